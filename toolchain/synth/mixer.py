@@ -1,0 +1,74 @@
+"""Turns a recipe into finished samples: mix, reverb, the speaker's band, loudness and a limiter."""
+
+import numpy as np
+
+from .filters import band_limit, reverb
+from .layer import render_layer
+from .measure import loudness, peak
+from .recipe import Recipe
+from .samples import Samples, add_at, amplitude, count
+from .score import render_track
+from .table import RecipeError
+
+CEILING_DB = -3.1
+# The speaker cannot play what lies lower, so that would only use up headroom and rattle it.
+LOW_HZ = 220.0
+HIGH_HZ = 6500.0
+LIMITER_SECONDS = 0.004
+SILENCE_DB = -42.0
+
+
+def render(recipe: Recipe) -> Samples:
+    """Every stage is circular. Music therefore loops by construction, and effects get spare room."""
+    strikes = [
+        (count(s.at), render_layer(s.layer, f"{recipe.path.stem}/{n}", shift=s.shift) * amplitude(s.gain))
+        for n, s in enumerate(recipe.strikes)
+    ]
+    size = _size(recipe, max((start + sound.size for start, sound in strikes), default=0))
+    dry = np.zeros(size)
+    for start, sound in strikes:
+        add_at(dry, start, sound)
+    send = dry * recipe.reverb
+    if recipe.score:
+        for track in recipe.score.tracks:
+            sound = render_track(track, recipe.score.step_seconds, size)
+            dry += sound
+            send += sound * track.reverb
+    mix = band_limit(dry + reverb(send, recipe.room), LOW_HZ, HIGH_HZ)
+    if peak(mix) < -120:
+        raise RecipeError(f"{recipe.path}: renders to silence")
+    if not recipe.loops:
+        mix = _trim(mix, recipe.length)
+    # Limiting takes some loudness away; a few rounds win it back.
+    for _ in range(3):
+        mix = _limit(mix * amplitude(recipe.loudness - loudness(mix, loops=recipe.loops)))
+    return mix
+
+
+def _size(recipe: Recipe, strikes_end: int) -> int:
+    score_seconds = recipe.score.seconds if recipe.score else 0
+    if recipe.loops:
+        return count(recipe.length or score_seconds)
+    ringing = recipe.score.ringing if recipe.score else 0
+    return max(strikes_end, count(score_seconds + ringing)) + count(1.3 * recipe.room + 0.1)
+
+
+def _trim(sound: Samples, length: float | None) -> Samples:
+    """End an effect where it has died away, or at `length`, and fade it so that the end cannot click."""
+    audible = np.flatnonzero(np.abs(sound) > amplitude(peak(sound) + SILENCE_DB))
+    sound = sound[: count(length) if length else audible[-1] + count(0.005)].copy()
+    fade = max(sound.size // 8, 2)
+    sound[-fade:] *= np.linspace(1, 0, fade)
+    return sound
+
+
+def _limit(sound: Samples) -> Samples:
+    """Duck round each peak. A mean of minima over one reach never exceeds the gain that a peak needs."""
+    needed = amplitude(CEILING_DB) / np.maximum(np.abs(sound), amplitude(CEILING_DB))
+    if needed.min() == 1:
+        return sound
+    reach = count(LIMITER_SECONDS)
+    width = 2 * reach + 1
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(needed, 2 * reach, mode="wrap"), width)
+    gain = np.convolve(windows.min(axis=1), np.full(width, 1 / width), mode="valid")
+    return np.asarray(sound * gain, dtype=np.float64)

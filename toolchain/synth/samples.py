@@ -1,0 +1,53 @@
+"""The sample rate, the sample buffer, and the arithmetic that every stage shares."""
+
+import math
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+RATE = 22_050
+Samples = NDArray[np.float64]
+
+
+def count(seconds: float) -> int:
+    return round(seconds * RATE)
+
+
+def clock(size: int) -> Samples:
+    """The time of each sample, in seconds."""
+    return np.arange(size, dtype=np.float64) / RATE
+
+
+def amplitude(db: float) -> float:
+    return float(10 ** (db / 20))
+
+
+def decibels(level: float) -> float:
+    return float(20 * np.log10(max(level, 1e-9)))
+
+
+def fall(time: Samples, decay: float) -> Samples:
+    """A level that drops by 40 dB, to about nothing, in `decay` seconds."""
+    return np.exp(-math.log(100) * time / decay)
+
+
+def glide(points: Sequence[float], size: int) -> Samples:
+    """Evenly spaced frequencies joined geometrically, which the ear takes for straight lines."""
+    return np.exp(np.interp(np.linspace(0, len(points) - 1, size), np.arange(len(points)), np.log(points)))
+
+
+def noise(seed: str, size: int) -> Samples:
+    """Uniform noise in -1..1, from raw PCG64 bits: numpy keeps only those stable between versions."""
+    bits = np.random.PCG64(zlib.crc32(seed.encode())).random_raw(size)
+    return np.asarray(bits, dtype=np.float64) / 2.0**63 - 1
+
+
+def add_at(mix: Samples, start: int, sound: Samples) -> None:
+    """Add `sound` to `mix`. What runs past the end comes round to the start, as a loop needs."""
+    while sound.size:
+        start %= mix.size
+        room = min(mix.size - start, sound.size)
+        mix[start : start + room] += sound[:room]
+        start, sound = 0, sound[room:]
