@@ -1,0 +1,93 @@
+//! A stream of single bits and Exp-Golomb numbers, in which small numbers are short.
+
+use crate::codec::Malformed;
+
+#[derive(Default)]
+pub(crate) struct BitWriter {
+    bytes: Vec<u8>,
+    length: usize,
+}
+
+impl BitWriter {
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.length = 0;
+    }
+
+    pub fn bit(&mut self, bit: bool) {
+        if self.length.is_multiple_of(8) {
+            self.bytes.push(0);
+        }
+        self.bytes[self.length / 8] |= u8::from(bit) << (self.length % 8);
+        self.length += 1;
+    }
+
+    /// 0 takes one bit, 1 and 2 take three, 3 to 6 take five.
+    pub fn number(&mut self, number: u32) {
+        let code = u64::from(number) + 1;
+        (0..code.ilog2()).for_each(|_| self.bit(false));
+        (0..=code.ilog2()).rev().for_each(|place| self.bit(code >> place & 1 == 1));
+    }
+
+    pub fn signed(&mut self, number: i32) {
+        self.number((number << 1 ^ number >> 31) as u32);
+    }
+
+    pub fn finish(self) -> Vec<u8> {
+        self.bytes
+    }
+}
+
+pub(crate) struct BitReader<'a> {
+    bytes: &'a [u8],
+    position: usize,
+}
+
+impl<'a> BitReader<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, position: 0 }
+    }
+
+    pub fn bit(&mut self) -> Result<bool, Malformed> {
+        let byte = self.bytes.get(self.position / 8).ok_or_else(|| Malformed("a snapshot ends early".into()))?;
+        let bit = byte >> (self.position % 8) & 1 == 1;
+        self.position += 1;
+        Ok(bit)
+    }
+
+    pub fn number(&mut self) -> Result<u32, Malformed> {
+        let mut places = 0;
+        while !self.bit()? {
+            places += 1;
+            if places > 32 {
+                return Err(Malformed("a number is too long".into()));
+            }
+        }
+        let code = (0..places).try_fold(1u64, |code, _| Ok(code << 1 | u64::from(self.bit()?)))?;
+        Ok((code - 1) as u32)
+    }
+
+    pub fn signed(&mut self) -> Result<i32, Malformed> {
+        let number = self.number()?;
+        Ok((number >> 1) as i32 ^ -((number & 1) as i32))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn extreme_numbers_come_back() {
+        let numbers = [0, 1, -1, 1000, i32::MAX, i32::MIN];
+        let mut writer = BitWriter::default();
+        numbers.iter().for_each(|&number| writer.signed(number));
+        let bytes = writer.finish();
+        let mut reader = BitReader::new(&bytes);
+        assert_eq!(numbers.map(|_| reader.signed().unwrap()), numbers);
+    }
+}

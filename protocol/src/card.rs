@@ -1,0 +1,233 @@
+//! Characters, items and results, worded by the server and ready to show. A client needs no content to draw them.
+
+use serde::{Deserialize, Serialize};
+
+/// One item, for as long as the server's database lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ItemId(pub i64);
+
+/// One character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CharacterId(pub i64);
+
+/// Where an item is worn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Slot {
+    Weapon,
+    Offhand,
+    Head,
+    Body,
+    Boots,
+    Charm,
+}
+
+impl Slot {
+    /// Every slot, in the order shown.
+    pub const ALL: [Self; 6] = [Self::Weapon, Self::Offhand, Self::Head, Self::Body, Self::Boots, Self::Charm];
+}
+
+/// How rare an item is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Rarity {
+    Common,
+    Uncommon,
+    Rare,
+    Epic,
+    Legendary,
+}
+
+impl Rarity {
+    /// Every rarity, commonest first.
+    pub const ALL: [Self; 5] = [Self::Common, Self::Uncommon, Self::Rare, Self::Epic, Self::Legendary];
+}
+
+/// Something that is counted instead of held as an item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Currency {
+    /// Coin, in the purse.
+    Crux,
+    /// Pays for portals and the forge.
+    Aether,
+    /// Opens the strongest portal.
+    Core,
+    /// On the belt.
+    Potion,
+}
+
+/// An amount of one currency.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Price {
+    /// Of what.
+    pub currency: Currency,
+    /// How much.
+    pub amount: u32,
+}
+
+/// One figure of an item or a hero. Lines with the same label can be compared, and more is better.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct StatLine {
+    /// Its art.
+    pub icon: String,
+    /// Such as "ATK".
+    pub label: String,
+    /// The figure.
+    pub value: i32,
+    /// Written after the figure, such as "%".
+    pub unit: String,
+}
+
+/// An item.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ItemCard {
+    /// Which one.
+    pub id: ItemId,
+    /// With its affixes.
+    pub name: String,
+    /// Its art.
+    pub icon: String,
+    /// Where it is worn.
+    pub slot: Slot,
+    /// How rare it is.
+    pub rarity: Rarity,
+    /// Everything that it does.
+    pub stats: Vec<StatLine>,
+    /// One entry for each augment slot, with what is in it.
+    pub augments: Vec<Option<String>>,
+    /// A rough measure of its strength, for sorting.
+    pub power: u16,
+    /// Whether it belongs to the free kit.
+    pub starter: bool,
+    /// Whether its owner has guarded it against being discarded.
+    pub locked: bool,
+}
+
+/// A class that a new character can take.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClassCard {
+    /// For [`crate::Request::Create`].
+    pub id: String,
+    /// As shown.
+    pub name: String,
+    /// How it plays.
+    pub blurb: String,
+    /// The art of each look.
+    pub looks: Vec<String>,
+}
+
+/// A character, as listed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CharacterCard {
+    /// Which one.
+    pub id: CharacterId,
+    /// Unique on its server, whatever the case.
+    pub name: String,
+    /// The name of its class.
+    pub class: String,
+    /// Its look.
+    pub art: String,
+    /// From 1.
+    pub level: u8,
+    /// Whether it is inside a dungeon.
+    pub in_run: bool,
+}
+
+/// What a device can play on a server.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lobby {
+    /// The account's characters.
+    pub characters: Vec<CharacterCard>,
+    /// How many it may have.
+    pub most_characters: u8,
+    /// What a new one can be.
+    pub classes: Vec<ClassCard>,
+}
+
+/// A portal tier.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PortalCard {
+    /// For [`crate::Request::Enter`].
+    pub id: String,
+    /// As shown.
+    pub name: String,
+    /// Its emblem.
+    pub art: String,
+    /// What to expect.
+    pub blurb: String,
+    /// `None` when it is free.
+    pub cost: Option<Price>,
+    /// Until it closes.
+    pub minutes: u16,
+    /// Why this character cannot enter.
+    pub barred: Option<String>,
+}
+
+/// Everything that a character owns, as stored.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Profile {
+    /// Who.
+    pub character: CharacterCard,
+    /// Experience gained in this level, and what the level takes.
+    pub experience: (u32, u32),
+    /// The purse, part of which a death takes.
+    pub crux: u64,
+    /// Crux that is safe.
+    pub bank: u64,
+    /// Aether.
+    pub aether: u64,
+    /// Aether Cores.
+    pub cores: u64,
+    /// On the belt.
+    pub potions: u8,
+    /// With what is worn.
+    pub stats: Vec<StatLine>,
+    /// At most one for each slot.
+    pub worn: Vec<ItemCard>,
+    /// May hold more than `stash_size`; the surplus bars the portal.
+    pub stash: Vec<ItemCard>,
+    /// How many items the stash is meant for.
+    pub stash_size: u16,
+    /// Where the character could go.
+    pub portals: Vec<PortalCard>,
+}
+
+/// How a run ended for one hero.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Fate {
+    /// Out, with everything carried.
+    Extracted,
+    /// Dead.
+    Died {
+        /// A name, such as "Rattler".
+        killer: String,
+    },
+    /// Out after a lost connection, with only what was brought.
+    Withdrew,
+    /// The run was called off, and what was brought and paid has been returned.
+    Refunded,
+}
+
+/// The stored result of a run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Report {
+    /// How it ended.
+    pub fate: Fate,
+    /// Time inside.
+    pub seconds: u32,
+    /// Enemies slain.
+    pub kills: u32,
+    /// Kept whatever the fate.
+    pub experience: u32,
+    /// Currency gained.
+    pub gained: Vec<Price>,
+    /// Currency lost, counting what was found inside.
+    pub lost: Vec<Price>,
+    /// New items brought home; after a refund, those returned.
+    pub items_gained: Vec<ItemCard>,
+    /// Items that are gone.
+    pub items_lost: Vec<ItemCard>,
+}

@@ -1,0 +1,176 @@
+//! Messages to bytes and back. This is the only module that knows about bincode.
+
+use bincode::Options;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Bytes that are not what the protocol says.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a malformed message arrived ({0})")]
+pub struct Malformed(pub(crate) String);
+
+/// What a later release may append to any message: a tag, then length-prefixed bytes. None is defined yet.
+type Extension<'a> = (u16, &'a [u8]);
+
+pub(crate) fn encode(message: &impl Serialize, into: &mut Vec<u8>) {
+    options().serialize_into(into, message).expect("messages hold only what bincode can write");
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T, Malformed> {
+    let malformed = |error: bincode::Error| Malformed(error.to_string());
+    // Through `Read`, because bincode ignores its limit on a slice.
+    let message = options().with_limit(bytes.len() as u64).deserialize_from(&mut bytes).map_err(malformed)?;
+    while !bytes.is_empty() {
+        let extension: Extension = options().deserialize(bytes).map_err(malformed)?;
+        let length = options().serialized_size(&extension).map_err(malformed)?;
+        bytes = &bytes[length as usize..];
+    }
+    Ok(message)
+}
+
+fn options() -> impl Options {
+    bincode::DefaultOptions::new().allow_trailing_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::*;
+
+    fn item() -> ItemCard {
+        ItemCard {
+            id: ItemId(65_537),
+            name: "Mace".into(),
+            icon: "item.mace".into(),
+            slot: Slot::Charm,
+            rarity: Rarity::Epic,
+            stats: vec![StatLine { icon: "i".into(), label: "ATK".into(), value: -3, unit: "%".into() }],
+            augments: vec![None, Some("a".into())],
+            power: 300,
+            starter: false,
+            locked: true,
+        }
+    }
+
+    fn client_messages() -> Vec<ClientMessage> {
+        let request = |request| ClientMessage::Request(RequestId(1 << 40), request);
+        vec![
+            ClientMessage::Heartbeat,
+            ClientMessage::Input(Input { number: 300, controls: Controls::EAST, seen: 7, received: 9 }),
+            request(Request::Create { name: "Ash".into(), class: "warden".into(), look: 2 }),
+            request(Request::Wear(ItemId(1))),
+            request(Request::TakeOff(ItemId(2))),
+            request(Request::Lock(ItemId(3), true)),
+            request(Request::Discard(ItemId(4))),
+            request(Request::Enter { portal: "unstable".into() }),
+            ClientMessage::Play { character: CharacterId(5), resuming: true },
+            ClientMessage::Leave,
+            ClientMessage::Command(Command::Wear(ItemId(6))),
+            ClientMessage::Command(Command::Drop(ItemId(7))),
+            ClientMessage::Command(Command::GiveUp),
+            ClientMessage::Pause(true),
+            ClientMessage::Dismiss,
+        ]
+    }
+
+    fn server_messages() -> Vec<ServerMessage> {
+        let character = CharacterCard {
+            id: CharacterId(1),
+            name: "Ash".into(),
+            class: "Warden".into(),
+            art: "w0".into(),
+            level: 2,
+            in_run: true,
+        };
+        let class = ClassCard { id: "w".into(), name: "W".into(), blurb: "b".into(), looks: vec!["w0".into()] };
+        let price = Price { currency: Currency::Aether, amount: 20 };
+        let portal = PortalCard {
+            id: "s".into(),
+            name: "S".into(),
+            art: "t".into(),
+            blurb: "b".into(),
+            cost: Some(price),
+            minutes: 15,
+            barred: Some("no".into()),
+        };
+        let report = |fate| {
+            ServerMessage::Report(Report {
+                fate,
+                seconds: 1,
+                kills: 2,
+                experience: 3,
+                gained: vec![price],
+                lost: vec![],
+                items_gained: vec![],
+                items_lost: vec![item()],
+            })
+        };
+        let [first, second] = crate::encoder::tests::two_snapshots();
+        vec![
+            ServerMessage::Heartbeat,
+            ServerMessage::Snapshot(first),
+            ServerMessage::Snapshot(second),
+            ServerMessage::Answer(RequestId(1), Ok(())),
+            ServerMessage::Answer(RequestId(2), Err("no".into())),
+            ServerMessage::Lobby(Lobby {
+                characters: vec![character.clone()],
+                most_characters: 4,
+                classes: vec![class],
+            }),
+            ServerMessage::Profile(Box::new(Profile {
+                character,
+                experience: (1, 2),
+                crux: 3,
+                bank: 4,
+                aether: 5,
+                cores: 6,
+                potions: 7,
+                stats: item().stats,
+                worn: vec![item()],
+                stash: vec![],
+                stash_size: 48,
+                portals: vec![portal],
+            })),
+            report(Fate::Extracted),
+            report(Fate::Died { killer: "Rattler".into() }),
+            report(Fate::Withdrew),
+            report(Fate::Refunded),
+            ServerMessage::Goodbye { reason: "bye".into(), come_back: true },
+        ]
+    }
+
+    fn bytes(message: &impl Serialize) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        encode(message, &mut bytes);
+        bytes
+    }
+
+    fn pin<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug>(messages: Vec<T>) -> String {
+        let line = |message: &T| {
+            assert_eq!(&decode::<T>(&bytes(message)).unwrap(), message);
+            let name: String = format!("{message:?}").chars().take_while(char::is_ascii_alphabetic).collect();
+            format!("{name} {}\n", hex::encode(bytes(message)))
+        };
+        messages.iter().map(line).collect()
+    }
+
+    #[test]
+    fn every_message_keeps_its_bytes() {
+        insta::assert_snapshot!("client_messages", pin(client_messages()));
+        insta::assert_snapshot!("server_messages", pin(server_messages()));
+    }
+
+    #[test]
+    fn extensions_from_a_later_release_are_skipped() {
+        let extensions: [Extension; 2] = [(1, b"new"), (900, &[7; 300])];
+        let frame = [bytes(&ClientMessage::Pause(true)), bytes(&extensions)].concat();
+        assert_eq!(decode(&frame), Ok(ClientMessage::Pause(true)));
+        assert!(decode::<ClientMessage>(&frame[..frame.len() - 1]).is_err());
+    }
+
+    #[test]
+    fn a_huge_claimed_length_is_refused() {
+        let frame = [vec![6], bytes(&u64::MAX)].concat();
+        assert!(decode::<ServerMessage>(&frame).is_err());
+    }
+}

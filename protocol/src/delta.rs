@@ -1,0 +1,123 @@
+//! The layout of a snapshot. Whatever changes often is a row of integers, sent as its difference from the last row.
+
+use serde::{Deserialize, Serialize};
+
+use crate::bits::{BitReader, BitWriter};
+use crate::codec::Malformed;
+use crate::geometry::{Angle, PIXEL, Point, Tile};
+use crate::movement::{Body, Move};
+use crate::terrain::TileKind;
+use crate::view::{Cue, Figure, FigureId, Loadout, Marks, Pose, Status, Thing, ThingId, Zone};
+
+/// The difference between two views of a world. An [`crate::Encoder`] makes it and a [`crate::Replica`] applies it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// When set, everything before this snapshot is forgotten.
+    pub(crate) arrival: Option<Box<Arrival>>,
+    pub(crate) figures: Vec<(FigureId, Figure)>,
+    pub(crate) status: Option<Status>,
+    pub(crate) loadout: Option<Box<Loadout>>,
+    pub(crate) cues: Vec<Cue>,
+    /// The [`Header`]; runs of tiles; the fate of each known thing in order of id; new things.
+    pub(crate) bits: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Arrival {
+    pub zone: Zone,
+    pub size: (u8, u8),
+    pub legend: Vec<TileKind>,
+    pub trail: Vec<(u8, u8)>,
+}
+
+impl Arrival {
+    pub fn trail(&self) -> impl Iterator<Item = Tile> {
+        self.trail.iter().map(|&(x, y)| Tile::new(x.into(), y.into()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Header {
+    pub tick: u32,
+    /// The number of the last input that was played.
+    pub answered: Option<u16>,
+    pub body: Body,
+}
+
+impl Header {
+    pub fn write(&self, before: &Self, bits: &mut BitWriter) {
+        write_row(self.row(), before.row(), bits);
+    }
+
+    pub fn read(before: &Self, bits: &mut BitReader) -> Result<Self, Malformed> {
+        let [tick, answered, x, y, facing, heading, doing, left, cooldowns @ ..] = read_row(before.row(), bits)?;
+        let body = Body {
+            position: Point::new(x & 0xffff, y & 0xffff),
+            facing: Angle(facing as u8),
+            heading: Angle(heading as u8),
+            doing: Move::ALL.get(doing as usize).map(|&current| (current, left as u8)),
+            cooldowns: cooldowns.map(|ticks| ticks as u16),
+        };
+        Ok(Self { tick: tick as u32, answered: u16::try_from(answered).ok(), body })
+    }
+
+    /// What a thing that has just come into range is compared with.
+    pub fn stranger(&self, id: ThingId) -> Thing {
+        quantised(Thing { id, position: self.body.position, since: self.tick, ..Thing::default() })
+    }
+
+    fn row(&self) -> [i32; 12] {
+        let Body { position, facing, heading, doing, cooldowns } = self.body;
+        let (doing, left) = doing.map_or((-1, 0), |(current, left)| (current as i32, left.into()));
+        let (tick, answered) = (self.tick as i32, self.answered.map_or(-1, i32::from));
+        let [a, b, c, d] = cooldowns.map(i32::from);
+        [tick, answered, position.x, position.y, facing.0.into(), heading.0.into(), doing, left, a, b, c, d]
+    }
+}
+
+/// A thing as the client will have it.
+pub(crate) fn quantised(thing: Thing) -> Thing {
+    Thing { position: Point::new(thing.position.x & -PIXEL, thing.position.y & -PIXEL), ..thing }
+}
+
+pub(crate) fn write_thing(thing: &Thing, before: &Thing, bits: &mut BitWriter) {
+    write_row(thing_row(thing), thing_row(before), bits);
+}
+
+pub(crate) fn read_thing(before: &Thing, bits: &mut BitReader) -> Result<Thing, Malformed> {
+    let [x, y, angle, pose, since, wounds, marks, figure] = read_row(thing_row(before), bits)?;
+    Ok(Thing {
+        id: before.id,
+        figure: FigureId(figure as u16),
+        position: Point::new((x & 0xfff) * PIXEL, (y & 0xfff) * PIXEL),
+        angle: Angle(angle as u8),
+        pose: Pose::ALL.get(pose as usize).copied().unwrap_or_default(),
+        since: since as u32,
+        wounds: wounds as u8,
+        marks: Marks(marks as u16),
+    })
+}
+
+fn thing_row(thing: &Thing) -> [i32; 8] {
+    let Thing { id: _, figure, position, angle, pose, since, wounds, marks } = *thing;
+    let (x, y) = (position.x / PIXEL, position.y / PIXEL);
+    [x, y, angle.0.into(), pose as i32, since as i32, wounds.into(), marks.0.into(), figure.0.into()]
+}
+
+/// Rows put their busiest columns first, so that the unchanged tail can be left off.
+fn write_row<const N: usize>(row: [i32; N], before: [i32; N], bits: &mut BitWriter) {
+    let columns = (0..N).rfind(|&column| row[column] != before[column]).map_or(0, |last| last + 1);
+    bits.number(columns as u32);
+    (0..columns).for_each(|column| bits.signed(row[column].wrapping_sub(before[column])));
+}
+
+fn read_row<const N: usize>(mut row: [i32; N], bits: &mut BitReader) -> Result<[i32; N], Malformed> {
+    for column in 0..bits.number()? {
+        let change = bits.signed()?;
+        // A later release may add columns.
+        if let Some(value) = row.get_mut(column as usize) {
+            *value = value.wrapping_add(change);
+        }
+    }
+    Ok(row)
+}

@@ -1,0 +1,356 @@
+//! The server's record of what one client knows, and the snapshots that bring it up to date.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::bits::BitWriter;
+use crate::delta::{Arrival, Header, Snapshot, quantised, write_thing};
+use crate::geometry::{Point, TILE, Tile};
+use crate::terrain::Terrain;
+use crate::view::{Cue, FigureId, Loadout, SIGHT_RANGE, Status, Thing, View, Zone};
+
+/// What one snapshot may spend on things. The nearest go first, and the rest wait their turn.
+const THING_BUDGET_BITS: usize = 120 * 8;
+
+/// Turns the views of one player into snapshots. Each must reach the client, in order.
+#[derive(Default)]
+pub struct Encoder {
+    known: Option<Known>,
+}
+
+struct Known {
+    zone: Arc<Zone>,
+    header: Header,
+    terrain: Terrain,
+    figures: BTreeSet<FigureId>,
+    status: Option<Status>,
+    loadout: Option<Arc<Loadout>>,
+    /// In order of id, each with the number of snapshots that have passed it over.
+    things: Vec<(Thing, u8)>,
+}
+
+impl Encoder {
+    /// The snapshot that takes the client from the last view to this one. A view whose zone is not the very same
+    /// `Arc` as before starts afresh. `answered` is the number of the last input played.
+    pub fn encode(&mut self, view: &View, answered: Option<u16>, cues: Vec<Cue>) -> Snapshot {
+        self.known.take_if(|known| !Arc::ptr_eq(&known.zone, &view.zone));
+        let arriving = self.known.is_none();
+        let known = self.known.get_or_insert_with(|| Known::nothing(view));
+
+        let mut bits = BitWriter::default();
+        let header = Header { tick: view.tick, answered, body: view.body };
+        header.write(&known.header, &mut bits);
+        known.header = header;
+        known.write_tiles(view, arriving, &mut bits);
+        known.write_things(view, if arriving { usize::MAX } else { THING_BUDGET_BITS }, &mut bits);
+
+        let figures = known.things.iter().map(|(thing, _)| thing.figure).filter(|&id| known.figures.insert(id));
+        let figures = figures.map(|id| (id, (*view.figures[usize::from(id.0)]).clone())).collect();
+        Snapshot {
+            arrival: arriving.then(|| Box::new(arrival(view))),
+            figures,
+            status: news(&mut known.status, &view.status).cloned(),
+            loadout: news(&mut known.loadout, &view.loadout).map(|loadout| Box::new((**loadout).clone())),
+            cues,
+            bits: bits.finish(),
+        }
+    }
+}
+
+fn news<'a, T: Clone + Eq>(known: &mut Option<T>, now: &'a T) -> Option<&'a T> {
+    (known.as_ref() != Some(now)).then(|| {
+        *known = Some(now.clone());
+        now
+    })
+}
+
+fn arrival(view: &View) -> Arrival {
+    Arrival {
+        zone: (*view.zone).clone(),
+        size: view.terrain.size(),
+        legend: view.terrain.legend()[1..].to_vec(),
+        trail: view.trail.iter().map(|tile| (tile.x as u8, tile.y as u8)).collect(),
+    }
+}
+
+fn tiles_in_range(eye: Point) -> impl Iterator<Item = Tile> {
+    eye.tile().around(SIGHT_RANGE / TILE).filter(move |tile| eye.within(tile.centre(), SIGHT_RANGE))
+}
+
+impl Known {
+    fn nothing(view: &View) -> Self {
+        let (width, height) = view.terrain.size();
+        Self {
+            zone: view.zone.clone(),
+            header: Header::default(),
+            terrain: Terrain::with_legend(width, height, &view.terrain.legend()[1..]),
+            figures: BTreeSet::new(),
+            status: None,
+            loadout: None,
+            things: Vec::new(),
+        }
+    }
+
+    /// Each tile is the gap since the last one sent, and its code if that differs from the last one's.
+    fn write_tiles(&mut self, view: &View, arriving: bool, bits: &mut BitWriter) {
+        let mut fresh = Vec::new();
+        let learn = |tile| {
+            let code = view.terrain.code(tile);
+            if self.terrain.code(tile) != code {
+                self.terrain.set(tile, code);
+                fresh.extend(view.terrain.index(tile).map(|index| (index as u32, code)));
+            }
+        };
+        if arriving && !view.zone.dark {
+            view.terrain.tiles().for_each(learn);
+        } else {
+            let trail = view.trail.iter().filter(|_| arriving).map(|tile| tile.centre());
+            trail.chain([view.body.position]).flat_map(tiles_in_range).for_each(learn);
+        }
+        fresh.sort_unstable();
+
+        bits.number(fresh.len() as u32);
+        let (mut next, mut last_code) = (0, 0);
+        for (index, code) in fresh {
+            bits.number(index - next);
+            bits.bit(code != last_code);
+            if code != last_code {
+                bits.number(code.into());
+            }
+            (next, last_code) = (index + 1, code);
+        }
+    }
+
+    fn write_things(&mut self, view: &View, budget: usize, bits: &mut BitWriter) {
+        let mut present: Vec<Thing> = view.things.iter().copied().map(quantised).collect();
+        present.sort_unstable_by_key(|thing| thing.id);
+        let chosen = self.choose(&present, budget);
+
+        let mut after = Vec::with_capacity(present.len());
+        for &(before, waited) in &self.things {
+            let place = present.binary_search_by_key(&before.id, |thing| thing.id).ok();
+            bits.bit(place.is_some());
+            let Some(place) = place else { continue };
+            let thing = if chosen[place] { present[place] } else { before };
+            write_thing(&thing, &before, bits);
+            after.push((thing, if thing == present[place] { 0 } else { waited.saturating_add(1) }));
+        }
+        let mut next = 0;
+        for (thing, _) in present.iter().zip(chosen).filter(|&(thing, chosen)| chosen && self.find(thing).is_none()) {
+            bits.bit(true);
+            bits.number(u32::from(thing.id.0) - next);
+            next = u32::from(thing.id.0) + 1;
+            write_thing(thing, &self.header.stranger(thing.id), bits);
+            after.push((*thing, 0));
+        }
+        bits.bit(false);
+        after.sort_unstable_by_key(|(thing, _)| thing.id);
+        self.things = after;
+    }
+
+    /// Which of `present` fit the budget. Waiting makes a thing count as nearer, so that none starves.
+    fn choose(&self, present: &[Thing], mut budget: usize) -> Vec<bool> {
+        let mut order: Vec<usize> = (0..present.len()).collect();
+        order.sort_by_cached_key(|&place| {
+            let waited = self.find(&present[place]).map_or(1, |&(_, waited)| i32::from(waited));
+            present[place].position.distance(self.header.body.position) / (1 + waited)
+        });
+        let mut chosen = vec![false; present.len()];
+        let mut trial = BitWriter::default();
+        for place in order {
+            let thing = &present[place];
+            trial.clear();
+            write_thing(thing, &self.find(thing).map_or(self.header.stranger(thing.id), |known| known.0), &mut trial);
+            let Some(left) = budget.checked_sub(trial.len()) else { break };
+            (budget, chosen[place]) = (left, true);
+        }
+        chosen
+    }
+
+    fn find(&self, thing: &Thing) -> Option<&(Thing, u8)> {
+        self.things.binary_search_by_key(&thing.id, |(known, _)| known.id).ok().map(|place| &self.things[place])
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::movement::tests::{TUNING, hall};
+    use crate::*;
+
+    fn view(terrain: Terrain) -> View {
+        View {
+            tick: 1,
+            zone: Arc::new(Zone { name: "Hall".into(), tick_rate: 30, dark: true, ..Zone::default() }),
+            terrain: Arc::new(terrain),
+            trail: Arc::default(),
+            figures: Arc::new(["a", "b", "c"].map(|art| Arc::new(Figure::new(art, Role::Hero))).into()),
+            body: Body::at(Tile::new(2, 2).centre()),
+            status: Status::default(),
+            loadout: Arc::new(Loadout { tuning: TUNING, ..Loadout::default() }),
+            things: Vec::new(),
+        }
+    }
+
+    fn thing(id: u16, x: i32, y: i32) -> Thing {
+        Thing { id: ThingId(id), position: Point::new(x * PIXEL, y * PIXEL), ..Thing::default() }
+    }
+
+    /// An arrival and a delta that use every variant a snapshot can hold.
+    pub(crate) fn two_snapshots() -> [Snapshot; 2] {
+        let warning = |shape| Role::Warning { shape, ticks: 15 };
+        let roles = [
+            Role::Hero,
+            Role::Foe { radius: 90 },
+            Role::Missile,
+            warning(Shape::Circle { radius: 1 }),
+            warning(Shape::Cone { radius: 2, spread: 3 }),
+            warning(Shape::Lane { length: 4, radius: 5 }),
+            Role::Loot(Rarity::Rare),
+            Role::Pickup,
+            Role::Chest,
+            Role::Exit,
+            Role::Stairs,
+            Role::Fixture,
+            Role::Effect,
+        ];
+        let mut figures = roles.map(|role| Figure::new("f", role));
+        figures[0].glow = Some(Glow { colour: [1, 2, 3], radius: 4, flicker: true });
+        figures[1].sounds = Pose::ALL.map(|pose| (pose, "s".into())).into();
+        for (figure, usage) in figures.iter_mut().zip([Use::Act, Use::Screen("s".into()), Use::Talk(vec!["t".into()])])
+        {
+            figure.usable = Some(("Use".into(), usage));
+        }
+        let mut view = view(hall());
+        view.things = (0..13).map(|id| Thing { figure: FigureId(id), ..thing(id * 3, 40, 30) }).collect();
+        view.figures = Arc::new(figures.map(Arc::new).into());
+        view.trail = Arc::new(vec![Tile::new(1, 2)]);
+        let mut encoder = Encoder::default();
+        let first = encoder.encode(&view, None, Vec::new());
+
+        view.tick = 3;
+        view.body.step(Controls::DODGE | Controls::EAST, &TUNING, &view.terrain);
+        view.things.remove(1);
+        view.things[0] =
+            Thing { angle: Angle(7), pose: Pose::Die, since: 2, wounds: 9, marks: Marks(5), ..thing(0, 9, 8) };
+        let exits = vec![Tile::new(1, 2)];
+        let (deadline, extracting) = (Some(9), Some((10, 11)));
+        let (health, potions, potion_wait) = ((1, 2), (3, 4), (5, 6));
+        view.status.run = Some(RunStatus {
+            health,
+            potions,
+            potion_wait,
+            crux: 7,
+            aether: 8,
+            exits_open: 9,
+            deadline,
+            extracting,
+            exits,
+        });
+        let cues = vec![
+            Cue::Hit { target: ThingId(3), amount: 12, critical: true, mine: false },
+            Cue::Healed(5),
+            Cue::Gained(Price { currency: Currency::Potion, amount: 1 }),
+            Cue::Notice { text: "t".into(), sound: "s".into(), rarity: Some(Rarity::Legendary) },
+        ];
+        [first, encoder.encode(&view, Some(4), cues)]
+    }
+
+    #[test]
+    fn tiles_and_figures_arrive_only_once_in_range() {
+        let row = ".".repeat(60);
+        let mut view = view(Terrain::sketch(&[&row, &row, &row]));
+        view.things = vec![thing(1, 0, 0)];
+        let (mut encoder, mut replica) = (Encoder::default(), Replica::default());
+        let reach = |replica: &Replica| (0..60).rfind(|&x| replica.terrain().code(Tile::new(x, 2)) != 0);
+
+        let snapshot = encoder.encode(&view, None, Vec::new());
+        assert_eq!(snapshot.figures.len(), 1);
+        replica.apply(snapshot).unwrap();
+        assert_eq!(reach(&replica), Some(17));
+
+        view.body.position = Tile::new(12, 2).centre();
+        replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
+        assert_eq!(reach(&replica), Some(27));
+    }
+
+    #[test]
+    fn a_crowd_keeps_to_the_budget_and_the_nearest_never_wait() {
+        let mut view = view(hall());
+        let (mut encoder, mut replica) = (Encoder::default(), Replica::default());
+        let crowd = |step: i32| (0..150).map(move |id| thing(id, 40 + i32::from(id), 40 + step * 3));
+        for step in 0..12 {
+            view.things = crowd(step).collect();
+            let snapshot = encoder.encode(&view, None, Vec::new());
+            assert!(step == 0 || snapshot.bits.len() < 170, "{} bytes", snapshot.bits.len());
+            replica.apply(snapshot).unwrap();
+            assert_eq!(replica.things()[0], view.things[0]);
+        }
+        assert!(replica.things().iter().all(|thing| thing.position.y > 40 * PIXEL), "a far thing starved");
+    }
+
+    #[test]
+    fn prediction_over_a_slow_clean_link_is_never_corrected() {
+        let mut view = view(hall());
+        let (mut encoder, mut replica, mut predictor) = (Encoder::default(), Replica::default(), Predictor::default());
+        replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
+        predictor.restart(&replica);
+        let mut in_flight = std::collections::VecDeque::new();
+        for tick in 0..300u16 {
+            in_flight.push_back(predictor.play(Controls((tick / 7 * 37) % 512), 0, &replica));
+            if in_flight.len() > 5 {
+                let input = in_flight.pop_front().unwrap();
+                view.body.step(input.controls, &TUNING, &view.terrain);
+                replica.apply(encoder.encode(&view, Some(input.number), Vec::new())).unwrap();
+                assert_eq!(predictor.reconcile(&replica), Point::default());
+                assert_eq!(predictor.unanswered(), 5);
+            }
+        }
+        view.body = Body::at(Tile::new(7, 1).centre());
+        replica.apply(encoder.encode(&view, Some(299), Vec::new())).unwrap();
+        assert_ne!(predictor.reconcile(&replica), Point::default());
+        assert_eq!(*predictor.body(), view.body);
+    }
+
+    fn crowds() -> impl Strategy<Value = Vec<Thing>> {
+        let fields = (0..400, 0..400, any::<u8>(), 0..10usize, any::<u32>(), 0..3u16);
+        prop::collection::btree_map(0..30u16, fields, 0..20).prop_map(|things| {
+            let build = |(id, (x, y, angle, pose, since, figure))| Thing {
+                angle: Angle(angle),
+                pose: Pose::ALL[pose],
+                since,
+                figure: FigureId(figure),
+                ..thing(id, x, y)
+            };
+            things.into_iter().map(build).collect()
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn a_replica_catches_up_with_any_world(worlds in prop::collection::vec(crowds(), 1..6)) {
+            let mut view = view(hall());
+            let (mut encoder, mut replica) = (Encoder::default(), Replica::default());
+            for things in worlds {
+                view.things = things;
+                for _ in 0..6 {
+                    replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
+                }
+                prop_assert_eq!(replica.things(), &view.things[..]);
+            }
+        }
+
+        #[test]
+        fn garbage_bits_never_panic(bits in prop::collection::vec(any::<u8>(), 0..80)) {
+            let [first, second] = two_snapshots();
+            let mut replica = Replica::default();
+            replica.apply(first).unwrap();
+            if replica.apply(Snapshot { bits, ..second }).is_ok() {
+                prop_assert!(replica.things().is_sorted_by_key(|thing| thing.id));
+            }
+        }
+    }
+}

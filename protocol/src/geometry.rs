@@ -1,0 +1,220 @@
+//! Integer geometry, so that every machine computes the same world. X runs east and Y runs south.
+
+use std::ops::{Add, AddAssign, Sub};
+
+use serde::{Deserialize, Serialize};
+
+/// The side of a tile, in the units of a [`Point`].
+pub const TILE: i32 = 256;
+/// One pixel of the art, in the units of a [`Point`].
+pub const PIXEL: i32 = TILE / 16;
+
+/// A position, or the offset between two.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Point {
+    /// Eastwards.
+    pub x: i32,
+    /// Southwards.
+    pub y: i32,
+}
+
+impl Point {
+    /// The point at `x`, `y`.
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self { x, y }
+    }
+
+    /// The tile that holds this point.
+    pub fn tile(self) -> Tile {
+        Tile::new(self.x.div_euclid(TILE), self.y.div_euclid(TILE))
+    }
+
+    /// The distance to `other`, rounded down.
+    pub fn distance(self, other: Self) -> i32 {
+        self.distance_squared(other).isqrt() as i32
+    }
+
+    /// Whether `other` is at most `range` away.
+    pub fn within(self, other: Self, range: i32) -> bool {
+        self.distance_squared(other) <= i64::from(range).pow(2)
+    }
+
+    /// The direction in which `other` lies.
+    pub fn angle_to(self, other: Self) -> Angle {
+        let Self { x, y } = other - self;
+        let (short, long) = (x.abs().min(y.abs()), x.abs().max(y.abs()));
+        if long == 0 {
+            return Angle::EAST;
+        }
+        // atan(r) is close to r * (45° + 15.6° * (1 - r)) over the first octant.
+        let ratio = i64::from(short) * 256 / i64::from(long);
+        let octant = ((ratio * (32 * 256 + 11 * (256 - ratio)) + (1 << 15)) >> 16) as i32;
+        let quadrant = if y.abs() > x.abs() { 64 - octant } else { octant };
+        let half = if x < 0 { 128 - quadrant } else { quadrant };
+        Angle(if y < 0 { -half } else { half } as u8)
+    }
+
+    fn distance_squared(self, other: Self) -> i64 {
+        let offset = other - self;
+        i64::from(offset.x).pow(2) + i64::from(offset.y).pow(2)
+    }
+}
+
+impl Add for Point {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl AddAssign for Point {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sub for Point {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+}
+
+/// A cell of the map.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Tile {
+    /// The column.
+    pub x: i32,
+    /// The row.
+    pub y: i32,
+}
+
+impl Tile {
+    /// The tile in column `x` of row `y`.
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self { x, y }
+    }
+
+    /// The middle of the tile.
+    pub fn centre(self) -> Point {
+        Point::new(self.x * TILE + TILE / 2, self.y * TILE + TILE / 2)
+    }
+
+    /// The tile `dx` to the east and `dy` to the south.
+    pub fn offset(self, dx: i32, dy: i32) -> Self {
+        Self::new(self.x + dx, self.y + dy)
+    }
+
+    /// The square of tiles at most `radius` columns and rows away, row by row.
+    pub fn around(self, radius: i32) -> impl Iterator<Item = Self> {
+        (-radius..=radius).flat_map(move |dy| (-radius..=radius).map(move |dx| self.offset(dx, dy)))
+    }
+}
+
+/// A direction in 256ths of a turn, clockwise from east.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Angle(pub u8);
+
+impl Angle {
+    /// Towards growing X.
+    pub const EAST: Self = Self(0);
+    /// Towards growing Y.
+    pub const SOUTH: Self = Self(64);
+
+    /// The offset of `length` in this direction.
+    pub fn times(self, length: i32) -> Point {
+        Point::new(sine(self.0.wrapping_add(64)) * length / SINE_ONE, sine(self.0) * length / SINE_ONE)
+    }
+
+    /// This direction, turned clockwise by `steps`.
+    pub fn turned(self, steps: i32) -> Self {
+        Self(self.0.wrapping_add(steps as u8))
+    }
+
+    /// The smaller turn between two directions, from 0 to 128.
+    pub fn gap(self, other: Self) -> u8 {
+        (self.0.wrapping_sub(other.0) as i8).unsigned_abs()
+    }
+
+    /// The nearest of the eight directions of a D-pad.
+    pub fn snapped(self) -> Self {
+        Self(self.0.wrapping_add(16) & !31)
+    }
+}
+
+const SINE_ONE: i32 = 4096;
+
+/// Bhaskara's rational approximation, which is within 0.2 % and needs no table.
+fn sine(angle: u8) -> i32 {
+    let half = i32::from(angle & 127);
+    let arch = half * (128 - half);
+    let height = 4 * arch * SINE_ONE / (5 * 64 * 64 - arch);
+    if angle < 128 { height } else { -height }
+}
+
+/// The ground that a blow covers, from an origin and in a direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Shape {
+    /// Everything near the origin.
+    Circle {
+        /// How near.
+        radius: i32,
+    },
+    /// A slice of a circle.
+    Cone {
+        /// How far it reaches.
+        radius: i32,
+        /// How far it opens to each side, in the steps of an [`Angle`].
+        spread: u8,
+    },
+    /// A straight strip.
+    Lane {
+        /// How far it reaches.
+        length: i32,
+        /// How far it extends to each side.
+        radius: i32,
+    },
+}
+
+impl Shape {
+    /// Whether the shape, placed at `origin` and pointing along `angle`, comes within `margin` of `point`.
+    pub fn touches(self, origin: Point, angle: Angle, point: Point, margin: i32) -> bool {
+        match self {
+            Self::Circle { radius } => origin.within(point, radius + margin),
+            Self::Cone { radius, spread } => {
+                origin.within(point, margin)
+                    || origin.within(point, radius + margin) && origin.angle_to(point).gap(angle) <= spread
+            }
+            Self::Lane { length, radius } => {
+                let (offset, unit) = (point - origin, angle.times(TILE));
+                let along = (offset.x * unit.x + offset.y * unit.y) / TILE;
+                let across = (offset.y * unit.x - offset.x * unit.y) / TILE;
+                (-margin..=length + margin).contains(&along) && across.abs() <= radius + margin
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_angle_survives_a_trip_through_a_point() {
+        for angle in (0..=255).map(Angle) {
+            let point = angle.times(10_000);
+            assert!(Point::default().angle_to(point).gap(angle) <= 1, "{angle:?}");
+            assert!((Point::default().distance(point) - 10_000).abs() < 30, "{angle:?}");
+        }
+    }
+
+    #[test]
+    fn shapes_cover_what_lies_ahead_and_not_what_lies_behind() {
+        let origin = Point::new(1000, 1000);
+        for shape in [Shape::Cone { radius: 400, spread: 40 }, Shape::Lane { length: 400, radius: 60 }] {
+            let touches = |x, y| shape.touches(origin, Angle::SOUTH, origin + Point::new(x, y), 20);
+            assert!(touches(30, 410), "{shape:?}");
+            assert!(!touches(0, 430) && !touches(0, -100) && !touches(300, 10), "{shape:?}");
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! The keys by which servers and devices know each other.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use snow::params::DHChoice;
+use snow::resolvers::{CryptoResolver, DefaultResolver};
+
+/// An X25519 secret. A device's is its login, and a server's is its identity. Serialised as hex.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SecretKey(#[serde(with = "hex")] pub [u8; 32]);
+
+impl SecretKey {
+    /// The half that the other end learns.
+    pub fn public(&self) -> PublicKey {
+        let mut curve = DefaultResolver.resolve_dh(&DHChoice::Curve25519).expect("snow is built with Curve25519");
+        curve.set(&self.0);
+        PublicKey(curve.pubkey().try_into().expect("an X25519 key has 32 bytes"))
+    }
+}
+
+impl fmt::Debug for SecretKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "SecretKey({})", self.public())
+    }
+}
+
+/// An X25519 public key. It displays as a fingerprint that people can compare, and is serialised as hex.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PublicKey(#[serde(with = "hex")] pub [u8; 32]);
+
+impl fmt::Display for PublicKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let groups: Vec<String> = Sha256::digest(self.0)[..10].chunks(2).map(hex::encode_upper).collect();
+        formatter.write_str(&groups.join("-"))
+    }
+}

@@ -1,0 +1,358 @@
+//! One end of a connection, without the socket: frames, the version greeting and encryption.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use snow::{HandshakeState, TransportState};
+
+use crate::codec::{self, Malformed};
+use crate::key::{PublicKey, SecretKey};
+use crate::message::{ClientMessage, ServerMessage};
+
+/// The TCP port of a server that was given no other.
+pub const DEFAULT_PORT: u16 = 7420;
+
+const NOISE: &str = "Noise_XX_25519_ChaChaPoly_SHA256";
+const LONGEST_HANDSHAKE: usize = 96;
+const TAG_LENGTH: usize = 16;
+/// How every connection starts, in both directions and in every release: a frame length of 8, and a magic word.
+const GREETING_PREFIX: &[u8] = b"\x08\x00BLKT";
+
+/// The protocol versions that a program speaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Versions {
+    /// The first.
+    pub oldest: u16,
+    /// The last.
+    pub newest: u16,
+}
+
+impl Versions {
+    /// Those of this release.
+    pub const OURS: Self = Self { oldest: 1, newest: 1 };
+
+    fn greeting(self) -> Vec<u8> {
+        [GREETING_PREFIX, &self.oldest.to_le_bytes(), &self.newest.to_le_bytes()].concat()
+    }
+
+    fn agree(self, other: Self) -> Option<u16> {
+        Some(self.newest.min(other.newest)).filter(|&version| version >= self.oldest.max(other.oldest))
+    }
+}
+
+impl fmt::Display for Versions {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self { oldest, newest } if oldest == newest => write!(formatter, "{newest}"),
+            Self { oldest, newest } => write!(formatter, "{oldest} to {newest}"),
+        }
+    }
+}
+
+/// Why a link cannot go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LinkError {
+    /// The other end is some other program.
+    #[error("the other end is not Blackthorn")]
+    Stranger,
+    /// No version suits both ends.
+    #[error("the other end speaks protocol {theirs}, and this one speaks {ours}")]
+    Version {
+        /// What this end speaks.
+        ours: Versions,
+        /// What the other end speaks.
+        theirs: Versions,
+    },
+    /// A frame was damaged or forged.
+    #[error("a frame could not be decrypted")]
+    Tampered,
+    /// A message did not parse.
+    #[error(transparent)]
+    Malformed(#[from] Malformed),
+    /// A message does not fit in a frame.
+    #[error("a message of {0} bytes does not fit in a frame")]
+    TooLong(usize),
+    /// A message was sent before the handshake ended.
+    #[error("the connection is not open")]
+    NotOpen,
+}
+
+impl From<snow::Error> for LinkError {
+    fn from(_: snow::Error) -> Self {
+        Self::Tampered
+    }
+}
+
+/// What came out of a link.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LinkEvent<M> {
+    /// The other end has proved that it holds this key. A server's link is now open. A client's has revealed nothing
+    /// yet, and opens on [`ClientLink::trust`].
+    Introduced(PublicKey),
+    /// A message.
+    Message(M),
+}
+
+enum Stage {
+    Greeting(SecretKey),
+    Handshake(Box<HandshakeState>),
+    Open(Box<TransportState>),
+    Broken,
+}
+
+/// One end of a connection, which sends `Out` and receives `In`.
+///
+/// Pass what the socket reads to [`Link::receive`], call [`Link::poll`] until it has nothing, and write
+/// [`Link::outgoing`] to the socket.
+pub struct Link<Out, In> {
+    is_client: bool,
+    versions: Versions,
+    agreed: Option<u16>,
+    stage: Stage,
+    inbox: Vec<u8>,
+    outbox: Vec<u8>,
+    plain: Vec<u8>,
+    messages: PhantomData<fn(Out) -> In>,
+}
+
+/// The client's end.
+pub type ClientLink = Link<ClientMessage, ServerMessage>;
+/// The server's end.
+pub type ServerLink = Link<ServerMessage, ClientMessage>;
+
+impl ClientLink {
+    /// Starts a connection as the device that holds `key`.
+    pub fn connect(key: SecretKey) -> Self {
+        Self::new(key, true, Versions::OURS)
+    }
+
+    /// Accepts the server's key, sends the device's, and opens the link.
+    pub fn trust(&mut self) -> Result<(), LinkError> {
+        self.speak()?;
+        self.open()
+    }
+}
+
+impl ServerLink {
+    /// Answers a connection as the server that holds `key`.
+    pub fn accept(key: SecretKey) -> Self {
+        Self::new(key, false, Versions::OURS)
+    }
+}
+
+impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
+    fn new(key: SecretKey, is_client: bool, versions: Versions) -> Self {
+        Self {
+            is_client,
+            versions,
+            agreed: None,
+            stage: Stage::Greeting(key),
+            inbox: Vec::new(),
+            outbox: versions.greeting(),
+            plain: Vec::new(),
+            messages: PhantomData,
+        }
+    }
+
+    /// The newest version that both ends speak, once they have greeted each other.
+    pub fn version(&self) -> Option<u16> {
+        self.agreed
+    }
+
+    /// Whether messages can be sent.
+    pub fn is_open(&self) -> bool {
+        matches!(self.stage, Stage::Open(_))
+    }
+
+    /// Takes bytes from the socket.
+    pub fn receive(&mut self, bytes: &[u8]) {
+        self.inbox.extend_from_slice(bytes);
+    }
+
+    /// The bytes that are waiting for the socket.
+    pub fn outgoing(&self) -> &[u8] {
+        &self.outbox
+    }
+
+    /// Notes that the socket took the first `count` of the outgoing bytes.
+    pub fn sent(&mut self, count: usize) {
+        self.outbox.drain(..count);
+    }
+
+    /// Queues a message.
+    pub fn send(&mut self, message: &Out) -> Result<(), LinkError> {
+        let Stage::Open(cipher) = &mut self.stage else { return Err(LinkError::NotOpen) };
+        self.plain.clear();
+        codec::encode(message, &mut self.plain);
+        let length = u16::try_from(self.plain.len() + TAG_LENGTH).map_err(|_| LinkError::TooLong(self.plain.len()))?;
+        self.outbox.extend(length.to_le_bytes());
+        let start = self.outbox.len();
+        self.outbox.resize(start + usize::from(length), 0);
+        cipher.write_message(&self.plain, &mut self.outbox[start..])?;
+        Ok(())
+    }
+
+    /// The next thing that the received bytes hold. After an error the link stays silent.
+    pub fn poll(&mut self) -> Result<Option<LinkEvent<In>>, LinkError> {
+        self.next_event().inspect_err(|_| self.stage = Stage::Broken)
+    }
+
+    fn next_event(&mut self) -> Result<Option<LinkEvent<In>>, LinkError> {
+        loop {
+            if matches!(self.stage, Stage::Greeting(_)) && self.inbox.iter().zip(GREETING_PREFIX).any(|(a, b)| a != b) {
+                return Err(LinkError::Stranger);
+            }
+            let [low, high, rest @ ..] = &self.inbox[..] else { return Ok(None) };
+            let Some(frame) = rest.get(..u16::from_le_bytes([*low, *high]).into()) else { return Ok(None) };
+            let used = 2 + frame.len();
+            self.plain.resize(frame.len(), 0);
+            let event = match &mut self.stage {
+                Stage::Greeting(key) => {
+                    let word = |at: usize| u16::from_le_bytes([frame[at], frame[at + 1]]);
+                    let (key, theirs) = (key.clone(), Versions { oldest: word(4), newest: word(6) });
+                    self.begin_handshake(&key, theirs)?;
+                    None
+                }
+                Stage::Handshake(handshake) => {
+                    handshake.read_message(frame, &mut self.plain)?;
+                    let peer = handshake.get_remote_static().and_then(|key| key.try_into().ok()).map(PublicKey);
+                    match peer {
+                        None => self.speak()?,
+                        Some(_) if !self.is_client => self.open()?,
+                        Some(_) => {}
+                    }
+                    peer.map(LinkEvent::Introduced)
+                }
+                Stage::Open(cipher) => {
+                    let length = cipher.read_message(frame, &mut self.plain)?;
+                    Some(LinkEvent::Message(codec::decode(&self.plain[..length])?))
+                }
+                Stage::Broken => return Ok(None),
+            };
+            self.inbox.drain(..used);
+            if event.is_some() {
+                return Ok(event);
+            }
+        }
+    }
+
+    fn begin_handshake(&mut self, key: &SecretKey, theirs: Versions) -> Result<(), LinkError> {
+        let ours = self.versions;
+        self.agreed = Some(ours.agree(theirs).ok_or(LinkError::Version { ours, theirs })?);
+        // Both greetings are in the prologue, so nobody in between can talk the two ends down a version.
+        let (client, server) = if self.is_client { (ours, theirs) } else { (theirs, ours) };
+        let prologue = [client.greeting(), server.greeting()].concat();
+        let builder = snow::Builder::new(NOISE.parse()?).prologue(&prologue)?.local_private_key(&key.0)?;
+        let handshake = if self.is_client { builder.build_initiator()? } else { builder.build_responder()? };
+        self.stage = Stage::Handshake(Box::new(handshake));
+        if self.is_client { self.speak() } else { Ok(()) }
+    }
+
+    fn speak(&mut self) -> Result<(), LinkError> {
+        let Stage::Handshake(handshake) = &mut self.stage else { return Err(LinkError::NotOpen) };
+        let mut frame = [0; LONGEST_HANDSHAKE];
+        let length = handshake.write_message(&[], &mut frame)?;
+        self.outbox.extend((length as u16).to_le_bytes());
+        self.outbox.extend(&frame[..length]);
+        Ok(())
+    }
+
+    fn open(&mut self) -> Result<(), LinkError> {
+        if let Stage::Handshake(handshake) = std::mem::replace(&mut self.stage, Stage::Broken) {
+            self.stage = Stage::Open(Box::new(handshake.into_transport_mode()?));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DEVICE: SecretKey = SecretKey([1; 32]);
+    const SERVER: SecretKey = SecretKey([2; 32]);
+
+    /// Delivers one byte at a time, the worst that TCP may do.
+    fn deliver<A, B>(from: &mut Link<A, B>, to: &mut Link<B, A>) -> Result<Vec<LinkEvent<A>>, LinkError>
+    where
+        A: Serialize + DeserializeOwned,
+        B: Serialize + DeserializeOwned,
+    {
+        let mut events = Vec::new();
+        for byte in std::mem::take(&mut from.outbox) {
+            to.receive(&[byte]);
+            events.extend(to.poll()?);
+        }
+        Ok(events)
+    }
+
+    fn introduce(client: &mut ClientLink, server: &mut ServerLink) -> Result<Vec<LinkEvent<ServerMessage>>, LinkError> {
+        deliver(server, client)?;
+        assert_eq!(deliver(client, server)?, []);
+        deliver(server, client)
+    }
+
+    fn open_pair() -> (ClientLink, ServerLink) {
+        let (mut client, mut server) = (ClientLink::connect(DEVICE), ServerLink::accept(SERVER));
+        assert_eq!(introduce(&mut client, &mut server).unwrap(), [LinkEvent::Introduced(SERVER.public())]);
+        assert_eq!(client.send(&ClientMessage::Leave), Err(LinkError::NotOpen));
+        assert!(client.outgoing().is_empty(), "the device's key must wait for the player's trust");
+        client.trust().unwrap();
+        assert_eq!(deliver(&mut client, &mut server).unwrap(), [LinkEvent::Introduced(DEVICE.public())]);
+        (client, server)
+    }
+
+    #[test]
+    fn the_first_frame_never_changes() {
+        assert_eq!(ClientLink::connect(DEVICE).outgoing(), b"\x08\x00BLKT\x01\x00\x01\x00");
+    }
+
+    #[test]
+    fn messages_cross_encrypted() {
+        let (mut client, mut server) = open_pair();
+        let message = ServerMessage::Goodbye { reason: "a secret".into(), come_back: false };
+        server.send(&message).unwrap();
+        assert!(!server.outgoing().windows(6).any(|bytes| bytes == b"secret"));
+        assert_eq!(deliver(&mut server, &mut client).unwrap(), [LinkEvent::Message(message)]);
+    }
+
+    #[test]
+    fn a_changed_byte_breaks_the_link() {
+        let (mut client, mut server) = open_pair();
+        client.send(&ClientMessage::Leave).unwrap();
+        client.outbox[2] ^= 1;
+        assert_eq!(deliver(&mut client, &mut server), Err(LinkError::Tampered));
+    }
+
+    #[test]
+    fn a_message_past_the_cap_is_refused_and_the_link_lives() {
+        let (mut client, mut server) = open_pair();
+        let huge = ServerMessage::Goodbye { reason: "x".repeat(1 << 16), come_back: false };
+        assert!(matches!(server.send(&huge), Err(LinkError::TooLong(_))));
+        server.send(&ServerMessage::Heartbeat).unwrap();
+        assert_eq!(deliver(&mut server, &mut client).unwrap(), [LinkEvent::Message(ServerMessage::Heartbeat)]);
+    }
+
+    #[test]
+    fn a_newer_server_speaks_the_clients_version_or_both_are_named() {
+        let (mut client, mut server) =
+            (ClientLink::connect(DEVICE), Link::new(SERVER, false, Versions { oldest: 1, newest: 4 }));
+        introduce(&mut client, &mut server).unwrap();
+        assert_eq!((client.version(), server.version()), (Some(1), Some(1)));
+
+        let (mut client, mut server) =
+            (ClientLink::connect(DEVICE), Link::new(SERVER, false, Versions { oldest: 3, newest: 4 }));
+        let error = introduce(&mut client, &mut server).unwrap_err();
+        assert_eq!(error.to_string(), "the other end speaks protocol 3 to 4, and this one speaks 1");
+    }
+
+    #[test]
+    fn another_program_is_recognised_at_once() {
+        let mut client = ClientLink::connect(DEVICE);
+        client.receive(b"S");
+        assert_eq!(client.poll(), Err(LinkError::Stranger));
+    }
+}

@@ -1,0 +1,115 @@
+//! Every message. Their bytes are pinned by a test: see `docs/protocol.md` before changing one.
+
+use serde::{Deserialize, Serialize};
+
+use crate::card::{CharacterId, ItemId, Lobby, Profile, Report};
+use crate::delta::Snapshot;
+use crate::movement::Controls;
+
+/// The most letters in a character's name.
+pub const NAME_LENGTH: usize = 12;
+
+/// A random number that makes a repeated [`Request`] take effect once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct RequestId(pub u64);
+
+/// One tick of a player's buttons.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// Counts up and wraps; snapshots name the last one played.
+    pub number: u16,
+    /// The buttons.
+    pub controls: Controls,
+    /// The tick that was on the screen. Hits and dodges are judged there.
+    pub seen: u32,
+    /// How many snapshots have arrived on this connection, wrapping. The server sends few ahead of it.
+    pub received: u8,
+}
+
+/// A change to what the server stores.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Request {
+    /// Makes a character. Legal in the lobby; all other requests are legal in town.
+    Create {
+        /// Up to [`NAME_LENGTH`] letters.
+        name: String,
+        /// From [`Lobby::classes`].
+        class: String,
+        /// A place among the class's looks.
+        look: u8,
+    },
+    /// Puts on an item from the stash.
+    Wear(ItemId),
+    /// Moves a worn item to the stash.
+    TakeOff(ItemId),
+    /// Guards an item against being discarded, or stops doing so.
+    Lock(ItemId, bool),
+    /// Destroys an item in the stash.
+    Discard(ItemId),
+    /// Pays for a portal and starts a run alone.
+    Enter {
+        /// From [`Profile::portals`].
+        portal: String,
+    },
+}
+
+/// Something done from a menu during a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Command {
+    /// Puts on an item from the bag.
+    Wear(ItemId),
+    /// Leaves a worn or carried item on the ground.
+    Drop(ItemId),
+    /// Dies.
+    GiveUp,
+}
+
+/// From a client. A message that is not legal in the connection's phase does nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ClientMessage {
+    /// Sent each second, always.
+    Heartbeat,
+    /// In town or in a run.
+    Input(Input),
+    /// Answered by [`ServerMessage::Answer`].
+    Request(RequestId, Request),
+    /// In the lobby: takes a character to the town, its run, or a result that it has not seen.
+    Play {
+        /// One of the account's.
+        character: CharacterId,
+        /// Set by an automatic reconnect, which never takes over from another device.
+        resuming: bool,
+    },
+    /// In town: back to the lobby.
+    Leave,
+    /// In a run.
+    Command(Command),
+    /// In a run on a server that allows it, as the offline one does: stops or restarts time.
+    Pause(bool),
+    /// After a [`ServerMessage::Report`]: on to the town.
+    Dismiss,
+}
+
+/// From a server.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ServerMessage {
+    /// Sent each second, always.
+    Heartbeat,
+    /// The world has moved on.
+    Snapshot(Snapshot),
+    /// A request has been committed, or refused for this reason. What it changed was sent first.
+    Answer(RequestId, Result<(), String>),
+    /// The connection is in the lobby.
+    Lobby(Lobby),
+    /// What the character now owns.
+    Profile(Box<Profile>),
+    /// The run is over, and this has been committed.
+    Report(Report),
+    /// The connection is about to close.
+    Goodbye {
+        /// For the player.
+        reason: String,
+        /// Whether to reconnect without asking.
+        come_back: bool,
+    },
+}

@@ -1,0 +1,286 @@
+//! How buttons move a hero. The server runs this step and the client repeats it, so they agree to the unit.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::{Angle, PIXEL, Point, TILE};
+use crate::terrain::Terrain;
+
+/// Half the side of the square that an actor's feet take up.
+const FOOT: i32 = 5 * PIXEL;
+/// How far to the side a gap may be for someone walking into a corner to be steered into it.
+const CORNER_HELP: i32 = 8 * PIXEL;
+
+/// What a player is asking of the hero during one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Controls(pub u16);
+
+#[expect(missing_docs, reason = "the names say it all")]
+impl Controls {
+    pub const NONE: Self = Self(0);
+    pub const NORTH: Self = Self(1);
+    pub const SOUTH: Self = Self(1 << 1);
+    pub const WEST: Self = Self(1 << 2);
+    pub const EAST: Self = Self(1 << 3);
+    pub const ATTACK: Self = Self(1 << 4);
+    pub const DODGE: Self = Self(1 << 5);
+    pub const KEEP_FACING: Self = Self(1 << 6);
+    pub const SKILL: Self = Self(1 << 7);
+    pub const ABILITY: Self = Self(1 << 8);
+    pub const POTION: Self = Self(1 << 9);
+    pub const USE: Self = Self(1 << 10);
+    pub const EXTRACT: Self = Self(1 << 11);
+}
+
+impl Controls {
+    /// Whether any of `other` is set.
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// The D-pad direction nearest to `angle`.
+    pub fn towards(angle: Angle) -> Self {
+        let Point { x, y } = angle.snapped().times(TILE);
+        let ways = [(y < 0, Self::NORTH), (y > 0, Self::SOUTH), (x < 0, Self::WEST), (x > 0, Self::EAST)];
+        ways.into_iter().filter(|way| way.0).fold(Self::NONE, |all, way| all | way.1)
+    }
+
+    /// Where the D-pad points.
+    pub fn direction(self) -> Option<Angle> {
+        let axis = |less, more| i32::from(self.has(more)) - i32::from(self.has(less));
+        let push = Point::new(axis(Self::WEST, Self::EAST), axis(Self::NORTH, Self::SOUTH));
+        (push != Point::default()).then(|| Point::default().angle_to(push))
+    }
+}
+
+impl BitOr for Controls {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Controls {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+/// Something that a hero does for a few ticks. A move can cut short any that comes after it here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Move {
+    /// The class's movement skill.
+    Skill,
+    /// A roll, during which nothing hits.
+    Dodge,
+    /// The class's ability.
+    Ability,
+    /// The basic attack.
+    Attack,
+}
+
+impl Move {
+    /// Every move, in the order of [`Tuning::moves`] and [`Body::cooldowns`].
+    pub const ALL: [Self; 4] = [Self::Skill, Self::Dodge, Self::Ability, Self::Attack];
+
+    fn control(self) -> Controls {
+        [Controls::SKILL, Controls::DODGE, Controls::ABILITY, Controls::ATTACK][self as usize]
+    }
+
+    fn is_dash(self) -> bool {
+        self <= Self::Dodge
+    }
+}
+
+/// The pace of one [`Move`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MoveTuning {
+    /// How long it lasts; 0 where it cannot be used.
+    pub ticks: u8,
+    /// Ticks from its start until it can start again.
+    pub cooldown: u16,
+    /// Distance a tick while it lasts.
+    pub speed: u8,
+}
+
+/// A hero's movement constants. They come from the server, so that balance can change under an old client.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Tuning {
+    /// Distance a tick on foot.
+    pub walk: u8,
+    /// By [`Move`].
+    pub moves: [MoveTuning; 4],
+    /// How far the basic attack reaches.
+    pub attack_reach: u16,
+    /// From how far a thing can be used.
+    pub use_reach: u16,
+}
+
+/// The part of a hero that the client predicts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Body {
+    /// Between the feet.
+    pub position: Point,
+    /// Where attacks go.
+    pub facing: Angle,
+    /// Where a dash goes.
+    pub heading: Angle,
+    /// The move under way, and the ticks that are left of it.
+    pub doing: Option<(Move, u8)>,
+    /// Ticks until each [`Move`] is ready.
+    pub cooldowns: [u16; 4],
+}
+
+impl Body {
+    /// A body at rest, facing the viewer.
+    pub fn at(position: Point) -> Self {
+        Self { position, facing: Angle::SOUTH, ..Self::default() }
+    }
+
+    /// The move under way.
+    pub fn current(&self) -> Option<Move> {
+        self.doing.map(|(current, _)| current)
+    }
+
+    /// Plays one tick, and returns the move that began on it.
+    pub fn step(&mut self, controls: Controls, tuning: &Tuning, terrain: &Terrain) -> Option<Move> {
+        self.cooldowns = self.cooldowns.map(|ticks| ticks.saturating_sub(1));
+        self.doing = self.doing.filter(|&(_, left)| left > 1).map(|(current, left)| (current, left - 1));
+
+        let push = controls.direction();
+        let begun = Move::ALL.into_iter().find(|&wanted| {
+            controls.has(wanted.control())
+                && tuning.moves[wanted as usize].ticks > 0
+                && self.cooldowns[wanted as usize] == 0
+                && self.current().is_none_or(|current| wanted < current)
+        });
+        if (self.doing.is_none() || begun.is_some()) && !controls.has(Controls::KEEP_FACING) {
+            self.facing = push.unwrap_or(self.facing);
+        }
+        if let Some(begun) = begun {
+            let pace = tuning.moves[begun as usize];
+            self.doing = Some((begun, pace.ticks));
+            self.cooldowns[begun as usize] = pace.cooldown;
+            self.heading = push.unwrap_or(self.facing);
+        }
+
+        let speed = self.current().map_or(tuning.walk, |current| tuning.moves[current as usize].speed);
+        let way = if self.current().is_some_and(Move::is_dash) { Some(self.heading) } else { push };
+        if let Some(way) = way {
+            self.position = slide(terrain, self.position, way.times(speed.into()));
+        }
+        begun
+    }
+}
+
+/// Where feet at `from` end up after trying to move by `by`, which is shorter than a tile: along walls and round
+/// their corners.
+pub fn slide(terrain: &Terrain, from: Point, by: Point) -> Point {
+    let across = advance(terrain, from, Point::new(by.x, 0));
+    let to = advance(terrain, across, Point::new(0, by.y));
+    if to != from || (by.x == 0) == (by.y == 0) {
+        return to;
+    }
+    let aside = |length: i32| if by.x == 0 { Point::new(length, 0) } else { Point::new(0, length) };
+    let gap = (1..=CORNER_HELP / PIXEL)
+        .flat_map(|pixels| [pixels * PIXEL, -pixels * PIXEL])
+        .find(|&gap| fits(terrain, from + aside(gap)) && fits(terrain, from + aside(gap) + by));
+    let pace = by.x.abs() + by.y.abs();
+    gap.map_or(from, |gap| from + aside(gap.clamp(-pace, pace)))
+}
+
+/// Moves along one axis, stopping flush against whatever is in the way.
+fn advance(terrain: &Terrain, from: Point, by: Point) -> Point {
+    let to = from + by;
+    if fits(terrain, to) {
+        return to;
+    }
+    let flush = |at: i32, step: i32| match step.signum() {
+        1 => (at + FOOT - 1).div_euclid(TILE) * TILE + TILE - FOOT,
+        -1 => (at - FOOT).div_euclid(TILE) * TILE + FOOT,
+        _ => at,
+    };
+    Point::new(flush(from.x, by.x), flush(from.y, by.y))
+}
+
+fn fits(terrain: &Terrain, feet: Point) -> bool {
+    let corners = [(-FOOT, -FOOT), (FOOT - 1, -FOOT), (-FOOT, FOOT - 1), (FOOT - 1, FOOT - 1)];
+    corners.into_iter().all(|(x, y)| !terrain.kind((feet + Point::new(x, y)).tile()).solid)
+}
+
+/// The direction of an attack: at the best of `targets` ahead and within `reach`, or else straight on.
+pub fn aim(body: &Body, reach: i32, targets: impl Iterator<Item = Point>) -> Angle {
+    const AHEAD: u8 = 64;
+    targets
+        .filter(|&target| body.position.within(target, reach))
+        .map(|target| (body.position.angle_to(target), body.position.distance(target)))
+        .filter(|(angle, _)| angle.gap(body.facing) <= AHEAD)
+        .min_by_key(|&(angle, distance)| distance + 3 * i32::from(angle.gap(body.facing)))
+        .map_or(body.facing, |(angle, _)| angle)
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::geometry::Tile;
+
+    pub(crate) const TUNING: Tuning = Tuning {
+        walk: 38,
+        moves: [
+            MoveTuning { ticks: 9, cooldown: 90, speed: 120 },
+            MoveTuning { ticks: 8, cooldown: 20, speed: 75 },
+            MoveTuning { ticks: 9, cooldown: 90, speed: 0 },
+            MoveTuning { ticks: 8, cooldown: 12, speed: 20 },
+        ],
+        attack_reach: 400,
+        use_reach: 400,
+    };
+
+    pub(crate) fn hall() -> Terrain {
+        Terrain::sketch(&["#########", "#...#...#", "#.......#", "#...#.#.#", "#########"])
+    }
+
+    #[test]
+    fn walking_into_a_doorpost_slides_through_the_door() {
+        let mut body = Body::at(Tile::new(2, 2).centre() + Point::new(0, -7 * PIXEL));
+        for _ in 0..60 {
+            body.step(Controls::EAST, &TUNING, &hall());
+        }
+        assert_eq!(body.position.tile(), Tile::new(7, 2));
+    }
+
+    #[test]
+    fn a_dodge_cuts_an_attack_short_but_not_the_other_way_round() {
+        let mut body = Body::at(Tile::new(2, 2).centre());
+        let wishes = [Controls::ATTACK, Controls::DODGE, Controls::ABILITY, Controls::SKILL, Controls::SKILL];
+        let begun = wishes.map(|controls| body.step(controls, &TUNING, &hall()));
+        assert_eq!(begun, [Some(Move::Attack), Some(Move::Dodge), None, Some(Move::Skill), None]);
+    }
+
+    #[test]
+    fn keeping_the_facing_walks_backwards() {
+        let start = Tile::new(2, 2).centre();
+        let mut body = Body::at(start);
+        body.step(Controls::NORTH | Controls::KEEP_FACING, &TUNING, &hall());
+        assert_eq!((body.facing, body.position), (Angle::SOUTH, start + Point::new(0, -38)));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn no_buttons_put_a_hero_in_a_wall(presses in prop::collection::vec((0..1u16 << 9, 1..12), 1..40)) {
+            let (terrain, mut body) = (hall(), Body::at(Tile::new(2, 2).centre()));
+            for (controls, ticks) in presses {
+                for _ in 0..ticks {
+                    let before = body.position;
+                    body.step(Controls(controls), &TUNING, &terrain);
+                    prop_assert!(fits(&terrain, body.position));
+                    prop_assert!(before.within(body.position, 121));
+                }
+            }
+        }
+    }
+}
