@@ -1,0 +1,95 @@
+# Every target installs what it lacks: system packages through apt, everything else into .tools/.
+
+# What cross-compiles: zig, or cross, which needs Docker or Podman.
+BUILDER ?= zig
+# The cases that `make smoke` runs.
+CASES ?= determinism bench online offline
+
+SHELL := bash
+MAKEFLAGS += --no-print-directory
+# Two apt-gets cannot run at once, and cargo uses every core by itself.
+.NOTPARALLEL:
+
+export PATH := $(CURDIR)/.tools/venv/bin:$(or $(CARGO_HOME),$(HOME)/.cargo)/bin:$(PATH)
+export CARGO_TARGET_DIR := $(CURDIR)/target
+
+SETUP := toolchain/setup
+# What was compiled in a container is kept apart from what was compiled on the host.
+CROSS_DIR := target$(if $(filter cross,$(BUILDER)),/cross)
+CROSS_BUILD := BUILDER=$(BUILDER) CARGO_TARGET_DIR='$(CURDIR)/$(CROSS_DIR)' toolchain/cross/build.sh
+
+TRIPLE_x86_64 := x86_64-unknown-linux-gnu
+TRIPLE_aarch64 := aarch64-unknown-linux-gnu
+TRIPLE_armv7 := armv7-unknown-linux-gnueabihf
+ARMV7_OUT := $(CROSS_DIR)/$(TRIPLE_armv7)/release
+SERVERS := server-x86_64 server-aarch64 server-armv7
+
+SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
+
+.PHONY: help run test lint dist onion $(SERVERS) smoke bench screenshots sounds clean
+.PHONY: host-tools python-tools guest-tools
+
+help: ## list these targets
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+run: host-tools ## play in a window; ARGS are passed to the game
+	cargo build --release --locked -p blackthorn
+	@toolchain/run.sh $(ARGS)
+
+test: host-tools ## run every host test
+	cargo test --workspace --locked
+
+# The second clippy run is the handheld's configuration. Under --workspace it reuses the first one's work.
+lint: host-tools python-tools ## check the Rust, the Python, the shell scripts and the generated sounds
+	@$(SETUP)/rust.sh rustfmt clippy
+	@$(SETUP)/packages.sh shellcheck
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- --deny warnings
+	cargo clippy --workspace --all-targets --locked --no-default-features -- --deny warnings
+	ruff check
+	ruff format --check
+	mypy
+	shellcheck --external-sources --source-path=toolchain/setup --source-path=toolchain $(SHELL_SCRIPTS)
+	python -m toolchain.synth --check
+
+dist: onion $(SERVERS) ## build the Onion zip and the server tarballs into dist/
+
+onion: host-tools python-tools ## build the Onion zip alone
+	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn --no-default-features
+	python -m toolchain.package.onion $(ARMV7_OUT)/blackthorn dist/blackthorn-onion.zip
+
+$(SERVERS): server-%: host-tools python-tools
+	$(CROSS_BUILD) $(TRIPLE_$*) -p blackthorn-server
+	python -m toolchain.package.server $(CROSS_DIR)/$(TRIPLE_$*)/release/blackthorn-server dist/blackthorn-$@.tar.gz
+
+# The host's programs are selected as `make test` selects them, so that nothing is compiled twice.
+smoke: onion guest-tools ## play the zip on the QEMU handheld; CASES picks some of the cases
+ifneq ($(filter online determinism,$(CASES)),)
+	cargo build --workspace --locked --bin blackthorn-server --example world_hash
+endif
+ifneq ($(filter determinism,$(CASES)),)
+	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-game --example world_hash
+endif
+	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) $(CASES)
+
+bench: onion guest-tools ## count the instructions in a frame on the QEMU handheld
+	python -m toolchain.qemu.bench
+
+screenshots: host-tools ## draw every screen into docs/screenshots/
+	cargo run --release --locked -p blackthorn --example screenshots -- docs/screenshots
+
+sounds: python-tools ## synthesise the music and the sound effects
+	python -m toolchain.synth
+
+clean: ## delete what was built, and keep what was downloaded
+	rm -rf target dist
+
+host-tools:
+	@$(SETUP)/packages.sh build-essential pkg-config libsdl2-dev libasound2-dev
+	@$(SETUP)/rust.sh
+
+python-tools:
+	@$(SETUP)/python.sh
+
+guest-tools:
+	@$(SETUP)/guest.sh

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Usage: [BUILDER=zig|cross] build.sh TARGET CARGO_ARGUMENT...
+# Makes a release build for TARGET that runs on glibc 2.28, in $CARGO_TARGET_DIR/TARGET/release.
+source "$(dirname "$0")/../setup/common.sh"
+
+target=$1
+arguments=(--release --locked "${@:2}")
+
+# Either would override the flags below, and what suits the host does not suit the target.
+unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS
+# Naming the processor does not turn NEON on. rustc warns that the feature is unstable.
+export CARGO_TARGET_ARMV7_UNKNOWN_LINUX_GNUEABIHF_RUSTFLAGS="-C target-cpu=cortex-a7 -C target-feature=+neon"
+# SQLite gains nothing from NEON. With none in the C, any that the package check finds must be the Rust's.
+export CFLAGS_armv7_unknown_linux_gnueabihf="-Xclang -target-feature -Xclang -neon"
+
+build_with_zig() {
+    toolchain/setup/zig.sh
+    toolchain/setup/rust-target.sh "$target"
+    if ! has_prebuilt_std "$target"; then
+        RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$(rust_source)/library
+        export RUSTC_BOOTSTRAP __CARGO_TESTS_ONLY_SRC_ROOT
+        arguments+=(-Zbuild-std)
+    fi
+    export PKG_CONFIG_ALLOW_CROSS=1 PKG_CONFIG_LIBDIR=$TOOLS/alsa PKG_CONFIG_PATH=
+    cargo zigbuild --target "$target.2.28" "${arguments[@]}"
+}
+
+build_with_cross() {
+    local engine=${CROSS_CONTAINER_ENGINE:-$(command -v docker || echo podman)}
+    "$engine" info &>/dev/null || die "BUILDER=cross needs Docker or Podman running; the default builder does not"
+    have cross || cargo install cross --version 0.2.5 --locked --root "$TOOLS"
+    CROSS_CONFIG=$PWD/cross.toml cross build --target "$target" "${arguments[@]}"
+}
+
+case ${BUILDER:-zig} in
+    zig) build_with_zig ;;
+    cross) build_with_cross ;;
+    *) die "there is no builder called $BUILDER; use zig or cross" ;;
+esac

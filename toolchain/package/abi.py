@@ -1,0 +1,72 @@
+"""Checks that a binary will start on the machines it is meant for, without running it."""
+
+import numpy as np
+
+from toolchain.cross.elf import Elf
+
+NEWEST_GLIBC = (2, 28)
+GLIBC_LIBRARIES = {
+    "ld-linux-aarch64.so.1",
+    "ld-linux-armhf.so.3",
+    "ld-linux-x86-64.so.2",
+    "libc.so.6",
+    "libdl.so.2",
+    "libm.so.6",
+    "libpthread.so.0",
+    "librt.so.1",
+    "libutil.so.1",
+}
+# With NEON off the share is about 0.01 %, and with it on 0.3 % or more.
+LEAST_NEON_SHARE = 0.0005
+
+
+def server_faults(binary: Elf) -> list[str]:
+    return _library_faults(binary, GLIBC_LIBRARIES) + _glibc_faults(binary)
+
+
+def handheld_faults(binary: Elf) -> list[str]:
+    if binary.machine() != "ARM":
+        return [f"it is for {binary.machine()}, not 32-bit ARM"]
+    return [
+        *_library_faults(binary, GLIBC_LIBRARIES | {"libasound.so.2"}),
+        *_glibc_faults(binary),
+        *_alsa_faults(binary),
+        *_neon_faults(binary),
+    ]
+
+
+def _library_faults(binary: Elf, allowed: set[str]) -> list[str]:
+    return [f"it needs {library}, which may not be there" for library in sorted(binary.libraries() - allowed)]
+
+
+def _glibc_faults(binary: Elf) -> list[str]:
+    def too_new(version: str) -> bool:
+        return tuple(map(int, version.removeprefix("GLIBC_").split("."))) > NEWEST_GLIBC
+
+    return [
+        f"it needs {name} from {version}, which is too new"
+        for name, version in binary.imports().items()
+        if version and version.startswith("GLIBC_") and too_new(version)
+    ]
+
+
+def _alsa_faults(binary: Elf) -> list[str]:
+    return [
+        f"{name} has no version, so it would bind to ALSA's oldest interface"
+        for name, version in binary.imports().items()
+        if name.startswith("snd_") and version is None
+    ]
+
+
+def _neon_faults(binary: Elf) -> list[str]:
+    share = neon_share(binary)
+    return [f"NEON is off: it is {share:.2%} of the code"] if share < LEAST_NEON_SHARE else []
+
+
+def neon_share(binary: Elf) -> float:
+    """The share of the code that is NEON loads and stores (VLD1 and its kin, in ARM encoding).
+
+    The ELF attributes are no evidence: they may be those of any one object that was linked in.
+    """
+    words = np.frombuffer(binary.code(), "<u4", len(binary.code()) // 4)
+    return float(np.mean(words & 0xFF10_0000 == 0xF400_0000))

@@ -1,0 +1,41 @@
+"""Checks a server binary, and packs it into a tarball with the licence and the README."""
+
+import argparse
+import sys
+import tarfile
+from pathlib import Path
+
+from toolchain.cross.elf import Elf
+from toolchain.package.abi import server_faults
+
+
+def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    """Unpacked by root, the files would otherwise belong to whoever has the builder's user id."""
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = "root"
+    return entry
+
+
+def pack(binary: Path, output: Path) -> None:
+    folder = output.name.removesuffix(".tar.gz")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(output, "w:gz") as archive:
+        for source in (binary, Path("LICENSE"), Path("README.md")):
+            archive.add(source, f"{folder}/{source.name}", filter=owned_by_root)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("output", type=Path, help="NAME.tar.gz, which unpacks to the folder NAME")
+    args = parser.parse_args()
+
+    args.output.unlink(missing_ok=True)
+    if faults := server_faults(Elf.read(args.binary)):
+        sys.exit("\n  ".join([f"error: {args.binary} is not portable:", *faults]))
+    pack(args.binary, args.output)
+    print(f"{args.output}: {args.output.stat().st_size / 1e6:.1f} MB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""Drives the game in the guest: script lines over a serial port, and real key events beside them."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TypedDict
+
+from toolchain.qemu import picture
+from toolchain.qemu.failure import Failure, attempts, require
+from toolchain.qemu.handheld import CARD, LAUNCHER, PATIENCE, Button, Handheld
+
+DATA_DIR = f"{CARD}/Saves/CurrentProfile/saves/Blackthorn"
+# Long enough for a screen to fade in and start listening.
+SETTLE_MS = 700
+EXITED = "@exited "
+
+
+class State(TypedDict):
+    """The answer to the script line `state`."""
+
+    screen: str
+    name: str
+    crux: int
+    items: list[int]
+    position: list[float]
+    text: list[str]
+
+
+class Client:
+    """A running game, from `launch`."""
+
+    def __init__(self, handheld: Handheld) -> None:
+        self.handheld = handheld
+
+    def state(self, after: str | None = None, timeout: float = PATIENCE) -> State:
+        """Runs a script line, if given one, and returns the state once that line is done."""
+        lines = [after, "state"] if after else ["state"]
+        # If the game has exited this write fails, and the answer below says how it exited.
+        self.handheld.run(f"printf '%s\\n' {shlex.join(lines)} >&3 || true")
+        answer = self._answer(timeout)
+        require(
+            not answer.startswith(EXITED),
+            f"the game exited with {answer.removeprefix(EXITED)} during `{lines[0]}`",
+        )
+        state: State = json.loads(answer)
+        return state
+
+    def settle(self) -> State:
+        return self.state(after=f"wait {SETTLE_MS}")
+
+    def wait_for(self, screen: str) -> State:
+        for _ in attempts(PATIENCE):
+            if (state := self.state())["screen"] == screen:
+                return self.settle()
+        raise Failure(f"the {screen} screen did not come; the game is at {describe(state)}")
+
+    def press(self, button: Button, to_reach: str) -> State:
+        """Taps a real button, and again if need be: a screen that has just opened takes no notice."""
+        origin = self.state()["screen"]
+        for _ in range(3):
+            self.handheld.tap(button)
+            for _ in attempts(10):
+                if (state := self.state())["screen"] != origin:
+                    return self.wait_for(to_reach)
+        raise Failure(f"{button.name} did not lead to the {to_reach} screen from {describe(state)}")
+
+    def shot(self, name: str) -> picture.Picture:
+        """What the game means to show. Kept as NAME.png."""
+        self.state(after="shot /tmp/shot.png")
+        return picture.load(self.handheld.fetch("/tmp/shot.png", f"{name}.png"))
+
+    def end_script(self) -> None:
+        self.handheld.run("exec 3>&-")
+        answer = self._answer(PATIENCE)
+        require(answer == f"{EXITED}0", f"at the end of its script the game should exit with 0: {answer}")
+
+    def _answer(self, timeout: float) -> str:
+        """The next state or exit status. Everything that the game prints is kept in stdout.log."""
+        while True:
+            line = self.handheld.game.receive(timeout)
+            with (self.handheld.folder / "stdout.log").open("a") as log:
+                print(line, file=log)
+            if line.startswith(("{", EXITED)):
+                return line
+
+
+def describe(state: State) -> str:
+    return f"{state['screen']}, which reads {state['text']}"
+
+
+@contextmanager
+def launch(handheld: Handheld, *arguments: str) -> Iterator[Client]:
+    """Starts the game as Onion's Apps menu does, and at the end of the block sees it exit cleanly."""
+    game = shlex.join([LAUNCHER, *arguments, "--data-dir", DATA_DIR, "--script", "-"])
+    # The script goes through a FIFO that the guest's shell holds as file 3, so that it can be closed.
+    handheld.run("trap '' PIPE; rm -f /tmp/script; mkfifo /tmp/script")
+    handheld.run(f'({game} </tmp/script; echo "{EXITED}$?") >/dev/game &')
+    handheld.run("exec 3>/tmp/script")
+    client = Client(handheld)
+    try:
+        yield client
+        client.end_script()
+    except Failure:
+        with suppress(Failure):
+            handheld.screendump("failure")
+        raise
+    finally:
+        with suppress(Failure):
+            earlier_launches = len(list(handheld.folder.glob("blackthorn-*.log")))
+            handheld.fetch(f"{DATA_DIR}/blackthorn.log", f"blackthorn-{earlier_launches + 1}.log")

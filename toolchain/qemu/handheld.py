@@ -1,0 +1,169 @@
+"""QEMU standing in for the handheld: the same processor and memory, a screen, buttons and sound."""
+
+import base64
+import json
+import shlex
+import subprocess
+import time
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from enum import Enum
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from toolchain.package import onion
+from toolchain.qemu import initramfs, picture
+from toolchain.qemu.channel import Channel
+from toolchain.qemu.failure import require
+
+CARD = "/mnt/SDCARD"
+LAUNCHER = f"{CARD}/{onion.LAUNCHER}"
+# Exists only inside QEMU, which relays it to one port on the host's loopback.
+SERVER_ADDRESS = "10.0.2.100"
+# How long anything may take that should be prompt. Generous, because the host may be busy.
+PATIENCE = 120
+
+
+class Button(Enum):
+    """QEMU's names for the keys that the handheld's buttons report."""
+
+    UP = "up"
+    DOWN = "down"
+    LEFT = "left"
+    RIGHT = "right"
+    A = "spc"
+    B = "ctrl"
+    L2 = "tab"
+
+
+def card(onion_zip: Path = Path("dist/blackthorn-onion.zip")) -> dict[str, bytes]:
+    """The files on a card that the package has been unzipped onto."""
+    require(onion_zip.is_file(), f"there is no {onion_zip}; run `make onion`")
+    with zipfile.ZipFile(onion_zip) as archive:
+        return {f"{CARD}/{name}": archive.read(name) for name in archive.namelist()}
+
+
+class Handheld:
+    """A running guest, from `boot`. What it produces is left in `folder`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.recording = folder / "sound.wav"
+        self.monitor = Channel("monitor")
+        self.shell = Channel("shell")
+        # Whatever the guest writes to /dev/game.
+        self.game = Channel("game")
+
+    def run(self, command: str, timeout: float = PATIENCE) -> list[str]:
+        """Runs a shell command in the guest, and returns its output. Its errors go to console.log."""
+        marker = "@status "
+        self.shell.send(f'{{ {command}\n}} </dev/null; echo "{marker}$?"')
+        output = []
+        while marker not in (line := self.shell.receive(timeout)):
+            output.append(line)
+        unfinished_line, status = line.split(marker)
+        require(status == "0", f"`{command}` exited with {status} in the guest")
+        return [*output, unfinished_line] if unfinished_line else output
+
+    def fetch(self, path: str, name: str) -> Path:
+        """Copies a file out of the guest."""
+        copy = self.folder / name
+        copy.write_bytes(base64.b64decode("".join(self.run(f"base64 {shlex.quote(path)}"))))
+        return copy
+
+    def screendump(self, name: str) -> picture.Picture:
+        """What is on the panel, as the host sees it. Kept as NAME.png."""
+        with NamedTemporaryFile(suffix=".ppm") as dump:
+            self.ask_qemu("screendump", filename=dump.name)
+            pixels = picture.load(Path(dump.name))
+        picture.save(pixels, self.folder / f"{name}.png")
+        return pixels
+
+    @contextmanager
+    def holding(self, button: Button) -> Iterator[None]:
+        def report(down: bool) -> None:
+            event = {"type": "key", "data": {"down": down, "key": {"type": "qcode", "data": button.value}}}
+            self.ask_qemu("input-send-event", events=[event])
+
+        report(down=True)
+        yield
+        report(down=False)
+
+    def tap(self, button: Button) -> None:
+        with self.holding(button):
+            time.sleep(0.1)
+
+    def ask_qemu(self, command: str, **arguments: object) -> None:
+        """Runs a QMP command, skipping the greeting and any events that come before its answer."""
+        self.monitor.send(json.dumps({"execute": command, "arguments": arguments}))
+        while "return" not in (reply := json.loads(self.monitor.receive(PATIENCE))):
+            require("error" not in reply, f"QEMU refused {command}: {reply}")
+
+
+@contextmanager
+def boot(
+    folder: Path,
+    files: Mapping[str, bytes],
+    *,
+    sound: bool = False,
+    server_port: int | None = None,
+    count_instructions: bool = False,
+) -> Iterator[Handheld]:
+    """Boots a guest that holds `files`. Without `server_port` it has no network device at all."""
+    handheld = Handheld(folder)
+    channels = (handheld.monitor, handheld.shell, handheld.game)
+    with ExitStack() as stack:
+        image = stack.enter_context(NamedTemporaryFile(suffix=".cpio"))
+        image.write(initramfs.build(files))
+        image.flush()
+
+        command = [
+            *("qemu-system-arm", "-nodefaults", "-no-reboot", "-display", "none"),
+            *("-machine", "virt,highmem=off", "-cpu", "cortex-a7", "-m", "128"),
+            *("-kernel", str(initramfs.kernel()), "-initrd", image.name),
+            *("-append", f"console=ttyAMA0 quiet panic=-1 cma=0 await_sound={sound:d}"),
+            *("-serial", "stdio", "-mon", "chardev=monitor,mode=control"),
+            *("-device", "virtio-serial-pci"),
+            *("-device", "virtserialport,chardev=shell,nr=1", "-device", "virtserialport,chardev=game,nr=2"),
+            *("-device", "virtio-gpu-pci,xres=640,yres=480", "-device", "virtio-keyboard-pci"),
+            *_processor(count_instructions),
+            *(_sound_card(handheld.recording) if sound else []),
+            *(_network_card(server_port) if server_port else []),
+        ]
+        for channel in channels:
+            command += stack.enter_context(closing(channel)).qemu_arguments()
+
+        console = stack.enter_context((folder / "console.log").open("w"))
+        far_ends = [channel.far_end.fileno() for channel in channels]
+        qemu = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=console, stderr=console, pass_fds=far_ends
+        )
+        stack.callback(qemu.wait)
+        # On SIGTERM, QEMU finishes the WAV file before it exits.
+        stack.callback(qemu.terminate)
+        for channel in channels:
+            channel.far_end.close()
+
+        handheld.ask_qemu("qmp_capabilities")
+        require(handheld.shell.receive(PATIENCE) == "ready", "the guest did not boot")
+        yield handheld
+
+
+def _processor(count_instructions: bool) -> list[str]:
+    if count_instructions:
+        # One nanosecond on the guest's clock is then one instruction, however busy the host is.
+        return ["-smp", "1", "-icount", "shift=0,sleep=off"]
+    return ["-smp", "2"]
+
+
+def _sound_card(recording: Path) -> list[str]:
+    backend = f"wav,id=sound,path={recording},out.frequency=48000"
+    return ["-audiodev", backend, "-device", "qemu-xhci", "-device", "usb-audio,audiodev=sound"]
+
+
+def _network_card(server_port: int) -> list[str]:
+    # With restrict=on, this relay is all that the guest can reach.
+    relay = f"tcp:{SERVER_ADDRESS}:7420-cmd:socat - TCP:127.0.0.1:{server_port},,nodelay"
+    backend = f"user,id=net,restrict=on,guestfwd={relay}"
+    return ["-netdev", backend, "-device", "virtio-net-pci,netdev=net,romfile="]

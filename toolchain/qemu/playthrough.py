@@ -1,0 +1,122 @@
+"""Plays from a first launch to the end of a run, then launches again to see that the result was kept."""
+
+import math
+from collections.abc import Sequence
+
+from toolchain.qemu import picture, sound
+from toolchain.qemu.client import Client, State, describe, launch
+from toolchain.qemu.failure import Failure, attempts, require
+from toolchain.qemu.handheld import PATIENCE, Button, Handheld
+
+RUN_MS = 600_000
+LISTEN_SECONDS = 12
+OUTCOMES = ("Extracted", "You died")
+
+
+def play(handheld: Handheld, arguments: Sequence[str], *, rotated: bool) -> None:
+    with launch(handheld, *arguments) as client:
+        client.wait_for("create")
+        name = client.press(Button.A, to_reach="hub")["name"]
+        note(f"{name} is in the hub")
+        hub = look(handheld, "hub")
+        listen(client)
+
+        walk_to_portal(client)
+        client.press(Button.A, to_reach="portal")
+        handheld.screendump("portal")
+        client.press(Button.A, to_reach="dungeon")
+        picture.check_different(hub, look(handheld, "dungeon"), "the hub and the dungeon")
+        try_dpad(client)
+        read_map(client, rotated)
+        swing(client)
+
+        finish_run(client)
+        before = possessions(client.press(Button.A, to_reach="hub"))
+
+    with launch(handheld, *arguments) as client:
+        client.wait_for("characters")
+        after = possessions(client.press(Button.A, to_reach="hub"))
+        require(after == before, f"the game closed with {before}, and opened with {after}")
+        note(f"after a restart: {after}")
+
+    sound.check_level(sound.load(handheld.recording))
+
+
+def note(progress: str) -> None:
+    print(f"  {progress}", flush=True)
+
+
+def look(handheld: Handheld, name: str) -> picture.Picture:
+    screen = handheld.screendump(name)
+    picture.check_rich(screen, name)
+    return screen
+
+
+def listen(client: Client) -> None:
+    """Stands still, so that no sound effect can pass for the music."""
+    recording = client.handheld.recording
+    start = sound.frames_in(recording)
+    for _ in attempts(PATIENCE / 2):
+        client.settle()
+        if sound.frames_in(recording) - start >= LISTEN_SECONDS * sound.RATE:
+            break
+    pitches = sound.check_music(sound.load(recording)[start:])
+    note(f"the music plays, with {pitches} pitches")
+
+
+def moved(before: State, after: State) -> bool:
+    return math.dist(before["position"], after["position"]) > 0.05
+
+
+def walk_to_portal(client: Client) -> None:
+    """The portal is straight ahead, and stops whoever walks into it."""
+    start = previous = client.state()
+    with client.handheld.holding(Button.UP):
+        for _ in attempts(PATIENCE / 2):
+            current = client.settle()
+            if moved(start, current) and not moved(previous, current):
+                require(current["position"][1] < start["position"][1], "Up did not lead north")
+                return
+            previous = current
+    raise Failure(f"holding Up led from {start['position']} to {previous['position']}, and to no portal")
+
+
+def try_dpad(client: Client) -> None:
+    start = client.state()
+    # Any one way may be walled.
+    for button in (Button.UP, Button.RIGHT, Button.DOWN, Button.LEFT):
+        with client.handheld.holding(button):
+            if moved(start, client.state(after="wait 400")):
+                return
+    raise Failure("the D-pad does not move the player in the dungeon")
+
+
+def read_map(client: Client, rotated: bool) -> None:
+    """The map holds still, so the screen can be compared with the game's own idea of it."""
+    client.press(Button.L2, to_reach="map")
+    screen = client.handheld.screendump("map")
+    shot = client.shot("map-shot")
+    shared = picture.check_shows(screen, picture.upside_down(shot) if rotated else shot)
+    note(f"the map is on the screen {'upside down' if rotated else 'upright'}: {shared:.1%} of pixels match")
+    client.press(Button.B, to_reach="dungeon")
+
+
+def swing(client: Client) -> None:
+    with client.handheld.holding(Button.A):
+        state = client.state(after="wait 150")
+        client.handheld.screendump("swing")
+    require(state["screen"] == "dungeon", f"a swing led to {describe(state)}")
+
+
+def finish_run(client: Client) -> None:
+    # The game gives up first, by its own clock. This limit is for a game that hangs.
+    client.state(after=f"autoplay result {RUN_MS}", timeout=RUN_MS / 1000 + PATIENCE)
+    state = client.settle()
+    client.handheld.screendump("result")
+    outcomes = [outcome for outcome in OUTCOMES if any(outcome in text for text in state["text"])]
+    require(state["screen"] == "result" and len(outcomes) == 1, f"the run ended at {describe(state)}")
+    note(f"the run is over: {outcomes[0]}")
+
+
+def possessions(state: State) -> dict[str, object]:
+    return {"name": state["name"], "crux": state["crux"], "items": sorted(state["items"])}

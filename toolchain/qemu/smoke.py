@@ -1,0 +1,77 @@
+"""Tries the Onion zip on the QEMU handheld. `make smoke` builds what the cases need, then runs this."""
+
+import argparse
+import subprocess
+from functools import partial
+from pathlib import Path
+
+from toolchain.qemu import runner
+from toolchain.qemu.bench import bench
+from toolchain.qemu.failure import require
+from toolchain.qemu.handheld import SERVER_ADDRESS, boot, card
+from toolchain.qemu.playthrough import play
+from toolchain.qemu.server import serve
+
+HOST_BUILD = Path("target/debug")
+
+
+def online(folder: Path) -> None:
+    with (
+        serve(_built(HOST_BUILD / "blackthorn-server"), folder) as port,
+        boot(folder, card(), sound=True, server_port=port) as handheld,
+    ):
+        play(handheld, ["--server", SERVER_ADDRESS], rotated=False)
+
+
+def offline(folder: Path) -> None:
+    # Onion's mark for a Miyoo Mini, which has no Wi-Fi and whose panel is mounted upside down.
+    files = card() | {"/tmp/deviceModel": b"283"}
+    with boot(folder, files, sound=True) as handheld:
+        play(handheld, ["--offline"], rotated=True)
+
+
+def determinism(folder: Path, armv7_build: Path) -> None:
+    example = "examples/world_hash"
+    host = subprocess.run([_built(HOST_BUILD / example)], stdout=subprocess.PIPE, text=True, check=False)
+    require(host.returncode == 0, f"world_hash exited with {host.returncode} on the host")
+    on_host = host.stdout.splitlines()
+    with boot(folder, {"/bin/world_hash": _built(armv7_build / example).read_bytes()}) as handheld:
+        on_armv7 = handheld.run("world_hash", timeout=600)
+
+    for name, lines in (("host", on_host), ("armv7", on_armv7)):
+        (folder / f"{name}.log").write_text("".join(f"{line}\n" for line in lines))
+    require(any(on_host), "world_hash printed nothing")
+    require(on_armv7 == on_host, "the same seeds and inputs gave different worlds on the host and on armv7")
+    print(f"  {len(on_host)} lines are the same on the host and on armv7")
+
+
+def _built(program: Path) -> Path:
+    require(program.is_file(), f"there is no {program}; `make smoke` builds it")
+    return program
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", help="determinism, bench, online or offline; all by default")
+    parser.add_argument(
+        "--armv7-build",
+        type=Path,
+        default=Path("target/armv7-unknown-linux-gnueabihf/release"),
+        metavar="FOLDER",
+        help="where cargo left the armv7 build",
+    )
+    args = parser.parse_args()
+
+    cases: dict[str, runner.Case] = {
+        "determinism": partial(determinism, armv7_build=args.armv7_build),
+        "bench": bench,
+        "online": online,
+        "offline": offline,
+    }
+    if unknown := [name for name in args.cases if name not in cases]:
+        parser.error(f"there is no case called {unknown[0]}; choose from {', '.join(cases)}")
+    runner.run({name: cases[name] for name in args.cases or cases})
+
+
+if __name__ == "__main__":
+    main()

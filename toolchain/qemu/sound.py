@@ -1,0 +1,70 @@
+"""Judges what reached the guest's sound card."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toolchain.qemu.failure import require
+
+# Frames, then left and right, from -1 to 1.
+Sound = NDArray[np.float64]
+
+RATE = 48_000
+HEADER_BYTES = 44
+FRAME_BYTES = 4
+
+QUIET = 0.002  # RMS: -54 dB
+# QEMU's sound card plays at 240/255 of what it is given.
+FULL_SCALE = 0.99 * 240 / 255
+MOST_CLIPPED = 0.001
+
+WINDOW = 8192  # 170 ms, which resolves 6 Hz
+LEAST_MUSIC_SECONDS = 2
+MOST_FLATNESS = 0.2
+LEAST_PITCHES = 3
+
+
+def frames_in(recording: Path) -> int:
+    """How much has been recorded so far."""
+    return max(0, recording.stat().st_size - HEADER_BYTES) // FRAME_BYTES
+
+
+def load(recording: Path) -> Sound:
+    # The header is skipped, not parsed: its sizes are zero for as long as QEMU is writing.
+    samples = np.fromfile(recording, "<i2", count=2 * frames_in(recording), offset=HEADER_BYTES)
+    return np.asarray(samples.reshape(-1, 2) / 32768, np.float64)
+
+
+def check_level(sound: Sound) -> None:
+    require(len(sound) > 0, "nothing was played")
+    for side, samples in zip(("left", "right"), sound.T, strict=True):
+        require(float(samples.std()) > QUIET, f"the {side} channel is silent")
+    clipped = float(np.mean(np.abs(sound) >= FULL_SCALE))
+    require(clipped <= MOST_CLIPPED, f"{clipped:.2%} of the samples are clipped")
+
+
+def check_music(sound: Sound) -> int:
+    """Music is tonal, unlike noise, and changes pitch, unlike a hum. Returns how many pitches led.
+
+    Each window is judged alone, because a slow guest underruns and leaves gaps.
+    """
+    mono = sound.mean(axis=1)
+    windows = mono[: len(mono) // WINDOW * WINDOW].reshape(-1, WINDOW)
+    windows = windows[windows.std(axis=1) > QUIET]
+    seconds = windows.size / RATE
+    require(seconds >= LEAST_MUSIC_SECONDS, f"only {seconds:.1f} s of the music can be heard")
+
+    frequencies = np.fft.rfftfreq(WINDOW, 1 / RATE)
+    band = (frequencies > 150) & (frequencies < 5000)
+    power = np.abs(np.fft.rfft(windows * np.hanning(WINDOW))[:, band]) ** 2 + 1e-12
+
+    # The geometric mean over the arithmetic: 0.56 for white noise, and near 0 for notes.
+    flatness = float(np.median(np.exp(np.log(power).mean(axis=1)) / power.mean(axis=1)))
+    require(flatness <= MOST_FLATNESS, f"the music is noise: its spectral flatness is {flatness:.2f}")
+
+    semitones = np.round(12 * np.log2(frequencies[band][power.argmax(axis=1)] / 440))
+    # A pitch counts only if it lasts, so that the clicks of underruns do not pass for a tune.
+    pitches = len(set(semitones[1:][semitones[1:] == semitones[:-1]]))
+    require(pitches >= LEAST_PITCHES, f"the music has no tune: it holds {pitches} pitch(es)")
+    return pitches

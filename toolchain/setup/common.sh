@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# Sourced by every script: strict mode, the repository as the current folder, and the project's tools on PATH.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+TOOLS=$PWD/.tools
+export PATH=$TOOLS/venv/bin:$TOOLS/bin:${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
+export ZIG_GLOBAL_CACHE_DIR=$TOOLS/cache/zig CARGO_ZIGBUILD_CACHE_DIR=$TOOLS/cache/zigbuild
+
+say() { echo "==> $*" >&2; }
+die() { echo "error: $*" >&2; exit 1; }
+have() { command -v "$1" >/dev/null; }
+
+# Runs a talkative command, and shows what it said only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || { echo "$output" >&2; return 1; }
+}
+
+rust_version() { rustc --version | cut -d ' ' -f 2; }
+
+# Where rust-target.sh leaves the standard library's source when rustup cannot supply a target.
+rust_source() { echo "$TOOLS/rust-src-$(rust_version)"; }
+has_prebuilt_std() { [[ -d $(rustc --print target-libdir --target "$1") ]]; }

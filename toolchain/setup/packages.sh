@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Usage: packages.sh PACKAGE...
+# Installs those of the named Debian packages that are missing. Where there is no apt, it names them.
+source "$(dirname "$0")/common.sh"
+
+# Looks for what a package provides instead of asking dpkg, so that other systems can pass too.
+present() {
+    case $1 in
+        build-essential) have cc && echo '#include <stdio.h>' | cc -E - ;;
+        ca-certificates) [[ -s /etc/ssl/certs/ca-certificates.crt || -s /etc/ssl/cert.pem ]] ;;
+        debian-archive-keyring) [[ -e /usr/share/keyrings/$1.gpg ]] ;;
+        libasound2-dev) pkg-config --exists alsa ;;
+        libsdl2-dev) pkg-config --exists sdl2 ;;
+        python3-venv) python3 -c 'import ensurepip' ;;
+        *) have "$1" ;;
+    esac &>/dev/null
+}
+
+missing=()
+for package in "$@"; do
+    present "$package" || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+have apt-get || die "install your system's equivalent of these Debian packages: ${missing[*]}"
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
+if ((EUID != 0)); then
+    have sudo || die "as root, run: apt-get install ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+fi
+
+say "Installing ${missing[*]}"
+# One unreachable third-party source fails the update, though the install may not need it.
+quietly "${apt[@]}" update || true
+
+install=(install --no-install-recommends "${missing[@]}")
+removals=$(apt-get --simulate "${install[@]}" | awk '$1 == "Remv" { printf " %s", $2 }')
+[[ -z $removals ]] || say "These conflict, and apt will remove them:$removals"
+if [[ -n $removals && -t 0 ]]; then
+    "${apt[@]}" "${install[@]}" # Without --yes: someone is there to ask.
+else
+    quietly "${apt[@]}" --yes "${install[@]}"
+fi
