@@ -1,1 +1,18 @@
+//! Every rule of Blackthorn. Nothing here does I/O, reads a clock or uses a float, so a world is a pure function of
+//! its seed, its content, its roster and its inputs.
 
+pub mod bot;
+pub mod chance;
+pub mod character;
+pub mod content;
+pub mod dungeon;
+pub mod hollow;
+pub mod item;
+pub mod mode;
+pub mod replay;
+pub mod stats;
+pub mod trial;
+
+mod cast;
+mod digest;
+mod path;

@@ -59,6 +59,13 @@ pub enum Currency {
     Potion,
 }
 
+impl Currency {
+    /// As shown.
+    pub fn name(self) -> &'static str {
+        ["Crux", "Aether", "Aether Core", "Potion"][self as usize]
+    }
+}
+
 /// An amount of one currency.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Price {

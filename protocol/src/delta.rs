@@ -6,8 +6,9 @@ use crate::bits::{BitReader, BitWriter};
 use crate::codec::Malformed;
 use crate::geometry::{Angle, PIXEL, Point, Tile};
 use crate::movement::{Body, Move};
+use crate::pose::Pose;
 use crate::terrain::TileKind;
-use crate::view::{Cue, Figure, FigureId, Loadout, Marks, Pose, Status, Thing, ThingId, Zone};
+use crate::view::{Cue, Figure, FigureId, Loadout, Marks, Status, Thing, ThingId, Zone};
 
 /// The difference between two views of a world. An [`crate::Encoder`] makes it and a [`crate::Replica`] applies it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,7 +78,7 @@ impl Header {
 
 /// A thing as the client will have it.
 pub(crate) fn quantised(thing: Thing) -> Thing {
-    Thing { position: Point::new(thing.position.x & -PIXEL, thing.position.y & -PIXEL), ..thing }
+    Thing { position: thing.position.to_pixel(), ..thing }
 }
 
 pub(crate) fn write_thing(thing: &Thing, before: &Thing, bits: &mut BitWriter) {

@@ -245,6 +245,7 @@ pub(crate) mod tests {
             crux: 7,
             aether: 8,
             exits_open: 9,
+            exit_radius: 12,
             deadline,
             extracting,
             exits,

@@ -29,6 +29,11 @@ impl Point {
         Tile::new(self.x.div_euclid(TILE), self.y.div_euclid(TILE))
     }
 
+    /// Rounded down to a whole pixel, as things are on the wire.
+    pub fn to_pixel(self) -> Self {
+        Self::new(self.x & -PIXEL, self.y & -PIXEL)
+    }
+
     /// The distance to `other`, rounded down.
     pub fn distance(self, other: Self) -> i32 {
         self.distance_squared(other).isqrt() as i32

@@ -17,6 +17,7 @@ mod key;
 mod link;
 mod message;
 mod movement;
+mod pose;
 mod prediction;
 mod replica;
 mod terrain;
@@ -35,10 +36,11 @@ pub use key::{PublicKey, SecretKey};
 pub use link::{ClientLink, DEFAULT_PORT, Link, LinkError, LinkEvent, ServerLink, Versions};
 pub use message::{ClientMessage, Command, Input, NAME_LENGTH, Request, RequestId, ServerMessage};
 pub use movement::{Body, Controls, Move, MoveTuning, Tuning, aim, slide};
+pub use pose::Pose;
 pub use prediction::Predictor;
 pub use replica::Replica;
 pub use terrain::{Glow, Terrain, TileKind};
 pub use view::{
-    ActionCard, Cue, Figure, FigureId, Loadout, Marks, Pose, Role, RunStatus, SIGHT_RANGE, Status, Thing, ThingId, Use,
-    View, Zone,
+    ActionCard, Cue, Figure, FigureId, Loadout, Marks, Role, RunStatus, SIGHT_RANGE, Status, Thing, ThingId, Use, View,
+    Zone,
 };

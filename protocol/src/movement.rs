@@ -5,6 +5,7 @@ use std::ops::{BitOr, BitOrAssign};
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Angle, PIXEL, Point, TILE};
+use crate::pose::Pose;
 use crate::terrain::Terrain;
 
 /// Half the side of the square that an actor's feet take up.
@@ -84,6 +85,11 @@ impl Move {
     /// Every move, in the order of [`Tuning::moves`] and [`Body::cooldowns`].
     pub const ALL: [Self; 4] = [Self::Skill, Self::Dodge, Self::Ability, Self::Attack];
 
+    /// How it looks.
+    pub fn pose(self) -> Pose {
+        [Pose::Skill, Pose::Dodge, Pose::Ability, Pose::Attack][self as usize]
+    }
+
     fn control(self) -> Controls {
         [Controls::SKILL, Controls::DODGE, Controls::ABILITY, Controls::ATTACK][self as usize]
     }
@@ -141,6 +147,11 @@ impl Body {
     /// The move under way.
     pub fn current(&self) -> Option<Move> {
         self.doing.map(|(current, _)| current)
+    }
+
+    /// How it looks, given whether its last step moved it.
+    pub fn pose(&self, moved: bool) -> Pose {
+        self.current().map_or(if moved { Pose::Walk } else { Pose::Idle }, Move::pose)
     }
 
     /// Plays one tick, and returns the move that began on it.
@@ -209,11 +220,11 @@ fn fits(terrain: &Terrain, feet: Point) -> bool {
     corners.into_iter().all(|(x, y)| !terrain.kind((feet + Point::new(x, y)).tile()).solid)
 }
 
-/// The direction of an attack: at the best of `targets` ahead and within `reach`, or else straight on.
+/// The direction of an attack: at the best of `targets` ahead and nearly within `reach`, or else straight on.
 pub fn aim(body: &Body, reach: i32, targets: impl Iterator<Item = Point>) -> Angle {
     const AHEAD: u8 = 64;
     targets
-        .filter(|&target| body.position.within(target, reach))
+        .filter(|&target| body.position.within(target, reach + TILE / 2))
         .map(|target| (body.position.angle_to(target), body.position.distance(target)))
         .filter(|(angle, _)| angle.gap(body.facing) <= AHEAD)
         .min_by_key(|&(angle, distance)| distance + 3 * i32::from(angle.gap(body.facing)))

@@ -8,8 +8,9 @@ use crate::codec::Malformed;
 use crate::delta::{Arrival, Header, Snapshot, read_thing};
 use crate::geometry::{Point, Tile};
 use crate::movement::Body;
+use crate::pose::Pose;
 use crate::terrain::Terrain;
-use crate::view::{Cue, Figure, FigureId, Loadout, Pose, Status, Thing, ThingId, Zone};
+use crate::view::{Cue, Figure, FigureId, Loadout, Status, Thing, ThingId, Zone};
 
 /// The world as of the last [`Snapshot`]. Use a new one for each connection.
 #[derive(Clone, Debug)]

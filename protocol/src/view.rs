@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::card::{ItemCard, Price, Rarity, StatLine};
 use crate::geometry::{Angle, Point, Shape, TILE, Tile};
 use crate::movement::{Body, Tuning};
+use crate::pose::Pose;
 use crate::terrain::{Glow, Terrain};
 
 /// A client is sent nothing about what is further than this from its hero.
@@ -19,31 +20,6 @@ pub struct ThingId(pub u16);
 /// A place in [`View::figures`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FigureId(pub u16);
-
-/// What a thing is doing, which picks its animation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Pose {
-    #[default]
-    Idle,
-    Walk,
-    Windup,
-    Attack,
-    Hurt,
-    Dodge,
-    Skill,
-    Ability,
-    Die,
-    Open,
-}
-
-impl Pose {
-    /// Every pose, by its number on the wire. A number past the end reads as `Idle`.
-    pub const ALL: [Self; 10] = {
-        use Pose::*;
-        [Idle, Walk, Windup, Attack, Hurt, Dodge, Skill, Ability, Die, Open]
-    };
-}
 
 /// The conditions that show on a thing, a bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -227,6 +203,8 @@ pub struct RunStatus {
     pub aether: u32,
     /// When the exits open.
     pub exits_open: u32,
+    /// How near an exit one must stand to extract.
+    pub exit_radius: u16,
     /// When the portal closes, unless that is kept secret.
     pub deadline: Option<u32>,
     /// When the extraction under way began, and when it will be done.

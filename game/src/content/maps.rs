@@ -1,0 +1,242 @@
+//! Maps drawn as text: the town, and each biome's rooms. `docs/art.md` describes the format.
+
+use std::collections::BTreeMap;
+
+use protocol::{Terrain, Tile, TileKind};
+use serde::Deserialize;
+
+use super::units::{Colour, Light};
+use crate::path::Distances;
+
+pub(crate) const LARGEST_ROOM: (i32, i32) = (17, 13);
+const NO_PROP: char = '.';
+const TOO_MANY_KINDS: &str = "the map has more than 255 different pairs of ground and prop";
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TownFile {
+    ambient: Colour,
+    legend: Legend,
+    ground: String,
+    props: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BiomeFile {
+    ambient: Colour,
+    legend: Legend,
+    rock: char,
+    corridor: char,
+    corridor_light: char,
+    corridor_clutter: String,
+    room: Vec<RoomText>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RoomText {
+    name: String,
+    ground: String,
+    props: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Legend {
+    ground: BTreeMap<char, Ground>,
+    props: BTreeMap<char, Prop>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Ground {
+    art: String,
+    wall: bool,
+    solid: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Prop {
+    art: Option<String>,
+    solid: bool,
+    flat: bool,
+    light: Option<Light>,
+    mark: Option<String>,
+}
+
+/// A mistake in a map: a word to find its line by, and the cause.
+pub(super) type MapError = (String, String);
+
+/// A finished drawing, and the named spots on it.
+#[derive(Debug)]
+pub struct Plan {
+    pub terrain: Terrain,
+    marks: Vec<(String, Tile)>,
+}
+
+impl Plan {
+    pub fn marks<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Tile> + 'a {
+        self.marks.iter().filter(move |(mark, _)| mark == name).map(|&(_, tile)| tile)
+    }
+}
+
+#[derive(Debug)]
+pub struct TownMap {
+    pub ambient: [u8; 3],
+    pub plan: Plan,
+}
+
+#[derive(Debug)]
+pub struct Room {
+    pub plan: Plan,
+    pub centre: Tile,
+    pub north: Tile,
+    pub east: Tile,
+    pub south: Tile,
+    pub west: Tile,
+}
+
+/// What a biome's levels are built from.
+#[derive(Debug)]
+pub struct Tileset {
+    pub ambient: [u8; 3],
+    pub rock: TileKind,
+    pub lit_rock: TileKind,
+    pub corridor: TileKind,
+    pub clutter: Vec<TileKind>,
+    pub rooms: Vec<Room>,
+}
+
+/// Makes a tile solid, as under a chest or a keeper.
+pub(crate) fn block(terrain: &mut Terrain, tile: Tile) -> Option<()> {
+    let code = terrain.define(&TileKind { solid: true, ..terrain.kind(tile).clone() })?;
+    terrain.set(tile, code);
+    Some(())
+}
+
+impl Legend {
+    fn kind(&self, ground: char, prop: char) -> Result<(TileKind, Option<String>), String> {
+        let floor = self.ground.get(&ground).ok_or_else(|| format!("the ground '{ground}' is not in the legend"))?;
+        let known = if prop == NO_PROP { Some(Prop::default()) } else { self.props.get(&prop).cloned() };
+        let Prop { art, solid, flat, light, mark } =
+            known.ok_or_else(|| format!("the prop '{prop}' is not in the legend"))?;
+        let (solid, wall) = (solid || floor.solid || floor.wall, floor.wall);
+        Ok((TileKind { ground: floor.art.clone(), prop: art, flat, solid, wall, glow: light.map(Into::into) }, mark))
+    }
+
+    fn plan(&self, ground: &str, props: &str) -> Result<Plan, String> {
+        let grid =
+            |text: &str| -> Vec<Vec<char>> { text.split_whitespace().map(|row| row.chars().collect()).collect() };
+        let (ground, props) = (grid(ground), grid(props));
+        let width = ground.first().map_or(0, Vec::len);
+        if ground.len() != props.len() || ground.iter().chain(&props).any(|row| row.len() != width) {
+            return Err("the ground and the props must be rectangles of one size".into());
+        }
+        let side = |length| u8::try_from(length).or(Err("a map is at most 255 tiles across"));
+        let mut plan = Plan { terrain: Terrain::new(side(width)?, side(ground.len())?), marks: Vec::new() };
+        let mut codes = BTreeMap::new();
+        for tile in plan.terrain.tiles() {
+            let keys = (ground[tile.y as usize][tile.x as usize], props[tile.y as usize][tile.x as usize]);
+            if let std::collections::btree_map::Entry::Vacant(entry) = codes.entry(keys) {
+                let (kind, mark) = self.kind(keys.0, keys.1)?;
+                entry.insert((plan.terrain.define(&kind).ok_or(TOO_MANY_KINDS)?, mark));
+            }
+            let (code, mark) = &codes[&keys];
+            plan.terrain.set(tile, *code);
+            plan.marks.extend(mark.clone().map(|mark| (mark, tile)));
+        }
+        Ok(plan)
+    }
+}
+
+impl TownFile {
+    /// `places` are the marks that must be there, each with whether someone stands on it.
+    pub(super) fn build<'a>(&self, places: impl Iterator<Item = (&'a str, bool)>) -> Result<TownMap, String> {
+        let mut plan = self.legend.plan(&self.ground, &self.props)?;
+        let spawn = plan.marks("spawn").next().ok_or("the town has no mark \"spawn\"")?;
+        let mut spots = Vec::new();
+        for (id, occupied) in places {
+            let tile = plan.marks(id).next().ok_or_else(|| format!("the town has no mark \"{id}\""))?;
+            if occupied {
+                block(&mut plan.terrain, tile).ok_or(TOO_MANY_KINDS)?;
+            }
+            spots.push((id, tile));
+        }
+        let walks = Distances::on_foot(&plan.terrain, [spawn], u16::MAX);
+        match spots.into_iter().find(|&(_, tile)| !walks.touches(tile)) {
+            Some((id, _)) => Err(format!("the mark \"{id}\" cannot be reached from the spawn")),
+            None => Ok(TownMap { ambient: self.ambient.0, plan }),
+        }
+    }
+}
+
+impl BiomeFile {
+    pub(super) fn build(&self) -> Result<Tileset, MapError> {
+        let kind =
+            |ground, prop| self.legend.kind(ground, prop).map(|found| found.0).map_err(|e| ("corridor".into(), e));
+        let room = |text: &RoomText| {
+            let room = self.legend.plan(&text.ground, &text.props).and_then(check_room);
+            room.map_err(|cause| (format!("\"{}\"", text.name), format!("in the room \"{}\", {cause}", text.name)))
+        };
+        let tileset = Tileset {
+            ambient: self.ambient.0,
+            rock: kind(self.rock, NO_PROP)?,
+            lit_rock: kind(self.rock, self.corridor_light)?,
+            corridor: kind(self.corridor, NO_PROP)?,
+            clutter: self.corridor_clutter.chars().map(|prop| kind(self.corridor, prop)).collect::<Result<_, _>>()?,
+            rooms: self.room.iter().map(room).collect::<Result<_, _>>()?,
+        };
+        let fault = if tileset.rooms.is_empty() {
+            "a biome needs at least one room"
+        } else if !tileset.rock.wall || tileset.corridor.solid || tileset.clutter.iter().any(|kind| kind.solid) {
+            "rock must be a wall, and a corridor and its clutter must not be solid"
+        } else if !tileset.fits_one_legend() {
+            TOO_MANY_KINDS
+        } else {
+            return Ok(tileset);
+        };
+        Err((String::new(), fault.into()))
+    }
+}
+
+impl Tileset {
+    fn fits_one_legend(&self) -> bool {
+        let under_chests = self.rooms.iter().flat_map(|room| {
+            room.plan.marks("chest").map(|tile| TileKind { solid: true, ..room.plan.terrain.kind(tile).clone() })
+        });
+        let drawn = self.rooms.iter().flat_map(|room| room.plan.terrain.legend());
+        let drawn = drawn.chain([&self.rock, &self.lit_rock, &self.corridor]).chain(&self.clutter).cloned();
+        let mut legend = Terrain::new(0, 0);
+        drawn.chain(under_chests).all(|kind| legend.define(&kind).is_some())
+    }
+}
+
+/// If every room passes, every level is connected, whichever rooms and doors it uses.
+fn check_room(plan: Plan) -> Result<Room, String> {
+    let (width, height) = (i32::from(plan.terrain.size().0), i32::from(plan.terrain.size().1));
+    if width > LARGEST_ROOM.0 || height > LARGEST_ROOM.1 {
+        return Err(format!("the size is more than {}x{}", LARGEST_ROOM.0, LARGEST_ROOM.1));
+    }
+    let door = |side: &str, on_side: &dyn Fn(Tile) -> bool| {
+        plan.marks("door").find(|&tile| on_side(tile)).ok_or_else(|| format!("the {side} edge has no door"))
+    };
+    let (north, south) = (door("north", &|tile| tile.y == 0)?, door("south", &|tile| tile.y == height - 1)?);
+    let (west, east) = (door("west", &|tile| tile.x == 0)?, door("east", &|tile| tile.x == width - 1)?);
+    let centre = plan.marks("centre").next().ok_or("there is no mark \"centre\"")?;
+    if plan.marks("chest").next().is_none() || plan.marks("enemy").next().is_none() {
+        return Err("there must be marks for a chest and for enemies".into());
+    }
+
+    let mut furnished = plan.terrain.clone();
+    plan.marks("chest").try_for_each(|tile| block(&mut furnished, tile)).ok_or(TOO_MANY_KINDS)?;
+    let walks = Distances::on_foot(&furnished, [centre], u16::MAX);
+    let thresholds = [north.offset(0, 1), south.offset(0, -1), west.offset(1, 0), east.offset(-1, 0)];
+    let cut_off = (thresholds.into_iter().chain(plan.marks("enemy")).find(|&tile| walks.to(tile).is_none()))
+        .or_else(|| plan.marks("chest").find(|&tile| !walks.touches(tile)));
+    match cut_off {
+        Some(Tile { x, y }) => Err(format!("column {} of row {} cannot be reached from the centre", x + 1, y + 1)),
+        None => Ok(Room { plan, centre, north, east, south, west }),
+    }
+}

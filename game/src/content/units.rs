@@ -1,0 +1,111 @@
+//! The units that people write in content files, converted as they are read into those that the rules count in.
+
+use protocol::{Glow, PIXEL, Shape};
+use serde::Deserialize;
+
+use crate::chance::Dice;
+
+/// Ticks a second, in town and in dungeons.
+pub const TICK_RATE: u32 = 30;
+
+/// A time, written in milliseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(from = "u32")]
+pub struct Ticks(pub u32);
+
+impl From<u32> for Ticks {
+    fn from(milliseconds: u32) -> Self {
+        Self(((u64::from(milliseconds) * u64::from(TICK_RATE) + 500) / 1000) as u32)
+    }
+}
+
+/// A length, written in pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "u8")]
+pub struct Length(pub i32);
+
+impl From<u8> for Length {
+    fn from(pixels: u8) -> Self {
+        Self(i32::from(pixels) * PIXEL)
+    }
+}
+
+/// A distance a tick, written in pixels a second. It is less than a tile, so nothing can jump a wall.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(try_from = "u16")]
+pub struct Speed(pub u8);
+
+impl TryFrom<u16> for Speed {
+    type Error = &'static str;
+    fn try_from(pixels: u16) -> Result<Self, Self::Error> {
+        u8::try_from(u32::from(pixels) * PIXEL as u32 / TICK_RATE).map(Self).or(Err("a speed must be under 480"))
+    }
+}
+
+/// A range to roll in, written as `[least, most]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(try_from = "[u16; 2]")]
+pub struct Spread(pub u16, pub u16);
+
+impl Spread {
+    pub fn roll(self, dice: &mut Dice) -> u32 {
+        dice.between(self.0.into(), self.1.into()) as u32
+    }
+}
+
+impl TryFrom<[u16; 2]> for Spread {
+    type Error = &'static str;
+    fn try_from([least, most]: [u16; 2]) -> Result<Self, Self::Error> {
+        if least <= most { Ok(Self(least, most)) } else { Err("write the smaller number first") }
+    }
+}
+
+/// A colour, written as six hex digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Colour(pub [u8; 3]);
+
+impl TryFrom<String> for Colour {
+    type Error = &'static str;
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let number = u32::from_str_radix(&text, 16).ok().filter(|_| text.len() == 6);
+        let [_, red, green, blue] = number.ok_or("a colour is six hex digits, such as ff9a40")?.to_be_bytes();
+        Ok(Self([red, green, blue]))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Light {
+    colour: Colour,
+    radius: u8,
+    #[serde(default)]
+    flicker: bool,
+}
+
+impl From<Light> for Glow {
+    fn from(Light { colour, radius, flicker }: Light) -> Self {
+        Self { colour: colour.0, radius, flicker }
+    }
+}
+
+/// The ground that a blow covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Area {
+    Circle { radius: Length },
+    Cone { radius: Length, degrees: u8 },
+    Lane { length: Length, radius: Length },
+}
+
+impl From<Area> for Shape {
+    fn from(area: Area) -> Self {
+        match area {
+            Area::Circle { radius } => Self::Circle { radius: radius.0 },
+            Area::Cone { radius, degrees } => {
+                Self::Cone { radius: radius.0, spread: (u32::from(degrees) * 128 / 360) as u8 }
+            }
+            Area::Lane { length, radius } => Self::Lane { length: length.0, radius: radius.0 },
+        }
+    }
+}

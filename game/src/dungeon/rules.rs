@@ -1,0 +1,111 @@
+//! What a dungeon is made from, and what every part of it shares while it runs.
+
+use std::sync::Arc;
+
+use protocol::{Figure, ItemId, Point, Thing};
+use serde::{Deserialize, Serialize};
+
+use crate::cast::{Cast, PassingIds};
+use crate::chance::{Dice, Seed, Stream};
+use crate::character::Entrant;
+use crate::content::{Content, PortalTier, Ruleset, TICK_RATE};
+
+pub const MOST_HEROES: usize = 8;
+/// How many item ids a run is given. No dungeon comes near dropping so many.
+pub const ITEM_IDS: i64 = 1 << 16;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setup {
+    pub seed: Seed,
+    pub ruleset: String,
+    pub portal: String,
+    /// Drops take the [`ITEM_IDS`] ids from this one on.
+    pub first_item: ItemId,
+    /// By seat.
+    pub roster: Vec<Entrant>,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SetupError {
+    #[error("there is no ruleset \"{0}\"")]
+    Ruleset(String),
+    #[error("there is no portal \"{0}\"")]
+    Portal(String),
+    #[error("a dungeon takes 1 to {MOST_HEROES} heroes")]
+    Roster,
+}
+
+/// What does not change during a run.
+pub(super) struct Rules {
+    pub content: Arc<Content>,
+    pub ruleset: Ruleset,
+    pub portal: PortalTier,
+    /// Enemy health and attack, in percent.
+    pub strength: i32,
+    pub deadline: u32,
+}
+
+impl Rules {
+    pub fn new(setup: &Setup, content: Arc<Content>) -> Result<Self, SetupError> {
+        if !(1..=MOST_HEROES).contains(&setup.roster.len()) {
+            return Err(SetupError::Roster);
+        }
+        let ruleset = content.rulesets.get(&setup.ruleset).ok_or_else(|| SetupError::Ruleset(setup.ruleset.clone()))?;
+        let portal = content.portal(&setup.portal).ok_or_else(|| SetupError::Portal(setup.portal.clone()))?;
+        let team_size = |team| setup.roster.iter().filter(|entrant| entrant.team == team).count() as i32;
+        let largest_team = setup.roster.iter().map(|entrant| team_size(entrant.team)).max().unwrap_or(1);
+        Ok(Self {
+            strength: i32::from(portal.strength) * (75 + 25 * largest_team) / 100,
+            deadline: u32::from(portal.minutes) * 60 * TICK_RATE,
+            ruleset: ruleset.clone(),
+            portal: portal.clone(),
+            content,
+        })
+    }
+}
+
+/// The clock, the dice and the supply of ids.
+#[derive(Hash)]
+pub(super) struct Stage {
+    pub now: u32,
+    pub loot: Dice,
+    pub ai: Dice,
+    pub combat: Dice,
+    pub cast: Cast,
+    passing: PassingIds,
+    next_item: ItemId,
+}
+
+impl Stage {
+    pub fn new(setup: &Setup) -> Self {
+        Self {
+            now: 0,
+            loot: Dice::new(setup.seed, Stream::Loot),
+            ai: Dice::new(setup.seed, Stream::Ai),
+            combat: Dice::new(setup.seed, Stream::Combat),
+            cast: Cast::default(),
+            passing: PassingIds::default(),
+            next_item: setup.first_item,
+        }
+    }
+
+    pub fn lasting(&mut self, figure: Figure, position: Point) -> Thing {
+        self.cast.lasting(figure, position, self.now)
+    }
+
+    /// A new thing that is gone within seconds.
+    pub fn passing(&mut self, figure: Figure, position: Point) -> Thing {
+        Thing {
+            id: self.passing.next(),
+            figure: self.cast.figure(figure),
+            position,
+            since: self.now,
+            ..Thing::default()
+        }
+    }
+
+    pub fn item_id(&mut self) -> ItemId {
+        self.next_item.0 += 1;
+        ItemId(self.next_item.0 - 1)
+    }
+}

@@ -1,0 +1,54 @@
+//! What each way of leaving a dungeon keeps and costs.
+
+use protocol::Fate;
+
+use super::hero::{Hero, Presence};
+use super::rules::{Rules, Stage};
+use crate::content::TICK_RATE;
+use crate::item::Item;
+use crate::mode::{Effect, Effects, Settlement};
+
+/// Ends a hero's run, and asks the store to make it so.
+pub(super) fn settle(hero: &mut Hero, fate: Fate, rules: &Rules, stage: &mut Stage, effects: &mut Effects) {
+    let gear = &hero.gear;
+    let (worn, bag): (Vec<Item>, _) = (gear.worn.values().cloned().collect(), gear.bag.clone());
+    let mut settlement = Settlement {
+        fate: fate.clone(),
+        seconds: stage.now / TICK_RATE,
+        kills: hero.kills,
+        experience: hero.experience.1,
+        crux: gear.crux,
+        aether: gear.aether,
+        potions: 0,
+        purse_lost_percent: 0,
+        worn: Vec::new(),
+        carried: Vec::new(),
+        destroyed: Vec::new(),
+        left: Vec::new(),
+    };
+    match fate {
+        Fate::Extracted => (settlement.worn, settlement.carried, settlement.potions) = (worn, bag, gear.potions),
+        Fate::Withdrew | Fate::Refunded => {
+            let was_brought = |item: &Item| gear.brought.contains(&item.id);
+            let (found_worn, found_bag): (Vec<Item>, Vec<Item>);
+            (settlement.worn, found_worn) = worn.into_iter().partition(was_brought);
+            (settlement.carried, found_bag) = bag.into_iter().partition(was_brought);
+            settlement.left = [found_worn, found_bag].concat();
+            settlement.potions = gear.potions_brought;
+        }
+        Fate::Died { .. } => {
+            let (kit, mut own): (Vec<Item>, Vec<Item>) = worn.into_iter().partition(|item| item.starter);
+            stage.loot.shuffle(&mut own);
+            let spared = own.split_off(own.len() * usize::from(rules.ruleset.worn_destroyed) / 100);
+            settlement.destroyed = [own, kit].concat();
+            settlement.left = [spared, bag].concat();
+            settlement.purse_lost_percent = rules.ruleset.purse_lost.roll(&mut stage.loot) as u8;
+            hero.health = 0;
+        }
+    }
+    if fate != Fate::Extracted {
+        hero.extracting_since = None;
+    }
+    hero.presence = Presence::Settling(fate);
+    effects.push((hero.seat, Effect::Settle(Box::new(settlement))));
+}

@@ -1,0 +1,345 @@
+//! The rules of a run, each tried in an emptied dungeon with one thing put back.
+
+use protocol::{Cue, ItemId, PIXEL, Rarity, Role, Slot, Thing};
+
+use super::treasure::Spill;
+use super::*;
+use crate::content::Sources;
+use crate::item::Item;
+use crate::mode::Settlement;
+use crate::trial::first_run;
+
+struct Table {
+    dungeon: Dungeon,
+    effects: Effects,
+}
+
+impl Table {
+    fn new() -> Self {
+        Self::with(Sources::embedded(), |_, _| {})
+    }
+
+    fn with(sources: Sources, change: impl Fn(&mut Setup, &Content)) -> Self {
+        let content = Arc::new(Content::load(&sources).unwrap());
+        let mut setup = first_run(1.into(), "unstable", &content);
+        change(&mut setup, &content);
+        let mut dungeon = Dungeon::new(&setup, content).unwrap();
+        dungeon.levels.iter_mut().for_each(|level| level.enemies.clear());
+        let mut table = Self { dungeon, effects: Vec::new() };
+        table.send(Input::Connected);
+        table.hold(Controls::NONE, 20);
+        table
+    }
+
+    fn wearing(bases: &'static [&str]) -> Self {
+        Self::with(Sources::embedded(), |setup, content| {
+            setup.roster[0].worn = (1..).zip(bases).map(|(id, base)| Item::plain(ItemId(id), base, content)).collect();
+        })
+    }
+
+    fn send(&mut self, input: Input) {
+        self.dungeon.step(&[(Seat(0), input)], &mut self.effects);
+    }
+
+    fn hold(&mut self, controls: Controls, ticks: u32) {
+        (0..ticks).for_each(|_| self.send(Input::Controls { controls, lag: 0 }));
+    }
+
+    fn hero(&mut self) -> &mut Hero {
+        &mut self.dungeon.heroes[0]
+    }
+
+    fn is_hurt(&mut self) -> bool {
+        self.hero().health < self.hero().stats[Stat::Hp]
+    }
+
+    /// An enemy just south of the hero, who faces it.
+    fn summon(&mut self, id: &str) -> &mut Enemy {
+        let Dungeon { rules, stage, levels, heroes } = &mut self.dungeon;
+        let position = heroes[0].body.position + Point::new(0, 16 * PIXEL);
+        levels[0].enemies.push(Enemy::new(&rules.content.enemies[id], 100, position, stage));
+        self.enemy()
+    }
+
+    fn enemy(&mut self) -> &mut Enemy {
+        &mut self.dungeon.levels[0].enemies[0]
+    }
+
+    fn lay(&mut self, id: i64, base: &str) {
+        let Dungeon { rules, stage, levels, heroes } = &mut self.dungeon;
+        let Level { treasure, terrain, .. } = &mut levels[0];
+        treasure.chests.clear();
+        let spill = Spill { from: heroes[0].body.position, terrain, rules };
+        treasure.add_item(Item::plain(ItemId(id), base, &rules.content), spill, stage);
+    }
+
+    fn teleport(&mut self, to: Point) {
+        self.hero().body.position = to;
+    }
+
+    fn things(&self, role: impl Fn(&Role) -> bool) -> Vec<Thing> {
+        let view = self.dungeon.view(Seat(0)).unwrap();
+        view.things.into_iter().filter(|thing| role(&view.figures[usize::from(thing.figure.0)].role)).collect()
+    }
+
+    /// Waits for a warning, and returns the tick on which it appeared.
+    fn until_warned(&mut self) -> u32 {
+        for _ in 0..300 {
+            if !self.things(|role| matches!(role, Role::Warning { .. })).is_empty() {
+                return self.dungeon.tick();
+            }
+            self.hold(Controls::NONE, 1);
+        }
+        panic!("no warning came");
+    }
+
+    fn settlement(&self) -> Option<&Settlement> {
+        self.effects.iter().find_map(|(_, effect)| if let Effect::Settle(it) = effect { Some(&**it) } else { None })
+    }
+
+    fn was_told(&self, words: &str) -> bool {
+        self.effects
+            .iter()
+            .any(|(_, effect)| matches!(effect, Effect::Cue(Cue::Notice { text, .. }) if text.contains(words)))
+    }
+}
+
+fn ids(items: &[Item]) -> Vec<i64> {
+    items.iter().map(|item| item.id.0).collect()
+}
+
+#[test]
+fn every_enemy_warns_for_400_ms_and_then_hurts_a_hero_who_stands_still() {
+    for id in Content::embedded().unwrap().enemies.keys() {
+        let mut table = Table::new();
+        table.summon(id);
+        table.until_warned();
+        table.hold(Controls::NONE, 11);
+        assert!(!table.is_hurt(), "{id}");
+        table.hold(Controls::NONE, 30);
+        assert!(table.is_hurt(), "{id}");
+    }
+}
+
+#[test]
+fn every_first_attack_can_be_dodged() {
+    for (id, species) in &Content::embedded().unwrap().enemies {
+        let mut table = Table::new();
+        table.summon(id);
+        table.until_warned();
+        table.hold(Controls::NONE, species.windup.0 - 2);
+        table.hold(Controls::DODGE | Controls::EAST, 8);
+        assert!(!table.is_hurt(), "{id}");
+    }
+}
+
+#[test]
+fn a_dodge_that_is_in_time_on_a_lagging_screen_is_in_time() {
+    for (pressed_at, hurt) in [(-1, false), (1, true)] {
+        let mut table = Table::new();
+        let windup = table.summon("rattler").species.windup.0;
+        let on_screen = (table.until_warned() + windup).saturating_add_signed(pressed_at);
+        while table.dungeon.tick() < on_screen + 12 {
+            let controls = if table.dungeon.tick() + 1 - 8 == on_screen { Controls::DODGE } else { Controls::NONE };
+            table.send(Input::Controls { controls, lag: 8 });
+        }
+        assert_eq!(table.is_hurt(), hurt);
+    }
+}
+
+#[test]
+fn a_swing_hits_what_the_screen_showed_but_no_more_than_300_ms_back() {
+    for (gone_for, lag, hits) in [(5, 7, true), (5, 2, false), (12, 200, false)] {
+        let mut table = Table::new();
+        table.summon("rattler").ready = u32::MAX;
+        for tick in 0..20 + gone_for {
+            let away = if tick < 20 { 16 * PIXEL } else { 3 * TILE };
+            table.enemy().thing.position = table.hero().body.position + Point::new(0, away);
+            table.send(Input::Controls { controls: Controls::NONE, lag });
+        }
+        table.send(Input::Controls { controls: Controls::ATTACK, lag });
+        assert_eq!(table.enemy().health < table.enemy().stats[Stat::Hp], hits, "{gone_for} {lag}");
+    }
+}
+
+#[test]
+fn only_a_stun_breaks_off_an_attack() {
+    for (controls, hurt) in [(Controls::ATTACK, true), (Controls::ABILITY, false)] {
+        let mut table = Table::new();
+        table.summon("rattler");
+        table.until_warned();
+        table.hold(controls, 1);
+        table.hold(Controls::NONE, 20);
+        assert_eq!(table.is_hurt(), hurt);
+    }
+}
+
+#[test]
+fn many_inputs_in_one_tick_move_a_hero_one_step() {
+    let mut table = Table::new();
+    let start = table.hero().body.position;
+    let flood = vec![(Seat(0), Input::Controls { controls: Controls::EAST, lag: 0 }); 20];
+    table.dungeon.step(&flood, &mut table.effects);
+    assert_eq!(table.hero().body.position - start, Point::new(table.hero().loadout.tuning.walk.into(), 0));
+}
+
+#[test]
+fn every_affix_changes_a_fight() {
+    let fight = |affixes: Vec<(String, i32)>| {
+        let mut table = Table::with(Sources::embedded(), |setup, _| setup.roster[0].worn[0].affixes = affixes.clone());
+        table.hero().health -= 20;
+        table.summon("rattler");
+        table.hold(Controls::NONE, 40);
+        for _ in 0..10 {
+            table.hold(Controls::ATTACK | Controls::SOUTH, 3);
+            table.hold(Controls::ATTACK, 9);
+        }
+        table.hold(Controls::NORTH, 20);
+        format!("{:?} {:?} {}", table.effects, table.dungeon.heroes[0].body.position, table.dungeon.heroes[0].health)
+    };
+    let plain = fight(Vec::new());
+    assert_eq!(plain, fight(Vec::new()));
+    for id in Content::embedded().unwrap().affixes.keys() {
+        assert_ne!(fight(vec![(id.clone(), 60)]), plain, "{id}");
+    }
+}
+
+#[test]
+fn a_chest_opens_once_and_drops_an_item() {
+    let mut table = Table::new();
+    let chest = table.dungeon.levels[0].treasure.chests[0].thing.position;
+    let terrain = table.dungeon.levels[0].terrain.clone();
+    let beside = chest.tile().around(1).find(|tile| tile.x == chest.tile().x && !terrain.kind(*tile).solid).unwrap();
+    table.teleport(beside.centre());
+    table.hold(Controls::USE, 1);
+    let dropped = table.things(|role| matches!(role, Role::Loot(_))).len();
+    assert!(dropped >= 1);
+    table.hold(Controls::USE, 40);
+    assert!(table.things(|role| matches!(role, Role::Loot(_))).len() < dropped);
+    assert!(table.hero().gear.crux > 0);
+}
+
+#[test]
+fn a_full_bag_leaves_the_item_on_the_floor_until_something_is_dropped() {
+    let mut table = Table::new();
+    for id in 1000..=1010 {
+        table.lay(id, "mace");
+        table.hold(Controls::USE, 1);
+    }
+    assert!(table.was_told("bag is full"));
+    assert_eq!((table.hero().gear.bag.len(), table.things(|role| *role == Role::Loot(Rarity::Common)).len()), (10, 1));
+
+    let attack = table.hero().stats[Stat::Atk];
+    table.send(Input::Wear(ItemId(1000)));
+    assert!(table.hero().stats[Stat::Atk] > attack);
+    table.send(Input::Drop(ItemId(1001)));
+    table.send(Input::Drop(ItemId(1010)));
+    assert_eq!(ids(&table.hero().gear.bag), (1002..1010).collect::<Vec<_>>());
+    assert_eq!(table.hero().gear.worn[&Slot::Weapon].id, ItemId(1000));
+    assert_eq!(table.things(|role| matches!(role, Role::Loot(_))).len(), 2);
+}
+
+#[test]
+fn a_potion_heals_waits_and_is_reported_only_if_it_was_brought() {
+    let mut table = Table::new();
+    (table.hero().health, table.hero().gear.potions) = (1, 2);
+    table.hold(Controls::POTION, 100);
+    assert_eq!((table.hero().health, table.hero().gear.potions), (46, 1));
+    table.hold(Controls::POTION, 100);
+    assert_eq!((table.hero().health, table.hero().gear.potions), (91, 0));
+    assert_eq!(table.effects.iter().filter(|(_, effect)| *effect == Effect::PotionSpent).count(), 1);
+}
+
+#[test]
+fn extraction_needs_an_open_exit_and_three_unharmed_seconds() {
+    let mut table = Table::new();
+    let exit = table.dungeon.levels[0].exits[0].position;
+    table.teleport(exit);
+    table.hold(Controls::EXTRACT, 200);
+    assert!(table.settlement().is_none() && table.was_told("wakes in"));
+
+    table.hold(Controls::NONE, 1800);
+    table.summon("blightcap");
+    table.hold(Controls::EXTRACT, 1);
+    table.hold(Controls::NONE, 120);
+    assert!(table.settlement().is_none() && table.was_told("interrupted"));
+
+    table.lay(1000, "mace");
+    table.hold(Controls::USE | Controls::EXTRACT, 1);
+    table.hold(Controls::NONE, 89);
+    assert!(table.settlement().is_none());
+    table.hold(Controls::NONE, 1);
+    let settlement = table.settlement().unwrap();
+    assert_eq!(
+        (&settlement.fate, ids(&settlement.worn), ids(&settlement.carried)),
+        (&Fate::Extracted, vec![1, 2, 3], vec![1000])
+    );
+}
+
+#[test]
+fn a_death_destroys_half_the_gear_and_is_not_shown_until_it_is_stored() {
+    let mut table = Table::wearing(&["mace", "buckler", "iron_helm", "chainmail", "greaves"]);
+    table.send(Input::GiveUp);
+    table.hold(Controls::NONE, 200);
+    let settlement = table.settlement().unwrap();
+    assert_eq!((settlement.destroyed.len(), settlement.left.len(), settlement.worn.len()), (2, 3, 0));
+    assert!((20..=30).contains(&settlement.purse_lost_percent) && settlement.potions == 0);
+
+    let shown =
+        |table: &Table| (table.things(|role| *role == Role::Hero)[0].pose, table.dungeon.heroes[0].shown_health());
+    assert_eq!(shown(&table), (Pose::Idle, 1));
+    table.send(Input::Settled);
+    assert_eq!(shown(&table), (Pose::Die, 0));
+    table.hold(Controls::NONE, DEPARTURE_TICKS);
+    assert!(table.dungeon.is_over() && table.effects.contains(&(Seat(0), Effect::Release)));
+}
+
+#[test]
+fn whoever_is_inside_when_time_ends_dies() {
+    let mut table = Table::new();
+    table.hold(Controls::NONE, 10 * 60 * TICK_RATE - table.dungeon.tick() - 1);
+    assert!(table.was_told("One minute") && table.settlement().is_none());
+    table.hold(Controls::NONE, 1);
+    assert_eq!(table.settlement().unwrap().fate, died("The closing portal"));
+}
+
+#[test]
+fn an_abandoned_hero_defends_itself_then_leaves_with_what_it_brought() {
+    let mut table = Table::wearing(&["mace"]);
+    table.lay(1000, "war_axe");
+    table.hold(Controls::USE, 1);
+    table.send(Input::Wear(ItemId(1000)));
+    table.summon("rattler");
+    table.send(Input::Disconnected);
+    table.hold(Controls::NONE, 60 * TICK_RATE);
+    let settlement = table.settlement().unwrap();
+    assert_eq!((&settlement.fate, settlement.kills), (&Fate::Withdrew, 1));
+    assert_eq!((ids(&settlement.carried), ids(&settlement.left)), (vec![1], vec![1000]));
+}
+
+#[test]
+fn a_ruleset_with_two_levels_has_stairs_down() {
+    let mut sources = Sources::embedded();
+    let deep = sources.get("content/rulesets/pve.toml").unwrap().replace("levels = 1", "levels = 2");
+    sources.set("content/rulesets/deep.toml", &deep);
+    let mut table = Table::with(sources, |setup, _| setup.ruleset = "deep".into());
+    table.teleport(table.dungeon.levels[0].stairs.unwrap().position);
+    table.hold(Controls::USE, 1);
+    let (view, below) = (table.dungeon.view(Seat(0)).unwrap(), &table.dungeon.levels[1]);
+    assert_eq!((view.zone.depth, view.body.position, below.stairs), (1, below.spawns[0], None));
+}
+
+#[test]
+fn what_is_far_away_is_neither_shown_nor_awake() {
+    let content = Arc::new(Content::embedded().unwrap());
+    let mut dungeon = Dungeon::new(&first_run(1.into(), "unstable", &content), content).unwrap();
+    let here = dungeon.heroes[0].body.position;
+    let far = |dungeon: &Dungeon| -> Vec<Thing> {
+        let things = dungeon.levels[0].enemies.iter().map(|enemy| enemy.thing);
+        things.filter(|thing| !here.within(thing.position, 20 * TILE)).collect()
+    };
+    let before = far(&dungeon);
+    (0..300).for_each(|_| dungeon.step(&[], &mut Vec::new()));
+    assert!(before.len() > 10 && before == far(&dungeon));
+    assert!(dungeon.view(Seat(0)).unwrap().things.iter().all(|thing| here.within(thing.position, SIGHT_RANGE)));
+}

@@ -1,0 +1,67 @@
+//! Walking distances, for enemies, bots and map checks alike.
+
+use std::collections::VecDeque;
+
+use protocol::{Terrain, Tile};
+
+const UNREACHED: u16 = u16::MAX;
+const SIDES: [(i32, i32); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
+const CORNERS: [(i32, i32); 4] = [(1, 1), (-1, 1), (-1, -1), (1, -1)];
+
+/// The number of steps from each tile to the nearest of some sources.
+#[derive(Clone, Debug, Default, Hash)]
+pub(crate) struct Distances {
+    width: i32,
+    steps: Vec<u16>,
+}
+
+impl Distances {
+    pub fn on_foot(terrain: &Terrain, sources: impl IntoIterator<Item = Tile>, limit: u16) -> Self {
+        Self::flood(terrain, sources, limit, |tile| !terrain.kind(tile).solid)
+    }
+
+    /// Spreads at most `limit` steps over `open` tiles. A source need not be open itself.
+    pub fn flood(
+        terrain: &Terrain,
+        sources: impl IntoIterator<Item = Tile>,
+        limit: u16,
+        open: impl Fn(Tile) -> bool,
+    ) -> Self {
+        let (width, height) = terrain.size();
+        let mut steps = vec![UNREACHED; usize::from(width) * usize::from(height)];
+        let mut queue = VecDeque::new();
+        let mut reach = |tile, count, queue: &mut VecDeque<_>| {
+            if let Some(index) = terrain.index(tile).filter(|&index| steps[index] == UNREACHED) {
+                steps[index] = count;
+                queue.push_back((tile, count));
+            }
+        };
+        sources.into_iter().for_each(|tile| reach(tile, 0, &mut queue));
+        while let Some((tile, count)) = queue.pop_front().filter(|&(_, count)| count < limit) {
+            for next in SIDES.map(|(dx, dy)| tile.offset(dx, dy)).into_iter().filter(|&next| open(next)) {
+                reach(next, count + 1, &mut queue);
+            }
+        }
+        Self { width: width.into(), steps }
+    }
+
+    pub fn to(&self, tile: Tile) -> Option<u16> {
+        let inside = (0..self.width).contains(&tile.x) && tile.y >= 0;
+        inside.then(|| self.steps.get((tile.y * self.width + tile.x) as usize).copied())?.filter(|&n| n != UNREACHED)
+    }
+
+    /// Whether one can stand on `tile` or beside it.
+    pub fn touches(&self, tile: Tile) -> bool {
+        SIDES.into_iter().any(|(dx, dy)| self.to(tile.offset(dx, dy)).is_some())
+    }
+
+    /// The neighbour of `tile` that is nearest a source, cutting no corner.
+    pub fn downhill(&self, tile: Tile) -> Option<Tile> {
+        let steps = |dx, dy| self.to(tile.offset(dx, dy));
+        let corners = CORNERS.into_iter().filter(|&(dx, dy)| steps(dx, 0).is_some() && steps(0, dy).is_some());
+        let ways = SIDES.into_iter().chain(corners).filter_map(|(dx, dy)| Some((steps(dx, dy)?, tile.offset(dx, dy))));
+        ways.min_by_key(|&(count, _)| count)
+            .filter(|&(count, _)| count < steps(0, 0).unwrap_or(UNREACHED))
+            .map(|way| way.1)
+    }
+}

@@ -1,0 +1,70 @@
+//! Whole runs, played by bots and played again from their logs.
+
+use std::sync::Arc;
+
+use blackthorn_game::content::{Content, Sources};
+use blackthorn_game::replay::{ReplayError, replay};
+use blackthorn_game::trial::{self, Trial};
+use protocol::Fate;
+
+fn content() -> Arc<Content> {
+    Arc::new(Content::embedded().unwrap())
+}
+
+fn run(seed: u64, content: &Arc<Content>) -> Trial {
+    trial::play(&trial::first_run(seed.into(), "unstable", content), 2, content).unwrap()
+}
+
+/// When this changes and the content has not, old replays no longer play: raise `RULES_VERSION`.
+#[test]
+fn the_catalogue_of_seeds_is_unchanged() {
+    let content = content();
+    let entry = |seed| {
+        let Trial { settlements, ticks, digest, .. } = run(seed, &content);
+        let it = &settlements[0];
+        let loot: Vec<_> = it.carried.iter().chain(&it.left).map(|item| item.name(&content)).collect();
+        format!(
+            "seed {seed}: {:?} at tick {ticks}, {} kills, {} Crux, {digest:016x}\n  {}\n",
+            it.fate,
+            it.kills,
+            it.crux,
+            loot.join(", ")
+        )
+    };
+    insta::assert_snapshot!((1..=5).map(entry).collect::<String>());
+}
+
+#[test]
+fn a_bot_always_finds_an_exit_in_time_and_mostly_lives() {
+    let content = content();
+    let fates: Vec<Fate> = (100..130).map(|seed| run(seed, &content).settlements.remove(0).fate).collect();
+    assert!(!fates.contains(&Fate::Died { killer: "The closing portal".into() }), "{fates:?}");
+    assert!(fates.iter().filter(|&fate| *fate == Fate::Extracted).count() >= 18, "{fates:?}");
+}
+
+#[test]
+fn a_log_plays_back_to_the_same_world_and_a_torn_one_to_its_last_whole_chunk() {
+    let content = content();
+    let run = run(1, &content);
+    let whole = replay(&run.log, content.clone()).unwrap();
+    assert_eq!((whole.mode.digest(), whole.length), (run.digest, run.log.len()));
+
+    let mut torn = run.log[..run.log.len() / 2].to_vec();
+    torn.resize(run.log.len(), 0);
+    let part = replay(&torn, content).unwrap();
+    assert!(part.length <= run.log.len() / 2 && (300..run.ticks).contains(&part.mode.tick()));
+}
+
+#[test]
+fn a_log_is_refused_when_it_is_damaged_spliced_or_from_other_content() {
+    let content = content();
+    let (first, second) = (run(1, &content).log, run(2, &content).log);
+    let header = |log: &[u8]| 8 + u32::from_le_bytes(log[..4].try_into().unwrap()) as usize;
+    let spliced = [&first[..header(&first)], &second[header(&second)..]].concat();
+    assert_eq!(replay(&spliced, content.clone()).err(), Some(ReplayError::Diverged(300)));
+    assert_eq!(replay(&first[1..], content).err(), Some(ReplayError::Damaged));
+
+    let mut sources = Sources::embedded();
+    sources.set("content/notes.toml", "");
+    assert_eq!(replay(&first, Arc::new(Content::load(&sources).unwrap())).err(), Some(ReplayError::Outdated));
+}
