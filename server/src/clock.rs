@@ -1,0 +1,73 @@
+//! What the server is handed of the outside: the date and entropy. Ticks and timeouts run on tokio's clock, which
+//! a test can pause.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use rand_chacha::ChaCha20Rng;
+use rand_chacha::rand_core::{RngCore, SeedableRng};
+use tokio::time::Instant;
+
+/// The most that a stopped world ages, so that one wild date does little harm.
+const LONGEST_ABSENCE: i64 = 8 * 24 * 60 * 60;
+
+/// Seconds since 1970, as far as the machine knows.
+pub type Calendar = fn() -> i64;
+
+pub fn system_calendar() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
+}
+
+/// Seconds that only go forward. While the server runs it ignores the date; between runs it moves on by as much as
+/// the date did, within bounds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GameClock {
+    base: i64,
+    since: Instant,
+}
+
+impl GameClock {
+    pub fn resume(game_time: i64, stopped_on: i64, today: i64) -> Self {
+        Self { base: game_time + today.saturating_sub(stopped_on).clamp(0, LONGEST_ABSENCE), since: Instant::now() }
+    }
+
+    pub fn now(&self) -> i64 {
+        self.base + self.since.elapsed().as_secs() as i64
+    }
+}
+
+/// The source of keys and seeds.
+#[derive(Clone)]
+pub struct Entropy(Arc<Mutex<ChaCha20Rng>>);
+
+impl Entropy {
+    pub fn from_system() -> Result<Self, getrandom::Error> {
+        let mut seed = [0; 32];
+        getrandom::fill(&mut seed)?;
+        Ok(Self::from_seed(seed))
+    }
+
+    pub fn from_seed(seed: [u8; 32]) -> Self {
+        Self(Arc::new(Mutex::new(ChaCha20Rng::from_seed(seed))))
+    }
+
+    pub(crate) fn bytes(&self) -> [u8; 32] {
+        let mut bytes = [0; 32];
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).fill_bytes(&mut bytes);
+        bytes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn the_game_clock_follows_a_sane_date_and_survives_a_wild_one() {
+        let after = |today| GameClock::resume(5000, 1_800_000_000, today).now() - 5000;
+        assert_eq!([1_800_000_060, 0, i64::MAX].map(after), [60, 0, LONGEST_ABSENCE]);
+        let clock = GameClock::resume(5000, 0, 0);
+        tokio::time::advance(std::time::Duration::from_secs(7)).await;
+        assert_eq!(clock.now(), 5007);
+    }
+}

@@ -1,0 +1,125 @@
+//! The task that runs one world, of any mode: gather the inputs, step, carry out the effects, show the views.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use game::mode::{Effect, Effects, Input, Mode, Seat};
+use tokio::sync::{mpsc, watch};
+use tokio::task::JoinSet;
+use tokio::time::MissedTickBehavior;
+
+use crate::journal::Journal;
+use crate::port::WorldEnd;
+
+/// Snapshots a second over a network.
+const SNAPSHOT_RATE: u32 = 15;
+
+/// A player at the door. If the instance has no use for the port, it drops it, and the player sees it close.
+pub(crate) struct Arrival {
+    /// `None` takes any free seat.
+    pub seat: Option<Seat>,
+    /// How the mode is told.
+    pub input: Input,
+    pub port: WorldEnd,
+}
+
+pub(crate) type Door = mpsc::Sender<Arrival>;
+
+pub(crate) struct Instance {
+    mode: Box<dyn Mode>,
+    /// A world with no journal is a town: nothing in it lasts, and it ends when it is empty.
+    journal: Option<Journal>,
+    /// In the player's own process: time stops for them, and every tick is shown.
+    local: bool,
+    ports: BTreeMap<Seat, WorldEnd>,
+    inputs: Vec<(Seat, Input)>,
+    effects: Effects,
+    settling: JoinSet<Option<Seat>>,
+}
+
+impl Instance {
+    pub fn new(mode: Box<dyn Mode>, journal: Option<Journal>, local: bool) -> Self {
+        Self {
+            mode,
+            journal,
+            local,
+            ports: BTreeMap::new(),
+            inputs: Vec::new(),
+            effects: Vec::new(),
+            settling: JoinSet::new(),
+        }
+    }
+
+    pub async fn run(mut self, mut door: mpsc::Receiver<Arrival>, mut stopping: watch::Receiver<bool>) {
+        let mut ticks = tokio::time::interval(Duration::from_secs(1) / self.mode.tick_rate());
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        while !self.mode.is_over() {
+            tokio::select! {
+                biased;
+                _ = stopping.changed() => break,
+                Some(arrival) = door.recv() => self.admit(arrival),
+                Some(settled) = self.settling.join_next() => match settled {
+                    Ok(Some(seat)) => self.inputs.push((seat, Input::Settled)),
+                    _ => break,
+                },
+                _ = ticks.tick() => {
+                    self.tick();
+                    if self.journal.is_none() && self.ports.is_empty() && door.is_empty() {
+                        break;
+                    }
+                }
+            }
+        }
+        drop(door);
+        if let Some(journal) = self.journal {
+            journal.finish(self.mode).await;
+        }
+    }
+
+    fn admit(&mut self, Arrival { seat, input, port }: Arrival) {
+        let Some(seat) = seat.or_else(|| (0..=u8::MAX).map(Seat).find(|seat| !self.ports.contains_key(seat))) else {
+            return;
+        };
+        self.inputs.push((seat, input));
+        self.ports.insert(seat, port);
+    }
+
+    fn tick(&mut self) {
+        let gone = self.ports.extract_if(.., |_, port| port.is_closed());
+        self.inputs.extend(gone.map(|(seat, _)| (seat, Input::Disconnected)));
+        if self.local && self.journal.is_some() && self.ports.values().all(WorldEnd::is_paused) {
+            return;
+        }
+        let tick = self.mode.tick().wrapping_add(1);
+        for (&seat, port) in &self.ports {
+            self.inputs.extend(port.take_inputs(tick).map(|input| (seat, input)));
+        }
+        self.mode.step(&self.inputs, &mut self.effects);
+        if let Some(journal) = &mut self.journal {
+            journal.record(&self.inputs, self.mode.as_ref());
+        }
+        self.inputs.clear();
+        self.carry_out();
+
+        if self.local || tick.is_multiple_of((self.mode.tick_rate() / SNAPSHOT_RATE).max(1)) {
+            for (&seat, port) in &self.ports {
+                self.mode.view(seat).into_iter().for_each(|view| port.show(view));
+            }
+        }
+    }
+
+    fn carry_out(&mut self) {
+        for (seat, effect) in self.effects.drain(..) {
+            match (effect, &self.journal) {
+                (Effect::Cue(cue), _) => self.ports.get(&seat).into_iter().for_each(|port| port.cue(cue.clone())),
+                (Effect::Release, _) => drop(self.ports.remove(&seat)),
+                (Effect::PotionSpent, Some(journal)) => journal.spend_potion(seat),
+                (Effect::Settle(settlement), Some(journal)) => {
+                    let committed = journal.settle(seat, *settlement);
+                    self.settling.spawn(async move { committed.await.then_some(seat) });
+                }
+                (Effect::PotionSpent | Effect::Settle(_), None) => tracing::error!("a town has nothing to store"),
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! A run's line to the store: its input log and its results. Nothing here makes a tick wait.
+
+use std::time::Duration;
+
+use game::mode::{Input, Mode, Seat, Settlement};
+use game::replay::Recorder;
+
+use crate::store::{RunId, Store, replays, runs};
+
+const SECONDS_A_CHUNK: u32 = 5;
+/// A full disk or a locked database may pass. After this many tries, a second apart, the run is called off.
+const SETTLE_TRIES: u32 = 30;
+
+pub(crate) struct Journal {
+    store: Store,
+    run: RunId,
+    /// Whether the log must survive a power cut, because the run will be resumed from it.
+    durable: bool,
+    recorder: Recorder,
+}
+
+impl Journal {
+    pub fn new(store: Store, run: RunId, durable: bool) -> Self {
+        Self { store, run, durable, recorder: Recorder::default() }
+    }
+
+    /// Notes the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
+    pub fn record(&mut self, inputs: &[(Seat, Input)], mode: &dyn Mode) {
+        self.recorder.record(inputs);
+        if mode.tick().is_multiple_of(SECONDS_A_CHUNK * mode.tick_rate())
+            && let Some(ticket) = self.store.try_reserve()
+        {
+            let (run, chunk, durable) = (self.run, self.recorder.take(mode), self.durable);
+            ticket.post(move |tx| replays::append(tx, run, &chunk, durable));
+        }
+    }
+
+    /// Writes what is left of the log.
+    pub async fn finish(mut self, mode: Box<dyn Mode>) {
+        let (run, chunk, durable) = (self.run, self.recorder.take(mode.as_ref()), self.durable);
+        if let Err(error) = self.store.call(move |tx| replays::append(tx, run, &chunk, durable)).await {
+            tracing::error!("run {}: {error}", run.0);
+        }
+    }
+
+    pub fn spend_potion(&self, seat: Seat) {
+        let (store, run) = (self.store.clone(), self.run);
+        tokio::spawn(async move {
+            if let Err(error) = store.call(move |tx| runs::spend_potion(tx, run, seat)).await {
+                tracing::error!("run {}: {error}", run.0);
+            }
+        });
+    }
+
+    /// Resolves to whether the settlement was committed.
+    pub fn settle(&self, seat: Seat, settlement: Settlement) -> impl Future<Output = bool> + use<> {
+        let (store, run) = (self.store.clone(), self.run);
+        async move {
+            for _ in 0..SETTLE_TRIES {
+                let settlement = settlement.clone();
+                match store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await {
+                    Ok(()) => {
+                        store.back_up().await;
+                        return true;
+                    }
+                    Err(error) => tracing::error!("run {}: {error}; trying again", run.0),
+                }
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+            false
+        }
+    }
+}

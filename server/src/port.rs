@@ -1,0 +1,187 @@
+//! The meeting place of one connection and one instance. Neither end ever waits for the other, and all is bounded.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use game::mode::Input;
+use protocol::{Controls, Cue, View};
+use tokio::sync::Notify;
+
+/// Jitter up to this many ticks is absorbed. More than that is a stall, and what piled up is dropped.
+const MOST_BUTTONS: usize = 6;
+const BUTTONS_AFTER_A_STALL: usize = 2;
+/// After this many empty inputs every move has ended, so one can be skipped without moving the hero.
+const IDLE_TICKS: u8 = 15;
+const MOST_COMMANDS: usize = 4;
+const MOST_CUES: usize = 48;
+
+/// What is ready to be sent to the player.
+pub(crate) struct Update {
+    pub view: View,
+    pub answered: Option<u16>,
+    pub cues: Vec<Cue>,
+}
+
+#[derive(Default)]
+struct State {
+    buttons: VecDeque<protocol::Input>,
+    idle_for: u8,
+    commands: Vec<Input>,
+    paused: bool,
+    played: Option<u16>,
+    /// Only the newest view is kept, with the input that it answers.
+    view: Option<(View, Option<u16>)>,
+    cues: Vec<Cue>,
+    closed: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    changed: Notify,
+}
+
+/// Dropping either end closes the port.
+struct End(Arc<Shared>);
+
+impl End {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for End {
+    fn drop(&mut self) {
+        self.state().closed = true;
+        self.0.changed.notify_one();
+    }
+}
+
+pub(crate) struct PlayerEnd(End);
+pub(crate) struct WorldEnd(End);
+
+pub(crate) fn open() -> (PlayerEnd, WorldEnd) {
+    let shared = Arc::<Shared>::default();
+    (PlayerEnd(End(shared.clone())), WorldEnd(End(shared)))
+}
+
+impl PlayerEnd {
+    pub fn press(&self, input: protocol::Input) {
+        let buttons = &mut self.0.state().buttons;
+        buttons.push_back(input);
+        if buttons.len() > MOST_BUTTONS {
+            buttons.drain(..buttons.len() - BUTTONS_AFTER_A_STALL);
+        }
+    }
+
+    pub fn command(&self, command: Input) {
+        let commands = &mut self.0.state().commands;
+        if commands.len() < MOST_COMMANDS {
+            commands.push(command);
+        }
+    }
+
+    pub fn pause(&self, paused: bool) {
+        self.0.state().paused = paused;
+    }
+
+    /// Returns when there may be an update, or the port has closed.
+    pub async fn changed(&self) {
+        self.0.0.changed.notified().await;
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.0.state().closed
+    }
+
+    pub fn take_update(&self) -> Option<Update> {
+        let mut state = self.0.state();
+        let (view, answered) = state.view.take()?;
+        Some(Update { view, answered, cues: std::mem::take(&mut state.cues) })
+    }
+}
+
+impl WorldEnd {
+    pub fn is_closed(&self) -> bool {
+        self.0.state().closed
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.0.state().paused
+    }
+
+    /// The player's inputs for the step that ends on `tick`: any commands, and one tick of buttons at most.
+    pub fn take_inputs(&self, tick: u32) -> impl Iterator<Item = Input> + use<> {
+        let mut state = self.0.state();
+        let is_idle = |input: &protocol::Input| input.controls == Controls::NONE;
+        // Jitter leaves a queue behind it, which is lag. A player who stands still gets it back.
+        if state.idle_for >= IDLE_TICKS && state.buttons.len() > BUTTONS_AFTER_A_STALL {
+            state.buttons.pop_front_if(|input| is_idle(input));
+        }
+        let buttons = state.buttons.pop_front().map(|input| {
+            state.played = Some(input.number);
+            state.idle_for = if is_idle(&input) { state.idle_for.saturating_add(1) } else { 0 };
+            Input::Controls { controls: input.controls, lag: tick.saturating_sub(input.seen).min(u8::MAX.into()) as u8 }
+        });
+        std::mem::take(&mut state.commands).into_iter().chain(buttons)
+    }
+
+    /// When the player cannot keep up, the oldest cue that is only for show makes room.
+    pub fn cue(&self, cue: Cue) {
+        let cues = &mut self.0.state().cues;
+        if cues.len() == MOST_CUES {
+            cues.remove(cues.iter().position(|cue| !matches!(cue, Cue::Notice { .. })).unwrap_or(0));
+        }
+        cues.push(cue);
+    }
+
+    pub fn show(&self, view: View) {
+        let mut state = self.0.state();
+        state.view = Some((view, state.played));
+        self.0.0.changed.notify_one();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn press(player: &PlayerEnd, numbers: std::ops::Range<u16>) {
+        for number in numbers {
+            player.press(protocol::Input { number, controls: Controls(number), seen: 96, received: 0 });
+        }
+    }
+
+    fn play(world: &WorldEnd) -> Vec<Input> {
+        world.take_inputs(100).collect()
+    }
+
+    #[test]
+    fn jitter_is_absorbed_one_input_a_tick() {
+        let (player, world) = open();
+        press(&player, 1..5);
+        for number in 1..5 {
+            assert_eq!(play(&world), [Input::Controls { controls: Controls(number), lag: 4 }]);
+        }
+        assert_eq!(play(&world), []);
+    }
+
+    #[test]
+    fn inputs_that_piled_up_in_a_stall_are_dropped() {
+        let (player, world) = open();
+        press(&player, 1..31);
+        let played: Vec<Input> = (0..30).flat_map(|_| play(&world)).collect();
+        assert!(played.len() <= MOST_BUTTONS);
+        assert_eq!(played.last(), Some(&Input::Controls { controls: Controls(30), lag: 4 }));
+    }
+
+    #[test]
+    fn a_notice_outlasts_a_flood_of_cues() {
+        let (player, world) = open();
+        let notice = Cue::Notice { text: "The exits are awake.".into(), sound: String::new(), rarity: None };
+        world.cue(notice.clone());
+        (0..500).for_each(|amount| world.cue(Cue::Healed(amount)));
+        let cues = &player.0.state().cues;
+        assert_eq!((cues.len(), &cues[0]), (MOST_CUES, &notice));
+    }
+}

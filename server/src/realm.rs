@@ -1,0 +1,140 @@
+//! The worlds that are running: starting them, finding them, and cleaning up after them.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use game::character::Entrant;
+use game::content::Content;
+use game::hollow::Hollow;
+use game::mode::{Effect, Input, Mode, Seat};
+use game::replay::{Match, Recorder, Replayed, replay};
+use protocol::SecretKey;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
+
+use crate::claims::Claims;
+use crate::clock::Entropy;
+use crate::instance::{Arrival, Door, Instance};
+use crate::journal::Journal;
+use crate::port::{self, PlayerEnd};
+use crate::store::{RunId, Store, StoreError, replays, runs};
+
+/// More players than this are shared among copies of the town.
+const TOWN_SIZE: usize = 24;
+const DOOR_QUEUE: usize = 32;
+
+/// What every connection shares.
+pub(crate) struct Realm {
+    pub content: Arc<Content>,
+    pub store: Store,
+    pub entropy: Entropy,
+    pub key: SecretKey,
+    pub claims: Claims,
+    /// Every task holds a receiver, so the server knows when the last has ended.
+    pub stopping: watch::Sender<bool>,
+    /// Whether this is the offline world, inside its one player's client.
+    pub local: bool,
+    pub doors: Mutex<Doors>,
+}
+
+#[derive(Default)]
+pub(crate) struct Doors {
+    runs: BTreeMap<RunId, Door>,
+    towns: Vec<(Door, Arc<Semaphore>)>,
+}
+
+impl Realm {
+    /// A place in a town with room, which is given up by dropping the permit.
+    pub async fn enter_town(&self, entrant: Entrant) -> (PlayerEnd, OwnedSemaphorePermit) {
+        let (player, port) = port::open();
+        let arrival = Arrival { seat: None, input: Input::Join(Box::new(entrant)), port };
+        let vacancy = {
+            let mut doors = self.doors();
+            doors.towns.retain(|(door, _)| !door.is_closed());
+            doors.towns.iter().find_map(|(door, room)| Some((door.clone(), room.clone().try_acquire_owned().ok()?)))
+        };
+        if let Some((door, permit)) = vacancy {
+            // If the town has just ended, the port closes and the player comes round again.
+            let _ = door.send(arrival).await;
+            return (player, permit);
+        }
+        let ((door, arrivals), room) = (mpsc::channel(DOOR_QUEUE), Arc::new(Semaphore::new(TOWN_SIZE)));
+        let permit = room.clone().try_acquire_owned().expect("a new town is empty");
+        // The first player is at the door before the town starts, since an empty town ends.
+        let _ = door.try_send(arrival);
+        let town = Instance::new(Box::new(Hollow::new(self.content.clone())), None, self.local);
+        tokio::spawn(town.run(arrivals, self.stopping.subscribe()));
+        self.doors().towns.push((door, room));
+        (player, permit)
+    }
+
+    /// The way to a seat, unless the run's instance is gone.
+    pub async fn enter_run(&self, run: RunId, seat: Seat) -> Option<PlayerEnd> {
+        let door = self.doors().runs.get(&run)?.clone();
+        let (player, port) = port::open();
+        door.send(Arrival { seat: Some(seat), input: Input::Connected, port }).await.ok().map(|()| player)
+    }
+
+    /// Starts a run that the store has opened. If it cannot start, its players find no instance, and are refunded.
+    pub async fn begin_run(&self, run: RunId, what: Match) {
+        let header = Recorder::header(&what, &self.content);
+        if let Err(error) = self.store.call(move |tx| replays::create(tx, run, &header)).await {
+            return tracing::error!("run {}: {error}", run.0);
+        }
+        match what.begin(self.content.clone()) {
+            Ok(mode) => self.supervise(run, mode),
+            Err(error) => tracing::error!("run {}: {error}", run.0),
+        }
+    }
+
+    /// Deals with the runs that the last process left open: the offline world resumes its own, and a server refunds.
+    pub async fn recover(&self) -> Result<(), StoreError> {
+        for (run, seats) in self.store.call(runs::open).await? {
+            let resumed =
+                if self.local && seats == 1 { self.resume(run).await } else { Err("the server stopped".into()) };
+            if let Err(cause) = resumed {
+                tracing::info!("run {} is refunded: {cause}", run.0);
+                self.store.call(move |tx| runs::refund(tx, run)).await?;
+            }
+        }
+        self.store.back_up().await;
+        Ok(())
+    }
+
+    async fn resume(&self, run: RunId) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+        let log = self.store.call(move |tx| replays::read(tx, run)).await?;
+        let Replayed { mode, effects, length } = replay(&log, self.content.clone())?;
+        for (seat, effect) in effects {
+            // The log got as far as the hero's end, and the database did not.
+            if let Effect::Settle(settlement) = effect {
+                return Ok(self.store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await?);
+            }
+        }
+        self.store.call(move |tx| replays::truncate(tx, run, length)).await?;
+        self.supervise(run, mode);
+        Ok(())
+    }
+
+    /// Runs a world in a task of its own. However that ends, a panic included, whoever is still inside is refunded.
+    pub(crate) fn supervise(&self, run: RunId, mode: Box<dyn Mode>) {
+        let (door, arrivals) = mpsc::channel(DOOR_QUEUE);
+        let mut doors = self.doors();
+        doors.runs.retain(|_, door| !door.is_closed());
+        doors.runs.insert(run, door);
+
+        let (store, stopping, local) = (self.store.clone(), self.stopping.subscribe(), self.local);
+        let instance = Instance::new(mode, Some(Journal::new(store.clone(), run, local)), local);
+        let task = tokio::spawn(instance.run(arrivals, stopping.clone()));
+        tokio::spawn(async move {
+            let panicked =
+                task.await.inspect_err(|panic| tracing::error!("run {} broke down: {panic}", run.0)).is_err();
+            let will_resume = local && *stopping.borrow() && !panicked;
+            if !will_resume && let Err(error) = store.call(move |tx| runs::refund(tx, run)).await {
+                tracing::error!("run {}: {error}; it will be refunded when its player or the server returns", run.0);
+            }
+        });
+    }
+
+    fn doors(&self) -> MutexGuard<'_, Doors> {
+        self.doors.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,64 @@
+//! What is stored, put into the words and figures that a client shows.
+
+use game::character::{self, Progress};
+use game::content::PortalTier;
+use game::item::cards;
+use protocol::{CharacterCard, CharacterId, ClassCard, Currency, Lobby, PortalCard, Profile, PublicKey};
+
+use super::characters::{self, Character, MOST_CHARACTERS};
+use super::results::{Activity, activity};
+use super::tx::{Result, Tx};
+use super::{items, ledger, runs};
+
+/// The most stashed items in one profile, which must fit a frame. Any more appear as those are dealt with.
+const MOST_LISTED: usize = 160;
+
+pub fn lobby(tx: &Tx, device: PublicKey) -> Result<Lobby> {
+    let classes = tx.content.classes.iter().map(|(id, class)| ClassCard {
+        id: id.clone(),
+        name: class.name.clone(),
+        blurb: class.blurb.clone(),
+        looks: class.looks.to_vec(),
+    });
+    Ok(Lobby {
+        characters: characters::of_device(tx, device)?.iter().map(|owned| card(tx, owned)).collect::<Result<_>>()?,
+        most_characters: MOST_CHARACTERS,
+        classes: classes.collect(),
+    })
+}
+
+pub fn profile(tx: &Tx, id: CharacterId) -> Result<Profile> {
+    let (stored, worn, content) = (characters::get(tx, id)?, items::worn(tx, id)?, tx.content);
+    let balance = |currency| ledger::balance(tx, id, currency).map(i64::cast_unsigned);
+    let progress = Progress::of(stored.experience);
+    let portal = |portal: &PortalTier| {
+        let PortalTier { id: portal_id, name, art, blurb, cost, minutes, .. } = portal.clone();
+        Ok(PortalCard { id: portal_id, name, art, blurb, cost, minutes, barred: runs::barrier(tx, id, portal)? })
+    };
+    Ok(Profile {
+        character: card(tx, &stored)?,
+        experience: (progress.gained, progress.needed),
+        crux: balance(Currency::Crux)?,
+        bank: stored.bank.cast_unsigned(),
+        aether: balance(Currency::Aether)?,
+        cores: balance(Currency::Core)?,
+        potions: balance(Currency::Potion)? as u8,
+        stats: character::stats(content.class(&stored.class), stored.experience, &worn, content).lines(),
+        worn: cards(&worn, content),
+        stash: cards(items::stashed(tx, id)?.iter().take(MOST_LISTED), content),
+        stash_size: content.loot.stash,
+        portals: content.portals.iter().map(portal).collect::<Result<_>>()?,
+    })
+}
+
+fn card(tx: &Tx, stored: &Character) -> Result<CharacterCard> {
+    let class = tx.content.class(&stored.class);
+    Ok(CharacterCard {
+        id: stored.id,
+        name: stored.name.clone(),
+        class: class.name.clone(),
+        art: character::art(class, stored.look).into(),
+        level: Progress::of(stored.experience).level,
+        in_run: matches!(activity(tx, stored.id)?, Activity::Run(..)),
+    })
+}

@@ -1,0 +1,114 @@
+//! Items and their holders. An item changes hands only through [`hand_over`].
+
+use game::item::Item;
+use protocol::{CharacterId, ItemId};
+use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
+
+use super::RunId;
+use super::columns::{Json, Word};
+use super::tx::{Result, StoreError, Tx};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Holder {
+    Worn(CharacterId),
+    Stash(CharacterId),
+    /// With who brought it in, if anyone did.
+    Run(RunId, Option<CharacterId>),
+    /// With the reason.
+    Destroyed(&'static str),
+}
+
+impl Holder {
+    /// `holder`, `character_id` and `run_id`.
+    fn columns(self) -> (&'static str, Option<i64>, Option<i64>) {
+        match self {
+            Self::Worn(character) => ("worn", Some(character.0), None),
+            Self::Stash(character) => ("stash", Some(character.0), None),
+            Self::Run(run, _) => ("run", None, Some(run.0)),
+            Self::Destroyed(_) => ("destroyed", None, None),
+        }
+    }
+
+    fn brought_by(self) -> Option<i64> {
+        if let Self::Run(_, Some(character)) = self { Some(character.0) } else { None }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Rolls {
+    affixes: Vec<(String, i32)>,
+    augment_slots: u8,
+}
+
+const SELECT: &str = "SELECT id, base, slot, rarity, rolls, starter, locked, brought_by FROM items";
+
+fn read(row: &Row) -> rusqlite::Result<Item> {
+    let (Word(slot), Word(rarity), Json(Rolls { affixes, augment_slots })) = (row.get(2)?, row.get(3)?, row.get(4)?);
+    let (id, base, starter, locked) = (ItemId(row.get(0)?), row.get(1)?, row.get(5)?, row.get(6)?);
+    Ok(Item { id, base, slot, rarity, affixes, augment_slots, starter, locked })
+}
+
+/// The first of `count` ids that no other item will ever have.
+pub(super) fn reserve_ids(tx: &Tx, count: i64) -> Result<ItemId> {
+    tx.row("UPDATE world SET next_item_id = next_item_id + ?1 RETURNING next_item_id - ?1", [count], |row| row.get(0))
+        .map(ItemId)
+}
+
+/// Records an item, unless its id is already known.
+pub(super) fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
+    let rolls = Json(Rolls { affixes: item.affixes.clone(), augment_slots: item.augment_slots });
+    let (kind, character, run) = holder.columns();
+    tx.run(
+        "INSERT INTO items (id, base, slot, rarity, rolls, starter, locked, holder, character_id, run_id)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+        params![
+            item.id.0,
+            item.base,
+            Word(item.slot),
+            Word(item.rarity),
+            rolls,
+            item.starter,
+            item.locked,
+            kind,
+            character,
+            run
+        ],
+    )?;
+    Ok(())
+}
+
+/// Fails, and so undoes the whole job, unless `from` holds the item.
+pub(super) fn hand_over(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result<()> {
+    let (old, new) = (from.columns(), to.columns());
+    let reason = if let Holder::Destroyed(reason) = to { Some(reason) } else { None };
+    let changed = tx.run(
+        "UPDATE items SET holder = ?, character_id = ?, run_id = ?, brought_by = ?, destroyed_for = ?
+         WHERE id = ? AND holder = ? AND character_id IS ? AND run_id IS ? AND holder <> 'destroyed'",
+        params![new.0, new.1, new.2, to.brought_by(), reason, id.0, old.0, old.1, old.2],
+    )?;
+    if changed == 1 { Ok(()) } else { Err(StoreError::Failed(format!("item {} is not held by {from:?}", id.0))) }
+}
+
+pub(super) fn set_locked(tx: &Tx, id: ItemId, locked: bool) -> Result<()> {
+    tx.run("UPDATE items SET locked = ? WHERE id = ?", params![locked, id.0]).map(drop)
+}
+
+pub(super) fn get(tx: &Tx, id: ItemId) -> Result<Item> {
+    tx.row(&format!("{SELECT} WHERE id = ?"), [id.0], read)
+}
+
+pub(super) fn worn(tx: &Tx, character: CharacterId) -> Result<Vec<Item>> {
+    tx.rows(&format!("{SELECT} WHERE character_id = ? AND holder = 'worn' ORDER BY id"), [character.0], read)
+}
+
+/// Oldest first.
+pub(super) fn stashed(tx: &Tx, character: CharacterId) -> Result<Vec<Item>> {
+    tx.rows(&format!("{SELECT} WHERE character_id = ? AND holder = 'stash' ORDER BY id"), [character.0], read)
+}
+
+/// What a run holds, each with who brought it.
+pub(super) fn in_run(tx: &Tx, run: RunId) -> Result<Vec<(Item, Option<CharacterId>)>> {
+    let read = |row: &Row| Ok((read(row)?, row.get::<_, Option<i64>>(7)?.map(CharacterId)));
+    tx.rows(&format!("{SELECT} WHERE run_id = ? ORDER BY id"), [run.0], read)
+}

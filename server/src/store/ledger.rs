@@ -1,0 +1,26 @@
+//! Currency. A balance changes only through [`post`], which writes down why.
+
+use protocol::{CharacterId, Currency};
+use rusqlite::params;
+
+use super::columns::{Spelt, Word};
+use super::tx::{Result, Tx, refuse};
+
+pub(super) fn balance(tx: &Tx, character: CharacterId, currency: Currency) -> Result<i64> {
+    tx.row(&format!("SELECT {} FROM characters WHERE id = ?", currency.word()), [character.0], |row| row.get(0))
+}
+
+pub(super) fn post(tx: &Tx, character: CharacterId, currency: Currency, amount: i64, reason: &str) -> Result<()> {
+    if amount == 0 {
+        return Ok(());
+    }
+    let Some(after) = balance(tx, character, currency)?.checked_add(amount).filter(|&after| after >= 0) else {
+        return refuse(if amount < 0 { "You cannot afford that." } else { "You cannot hold any more." });
+    };
+    tx.run(&format!("UPDATE characters SET {} = ? WHERE id = ?", currency.word()), [after, character.0])?;
+    tx.run(
+        "INSERT INTO ledger (character_id, currency, amount, reason, at) VALUES (?, ?, ?, ?, ?)",
+        params![character.0, Word(currency), amount, reason, tx.now],
+    )
+    .map(drop)
+}

@@ -1,0 +1,100 @@
+-- Times are seconds on the game clock. Nothing that a player owned is ever deleted.
+
+CREATE TABLE world (
+    id           INTEGER PRIMARY KEY CHECK (id = 1),
+    server_key   BLOB    NOT NULL CHECK (length(server_key) = 32),
+    next_item_id INTEGER NOT NULL,
+    -- The game clock and the date when the world was last opened or changed.
+    game_time    INTEGER NOT NULL,
+    wall_time    INTEGER NOT NULL,
+    -- Counts commits, so that the newer of two backups can be told without trusting a date.
+    generation   INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE accounts (
+    id         INTEGER PRIMARY KEY,
+    created_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE devices (
+    key        BLOB PRIMARY KEY CHECK (length(key) = 32),
+    account_id INTEGER NOT NULL REFERENCES accounts
+) STRICT;
+
+CREATE TABLE runs (
+    id         INTEGER PRIMARY KEY,
+    ruleset    TEXT    NOT NULL,
+    portal     TEXT    NOT NULL,
+    seed       BLOB    NOT NULL,
+    state      TEXT    NOT NULL CHECK (state IN ('open', 'finished', 'aborted')),
+    started_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX open_runs ON runs (id) WHERE state = 'open';
+
+CREATE TABLE characters (
+    id         INTEGER PRIMARY KEY,
+    account_id INTEGER NOT NULL REFERENCES accounts,
+    name       TEXT    NOT NULL UNIQUE COLLATE NOCASE,
+    class      TEXT    NOT NULL,
+    look       INTEGER NOT NULL,
+    experience INTEGER NOT NULL DEFAULT 0 CHECK (experience >= 0),
+    -- Each of these is the sum of the character's ledger rows in that currency.
+    crux       INTEGER NOT NULL DEFAULT 0 CHECK (crux >= 0),
+    bank       INTEGER NOT NULL DEFAULT 0 CHECK (bank >= 0),
+    aether     INTEGER NOT NULL DEFAULT 0 CHECK (aether >= 0),
+    core       INTEGER NOT NULL DEFAULT 0 CHECK (core >= 0),
+    potion     INTEGER NOT NULL DEFAULT 0 CHECK (potion >= 0),
+    created_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX characters_by_account ON characters (account_id);
+
+-- A character's part in a run. It is under way until it has a result.
+CREATE TABLE seats (
+    run_id        INTEGER NOT NULL REFERENCES runs,
+    seat          INTEGER NOT NULL,
+    character_id  INTEGER NOT NULL REFERENCES characters,
+    cost_currency TEXT,
+    cost_amount   INTEGER,
+    result        TEXT CHECK (json_valid(result) OR result IS NULL),
+    -- Whether the player has dismissed the result.
+    seen          INTEGER NOT NULL DEFAULT 0 CHECK (NOT seen OR result IS NOT NULL),
+    PRIMARY KEY (run_id, seat)
+) STRICT;
+CREATE UNIQUE INDEX one_activity_a_character ON seats (character_id) WHERE NOT seen;
+
+CREATE TABLE items (
+    id            INTEGER PRIMARY KEY,
+    base          TEXT    NOT NULL,
+    slot          TEXT    NOT NULL,
+    rarity        TEXT    NOT NULL,
+    rolls         TEXT    NOT NULL CHECK (json_valid(rolls)),
+    starter       INTEGER NOT NULL,
+    locked        INTEGER NOT NULL,
+    -- Exactly one holder: the column that goes with it is set, and the others are not.
+    holder        TEXT    NOT NULL CHECK (holder IN ('worn', 'stash', 'run', 'destroyed')),
+    character_id  INTEGER REFERENCES characters CHECK ((character_id IS NOT NULL) = (holder IN ('worn', 'stash'))),
+    run_id        INTEGER REFERENCES runs CHECK ((run_id IS NOT NULL) = (holder = 'run')),
+    brought_by    INTEGER REFERENCES characters CHECK (brought_by IS NULL OR holder = 'run'),
+    destroyed_for TEXT CHECK ((destroyed_for IS NOT NULL) = (holder = 'destroyed'))
+) STRICT;
+CREATE INDEX items_by_character ON items (character_id) WHERE character_id IS NOT NULL;
+CREATE INDEX items_by_run ON items (run_id) WHERE run_id IS NOT NULL;
+CREATE UNIQUE INDEX one_item_a_slot ON items (character_id, slot) WHERE holder = 'worn';
+
+CREATE TABLE ledger (
+    id           INTEGER PRIMARY KEY,
+    character_id INTEGER NOT NULL REFERENCES characters,
+    currency     TEXT    NOT NULL CHECK (currency IN ('crux', 'bank', 'aether', 'core', 'potion')),
+    amount       INTEGER NOT NULL CHECK (amount <> 0),
+    reason       TEXT    NOT NULL,
+    at           INTEGER NOT NULL
+) STRICT;
+
+-- Each device's latest granted requests, so that a repeat is answered and not done again.
+CREATE TABLE requests (
+    number     INTEGER PRIMARY KEY,
+    device_key BLOB    NOT NULL,
+    request_id INTEGER NOT NULL,
+    reply      TEXT    NOT NULL CHECK (json_valid(reply)),
+    UNIQUE (device_key, request_id)
+) STRICT;

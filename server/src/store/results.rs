@@ -1,0 +1,100 @@
+//! The stored result of a run, which waits until its player has seen it.
+
+use protocol::{CharacterId, Currency, Fate, ItemId, Price, Report};
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use super::RunId;
+use super::columns::{Json, Word};
+use super::items;
+use super::tx::{Result, Tx};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Ending {
+    Extracted,
+    KilledBy(String),
+    Withdrew,
+    Refunded,
+}
+
+impl From<&Fate> for Ending {
+    fn from(fate: &Fate) -> Self {
+        match fate {
+            Fate::Extracted => Self::Extracted,
+            Fate::Died { killer } => Self::KilledBy(killer.clone()),
+            Fate::Withdrew => Self::Withdrew,
+            Fate::Refunded => Self::Refunded,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct RunResult {
+    pub ending: Ending,
+    pub seconds: u32,
+    pub kills: u32,
+    pub experience: u32,
+    pub gained: Vec<(Word<Currency>, u32)>,
+    pub lost: Vec<(Word<Currency>, u32)>,
+    pub items_gained: Vec<i64>,
+    pub items_lost: Vec<i64>,
+}
+
+/// What a character is in the middle of.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Activity {
+    Town,
+    Run(RunId, game::mode::Seat),
+    Result(Report),
+}
+
+pub fn activity(tx: &Tx, character: CharacterId) -> Result<Activity> {
+    let sql = "SELECT run_id, seat, result FROM seats WHERE character_id = ? AND NOT seen";
+    Ok(match tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?.pop() {
+        None => Activity::Town,
+        Some((run, seat, None)) => Activity::Run(RunId(run), game::mode::Seat(seat)),
+        Some((_, _, Some(Json(result)))) => Activity::Result(report(tx, result)?),
+    })
+}
+
+pub fn dismiss(tx: &Tx, character: CharacterId) -> Result<()> {
+    tx.run("UPDATE seats SET seen = 1 WHERE character_id = ? AND NOT seen AND result IS NOT NULL", [character.0])
+        .map(drop)
+}
+
+pub(super) fn record(tx: &Tx, run: RunId, character: CharacterId, result: RunResult) -> Result<()> {
+    tx.run(
+        "UPDATE seats SET result = ? WHERE run_id = ? AND character_id = ?",
+        params![Json(result), run.0, character.0],
+    )
+    .map(drop)
+}
+
+fn report(tx: &Tx, result: RunResult) -> Result<Report> {
+    let prices = |amounts: Vec<(Word<Currency>, u32)>| {
+        amounts
+            .into_iter()
+            .filter(|&(_, amount)| amount > 0)
+            .map(|(Word(currency), amount)| Price { currency, amount })
+            .collect()
+    };
+    let cards = |ids: Vec<i64>| {
+        ids.into_iter().map(|id| Ok(items::get(tx, ItemId(id))?.card(tx.content))).collect::<Result<_>>()
+    };
+    Ok(Report {
+        fate: match result.ending {
+            Ending::Extracted => Fate::Extracted,
+            Ending::KilledBy(killer) => Fate::Died { killer },
+            Ending::Withdrew => Fate::Withdrew,
+            Ending::Refunded => Fate::Refunded,
+        },
+        seconds: result.seconds,
+        kills: result.kills,
+        experience: result.experience,
+        gained: prices(result.gained),
+        lost: prices(result.lost),
+        items_gained: cards(result.items_gained)?,
+        items_lost: cards(result.items_lost)?,
+    })
+}

@@ -1,0 +1,41 @@
+//! What a player can do with their items in town.
+
+use game::item::Item;
+use protocol::{CharacterId, ItemId};
+
+use super::characters::outfit;
+use super::items::{self, Holder, hand_over};
+use super::tx::{Result, Tx, refuse};
+
+pub(super) fn wear(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+    let item = find(items::stashed(tx, owner)?, id)?;
+    if let Some(old) = items::worn(tx, owner)?.into_iter().find(|old| old.slot == item.slot) {
+        let place = if old.starter { Holder::Destroyed("kit handed back") } else { Holder::Stash(owner) };
+        hand_over(tx, old.id, Holder::Worn(owner), place)?;
+    }
+    hand_over(tx, id, Holder::Stash(owner), Holder::Worn(owner))
+}
+
+pub(super) fn take_off(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+    if find(items::worn(tx, owner)?, id)?.starter {
+        return refuse("The starter kit stays on until you wear something better.");
+    }
+    hand_over(tx, id, Holder::Worn(owner), Holder::Stash(owner))?;
+    outfit(tx, owner)
+}
+
+pub(super) fn lock(tx: &Tx, owner: CharacterId, id: ItemId, locked: bool) -> Result<()> {
+    find([items::worn(tx, owner)?, items::stashed(tx, owner)?].concat(), id)?;
+    items::set_locked(tx, id, locked)
+}
+
+pub(super) fn discard(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+    if find(items::stashed(tx, owner)?, id)?.locked {
+        return refuse("That item is locked. Unlock it first.");
+    }
+    hand_over(tx, id, Holder::Stash(owner), Holder::Destroyed("discarded"))
+}
+
+fn find(items: Vec<Item>, id: ItemId) -> Result<Item> {
+    items.into_iter().find(|item| item.id == id).map_or_else(|| refuse("You do not have that item there."), Ok)
+}
