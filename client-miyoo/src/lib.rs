@@ -1,1 +1,21 @@
+//! The Blackthorn client. `ARCHITECTURE.md` says how the modules fit together.
 
+pub mod app;
+pub mod art;
+pub mod audio;
+pub mod bench;
+pub mod button;
+pub mod local;
+pub mod logging;
+pub mod network;
+pub mod platform;
+pub mod render;
+pub mod run;
+pub mod saves;
+pub mod scene;
+pub mod script;
+
+mod field;
+mod screens;
+mod session;
+mod ui;

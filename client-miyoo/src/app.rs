@@ -1,0 +1,303 @@
+//! The game, a frame at a time: buttons go in, and a scene and sounds come out.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use protocol::{Body, Replica, TILE};
+use serde::Serialize;
+
+use crate::art::Atlas;
+use crate::audio::{Library, Order, Soundtrack};
+use crate::button::{Button, KeyNames, Pad, Thumbs};
+use crate::field::Field;
+use crate::network::{Network, Target};
+use crate::saves::Saves;
+use crate::scene::Scene;
+pub use crate::screens::Name;
+use crate::screens::{self, Context, Screen, Step};
+use crate::session::{Phase, Session};
+use crate::ui::{Painter, Toasts};
+
+/// The last picture of a place fades out for the first of these times, and the next fades in for the second.
+const FADE_MS: (u32, u32) = (120, 200);
+/// A screen that opens in a run ignores A for this long, since the player may still be fighting.
+const GUARD_MS: u32 = 200;
+
+/// What the bottom screen is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Place {
+    Title,
+    Connecting,
+    Trust,
+    Failure,
+    Lobby,
+    Town,
+    Run { depth: u8 },
+    Result,
+}
+
+/// What the `state` line of a script prints. Keys are only ever added.
+#[derive(Debug, Serialize)]
+pub struct State<'a> {
+    pub screen: Name,
+    pub name: Option<&'a str>,
+    pub crux: Option<u64>,
+    pub aether: Option<u64>,
+    /// Worn and stashed.
+    pub items: Vec<i64>,
+    /// In tiles, east and south.
+    pub position: Option<[f32; 2]>,
+    pub text: Vec<&'a str>,
+}
+
+pub struct App {
+    atlas: Rc<Atlas>,
+    network: Box<dyn Network>,
+    context: Context,
+    place: Place,
+    /// Never empty.
+    screens: Vec<Box<dyn Screen>>,
+    /// The character to pick or make without asking.
+    wanted_name: Option<String>,
+    scene: Scene,
+    /// In milliseconds: since the start, since the place changed, and since the top screen opened.
+    now: u32,
+    place_ms: u32,
+    screen_ms: u32,
+    has_quit: bool,
+}
+
+impl App {
+    /// With a `target`, it skips the title.
+    pub fn new(saves: Saves, network: Box<dyn Network>, target: Option<Target>, name: Option<String>) -> Result<Self> {
+        let atlas = Rc::new(Atlas::embedded()?);
+        let context = Context {
+            pad: Pad::default(),
+            typed: String::new(),
+            elapsed_ms: 0,
+            saves,
+            session: target.map_or_else(Session::default, Session::new),
+            field: Field::new(atlas.clone()),
+            sound: Soundtrack::new(Library::embedded()?),
+            toasts: Toasts::default(),
+            address: String::new(),
+        };
+        Ok(Self {
+            screens: vec![Box::new(screens::Title::new(&context))],
+            atlas,
+            network,
+            context,
+            place: Place::Title,
+            wanted_name: name,
+            scene: Scene::default(),
+            now: 0,
+            place_ms: FADE_MS.0,
+            screen_ms: 0,
+            has_quit: false,
+        })
+    }
+
+    pub fn frame(&mut self, thumbs: &Thumbs, elapsed_ms: u32, keys: Option<KeyNames>) {
+        self.now = self.now.wrapping_add(elapsed_ms);
+        self.place_ms = self.place_ms.saturating_add(elapsed_ms);
+        self.screen_ms = self.screen_ms.saturating_add(elapsed_ms);
+        self.listen(elapsed_ms);
+        self.obey(thumbs, elapsed_ms);
+        let Context { session, field, saves, sound, toasts, .. } = &mut self.context;
+        session.set_paused(self.screens.iter().any(|screen| screen.pauses()));
+        if session.phase == Phase::World {
+            field.update(elapsed_ms, session, &saves.settings, sound);
+        }
+        session.flush();
+        toasts.update(elapsed_ms);
+        self.choose_music();
+        self.draw(keys);
+    }
+
+    /// Tells the player of something that has gone wrong outside the game.
+    pub fn complain(&mut self, trouble: &str) {
+        self.context.toasts.complain(trouble);
+    }
+
+    /// After the handheld has slept.
+    pub fn wake(&mut self) {
+        self.context.session.redial();
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn atlas(&self) -> &Atlas {
+        &self.atlas
+    }
+
+    pub fn sound_orders(&mut self) -> impl Iterator<Item = Order> {
+        self.context.sound.orders()
+    }
+
+    pub fn screen(&self) -> Name {
+        self.top().name()
+    }
+
+    /// Whether the screen has faded in, and takes every button.
+    pub fn is_ready(&self) -> bool {
+        self.place_ms >= FADE_MS.0 + FADE_MS.1 && self.screen_ms > GUARD_MS
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.top().is_typing()
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.has_quit
+    }
+
+    pub fn is_in_online_run(&self) -> bool {
+        self.context.session.in_run() && !self.context.session.is_offline()
+    }
+
+    /// The world and the hero as the player sees them, while time runs there.
+    pub fn world(&self) -> Option<(&Replica, &Body)> {
+        self.context.session.is_live().then(|| (&self.context.session.replica, self.context.field.body()))
+    }
+
+    pub fn state(&self) -> State<'_> {
+        let (session, position) = (&self.context.session, self.context.field.body().position);
+        let profile = session.profile.as_ref();
+        let in_run = session.in_run().then(|| &session.replica.loadout().worn);
+        let items =
+            profile.into_iter().flat_map(|profile| in_run.unwrap_or(&profile.worn).iter().chain(&profile.stash));
+        State {
+            screen: self.screen(),
+            name: profile.map(|profile| profile.character.name.as_str()),
+            crux: profile.map(|profile| profile.crux),
+            aether: profile.map(|profile| profile.aether),
+            items: items.map(|item| item.id.0).collect(),
+            position: (session.phase == Phase::World)
+                .then(|| [position.x, position.y].map(|at| at as f32 / TILE as f32)),
+            text: self.scene.strings().collect(),
+        }
+    }
+
+    fn top(&self) -> &dyn Screen {
+        self.screens[self.screens.len() - 1].as_ref()
+    }
+
+    /// Takes in what the server has said, and goes where that leads.
+    fn listen(&mut self, elapsed_ms: u32) {
+        let Context { session, field, saves, sound, toasts, .. } = &mut self.context;
+        session.update(elapsed_ms, self.network.as_mut(), saves, |replica| field.hear(replica, sound, toasts));
+        for trouble in saves.troubles.drain(..) {
+            tracing::warn!("{trouble}");
+            toasts.complain(&trouble);
+        }
+        self.wanted_name.take_if(|name| screens::seek(name, &mut self.context));
+        let session = &self.context.session;
+        let place = match session.phase {
+            Phase::Idle => Place::Title,
+            Phase::Connecting => Place::Connecting,
+            Phase::Untrusted { .. } => Place::Trust,
+            Phase::Failed(_) => Place::Failure,
+            Phase::Lobby
+                if self.place == Place::Connecting && (self.wanted_name.is_some() || session.has_character()) =>
+            {
+                self.place
+            }
+            Phase::Lobby => Place::Lobby,
+            Phase::World if session.in_run() => Place::Run { depth: session.replica.zone().depth },
+            Phase::World => Place::Town,
+            Phase::Result(_) => Place::Result,
+        };
+        if place != self.place {
+            self.go_to(place);
+        }
+    }
+
+    fn go_to(&mut self, place: Place) {
+        let (context, from) = (&mut self.context, std::mem::replace(&mut self.place, place));
+        let has_characters = context.session.lobby.as_ref().is_some_and(|lobby| !lobby.characters.is_empty());
+        let is_resumed = context.session.is_offline() && matches!(from, Place::Connecting | Place::Lobby);
+        self.screens = vec![match (place, &context.session.phase) {
+            (_, &Phase::Untrusted { remembered, offered }) => Box::new(screens::Trust::new(remembered, offered)),
+            (_, Phase::Result(report)) => Box::new(screens::Outcome::new(report, &mut context.sound)),
+            (Place::Connecting, _) => Box::new(screens::Connecting),
+            (Place::Failure, _) => Box::new(screens::Failure),
+            (Place::Lobby, _) if has_characters => Box::new(screens::Characters::default()),
+            (Place::Lobby, _) => Box::new(screens::Create::new()),
+            (Place::Town, _) => Box::new(screens::Hub::default()),
+            (Place::Run { .. }, _) => Box::new(screens::Dungeon::new(is_resumed)),
+            (Place::Title | Place::Trust | Place::Result, _) => Box::new(screens::Title::new(context)),
+        }];
+        if matches!(place, Place::Title | Place::Failure) {
+            self.network.hang_up();
+        }
+        context.saves.store();
+        context.pad.forget(Button::A);
+        // Starting the fade from how dark the screen is already keeps quick changes from flickering.
+        self.place_ms =
+            if self.scene.marks.is_empty() { FADE_MS.0 } else { u32::from(self.scene.fade) * FADE_MS.0 / 255 };
+        self.screen_ms = 0;
+    }
+
+    fn obey(&mut self, thumbs: &Thumbs, elapsed_ms: u32) {
+        let context = &mut self.context;
+        context.pad.update(thumbs.held, thumbs.tapped, elapsed_ms);
+        context.typed.clone_from(&thumbs.typed);
+        context.elapsed_ms = elapsed_ms;
+        let interrupts_a_fight = self.place == Place::Result || context.session.in_run() && self.screens.len() == 2;
+        if interrupts_a_fight && self.screen_ms <= GUARD_MS {
+            context.pad.forget(Button::A);
+        }
+        let top = self.screens.len() - 1;
+        match self.screens[top].update(context) {
+            Step::Stay => return,
+            Step::Open(screen) => self.screens.push(screen),
+            Step::Close => self.screens.truncate(top.max(1)),
+            Step::Quit => self.has_quit = true,
+        }
+        // The D-pad may go on walking, but the button that changed the screen has done its job.
+        [Button::A, Button::B, Button::Select].into_iter().for_each(|button| context.pad.forget(button));
+        self.screen_ms = 0;
+    }
+
+    fn choose_music(&mut self) {
+        let Context { session, saves, sound, .. } = &mut self.context;
+        sound.set_volumes(saves.settings.music, saves.settings.effects);
+        match self.place {
+            Place::Run { .. } if screens::is_last_minute(&session.replica) => sound.set_music(&["collapse"]),
+            Place::Town | Place::Run { .. } => sound.set_music(&session.replica.zone().music),
+            Place::Result => sound.set_music(&[""; 0]),
+            _ => sound.set_music(&["title"]),
+        }
+    }
+
+    fn draw(&mut self, keys: Option<KeyNames>) {
+        let Some(in_ms) = self.place_ms.checked_sub(FADE_MS.0) else {
+            self.scene.fade = (255 * self.place_ms / FADE_MS.0) as u8;
+            return;
+        };
+        let (context, scene, top) = (&self.context, &mut self.scene, &self.screens[self.screens.len() - 1]);
+        scene.clear();
+        scene.fade = (255 * FADE_MS.1.saturating_sub(in_ms) / FADE_MS.1) as u8;
+        scene.world.dimmed = !matches!(top.name(), Name::Title | Name::Hub | Name::Talk | Name::Dungeon);
+        let ui = &mut Painter { scene, atlas: &self.atlas, keys, now: self.now };
+        match self.place {
+            Place::Town | Place::Run { .. } | Place::Result if context.session.replica.zone().tick_rate > 0 => {
+                context.field.draw(&mut ui.scene.world, &context.session.replica, &context.saves.settings);
+            }
+            _ => screens::draw_backdrop(ui),
+        }
+        top.draw(ui, context);
+        if let Some(reason) = &context.session.outage {
+            screens::draw_outage(ui, reason);
+        }
+        context.toasts.draw(ui, top.toast_line());
+    }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        self.context.saves.store();
+    }
+}

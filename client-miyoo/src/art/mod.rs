@@ -1,0 +1,203 @@
+//! Every sprite, by name.
+
+mod sheet;
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, ensure};
+use include_dir::{Dir, include_dir};
+
+use self::sheet::{Entry, Palette};
+pub use self::sheet::{GLOWING, SOLID};
+
+static SHEETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/sprites");
+const PALETTE: &str = include_str!("../../../assets/palette.txt");
+
+/// The height of every letter, in pixels of the art.
+pub const LETTER_HEIGHT: i32 = 9;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FrameId(u32);
+
+/// One picture.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub width: i32,
+    pub height: i32,
+    pub anchor: (i32, i32),
+    /// Whether it has no transparent pixel.
+    pub opaque: bool,
+    pub pixels: Box<[u32]>,
+}
+
+impl Frame {
+    pub fn row(&self, y: i32) -> &[u32] {
+        &self.pixels[(y * self.width) as usize..][..self.width as usize]
+    }
+}
+
+/// A run of frames: an animation, or a set of variants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sprite {
+    first: u32,
+    count: u32,
+    frame_ms: u32,
+    once: bool,
+}
+
+impl Sprite {
+    /// The frame to show `ms` into the animation; of variants, the first.
+    pub fn at(self, ms: u32) -> FrameId {
+        let step = ms.checked_div(self.frame_ms).unwrap_or(0);
+        self.nth(if self.once { step.min(self.count - 1) } else { step })
+    }
+
+    pub fn nth(self, number: u32) -> FrameId {
+        FrameId(self.first + if self.count > 1 { number % self.count } else { 0 })
+    }
+
+    pub fn is_animated(self) -> bool {
+        self.frame_ms > 0
+    }
+
+    pub fn duration_ms(self) -> u32 {
+        self.count * self.frame_ms
+    }
+}
+
+pub struct Atlas {
+    frames: Vec<Frame>,
+    sprites: HashMap<String, Sprite>,
+    ascii: [FrameId; 128],
+    unknown: Sprite,
+}
+
+impl Atlas {
+    pub fn embedded() -> Result<Self> {
+        let sheets = SHEETS
+            .files()
+            .map(|file| (file.path().to_str().unwrap_or_default(), file.contents_utf8().unwrap_or_default()));
+        Self::load(PALETTE, sheets)
+    }
+
+    fn load<'a>(palette: &str, sheets: impl Iterator<Item = (&'a str, &'a str)>) -> Result<Self> {
+        let palette = Palette::parse(palette).context("palette.txt")?;
+        let mut atlas =
+            Self { frames: Vec::new(), sprites: HashMap::new(), ascii: [FrameId(0); 128], unknown: Sprite::default() };
+        for (file, text) in sheets {
+            for entry in sheet::entries(text).with_context(|| format!("sprites/{file}"))? {
+                atlas
+                    .add(&entry, &palette)
+                    .with_context(|| format!("sprites/{file}: line {}: {}", entry.line, entry.name))?;
+            }
+        }
+        atlas.unknown = atlas.find("unknown").context("there is no sprite \"unknown\"")?;
+        atlas.ascii = std::array::from_fn(|code| atlas.find_letter(char::from(code as u8)));
+        Ok(atlas)
+    }
+
+    pub fn find(&self, name: &str) -> Option<Sprite> {
+        self.sprites.get(name).copied()
+    }
+
+    /// The sprite `art.suffix`.
+    pub fn find_part(&self, art: &str, suffix: impl std::fmt::Display) -> Option<Sprite> {
+        use std::io::Write;
+        let mut name = std::io::Cursor::new([0; 96]);
+        write!(name, "{art}.{suffix}").ok()?;
+        self.find(str::from_utf8(&name.get_ref()[..name.position() as usize]).ok()?)
+    }
+
+    /// A newer server may name art that this client lacks, so there is always a stand-in.
+    pub fn sprite(&self, name: &str) -> Sprite {
+        self.find(name).unwrap_or(self.unknown)
+    }
+
+    pub fn frame(&self, id: FrameId) -> &Frame {
+        &self.frames[id.0 as usize]
+    }
+
+    pub fn letter(&self, letter: char) -> &Frame {
+        self.frame(self.ascii.get(letter as usize).copied().unwrap_or_else(|| self.find_letter(letter)))
+    }
+
+    /// In pixels of the art, with one after each letter.
+    pub fn text_width(&self, text: &str) -> i32 {
+        text.chars().map(|letter| self.letter(letter).width + 1).sum()
+    }
+
+    fn find_letter(&self, letter: char) -> FrameId {
+        let find = |letter| self.find_part("font", u32::from(letter));
+        find(letter).or_else(|| find(char::REPLACEMENT_CHARACTER)).unwrap_or(self.unknown).nth(0)
+    }
+
+    fn add(&mut self, entry: &Entry, palette: &Palette) -> Result<()> {
+        ensure!(!self.sprites.contains_key(entry.name), "the name is used twice");
+        if let Some(original) = entry.copy_of {
+            return self.copy(original, entry, palette);
+        }
+        let ((width, count), height) = (entry.frames()?, entry.rows.len() as i32);
+        let first = self.frames.len() as u32;
+        for start in (0..count).map(|frame| frame * (width + 1)) {
+            let keys = entry.rows.iter().flat_map(|row| &row.as_bytes()[start..start + width]);
+            let pixels: Box<[u32]> = keys.map(|&key| palette.pixel(key)).collect::<Result<_>>()?;
+            let anchor = entry.anchor.map_or((width as i32 / 2, height), |(x, y)| (x.into(), y.into()));
+            self.frames.push(Frame { width: width as i32, height, anchor, opaque: !pixels.contains(&0), pixels });
+        }
+        self.sprites.insert(
+            entry.name.into(),
+            Sprite { first, count: count as u32, frame_ms: entry.frame_ms.into(), once: entry.once },
+        );
+        Ok(())
+    }
+
+    fn copy(&mut self, original: &str, entry: &Entry, palette: &Palette) -> Result<()> {
+        let swaps = entry.swaps.as_bytes().chunks(2).map(|pair| Ok((palette.pixel(pair[0])?, palette.pixel(pair[1])?)));
+        let swaps: Vec<(u32, u32)> = swaps.collect::<Result<_>>()?;
+        let family = self.sprites.iter().filter_map(|(name, &sprite)| {
+            let rest = name.strip_prefix(original).filter(|rest| rest.is_empty() || rest.starts_with('.'))?;
+            Some((format!("{}{rest}", entry.name), sprite))
+        });
+        let family: Vec<(String, Sprite)> = family.collect();
+        ensure!(!family.is_empty(), "there is no sprite \"{original}\" above");
+        for (name, sprite) in family {
+            let first = self.frames.len();
+            self.frames.extend_from_within(sprite.first as usize..(sprite.first + sprite.count) as usize);
+            for pixel in
+                self.frames[first..].iter_mut().flat_map(|frame| &mut frame.pixels).filter(|pixel| **pixel != 0)
+            {
+                *pixel = swaps.iter().find(|(old, _)| old == pixel).map_or(*pixel, |&(_, new)| new);
+            }
+            self.sprites.insert(name, Sprite { first: first as u32, ..sprite });
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(sheet: &str) -> Result<Atlas> {
+        Atlas::load("r red ff0000\nb blue 0000ff glow", [("test.txt", sheet)].into_iter())
+    }
+
+    #[test]
+    fn frames_and_recoloured_copies_are_read_from_a_windows_file() {
+        let atlas =
+            load("\u{feff}@ unknown\r\nr\r\n\r\n@ a.walk ms=100 once\r\nr. .b\r\n@ c from=a swap=rbbr\r\n").unwrap();
+        let pixels = |name, ms| atlas.frame(atlas.sprite(name).at(ms)).pixels.to_vec();
+        let (red, blue) = (SOLID | 0xff0000, GLOWING | 0xff);
+        assert_eq!([pixels("a.walk", 99), pixels("a.walk", 900)], [[red, 0], [0, blue]]);
+        assert_eq!([pixels("c.walk", 0), pixels("c.walk", 100)], [[blue, 0], [0, red]]);
+        assert_eq!(pixels("art of a later release", 0), [red]);
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_file_and_line() {
+        let error = |sheet| format!("{:#}", load(sheet).err().unwrap());
+        assert_eq!(error("\n@ a\nrx"), "sprites/test.txt: line 2: a: 'x' is not in the palette");
+        assert_eq!(error("@ a\nrr r"), "sprites/test.txt: line 1: a: every frame of every row must be 2 wide");
+        assert_eq!(error("@ a ms=x"), "sprites/test.txt: line 1: cannot understand \"ms=x\"");
+    }
+}

@@ -1,0 +1,52 @@
+//! Sound, apart from the devices that play it.
+
+mod library;
+mod mixer;
+
+pub use self::library::{Clip, Library};
+pub use self::mixer::{BLOCK_FRAMES, Block, Mixer, Order, RATE};
+
+/// What screens ask to be heard. A name that this client lacks is silence.
+pub struct Soundtrack {
+    library: Library,
+    orders: Vec<Order>,
+    music: [Option<Clip>; 2],
+    volumes: Option<(u8, u8)>,
+}
+
+impl Soundtrack {
+    pub fn new(library: Library) -> Self {
+        Self { library, orders: Vec::with_capacity(64), music: [None; 2], volumes: None }
+    }
+
+    pub fn play(&mut self, name: &str) {
+        self.play_softly(name, 100);
+    }
+
+    pub fn play_softly(&mut self, name: &str, percent: u8) {
+        self.orders.extend(self.library.sound(name).filter(|_| percent > 0).map(|clip| Order::Play(clip, percent)));
+    }
+
+    pub fn stop(&mut self, name: &str) {
+        self.orders.extend(self.library.sound(name).map(Order::Stop));
+    }
+
+    /// Cross-fades to these tracks, unless they are playing already.
+    pub fn set_music(&mut self, names: &[impl AsRef<str>]) {
+        let music = [0, 1].map(|layer| self.library.music(names.get(layer)?.as_ref()));
+        if std::mem::replace(&mut self.music, music) != music {
+            self.orders.push(Order::Music(music));
+        }
+    }
+
+    pub fn set_volumes(&mut self, music: u8, effects: u8) {
+        if self.volumes.replace((music, effects)) != Some((music, effects)) {
+            self.orders.push(Order::Volumes { music, effects });
+        }
+    }
+
+    /// The orders since the last call, for the mixer.
+    pub fn orders(&mut self) -> impl Iterator<Item = Order> {
+        self.orders.drain(..)
+    }
+}

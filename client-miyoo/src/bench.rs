@@ -1,0 +1,73 @@
+//! `--bench`: times whole frames of set scenes. `docs/performance.md` has the method.
+
+use std::io::Write;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use crate::app::{App, Name};
+use crate::audio::{BLOCK_FRAMES, Mixer, RATE};
+use crate::button::{Button, Buttons, Thumbs};
+use crate::local::Stage;
+use crate::network::Target;
+use crate::platform::Platform;
+use crate::render::Renderer;
+use crate::saves::Saves;
+
+const WARM_UP: u32 = 120;
+const FRAMES: u32 = 600;
+const ENEMIES: usize = 40;
+
+#[derive(Serialize)]
+struct Figures {
+    scene: &'static str,
+    median_ns: u128,
+    p99_ns: u128,
+}
+
+pub fn run(platform: &mut dyn Platform, output: &mut dyn Write) -> Result<()> {
+    let scenes = [
+        ("title", Name::Title, Stage::town()?),
+        ("hub", Name::Hub, Stage::town()?),
+        ("busy", Name::Dungeon, Stage::fight(ENEMIES)?),
+    ];
+    for (scene, screen, stage) in scenes {
+        let mut times = time_frames(screen, stage, platform)?;
+        times.sort_unstable();
+        let at = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
+        writeln!(output, "{}", serde_json::to_string(&Figures { scene, median_ns: at(50), p99_ns: at(99) })?)?;
+    }
+    Ok(())
+}
+
+/// In nanoseconds.
+fn time_frames(screen: Name, mut stage: Stage, platform: &mut dyn Platform) -> Result<Vec<u128>> {
+    let target = (screen != Name::Title).then_some(Target::Offline);
+    let mut app = App::new(Saves::default(), stage.network(), target, Some(Stage::HERO.into()))?;
+    let (mut renderer, mut mixer, mut block) = (Renderer::default(), Mixer::default(), [[0; 2]; BLOCK_FRAMES]);
+    let mut times = Vec::new();
+    for frame in 0..WARM_UP + FRAMES {
+        // Of something that comes so many times a second, how many fall in this frame of sixty.
+        let share = |rate: u32| (frame + 1) * rate / 60 - frame * rate / 60;
+        let thumbs = Thumbs { held: buttons(screen, frame), ..Thumbs::default() };
+        let start = Instant::now();
+        app.frame(&thumbs, share(1000), None);
+        platform.present(&mut renderer.render(app.scene(), app.atlas()))?;
+        app.sound_orders().for_each(|order| mixer.obey(order));
+        (0..share(RATE.div_ceil(BLOCK_FRAMES as u32))).for_each(|_| mixer.mix(std::hint::black_box(&mut block)));
+        if frame >= WARM_UP {
+            times.push(start.elapsed().as_nanos());
+            ensure!(app.screen() == screen, "the benchmark left the screen {screen} for {}", app.screen());
+        }
+        stage.serve()?;
+    }
+    Ok(times)
+}
+
+/// Walks in a square, so that the view scrolls. In a fight it also swings, and uses the ability whenever it can.
+fn buttons(screen: Name, frame: u32) -> Buttons {
+    let way = [Button::Left, Button::Down, Button::Right, Button::Up][(frame / 30 % 4) as usize];
+    let fights = screen == Name::Dungeon;
+    Buttons::from(way).with(Button::A, fights && frame % 60 > 0).with(Button::Y, fights && frame.is_multiple_of(20))
+}

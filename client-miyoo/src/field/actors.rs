@@ -1,0 +1,174 @@
+//! Draws one thing, by what it means.
+
+use protocol::{Figure, Glow, Marks, PIXEL, Pose, Rarity, Role, Thing};
+
+use super::camera::pixel;
+use super::costume::{Costume, pointed};
+use super::lights::{scramble, shine};
+use crate::art::{Atlas, FrameId};
+use crate::scene::{Colour, Layer, Look, Stamp, Style, VIEW, World};
+use crate::ui::colour;
+
+/// How far outside the view a thing can stand and still show, in pixels. A warning can be as long as this.
+const REACH: i32 = 160;
+const CONDITIONS: [(Marks, &str); 4] = [
+    (Marks::BURNING, "fx.burn"),
+    (Marks::POISONED, "fx.poison"),
+    (Marks::SLOWED, "fx.slow"),
+    (Marks::STUNNED, "fx.stun"),
+];
+
+pub(super) struct Actor<'a> {
+    pub thing: Thing,
+    pub figure: &'a Figure,
+    pub costume: &'a Costume,
+    /// Of its pose.
+    pub age_ms: u32,
+    pub tick_ms: f32,
+    pub flash: Option<Colour>,
+    pub now: u32,
+}
+
+impl Actor<'_> {
+    pub fn draw(&self, world: &mut World, atlas: &Atlas) {
+        let (Thing { angle, pose, .. }, at) = (self.thing, pixel(self.thing.position));
+        if (at.0 - world.camera.0 - VIEW.0 / 2).abs() > VIEW.0 / 2 + REACH
+            || (at.1 - world.camera.1 - VIEW.1 / 2).abs() > VIEW.1 / 2 + REACH
+        {
+            return;
+        }
+        if let Some(glow) = self.figure.glow.filter(|_| pose != Pose::Die || self.figure.role == Role::Hero) {
+            shine(world, (at.0, at.1 - 6), glow, self.thing.id.0.into(), self.now);
+        }
+        match self.figure.role {
+            Role::Warning { shape, ticks } => {
+                let progress = (self.age_ms as f32 / (f32::from(ticks.max(1)) * self.tick_ms)).min(1.0);
+                world.stamp(Layer::Markings, at, Look::Warning { shape, angle, progress });
+            }
+            _ if self.figure.art.is_empty() => {}
+            Role::Hero => self.hero(world, atlas),
+            Role::Foe { radius } => self.foe(world, atlas, i32::from(radius) / PIXEL),
+            Role::Missile => {
+                let (sprite, style) = pointed(&self.figure.art, angle, atlas)
+                    .unwrap_or((self.costume.sprite(pose, angle).0, Style::default()));
+                self.stamp(world, Layer::Air, 7, Look::Sprite(sprite.at(self.age_ms), style));
+            }
+            Role::Loot(rarity) => self.loot(world, atlas, rarity),
+            Role::Pickup => self.stamp(world, Layer::Standing, self.bounce(), self.look()),
+            Role::Chest => world.stamp(Layer::Standing, (at.0, at.1 + 5), self.look()),
+            Role::Exit | Role::Stairs => self.stamp(world, Layer::Litter, 0, self.look()),
+            Role::Fixture => self.figure_with_shadow(world, 6),
+            Role::Effect if self.age_ms < self.costume.sprite(pose, angle).0.duration_ms() => {
+                self.stamp(world, Layer::Air, 0, self.look());
+            }
+            Role::Effect => {}
+        }
+    }
+
+    fn hero(&self, world: &mut World, atlas: &Atlas) {
+        const VANISH_MS: u32 = 600;
+        let is_leaving = self.thing.pose == Pose::Open;
+        if !is_leaving {
+            self.figure_with_shadow(world, 6);
+        } else if self.age_ms < VANISH_MS {
+            let style = Style { flash: Some(colour::WHITE), ..Style::default() };
+            self.stamp(
+                world,
+                Layer::Air,
+                (self.age_ms * self.age_ms / 9000) as i32,
+                Look::Sprite(self.frame().0, style),
+            );
+        }
+        if is_leaving && self.age_ms < 2 * VANISH_MS || self.thing.marks.has(Marks::EXTRACTING) && !is_leaving {
+            self.stamp(world, Layer::Air, 0, Look::Sprite(atlas.sprite("fx.extract").at(self.now), Style::default()));
+        }
+        self.conditions(world, atlas, 22);
+    }
+
+    fn foe(&self, world: &mut World, atlas: &Atlas, radius: i32) {
+        const BAR: i32 = 14;
+        if self.thing.pose == Pose::Die {
+            let has_fallen = self.age_ms > self.costume.sprite(Pose::Die, self.thing.angle).0.duration_ms();
+            return self.stamp(world, if has_fallen { Layer::Litter } else { Layer::Standing }, 0, self.look());
+        }
+        self.figure_with_shadow(world, radius);
+        let height = atlas.frame(self.costume.sprite(Pose::Idle, self.thing.angle).0.nth(0)).anchor.1;
+        if self.thing.wounds > 0 {
+            let (x, y) = pixel(self.thing.position);
+            let (left, top) = (x - BAR / 2, y - height - 4);
+            let health =
+                (BAR * i32::from(Thing::SLAIN.saturating_sub(self.thing.wounds)) / i32::from(Thing::SLAIN)).max(1);
+            world.stamp(
+                Layer::Air,
+                (left - 1, top - 1),
+                Look::Block { colour: colour::INK, width: BAR + 2, height: 4 },
+            );
+            world.stamp(Layer::Air, (left, top), Look::Block { colour: colour::RED, width: health, height: 2 });
+        }
+        self.conditions(world, atlas, height + 2);
+    }
+
+    /// It hovers in a light of its rarity's colour, with a beam that is taller for each step of rarity.
+    fn loot(&self, world: &mut World, atlas: &Atlas, rarity: Rarity) {
+        let (tint, (x, y)) = (colour::of(rarity), pixel(self.thing.position));
+        let lift = self.bounce() + [1, 2, 3, 2][(self.now / 220 + u32::from(self.thing.id.0)) as usize % 4];
+        let [_, red, green, blue] = tint.to_be_bytes();
+        let glow = Glow { colour: [red, green, blue].map(|channel| channel / 3), radius: 2, flicker: false };
+        shine(world, (x, y - 6), glow, 0, self.now);
+        self.stamp(world, Layer::Markings, 0, Look::Shadow { radius: 5 });
+        for mote in 0..2 * rarity as i32 {
+            let seed = scramble(mote, self.thing.id.0.into());
+            let rise = ((self.now / 45).wrapping_add(seed) % (14 + 6 * rarity as u32)) as i32;
+            let look = Look::Block { colour: tint, width: 1, height: 3 };
+            world.stamp(Layer::Air, (x + (seed % 13) as i32 - 6, y - 6 - rise), look);
+        }
+        let frame = self.frame().0;
+        for (dx, dy) in [(-1, 0), (1, 0), (0, -1), (0, 1)] {
+            let look = Look::Sprite(frame, Style { flash: Some(tint), ..Style::default() });
+            world.stamps.push(Stamp { layer: Layer::Standing, x: x + dx, y, lift: lift + dy, look });
+        }
+        self.stamp(world, Layer::Standing, lift, Look::Sprite(frame, Style::default()));
+        let (sparkle, age) =
+            (atlas.sprite("fx.sparkle"), self.now.wrapping_add(u32::from(self.thing.id.0) * 370) % 1600);
+        if age < sparkle.duration_ms() {
+            world.stamp(Layer::Air, (x + 4, y - lift - 12), Look::Sprite(sparkle.at(age), Style::default()));
+        }
+    }
+
+    fn conditions(&self, world: &mut World, atlas: &Atlas, height: i32) {
+        let suffered = CONDITIONS.iter().filter(|&&(mark, _)| self.thing.marks.has(mark));
+        for (lift, (_, art)) in (height + 6..).step_by(8).zip(suffered) {
+            self.stamp(world, Layer::Air, lift, Look::Sprite(atlas.sprite(art).at(self.now), Style::default()));
+        }
+    }
+
+    fn figure_with_shadow(&self, world: &mut World, radius: i32) {
+        self.stamp(world, Layer::Markings, 0, Look::Shadow { radius });
+        self.stamp(world, Layer::Standing, 0, self.look());
+    }
+
+    /// The height of something that has just been dropped: one hop, and a smaller one.
+    fn bounce(&self) -> i32 {
+        let hop = |ms: u32, length: u32, height: u32| (4 * height * ms * (length - ms) / (length * length)) as i32;
+        match self.age_ms {
+            ms @ 0..280 => hop(ms, 280, 14),
+            ms @ 280..420 => hop(ms - 280, 140, 4),
+            _ => 0,
+        }
+    }
+
+    fn frame(&self) -> (FrameId, bool) {
+        let (sprite, mirrored) = self.costume.sprite(self.thing.pose, self.thing.angle);
+        (sprite.at(self.age_ms), mirrored)
+    }
+
+    fn look(&self) -> Look {
+        let (frame, mirrored) = self.frame();
+        Look::Sprite(frame, Style { mirrored, upside_down: false, flash: self.flash })
+    }
+
+    fn stamp(&self, world: &mut World, layer: Layer, lift: i32, look: Look) {
+        let (x, y) = pixel(self.thing.position);
+        world.stamps.push(Stamp { layer, x, y, lift, look });
+    }
+}

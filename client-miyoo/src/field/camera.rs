@@ -1,0 +1,50 @@
+//! What part of the world is in view.
+
+use protocol::{PIXEL, Point, Replica};
+
+use crate::scene::{TILE_PIXELS, VIEW};
+
+/// The camera closes about two thirds of its lag in this time.
+const EASE_MS: f32 = 110.0;
+/// It looks at the hero's chest, not the feet.
+const EYE_LEVEL: i32 = 8;
+
+/// A point of the world, in pixels of the art.
+pub(super) fn pixel(point: Point) -> (i32, i32) {
+    (point.x.div_euclid(PIXEL), point.y.div_euclid(PIXEL))
+}
+
+#[derive(Default)]
+pub(super) struct Camera {
+    hero: Option<Point>,
+    /// Kept relative to the hero and rounded by itself, so that a walking hero does not tremble against the screen.
+    lag: (f32, f32),
+    corner: (i32, i32),
+}
+
+impl Camera {
+    /// The top left of the view, in pixels of the art.
+    pub fn corner(&self) -> (i32, i32) {
+        self.corner
+    }
+
+    pub fn on_screen(&self, (x, y): (i32, i32)) -> (i32, i32) {
+        (2 * (x - self.corner.0), 2 * (y - self.corner.1))
+    }
+
+    pub fn follow(&mut self, hero: Point, shake: (i32, i32), elapsed_ms: u32, replica: &Replica) {
+        let moved = hero - self.hero.replace(hero).unwrap_or(hero);
+        let ease = |lag: f32, moved: i32| (lag + moved as f32 / PIXEL as f32) * EASE_MS / (EASE_MS + elapsed_ms as f32);
+        self.lag = (ease(self.lag.0, moved.x), ease(self.lag.1, moved.y));
+        let ((x, y), size) = (pixel(hero), replica.terrain().size());
+        // Darkness hides the edge of a dungeon. The town's must stay out of view.
+        let keep = |at: i32, tiles: u8, view: i32| match replica.zone().dark {
+            true => at - view / 2,
+            false => (at - view / 2).min(i32::from(tiles) * TILE_PIXELS - view).max(0),
+        };
+        self.corner = (
+            keep(x - self.lag.0 as i32, size.0, VIEW.0) + shake.0,
+            keep(y - EYE_LEVEL - self.lag.1 as i32, size.1, VIEW.1) + shake.1,
+        );
+    }
+}

@@ -1,0 +1,147 @@
+//! Decides how each happening looks and sounds.
+
+use protocol::{Angle, Cue, Currency, Marks, Move, Point, Pose, Price, Replica, Role, SIGHT_RANGE, TILE, Thing};
+
+use super::camera::pixel;
+use super::costume::pointed;
+use super::effects::{Effects, Flourish, Number};
+use crate::art::Atlas;
+use crate::audio::Soundtrack;
+use crate::scene::Style;
+use crate::ui::colour::{self, AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
+use crate::ui::{Pen, Toasts, purse};
+
+/// The height of a chest above the feet, and of a number's start, in pixels.
+const CHEST: i32 = 8;
+const OVERHEAD: i32 = 28;
+
+pub(super) struct Feedback<'a> {
+    pub replica: &'a Replica,
+    pub atlas: &'a Atlas,
+    /// Where the player's hero is drawn.
+    pub hero: Point,
+    pub effects: &'a mut Effects,
+    pub sound: &'a mut Soundtrack,
+}
+
+impl Feedback<'_> {
+    /// Cues are shown as they arrive, on the things as they are `shown`.
+    pub fn cue(&mut self, cue: &Cue, shown: &[Thing], toasts: &mut Toasts) {
+        match *cue {
+            Cue::Hit { target, amount, .. } if target == self.replica.status().me => self.suffer(amount),
+            Cue::Hit { target, amount, critical, mine } => {
+                if let Some(thing) = shown.iter().find(|thing| thing.id == target) {
+                    self.strike(thing, amount, critical, mine);
+                }
+            }
+            Cue::Healed(amount) => {
+                self.number(self.hero, "+", amount.into(), Pen::of(LIME));
+                self.flourish("fx.heal", None, CHEST);
+            }
+            Cue::Gained(Price { currency, amount }) => {
+                self.number(self.hero, "+", amount, Pen::of(purse::colour(currency)));
+                self.sound.play(match currency {
+                    Currency::Crux => "coin",
+                    Currency::Aether | Currency::Core => "aether",
+                    Currency::Potion => "pickup",
+                });
+            }
+            Cue::Notice { ref text, ref sound, rarity } => {
+                toasts.say(text, rarity.map(colour::of));
+                self.sound.play(sound);
+                if sound == "level_up" {
+                    self.flourish("fx.levelup", None, 0);
+                }
+            }
+        }
+    }
+
+    /// A move of the player's own hero, on the frame of the press.
+    pub fn own_move(&mut self, which: Move, angle: Angle) {
+        let action = &self.replica.loadout().actions[which as usize];
+        self.sound.play(&action.sound);
+        match (pointed(&action.effect, angle, self.atlas), which) {
+            (Some((sprite, style)), _) => self.effects.flourish(Flourish { sprite, style, at: None, lift: CHEST - 2 }),
+            (None, Move::Attack) => self.flourish(&action.effect, None, CHEST),
+            (None, Move::Dodge | Move::Skill) => self.flourish(&action.effect, Some(self.hero), 0),
+            (None, Move::Ability) => {
+                self.flourish(&action.effect, Some(self.hero), 0);
+                self.effects.jolt(0, 140);
+            }
+        }
+    }
+
+    pub fn footstep(&mut self) {
+        self.sound.play("step");
+    }
+
+    /// One thing, from one frame to the next.
+    pub fn change(&mut self, before: &Thing, thing: &Thing) {
+        let is_me = thing.id == self.replica.status().me;
+        if is_me && thing.marks.has(Marks::EXTRACTING) != before.marks.has(Marks::EXTRACTING) {
+            let turn = if thing.marks.has(Marks::EXTRACTING) { Soundtrack::play } else { Soundtrack::stop };
+            turn(self.sound, "extract_start");
+        }
+        let is_predicted = is_me && !matches!(thing.pose, Pose::Die | Pose::Open);
+        if (before.pose, before.since) == (thing.pose, thing.since) || is_predicted {
+            return;
+        }
+        let Some(figure) = self.replica.figure(thing.figure) else { return };
+        if let Some((_, sound)) = figure.sounds.iter().find(|(pose, _)| *pose == thing.pose) {
+            self.play_at(sound, thing.position);
+        }
+        let at = pixel(thing.position);
+        match (&figure.role, thing.pose) {
+            (Role::Foe { .. }, Pose::Die) => {
+                self.flourish("fx.poof", Some(thing.position), 0);
+                self.effects.burst(at, 10, None, &[SILVER, CREAM]);
+            }
+            (Role::Chest, Pose::Open) => self.effects.burst(at, 18, None, &[GOLD, CREAM, WHITE]),
+            (Role::Hero, Pose::Open) => {
+                self.effects.burst(at, 40, None, &[AETHER, SKY, WHITE]);
+                self.play_at("extract", thing.position);
+            }
+            _ => {}
+        }
+    }
+
+    fn strike(&mut self, target: &Thing, amount: u16, critical: bool, mine: bool) {
+        let away = mine.then(|| self.hero.angle_to(target.position));
+        let (art, sound, sparks, pen) =
+            if critical { ("fx.crit", "crit", 16, Pen::of(GOLD).large()) } else { ("fx.hit", "hit", 8, Pen::PLAIN) };
+        self.effects.start_flash(target.id, WHITE);
+        self.effects.burst(pixel(target.position), sparks, away, &[WHITE, GOLD, FLAME]);
+        self.flourish(art, Some(target.position), CHEST);
+        self.number(target.position, "", amount.into(), pen);
+        self.play_at(sound, target.position);
+        if mine {
+            self.effects.jolt(if critical { 85 } else { 50 }, if critical { 140 } else { 60 });
+        }
+    }
+
+    fn suffer(&mut self, amount: u16) {
+        self.effects.start_flash(self.replica.status().me, CORAL);
+        self.effects.burst(pixel(self.hero), 12, None, &[RED, BLOOD, CORAL]);
+        self.effects.jolt(60, 210);
+        self.effects.hurt_hero();
+        self.number(self.hero, "-", amount.into(), Pen::of(CORAL));
+        self.sound.play("hurt");
+    }
+
+    fn number(&mut self, over: Point, sign: &'static str, amount: u32, pen: Pen) {
+        let (x, y) = pixel(over);
+        self.effects.number(Number { sign, amount, pen, at: (x, y - OVERHEAD) });
+    }
+
+    fn flourish(&mut self, art: &str, at: Option<Point>, lift: i32) {
+        if let Some(sprite) = self.atlas.find(art) {
+            self.effects.flourish(Flourish { sprite, style: Style::default(), at: at.map(pixel), lift });
+        }
+    }
+
+    /// At full volume nearby, and silent at the edge of sight.
+    fn play_at(&mut self, sound: &str, source: Point) {
+        let percent = 100 * (SIGHT_RANGE - self.hero.distance(source)) / (SIGHT_RANGE - 3 * TILE);
+        self.sound.play_softly(sound, percent.clamp(0, 100) as u8);
+    }
+}

@@ -1,0 +1,157 @@
+//! The map: floors and walls with their edges, and the props and lights on them. `docs/art.md` has the rules.
+
+use protocol::{Glow, Replica, Sight, Terrain, Tile, TileKind};
+
+use super::lights::{scramble, shine};
+use crate::art::{Atlas, FrameId, Sprite};
+use crate::scene::{Layer, Look, Style, TILE_PIXELS, VIEW_TILES, World};
+
+/// How many tiles outside the view a prop or a light can be and still show: west and east, north, and south.
+const OVERHANG: (i32, i32, i32) = (6, 6, 7);
+/// Clockwise from the north, so that corner `n` lies between sides `n` and `n + 1`.
+const SIDES: [(&str, (i32, i32)); 4] = [("n", (0, -1)), ("e", (1, 0)), ("s", (0, 1)), ("w", (-1, 0))];
+const CORNERS: [(&str, (i32, i32)); 4] = [("ne", (1, -1)), ("se", (1, 1)), ("sw", (-1, 1)), ("nw", (-1, -1))];
+
+struct Surface {
+    sprite: Sprite,
+    /// The sides, the outer corners and the inner corners.
+    edges: Option<[[Option<Sprite>; 4]; 3]>,
+}
+
+impl Surface {
+    fn new(art: &str, atlas: &Atlas) -> Self {
+        let find = |prefix: &str, ways: [(&str, _); 4]| {
+            ways.map(|(way, _)| atlas.find_part(art, format_args!("{prefix}{way}")))
+        };
+        let edges = [find("", SIDES), find("out_", CORNERS), find("in_", CORNERS)];
+        Self { sprite: atlas.sprite(art), edges: edges.iter().flatten().any(Option::is_some).then_some(edges) }
+    }
+}
+
+struct Kind {
+    /// The floor, or a wall's top.
+    surface: Surface,
+    face: Option<Surface>,
+    prop: Option<Prop>,
+    glow: Option<Glow>,
+}
+
+struct Prop {
+    sprite: Sprite,
+    layer: Layer,
+}
+
+impl Kind {
+    fn new(kind: &TileKind, atlas: &Atlas) -> Self {
+        let part = |part| Surface::new(&format!("{}.{part}", kind.ground), atlas);
+        let layer = if kind.flat { Layer::Litter } else { Layer::Standing };
+        Self {
+            surface: if kind.wall { part("top") } else { Surface::new(&kind.ground, atlas) },
+            face: kind.wall.then(|| part("face")),
+            prop: kind.prop.as_ref().map(|art| Prop { sprite: atlas.sprite(art), layer }),
+            glow: kind.glow,
+        }
+    }
+}
+
+/// The art of a terrain's legend.
+#[derive(Default)]
+pub(super) struct Tileset(Vec<Kind>);
+
+impl Tileset {
+    pub fn new(terrain: &Terrain, atlas: &Atlas) -> Self {
+        Self(terrain.legend().iter().map(|kind| Kind::new(kind, atlas)).collect())
+    }
+
+    pub fn draw(&self, world: &mut World, replica: &Replica, now: u32) {
+        let ((left, top), terrain) = (world.first_tile(), replica.terrain());
+        let is_shown = |tile| terrain.code(tile) != 0 && replica.chart().sight(tile) != Sight::Hidden;
+        // One tile wider than the view all round, for the edges.
+        let surfaces: [[Option<&Surface>; VIEW_TILES.0 + 2]; VIEW_TILES.1 + 2] = std::array::from_fn(|row| {
+            std::array::from_fn(|column| {
+                self.surface(terrain, Tile::new(left + column as i32 - 1, top + row as i32 - 1))
+            })
+        });
+        for row in 0..VIEW_TILES.1 as i32 {
+            for column in 0..VIEW_TILES.0 as i32 {
+                let tile = Tile::new(left + column, top + row);
+                let near = |(dx, dy): (i32, i32)| surfaces[(row + 1 + dy) as usize][(column + 1 + dx) as usize];
+                if let Some(surface) = near((0, 0)).filter(|_| is_shown(tile)) {
+                    lay(world, tile, surface, near, now);
+                    shade(world, tile, terrain);
+                }
+            }
+        }
+        for y in top - OVERHANG.1..top + VIEW_TILES.1 as i32 + OVERHANG.2 {
+            for tile in (left - OVERHANG.0..left + VIEW_TILES.0 as i32 + OVERHANG.0).map(|x| Tile::new(x, y)) {
+                let kind = self.kind(terrain, tile).filter(|kind| kind.prop.is_some() || kind.glow.is_some());
+                kind.filter(|_| is_shown(tile)).into_iter().for_each(|kind| furnish(world, tile, kind, now));
+            }
+        }
+    }
+
+    fn kind(&self, terrain: &Terrain, tile: Tile) -> Option<&Kind> {
+        let code = terrain.code(tile);
+        self.0.get(usize::from(code)).filter(|_| code != 0)
+    }
+
+    fn surface(&self, terrain: &Terrain, tile: Tile) -> Option<&Surface> {
+        let kind = self.kind(terrain, tile)?;
+        kind.face.as_ref().filter(|_| !terrain.kind(tile.offset(0, 1)).wall).or(Some(&kind.surface))
+    }
+}
+
+fn lay<'a>(
+    world: &mut World,
+    tile: Tile,
+    surface: &Surface,
+    near: impl Fn((i32, i32)) -> Option<&'a Surface>,
+    now: u32,
+) {
+    let (corner, variant) = ((tile.x * TILE_PIXELS, tile.y * TILE_PIXELS), scramble(tile.x, tile.y));
+    let mut stamp = |sprite: Sprite| world.stamp(Layer::Ground, corner, Look::Tile(pick(sprite, variant, now)));
+    stamp(surface.sprite);
+    let Some([sides, outer, inner]) = &surface.edges else { return };
+    let differs = |way| near(way).is_some_and(|other| other.sprite != surface.sprite);
+    let open = SIDES.map(|(_, way)| differs(way));
+    (0..4).filter(|&side| open[side]).filter_map(|side| sides[side]).for_each(&mut stamp);
+    let corners = (0..4).filter_map(|corner| match (open[corner], open[(corner + 1) % 4]) {
+        (true, true) => outer[corner],
+        (false, false) if differs(CORNERS[corner].1) => inner[corner],
+        _ => None,
+    });
+    corners.for_each(stamp);
+}
+
+/// The light comes from the north-west, so walls darken the floor south and east of them.
+fn shade(world: &mut World, tile: Tile, terrain: &Terrain) {
+    const SOUTH: i32 = 4;
+    const EAST: i32 = 3;
+    let is_wall = |dx, dy| terrain.kind(tile.offset(dx, dy)).wall && terrain.code(tile.offset(dx, dy)) != 0;
+    if is_wall(0, 0) {
+        return;
+    }
+    let (x, y) = (tile.x * TILE_PIXELS, tile.y * TILE_PIXELS);
+    let depth = if is_wall(0, -1) { SOUTH } else { 0 };
+    if depth > 0 {
+        world.stamp(Layer::Ground, (x, y), Look::Shade { width: TILE_PIXELS, height: depth });
+    }
+    if is_wall(-1, 0) {
+        world.stamp(Layer::Ground, (x, y + depth), Look::Shade { width: EAST, height: TILE_PIXELS - depth });
+    }
+}
+
+fn furnish(world: &mut World, tile: Tile, kind: &Kind, now: u32) {
+    let (foot, variant) =
+        ((tile.x * TILE_PIXELS + TILE_PIXELS / 2, (tile.y + 1) * TILE_PIXELS), scramble(tile.y, tile.x));
+    if let Some(Prop { sprite, layer }) = kind.prop {
+        world.stamp(layer, foot, Look::Sprite(pick(sprite, variant, now.wrapping_add(variant)), Style::default()));
+    }
+    if let Some(glow) = kind.glow {
+        shine(world, (foot.0, foot.1 - TILE_PIXELS / 2), glow, variant, now);
+    }
+}
+
+fn pick(sprite: Sprite, variant: u32, now: u32) -> FrameId {
+    if sprite.is_animated() { sprite.at(now) } else { sprite.nth(variant) }
+}

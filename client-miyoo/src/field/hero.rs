@@ -1,0 +1,154 @@
+//! The player's own hero, who answers the buttons at once.
+//!
+//! Inputs go out a tick at a time, and frames come between ticks. So a frame shows the hero part of the way to where
+//! the next input will take it, and whatever has been pressed is kept in that input until it goes.
+
+use protocol::{Angle, Body, Controls, Input, Move, Point, Pose, Predictor, Replica, TILE, Thing, aim};
+
+/// How long a correction from the server takes to show in full.
+const ERROR_MS: u32 = 100;
+/// A move that is pressed this long before it is possible still happens.
+const EAGER_MS: u32 = 130;
+const STEP_MS: u32 = 240;
+const MOVES: Controls = Controls(Controls::ATTACK.0 | Controls::DODGE.0 | Controls::SKILL.0 | Controls::ABILITY.0);
+/// These act on every tick that has them, so each goes out once.
+const ERRANDS: Controls = Controls(Controls::POTION.0 | Controls::USE.0 | Controls::EXTRACT.0);
+
+#[derive(Default)]
+pub(super) struct Hero {
+    predictor: Predictor,
+    /// Asked for in this frame, and in the next input.
+    asked: Controls,
+    next: Controls,
+    /// The last moves asked for, and for how much longer they wait their turn.
+    eager: (Controls, u32),
+    /// The part of a tick that has passed since the last input.
+    between: f32,
+    /// The body after the next input, and the move of that input that has already been shown to begin.
+    ahead: Body,
+    announced: Option<Move>,
+    /// A move that went out in this frame before it could be shown.
+    unannounced: Option<Move>,
+    /// What the last correction moved the body by, and for how much longer that is being hidden.
+    error: (Point, u32),
+    is_leaving: bool,
+    position: Point,
+    angle: Angle,
+    pose: Pose,
+    pose_ms: u32,
+}
+
+impl Hero {
+    pub fn body(&self) -> &Body {
+        self.predictor.body()
+    }
+
+    pub fn unanswered(&self) -> usize {
+        self.predictor.unanswered()
+    }
+
+    /// As drawn.
+    pub fn position(&self) -> Point {
+        self.position
+    }
+
+    pub fn arrive(&mut self, replica: &Replica) {
+        self.predictor.restart(replica);
+        let (predictor, body) = (std::mem::take(&mut self.predictor), *replica.body());
+        *self = Self { predictor, ahead: body, position: body.position, angle: body.facing, ..Self::default() };
+    }
+
+    pub fn reconcile(&mut self, replica: &Replica) {
+        self.is_leaving =
+            replica.thing(replica.status().me).is_some_and(|me| matches!(me.pose, Pose::Die | Pose::Open));
+        if self.is_leaving {
+            (self.next, self.eager) = Default::default();
+        }
+        let moved = self.predictor.reconcile(replica);
+        if moved != Point::default() {
+            let error = moved + self.hidden_error();
+            self.error = (error, if error.within(Point::default(), 3 * TILE) { ERROR_MS } else { 0 });
+        }
+    }
+
+    pub fn steer(&mut self, controls: Controls) {
+        self.asked = controls;
+    }
+
+    /// Lets a frame's time pass.
+    pub fn wait(&mut self, elapsed_ms: u32, ticks: f32) {
+        if self.is_leaving {
+            self.asked = Controls::NONE;
+        }
+        self.eager = match self.eager {
+            _ if self.asked.has(MOVES) => (Controls(self.asked.0 & MOVES.0), EAGER_MS),
+            (moves, left) if left > elapsed_ms => (moves, left - elapsed_ms),
+            _ => (Controls::NONE, 0),
+        };
+        self.next |= self.asked | self.eager.0;
+        self.between += ticks;
+    }
+
+    pub fn next_input(&mut self, seen: u32, replica: &Replica) -> Option<Input> {
+        if self.between < 1.0 {
+            return None;
+        }
+        self.between -= 1.0;
+        let begun = self.predictor.peek(self.next, replica).1;
+        if self.announced.take() != begun {
+            self.unannounced = begun.or(self.unannounced);
+        }
+        if begun.is_some() {
+            self.eager = (Controls::NONE, 0);
+        }
+        let controls = std::mem::replace(&mut self.next, Controls(self.asked.0 & !ERRANDS.0));
+        Some(self.predictor.play(controls, seen, replica))
+    }
+
+    /// Ends the frame's input, and returns the move that should be seen to begin in it.
+    pub fn look_ahead(&mut self, replica: &Replica) -> Option<Move> {
+        let begun;
+        (self.ahead, begun) = self.predictor.peek(self.next, replica);
+        self.asked = Controls::NONE;
+        let is_new = std::mem::replace(&mut self.announced, begun) != begun;
+        begun.filter(|_| is_new).or(self.unannounced.take())
+    }
+
+    /// Which way a move goes, by the rule that the server will use.
+    pub fn aim(&self, which: Move, replica: &Replica, foes: impl Iterator<Item = Point>) -> Angle {
+        match which {
+            Move::Attack | Move::Ability => aim(&self.ahead, replica.loadout().tuning.attack_reach.into(), foes),
+            Move::Dodge | Move::Skill => self.ahead.heading,
+        }
+    }
+
+    pub fn show(&mut self, elapsed_ms: u32, begun: Option<(Move, Angle)>, is_hurt: bool) {
+        self.error.1 = self.error.1.saturating_sub(elapsed_ms);
+        let from = self.body().position;
+        let (way, part) = (self.ahead.position - from, (self.between * 256.0) as i32);
+        self.position = from + Point::new(way.x * part / 256, way.y * part / 256) - self.hidden_error();
+
+        let is_free = self.ahead.current().is_none();
+        let pose = if is_hurt && is_free { Pose::Hurt } else { self.ahead.pose(way != Point::default()) };
+        self.pose_ms = if pose != self.pose || begun.is_some() { 0 } else { self.pose_ms.wrapping_add(elapsed_ms) };
+        self.pose = pose;
+        self.angle = begun.map_or(if is_free { self.ahead.facing } else { self.angle }, |(_, angle)| angle);
+    }
+
+    /// Whether a foot came down in the frame just shown.
+    pub fn has_stepped(&self, elapsed_ms: u32) -> bool {
+        self.pose == Pose::Walk && (self.pose_ms + STEP_MS / 2) % STEP_MS < elapsed_ms
+    }
+
+    /// The server's idea of the hero, with ours laid over it, and the age of its pose. Only the server ends a run.
+    pub fn dress(&self, thing: &Thing, age_ms: u32) -> (Thing, u32) {
+        let (pose, age_ms) =
+            if matches!(thing.pose, Pose::Die | Pose::Open) { (thing.pose, age_ms) } else { (self.pose, self.pose_ms) };
+        (Thing { position: self.position, angle: self.angle, pose, ..*thing }, age_ms)
+    }
+
+    fn hidden_error(&self) -> Point {
+        let (Point { x, y }, left) = (self.error.0, self.error.1 as i32);
+        Point::new(x * left / ERROR_MS as i32, y * left / ERROR_MS as i32)
+    }
+}

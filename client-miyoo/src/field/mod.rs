@@ -1,0 +1,182 @@
+//! The world as the player sees it: the town or a dungeon, between and ahead of the server's snapshots.
+
+mod actors;
+mod camera;
+mod costume;
+mod effects;
+mod feedback;
+mod fog;
+mod ground;
+mod hero;
+mod lights;
+mod timeline;
+
+use std::rc::Rc;
+
+use protocol::{Body, ClientMessage, Controls, Figure, Point, Pose, Replica, Role, Sight, Thing};
+
+use self::actors::Actor;
+use self::camera::{Camera, pixel};
+use self::costume::Wardrobe;
+use self::effects::Effects;
+use self::feedback::Feedback;
+use self::fog::Fog;
+use self::ground::Tileset;
+use self::hero::Hero;
+use self::timeline::Timeline;
+use crate::art::Atlas;
+use crate::audio::Soundtrack;
+use crate::saves::Settings;
+use crate::scene::World;
+use crate::session::Session;
+use crate::ui::{Painter, Toasts};
+
+pub struct Field {
+    atlas: Rc<Atlas>,
+    /// In milliseconds. It stops when the world does.
+    now: u32,
+    timeline: Timeline,
+    hero: Hero,
+    camera: Camera,
+    tileset: Tileset,
+    wardrobe: Wardrobe,
+    fog: Fog,
+    effects: Effects,
+}
+
+impl Field {
+    pub fn new(atlas: Rc<Atlas>) -> Self {
+        Self {
+            atlas,
+            now: 0,
+            timeline: Timeline::default(),
+            hero: Hero::default(),
+            camera: Camera::default(),
+            tileset: Tileset::default(),
+            wardrobe: Wardrobe::default(),
+            fog: Fog::default(),
+            effects: Effects::default(),
+        }
+    }
+
+    /// The player's hero, as predicted.
+    pub fn body(&self) -> &Body {
+        self.hero.body()
+    }
+
+    /// The round trip to the server, in ticks.
+    pub fn unanswered(&self) -> usize {
+        self.hero.unanswered()
+    }
+
+    /// The tick that is on the screen.
+    pub fn tick(&self) -> u32 {
+        self.timeline.tick()
+    }
+
+    /// What the player asks of the hero in this frame.
+    pub fn steer(&mut self, controls: Controls) {
+        self.hero.steer(controls);
+    }
+
+    /// The things on the screen, where they are drawn.
+    pub fn visible<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = (&'a Thing, &'a Figure)> {
+        self.timeline.shown().iter().filter_map(|thing| {
+            let figure = replica.figure(thing.figure)?;
+            let needs = match figure.role {
+                Role::Chest | Role::Exit | Role::Stairs | Role::Loot(_) | Role::Pickup => Sight::Remembered,
+                // A blow from round a corner is announced all the same.
+                Role::Warning { .. } => Sight::Hidden,
+                _ => Sight::Visible,
+            };
+            (replica.chart().sight(thing.position.tile()) >= needs).then_some((thing, figure))
+        })
+    }
+
+    /// Where the living enemies in view are drawn.
+    pub fn foes<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = Point> {
+        let is_foe =
+            |thing: &Thing, figure: &Figure| matches!(figure.role, Role::Foe { .. }) && thing.pose != Pose::Die;
+        self.visible(replica).filter(move |(thing, figure)| is_foe(thing, figure)).map(|(thing, _)| thing.position)
+    }
+
+    /// Where a point of the world is on the screen.
+    pub fn on_screen(&self, point: Point) -> (i32, i32) {
+        self.camera.on_screen(pixel(point))
+    }
+
+    /// Takes in a snapshot that has just been applied.
+    pub fn hear(&mut self, replica: &Replica, sound: &mut Soundtrack, toasts: &mut Toasts) {
+        if replica.just_arrived() {
+            self.tileset = Tileset::new(replica.terrain(), &self.atlas);
+            (self.timeline, self.wardrobe, self.effects, self.camera) = Default::default();
+            self.fog = Fog::new(replica.terrain());
+            self.hero.arrive(replica);
+        }
+        self.wardrobe.fit(replica, &self.atlas);
+        self.timeline.record(replica);
+        self.hero.reconcile(replica);
+        let (atlas, hero) = (&self.atlas, self.hero.position());
+        let mut feedback = Feedback { replica, atlas, hero, effects: &mut self.effects, sound };
+        for cue in replica.cues() {
+            feedback.cue(cue, self.timeline.shown(), toasts);
+        }
+    }
+
+    /// Moves the picture on, and sends the inputs that have come due.
+    pub fn update(&mut self, elapsed_ms: u32, session: &mut Session, settings: &Settings, sound: &mut Soundtrack) {
+        if session.is_paused() {
+            return;
+        }
+        let ticks = elapsed_ms as f32 * f32::from(session.replica.zone().tick_rate) / 1000.0;
+        self.timeline.advance(ticks);
+        if session.is_live() {
+            self.hero.wait(elapsed_ms, ticks);
+            while let Some(input) = self.hero.next_input(self.timeline.tick(), &session.replica) {
+                session.send(&ClientMessage::Input(input));
+            }
+        }
+        let replica = &session.replica;
+        let begun = self.hero.look_ahead(replica);
+        let aimed = begun.map(|begun| (begun, self.hero.aim(begun, replica, self.foes(replica))));
+        let is_stopped = self.effects.hold_picture(elapsed_ms) && begun.is_none();
+        if !is_stopped {
+            self.now = self.now.wrapping_add(elapsed_ms);
+            self.timeline.show();
+            self.hero.show(elapsed_ms, aimed, self.effects.is_hero_hurt());
+            self.effects.update(elapsed_ms);
+            let (atlas, hero) = (&self.atlas, self.hero.position());
+            let mut feedback = Feedback { replica, atlas, hero, effects: &mut self.effects, sound };
+            aimed.into_iter().for_each(|(begun, angle)| feedback.own_move(begun, angle));
+            if self.hero.has_stepped(elapsed_ms) {
+                feedback.footstep();
+            }
+            self.timeline.changes().for_each(|(before, thing)| feedback.change(before, thing));
+        }
+        let shake = if settings.shake { self.effects.shake() } else { (0, 0) };
+        self.camera.follow(self.hero.position(), shake, elapsed_ms, replica);
+        self.fog.update(elapsed_ms, self.camera.corner(), replica);
+    }
+
+    pub fn draw(&self, world: &mut World, replica: &Replica, settings: &Settings) {
+        (world.camera, world.ambient) = (self.camera.corner(), Some(replica.zone().ambient));
+        self.tileset.draw(world, replica, self.now);
+        self.fog.draw(world, replica);
+        let tick_ms = 1000.0 / f32::from(replica.zone().tick_rate.max(1));
+        for (thing, figure) in self.visible(replica) {
+            let age_ms = (self.timeline.since(thing.since) * tick_ms) as u32;
+            let (thing, age_ms) =
+                if thing.id == replica.status().me { self.hero.dress(thing, age_ms) } else { (*thing, age_ms) };
+            let flash = self.effects.flash(thing.id).filter(|_| settings.flashes);
+            if let Some(costume) = self.wardrobe.of(thing.figure) {
+                Actor { thing, figure, costume, age_ms, tick_ms, flash, now: self.now }.draw(world, &self.atlas);
+            }
+        }
+        self.effects.draw(world, pixel(self.hero.position()));
+    }
+
+    /// The numbers that rise from blows and pickups.
+    pub fn draw_numbers(&self, ui: &mut Painter) {
+        self.effects.draw_numbers(ui, &self.camera);
+    }
+}

@@ -1,0 +1,139 @@
+//! Everything but the player's own hero is shown slightly in the past, between two snapshots.
+
+use std::collections::VecDeque;
+
+use protocol::{Point, Replica, TILE, Thing};
+
+/// How late a snapshot may be, in ticks, before the picture has to wait for it.
+const MARGIN: f64 = 1.0;
+/// A clock further out than this many ticks is set instead of steered.
+const LOST: f64 = 8.0;
+/// The most that the clock runs fast or slow while it is steered.
+const MOST_SKEW: f64 = 0.15;
+const MOST_MOMENTS: usize = 32;
+
+struct Moment {
+    tick: u32,
+    things: Vec<Thing>,
+}
+
+#[derive(Default)]
+pub(super) struct Timeline {
+    /// Oldest first. The first is the last one at or before `time`.
+    moments: VecDeque<Moment>,
+    spare: Vec<Vec<Thing>>,
+    /// In ticks.
+    time: f64,
+    /// How far `time` should move besides keeping time.
+    error: f64,
+    shown_time: f64,
+    shown: Vec<Thing>,
+    shown_before: Vec<Thing>,
+}
+
+impl Timeline {
+    pub fn record(&mut self, replica: &Replica) {
+        self.push(replica.tick(), replica.things());
+    }
+
+    pub fn advance(&mut self, ticks: f32) {
+        let (Some(newest), ticks) = (self.moments.back(), f64::from(ticks)) else { return };
+        let skew = (self.error * ticks / 8.0).clamp(-MOST_SKEW * ticks, MOST_SKEW * ticks);
+        self.error -= skew;
+        self.time = (self.time + ticks + skew).min(newest.tick.into());
+        while self.moments.get(1).is_some_and(|next| f64::from(next.tick) <= self.time) {
+            self.forget_oldest();
+        }
+    }
+
+    /// Works out where everything is now.
+    pub fn show(&mut self) {
+        let Some(from) = self.moments.front() else { return };
+        let to = self.moments.get(1).unwrap_or(from);
+        let span = f64::from(to.tick.wrapping_sub(from.tick).max(1));
+        let part = ((self.time - f64::from(from.tick)) / span * 256.0).clamp(0.0, 256.0) as i32;
+        std::mem::swap(&mut self.shown, &mut self.shown_before);
+        self.shown.clear();
+        self.shown.extend(from.things.iter().map(|thing| {
+            let next = find(&to.things, thing).filter(|next| next.position.within(thing.position, 4 * TILE));
+            let way = next.map_or(Point::default(), |next| next.position - thing.position);
+            Thing { position: thing.position + Point::new(way.x * part / 256, way.y * part / 256), ..*thing }
+        }));
+        self.shown_time = self.time;
+    }
+
+    /// In order of id.
+    pub fn shown(&self) -> &[Thing] {
+        &self.shown
+    }
+
+    /// Each thing that the last [`Timeline::show`] kept in view, as it was and as it is.
+    pub fn changes(&self) -> impl Iterator<Item = (&Thing, &Thing)> {
+        self.shown.iter().filter_map(|thing| Some((find(&self.shown_before, thing)?, thing)))
+    }
+
+    pub fn tick(&self) -> u32 {
+        self.shown_time as u32
+    }
+
+    /// How many ticks the picture is past `tick`.
+    pub fn since(&self, tick: u32) -> f32 {
+        (self.shown_time - f64::from(tick)).max(0.0) as f32
+    }
+
+    fn push(&mut self, tick: u32, things: &[Thing]) {
+        let gap = self.moments.back().map_or(1, |last| tick.wrapping_sub(last.tick).min(2));
+        let wanted = f64::from(tick) - f64::from(gap) - MARGIN;
+        if self.moments.is_empty() || (wanted - self.time).abs() > LOST {
+            self.time = wanted;
+        }
+        self.error = wanted - self.time;
+        if self.moments.len() == MOST_MOMENTS {
+            self.forget_oldest();
+        }
+        let mut copy = self.spare.pop().unwrap_or_default();
+        things.clone_into(&mut copy);
+        self.moments.push_back(Moment { tick, things: copy });
+    }
+
+    fn forget_oldest(&mut self) {
+        self.spare.extend(self.moments.pop_front().map(|moment| moment.things));
+    }
+}
+
+fn find<'a>(things: &'a [Thing], wanted: &Thing) -> Option<&'a Thing> {
+    things.binary_search_by_key(&wanted.id, |thing| thing.id).ok().map(|place| &things[place])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How far a thing that moves 100 a tick is seen to move in each frame of half a tick. A snapshot of every second
+    /// tick arrives on the frame that `arrival` gives.
+    fn strides(arrival: impl Fn(u32) -> u32) -> Vec<i32> {
+        let mut timeline = Timeline::default();
+        let frame = |frame| {
+            for tick in (10..400).step_by(2).filter(|&tick| arrival(tick) == frame) {
+                timeline.push(tick, &[Thing { position: Point::new(100 * tick as i32, 0), ..Thing::default() }]);
+            }
+            timeline.advance(0.5);
+            timeline.show();
+            timeline.changes().next().map(|(before, after)| after.position.x - before.position.x)
+        };
+        (0..700).filter_map(frame).skip(30).collect()
+    }
+
+    #[test]
+    fn uneven_snapshots_give_even_movement() {
+        let strides = strides(|tick| 2 * tick + tick * 7 / 2 % 3);
+        assert!(strides.iter().all(|stride| (42..=58).contains(stride)), "{strides:?}");
+    }
+
+    #[test]
+    fn after_a_stall_the_picture_catches_up_and_never_runs_backwards() {
+        let strides = strides(|tick| if (100..130).contains(&tick) { 260 } else { 2 * tick });
+        assert!(strides.contains(&0) && strides.iter().all(|&stride| stride >= 0));
+        assert!(strides[300..].iter().all(|stride| (48..=52).contains(stride)), "{strides:?}");
+    }
+}

@@ -1,0 +1,9 @@
+//! The only module that knows the server and the rules: it hosts a world in this process, and lets a bot play.
+
+mod host;
+mod pilot;
+mod stage;
+
+pub use self::host::Routes;
+pub use self::pilot::Pilot;
+pub use self::stage::Stage;

@@ -1,0 +1,107 @@
+//! `blackthorn`: the command that a player runs.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use blackthorn::app::App;
+use blackthorn::local::Routes;
+use blackthorn::network::{Address, Target};
+use blackthorn::platform::signals::Signals;
+use blackthorn::platform::speaker::{Audio, Speaker};
+use blackthorn::platform::{self, Display, Wishes, onion};
+use blackthorn::saves::Saves;
+use blackthorn::script::Script;
+use blackthorn::{bench, logging, run};
+use clap::Parser;
+
+/// Blackthorn: take your gear into the dungeon, get greedy, and get out.
+#[derive(Parser)]
+#[command(name = "blackthorn", version)]
+struct Options {
+    /// Skip the title and join this server
+    #[arg(long, value_name = "HOST[:PORT]", conflicts_with = "offline")]
+    server: Option<Address>,
+
+    /// Skip the title and play offline
+    #[arg(long)]
+    offline: bool,
+
+    /// The folder for the settings, the device's key, the log and the offline world
+    /// [default: ~/.local/share/blackthorn, or Onion's saves folder]
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+
+    /// Play the character of this name, and make it if there is none
+    #[arg(long)]
+    name: Option<String>,
+
+    /// What to draw on
+    #[arg(long, value_enum, default_value_t = Display::Auto)]
+    display: Display,
+
+    /// Turn the framebuffer's picture by this many degrees [default: 180 on Onion, 0 elsewhere]
+    #[arg(long, value_parser = ["0", "180"])]
+    rotate: Option<String>,
+
+    /// The evdev device of the buttons, with the framebuffer
+    #[arg(long, value_name = "DEVICE")]
+    input: Option<PathBuf>,
+
+    /// Where the sound goes
+    #[arg(long, value_enum, default_value_t = Audio::Auto)]
+    audio: Audio,
+
+    /// Take buttons from this file, or from standard input for "-", and exit at its end
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+
+    /// Also write the sound to this file
+    #[arg(long, value_name = "FILE.wav")]
+    record_audio: Option<PathBuf>,
+
+    /// Time whole frames of set scenes, and print a line of JSON for each
+    #[arg(long, conflicts_with_all = ["script", "server"])]
+    bench: bool,
+}
+
+fn main() -> ExitCode {
+    match start(Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tracing::info!("stopped: {error:#}");
+            eprintln!("blackthorn: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn start(options: Options) -> Result<()> {
+    let script = options.script.as_deref().map(Script::open).transpose()?;
+    let wishes = Wishes {
+        display: options.display,
+        rotated: options.rotate.map(|degrees| degrees == "180"),
+        input: options.input.as_deref(),
+        unattended: options.bench || script.is_some(),
+    };
+    if options.bench {
+        return bench::run(platform::open(&wishes)?.as_mut(), &mut std::io::stdout());
+    }
+    let signals = Signals::watch()?;
+    let folder = options.data_dir.or_else(usual_folder).context("HOME is not set; name a folder with --data-dir")?;
+    let saves = Saves::open(&folder);
+    logging::start(&folder);
+    let mut platform = platform::open(&wishes)?;
+    let speaker = Speaker::start(options.audio, options.record_audio.as_deref())?;
+    let target = options.server.map(Target::Server).or(options.offline.then_some(Target::Offline));
+    let app = App::new(saves, Box::new(Routes::new(&folder)), target, options.name)?;
+    run::play(app, platform.as_mut(), &speaker, script, &signals)
+}
+
+fn usual_folder() -> Option<PathBuf> {
+    if onion::is_here() {
+        return Some(onion::SAVES.into());
+    }
+    let data = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    Some(data.or_else(|| Some(std::env::home_dir()?.join(".local/share")))?.join("blackthorn"))
+}

@@ -1,0 +1,198 @@
+//! The Linux framebuffer device: asking what it is, mapping it, and flipping its pages.
+
+#![expect(unsafe_code, reason = "a framebuffer is reached only through ioctl and mmap")]
+
+use std::fs::File;
+use std::io;
+use std::ops::DerefMut;
+use std::os::fd::AsRawFd;
+
+use anyhow::{Context, Result, ensure};
+use memmap2::{MmapMut, MmapOptions};
+
+use super::page::PageFormat;
+use crate::render::Picture;
+
+pub(super) const DEVICE: &str = "/dev/fb0";
+
+const FBIOGET_VSCREENINFO: u16 = 0x4600;
+const FBIOGET_FSCREENINFO: u16 = 0x4602;
+const FBIOPAN_DISPLAY: u16 = 0x4606;
+
+/// `struct fb_var_screeninfo`.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+struct Variable {
+    size: [u32; 2],
+    virtual_size: [u32; 2],
+    offset: [u32; 2],
+    bits: u32,
+    grayscale: u32,
+    /// Offset, length and bit order, for red, green, blue and alpha.
+    channels: [[u32; 3]; 4],
+    timings: [u32; 20],
+}
+
+/// `struct fb_fix_screeninfo`.
+#[repr(C)]
+#[derive(Default)]
+struct Fixed {
+    id: [u8; 16],
+    memory_start: libc::c_ulong,
+    memory_length: u32,
+    kind: [u32; 3],
+    pan_steps: [u16; 3],
+    stride: u32,
+    registers_start: libc::c_ulong,
+    rest: [u32; 4],
+}
+
+/// Scrolls the screen to a row of the video memory. On the handheld that waits for the refresh.
+pub(super) trait Pan {
+    fn pan(&mut self, row: usize) -> io::Result<()>;
+}
+
+pub(super) struct Device {
+    file: File,
+    variable: Variable,
+}
+
+impl Pan for Device {
+    fn pan(&mut self, row: usize) -> io::Result<()> {
+        let mut variable = Variable { offset: [0, row as u32], ..self.variable };
+        // SAFETY: this request takes a `fb_var_screeninfo`, whose layout `Variable` has.
+        unsafe { ioctl(&self.file, FBIOPAN_DISPLAY, &mut variable) }
+    }
+}
+
+/// # Safety
+/// `T` must be the structure that `request` reads and writes.
+unsafe fn ioctl<T>(file: &File, request: u16, argument: &mut T) -> io::Result<()> {
+    // SAFETY: the descriptor is open, and the caller vouches for the argument.
+    let result = unsafe { libc::ioctl(file.as_raw_fd(), request.into(), std::ptr::from_mut(argument)) };
+    if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+pub(super) struct Framebuffer<D: Pan = Device, M: DerefMut<Target = [u8]> = MmapMut> {
+    device: D,
+    memory: M,
+    format: PageFormat,
+    /// The row that was on show before the game started.
+    original_row: usize,
+    /// The row at which the page on show starts.
+    shown_row: usize,
+    pages: usize,
+}
+
+impl Framebuffer {
+    pub fn open(rotated: bool) -> Result<Self> {
+        let file =
+            File::options().read(true).write(true).open(DEVICE).with_context(|| format!("cannot open {DEVICE}"))?;
+        let (mut variable, mut fixed) = (Variable::default(), Fixed::default());
+        // SAFETY: each request is given the structure that the kernel defines for it.
+        unsafe { ioctl(&file, FBIOGET_VSCREENINFO, &mut variable).and(ioctl(&file, FBIOGET_FSCREENINFO, &mut fixed)) }
+            .with_context(|| format!("{DEVICE} is not a framebuffer"))?;
+        let [width, height] = variable.size.map(|side| side as usize);
+        let channels = [0, 1, 2].map(|which| (variable.channels[which][0], variable.channels[which][1]));
+        let format =
+            PageFormat { width, height, stride: fixed.stride as usize, bits: variable.bits, channels, rotated };
+        format.check()?;
+        let length = (fixed.memory_length as usize).min(format.stride * variable.virtual_size[1] as usize);
+        // SAFETY: others draw into this memory too, but it is only ever written here, and any bytes are valid.
+        let memory =
+            unsafe { MmapOptions::new().len(length).map_mut(&file) }.with_context(|| format!("cannot map {DEVICE}"))?;
+        Self::new(Device { file, variable }, memory, format, variable.offset[1] as usize)
+    }
+}
+
+impl<D: Pan, M: DerefMut<Target = [u8]>> Framebuffer<D, M> {
+    fn new(device: D, memory: M, format: PageFormat, shown_row: usize) -> Result<Self> {
+        ensure!(
+            memory.len() >= shown_row * format.stride + format.bytes(),
+            "{DEVICE} has less memory than its screen needs"
+        );
+        Ok(Self { pages: memory.len() / format.bytes(), device, memory, format, original_row: shown_row, shown_row })
+    }
+
+    pub fn flips(&self) -> bool {
+        self.pages > 1
+    }
+
+    /// Going round all the pages keeps the one being drawn off the screen, even where a flip does not wait.
+    pub fn present(&mut self, picture: &mut Picture) {
+        let height = self.format.height;
+        let row = if self.flips() { (self.shown_row / height + 1) % self.pages * height } else { self.shown_row };
+        self.format.write(picture, &mut self.memory[row * self.format.stride..][..self.format.bytes()]);
+        if !self.flips() {
+            return;
+        }
+        match self.device.pan(row) {
+            Ok(()) => self.shown_row = row,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => {
+                tracing::warn!("the screen cannot flip pages ({error}); drawing on the one that shows");
+                self.pages = 1;
+            }
+        }
+    }
+}
+
+/// Leaves the screen as Onion expects to find it, after a panic too.
+impl<D: Pan, M: DerefMut<Target = [u8]>> Drop for Framebuffer<D, M> {
+    fn drop(&mut self) {
+        self.memory.fill(0);
+        if self.shown_row != self.original_row
+            && let Err(error) = self.device.pan(self.original_row)
+        {
+            tracing::warn!("the screen's offset could not be restored: {error}");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::art::Atlas;
+    use crate::render::Renderer;
+    use crate::scene::Scene;
+
+    struct Driver<'a> {
+        works: bool,
+        pans: &'a mut Vec<usize>,
+    }
+
+    impl Pan for Driver<'_> {
+        fn pan(&mut self, row: usize) -> io::Result<()> {
+            self.pans.push(row);
+            if self.works { Ok(()) } else { Err(io::ErrorKind::InvalidInput.into()) }
+        }
+    }
+
+    /// Presents two frames and closes, and expects these pages to have been drawn on and these rows panned to.
+    fn check(pages: usize, start_row: usize, works: bool, drawn: &[bool], expected_pans: &[usize]) {
+        let channels = [(16, 8), (8, 8), (0, 8)];
+        let format = PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels, rotated: true };
+        let (mut memory, mut pans) = (vec![0u32; pages * 640 * 480], Vec::new());
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut memory);
+        let mut screen = Framebuffer::new(Driver { works, pans: &mut pans }, bytes, format, start_row).unwrap();
+        let (scene, atlas, mut renderer) = (Scene::default(), Atlas::embedded().unwrap(), Renderer::default());
+        (0..2).for_each(|_| screen.present(&mut renderer.render(&scene, &atlas)));
+        assert_eq!(screen.memory.chunks(format.bytes()).map(|page| page[3] != 0).collect::<Vec<_>>(), drawn);
+        drop(screen);
+        assert_eq!(pans, expected_pans);
+        assert!(memory.iter().all(|&pixel| pixel == 0));
+    }
+
+    #[test]
+    fn pages_are_flipped_from_wherever_they_start_and_restored_blank() {
+        check(1, 0, true, &[true], &[]);
+        check(2, 480, true, &[true, true], &[0, 480]);
+        check(3, 480, true, &[true, false, true], &[960, 0, 480]);
+        check(3, 0, false, &[true, true, false], &[480]);
+    }
+
+    #[test]
+    fn the_structures_are_the_size_of_the_kernels() {
+        assert_eq!((size_of::<Variable>(), size_of::<Fixed>()), (160, if size_of::<usize>() == 8 { 80 } else { 68 }));
+    }
+}

@@ -1,0 +1,56 @@
+//! The handheld's buttons, through evdev. The device is never grabbed, because Onion reads it too.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use evdev::{Device, EventSummary, KeyCode};
+
+use super::onion;
+use crate::button::{Button, Thumbs};
+
+/// In the order of [`Button::ALL`].
+const CODES: [u16; Button::ALL.len()] = [103, 108, 105, 106, 57, 29, 42, 56, 18, 20, 15, 14, 97, 28, 1];
+const ONION_DEVICE: &str = "/dev/input/event0";
+const RELEASE: i32 = 0;
+const PRESS: i32 = 1;
+
+pub(super) struct Keypad(Device);
+
+impl Keypad {
+    pub fn open(path: Option<&Path>) -> Result<Self> {
+        let has_buttons = |device: &Device| {
+            device
+                .supported_keys()
+                .is_some_and(|keys| CODES[..=Button::B as usize].iter().all(|&code| keys.contains(KeyCode(code))))
+        };
+        let open =
+            |path: &Path| Device::open(path).with_context(|| format!("cannot read buttons from {}", path.display()));
+        let device = match path {
+            Some(path) => open(path)?,
+            None => match evdev::enumerate().filter(|(_, device)| has_buttons(device)).min_by(|a, b| a.0.cmp(&b.0)) {
+                Some((_, device)) => device,
+                // In case its driver does not own up to its keys.
+                None if onion::is_here() => open(Path::new(ONION_DEVICE))?,
+                None => anyhow::bail!("no device in /dev/input has a D-pad and buttons; name one with --input"),
+            },
+        };
+        device.set_nonblocking(true)?;
+        Ok(Self(device))
+    }
+
+    pub fn poll(&mut self, thumbs: &mut Thumbs) -> Result<()> {
+        let events = match self.0.fetch_events() {
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => return Ok(()),
+            events => events.context("the buttons have stopped answering")?,
+        };
+        for event in events {
+            if let EventSummary::Key(_, KeyCode(code), value @ (RELEASE | PRESS)) = event.destructure()
+                && let Some(place) = CODES.iter().position(|&known| known == code)
+            {
+                thumbs.set(Button::ALL[place], value == PRESS);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! The machines that the game runs on. Nothing outside this module knows which one it is.
+
+mod alsa;
+mod framebuffer;
+mod keypad;
+pub mod onion;
+mod page;
+pub mod signals;
+mod sound_server;
+pub mod speaker;
+#[cfg(feature = "desktop")]
+mod window;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use self::framebuffer::Framebuffer;
+use self::keypad::Keypad;
+use crate::button::{KeyNames, Thumbs};
+use crate::render::Picture;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Display {
+    Auto,
+    Fb,
+    Sdl,
+    Headless,
+}
+
+/// A screen and buttons.
+pub trait Platform {
+    /// Notes what the player has done, and returns false if that was to close the game. While `typing`, a keyboard's
+    /// letters are text instead of buttons.
+    fn poll(&mut self, thumbs: &mut Thumbs, typing: bool) -> Result<bool>;
+
+    fn present(&mut self, picture: &mut Picture) -> Result<()>;
+
+    /// How far ahead of time the game may run before it sleeps.
+    fn slack(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    /// What to call the buttons, if the player is not holding real ones.
+    fn key_names(&self) -> Option<KeyNames> {
+        None
+    }
+}
+
+pub struct Wishes<'a> {
+    pub display: Display,
+    /// `None` rotates on Onion, whose panels are mounted upside down.
+    pub rotated: Option<bool>,
+    pub input: Option<&'a Path>,
+    /// Whether a script or a benchmark drives the game, so that it can do without a screen or buttons.
+    pub unattended: bool,
+}
+
+pub fn open(wishes: &Wishes) -> Result<Box<dyn Platform>> {
+    let has_desktop =
+        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty()));
+    match wishes.display {
+        Display::Headless => Ok(Box::new(Headless)),
+        Display::Sdl => open_window(),
+        Display::Auto if has_desktop && cfg!(feature = "desktop") => open_window(),
+        Display::Auto if !Path::new(framebuffer::DEVICE).exists() => match wishes.unattended {
+            true => Ok(Box::new(Headless)),
+            false => bail!("there is no display and no {}; use --display headless with --script", framebuffer::DEVICE),
+        },
+        Display::Auto | Display::Fb => {
+            let keypad = match Keypad::open(wishes.input) {
+                Err(_) if wishes.unattended && wishes.input.is_none() => None,
+                keypad => Some(keypad?),
+            };
+            Ok(Box::new(Handheld { screen: Framebuffer::open(wishes.rotated.unwrap_or_else(onion::is_here))?, keypad }))
+        }
+    }
+}
+
+#[cfg(feature = "desktop")]
+fn open_window() -> Result<Box<dyn Platform>> {
+    Ok(Box::new(window::Window::open()?))
+}
+
+#[cfg(not(feature = "desktop"))]
+fn open_window() -> Result<Box<dyn Platform>> {
+    bail!("this build is for handhelds and has no window; use --display fb")
+}
+
+struct Handheld {
+    screen: Framebuffer,
+    keypad: Option<Keypad>,
+}
+
+impl Platform for Handheld {
+    fn poll(&mut self, thumbs: &mut Thumbs, _: bool) -> Result<bool> {
+        self.keypad.as_mut().map_or(Ok(()), |keypad| keypad.poll(thumbs)).map(|()| true)
+    }
+
+    fn present(&mut self, picture: &mut Picture) -> Result<()> {
+        self.screen.present(picture);
+        Ok(())
+    }
+
+    /// The handheld's shortest sleep is 10 ms, and a flip usually does the waiting anyway.
+    fn slack(&self) -> Duration {
+        Duration::from_millis(if self.screen.flips() { 8 } else { 0 })
+    }
+}
+
+struct Headless;
+
+impl Platform for Headless {
+    fn poll(&mut self, _: &mut Thumbs, _: bool) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Composes the frame all the same, so that it costs what a real one does.
+    fn present(&mut self, picture: &mut Picture) -> Result<()> {
+        picture.rows(false, |row| _ = std::hint::black_box(row));
+        Ok(())
+    }
+}

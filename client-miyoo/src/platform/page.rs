@@ -1,0 +1,139 @@
+//! Writes a picture into one page of a framebuffer, whatever its size, format and way up.
+
+use anyhow::{Result, ensure};
+
+use crate::render::{Picture, Row};
+use crate::scene::{HEIGHT, WIDTH};
+
+/// Where a channel lies in a pixel: its lowest bit, and how many it has.
+pub(super) type Channel = (u32, u32);
+
+/// The handheld's own channels, which are also the renderer's.
+const NATIVE: [Channel; 3] = [(16, 8), (8, 8), (0, 8)];
+const OPAQUE: u32 = 0xff00_0000;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PageFormat {
+    pub width: usize,
+    pub height: usize,
+    /// Bytes from one row to the next.
+    pub stride: usize,
+    pub bits: u32,
+    /// Red, green and blue.
+    pub channels: [Channel; 3],
+    pub rotated: bool,
+}
+
+impl PageFormat {
+    pub fn check(&self) -> Result<()> {
+        let Self { width, height, stride, bits, .. } = *self;
+        ensure!(matches!(bits, 16 | 32), "the screen has {bits} bits a pixel; Blackthorn needs 16 or 32");
+        ensure!(
+            width >= WIDTH as usize && height >= HEIGHT as usize,
+            "the screen is {width}x{height}; Blackthorn needs {WIDTH}x{HEIGHT}"
+        );
+        let size = bits as usize / 8;
+        let fits = |&(shift, length): &Channel| (1..=8).contains(&length) && shift + length <= bits;
+        ensure!(
+            stride >= width * size && stride % size == 0 && self.channels.iter().all(fits),
+            "the screen reports a format that makes no sense: {self:?}"
+        );
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.stride * self.height
+    }
+
+    /// Writes every pixel once, in ascending order, and reads none: the handheld's pages are uncached.
+    /// A larger screen gets the picture in its middle.
+    pub fn write(&self, picture: &mut Picture, page: &mut [u8]) {
+        match (self.bits, self.channels) {
+            (32, NATIVE) => self.write_as(picture, bytemuck::cast_slice_mut(page), |pixel| pixel | OPAQUE),
+            (32, _) => {
+                let alpha = !self.pack(0xffffff);
+                self.write_as(picture, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) | alpha);
+            }
+            _ => self.write_as(picture, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) as u16),
+        }
+    }
+
+    fn pack(&self, pixel: u32) -> u32 {
+        let channel = |which: usize| {
+            let (shift, length) = self.channels[which];
+            (pixel >> NATIVE[which].0 & 0xff) >> (8 - length) << shift
+        };
+        channel(0) | channel(1) | channel(2)
+    }
+
+    fn write_as<P: Copy>(&self, picture: &mut Picture, page: &mut [P], convert: impl Fn(u32) -> P) {
+        let (left, top) = ((self.width - WIDTH as usize) / 2, (self.height - HEIGHT as usize) / 2);
+        let black = convert(0);
+        let mut lines = page.chunks_exact_mut(self.stride / size_of::<P>()).map(|line| &mut line[..self.width]);
+        lines.by_ref().take(top).for_each(|line| line.fill(black));
+        picture.rows(self.rotated, |row: &Row| {
+            let Some(line) = lines.next() else { return };
+            let (margin, rest) = line.split_at_mut(left);
+            let (middle, rest) = rest.split_at_mut(row.len());
+            margin.fill(black);
+            if self.rotated {
+                middle.iter_mut().zip(row.iter().rev()).for_each(|(target, &pixel)| *target = convert(pixel));
+            } else {
+                middle.iter_mut().zip(row).for_each(|(target, &pixel)| *target = convert(pixel));
+            }
+            rest.fill(black);
+        });
+        lines.for_each(|line| line.fill(black));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::art::Atlas;
+    use crate::render::Renderer;
+    use crate::scene::{Mark, Rect, Scene};
+
+    const PLAIN: PageFormat =
+        PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels: NATIVE, rotated: false };
+
+    /// Draws one orange pixel at (1, 2), and expects `bytes` at `place`, black elsewhere and the padding untouched.
+    fn check(format: PageFormat, place: (usize, usize), bytes: &[u8]) {
+        format.check().unwrap();
+        let mut scene = Scene::default();
+        scene.marks.push((Rect::new(1, 2, 1, 1), Mark::Fill(0xff8010)));
+        let mut page = vec![0x5555_5555u32; format.bytes() / 4];
+        let page = bytemuck::cast_slice_mut(&mut page);
+        format.write(&mut Renderer::default().render(&scene, &Atlas::embedded().unwrap()), page);
+        for (y, line) in page.chunks(format.stride).enumerate() {
+            for (x, pixel) in line.chunks(bytes.len()).enumerate() {
+                let blank = if x < format.width { [0, 0, 0, 0xff] } else { [0x55; 4] };
+                assert_eq!(pixel, if (x, y) == place { bytes } else { &blank[..bytes.len()] }, "at {x}, {y}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_kind_of_screen_gets_the_picture() {
+        check(PLAIN, (1, 2), &[0x10, 0x80, 0xff, 0xff]);
+        check(PageFormat { rotated: true, ..PLAIN }, (638, 477), &[0x10, 0x80, 0xff, 0xff]);
+        check(
+            PageFormat { width: 752, height: 560, stride: 3072, rotated: true, ..PLAIN },
+            (694, 517),
+            &[0x10, 0x80, 0xff, 0xff],
+        );
+        check(PageFormat { channels: [(0, 8), (8, 8), (16, 8)], ..PLAIN }, (1, 2), &[0xff, 0x80, 0x10, 0xff]);
+        check(
+            PageFormat { bits: 16, stride: 1344, channels: [(11, 5), (5, 6), (0, 5)], ..PLAIN },
+            (1, 2),
+            &[0x02, 0xfc],
+        );
+    }
+
+    #[test]
+    fn a_screen_that_will_not_do_is_named() {
+        let refusal = |format: PageFormat| format.check().unwrap_err().to_string();
+        assert!(refusal(PageFormat { width: 320, height: 240, ..PLAIN }).contains("320x240"));
+        assert!(refusal(PageFormat { bits: 24, ..PLAIN }).contains("24 bits"));
+    }
+}

@@ -1,0 +1,154 @@
+//! Sound through Onion's `audioserver`, which owns the hardware and takes OSS requests over three FIFOs.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read, Write};
+use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use crate::audio::{Block, RATE};
+
+pub(super) const FOLDER: &str = "/tmp";
+const REQUESTS: &str = "audio_fifo_ioctl_req";
+const REPLIES: &str = "audio_fifo_ioctl_res";
+const SAMPLES: &str = "audio_fifo_server";
+
+/// Format (signed 16-bit), channels and rate. All are sent, because the last program's persist.
+const SETTINGS: [(u32, u32); 3] = [(0xC004_5005, 0x10), (0xC004_5006, 2), (0xC004_5002, RATE)];
+const REPLY_MS: i32 = 500;
+const ROOM_MS: i32 = 200;
+/// The smallest pipe there is, because all of it is latency.
+const PIPE_BYTES: usize = 4096;
+
+pub(super) struct SoundServer {
+    samples: File,
+    /// The server reads an end of file if these close.
+    _control: [File; 2],
+}
+
+impl SoundServer {
+    /// The FIFOs outlive a dead server, so only an answer shows that there is one.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let [mut requests, mut replies, samples] =
+            [fifo(folder, REQUESTS)?, fifo(folder, REPLIES)?, fifo(folder, SAMPLES)?];
+        let mut reply = [0; 28];
+        while replies.read(&mut reply).is_ok_and(|count| count > 0) {}
+        for (code, value) in SETTINGS {
+            let request = [code, value, 0, 0, 0, size_of::<u32>() as u32].map(u32::to_le_bytes);
+            requests.write_all(request.as_flattened()).context("it takes no requests")?;
+            ensure!(wait(&replies, PollFlags::IN, REPLY_MS)?, "it does not answer");
+            replies.read_exact(&mut reply).context("its answer is cut short")?;
+            ensure!(i32::from_le_bytes([reply[0], reply[1], reply[2], reply[3]]) >= 0, "it refuses request {code:#x}");
+        }
+        if let Err(error) = rustix::pipe::fcntl_setpipe_size(&samples, PIPE_BYTES) {
+            tracing::info!("sound will lag, because its pipe cannot be shortened: {error}");
+        }
+        Ok(Self { samples, _control: [requests, replies] })
+    }
+
+    /// Waits for room, and drops the block if none comes. A block is written whole or not at all.
+    pub fn play(&mut self, block: &Block) -> Result<()> {
+        loop {
+            match self.samples.write(bytemuck::cast_slice(block)) {
+                Err(error) if error.kind() != ErrorKind::WouldBlock => return Err(error.into()),
+                Err(_) if wait(&self.samples, PollFlags::OUT, ROOM_MS)? => {}
+                _ => return Ok(()),
+            }
+        }
+    }
+}
+
+fn fifo(folder: &Path, name: &str) -> Result<File> {
+    let path = folder.join(name);
+    let is_fifo = path.metadata().is_ok_and(|metadata| metadata.file_type().is_fifo());
+    ensure!(is_fifo, "{} is not a FIFO", path.display());
+    Ok(File::options().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(path)?)
+}
+
+/// Whether `file` became ready in time.
+fn wait(file: &File, ready: PollFlags, milliseconds: i32) -> Result<bool> {
+    let timeout = Timespec { tv_sec: 0, tv_nsec: (milliseconds * 1_000_000).into() };
+    Ok(rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(file, ready)], Some(&timeout)))? > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use rustix::fs::{CWD, Mode, mkfifoat};
+
+    use super::*;
+
+    fn fifos() -> (tempfile::TempDir, [File; 3]) {
+        let folder = tempfile::tempdir().unwrap();
+        let ends = [REQUESTS, REPLIES, SAMPLES].map(|name| {
+            mkfifoat(CWD, folder.path().join(name), Mode::RWXU).unwrap();
+            File::options().read(true).write(true).open(folder.path().join(name)).unwrap()
+        });
+        (folder, ends)
+    }
+
+    fn reply(result: i32) -> Vec<u8> {
+        // The errno is stale even on success.
+        [result.to_le_bytes().to_vec(), 11i32.to_le_bytes().to_vec(), vec![0; 20]].concat()
+    }
+
+    /// A stand-in that answers three requests with `result`, and returns them.
+    fn stand_in(
+        mut requests: File,
+        mut replies: File,
+        result: i32,
+        count: usize,
+    ) -> std::thread::JoinHandle<Vec<String>> {
+        let answer = move |_| {
+            let mut request = [0; 24];
+            requests.read_exact(&mut request).unwrap();
+            replies.write_all(&reply(result)).unwrap();
+            hex::encode(request)
+        };
+        std::thread::spawn(move || (0..count).map(answer).collect())
+    }
+
+    #[test]
+    fn a_live_server_is_set_up_and_gets_the_samples_until_it_stops_reading() {
+        let (folder, [requests, mut replies, mut samples]) = fifos();
+        replies.write_all(&reply(-1)).unwrap();
+        let server = stand_in(requests, replies, 0, 3);
+        let mut output = SoundServer::open(folder.path()).unwrap();
+        let padding = "00000000000000000000000004000000";
+        assert_eq!(
+            server.join().unwrap(),
+            ["055004c010000000", "065004c002000000", "025004c080bb0000"].map(|head| format!("{head}{padding}"))
+        );
+
+        (1..=5).for_each(|block| output.play(&[[block, -block]; 256]).unwrap());
+        let mut heard = [0; 8192];
+        assert_eq!(samples.read(&mut heard).unwrap(), PIPE_BYTES, "the fifth block had no room, and was dropped");
+        assert_eq!((&heard[..4], &heard[4092..4096]), (&[1, 0, 0xff, 0xff][..], &[4, 0, 0xfc, 0xff][..]));
+        output.play(&[[6, 6]; 256]).unwrap();
+        assert_eq!((samples.read(&mut heard).unwrap(), heard[0]), (1024, 6));
+    }
+
+    #[test]
+    fn a_dead_server_is_not_mistaken_for_a_live_one_by_its_last_reply() {
+        let (folder, [_requests, mut replies, _samples]) = fifos();
+        replies.write_all(&[reply(0), reply(0), reply(0)].concat()).unwrap();
+        assert_eq!(SoundServer::open(folder.path()).err().unwrap().to_string(), "it does not answer");
+    }
+
+    #[test]
+    fn a_refusal_is_an_error() {
+        let (folder, [requests, replies, _samples]) = fifos();
+        let server = stand_in(requests, replies.try_clone().unwrap(), -1, 1);
+        assert!(SoundServer::open(folder.path()).err().unwrap().to_string().contains("refuses"));
+        server.join().unwrap();
+    }
+
+    #[test]
+    fn what_is_not_a_fifo_is_neither_made_nor_written() {
+        let folder = tempfile::tempdir().unwrap();
+        assert!(SoundServer::open(folder.path()).is_err() && folder.path().read_dir().unwrap().next().is_none());
+        File::create(folder.path().join(REQUESTS)).unwrap();
+        assert!(SoundServer::open(folder.path()).err().unwrap().to_string().ends_with("is not a FIFO"));
+    }
+}

@@ -1,0 +1,51 @@
+//! What the player has chosen, and what the game remembers for them. It is `settings.toml`.
+
+use protocol::PublicKey;
+use serde::{Deserialize, Serialize};
+
+/// A key that is missing has its default, and one that is unknown is ignored, so every release reads every other's.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// From 0 to 10.
+    pub music: u8,
+    pub effects: u8,
+    pub shake: bool,
+    pub flashes: bool,
+    /// The hints that have done their job.
+    pub learnt: Vec<String>,
+    /// The most recent first.
+    pub servers: Vec<KnownServer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KnownServer {
+    pub address: String,
+    pub key: PublicKey,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { music: 8, effects: 9, shake: true, flashes: true, learnt: Vec::new(), servers: Vec::new() }
+    }
+}
+
+impl Settings {
+    pub fn key_of(&self, address: &str) -> Option<PublicKey> {
+        self.servers.iter().find(|server| server.address == address).map(|server| server.key)
+    }
+
+    pub fn remember(&mut self, address: &str, key: PublicKey) {
+        self.servers.retain(|server| server.address != address);
+        self.servers.insert(0, KnownServer { address: address.into(), key });
+    }
+
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        let line = |error: &toml::de::Error| {
+            error.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count())
+        };
+        let settings: Self =
+            toml::from_str(text).map_err(|error| format!("line {}: {}", line(&error), error.message()))?;
+        if settings.music.max(settings.effects) > 10 { Err("a volume is from 0 to 10".into()) } else { Ok(settings) }
+    }
+}

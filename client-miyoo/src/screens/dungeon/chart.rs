@@ -1,0 +1,116 @@
+//! The explored map from above, for the minimap and the map screen.
+
+use protocol::{Angle, Point, Pose, Replica, Role, Sight, TILE, Tile};
+
+use crate::scene::{Colour, Rect};
+use crate::screens::Context;
+use crate::ui::Painter;
+use crate::ui::colour::{AETHER, ASH, CORAL, GOLD, SHADE, SLATE, WHITE};
+
+pub(super) struct Chart {
+    area: Rect,
+    /// The tile at the top left.
+    first: Tile,
+    /// The side of a tile.
+    scale: i32,
+}
+
+impl Chart {
+    pub fn around(area: Rect, centre: Tile) -> Self {
+        const SCALE: i32 = 4;
+        Self { area, first: centre.offset(-area.width / SCALE / 2, -area.height / SCALE / 2), scale: SCALE }
+    }
+
+    /// As large as will fit.
+    pub fn of_the_explored(area: Rect, replica: &Replica) -> Self {
+        let seen = replica.terrain().tiles().filter(|&tile| replica.chart().sight(tile) != Sight::Hidden);
+        let here = replica.body().position.tile();
+        let (low, high) = seen.fold((here, here), |(low, high), Tile { x, y }| {
+            (Tile::new(low.x.min(x), low.y.min(y)), Tile::new(high.x.max(x), high.y.max(y)))
+        });
+        let size = (high.x - low.x + 1, high.y - low.y + 1);
+        let scale = (area.width / size.0).min(area.height / size.1).clamp(1, 10);
+        let (width, height) = (size.0 * scale, size.1 * scale);
+        let area = Rect::new(area.middle() - width / 2, area.y + (area.height - height) / 2, width, height);
+        Self { area, first: low, scale }
+    }
+
+    /// The ground, as one mark for each run of like tiles.
+    pub fn draw(&self, ui: &mut Painter, context: &Context) {
+        let (replica, columns) = (&context.session.replica, self.area.width / self.scale);
+        for row in 0..self.area.height / self.scale {
+            let mut run = (0, None);
+            for column in 0..=columns {
+                let colour = if column < columns { colour_of(self.first.offset(column, row), replica) } else { None };
+                if colour != run.1
+                    && let (start, Some(colour)) = std::mem::replace(&mut run, (column, colour))
+                {
+                    let (x, y) = (self.area.x + start * self.scale, self.area.y + row * self.scale);
+                    ui.fill(Rect::new(x, y, (column - start) * self.scale, self.scale), colour);
+                }
+            }
+        }
+    }
+
+    pub fn draw_dots(&self, ui: &mut Painter, context: &Context) {
+        let mut dot = |point, size: i32, colour| {
+            if let Some((x, y)) = self.place(point) {
+                ui.fill(Rect::new(x - size / 2, y - size / 2, size, size), colour);
+            }
+        };
+        chests(context).for_each(|chest| dot(chest, 4, GOLD));
+        exits(context).for_each(|exit| dot(exit, 8, AETHER));
+        context.field.foes(&context.session.replica).for_each(|foe| dot(foe, 2, CORAL));
+        dot(context.field.body().position, 6, WHITE);
+    }
+
+    pub fn draw_icons(&self, ui: &mut Painter, context: &Context) {
+        let body = context.field.body();
+        let icons = chests(context)
+            .map(|chest| (chest, "icon.chest", 0))
+            .chain(exits(context).map(|exit| (exit, "icon.exit", 0)));
+        for (point, art, frame) in icons.chain([(body.position, "icon.arrow", arrow_frame(body.facing))]) {
+            if let Some((x, y)) = self.place(point) {
+                ui.frame(x - 9, y - 9, ui.atlas.sprite(art).nth(frame), 2);
+            }
+        }
+    }
+
+    /// The middle of a point's tile, if that is on the chart.
+    fn place(&self, point: Point) -> Option<(i32, i32)> {
+        let along = |at: i32, first: i32, room: i32| {
+            Some((at.div_euclid(TILE) - first) * self.scale + self.scale / 2).filter(|at| (0..room).contains(at))
+        };
+        let (x, y) = (along(point.x, self.first.x, self.area.width)?, along(point.y, self.first.y, self.area.height)?);
+        Some((self.area.x + x, self.area.y + y))
+    }
+}
+
+/// The frame of `icon.arrow` that points nearest to `angle`.
+pub(super) fn arrow_frame(angle: Angle) -> u32 {
+    u32::from(angle.snapped().0 / 32)
+}
+
+fn colour_of(tile: Tile, replica: &Replica) -> Option<Colour> {
+    if replica.chart().sight(tile) == Sight::Hidden {
+        return None;
+    }
+    let terrain = replica.terrain();
+    match terrain.kind(tile) {
+        // Only the rim of the rock, so that an unexplored way on shows as a gap in it.
+        kind if kind.wall => tile.around(1).any(|near| !terrain.kind(near).wall).then_some(ASH),
+        kind if kind.solid => Some(SHADE),
+        _ => Some(SLATE),
+    }
+}
+
+fn chests(context: &Context) -> impl Iterator<Item = Point> {
+    let things = context.field.visible(&context.session.replica);
+    things
+        .filter(|(thing, figure)| figure.role == Role::Chest && thing.pose != Pose::Open)
+        .map(|(thing, _)| thing.position)
+}
+
+fn exits(context: &Context) -> impl Iterator<Item = Point> {
+    context.session.replica.status().run.iter().flat_map(|run| &run.exits).map(|exit| exit.centre())
+}

@@ -1,0 +1,138 @@
+//! The screen of a run.
+
+use protocol::{Controls, RunStatus, TILE};
+
+use super::bag::Bag;
+use super::hud::{self, Hud};
+use super::map::Map;
+use super::tutor::Tutor;
+use crate::button::Button;
+use crate::screens::pause::Pause;
+use crate::screens::prompt::{self, PROMPT_Y};
+use crate::screens::{Context, Name, Screen, Step};
+use crate::ui::Painter;
+use crate::ui::colour::{AETHER, WHITE};
+
+/// A second B within this is the movement skill.
+const DOUBLE_TAP_MS: u32 = 250;
+/// Select held for this long in an exit extracts. A shorter press opens the bag.
+const EXTRACT_HOLD_MS: u32 = 300;
+/// With an enemy this near, A attacks whatever else is at hand.
+const DANGER: i32 = 3 * TILE;
+
+pub struct Dungeon {
+    /// A resumed run stands still until the player is ready.
+    is_waiting: bool,
+    since_dodge_ms: u32,
+    /// Whether Select went down in an exit, and has not yet become either thing.
+    is_select_undecided: bool,
+    hud: Hud,
+    tutor: Tutor,
+}
+
+impl Dungeon {
+    pub fn new(is_resumed: bool) -> Self {
+        Self {
+            is_waiting: is_resumed,
+            since_dodge_ms: u32::MAX,
+            is_select_undecided: false,
+            hud: Hud::default(),
+            tutor: Tutor::default(),
+        }
+    }
+
+    fn controls(&mut self, context: &mut Context) -> Controls {
+        let mut controls = prompt::walking(&context.pad);
+        let can_use = context.session.replica.at_hand(context.field.body().position).is_some();
+        if context.pad.pressed(Button::A) && can_use && !is_in_danger(context) {
+            context.pad.forget(Button::A);
+            controls |= Controls::USE;
+        }
+        let pad = &context.pad;
+        controls |= prompt::held(pad, &[(Button::A, Controls::ATTACK), (Button::L1, Controls::KEEP_FACING)]);
+        self.since_dodge_ms = self.since_dodge_ms.saturating_add(context.elapsed_ms);
+        let dash = if self.since_dodge_ms <= DOUBLE_TAP_MS { Controls::SKILL } else { Controls::DODGE };
+        let taps = [
+            (Button::B, dash),
+            (Button::X, Controls::POTION),
+            (Button::Y, Controls::ABILITY),
+            (Button::R1, Controls::USE),
+        ];
+        taps.into_iter().filter(|&(button, _)| pad.pressed(button)).for_each(|(_, tapped)| controls |= tapped);
+        if pad.pressed(Button::B) {
+            self.since_dodge_ms = 0;
+        }
+        if self.is_select_undecided && pad.held_for(Button::Select) >= EXTRACT_HOLD_MS {
+            self.is_select_undecided = false;
+            controls |= Controls::EXTRACT;
+        }
+        controls
+    }
+
+    fn wants_bag(&mut self, context: &Context, run: &RunStatus) -> bool {
+        if context.pad.pressed(Button::Select) {
+            self.is_select_undecided = is_in_exit(context, run);
+            return !self.is_select_undecided;
+        }
+        !context.pad.held(Button::Select) && std::mem::take(&mut self.is_select_undecided)
+    }
+}
+
+fn is_in_danger(context: &Context) -> bool {
+    let here = context.field.body().position;
+    context.field.foes(&context.session.replica).any(|foe| here.within(foe, DANGER))
+}
+
+fn is_in_exit(context: &Context, run: &RunStatus) -> bool {
+    run.exits.iter().any(|exit| context.field.body().position.within(exit.centre(), run.exit_radius.into()))
+}
+
+impl Screen for Dungeon {
+    fn name(&self) -> Name {
+        Name::Dungeon
+    }
+
+    fn update(&mut self, context: &mut Context) -> Step {
+        self.is_waiting &= !Button::ALL.into_iter().any(|button| context.pad.pressed(button));
+        let controls = self.controls(context);
+        context.field.steer(controls);
+        self.hud.update(context);
+        self.tutor.update(context, controls);
+        let (pad, replica) = (&context.pad, &context.session.replica);
+        let step = match &replica.status().run {
+            Some(run) if self.wants_bag(context, run) => Step::open(Bag::new(replica.loadout())),
+            _ if pad.pressed(Button::L2) => Step::open(Map),
+            _ if pad.pressed(Button::Start) || pad.pressed(Button::Menu) => Step::open(Pause::new(&context.session)),
+            _ => return Step::Stay,
+        };
+        context.sound.play("menu_tab");
+        step
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let replica = &context.session.replica;
+        let Some(run) = &replica.status().run else { return };
+        context.field.draw_numbers(ui);
+        self.hud.draw(ui, context, run);
+        if self.is_waiting {
+            prompt::draw(ui, PROMPT_Y, (Button::A, "Go on with your run"), ("", WHITE));
+        } else if run.health.0 == 0 {
+        } else if let Some(span) = run.extracting {
+            hud::draw_extraction(ui, context.session.replica.tick(), span);
+        } else if is_in_exit(context, run) && replica.tick() >= run.exits_open {
+            prompt::draw(ui, PROMPT_Y, (Button::Select, "Hold to"), ("extract", AETHER));
+        } else if is_in_exit(context, run) {
+            hud::draw_sleeping_exit(ui, hud::seconds_until(run.exits_open, replica));
+        } else if !prompt::draw_at_hand(ui, context, if is_in_danger(context) { Button::R1 } else { Button::A }) {
+            self.tutor.draw(ui, context);
+        }
+    }
+
+    fn toast_line(&self) -> i32 {
+        hud::ACTIONS_Y - 4
+    }
+
+    fn pauses(&self) -> bool {
+        self.is_waiting
+    }
+}

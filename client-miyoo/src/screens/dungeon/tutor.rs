@@ -1,0 +1,143 @@
+//! Teaches each button when it is first needed, and never again once it has been used.
+
+use protocol::{Controls, Move, Role, TILE};
+
+use crate::button::Button;
+use crate::screens::Context;
+use crate::screens::prompt::{self, PROMPT_Y};
+use crate::ui::Painter;
+use crate::ui::colour::GOLD;
+
+/// A hint stays this long after its moment has passed, and the next waits this long after one is learnt.
+const LINGER_MS: u32 = 1500;
+
+struct Lesson {
+    /// As the settings file has it.
+    id: &'static str,
+    button: Button,
+    words: &'static str,
+    /// The move that it names, and the control that shows it was learnt. With no control, the button does.
+    names: Option<Move>,
+    control: Option<Controls>,
+    is_due: fn(&Context) -> bool,
+}
+
+/// The most urgent first.
+const LESSONS: [Lesson; 7] = [
+    Lesson {
+        id: "potion",
+        button: Button::X,
+        words: "Drink a potion",
+        names: None,
+        control: Some(Controls::POTION),
+        is_due: is_hurt,
+    },
+    Lesson {
+        id: "attack",
+        button: Button::A,
+        words: "Attack. Hold to keep it up",
+        names: None,
+        control: Some(Controls::ATTACK),
+        is_due: |context| foes_within(context, 7) > 0,
+    },
+    Lesson {
+        id: "dodge",
+        button: Button::B,
+        words: "Dodge out of the red",
+        names: None,
+        control: Some(Controls::DODGE),
+        is_due: sees_warning,
+    },
+    Lesson {
+        id: "ability",
+        button: Button::Y,
+        words: "Surrounded?",
+        names: Some(Move::Ability),
+        control: Some(Controls::ABILITY),
+        is_due: |context| foes_within(context, 3) > 1,
+    },
+    Lesson {
+        id: "skill",
+        button: Button::B,
+        words: "twice, quickly:",
+        names: Some(Move::Skill),
+        control: Some(Controls::SKILL),
+        is_due: |context| foes_within(context, 7) > 0 && has_learnt(context, "dodge"),
+    },
+    Lesson {
+        id: "bag",
+        button: Button::Select,
+        words: "Look at your loot, and wear it",
+        names: None,
+        control: None,
+        is_due: |context| !context.session.replica.loadout().bag.is_empty() && foes_within(context, 9) == 0,
+    },
+    Lesson {
+        id: "map",
+        button: Button::L2,
+        words: "Map. Find an exit before time runs out",
+        names: None,
+        control: None,
+        is_due: |context| exits_are_open(context) && foes_within(context, 9) == 0,
+    },
+];
+
+fn has_learnt(context: &Context, id: &str) -> bool {
+    context.saves.settings.learnt.iter().any(|learnt| learnt == id)
+}
+
+fn is_hurt(context: &Context) -> bool {
+    context
+        .session
+        .replica
+        .status()
+        .run
+        .as_ref()
+        .is_some_and(|run| run.health.0 < run.health.1 / 2 && run.potions.0 > 0)
+}
+
+fn exits_are_open(context: &Context) -> bool {
+    context.session.replica.status().run.as_ref().is_some_and(|run| context.field.tick() >= run.exits_open)
+}
+
+fn foes_within(context: &Context, tiles: i32) -> usize {
+    let here = context.field.body().position;
+    context.field.foes(&context.session.replica).filter(|&foe| here.within(foe, tiles * TILE)).count()
+}
+
+fn sees_warning(context: &Context) -> bool {
+    context.field.visible(&context.session.replica).any(|(_, figure)| matches!(figure.role, Role::Warning { .. }))
+}
+
+#[derive(Default)]
+pub(super) struct Tutor {
+    showing: Option<&'static Lesson>,
+    /// Until what is showing may change.
+    settle_ms: u32,
+}
+
+impl Tutor {
+    pub fn update(&mut self, context: &mut Context, controls: Controls) {
+        let is_done =
+            |lesson: &&Lesson| lesson.control.map_or(context.pad.pressed(lesson.button), |it| controls.has(it));
+        if let Some(lesson) = LESSONS.iter().filter(is_done).find(|lesson| !has_learnt(context, lesson.id)) {
+            context.saves.settings.learnt.push(lesson.id.into());
+            if self.showing.take_if(|showing| showing.id == lesson.id).is_some() {
+                self.settle_ms = LINGER_MS;
+            }
+        }
+        self.settle_ms = self.settle_ms.saturating_sub(context.elapsed_ms);
+        if self.settle_ms == 0 {
+            self.showing = LESSONS.iter().find(|lesson| !has_learnt(context, lesson.id) && (lesson.is_due)(context));
+            self.settle_ms = self.showing.map_or(0, |_| LINGER_MS);
+        }
+    }
+
+    pub fn draw(&self, ui: &mut Painter, context: &Context) {
+        if let Some(lesson) = self.showing {
+            let named =
+                lesson.names.map_or("", |which| &context.session.replica.loadout().actions[which as usize].name);
+            prompt::draw(ui, PROMPT_Y, (lesson.button, lesson.words), (named, GOLD));
+        }
+    }
+}

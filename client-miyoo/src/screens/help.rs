@@ -1,0 +1,75 @@
+//! The buttons, and how a run goes.
+
+use super::{Context, Name, Screen, Step};
+use crate::button::Button;
+use crate::scene::Rect;
+use crate::ui::{Painter, Pen, Tabs, hints};
+
+const BUTTONS: [(Button, &str); 10] = [
+    (Button::Up, "Move"),
+    (Button::A, "Attack; hold to repeat. Use, when it is quiet"),
+    (Button::B, "Dodge. Twice quickly: your movement skill"),
+    (Button::X, "Drink a potion"),
+    (Button::Y, "Your ability"),
+    (Button::L1, "Hold to keep facing one way"),
+    (Button::R1, "Pick up or use, even in a fight"),
+    (Button::L2, "Map"),
+    (Button::Select, "Gear and loot. Hold in an exit to extract"),
+    (Button::Start, "Menu"),
+];
+
+const RULES: [(&str, &str); 5] = [
+    ("icon.chest", "Chests hold gear, Crux and Aether. None of it is yours until you are out."),
+    (
+        "icon.exit",
+        "Exits are rings of stones, far from where you land. Extracting takes a moment, and a blow stops it.",
+    ),
+    ("icon.attack", "The floor turns red before an enemy strikes. Step out, or dodge through."),
+    ("icon.skull", "Die, or let the clock run out, and you lose your gear, your loot and part of your purse."),
+    ("icon.star", "Your level and your stash are always safe, and the starter kit is free."),
+];
+
+#[derive(Clone, Copy)]
+enum Page {
+    Buttons,
+    Rules,
+}
+
+pub(super) struct Help(Tabs<Page>);
+
+impl Default for Help {
+    fn default() -> Self {
+        Self(Tabs::new(&[(Page::Buttons, "Buttons"), (Page::Rules, "A run")], 0))
+    }
+}
+
+impl Screen for Help {
+    fn name(&self) -> Name {
+        Name::Help
+    }
+
+    fn update(&mut self, context: &mut Context) -> Step {
+        self.0.update(&context.pad, &mut context.sound);
+        Step::close_if(context.cancels())
+    }
+
+    fn draw(&self, ui: &mut Painter, _: &Context) {
+        self.0.draw(ui);
+        let inside = ui.panel(Rect::centred(50, 636, 394));
+        match self.0.page() {
+            Page::Buttons => {
+                for (y, (button, words)) in (inside.y + 12..).step_by(36).zip(BUTTONS) {
+                    hints::glyph(ui, (inside.x + 44 - hints::glyph_width(ui, button) / 2) & !1, y, button);
+                    ui.text(inside.x + 100, y, Pen::PLAIN, words);
+                }
+            }
+            Page::Rules => {
+                for (y, (icon, words)) in (inside.y + 16..).step_by(72).zip(RULES) {
+                    ui.frame(inside.x + 6, y, ui.atlas.sprite(icon).nth(0), 4);
+                    ui.paragraph(Rect::new(inside.x + 58, y, inside.width - 58, 66), Pen::PLAIN, words);
+                }
+            }
+        }
+        hints::bar(ui, &[(Button::B, "Back")]);
+    }
+}

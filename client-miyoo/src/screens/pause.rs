@@ -1,0 +1,114 @@
+//! The menu behind Start, in town and in a run.
+
+use protocol::{ClientMessage, Command};
+
+use super::characters::draw_whereabouts;
+use super::help::Help;
+use super::settings::Options;
+use super::{Context, Name, Screen, Step};
+use crate::button::Button;
+use crate::scene::Rect;
+use crate::session::Session;
+use crate::ui::colour::GOLD;
+use crate::ui::{Dialog, LINE, List, PADDING, Painter, Pen, ROW, hints};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    Resume,
+    Settings,
+    Help,
+    GiveUp,
+    Characters,
+    Title,
+    Quit,
+}
+
+pub(super) struct Pause {
+    choices: [(Choice, &'static str); 6],
+    list: List,
+    asking: Option<Dialog>,
+}
+
+impl Pause {
+    pub fn new(session: &Session) -> Self {
+        let choices = [
+            (Choice::Resume, "Resume"),
+            (Choice::Settings, "Settings"),
+            (Choice::Help, "Help"),
+            if session.in_run() { (Choice::GiveUp, "Give up") } else { (Choice::Characters, "Change character") },
+            (Choice::Title, "Title screen"),
+            (Choice::Quit, if session.is_offline() { "Save and quit" } else { "Quit" }),
+        ];
+        Self { choices, list: List::default(), asking: None }
+    }
+}
+
+fn question(choice: Choice, session: &Session) -> Option<Dialog> {
+    match choice {
+        Choice::GiveUp => {
+            let text = "It counts as a death: your gear, your loot and part of your purse are lost.";
+            Some(Dialog::new("Give up?", text, "Fight on", "Give up"))
+        }
+        Choice::Title | Choice::Quit if session.in_run() && !session.is_offline() => {
+            let text = "Your hero stays and fights alone for a minute. Come back by then, or lose the run.";
+            Some(Dialog::new("Leave in mid-run?", text, "Stay", "Leave"))
+        }
+        _ => None,
+    }
+}
+
+fn carry_out(choice: Choice, context: &mut Context) -> Step {
+    match choice {
+        Choice::Resume => {}
+        Choice::Settings => return Step::open(Options::default()),
+        Choice::Help => return Step::open(Help::default()),
+        Choice::GiveUp => context.session.send(&ClientMessage::Command(Command::GiveUp)),
+        Choice::Characters => context.session.leave_town(),
+        Choice::Title => context.disconnect(),
+        Choice::Quit => return Step::Quit,
+    }
+    Step::Close
+}
+
+impl Screen for Pause {
+    fn name(&self) -> Name {
+        Name::Pause
+    }
+
+    fn update(&mut self, context: &mut Context) -> Step {
+        let choice = self.choices[self.list.cursor].0;
+        if let Some(dialog) = &mut self.asking {
+            let answer = dialog.update(&context.pad, &mut context.sound);
+            self.asking.take_if(|_| answer.is_some());
+            return if answer == Some(true) { carry_out(choice, context) } else { Step::Stay };
+        }
+        if context.confirms() {
+            self.asking = question(choice, &context.session);
+            return if self.asking.is_none() { carry_out(choice, context) } else { Step::Stay };
+        }
+        self.list.update(&context.pad, self.choices.len(), &mut context.sound);
+        Step::close_if(context.cancels())
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        if let Some(dialog) = &self.asking {
+            return dialog.draw(ui);
+        }
+        let inside = ui.panel(Rect::centred(70, 320, self.choices.len() as i32 * ROW + 2 * PADDING + 34));
+        let title = match (context.session.in_run(), context.session.is_offline()) {
+            (true, true) => "Paused",
+            (true, false) => "The run goes on",
+            (false, _) => &context.session.replica.zone().name,
+        };
+        ui.text(inside.middle(), inside.y + 4, Pen::of(GOLD).centred(), title);
+        for (index, (_, label)) in self.choices.iter().enumerate() {
+            self.list.line(ui, inside.below(34), index, label);
+        }
+        draw_whereabouts(ui, hints::BAR.y - 2 * LINE - 10, &context.session);
+        hints::bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
+    }
+
+    fn pauses(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,132 @@
+//! What a screen is, and what it is given.
+
+use std::fmt;
+
+use clap::ValueEnum;
+use serde::Serialize;
+
+use crate::audio::Soundtrack;
+use crate::button::Pad;
+use crate::field::Field;
+use crate::network::Target;
+use crate::saves::Saves;
+use crate::session::Session;
+use crate::ui::{Painter, Toasts, hints};
+
+/// As scripts know them. Names are only ever added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Name {
+    Title,
+    Address,
+    Connecting,
+    Trust,
+    Error,
+    Characters,
+    Create,
+    Hub,
+    Talk,
+    Stash,
+    Portal,
+    Dungeon,
+    Bag,
+    Map,
+    Pause,
+    Settings,
+    Help,
+    Result,
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |name| formatter.write_str(name.get_name()))
+    }
+}
+
+/// All that outlasts a screen.
+pub struct Context {
+    pub pad: Pad,
+    /// Letters from a real keyboard or a script, in this frame.
+    pub typed: String,
+    pub elapsed_ms: u32,
+    pub saves: Saves,
+    pub session: Session,
+    pub field: Field,
+    pub sound: Soundtrack,
+    pub toasts: Toasts,
+    /// The last address typed, so that a slip can be mended.
+    pub address: String,
+}
+
+impl Context {
+    /// Whether the player has confirmed, with its sound.
+    pub fn confirms(&mut self) -> bool {
+        self.pad.confirms().then(|| self.sound.play("menu_confirm")).is_some()
+    }
+
+    /// Whether the player has gone back, with its sound.
+    pub fn cancels(&mut self) -> bool {
+        self.pad.cancels().then(|| self.sound.play("menu_cancel")).is_some()
+    }
+
+    pub fn refuse(&mut self, reason: &str) {
+        self.toasts.complain(reason);
+        self.sound.play("menu_deny");
+    }
+
+    /// Whether the last request has just been granted. A refusal is shown.
+    pub fn is_granted(&mut self) -> bool {
+        self.session.take_answer().is_some_and(|answer| answer.inspect_err(|reason| self.refuse(reason)).is_ok())
+    }
+
+    pub fn connect(&mut self, target: Target) {
+        self.session = Session::new(target);
+    }
+
+    /// Back to the title.
+    pub fn disconnect(&mut self) {
+        self.session = Session::default();
+    }
+}
+
+/// Where a screen leads. The bottom screen is not chosen by another: it follows the session's phase.
+pub enum Step {
+    Stay,
+    Open(Box<dyn Screen>),
+    Close,
+    Quit,
+}
+
+impl Step {
+    pub fn open(screen: impl Screen + 'static) -> Self {
+        Self::Open(Box::new(screen))
+    }
+
+    pub fn close_if(done: bool) -> Self {
+        if done { Self::Close } else { Self::Stay }
+    }
+}
+
+/// Only the top screen is updated and drawn, over the world or the title's picture.
+pub trait Screen {
+    fn name(&self) -> Name;
+
+    fn update(&mut self, context: &mut Context) -> Step;
+
+    fn draw(&self, ui: &mut Painter, context: &Context);
+
+    /// Whether an on-screen keyboard is open.
+    fn is_typing(&self) -> bool {
+        false
+    }
+
+    /// Where toasts pile up from.
+    fn toast_line(&self) -> i32 {
+        hints::BAR.y - 6
+    }
+
+    /// Whether an offline run stands still while this screen, or one opened from it, is up.
+    fn pauses(&self) -> bool {
+        false
+    }
+}

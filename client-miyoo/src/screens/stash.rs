@@ -1,0 +1,243 @@
+//! What a character owns: its gear, its stash and itself.
+
+use std::cmp::Reverse;
+
+use protocol::{Currency, ItemCard, ItemId, Profile, Request, Slot};
+
+use super::{Context, Name, Screen, Step};
+use crate::button::Button;
+use crate::scene::Rect;
+use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, SILVER, SKY};
+use crate::ui::item::{self, CARD_PANEL, PITCH, SLOTS_PANEL};
+use crate::ui::{Dialog, Grid, LINE, List, Painter, Pen, Tabs, hints, purse};
+
+const COLUMNS: usize = 8;
+const ROWS: usize = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Page {
+    Equipment,
+    Stash,
+    Character,
+}
+
+const PAGES: &[(Page, &str)] =
+    &[(Page::Equipment, "Equipment"), (Page::Stash, "Stash"), (Page::Character, "Character")];
+
+/// How the stash can be sorted: a name, and a key that puts the first item lowest.
+type Order = (&'static str, fn(&ItemCard) -> (i64, Reverse<u16>));
+
+const ORDERS: [Order; 3] = [
+    ("Newest first", |item| (-item.id.0, Reverse(0))),
+    ("By slot", |item| (item.slot as i64, Reverse(item.power))),
+    ("By rarity", |item| (-(item.rarity as i64), Reverse(item.power))),
+];
+
+pub(super) struct Stash {
+    tabs: Tabs<Page>,
+    gear: List,
+    grid: Grid,
+    order: usize,
+    /// Places in the profile's stash, as shown.
+    sorted: Vec<usize>,
+    discarding: Option<(ItemId, Dialog)>,
+    /// To be played when the request that is out is granted.
+    sound: &'static str,
+}
+
+impl Stash {
+    pub fn at_the_gear() -> Self {
+        Self {
+            tabs: Tabs::new(PAGES, 0),
+            gear: List::default(),
+            grid: Grid::new(COLUMNS),
+            order: 0,
+            sorted: Vec::new(),
+            discarding: None,
+            sound: "",
+        }
+    }
+
+    pub fn at_the_stash() -> Self {
+        Self { tabs: Tabs::new(PAGES, 1), ..Self::at_the_gear() }
+    }
+
+    fn stashed<'a>(&self, cell: usize, profile: &'a Profile) -> Option<&'a ItemCard> {
+        profile.stash.get(*self.sorted.get(cell)?)
+    }
+
+    fn chosen<'a>(&self, profile: &'a Profile) -> Option<&'a ItemCard> {
+        match self.tabs.page() {
+            Page::Equipment => item::in_slot(&profile.worn, Slot::ALL[self.gear.cursor]),
+            Page::Stash => self.stashed(self.grid.cursor, profile),
+            Page::Character => None,
+        }
+    }
+
+    fn browse(&mut self, context: &mut Context) {
+        let Context { pad, sound, session, .. } = context;
+        let Some(profile) = &session.profile else { return };
+        self.tabs.update(pad, sound);
+        match self.tabs.page() {
+            Page::Equipment => self.gear.update(pad, Slot::ALL.len(), sound),
+            Page::Stash => self.grid.update(pad, cells(profile), sound),
+            Page::Character => {}
+        }
+        self.grid.scroll(ROWS);
+        if pad.pressed(Button::Select) && self.tabs.page() == Page::Stash {
+            self.order = (self.order + 1) % ORDERS.len();
+            sound.play("menu_tab");
+        }
+        self.sorted.clear();
+        self.sorted.extend(0..profile.stash.len());
+        self.sorted.sort_unstable_by_key(|&place| (ORDERS[self.order].1(&profile.stash[place]), place));
+    }
+
+    fn act(&mut self, context: &mut Context) {
+        let Some(item) = context.session.profile.as_ref().and_then(|profile| self.chosen(profile)) else { return };
+        let (in_stash, pad) = (self.tabs.page() == Page::Stash, &context.pad);
+        let (request, sound) = match () {
+            () if pad.confirms() && in_stash => (Request::Wear(item.id), "equip"),
+            () if pad.confirms() => (Request::TakeOff(item.id), "drop"),
+            () if pad.pressed(Button::X) && !item.starter => (Request::Lock(item.id, !item.locked), "key"),
+            () if pad.pressed(Button::Y) && in_stash && item.locked => return context.refuse("That item is locked."),
+            () if pad.pressed(Button::Y) && in_stash => {
+                let text = format!("{} will be gone for good.", item.name);
+                self.discarding = Some((item.id, Dialog::new("Discard it?", text, "Keep it", "Discard it")));
+                return context.sound.play("menu_confirm");
+            }
+            () => return,
+        };
+        self.sound = sound;
+        context.session.ask(request);
+    }
+
+    fn draw_equipment(&self, ui: &mut Painter, profile: &Profile) {
+        const ROW: i32 = 60;
+        let inside = ui.panel(SLOTS_PANEL);
+        for (index, slot) in Slot::ALL.into_iter().enumerate() {
+            let (row, worn) = (self.gear.row(ui, inside, ROW, index), item::in_slot(&profile.worn, slot));
+            item::slot(ui, (row.x + 10, row.y + 10), worn, Some(slot), false);
+            let words = Rect::new(row.x + 60, row.y + 22, row.width - 68, 2 * LINE);
+            match worn {
+                Some(item) => {
+                    let y = words.y - (ui.height(&item.name, words.width).min(2 * LINE) - LINE) / 4 * 2;
+                    ui.paragraph(Rect { y, ..words }, Pen::of(colour::of(item.rarity)), &item.name)
+                }
+                None => ui.paragraph(words, Pen::of(ASH), format_args!("Empty: {}", item::slot_name(slot))),
+            };
+        }
+        item::card(ui, self.chosen(profile), &profile.worn, "Nothing is worn here.");
+    }
+
+    fn draw_stash(&self, ui: &mut Painter, profile: &Profile) {
+        let inside = ui.panel(SLOTS_PANEL);
+        let (held, room) = (profile.stash.len(), usize::from(profile.stash_size));
+        let pen = Pen::of(if held > room { CORAL } else { SILVER });
+        ui.labelled(inside.x, inside.y + 4, "icon.chest", pen, format_args!("{held} / {room}"));
+        ui.text(inside.right(), inside.y + 4, Pen::of(ASH).right(), ORDERS[self.order].0);
+        for (cell, column, row) in self.grid.cells(cells(profile), ROWS) {
+            let at = (inside.x + column * PITCH, inside.y + 34 + row * PITCH);
+            item::slot(ui, at, self.stashed(cell, profile), None, cell == self.grid.cursor);
+        }
+        let below = inside.below(44 + ROWS as i32 * PITCH);
+        if held > room {
+            ui.paragraph(
+                below,
+                Pen::of(CORAL),
+                "Too full to take a portal. Wear or discard the surplus, further down.",
+            );
+        } else if let Some(chosen) = self.chosen(profile) {
+            let rival = item::in_slot(&profile.worn, chosen.slot);
+            item::slot(ui, (below.x, below.y + 6), rival, Some(chosen.slot), false);
+            let words = Rect::new(below.x + 52, below.y, below.width - 52, 3 * LINE);
+            ui.text(words.x, words.y, Pen::of(ASH), "Compared with");
+            let (name, colour) = rival.map_or(("nothing", ASH), |rival| (&rival.name, colour::of(rival.rarity)));
+            ui.paragraph(words.below(LINE), Pen::of(colour), name);
+        }
+        purse::row(ui, inside.x, inside.bottom() - 18, purse::of(profile));
+        let otherwise = if held == 0 { "What you carry out of a run comes here." } else { "" };
+        item::card(ui, self.chosen(profile), &profile.worn, otherwise);
+    }
+}
+
+fn cells(profile: &Profile) -> usize {
+    profile.stash.len().max(profile.stash_size.into())
+}
+
+fn draw_character(ui: &mut Painter, profile: &Profile) {
+    let (inside, character) = (ui.panel(SLOTS_PANEL), &profile.character);
+    let stage = Rect { width: 140, height: 156, ..inside };
+    ui.border(stage, "ui.inset");
+    ui.portrait(stage.middle(), stage.bottom() - 22, &character.art, "idle", 6);
+    let x = stage.right() + 16;
+    ui.text(x, stage.y + 16, Pen::of(GOLD), &character.name);
+    ui.text(x, stage.y + 42, Pen::of(CREAM), &character.class);
+    ui.text(x, stage.y + 80, Pen::PLAIN, format_args!("Level {}", character.level));
+    ui.bar(Rect::new(x, stage.y + 104, inside.right() - x, 14), profile.experience, SKY);
+    ui.text(x, stage.y + 126, Pen::of(ASH), format_args!("{} / {} XP", profile.experience.0, profile.experience.1));
+    let holdings = [
+        (Currency::Crux, "Crux in the purse", profile.crux),
+        (Currency::Crux, "Crux in the bank", profile.bank),
+        (Currency::Aether, "Aether", profile.aether),
+        (Currency::Core, "Aether Cores", profile.cores),
+        (Currency::Potion, "Potions", profile.potions.into()),
+    ];
+    for (y, (currency, label, amount)) in (stage.bottom() + 28..).step_by(34).zip(holdings) {
+        ui.labelled(inside.x + 4, y, purse::icon(currency), Pen::of(SILVER), label);
+        ui.text(inside.right() - 4, y, Pen::of(purse::colour(currency)).right(), purse::Short(amount));
+    }
+    let figures = ui.panel(CARD_PANEL);
+    item::stats(ui, figures.below(8), 32, &profile.stats);
+}
+
+impl Screen for Stash {
+    fn name(&self) -> Name {
+        Name::Stash
+    }
+
+    fn update(&mut self, context: &mut Context) -> Step {
+        if context.is_granted() {
+            context.sound.play(self.sound);
+        }
+        if let Some((item, dialog)) = &mut self.discarding {
+            let answer = dialog.update(&context.pad, &mut context.sound);
+            if answer == Some(true) {
+                self.sound = "drop";
+                context.session.ask(Request::Discard(*item));
+            }
+            self.discarding.take_if(|_| answer.is_some());
+            return Step::Stay;
+        }
+        self.browse(context);
+        self.act(context);
+        Step::close_if(context.cancels())
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let Some(profile) = &context.session.profile else { return };
+        if let Some((_, dialog)) = &self.discarding {
+            return dialog.draw(ui);
+        }
+        self.tabs.draw(ui);
+        let owned = self.chosen(profile).filter(|item| !item.starter);
+        let if_owned = |words| if owned.is_some() { words } else { "" };
+        let lock = (Button::X, if_owned(if owned.is_some_and(|item| item.locked) { "Unlock" } else { "Lock" }));
+        let back = (Button::B, "Back");
+        match self.tabs.page() {
+            Page::Equipment => {
+                self.draw_equipment(ui, profile);
+                hints::bar(ui, &[back, (Button::A, if_owned("Take off")), lock]);
+            }
+            Page::Stash => {
+                self.draw_stash(ui, profile);
+                let (wear, discard) = ((Button::A, if_owned("Wear")), (Button::Y, if_owned("Discard")));
+                hints::bar(ui, &[back, (Button::Select, "Sort"), wear, lock, discard]);
+            }
+            Page::Character => {
+                draw_character(ui, profile);
+                hints::bar(ui, &[back]);
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Listening to a keeper.
+
+use protocol::Figure;
+
+use super::{Context, Name, Screen, Step};
+use crate::button::Button;
+use crate::scene::Rect;
+use crate::ui::colour::GOLD;
+use crate::ui::{LINE, Painter, Pen, hints};
+
+const LETTER_MS: u32 = 14;
+
+pub(super) struct Talk {
+    speaker: String,
+    art: String,
+    /// The current one last.
+    lines: Vec<String>,
+    spoken_ms: u32,
+}
+
+impl Talk {
+    pub fn new(figure: &Figure, lines: &[String]) -> Self {
+        let lines = lines.iter().rev().cloned().collect();
+        Self { speaker: figure.name.clone(), art: figure.art.clone(), lines, spoken_ms: 0 }
+    }
+
+    /// What has been said of the current line, in whole words so that none jumps to the next row as it grows.
+    fn spoken(&self) -> &str {
+        let line = self.lines.last().map_or("", String::as_str);
+        let mut gaps = line.match_indices(' ').map(|(at, _)| at);
+        &line[..gaps.find(|&at| at as u32 >= self.spoken_ms / LETTER_MS).unwrap_or(line.len())]
+    }
+
+    fn has_finished_line(&self) -> bool {
+        self.lines.last().is_none_or(|line| line.len() == self.spoken().len())
+    }
+}
+
+impl Screen for Talk {
+    fn name(&self) -> Name {
+        Name::Talk
+    }
+
+    fn update(&mut self, context: &mut Context) -> Step {
+        let before = self.spoken().len();
+        self.spoken_ms = self.spoken_ms.saturating_add(context.elapsed_ms);
+        if self.spoken().len() != before {
+            context.sound.play("talk");
+        }
+        match (context.confirms(), self.has_finished_line()) {
+            (true, true) => {
+                self.lines.pop();
+                self.spoken_ms = 0;
+            }
+            (true, false) => self.spoken_ms = u32::MAX,
+            (false, _) => {}
+        }
+        Step::close_if(self.lines.is_empty() || context.cancels())
+    }
+
+    fn draw(&self, ui: &mut Painter, _: &Context) {
+        let inside = ui.panel(Rect::centred(hints::BAR.y - 150, 624, 146));
+        let stage = Rect { width: 114, ..inside };
+        ui.border(stage, "ui.inset");
+        ui.portrait(stage.middle(), stage.bottom() - 8, &self.art, "idle", 4);
+        let words = Rect { x: stage.right() + 14, width: inside.width - stage.width - 14, ..inside };
+        ui.text(words.x, words.y + 2, Pen::of(GOLD), &self.speaker);
+        ui.paragraph(words.below(LINE + 6), Pen::PLAIN, self.spoken());
+        hints::bar(ui, &[(Button::A, if self.lines.len() > 1 { "More" } else { "Done" }), (Button::B, "Leave")]);
+    }
+}

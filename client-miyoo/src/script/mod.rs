@@ -1,0 +1,116 @@
+//! Plays the game from lines of text, through the same buttons as a player.
+
+mod line;
+
+use std::io::{BufRead, Write};
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+
+use anyhow::{Context, Error, Result, bail, ensure};
+
+use self::line::Line;
+use crate::app::{App, Name};
+use crate::button::{Buttons, Thumbs};
+use crate::local::Pilot;
+use crate::render::Renderer;
+
+/// Buttons stay up this long after a line has held them, so that two taps are two.
+const RELEASE_MS: u32 = 50;
+
+/// A line, or the reason that it is none, after its place: "FILE: line N".
+type Parsed = (String, Result<Line, String>);
+
+pub struct Script {
+    lines: Receiver<Parsed>,
+    /// With its place, and the milliseconds that it has run for.
+    current: Option<(String, Line, u32)>,
+    pilot: Pilot,
+}
+
+impl Script {
+    /// `-` is standard input, whose lines run as they arrive.
+    pub fn open(path: &Path) -> Result<Self> {
+        if path != Path::new("-") {
+            let text =
+                std::fs::read_to_string(path).with_context(|| format!("cannot read the script {}", path.display()))?;
+            return Self::from_text(&path.display().to_string(), &text);
+        }
+        let (sender, lines) = mpsc::sync_channel(64);
+        std::thread::spawn(move || {
+            let lines = std::io::stdin().lock().lines().map(|line| line.map_err(|error| error.to_string()));
+            parse("standard input", lines).try_for_each(|line| sender.send(line))
+        });
+        Ok(Self { lines, current: None, pilot: Pilot::default() })
+    }
+
+    /// Every line is checked before any runs.
+    pub fn from_text(name: &str, text: &str) -> Result<Self> {
+        let (sender, lines) = mpsc::channel();
+        for (place, line) in parse(name, text.lines().map(|line| Ok(line.into()))) {
+            let line = line.map_err(Error::msg).context(place.clone())?;
+            sender.send((place, Ok(line)))?;
+        }
+        Ok(Self { lines, current: None, pilot: Pilot::default() })
+    }
+
+    /// Adds this frame's buttons to `thumbs`, and returns false when the script has ended.
+    pub fn steer(&mut self, app: &App, thumbs: &mut Thumbs, elapsed_ms: u32, output: &mut dyn Write) -> Result<bool> {
+        loop {
+            let (place, line, spent_ms) = match self.current.take() {
+                Some((place, line, spent_ms)) => (place, line, spent_ms.saturating_add(elapsed_ms)),
+                None => match self.lines.try_recv() {
+                    Ok((place, line)) => (place.clone(), line.map_err(Error::msg).context(place)?, 0),
+                    Err(error) => return Ok(error == TryRecvError::Empty),
+                },
+            };
+            let is_done = match &line {
+                Line::Hold(buttons, ms) => {
+                    thumbs.held = thumbs.held | if spent_ms < (*ms).max(1) { *buttons } else { Buttons::NONE };
+                    // One frame at least sees the buttons up, however long frames take.
+                    Ok(spent_ms.saturating_sub(elapsed_ms) >= (*ms).max(1) && spent_ms >= ms.saturating_add(RELEASE_MS))
+                }
+                Line::Wait(ms) => Ok(spent_ms >= *ms),
+                Line::Type(_) if spent_ms > 0 => Ok(true),
+                Line::Type(text) => type_into(app, text, thumbs).map(|()| false),
+                Line::Until(screen, limit_ms) => has_reached(app, *screen, spent_ms, *limit_ms),
+                Line::Autoplay(screen, limit_ms) => {
+                    if app.screen() != *screen {
+                        thumbs.held = thumbs.held | self.pilot.fly(app, elapsed_ms);
+                    }
+                    has_reached(app, *screen, spent_ms, *limit_ms)
+                }
+                Line::Shot(path) => Renderer::default().render(app.scene(), app.atlas()).save(path).map(|()| true),
+                Line::State => print_state(app, output).map(|()| true),
+            };
+            if !is_done.with_context(|| place.clone())? {
+                self.current = Some((place, line, spent_ms));
+                return Ok(true);
+            }
+        }
+    }
+}
+
+fn parse(name: &str, lines: impl Iterator<Item = Result<String, String>>) -> impl Iterator<Item = Parsed> {
+    lines.zip(1..).filter_map(move |(text, number): (_, u64)| {
+        Some((format!("{name}: line {number}"), text.and_then(|text| Line::parse(&text)).transpose()?))
+    })
+}
+
+fn type_into(app: &App, text: &str, thumbs: &mut Thumbs) -> Result<()> {
+    ensure!(app.is_typing(), "no keyboard is open on the screen {}", app.screen());
+    thumbs.typed.push_str(text);
+    Ok(())
+}
+
+fn has_reached(app: &App, screen: Name, spent_ms: u32, limit_ms: u32) -> Result<bool> {
+    if app.screen() != screen && spent_ms >= limit_ms {
+        let text = app.state().text.join(" | ").replace('\n', " ");
+        bail!("the screen {screen} did not come within {limit_ms} ms; {} shows: {text}", app.screen());
+    }
+    Ok(app.screen() == screen && app.is_ready())
+}
+
+fn print_state(app: &App, output: &mut dyn Write) -> Result<()> {
+    writeln!(output, "{}", serde_json::to_string(&app.state())?)?;
+    Ok(output.flush()?)
+}

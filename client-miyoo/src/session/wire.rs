@@ -1,0 +1,94 @@
+//! One connection: a stream with the protocol's link on it, and the heartbeats that show it to be alive.
+
+use std::io::{self, ErrorKind};
+
+use protocol::{ClientLink, ClientMessage, LinkError, LinkEvent, SecretKey, ServerMessage};
+
+use crate::network::Stream;
+
+const HEARTBEAT_MS: u32 = 1000;
+/// Counted in frames that ran, so waking from sleep is not silence.
+const SILENCE_MS: u32 = 6000;
+/// The most that is read in one frame.
+const READS_A_FRAME: usize = 32;
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Fault {
+    #[error("it closed the connection")]
+    Closed,
+    #[error("it does not answer")]
+    Silent,
+    #[error("{}", .0.kind())]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Link(#[from] LinkError),
+}
+
+pub(super) struct Wire {
+    stream: Box<dyn Stream>,
+    pub link: ClientLink,
+    silent_ms: u32,
+    since_heartbeat_ms: u32,
+    /// Kept until the messages that came before it have been read: one of them may say why.
+    fault: Option<Fault>,
+}
+
+impl Wire {
+    pub fn new(stream: Box<dyn Stream>, key: SecretKey) -> Self {
+        Self { stream, link: ClientLink::connect(key), silent_ms: 0, since_heartbeat_ms: 0, fault: None }
+    }
+
+    /// Does nothing before the link is open.
+    pub fn send(&mut self, message: &ClientMessage) {
+        if self.link.is_open()
+            && let Err(error) = self.link.send(message)
+        {
+            self.fault.get_or_insert(error.into());
+        }
+    }
+
+    /// With `patient`, the other end may be silent for as long as it likes.
+    pub fn receive(&mut self, elapsed_ms: u32, patient: bool) {
+        self.silent_ms = self.silent_ms.saturating_add(elapsed_ms);
+        self.since_heartbeat_ms += elapsed_ms;
+        if self.since_heartbeat_ms >= HEARTBEAT_MS {
+            self.since_heartbeat_ms = 0;
+            self.send(&ClientMessage::Heartbeat);
+        }
+        let mut bytes = [0; 2048];
+        for _ in 0..READS_A_FRAME {
+            let count = self.stream.read(&mut bytes);
+            let Some(count) = self.progress(count) else { break };
+            self.silent_ms = 0;
+            self.link.receive(&bytes[..count]);
+        }
+        if self.silent_ms > SILENCE_MS && !patient {
+            self.fault.get_or_insert(Fault::Silent);
+        }
+    }
+
+    pub fn next(&mut self) -> Result<Option<LinkEvent<ServerMessage>>, Fault> {
+        match self.link.poll()? {
+            None => self.fault.take().map_or(Ok(None), Err),
+            event => Ok(event),
+        }
+    }
+
+    pub fn flush(&mut self) {
+        while !self.link.outgoing().is_empty() {
+            let count = self.stream.write(self.link.outgoing());
+            let Some(count) = self.progress(count) else { break };
+            self.link.sent(count);
+        }
+    }
+
+    fn progress(&mut self, result: io::Result<usize>) -> Option<usize> {
+        match result {
+            Ok(0) => _ = self.fault.get_or_insert(Fault::Closed),
+            Ok(count) => return Some(count),
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+            Err(error) => _ = self.fault.get_or_insert(error.into()),
+        }
+        None
+    }
+}

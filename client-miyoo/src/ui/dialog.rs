@@ -1,0 +1,44 @@
+//! A question that must be answered before something is done for good.
+
+use super::colour::GOLD;
+use super::{LINE, List, PADDING, Painter, Pen, ROW, hints};
+use crate::audio::Soundtrack;
+use crate::button::{Button, Pad};
+use crate::scene::{Rect, WIDTH};
+
+const PANEL_WIDTH: i32 = WIDTH - 140;
+
+/// The cursor starts on the answer that does nothing.
+pub struct Dialog {
+    title: &'static str,
+    text: String,
+    /// No, then yes.
+    answers: [&'static str; 2],
+    list: List,
+}
+
+impl Dialog {
+    pub fn new(title: &'static str, text: impl Into<String>, no: &'static str, yes: &'static str) -> Self {
+        Self { title, text: text.into(), answers: [no, yes], list: List::default() }
+    }
+
+    /// The answer, once there is one.
+    pub fn update(&mut self, pad: &Pad, sound: &mut Soundtrack) -> Option<bool> {
+        self.list.update(pad, self.answers.len(), sound);
+        let answer = (pad.confirms() || pad.cancels()).then(|| pad.confirms() && self.list.cursor == 1)?;
+        sound.play(if answer { "menu_confirm" } else { "menu_cancel" });
+        Some(answer)
+    }
+
+    pub fn draw(&self, ui: &mut Painter) {
+        let text_height = ui.height(&self.text, PANEL_WIDTH - 2 * PADDING);
+        let height = 2 * PADDING + LINE + 20 + text_height + 2 * ROW;
+        let inside = ui.panel(Rect::centred(((hints::BAR.y - height) / 2) & !1, PANEL_WIDTH, height));
+        ui.text(inside.middle(), inside.y + 2, Pen::of(GOLD).centred(), self.title);
+        let below = ui.paragraph(inside.below(LINE + 10), Pen::PLAIN.centred(), &self.text);
+        for (index, answer) in self.answers.iter().enumerate() {
+            self.list.line(ui, Rect { y: below + 10, ..inside }, index, answer);
+        }
+        hints::bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
+    }
+}

@@ -1,0 +1,44 @@
+//! A cursor among cells that fill rows from the left.
+
+use crate::audio::Soundtrack;
+use crate::button::Pad;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    pub cursor: usize,
+    columns: usize,
+    /// The first row in view.
+    top: usize,
+}
+
+impl Grid {
+    pub const fn new(columns: usize) -> Self {
+        Self { cursor: 0, columns, top: 0 }
+    }
+
+    /// Moves among `length` cells, round the edges.
+    pub fn update(&mut self, pad: &Pad, length: usize, sound: &mut Soundtrack) {
+        let ((across, down), length) = (pad.nudge(), length.max(1));
+        let turn = |at: usize, by: i32, count: usize| (at as i32 + by).rem_euclid(count as i32) as usize;
+        let before = self.cursor.min(length - 1);
+        let row = turn(before / self.columns, down, length.div_ceil(self.columns));
+        let in_row = self.columns.min(length - row * self.columns);
+        self.cursor = row * self.columns + turn((before % self.columns).min(in_row - 1), across, in_row);
+        if self.cursor != before {
+            sound.play("menu_move");
+        }
+    }
+
+    /// Keeps the cursor among `rows` rows in view.
+    pub fn scroll(&mut self, rows: usize) {
+        let row = self.cursor / self.columns;
+        self.top = self.top.clamp((row + 1).saturating_sub(rows), row);
+    }
+
+    /// Each of `length` cells that lies in the `rows` in view, with its column and row there.
+    pub fn cells(&self, length: usize, rows: usize) -> impl Iterator<Item = (usize, i32, i32)> + use<> {
+        let Self { columns, top, .. } = *self;
+        let cells = top * columns..length.min((top + rows) * columns);
+        cells.map(move |cell| (cell, (cell % columns) as i32, (cell / columns - top) as i32))
+    }
+}

@@ -1,0 +1,68 @@
+//! What the buttons do, shown as the buttons that the player is holding.
+
+use super::colour::{CREAM, INK, SILVER, SLATE, STONE};
+use super::{Painter, Pen};
+use crate::button::Button;
+use crate::scene::{HEIGHT, Rect, WIDTH};
+
+/// The strip that [`bar`] takes.
+pub const BAR: Rect = Rect::new(0, HEIGHT - 32, WIDTH, 32);
+const GAP: i32 = 6;
+
+/// A button, and what it does. Any direction stands for the whole D-pad.
+pub type Hint<'a> = (Button, &'a str);
+
+/// Along the bottom of the screen. A hint with no words, or no key, is left out.
+pub fn bar(ui: &mut Painter, hints: &[Hint]) {
+    ui.fill(BAR, INK);
+    let mut x = 10;
+    for &(button, words) in hints {
+        if !words.is_empty() && glyph_width(ui, button) > 0 {
+            x = hint(ui, x, BAR.y + 8, (button, words), Pen::of(SILVER)) + 3 * GAP;
+        }
+    }
+}
+
+/// Returns where it ends.
+pub fn hint(ui: &mut Painter, x: i32, y: i32, (button, words): Hint, pen: Pen) -> i32 {
+    let x = glyph(ui, x, y, button) + GAP;
+    ui.text(x, y, pen, words).right()
+}
+
+pub fn width(ui: &Painter, (button, words): Hint) -> i32 {
+    glyph_width(ui, button) + GAP + ui.width(words)
+}
+
+/// Level with a line of text at `y`. Returns where it ends.
+pub fn glyph(ui: &mut Painter, x: i32, y: i32, button: Button) -> i32 {
+    let Some(keys) = ui.keys else { return ui.picture(x, y - 4, art(button)).right() };
+    let cap = Rect::new(x, y - 4, glyph_width(ui, button), 24);
+    ui.fill(cap, STONE);
+    ui.fill(Rect { height: 22, ..cap }, SLATE);
+    ui.text(cap.middle(), y, Pen::of(CREAM).centred(), keys[button as usize]);
+    cap.right()
+}
+
+pub fn glyph_width(ui: &Painter, button: Button) -> i32 {
+    match ui.keys.map(|keys| keys[button as usize]) {
+        Some("") => 0,
+        Some(name) => ui.width(name) + 10,
+        None => 2 * ui.atlas.frame(ui.atlas.sprite(art(button)).nth(0)).width,
+    }
+}
+
+fn art(button: Button) -> &'static str {
+    match button {
+        Button::Up | Button::Down | Button::Left | Button::Right => "button.dpad",
+        Button::A => "button.a",
+        Button::B => "button.b",
+        Button::X => "button.x",
+        Button::Y => "button.y",
+        Button::L1 => "button.l1",
+        Button::R1 => "button.r1",
+        Button::L2 => "button.l2",
+        Button::R2 => "button.r2",
+        Button::Select => "button.select",
+        Button::Start | Button::Menu => "button.start",
+    }
+}

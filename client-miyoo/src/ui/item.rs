@@ -1,0 +1,90 @@
+//! Items: in a slot, and in full beside what is worn.
+
+use protocol::{ItemCard, Rarity, Slot, StatLine};
+
+use super::colour::{self, ASH, CORAL, LIME, SILVER};
+use super::{LINE, Painter, Pen};
+use crate::scene::Rect;
+
+/// From one slot to the next.
+pub const PITCH: i32 = 44;
+/// The two panels of a screen that shows items: the slots, and the card of the one under the cursor.
+pub const SLOTS_PANEL: Rect = Rect::new(2, 50, 380, 394);
+pub const CARD_PANEL: Rect = Rect::new(384, 50, 254, 394);
+
+pub fn slot_name(slot: Slot) -> &'static str {
+    ["weapon", "off-hand", "head", "body", "boots", "charm"][slot as usize]
+}
+
+pub fn in_slot(worn: &[ItemCard], slot: Slot) -> Option<&ItemCard> {
+    worn.iter().find(|item| item.slot == slot)
+}
+
+/// An empty slot for worn gear shows what goes there. Rarity shows as a count of pips as well as a colour.
+pub fn slot(ui: &mut Painter, (x, y): (i32, i32), item: Option<&ItemCard>, meant_for: Option<Slot>, chosen: bool) {
+    ui.picture(x, y, "ui.slot");
+    if let Some(item) = item {
+        ui.picture(x + 4, y + 4, &item.icon);
+        for pip in 0..item.rarity as i32 {
+            ui.fill(Rect::new(x + 2 + 6 * pip, y + 30, 8, 8), colour::INK);
+            ui.fill(Rect::new(x + 4 + 6 * pip, y + 32, 4, 4), colour::of(item.rarity));
+        }
+        if item.locked {
+            ui.picture(x + 22, y, "icon.lock");
+        }
+    } else if let Some(slot) = meant_for {
+        let art = ["slot.weapon", "slot.offhand", "slot.head", "slot.body", "slot.boots", "slot.charm"];
+        ui.picture(x + 4, y + 4, art[slot as usize]);
+    }
+    if chosen {
+        ui.picture(x - 4, y - 4, "ui.cursor");
+    }
+}
+
+/// Fills [`CARD_PANEL`]. Unless the item is among `worn`, each line shows what wearing it would change.
+pub fn card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], otherwise: &str) {
+    let inside = ui.panel(CARD_PANEL);
+    let Some(item) = item else {
+        ui.paragraph(inside.below(140), Pen::of(ASH).centred(), otherwise);
+        return;
+    };
+    ui.frame(inside.x, inside.y, ui.atlas.sprite(&item.icon).nth(0), 4);
+    let pen = Pen::of(colour::of(item.rarity));
+    ui.text(inside.x + 76, inside.y + 10, pen, if item.starter { "Starter" } else { rarity_name(item.rarity) });
+    ui.text(inside.x + 76, inside.y + 10 + LINE, Pen::of(SILVER), slot_name(item.slot));
+    let mut y = ui.paragraph(inside.below(74), pen, &item.name) + 8;
+
+    let rival = in_slot(worn, item.slot).map_or(&[][..], |rival| &rival.stats);
+    let is_worn = worn.iter().any(|other| other.id == item.id);
+    let value = |lines: &[StatLine], label| lines.iter().find(|line| line.label == label).map(|line| line.value);
+    let only_in_rival = rival.iter().filter(|line| value(&item.stats, &*line.label).is_none());
+    let room = ((inside.bottom() - y) / LINE - 1).max(0) as usize;
+    for line in item.stats.iter().chain(only_in_rival).take(room) {
+        let [ours, theirs] = [&item.stats[..], rival].map(|lines| value(lines, &*line.label).unwrap_or(0));
+        let pen = Pen::of(if ours == 0 { ASH } else { colour::WHITE });
+        ui.labelled(inside.x, y, &line.icon, pen, format_args!("{ours}{} {}", line.unit, line.label));
+        if !is_worn && ours != theirs {
+            let (arrow, colour) = if ours > theirs { ('▲', LIME) } else { ('▼', CORAL) };
+            ui.text(inside.right(), y, Pen::of(colour).right(), format_args!("{arrow}{}", ours.abs_diff(theirs)));
+        }
+        y += LINE;
+    }
+    for (socket, _) in (0..).zip(&item.augments) {
+        ui.picture(inside.right() - 18 - 20 * socket, inside.bottom() - 18, "icon.socket");
+    }
+    if is_worn || item.locked {
+        ui.text(inside.x, inside.bottom() - 16, Pen::of(ASH), if item.locked { "Locked" } else { "Worn" });
+    }
+}
+
+/// A hero's figures, one to a line.
+pub fn stats(ui: &mut Painter, area: Rect, pitch: i32, lines: &[StatLine]) {
+    for (y, line) in (area.y..area.bottom() - 16).step_by(pitch as usize).zip(lines) {
+        ui.labelled(area.x, y, &line.icon, Pen::of(SILVER), &line.label);
+        ui.text(area.right(), y, Pen::PLAIN.right(), format_args!("{}{}", line.value, line.unit));
+    }
+}
+
+fn rarity_name(rarity: Rarity) -> &'static str {
+    ["Common", "Uncommon", "Rare", "Epic", "Legendary"][rarity as usize]
+}

@@ -1,0 +1,22 @@
+//! The one set of widgets that every screen is made of.
+
+pub mod colour;
+mod dialog;
+mod grid;
+pub mod hints;
+pub mod item;
+mod keyboard;
+mod list;
+mod painter;
+pub mod purse;
+mod tabs;
+mod toasts;
+mod wrap;
+
+pub use self::dialog::Dialog;
+pub use self::grid::Grid;
+pub use self::keyboard::{Keyboard, Typed};
+pub use self::list::{List, ROW};
+pub use self::painter::{Clock, LINE, PADDING, Painter, Pen};
+pub use self::tabs::Tabs;
+pub use self::toasts::Toasts;

@@ -1,0 +1,176 @@
+//! Text, pictures, panels and bars, as marks in a scene.
+
+use std::fmt::{self, Display};
+use std::ops::Range;
+
+use super::colour::{INK, SHADE, WHITE};
+use super::wrap::first_line;
+use crate::art::{Atlas, FrameId, LETTER_HEIGHT};
+use crate::button::KeyNames;
+use crate::scene::{Colour, Mark, Rect, Scene};
+
+/// From one line of text to the next.
+pub const LINE: i32 = 22;
+/// From a panel's edge to what is in it.
+pub const PADDING: i32 = 16;
+/// Art is doubled, like the world.
+const SCALE: i32 = 2;
+
+/// How text is set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pen {
+    colour: Colour,
+    scale: i32,
+    /// How many halves of the text lie left of its position.
+    halves: i32,
+}
+
+impl Pen {
+    pub const PLAIN: Self = Self::of(WHITE);
+
+    pub const fn of(colour: Colour) -> Self {
+        Self { colour, scale: SCALE, halves: 0 }
+    }
+
+    pub const fn large(self) -> Self {
+        Self { scale: 2 * SCALE, ..self }
+    }
+
+    pub const fn centred(self) -> Self {
+        Self { halves: 1, ..self }
+    }
+
+    pub const fn right(self) -> Self {
+        Self { halves: 2, ..self }
+    }
+}
+
+/// Seconds, shown as minutes and seconds.
+pub struct Clock(pub u32);
+
+impl Display for Clock {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}:{:02}", self.0 / 60, self.0 % 60)
+    }
+}
+
+pub struct Painter<'a> {
+    pub scene: &'a mut Scene,
+    pub atlas: &'a Atlas,
+    pub keys: Option<KeyNames>,
+    /// In milliseconds, for animation.
+    pub now: u32,
+}
+
+impl Painter<'_> {
+    pub fn mark(&mut self, rect: Rect, mark: Mark) {
+        self.scene.marks.push((rect, mark));
+    }
+
+    pub fn fill(&mut self, rect: Rect, colour: Colour) {
+        self.mark(rect, Mark::Fill(colour));
+    }
+
+    pub fn veil(&mut self, rect: Rect) {
+        self.mark(rect, Mark::Veil(INK));
+    }
+
+    /// One of the nine-slice frames: `ui.panel`, `ui.inset` or `ui.focus`.
+    pub fn border(&mut self, rect: Rect, art: &str) {
+        self.mark(rect, Mark::Border(self.atlas.sprite(art).nth(0)));
+    }
+
+    /// Returns the room inside it.
+    pub fn panel(&mut self, rect: Rect) -> Rect {
+        self.border(rect, "ui.panel");
+        rect.inset(PADDING)
+    }
+
+    /// With its top left corner at `x` and `y`.
+    pub fn picture(&mut self, x: i32, y: i32, art: &str) -> Rect {
+        self.frame(x, y, self.atlas.sprite(art).at(self.now), SCALE)
+    }
+
+    pub fn frame(&mut self, x: i32, y: i32, frame: FrameId, scale: i32) -> Rect {
+        let art = self.atlas.frame(frame);
+        let rect = Rect::new(x, y, art.width * scale, art.height * scale);
+        self.mark(rect, Mark::Picture { frame, scale });
+        rect
+    }
+
+    /// An actor facing the viewer, with its feet at `x` and `y`.
+    pub fn portrait(&mut self, x: i32, y: i32, art: &str, pose: &str, scale: i32) {
+        let sprite = self.atlas.find_part(art, format_args!("{pose}.down"));
+        let sprite = sprite.or_else(|| self.atlas.find_part(art, pose)).unwrap_or_else(|| self.atlas.sprite(art));
+        let frame = sprite.at(self.now);
+        let anchor = self.atlas.frame(frame).anchor;
+        self.frame(x - anchor.0 * scale, y - anchor.1 * scale, frame, scale);
+    }
+
+    /// Filled from the left by `part` out of `whole`. Any part at all shows.
+    pub fn bar(&mut self, rect: Rect, (part, whole): (u32, u32), colour: Colour) {
+        self.fill(rect, INK);
+        self.fill(rect.inset(2), SHADE);
+        self.gauge(rect.inset(2), (part, whole), colour);
+    }
+
+    /// The filling of a bar, alone.
+    pub fn gauge(&mut self, rect: Rect, (part, whole): (u32, u32), colour: Colour) {
+        let steps = (u64::from(part.min(whole)) * (rect.width / SCALE) as u64).div_ceil(whole.max(1).into());
+        let filled = Rect { width: steps as i32 * SCALE, ..rect };
+        self.fill(filled, colour);
+        self.mark(Rect { height: SCALE, ..filled }, Mark::Fill((colour >> 1 & 0x7f7f7f) + 0x707070));
+    }
+
+    pub fn width(&self, text: &str) -> i32 {
+        self.atlas.text_width(text) * SCALE
+    }
+
+    /// One line. Returns where it lies.
+    pub fn text(&mut self, x: i32, y: i32, pen: Pen, text: impl Display) -> Rect {
+        let text = self.scene.write(text);
+        self.set(x, y, pen, text)
+    }
+
+    /// An icon with a line beside it. Returns where both lie.
+    pub fn labelled(&mut self, x: i32, y: i32, icon: &str, pen: Pen, text: impl Display) -> Rect {
+        const ICON: i32 = 24;
+        let text = self.text(x + ICON - ICON * pen.halves / 2, y, pen, text);
+        self.picture(text.x - ICON, y - 2, icon);
+        Rect { x: text.x - ICON, width: text.width + ICON, ..text }
+    }
+
+    /// As many lines as fit `rect`, from its top. Returns the top of the line that would come next.
+    pub fn paragraph(&mut self, rect: Rect, pen: Pen, text: impl Display) -> i32 {
+        let Range { mut start, end } = self.scene.write(text);
+        let mut y = rect.y;
+        while start < end && y + LETTER_HEIGHT * SCALE <= rect.bottom() {
+            let (line, next) = self.first_line(self.scene.text(&(start..end)), rect.width);
+            self.set(rect.x + rect.width * pen.halves / 2, y, pen, start..start + line.end);
+            (start, y) = (start + next, y + LINE);
+        }
+        y
+    }
+
+    /// How tall a paragraph of this width would be.
+    pub fn height(&self, mut text: &str, width: i32) -> i32 {
+        let mut height = 0;
+        while !text.is_empty() {
+            text = &text[self.first_line(text, width).1..];
+            height += LINE;
+        }
+        height
+    }
+
+    fn first_line(&self, text: &str, width: i32) -> (Range<usize>, usize) {
+        first_line(text, width / SCALE, |letter| self.atlas.letter(letter).width + 1)
+    }
+
+    fn set(&mut self, x: i32, y: i32, Pen { colour, scale, halves }: Pen, text: Range<usize>) -> Rect {
+        let width = self.atlas.text_width(self.scene.text(&text)) * scale;
+        // The shadow makes it a row taller than its letters.
+        let rect = Rect::new((x - width * halves / 2) & !1, y, width, (LETTER_HEIGHT + 1) * scale);
+        self.mark(rect, Mark::Text { text, colour, scale });
+        rect
+    }
+}

@@ -1,0 +1,64 @@
+//! Amounts of currency.
+
+use std::fmt::{self, Display};
+
+use protocol::{Currency, Profile};
+
+use super::colour::{AETHER, ARCANE, CORAL, GOLD};
+use super::{Painter, Pen};
+use crate::scene::{Colour, Rect};
+
+pub fn icon(currency: Currency) -> &'static str {
+    ["icon.crux", "icon.aether", "icon.core", "icon.potion"][currency as usize]
+}
+
+pub fn colour(currency: Currency) -> Colour {
+    [GOLD, AETHER, ARCANE, CORAL][currency as usize]
+}
+
+/// A number in six letters or fewer.
+pub struct Short(pub u64);
+
+impl Display for Short {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let (mut number, mut units) = (self.0, ["k", "M", "G", "T", "P"].into_iter());
+        let mut unit = "";
+        while number > 99_999 {
+            (number, unit) = (number / 1000, units.next().unwrap_or_default());
+        }
+        write!(formatter, "{number}{unit}")
+    }
+}
+
+/// Amounts side by side. Returns where they end.
+pub fn row(ui: &mut Painter, x: i32, y: i32, amounts: impl IntoIterator<Item = (Currency, u64)>) -> i32 {
+    const GAP: i32 = 14;
+    let next = |x, (currency, amount)| {
+        ui.labelled(x, y, icon(currency), Pen::of(colour(currency)), Short(amount)).right() + GAP
+    };
+    amounts.into_iter().fold(x, next) - GAP
+}
+
+/// What a character can spend. Cores show once there are any.
+pub fn of(profile: &Profile) -> impl Iterator<Item = (Currency, u64)> + use<> {
+    let cores = (profile.cores > 0).then_some((Currency::Core, profile.cores));
+    [(Currency::Crux, profile.crux), (Currency::Aether, profile.aether)].into_iter().chain(cores)
+}
+
+/// The same, on a plate in the top left corner of the screen.
+pub fn plate(ui: &mut Painter, profile: &Profile) {
+    let under = ui.scene.marks.len();
+    ui.border(Rect::new(8, 8, 0, 34), "ui.inset");
+    ui.scene.marks[under].0.width = row(ui, 20, 17, of(profile)) + 4;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_amounts_are_shortened() {
+        let short = [0, 99_999, 100_000, 123_456_789, u64::MAX].map(|amount| Short(amount).to_string());
+        assert_eq!(short, ["0", "99999", "100k", "123M", "18446P"]);
+    }
+}

@@ -1,0 +1,51 @@
+//! Lines that show for a while and then go.
+
+use std::collections::VecDeque;
+
+use super::colour::{CORAL, CREAM};
+use super::{Painter, Pen};
+use crate::scene::{Colour, Rect, WIDTH};
+
+const MOST: usize = 3;
+
+struct Toast {
+    text: String,
+    colour: Colour,
+    left_ms: u32,
+}
+
+#[derive(Default)]
+pub struct Toasts(VecDeque<Toast>);
+
+impl Toasts {
+    /// A line that is showing already stays for longer instead.
+    pub fn say(&mut self, text: &str, colour: Option<Colour>) {
+        self.0.retain(|toast| toast.text != text);
+        if self.0.len() == MOST {
+            self.0.pop_front();
+        }
+        let reading_ms = 1800 + 50 * text.len() as u32;
+        self.0.push_back(Toast { text: text.into(), colour: colour.unwrap_or(CREAM), left_ms: reading_ms });
+    }
+
+    pub fn complain(&mut self, text: &str) {
+        self.say(text, Some(CORAL));
+    }
+
+    pub fn update(&mut self, elapsed_ms: u32) {
+        self.0.iter_mut().for_each(|toast| toast.left_ms = toast.left_ms.saturating_sub(elapsed_ms));
+        self.0.retain(|toast| toast.left_ms > 0);
+    }
+
+    /// Upwards from `bottom`, with the newest lowest.
+    pub fn draw(&self, ui: &mut Painter, mut bottom: i32) {
+        for Toast { text, colour, .. } in self.0.iter().rev() {
+            let width = ui.width(text).min(WIDTH - 64);
+            let height = ui.height(text, width) + 10;
+            let strip = Rect::centred(bottom - height, width + 24, height);
+            ui.border(strip, "ui.inset");
+            ui.paragraph(Rect::centred(strip.y + 8, width, height), Pen::of(*colour).centred(), text);
+            bottom = strip.y - 2;
+        }
+    }
+}

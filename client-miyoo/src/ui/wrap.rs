@@ -1,0 +1,41 @@
+//! Breaking text into lines.
+
+use std::ops::Range;
+
+/// The first line of `text` that fits `room`, and where the next begins. A word too long for a line is broken.
+pub(super) fn first_line(text: &str, room: i32, width_of: impl Fn(char) -> i32) -> (Range<usize>, usize) {
+    let (mut width, mut last_space) = (0, None);
+    for (at, letter) in text.char_indices() {
+        width += width_of(letter);
+        match (letter, last_space) {
+            ('\n', _) => return (0..at, at + 1),
+            (' ', _) => last_space = Some(at),
+            (_, Some(space)) if width > room => return (0..space, space + 1),
+            (_, None) if width > room && at > 0 => return (0..at, at),
+            _ => {}
+        }
+    }
+    (0..text.len(), text.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(mut text: &str, room: i32) -> Vec<&str> {
+        let mut lines = Vec::new();
+        while !text.is_empty() {
+            let (line, next) = first_line(text, room, |_| 1);
+            lines.push(&text[line]);
+            text = &text[next..];
+        }
+        lines
+    }
+
+    #[test]
+    fn lines_break_at_spaces_and_only_then_inside_words() {
+        assert_eq!(lines("one two three\nfour", 7), ["one two", "three", "four"]);
+        assert_eq!(lines("in /a/très/long/path", 7), ["in", "/a/très", "/long/p", "ath"]);
+        assert_eq!(lines("ab", 0), ["a", "b"]);
+    }
+}
