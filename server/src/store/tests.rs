@@ -1,1 +1,244 @@
+use std::sync::Arc;
 
+use game::chance::{Dice, Stream};
+use game::content::Content;
+use game::dungeon::Setup;
+use game::item::Item;
+use game::mode::{Seat, Settlement};
+use protocol::{CharacterId, Currency, Fate, ItemId, Profile, PublicKey, Report, Request, RequestId};
+
+use super::items::Holder;
+use super::requests::Asker;
+use super::results::Activity;
+use super::tx::{Result, Tx, refuse};
+use super::*;
+use crate::Entropy;
+
+const DEVICE: PublicKey = PublicKey([1; 32]);
+
+struct World {
+    store: Store,
+    content: Arc<Content>,
+    hero: CharacterId,
+    _folder: tempfile::TempDir,
+}
+
+impl World {
+    async fn with(crux: i64, aether: i64) -> Self {
+        let (folder, content) = (tempfile::tempdir().unwrap(), Arc::new(Content::embedded().unwrap()));
+        let database = Database::open(folder.path(), Medium::Disk, || 0, &Entropy::from_seed([0; 32])).unwrap();
+        let store = Store::start(database, content.clone(), Writer::Task).unwrap();
+        let hero = store.call(move |tx| {
+            let hero = characters::create(tx, DEVICE, "Wren", "warden", 0)?;
+            ledger::post(tx, hero, Currency::Crux, crux, "a test")?;
+            ledger::post(tx, hero, Currency::Aether, aether, "a test").map(|()| hero)
+        });
+        Self { hero: hero.await.unwrap(), store, content, _folder: folder }
+    }
+
+    async fn ask(&self, id: u64, request: Request) -> Result<Option<(RunId, Setup)>> {
+        let asker = Asker { device: DEVICE, character: Some(self.hero) };
+        self.store.call(move |tx| requests::grant(tx, asker, RequestId(id), &request, id.into())).await
+    }
+
+    async fn enter(&self, id: u64, portal: &str) -> Result<Option<(RunId, Setup)>> {
+        self.ask(id, Request::Enter { portal: portal.into() }).await
+    }
+
+    /// What a hero who brought everything back, and found `count` items, would settle.
+    fn haul(&self, setup: &Setup, count: i64) -> Settlement {
+        let mut dice = Dice::new(setup.seed, Stream::Loot);
+        let find = |n| Item::roll(ItemId(setup.first_item.0 + n), [1; 5], &self.content, &mut dice);
+        Settlement {
+            fate: Fate::Extracted,
+            seconds: 90,
+            kills: 3,
+            experience: 10,
+            crux: 50,
+            aether: 5,
+            potions: 2,
+            purse_lost_percent: 0,
+            worn: setup.roster[0].worn.clone(),
+            carried: (0..count).map(find).collect(),
+            destroyed: Vec::new(),
+            left: Vec::new(),
+        }
+    }
+
+    async fn settle(&self, run: RunId, settlement: Settlement) {
+        self.store.call(move |tx| runs::settle(tx, run, Seat(0), &settlement)).await.unwrap();
+    }
+
+    async fn refund(&self, run: RunId) {
+        self.store.call(move |tx| runs::refund(tx, run)).await.unwrap();
+    }
+
+    async fn take_report(&self) -> Report {
+        let hero = self.hero;
+        let activity = self
+            .store
+            .call(move |tx| results::activity(tx, hero).and_then(|it| results::dismiss(tx, hero).map(|()| it)));
+        let Activity::Result(report) = activity.await.unwrap() else { panic!("the run has no result") };
+        report
+    }
+
+    /// Extracts with `count` items, and wears the first.
+    async fn gear_up(&self, count: i64) -> ItemId {
+        let (run, setup) = self.enter(100, "unstable").await.unwrap().unwrap();
+        self.settle(run, self.haul(&setup, count)).await;
+        self.take_report().await;
+        self.ask(101, Request::Wear(setup.first_item)).await.unwrap();
+        setup.first_item
+    }
+
+    /// Also checks that the books balance, and that no closed run holds an item.
+    async fn profile(&self) -> Profile {
+        let hero = self.hero;
+        let (profile, faults): (_, i64) =
+            (self.store.call(move |tx| Ok((cards::profile(tx, hero)?, faults(tx)?)))).await.unwrap();
+        assert_eq!(faults, 0);
+        profile
+    }
+}
+
+fn faults(tx: &Tx) -> Result<i64> {
+    let sum = |name| {
+        format!("{name} <> (SELECT total(amount) FROM ledger WHERE character_id = c.id AND currency = '{name}')")
+    };
+    let sql = format!(
+        "SELECT (SELECT count(*) FROM characters c WHERE {})
+              + (SELECT count(*) FROM items JOIN runs ON runs.id = run_id WHERE state <> 'open')",
+        ["crux", "aether", "core", "potion"].map(sum).join(" OR ")
+    );
+    tx.row(&sql, [], |row| row.get(0))
+}
+
+fn refusal<T>(result: Result<T>) -> String {
+    let Err(StoreError::Refused(reason)) = result else { panic!("it was not refused") };
+    reason
+}
+
+#[tokio::test]
+async fn a_repeated_request_charges_once_and_a_new_one_is_refused_in_a_run() {
+    let world = World::with(0, 45).await;
+    assert!(world.enter(1, "stable").await.unwrap().is_some());
+    assert!(world.enter(1, "stable").await.unwrap().is_none());
+    assert!(refusal(world.enter(2, "stable").await).contains("only be done in town"));
+    assert_eq!(world.profile().await.aether, 25);
+}
+
+#[tokio::test]
+async fn a_portal_that_cannot_be_paid_for_changes_nothing() {
+    let world = World::with(0, 19).await;
+    let before = world.profile().await;
+    assert_eq!(refusal(world.enter(1, "stable").await), "You need 1 more Aether.");
+    assert_eq!(world.profile().await, before);
+}
+
+#[tokio::test]
+async fn a_run_is_settled_once_and_a_later_refund_leaves_it_standing() {
+    let world = World::with(7, 20).await;
+    let (run, setup) = world.enter(1, "stable").await.unwrap().unwrap();
+    for _ in 0..2 {
+        world.settle(run, world.haul(&setup, 3)).await;
+    }
+    world.refund(run).await;
+    let (report, profile) = (world.take_report().await, world.profile().await);
+    assert_eq!((profile.crux, profile.aether, profile.potions, profile.stash.len()), (57, 5, 2, 3));
+    assert_eq!((report.fate, report.items_gained), (Fate::Extracted, profile.stash));
+}
+
+#[tokio::test]
+async fn a_refund_returns_the_fee_and_the_gear_but_not_what_was_drunk() {
+    let world = World::with(0, 20).await;
+    let prize = world.gear_up(1).await;
+    let before = world.profile().await;
+    let (run, setup) = world.enter(1, "stable").await.unwrap().unwrap();
+    assert!(world.profile().await.worn.is_empty());
+    world.store.call(move |tx| runs::spend_potion(tx, run, Seat(0))).await.unwrap();
+    world.refund(run).await;
+    world.refund(run).await;
+    world.settle(run, world.haul(&setup, 3)).await;
+    let report = world.take_report().await;
+    assert_eq!((report.fate, report.items_gained[0].id), (Fate::Refunded, prize));
+    assert_eq!(world.profile().await, Profile { potions: before.potions - 1, ..before });
+}
+
+#[tokio::test]
+async fn a_death_takes_the_gear_and_a_share_of_the_purse_and_leaves_a_kit() {
+    let world = World::with(50, 0).await;
+    let prize = world.gear_up(2).await;
+    let (run, setup) = world.enter(1, "unstable").await.unwrap().unwrap();
+    let haul = world.haul(&setup, 1);
+    let (fate, left) = (Fate::Died { killer: "Rattler".into() }, [haul.worn.clone(), haul.carried.clone()].concat());
+    world
+        .settle(
+            run,
+            Settlement { fate, left, worn: vec![], carried: vec![], potions: 0, purse_lost_percent: 25, ..haul },
+        )
+        .await;
+    let (report, profile) = (world.take_report().await, world.profile().await);
+    assert_eq!(report.items_lost.iter().map(|item| item.id).collect::<Vec<_>>(), [prize, setup.first_item]);
+    assert_eq!((profile.crux, profile.aether, profile.potions, profile.stash.len()), (75, 5, 1, 1));
+    assert!(profile.worn.len() == 3 && profile.worn.iter().all(|item| item.starter));
+}
+
+#[tokio::test]
+async fn a_full_stash_loses_nothing_and_bars_the_portal_until_it_is_sorted() {
+    let world = World::with(0, 0).await;
+    let spare = ItemId(world.gear_up(42).await.0 + 1);
+    assert_eq!(world.profile().await.stash.len(), 41);
+    assert!(refusal(world.enter(1, "unstable").await).contains("over by 1"));
+    world.ask(2, Request::Lock(spare, true)).await.unwrap();
+    assert!(refusal(world.ask(3, Request::Discard(spare)).await).contains("locked"));
+    world.ask(4, Request::Lock(spare, false)).await.unwrap();
+    world.ask(5, Request::Discard(spare)).await.unwrap();
+    assert!(refusal(world.ask(6, Request::Wear(spare)).await).contains("do not have"));
+    assert!(world.enter(7, "unstable").await.unwrap().is_some());
+}
+
+#[tokio::test]
+async fn names_are_unique_whatever_their_case_and_items_are_their_owners_alone() {
+    let mut world = World::with(0, 0).await;
+    let stashed = ItemId(world.gear_up(2).await.0 + 1);
+    let create =
+        |name: &'static str| world.store.call(move |tx| characters::create(tx, PublicKey([2; 32]), name, "warden", 0));
+    assert!(refusal(create("wREN").await).contains("is taken"));
+    world.hero = create("'--' or 1").await.unwrap();
+    for request in [Request::Wear(stashed), Request::Lock(stashed, true), Request::Discard(stashed)] {
+        assert!(refusal(world.ask(1, request).await).contains("do not have"));
+    }
+}
+
+#[tokio::test]
+async fn the_schema_allows_an_item_one_holder_and_a_slot_one_item() {
+    let world = World::with(0, 0).await;
+    let prize = world.gear_up(1).await;
+    for change in
+        ["run_id = 1", "character_id = NULL", "holder = 'destroyed'", "slot = iif(slot = 'body', 'weapon', 'body')"]
+    {
+        let result =
+            world.store.call(move |tx| tx.run(&format!("UPDATE items SET {change} WHERE id = ?"), [prize.0])).await;
+        assert!(result.unwrap_err().to_string().contains("constraint"), "{change}");
+    }
+}
+
+#[tokio::test]
+async fn a_job_that_fails_or_panics_is_undone_and_its_neighbours_in_the_commit_are_not() {
+    let world = World::with(0, 0).await;
+    let (hero, prize) = (world.hero, world.gear_up(1).await);
+    let pay = move |tx: &Tx, amount| ledger::post(tx, hero, Currency::Crux, amount, "a test");
+    let results = tokio::join!(
+        world.store.call(move |tx| pay(tx, 1)),
+        world.store.call(move |tx| pay(tx, 10).and_then(|()| refuse::<()>("No."))),
+        world.store.call(move |tx| pay(tx, 100).map(|()| -> () { panic!("a bug") })),
+        world.store.call(move |tx| pay(tx, 1000).and_then(|()| items::hand_over(
+            tx,
+            prize,
+            Holder::Stash(hero),
+            Holder::Worn(hero)
+        ))),
+    );
+    assert_eq!([results.0, results.1, results.2, results.3].map(|result| result.is_ok()), [true, false, false, false]);
+    assert_eq!(world.profile().await.crux, 51);
+}
