@@ -190,12 +190,15 @@ fn every_affix_changes_a_fight() {
         table.hero().health -= 20;
         table.summon("rattler");
         table.hold(Controls::NONE, 40);
-        for _ in 0..10 {
+        let mut places = Vec::new();
+        for _ in 0..14 {
             table.hold(Controls::ATTACK | Controls::SOUTH, 3);
             table.hold(Controls::ATTACK, 9);
+            places.extend(table.dungeon.levels[0].enemies.iter().map(|enemy| enemy.thing.position));
         }
         table.hold(Controls::NORTH, 20);
-        format!("{:?} {:?} {}", table.effects, table.dungeon.heroes[0].body.position, table.dungeon.heroes[0].health)
+        let hero = &table.dungeon.heroes[0];
+        format!("{:?} {:?} {} {places:?}", table.effects, hero.body.position, hero.health)
     };
     let plain = fight(Vec::new());
     assert_eq!(plain, fight(Vec::new()));

@@ -104,6 +104,6 @@ impl Treasure {
 
 /// A spot nearby that can be walked to, since it is found by walking.
 fn scatter(spill: Spill, stage: &mut Stage) -> Point {
-    let hop = Angle(stage.loot.below(256) as u8).times(stage.loot.between(TILE / 4, TILE / 2));
+    let hop = Angle(stage.loot.below(256) as u8).times(stage.loot.between(TILE * 3 / 8, TILE * 5 / 8));
     slide(spill.terrain, slide(spill.terrain, spill.from, hop), hop)
 }
