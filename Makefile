@@ -64,16 +64,14 @@ $(SERVERS): server-%: host-tools python-tools
 
 # The host's programs are selected as `make test` selects them, so that nothing is compiled twice.
 smoke: onion guest-tools ## play the zip on the QEMU handheld; CASES picks some of the cases
-ifneq ($(filter online determinism,$(CASES)),)
-	cargo build --workspace --locked --bin blackthorn-server --example world_hash
-endif
+	cargo build --workspace --locked --bins --example world_hash
 ifneq ($(filter determinism,$(CASES)),)
 	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-game --example world_hash
 endif
 	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) $(CASES)
 
-bench: onion guest-tools ## count the instructions in a frame on the QEMU handheld
-	python -m toolchain.qemu.bench
+bench: ## count the instructions in a frame on the QEMU handheld
+	$(MAKE) smoke CASES=bench
 
 screenshots: host-tools ## draw every screen into docs/screenshots/
 	cargo run --release --locked -p blackthorn --example screenshots -- docs/screenshots

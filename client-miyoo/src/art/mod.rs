@@ -3,6 +3,7 @@
 mod sheet;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
@@ -27,10 +28,19 @@ pub struct Frame {
     pub anchor: (i32, i32),
     /// Whether it has no transparent pixel.
     pub opaque: bool,
+    /// The rows from the first that has any pixel to the last.
+    pub inked: Range<i32>,
     pub pixels: Box<[u32]>,
 }
 
 impl Frame {
+    fn new(pixels: Box<[u32]>, width: usize, anchor: (i32, i32)) -> Self {
+        let rows = || pixels.chunks(width).map(|row| row.iter().any(|&pixel| pixel != 0));
+        let inked = rows().position(|inked| inked).unwrap_or(0) as i32
+            ..rows().rposition(|inked| inked).map_or(0, |last| last as i32 + 1);
+        Self { width: width as i32, height: rows().len() as i32, anchor, opaque: !pixels.contains(&0), inked, pixels }
+    }
+
     pub fn row(&self, y: i32) -> &[u32] {
         &self.pixels[(y * self.width) as usize..][..self.width as usize]
     }
@@ -142,7 +152,7 @@ impl Atlas {
             let keys = entry.rows.iter().flat_map(|row| &row.as_bytes()[start..start + width]);
             let pixels: Box<[u32]> = keys.map(|&key| palette.pixel(key)).collect::<Result<_>>()?;
             let anchor = entry.anchor.map_or((width as i32 / 2, height), |(x, y)| (x.into(), y.into()));
-            self.frames.push(Frame { width: width as i32, height, anchor, opaque: !pixels.contains(&0), pixels });
+            self.frames.push(Frame::new(pixels, width, anchor));
         }
         self.sprites.insert(
             entry.name.into(),

@@ -77,13 +77,22 @@ impl PageFormat {
             let (middle, rest) = rest.split_at_mut(row.len());
             margin.fill(black);
             if self.rotated {
-                middle.iter_mut().zip(row.iter().rev()).for_each(|(target, &pixel)| *target = convert(pixel));
+                turn(middle, row, &convert);
             } else {
                 middle.iter_mut().zip(row).for_each(|(target, &pixel)| *target = convert(pixel));
             }
             rest.fill(black);
         });
         lines.for_each(|line| line.fill(black));
+    }
+}
+
+/// Writes `row` backwards, in blocks whose fixed length lets the compiler unroll them.
+#[inline(never)]
+fn turn<P>(line: &mut [P], row: &Row, convert: impl Fn(u32) -> P) {
+    const BLOCK: usize = 16;
+    for (target, source) in line.as_chunks_mut::<BLOCK>().0.iter_mut().zip(row.as_chunks::<BLOCK>().0.iter().rev()) {
+        target.iter_mut().zip(source.iter().rev()).for_each(|(target, &pixel)| *target = convert(pixel));
     }
 }
 

@@ -1,14 +1,13 @@
 //! Lights the world, through a map with one cell for each 2×2 pixels. The map is aligned to the tiles in view.
 
-use super::pixels::illuminate;
-use crate::art::GLOWING;
+use super::passes::illuminate;
 use crate::scene::{Light, TILE_PIXELS, VIEW, VIEW_TILES, World};
 
 const CELLS_A_TILE: usize = TILE_PIXELS as usize / 2;
 const COLUMNS: usize = VIEW_TILES.0 * CELLS_A_TILE;
 const WIDTH: usize = VIEW.0 as usize;
-/// The light that leaves art as it was drawn.
-const NEUTRAL: u32 = 0x808080;
+/// Where 128 leaves art as it was drawn. Any more, and a hero beside a torch is bleached white.
+const BRIGHTEST: u16 = 176;
 
 /// A light, ready to be added a row at a time.
 struct Lamp {
@@ -67,26 +66,29 @@ impl Lighting {
         self.lamps.clear();
         self.lamps.extend(world.lights.iter().map(|light| Lamp::new(light, origin)));
 
-        let (mut cells, mut light) = ([[0; 2]; COLUMNS], [0; WIDTH]);
+        let mut cells = [[0; COLUMNS]; 3];
         for (y, row) in (top..).zip(pixels.as_chunks_mut::<WIDTH>().0) {
             if y == top || y % 2 == 0 {
                 self.gather(y / 2, world, ambient, &mut cells);
             }
-            for ((light, &cell), &pixel) in light.iter_mut().zip(&cells.as_flattened()[left..]).zip(row.iter()) {
-                *light = if pixel & GLOWING == 0 { cell } else { NEUTRAL };
-            }
-            illuminate(row, &light);
+            let in_view = |plane: usize| {
+                bytemuck::cast_slice(&cells[plane])[left..]
+                    .first_chunk()
+                    .expect("the map is a tile wider than the view")
+            };
+            illuminate(row, [2, 1, 0].map(in_view));
         }
     }
 
-    /// One row of the map, with each cell twice.
-    fn gather(&self, row: usize, world: &World, ambient: [u8; 3], cells: &mut [[u32; 2]; COLUMNS]) {
+    /// One row of the map, as red, green and blue, with each cell's level in both of its bytes.
+    fn gather(&self, row: usize, world: &World, ambient: [u8; 3], cells: &mut [[u16; COLUMNS]; 3]) {
         let mut planes = ambient.map(|level| [u16::from(level); COLUMNS]);
         self.lamps.iter().for_each(|lamp| lamp.shine(row as i32, &mut planes));
         let clarity = clarity(row, world);
-        for (column, cell) in cells.iter_mut().enumerate() {
-            let channel = |plane: usize| u32::from(planes[plane][column].min(255).wrapping_mul(clarity[column]) >> 8);
-            *cell = [channel(0) << 16 | channel(1) << 8 | channel(2); 2];
+        for (cells, plane) in cells.iter_mut().zip(&planes) {
+            for ((cell, light), clarity) in cells.iter_mut().zip(plane).zip(&clarity) {
+                *cell = ((*light).min(BRIGHTEST).wrapping_mul(*clarity) >> 8) * 0x0101;
+            }
         }
     }
 }

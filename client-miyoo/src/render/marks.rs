@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::pixels::{Canvas, tint};
 use crate::art::{Atlas, Frame};
-use crate::scene::{Colour, Mark, Rect, Scene};
+use crate::scene::{Colour, Mark, Rect, Scene, WIDTH};
 
 const TEXT_SHADOW: Colour = 0x0f0b1a;
 /// The side of a border's corner, in pixels of the art.
@@ -35,17 +35,27 @@ pub(super) fn draw(canvas: &mut Canvas, scene: &Scene, atlas: &Atlas) {
 
 #[inline]
 fn picture(canvas: &mut Canvas, frame: &Frame, x: i32, y: i32, scale: i32, paint: impl Fn(u32) -> u32) {
-    let columns = x..x + frame.width * scale;
-    let fits = scale == 2 && columns.start >= 0 && columns.end <= canvas.width;
-    for row in canvas.clip(y..y + frame.height * scale) {
-        if fits {
-            let pairs = canvas.span(row, columns.clone()).as_chunks_mut::<2>().0;
-            for (pair, &pixel) in pairs.iter_mut().zip(frame.row((row - y) >> 1)).filter(|(_, pixel)| **pixel != 0) {
-                *pair = [paint(pixel); 2];
-            }
-        } else {
-            for (column, &pixel) in (0..).zip(frame.row((row - y) / scale)).filter(|(_, pixel)| **pixel != 0) {
-                canvas.span(row, x + column * scale..x + (column + 1) * scale).fill(paint(pixel));
+    let rows = canvas.clip(y + frame.inked.start * scale..y + frame.inked.end * scale);
+    if scale == 2 && y % 2 == 0 && x >= 0 && x + 2 * frame.width <= canvas.width {
+        return doubled(canvas, frame, x, y, rows, paint);
+    }
+    for row in rows {
+        for (column, &pixel) in (0..).zip(frame.row((row - y) / scale)).filter(|(_, pixel)| **pixel != 0) {
+            canvas.span(row, x + column * scale..x + (column + 1) * scale).fill(paint(pixel));
+        }
+    }
+}
+
+/// The usual case, two rows at a time: twice the size, on even rows, and within the sides.
+#[inline]
+fn doubled(canvas: &mut Canvas, frame: &Frame, x: i32, y: i32, rows: Range<i32>, paint: impl Fn(u32) -> u32) {
+    let band = canvas.pixels.as_chunks_mut::<{ WIDTH as usize }>().0.as_chunks_mut::<2>().0;
+    for row in rows.start / 2..rows.end / 2 {
+        let [upper, lower] =
+            band[(row - canvas.rows.start / 2) as usize].each_mut().map(|row| row[x as usize..].as_chunks_mut::<2>().0);
+        for ((upper, lower), &pixel) in upper.iter_mut().zip(lower).zip(frame.row(row - y / 2)) {
+            if pixel != 0 {
+                (*upper, *lower) = ([paint(pixel); 2], [paint(pixel); 2]);
             }
         }
     }

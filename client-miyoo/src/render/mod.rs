@@ -5,6 +5,8 @@
 
 mod light;
 mod marks;
+#[cfg_attr(neon, path = "neon.rs")]
+mod passes;
 mod pixels;
 mod stamps;
 mod warning;
@@ -96,10 +98,8 @@ impl Picture<'_> {
 
     fn compose(&mut self, band: usize) {
         let top = band * BAND_ROWS;
-        let sources = self.world.chunks_exact(VIEW.0 as usize).skip(top / 2);
-        for ([upper, lower], source) in self.band.as_chunks_mut::<2>().0.iter_mut().zip(sources) {
-            pixels::double(upper, source);
-            *lower = *upper;
+        for (rows, source) in self.band.as_chunks_mut().0.iter_mut().zip(&self.world.as_chunks().0[top / 2..]) {
+            passes::double(rows, source);
         }
         let mut canvas =
             Canvas { pixels: self.band.as_flattened_mut(), width: WIDTH, rows: top as i32..(top + BAND_ROWS) as i32 };

@@ -30,7 +30,8 @@ impl Canvas<'_> {
 #[inline]
 pub(super) fn overlay<'a>(target: &mut [u32], source: impl Iterator<Item = &'a u32>) {
     for (target, &source) in target.iter_mut().zip(source) {
-        *target = if source == 0 { *target } else { source };
+        // A mask, because a choice becomes a conditional load, which NEON does not have.
+        *target = source | (*target & u32::from(source == 0).wrapping_neg());
     }
 }
 
@@ -55,24 +56,9 @@ pub(super) fn tint(target: &mut [u32], colour: Colour, quarters: u32) {
     target.iter_mut().for_each(|pixel| *pixel = (*pixel >> 2 & 0x3f3f3f) * (4 - quarters) + dye);
 }
 
-/// Scales each channel by the same channel of `light`, where 128 leaves it as it is.
-pub(super) fn illuminate(target: &mut [u32], light: &[u32]) {
-    let (target, light): (&mut [u8], &[u8]) = (bytemuck::cast_slice_mut(target), bytemuck::cast_slice(light));
-    for (channel, &light) in target.iter_mut().zip(light) {
-        *channel = ((u16::from(*channel) * u16::from(light)) >> 7).min(255) as u8;
-    }
-}
-
 /// Scales every channel by `level` out of 256.
 pub(super) fn dim(target: &mut [u32], level: u8) {
     for channel in bytemuck::cast_slice_mut::<u32, u8>(target) {
         *channel = ((u16::from(*channel) * u16::from(level)) >> 8) as u8;
-    }
-}
-
-/// Writes each pixel of `source` twice.
-pub(super) fn double(target: &mut [u32], source: &[u32]) {
-    for (pair, &pixel) in target.as_chunks_mut::<2>().0.iter_mut().zip(source) {
-        *pair = [pixel; 2];
     }
 }

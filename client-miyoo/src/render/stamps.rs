@@ -1,5 +1,7 @@
 //! Draws the world's stamps, unlit.
 
+use std::ops::Range;
+
 use super::pixels::{Canvas, darken, overlay, silhouette};
 use super::warning;
 use crate::art::{Atlas, Frame, GLOWING};
@@ -51,7 +53,7 @@ fn draw_one(canvas: &mut Canvas, world: &World, index: usize, atlas: &Atlas) {
 /// Most tiles are whole and opaque, and a row of known length is copied in a few instructions.
 fn tile(canvas: &mut Canvas, frame: &Frame, x: i32, y: i32) {
     const SIDE: usize = TILE_PIXELS as usize;
-    let rows = canvas.clip(y..y + frame.height);
+    let rows = canvas.clip(y + frame.inked.start..y + frame.inked.end);
     if frame.width != TILE_PIXELS || x < 0 || x + TILE_PIXELS > canvas.width || rows.is_empty() {
         return sprite(canvas, frame, x, y, Style::default());
     }
@@ -61,7 +63,7 @@ fn tile(canvas: &mut Canvas, frame: &Frame, x: i32, y: i32) {
     if frame.opaque {
         pairs.for_each(|(target, source)| *target = *source);
     } else {
-        pairs.for_each(|(target, source)| overlay(target, source.iter()));
+        pairs.for_each(|(target, &source)| overlay(target, source.iter()));
     }
 }
 
@@ -71,7 +73,9 @@ fn sprite(canvas: &mut Canvas, frame: &Frame, x: i32, y: i32, style: Style) {
         return;
     }
     let columns = if style.mirrored { frame.width - right..frame.width - left } else { left..right };
-    for row in canvas.clip(y..y + frame.height) {
+    let Range { start, end } = frame.inked;
+    let inked = if style.upside_down { frame.height - end..frame.height - start } else { start..end };
+    for row in canvas.clip(y + inked.start..y + inked.end) {
         let source = frame.row(if style.upside_down { y + frame.height - 1 - row } else { row - y });
         let source = &source[columns.start as usize..columns.end as usize];
         let target = canvas.span(row, x + left..x + right);

@@ -1,85 +1,104 @@
 //! The red mark on the floor where a blow will land. Every shape is convex, so each row of it is one span.
 
-use std::f32::consts::TAU;
 use std::ops::Range;
 
 use protocol::{Angle, PIXEL, Shape};
 
 use super::pixels::{Canvas, tint};
 use crate::art::GLOWING;
+use crate::scene::VIEW;
 
 const EDGE: u32 = GLOWING | 0xff6a4a;
 const FILL: u32 = 0xd82828;
 
-/// A disc cut by straight edges, about the origin. Each edge keeps the points with `a * x + b * y <= c`.
+/// The parts of a pixel in which edges are kept.
+const FINE: f32 = 256.0;
+
+/// A straight edge, as its `x` at `y = 0` and what each row adds, in [`FINE`] parts of a pixel.
+#[derive(Clone, Copy)]
+struct Edge(i32, i32);
+
+/// A disc cut by straight edges, about the origin.
 struct Outline {
     radius: f32,
-    edges: [(f32, f32, f32); 4],
+    /// The edges that it lies east of, and west of.
+    west: [Edge; 2],
+    east: [Edge; 2],
 }
 
 impl Outline {
     /// `grown` is how much of its reach the shape has, and `inset` is taken off all round, in pixels.
     fn new(shape: Shape, angle: Angle, grown: f32, inset: f32) -> Self {
-        let pixels = |length: i32| length as f32 / PIXEL as f32;
-        let facing = |steps: i32, distance: f32| {
-            let (sin, cos) = (f32::from(angle.turned(steps).0) * TAU / 256.0).sin_cos();
-            (cos, sin, distance - inset)
+        let mut outline = Self { radius: 0.0, west: [Edge(i32::MIN, 0); 2], east: [Edge(i32::MAX, 0); 2] };
+        // Keeps the points no further than `distance` in a direction, as the first or the second edge on its side.
+        let mut cut = |which: usize, steps: i32, distance: f32| {
+            let way = angle.turned(steps).times(1 << 14);
+            // A level edge is tilted a hair, so that it has a side.
+            let across = if way.x == 0 { 8 * way.y.signum() } else { way.x } as f32;
+            let slope = -way.y as f32 / across * FINE;
+            let edge = Edge(((distance - inset) * (1 << 14) as f32 / across * FINE + slope / 2.0) as i32, slope as i32);
+            *if across > 0.0 { &mut outline.east[which] } else { &mut outline.west[which] } = edge;
         };
-        let open = (0.0, 0.0, 1.0);
-        match shape {
-            Shape::Circle { radius } => Self { radius: pixels(radius) * grown - inset, edges: [open; 4] },
+        let radius = match shape {
+            Shape::Circle { radius } => pixels(radius) * grown - inset,
             Shape::Cone { radius, spread } => {
                 let side = i32::from(spread.min(64)) + 64;
-                Self {
-                    radius: pixels(radius) * grown - inset,
-                    edges: [facing(side, 0.0), facing(-side, 0.0), open, open],
-                }
+                cut(0, side, 0.0);
+                cut(1, -side, 0.0);
+                pixels(radius) * grown - inset
             }
             Shape::Lane { length, radius } => {
-                let (length, radius) = (pixels(length), pixels(radius));
-                let edges = [facing(0, length * grown), facing(128, 0.0), facing(64, radius), facing(-64, radius)];
-                Self { radius: length + radius, edges }
+                cut(0, 0, pixels(length) * grown);
+                cut(0, 128, 0.0);
+                cut(1, 64, pixels(radius));
+                cut(1, -64, pixels(radius));
+                pixels(length) + pixels(radius)
             }
-        }
+        };
+        Self { radius: radius.max(0.0), ..outline }
     }
 
-    fn span(&self, y: f32) -> Option<Range<i32>> {
-        if y.abs() >= self.radius {
-            return None;
-        }
-        let half = (self.radius * self.radius - y * y).sqrt();
-        let (mut left, mut right) = (-half, half);
-        for (a, b, c) in self.edges {
-            let room = c - b * y;
-            if a > 1e-4 && room < a * right {
-                right = room / a;
-            } else if a < -1e-4 && room < a * left {
-                left = room / a;
-            } else if a.abs() <= 1e-4 && room < 0.0 {
-                return None;
-            }
-        }
-        // Rounded by a cast, which only works from above zero: `round` is a library call on ARMv7.
-        let nearest = |x: f32| (x + 4096.5) as i32 - 4096;
-        (left < right).then(|| nearest(left)..nearest(right))
+    /// The pixels of row `y` whose middles are inside. It may be empty or reversed.
+    #[inline]
+    fn span(&self, y: i32) -> Range<i32> {
+        let middle = y as f32 + 0.5;
+        // The root of a negative number is cast to 0.
+        let half = ((self.radius * self.radius - middle * middle).sqrt() * FINE) as i32;
+        let at = |Edge(x, slope): Edge| x.wrapping_add(slope.wrapping_mul(y));
+        let nearest = |x: i32| x.wrapping_add(FINE as i32 / 2) >> 8;
+        nearest(self.west.map(at).into_iter().fold(-half, i32::max))
+            ..nearest(self.east.map(at).into_iter().fold(half, i32::min))
     }
+}
+
+/// No more than the screen is wide.
+fn pixels(length: i32) -> f32 {
+    (length / PIXEL).clamp(0, VIEW.0) as f32 + (length % PIXEL) as f32 / PIXEL as f32
+}
+
+/// The rows that a shape can touch, about its origin.
+fn rows(shape: Shape, angle: Angle) -> Range<i32> {
+    let (radius, far) = match shape {
+        Shape::Circle { radius } | Shape::Cone { radius, .. } => (radius, 0),
+        Shape::Lane { length, radius } => (radius, angle.times(pixels(length) as i32).y),
+    };
+    far.min(0) - pixels(radius) as i32 - 2..far.max(0) + pixels(radius) as i32 + 2
 }
 
 pub(super) fn draw(canvas: &mut Canvas, (x, y): (i32, i32), shape: Shape, angle: Angle, progress: f32) {
     let [outer, inner, filled] =
         [(1.0, 0.0), (1.0, 1.0), (progress, 1.0)].map(|(grown, inset)| Outline::new(shape, angle, grown, inset));
-    let reach = outer.radius.clamp(0.0, 1024.0) as i32 + 1;
-    let placed = |span: Range<i32>| x + span.start..x + span.end;
-    for row in canvas.clip(y - reach..y + reach) {
-        let height = (row - y) as f32 + 0.5;
-        let Some(whole) = outer.span(height) else { continue };
-        let within = inner.span(height).unwrap_or(whole.end..whole.end);
+    let (rows, placed) = (rows(shape, angle), |span: Range<i32>| x + span.start..x + span.end);
+    for row in canvas.clip(y + rows.start..y + rows.end) {
+        let whole = outer.span(row - y);
+        if whole.is_empty() {
+            continue;
+        }
+        let within = Some(inner.span(row - y)).filter(|span| !span.is_empty()).unwrap_or(whole.end..whole.end);
         canvas.span(row, placed(whole.start..within.start)).fill(EDGE);
         canvas.span(row, placed(within.end..whole.end)).fill(EDGE);
         tint(canvas.span(row, placed(within)), FILL, 1);
-        if let Some(filled) = filled.span(height) {
-            tint(canvas.span(row, placed(filled)), FILL, 2);
-        }
+        tint(canvas.span(row, placed(filled.span(row - y))), FILL, 2);
     }
 }
 
@@ -101,12 +120,12 @@ mod tests {
         {
             let mut pixels = [0; 64 * 64];
             draw(&mut Canvas { pixels: &mut pixels, width: 64, rows: 0..64 }, (32, 32), shape, angle, 0.5);
-            let hurts = |index: usize| {
-                let point = Point::new((index as i32 % 64 - 32) * PIXEL + 8, (index as i32 / 64 - 32) * PIXEL + 8);
-                shape.touches(Point::default(), angle, point, 0)
-            };
-            let wrong = (0..pixels.len()).filter(|&index| hurts(index) != (pixels[index] != 0)).count();
-            assert!(wrong < 30, "{shape:?} at {angle:?} has {wrong} pixels wrong");
+            for (index, pixel) in (0..).zip(pixels) {
+                let corner = Point::new((index % 64 - 32) * PIXEL, (index / 64 - 32) * PIXEL);
+                let corners = [(0, 0), (PIXEL, 0), (0, PIXEL), (PIXEL, PIXEL)].map(|(x, y)| corner + Point::new(x, y));
+                let hurts = corners.map(|point| shape.touches(Point::default(), angle, point, 0));
+                assert!(hurts.contains(&(pixel != 0)), "{shape:?} at {angle:?} is wrong at {corner:?}");
+            }
         }
     }
 }
