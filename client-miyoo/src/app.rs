@@ -252,7 +252,10 @@ impl App {
         let top = self.screens.len() - 1;
         match self.screens[top].update(context) {
             Step::Stay => return,
-            Step::Open(screen) => self.screens.push(screen),
+            Step::Open(screen) => {
+                context.toasts.clear();
+                self.screens.push(screen);
+            }
             Step::Close => self.screens.truncate(top.max(1)),
             Step::Quit => self.has_quit = true,
         }
@@ -290,9 +293,9 @@ impl App {
         }
         top.draw(ui, context);
         if let Some(reason) = &context.session.outage {
-            screens::draw_outage(ui, reason);
+            screens::draw_outage(ui, Some(reason.as_str()).filter(|_| self.screens.len() == 1));
         }
-        context.toasts.draw(ui, top.toast_line());
+        context.toasts.draw(ui, top.name() == Name::Dungeon);
     }
 }
 

@@ -77,7 +77,7 @@ impl Effects {
             self.sparks.push(Spark {
                 position: [x as f32, y as f32, 8.0],
                 velocity: [way.x as f32, way.y as f32 * 0.7, self.chance.i32(20..90) as f32],
-                colour: colours[self.chance.usize(..colours.len())],
+                colour: colours[usize::from(self.chance.u8(..)) % colours.len()],
                 left_ms: self.chance.u32(220..520),
             });
         }
@@ -96,7 +96,13 @@ impl Effects {
         } else if self.numbers.len() == MOST_NUMBERS {
             self.numbers.remove(0);
         }
-        number.at.0 += self.chance.i32(-5..=5);
+        // Numbers that start together in one place stand on each other's shoulders.
+        let is_in_the_way = |(other, age): &(Number, u32), (x, y): (i32, i32)| {
+            *age < NUMBER_MS / 4 && (other.at.0 - x).abs() < 16 && (other.at.1 - y).abs() < 9
+        };
+        while self.numbers.iter().any(|other| is_in_the_way(other, number.at)) {
+            number.at.1 -= 3;
+        }
         self.numbers.push((number, 0));
     }
 

@@ -31,7 +31,7 @@ pub(super) struct Hero {
     unannounced: Option<Move>,
     /// What the last correction moved the body by, and for how much longer that is being hidden.
     error: (Point, u32),
-    is_leaving: bool,
+    pub is_leaving: bool,
     position: Point,
     angle: Angle,
     pose: Pose,

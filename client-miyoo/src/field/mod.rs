@@ -64,6 +64,11 @@ impl Field {
         self.hero.body()
     }
 
+    /// Whether the hero has died or is vanishing through an exit.
+    pub fn is_leaving(&self) -> bool {
+        self.hero.is_leaving
+    }
+
     /// The round trip to the server, in ticks.
     pub fn unanswered(&self) -> usize {
         self.hero.unanswered()

@@ -35,9 +35,15 @@ impl Screen for Connecting {
     }
 }
 
-/// Over any screen, while the connection is being made again.
-pub fn draw_outage(ui: &mut Painter, reason: &str) {
+/// Over any screen, while the connection is being made again. With no `reason` it keeps out of a menu's way.
+pub fn draw_outage(ui: &mut Painter, reason: Option<&str>) {
     const WIDTH: i32 = 520;
+    let Some(reason) = reason else {
+        let plate = Rect::centred(6, 200, 38);
+        ui.border(plate, "ui.focus");
+        ui.labelled(plate.middle(), plate.y + 12, "icon.link", Pen::of(GOLD).centred(), "Reconnecting");
+        return;
+    };
     let height = ui.height(reason, WIDTH - 2 * PADDING) + LINE + 2 * PADDING + 8;
     let inside = ui.panel(Rect::centred(96, WIDTH, height));
     ui.labelled(inside.x, inside.y + 4, "icon.link", Pen::of(GOLD), "Reconnecting");

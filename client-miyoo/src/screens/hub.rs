@@ -8,7 +8,7 @@ use super::stash::Stash;
 use super::talk::Talk;
 use super::{Context, Name, Screen, Step, prompt};
 use crate::button::Button;
-use crate::scene::WIDTH;
+use crate::scene::{Rect, WIDTH};
 use crate::ui::colour::{CREAM, GOLD};
 use crate::ui::{Painter, Pen, hints, purse};
 
@@ -54,11 +54,19 @@ impl Screen for Hub {
         let Some(profile) = &context.session.profile else { return };
         purse::plate(ui, profile);
         if self.age_ms < WELCOME_MS {
-            ui.text(WIDTH / 2, 52, Pen::of(CREAM).large().centred(), &context.session.replica.zone().name);
+            let name = &context.session.replica.zone().name;
+            let plate = Rect::new(WIDTH - 32 - ui.width(name), 8, ui.width(name) + 24, 34);
+            ui.border(plate, "ui.inset");
+            ui.text(plate.x + 12, plate.y + 10, Pen::of(CREAM), name);
         }
         let is_new = profile.character.level == 1 && profile.experience.0 == 0;
         if !prompt::draw_at_hand(ui, context, Button::A) && is_new {
-            prompt::draw(ui, hints::BAR.y - 48, (Button::Up, "Walk north to the"), ("Portal", GOLD));
+            prompt::draw(
+                ui,
+                prompt::Spot::Corner(hints::BAR.y - 46),
+                (Button::Up, "Walk north to the"),
+                ("Portal", GOLD),
+            );
         }
         hints::bar(ui, &[(Button::Up, "Walk"), (Button::A, "Use"), (Button::Select, "Gear"), (Button::Start, "Menu")]);
     }

@@ -43,7 +43,7 @@ impl Screen for Portals {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
         purse::plate(ui, profile);
-        ui.text(WIDTH - 12, 17, Pen::of(CREAM).right(), "Choose a portal");
+        ui.text(WIDTH - 12, 18, Pen::of(CREAM).right(), "Choose a portal");
         for (index, column, _) in self.0.cells(profile.portals.len(), 1) {
             draw_card(
                 ui,

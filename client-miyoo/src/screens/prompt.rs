@@ -10,7 +10,7 @@ use crate::ui::hints::{self, Hint};
 use crate::ui::{Painter, Pen};
 
 /// The top of a prompt: under the hero, and clear of what is being used.
-pub(super) const PROMPT_Y: i32 = 318;
+pub(super) const PROMPT_Y: i32 = 308;
 
 /// The controls of those `bindings` whose button is held.
 pub(super) fn held(pad: &Pad, bindings: &[(Button, Controls)]) -> Controls {
@@ -22,13 +22,24 @@ pub(super) fn walking(pad: &Pad) -> Controls {
     held(pad, &[(Up, To::NORTH), (Down, To::SOUTH), (Left, To::WEST), (Right, To::EAST)])
 }
 
+/// Where a prompt lies.
+#[derive(Clone, Copy)]
+pub(super) enum Spot {
+    UnderTheHero,
+    /// At the bottom left, out of a fight's way, with its top here.
+    Corner(i32),
+}
+
 /// A button and what it would do, and to what, on a plate.
-pub(super) fn draw(ui: &mut Painter, y: i32, hint: Hint, object: (&str, Colour)) {
-    let width = hints::width(ui, hint) + if object.0.is_empty() { 0 } else { ui.width(object.0) + 10 };
-    let plate = Rect::new(((WIDTH - width) / 2 - 12) & !1, y, width + 24, 36);
-    ui.border(plate, "ui.inset");
-    let end = hints::hint(ui, plate.x + 12, y + 11, hint, Pen::of(WHITE));
-    ui.text(end + 10, y + 11, Pen::of(object.1), object.0);
+pub(super) fn draw(ui: &mut Painter, spot: Spot, hint: Hint, object: (&str, Colour)) {
+    let width = hints::width(ui, hint) + 24 + if object.0.is_empty() { 0 } else { ui.width(object.0) + 10 };
+    let (plate, art) = match spot {
+        Spot::UnderTheHero => (Rect::new(((WIDTH - width) / 2) & !1, PROMPT_Y, width, 38), "ui.inset"),
+        Spot::Corner(y) => (Rect::new(8, y, width, 38), "ui.focus"),
+    };
+    ui.border(plate, art);
+    let end = hints::hint(ui, plate.x + 12, plate.y + 12, hint, Pen::of(WHITE));
+    ui.text(end + 10, plate.y + 12, Pen::of(object.1), object.0);
 }
 
 /// Returns whether anything is at hand.
@@ -36,7 +47,7 @@ pub(super) fn draw_at_hand(ui: &mut Painter, context: &Context, button: Button) 
     let Some((thing, figure)) = context.session.replica.at_hand(context.field.body().position) else { return false };
     let colour = if let Role::Loot(rarity) = figure.role { colour::of(rarity) } else { GOLD };
     let verb = figure.usable.as_ref().map_or("", |(verb, _)| verb);
-    draw(ui, PROMPT_Y, (button, verb), (&figure.name, colour));
+    draw(ui, Spot::UnderTheHero, (button, verb), (&figure.name, colour));
     let (x, y) = context.field.on_screen(thing.position);
     ui.text(x + 2, y - 62 + (ui.now / 250 % 2 * 2) as i32, Pen::of(colour).centred(), '▼');
     true

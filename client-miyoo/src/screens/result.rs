@@ -9,7 +9,7 @@ use crate::scene::{Colour, Rect};
 use crate::session::Phase;
 use crate::ui::colour::{self, AETHER, ASH, CORAL, CREAM, LIME, SILVER, SKY};
 use crate::ui::item::{self, PITCH};
-use crate::ui::{Clock, Grid, LINE, Painter, Pen, hints, purse};
+use crate::ui::{Clock, Grid, Painter, Pen, hints, purse};
 
 const COLUMNS: usize = 12;
 const ROWS: usize = 2;
@@ -24,11 +24,12 @@ impl Outcome {
 
     fn draw_items(&self, ui: &mut Painter, area: Rect, items: &[ItemCard]) {
         let left = area.middle() - items.len().min(COLUMNS) as i32 * PITCH / 2 + 2;
-        let top = area.y + if items.len() > COLUMNS { 0 } else { PITCH / 4 * 2 - 10 };
+        let top = area.y + if items.len() > COLUMNS { 0 } else { PITCH / 2 };
         for (cell, column, row) in self.0.cells(items.len(), ROWS) {
             item::slot(ui, (left + column * PITCH, top + row * PITCH), items.get(cell), None, cell == self.0.cursor);
         }
-        let (line, pen) = (area.bottom() - LINE + 4, |colour| Pen::of(colour).centred());
+        let (line, pen) =
+            (top + items.len().div_ceil(COLUMNS).min(ROWS) as i32 * PITCH + 6, |colour| Pen::of(colour).centred());
         match items.get(self.0.cursor) {
             Some(item) => ui.text(area.middle(), line, pen(colour::of(item.rarity)), &item.name),
             None => ui.text(area.middle(), area.y + 40, pen(ASH), "No items"),

@@ -11,7 +11,7 @@ use crate::field::Field;
 use crate::network::Target;
 use crate::saves::Saves;
 use crate::session::Session;
-use crate::ui::{Painter, Toasts, hints};
+use crate::ui::{Painter, Toasts};
 
 /// As scripts know them. Names are only ever added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
@@ -118,11 +118,6 @@ pub trait Screen {
     /// Whether an on-screen keyboard is open.
     fn is_typing(&self) -> bool {
         false
-    }
-
-    /// Where toasts pile up from.
-    fn toast_line(&self) -> i32 {
-        hints::BAR.y - 6
     }
 
     /// Whether an offline run stands still while this screen, or one opened from it, is up.

@@ -77,7 +77,7 @@ impl Screen for Title {
         ui.picture(70, 24, "title.logo");
         let width = self.choices.iter().map(|(label, _)| ui.width(label)).max().unwrap_or(0) + 2 * PADDING + 50;
         let height = self.choices.len() as i32 * ROW + 2 * PADDING;
-        let inside = ui.panel(Rect::new(12, hints::BAR.y - 10 - height, width, height));
+        let inside = ui.panel(Rect::centred(hints::BAR.y - 10 - height, width, height));
         for (index, (label, _)) in self.choices.iter().enumerate() {
             self.list.line(ui, inside, index, label);
         }

@@ -93,7 +93,7 @@ impl Painter<'_> {
 
     pub fn frame(&mut self, x: i32, y: i32, frame: FrameId, scale: i32) -> Rect {
         let art = self.atlas.frame(frame);
-        let rect = Rect::new(x, y, art.width * scale, art.height * scale);
+        let rect = Rect::new(x, y & !1, art.width * scale, art.height * scale);
         self.mark(rect, Mark::Picture { frame, scale });
         rect
     }
@@ -169,7 +169,7 @@ impl Painter<'_> {
     fn set(&mut self, x: i32, y: i32, Pen { colour, scale, halves }: Pen, text: Range<usize>) -> Rect {
         let width = self.atlas.text_width(self.scene.text(&text)) * scale;
         // The shadow makes it a row taller than its letters.
-        let rect = Rect::new((x - width * halves / 2) & !1, y, width, (LETTER_HEIGHT + 1) * scale);
+        let rect = Rect::new((x - width * halves / 2) & !1, y & !1, width, (LETTER_HEIGHT + 1) * scale);
         self.mark(rect, Mark::Text { text, colour, scale });
         rect
     }

@@ -49,7 +49,7 @@ pub fn of(profile: &Profile) -> impl Iterator<Item = (Currency, u64)> + use<> {
 pub fn plate(ui: &mut Painter, profile: &Profile) {
     let under = ui.scene.marks.len();
     ui.border(Rect::new(8, 8, 0, 34), "ui.inset");
-    ui.scene.marks[under].0.width = row(ui, 20, 17, of(profile)) + 4;
+    ui.scene.marks[under].0.width = row(ui, 20, 18, of(profile)) + 4;
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::colour::{CORAL, CREAM};
-use super::{Painter, Pen};
+use super::{Painter, Pen, hints};
 use crate::scene::{Colour, Rect, WIDTH};
 
 const MOST: usize = 3;
@@ -37,14 +37,20 @@ impl Toasts {
         self.0.retain(|toast| toast.left_ms > 0);
     }
 
-    /// Upwards from `bottom`, with the newest lowest.
-    pub fn draw(&self, ui: &mut Painter, mut bottom: i32) {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Upwards from the hints, with the newest lowest. In a fight they keep to the left `corner`.
+    pub fn draw(&self, ui: &mut Painter, corner: bool) {
+        let (mut bottom, room) = if corner { (hints::BAR.y - 16, 390) } else { (hints::BAR.y - 6, WIDTH - 64) };
         for Toast { text, colour, .. } in self.0.iter().rev() {
-            let width = ui.width(text).min(WIDTH - 64);
+            let width = ui.width(text).min(room);
             let height = ui.height(text, width) + 10;
             let strip = Rect::centred(bottom - height, width + 24, height);
+            let strip = Rect { x: if corner { 8 } else { strip.x }, ..strip };
             ui.border(strip, "ui.inset");
-            ui.paragraph(Rect::centred(strip.y + 8, width, height), Pen::of(*colour).centred(), text);
+            ui.paragraph(Rect::new(strip.x + 12, strip.y + 8, width, height), Pen::of(*colour).centred(), text);
             bottom = strip.y - 2;
         }
     }

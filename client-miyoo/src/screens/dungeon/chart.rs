@@ -1,6 +1,6 @@
 //! The explored map from above, for the minimap and the map screen.
 
-use protocol::{Angle, Point, Pose, Replica, Role, Sight, TILE, Tile};
+use protocol::{Point, Pose, Replica, Role, Sight, TILE, Tile};
 
 use crate::scene::{Colour, Rect};
 use crate::screens::Context;
@@ -65,14 +65,17 @@ impl Chart {
     }
 
     pub fn draw_icons(&self, ui: &mut Painter, context: &Context) {
-        let body = context.field.body();
-        let icons = chests(context)
-            .map(|chest| (chest, "icon.chest", 0))
-            .chain(exits(context).map(|exit| (exit, "icon.exit", 0)));
-        for (point, art, frame) in icons.chain([(body.position, "icon.arrow", arrow_frame(body.facing))]) {
-            if let Some((x, y)) = self.place(point) {
-                ui.frame(x - 9, y - 9, ui.atlas.sprite(art).nth(frame), 2);
-            }
+        let icons =
+            chests(context).map(|chest| (chest, "icon.chest")).chain(exits(context).map(|exit| (exit, "icon.exit")));
+        for ((x, y), art) in icons.filter_map(|(point, art)| Some((self.place(point)?, art))) {
+            ui.picture(x - 9, y - 9, art);
+        }
+        let replica = &context.session.replica;
+        let me = replica
+            .thing(replica.status().me)
+            .and_then(|me| Some((self.place(me.position)?, replica.figure(me.figure)?)));
+        if let Some(((x, y), figure)) = me {
+            ui.portrait(x, y + 4, &figure.art, "idle", 2);
         }
     }
 
@@ -84,11 +87,6 @@ impl Chart {
         let (x, y) = (along(point.x, self.first.x, self.area.width)?, along(point.y, self.first.y, self.area.height)?);
         Some((self.area.x + x, self.area.y + y))
     }
-}
-
-/// The frame of `icon.arrow` that points nearest to `angle`.
-pub(super) fn arrow_frame(angle: Angle) -> u32 {
-    u32::from(angle.snapped().0 / 32)
 }
 
 fn colour_of(tile: Tile, replica: &Replica) -> Option<Colour> {

@@ -2,7 +2,7 @@
 
 use protocol::{Currency, Move, Replica, RunStatus, TILE};
 
-use super::chart::{Chart, arrow_frame};
+use super::chart::Chart;
 use crate::button::Button;
 use crate::scene::{HEIGHT, Rect, WIDTH};
 use crate::screens::Context;
@@ -12,7 +12,7 @@ use crate::ui::{Clock, Painter, Pen, hints, purse};
 
 const HEALTH: Rect = Rect::new(34, 10, 184, 24);
 const MINIMAP: Rect = Rect::new(WIDTH - 8 - 128, 8, 128, 104);
-pub(super) const ACTIONS_Y: i32 = HEIGHT - 68;
+const ACTIONS_Y: i32 = HEIGHT - 68;
 /// The last part of a run, which is loud.
 const LAST_SECONDS: u32 = 60;
 const HEARTBEAT_MS: u32 = 900;
@@ -159,7 +159,12 @@ fn draw_way_out(ui: &mut Painter, context: &Context, run: &RunStatus) {
         pen,
         format_args!("{} m", here.distance(exit) / TILE),
     );
-    ui.frame(label.right() + 6, label.y - 2, ui.atlas.sprite("icon.arrow").nth(arrow_frame(here.angle_to(exit))), 2);
+    ui.frame(
+        label.right() + 6,
+        label.y - 2,
+        ui.atlas.sprite("icon.arrow").nth(u32::from(here.angle_to(exit).snapped().0 / 32)),
+        2,
+    );
 }
 
 /// In the bottom right corner: each action, veiled while it is not ready.

@@ -8,7 +8,7 @@ use super::map::Map;
 use super::tutor::Tutor;
 use crate::button::Button;
 use crate::screens::pause::Pause;
-use crate::screens::prompt::{self, PROMPT_Y};
+use crate::screens::prompt::{self, Spot};
 use crate::screens::{Context, Name, Screen, Step};
 use crate::ui::Painter;
 use crate::ui::colour::{AETHER, WHITE};
@@ -114,22 +114,21 @@ impl Screen for Dungeon {
         let Some(run) = &replica.status().run else { return };
         context.field.draw_numbers(ui);
         self.hud.draw(ui, context, run);
+        if context.field.is_leaving() {
+            return;
+        }
+        self.tutor.draw(ui, context);
         if self.is_waiting {
-            prompt::draw(ui, PROMPT_Y, (Button::A, "Go on with your run"), ("", WHITE));
-        } else if run.health.0 == 0 {
+            prompt::draw(ui, Spot::UnderTheHero, (Button::A, "Go on with your run"), ("", WHITE));
         } else if let Some(span) = run.extracting {
             hud::draw_extraction(ui, context.session.replica.tick(), span);
         } else if is_in_exit(context, run) && replica.tick() >= run.exits_open {
-            prompt::draw(ui, PROMPT_Y, (Button::Select, "Hold to"), ("extract", AETHER));
+            prompt::draw(ui, Spot::UnderTheHero, (Button::Select, "Hold to"), ("extract", AETHER));
         } else if is_in_exit(context, run) {
             hud::draw_sleeping_exit(ui, hud::seconds_until(run.exits_open, replica));
-        } else if !prompt::draw_at_hand(ui, context, if is_in_danger(context) { Button::R1 } else { Button::A }) {
-            self.tutor.draw(ui, context);
+        } else {
+            prompt::draw_at_hand(ui, context, if is_in_danger(context) { Button::R1 } else { Button::A });
         }
-    }
-
-    fn toast_line(&self) -> i32 {
-        hud::ACTIONS_Y - 4
     }
 
     fn pauses(&self) -> bool {

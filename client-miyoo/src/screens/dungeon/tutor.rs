@@ -3,8 +3,9 @@
 use protocol::{Controls, Move, Role, TILE};
 
 use crate::button::Button;
+use crate::scene::HEIGHT;
 use crate::screens::Context;
-use crate::screens::prompt::{self, PROMPT_Y};
+use crate::screens::prompt::{self, Spot};
 use crate::ui::Painter;
 use crate::ui::colour::GOLD;
 
@@ -67,7 +68,7 @@ const LESSONS: [Lesson; 7] = [
     Lesson {
         id: "bag",
         button: Button::Select,
-        words: "Look at your loot, and wear it",
+        words: "See and wear your loot",
         names: None,
         control: None,
         is_due: |context| !context.session.replica.loadout().bag.is_empty() && foes_within(context, 9) == 0,
@@ -75,7 +76,7 @@ const LESSONS: [Lesson; 7] = [
     Lesson {
         id: "map",
         button: Button::L2,
-        words: "Map. Find an exit before time runs out",
+        words: "Map. Find an exit in time",
         names: None,
         control: None,
         is_due: |context| exits_are_open(context) && foes_within(context, 9) == 0,
@@ -137,7 +138,7 @@ impl Tutor {
         if let Some(lesson) = self.showing {
             let named =
                 lesson.names.map_or("", |which| &context.session.replica.loadout().actions[which as usize].name);
-            prompt::draw(ui, PROMPT_Y, (lesson.button, lesson.words), (named, GOLD));
+            prompt::draw(ui, Spot::Corner(HEIGHT - 44), (lesson.button, lesson.words), (named, GOLD));
         }
     }
 }
