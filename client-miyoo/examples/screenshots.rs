@@ -5,7 +5,7 @@ mod rig;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use blackthorn::app::{App, Name};
 use blackthorn::scene::Look;
 
@@ -24,9 +24,13 @@ impl Album {
     /// Lets the bot play until the picture is worth taking.
     async fn when(&mut self, name: &str, is_worthy: impl Fn(&App) -> bool) -> Result<()> {
         let is_worthy = |app: &App| app.screen() == Name::Dungeon && app.is_ready() && is_worthy(app);
-        ensure!(self.player.play_until("autoplay result", is_worthy).await, "the run ended with no picture of {name}");
-        self.after("", name).await;
-        Ok(())
+        for _ in 0..10 {
+            if self.player.play_until("autoplay dungeon; autoplay result", &is_worthy).await {
+                self.after("", name).await;
+                return Ok(());
+            }
+        }
+        bail!("ten runs gave no picture of {name}")
     }
 }
 
@@ -35,7 +39,8 @@ fn count(app: &App, is_wanted: impl Fn(&Look) -> bool) -> usize {
 }
 
 fn is_a_good_fight(app: &App) -> bool {
-    count(app, |look| matches!(look, Look::Warning { progress: 0.4.., .. })) >= 2
+    count(app, |look| matches!(look, Look::Warning { progress: 0.3.., .. })) >= 2
+        && count(app, |look| matches!(look, Look::Shadow { .. })) >= 5
         && count(app, |look| matches!(look, Look::Block { width: ..3, .. })) >= 10
         && count(app, |look| matches!(look, Look::Sprite(_, style) if style.flash.is_some())) == 0
 }
@@ -56,17 +61,18 @@ async fn main() -> Result<()> {
     album.after("tap A; until create; tap Down; tap A; type Wrenlock; wait 100", "keyboard").await;
     album.after("tap Start; wait 200", "create").await;
     album.after("tap A; until hub; wait 500", "hub").await;
-    album.after("hold Up 600; hold Right 450; hold Up 200; tap A; until talk; wait 1500", "talk").await;
+    album.after("hold Up 400; hold Right 700; hold Up 250; tap A; until talk; wait 1500", "talk").await;
     album.after("tap B; autoplay portal", "portal").await;
     album.when("fight", is_a_good_fight).await?;
     album
         .when("loot", |app| shows(app, "Take") && app.world().is_some_and(|(world, _)| world.loadout().bag.len() > 1))
         .await?;
     album.after("tap R1; wait 200; tap Select; until bag", "bag").await;
-    album.when("extracting", |app| shows(app, "Extracting")).await?;
+    album.player.play_until("autoplay result", |app| shows(app, "Extracting")).await;
+    album.after("wait 1500", "extracting").await;
     album.after("tap L2; until map", "map").await;
     album.after("tap B; autoplay result", "extracted").await;
-    album.after("autoplay hub; autoplay result; autoplay hub; tap Select; until stash", "equipment").await;
+    album.after("autoplay hub; tap Select; until stash", "equipment").await;
     album.after("tap R1; tap Right", "stash").await;
     album.after("tap A; wait 200; tap R1", "character").await;
     album.after("tap B; autoplay dungeon; tap Start; until pause", "pause").await;

@@ -1,0 +1,177 @@
+//! The `blackthorn` command, and what it says when things are wrong.
+
+use std::fs::{self, Permissions};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use rustix::process::{Pid, Signal, geteuid, kill_process};
+use serde_json::Value;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_blackthorn");
+const NOBODY: u32 = 65534;
+
+struct Outcome {
+    code: i32,
+    states: Vec<Value>,
+    errors: String,
+}
+
+impl Outcome {
+    /// Every string of the last state.
+    fn text(&self) -> String {
+        self.states.last().unwrap_or_else(|| panic!("no state: {}", self.errors))["text"].to_string()
+    }
+}
+
+fn start(mut command: Command, folder: &Path, arguments: &str, script: &str) -> Child {
+    command
+        .args(["--display", "headless", "--script", "-", "--data-dir"])
+        .arg(folder)
+        .args(arguments.split_whitespace());
+    if !arguments.contains("--audio") {
+        command.args(["--audio", "none"]);
+    }
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // It may have refused its flags and gone already.
+    let _ = writeln!(child.stdin.as_ref().unwrap(), "{}", script.replace(';', "\n"));
+    child
+}
+
+fn finish(child: Child) -> Outcome {
+    let output = child.wait_with_output().unwrap();
+    let states = output.stdout.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
+    Outcome { code: output.status.code().unwrap(), states, errors: String::from_utf8(output.stderr).unwrap() }
+}
+
+fn play(folder: &Path, arguments: &str, script: &str) -> Outcome {
+    finish(start(Command::new(PROGRAM), folder, arguments, script))
+}
+
+/// The error screen after dialling something on loopback that answers with `reply`.
+fn dial(reply: &'static [u8]) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let arguments = format!("--server {}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        stream.write_all(reply).and_then(|()| stream.read_to_end(&mut Vec::new()))
+    });
+    play(tempfile::tempdir().unwrap().path(), &arguments, "until error; state").text()
+}
+
+fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut all: Vec<_> = entries
+        .flat_map(|path| if path.is_dir() { files(&path) } else { vec![(path.clone(), fs::read(path).unwrap())] })
+        .collect();
+    all.sort();
+    all
+}
+
+#[test]
+fn with_no_server_it_says_so_and_offline_play_is_still_there() {
+    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let outcome =
+        play(folder.path(), &format!("--server {address}"), "until error; tap B; until title; tap A; until create");
+    assert_eq!(outcome.code, 0);
+    let message = format!("No server is running at {address}");
+    assert!(outcome.errors.contains(&message), "{}", outcome.errors);
+    assert!(fs::read_to_string(folder.path().join("blackthorn.log")).unwrap().contains(&message));
+}
+
+#[test]
+fn a_wrong_address_is_refused_with_the_right_form() {
+    let folder = tempfile::tempdir().unwrap();
+    let outcome = play(folder.path(), "--server 127.0.1", "");
+    assert!(
+        outcome.code != 0 && outcome.errors.lines().count() == 1 && outcome.errors.contains("four numbers"),
+        "{}",
+        outcome.errors
+    );
+    let typed =
+        play(folder.path(), "", "until title; tap Down; tap A; type 127.0.0.1:port; tap Start; until address; state");
+    assert!(typed.text().contains("127.0.0.1:port") && typed.text().contains("from 1 to 65535"));
+    assert!(dial(b"HTTP/1.1 400 Bad Request\r\n\r\n").contains("is not a Blackthorn server"));
+}
+
+#[test]
+fn a_wrong_version_is_named_beside_ours() {
+    let text = dial(b"\x08\x00BLKT\x07\x00\x09\x00");
+    assert!(text.contains("speaks version 7 to 9, and this game speaks version 1. Update this game."), "{text}");
+}
+
+#[test]
+fn damaged_settings_are_named_on_the_screen_and_the_choices_survive() {
+    let folder = tempfile::tempdir().unwrap();
+    let open_settings = "until title; tap Down; tap Down; tap A; until settings";
+    play(folder.path(), "", &format!("{open_settings}; hold Left 1200; tap Right; tap Right; tap Right; tap B"));
+    let chosen = fs::read_to_string(folder.path().join("settings.toml")).unwrap();
+    assert!(chosen.contains("music = 3"), "{chosen}");
+    fs::write(folder.path().join("settings.toml"), "music = = 3").unwrap();
+    assert!(play(folder.path(), "", "until title; state").text().contains("settings.toml is damaged (line 1"));
+    assert_eq!(fs::read_to_string(folder.path().join("settings.toml")).unwrap(), chosen);
+}
+
+#[test]
+fn with_no_sound_device_it_says_so_and_plays_and_records_all_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut command, recording) = (Command::new(PROGRAM), folder.path().join("sound.wav"));
+    // With no configuration ALSA knows no device, whatever this machine has.
+    command.env("ALSA_CONFIG_PATH", "/dev/null").arg("--record-audio").arg(&recording);
+    let outcome = finish(start(command, folder.path(), "--audio alsa", "until title; wait 1500; state"));
+    assert!(outcome.code == 0 && outcome.text().contains("No sound device works"), "{}", outcome.text());
+    assert!(outcome.errors.contains("ALSA"), "{}", outcome.errors);
+    assert!(hound::WavReader::open(recording).unwrap().samples::<i16>().any(|sample| sample.unwrap() > 200));
+}
+
+#[test]
+fn a_read_only_folder_is_named_and_left_as_it_was() {
+    let home = tempfile::tempdir().unwrap();
+    let (folder, program) = (home.path().join("data"), home.path().join("blackthorn"));
+    let before = play(&folder, "--offline --name Wren", "until hub; state").states;
+    // Root may write anywhere, so it hands over to an ordinary user, with a copy of the program that one can reach.
+    assert!(Command::new("cp").arg(PROGRAM).arg(&program).status().unwrap().success());
+    fs::set_permissions(home.path(), Permissions::from_mode(0o755)).unwrap();
+    let chmod = |mode| assert!(Command::new("chmod").args(["-R", mode]).arg(&folder).status().unwrap().success());
+    chmod("a+rX,a-w");
+    let (stored, mut command) = (files(&folder), Command::new(program));
+    if geteuid().is_root() {
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    let text = finish(start(command, &folder, "--offline", "until error; state")).text();
+    assert!(text.contains("Make that folder writable") && text.contains("Permission denied"), "{text}");
+    assert!(files(&folder) == stored);
+    chmod("u+w");
+    assert_eq!(play(&folder, "--offline --name Wren", "until hub; state").states[0]["items"], before[0]["items"]);
+}
+
+#[test]
+fn a_run_is_resumed_after_the_power_button() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "autoplay dungeon; hold Left 300; hold Up 300; wait 500; tap Start; until pause; state; wait 60000";
+    let mut child = start(Command::new(PROGRAM), folder.path(), "--offline --name Wren", script);
+    let line = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    assert_eq!(finish(child).code, 0);
+    let before: Value = serde_json::from_str(&line).unwrap();
+    let after = play(folder.path(), "--offline --name wren", "until dungeon; state").states.remove(0);
+    assert_eq!((&after["position"], &after["items"]), (&before["position"], &before["items"]));
+}
+
+#[test]
+fn a_script_that_goes_wrong_exits_with_one_line_that_says_where() {
+    let folder = tempfile::tempdir().unwrap();
+    let mistakes = [
+        ("wait 1; jump", "line 2: \"jump\""),
+        ("until hub 100", "title shows: Play offline"),
+        ("type Wren", "no keyboard is open"),
+    ];
+    for (script, cause) in mistakes {
+        let Outcome { code, errors, .. } = play(folder.path(), "", script);
+        assert!(code == 1 && errors.lines().count() == 1 && errors.contains(cause), "{errors}");
+    }
+}
