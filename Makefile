@@ -50,6 +50,7 @@ lint: host-tools python-tools ## check the Rust, the Python, the shell scripts a
 	ruff format --check
 	mypy
 	shellcheck --external-sources --source-path=toolchain/setup --source-path=toolchain $(SHELL_SCRIPTS)
+	python -m unittest --quiet toolchain.synth.test_synth
 	python -m toolchain.synth --check
 
 dist: onion $(SERVERS) ## build the Onion zip and the server tarballs into dist/

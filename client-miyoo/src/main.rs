@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use blackthorn::app::App;
-use blackthorn::local::Routes;
+use blackthorn::local::{Routes, flags};
 use blackthorn::network::{Address, Target};
 use blackthorn::platform::signals::Signals;
 use blackthorn::platform::speaker::{Audio, Speaker};
@@ -66,15 +66,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    let options = match Options::try_parse() {
-        Ok(options) => options,
-        Err(help) if !help.use_stderr() => help.exit(),
-        Err(error) => {
-            eprintln!("blackthorn: {}", one_line(&error));
-            return ExitCode::from(2);
-        }
-    };
-    match start(options) {
+    match start(flags::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::info!("stopped: {error:#}");
@@ -82,15 +74,6 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-/// The cause and any suggestion, without the usage that clap sets under them.
-fn one_line(error: &clap::Error) -> String {
-    let text = error.to_string();
-    let lines =
-        text.lines().map(str::trim).take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    let words: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
-    format!("{} (see --help)", words.join(" ").trim_start_matches("error: "))
 }
 
 fn start(options: Options) -> Result<()> {

@@ -5,6 +5,7 @@
 mod claims;
 mod clock;
 mod connection;
+pub mod flags;
 mod instance;
 mod journal;
 mod port;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use blackthorn_server::{Database, Entropy, Medium, Parts, Server, Writer, system_calendar};
+use blackthorn_server::{Database, Entropy, Medium, Parts, Server, Writer, flags, system_calendar};
 use clap::Parser;
 use game::content::Content;
 use protocol::DEFAULT_PORT;
@@ -27,7 +27,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    let options = Options::parse();
+    let options = flags::parse();
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
     match serve(&options) {
         Ok(()) => ExitCode::SUCCESS,

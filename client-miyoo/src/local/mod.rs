@@ -7,3 +7,4 @@ mod stage;
 pub use self::host::Routes;
 pub use self::pilot::Pilot;
 pub use self::stage::Stage;
+pub use server::flags;
