@@ -85,5 +85,7 @@ fn enemies_in_view(world: &Replica, hero: &Body) -> u32 {
 fn buttons(screen: Name, frame: u32) -> Buttons {
     let way = [Button::Left, Button::Down, Button::Right, Button::Up][(frame / 30 % 4) as usize];
     let fights = screen == Name::Dungeon;
-    Buttons::from(way).with(Button::A, fights && frame % 60 > 0).with(Button::Y, fights && frame.is_multiple_of(20))
+    Buttons::from(way)
+        .with(Button::A, fights && !frame.is_multiple_of(60))
+        .with(Button::Y, fights && frame.is_multiple_of(20))
 }

@@ -203,7 +203,7 @@ async fn a_panic_in_an_instance_refunds_its_player_and_leaves_the_server_up() {
     server.0.supervise(RunId(1), Box::new(Doomed(dungeon)));
     let mut client = Client::connect(&server, 1).await;
     client.play(false);
-    hear!(client, ServerMessage::Snapshot(_) => ());
+    hear!(client, ServerMessage::Snapshot(snapshot) => snapshot);
     assert_eq!(client.result().await, (before, Fate::Refunded));
     client.send(ClientMessage::Dismiss);
     assert_eq!(client.ask(3, Request::Enter { portal: "unstable".into() }).await, Ok(()));
