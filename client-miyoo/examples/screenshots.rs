@@ -39,9 +39,9 @@ fn count(app: &App, is_wanted: impl Fn(&Look) -> bool) -> usize {
 }
 
 fn is_a_good_fight(app: &App) -> bool {
-    count(app, |look| matches!(look, Look::Warning { progress: 0.3.., .. })) >= 2
-        && count(app, |look| matches!(look, Look::Shadow { .. })) >= 5
-        && count(app, |look| matches!(look, Look::Block { width: ..3, .. })) >= 10
+    count(app, |look| matches!(look, Look::Warning { progress: 0.4.., .. })) >= 1
+        && count(app, |look| matches!(look, Look::Shadow { .. })) >= 4
+        && count(app, |look| matches!(look, Look::Block { width: ..3, .. })) >= 8
         && count(app, |look| matches!(look, Look::Sprite(_, style) if style.flash.is_some())) == 0
 }
 
