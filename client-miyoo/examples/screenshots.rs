@@ -3,13 +3,15 @@
 #[path = "../tests/rig/mod.rs"]
 mod rig;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use blackthorn::app::{App, Name};
 use blackthorn::scene::Look;
 
-use self::rig::{Host, Player, shows};
+use protocol::{Marks, TILE};
+
+use self::rig::{Host, Player, Wifi, shows, together, together_until};
 
 struct Album {
     folder: PathBuf,
@@ -55,14 +57,17 @@ async fn main() -> Result<()> {
     let mut album = Album { folder, player: host.launch(&device, None) };
 
     album.after("until title", "title").await;
-    album.after("tap Down; tap A; type 192.168.1.20; wait 100", "address").await;
+    album.after("tap Up; tap Up; tap Up; tap A; type 192.168.1.20; wait 100", "address").await;
     album.after("tap Start; until error", "error").await;
     host.restart(3).await;
     album.after("tap A; until create; tap Down; tap A; type Wrenlock; wait 100", "keyboard").await;
     album.after("tap Start; wait 200", "create").await;
     album.after("tap A; until hub; wait 500", "hub").await;
     album.after("hold Up 400; hold Right 700; hold Up 250; tap A; until talk; wait 1500", "talk").await;
-    album.after("tap B; autoplay portal", "portal").await;
+    album.player.play("tap B; autoplay portal").await;
+    album.after("tap A; until entry", "entry").await;
+    album.after("tap Up; tap Up; tap A", "warning").await;
+    album.after("tap B; tap B", "portal").await;
     album.when("fight", is_a_good_fight).await?;
     album
         .when("loot", |app| shows(app, "Take") && app.world().is_some_and(|(world, _)| world.loadout().bag.len() > 1))
@@ -79,6 +84,7 @@ async fn main() -> Result<()> {
     album.after("tap Down; tap A; until settings", "settings").await;
     album.after("tap B; tap Down; tap A; until help", "help").await;
     album.after("tap R1", "rules").await;
+    album.after("tap R1", "together").await;
     album.after("tap B; tap Down; wait 300; tap A; tap Down", "give-up").await;
     album.after("tap A; until result", "died").await;
     album.player.play("tap A; until hub").await;
@@ -91,5 +97,100 @@ async fn main() -> Result<()> {
     impostor.restart(4).await;
     album.player = impostor.launch(&device, Some("Wrenlock"));
     album.after("until trust", "trust").await;
-    Ok(())
+    company(&album.folder, scratch.path()).await
+}
+
+/// Several players, of whom the first is pictured.
+struct Group<'a> {
+    folder: &'a Path,
+    players: Vec<Player>,
+}
+
+impl Group<'_> {
+    async fn after(&mut self, scripts: &[&str], name: &str) {
+        together(&mut self.players, scripts).await;
+        together(&mut self.players, &[&format!("shot {}/{name}.png", self.folder.display()), ""]).await;
+    }
+
+    async fn when(&mut self, scripts: &[&str], name: &str, is_worthy: impl Fn(&App) -> bool) -> Result<()> {
+        ensure!(together_until(&mut self.players, scripts, |all| is_worthy(&all[0].0)).await, "no picture of {name}");
+        self.after(&[""], name).await;
+        Ok(())
+    }
+}
+
+fn heroes_near(app: &App, mark: Marks) -> usize {
+    let (here, things) = (app.field().body().position, app.field().visible(&app.session().replica));
+    things
+        .filter(|(thing, _)| thing.marks.has(mark) && thing.wounds < 32 && here.within(thing.position, 4 * TILE))
+        .count()
+}
+
+async fn company(folder: &Path, scratch: &Path) -> Result<()> {
+    let host = Host::new(&scratch.join("shared"), Some("192.168.1.20")).over(&Wifi::new(60, 20));
+    host.restart(1).await;
+    let mut group = Group { folder, players: vec![host.launch(&scratch.join("Wrenlock"), None)] };
+    group.after(&["until title; tap Down; tap Down; tap A; until find"], "find").await;
+    group.after(&["tap A; until create; tap X; type Wrenlock; tap Start; type sloe gin"], "login").await;
+    group.players[0] = host.launch(&scratch.join("Wrenlock"), Some("Wrenlock"));
+    together(&mut group.players, &["autoplay result; autoplay hub; hold Down 300"]).await;
+    for (look, (name, way)) in (1..).zip([("Ashford", "Left"), ("Briarwick", "Right"), ("Cinderpike", "Down+Left")]) {
+        group.players.push(host.launch(&scratch.join(name), None));
+        let join = format!(
+            "until title; tap Down; tap Down; tap A; tap A; until create; {} tap Down; tap A; type {name}; tap Start; tap A; until hub; hold {way} 500",
+            "tap Right;".repeat(look)
+        );
+        together(&mut group.players, &[vec![""; look], vec![&join]].concat()).await;
+    }
+    group.after(&["", "tap L2; wait 400; tap A; tap B; tap R2; tap Right; tap A; tap B; wait 300", ""], "town").await;
+    together(&mut group.players, &["tap L2; tap A; wait 600; tap Up; tap Up; tap Up; tap A; wait 300", ""]).await;
+    group.after(&["wait 5000", "", "tap L2; tap A; tap B", ""], "people").await;
+    let says = |text: &str| format!("tap R2; tap X; type {text}; tap Start; tap B");
+    group
+        .after(
+            &["tap B; tap R2; wait 900", &says("Unstable first?"), &says("Lead on"), &says("Anyone for PvPvE after?")],
+            "chat",
+        )
+        .await;
+    group.after(&["tap Y", ""], "mute").await;
+    group.after(&["tap B; tap B; tap Select; tap R1; tap A; wait 300; tap R2; until gift", ""], "gift").await;
+    let (call, agree) = ("autoplay entry; wait 300; tap Down; tap Down; tap A", "until call; tap Down; tap A");
+    group.after(&["tap B; tap B; until call", call, ""], "call").await;
+    group.after(&["tap Down; tap A; until queue; wait 6000", "", agree, ""], "queue").await;
+
+    together(
+        &mut group.players,
+        &["until dungeon; wait 500", "until dungeon; hold Left 400", "until dungeon; hold Up 400", ""],
+    )
+    .await;
+    group
+        .after(&["wait 300; tap R2", "tap R2; wait 300; tap Right; tap Right; tap A; hold Down 400", ""], "ping")
+        .await;
+    let give_up = "tap Start; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A";
+    let has_loot = |all: &[Player]| all[1].0.session().replica.loadout().bag.len() > 1;
+    together_until(&mut group.players, &["tap B; autoplay result", "autoplay result", "autoplay result", ""], has_loot)
+        .await;
+    together(&mut group.players, &["", &format!("autoplay dungeon; {give_up}; wait 1500"), ""]).await;
+    let on = ["autoplay result", "", "", ""];
+    group.when(&on, "corpse", |app| shows(app, "Search")).await?;
+    group.when(&on, "rescue", |app| shows(app, "gets it back")).await?;
+    let is_hunted = |app: &App| app.screen() == Name::Dungeon && app.field().foes(&app.session().replica).count() > 3;
+    together_until(&mut group.players, &on, |all| is_hunted(&all[0].0)).await;
+    group.when(&["wait 90000", ""], "downed", |app| shows(app, "come in 11")).await?;
+    group.when(&["wait 90000", "", "autoplay result", ""], "watching", |app| shows(app, "Watching")).await?;
+
+    group.players.truncate(2);
+    together(
+        &mut group.players,
+        &[
+            "tap B; autoplay hub; wait 65000; tap Start; tap Down; tap A; tap Up; tap Up; tap A; tap B; tap B",
+            "autoplay hub",
+        ],
+    )
+    .await;
+    together(&mut group.players, &["autoplay entry; wait 300; tap Up; tap Up; tap A; until dungeon", agree]).await;
+    let is_a_clash = |app: &App| {
+        app.screen() == Name::Dungeon && heroes_near(app, Marks::RIVAL) > 0 && heroes_near(app, Marks::ALLY) > 0
+    };
+    group.when(&["autoplay result"], "rivals", is_a_clash).await
 }

@@ -10,9 +10,10 @@ use crate::art::Atlas;
 use crate::audio::{Library, Order, Soundtrack};
 use crate::button::{Button, KeyNames, Pad, Thumbs};
 use crate::field::Field;
+use crate::finder::Finder;
 use crate::network::{Network, Target};
 use crate::saves::Saves;
-use crate::scene::Scene;
+use crate::scene::{Scene, WIDTH};
 pub use crate::screens::Name;
 use crate::screens::{self, Context, Screen, Step};
 use crate::session::{Phase, Session};
@@ -30,8 +31,9 @@ enum Place {
     Connecting,
     Trust,
     Failure,
-    Lobby,
+    Lobby { is_empty: bool },
     Town,
+    Queue,
     Run { depth: u8 },
     Result,
 }
@@ -77,6 +79,7 @@ impl App {
             elapsed_ms: 0,
             saves,
             session: target.map_or_else(Session::default, Session::new),
+            finder: Finder::default(),
             field: Field::new(atlas.clone()),
             sound: Soundtrack::new(Library::embedded()?),
             toasts: Toasts::default(),
@@ -153,8 +156,20 @@ impl App {
         self.has_quit
     }
 
-    pub fn is_in_online_run(&self) -> bool {
-        self.context.session.in_run() && !self.context.session.is_offline()
+    /// Whether others would suffer if the handheld slept, or the player's own hero would.
+    pub fn must_stay_awake(&self) -> bool {
+        let session = &self.context.session;
+        session.target == Target::Host || self.place == Place::Queue || session.in_run() && !session.is_offline()
+    }
+
+    /// All that the server has said.
+    pub fn session(&self) -> &Session {
+        &self.context.session
+    }
+
+    /// The world as it is drawn.
+    pub fn field(&self) -> &Field {
+        &self.context.field
     }
 
     /// The world and the hero as the player sees them, while time runs there.
@@ -192,6 +207,9 @@ impl App {
             tracing::warn!("{trouble}");
             toasts.complain(&trouble);
         }
+        self.context.finder.update(|| self.network.search());
+        let is_in_chat = self.screen() == Name::Chat;
+        self.context.announce_tidings(is_in_chat);
         self.wanted_name.take_if(|name| screens::seek(name, &mut self.context));
         let session = &self.context.session;
         let place = match session.phase {
@@ -200,12 +218,16 @@ impl App {
             Phase::Untrusted { .. } => Place::Trust,
             Phase::Failed(_) => Place::Failure,
             Phase::Lobby
-                if self.place == Place::Connecting && (self.wanted_name.is_some() || session.has_character()) =>
+                if self.place == Place::Connecting && (self.wanted_name.is_some() || session.character().is_some()) =>
             {
                 self.place
             }
-            Phase::Lobby => Place::Lobby,
+            // A first character leads straight on to the town.
+            Phase::Lobby if self.screen() == Name::Create => self.place,
+            Phase::Lobby => Place::Lobby { is_empty: session.lobby.as_ref().is_none_or(|it| it.characters.is_empty()) },
             Phase::World if session.in_run() => Place::Run { depth: session.replica.zone().depth },
+            Phase::World if self.place == Place::Queue && session.is_between_places() => Place::Queue,
+            Phase::World if session.company.queue.as_ref().is_some_and(|queue| queue.joined) => Place::Queue,
             Phase::World => Place::Town,
             Phase::Result(_) => Place::Result,
         };
@@ -216,21 +238,24 @@ impl App {
 
     fn go_to(&mut self, place: Place) {
         let (context, from) = (&mut self.context, std::mem::replace(&mut self.place, place));
-        let has_characters = context.session.lobby.as_ref().is_some_and(|lobby| !lobby.characters.is_empty());
-        let is_resumed = context.session.is_offline() && matches!(from, Place::Connecting | Place::Lobby);
+        let is_resumed = context.session.is_offline() && matches!(from, Place::Connecting | Place::Lobby { .. });
         self.screens = vec![match (place, &context.session.phase) {
             (_, &Phase::Untrusted { remembered, offered }) => Box::new(screens::Trust::new(remembered, offered)),
             (_, Phase::Result(report)) => Box::new(screens::Outcome::new(report, &mut context.sound)),
             (Place::Connecting, _) => Box::new(screens::Connecting),
             (Place::Failure, _) => Box::new(screens::Failure),
-            (Place::Lobby, _) if has_characters => Box::new(screens::Characters::default()),
-            (Place::Lobby, _) => Box::new(screens::Create::new()),
+            (Place::Lobby { is_empty: false }, _) => Box::new(screens::Characters::default()),
+            (Place::Lobby { is_empty: true }, _) => Box::new(screens::Create::new()),
             (Place::Town, _) => Box::new(screens::Hub::default()),
+            (Place::Queue, _) => Box::new(screens::Queue::default()),
             (Place::Run { .. }, _) => Box::new(screens::Dungeon::new(is_resumed)),
             (Place::Title | Place::Trust | Place::Result, _) => Box::new(screens::Title::new(context)),
         }];
         if matches!(place, Place::Title | Place::Failure) {
             self.network.hang_up();
+        }
+        if from == Place::Queue && matches!(place, Place::Run { .. }) {
+            context.sound.play("portal");
         }
         context.saves.store();
         context.pad.forget(Button::A);
@@ -254,6 +279,8 @@ impl App {
             Step::Stay => return,
             Step::Open(screen) => {
                 context.toasts.clear();
+                // An answer that its screen did not wait for must not pass for the next screen's.
+                context.session.take_answer();
                 self.screens.push(screen);
             }
             Step::Close => self.screens.truncate(top.max(1)),
@@ -269,7 +296,7 @@ impl App {
         sound.set_volumes(saves.settings.music, saves.settings.effects);
         match self.place {
             Place::Run { .. } if screens::is_last_minute(&session.replica) => sound.set_music(&["collapse"]),
-            Place::Town | Place::Run { .. } => sound.set_music(&session.replica.zone().music),
+            Place::Town | Place::Queue | Place::Run { .. } => sound.set_music(&session.replica.zone().music),
             Place::Result => sound.set_music(&[""; 0]),
             _ => sound.set_music(&["title"]),
         }
@@ -283,15 +310,20 @@ impl App {
         let (context, scene, top) = (&self.context, &mut self.scene, &self.screens[self.screens.len() - 1]);
         scene.clear();
         scene.fade = (255 * FADE_MS.1.saturating_sub(in_ms) / FADE_MS.1) as u8;
-        scene.world.dimmed = !matches!(top.name(), Name::Title | Name::Hub | Name::Talk | Name::Dungeon);
+        scene.world.dimmed = !matches!(top.name(), Name::Title | Name::Hub | Name::Talk | Name::Dungeon | Name::Chat);
         let ui = &mut Painter { scene, atlas: &self.atlas, keys, now: self.now };
         match self.place {
-            Place::Town | Place::Run { .. } | Place::Result if context.session.replica.zone().tick_rate > 0 => {
+            Place::Town | Place::Queue | Place::Run { .. } | Place::Result
+                if context.session.replica.zone().tick_rate > 0 =>
+            {
                 context.field.draw(&mut ui.scene.world, &context.session.replica, &context.saves.settings);
             }
             _ => screens::draw_backdrop(ui),
         }
         top.draw(ui, context);
+        if context.saves.settings.lag_graph && matches!(top.name(), Name::Hub | Name::Dungeon) {
+            context.field.lag.draw(ui, WIDTH - 8, 146);
+        }
         if let Some(reason) = &context.session.outage {
             screens::draw_outage(ui, Some(reason.as_str()).filter(|_| self.screens.len() == 1));
         }

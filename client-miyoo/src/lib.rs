@@ -5,6 +5,8 @@ pub mod art;
 pub mod audio;
 pub mod bench;
 pub mod button;
+pub mod field;
+pub mod finder;
 pub mod local;
 pub mod logging;
 pub mod network;
@@ -14,8 +16,7 @@ pub mod run;
 pub mod saves;
 pub mod scene;
 pub mod script;
+pub mod session;
 
-mod field;
 mod screens;
-mod session;
 mod ui;

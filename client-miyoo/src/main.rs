@@ -1,5 +1,6 @@
 //! `blackthorn`: the command that a player runs.
 
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -20,12 +21,20 @@ use clap::Parser;
 #[command(name = "blackthorn", version)]
 struct Options {
     /// Skip the title and join this server
-    #[arg(long, value_name = "HOST[:PORT]", conflicts_with = "offline")]
+    #[arg(long, value_name = "HOST[:PORT]", conflicts_with_all = ["offline", "host"])]
     server: Option<Address>,
 
     /// Skip the title and play offline
     #[arg(long)]
     offline: bool,
+
+    /// Skip the title and host the offline world for friends
+    #[arg(long, conflicts_with = "offline")]
+    host: bool,
+
+    /// Where hosting listens, and where Find servers asks; 0.0.0.0 is the whole local network
+    #[arg(long, value_name = "ADDR", default_value_t = (Ipv4Addr::UNSPECIFIED, protocol::DEFAULT_PORT).into())]
+    lan: SocketAddr,
 
     /// The folder for the settings, the device's key, the log and the offline world
     /// [default: ~/.local/share/blackthorn, or Onion's saves folder]
@@ -93,8 +102,9 @@ fn start(options: Options) -> Result<()> {
     logging::start(&folder);
     let mut platform = platform::open(&wishes)?;
     let speaker = Speaker::start(options.audio, options.record_audio.as_deref())?;
-    let target = options.server.map(Target::Server).or(options.offline.then_some(Target::Offline));
-    let app = App::new(saves, Box::new(Routes::new(&folder)), target, options.name)?;
+    let local = options.offline.then_some(Target::Offline).or(options.host.then_some(Target::Host));
+    let target = options.server.map(Target::Server).or(local);
+    let app = App::new(saves, Box::new(Routes::new(&folder, options.lan)), target, options.name)?;
     run::play(app, platform.as_mut(), &speaker, script, &signals)
 }
 

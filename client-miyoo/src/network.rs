@@ -5,11 +5,16 @@ use std::io::{ErrorKind, Read, Write};
 use std::net::{Ipv6Addr, SocketAddr, TcpStream, ToSocketAddrs};
 use std::str::FromStr;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use protocol::DEFAULT_PORT;
 
+use crate::finder::Search;
+
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// TCP waits a second before it asks again, and then two. Starting over notices a returning link sooner.
+const RECONNECT_TIMEOUT: Duration = Duration::from_millis(900);
 
 /// A host and a port, in one spelling, so that a server's key is remembered under one name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,12 +23,26 @@ pub struct Address {
     port: u16,
 }
 
+impl Address {
+    /// At most `longest` letters of it.
+    pub fn shortened(&self, longest: usize) -> String {
+        let text = self.to_string();
+        if text.len() > longest { format!("{}…", &text[..longest - 1]) } else { text }
+    }
+}
+
+impl From<SocketAddr> for Address {
+    fn from(address: SocketAddr) -> Self {
+        Self { host: address.ip().to_string(), port: address.port() }
+    }
+}
+
 impl FromStr for Address {
     type Err = String;
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim().to_ascii_lowercase();
         if let Ok(SocketAddr::V6(address)) = text.parse() {
-            return Ok(Self { host: address.ip().to_string(), port: address.port() });
+            return Ok(SocketAddr::V6(address).into());
         }
         if let Ok(ip) = text.trim_matches(['[', ']']).parse::<Ipv6Addr>() {
             return Ok(Self { host: ip.to_string(), port: DEFAULT_PORT });
@@ -56,6 +75,8 @@ impl fmt::Display for Address {
 pub enum Target {
     /// The server inside this process.
     Offline,
+    /// The same, open to the local network.
+    Host,
     Server(Address),
 }
 
@@ -67,6 +88,14 @@ pub struct Opened {
     pub stream: Box<dyn Stream>,
     /// Something that the player should know about how it went.
     pub news: Option<String>,
+    /// Where friends can join, when hosting.
+    pub hosted_at: Option<Address>,
+}
+
+impl Opened {
+    pub fn new(stream: impl Stream + 'static) -> Self {
+        Self { stream: Box::new(stream), news: None, hosted_at: None }
+    }
 }
 
 /// Will hold a stream, or the player's explanation of why there is none.
@@ -76,26 +105,54 @@ pub type Dialling = Receiver<Result<Opened, String>>;
 pub trait Network {
     fn dial(&mut self, target: &Target) -> Dialling;
 
+    /// Asks who is serving on the local network.
+    fn search(&mut self) -> Search {
+        mpsc::channel().1
+    }
+
     /// Frees whatever dialling has started.
     fn hang_up(&mut self) {}
 }
 
-/// Resolves and connects on a thread, because either can take seconds.
-pub fn dial_tcp(address: &Address) -> Dialling {
-    let ((sender, dialling), address) = (mpsc::channel(), address.clone());
-    std::thread::spawn(move || {
-        sender.send(connect(&address).map(|stream| Opened { stream: Box::new(stream), news: None }))
-    });
-    dialling
+/// Dials one server, as often as need be.
+pub struct Dialler {
+    pub address: Address,
+    /// Where it was first reached. Looking a name up again would hang for as long as the Wi-Fi is away.
+    reached: Arc<OnceLock<SocketAddr>>,
+    redials: u32,
 }
 
-fn connect(address: &Address) -> Result<TcpStream, String> {
+impl Dialler {
+    /// After this many tries, which outlast any run's grace, it starts from the name again in case the server has moved.
+    const THOROUGH: u32 = 300;
+
+    pub fn new(address: Address) -> Self {
+        Self { address, reached: Arc::default(), redials: 0 }
+    }
+
+    /// Resolves and connects on a thread, because either can take seconds.
+    pub fn dial(&mut self) -> Dialling {
+        self.redials += 1;
+        if self.redials.is_multiple_of(Self::THOROUGH) {
+            self.reached = Arc::default();
+        }
+        let ((sender, dialling), address, reached) = (mpsc::channel(), self.address.clone(), self.reached.clone());
+        std::thread::spawn(move || sender.send(connect(&address, &reached).map(Opened::new)));
+        dialling
+    }
+}
+
+fn connect(address: &Address, reached: &OnceLock<SocketAddr>) -> Result<TcpStream, String> {
     let Address { host, port } = address;
+    let (candidates, timeout) = match reached.get() {
+        Some(&known) => (vec![known], RECONNECT_TIMEOUT),
+        None => ((host.as_str(), *port).to_socket_addrs().into_iter().flatten().collect(), CONNECT_TIMEOUT),
+    };
     let mut outcome = Err(format!(
         "The name {host} could not be found. Check its spelling and the Wi-Fi, or enter the numeric address."
     ));
-    for candidate in (host.as_str(), *port).to_socket_addrs().into_iter().flatten() {
-        let stream = TcpStream::connect_timeout(&candidate, CONNECT_TIMEOUT);
+    for candidate in candidates {
+        let stream = TcpStream::connect_timeout(&candidate, timeout);
         let stream =
             stream.and_then(|stream| stream.set_nodelay(true).and(stream.set_nonblocking(true)).map(|()| stream));
         outcome = stream.map_err(|error| match error.kind() {
@@ -106,6 +163,7 @@ fn connect(address: &Address) -> Result<TcpStream, String> {
             _ => format!("{address} cannot be reached: {}. Check the Wi-Fi, or play offline.", error.kind()),
         });
         if outcome.is_ok() {
+            reached.get_or_init(|| candidate);
             break;
         }
     }

@@ -46,7 +46,7 @@ pub fn play(
         app.frame(&thumbs, elapsed_ms, platform.key_names());
         app.sound_orders().for_each(|order| speaker.send(order));
         platform.present(&mut renderer.render(app.scene(), app.atlas()))?;
-        stay_awake.set(app.is_in_online_run());
+        stay_awake.set(app.must_stay_awake());
         pace.rest(platform.slack());
     }
     Ok(())

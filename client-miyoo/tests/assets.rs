@@ -55,8 +55,8 @@ fn everything_that_the_content_and_the_maps_name_exists() {
 
 #[test]
 fn everything_that_the_code_names_exists() {
-    const FAMILIES: [&str; 10] =
-        ["ui.", "icon.", "button.", "slot.", "fx.", "action.", "title.", "result.", "loot.", "exit."];
+    const FAMILIES: [&str; 12] =
+        ["ui.", "icon.", "button.", "slot.", "fx.", "action.", "title.", "result.", "loot.", "exit.", "mark.", "ping."];
     let (atlas, library, mut checked) = (Atlas::embedded().unwrap(), Library::embedded().unwrap(), 0);
     for (path, text) in [files("src", "rs"), files("../game/src", "rs")].concat() {
         let pieces: Vec<&str> = text.split('"').collect();

@@ -32,6 +32,10 @@ fn start(mut command: Command, folder: &Path, arguments: &str, script: &str) -> 
         .args(["--display", "headless", "--script", "-", "--data-dir"])
         .arg(folder)
         .args(arguments.split_whitespace());
+    // Whatever a script presses, nothing listens or asks beyond loopback.
+    if !arguments.contains("--lan") {
+        command.args(["--lan", "127.0.0.1:0"]);
+    }
     if !arguments.contains("--audio") {
         command.args(["--audio", "none"]);
     }
@@ -92,8 +96,11 @@ fn a_wrong_address_is_refused_with_the_right_form() {
         "{}",
         outcome.errors
     );
-    let typed =
-        play(folder.path(), "", "until title; tap Down; tap A; type 127.0.0.1:port; tap Start; until address; state");
+    let typed = play(
+        folder.path(),
+        "",
+        "until title; tap Up; tap Up; tap Up; tap A; type 127.0.0.1:port; tap Start; until address; state",
+    );
     assert!(typed.text().contains("127.0.0.1:port") && typed.text().contains("from 1 to 65535"));
     assert!(dial(b"HTTP/1.1 400 Bad Request\r\n\r\n").contains("is not a Blackthorn server"));
 }
@@ -107,7 +114,7 @@ fn a_wrong_version_is_named_beside_ours() {
 #[test]
 fn damaged_settings_are_named_on_the_screen_and_the_choices_survive() {
     let folder = tempfile::tempdir().unwrap();
-    let open_settings = "until title; tap Down; tap Down; tap A; until settings";
+    let open_settings = "until title; tap Up; tap Up; tap A; until settings";
     play(folder.path(), "", &format!("{open_settings}; hold Left 1200; tap Right; tap Right; tap Right; tap B"));
     let chosen = fs::read_to_string(folder.path().join("settings.toml")).unwrap();
     assert!(chosen.contains("music = 3"), "{chosen}");
@@ -160,6 +167,28 @@ fn a_run_is_resumed_after_the_power_button() {
     let before: Value = serde_json::from_str(&line).unwrap();
     let after = play(folder.path(), "--offline --name wren", "until dungeon; state").states.remove(0);
     assert_eq!((&after["position"], &after["items"]), (&before["position"], &before["items"]));
+}
+
+#[test]
+fn a_friend_finds_a_hosted_world_on_loopback_and_it_is_the_hosts_offline_world() {
+    let [ours, theirs] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let script = "until title; tap Down; tap A; until create; tap A; until hub; state; wait 600000";
+    let mut host = start(Command::new(PROGRAM), ours.path(), "", script);
+    let state = BufReader::new(host.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    let port: String = state.split("127.0.0.1:").nth(1).unwrap().chars().take_while(char::is_ascii_digit).collect();
+    let lan = format!("--lan 127.0.0.1:{port}");
+    assert!(play(theirs.path(), &format!("--host {lan}"), "until error; state").text().contains("cannot listen on"));
+
+    let script = "until title; tap Down; tap Down; tap A; until find; wait 1600; state; tap A; until hub; tap L2; wait 1000; state";
+    let friend = play(theirs.path(), &format!("--name Ash {lan}"), script);
+    kill_process(Pid::from_child(&host), Signal::TERM).unwrap();
+    assert_eq!(finish(host).code, 0);
+    let name = serde_json::from_str::<Value>(&state).unwrap()["name"].to_string();
+    assert!(friend.states[0]["text"].to_string().contains("A friend's game") && friend.text().contains(&name));
+    assert_eq!(
+        play(ours.path(), "--offline", "until characters; tap A; until hub; state").states[0]["name"].to_string(),
+        name
+    );
 }
 
 #[test]

@@ -26,6 +26,7 @@ pub enum Stream {
     Ai,
     Combat,
     Bot,
+    Muster,
 }
 
 /// A generator. It samples ranges itself, because `rand` has changed how it does so between releases.

@@ -14,6 +14,9 @@ pub(crate) const USE_REACH: i32 = 24 * PIXEL;
 /// A character as it enters a world.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entrant {
+    pub name: String,
+    /// Whether the server plays it. Nothing of a bot's is stored.
+    pub bot: bool,
     pub class: String,
     pub look: u8,
     pub team: u8,

@@ -9,6 +9,7 @@ pub mod dungeon;
 pub mod hollow;
 pub mod item;
 pub mod mode;
+pub mod muster;
 pub mod replay;
 pub mod stats;
 pub mod trial;

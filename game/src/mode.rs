@@ -1,17 +1,24 @@
 //! The one shape that every mode has: inputs go in, a step runs, and effects and views come out.
 
-use protocol::{Controls, Cue, Fate, ItemId, View};
+use protocol::{Command, Controls, Cue, Fate, ItemId, Signal, View};
 use serde::{Deserialize, Serialize};
 
 use crate::character::Entrant;
 use crate::item::Item;
 
-/// How many ticks back a hit or a dodge may be judged: 300 ms.
-pub const MOST_LAG: u8 = 9;
+/// How many ticks back a hit or a dodge may be judged: half a second. A screen is behind by the round trip, its
+/// jitter and some 130 ms of interpolation, so less would fail players on ordinary Wi-Fi.
+pub const MOST_LAG: u8 = 15;
 
 /// A player's place in one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Seat(pub u8);
+
+impl Seat {
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
 
 /// Anything from outside that a world reacts to. The inputs of each tick are all that a replay holds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,12 +32,32 @@ pub enum Input {
     Wear(ItemId),
     Drop(ItemId),
     GiveUp,
+    Search,
+    Take(ItemId),
+    Ping(Signal),
+    Watch,
+    Depart,
     /// Takes a free seat, in a mode that has no fixed roster.
     Join(Box<Entrant>),
     Connected,
     Disconnected,
     /// The store has committed this seat's [`Effect::Settle`].
     Settled,
+}
+
+impl From<Command> for Input {
+    fn from(command: Command) -> Self {
+        match command {
+            Command::Wear(item) => Self::Wear(item),
+            Command::Drop(item) => Self::Drop(item),
+            Command::GiveUp => Self::GiveUp,
+            Command::Search => Self::Search,
+            Command::Take(item) => Self::Take(item),
+            Command::Ping(signal) => Self::Ping(signal),
+            Command::Watch => Self::Watch,
+            Command::Depart => Self::Depart,
+        }
+    }
 }
 
 /// Something that a step asks the outside to do for one seat.
@@ -58,13 +85,19 @@ pub struct Settlement {
     /// The belt afterwards.
     pub potions: u8,
     pub purse_lost_percent: u8,
+    /// What the hero came in with.
+    pub brought: Vec<ItemId>,
     /// Comes home on the hero.
     pub worn: Vec<Item>,
     /// Comes home to the stash.
     pub carried: Vec<Item>,
     pub destroyed: Vec<Item>,
-    /// Stays with the run, and is destroyed when that ends.
+    /// Stays with the run, and is destroyed when that ends unless someone carries it out.
     pub left: Vec<Item>,
+    /// Whether what is left is still this hero's, for a teammate to bring back.
+    pub is_rescuable: bool,
+    /// Goes to the stashes of these fallen teammates.
+    pub rescued: Vec<(Seat, ItemId)>,
 }
 
 pub type Effects = Vec<(Seat, Effect)>;
@@ -78,7 +111,7 @@ pub trait Mode: Send {
 
     fn step(&mut self, inputs: &[(Seat, Input)], effects: &mut Effects);
 
-    /// What `seat` may see, if it is taken.
+    /// What `seat` may see, if anyone is in it.
     fn view(&self, seat: Seat) -> Option<View>;
 
     /// Whether nothing more can happen.

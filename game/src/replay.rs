@@ -8,6 +8,7 @@ use std::sync::Arc;
 use protocol::Controls;
 use serde::{Deserialize, Serialize};
 
+use crate::bot::SeatedBot;
 use crate::content::Content;
 use crate::dungeon::{self, Dungeon};
 use crate::mode::{Effects, Input, Mode, Seat};
@@ -31,6 +32,13 @@ impl Match {
     pub fn begin(&self, content: Arc<Content>) -> Result<Box<dyn Mode>, dungeon::SetupError> {
         match self {
             Self::Dungeon(setup) => Ok(Box::new(Dungeon::new(setup, content)?)),
+        }
+    }
+
+    /// The players of its bots' seats. Their inputs are logged like anyone's, so a replay needs none.
+    pub fn bots(&self) -> Vec<SeatedBot> {
+        match self {
+            Self::Dungeon(setup) => SeatedBot::of_roster(setup),
         }
     }
 }
@@ -90,6 +98,7 @@ impl Recorder {
 
 /// A world at the end of its log.
 pub struct Replayed {
+    pub what: Match,
     pub mode: Box<dyn Mode>,
     /// All but the cues.
     pub effects: Effects,
@@ -111,7 +120,7 @@ pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
         }
         effects.retain(|(_, effect)| !matches!(effect, crate::mode::Effect::Cue(_)));
     }
-    Ok(Replayed { mode, effects, length: log.len() - rest.len() })
+    Ok(Replayed { what: header.what, mode, effects, length: log.len() - rest.len() })
 }
 
 /// Plays one chunk, and returns the digest that it claims.

@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use protocol::{Encoder, ItemId, Replica};
+use protocol::ItemId;
 
-use crate::bot::Bot;
+use crate::bot::{Bot, SeatedBot};
 use crate::chance::Seed;
 use crate::character::Entrant;
 use crate::content::Content;
 use crate::dungeon::{Setup, SetupError};
 use crate::item::Item;
-use crate::mode::{Effect, Effects, Input, Mode, Seat, Settlement};
+use crate::mode::{Effect, Effects, Input, Seat, Settlement};
+use crate::muster::Muster;
 use crate::replay::{Match, Recorder};
 
 pub struct Trial {
-    /// In the order that the heroes left.
+    /// Those of the heroes who stand in for people, in the order that they left.
     pub settlements: Vec<Settlement>,
     pub ticks: u32,
     pub digest: u64,
@@ -23,42 +24,31 @@ pub struct Trial {
 
 /// A new character's first run, alone.
 pub fn first_run(seed: Seed, portal: &str, content: &Content) -> Setup {
+    muster(seed, portal, "pve", &[1], false, content)
+}
+
+/// A run of new characters, in parties of these sizes. The portal and the ruleset must be in the content.
+pub fn muster(seed: Seed, portal: &str, ruleset: &str, parties: &[usize], bots: bool, content: &Content) -> Setup {
     let (id, class) = content.classes.first_key_value().expect("content has at least one class");
-    let worn = (1..).zip(&class.kit).map(|(id, base)| Item::starter(ItemId(id), base, content)).collect();
-    let entrant = Entrant { class: id.clone(), look: 0, team: 0, experience: 0, potions: 1, worn };
-    Setup { seed, ruleset: "pve".into(), portal: portal.into(), first_item: ItemId(100), roster: vec![entrant] }
+    let mut newcomers = (0..).map(|seat: u8| {
+        let kit = (1 + 10 * i64::from(seat)..).zip(&class.kit);
+        let worn = kit.map(|(id, base)| Item::starter(ItemId(id), base, content)).collect();
+        let name = format!("Hero {}", seat + 1);
+        Entrant { name, bot: false, class: id.clone(), look: seat % 4, team: 0, experience: 0, potions: 1, worn }
+    });
+    let parties = parties.iter().map(|&size| newcomers.by_ref().take(size).collect()).collect();
+    let portal = content.portal(portal).expect("the portal is in the content");
+    Muster { seed, portal, ruleset, parties, bots, first_item: ItemId(100) }.call(content)
 }
 
-/// A bot with its own copy of the world, kept through the same snapshots as a client's.
-struct Player {
-    seat: Seat,
-    bot: Bot,
-    encoder: Encoder,
-    replica: Replica,
-}
-
-impl Player {
-    fn play(&mut self, mode: &dyn Mode, inputs: &mut Vec<(Seat, Input)>) {
-        let Some(view) = mode.view(self.seat) else { return };
-        self.replica
-            .apply(self.encoder.encode(&view, None, Vec::new()))
-            .expect("the encoder's snapshots are well formed");
-        let controls = self.bot.think(&self.replica, self.replica.body());
-        inputs.push((self.seat, Input::Controls { controls, lag: 1 }));
-        inputs.extend(Bot::upgrade(&self.replica).map(|item| (self.seat, Input::Wear(item))));
-    }
-}
-
-/// Plays `setup` to its end. Each bot opens `greed` chests before it leaves.
+/// Plays `setup` to its end. Each person is played by a bot that opens `greed` chests before it leaves.
 pub fn play(setup: &Setup, greed: usize, content: &Arc<Content>) -> Result<Trial, SetupError> {
     let what = Match::Dungeon(setup.clone());
     let mut mode = what.begin(content.clone())?;
-    let player = |seat: u8| {
-        let bot = Bot::new(Seed(setup.seed.0.map(|byte| byte ^ seat)), greed);
-        Player { seat: Seat(seat), bot, encoder: Encoder::default(), replica: Replica::default() }
-    };
-    let mut players: Vec<Player> = (0..setup.roster.len() as u8).map(player).collect();
-    let mut inputs: Vec<_> = players.iter().map(|player| (player.seat, Input::Connected)).collect();
+    let people = (0..).zip(&setup.roster).filter(|(_, entrant)| !entrant.bot).map(|(seat, _)| Seat(seat));
+    let mut inputs: Vec<_> = people.clone().map(|seat| (seat, Input::Connected)).collect();
+    let people = people.map(|seat| SeatedBot::new(seat, Bot::new(SeatedBot::seed(setup, seat), greed)));
+    let mut players: Vec<SeatedBot> = people.chain(what.bots()).collect();
     let (mut recorder, mut log) = (Recorder::default(), Recorder::header(&what, content));
     let (mut effects, mut settlements) = (Effects::new(), Vec::new());
     while !mode.is_over() {

@@ -68,3 +68,16 @@ fn a_log_is_refused_when_it_is_damaged_spliced_or_from_other_content() {
     sources.set("content/notes.toml", "");
     assert_eq!(replay(&first, Arc::new(Content::load(&sources).unwrap())).err(), Some(ReplayError::Outdated));
 }
+
+#[test]
+fn bots_among_rivals_fight_each_other_and_a_log_of_it_plays_back() {
+    let (content, mut fates) = (content(), Vec::new());
+    for seed in 0..4 {
+        let run = trial::play(&trial::muster(seed.into(), "unstable", "pvpve", &[2, 1], true, &content), 4, &content)
+            .unwrap();
+        assert_eq!(replay(&run.log, content.clone()).unwrap().mode.digest(), run.digest);
+        fates.extend(run.settlements.into_iter().map(|settlement| settlement.fate));
+    }
+    assert!(fates.contains(&Fate::Extracted), "{fates:?}");
+    assert!(fates.iter().any(|fate| matches!(fate, Fate::Died { killer } if killer.ends_with("(bot)"))), "{fates:?}");
+}

@@ -150,15 +150,50 @@ pub struct Lobby {
     pub characters: Vec<CharacterCard>,
     /// How many it may have.
     pub most_characters: u8,
-    /// What a new one can be.
+    /// Whether another device can log in to it.
+    pub has_password: bool,
+    /// What a new character can be.
     pub classes: Vec<ClassCard>,
+}
+
+/// Whom a player, or a party, wants to go through a portal with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Escort {
+    /// Nobody: the run starts at once.
+    Nobody,
+    /// Bot allies: the run starts at once.
+    Bots,
+    /// Whoever else is queueing.
+    Anyone,
+}
+
+/// A choice of run.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Entry {
+    /// The tier.
+    pub portal: String,
+    /// The type of run, such as `pve`.
+    pub ruleset: String,
+    /// With whom.
+    pub escort: Escort,
+}
+
+/// One way to take a portal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EntryCard {
+    /// For [`crate::Request::Enter`].
+    pub entry: Entry,
+    /// The type of run, as shown.
+    pub name: String,
+    /// What to expect.
+    pub blurb: String,
+    /// Whether other heroes are out to kill this one.
+    pub rivals: bool,
 }
 
 /// A portal tier.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PortalCard {
-    /// For [`crate::Request::Enter`].
-    pub id: String,
     /// As shown.
     pub name: String,
     /// Its emblem.
@@ -171,6 +206,8 @@ pub struct PortalCard {
     pub minutes: u16,
     /// Why this character cannot enter.
     pub barred: Option<String>,
+    /// The ways to take it.
+    pub entries: Vec<EntryCard>,
 }
 
 /// Everything that a character owns, as stored.
@@ -237,4 +274,8 @@ pub struct Report {
     pub items_gained: Vec<ItemCard>,
     /// Items that are gone.
     pub items_lost: Vec<ItemCard>,
+    /// How many of those a teammate could still bring back.
+    pub recoverable: u16,
+    /// How many items of fallen teammates went back to them.
+    pub rescued: u16,
 }

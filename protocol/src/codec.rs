@@ -16,6 +16,10 @@ pub(crate) fn encode(message: &impl Serialize, into: &mut Vec<u8>) {
     options().serialize_into(into, message).expect("messages hold only what bincode can write");
 }
 
+pub(crate) fn encoded_length(message: &impl Serialize) -> usize {
+    options().serialized_size(message).expect("messages hold only what bincode can write") as usize
+}
+
 pub(crate) fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T, Malformed> {
     let malformed = |error: bincode::Error| Malformed(error.to_string());
     // Through `Read`, because bincode ignores its limit on a slice.
@@ -33,11 +37,15 @@ fn options() -> impl Options {
 }
 
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use super::*;
     use crate::*;
 
-    fn item() -> ItemCard {
+    fn entry(escort: Escort) -> Entry {
+        Entry { portal: "unstable".into(), ruleset: "pve".into(), escort }
+    }
+
+    pub(crate) fn item() -> ItemCard {
         ItemCard {
             id: ItemId(65_537),
             name: "Mace".into(),
@@ -62,7 +70,12 @@ mod tests {
             request(Request::TakeOff(ItemId(2))),
             request(Request::Lock(ItemId(3), true)),
             request(Request::Discard(ItemId(4))),
-            request(Request::Enter { portal: "unstable".into() }),
+            request(Request::Enter(entry(Escort::Nobody))),
+            request(Request::Enter(entry(Escort::Bots))),
+            request(Request::StopWaiting),
+            request(Request::Give { item: ItemId(8), to: "Ash".into() }),
+            request(Request::SetPassword(Password("secret".into()))),
+            request(Request::LogIn { name: "Ash".into(), password: Password("secret".into()) }),
             ClientMessage::Play { character: CharacterId(5), resuming: true },
             ClientMessage::Leave,
             ClientMessage::Command(Command::Wear(ItemId(6))),
@@ -70,6 +83,19 @@ mod tests {
             ClientMessage::Command(Command::GiveUp),
             ClientMessage::Pause(true),
             ClientMessage::Dismiss,
+            ClientMessage::Command(Command::Search),
+            ClientMessage::Command(Command::Take(ItemId(9))),
+            ClientMessage::Command(Command::Ping(Signal::Exit)),
+            ClientMessage::Command(Command::Watch),
+            ClientMessage::Command(Command::Depart),
+            ClientMessage::Look,
+            ClientMessage::Party(PartyOrder::Invite("a".into())),
+            ClientMessage::Party(PartyOrder::Accept("a".into())),
+            ClientMessage::Party(PartyOrder::Decline("a".into())),
+            ClientMessage::Party(PartyOrder::Leave),
+            ClientMessage::Party(PartyOrder::Expel("a".into())),
+            ClientMessage::Party(PartyOrder::Spar(true)),
+            ClientMessage::Say(Channel::Team, "hi".into()),
         ]
     }
 
@@ -85,13 +111,18 @@ mod tests {
         let class = ClassCard { id: "w".into(), name: "W".into(), blurb: "b".into(), looks: vec!["w0".into()] };
         let price = Price { currency: Currency::Aether, amount: 20 };
         let portal = PortalCard {
-            id: "s".into(),
             name: "S".into(),
             art: "t".into(),
             blurb: "b".into(),
             cost: Some(price),
             minutes: 15,
             barred: Some("no".into()),
+            entries: vec![EntryCard {
+                entry: entry(Escort::Anyone),
+                name: "P".into(),
+                blurb: "b".into(),
+                rivals: true,
+            }],
         };
         let report = |fate| {
             ServerMessage::Report(Report {
@@ -103,6 +134,8 @@ mod tests {
                 lost: vec![],
                 items_gained: vec![],
                 items_lost: vec![item()],
+                recoverable: 4,
+                rescued: 5,
             })
         };
         let [first, second] = crate::encoder::tests::two_snapshots();
@@ -115,10 +148,11 @@ mod tests {
             ServerMessage::Lobby(Lobby {
                 characters: vec![character.clone()],
                 most_characters: 4,
+                has_password: true,
                 classes: vec![class],
             }),
             ServerMessage::Profile(Box::new(Profile {
-                character,
+                character: character.clone(),
                 experience: (1, 2),
                 crux: 3,
                 bank: 4,
@@ -136,6 +170,22 @@ mod tests {
             report(Fate::Withdrew),
             report(Fate::Refunded),
             ServerMessage::Goodbye { reason: "bye".into(), come_back: true },
+            ServerMessage::Company(Box::new(Company {
+                party: vec![character.clone()],
+                sparring: true,
+                invitations: vec![],
+                queue: Some(QueueCard {
+                    entry: entry(Escort::Anyone),
+                    joined: true,
+                    waiting: vec![(character.clone(), 7)],
+                    seats: 8,
+                    starts_in: Some(13),
+                    held: Some("h".into()),
+                }),
+            })),
+            ServerMessage::Townsfolk(vec![character]),
+            ServerMessage::Chat(ChatLine { channel: Channel::Everyone, speaker: "Ash".into(), text: "hi".into() }),
+            ServerMessage::Notice { text: "t".into(), sound: "s".into() },
         ]
     }
 

@@ -8,7 +8,8 @@ use crate::geometry::{Angle, PIXEL, Point, Tile};
 use crate::movement::{Body, Move};
 use crate::pose::Pose;
 use crate::terrain::TileKind;
-use crate::view::{Cue, Figure, FigureId, Loadout, Marks, Status, Thing, ThingId, Zone};
+use crate::thing::{Figure, FigureId, Marks, Thing, ThingId};
+use crate::view::{Cue, Find, Loadout, Status, Zone};
 
 /// The difference between two views of a world. An [`crate::Encoder`] makes it and a [`crate::Replica`] applies it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +19,7 @@ pub struct Snapshot {
     pub(crate) figures: Vec<(FigureId, Figure)>,
     pub(crate) status: Option<Status>,
     pub(crate) loadout: Option<Box<Loadout>>,
+    pub(crate) pile: Option<Vec<Find>>,
     pub(crate) cues: Vec<Cue>,
     /// The [`Header`]; runs of tiles; the fate of each known thing in order of id; new things.
     pub(crate) bits: Vec<u8>,

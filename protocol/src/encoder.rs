@@ -4,27 +4,40 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::bits::BitWriter;
+use crate::codec::encoded_length;
 use crate::delta::{Arrival, Header, Snapshot, quantised, write_thing};
 use crate::geometry::{Point, TILE, Tile};
 use crate::terrain::Terrain;
-use crate::view::{Cue, FigureId, Loadout, SIGHT_RANGE, Status, Thing, View, Zone};
+use crate::thing::{FigureId, Thing};
+use crate::view::{Cue, Find, Loadout, SIGHT_RANGE, Status, View, Zone};
 
-/// What one snapshot may spend on things. The nearest go first, and the rest wait their turn.
-const THING_BUDGET_BITS: usize = 120 * 8;
+/// The bytes that a snapshot may take on average, before its framing. Things get what the rest leaves, the nearest
+/// first, and the others wait their turn.
+const ALLOWANCE: i32 = 165;
+/// What things get however much else there is, so that a fight stays in step while gear or a new room is sent.
+const LEAST_FOR_THINGS: i32 = 48;
+/// The most that is carried from one snapshot to the next, as savings or as debt.
+const MOST_SAVED: i32 = 30;
+const MOST_OWED: i32 = 4 * ALLOWANCE;
 
 /// Turns the views of one player into snapshots. Each must reach the client, in order.
 #[derive(Default)]
 pub struct Encoder {
     known: Option<Known>,
+    /// In bytes.
+    savings: i32,
 }
 
 struct Known {
     zone: Arc<Zone>,
     header: Header,
     terrain: Terrain,
+    /// The map and the hero's tile when tiles were last sent. Until either changes, there are none to send.
+    surveyed: Option<(Arc<Terrain>, Tile)>,
     figures: BTreeSet<FigureId>,
     status: Option<Status>,
     loadout: Option<Arc<Loadout>>,
+    pile: Option<Vec<Find>>,
     /// In order of id, each with the number of snapshots that have passed it over.
     things: Vec<(Thing, u8)>,
 }
@@ -42,18 +55,29 @@ impl Encoder {
         header.write(&known.header, &mut bits);
         known.header = header;
         known.write_tiles(view, arriving, &mut bits);
-        known.write_things(view, if arriving { usize::MAX } else { THING_BUDGET_BITS }, &mut bits);
-
-        let figures = known.things.iter().map(|(thing, _)| thing.figure).filter(|&id| known.figures.insert(id));
-        let figures = figures.map(|id| (id, (*view.figures[usize::from(id.0)]).clone())).collect();
-        Snapshot {
+        let mut snapshot = Snapshot {
             arrival: arriving.then(|| Box::new(arrival(view))),
-            figures,
+            figures: Vec::new(),
             status: news(&mut known.status, &view.status).cloned(),
             loadout: news(&mut known.loadout, &view.loadout).map(|loadout| Box::new((**loadout).clone())),
+            pile: news(&mut known.pile, &view.pile).cloned(),
             cues,
-            bits: bits.finish(),
-        }
+            bits: Vec::new(),
+        };
+        let purse = self.savings + ALLOWANCE;
+        let left = purse - (encoded_length(&snapshot) + (bits.len() + 2 * known.things.len()) / 8) as i32;
+        known.write_things(
+            view,
+            if arriving { usize::MAX } else { 8 * left.max(LEAST_FOR_THINGS) as usize },
+            &mut bits,
+        );
+
+        let figures = known.things.iter().map(|(thing, _)| thing.figure).filter(|&id| known.figures.insert(id));
+        snapshot.figures = figures.map(|id| (id, (*view.figures[usize::from(id.0)]).clone())).collect();
+        snapshot.bits = bits.finish();
+        self.savings =
+            if arriving { 0 } else { (purse - encoded_length(&snapshot) as i32).clamp(-MOST_OWED, MOST_SAVED) };
+        snapshot
     }
 }
 
@@ -84,15 +108,22 @@ impl Known {
             zone: view.zone.clone(),
             header: Header::default(),
             terrain: Terrain::with_legend(width, height, &view.terrain.legend()[1..]),
+            surveyed: None,
             figures: BTreeSet::new(),
             status: None,
             loadout: None,
+            pile: Some(Vec::new()),
             things: Vec::new(),
         }
     }
 
     /// Each tile is the gap since the last one sent, and its code if that differs from the last one's.
     fn write_tiles(&mut self, view: &View, arriving: bool, bits: &mut BitWriter) {
+        let here = view.body.position.tile();
+        let surveyed = self.surveyed.replace((view.terrain.clone(), here));
+        if surveyed.is_some_and(|(terrain, tile)| Arc::ptr_eq(&terrain, &view.terrain) && tile == here) {
+            return bits.number(0);
+        }
         let mut fresh = Vec::new();
         let learn = |tile| {
             let code = view.terrain.code(tile);
@@ -190,6 +221,7 @@ pub(crate) mod tests {
             body: Body::at(Tile::new(2, 2).centre()),
             status: Status::default(),
             loadout: Arc::new(Loadout { tuning: TUNING, ..Loadout::default() }),
+            pile: Vec::new(),
             things: Vec::new(),
         }
     }
@@ -215,16 +247,18 @@ pub(crate) mod tests {
             Role::Stairs,
             Role::Fixture,
             Role::Effect,
+            Role::Corpse,
         ];
         let mut figures = roles.map(|role| Figure::new("f", role));
         figures[0].glow = Some(Glow { colour: [1, 2, 3], radius: 4, flicker: true });
+        figures[0].effects = vec![(Pose::Attack, "e".into())];
         figures[1].sounds = Pose::ALL.map(|pose| (pose, "s".into())).into();
         for (figure, usage) in figures.iter_mut().zip([Use::Act, Use::Screen("s".into()), Use::Talk(vec!["t".into()])])
         {
             figure.usable = Some(("Use".into(), usage));
         }
         let mut view = view(hall());
-        view.things = (0..13).map(|id| Thing { figure: FigureId(id), ..thing(id * 3, 40, 30) }).collect();
+        view.things = (0..14).map(|id| Thing { figure: FigureId(id), ..thing(id * 3, 40, 30) }).collect();
         view.figures = Arc::new(figures.map(Arc::new).into());
         view.trail = Arc::new(vec![Tile::new(1, 2)]);
         let mut encoder = Encoder::default();
@@ -249,7 +283,23 @@ pub(crate) mod tests {
             deadline,
             extracting,
             exits,
+            downed: Some((13, 14)),
+            helping: Some((15, 16)),
+            watching: Some(ThingId(17)),
+            team: [
+                Standing::Up,
+                Standing::Away,
+                Standing::Downed,
+                Standing::Dead(Some(Tile::new(3, 4))),
+                Standing::Out,
+            ]
+            .map(|standing| MateStatus { standing, wounds: 2, bearing: Some(Angle(32)) })
+            .into(),
+            pings: Signal::ALL.map(|signal| Ping { signal, at: Tile::new(5, 6) }).into(),
         });
+        let loadout = Arc::make_mut(&mut view.loadout);
+        (loadout.rescued, loadout.team) = (2, vec![Mate { thing: ThingId(17), name: "Ash".into(), bot: true }]);
+        view.pile = vec![Find { item: crate::codec::tests::item(), owner: Some("Ash".into()) }];
         let cues = vec![
             Cue::Hit { target: ThingId(3), amount: 12, critical: true, mine: false },
             Cue::Healed(5),
@@ -285,7 +335,7 @@ pub(crate) mod tests {
         for step in 0..12 {
             view.things = crowd(step).collect();
             let snapshot = encoder.encode(&view, None, Vec::new());
-            assert!(step == 0 || snapshot.bits.len() < 170, "{} bytes", snapshot.bits.len());
+            assert!(step == 0 || encoded_length(&snapshot) as i32 <= ALLOWANCE + MOST_SAVED);
             replica.apply(snapshot).unwrap();
             assert_eq!(replica.things()[0], view.things[0]);
         }

@@ -12,6 +12,10 @@ use snow::resolvers::{CryptoResolver, DefaultResolver};
 pub struct SecretKey(#[serde(with = "hex")] pub [u8; 32]);
 
 impl SecretKey {
+    /// The login to a world inside the player's own process. It is no secret, so it cannot be lost, and a server
+    /// refuses it over a network.
+    pub const LOCAL: Self = Self([0x42; 32]);
+
     /// The half that the other end learns.
     pub fn public(&self) -> PublicKey {
         let mut curve = DefaultResolver.resolve_dh(&DHChoice::Curve25519).expect("snow is built with Curve25519");

@@ -10,7 +10,9 @@ mod bits;
 mod card;
 mod chart;
 mod codec;
+mod company;
 mod delta;
+mod discovery;
 mod encoder;
 mod geometry;
 mod key;
@@ -20,27 +22,30 @@ mod movement;
 mod pose;
 mod prediction;
 mod replica;
+mod team;
 mod terrain;
+mod thing;
 mod view;
 
 pub use card::{
-    CharacterCard, CharacterId, ClassCard, Currency, Fate, ItemCard, ItemId, Lobby, PortalCard, Price, Profile, Rarity,
-    Report, Slot, StatLine,
+    CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, Fate, ItemCard, ItemId, Lobby,
+    PortalCard, Price, Profile, Rarity, Report, Slot, StatLine,
 };
 pub use chart::{Chart, Sight};
 pub use codec::Malformed;
+pub use company::{CHAT_LENGTH, Channel, ChatLine, Company, PartyOrder, QueueCard};
 pub use delta::Snapshot;
+pub use discovery::Beacon;
 pub use encoder::Encoder;
 pub use geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
 pub use key::{PublicKey, SecretKey};
 pub use link::{ClientLink, DEFAULT_PORT, Link, LinkError, LinkEvent, ServerLink, Versions};
-pub use message::{ClientMessage, Command, Input, NAME_LENGTH, Request, RequestId, ServerMessage};
+pub use message::{ClientMessage, Command, Input, NAME_LENGTH, Password, Request, RequestId, ServerMessage};
 pub use movement::{Body, Controls, Move, MoveTuning, Tuning, aim, slide};
 pub use pose::Pose;
 pub use prediction::Predictor;
 pub use replica::Replica;
+pub use team::{Mate, MateStatus, Ping, Signal, Standing};
 pub use terrain::{Glow, Terrain, TileKind};
-pub use view::{
-    ActionCard, Cue, Figure, FigureId, Loadout, Marks, Role, RunStatus, SIGHT_RANGE, Status, Thing, ThingId, Use, View,
-    Zone,
-};
+pub use thing::{Figure, FigureId, Marks, Role, Thing, ThingId, Use};
+pub use view::{ActionCard, Cue, Find, Loadout, RunStatus, SIGHT_RANGE, Status, View, Zone};

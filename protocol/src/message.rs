@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::card::{CharacterId, ItemId, Lobby, Profile, Report};
+use crate::card::{CharacterCard, CharacterId, Entry, ItemId, Lobby, Profile, Report};
+use crate::company::{Channel, ChatLine, Company, PartyOrder};
 use crate::delta::Snapshot;
 use crate::movement::Controls;
+use crate::team::Signal;
 
 /// The most letters in a character's name.
 pub const NAME_LENGTH: usize = 12;
@@ -12,6 +14,21 @@ pub const NAME_LENGTH: usize = 12;
 /// A random number that makes a repeated [`Request`] take effect once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RequestId(pub u64);
+
+/// What brings an account to another device. It is left out of logs.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Password(pub String);
+
+impl Password {
+    /// How many letters one may have.
+    pub const LENGTH: std::ops::RangeInclusive<usize> = 6..=32;
+}
+
+impl std::fmt::Debug for Password {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("Password")
+    }
+}
 
 /// One tick of a player's buttons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +46,7 @@ pub struct Input {
 /// A change to what the server stores.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
-    /// Makes a character. Legal in the lobby; all other requests are legal in town.
+    /// Makes a character. Legal in the lobby, like `LogIn`; all other requests are legal in town.
     Create {
         /// Up to [`NAME_LENGTH`] letters.
         name: String,
@@ -46,10 +63,25 @@ pub enum Request {
     Lock(ItemId, bool),
     /// Destroys an item in the stash.
     Discard(ItemId),
-    /// Pays for a portal and starts a run alone.
-    Enter {
-        /// From [`Profile::portals`].
-        portal: String,
+    /// Pays for a portal and joins its queue.
+    Enter(Entry),
+    /// Leaves the queue, and is refunded.
+    StopWaiting,
+    /// Moves an item from the stash to that of someone in the party.
+    Give {
+        /// Which.
+        item: ItemId,
+        /// Their name.
+        to: String,
+    },
+    /// Sets the account's password. Changing one logs out every other device.
+    SetPassword(Password),
+    /// Joins this device to an account.
+    LogIn {
+        /// Any of its characters.
+        name: String,
+        /// Its password.
+        password: Password,
     },
 }
 
@@ -62,6 +94,16 @@ pub enum Command {
     Drop(ItemId),
     /// Dies.
     GiveUp,
+    /// Lists what can be taken from here in [`crate::Replica::pile`], until the hero next moves.
+    Search,
+    /// Takes an item that lies in reach, on the ground or on a corpse.
+    Take(ItemId),
+    /// Marks this spot for the team.
+    Ping(Signal),
+    /// After a death: watches the next teammate.
+    Watch,
+    /// After a death: stops watching, and goes on to the result.
+    Depart,
 }
 
 /// From a client. A message that is not legal in the connection's phase does nothing.
@@ -88,6 +130,12 @@ pub enum ClientMessage {
     Pause(bool),
     /// After a [`ServerMessage::Report`]: on to the town.
     Dismiss,
+    /// In town: answered by [`ServerMessage::Townsfolk`].
+    Look,
+    /// In town. A refusal comes as a [`ServerMessage::Notice`].
+    Party(PartyOrder),
+    /// Anywhere but the lobby. A refusal comes as a [`ServerMessage::Notice`].
+    Say(Channel, String),
 }
 
 /// From a server.
@@ -111,5 +159,18 @@ pub enum ServerMessage {
         reason: String,
         /// Whether to reconnect without asking.
         come_back: bool,
+    },
+    /// Sent when a character is played, and whenever its party, invitations or queue change.
+    Company(Box<Company>),
+    /// Some of the others who are in town.
+    Townsfolk(Vec<CharacterCard>),
+    /// Someone has spoken.
+    Chat(ChatLine),
+    /// A line to show.
+    Notice {
+        /// The line.
+        text: String,
+        /// The sound that goes with it.
+        sound: String,
     },
 }

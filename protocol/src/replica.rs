@@ -10,7 +10,8 @@ use crate::geometry::{Point, Tile};
 use crate::movement::Body;
 use crate::pose::Pose;
 use crate::terrain::Terrain;
-use crate::view::{Cue, Figure, FigureId, Loadout, Status, Thing, ThingId, Zone};
+use crate::thing::{Figure, FigureId, Thing, ThingId};
+use crate::view::{Cue, Find, Loadout, Status, Zone};
 
 /// The world as of the last [`Snapshot`]. Use a new one for each connection.
 #[derive(Clone, Debug)]
@@ -23,6 +24,7 @@ pub struct Replica {
     header: Header,
     status: Status,
     loadout: Loadout,
+    pile: Vec<Find>,
     figures: BTreeMap<FigureId, Figure>,
     things: Vec<Thing>,
     cues: Vec<Cue>,
@@ -37,7 +39,7 @@ impl Default for Replica {
 impl Replica {
     /// Brings the copy up to date. After an error it is no longer the server's world, so the connection must end.
     pub fn apply(&mut self, snapshot: Snapshot) -> Result<(), Malformed> {
-        let Snapshot { arrival, figures, status, loadout, cues, bits } = snapshot;
+        let Snapshot { arrival, figures, status, loadout, pile, cues, bits } = snapshot;
         if let Some(Arrival { zone, size, legend, .. }) = arrival.as_deref() {
             let terrain = Terrain::with_legend(size.0, size.1, legend);
             *self = Self { received: self.received, ..Self::blank(zone.clone(), terrain) };
@@ -51,6 +53,9 @@ impl Replica {
         }
         if let Some(loadout) = loadout {
             self.loadout = *loadout;
+        }
+        if let Some(pile) = pile {
+            self.pile = pile;
         }
 
         let mut bits = BitReader::new(&bits);
@@ -110,6 +115,11 @@ impl Replica {
         &self.loadout
     }
 
+    /// What the hero could take, since the last [`crate::Command::Search`].
+    pub fn pile(&self) -> &[Find] {
+        &self.pile
+    }
+
     /// Everything in range, in order of id.
     pub fn things(&self) -> &[Thing] {
         &self.things
@@ -131,13 +141,17 @@ impl Replica {
         in_view.filter_map(|thing| Some((thing, self.figure(thing.figure)?)))
     }
 
-    /// What a hero at `position` would use: the nearest usable thing in reach.
-    pub fn at_hand(&self, position: Point) -> Option<(&Thing, &Figure)> {
+    /// The usable things that a hero at `position` can reach.
+    pub fn in_reach(&self, position: Point) -> impl Iterator<Item = (&Thing, &Figure)> {
         let reach = i32::from(self.loadout.tuning.use_reach);
         self.visible()
-            .filter(|(thing, figure)| figure.usable.is_some() && thing.pose != Pose::Open)
-            .filter(|(thing, _)| position.within(thing.position, reach))
-            .min_by_key(|(thing, _)| position.distance(thing.position))
+            .filter(|(thing, figure)| figure.usable.is_some() && thing.pose != Pose::Open && thing.id != self.status.me)
+            .filter(move |(thing, _)| position.within(thing.position, reach))
+    }
+
+    /// Which of them the hero would use: the nearest.
+    pub fn at_hand(&self, position: Point) -> Option<(&Thing, &Figure)> {
+        self.in_reach(position).min_by_key(|(thing, _)| position.distance(thing.position))
     }
 
     pub(crate) fn received(&self) -> u8 {
@@ -158,6 +172,7 @@ impl Replica {
             header: Header::default(),
             status: Status::default(),
             loadout: Loadout::default(),
+            pile: Vec::new(),
             figures: BTreeMap::new(),
             things: Vec::new(),
             cues: Vec::new(),

@@ -5,142 +5,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::card::{ItemCard, Price, Rarity, StatLine};
-use crate::geometry::{Angle, Point, Shape, TILE, Tile};
+use crate::geometry::{TILE, Tile};
 use crate::movement::{Body, Tuning};
-use crate::pose::Pose;
-use crate::terrain::{Glow, Terrain};
+use crate::team::{Mate, MateStatus, Ping};
+use crate::terrain::Terrain;
+use crate::thing::{Figure, Thing, ThingId};
 
 /// A client is sent nothing about what is further than this from its hero.
 pub const SIGHT_RANGE: i32 = 15 * TILE;
-
-/// One thing in one [`Zone`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ThingId(pub u16);
-
-/// A place in [`View::figures`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct FigureId(pub u16);
-
-/// The conditions that show on a thing, a bit each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Marks(pub u16);
-
-#[expect(missing_docs, reason = "the names say it all")]
-impl Marks {
-    pub const BURNING: Self = Self(1);
-    pub const POISONED: Self = Self(1 << 1);
-    pub const SLOWED: Self = Self(1 << 2);
-    pub const STUNNED: Self = Self(1 << 3);
-    pub const EXTRACTING: Self = Self(1 << 4);
-}
-
-impl Marks {
-    /// Whether any of `other` is set.
-    pub fn has(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    /// These marks, and `other` too if `when`.
-    pub fn with(self, other: Self, when: bool) -> Self {
-        if when { Self(self.0 | other.0) } else { self }
-    }
-}
-
-/// What a thing means to a player.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Role {
-    /// A player or a bot.
-    Hero,
-    /// Something to fight.
-    Foe {
-        /// The size of its body.
-        radius: u16,
-    },
-    /// Flies where it points, and hurts.
-    Missile,
-    /// Marks the floor where a blow will land.
-    Warning {
-        /// What the blow covers.
-        shape: Shape,
-        /// From the start of the thing's pose until it lands.
-        ticks: u16,
-    },
-    /// An item on the ground.
-    Loot(Rarity),
-    /// Picked up by walking over it.
-    Pickup,
-    /// Holds loot until opened.
-    Chest,
-    /// A way out.
-    Exit,
-    /// The way to the next level.
-    Stairs,
-    /// Someone or something in town.
-    Fixture,
-    /// Only for show.
-    Effect,
-}
-
-/// What using a thing does.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Use {
-    /// The client sends [`crate::Controls::USE`].
-    Act,
-    /// The client opens the screen of this name, if it has one.
-    Screen(String),
-    /// The client shows these lines.
-    Talk(Vec<String>),
-}
-
-/// What stays the same about a kind of thing. It is sent once, when the first of its kind comes into range.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Figure {
-    /// The name of its sprites; empty for a thing that the map already shows.
-    pub art: String,
-    /// As shown.
-    pub name: String,
-    /// What it means.
-    pub role: Role,
-    /// The light that it carries.
-    pub glow: Option<Glow>,
-    /// The sound that starts with each pose.
-    pub sounds: Vec<(Pose, String)>,
-    /// The verb on its prompt, and what follows. A thing in the pose `Open` has been used up.
-    pub usable: Option<(String, Use)>,
-}
-
-impl Figure {
-    /// A nameless, dark and silent figure.
-    pub fn new(art: &str, role: Role) -> Self {
-        Self { art: art.into(), name: String::new(), role, glow: None, sounds: Vec::new(), usable: None }
-    }
-}
-
-/// One thing at one tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Thing {
-    /// Which one.
-    pub id: ThingId,
-    /// What it is.
-    pub figure: FigureId,
-    /// On the wire, rounded down to a pixel.
-    pub position: Point,
-    /// Where it faces.
-    pub angle: Angle,
-    /// What it is doing.
-    pub pose: Pose,
-    /// The tick on which the pose began.
-    pub since: u32,
-    /// The share of its health that is gone, out of [`Thing::SLAIN`].
-    pub wounds: u8,
-    /// Its conditions.
-    pub marks: Marks,
-}
-
-impl Thing {
-    /// The most [`Thing::wounds`].
-    pub const SLAIN: u8 = 32;
-}
 
 /// A moment that a player should notice.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -211,6 +83,16 @@ pub struct RunStatus {
     pub extracting: Option<(u32, u32)>,
     /// The exits that this hero has found on this level.
     pub exits: Vec<Tile>,
+    /// When this hero was downed, and when they will die of it.
+    pub downed: Option<(u32, u32)>,
+    /// When this hero began to help someone up, or to be helped, and when that will be done.
+    pub helping: Option<(u32, u32)>,
+    /// The teammate whom this dead hero's player watches. [`View::body`] is then theirs.
+    pub watching: Option<ThingId>,
+    /// By [`Loadout::team`].
+    pub team: Vec<MateStatus>,
+    /// The team's, on this level.
+    pub pings: Vec<Ping>,
 }
 
 /// What a player knows about their own hero.
@@ -250,6 +132,19 @@ pub struct Loadout {
     pub bag: Vec<ItemCard>,
     /// How much the bag holds.
     pub bag_size: u8,
+    /// How many items are being carried out for fallen teammates. They take no room.
+    pub rescued: u16,
+    /// The rest of the team.
+    pub team: Vec<Mate>,
+}
+
+/// An item that lies in reach.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Find {
+    /// Which.
+    pub item: ItemCard,
+    /// The fallen teammate whom it would go back to. Without one, it is the finder's.
+    pub owner: Option<String>,
 }
 
 /// One player's window on a world after one tick.
@@ -265,7 +160,7 @@ pub struct View {
     pub terrain: Arc<Terrain>,
     /// Where the hero has been, so that a returning player gets the explored map back.
     pub trail: Arc<Vec<Tile>>,
-    /// By [`FigureId`]. The list only grows.
+    /// By [`crate::FigureId`]. The list only grows.
     pub figures: Arc<Vec<Arc<Figure>>>,
     /// The hero, exactly.
     pub body: Body,
@@ -273,6 +168,8 @@ pub struct View {
     pub status: Status,
     /// The hero's gear.
     pub loadout: Arc<Loadout>,
+    /// What the hero could take, while searching.
+    pub pile: Vec<Find>,
     /// Everything within [`SIGHT_RANGE`], the hero too.
     pub things: Vec<Thing>,
 }

@@ -11,7 +11,6 @@ pub(crate) struct Claims(Mutex<BTreeMap<CharacterId, (PublicKey, watch::Sender<(
 
 /// The right to play a character, until it is dropped.
 pub(crate) struct Claim {
-    pub character: CharacterId,
     challenge: watch::Receiver<()>,
 }
 
@@ -32,7 +31,7 @@ impl Claims {
             holder.send_replace(());
             holder.closed().await;
         }
-        Some(Claim { character, challenge })
+        Some(Claim { challenge })
     }
 }
 

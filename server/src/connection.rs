@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use protocol::{LinkError, LinkEvent, ServerLink, ServerMessage};
+use protocol::{LinkError, LinkEvent, SecretKey, ServerLink, ServerMessage};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadHalf, WriteHalf};
 use tokio::time::MissedTickBehavior;
 
@@ -42,8 +42,17 @@ impl From<std::io::Error> for End {
     }
 }
 
+/// Who is at the other end of a stream.
+pub enum Peer {
+    /// The player whose process this server is in.
+    Owner,
+    /// Anyone else, as the log names them.
+    Remote(String),
+}
+
 struct Connection<S> {
     realm: Arc<Realm>,
+    is_remote: bool,
     reader: ReadHalf<S>,
     writer: WriteHalf<S>,
     link: ServerLink,
@@ -51,11 +60,15 @@ struct Connection<S> {
     silent_beats: u8,
 }
 
-pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: String) {
+pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
+    let (is_remote, peer) = match peer {
+        Peer::Owner => (false, "this device".into()),
+        Peer::Remote(name) => (true, name),
+    };
     let mut stopping = realm.stopping.subscribe();
     let (reader, writer) = tokio::io::split(stream);
     let link = ServerLink::accept(realm.key.clone());
-    let mut connection = Connection { realm, reader, writer, link, session: None, silent_beats: 0 };
+    let mut connection = Connection { realm, is_remote, reader, writer, link, session: None, silent_beats: 0 };
     tokio::spawn(async move {
         let Err(end) = connection.converse(&mut stopping).await;
         connection.session = None;
@@ -95,6 +108,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                 read = self.reader.read(&mut bytes) => self.receive(&bytes[..read?]).await?,
             }
             if let Some(session) = &mut self.session {
+                session.read_mail().await?;
                 session.follow_world(self.link.outgoing().is_empty()).await?;
             }
             self.post()?;
@@ -118,6 +132,9 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
             self.silent_beats = 0;
             match (event, &mut self.session) {
                 (LinkEvent::Message(message), Some(session)) => session.handle(message).await?,
+                (LinkEvent::Introduced(device), _) if self.is_remote && device == SecretKey::LOCAL.public() => {
+                    return Err(Farewell::for_good("That login is only for the device that hosts this world.").into());
+                }
                 (LinkEvent::Introduced(device), _) => {
                     self.session = Some(Session::begin(self.realm.clone(), device).await?)
                 }

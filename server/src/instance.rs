@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use game::bot::SeatedBot;
 use game::mode::{Effect, Effects, Input, Mode, Seat};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
@@ -31,6 +32,7 @@ pub(crate) struct Instance {
     journal: Option<Journal>,
     /// In the player's own process: time stops for them, and every tick is shown.
     local: bool,
+    bots: Vec<SeatedBot>,
     ports: BTreeMap<Seat, WorldEnd>,
     inputs: Vec<(Seat, Input)>,
     effects: Effects,
@@ -38,11 +40,12 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    pub fn new(mode: Box<dyn Mode>, journal: Option<Journal>, local: bool) -> Self {
+    pub fn new(mode: Box<dyn Mode>, bots: Vec<SeatedBot>, journal: Option<Journal>, local: bool) -> Self {
         Self {
             mode,
             journal,
             local,
+            bots,
             ports: BTreeMap::new(),
             inputs: Vec::new(),
             effects: Vec::new(),
@@ -94,6 +97,7 @@ impl Instance {
         for (&seat, port) in &self.ports {
             self.inputs.extend(port.take_inputs(tick).map(|input| (seat, input)));
         }
+        self.bots.iter_mut().for_each(|bot| bot.play(self.mode.as_ref(), &mut self.inputs));
         self.mode.step(&self.inputs, &mut self.effects);
         if let Some(journal) = &mut self.journal {
             journal.record(&self.inputs, self.mode.as_ref());

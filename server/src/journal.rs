@@ -5,6 +5,7 @@ use std::time::Duration;
 use game::mode::{Input, Mode, Seat, Settlement};
 use game::replay::Recorder;
 
+use crate::commons;
 use crate::store::{RunId, Store, replays, runs};
 
 const SECONDS_A_CHUNK: u32 = 5;
@@ -13,6 +14,7 @@ const SETTLE_TRIES: u32 = 30;
 
 pub(crate) struct Journal {
     store: Store,
+    commons: commons::Shared,
     run: RunId,
     /// Whether the log must survive a power cut, because the run will be resumed from it.
     durable: bool,
@@ -20,8 +22,8 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    pub fn new(store: Store, run: RunId, durable: bool) -> Self {
-        Self { store, run, durable, recorder: Recorder::default() }
+    pub fn new(store: Store, commons: commons::Shared, run: RunId, durable: bool) -> Self {
+        Self { store, commons, run, durable, recorder: Recorder::default() }
     }
 
     /// Notes the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
@@ -54,12 +56,13 @@ impl Journal {
 
     /// Resolves to whether the settlement was committed.
     pub fn settle(&self, seat: Seat, settlement: Settlement) -> impl Future<Output = bool> + use<> {
-        let (store, run) = (self.store.clone(), self.run);
+        let (store, commons, run) = (self.store.clone(), self.commons.clone(), self.run);
         async move {
             for _ in 0..SETTLE_TRIES {
                 let settlement = settlement.clone();
                 match store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await {
-                    Ok(()) => {
+                    Ok(owners) => {
+                        owners.into_iter().for_each(|owner| commons.lock().refresh(owner));
                         store.back_up().await;
                         return true;
                     }

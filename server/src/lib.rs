@@ -1,32 +1,40 @@
 //! The Blackthorn server, as a library so that the client can also run it offline.
 //!
-//! It opens no socket and reads no date by itself: it is handed a [`Database`], [`Entropy`] and streams.
+//! It opens no socket and reads no date by itself: it is handed a [`Database`], [`Entropy`], and streams or a [`Doorway`].
 
 mod claims;
 mod clock;
+mod commons;
 mod connection;
+mod desk;
+mod dispatch;
+mod doorway;
 pub mod flags;
 mod instance;
 mod journal;
+pub mod load;
+mod passwords;
 mod port;
 mod realm;
 mod session;
+mod settings;
 mod store;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use game::content::Content;
-use protocol::PublicKey;
+use protocol::{Beacon, PublicKey};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpListener;
 
 pub use crate::clock::{Calendar, Entropy, system_calendar};
+pub use crate::connection::Peer;
+pub use crate::doorway::Doorway;
 use crate::realm::Realm;
-use crate::store::Store;
+pub use crate::settings::{Bots, Settings};
 pub use crate::store::{Database, Medium, Writer};
+use crate::store::{Store, queues};
 
 /// Everything that a server is handed.
 pub struct Parts {
@@ -34,6 +42,7 @@ pub struct Parts {
     pub database: Database,
     pub writer: Writer,
     pub entropy: Entropy,
+    pub settings: Settings,
     /// Whether this is the offline world. Its runs can be paused, and are resumed instead of refunded.
     pub offline: bool,
 }
@@ -42,19 +51,25 @@ pub struct Server(Arc<Realm>);
 
 impl Server {
     /// Starts on the current tokio runtime, once the runs that the last process left open are dealt with.
-    pub async fn start(Parts { content, database, writer, entropy, offline }: Parts) -> anyhow::Result<Self> {
-        let realm = Realm {
+    pub async fn start(parts: Parts) -> anyhow::Result<Self> {
+        let Parts { content, database, writer, entropy, settings, offline } = parts;
+        let realm = Arc::new(Realm {
             key: database.key().clone(),
             store: Store::start(database, content.clone(), writer)?,
+            commons: commons::Shared::new(content.clone(), settings.clone()),
             content,
             entropy,
+            settings,
+            passwords: passwords::Passwords::default(),
+            gate: tokio::sync::Mutex::default(),
             claims: claims::Claims::default(),
             stopping: tokio::sync::watch::Sender::new(false),
             local: offline,
             doors: std::sync::Mutex::default(),
-        };
+        });
         realm.recover().await?;
-        Ok(Self(Arc::new(realm)))
+        dispatch::start(realm.clone());
+        Ok(Self(realm))
     }
 
     /// What players are shown the fingerprint of.
@@ -62,29 +77,33 @@ impl Server {
         self.0.key.public()
     }
 
-    /// Serves one client. `peer` names it in the log.
-    pub fn admit(&self, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: String) {
+    /// Serves one client.
+    pub fn admit(&self, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
         connection::serve(self.0.clone(), stream, peer);
     }
 
-    /// Admits everyone who connects, until this future is dropped.
-    pub async fn listen(&self, listener: TcpListener) {
-        loop {
-            match listener.accept().await.and_then(|(stream, peer)| stream.set_nodelay(true).map(|()| (stream, peer))) {
-                Ok((stream, peer)) => self.admit(stream, peer.to_string()),
-                Err(error) => {
-                    tracing::warn!("cannot accept a connection: {error}");
-                    // Most likely out of files, which trying at once will not mend.
-                    tokio::time::sleep(Duration::from_millis(100)).await;
-                }
+    /// Admits everyone who connects and answers everyone who looks, until this future is dropped.
+    pub async fn listen(&self, doorway: Doorway) {
+        let beacon = || {
+            let players = self.0.commons.lock().population().try_into().unwrap_or(u16::MAX);
+            Beacon { name: self.0.settings.name.clone(), players }
+        };
+        let admit = async {
+            loop {
+                let (stream, peer) = doorway.accept().await;
+                self.admit(stream, Peer::Remote(peer.to_string()));
             }
-        }
+        };
+        tokio::join!(admit, doorway.answer_seekers(beacon));
     }
 
-    /// Tells the players, refunds or suspends the runs, and frees the data folder.
+    /// Tells the players, refunds the queues, refunds or suspends the runs, and frees the data folder.
     pub async fn stop(self) {
         self.0.stopping.send_replace(true);
         self.0.stopping.closed().await;
+        if let Err(error) = self.0.store.call(queues::call_off).await {
+            tracing::error!("{error}; the queues will be refunded at the next start");
+        }
         self.0.store.close().await;
     }
 }

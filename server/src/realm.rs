@@ -3,20 +3,24 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use game::bot::SeatedBot;
 use game::character::Entrant;
 use game::content::Content;
 use game::hollow::Hollow;
 use game::mode::{Effect, Input, Mode, Seat};
 use game::replay::{Match, Recorder, Replayed, replay};
-use protocol::SecretKey;
+use protocol::{Entry, Escort, SecretKey};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 
 use crate::claims::Claims;
 use crate::clock::Entropy;
+use crate::commons;
 use crate::instance::{Arrival, Door, Instance};
 use crate::journal::Journal;
+use crate::passwords::Passwords;
 use crate::port::{self, PlayerEnd};
-use crate::store::{RunId, Store, StoreError, replays, runs};
+use crate::settings::Settings;
+use crate::store::{RunId, Store, StoreError, queues, replays, runs};
 
 /// More players than this are shared among copies of the town.
 const TOWN_SIZE: usize = 24;
@@ -28,7 +32,13 @@ pub(crate) struct Realm {
     pub store: Store,
     pub entropy: Entropy,
     pub key: SecretKey,
+    pub settings: Settings,
     pub claims: Claims,
+    pub passwords: Passwords,
+    pub commons: commons::Shared,
+    /// Held while anyone joins a queue, leaves it or is sent from it into a run. Each of those changes both the store
+    /// and the commons, and whoever holds this sees the two agree.
+    pub gate: tokio::sync::Mutex<()>,
     /// Every task holds a receiver, so the server knows when the last has ended.
     pub stopping: watch::Sender<bool>,
     /// Whether this is the offline world, inside its one player's client.
@@ -43,6 +53,20 @@ pub(crate) struct Doors {
 }
 
 impl Realm {
+    /// Whether players here can choose this. The offline world has nobody else to wait for.
+    pub fn offers(&self, entry: &Entry) -> bool {
+        self.content.rulesets.get(&entry.ruleset).is_some_and(|ruleset| match entry.escort {
+            Escort::Nobody => true,
+            Escort::Bots => !ruleset.rivals && self.settings.has_bots(ruleset, entry.escort),
+            Escort::Anyone => !self.local,
+        })
+    }
+
+    /// Whether another run may start.
+    pub fn has_room(&self) -> bool {
+        self.doors().runs.values().filter(|door| !door.is_closed()).count() < self.settings.max_runs.into()
+    }
+
     /// A place in a town with room, which is given up by dropping the permit.
     pub async fn enter_town(&self, entrant: Entrant) -> (PlayerEnd, OwnedSemaphorePermit) {
         let (player, port) = port::open();
@@ -61,7 +85,7 @@ impl Realm {
         let permit = room.clone().try_acquire_owned().expect("a new town is empty");
         // The first player is at the door before the town starts, since an empty town ends.
         let _ = door.try_send(arrival);
-        let town = Instance::new(Box::new(Hollow::new(self.content.clone())), None, self.local);
+        let town = Instance::new(Box::new(Hollow::new(self.content.clone())), Vec::new(), None, self.local);
         tokio::spawn(town.run(arrivals, self.stopping.subscribe()));
         self.doors().towns.push((door, room));
         (player, permit)
@@ -81,13 +105,14 @@ impl Realm {
             return tracing::error!("run {}: {error}", run.0);
         }
         match what.begin(self.content.clone()) {
-            Ok(mode) => self.supervise(run, mode),
+            Ok(mode) => self.supervise(run, mode, what.bots()),
             Err(error) => tracing::error!("run {}: {error}", run.0),
         }
     }
 
-    /// Deals with the runs that the last process left open: the offline world resumes its own, and a server refunds.
+    /// Deals with the queues and runs that the last process left open: the offline world resumes its own, and a server refunds.
     pub async fn recover(&self) -> Result<(), StoreError> {
+        self.store.call(queues::call_off).await?;
         for (run, seats) in self.store.call(runs::open).await? {
             let resumed =
                 if self.local && seats == 1 { self.resume(run).await } else { Err("the server stopped".into()) };
@@ -102,27 +127,28 @@ impl Realm {
 
     async fn resume(&self, run: RunId) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
         let log = self.store.call(move |tx| replays::read(tx, run)).await?;
-        let Replayed { mode, effects, length } = replay(&log, self.content.clone())?;
+        let Replayed { what, mode, effects, length } = replay(&log, self.content.clone())?;
         for (seat, effect) in effects {
             // The log got as far as the hero's end, and the database did not.
             if let Effect::Settle(settlement) = effect {
-                return Ok(self.store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await?);
+                return Ok(self.store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await.map(drop)?);
             }
         }
         self.store.call(move |tx| replays::truncate(tx, run, length)).await?;
-        self.supervise(run, mode);
+        self.supervise(run, mode, what.bots());
         Ok(())
     }
 
     /// Runs a world in a task of its own. However that ends, a panic included, whoever is still inside is refunded.
-    pub(crate) fn supervise(&self, run: RunId, mode: Box<dyn Mode>) {
+    pub(crate) fn supervise(&self, run: RunId, mode: Box<dyn Mode>, bots: Vec<SeatedBot>) {
         let (door, arrivals) = mpsc::channel(DOOR_QUEUE);
         let mut doors = self.doors();
         doors.runs.retain(|_, door| !door.is_closed());
         doors.runs.insert(run, door);
 
         let (store, stopping, local) = (self.store.clone(), self.stopping.subscribe(), self.local);
-        let instance = Instance::new(mode, Some(Journal::new(store.clone(), run, local)), local);
+        let journal = Journal::new(store.clone(), self.commons.clone(), run, local);
+        let instance = Instance::new(mode, bots, Some(journal), local);
         let task = tokio::spawn(instance.run(arrivals, stopping.clone()));
         tokio::spawn(async move {
             let panicked =

@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use game::chance::Seed;
-use game::mode::Input;
-use game::replay::Match;
-use protocol::{CharacterId, ClientMessage, Command, Encoder, PublicKey, Request, RequestId, ServerMessage};
+use protocol::{CharacterId, ClientMessage, Encoder, PublicKey, Request, RequestId, ServerMessage};
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::claims::Claim;
+use crate::commons::{Commons, Mail, Visit};
+use crate::desk::Desk;
 use crate::port::{PlayerEnd, Update};
 use crate::realm::Realm;
-use crate::store::requests::{self, Asker};
 use crate::store::results::{self, Activity};
-use crate::store::{StoreError, cards, characters, runs};
+use crate::store::{StoreError, cards, characters, notices, queues, runs};
 
 /// How many snapshots may be on their way. Past that the client has stalled, and gets one fresh delta when it is back.
 const SNAPSHOT_WINDOW: u8 = 10;
@@ -25,7 +23,7 @@ pub(crate) struct Farewell {
 }
 
 impl Farewell {
-    fn for_good(reason: &str) -> Self {
+    pub fn for_good(reason: &str) -> Self {
         Self { reason: reason.into(), come_back: false }
     }
 
@@ -53,7 +51,8 @@ pub(crate) struct Session {
     device: PublicKey,
     /// Dropped before the claim, so that whoever takes over finds the seat free.
     phase: Phase,
-    claim: Option<Claim>,
+    /// The visit ends before the claim, for the same reason.
+    playing: Option<(Visit, Claim)>,
     /// `None` until the first snapshot of a phase, which is sent whatever the window says.
     encoder: Option<Encoder>,
     /// Snapshots sent, and those that the client says it has.
@@ -67,7 +66,7 @@ impl Session {
             realm,
             device,
             phase: Phase::Lobby,
-            claim: None,
+            playing: None,
             encoder: None,
             snapshots: (0, 0),
             outbox: Vec::new(),
@@ -85,14 +84,11 @@ impl Session {
             (ClientMessage::Request(id, request), _) => self.request(id, request).await?,
             (ClientMessage::Play { character, resuming }, Phase::Lobby) => self.play(character, resuming).await?,
             (ClientMessage::Leave, Phase::Town { .. }) => {
-                (self.phase, self.claim) = (Phase::Lobby, None);
+                self.character().into_iter().for_each(|me| self.realm.commons.lock().forget(me));
+                (self.phase, self.playing) = (Phase::Lobby, None);
                 self.send_holdings().await?;
             }
-            (ClientMessage::Command(command), Phase::Run { port }) => port.command(match command {
-                Command::Wear(item) => Input::Wear(item),
-                Command::Drop(item) => Input::Drop(item),
-                Command::GiveUp => Input::GiveUp,
-            }),
+            (ClientMessage::Command(command), Phase::Run { port }) => port.command(command.into()),
             (ClientMessage::Pause(paused), Phase::Run { port }) => port.pause(paused),
             (ClientMessage::Dismiss, Phase::Result) => {
                 if let Some(character) = self.character() {
@@ -100,15 +96,21 @@ impl Session {
                     self.arrive().await?;
                 }
             }
+            (ClientMessage::Look, Phase::Town { .. }) => {
+                let folk = self.character().map(|me| self.realm.commons.lock().townsfolk(me));
+                self.outbox.extend(folk.map(ServerMessage::Townsfolk));
+            }
+            (ClientMessage::Party(order), Phase::Town { .. }) => self.mingle(|commons, me| commons.arrange(me, &order)),
+            (ClientMessage::Say(channel, text), _) => self.mingle(|commons, me| commons.say(me, channel, &text)),
             // Not an offence: it may have been sent just before the phase changed.
             _ => {}
         }
         Ok(())
     }
 
-    /// Returns when the world has something to say, or fails when another connection takes the character.
+    /// Returns when the world or the mail has something to say, or fails when another connection takes the character.
     pub async fn stirred(&mut self) -> Result<(), Farewell> {
-        let Some(claim) = &mut self.claim else { return std::future::pending().await };
+        let Some((visit, claim)) = &mut self.playing else { return std::future::pending().await };
         let world = async {
             match &self.phase {
                 Phase::Town { port, .. } | Phase::Run { port } => port.changed().await,
@@ -119,7 +121,21 @@ impl Session {
             biased;
             () = claim.challenged() => Err(Farewell::for_good("This character has logged in somewhere else.")),
             () = world => Ok(()),
+            () = visit.mailbox.rung() => Ok(()),
         }
+    }
+
+    pub async fn read_mail(&mut self) -> Result<(), Farewell> {
+        let Some((visit, _)) = &self.playing else { return Ok(()) };
+        let Mail { letters, company, is_called, is_stale } = visit.mailbox.take();
+        if is_called && matches!(self.phase, Phase::Town { .. }) {
+            self.arrive().await?;
+        } else if is_stale {
+            self.send_holdings().await?;
+        }
+        self.outbox.extend(company.map(|company| ServerMessage::Company(Box::new(company))));
+        self.outbox.extend(letters);
+        Ok(())
     }
 
     /// Sends the newest view if the client can take it, and moves on if the world has let the player go.
@@ -141,35 +157,39 @@ impl Session {
     }
 
     fn character(&self) -> Option<CharacterId> {
-        self.claim.as_ref().map(|claim| claim.character)
+        self.playing.as_ref().map(|(visit, _)| visit.character)
+    }
+
+    /// Does something in the commons, and passes on a refusal.
+    fn mingle(&mut self, deed: impl FnOnce(&mut Commons, CharacterId) -> Result<(), String>) {
+        let refusal = self.character().and_then(|me| deed(&mut self.realm.commons.lock(), me).err());
+        self.outbox.extend(refusal.map(|text| ServerMessage::Notice { text, sound: "menu_deny".into() }));
     }
 
     async fn play(&mut self, character: CharacterId, resuming: bool) -> Result<(), Farewell> {
         let device = self.device;
-        if !self.realm.store.call(move |tx| characters::belongs_to(tx, character, device)).await? {
+        let Some(card) = self.realm.store.call(move |tx| cards::own(tx, character, device)).await? else {
             return Err(Farewell::for_good("This server does not have that character for this device."));
-        }
-        let claim = self.realm.claims.take(character, device, resuming).await;
-        self.claim =
-            Some(claim.ok_or_else(|| Farewell::for_good("This character is being played on another device."))?);
+        };
+        let Some(claim) = self.realm.claims.take(character, device, resuming).await else {
+            return Err(Farewell::for_good("This character is being played on another device."));
+        };
+        self.playing = Some((self.realm.commons.visit(card), claim));
         self.arrive().await
     }
 
     async fn request(&mut self, id: RequestId, request: Request) -> Result<(), Farewell> {
-        let (asker, seed) =
-            (Asker { device: self.device, character: self.character() }, Seed(self.realm.entropy.bytes()));
-        let answer = self.realm.store.call(move |tx| requests::grant(tx, asker, id, &request, seed)).await;
-        let reply = answer.as_ref().map(drop).map_err(ToString::to_string);
-        match answer {
-            Ok(Some((run, setup))) => {
-                self.realm.begin_run(run, Match::Dungeon(setup)).await;
-                self.arrive().await?;
+        let answer =
+            Desk { realm: &self.realm, device: self.device, character: self.character(), id }.grant(request).await;
+        match &answer {
+            Ok(()) => {
+                self.read_mail().await?;
+                self.send_holdings().await?;
             }
-            Ok(None) => self.send_holdings().await?,
             Err(StoreError::Refused(_)) => {}
             Err(error) => tracing::error!("{error}"),
         }
-        self.outbox.push(ServerMessage::Answer(id, reply));
+        self.outbox.push(ServerMessage::Answer(id, answer.map_err(|error| error.to_string())));
         Ok(())
     }
 
@@ -184,16 +204,25 @@ impl Session {
                 return Err(Farewell::stopping());
             }
             match realm.store.call(move |tx| results::activity(tx, character)).await? {
-                Activity::Town => {
+                Activity::Queue if !realm.commons.lock().is_waiting(character) => {
+                    // Either its run is just starting, and this then does nothing, or its refund once failed.
+                    let _gate = realm.gate.lock().await;
+                    realm.store.call(move |tx| queues::leave(tx, character)).await?;
+                }
+                Activity::Town | Activity::Queue => {
                     let entrant = realm.store.call(move |tx| characters::entrant(tx, character)).await?;
                     let (port, _place) = realm.enter_town(entrant).await;
                     break Phase::Town { port, _place };
                 }
-                Activity::Run(run, seat) => match realm.enter_run(run, seat).await {
-                    Some(port) => break Phase::Run { port },
-                    None if *realm.stopping.borrow() => {}
-                    None => realm.store.call(move |tx| runs::refund(tx, run)).await?,
-                },
+                Activity::Run(run, seat) => {
+                    // A run that is just starting has no door until the gate is free.
+                    drop(realm.gate.lock().await);
+                    match realm.enter_run(run, seat).await {
+                        Some(port) => break Phase::Run { port },
+                        None if *realm.stopping.borrow() => {}
+                        None => realm.store.call(move |tx| runs::refund(tx, run)).await?,
+                    }
+                }
                 Activity::Result(result) => {
                     report = Some(ServerMessage::Report(result));
                     break Phase::Result;
@@ -205,14 +234,21 @@ impl Session {
         Ok(())
     }
 
-    /// The character's profile, or in the lobby the account's characters.
+    /// In the lobby the account's characters; otherwise the profile, and in town the notices that were waiting.
     async fn send_holdings(&mut self) -> Result<(), StoreError> {
-        let (character, device) = (self.character(), self.device);
-        let holdings = self.realm.store.call(move |tx| match character {
-            Some(character) => Ok(ServerMessage::Profile(Box::new(cards::profile(tx, character)?))),
-            None => Ok(ServerMessage::Lobby(cards::lobby(tx, device)?)),
+        let (realm, device, is_in_town) = (&self.realm, self.device, matches!(self.phase, Phase::Town { .. }));
+        let Some(character) = self.character() else {
+            self.outbox.push(ServerMessage::Lobby(realm.store.call(move |tx| cards::lobby(tx, device)).await?));
+            return Ok(());
+        };
+        let holdings = realm.store.call(move |tx| {
+            Ok((cards::profile(tx, character)?, if is_in_town { notices::take(tx, character)? } else { Vec::new() }))
         });
-        self.outbox.push(holdings.await?);
+        let (mut profile, notices) = holdings.await?;
+        profile.portals.iter_mut().for_each(|portal| portal.entries.retain(|card| realm.offers(&card.entry)));
+        realm.commons.lock().update(&profile.character);
+        self.outbox.push(ServerMessage::Profile(Box::new(profile)));
+        self.outbox.extend(notices.into_iter().map(|(text, sound)| ServerMessage::Notice { text, sound }));
         Ok(())
     }
 }

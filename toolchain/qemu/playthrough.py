@@ -24,6 +24,7 @@ def play(handheld: Handheld, arguments: Sequence[str], *, rotated: bool) -> None
         walk_to_portal(client)
         client.press(Button.A, to_reach="portal")
         handheld.screendump("portal")
+        client.press(Button.A, to_reach="entry")
         client.press(Button.A, to_reach="dungeon")
         picture.check_different(hub, look(handheld, "dungeon"), "the hub and the dungeon")
         try_dpad(client)

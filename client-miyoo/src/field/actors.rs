@@ -1,6 +1,6 @@
 //! Draws one thing, by what it means.
 
-use protocol::{Figure, Glow, Marks, PIXEL, Pose, Rarity, Role, Thing};
+use protocol::{Figure, Glow, Marks, PIXEL, Ping, Pose, Rarity, Role, Signal, Thing};
 
 use super::camera::pixel;
 use super::costume::{Costume, pointed};
@@ -18,10 +18,29 @@ const CONDITIONS: [(Marks, &str); 4] = [
     (Marks::STUNNED, "fx.stun"),
 ];
 
+/// Over a hero's head, side by side.
+const BADGES: [(Marks, &str); 4] = [
+    (Marks::ALLY, "mark.ally"),
+    (Marks::RIVAL, "mark.rival"),
+    (Marks::DOWNED, "mark.downed"),
+    (Marks::BOT, "mark.bot"),
+];
+
+pub fn ping_art(signal: Signal) -> &'static str {
+    ["ping.here", "ping.danger", "ping.loot", "ping.exit"][signal as usize]
+}
+
+pub(super) fn draw_ping(world: &mut World, ping: &Ping, atlas: &Atlas, now: u32) {
+    let ((x, y), look) = (pixel(ping.at.centre()), |art| Look::Sprite(atlas.sprite(art).at(now), Style::default()));
+    world.stamp(Layer::Markings, (x, y), look("ping.ring"));
+    world.stamp(Layer::Air, (x, y - 2), look(ping_art(ping.signal)));
+}
+
 pub(super) struct Actor<'a> {
     pub thing: Thing,
     pub figure: &'a Figure,
     pub costume: &'a Costume,
+    pub is_me: bool,
     /// Of its pose.
     pub age_ms: u32,
     pub tick_ms: f32,
@@ -37,7 +56,7 @@ impl Actor<'_> {
         {
             return;
         }
-        if let Some(glow) = self.figure.glow.filter(|_| pose != Pose::Die || self.figure.role == Role::Hero) {
+        if let Some(glow) = self.figure.glow.filter(|_| self.is_alight()) {
             shine(world, (at.0, at.1 - 6), glow, self.thing.id.0.into(), self.now);
         }
         match self.figure.role {
@@ -55,6 +74,7 @@ impl Actor<'_> {
             }
             Role::Loot(rarity) => self.loot(world, atlas, rarity),
             Role::Pickup => self.stamp(world, Layer::Standing, self.bounce(), self.look()),
+            Role::Corpse => self.corpse(world, atlas),
             Role::Chest => world.stamp(Layer::Standing, (at.0, at.1 + 5), self.look()),
             Role::Exit | Role::Stairs => self.stamp(world, Layer::Litter, 0, self.look()),
             Role::Fixture => self.figure_with_shadow(world, 6),
@@ -62,6 +82,14 @@ impl Actor<'_> {
                 self.stamp(world, Layer::Air, 0, self.look());
             }
             Role::Effect => {}
+        }
+    }
+
+    fn is_alight(&self) -> bool {
+        match self.figure.role {
+            Role::Hero => true,
+            Role::Corpse => self.thing.pose != Pose::Open,
+            _ => self.thing.pose != Pose::Die,
         }
     }
 
@@ -83,10 +111,68 @@ impl Actor<'_> {
             self.stamp(world, Layer::Air, 0, Look::Sprite(atlas.sprite("fx.extract").at(self.now), Style::default()));
         }
         self.conditions(world, atlas, 22);
+        let is_gone = is_leaving || self.thing.pose == Pose::Die && !self.thing.marks.has(Marks::DOWNED);
+        if !self.is_me && !is_gone {
+            self.badges(world, atlas);
+        }
+    }
+
+    fn badges(&self, world: &mut World, atlas: &Atlas) {
+        let (marks, (x, y)) = (self.thing.marks, pixel(self.thing.position));
+        let mut top = y - if marks.has(Marks::DOWNED) { 14 } else { 24 };
+        if self.thing.wounds > 0 && !marks.has(Marks::DOWNED) {
+            self.health_bar(world, y - top - 2, if marks.has(Marks::RIVAL) { colour::RED } else { colour::LIME });
+            top -= 4;
+        }
+        let worn = BADGES.iter().filter(|&&(mark, _)| marks.has(mark));
+        for (x, (_, art)) in (x + 4 - 4 * worn.clone().count() as i32..).step_by(8).zip(worn) {
+            world.stamp(Layer::Air, (x, top), Look::Sprite(atlas.sprite(art).at(self.now), Style::default()));
+        }
+    }
+
+    /// It appears once its hero has been seen to fall. While it holds anything, motes rise from it.
+    fn corpse(&self, world: &mut World, atlas: &Atlas) {
+        const FALL_MS: u32 = 1400;
+        if self.age_ms < FALL_MS {
+            return;
+        }
+        self.stamp(world, Layer::Standing, 0, self.look());
+        if self.age_ms - FALL_MS < atlas.sprite("fx.poof").duration_ms() {
+            self.stamp(
+                world,
+                Layer::Air,
+                0,
+                Look::Sprite(atlas.sprite("fx.poof").at(self.age_ms - FALL_MS), Style::default()),
+            );
+        }
+        if self.thing.pose != Pose::Open {
+            self.motes(world, 5, 30, colour::CREAM);
+        }
+    }
+
+    fn motes(&self, world: &mut World, count: i32, height: u32, colour: Colour) {
+        let (x, y) = pixel(self.thing.position);
+        for mote in 0..count {
+            let seed = scramble(mote, self.thing.id.0.into());
+            let rise = ((self.now / 45).wrapping_add(seed) % height) as i32;
+            world.stamp(
+                Layer::Air,
+                (x + (seed % 13) as i32 - 6, y - 6 - rise),
+                Look::Block { colour, width: 1, height: 3 },
+            );
+        }
+    }
+
+    fn health_bar(&self, world: &mut World, height: i32, colour: Colour) {
+        const BAR: i32 = 14;
+        let (x, y) = pixel(self.thing.position);
+        let (left, top) = (x - BAR / 2, y - height - 4);
+        let health = (BAR * i32::from(Thing::SLAIN.saturating_sub(self.thing.wounds)) / i32::from(Thing::SLAIN)).max(1);
+        world.stamp(Layer::Air, (left - 1, top - 1), Look::Block { colour: colour::INK, width: BAR + 2, height: 4 });
+        world.stamp(Layer::Air, (left, top), Look::Block { colour, width: health, height: 2 });
     }
 
     fn foe(&self, world: &mut World, atlas: &Atlas, radius: i32) {
-        const BAR: i32 = 14;
         if self.thing.pose == Pose::Die {
             let has_fallen = self.age_ms > self.costume.sprite(Pose::Die, self.thing.angle).0.duration_ms();
             return self.stamp(world, if has_fallen { Layer::Litter } else { Layer::Standing }, 0, self.look());
@@ -94,16 +180,7 @@ impl Actor<'_> {
         self.figure_with_shadow(world, radius);
         let height = atlas.frame(self.costume.sprite(Pose::Idle, self.thing.angle).0.nth(0)).anchor.1;
         if self.thing.wounds > 0 {
-            let (x, y) = pixel(self.thing.position);
-            let (left, top) = (x - BAR / 2, y - height - 4);
-            let health =
-                (BAR * i32::from(Thing::SLAIN.saturating_sub(self.thing.wounds)) / i32::from(Thing::SLAIN)).max(1);
-            world.stamp(
-                Layer::Air,
-                (left - 1, top - 1),
-                Look::Block { colour: colour::INK, width: BAR + 2, height: 4 },
-            );
-            world.stamp(Layer::Air, (left, top), Look::Block { colour: colour::RED, width: health, height: 2 });
+            self.health_bar(world, height, colour::RED);
         }
         self.conditions(world, atlas, height + 2);
     }
@@ -116,12 +193,7 @@ impl Actor<'_> {
         let glow = Glow { colour: [red, green, blue].map(|channel| channel / 3), radius: 2, flicker: false };
         shine(world, (x, y - 6), glow, 0, self.now);
         self.stamp(world, Layer::Markings, 0, Look::Shadow { radius: 5 });
-        for mote in 0..2 * rarity as i32 {
-            let seed = scramble(mote, self.thing.id.0.into());
-            let rise = ((self.now / 45).wrapping_add(seed) % (14 + 6 * rarity as u32)) as i32;
-            let look = Look::Block { colour: tint, width: 1, height: 3 };
-            world.stamp(Layer::Air, (x + (seed % 13) as i32 - 6, y - 6 - rise), look);
-        }
+        self.motes(world, 2 * rarity as i32, 14 + 6 * rarity as u32, tint);
         let frame = self.frame().0;
         for (dx, dy) in [(-1, 0), (1, 0), (0, -1), (0, 1)] {
             let look = Look::Sprite(frame, Style { flash: Some(tint), ..Style::default() });

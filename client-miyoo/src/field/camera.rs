@@ -1,6 +1,6 @@
 //! What part of the world is in view.
 
-use protocol::{PIXEL, Point, Replica};
+use protocol::{PIXEL, Point, Replica, TILE};
 
 use crate::scene::{TILE_PIXELS, VIEW};
 
@@ -34,6 +34,8 @@ impl Camera {
 
     pub fn follow(&mut self, hero: Point, shake: (i32, i32), elapsed_ms: u32, replica: &Replica) {
         let moved = hero - self.hero.replace(hero).unwrap_or(hero);
+        // A leap, as to another teammate, is a cut and not a pan.
+        let moved = if moved.within(Point::default(), 8 * TILE) { moved } else { Point::default() };
         let ease = |lag: f32, moved: i32| (lag + moved as f32 / PIXEL as f32) * EASE_MS / (EASE_MS + elapsed_ms as f32);
         self.lag = (ease(self.lag.0, moved.x), ease(self.lag.1, moved.y));
         let ((x, y), size) = (pixel(hero), replica.terrain().size());

@@ -91,6 +91,14 @@ impl Feedback<'_> {
             self.play_at(sound, thing.position);
         }
         let at = pixel(thing.position);
+        if let Some((_, art)) = figure.effects.iter().find(|(pose, _)| *pose == thing.pose) {
+            match pointed(art, thing.angle, self.atlas) {
+                Some((sprite, style)) => {
+                    self.effects.flourish(Flourish { sprite, style, at: Some(at), lift: CHEST - 2 })
+                }
+                None => self.flourish(art, Some(thing.position), 0),
+            }
+        }
         match (&figure.role, thing.pose) {
             (Role::Foe { .. }, Pose::Die) => {
                 self.flourish("fx.poof", Some(thing.position), 0);

@@ -58,9 +58,9 @@ impl Hero {
         *self = Self { predictor, ahead: body, position: body.position, angle: body.facing, ..Self::default() };
     }
 
-    pub fn reconcile(&mut self, replica: &Replica) {
-        self.is_leaving =
-            replica.thing(replica.status().me).is_some_and(|me| matches!(me.pose, Pose::Die | Pose::Open));
+    /// Returns whether the prediction had been wrong.
+    pub fn reconcile(&mut self, replica: &Replica) -> bool {
+        self.is_leaving = replica.thing(replica.status().me).is_none_or(|me| matches!(me.pose, Pose::Die | Pose::Open));
         if self.is_leaving {
             (self.next, self.eager) = Default::default();
         }
@@ -69,6 +69,7 @@ impl Hero {
             let error = moved + self.hidden_error();
             self.error = (error, if error.within(Point::default(), 3 * TILE) { ERROR_MS } else { 0 });
         }
+        moved != Point::default()
     }
 
     pub fn steer(&mut self, controls: Controls) {

@@ -8,14 +8,16 @@ mod feedback;
 mod fog;
 mod ground;
 mod hero;
+mod lag;
 mod lights;
 mod timeline;
 
 use std::rc::Rc;
 
-use protocol::{Body, ClientMessage, Controls, Figure, Point, Pose, Replica, Role, Sight, Thing};
+use protocol::{Body, ClientMessage, Controls, Figure, Point, Replica, Role, Sight, Thing};
 
-use self::actors::Actor;
+pub use self::actors::ping_art;
+use self::actors::{Actor, draw_ping};
 use self::camera::{Camera, pixel};
 use self::costume::Wardrobe;
 use self::effects::Effects;
@@ -23,6 +25,7 @@ use self::feedback::Feedback;
 use self::fog::Fog;
 use self::ground::Tileset;
 use self::hero::Hero;
+use self::lag::LagGraph;
 use self::timeline::Timeline;
 use crate::art::Atlas;
 use crate::audio::Soundtrack;
@@ -42,6 +45,7 @@ pub struct Field {
     wardrobe: Wardrobe,
     fog: Fog,
     effects: Effects,
+    pub lag: LagGraph,
 }
 
 impl Field {
@@ -56,6 +60,7 @@ impl Field {
             wardrobe: Wardrobe::default(),
             fog: Fog::default(),
             effects: Effects::default(),
+            lag: LagGraph::default(),
         }
     }
 
@@ -64,7 +69,12 @@ impl Field {
         self.hero.body()
     }
 
-    /// Whether the hero has died or is vanishing through an exit.
+    /// Where it is drawn, between two ticks and with any correction still fading.
+    pub fn drawn_at(&self) -> Point {
+        self.hero.position()
+    }
+
+    /// Whether the hero is out of its player's hands: downed, dead, or vanishing through an exit.
     pub fn is_leaving(&self) -> bool {
         self.hero.is_leaving
     }
@@ -89,7 +99,9 @@ impl Field {
         self.timeline.shown().iter().filter_map(|thing| {
             let figure = replica.figure(thing.figure)?;
             let needs = match figure.role {
-                Role::Chest | Role::Exit | Role::Stairs | Role::Loot(_) | Role::Pickup => Sight::Remembered,
+                Role::Chest | Role::Exit | Role::Stairs | Role::Loot(_) | Role::Pickup | Role::Corpse => {
+                    Sight::Remembered
+                }
                 // A blow from round a corner is announced all the same.
                 Role::Warning { .. } => Sight::Hidden,
                 _ => Sight::Visible,
@@ -98,11 +110,9 @@ impl Field {
         })
     }
 
-    /// Where the living enemies in view are drawn.
+    /// Where the living enemies and rivals in view are drawn.
     pub fn foes<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = Point> {
-        let is_foe =
-            |thing: &Thing, figure: &Figure| matches!(figure.role, Role::Foe { .. }) && thing.pose != Pose::Die;
-        self.visible(replica).filter(move |(thing, figure)| is_foe(thing, figure)).map(|(thing, _)| thing.position)
+        self.visible(replica).filter(|(thing, figure)| thing.is_hostile(figure)).map(|(thing, _)| thing.position)
     }
 
     /// Where a point of the world is on the screen.
@@ -120,8 +130,10 @@ impl Field {
         }
         self.wardrobe.fit(replica, &self.atlas);
         self.timeline.record(replica);
-        self.hero.reconcile(replica);
-        let (atlas, hero) = (&self.atlas, self.hero.position());
+        if self.hero.reconcile(replica) && !self.hero.is_leaving {
+            self.lag.note_correction();
+        }
+        let (atlas, hero) = (&self.atlas, self.focus(replica));
         let mut feedback = Feedback { replica, atlas, hero, effects: &mut self.effects, sound };
         for cue in replica.cues() {
             feedback.cue(cue, self.timeline.shown(), toasts);
@@ -135,6 +147,8 @@ impl Field {
         }
         let ticks = elapsed_ms as f32 * f32::from(session.replica.zone().tick_rate) / 1000.0;
         self.timeline.advance(ticks);
+        let round_trip_ms = 1000 * self.unanswered() as u32 / u32::from(session.replica.zone().tick_rate.max(1));
+        self.lag.note_frame(elapsed_ms, round_trip_ms, self.timeline.is_starved());
         if session.is_live() {
             self.hero.wait(elapsed_ms, ticks);
             while let Some(input) = self.hero.next_input(self.timeline.tick(), &session.replica) {
@@ -150,7 +164,7 @@ impl Field {
             self.timeline.show();
             self.hero.show(elapsed_ms, aimed, self.effects.is_hero_hurt());
             self.effects.update(elapsed_ms);
-            let (atlas, hero) = (&self.atlas, self.hero.position());
+            let (atlas, hero) = (&self.atlas, self.focus(replica));
             let mut feedback = Feedback { replica, atlas, hero, effects: &mut self.effects, sound };
             aimed.into_iter().for_each(|(begun, angle)| feedback.own_move(begun, angle));
             if self.hero.has_stepped(elapsed_ms) {
@@ -159,7 +173,7 @@ impl Field {
             self.timeline.changes().for_each(|(before, thing)| feedback.change(before, thing));
         }
         let shake = if settings.shake { self.effects.shake() } else { (0, 0) };
-        self.camera.follow(self.hero.position(), shake, elapsed_ms, replica);
+        self.camera.follow(self.focus(replica), shake, elapsed_ms, replica);
         self.fog.update(elapsed_ms, self.camera.corner(), replica);
     }
 
@@ -174,14 +188,28 @@ impl Field {
                 if thing.id == replica.status().me { self.hero.dress(thing, age_ms) } else { (*thing, age_ms) };
             let flash = self.effects.flash(thing.id).filter(|_| settings.flashes);
             if let Some(costume) = self.wardrobe.of(thing.figure) {
-                Actor { thing, figure, costume, age_ms, tick_ms, flash, now: self.now }.draw(world, &self.atlas);
+                let is_me = thing.id == replica.status().me;
+                Actor { thing, figure, costume, is_me, age_ms, tick_ms, flash, now: self.now }.draw(world, &self.atlas);
             }
         }
+        replica
+            .status()
+            .run
+            .iter()
+            .flat_map(|run| &run.pings)
+            .for_each(|ping| draw_ping(world, ping, &self.atlas, self.now));
         self.effects.draw(world, pixel(self.hero.position()));
     }
 
     /// The numbers that rise from blows and pickups.
     pub fn draw_numbers(&self, ui: &mut Painter) {
         self.effects.draw_numbers(ui, &self.camera);
+    }
+
+    /// Where the player's hero is drawn, or the teammate whom they watch.
+    fn focus(&self, replica: &Replica) -> Point {
+        let watched = replica.status().run.as_ref().and_then(|run| run.watching);
+        let watched = watched.and_then(|id| self.timeline.shown().iter().find(|thing| thing.id == id));
+        watched.map_or(self.hero.position(), |thing| thing.position)
     }
 }

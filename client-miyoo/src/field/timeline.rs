@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use protocol::{Point, Replica, TILE, Thing};
 
-/// How late a snapshot may be, in ticks, before the picture has to wait for it.
-const MARGIN: f64 = 1.0;
+/// How late a snapshot may be, in ticks, before the picture has to wait for it: on a steady link, and at most.
+const MARGIN: (f64, f64) = (1.0, 3.0);
 /// A clock further out than this many ticks is set instead of steered.
 const LOST: f64 = 8.0;
 /// The most that the clock runs fast or slow while it is steered.
@@ -26,6 +26,9 @@ pub(super) struct Timeline {
     time: f64,
     /// How far `time` should move besides keeping time.
     error: f64,
+    /// The mean size of that error, lately.
+    jitter: f64,
+    is_starved: bool,
     shown_time: f64,
     shown: Vec<Thing>,
     shown_before: Vec<Thing>,
@@ -40,6 +43,7 @@ impl Timeline {
         let (Some(newest), ticks) = (self.moments.back(), f64::from(ticks)) else { return };
         let skew = (self.error * ticks / 8.0).clamp(-MOST_SKEW * ticks, MOST_SKEW * ticks);
         self.error -= skew;
+        self.is_starved = self.time + ticks + skew > newest.tick.into();
         self.time = (self.time + ticks + skew).min(newest.tick.into());
         while self.moments.get(1).is_some_and(|next| f64::from(next.tick) <= self.time) {
             self.forget_oldest();
@@ -60,6 +64,11 @@ impl Timeline {
             Thing { position: thing.position + Point::new(way.x * part / 256, way.y * part / 256), ..*thing }
         }));
         self.shown_time = self.time;
+    }
+
+    /// Whether the picture is waiting for a snapshot.
+    pub fn is_starved(&self) -> bool {
+        self.is_starved
     }
 
     /// In order of id.
@@ -83,11 +92,12 @@ impl Timeline {
 
     fn push(&mut self, tick: u32, things: &[Thing]) {
         let gap = self.moments.back().map_or(1, |last| tick.wrapping_sub(last.tick).min(2));
-        let wanted = f64::from(tick) - f64::from(gap) - MARGIN;
+        let wanted = f64::from(tick) - f64::from(gap) - (MARGIN.0 + 2.0 * self.jitter).min(MARGIN.1);
         if self.moments.is_empty() || (wanted - self.time).abs() > LOST {
             self.time = wanted;
         }
         self.error = wanted - self.time;
+        self.jitter += (self.error.abs().min(MARGIN.0) - self.jitter) / 32.0;
         if self.moments.len() == MOST_MOMENTS {
             self.forget_oldest();
         }

@@ -1,43 +1,57 @@
 //! The offline world: the real server on a thread, reached through a socket pair so that it needs no network.
+//! Hosting for friends is the same world with a door to the local network.
 
+use std::net::SocketAddr;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
-use anyhow::{Error, Result};
+use anyhow::{Context, Error, Result};
 use game::content::Content;
-use server::{Database, Entropy, Medium, Parts, Server, Writer, system_calendar};
+use server::{Database, Doorway, Entropy, Medium, Parts, Peer, Server, Settings, Writer, system_calendar};
 use tokio::sync::oneshot;
 
-use crate::network::{Dialling, Network, Opened, Target, dial_tcp};
+use crate::finder::{self, Search};
+use crate::network::{Dialler, Dialling, Network, Opened, Target};
+
+/// A handheld has one core to spare.
+const MOST_RUNS: u16 = 4;
 
 /// The real ways to a server.
 pub struct Routes {
     world: PathBuf,
+    /// Where hosting listens and finding asks.
+    lan: SocketAddr,
     host: Option<Host>,
+    dialler: Option<Dialler>,
 }
 
 impl Routes {
-    pub fn new(data_folder: &Path) -> Self {
-        Self { world: data_folder.join("offline"), host: None }
+    pub fn new(data_folder: &Path, lan: SocketAddr) -> Self {
+        Self { world: data_folder.join("offline"), lan, host: None, dialler: None }
     }
 }
 
 impl Network for Routes {
     fn dial(&mut self, target: &Target) -> Dialling {
-        self.hang_up();
+        self.host = None;
         let Target::Server(address) = target else {
             let (sender, dialling) = mpsc::channel();
-            self.host = Some(Host::start(self.world.clone(), sender));
+            self.host = Some(Host::start(self.world.clone(), (*target == Target::Host).then_some(self.lan), sender));
             return dialling;
         };
-        dial_tcp(address)
+        self.dialler.take_if(|dialler| dialler.address != *address);
+        self.dialler.get_or_insert_with(|| Dialler::new(address.clone())).dial()
+    }
+
+    fn search(&mut self) -> Search {
+        finder::search_udp(self.lan)
     }
 
     fn hang_up(&mut self) {
-        self.host = None;
+        (self.host, self.dialler) = (None, None);
     }
 }
 
@@ -45,13 +59,14 @@ impl Network for Routes {
 struct Host(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
 
 impl Host {
-    fn start(folder: PathBuf, answer: Sender<Result<Opened, String>>) -> Self {
+    fn start(folder: PathBuf, lan: Option<SocketAddr>, answer: Sender<Result<Opened, String>>) -> Self {
         let (stop, stopped) = oneshot::channel();
         let thread = thread::spawn(move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::from);
-            if let Err(error) = runtime.and_then(|runtime| runtime.block_on(serve(&folder, &answer, stopped))) {
+            if let Err(error) = runtime.and_then(|runtime| runtime.block_on(serve(&folder, lan, &answer, stopped))) {
                 // Nobody is listening if the player has gone back already.
-                let _ = answer.send(Err(format!("The offline world cannot be opened: {error:#}.")));
+                let failed = if lan.is_some() { "hosted" } else { "opened" };
+                let _ = answer.send(Err(format!("The offline world cannot be {failed}: {error:#}.")));
             }
         });
         Self(Some((stop, thread)))
@@ -68,7 +83,17 @@ impl Drop for Host {
     }
 }
 
-async fn serve(folder: &Path, answer: &Sender<Result<Opened, String>>, stopped: oneshot::Receiver<()>) -> Result<()> {
+async fn serve(
+    folder: &Path,
+    lan: Option<SocketAddr>,
+    answer: &Sender<Result<Opened, String>>,
+    stopped: oneshot::Receiver<()>,
+) -> Result<()> {
+    let doorway = match lan {
+        Some(lan) => Some(Doorway::open(lan).await.with_context(|| format!("cannot listen on {lan}"))?),
+        None => None,
+    };
+    let hosted_at = doorway.as_ref().and_then(|it| it.address().and_then(finder::own_address).ok()).map(Into::into);
     let entropy = Entropy::from_system().map_err(Error::msg)?;
     let database = Database::open(folder, Medium::Card, system_calendar, &entropy)?;
     let news =
@@ -77,10 +102,15 @@ async fn serve(folder: &Path, answer: &Sender<Result<Opened, String>>, stopped: 
     ours.set_nonblocking(true).and(theirs.set_nonblocking(true))?;
     let theirs = tokio::net::UnixStream::from_std(theirs)?;
     let content = Arc::new(Content::embedded()?);
-    let server = Server::start(Parts { content, database, writer: Writer::OwnThread, entropy, offline: true }).await?;
-    server.admit(theirs, "this device".into());
-    if answer.send(Ok(Opened { stream: Box::new(ours), news })).is_ok() {
-        let _ = stopped.await;
+    let settings = Settings { name: "A friend's game".into(), max_runs: MOST_RUNS, ..Settings::default() };
+    let (writer, offline) = (Writer::OwnThread, lan.is_none());
+    let server = Server::start(Parts { content, database, writer, entropy, settings, offline }).await?;
+    server.admit(theirs, Peer::Owner);
+    if answer.send(Ok(Opened { news, hosted_at, ..Opened::new(ours) })).is_ok() {
+        tokio::select! {
+            _ = stopped => {}
+            Some(()) = async { Some(server.listen(doorway?).await) } => {}
+        }
     }
     server.stop().await;
     Ok(())

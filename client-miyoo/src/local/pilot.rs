@@ -10,6 +10,9 @@ const THOUGHT_MS: u32 = 33;
 /// In a menu, a button is down for this long and then up for as long.
 const PRESS_MS: u32 = 150;
 
+/// How long it tries to take all of a pile, and a little more for each item.
+const LOOTING_MS: u32 = 1000;
+
 const BINDINGS: [(Controls, Button); 10] = [
     (Controls::NORTH, Button::Up),
     (Controls::SOUTH, Button::Down),
@@ -30,6 +33,7 @@ pub struct Pilot {
     walker: Walker,
     plan: Controls,
     now: u32,
+    looting_ms: u32,
 }
 
 impl Pilot {
@@ -40,7 +44,19 @@ impl Pilot {
         let is_down = app.is_ready() && (self.now / PRESS_MS).is_multiple_of(2);
         let press = |button| Buttons::NONE.with(button, is_down);
         match (app.screen(), app.world()) {
+            (Name::Dungeon, Some((world, _)))
+                if world.status().run.as_ref().is_some_and(|run| run.watching.is_some()) =>
+            {
+                press(Button::B)
+            }
+            (Name::Loot, world) => {
+                let found = world.map_or(0, |(world, _)| world.pile().len());
+                self.looting_ms += elapsed_ms;
+                self.plan = Controls::NONE;
+                press(if self.looting_ms < LOOTING_MS + 150 * found as u32 { Button::X } else { Button::B })
+            }
             (Name::Dungeon, Some((world, body))) => {
+                self.looting_ms = 0;
                 if before / THOUGHT_MS != self.now / THOUGHT_MS {
                     self.plan = self.bot.get_or_insert_with(|| Bot::new(0.into(), 0)).think(world, body);
                 }
@@ -51,8 +67,10 @@ impl Pilot {
                 self.walk_to_portal(world, body).map_or_else(|| press(Button::A), buttons)
             }
             (Name::Dungeon | Name::Hub, None) => press(Button::L1),
-            (Name::Connecting | Name::Trust | Name::Error, _) => Buttons::NONE,
-            (Name::Title | Name::Characters | Name::Create | Name::Portal | Name::Result, _) if !app.is_typing() => {
+            (Name::Connecting | Name::Trust | Name::Error | Name::Queue, _) => Buttons::NONE,
+            (Name::Title | Name::Characters | Name::Create | Name::Portal | Name::Entry | Name::Result, _)
+                if !app.is_typing() =>
+            {
                 press(Button::A)
             }
             _ => press(Button::Menu),

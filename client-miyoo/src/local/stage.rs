@@ -50,7 +50,7 @@ impl Network for Pipe {
     fn dial(&mut self, _: &Target) -> Dialling {
         let (sender, dialling) = mpsc::channel();
         // The receiver is still here, so this cannot fail.
-        let _ = sender.send(Ok(Opened { stream: Box::new(self.clone()), news: None }));
+        let _ = sender.send(Ok(Opened::new(self.clone())));
         dialling
     }
 }
@@ -132,5 +132,5 @@ impl Stage {
 fn lobby() -> Lobby {
     let (id, name) = (CharacterId(1), Stage::HERO.into());
     let hero = CharacterCard { id, name, class: String::new(), art: String::new(), level: 1, in_run: false };
-    Lobby { characters: vec![hero], most_characters: 1, classes: Vec::new() }
+    Lobby { characters: vec![hero], most_characters: 1, has_password: false, classes: Vec::new() }
 }

@@ -12,6 +12,9 @@ pub struct Settings {
     pub effects: u8,
     pub shake: bool,
     pub flashes: bool,
+    pub lag_graph: bool,
+    /// Characters' names, on any server.
+    pub muted: Vec<String>,
     /// The hints that have done their job.
     pub learnt: Vec<String>,
     /// The most recent first.
@@ -26,13 +29,26 @@ pub struct KnownServer {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { music: 8, effects: 9, shake: true, flashes: true, learnt: Vec::new(), servers: Vec::new() }
+        Self {
+            music: 8,
+            effects: 9,
+            shake: true,
+            flashes: true,
+            lag_graph: false,
+            muted: Vec::new(),
+            learnt: Vec::new(),
+            servers: Vec::new(),
+        }
     }
 }
 
 impl Settings {
     pub fn key_of(&self, address: &str) -> Option<PublicKey> {
         self.servers.iter().find(|server| server.address == address).map(|server| server.key)
+    }
+
+    pub fn is_muted(&self, name: &str) -> bool {
+        self.muted.iter().any(|muted| muted == name)
     }
 
     pub fn remember(&mut self, address: &str, key: PublicKey) {

@@ -69,8 +69,12 @@ impl Screen for Characters {
 pub(super) fn draw_whereabouts(ui: &mut Painter, y: i32, session: &Session) {
     let (line, pen) = (Rect::centred(y, WIDTH - 20, LINE), Pen::of(SILVER).centred());
     match (&session.target, session.server_key) {
-        (Target::Server(address), Some(key)) => {
-            ui.paragraph(line, pen, address);
+        (Target::Server(_) | Target::Host, Some(key)) => {
+            match (&session.target, &session.hosted_at) {
+                (Target::Server(address), _) => ui.paragraph(line, pen, address),
+                (_, Some(address)) => ui.paragraph(line, pen, format_args!("Hosting at {address}")),
+                (_, None) => ui.paragraph(line, pen, "Hosting, but on no network. Check the Wi-Fi."),
+            };
             ui.text(line.middle(), y + LINE, Pen::of(ASH).centred(), format_args!("Fingerprint {key}"));
         }
         _ => _ = ui.text(line.middle(), y + LINE / 2, pen, "The offline world"),

@@ -28,6 +28,7 @@ impl Screen for Connecting {
         let (text, pen) = (Rect { height: 3 * LINE, ..inside.below(10) }, Pen::PLAIN.centred());
         match &context.session.target {
             Target::Offline => ui.paragraph(text, pen, "Opening the offline world"),
+            Target::Host => ui.paragraph(text, pen, "Opening your world to friends"),
             Target::Server(address) => ui.paragraph(text, pen, format_args!("Connecting to {address}")),
         };
         draw_progress(ui, inside.middle(), inside.bottom() - 18);
@@ -51,7 +52,7 @@ pub fn draw_outage(ui: &mut Painter, reason: Option<&str>) {
     ui.paragraph(inside.below(LINE + 10), Pen::PLAIN, reason);
 }
 
-fn draw_progress(ui: &mut Painter, middle: i32, y: i32) {
+pub(super) fn draw_progress(ui: &mut Painter, middle: i32, y: i32) {
     for dot in 0..5 {
         let colour = if (ui.now / 140 % 5) as i32 == dot { AETHER } else { SLATE };
         ui.fill(Rect::new(middle - 36 + 16 * dot, y, 8, 8), colour);

@@ -2,6 +2,7 @@
 
 use protocol::{NAME_LENGTH, Request};
 
+use super::account::Account;
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
 use crate::scene::Rect;
@@ -38,6 +39,11 @@ fn suggest_name() -> String {
     format!("{}{}", FIRST[fastrand::usize(..FIRST.len())], LAST[fastrand::usize(..LAST.len())])
 }
 
+/// A device that has no account on a server can join one that was made on another.
+fn can_log_in(context: &Context) -> bool {
+    !context.session.is_local() && context.session.lobby.as_ref().is_some_and(|lobby| lobby.characters.is_empty())
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Row {
     Name,
@@ -59,7 +65,7 @@ pub struct Create {
 
 impl Create {
     pub fn new() -> Self {
-        let list = List { cursor: ROWS.len() - 1 };
+        let list = List::at(ROWS.len() - 1);
         Self { name: suggest_name(), is_suggested: true, class: 0, look: 0, list, keyboard: None }
     }
 
@@ -80,7 +86,10 @@ impl Create {
         }
         let class = class.id.clone();
         match row {
-            Row::Name if context.confirms() => self.keyboard = Some(Keyboard::for_name(NAME_LENGTH)),
+            Row::Name if context.confirms() => {
+                self.keyboard =
+                    Some(Keyboard::for_name("Name your hero", &format!("Up to {NAME_LENGTH} letters."), NAME_LENGTH))
+            }
             Row::Begin if context.confirms() => {
                 context.session.ask(Request::Create { name: self.name.clone(), class, look: self.look as u8 });
             }
@@ -117,7 +126,8 @@ impl Screen for Create {
             }
             (_, None) if context.cancels() => context.disconnect(),
             (_, Some(_)) if context.cancels() => return Step::Close,
-            _ if context.session.is_asking() || context.session.has_character() => {}
+            _ if context.session.is_asking() || context.session.character().is_some() => {}
+            _ if context.pad.pressed(Button::X) && can_log_in(context) => return Step::open(Account::log_in()),
             _ => self.choose(context),
         }
         Step::Stay
@@ -151,12 +161,13 @@ impl Screen for Create {
             };
         }
         ui.paragraph(Rect { height: 44, ..inside.below(236) }, Pen::of(SILVER).centred(), &class.blurb);
-        let home = match context.session.is_offline() {
+        let home = match context.session.is_local() {
             true => "This character lives on this device. Each server keeps its own.",
             false => "This character lives on this server. Other servers, and offline play, keep their own.",
         };
         ui.paragraph(inside.below(296), Pen::of(ASH).centred(), home);
-        hints::bar(ui, &[(Button::A, "Choose"), (Button::Y, "Another name"), (Button::B, "Back")]);
+        let log_in = if can_log_in(context) { "Log in" } else { "" };
+        hints::bar(ui, &[(Button::A, "Choose"), (Button::Y, "Another name"), (Button::X, log_in), (Button::B, "Back")]);
     }
 
     fn is_typing(&self) -> bool {

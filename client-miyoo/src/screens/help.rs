@@ -5,15 +5,16 @@ use crate::button::Button;
 use crate::scene::Rect;
 use crate::ui::{Painter, Pen, Tabs, hints};
 
-const BUTTONS: [(Button, &str); 10] = [
+const BUTTONS: [(Button, &str); 11] = [
     (Button::Up, "Move"),
     (Button::A, "Attack; hold to repeat. Use, when it is quiet"),
     (Button::B, "Dodge. Twice quickly: your movement skill"),
     (Button::X, "Drink a potion"),
     (Button::Y, "Your ability"),
     (Button::L1, "Hold to keep facing one way"),
-    (Button::R1, "Pick up or use, even in a fight"),
-    (Button::L2, "Map"),
+    (Button::R1, "Pick up, use or search, even in a fight"),
+    (Button::L2, "Map. In town: people and your party"),
+    (Button::R2, "Pings and chat"),
     (Button::Select, "Gear and loot. Hold in an exit to extract"),
     (Button::Start, "Menu"),
 ];
@@ -29,17 +30,29 @@ const RULES: [(&str, &str); 5] = [
     ("icon.star", "Your level and your stash are always safe, and the starter kit is free."),
 ];
 
+const TOGETHER: [(&str, &str); 5] = [
+    ("icon.party", "A party of up to four takes portals together. Each member agrees, and pays, for themselves."),
+    ("mark.downed", "In PvE you are downed before you die, once a run. A teammate can help you up."),
+    ("icon.rescue", "Search a fallen teammate in PvE and extract, and what you carried goes back to them."),
+    (
+        "icon.swords",
+        "In PvPvE a solid green diamond is a teammate, and a hollow red one a rival. Any corpse is anyone's.",
+    ),
+    ("icon.link", "If your connection drops, your hero stands guard for a minute while the game brings you back."),
+];
+
 #[derive(Clone, Copy)]
 enum Page {
     Buttons,
     Rules,
+    Together,
 }
 
 pub(super) struct Help(Tabs<Page>);
 
 impl Default for Help {
     fn default() -> Self {
-        Self(Tabs::new(&[(Page::Buttons, "Buttons"), (Page::Rules, "A run")], 0))
+        Self(Tabs::new(&[(Page::Buttons, "Buttons"), (Page::Rules, "A run"), (Page::Together, "Together")], 0))
     }
 }
 
@@ -58,18 +71,21 @@ impl Screen for Help {
         let inside = ui.panel(Rect::centred(50, 636, 394));
         match self.0.page() {
             Page::Buttons => {
-                for (y, (button, words)) in (inside.y + 12..).step_by(36).zip(BUTTONS) {
+                for (y, (button, words)) in (inside.y + 12..).step_by(32).zip(BUTTONS) {
                     hints::glyph(ui, (inside.x + 44 - hints::glyph_width(ui, button) / 2) & !1, y, button);
                     ui.text(inside.x + 100, y, Pen::PLAIN, words);
                 }
             }
-            Page::Rules => {
-                for (y, (icon, words)) in (inside.y + 16..).step_by(72).zip(RULES) {
-                    ui.frame(inside.x + 6, y, ui.atlas.sprite(icon).nth(0), 4);
-                    ui.paragraph(Rect::new(inside.x + 58, y, inside.width - 58, 66), Pen::PLAIN, words);
-                }
-            }
+            Page::Rules => draw_rules(ui, inside, RULES),
+            Page::Together => draw_rules(ui, inside, TOGETHER),
         }
         hints::bar(ui, &[(Button::B, "Back")]);
+    }
+}
+
+fn draw_rules(ui: &mut Painter, inside: Rect, rules: [(&str, &str); 5]) {
+    for (y, (icon, words)) in (inside.y + 16..).step_by(72).zip(rules) {
+        ui.frame(inside.x + 6, y, ui.atlas.sprite(icon).nth(0), 4);
+        ui.paragraph(Rect::new(inside.x + 58, y, inside.width - 58, 66), Pen::PLAIN, words);
     }
 }

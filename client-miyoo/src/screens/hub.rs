@@ -1,15 +1,18 @@
 //! Walking in Blackthorn Hollow.
 
-use protocol::Use;
+use protocol::{Entry, Use};
 
+use super::chat::Chat;
+use super::entry::Call;
 use super::pause::Pause;
+use super::people::People;
 use super::portal::Portals;
 use super::stash::Stash;
 use super::talk::Talk;
 use super::{Context, Name, Screen, Step, prompt};
 use crate::button::Button;
 use crate::scene::{Rect, WIDTH};
-use crate::ui::colour::{CREAM, GOLD};
+use crate::ui::colour::{CREAM, GOLD, LIME};
 use crate::ui::{Painter, Pen, hints, purse};
 
 /// How long the town's name shows on arrival.
@@ -18,6 +21,8 @@ const WELCOME_MS: u32 = 3000;
 #[derive(Default)]
 pub struct Hub {
     age_ms: u32,
+    /// The party's call that the player has been asked about.
+    heard: Option<Entry>,
 }
 
 impl Screen for Hub {
@@ -28,6 +33,15 @@ impl Screen for Hub {
     fn update(&mut self, context: &mut Context) -> Step {
         self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
         let Context { pad, field, session, sound, toasts, .. } = context;
+        let called = session.company.queue.as_ref().zip(session.profile.as_ref());
+        let call = || called.and_then(|(queue, profile)| Call::new(queue, profile));
+        if self.heard.as_ref() != called.map(|(queue, _)| &queue.entry) {
+            self.heard = called.map(|(queue, _)| queue.entry.clone());
+            if let Some(call) = call() {
+                sound.play("invite");
+                return Step::open(call);
+            }
+        }
         field.steer(prompt::walking(pad));
         let at_hand = session
             .replica
@@ -35,18 +49,22 @@ impl Screen for Hub {
             .filter(|_| pad.pressed(Button::A) || pad.pressed(Button::R1));
         let step = match at_hand.and_then(|(_, figure)| Some((figure, &figure.usable.as_ref()?.1))) {
             Some((figure, Use::Talk(lines))) => Step::open(Talk::new(figure, lines)),
-            Some((_, Use::Screen(name))) if name == "portal" => Step::open(Portals::default()),
+            Some((_, Use::Screen(name))) if name == "portal" => {
+                call().map_or_else(|| Step::open(Portals::default()), Step::open)
+            }
             Some((_, Use::Screen(name))) if name == "stash" => Step::open(Stash::at_the_stash()),
             Some(_) => {
                 toasts.complain("That needs a newer version of the game.");
                 return Step::Stay;
             }
+            None if pad.pressed(Button::L2) && !session.is_offline() => Step::open(People::default()),
+            None if pad.pressed(Button::R2) && !session.is_offline() => return Chat::open(context),
             None if pad.pressed(Button::Select) => Step::open(Stash::at_the_gear()),
             None if pad.pressed(Button::Start) || pad.pressed(Button::Menu) => Step::open(Pause::new(session)),
             None => return Step::Stay,
         };
         sound.play("menu_confirm");
-        self.age_ms = WELCOME_MS;
+        self.age_ms = self.age_ms.max(WELCOME_MS);
         step
     }
 
@@ -59,15 +77,34 @@ impl Screen for Hub {
             ui.border(plate, "ui.inset");
             ui.text(plate.x + 12, plate.y + 10, Pen::of(CREAM), name);
         }
-        let is_new = profile.character.level == 1 && profile.experience.0 == 0;
-        if !prompt::draw_at_hand(ui, context, Button::A) && is_new {
-            prompt::draw(
-                ui,
-                prompt::Spot::Corner(hints::BAR.y - 46),
-                (Button::Up, "Walk north to the"),
-                ("Portal", GOLD),
-            );
+        let (session, corner) = (&context.session, prompt::Spot::Corner(hints::BAR.y - 46));
+        for (y, member) in (54..).step_by(26).zip(&session.company.party) {
+            let icon = if member.in_run {
+                "icon.swords"
+            } else if y == 54 {
+                "icon.crown"
+            } else {
+                "icon.party"
+            };
+            ui.labelled(14, y, icon, Pen::of(LIME), &member.name);
         }
-        hints::bar(ui, &[(Button::Up, "Walk"), (Button::A, "Use"), (Button::Select, "Gear"), (Button::Start, "Menu")]);
+        let is_new = profile.character.level == 1 && profile.experience.0 == 0;
+        let is_prompted = prompt::draw_at_hand(ui, context, Button::A);
+        if let Some(host) = context.invitations().next() {
+            prompt::draw(ui, corner, (Button::L2, "An invitation from"), (&host.name, GOLD));
+        } else if let Some(address) = session.hosted_at.as_ref().filter(|_| self.age_ms < 4 * WELCOME_MS) {
+            let plate = Rect::centred(hints::BAR.y - 70, 560, 62);
+            ui.border(plate, "ui.focus");
+            let words = format_args!("Friends on your network can choose Find servers, or enter {address}");
+            ui.paragraph(plate.inset(10), Pen::PLAIN.centred(), words);
+        } else if is_new && !is_prompted {
+            prompt::draw(ui, corner, (Button::Up, "Walk north to the"), ("Portal", GOLD));
+        }
+        let [walk, people, chat] = if session.is_offline() { ["Walk", "", ""] } else { ["", "People", "Chat"] };
+        let always = [(Button::A, "Use"), (Button::Select, "Gear"), (Button::Start, "Menu")];
+        hints::bar(
+            ui,
+            &[(Button::Up, walk), always[0], always[1], (Button::L2, people), (Button::R2, chat), always[2]],
+        );
     }
 }

@@ -1,14 +1,22 @@
 //! Every screen. Each takes buttons, and gives marks and sounds; none knows a device.
 
+mod account;
 mod characters;
+mod chat;
 mod connecting;
 mod create;
 mod dungeon;
+mod entry;
+mod find;
+mod gift;
 mod help;
 mod hub;
+mod mutes;
 mod pause;
+mod people;
 mod portal;
 mod prompt;
+mod queue;
 mod result;
 mod screen;
 mod settings;
@@ -21,6 +29,7 @@ pub use self::connecting::{Connecting, Failure, Trust, draw_outage};
 pub use self::create::{Create, seek};
 pub use self::dungeon::{Dungeon, is_last_minute};
 pub use self::hub::Hub;
+pub use self::queue::Queue;
 pub use self::result::Outcome;
 pub use self::screen::{Context, Name, Screen, Step};
 pub use self::title::{Title, draw_backdrop};

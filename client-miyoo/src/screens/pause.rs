@@ -2,11 +2,13 @@
 
 use protocol::{ClientMessage, Command};
 
+use super::account::Account;
 use super::characters::draw_whereabouts;
 use super::help::Help;
 use super::settings::Options;
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
+use crate::network::Target;
 use crate::scene::Rect;
 use crate::session::Session;
 use crate::ui::colour::GOLD;
@@ -19,37 +21,48 @@ enum Choice {
     Help,
     GiveUp,
     Characters,
+    Password,
     Title,
     Quit,
 }
 
 pub(super) struct Pause {
-    choices: [(Choice, &'static str); 6],
+    choices: Vec<(Choice, &'static str)>,
     list: List,
     asking: Option<Dialog>,
 }
 
 impl Pause {
     pub fn new(session: &Session) -> Self {
+        let is_alive = session.replica.status().run.as_ref().is_some_and(|run| run.watching.is_none());
         let choices = [
-            (Choice::Resume, "Resume"),
-            (Choice::Settings, "Settings"),
-            (Choice::Help, "Help"),
-            if session.in_run() { (Choice::GiveUp, "Give up") } else { (Choice::Characters, "Change character") },
-            (Choice::Title, "Title screen"),
-            (Choice::Quit, if session.is_offline() { "Save and quit" } else { "Quit" }),
+            (true, Choice::Resume, "Resume"),
+            (true, Choice::Settings, "Settings"),
+            (true, Choice::Help, "Help"),
+            (is_alive, Choice::GiveUp, "Give up"),
+            (!session.in_run() && !session.is_local(), Choice::Password, "Password"),
+            (!session.in_run(), Choice::Characters, "Change character"),
+            (true, Choice::Title, "Title screen"),
+            (true, Choice::Quit, if session.is_local() { "Save and quit" } else { "Quit" }),
         ];
+        let choices = choices.into_iter().filter(|it| it.0).map(|(_, choice, label)| (choice, label)).collect();
         Self { choices, list: List::default(), asking: None }
     }
 }
 
 fn question(choice: Choice, session: &Session) -> Option<Dialog> {
+    let is_at_risk = session.replica.status().run.as_ref().is_some_and(|run| run.watching.is_none());
     match choice {
         Choice::GiveUp => {
             let text = "It counts as a death: your gear, your loot and part of your purse are lost.";
             Some(Dialog::new("Give up?", text, "Fight on", "Give up"))
         }
-        Choice::Title | Choice::Quit if session.in_run() && !session.is_offline() => {
+        Choice::Title | Choice::Quit if session.target == Target::Host => {
+            let text =
+                "Your friends will be disconnected. Any run is called off, and everyone gets back what they took in.";
+            Some(Dialog::new("Stop hosting?", text, "Keep hosting", "Stop"))
+        }
+        Choice::Title | Choice::Quit if is_at_risk && !session.is_offline() => {
             let text = "Your hero stays and fights alone for a minute. Come back by then, or lose the run.";
             Some(Dialog::new("Leave in mid-run?", text, "Stay", "Leave"))
         }
@@ -63,6 +76,9 @@ fn carry_out(choice: Choice, context: &mut Context) -> Step {
         Choice::Settings => return Step::open(Options::default()),
         Choice::Help => return Step::open(Help::default()),
         Choice::GiveUp => context.session.send(&ClientMessage::Command(Command::GiveUp)),
+        Choice::Password => {
+            return Step::open(Account::set_password(context.session.lobby.as_ref().is_some_and(|it| it.has_password)));
+        }
         Choice::Characters => context.session.leave_town(),
         Choice::Title => context.disconnect(),
         Choice::Quit => return Step::Quit,
@@ -94,7 +110,11 @@ impl Screen for Pause {
         if let Some(dialog) = &self.asking {
             return dialog.draw(ui);
         }
-        let inside = ui.panel(Rect::centred(70, 320, self.choices.len() as i32 * ROW + 2 * PADDING + 34));
+        let inside = ui.panel(Rect::centred(
+            178 - self.choices.len() as i32 * ROW / 2,
+            320,
+            self.choices.len() as i32 * ROW + 2 * PADDING + 34,
+        ));
         let title = match (context.session.in_run(), context.session.is_offline()) {
             (true, true) => "Paused",
             (true, false) => "The run goes on",

@@ -1,7 +1,8 @@
 //! Choosing a portal.
 
-use protocol::{PortalCard, Request};
+use protocol::PortalCard;
 
+use super::entry::Entries;
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
 use crate::scene::{Rect, WIDTH};
@@ -25,15 +26,14 @@ impl Screen for Portals {
     }
 
     fn update(&mut self, context: &mut Context) -> Step {
-        context.is_granted();
         let Some(profile) = &context.session.profile else { return Step::Close };
         self.0.update(&context.pad, profile.portals.len(), &mut context.sound);
         self.0.scroll(1);
-        match profile.portals.get(self.0.cursor).filter(|_| context.pad.confirms() && !context.session.is_asking()) {
+        match profile.portals.get(self.0.cursor).filter(|_| context.pad.confirms()) {
             Some(PortalCard { barred: Some(_), .. }) => context.sound.play("menu_deny"),
-            Some(PortalCard { id, .. }) => {
-                context.sound.play("portal");
-                context.session.ask(Request::Enter { portal: id.clone() });
+            Some(portal) => {
+                context.sound.play("menu_confirm");
+                return Step::open(Entries::new(portal));
             }
             None => {}
         }
@@ -61,7 +61,7 @@ impl Screen for Portals {
         };
         let (colour, note) = portal.barred.as_deref().map_or((SILVER, stake), |reason| (CORAL, reason));
         ui.paragraph(inside.below(2 * LINE + 12), Pen::of(colour).centred(), note);
-        let enter = if portal.barred.is_none() { "Enter" } else { "" };
+        let enter = if portal.barred.is_none() { "Go on" } else { "" };
         hints::bar(ui, &[(Button::Left, "Choose"), (Button::A, enter), (Button::B, "Back")]);
     }
 }

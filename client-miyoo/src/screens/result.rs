@@ -78,7 +78,17 @@ impl Screen for Outcome {
         ui.text(beside.x, beside.y, Pen::of(colour).large(), heading);
         let (words, pen) = (beside.below(48), Pen::of(SILVER));
         match &report.fate {
+            Fate::Extracted if report.rescued > 0 => ui.paragraph(
+                words,
+                pen,
+                format_args!("You are out, and your fallen friends have {} of their items back.", report.rescued),
+            ),
             Fate::Extracted => ui.paragraph(words, pen, "You are out, with all that you carried."),
+            Fate::Died { killer } if report.recoverable > 0 => ui.paragraph(
+                words,
+                pen,
+                format_args!("Your killer: {killer}. Your team can bring back {} of your items.", report.recoverable),
+            ),
             Fate::Died { killer } => {
                 ui.paragraph(words, pen, format_args!("Your killer: {killer}. You keep your level and your stash."))
             }

@@ -3,15 +3,17 @@
 use std::fmt;
 
 use clap::ValueEnum;
+use protocol::{CharacterCard, ChatLine};
 use serde::Serialize;
 
 use crate::audio::Soundtrack;
 use crate::button::Pad;
 use crate::field::Field;
+use crate::finder::Finder;
 use crate::network::Target;
 use crate::saves::Saves;
-use crate::session::Session;
-use crate::ui::{Painter, Toasts};
+use crate::session::{Session, Tiding};
+use crate::ui::{Painter, Toasts, colour};
 
 /// As scripts know them. Names are only ever added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
@@ -35,6 +37,17 @@ pub enum Name {
     Settings,
     Help,
     Result,
+    Find,
+    Login,
+    Password,
+    Entry,
+    Call,
+    Queue,
+    People,
+    Gift,
+    Chat,
+    Mute,
+    Loot,
 }
 
 impl fmt::Display for Name {
@@ -51,6 +64,7 @@ pub struct Context {
     pub elapsed_ms: u32,
     pub saves: Saves,
     pub session: Session,
+    pub finder: Finder,
     pub field: Field,
     pub sound: Soundtrack,
     pub toasts: Toasts,
@@ -77,6 +91,41 @@ impl Context {
     /// Whether the last request has just been granted. A refusal is shown.
     pub fn is_granted(&mut self) -> bool {
         self.session.take_answer().is_some_and(|answer| answer.inspect_err(|reason| self.refuse(reason)).is_ok())
+    }
+
+    /// Shows and sounds what has come from other players, unless they are muted.
+    pub fn announce_tidings(&mut self, is_in_chat: bool) {
+        for tiding in self.session.tidings.drain(..) {
+            match tiding {
+                Tiding::Chat(ChatLine { speaker, .. }) | Tiding::Invitation(speaker)
+                    if self.saves.settings.is_muted(&speaker) => {}
+                Tiding::Chat(ChatLine { channel, speaker, text }) => {
+                    if !is_in_chat {
+                        self.toasts.say(&format!("{speaker}: {text}"), Some(colour::of_channel(channel)));
+                    }
+                    self.sound.play("chat");
+                }
+                Tiding::Invitation(_) => self.sound.play("invite"),
+                Tiding::Notice { text, sound } => {
+                    self.toasts.say(&text, (sound == "menu_deny").then_some(colour::CORAL));
+                    self.sound.play(&sound);
+                }
+            }
+        }
+    }
+
+    /// Those who have asked the player into a party, and are not muted.
+    pub fn invitations(&self) -> impl Iterator<Item = &CharacterCard> {
+        self.session.company.invitations.iter().filter(|host| !self.saves.settings.is_muted(&host.name))
+    }
+
+    pub fn toggle_mute(&mut self, name: &str) {
+        let muted = &mut self.saves.settings.muted;
+        if muted.extract_if(.., |muted| muted == name).count() == 0 {
+            muted.push(name.into());
+        }
+        self.saves.store();
+        self.sound.play("menu_confirm");
     }
 
     pub fn connect(&mut self, target: Target) {

@@ -14,14 +14,16 @@ enum Setting {
     Effects,
     Shake,
     Flashes,
+    LagGraph,
     Hints,
 }
 
-const ROWS: [(Setting, &str); 5] = [
+const ROWS: [(Setting, &str); 6] = [
     (Setting::Music, "Music"),
     (Setting::Effects, "Sounds"),
     (Setting::Shake, "Screen shake"),
     (Setting::Flashes, "Flashes"),
+    (Setting::LagGraph, "Lag graph"),
     (Setting::Hints, "Show the hints again"),
 ];
 
@@ -43,6 +45,7 @@ impl Screen for Options {
                 Setting::Effects => turn(&mut settings.effects),
                 Setting::Shake => settings.shake ^= true,
                 Setting::Flashes => settings.flashes ^= true,
+                Setting::LagGraph => settings.lag_graph ^= true,
                 Setting::Hints => settings.learnt.clear(),
             }
             context.sound.play("menu_confirm");
@@ -56,7 +59,7 @@ impl Screen for Options {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let settings = &context.saves.settings;
-        let inside = ui.panel(Rect::centred(96, 440, ROWS.len() as i32 * ROW + 2 * PADDING + 34));
+        let inside = ui.panel(Rect::centred(78, 440, ROWS.len() as i32 * ROW + 2 * PADDING + 34));
         ui.text(inside.middle(), inside.y + 4, Pen::of(GOLD).centred(), "Settings");
         for (index, (setting, label)) in ROWS.into_iter().enumerate() {
             let rest = self.0.line(ui, inside.below(34), index, label);
@@ -65,6 +68,7 @@ impl Screen for Options {
                 Setting::Effects => draw_volume(ui, rest, settings.effects),
                 Setting::Shake => draw_switch(ui, rest, settings.shake, ["Off", "On"]),
                 Setting::Flashes => draw_switch(ui, rest, settings.flashes, ["Off", "On"]),
+                Setting::LagGraph => draw_switch(ui, rest, settings.lag_graph, ["Off", "On"]),
                 Setting::Hints => draw_switch(ui, rest, settings.learnt.is_empty(), ["", "Done"]),
             }
         }

@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 
 use protocol::{Currency, ItemCard, ItemId, Profile, Request, Slot};
 
+use super::gift::Gift;
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, SILVER, SKY};
 use crate::ui::item::{self, CARD_PANEL, PITCH, SLOTS_PANEL};
-use crate::ui::{Dialog, Grid, LINE, List, Painter, Pen, Tabs, hints, purse};
+use crate::ui::{Dialog, Grid, LINE, List, PADDING, Painter, Pen, Tabs, hints, purse};
 
 const COLUMNS: usize = 8;
 const ROWS: usize = 5;
@@ -72,6 +73,12 @@ impl Stash {
             Page::Stash => self.stashed(self.grid.cursor, profile),
             Page::Character => None,
         }
+    }
+
+    /// The chosen item, if there is a party and the item could be given.
+    fn gift<'a>(&self, context: &'a Context) -> Option<&'a ItemCard> {
+        let can_give = self.tabs.page() == Page::Stash && !context.session.company.party.is_empty();
+        self.chosen(context.session.profile.as_ref()?).filter(|item| can_give && !item.locked)
     }
 
     fn browse(&mut self, context: &mut Context) {
@@ -211,6 +218,11 @@ impl Screen for Stash {
         }
         self.browse(context);
         self.act(context);
+        if let Some(item) = self.gift(context).filter(|_| context.pad.pressed(Button::R2)) {
+            let gift = Gift::new(item, context);
+            context.sound.play("menu_confirm");
+            return Step::open(gift);
+        }
         Step::close_if(context.cancels())
     }
 
@@ -231,6 +243,16 @@ impl Screen for Stash {
             }
             Page::Stash => {
                 self.draw_stash(ui, profile);
+                if self.gift(context).is_some() {
+                    let (hint, inside) = ((Button::R2, "Give"), SLOTS_PANEL.inset(PADDING));
+                    hints::hint(
+                        ui,
+                        inside.right() - hints::width(ui, hint),
+                        inside.bottom() - 18,
+                        hint,
+                        Pen::of(SILVER),
+                    );
+                }
                 let (wear, discard) = ((Button::A, if_owned("Wear")), (Button::Y, if_owned("Discard")));
                 hints::bar(ui, &[back, (Button::Select, "Sort"), wear, lock, discard]);
             }

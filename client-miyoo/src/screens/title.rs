@@ -1,5 +1,6 @@
 //! The title, and entering an address.
 
+use super::find::Find;
 use super::settings::Options;
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
@@ -7,8 +8,6 @@ use crate::network::{Address, Target};
 use crate::scene::{Layer, Look, Rect, VIEW, WIDTH};
 use crate::ui::colour::{AETHER, CREAM, STONE};
 use crate::ui::{Keyboard, List, PADDING, Painter, Pen, ROW, Typed, hints};
-
-const MOST_RECENT: usize = 2;
 
 /// The picture behind every screen that has no world, with motes drifting up it.
 pub fn draw_backdrop(ui: &mut Painter) {
@@ -25,6 +24,7 @@ pub fn draw_backdrop(ui: &mut Painter) {
 
 enum Choice {
     Play(Target),
+    Find,
     Address,
     Settings,
     Quit,
@@ -37,20 +37,19 @@ pub struct Title {
 
 impl Title {
     pub fn new(context: &Context) -> Self {
-        let recent = context.saves.settings.servers.iter().filter_map(|server| server.address.parse::<Address>().ok());
-        let recent = recent
-            .map(|address| (format!("Join {}", shorten(&address.to_string())), Choice::Play(Target::Server(address))));
+        let last = context.saves.settings.servers.iter().find_map(|server| server.address.parse::<Address>().ok());
         let mut choices = vec![("Play offline".into(), Choice::Play(Target::Offline))];
-        choices.extend(recent.take(MOST_RECENT));
-        let rest = [("Enter address", Choice::Address), ("Settings", Choice::Settings), ("Quit", Choice::Quit)];
+        choices.extend(last.map(|it| (format!("Join {}", it.shortened(21)), Choice::Play(Target::Server(it)))));
+        let rest = [
+            ("Host for friends", Choice::Play(Target::Host)),
+            ("Find servers", Choice::Find),
+            ("Enter address", Choice::Address),
+            ("Settings", Choice::Settings),
+            ("Quit", Choice::Quit),
+        ];
         choices.extend(rest.map(|(label, choice)| (label.into(), choice)));
         Self { choices, list: List::default() }
     }
-}
-
-fn shorten(address: &str) -> String {
-    const LONGEST: usize = 21;
-    if address.len() > LONGEST { format!("{}…", &address[..LONGEST - 1]) } else { address.into() }
 }
 
 impl Screen for Title {
@@ -66,6 +65,7 @@ impl Screen for Title {
         match &self.choices[self.list.cursor].1 {
             _ if !context.confirms() => {}
             Choice::Play(target) => context.connect(target.clone()),
+            Choice::Find => return Step::open(Find::new(context)),
             Choice::Address => return Step::open(EnterAddress(Keyboard::for_address(&context.address))),
             Choice::Settings => return Step::open(Options::default()),
             Choice::Quit => return Step::Quit,

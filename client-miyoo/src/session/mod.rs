@@ -2,20 +2,31 @@
 
 mod wire;
 
+use std::collections::VecDeque;
 use std::sync::mpsc::TryRecvError;
 
 use protocol::{
-    CharacterId, ClientMessage, LinkError, LinkEvent, Lobby, Profile, PublicKey, Replica, Report, Request, RequestId,
-    SecretKey, ServerMessage,
+    CharacterCard, CharacterId, ChatLine, ClientMessage, Company, LinkError, LinkEvent, Lobby, Profile, PublicKey,
+    Replica, Report, Request, RequestId, SecretKey, ServerMessage,
 };
 
 use self::wire::{Fault, Wire};
-use crate::network::{Dialling, Network, Opened, Target};
+use crate::network::{Address, Dialling, Network, Opened, Target};
 use crate::saves::Saves;
 
-const REDIAL_MS: u32 = 500;
-/// The offline world is reached inside the process, so its login is no secret and cannot be lost.
-const OFFLINE_KEY: SecretKey = SecretKey([0x42; 32]);
+const REDIAL_MS: u32 = 250;
+/// How long a server may be silent before its connection is given up. In a run it speaks fifteen times a second, and
+/// a new connection is quicker than TCP's own retries, so the limit is just over the stall of a Wi-Fi scan.
+const SILENCE_MS: u32 = 6000;
+const SILENCE_IN_A_RUN_MS: u32 = 1300;
+const CHAT_KEPT: usize = 40;
+
+/// Something for the player to notice.
+pub enum Tiding {
+    Chat(ChatLine),
+    Notice { text: String, sound: String },
+    Invitation(String),
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -48,6 +59,14 @@ pub struct Session {
     pub lobby: Option<Lobby>,
     pub profile: Option<Profile>,
     pub replica: Replica,
+    pub company: Company,
+    /// As of the last look.
+    pub townsfolk: Vec<CharacterCard>,
+    /// Oldest first.
+    pub chat: VecDeque<ChatLine>,
+    /// Since they were last taken.
+    pub tidings: Vec<Tiding>,
+    pub hosted_at: Option<Address>,
     /// Why the connection is being made again, while it is.
     pub outage: Option<String>,
     line: Line,
@@ -75,6 +94,11 @@ impl Session {
             lobby: None,
             profile: None,
             replica: Replica::default(),
+            company: Company::default(),
+            townsfolk: Vec::new(),
+            chat: VecDeque::new(),
+            tidings: Vec::new(),
+            hosted_at: None,
             outage: None,
             line: Line::Down(0),
             character: None,
@@ -87,6 +111,16 @@ impl Session {
 
     pub fn is_offline(&self) -> bool {
         self.target == Target::Offline
+    }
+
+    /// Whether the server is in this process, with or without friends.
+    pub fn is_local(&self) -> bool {
+        !matches!(self.target, Target::Server(_))
+    }
+
+    /// Whether a run has begun, and the world on the screen is still the town.
+    pub fn is_between_places(&self) -> bool {
+        !self.in_run() && self.profile.as_ref().is_some_and(|profile| profile.character.in_run)
     }
 
     pub fn in_run(&self) -> bool {
@@ -102,9 +136,9 @@ impl Session {
         self.paused
     }
 
-    /// Whether a character has been chosen, though the server may not have let it in yet.
-    pub fn has_character(&self) -> bool {
-        self.character.is_some()
+    /// The one that has been chosen, though the server may not have let it in yet.
+    pub fn character(&self) -> Option<CharacterId> {
+        self.character
     }
 
     pub fn send(&mut self, message: &ClientMessage) {
@@ -121,7 +155,7 @@ impl Session {
     }
 
     pub fn leave_town(&mut self) {
-        (self.character, self.profile) = (None, None);
+        (self.character, self.profile, self.company) = Default::default();
         self.send(&ClientMessage::Leave);
     }
 
@@ -154,7 +188,7 @@ impl Session {
 
     /// Starts a new connection at once, as after sleep, when the old one is probably dead.
     pub fn redial(&mut self) {
-        if !self.is_offline() && matches!(self.line, Line::Up(_)) && self.lobby.is_some() {
+        if !self.is_local() && matches!(self.line, Line::Up(_)) && self.lobby.is_some() {
             self.lose("the handheld was asleep".into());
             self.line = Line::Down(0);
         }
@@ -171,7 +205,11 @@ impl Session {
         if matches!(self.phase, Phase::Idle | Phase::Failed(_) | Phase::Untrusted { .. }) {
             return;
         }
-        let patient = self.is_offline();
+        let patience_ms = match () {
+            () if self.is_local() => u32::MAX,
+            () if self.in_run() => SILENCE_IN_A_RUN_MS,
+            () => SILENCE_MS,
+        };
         match &mut self.line {
             Line::Down(wait) if *wait > elapsed_ms => *wait -= elapsed_ms,
             Line::Down(_) => self.line = Line::Dialling(network.dial(&self.target)),
@@ -181,7 +219,7 @@ impl Session {
                 Err(TryRecvError::Disconnected) => self.fail("The connection could not be started.".into()),
                 Err(TryRecvError::Empty) => {}
             },
-            Line::Up(wire) => wire.receive(elapsed_ms, patient),
+            Line::Up(wire) => wire.receive(elapsed_ms, patience_ms),
         }
         while let Line::Up(wire) = &mut self.line {
             match wire.next() {
@@ -199,9 +237,10 @@ impl Session {
         }
     }
 
-    fn connect(&mut self, Opened { stream, news }: Opened, saves: &mut Saves) {
+    fn connect(&mut self, Opened { stream, news, hosted_at }: Opened, saves: &mut Saves) {
+        self.hosted_at = hosted_at;
         saves.troubles.extend(news);
-        match if self.is_offline() { Ok(OFFLINE_KEY) } else { saves.device_key() } {
+        match if self.is_local() { Ok(SecretKey::LOCAL) } else { saves.device_key() } {
             Ok(key) => self.line = Line::Up(Box::new(Wire::new(stream, key))),
             Err(reason) => self.fail(reason),
         }
@@ -216,8 +255,8 @@ impl Session {
             }
             saves.settings.remember(&address, offered);
             saves.store();
-            self.server_key = Some(offered);
         }
+        self.server_key = Some(offered);
         if let Line::Up(wire) = &mut self.line
             && let Err(error) = wire.link.trust()
         {
@@ -260,6 +299,21 @@ impl Session {
                 }
             }
             ServerMessage::Report(report) => self.phase = Phase::Result(report),
+            ServerMessage::Company(company) => {
+                let hosts = company
+                    .invitations
+                    .iter()
+                    .filter(|host| self.company.invitations.iter().all(|it| it.id != host.id));
+                self.tidings.extend(hosts.map(|host| Tiding::Invitation(host.name.clone())));
+                self.company = *company;
+            }
+            ServerMessage::Townsfolk(folk) => self.townsfolk = folk,
+            ServerMessage::Chat(line) => {
+                self.chat.drain(..(self.chat.len() + 1).saturating_sub(CHAT_KEPT));
+                self.chat.push_back(line.clone());
+                self.tidings.push(Tiding::Chat(line));
+            }
+            ServerMessage::Notice { text, sound } => self.tidings.push(Tiding::Notice { text, sound }),
             ServerMessage::Goodbye { reason, come_back: true } => self.lose(reason),
             ServerMessage::Goodbye { reason, come_back: false } => self.fail(reason),
         }
@@ -267,7 +321,7 @@ impl Session {
 
     fn suffer(&mut self, fault: &Fault) {
         let place = match &self.target {
-            Target::Offline => "the offline world".into(),
+            Target::Offline | Target::Host => "the offline world".into(),
             Target::Server(address) => address.to_string(),
         };
         match fault {
@@ -280,13 +334,19 @@ impl Session {
             _ if self.lobby.is_none() => self.fail(format!(
                 "No Blackthorn server could be reached at {place}: {fault}. Check the address and the port."
             )),
-            _ => self.lose(format!("The connection to {place} was lost: {fault}.")),
+            _ => {
+                self.lose(format!("The connection to {place} was lost: {fault}."));
+                // Silence has been waited out already.
+                if let (Fault::Silent, Line::Down(wait)) = (fault, &mut self.line) {
+                    *wait = 0;
+                }
+            }
         }
     }
 
     /// Once the server has been reached, the client keeps coming back until the player says stop.
     fn lose(&mut self, reason: String) {
-        if self.lobby.is_none() || self.is_offline() {
+        if self.lobby.is_none() || self.is_local() {
             return self.fail(reason);
         }
         if self.outage.is_none() {

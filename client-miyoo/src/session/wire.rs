@@ -7,8 +7,6 @@ use protocol::{ClientLink, ClientMessage, LinkError, LinkEvent, SecretKey, Serve
 use crate::network::Stream;
 
 const HEARTBEAT_MS: u32 = 1000;
-/// Counted in frames that ran, so waking from sleep is not silence.
-const SILENCE_MS: u32 = 6000;
 /// The most that is read in one frame.
 const READS_A_FRAME: usize = 32;
 
@@ -47,8 +45,8 @@ impl Wire {
         }
     }
 
-    /// With `patient`, the other end may be silent for as long as it likes.
-    pub fn receive(&mut self, elapsed_ms: u32, patient: bool) {
+    /// Silence is counted in frames that ran, so time asleep is none.
+    pub fn receive(&mut self, elapsed_ms: u32, patience_ms: u32) {
         self.silent_ms = self.silent_ms.saturating_add(elapsed_ms);
         self.since_heartbeat_ms += elapsed_ms;
         if self.since_heartbeat_ms >= HEARTBEAT_MS {
@@ -62,7 +60,7 @@ impl Wire {
             self.silent_ms = 0;
             self.link.receive(&bytes[..count]);
         }
-        if self.silent_ms > SILENCE_MS && !patient {
+        if self.silent_ms > patience_ms {
             self.fault.get_or_insert(Fault::Silent);
         }
     }

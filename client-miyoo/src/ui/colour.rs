@@ -1,6 +1,6 @@
 //! The interface's colours, all from `assets/palette.txt`.
 
-use protocol::Rarity;
+use protocol::{Channel, Rarity};
 
 use crate::scene::Colour;
 
@@ -24,4 +24,8 @@ pub const ARCANE: Colour = 0xb56bff;
 
 pub fn of(rarity: Rarity) -> Colour {
     [SILVER, LIME, SKY, ARCANE, FLAME][rarity as usize]
+}
+
+pub fn of_channel(channel: Channel) -> Colour {
+    [SKY, LIME][channel as usize]
 }

@@ -24,18 +24,26 @@ pub struct Keyboard {
     longest: usize,
     /// `None` where case does not matter.
     capitals: Option<bool>,
+    /// Whether each word starts with a capital unless the player says otherwise.
+    is_a_name: bool,
     text: String,
     grid: Grid,
 }
 
 impl Keyboard {
-    pub fn for_name(longest: usize) -> Self {
+    pub fn for_name(title: &'static str, advice: &str, longest: usize) -> Self {
+        let keys = "abcdefghijklmnopqrstuvwxyz-'._1234567890";
+        Self { keys, capitals: Some(true), is_a_name: true, ..Self::for_text(title, advice, longest) }
+    }
+
+    pub fn for_text(title: &'static str, advice: &str, longest: usize) -> Self {
         Self {
-            title: "Name your hero",
-            advice: format!("Up to {longest} letters."),
-            keys: "abcdefghijklmnopqrstuvwxyz-'._1234567890",
+            title,
+            advice: advice.into(),
+            keys: "abcdefghijklmnopqrstuvwxyz.,!?1234567890",
             longest,
-            capitals: Some(true),
+            capitals: Some(false),
+            is_a_name: false,
             text: String::new(),
             grid: Grid::new(COLUMNS),
         }
@@ -48,6 +56,7 @@ impl Keyboard {
             keys: "1234567890.:-_abcdefghijklmnopqrstuvwxyz",
             longest: 80,
             capitals: None,
+            is_a_name: false,
             text: text.into(),
             grid: Grid::new(COLUMNS),
         }
@@ -111,7 +120,7 @@ impl Keyboard {
             ' ' if self.capitals.is_none() => false,
             _ => fits.then(|| self.text.push(letter)).is_some(),
         };
-        self.capitals = self.capitals.map(|_| self.text.is_empty() || self.text.ends_with(' '));
+        self.capitals = self.capitals.map(|_| self.is_a_name && (self.text.is_empty() || self.text.ends_with(' ')));
         changed
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::colour::{SILVER, WHITE};
+use super::colour::{SHADE, SILVER, WHITE};
 use super::{Painter, Pen};
 use crate::audio::Soundtrack;
 use crate::button::Pad;
@@ -14,9 +14,15 @@ pub const ROW: i32 = 36;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct List {
     pub cursor: usize,
+    /// The first row in view.
+    top: usize,
 }
 
 impl List {
+    pub fn at(cursor: usize) -> Self {
+        Self { cursor, top: 0 }
+    }
+
     /// Moves among `length` rows, round the ends.
     pub fn update(&mut self, pad: &Pad, length: usize, sound: &mut Soundtrack) {
         let moved = (self.cursor as i32 + pad.nudge().1).rem_euclid(length.max(1) as i32) as usize;
@@ -25,9 +31,29 @@ impl List {
         }
     }
 
+    /// Keeps the cursor among `rows` rows in view.
+    pub fn scroll(&mut self, rows: usize) {
+        self.top = self.top.clamp((self.cursor + 1).saturating_sub(rows), self.cursor);
+    }
+
+    /// Those of `entries` that lie in the `rows` in view, each with its index.
+    pub fn in_view<'a, T>(&self, entries: &'a [T], rows: usize) -> impl Iterator<Item = (usize, &'a T)> + use<'a, T> {
+        entries.iter().enumerate().skip(self.top).take(rows)
+    }
+
+    /// Just right of `area`, if there are more rows of one line than fit.
+    pub fn draw_scroll_bar(&self, ui: &mut Painter, area: Rect, length: usize, rows: usize) {
+        if length > rows {
+            let track = Rect::new(area.right() + 2, area.y, 4, rows as i32 * ROW);
+            let along = |count: usize| (count as i32 * track.height / length as i32) & !1;
+            ui.fill(track, SHADE);
+            ui.fill(Rect { y: track.y + along(self.top), height: along(rows), ..track }, SILVER);
+        }
+    }
+
     /// Draws the cursor if it is on row `index`, and returns the row's place in `area`.
     pub fn row(&self, ui: &mut Painter, area: Rect, height: i32, index: usize) -> Rect {
-        let row = Rect { y: area.y + index as i32 * height, height, ..area };
+        let row = Rect { y: area.y + (index as i32 - self.top as i32) * height, height, ..area };
         if index == self.cursor {
             ui.border(row, "ui.focus");
         }

@@ -1,5 +1,9 @@
 //! The real client and the real server on one thread, joined by pipes, under tokio's paused clock.
 
+#![allow(dead_code, reason = "each test program uses its own part of the rig")]
+
+mod wifi;
+
 use std::cell::RefCell;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -11,15 +15,21 @@ use std::time::Duration;
 
 use blackthorn::app::App;
 use blackthorn::button::Thumbs;
+use blackthorn::finder::Search;
 use blackthorn::network::{Dialling, Network, Opened, Target};
 use blackthorn::saves::Saves;
 use blackthorn::script::Script;
-use game::content::Content;
+use game::content::{Content, Sources};
+use protocol::Beacon;
 use serde_json::Value;
-use server::{Database, Entropy, Medium, Parts, Server, Writer};
+use server::{Database, Entropy, Medium, Parts, Peer, Server, Settings, Writer};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
 
-const FRAME_MS: u32 = 17;
+pub use self::wifi::Wifi;
+
+pub const FRAME_MS: u32 = 17;
+/// How long the real client tries to reach a server that it has reached before.
+const RECONNECT_TIMEOUT: Duration = Duration::from_millis(900);
 
 /// Where a server may be running.
 #[derive(Clone)]
@@ -27,23 +37,39 @@ pub struct Host {
     folder: PathBuf,
     target: Target,
     server: Rc<RefCell<Option<Server>>>,
+    /// Without it, bytes arrive at once.
+    wifi: Option<Wifi>,
 }
 
 impl Host {
     /// With no `address` it is the offline world.
     pub fn new(folder: &Path, address: Option<&str>) -> Self {
         let target = address.map_or(Target::Offline, |address| Target::Server(address.parse().unwrap()));
-        Self { folder: folder.into(), target, server: Rc::default() }
+        Self { folder: folder.into(), target, server: Rc::default(), wifi: None }
+    }
+
+    /// The same host, as reached over `wifi`.
+    pub fn over(&self, wifi: &Wifi) -> Self {
+        Self { wifi: Some(wifi.clone()), ..self.clone() }
+    }
+
+    /// The server's database, while it is stopped.
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.folder.join("blackthorn.db")).unwrap()
     }
 
     /// Stops the server if it is running, and starts it. `seed` decides its dungeons, and its key if it is new.
     pub async fn restart(&self, seed: u8) {
+        self.restart_with(seed, &Sources::embedded()).await;
+    }
+
+    pub async fn restart_with(&self, seed: u8, sources: &Sources) {
         self.stop().await;
         let (entropy, offline) = (Entropy::from_seed([seed; 32]), self.target == Target::Offline);
         let medium = if offline { Medium::Card } else { Medium::Disk };
         let database = Database::open(&self.folder, medium, || 0, &entropy).unwrap();
-        let content = Arc::new(Content::embedded().unwrap());
-        let server = Server::start(Parts { content, database, writer: Writer::Task, entropy, offline }).await;
+        let (content, settings) = (Arc::new(Content::load(sources).unwrap()), Settings::default());
+        let server = Server::start(Parts { content, database, writer: Writer::Task, entropy, settings, offline }).await;
         self.server.replace(Some(server.unwrap()));
     }
 
@@ -63,13 +89,37 @@ impl Host {
 impl Network for Host {
     fn dial(&mut self, target: &Target) -> Dialling {
         let (sender, dialling) = mpsc::channel();
-        let opened = self.server.borrow().as_ref().filter(|_| *target == self.target).map(|server| {
-            let (ours, theirs) = tokio::io::duplex(1 << 16);
-            server.admit(theirs, "a pipe".into());
-            Opened { stream: Box::new(Pipe(ours)), news: None }
+        let server = self.server.borrow();
+        let Some(server) = server.as_ref().filter(|_| *target == self.target) else {
+            sender.send(Err("No server is running there. Check the address.".into())).unwrap();
+            return dialling;
+        };
+        let (ours, theirs) = tokio::io::duplex(1 << 16);
+        server.admit(theirs, if *target == Target::Offline { Peer::Owner } else { Peer::Remote("a pipe".into()) });
+        let (wait, opened) = match self.wifi.as_ref() {
+            None => (Duration::ZERO, Ok(ours)),
+            Some(wifi) => match wifi.connect(ours) {
+                Some((ours, wait)) => (wait, Ok(ours)),
+                None => (RECONNECT_TIMEOUT, Err("Nothing answers there.".into())),
+            },
+        };
+        tokio::spawn(async move {
+            tokio::time::sleep(wait).await;
+            sender.send(opened.map(|ours| Opened::new(Pipe(ours)))).ok();
         });
-        sender.send(opened.ok_or_else(|| "No server is running there. Check the address.".into())).unwrap();
         dialling
+    }
+
+    /// A host with a numeric address answers while it runs.
+    fn search(&mut self) -> Search {
+        let (answers, search) = mpsc::channel();
+        if let (Target::Server(address), Some(_)) = (&self.target, &*self.server.borrow())
+            && let Ok(ip) = address.to_string().parse::<std::net::IpAddr>()
+        {
+            let beacon = Beacon { name: Settings::default().name, players: 0 };
+            answers.send(Ok(((ip, protocol::DEFAULT_PORT).into(), beacon))).unwrap();
+        }
+        search
     }
 }
 
@@ -110,18 +160,39 @@ impl Player {
 
     /// The same, but stops after the first frame that `is_enough`. Returns whether there was one.
     pub async fn play_until(&mut self, script: &str, mut is_enough: impl FnMut(&App) -> bool) -> bool {
-        let mut script = Script::from_text("the script", &script.replace(';', "\n")).unwrap();
-        loop {
-            let mut thumbs = Thumbs::default();
-            if !script.steer(&self.0, &mut thumbs, FRAME_MS, &mut io::stdout()).unwrap() {
-                return false;
-            }
-            self.0.frame(&thumbs, FRAME_MS, None);
-            self.0.sound_orders().for_each(drop);
-            tokio::time::sleep(Duration::from_millis(FRAME_MS.into())).await;
-            if is_enough(&self.0) {
-                return true;
-            }
+        together_until(std::slice::from_mut(self), &[script], |players| is_enough(&players[0].0)).await
+    }
+}
+
+/// Plays each player's script, all at once, until all have ended. The last script also serves for any further players.
+pub async fn together(players: &mut [Player], scripts: &[&str]) {
+    together_until(players, scripts, |_| false).await;
+}
+
+/// The same, but stops after the first frame that `is_enough`. Returns whether there was one.
+pub async fn together_until(
+    players: &mut [Player],
+    scripts: &[&str],
+    mut is_enough: impl FnMut(&[Player]) -> bool,
+) -> bool {
+    let text = |player: usize| scripts[player.min(scripts.len() - 1)].replace(';', "\n");
+    let script = |player| Some(Script::from_text(&format!("player {player}'s script"), &text(player)).unwrap());
+    let mut scripts: Vec<Option<Script>> = (0..players.len()).map(script).collect();
+    loop {
+        let mut thumbs = vec![Thumbs::default(); players.len()];
+        for ((script, Player(app)), thumbs) in scripts.iter_mut().zip(&*players).zip(&mut thumbs) {
+            script.take_if(|script| !script.steer(app, thumbs, FRAME_MS, &mut io::stdout()).unwrap());
+        }
+        if scripts.iter().all(Option::is_none) {
+            return false;
+        }
+        for (Player(app), thumbs) in players.iter_mut().zip(&thumbs) {
+            app.frame(thumbs, FRAME_MS, None);
+            app.sound_orders().for_each(drop);
+        }
+        tokio::time::sleep(Duration::from_millis(FRAME_MS.into())).await;
+        if is_enough(players) {
+            return true;
         }
     }
 }

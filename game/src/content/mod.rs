@@ -106,14 +106,24 @@ impl Content {
             refer(self.enemies.contains_key(id), BIOMES, id, ENEMIES)?;
         }
         for portal in &self.portals {
-            let fits = portal.rooms.iter().all(|side| (2..=10).contains(side));
-            require(fits, PORTALS, &format!("\"{}\"", portal.id), "a map is 2 to 10 rooms across")?;
+            let name = format!("\"{}\"", portal.id);
+            require(!portal.rulesets.is_empty(), PORTALS, &name, "a portal has at least one ruleset")?;
             for id in &portal.rulesets {
                 refer(self.rulesets.contains_key(id), PORTALS, id, RULESETS)?;
+                let fits = self.rulesets[id].rooms(portal).iter().all(|side| (2..=10).contains(side));
+                require(fits, PORTALS, &name, "a map is 2 to 10 rooms across, with its ruleset's extra rooms")?;
             }
         }
         for (id, ruleset) in &self.rulesets {
             let file = format!("{RULESETS}{id}.toml");
+            let seats = if ruleset.rivals { 2..=8 } else { 1..=4 };
+            require(seats.contains(&ruleset.seats), &file, "seats", "a run has 1 to 4 seats, or 2 to 8 with rivals")?;
+            require(
+                ruleset.bots_fill_to <= ruleset.seats,
+                &file,
+                "bots_fill_to",
+                "bots cannot fill more than the seats",
+            )?;
             require((1..=16).contains(&ruleset.levels), &file, "levels", "a dungeon has 1 to 16 levels")?;
             require((1..=3).contains(&ruleset.exits), &file, "exits", "a level has 1 to 3 exits")?;
             require(ruleset.worn_destroyed <= 100, &file, "worn_destroyed", "a share is at most 100")?;

@@ -133,20 +133,43 @@ pub struct PortalTier {
     pub strength: u16,
     pub riches: u16,
     pub luck: u8,
+    pub bot_items: Spread,
+    pub bot_gear: [u16; 5],
 }
 
 #[derive(Clone, Debug, Hash, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ruleset {
     pub name: String,
+    pub blurb: String,
+    pub rivals: bool,
+    pub seats: u8,
+    pub bots_fill_to: u8,
+    pub extra_rooms: [u8; 2],
     pub levels: u8,
     pub exits: u8,
     pub exits_open: Ticks,
     pub extraction: Ticks,
+    pub downed: Ticks,
     pub worn_destroyed: u8,
     pub purse_lost: Spread,
+    pub corpses: Corpses,
     pub grace: Ticks,
     pub when_abandoned: Abandoned,
+}
+
+impl Ruleset {
+    /// The columns and rows of a map behind `portal`.
+    pub fn rooms(&self, portal: &PortalTier) -> [u8; 2] {
+        [0, 1].map(|side| portal.rooms[side].saturating_add(self.extra_rooms[side]))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Corpses {
+    Rescue,
+    Plunder,
 }
 
 #[derive(Clone, Copy, Debug, Hash, Deserialize)]

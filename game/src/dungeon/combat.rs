@@ -1,4 +1,4 @@
-//! Blows between heroes and enemies, each judged at the tick that the hero's player was looking at.
+//! Blows by and at a hero, each judged at the tick that the hero's player was looking at.
 
 use protocol::{Angle, Cue, Move, PIXEL, Point, Pose, Shape, ThingId, aim};
 
@@ -7,12 +7,16 @@ use super::level::Level;
 use super::rules::{Rules, Stage};
 use super::treasure::Spill;
 use crate::content::{Strike, TICK_RATE};
-use crate::mode::Effects;
+use crate::mode::{Effects, Seat};
 use crate::stats::Stat;
 
 /// Smaller than the sprite, so that a near miss is a miss.
 const HERO_RADIUS: i32 = 3 * PIXEL;
-/// Added to an enemy's radius, for the rounding of its place on the screen.
+/// What a rival must hit: as wide as the sprite.
+const RIVAL_RADIUS: i32 = 5 * PIXEL;
+/// What killing a rival teaches.
+const RIVAL_EXPERIENCE: u32 = 40;
+/// Added to a target's radius, for the rounding of its place on the screen.
 const LENIENCE: i32 = 2 * PIXEL;
 /// After a hit, so that a pack cannot land all its blows at once.
 const MERCY_TICKS: u32 = 10;
@@ -22,23 +26,43 @@ const STUN_TICKS: u32 = TICK_RATE;
 
 /// Damage that was dealt, to be told to whoever is near.
 pub(super) struct Hit {
+    pub depth: u8,
     pub at: Point,
     pub target: ThingId,
     pub amount: i32,
     pub critical: bool,
-    pub by: Option<ThingId>,
+    pub by: Option<Seat>,
+    /// What it earned, if it killed.
+    pub experience: u32,
 }
 
 impl Hit {
-    pub fn cue(&self, viewer: ThingId) -> Cue {
+    pub fn cue(&self, viewer: Seat) -> Cue {
         let amount = self.amount.min(u16::MAX.into()) as u16;
         Cue::Hit { target: self.target, amount, critical: self.critical, mine: self.by == Some(viewer) }
     }
 }
 
+#[derive(Clone, Copy)]
+enum Victim {
+    Enemy(usize),
+    Rival(usize),
+}
+
+/// Something to hit, where the attacker's screen shows it.
+#[derive(Clone, Copy)]
+struct Target {
+    victim: Victim,
+    id: ThingId,
+    position: Point,
+    radius: i32,
+}
+
 /// One hero's part in the fighting on one tick.
 pub(super) struct Fight<'a> {
     pub hero: &'a mut Hero,
+    /// Those on this level who are on their feet.
+    pub rivals: Vec<&'a mut Hero>,
     pub level: &'a mut Level,
     pub rules: &'a Rules,
     pub stage: &'a mut Stage,
@@ -54,45 +78,39 @@ impl Fight<'_> {
         }
         let Some(which) = begun.or(self.hero.body.current().filter(|&current| current == Move::Skill)) else { return };
         let Some(strike) = self.hero.class.action(which).strike else { return };
-        let (origin, seen, now) = (self.hero.body.position, self.hero.seen, self.stage.now);
-        let Level { enemies, terrain, .. } = &*self.level;
-        let targets = || {
-            let alive = enemies.iter().enumerate().filter(|(_, enemy)| enemy.is_alive());
-            alive.map(|(index, enemy)| (index, enemy, enemy.position_at(seen, now)))
+        let (origin, reach) = (self.hero.body.position, i32::from(self.hero.loadout.tuning.attack_reach));
+        let angle = aim(&self.hero.body, reach, self.targets().map(|target| target.position));
+        let is_struck = |target: &Target| {
+            Shape::from(strike.shape).touches(origin, angle, target.position, target.radius + LENIENCE)
+                && !self.hero.struck.contains(&target.id)
+                && self.level.terrain.in_sight(origin.tile(), target.position.tile())
         };
-        let reach = i32::from(self.hero.loadout.tuning.attack_reach);
-        let angle = aim(&self.hero.body, reach, targets().map(|(_, _, position)| position));
-        let victims: Vec<(usize, Angle)> = targets()
-            .filter(|(_, enemy, position)| {
-                Shape::from(strike.shape).touches(origin, angle, *position, enemy.species.radius.0 + LENIENCE)
-                    && !self.hero.struck.contains(&enemy.thing.id)
-                    && terrain.in_sight(origin.tile(), position.tile())
-            })
-            .map(|(index, _, position)| (index, origin.angle_to(position)))
-            .collect();
-        if !victims.is_empty() {
+        let struck: Vec<Target> = self.targets().filter(is_struck).collect();
+        if !struck.is_empty() {
             self.level.make_noise(origin);
         }
-        victims.into_iter().for_each(|(index, away)| self.land(strike, index, away));
+        for Target { victim, id, position, .. } in struck {
+            self.hero.struck.push(id);
+            match victim {
+                Victim::Enemy(index) => self.land(strike, index, origin.angle_to(position)),
+                Victim::Rival(index) => self.land_on_rival(strike, index),
+            }
+        }
     }
 
     /// Judges the hazards of the ticks after `judged`, up to the one that the hero's player now sees.
-    /// Returns the killer's name if one was fatal.
-    pub fn suffer(&mut self, judged: u32) -> Option<String> {
-        let (now, position, bit) = (self.stage.now, self.hero.body.position, 1 << self.hero.seat.0);
-        if now < self.hero.untouchable_until {
-            return None;
-        }
-        let (seen, terrain) = (self.hero.seen, &self.level.terrain);
+    pub fn suffer(&mut self, judged: u32) {
+        let (position, bit) = (self.hero.body.position, 1 << self.hero.seat.0);
+        let (first, seen, terrain) =
+            ((judged + 1).max(self.hero.untouchable_until), self.hero.seen, &self.level.terrain);
         let hazard = self.level.dangers.hazards.iter_mut().find(|hazard| {
             hazard.struck & bit == 0
-                && (hazard.ticks.0.max(judged + 1)..=hazard.ticks.1.min(seen)).map(|tick| hazard.position(tick)).any(
-                    |at| {
-                        hazard.shape.touches(at, hazard.angle, position, HERO_RADIUS)
-                            && terrain.in_sight(at.tile(), position.tile())
-                    },
-                )
-        })?;
+                && (hazard.ticks.0.max(first)..=hazard.ticks.1.min(seen)).map(|tick| hazard.position(tick)).any(|at| {
+                    hazard.shape.touches(at, hazard.angle, position, HERO_RADIUS)
+                        && terrain.in_sight(at.tile(), position.tile())
+                })
+        });
+        let Some(hazard) = hazard else { return };
         hazard.struck |= bit;
         if hazard.missile.is_some() {
             hazard.ticks.1 = hazard.ticks.1.min(seen);
@@ -100,17 +118,14 @@ impl Fight<'_> {
         let (force, killer, wielder) = (hazard.force, hazard.killer.clone(), hazard.wielder);
 
         let amount = self.hero.stats.soften(self.vary(force));
-        self.hero.health -= amount;
-        self.hero.untouchable_until = now + MERCY_TICKS;
-        self.hits.push(Hit { at: position, target: self.hero.thing.id, amount, critical: false, by: None });
-        if self.hero.extracting_since.take().is_some() {
-            self.hero.notify("Extraction interrupted!", "menu_deny", None, self.effects);
-        }
+        self.hero.hurt(amount, &killer, self.effects);
+        self.hero.untouchable_until = seen + MERCY_TICKS;
+        let (depth, target) = (self.hero.depth, self.hero.thing.id);
+        self.hits.push(Hit { depth, at: position, target, amount, critical: false, by: None, experience: 0 });
         let attacker = self.level.enemies.iter().position(|enemy| Some(enemy.thing.id) == wielder && enemy.is_alive());
         if let Some(index) = attacker.filter(|_| self.hero.stats[Stat::Thorns] > 0) {
             self.wound(index, self.hero.stats[Stat::Thorns], false);
         }
-        (self.hero.health <= 0).then_some(killer)
     }
 
     /// Twice a second, hurts the enemies that this hero has set alight.
@@ -125,14 +140,48 @@ impl Fight<'_> {
         }
     }
 
-    fn land(&mut self, strike: Strike, index: usize, away: Angle) {
-        let (stats, now) = (self.hero.stats, self.stage.now);
-        let [critical, burns, chills, stuns] =
-            [Stat::Crit, Stat::Burn, Stat::Chill, Stat::Stun].map(|stat| self.stage.combat.percent(stats[stat]));
-        let force = self.vary(stats[Stat::Atk] * i32::from(strike.power) / 100) * if critical { 2 } else { 1 };
+    /// A rival is hit unless the attacker's screen showed it rolling.
+    fn targets(&self) -> impl Iterator<Item = Target> {
+        let (seen, now) = (self.hero.seen, self.stage.now);
+        let enemies = self.level.enemies.iter().enumerate().filter(|(_, enemy)| enemy.is_alive());
+        let enemies = enemies.map(move |(index, enemy)| Target {
+            victim: Victim::Enemy(index),
+            id: enemy.thing.id,
+            position: enemy.position_at(seen, now),
+            radius: enemy.species.radius.0,
+        });
+        enemies.chain(self.rivals.iter().enumerate().filter_map(move |(index, rival)| {
+            let position = rival.exposed_at(seen, now)?;
+            Some(Target { victim: Victim::Rival(index), id: rival.thing.id, position, radius: RIVAL_RADIUS })
+        }))
+    }
 
+    /// The force of one of the hero's blows, and whether it is critical.
+    fn swing(&mut self, strike: Strike) -> (i32, bool) {
+        let critical = self.stage.combat.percent(self.hero.stats[Stat::Crit]);
+        let force = self.vary(self.hero.stats[Stat::Atk] * i32::from(strike.power) / 100);
+        (if critical { 2 * force } else { force }, critical)
+    }
+
+    /// It neither shoves nor stuns: a player's own hero is never taken out of their hands.
+    fn land_on_rival(&mut self, strike: Strike, index: usize) {
+        let (force, critical) = self.swing(strike);
+        let rival = &mut *self.rivals[index];
+        let (amount, was_alive) = (rival.stats.soften(force), rival.health > 0);
+        rival.hurt(amount, &self.hero.name, self.effects);
+        let experience = if was_alive && rival.health <= 0 { RIVAL_EXPERIENCE } else { 0 };
+        let (depth, at, target) = (rival.depth, rival.body.position, rival.thing.id);
+        self.hits.push(Hit { depth, at, target, amount, critical, by: Some(self.hero.seat), experience });
+        if experience > 0 {
+            self.hero.credit_kill(experience, &self.rules.content, self.effects);
+        }
+    }
+
+    fn land(&mut self, strike: Strike, index: usize, away: Angle) {
+        let (stats, now, (force, critical)) = (self.hero.stats, self.stage.now, self.swing(strike));
+        let [burns, chills, stuns] =
+            [Stat::Burn, Stat::Chill, Stat::Stun].map(|stat| self.stage.combat.percent(stats[stat]));
         let enemy = &mut self.level.enemies[index];
-        self.hero.struck.push(enemy.thing.id);
         if burns {
             enemy.burning = Some((now + BURN_TICKS, self.hero.seat));
         }
@@ -150,10 +199,11 @@ impl Fight<'_> {
         let enemy = &mut self.level.enemies[index];
         let (at, target) = (enemy.thing.position, enemy.thing.id);
         enemy.health -= amount;
-        self.hits.push(Hit { at, target, amount, critical, by: Some(self.hero.thing.id) });
+        let worth = u32::from(enemy.species.experience) * u32::from(self.rules.portal.strength) / 100;
+        let (depth, experience) = (self.hero.depth, if enemy.health <= 0 { worth } else { 0 });
+        self.hits.push(Hit { depth, at, target, amount, critical, by: Some(self.hero.seat), experience });
         if enemy.health <= 0 {
             enemy.die(self.stage.now);
-            let experience = u32::from(enemy.species.experience) * u32::from(self.rules.portal.strength) / 100;
             self.hero.credit_kill(experience, &self.rules.content, self.effects);
             self.level.dangers.call_off(target, self.stage.now);
             let spill = Spill { from: at, terrain: &self.level.terrain, rules: self.rules };

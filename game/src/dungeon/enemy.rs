@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use protocol::{Angle, Figure, Marks, Point, Pose, Role, Terrain, Thing, slide};
 
+use super::history::History;
 use super::rules::Stage;
 use crate::cast::hold_pose;
 use crate::content::{Species, TICK_RATE};
-use crate::mode::{MOST_LAG, Seat};
+use crate::mode::Seat;
 use crate::stats::{Stat, Stats};
 
-const HISTORY: usize = MOST_LAG as usize + 1;
 const FLINCH_TICKS: u32 = 5;
 /// How long remains lie on the floor.
 const REMAINS_TICKS: u32 = 4 * TICK_RATE;
@@ -57,7 +57,7 @@ pub(super) struct Enemy {
     pub slowed_until: u32,
     /// Until when it burns, and who lit it.
     pub burning: Option<(u32, Seat)>,
-    history: [Point; HISTORY],
+    history: History<Point>,
 }
 
 impl Enemy {
@@ -82,7 +82,7 @@ impl Enemy {
             stunned_until: 0,
             slowed_until: 0,
             burning: None,
-            history: [position; HISTORY],
+            history: History::new(position),
         }
     }
 
@@ -94,9 +94,8 @@ impl Enemy {
         !self.is_alive() && now > self.thing.since + REMAINS_TICKS
     }
 
-    /// Where it stood at the end of one of the last [`MOST_LAG`] ticks.
     pub fn position_at(&self, tick: u32, now: u32) -> Point {
-        if tick >= now { self.thing.position } else { self.history[tick as usize % HISTORY] }
+        self.history.at(tick, now).unwrap_or(self.thing.position)
     }
 
     pub fn shove(&mut self, by: Point, terrain: &Terrain) {
@@ -137,7 +136,7 @@ impl Enemy {
     }
 
     pub fn end_tick(&mut self, now: u32) {
-        self.history[now as usize % HISTORY] = self.thing.position;
+        self.history.record(now, self.thing.position);
         self.thing.wounds = wounds(self.health, self.stats[Stat::Hp]);
         self.thing.marks = Marks::default()
             .with(Marks::BURNING, self.burning.is_some())

@@ -1,16 +1,18 @@
-//! What a hero does besides fighting: drinking, gathering, opening, descending and starting to extract.
+//! What a hero does besides fighting: drinking, gathering, opening, looting, descending and starting to extract.
 
 use std::sync::Arc;
 
-use protocol::{Angle, Body, Controls, Cue, Currency, ItemId, PIXEL, Point, Pose, Rarity, TILE, slide};
+use protocol::{Angle, Body, Controls, Cue, Currency, ItemId, PIXEL, Point, Pose, Rarity, TILE, Thing, slide};
 
+use super::corpse::Spoil;
 use super::hero::Hero;
 use super::level::Level;
 use super::rules::{Rules, Stage};
 use super::treasure::Spill;
 use crate::character::USE_REACH;
 use crate::content::TICK_RATE;
-use crate::mode::{Effect, Effects};
+use crate::item::Item;
+use crate::mode::{Effect, Effects, Seat};
 use crate::stats::Stat;
 
 /// How near an exit's middle one must stay.
@@ -31,24 +33,62 @@ pub(super) struct Errand<'a> {
 
 enum Usable {
     Chest(usize),
-    Item(usize),
+    Item(ItemId),
+    Corpse(usize),
+    Teammate(Seat),
     Stairs,
 }
 
+/// What a hero can touch.
+#[derive(Clone, Copy)]
+pub(super) struct Reach<'a> {
+    here: Point,
+    team: u8,
+    level: &'a Level,
+}
+
+impl<'a> Reach<'a> {
+    pub fn of(hero: &Hero, level: &'a Level) -> Self {
+        Self { here: hero.body.position, team: hero.team, level }
+    }
+
+    /// Each item that could be taken, and the fallen hero whom it would go back to.
+    pub fn spoils(self) -> impl Iterator<Item = (&'a Item, Option<Seat>)> {
+        let treasure = &self.level.treasure;
+        let corpses = treasure.corpses.iter().filter(move |it| it.opens_for(self.team) && self.touches(&it.thing));
+        let loose = treasure.items.iter().filter(move |(thing, _)| self.touches(thing)).map(|(_, item)| (item, None));
+        corpses.flat_map(|corpse| &corpse.spoils).map(|spoil| (&spoil.item, spoil.owner)).chain(loose)
+    }
+
+    /// By the position that the client was sent, so that the two agree.
+    fn touches(self, thing: &Thing) -> bool {
+        self.here.within(thing.position.to_pixel(), USE_REACH)
+            && self.level.terrain.in_sight(self.here.tile(), thing.position.tile())
+    }
+}
+
 impl Errand<'_> {
-    /// Returns whether the hero took the stairs.
-    pub fn run(&mut self, controls: Controls) -> bool {
-        self.gather();
+    /// `fallen` are the teammates who wait to be helped up. Returns whether the hero took the stairs.
+    pub fn run(&mut self, controls: Controls, fallen: &[(Thing, Seat)]) -> bool {
+        if !self.hero.is_hired {
+            self.gather();
+        }
         self.watch_exits(controls.has(Controls::EXTRACT));
         if controls.has(Controls::POTION) {
             self.drink();
         }
-        match controls.has(Controls::USE).then(|| self.at_hand()).flatten() {
+        match controls.has(Controls::USE).then(|| self.at_hand(fallen)).flatten() {
             Some(Usable::Chest(which)) => {
                 let spill = Spill { from: self.hero.body.position, terrain: &self.level.terrain, rules: self.rules };
                 self.level.treasure.open_chest(which, spill, self.stage);
             }
-            Some(Usable::Item(which)) => self.take(which),
+            Some(Usable::Item(id)) => self.take(id),
+            Some(Usable::Corpse(which)) => {
+                let spoils = &self.level.treasure.corpses[which].spoils;
+                let best = spoils.iter().find(|spoil| self.has_room_for(&spoil.item, spoil.owner)).or(spoils.first());
+                best.map(|spoil| spoil.item.id).into_iter().for_each(|id| self.take(id));
+            }
+            Some(Usable::Teammate(seat)) => _ = self.hero.helping.get_or_insert((seat, self.stage.now)),
             Some(Usable::Stairs) => return true,
             None => {}
         }
@@ -63,36 +103,49 @@ impl Errand<'_> {
         }
     }
 
-    fn at_hand(&self) -> Option<Usable> {
-        let (here, treasure) = (self.hero.body.position, &self.level.treasure);
-        let chests = treasure.chests.iter().enumerate().map(|(which, chest)| (&chest.thing, Usable::Chest(which)));
-        let items = treasure.items.iter().enumerate().map(|(which, (thing, _))| (thing, Usable::Item(which)));
-        let stairs = self.level.stairs.iter().map(|thing| (thing, Usable::Stairs));
-        // By the positions that the client was sent, so that this is the thing that its prompt names.
-        (stairs.chain(chests).chain(items))
-            .filter(|(thing, _)| thing.pose != Pose::Open && here.within(thing.position.to_pixel(), USE_REACH))
-            .filter(|(thing, _)| self.level.terrain.in_sight(here.tile(), thing.position.tile()))
-            .min_by_key(|(thing, _)| (here.distance(thing.position.to_pixel()), thing.id))
-            .map(|(_, usable)| usable)
-    }
-
-    /// An item for an empty slot is put on at once, and needs no room in the bag.
-    fn take(&mut self, which: usize) {
-        let (gear, content) = (&mut self.hero.gear, &self.rules.content);
-        let slot_is_empty = !gear.worn.contains_key(&self.level.treasure.items[which].1.slot);
-        if !slot_is_empty && gear.bag.len() >= content.loot.bag.into() {
+    /// Does nothing unless the item is in reach, and this hero's to take. One for an empty slot is put on at once.
+    pub fn take(&mut self, id: ItemId) {
+        let Some((item, owner)) = Reach::of(self.hero, self.level).spoils().find(|(item, _)| item.id == id) else {
+            return;
+        };
+        if !self.has_room_for(item, owner) {
             return self.hero.notify("Your bag is full.", "menu_deny", None, self.effects);
         }
-        let (_, item) = self.level.treasure.items.remove(which);
-        let (id, name, rarity) = (item.id, item.name(content), item.rarity);
-        gear.bag.push(item);
-        if slot_is_empty {
-            gear.wear(id);
-        }
+        let Some(Spoil { item, owner }) = self.level.treasure.remove(id) else { return };
+        let (gear, content) = (&mut self.hero.gear, &self.rules.content);
+        let (name, rarity, slot_is_empty) = (item.name(content), item.rarity, !gear.worn.contains_key(&item.slot));
+        let text = if owner.is_some() {
+            gear.rescued.push(Spoil { item, owner });
+            format!("{name} (rescued)")
+        } else if slot_is_empty {
+            gear.worn.insert(item.slot, item);
+            format!("{name} (worn)")
+        } else {
+            gear.bag.push(item);
+            name
+        };
         self.hero.refit(content);
         let sound = if rarity >= Rarity::Rare { "pickup_rare" } else { "pickup" };
-        let text = if slot_is_empty { format!("{name} (worn)") } else { name };
         self.hero.notify(text, sound, Some(rarity), self.effects);
+    }
+
+    /// What is carried for a teammate takes no room.
+    fn has_room_for(&self, item: &Item, owner: Option<Seat>) -> bool {
+        owner.is_some() || self.hero.gear.has_room_for(item, self.rules.content.loot.bag)
+    }
+
+    /// The thing that the client's prompt names.
+    fn at_hand(&self, fallen: &[(Thing, Seat)]) -> Option<Usable> {
+        let (reach, treasure) = (Reach::of(self.hero, self.level), &self.level.treasure);
+        let chests = treasure.chests.iter().enumerate().map(|(which, chest)| (chest.thing, Usable::Chest(which)));
+        let items = treasure.items.iter().map(|(thing, item)| (*thing, Usable::Item(item.id)));
+        let corpses = treasure.corpses.iter().enumerate().map(|(which, it)| (it.shown(), Usable::Corpse(which)));
+        let fallen = fallen.iter().map(|&(thing, seat)| (thing, Usable::Teammate(seat)));
+        let stairs = self.level.stairs.map(|thing| (thing, Usable::Stairs));
+        (chests.chain(items).chain(corpses).chain(fallen).chain(stairs))
+            .filter(|(thing, _)| thing.pose != Pose::Open && reach.touches(thing))
+            .min_by_key(|(thing, _)| (reach.here.distance(thing.position.to_pixel()), thing.id))
+            .map(|(_, usable)| usable)
     }
 
     fn gather(&mut self) {
@@ -126,7 +179,7 @@ impl Errand<'_> {
             _ if hero.health == most => "You are not hurt.",
             _ => {
                 hero.gear.potions -= 1;
-                if hero.gear.potions_brought > 0 {
+                if hero.gear.potions_brought > 0 && !hero.is_bot {
                     hero.gear.potions_brought -= 1;
                     self.effects.push((hero.seat, Effect::PotionSpent));
                 }

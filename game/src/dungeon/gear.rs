@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use protocol::{ItemId, Slot};
 
+use super::corpse::Spoil;
 use crate::item::Item;
 
 #[derive(Debug, Hash)]
 pub(super) struct Gear {
     pub worn: BTreeMap<Slot, Item>,
     pub bag: Vec<Item>,
+    /// Being carried out for fallen teammates.
+    pub rescued: Vec<Spoil>,
     pub brought: Vec<ItemId>,
     pub potions: u8,
     /// How many of the potions came from home. Those are drunk first.
@@ -23,12 +26,18 @@ impl Gear {
         Self {
             worn: worn.iter().map(|item| (item.slot, item.clone())).collect(),
             bag: Vec::new(),
+            rescued: Vec::new(),
             brought: worn.iter().map(|item| item.id).collect(),
             potions,
             potions_brought: potions,
             crux: 0,
             aether: 0,
         }
+    }
+
+    /// An item for an empty slot needs no room in the bag.
+    pub fn has_room_for(&self, item: &Item, bag_size: u8) -> bool {
+        self.bag.len() < bag_size.into() || !self.worn.contains_key(&item.slot)
     }
 
     /// Swaps an item of the bag with what is in its slot. A piece of the free kit is not worth carrying.

@@ -47,7 +47,7 @@ impl Level {
         let has_stairs = depth + 1 < rules.ruleset.levels;
         let goals = usize::from(rules.ruleset.exits) + usize::from(has_stairs);
         let Layout { mut terrain, rooms, spawns, goals } =
-            Layout::generate(tileset, rules.portal.rooms, teams, goals, dice);
+            Layout::generate(tileset, rules.ruleset.rooms(&rules.portal), teams, goals, dice);
         let mut goals = goals.into_iter().map(|room| rooms[room].centre().centre());
         let stairs = has_stairs.then(|| goals.next()).flatten().map(|at| stage.lasting(stairs_figure(), at));
         let exits = goals.map(|at| stage.lasting(exit_figure(false), at)).collect();

@@ -1,41 +1,44 @@
-//! A dungeon run: the order of one tick, and what each hero is shown of it.
+//! A dungeon run: the order of one tick.
 
 mod behaviour;
 mod combat;
+mod corpse;
 mod danger;
 mod enemy;
 mod errand;
+mod fate;
 mod gear;
 mod hero;
+mod history;
 mod layout;
 mod level;
 mod rules;
 mod settlement;
+mod team;
 #[cfg(test)]
 mod tests;
 mod treasure;
+mod view;
 
 use std::sync::Arc;
 
-use protocol::{Angle, Controls, Fate, Move, Point, Pose, RunStatus, SIGHT_RANGE, Status, TILE, View, slide};
+use protocol::{Angle, Controls, Mate, Move, Point, TILE, View, slide};
 
 use self::combat::{Fight, Hit};
 use self::enemy::Enemy;
-use self::errand::{EXIT_RADIUS, Errand};
+use self::errand::Errand;
+use self::fate::Judge;
 use self::hero::{Hero, Presence};
 use self::level::Level;
 pub use self::rules::{ITEM_IDS, MOST_HEROES, Setup, SetupError};
 use self::rules::{Rules, Stage};
-use self::settlement::settle;
-use crate::cast::{follow_body, hold_pose};
+use self::view::Viewer;
+use crate::cast::follow_body;
 use crate::chance::{Dice, Stream};
-use crate::content::{Abandoned, Content, TICK_RATE};
+use crate::content::{Content, TICK_RATE};
 use crate::digest::digest;
-use crate::mode::{Effect, Effects, Input, MOST_LAG, Mode, Seat};
+use crate::mode::{Effects, Input, MOST_LAG, Mode, Seat};
 use crate::stats::Stat;
-
-/// How long a hero is shown falling or fading before the result.
-const DEPARTURE_TICKS: u32 = TICK_RATE * 3 / 2;
 
 pub struct Dungeon {
     rules: Rules,
@@ -60,14 +63,27 @@ impl Dungeon {
             let position = errand::arrival(&levels[0], entrant.team, seat);
             Hero::new(Seat(seat), entrant, position, &rules.content, &mut stage)
         });
-        Ok(Self { heroes: heroes.collect(), rules, stage, levels })
+        let mut heroes: Vec<Hero> = heroes.collect();
+        for seat in 0..heroes.len() {
+            let mate = |hero: &Hero| Mate { thing: hero.thing.id, name: hero.name.clone(), bot: hero.is_bot };
+            let mates: Vec<Mate> = team::mates(&heroes, &heroes[seat]).map(mate).collect();
+            let hero = &mut heroes[seat];
+            (hero.is_hired, hero.mates) = (hero.is_bot && mates.iter().any(|mate| !mate.bot), mates);
+            hero.refit(&rules.content);
+        }
+        Ok(Self { rules, stage, levels, heroes })
     }
 
-    /// Sets enemies of each kind in turn round the first hero until `count` are alive near it, and heals the heroes.
-    /// It stages the fight that the benchmark draws; no input can reach it.
+    /// Sets enemies of each kind in turn round the first hero until `count` are alive near it, and heals the heroes
+    /// and brings back any who stray. It stages the fights that the benchmarks measure; no input can reach it.
     pub fn keep_crowded(&mut self, count: usize) {
-        self.heroes.iter_mut().for_each(|hero| hero.health = hero.stats[Stat::Hp]);
         let (centre, level) = (self.heroes[0].body.position, &mut self.levels[0]);
+        for hero in &mut self.heroes {
+            hero.health = hero.stats[Stat::Hp];
+            if !centre.within(hero.body.position, 8 * TILE) {
+                hero.body.position = centre;
+            }
+        }
         let near =
             level.enemies.iter().filter(|enemy| enemy.is_alive() && centre.within(enemy.thing.position, 8 * TILE));
         for species in self.rules.content.enemies.values().cycle().take(count).skip(near.count()) {
@@ -78,25 +94,25 @@ impl Dungeon {
     }
 
     /// Everything but the buttons.
-    fn obey(&mut self, Seat(seat): Seat, input: &Input, effects: &mut Effects) {
+    fn obey(&mut self, seat: Seat, input: &Input, effects: &mut Effects) {
         let Self { rules, stage, levels, heroes } = self;
-        let Some(hero) = heroes.get_mut(usize::from(seat)) else { return };
+        let Some(hero) = heroes.get_mut(seat.index()) else { return };
+        let (level, is_up) = (&mut levels[usize::from(hero.depth)], hero.is_up());
         match (input, &hero.presence) {
             (Input::Connected, _) => hero.abandoned_since = None,
-            (Input::Disconnected, _) => hero.abandoned_since = Some(stage.now),
-            (Input::Settled, Presence::Settling(fate)) => {
-                let pose = if matches!(fate, Fate::Died { .. }) { Pose::Die } else { Pose::Open };
-                hold_pose(&mut hero.thing, pose, stage.now);
-                hero.presence = Presence::Departing { until: stage.now + DEPARTURE_TICKS };
-            }
-            (Input::Wear(id), Presence::Inside) => {
-                hero.gear.wear(*id);
+            (Input::Disconnected, _) => _ = hero.abandoned_since.get_or_insert(stage.now),
+            (Input::Settled, Presence::Settling(_)) => self.judge(effects).announce(seat),
+            (Input::GiveUp, Presence::Inside) => self.judge(effects).give_up(seat),
+            (&Input::Ping(signal), Presence::Inside) => team::ping(heroes, seat, signal, stage.now, effects),
+            (Input::Watch, Presence::Watching(_)) => team::watch_next(heroes, seat, effects),
+            (Input::Depart, Presence::Watching(_)) => team::release(hero, effects),
+            (Input::Search, _) if is_up => hero.is_searching = true,
+            (&Input::Wear(id), _) if is_up => {
+                hero.gear.wear(id);
                 hero.refit(&rules.content);
             }
-            (Input::Drop(id), Presence::Inside) => {
-                Errand { level: &mut levels[usize::from(hero.depth)], hero, rules, stage, effects }.drop_item(*id);
-            }
-            (Input::GiveUp, Presence::Inside) => settle(hero, died("Despair"), rules, stage, effects),
+            (&Input::Drop(id), _) if is_up => Errand { hero, level, rules, stage, effects }.drop_item(id),
+            (&Input::Take(id), _) if is_up => Errand { hero, level, rules, stage, effects }.take(id),
             _ => {}
         }
     }
@@ -105,9 +121,14 @@ impl Dungeon {
     /// predicted, however late they come.
     fn play(&mut self, seat: usize, buttons: Option<(Controls, u8)>, hits: &mut Vec<Hit>, effects: &mut Effects) {
         let Self { rules, stage, levels, heroes } = self;
-        let (hero, now) = (&mut heroes[seat], stage.now);
-        let level = &mut levels[usize::from(hero.depth)];
-        let buttons = if hero.abandoned_since.is_some() { Some((stand_guard(hero, level), 0)) } else { buttons };
+        let (before, rest) = heroes.split_at_mut(seat);
+        let Some((hero, after)) = rest.split_first_mut() else { return };
+        let (level, now) = (&mut levels[usize::from(hero.depth)], stage.now);
+        let others = before.iter_mut().chain(after).filter(|other| other.depth == hero.depth && other.is_inside());
+        let (mates, mut rivals): (Vec<_>, Vec<_>) = others.partition(|other| other.team == hero.team);
+        rivals.retain(|rival| rival.is_up());
+        let buttons =
+            if hero.abandoned_since.is_some() { Some((stand_guard(hero, level, &rivals), 0)) } else { buttons };
 
         let judged = hero.seen;
         hero.seen = judged.max(now.saturating_sub(buttons.map_or(MOST_LAG, |(_, lag)| lag.min(MOST_LAG)).into()));
@@ -117,21 +138,25 @@ impl Dungeon {
             begun
         });
         if let Some(dash @ (Move::Dodge | Move::Skill)) = begun {
-            // In the world's ticks: holding back inputs does not stretch it.
-            hero.untouchable_until = now + u32::from(hero.loadout.tuning.moves[dash as usize].ticks);
+            // In the ticks on the player's screen, so that it is the same however the inputs are bunched on the way.
+            hero.untouchable_until = hero.seen + u32::from(hero.loadout.tuning.moves[dash as usize].ticks);
         }
-
-        let mut fight = Fight { hero, level, rules, stage, effects, hits };
+        let mut fight = Fight { hero, rivals, level, rules, stage, effects, hits };
         fight.attack(begun);
         fight.burn();
-        let killer = fight.suffer(judged);
-        if let Some(fate) = killer.map(|killer| Fate::Died { killer }).or_else(|| due_fate(hero, rules, now)) {
-            return settle(hero, fate, rules, stage, effects);
-        }
+        fight.suffer(judged);
+
         let controls = buttons.map_or(Controls::NONE, |(controls, _)| controls);
-        if (Errand { hero, level, rules, stage, effects }).run(controls) {
+        hero.is_searching &= controls.direction().is_none();
+        let fallen: Vec<_> = mates.iter().filter(|mate| mate.is_downed()).map(|mate| (mate.thing, mate.seat)).collect();
+        if hero.health > 0 && (Errand { hero, level, rules, stage, effects }).run(controls, &fallen) {
             errand::descend(hero, &levels[usize::from(hero.depth) + 1], effects);
         }
+    }
+
+    fn judge<'a>(&'a mut self, effects: &'a mut Effects) -> Judge<'a> {
+        let Self { rules, stage, levels, heroes } = self;
+        Judge { heroes, levels, rules, stage, effects }
     }
 
     fn keep_time(&mut self, effects: &mut Effects) {
@@ -148,34 +173,15 @@ impl Dungeon {
     }
 }
 
-fn died(killer: &str) -> Fate {
-    Fate::Died { killer: killer.into() }
-}
-
-/// The end that time alone has brought a hero to.
-fn due_fate(hero: &Hero, rules: &Rules, now: u32) -> Option<Fate> {
-    let ruleset = &rules.ruleset;
-    if hero.extracting_since.is_some_and(|since| now >= since + ruleset.extraction.0) {
-        Some(Fate::Extracted)
-    } else if now >= rules.deadline {
-        Some(died("The closing portal"))
-    } else if hero.abandoned_since.is_some_and(|since| now >= since + ruleset.grace.0) {
-        Some(match ruleset.when_abandoned {
-            Abandoned::Withdraw => Fate::Withdrew,
-            Abandoned::Die => died("A lost connection"),
-        })
-    } else {
-        None
-    }
-}
-
 /// The buttons of a hero whose player is away: strike at what comes near, and drink when it goes badly.
-fn stand_guard(hero: &mut Hero, level: &Level) -> Controls {
+fn stand_guard(hero: &mut Hero, level: &Level, rivals: &[&mut Hero]) -> Controls {
     let (here, reach) = (hero.body.position, i32::from(hero.loadout.tuning.attack_reach));
-    let mut enemies = level.enemies.iter().filter(|enemy| enemy.is_alive());
+    let enemies = level.enemies.iter().filter(|enemy| enemy.is_alive());
+    let enemies = enemies.map(|enemy| (enemy.thing.position, enemy.species.radius.0));
+    let mut threats = enemies.chain(rivals.iter().map(|rival| (rival.body.position, 0)));
     let mut controls = Controls::NONE;
-    if let Some(enemy) = enemies.find(|enemy| here.within(enemy.thing.position, reach + enemy.species.radius.0)) {
-        hero.body.facing = here.angle_to(enemy.thing.position).snapped();
+    if let Some((threat, _)) = threats.find(|&(threat, radius)| here.within(threat, reach + radius)) {
+        hero.body.facing = here.angle_to(threat).snapped();
         controls = Controls::ATTACK | Controls::ABILITY;
     }
     if hero.health * 3 < hero.stats[Stat::Hp] && hero.gear.potions > 0 {
@@ -206,65 +212,34 @@ impl Mode for Dungeon {
         }
 
         for (depth, level) in (0..).zip(&mut self.levels) {
-            let here = self.heroes.iter().filter(|hero| hero.depth == depth && hero.is_inside());
+            let here = self.heroes.iter().filter(|hero| hero.depth == depth && hero.is_up());
             level.stir(&here.map(|hero| hero.body.position).collect::<Vec<Point>>(), &mut self.stage);
             combat::bury_spent(level, now);
         }
-        let mut hits = Vec::new();
-        for (seat, buttons) in buttons.into_iter().enumerate().take(self.heroes.len()) {
-            let depth = self.heroes[seat].depth;
-            match self.heroes[seat].presence {
-                Presence::Inside => self.play(seat, buttons, &mut hits, effects),
-                Presence::Departing { until } if now >= until => {
-                    self.heroes[seat].presence = Presence::Gone;
-                    effects.push((Seat(seat as u8), Effect::Release));
-                }
-                _ => {}
-            }
-            for hit in hits.drain(..) {
-                let witnesses =
-                    self.heroes.iter().filter(|hero| hero.depth == depth && hero.presence != Presence::Gone);
-                for hero in witnesses.filter(|hero| hero.body.position.within(hit.at, SIGHT_RANGE)) {
-                    hero.cue(hit.cue(hero.thing.id), effects);
-                }
+        let (mut hits, seats) = (Vec::new(), self.heroes.len());
+        // Each seat takes its turn to go first, so that none always wins a race for an item.
+        for seat in (0..seats).map(|turn| (turn + now as usize) % seats) {
+            if self.heroes[seat].is_up() {
+                self.play(seat, buttons[seat], &mut hits, effects);
             }
         }
+        hits.iter().for_each(|hit| team::witness(&mut self.heroes, hit, &self.rules.content, effects));
+        for seat in (0..seats as u8).map(Seat) {
+            team::help(&mut self.heroes, seat, now, effects);
+            self.judge(effects).weigh(seat);
+        }
         self.levels.iter_mut().for_each(|level| level.end_tick(now));
-        self.heroes.iter_mut().for_each(Hero::end_tick);
+        self.heroes.iter_mut().for_each(|hero| hero.end_tick(now));
     }
 
-    fn view(&self, Seat(seat): Seat) -> Option<View> {
-        let (me, now) = (self.heroes.get(usize::from(seat))?, self.stage.now);
-        let (level, ruleset) = (&self.levels[usize::from(me.depth)], &self.rules.ruleset);
-        let company = self.heroes.iter().filter(|hero| hero.depth == me.depth && hero.presence != Presence::Gone);
-        let everything = level.things(now).chain(company.map(|hero| hero.thing));
-        let run = RunStatus {
-            health: (me.shown_health() as u16, me.stats[Stat::Hp] as u16),
-            potions: (me.gear.potions, self.rules.content.loot.belt),
-            potion_wait: me.potion_wait,
-            crux: me.gear.crux,
-            aether: me.gear.aether,
-            exits_open: ruleset.exits_open.0,
-            exit_radius: EXIT_RADIUS as u16,
-            deadline: Some(self.rules.deadline),
-            extracting: me.extracting_since.map(|since| (since, since + ruleset.extraction.0)),
-            exits: me.exits_found.clone(),
-        };
-        Some(View {
-            tick: now,
-            zone: level.zone.clone(),
-            terrain: level.terrain.clone(),
-            trail: me.trail.clone(),
-            figures: self.stage.cast.figures(),
-            body: me.body,
-            status: Status { me: me.thing.id, run: Some(run) },
-            loadout: me.loadout.clone(),
-            things: everything.filter(|thing| me.body.position.within(thing.position, SIGHT_RANGE)).collect(),
-        })
+    fn view(&self, seat: Seat) -> Option<View> {
+        let Self { rules, stage, levels, heroes } = self;
+        let me = heroes.get(seat.index()).filter(|hero| hero.presence != Presence::Gone)?;
+        Some(Viewer { me, heroes, levels, rules, stage }.view())
     }
 
     fn is_over(&self) -> bool {
-        self.heroes.iter().all(|hero| hero.presence == Presence::Gone)
+        self.heroes.iter().all(|hero| hero.is_bot || hero.presence == Presence::Gone)
     }
 
     fn digest(&self) -> u64 {

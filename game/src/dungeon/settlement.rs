@@ -2,9 +2,10 @@
 
 use protocol::Fate;
 
+use super::corpse::Spoil;
 use super::hero::{Hero, Presence};
 use super::rules::{Rules, Stage};
-use crate::content::TICK_RATE;
+use crate::content::{Corpses, TICK_RATE};
 use crate::item::Item;
 use crate::mode::{Effect, Effects, Settlement};
 
@@ -21,13 +22,19 @@ pub(super) fn settle(hero: &mut Hero, fate: Fate, rules: &Rules, stage: &mut Sta
         aether: gear.aether,
         potions: 0,
         purse_lost_percent: 0,
+        brought: gear.brought.clone(),
         worn: Vec::new(),
         carried: Vec::new(),
         destroyed: Vec::new(),
         left: Vec::new(),
+        is_rescuable: false,
+        rescued: Vec::new(),
     };
     match fate {
-        Fate::Extracted => (settlement.worn, settlement.carried, settlement.potions) = (worn, bag, gear.potions),
+        Fate::Extracted => {
+            (settlement.worn, settlement.carried, settlement.potions) = (worn, bag, gear.potions);
+            settlement.rescued = gear.rescued.iter().filter_map(|spoil| Some((spoil.owner?, spoil.item.id))).collect();
+        }
         Fate::Withdrew | Fate::Refunded => {
             let was_brought = |item: &Item| gear.brought.contains(&item.id);
             let (found_worn, found_bag): (Vec<Item>, Vec<Item>);
@@ -43,12 +50,19 @@ pub(super) fn settle(hero: &mut Hero, fate: Fate, rules: &Rules, stage: &mut Sta
             settlement.destroyed = [own, kit].concat();
             settlement.left = [spared, bag].concat();
             settlement.purse_lost_percent = rules.ruleset.purse_lost.roll(&mut stage.loot) as u8;
+            settlement.is_rescuable = rules.ruleset.corpses == Corpses::Rescue && !hero.is_bot;
             hero.health = 0;
         }
     }
     if fate != Fate::Extracted {
+        let owner = settlement.is_rescuable.then_some(hero.seat);
+        let own = settlement.left.iter().map(|item| Spoil { item: Item { locked: false, ..item.clone() }, owner });
+        hero.remains = own.chain(hero.gear.rescued.iter().cloned()).collect();
+        hero.remains.sort_by_key(|spoil| std::cmp::Reverse(spoil.item.rarity));
         hero.extracting_since = None;
     }
     hero.presence = Presence::Settling(fate);
-    effects.push((hero.seat, Effect::Settle(Box::new(settlement))));
+    if !hero.is_bot {
+        effects.push((hero.seat, Effect::Settle(Box::new(settlement))));
+    }
 }

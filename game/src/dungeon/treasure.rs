@@ -1,7 +1,8 @@
 //! Chests, and whatever lies on the floor to be taken.
 
-use protocol::{Angle, Currency, Figure, Point, Pose, Price, Role, TILE, Terrain, Thing, Use, slide};
+use protocol::{Angle, Currency, Figure, ItemId, Point, Pose, Price, Role, TILE, Terrain, Thing, Use, slide};
 
+use super::corpse::{Corpse, Spoil};
 use super::rules::{Rules, Stage};
 use crate::item::Item;
 
@@ -16,6 +17,7 @@ pub(super) struct Treasure {
     pub chests: Vec<Chest>,
     pub items: Vec<(Thing, Item)>,
     pub pickups: Vec<(Thing, Price)>,
+    pub corpses: Vec<Corpse>,
 }
 
 /// Where things spill from.
@@ -78,9 +80,18 @@ impl Treasure {
         self.items.push((stage.lasting(figure, position), item));
     }
 
+    /// Takes an item off the ground or a corpse.
+    pub fn remove(&mut self, id: ItemId) -> Option<Spoil> {
+        let loose = self.items.extract_if(.., |(_, item)| item.id == id).next();
+        let mut on_corpses = self.corpses.iter_mut().map(|corpse| &mut corpse.spoils);
+        loose
+            .map(|(_, item)| Spoil { item, owner: None })
+            .or_else(|| on_corpses.find_map(|spoils| spoils.extract_if(.., |spoil| spoil.item.id == id).next()))
+    }
+
     pub fn things(&self) -> impl Iterator<Item = Thing> {
         let loose = self.items.iter().map(|(thing, _)| *thing).chain(self.pickups.iter().map(|(thing, _)| *thing));
-        self.chests.iter().map(|chest| chest.thing).chain(loose)
+        self.chests.iter().map(|chest| chest.thing).chain(loose).chain(self.corpses.iter().map(Corpse::shown))
     }
 
     fn roll_item(&mut self, rarity: [u16; 5], spill: Spill, stage: &mut Stage) {

@@ -3,12 +3,14 @@
 use game::character::{self, Progress};
 use game::content::PortalTier;
 use game::item::cards;
-use protocol::{CharacterCard, CharacterId, ClassCard, Currency, Lobby, PortalCard, Profile, PublicKey};
+use protocol::{
+    CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, Lobby, PortalCard, Profile, PublicKey,
+};
 
 use super::characters::{self, Character, MOST_CHARACTERS};
 use super::results::{Activity, activity};
 use super::tx::{Result, Tx};
-use super::{items, ledger, runs};
+use super::{accounts, items, ledger, queues};
 
 /// The most stashed items in one profile, which must fit a frame. Any more appear as those are dealt with.
 const MOST_LISTED: usize = 160;
@@ -23,6 +25,7 @@ pub fn lobby(tx: &Tx, device: PublicKey) -> Result<Lobby> {
     Ok(Lobby {
         characters: characters::of_device(tx, device)?.iter().map(|owned| card(tx, owned)).collect::<Result<_>>()?,
         most_characters: MOST_CHARACTERS,
+        has_password: accounts::has_password(tx, device)?,
         classes: classes.collect(),
     })
 }
@@ -32,8 +35,9 @@ pub fn profile(tx: &Tx, id: CharacterId) -> Result<Profile> {
     let balance = |currency| ledger::balance(tx, id, currency).map(i64::cast_unsigned);
     let progress = Progress::of(stored.experience);
     let portal = |portal: &PortalTier| {
-        let PortalTier { id: portal_id, name, art, blurb, cost, minutes, .. } = portal.clone();
-        Ok(PortalCard { id: portal_id, name, art, blurb, cost, minutes, barred: runs::barrier(tx, id, portal)? })
+        let (barred, entries) = (queues::barrier(tx, id, portal)?, entries(tx, portal));
+        let PortalTier { name, art, blurb, cost, minutes, .. } = portal.clone();
+        Ok(PortalCard { name, art, blurb, cost, minutes, barred, entries })
     };
     Ok(Profile {
         character: card(tx, &stored)?,
@@ -49,6 +53,23 @@ pub fn profile(tx: &Tx, id: CharacterId) -> Result<Profile> {
         stash_size: content.loot.stash,
         portals: content.portals.iter().map(portal).collect::<Result<_>>()?,
     })
+}
+
+/// A character, if it is this device's.
+pub fn own(tx: &Tx, character: CharacterId, device: PublicKey) -> Result<Option<CharacterCard>> {
+    let characters = characters::of_device(tx, device)?;
+    characters.iter().find(|owned| owned.id == character).map(|owned| card(tx, owned)).transpose()
+}
+
+/// Every way that a portal could be taken, whether or not this server offers it.
+fn entries(tx: &Tx, portal: &PortalTier) -> Vec<EntryCard> {
+    let ways = portal.rulesets.iter().flat_map(|id| [Escort::Nobody, Escort::Bots, Escort::Anyone].map(|it| (id, it)));
+    let card = |(id, escort): (&String, Escort)| {
+        let (ruleset, entry) =
+            (&tx.content.rulesets[id], Entry { portal: portal.id.clone(), ruleset: id.clone(), escort });
+        EntryCard { entry, name: ruleset.name.clone(), blurb: ruleset.blurb.clone(), rivals: ruleset.rivals }
+    };
+    ways.map(card).collect()
 }
 
 fn card(tx: &Tx, stored: &Character) -> Result<CharacterCard> {

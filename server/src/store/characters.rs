@@ -1,4 +1,4 @@
-//! Accounts, their devices and their characters.
+//! Characters.
 
 use game::character::{Entrant, check_name, missing_kit};
 use game::item::Item;
@@ -6,8 +6,8 @@ use protocol::{CharacterId, Currency, PublicKey};
 use rusqlite::{Row, params};
 
 use super::items::{self, Holder};
-use super::ledger;
 use super::tx::{Result, Tx, refuse};
+use super::{accounts, ledger};
 
 pub(super) const MOST_CHARACTERS: u8 = 4;
 
@@ -36,12 +36,8 @@ pub(super) fn of_device(tx: &Tx, device: PublicKey) -> Result<Vec<Character>> {
     tx.rows(&format!("{SELECT} WHERE account_id = {account} ORDER BY id"), [device.0], read)
 }
 
-pub fn belongs_to(tx: &Tx, character: CharacterId, device: PublicKey) -> Result<bool> {
-    Ok(of_device(tx, device)?.iter().any(|owned| owned.id == character))
-}
-
 /// A device's first character also makes its account, so that merely connecting stores nothing.
-pub(super) fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> Result<CharacterId> {
+pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> Result<CharacterId> {
     check_name(name).or_else(refuse)?;
     if tx.content.classes.get(class).is_none_or(|class| usize::from(look) >= class.looks.len()) {
         return refuse("This server has no such class or look.");
@@ -52,21 +48,14 @@ pub(super) fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: 
     if tx.row("SELECT EXISTS (SELECT 1 FROM characters WHERE name = ?)", [name], |row| row.get(0))? {
         return refuse(format!("The name {name} is taken. Choose another."));
     }
-    let known = tx.rows("SELECT account_id FROM devices WHERE key = ?", [device.0], |row| row.get(0))?.pop();
-    let account: i64 = known.map_or_else(|| open_account(tx, device), Ok)?;
+    let account = accounts::of_device(tx, device)?.map_or_else(|| accounts::open(tx, device), Ok)?;
     let id = CharacterId(tx.row(
         "INSERT INTO characters (account_id, name, class, look, created_at) VALUES (?, ?, ?, ?, ?) RETURNING id",
-        params![account, name, class, look, tx.now],
+        params![account.0, name, class, look, tx.now],
         |row| row.get(0),
     )?);
     outfit(tx, id)?;
     Ok(id)
-}
-
-fn open_account(tx: &Tx, device: PublicKey) -> Result<i64> {
-    let account = tx.row("INSERT INTO accounts (created_at) VALUES (?) RETURNING id", [tx.now], |row| row.get(0))?;
-    tx.run("INSERT INTO devices (key, account_id) VALUES (?, ?)", params![device.0, account])?;
-    Ok(account)
 }
 
 /// Fills empty slots and an empty belt from the free kit, so that nobody is ever stuck.
@@ -85,7 +74,7 @@ pub(super) fn gain_experience(tx: &Tx, id: CharacterId, amount: u32) -> Result<(
 }
 
 pub fn entrant(tx: &Tx, id: CharacterId) -> Result<Entrant> {
-    let Character { class, look, experience, .. } = get(tx, id)?;
+    let Character { name, class, look, experience, .. } = get(tx, id)?;
     let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.belt.into()) as u8;
-    Ok(Entrant { class, look, team: 0, experience, potions, worn: items::worn(tx, id)? })
+    Ok(Entrant { name, bot: false, class, look, team: 0, experience, potions, worn: items::worn(tx, id)? })
 }

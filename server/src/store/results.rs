@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::RunId;
 use super::columns::{Json, Word};
 use super::items;
-use super::tx::{Result, Tx};
+use super::tx::{Result, Tx, refuse};
+
+pub const ONLY_IN_TOWN: &str = "That can only be done in town.";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -39,12 +41,32 @@ pub(super) struct RunResult {
     pub lost: Vec<(Word<Currency>, u32)>,
     pub items_gained: Vec<i64>,
     pub items_lost: Vec<i64>,
+    pub recoverable: u16,
+    pub rescued: u16,
+}
+
+impl RunResult {
+    pub fn refund(fees: Vec<(Word<Currency>, u32)>, items: Vec<i64>) -> Self {
+        Self {
+            ending: Ending::Refunded,
+            seconds: 0,
+            kills: 0,
+            experience: 0,
+            gained: fees,
+            lost: Vec::new(),
+            items_gained: items,
+            items_lost: Vec::new(),
+            recoverable: 0,
+            rescued: 0,
+        }
+    }
 }
 
 /// What a character is in the middle of.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Activity {
     Town,
+    Queue,
     Run(RunId, game::mode::Seat),
     Result(Report),
 }
@@ -53,9 +75,18 @@ pub fn activity(tx: &Tx, character: CharacterId) -> Result<Activity> {
     let sql = "SELECT run_id, seat, result FROM seats WHERE character_id = ? AND NOT seen";
     Ok(match tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?.pop() {
         None => Activity::Town,
-        Some((run, seat, None)) => Activity::Run(RunId(run), game::mode::Seat(seat)),
+        Some((Some(run), Some(seat), None)) => Activity::Run(RunId(run), game::mode::Seat(seat)),
+        Some((_, _, None)) => Activity::Queue,
         Some((_, _, Some(Json(result)))) => Activity::Result(report(tx, result)?),
     })
+}
+
+pub fn require_town(tx: &Tx, character: CharacterId) -> Result<()> {
+    match activity(tx, character)? {
+        Activity::Town => Ok(()),
+        Activity::Queue => refuse("Leave the queue first."),
+        Activity::Run(..) | Activity::Result(_) => refuse(ONLY_IN_TOWN),
+    }
 }
 
 pub fn dismiss(tx: &Tx, character: CharacterId) -> Result<()> {
@@ -63,12 +94,9 @@ pub fn dismiss(tx: &Tx, character: CharacterId) -> Result<()> {
         .map(drop)
 }
 
-pub(super) fn record(tx: &Tx, run: RunId, character: CharacterId, result: RunResult) -> Result<()> {
-    tx.run(
-        "UPDATE seats SET result = ? WHERE run_id = ? AND character_id = ?",
-        params![Json(result), run.0, character.0],
-    )
-    .map(drop)
+pub(super) fn record(tx: &Tx, character: CharacterId, result: RunResult) -> Result<()> {
+    tx.run("UPDATE seats SET result = ? WHERE character_id = ? AND NOT seen", params![Json(result), character.0])
+        .map(drop)
 }
 
 fn report(tx: &Tx, result: RunResult) -> Result<Report> {
@@ -96,5 +124,7 @@ fn report(tx: &Tx, result: RunResult) -> Result<Report> {
         lost: prices(result.lost),
         items_gained: cards(result.items_gained)?,
         items_lost: cards(result.items_lost)?,
+        recoverable: result.recoverable,
+        rescued: result.rescued,
     })
 }

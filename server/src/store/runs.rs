@@ -1,60 +1,45 @@
-//! A run's life in the store: it takes gear and a fee at the start, and gives every item back or destroys it by the end.
+//! A run's life in the store: it takes gear at the start, and gives every item back or destroys it by the end.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use game::chance::Seed;
-use game::content::PortalTier;
 use game::dungeon::{ITEM_IDS, Setup};
 use game::item::Item;
 use game::mode::{Seat, Settlement};
-use protocol::{CharacterId, Currency, Fate};
+use game::muster::Muster;
+use protocol::{CharacterId, Currency, Entry, Fate, ItemId};
 use rusqlite::params;
 
 use super::columns::Word;
 use super::items::{self, Holder, hand_over};
 use super::results::{self, Ending, RunResult};
-use super::tx::{Result, Tx, refuse};
-use super::{RunId, characters, ledger};
+use super::tx::{Result, StoreError, Tx};
+use super::{RunId, characters, ledger, notices, queues};
 
-/// Why a character may not take a portal, if there is a reason.
-pub(super) fn barrier(tx: &Tx, character: CharacterId, portal: &PortalTier) -> Result<Option<String>> {
-    let surplus = items::stashed(tx, character)?.len().saturating_sub(tx.content.loot.stash.into());
-    if let Some(cost) = portal.cost {
-        let short = i64::from(cost.amount) - ledger::balance(tx, character, cost.currency)?;
-        if short > 0 {
-            return Ok(Some(format!("You need {short} more {}.", cost.currency.name())));
-        }
-    }
-    Ok(match surplus {
-        _ if portal.rulesets.is_empty() => Some("This portal is sealed.".into()),
-        0 => None,
-        _ => Some(format!("Your stash is over by {surplus}. Wear or discard something first.")),
-    })
-}
-
-/// Charges a character, and moves what it wears into a new run.
-pub(super) fn begin(tx: &Tx, character: CharacterId, portal: &str, seed: Seed) -> Result<(RunId, Setup)> {
-    let Some(portal) = tx.content.portal(portal) else { return refuse("This server has no such portal.") };
-    if let Some(reason) = barrier(tx, character, portal)? {
-        return refuse(reason);
-    }
-    let ruleset = portal.rulesets[0].clone();
+/// Seats characters who are queueing, in this order, and moves what they wear into a new run.
+pub fn begin(tx: &Tx, entry: &Entry, parties: &[Vec<CharacterId>], bots: bool, seed: Seed) -> Result<(RunId, Setup)> {
+    let portal = tx.content.portal(&entry.portal).ok_or(StoreError::Failed("the portal is gone".into()))?;
     let run = RunId(tx.row(
         "INSERT INTO runs (ruleset, portal, seed, state, started_at) VALUES (?, ?, ?, 'open', ?) RETURNING id",
-        params![ruleset, portal.id, seed.0, tx.now],
+        params![entry.ruleset, portal.id, seed.0, tx.now],
         |row| row.get(0),
     )?);
-    tx.run(
-        "INSERT INTO seats (run_id, seat, character_id, cost_currency, cost_amount) VALUES (?, 0, ?, ?, ?)",
-        params![run.0, character.0, portal.cost.map(|cost| Word(cost.currency)), portal.cost.map(|cost| cost.amount)],
-    )?;
-    if let Some(cost) = portal.cost {
-        ledger::post(tx, character, cost.currency, -i64::from(cost.amount), "portal")?;
-    }
-    let entrant = characters::entrant(tx, character)?;
-    for item in &entrant.worn {
-        hand_over(tx, item.id, Holder::Worn(character), Holder::Run(run, Some(character)))?;
-    }
+    let mut seats = 0u8..;
+    let mut seat = |&character: &CharacterId| {
+        let sql = "UPDATE seats SET run_id = ?, seat = ?
+                   WHERE character_id = ? AND NOT seen AND run_id IS NULL AND result IS NULL";
+        if tx.run(sql, params![run.0, seats.next(), character.0])? != 1 {
+            return Err(StoreError::Failed(format!("character {} is in no queue", character.0)));
+        }
+        let entrant = characters::entrant(tx, character)?;
+        for item in &entrant.worn {
+            hand_over(tx, item.id, Holder::Worn(character), Holder::Run(run, Some(character)))?;
+        }
+        Ok(entrant)
+    };
+    let parties = parties.iter().map(|party| party.iter().map(&mut seat).collect()).collect::<Result<_>>()?;
     let first_item = items::reserve_ids(tx, ITEM_IDS)?;
-    Ok((run, Setup { seed, ruleset, portal: portal.id.clone(), first_item, roster: vec![entrant] }))
+    Ok((run, Muster { seed, portal, ruleset: &entry.ruleset, parties, bots, first_item }.call(tx.content)))
 }
 
 pub fn spend_potion(tx: &Tx, run: RunId, seat: Seat) -> Result<()> {
@@ -62,9 +47,11 @@ pub fn spend_potion(tx: &Tx, run: RunId, seat: Seat) -> Result<()> {
 }
 
 /// Ends one hero's run. Doing it again, or after a refund, does nothing. The last one also closes the run.
-pub fn settle(tx: &Tx, run: RunId, seat: Seat, settlement: &Settlement) -> Result<()> {
-    let Some(character) = occupant(tx, run, seat)? else { return Ok(()) };
+/// Returns the fallen teammates who have had gear back.
+pub fn settle(tx: &Tx, run: RunId, seat: Seat, settlement: &Settlement) -> Result<Vec<CharacterId>> {
+    let Some(character) = occupant(tx, run, seat)? else { return Ok(Vec::new()) };
     let (items_gained, items_lost) = settle_items(tx, run, character, settlement)?;
+    let owners = return_rescued(tx, run, character, &settlement.rescued)?;
 
     let post = |currency, amount, reason| ledger::post(tx, character, currency, amount, reason);
     let (mut gained, mut lost) = (Vec::new(), Vec::new());
@@ -87,22 +74,21 @@ pub fn settle(tx: &Tx, run: RunId, seat: Seat, settlement: &Settlement) -> Resul
     characters::outfit(tx, character)?;
 
     let Settlement { seconds, kills, experience, .. } = *settlement;
-    let ending = Ending::from(&settlement.fate);
-    results::record(
-        tx,
-        run,
-        character,
-        RunResult { ending, seconds, kills, experience, gained, lost, items_gained, items_lost },
-    )?;
-    if unsettled(tx, run)?.is_empty() { close(tx, run, "finished", "left behind") } else { Ok(()) }
+    let (ending, is_last) = (Ending::from(&settlement.fate), unsettled(tx, run)?.len() == 1);
+    let recoverable = if settlement.is_rescuable && !is_last { settlement.left.len() as u16 } else { 0 };
+    let rescued = settlement.rescued.len() as u16;
+    let result =
+        RunResult { ending, seconds, kills, experience, gained, lost, items_gained, items_lost, recoverable, rescued };
+    results::record(tx, character, result)?;
+    if is_last {
+        close(tx, run, "finished", "left behind")?;
+    }
+    Ok(owners)
 }
 
 /// Returns the ids of the items gained and lost, the free kit aside.
 fn settle_items(tx: &Tx, run: RunId, character: CharacterId, settlement: &Settlement) -> Result<(Vec<i64>, Vec<i64>)> {
-    let held = items::in_run(tx, run)?.into_iter();
-    let brought: Vec<Item> = held.filter(|(_, by)| *by == Some(character)).map(|(item, _)| item).collect();
-    let in_run = Holder::Run(run, None);
-    let Settlement { worn, carried, destroyed, left, .. } = settlement;
+    let (in_run, Settlement { brought, worn, carried, destroyed, left, .. }) = (Holder::Run(run, None), settlement);
     for item in [worn, carried, destroyed, left].into_iter().flatten() {
         items::register(tx, item, in_run)?;
     }
@@ -111,8 +97,19 @@ fn settle_items(tx: &Tx, run: RunId, character: CharacterId, settlement: &Settle
     {
         items.iter().try_for_each(|item| hand_over(tx, item.id, in_run, holder))?;
     }
+    // A lock is its owner's, and does not pass to the next.
+    for item in worn.iter().chain(carried).filter(|item| !brought.contains(&item.id)) {
+        items::set_locked(tx, item.id, false)?;
+    }
+    // The loss is about to be announced, so no refund may undo it, unless it lies where a teammate could rescue it.
+    for (item, owner) in items::in_run(tx, run)? {
+        if owner == Some(character) && !(settlement.is_rescuable && left.iter().any(|left| left.id == item.id)) {
+            hand_over(tx, item.id, in_run, in_run)?;
+        }
+    }
 
-    let ids = |lists: &[&Vec<Item>]| -> std::collections::BTreeSet<i64> {
+    let brought = brought.iter().map(|&id| items::get(tx, id)).collect::<Result<Vec<Item>>>()?;
+    let ids = |lists: &[&Vec<Item>]| -> BTreeSet<i64> {
         lists.iter().copied().flatten().filter(|item| !item.starter).map(|item| item.id.0).collect()
     };
     let (before, after) = (ids(&[&brought]), ids(&[worn, carried]));
@@ -120,48 +117,57 @@ fn settle_items(tx: &Tx, run: RunId, character: CharacterId, settlement: &Settle
     Ok((after.difference(&before).copied().collect(), lost.difference(&after).copied().collect()))
 }
 
+fn return_rescued(tx: &Tx, run: RunId, rescuer: CharacterId, rescued: &[(Seat, ItemId)]) -> Result<Vec<CharacterId>> {
+    let mut counts = BTreeMap::<CharacterId, usize>::new();
+    for &(seat, item) in rescued {
+        let sql = "SELECT character_id FROM seats WHERE run_id = ? AND seat = ?";
+        let owner = CharacterId(tx.row(sql, params![run.0, seat.0], |row| row.get(0))?);
+        hand_over(tx, item, Holder::Run(run, None), Holder::Stash(owner))?;
+        *counts.entry(owner).or_default() += 1;
+    }
+    for (&owner, count) in &counts {
+        let text =
+            format!("{} brought back {count} of your items. Look in your stash.", characters::get(tx, rescuer)?.name);
+        notices::leave(tx, owner, &text, "gift")?;
+    }
+    Ok(counts.into_keys().collect())
+}
+
 /// Calls a run off: whoever is still inside gets back the fee and what they brought, and the loot is void.
-/// Results that were already stored stand, so on a finished run it does nothing.
+/// Results that were already stored stand, except that gear which could still have been rescued goes to its owner.
 pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
     let inside = unsettled(tx, run)?;
     if inside.is_empty() {
         return Ok(());
     }
     let held = items::in_run(tx, run)?;
+    let mut fallen = BTreeSet::new();
     for (item, owner) in held.iter().filter_map(|(item, owner)| Some((item, (*owner)?))) {
-        if inside.iter().any(|&(_, character)| character == owner) {
-            hand_over(tx, item.id, Holder::Run(run, None), Holder::Worn(owner))?;
-        } else if !item.starter {
-            hand_over(tx, item.id, Holder::Run(run, None), Holder::Stash(owner))?;
+        let is_inside = inside.iter().any(|&(_, character)| character == owner);
+        let home = if is_inside { Holder::Worn(owner) } else { Holder::Stash(owner) };
+        hand_over(tx, item.id, Holder::Run(run, None), home)?;
+        if !is_inside && fallen.insert(owner) {
+            notices::leave(
+                tx,
+                owner,
+                "Your last run was called off, so the gear on your corpse is in your stash.",
+                "gift",
+            )?;
         }
     }
-    for (seat, character) in inside {
-        let sql = "SELECT cost_currency, cost_amount FROM seats WHERE run_id = ? AND seat = ? AND cost_amount > 0";
-        let fees: Vec<(Word<Currency>, u32)> =
-            tx.rows(sql, params![run.0, seat.0], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        for &(Word(currency), amount) in &fees {
-            ledger::post(tx, character, currency, amount.into(), "refund")?;
-        }
+    for (_, character) in inside {
         characters::outfit(tx, character)?;
         let returned = held.iter().filter(|(item, owner)| *owner == Some(character) && !item.starter);
-        let result = RunResult {
-            ending: Ending::Refunded,
-            seconds: 0,
-            kills: 0,
-            experience: 0,
-            gained: fees,
-            lost: Vec::new(),
-            items_gained: returned.map(|(item, _)| item.id.0).collect(),
-            items_lost: Vec::new(),
-        };
-        results::record(tx, run, character, result)?;
+        let returned = returned.map(|(item, _)| item.id.0).collect();
+        results::record(tx, character, RunResult::refund(queues::refund_fee(tx, character)?, returned))?;
     }
     close(tx, run, "aborted", "run called off")
 }
 
-/// Each open run, and how many seats it has.
+/// Each open run, and how many people it began with.
 pub fn open(tx: &Tx) -> Result<Vec<(RunId, u8)>> {
-    let sql = "SELECT id, (SELECT count(*) FROM seats WHERE run_id = id) FROM runs WHERE state = 'open' ORDER BY id";
+    let sql =
+        "SELECT id, (SELECT count(*) FROM seats WHERE run_id = runs.id) FROM runs WHERE state = 'open' ORDER BY id";
     tx.rows(sql, [], |row| Ok((RunId(row.get(0)?), row.get(1)?)))
 }
 

@@ -3,11 +3,12 @@
 use game::item::Item;
 use protocol::{CharacterId, ItemId};
 
-use super::characters::outfit;
+use super::characters::{self, outfit};
 use super::items::{self, Holder, hand_over};
+use super::notices;
 use super::tx::{Result, Tx, refuse};
 
-pub(super) fn wear(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+pub fn wear(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     let item = find(items::stashed(tx, owner)?, id)?;
     if let Some(old) = items::worn(tx, owner)?.into_iter().find(|old| old.slot == item.slot) {
         let place = if old.starter { Holder::Destroyed("kit handed back") } else { Holder::Stash(owner) };
@@ -16,7 +17,7 @@ pub(super) fn wear(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     hand_over(tx, id, Holder::Stash(owner), Holder::Worn(owner))
 }
 
-pub(super) fn take_off(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+pub fn take_off(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     if find(items::worn(tx, owner)?, id)?.starter {
         return refuse("The starter kit stays on until you wear something better.");
     }
@@ -24,16 +25,25 @@ pub(super) fn take_off(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     outfit(tx, owner)
 }
 
-pub(super) fn lock(tx: &Tx, owner: CharacterId, id: ItemId, locked: bool) -> Result<()> {
+pub fn lock(tx: &Tx, owner: CharacterId, id: ItemId, locked: bool) -> Result<()> {
     find([items::worn(tx, owner)?, items::stashed(tx, owner)?].concat(), id)?;
     items::set_locked(tx, id, locked)
 }
 
-pub(super) fn discard(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
-    if find(items::stashed(tx, owner)?, id)?.locked {
-        return refuse("That item is locked. Unlock it first.");
-    }
+pub fn discard(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+    unlocked(tx, owner, id)?;
     hand_over(tx, id, Holder::Stash(owner), Holder::Destroyed("discarded"))
+}
+
+pub fn give(tx: &Tx, owner: CharacterId, id: ItemId, friend: CharacterId) -> Result<()> {
+    let (gift, giver) = (unlocked(tx, owner, id)?.name(tx.content), characters::get(tx, owner)?.name);
+    hand_over(tx, id, Holder::Stash(owner), Holder::Stash(friend))?;
+    notices::leave(tx, friend, &format!("{giver} gave you {gift}. It is in your stash."), "gift")
+}
+
+fn unlocked(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
+    let item = find(items::stashed(tx, owner)?, id)?;
+    if item.locked { refuse("That item is locked. Unlock it first.") } else { Ok(item) }
 }
 
 fn find(items: Vec<Item>, id: ItemId) -> Result<Item> {

@@ -5,10 +5,9 @@ use game::content::Content;
 use game::dungeon::Setup;
 use game::item::Item;
 use game::mode::{Seat, Settlement};
-use protocol::{CharacterId, Currency, Fate, ItemId, Profile, PublicKey, Report, Request, RequestId};
+use protocol::{CharacterId, Currency, Entry, Escort, Fate, ItemId, Profile, PublicKey, Report, RequestId};
 
 use super::items::Holder;
-use super::requests::Asker;
 use super::results::Activity;
 use super::tx::{Result, Tx, refuse};
 use super::*;
@@ -36,13 +35,42 @@ impl World {
         Self { hero: hero.await.unwrap(), store, content, _folder: folder }
     }
 
-    async fn ask(&self, id: u64, request: Request) -> Result<Option<(RunId, Setup)>> {
-        let asker = Asker { device: DEVICE, character: Some(self.hero) };
-        self.store.call(move |tx| requests::grant(tx, asker, RequestId(id), &request, id.into())).await
+    async fn ask<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Tx, CharacterId) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let hero = self.hero;
+        self.store.call(move |tx| work(tx, hero)).await
     }
 
     async fn enter(&self, id: u64, portal: &str) -> Result<Option<(RunId, Setup)>> {
-        self.ask(id, Request::Enter { portal: portal.into() }).await
+        let entry = Entry { portal: portal.into(), ruleset: "pve".into(), escort: Escort::Nobody };
+        self.ask(move |tx, hero| {
+            requests::once(tx, DEVICE, RequestId(id), |tx| {
+                results::require_town(tx, hero).and_then(|()| queues::join(tx, hero, &entry))?;
+                runs::begin(tx, &entry, &[vec![hero]], false, id.into())
+            })
+        })
+        .await
+    }
+
+    /// Takes the hero, in the second seat, into a run beside a newcomer in the first.
+    async fn enter_with_a_friend(&self) -> (RunId, Setup) {
+        let entry = Entry { portal: "unstable".into(), ruleset: "pve".into(), escort: Escort::Anyone };
+        let begun = self.ask(move |tx, hero| {
+            let party = vec![characters::create(tx, PublicKey([2; 32]), "Ash", "warden", 0)?, hero];
+            party.iter().try_for_each(|&member| queues::join(tx, member, &entry))?;
+            runs::begin(tx, &entry, &[party], false, 1.into())
+        });
+        begun.await.unwrap()
+    }
+
+    /// The second seat dies, and leaves `item` on its corpse.
+    async fn fall(&self, run: RunId, setup: &Setup, item: ItemId, is_rescuable: bool) {
+        let (left, destroyed) = setup.roster[1].worn.iter().cloned().partition(|worn| worn.id == item);
+        let (fate, brought) = (Fate::Died { killer: "Rattler".into() }, vec![item]);
+        let death = Settlement { fate, brought, worn: vec![], left, destroyed, is_rescuable, ..self.haul(setup, 0) };
+        self.store.call(move |tx| runs::settle(tx, run, Seat(1), &death)).await.unwrap();
     }
 
     /// What a hero who brought everything back, and found `count` items, would settle.
@@ -58,10 +86,13 @@ impl World {
             aether: 5,
             potions: 2,
             purse_lost_percent: 0,
+            brought: setup.roster[0].worn.iter().map(|item| item.id).collect(),
             worn: setup.roster[0].worn.clone(),
             carried: (0..count).map(find).collect(),
             destroyed: Vec::new(),
             left: Vec::new(),
+            is_rescuable: false,
+            rescued: Vec::new(),
         }
     }
 
@@ -87,7 +118,7 @@ impl World {
         let (run, setup) = self.enter(100, "unstable").await.unwrap().unwrap();
         self.settle(run, self.haul(&setup, count)).await;
         self.take_report().await;
-        self.ask(101, Request::Wear(setup.first_item)).await.unwrap();
+        self.ask(move |tx, hero| stash::wear(tx, hero, setup.first_item)).await.unwrap();
         setup.first_item
     }
 
@@ -189,11 +220,11 @@ async fn a_full_stash_loses_nothing_and_bars_the_portal_until_it_is_sorted() {
     let spare = ItemId(world.gear_up(42).await.0 + 1);
     assert_eq!(world.profile().await.stash.len(), 41);
     assert!(refusal(world.enter(1, "unstable").await).contains("over by 1"));
-    world.ask(2, Request::Lock(spare, true)).await.unwrap();
-    assert!(refusal(world.ask(3, Request::Discard(spare)).await).contains("locked"));
-    world.ask(4, Request::Lock(spare, false)).await.unwrap();
-    world.ask(5, Request::Discard(spare)).await.unwrap();
-    assert!(refusal(world.ask(6, Request::Wear(spare)).await).contains("do not have"));
+    world.ask(move |tx, hero| stash::lock(tx, hero, spare, true)).await.unwrap();
+    assert!(refusal(world.ask(move |tx, hero| stash::discard(tx, hero, spare)).await).contains("locked"));
+    world.ask(move |tx, hero| stash::lock(tx, hero, spare, false)).await.unwrap();
+    world.ask(move |tx, hero| stash::discard(tx, hero, spare)).await.unwrap();
+    assert!(refusal(world.ask(move |tx, hero| stash::wear(tx, hero, spare)).await).contains("do not have"));
     assert!(world.enter(7, "unstable").await.unwrap().is_some());
 }
 
@@ -205,8 +236,14 @@ async fn names_are_unique_whatever_their_case_and_items_are_their_owners_alone()
         |name: &'static str| world.store.call(move |tx| characters::create(tx, PublicKey([2; 32]), name, "warden", 0));
     assert!(refusal(create("wREN").await).contains("is taken"));
     world.hero = create("'--' or 1").await.unwrap();
-    for request in [Request::Wear(stashed), Request::Lock(stashed, true), Request::Discard(stashed)] {
-        assert!(refusal(world.ask(1, request).await).contains("do not have"));
+    let deeds: [fn(&Tx, CharacterId, ItemId) -> Result<()>; 4] = [
+        stash::wear,
+        stash::discard,
+        |tx, me, it| stash::lock(tx, me, it, true),
+        |tx, me, it| stash::give(tx, me, it, me),
+    ];
+    for deed in deeds {
+        assert!(refusal(world.ask(move |tx, hero| deed(tx, hero, stashed)).await).contains("do not have"));
     }
 }
 
@@ -241,4 +278,47 @@ async fn a_job_that_fails_or_panics_is_undone_and_its_neighbours_in_the_commit_a
     );
     assert_eq!([results.0, results.1, results.2, results.3].map(|result| result.is_ok()), [true, false, false, false]);
     assert_eq!(world.profile().await.crux, 51);
+}
+
+#[tokio::test]
+async fn a_run_that_is_called_off_returns_gear_that_awaited_rescue_but_not_gear_that_awaited_plunder() {
+    for is_rescuable in [true, false] {
+        let world = World::with(0, 0).await;
+        let prize = world.gear_up(1).await;
+        let (run, setup) = world.enter_with_a_friend().await;
+        world.fall(run, &setup, prize, is_rescuable).await;
+        assert_eq!(world.take_report().await.recoverable, u16::from(is_rescuable));
+        world.refund(run).await;
+        let returned = [world.profile().await.stash.len(), world.ask(notices::take).await.unwrap().len()];
+        assert_eq!(returned, [usize::from(is_rescuable); 2]);
+    }
+}
+
+#[tokio::test]
+async fn rescued_gear_goes_to_its_owner_once_with_word_of_who_brought_it() {
+    let world = World::with(0, 0).await;
+    let prize = world.gear_up(1).await;
+    let (run, setup) = world.enter_with_a_friend().await;
+    world.fall(run, &setup, prize, true).await;
+    for _ in 0..2 {
+        world.settle(run, Settlement { rescued: vec![(Seat(1), prize)], ..world.haul(&setup, 0) }).await;
+    }
+    assert_eq!(world.profile().await.stash.iter().map(|item| item.id).collect::<Vec<_>>(), [prize]);
+    let [(text, _)] = &world.ask(notices::take).await.unwrap()[..] else { panic!("there is not one notice") };
+    assert!(text.starts_with("Ash brought back 1"));
+}
+
+#[tokio::test]
+async fn a_queue_charges_on_joining_and_refunds_once_on_leaving_or_a_restart() {
+    let world = World::with(0, 20).await;
+    let entry = Entry { portal: "stable".into(), ruleset: "pvpve".into(), escort: Escort::Anyone };
+    for leave in [queues::leave, |tx: &Tx, _| queues::call_off(tx)] {
+        let entry = entry.clone();
+        world.ask(move |tx, hero| queues::join(tx, hero, &entry)).await.unwrap();
+        assert_eq!(world.profile().await.aether, 0);
+        world.ask(move |tx, hero| leave(tx, hero).and_then(|()| leave(tx, hero))).await.unwrap();
+        assert_eq!(world.profile().await.aether, 20);
+    }
+    let report = world.take_report().await;
+    assert_eq!((report.fate, report.gained[0].amount), (Fate::Refunded, 20));
 }

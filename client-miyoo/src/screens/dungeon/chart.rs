@@ -1,11 +1,12 @@
 //! The explored map from above, for the minimap and the map screen.
 
-use protocol::{Point, Pose, Replica, Role, Sight, TILE, Tile};
+use protocol::{Ping, Point, Pose, Replica, Role, Sight, Signal, Standing, TILE, Tile};
 
+use crate::field::ping_art;
 use crate::scene::{Colour, Rect};
 use crate::screens::Context;
 use crate::ui::Painter;
-use crate::ui::colour::{AETHER, ASH, CORAL, GOLD, SHADE, SLATE, WHITE};
+use crate::ui::colour::{AETHER, ASH, CORAL, CREAM, GOLD, LIME, SHADE, SLATE, WHITE};
 
 pub(super) struct Chart {
     area: Rect,
@@ -61,21 +62,39 @@ impl Chart {
         chests(context).for_each(|chest| dot(chest, 4, GOLD));
         exits(context).for_each(|exit| dot(exit, 8, AETHER));
         context.field.foes(&context.session.replica).for_each(|foe| dot(foe, 2, CORAL));
+        corpses(context).for_each(|corpse| dot(corpse, 4, CREAM));
+        mates(context).for_each(|mate| dot(mate, 4, LIME));
         dot(context.field.body().position, 6, WHITE);
+        // A far ping sits on the rim, which shows the way to it.
+        let last = self.first.offset(self.area.width / self.scale - 2, self.area.height / self.scale - 2);
+        for Ping { signal, at } in pings(context) {
+            let tile = Tile::new(at.x.clamp(self.first.x + 1, last.x), at.y.clamp(self.first.y + 3, last.y + 1));
+            self.pin(ui, tile.centre(), signal, 1);
+        }
     }
 
     pub fn draw_icons(&self, ui: &mut Painter, context: &Context) {
         let icons =
             chests(context).map(|chest| (chest, "icon.chest")).chain(exits(context).map(|exit| (exit, "icon.exit")));
+        let icons = icons
+            .chain(corpses(context).map(|at| (at, "icon.rescue")))
+            .chain(mates(context).map(|at| (at, "icon.person")));
         for ((x, y), art) in icons.filter_map(|(point, art)| Some((self.place(point)?, art))) {
             ui.picture(x - 9, y - 9, art);
         }
+        pings(context).for_each(|ping| self.pin(ui, ping.at.centre(), ping.signal, 2));
         let replica = &context.session.replica;
         let me = replica
             .thing(replica.status().me)
             .and_then(|me| Some((self.place(me.position)?, replica.figure(me.figure)?)));
         if let Some(((x, y), figure)) = me {
             ui.portrait(x, y + 4, &figure.art, "idle", 2);
+        }
+    }
+
+    fn pin(&self, ui: &mut Painter, point: Point, signal: Signal, scale: i32) {
+        if let Some((x, y)) = self.place(point) {
+            ui.frame(x - 6 * scale, y - 16 * scale, ui.atlas.sprite(ping_art(signal)).at(ui.now), scale);
         }
     }
 
@@ -111,4 +130,19 @@ fn chests(context: &Context) -> impl Iterator<Item = Point> {
 
 fn exits(context: &Context) -> impl Iterator<Item = Point> {
     context.session.replica.status().run.iter().flat_map(|run| &run.exits).map(|exit| exit.centre())
+}
+
+fn mates(context: &Context) -> impl Iterator<Item = Point> {
+    let replica = &context.session.replica;
+    replica.loadout().team.iter().filter_map(|mate| replica.thing(mate.thing)).map(|thing| thing.position)
+}
+
+/// Those of teammates, while they hold something.
+fn corpses(context: &Context) -> impl Iterator<Item = Point> {
+    let team = context.session.replica.status().run.iter().flat_map(|run| &run.team);
+    team.filter_map(|mate| if let Standing::Dead(Some(tile)) = mate.standing { Some(tile.centre()) } else { None })
+}
+
+fn pings(context: &Context) -> impl Iterator<Item = Ping> {
+    context.session.replica.status().run.iter().flat_map(|run| &run.pings).copied()
 }

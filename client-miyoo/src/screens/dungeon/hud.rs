@@ -1,10 +1,12 @@
 //! What a player must know at a glance during a run.
 
+use std::fmt::Display;
+
 use protocol::{Currency, Move, Replica, RunStatus, TILE};
 
 use super::chart::Chart;
 use crate::button::Button;
-use crate::scene::{HEIGHT, Rect, WIDTH};
+use crate::scene::{Colour, HEIGHT, Rect, WIDTH};
 use crate::screens::Context;
 use crate::screens::prompt::PROMPT_Y;
 use crate::ui::colour::{AETHER, ASH, BLOOD, CORAL, CREAM, FLAME, RED, SILVER, WHITE};
@@ -17,7 +19,7 @@ const ACTIONS_Y: i32 = HEIGHT - 68;
 const LAST_SECONDS: u32 = 60;
 const HEARTBEAT_MS: u32 = 900;
 /// With this many inputs unanswered, the link is shown as poor.
-const POOR_LINK: usize = 10;
+const POOR_LINK: usize = 14;
 
 #[derive(Default)]
 pub(super) struct Hud {
@@ -48,7 +50,8 @@ impl Hud {
         }
     }
 
-    pub fn draw(&self, ui: &mut Painter, context: &Context, run: &RunStatus) {
+    /// `free` is the first row down the left side that nothing else has taken.
+    pub fn draw(&self, ui: &mut Painter, context: &Context, run: &RunStatus, free: i32) {
         let replica = &context.session.replica;
         if is_near_death(run) {
             let width = if context.saves.settings.flashes { 2 + 2 * (self.heartbeat_ms / 300) as i32 } else { 4 };
@@ -61,16 +64,9 @@ impl Hud {
                 ui.fill(Rect::new(side.0, side.1, side.2, side.3), BLOOD);
             }
         }
-        draw_health(ui, run, self.trail / 1000);
-        let end = purse::row(ui, 10, 44, [(Currency::Crux, run.crux.into()), (Currency::Aether, run.aether.into())]);
-        let (held, room) = (replica.loadout().bag.len(), usize::from(replica.loadout().bag_size));
-        ui.labelled(
-            end + 14,
-            44,
-            "icon.bag",
-            Pen::of(if held < room { SILVER } else { CORAL }),
-            format_args!("{held}/{room}"),
-        );
+        if run.watching.is_none() {
+            self.draw_holdings(ui, replica, run);
+        }
 
         ui.border(MINIMAP, "ui.inset");
         let chart = Chart::around(MINIMAP.inset(6), context.field.body().position.tile());
@@ -79,9 +75,27 @@ impl Hud {
         draw_clock(ui, MINIMAP.x - 12, 14, run, replica);
         draw_way_out(ui, context, run);
         if context.field.unanswered() >= POOR_LINK {
-            ui.labelled(10, 70, "icon.link", Pen::of(FLAME), "Poor link");
+            ui.labelled(10, free, "icon.link", Pen::of(FLAME), "Poor link");
         }
-        draw_actions(ui, context, run);
+        if run.watching.is_none() {
+            draw_actions(ui, context, run);
+        }
+    }
+
+    fn draw_holdings(&self, ui: &mut Painter, replica: &Replica, run: &RunStatus) {
+        draw_health(ui, run, self.trail / 1000);
+        let end = purse::row(ui, 10, 44, [(Currency::Crux, run.crux.into()), (Currency::Aether, run.aether.into())]);
+        let (held, room) = (replica.loadout().bag.len(), usize::from(replica.loadout().bag_size));
+        let bag = ui.labelled(
+            end + 14,
+            44,
+            "icon.bag",
+            Pen::of(if held < room { SILVER } else { CORAL }),
+            format_args!("{held}/{room}"),
+        );
+        if replica.loadout().rescued > 0 {
+            ui.labelled(bag.right() + 14, 44, "icon.rescue", Pen::of(CREAM), replica.loadout().rescued);
+        }
     }
 }
 
@@ -109,11 +123,18 @@ pub(super) fn draw_header(ui: &mut Painter, context: &Context, title: &str) {
     }
 }
 
-pub(super) fn draw_extraction(ui: &mut Painter, now: u32, (from, until): (u32, u32)) {
-    let plate = Rect::centred(PROMPT_Y, 260, 56);
+/// Something that takes time, under the hero.
+pub(super) fn draw_progress(
+    ui: &mut Painter,
+    words: impl Display,
+    colour: Colour,
+    now: u32,
+    (from, until): (u32, u32),
+) {
+    let plate = Rect::centred(PROMPT_Y, 340, 56);
     ui.border(plate, "ui.inset");
-    ui.text(plate.middle(), plate.y + 10, Pen::of(AETHER).centred(), "Extracting");
-    ui.bar(Rect::centred(plate.y + 32, 232, 14), (now.saturating_sub(from), until.saturating_sub(from)), AETHER);
+    ui.text(plate.middle(), plate.y + 10, Pen::of(colour).centred(), words);
+    ui.bar(Rect::centred(plate.y + 32, 312, 14), (now.saturating_sub(from), until.saturating_sub(from)), colour);
 }
 
 pub(super) fn draw_sleeping_exit(ui: &mut Painter, seconds: u32) {

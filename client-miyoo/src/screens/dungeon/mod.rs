@@ -3,8 +3,10 @@
 mod bag;
 mod chart;
 mod hud;
+mod loot;
 mod map;
 mod run;
+mod team;
 mod tutor;
 
 pub use self::hud::is_last_minute;

@@ -1,12 +1,15 @@
 //! The screen of a run.
 
-use protocol::{Controls, RunStatus, TILE};
+use protocol::{ClientMessage, Command, Controls, RunStatus, TILE};
 
 use super::bag::Bag;
 use super::hud::{self, Hud};
+use super::loot::Loot;
 use super::map::Map;
+use super::team;
 use super::tutor::Tutor;
 use crate::button::Button;
+use crate::screens::chat::Chat;
 use crate::screens::pause::Pause;
 use crate::screens::prompt::{self, Spot};
 use crate::screens::{Context, Name, Screen, Step};
@@ -78,6 +81,10 @@ impl Dungeon {
     }
 }
 
+fn has_company(context: &Context) -> bool {
+    !context.session.is_offline() || !context.session.replica.loadout().team.is_empty()
+}
+
 fn is_in_danger(context: &Context) -> bool {
     let here = context.field.body().position;
     context.field.foes(&context.session.replica).any(|foe| here.within(foe, DANGER))
@@ -94,14 +101,26 @@ impl Screen for Dungeon {
 
     fn update(&mut self, context: &mut Context) -> Step {
         self.is_waiting &= !Button::ALL.into_iter().any(|button| context.pad.pressed(button));
-        let controls = self.controls(context);
+        let is_watching = context.session.replica.status().run.as_ref().is_some_and(|run| run.watching.is_some());
+        for (button, command) in [(Button::A, Command::Watch), (Button::B, Command::Depart)] {
+            if is_watching && context.pad.pressed(button) {
+                context.session.send(&ClientMessage::Command(command));
+                context.sound.play("menu_tab");
+            }
+        }
+        let controls = if context.field.is_leaving() { Controls::NONE } else { self.controls(context) };
+        if controls.has(Controls::USE) && Loot::is_at_hand(context) {
+            context.sound.play("rummage");
+            return Step::open(Loot::default());
+        }
         context.field.steer(controls);
         self.hud.update(context);
         self.tutor.update(context, controls);
         let (pad, replica) = (&context.pad, &context.session.replica);
         let step = match &replica.status().run {
-            Some(run) if self.wants_bag(context, run) => Step::open(Bag::new(replica.loadout())),
+            Some(run) if !is_watching && self.wants_bag(context, run) => Step::open(Bag::new(replica.loadout())),
             _ if pad.pressed(Button::L2) => Step::open(Map),
+            _ if pad.pressed(Button::R2) && has_company(context) => return Chat::open(context),
             _ if pad.pressed(Button::Start) || pad.pressed(Button::Menu) => Step::open(Pause::new(&context.session)),
             _ => return Step::Stay,
         };
@@ -113,15 +132,16 @@ impl Screen for Dungeon {
         let replica = &context.session.replica;
         let Some(run) = &replica.status().run else { return };
         context.field.draw_numbers(ui);
-        self.hud.draw(ui, context, run);
-        if context.field.is_leaving() {
+        let free = team::draw_mates(ui, if run.watching.is_some() { 14 } else { 74 }, context, run);
+        self.hud.draw(ui, context, run, free);
+        if team::draw_plight(ui, context, run) || context.field.is_leaving() {
             return;
         }
         self.tutor.draw(ui, context);
         if self.is_waiting {
             prompt::draw(ui, Spot::UnderTheHero, (Button::A, "Go on with your run"), ("", WHITE));
         } else if let Some(span) = run.extracting {
-            hud::draw_extraction(ui, context.session.replica.tick(), span);
+            hud::draw_progress(ui, "Extracting", AETHER, replica.tick(), span);
         } else if is_in_exit(context, run) && replica.tick() >= run.exits_open {
             prompt::draw(ui, Spot::UnderTheHero, (Button::Select, "Hold to"), ("extract", AETHER));
         } else if is_in_exit(context, run) {

@@ -24,7 +24,7 @@ struct Lesson {
 }
 
 /// The most urgent first.
-const LESSONS: [Lesson; 7] = [
+const LESSONS: [Lesson; 8] = [
     Lesson {
         id: "potion",
         button: Button::X,
@@ -72,6 +72,16 @@ const LESSONS: [Lesson; 7] = [
         names: None,
         control: None,
         is_due: |context| !context.session.replica.loadout().bag.is_empty() && foes_within(context, 9) == 0,
+    },
+    Lesson {
+        id: "ping",
+        button: Button::R2,
+        words: "Ping and talk to your team",
+        names: None,
+        control: None,
+        is_due: |context| {
+            context.session.replica.loadout().team.iter().any(|mate| !mate.bot) && foes_within(context, 9) == 0
+        },
     },
     Lesson {
         id: "map",

@@ -13,6 +13,8 @@ CREATE TABLE world (
 
 CREATE TABLE accounts (
     id         INTEGER PRIMARY KEY,
+    -- An Argon2id hash in PHC form, if the player has set a password.
+    password   TEXT,
     created_at INTEGER NOT NULL
 ) STRICT;
 
@@ -20,6 +22,7 @@ CREATE TABLE devices (
     key        BLOB PRIMARY KEY CHECK (length(key) = 32),
     account_id INTEGER NOT NULL REFERENCES accounts
 ) STRICT;
+CREATE INDEX devices_by_account ON devices (account_id);
 
 CREATE TABLE runs (
     id         INTEGER PRIMARY KEY,
@@ -48,17 +51,18 @@ CREATE TABLE characters (
 ) STRICT;
 CREATE INDEX characters_by_account ON characters (account_id);
 
--- A character's part in a run. It is under way until it has a result.
+-- A character's part in a run. It is queueing until it has a run, and under way until it has a result.
 CREATE TABLE seats (
-    run_id        INTEGER NOT NULL REFERENCES runs,
-    seat          INTEGER NOT NULL,
+    id            INTEGER PRIMARY KEY,
+    run_id        INTEGER REFERENCES runs,
+    seat          INTEGER CHECK ((seat IS NULL) = (run_id IS NULL)),
     character_id  INTEGER NOT NULL REFERENCES characters,
     cost_currency TEXT,
     cost_amount   INTEGER,
     result        TEXT CHECK (json_valid(result) OR result IS NULL),
     -- Whether the player has dismissed the result.
     seen          INTEGER NOT NULL DEFAULT 0 CHECK (NOT seen OR result IS NOT NULL),
-    PRIMARY KEY (run_id, seat)
+    UNIQUE (run_id, seat)
 ) STRICT;
 CREATE UNIQUE INDEX one_activity_a_character ON seats (character_id) WHERE NOT seen;
 
@@ -74,6 +78,7 @@ CREATE TABLE items (
     holder        TEXT    NOT NULL CHECK (holder IN ('worn', 'stash', 'run', 'destroyed')),
     character_id  INTEGER REFERENCES characters CHECK ((character_id IS NOT NULL) = (holder IN ('worn', 'stash'))),
     run_id        INTEGER REFERENCES runs CHECK ((run_id IS NOT NULL) = (holder = 'run')),
+    -- Who gets it back if the run is called off.
     brought_by    INTEGER REFERENCES characters CHECK (brought_by IS NULL OR holder = 'run'),
     destroyed_for TEXT CHECK ((destroyed_for IS NOT NULL) = (holder = 'destroyed'))
 ) STRICT;
@@ -89,6 +94,15 @@ CREATE TABLE ledger (
     reason       TEXT    NOT NULL,
     at           INTEGER NOT NULL
 ) STRICT;
+
+-- Lines that wait for a character to be in town.
+CREATE TABLE notices (
+    id           INTEGER PRIMARY KEY,
+    character_id INTEGER NOT NULL REFERENCES characters,
+    text         TEXT    NOT NULL,
+    sound        TEXT    NOT NULL
+) STRICT;
+CREATE INDEX notices_by_character ON notices (character_id);
 
 -- Each device's latest granted requests, so that a repeat is answered and not done again.
 CREATE TABLE requests (

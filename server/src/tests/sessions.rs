@@ -1,102 +1,11 @@
-//! The whole server, spoken to through its protocol.
-
-use std::path::Path;
+//! One player: phases, logins, and servers and instances that die.
 
 use game::dungeon::Dungeon;
 use game::mode::{Effects, Input, Mode, Seat};
-use protocol::{
-    CharacterId, ClientLink, ClientMessage, Command, Fate, LinkEvent, Profile, Request, RequestId, SecretKey,
-    ServerMessage, View,
-};
-use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
+use protocol::View;
 
 use super::*;
 use crate::store::RunId;
-
-const HERO: CharacterId = CharacterId(1);
-
-async fn start(folder: &Path) -> Server {
-    let entropy = Entropy::from_seed([0; 32]);
-    let database = Database::open(folder, Medium::Disk, || 0, &entropy).unwrap();
-    let content = Arc::new(Content::embedded().unwrap());
-    Server::start(Parts { content, database, writer: Writer::Task, entropy, offline: false }).await.unwrap()
-}
-
-struct Client {
-    stream: DuplexStream,
-    link: ClientLink,
-}
-
-/// Waits for a message that fits the pattern, and gives the expression.
-macro_rules! hear {
-    ($client:expr, $pattern:pat => $value:expr) => {
-        loop {
-            if let $pattern = $client.next().await {
-                break $value;
-            }
-        }
-    };
-}
-
-impl Client {
-    async fn connect(server: &Server, device: u8) -> Self {
-        let (stream, theirs) = tokio::io::duplex(1 << 16);
-        server.admit(theirs, "a pipe".into());
-        let mut client = Self { stream, link: ClientLink::connect(SecretKey([device; 32])) };
-        hear!(client, ServerMessage::Lobby(_) => client)
-    }
-
-    /// With a new character, in town.
-    async fn newcomer(server: &Server) -> (Self, Profile) {
-        let mut client = Self::connect(server, 1).await;
-        client.ask(1, Request::Create { name: "Wren".into(), class: "warden".into(), look: 0 }).await.unwrap();
-        client.play(false);
-        hear!(client, ServerMessage::Profile(profile) => (client, *profile))
-    }
-
-    fn send(&mut self, message: ClientMessage) {
-        self.link.send(&message).unwrap();
-    }
-
-    fn play(&mut self, resuming: bool) {
-        self.send(ClientMessage::Play { character: HERO, resuming });
-    }
-
-    async fn ask(&mut self, id: u64, request: Request) -> Result<(), String> {
-        self.send(ClientMessage::Request(RequestId(id), request));
-        hear!(self, ServerMessage::Answer(_, answer) => answer)
-    }
-
-    async fn enter(&mut self) -> Result<(), String> {
-        self.ask(2, Request::Enter { portal: "unstable".into() }).await
-    }
-
-    /// It sends no heartbeats, so waiting in vain ends in a panic when the server hangs up.
-    async fn next(&mut self) -> ServerMessage {
-        let mut bytes = [0; 4096];
-        loop {
-            match self.link.poll().unwrap() {
-                Some(LinkEvent::Message(message)) => return message,
-                Some(LinkEvent::Introduced(_)) => self.link.trust().unwrap(),
-                None if self.link.outgoing().is_empty() => {
-                    let count = self.stream.read(&mut bytes).await.unwrap();
-                    assert_ne!(count, 0, "the server hung up");
-                    self.link.receive(&bytes[..count]);
-                }
-                None => {
-                    let count = self.stream.write(self.link.outgoing()).await.unwrap();
-                    self.link.sent(count);
-                }
-            }
-        }
-    }
-
-    /// The profile and the fate that the end of a run brings.
-    async fn result(&mut self) -> (Profile, Fate) {
-        let profile = hear!(self, ServerMessage::Profile(profile) => *profile);
-        hear!(self, ServerMessage::Report(report) => (profile, report.fate))
-    }
-}
 
 #[tokio::test(start_paused = true)]
 async fn a_message_out_of_its_phase_does_nothing() {
@@ -110,7 +19,7 @@ async fn a_message_out_of_its_phase_does_nothing() {
     client.send(ClientMessage::Command(Command::GiveUp));
     client.enter().await.unwrap();
     client.send(ClientMessage::Leave);
-    assert!(client.ask(3, Request::TakeOff(before.worn[0].id)).await.unwrap_err().contains("in town"));
+    assert!(client.ask(Request::TakeOff(before.worn[0].id)).await.unwrap_err().contains("in town"));
     client.send(ClientMessage::Pause(true));
     client.send(ClientMessage::Command(Command::GiveUp));
     assert!(matches!(client.result().await.1, Fate::Died { .. }));
@@ -200,11 +109,11 @@ async fn a_panic_in_an_instance_refunds_its_player_and_leaves_the_server_up() {
     let content = server.0.content.clone();
     let dungeon = Dungeon::new(&game::trial::first_run(0.into(), "unstable", &content), content).unwrap();
     // It takes over the run's door, so the next login sits in it.
-    server.0.supervise(RunId(1), Box::new(Doomed(dungeon)));
+    server.0.supervise(RunId(1), Box::new(Doomed(dungeon)), Vec::new());
     let mut client = Client::connect(&server, 1).await;
     client.play(false);
     hear!(client, ServerMessage::Snapshot(snapshot) => snapshot);
     assert_eq!(client.result().await, (before, Fate::Refunded));
     client.send(ClientMessage::Dismiss);
-    assert_eq!(client.ask(3, Request::Enter { portal: "unstable".into() }).await, Ok(()));
+    assert_eq!(client.ask(Request::Enter(entry("pve", Escort::Nobody))).await, Ok(()));
 }

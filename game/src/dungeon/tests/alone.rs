@@ -1,112 +1,6 @@
-//! The rules of a run, each tried in an emptied dungeon with one thing put back.
+//! One hero against the dungeon.
 
-use protocol::{Cue, ItemId, PIXEL, Rarity, Role, Slot, Thing};
-
-use super::treasure::Spill;
 use super::*;
-use crate::content::Sources;
-use crate::item::Item;
-use crate::mode::Settlement;
-use crate::trial::first_run;
-
-struct Table {
-    dungeon: Dungeon,
-    effects: Effects,
-}
-
-impl Table {
-    fn new() -> Self {
-        Self::with(Sources::embedded(), |_, _| {})
-    }
-
-    fn with(sources: Sources, change: impl Fn(&mut Setup, &Content)) -> Self {
-        let content = Arc::new(Content::load(&sources).unwrap());
-        let mut setup = first_run(1.into(), "unstable", &content);
-        change(&mut setup, &content);
-        let mut dungeon = Dungeon::new(&setup, content).unwrap();
-        dungeon.levels.iter_mut().for_each(|level| level.enemies.clear());
-        let mut table = Self { dungeon, effects: Vec::new() };
-        table.send(Input::Connected);
-        table.hold(Controls::NONE, 20);
-        table
-    }
-
-    fn wearing(bases: &'static [&str]) -> Self {
-        Self::with(Sources::embedded(), |setup, content| {
-            setup.roster[0].worn = (1..).zip(bases).map(|(id, base)| Item::plain(ItemId(id), base, content)).collect();
-        })
-    }
-
-    fn send(&mut self, input: Input) {
-        self.dungeon.step(&[(Seat(0), input)], &mut self.effects);
-    }
-
-    fn hold(&mut self, controls: Controls, ticks: u32) {
-        (0..ticks).for_each(|_| self.send(Input::Controls { controls, lag: 0 }));
-    }
-
-    fn hero(&mut self) -> &mut Hero {
-        &mut self.dungeon.heroes[0]
-    }
-
-    fn is_hurt(&mut self) -> bool {
-        self.hero().health < self.hero().stats[Stat::Hp]
-    }
-
-    /// An enemy just south of the hero, who faces it.
-    fn summon(&mut self, id: &str) -> &mut Enemy {
-        let Dungeon { rules, stage, levels, heroes } = &mut self.dungeon;
-        let position = heroes[0].body.position + Point::new(0, 16 * PIXEL);
-        levels[0].enemies.push(Enemy::new(&rules.content.enemies[id], 100, position, stage));
-        self.enemy()
-    }
-
-    fn enemy(&mut self) -> &mut Enemy {
-        &mut self.dungeon.levels[0].enemies[0]
-    }
-
-    fn lay(&mut self, id: i64, base: &str) {
-        let Dungeon { rules, stage, levels, heroes } = &mut self.dungeon;
-        let Level { treasure, terrain, .. } = &mut levels[0];
-        treasure.chests.clear();
-        let spill = Spill { from: heroes[0].body.position, terrain, rules };
-        treasure.add_item(Item::plain(ItemId(id), base, &rules.content), spill, stage);
-    }
-
-    fn teleport(&mut self, to: Point) {
-        self.hero().body.position = to;
-    }
-
-    fn things(&self, role: impl Fn(&Role) -> bool) -> Vec<Thing> {
-        let view = self.dungeon.view(Seat(0)).unwrap();
-        view.things.into_iter().filter(|thing| role(&view.figures[usize::from(thing.figure.0)].role)).collect()
-    }
-
-    /// Waits for a warning, and returns the tick on which it appeared.
-    fn until_warned(&mut self) -> u32 {
-        for _ in 0..300 {
-            if !self.things(|role| matches!(role, Role::Warning { .. })).is_empty() {
-                return self.dungeon.tick();
-            }
-            self.hold(Controls::NONE, 1);
-        }
-        panic!("no warning came");
-    }
-
-    fn settlement(&self) -> Option<&Settlement> {
-        self.effects.iter().find_map(|(_, effect)| if let Effect::Settle(it) = effect { Some(&**it) } else { None })
-    }
-
-    fn was_told(&self, words: &str) -> bool {
-        self.effects
-            .iter()
-            .any(|(_, effect)| matches!(effect, Effect::Cue(Cue::Notice { text, .. }) if text.contains(words)))
-    }
-}
-
-fn ids(items: &[Item]) -> Vec<i64> {
-    items.iter().map(|item| item.id.0).collect()
-}
 
 #[test]
 fn every_enemy_warns_for_400_ms_and_then_hurts_a_hero_who_stands_still() {
@@ -148,8 +42,8 @@ fn a_dodge_that_is_in_time_on_a_lagging_screen_is_in_time() {
 }
 
 #[test]
-fn a_swing_hits_what_the_screen_showed_but_no_more_than_300_ms_back() {
-    for (gone_for, lag, hits) in [(5, 7, true), (5, 2, false), (12, 200, false)] {
+fn a_swing_hits_what_the_screen_showed_but_no_more_than_half_a_second_back() {
+    for (gone_for, lag, hits) in [(5, 7, true), (5, 2, false), (14, 200, true), (18, 200, false)] {
         let mut table = Table::new();
         table.summon("rattler").ready = u32::MAX;
         for tick in 0..20 + gone_for {

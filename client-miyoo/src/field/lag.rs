@@ -1,0 +1,74 @@
+//! The last few seconds of the link, as the player felt them.
+
+use crate::scene::Rect;
+use crate::ui::colour::{CORAL, GOLD, LIME, SILVER, SKY};
+use crate::ui::{Painter, Pen};
+
+const SAMPLES: usize = 58;
+const SAMPLE_MS: u32 = 100;
+/// The round trip that fills the graph, and that up to which it is good.
+const FULL_MS: u32 = 500;
+const GOOD_MS: u32 = 250;
+
+#[derive(Clone, Copy, Default)]
+struct Sample {
+    round_trip_ms: u32,
+    /// The picture had to wait for the server.
+    starved: bool,
+    /// The server put the hero somewhere else than was predicted.
+    corrected: bool,
+}
+
+pub struct LagGraph {
+    /// Oldest first. The last is still being taken.
+    samples: [Sample; SAMPLES],
+    age_ms: u32,
+    /// Since the game began.
+    pub corrections: u32,
+}
+
+impl Default for LagGraph {
+    fn default() -> Self {
+        Self { samples: [Sample::default(); SAMPLES], age_ms: 0, corrections: 0 }
+    }
+}
+
+impl LagGraph {
+    pub(super) fn note_frame(&mut self, elapsed_ms: u32, round_trip_ms: u32, starved: bool) {
+        self.age_ms += elapsed_ms;
+        if self.age_ms >= SAMPLE_MS {
+            self.age_ms %= SAMPLE_MS;
+            self.samples.rotate_left(1);
+            self.samples[SAMPLES - 1] = Sample { round_trip_ms, ..Sample::default() };
+        }
+        // The least, since the wait for the next snapshot is not the link's doing.
+        let newest = &mut self.samples[SAMPLES - 1];
+        (newest.round_trip_ms, newest.starved) = (newest.round_trip_ms.min(round_trip_ms), newest.starved || starved);
+    }
+
+    pub(super) fn note_correction(&mut self) {
+        self.corrections = self.corrections.wrapping_add(1);
+        self.samples[SAMPLES - 1].corrected = true;
+    }
+
+    /// A bar for each tenth of a second: red where the picture waited, and with a blue cap where the hero was moved.
+    pub fn draw(&self, ui: &mut Painter, right: i32, top: i32) {
+        let plate = Rect::new(right - 128, top, 128, 70);
+        ui.border(plate, "ui.inset");
+        let graph = plate.inset(6).below(22);
+        for (x, sample) in (graph.x..).step_by(2).zip(self.samples) {
+            let height = 2 + 2 * (sample.round_trip_ms.min(FULL_MS) * (graph.height as u32 / 2 - 1) / FULL_MS) as i32;
+            let colour = match sample {
+                Sample { starved: true, .. } => CORAL,
+                Sample { round_trip_ms: ..=GOOD_MS, .. } => LIME,
+                _ => GOLD,
+            };
+            ui.fill(Rect::new(x, graph.bottom() - height, 2, height), colour);
+            if sample.corrected {
+                ui.fill(Rect::new(x, graph.y, 2, 6), SKY);
+            }
+        }
+        let lately = self.samples[SAMPLES - 6..SAMPLES - 1].iter().map(|sample| sample.round_trip_ms).sum::<u32>() / 5;
+        ui.text(graph.right(), plate.y + 8, Pen::of(SILVER).right(), format_args!("{lately} ms"));
+    }
+}

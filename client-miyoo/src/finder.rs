@@ -1,0 +1,89 @@
+//! Looking for servers on the local network: one query, when the player asks.
+
+use std::io;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::time::{Duration, Instant};
+
+use protocol::Beacon;
+
+const LISTEN_FOR: Duration = Duration::from_millis(1500);
+const MOST_FOUND: usize = 32;
+
+/// Brings each answer and where it came from, or why none can come, and closes when the search is over.
+pub type Search = Receiver<io::Result<(SocketAddr, Beacon)>>;
+
+#[derive(Default)]
+pub struct Finder {
+    pub found: Vec<(SocketAddr, Beacon)>,
+    pub trouble: Option<io::ErrorKind>,
+    is_wanted: bool,
+    search: Option<Search>,
+}
+
+impl Finder {
+    pub fn start(&mut self) {
+        *self = Self { is_wanted: true, ..Self::default() };
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.is_wanted || self.search.is_some()
+    }
+
+    pub fn update(&mut self, begin: impl FnOnce() -> Search) {
+        if std::mem::take(&mut self.is_wanted) {
+            self.search = Some(begin());
+        }
+        while let Some(search) = &self.search {
+            match search.try_recv() {
+                Ok(Ok(answer)) if self.found.len() < MOST_FOUND && self.found.iter().all(|it| it.0 != answer.0) => {
+                    self.found.push(answer);
+                }
+                Ok(Ok(_)) => {}
+                Ok(Err(error)) => self.trouble = Some(error.kind()),
+                Err(TryRecvError::Empty) => break,
+                Err(TryRecvError::Disconnected) => self.search = None,
+            }
+        }
+    }
+}
+
+/// Asks at `lan`, or everyone on the network if that names no machine.
+pub fn search_udp(lan: SocketAddr) -> Search {
+    let (answers, search) = mpsc::channel();
+    std::thread::spawn(move || listen(lan, &answers).map_err(|error| answers.send(Err(error))));
+    search
+}
+
+/// This device's address, as others on `lan` would enter it. Connecting a UDP socket sends nothing.
+pub fn own_address(lan: SocketAddr) -> io::Result<SocketAddr> {
+    let (socket, everyone) = open(lan)?;
+    socket.connect(everyone)?;
+    Ok(SocketAddr::new(socket.local_addr()?.ip(), lan.port()))
+}
+
+/// A socket, and where its query goes.
+fn open(lan: SocketAddr) -> io::Result<(UdpSocket, SocketAddr)> {
+    let socket = match lan.ip() {
+        ip if ip.is_loopback() => UdpSocket::bind((ip, 0))?,
+        ip if ip.is_ipv6() && !ip.is_unspecified() => UdpSocket::bind((Ipv6Addr::UNSPECIFIED, 0))?,
+        _ => UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))?,
+    };
+    socket.set_broadcast(true)?;
+    Ok((socket, if lan.ip().is_unspecified() { (Ipv4Addr::BROADCAST, lan.port()).into() } else { lan }))
+}
+
+fn listen(lan: SocketAddr, answers: &Sender<io::Result<(SocketAddr, Beacon)>>) -> io::Result<()> {
+    let ((socket, everyone), began, mut datagram) = (open(lan)?, Instant::now(), [0; 256]);
+    socket.set_read_timeout(Some(LISTEN_FOR / 10))?;
+    socket.send_to(&Beacon::query(), everyone)?;
+    while began.elapsed() < LISTEN_FOR {
+        if let Ok((length, server)) = socket.recv_from(&mut datagram)
+            && let Some(beacon) = Beacon::read(&datagram[..length])
+            && answers.send(Ok((server, beacon))).is_err()
+        {
+            break;
+        }
+    }
+    Ok(())
+}

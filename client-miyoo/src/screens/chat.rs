@@ -1,0 +1,136 @@
+//! Chat: what has been said, pings, quick phrases and the keyboard.
+
+use protocol::{CHAT_LENGTH, Channel, ClientMessage, Command, Signal};
+
+use super::mutes::Mutes;
+use super::{Context, Name, Screen, Step};
+use crate::button::Button;
+use crate::field::ping_art;
+use crate::scene::Rect;
+use crate::ui::colour::{self, ASH, SILVER, WHITE};
+use crate::ui::{Grid, Keyboard, Painter, Pen, Tabs, Typed, hints};
+
+const COLUMNS: usize = Signal::ALL.len();
+const KEY: (i32, i32) = (150, 44);
+const CHANNELS: &[(Channel, &str)] = &[(Channel::Team, "Team"), (Channel::Everyone, "Everyone")];
+const IN_TOWN: [&str; 8] = ["Hello!", "Party up?", "Ready!", "Wait for me", "Yes", "No", "Thanks!", "Good game"];
+const IN_A_RUN: [&str; 8] = ["Follow me", "Help!", "Wait for me", "Get out!", "Yes", "No", "Thanks!", "Sorry!"];
+
+pub(super) struct Chat {
+    tabs: Tabs<Channel>,
+    /// The first row of its grid, while the hero is in a run, and then the phrases.
+    signals: &'static [Signal],
+    phrases: &'static [&'static str],
+    grid: Grid,
+    keyboard: Option<Keyboard>,
+}
+
+impl Chat {
+    pub fn open(context: &mut Context) -> Step {
+        let (session, in_run) = (&context.session, context.session.in_run());
+        let has_team =
+            if in_run { !session.replica.loadout().team.is_empty() } else { !session.company.party.is_empty() };
+        let can_ping = session.replica.status().run.as_ref().is_some_and(|run| run.watching.is_none());
+        context.sound.play("menu_tab");
+        Step::open(Self {
+            tabs: Tabs::new(CHANNELS, usize::from(!has_team)),
+            signals: if can_ping { &Signal::ALL } else { &[] },
+            phrases: if in_run { &IN_A_RUN } else { &IN_TOWN },
+            grid: Grid::new(COLUMNS),
+            keyboard: None,
+        })
+    }
+
+    fn keys(&self) -> usize {
+        self.signals.len() + self.phrases.len()
+    }
+
+    /// In a run, one word is enough and the player is wanted back.
+    fn send(&self, message: &ClientMessage, context: &mut Context) -> Step {
+        context.session.send(message);
+        Step::close_if(context.session.in_run())
+    }
+
+    /// The newest line is lowest.
+    fn draw_log(ui: &mut Painter, area: Rect, context: &Context) {
+        let lines = context.session.chat.iter().rev().filter(|line| !context.saves.settings.is_muted(&line.speaker));
+        let mut bottom = area.bottom();
+        for line in lines {
+            let indent = ui.width(&line.speaker) + 14;
+            let height = ui.height(&line.text, area.width - indent);
+            if bottom - height < area.y {
+                break;
+            }
+            bottom -= height;
+            ui.text(area.x, bottom, Pen::of(colour::of_channel(line.channel)), &line.speaker);
+            ui.paragraph(Rect::new(area.x + indent, bottom, area.width - indent, height), Pen::PLAIN, &line.text);
+        }
+        if bottom == area.bottom() {
+            ui.text(area.middle(), area.y + area.height / 2 - 10, Pen::of(ASH).centred(), "Nothing has been said.");
+        }
+    }
+}
+
+impl Screen for Chat {
+    fn name(&self) -> Name {
+        Name::Chat
+    }
+
+    fn update(&mut self, context: &mut Context) -> Step {
+        let channel = self.tabs.page();
+        if let Some(keyboard) = &mut self.keyboard {
+            let typed = keyboard.update(&context.pad, &context.typed, &mut context.sound);
+            self.keyboard.take_if(|_| typed.is_some());
+            return match typed {
+                Some(Typed::Done(text)) if !text.is_empty() => self.send(&ClientMessage::Say(channel, text), context),
+                _ => Step::Stay,
+            };
+        }
+        self.tabs.update(&context.pad, &mut context.sound);
+        self.grid.update(&context.pad, self.keys(), &mut context.sound);
+        if context.confirms() {
+            let message = match self.grid.cursor.checked_sub(self.signals.len()) {
+                None => ClientMessage::Command(Command::Ping(self.signals[self.grid.cursor])),
+                Some(phrase) => ClientMessage::Say(channel, self.phrases[phrase].into()),
+            };
+            return self.send(&message, context);
+        }
+        if context.pad.pressed(Button::X) {
+            let title = if channel == Channel::Team { "To your team" } else { "To everyone" };
+            self.keyboard = Some(Keyboard::for_text(title, "", CHAT_LENGTH));
+        } else if context.pad.pressed(Button::Y) {
+            return Step::open(Mutes::new(context));
+        }
+        Step::close_if(context.cancels() || context.pad.pressed(Button::R2))
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        if let Some(keyboard) = &self.keyboard {
+            return keyboard.draw(ui);
+        }
+        self.tabs.draw(ui);
+        let rows = self.keys().div_ceil(COLUMNS);
+        let keys = Rect::centred(440 - rows as i32 * KEY.1, COLUMNS as i32 * KEY.0, rows as i32 * KEY.1);
+        // In a run the log is short, so that the hero stays in view.
+        let log = Rect::centred(50, 596, if context.session.in_run() { 108 } else { keys.y - 56 });
+        ui.border(log, "ui.inset");
+        Self::draw_log(ui, log.inset(10), context);
+        for (index, column, row) in self.grid.cells(self.keys(), rows) {
+            let key = Rect::new(keys.x + column * KEY.0, keys.y + row * KEY.1, KEY.0, KEY.1).inset(2);
+            let (art, colour) = if index == self.grid.cursor { ("ui.focus", WHITE) } else { ("ui.inset", SILVER) };
+            ui.border(key, art);
+            if let Some(&signal) = self.signals.get(index) {
+                ui.frame(key.x + 4, key.y + 2, ui.atlas.sprite(ping_art(signal)).nth(0), 2);
+                ui.text(key.x + 36, key.y + 12, Pen::of(colour), signal.words());
+            } else {
+                ui.text(key.middle(), key.y + 12, Pen::of(colour).centred(), self.phrases[index - self.signals.len()]);
+            }
+        }
+        let verb = if self.grid.cursor < self.signals.len() { "Ping" } else { "Say" };
+        hints::bar(ui, &[(Button::A, verb), (Button::X, "Type"), (Button::Y, "Mute"), (Button::B, "Back")]);
+    }
+
+    fn is_typing(&self) -> bool {
+        self.keyboard.is_some()
+    }
+}

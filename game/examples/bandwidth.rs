@@ -1,0 +1,132 @@
+//! The bytes that each of eight players sends and is sent in one fight among forty enemies, through the real link.
+//! It fails if any client's mean passes a limit.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use blackthorn_game::bot::Bot;
+use blackthorn_game::content::{Content, TICK_RATE};
+use blackthorn_game::dungeon::Dungeon;
+use blackthorn_game::mode::{Effect, Input, Mode, Seat};
+use blackthorn_game::trial;
+use protocol::{
+    ClientLink, ClientMessage, Cue, Encoder, Link, LinkEvent, Predictor, Replica, SecretKey, ServerLink, ServerMessage,
+};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+const ENEMIES: usize = 40;
+/// The first seconds bring the map and the figures, and are reported apart.
+const WARM_UP: usize = 2;
+/// Less than the minute after which bots could leave.
+const SECONDS: usize = 55;
+/// Bytes a second, down and up.
+const LIMITS: [usize; 2] = [3000, 1000];
+
+struct Player {
+    client: ClientLink,
+    server: ServerLink,
+    encoder: Encoder,
+    replica: Replica,
+    predictor: Predictor,
+    bot: Bot,
+    cues: Vec<Cue>,
+    played: Option<u16>,
+    /// Down and up, in each second.
+    bytes: Vec<[usize; 2]>,
+}
+
+/// Moves what one end has written to the other, and returns how much that was.
+fn carry<A: Serialize + DeserializeOwned, B: Serialize + DeserializeOwned>(
+    from: &mut Link<A, B>,
+    to: &mut Link<B, A>,
+) -> usize {
+    let count = from.outgoing().len();
+    to.receive(from.outgoing());
+    from.sent(count);
+    count
+}
+
+impl Player {
+    fn connect(seat: u8) -> Result<Self, Box<dyn Error>> {
+        let (mut client, mut server) =
+            (ClientLink::connect(SecretKey([seat; 32])), ServerLink::accept(SecretKey([9; 32])));
+        while !server.is_open() {
+            carry(&mut client, &mut server);
+            server.poll()?;
+            carry(&mut server, &mut client);
+            if let Some(LinkEvent::Introduced(_)) = client.poll()? {
+                client.trust()?;
+            }
+        }
+        let (encoder, replica, predictor, cues, played, bytes) = Default::default();
+        Ok(Self {
+            client,
+            server,
+            encoder,
+            replica,
+            predictor,
+            bot: Bot::new(u64::from(seat).into(), 0),
+            cues,
+            played,
+            bytes,
+        })
+    }
+
+    fn play(&mut self, seat: Seat, dungeon: &Dungeon, inputs: &mut Vec<(Seat, Input)>) -> Result<(), Box<dyn Error>> {
+        if dungeon.tick().is_multiple_of(TICK_RATE) {
+            self.bytes.push([0, 0]);
+            self.server.send(&ServerMessage::Heartbeat)?;
+            self.client.send(&ClientMessage::Heartbeat)?;
+        }
+        if dungeon.tick().is_multiple_of(2) {
+            let view = dungeon.view(seat).ok_or("a hero has left the fight")?;
+            let snapshot = self.encoder.encode(&view, self.played, std::mem::take(&mut self.cues));
+            self.server.send(&ServerMessage::Snapshot(snapshot.clone()))?;
+            self.replica.apply(snapshot)?;
+            self.predictor.reconcile(&self.replica);
+        }
+        let controls = self.bot.think(&self.replica, self.predictor.body());
+        let input = self.predictor.play(controls, self.replica.tick(), &self.replica);
+        self.client.send(&ClientMessage::Input(input))?;
+        self.played = Some(input.number);
+        inputs.push((seat, Input::Controls { controls, lag: 2 }));
+
+        let second = self.bytes.last_mut().ok_or("no second has begun")?;
+        second[0] += carry(&mut self.server, &mut self.client);
+        second[1] += carry(&mut self.client, &mut self.server);
+        Ok(())
+    }
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let content = Arc::new(Content::embedded()?);
+    let mut dungeon = Dungeon::new(&trial::muster(1.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
+    let mut players = (0..8).map(Player::connect).collect::<Result<Vec<_>, _>>()?;
+    let (mut inputs, mut effects): (Vec<_>, _) =
+        ((0..8).map(|seat| (Seat(seat), Input::Connected)).collect(), Vec::new());
+    for _ in 0..(WARM_UP + SECONDS) as u32 * TICK_RATE {
+        dungeon.keep_crowded(ENEMIES);
+        (0..).zip(&mut players).try_for_each(|(seat, player)| player.play(Seat(seat), &dungeon, &mut inputs))?;
+        dungeon.step(&std::mem::take(&mut inputs), &mut effects);
+        for (seat, effect) in effects.drain(..) {
+            match effect {
+                Effect::Cue(cue) => players[seat.index()].cues.push(cue),
+                Effect::Settle(_) => return Err("a hero has left the fight".into()),
+                Effect::PotionSpent | Effect::Release => {}
+            }
+        }
+    }
+    println!("bytes a second, worst client     mean   busiest second   first second");
+    for (way, (name, limit)) in ["down", "up"].into_iter().zip(LIMITS).enumerate() {
+        let worst =
+            |of: &dyn Fn(&[[usize; 2]]) -> usize| players.iter().map(|player| of(&player.bytes)).max().unwrap_or(0);
+        let mean = worst(&|bytes| bytes[WARM_UP..].iter().map(|second| second[way]).sum::<usize>() / SECONDS);
+        let busiest = worst(&|bytes| bytes[WARM_UP..].iter().map(|second| second[way]).max().unwrap_or(0));
+        println!("{name:30}{mean:7}{busiest:17}{:15}", worst(&|bytes| bytes[0][way]));
+        if mean > limit {
+            return Err(format!("{name} is over {limit} bytes a second").into());
+        }
+    }
+    Ok(())
+}

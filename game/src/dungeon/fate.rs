@@ -1,0 +1,126 @@
+//! How a hero's run ends: falling, being settled, leaving remains, and going.
+
+use protocol::{Fate, Pose};
+
+use super::corpse::Corpse;
+use super::hero::{Hero, Presence};
+use super::level::Level;
+use super::rules::{Rules, Stage};
+use super::settlement::settle;
+use super::team;
+use crate::cast::hold_pose;
+use crate::content::{Abandoned, Corpses, TICK_RATE};
+use crate::mode::{Effects, Seat};
+
+/// How long a hero is shown falling or fading before the result.
+pub(super) const DEPARTURE_TICKS: u32 = TICK_RATE * 3 / 2;
+
+/// Decides fates, once every blow of a tick has landed. So two heroes can kill each other, and a blow on the last tick
+/// of an extraction comes first.
+pub(super) struct Judge<'a> {
+    pub heroes: &'a mut [Hero],
+    pub levels: &'a mut [Level],
+    pub rules: &'a Rules,
+    pub stage: &'a mut Stage,
+    pub effects: &'a mut Effects,
+}
+
+impl Judge<'_> {
+    pub fn weigh(&mut self, seat: Seat) {
+        let hero = &self.heroes[seat.index()];
+        match hero.presence {
+            Presence::Inside if hero.health <= 0 && hero.downed.is_none() && self.can_be_helped(hero) => {
+                self.down(seat)
+            }
+            Presence::Inside => self.due_fate(hero).into_iter().for_each(|fate| self.end(seat, fate)),
+            // Nothing of a bot's is stored, so it has nothing to wait for.
+            Presence::Settling(_) if hero.is_bot => self.announce(seat),
+            Presence::Departing { until } if self.stage.now >= until => {
+                team::watch_next(self.heroes, seat, self.effects);
+            }
+            Presence::Watching(watched)
+                if !self.heroes[watched.index()].is_present() || !team::can_watch(self.heroes, hero) =>
+            {
+                team::watch_next(self.heroes, seat, self.effects);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn give_up(&mut self, seat: Seat) {
+        let killer = self.heroes[seat.index()].killer.clone().unwrap_or("Despair".into());
+        self.end(seat, Fate::Died { killer });
+    }
+
+    /// Shows an end that has been stored. Only now is there a corpse, so nothing can be taken from it, and carried
+    /// out, before the store knows that it was lost.
+    pub fn announce(&mut self, seat: Seat) {
+        let (hero, now) = (&mut self.heroes[seat.index()], self.stage.now);
+        let Presence::Settling(fate) =
+            std::mem::replace(&mut hero.presence, Presence::Departing { until: now + DEPARTURE_TICKS })
+        else {
+            unreachable!("only a hero who is being settled is announced");
+        };
+        let (news, sound) = match fate {
+            Fate::Died { .. } => ("has fallen.", "downed"),
+            Fate::Extracted => ("has extracted.", "notice"),
+            Fate::Withdrew | Fate::Refunded => ("has withdrawn.", "notice"),
+        };
+        (hero.fate, hero.downed, hero.thing.figure) = (Some(fate), None, hero.figures.0);
+        let is_dead = hero.is_dead();
+        hold_pose(&mut hero.thing, if is_dead { Pose::Die } else { Pose::Open }, now);
+        let spoils = std::mem::take(&mut hero.remains);
+        if is_dead || !spoils.is_empty() {
+            self.levels[usize::from(hero.depth)].treasure.corpses.push(Corpse {
+                thing: Corpse::thing(is_dead, hero.body.position, self.stage),
+                of: seat,
+                team: (self.rules.ruleset.corpses == Corpses::Rescue).then_some(hero.team),
+                spoils,
+            });
+        }
+        team::tell_mates(self.heroes, seat, news, sound, self.effects);
+    }
+
+    fn can_be_helped(&self, hero: &Hero) -> bool {
+        self.rules.ruleset.downed.0 > 0 && !hero.was_downed && self.has_help(hero)
+    }
+
+    fn has_help(&self, hero: &Hero) -> bool {
+        team::mates(self.heroes, hero).any(|mate| mate.is_up() && mate.health > 0)
+    }
+
+    fn down(&mut self, seat: Seat) {
+        let (hero, now) = (&mut self.heroes[seat.index()], self.stage.now);
+        (hero.health, hero.downed, hero.was_downed) = (0, Some(now), true);
+        (hero.body.doing, hero.thing.figure) = (None, hero.figures.1);
+        hold_pose(&mut hero.thing, Pose::Die, now);
+        team::tell_mates(self.heroes, seat, "is down!", "downed", self.effects);
+    }
+
+    fn due_fate(&self, hero: &Hero) -> Option<Fate> {
+        let (ruleset, now) = (&self.rules.ruleset, self.stage.now);
+        let died = |killer: &str| Some(Fate::Died { killer: killer.into() });
+        let holds_on = hero.downed.is_some_and(|since| {
+            self.has_help(hero)
+                && (now < since + ruleset.downed.0 || team::helped_since(self.heroes, hero.seat).is_some())
+        });
+        if hero.health <= 0 && !holds_on {
+            died(hero.killer.as_deref().unwrap_or("The dark"))
+        } else if hero.extracting_since.is_some_and(|since| now >= since + ruleset.extraction.0) {
+            Some(Fate::Extracted)
+        } else if now >= self.rules.deadline {
+            died("The closing portal")
+        } else if hero.is_up() && hero.abandoned_since.is_some_and(|since| now >= since + ruleset.grace.0) {
+            match ruleset.when_abandoned {
+                Abandoned::Withdraw => Some(Fate::Withdrew),
+                Abandoned::Die => died("A lost connection"),
+            }
+        } else {
+            None
+        }
+    }
+
+    fn end(&mut self, seat: Seat, fate: Fate) {
+        settle(&mut self.heroes[seat.index()], fate, self.rules, self.stage, self.effects);
+    }
+}

@@ -1,0 +1,104 @@
+//! What teammates do for each other: helping up, pinging, sharing experience, and being watched.
+
+use protocol::{Ping, Pose, SIGHT_RANGE, Signal};
+
+use super::combat::Hit;
+use super::hero::{Hero, Presence};
+use crate::cast::hold_pose;
+use crate::character::USE_REACH;
+use crate::content::{Content, TICK_RATE};
+use crate::mode::{Effect, Effects, Seat};
+use crate::stats::Stat;
+
+pub(super) const HELP_TICKS: u32 = TICK_RATE * 3 / 2;
+pub(super) const PING_TICKS: u32 = 6 * TICK_RATE;
+/// The share of its health that a hero gets up with, and for how long nothing can then hurt it.
+const RECOVERY_PERCENT: i32 = 40;
+const RECOVERY_TICKS: u32 = TICK_RATE;
+
+/// The rest of a hero's team, by seat.
+pub(super) fn mates<'a>(heroes: &'a [Hero], of: &'a Hero) -> impl Iterator<Item = &'a Hero> + Clone {
+    heroes.iter().filter(move |other| other.team == of.team && other.seat != of.seat)
+}
+
+/// Whose eyes a player sees through.
+pub(super) fn eye<'a>(heroes: &'a [Hero], hero: &'a Hero) -> &'a Hero {
+    if let Presence::Watching(watched) = hero.presence { &heroes[watched.index()] } else { hero }
+}
+
+/// Goes on with one hero's helping up, which lasts while they stay in reach.
+pub(super) fn help(heroes: &mut [Hero], helper: Seat, now: u32, effects: &mut Effects) {
+    let Some((patient, since)) = heroes[helper.index()].helping else { return };
+    let Ok([helper, patient]) = heroes.get_disjoint_mut([helper.index(), patient.index()]) else { return };
+    let is_near = helper.depth == patient.depth && helper.body.position.within(patient.body.position, 2 * USE_REACH);
+    if !(helper.is_up() && patient.is_downed() && is_near) {
+        helper.helping = None;
+    } else if now >= since + HELP_TICKS {
+        (helper.helping, patient.downed, patient.killer) = (None, None, None);
+        patient.health = (patient.stats[Stat::Hp] * RECOVERY_PERCENT / 100).max(1);
+        (patient.seen, patient.untouchable_until) = (now, now + RECOVERY_TICKS);
+        patient.thing.figure = patient.figures.0;
+        hold_pose(&mut patient.thing, Pose::Idle, now);
+        patient.notify(format!("{} helped you up.", helper.name), "revive", None, effects);
+        helper.notify(format!("{} is up again.", patient.name), "revive", None, effects);
+    }
+}
+
+/// When someone began to help this hero up, if anyone is.
+pub(super) fn helped_since(heroes: &[Hero], patient: Seat) -> Option<u32> {
+    heroes.iter().filter_map(|hero| hero.helping).filter(|&(whom, _)| whom == patient).map(|(_, since)| since).min()
+}
+
+/// At most one a second.
+pub(super) fn ping(heroes: &mut [Hero], seat: Seat, signal: Signal, now: u32, effects: &mut Effects) {
+    let hero = &mut heroes[seat.index()];
+    if hero.ping.is_none_or(|(_, since)| now >= since + TICK_RATE) {
+        hero.ping = Some((Ping { signal, at: hero.body.position.tile() }, now));
+        let hero = &heroes[seat.index()];
+        let text = format!("{}: {}", hero.name, signal.words());
+        mates(heroes, hero).chain([hero]).for_each(|hearer| hearer.notify(&text, "ping", None, effects));
+    }
+}
+
+pub(super) fn tell_mates(heroes: &[Hero], seat: Seat, news: &str, sound: &str, effects: &mut Effects) {
+    let hero = &heroes[seat.index()];
+    mates(heroes, hero).for_each(|mate| mate.notify(format!("{} {news}", hero.name), sound, None, effects));
+}
+
+/// Turns a dead hero's player to the next teammate who is inside, or lets them go if there is nothing to watch.
+pub(super) fn watch_next(heroes: &mut [Hero], seat: Seat, effects: &mut Effects) {
+    let hero = &heroes[seat.index()];
+    let inside = mates(heroes, hero).filter(|mate| mate.is_inside()).map(|mate| mate.seat);
+    let next = inside.clone().find(|&mate| mate > eye(heroes, hero).seat).or(inside.min());
+    match next.filter(|_| can_watch(heroes, hero)) {
+        Some(next) => heroes[seat.index()].presence = Presence::Watching(next),
+        None => release(&mut heroes[seat.index()], effects),
+    }
+}
+
+/// Nobody stays to watch once only bots are left.
+pub(super) fn can_watch(heroes: &[Hero], hero: &Hero) -> bool {
+    let goes_on = heroes.iter().any(|other| !other.is_bot && other.is_present() && other.seat != hero.seat);
+    goes_on && hero.is_dead() && !hero.is_bot && hero.abandoned_since.is_none()
+}
+
+pub(super) fn release(hero: &mut Hero, effects: &mut Effects) {
+    hero.presence = Presence::Gone;
+    effects.push((hero.seat, Effect::Release));
+}
+
+/// Tells a hit to whoever is near. The experience of a kill is not split: each teammate in range gets all of it.
+pub(super) fn witness(heroes: &mut [Hero], hit: &Hit, content: &Content, effects: &mut Effects) {
+    let striker = hit.by.map(|seat| (seat, heroes[seat.index()].team));
+    for index in 0..heroes.len() {
+        let eye = eye(heroes, &heroes[index]);
+        if eye.depth != hit.depth || !eye.body.position.within(hit.at, SIGHT_RANGE) {
+            continue;
+        }
+        let hero = &mut heroes[index];
+        hero.cue(hit.cue(hero.seat), effects);
+        if hero.is_inside() && striker.is_some_and(|(seat, team)| seat != hero.seat && team == hero.team) {
+            hero.learn(hit.experience, content, effects);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The rules of a run, each tried in an emptied dungeon with one thing put back.
+
+mod alone;
+mod crowd;
+mod races;
+mod together;
+
+use protocol::{Cue, Fate, ItemId, PIXEL, Pose, Rarity, Role, SIGHT_RANGE, Slot, Thing};
+
+use super::fate::DEPARTURE_TICKS;
+use super::treasure::Spill;
+use super::*;
+use crate::content::Sources;
+use crate::item::Item;
+use crate::mode::{Effect, Settlement};
+use crate::trial::first_run;
+
+struct Table {
+    dungeon: Dungeon,
+    effects: Effects,
+}
+
+impl Table {
+    fn new() -> Self {
+        Self::with(Sources::embedded(), |_, _| {})
+    }
+
+    fn with(sources: Sources, change: impl Fn(&mut Setup, &Content)) -> Self {
+        let content = Arc::new(Content::load(&sources).unwrap());
+        let mut setup = first_run(1.into(), "unstable", &content);
+        change(&mut setup, &content);
+        let mut dungeon = Dungeon::new(&setup, content).unwrap();
+        dungeon.levels.iter_mut().for_each(|level| level.enemies.clear());
+        let mut table = Self { dungeon, effects: Vec::new() };
+        table.send(Input::Connected);
+        table.hold(Controls::NONE, 20);
+        table
+    }
+
+    fn wearing(bases: &'static [&str]) -> Self {
+        Self::with(Sources::embedded(), |setup, content| {
+            setup.roster[0].worn = (1..).zip(bases).map(|(id, base)| Item::plain(ItemId(id), base, content)).collect();
+        })
+    }
+
+    fn send(&mut self, input: Input) {
+        self.dungeon.step(&[(Seat(0), input)], &mut self.effects);
+    }
+
+    fn hold(&mut self, controls: Controls, ticks: u32) {
+        (0..ticks).for_each(|_| self.send(Input::Controls { controls, lag: 0 }));
+    }
+
+    fn hero(&mut self) -> &mut Hero {
+        &mut self.dungeon.heroes[0]
+    }
+
+    fn is_hurt(&mut self) -> bool {
+        self.hero().health < self.hero().stats[Stat::Hp]
+    }
+
+    /// An enemy just south of the hero, who faces it.
+    fn summon(&mut self, id: &str) -> &mut Enemy {
+        let Dungeon { rules, stage, levels, heroes } = &mut self.dungeon;
+        let position = heroes[0].body.position + Point::new(0, 16 * PIXEL);
+        levels[0].enemies.push(Enemy::new(&rules.content.enemies[id], 100, position, stage));
+        self.enemy()
+    }
+
+    fn enemy(&mut self) -> &mut Enemy {
+        &mut self.dungeon.levels[0].enemies[0]
+    }
+
+    fn lay(&mut self, id: i64, base: &str) {
+        let Dungeon { rules, stage, levels, heroes } = &mut self.dungeon;
+        let Level { treasure, terrain, .. } = &mut levels[0];
+        treasure.chests.clear();
+        let spill = Spill { from: heroes[0].body.position, terrain, rules };
+        treasure.add_item(Item::plain(ItemId(id), base, &rules.content), spill, stage);
+    }
+
+    fn teleport(&mut self, to: Point) {
+        self.hero().body.position = to;
+    }
+
+    fn things(&self, role: impl Fn(&Role) -> bool) -> Vec<Thing> {
+        let view = self.dungeon.view(Seat(0)).unwrap();
+        view.things.into_iter().filter(|thing| role(&view.figures[usize::from(thing.figure.0)].role)).collect()
+    }
+
+    /// Waits for a warning, and returns the tick on which it appeared.
+    fn until_warned(&mut self) -> u32 {
+        for _ in 0..300 {
+            if !self.things(|role| matches!(role, Role::Warning { .. })).is_empty() {
+                return self.dungeon.tick();
+            }
+            self.hold(Controls::NONE, 1);
+        }
+        panic!("no warning came");
+    }
+
+    fn settlement(&self) -> Option<&Settlement> {
+        self.effects.iter().find_map(|(_, effect)| if let Effect::Settle(it) = effect { Some(&**it) } else { None })
+    }
+
+    fn was_told(&self, words: &str) -> bool {
+        self.effects
+            .iter()
+            .any(|(_, effect)| matches!(effect, Effect::Cue(Cue::Notice { text, .. }) if text.contains(words)))
+    }
+}
+
+fn ids(items: &[Item]) -> Vec<i64> {
+    items.iter().map(|item| item.id.0).collect()
+}
+
+fn died(killer: &str) -> Fate {
+    Fate::Died { killer: killer.into() }
+}

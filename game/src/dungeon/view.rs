@@ -1,0 +1,100 @@
+//! What one player is shown: what is within range of their hero, and of the rest only how their team is doing.
+
+use protocol::{Find, Marks, MateStatus, RunStatus, SIGHT_RANGE, Standing, Status, Thing, View};
+
+use super::errand::{EXIT_RADIUS, Reach};
+use super::hero::{Hero, Presence};
+use super::level::Level;
+use super::rules::{Rules, Stage};
+use super::team::{self, HELP_TICKS, PING_TICKS};
+use crate::stats::Stat;
+
+/// More than three corpses hold. The rest appear as these are taken.
+const MOST_FINDS: usize = 48;
+
+pub(super) struct Viewer<'a> {
+    pub me: &'a Hero,
+    pub heroes: &'a [Hero],
+    pub levels: &'a [Level],
+    pub rules: &'a Rules,
+    pub stage: &'a Stage,
+}
+
+impl Viewer<'_> {
+    pub fn view(&self) -> View {
+        let (me, eye, now) = (self.me, team::eye(self.heroes, self.me), self.stage.now);
+        let level = &self.levels[usize::from(eye.depth)];
+        let company = self.heroes.iter().filter(|hero| hero.depth == eye.depth && hero.is_present());
+        let everything = level.things(now).chain(company.map(|hero| self.marked(hero)));
+        View {
+            tick: now,
+            zone: level.zone.clone(),
+            terrain: level.terrain.clone(),
+            trail: eye.trail.clone(),
+            figures: self.stage.cast.figures(),
+            body: eye.body,
+            status: Status { me: me.thing.id, run: Some(self.status(eye, level)) },
+            loadout: me.loadout.clone(),
+            pile: if me.is_searching && me.is_up() { self.pile(level) } else { Vec::new() },
+            things: everything.filter(|thing| eye.body.position.within(thing.position, SIGHT_RANGE)).collect(),
+        }
+    }
+
+    fn marked(&self, hero: &Hero) -> Thing {
+        let side = if hero.team == self.me.team { Marks::ALLY } else { Marks::RIVAL };
+        Thing {
+            marks: hero.thing.marks.with(side, self.rules.ruleset.rivals && hero.seat != self.me.seat),
+            ..hero.thing
+        }
+    }
+
+    fn status(&self, eye: &Hero, level: &Level) -> RunStatus {
+        let (me, ruleset, mates) = (self.me, &self.rules.ruleset, team::mates(self.heroes, self.me));
+        let helping = me.helping.map(|(_, since)| since).or(team::helped_since(self.heroes, me.seat));
+        let pings = mates.clone().chain([me]).filter(|hero| hero.depth == eye.depth).filter_map(|hero| hero.ping);
+        RunStatus {
+            health: (me.shown_health() as u16, me.stats[Stat::Hp] as u16),
+            potions: (me.gear.potions, self.rules.content.loot.belt),
+            potion_wait: me.potion_wait,
+            crux: me.gear.crux,
+            aether: me.gear.aether,
+            exits_open: ruleset.exits_open.0,
+            exit_radius: EXIT_RADIUS as u16,
+            deadline: Some(self.rules.deadline),
+            extracting: me.extracting_since.map(|since| (since, since + ruleset.extraction.0)),
+            exits: eye.exits_found.clone(),
+            downed: me.downed.map(|since| (since, since + ruleset.downed.0)),
+            helping: helping.map(|since| (since, since + HELP_TICKS)),
+            watching: matches!(me.presence, Presence::Watching(_)).then_some(eye.thing.id),
+            team: mates.map(|mate| mate_status(mate, eye, level)).collect(),
+            pings: pings.filter(|(_, since)| self.stage.now < since + PING_TICKS).map(|(ping, _)| ping).collect(),
+        }
+    }
+
+    fn pile(&self, level: &Level) -> Vec<Find> {
+        let spoils = Reach::of(self.me, level).spoils().take(MOST_FINDS);
+        let name = |owner: crate::mode::Seat| self.heroes[owner.index()].name.clone();
+        spoils.map(|(item, owner)| Find { item: item.card(&self.rules.content), owner: owner.map(name) }).collect()
+    }
+}
+
+fn mate_status(mate: &Hero, eye: &Hero, level: &Level) -> MateStatus {
+    let corpse = level.treasure.corpses.iter().find(|corpse| corpse.of == mate.seat && !corpse.spoils.is_empty());
+    let (standing, place) = match &mate.fate {
+        Some(_) if mate.is_dead() => {
+            let place = corpse.map(|corpse| corpse.thing.position);
+            (Standing::Dead(place.map(protocol::Point::tile)), place)
+        }
+        Some(_) => (Standing::Out, None),
+        None => {
+            let standing = match (mate.downed, mate.abandoned_since) {
+                (Some(_), _) => Standing::Downed,
+                (None, Some(_)) => Standing::Away,
+                (None, None) => Standing::Up,
+            };
+            (standing, (mate.depth == eye.depth && mate.seat != eye.seat).then_some(mate.body.position))
+        }
+    };
+    let bearing = place.map(|place| eye.body.position.angle_to(place).snapped());
+    MateStatus { standing, wounds: mate.thing.wounds, bearing }
+}

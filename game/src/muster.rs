@@ -1,0 +1,207 @@
+//! Who fights beside whom: parties are dealt into teams, and bots fill the gaps.
+
+use protocol::ItemId;
+
+use crate::chance::{Dice, Seed, Stream};
+use crate::character::{Entrant, missing_kit};
+use crate::content::{Content, PortalTier, Ruleset};
+use crate::dungeon::Setup;
+use crate::item::Item;
+
+/// The most heroes in a team, and so in a party.
+pub const MOST_IN_A_TEAM: usize = 4;
+/// From this many people on, nobody is left without a teammate just to make the teams even.
+const A_CROWD: usize = 4;
+/// A bot's name is one of these and " (bot)", which no character's can be.
+const BOT_NAMES: [&str; 12] =
+    ["Burr", "Cob", "Dock", "Furze", "Madder", "Nettle", "Rue", "Sorrel", "Tansy", "Teasel", "Vetch", "Woad"];
+
+/// What a run is called together from.
+pub struct Muster<'a> {
+    pub seed: Seed,
+    pub portal: &'a PortalTier,
+    pub ruleset: &'a str,
+    /// Each is kept together. Their heroes take the first seats, in this order.
+    pub parties: Vec<Vec<Entrant>>,
+    pub bots: bool,
+    /// The first of the run's item ids.
+    pub first_item: ItemId,
+}
+
+impl Muster<'_> {
+    /// The ruleset must be in the content, and the parties must fit it.
+    pub fn call(self, content: &Content) -> Setup {
+        let (ruleset, mut dice) = (&content.rulesets[self.ruleset], Dice::new(self.seed, Stream::Muster));
+        let sizes: Vec<usize> = self.parties.iter().map(Vec::len).collect();
+        let teams = if ruleset.rivals { deal(&sizes, &mut dice) } else { vec![0; sizes.len()] };
+        let vacancies = if self.bots { vacancies(&headcounts(&sizes, &teams), ruleset) } else { Vec::new() };
+        let people = self.parties.into_iter().zip(teams);
+        let mut roster: Vec<Entrant> =
+            people.flat_map(|(party, team)| party.into_iter().map(move |hero| Entrant { team, ..hero })).collect();
+
+        let experience = roster.iter().map(|hero| u64::from(hero.experience)).sum::<u64>() / roster.len() as u64;
+        let (mut names, mut next_item) = (BOT_NAMES, self.first_item);
+        dice.shuffle(&mut names);
+        for (team, name) in vacancies.into_iter().zip(names) {
+            let classes: Vec<_> = content.classes.iter().collect();
+            let (class, kind) = *dice.pick(&classes).expect("content has at least one class");
+            let mut new_id = || {
+                next_item.0 += 1;
+                ItemId(next_item.0 - 1)
+            };
+            let mut worn: Vec<Item> = Vec::new();
+            for _ in 0..self.portal.bot_items.roll(&mut dice) {
+                let item = Item::roll(new_id(), self.portal.bot_gear, content, &mut dice);
+                worn.retain(|other| other.slot != item.slot);
+                // An ally's gear is only lent, or leading it to its death would pay.
+                worn.push(Item { starter: !ruleset.rivals, ..item });
+            }
+            let kit = missing_kit(kind, &worn, content);
+            worn.extend(kit.into_iter().map(|base| Item::starter(new_id(), base, content)));
+            roster.push(Entrant {
+                name: format!("{name} (bot)"),
+                bot: true,
+                class: class.clone(),
+                look: dice.below(kind.looks.len() as u32) as u8,
+                team,
+                experience: experience as u32,
+                potions: 1,
+                worn,
+            });
+        }
+        Setup {
+            seed: self.seed,
+            ruleset: self.ruleset.into(),
+            portal: self.portal.id.clone(),
+            first_item: next_item,
+            roster,
+        }
+    }
+}
+
+/// A team for each party: at least two teams if there are two parties, as even as can be, and otherwise by chance.
+/// Where the parties cannot all be fitted into teams, there is none to find, so each party is its own.
+fn deal(parties: &[usize], dice: &mut Dice) -> Vec<u8> {
+    let mut deals = vec![Vec::new()];
+    for _ in parties {
+        // The next party joins one of the teams so far, or starts another.
+        let grow = |teams: Vec<u8>| {
+            let count = teams.iter().max().map_or(0, |last| last + 1);
+            (0..=count).map(move |team| [&teams[..], &[team]].concat())
+        };
+        let fits = |teams: &Vec<u8>| headcounts(parties, teams).iter().all(|&heads| heads <= MOST_IN_A_TEAM);
+        deals = deals.into_iter().flat_map(grow).filter(fits).collect();
+    }
+    let flaws = |teams: &Vec<u8>| {
+        let heads = headcounts(parties, teams);
+        let (least, most) = (heads.iter().min().unwrap_or(&0), heads.iter().max().unwrap_or(&0));
+        (heads.len() < 2, *most == 1 && heads.len() >= A_CROWD, most - least)
+    };
+    let best = deals.iter().map(flaws).min();
+    deals.retain(|teams| Some(flaws(teams)) == best);
+    dice.pick(&deals).cloned().unwrap_or_else(|| (0..parties.len() as u8).collect())
+}
+
+/// How many heroes each team has.
+fn headcounts(parties: &[usize], teams: &[u8]) -> Vec<usize> {
+    let mut heads = vec![0; teams.iter().max().map_or(0, |&last| usize::from(last) + 1)];
+    parties.iter().zip(teams).for_each(|(size, &team)| heads[usize::from(team)] += size);
+    heads
+}
+
+/// The team of each bot. Among rivals they first even out the people's teams, and then form more of that size.
+fn vacancies(heads: &[usize], ruleset: &Ruleset) -> Vec<u8> {
+    let (people, wanted) = (heads.iter().sum::<usize>(), usize::from(ruleset.bots_fill_to));
+    if !ruleset.rivals {
+        return vec![0; wanted.saturating_sub(people)];
+    }
+    let size = heads.iter().copied().max().unwrap_or(1);
+    let teams = heads.len().max(2).max(wanted.div_ceil(size));
+    let gaps = (0..teams).flat_map(|team| vec![team as u8; size - heads.get(team).unwrap_or(&0)]);
+    gaps.take(usize::from(ruleset.seats).saturating_sub(people)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::trial;
+
+    /// Every ordered mix of parties that has up to eight people.
+    fn mixes() -> Vec<Vec<usize>> {
+        let mut mixes = vec![Vec::new()];
+        for index in 0.. {
+            let Some(mix) = mixes.get(index).cloned() else { break };
+            let room = (8 - mix.iter().sum::<usize>()).min(MOST_IN_A_TEAM);
+            mixes.extend((1..=room).map(|size| [&mix[..], &[size]].concat()));
+        }
+        mixes.split_off(1)
+    }
+
+    fn team_sizes(roster: &[Entrant]) -> Vec<usize> {
+        let teams: Vec<u8> = roster.iter().map(|hero| hero.team).collect();
+        headcounts(&vec![1; teams.len()], &teams)
+    }
+
+    fn spread(sizes: &[usize]) -> usize {
+        sizes.iter().max().unwrap() - sizes.iter().min().unwrap()
+    }
+
+    /// Tries every team for every party, which shares no code with `deal`.
+    fn least_spread(mix: &[usize], teams: &mut [usize; 8]) -> Option<usize> {
+        let Some((party, rest)) = mix.split_first() else {
+            let sizes: Vec<usize> = teams.iter().copied().filter(|&size| size > 0).collect();
+            let is_lonely = sizes.len() >= 4 && sizes.iter().all(|&size| size == 1);
+            return (sizes.len() >= 2 && !is_lonely).then(|| spread(&sizes));
+        };
+        let used = teams.iter().filter(|&&size| size > 0).count();
+        let attempt = |team: usize| {
+            teams[team] += party;
+            let best = (teams[team] <= 4).then(|| least_spread(rest, teams)).flatten();
+            teams[team] -= party;
+            best
+        };
+        (0..=used).filter_map(attempt).min()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 8, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn every_mix_of_parties_is_kept_whole_in_even_teams(seed: u64) {
+            let content = Content::embedded().unwrap();
+            for mix in mixes() {
+                let people: usize = mix.iter().sum();
+                let plain = trial::muster(seed.into(), "stable", "pvpve", &mix, false, &content).roster;
+                let mut seats = plain.iter();
+                for &size in &mix {
+                    prop_assert!(seats.by_ref().take(size).map(|hero| hero.team).collect::<Vec<_>>().windows(2).all(|pair| pair[0] == pair[1]));
+                }
+                let sizes = team_sizes(&plain);
+                prop_assert!(plain.len() == people && sizes.iter().all(|size| (1..=4).contains(size)), "{mix:?}");
+                if mix.len() > 1 {
+                    prop_assert!(sizes.len() >= 2);
+                    prop_assert_eq!(Some(spread(&sizes)), least_spread(&mix, &mut [0; 8]), "{:?}", mix);
+                }
+
+                let setup = trial::muster(seed.into(), "stable", "pvpve", &mix, true, &content);
+                let filled = team_sizes(&setup.roster);
+                prop_assert_eq!(&setup.roster[..people], &plain[..]);
+                prop_assert!(setup.roster[people..].iter().all(|hero| hero.bot && hero.worn.iter().any(|item| !item.starter)));
+                prop_assert!((6..=8).contains(&setup.roster.len()) && filled.len() >= 2, "{mix:?} gave {filled:?}");
+                prop_assert_eq!(filled.iter().max(), sizes.iter().max());
+                prop_assert!(spread(&filled) == 0 || setup.roster.len() == 8, "{mix:?} gave {filled:?}");
+                let mut ids: Vec<ItemId> = setup.roster.iter().flat_map(|hero| &hero.worn).map(|item| item.id).collect();
+                ids.sort_unstable();
+                prop_assert!(ids.windows(2).all(|pair| pair[0] < pair[1]) && ids.last() < Some(&setup.first_item));
+            }
+        }
+    }
+
+    #[test]
+    fn allies_join_the_one_team_in_gear_that_drops_nothing() {
+        let roster = trial::muster(1.into(), "stable", "pve", &[1], true, &Content::embedded().unwrap()).roster;
+        assert_eq!(team_sizes(&roster), [3]);
+        assert!(roster[1..].iter().all(|hero| hero.bot && hero.worn.iter().all(|item| item.starter)));
+    }
+}

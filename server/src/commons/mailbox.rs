@@ -1,0 +1,53 @@
+//! How the rest of the server reaches one connection. Nobody waits to post, and it holds only so much.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use protocol::{Company, ServerMessage};
+use tokio::sync::Notify;
+
+const MOST_LETTERS: usize = 32;
+
+#[derive(Default)]
+pub(crate) struct Mail {
+    /// Chat and notices. The oldest make room.
+    pub letters: VecDeque<ServerMessage>,
+    /// Only the newest.
+    pub company: Option<Company>,
+    /// The character's run has begun.
+    pub is_called: bool,
+    /// What the character owns has changed.
+    pub is_stale: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Mailbox(Arc<(Mutex<Mail>, Notify)>);
+
+impl Mailbox {
+    pub fn send(&self, letter: ServerMessage) {
+        self.post(|mail| {
+            if mail.letters.len() == MOST_LETTERS {
+                mail.letters.pop_front();
+            }
+            mail.letters.push_back(letter);
+        });
+    }
+
+    pub fn post(&self, change: impl FnOnce(&mut Mail)) {
+        change(&mut self.mail());
+        self.0.1.notify_one();
+    }
+
+    /// Returns when there may be mail.
+    pub async fn rung(&self) {
+        self.0.1.notified().await;
+    }
+
+    pub fn take(&self) -> Mail {
+        std::mem::take(&mut self.mail())
+    }
+
+    fn mail(&self) -> MutexGuard<'_, Mail> {
+        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,319 @@
+//! The players together, outside any one world: who is on, parties, queues and chat. None of it is stored, and
+//! nothing here waits.
+
+mod mailbox;
+mod parties;
+mod queues;
+mod speech;
+mod time;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use game::content::{Content, Ruleset};
+use protocol::{Channel, CharacterCard, CharacterId, ChatLine, Company, Entry, PartyOrder, QueueCard, ServerMessage};
+
+pub(crate) use self::mailbox::{Mail, Mailbox};
+use self::parties::Parties;
+use self::queues::{Line, Place, Prospect};
+use self::speech::Breath;
+pub(crate) use self::time::BEAT;
+use self::time::{BEATS_A_SECOND, Beats, seconds};
+use crate::settings::Settings;
+use crate::store::RunId;
+
+/// How long a party, and a place in a queue, outlast a lost connection.
+const GRACE: Beats = seconds(60);
+const MOST_TOWNSFOLK: usize = 24;
+
+/// People who are about to go in together. They have left the queue.
+pub(crate) struct Departure {
+    pub entry: Entry,
+    pub parties: Vec<Vec<CharacterId>>,
+    pub bots: bool,
+}
+
+struct Person {
+    card: CharacterCard,
+    /// Or since when there has been none.
+    mailbox: Result<Mailbox, Beats>,
+    team: Option<(RunId, u8)>,
+    /// What they were last told.
+    company: Option<Company>,
+    breath: Breath,
+}
+
+#[derive(Clone)]
+pub(crate) struct Shared(Arc<Mutex<Commons>>);
+
+impl Shared {
+    pub fn new(content: Arc<Content>, settings: Settings) -> Self {
+        let (folk, parties, places) = Default::default();
+        Self(Arc::new(Mutex::new(Commons { content, settings, now: 0, has_room: true, folk, parties, places })))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Commons> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The caller must hold the character's claim for as long as the visit lasts.
+    pub fn visit(&self, card: CharacterCard) -> Visit {
+        let (character, mailbox, mut commons) = (card.id, Mailbox::default(), self.lock());
+        let (team, breath) = commons.folk.remove(&character).map(|it| (it.team, it.breath)).unwrap_or_default();
+        let person = Person { card, mailbox: Ok(mailbox.clone()), team, company: None, breath };
+        commons.folk.insert(character, person);
+        commons.publish();
+        Visit { commons: self.clone(), character, mailbox }
+    }
+}
+
+/// A character's connection to the others. Dropping it leaves them a while to come back.
+pub(crate) struct Visit {
+    commons: Shared,
+    pub character: CharacterId,
+    pub mailbox: Mailbox,
+}
+
+impl Drop for Visit {
+    fn drop(&mut self) {
+        let commons = &mut *self.commons.lock();
+        if let Some(person) = commons.folk.get_mut(&self.character) {
+            person.mailbox = Err(commons.now);
+        }
+    }
+}
+
+pub(crate) struct Commons {
+    content: Arc<Content>,
+    settings: Settings,
+    now: Beats,
+    /// Whether another run could start, when that was last asked.
+    has_room: bool,
+    folk: BTreeMap<CharacterId, Person>,
+    parties: Parties,
+    places: BTreeMap<CharacterId, Place>,
+}
+
+impl Commons {
+    pub fn beat(&mut self) {
+        self.now += 1;
+        self.parties.expire(self.now);
+        let is_gone = |person: &Person| person.mailbox.as_ref().is_err_and(|since| self.now >= since + GRACE);
+        let gone: Vec<_> = self.folk.values().filter(|person| is_gone(person)).map(|person| person.card.id).collect();
+        gone.into_iter().for_each(|character| self.forget(character));
+    }
+
+    pub fn forget(&mut self, character: CharacterId) {
+        self.leave_party(character);
+        self.folk.remove(&character);
+    }
+
+    pub fn population(&self) -> usize {
+        self.folk.values().filter(|person| person.mailbox.is_ok()).count()
+    }
+
+    /// Keeps up with a character's level, and with its leaving a run.
+    pub fn update(&mut self, card: &CharacterCard) {
+        if let Some(person) = self.folk.get_mut(&card.id) {
+            person.team = person.team.filter(|_| card.in_run);
+            person.card = card.clone();
+        }
+    }
+
+    /// Has a character's profile, and any notices, sent again.
+    pub fn refresh(&self, character: CharacterId) {
+        self.mailbox(character).into_iter().for_each(|mailbox| mailbox.post(|mail| mail.is_stale = true));
+    }
+
+    pub fn townsfolk(&self, asker: CharacterId) -> Vec<CharacterCard> {
+        let in_town = self.folk.values().filter(|it| it.mailbox.is_ok() && !it.card.in_run && it.card.id != asker);
+        in_town.take(MOST_TOWNSFOLK).map(|person| person.card.clone()).collect()
+    }
+
+    pub fn say(&mut self, speaker: CharacterId, channel: Channel, text: &str) -> Result<(), String> {
+        let text = speech::check(text)?.into();
+        let Some(person) = self.folk.get_mut(&speaker) else { return Ok(()) };
+        person.breath.spend(self.now)?;
+        let (line, team) = (ChatLine { channel, speaker: person.card.name.clone(), text }, person.team);
+        let party = self.parties.of(speaker).members;
+        let hears = |person: &&Person| match (channel, team) {
+            (Channel::Everyone, _) => true,
+            (Channel::Team, Some(_)) => person.team == team,
+            (Channel::Team, None) => party.contains(&person.card.id),
+        };
+        let mailboxes = self.folk.values().filter(hears).flat_map(|person| &person.mailbox);
+        mailboxes.for_each(|mailbox| mailbox.send(ServerMessage::Chat(line.clone())));
+        Ok(())
+    }
+
+    pub fn arrange(&mut self, me: CharacterId, order: &PartyOrder) -> Result<(), String> {
+        match order {
+            PartyOrder::Invite(name) => {
+                let guest = self.named(name)?;
+                self.folk.get_mut(&me).map_or(Ok(()), |person| person.breath.spend(self.now))?;
+                self.parties.invite(me, guest, self.now)?;
+                self.tell([me], &format!("{} has been invited.", self.name(guest)), "menu_confirm");
+            }
+            PartyOrder::Accept(name) => {
+                self.parties.accept(me, self.named(name)?)?;
+                self.tell(self.parties.of(me).members, &format!("{} has joined the party.", self.name(me)), "queue");
+            }
+            PartyOrder::Decline(name) => _ = self.parties.decline(me, self.named(name)?),
+            PartyOrder::Leave => self.leave_party(me),
+            PartyOrder::Expel(name) => {
+                let member = self.named(name)?;
+                self.parties.expel(me, member)?;
+                self.tell([member], "You are no longer in the party.", "notice");
+            }
+            &PartyOrder::Spar(sparring) => self.parties.spar(me, sparring)?,
+        }
+        Ok(())
+    }
+
+    /// Someone else of this name in `me`'s party.
+    pub fn party_member(&self, me: CharacterId, name: &str) -> Option<CharacterId> {
+        self.named(name).ok().filter(|other| *other != me && self.parties.of(me).members.contains(other))
+    }
+
+    /// Why `me` may not queue for `entry`, as far as the party is concerned.
+    pub fn objection(&self, me: CharacterId, entry: &Entry) -> Option<&'static str> {
+        let party = self.parties.of(me).members;
+        if party.iter().filter_map(|member| self.places.get(member)).any(|place| place.entry != *entry) {
+            Some("Your party is waiting for another run. Join them, or leave the party.")
+        } else if self.content.rulesets.get(&entry.ruleset).is_some_and(|it| party.len() > it.seats.into()) {
+            Some("Your party is too large for that run.")
+        } else {
+            None
+        }
+    }
+
+    /// The store must have accepted `entry`.
+    pub fn wait(&mut self, character: CharacterId, entry: Entry) {
+        self.places.insert(character, Place { entry, party: self.parties.of(character), since: self.now });
+    }
+
+    pub fn is_waiting(&self, character: CharacterId) -> bool {
+        self.places.contains_key(&character)
+    }
+
+    pub fn stop_waiting(&mut self, character: CharacterId) {
+        self.places.remove(&character);
+        self.publish();
+    }
+
+    /// Takes out of the queues whoever can wait no longer, and says why.
+    pub fn strays(&mut self) -> Vec<(CharacterId, &'static str)> {
+        let reason = |(&character, place): (&CharacterId, &Place)| match self.folk.get(&character) {
+            None => Some((character, "You were away.")),
+            Some(_) => (place.party != self.parties.of(character)).then_some((character, "Your party changed.")),
+        };
+        let strays: Vec<_> = self.places.iter().filter_map(reason).collect();
+        strays.iter().for_each(|(character, _)| drop(self.places.remove(character)));
+        strays
+    }
+
+    pub fn next_departure(&mut self, has_room: bool) -> Option<Departure> {
+        self.has_room = has_room;
+        let line = self.lines().into_iter().find(|line| self.prospect(line) == Prospect::Now)?;
+        line.people().for_each(|character| drop(self.places.remove(&character)));
+        let ruleset = self.ruleset(&line.entry);
+        let (parties, bots) = (line.bands(ruleset), self.settings.has_bots(ruleset, line.entry.escort));
+        Some(Departure { entry: line.entry, parties, bots })
+    }
+
+    pub fn send_in(&mut self, character: CharacterId, run: RunId, team: u8) {
+        if let Some(person) = self.folk.get_mut(&character) {
+            person.team = Some((run, team));
+            person.mailbox.iter().for_each(|mailbox| mailbox.post(|mail| mail.is_called = true));
+        }
+    }
+
+    /// Tells everyone whose party, invitations or queue have changed.
+    pub fn publish(&mut self) {
+        let lines = self.lines();
+        let in_line: BTreeMap<_, _> = lines.iter().flat_map(|line| line.people().map(move |it| (it, line))).collect();
+        let now = self.folk.iter().map(|(&id, person)| (id, person, self.company(id, in_line.get(&id).copied())));
+        let news: Vec<_> =
+            now.filter(|(_, it, company)| it.company.as_ref() != Some(company)).map(|(id, _, it)| (id, it)).collect();
+        for (character, company) in news {
+            let Some(person) = self.folk.get_mut(&character) else { continue };
+            person.mailbox.iter().for_each(|mailbox| mailbox.post(|mail| mail.company = Some(company.clone())));
+            person.company = Some(company);
+        }
+    }
+
+    fn company(&self, me: CharacterId, line: Option<&Line>) -> Company {
+        let party = self.parties.of(me);
+        let card = |character| self.folk.get(&character).map(|person| person.card.clone());
+        let waiter = |character| {
+            let waited = (self.now - self.places.get(&character)?.since) / BEATS_A_SECOND;
+            Some((card(character)?, waited.min(u16::MAX.into()) as u16))
+        };
+        let place = self.places.get(&me).or_else(|| party.members.iter().find_map(|member| self.places.get(member)));
+        let queue = place.map(|Place { entry, .. }| {
+            let is_missing = |member: &&CharacterId| !self.is_waiting(**member) || self.mailbox(**member).is_none();
+            let (starts_in, held) = match line.map(|line| self.prospect(line)) {
+                Some(Prospect::Now) => (Some(0), None),
+                Some(Prospect::In(beats)) => (Some(beats.div_ceil(BEATS_A_SECOND) as u16), None),
+                Some(Prospect::Held(reason)) => (None, Some(reason.into())),
+                None => {
+                    let names: Vec<&str> = party.members.iter().filter(is_missing).map(|&it| self.name(it)).collect();
+                    (None, Some(format!("Waiting for {}.", names.join(", "))))
+                }
+            };
+            let people = line.map_or_else(|| party.members.clone(), |line| line.people().collect());
+            QueueCard {
+                entry: entry.clone(),
+                joined: self.is_waiting(me),
+                waiting: people.into_iter().filter_map(waiter).collect(),
+                seats: self.ruleset(entry).seats,
+                starts_in,
+                held,
+            }
+        });
+        Company {
+            party: party.members.iter().copied().filter(|_| party.members.len() > 1).filter_map(card).collect(),
+            sparring: party.sparring,
+            invitations: self.parties.hosts(me).filter_map(card).collect(),
+            queue,
+        }
+    }
+
+    fn lines(&self) -> Vec<Line> {
+        queues::lines(&self.places, |it| self.mailbox(it).is_some(), |entry| self.ruleset(entry).seats.into())
+    }
+
+    fn prospect(&self, line: &Line) -> Prospect {
+        let ruleset = self.ruleset(&line.entry);
+        line.prospect(self.now, ruleset, self.settings.has_bots(ruleset, line.entry.escort), self.has_room)
+    }
+
+    fn ruleset(&self, entry: &Entry) -> &Ruleset {
+        &self.content.rulesets[&entry.ruleset]
+    }
+
+    fn leave_party(&mut self, member: CharacterId) {
+        let others = self.parties.of(member).members.into_iter().filter(|&other| other != member);
+        self.tell(others, &format!("{} has left the party.", self.name(member)), "notice");
+        self.parties.leave(member);
+    }
+
+    fn tell(&self, people: impl IntoIterator<Item = CharacterId>, text: &str, sound: &str) {
+        for mailbox in people.into_iter().filter_map(|character| self.mailbox(character)) {
+            mailbox.send(ServerMessage::Notice { text: text.into(), sound: sound.into() });
+        }
+    }
+
+    fn mailbox(&self, character: CharacterId) -> Option<&Mailbox> {
+        self.folk.get(&character)?.mailbox.as_ref().ok()
+    }
+
+    fn name(&self, character: CharacterId) -> &str {
+        self.folk.get(&character).map_or("Someone", |person| &person.card.name)
+    }
+
+    fn named(&self, name: &str) -> Result<CharacterId, &'static str> {
+        let person = self.folk.values().find(|person| person.card.name.eq_ignore_ascii_case(name));
+        person.map(|person| person.card.id).ok_or("Nobody of that name is playing.")
+    }
+}

@@ -1,0 +1,116 @@
+//! Who is with whom, and who has asked whom.
+
+use std::collections::BTreeMap;
+
+use game::muster::MOST_IN_A_TEAM;
+use protocol::CharacterId;
+
+use super::time::{Beats, seconds};
+
+const INVITATION_LASTS: Beats = seconds(60);
+/// For one player. The oldest makes room.
+const MOST_INVITATIONS: usize = 4;
+
+/// Someone on their own is a party of one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Party {
+    /// The leader first.
+    pub members: Vec<CharacterId>,
+    pub sparring: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Parties {
+    /// Each member of a party of several has a copy of it.
+    by_member: BTreeMap<CharacterId, Party>,
+    /// By guest: each host, and when they asked.
+    invitations: BTreeMap<CharacterId, Vec<(CharacterId, Beats)>>,
+}
+
+type Outcome = Result<(), &'static str>;
+
+impl Parties {
+    pub fn of(&self, member: CharacterId) -> Party {
+        self.by_member.get(&member).cloned().unwrap_or_else(|| Party { members: vec![member], sparring: false })
+    }
+
+    pub fn hosts(&self, guest: CharacterId) -> impl Iterator<Item = CharacterId> {
+        self.invitations.get(&guest).into_iter().flatten().map(|&(host, _)| host)
+    }
+
+    pub fn invite(&mut self, host: CharacterId, guest: CharacterId, now: Beats) -> Outcome {
+        self.check_room(host, guest)?;
+        self.decline(guest, host);
+        let hosts = self.invitations.entry(guest).or_default();
+        hosts.truncate(MOST_INVITATIONS - 1);
+        hosts.insert(0, (host, now));
+        Ok(())
+    }
+
+    pub fn accept(&mut self, guest: CharacterId, host: CharacterId) -> Outcome {
+        if !self.decline(guest, host) {
+            return Err("That invitation has lapsed.");
+        }
+        self.check_room(host, guest)?;
+        self.leave(guest);
+        let mut party = self.of(host);
+        party.members.push(guest);
+        self.put(&party);
+        Ok(())
+    }
+
+    /// Returns whether there was such an invitation.
+    pub fn decline(&mut self, guest: CharacterId, host: CharacterId) -> bool {
+        let hosts = self.invitations.get_mut(&guest);
+        hosts.is_some_and(|hosts| hosts.extract_if(.., |(other, _)| *other == host).count() > 0)
+    }
+
+    /// The next to have joined takes over from a leader.
+    pub fn leave(&mut self, member: CharacterId) {
+        if let Some(mut party) = self.by_member.remove(&member) {
+            party.members.retain(|&other| other != member);
+            self.put(&party);
+        }
+    }
+
+    pub fn expel(&mut self, leader: CharacterId, member: CharacterId) -> Outcome {
+        if !self.led_by(leader)?.members.contains(&member) {
+            return Err("They are not in your party.");
+        }
+        self.leave(member);
+        Ok(())
+    }
+
+    pub fn spar(&mut self, leader: CharacterId, sparring: bool) -> Outcome {
+        self.put(&Party { sparring, ..self.led_by(leader)? });
+        Ok(())
+    }
+
+    pub fn expire(&mut self, now: Beats) {
+        self.invitations.retain(|_, hosts| {
+            hosts.retain(|(_, since)| now < since + INVITATION_LASTS);
+            !hosts.is_empty()
+        });
+    }
+
+    fn led_by(&self, leader: CharacterId) -> Result<Party, &'static str> {
+        Some(self.of(leader)).filter(|party| party.members[0] == leader).ok_or("Only the party's leader can do that.")
+    }
+
+    fn check_room(&self, host: CharacterId, guest: CharacterId) -> Outcome {
+        match self.of(host).members {
+            members if members.contains(&guest) => Err("You are together already."),
+            members if members.len() == MOST_IN_A_TEAM => Err("The party is full."),
+            _ => Ok(()),
+        }
+    }
+
+    fn put(&mut self, party: &Party) {
+        for &member in &party.members {
+            match party.members.len() {
+                1 => self.by_member.remove(&member),
+                _ => self.by_member.insert(member, party.clone()),
+            };
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Grants or refuses one request. Whatever else it takes, each is one job for the store, done once.
+
+use protocol::{CharacterId, Entry, ItemId, Password, PublicKey, Request, RequestId};
+
+use crate::dispatch::dispatch;
+use crate::realm::Realm;
+use crate::store::{StoreError, Tx, accounts, characters, queues, refuse, requests, results, stash};
+
+type Result<T> = std::result::Result<T, StoreError>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Desk<'a> {
+    pub realm: &'a Realm,
+    pub device: PublicKey,
+    /// `None` in the lobby.
+    pub character: Option<CharacterId>,
+    pub id: RequestId,
+}
+
+impl Desk<'_> {
+    pub async fn grant(self, request: Request) -> Result<()> {
+        let device = self.device;
+        match request {
+            Request::Create { .. } | Request::LogIn { .. } if self.character.is_some() => {
+                refuse("Leave the town first.")
+            }
+            Request::Create { name, class, look } => {
+                self.once(move |tx| characters::create(tx, device, &name, &class, look)).await.map(drop)
+            }
+            Request::LogIn { name, password } => self.log_in(name, password).await,
+            Request::Wear(item) => self.in_town(move |tx, me| stash::wear(tx, me, item)).await.map(drop),
+            Request::TakeOff(item) => self.in_town(move |tx, me| stash::take_off(tx, me, item)).await.map(drop),
+            Request::Lock(item, locked) => {
+                self.in_town(move |tx, me| stash::lock(tx, me, item, locked)).await.map(drop)
+            }
+            Request::Discard(item) => self.in_town(move |tx, me| stash::discard(tx, me, item)).await.map(drop),
+            Request::Give { item, to } => self.give(item, to).await,
+            Request::Enter(entry) => self.enter(entry).await,
+            Request::StopWaiting => self.stop_waiting().await,
+            Request::SetPassword(password) => {
+                self.me()?;
+                let hash = self.realm.passwords.hash(password, self.realm.entropy.bytes()).await?;
+                self.in_town(move |tx, _| accounts::set_password(tx, device, &hash)).await.map(drop)
+            }
+        }
+    }
+
+    async fn log_in(self, name: String, password: Password) -> Result<()> {
+        let (device, wrong) = (self.device, || refuse("No account here has that name and password."));
+        let Some((account, hash)) = self.realm.store.call(move |tx| accounts::credentials(tx, &name)).await? else {
+            return wrong();
+        };
+        if !self.realm.passwords.matches(account, hash, password).await? {
+            return wrong();
+        }
+        self.once(move |tx| accounts::add_device(tx, account, device)).await.map(drop)
+    }
+
+    /// Only within a party, or a stranger could shut a player's portal by overfilling their stash.
+    async fn give(self, item: ItemId, name: String) -> Result<()> {
+        let friend = self.realm.commons.lock().party_member(self.me()?, &name);
+        let give = move |tx: &Tx, me| match friend {
+            Some(friend) => stash::give(tx, me, item, friend),
+            None => refuse("You can only give to someone in your party."),
+        };
+        self.in_town(give).await?;
+        friend.into_iter().for_each(|friend| self.realm.commons.lock().refresh(friend));
+        Ok(())
+    }
+
+    async fn enter(self, entry: Entry) -> Result<()> {
+        let (me, realm, stored) = (self.me()?, self.realm, entry.clone());
+        {
+            let _gate = realm.gate.lock().await;
+            let objection = realm.commons.lock().objection(me, &entry);
+            let objection = objection.or_else(|| (!realm.offers(&entry)).then_some("This server has no such run."));
+            let join = move |tx: &Tx, me| objection.map_or_else(|| queues::join(tx, me, &stored), refuse);
+            if self.in_town(join).await?.is_some() {
+                realm.commons.lock().wait(me, entry);
+            }
+        }
+        dispatch(realm).await;
+        Ok(())
+    }
+
+    async fn stop_waiting(self) -> Result<()> {
+        let (me, _gate) = (self.me()?, self.realm.gate.lock().await);
+        if self.once(move |tx| queues::leave(tx, me)).await?.is_some() {
+            self.realm.commons.lock().stop_waiting(me);
+        }
+        Ok(())
+    }
+
+    fn me(self) -> Result<CharacterId> {
+        self.character.map_or_else(|| refuse(results::ONLY_IN_TOWN), Ok)
+    }
+
+    async fn in_town(self, work: impl FnOnce(&Tx, CharacterId) -> Result<()> + Send + 'static) -> Result<Option<()>> {
+        let me = self.me()?;
+        self.once(move |tx| results::require_town(tx, me).and_then(|()| work(tx, me))).await
+    }
+
+    /// `None` if the request had been granted before.
+    async fn once<T: Send + 'static>(self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<Option<T>> {
+        let Self { device, id, .. } = self;
+        self.realm.store.call(move |tx| requests::once(tx, device, id, work)).await
+    }
+}

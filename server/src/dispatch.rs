@@ -1,0 +1,72 @@
+//! Turns queues into runs.
+
+use std::sync::Arc;
+
+use game::chance::Seed;
+use game::replay::Match;
+use protocol::CharacterId;
+use tokio::time::MissedTickBehavior;
+
+use crate::commons::{BEAT, Departure};
+use crate::realm::Realm;
+use crate::store::{notices, queues, runs};
+
+/// Keeps the commons' time until the server stops.
+pub(crate) fn start(realm: Arc<Realm>) {
+    let mut stopping = realm.stopping.subscribe();
+    tokio::spawn(async move {
+        let mut beats = tokio::time::interval(BEAT);
+        beats.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        loop {
+            tokio::select! {
+                biased;
+                _ = stopping.changed() => return,
+                _ = beats.tick() => realm.commons.lock().beat(),
+            }
+            dispatch(&realm).await;
+        }
+    });
+}
+
+/// Refunds whoever can wait no longer, starts every run that is due, and tells the rest how things stand.
+pub(crate) async fn dispatch(realm: &Realm) {
+    let _gate = realm.gate.lock().await;
+    let strays = realm.commons.lock().strays();
+    for (character, reason) in strays {
+        turn_away(realm, character, reason).await;
+    }
+    while !*realm.stopping.borrow() {
+        let has_room = realm.has_room();
+        let Some(departure) = realm.commons.lock().next_departure(has_room) else { break };
+        depart(realm, departure).await;
+    }
+    realm.commons.lock().publish();
+}
+
+async fn depart(realm: &Realm, Departure { entry, parties, bots }: Departure) {
+    let (people, seed) = (parties.concat(), Seed(realm.entropy.bytes()));
+    match realm.store.call(move |tx| runs::begin(tx, &entry, &parties, bots, seed)).await {
+        Ok((run, setup)) => {
+            let teams: Vec<u8> = setup.roster.iter().map(|entrant| entrant.team).collect();
+            realm.begin_run(run, Match::Dungeon(setup)).await;
+            let mut commons = realm.commons.lock();
+            people.into_iter().zip(teams).for_each(|(character, team)| commons.send_in(character, run, team));
+        }
+        Err(error) => {
+            tracing::error!("a run could not start: {error}");
+            for character in people {
+                turn_away(realm, character, "The run could not start.").await;
+            }
+        }
+    }
+}
+
+/// If the store fails, the fee is refunded when the player or the server next returns.
+async fn turn_away(realm: &Realm, character: CharacterId, reason: &'static str) {
+    let refund = realm.store.call(move |tx| {
+        queues::leave(tx, character)?;
+        notices::leave(tx, character, &format!("{reason} You have left the queue, and paid nothing."), "notice")
+    });
+    refund.await.unwrap_or_else(|error| tracing::error!("{error}"));
+    realm.commons.lock().refresh(character);
+}

@@ -1,0 +1,91 @@
+//! `load`: many real clients, each played by a bot, in PvPvE runs of eight.
+
+mod player;
+mod tally;
+
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use protocol::{DEFAULT_PORT, SecretKey};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use self::player::Player;
+pub use self::tally::Figures;
+use self::tally::Tally;
+use crate::clock::Entropy;
+
+/// From one player's connecting to the next's.
+const RAMP_STEP: Duration = Duration::from_millis(5);
+/// After the last has connected, for them to make characters and queue.
+const SETTLING: Duration = Duration::from_secs(2);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The server to play. Each player makes a character there, which stays
+    #[arg(long, value_name = "HOST[:PORT]")]
+    pub server: String,
+
+    /// How many clients; a multiple of 8 fills every run
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub players: u32,
+
+    /// For how long, counting the ramp of 5 ms a player
+    #[arg(long, value_name = "S", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+    pub seconds: u32,
+}
+
+pub async fn over_tcp(options: &Options) -> Result<Figures> {
+    let connect = async |address| -> Result<TcpStream> {
+        let stream = tokio::time::timeout(CONNECT_TIMEOUT, TcpStream::connect::<SocketAddr>(address)).await??;
+        stream.set_nodelay(true)?;
+        Ok(stream)
+    };
+    let server = match options.server.parse::<IpAddr>() {
+        Ok(ip) => SocketAddr::new(ip, DEFAULT_PORT).to_string(),
+        Err(_) if options.server.contains(':') => options.server.clone(),
+        Err(_) => format!("{}:{DEFAULT_PORT}", options.server),
+    };
+    let first =
+        async { anyhow::Ok(tokio::time::timeout(CONNECT_TIMEOUT, TcpStream::connect(&server)).await??.peer_addr()?) };
+    let address = first.await.with_context(|| format!("cannot reach a server at {server} (check --server)"))?;
+    let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
+    Ok(run(options, &entropy, || connect(address)).await)
+}
+
+/// A player who fails is counted and logged, and does not come back.
+pub async fn run<Stream, Dialling>(options: &Options, entropy: &Entropy, dial: impl Fn() -> Dialling) -> Figures
+where
+    Stream: AsyncRead + AsyncWrite + Send + 'static,
+    Dialling: Future<Output = Result<Stream>>,
+{
+    let (tally, mut players) = (Tally::default(), JoinSet::new());
+    let end = Instant::now() + Duration::from_secs(options.seconds.into());
+    let ramp_and_watch = async {
+        for _ in 0..options.players {
+            let (player, tally) = (Player::new(SecretKey(entropy.bytes()), tally.clone()), tally.clone());
+            let next = sleep(RAMP_STEP);
+            match dial().await {
+                Ok(stream) => _ = players.spawn(async move { player.play(stream).await.map_err(|it| tally.fail(&it)) }),
+                Err(error) => tally.fail(&error),
+            }
+            next.await;
+        }
+        sleep(SETTLING).await;
+        tally.begin();
+        loop {
+            sleep(Duration::from_secs(1)).await;
+            tally.sample();
+        }
+    };
+    tokio::select! {
+        biased;
+        () = ramp_and_watch => {}
+        () = sleep_until(end) => {}
+    }
+    tally.figures()
+}

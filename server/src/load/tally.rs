@@ -1,0 +1,105 @@
+//! What the players of a load have seen.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use serde::Serialize;
+
+/// Keys are only ever added. Means and gaps leave out the ramp.
+#[derive(Debug, Serialize)]
+pub struct Figures {
+    /// The most that were logged in at once.
+    pub players_peak: u32,
+    /// Alive inside a run.
+    pub players_alive_mean: f64,
+    /// Results received: one for each player of each run.
+    pub runs_finished: u32,
+    pub errors: u32,
+    /// For one player, with framing and encryption.
+    pub down_bytes_per_s: f64,
+    pub up_bytes_per_s: f64,
+    pub snapshot_gap_p99_ms: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Counts {
+    pub online: u32,
+    pub alive: u32,
+    pub runs_finished: u32,
+    peak: u32,
+    errors: u32,
+    pub measured: Measured,
+}
+
+/// What starts afresh when the ramp is over.
+#[derive(Default)]
+pub(super) struct Measured {
+    pub bytes_down: u64,
+    pub bytes_up: u64,
+    /// How often each gap, in milliseconds, came.
+    gaps: BTreeMap<u64, u64>,
+    seconds: u64,
+    online_seconds: u64,
+    alive_seconds: u64,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Tally(Arc<Mutex<Counts>>);
+
+impl Tally {
+    pub fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn log_in(&self) {
+        let mut counts = self.counts();
+        counts.online += 1;
+        counts.peak = counts.peak.max(counts.online);
+    }
+
+    pub fn fail(&self, error: &anyhow::Error) {
+        tracing::warn!("a player failed: {error:#}");
+        self.counts().errors += 1;
+    }
+
+    pub fn gap(&self, gap: Duration) {
+        *self.counts().measured.gaps.entry(gap.as_millis() as u64).or_default() += 1;
+    }
+
+    pub fn begin(&self) {
+        self.counts().measured = Measured::default();
+    }
+
+    /// Once a second.
+    pub fn sample(&self) {
+        let Counts { online, alive, runs_finished, measured, .. } = &mut *self.counts();
+        measured.seconds += 1;
+        measured.online_seconds += u64::from(*online);
+        measured.alive_seconds += u64::from(*alive);
+        if measured.seconds.is_multiple_of(10) {
+            tracing::info!("{online} players, {alive} alive in runs, {runs_finished} results");
+        }
+    }
+
+    pub fn figures(&self) -> Figures {
+        let Counts { peak, runs_finished, errors, ref measured, .. } = *self.counts();
+        let mean =
+            |total: u64, count: u64| if count == 0 { 0.0 } else { (10.0 * total as f64 / count as f64).round() / 10.0 };
+        let mut longer = measured.gaps.values().sum::<u64>() / 100;
+        let p99 = measured
+            .gaps
+            .iter()
+            .rev()
+            .find(|&(_, &count)| longer.checked_sub(count).map(|left| longer = left).is_none());
+        Figures {
+            players_peak: peak,
+            players_alive_mean: mean(measured.alive_seconds, measured.seconds),
+            runs_finished,
+            errors,
+            down_bytes_per_s: mean(measured.bytes_down, measured.online_seconds),
+            up_bytes_per_s: mean(measured.bytes_up, measured.online_seconds),
+            snapshot_gap_p99_ms: p99.map_or(0, |(&gap, _)| gap),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What a server's owner can choose.
+
+use game::content::Ruleset;
+use protocol::Escort;
+
+/// Which seats bots may fill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Bots {
+    All,
+    Rivals,
+    Allies,
+    None,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct Settings {
+    /// What Find servers lists this server as
+    #[arg(long, env = "BLACKTHORN_NAME", default_value_t = Self::default().name)]
+    pub name: String,
+
+    /// The most dungeons at once; further players wait in their queue
+    #[arg(long, value_name = "N", env = "BLACKTHORN_MAX_RUNS", default_value_t = Self::default().max_runs,
+        value_parser = clap::value_parser!(u16).range(1..))]
+    pub max_runs: u16,
+
+    /// Whether bots fill PvPvE as rivals, and can be taken into PvE as allies
+    #[arg(long, env = "BLACKTHORN_BOTS", default_value = "all")]
+    pub bots: Bots,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { name: "Blackthorn server".into(), max_runs: 500, bots: Bots::All }
+    }
+}
+
+impl Settings {
+    /// Whether bots fill the empty seats of such a run.
+    pub(crate) fn has_bots(&self, ruleset: &Ruleset, escort: Escort) -> bool {
+        match self.bots {
+            Bots::All | Bots::Rivals if ruleset.rivals => true,
+            Bots::All | Bots::Allies => !ruleset.rivals && escort == Escort::Bots,
+            Bots::Rivals | Bots::None => false,
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Lines that wait for a character to be in town, such as word of a gift.
+
+use protocol::CharacterId;
+use rusqlite::params;
+
+use super::tx::{Result, Tx};
+
+/// For one character. The oldest make room: what they tell of is in the stash all the same.
+const MOST_KEPT: i64 = 8;
+
+pub fn leave(tx: &Tx, character: CharacterId, text: &str, sound: &str) -> Result<()> {
+    tx.run("INSERT INTO notices (character_id, text, sound) VALUES (?, ?, ?)", params![character.0, text, sound])?;
+    let sql = "DELETE FROM notices WHERE id IN
+               (SELECT id FROM notices WHERE character_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?)";
+    tx.run(sql, [character.0, MOST_KEPT]).map(drop)
+}
+
+/// Each line and its sound, oldest first.
+pub fn take(tx: &Tx, character: CharacterId) -> Result<Vec<(String, String)>> {
+    let sql = "SELECT text, sound FROM notices WHERE character_id = ? ORDER BY id";
+    let notices = tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    tx.run("DELETE FROM notices WHERE character_id = ?", [character.0]).map(|_| notices)
+}

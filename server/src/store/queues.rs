@@ -1,0 +1,65 @@
+//! A seat that has been paid for and has no run yet. Who waits for what is not stored: a restart refunds everyone.
+
+use game::content::PortalTier;
+use protocol::{CharacterId, Currency, Entry};
+use rusqlite::params;
+
+use super::columns::Word;
+use super::results::{self, Activity, RunResult, activity};
+use super::tx::{Result, Tx, refuse};
+use super::{items, ledger};
+
+/// Why a character may not take a portal, if there is a reason.
+pub(super) fn barrier(tx: &Tx, character: CharacterId, portal: &PortalTier) -> Result<Option<String>> {
+    if let Some(cost) = portal.cost {
+        let short = i64::from(cost.amount) - ledger::balance(tx, character, cost.currency)?;
+        if short > 0 {
+            return Ok(Some(format!("You need {short} more {}.", cost.currency.name())));
+        }
+    }
+    let surplus = items::stashed(tx, character)?.len().saturating_sub(tx.content.loot.stash.into());
+    Ok((surplus > 0).then(|| format!("Your stash is over by {surplus}. Wear or discard something first.")))
+}
+
+/// Charges a character for a seat.
+pub fn join(tx: &Tx, character: CharacterId, entry: &Entry) -> Result<()> {
+    let Some(portal) = tx.content.portal(&entry.portal).filter(|it| it.rulesets.contains(&entry.ruleset)) else {
+        return refuse("This server has no such run.");
+    };
+    if let Some(reason) = barrier(tx, character, portal)? {
+        return refuse(reason);
+    }
+    tx.run(
+        "INSERT INTO seats (character_id, cost_currency, cost_amount) VALUES (?, ?, ?)",
+        params![character.0, portal.cost.map(|cost| Word(cost.currency)), portal.cost.map(|cost| cost.amount)],
+    )?;
+    portal.cost.map_or(Ok(()), |cost| ledger::post(tx, character, cost.currency, -i64::from(cost.amount), "portal"))
+}
+
+/// Refunds a character's seat, unless it is in no queue.
+pub fn leave(tx: &Tx, character: CharacterId) -> Result<()> {
+    if activity(tx, character)? == Activity::Queue {
+        refund_fee(tx, character)?;
+        tx.run("DELETE FROM seats WHERE character_id = ? AND NOT seen", [character.0])?;
+    }
+    Ok(())
+}
+
+/// Refunds everyone who is queueing, and leaves them a result that says so.
+pub fn call_off(tx: &Tx) -> Result<()> {
+    let sql = "SELECT character_id FROM seats WHERE NOT seen AND run_id IS NULL AND result IS NULL";
+    for character in tx.rows(sql, [], |row| row.get(0).map(CharacterId))? {
+        results::record(tx, character, RunResult::refund(refund_fee(tx, character)?, Vec::new()))?;
+    }
+    Ok(())
+}
+
+/// Pays back what a character's present seat cost, and returns that.
+pub(super) fn refund_fee(tx: &Tx, character: CharacterId) -> Result<Vec<(Word<Currency>, u32)>> {
+    let sql = "SELECT cost_currency, cost_amount FROM seats WHERE character_id = ? AND NOT seen AND cost_amount > 0";
+    let fees: Vec<(Word<Currency>, u32)> = tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    for &(Word(currency), amount) in &fees {
+        ledger::post(tx, character, currency, amount.into(), "refund")?;
+    }
+    Ok(fees)
+}

@@ -1,0 +1,170 @@
+//! The whole server, spoken to through its protocol.
+
+use std::path::Path;
+use std::time::Duration;
+
+use protocol::{
+    CharacterId, ClientLink, ClientMessage, Command, Company, Entry, Escort, Fate, LinkEvent, Profile, Replica,
+    Request, RequestId, SecretKey, ServerMessage,
+};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
+use tokio::time::Instant;
+
+use super::*;
+
+/// Waits for a message that fits the pattern, and gives the expression.
+macro_rules! hear {
+    ($client:expr, $pattern:pat => $value:expr) => {{
+        let began = Instant::now();
+        loop {
+            assert!(began.elapsed() < Duration::from_secs(120), "{} never came", stringify!($pattern));
+            if let $pattern = $client.next().await {
+                break $value;
+            }
+        }
+    }};
+}
+
+mod accounts;
+mod cheats;
+mod company;
+mod sessions;
+
+async fn start(folder: &Path) -> Server {
+    start_with(folder, Settings::default()).await
+}
+
+async fn start_with(folder: &Path, settings: Settings) -> Server {
+    let entropy = Entropy::from_seed([0; 32]);
+    let database = Database::open(folder, Medium::Disk, || 0, &entropy).unwrap();
+    let content = Arc::new(Content::embedded().unwrap());
+    Server::start(Parts { content, database, writer: Writer::Task, entropy, settings, offline: false }).await.unwrap()
+}
+
+fn pipe_to(server: &Server) -> DuplexStream {
+    let (ours, theirs) = tokio::io::duplex(1 << 16);
+    server.admit(theirs, Peer::Remote("a pipe".into()));
+    ours
+}
+
+fn entry(ruleset: &str, escort: Escort) -> Entry {
+    Entry { portal: "unstable".into(), ruleset: ruleset.into(), escort }
+}
+
+/// It keeps track of what it is told.
+struct Client {
+    stream: DuplexStream,
+    link: ClientLink,
+    character: Option<CharacterId>,
+    replica: Replica,
+    company: Company,
+    heard: Vec<ServerMessage>,
+}
+
+impl Client {
+    fn dial(server: &Server, key: SecretKey) -> Self {
+        let (character, replica, company, heard) = Default::default();
+        Self { stream: pipe_to(server), link: ClientLink::connect(key), character, replica, company, heard }
+    }
+
+    async fn connect(server: &Server, device: u8) -> Self {
+        let mut client = Self::dial(server, SecretKey([device; 32]));
+        hear!(client, ServerMessage::Lobby(_) => client)
+    }
+
+    /// With a new character, in town.
+    async fn named(server: &Server, device: u8, name: &str) -> (Self, Profile) {
+        let mut client = Self::connect(server, device).await;
+        client.ask(Request::Create { name: name.into(), class: "warden".into(), look: 0 }).await.unwrap();
+        client.play(false);
+        hear!(client, ServerMessage::Profile(profile) => (client, *profile))
+    }
+
+    async fn newcomer(server: &Server) -> (Self, Profile) {
+        Self::named(server, 1, "Wren").await
+    }
+
+    /// Players called P0, P1 and so on.
+    async fn crowd<const N: usize>(server: &Server) -> [Self; N] {
+        let mut crowd = Vec::new();
+        for number in 0..N as u8 {
+            crowd.push(Self::named(server, number + 1, &format!("P{number}")).await.0);
+        }
+        crowd.try_into().ok().unwrap()
+    }
+
+    fn send(&mut self, message: ClientMessage) {
+        self.link.send(&message).unwrap();
+    }
+
+    /// Its account's first character, or else the server's.
+    fn play(&mut self, resuming: bool) {
+        self.send(ClientMessage::Play { character: self.character.unwrap_or(CharacterId(1)), resuming });
+    }
+
+    async fn ask(&mut self, request: Request) -> Result<(), String> {
+        self.send(ClientMessage::Request(RequestId(getrandom::u64().unwrap()), request));
+        hear!(self, ServerMessage::Answer(_, answer) => answer)
+    }
+
+    async fn enter(&mut self) -> Result<(), String> {
+        self.ask(Request::Enter(entry("pve", Escort::Nobody))).await
+    }
+
+    fn is_in_a_run(&self) -> bool {
+        let mut profiles =
+            self.heard.iter().filter_map(|it| if let ServerMessage::Profile(it) = it { Some(it) } else { None });
+        profiles.next_back().is_some_and(|profile| profile.character.in_run)
+    }
+
+    fn was_told(&self, words: &str) -> bool {
+        self.heard.iter().any(|it| matches!(it, ServerMessage::Notice { text, .. } if text.contains(words)))
+    }
+
+    async fn next(&mut self) -> ServerMessage {
+        let mut bytes = [0; 4096];
+        loop {
+            match self.link.poll().unwrap() {
+                Some(LinkEvent::Message(message)) => return self.note(message),
+                Some(LinkEvent::Introduced(_)) => self.link.trust().unwrap(),
+                None if self.link.outgoing().is_empty() => {
+                    let count = self.stream.read(&mut bytes).await.unwrap();
+                    assert_ne!(count, 0, "the server hung up");
+                    self.link.receive(&bytes[..count]);
+                }
+                None => {
+                    let count = self.stream.write(self.link.outgoing()).await.unwrap();
+                    self.link.sent(count);
+                }
+            }
+        }
+    }
+
+    fn note(&mut self, message: ServerMessage) -> ServerMessage {
+        match message.clone() {
+            ServerMessage::Heartbeat => self.send(ClientMessage::Heartbeat),
+            ServerMessage::Lobby(lobby) => self.character = lobby.characters.first().map(|card| card.id),
+            ServerMessage::Snapshot(snapshot) => self.replica.apply(snapshot).unwrap(),
+            ServerMessage::Company(company) => self.company = *company,
+            _ => {}
+        }
+        self.heard.push(message.clone());
+        message
+    }
+
+    /// The profile and the fate that the end of a run brings.
+    async fn result(&mut self) -> (Profile, Fate) {
+        let profile = hear!(self, ServerMessage::Profile(profile) => *profile);
+        hear!(self, ServerMessage::Report(report) => (profile, report.fate))
+    }
+}
+
+/// Lets time pass, with everyone listening.
+async fn pass(clients: &mut [Client], seconds: u64) {
+    let end = Instant::now() + Duration::from_secs(seconds);
+    while Instant::now() < end {
+        for client in &mut *clients {
+            while tokio::time::timeout(Duration::from_millis(5), client.next()).await.is_ok() {}
+        }
+    }
+}
