@@ -71,7 +71,8 @@ ifneq ($(filter determinism,$(CASES)),)
 endif
 	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) $(CASES)
 
-bench: ## count the instructions in a frame on the QEMU handheld
+bench: host-tools ## measure a fight's bandwidth, and the instructions in a frame on the QEMU handheld
+	cargo run --locked --example bandwidth
 	$(MAKE) smoke CASES=bench
 
 screenshots: host-tools ## draw every screen into docs/screenshots/

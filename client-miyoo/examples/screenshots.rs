@@ -59,7 +59,7 @@ async fn main() -> Result<()> {
     album.after("until title", "title").await;
     album.after("tap Up; tap Up; tap Up; tap A; type 192.168.1.20; wait 100", "address").await;
     album.after("tap Start; until error", "error").await;
-    host.restart(3).await;
+    host.restart(6).await;
     album.after("tap A; until create; tap Down; tap A; type Wrenlock; wait 100", "keyboard").await;
     album.after("tap Start; wait 200", "create").await;
     album.after("tap A; until hub; wait 500", "hub").await;
@@ -90,7 +90,7 @@ async fn main() -> Result<()> {
     album.player.play("tap A; until hub").await;
     host.stop().await;
     album.after("wait 500", "reconnecting").await;
-    host.restart(3).await;
+    host.restart(6).await;
     album.after("wait 1500; tap Start; tap Up; tap Up; tap Up; tap A; until characters", "characters").await;
 
     let impostor = Host::new(&scratch.path().join("another"), Some("192.168.1.20"));
@@ -122,7 +122,7 @@ impl Group<'_> {
 fn heroes_near(app: &App, mark: Marks) -> usize {
     let (here, things) = (app.field().body().position, app.field().visible(&app.session().replica));
     things
-        .filter(|(thing, _)| thing.marks.has(mark) && thing.wounds < 32 && here.within(thing.position, 4 * TILE))
+        .filter(|(thing, _)| thing.marks.has(mark) && thing.wounds < 32 && here.within(thing.position, 5 * TILE))
         .count()
 }
 
@@ -142,6 +142,11 @@ async fn company(folder: &Path, scratch: &Path) -> Result<()> {
         );
         together(&mut group.players, &[vec![""; look], vec![&join]].concat()).await;
     }
+    let dress = format!(
+        "autoplay result; autoplay hub; tap Select; tap R1; {} tap B; hold Left 500",
+        "tap A; wait 300; tap Right;".repeat(7)
+    );
+    together(&mut group.players, &["", &dress, ""]).await;
     group.after(&["", "tap L2; wait 400; tap A; tap B; tap R2; tap Right; tap A; tap B; wait 300", ""], "town").await;
     together(&mut group.players, &["tap L2; tap A; wait 600; tap Up; tap Up; tap Up; tap A; wait 300", ""]).await;
     group.after(&["wait 5000", "", "tap L2; tap A; tap B", ""], "people").await;
@@ -167,17 +172,14 @@ async fn company(folder: &Path, scratch: &Path) -> Result<()> {
         .after(&["wait 300; tap R2", "tap R2; wait 300; tap Right; tap Right; tap A; hold Down 400", ""], "ping")
         .await;
     let give_up = "tap Start; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A";
-    let has_loot = |all: &[Player]| all[1].0.session().replica.loadout().bag.len() > 1;
-    together_until(&mut group.players, &["tap B; autoplay result", "autoplay result", "autoplay result", ""], has_loot)
-        .await;
-    together(&mut group.players, &["", &format!("autoplay dungeon; {give_up}; wait 1500"), ""]).await;
+    together(&mut group.players, &["tap B; hold Down 200", &format!("hold Left 300; {give_up}; wait 3500"), ""]).await;
     let on = ["autoplay result", "", "", ""];
     group.when(&on, "corpse", |app| shows(app, "Search")).await?;
     group.when(&on, "rescue", |app| shows(app, "gets it back")).await?;
     let is_hunted = |app: &App| app.screen() == Name::Dungeon && app.field().foes(&app.session().replica).count() > 3;
     together_until(&mut group.players, &on, |all| is_hunted(&all[0].0)).await;
     group.when(&["wait 90000", ""], "downed", |app| shows(app, "come in 11")).await?;
-    group.when(&["wait 90000", "", "autoplay result", ""], "watching", |app| shows(app, "Watching")).await?;
+    group.after(&[&format!("{give_up}; wait 7000"), "", "hold Left 300", ""], "watching").await;
 
     group.players.truncate(2);
     together(
@@ -188,9 +190,16 @@ async fn company(folder: &Path, scratch: &Path) -> Result<()> {
         ],
     )
     .await;
-    together(&mut group.players, &["autoplay entry; wait 300; tap Up; tap Up; tap A; until dungeon", agree]).await;
-    let is_a_clash = |app: &App| {
+    let is_a_clash = |all: &[Player]| {
+        let app = &all[0].0;
         app.screen() == Name::Dungeon && heroes_near(app, Marks::RIVAL) > 0 && heroes_near(app, Marks::ALLY) > 0
     };
-    group.when(&["autoplay result"], "rivals", is_a_clash).await
+    for _ in 0..4 {
+        together(&mut group.players, &["autoplay entry; wait 300; tap Up; tap Up; tap A; until dungeon", agree]).await;
+        if together_until(&mut group.players, &["autoplay result; autoplay hub"], is_a_clash).await {
+            group.after(&[""], "rivals").await;
+            return Ok(());
+        }
+    }
+    bail!("four runs gave no picture of rivals")
 }

@@ -310,7 +310,11 @@ impl App {
         let (context, scene, top) = (&self.context, &mut self.scene, &self.screens[self.screens.len() - 1]);
         scene.clear();
         scene.fade = (255 * FADE_MS.1.saturating_sub(in_ms) / FADE_MS.1) as u8;
-        scene.world.dimmed = !matches!(top.name(), Name::Title | Name::Hub | Name::Talk | Name::Dungeon | Name::Chat);
+        scene.world.dimmed = match top.name() {
+            Name::Title | Name::Hub | Name::Talk | Name::Dungeon => false,
+            Name::Chat => !context.session.in_run(),
+            _ => true,
+        };
         let ui = &mut Painter { scene, atlas: &self.atlas, keys, now: self.now };
         match self.place {
             Place::Town | Place::Queue | Place::Run { .. } | Place::Result
@@ -325,9 +329,9 @@ impl App {
             context.field.lag.draw(ui, WIDTH - 8, 146);
         }
         if let Some(reason) = &context.session.outage {
-            screens::draw_outage(ui, Some(reason.as_str()).filter(|_| self.screens.len() == 1));
+            screens::draw_outage(ui, Some(reason.as_str()).filter(|_| self.screens.len() == 1 && !top.is_asking()));
         }
-        context.toasts.draw(ui, top.name() == Name::Dungeon);
+        context.toasts.draw(ui, top.prompts());
     }
 }
 

@@ -157,7 +157,7 @@ fn a_read_only_folder_is_named_and_left_as_it_was() {
 }
 
 #[test]
-fn a_run_is_resumed_after_the_power_button() {
+fn a_run_is_resumed_after_the_power_button_and_a_spell_of_hosting() {
     let folder = tempfile::tempdir().unwrap();
     let script = "autoplay dungeon; hold Left 300; hold Up 300; wait 500; tap Start; until pause; state; wait 60000";
     let mut child = start(Command::new(PROGRAM), folder.path(), "--offline --name Wren", script);
@@ -165,6 +165,7 @@ fn a_run_is_resumed_after_the_power_button() {
     kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
     assert_eq!(finish(child).code, 0);
     let before: Value = serde_json::from_str(&line).unwrap();
+    play(folder.path(), "--host", "until characters; wait 300");
     let after = play(folder.path(), "--offline --name wren", "until dungeon; state").states.remove(0);
     assert_eq!((&after["position"], &after["items"]), (&before["position"], &before["items"]));
 }

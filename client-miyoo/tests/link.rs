@@ -25,7 +25,7 @@ impl Table {
     async fn over(wifi: Wifi, sources: &Sources) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let host = Host::new(&folder.path().join("server"), Some("pi"));
-        host.restart_with(3, sources).await;
+        host.restart_with(6, sources).await;
         let player = host.over(&wifi).launch(&folder.path().join("device"), Some("Wren"));
         Self { host, wifi, player, folder }
     }
@@ -40,18 +40,11 @@ impl Table {
     /// With one enemy of this kind close by, which takes many blows and deals feeble ones.
     async fn duel(species: &str) -> Self {
         let mut sources = Sources::embedded();
-        let mut change = |file: &str, change: &dyn Fn(&mut toml::Table)| {
-            let path = format!("{}/../assets/{file}", env!("CARGO_MANIFEST_DIR"));
-            let mut table = std::fs::read_to_string(path).unwrap().parse().unwrap();
-            change(&mut table);
-            sources.set(file, &table.to_string());
-        };
-        let value = |text: &str| format!("it = {text}").parse::<toml::Table>().unwrap()["it"].clone();
-        change("content/enemies.toml", &|it| {
+        edit(&mut sources, "content/enemies.toml", |it| {
             (it[species]["stats"], it[species]["pack"]) = (value("{ hp = 200, atk = 2 }"), value("[1, 1]"));
         });
-        change("content/biomes.toml", &|it| it["crypt"]["enemies"] = value(&format!("{{ {species} = 1 }}")));
-        change("content/portals.toml", &|it| it["portal"][0]["packs"] = value("[1, 1]"));
+        edit(&mut sources, "content/biomes.toml", |it| it["crypt"]["enemies"] = value(&format!("{{ {species} = 1 }}")));
+        edit(&mut sources, "content/portals.toml", |it| it["portal"][0]["packs"] = value("[1, 1]"));
         let mut table = Self::in_a_run(&sources).await;
         assert!(table.player.play_until("autoplay result", |app| foe_within(app, 4 * TILE).is_some()).await);
         table
@@ -64,6 +57,17 @@ impl Table {
         assert!(self.player.play_until("wait 5000", is_back).await);
         began.elapsed()
     }
+}
+
+fn edit(sources: &mut Sources, file: &str, change: impl Fn(&mut toml::Table)) {
+    let path = format!("{}/../assets/{file}", env!("CARGO_MANIFEST_DIR"));
+    let mut table = std::fs::read_to_string(path).unwrap().parse().unwrap();
+    change(&mut table);
+    sources.set(file, &table.to_string());
+}
+
+fn value(text: &str) -> toml::Value {
+    format!("it = {text}").parse::<toml::Table>().unwrap()["it"].clone()
 }
 
 fn here(app: &App) -> Point {
@@ -225,7 +229,9 @@ async fn after_thirty_seconds_asleep_the_player_is_back_within_two_seconds_and_a
 
 #[tokio::test(start_paused = true)]
 async fn a_cut_at_each_step_of_looting_and_extracting_loses_nothing() {
-    let mut table = Table::in_a_run(&Sources::embedded()).await;
+    let mut gentle = Sources::embedded();
+    edit(&mut gentle, "content/portals.toml", |it| it["portal"][0]["strength"] = value("20"));
+    let mut table = Table::in_a_run(&gentle).await;
     let carried = |app: &App| {
         let loadout = app.session().replica.loadout();
         let mut ids: Vec<i64> = loadout.worn.iter().chain(&loadout.bag).map(|item| item.id.0).collect();
@@ -249,7 +255,7 @@ async fn a_cut_at_each_step_of_looting_and_extracting_loses_nothing() {
         ("autoplay result", &is_extracting),
     ];
     for (number, (script, is_reached)) in steps.into_iter().enumerate() {
-        assert!(table.player.play_until(script, is_reached).await, "step {number}");
+        assert!(table.player.play_until(script, is_reached).await, "step {number}: {:?}", table.player.0.state());
         table.wifi.cut(1500);
         table.player.play("wait 3500").await;
     }
@@ -260,6 +266,17 @@ async fn a_cut_at_each_step_of_looting_and_extracting_loses_nothing() {
         serde_json::from_value(table.player.play("tap A; wait 9000; tap A; until hub").await["items"].take()).unwrap();
     kept.sort_unstable();
     assert!(kept.len() > 4 && kept == shown);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_portal_chosen_in_an_outage_is_refused_and_not_taken_later() {
+    let mut table = Table::over(Wifi::new(150, 50), &Sources::embedded()).await;
+    table.player.play("autoplay entry").await;
+    table.wifi.cut(9000);
+    table.player.play("wait 7000; tap A").await;
+    assert!(shows(&table.player.0, "must wait"));
+    table.player.play("tap B; tap B; wait 12000").await;
+    assert!(table.player.0.screen() == Name::Hub && table.player.0.world().is_some());
 }
 
 #[tokio::test(start_paused = true)]

@@ -15,7 +15,7 @@ use tempfile::TempDir;
 use self::rig::{Host, Player, shows};
 
 /// The server's seed. The bot lives through its first dungeon.
-const SEED: u8 = 3;
+const SEED: u8 = 6;
 
 struct Table {
     host: Host,
@@ -138,6 +138,24 @@ async fn an_offline_run_stands_still_while_paused_and_resumes_after_quitting() {
     assert!(player.0.world().unwrap().0.tick().abs_diff(tick) < 15);
     player.play("autoplay result").await;
     assert!(shows(&player.0, "Extracted"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn bot_allies_keep_up_with_an_offline_player_before_and_after_quitting() {
+    let table = Table::set(None).await;
+    let mut player = table.launch();
+    player.play("autoplay entry; wait 300; tap Down; tap A; until dungeon").await;
+    for seconds in [15, 45] {
+        let is_time = |app: &App| app.world().is_some_and(|(world, _)| world.tick() > 30 * seconds);
+        assert!(player.play_until("autoplay result", is_time).await);
+        player.play("autoplay dungeon; wait 5000").await;
+        let (world, hero) = player.0.world().unwrap();
+        let allies = world.team().filter_map(|(mate, _)| world.thing(mate.thing));
+        assert_eq!(allies.filter(|ally| hero.position.within(ally.position, 5 * protocol::TILE)).count(), 2);
+        drop(player);
+        table.host.restart(SEED + 1).await;
+        player = table.launch();
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -5,6 +5,7 @@ mod rig;
 use std::collections::{BTreeMap, BTreeSet};
 
 use blackthorn::app::Name;
+use blackthorn::button::Button;
 use blackthorn::session::Phase;
 use protocol::{Currency, Fate, ItemCard, Price, Profile, Report};
 use tempfile::TempDir;
@@ -225,4 +226,33 @@ async fn a_second_device_finds_the_server_logs_in_by_password_and_takes_over_the
     table.play(&["", "tap B; tap B; type in; tap Start; until characters; tap A; until dungeon; wait 5000"]).await;
     assert!(table.players[0].0.screen() == Name::Error && table.shows(0, "logged in somewhere else"));
     assert!(table.players[1].0.world().is_some());
+}
+
+#[tokio::test(start_paused = true)]
+async fn buttons_pressed_at_random_by_a_party_break_nothing_and_strand_nothing() {
+    let mut table = Table::of(3, 1).await;
+    table.pair_up().await;
+    let (mut chance, mut visited) = (fastrand::Rng::with_seed(5), BTreeSet::new());
+    for round in 0..2500 {
+        let mut scripts = [(); 3].map(|()| format!("tap {:?}", Button::ALL[chance.usize(..Button::ALL.len())]));
+        for ((player, name), script) in table.players.iter_mut().zip(NAMES).zip(&mut scripts) {
+            if player.0.has_quit() || !matches!(player.0.session().phase, Phase::World | Phase::Result(_)) {
+                (*player, *script) =
+                    (table.host.launch(&table.folder.path().join(name), Some(name)), "wait 1000".into());
+            } else if round % 100 == 0 && player.0.screen() == Name::Hub {
+                *script = "hold Up 1500; tap A; tap A; tap Up; tap A".into();
+            }
+            visited.insert(player.0.screen().to_string());
+        }
+        table.play(&scripts.each_ref().map(String::as_str)).await;
+    }
+    assert!(
+        ["people", "chat", "mute", "entry", "queue", "dungeon"].iter().all(|&it| visited.contains(it)),
+        "{visited:?}"
+    );
+    table.host.stop().await;
+    let unbalanced = "SELECT count(*) FROM characters c
+                      WHERE aether <> (SELECT total(amount) FROM ledger WHERE character_id = c.id AND currency = 'aether')
+                         OR (SELECT count(*) FROM items WHERE holder = 'run') > 0";
+    assert_eq!(table.host.database().query_row(unbalanced, [], |row| row.get(0)), Ok(0));
 }

@@ -11,6 +11,7 @@ use blackthorn_game::mode::{Effect, Input, Mode, Seat};
 use blackthorn_game::trial;
 use protocol::{
     ClientLink, ClientMessage, Cue, Encoder, Link, LinkEvent, Predictor, Replica, SecretKey, ServerLink, ServerMessage,
+    TILE,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -34,6 +35,8 @@ struct Player {
     played: Option<u16>,
     /// Down and up, in each second.
     bytes: Vec<[usize; 2]>,
+    /// Of the things on the screen after each snapshot: how many were up to date, and how many there were.
+    fresh: (usize, usize),
 }
 
 /// Moves what one end has written to the other, and returns how much that was.
@@ -59,7 +62,7 @@ impl Player {
                 client.trust()?;
             }
         }
-        let (encoder, replica, predictor, cues, played, bytes) = Default::default();
+        let (encoder, replica, predictor, cues, played, bytes, fresh) = Default::default();
         Ok(Self {
             client,
             server,
@@ -70,6 +73,7 @@ impl Player {
             cues,
             played,
             bytes,
+            fresh,
         })
     }
 
@@ -85,6 +89,11 @@ impl Player {
             self.server.send(&ServerMessage::Snapshot(snapshot.clone()))?;
             self.replica.apply(snapshot)?;
             self.predictor.reconcile(&self.replica);
+            for thing in view.things.iter().filter(|thing| view.body.position.within(thing.position, 10 * TILE)) {
+                let is_fresh =
+                    self.replica.thing(thing.id).is_some_and(|ours| ours.position == thing.position.to_pixel());
+                self.fresh = (self.fresh.0 + usize::from(is_fresh), self.fresh.1 + 1);
+            }
         }
         let controls = self.bot.think(&self.replica, self.predictor.body());
         let input = self.predictor.play(controls, self.replica.tick(), &self.replica);
@@ -117,6 +126,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
+    let fresh = players.iter().map(|player| 100 * player.fresh.0 / player.fresh.1).min().unwrap_or(0);
+    println!("things within 10 tiles that a snapshot brings up to date, worst client: {fresh} %");
     println!("bytes a second, worst client     mean   busiest second   first second");
     for (way, (name, limit)) in ["down", "up"].into_iter().zip(LIMITS).enumerate() {
         let worst =

@@ -7,13 +7,15 @@ use blackthorn_game::trial;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let content = Arc::new(Content::embedded()?);
-    for (seed, portal, heroes) in [(1, "unstable", 1), (2, "unstable", 1), (3, "stable", 2)] {
-        let mut setup = trial::first_run(seed.into(), portal, &content);
-        setup.roster = vec![setup.roster[0].clone(); heroes];
+    let runs: [(u64, _, _, &[usize]); 3] =
+        [(1, "unstable", "pve", &[1]), (2, "stable", "pve", &[2]), (3, "unstable", "pvpve", &[2, 1])];
+    for (seed, portal, ruleset, parties) in runs {
+        let setup = trial::muster(seed.into(), portal, ruleset, parties, true, &content);
+        let heroes = setup.roster.len();
         let run = trial::play(&setup, 3, &content)?;
         let kills: u32 = run.settlements.iter().map(|settlement| settlement.kills).sum();
         println!(
-            "seed {seed}, {portal}, {heroes} heroes: {} ticks, {kills} kills, hash {:016x}",
+            "seed {seed}, {portal} {ruleset}, {heroes} heroes: {} ticks, {kills} kills, hash {:016x}",
             run.ticks, run.digest
         );
     }

@@ -113,6 +113,7 @@ impl Mode for Hollow {
             body: me.body,
             status: Status { me: me.thing.id, run: None },
             loadout: me.loadout.clone(),
+            team: Vec::new(),
             pile: Vec::new(),
             things: everything.filter(|thing| me.body.position.within(thing.position, SIGHT_RANGE)).copied().collect(),
         })

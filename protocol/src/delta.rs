@@ -7,6 +7,7 @@ use crate::codec::Malformed;
 use crate::geometry::{Angle, PIXEL, Point, Tile};
 use crate::movement::{Body, Move};
 use crate::pose::Pose;
+use crate::team::MateStatus;
 use crate::terrain::TileKind;
 use crate::thing::{Figure, FigureId, Marks, Thing, ThingId};
 use crate::view::{Cue, Find, Loadout, Status, Zone};
@@ -19,6 +20,7 @@ pub struct Snapshot {
     pub(crate) figures: Vec<(FigureId, Figure)>,
     pub(crate) status: Option<Status>,
     pub(crate) loadout: Option<Box<Loadout>>,
+    pub(crate) team: Option<Vec<MateStatus>>,
     pub(crate) pile: Option<Vec<Find>>,
     pub(crate) cues: Vec<Cue>,
     /// The [`Header`]; runs of tiles; the fate of each known thing in order of id; new things.

@@ -7,6 +7,7 @@ use crate::bits::BitWriter;
 use crate::codec::encoded_length;
 use crate::delta::{Arrival, Header, Snapshot, quantised, write_thing};
 use crate::geometry::{Point, TILE, Tile};
+use crate::team::MateStatus;
 use crate::terrain::Terrain;
 use crate::thing::{FigureId, Thing};
 use crate::view::{Cue, Find, Loadout, SIGHT_RANGE, Status, View, Zone};
@@ -37,6 +38,7 @@ struct Known {
     figures: BTreeSet<FigureId>,
     status: Option<Status>,
     loadout: Option<Arc<Loadout>>,
+    team: Option<Vec<MateStatus>>,
     pile: Option<Vec<Find>>,
     /// In order of id, each with the number of snapshots that have passed it over.
     things: Vec<(Thing, u8)>,
@@ -60,6 +62,7 @@ impl Encoder {
             figures: Vec::new(),
             status: news(&mut known.status, &view.status).cloned(),
             loadout: news(&mut known.loadout, &view.loadout).map(|loadout| Box::new((**loadout).clone())),
+            team: news(&mut known.team, &view.team).cloned(),
             pile: news(&mut known.pile, &view.pile).cloned(),
             cues,
             bits: Vec::new(),
@@ -112,6 +115,7 @@ impl Known {
             figures: BTreeSet::new(),
             status: None,
             loadout: None,
+            team: Some(Vec::new()),
             pile: Some(Vec::new()),
             things: Vec::new(),
         }
@@ -221,6 +225,7 @@ pub(crate) mod tests {
             body: Body::at(Tile::new(2, 2).centre()),
             status: Status::default(),
             loadout: Arc::new(Loadout { tuning: TUNING, ..Loadout::default() }),
+            team: Vec::new(),
             pile: Vec::new(),
             things: Vec::new(),
         }
@@ -286,17 +291,12 @@ pub(crate) mod tests {
             downed: Some((13, 14)),
             helping: Some((15, 16)),
             watching: Some(ThingId(17)),
-            team: [
-                Standing::Up,
-                Standing::Away,
-                Standing::Downed,
-                Standing::Dead(Some(Tile::new(3, 4))),
-                Standing::Out,
-            ]
-            .map(|standing| MateStatus { standing, wounds: 2, bearing: Some(Angle(32)) })
-            .into(),
             pings: Signal::ALL.map(|signal| Ping { signal, at: Tile::new(5, 6) }).into(),
         });
+        view.team =
+            [Standing::Up, Standing::Away, Standing::Downed, Standing::Dead(Some(Tile::new(3, 4))), Standing::Out]
+                .map(|standing| MateStatus { standing, wounds: 2, bearing: Some(Angle(32)) })
+                .into();
         let loadout = Arc::make_mut(&mut view.loadout);
         (loadout.rescued, loadout.team) = (2, vec![Mate { thing: ThingId(17), name: "Ash".into(), bot: true }]);
         view.pile = vec![Find { item: crate::codec::tests::item(), owner: Some("Ash".into()) }];

@@ -9,6 +9,7 @@ use crate::delta::{Arrival, Header, Snapshot, read_thing};
 use crate::geometry::{Point, Tile};
 use crate::movement::Body;
 use crate::pose::Pose;
+use crate::team::{Mate, MateStatus};
 use crate::terrain::Terrain;
 use crate::thing::{Figure, FigureId, Thing, ThingId};
 use crate::view::{Cue, Find, Loadout, Status, Zone};
@@ -24,6 +25,7 @@ pub struct Replica {
     header: Header,
     status: Status,
     loadout: Loadout,
+    team: Vec<MateStatus>,
     pile: Vec<Find>,
     figures: BTreeMap<FigureId, Figure>,
     things: Vec<Thing>,
@@ -39,7 +41,7 @@ impl Default for Replica {
 impl Replica {
     /// Brings the copy up to date. After an error it is no longer the server's world, so the connection must end.
     pub fn apply(&mut self, snapshot: Snapshot) -> Result<(), Malformed> {
-        let Snapshot { arrival, figures, status, loadout, pile, cues, bits } = snapshot;
+        let Snapshot { arrival, figures, status, loadout, team, pile, cues, bits } = snapshot;
         if let Some(Arrival { zone, size, legend, .. }) = arrival.as_deref() {
             let terrain = Terrain::with_legend(size.0, size.1, legend);
             *self = Self { received: self.received, ..Self::blank(zone.clone(), terrain) };
@@ -53,6 +55,9 @@ impl Replica {
         }
         if let Some(loadout) = loadout {
             self.loadout = *loadout;
+        }
+        if let Some(team) = team {
+            self.team = team;
         }
         if let Some(pile) = pile {
             self.pile = pile;
@@ -115,6 +120,11 @@ impl Replica {
         &self.loadout
     }
 
+    /// The rest of the team, and how each is doing.
+    pub fn team(&self) -> impl Iterator<Item = (&Mate, &MateStatus)> {
+        self.loadout.team.iter().zip(&self.team)
+    }
+
     /// What the hero could take, since the last [`crate::Command::Search`].
     pub fn pile(&self) -> &[Find] {
         &self.pile
@@ -172,6 +182,7 @@ impl Replica {
             header: Header::default(),
             status: Status::default(),
             loadout: Loadout::default(),
+            team: Vec::new(),
             pile: Vec::new(),
             figures: BTreeMap::new(),
             things: Vec::new(),

@@ -31,6 +31,13 @@ pub enum Standing {
     Out,
 }
 
+impl Standing {
+    /// Whether their run is still going.
+    pub fn is_inside(self) -> bool {
+        matches!(self, Self::Up | Self::Away | Self::Downed)
+    }
+}
+
 /// What changes about a teammate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MateStatus {

@@ -89,8 +89,6 @@ pub struct RunStatus {
     pub helping: Option<(u32, u32)>,
     /// The teammate whom this dead hero's player watches. [`View::body`] is then theirs.
     pub watching: Option<ThingId>,
-    /// By [`Loadout::team`].
-    pub team: Vec<MateStatus>,
     /// The team's, on this level.
     pub pings: Vec<Ping>,
 }
@@ -168,6 +166,8 @@ pub struct View {
     pub status: Status,
     /// The hero's gear.
     pub loadout: Arc<Loadout>,
+    /// By [`Loadout::team`].
+    pub team: Vec<MateStatus>,
     /// What the hero could take, while searching.
     pub pile: Vec<Find>,
     /// Everything within [`SIGHT_RANGE`], the hero too.

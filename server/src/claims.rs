@@ -33,6 +33,13 @@ impl Claims {
         }
         Some(Claim { challenge })
     }
+
+    /// Asks every other device that is playing one of `characters` to let go.
+    pub fn reserve(&self, characters: &[CharacterId], device: PublicKey) {
+        let claims = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let others = characters.iter().filter_map(|character| claims.get(character)).filter(|(it, _)| *it != device);
+        others.for_each(|(_, holder)| holder.send_replace(()));
+    }
 }
 
 impl Claim {

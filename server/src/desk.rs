@@ -40,7 +40,9 @@ impl Desk<'_> {
             Request::SetPassword(password) => {
                 self.me()?;
                 let hash = self.realm.passwords.hash(password, self.realm.entropy.bytes()).await?;
-                self.in_town(move |tx, _| accounts::set_password(tx, device, &hash)).await.map(drop)
+                let characters = self.in_town(move |tx, _| accounts::set_password(tx, device, &hash)).await?;
+                self.realm.claims.reserve(&characters.unwrap_or_default(), device);
+                Ok(())
             }
         }
     }
@@ -95,7 +97,10 @@ impl Desk<'_> {
         self.character.map_or_else(|| refuse(results::ONLY_IN_TOWN), Ok)
     }
 
-    async fn in_town(self, work: impl FnOnce(&Tx, CharacterId) -> Result<()> + Send + 'static) -> Result<Option<()>> {
+    async fn in_town<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Tx, CharacterId) -> Result<T> + Send + 'static,
+    ) -> Result<Option<T>> {
         let me = self.me()?;
         self.once(move |tx| results::require_town(tx, me).and_then(|()| work(tx, me))).await
     }

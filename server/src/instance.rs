@@ -59,7 +59,7 @@ impl Instance {
         while !self.mode.is_over() {
             tokio::select! {
                 biased;
-                _ = stopping.changed() => break,
+                () = stopped(&mut stopping) => break,
                 Some(arrival) = door.recv() => self.admit(arrival),
                 Some(settled) = self.settling.join_next() => match settled {
                     Ok(Some(seat)) => self.inputs.push((seat, Input::Settled)),
@@ -83,6 +83,10 @@ impl Instance {
         let Some(seat) = seat.or_else(|| (0..=u8::MAX).map(Seat).find(|seat| !self.ports.contains_key(seat))) else {
             return;
         };
+        // A player can be a moment too late for a run that has already let them go.
+        if input == Input::Connected && self.mode.view(seat).is_none() {
+            return;
+        }
         self.inputs.push((seat, input));
         self.ports.insert(seat, port);
     }
@@ -126,4 +130,10 @@ impl Instance {
             }
         }
     }
+}
+
+/// Also returns for a world that began after the stop.
+async fn stopped(stopping: &mut watch::Receiver<bool>) {
+    // An error means that the server is gone, which is as good.
+    let _ = stopping.wait_for(|&is_stopping| is_stopping).await;
 }

@@ -105,17 +105,17 @@ impl Realm {
             return tracing::error!("run {}: {error}", run.0);
         }
         match what.begin(self.content.clone()) {
-            Ok(mode) => self.supervise(run, mode, what.bots()),
+            Ok(mode) => self.supervise(run, mode, what.bots(), self.local),
             Err(error) => tracing::error!("run {}: {error}", run.0),
         }
     }
 
-    /// Deals with the queues and runs that the last process left open: the offline world resumes its own, and a server refunds.
+    /// Deals with the queues and runs that the last process left open. A run of the device's owner alone is resumed,
+    /// even if they are now hosting; all else is refunded.
     pub async fn recover(&self) -> Result<(), StoreError> {
         self.store.call(queues::call_off).await?;
-        for (run, seats) in self.store.call(runs::open).await? {
-            let resumed =
-                if self.local && seats == 1 { self.resume(run).await } else { Err("the server stopped".into()) };
+        for (run, is_the_owners) in self.store.call(runs::open).await? {
+            let resumed = if is_the_owners { self.resume(run).await } else { Err("the server stopped".into()) };
             if let Err(cause) = resumed {
                 tracing::info!("run {} is refunded: {cause}", run.0);
                 self.store.call(move |tx| runs::refund(tx, run)).await?;
@@ -135,18 +135,19 @@ impl Realm {
             }
         }
         self.store.call(move |tx| replays::truncate(tx, run, length)).await?;
-        self.supervise(run, mode, what.bots());
+        self.supervise(run, mode, what.bots(), true);
         Ok(())
     }
 
     /// Runs a world in a task of its own. However that ends, a panic included, whoever is still inside is refunded.
-    pub(crate) fn supervise(&self, run: RunId, mode: Box<dyn Mode>, bots: Vec<SeatedBot>) {
+    /// A `local` one waits for its player, and outlasts a stop.
+    pub(crate) fn supervise(&self, run: RunId, mode: Box<dyn Mode>, bots: Vec<SeatedBot>, local: bool) {
         let (door, arrivals) = mpsc::channel(DOOR_QUEUE);
         let mut doors = self.doors();
         doors.runs.retain(|_, door| !door.is_closed());
         doors.runs.insert(run, door);
 
-        let (store, stopping, local) = (self.store.clone(), self.stopping.subscribe(), self.local);
+        let (store, stopping) = (self.store.clone(), self.stopping.subscribe());
         let journal = Journal::new(store.clone(), self.commons.clone(), run, local);
         let instance = Instance::new(mode, bots, Some(journal), local);
         let task = tokio::spawn(instance.run(arrivals, stopping.clone()));

@@ -174,6 +174,10 @@ impl Session {
         let Some(claim) = self.realm.claims.take(character, device, resuming).await else {
             return Err(Farewell::for_good("This character is being played on another device."));
         };
+        if !resuming {
+            // Someone who comes back by hand should not be whisked into a run that they had walked away from.
+            self.realm.commons.lock().stop_waiting(character);
+        }
         self.playing = Some((self.realm.commons.visit(card), claim));
         self.arrive().await
     }
@@ -205,7 +209,7 @@ impl Session {
             }
             match realm.store.call(move |tx| results::activity(tx, character)).await? {
                 Activity::Queue if !realm.commons.lock().is_waiting(character) => {
-                    // Either its run is just starting, and this then does nothing, or its refund once failed.
+                    // Either its run is just starting, and this then does nothing, or its place has gone.
                     let _gate = realm.gate.lock().await;
                     realm.store.call(move |tx| queues::leave(tx, character)).await?;
                 }
@@ -246,7 +250,7 @@ impl Session {
         });
         let (mut profile, notices) = holdings.await?;
         profile.portals.iter_mut().for_each(|portal| portal.entries.retain(|card| realm.offers(&card.entry)));
-        realm.commons.lock().update(&profile.character);
+        realm.commons.lock().update(&profile.character, matches!(self.phase, Phase::Run { .. }));
         self.outbox.push(ServerMessage::Profile(Box::new(profile)));
         self.outbox.extend(notices.into_iter().map(|(text, sound)| ServerMessage::Notice { text, sound }));
         Ok(())

@@ -107,9 +107,12 @@ async fn serve(
     let server = Server::start(Parts { content, database, writer, entropy, settings, offline }).await?;
     server.admit(theirs, Peer::Owner);
     if answer.send(Ok(Opened { news, hosted_at, ..Opened::new(ours) })).is_ok() {
-        tokio::select! {
-            _ = stopped => {}
-            Some(()) = async { Some(server.listen(doorway?).await) } => {}
+        match doorway {
+            Some(doorway) => tokio::select! {
+                _ = stopped => {}
+                () = server.listen(doorway) => {}
+            },
+            None => _ = stopped.await,
         }
     }
     server.stop().await;

@@ -45,6 +45,11 @@ impl Chat {
         self.signals.len() + self.phrases.len()
     }
 
+    fn key_area(&self) -> Rect {
+        let height = self.keys().div_ceil(COLUMNS) as i32 * KEY.1;
+        Rect::centred(hints::BAR.y - 8 - height, COLUMNS as i32 * KEY.0, height)
+    }
+
     /// In a run, one word is enough and the player is wanted back.
     fn send(&self, message: &ClientMessage, context: &mut Context) -> Step {
         context.session.send(message);
@@ -109,13 +114,12 @@ impl Screen for Chat {
             return keyboard.draw(ui);
         }
         self.tabs.draw(ui);
-        let rows = self.keys().div_ceil(COLUMNS);
-        let keys = Rect::centred(440 - rows as i32 * KEY.1, COLUMNS as i32 * KEY.0, rows as i32 * KEY.1);
+        let keys = self.key_area();
         // In a run the log is short, so that the hero stays in view.
         let log = Rect::centred(50, 596, if context.session.in_run() { 108 } else { keys.y - 56 });
         ui.border(log, "ui.inset");
         Self::draw_log(ui, log.inset(10), context);
-        for (index, column, row) in self.grid.cells(self.keys(), rows) {
+        for (index, column, row) in self.grid.cells(self.keys(), self.keys()) {
             let key = Rect::new(keys.x + column * KEY.0, keys.y + row * KEY.1, KEY.0, KEY.1).inset(2);
             let (art, colour) = if index == self.grid.cursor { ("ui.focus", WHITE) } else { ("ui.inset", SILVER) };
             ui.border(key, art);
@@ -128,6 +132,10 @@ impl Screen for Chat {
         }
         let verb = if self.grid.cursor < self.signals.len() { "Ping" } else { "Say" };
         hints::bar(ui, &[(Button::A, verb), (Button::X, "Type"), (Button::Y, "Mute"), (Button::B, "Back")]);
+    }
+
+    fn prompts(&self) -> Option<i32> {
+        Some(self.key_area().y).filter(|_| self.keyboard.is_none())
     }
 
     fn is_typing(&self) -> bool {

@@ -102,6 +102,9 @@ impl Screen for Entries {
         let inside = ui.panel(Rect::centred(296, 624, 130));
         ui.paragraph(Rect { height: 2 * LINE, ..inside.below(6) }, Pen::of(CREAM).centred(), &card.blurb);
         let start = match card.entry.escort {
+            _ if card.rivals && context.session.company.sparring => {
+                "Fight each other is on: your party may be your rivals."
+            }
             Escort::Anyone => "You queue for a moment, until the run is full.",
             _ if has_party => "It starts when all of your party have agreed.",
             _ => "It starts at once.",
@@ -118,11 +121,12 @@ pub(super) struct Call {
 }
 
 impl Call {
-    pub fn new(queue: &QueueCard, profile: &Profile) -> Option<Self> {
+    pub fn new(queue: &QueueCard, profile: &Profile, sparring: bool) -> Option<Self> {
         let (place, (caller, _)) = (look_up(&queue.entry, profile)?, queue.waiting.first()?);
         let cost =
             place.0.cost.map_or("It is free.".into(), |it| format!("It costs {} {}.", it.amount, it.currency.name()));
-        let text = format!("{} is waiting for you at the portal: {}. {cost}", caller.name, Destination(place));
+        let feud = if sparring && place.1.rivals { " Fight each other is on: they may be your rivals." } else { "" };
+        let text = format!("{} is waiting for you at the portal: {}. {cost}{feud}", caller.name, Destination(place));
         Some(Self {
             entry: queue.entry.clone(),
             dialog: Dialog::new("Your party calls", text, "Not yet", "Go with them"),

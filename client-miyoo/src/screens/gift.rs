@@ -50,7 +50,7 @@ impl Screen for Gift {
             ui.portrait(row.x + 40, row.bottom() - 14, &friend.art, "idle", 2);
             ui.text(row.x + 76, row.y + 28, Pen::PLAIN, &friend.name);
         }
-        ui.paragraph(inside.below(300), Pen::of(SILVER).centred(), "It goes to their stash, and is theirs for good.");
+        ui.paragraph(inside.below(300), Pen::of(SILVER).centred(), "It is theirs for good.");
         item::card(ui, Some(&self.item), &[], "");
         hints::bar(ui, &[(Button::A, "Give"), (Button::B, "Back")]);
     }

@@ -17,6 +17,7 @@ use crate::ui::{Painter, Pen, hints, purse};
 
 /// How long the town's name shows on arrival.
 const WELCOME_MS: u32 = 3000;
+const PROMPTS: i32 = hints::BAR.y - 46;
 
 #[derive(Default)]
 pub struct Hub {
@@ -34,7 +35,7 @@ impl Screen for Hub {
         self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
         let Context { pad, field, session, sound, toasts, .. } = context;
         let called = session.company.queue.as_ref().zip(session.profile.as_ref());
-        let call = || called.and_then(|(queue, profile)| Call::new(queue, profile));
+        let call = || called.and_then(|(queue, profile)| Call::new(queue, profile, session.company.sparring));
         if self.heard.as_ref() != called.map(|(queue, _)| &queue.entry) {
             self.heard = called.map(|(queue, _)| queue.entry.clone());
             if let Some(call) = call() {
@@ -77,7 +78,7 @@ impl Screen for Hub {
             ui.border(plate, "ui.inset");
             ui.text(plate.x + 12, plate.y + 10, Pen::of(CREAM), name);
         }
-        let (session, corner) = (&context.session, prompt::Spot::Corner(hints::BAR.y - 46));
+        let (session, corner) = (&context.session, prompt::Spot::Corner(PROMPTS));
         for (y, member) in (54..).step_by(26).zip(&session.company.party) {
             let icon = if member.in_run {
                 "icon.swords"
@@ -93,10 +94,10 @@ impl Screen for Hub {
         if let Some(host) = context.invitations().next() {
             prompt::draw(ui, corner, (Button::L2, "An invitation from"), (&host.name, GOLD));
         } else if let Some(address) = session.hosted_at.as_ref().filter(|_| self.age_ms < 4 * WELCOME_MS) {
-            let plate = Rect::centred(hints::BAR.y - 70, 560, 62);
+            let plate = Rect::new(8, PROMPTS, WIDTH - 16, 38);
             ui.border(plate, "ui.focus");
-            let words = format_args!("Friends on your network can choose Find servers, or enter {address}");
-            ui.paragraph(plate.inset(10), Pen::PLAIN.centred(), words);
+            let words = format_args!("Friends can Find servers, or enter {address}");
+            ui.labelled(plate.middle(), plate.y + 12, "icon.server", Pen::PLAIN.centred(), words);
         } else if is_new && !is_prompted {
             prompt::draw(ui, corner, (Button::Up, "Walk north to the"), ("Portal", GOLD));
         }
@@ -106,5 +107,9 @@ impl Screen for Hub {
             ui,
             &[(Button::Up, walk), always[0], always[1], (Button::L2, people), (Button::R2, chat), always[2]],
         );
+    }
+
+    fn prompts(&self) -> Option<i32> {
+        Some(PROMPTS)
     }
 }

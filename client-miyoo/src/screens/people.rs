@@ -47,7 +47,7 @@ impl Row {
         match self {
             Self::Host(_) => "They have asked you into their party.",
             Self::Member(_) => "A party takes portals together, as one team. To give an item, choose it in your stash.",
-            Self::Sparring => "When this is on, PvPvE deals your party into rival teams.",
+            Self::Sparring => "When this is on, PvPvE deals your party into teams as if you were strangers.",
             Self::Leave => "You can be asked in again.",
             Self::Stranger(_) => "A party of up to four takes portals together, and can give each other items.",
             Self::ByName => "For someone who is playing, but is not listed here.",

@@ -8,13 +8,16 @@ use super::{Context, Name, Screen, Step};
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::ui::colour::{AETHER, ASH, CREAM, GOLD, SILVER, STONE};
-use crate::ui::{Clock, Painter, Pen, hints};
+use crate::ui::{Clock, Dialog, Painter, Pen, hints};
 
 const SEAT: (i32, i32) = (294, 62);
 
-/// It keeps the last word of the queue, to show until the run has come.
 #[derive(Default)]
-pub struct Queue(Option<QueueCard>);
+pub struct Queue {
+    /// The last word of the queue, which is shown until the run has come.
+    card: Option<QueueCard>,
+    leaving: Option<Dialog>,
+}
 
 impl Screen for Queue {
     fn name(&self) -> Name {
@@ -23,8 +26,16 @@ impl Screen for Queue {
 
     fn update(&mut self, context: &mut Context) -> Step {
         context.is_granted();
-        if let Some(queue) = context.session.company.queue.as_ref().filter(|&queue| self.0.as_ref() != Some(queue)) {
-            if self.0.replace(queue.clone()).is_some_and(|before| before.waiting.len() < queue.waiting.len()) {
+        if let Some(dialog) = &mut self.leaving {
+            let answer = dialog.update(&context.pad, &mut context.sound);
+            self.leaving.take_if(|_| answer.is_some() || context.session.outage.is_none());
+            if answer == Some(true) {
+                context.disconnect();
+            }
+            return Step::Stay;
+        }
+        if let Some(queue) = context.session.company.queue.as_ref().filter(|&queue| self.card.as_ref() != Some(queue)) {
+            if self.card.replace(queue.clone()).is_some_and(|before| before.waiting.len() < queue.waiting.len()) {
                 context.sound.play("queue");
             }
         } else if context.pad.pressed(Button::R2) {
@@ -32,7 +43,10 @@ impl Screen for Queue {
         }
         if context.cancels() {
             match context.session.outage {
-                Some(_) => context.disconnect(),
+                Some(_) => {
+                    let text = "Your run may have begun. If so, your hero fights alone for a minute, and then the run is lost.";
+                    self.leaving = Some(Dialog::new("Stop reconnecting?", text, "Keep trying", "Stop"));
+                }
                 None => context.session.ask(Request::StopWaiting),
             }
         }
@@ -40,7 +54,10 @@ impl Screen for Queue {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let (Some(queue), Some(profile)) = (&self.0, &context.session.profile) else { return };
+        if let Some(dialog) = &self.leaving {
+            return dialog.draw(ui);
+        }
+        let (Some(queue), Some(profile)) = (&self.card, &context.session.profile) else { return };
         let rows = i32::from(queue.seats.min(8).div_ceil(2));
         let height = 138 + rows * SEAT.1;
         let inside = ui.panel(Rect::centred(((hints::BAR.y - height) / 2) & !1, 2 * SEAT.0 + 32, height));
@@ -73,5 +90,9 @@ impl Screen for Queue {
         };
         let leave = if context.session.outage.is_some() { "Title" } else { "Leave the queue" };
         hints::bar(ui, &[(Button::B, leave), (Button::R2, "Chat")]);
+    }
+
+    fn is_asking(&self) -> bool {
+        self.leaving.is_some()
     }
 }

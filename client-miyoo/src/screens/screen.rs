@@ -164,6 +164,16 @@ pub trait Screen {
 
     fn draw(&self, ui: &mut Painter, context: &Context);
 
+    /// For a screen that shows the world: the top of the prompts in its lower left corner.
+    fn prompts(&self) -> Option<i32> {
+        None
+    }
+
+    /// Whether it has a question up, which nothing should cover.
+    fn is_asking(&self) -> bool {
+        false
+    }
+
     /// Whether an on-screen keyboard is open.
     fn is_typing(&self) -> bool {
         false

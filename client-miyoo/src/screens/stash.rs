@@ -218,7 +218,9 @@ impl Screen for Stash {
         }
         self.browse(context);
         self.act(context);
-        if let Some(item) = self.gift(context).filter(|_| context.pad.pressed(Button::R2)) {
+        if let Some(item) =
+            self.gift(context).filter(|_| context.pad.pressed(Button::R2) && !context.session.is_asking())
+        {
             let gift = Gift::new(item, context);
             context.sound.play("menu_confirm");
             return Step::open(gift);

@@ -159,13 +159,14 @@ impl Session {
         self.send(&ClientMessage::Leave);
     }
 
-    /// Does nothing while another request is out.
+    /// Does nothing while another request is out. In an outage it is refused, or it would take effect whenever the
+    /// link returned, long after the player had thought better of it.
     pub fn ask(&mut self, request: Request) {
-        if self.request.is_none() {
+        if self.outage.is_some() {
+            self.answer = Some(Err("That must wait until the connection is back.".into()));
+        } else if self.request.is_none() {
             let id = RequestId(getrandom::u64().unwrap_or_else(|_| fastrand::u64(..)));
-            if self.outage.is_none() {
-                self.send(&ClientMessage::Request(id, request.clone()));
-            }
+            self.send(&ClientMessage::Request(id, request.clone()));
             (self.request, self.answer) = (Some((id, request)), None);
         }
     }

@@ -41,14 +41,14 @@ impl Toasts {
         self.0.clear();
     }
 
-    /// Upwards from the hints, with the newest lowest. In a fight they keep to the left `corner`.
-    pub fn draw(&self, ui: &mut Painter, corner: bool) {
-        let (mut bottom, room) = if corner { (hints::BAR.y - 16, 390) } else { (hints::BAR.y - 6, WIDTH - 64) };
+    /// Upwards, with the newest lowest. Over a world they keep to the left, and above its prompts, which start at `corner`.
+    pub fn draw(&self, ui: &mut Painter, corner: Option<i32>) {
+        let (mut bottom, room) = corner.map_or((hints::BAR.y - 6, WIDTH - 64), |prompts| (prompts - 4, 390));
         for Toast { text, colour, .. } in self.0.iter().rev() {
             let width = ui.width(text).min(room);
             let height = ui.height(text, width) + 10;
             let strip = Rect::centred(bottom - height, width + 24, height);
-            let strip = Rect { x: if corner { 8 } else { strip.x }, ..strip };
+            let strip = Rect { x: if corner.is_some() { 8 } else { strip.x }, ..strip };
             ui.border(strip, "ui.inset");
             ui.paragraph(Rect::new(strip.x + 12, strip.y + 8, width, height), Pen::of(*colour).centred(), text);
             bottom = strip.y - 2;

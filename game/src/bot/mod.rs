@@ -79,7 +79,7 @@ impl Bot {
         self.thoughts += 1;
         self.observe(world);
         let thirsty = run.health.0 < run.health.1 * 2 / 5 && run.potions.0 > 0 && self.tap();
-        let leader = team::leader(world, run).filter(|_| self.follows);
+        let leader = team::leader(world).filter(|_| self.follows);
         let plan = (self.evade(world, body))
             .or_else(|| run.extracting.or(run.helping).map(|_| Controls::NONE))
             .or_else(|| self.retreat(world, run, body))

@@ -1,11 +1,10 @@
 //! What a bot makes of its teammates.
 
-use protocol::{Marks, Mate, Point, Replica, RunStatus, Standing, Thing};
+use protocol::{Marks, Mate, Point, Replica, Thing};
 
 /// Whom a companion follows: the first person still inside, or else the first bot, unless that is itself.
-pub(super) fn leader<'a>(world: &'a Replica, run: &RunStatus) -> Option<&'a Mate> {
-    let team = world.loadout().team.iter().zip(&run.team);
-    let inside = team.filter(|(_, status)| matches!(status.standing, Standing::Up | Standing::Away | Standing::Downed));
+pub(super) fn leader(world: &Replica) -> Option<&Mate> {
+    let inside = world.team().filter(|(_, status)| status.standing.is_inside());
     let first = inside.map(|(mate, _)| mate).min_by_key(|mate| (mate.bot, mate.thing))?;
     (!first.bot || first.thing < world.status().me).then_some(first)
 }

@@ -105,6 +105,10 @@ impl Errand<'_> {
 
     /// Does nothing unless the item is in reach, and this hero's to take. One for an empty slot is put on at once.
     pub fn take(&mut self, id: ItemId) {
+        // Nothing that a bot carries out is stored, so in a bot's hands a teammate's gear would be lost.
+        if self.hero.is_hired {
+            return;
+        }
         let Some((item, owner)) = Reach::of(self.hero, self.level).spoils().find(|(item, _)| item.id == id) else {
             return;
         };

@@ -1,5 +1,7 @@
 //! Chests, and whatever lies on the floor to be taken.
 
+use std::collections::BTreeMap;
+
 use protocol::{Angle, Currency, Figure, ItemId, Point, Pose, Price, Role, TILE, Terrain, Thing, Use, slide};
 
 use super::corpse::{Corpse, Spoil};
@@ -18,6 +20,8 @@ pub(super) struct Treasure {
     pub items: Vec<(Thing, Item)>,
     pub pickups: Vec<(Thing, Price)>,
     pub corpses: Vec<Corpse>,
+    /// What each item was when it last lay here, so that dropping one over and over uses up no ids.
+    known_as: BTreeMap<ItemId, Thing>,
 }
 
 /// Where things spill from.
@@ -77,7 +81,8 @@ impl Treasure {
         let usable = Some(("Take".into(), Use::Act));
         let figure = Figure { name: card.name, usable, ..Figure::new(&card.icon, Role::Loot(item.rarity)) };
         let position = scatter(spill, stage);
-        self.items.push((stage.lasting(figure, position), item));
+        let thing = *self.known_as.entry(item.id).or_insert_with(|| stage.lasting(figure, position));
+        self.items.push((Thing { position, since: stage.now, ..thing }, item));
     }
 
     /// Takes an item off the ground or a corpse.

@@ -33,8 +33,9 @@ impl Viewer<'_> {
             trail: eye.trail.clone(),
             figures: self.stage.cast.figures(),
             body: eye.body,
-            status: Status { me: me.thing.id, run: Some(self.status(eye, level)) },
+            status: Status { me: me.thing.id, run: Some(self.status(eye)) },
             loadout: me.loadout.clone(),
+            team: team::mates(self.heroes, me).map(|mate| mate_status(mate, eye, level)).collect(),
             pile: if me.is_searching && me.is_up() { self.pile(level) } else { Vec::new() },
             things: everything.filter(|thing| eye.body.position.within(thing.position, SIGHT_RANGE)).collect(),
         }
@@ -48,10 +49,10 @@ impl Viewer<'_> {
         }
     }
 
-    fn status(&self, eye: &Hero, level: &Level) -> RunStatus {
+    fn status(&self, eye: &Hero) -> RunStatus {
         let (me, ruleset, mates) = (self.me, &self.rules.ruleset, team::mates(self.heroes, self.me));
         let helping = me.helping.map(|(_, since)| since).or(team::helped_since(self.heroes, me.seat));
-        let pings = mates.clone().chain([me]).filter(|hero| hero.depth == eye.depth).filter_map(|hero| hero.ping);
+        let pings = mates.chain([me]).filter(|hero| hero.depth == eye.depth).filter_map(|hero| hero.ping);
         RunStatus {
             health: (me.shown_health() as u16, me.stats[Stat::Hp] as u16),
             potions: (me.gear.potions, self.rules.content.loot.belt),
@@ -66,7 +67,6 @@ impl Viewer<'_> {
             downed: me.downed.map(|since| (since, since + ruleset.downed.0)),
             helping: helping.map(|since| (since, since + HELP_TICKS)),
             watching: matches!(me.presence, Presence::Watching(_)).then_some(eye.thing.id),
-            team: mates.map(|mate| mate_status(mate, eye, level)).collect(),
             pings: pings.filter(|(_, since)| self.stage.now < since + PING_TICKS).map(|(ping, _)| ping).collect(),
         }
     }

@@ -11,7 +11,9 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use game::content::{Content, Ruleset};
-use protocol::{Channel, CharacterCard, CharacterId, ChatLine, Company, Entry, PartyOrder, QueueCard, ServerMessage};
+use protocol::{
+    Channel, CharacterCard, CharacterId, ChatLine, Company, Entry, Escort, PartyOrder, QueueCard, ServerMessage,
+};
 
 pub(crate) use self::mailbox::{Mail, Mailbox};
 use self::parties::Parties;
@@ -112,10 +114,10 @@ impl Commons {
         self.folk.values().filter(|person| person.mailbox.is_ok()).count()
     }
 
-    /// Keeps up with a character's level, and with its leaving a run.
-    pub fn update(&mut self, card: &CharacterCard) {
+    /// Keeps up with a character's level, and with its leaving a run. The dead keep their team while they watch.
+    pub fn update(&mut self, card: &CharacterCard, is_watching: bool) {
         if let Some(person) = self.folk.get_mut(&card.id) {
-            person.team = person.team.filter(|_| card.in_run);
+            person.team = person.team.filter(|_| card.in_run || is_watching);
             person.card = card.clone();
         }
     }
@@ -165,7 +167,15 @@ impl Commons {
                 self.parties.expel(me, member)?;
                 self.tell([member], "You are no longer in the party.", "notice");
             }
-            &PartyOrder::Spar(sparring) => self.parties.spar(me, sparring)?,
+            &PartyOrder::Spar(sparring) => {
+                self.parties.spar(me, sparring)?;
+                let news = if sparring {
+                    "In PvPvE, your party may now be each other's rivals."
+                } else {
+                    "Your party is one team again."
+                };
+                self.tell(self.parties.of(me).members, news, "notice");
+            }
         }
         Ok(())
     }
@@ -177,11 +187,14 @@ impl Commons {
 
     /// Why `me` may not queue for `entry`, as far as the party is concerned.
     pub fn objection(&self, me: CharacterId, entry: &Entry) -> Option<&'static str> {
-        let party = self.parties.of(me).members;
-        if party.iter().filter_map(|member| self.places.get(member)).any(|place| place.entry != *entry) {
+        let (party, ruleset) = (self.parties.of(me), self.content.rulesets.get(&entry.ruleset)?);
+        let lacks_rivals = ruleset.rivals && !party.sparring && !self.settings.has_bots(ruleset, entry.escort);
+        if party.members.iter().filter_map(|member| self.places.get(member)).any(|place| place.entry != *entry) {
             Some("Your party is waiting for another run. Join them, or leave the party.")
-        } else if self.content.rulesets.get(&entry.ruleset).is_some_and(|it| party.len() > it.seats.into()) {
+        } else if party.members.len() > ruleset.seats.into() {
             Some("Your party is too large for that run.")
+        } else if lacks_rivals && entry.escort != Escort::Anyone {
+            Some("This server has no bot rivals, so there would be nobody to fight. Go with other players.")
         } else {
             None
         }

@@ -106,9 +106,10 @@ impl Player {
                 (None, None) => bail!("the server has no classes"),
             },
             ServerMessage::Profile(profile) => {
-                if self.profile.replace(*profile).is_none() {
+                if self.profile.is_none() {
                     self.tally.log_in();
                 }
+                self.profile = Some(*profile);
             }
             ServerMessage::Answer(_, answer) => {
                 answer.map_err(|reason| anyhow!("a request was refused: {reason}"))?;

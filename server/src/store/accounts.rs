@@ -1,6 +1,6 @@
 //! Accounts, their devices and their passwords.
 
-use protocol::PublicKey;
+use protocol::{CharacterId, PublicKey};
 use rusqlite::params;
 
 use super::tx::{Result, Tx, refuse};
@@ -32,13 +32,14 @@ pub(super) fn has_password(tx: &Tx, device: PublicKey) -> Result<bool> {
     tx.row(sql, [device.0], |row| row.get(0))
 }
 
-/// Other devices came in by the old password, so they go with it.
-pub fn set_password(tx: &Tx, device: PublicKey, hash: &str) -> Result<()> {
+/// Other devices came in by the old password, so they go with it. Returns the account's characters.
+pub fn set_password(tx: &Tx, device: PublicKey, hash: &str) -> Result<Vec<CharacterId>> {
     let Some(AccountId(account)) = of_device(tx, device)? else {
         return refuse("This device has been logged out, because the password was changed on another.");
     };
     tx.run("DELETE FROM devices WHERE account_id = ? AND key <> ?", params![account, device.0])?;
-    tx.run("UPDATE accounts SET password = ? WHERE id = ?", params![hash, account]).map(drop)
+    tx.run("UPDATE accounts SET password = ? WHERE id = ?", params![hash, account])?;
+    tx.rows("SELECT id FROM characters WHERE account_id = ?", [account], |row| row.get(0).map(CharacterId))
 }
 
 /// The account of a character, and the hash of its password, if it has one.

@@ -41,7 +41,8 @@ pub(super) struct RunResult {
     pub lost: Vec<(Word<Currency>, u32)>,
     pub items_gained: Vec<i64>,
     pub items_lost: Vec<i64>,
-    pub recoverable: u16,
+    /// Those of the lost items that were left for a teammate to rescue.
+    pub recoverable: Vec<i64>,
     pub rescued: u16,
 }
 
@@ -56,7 +57,7 @@ impl RunResult {
             lost: Vec::new(),
             items_gained: items,
             items_lost: Vec::new(),
-            recoverable: 0,
+            recoverable: Vec::new(),
             rescued: 0,
         }
     }
@@ -77,7 +78,7 @@ pub fn activity(tx: &Tx, character: CharacterId) -> Result<Activity> {
         None => Activity::Town,
         Some((Some(run), Some(seat), None)) => Activity::Run(RunId(run), game::mode::Seat(seat)),
         Some((_, _, None)) => Activity::Queue,
-        Some((_, _, Some(Json(result)))) => Activity::Result(report(tx, result)?),
+        Some((_, _, Some(Json(result)))) => Activity::Result(report(tx, character, result)?),
     })
 }
 
@@ -99,7 +100,16 @@ pub(super) fn record(tx: &Tx, character: CharacterId, result: RunResult) -> Resu
         .map(drop)
 }
 
-fn report(tx: &Tx, result: RunResult) -> Result<Report> {
+/// A player who stayed to watch reads it later, so it tells what has become of their gear since.
+fn report(tx: &Tx, character: CharacterId, mut result: RunResult) -> Result<Report> {
+    let mut recoverable = 0;
+    for id in result.recoverable {
+        let sql = "SELECT holder = 'run', character_id IS ? FROM items WHERE id = ?";
+        let (is_in_the_run, is_home): (bool, bool) =
+            tx.row(sql, [character.0, id], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        recoverable += u16::from(is_in_the_run);
+        result.items_lost.retain(|&lost| lost != id || !is_home);
+    }
     let prices = |amounts: Vec<(Word<Currency>, u32)>| {
         amounts
             .into_iter()
@@ -124,7 +134,7 @@ fn report(tx: &Tx, result: RunResult) -> Result<Report> {
         lost: prices(result.lost),
         items_gained: cards(result.items_gained)?,
         items_lost: cards(result.items_lost)?,
-        recoverable: result.recoverable,
+        recoverable,
         rescued: result.rescued,
     })
 }

@@ -7,7 +7,7 @@ use game::dungeon::{ITEM_IDS, Setup};
 use game::item::Item;
 use game::mode::{Seat, Settlement};
 use game::muster::Muster;
-use protocol::{CharacterId, Currency, Entry, Fate, ItemId};
+use protocol::{CharacterId, Currency, Entry, Fate, ItemId, SecretKey};
 use rusqlite::params;
 
 use super::columns::Word;
@@ -75,7 +75,7 @@ pub fn settle(tx: &Tx, run: RunId, seat: Seat, settlement: &Settlement) -> Resul
 
     let Settlement { seconds, kills, experience, .. } = *settlement;
     let (ending, is_last) = (Ending::from(&settlement.fate), unsettled(tx, run)?.len() == 1);
-    let recoverable = if settlement.is_rescuable && !is_last { settlement.left.len() as u16 } else { 0 };
+    let recoverable = settlement.left.iter().filter(|_| settlement.is_rescuable).map(|item| item.id.0).collect();
     let rescued = settlement.rescued.len() as u16;
     let result =
         RunResult { ending, seconds, kills, experience, gained, lost, items_gained, items_lost, recoverable, rescued };
@@ -164,11 +164,12 @@ pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
     close(tx, run, "aborted", "run called off")
 }
 
-/// Each open run, and how many people it began with.
-pub fn open(tx: &Tx) -> Result<Vec<(RunId, u8)>> {
-    let sql =
-        "SELECT id, (SELECT count(*) FROM seats WHERE run_id = runs.id) FROM runs WHERE state = 'open' ORDER BY id";
-    tx.rows(sql, [], |row| Ok((RunId(row.get(0)?), row.get(1)?)))
+/// Each open run, and whether its only person is the one whose device holds this world.
+pub fn open(tx: &Tx) -> Result<Vec<(RunId, bool)>> {
+    let sql = "SELECT run_id, count(*) = 1 AND max(account_id IN (SELECT account_id FROM devices WHERE key = ?))
+               FROM runs JOIN seats ON run_id = runs.id JOIN characters ON characters.id = character_id
+               WHERE state = 'open' GROUP BY run_id ORDER BY run_id";
+    tx.rows(sql, [SecretKey::LOCAL.public().0], |row| Ok((RunId(row.get(0)?), row.get(1)?)))
 }
 
 fn unsettled(tx: &Tx, run: RunId) -> Result<Vec<(Seat, CharacterId)>> {

@@ -236,7 +236,8 @@ async fn names_are_unique_whatever_their_case_and_items_are_their_owners_alone()
         |name: &'static str| world.store.call(move |tx| characters::create(tx, PublicKey([2; 32]), name, "warden", 0));
     assert!(refusal(create("wREN").await).contains("is taken"));
     world.hero = create("'--' or 1").await.unwrap();
-    let deeds: [fn(&Tx, CharacterId, ItemId) -> Result<()>; 4] = [
+    type Deed = fn(&Tx, CharacterId, ItemId) -> Result<()>;
+    let deeds: [Deed; 4] = [
         stash::wear,
         stash::discard,
         |tx, me, it| stash::lock(tx, me, it, true),
@@ -306,6 +307,8 @@ async fn rescued_gear_goes_to_its_owner_once_with_word_of_who_brought_it() {
     assert_eq!(world.profile().await.stash.iter().map(|item| item.id).collect::<Vec<_>>(), [prize]);
     let [(text, _)] = &world.ask(notices::take).await.unwrap()[..] else { panic!("there is not one notice") };
     assert!(text.starts_with("Ash brought back 1"));
+    let report = world.take_report().await;
+    assert_eq!((report.recoverable, report.items_lost), (0, vec![]));
 }
 
 #[tokio::test]

@@ -32,7 +32,12 @@ async fn a_password_brings_an_account_to_a_second_device_and_a_new_one_logs_that
     assert_eq!(hear!(second, ServerMessage::Profile(profile) => *profile), profile);
     assert!(hear!(first, ServerMessage::Goodbye { reason, .. } => reason).contains("somewhere else"));
 
+    let mut first = Client::connect(&server, 1).await;
+    first.ask(Request::Create { name: "Ash".into(), class: "warden".into(), look: 0 }).await.unwrap();
+    first.send(ClientMessage::Play { character: CharacterId(2), resuming: false });
+    hear!(first, ServerMessage::Profile(profile) => profile);
     second.ask(set_password("bramble")).await.unwrap();
+    assert!(!hear!(first, ServerMessage::Goodbye { come_back, .. } => come_back));
     assert_eq!(Client::connect(&server, 1).await.character, None);
     server.stop().await;
     let stored = String::from_utf8_lossy(&std::fs::read(folder.path().join("blackthorn.db")).unwrap()).into_owned();

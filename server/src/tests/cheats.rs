@@ -33,7 +33,9 @@ async fn no_byte_sent_to_a_player_tells_of_a_rival_beyond_fifteen_tiles() {
     for _ in 0..90 * 30 {
         for (number, (client, (bot, predictor, figures))) in clients.iter_mut().zip(&mut players).enumerate() {
             let audit = |message: &ServerMessage, world: &Replica| {
-                let Some(run) = &world.status().run else { return };
+                if world.status().run.is_none() {
+                    return;
+                }
                 let is_ours =
                     |name: &str| name == format!("P{number}") || world.loadout().team.iter().any(|it| it.name == name);
                 let words = format!("{message:?}");
@@ -43,7 +45,8 @@ async fn no_byte_sent_to_a_player_tells_of_a_rival_beyond_fifteen_tiles() {
                 if !matches!(message, ServerMessage::Snapshot(_)) {
                     return;
                 }
-                assert!(run.team.len() == world.loadout().team.len() && run.team.len() < 4);
+                let is_rival = |id| world.thing(id).is_some_and(|thing| thing.marks.has(Marks::RIVAL));
+                assert!(world.team().count() < 4 && !world.team().any(|(mate, _)| is_rival(mate.thing)));
                 let eye = world.body().position;
                 assert!(world.things().iter().all(|thing| eye.within(thing.position, SIGHT_RANGE + 2 * PIXEL)));
                 for cue in world.cues() {

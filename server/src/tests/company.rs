@@ -121,6 +121,17 @@ async fn a_place_in_a_queue_waits_a_minute_for_a_lost_connection_and_starts_noth
 }
 
 #[tokio::test(start_paused = true)]
+async fn logging_in_by_hand_leaves_the_queue() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    queue(&mut Client::crowd::<1>(&server).await, "pvpve", Escort::Anyone).await;
+    let mut client = [Client::connect(&server, 1).await];
+    client[0].play(false);
+    pass(&mut client, 30).await;
+    assert!(!client[0].is_in_a_run() && client[0].enter().await.is_ok());
+}
+
+#[tokio::test(start_paused = true)]
 async fn at_the_cap_players_wait_and_are_told_why() {
     let folder = tempfile::tempdir().unwrap();
     let server = start_with(folder.path(), Settings { max_runs: 1, ..Settings::default() }).await;
@@ -138,6 +149,9 @@ async fn without_bots_a_queue_waits_for_a_second_team_and_a_stop_refunds_whoever
     let server = start_with(folder.path(), Settings { bots: Bots::None, ..Settings::default() }).await;
     let mut clients: [Client; 3] = Client::crowd(&server).await;
     assert!(clients[0].ask(Request::Enter(entry("pve", Escort::Bots))).await.unwrap_err().contains("no such run"));
+    assert!(
+        clients[0].ask(Request::Enter(entry("pvpve", Escort::Nobody))).await.unwrap_err().contains("nobody to fight")
+    );
     queue(&mut clients[..1], "pvpve", Escort::Anyone).await;
     pass(&mut clients, 40).await;
     assert!(is_held(&clients[0], "no bot rivals"));

@@ -109,11 +109,32 @@ async fn a_panic_in_an_instance_refunds_its_player_and_leaves_the_server_up() {
     let content = server.0.content.clone();
     let dungeon = Dungeon::new(&game::trial::first_run(0.into(), "unstable", &content), content).unwrap();
     // It takes over the run's door, so the next login sits in it.
-    server.0.supervise(RunId(1), Box::new(Doomed(dungeon)), Vec::new());
+    server.0.supervise(RunId(1), Box::new(Doomed(dungeon)), Vec::new(), false);
     let mut client = Client::connect(&server, 1).await;
     client.play(false);
     hear!(client, ServerMessage::Snapshot(snapshot) => snapshot);
     assert_eq!(client.result().await, (before, Fate::Refunded));
     client.send(ClientMessage::Dismiss);
     assert_eq!(client.ask(Request::Enter(entry("pve", Escort::Nobody))).await, Ok(()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_that_begins_as_the_server_stops_is_refunded_at_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    let _client = Client::newcomer(&server).await;
+    let (realm, entry, began) = (server.0.clone(), entry("pvpve", Escort::Nobody), Instant::now());
+    let begun = realm.store.call(move |tx| {
+        queues::join(tx, CharacterId(1), &entry)?;
+        store::runs::begin(tx, &entry, &[vec![CharacterId(1)]], true, 1.into())
+    });
+    let (run, setup) = begun.await.unwrap();
+    realm.stopping.send_replace(true);
+    realm.begin_run(run, game::replay::Match::Dungeon(setup)).await;
+    server.stop().await;
+    assert!(began.elapsed() < Duration::from_secs(1));
+
+    let mut client = Client::connect(&start(folder.path()).await, 1).await;
+    client.play(true);
+    assert_eq!(client.result().await.1, Fate::Refunded);
 }

@@ -139,8 +139,8 @@ fn mates(context: &Context) -> impl Iterator<Item = Point> {
 
 /// Those of teammates, while they hold something.
 fn corpses(context: &Context) -> impl Iterator<Item = Point> {
-    let team = context.session.replica.status().run.iter().flat_map(|run| &run.team);
-    team.filter_map(|mate| if let Standing::Dead(Some(tile)) = mate.standing { Some(tile.centre()) } else { None })
+    let team = context.session.replica.team();
+    team.filter_map(|(_, mate)| if let Standing::Dead(Some(tile)) = mate.standing { Some(tile.centre()) } else { None })
 }
 
 fn pings(context: &Context) -> impl Iterator<Item = Ping> {

@@ -7,7 +7,7 @@ use super::hud::{self, Hud};
 use super::loot::Loot;
 use super::map::Map;
 use super::team;
-use super::tutor::Tutor;
+use super::tutor::{self, Tutor};
 use crate::button::Button;
 use crate::screens::chat::Chat;
 use crate::screens::pause::Pause;
@@ -132,7 +132,7 @@ impl Screen for Dungeon {
         let replica = &context.session.replica;
         let Some(run) = &replica.status().run else { return };
         context.field.draw_numbers(ui);
-        let free = team::draw_mates(ui, if run.watching.is_some() { 14 } else { 74 }, context, run);
+        let free = team::draw_mates(ui, if run.watching.is_some() { 14 } else { 74 }, context);
         self.hud.draw(ui, context, run, free);
         if team::draw_plight(ui, context, run) || context.field.is_leaving() {
             return;
@@ -149,6 +149,10 @@ impl Screen for Dungeon {
         } else {
             prompt::draw_at_hand(ui, context, if is_in_danger(context) { Button::R1 } else { Button::A });
         }
+    }
+
+    fn prompts(&self) -> Option<i32> {
+        Some(tutor::TOP)
     }
 
     fn pauses(&self) -> bool {

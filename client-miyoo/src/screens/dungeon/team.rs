@@ -12,9 +12,8 @@ use crate::ui::{Painter, Pen, hints};
 const PITCH: i32 = 34;
 
 /// Down the left side from `top`. Returns where it ends.
-pub(super) fn draw_mates(ui: &mut Painter, top: i32, context: &Context, run: &RunStatus) -> i32 {
-    let team = context.session.replica.loadout().team.iter().zip(&run.team);
-    team.fold(top, |y, (mate, status)| {
+pub(super) fn draw_mates(ui: &mut Painter, top: i32, context: &Context) -> i32 {
+    context.session.replica.team().fold(top, |y, (mate, status)| {
         draw_mate(ui, y, mate, status);
         y + PITCH
     })
@@ -30,7 +29,7 @@ fn draw_mate(ui: &mut Painter, y: i32, mate: &Mate, status: &MateStatus) {
         Standing::Out => ("icon.exit", AETHER),
     };
     let name = ui.labelled(10, y, icon, Pen::of(colour), &mate.name);
-    if matches!(status.standing, Standing::Up | Standing::Away | Standing::Downed) {
+    if status.standing.is_inside() {
         let health = u32::from(Thing::SLAIN.saturating_sub(status.wounds));
         ui.bar(Rect::new(34, y + 18, 84, 10), (health, Thing::SLAIN.into()), LIME);
     }
@@ -54,9 +53,9 @@ pub(super) fn draw_plight(ui: &mut Painter, context: &Context, run: &RunStatus) 
         let words = format_args!("Down! Help must come in {} s", seconds_until(until, replica));
         draw_progress(ui, words, CORAL, (from + until).saturating_sub(replica.tick()), (from, until));
     } else if let Some(watched) = run.watching {
-        let team = &replica.loadout().team;
-        let name = team.iter().find(|mate| mate.thing == watched).map_or("", |mate| &mate.name);
-        let next = if team.len() > 1 { "Next" } else { "" };
+        let name = replica.team().find(|(mate, _)| mate.thing == watched).map_or("", |(mate, _)| &mate.name);
+        let next =
+            if replica.team().filter(|(_, status)| status.standing.is_inside()).count() > 1 { "Next" } else { "" };
         hints::bar(ui, &[(Button::A, next), (Button::R2, "Chat"), (Button::B, "Leave")]);
         ui.labelled(WIDTH - 10, hints::BAR.y + 8, "icon.eye", Pen::of(CREAM).right(), format_args!("Watching {name}"));
     }

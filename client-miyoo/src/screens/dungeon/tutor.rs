@@ -9,6 +9,7 @@ use crate::screens::prompt::{self, Spot};
 use crate::ui::Painter;
 use crate::ui::colour::GOLD;
 
+pub(super) const TOP: i32 = HEIGHT - 44;
 /// A hint stays this long after its moment has passed, and the next waits this long after one is learnt.
 const LINGER_MS: u32 = 1500;
 
@@ -148,7 +149,7 @@ impl Tutor {
         if let Some(lesson) = self.showing {
             let named =
                 lesson.names.map_or("", |which| &context.session.replica.loadout().actions[which as usize].name);
-            prompt::draw(ui, Spot::Corner(HEIGHT - 44), (lesson.button, lesson.words), (named, GOLD));
+            prompt::draw(ui, Spot::Corner(TOP), (lesson.button, lesson.words), (named, GOLD));
         }
     }
 }

@@ -4,6 +4,7 @@ use protocol::{Encoder, Marks, Signal, Standing};
 
 use super::crowd::{GEAR, SWING_EAST, press};
 use super::*;
+use crate::bot::SeatedBot;
 use crate::trial::muster;
 
 #[test]
@@ -43,7 +44,7 @@ fn a_hero_is_downed_and_helped_up_once_a_run() {
     let mut table = Table::of("pve", &[0, 0]);
     table.fell(0);
     table.pass(400);
-    assert_eq!((table.result(0), table.status(1).team[0].standing), (None, Standing::Downed));
+    assert_eq!((table.result(0), table.view(1).team[0].standing), (None, Standing::Downed));
     table.act(0, Input::Drop(ItemId(1)));
     table.act(1, press(Controls::USE));
     table.pass(team::HELP_TICKS + 100);
@@ -78,7 +79,7 @@ fn a_teammates_gear_takes_no_room_cannot_be_worn_and_goes_home_with_whoever_carr
     table.act(0, Input::Settled);
     let (spared, pile) = (ids(&table.result(0).unwrap().left), table.pile(1));
     assert_eq!((spared.len(), table.view(1).pile[0].owner.as_deref()), (2, Some("Hero 1")));
-    assert!(matches!(table.status(1).team[0].standing, Standing::Dead(Some(_))));
+    assert!(matches!(table.view(1).team[0].standing, Standing::Dead(Some(_))));
     for id in pile {
         table.all(&[(1, Input::Take(id)), (1, Input::Wear(id)), (1, Input::Drop(id))]);
     }
@@ -186,4 +187,55 @@ fn a_run_ends_when_its_people_have_gone_though_its_bots_have_not() {
     table.bury(0);
     table.pass(DEPARTURE_TICKS);
     assert!(table.dungeon.is_over() && table.dungeon.heroes[2].is_up());
+}
+
+/// One person who stands still, and the bots that fill the run, of which the first is `distance` to the east.
+fn among_bots(ruleset: &str, distance: i32) -> (Table, impl FnMut(&mut Table, u32)) {
+    let setup = muster(1.into(), "unstable", ruleset, &[1], true, &Content::embedded().unwrap());
+    let mut table = Table::with(Sources::embedded(), |blank, _| *blank = setup.clone());
+    table.dungeon.heroes[1].body.position = table.hero().body.position + Point::new(distance, 0);
+    let mut bots = SeatedBot::of_roster(&setup);
+    let play = move |table: &mut Table, ticks| {
+        for _ in 0..ticks {
+            let mut inputs = Vec::new();
+            bots[0].play(&table.dungeon, &mut inputs);
+            table.dungeon.step(&inputs, &mut table.effects);
+        }
+    };
+    (table, play)
+}
+
+#[test]
+fn a_bot_ally_helps_a_person_up_leaves_them_the_loot_and_extracts_beside_them() {
+    let (mut table, mut play) = among_bots("pve", 3 * TILE);
+    table.lay(90, "mace");
+    table.fell(0);
+    play(&mut table, 4 * TICK_RATE);
+    assert!(table.hero().is_up() && table.was_told("(bot) helped you up"));
+    assert_eq!(table.dungeon.levels[0].treasure.items.len(), 1);
+
+    table.go_to_exit(0);
+    table.dungeon.heroes[1].body.position = table.hero().body.position + Point::new(2 * TILE, 0);
+    table.act(0, press(Controls::EXTRACT));
+    play(&mut table, 4 * TICK_RATE);
+    assert_eq!(table.dungeon.heroes[1].fate, Some(Fate::Extracted));
+}
+
+#[test]
+fn a_bot_rival_attacks_and_loots_when_it_is_well_and_runs_when_it_is_beaten() {
+    let (mut table, mut play) = among_bots("pvpve", 2 * TILE);
+    (table.dungeon.heroes[1].health, table.dungeon.heroes[1].gear.potions) = (10, 0);
+    table.pass(1);
+    play(&mut table, 2 * TICK_RATE);
+    let there = table.dungeon.heroes[1].body.position;
+    assert!(table.is_whole(0) && !table.hero().body.position.within(there, 3 * TILE));
+
+    let (mut table, mut play) = among_bots("pvpve", 2 * TILE);
+    table.dungeon.heroes[2].body.position = table.hero().body.position;
+    table.dungeon.heroes[0].body.position = table.dungeon.levels[0].exits[0].position;
+    let prize = table.dungeon.heroes[2].gear.worn.values().find(|item| !item.starter).unwrap().id;
+    table.pass(1);
+    play(&mut table, 20 * TICK_RATE);
+    let (victor, victim) = (&table.dungeon.heroes[1], &table.dungeon.heroes[2]);
+    assert!(victim.is_dead() && victor.gear.worn.values().chain(&victor.gear.bag).any(|item| item.id == prize));
 }
