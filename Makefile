@@ -26,7 +26,7 @@ SERVERS := server-x86_64 server-aarch64 server-armv7
 
 SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
-.PHONY: help run test lint dist onion $(SERVERS) smoke bench screenshots sounds clean
+.PHONY: help run test lint dist onion $(SERVERS) smoke bandwidth bench screenshots sounds clean
 .PHONY: host-tools python-tools guest-tools
 
 help: ## list these targets
@@ -71,8 +71,10 @@ ifneq ($(filter determinism,$(CASES)),)
 endif
 	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) $(CASES)
 
-bench: host-tools ## measure a fight's bandwidth, and the instructions in a frame on the QEMU handheld
+bandwidth: host-tools ## count the bytes of an eight-player fight
 	cargo run --locked --example bandwidth
+
+bench: bandwidth ## that, and count the instructions in a frame on the QEMU handheld
 	$(MAKE) smoke CASES=bench
 
 screenshots: host-tools ## draw every screen into docs/screenshots/

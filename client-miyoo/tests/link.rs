@@ -50,6 +50,11 @@ impl Table {
         table
     }
 
+    async fn sit_out_a_stall(&mut self) {
+        self.wifi.stall(1000);
+        self.player.play("wait 2000").await;
+    }
+
     /// How long it takes, from now, until the player's own steps are being answered again.
     async fn time_to_return(&mut self) -> Duration {
         let (began, tick) = (Instant::now(), self.player.0.session().replica.tick());
@@ -164,6 +169,9 @@ async fn a_swing_at_what_the_screen_shows_in_reach_hits_it() {
         let mut table = Table::duel(species).await;
         let reach = i32::from(table.player.0.session().replica.loadout().tuning.attack_reach);
         for swing in 0..10 {
+            if swing % 3 == 2 {
+                table.sit_out_a_stall().await;
+            }
             let is_ahead = |app: &App| {
                 foe_within(app, reach)
                     .is_some_and(|foe| here(app).angle_to(foe.position).gap(app.field().body().facing) < 56)
@@ -183,6 +191,9 @@ async fn a_swing_at_what_the_screen_shows_in_reach_hits_it() {
 async fn a_dodge_that_is_in_time_on_the_screen_is_in_time_and_a_late_one_is_not() {
     let mut table = Table::duel("rattler").await;
     for ticks_left in [2, 4, 0, 2, 3, 0, 2, 2, 0, 2] {
+        if ticks_left > 2 {
+            table.sit_out_a_stall().await;
+        }
         let is_due = |app: &App| {
             app.field().visible(&app.session().replica).any(|(warning, figure)| {
                 let Role::Warning { shape, ticks } = figure.role else { return false };
