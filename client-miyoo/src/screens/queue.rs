@@ -34,11 +34,12 @@ impl Screen for Queue {
             }
             return Step::Stay;
         }
-        if let Some(queue) = context.session.company.queue.as_ref().filter(|&queue| self.card.as_ref() != Some(queue)) {
-            if self.card.replace(queue.clone()).is_some_and(|before| before.waiting.len() < queue.waiting.len()) {
-                context.sound.play("queue");
-            }
-        } else if context.pad.pressed(Button::R2) {
+        if let Some(queue) = context.session.company.queue.as_ref().filter(|&queue| self.card.as_ref() != Some(queue))
+            && self.card.replace(queue.clone()).is_some_and(|before| before.waiting.len() < queue.waiting.len())
+        {
+            context.sound.play("queue");
+        }
+        if context.pad.pressed(Button::R2) {
             return Chat::open(context);
         }
         if context.cancels() {
