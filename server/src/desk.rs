@@ -88,7 +88,9 @@ impl Desk<'_> {
     async fn stop_waiting(self) -> Result<()> {
         let (me, _gate) = (self.me()?, self.realm.gate.lock().await);
         if self.once(move |tx| queues::leave(tx, me)).await?.is_some() {
-            self.realm.commons.lock().stop_waiting(me);
+            let mut commons = self.realm.commons.lock();
+            commons.stop_waiting(me);
+            commons.publish();
         }
         Ok(())
     }

@@ -185,13 +185,15 @@ impl Session {
     async fn request(&mut self, id: RequestId, request: Request) -> Result<(), Farewell> {
         let answer =
             Desk { realm: &self.realm, device: self.device, character: self.character(), id }.grant(request).await;
-        match &answer {
-            Ok(()) => {
+        match (&answer, self.character()) {
+            // Through the mail, so that a request which starts a run sends one profile and not two.
+            (Ok(()), Some(me)) => {
+                self.realm.commons.lock().refresh(me);
                 self.read_mail().await?;
-                self.send_holdings().await?;
             }
-            Err(StoreError::Refused(_)) => {}
-            Err(error) => tracing::error!("{error}"),
+            (Ok(()), None) => self.send_holdings().await?,
+            (Err(StoreError::Refused(_)), _) => {}
+            (Err(error), _) => tracing::error!("{error}"),
         }
         self.outbox.push(ServerMessage::Answer(id, answer.map_err(|error| error.to_string())));
         Ok(())

@@ -30,11 +30,10 @@ impl Chat {
         let (session, in_run) = (&context.session, context.session.in_run());
         let has_team =
             if in_run { !session.replica.loadout().team.is_empty() } else { !session.company.party.is_empty() };
-        let can_ping = session.replica.status().run.as_ref().is_some_and(|run| run.watching.is_none());
         context.sound.play("menu_tab");
         Step::open(Self {
             tabs: Tabs::new(CHANNELS, usize::from(!has_team)),
-            signals: if can_ping { &Signal::ALL } else { &[] },
+            signals: if session.has_hero_inside() { &Signal::ALL } else { &[] },
             phrases: if in_run { &IN_A_RUN } else { &IN_TOWN },
             grid: Grid::new(COLUMNS),
             keyboard: None,

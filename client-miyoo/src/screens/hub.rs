@@ -79,15 +79,15 @@ impl Screen for Hub {
             ui.text(plate.x + 12, plate.y + 10, Pen::of(CREAM), name);
         }
         let (session, corner) = (&context.session, prompt::Spot::Corner(PROMPTS));
-        for (y, member) in (54..).step_by(26).zip(&session.company.party) {
+        for (place, member) in (0..).zip(&session.company.party) {
             let icon = if member.in_run {
                 "icon.swords"
-            } else if y == 54 {
+            } else if place == 0 {
                 "icon.crown"
             } else {
                 "icon.party"
             };
-            ui.labelled(14, y, icon, Pen::of(LIME), &member.name);
+            ui.labelled(14, 54 + 26 * place, icon, Pen::of(LIME), &member.name);
         }
         let is_new = profile.character.level == 1 && profile.experience.0 == 0;
         let is_prompted = prompt::draw_at_hand(ui, context, Button::A);

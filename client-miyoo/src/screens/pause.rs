@@ -34,12 +34,11 @@ pub(super) struct Pause {
 
 impl Pause {
     pub fn new(session: &Session) -> Self {
-        let is_alive = session.replica.status().run.as_ref().is_some_and(|run| run.watching.is_none());
         let choices = [
             (true, Choice::Resume, "Resume"),
             (true, Choice::Settings, "Settings"),
             (true, Choice::Help, "Help"),
-            (is_alive, Choice::GiveUp, "Give up"),
+            (session.has_hero_inside(), Choice::GiveUp, "Give up"),
             (!session.in_run() && !session.is_local(), Choice::Password, "Password"),
             (!session.in_run(), Choice::Characters, "Change character"),
             (true, Choice::Title, "Title screen"),
@@ -51,7 +50,6 @@ impl Pause {
 }
 
 fn question(choice: Choice, session: &Session) -> Option<Dialog> {
-    let is_at_risk = session.replica.status().run.as_ref().is_some_and(|run| run.watching.is_none());
     match choice {
         Choice::GiveUp => {
             let text = "It counts as a death: your gear, your loot and part of your purse are lost.";
@@ -62,7 +60,7 @@ fn question(choice: Choice, session: &Session) -> Option<Dialog> {
                 "Your friends will be disconnected. Any run is called off, and everyone gets back what they took in.";
             Some(Dialog::new("Stop hosting?", text, "Keep hosting", "Stop"))
         }
-        Choice::Title | Choice::Quit if is_at_risk && !session.is_offline() => {
+        Choice::Title | Choice::Quit if session.has_hero_inside() && !session.is_offline() => {
             let text = "Your hero stays and fights alone for a minute. Come back by then, or lose the run.";
             Some(Dialog::new("Leave in mid-run?", text, "Stay", "Leave"))
         }

@@ -127,12 +127,9 @@ impl Stash {
             item::slot(ui, (row.x + 10, row.y + 10), worn, Some(slot), false);
             let words = Rect::new(row.x + 60, row.y + 22, row.width - 68, 2 * LINE);
             match worn {
-                Some(item) => {
-                    let y = words.y - (ui.height(&item.name, words.width).min(2 * LINE) - LINE) / 4 * 2;
-                    ui.paragraph(Rect { y, ..words }, Pen::of(colour::of(item.rarity)), &item.name)
-                }
-                None => ui.paragraph(words, Pen::of(ASH), format_args!("Empty: {}", item::slot_name(slot))),
-            };
+                Some(item) => item::name(ui, words, item),
+                None => _ = ui.paragraph(words, Pen::of(ASH), format_args!("Empty: {}", item::slot_name(slot))),
+            }
         }
         item::card(ui, self.chosen(profile), &profile.worn, "Nothing is worn here.");
     }

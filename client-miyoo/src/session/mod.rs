@@ -127,6 +127,11 @@ impl Session {
         self.phase == Phase::World && self.replica.status().run.is_some()
     }
 
+    /// Whether the player has a hero in a run, as against watching a teammate or being in town.
+    pub fn has_hero_inside(&self) -> bool {
+        self.replica.status().run.as_ref().is_some_and(|run| run.watching.is_none())
+    }
+
     /// Whether the world is running and listening to this player.
     pub fn is_live(&self) -> bool {
         self.phase == Phase::World && self.in_step && !self.paused

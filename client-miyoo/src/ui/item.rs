@@ -1,6 +1,6 @@
 //! Items: in a slot, and in full beside what is worn.
 
-use protocol::{ItemCard, Rarity, Slot, StatLine};
+use protocol::{ItemCard, Loadout, Rarity, Slot, StatLine};
 
 use super::colour::{self, ASH, CORAL, LIME, SILVER};
 use super::{LINE, Painter, Pen};
@@ -39,6 +39,24 @@ pub fn slot(ui: &mut Painter, (x, y): (i32, i32), item: Option<&ItemCard>, meant
     if chosen {
         ui.picture(x - 4, y - 4, "ui.cursor");
     }
+}
+
+/// In the two lines of `room`. A name that needs both starts half a line higher, to stay level with its slot.
+pub fn name(ui: &mut Painter, room: Rect, item: &ItemCard) {
+    let y = room.y - (ui.height(&item.name, room.width).min(2 * LINE) - LINE) / 4 * 2;
+    ui.paragraph(Rect { y, ..room }, Pen::of(colour::of(item.rarity)), &item.name);
+}
+
+/// How full the bag is.
+pub fn bag_count(ui: &mut Painter, x: i32, y: i32, loadout: &Loadout) {
+    let (held, room) = (loadout.bag.len(), usize::from(loadout.bag_size));
+    ui.labelled(
+        x,
+        y,
+        "icon.bag",
+        Pen::of(if held < room { SILVER } else { CORAL }),
+        format_args!("Bag {held} / {room}"),
+    );
 }
 
 /// Fills [`CARD_PANEL`]. Unless the item is among `worn`, each line shows what wearing it would change.

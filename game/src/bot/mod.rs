@@ -24,8 +24,9 @@ const ALERTNESS_PERCENT: i32 = 70;
 const HURRY_TICKS: u32 = 150 * TICK_RATE;
 /// After so long on one target it is stuck, and tries something else.
 const PERSISTENCE_TICKS: u32 = 15 * TICK_RATE;
-/// How near it keeps to its leader, and how far it will go from them for a fight or a prize.
+/// How near it keeps to its leader.
 const HEEL: i32 = 2 * TILE;
+/// Further than this from a leader that is a bot, it stops looting and catches up.
 const LEASH: i32 = 8 * TILE;
 
 pub struct Bot {
@@ -155,20 +156,21 @@ impl Bot {
 
     /// When beaten, it runs from a rival who is in better shape, and rolls if they are on its heels.
     fn retreat(&mut self, world: &Replica, run: &RunStatus, body: &Body) -> Option<Controls> {
+        if !is_in_trouble(run) {
+            return None;
+        }
         let (here, wounds) = (body.position, world.thing(world.status().me)?.wounds);
         let is_threat = |thing: &&Thing| thing.marks.has(Marks::RIVAL) && thing.wounds < wounds;
-        let threat = hostiles(world, here).filter(is_threat).min_by_key(|thing| here.distance(thing.position));
-        let threat = threat.filter(|_| is_in_trouble(run))?.position;
+        let threat =
+            hostiles(world, here).filter(is_threat).min_by_key(|thing| here.distance(thing.position))?.position;
         let is_open =
             |way: Angle| (1..=3).all(|n| !world.terrain().kind((here + way.times(n * TILE / 2)).tile()).solid);
         let ways = (0..8).map(|way| Angle(way * 32)).filter(|&way| is_open(way));
         // A cornered bot fights.
-        let way =
-            ways.min_by_key(|way| way.gap(threat.angle_to(here))).filter(|way| way.gap(threat.angle_to(here)) <= 64)?;
-        Some(
-            Controls::towards(way)
-                | if here.within(threat, 2 * TILE) && self.tap() { Controls::DODGE } else { Controls::NONE },
-        )
+        let away = threat.angle_to(here);
+        let way = ways.min_by_key(|way| way.gap(away)).filter(|way| way.gap(away) <= 64)?;
+        let roll = if here.within(threat, 2 * TILE) && self.tap() { Controls::DODGE } else { Controls::NONE };
+        Some(Controls::towards(way) | roll)
     }
 
     /// Helps a teammate up, once nothing is at its own throat.
@@ -192,15 +194,13 @@ impl Bot {
         self.trail = seen.map(|leader| leader.position).or(self.trail.filter(|&trail| !here.within(trail, TILE)));
         let Some(trail) = self.trail else { return self.walker.explore(here, world) };
         let may_loot = leader.bot && seen.is_some() && here.within(trail, LEASH);
-        (may_loot.then(|| self.loot(world, here, |prize| trail.within(prize.position, LEASH / 2))).flatten()).or_else(
-            || {
-                if seen.is_some() && here.within(trail, HEEL) {
-                    Some(Controls::NONE)
-                } else {
-                    self.walker.towards(here, trail, world)
-                }
-            },
-        )
+        if may_loot && let Some(step) = self.loot(world, here, |prize| trail.within(prize.position, LEASH / 2)) {
+            return Some(step);
+        }
+        if seen.is_some() && here.within(trail, HEEL) {
+            return Some(Controls::NONE);
+        }
+        self.walker.towards(here, trail, world)
     }
 
     /// If `wary`, it starts no fight with a rival.

@@ -211,7 +211,6 @@ impl Commons {
 
     pub fn stop_waiting(&mut self, character: CharacterId) {
         self.places.remove(&character);
-        self.publish();
     }
 
     /// Takes out of the queues whoever can wait no longer, and says why.

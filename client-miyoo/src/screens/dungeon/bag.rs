@@ -6,7 +6,7 @@ use super::hud::draw_header;
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::screens::{Context, Name, Screen, Step};
-use crate::ui::colour::{CORAL, SILVER};
+use crate::ui::colour::SILVER;
 use crate::ui::item::{self, PITCH, SLOTS_PANEL};
 use crate::ui::{Grid, LINE, Painter, Pen, hints};
 
@@ -61,10 +61,8 @@ impl Screen for Bag {
         let loadout = context.session.replica.loadout();
         draw_header(ui, context, "Gear and loot");
         let inside = ui.panel(SLOTS_PANEL);
-        let (held, room) = (loadout.bag.len(), usize::from(loadout.bag_size));
         ui.labelled(inside.x + 4, inside.y + 4, "icon.defence", Pen::of(SILVER), "Worn");
-        let pen = Pen::of(if held < room { SILVER } else { CORAL });
-        ui.labelled(inside.x + 4, inside.y + 88, "icon.bag", pen, format_args!("Bag {held} / {room}"));
+        item::bag_count(ui, inside.x + 4, inside.y + 88, loadout);
         for (cell, column, row) in self.0.cells(cells(loadout), ROWS) {
             let at = (inside.x + 4 + column * 60, inside.y + 30 + row * (PITCH + 4) + if row > 0 { 36 } else { 0 });
             item::slot(ui, at, item_in(cell, loadout), Slot::ALL.get(cell).copied(), cell == self.0.cursor);

@@ -6,7 +6,7 @@ use super::hud::draw_header;
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::screens::{Context, Name, Screen, Step};
-use crate::ui::colour::{self, ASH, CORAL, LIME, SILVER};
+use crate::ui::colour::{ASH, LIME};
 use crate::ui::item::{self, SLOTS_PANEL};
 use crate::ui::{LINE, List, Painter, Pen, hints};
 
@@ -74,17 +74,13 @@ impl Screen for Loot {
         let (pile, loadout) = (context.session.replica.pile(), context.session.replica.loadout());
         draw_header(ui, context, "Loot");
         let inside = ui.panel(SLOTS_PANEL);
-        let (held, room) = (loadout.bag.len(), usize::from(loadout.bag_size));
-        let pen = Pen::of(if held < room { SILVER } else { CORAL });
-        ui.labelled(inside.x + 4, inside.y + 4, "icon.bag", pen, format_args!("Bag {held} / {room}"));
+        item::bag_count(ui, inside.x + 4, inside.y + 4, loadout);
         ui.text(inside.right() - 4, inside.y + 4, Pen::of(ASH).right(), format_args!("{} here", pile.len()));
         let rows = inside.below(30);
         for (index, find) in self.list.in_view(pile, ROWS) {
             let row = self.list.row(ui, rows, ROW, index);
             item::slot(ui, (row.x + 6, row.y + 6), Some(&find.item), None, false);
-            let words = Rect::new(row.x + 56, row.y + 18, row.width - 64, 2 * LINE);
-            let y = words.y - (ui.height(&find.item.name, words.width).min(2 * LINE) - LINE) / 4 * 2;
-            ui.paragraph(Rect { y, ..words }, Pen::of(colour::of(find.item.rarity)), &find.item.name);
+            item::name(ui, Rect::new(row.x + 56, row.y + 18, row.width - 64, 2 * LINE), &find.item);
         }
         let chosen = pile.get(self.list.cursor);
         if let Some(owner) = chosen.and_then(|find| find.owner.as_ref()) {
