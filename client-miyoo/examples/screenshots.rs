@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use blackthorn::app::{App, Name};
+use blackthorn::local::Pilot;
 use blackthorn::scene::Look;
-
-use protocol::{Marks, TILE};
+use game::bot::Bot;
+use game::content::Sources;
+use protocol::{Marks, Pose, Rank, Role, TILE};
 
 use self::rig::{Host, Player, Wifi, shows, together, together_until};
 
@@ -62,7 +64,10 @@ async fn main() -> Result<()> {
     host.restart(6).await;
     album.after("tap A; until create; tap Down; tap A; type Wrenlock; wait 100", "keyboard").await;
     album.after("tap Start; wait 200", "create").await;
-    album.after("tap A; until hub; wait 500", "hub").await;
+    for class in ["rogue", "ranger", "mage"] {
+        album.after("tap Up; tap Up; tap Right; tap Down; tap Down", class).await;
+    }
+    album.after("tap Up; tap Up; tap Right; tap Down; tap Down; tap A; until hub; wait 500", "hub").await;
     album.after("hold Up 400; hold Right 700; hold Up 250; tap A; until talk; wait 1500", "talk").await;
     album.player.play("tap B; autoplay portal").await;
     album.after("tap A; until entry", "entry").await;
@@ -77,13 +82,11 @@ async fn main() -> Result<()> {
     album.after("wait 1500", "extracting").await;
     album.after("tap L2; until map", "map").await;
     album.after("tap B; autoplay result", "extracted").await;
-    album.after("autoplay hub; tap Select; until stash", "equipment").await;
-    album.after("tap R1; tap Right", "stash").await;
-    album.after("tap A; wait 200; tap R1", "character").await;
-    album.after("tap B; autoplay dungeon; tap Start; until pause", "pause").await;
+    album.after("autoplay dungeon; tap Start; until pause", "pause").await;
     album.after("tap Down; tap A; until settings", "settings").await;
     album.after("tap B; tap Down; tap A; until help", "help").await;
     album.after("tap R1", "rules").await;
+    album.after("tap R1", "finds").await;
     album.after("tap R1", "together").await;
     album.after("tap B; tap Down; wait 300; tap A; tap Down", "give-up").await;
     album.after("tap A; until result", "died").await;
@@ -97,7 +100,99 @@ async fn main() -> Result<()> {
     impostor.restart(4).await;
     album.player = impostor.launch(&device, Some("Wrenlock"));
     album.after("until trust", "trust").await;
+    town(&album.folder, scratch.path()).await;
+    depths(&album.folder, scratch.path()).await?;
     company(&album.folder, scratch.path()).await
+}
+
+async fn town(folder: &Path, scratch: &Path) {
+    let host = Host::new(&scratch.join("veteran"), None);
+    let player = host.launch_a_veteran(&scratch.join("veteran's"), "ranger", &Sources::embedded()).await;
+    let mut album = Album { folder: folder.into(), player };
+    let learn = "tap A; wait 100; tap Down; tap Right; tap A; wait 100; tap Down; tap Left; tap A; wait 100; tap Down";
+    album.after(&format!("tap Select; {learn}"), "perks").await;
+    album.after("tap A; wait 100; tap R1", "equipment").await;
+    album.after("tap R1; tap Select; tap Select; tap Down; tap Right", "stash").await;
+    album.after("tap R1", "character").await;
+    album.after("tap B; autoplay compactor; tap Right; tap Right; tap Right; tap Right", "compactor").await;
+    album.after("tap Y", "sell").await;
+    album.after("tap Down; tap A; wait 100; tap B; autoplay trader; tap Down; tap Down", "trader").await;
+    album.after("tap R1; hold Left 1000", "bank").await;
+    album.after("tap A; wait 100; tap B; autoplay forge; tap Right", "anvil").await;
+    album.after("tap A; tap A; wait 4000; tap Down", "forge").await;
+    album.after("tap B; tap B; autoplay codex; wait 100; tap R1; tap Down", "codex").await;
+    album.player.play("tap B; autoplay result; autoplay hub; wait 8000").await;
+    album.after("autoplay bounties", "bounties").await;
+    album.after("tap B; hold Right 500; hold Up 100; wait 500", "keepers").await;
+}
+
+/// Each biome and its boss, by a class in turn, and whatever else turns up on the way.
+async fn depths(folder: &Path, scratch: &Path) -> Result<()> {
+    let biomes =
+        Sources::embedded().get("content/biomes.toml").context("there are no biomes")?.parse::<toml::Table>()?;
+    let tour =
+        [("crypt", "warden"), ("thornwood", "ranger"), ("foundry", "rogue"), ("rime", "mage"), ("archive", "ranger")];
+    let mut extras: Vec<(&str, fn(&App) -> bool)> = vec![
+        ("shrine", |app| shows(app, "Pray")),
+        ("vault", |app| shows(app, "Unlock")),
+        ("elite", |app| is_a_good_fight(app) && foes_near(app, 4).any(|rank| matches!(rank, Rank::Elite(_)))),
+    ];
+    for (biome, class) in tour {
+        let mut sources =
+            rig::edited(rig::gentle(), "content/portals.toml", "compactor_chance = 0", "compactor_chance = 100");
+        sources = rig::edited(sources, "content/portals.toml", "health = 80", "health = 250");
+        sources
+            .set("content/biomes.toml", &toml::Table::from_iter([(biome.into(), biomes[biome].clone())]).to_string());
+        let player =
+            Host::new(&scratch.join(biome), None).launch_a_veteran(&scratch.join("veteran's"), class, &sources).await;
+        let mut album = Album { folder: folder.into(), player };
+        album.player.play("autoplay dungeon").await;
+        if biome == "crypt" {
+            album.after("autoplay compactor; wait 300", "dungeon-compactor").await;
+            album.player.play("tap B").await;
+        }
+        let boss = format!("{biome}-boss");
+        let mut wanted: Vec<(&str, fn(&App) -> bool)> = vec![(biome, is_a_portrait), (&boss, is_a_boss_fight)];
+        let mut pilot = Pilot::with(Bot::slayer(1.into()));
+        let due = |app: &App, wanted: &[(&str, fn(&App) -> bool)]| {
+            wanted.iter().position(|it| app.screen() == Name::Dungeon && it.1(app))
+        };
+        while album.player.fly_until(&mut pilot, |app| due(app, &wanted).or(due(app, &extras)).is_some()).await {
+            let app = &album.player.0;
+            let name = match due(app, &wanted) {
+                Some(place) => wanted.remove(place).0,
+                None => extras.remove(due(app, &extras).unwrap_or_default()).0,
+            };
+            album.after("", name).await;
+        }
+        ensure!(wanted.is_empty(), "no picture of {}", wanted[0].0);
+    }
+    ensure!(extras.is_empty(), "no picture of {}", extras[0].0);
+    Ok(())
+}
+
+fn foes_near(app: &App, tiles: i32) -> impl Iterator<Item = &Rank> {
+    let (here, things) = (app.field().body().position, app.field().visible(&app.session().replica));
+    let near =
+        things.filter(move |(thing, figure)| thing.is_hostile(figure) && here.within(thing.position, tiles * TILE));
+    near.filter_map(|(_, figure)| if let Role::Foe { rank, .. } = &figure.role { Some(rank) } else { None })
+}
+
+/// A fight well inside a room.
+fn is_a_portrait(app: &App) -> bool {
+    let (terrain, here) = (app.session().replica.terrain(), app.field().body().position.tile());
+    is_a_good_fight(app) && foes_near(app, 6).count() >= 4 && here.around(2).all(|tile| !terrain.kind(tile).wall)
+}
+
+fn is_a_boss_fight(app: &App) -> bool {
+    let is_roused = app.field().boss(&app.session().replica).is_some_and(|(boss, ..)| {
+        boss.wounds > 11
+            && matches!(boss.pose, Pose::Windup | Pose::Ability)
+            && boss.position.within(app.field().body().position, 5 * TILE)
+    });
+    is_roused
+        && count(app, |look| matches!(look, Look::Warning { progress: 0.6.., .. })) >= 1
+        && count(app, |look| matches!(look, Look::Sprite(_, style) if style.flash.is_some())) == 0
 }
 
 /// Several players, of whom the first is pictured.
@@ -143,7 +238,7 @@ async fn company(folder: &Path, scratch: &Path) -> Result<()> {
         together(&mut group.players, &[vec![""; look], vec![&join]].concat()).await;
     }
     let dress = format!(
-        "autoplay result; autoplay hub; tap Select; tap R1; {} tap B; hold Left 500",
+        "autoplay result; autoplay hub; autoplay stash; {} tap B; hold Left 500",
         "tap A; wait 300; tap Right;".repeat(7)
     );
     together(&mut group.players, &["", &dress, ""]).await;
@@ -158,7 +253,7 @@ async fn company(folder: &Path, scratch: &Path) -> Result<()> {
         )
         .await;
     group.after(&["tap Y", ""], "mute").await;
-    group.after(&["tap B; tap B; tap Select; tap R1; tap A; wait 300; tap R2; until gift", ""], "gift").await;
+    group.after(&["tap B; tap B; autoplay stash; tap A; wait 300; tap R2; until gift", ""], "gift").await;
     let (call, agree) = ("autoplay entry; wait 300; tap Down; tap Down; tap A", "until call; tap Down; tap A");
     group.after(&["tap B; tap B; until call", call, ""], "call").await;
     group.after(&["tap Down; tap A; until queue; wait 6000", "", agree, ""], "queue").await;

@@ -71,8 +71,13 @@ pub struct App {
 
 impl App {
     /// With a `target`, it skips the title.
-    pub fn new(saves: Saves, network: Box<dyn Network>, target: Option<Target>, name: Option<String>) -> Result<Self> {
-        let atlas = Rc::new(Atlas::embedded()?);
+    pub fn new(
+        atlas: Rc<Atlas>,
+        saves: Saves,
+        network: Box<dyn Network>,
+        target: Option<Target>,
+        name: Option<String>,
+    ) -> Result<Self> {
         let context = Context {
             pad: Pad::default(),
             typed: String::new(),
@@ -292,10 +297,12 @@ impl App {
     }
 
     fn choose_music(&mut self) {
-        let Context { session, saves, sound, .. } = &mut self.context;
+        let Context { session, saves, sound, field, .. } = &mut self.context;
+        let boss = field.boss(&session.replica).map(|(_, _, music)| music);
         sound.set_volumes(saves.settings.music, saves.settings.effects);
         match self.place {
             Place::Run { .. } if screens::is_last_minute(&session.replica) => sound.set_music(&["collapse"]),
+            Place::Run { .. } if boss.is_some() => sound.set_music(boss.as_slice()),
             Place::Town | Place::Queue | Place::Run { .. } => sound.set_music(&session.replica.zone().music),
             Place::Result => sound.set_music(&[""; 0]),
             _ => sound.set_music(&["title"]),

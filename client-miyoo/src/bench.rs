@@ -8,6 +8,7 @@ use protocol::{Body, PIXEL, Pose, Replica, Role};
 use serde::Serialize;
 
 use crate::app::{App, Name};
+use crate::art::Atlas;
 use crate::audio::{BLOCK_FRAMES, Mixer, RATE};
 use crate::button::{Button, Buttons, Thumbs};
 use crate::local::Stage;
@@ -47,7 +48,8 @@ pub fn run(platform: &mut dyn Platform, output: &mut dyn Write) -> Result<()> {
 
 fn measure(scene: &'static str, screen: Name, mut stage: Stage, platform: &mut dyn Platform) -> Result<Figures> {
     let target = (screen != Name::Title).then_some(Target::Offline);
-    let mut app = App::new(Saves::default(), stage.network(), target, Some(Stage::HERO.into()))?;
+    let mut app =
+        App::new(Atlas::embedded()?.into(), Saves::default(), stage.network(), target, Some(Stage::HERO.into()))?;
     let (mut renderer, mut mixer, mut block) = (Renderer::default(), Mixer::default(), [[0; 2]; BLOCK_FRAMES]);
     let (mut times, mut enemies, mut checksum) = (Vec::new(), 0, crc32fast::Hasher::new());
     for frame in 0..WARM_UP + FRAMES {

@@ -4,8 +4,9 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use blackthorn::app::App;
+use blackthorn::art::Atlas;
 use blackthorn::local::{Routes, flags};
 use blackthorn::network::{Address, Target};
 use blackthorn::platform::signals::Signals;
@@ -40,6 +41,15 @@ struct Options {
     /// [default: ~/.local/share/blackthorn, or Onion's saves folder]
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
+
+    /// A folder of sprites, and of content for the offline world, that replace the built-in ones
+    /// [default: the data folder's "custom", if there is one]
+    #[arg(long, value_name = "DIR")]
+    content: Option<PathBuf>,
+
+    /// Write every sprite into this folder as a PNG, to edit and use with --content, and exit
+    #[arg(long, value_name = "DIR", exclusive = true)]
+    export_art: Option<PathBuf>,
 
     /// Play the character of this name, and make it if there is none
     #[arg(long)]
@@ -86,6 +96,10 @@ fn main() -> ExitCode {
 }
 
 fn start(options: Options) -> Result<()> {
+    if let Some(folder) = &options.export_art {
+        println!("Wrote {} files to {}.", Atlas::embedded()?.export(folder)?, folder.display());
+        return Ok(());
+    }
     let script = options.script.as_deref().map(Script::open).transpose()?;
     let wishes = Wishes {
         display: options.display,
@@ -100,11 +114,26 @@ fn start(options: Options) -> Result<()> {
     let folder = options.data_dir.or_else(usual_folder).context("HOME is not set; name a folder with --data-dir")?;
     let saves = Saves::open(&folder);
     logging::start(&folder);
+    let custom = options.content.or_else(|| Some(folder.join("custom")).filter(|custom| custom.exists()));
+    if let Some(custom) = &custom {
+        ensure!(custom.is_dir(), "the content folder {} does not exist", custom.display());
+    }
+    // On a handheld nobody sees an error that stops the game, so it starts with its own art and says what was wrong.
+    let (atlas, trouble) = match custom.as_deref().map(Atlas::customised) {
+        Some(Ok(atlas)) => (atlas, None),
+        Some(Err(error)) if wishes.unattended => return Err(error),
+        failed => (Atlas::embedded()?, failed.and_then(Result::err)),
+    };
     let mut platform = platform::open(&wishes)?;
     let speaker = Speaker::start(options.audio, options.record_audio.as_deref())?;
     let local = options.offline.then_some(Target::Offline).or(options.host.then_some(Target::Host));
     let target = options.server.map(Target::Server).or(local);
-    let app = App::new(saves, Box::new(Routes::new(&folder, options.lan)), target, options.name)?;
+    let routes = Box::new(Routes::new(&folder, custom, options.lan));
+    let mut app = App::new(atlas.into(), saves, routes, target, options.name)?;
+    if let Some(trouble) = trouble {
+        tracing::error!("{trouble:#}");
+        app.complain(&format!("Your art was not used: {trouble:#}"));
+    }
     run::play(app, platform.as_mut(), &speaker, script, &signals)
 }
 

@@ -153,6 +153,12 @@ pub enum Mark {
         frame: FrameId,
         scale: i32,
     },
+    /// A picture's outline, filled with one colour.
+    Silhouette {
+        frame: FrameId,
+        scale: i32,
+        colour: Colour,
+    },
     /// A nine-slice frame, stretched to fit.
     Border(FrameId),
     Text {

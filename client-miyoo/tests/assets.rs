@@ -41,7 +41,7 @@ fn everything_that_the_content_and_the_maps_name_exists() {
     for (path, text) in [files("../assets/content", "toml"), files("../assets/maps", "toml")].concat() {
         for (key, name) in strings("", &Value::Table(text.parse().unwrap())) {
             let exists = match key {
-                "art" | "icon" | "effect" | "missile" | "looks" => has_art(&atlas, name),
+                "art" | "icon" | "effect" | "missile" | "looks" | "breakable" => has_art(&atlas, name),
                 "sound" | "sounds" => library.sound(name).is_some(),
                 "music" => library.music(name).is_some(),
                 _ => continue,
@@ -55,14 +55,17 @@ fn everything_that_the_content_and_the_maps_name_exists() {
 
 #[test]
 fn everything_that_the_code_names_exists() {
-    const FAMILIES: [&str; 12] =
-        ["ui.", "icon.", "button.", "slot.", "fx.", "action.", "title.", "result.", "loot.", "exit.", "mark.", "ping."];
+    const FAMILIES: [&str; 15] = [
+        "gate.", "item.", "missile.", "ui.", "icon.", "button.", "slot.", "fx.", "action.", "title.", "result.",
+        "loot.", "exit.", "mark.", "ping.",
+    ];
     let (atlas, library, mut checked) = (Atlas::embedded().unwrap(), Library::embedded().unwrap(), 0);
     for (path, text) in [files("src", "rs"), files("../game/src", "rs")].concat() {
         let pieces: Vec<&str> = text.split('"').collect();
         for pair in pieces.windows(2).filter(|pair| !pair[1].contains(' ') && !pair[1].ends_with(".toml")) {
             let exists = match (pair[0], pair[1]) {
                 (before, name) if before.ends_with("sound.play(") => library.sound(name).is_some(),
+                (_, name) if name.contains('{') => continue,
                 (_, name) if FAMILIES.iter().any(|family| name.starts_with(family)) => has_art(&atlas, name),
                 _ => continue,
             };
@@ -71,4 +74,96 @@ fn everything_that_the_code_names_exists() {
         }
     }
     assert!(checked > 100);
+}
+
+#[test]
+fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
+    let (atlas, content) = (Atlas::embedded().unwrap(), game::content::Content::embedded().unwrap());
+    let require = |art: &str, parts: &[&str]| {
+        parts.iter().for_each(|part| assert!(atlas.find_part(art, part).is_some(), "{art}.{part}"));
+    };
+    for species in content.enemies.values().chain(content.bosses.values()) {
+        require(&species.art, &["idle", "walk", "windup", "attack", "die"]);
+        match species.behaviour() {
+            "boss" => require(&species.art, &["ability", "skill"]),
+            "leaper" => require(&species.art, &["hurt", "skill"]),
+            "ambusher" => require(&species.art, &["hurt", "hidden"]),
+            _ => require(&species.art, &["hurt"]),
+        }
+    }
+    for look in content.classes.values().flat_map(|class| &class.looks) {
+        for pose in ["idle", "walk", "attack", "hurt", "dodge", "skill", "ability"] {
+            require(&format!("{look}.{pose}"), &["down", "up", "side"]);
+        }
+        require(look, &["die"]);
+    }
+    content.elites.values().for_each(|elite| require(&elite.art, &["badge"]));
+    content.shrines.values().for_each(|shrine| require(&shrine.art, &["idle", "open"]));
+    content.biomes.values().for_each(|(biome, _)| require(&biome.breakable, &["idle", "die"]));
+
+    let foes = content.enemies.values().chain(content.bosses.values()).map(|it| format!("{}.idle", it.art));
+    let mut outlines = std::collections::HashSet::new();
+    for art in foes.chain(content.bases.values().chain(content.uniques.values()).map(|base| base.icon.clone())) {
+        let frame = atlas.frame(atlas.sprite(&art).nth(0));
+        assert!(
+            outlines.insert(frame.pixels.iter().map(|&pixel| pixel != 0).collect::<Vec<_>>()),
+            "{art} is a recolour"
+        );
+    }
+}
+
+/// The rules name sounds and art in passing, so each lone word among their strings that is handed to the world is tried.
+#[test]
+fn every_sound_that_a_run_asks_for_exists() {
+    let (library, mut checked) = (Library::embedded().unwrap(), 0);
+    for (path, text) in
+        files("../game/src/dungeon", "rs").into_iter().filter(|(path, _)| !path.to_str().unwrap().contains("tests"))
+    {
+        let is_heard =
+            |line: &&str| [".notify(", ".show(", ".fuse(", "sound:", "sounds:"].iter().any(|call| line.contains(call));
+        let words = text.lines().filter(is_heard).flat_map(|line| line.split('"').skip(1).step_by(2));
+        for name in words.filter(|word| !word.is_empty() && word.chars().all(|it| it.is_ascii_lowercase() || it == '_'))
+        {
+            assert!(library.sound(name).is_some(), "{}: {name}", path.display());
+            checked += 1;
+        }
+    }
+    assert!(checked > 20 && library.music("boss").is_some());
+}
+
+#[test]
+fn exported_art_loads_back_the_same_and_a_changed_png_replaces_a_sprite_and_its_copies() {
+    let (folder, built_in) = (tempfile::tempdir().unwrap(), Atlas::embedded().unwrap());
+    assert!(built_in.export(folder.path()).unwrap() > 1000);
+    let frames = |atlas: &Atlas, name| {
+        [0, 1].map(|nth| atlas.frame(atlas.sprite(name).nth(nth))).map(|it| (it.pixels.clone(), it.anchor))
+    };
+    let loaded = Atlas::customised(folder.path()).unwrap();
+    for name in ["wickwraith.attack", "warden2.walk.up", "ui.panel", "font.65"] {
+        assert_eq!(frames(&loaded, name), frames(&built_in, name), "{name}");
+    }
+
+    let (own, png) = (tempfile::tempdir().unwrap(), |name: &str| folder.path().join(format!("sprites/{name}.png")));
+    let place = |name: &str| own.path().join("sprites").join(name);
+    fs::create_dir(own.path().join("sprites")).unwrap();
+    fs::copy(png("mage.walk.down"), place("warden.walk.down.png")).unwrap();
+    fs::copy(png("mage.walk.down"), place("bard.walk.png")).unwrap();
+    fs::write(place("mine.txt"), "\u{feff}@ bard.walk frames=4 ms=100\r\n@ item.mace\r\n77\r\n").unwrap();
+    let loaded = Atlas::customised(own.path()).unwrap();
+    for name in ["warden0.walk.down", "bard.walk"] {
+        assert_eq!(frames(&loaded, name)[1].0, frames(&built_in, "mage.walk.down")[1].0, "{name}");
+    }
+    assert_eq!(frames(&loaded, "item.mace")[0].0.len(), 2);
+
+    for (name, bytes, cause) in [
+        ("item.mase.png", fs::read(png("item.mace")).unwrap(), "item.mase.png: there is no sprite of that name"),
+        ("rattler.walk.png", fs::read(png("icon.heart")).unwrap(), "rattler.walk.png must hold 4 frames"),
+        ("cat.idle.png", b"GIF89a".to_vec(), "cat.idle.png: it is not a sound PNG"),
+        ("more.txt", b"\n@ lute frames=2".to_vec(), "more.txt: line 2: lute: there is no sprites/lute.png"),
+    ] {
+        fs::write(place(name), bytes).unwrap();
+        let error = format!("{:#}", Atlas::customised(own.path()).err().unwrap());
+        assert!(error.contains(cause), "{error}");
+        fs::remove_file(place(name)).unwrap();
+    }
 }

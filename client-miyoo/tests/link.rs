@@ -240,9 +240,7 @@ async fn after_thirty_seconds_asleep_the_player_is_back_within_two_seconds_and_a
 
 #[tokio::test(start_paused = true)]
 async fn a_cut_at_each_step_of_looting_and_extracting_loses_nothing() {
-    let mut gentle = Sources::embedded();
-    edit(&mut gentle, "content/portals.toml", |it| it["portal"][0]["strength"] = value("20"));
-    let mut table = Table::in_a_run(&gentle).await;
+    let mut table = Table::in_a_run(&rig::gentle()).await;
     let carried = |app: &App| {
         let loadout = app.session().replica.loadout();
         let mut ids: Vec<i64> = loadout.worn.iter().chain(&loadout.bag).map(|item| item.id.0).collect();

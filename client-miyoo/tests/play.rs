@@ -80,7 +80,7 @@ async fn what_is_extracted_is_there_after_the_server_restarts() {
 async fn what_a_death_takes_is_gone_after_the_server_restarts_and_the_stash_is_not() {
     let table = Table::set(Some("pi")).await;
     let mut player = table.veteran().await;
-    let before = player.play("tap Select; tap R1; tap A; wait 200; autoplay dungeon").await;
+    let before = player.play("autoplay stash; tap A; wait 200; autoplay dungeon").await;
     let risked = worn(&player.0);
     let is_attacked = |app: &App| {
         app.screen() == Name::Dungeon
@@ -107,7 +107,7 @@ async fn what_a_death_takes_is_gone_after_the_server_restarts_and_the_stash_is_n
 async fn a_server_that_stops_in_mid_run_is_found_again_and_gives_everything_back() {
     let table = Table::set(Some("pi")).await;
     let mut player = table.veteran().await;
-    let before = player.play("tap Select; tap R1; tap A; wait 200; tap B").await;
+    let before = player.play("autoplay stash; tap A; wait 200; tap B").await;
     player.play("autoplay dungeon; wait 2000").await;
     table.host.stop().await;
     player.play("wait 3000").await;
@@ -136,8 +136,8 @@ async fn an_offline_run_stands_still_while_paused_and_resumes_after_quitting() {
     player.play("until dungeon; wait 700000; tap L1").await;
     assert_eq!(standing(&player.0), before);
     assert!(player.0.world().unwrap().0.tick().abs_diff(tick) < 15);
-    player.play("autoplay result").await;
-    assert!(shows(&player.0, "Extracted"));
+    let end = player.play("autoplay result").await;
+    assert!(shows(&player.0, "Extracted"), "{end}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -162,7 +162,7 @@ async fn bot_allies_keep_up_with_an_offline_player_before_and_after_quitting() {
 async fn the_stash_wears_locks_and_discards_only_after_asking() {
     let table = Table::set(None).await;
     let mut player = table.veteran().await;
-    let before = items(&player.play("tap Select; tap R1; tap X; wait 100; tap Y").await);
+    let before = items(&player.play("autoplay stash; tap X; wait 100; tap Y").await);
     assert!(shows(&player.0, "That item is locked"));
     assert_eq!(items(&player.play("tap X; wait 100; tap Y; tap A; wait 100").await), before);
     let after = items(&player.play("tap Y; tap Down; tap A; wait 100").await);

@@ -27,6 +27,7 @@ pub enum Stream {
     Combat,
     Bot,
     Muster,
+    Town,
 }
 
 /// A generator. It samples ranges itself, because `rand` has changed how it does so between releases.

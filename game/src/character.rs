@@ -1,8 +1,9 @@
 //! A character outside any one run: its name, its level, and what its gear makes of it.
 
-use protocol::{Move, MoveTuning, NAME_LENGTH, PIXEL, Shape, Tuning};
+use protocol::{Move, MoveTuning, NAME_LENGTH, PIXEL, Tuning};
 use serde::{Deserialize, Serialize};
 
+use crate::chance::Dice;
 use crate::content::{Class, Content};
 use crate::item::Item;
 use crate::stats::{Stat, Stats};
@@ -21,6 +22,7 @@ pub struct Entrant {
     pub look: u8,
     pub team: u8,
     pub experience: u32,
+    pub perks: Vec<String>,
     pub potions: u8,
     pub worn: Vec<Item>,
 }
@@ -37,7 +39,7 @@ pub struct Progress {
 impl Progress {
     pub fn of(mut experience: u32) -> Self {
         for level in 1..TOP_LEVEL {
-            let needed = 60 + 40 * u32::from(level).pow(2);
+            let needed = Self::needed(level);
             if experience < needed {
                 return Self { level, gained: experience, needed };
             }
@@ -45,35 +47,63 @@ impl Progress {
         }
         Self { level: TOP_LEVEL, gained: 0, needed: 0 }
     }
+
+    /// The least experience of a character of this level.
+    pub fn experience_at(level: u8) -> u32 {
+        (1..level.min(TOP_LEVEL)).map(Self::needed).sum()
+    }
+
+    fn needed(level: u8) -> u32 {
+        60 + 40 * u32::from(level).pow(2)
+    }
 }
 
 pub fn art(class: &Class, look: u8) -> &str {
     &class.looks[usize::from(look) % class.looks.len()]
 }
 
-pub fn stats<'a>(class: &Class, experience: u32, worn: impl IntoIterator<Item = &'a Item>, content: &Content) -> Stats {
-    let grown = class.stats + class.growth.scaled(10 * i32::from(Progress::of(experience).level - 1));
-    worn.into_iter().fold(grown, |sum, item| sum + item.stats(content))
+/// A perk that the class no longer has, or not yet at this level, adds nothing.
+pub fn stats<'a>(
+    class: &Class,
+    experience: u32,
+    perks: &[String],
+    worn: impl IntoIterator<Item = &'a Item>,
+    content: &Content,
+) -> Stats {
+    let level = Progress::of(experience).level;
+    let perks = perks.iter().filter_map(|id| class.perks.get(id)).filter(|perk| perk.level <= level);
+    let gifts = perks.map(|perk| perk.stats).chain(worn.into_iter().map(|item| item.stats(content)));
+    class.stats + class.growth.scaled(10 * i32::from(level - 1)) + gifts.sum()
+}
+
+/// One perk of each level that has been reached, for a bot.
+pub(crate) fn any_perks(class: &Class, experience: u32, dice: &mut Dice) -> Vec<String> {
+    let choose = |level| {
+        let offered: Vec<_> = class.perks.iter().filter(|(_, perk)| perk.level == level).collect();
+        (!offered.is_empty()).then(|| dice.pick(&offered)).flatten().map(|(id, _)| (*id).clone())
+    };
+    (1..=Progress::of(experience).level).filter_map(choose).collect()
+}
+
+pub(crate) fn reach(class: &Class, which: Move, stats: Stats) -> u16 {
+    class.action(which).strike.as_ref().map_or(0, |strike| strike.reach(stats[Stat::Reach]) as u16)
 }
 
 pub(crate) fn tuning(class: &Class, stats: Stats) -> Tuning {
     let pace = |which| {
         let action = class.action(which);
-        let cooldown = (action.cooldown.0 * (100 - stats[Stat::Cooldown].clamp(0, 50) as u32) + 50) / 100;
+        let cooldown =
+            (action.cooldown.0.min(65_535) * (100 - stats[Stat::Cooldown].clamp(-50, 50)).cast_unsigned() + 50) / 100;
         MoveTuning {
             ticks: action.lasts.0.min(255) as u8,
             cooldown: cooldown.min(65_535) as u16,
             speed: action.speed.0,
         }
     };
-    let reach = match class.action(Move::Attack).strike.map(|strike| strike.shape.into()) {
-        Some(Shape::Circle { radius } | Shape::Cone { radius, .. } | Shape::Lane { length: radius, .. }) => radius,
-        None => 0,
-    };
     Tuning {
         walk: (i32::from(class.walk.0) * (100 + stats[Stat::Spd].clamp(-50, 50)) / 100).min(255) as u8,
         moves: Move::ALL.map(pace),
-        attack_reach: reach as u16,
+        attack_reach: reach(class, Move::Attack, stats),
         use_reach: USE_REACH as u16,
     }
 }
@@ -106,6 +136,7 @@ mod tests {
         assert_eq!(Progress::of(99), Progress { level: 1, gained: 99, needed: 100 });
         assert_eq!(Progress::of(100), Progress { level: 2, gained: 0, needed: 220 });
         assert_eq!(Progress::of(u32::MAX).level, TOP_LEVEL);
+        assert_eq!(Progress::of(Progress::experience_at(7)).gained, 0);
     }
 
     #[test]

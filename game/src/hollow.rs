@@ -68,7 +68,8 @@ impl Hollow {
 }
 
 fn place_figure(place: &Place) -> Figure {
-    let usage = place.screen.clone().map_or_else(|| Use::Talk(place.lines.clone()), Use::Screen);
+    let screen = |name| Use::Screen { name, greeting: place.lines.join(" ") };
+    let usage = place.screen.clone().map_or_else(|| Use::Talk(place.lines.clone()), screen);
     Figure {
         name: place.name.clone(),
         usable: Some((place.verb.clone(), usage)),

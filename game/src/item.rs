@@ -1,21 +1,25 @@
-//! Gear: how it is rolled, what it does, and how it is described.
+//! Gear: how it is rolled, what it does, what it is worth, and how it is described.
 
-use protocol::{ItemCard, ItemId, Rarity, Slot};
+use protocol::{ItemCard, ItemId, Rarity, Slot, StatLine, Worth};
 use serde::{Deserialize, Serialize};
 
 use crate::chance::Dice;
 use crate::content::Content;
 use crate::stats::Stats;
 
+/// The id of an affix or an augment, and what it rolled.
+pub type Roll = (String, i32);
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Item {
     pub id: ItemId,
+    /// An ordinary base, or a unique.
     pub base: String,
     pub slot: Slot,
     pub rarity: Rarity,
-    /// Each affix's id, and what it rolled.
-    pub affixes: Vec<(String, i32)>,
-    pub augment_slots: u8,
+    pub affixes: Vec<Roll>,
+    /// One for each augment slot.
+    pub augments: Vec<Option<Roll>>,
     /// Lent by the free kit: worth nothing, and gone as soon as it is taken off.
     pub starter: bool,
     pub locked: bool,
@@ -27,64 +31,123 @@ impl Item {
         Self { starter: true, ..Self::plain(id, base, content) }
     }
 
-    /// A common item. `base` must be in the content.
+    /// An item with nothing rolled. `base` must be in the content.
     pub fn plain(id: ItemId, base: &str, content: &Content) -> Self {
         Self {
             id,
             base: base.into(),
-            slot: content.bases[base].slot,
-            rarity: Rarity::Common,
+            slot: content.base(base).expect("the base is in the content").slot,
+            rarity: if content.uniques.contains_key(base) { Rarity::Legendary } else { Rarity::Common },
             affixes: Vec::new(),
-            augment_slots: 0,
+            augments: Vec::new(),
             starter: false,
             locked: false,
         }
     }
 
-    /// A drop, with one affix for each step of rarity above common.
+    /// What the trader sells under this id, if anything.
+    pub fn from_trader(id: ItemId, base: &str, content: &Content) -> Option<Self> {
+        let trader = &content.trade.trader;
+        let augments = vec![None; trader.augment_slots.into()];
+        trader.gear.contains_key(base).then(|| Self { augments, ..Self::plain(id, base, content) })
+    }
+
+    /// A drop, of a rarity drawn by these weights.
     pub fn roll(id: ItemId, rarity_weights: [u16; 5], content: &Content, dice: &mut Dice) -> Self {
-        let base = dice.weighted(content.bases.iter().map(|(id, base)| (id, base.weight)));
-        let plain = Self::plain(id, base.expect("content has a base that drops"), content);
         let rarity = dice.weighted(Rarity::ALL.into_iter().zip(rarity_weights)).unwrap_or(Rarity::Common);
-        let mut deck: Vec<_> = content.affixes.iter().filter(|(_, affix)| affix.slots.contains(&plain.slot)).collect();
+        Self::of_rarity(id, rarity, content, dice)
+    }
+
+    /// A drop. Some legendary ones are uniques.
+    pub fn of_rarity(id: ItemId, rarity: Rarity, content: &Content, dice: &mut Dice) -> Self {
+        let is_unique = rarity == Rarity::Legendary && dice.percent(content.loot.unique_chance.into());
+        is_unique.then(|| Self::unique(id, content, dice)).flatten().unwrap_or_else(|| {
+            let base = dice.weighted(content.bases.iter().map(|(id, base)| (id, base.weight)));
+            Self::plain(id, base.expect("content has a base that drops"), content).enchanted(rarity, content, dice)
+        })
+    }
+
+    /// One of the uniques, if the content has any that drop.
+    pub fn unique(id: ItemId, content: &Content, dice: &mut Dice) -> Option<Self> {
+        let base = dice.weighted(content.uniques.iter().map(|(id, unique)| (id, unique.weight)))?;
+        Some(Self { augments: empty_slots(Rarity::Legendary, dice), ..Self::plain(id, base, content) })
+    }
+
+    /// This base at `rarity`, with one affix for each step above common.
+    pub fn enchanted(self, rarity: Rarity, content: &Content, dice: &mut Dice) -> Self {
+        let mut deck: Vec<_> = content.affixes.iter().filter(|(_, affix)| affix.slots.contains(&self.slot)).collect();
         dice.shuffle(&mut deck);
         deck.truncate(rarity as usize);
         let affixes = deck.into_iter().map(|(id, affix)| (id.clone(), affix.roll.roll(dice) as i32)).collect();
-        let augment_slots = (0..3).filter(|_| dice.percent(10 + 18 * rarity as i32)).count() as u8;
-        Self { rarity, affixes, augment_slots, ..plain }
+        Self { rarity, affixes, augments: empty_slots(rarity, dice), ..self }
     }
 
-    /// A base or an affix that the content no longer has adds nothing, but the item is kept.
+    /// A base, an affix or an augment that the content no longer has adds nothing, but the item is kept.
     pub fn stats(&self, content: &Content) -> Stats {
-        let base = content.bases.get(&self.base).map(|base| base.stats).unwrap_or_default();
-        let affixes =
-            self.affixes.iter().filter_map(|(id, roll)| Some(Stats::only(content.affixes.get(id)?.stat, *roll)));
-        affixes.fold(base.scaled([100, 115, 130, 150, 175][self.rarity as usize]), |sum, stats| sum + stats)
+        let scale = [100, 115, 130, 150, 175][self.rarity as usize];
+        let base = content.bases.get(&self.base).map(|base| base.stats.scaled(scale));
+        let unique = content.uniques.get(&self.base).map(|unique| unique.stats);
+        let affixes = self
+            .affixes
+            .iter()
+            .filter_map(|(id, roll)| content.affixes.get(id).map(|affix| Stats::only(affix.stat, *roll) + affix.with));
+        let augments = self.augments.iter().flatten();
+        let augments = augments.filter_map(|(id, roll)| Some(Stats::only(content.augments.get(id)?.stat, *roll)));
+        base.into_iter().chain(unique).chain(affixes).chain(augments).sum()
+    }
+
+    /// At the Town Compactor. Augments add nothing, so that forging never pays.
+    pub fn worth(&self, content: &Content) -> Worth {
+        let (pays, rarity) = (&content.trade.compactor, self.rarity as usize);
+        if self.starter {
+            Worth::default()
+        } else {
+            Worth { crux: pays.crux[rarity].into(), aether: pays.aether[rarity].into() }
+        }
+    }
+
+    pub fn dungeon_worth(&self, content: &Content) -> Worth {
+        let (Worth { crux, aether }, rate) = (self.worth(content), u32::from(content.trade.compactor.dungeon_rate));
+        Worth { crux: crux * rate / 100, aether: aether * rate / 100 }
     }
 
     pub fn name(&self, content: &Content) -> String {
         let words = || self.affixes.iter().filter_map(|(id, _)| Some(content.affixes.get(id)?.name.as_str()));
         let follows = |word: &&str| word.starts_with("of ");
-        let base = content.bases.get(&self.base).map_or("Forgotten Relic", |base| &base.name);
+        let base = content.base(&self.base).map_or("Forgotten Relic", |base| &base.name);
         let parts = [words().find(|word| !follows(word)), Some(base), words().find(follows)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     pub fn card(&self, content: &Content) -> ItemCard {
-        let stats = self.stats(content);
+        let (stats, base) = (self.stats(content), content.base(&self.base));
+        let augment = |(id, roll): &Roll| {
+            content.augments.get(id).map_or("Faded".into(), |augment| phrase(&augment.stat.line(*roll)))
+        };
         ItemCard {
             id: self.id,
             name: self.name(content),
-            icon: content.bases.get(&self.base).map(|base| base.icon.clone()).unwrap_or_default(),
+            icon: base.map(|base| base.icon.clone()).unwrap_or_default(),
             slot: self.slot,
             rarity: self.rarity,
             stats: stats.lines(),
-            augments: vec![None; self.augment_slots.into()],
+            augments: self.augments.iter().map(|slot| slot.as_ref().map(augment)).collect(),
+            note: base.map(|base| base.note.clone()).unwrap_or_default(),
+            worth: self.worth(content),
             power: stats.power(),
             starter: self.starter,
             locked: self.locked,
         }
     }
+}
+
+fn empty_slots(rarity: Rarity, dice: &mut Dice) -> Vec<Option<Roll>> {
+    (0..3).filter(|_| dice.percent(10 + 18 * rarity as i32)).map(|_| None).collect()
+}
+
+/// Such as "+3% SPD".
+pub(crate) fn phrase(line: &StatLine) -> String {
+    format!("{:+}{} {}", line.value, line.unit, line.label)
 }
 
 pub fn cards<'a>(items: impl IntoIterator<Item = &'a Item>, content: &Content) -> Vec<ItemCard> {
@@ -97,13 +160,20 @@ mod tests {
     use crate::chance::{Seed, Stream};
 
     #[test]
-    fn a_drop_has_affixes_by_rarity_that_suit_its_slot() {
+    fn a_drop_has_affixes_by_rarity_that_suit_its_slot_and_everything_drops_in_the_end() {
         let (content, mut dice) = (Content::embedded().unwrap(), Dice::new(Seed::from(1), Stream::Loot));
-        for _ in 0..500 {
+        let mut seen = std::collections::BTreeSet::new();
+        for _ in 0..3000 {
             let item = Item::roll(ItemId(1), [1; 5], &content, &mut dice);
-            assert!(content.bases[&item.base].weight > 0 && item.augment_slots <= 3);
-            assert_eq!(item.affixes.len(), item.rarity as usize);
+            let is_unique = content.uniques.contains_key(&item.base);
+            assert!(content.base(&item.base).unwrap().weight > 0 && item.augments.len() <= 3);
+            assert_eq!(item.affixes.len(), if is_unique { 0 } else { item.rarity as usize });
             assert!(item.affixes.iter().all(|(id, _)| content.affixes[id].slots.contains(&item.slot)));
+            seen.extend(item.affixes.into_iter().map(|(id, _)| id).chain([item.base]));
+        }
+        let drops = content.bases.iter().filter(|(_, base)| base.weight > 0).map(|(id, _)| id);
+        for id in drops.chain(content.uniques.keys()).chain(content.affixes.keys()) {
+            assert!(seen.contains(id), "{id}");
         }
     }
 
@@ -111,8 +181,10 @@ mod tests {
     fn an_item_outlives_its_content() {
         let content = Content::embedded().unwrap();
         let affixes = vec![("oak".into(), 9), ("gone".into(), 1), ("keen".into(), 2)];
-        let item = Item { base: "gone".into(), affixes, ..Item::plain(ItemId(1), "mace", &content) };
+        let augments = vec![Some(("gone".into(), 4)), None];
+        let item = Item { base: "gone".into(), affixes, augments, ..Item::plain(ItemId(1), "mace", &content) };
         assert_eq!(item.name(&content), "Keen Forgotten Relic of the Oak");
         assert_eq!(item.card(&content).stats.iter().map(|line| line.value).collect::<Vec<_>>(), [9, 2]);
+        assert_eq!(item.card(&content).augments, [Some("Faded".into()), None]);
     }
 }

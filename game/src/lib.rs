@@ -2,8 +2,10 @@
 //! its seed, its content, its roster and its inputs.
 
 pub mod bot;
+pub mod bounty;
 pub mod chance;
 pub mod character;
+pub mod codex;
 pub mod content;
 pub mod dungeon;
 pub mod hollow;
@@ -11,6 +13,7 @@ pub mod item;
 pub mod mode;
 pub mod muster;
 pub mod replay;
+pub mod simulation;
 pub mod stats;
 pub mod trial;
 

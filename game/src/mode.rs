@@ -4,6 +4,7 @@ use protocol::{Command, Controls, Cue, Fate, ItemId, Signal, View};
 use serde::{Deserialize, Serialize};
 
 use crate::character::Entrant;
+use crate::codex::Encounters;
 use crate::item::Item;
 
 /// How many ticks back a hit or a dodge may be judged: half a second. A screen is behind by the round trip, its
@@ -37,12 +38,15 @@ pub enum Input {
     Ping(Signal),
     Watch,
     Depart,
+    Sell(ItemId),
     /// Takes a free seat, in a mode that has no fixed roster.
     Join(Box<Entrant>),
     Connected,
     Disconnected,
     /// The store has committed this seat's [`Effect::Settle`].
     Settled,
+    /// The store has committed this seat's [`Effect::Sell`].
+    Sold(ItemId),
 }
 
 impl From<Command> for Input {
@@ -56,6 +60,7 @@ impl From<Command> for Input {
             Command::Ping(signal) => Self::Ping(signal),
             Command::Watch => Self::Watch,
             Command::Depart => Self::Depart,
+            Command::Sell(item) => Self::Sell(item),
         }
     }
 }
@@ -66,6 +71,8 @@ pub enum Effect {
     Cue(Cue),
     /// A potion that was brought in has been drunk, so a refund must not return it.
     PotionSpent,
+    /// Destroy this, so that a refund does not return it, and answer with [`Input::Sold`]. It is paid for then.
+    Sell(Box<Item>),
     /// Commit this, and answer with [`Input::Settled`]. The player is shown nothing of it until then.
     Settle(Box<Settlement>),
     /// The player is done here.
@@ -82,6 +89,10 @@ pub struct Settlement {
     /// Found in the run: kept on extraction, and lost otherwise.
     pub crux: u32,
     pub aether: u32,
+    pub cores: u8,
+    /// Whatever the fate: how many new drops of each rarity this hero was the first to pick up, and what it met.
+    pub finds: [u16; 5],
+    pub met: Encounters,
     /// The belt afterwards.
     pub potions: u8,
     pub purse_lost_percent: u8,
@@ -92,6 +103,8 @@ pub struct Settlement {
     /// Comes home to the stash.
     pub carried: Vec<Item>,
     pub destroyed: Vec<Item>,
+    /// Sales that the store may not have heard of yet.
+    pub sold: Vec<Item>,
     /// Stays with the run, and is destroyed when that ends unless someone carries it out.
     pub left: Vec<Item>,
     /// Whether what is left is still this hero's, for a teammate to bring back.

@@ -3,7 +3,7 @@
 use protocol::ItemId;
 
 use crate::chance::{Dice, Seed, Stream};
-use crate::character::{Entrant, missing_kit};
+use crate::character::{Entrant, any_perks, missing_kit};
 use crate::content::{Content, PortalTier, Ruleset};
 use crate::dungeon::Setup;
 use crate::item::Item;
@@ -65,7 +65,8 @@ impl Muster<'_> {
                 look: dice.below(kind.looks.len() as u32) as u8,
                 team,
                 experience: experience as u32,
-                potions: 1,
+                perks: any_perks(kind, experience as u32, &mut dice),
+                potions: self.portal.par.potions,
                 worn,
             });
         }

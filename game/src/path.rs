@@ -17,15 +17,16 @@ pub(crate) struct Distances {
 
 impl Distances {
     pub fn on_foot(terrain: &Terrain, sources: impl IntoIterator<Item = Tile>, limit: u16) -> Self {
-        Self::flood(terrain, sources, limit, |tile| !terrain.kind(tile).solid)
+        Self::flood(terrain, sources, |tile| !terrain.kind(tile).solid, |_, steps| steps < limit)
     }
 
-    /// Spreads at most `limit` steps over `open` tiles. A source need not be open itself.
+    /// Spreads over `open` tiles, nearest first, while `goes_on` says so of each tile and its steps. A source need not
+    /// be open itself.
     pub fn flood(
         terrain: &Terrain,
         sources: impl IntoIterator<Item = Tile>,
-        limit: u16,
         open: impl Fn(Tile) -> bool,
+        mut goes_on: impl FnMut(Tile, u16) -> bool,
     ) -> Self {
         let (width, height) = terrain.size();
         let mut steps = vec![UNREACHED; usize::from(width) * usize::from(height)];
@@ -37,7 +38,7 @@ impl Distances {
             }
         };
         sources.into_iter().for_each(|tile| reach(tile, 0, &mut queue));
-        while let Some((tile, count)) = queue.pop_front().filter(|&(_, count)| count < limit) {
+        while let Some((tile, count)) = queue.pop_front().filter(|&(tile, count)| goes_on(tile, count)) {
             for next in SIDES.map(|(dx, dy)| tile.offset(dx, dy)).into_iter().filter(|&next| open(next)) {
                 reach(next, count + 1, &mut queue);
             }

@@ -1,60 +1,97 @@
-//! The numbers that make one fighter stronger than another.
+//! The numbers that make one fighter stronger than another. Classes, gear, affixes, augments, perks and shrines all
+//! act by adding to these, and through nothing else.
 
 use std::collections::BTreeMap;
+use std::iter::Sum;
 use std::ops::{Add, Index};
 
 use protocol::StatLine;
 use serde::Deserialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stat {
-    Hp,
-    Atk,
-    Def,
-    /// Percent faster on foot.
-    Spd,
-    /// Percent of hits that do double damage.
-    Crit,
-    /// Percent off every cooldown.
-    Cooldown,
-    /// Health regained for each kill.
-    Leech,
-    /// Damage dealt back to whoever lands a blow in melee.
-    Thorns,
-    /// Percent of hits that set alight.
-    Burn,
-    /// Percent of hits that slow.
-    Chill,
-    /// Percent of hits that stun.
-    Stun,
+/// How a stat is shown, and what a point of it adds to an item's power.
+struct Facts {
+    label: &'static str,
+    unit: &'static str,
+    icon: &'static str,
+    power: i32,
+    meaning: &'static str,
+}
+
+macro_rules! stats {
+    ($($name:ident: $label:literal, $unit:literal, $icon:literal, $power:literal, $meaning:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+        #[serde(rename_all = "lowercase")]
+        pub enum Stat {
+            $(#[doc = $meaning] $name,)*
+        }
+
+        impl Stat {
+            pub const ALL: [Self; FACTS.len()] = [$(Self::$name),*];
+        }
+
+        const FACTS: &[Facts] = &[$(Facts { label: $label, unit: $unit, icon: $icon, power: $power, meaning: $meaning }),*];
+    };
+}
+
+// Power is in tenths.
+stats! {
+    Hp: "HP", "", "icon.heart", 20, "Health.";
+    Atk: "ATK", "", "icon.attack", 100, "The force of every blow.";
+    Def: "DEF", "", "icon.defence", 60, "Softens every blow. 40 halves them.";
+    Spd: "SPD", "%", "icon.speed", 30, "Faster on foot, by half at most.";
+    Crit: "Critical", "%", "icon.critical", 20, "The share of hits that do double damage.";
+    Cooldown: "Haste", "%", "icon.cooldown", 25, "Shortens every cooldown, the attack's too, by half at most.";
+    Leech: "HP on kill", "", "icon.heart", 120, "Health regained for each kill.";
+    Thorns: "Thorns", "", "icon.defence", 20, "Damage dealt back to an enemy that lands a blow in melee.";
+    Burn: "Burn", "%", "icon.burn", 10, "The share of hits that set alight. Fire is quick, and a dodge puts it out.";
+    Poison: "Poison", "%", "icon.poison", 10, "The share of hits that poison. It builds up, and a potion cures it.";
+    Chill: "Slow", "%", "icon.slow", 8, "The share of hits that slow.";
+    Stun: "Stun", "%", "icon.stun", 20, "The share of hits that stun. Only a stun breaks off an attack.";
+    Ferocity: "Crit damage", "%", "icon.critical", 4, "Added to the damage of critical hits.";
+    Execute: "vs wounded", "%", "icon.attack", 6, "More damage to a foe with a third of its health or less.";
+    Opener: "vs unhurt", "%", "icon.attack", 6, "More damage to a foe at full health.";
+    Slayer: "vs elites", "%", "icon.attack", 8, "More damage to elites, bosses and rivals.";
+    Torment: "vs ailing", "%", "icon.attack", 8, "More damage to a foe that is burning, poisoned, slowed or stunned.";
+    Fury: "when hurt", "%", "icon.attack", 7, "More damage while you have half your health or less.";
+    Riposte: "after dodge", "%", "icon.attack", 5, "More damage for a second after a dodge.";
+    Poise: "when still", "%", "icon.attack", 7, "More damage once you have stood still for a second.";
+    Might: "Ability", "%", "icon.attack", 5, "More damage from your ability and your movement skill.";
+    Avarice: "Avarice", "%", "icon.crux", 8, "1% more damage for each 10 Crux found in this run, up to this much.";
+    Reach: "Reach", "%", "icon.reach", 12, "Longer blows and shots, and wider blasts.";
+    Shove: "Knockback", "%", "icon.reach", 3, "Enemies are thrown further.";
+    Shots: "Extra shots", "", "icon.reach", 400, "More missiles in each fan. A foe is hit by one of them.";
+    Chain: "Lightning", "%", "icon.bolt", 12, "The share of hits that leap to a second enemy.";
+    Echo: "Echo", "%", "icon.attack", 20, "Each hit lands again, for this share of its damage.";
+    Wave: "Wave", "%", "icon.reach", 15, "Each attack throws a piercing wave, with this share of your ATK.";
+    Burst: "Death blast", "%", "icon.burn", 8, "What you kill explodes, with this share of your ATK.";
+    Wake: "Fiery dodge", "%", "icon.burn", 8, "A dodge burns what it passes, with this share of your ATK.";
+    Quaff: "Potion blast", "%", "icon.potion", 2, "A potion stuns all round you, with this share of your ATK.";
+    Aura: "Frost aura", "", "icon.slow", 150, "Each second, enemies beside you are slowed and take this much.";
+    Contagion: "Contagion", "%", "icon.poison", 4, "The share of kills that poison the enemies nearby.";
+    Tempo: "Tempo", "%", "icon.cooldown", 15, "Each kill takes this share off the wait for your ability and skill.";
+    Drain: "Life drain", "%", "icon.drop", 120, "The share of the damage of your hits that you regain as health.";
+    Regen: "Recovery", "", "icon.heart", 120, "Health regained every ten seconds.";
+    Potency: "Potions", "%", "icon.potion", 8, "Potions heal this much more.";
+    Block: "Block", "%", "icon.defence", 40, "The share of blows that glance off, half at most.";
+    Aegis: "Aegis", "", "icon.defence", 250, "Turns aside this many blows a minute, evenly spaced.";
+    Ward: "vs missiles", "%", "icon.defence", 10, "Less damage from missiles, by three quarters at most.";
+    Resist: "Resist", "%", "icon.defence", 5, "Burns, poisons, slows and stuns end sooner.";
+    Rebirth: "Rebirth", "%", "icon.burn", 25, "Once a run, a killing blow leaves you this share of your health.";
+    Greed: "Crux found", "%", "icon.crux", 6, "More Crux from what you pick up.";
 }
 
 impl Stat {
-    pub const ALL: [Self; 11] = {
-        use Stat::*;
-        [Hp, Atk, Def, Spd, Crit, Cooldown, Leech, Thorns, Burn, Chill, Stun]
-    };
+    pub fn line(self, value: i32) -> StatLine {
+        let Facts { label, unit, icon, .. } = FACTS[self as usize];
+        StatLine { icon: icon.into(), label: label.into(), value, unit: unit.into() }
+    }
 
-    /// Its label, its unit, its icon, and what a point of it adds to an item's power.
-    fn facts(self) -> (&'static str, &'static str, &'static str, i32) {
-        match self {
-            Self::Hp => ("HP", "", "icon.heart", 2),
-            Self::Atk => ("ATK", "", "icon.attack", 10),
-            Self::Def => ("DEF", "", "icon.defence", 6),
-            Self::Spd => ("SPD", "%", "icon.speed", 3),
-            Self::Crit => ("Critical", "%", "icon.critical", 2),
-            Self::Cooldown => ("Haste", "%", "icon.cooldown", 2),
-            Self::Leech => ("HP on kill", "", "icon.heart", 12),
-            Self::Thorns => ("Thorns", "", "icon.defence", 2),
-            Self::Burn => ("Burn", "%", "icon.star", 1),
-            Self::Chill => ("Slow", "%", "icon.star", 1),
-            Self::Stun => ("Stun", "%", "icon.star", 2),
-        }
+    pub fn meaning(self) -> &'static str {
+        FACTS[self as usize].meaning
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "BTreeMap<Stat, i16>")]
 pub struct Stats([i32; Stat::ALL.len()]);
 
@@ -69,22 +106,25 @@ impl Stats {
     }
 
     pub fn power(self) -> u16 {
-        Stat::ALL.into_iter().map(|stat| self[stat] * stat.facts().3).sum::<i32>().clamp(0, u16::MAX.into()) as u16
-    }
-
-    /// What is left of a blow of `force` after this defence. 40 DEF halves it.
-    pub fn soften(self, force: i32) -> i32 {
-        let armour = 40 + self[Stat::Def].max(0);
-        ((force * 40 + armour / 2) / armour).max(1)
+        let tenths: i32 = self.0.iter().zip(FACTS).map(|(value, facts)| value * facts.power).sum();
+        (tenths / 10).clamp(0, u16::MAX.into()) as u16
     }
 
     /// A line for each stat that is not zero.
     pub fn lines(self) -> Vec<StatLine> {
-        let line = |stat: Stat| {
-            let (label, unit, icon, _) = stat.facts();
-            StatLine { icon: icon.into(), label: label.into(), value: self[stat], unit: unit.into() }
-        };
-        Stat::ALL.into_iter().filter(|&stat| self[stat] != 0).map(line).collect()
+        Stat::ALL.into_iter().filter(|&stat| self[stat] != 0).map(|stat| stat.line(self[stat])).collect()
+    }
+}
+
+/// What is left of a blow of `force` after this much DEF.
+pub(crate) fn soften(force: i32, defence: i32) -> i32 {
+    let armour = 40 + defence.max(0);
+    ((force * 40 + armour / 2) / armour).max(1)
+}
+
+impl Default for Stats {
+    fn default() -> Self {
+        Self([0; _])
     }
 }
 
@@ -105,5 +145,11 @@ impl Add for Stats {
     type Output = Self;
     fn add(self, other: Self) -> Self {
         Self(Stat::ALL.map(|stat| self[stat] + other[stat]))
+    }
+}
+
+impl Sum for Stats {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), Add::add)
     }
 }

@@ -29,25 +29,33 @@ pub fn first_run(seed: Seed, portal: &str, content: &Content) -> Setup {
 
 /// A run of new characters, in parties of these sizes. The portal and the ruleset must be in the content.
 pub fn muster(seed: Seed, portal: &str, ruleset: &str, parties: &[usize], bots: bool, content: &Content) -> Setup {
-    let (id, class) = content.classes.first_key_value().expect("content has at least one class");
+    let (id, class) = content.classes_in_order()[0];
     let mut newcomers = (0..).map(|seat: u8| {
         let kit = (1 + 10 * i64::from(seat)..).zip(&class.kit);
-        let worn = kit.map(|(id, base)| Item::starter(ItemId(id), base, content)).collect();
-        let name = format!("Hero {}", seat + 1);
-        Entrant { name, bot: false, class: id.clone(), look: seat % 4, team: 0, experience: 0, potions: 1, worn }
+        Entrant { worn: kit.map(|(id, base)| Item::starter(ItemId(id), base, content)).collect(), ..newcomer(id, seat) }
     });
     let parties = parties.iter().map(|&size| newcomers.by_ref().take(size).collect()).collect();
     let portal = content.portal(portal).expect("the portal is in the content");
     Muster { seed, portal, ruleset, parties, bots, first_item: ItemId(100) }.call(content)
 }
 
+/// A character who has just been made, before it is given its kit.
+pub(crate) fn newcomer(class: &str, seat: u8) -> Entrant {
+    let (name, class, look) = (format!("Hero {}", seat + 1), class.into(), seat % 4);
+    Entrant { name, bot: false, class, look, team: 0, experience: 0, perks: Vec::new(), potions: 1, worn: Vec::new() }
+}
+
 /// Plays `setup` to its end. Each person is played by a bot that opens `greed` chests before it leaves.
 pub fn play(setup: &Setup, greed: usize, content: &Arc<Content>) -> Result<Trial, SetupError> {
+    play_with(setup, |seed| Bot::new(seed, greed), content)
+}
+
+pub fn play_with(setup: &Setup, bot: impl Fn(Seed) -> Bot, content: &Arc<Content>) -> Result<Trial, SetupError> {
     let what = Match::Dungeon(setup.clone());
     let mut mode = what.begin(content.clone())?;
     let people = (0..).zip(&setup.roster).filter(|(_, entrant)| !entrant.bot).map(|(seat, _)| Seat(seat));
     let mut inputs: Vec<_> = people.clone().map(|seat| (seat, Input::Connected)).collect();
-    let people = people.map(|seat| SeatedBot::new(seat, Bot::new(SeatedBot::seed(setup, seat), greed)));
+    let people = people.map(|seat| SeatedBot::new(seat, bot(SeatedBot::seed(setup, seat))));
     let mut players: Vec<SeatedBot> = people.chain(what.bots()).collect();
     let (mut recorder, mut log) = (Recorder::default(), Recorder::header(&what, content));
     let (mut effects, mut settlements) = (Effects::new(), Vec::new());

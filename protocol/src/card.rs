@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::market::Market;
+
 /// One item, for as long as the server's database lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ItemId(pub i64);
@@ -43,6 +45,11 @@ pub enum Rarity {
 impl Rarity {
     /// Every rarity, commonest first.
     pub const ALL: [Self; 5] = [Self::Common, Self::Uncommon, Self::Rare, Self::Epic, Self::Legendary];
+
+    /// As shown.
+    pub fn name(self) -> &'static str {
+        ["Common", "Uncommon", "Rare", "Epic", "Legendary"][self as usize]
+    }
 }
 
 /// Something that is counted instead of held as an item.
@@ -57,12 +64,14 @@ pub enum Currency {
     Core,
     /// On the belt.
     Potion,
+    /// Crux in the bank, which a death does not touch.
+    Bank,
 }
 
 impl Currency {
     /// As shown.
     pub fn name(self) -> &'static str {
-        ["Crux", "Aether", "Aether Core", "Potion"][self as usize]
+        ["Crux", "Aether", "Aether Core", "Potion", "Banked Crux"][self as usize]
     }
 }
 
@@ -88,6 +97,24 @@ pub struct StatLine {
     pub unit: String,
 }
 
+/// What a compactor pays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Worth {
+    /// To the purse.
+    pub crux: u32,
+    /// Only good items yield any.
+    pub aether: u32,
+}
+
+impl std::iter::Sum for Worth {
+    fn sum<I: Iterator<Item = Self>>(worths: I) -> Self {
+        worths.fold(Self::default(), |sum, next| Self {
+            crux: sum.crux.saturating_add(next.crux),
+            aether: sum.aether.saturating_add(next.aether),
+        })
+    }
+}
+
 /// An item.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ItemCard {
@@ -105,11 +132,15 @@ pub struct ItemCard {
     pub stats: Vec<StatLine>,
     /// One entry for each augment slot, with what is in it.
     pub augments: Vec<Option<String>>,
+    /// What makes a unique item so; empty for any other.
+    pub note: String,
+    /// At the town's compactor, or in a [`crate::Loadout`] at the dungeon's.
+    pub worth: Worth,
     /// A rough measure of its strength, for sorting.
     pub power: u16,
     /// Whether it belongs to the free kit.
     pub starter: bool,
-    /// Whether its owner has guarded it against being discarded.
+    /// Whether its owner has guarded it against being sold or discarded.
     pub locked: bool,
 }
 
@@ -124,6 +155,21 @@ pub struct ClassCard {
     pub blurb: String,
     /// The art of each look.
     pub looks: Vec<String>,
+}
+
+/// A gift that a class offers at some level. A character has one of those of each level, and can change it in town.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PerkCard {
+    /// For [`crate::Request::Learn`].
+    pub id: String,
+    /// As shown.
+    pub name: String,
+    /// From which level it can be had.
+    pub level: u8,
+    /// What it adds.
+    pub stats: Vec<StatLine>,
+    /// Whether the character has it.
+    pub chosen: bool,
 }
 
 /// A character, as listed.
@@ -237,6 +283,10 @@ pub struct Profile {
     pub stash_size: u16,
     /// Where the character could go.
     pub portals: Vec<PortalCard>,
+    /// All of its class's, by level.
+    pub perks: Vec<PerkCard>,
+    /// What the town offers it.
+    pub market: Market,
 }
 
 /// How a run ended for one hero.

@@ -54,6 +54,8 @@ pub(crate) mod tests {
             rarity: Rarity::Epic,
             stats: vec![StatLine { icon: "i".into(), label: "ATK".into(), value: -3, unit: "%".into() }],
             augments: vec![None, Some("a".into())],
+            note: "n".into(),
+            worth: Worth { crux: 55, aether: 2 },
             power: 300,
             starter: false,
             locked: true,
@@ -96,7 +98,43 @@ pub(crate) mod tests {
             ClientMessage::Party(PartyOrder::Expel("a".into())),
             ClientMessage::Party(PartyOrder::Spar(true)),
             ClientMessage::Say(Channel::Team, "hi".into()),
+            request(Request::Sell(vec![ItemId(10), ItemId(11)])),
+            request(Request::Buy("potion".into())),
+            request(Request::Deposit(12)),
+            request(Request::Withdraw(13)),
+            request(Request::Forge { item: ItemId(14), slot: 1, recipe: "edge".into() }),
+            request(Request::Claim(BountyId(15))),
+            request(Request::Learn("p".into())),
+            ClientMessage::Command(Command::Sell(ItemId(16))),
+            ClientMessage::Refresh,
+            ClientMessage::Read,
         ]
+    }
+
+    fn market() -> Market {
+        let goods = [Goods::Potion { blurb: "b".into(), belt: 3 }, Goods::Gear(item())];
+        let cost = vec![Price { currency: Currency::Bank, amount: 4 }];
+        Market {
+            wares: goods.map(|goods| Ware { id: "w".into(), price: 25, goods }).into(),
+            recipes: vec![RecipeCard {
+                id: "r".into(),
+                name: "R".into(),
+                least: item().stats.remove(0),
+                most: 5,
+                cost,
+            }],
+            bounties: vec![BountyCard {
+                id: BountyId(6),
+                task: "t".into(),
+                period: "p".into(),
+                progress: (7, 8),
+                reward_icon: "i".into(),
+                reward: "r".into(),
+                seconds_left: 9,
+                claimed: true,
+            }],
+            bank_fee: 10,
+        }
     }
 
     fn server_messages() -> Vec<ServerMessage> {
@@ -164,6 +202,8 @@ pub(crate) mod tests {
                 stash: vec![],
                 stash_size: 48,
                 portals: vec![portal],
+                perks: vec![PerkCard { id: "p".into(), name: "P".into(), level: 3, stats: item().stats, chosen: true }],
+                market: market(),
             })),
             report(Fate::Extracted),
             report(Fate::Died { killer: "Rattler".into() }),
@@ -186,6 +226,15 @@ pub(crate) mod tests {
             ServerMessage::Townsfolk(vec![character]),
             ServerMessage::Chat(ChatLine { channel: Channel::Everyone, speaker: "Ash".into(), text: "hi".into() }),
             ServerMessage::Notice { text: "t".into(), sound: "s".into() },
+            ServerMessage::Codex(vec![CodexChapter {
+                name: "C".into(),
+                pages: vec![CodexPage {
+                    art: "a".into(),
+                    name: Some("N".into()),
+                    facts: vec!["f".into()],
+                    text: "t".into(),
+                }],
+            }]),
         ]
     }
 

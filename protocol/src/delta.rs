@@ -55,13 +55,16 @@ impl Header {
     }
 
     pub fn read(before: &Self, bits: &mut BitReader) -> Result<Self, Malformed> {
-        let [tick, answered, x, y, facing, heading, doing, left, cooldowns @ ..] = read_row(before.row(), bits)?;
+        let [tick, answered, x, y, facing, heading, doing, left, cooldowns @ .., slowed, stunned] =
+            read_row(before.row(), bits)?;
         let body = Body {
             position: Point::new(x & 0xffff, y & 0xffff),
             facing: Angle(facing as u8),
             heading: Angle(heading as u8),
             doing: Move::ALL.get(doing as usize).map(|&current| (current, left as u8)),
             cooldowns: cooldowns.map(|ticks| ticks as u16),
+            slowed: slowed as u8,
+            stunned: stunned as u8,
         };
         Ok(Self { tick: tick as u32, answered: u16::try_from(answered).ok(), body })
     }
@@ -71,12 +74,13 @@ impl Header {
         quantised(Thing { id, position: self.body.position, since: self.tick, ..Thing::default() })
     }
 
-    fn row(&self) -> [i32; 12] {
-        let Body { position, facing, heading, doing, cooldowns } = self.body;
+    fn row(&self) -> [i32; 14] {
+        let Body { position, facing, heading, doing, cooldowns, slowed, stunned } = self.body;
         let (doing, left) = doing.map_or((-1, 0), |(current, left)| (current as i32, left.into()));
         let (tick, answered) = (self.tick as i32, self.answered.map_or(-1, i32::from));
         let [a, b, c, d] = cooldowns.map(i32::from);
-        [tick, answered, position.x, position.y, facing.0.into(), heading.0.into(), doing, left, a, b, c, d]
+        let [facing, heading, slowed, stunned] = [facing.0, heading.0, slowed, stunned].map(i32::from);
+        [tick, answered, position.x, position.y, facing, heading, doing, left, a, b, c, d, slowed, stunned]
     }
 }
 

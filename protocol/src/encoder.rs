@@ -240,7 +240,7 @@ pub(crate) mod tests {
         let warning = |shape| Role::Warning { shape, ticks: 15 };
         let roles = [
             Role::Hero,
-            Role::Foe { radius: 90 },
+            Role::Foe { radius: 90, rank: Rank::Common },
             Role::Missile,
             warning(Shape::Circle { radius: 1 }),
             warning(Shape::Cone { radius: 2, spread: 3 }),
@@ -253,17 +253,23 @@ pub(crate) mod tests {
             Role::Fixture,
             Role::Effect,
             Role::Corpse,
+            Role::Trap,
+            Role::Breakable,
+            Role::Shrine,
+            Role::Gate,
+            Role::Foe { radius: 91, rank: Rank::Elite("e".into()) },
+            Role::Foe { radius: 92, rank: Rank::Boss { music: "m".into() } },
         ];
         let mut figures = roles.map(|role| Figure::new("f", role));
         figures[0].glow = Some(Glow { colour: [1, 2, 3], radius: 4, flicker: true });
         figures[0].effects = vec![(Pose::Attack, "e".into())];
         figures[1].sounds = Pose::ALL.map(|pose| (pose, "s".into())).into();
-        for (figure, usage) in figures.iter_mut().zip([Use::Act, Use::Screen("s".into()), Use::Talk(vec!["t".into()])])
-        {
+        let screen = Use::Screen { name: "s".into(), greeting: "g".into() };
+        for (figure, usage) in figures.iter_mut().zip([Use::Act, screen, Use::Talk(vec!["t".into()])]) {
             figure.usable = Some(("Use".into(), usage));
         }
         let mut view = view(hall());
-        view.things = (0..14).map(|id| Thing { figure: FigureId(id), ..thing(id * 3, 40, 30) }).collect();
+        view.things = (0..20).map(|id| Thing { figure: FigureId(id), ..thing(id * 3, 40, 30) }).collect();
         view.figures = Arc::new(figures.map(Arc::new).into());
         view.trail = Arc::new(vec![Tile::new(1, 2)]);
         let mut encoder = Encoder::default();
@@ -271,6 +277,7 @@ pub(crate) mod tests {
 
         view.tick = 3;
         view.body.step(Controls::DODGE | Controls::EAST, &TUNING, &view.terrain);
+        (view.body.slowed, view.body.stunned) = (5, 6);
         view.things.remove(1);
         view.things[0] =
             Thing { angle: Angle(7), pose: Pose::Die, since: 2, wounds: 9, marks: Marks(5), ..thing(0, 9, 8) };
@@ -283,6 +290,8 @@ pub(crate) mod tests {
             potion_wait,
             crux: 7,
             aether: 8,
+            cores: 1,
+            has_key: true,
             exits_open: 9,
             exit_radius: 12,
             deadline,

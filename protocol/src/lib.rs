@@ -17,6 +17,7 @@ mod encoder;
 mod geometry;
 mod key;
 mod link;
+mod market;
 mod message;
 mod movement;
 mod pose;
@@ -28,8 +29,8 @@ mod thing;
 mod view;
 
 pub use card::{
-    CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, Fate, ItemCard, ItemId, Lobby,
-    PortalCard, Price, Profile, Rarity, Report, Slot, StatLine,
+    CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, Fate, ItemCard, ItemId, Lobby, PerkCard,
+    PortalCard, Price, Profile, Rarity, Report, Slot, StatLine, Worth,
 };
 pub use chart::{Chart, Sight};
 pub use codec::Malformed;
@@ -40,6 +41,7 @@ pub use encoder::Encoder;
 pub use geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
 pub use key::{PublicKey, SecretKey};
 pub use link::{ClientLink, DEFAULT_PORT, Link, LinkError, LinkEvent, ServerLink, Versions};
+pub use market::{BountyCard, BountyId, CodexChapter, CodexPage, Goods, Market, RecipeCard, Ware};
 pub use message::{ClientMessage, Command, Input, NAME_LENGTH, Password, Request, RequestId, ServerMessage};
 pub use movement::{Body, Controls, Move, MoveTuning, Tuning, aim, slide};
 pub use pose::Pose;
@@ -47,5 +49,5 @@ pub use prediction::Predictor;
 pub use replica::Replica;
 pub use team::{Mate, MateStatus, Ping, Signal, Standing};
 pub use terrain::{Glow, Terrain, TileKind};
-pub use thing::{Figure, FigureId, Marks, Role, Thing, ThingId, Use};
+pub use thing::{Figure, FigureId, Marks, Rank, Role, Thing, ThingId, Use};
 pub use view::{ActionCard, Cue, Find, Loadout, RunStatus, SIGHT_RANGE, Status, View, Zone};

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::card::{CharacterCard, CharacterId, Entry, ItemId, Lobby, Profile, Report};
 use crate::company::{Channel, ChatLine, Company, PartyOrder};
 use crate::delta::Snapshot;
+use crate::market::{BountyId, CodexChapter};
 use crate::movement::Controls;
 use crate::team::Signal;
 
@@ -59,7 +60,7 @@ pub enum Request {
     Wear(ItemId),
     /// Moves a worn item to the stash.
     TakeOff(ItemId),
-    /// Guards an item against being discarded, or stops doing so.
+    /// Guards an item against being sold or discarded, or stops doing so.
     Lock(ItemId, bool),
     /// Destroys an item in the stash.
     Discard(ItemId),
@@ -83,6 +84,27 @@ pub enum Request {
         /// Its password.
         password: Password,
     },
+    /// Sells these items from the stash to the Town Compactor: all of them, or none.
+    Sell(Vec<ItemId>),
+    /// Buys one [`crate::Ware`]. Crux is taken from the purse first, and then from the bank.
+    Buy(String),
+    /// Moves this much Crux from the purse to the bank, which keeps its fee.
+    Deposit(u32),
+    /// Moves this much Crux from the bank to the purse.
+    Withdraw(u32),
+    /// Rolls an augment into a slot of an item, in place of any that is there.
+    Forge {
+        /// Worn or stashed.
+        item: ItemId,
+        /// A place in [`crate::ItemCard::augments`].
+        slot: u8,
+        /// From [`crate::Market::recipes`].
+        recipe: String,
+    },
+    /// Takes the pay for a finished bounty.
+    Claim(BountyId),
+    /// Takes a [`crate::PerkCard`], in place of any other of its level.
+    Learn(String),
 }
 
 /// Something done from a menu during a run.
@@ -104,6 +126,8 @@ pub enum Command {
     Watch,
     /// After a death: stops watching, and goes on to the result.
     Depart,
+    /// Sells a worn or carried item to the Dungeon Compactor, if that is in reach.
+    Sell(ItemId),
 }
 
 /// From a client. A message that is not legal in the connection's phase does nothing.
@@ -136,6 +160,10 @@ pub enum ClientMessage {
     Party(PartyOrder),
     /// Anywhere but the lobby. A refusal comes as a [`ServerMessage::Notice`].
     Say(Channel, String),
+    /// In town: answered by [`ServerMessage::Profile`], with any new bounties.
+    Refresh,
+    /// In town: answered by [`ServerMessage::Codex`].
+    Read,
 }
 
 /// From a server.
@@ -173,4 +201,6 @@ pub enum ServerMessage {
         /// The sound that goes with it.
         sound: String,
     },
+    /// What the character has met.
+    Codex(Vec<CodexChapter>),
 }

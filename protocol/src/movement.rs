@@ -12,6 +12,8 @@ use crate::terrain::Terrain;
 const FOOT: i32 = 5 * PIXEL;
 /// How far to the side a gap may be for someone walking into a corner to be steered into it.
 const CORNER_HELP: i32 = 8 * PIXEL;
+/// The pace of a slowed hero on foot.
+const SLOWED_PERCENT: i32 = 60;
 
 /// What a player is asking of the hero during one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -136,6 +138,10 @@ pub struct Body {
     pub doing: Option<(Move, u8)>,
     /// Ticks until each [`Move`] is ready.
     pub cooldowns: [u16; 4],
+    /// Ticks for which it still walks slowly. Dashes keep their pace.
+    pub slowed: u8,
+    /// Ticks for which it still ignores the buttons.
+    pub stunned: u8,
 }
 
 impl Body {
@@ -156,6 +162,9 @@ impl Body {
 
     /// Plays one tick, and returns the move that began on it.
     pub fn step(&mut self, controls: Controls, tuning: &Tuning, terrain: &Terrain) -> Option<Move> {
+        let controls = if self.stunned > 0 { Controls::NONE } else { controls };
+        let pace = if self.slowed > 0 { SLOWED_PERCENT } else { 100 };
+        (self.slowed, self.stunned) = (self.slowed.saturating_sub(1), self.stunned.saturating_sub(1));
         self.cooldowns = self.cooldowns.map(|ticks| ticks.saturating_sub(1));
         self.doing = self.doing.filter(|&(_, left)| left > 1).map(|(current, left)| (current, left - 1));
 
@@ -177,9 +186,10 @@ impl Body {
         }
 
         let speed = self.current().map_or(tuning.walk, |current| tuning.moves[current as usize].speed);
-        let way = if self.current().is_some_and(Move::is_dash) { Some(self.heading) } else { push };
+        let (way, pace) =
+            if self.current().is_some_and(Move::is_dash) { (Some(self.heading), 100) } else { (push, pace) };
         if let Some(way) = way {
-            self.position = slide(terrain, self.position, way.times(speed.into()));
+            self.position = slide(terrain, self.position, way.times(i32::from(speed) * pace / 100));
         }
         begun
     }
@@ -277,6 +287,17 @@ pub(crate) mod tests {
         let mut body = Body::at(start);
         body.step(Controls::NORTH | Controls::KEEP_FACING, &TUNING, &hall());
         assert_eq!((body.facing, body.position), (Angle::SOUTH, start + Point::new(0, -38)));
+    }
+
+    #[test]
+    fn a_stun_and_a_slow_wear_off() {
+        let start = Tile::new(2, 2).centre();
+        let mut body = Body { stunned: 2, slowed: 3, ..Body::at(start) };
+        let travelled = [(); 4].map(|()| {
+            body.step(Controls::EAST, &TUNING, &hall());
+            body.position.x - start.x
+        });
+        assert_eq!(travelled, [0, 0, 22, 60]);
     }
 
     proptest! {

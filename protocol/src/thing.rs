@@ -45,6 +45,20 @@ impl Marks {
     }
 }
 
+/// How great a foe is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Rank {
+    /// One of many.
+    Common,
+    /// Stronger than its kind. It stands on this art, and wears that art's `.badge`.
+    Elite(String),
+    /// The master of its level.
+    Boss {
+        /// What plays while it is in view.
+        music: String,
+    },
+}
+
 /// What a thing means to a player.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
@@ -54,6 +68,8 @@ pub enum Role {
     Foe {
         /// The size of its body.
         radius: u16,
+        /// How great it is.
+        rank: Rank,
     },
     /// Flies where it points, and hurts.
     Missile,
@@ -74,12 +90,20 @@ pub enum Role {
     Exit,
     /// The way to the next level.
     Stairs,
-    /// Someone or something in town.
+    /// Someone or something that stands where it is.
     Fixture,
     /// Only for show.
     Effect,
     /// What a hero has left behind. It holds loot until its pose is `Open`.
     Corpse,
+    /// Lies flat on the floor, and goes off.
+    Trap,
+    /// Breaks at a blow.
+    Breakable,
+    /// Grants each hero a boon, once.
+    Shrine,
+    /// Bars a vault, until it is used with the key.
+    Gate,
 }
 
 /// What using a thing does.
@@ -87,8 +111,13 @@ pub enum Role {
 pub enum Use {
     /// The client sends [`crate::Controls::USE`].
     Act,
-    /// The client opens the screen of this name, if it has one.
-    Screen(String),
+    /// The client opens a screen, if it has one of this name.
+    Screen {
+        /// Such as `stash`.
+        name: String,
+        /// What its keeper says there.
+        greeting: String,
+    },
     /// The client shows these lines.
     Talk(Vec<String>),
 }
@@ -104,7 +133,7 @@ pub struct Figure {
     pub role: Role,
     /// The light that it carries.
     pub glow: Option<Glow>,
-    /// The sound that starts with each pose.
+    /// The sound that starts with each pose. An effect's starts when it appears.
     pub sounds: Vec<(Pose, String)>,
     /// The art that each pose throws off.
     pub effects: Vec<(Pose, String)>,

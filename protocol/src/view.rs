@@ -73,6 +73,10 @@ pub struct RunStatus {
     pub crux: u32,
     /// Aether found.
     pub aether: u32,
+    /// Aether Cores found.
+    pub cores: u8,
+    /// Whether this hero carries a vault's key.
+    pub has_key: bool,
     /// When the exits open.
     pub exits_open: u32,
     /// How near an exit one must stand to extract.
@@ -113,6 +117,8 @@ pub struct ActionCard {
     pub effect: String,
     /// What it sounds like.
     pub sound: String,
+    /// How far from the hero it can hit.
+    pub reach: u16,
 }
 
 /// What a hero carries and can do. It changes rarely.

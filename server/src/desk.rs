@@ -1,10 +1,13 @@
 //! Grants or refuses one request. Whatever else it takes, each is one job for the store, done once.
 
+use game::chance::Seed;
 use protocol::{CharacterId, Entry, ItemId, Password, PublicKey, Request, RequestId};
 
 use crate::dispatch::dispatch;
 use crate::realm::Realm;
-use crate::store::{StoreError, Tx, accounts, characters, queues, refuse, requests, results, stash};
+use crate::store::{
+    StoreError, Tx, accounts, bounties, characters, forge, perks, queues, refuse, requests, results, stash, trade,
+};
 
 type Result<T> = std::result::Result<T, StoreError>;
 
@@ -28,12 +31,20 @@ impl Desk<'_> {
                 self.once(move |tx| characters::create(tx, device, &name, &class, look)).await.map(drop)
             }
             Request::LogIn { name, password } => self.log_in(name, password).await,
-            Request::Wear(item) => self.in_town(move |tx, me| stash::wear(tx, me, item)).await.map(drop),
-            Request::TakeOff(item) => self.in_town(move |tx, me| stash::take_off(tx, me, item)).await.map(drop),
-            Request::Lock(item, locked) => {
-                self.in_town(move |tx, me| stash::lock(tx, me, item, locked)).await.map(drop)
+            Request::Wear(item) => self.errand(move |tx, me| stash::wear(tx, me, item)).await,
+            Request::TakeOff(item) => self.errand(move |tx, me| stash::take_off(tx, me, item)).await,
+            Request::Lock(item, locked) => self.errand(move |tx, me| stash::lock(tx, me, item, locked)).await,
+            Request::Discard(item) => self.errand(move |tx, me| stash::discard(tx, me, item)).await,
+            Request::Sell(items) => self.errand(move |tx, me| trade::sell(tx, me, &items)).await,
+            Request::Buy(ware) => self.errand(move |tx, me| trade::buy(tx, me, &ware)).await,
+            Request::Deposit(amount) => self.errand(move |tx, me| trade::deposit(tx, me, amount)).await,
+            Request::Withdraw(amount) => self.errand(move |tx, me| trade::withdraw(tx, me, amount)).await,
+            Request::Forge { item, slot, recipe } => {
+                let seed = Seed(self.realm.entropy.bytes());
+                self.errand(move |tx, me| forge::forge(tx, me, item, slot, &recipe, seed)).await
             }
-            Request::Discard(item) => self.in_town(move |tx, me| stash::discard(tx, me, item)).await.map(drop),
+            Request::Claim(bounty) => self.errand(move |tx, me| bounties::claim(tx, me, bounty)).await,
+            Request::Learn(perk) => self.errand(move |tx, me| perks::learn(tx, me, &perk)).await,
             Request::Give { item, to } => self.give(item, to).await,
             Request::Enter(entry) => self.enter(entry).await,
             Request::StopWaiting => self.stop_waiting().await,
@@ -97,6 +108,11 @@ impl Desk<'_> {
 
     fn me(self) -> Result<CharacterId> {
         self.character.map_or_else(|| refuse(results::ONLY_IN_TOWN), Ok)
+    }
+
+    /// A request that is nothing but a job in town.
+    async fn errand(self, work: impl FnOnce(&Tx, CharacterId) -> Result<()> + Send + 'static) -> Result<()> {
+        self.in_town(work).await.map(drop)
     }
 
     async fn in_town<T: Send + 'static>(

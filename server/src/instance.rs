@@ -36,7 +36,8 @@ pub(crate) struct Instance {
     ports: BTreeMap<Seat, WorldEnd>,
     inputs: Vec<(Seat, Input)>,
     effects: Effects,
-    settling: JoinSet<Option<Seat>>,
+    /// What the store is committing, and will answer with.
+    answers: JoinSet<Option<(Seat, Input)>>,
 }
 
 impl Instance {
@@ -49,7 +50,7 @@ impl Instance {
             ports: BTreeMap::new(),
             inputs: Vec::new(),
             effects: Vec::new(),
-            settling: JoinSet::new(),
+            answers: JoinSet::new(),
         }
     }
 
@@ -61,8 +62,8 @@ impl Instance {
                 biased;
                 () = stopped(&mut stopping) => break,
                 Some(arrival) = door.recv() => self.admit(arrival),
-                Some(settled) = self.settling.join_next() => match settled {
-                    Ok(Some(seat)) => self.inputs.push((seat, Input::Settled)),
+                Some(answer) = self.answers.join_next() => match answer {
+                    Ok(Some(input)) => self.inputs.push(input),
                     _ => break,
                 },
                 _ = ticks.tick() => {
@@ -124,9 +125,15 @@ impl Instance {
                 (Effect::PotionSpent, Some(journal)) => journal.spend_potion(seat),
                 (Effect::Settle(settlement), Some(journal)) => {
                     let committed = journal.settle(seat, *settlement);
-                    self.settling.spawn(async move { committed.await.then_some(seat) });
+                    self.answers.spawn(async move { Some((seat, committed.await?)) });
                 }
-                (Effect::PotionSpent | Effect::Settle(_), None) => tracing::error!("a town has nothing to store"),
+                (Effect::Sell(item), Some(journal)) => {
+                    let committed = journal.sell(*item);
+                    self.answers.spawn(async move { Some((seat, committed.await?)) });
+                }
+                (Effect::PotionSpent | Effect::Settle(_) | Effect::Sell(_), None) => {
+                    tracing::error!("a town has nothing to store")
+                }
             }
         }
     }

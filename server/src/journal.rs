@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
+use game::item::Item;
 use game::mode::{Input, Mode, Seat, Settlement};
 use game::replay::Recorder;
 
 use crate::commons;
-use crate::store::{RunId, Store, replays, runs};
+use crate::store::{RunId, Store, StoreError, Tx, replays, runs};
 
 const SECONDS_A_CHUNK: u32 = 5;
 /// A full disk or a locked database may pass. After this many tries, a second apart, the run is called off.
-const SETTLE_TRIES: u32 = 30;
+const TRIES: u32 = 30;
 
 pub(crate) struct Journal {
     store: Store,
@@ -29,7 +30,9 @@ impl Journal {
     /// Notes the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
     pub fn record(&mut self, inputs: &[(Seat, Input)], mode: &dyn Mode) {
         self.recorder.record(inputs);
-        if mode.tick().is_multiple_of(SECONDS_A_CHUNK * mode.tick_rate())
+        // A resumed run must know of every sale that the store does, so the log goes first.
+        let has_sale = inputs.iter().any(|(_, input)| matches!(input, Input::Sell(_)));
+        if (mode.tick().is_multiple_of(SECONDS_A_CHUNK * mode.tick_rate()) || has_sale && self.durable)
             && let Some(ticket) = self.store.try_reserve()
         {
             let (run, chunk, durable) = (self.run, self.recorder.take(mode), self.durable);
@@ -54,23 +57,35 @@ impl Journal {
         });
     }
 
-    /// Resolves to whether the settlement was committed.
-    pub fn settle(&self, seat: Seat, settlement: Settlement) -> impl Future<Output = bool> + use<> {
+    /// Resolves to what the world should be told, if the sale was committed.
+    pub fn sell(&self, item: Item) -> impl Future<Output = Option<Input>> + use<> {
+        let (store, run, sold) = (self.store.clone(), self.run, Input::Sold(item.id));
+        async move { insist(&store, run, move |tx| runs::sell(tx, run, &item)).await.map(|()| sold) }
+    }
+
+    /// Resolves to what the world should be told, if the settlement was committed.
+    pub fn settle(&self, seat: Seat, settlement: Settlement) -> impl Future<Output = Option<Input>> + use<> {
         let (store, commons, run) = (self.store.clone(), self.commons.clone(), self.run);
         async move {
-            for _ in 0..SETTLE_TRIES {
-                let settlement = settlement.clone();
-                match store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await {
-                    Ok(owners) => {
-                        owners.into_iter().for_each(|owner| commons.lock().refresh(owner));
-                        store.back_up().await;
-                        return true;
-                    }
-                    Err(error) => tracing::error!("run {}: {error}; trying again", run.0),
-                }
-                tokio::time::sleep(Duration::from_secs(1)).await;
-            }
-            false
+            let owners = insist(&store, run, move |tx| runs::settle(tx, run, seat, &settlement)).await?;
+            owners.into_iter().for_each(|owner| commons.lock().refresh(owner));
+            store.back_up().await;
+            Some(Input::Settled)
         }
     }
+}
+
+async fn insist<T: Send + 'static>(
+    store: &Store,
+    run: RunId,
+    job: impl FnOnce(&Tx) -> Result<T, StoreError> + Clone + Send + 'static,
+) -> Option<T> {
+    for _ in 0..TRIES {
+        match store.call(job.clone()).await {
+            Ok(done) => return Some(done),
+            Err(error) => tracing::error!("run {}: {error}; trying again", run.0),
+        }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+    None
 }

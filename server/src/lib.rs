@@ -6,6 +6,7 @@ mod claims;
 mod clock;
 mod commons;
 mod connection;
+pub mod custom;
 mod desk;
 mod dispatch;
 mod doorway;
@@ -21,6 +22,7 @@ mod settings;
 mod store;
 #[cfg(test)]
 mod tests;
+pub mod tools;
 
 use std::sync::Arc;
 

@@ -128,11 +128,21 @@ impl Realm {
     async fn resume(&self, run: RunId) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
         let log = self.store.call(move |tx| replays::read(tx, run)).await?;
         let Replayed { what, mode, effects, length } = replay(&log, self.content.clone())?;
+        let mut sales = 0;
+        // The log may have got further than the database.
         for (seat, effect) in effects {
-            // The log got as far as the hero's end, and the database did not.
-            if let Effect::Settle(settlement) = effect {
-                return Ok(self.store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await.map(drop)?);
+            match effect {
+                Effect::Sell(item) => {
+                    sales += self.store.call(move |tx| runs::sell(tx, run, &item)).await.map(|()| 1)?
+                }
+                Effect::Settle(settlement) => {
+                    return Ok(self.store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await.map(drop)?);
+                }
+                _ => {}
             }
+        }
+        if sales < self.store.call(move |tx| runs::sales(tx, run)).await? {
+            return Err("its log ends before a sale".into());
         }
         self.store.call(move |tx| replays::truncate(tx, run, length)).await?;
         self.supervise(run, mode, what.bots(), true);

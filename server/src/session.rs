@@ -11,7 +11,7 @@ use crate::desk::Desk;
 use crate::port::{PlayerEnd, Update};
 use crate::realm::Realm;
 use crate::store::results::{self, Activity};
-use crate::store::{StoreError, cards, characters, notices, queues, runs};
+use crate::store::{StoreError, bounties, cards, characters, codex, notices, queues, runs};
 
 /// How many snapshots may be on their way. Past that the client has stalled, and gets one fresh delta when it is back.
 const SNAPSHOT_WINDOW: u8 = 10;
@@ -99,6 +99,12 @@ impl Session {
             (ClientMessage::Look, Phase::Town { .. }) => {
                 let folk = self.character().map(|me| self.realm.commons.lock().townsfolk(me));
                 self.outbox.extend(folk.map(ServerMessage::Townsfolk));
+            }
+            (ClientMessage::Refresh, Phase::Town { .. }) => self.send_holdings().await?,
+            (ClientMessage::Read, Phase::Town { .. }) => {
+                if let Some(me) = self.character() {
+                    self.outbox.push(ServerMessage::Codex(self.realm.store.call(move |tx| codex::read(tx, me)).await?));
+                }
             }
             (ClientMessage::Party(order), Phase::Town { .. }) => self.mingle(|commons, me| commons.arrange(me, &order)),
             (ClientMessage::Say(channel, text), _) => self.mingle(|commons, me| commons.say(me, channel, &text)),
@@ -240,7 +246,8 @@ impl Session {
         Ok(())
     }
 
-    /// In the lobby the account's characters; otherwise the profile, and in town the notices that were waiting.
+    /// In the lobby the account's characters; otherwise the profile, in town with fresh bounties and the
+    /// notices that were waiting.
     async fn send_holdings(&mut self) -> Result<(), StoreError> {
         let (realm, device, is_in_town) = (&self.realm, self.device, matches!(self.phase, Phase::Town { .. }));
         let Some(character) = self.character() else {
@@ -248,7 +255,12 @@ impl Session {
             return Ok(());
         };
         let holdings = realm.store.call(move |tx| {
-            Ok((cards::profile(tx, character)?, if is_in_town { notices::take(tx, character)? } else { Vec::new() }))
+            let mut notices = Vec::new();
+            if is_in_town {
+                bounties::refresh(tx, character)?;
+                notices = notices::take(tx, character)?;
+            }
+            Ok((cards::profile(tx, character)?, notices))
         });
         let (mut profile, notices) = holdings.await?;
         profile.portals.iter_mut().for_each(|portal| portal.entries.retain(|card| realm.offers(&card.entry)));

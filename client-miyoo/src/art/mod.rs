@@ -1,13 +1,16 @@
 //! Every sprite, by name.
 
+mod custom;
 mod sheet;
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 
+use self::custom::{Custom, Strip};
 use self::sheet::{Entry, Palette};
 pub use self::sheet::{GLOWING, SOLID};
 
@@ -84,22 +87,35 @@ pub struct Atlas {
 
 impl Atlas {
     pub fn embedded() -> Result<Self> {
-        let sheets = SHEETS
-            .files()
-            .map(|file| (file.path().to_str().unwrap_or_default(), file.contents_utf8().unwrap_or_default()));
-        Self::load(PALETTE, sheets)
+        Self::load(PALETTE, embedded_sheets(), Custom::default())
     }
 
-    fn load<'a>(palette: &str, sheets: impl Iterator<Item = (&'a str, &'a str)>) -> Result<Self> {
-        let palette = Palette::parse(palette).context("palette.txt")?;
+    /// The embedded art, with that of `folder`'s `sprites` in place of its namesakes.
+    pub fn customised(folder: &Path) -> Result<Self> {
+        let atlas = Custom::read(folder).and_then(|custom| Self::load(PALETTE, embedded_sheets(), custom));
+        atlas.with_context(|| format!("in {}", folder.display()))
+    }
+
+    fn load<'a>(palette: &str, sheets: impl Iterator<Item = (&'a str, &'a str)>, custom: Custom) -> Result<Self> {
+        let (palette, Custom { sheets: own_sheets, mut strips }) =
+            (Palette::parse(palette).context("palette.txt")?, custom);
         let mut atlas =
             Self { frames: Vec::new(), sprites: HashMap::new(), ascii: [FrameId(0); 128], unknown: Sprite::default() };
+        let own: Result<Vec<_>> = own_sheets.iter().map(|(file, text)| entries(file, text)).collect();
+        let mut own: Vec<Entry> = own?.into_iter().flatten().collect();
+        // Each is replaced in its turn, so that the copies made from it are replaced too.
+        let mut add = |entry: &Entry| {
+            let added = atlas.add(entry, &palette, strips.remove(entry.name));
+            added.with_context(|| format!("sprites/{}: line {}: {}", entry.file, entry.line, entry.name))
+        };
         for (file, text) in sheets {
-            for entry in sheet::entries(text).with_context(|| format!("sprites/{file}"))? {
-                atlas
-                    .add(&entry, &palette)
-                    .with_context(|| format!("sprites/{file}: line {}: {}", entry.line, entry.name))?;
+            for entry in entries(file, text)? {
+                add(&own.iter().position(|it| it.name == entry.name).map_or(entry, |place| own.remove(place)))?;
             }
+        }
+        own.iter().try_for_each(add)?;
+        for (name, strip) in strips {
+            atlas.repaint(&name, &strip, &palette)?;
         }
         atlas.unknown = atlas.find("unknown").context("there is no sprite \"unknown\"")?;
         atlas.ascii = std::array::from_fn(|code| atlas.find_letter(char::from(code as u8)));
@@ -141,23 +157,55 @@ impl Atlas {
         find(letter).or_else(|| find(char::REPLACEMENT_CHARACTER)).unwrap_or(self.unknown).nth(0)
     }
 
-    fn add(&mut self, entry: &Entry, palette: &Palette) -> Result<()> {
+    fn add(&mut self, entry: &Entry, palette: &Palette, strip: Option<Strip>) -> Result<()> {
         ensure!(!self.sprites.contains_key(entry.name), "the name is used twice");
-        if let Some(original) = entry.copy_of {
-            return self.copy(original, entry, palette);
+        match (entry.copy_of, entry.png_frames) {
+            (Some(original), _) => self.copy(original, entry, palette)?,
+            (None, None) => self.draw(entry, palette)?,
+            (None, Some(count)) => {
+                let strip = strip.as_ref().with_context(|| format!("there is no sprites/{}.png", entry.name))?;
+                let (width, height) = ((strip.width / usize::from(count)).max(1), strip.pixels.len() / strip.width);
+                let blank = Frame::new(vec![0; width * height].into(), width, entry.anchor(width, height as i32));
+                self.insert(entry, vec![blank; count.into()]);
+            }
         }
-        let ((width, count), height) = (entry.frames()?, entry.rows.len() as i32);
-        let first = self.frames.len() as u32;
-        for start in (0..count).map(|frame| frame * (width + 1)) {
-            let keys = entry.rows.iter().flat_map(|row| &row.as_bytes()[start..start + width]);
-            let pixels: Box<[u32]> = keys.map(|&key| palette.pixel(key)).collect::<Result<_>>()?;
-            let anchor = entry.anchor.map_or((width as i32 / 2, height), |(x, y)| (x.into(), y.into()));
-            self.frames.push(Frame::new(pixels, width, anchor));
-        }
-        self.sprites.insert(
-            entry.name.into(),
-            Sprite { first, count: count as u32, frame_ms: entry.frame_ms.into(), once: entry.once },
+        strip.map_or(Ok(()), |strip| self.repaint(entry.name, &strip, palette))
+    }
+
+    fn insert(&mut self, entry: &Entry, frames: Vec<Frame>) {
+        let (first, count) = (self.frames.len() as u32, frames.len() as u32);
+        self.frames.extend(frames);
+        self.sprites
+            .insert(entry.name.into(), Sprite { first, count, frame_ms: entry.frame_ms.into(), once: entry.once });
+    }
+
+    /// A sprite keeps its timing, and its anchor keeps its place against the middle of the bottom edge.
+    fn repaint(&mut self, name: &str, strip: &Strip, palette: &Palette) -> Result<()> {
+        let sprite = self.find(name).with_context(|| format!("sprites/{name}.png: there is no sprite of that name"))?;
+        let (count, height) = (sprite.count as usize, (strip.pixels.len() / strip.width) as i32);
+        ensure!(
+            strip.width.is_multiple_of(count),
+            "sprites/{name}.png must hold {count} frames of one width, side by side"
         );
+        let width = strip.width / count;
+        for (nth, frame) in self.frames[sprite.first as usize..][..count].iter_mut().enumerate() {
+            let colours = strip.pixels.chunks(strip.width).flat_map(|row| &row[nth * width..][..width]);
+            let anchor = (frame.anchor.0 + (width as i32 - frame.width) / 2, frame.anchor.1 + height - frame.height);
+            *frame = Frame::new(colours.map(|&colour| palette.pixel_like(colour)).collect(), width, anchor);
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, entry: &Entry, palette: &Palette) -> Result<()> {
+        let ((width, count), height) = (entry.frames()?, entry.rows.len() as i32);
+        let frame = |start: usize| {
+            let mut pixels = Vec::with_capacity(width * entry.rows.len());
+            for &key in entry.rows.iter().flat_map(|row| &row.as_bytes()[start..start + width]) {
+                pixels.push(palette.pixel(key)?);
+            }
+            Ok(Frame::new(pixels.into(), width, entry.anchor(width, height)))
+        };
+        self.insert(entry, (0..count).map(|nth| frame(nth * (width + 1))).collect::<Result<_>>()?);
         Ok(())
     }
 
@@ -184,12 +232,20 @@ impl Atlas {
     }
 }
 
+fn embedded_sheets() -> impl Iterator<Item = (&'static str, &'static str)> {
+    SHEETS.files().map(|file| (file.path().to_str().unwrap_or_default(), file.contents_utf8().unwrap_or_default()))
+}
+
+fn entries<'a>(file: &'a str, text: &'a str) -> Result<Vec<Entry<'a>>> {
+    sheet::entries(file, text).with_context(|| format!("sprites/{file}"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn load(sheet: &str) -> Result<Atlas> {
-        Atlas::load("r red ff0000\nb blue 0000ff glow", [("test.txt", sheet)].into_iter())
+        Atlas::load("r red ff0000\nb blue 0000ff glow", [("test.txt", sheet)].into_iter(), Custom::default())
     }
 
     #[test]

@@ -27,6 +27,16 @@ impl Palette {
         Ok(palette)
     }
 
+    /// For `0xAARRGGBB`. The palette's glowing colours glow wherever they are found.
+    pub fn pixel_like(&self, colour: u32) -> u32 {
+        let glowing = GLOWING | colour & 0xff_ffff;
+        match colour >> 31 {
+            0 => 0,
+            _ if self.0.contains(&Some(glowing)) => glowing,
+            _ => SOLID | colour & 0xff_ffff,
+        }
+    }
+
     pub fn pixel(&self, key: u8) -> Result<u32> {
         self.0[usize::from(key)].ok_or_else(|| anyhow!("'{}' is not in the palette", key.escape_ascii()))
     }
@@ -35,20 +45,23 @@ impl Palette {
 /// One `@` block.
 #[derive(Default)]
 pub(super) struct Entry<'a> {
+    pub file: &'a str,
     pub line: usize,
     pub name: &'a str,
     pub anchor: Option<(i16, i16)>,
     pub frame_ms: u16,
     pub once: bool,
+    /// How many frames its PNG has, if it has one in place of rows.
+    pub png_frames: Option<u8>,
     pub copy_of: Option<&'a str>,
     pub swaps: &'a str,
     pub rows: Vec<&'a str>,
 }
 
 impl<'a> Entry<'a> {
-    fn header(line: usize, text: &'a str) -> Result<Self> {
+    fn header(file: &'a str, line: usize, text: &'a str) -> Result<Self> {
         let mut words = text.split_whitespace();
-        let mut entry = Self { line, name: words.next().context("a sprite needs a name")?, ..Self::default() };
+        let mut entry = Self { file, line, name: words.next().context("a sprite needs a name")?, ..Self::default() };
         for word in words {
             let mistake = || anyhow!("cannot understand \"{word}\"");
             match word.split_once('=').unwrap_or((word, "")) {
@@ -57,6 +70,9 @@ impl<'a> Entry<'a> {
                     entry.anchor = Some(point.ok_or_else(mistake)?);
                 }
                 ("ms", time) => entry.frame_ms = time.parse().map_err(|_| mistake())?,
+                ("frames", count) => {
+                    entry.png_frames = Some(count.parse().ok().filter(|&it| it > 0).ok_or_else(mistake)?)
+                }
                 ("once", "") => entry.once = true,
                 ("from", name) => entry.copy_of = Some(name),
                 ("swap", pairs) if pairs.len().is_multiple_of(2) => entry.swaps = pairs,
@@ -64,6 +80,11 @@ impl<'a> Entry<'a> {
             }
         }
         Ok(entry)
+    }
+
+    /// In a frame of this size.
+    pub fn anchor(&self, width: usize, height: i32) -> (i32, i32) {
+        self.anchor.map_or((width as i32 / 2, height), |(x, y)| (x.into(), y.into()))
     }
 
     /// The width of a frame, and how many there are.
@@ -77,11 +98,13 @@ impl<'a> Entry<'a> {
     }
 }
 
-pub(super) fn entries(text: &str) -> Result<Vec<Entry<'_>>> {
+pub(super) fn entries<'a>(file: &'a str, text: &'a str) -> Result<Vec<Entry<'a>>> {
     let mut entries = Vec::new();
     for (number, line) in lines(text) {
         match (line.strip_prefix('@'), entries.last_mut()) {
-            (Some(header), _) => entries.push(Entry::header(number, header).with_context(|| format!("line {number}"))?),
+            (Some(header), _) => {
+                entries.push(Entry::header(file, number, header).with_context(|| format!("line {number}"))?)
+            }
             (None, Some(entry)) => entry.rows.push(line),
             (None, None) => bail!("line {number}: pixels must follow a line that starts with @"),
         }

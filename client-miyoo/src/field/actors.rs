@@ -1,11 +1,11 @@
 //! Draws one thing, by what it means.
 
-use protocol::{Figure, Glow, Marks, PIXEL, Ping, Pose, Rarity, Role, Signal, Thing};
+use protocol::{Figure, Glow, Marks, PIXEL, Ping, Pose, Rank, Rarity, Role, Signal, Thing};
 
 use super::camera::pixel;
 use super::costume::{Costume, pointed};
 use super::lights::{scramble, shine};
-use crate::art::{Atlas, FrameId};
+use crate::art::{Atlas, FrameId, Sprite};
 use crate::scene::{Colour, Layer, Look, Stamp, Style, VIEW, World};
 use crate::ui::colour;
 
@@ -66,7 +66,7 @@ impl Actor<'_> {
             }
             _ if self.figure.art.is_empty() => {}
             Role::Hero => self.hero(world, atlas),
-            Role::Foe { radius } => self.foe(world, atlas, i32::from(radius) / PIXEL),
+            Role::Foe { radius, ref rank } => self.foe(world, atlas, i32::from(radius) / PIXEL, rank),
             Role::Missile => {
                 let (sprite, style) = pointed(&self.figure.art, angle, atlas)
                     .unwrap_or((self.costume.sprite(pose, angle).0, Style::default()));
@@ -75,8 +75,10 @@ impl Actor<'_> {
             Role::Loot(rarity) => self.loot(world, atlas, rarity),
             Role::Pickup => self.stamp(world, Layer::Standing, self.bounce(), self.look()),
             Role::Corpse => self.corpse(world, atlas),
-            Role::Chest => world.stamp(Layer::Standing, (at.0, at.1 + 5), self.look()),
-            Role::Exit | Role::Stairs => self.stamp(world, Layer::Litter, 0, self.look()),
+            Role::Gate | Role::Breakable if self.has_fallen() => self.stamp(world, Layer::Litter, 0, self.look()),
+            Role::Gate | Role::Breakable => self.stamp(world, Layer::Standing, 0, self.look()),
+            Role::Chest | Role::Shrine => world.stamp(Layer::Standing, (at.0, at.1 + 5), self.look()),
+            Role::Exit | Role::Stairs | Role::Trap => self.stamp(world, Layer::Litter, 0, self.look()),
             Role::Fixture => self.figure_with_shadow(world, 6),
             Role::Effect if self.age_ms < self.costume.sprite(pose, angle).0.duration_ms() => {
                 self.stamp(world, Layer::Air, 0, self.look());
@@ -88,7 +90,7 @@ impl Actor<'_> {
     fn is_alight(&self) -> bool {
         match self.figure.role {
             Role::Hero => true,
-            Role::Corpse => self.thing.pose != Pose::Open,
+            Role::Corpse | Role::Shrine | Role::Gate => self.thing.pose != Pose::Open,
             _ => self.thing.pose != Pose::Die,
         }
     }
@@ -172,15 +174,30 @@ impl Actor<'_> {
         world.stamp(Layer::Air, (left, top), Look::Block { colour, width: health, height: 2 });
     }
 
-    fn foe(&self, world: &mut World, atlas: &Atlas, radius: i32) {
+    /// Whether it has died or opened, and come to rest.
+    fn has_fallen(&self) -> bool {
+        let Thing { pose, angle, .. } = self.thing;
+        matches!(pose, Pose::Die | Pose::Open) && self.age_ms > self.costume.sprite(pose, angle).0.duration_ms()
+    }
+
+    /// A boss's health is on the HUD.
+    fn foe(&self, world: &mut World, atlas: &Atlas, radius: i32, rank: &Rank) {
         if self.thing.pose == Pose::Die {
-            let has_fallen = self.age_ms > self.costume.sprite(Pose::Die, self.thing.angle).0.duration_ms();
-            return self.stamp(world, if has_fallen { Layer::Litter } else { Layer::Standing }, 0, self.look());
+            return self.stamp(world, if self.has_fallen() { Layer::Litter } else { Layer::Standing }, 0, self.look());
         }
         self.figure_with_shadow(world, radius);
-        let height = atlas.frame(self.costume.sprite(Pose::Idle, self.thing.angle).0.nth(0)).anchor.1;
-        if self.thing.wounds > 0 {
+        let mut height = atlas.frame(self.costume.sprite(Pose::Idle, self.thing.angle).0.nth(0)).anchor.1;
+        if self.thing.wounds > 0 && !matches!(rank, Rank::Boss { .. }) {
             self.health_bar(world, height, colour::RED);
+        }
+        if let Rank::Elite(art) = rank {
+            let look = |sprite: Sprite| Look::Sprite(sprite.at(self.now), Style::default());
+            self.stamp(world, Layer::Markings, 0, look(atlas.sprite(art)));
+            atlas
+                .find_part(art, "badge")
+                .into_iter()
+                .for_each(|badge| self.stamp(world, Layer::Air, height + 6, look(badge)));
+            height += 10;
         }
         self.conditions(world, atlas, height + 2);
     }

@@ -1,6 +1,8 @@
 //! Decides how each happening looks and sounds.
 
-use protocol::{Angle, Cue, Currency, Marks, Move, Point, Pose, Price, Replica, Role, SIGHT_RANGE, TILE, Thing};
+use protocol::{
+    Angle, Cue, Currency, Marks, Move, PIXEL, Point, Pose, Price, Rank, Replica, Role, SIGHT_RANGE, TILE, Thing,
+};
 
 use super::camera::pixel;
 use super::costume::pointed;
@@ -14,6 +16,9 @@ use crate::ui::{Pen, Toasts, purse};
 /// The height of a chest above the feet, and of a number's start, in pixels.
 const CHEST: i32 = 8;
 const OVERHEAD: i32 = 28;
+/// From a hero to the tip of a bow or a staff.
+const ARM: i32 = 10 * PIXEL;
+const AILMENTS: Marks = Marks(Marks::BURNING.0 | Marks::POISONED.0 | Marks::SLOWED.0 | Marks::STUNNED.0);
 
 pub(super) struct Feedback<'a> {
     pub replica: &'a Replica,
@@ -41,7 +46,7 @@ impl Feedback<'_> {
             Cue::Gained(Price { currency, amount }) => {
                 self.number(self.hero, "+", amount, Pen::of(purse::colour(currency)));
                 self.sound.play(match currency {
-                    Currency::Crux => "coin",
+                    Currency::Crux | Currency::Bank => "coin",
                     Currency::Aether | Currency::Core => "aether",
                     Currency::Potion => "pickup",
                 });
@@ -62,7 +67,7 @@ impl Feedback<'_> {
         self.sound.play(&action.sound);
         match (pointed(&action.effect, angle, self.atlas), which) {
             (Some((sprite, style)), _) => self.effects.flourish(Flourish { sprite, style, at: None, lift: CHEST - 2 }),
-            (None, Move::Attack) => self.flourish(&action.effect, None, CHEST),
+            (None, Move::Attack) => self.flourish(&action.effect, Some(self.hero + angle.times(ARM)), CHEST),
             (None, Move::Dodge | Move::Skill) => self.flourish(&action.effect, Some(self.hero), 0),
             (None, Move::Ability) => {
                 self.flourish(&action.effect, Some(self.hero), 0);
@@ -75,12 +80,21 @@ impl Feedback<'_> {
         self.sound.play("step");
     }
 
+    /// A thing that was not shown in the last frame.
+    pub fn appearance(&mut self, thing: &Thing) {
+        let effect = self.replica.figure(thing.figure).filter(|figure| figure.role == Role::Effect);
+        effect.into_iter().flat_map(|figure| &figure.sounds).for_each(|(_, sound)| self.play_at(sound, thing.position));
+    }
+
     /// One thing, from one frame to the next.
     pub fn change(&mut self, before: &Thing, thing: &Thing) {
         let is_me = thing.id == self.replica.status().me;
         if is_me && thing.marks.has(Marks::EXTRACTING) != before.marks.has(Marks::EXTRACTING) {
             let turn = if thing.marks.has(Marks::EXTRACTING) { Soundtrack::play } else { Soundtrack::stop };
             turn(self.sound, "extract_start");
+        }
+        if is_me && Marks(thing.marks.0 & !before.marks.0).has(AILMENTS) {
+            self.sound.play("ailing");
         }
         let is_predicted = is_me && !matches!(thing.pose, Pose::Die | Pose::Open);
         if (before.pose, before.since) == (thing.pose, thing.since) || is_predicted {
@@ -100,6 +114,13 @@ impl Feedback<'_> {
             }
         }
         match (&figure.role, thing.pose) {
+            (Role::Foe { rank: Rank::Boss { .. }, .. }, Pose::Die) => {
+                self.effects.burst(at, 90, None, &[GOLD, FLAME, WHITE]);
+                self.effects.jolt(160, 500);
+            }
+            (Role::Foe { rank: Rank::Boss { .. }, .. }, Pose::Attack) => self.effects.jolt(0, 140),
+            (Role::Breakable, Pose::Die) => self.effects.burst(at, 8, None, &[CREAM, SILVER]),
+            (Role::Shrine, Pose::Open) => self.flourish("fx.levelup", None, 0),
             (Role::Foe { .. }, Pose::Die) => {
                 self.flourish("fx.poof", Some(thing.position), 0);
                 self.effects.burst(at, 10, None, &[SILVER, CREAM]);

@@ -118,7 +118,9 @@ impl Hero {
     /// Which way a move goes, by the rule that the server will use.
     pub fn aim(&self, which: Move, replica: &Replica, foes: impl Iterator<Item = Point>) -> Angle {
         match which {
-            Move::Attack | Move::Ability => aim(&self.ahead, replica.loadout().tuning.attack_reach.into(), foes),
+            Move::Attack | Move::Ability => {
+                aim(&self.ahead, replica.loadout().actions[which as usize].reach.into(), foes)
+            }
             Move::Dodge | Move::Skill => self.ahead.heading,
         }
     }

@@ -9,12 +9,13 @@ mod fog;
 mod ground;
 mod hero;
 mod lag;
+mod landmarks;
 mod lights;
 mod timeline;
 
 use std::rc::Rc;
 
-use protocol::{Body, ClientMessage, Controls, Figure, Point, Replica, Role, Sight, Thing};
+use protocol::{Body, ClientMessage, Controls, Figure, Point, Rank, Replica, Role, Sight, TILE, Thing};
 
 pub use self::actors::ping_art;
 use self::actors::{Actor, draw_ping};
@@ -26,6 +27,8 @@ use self::fog::Fog;
 use self::ground::Tileset;
 use self::hero::Hero;
 use self::lag::LagGraph;
+pub use self::landmarks::Landmark;
+use self::landmarks::Landmarks;
 use self::timeline::Timeline;
 use crate::art::Atlas;
 use crate::audio::Soundtrack;
@@ -33,6 +36,9 @@ use crate::saves::Settings;
 use crate::scene::World;
 use crate::session::Session;
 use crate::ui::{Painter, Toasts};
+
+/// How near a boss must be for its bar and its music.
+const BOSS_RANGE: i32 = 11 * TILE;
 
 pub struct Field {
     atlas: Rc<Atlas>,
@@ -44,6 +50,7 @@ pub struct Field {
     tileset: Tileset,
     wardrobe: Wardrobe,
     fog: Fog,
+    landmarks: Landmarks,
     effects: Effects,
     pub lag: LagGraph,
 }
@@ -59,6 +66,7 @@ impl Field {
             tileset: Tileset::default(),
             wardrobe: Wardrobe::default(),
             fog: Fog::default(),
+            landmarks: Landmarks::default(),
             effects: Effects::default(),
             lag: LagGraph::default(),
         }
@@ -102,6 +110,7 @@ impl Field {
                 Role::Chest | Role::Exit | Role::Stairs | Role::Loot(_) | Role::Pickup | Role::Corpse => {
                     Sight::Remembered
                 }
+                Role::Trap | Role::Breakable | Role::Shrine | Role::Gate | Role::Fixture => Sight::Remembered,
                 // A blow from round a corner is announced all the same.
                 Role::Warning { .. } => Sight::Hidden,
                 _ => Sight::Visible,
@@ -115,6 +124,23 @@ impl Field {
         self.visible(replica).filter(|(thing, figure)| thing.is_hostile(figure)).map(|(thing, _)| thing.position)
     }
 
+    pub fn landmarks(&self) -> impl Iterator<Item = (Landmark, Point)> {
+        self.landmarks.all().map(|(_, landmark, at)| (landmark, at))
+    }
+
+    /// The living boss that has been seen and is near, with its name and its music.
+    pub fn boss<'a>(&self, replica: &'a Replica) -> Option<(&'a Thing, &'a str, &'a str)> {
+        let is_it = |&(_, landmark, at): &(_, _, Point)| {
+            landmark == Landmark::Boss && at.within(replica.body().position, BOSS_RANGE)
+        };
+        let thing = replica.thing(self.landmarks.all().find(is_it)?.0)?;
+        let Figure { name, role: Role::Foe { rank: Rank::Boss { music }, .. }, .. } = replica.figure(thing.figure)?
+        else {
+            return None;
+        };
+        Some((thing, name, music))
+    }
+
     /// Where a point of the world is on the screen.
     pub fn on_screen(&self, point: Point) -> (i32, i32) {
         self.camera.on_screen(pixel(point))
@@ -124,12 +150,13 @@ impl Field {
     pub fn hear(&mut self, replica: &Replica, sound: &mut Soundtrack, toasts: &mut Toasts) {
         if replica.just_arrived() {
             self.tileset = Tileset::new(replica.terrain(), &self.atlas);
-            (self.timeline, self.wardrobe, self.effects, self.camera) = Default::default();
+            (self.timeline, self.wardrobe, self.effects, self.camera, self.landmarks) = Default::default();
             self.fog = Fog::new(replica.terrain());
             self.hero.arrive(replica);
         }
         self.wardrobe.fit(replica, &self.atlas);
         self.timeline.record(replica);
+        self.landmarks.survey(replica);
         if self.hero.reconcile(replica) && !self.hero.is_leaving {
             self.lag.note_correction();
         }
@@ -170,7 +197,12 @@ impl Field {
             if self.hero.has_stepped(elapsed_ms) {
                 feedback.footstep();
             }
-            self.timeline.changes().for_each(|(before, thing)| feedback.change(before, thing));
+            for (before, thing) in self.timeline.changes() {
+                match before {
+                    Some(before) => feedback.change(before, thing),
+                    None => feedback.appearance(thing),
+                }
+            }
         }
         let shake = if settings.shake { self.effects.shake() } else { (0, 0) };
         self.camera.follow(self.focus(replica), shake, elapsed_ms, replica);

@@ -76,9 +76,9 @@ impl Timeline {
         &self.shown
     }
 
-    /// Each thing that the last [`Timeline::show`] kept in view, as it was and as it is.
-    pub fn changes(&self) -> impl Iterator<Item = (&Thing, &Thing)> {
-        self.shown.iter().filter_map(|thing| Some((find(&self.shown_before, thing)?, thing)))
+    /// Each thing that the last [`Timeline::show`] showed: as it was, unless it is new, and as it is.
+    pub fn changes(&self) -> impl Iterator<Item = (Option<&Thing>, &Thing)> {
+        self.shown.iter().map(|thing| (find(&self.shown_before, thing), thing))
     }
 
     pub fn tick(&self) -> u32 {
@@ -129,7 +129,7 @@ mod tests {
             }
             timeline.advance(0.5);
             timeline.show();
-            timeline.changes().next().map(|(before, after)| after.position.x - before.position.x)
+            timeline.changes().next().and_then(|(before, after)| Some(after.position.x - before?.position.x))
         };
         (0..700).filter_map(frame).skip(30).collect()
     }

@@ -9,8 +9,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Error, Result};
-use game::content::Content;
-use server::{Database, Doorway, Entropy, Medium, Parts, Peer, Server, Settings, Writer, system_calendar};
+use server::{Database, Doorway, Entropy, Medium, Parts, Peer, Server, Settings, Writer, custom, system_calendar};
 use tokio::sync::oneshot;
 
 use crate::finder::{self, Search};
@@ -19,9 +18,16 @@ use crate::network::{Dialler, Dialling, Network, Opened, Target};
 /// A handheld has one core to spare.
 const MOST_RUNS: u16 = 4;
 
+/// Where the offline world is kept, and where any content of its own is.
+#[derive(Clone)]
+struct World {
+    folder: PathBuf,
+    content: Option<PathBuf>,
+}
+
 /// The real ways to a server.
 pub struct Routes {
-    world: PathBuf,
+    world: World,
     /// Where hosting listens and finding asks.
     lan: SocketAddr,
     host: Option<Host>,
@@ -29,8 +35,8 @@ pub struct Routes {
 }
 
 impl Routes {
-    pub fn new(data_folder: &Path, lan: SocketAddr) -> Self {
-        Self { world: data_folder.join("offline"), lan, host: None, dialler: None }
+    pub fn new(data_folder: &Path, content: Option<PathBuf>, lan: SocketAddr) -> Self {
+        Self { world: World { folder: data_folder.join("offline"), content }, lan, host: None, dialler: None }
     }
 }
 
@@ -59,11 +65,11 @@ impl Network for Routes {
 struct Host(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
 
 impl Host {
-    fn start(folder: PathBuf, lan: Option<SocketAddr>, answer: Sender<Result<Opened, String>>) -> Self {
+    fn start(world: World, lan: Option<SocketAddr>, answer: Sender<Result<Opened, String>>) -> Self {
         let (stop, stopped) = oneshot::channel();
         let thread = thread::spawn(move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::from);
-            if let Err(error) = runtime.and_then(|runtime| runtime.block_on(serve(&folder, lan, &answer, stopped))) {
+            if let Err(error) = runtime.and_then(|runtime| runtime.block_on(serve(&world, lan, &answer, stopped))) {
                 // Nobody is listening if the player has gone back already.
                 let failed = if lan.is_some() { "hosted" } else { "opened" };
                 let _ = answer.send(Err(format!("The offline world cannot be {failed}: {error:#}.")));
@@ -84,7 +90,7 @@ impl Drop for Host {
 }
 
 async fn serve(
-    folder: &Path,
+    world: &World,
     lan: Option<SocketAddr>,
     answer: &Sender<Result<Opened, String>>,
     stopped: oneshot::Receiver<()>,
@@ -95,13 +101,13 @@ async fn serve(
     };
     let hosted_at = doorway.as_ref().and_then(|it| it.address().and_then(finder::own_address).ok()).map(Into::into);
     let entropy = Entropy::from_system().map_err(Error::msg)?;
-    let database = Database::open(folder, Medium::Card, system_calendar, &entropy)?;
+    let content = Arc::new(custom::load(world.content.as_deref())?);
+    let database = Database::open(&world.folder, Medium::Card, system_calendar, &entropy)?;
     let news =
         database.was_recovered().then(|| "The offline world was damaged, and is back at its last backup.".into());
     let (ours, theirs) = UnixStream::pair()?;
     ours.set_nonblocking(true).and(theirs.set_nonblocking(true))?;
     let theirs = tokio::net::UnixStream::from_std(theirs)?;
-    let content = Arc::new(Content::embedded()?);
     let settings = Settings { name: "A friend's game".into(), max_runs: MOST_RUNS, ..Settings::default() };
     let (writer, offline) = (Writer::OwnThread, lan.is_none());
     let server = Server::start(Parts { content, database, writer, entropy, settings, offline }).await?;

@@ -1,7 +1,7 @@
 //! `autoplay`: the game's bot, with a thumb on the buttons.
 
 use game::bot::{Bot, Walker};
-use protocol::{Body, Controls, Figure, Replica, Tile, Use};
+use protocol::{Body, Controls, Replica, TILE, Thing, Tile, Use};
 
 use crate::app::{App, Name};
 use crate::button::{Button, Buttons};
@@ -13,20 +13,24 @@ const PRESS_MS: u32 = 150;
 /// How long it tries to take all of a pile, and a little more for each item.
 const LOOTING_MS: u32 = 1000;
 
-const BINDINGS: [(Controls, Button); 10] = [
+const KEEPERS: [Name; 6] = [Name::Stash, Name::Compactor, Name::Trader, Name::Forge, Name::Bounties, Name::Codex];
+
+const BINDINGS: [(Controls, Button); 11] = [
     (Controls::NORTH, Button::Up),
     (Controls::SOUTH, Button::Down),
     (Controls::WEST, Button::Left),
     (Controls::EAST, Button::Right),
     (Controls::ATTACK, Button::A),
     (Controls::DODGE, Button::B),
+    (Controls::KEEP_FACING, Button::L1),
     (Controls::POTION, Button::X),
     (Controls::ABILITY, Button::Y),
     (Controls::USE, Button::R1),
     (Controls::EXTRACT, Button::Select),
 ];
 
-/// Takes the first choice of each menu on the way to a run, and backs out of any other.
+/// Walks to the place that opens the screen it wants, if there is one. Otherwise it takes the first choice of each
+/// menu on the way to a run, and backs out of any other.
 #[derive(Default)]
 pub struct Pilot {
     bot: Option<Bot>,
@@ -37,8 +41,13 @@ pub struct Pilot {
 }
 
 impl Pilot {
+    /// One whose run is played by this bot.
+    pub fn with(bot: Bot) -> Self {
+        Self { bot: Some(bot), ..Self::default() }
+    }
+
     /// The buttons to hold in this frame.
-    pub fn fly(&mut self, app: &App, elapsed_ms: u32) -> Buttons {
+    pub fn fly(&mut self, app: &App, goal: Name, elapsed_ms: u32) -> Buttons {
         let before = self.now;
         self.now = before.wrapping_add(elapsed_ms);
         let is_down = app.is_ready() && (self.now / PRESS_MS).is_multiple_of(2);
@@ -58,13 +67,26 @@ impl Pilot {
             (Name::Dungeon, Some((world, body))) => {
                 self.looting_ms = 0;
                 if before / THOUGHT_MS != self.now / THOUGHT_MS {
-                    self.plan = self.bot.get_or_insert_with(|| Bot::new(0.into(), 0)).think(world, body);
+                    // It looks in every room for a compactor, and otherwise leaves as soon as it can.
+                    let greed = if goal == Name::Compactor { usize::MAX } else { 0 };
+                    self.plan = self.bot.get_or_insert_with(|| Bot::new(0.into(), greed)).think(world, body);
                 }
-                buttons(self.plan)
+                let is_quiet = !app.field().foes(world).any(|foe| body.position.within(foe, 7 * TILE));
+                match place_of(goal, world).filter(|_| is_quiet) {
+                    Some(place) => self.visit(place, world, body).map_or_else(|| press(Button::R1), buttons),
+                    None => buttons(self.plan),
+                }
             }
             (Name::Hub, Some((world, body))) => {
                 self.bot = None;
-                self.walk_to_portal(world, body).map_or_else(|| press(Button::A), buttons)
+                let goal = if KEEPERS.contains(&goal) { goal } else { Name::Portal };
+                let (width, height) = world.terrain().size();
+                let square = Tile::new(i32::from(width) / 2, i32::from(height) / 2).centre();
+                let step = match place_of(goal, world) {
+                    Some(place) => self.visit(place, world, body),
+                    None => Some(self.walker.towards(body.position, square, world).unwrap_or_default()),
+                };
+                step.map_or_else(|| press(Button::A), buttons)
             }
             (Name::Dungeon | Name::Hub, None) => press(Button::L1),
             (Name::Connecting | Name::Trust | Name::Error | Name::Queue, _) => Buttons::NONE,
@@ -78,17 +100,19 @@ impl Pilot {
     }
 
     /// `None` once it is there.
-    fn walk_to_portal(&mut self, world: &Replica, body: &Body) -> Option<Controls> {
-        let is_portal = |figure: &Figure| matches!(&figure.usable, Some((_, Use::Screen(name))) if name == "portal");
-        if world.at_hand(body.position).is_some_and(|(_, figure)| is_portal(figure)) {
-            return None;
-        }
-        let (width, height) = world.terrain().size();
-        let square = Tile::new(i32::from(width) / 2, i32::from(height) / 2);
-        let portal = world.visible().find(|(_, figure)| is_portal(figure)).map(|(thing, _)| thing.position.tile());
-        let goal = portal.map_or(square, |portal| portal.offset(0, 1));
-        Some(self.walker.towards(body.position, goal.centre(), world).unwrap_or_default())
+    fn visit(&mut self, place: &Thing, world: &Replica, body: &Body) -> Option<Controls> {
+        let is_there = world.at_hand(body.position).is_some_and(|(thing, _)| thing.id == place.id);
+        (!is_there).then(|| self.walker.towards(body.position, place.position, world).unwrap_or_default())
     }
+}
+
+/// The thing in view that opens this screen.
+fn place_of(screen: Name, world: &Replica) -> Option<&Thing> {
+    let opens = |usage: &Use| matches!(usage, Use::Screen { name, .. } if *name == screen.to_string());
+    world
+        .visible()
+        .find(|(_, figure)| figure.usable.as_ref().is_some_and(|(_, usage)| opens(usage)))
+        .map(|(thing, _)| thing)
 }
 
 fn buttons(controls: Controls) -> Buttons {

@@ -20,6 +20,9 @@ pub(super) fn draw(canvas: &mut Canvas, scene: &Scene, atlas: &Atlas) {
             Mark::Fill(colour) => rows.for_each(|y| canvas.span(y, rect.x..rect.right()).fill(colour)),
             Mark::Veil(colour) => rows.for_each(|y| tint(canvas.span(y, rect.x..rect.right()), colour, 3)),
             Mark::Picture { frame, scale } => picture(canvas, atlas.frame(frame), rect.x, rect.y, scale, |pixel| pixel),
+            Mark::Silhouette { frame, scale, colour } => {
+                picture(canvas, atlas.frame(frame), rect.x, rect.y, scale, |_| colour)
+            }
             Mark::Border(frame) => border(canvas, atlas.frame(frame), rect, rows),
             Mark::Text { ref text, colour, scale } => {
                 let mut x = rect.x;

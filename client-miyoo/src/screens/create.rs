@@ -145,7 +145,7 @@ impl Screen for Create {
         let stage = Rect::new(inside.x, inside.y + 40, 180, 180);
         ui.border(stage, "ui.inset");
         if let Some(art) = class.looks.get(self.look) {
-            ui.portrait(stage.middle(), stage.bottom() - 32, art, "walk", 6);
+            ui.portrait(stage.middle(), stage.bottom() - 22, art, "walk", 6);
         }
         let rows = Rect::new(stage.right() + 16, stage.y + 16, inside.right() - stage.right() - 16, 0);
         let pen = Pen::of(CREAM).right();
@@ -153,7 +153,7 @@ impl Screen for Create {
             let rest = self.list.line(ui, rows, index, ["Name", "Class", "Look", "Begin"][index]);
             match row {
                 Row::Name => ui.text(rest.right(), rest.y, pen, &self.name),
-                Row::Class => ui.text(rest.right(), rest.y, pen, &class.name),
+                Row::Class => ui.text(rest.right(), rest.y, pen, format_args!("◀ {} ▶", class.name)),
                 Row::Look => {
                     ui.text(rest.right(), rest.y, pen, format_args!("◀ {} of {} ▶", self.look + 1, class.looks.len()))
                 }

@@ -8,7 +8,7 @@ use super::{Context, Name, Screen, Step};
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::ui::colour::{CORAL, CREAM, GOLD, LIME, SILVER};
-use crate::ui::{Dialog, LINE, List, Painter, Pen, hints};
+use crate::ui::{Dialog, LINE, List, Painter, Pen, ROW, hints};
 
 const ROWS: usize = 5;
 
@@ -96,7 +96,7 @@ impl Screen for Entries {
             let (icon, colour) = if card.rivals { ("icon.swords", CORAL) } else { ("icon.defence", LIME) };
             ui.labelled(rest.right() - 96, rest.y, icon, Pen::of(colour), &card.name);
         }
-        self.list.draw_scroll_bar(ui, rows, self.portal.entries.len(), ROWS);
+        self.list.draw_scroll_bar(ui, rows, self.portal.entries.len(), ROWS, ROW);
 
         let Some(card) = self.portal.entries.get(self.list.cursor) else { return };
         let inside = ui.panel(Rect::centred(296, 624, 130));

@@ -67,7 +67,7 @@ impl Screen for Find {
                 }
             }
         }
-        self.list.draw_scroll_bar(ui, rows, self.servers.len(), ROWS);
+        self.list.draw_scroll_bar(ui, rows, self.servers.len(), ROWS, ROW);
         let (foot, pen) = (rows.below(ROWS as i32 * ROW + 16), Pen::of(SILVER).centred());
         match (&context.finder, self.servers.get(self.list.cursor)) {
             (finder, _) if finder.is_searching() => draw_progress(ui, foot.middle(), foot.y + 24),

@@ -30,6 +30,14 @@ const RULES: [(&str, &str); 5] = [
     ("icon.star", "Your level and your stash are always safe, and the starter kit is free."),
 ];
 
+const FINDS: [(&str, &str); 5] = [
+    ("icon.boss", "A boss guards the best chest, in a far corner. In Stable portals it also holds an Aether Core."),
+    ("icon.vault", "Another corner is a locked vault. Its key lies under an elite: a foe in a glowing ring."),
+    ("icon.shrine", "A shrine heals you, or makes you stronger until the run ends. Each hero can pray once."),
+    ("icon.compactor", "A Dungeon Compactor pays more than the town's. Its Crux must still be carried out."),
+    ("icon.burn", "A dodge puts out fire, and a potion cures poison. The Chronicler explains every stat."),
+];
+
 const TOGETHER: [(&str, &str); 5] = [
     ("icon.party", "A party of up to four takes portals together. Each member agrees, and pays, for themselves."),
     ("mark.downed", "In PvE you are downed before you die, once a run. A teammate can help you up."),
@@ -45,6 +53,7 @@ const TOGETHER: [(&str, &str); 5] = [
 enum Page {
     Buttons,
     Rules,
+    Finds,
     Together,
 }
 
@@ -52,7 +61,10 @@ pub(super) struct Help(Tabs<Page>);
 
 impl Default for Help {
     fn default() -> Self {
-        Self(Tabs::new(&[(Page::Buttons, "Buttons"), (Page::Rules, "A run"), (Page::Together, "Together")], 0))
+        Self(Tabs::new(
+            &[(Page::Buttons, "Buttons"), (Page::Rules, "A run"), (Page::Finds, "Finds"), (Page::Together, "Together")],
+            0,
+        ))
     }
 }
 
@@ -77,6 +89,7 @@ impl Screen for Help {
                 }
             }
             Page::Rules => draw_rules(ui, inside, RULES),
+            Page::Finds => draw_rules(ui, inside, FINDS),
             Page::Together => draw_rules(ui, inside, TOGETHER),
         }
         hints::bar(ui, &[(Button::B, "Back")]);

@@ -1,6 +1,6 @@
 //! Walking in Blackthorn Hollow.
 
-use protocol::{Entry, Use};
+use protocol::{BountyCard, Entry, Use};
 
 use super::chat::Chat;
 use super::entry::Call;
@@ -9,7 +9,7 @@ use super::people::People;
 use super::portal::Portals;
 use super::stash::Stash;
 use super::talk::Talk;
-use super::{Context, Name, Screen, Step, prompt};
+use super::{Context, Name, Screen, Step, keepers, perks, prompt};
 use crate::button::Button;
 use crate::scene::{Rect, WIDTH};
 use crate::ui::colour::{CREAM, GOLD, LIME};
@@ -50,17 +50,22 @@ impl Screen for Hub {
             .filter(|_| pad.pressed(Button::A) || pad.pressed(Button::R1));
         let step = match at_hand.and_then(|(_, figure)| Some((figure, &figure.usable.as_ref()?.1))) {
             Some((figure, Use::Talk(lines))) => Step::open(Talk::new(figure, lines)),
-            Some((_, Use::Screen(name))) if name == "portal" => {
+            Some((_, Use::Screen { name, .. })) if name == "portal" => {
                 call().map_or_else(|| Step::open(Portals::default()), Step::open)
             }
-            Some((_, Use::Screen(name))) if name == "stash" => Step::open(Stash::at_the_stash()),
+            Some((_, Use::Screen { name, .. })) if name == "stash" => Step::open(Stash::at_the_stash()),
+            Some((figure, Use::Screen { name, greeting }))
+                if let Some(step) = keepers::open(name, figure, greeting) =>
+            {
+                step
+            }
             Some(_) => {
                 toasts.complain("That needs a newer version of the game.");
                 return Step::Stay;
             }
             None if pad.pressed(Button::L2) && !session.is_offline() => Step::open(People::default()),
             None if pad.pressed(Button::R2) && !session.is_offline() => return Chat::open(context),
-            None if pad.pressed(Button::Select) => Step::open(Stash::at_the_gear()),
+            None if pad.pressed(Button::Select) => Step::open(Stash::at_the_gear(session.profile.as_ref())),
             None if pad.pressed(Button::Start) || pad.pressed(Button::Menu) => Step::open(Pause::new(session)),
             None => return Step::Stay,
         };
@@ -100,6 +105,10 @@ impl Screen for Hub {
             ui.labelled(plate.middle(), plate.y + 12, "icon.server", Pen::PLAIN.centred(), words);
         } else if is_new && !is_prompted {
             prompt::draw(ui, corner, (Button::Up, "Walk north to the"), ("Portal", GOLD));
+        } else if perks::is_one_waiting(profile) {
+            prompt::draw(ui, corner, (Button::Select, "Choose a new"), ("perk", GOLD));
+        } else if profile.market.bounties.iter().any(BountyCard::is_owed) && !is_prompted {
+            prompt::draw(ui, corner, (Button::Up, "Your pay waits with the"), ("Reeve", GOLD));
         }
         let [walk, people, chat] = if session.is_offline() { ["Walk", "", ""] } else { ["", "People", "Chat"] };
         let always = [(Button::A, "Use"), (Button::Select, "Gear"), (Button::Start, "Menu")];

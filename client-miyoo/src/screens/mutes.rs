@@ -51,7 +51,7 @@ impl Screen for Mutes {
                 ui.labelled(rest.right(), rest.y, "icon.mute", Pen::of(CORAL).right(), "Muted");
             }
         }
-        self.list.draw_scroll_bar(ui, rows, self.names.len(), ROWS);
+        self.list.draw_scroll_bar(ui, rows, self.names.len(), ROWS, ROW);
         if self.names.is_empty() {
             ui.text(rows.middle(), rows.y + 80, Pen::of(ASH).centred(), "Nobody else has spoken.");
         }

@@ -149,7 +149,7 @@ impl Screen for People {
                 ui.text(rest.x + 200, rest.y, Pen::of(SKY), format_args!("Lv {} {}", who.level, who.class));
             }
         }
-        self.list.draw_scroll_bar(ui, area, self.rows.len(), ROWS);
+        self.list.draw_scroll_bar(ui, area, self.rows.len(), ROWS, ROW);
         let Some(row) = self.rows.get(self.list.cursor) else { return };
         let words = if self.rows.len() == 1 { "Nobody else is in town just now." } else { row.explanation() };
         ui.paragraph(area.below(ROWS as i32 * ROW + 14), Pen::of(SILVER).centred(), words);

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use protocol::{CharacterCard, ChatLine};
+use protocol::{CharacterCard, ChatLine, Request};
 use serde::Serialize;
 
 use crate::audio::Soundtrack;
@@ -13,7 +13,7 @@ use crate::finder::Finder;
 use crate::network::Target;
 use crate::saves::Saves;
 use crate::session::{Session, Tiding};
-use crate::ui::{Painter, Toasts, colour};
+use crate::ui::{Dialog, Painter, Toasts, colour};
 
 /// As scripts know them. Names are only ever added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
@@ -48,6 +48,11 @@ pub enum Name {
     Chat,
     Mute,
     Loot,
+    Compactor,
+    Trader,
+    Forge,
+    Bounties,
+    Codex,
 }
 
 impl fmt::Display for Name {
@@ -91,6 +96,16 @@ impl Context {
     /// Whether the last request has just been granted. A refusal is shown.
     pub fn is_granted(&mut self) -> bool {
         self.session.take_answer().is_some_and(|answer| answer.inspect_err(|reason| self.refuse(reason)).is_ok())
+    }
+
+    /// Gives the buttons to a question, if one is up, and makes its request on a yes. Returns whether one was up.
+    pub fn put(&mut self, question: &mut Option<(Request, Dialog)>) -> bool {
+        let Some((_, dialog)) = question else { return false };
+        let answer = dialog.update(&self.pad, &mut self.sound);
+        if let (Some((request, _)), Some(true)) = (question.take_if(|_| answer.is_some()), answer) {
+            self.session.ask(request);
+        }
+        true
     }
 
     /// Shows and sounds what has come from other players, unless they are muted.

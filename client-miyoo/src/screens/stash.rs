@@ -1,77 +1,63 @@
-//! What a character owns: its gear, its stash and itself.
+//! What a character owns: its gear, its stash, itself and its perks.
 
-use std::cmp::Reverse;
-
-use protocol::{Currency, ItemCard, ItemId, Profile, Request, Slot};
+use protocol::{Currency, ItemCard, Profile, Request, Slot};
 
 use super::gift::Gift;
+use super::perks::{self, Perks};
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, SILVER, SKY};
-use crate::ui::item::{self, CARD_PANEL, PITCH, SLOTS_PANEL};
-use crate::ui::{Dialog, Grid, LINE, List, PADDING, Painter, Pen, Tabs, hints, purse};
-
-const COLUMNS: usize = 8;
-const ROWS: usize = 5;
+use crate::ui::item::{self, CARD_PANEL, SLOTS_PANEL};
+use crate::ui::{Dialog, LINE, List, PADDING, Painter, Pen, Shelf, Tabs, hints, purse};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Page {
     Equipment,
     Stash,
     Character,
+    Perks,
 }
 
 const PAGES: &[(Page, &str)] =
-    &[(Page::Equipment, "Equipment"), (Page::Stash, "Stash"), (Page::Character, "Character")];
-
-/// How the stash can be sorted: a name, and a key that puts the first item lowest.
-type Order = (&'static str, fn(&ItemCard) -> (i64, Reverse<u16>));
-
-const ORDERS: [Order; 3] = [
-    ("Newest first", |item| (-item.id.0, Reverse(0))),
-    ("By slot", |item| (item.slot as i64, Reverse(item.power))),
-    ("By rarity", |item| (-(item.rarity as i64), Reverse(item.power))),
-];
+    &[(Page::Equipment, "Equipment"), (Page::Stash, "Stash"), (Page::Character, "Character"), (Page::Perks, "Perks")];
 
 pub(super) struct Stash {
     tabs: Tabs<Page>,
     gear: List,
-    grid: Grid,
-    order: usize,
-    /// Places in the profile's stash, as shown.
-    sorted: Vec<usize>,
-    discarding: Option<(ItemId, Dialog)>,
+    shelf: Shelf,
+    perks: Perks,
+    discarding: Option<(Request, Dialog)>,
     /// To be played when the request that is out is granted.
     sound: &'static str,
 }
 
 impl Stash {
-    pub fn at_the_gear() -> Self {
+    /// At the perks, if one is waiting to be chosen.
+    pub fn at_the_gear(profile: Option<&Profile>) -> Self {
+        Self::at(if profile.is_some_and(perks::is_one_waiting) { Page::Perks } else { Page::Equipment })
+    }
+
+    pub fn at_the_stash() -> Self {
+        Self::at(Page::Stash)
+    }
+
+    fn at(page: Page) -> Self {
         Self {
-            tabs: Tabs::new(PAGES, 0),
+            tabs: Tabs::new(PAGES, page as usize),
             gear: List::default(),
-            grid: Grid::new(COLUMNS),
-            order: 0,
-            sorted: Vec::new(),
+            shelf: Shelf::new(5),
+            perks: Perks::new(),
             discarding: None,
             sound: "",
         }
     }
 
-    pub fn at_the_stash() -> Self {
-        Self { tabs: Tabs::new(PAGES, 1), ..Self::at_the_gear() }
-    }
-
-    fn stashed<'a>(&self, cell: usize, profile: &'a Profile) -> Option<&'a ItemCard> {
-        profile.stash.get(*self.sorted.get(cell)?)
-    }
-
     fn chosen<'a>(&self, profile: &'a Profile) -> Option<&'a ItemCard> {
         match self.tabs.page() {
             Page::Equipment => item::in_slot(&profile.worn, Slot::ALL[self.gear.cursor]),
-            Page::Stash => self.stashed(self.grid.cursor, profile),
-            Page::Character => None,
+            Page::Stash => self.shelf.chosen(&profile.stash),
+            Page::Character | Page::Perks => None,
         }
     }
 
@@ -87,17 +73,15 @@ impl Stash {
         self.tabs.update(pad, sound);
         match self.tabs.page() {
             Page::Equipment => self.gear.update(pad, Slot::ALL.len(), sound),
-            Page::Stash => self.grid.update(pad, cells(profile), sound),
+            Page::Stash => self.shelf.update(pad, &profile.stash, profile.stash_size.into(), sound),
             Page::Character => {}
+            Page::Perks => {
+                if let Some(request) = self.perks.update(context) {
+                    self.sound = "perk";
+                    context.session.ask(request);
+                }
+            }
         }
-        self.grid.scroll(ROWS);
-        if pad.pressed(Button::Select) && self.tabs.page() == Page::Stash {
-            self.order = (self.order + 1) % ORDERS.len();
-            sound.play("menu_tab");
-        }
-        self.sorted.clear();
-        self.sorted.extend(0..profile.stash.len());
-        self.sorted.sort_unstable_by_key(|&place| (ORDERS[self.order].1(&profile.stash[place]), place));
     }
 
     fn act(&mut self, context: &mut Context) {
@@ -109,8 +93,9 @@ impl Stash {
             () if pad.pressed(Button::X) && !item.starter => (Request::Lock(item.id, !item.locked), "key"),
             () if pad.pressed(Button::Y) && in_stash && item.locked => return context.refuse("That item is locked."),
             () if pad.pressed(Button::Y) && in_stash => {
-                let text = format!("{} will be gone for good.", item.name);
-                self.discarding = Some((item.id, Dialog::new("Discard it?", text, "Keep it", "Discard it")));
+                let text = format!("{} will be gone for good. The Scrapper would pay for it.", item.name);
+                let dialog = Dialog::new("Discard it?", text, "Keep it", "Discard it");
+                (self.discarding, self.sound) = (Some((Request::Discard(item.id), dialog)), "drop");
                 return context.sound.play("menu_confirm");
             }
             () => return,
@@ -139,17 +124,14 @@ impl Stash {
         let (held, room) = (profile.stash.len(), usize::from(profile.stash_size));
         let pen = Pen::of(if held > room { CORAL } else { SILVER });
         ui.labelled(inside.x, inside.y + 4, "icon.chest", pen, format_args!("{held} / {room}"));
-        ui.text(inside.right(), inside.y + 4, Pen::of(ASH).right(), ORDERS[self.order].0);
-        for (cell, column, row) in self.grid.cells(cells(profile), ROWS) {
-            let at = (inside.x + column * PITCH, inside.y + 34 + row * PITCH);
-            item::slot(ui, at, self.stashed(cell, profile), None, cell == self.grid.cursor);
-        }
-        let below = inside.below(44 + ROWS as i32 * PITCH);
+        ui.text(inside.right(), inside.y + 4, Pen::of(ASH).right(), self.shelf.order());
+        self.shelf.draw(ui, (inside.x, inside.y + 34), &profile.stash);
+        let below = inside.below(44 + self.shelf.height());
         if held > room {
             ui.paragraph(
                 below,
                 Pen::of(CORAL),
-                "Too full to take a portal. Wear or discard the surplus, further down.",
+                "Too full to take a portal. The surplus is further down; sell or discard some.",
             );
         } else if let Some(chosen) = self.chosen(profile) {
             let rival = item::in_slot(&profile.worn, chosen.slot);
@@ -165,15 +147,11 @@ impl Stash {
     }
 }
 
-fn cells(profile: &Profile) -> usize {
-    profile.stash.len().max(profile.stash_size.into())
-}
-
 fn draw_character(ui: &mut Painter, profile: &Profile) {
     let (inside, character) = (ui.panel(SLOTS_PANEL), &profile.character);
     let stage = Rect { width: 140, height: 156, ..inside };
     ui.border(stage, "ui.inset");
-    ui.portrait(stage.middle(), stage.bottom() - 22, &character.art, "idle", 6);
+    ui.portrait(stage.middle(), stage.bottom() - 10, &character.art, "idle", 6);
     let x = stage.right() + 16;
     ui.text(x, stage.y + 16, Pen::of(GOLD), &character.name);
     ui.text(x, stage.y + 42, Pen::of(CREAM), &character.class);
@@ -182,7 +160,7 @@ fn draw_character(ui: &mut Painter, profile: &Profile) {
     ui.text(x, stage.y + 126, Pen::of(ASH), format_args!("{} / {} XP", profile.experience.0, profile.experience.1));
     let holdings = [
         (Currency::Crux, "Crux in the purse", profile.crux),
-        (Currency::Crux, "Crux in the bank", profile.bank),
+        (Currency::Bank, "Crux in the bank", profile.bank),
         (Currency::Aether, "Aether", profile.aether),
         (Currency::Core, "Aether Cores", profile.cores),
         (Currency::Potion, "Potions", profile.potions.into()),
@@ -192,7 +170,7 @@ fn draw_character(ui: &mut Painter, profile: &Profile) {
         ui.text(inside.right() - 4, y, Pen::of(purse::colour(currency)).right(), purse::Short(amount));
     }
     let figures = ui.panel(CARD_PANEL);
-    item::stats(ui, figures.below(8), 32, &profile.stats);
+    item::stats(ui, figures.below(4), 24, &profile.stats);
 }
 
 impl Screen for Stash {
@@ -204,13 +182,7 @@ impl Screen for Stash {
         if context.is_granted() {
             context.sound.play(self.sound);
         }
-        if let Some((item, dialog)) = &mut self.discarding {
-            let answer = dialog.update(&context.pad, &mut context.sound);
-            if answer == Some(true) {
-                self.sound = "drop";
-                context.session.ask(Request::Discard(*item));
-            }
-            self.discarding.take_if(|_| answer.is_some());
+        if context.put(&mut self.discarding) {
             return Step::Stay;
         }
         self.browse(context);
@@ -259,6 +231,7 @@ impl Screen for Stash {
                 draw_character(ui, profile);
                 hints::bar(ui, &[back]);
             }
+            Page::Perks => self.perks.draw(ui, profile),
         }
     }
 }

@@ -75,7 +75,7 @@ impl Script {
                 Line::Until(screen, limit_ms) => has_reached(app, *screen, spent_ms, *limit_ms),
                 Line::Autoplay(screen, limit_ms) => {
                     if app.screen() != *screen {
-                        thumbs.held = thumbs.held | self.pilot.fly(app, elapsed_ms);
+                        thumbs.held = thumbs.held | self.pilot.fly(app, *screen, elapsed_ms);
                     }
                     has_reached(app, *screen, spent_ms, *limit_ms)
                 }

@@ -6,8 +6,8 @@ use std::collections::VecDeque;
 use std::sync::mpsc::TryRecvError;
 
 use protocol::{
-    CharacterCard, CharacterId, ChatLine, ClientMessage, Company, LinkError, LinkEvent, Lobby, Profile, PublicKey,
-    Replica, Report, Request, RequestId, SecretKey, ServerMessage,
+    CharacterCard, CharacterId, ChatLine, ClientMessage, CodexChapter, Company, LinkError, LinkEvent, Lobby, Profile,
+    PublicKey, Replica, Report, Request, RequestId, SecretKey, ServerMessage,
 };
 
 use self::wire::{Fault, Wire};
@@ -62,6 +62,7 @@ pub struct Session {
     pub company: Company,
     /// As of the last look.
     pub townsfolk: Vec<CharacterCard>,
+    pub codex: Vec<CodexChapter>,
     /// Oldest first.
     pub chat: VecDeque<ChatLine>,
     /// Since they were last taken.
@@ -96,6 +97,7 @@ impl Session {
             replica: Replica::default(),
             company: Company::default(),
             townsfolk: Vec::new(),
+            codex: Vec::new(),
             chat: VecDeque::new(),
             tidings: Vec::new(),
             hosted_at: None,
@@ -314,6 +316,7 @@ impl Session {
                 self.company = *company;
             }
             ServerMessage::Townsfolk(folk) => self.townsfolk = folk,
+            ServerMessage::Codex(codex) => self.codex = codex,
             ServerMessage::Chat(line) => {
                 self.chat.drain(..(self.chat.len() + 1).saturating_sub(CHAT_KEPT));
                 self.chat.push_back(line.clone());

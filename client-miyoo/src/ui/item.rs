@@ -1,8 +1,8 @@
 //! Items: in a slot, and in full beside what is worn.
 
-use protocol::{ItemCard, Loadout, Rarity, Slot, StatLine};
+use protocol::{ItemCard, Loadout, Slot, StatLine};
 
-use super::colour::{self, ASH, CORAL, LIME, SILVER};
+use super::colour::{self, ASH, CORAL, CREAM, LIME, SILVER};
 use super::{LINE, Painter, Pen};
 use crate::scene::Rect;
 
@@ -68,27 +68,38 @@ pub fn card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], otherw
     };
     ui.frame(inside.x, inside.y, ui.atlas.sprite(&item.icon).nth(0), 4);
     let pen = Pen::of(colour::of(item.rarity));
-    ui.text(inside.x + 76, inside.y + 10, pen, if item.starter { "Starter" } else { rarity_name(item.rarity) });
+    ui.text(inside.x + 76, inside.y + 10, pen, if item.starter { "Starter" } else { item.rarity.name() });
     ui.text(inside.x + 76, inside.y + 10 + LINE, Pen::of(SILVER), slot_name(item.slot));
     let mut y = ui.paragraph(inside.below(74), pen, &item.name) + 8;
+    if !item.note.is_empty() {
+        y = ui.paragraph(Rect { y, ..inside }, Pen::of(CREAM), &item.note) + 8;
+    }
 
     let rival = in_slot(worn, item.slot).map_or(&[][..], |rival| &rival.stats);
     let is_worn = worn.iter().any(|other| other.id == item.id);
     let value = |lines: &[StatLine], label| lines.iter().find(|line| line.label == label).map(|line| line.value);
     let only_in_rival = rival.iter().filter(|line| value(&item.stats, &*line.label).is_none());
-    let room = ((inside.bottom() - y) / LINE - 1).max(0) as usize;
-    for line in item.stats.iter().chain(only_in_rival).take(room) {
+    let lines = item.stats.iter().chain(only_in_rival);
+    let shown =
+        page(ui, lines.clone().count(), (inside.bottom() - y) / LINE - 1, (inside.middle(), inside.bottom() - 16));
+    for line in lines.skip(shown.start).take(shown.len()) {
         let [ours, theirs] = [&item.stats[..], rival].map(|lines| value(lines, &*line.label).unwrap_or(0));
         let pen = Pen::of(if ours == 0 { ASH } else { colour::WHITE });
-        ui.labelled(inside.x, y, &line.icon, pen, format_args!("{ours}{} {}", line.unit, line.label));
+        let end = ui.labelled(inside.x, y, &line.icon, pen, format_args!("{ours}{} {}", line.unit, line.label)).right();
         if !is_worn && ours != theirs {
-            let (arrow, colour) = if ours > theirs { ('▲', LIME) } else { ('▼', CORAL) };
-            ui.text(inside.right(), y, Pen::of(colour).right(), format_args!("{arrow}{}", ours.abs_diff(theirs)));
+            let (arrow, pen) = if ours > theirs { ('▲', Pen::of(LIME)) } else { ('▼', Pen::of(CORAL)) };
+            // A long line leaves room for the arrow alone.
+            let digits = ours.abs_diff(theirs).ilog10() as i32 + 1;
+            match end + 16 + 12 * digits <= inside.right() {
+                true => ui.text(inside.right(), y, pen.right(), format_args!("{arrow}{}", ours.abs_diff(theirs))),
+                false => ui.text(inside.right() + 6, y, pen.right(), arrow),
+            };
         }
         y += LINE;
     }
-    for (socket, _) in (0..).zip(&item.augments) {
-        ui.picture(inside.right() - 18 - 20 * socket, inside.bottom() - 18, "icon.socket");
+    for (socket, augment) in (0..).zip(item.augments.iter().rev()) {
+        let art = if augment.is_some() { "icon.augment" } else { "icon.socket" };
+        ui.picture(inside.right() - 18 - 20 * socket, inside.bottom() - 18, art);
     }
     if is_worn || item.locked {
         ui.text(inside.x, inside.bottom() - 16, Pen::of(ASH), if item.locked { "Locked" } else { "Worn" });
@@ -97,12 +108,22 @@ pub fn card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], otherw
 
 /// A hero's figures, one to a line.
 pub fn stats(ui: &mut Painter, area: Rect, pitch: i32, lines: &[StatLine]) {
-    for (y, line) in (area.y..area.bottom() - 16).step_by(pitch as usize).zip(lines) {
+    let rows = area.height / pitch - i32::from(lines.len() as i32 > area.height / pitch);
+    let shown = page(ui, lines.len(), rows, (area.middle(), area.y + rows * pitch));
+    for (y, line) in (area.y..).step_by(pitch as usize).zip(&lines[shown]) {
         ui.labelled(area.x, y, &line.icon, Pen::of(SILVER), &line.label);
         ui.text(area.right(), y, Pen::PLAIN.right(), format_args!("{}{}", line.value, line.unit));
     }
 }
 
-fn rarity_name(rarity: Rarity) -> &'static str {
-    ["Common", "Uncommon", "Rare", "Epic", "Legendary"][rarity as usize]
+/// Which of `count` lines to show in `rows`. More than fit are shown a page at a time, which is numbered `at` a point.
+fn page(ui: &mut Painter, count: usize, rows: i32, (x, y): (i32, i32)) -> std::ops::Range<usize> {
+    const PAGE_MS: u32 = 3000;
+    let rows = rows.max(1) as usize;
+    let pages = count.div_ceil(rows).max(1);
+    let open = (ui.now / PAGE_MS) as usize % pages;
+    if pages > 1 {
+        ui.text(x, y, Pen::of(ASH).centred(), format_args!("{}/{pages}", open + 1));
+    }
+    open * rows..count.min((open + 1) * rows)
 }

@@ -41,10 +41,10 @@ impl List {
         entries.iter().enumerate().skip(self.top).take(rows)
     }
 
-    /// Just right of `area`, if there are more rows of one line than fit.
-    pub fn draw_scroll_bar(&self, ui: &mut Painter, area: Rect, length: usize, rows: usize) {
+    /// Just right of `area`, if there are more rows than the `rows` of this `height` that fit.
+    pub fn draw_scroll_bar(&self, ui: &mut Painter, area: Rect, length: usize, rows: usize, height: i32) {
         if length > rows {
-            let track = Rect::new(area.right() + 2, area.y, 4, rows as i32 * ROW);
+            let track = Rect::new(area.right() + 2, area.y, 4, rows as i32 * height);
             let along = |count: usize| (count as i32 * track.height / length as i32) & !1;
             ui.fill(track, SHADE);
             ui.fill(Rect { y: track.y + along(self.top), height: along(rows), ..track }, SILVER);

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
-use super::colour::{INK, SHADE, WHITE};
+use super::colour::{INK, SHADE, SLATE, WHITE};
 use super::wrap::first_line;
 use crate::art::{Atlas, FrameId, LETTER_HEIGHT};
 use crate::button::KeyNames;
@@ -105,6 +105,21 @@ impl Painter<'_> {
         let frame = sprite.at(self.now);
         let anchor = self.atlas.frame(frame).anchor;
         self.frame(x - anchor.0 * scale, y - anchor.1 * scale, frame, scale);
+    }
+
+    /// Any art, or an actor at rest, as large as fits in the middle of `area`.
+    pub fn fit(&mut self, area: Rect, art: &str, is_unknown: bool) {
+        let Some(sprite) = self.atlas.find_part(art, "idle").or_else(|| self.atlas.find(art)) else { return };
+        let frame = sprite.at(if is_unknown { 0 } else { self.now });
+        let (width, height) = (self.atlas.frame(frame).width, self.atlas.frame(frame).height);
+        let scale = ((area.width / width).min(area.height / height) & !1).clamp(SCALE, 6);
+        let (width, height) = (width * scale, height * scale);
+        let rect =
+            Rect::new((area.middle() - width / 2) & !1, (area.y + (area.height - height) / 2) & !1, width, height);
+        self.mark(
+            rect,
+            if is_unknown { Mark::Silhouette { frame, scale, colour: SLATE } } else { Mark::Picture { frame, scale } },
+        );
     }
 
     /// Filled from the left by `part` out of `whole`. Any part at all shows.

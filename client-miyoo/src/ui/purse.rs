@@ -4,16 +4,16 @@ use std::fmt::{self, Display};
 
 use protocol::{Currency, Profile};
 
-use super::colour::{AETHER, ARCANE, CORAL, GOLD};
+use super::colour::{AETHER, ARCANE, CORAL, CREAM, GOLD};
 use super::{Painter, Pen};
 use crate::scene::{Colour, Rect};
 
 pub fn icon(currency: Currency) -> &'static str {
-    ["icon.crux", "icon.aether", "icon.core", "icon.potion"][currency as usize]
+    ["icon.crux", "icon.aether", "icon.core", "icon.potion", "icon.bank"][currency as usize]
 }
 
 pub fn colour(currency: Currency) -> Colour {
-    [GOLD, AETHER, ARCANE, CORAL][currency as usize]
+    [GOLD, AETHER, ARCANE, CORAL, CREAM][currency as usize]
 }
 
 /// A number in six letters or fewer.

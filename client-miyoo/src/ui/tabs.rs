@@ -24,25 +24,33 @@ impl<T: Copy> Tabs<T> {
     }
 
     pub fn update(&mut self, pad: &Pad, sound: &mut Soundtrack) {
-        for (button, turn) in [(Button::L1, self.pages.len() - 1), (Button::R1, 1)] {
-            if pad.pressed(button) {
-                self.open = (self.open + turn) % self.pages.len();
-                sound.play("menu_tab");
-            }
-        }
+        self.open = turn(pad, self.open, self.pages.len(), sound);
     }
 
-    /// Along the top of the screen.
     pub fn draw(&self, ui: &mut Painter) {
-        let line = STRIP.y + 11;
-        hints::glyph(ui, STRIP.x + 4, line, Button::L1);
-        hints::glyph(ui, STRIP.right() - 4 - hints::glyph_width(ui, Button::R1), line, Button::R1);
-        let pitch = ((STRIP.width - 2 * SHOULDER) / self.pages.len() as i32) & !1;
-        for (index, (_, label)) in self.pages.iter().enumerate() {
-            let tab = Rect { x: STRIP.x + SHOULDER + index as i32 * pitch + 2, width: pitch - 4, ..STRIP };
-            let (art, colour) = if index == self.open { ("ui.focus", GOLD) } else { ("ui.inset", ASH) };
-            ui.border(tab, art);
-            ui.text(tab.middle(), line, Pen::of(colour).centred(), label);
-        }
+        draw(ui, self.pages.iter().map(|&(_, label)| label), self.open);
+    }
+}
+
+/// Which of `count` tabs is open after this frame's presses.
+pub fn turn(pad: &Pad, open: usize, count: usize, sound: &mut Soundtrack) -> usize {
+    let by = i32::from(pad.pressed(Button::R1)) - i32::from(pad.pressed(Button::L1));
+    if by != 0 {
+        sound.play("menu_tab");
+    }
+    (open as i32 + by).rem_euclid(count.max(1) as i32) as usize
+}
+
+/// Along the top of the screen.
+pub fn draw<'a>(ui: &mut Painter, labels: impl ExactSizeIterator<Item = &'a str>, open: usize) {
+    let line = STRIP.y + 11;
+    hints::glyph(ui, STRIP.x + 4, line, Button::L1);
+    hints::glyph(ui, STRIP.right() - 4 - hints::glyph_width(ui, Button::R1), line, Button::R1);
+    let pitch = ((STRIP.width - 2 * SHOULDER) / labels.len().max(1) as i32) & !1;
+    for (index, label) in labels.enumerate() {
+        let tab = Rect { x: STRIP.x + SHOULDER + index as i32 * pitch + 2, width: pitch - 4, ..STRIP };
+        let (art, colour) = if index == open { ("ui.focus", GOLD) } else { ("ui.inset", ASH) };
+        ui.border(tab, art);
+        ui.text(tab.middle(), line, Pen::of(colour).centred(), label);
     }
 }

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test program uses its own part of the rig")]
 
+mod legibility;
+mod veteran;
 mod wifi;
 
 use std::cell::RefCell;
@@ -13,9 +15,11 @@ use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use blackthorn::app::App;
+use blackthorn::app::{App, Name};
+use blackthorn::art::Atlas;
 use blackthorn::button::Thumbs;
 use blackthorn::finder::Search;
+use blackthorn::local::Pilot;
 use blackthorn::network::{Dialling, Network, Opened, Target};
 use blackthorn::saves::Saves;
 use blackthorn::script::Script;
@@ -25,11 +29,36 @@ use serde_json::Value;
 use server::{Database, Entropy, Medium, Parts, Peer, Server, Settings, Writer};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
 
+#[allow(unused_imports, reason = "as above")]
+pub use self::legibility::assert_legible;
 pub use self::wifi::Wifi;
 
 pub const FRAME_MS: u32 = 17;
 /// How long the real client tries to reach a server that it has reached before.
 const RECONNECT_TIMEOUT: Duration = Duration::from_millis(900);
+
+thread_local! {
+    static ATLAS: Rc<Atlas> = Atlas::embedded().unwrap().into();
+}
+
+/// The content with blows that hardly hurt, and a large stash, so that a test of something else does not hang on luck.
+pub fn gentle() -> Sources {
+    let mut sources = Sources::embedded();
+    let soften = |line: &str| match line.starts_with("strength") {
+        true => "strength = { health = 80, attack = 12 }\n".into(),
+        false => format!("{line}\n"),
+    };
+    let portals: String = sources.get("content/portals.toml").unwrap().lines().map(soften).collect();
+    sources.set("content/portals.toml", &portals);
+    edited(sources, "content/loot.toml", "stash = 40", "stash = 80")
+}
+
+pub fn edited(mut sources: Sources, file: &str, from: &str, to: &str) -> Sources {
+    let text = sources.get(file).unwrap().to_owned();
+    assert!(text.contains(from), "{file} has no {from}");
+    sources.set(file, &text.replacen(from, to, 1));
+    sources
+}
 
 /// Where a server may be running.
 #[derive(Clone)]
@@ -60,7 +89,7 @@ impl Host {
 
     /// Stops the server if it is running, and starts it. `seed` decides its dungeons, and its key if it is new.
     pub async fn restart(&self, seed: u8) {
-        self.restart_with(seed, &Sources::embedded()).await;
+        self.restart_with(seed, &gentle()).await;
     }
 
     pub async fn restart_with(&self, seed: u8, sources: &Sources) {
@@ -82,7 +111,16 @@ impl Host {
     /// Launches a client. With a `name` it goes straight to this host; without, it starts at the title.
     pub fn launch(&self, data_folder: &Path, name: Option<&str>) -> Player {
         let target = name.map(|_| self.target.clone());
-        Player(App::new(Saves::open(data_folder), Box::new(self.clone()), target, name.map(Into::into)).unwrap())
+        Player(
+            App::new(
+                ATLAS.with(Rc::clone),
+                Saves::open(data_folder),
+                Box::new(self.clone()),
+                target,
+                name.map(Into::into),
+            )
+            .unwrap(),
+        )
     }
 }
 
@@ -161,6 +199,20 @@ impl Player {
     /// The same, but stops after the first frame that `is_enough`. Returns whether there was one.
     pub async fn play_until(&mut self, script: &str, mut is_enough: impl FnMut(&App) -> bool) -> bool {
         together_until(std::slice::from_mut(self), &[script], |players| is_enough(&players[0].0)).await
+    }
+
+    /// Lets `pilot` play until the run's result, or a frame that `is_enough`. Returns whether there was one.
+    pub async fn fly_until(&mut self, pilot: &mut Pilot, mut is_enough: impl FnMut(&App) -> bool) -> bool {
+        while self.0.screen() != Name::Result || !self.0.is_ready() {
+            let thumbs = Thumbs { held: pilot.fly(&self.0, Name::Result, FRAME_MS), ..Thumbs::default() };
+            self.0.frame(&thumbs, FRAME_MS, None);
+            self.0.sound_orders().for_each(drop);
+            tokio::time::sleep(Duration::from_millis(FRAME_MS.into())).await;
+            if is_enough(&self.0) {
+                return true;
+            }
+        }
+        false
     }
 }
 

@@ -1,24 +1,23 @@
 //! A player that is a program. It reads a client's [`Replica`] and answers with a player's buttons.
 
 mod seated;
+mod tactics;
 mod team;
 mod walk;
 
 use std::collections::BTreeMap;
 
 use protocol::{
-    Angle, Body, Controls, ItemId, Marks, Mate, Move, PIXEL, Point, Pose, Replica, Role, RunStatus, Sight, TILE, Thing,
-    ThingId,
+    Body, Controls, ItemId, Marks, Mate, Point, Pose, Replica, Role, RunStatus, Sight, TILE, Thing, ThingId,
 };
 
 pub use self::seated::SeatedBot;
+use self::tactics::{hostiles, is_boss};
 pub use self::walk::Walker;
 use crate::chance::{Dice, Seed, Stream};
 use crate::content::TICK_RATE;
 
-/// A warning is noticed this long after it appears, like a person's quarter of a second.
-const REACTION_TICKS: u32 = 7;
-/// The share of warnings that it notices at all.
+/// The share of warnings and missiles that it notices at all.
 const ALERTNESS_PERCENT: i32 = 70;
 /// With less than this left, it stops looting.
 const HURRY_TICKS: u32 = 150 * TICK_RATE;
@@ -28,11 +27,24 @@ const PERSISTENCE_TICKS: u32 = 15 * TICK_RATE;
 const HEEL: i32 = 2 * TILE;
 /// Further than this from a leader that is a bot, it stops looting and catches up.
 const LEASH: i32 = 8 * TILE;
+/// How wide a berth it gives a boss.
+const LAIR: i32 = 10 * TILE;
+
+/// What a bot has to do with the level's boss.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Boss {
+    /// It will keep away once it has seen one.
+    Unseen,
+    Shunned(Point),
+    Hunted,
+    Slain,
+}
 
 pub struct Bot {
     dice: Dice,
     /// How many chests it opens before it makes for an exit.
     greed: usize,
+    boss: Boss,
     /// Whether it follows a leader when its team has one.
     follows: bool,
     /// Where it last saw its leader.
@@ -44,8 +56,9 @@ pub struct Bot {
     /// What it has seen and means to pick up or open.
     prizes: BTreeMap<ThingId, Thing>,
     opened: usize,
-    /// The ticks spent on each enemy and prize.
+    /// The ticks spent on each prize, and on each foe since it was last seen to weaken; and how weak that was.
     effort: BTreeMap<ThingId, u32>,
+    wounds: BTreeMap<ThingId, u8>,
     thoughts: u32,
 }
 
@@ -55,6 +68,7 @@ impl Bot {
         Self {
             dice: Dice::new(seed, Stream::Bot),
             greed,
+            boss: Boss::Unseen,
             follows: false,
             trail: None,
             depth: 0,
@@ -63,8 +77,14 @@ impl Bot {
             prizes: BTreeMap::new(),
             opened: 0,
             effort: BTreeMap::new(),
+            wounds: BTreeMap::new(),
             thoughts: 0,
         }
+    }
+
+    /// One that stays until it has killed the boss.
+    pub fn slayer(seed: Seed) -> Self {
+        Self { boss: Boss::Hunted, ..Self::new(seed, 0) }
     }
 
     /// One that fills a seat. It keeps with its team, and leaves the loot to the people in it.
@@ -81,11 +101,11 @@ impl Bot {
         self.observe(world);
         let thirsty = run.health.0 < run.health.1 * 2 / 5 && run.potions.0 > 0 && self.tap();
         let leader = team::leader(world).filter(|_| self.follows);
-        let plan = (self.evade(world, body))
+        let plan = tactics::evade(world, body, |thing| self.noticed[&thing.id])
             .or_else(|| run.extracting.or(run.helping).map(|_| Controls::NONE))
             .or_else(|| self.retreat(world, run, body))
             .or_else(|| self.help(world, body.position))
-            .or_else(|| self.fight(world, body, is_in_trouble(run)))
+            .or_else(|| self.fight(world, body, is_in_trouble(run), leader.is_some_and(|it| !it.bot)))
             .or_else(|| self.follow(leader?, world, run, body.position))
             .or_else(|| self.travel(world, run, body.position));
         plan.unwrap_or_default() | if thirsty { Controls::POTION } else { Controls::NONE }
@@ -111,7 +131,7 @@ impl Bot {
         self.noticed.retain(|&id, _| world.thing(id).is_some());
         self.prizes.retain(|&id, prize| match world.thing(id) {
             Some(thing) if thing.pose == Pose::Open => {
-                self.opened += 1;
+                self.opened += usize::from(role(world, thing) == Some(&Role::Chest));
                 false
             }
             Some(_) => true,
@@ -119,39 +139,26 @@ impl Bot {
         });
         for (thing, figure) in world.visible() {
             match figure.role {
-                Role::Chest | Role::Loot(_) | Role::Pickup | Role::Corpse if thing.pose != Pose::Open => {
+                Role::Foe { .. } if is_boss(world, thing) => {
+                    self.boss = match self.boss {
+                        _ if thing.pose == Pose::Die => Boss::Slain,
+                        Boss::Unseen => Boss::Shunned(thing.position),
+                        known => known,
+                    };
+                }
+                Role::Gate if thing.pose == Pose::Open && thing.since + 2 >= world.tick() => self.effort.clear(),
+                Role::Chest | Role::Loot(_) | Role::Corpse | Role::Shrine | Role::Gate if figure.usable.is_none() => {}
+                Role::Chest | Role::Loot(_) | Role::Pickup | Role::Corpse | Role::Shrine | Role::Gate
+                    if thing.pose != Pose::Open =>
+                {
                     self.prizes.insert(thing.id, *thing);
                 }
-                Role::Warning { .. } => {
+                Role::Warning { .. } | Role::Missile => {
                     self.noticed.entry(thing.id).or_insert_with(|| self.dice.percent(ALERTNESS_PERCENT));
                 }
                 _ => {}
             }
         }
-    }
-
-    /// Steps out of a marked blow, or rolls when it is about to land.
-    fn evade(&self, world: &Replica, body: &Body) -> Option<Controls> {
-        let threats = || {
-            world.visible().filter_map(|(thing, figure)| {
-                let Role::Warning { shape, ticks } = figure.role else { return None };
-                let age = world.tick().saturating_sub(thing.since);
-                (age >= REACTION_TICKS && self.noticed[&thing.id])
-                    .then(|| (thing, shape, u32::from(ticks).saturating_sub(age)))
-            })
-        };
-        let over = |point| {
-            threats().filter(move |(thing, shape, _)| shape.touches(thing.position, thing.angle, point, 5 * PIXEL))
-        };
-        let soonest = over(body.position).map(|(_, _, left)| left).min()?;
-        let ways = (1..=4).flat_map(|stride| (0..8).map(move |way| (Angle(way * 32), stride * TILE / 2)));
-        let mut safe = ways.filter(|&(way, length)| {
-            let is_open = |length| !world.terrain().kind((body.position + way.times(length)).tile()).solid;
-            is_open(length) && is_open(length / 2) && over(body.position + way.times(length)).next().is_none()
-        });
-        let step = safe.next().map_or(Controls::NONE, |(way, _)| Controls::towards(way));
-        let rolls = soonest <= 4 && body.cooldowns[Move::Dodge as usize] == 0;
-        Some(if rolls { step | Controls::DODGE } else { step })
     }
 
     /// When beaten, it runs from a rival who is in better shape, and rolls if they are on its heels.
@@ -163,12 +170,8 @@ impl Bot {
         let is_threat = |thing: &&Thing| thing.marks.has(Marks::RIVAL) && thing.wounds < wounds;
         let threat =
             hostiles(world, here).filter(is_threat).min_by_key(|thing| here.distance(thing.position))?.position;
-        let is_open =
-            |way: Angle| (1..=3).all(|n| !world.terrain().kind((here + way.times(n * TILE / 2)).tile()).solid);
-        let ways = (0..8).map(|way| Angle(way * 32)).filter(|&way| is_open(way));
         // A cornered bot fights.
-        let away = threat.angle_to(here);
-        let way = ways.min_by_key(|way| way.gap(away)).filter(|way| way.gap(away) <= 64)?;
+        let way = tactics::way_from(threat, world, here)?;
         let roll = if here.within(threat, 2 * TILE) && self.tap() { Controls::DODGE } else { Controls::NONE };
         Some(Controls::towards(way) | roll)
     }
@@ -192,7 +195,7 @@ impl Bot {
             return self.leave(world, run, here);
         }
         self.trail = seen.map(|leader| leader.position).or(self.trail.filter(|&trail| !here.within(trail, TILE)));
-        let Some(trail) = self.trail else { return self.walker.explore(here, world) };
+        let Some(trail) = self.trail else { return self.explore(world, here) };
         let may_loot = leader.bot && seen.is_some() && here.within(trail, LEASH);
         if may_loot && let Some(step) = self.loot(world, here, |prize| trail.within(prize.position, LEASH / 2)) {
             return Some(step);
@@ -203,34 +206,40 @@ impl Bot {
         self.walker.towards(here, trail, world)
     }
 
-    /// If `wary`, it starts no fight with a rival.
-    fn fight(&mut self, world: &Replica, body: &Body, wary: bool) -> Option<Controls> {
+    /// If `wary`, it starts no fight with a rival. One that `serves` a person fights a boss too.
+    fn fight(&mut self, world: &Replica, body: &Body, wary: bool, serves: bool) -> Option<Controls> {
         let (here, reach) = (body.position, i32::from(world.loadout().tuning.attack_reach));
-        let foes = || hostiles(world, here);
-        let is_worth_chasing = |thing: &Thing| !(self.has_given_up(thing.id) || wary && thing.marks.has(Marks::RIVAL));
-        let target = foes()
-            .filter(|thing| here.within(thing.position, reach) || is_worth_chasing(thing))
-            .min_by_key(|thing| here.distance(thing.position))?;
-        *self.effort.entry(target.id).or_default() += 1;
-        if !here.within(target.position, reach + 3 * PIXEL) {
-            return self.walker.towards(here, target.position, world);
-        }
-        let angle = here.angle_to(target.position);
-        let turn = if angle.gap(body.facing) > 40 { Controls::towards(angle) } else { Controls::NONE };
-        // A rival gets no warning of a swing, so a bot that never let up could not be beaten by thumbs.
-        if target.marks.has(Marks::RIVAL) && self.thoughts % (2 * TICK_RATE) < TICK_RATE * 2 / 3 {
-            return Some(Controls::towards(angle.turned(80)) | Controls::KEEP_FACING);
-        }
-        let mobbed = foes().filter(|thing| here.within(thing.position, 2 * TILE)).count() > 1 && self.tap();
-        Some(turn | if mobbed { Controls::ABILITY } else { Controls::ATTACK })
+        let is_worth_fighting = |thing: &&Thing| match self.boss {
+            boss if is_boss(world, thing) => serves || boss == Boss::Hunted && !wary,
+            _ if here.within(thing.position, reach.min(2 * TILE)) => true,
+            _ => !(self.has_given_up(thing.id) || wary && thing.marks.has(Marks::RIVAL)),
+        };
+        let target =
+            hostiles(world, here).filter(is_worth_fighting).min_by_key(|thing| here.distance(thing.position))?;
+        let (wounds, effort) = (self.wounds.entry(target.id).or_default(), self.effort.entry(target.id).or_default());
+        (*effort, *wounds) = (if target.wounds > *wounds { 0 } else { *effort + 1 }, target.wounds.max(*wounds));
+        // Something is in the way of its shots, so it looks for a better place.
+        let is_thwarted = *effort % (3 * TICK_RATE) > TICK_RATE * 5 / 2 && !here.within(target.position, 2 * TILE);
+        let blows = tactics::engage(world, body, target, self.thoughts).filter(|_| !is_thwarted);
+        blows.or_else(|| self.walker.towards(here, target.position, world))
+    }
+
+    fn explore(&mut self, world: &Replica, here: Point) -> Option<Controls> {
+        let boss = self.boss;
+        self.walker.explore(here, world, |spot| boss.bars(spot))
     }
 
     fn travel(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
         let late = is_late(world, run);
-        let done = world.tick() >= run.exits_open && (self.opened >= self.greed || is_in_trouble(run) || late);
+        let is_sated = match self.boss {
+            Boss::Hunted => false,
+            Boss::Slain => self.opened >= self.greed && !self.prizes().any(|it| here.within(it.position, LAIR)),
+            Boss::Unseen | Boss::Shunned(_) => self.opened >= self.greed,
+        };
+        let done = world.tick() >= run.exits_open && (is_sated || is_in_trouble(run) || late);
         (done.then(|| self.leave(world, run, here)).flatten())
             .or_else(|| (!late).then(|| self.loot(world, here, |_| true)).flatten())
-            .or_else(|| self.walker.explore(here, world))
+            .or_else(|| self.explore(world, here))
             .or_else(|| self.leave(world, run, here))
     }
 
@@ -244,14 +253,17 @@ impl Bot {
 
     fn loot(&mut self, world: &Replica, here: Point, is_wanted: impl Fn(&Thing) -> bool) -> Option<Controls> {
         let has_room = world.loadout().bag.len() < world.loadout().bag_size.into();
-        let role = |thing: &Thing| world.figure(thing.figure).map(|figure| &figure.role);
-        let prize = *(self.prizes.values())
-            .filter(|thing| is_wanted(thing))
-            .filter(|thing| !self.has_given_up(thing.id) && (has_room || !matches!(role(thing), Some(Role::Loot(_)))))
-            .min_by_key(|thing| here.distance(thing.position))?;
+        let has_key = world.status().run.as_ref().is_some_and(|run| run.has_key);
+        let can_take = |thing: &&Thing| match role(world, thing) {
+            Some(Role::Loot(_)) => has_room,
+            Some(Role::Gate) => has_key,
+            _ => true,
+        };
+        let prizes = self.prizes().filter(|thing| is_wanted(thing)).filter(can_take);
+        let prize = *prizes.min_by_key(|thing| here.distance(thing.position))?;
         let at_hand = world.at_hand(here).is_some_and(|(thing, _)| thing.id == prize.id);
         // Standing on a prize that will not come, such as a potion with the belt full, soon wears thin.
-        let is_stubborn = if role(&prize) == Some(&Role::Corpse) {
+        let is_stubborn = if role(world, &prize) == Some(&Role::Corpse) {
             at_hand && !has_room
         } else {
             here.within(prize.position, TILE / 2)
@@ -261,7 +273,14 @@ impl Bot {
         if at_hand {
             return Some(if self.tap() { Controls::USE } else { Controls::NONE });
         }
-        self.walker.towards(here, prize.position, world)
+        let step = self.walker.towards(here, prize.position, world);
+        // Such as a chest behind the vault's gate.
+        *self.effort.entry(prize.id).or_default() += if step.is_none() { TICK_RATE / 4 } else { 0 };
+        step
+    }
+
+    fn prizes(&self) -> impl Iterator<Item = &Thing> {
+        self.prizes.values().filter(|prize| !self.has_given_up(prize.id) && !self.boss.bars(prize.position))
     }
 
     fn has_given_up(&self, target: ThingId) -> bool {
@@ -269,10 +288,14 @@ impl Bot {
     }
 }
 
-/// The enemies and rivals that it would see on a screen.
-fn hostiles(world: &Replica, here: Point) -> impl Iterator<Item = &Thing> {
-    let hostile = world.visible().filter(|(thing, figure)| thing.is_hostile(figure));
-    hostile.map(|(thing, _)| thing).filter(move |thing| here.within(thing.position, 7 * TILE))
+impl Boss {
+    fn bars(self, spot: Point) -> bool {
+        matches!(self, Self::Shunned(lair) if lair.within(spot, LAIR))
+    }
+}
+
+fn role<'a>(world: &'a Replica, thing: &Thing) -> Option<&'a Role> {
+    world.figure(thing.figure).map(|figure| &figure.role)
 }
 
 fn is_in_trouble(run: &RunStatus) -> bool {

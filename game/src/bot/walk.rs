@@ -15,25 +15,42 @@ impl Walker {
     /// The D-pad for the next step from `here` to `goal`, if a way is known.
     pub fn towards(&mut self, here: Point, goal: Point, world: &Replica) -> Option<Controls> {
         const STALE_TICKS: u32 = 60;
-        self.route.take_if(|(tile, since, _)| *tile != goal.tile() || world.tick().abs_diff(*since) > STALE_TICKS);
-        let (_, _, steps) = self.route.get_or_insert_with(|| (goal.tile(), world.tick(), flood(goal.tile(), world)));
+        let is_stale = |(tile, since, steps): &mut (Tile, u32, Distances)| {
+            let age = world.tick().abs_diff(*since);
+            *tile != goal.tile() || age > STALE_TICKS || age > STALE_TICKS / 8 && steps.to(here.tile()).is_none()
+        };
+        self.route.take_if(is_stale);
+        let plan = || (goal.tile(), world.tick(), search(goal.tile(), world, |tile| tile == here.tile()).0);
+        let (_, _, steps) = self.route.get_or_insert_with(plan);
         let next = if here.tile() == goal.tile() { goal } else { steps.downhill(here.tile())?.centre() };
         Some(Controls::towards(here.angle_to(next)))
     }
 
-    /// The D-pad for the next step to the nearest edge of the known map, if there is one.
-    pub(super) fn explore(&mut self, here: Point, world: &Replica) -> Option<Controls> {
-        let is_edge = |tile: Tile| tile.around(1).any(|near| world.chart().sight(near) == Sight::Hidden);
+    /// The D-pad for the next step to the nearest edge of the known map, if there is one that is not `shunned`.
+    pub(super) fn explore(
+        &mut self,
+        here: Point,
+        world: &Replica,
+        shunned: impl Fn(Point) -> bool,
+    ) -> Option<Controls> {
+        let is_edge = |tile: Tile| {
+            tile.around(1).any(|near| world.chart().sight(near) == Sight::Hidden) && !shunned(tile.centre())
+        };
         if !self.frontier.is_some_and(is_edge) {
-            let steps = flood(here.tile(), world);
-            let reachable = world.terrain().tiles().filter_map(|tile| Some((steps.to(tile)?, tile)));
-            self.frontier = reachable.filter(|&(_, tile)| is_edge(tile)).min().map(|(_, tile)| tile);
+            self.frontier = search(here.tile(), world, is_edge).1;
         }
         self.towards(here, self.frontier?.centre(), world)
     }
 }
 
-fn flood(from: Tile, world: &Replica) -> Distances {
+/// The steps from a tile as far as the nearest that `is_sought`, and a little beyond, and that tile.
+fn search(from: Tile, world: &Replica, is_sought: impl Fn(Tile) -> bool) -> (Distances, Option<Tile>) {
+    const BEYOND: u16 = 3;
     let is_open = |tile| world.chart().sight(tile) != Sight::Hidden && !world.terrain().kind(tile).solid;
-    Distances::flood(world.terrain(), [from], u16::MAX, is_open)
+    let mut found = None;
+    let steps = Distances::flood(world.terrain(), [from], is_open, |tile, steps| {
+        found = found.or_else(|| is_sought(tile).then_some((tile, steps)));
+        found.is_none_or(|(_, at)| steps < at + BEYOND)
+    });
+    (steps, found.map(|(tile, _)| tile))
 }

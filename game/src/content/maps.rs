@@ -37,8 +37,16 @@ pub(super) struct BiomeFile {
 #[serde(deny_unknown_fields)]
 struct RoomText {
     name: String,
+    role: Option<RoomRole>,
     ground: String,
     props: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum RoomRole {
+    Lair,
+    Vault,
 }
 
 #[derive(Debug, Deserialize)]
@@ -80,6 +88,10 @@ impl Plan {
     pub fn marks<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Tile> + 'a {
         self.marks.iter().filter(move |(mark, _)| mark == name).map(|&(_, tile)| tile)
     }
+
+    pub fn is_marked(&self, tile: Tile) -> bool {
+        self.marks.iter().any(|&(_, marked)| marked == tile)
+    }
 }
 
 #[derive(Debug)]
@@ -107,6 +119,9 @@ pub struct Tileset {
     pub corridor: TileKind,
     pub clutter: Vec<TileKind>,
     pub rooms: Vec<Room>,
+    /// The boss's room, and the locked one.
+    pub lair: Room,
+    pub vault: Room,
 }
 
 /// Makes a tile solid, as under a chest or a keeper.
@@ -180,16 +195,23 @@ impl BiomeFile {
             let room = self.legend.plan(&text.ground, &text.props).and_then(check_room);
             room.map_err(|cause| (format!("\"{}\"", text.name), format!("in the room \"{}\", {cause}", text.name)))
         };
+        let with_role = |role| self.room.iter().filter(move |text| text.role == role);
+        let special = |role, word: &str| {
+            let missing = || ("[[room]]".into(), format!("one room must have role = \"{word}\""));
+            with_role(Some(role)).next().ok_or_else(missing).and_then(room)
+        };
         let tileset = Tileset {
             ambient: self.ambient.0,
             rock: kind(self.rock, NO_PROP)?,
             lit_rock: kind(self.rock, self.corridor_light)?,
             corridor: kind(self.corridor, NO_PROP)?,
             clutter: self.corridor_clutter.chars().map(|prop| kind(self.corridor, prop)).collect::<Result<_, _>>()?,
-            rooms: self.room.iter().map(room).collect::<Result<_, _>>()?,
+            rooms: with_role(None).map(room).collect::<Result<_, _>>()?,
+            lair: special(RoomRole::Lair, "lair")?,
+            vault: special(RoomRole::Vault, "vault")?,
         };
         let fault = if tileset.rooms.is_empty() {
-            "a biome needs at least one room"
+            "a biome needs at least one room with no role"
         } else if !tileset.rock.wall || tileset.corridor.solid || tileset.clutter.iter().any(|kind| kind.solid) {
             "rock must be a wall, and a corridor and its clutter must not be solid"
         } else if !tileset.fits_one_legend() {
@@ -197,17 +219,20 @@ impl BiomeFile {
         } else {
             return Ok(tileset);
         };
-        Err((String::new(), fault.into()))
+        Err(("rock".into(), fault.into()))
     }
 }
 
 impl Tileset {
     fn fits_one_legend(&self) -> bool {
-        let under_chests = self.rooms.iter().flat_map(|room| {
+        let rooms = || self.rooms.iter().chain([&self.lair, &self.vault]);
+        let under_gate = TileKind { solid: true, ..self.corridor.clone() };
+        let under_chests = rooms().flat_map(|room| {
             room.plan.marks("chest").map(|tile| TileKind { solid: true, ..room.plan.terrain.kind(tile).clone() })
         });
-        let drawn = self.rooms.iter().flat_map(|room| room.plan.terrain.legend());
-        let drawn = drawn.chain([&self.rock, &self.lit_rock, &self.corridor]).chain(&self.clutter).cloned();
+        let drawn = rooms().flat_map(|room| room.plan.terrain.legend());
+        let drawn =
+            drawn.chain([&self.rock, &self.lit_rock, &self.corridor, &under_gate]).chain(&self.clutter).cloned();
         let mut legend = Terrain::new(0, 0);
         drawn.chain(under_chests).all(|kind| legend.define(&kind).is_some())
     }

@@ -1,5 +1,6 @@
 //! The game's data, read from TOML and checked as a whole before anything uses it.
 
+mod check;
 mod maps;
 mod source;
 mod tables;
@@ -16,17 +17,22 @@ pub use units::*;
 
 const CLASSES: &str = "content/classes.toml";
 const ENEMIES: &str = "content/enemies.toml";
+const BOSSES: &str = "content/bosses.toml";
+const ELITES: &str = "content/elites.toml";
 const BIOMES: &str = "content/biomes.toml";
+const TRAPS: &str = "content/traps.toml";
+const SHRINES: &str = "content/shrines.toml";
 const PORTALS: &str = "content/portals.toml";
 const ITEMS: &str = "content/items.toml";
+const UNIQUES: &str = "content/uniques.toml";
 const AFFIXES: &str = "content/affixes.toml";
+const AUGMENTS: &str = "content/augments.toml";
 const LOOT: &str = "content/loot.toml";
+const TRADE: &str = "content/trade.toml";
+const BOUNTIES: &str = "content/bounties.toml";
 const TOWN: &str = "content/town.toml";
 const RULESETS: &str = "content/rulesets/";
 const TOWN_MAP: &str = "maps/hollow.toml";
-
-/// Every enemy attack is announced for at least this many milliseconds.
-const SHORTEST_WINDUP: u32 = 400;
 
 /// Tables by id. Every id that one table names is in another.
 #[derive(Debug)]
@@ -34,12 +40,20 @@ pub struct Content {
     pub digest: [u8; 32],
     pub classes: BTreeMap<String, Arc<Class>>,
     pub enemies: BTreeMap<String, Arc<Species>>,
+    pub bosses: BTreeMap<String, Arc<Species>>,
+    pub elites: BTreeMap<String, Arc<Elite>>,
     pub biomes: BTreeMap<String, (Biome, Tileset)>,
+    pub traps: BTreeMap<String, Arc<TrapKind>>,
+    pub shrines: BTreeMap<String, Arc<ShrineKind>>,
     pub portals: Vec<PortalTier>,
     pub rulesets: BTreeMap<String, Ruleset>,
     pub bases: BTreeMap<String, ItemBase>,
+    pub uniques: BTreeMap<String, ItemBase>,
     pub affixes: BTreeMap<String, Affix>,
+    pub augments: BTreeMap<String, Augment>,
     pub loot: LootRules,
+    pub trade: Trade,
+    pub bounties: Bounties,
     pub town: Town,
     pub town_map: TownMap,
 }
@@ -52,8 +66,15 @@ impl Content {
     pub fn load(sources: &Sources) -> Result<Self, ContentError> {
         let biome = |(id, biome): (String, Biome)| {
             let file = format!("maps/{id}.toml");
+            if sources.get(&file).is_none() {
+                return Err(sources.blame(BIOMES, &[&format!("[{id}]")], format!("there is no {file}")));
+            }
             let tileset = sources.parse::<maps::BiomeFile>(&file)?.build();
-            Ok((id, (biome, tileset.map_err(|(word, cause)| sources.blame(&file, &word, cause))?)))
+            Ok((id, (biome, tileset.map_err(|(word, cause)| sources.blame(&file, &[&word], cause))?)))
+        };
+        let bestiary = |file| {
+            let named = |(id, species): (String, Species)| (id.clone(), Arc::new(Species { id, ..species }));
+            Ok(sources.parse::<BTreeMap<_, _>>(file)?.into_iter().map(named).collect())
         };
         let ruleset = |id: &str| Ok((id.to_owned(), sources.parse(&format!("{RULESETS}{id}.toml"))?));
         let town: Town = sources.parse(TOWN)?;
@@ -62,116 +83,50 @@ impl Content {
         let content = Self {
             digest: sources.digest(),
             classes: shared(sources.parse(CLASSES)?),
-            enemies: shared(sources.parse(ENEMIES)?),
+            enemies: bestiary(ENEMIES)?,
+            bosses: bestiary(BOSSES)?,
+            elites: shared(sources.parse(ELITES)?),
             biomes: sources.parse::<BTreeMap<_, _>>(BIOMES)?.into_iter().map(biome).collect::<Result<_, _>>()?,
+            traps: shared(sources.parse(TRAPS)?),
+            shrines: shared(sources.parse(SHRINES)?),
             portals: sources.parse::<Portals>(PORTALS)?.portal,
             rulesets: sources.stems(RULESETS).map(ruleset).collect::<Result<_, _>>()?,
             bases: sources.parse(ITEMS)?,
+            uniques: sources.parse(UNIQUES)?,
             affixes: sources.parse(AFFIXES)?,
+            augments: sources.parse(AUGMENTS)?,
             loot: sources.parse(LOOT)?,
-            town_map: town_map.map_err(|cause| sources.blame(TOWN_MAP, "", cause))?,
+            trade: sources.parse(TRADE)?,
+            bounties: sources.parse(BOUNTIES)?,
+            town_map: town_map.map_err(|cause| sources.blame(TOWN_MAP, &["props"], cause))?,
             town,
         };
-        content.check(sources)?;
+        check::check(&content, sources)?;
         Ok(content)
     }
 
     /// A stored character whose class has since been removed plays as the first one.
     pub fn class(&self, id: &str) -> &Arc<Class> {
-        self.classes.get(id).or(self.classes.values().next()).expect("content has at least one class")
+        self.classes.get(id).unwrap_or_else(|| self.classes_in_order()[0].1)
+    }
+
+    /// As they are offered. There is at least one.
+    pub fn classes_in_order(&self) -> Vec<(&String, &Arc<Class>)> {
+        let mut classes: Vec<_> = self.classes.iter().collect();
+        classes.sort_by_key(|(_, class)| class.order);
+        classes
     }
 
     pub fn portal(&self, id: &str) -> Option<&PortalTier> {
         self.portals.iter().find(|portal| portal.id == id)
     }
 
-    fn check(&self, sources: &Sources) -> Result<(), ContentError> {
-        let require = |holds: bool, file: &str, word: &str, cause: &str| {
-            if holds { Ok(()) } else { Err(sources.blame(file, word, cause)) }
-        };
-        let refer = |found: bool, file: &str, id: &str, table: &str| {
-            require(found, file, id, &format!("\"{id}\" is not in {table}"))
-        };
-        require(!self.classes.is_empty(), CLASSES, "", "there must be at least one class")?;
-        require(!self.biomes.is_empty(), BIOMES, "", "there must be at least one biome")?;
-        require(self.bases.values().any(|base| base.weight > 0), ITEMS, "", "at least one base must have a weight")?;
-        for id in self.classes.values().flat_map(|class| &class.kit) {
-            refer(self.bases.contains_key(id), CLASSES, id, ITEMS)?;
-        }
-        for (id, species) in &self.enemies {
-            let cause = format!("the windup of \"{id}\" must be at least {SHORTEST_WINDUP}");
-            require(species.windup >= SHORTEST_WINDUP.into(), ENEMIES, &format!("[{id}]"), &cause)?;
-        }
-        for id in self.biomes.values().flat_map(|(biome, _)| biome.enemies.keys()) {
-            refer(self.enemies.contains_key(id), BIOMES, id, ENEMIES)?;
-        }
-        for portal in &self.portals {
-            let name = format!("\"{}\"", portal.id);
-            require(!portal.rulesets.is_empty(), PORTALS, &name, "a portal has at least one ruleset")?;
-            for id in &portal.rulesets {
-                refer(self.rulesets.contains_key(id), PORTALS, id, RULESETS)?;
-                let fits = self.rulesets[id].rooms(portal).iter().all(|side| (2..=10).contains(side));
-                require(fits, PORTALS, &name, "a map is 2 to 10 rooms across, with its ruleset's extra rooms")?;
-            }
-        }
-        for (id, ruleset) in &self.rulesets {
-            let file = format!("{RULESETS}{id}.toml");
-            let seats = if ruleset.rivals { 2..=8 } else { 1..=4 };
-            require(seats.contains(&ruleset.seats), &file, "seats", "a run has 1 to 4 seats, or 2 to 8 with rivals")?;
-            require(
-                ruleset.bots_fill_to <= ruleset.seats,
-                &file,
-                "bots_fill_to",
-                "bots cannot fill more than the seats",
-            )?;
-            require((1..=16).contains(&ruleset.levels), &file, "levels", "a dungeon has 1 to 16 levels")?;
-            require((1..=3).contains(&ruleset.exits), &file, "exits", "a level has 1 to 3 exits")?;
-            require(ruleset.worn_destroyed <= 100, &file, "worn_destroyed", "a share is at most 100")?;
-            require(ruleset.purse_lost.1 <= 100, &file, "purse_lost", "a share is at most 100")?;
-        }
-        for chest in &self.loot.chest {
-            require(chest.items.0 > 0, LOOT, &chest.name, "a chest drops at least one item")?;
-        }
-        Ok(())
+    /// An ordinary base, or a unique.
+    pub fn base(&self, id: &str) -> Option<&ItemBase> {
+        self.bases.get(id).or_else(|| self.uniques.get(id))
     }
 }
 
 fn shared<T>(table: BTreeMap<String, T>) -> BTreeMap<String, Arc<T>> {
     table.into_iter().map(|(id, row)| (id, Arc::new(row))).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Loads the content with one edit, and expects an error on the edited line or its heading.
-    fn check(file: &str, from: &str, to: &str, line_holds: &str, cause_holds: &str) {
-        let mut sources = Sources::embedded();
-        let text = sources.get(file).unwrap().replacen(from, to, 1);
-        sources.set(file, &text);
-        let error = Content::load(&sources).unwrap_err();
-        assert_eq!(error.file, file);
-        assert!(text.lines().nth(error.line.unwrap() - 1).unwrap().contains(line_holds), "{error}");
-        assert!(error.cause.contains(cause_holds), "{error}");
-    }
-
-    #[test]
-    fn a_mistake_is_named_with_its_file_and_line() {
-        check(ENEMIES, "speed = 46", "sped = 46", "sped", "unknown field `sped`");
-        check(ENEMIES, "speed = 46", "speed = 900", "900", "under 480");
-        check(ENEMIES, "windup = 500", "windup = 200", "[rattler]", "at least 400");
-        check(BIOMES, "rattler", "ratler", "ratler", "is not in content/enemies.toml");
-        check(AFFIXES, "[1, 4]", "[4, 1]", "[4, 1]", "smaller number first");
-        check("maps/crypt.toml", "mark = \"door\"", "mark = \"dor\"", "name", "has no door");
-    }
-
-    #[test]
-    fn a_file_saved_on_windows_is_the_same_content() {
-        let mut sources = Sources::embedded();
-        for file in [ITEMS, TOWN_MAP] {
-            let windows = format!("\u{feff}{}", sources.get(file).unwrap().replace('\n', "\r\n"));
-            sources.set(file, &windows);
-        }
-        assert_eq!(Content::load(&sources).unwrap().digest, Content::embedded().unwrap().digest);
-    }
 }

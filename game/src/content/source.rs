@@ -8,6 +8,8 @@ use sha2::{Digest, Sha256};
 
 static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/content");
 static MAPS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/maps");
+/// Where files of any name may be added.
+const OPEN_FOLDERS: [&str; 2] = ["content/rulesets/", "maps/"];
 
 /// A mistake in a content file.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,6 +30,23 @@ impl Sources {
         sources.add_folder("content", &CONTENT);
         sources.add_folder("maps", &MAPS);
         sources
+    }
+
+    /// Every file, and its text.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(path, text)| (path.as_str(), text.as_str()))
+    }
+
+    /// Takes a file from a person's folder. One that the game would never read is a mistake too.
+    pub fn replace(&mut self, path: &str, bytes: &[u8]) -> Result<(), ContentError> {
+        let mistake = |line, cause: &str| ContentError { file: path.into(), line, cause: cause.into() };
+        if !self.0.contains_key(path) && !OPEN_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
+            return Err(mistake(None, "the game reads no file of this name; check its spelling"));
+        }
+        let text = str::from_utf8(bytes)
+            .map_err(|error| mistake(Some(line_at(bytes, error.valid_up_to())), "the file must be saved as UTF-8"))?;
+        self.set(path, text);
+        Ok(())
     }
 
     /// Adds a file, or replaces one. Line ends and a byte order mark make no difference.
@@ -51,17 +70,23 @@ impl Sources {
     }
 
     pub(super) fn parse<T: DeserializeOwned>(&self, file: &str) -> Result<T, ContentError> {
-        let text = self.get(file).ok_or_else(|| self.blame(file, "", "the file is missing"))?;
+        let text = self.get(file).ok_or_else(|| self.blame(file, &[], "the file is missing"))?;
         toml::from_str(text).map_err(|error| ContentError {
             file: file.into(),
-            line: error.span().map(|span| line_at(text, span.start)),
+            line: error.span().map(|span| line_at(text.as_bytes(), span.start)),
             cause: error.message().into(),
         })
     }
 
-    /// An error at the first line of `file` that holds `word`.
-    pub(super) fn blame(&self, file: &str, word: &str, cause: impl Into<String>) -> ContentError {
-        let line = self.get(file).filter(|_| !word.is_empty()).and_then(|text| Some(line_at(text, text.find(word)?)));
+    /// An error at the line that a trail of words leads to: each is looked for from the line of the one before, as a
+    /// whole word and outside comments.
+    pub(super) fn blame(&self, file: &str, trail: &[&str], cause: impl Into<String>) -> ContentError {
+        let lines =
+            || (1..).zip(self.get(file).unwrap_or_default().lines()).filter(|(_, text)| !text.starts_with("# "));
+        let line = trail.iter().fold(None, |from, word| {
+            let mut rest = lines().filter(|&(number, _)| Some(number) >= from);
+            rest.find(|(_, text)| holds_word(text, word)).map(|(number, _)| number).or(from)
+        });
         ContentError { file: file.into(), line, cause: cause.into() }
     }
 
@@ -78,6 +103,14 @@ impl Sources {
     }
 }
 
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+fn holds_word(text: &str, word: &str) -> bool {
+    let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
+    text.match_indices(word).any(|(at, _)| {
+        let joins_left = word.starts_with(is_letter) && text[..at].ends_with(is_letter);
+        !(joins_left || word.ends_with(is_letter) && text[at + word.len()..].starts_with(is_letter))
+    })
+}
+
+fn line_at(text: &[u8], offset: usize) -> usize {
+    1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
 }

@@ -1,6 +1,6 @@
 //! The units that people write in content files, converted as they are read into those that the rules count in.
 
-use protocol::{Glow, PIXEL, Shape};
+use protocol::{Angle, Glow, PIXEL, Shape, TILE};
 use serde::Deserialize;
 
 use crate::chance::Dice;
@@ -98,6 +98,18 @@ pub enum Area {
     Lane { length: Length, radius: Length },
 }
 
+impl Area {
+    /// With this much of the Reach stat. No lane grows beyond what the screen shows.
+    pub fn enlarged(self, bonus: i32) -> Shape {
+        let grow = |length: i32| length * (100 + bonus.clamp(-50, 75)) / 100;
+        match self.into() {
+            Shape::Circle { radius } => Shape::Circle { radius: grow(radius) },
+            Shape::Cone { radius, spread } => Shape::Cone { radius: grow(radius), spread },
+            Shape::Lane { length, radius } => Shape::Lane { length: grow(length).min(9 * TILE), radius: grow(radius) },
+        }
+    }
+}
+
 impl From<Area> for Shape {
     fn from(area: Area) -> Self {
         match area {
@@ -108,4 +120,19 @@ impl From<Area> for Shape {
             Area::Lane { length, radius } => Self::Lane { length: length.0, radius: radius.0 },
         }
     }
+}
+
+/// `count` directions, `degrees` apart. The first is `aim`, and the rest fall to each side of it in turn.
+pub(crate) fn fan(aim: Angle, count: i32, degrees: u8) -> impl Iterator<Item = Angle> {
+    let steps = |nth: i32| if nth % 2 == 0 { -nth / 2 } else { (nth + 1) / 2 };
+    (0..count).map(move |nth| aim.turned(steps(nth) * i32::from(degrees) * 256 / 360))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ailment {
+    Burn,
+    Poison,
+    Slow,
+    Stun,
 }

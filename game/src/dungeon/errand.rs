@@ -1,16 +1,19 @@
-//! What a hero does besides fighting: drinking, gathering, opening, looting, descending and starting to extract.
+//! What a hero does besides fighting: drinking, gathering, opening, looting, praying, selling and leaving.
 
 use std::sync::Arc;
 
-use protocol::{Angle, Body, Controls, Cue, Currency, ItemId, PIXEL, Point, Pose, Rarity, TILE, Thing, slide};
+use protocol::{
+    Angle, Body, Controls, Cue, Currency, ItemId, PIXEL, Point, Pose, Price, Rarity, TILE, Thing, Worth, slide,
+};
 
 use super::corpse::Spoil;
 use super::hero::Hero;
 use super::level::Level;
 use super::rules::{Rules, Stage};
-use super::treasure::Spill;
+use super::treasure::{Pickup, Spill};
 use crate::character::USE_REACH;
-use crate::content::TICK_RATE;
+use crate::codex::Subject;
+use crate::content::{Ailment, TICK_RATE};
 use crate::item::Item;
 use crate::mode::{Effect, Effects, Seat};
 use crate::stats::Stat;
@@ -37,6 +40,8 @@ enum Usable {
     Corpse(usize),
     Teammate(Seat),
     Stairs,
+    Shrine(usize),
+    Gate,
 }
 
 /// What a hero can touch.
@@ -78,6 +83,9 @@ impl Errand<'_> {
             self.drink();
         }
         match controls.has(Controls::USE).then(|| self.at_hand(fallen)).flatten() {
+            Some(Usable::Chest(which)) if self.level.treasure.chests[which].seal.is_some() => {
+                self.refuse("It is sealed while its master lives.");
+            }
             Some(Usable::Chest(which)) => {
                 let spill = Spill { from: self.hero.body.position, terrain: &self.level.terrain, rules: self.rules };
                 self.level.treasure.open_chest(which, spill, self.stage);
@@ -90,6 +98,12 @@ impl Errand<'_> {
             }
             Some(Usable::Teammate(seat)) => _ = self.hero.helping.get_or_insert((seat, self.stage.now)),
             Some(Usable::Stairs) => return true,
+            Some(Usable::Shrine(which)) => self.pray(which),
+            Some(Usable::Gate) if std::mem::take(&mut self.hero.gear.has_key) => {
+                self.level.fixtures.open_gate(&mut self.level.terrain, self.stage.now);
+                self.hero.notify("The vault is open.", "gate", Some(Rarity::Legendary), self.effects);
+            }
+            Some(Usable::Gate) => self.refuse("Locked. An elite guards the key."),
             None => {}
         }
         false
@@ -103,6 +117,31 @@ impl Errand<'_> {
         }
     }
 
+    /// Puts an item into the Dungeon Compactor, if that is in reach.
+    pub fn sell(&mut self, id: ItemId) {
+        let (reach, gear) = (Reach::of(self.hero, self.level), &self.hero.gear);
+        if gear.worn.values().chain(&gear.bag).any(|item| item.id == id && item.locked) {
+            self.refuse("That item is locked.");
+        } else if self.level.fixtures.compactor.is_some_and(|compactor| reach.touches(&compactor))
+            && !self.hero.is_bot
+            && let Some(item) = self.hero.gear.remove(id)
+        {
+            self.effects.push((self.hero.seat, Effect::Sell(Box::new(item.clone()))));
+            self.hero.gear.brought.retain(|&other| other != id);
+            self.hero.gear.selling.push(item);
+            self.hero.refit(&self.rules.content);
+        }
+    }
+
+    /// Pays for a sale that the store has committed, unless the end of the run already has.
+    pub fn collect(&mut self, id: ItemId) {
+        let Some(item) = self.hero.gear.selling.extract_if(.., |item| item.id == id).next() else { return };
+        let worth = item.dungeon_worth(&self.rules.content);
+        self.hero.gear.earn(worth);
+        let aether = if worth.aether > 0 { format!(" and {} Aether", worth.aether) } else { String::new() };
+        self.hero.notify(format!("Sold for {} Crux{aether}.", worth.crux), "compactor", None, self.effects);
+    }
+
     /// Does nothing unless the item is in reach, and this hero's to take. One for an empty slot is put on at once.
     pub fn take(&mut self, id: ItemId) {
         // Nothing that a bot carries out is stored, so in a bot's hands a teammate's gear would be lost.
@@ -113,10 +152,14 @@ impl Errand<'_> {
             return;
         };
         if !self.has_room_for(item, owner) {
-            return self.hero.notify("Your bag is full.", "menu_deny", None, self.effects);
+            return self.refuse("Your bag is full.");
         }
         let Some(Spoil { item, owner }) = self.level.treasure.remove(id) else { return };
         let (gear, content) = (&mut self.hero.gear, &self.rules.content);
+        self.hero.finds[item.rarity as usize] += u16::from(self.level.treasure.untouched.remove(&id));
+        if content.uniques.contains_key(&item.base) {
+            self.hero.met.insert((Subject::Unique, item.base.clone()), 1);
+        }
         let (name, rarity, slot_is_empty) = (item.name(content), item.rarity, !gear.worn.contains_key(&item.slot));
         let text = if owner.is_some() {
             gear.rescued.push(Spoil { item, owner });
@@ -133,6 +176,21 @@ impl Errand<'_> {
         self.hero.notify(text, sound, Some(rarity), self.effects);
     }
 
+    fn pray(&mut self, which: usize) {
+        let (hero, shrine) = (&mut *self.hero, &mut self.level.fixtures.shrines[which]);
+        shrine.visitors |= 1 << hero.seat.0;
+        hero.boons = hero.boons + shrine.kind.stats;
+        hero.refit(&self.rules.content);
+        let change = hero.stats[Stat::Hp] * i32::from(shrine.kind.heals) / 100;
+        hero.health = (hero.health + change.min(0)).max(1);
+        hero.heal(change, self.effects);
+        hero.notify(&shrine.kind.says, "shrine", Some(Rarity::Rare), self.effects);
+    }
+
+    fn refuse(&mut self, reason: &str) {
+        self.hero.notify(reason, "menu_deny", None, self.effects);
+    }
+
     /// What is carried for a teammate takes no room.
     fn has_room_for(&self, item: &Item, owner: Option<Seat>) -> bool {
         owner.is_some() || self.hero.gear.has_room_for(item, self.rules.content.loot.bag)
@@ -146,7 +204,10 @@ impl Errand<'_> {
         let corpses = treasure.corpses.iter().enumerate().map(|(which, it)| (it.shown(), Usable::Corpse(which)));
         let fallen = fallen.iter().map(|&(thing, seat)| (thing, Usable::Teammate(seat)));
         let stairs = self.level.stairs.map(|thing| (thing, Usable::Stairs));
-        (chests.chain(items).chain(corpses).chain(fallen).chain(stairs))
+        let (fixtures, seat) = (&self.level.fixtures, self.hero.seat);
+        let shrines = fixtures.shrines.iter().enumerate().map(|(which, it)| (it.shown_to(seat), Usable::Shrine(which)));
+        let gate = fixtures.gate.iter().map(|&(thing, _)| (thing, Usable::Gate));
+        (chests.chain(items).chain(corpses).chain(fallen).chain(stairs).chain(shrines).chain(gate))
             .filter(|(thing, _)| thing.pose != Pose::Open && reach.touches(thing))
             .min_by_key(|(thing, _)| (reach.here.distance(thing.position.to_pixel()), thing.id))
             .map(|(_, usable)| usable)
@@ -155,8 +216,9 @@ impl Errand<'_> {
     fn gather(&mut self) {
         let (hero, terrain, now) = (&mut *self.hero, &self.level.terrain, self.stage.now);
         let here = hero.body.position;
-        self.level.treasure.pickups.retain_mut(|(thing, price)| {
-            let wanted = price.currency != Currency::Potion || hero.gear.potions < self.rules.content.loot.belt;
+        self.level.treasure.pickups.retain_mut(|(thing, pickup)| {
+            let is_potion = matches!(pickup, Pickup::Coin(Price { currency: Currency::Potion, .. }));
+            let wanted = !is_potion || hero.gear.potions < self.rules.content.loot.belt;
             if !wanted || now < thing.since + BOUNCE_TICKS || !here.within(thing.position, MAGNET) {
                 return true;
             }
@@ -164,12 +226,7 @@ impl Errand<'_> {
                 thing.position = slide(terrain, thing.position, thing.position.angle_to(here).times(5 * PIXEL));
                 return true;
             }
-            match price.currency {
-                Currency::Crux => hero.gear.crux = hero.gear.crux.saturating_add(price.amount),
-                Currency::Aether | Currency::Core => hero.gear.aether = hero.gear.aether.saturating_add(price.amount),
-                Currency::Potion => hero.gear.potions += 1,
-            }
-            hero.cue(Cue::Gained(*price), self.effects);
+            pocket(hero, *pickup, self.effects);
             false
         });
     }
@@ -188,10 +245,13 @@ impl Errand<'_> {
                     self.effects.push((hero.seat, Effect::PotionSpent));
                 }
                 hero.potion_wait = (now, now + loot.potion_cooldown.0);
-                return hero.heal(most * i32::from(loot.potion_heals) / 100, self.effects);
+                hero.ailments.cure(Ailment::Poison);
+                hero.knacks.has_drunk = true;
+                let percent = i32::from(loot.potion_heals) * (100 + hero.stats[Stat::Potency]) / 100;
+                return hero.heal(most * percent / 100, self.effects);
             }
         };
-        hero.notify(refusal, "menu_deny", None, self.effects);
+        self.refuse(refusal);
     }
 
     fn watch_exits(&mut self, wants_out: bool) {
@@ -215,6 +275,22 @@ impl Errand<'_> {
     }
 }
 
+fn pocket(hero: &mut Hero, pickup: Pickup, effects: &mut Effects) {
+    let Pickup::Coin(Price { currency, mut amount }) = pickup else {
+        hero.gear.has_key = true;
+        return hero.notify("The vault's key!", "vault_key", Some(Rarity::Legendary), effects);
+    };
+    match currency {
+        Currency::Potion => hero.gear.potions += 1,
+        Currency::Aether => hero.gear.earn(Worth { crux: 0, aether: amount }),
+        _ => {
+            amount = (amount * (100 + hero.stats[Stat::Greed]).max(0).cast_unsigned() + 50) / 100;
+            hero.gear.earn(Worth { crux: amount, aether: 0 });
+        }
+    }
+    hero.cue(Cue::Gained(Price { currency, amount }), effects);
+}
+
 /// Where a hero appears on a level: teammates stand in a ring.
 pub(super) fn arrival(level: &Level, team: u8, seat: u8) -> Point {
     let spawn = level.spawns[usize::from(team) % level.spawns.len()];
@@ -225,6 +301,6 @@ pub(super) fn descend(hero: &mut Hero, below: &Level, effects: &mut Effects) {
     hero.depth += 1;
     hero.body = Body { position: arrival(below, hero.team, hero.seat.0), ..hero.body };
     hero.thing.position = hero.body.position;
-    (hero.trail, hero.exits_found) = (Arc::default(), Vec::new());
+    (hero.trail, hero.exits_found, hero.shots) = (Arc::default(), Vec::new(), Vec::new());
     hero.notify(format!("Depth {}", hero.depth + 1), "stairs", None, effects);
 }

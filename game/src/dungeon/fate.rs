@@ -69,9 +69,13 @@ impl Judge<'_> {
         (hero.fate, hero.downed, hero.thing.figure) = (Some(fate), None, hero.figures.0);
         let is_dead = hero.is_dead();
         hold_pose(&mut hero.thing, if is_dead { Pose::Die } else { Pose::Open }, now);
-        let spoils = std::mem::take(&mut hero.remains);
+        let (spoils, treasure) =
+            (std::mem::take(&mut hero.remains), &mut self.levels[usize::from(hero.depth)].treasure);
+        if std::mem::take(&mut hero.gear.has_key) {
+            treasure.add_key(hero.body.position, self.stage);
+        }
         if is_dead || !spoils.is_empty() {
-            self.levels[usize::from(hero.depth)].treasure.corpses.push(Corpse {
+            treasure.corpses.push(Corpse {
                 thing: Corpse::thing(is_dead, hero.body.position, self.stage),
                 of: seat,
                 team: (self.rules.ruleset.corpses == Corpses::Rescue).then_some(hero.team),

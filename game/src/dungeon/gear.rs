@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use protocol::{ItemId, Slot};
+use protocol::{ItemId, Slot, Worth};
 
 use super::corpse::Spoil;
 use crate::item::Item;
@@ -19,6 +19,10 @@ pub(super) struct Gear {
     pub potions_brought: u8,
     pub crux: u32,
     pub aether: u32,
+    pub cores: u8,
+    pub has_key: bool,
+    /// In the Dungeon Compactor, and paid for once the store has destroyed them.
+    pub selling: Vec<Item>,
 }
 
 impl Gear {
@@ -32,6 +36,9 @@ impl Gear {
             potions_brought: potions,
             crux: 0,
             aether: 0,
+            cores: 0,
+            has_key: false,
+            selling: Vec::new(),
         }
     }
 
@@ -47,6 +54,10 @@ impl Gear {
         if let Some(old) = self.worn.insert(item.slot, item).filter(|old| !old.starter) {
             self.bag.insert(place, old);
         }
+    }
+
+    pub fn earn(&mut self, Worth { crux, aether }: Worth) {
+        (self.crux, self.aether) = (self.crux.saturating_add(crux), self.aether.saturating_add(aether));
     }
 
     /// Gives up an item, worn or carried. The free kit stays on.

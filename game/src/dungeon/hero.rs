@@ -3,24 +3,32 @@
 use std::sync::Arc;
 
 use protocol::{
-    ActionCard, Body, Cue, Fate, Figure, FigureId, Glow, Loadout, Marks, Mate, Move, Ping, Point, Pose, Rarity, Role,
-    TILE, Thing, ThingId, Tile, Use,
+    ActionCard, Body, Cue, Fate, Figure, FigureId, Glow, ItemCard, Loadout, Marks, Mate, Move, Ping, Point, Pose,
+    Rarity, Role, TILE, Thing, ThingId, Tile, Use,
 };
 
+use super::ailment::Ailments;
 use super::corpse::Spoil;
 use super::enemy::wounds;
+use super::fight::Earnings;
 use super::gear::Gear;
 use super::history::History;
+use super::knacks::{Knacks, Rebirth};
+use super::offence::Shot;
 use super::rules::Stage;
 use crate::character::{self, Entrant, Progress};
-use crate::content::{Class, Content};
-use crate::item::cards;
+use crate::codex::Encounters;
+use crate::content::{Ailment, Class, Content};
+use crate::item::Item;
 use crate::mode::{Effect, Effects, Seat};
 use crate::stats::{Stat, Stats};
 
 const LANTERN: Glow = Glow { colour: [118, 98, 70], radius: 7, flicker: false };
 /// How far apart the points of a trail are.
 const TRAIL_SPACING: i32 = 2 * TILE;
+/// How long an ailment lasts on a hero, against its time on an enemy, and the most that Resist takes off that.
+const AILMENT_PERCENT: i32 = 60;
+const MOST_RESIST: i32 = 90;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Presence {
@@ -57,12 +65,23 @@ pub(super) struct Hero {
     /// Where it stood, and whether it was rolling.
     past: History<(Point, bool)>,
     pub stats: Stats,
+    perks: Vec<String>,
+    /// From shrines, until the run ends.
+    pub boons: Stats,
+    pub knacks: Knacks,
     pub health: i32,
+    pub ailments: Ailments,
+    /// What is to blame if they kill it.
+    pub tormentor: String,
+    pub shots: Vec<Shot>,
     pub gear: Gear,
     pub loadout: Arc<Loadout>,
     /// Experience on entering, and gained since.
     pub experience: (u32, u32),
     pub kills: u32,
+    /// By rarity, the drops that it was the first to pick up.
+    pub finds: [u16; 5],
+    pub met: Encounters,
     /// The tick on this player's screen. Dangers have been judged up to it.
     pub seen: u32,
     /// Dangers before this tick miss.
@@ -120,11 +139,19 @@ impl Hero {
             figures: (thing.figure, stage.cast.figure(downed)),
             past: History::new((position, false)),
             stats: Stats::default(),
+            perks: entrant.perks.clone(),
+            boons: Stats::default(),
+            knacks: Knacks::default(),
             health: 0,
+            ailments: Ailments::default(),
+            tormentor: String::new(),
+            shots: Vec::new(),
             gear: Gear::new(&entrant.worn, entrant.potions),
             loadout: Arc::default(),
             experience: (entrant.experience, 0),
             kills: 0,
+            finds: [0; 5],
+            met: Encounters::new(),
             seen: 0,
             untouchable_until: 0,
             struck: Vec::new(),
@@ -175,6 +202,10 @@ impl Hero {
 
     pub fn hurt(&mut self, amount: i32, by: &str, effects: &mut Effects) {
         self.health -= amount;
+        if self.health <= 0 && self.stats[Stat::Rebirth] > 0 && self.knacks.rebirth == Rebirth::Unused {
+            self.health = (self.stats[Stat::Hp] * self.stats[Stat::Rebirth].min(100) / 100).max(1);
+            (self.knacks.rebirth, self.ailments) = (Rebirth::Rising, Ailments::default());
+        }
         if self.health <= 0 {
             self.killer.get_or_insert_with(|| by.into());
         }
@@ -183,22 +214,36 @@ impl Hero {
         }
     }
 
-    /// Works out everything that follows from level and gear. Call it when either changes.
+    /// A slow or a stun is also the body's to know of, so that the client predicts it.
+    pub fn afflict(&mut self, ailment: Ailment, force: i32, by: &str, now: u32) {
+        let share = AILMENT_PERCENT * (100 - self.stats[Stat::Resist].clamp(-100, MOST_RESIST));
+        let ticks = ailment.ticks() * share.cast_unsigned() / 10_000;
+        self.ailments.inflict(ailment, force / 2, ticks, now);
+        match ailment {
+            Ailment::Burn | Ailment::Poison => self.tormentor = by.into(),
+            Ailment::Slow => self.body.slowed = ticks as u8,
+            Ailment::Stun => self.body.stunned = ticks as u8,
+        }
+    }
+
+    /// Works out everything that follows from level, gear and boons. Call it when any changes.
     pub fn refit(&mut self, content: &Content) {
-        self.stats = character::stats(&self.class, self.total_experience(), self.gear.worn.values(), content);
+        let own = character::stats(&self.class, self.total_experience(), &self.perks, self.gear.worn.values(), content);
+        self.stats = own + self.boons;
         self.health = self.health.min(self.stats[Stat::Hp]);
         let card = |which| {
             let action = self.class.action(which);
             let [name, icon, effect, sound] =
                 [&action.name, &action.icon, &action.effect, &action.sound].map(String::clone);
-            ActionCard { name, icon, effect, sound }
+            ActionCard { name, icon, effect, sound, reach: character::reach(&self.class, which, self.stats) }
         };
+        let item_card = |item: &Item| ItemCard { worth: item.dungeon_worth(content), ..item.card(content) };
         self.loadout = Arc::new(Loadout {
             tuning: character::tuning(&self.class, self.stats),
             actions: Move::ALL.map(card),
             stats: self.stats.lines(),
-            worn: cards(self.gear.worn.values(), content),
-            bag: cards(&self.gear.bag, content),
+            worn: self.gear.worn.values().map(item_card).collect(),
+            bag: self.gear.bag.iter().map(item_card).collect(),
             bag_size: content.loot.bag,
             rescued: self.gear.rescued.len() as u16,
             team: self.mates.clone(),
@@ -213,13 +258,29 @@ impl Hero {
         }
     }
 
-    pub fn credit_kill(&mut self, experience: u32, content: &Content, effects: &mut Effects) {
-        self.kills += 1;
-        self.learn(experience, content, effects);
-        self.heal(self.stats[Stat::Leech], effects);
+    /// Regains the Drain stat's share of damage dealt.
+    pub fn drain(&mut self, damage: i32, effects: &mut Effects) {
+        self.knacks.drained += damage * self.stats[Stat::Drain].max(0);
+        self.heal(self.knacks.drained / 100, effects);
+        self.knacks.drained %= 100;
     }
 
-    pub fn learn(&mut self, experience: u32, content: &Content, effects: &mut Effects) {
+    pub fn credit_kill(&mut self, earnings: Earnings, content: &Content, effects: &mut Effects) {
+        self.kills += 1;
+        self.earn(earnings, content, effects);
+        self.heal(self.stats[Stat::Leech], effects);
+        for which in [Move::Skill, Move::Ability].map(|which| which as usize) {
+            let relief =
+                i32::from(self.loadout.tuning.moves[which].cooldown) * self.stats[Stat::Tempo].clamp(0, 100) / 100;
+            self.body.cooldowns[which] = self.body.cooldowns[which].saturating_sub(relief as u16);
+        }
+    }
+
+    pub fn earn(&mut self, Earnings { experience, cores }: Earnings, content: &Content, effects: &mut Effects) {
+        if cores > 0 {
+            self.gear.cores = self.gear.cores.saturating_add(cores);
+            self.notify("An Aether Core! Now get it out.", "core", Some(Rarity::Epic), effects);
+        }
         let before = Progress::of(self.total_experience()).level;
         self.experience.1 += experience;
         let level = Progress::of(self.total_experience()).level;
@@ -247,7 +308,10 @@ impl Hero {
     pub fn end_tick(&mut self, now: u32) {
         self.past.record(now, self.moment());
         self.thing.wounds = wounds(self.shown_health(), self.stats[Stat::Hp]);
-        self.thing.marks = Marks::default()
+        if !self.is_up() {
+            (self.ailments, self.shots) = Default::default();
+        }
+        self.thing.marks = (self.ailments.marks(now))
             .with(Marks::EXTRACTING, self.extracting_since.is_some())
             .with(Marks::DOWNED, self.downed.is_some())
             .with(Marks::BOT, self.is_bot);

@@ -19,6 +19,13 @@ pub struct Layout<'a> {
     pub spawns: Vec<usize>,
     /// The rooms that hold a way on or out, far from the spawns and from each other.
     pub goals: Vec<usize>,
+    /// Two dead ends, which nobody has to enter.
+    pub lair: usize,
+    pub vault: usize,
+    /// The vault's doorway.
+    pub gate: [Tile; 2],
+    /// The tiles between the rooms.
+    pub passages: Vec<Tile>,
 }
 
 /// A room where it stands.
@@ -36,6 +43,15 @@ impl Site<'_> {
 
     pub fn marks(&self, name: &str) -> Vec<Tile> {
         self.room.plan.marks(name).map(|tile| self.place(tile)).collect()
+    }
+
+    /// Its tiles that are inside its walls and carry no mark.
+    pub fn unmarked(&self) -> impl Iterator<Item = Tile> {
+        let (plan, (width, height)) = (&self.room.plan, self.room.plan.terrain.size());
+        let is_inside = move |tile: &Tile| {
+            (1..i32::from(width) - 1).contains(&tile.x) && (1..i32::from(height) - 1).contains(&tile.y)
+        };
+        plan.terrain.tiles().filter(is_inside).filter(|&tile| !plan.is_marked(tile)).map(|tile| self.place(tile))
     }
 
     fn place(&self, tile: Tile) -> Tile {
@@ -57,16 +73,26 @@ impl<'a> Layout<'a> {
         terrain.tiles().for_each(|tile| terrain.set(tile, rock));
 
         let (columns, rows) = (usize::from(columns), usize::from(rows));
-        let rooms = deal_rooms(tileset, columns, rows, dice);
+        // Corners, because a grid without two of its corners is still in one piece.
+        let (corners, start) = ([0, columns - 1, (rows - 1) * columns, rows * columns - 1], dice.below(4) as usize);
+        let (lair, vault) = (corners[3 - start], corners[start ^ (1 + dice.below(2) as usize)]);
+        let rooms = deal_rooms(tileset, columns, rows, [(lair, &tileset.lair), (vault, &tileset.vault)], dice);
         rooms.iter().for_each(|site| paint(&mut terrain, site));
-        let mut dug = Vec::new();
-        for (first, second) in choose_passages(columns, rows, dice) {
-            dug.extend(passage(&rooms[first], &rooms[second], second == first + 1));
+        let (mut passages, mut gate) = (Vec::new(), [Tile::default(); 2]);
+        for (first, second) in choose_passages(columns, rows, [lair, vault], dice) {
+            let eastwards = second == first + 1;
+            passages.extend(passage(&rooms[first], &rooms[second], eastwards));
+            if let Some(side) = [first, second].iter().position(|&room| room == vault) {
+                let door = doors(&rooms[first], &rooms[second], eastwards)[side];
+                gate = [door, door.offset((!eastwards).into(), eastwards.into())];
+            }
         }
-        dig(&mut terrain, tileset, &dug, dice);
+        dig(&mut terrain, tileset, &passages, dice);
+        let floor = define(&mut terrain, &tileset.corridor);
+        gate.into_iter().for_each(|tile| terrain.set(tile, floor));
 
-        let corners = [0, columns - 1, (rows - 1) * columns, rows * columns - 1];
-        let mut layout = Self { terrain, rooms, spawns: vec![corners[dice.below(4) as usize]], goals: Vec::new() };
+        let mut layout =
+            Self { terrain, rooms, spawns: vec![corners[start]], goals: Vec::new(), lair, vault, gate, passages };
         layout.spread_out(teams, goals);
         layout
     }
@@ -76,7 +102,8 @@ impl<'a> Layout<'a> {
             let walks = Distances::on_foot(&self.terrain, from.iter().map(|&room| self.rooms[room].centre()), u16::MAX);
             self.rooms.iter().map(|site| walks.to(site.centre()).unwrap_or(0).into()).collect()
         };
-        let best = |score: &dyn Fn(usize) -> u32| (0..self.rooms.len()).max_by_key(|&room| score(room)).unwrap_or(0);
+        let open = (0..self.rooms.len()).filter(|room| ![self.lair, self.vault].contains(room));
+        let best = |score: &dyn Fn(usize) -> u32| open.clone().max_by_key(|&room| score(room)).unwrap_or(0);
         let mut from_spawns = walks(&self.spawns);
         while self.spawns.len() < teams {
             self.spawns.push(best(&|room| from_spawns[room]));
@@ -88,7 +115,10 @@ impl<'a> Layout<'a> {
             self.goals.push(best(&|room| from_spawns[room].min(from_goals[room] * 3 / 2)));
         }
         let longest = from_spawns[self.goals[0]].max(1);
-        self.rooms.iter_mut().zip(from_spawns).for_each(|(site, walk)| site.remoteness = walk * 100 / longest);
+        self.rooms
+            .iter_mut()
+            .zip(from_spawns)
+            .for_each(|(site, walk)| site.remoteness = (walk * 100 / longest).min(100));
     }
 }
 
@@ -97,7 +127,13 @@ fn define(terrain: &mut Terrain, kind: &TileKind) -> u8 {
 }
 
 /// No room comes twice before every room has come once.
-fn deal_rooms<'a>(tileset: &'a Tileset, columns: usize, rows: usize, dice: &mut Dice) -> Vec<Site<'a>> {
+fn deal_rooms<'a>(
+    tileset: &'a Tileset,
+    columns: usize,
+    rows: usize,
+    special: [(usize, &'a Room); 2],
+    dice: &mut Dice,
+) -> Vec<Site<'a>> {
     let mut deck: Vec<&Room> = tileset.rooms.iter().collect();
     dice.shuffle(&mut deck);
     let site = |(cell, room): (usize, &'a Room)| {
@@ -106,7 +142,9 @@ fn deal_rooms<'a>(tileset: &'a Tileset, columns: usize, rows: usize, dice: &mut 
         let y = (cell / columns) as i32 * CELL.1 + dice.between(MARGIN, CELL.1 - MARGIN - i32::from(height));
         Site { room, corner: Tile::new(x, y), remoteness: 0 }
     };
-    (0..columns * rows).zip(deck.into_iter().cycle()).map(site).collect()
+    let mut deck = deck.into_iter().cycle();
+    let deal = |cell| special.into_iter().find(|&(at, _)| at == cell).or_else(|| Some((cell, deck.next()?)));
+    (0..columns * rows).filter_map(deal).map(site).collect()
 }
 
 fn paint(terrain: &mut Terrain, site: &Site) {
@@ -116,27 +154,38 @@ fn paint(terrain: &mut Terrain, site: &Site) {
 }
 
 /// Kruskal's algorithm over the grid's neighbours in a random order, keeping some of the edges that close a loop.
-fn choose_passages(columns: usize, rows: usize, dice: &mut Dice) -> Vec<(usize, usize)> {
+/// The `dead_ends` are joined last, and once.
+fn choose_passages(columns: usize, rows: usize, dead_ends: [usize; 2], dice: &mut Dice) -> Vec<(usize, usize)> {
     let cells = columns * rows;
     let eastwards = (0..cells).filter(|cell| cell % columns + 1 < columns).map(|cell| (cell, cell + 1));
     let mut pairs: Vec<_> = eastwards.chain((0..cells - columns).map(|cell| (cell, cell + columns))).collect();
     dice.shuffle(&mut pairs);
+    let ends =
+        |&(first, second): &(usize, usize)| dead_ends.iter().filter(|&&end| end == first || end == second).count();
+    pairs.sort_by_key(ends);
     let mut islands: Vec<usize> = (0..cells).collect();
     let mut has_loop = false;
     pairs.retain(|&(first, second)| {
         let (kept, merged) = (islands[first], islands[second]);
         islands.iter_mut().filter(|island| **island == merged).for_each(|island| *island = kept);
-        kept != merged || !std::mem::replace(&mut has_loop, true) || dice.percent(LOOP_PERCENT)
+        kept != merged
+            || ends(&(first, second)) == 0 && (!std::mem::replace(&mut has_loop, true) || dice.percent(LOOP_PERCENT))
     });
     pairs
+}
+
+/// The doors by which two neighbours face each other.
+fn doors(first: &Site, second: &Site, eastwards: bool) -> [Tile; 2] {
+    let (out, into) =
+        if eastwards { (first.room.east, second.room.west) } else { (first.room.south, second.room.north) };
+    [first.place(out), second.place(into)]
 }
 
 /// The tiles of a passage two wide from one door to the facing one, with its bend on the line between their cells.
 fn passage(first: &Site, second: &Site, eastwards: bool) -> Vec<Tile> {
     // Worked out as if it ran east; one that runs south is the same with X and Y swapped.
     let turn = |tile: Tile| if eastwards { tile } else { Tile::new(tile.y, tile.x) };
-    let doors = if eastwards { (first.room.east, second.room.west) } else { (first.room.south, second.room.north) };
-    let (from, to) = (turn(first.place(doors.0)), turn(second.place(doors.1)));
+    let [from, to] = doors(first, second, eastwards).map(turn);
     let cell = if eastwards { CELL.0 } else { CELL.1 };
     let bend = to.x / cell * cell;
     let strips = [
@@ -172,14 +221,14 @@ mod tests {
     use crate::content::{Content, block};
 
     #[test]
-    fn ten_thousand_seeds_give_maps_whose_exits_can_all_be_reached() {
+    fn ten_thousand_seeds_give_maps_where_all_but_the_vault_can_be_reached_without_the_key() {
         let content = Content::embedded().unwrap();
         let tilesets: Vec<_> = content.biomes.values().map(|(_, tileset)| tileset).collect();
         for seed in 0..10_000 {
-            let size = content.portals[seed % content.portals.len()].rooms;
+            let size = content.portals.get(seed % 7).map_or([3 + seed as u8 % 2, 3], |portal| portal.rooms);
             let mut dice = Dice::new(Seed::from(seed as u64), Stream::Map);
             let teams = 1 + seed % 4;
-            let Layout { mut terrain, rooms, spawns, goals } =
+            let Layout { mut terrain, rooms, spawns, goals, lair, vault, gate, .. } =
                 Layout::generate(tilesets[seed / 12 % tilesets.len()], size, teams, 3, &mut dice);
             let chests: Vec<Tile> = rooms.iter().flat_map(|site| site.marks("chest")).collect();
             chests.iter().for_each(|&tile| block(&mut terrain, tile).unwrap());
@@ -187,8 +236,12 @@ mod tests {
             let walks = Distances::on_foot(&terrain, [rooms[spawns[0]].centre()], u16::MAX);
             assert!(rooms.iter().all(|site| walks.to(site.centre()).is_some()), "seed {seed}");
             assert!(chests.iter().all(|&tile| walks.touches(tile)), "seed {seed}");
-            let distinct: std::collections::BTreeSet<_> = spawns.iter().chain(&goals).collect();
-            assert_eq!(distinct.len(), teams + 3, "seed {seed}");
+            gate.into_iter().for_each(|tile| block(&mut terrain, tile).unwrap());
+            let walks = Distances::on_foot(&terrain, [rooms[spawns[0]].centre()], u16::MAX);
+            let barred: Vec<_> = (0..rooms.len()).filter(|&room| walks.to(rooms[room].centre()).is_none()).collect();
+            assert_eq!(barred, [vault], "seed {seed}");
+            let distinct: std::collections::BTreeSet<_> = spawns.iter().chain(&goals).chain([&lair, &vault]).collect();
+            assert_eq!(distinct.len(), teams + 5, "seed {seed}");
             assert!(teams > 1 || goals.iter().all(|&goal| rooms[goal].remoteness >= 25), "seed {seed}");
         }
     }

@@ -4,21 +4,29 @@ use std::sync::Arc;
 
 use protocol::{Angle, Figure, Glow, Point, Role, SIGHT_RANGE, TILE, Terrain, Thing, Tile, Use, Zone};
 
+use super::assault::{Aid, is_patient};
 use super::behaviour::{Senses, think};
 use super::danger::Dangers;
 use super::enemy::{Doing, Enemy};
-use super::layout::{Layout, Site};
+use super::fixtures::Fixtures;
 use super::rules::{Rules, Stage};
 use super::treasure::Treasure;
-use crate::chance::Dice;
-use crate::content::{Biome, TICK_RATE, Tileset, block};
+use crate::content::TICK_RATE;
+use crate::mode::Seat;
 use crate::path::Distances;
 
 /// How many steps an enemy will follow a hero that it cannot see.
 const SCENT_STEPS: u16 = 18;
 /// How many steps away a fight is heard.
 const EARSHOT_STEPS: u16 = 7;
-const CHEST_PERCENT: i32 = 75;
+
+/// A line for the heroes who are in range of where it happened.
+#[derive(Hash)]
+pub(super) struct News {
+    pub at: Point,
+    pub text: String,
+    pub sound: &'static str,
+}
 
 #[derive(Hash)]
 pub(super) struct Level {
@@ -30,60 +38,35 @@ pub(super) struct Level {
     pub stairs: Option<Thing>,
     pub enemies: Vec<Enemy>,
     pub treasure: Treasure,
+    pub fixtures: Fixtures,
     pub dangers: Dangers,
+    /// Of this tick.
+    pub news: Vec<News>,
     /// The heroes' tiles, and the steps to the nearest of them.
     scent: (Vec<Tile>, Distances),
 }
 
 impl Level {
-    pub fn generate(
-        (biome, tileset): &(Biome, Tileset),
-        depth: u8,
-        teams: usize,
-        rules: &Rules,
-        stage: &mut Stage,
-        dice: &mut Dice,
-    ) -> Self {
-        let has_stairs = depth + 1 < rules.ruleset.levels;
-        let goals = usize::from(rules.ruleset.exits) + usize::from(has_stairs);
-        let Layout { mut terrain, rooms, spawns, goals } =
-            Layout::generate(tileset, rules.ruleset.rooms(&rules.portal), teams, goals, dice);
-        let mut goals = goals.into_iter().map(|room| rooms[room].centre().centre());
-        let stairs = has_stairs.then(|| goals.next()).flatten().map(|at| stage.lasting(stairs_figure(), at));
-        let exits = goals.map(|at| stage.lasting(exit_figure(false), at)).collect();
-
-        let (mut treasure, mut enemies) = (Treasure::default(), Vec::new());
-        for site in &rooms {
-            for (nth, tile) in site.marks("chest").into_iter().enumerate() {
-                // A team's first room always has one, so that looting is learnt in peace.
-                let certain = nth == 0 && site.remoteness == 0;
-                if certain || dice.percent(CHEST_PERCENT / (1 + 2 * nth as i32)) {
-                    block(&mut terrain, tile).expect("the content check fits a biome into one legend");
-                    treasure.add_chest(chest_look(site, rules, dice), tile.centre(), rules, stage);
-                }
-            }
-            if site.remoteness > 0 {
-                enemies.extend(garrison(site, biome, rules, stage, dice));
-            }
-        }
+    pub fn new(zone: Zone, terrain: Terrain, spawns: Vec<Point>) -> Self {
         Self {
-            zone: Arc::new(Zone {
-                name: biome.name.clone(),
-                depth,
-                tick_rate: TICK_RATE as u8,
-                ambient: tileset.ambient,
-                music: vec![biome.music.clone()],
-                dark: true,
-            }),
+            zone: Arc::new(zone),
             terrain: Arc::new(terrain),
-            spawns: spawns.into_iter().map(|room| rooms[room].centre().centre()).collect(),
-            exits,
-            stairs,
-            enemies,
-            treasure,
+            spawns,
+            exits: Vec::new(),
+            stairs: None,
+            enemies: Vec::new(),
+            treasure: Treasure::default(),
+            fixtures: Fixtures::default(),
             dangers: Dangers::default(),
+            news: Vec::new(),
             scent: Default::default(),
         }
+    }
+
+    /// The stairs, if there are any, take the first place.
+    pub fn add_ways(&mut self, mut places: impl Iterator<Item = Point>, has_stairs: bool, stage: &mut Stage) {
+        self.stairs = has_stairs.then(|| places.next()).flatten().map(|at| stage.lasting(stairs_figure(), at));
+        self.exits = places.map(|at| stage.lasting(exit_figure(false), at)).collect();
     }
 
     pub fn open_exits(&mut self, stage: &mut Stage) {
@@ -91,9 +74,9 @@ impl Level {
         self.exits.iter_mut().for_each(|exit| (exit.figure, exit.since) = (figure, stage.now));
     }
 
-    /// Wakes the enemies within earshot of a hero who fights at `noise`.
+    /// Wakes the enemies within earshot of a hero who fights at `noise`. A boss is above such things.
     pub fn make_noise(&mut self, noise: Point) {
-        for enemy in &mut self.enemies {
+        for enemy in self.enemies.iter_mut().filter(|enemy| !enemy.species.is_boss()) {
             let position = enemy.thing.position;
             let near = position.within(noise, i32::from(EARSHOT_STEPS) * TILE);
             if near && self.scent.1.to(position.tile()).is_some_and(|steps| steps <= EARSHOT_STEPS) {
@@ -102,42 +85,76 @@ impl Level {
         }
     }
 
-    /// Lets each enemy near one of `heroes` act. The rest sleep.
-    pub fn stir(&mut self, heroes: &[Point], stage: &mut Stage) {
+    /// Lets each enemy and trap near one of `heroes` act. The rest sleep.
+    pub fn stir(&mut self, heroes: &[Point], rules: &Rules, stage: &mut Stage) {
         if !heroes.iter().map(|hero| hero.tile()).eq(self.scent.0.iter().copied()) {
             let tiles: Vec<Tile> = heroes.iter().map(|hero| hero.tile()).collect();
             self.scent = (tiles.clone(), Distances::on_foot(&self.terrain, tiles, SCENT_STEPS));
         }
         let mut crowd = Vec::new();
-        for (index, enemy) in self.enemies.iter_mut().enumerate() {
+        for index in 0..self.enemies.len() {
+            let (before, rest) = self.enemies.split_at_mut(index);
+            let Some((enemy, after)) = rest.split_first_mut() else { break };
             let here = enemy.thing.position;
             let near = heroes.iter().copied().filter(|&hero| here.within(hero, SIGHT_RANGE));
             let Some(prey) = near.min_by_key(|&hero| here.distance(hero)) else { continue };
-            think(enemy, &Senses { terrain: &self.terrain, scent: &self.scent.1, prey }, &mut self.dangers, stage);
+            let senses = Senses { terrain: &self.terrain, scent: &self.scent.1, prey, kin: [before, after] };
+            let aid = think(enemy, &senses, &mut self.dangers, stage);
             if enemy.is_alive() && enemy.doing != Doing::Idling {
                 crowd.push(index);
             }
+            aid.into_iter().for_each(|aid| self.give(aid, index, rules, stage));
         }
         self.jostle(&crowd);
+        self.bury_spent(stage.now);
+        self.fixtures.spring(heroes, rules.portal.strength.attack.into(), &mut self.dangers, stage);
     }
 
     pub fn end_tick(&mut self, now: u32) {
         self.enemies.retain(|enemy| !enemy.has_crumbled(now));
         self.enemies.iter_mut().for_each(|enemy| enemy.end_tick(now));
         self.dangers.expire(now);
+        self.news.clear();
     }
 
-    pub fn things(&self, now: u32) -> impl Iterator<Item = Thing> {
+    /// As they look to this seat.
+    pub fn things(&self, seat: Seat, now: u32) -> impl Iterator<Item = Thing> {
         let ways = self.exits.iter().chain(&self.stairs).copied();
         let enemies = self.enemies.iter().map(|enemy| enemy.thing);
-        ways.chain(enemies).chain(self.treasure.things()).chain(self.dangers.things(now))
+        ways.chain(enemies)
+            .chain(self.treasure.things())
+            .chain(self.fixtures.things(seat))
+            .chain(self.dangers.things(now))
+    }
+
+    fn give(&mut self, aid: Aid, giver: usize, rules: &Rules, stage: &mut Stage) {
+        let Thing { id, position: at, .. } = self.enemies[giver].thing;
+        match aid {
+            Aid::Cry(text) => self.news.push(News { at, text, sound: "boss_roar" }),
+            Aid::Mend { shape, percent } => {
+                for patient in self.enemies.iter_mut().filter(|other| is_patient(other, at, shape)) {
+                    let mended = patient.health + patient.most_health * i32::from(percent) / 100;
+                    patient.health = mended.min(patient.most_health);
+                    self.dangers.show("fx.mend", "", patient.thing.position, stage);
+                }
+            }
+            Aid::Summon { species, spots } => {
+                for spot in spots {
+                    let mut minion = Enemy::new(&rules.content.enemies[&species], None, rules.strength, spot, stage);
+                    minion.reveal();
+                    (minion.master, minion.ready) = (Some(id), stage.now + TICK_RATE / 2);
+                    minion.alert();
+                    self.enemies.push(minion);
+                }
+            }
+        }
     }
 
     /// Hunters step out of each other's way. One that has marked the floor stays on its mark.
     fn jostle(&mut self, crowd: &[usize]) {
         for &index in crowd {
             let enemy = &self.enemies[index];
-            if !matches!(enemy.doing, Doing::Hunting { .. }) {
+            if !matches!(enemy.doing, Doing::Hunting { .. }) || enemy.species.is_boss() {
                 continue;
             }
             let (here, room) = (enemy.thing.position, 2 * enemy.species.radius.0);
@@ -146,6 +163,15 @@ impl Level {
             if let Some(other) = others.find(|&other| here.within(other, room)) {
                 let away = if here == other { Angle((index * 53) as u8) } else { other.angle_to(here) };
                 self.enemies[index].shove(away.times(14), &self.terrain);
+            }
+        }
+    }
+
+    /// A bomber has no health once it has burst. It shows the burst for a moment, then falls, and drops nothing.
+    fn bury_spent(&mut self, now: u32) {
+        for enemy in self.enemies.iter_mut().filter(|enemy| enemy.is_alive() && enemy.health <= 0) {
+            if now >= enemy.thing.since + 3 {
+                enemy.die(now);
             }
         }
     }
@@ -162,29 +188,4 @@ fn exit_figure(open: bool) -> Figure {
 
 fn stairs_figure() -> Figure {
     Figure { name: "Stairs".into(), usable: Some(("Descend".into(), Use::Act)), ..Figure::new("stairs", Role::Stairs) }
-}
-
-/// The far half of the map rolls twice and keeps the better chest.
-fn chest_look(site: &Site, rules: &Rules, dice: &mut Dice) -> u8 {
-    let looks = (0u8..).zip(&rules.content.loot.chest).map(|(look, chest)| (look, chest.weight));
-    let best = (0..=site.remoteness / 51).filter_map(|_| dice.weighted(looks.clone())).max().unwrap_or(0);
-    best.saturating_add(rules.portal.luck).min(7)
-}
-
-/// Rooms near a spawn hold the fewest packs.
-fn garrison(site: &Site, biome: &Biome, rules: &Rules, stage: &mut Stage, dice: &mut Dice) -> Vec<Enemy> {
-    let mut posts = site.marks("enemy");
-    dice.shuffle(&mut posts);
-    let packs = rules.portal.packs;
-    posts.truncate(if site.remoteness < 35 { packs.0.into() } else { packs.roll(dice) as usize });
-    let mut enemies = Vec::new();
-    for post in posts {
-        let Some(id) = dice.weighted(biome.enemies.iter().map(|(id, &weight)| (id, weight))) else { break };
-        let species = &rules.content.enemies[id];
-        for member in 0..species.pack.roll(dice) {
-            let position = post.centre() + Angle((member * 75) as u8).times(TILE / 6);
-            enemies.push(Enemy::new(species, rules.strength, position, stage));
-        }
-    }
-    enemies
 }

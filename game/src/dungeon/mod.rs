@@ -1,17 +1,24 @@
 //! A dungeon run: the order of one tick.
 
+mod ailment;
+mod assault;
 mod behaviour;
-mod combat;
 mod corpse;
 mod danger;
+mod defence;
 mod enemy;
 mod errand;
 mod fate;
+mod fight;
+mod fixtures;
+mod furnish;
 mod gear;
 mod hero;
 mod history;
+mod knacks;
 mod layout;
 mod level;
+mod offence;
 mod rules;
 mod settlement;
 mod team;
@@ -20,14 +27,16 @@ mod tests;
 mod treasure;
 mod view;
 
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
-use protocol::{Angle, Controls, Mate, Move, Point, TILE, View, slide};
+use protocol::{Angle, Controls, Mate, Move, Point, Rarity, SIGHT_RANGE, TILE, View, slide};
 
-use self::combat::{Fight, Hit};
+use self::behaviour::EYESIGHT;
 use self::enemy::Enemy;
 use self::errand::Errand;
 use self::fate::Judge;
+use self::fight::{Fight, Hit};
 use self::hero::{Hero, Presence};
 use self::level::Level;
 pub use self::rules::{ITEM_IDS, MOST_HEROES, Setup, SetupError};
@@ -35,7 +44,8 @@ use self::rules::{Rules, Stage};
 use self::view::Viewer;
 use crate::cast::follow_body;
 use crate::chance::{Dice, Stream};
-use crate::content::{Content, TICK_RATE};
+use crate::codex::Subject;
+use crate::content::{Ailment, Content, TICK_RATE};
 use crate::digest::digest;
 use crate::mode::{Effects, Input, MOST_LAG, Mode, Seat};
 use crate::stats::Stat;
@@ -52,12 +62,12 @@ impl Dungeon {
     pub fn new(setup: &Setup, content: Arc<Content>) -> Result<Self, SetupError> {
         let (rules, mut stage) = (Rules::new(setup, content)?, Stage::new(setup));
         let mut dice = Dice::new(setup.seed, Stream::Map);
-        let biomes: Vec<_> = rules.content.biomes.values().collect();
+        let biomes: Vec<_> = rules.content.biomes.keys().collect();
         let biome = *dice.pick(&biomes).expect("content has at least one biome");
         let teams =
             setup.roster.iter().map(|entrant| usize::from(entrant.team) + 1).max().unwrap_or(1).min(MOST_HEROES);
         let levels: Vec<Level> = (0..rules.ruleset.levels)
-            .map(|depth| Level::generate(biome, depth, teams, &rules, &mut stage, &mut dice))
+            .map(|depth| furnish::furnish(biome, depth, teams, &rules, &mut stage, &mut dice))
             .collect();
         let heroes = (0..).zip(&setup.roster).map(|(seat, entrant)| {
             let position = errand::arrival(&levels[0], entrant.team, seat);
@@ -69,12 +79,13 @@ impl Dungeon {
             let mates: Vec<Mate> = team::mates(&heroes, &heroes[seat]).map(mate).collect();
             let hero = &mut heroes[seat];
             (hero.is_hired, hero.mates) = (hero.is_bot && mates.iter().any(|mate| !mate.bot), mates);
+            hero.met.insert((Subject::Biome, biome.clone()), 1);
             hero.refit(&rules.content);
         }
         Ok(Self { rules, stage, levels, heroes })
     }
 
-    /// Sets enemies of each kind in turn round the first hero until `count` are alive near it, and heals the heroes
+    /// Sets the biome's enemies in turn round the first hero until `count` are alive near it, and heals the heroes
     /// and brings back any who stray. It stages the fights that the benchmarks measure; no input can reach it.
     pub fn keep_crowded(&mut self, count: usize) {
         let (centre, level) = (self.heroes[0].body.position, &mut self.levels[0]);
@@ -86,10 +97,13 @@ impl Dungeon {
         }
         let near =
             level.enemies.iter().filter(|enemy| enemy.is_alive() && centre.within(enemy.thing.position, 8 * TILE));
-        for species in self.rules.content.enemies.values().cycle().take(count).skip(near.count()) {
+        let content = &self.rules.content;
+        let biomes = content.biomes.values().filter(|(biome, _)| biome.name == level.zone.name);
+        let kinds = biomes.flat_map(|(biome, _)| biome.enemies.keys()).map(|id| &content.enemies[id]);
+        for species in kinds.collect::<Vec<_>>().into_iter().cycle().take(count).skip(near.count()) {
             let stride = Angle(self.stage.ai.below(256) as u8).times(TILE / 2);
             let position = (0..self.stage.ai.between(4, 10)).fold(centre, |at, _| slide(&level.terrain, at, stride));
-            level.enemies.push(Enemy::new(species, self.rules.strength, position, &mut self.stage));
+            level.enemies.push(Enemy::new(species, None, self.rules.strength, position, &mut self.stage));
         }
     }
 
@@ -113,6 +127,8 @@ impl Dungeon {
             }
             (&Input::Drop(id), _) if is_up => Errand { hero, level, rules, stage, effects }.drop_item(id),
             (&Input::Take(id), _) if is_up => Errand { hero, level, rules, stage, effects }.take(id),
+            (&Input::Sell(id), _) if is_up => Errand { hero, level, rules, stage, effects }.sell(id),
+            (&Input::Sold(id), _) => Errand { hero, level, rules, stage, effects }.collect(id),
             _ => {}
         }
     }
@@ -134,6 +150,9 @@ impl Dungeon {
         hero.seen = judged.max(now.saturating_sub(buttons.map_or(MOST_LAG, |(_, lag)| lag.min(MOST_LAG)).into()));
         let begun = buttons.and_then(|(controls, _)| {
             let begun = hero.body.step(controls, &hero.loadout.tuning, &level.terrain);
+            if hero.thing.position != hero.body.position {
+                hero.knacks.moved = now;
+            }
             follow_body(&mut hero.thing, &hero.body, begun, now);
             begun
         });
@@ -141,10 +160,15 @@ impl Dungeon {
             // In the ticks on the player's screen, so that it is the same however the inputs are bunched on the way.
             hero.untouchable_until = hero.seen + u32::from(hero.loadout.tuning.moves[dash as usize].ticks);
         }
+        if hero.body.current() == Some(Move::Dodge) {
+            hero.knacks.dodged = Some(now);
+            hero.ailments.cure(Ailment::Burn);
+        }
         let mut fight = Fight { hero, rivals, level, rules, stage, effects, hits };
-        fight.attack(begun);
-        fight.burn();
-        fight.suffer(judged);
+        offence::attack(&mut fight, begun);
+        defence::suffer(&mut fight, judged);
+        defence::endure(&mut fight);
+        look_round(hero, level, now, effects);
 
         let controls = buttons.map_or(Controls::NONE, |(controls, _)| controls);
         hero.is_searching &= controls.direction().is_none();
@@ -157,6 +181,15 @@ impl Dungeon {
     fn judge<'a>(&'a mut self, effects: &'a mut Effects) -> Judge<'a> {
         let Self { rules, stage, levels, heroes } = self;
         Judge { heroes, levels, rules, stage, effects }
+    }
+
+    fn spread_news(&self, effects: &mut Effects) {
+        for hero in &self.heroes {
+            let news = self.levels[usize::from(hero.depth)].news.iter();
+            for news in news.filter(|news| hero.body.position.within(news.at, SIGHT_RANGE)) {
+                hero.notify(&news.text, news.sound, Some(Rarity::Epic), effects);
+            }
+        }
     }
 
     fn keep_time(&mut self, effects: &mut Effects) {
@@ -173,14 +206,32 @@ impl Dungeon {
     }
 }
 
+/// Twice a second, notes the kinds of enemy in view for the codex. A boss is announced.
+fn look_round(hero: &mut Hero, level: &Level, now: u32, effects: &mut Effects) {
+    let (here, is_due) = (hero.body.position, now.is_multiple_of(TICK_RATE / 2) && !hero.is_bot);
+    for Enemy { species, thing, .. } in level.enemies.iter().take_while(|_| is_due).filter(|enemy| !enemy.is_hiding()) {
+        let in_view =
+            here.within(thing.position, EYESIGHT) && level.terrain.in_sight(here.tile(), thing.position.tile());
+        if in_view && let Entry::Vacant(unmet) = hero.met.entry((Subject::Foe, species.id.clone())) {
+            unmet.insert(0);
+            if species.is_boss() && thing.pose != protocol::Pose::Die {
+                hero.notify(format!("{} wakes.", species.name), "boss_roar", Some(Rarity::Epic), effects);
+            }
+        }
+    }
+}
+
 /// The buttons of a hero whose player is away: strike at what comes near, and drink when it goes badly.
 fn stand_guard(hero: &mut Hero, level: &Level, rivals: &[&mut Hero]) -> Controls {
     let (here, reach) = (hero.body.position, i32::from(hero.loadout.tuning.attack_reach));
-    let enemies = level.enemies.iter().filter(|enemy| enemy.is_alive());
+    let enemies = level.enemies.iter().filter(|enemy| enemy.is_alive() && !enemy.is_hiding());
     let enemies = enemies.map(|enemy| (enemy.thing.position, enemy.species.radius.0));
     let mut threats = enemies.chain(rivals.iter().map(|rival| (rival.body.position, 0)));
     let mut controls = Controls::NONE;
-    if let Some((threat, _)) = threats.find(|&(threat, radius)| here.within(threat, reach + radius)) {
+    let is_in_reach = |&(threat, radius): &(Point, i32)| {
+        here.within(threat, reach + radius) && level.terrain.in_sight(here.tile(), threat.tile())
+    };
+    if let Some((threat, _)) = threats.find(is_in_reach) {
         hero.body.facing = here.angle_to(threat).snapped();
         controls = Controls::ATTACK | Controls::ABILITY;
     }
@@ -213,8 +264,7 @@ impl Mode for Dungeon {
 
         for (depth, level) in (0..).zip(&mut self.levels) {
             let here = self.heroes.iter().filter(|hero| hero.depth == depth && hero.is_up());
-            level.stir(&here.map(|hero| hero.body.position).collect::<Vec<Point>>(), &mut self.stage);
-            combat::bury_spent(level, now);
+            level.stir(&here.map(|hero| hero.body.position).collect::<Vec<Point>>(), &self.rules, &mut self.stage);
         }
         let (mut hits, seats) = (Vec::new(), self.heroes.len());
         // Each seat takes its turn to go first, so that none always wins a race for an item.
@@ -224,6 +274,7 @@ impl Mode for Dungeon {
             }
         }
         hits.iter().for_each(|hit| team::witness(&mut self.heroes, hit, &self.rules.content, effects));
+        self.spread_news(effects);
         for seat in (0..seats as u8).map(Seat) {
             team::help(&mut self.heroes, seat, now, effects);
             self.judge(effects).weigh(seat);

@@ -8,11 +8,13 @@ use serde::{Deserialize, Serialize};
 use crate::cast::{Cast, PassingIds};
 use crate::chance::{Dice, Seed, Stream};
 use crate::character::Entrant;
-use crate::content::{Content, PortalTier, Ruleset, TICK_RATE};
+use crate::content::{Content, PortalTier, Ruleset, Strength, TICK_RATE};
 
 pub const MOST_HEROES: usize = 8;
 /// How many item ids a run is given. No dungeon comes near dropping so many.
 pub const ITEM_IDS: i64 = 1 << 16;
+/// What each teammate adds. It is mostly health, since a blow still falls on one hero.
+const FOR_A_MATE: Strength = Strength { health: 45, attack: 5 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
@@ -40,8 +42,8 @@ pub(super) struct Rules {
     pub content: Arc<Content>,
     pub ruleset: Ruleset,
     pub portal: PortalTier,
-    /// Enemy health and attack, in percent.
-    pub strength: i32,
+    /// The portal's, for the largest team.
+    pub strength: Strength,
     pub deadline: u32,
 }
 
@@ -52,10 +54,14 @@ impl Rules {
         }
         let ruleset = content.rulesets.get(&setup.ruleset).ok_or_else(|| SetupError::Ruleset(setup.ruleset.clone()))?;
         let portal = content.portal(&setup.portal).ok_or_else(|| SetupError::Portal(setup.portal.clone()))?;
-        let team_size = |team| setup.roster.iter().filter(|entrant| entrant.team == team).count() as i32;
-        let largest_team = setup.roster.iter().map(|entrant| team_size(entrant.team)).max().unwrap_or(1);
+        let team_size = |team| setup.roster.iter().filter(|entrant| entrant.team == team).count() as u16;
+        let mates = setup.roster.iter().map(|entrant| team_size(entrant.team) - 1).max().unwrap_or(0);
+        let grown = |percent: u16, each: u16| (u32::from(percent) * u32::from(100 + each * mates) / 100) as u16;
         Ok(Self {
-            strength: i32::from(portal.strength) * (75 + 25 * largest_team) / 100,
+            strength: Strength {
+                health: grown(portal.strength.health, FOR_A_MATE.health),
+                attack: grown(portal.strength.attack, FOR_A_MATE.attack),
+            },
             deadline: u32::from(portal.minutes) * 60 * TICK_RATE,
             ruleset: ruleset.clone(),
             portal: portal.clone(),

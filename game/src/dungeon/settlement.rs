@@ -11,6 +11,8 @@ use crate::mode::{Effect, Effects, Settlement};
 
 /// Ends a hero's run, and asks the store to make it so.
 pub(super) fn settle(hero: &mut Hero, fate: Fate, rules: &Rules, stage: &mut Stage, effects: &mut Effects) {
+    let sold = std::mem::take(&mut hero.gear.selling);
+    hero.gear.earn(sold.iter().map(|item| item.dungeon_worth(&rules.content)).sum());
     let gear = &hero.gear;
     let (worn, bag): (Vec<Item>, _) = (gear.worn.values().cloned().collect(), gear.bag.clone());
     let mut settlement = Settlement {
@@ -20,12 +22,16 @@ pub(super) fn settle(hero: &mut Hero, fate: Fate, rules: &Rules, stage: &mut Sta
         experience: hero.experience.1,
         crux: gear.crux,
         aether: gear.aether,
+        cores: gear.cores,
+        finds: hero.finds,
+        met: hero.met.clone(),
         potions: 0,
         purse_lost_percent: 0,
         brought: gear.brought.clone(),
         worn: Vec::new(),
         carried: Vec::new(),
         destroyed: Vec::new(),
+        sold,
         left: Vec::new(),
         is_rescuable: false,
         rescued: Vec::new(),

@@ -2,7 +2,7 @@
 
 use protocol::{Ping, Pose, SIGHT_RANGE, Signal};
 
-use super::combat::Hit;
+use super::fight::Hit;
 use super::hero::{Hero, Presence};
 use crate::cast::hold_pose;
 use crate::character::USE_REACH;
@@ -87,7 +87,7 @@ pub(super) fn release(hero: &mut Hero, effects: &mut Effects) {
     effects.push((hero.seat, Effect::Release));
 }
 
-/// Tells a hit to whoever is near. The experience of a kill is not split: each teammate in range gets all of it.
+/// Tells a hit to whoever is near. What a kill earns is not split: each teammate in range gets all of it.
 pub(super) fn witness(heroes: &mut [Hero], hit: &Hit, content: &Content, effects: &mut Effects) {
     let striker = hit.by.map(|seat| (seat, heroes[seat.index()].team));
     for index in 0..heroes.len() {
@@ -98,7 +98,7 @@ pub(super) fn witness(heroes: &mut [Hero], hit: &Hit, content: &Content, effects
         let hero = &mut heroes[index];
         hero.cue(hit.cue(hero.seat), effects);
         if hero.is_inside() && striker.is_some_and(|(seat, team)| seat != hero.seat && team == hero.team) {
-            hero.learn(hit.experience, content, effects);
+            hero.earn(hit.earnings, content, effects);
         }
     }
 }

@@ -1,25 +1,38 @@
 //! Chests, and whatever lies on the floor to be taken.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use protocol::{Angle, Currency, Figure, ItemId, Point, Pose, Price, Role, TILE, Terrain, Thing, Use, slide};
+use protocol::{Angle, Currency, Figure, Glow, ItemId, Point, Pose, Price, Role, TILE, Terrain, Thing, Use, slide};
 
 use super::corpse::{Corpse, Spoil};
 use super::rules::{Rules, Stage};
+use crate::content::Drops;
 use crate::item::Item;
 
 #[derive(Debug, Hash)]
 pub(super) struct Chest {
     pub thing: Thing,
     look: u8,
+    /// Whether it is the boss's, and the chains that show on it while the boss lives.
+    is_hoard: bool,
+    pub seal: Option<Thing>,
+}
+
+/// Taken by walking over it.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(super) enum Pickup {
+    Coin(Price),
+    Key,
 }
 
 #[derive(Debug, Default, Hash)]
 pub(super) struct Treasure {
     pub chests: Vec<Chest>,
     pub items: Vec<(Thing, Item)>,
-    pub pickups: Vec<(Thing, Price)>,
+    pub pickups: Vec<(Thing, Pickup)>,
     pub corpses: Vec<Corpse>,
+    /// The drops that nobody has picked up yet. Only these count for a bounty.
+    pub untouched: BTreeSet<ItemId>,
     /// What each item was when it last lay here, so that dropping one over and over uses up no ids.
     known_as: BTreeMap<ItemId, Thing>,
 }
@@ -41,34 +54,47 @@ impl Treasure {
             usable: Some(("Open".into(), Use::Act)),
             ..Figure::new(&kind.art, Role::Chest)
         };
-        self.chests.push(Chest { thing: stage.lasting(figure, position), look });
+        self.chests.push(Chest { thing: stage.lasting(figure, position), look, is_hoard: false, seal: None });
+    }
+
+    pub fn add_sealed_chest(&mut self, look: u8, position: Point, rules: &Rules, stage: &mut Stage) {
+        self.add_chest(look, position, rules, stage);
+        let seal = stage.lasting(Figure::new("seal", Role::Chest), position + Point::new(0, protocol::PIXEL));
+        self.chests.last_mut().into_iter().for_each(|chest| (chest.is_hoard, chest.seal) = (true, Some(seal)));
+    }
+
+    pub fn unseal(&mut self) {
+        self.chests.iter_mut().for_each(|chest| chest.seal = None);
     }
 
     pub fn open_chest(&mut self, which: usize, spill: Spill, stage: &mut Stage) {
-        let chest = &mut self.chests[which];
+        let (chest, Rules { content, portal, .. }) = (&mut self.chests[which], spill.rules);
         (chest.thing.pose, chest.thing.since) = (Pose::Open, stage.now);
-        let kind = &spill.rules.content.loot.chest[usize::from(chest.look)];
+        let kind = &content.loot.chest[usize::from(chest.look)];
+        if chest.is_hoard && stage.loot.percent(portal.boss_unique_chance.into()) {
+            let unique = Item::unique(stage.item_id(), content, &mut stage.loot);
+            unique.into_iter().for_each(|item| self.add_drop(item, spill, stage));
+        }
         for _ in 0..kind.items.roll(&mut stage.loot) {
             self.roll_item(kind.rarity, spill, stage);
         }
         let crux = kind.crux.roll(&mut stage.loot);
         for share in [crux / 3, crux / 3, crux - crux / 3 * 2] {
-            self.add_pickup(Currency::Crux, share, spill, stage);
+            self.add_coin(Currency::Crux, share, spill, stage);
         }
-        self.add_pickup(Currency::Aether, kind.aether.roll(&mut stage.loot), spill, stage);
-        self.add_pickup(Currency::Potion, stage.loot.percent(kind.potion_chance.into()).into(), spill, stage);
+        self.add_coin(Currency::Aether, kind.aether.roll(&mut stage.loot), spill, stage);
+        self.add_coin(Currency::Potion, stage.loot.percent(kind.potion_chance.into()).into(), spill, stage);
     }
 
-    pub fn drop_from_enemy(&mut self, spill: Spill, stage: &mut Stage) {
-        let drops = &spill.rules.content.loot.enemy;
-        let pickups = [
+    pub fn drop(&mut self, drops: &Drops, spill: Spill, stage: &mut Stage) {
+        let coins = [
             (Currency::Crux, drops.crux_chance, drops.crux.roll(&mut stage.loot)),
-            (Currency::Aether, drops.aether_chance, 1),
+            (Currency::Aether, drops.aether_chance, drops.aether.roll(&mut stage.loot)),
             (Currency::Potion, drops.potion_chance, 1),
         ];
-        for (currency, chance, amount) in pickups {
+        for (currency, chance, amount) in coins {
             if stage.loot.percent(chance.into()) {
-                self.add_pickup(currency, amount, spill, stage);
+                self.add_coin(currency, amount, spill, stage);
             }
         }
         if stage.loot.percent(drops.item_chance.into()) {
@@ -85,6 +111,14 @@ impl Treasure {
         self.items.push((Thing { position, since: stage.now, ..thing }, item));
     }
 
+    pub fn add_key(&mut self, position: Point, stage: &mut Stage) {
+        let glow = Some(Glow { colour: [96, 76, 24], radius: 2, flicker: false });
+        self.pickups.push((
+            stage.lasting(Figure { name: "Vault key".into(), glow, ..Figure::new("loot.key", Role::Pickup) }, position),
+            Pickup::Key,
+        ));
+    }
+
     /// Takes an item off the ground or a corpse.
     pub fn remove(&mut self, id: ItemId) -> Option<Spoil> {
         let loose = self.items.extract_if(.., |(_, item)| item.id == id).next();
@@ -96,24 +130,31 @@ impl Treasure {
 
     pub fn things(&self) -> impl Iterator<Item = Thing> {
         let loose = self.items.iter().map(|(thing, _)| *thing).chain(self.pickups.iter().map(|(thing, _)| *thing));
-        self.chests.iter().map(|chest| chest.thing).chain(loose).chain(self.corpses.iter().map(Corpse::shown))
+        let chests = self.chests.iter().flat_map(|chest| [chest.thing].into_iter().chain(chest.seal));
+        chests.chain(loose).chain(self.corpses.iter().map(Corpse::shown))
     }
 
     fn roll_item(&mut self, rarity: [u16; 5], spill: Spill, stage: &mut Stage) {
         let item = Item::roll(stage.item_id(), rarity, &spill.rules.content, &mut stage.loot);
+        self.add_drop(item, spill, stage);
+    }
+
+    fn add_drop(&mut self, item: Item, spill: Spill, stage: &mut Stage) {
+        self.untouched.insert(item.id);
         self.add_item(item, spill, stage);
     }
 
-    fn add_pickup(&mut self, currency: Currency, amount: u32, spill: Spill, stage: &mut Stage) {
-        let enriched = amount * u32::from(spill.rules.portal.riches) / 100;
-        let (art, amount) = match currency {
-            Currency::Crux => ("loot.crux", enriched),
-            Currency::Aether | Currency::Core => ("loot.aether", enriched),
-            Currency::Potion => ("loot.potion", amount),
+    fn add_coin(&mut self, currency: Currency, amount: u32, spill: Spill, stage: &mut Stage) {
+        let (art, percent) = match currency {
+            Currency::Potion => ("loot.potion", 100),
+            Currency::Aether => ("loot.aether", spill.rules.portal.riches.aether),
+            _ => ("loot.crux", spill.rules.portal.riches.crux),
         };
+        let amount = amount * u32::from(percent) / 100;
         if amount > 0 {
             let position = scatter(spill, stage);
-            self.pickups.push((stage.lasting(Figure::new(art, Role::Pickup), position), Price { currency, amount }));
+            let thing = stage.lasting(Figure::new(art, Role::Pickup), position);
+            self.pickups.push((thing, Pickup::Coin(Price { currency, amount })));
         }
     }
 }

@@ -25,7 +25,9 @@ impl Viewer<'_> {
         let (me, eye, now) = (self.me, team::eye(self.heroes, self.me), self.stage.now);
         let level = &self.levels[usize::from(eye.depth)];
         let company = self.heroes.iter().filter(|hero| hero.depth == eye.depth && hero.is_present());
-        let everything = level.things(now).chain(company.map(|hero| self.marked(hero)));
+        let everything = level
+            .things(eye.seat, now)
+            .chain(company.flat_map(|hero| hero.shots.iter().map(|shot| shot.thing).chain([self.marked(hero)])));
         View {
             tick: now,
             zone: level.zone.clone(),
@@ -59,6 +61,8 @@ impl Viewer<'_> {
             potion_wait: me.potion_wait,
             crux: me.gear.crux,
             aether: me.gear.aether,
+            cores: me.gear.cores,
+            has_key: me.gear.has_key,
             exits_open: ruleset.exits_open.0,
             exit_radius: EXIT_RADIUS as u16,
             deadline: Some(self.rules.deadline),

@@ -4,19 +4,20 @@ use game::character::{self, Progress};
 use game::content::PortalTier;
 use game::item::cards;
 use protocol::{
-    CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, Lobby, PortalCard, Profile, PublicKey,
+    CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, Lobby, Market, PortalCard, Profile,
+    PublicKey,
 };
 
 use super::characters::{self, Character, MOST_CHARACTERS};
 use super::results::{Activity, activity};
 use super::tx::{Result, Tx};
-use super::{accounts, items, ledger, queues};
+use super::{accounts, bounties, forge, items, ledger, perks, queues, trade};
 
 /// The most stashed items in one profile, which must fit a frame. Any more appear as those are dealt with.
-const MOST_LISTED: usize = 160;
+const MOST_LISTED: usize = 90;
 
 pub fn lobby(tx: &Tx, device: PublicKey) -> Result<Lobby> {
-    let classes = tx.content.classes.iter().map(|(id, class)| ClassCard {
+    let classes = tx.content.classes_in_order().into_iter().map(|(id, class)| ClassCard {
         id: id.clone(),
         name: class.name.clone(),
         blurb: class.blurb.clone(),
@@ -33,7 +34,7 @@ pub fn lobby(tx: &Tx, device: PublicKey) -> Result<Lobby> {
 pub fn profile(tx: &Tx, id: CharacterId) -> Result<Profile> {
     let (stored, worn, content) = (characters::get(tx, id)?, items::worn(tx, id)?, tx.content);
     let balance = |currency| ledger::balance(tx, id, currency).map(i64::cast_unsigned);
-    let progress = Progress::of(stored.experience);
+    let (progress, chosen) = (Progress::of(stored.experience), perks::chosen(tx, id)?);
     let portal = |portal: &PortalTier| {
         let (barred, entries) = (queues::barrier(tx, id, portal)?, entries(tx, portal));
         let PortalTier { name, art, blurb, cost, minutes, .. } = portal.clone();
@@ -43,15 +44,22 @@ pub fn profile(tx: &Tx, id: CharacterId) -> Result<Profile> {
         character: card(tx, &stored)?,
         experience: (progress.gained, progress.needed),
         crux: balance(Currency::Crux)?,
-        bank: stored.bank.cast_unsigned(),
+        bank: balance(Currency::Bank)?,
         aether: balance(Currency::Aether)?,
         cores: balance(Currency::Core)?,
         potions: balance(Currency::Potion)? as u8,
-        stats: character::stats(content.class(&stored.class), stored.experience, &worn, content).lines(),
+        stats: character::stats(content.class(&stored.class), stored.experience, &chosen, &worn, content).lines(),
         worn: cards(&worn, content),
         stash: cards(items::stashed(tx, id)?.iter().take(MOST_LISTED), content),
-        stash_size: content.loot.stash,
+        stash_size: content.loot.stash.into(),
         portals: content.portals.iter().map(portal).collect::<Result<_>>()?,
+        perks: perks::cards(tx, &stored, &chosen),
+        market: Market {
+            wares: trade::wares(tx),
+            recipes: forge::recipes(tx),
+            bounties: bounties::cards(tx, id)?,
+            bank_fee: content.trade.trader.bank_fee,
+        },
     })
 }
 

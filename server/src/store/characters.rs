@@ -7,7 +7,7 @@ use rusqlite::{Row, params};
 
 use super::items::{self, Holder};
 use super::tx::{Result, Tx, refuse};
-use super::{accounts, ledger};
+use super::{accounts, ledger, perks};
 
 pub(super) const MOST_CHARACTERS: u8 = 4;
 
@@ -17,14 +17,13 @@ pub(super) struct Character {
     pub class: String,
     pub look: u8,
     pub experience: u32,
-    pub bank: i64,
 }
 
-const SELECT: &str = "SELECT id, name, class, look, experience, bank FROM characters";
+const SELECT: &str = "SELECT id, name, class, look, experience FROM characters";
 
 fn read(row: &Row) -> rusqlite::Result<Character> {
     let (id, name, class) = (CharacterId(row.get(0)?), row.get(1)?, row.get(2)?);
-    Ok(Character { id, name, class, look: row.get(3)?, experience: row.get(4)?, bank: row.get(5)? })
+    Ok(Character { id, name, class, look: row.get(3)?, experience: row.get(4)? })
 }
 
 pub(super) fn get(tx: &Tx, id: CharacterId) -> Result<Character> {
@@ -76,5 +75,6 @@ pub(super) fn gain_experience(tx: &Tx, id: CharacterId, amount: u32) -> Result<(
 pub fn entrant(tx: &Tx, id: CharacterId) -> Result<Entrant> {
     let Character { name, class, look, experience, .. } = get(tx, id)?;
     let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.belt.into()) as u8;
-    Ok(Entrant { name, bot: false, class, look, team: 0, experience, potions, worn: items::worn(tx, id)? })
+    let (perks, worn) = (perks::chosen(tx, id)?, items::worn(tx, id)?);
+    Ok(Entrant { name, bot: false, class, look, team: 0, experience, perks, potions, worn })
 }

@@ -1,5 +1,8 @@
 //! How the game's values are spelt in the database. These spellings are for ever, whatever the wire does.
 
+use game::bounty::Period;
+use game::codex::Subject;
+use game::content::Task;
 use protocol::{Currency, Rarity, Slot};
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use serde::de::{DeserializeOwned, Error};
@@ -43,13 +46,53 @@ impl Spelt for Rarity {
 
 /// Each word is also a column of `characters`.
 impl Spelt for Currency {
-    const ALL: &[Self] = &[Self::Crux, Self::Aether, Self::Core, Self::Potion];
+    const ALL: &[Self] = &[Self::Crux, Self::Aether, Self::Core, Self::Potion, Self::Bank];
     fn word(self) -> &'static str {
         match self {
             Self::Crux => "crux",
             Self::Aether => "aether",
             Self::Core => "core",
             Self::Potion => "potion",
+            Self::Bank => "bank",
+        }
+    }
+}
+
+impl Spelt for Period {
+    const ALL: &[Self] = &Self::ALL;
+    fn word(self) -> &'static str {
+        match self {
+            Self::Daily => "daily",
+            Self::Weekly => "weekly",
+        }
+    }
+}
+
+impl Spelt for Task {
+    const ALL: &[Self] = {
+        use {Rarity::*, Task::*};
+        &[Kill, Extract, Collect(Common), Collect(Uncommon), Collect(Rare), Collect(Epic), Collect(Legendary)]
+    };
+    fn word(self) -> &'static str {
+        match self {
+            Self::Kill => "kill",
+            Self::Extract => "extract",
+            Self::Collect(Rarity::Common) => "collect common",
+            Self::Collect(Rarity::Uncommon) => "collect uncommon",
+            Self::Collect(Rarity::Rare) => "collect rare",
+            Self::Collect(Rarity::Epic) => "collect epic",
+            Self::Collect(Rarity::Legendary) => "collect legendary",
+        }
+    }
+}
+
+impl Spelt for Subject {
+    const ALL: &[Self] = &[Self::Foe, Self::Biome, Self::Unique];
+    fn word(self) -> &'static str {
+        match self {
+            Self::Foe => "foe",
+            Self::Biome => "biome",
+            Self::Unique => "unique",
         }
     }
 }

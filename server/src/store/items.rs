@@ -38,15 +38,22 @@ impl Holder {
 #[derive(Serialize, Deserialize)]
 struct Rolls {
     affixes: Vec<(String, i32)>,
-    augment_slots: u8,
+    /// One for each slot, and `null` where that is empty.
+    augments: Vec<Option<(String, i32)>>,
+}
+
+impl Rolls {
+    fn of(item: &Item) -> Json<Self> {
+        Json(Self { affixes: item.affixes.clone(), augments: item.augments.clone() })
+    }
 }
 
 const SELECT: &str = "SELECT id, base, slot, rarity, rolls, starter, locked, brought_by FROM items";
 
 fn read(row: &Row) -> rusqlite::Result<Item> {
-    let (Word(slot), Word(rarity), Json(Rolls { affixes, augment_slots })) = (row.get(2)?, row.get(3)?, row.get(4)?);
+    let (Word(slot), Word(rarity), Json(Rolls { affixes, augments })) = (row.get(2)?, row.get(3)?, row.get(4)?);
     let (id, base, starter, locked) = (ItemId(row.get(0)?), row.get(1)?, row.get(5)?, row.get(6)?);
-    Ok(Item { id, base, slot, rarity, affixes, augment_slots, starter, locked })
+    Ok(Item { id, base, slot, rarity, affixes, augments, starter, locked })
 }
 
 /// The first of `count` ids that no other item will ever have.
@@ -57,7 +64,6 @@ pub(super) fn reserve_ids(tx: &Tx, count: i64) -> Result<ItemId> {
 
 /// Records an item, unless its id is already known.
 pub(super) fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
-    let rolls = Json(Rolls { affixes: item.affixes.clone(), augment_slots: item.augment_slots });
     let (kind, character, run) = holder.columns();
     tx.run(
         "INSERT INTO items (id, base, slot, rarity, rolls, starter, locked, holder, character_id, run_id)
@@ -67,7 +73,7 @@ pub(super) fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
             item.base,
             Word(item.slot),
             Word(item.rarity),
-            rolls,
+            Rolls::of(item),
             item.starter,
             item.locked,
             kind,
@@ -92,6 +98,10 @@ pub(super) fn hand_over(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result
 
 pub(super) fn set_locked(tx: &Tx, id: ItemId, locked: bool) -> Result<()> {
     tx.run("UPDATE items SET locked = ? WHERE id = ?", params![locked, id.0]).map(drop)
+}
+
+pub(super) fn set_rolls(tx: &Tx, item: &Item) -> Result<()> {
+    tx.run("UPDATE items SET rolls = ? WHERE id = ?", params![Rolls::of(item), item.id.0]).map(drop)
 }
 
 pub(super) fn get(tx: &Tx, id: ItemId) -> Result<Item> {

@@ -2,13 +2,17 @@
 
 pub mod accounts;
 mod backups;
+pub mod bounties;
 pub mod cards;
 pub mod characters;
+pub mod codex;
 mod columns;
 mod database;
+pub mod forge;
 mod items;
 mod ledger;
 pub mod notices;
+pub mod perks;
 pub mod queues;
 pub mod replays;
 pub mod requests;
@@ -17,6 +21,7 @@ pub mod runs;
 pub mod stash;
 #[cfg(test)]
 mod tests;
+pub mod trade;
 mod tx;
 mod worker;
 

@@ -7,7 +7,7 @@ use rusqlite::params;
 use super::columns::Word;
 use super::results::{self, Activity, RunResult, activity};
 use super::tx::{Result, Tx, refuse};
-use super::{items, ledger};
+use super::{bounties, items, ledger};
 
 /// Why a character may not take a portal, if there is a reason.
 pub(super) fn barrier(tx: &Tx, character: CharacterId, portal: &PortalTier) -> Result<Option<String>> {
@@ -18,7 +18,7 @@ pub(super) fn barrier(tx: &Tx, character: CharacterId, portal: &PortalTier) -> R
         }
     }
     let surplus = items::stashed(tx, character)?.len().saturating_sub(tx.content.loot.stash.into());
-    Ok((surplus > 0).then(|| format!("Your stash is over by {surplus}. Wear or discard something first.")))
+    Ok((surplus > 0).then(|| format!("Your stash is over by {surplus}. Sell or discard something first.")))
 }
 
 /// Charges a character for a seat.
@@ -29,6 +29,7 @@ pub fn join(tx: &Tx, character: CharacterId, entry: &Entry) -> Result<()> {
     if let Some(reason) = barrier(tx, character, portal)? {
         return refuse(reason);
     }
+    bounties::refresh(tx, character)?;
     tx.run(
         "INSERT INTO seats (character_id, cost_currency, cost_amount) VALUES (?, ?, ?)",
         params![character.0, portal.cost.map(|cost| Word(cost.currency)), portal.cost.map(|cost| cost.amount)],

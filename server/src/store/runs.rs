@@ -14,7 +14,7 @@ use super::columns::Word;
 use super::items::{self, Holder, hand_over};
 use super::results::{self, Ending, RunResult};
 use super::tx::{Result, StoreError, Tx};
-use super::{RunId, characters, ledger, notices, queues};
+use super::{RunId, bounties, characters, codex, ledger, notices, queues};
 
 /// Seats characters who are queueing, in this order, and moves what they wear into a new run.
 pub fn begin(tx: &Tx, entry: &Entry, parties: &[Vec<CharacterId>], bots: bool, seed: Seed) -> Result<(RunId, Setup)> {
@@ -46,30 +46,49 @@ pub fn spend_potion(tx: &Tx, run: RunId, seat: Seat) -> Result<()> {
     occupant(tx, run, seat)?.map_or(Ok(()), |character| ledger::post(tx, character, Currency::Potion, -1, "drunk"))
 }
 
+/// Destroys an item for the Dungeon Compactor. Doing it again, or after a refund, does nothing.
+pub fn sell(tx: &Tx, run: RunId, item: &Item) -> Result<()> {
+    items::register(tx, item, Holder::Run(run, None))?;
+    if items::in_run(tx, run)?.iter().any(|(held, _)| held.id == item.id) {
+        hand_over(tx, item.id, Holder::Run(run, None), Holder::Destroyed("sold in a dungeon"))?;
+        tx.run("UPDATE runs SET sales = sales + 1 WHERE id = ?", [run.0])?;
+    }
+    Ok(())
+}
+
+pub fn sales(tx: &Tx, run: RunId) -> Result<u32> {
+    tx.row("SELECT sales FROM runs WHERE id = ?", [run.0], |row| row.get(0))
+}
+
 /// Ends one hero's run. Doing it again, or after a refund, does nothing. The last one also closes the run.
 /// Returns the fallen teammates who have had gear back.
 pub fn settle(tx: &Tx, run: RunId, seat: Seat, settlement: &Settlement) -> Result<Vec<CharacterId>> {
     let Some(character) = occupant(tx, run, seat)? else { return Ok(Vec::new()) };
+    settlement.sold.iter().try_for_each(|item| sell(tx, run, item))?;
     let (items_gained, items_lost) = settle_items(tx, run, character, settlement)?;
     let owners = return_rescued(tx, run, character, &settlement.rescued)?;
 
-    let post = |currency, amount, reason| ledger::post(tx, character, currency, amount, reason);
-    let (mut gained, mut lost) = (Vec::new(), Vec::new());
     let belt = ledger::balance(tx, character, Currency::Potion)?;
-    post(Currency::Potion, i64::from(settlement.potions) - belt, "belt after a run")?;
+    ledger::post(tx, character, Currency::Potion, i64::from(settlement.potions) - belt, "belt after a run")?;
+    let mut found = [
+        (Currency::Crux, settlement.crux),
+        (Currency::Aether, settlement.aether),
+        (Currency::Core, settlement.cores.into()),
+    ];
     if settlement.fate == Fate::Extracted {
-        post(Currency::Crux, settlement.crux.into(), "extraction")?;
-        post(Currency::Aether, settlement.aether.into(), "extraction")?;
-        gained = vec![(Word(Currency::Crux), settlement.crux), (Word(Currency::Aether), settlement.aether)];
+        found
+            .iter()
+            .try_for_each(|&(currency, amount)| ledger::post(tx, character, currency, amount.into(), "extraction"))?;
     } else {
         let purse = i128::from(ledger::balance(tx, character, Currency::Crux)?);
         let toll = u32::try_from(purse * i128::from(settlement.purse_lost_percent) / 100).unwrap_or(u32::MAX);
-        post(Currency::Crux, -i64::from(toll), "death")?;
-        lost = vec![
-            (Word(Currency::Crux), toll.saturating_add(settlement.crux)),
-            (Word(Currency::Aether), settlement.aether),
-        ];
+        ledger::post(tx, character, Currency::Crux, -i64::from(toll), "death")?;
+        found[0].1 = found[0].1.saturating_add(toll);
     }
+    let found = found.map(|(currency, amount)| (Word(currency), amount)).to_vec();
+    let (gained, lost) = if settlement.fate == Fate::Extracted { (found, Vec::new()) } else { (Vec::new(), found) };
+    bounties::advance(tx, character, settlement)?;
+    codex::record(tx, character, &settlement.met)?;
     characters::gain_experience(tx, character, settlement.experience)?;
     characters::outfit(tx, character)?;
 

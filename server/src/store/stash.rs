@@ -26,7 +26,7 @@ pub fn take_off(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
 }
 
 pub fn lock(tx: &Tx, owner: CharacterId, id: ItemId, locked: bool) -> Result<()> {
-    find([items::worn(tx, owner)?, items::stashed(tx, owner)?].concat(), id)?;
+    owned(tx, owner, id)?;
     items::set_locked(tx, id, locked)
 }
 
@@ -41,7 +41,13 @@ pub fn give(tx: &Tx, owner: CharacterId, id: ItemId, friend: CharacterId) -> Res
     notices::leave(tx, friend, &format!("{giver} gave you {gift}. It is in your stash."), "gift")
 }
 
-fn unlocked(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
+/// An item that is worn or stashed.
+pub(super) fn owned(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
+    find([items::worn(tx, owner)?, items::stashed(tx, owner)?].concat(), id)
+}
+
+/// A stashed item that its owner is willing to part with.
+pub(super) fn unlocked(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
     let item = find(items::stashed(tx, owner)?, id)?;
     if item.locked { refuse("That item is locked. Unlock it first.") } else { Ok(item) }
 }

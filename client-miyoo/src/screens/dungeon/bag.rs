@@ -1,27 +1,53 @@
-//! Worn gear and the run's loot. The run goes on behind it.
+//! Worn gear and the run's loot, by itself or at the Dungeon Compactor. The run goes on behind it.
 
-use protocol::{ClientMessage, Command, ItemCard, Loadout, Slot};
+use protocol::{ClientMessage, Command, ItemCard, ItemId, Loadout, Slot};
 
 use super::hud::draw_header;
 use crate::button::Button;
 use crate::scene::Rect;
+use crate::screens::keepers::{ask_to_sell, draw_offer};
 use crate::screens::{Context, Name, Screen, Step};
-use crate::ui::colour::SILVER;
+use crate::ui::colour::{CREAM, SILVER};
 use crate::ui::item::{self, PITCH, SLOTS_PANEL};
-use crate::ui::{Grid, LINE, Painter, Pen, hints};
+use crate::ui::{Dialog, Grid, LINE, Painter, Pen, hints};
 
 const WORN: usize = Slot::ALL.len();
 const ROWS: usize = 3;
 
 /// The first row of its grid is what is worn.
-pub(super) struct Bag(Grid);
+pub(super) struct Bag {
+    grid: Grid,
+    /// At the compactor: its art and its greeting.
+    buyer: Option<(String, String)>,
+    selling: Option<(ItemId, Dialog)>,
+}
 
 impl Bag {
     /// With the cursor on the newest find.
     pub fn new(loadout: &Loadout) -> Self {
         let mut grid = Grid::new(WORN);
         grid.cursor = loadout.bag.len().checked_sub(1).map_or(0, |last| WORN + last);
-        Self(grid)
+        Self { grid, buyer: None, selling: None }
+    }
+
+    pub fn at_the_compactor(loadout: &Loadout, art: &str, greeting: &str) -> Self {
+        Self { buyer: Some((art.into(), greeting.into())), ..Self::new(loadout) }
+    }
+
+    /// What the buttons ask of the chosen item, and its sound. A sale is heard when it is paid.
+    fn order(&mut self, context: &Context) -> Option<(Command, &'static str)> {
+        let (item, pad) = (item_in(self.grid.cursor, context.session.replica.loadout())?, &context.pad);
+        let (is_worn, wear) = (self.grid.cursor < WORN, if self.buyer.is_some() { Button::X } else { Button::A });
+        if item.starter {
+            None
+        } else if pad.pressed(wear) {
+            (!is_worn).then_some((Command::Wear(item.id), "equip"))
+        } else if pad.pressed(Button::A) {
+            self.selling = ask_to_sell(&[item], is_worn).filter(|_| !item.locked).map(|dialog| (item.id, dialog));
+            self.selling.is_none().then_some((Command::Sell(item.id), "drop"))
+        } else {
+            pad.pressed(Button::Y).then_some((Command::Drop(item.id), "drop"))
+        }
     }
 }
 
@@ -38,19 +64,21 @@ fn cells(loadout: &Loadout) -> usize {
 
 impl Screen for Bag {
     fn name(&self) -> Name {
-        Name::Bag
+        if self.buyer.is_some() { Name::Compactor } else { Name::Bag }
     }
 
     fn update(&mut self, context: &mut Context) -> Step {
-        let (loadout, pad) = (context.session.replica.loadout(), &context.pad);
-        self.0.update(pad, cells(loadout), &mut context.sound);
-        self.0.scroll(ROWS);
-        let command = match item_in(self.0.cursor, loadout) {
-            Some(item) if pad.pressed(Button::A) && self.0.cursor >= WORN => Some((Command::Wear(item.id), "equip")),
-            Some(item) if pad.pressed(Button::Y) && !item.starter => Some((Command::Drop(item.id), "drop")),
-            _ => None,
-        };
-        if let Some((command, sound)) = command {
+        if let Some((item, dialog)) = &mut self.selling {
+            let answer = dialog.update(&context.pad, &mut context.sound);
+            if answer == Some(true) {
+                context.session.send(&ClientMessage::Command(Command::Sell(*item)));
+            }
+            self.selling.take_if(|_| answer.is_some());
+            return Step::Stay;
+        }
+        self.grid.update(&context.pad, cells(context.session.replica.loadout()), &mut context.sound);
+        self.grid.scroll(ROWS);
+        if let Some((command, sound)) = self.order(context) {
             context.session.send(&ClientMessage::Command(command));
             context.sound.play(sound);
         }
@@ -59,20 +87,38 @@ impl Screen for Bag {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let loadout = context.session.replica.loadout();
-        draw_header(ui, context, "Gear and loot");
+        draw_header(ui, context, if self.buyer.is_some() { "Dungeon Compactor" } else { "Gear and loot" });
+        if let Some((_, dialog)) = &self.selling {
+            return dialog.draw(ui);
+        }
         let inside = ui.panel(SLOTS_PANEL);
         ui.labelled(inside.x + 4, inside.y + 4, "icon.defence", Pen::of(SILVER), "Worn");
         item::bag_count(ui, inside.x + 4, inside.y + 88, loadout);
-        for (cell, column, row) in self.0.cells(cells(loadout), ROWS) {
+        for (cell, column, row) in self.grid.cells(cells(loadout), ROWS) {
             let at = (inside.x + 4 + column * 60, inside.y + 30 + row * (PITCH + 4) + if row > 0 { 36 } else { 0 });
-            item::slot(ui, at, item_in(cell, loadout), Slot::ALL.get(cell).copied(), cell == self.0.cursor);
+            item::slot(ui, at, item_in(cell, loadout), Slot::ALL.get(cell).copied(), cell == self.grid.cursor);
         }
-        let figures = Rect { height: 6 * LINE, ..inside.inset(4).below(220) };
-        item::stats(ui, figures, LINE, &loadout.stats);
-        let chosen = item_in(self.0.cursor, loadout);
+        let (below, chosen) =
+            (Rect { height: 6 * LINE, ..inside.inset(4).below(220) }, item_in(self.grid.cursor, loadout));
         item::card(ui, chosen, &loadout.worn, "Loot is yours once you extract.");
-        let wear = if chosen.is_some() && self.0.cursor >= WORN { "Wear" } else { "" };
-        let drop = if chosen.is_some_and(|item| !item.starter) { "Drop" } else { "" };
-        hints::bar(ui, &[(Button::B, "Back"), (Button::A, wear), (Button::Y, drop)]);
+        let wear = if chosen.is_some() && self.grid.cursor >= WORN { "Wear" } else { "" };
+        let if_own = |words| if chosen.is_some_and(|item| !item.starter) { words } else { "" };
+        let Some((art, greeting)) = &self.buyer else {
+            item::stats(ui, below, LINE, &loadout.stats);
+            return hints::bar(ui, &[(Button::B, "Back"), (Button::A, wear), (Button::Y, if_own("Drop"))]);
+        };
+        let stage = Rect { width: 84, height: 76, ..below };
+        ui.border(stage, "ui.inset");
+        ui.fit(stage.inset(4), art, false);
+        ui.paragraph(Rect::new(stage.right() + 12, stage.y + 18, below.width - 96, 2 * LINE), Pen::of(CREAM), greeting);
+        chosen.into_iter().for_each(|item| draw_offer(ui, below.x, stage.bottom() + 16, item));
+        hints::bar(
+            ui,
+            &[(Button::B, "Back"), (Button::A, if_own("Sell")), (Button::X, wear), (Button::Y, if_own("Drop"))],
+        );
+    }
+
+    fn is_asking(&self) -> bool {
+        self.selling.is_some()
     }
 }

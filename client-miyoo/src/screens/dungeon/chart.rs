@@ -1,12 +1,12 @@
 //! The explored map from above, for the minimap and the map screen.
 
-use protocol::{Ping, Point, Pose, Replica, Role, Sight, Signal, Standing, TILE, Tile};
+use protocol::{Ping, Point, Replica, Sight, Signal, Standing, TILE, Tile};
 
-use crate::field::ping_art;
+use crate::field::{Landmark, ping_art};
 use crate::scene::{Colour, Rect};
 use crate::screens::Context;
 use crate::ui::Painter;
-use crate::ui::colour::{AETHER, ASH, CORAL, CREAM, GOLD, LIME, SHADE, SLATE, WHITE};
+use crate::ui::colour::{AETHER, ARCANE, ASH, CORAL, CREAM, GOLD, LIME, SHADE, SLATE, WHITE};
 
 pub(super) struct Chart {
     area: Rect,
@@ -59,7 +59,13 @@ impl Chart {
                 ui.fill(Rect::new(x - size / 2, y - size / 2, size, size), colour);
             }
         };
-        chests(context).for_each(|chest| dot(chest, 4, GOLD));
+        for (landmark, at) in context.field.landmarks() {
+            dot(
+                at,
+                if landmark == Landmark::Chest { 4 } else { 6 },
+                if landmark == Landmark::Boss { ARCANE } else { GOLD },
+            );
+        }
         exits(context).for_each(|exit| dot(exit, 8, AETHER));
         context.field.foes(&context.session.replica).for_each(|foe| dot(foe, 2, CORAL));
         corpses(context).for_each(|corpse| dot(corpse, 4, CREAM));
@@ -74,8 +80,11 @@ impl Chart {
     }
 
     pub fn draw_icons(&self, ui: &mut Painter, context: &Context) {
-        let icons =
-            chests(context).map(|chest| (chest, "icon.chest")).chain(exits(context).map(|exit| (exit, "icon.exit")));
+        let icons = context
+            .field
+            .landmarks()
+            .map(|(landmark, at)| (at, landmark.icon()))
+            .chain(exits(context).map(|exit| (exit, "icon.exit")));
         let icons = icons
             .chain(corpses(context).map(|at| (at, "icon.rescue")))
             .chain(mates(context).map(|at| (at, "icon.person")));
@@ -119,13 +128,6 @@ fn colour_of(tile: Tile, replica: &Replica) -> Option<Colour> {
         kind if kind.solid => Some(SHADE),
         _ => Some(SLATE),
     }
-}
-
-fn chests(context: &Context) -> impl Iterator<Item = Point> {
-    let things = context.field.visible(&context.session.replica);
-    things
-        .filter(|(thing, figure)| figure.role == Role::Chest && thing.pose != Pose::Open)
-        .map(|(thing, _)| thing.position)
 }
 
 fn exits(context: &Context) -> impl Iterator<Item = Point> {

@@ -2,14 +2,14 @@
 
 use std::fmt::Display;
 
-use protocol::{Currency, Move, Replica, RunStatus, TILE};
+use protocol::{Currency, Move, Replica, RunStatus, TILE, Thing};
 
 use super::chart::Chart;
 use crate::button::Button;
 use crate::scene::{Colour, HEIGHT, Rect, WIDTH};
 use crate::screens::Context;
 use crate::screens::prompt::PROMPT_Y;
-use crate::ui::colour::{AETHER, ASH, BLOOD, CORAL, CREAM, FLAME, RED, SILVER, WHITE};
+use crate::ui::colour::{AETHER, ARCANE, ASH, BLOOD, CORAL, CREAM, FLAME, RED, SILVER, WHITE};
 use crate::ui::{Clock, Painter, Pen, hints, purse};
 
 const HEALTH: Rect = Rect::new(34, 10, 184, 24);
@@ -74,6 +74,9 @@ impl Hud {
         chart.draw_dots(ui, context);
         draw_clock(ui, MINIMAP.x - 12, 14, run, replica);
         draw_way_out(ui, context, run);
+        if let Some((boss, name, _)) = context.field.boss(replica) {
+            draw_boss(ui, boss, name);
+        }
         if context.field.unanswered() >= POOR_LINK {
             ui.labelled(10, free, "icon.link", Pen::of(FLAME), "Poor link");
         }
@@ -93,9 +96,15 @@ impl Hud {
             Pen::of(if held < room { SILVER } else { CORAL }),
             format_args!("{held}/{room}"),
         );
-        if replica.loadout().rescued > 0 {
-            ui.labelled(bag.right() + 14, 44, "icon.rescue", Pen::of(CREAM), replica.loadout().rescued);
-        }
+        let extras = [
+            ("icon.core", run.cores.into()),
+            ("icon.key", run.has_key.into()),
+            ("icon.rescue", replica.loadout().rescued),
+        ];
+        extras
+            .into_iter()
+            .filter(|&(_, count)| count > 0)
+            .fold(bag.right(), |end, (icon, count)| ui.labelled(end + 14, 44, icon, Pen::of(CREAM), count).right());
     }
 }
 
@@ -154,6 +163,13 @@ fn draw_health(ui: &mut Painter, run: &RunStatus, trail: u32) {
     ui.bar(HEALTH, (trail, most), CREAM);
     ui.gauge(HEALTH.inset(2), (health, most), RED);
     ui.text(HEALTH.middle(), HEALTH.y + 4, Pen::PLAIN.centred(), format_args!("{health} / {most}"));
+}
+
+/// Between the team's bars and the minimap.
+fn draw_boss(ui: &mut Painter, boss: &Thing, name: &str) {
+    let bar = Rect::new(196, 96, 288, 14);
+    ui.labelled(bar.middle(), bar.y - 22, "icon.boss", Pen::of(CREAM).centred(), name);
+    ui.bar(bar, (Thing::SLAIN.saturating_sub(boss.wounds).into(), Thing::SLAIN.into()), ARCANE);
 }
 
 fn draw_clock(ui: &mut Painter, right: i32, y: i32, run: &RunStatus, replica: &Replica) {

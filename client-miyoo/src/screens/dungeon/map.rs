@@ -28,10 +28,16 @@ impl Screen for Map {
         chart.draw(ui, context);
         chart.draw_icons(ui, context);
         hints::bar(ui, &[(Button::B, "Back")]);
-        let legend = [("icon.exit", "Exit"), ("icon.chest", "Chest")];
+        let legend = [
+            ("icon.exit", "Exit"),
+            ("icon.boss", "Boss"),
+            ("icon.vault", "Vault"),
+            ("icon.shrine", "Shrine"),
+            ("icon.compactor", "Compactor"),
+        ];
         legend.into_iter().fold(WIDTH - 10, |right, (icon, label)| {
             let text = ui.text(right, hints::BAR.y + 8, Pen::of(SILVER).right(), label);
-            ui.frame(text.x - 24, text.y - 2, ui.atlas.sprite(icon).nth(0), 2).x - 18
+            ui.frame(text.x - 24, text.y - 2, ui.atlas.sprite(icon).nth(0), 2).x - 12
         });
     }
 }

@@ -1,6 +1,6 @@
 //! The screen of a run.
 
-use protocol::{ClientMessage, Command, Controls, RunStatus, TILE};
+use protocol::{ClientMessage, Command, Controls, RunStatus, TILE, Use};
 
 use super::bag::Bag;
 use super::hud::{self, Hud};
@@ -81,6 +81,13 @@ impl Dungeon {
     }
 }
 
+fn compactor_at_hand(context: &Context) -> Option<Bag> {
+    let replica = &context.session.replica;
+    let (_, figure) = replica.at_hand(context.field.body().position)?;
+    let Some((_, Use::Screen { name, greeting })) = &figure.usable else { return None };
+    (name == "compactor").then(|| Bag::at_the_compactor(replica.loadout(), &figure.art, greeting))
+}
+
 fn has_company(context: &Context) -> bool {
     !context.session.is_offline() || !context.session.replica.loadout().team.is_empty()
 }
@@ -112,6 +119,12 @@ impl Screen for Dungeon {
         if controls.has(Controls::USE) && Loot::is_at_hand(context) {
             context.sound.play("rummage");
             return Step::open(Loot::default());
+        }
+        if controls.has(Controls::USE)
+            && let Some(compactor) = compactor_at_hand(context)
+        {
+            context.sound.play("menu_confirm");
+            return Step::open(compactor);
         }
         context.field.steer(controls);
         self.hud.update(context);

@@ -3,35 +3,10 @@
 use super::*;
 
 #[test]
-fn every_enemy_warns_for_400_ms_and_then_hurts_a_hero_who_stands_still() {
-    for id in Content::embedded().unwrap().enemies.keys() {
-        let mut table = Table::new();
-        table.summon(id);
-        table.until_warned();
-        table.hold(Controls::NONE, 11);
-        assert!(!table.is_hurt(), "{id}");
-        table.hold(Controls::NONE, 30);
-        assert!(table.is_hurt(), "{id}");
-    }
-}
-
-#[test]
-fn every_first_attack_can_be_dodged() {
-    for (id, species) in &Content::embedded().unwrap().enemies {
-        let mut table = Table::new();
-        table.summon(id);
-        table.until_warned();
-        table.hold(Controls::NONE, species.windup.0 - 2);
-        table.hold(Controls::DODGE | Controls::EAST, 8);
-        assert!(!table.is_hurt(), "{id}");
-    }
-}
-
-#[test]
 fn a_dodge_that_is_in_time_on_a_lagging_screen_is_in_time() {
     for (pressed_at, hurt) in [(-1, false), (1, true)] {
         let mut table = Table::new();
-        let windup = table.summon("rattler").species.windup.0;
+        let windup = table.summon("rattler").species.attacks[0].windup.0;
         let on_screen = (table.until_warned() + windup).saturating_add_signed(pressed_at);
         while table.dungeon.tick() < on_screen + 12 {
             let controls = if table.dungeon.tick() + 1 - 8 == on_screen { Controls::DODGE } else { Controls::NONE };
@@ -52,7 +27,7 @@ fn a_swing_hits_what_the_screen_showed_but_no_more_than_half_a_second_back() {
             table.send(Input::Controls { controls: Controls::NONE, lag });
         }
         table.send(Input::Controls { controls: Controls::ATTACK, lag });
-        assert_eq!(table.enemy().health < table.enemy().stats[Stat::Hp], hits, "{gone_for} {lag}");
+        assert_eq!(table.enemy().health < table.enemy().most_health, hits, "{gone_for} {lag}");
     }
 }
 
@@ -78,36 +53,9 @@ fn many_inputs_in_one_tick_move_a_hero_one_step() {
 }
 
 #[test]
-fn every_affix_changes_a_fight() {
-    let fight = |affixes: Vec<(String, i32)>| {
-        let mut table = Table::with(Sources::embedded(), |setup, _| setup.roster[0].worn[0].affixes = affixes.clone());
-        table.hero().health -= 20;
-        table.summon("rattler");
-        table.hold(Controls::NONE, 40);
-        let mut places = Vec::new();
-        for _ in 0..14 {
-            table.hold(Controls::ATTACK | Controls::SOUTH, 3);
-            table.hold(Controls::ATTACK, 9);
-            places.extend(table.dungeon.levels[0].enemies.iter().map(|enemy| enemy.thing.position));
-        }
-        table.hold(Controls::NORTH, 20);
-        let hero = &table.dungeon.heroes[0];
-        format!("{:?} {:?} {} {places:?}", table.effects, hero.body.position, hero.health)
-    };
-    let plain = fight(Vec::new());
-    assert_eq!(plain, fight(Vec::new()));
-    for id in Content::embedded().unwrap().affixes.keys() {
-        assert_ne!(fight(vec![(id.clone(), 60)]), plain, "{id}");
-    }
-}
-
-#[test]
 fn a_chest_opens_once_and_drops_an_item() {
     let mut table = Table::new();
-    let chest = table.dungeon.levels[0].treasure.chests[0].thing.position;
-    let terrain = table.dungeon.levels[0].terrain.clone();
-    let beside = chest.tile().around(1).find(|tile| tile.x == chest.tile().x && !terrain.kind(*tile).solid).unwrap();
-    table.teleport(beside.centre());
+    table.stand_beside(table.dungeon.levels[0].treasure.chests[0].thing.position);
     table.hold(Controls::USE, 1);
     let dropped = table.things(|role| matches!(role, Role::Loot(_))).len();
     assert!(dropped >= 1);
@@ -140,10 +88,11 @@ fn a_full_bag_leaves_the_item_on_the_floor_until_something_is_dropped() {
 fn a_potion_heals_waits_and_is_reported_only_if_it_was_brought() {
     let mut table = Table::new();
     (table.hero().health, table.hero().gear.potions) = (1, 2);
+    let draught = table.hero().stats[Stat::Hp] * 45 / 100;
     table.hold(Controls::POTION, 100);
-    assert_eq!((table.hero().health, table.hero().gear.potions), (46, 1));
+    assert_eq!((table.hero().health, table.hero().gear.potions), (1 + draught, 1));
     table.hold(Controls::POTION, 100);
-    assert_eq!((table.hero().health, table.hero().gear.potions), (91, 0));
+    assert_eq!((table.hero().health, table.hero().gear.potions), (1 + 2 * draught, 0));
     assert_eq!(table.effects.iter().filter(|(_, effect)| *effect == Effect::PotionSpent).count(), 1);
 }
 
@@ -156,7 +105,7 @@ fn extraction_needs_an_open_exit_and_three_unharmed_seconds() {
     assert!(table.settlement().is_none() && table.was_told("wakes in"));
 
     table.hold(Controls::NONE, 1800);
-    table.summon("blightcap");
+    table.summon("kegling");
     table.hold(Controls::EXTRACT, 1);
     table.hold(Controls::NONE, 120);
     assert!(table.settlement().is_none() && table.was_told("interrupted"));

@@ -10,7 +10,7 @@ pub(super) const GEAR: [&str; 4] = ["mace", "plank_shield", "patched_tunic", "ir
 impl Table {
     /// People on these teams, side by side from west to east. Seat N wears real gear with the ids from 10 N + 1.
     pub(super) fn of(ruleset: &str, teams: &[u8]) -> Self {
-        let mut table = Self::with(Sources::embedded(), |setup, content| {
+        let mut table = Self::at(content(), |setup, content| {
             *setup = muster(1.into(), "unstable", ruleset, &vec![1; teams.len()], false, content);
             for ((first, entrant), &team) in (1..).step_by(10).zip(&mut setup.roster).zip(teams) {
                 entrant.worn = (first..).zip(GEAR).map(|(id, base)| Item::plain(ItemId(id), base, content)).collect();

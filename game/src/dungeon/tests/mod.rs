@@ -2,6 +2,9 @@
 
 mod alone;
 mod crowd;
+mod foes;
+mod places;
+mod powers;
 mod races;
 mod together;
 
@@ -10,35 +13,51 @@ use protocol::{Cue, Fate, ItemId, PIXEL, Pose, Rarity, Role, SIGHT_RANGE, Slot, 
 use super::fate::DEPARTURE_TICKS;
 use super::treasure::Spill;
 use super::*;
-use crate::content::Sources;
+use crate::content::{Sources, Strength};
 use crate::item::Item;
 use crate::mode::{Effect, Settlement};
 use crate::trial::first_run;
 
+const PLAIN: Strength = Strength { health: 100, attack: 100 };
+
+fn content() -> Arc<Content> {
+    static CONTENT: std::sync::LazyLock<Arc<Content>> =
+        std::sync::LazyLock::new(|| Content::embedded().unwrap().into());
+    CONTENT.clone()
+}
+
 struct Table {
     dungeon: Dungeon,
     effects: Effects,
+    /// The middle of the widest open floor.
+    lair: Point,
 }
 
 impl Table {
     fn new() -> Self {
-        Self::with(Sources::embedded(), |_, _| {})
+        Self::at(content(), |_, _| {})
     }
 
     fn with(sources: Sources, change: impl Fn(&mut Setup, &Content)) -> Self {
-        let content = Arc::new(Content::load(&sources).unwrap());
+        Self::at(Arc::new(Content::load(&sources).unwrap()), change)
+    }
+
+    fn at(content: Arc<Content>, change: impl Fn(&mut Setup, &Content)) -> Self {
         let mut setup = first_run(1.into(), "unstable", &content);
         change(&mut setup, &content);
         let mut dungeon = Dungeon::new(&setup, content).unwrap();
-        dungeon.levels.iter_mut().for_each(|level| level.enemies.clear());
-        let mut table = Self { dungeon, effects: Vec::new() };
+        let lair = dungeon.levels[0].enemies.iter().find(|enemy| enemy.species.is_boss()).unwrap().home;
+        for level in &mut dungeon.levels {
+            (level.enemies, level.fixtures.traps, level.fixtures.breakables) = Default::default();
+        }
+        let mut table = Self { dungeon, effects: Vec::new(), lair };
         table.send(Input::Connected);
         table.hold(Controls::NONE, 20);
         table
     }
 
     fn wearing(bases: &'static [&str]) -> Self {
-        Self::with(Sources::embedded(), |setup, content| {
+        Self::at(content(), |setup, content| {
             setup.roster[0].worn = (1..).zip(bases).map(|(id, base)| Item::plain(ItemId(id), base, content)).collect();
         })
     }
@@ -63,8 +82,28 @@ impl Table {
     fn summon(&mut self, id: &str) -> &mut Enemy {
         let Dungeon { rules, stage, levels, heroes } = &mut self.dungeon;
         let position = heroes[0].body.position + Point::new(0, 16 * PIXEL);
-        levels[0].enemies.push(Enemy::new(&rules.content.enemies[id], 100, position, stage));
+        let species = rules.content.enemies.get(id).unwrap_or_else(|| &rules.content.bosses[id]);
+        levels[0].enemies.push(Enemy::new(species, None, PLAIN, position, stage));
         self.enemy()
+    }
+
+    /// The hero kills an enemy outright.
+    fn slay(&mut self, index: usize) {
+        let (Dungeon { rules, stage, levels, heroes }, effects) = (&mut self.dungeon, &mut self.effects);
+        let (hero, level, hits) = (&mut heroes[0], &mut levels[0], &mut Vec::new());
+        Fight { hero, rivals: Vec::new(), level, rules, stage, effects, hits }.wound(index, 100_000, false);
+    }
+
+    fn go_to_the_lair(&mut self) {
+        self.teleport(self.lair);
+    }
+
+    /// On the side of a solid thing that can be walked to.
+    fn stand_beside(&mut self, thing: Point) {
+        let level = &self.dungeon.levels[0];
+        let walks = crate::path::Distances::on_foot(&level.terrain, [level.spawns[0].tile()], u16::MAX);
+        let sides = [(0, 1), (1, 0), (-1, 0), (0, -1)].map(|(dx, dy)| thing.tile().offset(dx, dy));
+        self.teleport(sides.into_iter().find(|&side| walks.to(side).is_some()).unwrap().centre());
     }
 
     fn enemy(&mut self) -> &mut Enemy {

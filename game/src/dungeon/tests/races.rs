@@ -50,7 +50,7 @@ proptest! {
         let mut table = Table::of(ruleset, &vec![0; by_name.len() + 1]);
         let before = census(&table);
         if from_a_corpse { table.bury(0) } else { table.act(0, Input::Drop(ItemId(1))) }
-        let spot = table.dungeon.levels[0].treasure.things().next().unwrap().position;
+        let spot = table.things(|role| matches!(role, Role::Loot(_) | Role::Corpse))[0].position;
         table.dungeon.heroes.iter_mut().for_each(|hero| hero.body.position = spot);
         let prize = table.pile(1)[0];
         table.pass(delay);

@@ -30,7 +30,9 @@ CREATE TABLE runs (
     portal     TEXT    NOT NULL,
     seed       BLOB    NOT NULL,
     state      TEXT    NOT NULL CHECK (state IN ('open', 'finished', 'aborted')),
-    started_at INTEGER NOT NULL
+    started_at INTEGER NOT NULL,
+    -- How many items its Dungeon Compactor has taken. A log with fewer sales is behind, and cannot be resumed.
+    sales      INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX open_runs ON runs (id) WHERE state = 'open';
 
@@ -94,6 +96,39 @@ CREATE TABLE ledger (
     reason       TEXT    NOT NULL,
     at           INTEGER NOT NULL
 ) STRICT;
+
+CREATE TABLE perks (
+    character_id INTEGER NOT NULL REFERENCES characters,
+    level        INTEGER NOT NULL,
+    perk         TEXT    NOT NULL,
+    PRIMARY KEY (character_id, level),
+    UNIQUE (character_id, perk)
+) STRICT, WITHOUT ROWID;
+
+-- What a character has met, and how many of it were slain, visited or found.
+CREATE TABLE codex (
+    character_id INTEGER NOT NULL REFERENCES characters,
+    subject      TEXT    NOT NULL,
+    id           TEXT    NOT NULL,
+    count        INTEGER NOT NULL,
+    PRIMARY KEY (character_id, subject, id)
+) STRICT, WITHOUT ROWID;
+
+-- Each character's board. An id is never used again, so a late claim cannot take a newer bounty's pay.
+CREATE TABLE bounties (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    character_id  INTEGER NOT NULL REFERENCES characters,
+    period        TEXT    NOT NULL,
+    kind          TEXT    NOT NULL,
+    target        INTEGER NOT NULL CHECK (target > 0),
+    progress      INTEGER NOT NULL DEFAULT 0 CHECK (progress BETWEEN 0 AND target),
+    -- A currency, or the rarity of one item.
+    reward_kind   TEXT    NOT NULL,
+    reward_amount INTEGER NOT NULL,
+    claimed       INTEGER NOT NULL DEFAULT 0 CHECK (NOT claimed OR progress = target),
+    expires_at    INTEGER NOT NULL
+) STRICT;
+CREATE INDEX bounties_by_character ON bounties (character_id);
 
 -- Lines that wait for a character to be in town.
 CREATE TABLE notices (

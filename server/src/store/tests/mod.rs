@@ -1,4 +1,7 @@
-use std::sync::Arc;
+mod economy;
+mod town;
+
+use std::sync::{Arc, LazyLock};
 
 use game::chance::{Dice, Stream};
 use game::content::Content;
@@ -19,20 +22,28 @@ struct World {
     store: Store,
     content: Arc<Content>,
     hero: CharacterId,
-    _folder: tempfile::TempDir,
+    folder: tempfile::TempDir,
+}
+
+fn content() -> Arc<Content> {
+    static CONTENT: LazyLock<Arc<Content>> = LazyLock::new(|| Arc::new(Content::embedded().unwrap()));
+    CONTENT.clone()
 }
 
 impl World {
     async fn with(crux: i64, aether: i64) -> Self {
-        let (folder, content) = (tempfile::tempdir().unwrap(), Arc::new(Content::embedded().unwrap()));
+        let folder = tempfile::tempdir().unwrap();
         let database = Database::open(folder.path(), Medium::Disk, || 0, &Entropy::from_seed([0; 32])).unwrap();
-        let store = Store::start(database, content.clone(), Writer::Task).unwrap();
+        Self::in_store(Store::start(database, content(), Writer::Task).unwrap(), folder, crux, aether).await
+    }
+
+    async fn in_store(store: Store, folder: tempfile::TempDir, crux: i64, aether: i64) -> Self {
         let hero = store.call(move |tx| {
             let hero = characters::create(tx, DEVICE, "Wren", "warden", 0)?;
             ledger::post(tx, hero, Currency::Crux, crux, "a test")?;
             ledger::post(tx, hero, Currency::Aether, aether, "a test").map(|()| hero)
         });
-        Self { hero: hero.await.unwrap(), store, content, _folder: folder }
+        Self { hero: hero.await.unwrap(), store, content: content(), folder }
     }
 
     async fn ask<T: Send + 'static>(
@@ -84,6 +95,10 @@ impl World {
             experience: 10,
             crux: 50,
             aether: 5,
+            cores: 0,
+            finds: [0; 5],
+            met: Default::default(),
+            sold: Vec::new(),
             potions: 2,
             purse_lost_percent: 0,
             brought: setup.roster[0].worn.iter().map(|item| item.id).collect(),
@@ -139,7 +154,7 @@ fn faults(tx: &Tx) -> Result<i64> {
     let sql = format!(
         "SELECT (SELECT count(*) FROM characters c WHERE {})
               + (SELECT count(*) FROM items JOIN runs ON runs.id = run_id WHERE state <> 'open')",
-        ["crux", "aether", "core", "potion"].map(sum).join(" OR ")
+        ["crux", "bank", "aether", "core", "potion"].map(sum).join(" OR ")
     );
     tx.row(&sql, [], |row| row.get(0))
 }

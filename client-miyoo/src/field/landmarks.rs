@@ -1,0 +1,57 @@
+//! What is worth finding again, remembered after it has gone out of range.
+
+use std::collections::BTreeMap;
+
+use protocol::{Figure, Point, Pose, Rank, Replica, Role, SIGHT_RANGE, Sight, ThingId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landmark {
+    Chest,
+    Shrine,
+    Key,
+    Vault,
+    Compactor,
+    Boss,
+}
+
+impl Landmark {
+    fn of(figure: &Figure) -> Option<Self> {
+        match (&figure.role, &figure.usable) {
+            (Role::Chest, Some(_)) => Some(Self::Chest),
+            (Role::Shrine, _) => Some(Self::Shrine),
+            (Role::Pickup, _) if !figure.name.is_empty() => Some(Self::Key),
+            (Role::Gate, _) => Some(Self::Vault),
+            (Role::Fixture, Some(_)) => Some(Self::Compactor),
+            (Role::Foe { rank: Rank::Boss { .. }, .. }, _) => Some(Self::Boss),
+            _ => None,
+        }
+    }
+
+    pub fn icon(self) -> &'static str {
+        ["icon.chest", "icon.shrine", "icon.key", "icon.vault", "icon.compactor", "icon.boss"][self as usize]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Landmarks(BTreeMap<ThingId, (Landmark, Point)>);
+
+impl Landmarks {
+    pub fn survey(&mut self, replica: &Replica) {
+        let here = replica.body().position;
+        self.0.retain(|&id, &mut (_, at)| match replica.thing(id) {
+            Some(thing) => !matches!(thing.pose, Pose::Open | Pose::Die),
+            None => !here.within(at, SIGHT_RANGE / 2),
+        });
+        for thing in replica.things().iter().filter(|thing| !matches!(thing.pose, Pose::Open | Pose::Die)) {
+            if let Some(landmark) = replica.figure(thing.figure).and_then(Landmark::of)
+                && replica.chart().sight(thing.position.tile()) != Sight::Hidden
+            {
+                self.0.insert(thing.id, (landmark, thing.position));
+            }
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (ThingId, Landmark, Point)> {
+        self.0.iter().map(|(&id, &(landmark, at))| (id, landmark, at))
+    }
+}

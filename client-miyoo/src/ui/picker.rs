@@ -1,0 +1,31 @@
+//! An amount that Left and Right change.
+
+use crate::audio::Soundtrack;
+use crate::button::{Button, Pad};
+
+/// For each of these that a direction is held, its steps grow ten times.
+const HASTE_MS: u32 = 1200;
+
+/// It starts at the most, and follows that until it is changed.
+#[derive(Clone, Copy, Default)]
+pub struct Picker(Option<u32>);
+
+impl Picker {
+    pub fn amount(self, most: u64) -> u32 {
+        self.0.unwrap_or(u32::MAX).min(most.try_into().unwrap_or(u32::MAX))
+    }
+
+    /// Steps to the next round number.
+    pub fn update(&mut self, pad: &Pad, most: u64, sound: &mut Soundtrack) {
+        let held_ms = pad.held_for(Button::Left).max(pad.held_for(Button::Right));
+        let (before, step) = (self.amount(most), 10u32.pow(1 + (held_ms / HASTE_MS).min(7)));
+        self.0 = match pad.nudge().0 {
+            0 => return,
+            1.. => Some((before / step + 1).saturating_mul(step)),
+            _ => Some(before.saturating_sub(1) / step * step),
+        };
+        if self.amount(most) != before {
+            sound.play("menu_move");
+        }
+    }
+}

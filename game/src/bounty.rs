@@ -1,0 +1,89 @@
+//! The Bounty Board's rules: when its tasks change, which are dealt, and what counts towards them.
+
+use std::mem::discriminant;
+
+use protocol::Fate;
+
+use crate::chance::Dice;
+use crate::content::{Bounty, Content, Reward, Task};
+use crate::mode::Settlement;
+
+const DAY: i64 = 24 * 60 * 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Period {
+    Daily,
+    Weekly,
+}
+
+impl Period {
+    pub const ALL: [Self; 2] = [Self::Daily, Self::Weekly];
+
+    pub fn name(self) -> &'static str {
+        ["Daily", "Weekly"][self as usize]
+    }
+
+    /// The first midnight after `now`, or the first that begins a Monday. Times are seconds since 1970, which began
+    /// on a Thursday.
+    pub fn end(self, now: i64) -> i64 {
+        let (length, first) = [(DAY, 0), (7 * DAY, 4 * DAY)][self as usize];
+        now.saturating_add(length - now.saturating_sub(first).rem_euclid(length))
+    }
+
+    /// Two daily tasks of different kinds, or one weekly.
+    pub fn deal(self, content: &Content, dice: &mut Dice) -> Vec<Bounty> {
+        let (deck, count) = [(&content.bounties.daily, 2), (&content.bounties.weekly, 1)][self as usize];
+        let (mut deck, mut hand) = (deck.clone(), Vec::<Bounty>::new());
+        dice.shuffle(&mut deck);
+        for card in deck {
+            if hand.len() < count && hand.iter().all(|held| discriminant(&held.task) != discriminant(&card.task)) {
+                hand.push(card);
+            }
+        }
+        hand
+    }
+}
+
+/// How far a run takes a task.
+pub fn progress(task: Task, run: &Settlement) -> u32 {
+    match task {
+        Task::Kill => run.kills,
+        Task::Extract => (run.fate == Fate::Extracted).into(),
+        Task::Collect(rarity) => run.finds[rarity as usize..].iter().copied().map(u32::from).sum(),
+    }
+}
+
+pub fn task_in_words(&Bounty { task, target, .. }: &Bounty) -> String {
+    let plural = if target == 1 { "" } else { "s" };
+    match task {
+        Task::Kill => format!("Slay {target} foe{plural}"),
+        Task::Extract if target == 1 => "Extract once".into(),
+        Task::Extract => format!("Extract {target} times"),
+        Task::Collect(rarity) => format!("Find {target} item{plural}, {} or better", rarity.name().to_lowercase()),
+    }
+}
+
+/// Its icon, and its name.
+pub fn reward_in_words(reward: Reward) -> (&'static str, String) {
+    match reward {
+        Reward::Crux(amount) => ("icon.crux", format!("{amount} Crux")),
+        Reward::Aether(amount) => ("icon.aether", format!("{amount} Aether")),
+        Reward::Core(amount) => ("icon.core", format!("{amount} Aether Core{}", if amount == 1 { "" } else { "s" })),
+        Reward::Item(rarity) => ("icon.chest", format!("{} item", rarity.name())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn days_end_at_midnight_and_weeks_on_sunday_night() {
+        // 28 December 2026, 00:00 UTC.
+        const MONDAY: i64 = 1_798_416_000;
+        let ends = |now| Period::ALL.map(|period| period.end(now) - MONDAY);
+        assert_eq!([ends(MONDAY - 1), ends(MONDAY)], [[0, 0], [DAY, 7 * DAY]]);
+        assert_eq!(Period::ALL.map(|period| period.end(0)), [DAY, 4 * DAY]);
+        assert_eq!(Period::ALL.map(|period| period.end(-1)), [0, 4 * DAY]);
+    }
+}

@@ -1,0 +1,217 @@
+//! The rules that no single field's type can hold: references between tables, and figures that must agree.
+
+use super::*;
+use crate::stats::Stat;
+
+/// Every attack of an enemy or a trap is announced for at least this many milliseconds.
+const SHORTEST_WINDUP: u32 = 400;
+
+type Checked = Result<(), ContentError>;
+
+/// One entry of one file, to lay the blame on.
+struct Entry<'a> {
+    sources: &'a Sources,
+    file: &'a str,
+    /// What its first line holds.
+    heading: String,
+}
+
+impl Entry<'_> {
+    /// `word` is on the line that is at fault.
+    fn require(&self, holds: bool, word: &str, cause: &str) -> Checked {
+        if holds { Ok(()) } else { Err(self.sources.blame(self.file, &[&self.heading, word], cause)) }
+    }
+
+    fn refer<T>(&self, id: &str, table: &BTreeMap<String, T>, name: &str) -> Checked {
+        self.require(table.contains_key(id), id, &format!("\"{id}\" is not in {name}"))
+    }
+
+    fn announce(&self, windup: Ticks) -> Checked {
+        let cause = format!("every windup of {} must be at least {SHORTEST_WINDUP}", self.heading);
+        self.require(windup >= SHORTEST_WINDUP.into(), "", &cause)
+    }
+}
+
+pub(super) fn check(content: &Content, sources: &Sources) -> Checked {
+    let entry = |file, id: &str| Entry { sources, file, heading: format!("[{id}]") };
+    let file = |file| Entry { sources, file, heading: String::new() };
+    file(CLASSES).require(!content.classes.is_empty(), "", "there must be at least one class")?;
+    file(BIOMES).require(!content.biomes.is_empty(), "", "there must be at least one biome")?;
+    file(PORTALS).require(!content.portals.is_empty(), "", "there must be at least one portal")?;
+    file(ITEMS).require(content.bases.values().any(|base| base.weight > 0), "", "some base must have a weight")?;
+    for (id, it) in &content.classes {
+        class(it, &entry(CLASSES, id), content)?;
+    }
+    for (name, table) in [(ENEMIES, &content.enemies), (BOSSES, &content.bosses)] {
+        table.iter().try_for_each(|(id, it)| species(it, &entry(name, id), content))?;
+    }
+    for (id, it) in &content.elites {
+        entry(ELITES, id).require(it.pace > 0, "pace", "a pace is at least 1")?;
+    }
+    for (id, (it, _)) in &content.biomes {
+        biome(it, &entry(BIOMES, id), content)?;
+    }
+    for (id, trap) in &content.traps {
+        entry(TRAPS, id).announce(trap.windup)?;
+    }
+    for id in content.uniques.keys() {
+        entry(UNIQUES, id).require(!content.bases.contains_key(id), "", &format!("\"{id}\" is also in {ITEMS}"))?;
+    }
+    for it in &content.portals {
+        portal(it, &Entry { sources, file: PORTALS, heading: format!("id = \"{}\"", it.id) }, content)?;
+    }
+    for (id, it) in &content.rulesets {
+        ruleset(it, &Entry { sources, file: &format!("{RULESETS}{id}.toml"), heading: String::new() })?;
+    }
+    for chest in &content.loot.chest {
+        let entry = Entry { sources, file: LOOT, heading: chest.name.clone() };
+        entry.require(chest.items.0 > 0, "items", "a chest drops at least one item")?;
+    }
+    file(LOOT).require((1..=80).contains(&content.loot.stash), "stash", "a stash holds 1 to 80 items")?;
+    file(LOOT).require((1..=12).contains(&content.loot.bag), "bag", "a bag holds 1 to 12 items")?;
+    let Bounties { daily, weekly } = &content.bounties;
+    let has_targets = daily.iter().chain(weekly).all(|bounty| bounty.target > 0);
+    file(BOUNTIES).require(has_targets, "target = 0", "a target is at least 1")?;
+    trade(&file(TRADE), content)
+}
+
+fn class(class: &Class, entry: &Entry, content: &Content) -> Checked {
+    class.kit.iter().try_for_each(|id| entry.refer(id, &content.bases, ITEMS))?;
+    let slots: std::collections::BTreeSet<_> = class.kit.iter().map(|id| content.bases[id].slot).collect();
+    entry.require(slots.len() == class.kit.len(), "kit", "a kit has one item for a slot")?;
+    entry.require(class.stats[Stat::Hp] > 0, "stats", "a class needs some hp")?;
+    for strike in protocol::Move::ALL.into_iter().filter_map(|which| class.action(which).strike.as_ref()) {
+        if let Delivery::Shot(volley) = &strike.lands {
+            let flies = matches!(strike.shape, Area::Lane { .. }) && volley.speed.0 > 0;
+            entry.require(flies, &volley.missile, "a shot needs a speed, and a lane for its shape")?;
+        }
+    }
+    Ok(())
+}
+
+fn species(species: &Species, entry: &Entry, content: &Content) -> Checked {
+    let is_boss = entry.file == BOSSES;
+    entry.require(species.is_boss() == is_boss, "", "a boss has at least one phase, and no other enemy has any")?;
+    let is_armed = !species.attacks.is_empty() && species.phases.iter().all(|phase| !phase.attacks.is_empty());
+    entry.require(is_armed, "attack", "an enemy, and each of its phases, has at least one attack")?;
+    entry.require(species.phases.iter().all(|phase| phase.pace > 0), "pace = 0", "a pace is at least 1")?;
+    let falls = species.phases.is_sorted_by(|first, second| first.below > second.below);
+    entry.require(falls, "below", "each phase begins below the one before")?;
+    entry.require(species.pack.1 <= 8, "pack", "a pack is at most 8")?;
+    for attack in species.every_attack() {
+        entry.announce(attack.windup)?;
+        let has_lane = matches!(attack.shape, Area::Lane { .. });
+        match &attack.deed {
+            Deed::Charge { .. } => entry.require(has_lane, "charge", "a charge has a lane for its shape")?,
+            Deed::Shoot { .. } => entry.require(has_lane, "shoot", "a shot has a lane for its shape")?,
+            Deed::Summon { enemy, .. } => {
+                entry.refer(enemy, &content.enemies, ENEMIES)?;
+                let summons = content.enemies[enemy].every_attack().any(|it| matches!(it.deed, Deed::Summon { .. }));
+                entry.require(!summons, "summon", "what is summoned must not summon")?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn biome(biome: &Biome, entry: &Entry, content: &Content) -> Checked {
+    biome.enemies.keys().chain(&biome.mimic).try_for_each(|id| entry.refer(id, &content.enemies, ENEMIES))?;
+    entry.refer(&biome.boss, &content.bosses, BOSSES)?;
+    [&biome.hazard, &biome.trap].into_iter().try_for_each(|id| entry.refer(id, &content.traps, TRAPS))
+}
+
+fn portal(portal: &PortalTier, entry: &Entry, content: &Content) -> Checked {
+    entry.require(!portal.rulesets.is_empty(), "rulesets", "a portal has at least one ruleset")?;
+    for id in &portal.rulesets {
+        entry.refer(id, &content.rulesets, RULESETS)?;
+        let fits = content.rulesets[id].rooms(portal).iter().all(|side| (2..=10).contains(side));
+        entry.require(fits, "rooms", "a map is 2 to 10 rooms across, with its ruleset's extra rooms")?;
+    }
+    let is_sane = [portal.strength.health, portal.strength.attack].iter().all(|percent| (1..=2000).contains(percent));
+    entry.require(is_sane, "strength", "strength is from 1 to 2000")
+}
+
+fn ruleset(ruleset: &Ruleset, entry: &Entry) -> Checked {
+    let seats = if ruleset.rivals { 2..=8 } else { 1..=4 };
+    entry.require(seats.contains(&ruleset.seats), "seats", "a run has 1 to 4 seats, or 2 to 8 with rivals")?;
+    entry.require(ruleset.bots_fill_to <= ruleset.seats, "bots_fill_to", "bots cannot fill more than the seats")?;
+    entry.require((1..=16).contains(&ruleset.levels), "levels", "a dungeon has 1 to 16 levels")?;
+    entry.require((1..=3).contains(&ruleset.exits), "exits", "a level has 1 to 3 exits")?;
+    entry.require(ruleset.worn_destroyed <= 100, "worn_destroyed", "a share is at most 100")?;
+    entry.require(ruleset.purse_lost.1 <= 100, "purse_lost", "a share is at most 100")
+}
+
+/// Only what the trader sells can be bought and sold again, so these rules leave no loop of trades with a profit.
+fn trade(entry: &Entry, content: &Content) -> Checked {
+    let Trade { compactor, trader } = &content.trade;
+    entry.require(trader.bank_fee < 100, "bank_fee", "the bank's fee is under 100")?;
+    entry.require(trader.augment_slots <= 3, "augment_slots", "an item has at most 3 augment slots")?;
+    entry.require(compactor.aether[0] == 0, "aether", "common items yield no Aether, or Crux could buy it")?;
+    let resale = u32::from(compactor.crux[0]) * u32::from(compactor.dungeon_rate.max(100)) / 100;
+    for (id, &price) in &trader.gear {
+        entry.refer(id, &content.bases, ITEMS)?;
+        entry.require(
+            u32::from(price) > resale,
+            id,
+            &format!("it must cost more than the {resale} that it sells for"),
+        )?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Loads the content with one edit, as saved on Linux and on Windows, and expects an error on the edited line, or
+    /// else on the line that holds `heading`.
+    fn check(file: &str, from: &str, to: &str, heading: Option<&str>, cause: &str) {
+        let original = Sources::embedded().get(file).unwrap().to_owned();
+        let line = 1 + original[..original.find(heading.unwrap_or(from)).unwrap()].matches('\n').count();
+        let text = original.replacen(from, to, 1);
+        for text in [format!("\u{feff}{}", text.replace('\n', "\r\n")), text] {
+            let mut sources = Sources::embedded();
+            sources.replace(file, text.as_bytes()).unwrap();
+            let error = Content::load(&sources).unwrap_err();
+            assert_eq!((error.file.as_str(), error.line), (file, Some(line)), "{error}");
+            assert!(error.cause.contains(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_file_line_and_cause() {
+        check(ENEMIES, "speed = 46", "sped = 46", None, "unknown field `sped`");
+        check(ENEMIES, "speed = 46", "speed = 900", None, "under 480");
+        check(ENEMIES, "speed = 46", "speed = \"fast\"", None, "invalid type");
+        check(ENEMIES, "windup = 500", "windup = 200", Some("[rattler]"), "at least 400");
+        check(ENEMIES, "enemy = \"cryptbat\"", "enemy = \"crypt\"", None, "is not in content/enemies.toml");
+        check(ENEMIES, "enemy = \"cryptbat\"", "enemy = \"scrivener\"", None, "must not summon");
+        check(BIOMES, "rattler =", "ratler =", None, "is not in content/enemies.toml");
+        check(BIOMES, "\"wyrm\"", "\"worm\"", None, "is not in content/bosses.toml");
+        check(BIOMES, "[rime]", "[rhyme]", None, "there is no maps/rhyme.toml");
+        check(CLASSES, "\"bent_bow\"", "\"bow\"", None, "is not in content/items.toml");
+        check(AFFIXES, "[1, 4]", "[4, 1]", None, "smaller number first");
+        check(AFFIXES, "\"atk\"", "\"attack\"", None, "unknown variant `attack`");
+        check(PORTALS, "rooms = [5, 5]", "rooms = [5, 50]", None, "2 to 10 rooms");
+        check(TRADE, "shortsword = 90", "shortsword = 9", None, "must cost more");
+        check(UNIQUES, "[dawnrazor]", "[mace]", None, "is also in");
+        check("maps/crypt.toml", "mark = \"door\"", "mark = \"dor\"", Some("\"Ossuary\""), "has no door");
+    }
+
+    #[test]
+    fn a_stray_or_unreadable_file_is_refused() {
+        let refusal = |path, bytes| Sources::embedded().replace(path, bytes).unwrap_err().to_string();
+        assert!(refusal("content/enemys.toml", b"").starts_with("content/enemys.toml: the game reads no file"));
+        assert_eq!(refusal(ITEMS, b"\n# caf\xe9"), "content/items.toml, line 2: the file must be saved as UTF-8");
+    }
+
+    #[test]
+    fn files_saved_on_windows_are_the_same_content() {
+        let mut sources = Sources::embedded();
+        for (file, text) in Sources::embedded().files() {
+            sources.replace(file, format!("\u{feff}{}", text.replace('\n', "\r\n")).as_bytes()).unwrap();
+        }
+        assert_eq!(Content::load(&sources).unwrap().digest, Content::embedded().unwrap().digest);
+    }
+}

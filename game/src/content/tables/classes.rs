@@ -1,0 +1,134 @@
+//! `classes.toml`.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+
+use protocol::{Move, Shape};
+use serde::Deserialize;
+
+use super::{all, one};
+use crate::content::units::{Ailment, Area, Length, Speed, Ticks};
+use crate::stats::Stats;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Class {
+    pub name: String,
+    pub blurb: String,
+    /// Its place on the screen for a new character.
+    #[serde(default)]
+    pub order: u8,
+    pub looks: [String; 4],
+    pub kit: Vec<String>,
+    pub walk: Speed,
+    pub stats: Stats,
+    pub growth: Stats,
+    #[serde(default = "all")]
+    pub against_rivals: u16,
+    attack: Action,
+    dodge: Action,
+    skill: Action,
+    ability: Action,
+    #[serde(default)]
+    pub perks: BTreeMap<String, Perk>,
+}
+
+impl Class {
+    pub fn action(&self, which: Move) -> &Action {
+        match which {
+            Move::Skill => &self.skill,
+            Move::Dodge => &self.dodge,
+            Move::Ability => &self.ability,
+            Move::Attack => &self.attack,
+        }
+    }
+}
+
+/// A world's digest needs only which one it is: the content has a digest of its own.
+impl Hash for Class {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.name.hash(hasher);
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Action {
+    pub name: String,
+    #[serde(default)]
+    pub icon: String,
+    pub effect: String,
+    pub sound: String,
+    pub lasts: Ticks,
+    pub cooldown: Ticks,
+    pub speed: Speed,
+    pub strike: Option<Strike>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Strike {
+    /// Percent of ATK.
+    pub power: u16,
+    pub shape: Area,
+    pub knockback: Length,
+    #[serde(default)]
+    pub stun: Ticks,
+    pub inflicts: Option<Ailment>,
+    #[serde(default)]
+    pub lands: Delivery,
+}
+
+impl Strike {
+    /// How far from the hero it can hit, with this much of the Reach stat.
+    pub fn reach(&self, bonus: i32) -> i32 {
+        match (&self.lands, self.shape.enlarged(bonus)) {
+            (Delivery::Afar { range, .. }, _) => range.0,
+            (_, Shape::Circle { radius } | Shape::Cone { radius, .. } | Shape::Lane { length: radius, .. }) => radius,
+        }
+    }
+}
+
+/// Where a strike lands.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Delivery {
+    /// Where the hero stands as the move begins.
+    #[default]
+    Here,
+    /// All along the hero's path.
+    Along,
+    /// On the foe that is aimed at.
+    Afar { range: Length, effect: String },
+    /// On what missiles meet as they fly down the strike's lane.
+    Shot(Volley),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Volley {
+    pub missile: String,
+    pub speed: Speed,
+    #[serde(default = "one")]
+    pub count: u8,
+    /// Between one missile and the next.
+    pub degrees: u8,
+    #[serde(default)]
+    pub pierces: bool,
+    pub splash: Option<Splash>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Splash {
+    pub radius: Length,
+    pub effect: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Perk {
+    pub level: u8,
+    pub name: String,
+    pub stats: Stats,
+}

@@ -1,0 +1,21 @@
+//! The shape of each content file. The files under `assets/content` say what the fields mean.
+
+mod classes;
+mod enemies;
+mod loot;
+mod places;
+mod town;
+
+pub use classes::*;
+pub use enemies::*;
+pub use loot::*;
+pub use places::*;
+pub use town::*;
+
+fn one() -> u8 {
+    1
+}
+
+fn all() -> u16 {
+    100
+}

@@ -1,0 +1,156 @@
+//! `biomes.toml`, `traps.toml`, `shrines.toml`, `portals.toml` and the rulesets.
+
+use std::collections::BTreeMap;
+
+use protocol::{Price, Rarity};
+use serde::Deserialize;
+
+use crate::content::units::{Ailment, Length, Light, Spread, Ticks};
+use crate::stats::Stats;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Biome {
+    pub name: String,
+    pub art: String,
+    pub lore: String,
+    pub music: String,
+    pub boss: String,
+    pub hazard: String,
+    pub trap: String,
+    pub breakable: String,
+    /// What may lie in wait in a chest's place.
+    pub mimic: Option<String>,
+    pub enemies: BTreeMap<String, u16>,
+}
+
+#[derive(Debug, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TrapKind {
+    pub name: String,
+    pub art: String,
+    pub effect: String,
+    pub sound: String,
+    pub glow: Option<Light>,
+    /// Whether it waits to be stepped on. If not, it goes off whenever it has rested.
+    #[serde(default)]
+    pub pressed: bool,
+    pub windup: Ticks,
+    pub rest: Ticks,
+    pub radius: Length,
+    pub atk: u16,
+    pub inflicts: Option<Ailment>,
+}
+
+#[derive(Debug, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShrineKind {
+    pub name: String,
+    pub art: String,
+    pub glow: Light,
+    pub says: String,
+    /// A percentage of full health. Less than 0 wounds, but never kills.
+    #[serde(default)]
+    pub heals: i8,
+    #[serde(default)]
+    pub stats: Stats,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Portals {
+    pub portal: Vec<PortalTier>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PortalTier {
+    pub id: String,
+    pub name: String,
+    pub art: String,
+    pub blurb: String,
+    pub cost: Option<Price>,
+    pub minutes: u16,
+    pub rulesets: Vec<String>,
+    pub rooms: [u8; 2],
+    pub packs: Spread,
+    pub strength: Strength,
+    pub riches: Riches,
+    pub luck: u8,
+    pub elite_chance: u8,
+    pub compactor_chance: u8,
+    pub boss_cores: u8,
+    pub boss_unique_chance: u8,
+    pub bot_items: Spread,
+    pub bot_gear: [u16; 5],
+    pub par: Par,
+}
+
+/// Of enemies, in percent.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Strength {
+    pub health: u16,
+    pub attack: u16,
+}
+
+/// Of what drops, in percent.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Riches {
+    pub crux: u16,
+    pub aether: u16,
+}
+
+/// The hero whom a tier is made for, and how often a middling bot should get that hero out.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Par {
+    pub level: u8,
+    /// Without one, the free kit.
+    pub gear: Option<Rarity>,
+    pub potions: u8,
+    pub extracts: Spread,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ruleset {
+    pub name: String,
+    pub blurb: String,
+    pub rivals: bool,
+    pub seats: u8,
+    pub bots_fill_to: u8,
+    pub extra_rooms: [u8; 2],
+    pub levels: u8,
+    pub exits: u8,
+    pub exits_open: Ticks,
+    pub extraction: Ticks,
+    pub downed: Ticks,
+    pub worn_destroyed: u8,
+    pub purse_lost: Spread,
+    pub corpses: Corpses,
+    pub grace: Ticks,
+    pub when_abandoned: Abandoned,
+}
+
+impl Ruleset {
+    /// The map's columns and rows.
+    pub fn rooms(&self, portal: &PortalTier) -> [u8; 2] {
+        [0, 1].map(|side| portal.rooms[side].saturating_add(self.extra_rooms[side]))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Corpses {
+    Rescue,
+    Plunder,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Abandoned {
+    Withdraw,
+    Die,
+}

@@ -1,0 +1,98 @@
+//! `town.toml`, `trade.toml`, `augments.toml` and `bounties.toml`.
+
+use std::collections::BTreeMap;
+
+use protocol::Rarity;
+use serde::Deserialize;
+
+use crate::content::units::Spread;
+use crate::stats::Stat;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Town {
+    pub name: String,
+    pub music: Vec<String>,
+    pub places: BTreeMap<String, Place>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Place {
+    pub name: String,
+    #[serde(default)]
+    pub art: String,
+    pub verb: String,
+    pub screen: Option<String>,
+    #[serde(default)]
+    pub lines: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trade {
+    pub compactor: Compactor,
+    pub trader: Trader,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Compactor {
+    /// By rarity.
+    pub crux: [u16; 5],
+    pub aether: [u16; 5],
+    pub dungeon_rate: u16,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Trader {
+    pub bank_fee: u8,
+    pub potion: u16,
+    pub augment_slots: u8,
+    /// The price of each base.
+    pub gear: BTreeMap<String, u16>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Augment {
+    pub name: String,
+    pub stat: Stat,
+    pub roll: Spread,
+    pub aether: u16,
+    pub crux: u16,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bounties {
+    pub daily: Vec<Bounty>,
+    pub weekly: Vec<Bounty>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bounty {
+    pub task: Task,
+    pub target: u16,
+    pub reward: Reward,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    Kill,
+    Extract,
+    /// Items of this rarity or better.
+    Collect(Rarity),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reward {
+    Crux(u16),
+    Aether(u16),
+    Core(u16),
+    Item(Rarity),
+}

@@ -1,0 +1,70 @@
+//! What befalls a hero, each blow judged at the tick that the hero's player was looking at.
+
+use protocol::PIXEL;
+
+use super::danger::Hazard;
+use super::fight::{Fight, Hit};
+use super::knacks::Rebirth;
+use crate::content::TICK_RATE;
+use crate::stats::{Stat, soften};
+
+/// Smaller than the sprite, so that a near miss is a miss.
+const HERO_RADIUS: i32 = 3 * PIXEL;
+/// After a hit, so that a pack cannot land all its blows at once.
+const MERCY_TICKS: u32 = 10;
+const MOST_WARD: i32 = 75;
+const RECOVERY_TICKS: u32 = 10 * TICK_RATE;
+
+/// Judges the hazards of the ticks after `judged`, up to the one that the hero's player now sees.
+pub(super) fn suffer(fight: &mut Fight, judged: u32) {
+    let Some(Hazard { force, inflicts, killer, wielder, missile, .. }) = meet(fight, judged) else { return };
+    let force = fight.vary(force);
+    let Fight { hero, level, stage, .. } = fight;
+    hero.untouchable_until = hero.seen + MERCY_TICKS;
+    if hero.knacks.turns_aside(&hero.stats, stage) {
+        return level.dangers.show("fx.block", "block", hero.body.position, stage);
+    }
+    let ward = if missile.is_some() { hero.stats[Stat::Ward].min(MOST_WARD) } else { 0 };
+    let amount = soften(force * (100 - ward) / 100, hero.stats[Stat::Def]);
+    hero.hurt(amount, &killer, fight.effects);
+    inflicts.into_iter().for_each(|ailment| hero.afflict(ailment, amount, &killer, stage.now));
+    fight.hits.push(Hit::on(hero, amount));
+    let thorns = hero.stats[Stat::Thorns];
+    if let Some(index) = level.enemies.iter().position(|enemy| Some(enemy.thing.id) == wielder && thorns > 0) {
+        fight.wound(index, thorns, false);
+    }
+}
+
+/// What time does to a hero: ailments, recovery, and rising from the dead.
+pub(super) fn endure(Fight { hero, level, stage, effects, hits, .. }: &mut Fight) {
+    let amount = hero.ailments.damage(stage.now);
+    if amount > 0 {
+        hero.hurt(amount, &hero.tormentor.clone(), effects);
+        hits.push(Hit::on(hero, amount));
+    }
+    if stage.now.is_multiple_of(RECOVERY_TICKS) {
+        hero.heal(hero.stats[Stat::Regen], effects);
+    }
+    if hero.knacks.rebirth == Rebirth::Rising {
+        (hero.knacks.rebirth, hero.untouchable_until) = (Rebirth::Spent, stage.now + 2 * TICK_RATE);
+        level.dangers.show("fx.rebirth", "rebirth", hero.body.position, stage);
+    }
+}
+
+/// The first hazard to touch the hero, which then cannot do so again.
+fn meet(Fight { hero, level, .. }: &mut Fight, judged: u32) -> Option<Hazard> {
+    let (position, bit, first) = (hero.body.position, 1 << hero.seat.0, (judged + 1).max(hero.untouchable_until));
+    let hazard = level.dangers.hazards.iter_mut().find(|hazard| {
+        let mut path = (hazard.ticks.0.max(first)..=hazard.ticks.1.min(hero.seen)).map(|tick| hazard.position(tick));
+        hazard.struck & bit == 0
+            && path.any(|at| {
+                hazard.shape.touches(at, hazard.angle, position, HERO_RADIUS)
+                    && level.terrain.in_sight(at.tile(), position.tile())
+            })
+    })?;
+    hazard.struck |= bit;
+    if hazard.missile.is_some() {
+        hazard.ticks.1 = hazard.ticks.1.min(hero.seen);
+    }
+    Some(hazard.clone())
+}

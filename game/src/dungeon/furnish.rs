@@ -1,0 +1,213 @@
+//! Fills an empty map: ways out, chests, enemies, the boss, the vault and its key, and everything to step on or smash.
+
+use std::sync::Arc;
+
+use protocol::{Angle, Point, TILE, Terrain, Tile, Zone};
+
+use super::enemy::Enemy;
+use super::layout::{Layout, Site};
+use super::level::Level;
+use super::rules::{Rules, Stage};
+use crate::chance::Dice;
+use crate::content::{Biome, Species, TICK_RATE, block};
+
+const CHEST_PERCENT: i32 = 75;
+/// Of the rooms, and of the chests.
+const SHRINE_PERCENT: i32 = 16;
+const MIMIC_PERCENT: i32 = 6;
+/// Of the tiles of the passages, in thousandths.
+const TRAP_PERMILLE: u32 = 18;
+/// Rooms nearer a spawn than this are gentle: the fewest packs, and no elites.
+const GENTLE: u32 = 35;
+/// The least look of a chest in the vault, and of the boss's, before the portal's luck.
+const VAULT_LOOK: u8 = 3;
+const BOSS_LOOK: u8 = 7;
+
+pub(super) fn furnish(
+    biome: &str,
+    depth: u8,
+    teams: usize,
+    rules: &Rules,
+    stage: &mut Stage,
+    dice: &mut Dice,
+) -> Level {
+    let (kind, tileset) = &rules.content.biomes[biome];
+    let has_stairs = depth + 1 < rules.ruleset.levels;
+    let goals = usize::from(rules.ruleset.exits) + usize::from(has_stairs);
+    let layout = Layout::generate(tileset, rules.ruleset.rooms(&rules.portal), teams, goals, dice);
+    let centre = |&room: &usize| layout.rooms[room].centre().centre();
+    let (name, ambient, music) = (kind.name.clone(), tileset.ambient, vec![kind.music.clone()]);
+    let zone = Zone { name, depth, tick_rate: TICK_RATE as u8, ambient, music, dark: true };
+    let mut level = Level::new(zone, layout.terrain.clone(), layout.spawns.iter().map(centre).collect());
+    level.add_ways(layout.goals.iter().map(centre), has_stairs, stage);
+
+    let mut furnisher = Furnisher { level, biome: kind, rules, stage, dice };
+    let is_plain = |room: &usize| !layout.spawns.contains(room) && ![layout.lair, layout.vault].contains(room);
+    let mut plain: Vec<usize> = (0..layout.rooms.len()).filter(is_plain).collect();
+    furnisher.dice.shuffle(&mut plain);
+    // The key and the compactor are worth a walk, so each takes a far room if there is one.
+    plain.sort_by_key(|&room| layout.rooms[room].remoteness < GENTLE);
+    let key = plain.iter().copied().find(|room| !layout.goals.contains(room)).unwrap_or(layout.spawns[0]);
+    let compactor =
+        plain.get(1).or(plain.first()).filter(|_| furnisher.dice.percent(rules.portal.compactor_chance.into()));
+    for (room, site) in layout.rooms.iter().enumerate() {
+        match room {
+            _ if room == layout.lair => furnisher.lair(site),
+            _ if room == layout.vault => furnisher.vault(site, layout.gate),
+            _ => furnisher.room(site, compactor == Some(&room)),
+        }
+    }
+    furnisher.key(&layout.rooms[key]);
+    furnisher.passages(&layout.passages);
+    furnisher.level
+}
+
+struct Furnisher<'a> {
+    level: Level,
+    biome: &'a Biome,
+    rules: &'a Rules,
+    stage: &'a mut Stage,
+    dice: &'a mut Dice,
+}
+
+impl Furnisher<'_> {
+    fn room(&mut self, site: &Site, has_compactor: bool) {
+        let (content, is_spawn) = (&self.rules.content, site.remoteness == 0);
+        let mimic = self.biome.mimic.as_ref().filter(|_| site.remoteness >= GENTLE).map(|id| &content.enemies[id]);
+        let shrines: Vec<_> = content.shrines.values().collect();
+        for (nth, tile) in site.marks("chest").into_iter().enumerate() {
+            if nth == 0 && has_compactor {
+                self.block(tile);
+                self.level.fixtures.add_compactor(tile, self.stage);
+            } else if nth == 0 && is_spawn {
+                // A team's first room always has one, so that looting is learnt in peace.
+                self.chest(tile, site, 0);
+            } else if let Some(shrine) =
+                self.dice.pick(&shrines).filter(|_| nth == 0 && self.dice.percent(SHRINE_PERCENT))
+            {
+                self.block(tile);
+                self.level.fixtures.add_shrine(shrine, tile, self.stage);
+            } else if let Some(mimic) = mimic.filter(|_| self.dice.percent(MIMIC_PERCENT)) {
+                self.enemy(mimic, false, tile.centre());
+            } else if self.dice.percent(CHEST_PERCENT / (1 + 2 * nth as i32)) {
+                self.chest(tile, site, 0);
+            }
+        }
+        self.breakables(site);
+        if !is_spawn {
+            self.garrison(site);
+            self.hazards(site);
+        }
+    }
+
+    fn lair(&mut self, site: &Site) {
+        self.enemy(&self.rules.content.bosses[&self.biome.boss], false, site.centre().centre());
+        let tile = site.marks("chest")[0];
+        self.block(tile);
+        self.level.treasure.add_sealed_chest(BOSS_LOOK, tile.centre(), self.rules, self.stage);
+    }
+
+    fn vault(&mut self, site: &Site, gate: [Tile; 2]) {
+        site.marks("chest").into_iter().for_each(|tile| self.chest(tile, site, VAULT_LOOK));
+        self.breakables(site);
+        for tile in gate {
+            let art = if gate[0].y == gate[1].y { "gate.across" } else { "gate.along" };
+            self.level.fixtures.add_gate(art, tile, self.level.terrain.code(tile), self.stage);
+            self.block(tile);
+        }
+    }
+
+    /// It lies in plain sight, and an elite stands over it.
+    fn key(&mut self, site: &Site) {
+        self.level.treasure.add_key(site.centre().centre(), self.stage);
+        if let Some(species) = self.species().filter(|_| site.remoteness > 0) {
+            self.enemy(&species, true, site.centre().centre());
+        }
+    }
+
+    /// A passage is two wide, so no plate bars it.
+    fn passages(&mut self, tiles: &[Tile]) {
+        for &tile in tiles {
+            let things = self.level.fixtures.things(crate::mode::Seat(0)).map(|thing| thing.position);
+            let is_lone =
+                things.chain(self.level.spawns.iter().copied()).all(|other| !other.within(tile.centre(), 4 * TILE));
+            if self.dice.below(1000) < TRAP_PERMILLE && is_lone {
+                self.level.fixtures.add_trap(&self.rules.content.traps[&self.biome.trap], tile, self.stage);
+            }
+        }
+    }
+
+    /// The far half of the map rolls twice and keeps the better chest. None is as good as the boss's.
+    fn chest(&mut self, tile: Tile, site: &Site, least: u8) {
+        let looks = (0u8..).zip(&self.rules.content.loot.chest).map(|(look, chest)| (look, chest.weight));
+        let best = (0..=site.remoteness / 51).filter_map(|_| self.dice.weighted(looks.clone())).max().unwrap_or(0);
+        let look = best.max(least).saturating_add(self.rules.portal.luck).min(BOSS_LOOK - 1);
+        self.block(tile);
+        self.level.treasure.add_chest(look, tile.centre(), self.rules, self.stage);
+    }
+
+    fn garrison(&mut self, site: &Site) {
+        let (packs, is_gentle) = (self.rules.portal.packs, site.remoteness < GENTLE);
+        let mut posts = site.marks("enemy");
+        self.dice.shuffle(&mut posts);
+        posts.truncate(if is_gentle { packs.0.into() } else { packs.roll(self.dice) as usize });
+        for post in posts {
+            let Some(species) = self.species() else { break };
+            let has_elite = self.dice.percent(self.rules.portal.elite_chance.into()) && !is_gentle;
+            for member in 0..species.pack.roll(self.dice) {
+                self.enemy(
+                    &species,
+                    has_elite && member == 0,
+                    post.centre() + Angle((member * 75) as u8).times(TILE / 6),
+                );
+            }
+        }
+    }
+
+    fn species(&mut self) -> Option<Arc<Species>> {
+        let id = self.dice.weighted(self.biome.enemies.iter().map(|(id, &weight)| (id, weight)))?;
+        Some(self.rules.content.enemies[id].clone())
+    }
+
+    fn enemy(&mut self, species: &Arc<Species>, is_elite: bool, at: Point) {
+        let elites: Vec<_> = self.rules.content.elites.values().collect();
+        let elite = self.dice.pick(&elites).copied().filter(|_| is_elite);
+        self.level.enemies.push(Enemy::new(species, elite, self.rules.strength, at, self.stage));
+    }
+
+    /// Along the walls.
+    fn breakables(&mut self, site: &Site) {
+        let by_a_wall =
+            |terrain: &Terrain, tile: Tile| tile.around(1).filter(|&near| terrain.kind(near).wall).count() >= 3;
+        let count = self.dice.between(1, 4);
+        for tile in self.bare_tiles(site, count, by_a_wall) {
+            self.level.fixtures.add_breakable(&self.biome.breakable, tile, self.stage);
+        }
+    }
+
+    /// In the open, where there is room to go round, and clear of the exit.
+    fn hazards(&mut self, site: &Site) {
+        let in_the_open = |terrain: &Terrain, tile: Tile| {
+            tile.around(1).all(|near| !terrain.kind(near).solid)
+                && !tile.centre().within(site.centre().centre(), 3 * TILE)
+        };
+        let count = self.dice.between(-1, 2);
+        for tile in self.bare_tiles(site, count, in_the_open) {
+            self.level.fixtures.add_trap(&self.rules.content.traps[&self.biome.hazard], tile, self.stage);
+        }
+    }
+
+    /// Up to `count` tiles that `suit`, and have nothing on them.
+    fn bare_tiles(&mut self, site: &Site, count: i32, suit: impl Fn(&Terrain, Tile) -> bool) -> Vec<Tile> {
+        let terrain = &*self.level.terrain;
+        let is_bare = |&tile: &Tile| !terrain.kind(tile).solid && terrain.kind(tile).prop.is_none();
+        let mut tiles: Vec<Tile> = site.unmarked().filter(is_bare).filter(|&tile| suit(terrain, tile)).collect();
+        self.dice.shuffle(&mut tiles);
+        tiles.truncate(count.max(0) as usize);
+        tiles
+    }
+
+    fn block(&mut self, tile: Tile) {
+        block(Arc::make_mut(&mut self.level.terrain), tile).expect("the content check fits a biome into one legend");
+    }
+}

@@ -1,0 +1,163 @@
+//! What balance is measured by: single runs by the hero whom a portal is made for, and careers from a new character.
+
+use std::sync::Arc;
+
+use protocol::{Currency, Fate, ItemId, Price, Rarity, Slot, Worth};
+
+use crate::bot::Bot;
+use crate::chance::{Dice, Seed, Stream};
+use crate::character::{Entrant, Progress, any_perks, missing_kit};
+use crate::codex::Subject;
+use crate::content::{Content, PortalTier};
+use crate::item::Item;
+use crate::mode::Settlement;
+use crate::muster::Muster;
+use crate::trial;
+
+/// What Aether and a Core count for in Crux. Neither can be bought, so these are conventions: the forge asks about
+/// five Crux for each Aether, and a Core is taken as three Stable fees.
+const AETHER_IN_CRUX: i64 = 5;
+const CORE_IN_CRUX: i64 = 300;
+/// What a visit to the town adds to each run.
+pub const TOWN_SECONDS: u32 = 60;
+/// A career that has not reached the last portal by now has failed.
+const LONGEST_CAREER: u32 = 10 * 60 * 60;
+
+/// How a bot means to play a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ambition {
+    /// Opens as many chests as the map has pairs of rooms, and keeps out of the boss's way.
+    HalfTheMap,
+    /// Stays until it has killed the boss.
+    TheBoss,
+}
+
+pub struct Outcome {
+    pub run: Settlement,
+    pub biome: String,
+    pub slew_boss: bool,
+    /// In Crux: what came home, less what went in, the fee and the potions. Items count at the Town Compactor's price.
+    pub profit: i64,
+}
+
+/// How far a new character has to go. Each is `None` if it never got there.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Career {
+    /// Until it could pay for the second portal.
+    pub extractions: Option<u32>,
+    /// Until it could pay for the last.
+    pub seconds: Option<u32>,
+}
+
+/// One run, alone, by the portal's par hero in this class.
+pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, ambition: Ambition, seed: u64) -> Outcome {
+    let (par, mut dice) = (portal.par, Dice::new(seed.into(), Stream::Town));
+    let gear = |(id, slot): (i64, Slot)| {
+        let bases = content.bases.iter().filter(|(_, base)| base.slot == slot);
+        let base = dice.weighted(bases.map(|(id, base)| (id, base.weight)))?;
+        Some(Item::plain(ItemId(id), base, content).enchanted(par.gear?, content, &mut dice))
+    };
+    let worn = (1..).zip(Slot::ALL).filter_map(gear).collect();
+    let experience = Progress::experience_at(par.level);
+    play(
+        content,
+        portal,
+        Entrant { experience, potions: par.potions, worn, ..trial::newcomer(class, 0) },
+        ambition,
+        seed,
+    )
+}
+
+/// Plays run after run. Between them the bot wears the best that it has, sells the rest and fills its belt. It takes
+/// the second portal when it can pay and is dressed for it, and there goes for the boss. It takes no bounties.
+pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
+    let [first, second, .., last] = &content.portals[..] else { return Career::default() };
+    let (mut hero, mut career) = (trial::newcomer(class, 0), Career::default());
+    let (mut purse, mut cores, mut seconds, mut extractions) = (Worth::default(), 0, 0, 0);
+    for number in 0.. {
+        let can_pay = |portal: &PortalTier| match portal.cost {
+            Some(Price { currency: Currency::Core, amount }) => cores >= amount,
+            Some(Price { currency: Currency::Aether, amount }) => purse.aether >= amount,
+            cost => cost.is_none_or(|cost| purse.crux >= cost.amount),
+        };
+        career.extractions = career.extractions.or(can_pay(second).then_some(extractions));
+        career.seconds = can_pay(last).then_some(seconds);
+        if career.seconds.is_some() || seconds > LONGEST_CAREER {
+            break;
+        }
+        let splendour = |rarity: Rarity| rarity as usize;
+        let is_dressed = hero.worn.iter().map(|item| splendour(item.rarity)).sum::<usize>()
+            >= Slot::ALL.len() * second.par.gear.map_or(0, splendour);
+        let (portal, ambition) =
+            if can_pay(second) && is_dressed { (second, Ambition::TheBoss) } else { (first, Ambition::HalfTheMap) };
+        let fee = portal.cost.filter(|cost| cost.currency == Currency::Aether).map_or(0, |cost| cost.amount);
+        purse.aether = purse.aether.saturating_sub(fee);
+
+        let Outcome { run, .. } = play(content, portal, hero.clone(), ambition, seed << 16 | number);
+        (seconds, hero.experience) = (seconds + run.seconds + TOWN_SECONDS, hero.experience + run.experience);
+        let sold;
+        (hero.worn, sold) = best_of([run.worn, run.carried].concat(), content);
+        if run.fate == Fate::Extracted {
+            purse = [purse, Worth { crux: run.crux, aether: run.aether }, sold].into_iter().sum();
+            (cores, extractions) = (cores + u32::from(run.cores), extractions + 1);
+        } else {
+            purse.crux -= purse.crux * u32::from(run.purse_lost_percent) / 100;
+        }
+        let price = u32::from(content.trade.trader.potion).max(1);
+        let bought = (purse.crux / price).min(content.loot.belt.saturating_sub(run.potions.max(1)).into());
+        (hero.potions, purse.crux) = (run.potions.max(1) + bought as u8, purse.crux - bought * price);
+    }
+    career
+}
+
+/// The strongest item for each slot, with new ids, and what the others sell for.
+fn best_of(mut items: Vec<Item>, content: &Content) -> (Vec<Item>, Worth) {
+    items.retain(|item| !item.starter);
+    items.sort_by_cached_key(|item| (item.slot, std::cmp::Reverse(item.stats(content).power())));
+    let slots = || items.chunk_by(|first, second| first.slot == second.slot);
+    let worn = (1..).zip(slots()).map(|(id, items)| Item { id: ItemId(id), ..items[0].clone() });
+    (worn.collect(), slots().flat_map(|items| &items[1..]).map(|item| item.worth(content)).sum())
+}
+
+fn play(content: &Arc<Content>, portal: &PortalTier, mut hero: Entrant, ambition: Ambition, seed: u64) -> Outcome {
+    let (class, seed) = (content.class(&hero.class), Seed::from(seed));
+    hero.perks = any_perks(class, hero.experience, &mut Dice::new(seed, Stream::Bot));
+    let kit = missing_kit(class, &hero.worn, content);
+    hero.worn.extend((50..).zip(kit).map(|(id, base)| Item::starter(ItemId(id), base, content)));
+    let value = |Worth { crux, aether }| i64::from(crux) + AETHER_IN_CRUX * i64::from(aether);
+    let holdings = |items: &[Item], potions: u8| {
+        let bought = i64::from(potions.saturating_sub(1)) * i64::from(content.trade.trader.potion);
+        value(items.iter().map(|item| item.worth(content)).sum()) + bought
+    };
+    let fee = portal.cost.map_or(0, |Price { currency, amount }| {
+        i64::from(amount)
+            * match currency {
+                Currency::Core => CORE_IN_CRUX,
+                Currency::Aether => AETHER_IN_CRUX,
+                _ => 1,
+            }
+    });
+    let stake = holdings(&hero.worn, hero.potions) + fee;
+
+    let (ruleset, rules) = (&portal.rulesets[0], &content.rulesets[&portal.rulesets[0]]);
+    let muster =
+        Muster { seed, portal, ruleset, parties: vec![vec![hero]], bots: rules.rivals, first_item: ItemId(100) };
+    let bot = |seed| match ambition {
+        Ambition::HalfTheMap => Bot::new(seed, portal.rooms.map(usize::from).iter().product::<usize>() / 2),
+        Ambition::TheBoss => Bot::slayer(seed),
+    };
+    let trial = trial::play_with(&muster.call(content), bot, content).expect("the portal is in the content");
+    let run = trial.settlements.into_iter().next().expect("every run is settled");
+
+    let found = value(Worth { crux: run.crux, aether: run.aether }) + CORE_IN_CRUX * i64::from(run.cores);
+    let kept = holdings(&[&run.worn[..], &run.carried].concat(), run.potions);
+    let met = |wanted| {
+        run.met.iter().filter(move |((subject, _), _)| *subject == wanted).map(|((_, id), &count)| (id, count))
+    };
+    Outcome {
+        biome: met(Subject::Biome).map(|(id, _)| id.clone()).next().unwrap_or_default(),
+        slew_boss: met(Subject::Foe).any(|(id, slain)| slain > 0 && content.bosses.contains_key(id)),
+        profit: kept + if run.fate == Fate::Extracted { found } else { 0 } - stake,
+        run,
+    }
+}

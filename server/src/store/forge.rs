@@ -1,0 +1,40 @@
+//! The Aether Forge.
+
+use game::chance::{Dice, Seed, Stream};
+use game::content::Augment;
+use protocol::{CharacterId, Currency, ItemId, Price, RecipeCard};
+
+use super::tx::{Result, Tx, refuse};
+use super::{items, ledger, stash, trade};
+
+/// Cheapest first.
+pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
+    let mut recipes: Vec<_> = tx.content.augments.iter().collect();
+    recipes.sort_by_key(|(_, recipe)| (recipe.aether, recipe.stat));
+    let card = |(id, recipe): (&String, &Augment)| RecipeCard {
+        id: id.clone(),
+        name: recipe.name.clone(),
+        least: recipe.stat.line(recipe.roll.0.into()),
+        most: recipe.roll.1.into(),
+        cost: [(Currency::Aether, recipe.aether), (Currency::Crux, recipe.crux)]
+            .map(|(currency, amount)| Price { currency, amount: amount.into() })
+            .into(),
+    };
+    recipes.into_iter().map(card).collect()
+}
+
+pub fn forge(tx: &Tx, me: CharacterId, id: ItemId, slot: u8, recipe: &str, seed: Seed) -> Result<()> {
+    let mut item = stash::owned(tx, me, id)?;
+    let Some(augment) = tx.content.augments.get(recipe) else { return refuse("The forge has no such recipe.") };
+    let Some(slot) = item.augments.get_mut(usize::from(slot)) else {
+        return refuse("That item has no such augment slot.");
+    };
+    let short = i64::from(augment.aether) - ledger::balance(tx, me, Currency::Aether)?;
+    if short > 0 {
+        return refuse(format!("You need {short} more Aether."));
+    }
+    ledger::post(tx, me, Currency::Aether, -i64::from(augment.aether), "forge")?;
+    trade::pay(tx, me, augment.crux.into(), "forge")?;
+    *slot = Some((recipe.into(), augment.roll.roll(&mut Dice::new(seed, Stream::Town)).cast_signed()));
+    items::set_rolls(tx, &item)
+}

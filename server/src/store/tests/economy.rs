@@ -1,0 +1,241 @@
+//! Random days in town and in dungeons, audited against a model that knows only what the player was shown.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use protocol::{Goods, ItemCard, Request, Worth};
+
+use super::*;
+use crate::desk::Desk;
+use crate::{Parts, Server, Settings};
+
+#[derive(Clone, Debug)]
+enum Step {
+    Buy(usize),
+    Sell(Vec<usize>),
+    Deposit(u32),
+    Withdraw(u32),
+    Forge(usize, u8, usize),
+    Claim(usize),
+    Wear(usize),
+    Lock(usize),
+    /// An earlier request again, under its own id.
+    Repeat(usize),
+    Run {
+        finds: i64,
+        sells: bool,
+        ending: Ending,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Ending {
+    Extracts,
+    Dies,
+    IsCalledOff,
+}
+
+fn steps() -> impl Strategy<Value = Vec<Step>> {
+    let (any, ending) = (
+        || 0..100usize,
+        prop::sample::select(&[Ending::Extracts, Ending::Extracts, Ending::Dies, Ending::IsCalledOff]),
+    );
+    let amount = || prop_oneof![0..300u32, Just(u32::MAX)];
+    let step = prop_oneof![
+        2 => any().prop_map(Step::Buy),
+        2 => prop::collection::vec(any(), 0..3).prop_map(Step::Sell),
+        1 => amount().prop_map(Step::Deposit),
+        1 => amount().prop_map(Step::Withdraw),
+        2 => (any(), 0..2u8, any()).prop_map(|(item, slot, recipe)| Step::Forge(item, slot, recipe)),
+        2 => any().prop_map(Step::Claim),
+        1 => any().prop_map(Step::Wear),
+        1 => any().prop_map(Step::Lock),
+        2 => any().prop_map(Step::Repeat),
+        3 => (0..5i64, prop::bool::ANY, ending).prop_map(|(finds, sells, ending)| Step::Run { finds, sells, ending }),
+    ];
+    prop::collection::vec(step, 40..60)
+}
+
+/// What a character has, the free kit aside.
+#[derive(Clone, Debug, PartialEq)]
+struct Holdings {
+    purse: i64,
+    bank: i64,
+    aether: i64,
+    cores: i64,
+    items: BTreeMap<ItemId, Worth>,
+}
+
+impl Holdings {
+    fn of(profile: &Profile) -> Self {
+        let [purse, bank, aether, cores] =
+            [profile.crux, profile.bank, profile.aether, profile.cores].map(u64::cast_signed);
+        let items = owned(profile).filter(|item| !item.starter).map(|item| (item.id, item.worth)).collect();
+        Self { purse, bank, aether, cores, items }
+    }
+
+    fn spend(&mut self, crux: u32) {
+        self.bank -= (i64::from(crux) - self.purse).max(0);
+        self.purse -= self.purse.min(crux.into());
+    }
+
+    fn earn(&mut self, Worth { crux, aether }: Worth) {
+        (self.purse, self.aether) = (self.purse + i64::from(crux), self.aether + i64::from(aether));
+    }
+
+    /// Takes in the one item that `after` has and this has not.
+    fn receive(&mut self, after: &Self) {
+        let new: Vec<_> = after.items.iter().filter(|(id, _)| !self.items.contains_key(id)).collect();
+        assert_eq!(new.len(), 1);
+        self.items.extend(new);
+    }
+
+    /// The Crux and the Aether that it could all be turned into, at the Dungeon Compactor's better rate.
+    fn wealth(&self) -> [i64; 2] {
+        let Worth { crux, aether } = self.items.values().copied().sum();
+        [2 * (self.purse + self.bank) + 3 * i64::from(crux), 2 * self.aether + 3 * i64::from(aether)]
+    }
+}
+
+fn owned(profile: &Profile) -> impl Iterator<Item = &ItemCard> + Clone {
+    profile.stash.iter().chain(&profile.worn)
+}
+
+fn request(step: &Step, shown: &Profile) -> Option<Request> {
+    let (market, item) = (&shown.market, |pick: &usize| owned(shown).cycle().nth(*pick).unwrap().id);
+    Some(match step {
+        Step::Buy(pick) => Request::Buy(market.wares.get(pick % 20).map_or("dawnrazor".into(), |ware| ware.id.clone())),
+        Step::Sell(picks) => Request::Sell(picks.iter().map(item).collect()),
+        &Step::Deposit(amount) => Request::Deposit(amount),
+        &Step::Withdraw(amount) => Request::Withdraw(amount),
+        Step::Forge(pick, slot, recipe) => {
+            Request::Forge { item: item(pick), slot: *slot, recipe: market.recipes[recipe % 7].id.clone() }
+        }
+        Step::Claim(pick) => Request::Claim(market.bounties[pick % 3].id),
+        Step::Wear(pick) => Request::Wear(item(pick)),
+        Step::Lock(pick) => Request::Lock(item(pick), pick % 2 == 0),
+        Step::Repeat(_) | Step::Run { .. } => return None,
+    })
+}
+
+/// What a granted request should have made of the holdings.
+fn expect(request: &Request, shown: &Profile, after: &Holdings) -> Holdings {
+    let (mut model, market) = (Holdings::of(shown), &shown.market);
+    match request {
+        Request::Buy(id) => {
+            let ware = market.wares.iter().find(|ware| ware.id == *id).unwrap();
+            model.spend(ware.price);
+            matches!(ware.goods, Goods::Gear(_)).then(|| model.receive(after));
+        }
+        Request::Sell(ids) => {
+            for id in ids {
+                assert!(shown.stash.iter().any(|item| item.id == *id && !item.locked));
+                let worth = model.items.remove(id).unwrap();
+                model.earn(worth);
+            }
+        }
+        &Request::Deposit(amount) => {
+            (model.purse, model.bank) = (model.purse - i64::from(amount), model.bank + i64::from(amount) * 9 / 10)
+        }
+        &Request::Withdraw(amount) => {
+            (model.purse, model.bank) = (model.purse + i64::from(amount), model.bank - i64::from(amount))
+        }
+        Request::Forge { recipe, .. } => {
+            let cost = &market.recipes.iter().find(|it| it.id == *recipe).unwrap().cost;
+            model.aether -= i64::from(cost[0].amount);
+            model.spend(cost[1].amount);
+        }
+        Request::Claim(id) => {
+            let bounty = market.bounties.iter().find(|bounty| bounty.id == *id && bounty.is_owed()).unwrap();
+            match bounty.reward.split_once(' ').map(|(amount, what)| (amount.parse::<i64>(), what)).unwrap() {
+                (Ok(amount), "Crux") => model.purse += amount,
+                (Ok(amount), "Aether") => model.aether += amount,
+                (Ok(amount), _) => model.cores += amount,
+                (Err(_), _) => model.receive(after),
+            }
+        }
+        _ => {}
+    }
+    model
+}
+
+/// Plays a Stable run in the store, if one can be paid for, and returns what should come of it.
+async fn run(world: &World, id: u64, finds: i64, sells: bool, ending: Ending) -> Holdings {
+    let mut model = Holdings::of(&world.profile().await);
+    let Ok(Some((run, setup))) = world.enter(id, "stable").await else { return model };
+    let mut haul = Settlement { kills: 200, finds: [3; 5], cores: 1, ..world.haul(&setup, finds) };
+    if let Some(item) = haul.worn.extract_if(.., |item| sells && !item.starter).next() {
+        model.items.remove(&item.id);
+        haul.brought.retain(|&id| id != item.id);
+        haul.sold.push(item.clone());
+        world.store.call(move |tx| runs::sell(tx, run, &item)).await.unwrap();
+    }
+    match ending {
+        Ending::IsCalledOff => world.refund(run).await,
+        Ending::Extracts => {
+            model.earn(Worth { crux: haul.crux, aether: haul.aether });
+            (model.aether, model.cores) = (model.aether - 20, model.cores + 1);
+            model.items.extend(haul.carried.iter().map(|item| (item.id, item.worth(&world.content))));
+        }
+        Ending::Dies => {
+            (model.purse, model.aether) = (model.purse - model.purse / 4, model.aether - 20);
+            model.items.retain(|id, _| !haul.brought.contains(id));
+            (haul.destroyed, haul.left) = (std::mem::take(&mut haul.worn), std::mem::take(&mut haul.carried));
+            (haul.fate, haul.purse_lost_percent) = (Fate::Died { killer: "Rattler".into() }, 25);
+        }
+    }
+    world.settle(run, haul.clone()).await;
+    world.settle(run, haul).await;
+    world.take_report().await;
+    model
+}
+
+/// Returns the kinds of request that were granted.
+async fn live(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
+    let (folder, content, entropy) = (tempfile::tempdir().unwrap(), content(), Entropy::from_seed([0; 32]));
+    let database = Database::open(folder.path(), Medium::Disk, || 0, &entropy).unwrap();
+    let parts =
+        Parts { content, database, writer: Writer::Task, entropy, settings: Settings::default(), offline: false };
+    let server = Server::start(parts).await.unwrap();
+    let world = World::in_store(server.0.store.clone(), folder, 400, 300).await;
+    world.ask(bounties::refresh).await.unwrap();
+    let desk = |id| Desk { realm: &server.0, device: DEVICE, character: Some(world.hero), id: RequestId(id) };
+    let mut granted: Vec<(u64, Request)> = Vec::new();
+    for (id, step) in (0..).zip(steps) {
+        let shown = world.profile().await;
+        let expected = match (&step, request(&step, &shown)) {
+            (&Step::Run { finds, sells, ending }, _) => run(&world, id, finds, sells, ending).await,
+            (_, Some(request)) if desk(id).grant(request.clone()).await.is_ok() => {
+                let (before, after) = (Holdings::of(&shown), Holdings::of(&world.profile().await));
+                let is_no_richer = (0..2).all(|coin| after.wealth()[coin] <= before.wealth()[coin]);
+                assert!(is_no_richer || matches!(request, Request::Claim(_)), "{request:?} made a profit");
+                granted.push((id, request.clone()));
+                expect(&request, &shown, &after)
+            }
+            _ => {
+                if let (Step::Repeat(pick), false) = (&step, granted.is_empty()) {
+                    let (id, request) = granted[pick % granted.len()].clone();
+                    desk(id).grant(request).await.unwrap();
+                }
+                assert_eq!(world.profile().await, shown, "{step:?} was refused or repeated, and changed something");
+                Holdings::of(&shown)
+            }
+        };
+        assert_eq!(Holdings::of(&world.profile().await), expected, "{step:?}");
+        let sql = "SELECT count(*) FROM items WHERE holder <> 'destroyed' AND NOT starter";
+        let in_the_world: u32 = world.store.call(move |tx| tx.row(sql, [], |row| row.get(0))).await.unwrap();
+        assert_eq!(in_the_world as usize, expected.items.len(), "{step:?}");
+    }
+    granted.iter().map(|(_, request)| std::mem::discriminant(request)).collect()
+}
+
+#[test]
+fn no_sequence_of_trades_runs_and_repeats_makes_or_loses_an_item_or_a_coin_and_no_trade_pays() {
+    let config = ProptestConfig { cases: 24, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() };
+    let kinds = std::cell::RefCell::new(std::collections::HashSet::new());
+    proptest!(config, |(steps in steps())| {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().start_paused(true).build().unwrap();
+        kinds.borrow_mut().extend(runtime.block_on(live(steps)));
+    });
+    assert_eq!(kinds.borrow().len(), 8, "some kind of request was never granted");
+}

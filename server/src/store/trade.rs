@@ -1,0 +1,82 @@
+//! The Town Compactor, the trader and the bank.
+
+use game::item::Item;
+use protocol::{CharacterId, Currency, Goods, ItemId, Ware, Worth};
+
+use super::items::{self, Holder, hand_over};
+use super::tx::{Result, Tx, refuse};
+use super::{ledger, stash};
+
+/// The ware that is not gear.
+const POTION: &str = "potion";
+
+pub(super) fn wares(tx: &Tx) -> Vec<Ware> {
+    let (loot, trader) = (&tx.content.loot, &tx.content.trade.trader);
+    let blurb = format!("Heals {}% of your health, and cures poison. Lost if you die.", loot.potion_heals);
+    let potion =
+        Ware { id: POTION.into(), price: trader.potion.into(), goods: Goods::Potion { blurb, belt: loot.belt } };
+    let mut gear: Vec<_> =
+        trader.gear.keys().filter_map(|base| Item::from_trader(ItemId(0), base, tx.content)).collect();
+    gear.sort_by_key(|item| (item.slot, trader.gear[&item.base]));
+    let ware = |item: Item| Ware {
+        price: trader.gear[&item.base].into(),
+        goods: Goods::Gear(item.card(tx.content)),
+        id: item.base,
+    };
+    [potion].into_iter().chain(gear.into_iter().map(ware)).collect()
+}
+
+pub fn sell(tx: &Tx, me: CharacterId, ids: &[ItemId]) -> Result<()> {
+    let compact = |&id: &ItemId| {
+        let worth = stash::unlocked(tx, me, id)?.worth(tx.content);
+        hand_over(tx, id, Holder::Stash(me), Holder::Destroyed("sold")).map(|()| worth)
+    };
+    let Worth { crux, aether } = ids.iter().map(compact).sum::<Result<Worth>>()?;
+    ledger::post(tx, me, Currency::Crux, crux.into(), "compactor")?;
+    ledger::post(tx, me, Currency::Aether, aether.into(), "compactor")
+}
+
+pub fn buy(tx: &Tx, me: CharacterId, ware: &str) -> Result<()> {
+    let (loot, trader) = (&tx.content.loot, &tx.content.trade.trader);
+    if ware == POTION {
+        if ledger::balance(tx, me, Currency::Potion)? >= loot.belt.into() {
+            return refuse("Your belt is full.");
+        }
+        pay(tx, me, trader.potion.into(), "trader")?;
+        return ledger::post(tx, me, Currency::Potion, 1, "trader");
+    }
+    let Some(item) = Item::from_trader(items::reserve_ids(tx, 1)?, ware, tx.content) else {
+        return refuse("The trader does not sell that.");
+    };
+    if items::stashed(tx, me)?.len() >= loot.stash.into() {
+        return refuse("Your stash is full. Sell something first.");
+    }
+    pay(tx, me, trader.gear[ware].into(), "trader")?;
+    items::register(tx, &item, Holder::Stash(me))
+}
+
+pub fn deposit(tx: &Tx, me: CharacterId, amount: u32) -> Result<()> {
+    let fee = (u64::from(amount) * u64::from(tx.content.trade.trader.bank_fee)).div_ceil(100).cast_signed();
+    if fee >= amount.into() {
+        return refuse("The fee would take all of that.");
+    }
+    ledger::post(tx, me, Currency::Crux, -fee, "bank fee")?;
+    ledger::post(tx, me, Currency::Crux, fee - i64::from(amount), "deposit")?;
+    ledger::post(tx, me, Currency::Bank, i64::from(amount) - fee, "deposit")
+}
+
+pub fn withdraw(tx: &Tx, me: CharacterId, amount: u32) -> Result<()> {
+    ledger::post(tx, me, Currency::Bank, -i64::from(amount), "withdrawal")?;
+    ledger::post(tx, me, Currency::Crux, amount.into(), "withdrawal")
+}
+
+/// Takes Crux from the purse, and what that lacks from the bank.
+pub(super) fn pay(tx: &Tx, me: CharacterId, price: i64, reason: &str) -> Result<()> {
+    let from_purse = ledger::balance(tx, me, Currency::Crux)?.min(price);
+    let short = price - from_purse - ledger::balance(tx, me, Currency::Bank)?;
+    if short > 0 {
+        return refuse(format!("You need {short} more Crux."));
+    }
+    ledger::post(tx, me, Currency::Crux, -from_purse, reason)?;
+    ledger::post(tx, me, Currency::Bank, from_purse - price, reason)
+}

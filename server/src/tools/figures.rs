@@ -1,0 +1,163 @@
+//! What `simulate` makes of its runs, and how it sets that out.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use game::content::Spread;
+use game::simulation::{Career, Outcome, TOWN_SECONDS};
+use protocol::Fate;
+use serde::Serialize;
+
+const BAR: usize = 50;
+
+/// The runs of one portal by one class, or by "all".
+#[derive(Serialize)]
+pub(super) struct Row {
+    portal: String,
+    class: String,
+    gear: String,
+    runs: usize,
+    extractions: usize,
+    deaths: usize,
+    extract_percent: f64,
+    target_percent: [u16; 2],
+    boss_percent: f64,
+    /// Means of the runs that extract.
+    seconds: f64,
+    kills: f64,
+    crux: f64,
+    aether: f64,
+    /// Of all runs, in Crux.
+    profit_per_hour: f64,
+    extract_percent_by_biome: BTreeMap<String, f64>,
+    killers: BTreeMap<String, usize>,
+}
+
+impl Row {
+    pub fn new(portal: &game::content::PortalTier, class: &str, runs: &[&Outcome]) -> Self {
+        let is_out = |outcome: &Outcome| outcome.run.fate == Fate::Extracted;
+        let mean = |figure: fn(&Outcome) -> u32| mean(runs.iter().filter(|it| is_out(it)).map(|it| figure(it).into()));
+        let mut killers = BTreeMap::new();
+        for outcome in runs {
+            if let Fate::Died { killer } = &outcome.run.fate {
+                *killers.entry(if killer.ends_with("(bot)") { "a rival" } else { killer }.into()).or_default() += 1;
+            }
+        }
+        let in_biome = |biome: &str| percent(runs.iter().filter(|it| it.biome == biome).map(|it| is_out(it)));
+        let hours = runs.iter().map(|it| f64::from(it.run.seconds + TOWN_SECONDS)).sum::<f64>() / 3600.0;
+        let (Spread(least, most), extractions) = (portal.par.extracts, runs.iter().filter(|it| is_out(it)).count());
+        Self {
+            portal: portal.id.clone(),
+            class: class.into(),
+            gear: portal.par.gear.map_or("starter", protocol::Rarity::name).to_lowercase(),
+            runs: runs.len(),
+            extractions,
+            deaths: runs.len() - extractions,
+            extract_percent: percent(runs.iter().map(|it| is_out(it))),
+            target_percent: [least, most],
+            boss_percent: percent(runs.iter().map(|it| it.slew_boss)),
+            seconds: mean(|it| it.run.seconds),
+            kills: mean(|it| it.run.kills),
+            crux: mean(|it| it.run.crux),
+            aether: mean(|it| it.run.aether),
+            profit_per_hour: (runs.iter().map(|it| it.profit as f64).sum::<f64>() / hours).round(),
+            extract_percent_by_biome: runs.iter().map(|it| (it.biome.clone(), in_biome(&it.biome))).collect(),
+            killers,
+        }
+    }
+}
+
+/// A table, and a chart of how often each row extracts, against its target.
+pub(super) fn table_and_chart(rows: &[Row]) -> Result<String, std::fmt::Error> {
+    let mut text =
+        String::from("portal     class    gear       runs  extract   boss  seconds  kills   Crux  Aether  profit/h\n");
+    for Row {
+        portal,
+        class,
+        gear,
+        runs,
+        extract_percent,
+        boss_percent,
+        seconds,
+        kills,
+        crux,
+        aether,
+        profit_per_hour,
+        ..
+    } in rows
+    {
+        write!(text, "{portal:<10} {class:<8} {gear:<9} {runs:>5} {extract_percent:>7.1}% {boss_percent:>5.1}% ")?;
+        writeln!(text, "{seconds:>8.0} {kills:>6.0} {crux:>6.0} {aether:>7.1} {profit_per_hour:>9.0}")?;
+    }
+    writeln!(text, "\nExtractions, from 0 to 100%. The target lies between the bars.")?;
+    for Row { portal, class, extract_percent, target_percent, .. } in rows {
+        let cell = |percent: f64| (percent * BAR as f64 / 100.0).round() as usize;
+        let [least, most] = target_percent.map(f64::from);
+        let mark = |at| {
+            if at == cell(least) || at == cell(most) {
+                '|'
+            } else if at < cell(*extract_percent) {
+                '#'
+            } else {
+                '.'
+            }
+        };
+        let verdict = if *extract_percent < least {
+            " too hard"
+        } else if *extract_percent > most {
+            " too easy"
+        } else {
+            ""
+        };
+        writeln!(text, "{portal:<10} {class:<8} {}{verdict}", (0..BAR).map(mark).collect::<String>())?;
+    }
+    Ok(text)
+}
+
+/// The careers of one class, or of "all". Each figure is the 10th percentile, the median and the 90th; one that a
+/// career never reached is `null`.
+#[derive(Serialize)]
+pub(super) struct CareerRow {
+    class: String,
+    careers: usize,
+    extractions_to_second_portal: [Option<u32>; 3],
+    minutes_to_last_portal: [Option<u32>; 3],
+}
+
+impl CareerRow {
+    pub fn new(class: &str, careers: &[&Career]) -> Self {
+        let spread = |figure: fn(&Career) -> Option<u32>| {
+            let mut figures: Vec<_> = careers.iter().map(|career| figure(career)).collect();
+            figures.sort_by_key(|figure| figure.unwrap_or(u32::MAX));
+            [10, 50, 90].map(|percentile| figures.get(figures.len() * percentile / 100).copied().flatten())
+        };
+        Self {
+            class: class.into(),
+            careers: careers.len(),
+            extractions_to_second_portal: spread(|career| career.extractions),
+            minutes_to_last_portal: spread(|career| Some(career.seconds?.div_ceil(60))),
+        }
+    }
+}
+
+pub(super) fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error> {
+    let spread =
+        |figures: [Option<u32>; 3]| figures.map(|it| it.map_or("never".into(), |it| it.to_string())).join(" / ");
+    let mut text = String::from("Each figure is the 10th percentile / the median / the 90th.\n");
+    writeln!(text, "class    careers  extractions to the second portal  minutes to the last")?;
+    for row in rows {
+        let (extractions, minutes) = (spread(row.extractions_to_second_portal), spread(row.minutes_to_last_portal));
+        writeln!(text, "{:<8} {:>7}  {extractions:>32}  {minutes:>19}", row.class, row.careers)?;
+    }
+    Ok(text)
+}
+
+/// To one decimal place, and 0 of nothing.
+fn mean(figures: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = figures.fold((0.0, 0.0), |(sum, count), figure| (sum + figure, count + 1.0));
+    (10.0 * sum / f64::max(count, 1.0)).round() / 10.0
+}
+
+fn percent(cases: impl Iterator<Item = bool>) -> f64 {
+    mean(cases.map(|holds| if holds { 100.0 } else { 0.0 }))
+}

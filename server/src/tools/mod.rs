@@ -1,0 +1,5 @@
+//! The subcommands for people who make content.
+
+pub mod catalogue;
+mod figures;
+pub mod simulate;

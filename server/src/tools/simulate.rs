@@ -1,0 +1,95 @@
+//! `simulate`: bots play the real rules, on every core.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use game::content::Content;
+use game::simulation::{self, Ambition};
+use indicatif::{ParallelProgressIterator, ProgressStyle};
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::figures::{CareerRow, Row, career_table, table_and_chart};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Mode {
+    /// The hero whom each portal is made for loots half its map, and keeps away from the boss
+    #[value(alias = "dungeons")]
+    Dungeon,
+    /// The same hero stays until the boss is dead
+    Boss,
+    /// A new character plays on until it can pay for the last portal
+    Career,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    mode: Mode,
+
+    /// How many for each class, and in each portal
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    runs: u32,
+
+    /// Only this portal
+    #[arg(long, value_name = "ID")]
+    portal: Option<String>,
+
+    /// Only this class
+    #[arg(long, value_name = "ID")]
+    class: Option<String>,
+
+    /// The first run's seed; the others count up from it
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u32,
+
+    /// Print one JSON object instead of a table and a chart
+    #[arg(long)]
+    json: bool,
+}
+
+/// What to print. The same options and content always give the same figures.
+pub fn run(options: &Options, content: &Arc<Content>) -> Result<String> {
+    let classes = chosen("class", content.classes_in_order().into_iter().map(|(id, _)| id.as_str()), &options.class)?;
+    let portals = chosen("portal", content.portals.iter().map(|portal| portal.id.as_str()), &options.portal)?;
+    let groups: Vec<&str> = classes.iter().copied().chain((classes.len() > 1).then_some("all")).collect();
+    if options.mode == Mode::Career {
+        ensure!(content.portals.len() >= 3, "a career needs content with at least three portals");
+        let careers = play(options, "careers", &classes, |class, seed| simulation::career(content, class, seed));
+        let rows: Vec<_> = groups.iter().map(|group| CareerRow::new(group, &of_group(group, &careers))).collect();
+        return Ok(if options.json { format!("{}\n", json!({ "rows": rows })) } else { career_table(&rows)? });
+    }
+    let ambition = if options.mode == Mode::Boss { Ambition::TheBoss } else { Ambition::HalfTheMap };
+    let mut rows = Vec::new();
+    for portal in portals.into_iter().filter_map(|id| content.portal(id)) {
+        let runs = play(options, &portal.name, &classes, |class, seed| {
+            simulation::run(content, portal, class, ambition, seed)
+        });
+        rows.extend(groups.iter().map(|group| Row::new(portal, group, &of_group(group, &runs))));
+    }
+    Ok(if options.json { format!("{}\n", json!({ "rows": rows })) } else { table_and_chart(&rows)? })
+}
+
+fn chosen<'a>(kind: &str, ids: impl Iterator<Item = &'a str>, wanted: &Option<String>) -> Result<Vec<&'a str>> {
+    let ids: Vec<_> = ids.collect();
+    let Some(wanted) = wanted else { return Ok(ids) };
+    ensure!(ids.contains(&wanted.as_str()), "there is no {kind} \"{wanted}\"; choose from {}", ids.join(", "));
+    Ok(ids.into_iter().filter(|id| id == wanted).collect())
+}
+
+/// Every class plays the same seeds. The bar is drawn only on a terminal.
+fn play<'a, T: Send>(
+    options: &Options,
+    label: &str,
+    classes: &[&'a str],
+    one: impl Fn(&str, u64) -> T + Sync,
+) -> Vec<(&'a str, T)> {
+    let seeds = (0..options.runs).map(|run| u64::from(options.seed) + u64::from(run));
+    let jobs: Vec<_> = seeds.flat_map(|seed| classes.iter().map(move |&class| (class, seed))).collect();
+    let style = ProgressStyle::with_template("{msg:10} {wide_bar} {pos}/{len}, {eta} left");
+    let jobs = jobs.into_par_iter().progress_with_style(style.expect("the template is well formed"));
+    jobs.with_message(label.to_owned()).map(|(class, seed)| (class, one(class, seed))).collect()
+}
+
+fn of_group<'a, T>(group: &str, results: &'a [(&str, T)]) -> Vec<&'a T> {
+    results.iter().filter(|(class, _)| group == "all" || group == *class).map(|(_, result)| result).collect()
+}
