@@ -8,12 +8,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use blackthorn::app::{App, Name};
 use blackthorn::local::Pilot;
-use blackthorn::scene::Look;
+use blackthorn::scene::{Layer, Look};
 use game::bot::Bot;
 use game::content::Sources;
 use protocol::{Marks, Pose, Rank, Role, TILE};
 
 use self::rig::{Host, Player, Wifi, shows, together, together_until};
+
+/// A picture's name, and whether this is its moment.
+type Subject<'a> = (&'a str, fn(&App) -> bool);
 
 struct Album {
     folder: PathBuf,
@@ -35,6 +38,19 @@ impl Album {
             }
         }
         bail!("ten runs gave no picture of {name}")
+    }
+
+    /// Plays a run as far as its boss, and takes each picture of the two lists when its moment comes.
+    async fn collect(&mut self, wanted: &mut Vec<Subject<'_>>, extras: &mut Vec<Subject<'static>>) {
+        let mut pilot = Pilot::with(Bot::slayer(1.into()));
+        let due = |app: &App, list: &[Subject]| list.iter().position(|it| app.screen() == Name::Dungeon && it.1(app));
+        while self.player.fly_until(&mut pilot, |app| due(app, wanted).or(due(app, extras)).is_some()).await {
+            let name = match due(&self.player.0, wanted) {
+                Some(place) => wanted.remove(place).0,
+                None => extras.remove(due(&self.player.0, extras).unwrap_or_default()).0,
+            };
+            self.after("", name).await;
+        }
     }
 }
 
@@ -132,10 +148,10 @@ async fn depths(folder: &Path, scratch: &Path) -> Result<()> {
         Sources::embedded().get("content/biomes.toml").context("there are no biomes")?.parse::<toml::Table>()?;
     let tour =
         [("crypt", "warden"), ("thornwood", "ranger"), ("foundry", "rogue"), ("rime", "mage"), ("archive", "ranger")];
-    let mut extras: Vec<(&str, fn(&App) -> bool)> = vec![
+    let mut extras: Vec<Subject> = vec![
         ("shrine", |app| shows(app, "Pray")),
         ("vault", |app| shows(app, "Unlock")),
-        ("elite", |app| is_a_good_fight(app) && foes_near(app, 4).any(|rank| matches!(rank, Rank::Elite(_)))),
+        ("elite", |app| is_composed(app) && foes_near(app, 4).any(|rank| matches!(rank, Rank::Elite(_)))),
     ];
     for (biome, class) in tour {
         let mut sources =
@@ -146,26 +162,21 @@ async fn depths(folder: &Path, scratch: &Path) -> Result<()> {
         let player =
             Host::new(&scratch.join(biome), None).launch_a_veteran(&scratch.join("veteran's"), class, &sources).await;
         let mut album = Album { folder: folder.into(), player };
-        album.player.play("autoplay dungeon").await;
+        album.player.play("autoplay dungeon; tap B; tap B; tap L2; tap B; tap Select; tap B; tap X; tap Y").await;
         if biome == "crypt" {
             album.after("autoplay compactor; wait 300", "dungeon-compactor").await;
             album.player.play("tap B").await;
         }
         let boss = format!("{biome}-boss");
-        let mut wanted: Vec<(&str, fn(&App) -> bool)> = vec![(biome, is_a_portrait), (&boss, is_a_boss_fight)];
-        let mut pilot = Pilot::with(Bot::slayer(1.into()));
-        let due = |app: &App, wanted: &[(&str, fn(&App) -> bool)]| {
-            wanted.iter().position(|it| app.screen() == Name::Dungeon && it.1(app))
-        };
-        while album.player.fly_until(&mut pilot, |app| due(app, &wanted).or(due(app, &extras)).is_some()).await {
-            let app = &album.player.0;
-            let name = match due(app, &wanted) {
-                Some(place) => wanted.remove(place).0,
-                None => extras.remove(due(app, &extras).unwrap_or_default()).0,
-            };
-            album.after("", name).await;
+        let mut wanted: Vec<Subject> = vec![(biome, is_a_portrait), (&boss, is_a_boss_fight)];
+        for run in 0.. {
+            ensure!(run < 5, "five runs gave no picture of {}", wanted[0].0);
+            album.collect(&mut wanted, &mut extras).await;
+            if wanted.is_empty() {
+                break;
+            }
+            album.player.play("autoplay dungeon").await;
         }
-        ensure!(wanted.is_empty(), "no picture of {}", wanted[0].0);
     }
     ensure!(extras.is_empty(), "no picture of {}", extras[0].0);
     Ok(())
@@ -180,19 +191,33 @@ fn foes_near(app: &App, tiles: i32) -> impl Iterator<Item = &Rank> {
 
 /// A fight well inside a room.
 fn is_a_portrait(app: &App) -> bool {
+    is_composed(app) && foes_near(app, 5).count() >= 4 && foes_near(app, 1).count() == 0
+}
+
+/// Whether the hero is in the open, a blow is about to land, and nothing is hidden by a flash or by words.
+fn is_composed(app: &App) -> bool {
     let (terrain, here) = (app.session().replica.terrain(), app.field().body().position.tile());
-    is_a_good_fight(app) && foes_near(app, 6).count() >= 4 && here.around(2).all(|tile| !terrain.kind(tile).wall)
+    here.around(2).all(|tile| !terrain.kind(tile).wall)
+        && count(app, |look| matches!(look, Look::Warning { progress: 0.6.., .. })) >= 1
+        && count(app, |look| matches!(look, Look::Sprite(_, style) if style.flash.is_some())) == 0
+        && app
+            .scene()
+            .world
+            .stamps
+            .iter()
+            .filter(|it| it.layer == Layer::Air && matches!(it.look, Look::Sprite(..)))
+            .count()
+            <= 3
+        && app.scene().strings().count() <= 12
 }
 
 fn is_a_boss_fight(app: &App) -> bool {
     let is_roused = app.field().boss(&app.session().replica).is_some_and(|(boss, ..)| {
-        boss.wounds > 11
+        boss.wounds > 3
             && matches!(boss.pose, Pose::Windup | Pose::Ability)
             && boss.position.within(app.field().body().position, 5 * TILE)
     });
-    is_roused
-        && count(app, |look| matches!(look, Look::Warning { progress: 0.6.., .. })) >= 1
-        && count(app, |look| matches!(look, Look::Sprite(_, style) if style.flash.is_some())) == 0
+    is_roused && is_composed(app)
 }
 
 /// Several players, of whom the first is pictured.
@@ -223,7 +248,7 @@ fn heroes_near(app: &App, mark: Marks) -> usize {
 
 async fn company(folder: &Path, scratch: &Path) -> Result<()> {
     let host = Host::new(&scratch.join("shared"), Some("192.168.1.20")).over(&Wifi::new(60, 20));
-    host.restart(1).await;
+    host.restart_with(1, &rig::edited(rig::gentle(), "content/portals.toml", "attack = 12", "attack = 30")).await;
     let mut group = Group { folder, players: vec![host.launch(&scratch.join("Wrenlock"), None)] };
     group.after(&["until title; tap Down; tap Down; tap A; until find"], "find").await;
     group.after(&["tap A; until create; tap X; type Wrenlock; tap Start; type sloe gin"], "login").await;

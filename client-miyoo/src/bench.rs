@@ -21,7 +21,7 @@ use crate::scene::VIEW;
 const WARM_UP: u32 = 120;
 const FRAMES: u32 = 600;
 /// A few are always out of sight, and forty must be in it.
-const ENEMIES: usize = 42;
+const ENEMIES: usize = 46;
 
 #[derive(Serialize)]
 struct Figures {

@@ -148,10 +148,13 @@ async fn bot_allies_keep_up_with_an_offline_player_before_and_after_quitting() {
     for seconds in [15, 45] {
         let is_time = |app: &App| app.world().is_some_and(|(world, _)| world.tick() > 30 * seconds);
         assert!(player.play_until("autoplay result", is_time).await);
-        player.play("autoplay dungeon; wait 5000").await;
-        let (world, hero) = player.0.world().unwrap();
-        let allies = world.team().filter_map(|(mate, _)| world.thing(mate.thing));
-        assert_eq!(allies.filter(|ally| hero.position.within(ally.position, 5 * protocol::TILE)).count(), 2);
+        let are_at_heel = |app: &App| {
+            let Some((world, hero)) = app.world() else { return false };
+            let allies = world.team().filter_map(|(mate, _)| world.thing(mate.thing));
+            allies.filter(|ally| hero.position.within(ally.position, 3 * protocol::TILE)).count() == 2
+        };
+        // They finish any fight first.
+        assert!(player.play_until("autoplay dungeon; wait 15000", are_at_heel).await);
         drop(player);
         table.host.restart(SEED + 1).await;
         player = table.launch();

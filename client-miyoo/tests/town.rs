@@ -33,10 +33,8 @@ async fn sort_the_loot(player: &mut Player) {
         let (before, lot) =
             (profile(player).crux, profile(player).stash.iter().filter(|it| it.rarity == newest.rarity).count());
         player.play("tap Y; wait 100").await;
-        assert_eq!(shows(&player.0, "will be crushed"), lot > 1 || newest.rarity >= Rarity::Rare);
-        if shows(&player.0, "will be crushed") {
-            player.play("tap Down; tap A; wait 100").await;
-        }
+        assert!(shows(&player.0, &format!("{lot} unlocked")));
+        player.play("tap Down; tap A; wait 100").await;
         assert_eq!(profile(player).crux, before + lot as u64 * u64::from(newest.worth.crux));
     }
     player.play("tap B").await;
@@ -60,6 +58,14 @@ async fn first_blows(host: &Host, device: &std::path::Path) -> Vec<u16> {
     assert!(player.play_until("autoplay result", has_struck).await);
     host.stop().await;
     blows
+}
+
+fn cut_last_chunk(log: &std::path::Path) {
+    let bytes = fs::read(log).unwrap();
+    let next = |&at: &usize| {
+        Some(at + 8 + u32::from_le_bytes(bytes[at..][..4].try_into().unwrap()) as usize).filter(|&it| it < bytes.len())
+    };
+    fs::write(log, &bytes[..std::iter::successors(Some(0), next).last().unwrap()]).unwrap();
 }
 
 /// With the real content, and nothing given.
@@ -154,7 +160,8 @@ async fn a_stable_boss_gives_a_core_and_a_core_opens_the_empowered_portal() {
 
 #[tokio::test(start_paused = true)]
 async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_called_off() {
-    for address in [None, Some("pi")] {
+    // A power cut can take the end of the log: the chunk with the store's answer, or the one with the sale too.
+    for (address, lost_chunks) in [(None, 0), (None, 1), (None, 2), (Some("pi"), 0)] {
         let folder = tempfile::tempdir().unwrap();
         let (host, device) = (Host::new(&folder.path().join("world"), address), folder.path().join("device"));
         let sources =
@@ -168,12 +175,22 @@ async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_called_off()
         let after = player.play("tap A; tap Down; tap A; wait 200").await["items"].as_array().unwrap().clone();
         let sold: Vec<_> = before.iter().filter(|id| !after.contains(id)).collect();
         assert_eq!(sold.len(), 1);
+        let found = |app: &App| app.session().replica.status().run.as_ref().map(|run| run.crux);
+        let paid = found(&player.0);
         drop(player);
+        host.stop().await;
+        let log = folder.path().join("world/replays/run-1.replay");
+        (0..lost_chunks).for_each(|_| cut_last_chunk(&log));
 
         host.restart_with(2, &sources).await;
         let mut player = host.launch(&device, Some("Wren"));
+        let is_resumed = address.is_none() && lost_chunks < 2;
+        if is_resumed {
+            player.play("until dungeon; tap L1; wait 200").await;
+            assert_eq!(found(&player.0), paid);
+        }
         let end = player.play("autoplay result").await;
-        assert!(shows(&player.0, if address.is_some() { "Called off" } else { "Extracted" }));
+        assert!(shows(&player.0, if is_resumed { "Extracted" } else { "Called off" }), "{lost_chunks}: {end}");
         assert_eq!(before.iter().filter(|id| !end["items"].as_array().unwrap().contains(id)).collect::<Vec<_>>(), sold);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use protocol::Fate;
+use protocol::{Fate, Rarity};
 
 use crate::chance::Dice;
 use crate::content::{Bounty, Content, Reward, Task};
@@ -59,6 +59,7 @@ pub fn task_in_words(&Bounty { task, target, .. }: &Bounty) -> String {
         Task::Kill => format!("Slay {target} foe{plural}"),
         Task::Extract if target == 1 => "Extract once".into(),
         Task::Extract => format!("Extract {target} times"),
+        Task::Collect(Rarity::Common) => format!("Find {target} item{plural}"),
         Task::Collect(rarity) => format!("Find {target} item{plural}, {} or better", rarity.name().to_lowercase()),
     }
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use protocol::{CodexChapter, CodexPage};
 
 use crate::content::{Content, Species};
-use crate::item::phrase;
 use crate::stats::Stat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,9 +41,7 @@ pub fn chapters(met: &Encounters, content: &Content) -> Vec<CodexChapter> {
         })
     });
     let uniques = content.uniques.iter().map(|(id, unique)| {
-        page(Subject::Unique, id, &unique.icon, &|_| {
-            (unique.name.clone(), unique.stats.lines().iter().map(phrase).collect(), unique.note.clone())
-        })
+        page(Subject::Unique, id, &unique.icon, &|_| (unique.name.clone(), unique.stats.phrases(), unique.note.clone()))
     });
     let chapter = |name: &str, pages| CodexChapter { name: name.into(), pages };
     vec![

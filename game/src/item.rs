@@ -1,6 +1,6 @@
 //! Gear: how it is rolled, what it does, what it is worth, and how it is described.
 
-use protocol::{ItemCard, ItemId, Rarity, Slot, StatLine, Worth};
+use protocol::{ItemCard, ItemId, Rarity, Slot, Worth};
 use serde::{Deserialize, Serialize};
 
 use crate::chance::Dice;
@@ -121,9 +121,8 @@ impl Item {
 
     pub fn card(&self, content: &Content) -> ItemCard {
         let (stats, base) = (self.stats(content), content.base(&self.base));
-        let augment = |(id, roll): &Roll| {
-            content.augments.get(id).map_or("Faded".into(), |augment| phrase(&augment.stat.line(*roll)))
-        };
+        let augment =
+            |(id, roll): &Roll| content.augments.get(id).map_or("Faded".into(), |augment| augment.stat.phrase(*roll));
         ItemCard {
             id: self.id,
             name: self.name(content),
@@ -143,11 +142,6 @@ impl Item {
 
 fn empty_slots(rarity: Rarity, dice: &mut Dice) -> Vec<Option<Roll>> {
     (0..3).filter(|_| dice.percent(10 + 18 * rarity as i32)).map(|_| None).collect()
-}
-
-/// Such as "+3% SPD".
-pub(crate) fn phrase(line: &StatLine) -> String {
-    format!("{:+}{} {}", line.value, line.unit, line.label)
 }
 
 pub fn cards<'a>(items: impl IntoIterator<Item = &'a Item>, content: &Content) -> Vec<ItemCard> {

@@ -86,6 +86,11 @@ impl Stat {
         StatLine { icon: icon.into(), label: label.into(), value, unit: unit.into() }
     }
 
+    /// Such as "+3% SPD".
+    pub fn phrase(self, value: i32) -> String {
+        format!("{value:+}{} {}", FACTS[self as usize].unit, FACTS[self as usize].label)
+    }
+
     pub fn meaning(self) -> &'static str {
         FACTS[self as usize].meaning
     }
@@ -112,7 +117,19 @@ impl Stats {
 
     /// A line for each stat that is not zero.
     pub fn lines(self) -> Vec<StatLine> {
-        Stat::ALL.into_iter().filter(|&stat| self[stat] != 0).map(|stat| stat.line(self[stat])).collect()
+        self.present().map(|stat| stat.line(self[stat])).collect()
+    }
+
+    pub fn phrases(self) -> Vec<String> {
+        self.present().map(|stat| stat.phrase(self[stat])).collect()
+    }
+
+    pub fn meanings(self) -> Vec<&'static str> {
+        self.present().map(Stat::meaning).collect()
+    }
+
+    fn present(self) -> impl Iterator<Item = Stat> {
+        Stat::ALL.into_iter().filter(move |&stat| self[stat] != 0)
     }
 }
 

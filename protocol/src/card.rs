@@ -166,8 +166,10 @@ pub struct PerkCard {
     pub name: String,
     /// From which level it can be had.
     pub level: u8,
-    /// What it adds.
-    pub stats: Vec<StatLine>,
+    /// What it adds, in a few words.
+    pub gives: String,
+    /// What those words mean.
+    pub about: String,
     /// Whether the character has it.
     pub chosen: bool,
 }

@@ -54,6 +54,11 @@ impl Instance {
         }
     }
 
+    /// With inputs for its next step.
+    pub fn told(self, inputs: Vec<(Seat, Input)>) -> Self {
+        Self { inputs, ..self }
+    }
+
     pub async fn run(mut self, mut door: mpsc::Receiver<Arrival>, mut stopping: watch::Receiver<bool>) {
         let mut ticks = tokio::time::interval(Duration::from_secs(1) / self.mode.tick_rate());
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);

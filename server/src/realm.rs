@@ -105,7 +105,7 @@ impl Realm {
             return tracing::error!("run {}: {error}", run.0);
         }
         match what.begin(self.content.clone()) {
-            Ok(mode) => self.supervise(run, mode, what.bots(), self.local),
+            Ok(mode) => self.supervise(run, mode, what.bots(), Vec::new(), self.local),
             Err(error) => tracing::error!("run {}: {error}", run.0),
         }
     }
@@ -128,12 +128,13 @@ impl Realm {
     async fn resume(&self, run: RunId) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
         let log = self.store.call(move |tx| replays::read(tx, run)).await?;
         let Replayed { what, mode, effects, length } = replay(&log, self.content.clone())?;
-        let mut sales = 0;
+        let mut sales = Vec::new();
         // The log may have got further than the database.
         for (seat, effect) in effects {
             match effect {
                 Effect::Sell(item) => {
-                    sales += self.store.call(move |tx| runs::sell(tx, run, &item)).await.map(|()| 1)?
+                    sales.push((seat, Input::Sold(item.id)));
+                    self.store.call(move |tx| runs::sell(tx, run, &item)).await?;
                 }
                 Effect::Settle(settlement) => {
                     return Ok(self.store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await.map(drop)?);
@@ -141,17 +142,24 @@ impl Realm {
                 _ => {}
             }
         }
-        if sales < self.store.call(move |tx| runs::sales(tx, run)).await? {
+        if sales.len() < self.store.call(move |tx| runs::sales(tx, run)).await? as usize {
             return Err("its log ends before a sale".into());
         }
         self.store.call(move |tx| replays::truncate(tx, run, length)).await?;
-        self.supervise(run, mode, what.bots(), true);
+        self.supervise(run, mode, what.bots(), sales, true);
         Ok(())
     }
 
     /// Runs a world in a task of its own. However that ends, a panic included, whoever is still inside is refunded.
-    /// A `local` one waits for its player, and outlasts a stop.
-    pub(crate) fn supervise(&self, run: RunId, mode: Box<dyn Mode>, bots: Vec<SeatedBot>, local: bool) {
+    /// A `local` one waits for its player, and outlasts a stop. `news` is given to its next step.
+    pub(crate) fn supervise(
+        &self,
+        run: RunId,
+        mode: Box<dyn Mode>,
+        bots: Vec<SeatedBot>,
+        news: Vec<(Seat, Input)>,
+        local: bool,
+    ) {
         let (door, arrivals) = mpsc::channel(DOOR_QUEUE);
         let mut doors = self.doors();
         doors.runs.retain(|_, door| !door.is_closed());
@@ -159,7 +167,7 @@ impl Realm {
 
         let (store, stopping) = (self.store.clone(), self.stopping.subscribe());
         let journal = Journal::new(store.clone(), self.commons.clone(), run, local);
-        let instance = Instance::new(mode, bots, Some(journal), local);
+        let instance = Instance::new(mode, bots, Some(journal), local).told(news);
         let task = tokio::spawn(instance.run(arrivals, stopping.clone()));
         tokio::spawn(async move {
             let panicked =

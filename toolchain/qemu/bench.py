@@ -5,8 +5,9 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from toolchain.package import onion
 from toolchain.qemu.failure import require
-from toolchain.qemu.handheld import LAUNCHER, boot, card
+from toolchain.qemu.handheld import CARD, LAUNCHER, boot, card
 
 # Half of what a Cortex-A7 at 1.2 GHz has at 60 Hz, if it manages half an instruction a cycle.
 BUSY_LIMIT = 5_000_000
@@ -16,6 +17,8 @@ HOST_CLIENT = Path("target/debug/blackthorn")
 
 def bench(folder: Path) -> None:
     with boot(folder, card(), count_instructions=True) as handheld:
+        # Into the page cache, so that no frame is timed waiting for the card.
+        handheld.run(f"cat {CARD}/{onion.GAME} >/dev/null")
         output = handheld.run(f"{LAUNCHER} --bench --display fb --rotate 180 --audio none", timeout=600)
     (folder / "stdout.log").write_text("".join(f"{line}\n" for line in output))
     scenes = _scenes(output)

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from toolchain.package import onion
-from toolchain.qemu import initramfs, picture
+from toolchain.qemu import initramfs, picture, sdcard
 from toolchain.qemu.channel import Channel
 from toolchain.qemu.failure import require
 
@@ -115,8 +115,11 @@ def boot(
     channels = (handheld.monitor, handheld.shell, handheld.game)
     with ExitStack() as stack:
         image = stack.enter_context(NamedTemporaryFile(suffix=".cpio"))
-        image.write(initramfs.build(files))
+        on_card = {name: content for name, content in files.items() if name.startswith(f"{CARD}/")}
+        image.write(initramfs.build({name: files[name] for name in files if name not in on_card}))
         image.flush()
+        disk = Path(stack.enter_context(NamedTemporaryFile(suffix=".img")).name)
+        sdcard.write(disk, {name.removeprefix(f"{CARD}/"): content for name, content in on_card.items()})
 
         command = [
             *("qemu-system-arm", "-nodefaults", "-no-reboot", "-display", "none"),
@@ -127,6 +130,8 @@ def boot(
             *("-device", "virtio-serial-pci"),
             *("-device", "virtserialport,chardev=shell,nr=1", "-device", "virtserialport,chardev=game,nr=2"),
             *("-device", "virtio-gpu-pci,xres=640,yres=480", "-device", "virtio-keyboard-pci"),
+            *("-drive", f"file={disk},format=raw,if=none,id=card,cache=unsafe"),
+            *("-device", "virtio-blk-pci,drive=card"),
             *_processor(count_instructions),
             *(_sound_card(handheld.recording) if sound else []),
             *(_network_card(server_port) if server_port else []),

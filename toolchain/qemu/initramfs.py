@@ -1,4 +1,4 @@
-"""Builds the guest's only file system from the Debian packages that toolchain/setup/guest.sh unpacked."""
+"""Builds the guest's root file system from the Debian packages that toolchain/setup/guest.sh unpacked."""
 
 import lzma
 import re
@@ -15,6 +15,10 @@ DRIVERS = [
     "virtio_input",
     "evdev",
     "virtio_net",
+    "virtio_blk",
+    "vfat",
+    "nls_cp437",
+    "nls_ascii",
     "xhci_pci",
     "snd_usb_audio",
 ]
@@ -50,7 +54,7 @@ def build(extra_files: Mapping[str, bytes]) -> bytes:
     for position, (name, module) in enumerate(_modules().items()):
         files[f"modules/{position:02}-{name}.ko"] = module
     files |= {name.lstrip("/"): content for name, content in extra_files.items()}
-    return b"".join(_cpio(files, empty_folders={"dev", "proc", "sys", "tmp"}))
+    return b"".join(_cpio(files, empty_folders={"dev", "mnt", "proc", "sys", "tmp"}))
 
 
 def _find(pattern: str) -> Path:

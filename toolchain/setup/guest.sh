@@ -2,7 +2,7 @@
 # Installs QEMU, and unpacks the Debian armhf packages that its guest is made of into .tools/guest.
 source "$(dirname "$0")/common.sh"
 
-toolchain/setup/packages.sh qemu-system-arm socat
+toolchain/setup/packages.sh qemu-system-arm socat mtools
 [[ -d $TOOLS/guest ]] && exit 0
 have apt-get || die "the QEMU handheld is made of Debian packages; run this on Debian or Ubuntu"
 

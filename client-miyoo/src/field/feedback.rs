@@ -16,6 +16,8 @@ use crate::ui::{Pen, Toasts, purse};
 /// The height of a chest above the feet, and of a number's start, in pixels.
 const CHEST: i32 = 8;
 const OVERHEAD: i32 = 28;
+/// How much higher a number starts over a boss.
+const BOSS_HEIGHT: i32 = 34 * PIXEL;
 /// From a hero to the tip of a bow or a staff.
 const ARM: i32 = 10 * PIXEL;
 const AILMENTS: Marks = Marks(Marks::BURNING.0 | Marks::POISONED.0 | Marks::SLOWED.0 | Marks::STUNNED.0);
@@ -141,7 +143,9 @@ impl Feedback<'_> {
         self.effects.start_flash(target.id, WHITE);
         self.effects.burst(pixel(target.position), sparks, away, &[WHITE, GOLD, FLAME]);
         self.flourish(art, Some(target.position), CHEST);
-        self.number(target.position, "", amount.into(), pen);
+        let role = self.replica.figure(target.figure).map(|figure| &figure.role);
+        let lift = if matches!(role, Some(Role::Foe { rank: Rank::Boss { .. }, .. })) { BOSS_HEIGHT } else { 0 };
+        self.number(target.position - Point::new(0, lift), "", amount.into(), pen);
         self.play_at(sound, target.position);
         if mine {
             self.effects.jolt(if critical { 85 } else { 50 }, if critical { 140 } else { 60 });

@@ -205,7 +205,11 @@ impl Field {
             }
         }
         let shake = if settings.shake { self.effects.shake() } else { (0, 0) };
-        self.camera.follow(self.focus(replica), shake, elapsed_ms, replica);
+        // The view leans towards a boss, whose head would otherwise be off the screen.
+        let hero = self.focus(replica);
+        let lean =
+            self.boss(replica).map_or(Point::default(), |(boss, ..)| boss.position - hero - Point::new(0, 2 * TILE));
+        self.camera.follow(hero + Point::new(lean.x / 4, lean.y / 4), shake, elapsed_ms, replica);
         self.fog.update(elapsed_ms, self.camera.corner(), replica);
     }
 

@@ -5,11 +5,11 @@ use protocol::{PerkCard, Profile, Request};
 use super::Context;
 use crate::button::Button;
 use crate::scene::Rect;
-use crate::ui::colour::{ASH, GOLD, LIME, SILVER, WHITE};
+use crate::ui::colour::{ASH, CREAM, GOLD, LIME, SILVER, WHITE};
 use crate::ui::{Grid, Painter, Pen, hints};
 
 const ROWS: usize = 5;
-const CELL: (i32, i32) = (308, 76);
+const CELL: (i32, i32) = (308, 56);
 
 pub(super) struct Perks(Grid);
 
@@ -51,11 +51,10 @@ impl Perks {
             };
             ui.labelled(cell.x + 12, cell.y + 10, icon, pen(if perk.chosen { LIME } else { GOLD }), &perk.name);
             ui.text(cell.right() - 12, cell.y + 10, Pen::of(ASH).right(), format_args!("Level {}", perk.level));
-            for (y, line) in (cell.y + 32..).step_by(20).zip(&perk.stats).take(2) {
-                let words = format_args!("{:+}{} {}", line.value, line.unit, line.label);
-                ui.text(cell.x + 36, y, pen(if perk.chosen { WHITE } else { SILVER }), words);
-            }
+            ui.text(cell.x + 12, cell.y + 32, pen(if perk.chosen { WHITE } else { SILVER }), &perk.gives);
         }
+        let about = profile.perks.get(self.0.cursor).map_or("", |perk| &perk.about);
+        ui.paragraph(inside.inset(12).below(ROWS as i32 * CELL.1), Pen::of(CREAM), about);
         let can_take = profile.perks.get(self.0.cursor).is_some_and(|perk| is_reached(perk) && !perk.chosen);
         hints::bar(
             ui,

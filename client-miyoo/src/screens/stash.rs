@@ -151,7 +151,7 @@ fn draw_character(ui: &mut Painter, profile: &Profile) {
     let (inside, character) = (ui.panel(SLOTS_PANEL), &profile.character);
     let stage = Rect { width: 140, height: 156, ..inside };
     ui.border(stage, "ui.inset");
-    ui.portrait(stage.middle(), stage.bottom() - 10, &character.art, "idle", 6);
+    ui.portrait(stage.middle(), stage.bottom() - 16, &character.art, "idle", 6);
     let x = stage.right() + 16;
     ui.text(x, stage.y + 16, Pen::of(GOLD), &character.name);
     ui.text(x, stage.y + 42, Pen::of(CREAM), &character.class);

@@ -20,6 +20,7 @@ pub const BLOOD: Colour = 0x862138;
 pub const LIME: Colour = 0xb7d46a;
 pub const SKY: Colour = 0x7cc0e6;
 pub const AETHER: Colour = 0x4fd8e8;
+pub const PURPLE: Colour = 0x9450b8;
 pub const ARCANE: Colour = 0xb56bff;
 
 pub fn of(rarity: Rarity) -> Colour {

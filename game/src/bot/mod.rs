@@ -49,6 +49,7 @@ pub struct Bot {
     follows: bool,
     /// Where it last saw its leader.
     trail: Option<Point>,
+    exit: Option<Point>,
     depth: u8,
     walker: Walker,
     /// Whether each warning in view was noticed.
@@ -71,6 +72,7 @@ impl Bot {
             boss: Boss::Unseen,
             follows: false,
             trail: None,
+            exit: None,
             depth: 0,
             walker: Walker::default(),
             noticed: BTreeMap::new(),
@@ -244,7 +246,10 @@ impl Bot {
     }
 
     fn leave(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
-        let exit = run.exits.iter().map(|tile| tile.centre()).min_by_key(|&exit| here.distance(exit))?;
+        // It keeps to its choice unless another is twice as near, or it could dither for ever between two.
+        let remoteness = |&exit: &Point| here.distance(exit) * if Some(exit) == self.exit { 1 } else { 2 };
+        self.exit = run.exits.iter().map(|tile| tile.centre()).min_by_key(remoteness);
+        let exit = self.exit?;
         if !here.within(exit, i32::from(run.exit_radius) / 2) {
             return self.walker.towards(here, exit, world);
         }

@@ -102,7 +102,14 @@ fn species(species: &Species, entry: &Entry, content: &Content) -> Checked {
         entry.announce(attack.windup)?;
         let has_lane = matches!(attack.shape, Area::Lane { .. });
         match &attack.deed {
-            Deed::Charge { .. } => entry.require(has_lane, "charge", "a charge has a lane for its shape")?,
+            Deed::Charge { .. } => {
+                let can_charge = has_lane && species.stance != Stance::Rooted;
+                entry.require(can_charge, "charge", "a charge has a lane for its shape, and is not for the rooted")?;
+            }
+            Deed::Leap => {
+                entry.require(matches!(attack.shape, Area::Circle { .. }), "leap", "a leap lands in a circle")?
+            }
+            Deed::Burst => entry.require(!is_boss, "burst", "a boss cannot burst")?,
             Deed::Shoot { .. } => entry.require(has_lane, "shoot", "a shot has a lane for its shape")?,
             Deed::Summon { enemy, .. } => {
                 entry.refer(enemy, &content.enemies, ENEMIES)?;

@@ -99,6 +99,12 @@ pub enum Area {
 }
 
 impl Area {
+    /// How far it reaches.
+    pub fn length(self) -> i32 {
+        let (Self::Circle { radius: length } | Self::Cone { radius: length, .. } | Self::Lane { length, .. }) = self;
+        length.0
+    }
+
     /// With this much of the Reach stat. No lane grows beyond what the screen shows.
     pub fn enlarged(self, bonus: i32) -> Shape {
         let grow = |length: i32| length * (100 + bonus.clamp(-50, 75)) / 100;

@@ -12,7 +12,7 @@ use crate::content::{Attack, Deed, Stance, fan};
 /// How long the pose of a blow is held.
 const FOLLOW_THROUGH: u32 = 8;
 pub(super) const LEAP_TICKS: u32 = 9;
-/// More missiles than this are announced by a ring round their source, since their lanes would hide the floor.
+/// The lanes of more missiles than this would hide the floor, so they get one cone, or if they fly all round, a ring.
 const MOST_LANES: u8 = 3;
 
 /// What an enemy does that reaches beyond itself and the floor.
@@ -45,6 +45,15 @@ impl Assault<'_> {
         let spots = self.spots(angle);
         let (marks, ticks): (Vec<_>, _) = match self.attack.deed {
             Deed::Summon { .. } | Deed::Mend { .. } => (Vec::new(), windup),
+            // The body that charges is round, and overhangs its lane at both ends.
+            Deed::Charge { .. } if let Shape::Lane { length, radius } = self.reach(angle) => {
+                (vec![(Shape::Lane { length: length + 2 * radius, radius }, here - angle.times(radius), angle)], windup)
+            }
+            Deed::Shoot { count, degrees, .. } if count > MOST_LANES && u32::from(count) * u32::from(degrees) < 180 => {
+                let (radius, spread) =
+                    (self.attack.shape.length(), u32::from(count / 2) * u32::from(degrees) * 256 / 360);
+                (vec![(Shape::Cone { radius, spread: spread as u8 + 4 }, here, angle)], windup)
+            }
             Deed::Shoot { count, .. } if count > MOST_LANES => {
                 (vec![(Shape::Circle { radius: self.enemy.species.radius.0 + TILE }, here, angle)], windup)
             }

@@ -24,7 +24,7 @@ pub(super) struct Senses<'a> {
     pub terrain: &'a Terrain,
     /// Steps to the nearest hero, as far as a chase goes.
     pub scent: &'a Distances,
-    /// The nearest hero.
+    /// The nearest hero in sight, or else the nearest.
     pub prey: Point,
     /// The other enemies.
     pub kin: [&'a [Enemy]; 2],

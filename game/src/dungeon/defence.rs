@@ -3,7 +3,7 @@
 use protocol::PIXEL;
 
 use super::danger::Hazard;
-use super::fight::{Fight, Hit};
+use super::fight::{FOR_A_RIVAL, Fight, Hit};
 use super::knacks::Rebirth;
 use crate::content::TICK_RATE;
 use crate::stats::{Stat, soften};
@@ -27,7 +27,7 @@ pub(super) fn suffer(fight: &mut Fight, judged: u32) {
     let ward = if missile.is_some() { hero.stats[Stat::Ward].min(MOST_WARD) } else { 0 };
     let amount = soften(force * (100 - ward) / 100, hero.stats[Stat::Def]);
     hero.hurt(amount, &killer, fight.effects);
-    inflicts.into_iter().for_each(|ailment| hero.afflict(ailment, amount, &killer, stage.now));
+    inflicts.into_iter().for_each(|ailment| hero.afflict(ailment, amount, (&killer, None), stage.now));
     fight.hits.push(Hit::on(hero, amount));
     let thorns = hero.stats[Stat::Thorns];
     if let Some(index) = level.enemies.iter().position(|enemy| Some(enemy.thing.id) == wielder && thorns > 0) {
@@ -36,17 +36,24 @@ pub(super) fn suffer(fight: &mut Fight, judged: u32) {
 }
 
 /// What time does to a hero: ailments, recovery, and rising from the dead.
-pub(super) fn endure(Fight { hero, level, stage, effects, hits, .. }: &mut Fight) {
+pub(super) fn endure(Fight { hero, rivals, level, rules, stage, effects, hits }: &mut Fight) {
     let amount = hero.ailments.damage(stage.now);
-    if amount > 0 {
-        hero.hurt(amount, &hero.tormentor.clone(), effects);
-        hits.push(Hit::on(hero, amount));
+    if amount > 0 && hero.health > 0 {
+        let (killer, by) = hero.tormentor.clone();
+        hero.hurt(amount, &killer, effects);
+        let mut hit = Hit::on(hero, amount);
+        if let Some(rival) = rivals.iter_mut().find(|rival| Some(rival.seat) == by && hero.health <= 0) {
+            rival.credit_kill(FOR_A_RIVAL, &rules.content, effects);
+            (hit.by, hit.earnings) = (by, FOR_A_RIVAL);
+        }
+        hits.push(hit);
     }
     if stage.now.is_multiple_of(RECOVERY_TICKS) {
         hero.heal(hero.stats[Stat::Regen], effects);
     }
     if hero.knacks.rebirth == Rebirth::Rising {
-        (hero.knacks.rebirth, hero.untouchable_until) = (Rebirth::Spent, stage.now + 2 * TICK_RATE);
+        (hero.knacks.rebirth, hero.risen_until) = (Rebirth::Spent, stage.now + 2 * TICK_RATE);
+        hero.untouchable_until = hero.risen_until;
         level.dangers.show("fx.rebirth", "rebirth", hero.body.position, stage);
     }
 }

@@ -16,6 +16,8 @@ const FLINCH_TICKS: u32 = 5;
 const REMAINS_TICKS: u32 = 4 * TICK_RATE;
 /// How far from its post a boss will walk.
 const LAIR: i32 = 6 * TILE;
+/// The percentage of its health that a boss regains in a second when it can see nobody, so that hiding does not kill it.
+const UNSEEN_MENDING: u8 = 5;
 /// How far to each side a shield covers, in the steps of an [`Angle`].
 const SHIELD_SPREAD: u8 = 56;
 const BOSS_MUSIC: &str = "boss";
@@ -175,6 +177,13 @@ impl Enemy {
         }
     }
 
+    /// When every hero is out of range. Otherwise it would land, on their return, a blow whose mark had long gone.
+    pub fn lose_interest(&mut self) {
+        if !matches!(self.doing, Doing::Hiding(_) | Doing::Leaping { .. } | Doing::Dead) {
+            self.doing = Doing::Idling;
+        }
+    }
+
     /// Drops its disguise, if it has one.
     pub fn reveal(&mut self) {
         if let Doing::Hiding(figure) = self.doing {
@@ -208,8 +217,12 @@ impl Enemy {
     }
 
     pub fn end_tick(&mut self, now: u32) {
-        if let Some(elite) = self.elite.as_ref().filter(|_| self.health > 0 && now.is_multiple_of(TICK_RATE)) {
-            self.health = (self.health + self.most_health * i32::from(elite.mends) / 100).min(self.most_health);
+        let mends = match self.doing {
+            Doing::Idling | Doing::Hunting { lost: TICK_RATE.. } if self.species.is_boss() => UNSEEN_MENDING,
+            _ => self.elite.as_ref().map_or(0, |elite| elite.mends),
+        };
+        if self.health > 0 && now.is_multiple_of(TICK_RATE) {
+            self.health = (self.health + self.most_health * i32::from(mends) / 100).min(self.most_health);
         }
         self.history.record(now, self.thing.position);
         self.thing.wounds = wounds(self.health, self.most_health);

@@ -18,7 +18,7 @@ use crate::stats::{Stat, soften};
 const RIVAL_RADIUS: i32 = 5 * PIXEL;
 const BREAKABLE_RADIUS: i32 = 5 * PIXEL;
 /// What killing a rival teaches.
-const RIVAL_EXPERIENCE: u32 = 40;
+pub(super) const FOR_A_RIVAL: Earnings = Earnings { experience: 40, cores: 0 };
 /// Added to a target's radius, for the rounding of its place on the screen.
 const LENIENCE: i32 = 2 * PIXEL;
 /// The share of a blow that gets past a shield.
@@ -230,13 +230,18 @@ impl Fight<'_> {
         let (amount, was_alive) = (soften(force * share / 100, rival.stats[Stat::Def]), rival.health > 0);
         rival.hurt(amount, &self.hero.name, self.effects);
         for ailment in ailments.into_iter().filter(|&ailment| ailment != Ailment::Stun) {
-            rival.afflict(ailment, self.hero.stats[Stat::Atk] * share / 100, &self.hero.name, now);
+            rival.afflict(
+                ailment,
+                self.hero.stats[Stat::Atk] * share / 100,
+                (&self.hero.name, Some(self.hero.seat)),
+                now,
+            );
         }
-        let experience = if was_alive && rival.health <= 0 { RIVAL_EXPERIENCE } else { 0 };
-        let earnings = Earnings { experience, cores: 0 };
+        let is_slain = was_alive && rival.health <= 0;
+        let earnings = if is_slain { FOR_A_RIVAL } else { Earnings::default() };
         self.hits.push(Hit { critical, by: Some(self.hero.seat), earnings, ..Hit::on(rival, amount) });
         self.hero.drain(amount, self.effects);
-        if experience > 0 {
+        if is_slain {
             self.hero.credit_kill(earnings, &self.rules.content, self.effects);
         }
     }

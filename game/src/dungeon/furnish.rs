@@ -17,7 +17,7 @@ const SHRINE_PERCENT: i32 = 16;
 const MIMIC_PERCENT: i32 = 6;
 /// Of the tiles of the passages, in thousandths.
 const TRAP_PERMILLE: u32 = 18;
-/// Rooms nearer a spawn than this are gentle: the fewest packs, and no elites.
+/// Rooms nearer a spawn than this are gentle: half the fewest packs, and no elites.
 const GENTLE: u32 = 35;
 /// The least look of a chest in the vault, and of the boss's, before the portal's luck.
 const VAULT_LOOK: u8 = 3;
@@ -150,7 +150,7 @@ impl Furnisher<'_> {
         let (packs, is_gentle) = (self.rules.portal.packs, site.remoteness < GENTLE);
         let mut posts = site.marks("enemy");
         self.dice.shuffle(&mut posts);
-        posts.truncate(if is_gentle { packs.0.into() } else { packs.roll(self.dice) as usize });
+        posts.truncate(if is_gentle { packs.0.div_ceil(2).into() } else { packs.roll(self.dice) as usize });
         for post in posts {
             let Some(species) = self.species() else { break };
             let has_elite = self.dice.percent(self.rules.portal.elite_chance.into()) && !is_gentle;

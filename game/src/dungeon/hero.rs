@@ -71,8 +71,8 @@ pub(super) struct Hero {
     pub knacks: Knacks,
     pub health: i32,
     pub ailments: Ailments,
-    /// What is to blame if they kill it.
-    pub tormentor: String,
+    /// What is to blame if they kill it, and its seat if that is a rival.
+    pub tormentor: (String, Option<Seat>),
     pub shots: Vec<Shot>,
     pub gear: Gear,
     pub loadout: Arc<Loadout>,
@@ -86,6 +86,10 @@ pub(super) struct Hero {
     pub seen: u32,
     /// Dangers before this tick miss.
     pub untouchable_until: u32,
+    /// On the server's clock: when a dash stops hiding it from rivals, even if its inputs have stopped and left it in
+    /// mid-roll, and until when they cannot hit it after a rebirth.
+    pub dash_ends: u32,
+    pub risen_until: u32,
     /// Whom the move under way has already hit.
     pub struck: Vec<ThingId>,
     pub potion_wait: (u32, u32),
@@ -144,7 +148,7 @@ impl Hero {
             knacks: Knacks::default(),
             health: 0,
             ailments: Ailments::default(),
-            tormentor: String::new(),
+            tormentor: Default::default(),
             shots: Vec::new(),
             gear: Gear::new(&entrant.worn, entrant.potions),
             loadout: Arc::default(),
@@ -154,6 +158,8 @@ impl Hero {
             met: Encounters::new(),
             seen: 0,
             untouchable_until: 0,
+            dash_ends: 0,
+            risen_until: 0,
             struck: Vec::new(),
             potion_wait: (0, 0),
             extracting_since: None,
@@ -196,7 +202,7 @@ impl Hero {
 
     /// Where it was shown at `tick`, unless it was rolling then and cannot be hit.
     pub fn exposed_at(&self, tick: u32, now: u32) -> Option<Point> {
-        let (position, is_rolling) = self.past.at(tick, now).unwrap_or(self.moment());
+        let (position, is_rolling) = self.past.at(tick, now).unwrap_or(self.moment(now));
         (!is_rolling).then_some(position)
     }
 
@@ -215,12 +221,12 @@ impl Hero {
     }
 
     /// A slow or a stun is also the body's to know of, so that the client predicts it.
-    pub fn afflict(&mut self, ailment: Ailment, force: i32, by: &str, now: u32) {
+    pub fn afflict(&mut self, ailment: Ailment, force: i32, (by, seat): (&str, Option<Seat>), now: u32) {
         let share = AILMENT_PERCENT * (100 - self.stats[Stat::Resist].clamp(-100, MOST_RESIST));
         let ticks = ailment.ticks() * share.cast_unsigned() / 10_000;
         self.ailments.inflict(ailment, force / 2, ticks, now);
         match ailment {
-            Ailment::Burn | Ailment::Poison => self.tormentor = by.into(),
+            Ailment::Burn | Ailment::Poison => self.tormentor = (by.into(), seat),
             Ailment::Slow => self.body.slowed = ticks as u8,
             Ailment::Stun => self.body.stunned = ticks as u8,
         }
@@ -306,7 +312,7 @@ impl Hero {
     }
 
     pub fn end_tick(&mut self, now: u32) {
-        self.past.record(now, self.moment());
+        self.past.record(now, self.moment(now));
         self.thing.wounds = wounds(self.shown_health(), self.stats[Stat::Hp]);
         if !self.is_up() {
             (self.ailments, self.shots) = Default::default();
@@ -321,8 +327,9 @@ impl Hero {
         }
     }
 
-    fn moment(&self) -> (Point, bool) {
-        (self.body.position, matches!(self.body.current(), Some(Move::Dodge | Move::Skill)))
+    fn moment(&self, now: u32) -> (Point, bool) {
+        let is_rolling = matches!(self.body.current(), Some(Move::Dodge | Move::Skill)) && now < self.dash_ends;
+        (self.body.position, is_rolling || now < self.risen_until)
     }
 
     fn total_experience(&self) -> u32 {

@@ -97,7 +97,11 @@ impl Level {
             let Some((enemy, after)) = rest.split_first_mut() else { break };
             let here = enemy.thing.position;
             let near = heroes.iter().copied().filter(|&hero| here.within(hero, SIGHT_RANGE));
-            let Some(prey) = near.min_by_key(|&hero| here.distance(hero)) else { continue };
+            let appeal = |hero: &Point| (!self.terrain.in_sight(here.tile(), hero.tile()), here.distance(*hero));
+            let Some(prey) = near.min_by(|first, second| appeal(first).cmp(&appeal(second))) else {
+                enemy.lose_interest();
+                continue;
+            };
             let senses = Senses { terrain: &self.terrain, scent: &self.scent.1, prey, kin: [before, after] };
             let aid = think(enemy, &senses, &mut self.dangers, stage);
             if enemy.is_alive() && enemy.doing != Doing::Idling {

@@ -50,6 +50,9 @@ use crate::digest::digest;
 use crate::mode::{Effects, Input, MOST_LAG, Mode, Seat};
 use crate::stats::Stat;
 
+/// How much longer than its length a dash may take on the server, when its inputs come late.
+const JITTER_TICKS: u32 = 6;
+
 pub struct Dungeon {
     rules: Rules,
     stage: Stage,
@@ -158,7 +161,9 @@ impl Dungeon {
         });
         if let Some(dash @ (Move::Dodge | Move::Skill)) = begun {
             // In the ticks on the player's screen, so that it is the same however the inputs are bunched on the way.
-            hero.untouchable_until = hero.seen + u32::from(hero.loadout.tuning.moves[dash as usize].ticks);
+            let ticks = u32::from(hero.loadout.tuning.moves[dash as usize].ticks);
+            hero.untouchable_until = hero.untouchable_until.max(hero.seen + ticks);
+            hero.dash_ends = now + ticks + JITTER_TICKS;
         }
         if hero.body.current() == Some(Move::Dodge) {
             hero.knacks.dodged = Some(now);
@@ -170,7 +175,7 @@ impl Dungeon {
         defence::endure(&mut fight);
         look_round(hero, level, now, effects);
 
-        let controls = buttons.map_or(Controls::NONE, |(controls, _)| controls);
+        let controls = buttons.filter(|_| hero.body.stunned == 0).map_or(Controls::NONE, |(controls, _)| controls);
         hero.is_searching &= controls.direction().is_none();
         let fallen: Vec<_> = mates.iter().filter(|mate| mate.is_downed()).map(|mate| (mate.thing, mate.seat)).collect();
         if hero.health > 0 && (Errand { hero, level, rules, stage, effects }).run(controls, &fallen) {

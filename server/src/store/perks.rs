@@ -16,7 +16,8 @@ pub(super) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<Pe
         id: id.clone(),
         name: perk.name.clone(),
         level: perk.level,
-        stats: perk.stats.lines(),
+        gives: perk.stats.phrases().join(", "),
+        about: perk.stats.meanings().join("\n"),
         chosen: chosen.contains(id),
     });
     let mut cards: Vec<_> = perks.collect();

@@ -109,7 +109,7 @@ async fn a_panic_in_an_instance_refunds_its_player_and_leaves_the_server_up() {
     let content = server.0.content.clone();
     let dungeon = Dungeon::new(&game::trial::first_run(0.into(), "unstable", &content), content).unwrap();
     // It takes over the run's door, so the next login sits in it.
-    server.0.supervise(RunId(1), Box::new(Doomed(dungeon)), Vec::new(), false);
+    server.0.supervise(RunId(1), Box::new(Doomed(dungeon)), Vec::new(), Vec::new(), false);
     let mut client = Client::connect(&server, 1).await;
     client.play(false);
     hear!(client, ServerMessage::Snapshot(snapshot) => snapshot);

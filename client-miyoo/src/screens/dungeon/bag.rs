@@ -43,7 +43,7 @@ impl Bag {
         } else if pad.pressed(wear) {
             (!is_worn).then_some((Command::Wear(item.id), "equip"))
         } else if pad.pressed(Button::A) {
-            self.selling = ask_to_sell(&[item], is_worn).filter(|_| !item.locked).map(|dialog| (item.id, dialog));
+            self.selling = ask_to_sell(item, is_worn).filter(|_| !item.locked).map(|dialog| (item.id, dialog));
             self.selling.is_none().then_some((Command::Sell(item.id), "drop"))
         } else {
             pad.pressed(Button::Y).then_some((Command::Drop(item.id), "drop"))

@@ -9,7 +9,7 @@ use crate::button::Button;
 use crate::scene::{Colour, HEIGHT, Rect, WIDTH};
 use crate::screens::Context;
 use crate::screens::prompt::PROMPT_Y;
-use crate::ui::colour::{AETHER, ARCANE, ASH, BLOOD, CORAL, CREAM, FLAME, RED, SILVER, WHITE};
+use crate::ui::colour::{AETHER, ASH, BLOOD, CORAL, CREAM, FLAME, PURPLE, RED, SILVER, WHITE};
 use crate::ui::{Clock, Painter, Pen, hints, purse};
 
 const HEALTH: Rect = Rect::new(34, 10, 184, 24);
@@ -75,7 +75,7 @@ impl Hud {
         draw_clock(ui, MINIMAP.x - 12, 14, run, replica);
         draw_way_out(ui, context, run);
         if let Some((boss, name, _)) = context.field.boss(replica) {
-            draw_boss(ui, boss, name);
+            draw_boss(ui, boss, name, is_last_minute(replica));
         }
         if context.field.unanswered() >= POOR_LINK {
             ui.labelled(10, free, "icon.link", Pen::of(FLAME), "Poor link");
@@ -165,11 +165,13 @@ fn draw_health(ui: &mut Painter, run: &RunStatus, trail: u32) {
     ui.text(HEALTH.middle(), HEALTH.y + 4, Pen::PLAIN.centred(), format_args!("{health} / {most}"));
 }
 
-/// Between the team's bars and the minimap.
-fn draw_boss(ui: &mut Painter, boss: &Thing, name: &str) {
-    let bar = Rect::new(196, 96, 288, 14);
-    ui.labelled(bar.middle(), bar.y - 22, "icon.boss", Pen::of(CREAM).centred(), name);
-    ui.bar(bar, (Thing::SLAIN.saturating_sub(boss.wounds).into(), Thing::SLAIN.into()), ARCANE);
+/// Between the hero's health and the clock, which in the last minute leaves no room for its name.
+fn draw_boss(ui: &mut Painter, boss: &Thing, name: &str, is_late: bool) {
+    let bar = Rect { x: HEALTH.right() + 10, width: if is_late { 140 } else { 192 }, ..HEALTH };
+    ui.bar(bar, (Thing::SLAIN.saturating_sub(boss.wounds).into(), Thing::SLAIN.into()), PURPLE);
+    if !is_late {
+        ui.text(bar.middle(), bar.y + 4, Pen::PLAIN.centred(), name);
+    }
 }
 
 fn draw_clock(ui: &mut Painter, right: i32, y: i32, run: &RunStatus, replica: &Replica) {

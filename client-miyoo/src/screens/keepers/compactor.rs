@@ -17,24 +17,26 @@ pub(super) struct Compactor {
     offer: Worth,
 }
 
-/// The question that must come before these are sold, if one must: for more than one, or for anything precious.
-pub fn ask_to_sell(items: &[&ItemCard], is_worn: bool) -> Option<Dialog> {
-    let pay = in_words(items.iter().map(|item| item.worth).sum());
-    let forged = items.iter().filter(|item| item.augments.iter().any(Option::is_some)).count();
-    let forged = if forged > 0 { " Augments will be lost." } else { "" };
-    match items {
-        [item] if item.rarity < Rarity::Rare && !is_worn && forged.is_empty() => None,
-        [item] => {
-            let text = format!("{} will be crushed for {pay}.{forged}", item.name);
-            Some(Dialog::new(if is_worn { "Sell what you wear?" } else { "Sell it?" }, text, "Keep it", "Sell it"))
-        }
-        _ => {
-            let rarity = items.first()?.rarity.name().to_lowercase();
-            let text =
-                format!("{} {rarity} items will be crushed for {pay}. Locked ones are spared.{forged}", items.len());
-            Some(Dialog::new("Sell them all?", text, "Keep them", "Sell them"))
-        }
-    }
+/// The question that must come before an item is sold, if it is worn or precious.
+pub fn ask_to_sell(item: &ItemCard, is_worn: bool) -> Option<Dialog> {
+    let title = if is_worn { "Sell what you wear?" } else { "Sell it?" };
+    let is_precious = item.rarity >= Rarity::Rare || is_forged(item);
+    (is_worn || is_precious).then(|| Dialog::new(title, terms(&item.name, &[item]), "Keep it", "Sell it"))
+}
+
+fn ask_to_sell_all(items: &[&ItemCard], rarity: Rarity) -> Dialog {
+    let plural = if items.len() == 1 { "" } else { "s" };
+    let what = format!("{} unlocked {} item{plural}", items.len(), rarity.name().to_lowercase());
+    Dialog::new("Sell them all?", terms(&what, items), "Keep them", "Sell them")
+}
+
+fn terms(what: &str, items: &[&ItemCard]) -> String {
+    let warning = if items.iter().any(|item| is_forged(item)) { " Augments will be lost." } else { "" };
+    format!("{what} will be crushed for {}.{warning}", in_words(items.iter().map(|item| item.worth).sum()))
+}
+
+fn is_forged(item: &ItemCard) -> bool {
+    item.augments.iter().any(Option::is_some)
 }
 
 /// What a compactor would give for an item, on one line.
@@ -77,7 +79,11 @@ impl Compactor {
         }
         let request = Request::Sell(items.iter().map(|item| item.id).collect());
         self.offer = items.iter().map(|item| item.worth).sum();
-        match ask_to_sell(&items, false) {
+        match if context.pad.confirms() {
+            ask_to_sell(chosen, false)
+        } else {
+            Some(ask_to_sell_all(&items, chosen.rarity))
+        } {
             Some(dialog) => {
                 self.asking = Some((request, dialog));
                 context.sound.play("menu_confirm");

@@ -75,6 +75,62 @@ fn every_attack_warns_for_400_ms_hurts_a_hero_who_stands_still_and_can_be_dodged
     }
 }
 
+/// Missiles that fly all round are the exception: a ring announces them, and they are slow.
+#[test]
+fn no_attack_hurts_a_hero_who_stands_off_its_marks() {
+    let content = content();
+    for species in content.enemies.values().chain(content.bosses.values()) {
+        let phases = [&species.attacks].into_iter().chain(species.phases.iter().map(|phase| &phase.attacks));
+        for (phase, (turn, attack)) in
+            phases.enumerate().flat_map(|(phase, it)| it.iter().enumerate().map(move |it| (phase, it)))
+        {
+            match attack.deed {
+                Deed::Shoot { count, degrees, .. } if u32::from(count) * u32::from(degrees) >= 180 => continue,
+                Deed::Summon { .. } | Deed::Mend { .. } => continue,
+                _ => {}
+            }
+            let mut table = table_with(&species.id);
+            (table.enemy().phase, table.enemy().turn) = (phase as u8, (turn as u8).wrapping_sub(1));
+            table.until_warned();
+            let view = table.dungeon.view(Seat(0)).unwrap();
+            let is_marked = |spot| {
+                view.things.iter().any(|thing| match view.figures[usize::from(thing.figure.0)].role {
+                    Role::Warning { shape, .. } => shape.touches(thing.position, thing.angle, spot, 2 * PIXEL),
+                    _ => false,
+                })
+            };
+            while table.dungeon.levels[0].dangers.hazards.is_empty() {
+                table.hold(Controls::NONE, 1);
+            }
+            for hazard in &table.dungeon.levels[0].dangers.hazards {
+                let rim = |at: Point| {
+                    (0..16)
+                        .map(move |way| Angle(way * 16))
+                        .flat_map(move |way| (1..60).map(move |far| at + way.times(far * PIXEL)))
+                };
+                for at in (hazard.ticks.0 + u32::from(hazard.missile.is_some()) * 3..=hazard.ticks.1)
+                    .map(|tick| hazard.position(tick))
+                {
+                    let mut hurt = rim(at).filter(|&spot| hazard.shape.touches(at, hazard.angle, spot, -2 * PIXEL));
+                    assert!(hurt.all(is_marked), "{}, phase {phase}, attack {turn}", species.id);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_boss_that_can_see_nobody_heals() {
+    let mut table = table_with("boneking");
+    table.enemy().health /= 2;
+    let wounded = table.enemy().health;
+    table.hold(Controls::NONE, 10);
+    assert_eq!(table.enemy().health, wounded);
+    table.teleport(table.dungeon.levels[0].spawns[0]);
+    table.hold(Controls::NONE, 25 * TICK_RATE);
+    assert_eq!(table.enemy().thing.wounds, 0);
+}
+
 #[test]
 fn a_shield_stops_attacks_from_the_front_but_not_abilities_or_blows_while_it_strikes() {
     let mut table = table_with("huscarl");
@@ -134,7 +190,7 @@ fn ailments_show_on_a_hero_and_each_has_its_cure() {
         table.go_to_the_lair();
         let now = table.dungeon.tick();
         table.hero().health -= 1;
-        table.hero().afflict(ailment, 40, "Slagmaw", now);
+        table.hero().afflict(ailment, 40, ("Slagmaw", None), now);
         table.hold(Controls::NONE, 1);
         let (marks, health) = (table.things(|role| *role == Role::Hero)[0].marks, table.hero().health);
         table.hold(controls, 15);
@@ -169,16 +225,22 @@ fn every_elite_shows_and_fights_differently_from_the_others() {
             table.things(|role| matches!(role, Role::Foe { rank: Rank::Elite(art), .. } if *art == elite.art)).len(),
             1
         );
-        table.hold(Controls::ATTACK, 1);
-        let wounded = table.enemy().health;
-        table.hold(Controls::NONE, 36);
-        let (marks, has_healed) = (table.hero().thing.marks, table.enemy().health > wounded);
-        let facts = (marks.0, has_healed, table.enemy().defence, table.enemy().pace());
+        let (is_armoured, wounded) = (damage_of(&mut table, Controls::ATTACK) < 9, table.enemy().health);
+        let (mut marks, mut blows) = (0, 0);
+        for _ in 0..10 * TICK_RATE {
+            table.hero().health = 100;
+            table.hold(Controls::NONE, 1);
+            marks |= table.hero().thing.marks.0;
+            let Thing { pose, since, .. } = table.enemy().thing;
+            blows += usize::from(pose == Pose::Attack && since == table.dungeon.tick());
+        }
+        let facts = (marks, table.enemy().health > wounded, is_armoured, blows > 9);
         table.hero().health = 100;
         table.hero().ailments = Default::default();
         table.slay(0);
         table.hold(Controls::NONE, 30);
-        assert!(traces.insert((facts, table.hero().health < 100)), "{}", elite.name);
+        let trace = (facts, table.hero().health < 100);
+        assert!(trace != Default::default() && traces.insert(trace), "{}", elite.name);
     }
 }
 

@@ -5,7 +5,7 @@ use crate::character::{Entrant, Progress};
 use crate::stats::Stats;
 
 const FOES: [&str; 6] = ["rattler", "bonebow", "inkblot", "cryptbat", "slagmaw", "stinger"];
-const TICKS: u32 = 4000;
+const TICKS: u32 = 9000;
 
 /// All that a player could see happen. Their own figures are no part of it.
 #[derive(PartialEq)]

@@ -239,3 +239,24 @@ fn a_bot_rival_attacks_and_loots_when_it_is_well_and_runs_when_it_is_beaten() {
     let (victor, victim) = (&table.dungeon.heroes[1], &table.dungeon.heroes[2]);
     assert!(victim.is_dead() && victor.gear.worn.values().chain(&victor.gear.bag).any(|item| item.id == prize));
 }
+
+#[test]
+fn a_rival_whose_inputs_stop_in_mid_roll_is_soon_open_to_a_blow() {
+    let mut table = Table::of("pvpve", &[0, 1]);
+    table.hold(Controls::EAST, 1);
+    table.act(1, press(Controls::DODGE | Controls::EAST));
+    table.hold(Controls::ATTACK, 1);
+    assert!(table.is_whole(1));
+    table.hold(Controls::ATTACK, 30);
+    assert!(!table.is_whole(1));
+}
+
+#[test]
+fn a_rival_who_dies_of_poison_is_the_poisoners_kill() {
+    let mut table = Table::of("pvpve", &[0, 1]);
+    let (now, victim) = (table.dungeon.tick(), &mut table.dungeon.heroes[1]);
+    victim.health = 1;
+    victim.afflict(Ailment::Poison, 10, ("Hero 1", Some(Seat(0))), now);
+    table.pass(TICK_RATE);
+    assert_eq!((&table.result(1).unwrap().fate, table.dungeon.heroes[0].kills), (&died("Hero 1"), 1));
+}

@@ -1,0 +1,20 @@
+"""Makes the guest's memory card: a FAT32 image, so that the game is paged in from it as on the device."""
+
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+SECTORS = 256 * 1024 * 1024 // 512
+
+
+def write(image: Path, files: Mapping[str, bytes]) -> None:
+    """`files` are named from the card's root."""
+    subprocess.run(["mformat", "-F", "-C", "-T", str(SECTORS), "-i", image, "::"], check=True)
+    with TemporaryDirectory() as staging:
+        for name, content in files.items():
+            path = Path(staging, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        for entry in Path(staging).iterdir():
+            subprocess.run(["mcopy", "-s", "-i", image, entry, "::"], check=True)
