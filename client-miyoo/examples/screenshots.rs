@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use blackthorn::app::{App, Name};
 use blackthorn::local::Pilot;
-use blackthorn::scene::{Layer, Look};
+use blackthorn::scene::{Layer, Look, Mark};
 use game::bot::Bot;
 use game::content::Sources;
 use protocol::{Marks, Pose, Rank, Role, TILE};
@@ -191,7 +191,10 @@ fn foes_near(app: &App, tiles: i32) -> impl Iterator<Item = &Rank> {
 
 /// A fight well inside a room.
 fn is_a_portrait(app: &App) -> bool {
-    is_composed(app) && foes_near(app, 5).count() >= 4 && foes_near(app, 1).count() == 0
+    is_composed(app)
+        && app.field().boss(&app.session().replica).is_none()
+        && foes_near(app, 5).count() >= 3
+        && foes_near(app, 1).count() == 0
 }
 
 /// Whether the hero is in the open, a blow is about to land, and nothing is hidden by a flash or by words.
@@ -209,6 +212,7 @@ fn is_composed(app: &App) -> bool {
             .count()
             <= 3
         && app.scene().strings().count() <= 12
+        && !app.scene().marks.iter().any(|(_, mark)| matches!(mark, Mark::Text { scale: 4, .. }))
 }
 
 fn is_a_boss_fight(app: &App) -> bool {

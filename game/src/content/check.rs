@@ -207,9 +207,10 @@ mod tests {
     }
 
     #[test]
-    fn a_stray_or_unreadable_file_is_refused() {
+    fn a_stray_empty_or_unreadable_file_is_refused() {
         let refusal = |path, bytes| Sources::embedded().replace(path, bytes).unwrap_err().to_string();
         assert!(refusal("content/enemys.toml", b"").starts_with("content/enemys.toml: the game reads no file"));
+        assert!(refusal(AUGMENTS, b"\r\n").contains("the file is empty"));
         assert_eq!(refusal(ITEMS, b"\n# caf\xe9"), "content/items.toml, line 2: the file must be saved as UTF-8");
     }
 

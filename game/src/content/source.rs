@@ -45,6 +45,9 @@ impl Sources {
         }
         let text = str::from_utf8(bytes)
             .map_err(|error| mistake(Some(line_at(bytes, error.valid_up_to())), "the file must be saved as UTF-8"))?;
+        if text.trim().is_empty() {
+            return Err(mistake(None, "the file is empty; remove it to use the built-in one"));
+        }
         self.set(path, text);
         Ok(())
     }

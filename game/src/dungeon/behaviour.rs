@@ -134,7 +134,7 @@ fn hunt<'a>(enemy: &mut Enemy, attacks: &'a [Attack], lost: u32, senses: &Senses
         Stance::Shy if in_sight && here.within(senses.prey, range / 2) => Some(towards.turned(128)),
         Stance::Flighty if in_sight && now < enemy.ready => Some(towards.turned(90)),
         Stance::Flighty => {
-            Some(approach.turned(if (now / 8 + u32::from(enemy.thing.id.0)) % 2 == 0 { 28 } else { -28 }))
+            Some(approach.turned(if (now / 8 + u32::from(enemy.thing.id.0)).is_multiple_of(2) { 28 } else { -28 }))
         }
         _ => Some(approach).filter(|_| !(in_sight && here.within(senses.prey, range))),
     };

@@ -87,6 +87,8 @@ impl Hud {
 
     fn draw_holdings(&self, ui: &mut Painter, replica: &Replica, run: &RunStatus) {
         draw_health(ui, run, self.trail / 1000);
+        let veil = ui.scene.marks.len();
+        ui.veil(Rect::new(6, 40, 0, 26));
         let end = purse::row(ui, 10, 44, [(Currency::Crux, run.crux.into()), (Currency::Aether, run.aether.into())]);
         let (held, room) = (replica.loadout().bag.len(), usize::from(replica.loadout().bag_size));
         let bag = ui.labelled(
@@ -101,7 +103,7 @@ impl Hud {
             ("icon.key", run.has_key.into()),
             ("icon.rescue", replica.loadout().rescued),
         ];
-        extras
+        ui.scene.marks[veil].0.width = extras
             .into_iter()
             .filter(|&(_, count)| count > 0)
             .fold(bag.right(), |end, (icon, count)| ui.labelled(end + 14, 44, icon, Pen::of(CREAM), count).right());

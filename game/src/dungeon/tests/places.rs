@@ -28,7 +28,7 @@ fn every_level_has_a_boss_and_a_key_in_reach_and_a_compactor_as_often_as_its_tie
         [("unstable", 100, 0..=0), ("stable", 500, 150..=200), ("empowered", 100, 100..=100)]
     {
         let has_compactor = |seed: &u64| {
-            let setup = crate::trial::muster((*seed).into(), portal, "pvpve", &[1], seed % 2 == 0, &content);
+            let setup = crate::trial::muster((*seed).into(), portal, "pvpve", &[1], seed.is_multiple_of(2), &content);
             let level = Dungeon::new(&setup, content.clone()).unwrap().levels.remove(0);
             let walks = Distances::on_foot(&level.terrain, [level.spawns[0].tile()], u16::MAX);
             let bosses = level.enemies.iter().filter(|enemy| enemy.species.is_boss()).map(|boss| boss.thing.position);
