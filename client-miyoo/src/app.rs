@@ -17,6 +17,7 @@ use crate::scene::{Scene, WIDTH};
 pub use crate::screens::Name;
 use crate::screens::{self, Context, Screen, Step};
 use crate::session::{Phase, Session};
+use crate::theatre::{self, Theatre};
 use crate::ui::{Painter, Toasts};
 
 /// The last picture of a place fades out for the first of these times, and the next fades in for the second.
@@ -36,6 +37,8 @@ enum Place {
     Queue,
     Run { depth: u8 },
     Result,
+    Landing,
+    Battle { floor: u8 },
 }
 
 /// What the `state` line of a script prints. Keys are only ever added.
@@ -86,6 +89,7 @@ impl App {
             session: target.map_or_else(Session::default, Session::new),
             finder: Finder::default(),
             field: Field::new(atlas.clone()),
+            theatre: Theatre::new(atlas.clone()),
             sound: Soundtrack::new(Library::embedded()?),
             toasts: Toasts::default(),
             address: String::new(),
@@ -111,11 +115,12 @@ impl App {
         self.screen_ms = self.screen_ms.saturating_add(elapsed_ms);
         self.listen(elapsed_ms);
         self.obey(thumbs, elapsed_ms);
-        let Context { session, field, saves, sound, toasts, .. } = &mut self.context;
+        let Context { session, field, theatre, saves, sound, toasts, .. } = &mut self.context;
         session.set_paused(self.screens.iter().any(|screen| screen.pauses()));
         if session.phase == Phase::World {
             field.update(elapsed_ms, session, &saves.settings, sound);
         }
+        theatre.update(elapsed_ms, session, &saves.settings, sound, toasts);
         session.flush();
         toasts.update(elapsed_ms);
         self.choose_music();
@@ -157,6 +162,11 @@ impl App {
         self.top().is_typing()
     }
 
+    /// Whether a passing line covers part of the screen.
+    pub fn is_toasting(&self) -> bool {
+        !self.context.toasts.is_empty()
+    }
+
     pub fn has_quit(&self) -> bool {
         self.has_quit
     }
@@ -164,7 +174,9 @@ impl App {
     /// Whether others would suffer if the handheld slept, or the player's own hero would.
     pub fn must_stay_awake(&self) -> bool {
         let session = &self.context.session;
-        session.target == Target::Host || self.place == Place::Queue || session.in_run() && !session.is_offline()
+        let is_exposed =
+            session.is_in_action() || session.landing().is_some_and(|it| it.climb.floor != it.climb.checkpoint);
+        session.target == Target::Host || self.place == Place::Queue || is_exposed && !session.is_offline()
     }
 
     /// All that the server has said.
@@ -175,6 +187,11 @@ impl App {
     /// The world as it is drawn.
     pub fn field(&self) -> &Field {
         &self.context.field
+    }
+
+    /// The Tower as it is drawn.
+    pub fn theatre(&self) -> &Theatre {
+        &self.context.theatre
     }
 
     /// The world and the hero as the player sees them, while time runs there.
@@ -235,6 +252,8 @@ impl App {
             Phase::World if session.company.queue.as_ref().is_some_and(|queue| queue.joined) => Place::Queue,
             Phase::World => Place::Town,
             Phase::Result(_) => Place::Result,
+            Phase::Landing(_) => Place::Landing,
+            Phase::Battle(ref fight) => Place::Battle { floor: fight.card.floor },
         };
         if place != self.place {
             self.go_to(place);
@@ -254,6 +273,8 @@ impl App {
             (Place::Town, _) => Box::new(screens::Hub::default()),
             (Place::Queue, _) => Box::new(screens::Queue::default()),
             (Place::Run { .. }, _) => Box::new(screens::Dungeon::new(is_resumed)),
+            (Place::Landing, _) => Box::new(screens::Landing::default()),
+            (Place::Battle { .. }, _) => Box::new(screens::Battle),
             (Place::Title | Place::Trust | Place::Result, _) => Box::new(screens::Title::new(context)),
         }];
         if matches!(place, Place::Title | Place::Failure) {
@@ -262,6 +283,7 @@ impl App {
         if from == Place::Queue && matches!(place, Place::Run { .. }) {
             context.sound.play("portal");
         }
+        context.theatre.clear();
         context.saves.store();
         context.pad.forget(Button::A);
         // Starting the fade from how dark the screen is already keeps quick changes from flickering.
@@ -275,7 +297,8 @@ impl App {
         context.pad.update(thumbs.held, thumbs.tapped, elapsed_ms);
         context.typed.clone_from(&thumbs.typed);
         context.elapsed_ms = elapsed_ms;
-        let interrupts_a_fight = self.place == Place::Result || context.session.in_run() && self.screens.len() == 2;
+        let interrupts_a_fight = matches!(self.place, Place::Result | Place::Landing) && self.screens.len() == 1
+            || context.session.is_in_action() && self.screens.len() == 2;
         if interrupts_a_fight && self.screen_ms <= GUARD_MS {
             context.pad.forget(Button::A);
         }
@@ -304,6 +327,8 @@ impl App {
             Place::Run { .. } if screens::is_last_minute(&session.replica) => sound.set_music(&["collapse"]),
             Place::Run { .. } if boss.is_some() => sound.set_music(boss.as_slice()),
             Place::Town | Place::Queue | Place::Run { .. } => sound.set_music(&session.replica.zone().music),
+            Place::Battle { .. } => sound.set_music(session.fight().map(|it| &it.card.scenery.music).as_slice()),
+            Place::Landing => sound.set_music(session.landing().map(|it| &it.scenery.music).as_slice()),
             Place::Result => sound.set_music(&[""; 0]),
             _ => sound.set_music(&["title"]),
         }
@@ -318,12 +343,19 @@ impl App {
         scene.clear();
         scene.fade = (255 * FADE_MS.1.saturating_sub(in_ms) / FADE_MS.1) as u8;
         scene.world.dimmed = match top.name() {
-            Name::Title | Name::Hub | Name::Talk | Name::Dungeon => false,
-            Name::Chat => !context.session.in_run(),
+            Name::Title | Name::Hub | Name::Talk | Name::Dungeon | Name::Battle => false,
+            Name::Landing => top.is_asking(),
+            Name::Chat => !context.session.is_in_action(),
             _ => true,
         };
         let ui = &mut Painter { scene, atlas: &self.atlas, keys, now: self.now };
         match self.place {
+            _ if let Some(fight) = context.session.fight() => {
+                context.theatre.draw(&mut ui.scene.world, fight, &context.saves.settings);
+            }
+            _ if let Some(landing) = context.session.landing() => {
+                theatre::set::draw_landing(&mut ui.scene.world, &self.atlas, landing, self.now);
+            }
             Place::Town | Place::Queue | Place::Run { .. } | Place::Result
                 if context.session.replica.zone().tick_rate > 0 =>
             {

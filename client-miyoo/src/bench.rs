@@ -11,7 +11,7 @@ use crate::app::{App, Name};
 use crate::art::Atlas;
 use crate::audio::{BLOCK_FRAMES, Mixer, RATE};
 use crate::button::{Button, Buttons, Thumbs};
-use crate::local::Stage;
+use crate::local::{Pilot, Stage};
 use crate::network::Target;
 use crate::platform::Platform;
 use crate::render::Renderer;
@@ -39,6 +39,7 @@ pub fn run(platform: &mut dyn Platform, output: &mut dyn Write) -> Result<()> {
         ("title", Name::Title, Stage::town()?),
         ("hub", Name::Hub, Stage::town()?),
         ("busy", Name::Dungeon, Stage::fight(ENEMIES)?),
+        ("tower", Name::Battle, Stage::tower()?),
     ];
     for (scene, screen, stage) in scenes {
         writeln!(output, "{}", serde_json::to_string(&measure(scene, screen, stage, platform)?)?)?;
@@ -52,10 +53,12 @@ fn measure(scene: &'static str, screen: Name, mut stage: Stage, platform: &mut d
         App::new(Atlas::embedded()?.into(), Saves::default(), stage.network(), target, Some(Stage::HERO.into()))?;
     let (mut renderer, mut mixer, mut block) = (Renderer::default(), Mixer::default(), [[0; 2]; BLOCK_FRAMES]);
     let (mut times, mut enemies, mut checksum) = (Vec::new(), 0, crc32fast::Hasher::new());
+    let mut pilot = Pilot::default();
     for frame in 0..WARM_UP + FRAMES {
         // Of something that comes so many times a second, how many fall in this frame of sixty.
         let share = |rate: u32| (frame + 1) * rate / 60 - frame * rate / 60;
-        let thumbs = Thumbs { held: buttons(screen, frame), ..Thumbs::default() };
+        let held = if screen == Name::Battle { pilot.fly(&app, screen, 16) } else { buttons(screen, frame) };
+        let thumbs = Thumbs { held, ..Thumbs::default() };
         let start = Instant::now();
         app.frame(&thumbs, share(1000), None);
         platform.present(&mut renderer.render(app.scene(), app.atlas()))?;

@@ -5,6 +5,7 @@ pub mod art;
 pub mod audio;
 pub mod bench;
 pub mod button;
+mod effects;
 pub mod field;
 pub mod finder;
 pub mod local;
@@ -19,4 +20,5 @@ pub mod script;
 pub mod session;
 
 mod screens;
+pub mod theatre;
 mod ui;

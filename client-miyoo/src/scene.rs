@@ -133,6 +133,12 @@ pub struct World {
 }
 
 impl World {
+    pub fn clear(&mut self) {
+        self.stamps.clear();
+        self.lights.clear();
+        (self.camera, self.ambient, self.dimmed) = ((0, 0), None, false);
+    }
+
     pub fn stamp(&mut self, layer: Layer, (x, y): (i32, i32), look: Look) {
         self.stamps.push(Stamp { layer, x, y, lift: 0, look });
     }
@@ -181,9 +187,7 @@ pub struct Scene {
 impl Scene {
     /// Keeps the memory, so that a warm frame allocates none.
     pub fn clear(&mut self) {
-        self.world.stamps.clear();
-        self.world.lights.clear();
-        (self.world.camera, self.world.ambient, self.world.dimmed) = ((0, 0), None, false);
+        self.world.clear();
         self.marks.clear();
         self.letters.clear();
         self.strings.clear();

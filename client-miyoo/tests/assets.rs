@@ -23,9 +23,10 @@ fn strings<'a>(key: &'a str, value: &'a Value) -> Vec<(&'a str, &'a str)> {
     match value {
         Value::String(text) => vec![(key, text)],
         Value::Array(values) => values.iter().flat_map(|value| strings(key, value)).collect(),
-        Value::Table(table) => {
-            table.iter().flat_map(|(inner, value)| strings(if key == "sounds" { key } else { inner }, value)).collect()
-        }
+        Value::Table(table) => table
+            .iter()
+            .flat_map(|(inner, value)| strings(if matches!(key, "sounds" | "music") { key } else { inner }, value))
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -41,7 +42,7 @@ fn everything_that_the_content_and_the_maps_name_exists() {
     for (path, text) in [files("../assets/content", "toml"), files("../assets/maps", "toml")].concat() {
         for (key, name) in strings("", &Value::Table(text.parse().unwrap())) {
             let exists = match key {
-                "art" | "icon" | "effect" | "missile" | "looks" | "breakable" => has_art(&atlas, name),
+                "art" | "icon" | "effect" | "missile" | "looks" | "breakable" | "mote" => has_art(&atlas, name),
                 "sound" | "sounds" => library.sound(name).is_some(),
                 "music" => library.music(name).is_some(),
                 _ => continue,
@@ -55,9 +56,9 @@ fn everything_that_the_content_and_the_maps_name_exists() {
 
 #[test]
 fn everything_that_the_code_names_exists() {
-    const FAMILIES: [&str; 15] = [
+    const FAMILIES: [&str; 19] = [
         "gate.", "item.", "missile.", "ui.", "icon.", "button.", "slot.", "fx.", "action.", "title.", "result.",
-        "loot.", "exit.", "mark.", "ping.",
+        "loot.", "exit.", "mark.", "ping.", "tell.", "tower.", "hall.", "pedlar",
     ];
     let (atlas, library, mut checked) = (Atlas::embedded().unwrap(), Library::embedded().unwrap(), 0);
     for (path, text) in [files("src", "rs"), files("../game/src", "rs")].concat() {
@@ -97,11 +98,19 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
         }
         require(look, &["die"]);
     }
+    content.animals.values().for_each(|breed| require(&breed.art, &["idle", "attack", "hurt", "die", "icon"]));
+    content.tower.crates.iter().for_each(|kind| require(&kind.art, &["idle", "open", "icon"]));
+    for foe in content.tower_foes.values() {
+        require(&foe.art, &["idle", "windup", "attack", "die", "tell"][..if foe.riddles.is_empty() { 4 } else { 5 }]);
+    }
+    require("rank", &["f", "e", "d", "c", "b", "a", "s", "ss"]);
     content.elites.values().for_each(|elite| require(&elite.art, &["badge"]));
     content.shrines.values().for_each(|shrine| require(&shrine.art, &["idle", "open"]));
     content.biomes.values().for_each(|(biome, _)| require(&biome.breakable, &["idle", "die"]));
 
-    let foes = content.enemies.values().chain(content.bosses.values()).map(|it| format!("{}.idle", it.art));
+    let foes = content.enemies.values().chain(content.bosses.values()).map(|it| &it.art);
+    let towers = content.tower_foes.values().map(|it| &it.art).chain(content.animals.values().map(|it| &it.art));
+    let foes = foes.chain(towers).map(|art| format!("{art}.idle"));
     let mut outlines = std::collections::HashSet::new();
     for art in foes.chain(content.bases.values().chain(content.uniques.values()).map(|base| base.icon.clone())) {
         let frame = atlas.frame(atlas.sprite(&art).nth(0));

@@ -131,15 +131,25 @@ fn amount(prices: &[Price], currency: Currency) -> u64 {
 
 #[tokio::test(start_paused = true)]
 async fn eight_players_fight_a_run_to_its_end_and_the_database_agrees_with_what_they_were_told() {
-    let mut table = Table::of(8, 1).await;
+    // Every run is audited. They go on until one has had a murder and a robbery, which are the hard cases.
+    for seed in 1..=8 {
+        if fight_and_audit(seed).await {
+            return;
+        }
+    }
+    panic!("nobody was robbed in eight runs");
+}
+
+async fn fight_and_audit(seed: u8) -> bool {
+    let mut table = Table::of(8, seed).await;
     let before = table.profiles();
     table.play(&[&format!("{QUEUE_FOR_PVPVE}; until dungeon 3000; autoplay result")]).await;
     let reports: Vec<Report> = (0..8).map(|player| table.report(player)).collect();
     let was_murdered = |report: &Report| matches!(&report.fate, Fate::Died { killer } if NAMES.contains(&&**killer));
     let plunder: BTreeSet<i64> = reports.iter().flat_map(|report| ids(&report.items_gained)).collect();
-    assert!(reports.iter().any(was_murdered) && before.iter().any(|profile| !owned(profile).is_disjoint(&plunder)));
     table.play(&["wait 400; tap A; until hub"]).await;
     table.audit(&before, &reports, &BTreeMap::new()).await;
+    reports.iter().any(was_murdered) && before.iter().any(|profile| !owned(profile).is_disjoint(&plunder))
 }
 
 #[tokio::test(start_paused = true)]

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use blackthorn_game::content::Content;
+use blackthorn_game::tower::Style;
+use blackthorn_game::tower::simulation::{self, Team};
 use blackthorn_game::trial;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -19,5 +21,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             run.ticks, run.digest
         );
     }
+    let climb = simulation::climb(&content, Team::Best, 3, Style::Wary, 1);
+    println!("the Tower: {climb:?}");
     Ok(())
 }

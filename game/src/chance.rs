@@ -28,6 +28,7 @@ pub enum Stream {
     Bot,
     Muster,
     Town,
+    Cage,
 }
 
 /// A generator. It samples ranges itself, because `rand` has changed how it does so between releases.

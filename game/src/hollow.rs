@@ -11,7 +11,7 @@ use crate::cast::{Cast, follow_body};
 use crate::character::{self, Entrant};
 use crate::content::{Content, Place, TICK_RATE};
 use crate::digest::digest;
-use crate::mode::{Effects, Input, Mode, Seat};
+use crate::mode::{Effects, Input, Mode, Seat, Shown};
 
 pub struct Hollow {
     content: Arc<Content>,
@@ -102,10 +102,10 @@ impl Mode for Hollow {
         }
     }
 
-    fn view(&self, seat: Seat) -> Option<View> {
+    fn show(&self, seat: Seat) -> Option<Shown> {
         let me = self.walkers.get(&seat)?;
         let everything = self.places.iter().chain(self.walkers.values().map(|walker| &walker.thing));
-        Some(View {
+        Some(Shown::World(Box::new(View {
             tick: self.tick,
             zone: self.zone.clone(),
             terrain: self.terrain.clone(),
@@ -117,7 +117,7 @@ impl Mode for Hollow {
             team: Vec::new(),
             pile: Vec::new(),
             things: everything.filter(|thing| me.body.position.within(thing.position, SIGHT_RANGE)).copied().collect(),
-        })
+        })))
     }
 
     fn is_over(&self) -> bool {

@@ -70,7 +70,12 @@ impl Item {
     /// One of the uniques, if the content has any that drop.
     pub fn unique(id: ItemId, content: &Content, dice: &mut Dice) -> Option<Self> {
         let base = dice.weighted(content.uniques.iter().map(|(id, unique)| (id, unique.weight)))?;
-        Some(Self { augments: empty_slots(Rarity::Legendary, dice), ..Self::plain(id, base, content) })
+        Some(Self::relic(id, base, content, dice))
+    }
+
+    /// This unique, which must be in the content.
+    pub fn relic(id: ItemId, base: &str, content: &Content, dice: &mut Dice) -> Self {
+        Self { augments: empty_slots(Rarity::Legendary, dice), ..Self::plain(id, base, content) }
     }
 
     /// This base at `rarity`, with one affix for each step above common.
@@ -165,8 +170,8 @@ mod tests {
             assert!(item.affixes.iter().all(|(id, _)| content.affixes[id].slots.contains(&item.slot)));
             seen.extend(item.affixes.into_iter().map(|(id, _)| id).chain([item.base]));
         }
-        let drops = content.bases.iter().filter(|(_, base)| base.weight > 0).map(|(id, _)| id);
-        for id in drops.chain(content.uniques.keys()).chain(content.affixes.keys()) {
+        let drops = content.bases.iter().chain(&content.uniques).filter(|(_, base)| base.weight > 0).map(|(id, _)| id);
+        for id in drops.chain(content.affixes.keys()) {
             assert!(seen.contains(id), "{id}");
         }
     }

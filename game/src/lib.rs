@@ -1,6 +1,7 @@
 //! Every rule of Blackthorn. Nothing here does I/O, reads a clock or uses a float, so a world is a pure function of
 //! its seed, its content, its roster and its inputs.
 
+pub mod animal;
 pub mod bot;
 pub mod bounty;
 pub mod chance;
@@ -15,6 +16,7 @@ pub mod muster;
 pub mod replay;
 pub mod simulation;
 pub mod stats;
+pub mod tower;
 pub mod trial;
 
 mod cast;

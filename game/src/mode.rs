@@ -1,8 +1,12 @@
 //! The one shape that every mode has: inputs go in, a step runs, and effects and views come out.
 
-use protocol::{Command, Controls, Cue, Fate, ItemId, Signal, View};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use protocol::{Act, BattleCard, BattleState, Command, Controls, Cue, Fate, ItemId, Signal, View};
 use serde::{Deserialize, Serialize};
 
+use crate::animal::Foundling;
 use crate::character::Entrant;
 use crate::codex::Encounters;
 use crate::item::Item;
@@ -39,11 +43,12 @@ pub enum Input {
     Watch,
     Depart,
     Sell(ItemId),
+    Act(Act),
     /// Takes a free seat, in a mode that has no fixed roster.
     Join(Box<Entrant>),
     Connected,
     Disconnected,
-    /// The store has committed this seat's [`Effect::Settle`].
+    /// The store has committed this seat's [`Effect::Settle`], or [`Effect::Conclude`].
     Settled,
     /// The store has committed this seat's [`Effect::Sell`].
     Sold(ItemId),
@@ -61,6 +66,7 @@ impl From<Command> for Input {
             Command::Watch => Self::Watch,
             Command::Depart => Self::Depart,
             Command::Sell(item) => Self::Sell(item),
+            Command::Act(act) => Self::Act(act),
         }
     }
 }
@@ -75,6 +81,8 @@ pub enum Effect {
     Sell(Box<Item>),
     /// Commit this, and answer with [`Input::Settled`]. The player is shown nothing of it until then.
     Settle(Box<Settlement>),
+    /// The same for a whole battle, whatever the seat.
+    Conclude(Box<Verdict>),
     /// The player is done here.
     Release,
 }
@@ -90,6 +98,7 @@ pub struct Settlement {
     pub crux: u32,
     pub aether: u32,
     pub cores: u8,
+    pub animals: Vec<Foundling>,
     /// Whatever the fate: how many new drops of each rarity this hero was the first to pick up, and what it met.
     pub finds: [u16; 5],
     pub met: Encounters,
@@ -113,6 +122,44 @@ pub struct Settlement {
     pub rescued: Vec<(Seat, ItemId)>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ending {
+    Cleared,
+    Wiped,
+    /// Everyone dropped and stayed away, or nobody acted for six minutes.
+    Abandoned,
+}
+
+/// Everything that a battle in the Tower changes. Until it is committed nothing has, so one that is cut short costs
+/// nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    pub ending: Ending,
+    /// By seat: the health that each animal has lost, and how many of each supply were used.
+    pub players: Vec<(Vec<u32>, BTreeMap<String, u16>)>,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SetupError {
+    #[error("there is no ruleset \"{0}\"")]
+    Ruleset(String),
+    #[error("there is no portal \"{0}\"")]
+    Portal(String),
+    #[error("a dungeon takes 1 to 8 heroes")]
+    Roster,
+    #[error("there is no battle on floor {0}")]
+    Floor(u8),
+    #[error("a battle takes 1 to 3 players, with 1 to 3 animals each")]
+    Squad,
+}
+
+/// What one player sees after one tick.
+#[derive(Clone, Debug)]
+pub enum Shown {
+    World(Box<View>),
+    Battle(Arc<BattleCard>, BattleState),
+}
+
 pub type Effects = Vec<(Seat, Effect)>;
 
 pub trait Mode: Send {
@@ -125,7 +172,7 @@ pub trait Mode: Send {
     fn step(&mut self, inputs: &[(Seat, Input)], effects: &mut Effects);
 
     /// What `seat` may see, if anyone is in it.
-    fn view(&self, seat: Seat) -> Option<View>;
+    fn show(&self, seat: Seat) -> Option<Shown>;
 
     /// Whether nothing more can happen.
     fn is_over(&self) -> bool;

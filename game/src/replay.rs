@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::bot::SeatedBot;
 use crate::content::Content;
 use crate::dungeon::{self, Dungeon};
-use crate::mode::{Effects, Input, Mode, Seat};
+use crate::mode::{Effects, Input, Mode, Seat, SetupError};
+use crate::tower::{self, Battle};
 
 /// Raised whenever a change to the rules would make an old log play differently.
 pub const RULES_VERSION: u32 = 1;
@@ -26,12 +27,14 @@ const DIGEST: u8 = 3;
 #[serde(rename_all = "snake_case")]
 pub enum Match {
     Dungeon(dungeon::Setup),
+    Tower(tower::Setup),
 }
 
 impl Match {
-    pub fn begin(&self, content: Arc<Content>) -> Result<Box<dyn Mode>, dungeon::SetupError> {
+    pub fn begin(&self, content: Arc<Content>) -> Result<Box<dyn Mode>, SetupError> {
         match self {
             Self::Dungeon(setup) => Ok(Box::new(Dungeon::new(setup, content)?)),
+            Self::Tower(setup) => Ok(Box::new(Battle::new(setup, content)?)),
         }
     }
 
@@ -39,6 +42,7 @@ impl Match {
     pub fn bots(&self) -> Vec<SeatedBot> {
         match self {
             Self::Dungeon(setup) => SeatedBot::of_roster(setup),
+            Self::Tower(_) => Vec::new(),
         }
     }
 }
@@ -60,7 +64,7 @@ pub enum ReplayError {
     #[error("the replay plays differently by tick {0}")]
     Diverged(u32),
     #[error(transparent)]
-    Setup(#[from] dungeon::SetupError),
+    Setup(#[from] SetupError),
 }
 
 /// Collects the inputs of each tick until they are taken as a chunk.

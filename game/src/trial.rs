@@ -8,9 +8,9 @@ use crate::bot::{Bot, SeatedBot};
 use crate::chance::Seed;
 use crate::character::Entrant;
 use crate::content::Content;
-use crate::dungeon::{Setup, SetupError};
+use crate::dungeon::Setup;
 use crate::item::Item;
-use crate::mode::{Effect, Effects, Input, Seat, Settlement};
+use crate::mode::{Effect, Effects, Input, Seat, Settlement, SetupError};
 use crate::muster::Muster;
 use crate::replay::{Match, Recorder};
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::market::Market;
+use crate::tower::Prize;
 
 /// One item, for as long as the server's database lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -66,12 +67,14 @@ pub enum Currency {
     Potion,
     /// Crux in the bank, which a death does not touch.
     Bank,
+    /// The Tower's coin.
+    Token,
 }
 
 impl Currency {
     /// As shown.
     pub fn name(self) -> &'static str {
-        ["Crux", "Aether", "Aether Core", "Potion", "Banked Crux"][self as usize]
+        ["Crux", "Aether", "Aether Core", "Potion", "Banked Crux", "Tower Token"][self as usize]
     }
 }
 
@@ -187,7 +190,7 @@ pub struct CharacterCard {
     pub art: String,
     /// From 1.
     pub level: u8,
-    /// Whether it is inside a dungeon.
+    /// Whether it is inside a dungeon or the Tower.
     pub in_run: bool,
 }
 
@@ -330,4 +333,6 @@ pub struct Report {
     pub recoverable: u16,
     /// How many items of fallen teammates went back to them.
     pub rescued: u16,
+    /// Those freed from cages: in the stable after an extraction, and otherwise lost.
+    pub animals: Vec<Prize>,
 }

@@ -59,8 +59,10 @@ pub enum PartyOrder {
 pub enum Channel {
     /// The whole server.
     Everyone,
-    /// The team in a run, and the party elsewhere.
+    /// The team in a run, the squad in the Tower, and the party elsewhere.
     Team,
+    /// Everyone who is in the Tower.
+    Tower,
 }
 
 /// A line of chat.

@@ -257,6 +257,7 @@ pub(crate) mod tests {
             Role::Breakable,
             Role::Shrine,
             Role::Gate,
+            Role::Cage,
             Role::Foe { radius: 91, rank: Rank::Elite("e".into()) },
             Role::Foe { radius: 92, rank: Rank::Boss { music: "m".into() } },
         ];
@@ -292,6 +293,7 @@ pub(crate) mod tests {
             aether: 8,
             cores: 1,
             has_key: true,
+            animals: 2,
             exits_open: 9,
             exit_radius: 12,
             deadline,

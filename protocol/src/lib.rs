@@ -6,6 +6,7 @@
 
 #![warn(missing_docs)]
 
+mod battle;
 mod bits;
 mod card;
 mod chart;
@@ -26,8 +27,13 @@ mod replica;
 mod team;
 mod terrain;
 mod thing;
+mod tower;
 mod view;
 
+pub use battle::{
+    Act, BATTLE_TICK_MS, BattleCard, BattleStage, BattleState, Blow, Combatant, Cooldown, Fighters, FoeState,
+    Happening, Impact, Riddle, Scenery, Target, Tell, Window,
+};
 pub use card::{
     CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, Fate, ItemCard, ItemId, Lobby, PerkCard,
     PortalCard, Price, Profile, Rarity, Report, Slot, StatLine, Worth,
@@ -50,4 +56,8 @@ pub use replica::Replica;
 pub use team::{Mate, MateStatus, Ping, Signal, Standing};
 pub use terrain::{Glow, Terrain, TileKind};
 pub use thing::{Figure, FigureId, Marks, Rank, Role, Thing, ThingId, Use};
+pub use tower::{
+    Aftermath, AnimalCard, AnimalId, ClimbCard, Climber, Counter, CrateCard, Landing, Leaderboard, Placing, Prize,
+    Prospect, SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord,
+};
 pub use view::{ActionCard, Cue, Find, Loadout, RunStatus, SIGHT_RANGE, Status, View, Zone};

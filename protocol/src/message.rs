@@ -2,12 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::battle::{Act, BattleCard, BattleState};
 use crate::card::{CharacterCard, CharacterId, Entry, ItemId, Lobby, Profile, Report};
 use crate::company::{Channel, ChatLine, Company, PartyOrder};
 use crate::delta::Snapshot;
 use crate::market::{BountyId, CodexChapter};
 use crate::movement::Controls;
 use crate::team::Signal;
+use crate::tower::{Leaderboard, TowerCard, TowerOrder};
+use crate::view::Cue;
 
 /// The most letters in a character's name.
 pub const NAME_LENGTH: usize = 12;
@@ -47,7 +50,7 @@ pub struct Input {
 /// A change to what the server stores.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
-    /// Makes a character. Legal in the lobby, like `LogIn`; all other requests are legal in town.
+    /// Makes a character. Legal in the lobby, like `LogIn`; all others but the Tower's are legal in town alone.
     Create {
         /// Up to [`NAME_LENGTH`] letters.
         name: String,
@@ -105,9 +108,11 @@ pub enum Request {
     Claim(BountyId),
     /// Takes a [`crate::PerkCard`], in place of any other of its level.
     Learn(String),
+    /// In town, or in the Tower between fights.
+    Tower(TowerOrder),
 }
 
-/// Something done from a menu during a run.
+/// Something done from a menu during a run, or in a battle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Command {
     /// Puts on an item from the bag.
@@ -128,6 +133,8 @@ pub enum Command {
     Depart,
     /// Sells a worn or carried item to the Dungeon Compactor, if that is in reach.
     Sell(ItemId),
+    /// In a battle. One that comes a moment early waits for its cooldown.
+    Act(Act),
 }
 
 /// From a client. A message that is not legal in the connection's phase does nothing.
@@ -148,9 +155,9 @@ pub enum ClientMessage {
     },
     /// In town: back to the lobby.
     Leave,
-    /// In a run.
+    /// In a run or a battle.
     Command(Command),
-    /// In a run on a server that allows it, as the offline one does: stops or restarts time.
+    /// In a run or a battle on a server that allows it, as the offline one does: stops or restarts time.
     Pause(bool),
     /// After a [`ServerMessage::Report`]: on to the town.
     Dismiss,
@@ -164,6 +171,8 @@ pub enum ClientMessage {
     Refresh,
     /// In town: answered by [`ServerMessage::Codex`].
     Read,
+    /// In town or in the Tower: answered by [`ServerMessage::Leaderboard`].
+    Compare,
 }
 
 /// From a server.
@@ -203,4 +212,17 @@ pub enum ServerMessage {
     },
     /// What the character has met.
     Codex(Vec<CodexChapter>),
+    /// Follows each `Profile` in town and in the Tower. With a [`TowerCard::landing`], the player is in the Tower.
+    Tower(Box<TowerCard>),
+    /// A battle has moved on.
+    Battle {
+        /// With the first state of a battle on each connection.
+        card: Option<Box<BattleCard>>,
+        /// How it stands.
+        state: BattleState,
+        /// What has happened since the last.
+        cues: Vec<Cue>,
+    },
+    /// The Tower's.
+    Leaderboard(Leaderboard),
 }

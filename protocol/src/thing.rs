@@ -104,6 +104,8 @@ pub enum Role {
     Shrine,
     /// Bars a vault, until it is used with the key.
     Gate,
+    /// Holds an animal until opened.
+    Cage,
 }
 
 /// What using a thing does.

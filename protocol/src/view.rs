@@ -1,9 +1,10 @@
-//! What one player is shown of a world. Every mode describes itself in these terms.
+//! What one player is shown of a world. Every mode with a map describes itself in these terms.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::battle::Happening;
 use crate::card::{ItemCard, Price, Rarity, StatLine};
 use crate::geometry::{TILE, Tile};
 use crate::movement::{Body, Tuning};
@@ -41,6 +42,8 @@ pub enum Cue {
         /// The colour of an item that it names.
         rarity: Option<Rarity>,
     },
+    /// In a battle.
+    Battle(Happening),
 }
 
 /// A place that a hero has entered: the town, or one level of a dungeon.
@@ -77,6 +80,8 @@ pub struct RunStatus {
     pub cores: u8,
     /// Whether this hero carries a vault's key.
     pub has_key: bool,
+    /// How many animals this hero has freed, and carries.
+    pub animals: u8,
     /// When the exits open.
     pub exits_open: u32,
     /// How near an exit one must stand to extract.

@@ -1,12 +1,14 @@
 //! Grants or refuses one request. Whatever else it takes, each is one job for the store, done once.
 
 use game::chance::Seed;
-use protocol::{CharacterId, Entry, ItemId, Password, PublicKey, Request, RequestId};
+use game::replay::Match;
+use protocol::{CharacterId, Entry, ItemId, Password, PublicKey, Request, RequestId, TowerOrder};
 
 use crate::dispatch::dispatch;
 use crate::realm::Realm;
 use crate::store::{
-    StoreError, Tx, accounts, bounties, characters, forge, perks, queues, refuse, requests, results, stash, trade,
+    StoreError, Tx, accounts, bounties, characters, forge, perks, queues, refuse, requests, results, stash, tower,
+    trade,
 };
 
 type Result<T> = std::result::Result<T, StoreError>;
@@ -45,6 +47,7 @@ impl Desk<'_> {
             }
             Request::Claim(bounty) => self.errand(move |tx, me| bounties::claim(tx, me, bounty)).await,
             Request::Learn(perk) => self.errand(move |tx, me| perks::learn(tx, me, &perk)).await,
+            Request::Tower(order) => self.in_the_tower(order).await,
             Request::Give { item, to } => self.give(item, to).await,
             Request::Enter(entry) => self.enter(entry).await,
             Request::StopWaiting => self.stop_waiting().await,
@@ -93,6 +96,32 @@ impl Desk<'_> {
             }
         }
         dispatch(realm).await;
+        Ok(())
+    }
+
+    async fn in_the_tower(self, order: TowerOrder) -> Result<()> {
+        let (me, realm) = (self.me()?, self.realm);
+        let (seed, waits) = (Seed(realm.entropy.bytes()), realm.settings.waits());
+        let moves_me = matches!(order, TowerOrder::Enter { .. } | TowerOrder::Join(_));
+        let (objection, _gate) = match order {
+            // A battle has no door until it has started, and its players wait for that at the gate.
+            TowerOrder::Advance => {
+                let gate = realm.gate.lock().await;
+                ((!realm.has_room()).then(|| "The server is full. Try again in a moment.".into()), Some(gate))
+            }
+            TowerOrder::Invite(_) | TowerOrder::Join(_) => (realm.commons.lock().spend_breath(me).err(), None),
+            _ => (None, None),
+        };
+        let obey = move |tx: &Tx| objection.map_or_else(|| tower::obey(tx, me, &order, seed, waits), refuse);
+        let Some(mut stir) = self.once(obey).await? else { return Ok(()) };
+        if let Some((run, setup)) = stir.battle.take() {
+            realm.begin_run(run, Match::Tower(setup)).await;
+        }
+        let mut commons = realm.commons.lock();
+        commons.stir(&stir);
+        if moves_me {
+            commons.call(me);
+        }
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Turns queues into runs.
+//! Turns queues into runs, and acts on the timers of the Tower's squads.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use tokio::time::MissedTickBehavior;
 
 use crate::commons::{BEAT, Departure};
 use crate::realm::Realm;
+use crate::store::tower::{fights, squads};
 use crate::store::{notices, queues, runs};
 
 /// Keeps the commons' time until the server stops.
@@ -24,6 +25,7 @@ pub(crate) fn start(realm: Arc<Realm>) {
                 _ = beats.tick() => realm.commons.lock().beat(),
             }
             dispatch(&realm).await;
+            watch_the_tower(&realm).await;
         }
     });
 }
@@ -41,6 +43,23 @@ pub(crate) async fn dispatch(realm: &Realm) {
         depart(realm, departure).await;
     }
     realm.commons.lock().publish();
+}
+
+/// The offline world has nobody to keep waiting, so a player there may put it down on any floor.
+async fn watch_the_tower(realm: &Realm) {
+    let (idle, rolls, waits) = {
+        let mut commons = realm.commons.lock();
+        (commons.idle_climbs(), commons.rolls_to_call(), realm.settings.waits())
+    };
+    if realm.local || idle.is_empty() && rolls.is_empty() {
+        return;
+    }
+    let moved = realm.store.call(move |tx| {
+        let idlers = idle.into_iter().map(|climb| fights::idle_out(tx, climb, waits));
+        idlers.chain(rolls.iter().map(|(climb, connected)| squads::call_the_roll(tx, *climb, connected))).collect()
+    });
+    let moved: Vec<Vec<_>> = moved.await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default();
+    moved.into_iter().flatten().for_each(|character| realm.commons.lock().refresh(character));
 }
 
 async fn depart(realm: &Realm, Departure { entry, parties, bots }: Departure) {

@@ -90,7 +90,7 @@ impl Instance {
             return;
         };
         // A player can be a moment too late for a run that has already let them go.
-        if input == Input::Connected && self.mode.view(seat).is_none() {
+        if input == Input::Connected && self.mode.show(seat).is_none() {
             return;
         }
         self.inputs.push((seat, input));
@@ -117,7 +117,7 @@ impl Instance {
 
         if self.local || tick.is_multiple_of((self.mode.tick_rate() / SNAPSHOT_RATE).max(1)) {
             for (&seat, port) in &self.ports {
-                self.mode.view(seat).into_iter().for_each(|view| port.show(view));
+                self.mode.show(seat).into_iter().for_each(|view| port.show(view));
             }
         }
     }
@@ -136,9 +136,11 @@ impl Instance {
                     let committed = journal.sell(*item);
                     self.answers.spawn(async move { Some((seat, committed.await?)) });
                 }
-                (Effect::PotionSpent | Effect::Settle(_) | Effect::Sell(_), None) => {
-                    tracing::error!("a town has nothing to store")
+                (Effect::Conclude(verdict), Some(journal)) => {
+                    let committed = journal.conclude(*verdict);
+                    self.answers.spawn(async move { Some((seat, committed.await?)) });
                 }
+                (_, None) => tracing::error!("a town has nothing to store"),
             }
         }
     }

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use game::item::Item;
-use game::mode::{Input, Mode, Seat, Settlement};
+use game::mode::{Input, Mode, Seat, Settlement, Verdict};
 use game::replay::Recorder;
 
 use crate::commons;
+use crate::store::tower::{Waits, fights};
 use crate::store::{RunId, Store, StoreError, Tx, replays, runs};
 
 const SECONDS_A_CHUNK: u32 = 5;
@@ -19,12 +20,13 @@ pub(crate) struct Journal {
     run: RunId,
     /// Whether the log must survive a power cut, because the run will be resumed from it.
     durable: bool,
+    waits: Waits,
     recorder: Recorder,
 }
 
 impl Journal {
-    pub fn new(store: Store, commons: commons::Shared, run: RunId, durable: bool) -> Self {
-        Self { store, commons, run, durable, recorder: Recorder::default() }
+    pub fn new(store: Store, commons: commons::Shared, run: RunId, durable: bool, waits: Waits) -> Self {
+        Self { store, commons, run, durable, waits, recorder: Recorder::default() }
     }
 
     /// Notes the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
@@ -69,6 +71,17 @@ impl Journal {
         async move {
             let owners = insist(&store, run, move |tx| runs::settle(tx, run, seat, &settlement)).await?;
             owners.into_iter().for_each(|owner| commons.lock().refresh(owner));
+            store.back_up().await;
+            Some(Input::Settled)
+        }
+    }
+
+    /// The same, for a battle in the Tower.
+    pub fn conclude(&self, verdict: Verdict) -> impl Future<Output = Option<Input>> + use<> {
+        let (store, commons, run, waits) = (self.store.clone(), self.commons.clone(), self.run, self.waits);
+        async move {
+            let stir = insist(&store, run, move |tx| fights::conclude(tx, run, &verdict, waits)).await?;
+            commons.lock().stir(&stir);
             store.back_up().await;
             Some(Input::Settled)
         }

@@ -14,6 +14,7 @@ pub mod flags;
 mod instance;
 mod journal;
 pub mod load;
+mod oracle;
 mod passwords;
 mod port;
 mod realm;

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use game::mode::Input;
-use protocol::{Controls, Cue, View};
+use game::mode::{Input, Shown};
+use protocol::{Controls, Cue};
 use tokio::sync::Notify;
 
 /// Jitter up to this many ticks is absorbed. More than that is a stall, and what piled up is dropped.
@@ -17,7 +17,7 @@ const MOST_CUES: usize = 48;
 
 /// What is ready to be sent to the player.
 pub(crate) struct Update {
-    pub view: View,
+    pub view: Shown,
     pub answered: Option<u16>,
     pub cues: Vec<Cue>,
 }
@@ -30,7 +30,7 @@ struct State {
     paused: bool,
     played: Option<u16>,
     /// Only the newest view is kept, with the input that it answers.
-    view: Option<(View, Option<u16>)>,
+    view: Option<(Shown, Option<u16>)>,
     cues: Vec<Cue>,
     closed: bool,
 }
@@ -135,7 +135,7 @@ impl WorldEnd {
         cues.push(cue);
     }
 
-    pub fn show(&self, view: View) {
+    pub fn show(&self, view: Shown) {
         let mut state = self.0.state();
         state.view = Some((view, state.played));
         self.0.0.changed.notify_one();

@@ -20,6 +20,7 @@ use crate::journal::Journal;
 use crate::passwords::Passwords;
 use crate::port::{self, PlayerEnd};
 use crate::settings::Settings;
+use crate::store::tower::fights;
 use crate::store::{RunId, Store, StoreError, queues, replays, runs};
 
 /// More players than this are shared among copies of the town.
@@ -111,9 +112,9 @@ impl Realm {
     }
 
     /// Deals with the queues and runs that the last process left open. A run of the device's owner alone is resumed,
-    /// even if they are now hosting; all else is refunded.
+    /// even if they are now hosting; all else is refunded, and every battle in the Tower undone.
     pub async fn recover(&self) -> Result<(), StoreError> {
-        self.store.call(queues::call_off).await?;
+        self.store.call(|tx| queues::call_off(tx).and_then(|()| fights::call_off(tx, None))).await?;
         for (run, is_the_owners) in self.store.call(runs::open).await? {
             let resumed = if is_the_owners { self.resume(run).await } else { Err("the server stopped".into()) };
             if let Err(cause) = resumed {
@@ -166,7 +167,7 @@ impl Realm {
         doors.runs.insert(run, door);
 
         let (store, stopping) = (self.store.clone(), self.stopping.subscribe());
-        let journal = Journal::new(store.clone(), self.commons.clone(), run, local);
+        let journal = Journal::new(store.clone(), self.commons.clone(), run, local, self.settings.waits());
         let instance = Instance::new(mode, bots, Some(journal), local).told(news);
         let task = tokio::spawn(instance.run(arrivals, stopping.clone()));
         tokio::spawn(async move {

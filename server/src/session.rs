@@ -2,16 +2,22 @@
 
 use std::sync::Arc;
 
-use protocol::{CharacterId, ClientMessage, Encoder, PublicKey, Request, RequestId, ServerMessage};
+use game::chance::Seed;
+use game::mode::{Seat, Shown};
+use protocol::{
+    Channel, CharacterId, ChatLine, ClientMessage, Encoder, PublicKey, Request, RequestId, ServerMessage, TowerOrder,
+};
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::claims::Claim;
 use crate::commons::{Commons, Mail, Visit};
 use crate::desk::Desk;
+use crate::oracle::{self, Question};
 use crate::port::{PlayerEnd, Update};
 use crate::realm::Realm;
 use crate::store::results::{self, Activity};
-use crate::store::{StoreError, bounties, cards, characters, codex, notices, queues, runs};
+use crate::store::tower::{self, records};
+use crate::store::{RunId, StoreError, Tx, bounties, cards, characters, codex, notices, queues, refuse, runs};
 
 /// How many snapshots may be on their way. Past that the client has stalled, and gets one fresh delta when it is back.
 const SNAPSHOT_WINDOW: u8 = 10;
@@ -44,6 +50,22 @@ enum Phase {
     Town { port: PlayerEnd, _place: OwnedSemaphorePermit },
     Run { port: PlayerEnd },
     Result,
+    Landing,
+    Battle { port: PlayerEnd, has_card: bool },
+}
+
+impl Phase {
+    fn port(&self) -> Option<&PlayerEnd> {
+        match self {
+            Self::Town { port, .. } | Self::Run { port } | Self::Battle { port, .. } => Some(port),
+            Self::Lobby | Self::Result | Self::Landing => None,
+        }
+    }
+
+    /// Whether the character can shop and tend its animals.
+    fn is_at_ease(&self) -> bool {
+        matches!(self, Self::Town { .. } | Self::Landing)
+    }
 }
 
 pub(crate) struct Session {
@@ -88,15 +110,17 @@ impl Session {
                 (self.phase, self.playing) = (Phase::Lobby, None);
                 self.send_holdings().await?;
             }
-            (ClientMessage::Command(command), Phase::Run { port }) => port.command(command.into()),
-            (ClientMessage::Pause(paused), Phase::Run { port }) => port.pause(paused),
+            (ClientMessage::Command(command), Phase::Run { port } | Phase::Battle { port, .. }) => {
+                port.command(command.into())
+            }
+            (ClientMessage::Pause(paused), Phase::Run { port } | Phase::Battle { port, .. }) => port.pause(paused),
             (ClientMessage::Dismiss, Phase::Result) => {
                 if let Some(character) = self.character() {
                     self.realm.store.call(move |tx| results::dismiss(tx, character)).await?;
                     self.arrive().await?;
                 }
             }
-            (ClientMessage::Look, Phase::Town { .. }) => {
+            (ClientMessage::Look, phase) if phase.is_at_ease() => {
                 let folk = self.character().map(|me| self.realm.commons.lock().townsfolk(me));
                 self.outbox.extend(folk.map(ServerMessage::Townsfolk));
             }
@@ -107,7 +131,16 @@ impl Session {
                 }
             }
             (ClientMessage::Party(order), Phase::Town { .. }) => self.mingle(|commons, me| commons.arrange(me, &order)),
-            (ClientMessage::Say(channel, text), _) => self.mingle(|commons, me| commons.say(me, channel, &text)),
+            (ClientMessage::Compare, phase) if phase.is_at_ease() => {
+                self.outbox.push(ServerMessage::Leaderboard(self.realm.store.call(records::leaderboard).await?));
+            }
+            (ClientMessage::Say(channel, text), phase) => {
+                let is_the_towers = channel == Channel::Tower || matches!(phase, Phase::Landing | Phase::Battle { .. });
+                match Question::parse(&text, &self.realm.content).filter(|_| is_the_towers) {
+                    Some(question) => self.consult(channel, question).await?,
+                    None => self.mingle(|commons, me| commons.say(me, channel, &text)),
+                }
+            }
             // Not an offence: it may have been sent just before the phase changed.
             _ => {}
         }
@@ -118,9 +151,9 @@ impl Session {
     pub async fn stirred(&mut self) -> Result<(), Farewell> {
         let Some((visit, claim)) = &mut self.playing else { return std::future::pending().await };
         let world = async {
-            match &self.phase {
-                Phase::Town { port, .. } | Phase::Run { port } => port.changed().await,
-                Phase::Lobby | Phase::Result => std::future::pending().await,
+            match self.phase.port() {
+                Some(port) => port.changed().await,
+                None => std::future::pending().await,
             }
         };
         tokio::select! {
@@ -134,7 +167,8 @@ impl Session {
     pub async fn read_mail(&mut self) -> Result<(), Farewell> {
         let Some((visit, _)) = &self.playing else { return Ok(()) };
         let Mail { letters, company, is_called, is_stale } = visit.mailbox.take();
-        if is_called && matches!(self.phase, Phase::Town { .. }) {
+        // On a landing, anything that a squad mate does may have begun a fight.
+        if is_called && self.phase.is_at_ease() || is_stale && matches!(self.phase, Phase::Landing) {
             self.arrive().await?;
         } else if is_stale {
             self.send_holdings().await?;
@@ -146,18 +180,26 @@ impl Session {
 
     /// Sends the newest view if the client can take it, and moves on if the world has let the player go.
     pub async fn follow_world(&mut self, socket_is_clear: bool) -> Result<(), Farewell> {
-        let (Phase::Town { port, .. } | Phase::Run { port }) = &self.phase else { return Ok(()) };
+        let Some(port) = self.phase.port() else { return Ok(()) };
         if port.is_closed() {
             return self.arrive().await;
         }
         let has_room = self.encoder.is_none() || self.snapshots.0.wrapping_sub(self.snapshots.1) < SNAPSHOT_WINDOW;
-        if socket_is_clear
-            && has_room
-            && let Some(Update { view, answered, cues }) = port.take_update()
-        {
-            self.outbox
-                .push(ServerMessage::Snapshot(self.encoder.get_or_insert_default().encode(&view, answered, cues)));
-            self.snapshots.0 = self.snapshots.0.wrapping_add(1);
+        let Some(Update { view, answered, cues }) = (socket_is_clear && has_room).then(|| port.take_update()).flatten()
+        else {
+            return Ok(());
+        };
+        match (view, &mut self.phase) {
+            (Shown::World(view), _) => {
+                let snapshot = self.encoder.get_or_insert_default().encode(&view, answered, cues);
+                self.outbox.push(ServerMessage::Snapshot(snapshot));
+                self.snapshots.0 = self.snapshots.0.wrapping_add(1);
+            }
+            (Shown::Battle(card, state), Phase::Battle { has_card, .. }) => {
+                let card = (!std::mem::replace(has_card, true)).then(|| Box::new((*card).clone()));
+                self.outbox.push(ServerMessage::Battle { card, state, cues });
+            }
+            (Shown::Battle(..), _) => {}
         }
         Ok(())
     }
@@ -170,6 +212,27 @@ impl Session {
     fn mingle(&mut self, deed: impl FnOnce(&mut Commons, CharacterId) -> Result<(), String>) {
         let refusal = self.character().and_then(|me| deed(&mut self.realm.commons.lock(), me).err());
         self.outbox.extend(refusal.map(|text| ServerMessage::Notice { text, sound: "menu_deny".into() }));
+    }
+
+    /// Answers one of the Tower's chat commands, to the asker alone.
+    async fn consult(&mut self, channel: Channel, question: Question) -> Result<(), Farewell> {
+        let Some(me) = self.character() else { return Ok(()) };
+        let (realm, opens) = (&self.realm, matches!(question, Question::Open(_)));
+        let (seed, waits, breath) =
+            (Seed(realm.entropy.bytes()), realm.settings.waits(), realm.commons.lock().spend_breath(me));
+        let answer = move |tx: &Tx| {
+            if let Question::Open(kind) = &question {
+                tower::obey(tx, me, &TowerOrder::Open(kind.clone()), seed, waits)?;
+            }
+            question.answer(&tower::cards::tower(tx, me)?).or_else(refuse)
+        };
+        let answer = if let Err(reason) = breath { refuse(reason) } else { realm.store.call(answer).await };
+        if answer.is_ok() && opens {
+            self.send_holdings().await?;
+        }
+        let line = |text| ServerMessage::Chat(ChatLine { channel, speaker: oracle::SPEAKER.into(), text });
+        self.outbox.extend(answer.unwrap_or_else(|error| vec![error.to_string()]).into_iter().map(line));
+        Ok(())
     }
 
     async fn play(&mut self, character: CharacterId, resuming: bool) -> Result<(), Farewell> {
@@ -227,12 +290,18 @@ impl Session {
                     break Phase::Town { port, _place };
                 }
                 Activity::Run(run, seat) => {
-                    // A run that is just starting has no door until the gate is free.
-                    drop(realm.gate.lock().await);
-                    match realm.enter_run(run, seat).await {
-                        Some(port) => break Phase::Run { port },
-                        None if *realm.stopping.borrow() => {}
-                        None => realm.store.call(move |tx| runs::refund(tx, run)).await?,
+                    if let Some(port) = self.take_seat(run, seat).await? {
+                        break Phase::Run { port };
+                    }
+                }
+                Activity::Landing(climb) => {
+                    realm.commons.lock().climb(character, climb);
+                    break Phase::Landing;
+                }
+                Activity::Battle(climb, run, seat) => {
+                    realm.commons.lock().climb(character, climb);
+                    if let Some(port) = self.take_seat(run, seat).await? {
+                        break Phase::Battle { port, has_card: false };
                     }
                 }
                 Activity::Result(result) => {
@@ -246,26 +315,38 @@ impl Session {
         Ok(())
     }
 
-    /// In the lobby the account's characters; otherwise the profile, in town with fresh bounties and the
-    /// notices that were waiting.
+    /// A run whose instance is gone is called off.
+    async fn take_seat(&self, run: RunId, seat: Seat) -> Result<Option<PlayerEnd>, StoreError> {
+        // A run that is just starting has no door until the gate is free.
+        drop(self.realm.gate.lock().await);
+        let port = self.realm.enter_run(run, seat).await;
+        if port.is_none() && !*self.realm.stopping.borrow() {
+            self.realm.store.call(move |tx| runs::refund(tx, run)).await?;
+        }
+        Ok(port)
+    }
+
+    /// In the lobby the account's characters; otherwise the profile. In town and on a landing it comes with fresh
+    /// bounties, the Tower's card and the notices that were waiting.
     async fn send_holdings(&mut self) -> Result<(), StoreError> {
-        let (realm, device, is_in_town) = (&self.realm, self.device, matches!(self.phase, Phase::Town { .. }));
+        let (realm, device, is_at_ease) = (&self.realm, self.device, self.phase.is_at_ease());
         let Some(character) = self.character() else {
             self.outbox.push(ServerMessage::Lobby(realm.store.call(move |tx| cards::lobby(tx, device)).await?));
             return Ok(());
         };
         let holdings = realm.store.call(move |tx| {
-            let mut notices = Vec::new();
-            if is_in_town {
+            let (mut tower, mut notices) = (None, Vec::new());
+            if is_at_ease {
                 bounties::refresh(tx, character)?;
-                notices = notices::take(tx, character)?;
+                (tower, notices) = (Some(tower::cards::tower(tx, character)?), notices::take(tx, character)?);
             }
-            Ok((cards::profile(tx, character)?, notices))
+            Ok((cards::profile(tx, character)?, tower, notices))
         });
-        let (mut profile, notices) = holdings.await?;
+        let (mut profile, tower, notices) = holdings.await?;
         profile.portals.iter_mut().for_each(|portal| portal.entries.retain(|card| realm.offers(&card.entry)));
         realm.commons.lock().update(&profile.character, matches!(self.phase, Phase::Run { .. }));
         self.outbox.push(ServerMessage::Profile(Box::new(profile)));
+        self.outbox.extend(tower.map(|card| ServerMessage::Tower(Box::new(card))));
         self.outbox.extend(notices.into_iter().map(|(text, sound)| ServerMessage::Notice { text, sound }));
         Ok(())
     }

@@ -1,4 +1,4 @@
-"""Plays from a first launch to the end of a run, then launches again to see that the result was kept."""
+"""Plays from a first launch to the end of a run, launches again to see that the result was kept, and climbs."""
 
 import math
 from collections.abc import Sequence
@@ -39,6 +39,7 @@ def play(handheld: Handheld, arguments: Sequence[str], *, rotated: bool) -> None
         after = possessions(client.press(Button.A, to_reach="hub"))
         require(after == before, f"the game closed with {before}, and opened with {after}")
         note(f"after a restart: {after}")
+        climb(client)
 
     sound.check_level(sound.load(handheld.recording))
 
@@ -117,6 +118,17 @@ def finish_run(client: Client) -> None:
     outcomes = [outcome for outcome in OUTCOMES if any(outcome in text for text in state["text"])]
     require(state["screen"] == "result" and len(outcomes) == 1, f"the run ended at {describe(state)}")
     note(f"the run is over: {outcomes[0]}")
+
+
+def climb(client: Client) -> None:
+    client.state(after=f"autoplay battle {RUN_MS}", timeout=RUN_MS / 1000 + PATIENCE)
+    client.state(after="wait 1000")
+    look(client.handheld, "battle")
+    client.state(after=f"autoplay landing {RUN_MS}", timeout=RUN_MS / 1000 + PATIENCE)
+    state = client.settle()
+    is_won = "Floor 2 cleared" in state["text"] and "+90" in state["text"]
+    require(is_won, f"the Tower's first fight ended at {describe(state)}")
+    note("the Tower's second floor is won")
 
 
 def possessions(state: State) -> dict[str, object]:

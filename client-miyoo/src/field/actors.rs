@@ -77,7 +77,7 @@ impl Actor<'_> {
             Role::Corpse => self.corpse(world, atlas),
             Role::Gate | Role::Breakable if self.has_fallen() => self.stamp(world, Layer::Litter, 0, self.look()),
             Role::Gate | Role::Breakable => self.stamp(world, Layer::Standing, 0, self.look()),
-            Role::Chest | Role::Shrine => world.stamp(Layer::Standing, (at.0, at.1 + 5), self.look()),
+            Role::Chest | Role::Shrine | Role::Cage => world.stamp(Layer::Standing, (at.0, at.1 + 5), self.look()),
             Role::Exit | Role::Stairs | Role::Trap => self.stamp(world, Layer::Litter, 0, self.look()),
             Role::Fixture => self.figure_with_shadow(world, 6),
             Role::Effect if self.age_ms < self.costume.sprite(pose, angle).0.duration_ms() => {

@@ -6,9 +6,9 @@ use protocol::{
 
 use super::camera::pixel;
 use super::costume::pointed;
-use super::effects::{Effects, Flourish, Number};
 use crate::art::Atlas;
 use crate::audio::Soundtrack;
+use crate::effects::{Effects, Flourish, Number};
 use crate::scene::Style;
 use crate::ui::colour::{self, AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
 use crate::ui::{Pen, Toasts, purse};
@@ -48,11 +48,12 @@ impl Feedback<'_> {
             Cue::Gained(Price { currency, amount }) => {
                 self.number(self.hero, "+", amount, Pen::of(purse::colour(currency)));
                 self.sound.play(match currency {
-                    Currency::Crux | Currency::Bank => "coin",
+                    Currency::Crux | Currency::Bank | Currency::Token => "coin",
                     Currency::Aether | Currency::Core => "aether",
                     Currency::Potion => "pickup",
                 });
             }
+            Cue::Battle(_) => {}
             Cue::Notice { ref text, ref sound, rarity } => {
                 toasts.say(text, rarity.map(colour::of));
                 self.sound.play(sound);
@@ -127,7 +128,7 @@ impl Feedback<'_> {
                 self.flourish("fx.poof", Some(thing.position), 0);
                 self.effects.burst(at, 10, None, &[SILVER, CREAM]);
             }
-            (Role::Chest, Pose::Open) => self.effects.burst(at, 18, None, &[GOLD, CREAM, WHITE]),
+            (Role::Chest | Role::Cage, Pose::Open) => self.effects.burst(at, 18, None, &[GOLD, CREAM, WHITE]),
             (Role::Hero, Pose::Open) => {
                 self.effects.burst(at, 40, None, &[AETHER, SKY, WHITE]);
                 self.play_at("extract", thing.position);

@@ -12,6 +12,7 @@ pub enum Landmark {
     Vault,
     Compactor,
     Boss,
+    Cage,
 }
 
 impl Landmark {
@@ -23,12 +24,14 @@ impl Landmark {
             (Role::Gate, _) => Some(Self::Vault),
             (Role::Fixture, Some(_)) => Some(Self::Compactor),
             (Role::Foe { rank: Rank::Boss { .. }, .. }, _) => Some(Self::Boss),
+            (Role::Cage, _) => Some(Self::Cage),
             _ => None,
         }
     }
 
     pub fn icon(self) -> &'static str {
-        ["icon.chest", "icon.shrine", "icon.key", "icon.vault", "icon.compactor", "icon.boss"][self as usize]
+        ["icon.chest", "icon.shrine", "icon.key", "icon.vault", "icon.compactor", "icon.boss", "icon.paw"]
+            [self as usize]
     }
 }
 

@@ -3,7 +3,6 @@
 mod actors;
 mod camera;
 mod costume;
-mod effects;
 mod feedback;
 mod fog;
 mod ground;
@@ -21,7 +20,6 @@ pub use self::actors::ping_art;
 use self::actors::{Actor, draw_ping};
 use self::camera::{Camera, pixel};
 use self::costume::Wardrobe;
-use self::effects::Effects;
 use self::feedback::Feedback;
 use self::fog::Fog;
 use self::ground::Tileset;
@@ -32,6 +30,7 @@ use self::landmarks::Landmarks;
 use self::timeline::Timeline;
 use crate::art::Atlas;
 use crate::audio::Soundtrack;
+use crate::effects::Effects;
 use crate::saves::Settings;
 use crate::scene::World;
 use crate::session::Session;
@@ -110,7 +109,9 @@ impl Field {
                 Role::Chest | Role::Exit | Role::Stairs | Role::Loot(_) | Role::Pickup | Role::Corpse => {
                     Sight::Remembered
                 }
-                Role::Trap | Role::Breakable | Role::Shrine | Role::Gate | Role::Fixture => Sight::Remembered,
+                Role::Trap | Role::Breakable | Role::Shrine | Role::Gate | Role::Fixture | Role::Cage => {
+                    Sight::Remembered
+                }
                 // A blow from round a corner is announced all the same.
                 Role::Warning { .. } => Sight::Hidden,
                 _ => Sight::Visible,
@@ -239,7 +240,7 @@ impl Field {
 
     /// The numbers that rise from blows and pickups.
     pub fn draw_numbers(&self, ui: &mut Painter) {
-        self.effects.draw_numbers(ui, &self.camera);
+        self.effects.draw_numbers(ui, self.camera.corner());
     }
 
     /// Where the player's hero is drawn, or the teammate whom they watch.

@@ -3,6 +3,7 @@
 mod host;
 mod pilot;
 mod stage;
+mod tamer;
 
 pub use self::host::Routes;
 pub use self::pilot::Pilot;

@@ -3,6 +3,7 @@
 use game::bot::{Bot, Walker};
 use protocol::{Body, Controls, Replica, TILE, Thing, Tile, Use};
 
+use super::tamer::Tamer;
 use crate::app::{App, Name};
 use crate::button::{Button, Buttons};
 
@@ -13,7 +14,9 @@ const PRESS_MS: u32 = 150;
 /// How long it tries to take all of a pile, and a little more for each item.
 const LOOTING_MS: u32 = 1000;
 
-const KEEPERS: [Name; 6] = [Name::Stash, Name::Compactor, Name::Trader, Name::Forge, Name::Bounties, Name::Codex];
+const KEEPERS: [Name; 8] =
+    [Name::Stash, Name::Compactor, Name::Trader, Name::Forge, Name::Bounties, Name::Codex, Name::Tower, Name::Stable];
+const IN_THE_TOWER: [Name; 2] = [Name::Landing, Name::Battle];
 
 const BINDINGS: [(Controls, Button); 11] = [
     (Controls::NORTH, Button::Up),
@@ -35,6 +38,7 @@ const BINDINGS: [(Controls, Button); 11] = [
 pub struct Pilot {
     bot: Option<Bot>,
     walker: Walker,
+    tamer: Tamer,
     plan: Controls,
     now: u32,
     looting_ms: u32,
@@ -79,15 +83,23 @@ impl Pilot {
             }
             (Name::Hub, Some((world, body))) => {
                 self.bot = None;
-                let goal = if KEEPERS.contains(&goal) { goal } else { Name::Portal };
+                let goal = match goal {
+                    _ if KEEPERS.contains(&goal) => goal,
+                    _ if IN_THE_TOWER.contains(&goal) => Name::Tower,
+                    _ => Name::Portal,
+                };
                 let (width, height) = world.terrain().size();
-                let square = Tile::new(i32::from(width) / 2, i32::from(height) / 2).centre();
+                // The Tower's gate cannot be seen from the square.
+                let (east, south) = if goal == Name::Tower { (8, 4) } else { (5, 5) };
+                let square = Tile::new(i32::from(width) * east / 10, i32::from(height) * south / 10).centre();
                 let step = match place_of(goal, world) {
                     Some(place) => self.visit(place, world, body),
                     None => Some(self.walker.towards(body.position, square, world).unwrap_or_default()),
                 };
                 step.map_or_else(|| press(Button::A), buttons)
             }
+            (Name::Battle, _) => self.tamer.fight(app),
+            (Name::Tower | Name::Landing, _) if IN_THE_TOWER.contains(&goal) && !app.is_typing() => press(Button::A),
             (Name::Dungeon | Name::Hub, None) => press(Button::L1),
             (Name::Connecting | Name::Trust | Name::Error | Name::Queue, _) => Buttons::NONE,
             (Name::Title | Name::Characters | Name::Create | Name::Portal | Name::Entry | Name::Result, _)

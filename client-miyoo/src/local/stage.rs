@@ -5,10 +5,12 @@ use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use anyhow::Result;
+use game::chance::{Dice, Stream};
 use game::content::Content;
 use game::dungeon::Dungeon;
 use game::hollow::Hollow;
-use game::mode::{Effect, Input, Mode, Seat};
+use game::mode::{Effect, Input, Mode, Seat, Shown};
+use game::tower::{self, Battle, Floor, simulation};
 use game::trial;
 use protocol::{
     CharacterCard, CharacterId, ClientMessage, Encoder, LinkEvent, Lobby, SecretKey, ServerLink, ServerMessage,
@@ -59,6 +61,8 @@ enum Set {
     Town(Hollow),
     /// With how many enemies are kept round the hero.
     Fight(Box<Dungeon>, usize),
+    /// With a bot for each of the other two players, and the frames so far.
+    Tower(Box<Battle>, Vec<(Seat, tower::Bot)>, u32),
 }
 
 pub struct Stage {
@@ -85,6 +89,22 @@ impl Stage {
         Ok(Self::new(Set::Fight(Box::new(dungeon), enemies), Input::Connected))
     }
 
+    /// A squad of three, with the best animals, against the last boss.
+    pub fn tower() -> Result<Self> {
+        let (content, mut dice) = (Arc::new(Content::embedded()?), Dice::new(SEED.into(), Stream::Muster));
+        let squad = (0..3).map(|_| {
+            let mut challenger = simulation::challenger(simulation::Team::Best, &content, &mut dice);
+            simulation::shop(&mut challenger, &mut { u32::MAX }, Floor::TOP, &content);
+            challenger
+        });
+        let setup = tower::Setup { seed: SEED.into(), floor: Floor::TOP.number(), squad: squad.collect() };
+        let friends = [1, 2].map(|seat| (Seat(seat), tower::Bot::new(u64::from(seat).into(), tower::Style::Wary)));
+        let mut stage =
+            Self::new(Set::Tower(Box::new(Battle::new(&setup, content)?), friends.into(), 0), Input::Connected);
+        stage.inputs.extend([1, 2].map(|seat| (Seat(seat), Input::Connected)));
+        Ok(stage)
+    }
+
     pub fn network(&self) -> Box<dyn Network> {
         Box::new(self.pipe.clone())
     }
@@ -97,7 +117,15 @@ impl Stage {
                 LinkEvent::Introduced(_) => self.link.send(&ServerMessage::Lobby(lobby()))?,
                 LinkEvent::Message(ClientMessage::Input(input)) => self.step(Some(input))?,
                 LinkEvent::Message(ClientMessage::Play { .. }) => self.step(None)?,
+                LinkEvent::Message(ClientMessage::Command(command)) => self.inputs.push((SEAT, command.into())),
                 LinkEvent::Message(_) => {}
+            }
+        }
+        // A battle keeps its own time, at a tick for every six frames.
+        if let Set::Tower(_, _, frames @ 1..) = &mut self.set {
+            *frames += 1;
+            if frames.is_multiple_of(6) {
+                self.step(None)?;
             }
         }
         self.pipe.queues()[0].extend(self.link.outgoing());
@@ -117,15 +145,27 @@ impl Stage {
                 dungeon.keep_crowded(*enemies);
                 dungeon.as_mut()
             }
+            Set::Tower(battle, friends, frames) => {
+                *frames = 1.max(*frames);
+                self.inputs.extend(friends.iter_mut().filter_map(|(seat, bot)| bot.play(battle.as_ref(), *seat)));
+                battle.as_mut()
+            }
         };
         self.inputs.extend(input.map(|input| (SEAT, Input::Controls { controls: input.controls, lag: 2 })));
         let mut effects = Vec::new();
         mode.step(&std::mem::take(&mut self.inputs), &mut effects);
-        let cues =
-            effects.into_iter().filter_map(|(_, effect)| if let Effect::Cue(cue) = effect { Some(cue) } else { None });
-        let Some(view) = mode.view(SEAT) else { return Ok(()) };
-        let snapshot = self.encoder.encode(&view, input.map(|input| input.number), cues.collect());
-        Ok(self.link.send(&ServerMessage::Snapshot(snapshot))?)
+        let cue = |(seat, effect)| if let (SEAT, Effect::Cue(cue)) = (seat, effect) { Some(cue) } else { None };
+        let cues = effects.into_iter().filter_map(cue).collect();
+        let message = match mode.show(SEAT) {
+            Some(Shown::World(view)) => {
+                ServerMessage::Snapshot(self.encoder.encode(&view, input.map(|it| it.number), cues))
+            }
+            Some(Shown::Battle(card, state)) => {
+                ServerMessage::Battle { card: (mode.tick() == 1).then(|| Box::new((*card).clone())), state, cues }
+            }
+            None => return Ok(()),
+        };
+        Ok(self.link.send(&message)?)
     }
 }
 

@@ -12,15 +12,19 @@ use crate::ui::{Grid, Keyboard, Painter, Pen, Tabs, Typed, hints};
 
 const COLUMNS: usize = Signal::ALL.len();
 const KEY: (i32, i32) = (150, 44);
-const CHANNELS: &[(Channel, &str)] = &[(Channel::Team, "Team"), (Channel::Everyone, "Everyone")];
+const CHANNELS: &[(Channel, &str)] =
+    &[(Channel::Team, "Team"), (Channel::Everyone, "Everyone"), (Channel::Tower, "Tower")];
 const IN_TOWN: [&str; 8] = ["Hello!", "Party up?", "Ready!", "Wait for me", "Yes", "No", "Thanks!", "Good game"];
 const IN_A_RUN: [&str; 8] = ["Follow me", "Help!", "Wait for me", "Get out!", "Yes", "No", "Thanks!", "Sorry!"];
+const IN_A_SQUAD: [&str; 8] = ["Ready!", "Wait for me", "Heal me!", "Raise me!", "Potion?", "Yes", "No", "Well fought"];
+const TO_THE_TOWER: [&str; 8] =
+    [".tower", ".tower help", ".tower status", ".tower stats", "Hello!", "Squad up?", "Good luck", "Thanks!"];
 
 pub(super) struct Chat {
     tabs: Tabs<Channel>,
     /// The first row of its grid, while the hero is in a run, and then the phrases.
     signals: &'static [Signal],
-    phrases: &'static [&'static str],
+    phrases: &'static [&'static str; 8],
     grid: Grid,
     keyboard: Option<Keyboard>,
 }
@@ -28,16 +32,24 @@ pub(super) struct Chat {
 impl Chat {
     pub fn open(context: &mut Context) -> Step {
         let (session, in_run) = (&context.session, context.session.in_run());
-        let has_team =
-            if in_run { !session.replica.loadout().team.is_empty() } else { !session.company.party.is_empty() };
+        let (has_team, phrases) = match session.tower.climbs.iter().find(|climb| !climb.is_solo) {
+            _ if in_run => (!session.replica.loadout().team.is_empty(), &IN_A_RUN),
+            _ if !session.in_tower() => (!session.company.party.is_empty(), &IN_TOWN),
+            squad => (squad.is_some_and(|squad| squad.members.len() > 1), &IN_A_SQUAD),
+        };
+        let open = if has_team { 0 } else { 1 + usize::from(session.in_tower()) };
         context.sound.play("menu_tab");
         Step::open(Self {
-            tabs: Tabs::new(CHANNELS, usize::from(!has_team)),
+            tabs: Tabs::new(CHANNELS, open),
             signals: if session.has_hero_inside() { &Signal::ALL } else { &[] },
-            phrases: if in_run { &IN_A_RUN } else { &IN_TOWN },
+            phrases,
             grid: Grid::new(COLUMNS),
             keyboard: None,
         })
+    }
+
+    fn phrase(&self, place: usize) -> &'static str {
+        if self.tabs.page() == Channel::Tower { TO_THE_TOWER[place] } else { self.phrases[place] }
     }
 
     fn keys(&self) -> usize {
@@ -52,7 +64,7 @@ impl Chat {
     /// In a run, one word is enough and the player is wanted back.
     fn send(&self, message: &ClientMessage, context: &mut Context) -> Step {
         context.session.send(message);
-        Step::close_if(context.session.in_run())
+        Step::close_if(context.session.is_in_action())
     }
 
     /// The newest line is lowest.
@@ -95,12 +107,12 @@ impl Screen for Chat {
         if context.confirms() {
             let message = match self.grid.cursor.checked_sub(self.signals.len()) {
                 None => ClientMessage::Command(Command::Ping(self.signals[self.grid.cursor])),
-                Some(phrase) => ClientMessage::Say(channel, self.phrases[phrase].into()),
+                Some(phrase) => ClientMessage::Say(channel, self.phrase(phrase).into()),
             };
             return self.send(&message, context);
         }
         if context.pad.pressed(Button::X) {
-            let title = if channel == Channel::Team { "To your team" } else { "To everyone" };
+            let title = ["To everyone", "To your team", "To the Tower"][channel as usize];
             self.keyboard = Some(Keyboard::for_text(title, "", CHAT_LENGTH));
         } else if context.pad.pressed(Button::Y) {
             return Step::open(Mutes::new(context));
@@ -115,7 +127,7 @@ impl Screen for Chat {
         self.tabs.draw(ui);
         let keys = self.key_area();
         // In a run the log is short, so that the hero stays in view.
-        let log = Rect::centred(50, 596, if context.session.in_run() { 108 } else { keys.y - 56 });
+        let log = Rect::centred(50, 596, if context.session.is_in_action() { 108 } else { keys.y - 56 });
         ui.border(log, "ui.inset");
         Self::draw_log(ui, log.inset(10), context);
         for (index, column, row) in self.grid.cells(self.keys(), self.keys()) {
@@ -126,7 +138,7 @@ impl Screen for Chat {
                 ui.frame(key.x + 4, key.y + 2, ui.atlas.sprite(ping_art(signal)).nth(0), 2);
                 ui.text(key.x + 36, key.y + 12, Pen::of(colour), signal.words());
             } else {
-                ui.text(key.middle(), key.y + 12, Pen::of(colour).centred(), self.phrases[index - self.signals.len()]);
+                ui.text(key.middle(), key.y + 12, Pen::of(colour).centred(), self.phrase(index - self.signals.len()));
             }
         }
         let verb = if self.grid.cursor < self.signals.len() { "Ping" } else { "Say" };

@@ -1,8 +1,9 @@
-//! The buttons, and how a run goes.
+//! The buttons, and how each mode goes.
 
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
 use crate::scene::Rect;
+use crate::session::Session;
 use crate::ui::{Painter, Pen, Tabs, hints};
 
 const BUTTONS: [(Button, &str); 11] = [
@@ -49,22 +50,42 @@ const TOGETHER: [(&str, &str); 5] = [
     ("icon.link", "If your connection drops, your hero stands guard for a minute while the game brings you back."),
 ];
 
+const TOWER: [(&str, &str); 5] = [
+    (
+        "icon.paw",
+        "Your three animals attack as one. The one with the flag leads, and its weapon decides critical hits.",
+    ),
+    ("icon.defence", "A foe's orange bar fills as it winds up. Guard just before it is full, and little gets through."),
+    ("icon.heart", "Wounds carry over until a safe floor. Buy orbs between fights, and a staff to raise the fallen."),
+    ("icon.boss", "Every tenth floor has a boss with a trick. The shop says what to bring, and the banner what to do."),
+    (
+        "icon.token",
+        "A wipe costs floors and a rest, never gear. Tokens train animals. Cages and crates hold rarer ones.",
+    ),
+];
+
 #[derive(Clone, Copy)]
 enum Page {
     Buttons,
     Rules,
     Finds,
     Together,
+    Tower,
 }
+
+const PAGES: &[(Page, &str)] = &[
+    (Page::Buttons, "Buttons"),
+    (Page::Rules, "A run"),
+    (Page::Finds, "Finds"),
+    (Page::Together, "Party"),
+    (Page::Tower, "Tower"),
+];
 
 pub(super) struct Help(Tabs<Page>);
 
-impl Default for Help {
-    fn default() -> Self {
-        Self(Tabs::new(
-            &[(Page::Buttons, "Buttons"), (Page::Rules, "A run"), (Page::Finds, "Finds"), (Page::Together, "Together")],
-            0,
-        ))
+impl Help {
+    pub fn new(session: &Session) -> Self {
+        Self(Tabs::new(PAGES, if session.in_tower() { Page::Tower as usize } else { 0 }))
     }
 }
 
@@ -91,6 +112,7 @@ impl Screen for Help {
             Page::Rules => draw_rules(ui, inside, RULES),
             Page::Finds => draw_rules(ui, inside, FINDS),
             Page::Together => draw_rules(ui, inside, TOGETHER),
+            Page::Tower => draw_rules(ui, inside, TOWER),
         }
         hints::bar(ui, &[(Button::B, "Back")]);
     }

@@ -98,6 +98,8 @@ impl Screen for Hub {
         let is_prompted = prompt::draw_at_hand(ui, context, Button::A);
         if let Some(host) = context.invitations().next() {
             prompt::draw(ui, corner, (Button::L2, "An invitation from"), (&host.name, GOLD));
+        } else if let Some((host, _)) = context.tower_invitations().next().filter(|_| !is_prompted) {
+            prompt::draw(ui, corner, (Button::Up, "North-east, at the Tower:"), (host, GOLD));
         } else if let Some(address) = session.hosted_at.as_ref().filter(|_| self.age_ms < 4 * WELCOME_MS) {
             let plate = Rect::new(8, PROMPTS, WIDTH - 16, 38);
             ui.border(plate, "ui.focus");

@@ -25,6 +25,7 @@ mod settings;
 mod stash;
 mod talk;
 mod title;
+mod tower;
 
 pub use self::characters::Characters;
 pub use self::connecting::{Connecting, Failure, Trust, draw_outage};
@@ -35,3 +36,4 @@ pub use self::queue::Queue;
 pub use self::result::Outcome;
 pub use self::screen::{Context, Name, Screen, Step};
 pub use self::title::{Title, draw_backdrop};
+pub use self::tower::{Battle, Landing};

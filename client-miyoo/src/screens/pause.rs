@@ -34,13 +34,14 @@ pub(super) struct Pause {
 
 impl Pause {
     pub fn new(session: &Session) -> Self {
+        let in_town = !session.in_run() && !session.in_tower();
         let choices = [
             (true, Choice::Resume, "Resume"),
             (true, Choice::Settings, "Settings"),
             (true, Choice::Help, "Help"),
-            (session.has_hero_inside(), Choice::GiveUp, "Give up"),
-            (!session.in_run() && !session.is_local(), Choice::Password, "Password"),
-            (!session.in_run(), Choice::Characters, "Change character"),
+            (session.has_hero_inside() || session.fight().is_some(), Choice::GiveUp, "Give up"),
+            (in_town && !session.is_local(), Choice::Password, "Password"),
+            (in_town, Choice::Characters, "Change character"),
             (true, Choice::Title, "Title screen"),
             (true, Choice::Quit, if session.is_local() { "Save and quit" } else { "Quit" }),
         ];
@@ -51,6 +52,12 @@ impl Pause {
 
 fn question(choice: Choice, session: &Session) -> Option<Dialog> {
     match choice {
+        Choice::GiveUp if session.in_tower() => Some(Dialog::new(
+            "Give up?",
+            "Your animals all fall. Unless a friend fights on, that is a wipe.",
+            "Fight on",
+            "Give up",
+        )),
         Choice::GiveUp => {
             let text = "It counts as a death: your gear, your loot and part of your purse are lost.";
             Some(Dialog::new("Give up?", text, "Fight on", "Give up"))
@@ -64,6 +71,11 @@ fn question(choice: Choice, session: &Session) -> Option<Dialog> {
             let text = "Your hero stays and fights alone for a minute. Come back by then, or lose the run.";
             Some(Dialog::new("Leave in mid-run?", text, "Stay", "Leave"))
         }
+        Choice::Title | Choice::Quit if session.fight().is_some() && !session.is_offline() => {
+            let text =
+                "A squad fights on without you. Alone, you have 15 seconds before you are sent to your checkpoint.";
+            Some(Dialog::new("Leave in mid-fight?", text, "Stay", "Leave"))
+        }
         _ => None,
     }
 }
@@ -72,7 +84,7 @@ fn carry_out(choice: Choice, context: &mut Context) -> Step {
     match choice {
         Choice::Resume => {}
         Choice::Settings => return Step::open(Options::default()),
-        Choice::Help => return Step::open(Help::default()),
+        Choice::Help => return Step::open(Help::new(&context.session)),
         Choice::GiveUp => context.session.send(&ClientMessage::Command(Command::GiveUp)),
         Choice::Password => {
             return Step::open(Account::set_password(context.session.lobby.as_ref().is_some_and(|it| it.has_password)));

@@ -113,6 +113,10 @@ impl Screen for Outcome {
         ui.border(well, "ui.inset");
         let end = ui.text(well.x + 16, well.y + 16, Pen::of(colour), heading).right();
         purse::row(ui, end + 24, well.y + 16, prices.iter().map(|price| (price.currency, price.amount.into())));
+        for (nth, animal) in (1..).zip(&report.animals) {
+            ui.icon_of(well.right() - 10 - 36 * nth, well.y + 8, &animal.art);
+            item::pips(ui, (well.right() - 14 - 36 * nth, well.y + 8), animal.rarity);
+        }
         self.draw_items(ui, well.inset(16).below(36), items);
         let (look, leave) =
             (if items.len() > 1 { "Look" } else { "" }, context.session.outage.as_ref().map_or("", |_| "Title"));

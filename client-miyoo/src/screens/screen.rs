@@ -13,6 +13,7 @@ use crate::finder::Finder;
 use crate::network::Target;
 use crate::saves::Saves;
 use crate::session::{Session, Tiding};
+use crate::theatre::Theatre;
 use crate::ui::{Dialog, Painter, Toasts, colour};
 
 /// As scripts know them. Names are only ever added.
@@ -53,6 +54,15 @@ pub enum Name {
     Forge,
     Bounties,
     Codex,
+    Tower,
+    Stable,
+    Armoury,
+    Shop,
+    Crates,
+    Records,
+    Squad,
+    Landing,
+    Battle,
 }
 
 impl fmt::Display for Name {
@@ -71,6 +81,7 @@ pub struct Context {
     pub session: Session,
     pub finder: Finder,
     pub field: Field,
+    pub theatre: Theatre,
     pub sound: Soundtrack,
     pub toasts: Toasts,
     /// The last address typed, so that a slip can be mended.
@@ -112,7 +123,9 @@ impl Context {
     pub fn announce_tidings(&mut self, is_in_chat: bool) {
         for tiding in self.session.tidings.drain(..) {
             match tiding {
-                Tiding::Chat(ChatLine { speaker, .. }) | Tiding::Invitation(speaker)
+                Tiding::Chat(ChatLine { speaker, .. })
+                | Tiding::Invitation(speaker)
+                | Tiding::TowerInvitation(speaker)
                     if self.saves.settings.is_muted(&speaker) => {}
                 Tiding::Chat(ChatLine { channel, speaker, text }) => {
                     if !is_in_chat {
@@ -121,6 +134,11 @@ impl Context {
                     self.sound.play("chat");
                 }
                 Tiding::Invitation(_) => self.sound.play("invite"),
+                Tiding::TowerInvitation(host) => {
+                    self.toasts
+                        .say(&format!("{host} asks you into a squad. Answer at the Tower's gate."), Some(colour::GOLD));
+                    self.sound.play("invite");
+                }
                 Tiding::Notice { text, sound } => {
                     self.toasts.say(&text, (sound == "menu_deny").then_some(colour::CORAL));
                     self.sound.play(&sound);
@@ -132,6 +150,11 @@ impl Context {
     /// Those who have asked the player into a party, and are not muted.
     pub fn invitations(&self) -> impl Iterator<Item = &CharacterCard> {
         self.session.company.invitations.iter().filter(|host| !self.saves.settings.is_muted(&host.name))
+    }
+
+    /// The same for a Tower squad, each with its code.
+    pub fn tower_invitations(&self) -> impl Iterator<Item = &(String, String)> {
+        self.session.tower.invitations.iter().filter(|(host, _)| !self.saves.settings.is_muted(host))
     }
 
     pub fn toggle_mute(&mut self, name: &str) {

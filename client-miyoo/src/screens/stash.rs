@@ -1,6 +1,6 @@
 //! What a character owns: its gear, its stash, itself and its perks.
 
-use protocol::{Currency, ItemCard, Profile, Request, Slot};
+use protocol::{Currency, ItemCard, Profile, Request, Slot, TowerCard};
 
 use super::gift::Gift;
 use super::perks::{self, Perks};
@@ -147,7 +147,7 @@ impl Stash {
     }
 }
 
-fn draw_character(ui: &mut Painter, profile: &Profile) {
+fn draw_character(ui: &mut Painter, profile: &Profile, tower: &TowerCard) {
     let (inside, character) = (ui.panel(SLOTS_PANEL), &profile.character);
     let stage = Rect { width: 140, height: 156, ..inside };
     ui.border(stage, "ui.inset");
@@ -155,6 +155,7 @@ fn draw_character(ui: &mut Painter, profile: &Profile) {
     let x = stage.right() + 16;
     ui.text(x, stage.y + 16, Pen::of(GOLD), &character.name);
     ui.text(x, stage.y + 42, Pen::of(CREAM), &character.class);
+    ui.picture(inside.right() - 48, stage.y + 44, &tower.record.badge);
     ui.text(x, stage.y + 80, Pen::PLAIN, format_args!("Level {}", character.level));
     ui.bar(Rect::new(x, stage.y + 104, inside.right() - x, 14), profile.experience, SKY);
     ui.text(x, stage.y + 126, Pen::of(ASH), format_args!("{} / {} XP", profile.experience.0, profile.experience.1));
@@ -164,8 +165,9 @@ fn draw_character(ui: &mut Painter, profile: &Profile) {
         (Currency::Aether, "Aether", profile.aether),
         (Currency::Core, "Aether Cores", profile.cores),
         (Currency::Potion, "Potions", profile.potions.into()),
+        (Currency::Token, "Tower Tokens", tower.tokens),
     ];
-    for (y, (currency, label, amount)) in (stage.bottom() + 28..).step_by(34).zip(holdings) {
+    for (y, (currency, label, amount)) in (stage.bottom() + 22..).step_by(32).zip(holdings) {
         ui.labelled(inside.x + 4, y, purse::icon(currency), Pen::of(SILVER), label);
         ui.text(inside.right() - 4, y, Pen::of(purse::colour(currency)).right(), purse::Short(amount));
     }
@@ -228,7 +230,7 @@ impl Screen for Stash {
                 hints::bar(ui, &[back, (Button::Select, "Sort"), wear, lock, discard]);
             }
             Page::Character => {
-                draw_character(ui, profile);
+                draw_character(ui, profile, &context.session.tower);
                 hints::bar(ui, &[back]);
             }
             Page::Perks => self.perks.draw(ui, profile),

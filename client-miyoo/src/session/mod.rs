@@ -1,15 +1,17 @@
 //! The client's side of its dealings with one server, across any number of connections.
 
+mod fight;
 mod wire;
 
 use std::collections::VecDeque;
 use std::sync::mpsc::TryRecvError;
 
 use protocol::{
-    CharacterCard, CharacterId, ChatLine, ClientMessage, CodexChapter, Company, LinkError, LinkEvent, Lobby, Profile,
-    PublicKey, Replica, Report, Request, RequestId, SecretKey, ServerMessage,
+    CharacterCard, CharacterId, ChatLine, ClientMessage, CodexChapter, Company, Cue, Landing, Leaderboard, LinkError,
+    LinkEvent, Lobby, Profile, PublicKey, Replica, Report, Request, RequestId, SecretKey, ServerMessage, TowerCard,
 };
 
+pub use self::fight::Fight;
 use self::wire::{Fault, Wire};
 use crate::network::{Address, Dialling, Network, Opened, Target};
 use crate::saves::Saves;
@@ -26,6 +28,7 @@ pub enum Tiding {
     Chat(ChatLine),
     Notice { text: String, sound: String },
     Invitation(String),
+    TowerInvitation(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +44,8 @@ pub enum Phase {
     Lobby,
     World,
     Result(Report),
+    Landing(Box<Landing>),
+    Battle(Box<Fight>),
     /// Over, for this reason.
     Failed(String),
 }
@@ -63,6 +68,10 @@ pub struct Session {
     /// As of the last look.
     pub townsfolk: Vec<CharacterCard>,
     pub codex: Vec<CodexChapter>,
+    /// Without its landing, which is in the phase; and the milliseconds since it came.
+    pub tower: TowerCard,
+    pub tower_age_ms: u32,
+    pub leaderboard: Leaderboard,
     /// Oldest first.
     pub chat: VecDeque<ChatLine>,
     /// Since they were last taken.
@@ -70,6 +79,8 @@ pub struct Session {
     pub hosted_at: Option<Address>,
     /// Why the connection is being made again, while it is.
     pub outage: Option<String>,
+    /// Of the battle, since they were last taken.
+    cues: Vec<Cue>,
     line: Line,
     character: Option<CharacterId>,
     /// Sent again on each new connection until it is answered.
@@ -98,6 +109,10 @@ impl Session {
             company: Company::default(),
             townsfolk: Vec::new(),
             codex: Vec::new(),
+            tower: TowerCard::default(),
+            tower_age_ms: 0,
+            leaderboard: Leaderboard::default(),
+            cues: Vec::new(),
             chat: VecDeque::new(),
             tidings: Vec::new(),
             hosted_at: None,
@@ -127,6 +142,28 @@ impl Session {
 
     pub fn in_run(&self) -> bool {
         self.phase == Phase::World && self.replica.status().run.is_some()
+    }
+
+    pub fn landing(&self) -> Option<&Landing> {
+        if let Phase::Landing(landing) = &self.phase { Some(landing) } else { None }
+    }
+
+    pub fn fight(&self) -> Option<&Fight> {
+        if let Phase::Battle(fight) = &self.phase { Some(fight) } else { None }
+    }
+
+    /// With those that have come since they were last taken.
+    pub fn fight_and_its_cues(&mut self) -> Option<(&Fight, impl Iterator<Item = Cue>)> {
+        if let Phase::Battle(fight) = &self.phase { Some((fight, self.cues.drain(..))) } else { None }
+    }
+
+    pub fn in_tower(&self) -> bool {
+        matches!(self.phase, Phase::Landing(_) | Phase::Battle(_))
+    }
+
+    /// Whether the player is in a dungeon or a battle, where every moment counts.
+    pub fn is_in_action(&self) -> bool {
+        self.in_run() || self.fight().is_some()
     }
 
     /// Whether the player has a hero in a run, as against watching a teammate or being in town.
@@ -162,7 +199,7 @@ impl Session {
     }
 
     pub fn leave_town(&mut self) {
-        (self.character, self.profile, self.company) = Default::default();
+        (self.character, self.profile, self.company, self.tower) = Default::default();
         self.send(&ClientMessage::Leave);
     }
 
@@ -188,7 +225,7 @@ impl Session {
 
     /// Only the offline world stops for anyone.
     pub fn set_paused(&mut self, paused: bool) {
-        let paused = paused && self.is_offline() && self.in_run() && self.in_step;
+        let paused = paused && self.is_offline() && (self.in_run() && self.in_step || self.fight().is_some());
         if std::mem::replace(&mut self.paused, paused) != paused {
             self.send(&ClientMessage::Pause(paused));
         }
@@ -213,9 +250,10 @@ impl Session {
         if matches!(self.phase, Phase::Idle | Phase::Failed(_) | Phase::Untrusted { .. }) {
             return;
         }
+        self.tower_age_ms = self.tower_age_ms.saturating_add(elapsed_ms);
         let patience_ms = match () {
             () if self.is_local() => u32::MAX,
-            () if self.in_run() => SILENCE_IN_A_RUN_MS,
+            () if self.is_in_action() => SILENCE_IN_A_RUN_MS,
             () => SILENCE_MS,
         };
         match &mut self.line {
@@ -315,6 +353,24 @@ impl Session {
                 self.tidings.extend(hosts.map(|host| Tiding::Invitation(host.name.clone())));
                 self.company = *company;
             }
+            ServerMessage::Tower(mut tower) => {
+                let news = tower.invitations.iter().filter(|invitation| !self.tower.invitations.contains(invitation));
+                self.tidings.extend(news.map(|(host, _)| Tiding::TowerInvitation(host.clone())));
+                // Without a landing the player is in town, or on the way there, and the first snapshot says so.
+                if let Some(landing) = tower.landing.take() {
+                    self.phase = Phase::Landing(Box::new(landing));
+                }
+                (self.tower, self.tower_age_ms) = (*tower, 0);
+            }
+            ServerMessage::Battle { card, state, cues } => {
+                match (card, &mut self.phase) {
+                    (Some(card), phase) => *phase = Phase::Battle(Box::new(Fight { card: *card, state })),
+                    (None, Phase::Battle(fight)) => fight.state = state,
+                    (None, _) => return,
+                }
+                self.cues.extend(cues);
+            }
+            ServerMessage::Leaderboard(leaderboard) => self.leaderboard = leaderboard,
             ServerMessage::Townsfolk(folk) => self.townsfolk = folk,
             ServerMessage::Codex(codex) => self.codex = codex,
             ServerMessage::Chat(line) => {

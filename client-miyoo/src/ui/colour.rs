@@ -28,5 +28,5 @@ pub fn of(rarity: Rarity) -> Colour {
 }
 
 pub fn of_channel(channel: Channel) -> Colour {
-    [SKY, LIME][channel as usize]
+    [SKY, LIME, GOLD][channel as usize]
 }

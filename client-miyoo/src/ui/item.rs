@@ -1,6 +1,6 @@
 //! Items: in a slot, and in full beside what is worn.
 
-use protocol::{ItemCard, Loadout, Slot, StatLine};
+use protocol::{ItemCard, Loadout, Rarity, Slot, StatLine};
 
 use super::colour::{self, ASH, CORAL, CREAM, LIME, SILVER};
 use super::{LINE, Painter, Pen};
@@ -20,15 +20,20 @@ pub fn in_slot(worn: &[ItemCard], slot: Slot) -> Option<&ItemCard> {
     worn.iter().find(|item| item.slot == slot)
 }
 
-/// An empty slot for worn gear shows what goes there. Rarity shows as a count of pips as well as a colour.
+/// Along the bottom of a slot, rarity shows as a count as well as a colour.
+pub fn pips(ui: &mut Painter, (x, y): (i32, i32), rarity: Rarity) {
+    for pip in 0..rarity as i32 {
+        ui.fill(Rect::new(x + 2 + 6 * pip, y + 30, 8, 8), colour::INK);
+        ui.fill(Rect::new(x + 4 + 6 * pip, y + 32, 4, 4), colour::of(rarity));
+    }
+}
+
+/// An empty slot for worn gear shows what goes there.
 pub fn slot(ui: &mut Painter, (x, y): (i32, i32), item: Option<&ItemCard>, meant_for: Option<Slot>, chosen: bool) {
     ui.picture(x, y, "ui.slot");
     if let Some(item) = item {
         ui.picture(x + 4, y + 4, &item.icon);
-        for pip in 0..item.rarity as i32 {
-            ui.fill(Rect::new(x + 2 + 6 * pip, y + 30, 8, 8), colour::INK);
-            ui.fill(Rect::new(x + 4 + 6 * pip, y + 32, 4, 4), colour::of(item.rarity));
-        }
+        pips(ui, (x, y), item.rarity);
         if item.locked {
             ui.picture(x + 22, y, "icon.lock");
         }

@@ -36,6 +36,11 @@ impl List {
         self.top = self.top.clamp((self.cursor + 1).saturating_sub(rows), self.cursor);
     }
 
+    /// Whether row `index` lies in the `rows` in view.
+    pub fn shows(&self, index: usize, rows: usize) -> bool {
+        (self.top..self.top + rows).contains(&index)
+    }
+
     /// Those of `entries` that lie in the `rows` in view, each with its index.
     pub fn in_view<'a, T>(&self, entries: &'a [T], rows: usize) -> impl Iterator<Item = (usize, &'a T)> + use<'a, T> {
         entries.iter().enumerate().skip(self.top).take(rows)

@@ -91,6 +91,12 @@ impl Painter<'_> {
         self.frame(x, y, self.atlas.sprite(art).at(self.now), SCALE)
     }
 
+    /// The small picture of an animal or a crate.
+    pub fn icon_of(&mut self, x: i32, y: i32, art: &str) -> Rect {
+        let sprite = self.atlas.find_part(art, "icon").unwrap_or_else(|| self.atlas.sprite("item.basket"));
+        self.frame(x, y, sprite.nth(0), SCALE)
+    }
+
     pub fn frame(&mut self, x: i32, y: i32, frame: FrameId, scale: i32) -> Rect {
         let art = self.atlas.frame(frame);
         let rect = Rect::new(x, y & !1, art.width * scale, art.height * scale);
@@ -102,7 +108,11 @@ impl Painter<'_> {
     pub fn portrait(&mut self, x: i32, y: i32, art: &str, pose: &str, scale: i32) {
         let sprite = self.atlas.find_part(art, format_args!("{pose}.down"));
         let sprite = sprite.or_else(|| self.atlas.find_part(art, pose)).unwrap_or_else(|| self.atlas.sprite(art));
-        let frame = sprite.at(self.now);
+        self.anchored(x, y, sprite.at(self.now), scale);
+    }
+
+    /// With its anchor at `x` and `y`.
+    pub fn anchored(&mut self, x: i32, y: i32, frame: FrameId, scale: i32) {
         let anchor = self.atlas.frame(frame).anchor;
         self.frame(x - anchor.0 * scale, y - anchor.1 * scale, frame, scale);
     }

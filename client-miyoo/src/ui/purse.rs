@@ -9,11 +9,11 @@ use super::{Painter, Pen};
 use crate::scene::{Colour, Rect};
 
 pub fn icon(currency: Currency) -> &'static str {
-    ["icon.crux", "icon.aether", "icon.core", "icon.potion", "icon.bank"][currency as usize]
+    ["icon.crux", "icon.aether", "icon.core", "icon.potion", "icon.bank", "icon.token"][currency as usize]
 }
 
 pub fn colour(currency: Currency) -> Colour {
-    [GOLD, AETHER, ARCANE, CORAL, CREAM][currency as usize]
+    [GOLD, AETHER, ARCANE, CORAL, CREAM, CREAM][currency as usize]
 }
 
 /// A number in six letters or fewer.

@@ -37,6 +37,10 @@ impl Toasts {
         self.0.retain(|toast| toast.left_ms > 0);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.0.clear();
     }

@@ -5,7 +5,7 @@ use protocol::{Encoder, Replica};
 use super::Bot;
 use crate::chance::Seed;
 use crate::dungeon::Setup;
-use crate::mode::{Input, Mode, Seat};
+use crate::mode::{Input, Mode, Seat, Shown};
 
 /// It keeps its own copy of the world through the same snapshots as a client, so it knows no more than one.
 pub struct SeatedBot {
@@ -32,7 +32,7 @@ impl SeatedBot {
 
     /// Adds its inputs for the next step.
     pub fn play(&mut self, mode: &dyn Mode, inputs: &mut Vec<(Seat, Input)>) {
-        let Some(view) = mode.view(self.seat) else { return };
+        let Some(Shown::World(view)) = mode.show(self.seat) else { return };
         let snapshot = self.encoder.encode(&view, None, Vec::new());
         self.replica.apply(snapshot).expect("the encoder's snapshots are well formed");
         let controls = self.bot.think(&self.replica, self.replica.body());

@@ -31,6 +31,9 @@ const LOOT: &str = "content/loot.toml";
 const TRADE: &str = "content/trade.toml";
 const BOUNTIES: &str = "content/bounties.toml";
 const TOWN: &str = "content/town.toml";
+const ANIMALS: &str = "content/animals.toml";
+const TOWER: &str = "content/tower.toml";
+const TOWER_FOES: &str = "content/tower_foes.toml";
 const RULESETS: &str = "content/rulesets/";
 const TOWN_MAP: &str = "maps/hollow.toml";
 
@@ -56,6 +59,9 @@ pub struct Content {
     pub bounties: Bounties,
     pub town: Town,
     pub town_map: TownMap,
+    pub animals: BTreeMap<String, Breed>,
+    pub tower: TowerRules,
+    pub tower_foes: BTreeMap<String, Arc<TowerFoe>>,
 }
 
 impl Content {
@@ -100,6 +106,9 @@ impl Content {
             bounties: sources.parse(BOUNTIES)?,
             town_map: town_map.map_err(|cause| sources.blame(TOWN_MAP, &["props"], cause))?,
             town,
+            animals: sources.parse(ANIMALS)?,
+            tower: sources.parse(TOWER)?,
+            tower_foes: shared(sources.parse(TOWER_FOES)?),
         };
         check::check(&content, sources)?;
         Ok(content)
@@ -115,6 +124,11 @@ impl Content {
         let mut classes: Vec<_> = self.classes.iter().collect();
         classes.sort_by_key(|(_, class)| class.order);
         classes
+    }
+
+    /// A stored animal whose species has since been removed is taken for the first starter.
+    pub fn breed(&self, id: &str) -> &Breed {
+        self.animals.get(id).unwrap_or_else(|| &self.animals[&self.tower.stable.starters[0]])
     }
 
     pub fn portal(&self, id: &str) -> Option<&PortalTier> {

@@ -1,6 +1,6 @@
 //! The units that people write in content files, converted as they are read into those that the rules count in.
 
-use protocol::{Angle, Glow, PIXEL, Shape, TILE};
+use protocol::{Angle, BATTLE_TICK_MS, Glow, PIXEL, Shape, TILE};
 use serde::Deserialize;
 
 use crate::chance::Dice;
@@ -16,6 +16,26 @@ pub struct Ticks(pub u32);
 impl From<u32> for Ticks {
     fn from(milliseconds: u32) -> Self {
         Self(((u64::from(milliseconds) * u64::from(TICK_RATE) + 500) / 1000) as u32)
+    }
+}
+
+/// A time in the Tower, written in milliseconds. It is at least one tick of a battle, and at most an hour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "u32")]
+pub struct Tenths(pub u32);
+
+impl From<u32> for Tenths {
+    fn from(milliseconds: u32) -> Self {
+        Self(milliseconds.div_ceil(BATTLE_TICK_MS).clamp(1, 36_000))
+    }
+}
+
+impl std::fmt::Display for Tenths {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match (self.0 / 10, self.0 % 10) {
+            (seconds, 0) => write!(formatter, "{seconds} s"),
+            (seconds, tenths) => write!(formatter, "{seconds}.{tenths} s"),
+        }
     }
 }
 

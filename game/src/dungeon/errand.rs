@@ -42,6 +42,7 @@ enum Usable {
     Stairs,
     Shrine(usize),
     Gate,
+    Cage,
 }
 
 /// What a hero can touch.
@@ -104,6 +105,7 @@ impl Errand<'_> {
                 self.hero.notify("The vault is open.", "gate", Some(Rarity::Legendary), self.effects);
             }
             Some(Usable::Gate) => self.refuse("Locked. An elite guards the key."),
+            Some(Usable::Cage) => self.free_the_captive(),
             None => {}
         }
         false
@@ -176,6 +178,16 @@ impl Errand<'_> {
         self.hero.notify(text, sound, Some(rarity), self.effects);
     }
 
+    /// Nothing that a bot carries out is stored, so it leaves cages to people.
+    fn free_the_captive(&mut self) {
+        let Some((cage, captive)) = self.level.fixtures.cage.as_mut().filter(|_| !self.hero.is_bot) else { return };
+        (cage.pose, cage.since) = (Pose::Open, self.stage.now);
+        self.hero.gear.animals.push(captive.clone());
+        let text =
+            format!("{} {}! Carry it out.", captive.rarity.name(), self.rules.content.breed(&captive.species).name);
+        self.hero.notify(text, "pickup_rare", Some(captive.rarity), self.effects);
+    }
+
     fn pray(&mut self, which: usize) {
         let (hero, shrine) = (&mut *self.hero, &mut self.level.fixtures.shrines[which]);
         shrine.visitors |= 1 << hero.seat.0;
@@ -207,7 +219,8 @@ impl Errand<'_> {
         let (fixtures, seat) = (&self.level.fixtures, self.hero.seat);
         let shrines = fixtures.shrines.iter().enumerate().map(|(which, it)| (it.shown_to(seat), Usable::Shrine(which)));
         let gate = fixtures.gate.iter().map(|&(thing, _)| (thing, Usable::Gate));
-        (chests.chain(items).chain(corpses).chain(fallen).chain(stairs).chain(shrines).chain(gate))
+        let cage = fixtures.cage.as_ref().map(|&(thing, _)| (thing, Usable::Cage));
+        (chests.chain(items).chain(corpses).chain(fallen).chain(stairs).chain(shrines).chain(gate).chain(cage))
             .filter(|(thing, _)| thing.pose != Pose::Open && reach.touches(thing))
             .min_by_key(|(thing, _)| (reach.here.distance(thing.position.to_pixel()), thing.id))
             .map(|(_, usable)| usable)

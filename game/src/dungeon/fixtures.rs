@@ -1,4 +1,5 @@
-//! What stands in a level besides enemies and treasure: traps, breakables, shrines, the vault's gate and the compactor.
+//! What stands in a level besides enemies and treasure: traps, breakables, shrines, the vault's gate, the compactor
+//! and a cage.
 
 use std::sync::Arc;
 
@@ -6,6 +7,7 @@ use protocol::{Figure, Glow, PIXEL, Point, Pose, Role, Shape, TILE, Terrain, Thi
 
 use super::danger::{Dangers, Hazard};
 use super::rules::Stage;
+use crate::animal::Foundling;
 use crate::content::{ShrineKind, TrapKind};
 use crate::mode::Seat;
 
@@ -46,6 +48,8 @@ pub(super) struct Fixtures {
     /// Each half of the gate, and the code of its tile once it is open.
     pub gate: Vec<(Thing, u8)>,
     pub compactor: Option<Thing>,
+    /// With what is in it, or was.
+    pub cage: Option<(Thing, Foundling)>,
 }
 
 impl Fixtures {
@@ -79,6 +83,13 @@ impl Fixtures {
         self.compactor = Some(stage.lasting(figure, tile.centre()));
     }
 
+    pub fn add_cage(&mut self, captive: Foundling, tile: Tile, stage: &mut Stage) {
+        let (name, usable) = ("Caged animal".into(), Some(("Free".into(), Use::Act)));
+        let sounds = vec![(Pose::Open, "cage".into())];
+        let figure = Figure { name, usable, sounds, glow: Some(BRASS_GLOW), ..Figure::new("cage", Role::Cage) };
+        self.cage = Some((stage.lasting(figure, tile.centre()), captive));
+    }
+
     pub fn open_gate(&mut self, terrain: &mut Arc<Terrain>, now: u32) {
         for (thing, open) in &mut self.gate {
             (thing.pose, thing.since) = (Pose::Open, now);
@@ -109,6 +120,11 @@ impl Fixtures {
     pub fn things(&self, seat: Seat) -> impl Iterator<Item = Thing> {
         let (traps, gate) = (self.traps.iter().map(|trap| trap.thing), self.gate.iter().map(|(thing, _)| *thing));
         let shrines = self.shrines.iter().map(move |shrine| shrine.shown_to(seat));
-        traps.chain(self.breakables.iter().copied()).chain(shrines).chain(gate).chain(self.compactor)
+        traps
+            .chain(self.breakables.iter().copied())
+            .chain(shrines)
+            .chain(gate)
+            .chain(self.compactor)
+            .chain(self.cage.as_ref().map(|(thing, _)| *thing))
     }
 }

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use protocol::{Angle, Point, TILE, Terrain, Tile, Zone};
+use protocol::{Angle, Point, Rarity, TILE, Terrain, Tile, Zone};
 
 use super::enemy::Enemy;
 use super::layout::{Layout, Site};
 use super::level::Level;
 use super::rules::{Rules, Stage};
+use crate::animal::Foundling;
 use crate::chance::Dice;
 use crate::content::{Biome, Species, TICK_RATE, block};
+use crate::mode::Seat;
 
 const CHEST_PERCENT: i32 = 75;
 /// Of the rooms, and of the chests.
@@ -23,13 +25,14 @@ const GENTLE: u32 = 35;
 const VAULT_LOOK: u8 = 3;
 const BOSS_LOOK: u8 = 7;
 
+/// Cages have dice of their own, so that their odds move nothing else.
 pub(super) fn furnish(
     biome: &str,
     depth: u8,
     teams: usize,
     rules: &Rules,
     stage: &mut Stage,
-    dice: &mut Dice,
+    [dice, cages]: [&mut Dice; 2],
 ) -> Level {
     let (kind, tileset) = &rules.content.biomes[biome];
     let has_stairs = depth + 1 < rules.ruleset.levels;
@@ -59,6 +62,11 @@ pub(super) fn furnish(
     }
     furnisher.key(&layout.rooms[key]);
     furnisher.passages(&layout.passages);
+    furnisher.dice = cages;
+    let far = plain.len().div_ceil(2);
+    if let Some(&room) = furnisher.dice.pick(&plain[..far]) {
+        furnisher.cage(&layout.rooms[room]);
+    }
     furnisher.level
 }
 
@@ -125,10 +133,25 @@ impl Furnisher<'_> {
         }
     }
 
+    fn cage(&mut self, site: &Site) {
+        let odds = self.rules.portal.cage;
+        let rarity = self.dice.weighted(Rarity::ALL.into_iter().zip(odds.rarity));
+        let Some(rarity) = rarity.filter(|_| self.dice.percent(odds.chance.into())) else { return };
+        let taken: Vec<Point> = self.level.fixtures.things(Seat(0)).map(|thing| thing.position).collect();
+        let is_clear = |terrain: &Terrain, tile: Tile| {
+            let is_open = tile.around(1).all(|near| !terrain.kind(near).solid);
+            is_open && taken.iter().chain([&site.centre().centre()]).all(|it| !it.within(tile.centre(), 2 * TILE))
+        };
+        for tile in self.bare_tiles(site, 1, is_clear) {
+            let captive = Foundling::wild(rarity, &self.rules.content, self.dice);
+            self.level.fixtures.add_cage(captive, tile, self.stage);
+        }
+    }
+
     /// A passage is two wide, so no plate bars it.
     fn passages(&mut self, tiles: &[Tile]) {
         for &tile in tiles {
-            let things = self.level.fixtures.things(crate::mode::Seat(0)).map(|thing| thing.position);
+            let things = self.level.fixtures.things(Seat(0)).map(|thing| thing.position);
             let is_lone =
                 things.chain(self.level.spawns.iter().copied()).all(|other| !other.within(tile.centre(), 4 * TILE));
             if self.dice.below(1000) < TRAP_PERMILLE && is_lone {

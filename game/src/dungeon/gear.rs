@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use protocol::{ItemId, Slot, Worth};
 
 use super::corpse::Spoil;
+use crate::animal::Foundling;
 use crate::item::Item;
 
 #[derive(Debug, Hash)]
@@ -21,6 +22,7 @@ pub(super) struct Gear {
     pub aether: u32,
     pub cores: u8,
     pub has_key: bool,
+    pub animals: Vec<Foundling>,
     /// In the Dungeon Compactor, and paid for once the store has destroyed them.
     pub selling: Vec<Item>,
 }
@@ -38,6 +40,7 @@ impl Gear {
             aether: 0,
             cores: 0,
             has_key: false,
+            animals: Vec::new(),
             selling: Vec::new(),
         }
     }

@@ -39,7 +39,7 @@ use self::fate::Judge;
 use self::fight::{Fight, Hit};
 use self::hero::{Hero, Presence};
 use self::level::Level;
-pub use self::rules::{ITEM_IDS, MOST_HEROES, Setup, SetupError};
+pub use self::rules::{ITEM_IDS, MOST_HEROES, Setup};
 use self::rules::{Rules, Stage};
 use self::view::Viewer;
 use crate::cast::follow_body;
@@ -47,7 +47,7 @@ use crate::chance::{Dice, Stream};
 use crate::codex::Subject;
 use crate::content::{Ailment, Content, TICK_RATE};
 use crate::digest::digest;
-use crate::mode::{Effects, Input, MOST_LAG, Mode, Seat};
+use crate::mode::{Effects, Input, MOST_LAG, Mode, Seat, SetupError, Shown};
 use crate::stats::Stat;
 
 /// How much longer than its length a dash may take on the server, when its inputs come late.
@@ -69,8 +69,9 @@ impl Dungeon {
         let biome = *dice.pick(&biomes).expect("content has at least one biome");
         let teams =
             setup.roster.iter().map(|entrant| usize::from(entrant.team) + 1).max().unwrap_or(1).min(MOST_HEROES);
+        let mut cages = Dice::new(setup.seed, Stream::Cage);
         let levels: Vec<Level> = (0..rules.ruleset.levels)
-            .map(|depth| furnish::furnish(biome, depth, teams, &rules, &mut stage, &mut dice))
+            .map(|depth| furnish::furnish(biome, depth, teams, &rules, &mut stage, [&mut dice, &mut cages]))
             .collect();
         let heroes = (0..).zip(&setup.roster).map(|(seat, entrant)| {
             let position = errand::arrival(&levels[0], entrant.team, seat);
@@ -86,6 +87,13 @@ impl Dungeon {
             hero.refit(&rules.content);
         }
         Ok(Self { rules, stage, levels, heroes })
+    }
+
+    /// What `seat` may see, if anyone is in it.
+    pub fn view(&self, seat: Seat) -> Option<View> {
+        let Self { rules, stage, levels, heroes } = self;
+        let me = heroes.get(seat.index()).filter(|hero| hero.presence != Presence::Gone)?;
+        Some(Viewer { me, heroes, levels, rules, stage }.view())
     }
 
     /// Sets the biome's enemies in turn round the first hero until `count` are alive near it, and heals the heroes
@@ -288,10 +296,8 @@ impl Mode for Dungeon {
         self.heroes.iter_mut().for_each(|hero| hero.end_tick(now));
     }
 
-    fn view(&self, seat: Seat) -> Option<View> {
-        let Self { rules, stage, levels, heroes } = self;
-        let me = heroes.get(seat.index()).filter(|hero| hero.presence != Presence::Gone)?;
-        Some(Viewer { me, heroes, levels, rules, stage }.view())
+    fn show(&self, seat: Seat) -> Option<Shown> {
+        self.view(seat).map(|view| Shown::World(Box::new(view)))
     }
 
     fn is_over(&self) -> bool {

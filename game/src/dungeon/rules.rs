@@ -9,6 +9,7 @@ use crate::cast::{Cast, PassingIds};
 use crate::chance::{Dice, Seed, Stream};
 use crate::character::Entrant;
 use crate::content::{Content, PortalTier, Ruleset, Strength, TICK_RATE};
+use crate::mode::SetupError;
 
 pub const MOST_HEROES: usize = 8;
 /// How many item ids a run is given. No dungeon comes near dropping so many.
@@ -25,16 +26,6 @@ pub struct Setup {
     pub first_item: ItemId,
     /// By seat.
     pub roster: Vec<Entrant>,
-}
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum SetupError {
-    #[error("there is no ruleset \"{0}\"")]
-    Ruleset(String),
-    #[error("there is no portal \"{0}\"")]
-    Portal(String),
-    #[error("a dungeon takes 1 to {MOST_HEROES} heroes")]
-    Roster,
 }
 
 /// What does not change during a run.

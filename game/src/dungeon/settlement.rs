@@ -23,6 +23,7 @@ pub(super) fn settle(hero: &mut Hero, fate: Fate, rules: &Rules, stage: &mut Sta
         crux: gear.crux,
         aether: gear.aether,
         cores: gear.cores,
+        animals: gear.animals.clone(),
         finds: hero.finds,
         met: hero.met.clone(),
         potions: 0,

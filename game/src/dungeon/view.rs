@@ -63,6 +63,7 @@ impl Viewer<'_> {
             aether: me.gear.aether,
             cores: me.gear.cores,
             has_key: me.gear.has_key,
+            animals: me.gear.animals.len() as u8,
             exits_open: ruleset.exits_open.0,
             exit_radius: EXIT_RADIUS as u16,
             deadline: Some(self.rules.deadline),

@@ -14,7 +14,7 @@ pub(crate) struct Mail {
     pub letters: VecDeque<ServerMessage>,
     /// Only the newest.
     pub company: Option<Company>,
-    /// The character's run has begun.
+    /// The character's run has begun, or it has gone into the Tower.
     pub is_called: bool,
     /// What the character owns has changed.
     pub is_stale: bool,

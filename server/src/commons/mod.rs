@@ -6,6 +6,7 @@ mod parties;
 mod queues;
 mod speech;
 mod time;
+mod vigils;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -21,8 +22,10 @@ use self::queues::{Line, Place, Prospect};
 use self::speech::Breath;
 pub(crate) use self::time::BEAT;
 use self::time::{BEATS_A_SECOND, Beats, seconds};
+use self::vigils::{ABSENCE, Vigils};
 use crate::settings::Settings;
-use crate::store::RunId;
+use crate::store::tower::Stir;
+use crate::store::{ClimbId, RunId};
 
 /// How long a party, and a place in a queue, outlast a lost connection.
 const GRACE: Beats = seconds(60);
@@ -35,11 +38,18 @@ pub(crate) struct Departure {
     pub bots: bool,
 }
 
+/// Who hears a person's team chat, while that is not their party.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Team {
+    Dungeon(RunId, u8),
+    Tower(ClimbId),
+}
+
 struct Person {
     card: CharacterCard,
     /// Or since when there has been none.
     mailbox: Result<Mailbox, Beats>,
-    team: Option<(RunId, u8)>,
+    team: Option<Team>,
     /// What they were last told.
     company: Option<Company>,
     breath: Breath,
@@ -50,8 +60,8 @@ pub(crate) struct Shared(Arc<Mutex<Commons>>);
 
 impl Shared {
     pub fn new(content: Arc<Content>, settings: Settings) -> Self {
-        let (folk, parties, places) = Default::default();
-        Self(Arc::new(Mutex::new(Commons { content, settings, now: 0, has_room: true, folk, parties, places })))
+        let (folk, parties, places, vigils) = Default::default();
+        Self(Arc::new(Mutex::new(Commons { content, settings, now: 0, has_room: true, folk, parties, places, vigils })))
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Commons> {
@@ -81,6 +91,9 @@ impl Drop for Visit {
         let commons = &mut *self.commons.lock();
         if let Some(person) = commons.folk.get_mut(&self.character) {
             person.mailbox = Err(commons.now);
+            if let Some(Team::Tower(climb)) = person.team {
+                commons.vigils.note_a_change(climb, commons.now);
+            }
         }
     }
 }
@@ -94,6 +107,7 @@ pub(crate) struct Commons {
     folk: BTreeMap<CharacterId, Person>,
     parties: Parties,
     places: BTreeMap<CharacterId, Place>,
+    vigils: Vigils,
 }
 
 impl Commons {
@@ -127,6 +141,40 @@ impl Commons {
         self.mailbox(character).into_iter().for_each(|mailbox| mailbox.post(|mail| mail.is_stale = true));
     }
 
+    /// Has a character taken to wherever the store now says that it is.
+    pub fn call(&self, character: CharacterId) {
+        self.mailbox(character).into_iter().for_each(|mailbox| mailbox.post(|mail| mail.is_called = true));
+    }
+
+    /// Notes that a character is in the Tower.
+    pub fn climb(&mut self, character: CharacterId, climb: ClimbId) {
+        self.folk.get_mut(&character).into_iter().for_each(|person| person.team = Some(Team::Tower(climb)));
+        self.vigils.note_a_change(climb, self.now);
+    }
+
+    /// Passes on a change in the Tower.
+    pub fn stir(&mut self, stir: &Stir) {
+        stir.people.iter().for_each(|&character| self.refresh(character));
+        stir.climb.into_iter().for_each(|climb| self.vigils.stir(climb, self.now));
+    }
+
+    pub fn idle_climbs(&mut self) -> Vec<ClimbId> {
+        self.vigils.take_idle(self.now)
+    }
+
+    /// The squads whose members have come or gone, each with those who are connected or have only just dropped.
+    pub fn rolls_to_call(&mut self) -> Vec<(ClimbId, Vec<CharacterId>)> {
+        let due = self.vigils.take_rolls(self.now);
+        let is_near = |person: &&Person| person.mailbox.as_ref().err().is_none_or(|since| self.now < since + ABSENCE);
+        let members = |climb| self.folk.values().filter(move |it| it.team == Some(Team::Tower(climb))).filter(is_near);
+        due.into_iter().map(|climb| (climb, members(climb).map(|person| person.card.id).collect())).collect()
+    }
+
+    /// Fails if a character has been saying or asking too much.
+    pub fn spend_breath(&mut self, character: CharacterId) -> Result<(), String> {
+        self.folk.get_mut(&character).map_or(Ok(()), |person| person.breath.spend(self.now))
+    }
+
     pub fn townsfolk(&self, asker: CharacterId) -> Vec<CharacterCard> {
         let in_town = self.folk.values().filter(|it| it.mailbox.is_ok() && !it.card.in_run && it.card.id != asker);
         in_town.take(MOST_TOWNSFOLK).map(|person| person.card.clone()).collect()
@@ -140,6 +188,7 @@ impl Commons {
         let party = self.parties.of(speaker).members;
         let hears = |person: &&Person| match (channel, team) {
             (Channel::Everyone, _) => true,
+            (Channel::Tower, _) => matches!(person.team, Some(Team::Tower(_))) || person.card.id == speaker,
             (Channel::Team, Some(_)) => person.team == team,
             (Channel::Team, None) => party.contains(&person.card.id),
         };
@@ -152,7 +201,7 @@ impl Commons {
         match order {
             PartyOrder::Invite(name) => {
                 let guest = self.named(name)?;
-                self.folk.get_mut(&me).map_or(Ok(()), |person| person.breath.spend(self.now))?;
+                self.spend_breath(me)?;
                 self.parties.invite(me, guest, self.now)?;
                 self.tell([me], &format!("{} has been invited.", self.name(guest)), "menu_confirm");
             }
@@ -235,9 +284,9 @@ impl Commons {
 
     pub fn send_in(&mut self, character: CharacterId, run: RunId, team: u8) {
         if let Some(person) = self.folk.get_mut(&character) {
-            person.team = Some((run, team));
-            person.mailbox.iter().for_each(|mailbox| mailbox.post(|mail| mail.is_called = true));
+            person.team = Some(Team::Dungeon(run, team));
         }
+        self.call(character);
     }
 
     /// Tells everyone whose party, invitations or queue have changed.

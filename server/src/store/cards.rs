@@ -88,6 +88,6 @@ fn card(tx: &Tx, stored: &Character) -> Result<CharacterCard> {
         class: class.name.clone(),
         art: character::art(class, stored.look).into(),
         level: Progress::of(stored.experience).level,
-        in_run: matches!(activity(tx, stored.id)?, Activity::Run(..)),
+        in_run: matches!(activity(tx, stored.id)?, Activity::Run(..) | Activity::Landing(_) | Activity::Battle(..)),
     })
 }

@@ -6,6 +6,7 @@ use protocol::{CharacterId, Currency, PublicKey};
 use rusqlite::{Row, params};
 
 use super::items::{self, Holder};
+use super::tower::animals;
 use super::tx::{Result, Tx, refuse};
 use super::{accounts, ledger, perks};
 
@@ -54,6 +55,7 @@ pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> 
         |row| row.get(0),
     )?);
     outfit(tx, id)?;
+    animals::give_starters(tx, id)?;
     Ok(id)
 }
 

@@ -46,7 +46,7 @@ impl Spelt for Rarity {
 
 /// Each word is also a column of `characters`.
 impl Spelt for Currency {
-    const ALL: &[Self] = &[Self::Crux, Self::Aether, Self::Core, Self::Potion, Self::Bank];
+    const ALL: &[Self] = &[Self::Crux, Self::Aether, Self::Core, Self::Potion, Self::Bank, Self::Token];
     fn word(self) -> &'static str {
         match self {
             Self::Crux => "crux",
@@ -54,6 +54,7 @@ impl Spelt for Currency {
             Self::Core => "core",
             Self::Potion => "potion",
             Self::Bank => "bank",
+            Self::Token => "token",
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Items and their holders. An item changes hands only through [`hand_over`].
 
 use game::item::Item;
-use protocol::{CharacterId, ItemId};
+use protocol::{AnimalId, CharacterId, ItemId};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,7 @@ use super::tx::{Result, StoreError, Tx};
 pub(super) enum Holder {
     Worn(CharacterId),
     Stash(CharacterId),
+    Animal(AnimalId),
     /// With who brought it in, if anyone did.
     Run(RunId, Option<CharacterId>),
     /// With the reason.
@@ -20,13 +21,14 @@ pub(super) enum Holder {
 }
 
 impl Holder {
-    /// `holder`, `character_id` and `run_id`.
-    fn columns(self) -> (&'static str, Option<i64>, Option<i64>) {
+    /// `holder`, `character_id`, `run_id` and `animal_id`.
+    fn columns(self) -> (&'static str, Option<i64>, Option<i64>, Option<i64>) {
         match self {
-            Self::Worn(character) => ("worn", Some(character.0), None),
-            Self::Stash(character) => ("stash", Some(character.0), None),
-            Self::Run(run, _) => ("run", None, Some(run.0)),
-            Self::Destroyed(_) => ("destroyed", None, None),
+            Self::Worn(character) => ("worn", Some(character.0), None, None),
+            Self::Stash(character) => ("stash", Some(character.0), None, None),
+            Self::Animal(animal) => ("animal", None, None, Some(animal.0)),
+            Self::Run(run, _) => ("run", None, Some(run.0), None),
+            Self::Destroyed(_) => ("destroyed", None, None, None),
         }
     }
 
@@ -64,10 +66,10 @@ pub(super) fn reserve_ids(tx: &Tx, count: i64) -> Result<ItemId> {
 
 /// Records an item, unless its id is already known.
 pub(super) fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
-    let (kind, character, run) = holder.columns();
+    let (kind, character, run, animal) = holder.columns();
     tx.run(
-        "INSERT INTO items (id, base, slot, rarity, rolls, starter, locked, holder, character_id, run_id)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+        "INSERT INTO items (id, base, slot, rarity, rolls, starter, locked, holder, character_id, run_id, animal_id)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
         params![
             item.id.0,
             item.base,
@@ -78,7 +80,8 @@ pub(super) fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
             item.locked,
             kind,
             character,
-            run
+            run,
+            animal
         ],
     )?;
     Ok(())
@@ -89,9 +92,9 @@ pub(super) fn hand_over(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result
     let (old, new) = (from.columns(), to.columns());
     let reason = if let Holder::Destroyed(reason) = to { Some(reason) } else { None };
     let changed = tx.run(
-        "UPDATE items SET holder = ?, character_id = ?, run_id = ?, brought_by = ?, destroyed_for = ?
-         WHERE id = ? AND holder = ? AND character_id IS ? AND run_id IS ? AND holder <> 'destroyed'",
-        params![new.0, new.1, new.2, to.brought_by(), reason, id.0, old.0, old.1, old.2],
+        "UPDATE items SET holder = ?, character_id = ?, run_id = ?, animal_id = ?, brought_by = ?, destroyed_for = ?
+         WHERE id = ? AND holder = ? AND character_id IS ? AND run_id IS ? AND animal_id IS ? AND holder <> 'destroyed'",
+        params![new.0, new.1, new.2, new.3, to.brought_by(), reason, id.0, old.0, old.1, old.2, old.3],
     )?;
     if changed == 1 { Ok(()) } else { Err(StoreError::Failed(format!("item {} is not held by {from:?}", id.0))) }
 }

@@ -21,6 +21,7 @@ pub mod runs;
 pub mod stash;
 #[cfg(test)]
 mod tests;
+pub mod tower;
 pub mod trade;
 mod tx;
 mod worker;
@@ -33,3 +34,6 @@ pub use worker::Writer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RunId(pub i64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ClimbId(pub i64);

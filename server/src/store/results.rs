@@ -1,15 +1,18 @@
 //! The stored result of a run, which waits until its player has seen it.
 
-use protocol::{CharacterId, Currency, Fate, ItemId, Price, Report};
+use game::animal::Foundling;
+use game::mode::Seat;
+use protocol::{CharacterId, Currency, Fate, ItemId, Price, Rarity, Report};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::RunId;
 use super::columns::{Json, Word};
-use super::items;
 use super::tx::{Result, Tx, refuse};
+use super::{ClimbId, RunId, items};
 
 pub const ONLY_IN_TOWN: &str = "That can only be done in town.";
+/// Where the history of prizes says that an animal from a dungeon came from.
+pub(super) const CAGE: &str = "A cage";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,6 +47,8 @@ pub(super) struct RunResult {
     /// Those of the lost items that were left for a teammate to rescue.
     pub recoverable: Vec<i64>,
     pub rescued: u16,
+    /// The species and rarity of each that was freed from a cage.
+    pub animals: Vec<(String, Word<Rarity>)>,
 }
 
 impl RunResult {
@@ -59,6 +64,7 @@ impl RunResult {
             items_lost: Vec::new(),
             recoverable: Vec::new(),
             rescued: 0,
+            animals: Vec::new(),
         }
     }
 }
@@ -68,25 +74,38 @@ impl RunResult {
 pub enum Activity {
     Town,
     Queue,
-    Run(RunId, game::mode::Seat),
+    Run(RunId, Seat),
     Result(Report),
+    /// In the Tower, between fights.
+    Landing(ClimbId),
+    Battle(ClimbId, RunId, Seat),
 }
 
 pub fn activity(tx: &Tx, character: CharacterId) -> Result<Activity> {
     let sql = "SELECT run_id, seat, result FROM seats WHERE character_id = ? AND NOT seen";
     Ok(match tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?.pop() {
-        None => Activity::Town,
-        Some((Some(run), Some(seat), None)) => Activity::Run(RunId(run), game::mode::Seat(seat)),
+        None => in_the_tower(tx, character)?.unwrap_or(Activity::Town),
+        Some((Some(run), Some(seat), None)) => Activity::Run(RunId(run), Seat(seat)),
         Some((_, _, None)) => Activity::Queue,
         Some((_, _, Some(Json(result)))) => Activity::Result(report(tx, character, result)?),
     })
+}
+
+fn in_the_tower(tx: &Tx, character: CharacterId) -> Result<Option<Activity>> {
+    let sql = "SELECT climb_id, run_id, (SELECT count(*) FROM climbers AS earlier WHERE climb_id = me.climb_id AND id < me.id)
+               FROM climbers AS me JOIN climbs ON climbs.id = climb_id WHERE character_id = ? AND inside";
+    let read = |row: &rusqlite::Row| {
+        let (climb, run, seat) = (ClimbId(row.get(0)?), row.get::<_, Option<i64>>(1)?, Seat(row.get(2)?));
+        Ok(run.map_or(Activity::Landing(climb), |run| Activity::Battle(climb, RunId(run), seat)))
+    };
+    Ok(tx.rows(sql, [character.0], read)?.pop())
 }
 
 pub fn require_town(tx: &Tx, character: CharacterId) -> Result<()> {
     match activity(tx, character)? {
         Activity::Town => Ok(()),
         Activity::Queue => refuse("Leave the queue first."),
-        Activity::Run(..) | Activity::Result(_) => refuse(ONLY_IN_TOWN),
+        _ => refuse(ONLY_IN_TOWN),
     }
 }
 
@@ -120,6 +139,7 @@ fn report(tx: &Tx, character: CharacterId, mut result: RunResult) -> Result<Repo
     let cards = |ids: Vec<i64>| {
         ids.into_iter().map(|id| Ok(items::get(tx, ItemId(id))?.card(tx.content))).collect::<Result<_>>()
     };
+    let animal = |(species, Word(rarity))| Foundling { species, rarity }.prize(CAGE, tx.content);
     Ok(Report {
         fate: match result.ending {
             Ending::Extracted => Fate::Extracted,
@@ -136,5 +156,6 @@ fn report(tx: &Tx, character: CharacterId, mut result: RunResult) -> Result<Repo
         items_lost: cards(result.items_lost)?,
         recoverable,
         rescued: result.rescued,
+        animals: result.animals.into_iter().map(animal).collect(),
     })
 }

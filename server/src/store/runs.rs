@@ -7,12 +7,14 @@ use game::dungeon::{ITEM_IDS, Setup};
 use game::item::Item;
 use game::mode::{Seat, Settlement};
 use game::muster::Muster;
+use game::tower::Find;
 use protocol::{CharacterId, Currency, Entry, Fate, ItemId, SecretKey};
 use rusqlite::params;
 
 use super::columns::Word;
 use super::items::{self, Holder, hand_over};
 use super::results::{self, Ending, RunResult};
+use super::tower::{fights, prizes};
 use super::tx::{Result, StoreError, Tx};
 use super::{RunId, bounties, characters, codex, ledger, notices, queues};
 
@@ -79,6 +81,9 @@ pub fn settle(tx: &Tx, run: RunId, seat: Seat, settlement: &Settlement) -> Resul
         found
             .iter()
             .try_for_each(|&(currency, amount)| ledger::post(tx, character, currency, amount.into(), "extraction"))?;
+        for animal in &settlement.animals {
+            prizes::grant(tx, character, &Find::Animal(animal.clone()), results::CAGE)?;
+        }
     } else {
         let purse = i128::from(ledger::balance(tx, character, Currency::Crux)?);
         let toll = u32::try_from(purse * i128::from(settlement.purse_lost_percent) / 100).unwrap_or(u32::MAX);
@@ -96,8 +101,20 @@ pub fn settle(tx: &Tx, run: RunId, seat: Seat, settlement: &Settlement) -> Resul
     let (ending, is_last) = (Ending::from(&settlement.fate), unsettled(tx, run)?.len() == 1);
     let recoverable = settlement.left.iter().filter(|_| settlement.is_rescuable).map(|item| item.id.0).collect();
     let rescued = settlement.rescued.len() as u16;
-    let result =
-        RunResult { ending, seconds, kills, experience, gained, lost, items_gained, items_lost, recoverable, rescued };
+    let animals = settlement.animals.iter().map(|animal| (animal.species.clone(), Word(animal.rarity))).collect();
+    let result = RunResult {
+        ending,
+        seconds,
+        kills,
+        experience,
+        gained,
+        lost,
+        items_gained,
+        items_lost,
+        recoverable,
+        rescued,
+        animals,
+    };
     results::record(tx, character, result)?;
     if is_last {
         close(tx, run, "finished", "left behind")?;
@@ -154,7 +171,9 @@ fn return_rescued(tx: &Tx, run: RunId, rescuer: CharacterId, rescued: &[(Seat, I
 
 /// Calls a run off: whoever is still inside gets back the fee and what they brought, and the loot is void.
 /// Results that were already stored stand, except that gear which could still have been rescued goes to its owner.
+/// A battle in the Tower is undone.
 pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
+    fights::call_off(tx, Some(run))?;
     let inside = unsettled(tx, run)?;
     if inside.is_empty() {
         return Ok(());

@@ -29,6 +29,7 @@ mod accounts;
 mod cheats;
 mod company;
 mod sessions;
+mod tower;
 
 async fn start(folder: &Path) -> Server {
     start_with(folder, Settings::default()).await

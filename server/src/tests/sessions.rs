@@ -2,7 +2,6 @@
 
 use game::dungeon::Dungeon;
 use game::mode::{Effects, Input, Mode, Seat};
-use protocol::View;
 
 use super::*;
 use crate::store::RunId;
@@ -87,8 +86,8 @@ impl Mode for Doomed {
         self.0.step(inputs, effects);
     }
 
-    fn view(&self, seat: Seat) -> Option<View> {
-        self.0.view(seat)
+    fn show(&self, seat: Seat) -> Option<game::mode::Shown> {
+        self.0.show(seat)
     }
 
     fn is_over(&self) -> bool {

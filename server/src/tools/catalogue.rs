@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use game::content::{Content, ItemBase, Species};
 use game::stats::Stats;
+use game::tower::Floor;
 use serde_json::{Value, json};
 
 #[derive(clap::Args)]
@@ -31,7 +32,8 @@ pub fn run(options: &Options, content: &Content) -> Result<String> {
     let mut text = String::new();
     for (table, rows) in tables {
         let names: Vec<&str> = rows.iter().filter_map(|row| row["name"].as_str()).collect();
-        writeln!(text, "{} ({}): {}", table.replace('_', " "), rows.len(), names.join(", "))?;
+        let colon = if names.is_empty() { "" } else { ": " };
+        writeln!(text, "{} ({}){colon}{}", table.replace('_', " "), rows.len(), names.join(", "))?;
     }
     Ok(text + "The content is sound.\n")
 }
@@ -54,6 +56,10 @@ fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
     };
     let roll = |name: &str, stat: game::stats::Stat, game::content::Spread(least, most)| json!({ "name": name, "stat": stat.line(0).label, "roll": [least, most] });
     let keys = |ids: &mut dyn Iterator<Item = &String>| Value::from_iter(ids.map(String::as_str));
+    let floor = |it: Floor| {
+        let boss = it.has_boss().then(|| &content.tower_foes[&it.hall(content).boss].name);
+        json!({ "floor": it.number(), "tokens": it.tokens(content), "crates": it.crates(content), "safe": it.is_safe(), "boss": boss })
+    };
     vec![
         (
             "classes",
@@ -78,5 +84,20 @@ fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
             rows(content.portals.iter().map(|it| (&it.id, it)), |it| json!({ "name": it.name, "cost": it.cost })),
         ),
         ("rulesets", rows(&content.rulesets, |it| json!({ "name": it.name, "seats": it.seats }))),
+        (
+            "animals",
+            rows(
+                &content.animals,
+                |it| json!({ "name": it.name, "stats": stats(it.stats), "in_cages": it.weight > 0 }),
+            ),
+        ),
+        (
+            "tower_foes",
+            rows(
+                &content.tower_foes,
+                |it| json!({ "name": it.name, "hp": it.hp, "atk": it.atk, "riddles": it.riddles.len() }),
+            ),
+        ),
+        ("tower_floors", Floor::all().map(floor).collect()),
     ]
 }

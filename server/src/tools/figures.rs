@@ -153,11 +153,11 @@ pub(super) fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error
 }
 
 /// To one decimal place, and 0 of nothing.
-fn mean(figures: impl Iterator<Item = f64>) -> f64 {
+pub(super) fn mean(figures: impl Iterator<Item = f64>) -> f64 {
     let (sum, count) = figures.fold((0.0, 0.0), |(sum, count), figure| (sum + figure, count + 1.0));
     (10.0 * sum / f64::max(count, 1.0)).round() / 10.0
 }
 
-fn percent(cases: impl Iterator<Item = bool>) -> f64 {
+pub(super) fn percent(cases: impl Iterator<Item = bool>) -> f64 {
     mean(cases.map(|holds| if holds { 100.0 } else { 0.0 }))
 }

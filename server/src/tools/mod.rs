@@ -1,5 +1,6 @@
 //! The subcommands for people who make content.
 
 pub mod catalogue;
+mod climbs;
 mod figures;
 pub mod simulate;

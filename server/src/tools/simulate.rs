@@ -9,6 +9,7 @@ use indicatif::{ParallelProgressIterator, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::climbs;
 use super::figures::{CareerRow, Row, career_table, table_and_chart};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -20,13 +21,15 @@ enum Mode {
     Boss,
     /// A new character plays on until it can pay for the last portal
     Career,
+    /// Squads of one and of three climb until they finish or stall, with animals from the starters to the best
+    Tower,
 }
 
 #[derive(clap::Args)]
 pub struct Options {
     mode: Mode,
 
-    /// How many for each class, and in each portal
+    /// How many for each row
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     runs: u32,
 
@@ -49,6 +52,18 @@ pub struct Options {
 
 /// What to print. The same options and content always give the same figures.
 pub fn run(options: &Options, content: &Arc<Content>) -> Result<String> {
+    if options.mode == Mode::Tower {
+        ensure!(options.class.is_none() && options.portal.is_none(), "the Tower has no classes or portals to choose");
+        let rows = climbs::CASES.map(|case| {
+            let climbs = play(options, &case.label(), &[""], |_, seed| case.climb(content, seed));
+            climbs::Row::new(case, &of_group("all", &climbs))
+        });
+        return Ok(if options.json {
+            format!("{}\n", json!({ "rows": rows }))
+        } else {
+            climbs::table_and_chart(&rows)?
+        });
+    }
     let classes = chosen("class", content.classes_in_order().into_iter().map(|(id, _)| id.as_str()), &options.class)?;
     let portals = chosen("portal", content.portals.iter().map(|portal| portal.id.as_str()), &options.portal)?;
     let groups: Vec<&str> = classes.iter().copied().chain((classes.len() > 1).then_some("all")).collect();

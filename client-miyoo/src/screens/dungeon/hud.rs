@@ -101,6 +101,7 @@ impl Hud {
         let extras = [
             ("icon.core", run.cores.into()),
             ("icon.key", run.has_key.into()),
+            ("icon.paw", run.animals.into()),
             ("icon.rescue", replica.loadout().rescued),
         ];
         ui.scene.marks[veil].0.width = extras

@@ -10,7 +10,7 @@ mod trader;
 use protocol::{Currency, Figure, Profile};
 
 pub(super) use self::compactor::{ask_to_sell, draw_offer};
-use super::{Screen, Step};
+use super::{Screen, Step, tower};
 use crate::scene::Rect;
 use crate::ui::colour::{CREAM, GOLD};
 use crate::ui::{LINE, Painter, Pen, purse};
@@ -23,6 +23,8 @@ pub(super) fn open(name: &str, figure: &Figure, greeting: &str) -> Option<Step> 
         "codex" => Box::new(codex::Codex::new(keeper)),
         "compactor" => Box::new(compactor::Compactor::new(keeper)),
         "forge" => Box::new(forge::Forge::new(keeper)),
+        "stable" => Box::new(tower::Stable::default()),
+        "tower" => Box::new(tower::Menu::at_the_gate(greeting)),
         "trader" => Box::new(trader::Trader::new(keeper)),
         _ => return None,
     };
@@ -67,6 +69,7 @@ fn can_afford(profile: &Profile, currency: Currency, amount: u32) -> bool {
         Currency::Aether => profile.aether,
         Currency::Core => profile.cores,
         Currency::Potion => profile.potions.into(),
+        Currency::Token => 0,
     };
     held >= amount.into()
 }

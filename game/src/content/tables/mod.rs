@@ -4,12 +4,14 @@ mod classes;
 mod enemies;
 mod loot;
 mod places;
+mod tower;
 mod town;
 
 pub use classes::*;
 pub use enemies::*;
 pub use loot::*;
 pub use places::*;
+pub use tower::*;
 pub use town::*;
 
 fn one() -> u8 {

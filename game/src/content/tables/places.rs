@@ -79,6 +79,7 @@ pub struct PortalTier {
     pub luck: u8,
     pub elite_chance: u8,
     pub compactor_chance: u8,
+    pub cage: CageOdds,
     pub boss_cores: u8,
     pub boss_unique_chance: u8,
     pub bot_items: Spread,
@@ -153,4 +154,11 @@ pub enum Corpses {
 pub enum Abandoned {
     Withdraw,
     Die,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CageOdds {
+    pub chance: u8,
+    pub rarity: [u16; 5],
 }

@@ -164,3 +164,29 @@ fn a_drop_counts_for_a_bounty_once_and_what_was_brought_never() {
     }
     assert_eq!(table.hero().finds.iter().sum::<u16>(), 1);
 }
+
+#[test]
+fn a_cage_is_as_common_as_its_tier_says_and_in_reach() {
+    let content = content();
+    for (portal, cages) in [("unstable", 28..=48), ("empowered", 95..=100)] {
+        let has_cage = |seed: &u64| {
+            let setup = crate::trial::muster((*seed).into(), portal, "pvpve", &[1], false, &content);
+            let level = Dungeon::new(&setup, content.clone()).unwrap().levels.remove(0);
+            let walks = Distances::on_foot(&level.terrain, [level.spawns[0].tile()], u16::MAX);
+            level.fixtures.cage.inspect(|(cage, _)| assert!(walks.to(cage.position.tile()).is_some())).is_some()
+        };
+        let count = (0..100).filter(has_cage).count();
+        assert!(cages.contains(&count), "{portal}: {count}");
+    }
+}
+
+#[test]
+fn a_cage_gives_up_its_animal_once_and_the_settlement_has_it() {
+    let mut table = Table::at(content(), |setup, _| setup.portal = "empowered".into());
+    let (cage, captive) = table.dungeon.levels[0].fixtures.cage.clone().unwrap();
+    table.teleport(cage.position);
+    table.hold(Controls::USE, 3);
+    assert!(table.was_told("Carry it out"));
+    table.send(Input::GiveUp);
+    assert_eq!(table.settlement().unwrap().animals, [captive]);
+}

@@ -24,6 +24,7 @@ CREATE TABLE devices (
 ) STRICT;
 CREATE INDEX devices_by_account ON devices (account_id);
 
+-- A dungeon run, or one battle in the Tower: that has the ruleset 'tower', its floor for a portal, and no seats.
 CREATE TABLE runs (
     id         INTEGER PRIMARY KEY,
     ruleset    TEXT    NOT NULL,
@@ -49,8 +50,15 @@ CREATE TABLE characters (
     aether     INTEGER NOT NULL DEFAULT 0 CHECK (aether >= 0),
     core       INTEGER NOT NULL DEFAULT 0 CHECK (core >= 0),
     potion     INTEGER NOT NULL DEFAULT 0 CHECK (potion >= 0),
+    token      INTEGER NOT NULL DEFAULT 0 CHECK (token >= 0),
+    -- Its record in the Tower, and when its wait after a wipe ends.
+    highest     INTEGER NOT NULL DEFAULT 0 CHECK (highest BETWEEN 0 AND 100),
+    cycles      INTEGER NOT NULL DEFAULT 0,
+    boss_wipes  INTEGER NOT NULL DEFAULT 0,
+    rests_until INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX characters_by_record ON characters (cycles DESC, highest DESC) WHERE highest > 0;
 CREATE INDEX characters_by_account ON characters (account_id);
 
 -- A character's part in a run. It is queueing until it has a run, and under way until it has a result.
@@ -68,6 +76,18 @@ CREATE TABLE seats (
 ) STRICT;
 CREATE UNIQUE INDEX one_activity_a_character ON seats (character_id) WHERE NOT seen;
 
+CREATE TABLE animals (
+    id           INTEGER PRIMARY KEY,
+    character_id INTEGER NOT NULL REFERENCES characters,
+    species      TEXT    NOT NULL,
+    rarity       TEXT    NOT NULL,
+    level        INTEGER NOT NULL DEFAULT 1 CHECK (level BETWEEN 1 AND 255),
+    -- In the team.
+    place        INTEGER CHECK (place BETWEEN 0 AND 2),
+    is_free      INTEGER NOT NULL DEFAULT 0 CHECK (NOT is_free OR place IS NULL),
+    UNIQUE (character_id, place)
+) STRICT;
+
 CREATE TABLE items (
     id            INTEGER PRIMARY KEY,
     base          TEXT    NOT NULL,
@@ -77,8 +97,9 @@ CREATE TABLE items (
     starter       INTEGER NOT NULL,
     locked        INTEGER NOT NULL,
     -- Exactly one holder: the column that goes with it is set, and the others are not.
-    holder        TEXT    NOT NULL CHECK (holder IN ('worn', 'stash', 'run', 'destroyed')),
+    holder        TEXT    NOT NULL CHECK (holder IN ('worn', 'stash', 'animal', 'run', 'destroyed')),
     character_id  INTEGER REFERENCES characters CHECK ((character_id IS NOT NULL) = (holder IN ('worn', 'stash'))),
+    animal_id     INTEGER REFERENCES animals CHECK ((animal_id IS NOT NULL) = (holder = 'animal')),
     run_id        INTEGER REFERENCES runs CHECK ((run_id IS NOT NULL) = (holder = 'run')),
     -- Who gets it back if the run is called off.
     brought_by    INTEGER REFERENCES characters CHECK (brought_by IS NULL OR holder = 'run'),
@@ -86,12 +107,13 @@ CREATE TABLE items (
 ) STRICT;
 CREATE INDEX items_by_character ON items (character_id) WHERE character_id IS NOT NULL;
 CREATE INDEX items_by_run ON items (run_id) WHERE run_id IS NOT NULL;
+CREATE UNIQUE INDEX one_item_an_animal ON items (animal_id) WHERE animal_id IS NOT NULL;
 CREATE UNIQUE INDEX one_item_a_slot ON items (character_id, slot) WHERE holder = 'worn';
 
 CREATE TABLE ledger (
     id           INTEGER PRIMARY KEY,
     character_id INTEGER NOT NULL REFERENCES characters,
-    currency     TEXT    NOT NULL CHECK (currency IN ('crux', 'bank', 'aether', 'core', 'potion')),
+    currency     TEXT    NOT NULL CHECK (currency IN ('crux', 'bank', 'aether', 'core', 'potion', 'token')),
     amount       INTEGER NOT NULL CHECK (amount <> 0),
     reason       TEXT    NOT NULL,
     at           INTEGER NOT NULL
@@ -129,6 +151,86 @@ CREATE TABLE bounties (
     expires_at    INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX bounties_by_character ON bounties (character_id);
+
+-- The Tower's supplies and crates. Each count is the sum of its rows in the stock ledger.
+CREATE TABLE stock (
+    character_id INTEGER NOT NULL REFERENCES characters,
+    kind         TEXT    NOT NULL CHECK (kind IN ('supply', 'crate')),
+    id           TEXT    NOT NULL,
+    count        INTEGER NOT NULL CHECK (count >= 0),
+    PRIMARY KEY (character_id, kind, id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE stock_ledger (
+    id           INTEGER PRIMARY KEY,
+    character_id INTEGER NOT NULL REFERENCES characters,
+    kind         TEXT    NOT NULL,
+    goods        TEXT    NOT NULL,
+    amount       INTEGER NOT NULL CHECK (amount <> 0),
+    reason       TEXT    NOT NULL,
+    at           INTEGER NOT NULL
+) STRICT;
+
+-- A run up the Tower, until its last member leaves. An id is never used again.
+CREATE TABLE climbs (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    code        TEXT    NOT NULL UNIQUE COLLATE NOCASE,
+    solo        INTEGER NOT NULL,
+    leader_id   INTEGER NOT NULL REFERENCES characters,
+    -- The last floor cleared, or the safe floor that the squad rests on.
+    floor       INTEGER NOT NULL DEFAULT 1 CHECK (floor BETWEEN 1 AND 100),
+    -- What it has paid each member, and what it had at the checkpoint.
+    tally       INTEGER NOT NULL DEFAULT 0,
+    saved_tally INTEGER NOT NULL DEFAULT 0,
+    retrying    INTEGER NOT NULL DEFAULT 0,
+    -- The battle under way.
+    run_id      INTEGER UNIQUE REFERENCES runs
+) STRICT;
+CREATE INDEX climbs_by_floor ON climbs (floor DESC);
+
+CREATE TABLE climbers (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    climb_id     INTEGER NOT NULL REFERENCES climbs,
+    character_id INTEGER NOT NULL REFERENCES characters,
+    solo         INTEGER NOT NULL,
+    -- Whether this is the character's activity, as against waiting on a safe floor.
+    inside       INTEGER NOT NULL DEFAULT 1,
+    ready        INTEGER NOT NULL DEFAULT 0 CHECK (inside OR NOT ready),
+    -- The health that each animal of the team has lost.
+    wounds       TEXT    NOT NULL DEFAULT '[]' CHECK (json_valid(wounds)),
+    last_fight   TEXT    CHECK (json_valid(last_fight) OR last_fight IS NULL),
+    UNIQUE (character_id, solo)
+) STRICT;
+CREATE INDEX climbers_by_climb ON climbers (climb_id);
+CREATE UNIQUE INDEX one_climb_at_a_time ON climbers (character_id) WHERE inside;
+
+CREATE TABLE invitations (
+    id       INTEGER PRIMARY KEY,
+    climb_id INTEGER NOT NULL REFERENCES climbs ON DELETE CASCADE,
+    guest_id INTEGER NOT NULL REFERENCES characters,
+    host_id  INTEGER NOT NULL REFERENCES characters,
+    UNIQUE (climb_id, guest_id)
+) STRICT;
+CREATE INDEX invitations_by_guest ON invitations (guest_id);
+
+-- The floors that a character has cleared in each cycle. Only the first clear gives crates.
+CREATE TABLE claims (
+    character_id INTEGER NOT NULL REFERENCES characters,
+    cycle        INTEGER NOT NULL,
+    floor        INTEGER NOT NULL,
+    PRIMARY KEY (character_id, cycle, floor)
+) STRICT, WITHOUT ROWID;
+
+-- What crates, cages and floors have given.
+CREATE TABLE prizes (
+    id           INTEGER PRIMARY KEY,
+    character_id INTEGER NOT NULL REFERENCES characters,
+    animal_id    INTEGER REFERENCES animals,
+    item_id      INTEGER REFERENCES items CHECK ((item_id IS NULL) <> (animal_id IS NULL)),
+    source       TEXT    NOT NULL,
+    at           INTEGER NOT NULL
+) STRICT;
+CREATE INDEX prizes_by_character ON prizes (character_id);
 
 -- Lines that wait for a character to be in town.
 CREATE TABLE notices (

@@ -1,4 +1,5 @@
 mod economy;
+mod tower;
 mod town;
 
 use std::sync::{Arc, LazyLock};
@@ -96,6 +97,7 @@ impl World {
             crux: 50,
             aether: 5,
             cores: 0,
+            animals: Vec::new(),
             finds: [0; 5],
             met: Default::default(),
             sold: Vec::new(),

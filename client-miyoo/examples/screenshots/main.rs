@@ -1,7 +1,9 @@
 //! Plays the real client against the real server, and saves a picture of every screen in the folder that it is given.
+//! A second argument picks one part: `dungeons` or `tower`.
 
-#[path = "../tests/rig/mod.rs"]
+#[path = "../../tests/rig/mod.rs"]
 mod rig;
+mod tower;
 
 use std::path::{Path, PathBuf};
 
@@ -69,10 +71,21 @@ fn is_a_good_fight(app: &App) -> bool {
 async fn main() -> Result<()> {
     let folder = PathBuf::from(std::env::args_os().nth(1).context("name the folder for the pictures")?);
     std::fs::create_dir_all(&folder)?;
-    let scratch = tempfile::tempdir()?;
-    let (host, device) =
-        (Host::new(&scratch.path().join("server"), Some("192.168.1.20")), scratch.path().join("device"));
-    let mut album = Album { folder, player: host.launch(&device, None) };
+    let (scratch, part) = (tempfile::tempdir()?, std::env::args().nth(2));
+    let is_wanted = |name| part.as_ref().is_none_or(|part| part == name);
+    if is_wanted("tower") {
+        tower::alone(&folder, scratch.path()).await?;
+        tower::as_three(&folder, scratch.path()).await?;
+    }
+    if is_wanted("dungeons") {
+        dungeons(&folder, scratch.path()).await?;
+    }
+    Ok(())
+}
+
+async fn dungeons(folder: &Path, scratch: &Path) -> Result<()> {
+    let (host, device) = (Host::new(&scratch.join("server"), Some("192.168.1.20")), scratch.join("device"));
+    let mut album = Album { folder: folder.into(), player: host.launch(&device, None) };
 
     album.after("until title", "title").await;
     album.after("tap Up; tap Up; tap Up; tap A; type 192.168.1.20; wait 100", "address").await;
@@ -112,13 +125,13 @@ async fn main() -> Result<()> {
     host.restart(6).await;
     album.after("wait 1500; tap Start; tap Up; tap Up; tap Up; tap A; until characters", "characters").await;
 
-    let impostor = Host::new(&scratch.path().join("another"), Some("192.168.1.20"));
+    let impostor = Host::new(&scratch.join("another"), Some("192.168.1.20"));
     impostor.restart(4).await;
     album.player = impostor.launch(&device, Some("Wrenlock"));
     album.after("until trust", "trust").await;
-    town(&album.folder, scratch.path()).await;
-    depths(&album.folder, scratch.path()).await?;
-    company(&album.folder, scratch.path()).await
+    town(&album.folder, scratch).await;
+    depths(&album.folder, scratch).await?;
+    company(&album.folder, scratch).await
 }
 
 async fn town(folder: &Path, scratch: &Path) {

@@ -2,7 +2,6 @@
 
 use protocol::{Angle, ThingId};
 
-use super::camera::Camera;
 use crate::art::Sprite;
 use crate::scene::{Colour, Layer, Look, Stamp, Style, World};
 use crate::ui::{Painter, Pen};
@@ -24,7 +23,7 @@ struct Spark {
 }
 
 /// A sprite that plays once.
-pub(super) struct Flourish {
+pub struct Flourish {
     pub sprite: Sprite,
     pub style: Style,
     /// `None` goes with the hero.
@@ -32,7 +31,7 @@ pub(super) struct Flourish {
     pub lift: i32,
 }
 
-pub(super) struct Number {
+pub struct Number {
     pub sign: &'static str,
     pub amount: u32,
     pub pen: Pen,
@@ -40,7 +39,7 @@ pub(super) struct Number {
 }
 
 /// The `u32` beside each thing is its age in milliseconds.
-pub(super) struct Effects {
+pub struct Effects {
     /// Apart from the game's chance, and seeded so that a script's screenshots can be repeated.
     chance: fastrand::Rng,
     sparks: Vec<Spark>,
@@ -89,8 +88,12 @@ impl Effects {
 
     /// Gains of one kind that come close together add up.
     pub fn number(&mut self, mut number: Number) {
-        let is_like =
-            |(other, age): &(Number, u32)| number.sign == "+" && other.pen == number.pen && *age < NUMBER_MS / 2;
+        let is_like = |(other, age): &(Number, u32)| {
+            number.sign == "+"
+                && other.pen == number.pen
+                && *age < NUMBER_MS / 2
+                && other.at.0.abs_diff(number.at.0) < 30
+        };
         if let Some(like) = self.numbers.iter().position(is_like) {
             number.amount = number.amount.saturating_add(self.numbers.remove(like).0.amount);
         } else if self.numbers.len() == MOST_NUMBERS {
@@ -174,11 +177,12 @@ impl Effects {
         }
     }
 
-    pub fn draw_numbers(&self, ui: &mut Painter, camera: &Camera) {
+    /// `corner` is the top left of the view.
+    pub fn draw_numbers(&self, ui: &mut Painter, corner: (i32, i32)) {
         for &(Number { sign, amount, pen, at }, age) in &self.numbers {
             let left = NUMBER_MS - age;
             let rise = 14 - (14 * left * left / NUMBER_MS.pow(2)) as i32;
-            let (x, y) = camera.on_screen((at.0, at.1 - rise));
+            let (x, y) = (2 * (at.0 - corner.0), 2 * (at.1 - rise - corner.1));
             ui.text(x, y, pen.centred(), format_args!("{sign}{amount}"));
         }
     }

@@ -1,5 +1,7 @@
 //! The rules that no single field's type can hold: references between tables, and figures that must agree.
 
+mod tower;
+
 use super::*;
 use crate::stats::Stat;
 
@@ -72,7 +74,8 @@ pub(super) fn check(content: &Content, sources: &Sources) -> Checked {
     let Bounties { daily, weekly } = &content.bounties;
     let has_targets = daily.iter().chain(weekly).all(|bounty| bounty.target > 0);
     file(BOUNTIES).require(has_targets, "target = 0", "a target is at least 1")?;
-    trade(&file(TRADE), content)
+    trade(&file(TRADE), content)?;
+    tower::check(content, sources)
 }
 
 fn class(class: &Class, entry: &Entry, content: &Content) -> Checked {
@@ -203,6 +206,10 @@ mod tests {
         check(PORTALS, "rooms = [5, 5]", "rooms = [5, 50]", None, "2 to 10 rooms");
         check(TRADE, "shortsword = 90", "shortsword = 9", None, "must cost more");
         check(UNIQUES, "[dawnrazor]", "[mace]", None, "is also in");
+        check(TOWER, "\"gargoyle\"", "\"gargle\"", None, "is not in content/tower_foes.toml");
+        check(TOWER, "[0, 70, 25, 5, 0]", "[0, 70, 25, 6, 0]", None, "add up to 100");
+        check(TOWER, "[\"deep_focus\"]", "[\"focus\"]", None, "is not in the supplies");
+        check(TOWER_FOES, "windup = 1000", "windup = 100", None, "at least 600");
         check("maps/crypt.toml", "mark = \"door\"", "mark = \"dor\"", Some("\"Ossuary\""), "has no door");
     }
 

@@ -1,0 +1,141 @@
+//! The Tower's screens, and each of its bosses showing its tell.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use blackthorn::app::{App, Name};
+use blackthorn::scene::Look;
+use game::content::Sources;
+use protocol::{BattleStage, Tell, Window};
+
+use crate::rig::{Host, assert_legible, together};
+use crate::{Album, count};
+
+const SPECIES: [&str; 20] = [
+    "hare", "toad", "hedgehog", "stoat", "raven", "tortoise", "adder", "boar", "lynx", "ram", "wolf", "stag", "bear",
+    "griffin", "firebird", "drake", "unicorn", "fox", "badger", "owl",
+];
+const BOSSES: [&str; 10] =
+    ["statue", "listener", "crusher", "weeper", "timekeeper", "mirror", "illusionist", "puppeteer", "wheel", "king"];
+const SUPPLIES: [&str; 7] =
+    ["healing_orb_3", "barrier_3", "resurrection_staff_2", "deep_focus", "stealth", "mind_sight", "speed"];
+
+/// Puts every run on `floor`, with teams that are fit for it and a full satchel.
+async fn set_the_stage(host: &Host, floor: usize) {
+    host.stop().await;
+    let (db, level) = (host.database(), 1 + floor * floor / 170 + floor / 8);
+    let rarity = ["uncommon", "rare", "epic", "legendary"][(floor / 22).min(3)];
+    let sql = format!(
+        "UPDATE climbs SET floor = {floor}, run_id = NULL, retrying = 0; UPDATE climbers SET wounds = '[]';
+         UPDATE characters SET rests_until = 0; DELETE FROM notices;
+         UPDATE animals SET level = {level}, rarity = '{rarity}' WHERE place IS NOT NULL"
+    );
+    db.execute_batch(&sql).unwrap();
+    for (nth, species) in SPECIES.iter().cycle().skip(floor / 10 * 3 + floor % 10 % 9).take(9).enumerate() {
+        db.execute("UPDATE animals SET species = ? WHERE id = ?", (species, nth as i64 + 1)).unwrap();
+    }
+    for supply in SUPPLIES {
+        db.execute("INSERT OR REPLACE INTO stock SELECT id, 'supply', ?, 6 FROM characters", [supply]).unwrap();
+    }
+    drop(db);
+    host.restart_with(1, &Sources::embedded()).await;
+}
+
+fn is_telling(app: &App) -> bool {
+    let Some(state) = app.session().fight().map(|fight| &fight.state) else { return false };
+    let is_winding_up = state.foes.iter().any(|foe| foe.blow.is_some_and(|blow| blow.windup.1 == state.tick + 3));
+    let is_flashing = count(app, |look| matches!(look, Look::Sprite(_, style) if style.flash.is_some())) > 0;
+    let is_the_moment = match state.tell {
+        Some((6.., _)) | None => is_winding_up && state.tick > 40,
+        Some(_) if app.session().fight().is_some_and(|fight| fight.card.floor == 100) => false,
+        Some((_, Tell::Gaze((_, end)))) => end == state.tick + 12,
+        Some((_, Tell::Hearing | Tell::Shame { .. })) => state.stage == BattleStage::Fighting,
+        Some((_, Tell::Mirror(window, _) | Tell::Strings(window, _))) => window == Window::Shut,
+        Some((_, Tell::Regrowth { is_broken, burst, .. })) => !is_broken && burst > 50,
+        Some((_, Tell::Illusion { is_shuffling })) => !is_shuffling && state.tick > 90,
+        Some(_) => is_winding_up,
+    };
+    app.screen() == Name::Battle && app.theatre().choosing.is_none() && is_the_moment && !is_flashing
+}
+
+pub async fn alone(folder: &Path, scratch: &Path) -> Result<()> {
+    let host = Host::new(&scratch.join("tower"), Some("192.168.1.20"));
+    let device = scratch.join("climber");
+    let player = host.launch_a_veteran(&device, "mage", &Sources::embedded()).await;
+    let mut album = Album { folder: folder.into(), player };
+    album.player.play("autoplay landing").await;
+    host.stop().await;
+    for (species, rarity) in
+        SPECIES.iter().take(17).zip(["uncommon", "rare", "common", "epic", "legendary"].iter().cycle())
+    {
+        host.database()
+            .execute("INSERT INTO animals (character_id, species, rarity) VALUES (1, ?, ?)", [species, rarity])?;
+    }
+    host.database()
+        .execute_batch("DELETE FROM items WHERE id % 4 = 0 AND holder = 'stash'; UPDATE characters SET token = 5200")?;
+
+    for (hall, boss) in BOSSES.iter().enumerate() {
+        set_the_stage(&host, 10 * hall + 9).await;
+        album.player = host.launch(&device, Some("Wren"));
+        album.player.play("until landing; wait 300").await;
+        assert_legible(&album.player.0);
+        if hall == 0 {
+            album.after("", "tower-hint").await;
+            album.after("tap Right; tap A; until shop", "tower-shop").await;
+            album.after("tap B; tap Left; tap A; until battle; tap Y", "tower-satchel").await;
+        }
+        // The two that kill at a touch are pictured before their potion is drunk.
+        let play =
+            if [1, 3].contains(&hall) { "autoplay battle; wait 9000" } else { "autoplay battle; autoplay landing" };
+        ensure!(album.player.play_until(play, is_telling).await, "the {boss} showed no tell");
+        album.after("", &format!("tower-{boss}")).await;
+        album.player.play("autoplay landing; wait 400").await;
+        if hall == 4 {
+            album.after("", "tower-landing").await;
+        }
+    }
+    album.after("", "tower-summit").await;
+    host.stop().await;
+    host.database().execute_batch("UPDATE animals SET level = 41 WHERE level > 41")?;
+    host.restart_with(1, &Sources::embedded()).await;
+    album.after("wait 2000; tap Right; tap Right; tap A; until crates", "crates").await;
+    album.after("tap A; wait 2500", "prize").await;
+    album.after("tap A; tap R1; tap Left; wait 100", "prizes").await;
+    album.after("tap B; tap Right; tap A; until stable; tap Y; tap Right", "armoury").await;
+    album.after("tap A; until stable; wait 100", "stable").await;
+    album.after("tap B; tap Left; tap Left; tap Left; tap A; until hub; autoplay tower", "tower").await;
+    album.after("tap B; wait 4000", "tower-gate").await;
+    Ok(())
+}
+
+pub async fn as_three(folder: &Path, scratch: &Path) -> Result<()> {
+    let (host, mut squad) = (Host::new(&scratch.join("squad"), Some("192.168.1.20")), Vec::new());
+    let shot = |name| format!("shot {}/{name}.png", folder.display());
+    host.restart(1).await;
+    for name in ["Wrenlock", "Sloe", "Hawthornella"] {
+        squad.push(host.launch(&scratch.join(name), Some(name)));
+        together(&mut squad, &["until hub"]).await;
+    }
+    together(&mut squad, &["autoplay tower; tap Down; tap A; until landing; wait 300", "wait 1"]).await;
+    let code = squad[0].0.session().tower.climbs[0].code.clone();
+    let join = format!("autoplay tower; tap Up; tap A; type {code}; tap Start; until landing; wait 300; tap A");
+    together(&mut squad, &["wait 1", &join, "wait 1"]).await;
+    together(
+        &mut squad,
+        &[&format!("tap Left; tap Left; tap A; wait 300; {}; tap B; tap Right; tap Right", shot("squad")), "wait 1"],
+    )
+    .await;
+    together(&mut squad, &["wait 1", "wait 1", &join]).await;
+    set_the_stage(&host, 46).await;
+    together(&mut squad, &["wait 2000"]).await;
+    together(&mut squad, &[&format!("wait 300; {}", shot("tower-squad"))]).await;
+    let (start, follow) = ("autoplay battle; autoplay landing", "until battle; autoplay landing");
+    let found = crate::rig::together_until(&mut squad, &[start, follow], |squad| is_telling(&squad[0].0)).await;
+    ensure!(found, "the squad met no blow");
+    together(&mut squad, &[&shot("tower-battle"), "wait 1"]).await;
+    together(&mut squad, &["autoplay landing; wait 300"]).await;
+    let look = format!("tap R2; tap L1; tap Right; tap Right; tap A; wait 200; {}; tap B", shot("tower-chat"));
+    together(&mut squad, &[&format!("{look}; tap Right; tap A; tap L1; wait 200; {}", shot("records")), "wait 1"])
+        .await;
+    Ok(())
+}

@@ -1,0 +1,182 @@
+//! Crates: their odds, and the opening of one.
+
+use protocol::{CrateCard, Prize, Rarity, TowerCard, TowerOrder};
+
+use super::order;
+use crate::button::Button;
+use crate::scene::{Mark, Rect, WIDTH};
+use crate::screens::Context;
+use crate::ui::colour::{self, ASH, CREAM, GOLD, SILVER, WHITE};
+use crate::ui::item::{CARD_PANEL, SLOTS_PANEL};
+use crate::ui::{Grid, LINE, Painter, Pen, hints};
+
+const COLUMNS: usize = 2;
+const CELL: (i32, i32) = (174, 120);
+/// A crate rattles for at least this long, and its prize takes this long to rise.
+const RATTLE_MS: u32 = 1300;
+const RISE_MS: u32 = 500;
+const CONFETTI: usize = 60;
+/// Where the crate stands, and where its prize comes to rest.
+const FOOT: i32 = 440;
+const CENTRE: i32 = 160;
+
+struct Opening {
+    art: String,
+    age_ms: u32,
+    /// Once the server has said.
+    prize: Option<Prize>,
+    /// Since the lid came off.
+    open_ms: Option<u32>,
+}
+
+pub(super) struct Crates {
+    grid: Grid,
+    opening: Option<Opening>,
+}
+
+impl Default for Crates {
+    fn default() -> Self {
+        Self { grid: Grid::new(COLUMNS), opening: None }
+    }
+}
+
+impl Crates {
+    pub fn at_the_best(tower: &TowerCard) -> Self {
+        let mut crates = Self::default();
+        crates.grid.cursor = tower.crates.iter().rposition(|kind| kind.held > 0).unwrap_or(0);
+        crates
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.opening.is_some()
+    }
+
+    pub fn update(&mut self, context: &mut Context) {
+        if let Some(opening) = &mut self.opening {
+            if !opening.update(context) {
+                self.opening = None;
+            }
+            return;
+        }
+        let crates = &context.session.tower.crates;
+        self.grid.update(&context.pad, crates.len(), &mut context.sound);
+        match crates.get(self.grid.cursor).filter(|_| context.pad.confirms() && !context.session.is_asking()) {
+            Some(CrateCard { held: 0, .. }) => context.refuse("Every fifth floor gives crates, once a cycle."),
+            Some(CrateCard { id, art, .. }) => {
+                self.opening = Some(Opening { art: art.clone(), age_ms: 0, prize: None, open_ms: None });
+                order(context, TowerOrder::Open(id.clone()));
+                context.toasts.clear();
+                context.sound.play("crate_shake");
+            }
+            None => {}
+        }
+    }
+
+    pub fn draw(&self, ui: &mut Painter, tower: &TowerCard) {
+        if let Some(opening) = &self.opening {
+            return opening.draw(ui);
+        }
+        let inside = ui.panel(SLOTS_PANEL);
+        for (index, column, row) in self.grid.cells(tower.crates.len(), 3) {
+            let (kind, cell) = (
+                &tower.crates[index],
+                Rect::new(inside.x + column * CELL.0, inside.y + row * CELL.1, CELL.0, CELL.1).inset(2),
+            );
+            ui.border(cell, if index == self.grid.cursor { "ui.focus" } else { "ui.inset" });
+            let picture = Rect { width: 112, ..cell }.inset(6);
+            ui.fit(picture, &kind.art, kind.held == 0 && index != self.grid.cursor);
+            let pen = Pen::of(if kind.held > 0 { GOLD } else { ASH }).centred();
+            ui.text(cell.right() - 32, cell.y + 50, pen, format_args!("x{}", kind.held.min(999)));
+        }
+        let card = ui.panel(CARD_PANEL);
+        let Some(kind) = tower.crates.get(self.grid.cursor) else { return hints::bar(ui, &[(Button::B, "Back")]) };
+        ui.text(card.middle(), card.y + 4, Pen::of(GOLD).centred(), &kind.name);
+        for (y, (rarity, odds)) in (card.y + 40..).step_by(38).zip(Rarity::ALL.into_iter().zip(kind.odds)) {
+            let pen = Pen::of(if odds > 0 { colour::of(rarity) } else { ASH });
+            ui.text(card.x, y, pen, rarity.name());
+            ui.text(card.right(), y, pen.right(), format_args!("{odds}%"));
+            ui.bar(Rect::new(card.x, y + 20, card.width, 10), (odds.into(), 100), colour::of(rarity));
+        }
+        let (words, gear) = (card.below(240), 100_u8.saturating_sub(kind.animal));
+        ui.labelled(words.x, words.y, "icon.paw", Pen::PLAIN, format_args!("{}%", kind.animal));
+        ui.labelled(words.right(), words.y, "icon.attack", Pen::PLAIN.right(), format_args!("{gear}% gear"));
+        let rarest = format_args!("Of its finest prizes, {}% are found nowhere else.", kind.exclusive);
+        ui.paragraph(words.below(LINE + 10), Pen::of(SILVER), rarest);
+        hints::bar(ui, &[(Button::B, "Back"), (Button::A, if kind.held > 0 { "Open" } else { "" })]);
+    }
+}
+
+impl Opening {
+    /// Returns whether it goes on. One that is left while the link is down is opened all the same, and is in the records.
+    fn update(&mut self, context: &mut Context) -> bool {
+        self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
+        match context.session.take_answer() {
+            Some(Ok(())) => self.prize = context.session.tower.prizes.first().cloned(),
+            Some(Err(reason)) => {
+                context.sound.stop("crate_shake");
+                context.refuse(&reason);
+                return false;
+            }
+            None => {}
+        }
+        match (&mut self.open_ms, &self.prize) {
+            (Some(open_ms), Some(prize)) => {
+                let before = std::mem::replace(open_ms, open_ms.saturating_add(context.elapsed_ms));
+                if (before..*open_ms).contains(&RISE_MS) {
+                    context.sound.play(if prize.rarity >= Rarity::Epic { "prize" } else { "pickup_rare" });
+                }
+                *open_ms < RISE_MS || !(context.confirms() || context.cancels())
+            }
+            (None, Some(_)) if self.age_ms >= RATTLE_MS => {
+                self.open_ms = Some(0);
+                context.sound.play("crate_open");
+                true
+            }
+            _ => self.age_ms < 2 * RATTLE_MS || !context.cancels(),
+        }
+    }
+
+    fn draw(&self, ui: &mut Painter) {
+        ui.veil(Rect::SCREEN);
+        let (Some(open_ms), Some(prize)) = (self.open_ms, &self.prize) else {
+            let reach = 2 * (self.age_ms.min(RATTLE_MS) / 200) as i32;
+            let (sway, hop) = ([-1, 1][(self.age_ms / 50 % 2) as usize] * reach, (self.age_ms / 90 % 2) as i32 * reach);
+            ui.portrait(WIDTH / 2 + sway, FOOT - hop, &self.art, "idle", 4);
+            return hints::bar(ui, &[(Button::B, if self.age_ms >= 2 * RATTLE_MS { "Back" } else { "" })]);
+        };
+        let (has_risen, left) = (open_ms >= RISE_MS, RISE_MS.saturating_sub(open_ms) as i32);
+        let lid = ui.atlas.find_part(&self.art, "open").unwrap_or_else(|| ui.atlas.sprite(&self.art)).at(open_ms);
+        ui.anchored(WIDTH / 2, FOOT, lid, 4);
+        if has_risen {
+            let (rays, scale) =
+                (ui.atlas.sprite("fx.rays").at(open_ms), if prize.rarity >= Rarity::Epic { 4 } else { 2 });
+            let side = ui.atlas.frame(rays).width * scale;
+            let rect = Rect::new(WIDTH / 2 - side / 2, CENTRE - side / 2, side, side);
+            ui.mark(rect, Mark::Silhouette { frame: rays, scale, colour: colour::of(prize.rarity) });
+            draw_confetti(ui, open_ms - RISE_MS, CONFETTI * (prize.rarity as usize + 1) / Rarity::ALL.len());
+        }
+        let y = (CENTRE + 200 * left * left / (RISE_MS * RISE_MS) as i32) & !1;
+        ui.fit(Rect::new(WIDTH / 2 - 100, y - 72, 200, 144), &prize.art, !has_risen);
+        if has_risen {
+            let (plate, home) = (Rect::centred(8, 600, 62), if prize.is_animal { "stable" } else { "stash" });
+            ui.border(plate, "ui.focus");
+            ui.text(plate.middle(), plate.y + 12, Pen::of(WHITE).centred(), &prize.name);
+            let pen = Pen::of(colour::of(prize.rarity)).centred();
+            ui.text(plate.middle(), plate.y + 12 + LINE, pen, prize.rarity.name());
+            hints::bar(ui, &[(Button::A, "Take")]);
+            ui.text(WIDTH - 10, hints::BAR.y + 8, Pen::of(CREAM).right(), format_args!("It goes to your {home}."));
+        }
+    }
+}
+
+fn draw_confetti(ui: &mut Painter, age_ms: u32, pieces: usize) {
+    let (mut chance, sprite, age) =
+        (fastrand::Rng::with_seed(3), ui.atlas.sprite("fx.confetti"), age_ms.min(4000) as i32);
+    for _ in 0..pieces {
+        let (across, up, colour) = (chance.i32(-260..=260), chance.i32(60..420), chance.u32(..));
+        let (x, y) = (WIDTH / 2 + across * age / (500 + age / 2), CENTRE - up * age / 1000 + age * age / 4000);
+        if y < hints::BAR.y {
+            ui.frame(x & !1, y, sprite.nth(colour), 2);
+        }
+    }
+}

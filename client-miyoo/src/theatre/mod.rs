@@ -1,0 +1,154 @@
+//! The Tower as the player sees it: a side view of the squad and its foes, between and ahead of the server's states.
+
+mod feedback;
+pub mod set;
+mod troupe;
+
+use std::rc::Rc;
+
+use protocol::{Act, BATTLE_TICK_MS, BattleState, ClientMessage, Command, Cooldown, Cue};
+
+use self::feedback::Feedback;
+use self::troupe::Troupe;
+use crate::art::Atlas;
+use crate::audio::Soundtrack;
+use crate::effects::Effects;
+use crate::saves::Settings;
+use crate::scene::World;
+use crate::session::{Fight, Session};
+use crate::ui::{Painter, Toasts};
+
+/// How far the picture runs on without a new state.
+const COAST_MS: u32 = 2 * BATTLE_TICK_MS;
+/// How long before the server's cooldown ends an act may be sent. The server holds it until then.
+const LEAD_MS: u32 = 3 * BATTLE_TICK_MS;
+
+/// One entry of the strip that Y or R2 opens.
+pub struct Choice {
+    pub act: Act,
+    pub icon: String,
+    pub label: String,
+    pub count: u16,
+}
+
+pub struct Theatre {
+    atlas: Rc<Atlas>,
+    /// In milliseconds. It stops when the battle does.
+    now: u32,
+    /// The last state, and how long ago it came.
+    seen: Option<BattleState>,
+    age_ms: u32,
+    /// When each cooldown ends, and the guard drops, by the player's own presses.
+    ready: [u32; 4],
+    guard: u32,
+    /// The foe that attacks go to.
+    pub focus: u8,
+    /// The open strip, and the cursor in it.
+    pub choosing: Option<(Vec<Choice>, usize)>,
+    troupe: Troupe,
+    effects: Effects,
+    shake: (i32, i32),
+}
+
+impl Theatre {
+    pub fn new(atlas: Rc<Atlas>) -> Self {
+        let (now, seen, age_ms, ready, guard, focus, choosing, troupe, effects, shake) = Default::default();
+        Self { atlas, now, seen, age_ms, ready, guard, focus, choosing, troupe, effects, shake }
+    }
+
+    /// For a new battle.
+    pub fn clear(&mut self) {
+        *self = Self::new(self.atlas.clone());
+    }
+
+    /// The battle's time on the screen, in milliseconds.
+    pub fn clock(&self, state: &BattleState) -> u32 {
+        state.tick.saturating_mul(BATTLE_TICK_MS).saturating_add(self.age_ms.min(COAST_MS))
+    }
+
+    /// The milliseconds that a cooldown has left, and how long it is.
+    pub fn wait(&self, cooldown: Cooldown, state: &BattleState) -> (u32, u32) {
+        let (ends, ticks) = state.cooldowns[cooldown as usize];
+        let ready = self.ready[cooldown as usize].max(if cooldown == Cooldown::Attack { self.guard } else { 0 });
+        let told = ends.saturating_mul(BATTLE_TICK_MS).saturating_sub(self.clock(state).saturating_add(LEAD_MS));
+        (ready.saturating_sub(self.now).max(told), u32::from(ticks) * BATTLE_TICK_MS)
+    }
+
+    /// Sends an act whose cooldown is over, and shows it at once. Returns whether it did.
+    pub fn act(&mut self, act: Act, session: &mut Session, sound: &mut Soundtrack) -> bool {
+        let Some(fight) = session.fight().filter(|_| session.outage.is_none()) else { return false };
+        if let Some(cooldown) = act.cooldown() {
+            let (0, length) = self.wait(cooldown, &fight.state) else { return false };
+            self.ready[cooldown as usize] = self.now + length;
+        }
+        if act == Act::Defend {
+            self.guard = self.now + u32::from(fight.state.guard_ticks) * BATTLE_TICK_MS;
+        }
+        self.feedback(fight, sound).act(fight.card.me, act);
+        session.send(&ClientMessage::Command(Command::Act(act)));
+        true
+    }
+
+    pub fn update(
+        &mut self,
+        elapsed_ms: u32,
+        session: &mut Session,
+        settings: &Settings,
+        sound: &mut Soundtrack,
+        toasts: &mut Toasts,
+    ) {
+        let elapsed_ms = if session.is_paused() { 0 } else { elapsed_ms };
+        let Some((fight, cues)) = session.fight_and_its_cues() else { return };
+        let before = self.seen.as_ref().map(|seen| self.clock(seen));
+        (self.now, self.age_ms) = (self.now + elapsed_ms, self.age_ms.saturating_add(elapsed_ms));
+        if self.seen.as_ref() != Some(&fight.state) {
+            let mut seen = self.seen.take();
+            self.age_ms = if seen.as_ref().is_some_and(|seen| seen.tick == fight.state.tick) { self.age_ms } else { 0 };
+            self.feedback(fight, sound).change(seen.as_ref());
+            seen.get_or_insert_with(|| fight.state.clone()).clone_from(&fight.state);
+            self.seen = seen;
+        }
+        let clock = self.clock(&fight.state);
+        self.feedback(fight, sound).keep_time(before.unwrap_or(clock)..clock);
+        for cue in cues {
+            match cue {
+                Cue::Battle(happening) => self.feedback(fight, sound).happening(happening),
+                Cue::Notice { text, sound: name, .. } => {
+                    toasts.say(&text, None);
+                    sound.play(&name);
+                }
+                _ => {}
+            }
+        }
+        if !fight.is_a_target(self.focus) {
+            self.turn_focus(1, fight);
+        }
+        self.effects.update(elapsed_ms);
+        self.shake = if settings.shake { self.effects.shake() } else { (0, 0) };
+    }
+
+    /// To the next foe that stands, or the one before.
+    pub fn turn_focus(&mut self, by: i32, fight: &Fight) {
+        let count = fight.state.foes.len() as i32;
+        let mut others = (1..=count).map(|steps| (i32::from(self.focus) + by * steps).rem_euclid(count) as u8);
+        self.focus = others.find(|&foe| fight.is_a_target(foe)).unwrap_or(self.focus);
+    }
+
+    pub fn draw(&self, world: &mut World, fight: &Fight, settings: &Settings) {
+        set::draw(world, &self.atlas, &fight.card.scenery, self.now);
+        world.camera = self.shake;
+        let flashes = Some(&self.effects).filter(|_| settings.flashes);
+        let (now, clock, guards) = (self.now, self.clock(&fight.state), self.now < self.guard);
+        self.troupe.draw(world, &troupe::Moment { atlas: &self.atlas, fight, flashes, now, clock, guards });
+        self.effects.draw(world, (0, 0));
+    }
+
+    pub fn draw_numbers(&self, ui: &mut Painter) {
+        self.effects.draw_numbers(ui, (0, 0));
+    }
+
+    fn feedback<'a>(&'a mut self, fight: &'a Fight, sound: &'a mut Soundtrack) -> Feedback<'a> {
+        let Self { atlas, now, troupe, effects, .. } = self;
+        Feedback { fight, atlas, now: *now, troupe, effects, sound }
+    }
+}

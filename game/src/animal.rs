@@ -1,0 +1,95 @@
+//! The animals that fight in the Tower: what they are made of, and how they are found and trained.
+
+use protocol::{AnimalCard, AnimalId, Prize, Rarity};
+use serde::{Deserialize, Serialize};
+
+use crate::chance::Dice;
+use crate::content::{Breed, Content};
+use crate::item::Item;
+use crate::stats::{Stat, Stats};
+
+/// What the active animal's weapon passes on, besides its ATK.
+const FROM_A_WEAPON: [Stat; 5] = [Stat::Hp, Stat::Def, Stat::Crit, Stat::Ferocity, Stat::Drain];
+
+/// An animal that has no stall yet.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Foundling {
+    pub species: String,
+    pub rarity: Rarity,
+}
+
+impl Foundling {
+    /// Of a species that cages hold.
+    pub fn wild(rarity: Rarity, content: &Content, dice: &mut Dice) -> Self {
+        let species = dice.weighted(content.animals.iter().map(|(id, breed)| (id, breed.weight)));
+        Self { species: species.expect("content has an animal with a weight").clone(), rarity }
+    }
+
+    pub fn prize(&self, source: &str, content: &Content) -> Prize {
+        let Breed { name, art, .. } = content.breed(&self.species);
+        Prize { name: name.clone(), art: art.clone(), rarity: self.rarity, is_animal: true, source: source.into() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Animal {
+    pub id: AnimalId,
+    pub species: String,
+    pub rarity: Rarity,
+    pub level: u8,
+    pub weapon: Option<Item>,
+}
+
+impl Animal {
+    pub fn stats(&self, content: &Content) -> Stats {
+        let (rules, base) = (&content.tower.stable, content.breed(&self.species).stats);
+        let weapon = self.weapon.as_ref().map(|weapon| weapon.stats(content)).unwrap_or_default();
+        let (rarity, levels) = (i64::from(rules.strength[self.rarity as usize]), i64::from(self.level) - 1);
+        let grown = |stat| i64::from(base[stat]) * rarity * (100 + levels * i64::from(rules.a_level)) / 10_000;
+        let armed = 100 + i64::from(weapon[Stat::Atk]) * i64::from(rules.a_weapon_point);
+        let own = |stat| match stat {
+            Stat::Hp => grown(stat),
+            Stat::Atk => (grown(stat) * armed / 100).max(1),
+            Stat::Def => i64::from(base[stat]) * rarity / 100 + levels / 3,
+            _ => base[stat].into(),
+        };
+        let total = |stat| own(stat) + if FROM_A_WEAPON.contains(&stat) { weapon[stat].into() } else { 0 };
+        // The bound keeps every sum and product of a fight inside 32 bits, whatever the content says.
+        let line = |stat| Stats::only(stat, total(stat).clamp((stat == Stat::Hp).into(), 99_999) as i32);
+        [Stat::Atk].into_iter().chain(FROM_A_WEAPON).map(line).sum()
+    }
+
+    pub fn health(&self, content: &Content) -> u32 {
+        self.stats(content)[Stat::Hp].cast_unsigned()
+    }
+
+    /// The tokens that its next level costs, if it has one.
+    pub fn training(&self, content: &Content) -> Option<u32> {
+        let rules = &content.tower.stable;
+        let [flat, rising] = rules.training.map(u32::from);
+        (self.level < rules.top_level[self.rarity as usize])
+            .then(|| flat.saturating_add(rising.saturating_mul(u32::from(self.level).pow(2))))
+    }
+
+    /// Training adds nothing, so that it never pays.
+    pub fn release(&self, content: &Content) -> u32 {
+        content.tower.stable.release[self.rarity as usize].into()
+    }
+
+    pub fn card(&self, place: Option<u8>, content: &Content) -> AnimalCard {
+        let Breed { name, art, blurb, .. } = content.breed(&self.species);
+        AnimalCard {
+            id: self.id,
+            name: name.clone(),
+            art: art.clone(),
+            blurb: blurb.clone(),
+            rarity: self.rarity,
+            level: (self.level, content.tower.stable.top_level[self.rarity as usize]),
+            stats: self.stats(content).lines(),
+            weapon: self.weapon.as_ref().map(|weapon| weapon.card(content)),
+            place,
+            training: self.training(content),
+            release: self.release(content),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The Tower's share of the checks.
+
+use protocol::Slot;
+
+use super::{Checked, Entry};
+use crate::content::*;
+use crate::stats::Stat;
+
+/// With more, the shop, the satchel or the stable would not fit the screen or a frame.
+const MOST_SUPPLIES: usize = 24;
+const MOST_CRATES: usize = 6;
+const MOST_STALLS: u8 = 60;
+
+pub(super) fn check(content: &Content, sources: &Sources) -> Checked {
+    let entry = |file, heading: String| Entry { sources, file, heading };
+    let (rules, file) = (&content.tower, entry(TOWER, String::new()));
+    let has_cage_animals = content.animals.values().any(|breed| breed.weight > 0);
+    entry(ANIMALS, String::new()).require(has_cage_animals, "", "some animal must have a weight")?;
+    for (id, breed) in &content.animals {
+        let is_fit = breed.stats[Stat::Hp] > 0 && breed.stats[Stat::Atk] > 0;
+        entry(ANIMALS, format!("[{id}]")).require(is_fit, "stats", "an animal needs some hp and some atk")?;
+    }
+    rules.stable.starters.iter().try_for_each(|id| file.refer(id, &content.animals, ANIMALS))?;
+    file.require((4..=MOST_STALLS).contains(&rules.stable.stalls), "stalls", "a stable has 4 to 60 stalls")?;
+    let is_sane = rules.stable.strength.iter().all(|percent| (1..=1000).contains(percent));
+    file.require(is_sane, "strength", "strength is from 1 to 1000")?;
+    file.require(rules.exchange.crux > 0, "exchange", "tokens cost some Crux")?;
+    file.require(rules.fight.guard.0 <= 50, "guard", "a guard lasts 5000 at most")?;
+    file.require(rules.supply.len() <= MOST_SUPPLIES, "[[supply]]", "the shop has 24 supplies at most")?;
+    file.require(rules.crates.len() <= MOST_CRATES, "[[crate]]", "there are 6 crates at most")?;
+    let has_weapons = content.bases.values().any(|base| base.slot == Slot::Weapon && base.weight > 0);
+    entry(ITEMS, String::new()).require(has_weapons, "", "some weapon must have a weight")?;
+
+    let supplies: BTreeMap<_, _> = rules.supply.iter().map(|it| (it.id.clone(), ())).collect();
+    let crates: BTreeMap<_, _> = rules.crates.iter().map(|it| (it.id.clone(), ())).collect();
+    file.require(supplies.len() == rules.supply.len(), "[[supply]]", "two supplies have the same id")?;
+    file.require(crates.len() == rules.crates.len(), "[[crate]]", "two crates have the same id")?;
+    for kind in &rules.crates {
+        let adds_up = kind.odds.iter().map(|&odds| u32::from(odds)).sum::<u32>() == 100;
+        entry(TOWER, format!("id = \"{}\"", kind.id)).require(adds_up, "odds", "the odds must add up to 100")?;
+    }
+    for hall in &rules.hall {
+        let entry = entry(TOWER, hall.scene.name.clone());
+        entry.require(!hall.enemies.is_empty(), "enemies", "a hall has at least one enemy")?;
+        for id in hall.enemies.iter().chain([&hall.boss]) {
+            entry.refer(id, &content.tower_foes, TOWER_FOES)?;
+            let is_boss = !content.tower_foes[id].riddles.is_empty();
+            entry.require(is_boss == (*id == hall.boss), id, "a boss has a riddle, and no other enemy has")?;
+        }
+        hall.midway.iter().chain(&hall.crates).try_for_each(|id| entry.refer(id, &crates, "the crates"))?;
+        hall.buy.iter().try_for_each(|id| entry.refer(id, &supplies, "the supplies"))?;
+        entry.require(hall.bonus <= 1_000_000_000, "bonus", "a bonus is 1000000000 at most")?;
+    }
+    for (id, foe) in &content.tower_foes {
+        let entry = entry(TOWER_FOES, format!("[{id}]"));
+        entry.require(foe.hp > 0, "hp", "a foe needs some hp")?;
+        entry.require(foe.windup.0 >= 6, "windup", "a windup in the Tower is at least 600")?;
+        entry.require(foe.riddles.len() <= 20, "riddle", "a boss has 20 riddles at most")?;
+        for riddle in &foe.riddles {
+            let is_ordered = !matches!(riddle.rule, Mechanic::Lag { least, most, .. } if least > most);
+            entry.require(is_ordered, "lag", "the least stretch must not pass the most")?;
+        }
+    }
+    Ok(())
+}

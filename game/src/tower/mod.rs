@@ -1,0 +1,22 @@
+//! The Tower: its floors, a squad's way up them, the battle on each, and what they pay.
+
+mod ascent;
+mod battle;
+mod bot;
+mod floor;
+mod foe;
+mod fray;
+mod player;
+mod prizes;
+mod riddle;
+pub mod simulation;
+mod supply;
+#[cfg(test)]
+mod tests;
+
+pub use self::ascent::{Ascent, Setback, rank};
+pub use self::battle::{Battle, Setup};
+pub use self::bot::{Bot, Style};
+pub use self::floor::Floor;
+pub use self::player::Challenger;
+pub use self::prizes::{Find, open_crate, rare_drop};

@@ -1,0 +1,67 @@
+//! The commands that the Tower's chat answers.
+
+use game::content::Content;
+use protocol::{Prize, TowerCard};
+
+/// Who the answers come from. No character can have this name.
+pub(crate) const SPEAKER: &str = "[Tower]";
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Question {
+    Overview,
+    Help,
+    Status,
+    Stats,
+    /// The id of a crate to open.
+    Open(String),
+}
+
+impl Question {
+    /// Anything else is only talk.
+    pub fn parse(text: &str, content: &Content) -> Option<Self> {
+        let text = text.trim().strip_prefix('.')?.to_lowercase();
+        match text.split_whitespace().collect::<Vec<_>>()[..] {
+            ["tower"] => Some(Self::Overview),
+            ["tower", "status"] => Some(Self::Status),
+            ["tower", "stats"] => Some(Self::Stats),
+            ["tower", ..] => Some(Self::Help),
+            [kind, "crate"] => content.tower.crate_of(kind).map(|kind| Self::Open(kind.id.clone())),
+            _ => None,
+        }
+    }
+
+    /// The lines that answer it, given the asker's card once any crate has been opened.
+    pub fn answer(&self, card: &TowerCard) -> Result<Vec<String>, &'static str> {
+        let (record, crates) = (&card.record, card.crates.iter().map(|kind| kind.held).sum::<u32>());
+        Ok(match self {
+            Self::Overview => vec![
+                "100 floors, a boss on every tenth, and up to three of you.".into(),
+                format!("You have {} tokens and {crates} crates. Try .tower help", card.tokens),
+            ],
+            Self::Help => {
+                let kinds: Vec<&str> = card.crates.iter().map(|kind| kind.id.as_str()).collect();
+                vec![
+                    ".tower status is your run, and .tower stats your record.".into(),
+                    format!(".{} crate opens one. The kinds are:", kinds.first().unwrap_or(&"KIND")),
+                    kinds.join(" "),
+                ]
+            }
+            Self::Status => {
+                let climb = &card.landing.as_ref().ok_or("You are not in a Tower run.")?.climb;
+                let names: Vec<&str> = climb.members.iter().map(|member| member.name.as_str()).collect();
+                vec![
+                    format!("Run {}: floor {}, {} tokens so far.", climb.code, climb.floor, climb.tokens),
+                    format!("Squad: {}", names.join(", ")),
+                ]
+            }
+            Self::Stats => vec![
+                format!("Rank {}. Highest floor {}. Cycles {}.", record.rank, record.highest, record.cycles),
+                format!("Boss wipes {}. Tokens {}.", record.boss_wipes, card.tokens),
+            ],
+            Self::Open(_) => {
+                let line = |Prize { name, rarity, .. }: &Prize| format!("Inside: {name} ({})!", rarity.name());
+                card.prizes.first().map(line).into_iter().collect()
+            }
+        })
+    }
+}

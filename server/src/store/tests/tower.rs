@@ -1,0 +1,281 @@
+//! The Tower's pay, crates and animals, through battles that bots really fight.
+
+use std::collections::BTreeMap;
+
+use game::animal::Foundling;
+use game::mode::{Ending, Verdict};
+use game::tower::simulation::fight;
+use game::tower::{Find, Style};
+use protocol::{AnimalId, Prospect, Rarity, Slot, TowerCard, TowerOrder};
+
+use super::*;
+use crate::store::tower::{self, Stir, Waits, fights, prizes};
+
+const NO_WAITS: Waits = Waits { wipe: 0, boss: 0 };
+const ENTER: TowerOrder = TowerOrder::Enter { solo: true };
+
+impl World {
+    /// With three drakes that are far beyond anything that can be trained.
+    async fn with_champions() -> Self {
+        let world = Self::with(0, 0).await;
+        let sql = "UPDATE animals SET species = 'drake', rarity = 'legendary', level = 200";
+        world.ask(move |tx, _| tx.run(sql, [])).await.unwrap();
+        world
+    }
+
+    async fn order(&self, order: TowerOrder) -> Result<Stir> {
+        let seed = getrandom::u64().unwrap().into();
+        self.ask(move |tx, hero| tower::obey(tx, hero, &order, seed, NO_WAITS)).await
+    }
+
+    async fn tower(&self) -> TowerCard {
+        self.ask(tower::cards::tower).await.unwrap()
+    }
+
+    /// Buys what is advised, fights the next floor, and stores the verdict twice. Returns the tokens that it paid.
+    async fn clear(&self) -> u64 {
+        let landing = self.tower().await.landing.unwrap();
+        for supply in landing.advised.into_iter().filter(|_| landing.hint.is_some()) {
+            self.order(TowerOrder::Buy(supply)).await.unwrap();
+        }
+        let before = self.tower().await.tokens;
+        let (run, setup) = self.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
+        let (verdict, _) = fight(&setup, Style::Wary, &self.content);
+        assert_eq!(verdict.ending, Ending::Cleared, "floor {}", setup.floor);
+        self.conclude(run, verdict.clone()).await;
+        self.conclude(run, verdict).await;
+        self.tower().await.tokens - before
+    }
+
+    async fn climb_to(&self, floor: u8) {
+        while self.tower().await.landing.unwrap().climb.floor < floor {
+            self.clear().await;
+        }
+    }
+
+    async fn lose(&self) {
+        let (run, _) = self.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
+        self.conclude(run, Verdict { ending: Ending::Wiped, players: vec![(vec![99_999; 3], BTreeMap::new())] }).await;
+    }
+
+    async fn conclude(&self, run: RunId, verdict: Verdict) {
+        self.ask(move |tx, _| fights::conclude(tx, run, &verdict, NO_WAITS)).await.unwrap();
+    }
+
+    /// From mythic to infinity.
+    async fn crates(&self) -> [u32; 6] {
+        let card = self.tower().await;
+        std::array::from_fn(|kind| card.crates[kind].held)
+    }
+
+    async fn find_gear(&self, base: &'static str) -> ItemId {
+        let find = self.ask(move |tx, hero| {
+            let item = Item::plain(items::reserve_ids(tx, 1)?, base, tx.content);
+            items::register(tx, &item, Holder::Stash(hero)).map(|()| item.id)
+        });
+        find.await.unwrap()
+    }
+
+    async fn find_an_animal(&self) -> AnimalId {
+        let find = Find::Animal(Foundling { species: "wolf".into(), rarity: Rarity::Rare });
+        self.ask(move |tx, hero| prizes::grant(tx, hero, &find, "a test")).await.unwrap();
+        self.tower().await.animals.iter().map(|animal| animal.id).max().unwrap()
+    }
+
+    async fn check_the_books(&self) {
+        let sql = "SELECT (SELECT count(*) FROM characters WHERE token <>
+                       (SELECT total(amount) FROM ledger WHERE character_id = characters.id AND currency = 'token'))
+                   + (SELECT count(*) FROM stock WHERE count <> (SELECT total(amount) FROM stock_ledger AS it
+                       WHERE (it.character_id, it.kind, goods) = (stock.character_id, stock.kind, stock.id)))";
+        assert_eq!(self.ask(move |tx, _| tx.row(sql, [], |row| row.get::<_, i64>(0))).await, Ok(0));
+    }
+}
+
+/// The design's tables, written out apart from the content.
+fn pay_and_crates(floor: u64) -> (u64, [u32; 6]) {
+    let pay = (50.0 + 20.0 * floor as f64 + (floor as f64 / 5.0).powi(2) + 1e-9).floor() as u64;
+    let (bonus, crates) = match floor {
+        5 | 15 | 25 | 35 | 45 => return (pay, [1, 0, 0, 0, 0, 0]),
+        55 | 65 | 75 | 85 | 95 => return (pay, [0, 1, 0, 0, 0, 0]),
+        10 => (2_000, [0, 1, 0, 0, 0, 0]),
+        20 => (5_000, [0, 2, 0, 0, 0, 0]),
+        30 => (10_000, [0, 0, 1, 0, 0, 0]),
+        40 => (15_000, [0, 1, 1, 0, 0, 0]),
+        50 => (25_000, [0, 2, 1, 0, 0, 0]),
+        60 => (40_000, [0, 1, 0, 1, 0, 0]),
+        70 => (60_000, [0, 2, 0, 1, 0, 0]),
+        80 => (80_000, [0, 0, 1, 0, 1, 0]),
+        90 => (120_000, [0, 0, 1, 0, 2, 0]),
+        100 => (500_000, [0, 0, 0, 0, 2, 1]),
+        _ => return (pay, [0; 6]),
+    };
+    (3 * pay + bonus, crates)
+}
+
+#[tokio::test]
+async fn two_whole_climbs_each_pay_by_the_tables() {
+    let world = World::with_champions().await;
+    for (cycle, rank) in [(1, "S"), (2, "SS")] {
+        world.order(ENTER).await.unwrap();
+        let mut paid = BTreeMap::new();
+        for floor in (2..=100).filter(|floor| floor % 10 != 1) {
+            let before = world.crates().await;
+            let (tokens, after) = (world.clear().await, world.crates().await);
+            assert_eq!(
+                (tokens, std::array::from_fn(|kind| after[kind] - before[kind])),
+                pay_and_crates(floor),
+                "{floor}"
+            );
+            paid.insert(floor, tokens);
+        }
+        let TowerCard { record, landing: Some(landing), .. } = world.tower().await else { panic!() };
+        assert_eq!((paid[&2], paid[&10], paid.values().sum(), landing.climb.tokens), (90, 2_762, 991_702, 991_702));
+        assert_eq!(
+            (landing.prospect, record.cycles, record.highest, &*record.rank),
+            (Prospect::Summit, cycle, 100, rank)
+        );
+        assert!(world.order(TowerOrder::Advance).await.is_err());
+        world.order(TowerOrder::StepOut).await.unwrap();
+        assert_eq!(world.tower().await.climbs, []);
+    }
+    // Every rare drop that was announced is in the stash.
+    let (card, profile) = (world.tower().await, world.ask(cards::profile).await.unwrap());
+    let names = |names: Vec<String>| names.into_iter().collect::<std::collections::BTreeSet<_>>();
+    assert_eq!(
+        names(card.prizes.into_iter().map(|it| it.name).collect()),
+        names(profile.stash.into_iter().map(|it| it.name).collect())
+    );
+    world.check_the_books().await;
+}
+
+#[tokio::test]
+async fn a_floor_cleared_again_pays_tokens_but_no_crate_after_a_wipe_a_new_run_or_a_restart() {
+    let mut world = World::with_champions().await;
+    world.order(ENTER).await.unwrap();
+    world.climb_to(6).await;
+    let once = world.tower().await.tokens;
+    world.lose().await;
+    let card = world.tower().await;
+    assert_eq!((card.tokens, card.climbs[0].floor, card.climbs[0].tokens), (once, 1, 0));
+    world.climb_to(6).await;
+
+    world.order(TowerOrder::Quit { solo: true }).await.unwrap();
+    world.order(TowerOrder::Enter { solo: false }).await.unwrap();
+    world.climb_to(6).await;
+
+    world.order(TowerOrder::Retreat).await.unwrap();
+    world.store.close().await;
+    let database = Database::open(world.folder.path(), Medium::Disk, || 0, &Entropy::from_seed([0; 32])).unwrap();
+    world.store = Store::start(database, content(), Writer::Task).unwrap();
+    world.climb_to(6).await;
+    assert_eq!((world.tower().await.tokens, world.crates().await), (4 * once, [1, 0, 0, 0, 0, 0]));
+}
+
+#[tokio::test]
+async fn a_weapon_in_an_animals_hold_cannot_be_worn_sold_given_or_lost() {
+    let world = World::with(0, 0).await;
+    let (sword, helm, [fox, badger]) =
+        (world.find_gear("mace").await, world.find_gear("masque").await, [1, 2].map(AnimalId));
+    let unarmed = world.tower().await.animals.remove(0).stats;
+    assert!(world.order(TowerOrder::Arm(fox, Some(helm))).await.is_err());
+    world.order(TowerOrder::Arm(fox, Some(sword))).await.unwrap();
+    assert_ne!(world.tower().await.animals[0].stats, unarmed);
+
+    assert!(world.order(TowerOrder::Arm(badger, Some(sword))).await.is_err());
+    assert!(world.ask(move |tx, hero| stash::wear(tx, hero, sword)).await.is_err());
+    assert!(world.ask(move |tx, hero| trade::sell(tx, hero, &[sword])).await.is_err());
+    assert!(world.ask(move |tx, hero| stash::discard(tx, hero, sword)).await.is_err());
+    assert!(world.ask(move |tx, hero| stash::give(tx, hero, sword, hero)).await.is_err());
+    let (run, setup) = world.enter(1, "unstable").await.unwrap().unwrap();
+    assert!(setup.roster[0].worn.iter().all(|item| item.id != sword));
+    assert!(world.order(TowerOrder::Arm(fox, None)).await.is_err() && world.order(ENTER).await.is_err());
+    let (fate, destroyed) = (Fate::Died { killer: "Rattler".into() }, setup.roster[0].worn.clone());
+    world.settle(run, Settlement { fate, worn: vec![], destroyed, ..world.haul(&setup, 0) }).await;
+    world.take_report().await;
+
+    assert_eq!(world.tower().await.animals[0].weapon.as_ref().map(|weapon| weapon.id), Some(sword));
+    world.order(TowerOrder::Place(fox, None)).await.unwrap();
+    world.order(TowerOrder::Release(fox)).await.unwrap();
+    world.ask(move |tx, hero| stash::wear(tx, hero, sword)).await.unwrap();
+    assert!(world.order(TowerOrder::Arm(badger, Some(sword))).await.is_err());
+    assert_eq!(
+        world.ask(cards::profile).await.unwrap().worn.iter().find(|it| it.slot == Slot::Weapon).unwrap().id,
+        sword
+    );
+}
+
+#[tokio::test]
+async fn a_freed_animal_comes_home_only_with_an_extraction() {
+    let world = World::with(0, 0).await;
+    for (request, fate, stabled) in [(1, Fate::Withdrew, 3), (2, Fate::Extracted, 4)] {
+        let (run, setup) = world.enter(request, "unstable").await.unwrap().unwrap();
+        let animals = vec![Foundling { species: "lynx".into(), rarity: Rarity::Epic }];
+        world.settle(run, Settlement { fate, animals, ..world.haul(&setup, 0) }).await;
+        assert_eq!((&*world.take_report().await.animals[0].name, world.tower().await.animals.len()), ("Lynx", stabled));
+    }
+}
+
+#[tokio::test]
+async fn a_team_changes_only_on_a_safe_floor_and_that_counts_in_the_next_fight() {
+    let world = World::with_champions().await;
+    let wolf = world.find_an_animal().await;
+    world.order(ENTER).await.unwrap();
+    assert!(world.enter(1, "unstable").await.is_err());
+    world.order(TowerOrder::Place(wolf, Some(1))).await.unwrap();
+    let (run, setup) = world.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
+    assert_eq!(setup.squad[0].animals.iter().map(|it| it.0.id.0).collect::<Vec<_>>(), [1, wolf.0, 3]);
+    assert_eq!(world.order(TowerOrder::Buy("speed".into())).await.unwrap_err().to_string(), "Finish the fight first.");
+
+    world
+        .conclude(run, Verdict { ending: Ending::Cleared, players: vec![(vec![0, 99_999, 7], BTreeMap::new())] })
+        .await;
+    for order in [TowerOrder::Place(AnimalId(2), Some(1)), TowerOrder::Train(wolf), TowerOrder::StepOut] {
+        assert_eq!(world.order(order).await.unwrap_err().to_string(), "That must wait for a safe floor.");
+    }
+    let (_, setup) = world.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
+    assert_eq!(setup.squad[0].animals.iter().map(|it| it.1).collect::<Vec<_>>(), [0, 99_999, 7]);
+}
+
+#[tokio::test]
+async fn the_shop_training_and_crates_take_exactly_their_price() {
+    let world = World::with(2500, 0).await;
+    let refusal = async |order| world.order(order).await.unwrap_err().to_string();
+    assert_eq!(refusal(TowerOrder::Buy("healing_orb_1".into())).await, "You need 90 more tokens.");
+    for order in [
+        TowerOrder::Exchange,
+        TowerOrder::Exchange,
+        TowerOrder::Buy("healing_orb_1".into()),
+        TowerOrder::Train(AnimalId(1)),
+    ] {
+        world.order(order).await.unwrap();
+    }
+    assert_eq!(refusal(TowerOrder::Exchange).await, "You need 500 more Crux.");
+    assert_eq!(refusal(TowerOrder::Open("mythic".into())).await, "You have no Mythic Crate.");
+    assert_eq!(refusal(TowerOrder::Train(AnimalId(9))).await, "You do not have that animal.");
+    let card = world.tower().await;
+    assert_eq!(
+        (card.tokens, card.supplies[0].1, card.animals[0].level.0, card.animals[0].training),
+        (276, 1, 2, Some(46))
+    );
+    let prices: Vec<u32> = card.supplies.iter().map(|(supply, _)| supply.price).collect();
+    assert_eq!(prices, [90, 180, 300, 120, 240, 360, 180, 420, 400, 400, 500, 300]);
+    world.check_the_books().await;
+}
+
+#[tokio::test]
+async fn a_crate_gives_one_thing_and_waits_for_room() {
+    let world = World::with_champions().await;
+    world.order(ENTER).await.unwrap();
+    world.climb_to(11).await;
+    let owned = async || world.tower().await.animals.len() + world.ask(cards::profile).await.unwrap().stash.len();
+    let before = owned().await;
+    world.order(TowerOrder::Open("mythic".into())).await.unwrap();
+    assert_eq!((owned().await, &*world.tower().await.prizes[0].source), (before + 1, "Mythic Crate"));
+    while world.tower().await.animals.len() < 48 {
+        world.find_an_animal().await;
+    }
+    assert!(
+        world.order(TowerOrder::Open("legendary".into())).await.unwrap_err().to_string().contains("stable is full")
+    );
+    assert_eq!(world.crates().await, [0, 1, 0, 0, 0, 0]);
+}

@@ -1,0 +1,117 @@
+//! A run up the Tower and its members, as rows.
+
+use game::tower::{Ascent, Floor, Setback};
+use protocol::CharacterId;
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use crate::store::columns::Json;
+use crate::store::tx::{Result, Tx, refuse};
+use crate::store::{ClimbId, RunId};
+
+/// The seconds that a player must rest after a wipe, and after one by a boss.
+#[derive(Clone, Copy, Debug)]
+pub struct Waits {
+    pub wipe: u32,
+    pub boss: u32,
+}
+
+pub(super) struct Climb {
+    pub id: ClimbId,
+    pub code: String,
+    pub is_solo: bool,
+    pub ascent: Ascent,
+    pub leader: CharacterId,
+    pub battle: Option<RunId>,
+    /// In the order that they joined, which is also by seat.
+    pub members: Vec<Member>,
+}
+
+pub(super) struct Member {
+    pub id: CharacterId,
+    pub name: String,
+    pub is_inside: bool,
+    pub is_ready: bool,
+    /// The health that each animal of the team has lost. Any that are missing have lost none.
+    pub wounds: Vec<u32>,
+    /// Seconds.
+    pub rest: u32,
+    pub last_fight: Option<LastFight>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct LastFight {
+    pub floor: u8,
+    pub is_won: bool,
+    pub tokens: u32,
+    pub crates: Vec<String>,
+    /// A line of `prizes`.
+    pub prize: Option<i64>,
+}
+
+impl Climb {
+    pub fn require_leader(&self, me: CharacterId) -> Result<()> {
+        if self.leader == me { Ok(()) } else { refuse("Only the leader can do that.") }
+    }
+
+    pub fn people(&self) -> Vec<CharacterId> {
+        self.members.iter().map(|member| member.id).collect()
+    }
+}
+
+pub(super) fn find(tx: &Tx, id: ClimbId) -> Result<Option<Climb>> {
+    let sql = "SELECT character_id, name, inside, ready, wounds, max(0, rests_until - ?), last_fight
+               FROM climbers JOIN characters ON characters.id = character_id WHERE climb_id = ? ORDER BY climbers.id";
+    let members = tx.rows(sql, [tx.now, id.0], |row| {
+        let (id, name, is_inside, is_ready) = (CharacterId(row.get(0)?), row.get(1)?, row.get(2)?, row.get(3)?);
+        let (Json(wounds), rest, last_fight): (_, _, Option<Json<_>>) = (row.get(4)?, row.get(5)?, row.get(6)?);
+        Ok(Member { id, name, is_inside, is_ready, wounds, rest, last_fight: last_fight.map(|json| json.0) })
+    })?;
+    let sql = "SELECT code, solo, floor, tally, saved_tally, retrying, leader_id, run_id FROM climbs WHERE id = ?";
+    let mut climbs = tx.rows(sql, [id.0], |row| {
+        let (floor, tallies) = (Floor::new(row.get(2)?).unwrap_or(Floor::FIRST), [row.get(3)?, row.get(4)?]);
+        let [tally, saved_tally] = tallies.map(i64::cast_unsigned);
+        let ascent = Ascent { floor, tally, saved_tally, is_retrying: row.get(5)? };
+        let (leader, battle) = (CharacterId(row.get(6)?), row.get::<_, Option<i64>>(7)?.map(RunId));
+        Ok(Climb { id, code: row.get(0)?, is_solo: row.get(1)?, ascent, leader, battle, members: Vec::new() })
+    })?;
+    Ok(climbs.pop().map(|climb| Climb { members, ..climb }))
+}
+
+pub(super) fn get(tx: &Tx, id: ClimbId) -> Result<Climb> {
+    find(tx, id)?.map_or_else(|| refuse("That run is over."), Ok)
+}
+
+/// The solo one first.
+pub(super) fn of(tx: &Tx, character: CharacterId) -> Result<Vec<Climb>> {
+    let sql = "SELECT climb_id FROM climbers WHERE character_id = ? ORDER BY solo DESC";
+    tx.rows(sql, [character.0], |row| row.get(0).map(ClimbId))?.into_iter().map(|id| get(tx, id)).collect()
+}
+
+/// Everyone who is in a run with a character.
+pub(super) fn mates(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
+    Ok(of(tx, character)?.iter().flat_map(Climb::people).filter(|&mate| mate != character).collect())
+}
+
+/// Ends any battle, and clears every ready mark.
+pub(super) fn save(tx: &Tx, id: ClimbId, ascent: Ascent) -> Result<()> {
+    let Ascent { floor, tally, saved_tally, is_retrying } = ascent;
+    let sql = "UPDATE climbs SET floor = ?, tally = ?, saved_tally = ?, retrying = ?, run_id = NULL WHERE id = ?";
+    tx.run(sql, params![floor.number(), tally.cast_signed(), saved_tally.cast_signed(), is_retrying, id.0])?;
+    tx.run("UPDATE climbers SET ready = 0 WHERE climb_id = ?", [id.0]).map(drop)
+}
+
+pub(super) fn heal(tx: &Tx, id: ClimbId) -> Result<()> {
+    tx.run("UPDATE climbers SET wounds = '[]' WHERE climb_id = ?", [id.0]).map(drop)
+}
+
+/// The wait is the character's, whatever becomes of the run.
+pub(super) fn impose_wait(tx: &Tx, character: CharacterId, setback: Setback, waits: Waits) -> Result<()> {
+    let seconds = match setback {
+        Setback::Retry | Setback::Retreat => return Ok(()),
+        Setback::Wipe => waits.wipe,
+        Setback::BossWipe => waits.boss,
+    };
+    let sql = "UPDATE characters SET rests_until = max(rests_until, ?) WHERE id = ?";
+    tx.run(sql, [tx.now + i64::from(seconds), character.0]).map(drop)
+}

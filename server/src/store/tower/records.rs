@@ -1,0 +1,40 @@
+//! Ranks and leaderboards.
+
+use game::tower::rank;
+use protocol::{CharacterId, Leaderboard, Placing, TowerRecord};
+
+use super::climbs;
+use crate::store::ClimbId;
+use crate::store::tx::{Result, Tx};
+
+const PLACINGS: i64 = 30;
+
+pub fn of(tx: &Tx, character: CharacterId) -> Result<TowerRecord> {
+    tx.row("SELECT highest, cycles, boss_wipes FROM characters WHERE id = ?", [character.0], |row| {
+        let (highest, cycles) = (row.get(0)?, row.get(1)?);
+        let (rank, badge) = (rank(highest, cycles).into(), badge(highest, cycles));
+        Ok(TowerRecord { highest, cycles, boss_wipes: row.get(2)?, rank, badge })
+    })
+}
+
+pub fn leaderboard(tx: &Tx) -> Result<Leaderboard> {
+    let sql = "SELECT id FROM climbs WHERE floor BETWEEN 2 AND 99 ORDER BY floor DESC, id LIMIT ?";
+    let run = |id| {
+        let climb = climbs::get(tx, id)?;
+        let names = climb.members.into_iter().map(|member| member.name).collect();
+        Ok(Placing { names, floor: climb.ascent.floor.number(), record: None })
+    };
+    let active =
+        tx.rows(sql, [PLACINGS], |row| row.get(0).map(ClimbId))?.into_iter().map(run).collect::<Result<_>>()?;
+    let sql =
+        "SELECT name, highest, cycles FROM characters WHERE highest > 0 ORDER BY cycles DESC, highest DESC, id LIMIT ?";
+    let all_time = tx.rows(sql, [PLACINGS], |row| {
+        let (floor, cycles) = (row.get(1)?, row.get(2)?);
+        Ok(Placing { names: vec![row.get(0)?], floor, record: Some((cycles, badge(floor, cycles))) })
+    })?;
+    Ok(Leaderboard { active, all_time })
+}
+
+fn badge(highest: u8, cycles: u32) -> String {
+    format!("rank.{}", rank(highest, cycles).to_lowercase())
+}

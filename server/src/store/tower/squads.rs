@@ -1,0 +1,157 @@
+//! Who is in a run, and who leads it.
+
+use game::chance::Dice;
+use game::tower::Floor;
+use protocol::{CharacterId, Prospect, TEAM_SIZE};
+use rusqlite::params;
+
+use super::climbs::{self, Climb, Waits};
+use crate::store::tx::{Result, Tx, refuse};
+use crate::store::{ClimbId, notices};
+
+/// None of these is easily taken for another, and with no vowels a code spells nothing.
+const CODE_LETTERS: &[u8] = b"BCDFGHJKMNPQRSTVWXZ";
+const CODE_LENGTH: usize = 5;
+
+pub(super) fn enter(tx: &Tx, me: CharacterId, solo: bool, dice: &mut Dice) -> Result<()> {
+    let Some(climb) = climbs::of(tx, me)?.into_iter().find(|climb| climb.is_solo == solo) else {
+        return enlist(tx, me, found(tx, me, solo, dice)?, solo);
+    };
+    tx.run("UPDATE climbers SET inside = 1 WHERE character_id = ? AND climb_id = ?", [me.0, climb.id.0])?;
+    lead_if_nobody_does(tx, me, &climb)
+}
+
+pub(super) fn join(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
+    let Some(climb) = with_code(tx, code)? else { return refuse("No squad has that code.") };
+    if climbs::of(tx, me)?.iter().any(|climb| !climb.is_solo) {
+        return refuse("You are in a squad already. Quit it first.");
+    }
+    require_room(&climb)?;
+    decline(tx, me, code)?;
+    enlist(tx, me, climb.id, false)?;
+    lead_if_nobody_does(tx, me, &climb)
+}
+
+pub(super) fn invite(tx: &Tx, me: CharacterId, climb: &Climb, name: &str) -> Result<CharacterId> {
+    climb.require_leader(me)?;
+    require_room(climb)?;
+    let guests = tx.rows("SELECT id FROM characters WHERE name = ?", [name], |row| row.get(0).map(CharacterId))?;
+    let Some(&guest) = guests.first() else { return refuse("Nobody has that name.") };
+    if climb.people().contains(&guest) {
+        return refuse("They are in the squad already.");
+    }
+    tx.run(
+        "INSERT OR REPLACE INTO invitations (climb_id, guest_id, host_id) VALUES (?, ?, ?)",
+        [climb.id.0, guest.0, me.0],
+    )?;
+    Ok(guest)
+}
+
+pub(super) fn decline(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
+    let sql = "DELETE FROM invitations WHERE guest_id = ? AND climb_id IN (SELECT id FROM climbs WHERE code = ?)";
+    tx.run(sql, params![me.0, code]).map(drop)
+}
+
+/// The latest few: who asked, and the run's code.
+pub(super) fn invitations(tx: &Tx, guest: CharacterId) -> Result<Vec<(String, String)>> {
+    let sql = "SELECT name, code FROM invitations JOIN characters ON characters.id = host_id JOIN climbs ON climbs.id = climb_id
+               WHERE guest_id = ? ORDER BY invitations.id DESC LIMIT 8";
+    tx.rows(sql, [guest.0], |row| Ok((row.get(0)?, row.get(1)?)))
+}
+
+pub(super) fn set_ready(tx: &Tx, me: CharacterId, is_ready: bool) -> Result<()> {
+    tx.run("UPDATE climbers SET ready = ? WHERE character_id = ? AND inside", params![is_ready, me.0]).map(drop)
+}
+
+/// From the summit there is nothing to come back to.
+pub(super) fn step_out(tx: &Tx, me: CharacterId, climb: &Climb, waits: Waits) -> Result<()> {
+    if climb.ascent.prospect() == Prospect::Summit {
+        return remove(tx, me, climb, waits);
+    }
+    tx.run("UPDATE climbers SET inside = 0, ready = 0, last_fight = NULL WHERE character_id = ? AND inside", [me.0])?;
+    pass_the_lead(tx, me, climb)
+}
+
+pub(super) fn quit(tx: &Tx, me: CharacterId, solo: bool, waits: Waits) -> Result<()> {
+    let climb = climbs::of(tx, me)?.into_iter().find(|climb| climb.is_solo == solo);
+    climb.map_or_else(|| refuse("You are in no such run."), |climb| remove(tx, me, &climb, waits))
+}
+
+pub(super) fn kick(tx: &Tx, me: CharacterId, climb: &Climb, name: &str, waits: Waits) -> Result<()> {
+    climb.require_leader(me)?;
+    let Some(member) = climb.members.iter().find(|it| it.name.eq_ignore_ascii_case(name) && it.id != me) else {
+        return refuse("Nobody else of that name is in the squad.");
+    };
+    notices::leave(tx, member.id, "The leader has put you out of the Tower squad.", "notice")?;
+    remove(tx, member.id, climb, waits)
+}
+
+/// Takes the ready mark from members who are not among those `connected`, and the lead too if another can have it.
+/// Returns the squad if anything has changed.
+pub fn call_the_roll(tx: &Tx, id: ClimbId, connected: &[CharacterId]) -> Result<Vec<CharacterId>> {
+    let Some(climb) = climbs::find(tx, id)? else { return Ok(Vec::new()) };
+    let (here, gone): (Vec<_>, Vec<_>) =
+        climb.members.iter().partition(|it| it.is_inside && connected.contains(&it.id));
+    let heir = here.first().filter(|_| gone.iter().any(|member| member.id == climb.leader));
+    let unready: Vec<_> = gone.iter().filter(|member| member.is_ready).collect();
+    unready.iter().try_for_each(|member| set_ready(tx, member.id, false))?;
+    heir.map_or(Ok(()), |heir| appoint(tx, id, heir.id))?;
+    Ok(if heir.is_some() || !unready.is_empty() { climb.people() } else { Vec::new() })
+}
+
+fn found(tx: &Tx, leader: CharacterId, solo: bool, dice: &mut Dice) -> Result<ClimbId> {
+    let sql = "INSERT INTO climbs (code, solo, leader_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING id";
+    for _ in 0..100 {
+        let code: String = (0..CODE_LENGTH).filter_map(|_| dice.pick(CODE_LETTERS)).map(|&it| char::from(it)).collect();
+        if let Some(id) = tx.rows(sql, params![code, solo, leader.0], |row| row.get(0))?.pop() {
+            return Ok(ClimbId(id));
+        }
+    }
+    refuse("The Tower is full. Try again later.")
+}
+
+fn enlist(tx: &Tx, me: CharacterId, climb: ClimbId, solo: bool) -> Result<()> {
+    tx.run("INSERT INTO climbers (climb_id, character_id, solo) VALUES (?, ?, ?)", params![climb.0, me.0, solo])
+        .map(drop)
+}
+
+/// Leaving while a retry is on offer declines it.
+fn remove(tx: &Tx, member: CharacterId, climb: &Climb, waits: Waits) -> Result<()> {
+    climbs::impose_wait(tx, member, { climb.ascent }.retreat(), waits)?;
+    tx.run("DELETE FROM climbers WHERE character_id = ? AND climb_id = ?", [member.0, climb.id.0])?;
+    if climb.members.len() > 1 {
+        return pass_the_lead(tx, member, climb);
+    }
+    tx.run("DELETE FROM climbs WHERE id = ?", [climb.id.0]).map(drop)
+}
+
+/// To the longest-serving member, and to one who is in the Tower before one who is not.
+fn pass_the_lead(tx: &Tx, leaver: CharacterId, climb: &Climb) -> Result<()> {
+    let heir = climb.members.iter().filter(|member| member.id != leaver).min_by_key(|member| !member.is_inside);
+    heir.filter(|_| climb.leader == leaver).map_or(Ok(()), |heir| appoint(tx, climb.id, heir.id))
+}
+
+fn lead_if_nobody_does(tx: &Tx, me: CharacterId, climb: &Climb) -> Result<()> {
+    let is_led = climb.members.iter().any(|member| member.id == climb.leader && member.is_inside);
+    if is_led { Ok(()) } else { appoint(tx, climb.id, me) }
+}
+
+fn appoint(tx: &Tx, climb: ClimbId, leader: CharacterId) -> Result<()> {
+    tx.run("UPDATE climbs SET leader_id = ? WHERE id = ?", [leader.0, climb.0]).map(drop)
+}
+
+fn with_code(tx: &Tx, code: &str) -> Result<Option<Climb>> {
+    let ids = tx.rows("SELECT id FROM climbs WHERE code = ? AND NOT solo", [code], |row| row.get(0).map(ClimbId))?;
+    ids.first().map(|&id| climbs::get(tx, id)).transpose()
+}
+
+fn require_room(climb: &Climb) -> Result<()> {
+    match () {
+        () if climb.is_solo => refuse("A solo run takes nobody else."),
+        () if climb.ascent.floor != Floor::FIRST || climb.battle.is_some() => {
+            refuse("A squad can only be joined on floor 1.")
+        }
+        () if climb.members.len() >= TEAM_SIZE => refuse("The squad is full."),
+        () => Ok(()),
+    }
+}
