@@ -1,4 +1,4 @@
-"""Plays from a first launch to the end of a run, launches again to see that the result was kept, and climbs."""
+"""Plays from a first launch to the end of a run, launches again to see that it was kept, and climbs."""
 
 import math
 from collections.abc import Sequence
