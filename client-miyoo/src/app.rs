@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use anyhow::Result;
-use protocol::{Body, Replica, TILE};
+use protocol::{Body, Replica, Report, TILE};
 use serde::Serialize;
 
 use crate::art::Atlas;
 use crate::audio::{Library, Order, Soundtrack};
+use crate::booth::Booth;
 use crate::button::{Button, KeyNames, Pad, Thumbs};
 use crate::field::Field;
 use crate::finder::Finder;
@@ -39,6 +40,8 @@ enum Place {
     Result,
     Landing,
     Battle { floor: u8 },
+    Tent,
+    Candy,
 }
 
 /// What the `state` line of a script prints. Keys are only ever added.
@@ -90,6 +93,7 @@ impl App {
             finder: Finder::default(),
             field: Field::new(atlas.clone()),
             theatre: Theatre::new(atlas.clone()),
+            booth: Booth::new(atlas.clone()),
             sound: Soundtrack::new(Library::embedded()?),
             toasts: Toasts::default(),
             address: String::new(),
@@ -115,12 +119,13 @@ impl App {
         self.screen_ms = self.screen_ms.saturating_add(elapsed_ms);
         self.listen(elapsed_ms);
         self.obey(thumbs, elapsed_ms);
-        let Context { session, field, theatre, saves, sound, toasts, .. } = &mut self.context;
+        let Context { session, field, theatre, booth, saves, sound, toasts, .. } = &mut self.context;
         session.set_paused(self.screens.iter().any(|screen| screen.pauses()));
         if session.phase == Phase::World {
             field.update(elapsed_ms, session, &saves.settings, sound);
         }
         theatre.update(elapsed_ms, session, &saves.settings, sound, toasts);
+        booth.update(elapsed_ms, session, &saves.settings, sound);
         session.flush();
         toasts.update(elapsed_ms);
         self.choose_music();
@@ -135,6 +140,10 @@ impl App {
     /// After the handheld has slept.
     pub fn wake(&mut self) {
         self.context.session.redial();
+    }
+
+    pub fn saves(&self) -> &Saves {
+        &self.context.saves
     }
 
     pub fn scene(&self) -> &Scene {
@@ -176,7 +185,9 @@ impl App {
         let session = &self.context.session;
         let is_exposed =
             session.is_in_action() || session.landing().is_some_and(|it| it.climb.floor != it.climb.checkpoint);
-        session.target == Target::Host || self.place == Place::Queue || is_exposed && !session.is_offline()
+        session.target == Target::Host
+            || self.place == Place::Queue
+            || (is_exposed || self.place == Place::Tent) && !session.is_offline()
     }
 
     /// All that the server has said.
@@ -187,6 +198,11 @@ impl App {
     /// The world as it is drawn.
     pub fn field(&self) -> &Field {
         &self.context.field
+    }
+
+    /// Candy Cannon as it is drawn.
+    pub fn booth(&self) -> &Booth {
+        &self.context.booth
     }
 
     /// The Tower as it is drawn.
@@ -250,7 +266,9 @@ impl App {
             Phase::World if session.in_run() => Place::Run { depth: session.replica.zone().depth },
             Phase::World if self.place == Place::Queue && session.is_between_places() => Place::Queue,
             Phase::World if session.company.queue.as_ref().is_some_and(|queue| queue.joined) => Place::Queue,
+            Phase::World if session.company.tent.is_some() => Place::Tent,
             Phase::World => Place::Town,
+            Phase::Candy(_) => Place::Candy,
             Phase::Result(_) => Place::Result,
             Phase::Landing(_) => Place::Landing,
             Phase::Battle(ref fight) => Place::Battle { floor: fight.card.floor },
@@ -265,6 +283,9 @@ impl App {
         let is_resumed = context.session.is_offline() && matches!(from, Place::Connecting | Place::Lobby { .. });
         self.screens = vec![match (place, &context.session.phase) {
             (_, &Phase::Untrusted { remembered, offered }) => Box::new(screens::Trust::new(remembered, offered)),
+            (_, Phase::Result(Report { podium: Some(podium), .. })) => {
+                Box::new(screens::Podium::new(podium, &mut context.sound))
+            }
             (_, Phase::Result(report)) => Box::new(screens::Outcome::new(report, &mut context.sound)),
             (Place::Connecting, _) => Box::new(screens::Connecting),
             (Place::Failure, _) => Box::new(screens::Failure),
@@ -273,6 +294,8 @@ impl App {
             (Place::Town, _) => Box::new(screens::Hub::default()),
             (Place::Queue, _) => Box::new(screens::Queue::default()),
             (Place::Run { .. }, _) => Box::new(screens::Dungeon::new(is_resumed)),
+            (Place::Tent, _) => Box::new(screens::Lobby::default()),
+            (Place::Candy, _) => Box::new(screens::Candy),
             (Place::Landing, _) => Box::new(screens::Landing::default()),
             (Place::Battle { .. }, _) => Box::new(screens::Battle),
             (Place::Title | Place::Trust | Place::Result, _) => Box::new(screens::Title::new(context)),
@@ -284,6 +307,7 @@ impl App {
             context.sound.play("portal");
         }
         context.theatre.clear();
+        context.booth.clear();
         context.saves.store();
         context.pad.forget(Button::A);
         // Starting the fade from how dark the screen is already keeps quick changes from flickering.
@@ -326,7 +350,10 @@ impl App {
         match self.place {
             Place::Run { .. } if screens::is_last_minute(&session.replica) => sound.set_music(&["collapse"]),
             Place::Run { .. } if boss.is_some() => sound.set_music(boss.as_slice()),
-            Place::Town | Place::Queue | Place::Run { .. } => sound.set_music(&session.replica.zone().music),
+            Place::Candy => sound.set_music(session.candy().map(|it| &it.card.music).as_slice()),
+            Place::Town | Place::Queue | Place::Tent | Place::Run { .. } => {
+                sound.set_music(&session.replica.zone().music)
+            }
             Place::Battle { .. } => sound.set_music(session.fight().map(|it| &it.card.scenery.music).as_slice()),
             Place::Landing => sound.set_music(session.landing().map(|it| &it.scenery.music).as_slice()),
             Place::Result => sound.set_music(&[""; 0]),
@@ -343,7 +370,7 @@ impl App {
         scene.clear();
         scene.fade = (255 * FADE_MS.1.saturating_sub(in_ms) / FADE_MS.1) as u8;
         scene.world.dimmed = match top.name() {
-            Name::Title | Name::Hub | Name::Talk | Name::Dungeon | Name::Battle => false,
+            Name::Title | Name::Hub | Name::Talk | Name::Dungeon | Name::Battle | Name::Candy => false,
             Name::Landing => top.is_asking(),
             Name::Chat => !context.session.is_in_action(),
             _ => true,
@@ -356,7 +383,10 @@ impl App {
             _ if let Some(landing) = context.session.landing() => {
                 theatre::set::draw_landing(&mut ui.scene.world, &self.atlas, landing, self.now);
             }
-            Place::Town | Place::Queue | Place::Run { .. } | Place::Result
+            _ if let Some(view) = context.session.candy() => {
+                context.booth.draw(&mut ui.scene.world, view, &context.saves.settings)
+            }
+            Place::Town | Place::Queue | Place::Tent | Place::Run { .. } | Place::Result
                 if context.session.replica.zone().tick_rate > 0 =>
             {
                 context.field.draw(&mut ui.scene.world, &context.session.replica, &context.saves.settings);

@@ -40,6 +40,7 @@ pub fn run(platform: &mut dyn Platform, output: &mut dyn Write) -> Result<()> {
         ("hub", Name::Hub, Stage::town()?),
         ("busy", Name::Dungeon, Stage::fight(ENEMIES)?),
         ("tower", Name::Battle, Stage::tower()?),
+        ("arena", Name::Candy, Stage::candy()?),
     ];
     for (scene, screen, stage) in scenes {
         writeln!(output, "{}", serde_json::to_string(&measure(scene, screen, stage, platform)?)?)?;
@@ -57,7 +58,11 @@ fn measure(scene: &'static str, screen: Name, mut stage: Stage, platform: &mut d
     for frame in 0..WARM_UP + FRAMES {
         // Of something that comes so many times a second, how many fall in this frame of sixty.
         let share = |rate: u32| (frame + 1) * rate / 60 - frame * rate / 60;
-        let held = if screen == Name::Battle { pilot.fly(&app, screen, 16) } else { buttons(screen, frame) };
+        let held = if matches!(screen, Name::Battle | Name::Candy) {
+            pilot.fly(&app, screen, 16)
+        } else {
+            buttons(screen, frame)
+        };
         let thumbs = Thumbs { held, ..Thumbs::default() };
         let start = Instant::now();
         app.frame(&thumbs, share(1000), None);

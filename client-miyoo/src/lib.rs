@@ -4,6 +4,7 @@ pub mod app;
 pub mod art;
 pub mod audio;
 pub mod bench;
+pub mod booth;
 pub mod button;
 mod effects;
 pub mod field;

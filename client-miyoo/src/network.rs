@@ -110,6 +110,12 @@ pub trait Network {
         mpsc::channel().1
     }
 
+    /// A value to add to a match's seed, which no server can foresee.
+    fn chance(&mut self) -> Option<[u8; 32]> {
+        let mut value = [0; 32];
+        getrandom::fill(&mut value).ok().map(|()| value)
+    }
+
     /// Frees whatever dialling has started.
     fn hang_up(&mut self) {}
 }

@@ -56,9 +56,9 @@ fn everything_that_the_content_and_the_maps_name_exists() {
 
 #[test]
 fn everything_that_the_code_names_exists() {
-    const FAMILIES: [&str; 19] = [
-        "gate.", "item.", "missile.", "ui.", "icon.", "button.", "slot.", "fx.", "action.", "title.", "result.",
-        "loot.", "exit.", "mark.", "ping.", "tell.", "tower.", "hall.", "pedlar",
+    const FAMILIES: [&str; 22] = [
+        "candy.", "mode.", "medal.", "gate.", "item.", "missile.", "ui.", "icon.", "button.", "slot.", "fx.",
+        "action.", "title.", "result.", "loot.", "exit.", "mark.", "ping.", "tell.", "tower.", "hall.", "pedlar",
     ];
     let (atlas, library, mut checked) = (Atlas::embedded().unwrap(), Library::embedded().unwrap(), 0);
     for (path, text) in [files("src", "rs"), files("../game/src", "rs")].concat() {

@@ -122,7 +122,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             match effect {
                 Effect::Cue(cue) => players[seat.index()].cues.push(cue),
                 Effect::Settle(_) => return Err("a hero has left the fight".into()),
-                Effect::PotionSpent | Effect::Sell(_) | Effect::Conclude(_) | Effect::Release => {}
+                Effect::PotionSpent | Effect::Sell(_) | Effect::Conclude(_) | Effect::Place(_) | Effect::Release => {}
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Prints the final hash of some whole runs. The output must be the same on every machine.
+//! Prints the final hash of some whole runs, and then a replay of each mode in hex. The output must be the same on
+//! every machine.
 
 use std::sync::Arc;
 
@@ -23,5 +24,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let climb = simulation::climb(&content, Team::Best, 3, Style::Wary, 1);
     println!("the Tower: {climb:?}");
+    for (name, trial) in trial::one_of_each(&content)? {
+        hex::encode(trial.log)
+            .as_bytes()
+            .chunks(1000)
+            .for_each(|part| println!("replay {name} {}", part.escape_ascii()));
+    }
     Ok(())
 }

@@ -5,10 +5,23 @@ use std::hash::{Hash, Hasher};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 /// Everything random about one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Seed(pub [u8; 32]);
+
+impl Seed {
+    /// Another, from which this one cannot be worked out. What is settled before a pledge is drawn from that.
+    pub fn veiled(self) -> Self {
+        Self(Sha256::new().chain_update(b"blackthorn muster").chain_update(self.0).finalize().into())
+    }
+
+    /// One for the bot in a seat.
+    pub(crate) fn for_seat(self, seat: u8) -> Self {
+        Self(self.0.map(|byte| byte ^ seat))
+    }
+}
 
 impl From<u64> for Seed {
     fn from(number: u64) -> Self {
@@ -29,6 +42,7 @@ pub enum Stream {
     Muster,
     Town,
     Cage,
+    Deadline,
 }
 
 /// A generator. It samples ranges itself, because `rand` has changed how it does so between releases.

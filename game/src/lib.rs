@@ -2,8 +2,10 @@
 //! its seed, its content, its roster and its inputs.
 
 pub mod animal;
+pub mod arena;
 pub mod bot;
 pub mod bounty;
+pub mod candy;
 pub mod chance;
 pub mod character;
 pub mod codex;
@@ -11,6 +13,7 @@ pub mod content;
 pub mod dungeon;
 pub mod hollow;
 pub mod item;
+pub mod matches;
 pub mod mode;
 pub mod muster;
 pub mod replay;
@@ -22,3 +25,4 @@ pub mod trial;
 mod cast;
 mod digest;
 mod path;
+mod podium;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use protocol::{Act, BattleCard, BattleState, Command, Controls, Cue, Fate, ItemId, Signal, View};
+use protocol::{Act, BattleCard, BattleState, CandyView, Command, Controls, Cue, Fate, ItemId, Podium, Signal, View};
 use serde::{Deserialize, Serialize};
 
 use crate::animal::Foundling;
@@ -48,7 +48,7 @@ pub enum Input {
     Join(Box<Entrant>),
     Connected,
     Disconnected,
-    /// The store has committed this seat's [`Effect::Settle`], or [`Effect::Conclude`].
+    /// The store has committed this seat's [`Effect::Settle`], [`Effect::Conclude`] or [`Effect::Place`].
     Settled,
     /// The store has committed this seat's [`Effect::Sell`].
     Sold(ItemId),
@@ -83,8 +83,53 @@ pub enum Effect {
     Settle(Box<Settlement>),
     /// The same for a whole battle, whatever the seat.
     Conclude(Box<Verdict>),
+    /// The same for one player of an arena match.
+    Place(Box<Placing>),
     /// The player is done here.
     Release,
+}
+
+impl Effect {
+    /// For one that is a result: all that it decides, as a replay's outcome has it. A change here is a change of rules.
+    pub(crate) fn result(&self) -> Option<String> {
+        let list = |words: Vec<String>| if words.is_empty() { "nothing".into() } else { words.join(", ") };
+        Some(match self {
+            Self::Settle(it) => {
+                let fate = match &it.fate {
+                    Fate::Extracted => "extracted".into(),
+                    Fate::Died { killer } => format!("killed by {killer}"),
+                    Fate::Withdrew | Fate::Refunded => "withdrew".into(),
+                };
+                let found = it.worn.iter().chain(&it.carried).filter(|item| !it.brought.contains(&item.id));
+                let found =
+                    list(found.map(|item| format!("{} {}", item.rarity.name().to_lowercase(), item.base)).collect());
+                format!(
+                    "{fate} after {} s with {} kills, {} Crux and {} Aether; brought out {found}",
+                    it.seconds, it.kills, it.crux, it.aether
+                )
+            }
+            Self::Conclude(it) => {
+                let ending = ["cleared", "wiped", "abandoned"][it.ending as usize];
+                format!(
+                    "{ending}, with wounds of {}",
+                    list(it.players.iter().flat_map(|it| &it.0).map(u32::to_string).collect())
+                )
+            }
+            Self::Place(it) => {
+                let rows = it.podium.rows.iter().map(|(place, name, score)| format!("{place} {name} ({score})"));
+                format!("{}, for {} Crux; {}", it.podium.heading, it.crux, list(rows.collect()))
+            }
+            Self::Cue(_) | Self::PotionSpent | Self::Sell(_) | Self::Release => return None,
+        })
+    }
+}
+
+/// Everything that an arena match changes for one player.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Placing {
+    pub podium: Podium,
+    pub crux: u32,
+    pub seconds: u32,
 }
 
 /// Everything that the end of one hero's run changes.
@@ -145,7 +190,7 @@ pub enum SetupError {
     Ruleset(String),
     #[error("there is no portal \"{0}\"")]
     Portal(String),
-    #[error("a dungeon takes 1 to 8 heroes")]
+    #[error("a match takes 1 to 8 players")]
     Roster,
     #[error("there is no battle on floor {0}")]
     Floor(u8),
@@ -158,6 +203,7 @@ pub enum SetupError {
 pub enum Shown {
     World(Box<View>),
     Battle(Arc<BattleCard>, BattleState),
+    Candy(CandyView),
 }
 
 pub type Effects = Vec<(Seat, Effect)>;

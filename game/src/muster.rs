@@ -5,7 +5,7 @@ use protocol::ItemId;
 use crate::chance::{Dice, Seed, Stream};
 use crate::character::{Entrant, any_perks, missing_kit};
 use crate::content::{Content, PortalTier, Ruleset};
-use crate::dungeon::Setup;
+use crate::dungeon::{Setup, Terms};
 use crate::item::Item;
 
 /// The most heroes in a team, and so in a party.
@@ -40,8 +40,7 @@ impl Muster<'_> {
             people.flat_map(|(party, team)| party.into_iter().map(move |hero| Entrant { team, ..hero })).collect();
 
         let experience = roster.iter().map(|hero| u64::from(hero.experience)).sum::<u64>() / roster.len() as u64;
-        let (mut names, mut next_item) = (BOT_NAMES, self.first_item);
-        dice.shuffle(&mut names);
+        let (names, mut next_item) = (bot_names(&mut dice), self.first_item);
         for (team, name) in vacancies.into_iter().zip(names) {
             let classes: Vec<_> = content.classes.iter().collect();
             let (class, kind) = *dice.pick(&classes).expect("content has at least one class");
@@ -59,7 +58,7 @@ impl Muster<'_> {
             let kit = missing_kit(kind, &worn, content);
             worn.extend(kit.into_iter().map(|base| Item::starter(new_id(), base, content)));
             roster.push(Entrant {
-                name: format!("{name} (bot)"),
+                name,
                 bot: true,
                 class: class.clone(),
                 look: dice.below(kind.looks.len() as u32) as u8,
@@ -76,8 +75,15 @@ impl Muster<'_> {
             portal: self.portal.id.clone(),
             first_item: next_item,
             roster,
+            terms: Terms::default(),
         }
     }
+}
+
+pub(crate) fn bot_names(dice: &mut Dice) -> impl Iterator<Item = String> + use<> {
+    let mut names = BOT_NAMES;
+    dice.shuffle(&mut names);
+    names.into_iter().map(|name| format!("{name} (bot)"))
 }
 
 /// A team for each party: at least two teams if there are two parties, as even as can be, and otherwise by chance.

@@ -1,18 +1,18 @@
-//! The input log of a match: enough to play it again, tick for tick.
+//! The input log of a match: enough to play it again, tick for tick, and to check how its seed was drawn.
 //!
 //! A log is a run of chunks, each a length, a CRC-32 and its bytes, so one that a power cut tore is dropped whole.
-//! The first chunk is the [`Header`] as JSON. Each later one is some ticks, then the world's digest after them.
+//! The first chunk is the [`Header`] as JSON. Each later one is some ticks, then the world's digest after them. The last
+//! is the outcome, if the match had one.
 
 use std::sync::Arc;
 
-use protocol::Controls;
+use protocol::{Controls, Draw};
 use serde::{Deserialize, Serialize};
 
-use crate::bot::SeatedBot;
+use crate::chance::Seed;
 use crate::content::Content;
-use crate::dungeon::{self, Dungeon};
-use crate::mode::{Effects, Input, Mode, Seat, SetupError};
-use crate::tower::{self, Battle};
+use crate::matches::Match;
+use crate::mode::{Effect, Effects, Input, Mode, Seat, SetupError};
 
 /// Raised whenever a change to the rules would make an old log play differently.
 pub const RULES_VERSION: u32 = 1;
@@ -21,48 +21,48 @@ const END_OF_TICK: u8 = 0;
 const CONTROLS: u8 = 1;
 const JSON_INPUT: u8 = 2;
 const DIGEST: u8 = 3;
+const OUTCOME: u8 = 4;
 
-/// What a world starts from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Match {
-    Dungeon(dungeon::Setup),
-    Tower(tower::Setup),
-}
-
-impl Match {
-    pub fn begin(&self, content: Arc<Content>) -> Result<Box<dyn Mode>, SetupError> {
-        match self {
-            Self::Dungeon(setup) => Ok(Box::new(Dungeon::new(setup, content)?)),
-            Self::Tower(setup) => Ok(Box::new(Battle::new(setup, content)?)),
-        }
-    }
-
-    /// The players of its bots' seats. Their inputs are logged like anyone's, so a replay needs none.
-    pub fn bots(&self) -> Vec<SeatedBot> {
-        match self {
-            Self::Dungeon(setup) => SeatedBot::of_roster(setup),
-            Self::Tower(_) => Vec::new(),
-        }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Header {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Header {
     rules: u32,
     content: [u8; 32],
+    /// As the players were told it.
+    pub pledge: [u8; 32],
+    pub draw: Draw,
     #[serde(rename = "match")]
-    what: Match,
+    pub what: Match,
+}
+
+impl Header {
+    /// Gives the match the seed that was drawn.
+    pub fn new(mut what: Match, draw: Draw, content: &Content) -> Self {
+        *what.seed_mut() = Seed(draw.seed());
+        Self { rules: RULES_VERSION, content: content.digest, pledge: draw.pledge(&what.names()), draw, what }
+    }
+
+    /// What a log starts with.
+    pub fn bytes(&self) -> Vec<u8> {
+        chunk(&json(self))
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ReplayError {
-    #[error("the replay is damaged")]
+    #[error("the file is damaged, or is not a replay")]
     Damaged,
     #[error("the replay was made with other rules or content")]
     Outdated,
-    #[error("the replay plays differently by tick {0}")]
+    #[error("the secret is not the one that was pledged")]
+    Secret,
+    #[error("the seed does not follow from the secret and the players' values")]
+    Seed,
+    #[error("the inputs do not lead to the recorded world by tick {0}")]
     Diverged(u32),
+    #[error("the recorded outcome is not the one that the inputs lead to")]
+    Outcome,
+    #[error("the replay holds up to tick {0}, but has no outcome: the match is still on, or was cut short")]
+    Unfinished(u32),
     #[error(transparent)]
     Setup(#[from] SetupError),
 }
@@ -71,15 +71,12 @@ pub enum ReplayError {
 #[derive(Default)]
 pub struct Recorder {
     ticks: Vec<u8>,
+    outcome: Vec<String>,
 }
 
 impl Recorder {
-    /// The bytes that a log starts with.
-    pub fn header(what: &Match, content: &Content) -> Vec<u8> {
-        chunk(&json(&Header { rules: RULES_VERSION, content: content.digest, what: what.clone() }))
-    }
-
-    pub fn record(&mut self, inputs: &[(Seat, Input)]) {
+    /// One step: what went in, and what came of it.
+    pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)]) {
         for (Seat(seat), input) in inputs {
             if let Input::Controls { controls, lag } = input {
                 self.ticks.extend([CONTROLS, *seat, *lag]);
@@ -90,6 +87,7 @@ impl Recorder {
             }
         }
         self.ticks.push(END_OF_TICK);
+        self.outcome.extend(outcome(effects));
     }
 
     /// The bytes to append for the ticks since the last call, after which the world is `mode`.
@@ -98,14 +96,27 @@ impl Recorder {
         self.ticks.extend(mode.digest().to_le_bytes());
         chunk(&std::mem::take(&mut self.ticks))
     }
+
+    /// The same, with the outcome if the match is over.
+    pub fn finish(mut self, mode: &dyn Mode) -> Vec<u8> {
+        let ending = mode.is_over().then(|| chunk(&[&[OUTCOME], &json(&self.outcome)[..]].concat()));
+        [self.take(mode), ending.unwrap_or_default()].concat()
+    }
+}
+
+/// A line for each of these effects that is a result.
+pub fn outcome(effects: &[(Seat, Effect)]) -> impl Iterator<Item = String> {
+    effects.iter().filter_map(|(Seat(seat), effect)| Some(format!("seat {seat}: {}", effect.result()?)))
 }
 
 /// A world at the end of its log.
 pub struct Replayed {
-    pub what: Match,
+    pub header: Header,
     pub mode: Box<dyn Mode>,
     /// All but the cues.
     pub effects: Effects,
+    /// As the log has it.
+    pub outcome: Option<Vec<String>>,
     /// How much of the log was whole.
     pub length: usize,
 }
@@ -117,14 +128,33 @@ pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
     if (header.rules, header.content) != (RULES_VERSION, content.digest) {
         return Err(ReplayError::Outdated);
     }
-    let (mut mode, mut effects) = (header.what.begin(content)?, Effects::new());
-    while let Some(ticks) = next_chunk(&mut rest) {
-        if play(ticks, mode.as_mut(), &mut effects).ok_or(ReplayError::Damaged)? != mode.digest() {
+    if header.draw.pledge(&header.what.names()) != header.pledge {
+        return Err(ReplayError::Secret);
+    }
+    if header.draw.seed() != header.what.clone().seed_mut().0 {
+        return Err(ReplayError::Seed);
+    }
+    let (mut mode, mut effects, mut outcome) = (header.what.begin(content)?, Effects::new(), None);
+    while let Some(body) = outcome.is_none().then(|| next_chunk(&mut rest)).flatten() {
+        if let [OUTCOME, lines @ ..] = body {
+            outcome = Some(serde_json::from_slice(lines).or(Err(ReplayError::Damaged))?);
+        } else if play(body, mode.as_mut(), &mut effects).ok_or(ReplayError::Damaged)? != mode.digest() {
             return Err(ReplayError::Diverged(mode.tick()));
         }
-        effects.retain(|(_, effect)| !matches!(effect, crate::mode::Effect::Cue(_)));
+        effects.retain(|(_, effect)| !matches!(effect, Effect::Cue(_)));
     }
-    Ok(Replayed { what: header.what, mode, effects, length: log.len() - rest.len() })
+    Ok(Replayed { header, mode, effects, outcome, length: log.len() - rest.len() })
+}
+
+/// Replays a log that must be whole, and must end as it says that it does.
+pub fn verify(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError> {
+    let replayed = replay(log, content)?;
+    match &replayed.outcome {
+        _ if replayed.length < log.len() => Err(ReplayError::Damaged),
+        None => Err(ReplayError::Unfinished(replayed.mode.tick())),
+        Some(lines) if replayed.mode.is_over() && outcome(&replayed.effects).eq(lines.iter().cloned()) => Ok(replayed),
+        Some(_) => Err(ReplayError::Outcome),
+    }
 }
 
 /// Plays one chunk, and returns the digest that it claims.

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use protocol::{Currency, Fate, ItemId, Price, Rarity, Slot, Worth};
 
-use crate::bot::Bot;
+use crate::bot::{Bot, SeatedBot};
 use crate::chance::{Dice, Seed, Stream};
 use crate::character::{Entrant, Progress, any_perks, missing_kit};
 use crate::codex::Subject;
 use crate::content::{Content, PortalTier};
 use crate::item::Item;
-use crate::mode::Settlement;
+use crate::matches::Match;
+use crate::mode::{Seat, Settlement};
 use crate::muster::Muster;
 use crate::trial;
 
@@ -146,7 +147,9 @@ fn play(content: &Arc<Content>, portal: &PortalTier, mut hero: Entrant, ambition
         Ambition::HalfTheMap => Bot::new(seed, portal.rooms.map(usize::from).iter().product::<usize>() / 2),
         Ambition::TheBoss => Bot::slayer(seed),
     };
-    let trial = trial::play_with(&muster.call(content), bot, content).expect("the portal is in the content");
+    let person = |_: &Match, seat: Seat| SeatedBot::new(seat, bot(seed.for_seat(seat.0)));
+    let trial =
+        trial::run(&Match::Dungeon(muster.call(content)), person, None, content).expect("the portal is in the content");
     let run = trial.settlements.into_iter().next().expect("every run is settled");
 
     let found = value(Worth { crux: run.crux, aether: run.aether }) + CORE_IN_CRUX * i64::from(run.cores);

@@ -2,21 +2,26 @@
 
 use std::sync::Arc;
 
-use protocol::ItemId;
+use protocol::{Draw, ItemId};
 
+use crate::arena::{self, Plan};
 use crate::bot::{Bot, SeatedBot};
-use crate::chance::Seed;
+use crate::chance::{Dice, Seed, Stream};
 use crate::character::Entrant;
-use crate::content::Content;
+use crate::content::{Content, Skill};
 use crate::dungeon::Setup;
 use crate::item::Item;
-use crate::mode::{Effect, Effects, Input, Seat, Settlement, SetupError};
+use crate::matches::Match;
+use crate::mode::{Effect, Effects, Input, Placing, Seat, Settlement, SetupError};
 use crate::muster::Muster;
-use crate::replay::{Match, Recorder};
+use crate::replay::{Header, Recorder};
+use crate::tower;
 
 pub struct Trial {
     /// Those of the heroes who stand in for people, in the order that they left.
     pub settlements: Vec<Settlement>,
+    /// The same, in the arena.
+    pub placings: Vec<(Seat, Placing)>,
     pub ticks: u32,
     pub digest: u64,
     pub log: Vec<u8>,
@@ -45,34 +50,72 @@ pub(crate) fn newcomer(class: &str, seat: u8) -> Entrant {
     Entrant { name, bot: false, class, look, team: 0, experience: 0, perks: Vec::new(), potions: 1, worn: Vec::new() }
 }
 
-/// Plays `setup` to its end. Each person is played by a bot that opens `greed` chests before it leaves.
+/// Plays `setup` to its end, with a log. Each person is played by a bot that opens `greed` chests before it leaves.
 pub fn play(setup: &Setup, greed: usize, content: &Arc<Content>) -> Result<Trial, SetupError> {
-    play_with(setup, |seed| Bot::new(seed, greed), content)
+    let what = Match::Dungeon(setup.clone());
+    record(what, |_, seat| SeatedBot::new(seat, Bot::new(setup.seed.for_seat(seat.0), greed)), content)
 }
 
-pub fn play_with(setup: &Setup, bot: impl Fn(Seed) -> Bot, content: &Arc<Content>) -> Result<Trial, SetupError> {
-    let what = Match::Dungeon(setup.clone());
-    let mut mode = what.begin(content.clone())?;
-    let people = (0..).zip(&setup.roster).filter(|(_, entrant)| !entrant.bot).map(|(seat, _)| Seat(seat));
-    let mut inputs: Vec<_> = people.clone().map(|seat| (seat, Input::Connected)).collect();
-    let people = people.map(|seat| SeatedBot::new(seat, bot(SeatedBot::seed(setup, seat))));
-    let mut players: Vec<SeatedBot> = people.chain(what.bots()).collect();
-    let (mut recorder, mut log) = (Recorder::default(), Recorder::header(&what, content));
-    let (mut effects, mut settlements) = (Effects::new(), Vec::new());
+/// Plays a match with a log, as a server would: its seed is taken for the secret, and each person adds a value.
+pub fn record(
+    mut what: Match,
+    person: impl Fn(&Match, Seat) -> SeatedBot,
+    content: &Arc<Content>,
+) -> Result<Trial, SetupError> {
+    let (secret, people) = (what.seed_mut().0, what.people());
+    let values = (0..what.names().len() as u8).map(|seat| people.contains(&Seat(seat)).then_some([seat; 32])).collect();
+    let header = Header::new(what, Draw { secret, values }, content);
+    run(&header.what, person, Some(header.bytes()), content)
+}
+
+/// Plays a match on the seed that it has. With the start of a `log`, it writes the rest.
+pub fn run(
+    what: &Match,
+    person: impl Fn(&Match, Seat) -> SeatedBot,
+    mut log: Option<Vec<u8>>,
+    content: &Arc<Content>,
+) -> Result<Trial, SetupError> {
+    let (mut mode, people) = (what.begin(content.clone())?, what.people());
+    let mut inputs: Vec<_> = people.iter().map(|&seat| (seat, Input::Connected)).collect();
+    let mut players: Vec<SeatedBot> = people.iter().map(|&seat| person(what, seat)).chain(what.bots()).collect();
+    let (mut recorder, mut effects, mut settlements, mut placings) =
+        (Recorder::default(), Effects::new(), Vec::new(), Vec::new());
     while !mode.is_over() {
         players.iter_mut().for_each(|player| player.play(mode.as_ref(), &mut inputs));
-        recorder.record(&inputs);
         mode.step(&inputs, &mut effects);
+        if let Some(log) = &mut log {
+            recorder.record(&inputs, &effects);
+            log.extend(mode.tick().is_multiple_of(300).then(|| recorder.take(mode.as_ref())).unwrap_or_default());
+        }
         inputs.clear();
         for (seat, effect) in effects.drain(..) {
-            if let Effect::Settle(settlement) = effect {
-                settlements.push(*settlement);
-                inputs.push((seat, Input::Settled));
+            match effect {
+                Effect::Settle(settlement) => settlements.push(*settlement),
+                Effect::Place(placing) => placings.push((seat, *placing)),
+                Effect::Conclude(_) => {}
+                _ => continue,
             }
-        }
-        if mode.tick().is_multiple_of(300) || mode.is_over() {
-            log.extend(recorder.take(mode.as_ref()));
+            inputs.push((seat, Input::Settled));
         }
     }
-    Ok(Trial { settlements, ticks: mode.tick(), digest: mode.digest(), log })
+    let log = log.map(|log| [log, recorder.finish(mode.as_ref())].concat()).unwrap_or_default();
+    Ok(Trial { settlements, placings, ticks: mode.tick(), digest: mode.digest(), log })
+}
+
+/// A log of each mode and each ruleset, by name, with one person and the usual bots.
+pub fn one_of_each(content: &Arc<Content>) -> Result<Vec<(String, Trial)>, SetupError> {
+    let (seed, class) = (Seed::from(1), content.classes_in_order()[0].0);
+    let portal = &content.portals[0];
+    let runs =
+        portal.rulesets.iter().map(|id| (&**id, Match::Dungeon(muster(seed, &portal.id, id, &[1], true, content))));
+    let contest = |game| (game, Plan::new(game, content).call(vec![newcomer(class, 0)], seed, content));
+    let squad = vec![tower::simulation::challenger(
+        tower::simulation::Team::Starter,
+        content,
+        &mut Dice::new(seed, Stream::Muster),
+    )];
+    let battle = ("tower", Match::Tower(tower::Setup { seed, floor: 4, squad }));
+    let all = runs.chain(arena::games(content).into_iter().map(contest)).chain([battle]);
+    all.map(|(name, what)| Ok((name.into(), record(what, |what, seat| what.bot(seat, Skill::Normal), content)?)))
+        .collect()
 }

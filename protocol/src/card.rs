@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::arena::Podium;
 use crate::market::Market;
 use crate::tower::Prize;
 
@@ -335,4 +336,6 @@ pub struct Report {
     pub rescued: u16,
     /// Those freed from cages: in the stable after an extraction, and otherwise lost.
     pub animals: Vec<Prize>,
+    /// For an arena match that was played out. Its fate is then `Extracted`, and it has gained nothing but Crux.
+    pub podium: Option<Podium>,
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::arena::TentCard;
 use crate::card::{CharacterCard, Entry};
 
 /// The most letters in a line of chat.
@@ -35,6 +36,8 @@ pub struct Company {
     pub invitations: Vec<CharacterCard>,
     /// The queue.
     pub queue: Option<QueueCard>,
+    /// The arena lobby that this player is in.
+    pub tent: Option<TentCard>,
 }
 
 /// A change to a party.
@@ -59,7 +62,7 @@ pub enum PartyOrder {
 pub enum Channel {
     /// The whole server.
     Everyone,
-    /// The team in a run, the squad in the Tower, and the party elsewhere.
+    /// The team in a run, the squad in the Tower, the lobby in the arena, and the party elsewhere.
     Team,
     /// Everyone who is in the Tower.
     Tower,

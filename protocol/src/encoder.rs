@@ -286,6 +286,13 @@ pub(crate) mod tests {
         let (deadline, extracting) = (Some(9), Some((10, 11)));
         let (health, potions, potion_wait) = ((1, 2), (3, 4), (5, 6));
         view.status.run = Some(RunStatus {
+            contest: Some(crate::ContestStatus {
+                place: (1, 2),
+                points: (3, 4),
+                goal: Some(Tile::new(5, 6)),
+                ring: Some(7),
+                has_treasure: true,
+            }),
             health,
             potions,
             potion_wait,

@@ -6,8 +6,10 @@
 
 #![warn(missing_docs)]
 
+mod arena;
 mod battle;
 mod bits;
+mod candy;
 mod card;
 mod chart;
 mod codec;
@@ -15,7 +17,9 @@ mod company;
 mod delta;
 mod discovery;
 mod encoder;
+mod fairness;
 mod geometry;
+mod grid;
 mod key;
 mod link;
 mod market;
@@ -30,10 +34,12 @@ mod thing;
 mod tower;
 mod view;
 
+pub use arena::{ArenaOrder, ContestCard, ContestStatus, Dial, Podium, TentCard, TentListing, Victory};
 pub use battle::{
     Act, BATTLE_TICK_MS, BattleCard, BattleStage, BattleState, Blow, Combatant, Cooldown, Fighters, FoeState,
     Happening, Impact, Riddle, Scenery, Target, Tell, Window,
 };
+pub use candy::{CandyCard, CandySnapshot, CandyState, CandyView, Contestant, Hand, Mishap, Shot};
 pub use card::{
     CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, Fate, ItemCard, ItemId, Lobby, PerkCard,
     PortalCard, Price, Profile, Rarity, Report, Slot, StatLine, Worth,
@@ -44,7 +50,9 @@ pub use company::{CHAT_LENGTH, Channel, ChatLine, Company, PartyOrder, QueueCard
 pub use delta::Snapshot;
 pub use discovery::Beacon;
 pub use encoder::Encoder;
+pub use fairness::{Draw, Pledge, RunId};
 pub use geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
+pub use grid::{Cell, Cells, Pace, Runner, Way};
 pub use key::{PublicKey, SecretKey};
 pub use link::{ClientLink, DEFAULT_PORT, Link, LinkError, LinkEvent, ServerLink, Versions};
 pub use market::{BountyCard, BountyId, CodexChapter, CodexPage, Goods, Market, RecipeCard, Ware};

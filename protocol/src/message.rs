@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::arena::{ArenaOrder, TentListing};
 use crate::battle::{Act, BattleCard, BattleState};
+use crate::candy::CandySnapshot;
 use crate::card::{CharacterCard, CharacterId, Entry, ItemId, Lobby, Profile, Report};
 use crate::company::{Channel, ChatLine, Company, PartyOrder};
 use crate::delta::Snapshot;
+use crate::fairness::{Draw, Pledge, RunId};
 use crate::market::{BountyId, CodexChapter};
 use crate::movement::Controls;
 use crate::team::Signal;
@@ -142,7 +145,7 @@ pub enum Command {
 pub enum ClientMessage {
     /// Sent each second, always.
     Heartbeat,
-    /// In town or in a run.
+    /// In town, a run or Candy Cannon.
     Input(Input),
     /// Answered by [`ServerMessage::Answer`].
     Request(RequestId, Request),
@@ -173,6 +176,12 @@ pub enum ClientMessage {
     Read,
     /// In town or in the Tower: answered by [`ServerMessage::Leaderboard`].
     Compare,
+    /// In town. A refusal comes as a [`ServerMessage::Notice`].
+    Arena(ArenaOrder),
+    /// Answers a [`ServerMessage::Pledge`] with a fresh random value.
+    Contribute(RunId, [u8; 32]),
+    /// Anywhere but the lobby: answered by [`ServerMessage::Reveal`], if that match has ended.
+    Audit(RunId),
 }
 
 /// From a server.
@@ -225,4 +234,26 @@ pub enum ServerMessage {
     },
     /// The Tower's.
     Leaderboard(Leaderboard),
+    /// The arena's lobbies.
+    Tents(Vec<TentListing>),
+    /// A match of Candy Cannon has moved on.
+    Candy {
+        /// How it stands.
+        snapshot: CandySnapshot,
+        /// The last [`Input::number`] that was played.
+        answered: Option<u16>,
+        /// What has happened since the last.
+        cues: Vec<Cue>,
+    },
+    /// A match is about to begin.
+    Pledge(Pledge),
+    /// What a match's seed was drawn from.
+    Reveal {
+        /// Which match.
+        run: RunId,
+        /// With no values if it was called off before they were in.
+        draw: Draw,
+        /// Whether it was called off.
+        is_aborted: bool,
+    },
 }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::arena::{ContestCard, ContestStatus};
 use crate::battle::Happening;
+use crate::candy::Mishap;
 use crate::card::{ItemCard, Price, Rarity, StatLine};
 use crate::geometry::{TILE, Tile};
 use crate::movement::{Body, Tuning};
@@ -44,6 +46,8 @@ pub enum Cue {
     },
     /// In a battle.
     Battle(Happening),
+    /// In Candy Cannon.
+    Candy(Mishap),
 }
 
 /// A place that a hero has entered: the town, or one level of a dungeon.
@@ -100,6 +104,8 @@ pub struct RunStatus {
     pub watching: Option<ThingId>,
     /// The team's, on this level.
     pub pings: Vec<Ping>,
+    /// In the arena.
+    pub contest: Option<ContestStatus>,
 }
 
 /// What a player knows about their own hero.
@@ -145,6 +151,8 @@ pub struct Loadout {
     pub rescued: u16,
     /// The rest of the team.
     pub team: Vec<Mate>,
+    /// In the arena.
+    pub contest: Option<ContestCard>,
 }
 
 /// An item that lies in reach.

@@ -117,7 +117,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
 
     fn beat(&mut self) -> Result<(), End> {
         self.silent_beats += 1;
-        if self.silent_beats > SILENT_BEATS {
+        if self.silent_beats > self.session.as_ref().map_or(SILENT_BEATS, Session::patience) {
             return Err(End::Broken("it fell silent".into()));
         }
         Ok(if self.link.is_open() { self.link.send(&ServerMessage::Heartbeat) } else { Ok(()) }?)

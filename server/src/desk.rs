@@ -1,7 +1,7 @@
 //! Grants or refuses one request. Whatever else it takes, each is one job for the store, done once.
 
 use game::chance::Seed;
-use game::replay::Match;
+use game::matches::Match;
 use protocol::{CharacterId, Entry, ItemId, Password, PublicKey, Request, RequestId, TowerOrder};
 
 use crate::dispatch::dispatch;
@@ -115,7 +115,7 @@ impl Desk<'_> {
         let obey = move |tx: &Tx| objection.map_or_else(|| tower::obey(tx, me, &order, seed, waits), refuse);
         let Some(mut stir) = self.once(obey).await? else { return Ok(()) };
         if let Some((run, setup)) = stir.battle.take() {
-            realm.begin_run(run, Match::Tower(setup)).await;
+            realm.begin_run(run, Match::Tower(setup), seed);
         }
         let mut commons = realm.commons.lock();
         commons.stir(&stir);

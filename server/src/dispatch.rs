@@ -1,16 +1,16 @@
-//! Turns queues into runs, and acts on the timers of the Tower's squads.
+//! Turns queues and lobbies into runs, and acts on the timers of the Tower's squads.
 
 use std::sync::Arc;
 
 use game::chance::Seed;
-use game::replay::Match;
+use game::matches::Match;
 use protocol::CharacterId;
 use tokio::time::MissedTickBehavior;
 
-use crate::commons::{BEAT, Departure};
+use crate::commons::{BEAT, Departure, fairground};
 use crate::realm::Realm;
 use crate::store::tower::{fights, squads};
-use crate::store::{notices, queues, runs};
+use crate::store::{RunId, StoreError, arena, notices, queues, refuse, runs};
 
 /// Keeps the commons' time until the server stops.
 pub(crate) fn start(realm: Arc<Realm>) {
@@ -51,7 +51,8 @@ async fn watch_the_tower(realm: &Realm) {
         let mut commons = realm.commons.lock();
         (commons.idle_climbs(), commons.rolls_to_call(), realm.settings.waits())
     };
-    if realm.local || idle.is_empty() && rolls.is_empty() {
+    let idle = if realm.local { Vec::new() } else { idle };
+    if idle.is_empty() && rolls.is_empty() {
         return;
     }
     let moved = realm.store.call(move |tx| {
@@ -63,14 +64,9 @@ async fn watch_the_tower(realm: &Realm) {
 }
 
 async fn depart(realm: &Realm, Departure { entry, parties, bots }: Departure) {
-    let (people, seed) = (parties.concat(), Seed(realm.entropy.bytes()));
-    match realm.store.call(move |tx| runs::begin(tx, &entry, &parties, bots, seed)).await {
-        Ok((run, setup)) => {
-            let teams: Vec<u8> = setup.roster.iter().map(|entrant| entrant.team).collect();
-            realm.begin_run(run, Match::Dungeon(setup)).await;
-            let mut commons = realm.commons.lock();
-            people.into_iter().zip(teams).for_each(|(character, team)| commons.send_in(character, run, team));
-        }
+    let (people, secret) = (parties.concat(), Seed(realm.entropy.bytes()));
+    match realm.store.call(move |tx| runs::begin(tx, &entry, &parties, bots, secret)).await {
+        Ok((run, setup)) => send_in(realm, run, Match::Dungeon(setup), secret, people),
         Err(error) => {
             tracing::error!("a run could not start: {error}");
             for character in people {
@@ -78,6 +74,26 @@ async fn depart(realm: &Realm, Departure { entry, parties, bots }: Departure) {
             }
         }
     }
+}
+
+/// Starts the match of the lobby that `host` hosts.
+pub(crate) async fn raise_the_curtain(realm: &Realm, host: CharacterId) -> Result<(), StoreError> {
+    let (_gate, secret) = (realm.gate.lock().await, Seed(realm.entropy.bytes()));
+    let (plan, people) = fairground::line_up(&realm.commons.lock(), host).or_else(refuse)?;
+    if !realm.has_room() {
+        return refuse("The server is full. Try again in a moment.");
+    }
+    let (run, what, people) = realm.store.call(move |tx| arena::begin(tx, &plan, &people, secret)).await?;
+    send_in(realm, run, what, secret, people);
+    Ok(())
+}
+
+/// `people` have the first seats.
+fn send_in(realm: &Realm, run: RunId, what: Match, secret: Seed, people: Vec<CharacterId>) {
+    let teams = what.teams();
+    realm.begin_run(run, what, secret);
+    let mut commons = realm.commons.lock();
+    people.into_iter().zip(teams).for_each(|(character, team)| commons.send_in(character, run, team));
 }
 
 /// If the store fails, the fee is refunded when the player or the server next returns.

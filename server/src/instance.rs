@@ -59,6 +59,15 @@ impl Instance {
         Self { inputs, ..self }
     }
 
+    /// With players who have been waiting for it to begin.
+    pub fn attended_by(mut self, arrivals: Vec<Arrival>) -> Self {
+        for arrival in arrivals {
+            arrival.port.forget_buttons();
+            self.admit(arrival);
+        }
+        self
+    }
+
     pub async fn run(mut self, mut door: mpsc::Receiver<Arrival>, mut stopping: watch::Receiver<bool>) {
         let mut ticks = tokio::time::interval(Duration::from_secs(1) / self.mode.tick_rate());
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
@@ -110,7 +119,7 @@ impl Instance {
         self.bots.iter_mut().for_each(|bot| bot.play(self.mode.as_ref(), &mut self.inputs));
         self.mode.step(&self.inputs, &mut self.effects);
         if let Some(journal) = &mut self.journal {
-            journal.record(&self.inputs, self.mode.as_ref());
+            journal.record(&self.inputs, &self.effects, self.mode.as_ref());
         }
         self.inputs.clear();
         self.carry_out();
@@ -136,6 +145,10 @@ impl Instance {
                     let committed = journal.sell(*item);
                     self.answers.spawn(async move { Some((seat, committed.await?)) });
                 }
+                (Effect::Place(placing), Some(journal)) => {
+                    let committed = journal.place(seat, *placing);
+                    self.answers.spawn(async move { Some((seat, committed.await?)) });
+                }
                 (Effect::Conclude(verdict), Some(journal)) => {
                     let committed = journal.conclude(*verdict);
                     self.answers.spawn(async move { Some((seat, committed.await?)) });
@@ -147,7 +160,7 @@ impl Instance {
 }
 
 /// Also returns for a world that began after the stop.
-async fn stopped(stopping: &mut watch::Receiver<bool>) {
+pub(crate) async fn stopped(stopping: &mut watch::Receiver<bool>) {
     // An error means that the server is gone, which is as good.
     let _ = stopping.wait_for(|&is_stopping| is_stopping).await;
 }

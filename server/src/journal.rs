@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use game::item::Item;
-use game::mode::{Input, Mode, Seat, Settlement, Verdict};
-use game::replay::Recorder;
+use game::mode::{Effect, Input, Mode, Placing, Seat, Settlement, Verdict};
+use game::replay::{Header, Recorder};
 
 use crate::commons;
 use crate::store::tower::{Waits, fights};
-use crate::store::{RunId, Store, StoreError, Tx, replays, runs};
+use crate::store::{RunId, Store, StoreError, Tx, arena, draws, replays, runs};
 
 const SECONDS_A_CHUNK: u32 = 5;
 /// A full disk or a locked database may pass. After this many tries, a second apart, the run is called off.
@@ -29,9 +29,15 @@ impl Journal {
         Self { store, commons, run, durable, waits, recorder: Recorder::default() }
     }
 
+    /// Stores what the seed was drawn from, and starts the log.
+    pub async fn open(&self, header: &Header) -> Result<(), StoreError> {
+        let (run, draw, bytes) = (self.run, header.draw.clone(), header.bytes());
+        self.store.call(move |tx| draws::seal(tx, run, &draw).and_then(|()| replays::create(tx, run, &bytes))).await
+    }
+
     /// Notes the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
-    pub fn record(&mut self, inputs: &[(Seat, Input)], mode: &dyn Mode) {
-        self.recorder.record(inputs);
+    pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)], mode: &dyn Mode) {
+        self.recorder.record(inputs, effects);
         // A resumed run must know of every sale that the store does, so the log goes first.
         let has_sale = inputs.iter().any(|(_, input)| matches!(input, Input::Sell(_)));
         if (mode.tick().is_multiple_of(SECONDS_A_CHUNK * mode.tick_rate()) || has_sale && self.durable)
@@ -43,8 +49,8 @@ impl Journal {
     }
 
     /// Writes what is left of the log.
-    pub async fn finish(mut self, mode: Box<dyn Mode>) {
-        let (run, chunk, durable) = (self.run, self.recorder.take(mode.as_ref()), self.durable);
+    pub async fn finish(self, mode: Box<dyn Mode>) {
+        let (run, chunk, durable) = (self.run, self.recorder.finish(mode.as_ref()), self.durable);
         if let Err(error) = self.store.call(move |tx| replays::append(tx, run, &chunk, durable)).await {
             tracing::error!("run {}: {error}", run.0);
         }
@@ -74,6 +80,12 @@ impl Journal {
             store.back_up().await;
             Some(Input::Settled)
         }
+    }
+
+    /// The same, for a player of an arena match.
+    pub fn place(&self, seat: Seat, placing: Placing) -> impl Future<Output = Option<Input>> + use<> {
+        let (store, run) = (self.store.clone(), self.run);
+        async move { insist(&store, run, move |tx| arena::place(tx, run, seat, &placing)).await.map(|()| Input::Settled) }
     }
 
     /// The same, for a battle in the Tower.

@@ -24,6 +24,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 pub mod tools;
+mod vestibule;
 
 use std::sync::Arc;
 

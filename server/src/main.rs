@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use blackthorn_server::tools::{catalogue, simulate};
+use blackthorn_server::tools::{catalogue, simulate, verify};
 use blackthorn_server::{
     Database, Doorway, Entropy, Medium, Parts, Server, Settings, Writer, custom, flags, load, system_calendar,
 };
@@ -45,6 +45,8 @@ enum Command {
     Content(catalogue::Options),
     /// Let bots play the real rules faster than real time, and report how they fare
     Simulate(simulate::Options),
+    /// Play a replay again, and check its pledge, its seed and its outcome
+    Verify(verify::Options),
     /// Play a server with bots on real connections, and print the figures as a last line of JSON
     Load(load::Options),
 }
@@ -67,6 +69,7 @@ fn obey(options: &Options) -> Result<()> {
         None => return serve(options, content()?),
         Some(Command::Content(command)) => catalogue::run(command, &*content()?)?,
         Some(Command::Simulate(command)) => simulate::run(command, &content()?)?,
+        Some(Command::Verify(command)) => verify::run(command, content()?)?,
         Some(Command::Load(command)) => put_under_load(command)?,
     };
     match std::io::stdout().write_all(text.as_bytes()) {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use game::mode::{Input, Shown};
-use protocol::{Controls, Cue};
+use protocol::{Controls, Cue, Pledge, RunId};
 use tokio::sync::Notify;
 
 /// Jitter up to this many ticks is absorbed. More than that is a stall, and what piled up is dropped.
@@ -32,6 +32,9 @@ struct State {
     /// Only the newest view is kept, with the input that it answers.
     view: Option<(Shown, Option<u16>)>,
     cues: Vec<Cue>,
+    /// Until the player has been sent it; and what they answered.
+    pledge: Option<Pledge>,
+    value: Option<(RunId, [u8; 32])>,
     closed: bool,
 }
 
@@ -81,6 +84,14 @@ impl PlayerEnd {
         }
     }
 
+    pub fn take_pledge(&self) -> Option<Pledge> {
+        self.0.state().pledge.take()
+    }
+
+    pub fn contribute(&self, run: RunId, value: [u8; 32]) {
+        self.0.state().value = Some((run, value));
+    }
+
     pub fn pause(&self, paused: bool) {
         self.0.state().paused = paused;
     }
@@ -104,6 +115,20 @@ impl PlayerEnd {
 impl WorldEnd {
     pub fn is_closed(&self) -> bool {
         self.0.state().closed
+    }
+
+    pub fn pledge(&self, pledge: Pledge) {
+        self.0.state().pledge = Some(pledge);
+        self.0.0.changed.notify_one();
+    }
+
+    pub fn value(&self, run: RunId) -> Option<[u8; 32]> {
+        self.0.state().value.filter(|&(answered, _)| answered == run).map(|(_, value)| value)
+    }
+
+    /// What was pressed before the world began was meant for another.
+    pub fn forget_buttons(&self) {
+        self.0.state().buttons.clear();
     }
 
     pub fn is_paused(&self) -> bool {

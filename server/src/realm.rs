@@ -3,29 +3,36 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use game::bot::SeatedBot;
+use game::chance::Seed;
 use game::character::Entrant;
 use game::content::Content;
 use game::hollow::Hollow;
-use game::mode::{Effect, Input, Mode, Seat};
-use game::replay::{Match, Recorder, Replayed, replay};
-use protocol::{Entry, Escort, SecretKey};
+use game::matches::Match;
+use game::mode::{Effect, Input, Seat};
+use game::replay::{Header, Replayed, replay};
+use protocol::{Draw, Entry, Escort, Pledge, SecretKey};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 
 use crate::claims::Claims;
 use crate::clock::Entropy;
 use crate::commons;
-use crate::instance::{Arrival, Door, Instance};
+use crate::instance::{self, Arrival, Door, Instance};
 use crate::journal::Journal;
 use crate::passwords::Passwords;
 use crate::port::{self, PlayerEnd};
 use crate::settings::Settings;
 use crate::store::tower::fights;
-use crate::store::{RunId, Store, StoreError, queues, replays, runs};
+use crate::store::{RunId, Store, StoreError, arena, queues, replays, runs};
+use crate::vestibule;
 
 /// More players than this are shared among copies of the town.
 const TOWN_SIZE: usize = 24;
 const DOOR_QUEUE: usize = 32;
+const OFFLINE_REPLAY_MB: u32 = 16;
+
+/// Where players arrive.
+type Doorstep = mpsc::Receiver<Arrival>;
+type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// What every connection shares.
 pub(crate) struct Realm {
@@ -99,16 +106,19 @@ impl Realm {
         door.send(Arrival { seat: Some(seat), input: Input::Connected, port }).await.ok().map(|()| player)
     }
 
-    /// Starts a run that the store has opened. If it cannot start, its players find no instance, and are refunded.
-    pub async fn begin_run(&self, run: RunId, what: Match) {
-        let header = Recorder::header(&what, &self.content);
-        if let Err(error) = self.store.call(move |tx| replays::create(tx, run, &header)).await {
-            return tracing::error!("run {}: {error}", run.0);
-        }
-        match what.begin(self.content.clone()) {
-            Ok(mode) => self.supervise(run, mode, what.bots(), Vec::new(), self.local),
-            Err(error) => tracing::error!("run {}: {error}", run.0),
-        }
+    /// Starts a run that the store has opened with this secret. If it cannot start, its players are refunded.
+    pub fn begin_run(&self, run: RunId, what: Match, Seed(secret): Seed) {
+        let (content, local, mut draw) = (self.content.clone(), self.local, Draw { secret, values: Vec::new() });
+        let pledge =
+            Pledge { run, title: what.title(&content), hash: draw.pledge(&what.names()), roster: what.names() };
+        self.supervise(run, local, async move |journal, mut door| {
+            let arrivals;
+            (draw.values, arrivals) = vestibule::gather(&pledge, &what.people(), &mut door).await;
+            let header = Header::new(what, draw, &content);
+            journal.open(&header).await?;
+            let instance = Instance::new(header.what.begin(content)?, header.what.bots(), Some(journal), local);
+            Ok((instance.attended_by(arrivals), door))
+        });
     }
 
     /// Deals with the queues and runs that the last process left open. A run of the device's owner alone is resumed,
@@ -122,13 +132,15 @@ impl Realm {
                 self.store.call(move |tx| runs::refund(tx, run)).await?;
             }
         }
+        let most = self.replay_room();
+        self.store.call(move |tx| replays::prune(tx, most)).await?;
         self.store.back_up().await;
         Ok(())
     }
 
-    async fn resume(&self, run: RunId) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    async fn resume(&self, run: RunId) -> Result<(), Cause> {
         let log = self.store.call(move |tx| replays::read(tx, run)).await?;
-        let Replayed { what, mode, effects, length } = replay(&log, self.content.clone())?;
+        let Replayed { header, mode, effects, length, .. } = replay(&log, self.content.clone())?;
         let mut sales = Vec::new();
         // The log may have got further than the database.
         for (seat, effect) in effects {
@@ -140,6 +152,9 @@ impl Realm {
                 Effect::Settle(settlement) => {
                     return Ok(self.store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await.map(drop)?);
                 }
+                Effect::Place(placing) => {
+                    return Ok(self.store.call(move |tx| arena::place(tx, run, seat, &placing)).await?);
+                }
                 _ => {}
             }
         }
@@ -147,20 +162,23 @@ impl Realm {
             return Err("its log ends before a sale".into());
         }
         self.store.call(move |tx| replays::truncate(tx, run, length)).await?;
-        self.supervise(run, mode, what.bots(), sales, true);
+        let bots = header.what.bots();
+        self.supervise(run, true, async move |journal, door| {
+            Ok((Instance::new(mode, bots, Some(journal), true).told(sales), door))
+        });
         Ok(())
     }
 
     /// Runs a world in a task of its own. However that ends, a panic included, whoever is still inside is refunded.
-    /// A `local` one waits for its player, and outlasts a stop. `news` is given to its next step.
-    pub(crate) fn supervise(
+    /// A `local` one waits for its player, and outlasts a stop.
+    pub(crate) fn supervise<Ready>(
         &self,
         run: RunId,
-        mode: Box<dyn Mode>,
-        bots: Vec<SeatedBot>,
-        news: Vec<(Seat, Input)>,
         local: bool,
-    ) {
+        prepare: impl FnOnce(Journal, Doorstep) -> Ready + Send + 'static,
+    ) where
+        Ready: Future<Output = Result<(Instance, Doorstep), Cause>> + Send,
+    {
         let (door, arrivals) = mpsc::channel(DOOR_QUEUE);
         let mut doors = self.doors();
         doors.runs.retain(|_, door| !door.is_closed());
@@ -168,16 +186,35 @@ impl Realm {
 
         let (store, stopping) = (self.store.clone(), self.stopping.subscribe());
         let journal = Journal::new(store.clone(), self.commons.clone(), run, local, self.settings.waits());
-        let instance = Instance::new(mode, bots, Some(journal), local).told(news);
-        let task = tokio::spawn(instance.run(arrivals, stopping.clone()));
+        let (mut stopped, most) = (stopping.clone(), self.replay_room());
+        let task = tokio::spawn(async move {
+            let (instance, arrivals) = tokio::select! {
+                biased;
+                () = instance::stopped(&mut stopped) => return Ok(()),
+                ready = prepare(journal, arrivals) => ready?,
+            };
+            instance.run(arrivals, stopped).await;
+            Ok(())
+        });
         tokio::spawn(async move {
-            let panicked =
-                task.await.inspect_err(|panic| tracing::error!("run {} broke down: {panic}", run.0)).is_err();
-            let will_resume = local && *stopping.borrow() && !panicked;
+            let ending = task.await.unwrap_or_else(|panic| Err(Cause::from(panic)));
+            let is_sound = ending.inspect_err(|cause| tracing::error!("run {} broke down: {cause}", run.0)).is_ok();
+            let will_resume = local && *stopping.borrow() && is_sound;
             if !will_resume && let Err(error) = store.call(move |tx| runs::refund(tx, run)).await {
                 tracing::error!("run {}: {error}; it will be refunded when its player or the server returns", run.0);
             }
+            store.call(move |tx| replays::prune(tx, most)).await.unwrap_or_else(|error| tracing::error!("{error}"));
         });
+    }
+
+    /// In bytes. A handheld's card is for other things too.
+    fn replay_room(&self) -> u64 {
+        1_000_000
+            * u64::from(if self.local {
+                self.settings.replay_mb.min(OFFLINE_REPLAY_MB)
+            } else {
+                self.settings.replay_mb
+            })
     }
 
     fn doors(&self) -> MutexGuard<'_, Doors> {

@@ -5,19 +5,21 @@ use std::sync::Arc;
 use game::chance::Seed;
 use game::mode::{Seat, Shown};
 use protocol::{
-    Channel, CharacterId, ChatLine, ClientMessage, Encoder, PublicKey, Request, RequestId, ServerMessage, TowerOrder,
+    ArenaOrder, CandySnapshot, CandyView, Channel, CharacterId, ChatLine, ClientMessage, Encoder, PublicKey, Request,
+    RequestId, ServerMessage, TowerOrder,
 };
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::claims::Claim;
-use crate::commons::{Commons, Mail, Visit};
+use crate::commons::{Commons, Mail, Visit, fairground};
 use crate::desk::Desk;
+use crate::dispatch::raise_the_curtain;
 use crate::oracle::{self, Question};
 use crate::port::{PlayerEnd, Update};
 use crate::realm::Realm;
 use crate::store::results::{self, Activity};
 use crate::store::tower::{self, records};
-use crate::store::{RunId, StoreError, Tx, bounties, cards, characters, codex, notices, queues, refuse, runs};
+use crate::store::{RunId, StoreError, Tx, bounties, cards, characters, codex, draws, notices, queues, refuse, runs};
 
 /// How many snapshots may be on their way. Past that the client has stalled, and gets one fresh delta when it is back.
 const SNAPSHOT_WINDOW: u8 = 10;
@@ -77,6 +79,8 @@ pub(crate) struct Session {
     playing: Option<(Visit, Claim)>,
     /// `None` until the first snapshot of a phase, which is sent whatever the window says.
     encoder: Option<Encoder>,
+    /// The last that was sent of a match of Candy Cannon.
+    candy: Option<CandyView>,
     /// Snapshots sent, and those that the client says it has.
     snapshots: (u8, u8),
     pub outbox: Vec<ServerMessage>,
@@ -90,6 +94,7 @@ impl Session {
             phase: Phase::Lobby,
             playing: None,
             encoder: None,
+            candy: None,
             snapshots: (0, 0),
             outbox: Vec::new(),
         };
@@ -97,10 +102,18 @@ impl Session {
         Ok(session)
     }
 
+    /// How many seconds of silence mean that the client has gone. A battle must pause before they cost it the fight.
+    pub fn patience(&self) -> u8 {
+        if matches!(self.phase, Phase::Battle { .. }) && !self.realm.local { 3 } else { 10 }
+    }
+
     pub async fn handle(&mut self, message: ClientMessage) -> Result<(), Farewell> {
         match (message, &self.phase) {
             (ClientMessage::Input(input), Phase::Town { port, .. } | Phase::Run { port }) => {
-                self.snapshots.1 = input.received;
+                // Candy Cannon has no snapshots to count.
+                if self.encoder.is_some() {
+                    self.snapshots.1 = input.received;
+                }
                 port.press(input);
             }
             (ClientMessage::Request(id, request), _) => self.request(id, request).await?,
@@ -131,6 +144,23 @@ impl Session {
                 }
             }
             (ClientMessage::Party(order), Phase::Town { .. }) => self.mingle(|commons, me| commons.arrange(me, &order)),
+            (ClientMessage::Contribute(run, value), Phase::Run { port } | Phase::Battle { port, .. }) => {
+                port.contribute(run, value)
+            }
+            (ClientMessage::Audit(run), _) if self.playing.is_some() => {
+                let revealed = self.realm.store.call(move |tx| draws::reveal(tx, run)).await?;
+                self.outbox.extend(revealed.map(|(draw, is_aborted)| ServerMessage::Reveal { run, draw, is_aborted }));
+            }
+            (ClientMessage::Arena(ArenaOrder::Browse), Phase::Town { .. }) => {
+                self.outbox.push(ServerMessage::Tents(fairground::listings(&self.realm.commons.lock())));
+            }
+            (ClientMessage::Arena(ArenaOrder::Start), Phase::Town { .. }) if let Some(me) = self.character() => {
+                let started = raise_the_curtain(&self.realm, me).await;
+                self.mingle(|_, _| started.map_err(|error| error.to_string()));
+            }
+            (ClientMessage::Arena(order), Phase::Town { .. }) => {
+                self.mingle(|commons, me| fairground::arrange(commons, me, &order))
+            }
             (ClientMessage::Compare, phase) if phase.is_at_ease() => {
                 self.outbox.push(ServerMessage::Leaderboard(self.realm.store.call(records::leaderboard).await?));
             }
@@ -184,6 +214,7 @@ impl Session {
         if port.is_closed() {
             return self.arrive().await;
         }
+        self.outbox.extend(port.take_pledge().map(ServerMessage::Pledge));
         let has_room = self.encoder.is_none() || self.snapshots.0.wrapping_sub(self.snapshots.1) < SNAPSHOT_WINDOW;
         let Some(Update { view, answered, cues }) = (socket_is_clear && has_room).then(|| port.take_update()).flatten()
         else {
@@ -200,6 +231,14 @@ impl Session {
                 self.outbox.push(ServerMessage::Battle { card, state, cues });
             }
             (Shown::Battle(..), _) => {}
+            (Shown::Candy(view), _) => {
+                self.outbox.push(ServerMessage::Candy {
+                    snapshot: CandySnapshot::new(self.candy.as_ref(), &view),
+                    answered,
+                    cues,
+                });
+                self.candy = Some(view);
+            }
         }
         Ok(())
     }
@@ -272,7 +311,7 @@ impl Session {
     async fn arrive(&mut self) -> Result<(), Farewell> {
         let Some(character) = self.character() else { return Ok(()) };
         let realm = self.realm.clone();
-        self.encoder = None;
+        (self.encoder, self.candy) = (None, None);
         let mut report = None;
         self.phase = loop {
             if *realm.stopping.borrow() {
@@ -344,7 +383,11 @@ impl Session {
         });
         let (mut profile, tower, notices) = holdings.await?;
         profile.portals.iter_mut().for_each(|portal| portal.entries.retain(|card| realm.offers(&card.entry)));
-        realm.commons.lock().update(&profile.character, matches!(self.phase, Phase::Run { .. }));
+        realm.commons.lock().update(
+            &profile.character,
+            matches!(self.phase, Phase::Town { .. }),
+            matches!(self.phase, Phase::Run { .. }),
+        );
         self.outbox.push(ServerMessage::Profile(Box::new(profile)));
         self.outbox.extend(tower.map(|card| ServerMessage::Tower(Box::new(card))));
         self.outbox.extend(notices.into_iter().map(|(text, sound)| ServerMessage::Notice { text, sound }));

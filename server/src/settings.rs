@@ -20,7 +20,7 @@ pub struct Settings {
     #[arg(long, env = "BLACKTHORN_NAME", default_value_t = Self::default().name)]
     pub name: String,
 
-    /// The most dungeons and Tower battles at once; further players wait in their queue
+    /// The most dungeons, Tower battles and arena matches at once; further players wait in their queue
     #[arg(long, value_name = "N", env = "BLACKTHORN_MAX_RUNS", default_value_t = Self::default().max_runs,
         value_parser = clap::value_parser!(u16).range(1..))]
     pub max_runs: u16,
@@ -36,11 +36,22 @@ pub struct Settings {
     /// The same after a boss, once its retry is spent or declined
     #[arg(long, value_name = "SECONDS", env = "BLACKTHORN_BOSS_WAIT", default_value_t = Self::default().boss_wait)]
     pub boss_wait: u32,
+
+    /// The most that replays may take; the oldest are deleted first
+    #[arg(long, value_name = "MB", env = "BLACKTHORN_REPLAY_MB", default_value_t = Self::default().replay_mb)]
+    pub replay_mb: u32,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { name: "Blackthorn server".into(), max_runs: 500, bots: Bots::All, wipe_wait: 180, boss_wait: 180 }
+        Self {
+            name: "Blackthorn server".into(),
+            max_runs: 500,
+            bots: Bots::All,
+            wipe_wait: 180,
+            boss_wait: 180,
+            replay_mb: 256,
+        }
     }
 }
 

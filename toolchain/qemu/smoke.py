@@ -44,6 +44,18 @@ def determinism(folder: Path, armv7_build: Path) -> None:
     require(on_armv7 == on_host, "the same seeds and inputs gave different worlds on the host and on armv7")
     print(f"  {len(on_host)} lines are the same on the host and on armv7")
 
+    replays: dict[str, bytes] = {}
+    for _, name, part in (line.split() for line in on_armv7 if line.startswith("replay ")):
+        replays[name] = replays.get(name, b"") + bytes.fromhex(part)
+    require(bool(replays), "world_hash printed no replay")
+    for name, replay in replays.items():
+        file = folder / f"{name}.replay"
+        file.write_bytes(replay)
+        command: list[str | Path] = [_built(HOST_BUILD / "blackthorn-server"), "verify", file]
+        verdict = subprocess.run(command, capture_output=True, text=True, check=False)
+        require(verdict.returncode == 0, verdict.stderr)
+    print(f"  replays from armv7 that the host verifies: {', '.join(replays)}")
+
 
 def _built(program: Path) -> Path:
     require(program.is_file(), f"there is no {program}; `make smoke` builds it")

@@ -1,6 +1,7 @@
 //! Plays the real client against the real server, and saves a picture of every screen in the folder that it is given.
-//! A second argument picks one part: `dungeons` or `tower`.
+//! A second argument picks one part: `dungeons`, `tower` or `arena`.
 
+mod arena;
 #[path = "../../tests/rig/mod.rs"]
 mod rig;
 mod tower;
@@ -76,6 +77,9 @@ async fn main() -> Result<()> {
     if is_wanted("tower") {
         tower::alone(&folder, scratch.path()).await?;
         tower::as_three(&folder, scratch.path()).await?;
+    }
+    if is_wanted("arena") {
+        arena::all(&folder, scratch.path()).await?;
     }
     if is_wanted("dungeons") {
         dungeons(&folder, scratch.path()).await?;

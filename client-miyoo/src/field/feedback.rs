@@ -53,7 +53,7 @@ impl Feedback<'_> {
                     Currency::Potion => "pickup",
                 });
             }
-            Cue::Battle(_) => {}
+            Cue::Battle(_) | Cue::Candy(_) => {}
             Cue::Notice { ref text, ref sound, rarity } => {
                 toasts.say(text, rarity.map(colour::of));
                 self.sound.play(sound);

@@ -10,6 +10,7 @@ mod hero;
 mod lag;
 mod landmarks;
 mod lights;
+mod ring;
 mod timeline;
 
 use std::rc::Rc;
@@ -235,6 +236,7 @@ impl Field {
             .iter()
             .flat_map(|run| &run.pings)
             .for_each(|ping| draw_ping(world, ping, &self.atlas, self.now));
+        ring::draw(world, replica, self.hero.position(), &self.atlas, self.now);
         self.effects.draw(world, pixel(self.hero.position()));
     }
 

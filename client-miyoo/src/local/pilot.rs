@@ -1,6 +1,8 @@
 //! `autoplay`: the game's bot, with a thumb on the buttons.
 
 use game::bot::{Bot, Walker};
+use game::candy;
+use game::content::Skill;
 use protocol::{Body, Controls, Replica, TILE, Thing, Tile, Use};
 
 use super::tamer::Tamer;
@@ -14,8 +16,18 @@ const PRESS_MS: u32 = 150;
 /// How long it tries to take all of a pile, and a little more for each item.
 const LOOTING_MS: u32 = 1000;
 
-const KEEPERS: [Name; 8] =
-    [Name::Stash, Name::Compactor, Name::Trader, Name::Forge, Name::Bounties, Name::Codex, Name::Tower, Name::Stable];
+const KEEPERS: [Name; 9] = [
+    Name::Stash,
+    Name::Compactor,
+    Name::Trader,
+    Name::Forge,
+    Name::Bounties,
+    Name::Codex,
+    Name::Tower,
+    Name::Stable,
+    Name::Arena,
+];
+const IN_THE_ARENA: [Name; 2] = [Name::Lobby, Name::Candy];
 const IN_THE_TOWER: [Name; 2] = [Name::Landing, Name::Battle];
 
 const BINDINGS: [(Controls, Button); 11] = [
@@ -39,6 +51,8 @@ pub struct Pilot {
     bot: Option<Bot>,
     walker: Walker,
     tamer: Tamer,
+    /// For Candy Cannon, with the input after which it last thought.
+    runner: Option<(candy::Bot, u16)>,
     plan: Controls,
     now: u32,
     looting_ms: u32,
@@ -86,6 +100,7 @@ impl Pilot {
                 let goal = match goal {
                     _ if KEEPERS.contains(&goal) => goal,
                     _ if IN_THE_TOWER.contains(&goal) => Name::Tower,
+                    _ if IN_THE_ARENA.contains(&goal) => Name::Arena,
                     _ => Name::Portal,
                 };
                 let (width, height) = world.terrain().size();
@@ -97,6 +112,24 @@ impl Pilot {
                     None => Some(self.walker.towards(body.position, square, world).unwrap_or_default()),
                 };
                 step.map_or_else(|| press(Button::A), buttons)
+            }
+            (Name::Candy, _) => {
+                let Some((view, (runner, input))) = app.session().candy().zip(app.booth().runner()) else {
+                    return Buttons::NONE;
+                };
+                let (bot, thought) = self
+                    .runner
+                    .get_or_insert_with(|| (candy::Bot::new(u64::from(view.card.me).into(), Skill::Hard), 0));
+                if std::mem::replace(thought, input) == input {
+                    Buttons::NONE
+                } else {
+                    buttons(bot.think(view, runner))
+                }
+            }
+            (Name::Arena, _) if IN_THE_ARENA.contains(&goal) => press(Button::A),
+            (Name::Lobby, _) if matches!(goal, Name::Candy | Name::Dungeon | Name::Result) => {
+                (self.bot, self.runner) = (None, None);
+                press(Button::A)
             }
             (Name::Battle, _) => self.tamer.fight(app),
             (Name::Tower | Name::Landing, _) if IN_THE_TOWER.contains(&goal) && !app.is_typing() => press(Button::A),

@@ -5,15 +5,19 @@ use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use anyhow::Result;
+use game::arena;
+use game::bot::SeatedBot;
+use game::candy::Candy;
 use game::chance::{Dice, Stream};
-use game::content::Content;
+use game::content::{Content, Skill};
 use game::dungeon::Dungeon;
 use game::hollow::Hollow;
 use game::mode::{Effect, Input, Mode, Seat, Shown};
 use game::tower::{self, Battle, Floor, simulation};
 use game::trial;
 use protocol::{
-    CharacterCard, CharacterId, ClientMessage, Encoder, LinkEvent, Lobby, SecretKey, ServerLink, ServerMessage,
+    CandySnapshot, CandyView, CharacterCard, CharacterId, ClientMessage, Encoder, LinkEvent, Lobby, SecretKey,
+    ServerLink, ServerMessage,
 };
 
 use crate::network::{Dialling, Network, Opened, Target};
@@ -61,6 +65,8 @@ enum Set {
     Town(Hollow),
     /// With how many enemies are kept round the hero.
     Fight(Box<Dungeon>, usize),
+    /// With its other players, and the last view that was sent.
+    Candy(Box<Candy>, Vec<SeatedBot>, Option<CandyView>),
     /// With a bot for each of the other two players, and the frames so far.
     Tower(Box<Battle>, Vec<(Seat, tower::Bot)>, u32),
 }
@@ -105,6 +111,18 @@ impl Stage {
         Ok(stage)
     }
 
+    /// Eight players, two minutes into a match.
+    pub fn candy() -> Result<Self> {
+        let (mut candy, mut bots) =
+            arena::simulation::table(&[Skill::Normal; 8], SEED, &Arc::new(Content::embedded()?));
+        while candy.tick() < 120 * candy.tick_rate() {
+            let mut inputs = Vec::new();
+            bots.iter_mut().for_each(|bot| bot.play(&candy, &mut inputs));
+            candy.step(&inputs, &mut Vec::new());
+        }
+        Ok(Self::new(Set::Candy(Box::new(candy), bots.split_off(1), None), Input::Connected))
+    }
+
     pub fn network(&self) -> Box<dyn Network> {
         Box::new(self.pipe.clone())
     }
@@ -145,6 +163,10 @@ impl Stage {
                 dungeon.keep_crowded(*enemies);
                 dungeon.as_mut()
             }
+            Set::Candy(candy, bots, _) => {
+                bots.iter_mut().for_each(|bot| bot.play(candy.as_ref(), &mut self.inputs));
+                candy.as_mut()
+            }
             Set::Tower(battle, friends, frames) => {
                 *frames = 1.max(*frames);
                 self.inputs.extend(friends.iter_mut().filter_map(|(seat, bot)| bot.play(battle.as_ref(), *seat)));
@@ -162,6 +184,11 @@ impl Stage {
             }
             Some(Shown::Battle(card, state)) => {
                 ServerMessage::Battle { card: (mode.tick() == 1).then(|| Box::new((*card).clone())), state, cues }
+            }
+            Some(Shown::Candy(view)) => {
+                let Set::Candy(_, _, sent) = &mut self.set else { return Ok(()) };
+                let snapshot = CandySnapshot::new(sent.replace(view.clone()).as_ref(), &view);
+                ServerMessage::Candy { snapshot, answered: input.map(|it| it.number), cues }
             }
             None => return Ok(()),
         };

@@ -29,7 +29,7 @@ impl Tamer {
         }
         let theatre = app.theatre();
         let is_ready = |act: &Act| act.cooldown().is_none_or(|cooldown| theatre.wait(cooldown, &fight.state).0 == 0);
-        let button = match (self.plan.1.filter(is_ready), &theatre.choosing) {
+        let button = match (self.plan.1.filter(is_ready).filter(|_| theatre.chosen.is_none()), &theatre.choosing) {
             (Some(act), Some((choices, cursor))) if choices[*cursor].act == act => Button::A,
             (Some(act), Some((choices, _))) if choices.iter().any(|choice| choice.act == act) => Button::Right,
             (_, Some(_)) => Button::Y,

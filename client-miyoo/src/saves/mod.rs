@@ -1,5 +1,6 @@
-//! The player's data folder: the settings and the device's key, each kept twice.
+//! The player's data folder: the settings and the device's key, each kept twice, and the run history.
 
+mod history;
 mod sealed;
 mod settings;
 
@@ -8,10 +9,12 @@ use std::{fs, io};
 
 use protocol::SecretKey;
 
+pub use self::history::{History, Seal};
 pub use self::settings::Settings;
 
 const SETTINGS: &str = "settings.toml";
 const SETTINGS_COPY: &str = "settings.bak";
+const HISTORY: &str = "history.json";
 const KEY_FILES: [&str; 2] = ["device.key", "device.key.bak"];
 
 /// The default has no folder, and stores nothing.
@@ -21,6 +24,8 @@ pub struct Saves {
     pub settings: Settings,
     /// What the files hold, or what they were last meant to.
     stored: Settings,
+    pub history: History,
+    stored_history: History,
     key: Option<SecretKey>,
     /// What went wrong, for the player, until it is taken to be shown.
     pub troubles: Vec<String>,
@@ -29,15 +34,14 @@ pub struct Saves {
 impl Saves {
     /// Always succeeds: the game can start without its folder, and says what it cannot do.
     pub fn open(folder: &Path) -> Self {
-        let settings = Settings::default();
-        let mut saves =
-            Self { folder: folder.into(), stored: settings.clone(), settings, key: None, troubles: Vec::new() };
+        let mut saves = Self { folder: folder.into(), ..Self::default() };
         if let Err(error) =
             fs::create_dir_all(folder).and_then(|()| Ok(rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?))
         {
             saves.cannot_write(&error);
         }
         saves.load_settings();
+        saves.load_history();
         saves
     }
 
@@ -46,6 +50,13 @@ impl Saves {
         if self.settings != self.stored && !self.folder.as_os_str().is_empty() {
             self.stored = self.settings.clone();
             self.write_settings().unwrap_or_else(|error| self.cannot_write(&error));
+        }
+        // Unsynced, since it changes at the start of every fight, and nothing that is owned depends on it.
+        if self.history != self.stored_history && !self.folder.as_os_str().is_empty() {
+            self.stored_history = self.history.clone();
+            let text = serde_json::to_vec(&self.history).map_err(io::Error::other);
+            text.and_then(|text| fs::write(self.folder.join(HISTORY), text))
+                .unwrap_or_else(|error| self.cannot_write(&error));
         }
     }
 
@@ -109,6 +120,20 @@ impl Saves {
             }
         }
         self.stored = self.settings.clone();
+    }
+
+    fn load_history(&mut self) {
+        let path = self.folder.join(HISTORY);
+        match fs::read(&path).map(|text| serde_json::from_slice(&text)) {
+            Ok(Ok(history)) => self.history = history,
+            Ok(Err(cause)) => {
+                let kept =
+                    sealed::set_aside(&path).map(|name| format!(", and it is kept as {name}")).unwrap_or_default();
+                self.troubles.push(format!("{HISTORY} is damaged ({cause}). A new history begins{kept}."));
+            }
+            Err(_) => {}
+        }
+        self.stored_history = self.history.clone();
     }
 
     fn write_settings(&self) -> io::Result<()> {

@@ -34,7 +34,7 @@ impl Chat {
         let (session, in_run) = (&context.session, context.session.in_run());
         let (has_team, phrases) = match session.tower.climbs.iter().find(|climb| !climb.is_solo) {
             _ if in_run => (!session.replica.loadout().team.is_empty(), &IN_A_RUN),
-            _ if !session.in_tower() => (!session.company.party.is_empty(), &IN_TOWN),
+            _ if !session.in_tower() => (!session.company.party.is_empty() || session.company.tent.is_some(), &IN_TOWN),
             squad => (squad.is_some_and(|squad| squad.members.len() > 1), &IN_A_SQUAD),
         };
         let open = if has_team { 0 } else { 1 + usize::from(session.in_tower()) };

@@ -64,6 +64,14 @@ const TOWER: [(&str, &str); 5] = [
     ),
 ];
 
+const ARENA: [(&str, &str); 5] = [
+    ("icon.tent", "In the arena you are lent a kit. Nothing can be lost, and a good place pays a little Crux."),
+    ("candy.sweet0", "In Candy Cannon a sweet that fits your pattern scores 10, and a whole pattern 100 more."),
+    ("icon.wait", "Pink marks show where candy will land. It blocks the way for good, and traps whoever it hits."),
+    ("icon.swords", "A charges a smack, which throws the next rival you touch three cells. Two at once clash."),
+    ("icon.drop", "Every second pattern earns a Cleanser. B frees you, and eats through candy for five steps."),
+];
+
 #[derive(Clone, Copy)]
 enum Page {
     Buttons,
@@ -71,21 +79,32 @@ enum Page {
     Finds,
     Together,
     Tower,
+    Arena,
 }
 
 const PAGES: &[(Page, &str)] = &[
-    (Page::Buttons, "Buttons"),
+    (Page::Buttons, "Keys"),
     (Page::Rules, "A run"),
     (Page::Finds, "Finds"),
     (Page::Together, "Party"),
     (Page::Tower, "Tower"),
+    (Page::Arena, "Arena"),
 ];
 
 pub(super) struct Help(Tabs<Page>);
 
 impl Help {
     pub fn new(session: &Session) -> Self {
-        Self(Tabs::new(PAGES, if session.in_tower() { Page::Tower as usize } else { 0 }))
+        Self(Tabs::new(
+            PAGES,
+            if session.in_tower() {
+                Page::Tower
+            } else if session.in_arena() {
+                Page::Arena
+            } else {
+                Page::Buttons
+            } as usize,
+        ))
     }
 }
 
@@ -113,6 +132,7 @@ impl Screen for Help {
             Page::Finds => draw_rules(ui, inside, FINDS),
             Page::Together => draw_rules(ui, inside, TOGETHER),
             Page::Tower => draw_rules(ui, inside, TOWER),
+            Page::Arena => draw_rules(ui, inside, ARENA),
         }
         hints::bar(ui, &[(Button::B, "Back")]);
     }

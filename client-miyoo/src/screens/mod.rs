@@ -1,6 +1,7 @@
 //! Every screen. Each takes buttons, and gives marks and sounds; none knows a device.
 
 mod account;
+mod arena;
 mod characters;
 mod chat;
 mod connecting;
@@ -27,6 +28,7 @@ mod talk;
 mod title;
 mod tower;
 
+pub use self::arena::{Candy, Lobby, Podium};
 pub use self::characters::Characters;
 pub use self::connecting::{Connecting, Failure, Trust, draw_outage};
 pub use self::create::{Create, seek};

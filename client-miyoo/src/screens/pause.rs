@@ -34,12 +34,12 @@ pub(super) struct Pause {
 
 impl Pause {
     pub fn new(session: &Session) -> Self {
-        let in_town = !session.in_run() && !session.in_tower();
+        let in_town = !session.is_in_action() && !session.in_tower();
         let choices = [
             (true, Choice::Resume, "Resume"),
             (true, Choice::Settings, "Settings"),
             (true, Choice::Help, "Help"),
-            (session.has_hero_inside() || session.fight().is_some(), Choice::GiveUp, "Give up"),
+            (session.has_hero_inside() || session.is_in_action() && !session.in_run(), Choice::GiveUp, "Give up"),
             (in_town && !session.is_local(), Choice::Password, "Password"),
             (in_town, Choice::Characters, "Change character"),
             (true, Choice::Title, "Title screen"),
@@ -52,6 +52,15 @@ impl Pause {
 
 fn question(choice: Choice, session: &Session) -> Option<Dialog> {
     match choice {
+        Choice::GiveUp if session.in_arena() => {
+            Some(Dialog::new("Give up?", "You come last, and are paid nothing.", "Play on", "Give up"))
+        }
+        Choice::Title | Choice::Quit if session.in_arena() && !session.is_local() => Some(Dialog::new(
+            "Leave in mid-match?",
+            "It goes on without you. Nothing of yours is at stake.",
+            "Stay",
+            "Leave",
+        )),
         Choice::GiveUp if session.in_tower() => Some(Dialog::new(
             "Give up?",
             "Your animals all fall. Unless a friend fights on, that is a wipe.",
@@ -76,6 +85,12 @@ fn question(choice: Choice, session: &Session) -> Option<Dialog> {
                 "A squad fights on without you. Alone, you have 15 seconds before you are sent to your checkpoint.";
             Some(Dialog::new("Leave in mid-fight?", text, "Stay", "Leave"))
         }
+        Choice::Title | Choice::Quit if session.fight().is_some() => Some(Dialog::new(
+            "Leave in mid-fight?",
+            "This fight will be undone, and you go on from the floor below.",
+            "Stay",
+            "Leave",
+        )),
         _ => None,
     }
 }
@@ -125,10 +140,10 @@ impl Screen for Pause {
             320,
             self.choices.len() as i32 * ROW + 2 * PADDING + 34,
         ));
-        let title = match (context.session.in_run(), context.session.is_offline()) {
+        let title = match (context.session.is_in_action(), context.session.is_offline()) {
             (true, true) => "Paused",
-            (true, false) => "The run goes on",
-            (false, _) => &context.session.replica.zone().name,
+            (true, false) => "The game goes on",
+            (false, _) => context.session.landing().map_or(&context.session.replica.zone().name, |it| &it.scenery.name),
         };
         ui.text(inside.middle(), inside.y + 4, Pen::of(GOLD).centred(), title);
         for (index, (_, label)) in self.choices.iter().enumerate() {

@@ -1,7 +1,8 @@
 //! How a run ended, and what it gained or cost.
 
-use protocol::{ClientMessage, Fate, ItemCard, Price, Report};
+use protocol::{Fate, ItemCard, Price, Report};
 
+use super::arena::draw_last_seal;
 use super::{Context, Name, Screen, Step};
 use crate::audio::Soundtrack;
 use crate::button::Button;
@@ -56,11 +57,7 @@ impl Screen for Outcome {
             self.0.update(&context.pad, account(report).3.len(), &mut context.sound);
             self.0.scroll(ROWS);
         }
-        if context.confirms() {
-            context.session.send(&ClientMessage::Dismiss);
-        } else if context.session.outage.is_some() && context.cancels() {
-            context.disconnect();
-        }
+        context.dismiss_a_result();
         Step::Stay
     }
 
@@ -121,5 +118,6 @@ impl Screen for Outcome {
         let (look, leave) =
             (if items.len() > 1 { "Look" } else { "" }, context.session.outage.as_ref().map_or("", |_| "Title"));
         hints::bar(ui, &[(Button::A, "To the Hollow"), (Button::Left, look), (Button::B, leave)]);
+        draw_last_seal(ui, context);
     }
 }

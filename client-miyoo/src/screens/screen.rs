@@ -3,10 +3,11 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use protocol::{CharacterCard, ChatLine, Request};
+use protocol::{CharacterCard, ChatLine, ClientMessage, Request};
 use serde::Serialize;
 
 use crate::audio::Soundtrack;
+use crate::booth::Booth;
 use crate::button::Pad;
 use crate::field::Field;
 use crate::finder::Finder;
@@ -63,6 +64,10 @@ pub enum Name {
     Squad,
     Landing,
     Battle,
+    Arena,
+    Lobby,
+    Candy,
+    History,
 }
 
 impl fmt::Display for Name {
@@ -82,6 +87,7 @@ pub struct Context {
     pub finder: Finder,
     pub field: Field,
     pub theatre: Theatre,
+    pub booth: Booth,
     pub sound: Soundtrack,
     pub toasts: Toasts,
     /// The last address typed, so that a slip can be mended.
@@ -164,6 +170,15 @@ impl Context {
         }
         self.saves.store();
         self.sound.play("menu_confirm");
+    }
+
+    /// The buttons of a result: on, or while the link is down, back to the title.
+    pub fn dismiss_a_result(&mut self) {
+        if self.confirms() {
+            self.session.send(&ClientMessage::Dismiss);
+        } else if self.session.outage.is_some() && self.cancels() {
+            self.disconnect();
+        }
     }
 
     pub fn connect(&mut self, target: Target) {

@@ -7,14 +7,15 @@ use std::collections::VecDeque;
 use std::sync::mpsc::TryRecvError;
 
 use protocol::{
-    CharacterCard, CharacterId, ChatLine, ClientMessage, CodexChapter, Company, Cue, Landing, Leaderboard, LinkError,
-    LinkEvent, Lobby, Profile, PublicKey, Replica, Report, Request, RequestId, SecretKey, ServerMessage, TowerCard,
+    CandyView, CharacterCard, CharacterId, ChatLine, ClientMessage, CodexChapter, Company, Cue, Landing, Leaderboard,
+    LinkError, LinkEvent, Lobby, Profile, PublicKey, Replica, Report, Request, RequestId, SecretKey, ServerMessage,
+    TentListing, TowerCard,
 };
 
 pub use self::fight::Fight;
 use self::wire::{Fault, Wire};
 use crate::network::{Address, Dialling, Network, Opened, Target};
-use crate::saves::Saves;
+use crate::saves::{Saves, Seal};
 
 const REDIAL_MS: u32 = 250;
 /// How long a server may be silent before its connection is given up. In a run it speaks fifteen times a second, and
@@ -22,6 +23,8 @@ const REDIAL_MS: u32 = 250;
 const SILENCE_MS: u32 = 6000;
 const SILENCE_IN_A_RUN_MS: u32 = 1300;
 const CHAT_KEPT: usize = 40;
+/// How often it asks for the secrets of matches that it has left, and for how many.
+const AUDIT: (u32, usize) = (10_000, 4);
 
 /// Something for the player to notice.
 pub enum Tiding {
@@ -46,6 +49,7 @@ pub enum Phase {
     Result(Report),
     Landing(Box<Landing>),
     Battle(Box<Fight>),
+    Candy(Box<CandyView>),
     /// Over, for this reason.
     Failed(String),
 }
@@ -72,6 +76,8 @@ pub struct Session {
     pub tower: TowerCard,
     pub tower_age_ms: u32,
     pub leaderboard: Leaderboard,
+    /// The arena's lobbies, as of the last look.
+    pub tents: Vec<TentListing>,
     /// Oldest first.
     pub chat: VecDeque<ChatLine>,
     /// Since they were last taken.
@@ -79,8 +85,11 @@ pub struct Session {
     pub hosted_at: Option<Address>,
     /// Why the connection is being made again, while it is.
     pub outage: Option<String>,
-    /// Of the battle, since they were last taken.
+    /// Of a battle or Candy Cannon, since they were last taken; and the last input that Candy Cannon has played.
     cues: Vec<Cue>,
+    answered: Option<u16>,
+    /// Until it next asks for the secrets that it is owed.
+    audit_ms: u32,
     line: Line,
     character: Option<CharacterId>,
     /// Sent again on each new connection until it is answered.
@@ -112,7 +121,10 @@ impl Session {
             tower: TowerCard::default(),
             tower_age_ms: 0,
             leaderboard: Leaderboard::default(),
+            tents: Vec::new(),
             cues: Vec::new(),
+            answered: None,
+            audit_ms: 0,
             chat: VecDeque::new(),
             tidings: Vec::new(),
             hosted_at: None,
@@ -157,13 +169,27 @@ impl Session {
         if let Phase::Battle(fight) = &self.phase { Some((fight, self.cues.drain(..))) } else { None }
     }
 
+    pub fn candy(&self) -> Option<&CandyView> {
+        if let Phase::Candy(view) = &self.phase { Some(view) } else { None }
+    }
+
+    /// With the last input that was played, and the cues that have come since they were last taken.
+    pub fn candy_and_its_news(&mut self) -> Option<(&CandyView, Option<u16>, impl Iterator<Item = Cue>)> {
+        if let Phase::Candy(view) = &self.phase { Some((view, self.answered, self.cues.drain(..))) } else { None }
+    }
+
+    /// Whether the player is in a match in which nothing is at stake.
+    pub fn in_arena(&self) -> bool {
+        self.candy().is_some() || self.in_run() && self.replica.loadout().contest.is_some()
+    }
+
     pub fn in_tower(&self) -> bool {
         matches!(self.phase, Phase::Landing(_) | Phase::Battle(_))
     }
 
-    /// Whether the player is in a dungeon or a battle, where every moment counts.
+    /// Whether the player is in a dungeon, a battle or a match, where every moment counts.
     pub fn is_in_action(&self) -> bool {
-        self.in_run() || self.fight().is_some()
+        self.in_run() || matches!(self.phase, Phase::Battle(_) | Phase::Candy(_))
     }
 
     /// Whether the player has a hero in a run, as against watching a teammate or being in town.
@@ -225,7 +251,7 @@ impl Session {
 
     /// Only the offline world stops for anyone.
     pub fn set_paused(&mut self, paused: bool) {
-        let paused = paused && self.is_offline() && (self.in_run() && self.in_step || self.fight().is_some());
+        let paused = paused && self.is_offline() && self.is_in_action() && (self.in_step || !self.in_run());
         if std::mem::replace(&mut self.paused, paused) != paused {
             self.send(&ClientMessage::Pause(paused));
         }
@@ -271,10 +297,17 @@ impl Session {
             match wire.next() {
                 Ok(None) => break,
                 Ok(Some(LinkEvent::Introduced(key))) => self.meet(key, saves),
-                Ok(Some(LinkEvent::Message(message))) => self.hear(message, &mut on_snapshot),
+                Ok(Some(LinkEvent::Message(message))) => self.hear(message, network, saves, &mut on_snapshot),
                 Err(fault) => self.suffer(&fault),
             }
         }
+        self.audit_ms = self.audit_ms.checked_sub(elapsed_ms).unwrap_or_else(|| {
+            let owed = self.server_key.filter(|_| self.profile.is_some() && !self.is_in_action()).into_iter();
+            owed.flat_map(|key| saves.history.waiting(key))
+                .take(AUDIT.1)
+                .for_each(|run| self.send(&ClientMessage::Audit(run)));
+            AUDIT.0
+        });
     }
 
     pub fn flush(&mut self) {
@@ -310,7 +343,13 @@ impl Session {
         }
     }
 
-    fn hear(&mut self, message: ServerMessage, on_snapshot: &mut impl FnMut(&Replica)) {
+    fn hear(
+        &mut self,
+        message: ServerMessage,
+        network: &mut dyn Network,
+        saves: &mut Saves,
+        on_snapshot: &mut impl FnMut(&Replica),
+    ) {
         match message {
             ServerMessage::Heartbeat => {}
             ServerMessage::Lobby(lobby) => {
@@ -344,7 +383,7 @@ impl Session {
                     self.answer = Some(answer);
                 }
             }
-            ServerMessage::Report(report) => self.phase = Phase::Result(report),
+            ServerMessage::Report(report) => (self.phase, self.audit_ms) = (Phase::Result(report), 0),
             ServerMessage::Company(company) => {
                 let hosts = company
                     .invitations
@@ -360,7 +399,7 @@ impl Session {
                 if let Some(landing) = tower.landing.take() {
                     self.phase = Phase::Landing(Box::new(landing));
                 }
-                (self.tower, self.tower_age_ms) = (*tower, 0);
+                (self.tower, self.tower_age_ms, self.audit_ms) = (*tower, 0, 0);
             }
             ServerMessage::Battle { card, state, cues } => {
                 match (card, &mut self.phase) {
@@ -369,6 +408,28 @@ impl Session {
                     (None, _) => return,
                 }
                 self.cues.extend(cues);
+            }
+            ServerMessage::Candy { snapshot, answered, cues } => {
+                let Some(view) = snapshot.apply(self.candy()) else { return };
+                (self.phase, self.answered) = (Phase::Candy(Box::new(view)), answered);
+                self.cues.extend(cues);
+            }
+            ServerMessage::Tents(tents) => self.tents = tents,
+            ServerMessage::Pledge(pledge) => {
+                // With no randomness it adds nothing, and the match is played all the same.
+                if let Some((server, fresh)) = self.server_key.zip(network.chance()) {
+                    self.send(&ClientMessage::Contribute(pledge.run, saves.history.answer(server, pledge, fresh)));
+                }
+            }
+            ServerMessage::Reveal { run, draw, is_aborted } => {
+                let checked = self.server_key.and_then(|server| saves.history.check(server, run, &draw, is_aborted));
+                if let Some(entry) = checked.filter(|entry| entry.seal == Seal::Broken) {
+                    let text =
+                        format!("This server revealed a false secret for {}. It may have been rigged.", entry.title);
+                    tracing::warn!("{text}");
+                    self.tidings.push(Tiding::Notice { text, sound: "menu_deny".into() });
+                }
+                saves.store();
             }
             ServerMessage::Leaderboard(leaderboard) => self.leaderboard = leaderboard,
             ServerMessage::Townsfolk(folk) => self.townsfolk = folk,

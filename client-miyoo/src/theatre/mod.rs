@@ -45,6 +45,8 @@ pub struct Theatre {
     pub focus: u8,
     /// The open strip, and the cursor in it.
     pub choosing: Option<(Vec<Choice>, usize)>,
+    /// What was chosen there, until its cooldown lets it go.
+    pub chosen: Option<Act>,
     troupe: Troupe,
     effects: Effects,
     shake: (i32, i32),
@@ -52,8 +54,8 @@ pub struct Theatre {
 
 impl Theatre {
     pub fn new(atlas: Rc<Atlas>) -> Self {
-        let (now, seen, age_ms, ready, guard, focus, choosing, troupe, effects, shake) = Default::default();
-        Self { atlas, now, seen, age_ms, ready, guard, focus, choosing, troupe, effects, shake }
+        let (now, seen, age_ms, ready, guard, focus, choosing, chosen, troupe, effects, shake) = Default::default();
+        Self { atlas, now, seen, age_ms, ready, guard, focus, choosing, chosen, troupe, effects, shake }
     }
 
     /// For a new battle.

@@ -17,6 +17,7 @@ pub const FLAME: Colour = 0xff9a33;
 pub const CORAL: Colour = 0xee7358;
 pub const RED: Colour = 0xc73a3f;
 pub const BLOOD: Colour = 0x862138;
+pub const PINK: Colour = 0xff9be8;
 pub const LIME: Colour = 0xb7d46a;
 pub const SKY: Colour = 0x7cc0e6;
 pub const AETHER: Colour = 0x4fd8e8;

@@ -148,6 +148,11 @@ impl Network for Host {
         dialling
     }
 
+    /// So that a host's seed alone decides its dungeons.
+    fn chance(&mut self) -> Option<[u8; 32]> {
+        Some([3; 32])
+    }
+
     /// A host with a numeric address answers while it runs.
     fn search(&mut self) -> Search {
         let (answers, search) = mpsc::channel();

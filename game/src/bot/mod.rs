@@ -1,5 +1,6 @@
 //! A player that is a program. It reads a client's [`Replica`] and answers with a player's buttons.
 
+mod contest;
 mod seated;
 mod tactics;
 mod team;
@@ -8,17 +9,19 @@ mod walk;
 use std::collections::BTreeMap;
 
 use protocol::{
-    Body, Controls, ItemId, Marks, Mate, Point, Pose, Replica, Role, RunStatus, Sight, TILE, Thing, ThingId,
+    Body, Controls, ItemId, Marks, Mate, Point, Pose, Replica, Role, RunStatus, Sight, TILE, Thing, ThingId, Victory,
 };
 
 pub use self::seated::SeatedBot;
 use self::tactics::{hostiles, is_boss};
 pub use self::walk::Walker;
 use crate::chance::{Dice, Seed, Stream};
-use crate::content::TICK_RATE;
+use crate::content::{Skill, TICK_RATE};
 
-/// The share of warnings and missiles that it notices at all.
-const ALERTNESS_PERCENT: i32 = 70;
+/// By skill: the percentage of warnings and missiles that it notices at all, and in a contest how many ticks of every
+/// second it spends finding its way.
+const ALERTNESS_PERCENT: [i32; 3] = [45, 70, 90];
+const HESITATION: [u32; 3] = [9, 5, 1];
 /// With less than this left, it stops looting.
 const HURRY_TICKS: u32 = 150 * TICK_RATE;
 /// After so long on one target it is stuck, and tries something else.
@@ -42,6 +45,7 @@ enum Boss {
 
 pub struct Bot {
     dice: Dice,
+    skill: Skill,
     /// How many chests it opens before it makes for an exit.
     greed: usize,
     boss: Boss,
@@ -68,6 +72,7 @@ impl Bot {
     pub fn new(seed: Seed, greed: usize) -> Self {
         Self {
             dice: Dice::new(seed, Stream::Bot),
+            skill: Skill::Normal,
             greed,
             boss: Boss::Unseen,
             follows: false,
@@ -90,8 +95,8 @@ impl Bot {
     }
 
     /// One that fills a seat. It keeps with its team, and leaves the loot to the people in it.
-    pub fn companion(seed: Seed) -> Self {
-        let mut bot = Self { follows: true, ..Self::new(seed, 0) };
+    pub fn companion(seed: Seed, skill: Skill) -> Self {
+        let mut bot = Self { follows: true, skill, ..Self::new(seed, 0) };
         bot.greed = bot.dice.between(3, 8) as usize;
         bot
     }
@@ -100,11 +105,17 @@ impl Bot {
     pub fn think(&mut self, world: &Replica, body: &Body) -> Controls {
         let Some(run) = world.status().run.as_ref().filter(|run| run.health.0 > 0) else { return Controls::NONE };
         self.thoughts += 1;
+        if contest::victory(world) == Some(Victory::Boss) {
+            self.boss = Boss::Hunted;
+        }
         self.observe(world);
         let thirsty = run.health.0 < run.health.1 * 2 / 5 && run.potions.0 > 0 && self.tap();
         let leader = team::leader(world).filter(|_| self.follows);
         let plan = tactics::evade(world, body, |thing| self.noticed[&thing.id])
             .or_else(|| run.extracting.or(run.helping).map(|_| Controls::NONE))
+            .or_else(|| {
+                contest::is_urgent(world, run, body.position).then(|| self.press_on(world, run, body.position))?
+            })
             .or_else(|| self.retreat(world, run, body))
             .or_else(|| self.help(world, body.position))
             .or_else(|| self.fight(world, body, is_in_trouble(run), leader.is_some_and(|it| !it.bot)))
@@ -129,6 +140,7 @@ impl Bot {
     fn observe(&mut self, world: &Replica) {
         if std::mem::replace(&mut self.depth, world.zone().depth) != self.depth {
             (self.walker, self.prizes) = Default::default();
+            self.boss = if self.boss == Boss::Hunted { Boss::Hunted } else { Boss::Unseen };
         }
         self.noticed.retain(|&id, _| world.thing(id).is_some());
         self.prizes.retain(|&id, prize| match world.thing(id) {
@@ -156,7 +168,9 @@ impl Bot {
                     self.prizes.insert(thing.id, *thing);
                 }
                 Role::Warning { .. } | Role::Missile => {
-                    self.noticed.entry(thing.id).or_insert_with(|| self.dice.percent(ALERTNESS_PERCENT));
+                    self.noticed
+                        .entry(thing.id)
+                        .or_insert_with(|| self.dice.percent(ALERTNESS_PERCENT[self.skill as usize]));
                 }
                 _ => {}
             }
@@ -228,10 +242,32 @@ impl Bot {
 
     fn explore(&mut self, world: &Replica, here: Point) -> Option<Controls> {
         let boss = self.boss;
-        self.walker.explore(here, world, |spot| boss.bars(spot))
+        world.zone().dark.then(|| self.walker.explore(here, world, |spot| boss.bars(spot)))?
+    }
+
+    /// Makes for a contest's goal, and takes the stairs or the exit that it finds there.
+    fn press_on(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
+        let contest = run.contest?;
+        let is_at = |role| world.at_hand(here).is_some_and(|(_, figure)| figure.role == role);
+        match contest.goal.map(protocol::Tile::centre) {
+            _ if self.thoughts % TICK_RATE < HESITATION[self.skill as usize] && contest.ring.is_none() => {
+                Some(Controls::NONE)
+            }
+            _ if contest.has_treasure => self.leave(world, run, here),
+            _ if is_at(Role::Stairs) => Some(if self.tap() { Controls::USE } else { Controls::NONE }),
+            Some(goal) if run.exits.contains(&goal.tile()) => self.leave(world, run, here),
+            goal => goal.and_then(|goal| self.walker.towards(here, goal, world)).or_else(|| self.explore(world, here)),
+        }
     }
 
     fn travel(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
+        if let Some(victory) = contest::victory(world) {
+            let is_worth_it = |prize: &Thing| contest::is_worth_a_detour(victory, run, here, prize.position);
+            return self
+                .loot(world, here, is_worth_it)
+                .or_else(|| self.press_on(world, run, here))
+                .or_else(|| self.leave(world, run, here));
+        }
         let late = is_late(world, run);
         let is_sated = match self.boss {
             Boss::Hunted => false,
@@ -308,5 +344,5 @@ fn is_in_trouble(run: &RunStatus) -> bool {
 }
 
 fn is_late(world: &Replica, run: &RunStatus) -> bool {
-    run.deadline.is_some_and(|deadline| world.tick() + HURRY_TICKS > deadline)
+    run.contest.is_none() && run.deadline.is_some_and(|deadline| world.tick() + HURRY_TICKS > deadline)
 }

@@ -34,6 +34,8 @@ const TOWN: &str = "content/town.toml";
 const ANIMALS: &str = "content/animals.toml";
 const TOWER: &str = "content/tower.toml";
 const TOWER_FOES: &str = "content/tower_foes.toml";
+const CANDY: &str = "content/candy.toml";
+const CHAINS: &str = "content/chains.toml";
 const RULESETS: &str = "content/rulesets/";
 const TOWN_MAP: &str = "maps/hollow.toml";
 
@@ -60,6 +62,8 @@ pub struct Content {
     pub town: Town,
     pub town_map: TownMap,
     pub animals: BTreeMap<String, Breed>,
+    pub candy: CandyRules,
+    pub chains: Chains,
     pub tower: TowerRules,
     pub tower_foes: BTreeMap<String, Arc<TowerFoe>>,
 }
@@ -107,6 +111,8 @@ impl Content {
             town_map: town_map.map_err(|cause| sources.blame(TOWN_MAP, &["props"], cause))?,
             town,
             animals: sources.parse(ANIMALS)?,
+            candy: sources.parse(CANDY)?,
+            chains: sources.parse(CHAINS)?,
             tower: sources.parse(TOWER)?,
             tower_foes: shared(sources.parse(TOWER_FOES)?),
         };

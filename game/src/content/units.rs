@@ -63,7 +63,7 @@ impl TryFrom<u16> for Speed {
 }
 
 /// A range to roll in, written as `[least, most]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "[u16; 2]")]
 pub struct Spread(pub u16, pub u16);
 
@@ -161,4 +161,12 @@ pub enum Ailment {
     Poison,
     Slow,
     Stun,
+}
+
+/// Of enemies, in percent.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Strength {
+    pub health: u16,
+    pub attack: u16,
 }

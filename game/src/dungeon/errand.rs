@@ -271,10 +271,12 @@ impl Errand<'_> {
         let (hero, now, opening) = (&mut *self.hero, self.stage.now, self.rules.ruleset.exits_open.0);
         let here = hero.body.position;
         for exit in self.level.exits.iter().map(|exit| exit.position) {
-            let is_new = here.within(exit, EXIT_SIGHT) && !hero.exits_found.contains(&exit.tile());
-            if is_new && self.level.terrain.in_sight(here.tile(), exit.tile()) {
+            let is_seen = || here.within(exit, EXIT_SIGHT) && self.level.terrain.in_sight(here.tile(), exit.tile());
+            if !hero.exits_found.contains(&exit.tile()) && (!self.level.zone.dark || is_seen()) {
                 hero.exits_found.push(exit.tile());
-                hero.notify("You found an exit.", "notice", None, self.effects);
+                if !self.rules.is_a_contest() {
+                    hero.notify("You found an exit.", "notice", None, self.effects);
+                }
             }
         }
         if !self.level.exits.iter().any(|exit| here.within(exit.position, EXIT_RADIUS)) {
@@ -289,9 +291,16 @@ impl Errand<'_> {
 }
 
 fn pocket(hero: &mut Hero, pickup: Pickup, effects: &mut Effects) {
-    let Pickup::Coin(Price { currency, mut amount }) = pickup else {
-        hero.gear.has_key = true;
-        return hero.notify("The vault's key!", "vault_key", Some(Rarity::Legendary), effects);
+    let Price { currency, mut amount } = match pickup {
+        Pickup::Coin(price) => price,
+        Pickup::Key => {
+            hero.gear.has_key = true;
+            return hero.notify("The vault's key!", "vault_key", Some(Rarity::Legendary), effects);
+        }
+        Pickup::Prize => {
+            hero.gear.has_treasure = true;
+            return hero.notify("You have it! Now get out.", "treasure", Some(Rarity::Legendary), effects);
+        }
     };
     match currency {
         Currency::Potion => hero.gear.potions += 1,

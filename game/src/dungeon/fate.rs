@@ -8,6 +8,7 @@ use super::level::Level;
 use super::rules::{Rules, Stage};
 use super::settlement::settle;
 use super::team;
+use super::treasure::Spill;
 use crate::cast::hold_pose;
 use crate::content::{Abandoned, Corpses, TICK_RATE};
 use crate::mode::{Effects, Seat};
@@ -32,9 +33,16 @@ impl Judge<'_> {
             Presence::Inside if hero.health <= 0 && hero.downed.is_none() && self.can_be_helped(hero) => {
                 self.down(seat)
             }
+            Presence::Inside if self.recovers() && hero.downed.is_some() => {
+                let (hero, now) = (&mut self.heroes[seat.index()], self.stage.now);
+                if hero.downed.is_some_and(|since| now >= since + self.rules.ruleset.downed.0) {
+                    team::get_up(hero, 100, now);
+                    hero.risen_until = now + TICK_RATE;
+                }
+            }
             Presence::Inside => self.due_fate(hero).into_iter().for_each(|fate| self.end(seat, fate)),
-            // Nothing of a bot's is stored, so it has nothing to wait for.
-            Presence::Settling(_) if hero.is_bot => self.announce(seat),
+            // Nothing of a bot's is stored, or of a hero's in the arena, so there is nothing to wait for.
+            Presence::Settling(_) if hero.is_bot || self.rules.is_a_contest() => self.announce(seat),
             Presence::Departing { until } if self.stage.now >= until => {
                 team::watch_next(self.heroes, seat, self.effects);
             }
@@ -49,6 +57,7 @@ impl Judge<'_> {
 
     pub fn give_up(&mut self, seat: Seat) {
         let killer = self.heroes[seat.index()].killer.clone().unwrap_or("Despair".into());
+        self.heroes[seat.index()].has_given_up = true;
         self.end(seat, Fate::Died { killer });
     }
 
@@ -86,7 +95,11 @@ impl Judge<'_> {
     }
 
     fn can_be_helped(&self, hero: &Hero) -> bool {
-        self.rules.ruleset.downed.0 > 0 && !hero.was_downed && self.has_help(hero)
+        self.recovers() || self.rules.ruleset.downed.0 > 0 && !hero.was_downed && self.has_help(hero)
+    }
+
+    fn recovers(&self) -> bool {
+        self.rules.has(|arena| arena.recovers.0 > 0)
     }
 
     fn has_help(&self, hero: &Hero) -> bool {
@@ -98,6 +111,10 @@ impl Judge<'_> {
         (hero.health, hero.downed, hero.was_downed) = (0, Some(now), true);
         (hero.body.doing, hero.thing.figure) = (None, hero.figures.1);
         hold_pose(&mut hero.thing, Pose::Die, now);
+        let spilt = hero.gear.crux * self.rules.ruleset.arena.as_ref().map_or(0, |it| u32::from(it.points.spilt)) / 100;
+        let Level { treasure, terrain, .. } = &mut self.levels[usize::from(hero.depth)];
+        hero.gear.crux -= spilt;
+        treasure.spill_crux(spilt, Spill { from: hero.body.position, terrain, rules: self.rules }, self.stage);
         team::tell_mates(self.heroes, seat, "is down!", "downed", self.effects);
     }
 
@@ -112,7 +129,7 @@ impl Judge<'_> {
             died(hero.killer.as_deref().unwrap_or("The dark"))
         } else if hero.extracting_since.is_some_and(|since| now >= since + ruleset.extraction.0) {
             Some(Fate::Extracted)
-        } else if now >= self.rules.deadline {
+        } else if now >= self.rules.deadline && !self.rules.is_a_contest() {
             died("The closing portal")
         } else if hero.is_up() && hero.abandoned_since.is_some_and(|since| now >= since + ruleset.grace.0) {
             match ruleset.when_abandoned {
@@ -125,6 +142,8 @@ impl Judge<'_> {
     }
 
     fn end(&mut self, seat: Seat, fate: Fate) {
+        let hero = &mut self.heroes[seat.index()];
+        hero.has_given_up |= hero.abandoned_since.is_some() && hero.health > 0;
         settle(&mut self.heroes[seat.index()], fate, self.rules, self.stage, self.effects);
     }
 }

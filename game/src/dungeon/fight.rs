@@ -104,7 +104,7 @@ pub(super) struct Target {
 /// One hero's part in the fighting on one tick.
 pub(super) struct Fight<'a> {
     pub hero: &'a mut Hero,
-    /// Those on this level who are on their feet.
+    /// Those on this level who are on their feet. With friendly fire, teammates too.
     pub rivals: Vec<&'a mut Hero>,
     pub level: &'a mut Level,
     pub rules: &'a Rules,
@@ -127,7 +127,13 @@ impl Fight<'_> {
         });
         let rivals = self.rivals.iter().enumerate().filter_map(move |(index, rival)| {
             let (victim, position) = (Victim::Rival(index), rival.exposed_at(seen, now)?);
-            Some(Target { victim, id: rival.thing.id, position, radius: RIVAL_RADIUS, draws_aim: true })
+            Some(Target {
+                victim,
+                id: rival.thing.id,
+                position,
+                radius: RIVAL_RADIUS,
+                draws_aim: rival.team != self.hero.team,
+            })
         });
         let breakables = self.level.fixtures.breakables.iter().enumerate().filter(|(_, thing)| thing.pose != Pose::Die);
         enemies.chain(rivals).chain(breakables.map(|(index, thing)| Target {

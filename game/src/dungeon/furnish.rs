@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use protocol::{Angle, Point, Rarity, TILE, Terrain, Tile, Zone};
+use protocol::{Angle, Point, Rarity, TILE, Terrain, Tile, Victory, Zone};
 
 use super::enemy::Enemy;
 use super::layout::{Layout, Site};
@@ -36,13 +36,29 @@ pub(super) fn furnish(
 ) -> Level {
     let (kind, tileset) = &rules.content.biomes[biome];
     let has_stairs = depth + 1 < rules.ruleset.levels;
-    let goals = usize::from(rules.ruleset.exits) + usize::from(has_stairs);
-    let layout = Layout::generate(tileset, rules.ruleset.rooms(&rules.portal), teams, goals, dice);
+    let (is_a_delve, exits) = (rules.has(|it| it.wins == Victory::Treasure), usize::from(rules.ruleset.exits));
+    let goals = if is_a_delve { 1 } else { exits + usize::from(has_stairs) };
+    let starts = if rules.has(|arena| arena.one_start) { 1 } else { teams };
+    let layout = Layout::generate(tileset, rules.ruleset.rooms(&rules.portal), starts, goals, dice);
     let centre = |&room: &usize| layout.rooms[room].centre().centre();
     let (name, ambient, music) = (kind.name.clone(), tileset.ambient, vec![kind.music.clone()]);
-    let zone = Zone { name, depth, tick_rate: TICK_RATE as u8, ambient, music, dark: true };
-    let mut level = Level::new(zone, layout.terrain.clone(), layout.spawns.iter().map(centre).collect());
-    level.add_ways(layout.goals.iter().map(centre), has_stairs, stage);
+    let zone =
+        Zone { name, depth, tick_rate: TICK_RATE as u8, ambient, music, dark: !rules.has(|arena| arena.charted) };
+    let (width, height) = layout.terrain.size();
+    let middle = Tile::new(i32::from(width) / 2, i32::from(height) / 2).centre();
+    let open = (0..layout.rooms.len()).filter(|room| ![layout.lair, layout.vault].contains(room));
+    let heart = open.map(|room| centre(&room)).min_by_key(|room| room.distance(middle)).unwrap_or(middle);
+    let mut level = Level::new(zone, layout.terrain.clone(), layout.spawns.iter().map(centre).collect(), heart);
+    let mut ways = layout.goals.iter().take(goals).map(centre).collect::<Vec<_>>();
+    if is_a_delve {
+        ways.push(level.spawns[0]);
+        if !has_stairs {
+            level.treasure.add_prize(ways.remove(0), stage);
+        }
+    }
+    // Only a race's last level has a way out.
+    ways.truncate(if has_stairs && rules.has(|arena| arena.wins == Victory::Exit) { 1 } else { ways.len() });
+    level.add_ways(ways.into_iter(), has_stairs, stage);
 
     let mut furnisher = Furnisher { level, biome: kind, rules, stage, dice };
     let is_plain = |room: &usize| !layout.spawns.contains(room) && ![layout.lair, layout.vault].contains(room);

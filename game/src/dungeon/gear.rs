@@ -22,6 +22,7 @@ pub(super) struct Gear {
     pub aether: u32,
     pub cores: u8,
     pub has_key: bool,
+    pub has_treasure: bool,
     pub animals: Vec<Foundling>,
     /// In the Dungeon Compactor, and paid for once the store has destroyed them.
     pub selling: Vec<Item>,
@@ -40,6 +41,7 @@ impl Gear {
             aether: 0,
             cores: 0,
             has_key: false,
+            has_treasure: false,
             animals: Vec::new(),
             selling: Vec::new(),
         }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use protocol::{
-    ActionCard, Body, Cue, Fate, Figure, FigureId, Glow, ItemCard, Loadout, Marks, Mate, Move, Ping, Point, Pose,
-    Rarity, Role, TILE, Thing, ThingId, Tile, Use,
+    ActionCard, Body, ContestCard, Cue, Fate, Figure, FigureId, Glow, ItemCard, Loadout, Marks, Mate, Move, Ping,
+    Point, Pose, Rarity, Role, TILE, Thing, ThingId, Tile, Use,
 };
 
 use super::ailment::Ailments;
@@ -107,6 +107,9 @@ pub(super) struct Hero {
     /// Its last ping, and when.
     pub ping: Option<(Ping, u32)>,
     pub is_searching: bool,
+    /// In the arena; and whether it has walked out of that, or been away too long.
+    pub contest: Option<ContestCard>,
+    pub has_given_up: bool,
     /// What it will leave behind when its end has been stored.
     pub remains: Vec<Spoil>,
 }
@@ -172,6 +175,8 @@ impl Hero {
             helping: None,
             ping: None,
             is_searching: false,
+            contest: None,
+            has_given_up: false,
             remains: Vec::new(),
         };
         hero.refit(content);
@@ -253,6 +258,7 @@ impl Hero {
             bag_size: content.loot.bag,
             rescued: self.gear.rescued.len() as u16,
             team: self.mates.clone(),
+            contest: self.contest.clone(),
         });
     }
 

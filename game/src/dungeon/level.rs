@@ -34,6 +34,8 @@ pub(super) struct Level {
     pub terrain: Arc<Terrain>,
     /// By team.
     pub spawns: Vec<Point>,
+    /// The middle of the room that is nearest the middle of the map.
+    pub heart: Point,
     pub exits: Vec<Thing>,
     pub stairs: Option<Thing>,
     pub enemies: Vec<Enemy>,
@@ -47,11 +49,12 @@ pub(super) struct Level {
 }
 
 impl Level {
-    pub fn new(zone: Zone, terrain: Terrain, spawns: Vec<Point>) -> Self {
+    pub fn new(zone: Zone, terrain: Terrain, spawns: Vec<Point>, heart: Point) -> Self {
         Self {
             zone: Arc::new(zone),
             terrain: Arc::new(terrain),
             spawns,
+            heart,
             exits: Vec::new(),
             stairs: None,
             enemies: Vec::new(),

@@ -3,6 +3,7 @@
 mod ailment;
 mod assault;
 mod behaviour;
+mod contest;
 mod corpse;
 mod danger;
 mod defence;
@@ -33,13 +34,15 @@ use std::sync::Arc;
 use protocol::{Angle, Controls, Mate, Move, Point, Rarity, SIGHT_RANGE, TILE, View, slide};
 
 use self::behaviour::EYESIGHT;
+pub(crate) use self::contest::SLAIN;
+use self::contest::{Contest, Field};
 use self::enemy::Enemy;
 use self::errand::Errand;
 use self::fate::Judge;
 use self::fight::{Fight, Hit};
 use self::hero::{Hero, Presence};
 use self::level::Level;
-pub use self::rules::{ITEM_IDS, MOST_HEROES, Setup};
+pub use self::rules::{ITEM_IDS, MOST_HEROES, Setup, Terms};
 use self::rules::{Rules, Stage};
 use self::view::Viewer;
 use crate::cast::follow_body;
@@ -59,6 +62,11 @@ pub struct Dungeon {
     levels: Vec<Level>,
     /// By seat.
     heroes: Vec<Hero>,
+    contest: Option<Contest>,
+}
+
+fn field<'a>(rules: &'a Rules, stage: &Stage, levels: &'a [Level], heroes: &'a [Hero]) -> Option<Field<'a>> {
+    Some(Field { arena: rules.ruleset.arena.as_ref()?, rules, levels, heroes, now: stage.now })
 }
 
 impl Dungeon {
@@ -84,16 +92,21 @@ impl Dungeon {
             let hero = &mut heroes[seat];
             (hero.is_hired, hero.mates) = (hero.is_bot && mates.iter().any(|mate| !mate.bot), mates);
             hero.met.insert((Subject::Biome, biome.clone()), 1);
+            hero.contest = contest::card(&rules);
+            hero.gear.potions_brought *= u8::from(hero.contest.is_none());
             hero.refit(&rules.content);
         }
-        Ok(Self { rules, stage, levels, heroes })
+        let contest = field(&rules, &stage, &levels, &heroes).map(Contest::new);
+        Ok(Self { rules, stage, levels, heroes, contest })
     }
 
     /// What `seat` may see, if anyone is in it.
     pub fn view(&self, seat: Seat) -> Option<View> {
-        let Self { rules, stage, levels, heroes } = self;
+        let Self { rules, stage, levels, heroes, .. } = self;
         let me = heroes.get(seat.index()).filter(|hero| hero.presence != Presence::Gone)?;
-        Some(Viewer { me, heroes, levels, rules, stage }.view())
+        let contest = self.contest.as_ref().zip(field(rules, stage, levels, heroes));
+        let contest = contest.map(|(contest, field)| contest.status(me, field));
+        Some(Viewer { me, heroes, levels, rules, stage, contest }.view())
     }
 
     /// Sets the biome's enemies in turn round the first hero until `count` are alive near it, and heals the heroes
@@ -120,12 +133,14 @@ impl Dungeon {
 
     /// Everything but the buttons.
     fn obey(&mut self, seat: Seat, input: &Input, effects: &mut Effects) {
-        let Self { rules, stage, levels, heroes } = self;
+        let Self { rules, stage, levels, heroes, .. } = self;
         let Some(hero) = heroes.get_mut(seat.index()) else { return };
         let (level, is_up) = (&mut levels[usize::from(hero.depth)], hero.is_up());
         match (input, &hero.presence) {
             (Input::Connected, _) => hero.abandoned_since = None,
             (Input::Disconnected, _) => _ = hero.abandoned_since.get_or_insert(stage.now),
+            (Input::Settled, _) if let Some(contest) = &mut self.contest => contest.departures.release(seat, effects),
+            _ if self.contest.as_ref().is_some_and(Contest::is_decided) => {}
             (Input::Settled, Presence::Settling(_)) => self.judge(effects).announce(seat),
             (Input::GiveUp, Presence::Inside) => self.judge(effects).give_up(seat),
             (&Input::Ping(signal), Presence::Inside) => team::ping(heroes, seat, signal, stage.now, effects),
@@ -144,15 +159,49 @@ impl Dungeon {
         }
     }
 
+    /// Enemies act, and then each hero, and then fates are weighed.
+    fn fight(&mut self, buttons: &[Option<(Controls, u8)>], effects: &mut Effects) {
+        let now = self.stage.now;
+        for (depth, level) in (0..).zip(&mut self.levels) {
+            let here = self.heroes.iter().filter(|hero| hero.depth == depth && hero.is_up());
+            level.stir(&here.map(|hero| hero.body.position).collect::<Vec<Point>>(), &self.rules, &mut self.stage);
+        }
+        let (mut hits, seats) = (Vec::new(), self.heroes.len());
+        // Each seat takes its turn to go first, so that none always wins a race for an item.
+        for seat in (0..seats).map(|turn| (turn + now as usize) % seats) {
+            if self.heroes[seat].is_up() {
+                self.play(seat, buttons[seat], &mut hits, effects);
+            }
+        }
+        hits.iter().for_each(|hit| team::witness(&mut self.heroes, hit, &self.rules.content, effects));
+        self.spread_news(effects);
+        for seat in (0..seats as u8).map(Seat) {
+            team::help(&mut self.heroes, seat, now, effects);
+            self.judge(effects).weigh(seat);
+        }
+    }
+
+    /// Once a contest is decided, heroes can move but touch nothing.
+    fn mill_about(&mut self, buttons: &[Option<(Controls, u8)>]) {
+        for (hero, (controls, _)) in self.heroes.iter_mut().zip(buttons).filter_map(|(hero, it)| Some((hero, (*it)?))) {
+            if hero.is_up() {
+                let begun =
+                    hero.body.step(controls, &hero.loadout.tuning, &self.levels[usize::from(hero.depth)].terrain);
+                follow_body(&mut hero.thing, &hero.body, begun, self.stage.now);
+            }
+        }
+    }
+
     /// One hero's tick. Without buttons the body stands still, so that it takes exactly the steps that the client
     /// predicted, however late they come.
     fn play(&mut self, seat: usize, buttons: Option<(Controls, u8)>, hits: &mut Vec<Hit>, effects: &mut Effects) {
-        let Self { rules, stage, levels, heroes } = self;
+        let Self { rules, stage, levels, heroes, .. } = self;
         let (before, rest) = heroes.split_at_mut(seat);
         let Some((hero, after)) = rest.split_first_mut() else { return };
         let (level, now) = (&mut levels[usize::from(hero.depth)], stage.now);
         let others = before.iter_mut().chain(after).filter(|other| other.depth == hero.depth && other.is_inside());
-        let (mates, mut rivals): (Vec<_>, Vec<_>) = others.partition(|other| other.team == hero.team);
+        let is_spared = |other: &&mut Hero| other.team == hero.team && !(rules.ruleset.friendly_fire && other.is_up());
+        let (mates, mut rivals): (Vec<_>, Vec<_>) = others.partition(is_spared);
         rivals.retain(|rival| rival.is_up());
         let buttons =
             if hero.abandoned_since.is_some() { Some((stand_guard(hero, level, &rivals), 0)) } else { buttons };
@@ -192,7 +241,7 @@ impl Dungeon {
     }
 
     fn judge<'a>(&'a mut self, effects: &'a mut Effects) -> Judge<'a> {
-        let Self { rules, stage, levels, heroes } = self;
+        let Self { rules, stage, levels, heroes, .. } = self;
         Judge { heroes, levels, rules, stage, effects }
     }
 
@@ -209,9 +258,12 @@ impl Dungeon {
         let now = self.stage.now;
         let news = if now == self.rules.ruleset.exits_open.0.max(1) {
             self.levels.iter_mut().for_each(|level| level.open_exits(&mut self.stage));
-            ("The exits are awake.", "exit_open")
-        } else if now + 60 * TICK_RATE == self.rules.deadline {
-            ("One minute left. Get out!", "alarm")
+            match &self.rules.ruleset.arena {
+                Some(arena) if now == 1 => (&*arena.aim, "whistle"),
+                _ => ("The exits are awake.", "exit_open"),
+            }
+        } else if now + 60 * TICK_RATE == self.rules.deadline && self.rules.shows_clock {
+            (if self.rules.is_a_contest() { "One minute left." } else { "One minute left. Get out!" }, "alarm")
         } else {
             return;
         };
@@ -275,25 +327,19 @@ impl Mode for Dungeon {
             }
         }
 
-        for (depth, level) in (0..).zip(&mut self.levels) {
-            let here = self.heroes.iter().filter(|hero| hero.depth == depth && hero.is_up());
-            level.stir(&here.map(|hero| hero.body.position).collect::<Vec<Point>>(), &self.rules, &mut self.stage);
-        }
-        let (mut hits, seats) = (Vec::new(), self.heroes.len());
-        // Each seat takes its turn to go first, so that none always wins a race for an item.
-        for seat in (0..seats).map(|turn| (turn + now as usize) % seats) {
-            if self.heroes[seat].is_up() {
-                self.play(seat, buttons[seat], &mut hits, effects);
-            }
-        }
-        hits.iter().for_each(|hit| team::witness(&mut self.heroes, hit, &self.rules.content, effects));
-        self.spread_news(effects);
-        for seat in (0..seats as u8).map(Seat) {
-            team::help(&mut self.heroes, seat, now, effects);
-            self.judge(effects).weigh(seat);
+        Contest::press(&mut self.heroes, &mut self.levels, &self.rules, &mut self.stage, effects);
+        match self.contest.as_ref().is_some_and(Contest::is_decided) {
+            true => self.mill_about(&buttons),
+            false => self.fight(&buttons, effects),
         }
         self.levels.iter_mut().for_each(|level| level.end_tick(now));
         self.heroes.iter_mut().for_each(|hero| hero.end_tick(now));
+        if let Some((contest, field)) =
+            self.contest.as_mut().zip(field(&self.rules, &self.stage, &self.levels, &self.heroes))
+            && contest.judge(field, effects)
+        {
+            self.heroes.iter_mut().for_each(|hero| team::release(hero, effects));
+        }
     }
 
     fn show(&self, seat: Seat) -> Option<Shown> {
@@ -301,10 +347,11 @@ impl Mode for Dungeon {
     }
 
     fn is_over(&self) -> bool {
-        self.heroes.iter().all(|hero| hero.is_bot || hero.presence == Presence::Gone)
+        let is_empty = || self.heroes.iter().all(|hero| hero.is_bot || hero.presence == Presence::Gone);
+        self.contest.as_ref().map_or_else(is_empty, |contest| contest.departures.are_done())
     }
 
     fn digest(&self) -> u64 {
-        digest(&(&self.stage, &self.levels, &self.heroes))
+        digest(&(&self.stage, &self.levels, &self.heroes, &self.contest))
     }
 }

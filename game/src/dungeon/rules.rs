@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::cast::{Cast, PassingIds};
 use crate::chance::{Dice, Seed, Stream};
 use crate::character::Entrant;
-use crate::content::{Content, PortalTier, Ruleset, Strength, TICK_RATE};
+use crate::content::{ArenaRules, Content, Deadline, PortalTier, Ruleset, Skill, Strength, TICK_RATE};
 use crate::mode::SetupError;
 
 pub const MOST_HEROES: usize = 8;
@@ -26,6 +26,23 @@ pub struct Setup {
     pub first_item: ItemId,
     /// By seat.
     pub roster: Vec<Entrant>,
+    pub terms: Terms,
+}
+
+/// What an arena lobby's host has set. A portal's run has the defaults.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    /// Whichever of these the ruleset's deadline calls for.
+    pub minutes: u16,
+    pub chain: String,
+    pub skill: Skill,
+}
+
+/// The tick on which an unseen deadline falls. Each is as likely to be the last as the one before, which in whole ticks
+/// is the exponential distribution.
+pub(super) fn collapse(mean_seconds: u16, seed: Seed) -> u32 {
+    let (mut dice, mean) = (Dice::new(seed, Stream::Deadline), u32::from(mean_seconds) * TICK_RATE);
+    (1..u32::MAX).find(|_| dice.below(mean) == 0).unwrap_or(u32::MAX)
 }
 
 /// What does not change during a run.
@@ -36,6 +53,7 @@ pub(super) struct Rules {
     /// The portal's, for the largest team.
     pub strength: Strength,
     pub deadline: u32,
+    pub shows_clock: bool,
 }
 
 impl Rules {
@@ -45,6 +63,18 @@ impl Rules {
         }
         let ruleset = content.rulesets.get(&setup.ruleset).ok_or_else(|| SetupError::Ruleset(setup.ruleset.clone()))?;
         let portal = content.portal(&setup.portal).ok_or_else(|| SetupError::Portal(setup.portal.clone()))?;
+        let (mut ruleset, mut portal, mut unseen) = (ruleset.clone(), portal.clone(), None);
+        if let Some(arena) = &ruleset.arena {
+            (portal.rooms, portal.packs, portal.strength) = (arena.rooms, arena.packs, arena.strength);
+            (portal.compactor_chance, portal.cage.chance, portal.boss_cores, portal.riches.aether) = (0, 0, 0, 0);
+            (portal.minutes, ruleset.extra_rooms) = (setup.terms.minutes, [0, 0]);
+            ruleset.downed = if arena.recovers.0 > 0 { arena.recovers } else { ruleset.downed };
+            if let Deadline::Chain = arena.deadline {
+                let chain = content.chains.get(&setup.terms.chain);
+                (ruleset.levels, portal.rooms, unseen) =
+                    (chain.levels, chain.rooms, Some(collapse(chain.mean_seconds, setup.seed)));
+            }
+        }
         let team_size = |team| setup.roster.iter().filter(|entrant| entrant.team == team).count() as u16;
         let mates = setup.roster.iter().map(|entrant| team_size(entrant.team) - 1).max().unwrap_or(0);
         let grown = |percent: u16, each: u16| (u32::from(percent) * u32::from(100 + each * mates) / 100) as u16;
@@ -53,11 +83,21 @@ impl Rules {
                 health: grown(portal.strength.health, FOR_A_MATE.health),
                 attack: grown(portal.strength.attack, FOR_A_MATE.attack),
             },
-            deadline: u32::from(portal.minutes) * 60 * TICK_RATE,
-            ruleset: ruleset.clone(),
-            portal: portal.clone(),
+            deadline: unseen.unwrap_or(u32::from(portal.minutes) * 60 * TICK_RATE),
+            shows_clock: unseen.is_none(),
+            ruleset,
+            portal,
             content,
         })
+    }
+
+    pub fn is_a_contest(&self) -> bool {
+        self.ruleset.arena.is_some()
+    }
+
+    /// Whether the ruleset is a contest of which this holds.
+    pub fn has(&self, holds: impl Fn(&ArenaRules) -> bool) -> bool {
+        self.ruleset.arena.as_ref().is_some_and(holds)
     }
 }
 

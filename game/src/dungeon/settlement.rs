@@ -69,7 +69,7 @@ pub(super) fn settle(hero: &mut Hero, fate: Fate, rules: &Rules, stage: &mut Sta
         hero.extracting_since = None;
     }
     hero.presence = Presence::Settling(fate);
-    if !hero.is_bot {
+    if !hero.is_bot && !rules.is_a_contest() {
         effects.push((hero.seat, Effect::Settle(Box::new(settlement))));
     }
 }

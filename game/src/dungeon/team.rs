@@ -34,14 +34,19 @@ pub(super) fn help(heroes: &mut [Hero], helper: Seat, now: u32, effects: &mut Ef
     if !(helper.is_up() && patient.is_downed() && is_near) {
         helper.helping = None;
     } else if now >= since + HELP_TICKS {
-        (helper.helping, patient.downed, patient.killer) = (None, None, None);
-        patient.health = (patient.stats[Stat::Hp] * RECOVERY_PERCENT / 100).max(1);
-        (patient.seen, patient.untouchable_until) = (now, now + RECOVERY_TICKS);
-        patient.thing.figure = patient.figures.0;
-        hold_pose(&mut patient.thing, Pose::Idle, now);
+        helper.helping = None;
+        get_up(patient, RECOVERY_PERCENT, now);
         patient.notify(format!("{} helped you up.", helper.name), "revive", None, effects);
         helper.notify(format!("{} is up again.", patient.name), "revive", None, effects);
     }
+}
+
+/// With this percentage of its health.
+pub(super) fn get_up(hero: &mut Hero, percent: i32, now: u32) {
+    (hero.downed, hero.killer, hero.health) = (None, None, (hero.stats[Stat::Hp] * percent / 100).max(1));
+    (hero.seen, hero.untouchable_until) = (now, now + RECOVERY_TICKS);
+    hero.thing.figure = hero.figures.0;
+    hold_pose(&mut hero.thing, Pose::Idle, now);
 }
 
 /// When someone began to help this hero up, if anyone is.
@@ -68,7 +73,9 @@ pub(super) fn tell_mates(heroes: &[Hero], seat: Seat, news: &str, sound: &str, e
 /// Turns a dead hero's player to the next teammate who is inside, or lets them go if there is nothing to watch.
 pub(super) fn watch_next(heroes: &mut [Hero], seat: Seat, effects: &mut Effects) {
     let hero = &heroes[seat.index()];
-    let inside = mates(heroes, hero).filter(|mate| mate.is_inside()).map(|mate| mate.seat);
+    // In the arena nothing is at stake, so a rival can be watched too.
+    let others = heroes.iter().filter(|other| other.team == hero.team || hero.contest.is_some());
+    let inside = others.filter(|other| other.is_inside()).map(|other| other.seat);
     let next = inside.clone().find(|&mate| mate > eye(heroes, hero).seat).or(inside.min());
     match next.filter(|_| can_watch(heroes, hero)) {
         Some(next) => heroes[seat.index()].presence = Presence::Watching(next),
@@ -84,7 +91,8 @@ pub(super) fn can_watch(heroes: &[Hero], hero: &Hero) -> bool {
 
 pub(super) fn release(hero: &mut Hero, effects: &mut Effects) {
     hero.presence = Presence::Gone;
-    effects.push((hero.seat, Effect::Release));
+    // A contest lets its players go itself, once their places are stored.
+    effects.extend(hero.contest.is_none().then_some((hero.seat, Effect::Release)));
 }
 
 /// Tells a hit to whoever is near. What a kill earns is not split: each teammate in range gets all of it.

@@ -23,6 +23,8 @@ pub(super) struct Chest {
 pub(super) enum Pickup {
     Coin(Price),
     Key,
+    /// What a delve is for.
+    Prize,
 }
 
 #[derive(Debug, Default, Hash)]
@@ -117,6 +119,27 @@ impl Treasure {
             stage.lasting(Figure { name: "Vault key".into(), glow, ..Figure::new("loot.key", Role::Pickup) }, position),
             Pickup::Key,
         ));
+    }
+
+    pub fn add_prize(&mut self, position: Point, stage: &mut Stage) {
+        let glow = Some(Glow { colour: [130, 104, 40], radius: 4, flicker: false });
+        self.pickups.push((
+            stage.lasting(Figure { glow, ..Figure::new("loot.treasure", Role::Pickup) }, position),
+            Pickup::Prize,
+        ));
+    }
+
+    pub fn prize(&self) -> Option<Point> {
+        self.pickups.iter().find(|(_, pickup)| matches!(pickup, Pickup::Prize)).map(|(thing, _)| thing.position)
+    }
+
+    /// Scatters a fallen hero's Crux, in a few heaps.
+    pub fn spill_crux(&mut self, amount: u32, spill: Spill, stage: &mut Stage) {
+        for amount in [amount / 3, amount / 3, amount - amount / 3 * 2].into_iter().filter(|&heap| heap > 0) {
+            let position = scatter(spill, stage);
+            let thing = stage.lasting(Figure::new("loot.crux", Role::Pickup), position);
+            self.pickups.push((thing, Pickup::Coin(Price { currency: Currency::Crux, amount })));
+        }
     }
 
     /// Takes an item off the ground or a corpse.

@@ -1,6 +1,6 @@
 //! What one player is shown: what is within range of their hero, and of the rest only how their team is doing.
 
-use protocol::{Find, Marks, MateStatus, RunStatus, SIGHT_RANGE, Standing, Status, Thing, View};
+use protocol::{ContestStatus, Find, Marks, MateStatus, RunStatus, SIGHT_RANGE, Standing, Status, Thing, View};
 
 use super::errand::{EXIT_RADIUS, Reach};
 use super::hero::{Hero, Presence};
@@ -18,6 +18,7 @@ pub(super) struct Viewer<'a> {
     pub levels: &'a [Level],
     pub rules: &'a Rules,
     pub stage: &'a Stage,
+    pub contest: Option<ContestStatus>,
 }
 
 impl Viewer<'_> {
@@ -66,13 +67,14 @@ impl Viewer<'_> {
             animals: me.gear.animals.len() as u8,
             exits_open: ruleset.exits_open.0,
             exit_radius: EXIT_RADIUS as u16,
-            deadline: Some(self.rules.deadline),
+            deadline: self.rules.shows_clock.then_some(self.rules.deadline),
             extracting: me.extracting_since.map(|since| (since, since + ruleset.extraction.0)),
             exits: eye.exits_found.clone(),
             downed: me.downed.map(|since| (since, since + ruleset.downed.0)),
             helping: helping.map(|since| (since, since + HELP_TICKS)),
             watching: matches!(me.presence, Presence::Watching(_)).then_some(eye.thing.id),
             pings: pings.filter(|(_, since)| self.stage.now < since + PING_TICKS).map(|(ping, _)| ping).collect(),
+            contest: self.contest,
         }
     }
 

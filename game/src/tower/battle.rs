@@ -107,7 +107,9 @@ impl Battle {
             Input::Settled if !is_on => _ = self.settled.get_or_insert(self.steps),
             Input::GiveUp if is_on => player.ravage(100, Impact::Plain, &mut self.fray.news),
             Input::Act(act) if is_on && now >= player.ready_for(act) => self.act(seat, act),
-            Input::Act(act) if is_on && now + EAGERNESS >= player.ready_for(act) => player.eager = Some(act),
+            Input::Act(act) if is_on && now + EAGERNESS >= player.ready_for(act) => {
+                act.cooldown().into_iter().for_each(|cooldown| player.eager[cooldown as usize] = Some(act));
+            }
             _ => {}
         }
     }
@@ -125,10 +127,13 @@ impl Battle {
             return (self.paused_for >= PAUSE).then_some(Ending::Abandoned);
         }
         (self.paused_for, self.idle_for) = (0, self.idle_for + 1);
-        for seat in 0..self.fray.players.len() {
-            let player = &mut self.fray.players[seat];
-            if let Some(act) = player.eager.filter(|&act| self.fray.now >= player.ready_for(act)) {
-                player.eager = None;
+        for (seat, cooldown) in (0..self.fray.players.len()).flat_map(|seat| [0, 1, 2, 3].map(|it| (seat, it))) {
+            let (player, now) = (&mut self.fray.players[seat], self.fray.now);
+            let Some(act) = player.eager[cooldown] else { continue };
+            // A guard that has gone up since puts an attack out of mind.
+            let ready = player.ready_for(act);
+            player.eager[cooldown].take_if(|_| ready <= now || ready > now + EAGERNESS);
+            if ready <= now {
                 self.act(Seat(seat as u8), act);
             }
         }

@@ -131,7 +131,7 @@ impl Fray {
                 self.smite(victim.into(), "blinked");
             }
         }
-        if self.now == self.patience() {
+        if self.now == self.patience() && self.riddle.as_ref().and_then(Riddle::marked).is_none() {
             self.notices.push(("The fight drags on, and the blows grow heavier.".into(), "boss_roar"));
         }
         for foe in 0..self.foes.len() {

@@ -27,8 +27,8 @@ pub(super) struct Player {
     pub shown: Fighters,
     /// For each [`Cooldown`], when it ends.
     pub ready: [u32; 4],
-    /// An act that came a moment early.
-    pub eager: Option<Act>,
+    /// For each [`Cooldown`], an act that came a moment early.
+    pub eager: [Option<Act>; 4],
     /// What Speed takes off a cooldown, and what it leaves at least.
     pub haste: (u32, u32),
     /// By the content's supplies.
@@ -43,7 +43,7 @@ impl Player {
             stats: challenger.animals.iter().map(|(animal, _)| animal.stats(content)).collect(),
             shown: Fighters { health: health.collect(), is_away: true, ..Fighters::default() },
             ready: [0; 4],
-            eager: None,
+            eager: [None; 4],
             haste: (0, 0),
             supplies: content.tower.supply.iter().map(|it| *challenger.supplies.get(&it.id).unwrap_or(&0)).collect(),
         };

@@ -79,8 +79,7 @@ pub fn climb(content: &Arc<Content>, team: Team, players: usize, style: Style, s
 pub fn fight(setup: &Setup, style: Style, content: &Arc<Content>) -> (Verdict, u32) {
     let mut battle = Battle::new(setup, content.clone()).expect("the setup is a battle");
     let seats = (0..setup.squad.len() as u8).map(Seat);
-    let mut bots: Vec<_> =
-        seats.map(|seat| (seat, Bot::new(Seed(setup.seed.0.map(|it| it ^ seat.0)), style))).collect();
+    let mut bots: Vec<_> = seats.map(|seat| (seat, Bot::new(setup.seed.for_seat(seat.0), style))).collect();
     let (mut inputs, mut effects): (Vec<_>, _) = (bots.iter().map(|it| (it.0, Input::Connected)).collect(), Vec::new());
     loop {
         battle.step(&std::mem::take(&mut inputs), &mut effects);

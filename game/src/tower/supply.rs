@@ -8,7 +8,7 @@ impl Supply {
     pub fn card(&self) -> SupplyCard {
         let (kind, blurb) = match self.does {
             Remedy::Heal(most) => (SupplyKind::Orb, format!("Heals the most hurt animal by up to {most} HP.")),
-            Remedy::Barrier(lasts) => (SupplyKind::Barrier, format!("Halves all damage for {lasts}.")),
+            Remedy::Barrier(lasts) => (SupplyKind::Barrier, format!("Halves the foes' blows for {lasts}.")),
             Remedy::Raise(percent) => (SupplyKind::Staff, format!("Raises a fallen animal with {percent}% of its HP.")),
             Remedy::Speed { lasts, by, .. } => (SupplyKind::Speed, format!("Cooldowns are {by} shorter for {lasts}.")),
             Remedy::Counter(counter) => {

@@ -1,10 +1,12 @@
-//! The players together, outside any one world: who is on, parties, queues and chat. None of it is stored, and
+//! The players together, outside any one world: who is on, parties, queues, lobbies and chat. None of it is stored, and
 //! nothing here waits.
 
+pub(crate) mod fairground;
 mod mailbox;
 mod parties;
 mod queues;
 mod speech;
+mod tents;
 mod time;
 mod vigils;
 
@@ -20,6 +22,7 @@ pub(crate) use self::mailbox::{Mail, Mailbox};
 use self::parties::Parties;
 use self::queues::{Line, Place, Prospect};
 use self::speech::Breath;
+use self::tents::Tents;
 pub(crate) use self::time::BEAT;
 use self::time::{BEATS_A_SECOND, Beats, seconds};
 use self::vigils::{ABSENCE, Vigils};
@@ -49,6 +52,7 @@ struct Person {
     card: CharacterCard,
     /// Or since when there has been none.
     mailbox: Result<Mailbox, Beats>,
+    is_in_town: bool,
     team: Option<Team>,
     /// What they were last told.
     company: Option<Company>,
@@ -60,8 +64,18 @@ pub(crate) struct Shared(Arc<Mutex<Commons>>);
 
 impl Shared {
     pub fn new(content: Arc<Content>, settings: Settings) -> Self {
-        let (folk, parties, places, vigils) = Default::default();
-        Self(Arc::new(Mutex::new(Commons { content, settings, now: 0, has_room: true, folk, parties, places, vigils })))
+        let (folk, parties, places, vigils, tents) = Default::default();
+        Self(Arc::new(Mutex::new(Commons {
+            content,
+            settings,
+            now: 0,
+            has_room: true,
+            folk,
+            parties,
+            places,
+            vigils,
+            tents,
+        })))
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Commons> {
@@ -72,7 +86,7 @@ impl Shared {
     pub fn visit(&self, card: CharacterCard) -> Visit {
         let (character, mailbox, mut commons) = (card.id, Mailbox::default(), self.lock());
         let (team, breath) = commons.folk.remove(&character).map(|it| (it.team, it.breath)).unwrap_or_default();
-        let person = Person { card, mailbox: Ok(mailbox.clone()), team, company: None, breath };
+        let person = Person { card, mailbox: Ok(mailbox.clone()), is_in_town: false, team, company: None, breath };
         commons.folk.insert(character, person);
         commons.publish();
         Visit { commons: self.clone(), character, mailbox }
@@ -108,6 +122,7 @@ pub(crate) struct Commons {
     parties: Parties,
     places: BTreeMap<CharacterId, Place>,
     vigils: Vigils,
+    tents: Tents,
 }
 
 impl Commons {
@@ -121,6 +136,7 @@ impl Commons {
 
     pub fn forget(&mut self, character: CharacterId) {
         self.leave_party(character);
+        self.tents.leave(character);
         self.folk.remove(&character);
     }
 
@@ -129,10 +145,10 @@ impl Commons {
     }
 
     /// Keeps up with a character's level, and with its leaving a run. The dead keep their team while they watch.
-    pub fn update(&mut self, card: &CharacterCard, is_watching: bool) {
+    pub fn update(&mut self, card: &CharacterCard, is_in_town: bool, is_watching: bool) {
         if let Some(person) = self.folk.get_mut(&card.id) {
             person.team = person.team.filter(|_| card.in_run || is_watching);
-            person.card = card.clone();
+            (person.card, person.is_in_town) = (card.clone(), is_in_town);
         }
     }
 
@@ -185,7 +201,8 @@ impl Commons {
         let Some(person) = self.folk.get_mut(&speaker) else { return Ok(()) };
         person.breath.spend(self.now)?;
         let (line, team) = (ChatLine { channel, speaker: person.card.name.clone(), text }, person.team);
-        let party = self.parties.of(speaker).members;
+        let party =
+            self.tents.of(speaker).map_or_else(|| self.parties.of(speaker).members, |tent| tent.members.clone());
         let hears = |person: &&Person| match (channel, team) {
             (Channel::Everyone, _) => true,
             (Channel::Tower, _) => matches!(person.team, Some(Team::Tower(_))) || person.card.id == speaker,
@@ -337,6 +354,7 @@ impl Commons {
             sparring: party.sparring,
             invitations: self.parties.hosts(me).filter_map(card).collect(),
             queue,
+            tent: fairground::card(self, me),
         }
     }
 

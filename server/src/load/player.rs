@@ -125,6 +125,9 @@ impl Player {
                 self.set_alive(false);
                 self.link.send(&ClientMessage::Dismiss)?;
             }
+            ServerMessage::Pledge(pledge) => {
+                self.link.send(&ClientMessage::Contribute(pledge.run, self.seed.veiled().0))?
+            }
             ServerMessage::Goodbye { reason, .. } => bail!("the server said: {reason}"),
             _ => {}
         }

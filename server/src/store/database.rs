@@ -44,7 +44,7 @@ impl Database {
         migrate(&mut db, folder, MIGRATIONS)?;
         let today = calendar();
         db.execute(
-            "INSERT INTO world VALUES (1, ?1, 1, ?2, ?2, 0) ON CONFLICT DO NOTHING",
+            "INSERT INTO world VALUES (1, ?1, 1, ?2, ?2, 0, 0) ON CONFLICT DO NOTHING",
             params![entropy.bytes(), today.max(0)],
         )
         .with_context(|| format!("cannot write to {}", path.display()))?;

@@ -1,6 +1,7 @@
 //! Everything that outlives the process. Each public function of these modules is one job for [`Store::call`].
 
 pub mod accounts;
+pub mod arena;
 mod backups;
 pub mod bounties;
 pub mod cards;
@@ -8,6 +9,7 @@ pub mod characters;
 pub mod codex;
 mod columns;
 mod database;
+pub mod draws;
 pub mod forge;
 mod items;
 mod ledger;
@@ -27,13 +29,11 @@ mod tx;
 mod worker;
 
 pub use database::{Database, Medium};
+pub(crate) use protocol::RunId;
 pub use tx::StoreError;
 pub(crate) use tx::{Tx, refuse};
 pub(crate) use worker::Store;
 pub use worker::Writer;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct RunId(pub i64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ClimbId(pub i64);

@@ -31,3 +31,26 @@ pub fn read(tx: &Tx, run: RunId) -> Result<Vec<u8>> {
 pub fn truncate(tx: &Tx, run: RunId, length: usize) -> Result<()> {
     Ok(File::options().write(true).open(path(tx, run))?.set_len(length as u64)?)
 }
+
+/// Notes the size of each run that has ended, and deletes the oldest replays until the rest fit in `most` bytes.
+pub fn prune(tx: &Tx, most: u64) -> Result<()> {
+    let add = |bytes: i64| {
+        tx.row("UPDATE world SET replay_bytes = replay_bytes + ? RETURNING replay_bytes", [bytes], |row| row.get(0))
+    };
+    let mut total: i64 = tx.row("SELECT replay_bytes FROM world", [], |row| row.get(0))?;
+    for run in tx.rows("SELECT id FROM runs WHERE replay_bytes IS NULL AND state <> 'open'", [], |row| row.get(0))? {
+        let bytes = fs::metadata(path(tx, RunId(run))).map_or(0, |file| file.len().cast_signed());
+        tx.run("UPDATE runs SET replay_bytes = ? WHERE id = ?", [bytes, run])?;
+        total = add(bytes)?;
+    }
+    while total.cast_unsigned() > most {
+        let sql = "SELECT id, replay_bytes FROM runs WHERE replay_bytes > 0 ORDER BY id LIMIT 1";
+        let (run, bytes): (i64, i64) = tx.row(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        match fs::remove_file(path(tx, RunId(run))) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(error.into()),
+            _ => tx.run("UPDATE runs SET replay_bytes = 0 WHERE id = ?", [run])?,
+        };
+        total = add(-bytes)?;
+    }
+    Ok(())
+}

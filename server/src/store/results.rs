@@ -2,7 +2,7 @@
 
 use game::animal::Foundling;
 use game::mode::Seat;
-use protocol::{CharacterId, Currency, Fate, ItemId, Price, Rarity, Report};
+use protocol::{CharacterId, Currency, Fate, ItemId, Podium, Price, Rarity, Report};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,13 @@ pub(super) enum Ending {
     KilledBy(String),
     Withdrew,
     Refunded,
+    /// Each row is a place, a name and a score.
+    Placed {
+        game: String,
+        heading: String,
+        is_won: bool,
+        rows: Vec<(u8, String, String)>,
+    },
 }
 
 impl From<&Fate> for Ending {
@@ -140,13 +147,18 @@ fn report(tx: &Tx, character: CharacterId, mut result: RunResult) -> Result<Repo
         ids.into_iter().map(|id| Ok(items::get(tx, ItemId(id))?.card(tx.content))).collect::<Result<_>>()
     };
     let animal = |(species, Word(rarity))| Foundling { species, rarity }.prize(CAGE, tx.content);
+    let (fate, podium) = match result.ending {
+        Ending::Extracted => (Fate::Extracted, None),
+        Ending::KilledBy(killer) => (Fate::Died { killer }, None),
+        Ending::Withdrew => (Fate::Withdrew, None),
+        Ending::Refunded => (Fate::Refunded, None),
+        Ending::Placed { game, heading, is_won, rows } => {
+            (Fate::Extracted, Some(Podium { game, heading, is_won, rows }))
+        }
+    };
     Ok(Report {
-        fate: match result.ending {
-            Ending::Extracted => Fate::Extracted,
-            Ending::KilledBy(killer) => Fate::Died { killer },
-            Ending::Withdrew => Fate::Withdrew,
-            Ending::Refunded => Fate::Refunded,
-        },
+        fate,
+        podium,
         seconds: result.seconds,
         kills: result.kills,
         experience: result.experience,

@@ -16,16 +16,12 @@ use super::items::{self, Holder, hand_over};
 use super::results::{self, Ending, RunResult};
 use super::tower::{fights, prizes};
 use super::tx::{Result, StoreError, Tx};
-use super::{RunId, bounties, characters, codex, ledger, notices, queues};
+use super::{RunId, bounties, characters, codex, draws, ledger, notices, queues};
 
 /// Seats characters who are queueing, in this order, and moves what they wear into a new run.
-pub fn begin(tx: &Tx, entry: &Entry, parties: &[Vec<CharacterId>], bots: bool, seed: Seed) -> Result<(RunId, Setup)> {
+pub fn begin(tx: &Tx, entry: &Entry, parties: &[Vec<CharacterId>], bots: bool, secret: Seed) -> Result<(RunId, Setup)> {
     let portal = tx.content.portal(&entry.portal).ok_or(StoreError::Failed("the portal is gone".into()))?;
-    let run = RunId(tx.row(
-        "INSERT INTO runs (ruleset, portal, seed, state, started_at) VALUES (?, ?, ?, 'open', ?) RETURNING id",
-        params![entry.ruleset, portal.id, seed.0, tx.now],
-        |row| row.get(0),
-    )?);
+    let run = draws::open(tx, &entry.ruleset, &portal.id, secret)?;
     let mut seats = 0u8..;
     let mut seat = |&character: &CharacterId| {
         let sql = "UPDATE seats SET run_id = ?, seat = ?
@@ -41,7 +37,10 @@ pub fn begin(tx: &Tx, entry: &Entry, parties: &[Vec<CharacterId>], bots: bool, s
     };
     let parties = parties.iter().map(|party| party.iter().map(&mut seat).collect()).collect::<Result<_>>()?;
     let first_item = items::reserve_ids(tx, ITEM_IDS)?;
-    Ok((run, Muster { seed, portal, ruleset: &entry.ruleset, parties, bots, first_item }.call(tx.content)))
+    Ok((
+        run,
+        Muster { seed: secret.veiled(), portal, ruleset: &entry.ruleset, parties, bots, first_item }.call(tx.content),
+    ))
 }
 
 pub fn spend_potion(tx: &Tx, run: RunId, seat: Seat) -> Result<()> {
@@ -98,7 +97,7 @@ pub fn settle(tx: &Tx, run: RunId, seat: Seat, settlement: &Settlement) -> Resul
     characters::outfit(tx, character)?;
 
     let Settlement { seconds, kills, experience, .. } = *settlement;
-    let (ending, is_last) = (Ending::from(&settlement.fate), unsettled(tx, run)?.len() == 1);
+    let ending = Ending::from(&settlement.fate);
     let recoverable = settlement.left.iter().filter(|_| settlement.is_rescuable).map(|item| item.id.0).collect();
     let rescued = settlement.rescued.len() as u16;
     let animals = settlement.animals.iter().map(|animal| (animal.species.clone(), Word(animal.rarity))).collect();
@@ -116,10 +115,11 @@ pub fn settle(tx: &Tx, run: RunId, seat: Seat, settlement: &Settlement) -> Resul
         animals,
     };
     results::record(tx, character, result)?;
-    if is_last {
-        close(tx, run, "finished", "left behind")?;
-    }
-    Ok(owners)
+    close_if_empty(tx, run).map(|()| owners)
+}
+
+pub(super) fn close_if_empty(tx: &Tx, run: RunId) -> Result<()> {
+    if unsettled(tx, run)?.is_empty() { close(tx, run, "finished", "left behind") } else { Ok(()) }
 }
 
 /// Returns the ids of the items gained and lost, the free kit aside.
@@ -215,7 +215,7 @@ fn unsettled(tx: &Tx, run: RunId) -> Result<Vec<(Seat, CharacterId)>> {
     tx.rows(sql, [run.0], |row| Ok((Seat(row.get(0)?), CharacterId(row.get(1)?))))
 }
 
-fn occupant(tx: &Tx, run: RunId, seat: Seat) -> Result<Option<CharacterId>> {
+pub(super) fn occupant(tx: &Tx, run: RunId, seat: Seat) -> Result<Option<CharacterId>> {
     Ok(unsettled(tx, run)?.into_iter().find(|&(other, _)| other == seat).map(|(_, character)| character))
 }
 

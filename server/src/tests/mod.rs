@@ -144,6 +144,7 @@ impl Client {
     fn note(&mut self, message: ServerMessage) -> ServerMessage {
         match message.clone() {
             ServerMessage::Heartbeat => self.send(ClientMessage::Heartbeat),
+            ServerMessage::Pledge(pledge) => self.send(ClientMessage::Contribute(pledge.run, [7; 32])),
             ServerMessage::Lobby(lobby) => self.character = lobby.characters.first().map(|card| card.id),
             ServerMessage::Snapshot(snapshot) => self.replica.apply(snapshot).unwrap(),
             ServerMessage::Company(company) => self.company = *company,

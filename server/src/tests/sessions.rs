@@ -108,7 +108,9 @@ async fn a_panic_in_an_instance_refunds_its_player_and_leaves_the_server_up() {
     let content = server.0.content.clone();
     let dungeon = Dungeon::new(&game::trial::first_run(0.into(), "unstable", &content), content).unwrap();
     // It takes over the run's door, so the next login sits in it.
-    server.0.supervise(RunId(1), Box::new(Doomed(dungeon)), Vec::new(), Vec::new(), false);
+    server.0.supervise(RunId(1), false, async |journal, door| {
+        Ok((crate::instance::Instance::new(Box::new(Doomed(dungeon)), Vec::new(), Some(journal), false), door))
+    });
     let mut client = Client::connect(&server, 1).await;
     client.play(false);
     hear!(client, ServerMessage::Snapshot(snapshot) => snapshot);
@@ -129,7 +131,7 @@ async fn a_run_that_begins_as_the_server_stops_is_refunded_at_once() {
     });
     let (run, setup) = begun.await.unwrap();
     realm.stopping.send_replace(true);
-    realm.begin_run(run, game::replay::Match::Dungeon(setup)).await;
+    realm.begin_run(run, game::matches::Match::Dungeon(setup), 1.into());
     server.stop().await;
     assert!(began.elapsed() < Duration::from_secs(1));
 

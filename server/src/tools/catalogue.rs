@@ -83,7 +83,10 @@ fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
             "portals",
             rows(content.portals.iter().map(|it| (&it.id, it)), |it| json!({ "name": it.name, "cost": it.cost })),
         ),
-        ("rulesets", rows(&content.rulesets, |it| json!({ "name": it.name, "seats": it.seats }))),
+        (
+            "rulesets",
+            rows(&content.rulesets, |it| json!({ "name": it.name, "seats": it.seats, "arena": it.arena.is_some() })),
+        ),
         (
             "animals",
             rows(
@@ -97,6 +100,15 @@ fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
                 &content.tower_foes,
                 |it| json!({ "name": it.name, "hp": it.hp, "atk": it.atk, "riddles": it.riddles.len() }),
             ),
+        ),
+        (
+            "chains",
+            rows(content.chains.chain.iter().map(|it| (&it.id, it)), |it| {
+                json!({
+                    "name": it.id, "mean_seconds": it.mean_seconds, "levels": it.levels,
+                    "decimals": it.decimals, "family": it.family, "uri_scheme": it.uri_scheme,
+                })
+            }),
         ),
         ("tower_floors", Floor::all().map(floor).collect()),
     ]

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-use game::content::Content;
+use anyhow::{Context, Result, ensure};
+use game::arena::{self, Plan};
+use game::content::{Chain, Content, Deadline, Skill};
 use game::simulation::{self, Ambition};
 use indicatif::{ParallelProgressIterator, ProgressStyle};
 use rayon::prelude::*;
+use serde::Serialize;
 use serde_json::json;
 
 use super::climbs;
+use super::contests::{self, CandyFigures, DelveRow, Duel, GameRow};
 use super::figures::{CareerRow, Row, career_table, table_and_chart};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -23,6 +26,12 @@ enum Mode {
     Career,
     /// Squads of one and of three climb until they finish or stall, with animals from the starters to the best
     Tower,
+    /// Eight bots play Candy Cannon: all of one skill, and then four of each of two
+    Candy,
+    /// A bot goes for the treasure, at each pace
+    Delve,
+    /// Each of the arena's games, at its usual settings
+    Arena,
 }
 
 #[derive(clap::Args)]
@@ -52,18 +61,67 @@ pub struct Options {
 
 /// What to print. The same options and content always give the same figures.
 pub fn run(options: &Options, content: &Arc<Content>) -> Result<String> {
-    if options.mode == Mode::Tower {
-        ensure!(options.class.is_none() && options.portal.is_none(), "the Tower has no classes or portals to choose");
-        let rows = climbs::CASES.map(|case| {
-            let climbs = play(options, &case.label(), &[""], |_, seed| case.climb(content, seed));
-            climbs::Row::new(case, &of_group("all", &climbs))
-        });
-        return Ok(if options.json {
-            format!("{}\n", json!({ "rows": rows }))
-        } else {
-            climbs::table_and_chart(&rows)?
-        });
+    if matches!(options.mode, Mode::Dungeon | Mode::Boss | Mode::Career) {
+        return portals(options, content);
     }
+    ensure!(
+        options.class.is_none() && options.portal.is_none(),
+        "--class and --portal are only for the portals' dungeons"
+    );
+    match options.mode {
+        Mode::Candy => candy(options, content),
+        Mode::Delve => delve(options, content),
+        Mode::Arena => games(options, content),
+        _ => tower(options, content),
+    }
+}
+
+fn tower(options: &Options, content: &Arc<Content>) -> Result<String> {
+    let row = |case: climbs::Case| {
+        let climbs = play(options, &case.label(), &[""], |_, seed| case.climb(content, seed));
+        climbs::Row::new(case, &of_group("all", &climbs))
+    };
+    table(options, &climbs::CASES.map(row), climbs::table_and_chart)
+}
+
+fn delve(options: &Options, content: &Arc<Content>) -> Result<String> {
+    let deadline = |id: &str| Some(&content.rulesets.get(id)?.arena.as_ref()?.deadline);
+    let game = arena::games(content).into_iter().find(|id| matches!(deadline(id), Some(Deadline::Chain)));
+    let game = game.context("no ruleset has a chain for its deadline")?;
+    let row = |(place, chain): (usize, &Chain)| {
+        let delves = play(options, &chain.id, &[""], |_, seed| arena::simulation::delve(game, place, seed, content));
+        DelveRow::new(chain, &of_group("all", &delves))
+    };
+    table(options, &content.chains.chain.iter().enumerate().map(row).collect::<Vec<_>>(), contests::delve_table)
+}
+
+fn games(options: &Options, content: &Arc<Content>) -> Result<String> {
+    let contest = |game: &str, seed| arena::simulation::contest(&Plan::new(game, content), seed, content);
+    let games = arena::games(content);
+    let matches = play(options, "matches", &games, contest);
+    let rows: Vec<_> = games.iter().map(|game| GameRow::new(game, &of_group(game, &matches))).collect();
+    table(options, &rows, contests::game_table)
+}
+
+fn table<Row: Serialize>(
+    options: &Options,
+    rows: &[Row],
+    text: fn(&[Row]) -> Result<String, std::fmt::Error>,
+) -> Result<String> {
+    Ok(if options.json { format!("{}\n", json!({ "rows": rows })) } else { text(rows)? })
+}
+
+fn candy(options: &Options, content: &Arc<Content>) -> Result<String> {
+    let bouts = |pair: [Skill; 2]| {
+        play(options, "matches", &[""], |_, seed| arena::simulation::candy(&pair.repeat(4), seed, content))
+    };
+    let duels = [[Skill::Hard, Skill::Normal], [Skill::Normal, Skill::Easy]]
+        .map(|pair| Duel::new(pair, &of_group("all", &bouts(pair))));
+    let figures = CandyFigures::new(&of_group("all", &bouts([Skill::Normal; 2])), duels.into());
+    Ok(if options.json { format!("{}\n", json!({ "rows": [figures] })) } else { figures.text()? })
+}
+
+fn portals(options: &Options, content: &Arc<Content>) -> Result<String> {
     let classes = chosen("class", content.classes_in_order().into_iter().map(|(id, _)| id.as_str()), &options.class)?;
     let portals = chosen("portal", content.portals.iter().map(|portal| portal.id.as_str()), &options.portal)?;
     let groups: Vec<&str> = classes.iter().copied().chain((classes.len() > 1).then_some("all")).collect();
@@ -71,7 +129,7 @@ pub fn run(options: &Options, content: &Arc<Content>) -> Result<String> {
         ensure!(content.portals.len() >= 3, "a career needs content with at least three portals");
         let careers = play(options, "careers", &classes, |class, seed| simulation::career(content, class, seed));
         let rows: Vec<_> = groups.iter().map(|group| CareerRow::new(group, &of_group(group, &careers))).collect();
-        return Ok(if options.json { format!("{}\n", json!({ "rows": rows })) } else { career_table(&rows)? });
+        return table(options, &rows, career_table);
     }
     let ambition = if options.mode == Mode::Boss { Ambition::TheBoss } else { Ambition::HalfTheMap };
     let mut rows = Vec::new();
@@ -81,7 +139,7 @@ pub fn run(options: &Options, content: &Arc<Content>) -> Result<String> {
         });
         rows.extend(groups.iter().map(|group| Row::new(portal, group, &of_group(group, &runs))));
     }
-    Ok(if options.json { format!("{}\n", json!({ "rows": rows })) } else { table_and_chart(&rows)? })
+    table(options, &rows, table_and_chart)
 }
 
 fn chosen<'a>(kind: &str, ids: impl Iterator<Item = &'a str>, wanted: &Option<String>) -> Result<Vec<&'a str>> {

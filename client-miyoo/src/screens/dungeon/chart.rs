@@ -1,6 +1,6 @@
 //! The explored map from above, for the minimap and the map screen.
 
-use protocol::{Ping, Point, Replica, Sight, Signal, Standing, TILE, Tile};
+use protocol::{Angle, ContestStatus, Ping, Point, Replica, Sight, Signal, Standing, TILE, Tile};
 
 use crate::field::{Landmark, ping_art};
 use crate::scene::{Colour, Rect};
@@ -67,6 +67,15 @@ impl Chart {
             );
         }
         exits(context).for_each(|exit| dot(exit, 8, AETHER));
+        if let Some(ContestStatus { goal: Some(goal), ring, .. }) =
+            context.session.replica.status().run.as_ref().and_then(|run| run.contest)
+        {
+            let rim = ring.into_iter().flat_map(|tiles| {
+                (0..=u8::MAX).step_by(2).map(move |angle| Angle(angle).times(i32::from(tiles) * TILE))
+            });
+            rim.for_each(|way| dot(goal.centre() + way, 2, ARCANE));
+            dot(goal.centre(), 8, GOLD);
+        }
         context.field.foes(&context.session.replica).for_each(|foe| dot(foe, 2, CORAL));
         corpses(context).for_each(|corpse| dot(corpse, 4, CREAM));
         mates(context).for_each(|mate| dot(mate, 4, LIME));

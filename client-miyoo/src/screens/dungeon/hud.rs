@@ -189,15 +189,17 @@ fn draw_clock(ui: &mut Painter, right: i32, y: i32, run: &RunStatus, replica: &R
     );
 }
 
-/// Under the minimap: which way the nearest known exit lies, and how far.
+/// Under the minimap: which way a contest's goal or the nearest known exit lies, and how far.
 fn draw_way_out(ui: &mut Painter, context: &Context, run: &RunStatus) {
     let here = context.field.body().position;
-    let Some(exit) = run.exits.iter().map(|exit| exit.centre()).min_by_key(|&exit| here.distance(exit)) else { return };
+    let exit = run.exits.iter().map(|exit| (exit.centre(), "icon.exit")).min_by_key(|&(exit, _)| here.distance(exit));
+    let goal = run.contest.and_then(|contest| contest.goal).map(|goal| (goal.centre(), "icon.flag"));
+    let Some((exit, icon)) = goal.or(exit) else { return };
     let pen = Pen::of(if context.field.tick() >= run.exits_open { AETHER } else { ASH }).right();
     let label = ui.labelled(
         MINIMAP.right() - 26,
         MINIMAP.bottom() + 8,
-        "icon.exit",
+        icon,
         pen,
         format_args!("{} m", here.distance(exit) / TILE),
     );

@@ -2,6 +2,7 @@
 
 mod bag;
 mod chart;
+mod contest;
 mod hud;
 mod loot;
 mod map;

@@ -6,8 +6,8 @@ use super::bag::Bag;
 use super::hud::{self, Hud};
 use super::loot::Loot;
 use super::map::Map;
-use super::team;
 use super::tutor::{self, Tutor};
+use super::{contest, team};
 use crate::button::Button;
 use crate::screens::chat::Chat;
 use crate::screens::pause::Pause;
@@ -128,7 +128,10 @@ impl Screen for Dungeon {
         }
         context.field.steer(controls);
         self.hud.update(context);
-        self.tutor.update(context, controls);
+        // Its lessons are about what is at stake in a portal.
+        if !context.session.in_arena() {
+            self.tutor.update(context, controls);
+        }
         let (pad, replica) = (&context.pad, &context.session.replica);
         let step = match &replica.status().run {
             Some(run) if !is_watching && self.wants_bag(context, run) => Step::open(Bag::new(replica.loadout())),
@@ -145,7 +148,8 @@ impl Screen for Dungeon {
         let replica = &context.session.replica;
         let Some(run) = &replica.status().run else { return };
         context.field.draw_numbers(ui);
-        let free = team::draw_mates(ui, if run.watching.is_some() { 14 } else { 74 }, context);
+        let free = contest::draw(ui, if run.watching.is_some() { 14 } else { 74 }, context, run);
+        let free = team::draw_mates(ui, free, context);
         self.hud.draw(ui, context, run, free);
         if team::draw_plight(ui, context, run) || context.field.is_leaving() {
             return;

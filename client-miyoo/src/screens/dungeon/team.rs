@@ -50,12 +50,21 @@ pub(super) fn draw_plight(ui: &mut Painter, context: &Context, run: &RunStatus) 
             span,
         );
     } else if let Some((from, until)) = run.downed {
-        let words = format_args!("Down! Help must come in {} s", seconds_until(until, replica));
+        let recovers = replica.loadout().contest.as_ref().is_some_and(|contest| contest.recovers);
+        let words = format_args!(
+            "Down! {} in {} s",
+            if recovers { "Up again" } else { "Help must come" },
+            seconds_until(until, replica)
+        );
         draw_progress(ui, words, CORAL, (from + until).saturating_sub(replica.tick()), (from, until));
     } else if let Some(watched) = run.watching {
-        let name = replica.team().find(|(mate, _)| mate.thing == watched).map_or("", |(mate, _)| &mate.name);
+        let name = replica.team().find(|(mate, _)| mate.thing == watched).map_or("a rival", |(mate, _)| &mate.name);
         let next =
-            if replica.team().filter(|(_, status)| status.standing.is_inside()).count() > 1 { "Next" } else { "" };
+            if run.contest.is_some() || replica.team().filter(|(_, status)| status.standing.is_inside()).count() > 1 {
+                "Next"
+            } else {
+                ""
+            };
         hints::bar(ui, &[(Button::A, next), (Button::R2, "Chat"), (Button::B, "Leave")]);
         ui.labelled(WIDTH - 10, hints::BAR.y + 8, "icon.eye", Pen::of(CREAM).right(), format_args!("Watching {name}"));
     }

@@ -10,7 +10,7 @@ mod trader;
 use protocol::{Currency, Figure, Profile};
 
 pub(super) use self::compactor::{ask_to_sell, draw_offer};
-use super::{Screen, Step, tower};
+use super::{Screen, Step, arena, tower};
 use crate::scene::Rect;
 use crate::ui::colour::{CREAM, GOLD};
 use crate::ui::{LINE, Painter, Pen, purse};
@@ -19,6 +19,7 @@ use crate::ui::{LINE, Painter, Pen, purse};
 pub(super) fn open(name: &str, figure: &Figure, greeting: &str) -> Option<Step> {
     let keeper = Keeper { name: figure.name.clone(), art: figure.art.clone(), greeting: greeting.into() };
     let screen: Box<dyn Screen> = match name {
+        "arena" => Box::new(arena::Tents::new(greeting)),
         "bounties" => Box::new(bounties::Bounties::new(keeper)),
         "codex" => Box::new(codex::Codex::new(keeper)),
         "compactor" => Box::new(compactor::Compactor::new(keeper)),

@@ -1,6 +1,6 @@
 //! A fight in the Tower: what the buttons do.
 
-use protocol::{Act, BattleStage};
+use protocol::{Act, BattleStage, Cooldown};
 
 use super::{hud, satchel};
 use crate::button::Button;
@@ -20,20 +20,25 @@ fn wish(context: &Context, fight: &Fight) -> Result<Option<Act>, &'static str> {
     let (pad, me) = (&context.pad, fight.card.me);
     let can_fight = fight.state.stage == BattleStage::Fighting && fight.living(me).next().is_some();
     let turn = i32::from(pad.pressed(Button::R1)) - i32::from(pad.pressed(Button::L1));
+    let asks = |button, cooldown| {
+        pad.held(button) && pad.held_for(button) < FORGIVEN_MS && context.theatre.wait(cooldown, &fight.state).0 == 0
+    };
     Ok(match fight.me() {
-        _ if can_fight && pad.held(Button::B) && pad.held_for(Button::B) < FORGIVEN_MS => Some(Act::Defend),
-        _ if pad.pressed(Button::X) => Some(satchel::heal(fight, me)?),
+        _ if can_fight && asks(Button::B, Cooldown::Defend) => Some(Act::Defend),
+        _ if asks(Button::X, Cooldown::Heal) => Some(satchel::heal(fight, me)?),
         Some(fighters) if turn != 0 => {
             let count = fighters.health.len() as i32;
             let mut others = (1..count).map(|steps| (i32::from(fighters.lead) + turn * steps).rem_euclid(count));
             others.find(|&animal| fighters.health[animal as usize] > 0).map(|animal| Act::Lead(animal as u8))
         }
-        _ => (can_fight && pad.held(Button::A)).then_some(Act::Attack(context.theatre.focus)),
+        // A potion that waits for its cooldown may be all that makes an attack safe.
+        _ => (can_fight && pad.held(Button::A) && context.theatre.chosen.is_none())
+            .then_some(Act::Attack(context.theatre.focus)),
     })
 }
 
 fn choose(context: &mut Context) {
-    let Context { pad, theatre, session, sound, .. } = context;
+    let Context { pad, theatre, sound, .. } = context;
     let Some((choices, cursor)) = &mut theatre.choosing else { return };
     let (across, down) = pad.nudge();
     if across + down != 0 {
@@ -42,8 +47,8 @@ fn choose(context: &mut Context) {
     }
     let act = choices[*cursor].act;
     let is_closed = [Button::B, Button::Y, Button::R2].into_iter().any(|button| pad.pressed(button));
-    // A choice made a moment before its cooldown ends waits for it, as long as the button stays down.
-    if pad.held(Button::A) && theatre.act(act, session, sound) || is_closed {
+    if pad.pressed(Button::A) || is_closed {
+        theatre.chosen = (!is_closed).then_some(act);
         theatre.choosing = None;
         [Button::A, Button::B].into_iter().for_each(|button| pad.forget(button));
     }
@@ -62,8 +67,13 @@ impl Screen for Battle {
         if context.pad.pressed(Button::L2) {
             return Chat::open(context);
         }
-        if context.theatre.choosing.is_some() {
-            choose(context);
+        let is_choosing = context.theatre.choosing.is_some();
+        choose(context);
+        if context.theatre.chosen.is_some_and(|act| context.theatre.act(act, &mut context.session, &mut context.sound))
+        {
+            context.theatre.chosen = None;
+        }
+        if is_choosing {
             return Step::Stay;
         }
         let Some(fight) = context.session.fight() else { return Step::Stay };

@@ -120,9 +120,14 @@ fn draw_warning(ui: &mut Painter, fight: &Fight, blow: Blow, clock: u32) {
     let (gone, whole) = progress(blow.windup, clock);
     let in_time = u32::from(fight.state.guard_ticks.saturating_sub(3)) * BATTLE_TICK_MS;
     ui.picture(2 * x + 14, 2 * y - 46, "tower.warn");
-    if blow.player == fight.card.me && (gone..=gone + in_time).contains(&whole) {
+    if blow.player == fight.card.me && !is_anything_fatal(fight) && (gone..=gone + in_time).contains(&whole) {
         hints::glyph(ui, 2 * x + 34, 2 * y - 40, Button::B);
     }
+}
+
+/// Whether every act but a potion would kill.
+fn is_anything_fatal(fight: &Fight) -> bool {
+    matches!(fight.state.tell, Some((_, Tell::Shame { .. }))) && satchel::called_for(fight).is_some()
 }
 
 fn draw_riddle(ui: &mut Painter, fight: &Fight, clock: u32) {
@@ -173,14 +178,15 @@ fn draw_actions(ui: &mut Painter, fight: &Fight, theatre: &Theatre) {
         Some((_, Tell::Lag { .. })) => ("Now!", GOLD),
         _ => ("Hit", WHITE),
     };
+    let unless_fatal = |label| if is_anything_fatal(fight) { ("Don't", CORAL) } else { (label, WHITE) };
     let slots = [
         Some((Button::A, "action.strike", attack, Cooldown::Attack, None)),
-        Some((Button::B, "action.defend", ("Guard", WHITE), Cooldown::Defend, None)),
-        Some((Button::X, "action.heal", ("Heal", WHITE), Cooldown::Heal, Some(orbs))),
+        Some((Button::B, "action.defend", unless_fatal("Guard"), Cooldown::Defend, None)),
+        Some((Button::X, "action.heal", unless_fatal("Heal"), Cooldown::Heal, Some(orbs))),
         (fight.card.players.len() > 1).then_some((
             Button::R2,
             "action.aid",
-            ("Ally", WHITE),
+            unless_fatal("Ally"),
             Cooldown::Heal,
             Some(orbs),
         )),

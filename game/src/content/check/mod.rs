@@ -1,6 +1,9 @@
 //! The rules that no single field's type can hold: references between tables, and figures that must agree.
 
+mod arena;
 mod tower;
+
+use protocol::Victory;
 
 use super::*;
 use crate::stats::Stat;
@@ -63,7 +66,9 @@ pub(super) fn check(content: &Content, sources: &Sources) -> Checked {
         portal(it, &Entry { sources, file: PORTALS, heading: format!("id = \"{}\"", it.id) }, content)?;
     }
     for (id, it) in &content.rulesets {
-        ruleset(it, &Entry { sources, file: &format!("{RULESETS}{id}.toml"), heading: String::new() })?;
+        let entry = Entry { sources, file: &format!("{RULESETS}{id}.toml"), heading: String::new() };
+        ruleset(it, &entry)?;
+        arena::contest(id, it, &entry, content)?;
     }
     for chest in &content.loot.chest {
         let entry = Entry { sources, file: LOOT, heading: chest.name.clone() };
@@ -75,6 +80,7 @@ pub(super) fn check(content: &Content, sources: &Sources) -> Checked {
     let has_targets = daily.iter().chain(weekly).all(|bounty| bounty.target > 0);
     file(BOUNTIES).require(has_targets, "target = 0", "a target is at least 1")?;
     trade(&file(TRADE), content)?;
+    arena::check(content, sources)?;
     tower::check(content, sources)
 }
 
@@ -135,6 +141,7 @@ fn portal(portal: &PortalTier, entry: &Entry, content: &Content) -> Checked {
     entry.require(!portal.rulesets.is_empty(), "rulesets", "a portal has at least one ruleset")?;
     for id in &portal.rulesets {
         entry.refer(id, &content.rulesets, RULESETS)?;
+        entry.require(content.rulesets[id].arena.is_none(), "rulesets", &format!("\"{id}\" is for the arena"))?;
         let fits = content.rulesets[id].rooms(portal).iter().all(|side| (2..=10).contains(side));
         entry.require(fits, "rooms", "a map is 2 to 10 rooms across, with its ruleset's extra rooms")?;
     }
@@ -147,7 +154,15 @@ fn ruleset(ruleset: &Ruleset, entry: &Entry) -> Checked {
     entry.require(seats.contains(&ruleset.seats), "seats", "a run has 1 to 4 seats, or 2 to 8 with rivals")?;
     entry.require(ruleset.bots_fill_to <= ruleset.seats, "bots_fill_to", "bots cannot fill more than the seats")?;
     entry.require((1..=16).contains(&ruleset.levels), "levels", "a dungeon has 1 to 16 levels")?;
-    entry.require((1..=3).contains(&ruleset.exits), "exits", "a level has 1 to 3 exits")?;
+    let is_left = ruleset.arena.as_ref().is_none_or(|it| matches!(it.wins, Victory::Exit | Victory::Treasure));
+    let cause = if is_left { "a level has 1 to 3 exits" } else { "a contest that is not won by leaving has 0 exits" };
+    entry.require(if is_left { 1..=3 } else { 0..=0 }.contains(&ruleset.exits), "exits", cause)?;
+    entry.require((1..=4).contains(&ruleset.team_size), "team_size", "a team has 1 to 4 heroes")?;
+    entry.require(
+        ruleset.team_size == 4 || ruleset.arena.is_some(),
+        "team_size",
+        "a portal keeps parties of 4 together",
+    )?;
     entry.require(ruleset.worn_destroyed <= 100, "worn_destroyed", "a share is at most 100")?;
     entry.require(ruleset.purse_lost.1 <= 100, "purse_lost", "a share is at most 100")
 }
@@ -210,6 +225,10 @@ mod tests {
         check(TOWER, "[0, 70, 25, 5, 0]", "[0, 70, 25, 6, 0]", None, "add up to 100");
         check(TOWER, "[\"deep_focus\"]", "[\"focus\"]", None, "is not in the supplies");
         check(TOWER_FOES, "windup = 1000", "windup = 100", None, "at least 600");
+        check(CANDY, "usual = 180", "usual = 181", None, "one of those to choose from");
+        check(CHAINS, "usual = \"WOW\"", "usual = \"WAU\"", None, "there is no chain");
+        check("content/rulesets/race.toml", "wins = \"exit\"", "wins = \"first\"", None, "unknown variant `first`");
+        check("content/rulesets/coop.toml", "exits = 0", "exits = 1", None, "has 0 exits");
         check("maps/crypt.toml", "mark = \"door\"", "mark = \"dor\"", Some("\"Ossuary\""), "has no door");
     }
 

@@ -1,5 +1,6 @@
 //! The shape of each content file. The files under `assets/content` say what the fields mean.
 
+mod arena;
 mod classes;
 mod enemies;
 mod loot;
@@ -7,6 +8,7 @@ mod places;
 mod tower;
 mod town;
 
+pub use arena::*;
 pub use classes::*;
 pub use enemies::*;
 pub use loot::*;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use protocol::{Price, Rarity};
 use serde::Deserialize;
 
-use crate::content::units::{Ailment, Length, Light, Spread, Ticks};
+use super::arena::ArenaRules;
+use crate::content::units::{Ailment, Length, Light, Spread, Strength, Ticks};
 use crate::stats::Stats;
 
 #[derive(Debug, Deserialize)]
@@ -87,14 +88,6 @@ pub struct PortalTier {
     pub par: Par,
 }
 
-/// Of enemies, in percent.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Strength {
-    pub health: u16,
-    pub attack: u16,
-}
-
 /// Of what drops, in percent.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -122,17 +115,40 @@ pub struct Ruleset {
     pub rivals: bool,
     pub seats: u8,
     pub bots_fill_to: u8,
+    #[serde(default = "four")]
+    pub team_size: u8,
+    #[serde(default)]
+    pub friendly_fire: bool,
+    #[serde(default)]
     pub extra_rooms: [u8; 2],
+    #[serde(default = "super::one")]
     pub levels: u8,
     pub exits: u8,
+    #[serde(default)]
     pub exits_open: Ticks,
+    #[serde(default)]
     pub extraction: Ticks,
+    #[serde(default)]
     pub downed: Ticks,
+    #[serde(default)]
     pub worn_destroyed: u8,
+    #[serde(default)]
     pub purse_lost: Spread,
+    #[serde(default)]
     pub corpses: Corpses,
+    #[serde(default = "a_minute")]
     pub grace: Ticks,
+    #[serde(default)]
     pub when_abandoned: Abandoned,
+    pub arena: Option<ArenaRules>,
+}
+
+fn four() -> u8 {
+    4
+}
+
+fn a_minute() -> Ticks {
+    60_000.into()
 }
 
 impl Ruleset {
@@ -142,17 +158,19 @@ impl Ruleset {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Corpses {
     Rescue,
+    #[default]
     Plunder,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Abandoned {
     Withdraw,
+    #[default]
     Die,
 }
 

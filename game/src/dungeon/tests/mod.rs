@@ -1,6 +1,7 @@
 //! The rules of a run, each tried in an emptied dungeon with one thing put back.
 
 mod alone;
+mod contests;
 mod crowd;
 mod foes;
 mod places;
@@ -80,7 +81,7 @@ impl Table {
 
     /// An enemy just south of the hero, who faces it.
     fn summon(&mut self, id: &str) -> &mut Enemy {
-        let Dungeon { rules, stage, levels, heroes } = &mut self.dungeon;
+        let Dungeon { rules, stage, levels, heroes, .. } = &mut self.dungeon;
         let position = heroes[0].body.position + Point::new(0, 16 * PIXEL);
         let species = rules.content.enemies.get(id).unwrap_or_else(|| &rules.content.bosses[id]);
         levels[0].enemies.push(Enemy::new(species, None, PLAIN, position, stage));
@@ -89,7 +90,7 @@ impl Table {
 
     /// The hero kills an enemy outright.
     fn slay(&mut self, index: usize) {
-        let (Dungeon { rules, stage, levels, heroes }, effects) = (&mut self.dungeon, &mut self.effects);
+        let (Dungeon { rules, stage, levels, heroes, .. }, effects) = (&mut self.dungeon, &mut self.effects);
         let (hero, level, hits) = (&mut heroes[0], &mut levels[0], &mut Vec::new());
         Fight { hero, rivals: Vec::new(), level, rules, stage, effects, hits }.wound(index, 100_000, false);
     }
@@ -111,7 +112,7 @@ impl Table {
     }
 
     fn lay(&mut self, id: i64, base: &str) {
-        let Dungeon { rules, stage, levels, heroes } = &mut self.dungeon;
+        let Dungeon { rules, stage, levels, heroes, .. } = &mut self.dungeon;
         let Level { treasure, terrain, .. } = &mut levels[0];
         treasure.chests.clear();
         let spill = Spill { from: heroes[0].body.position, terrain, rules };

@@ -4,7 +4,7 @@ use protocol::{Encoder, Marks, Signal, Standing};
 
 use super::crowd::{GEAR, SWING_EAST, press};
 use super::*;
-use crate::bot::SeatedBot;
+use crate::matches::Match;
 use crate::trial::muster;
 
 #[test]
@@ -17,6 +17,14 @@ fn a_swing_hurts_rivals_and_spares_teammates_and_the_diamonds_say_which() {
     assert_eq!([0, 1, 2].map(|seat| table.is_whole(seat)), [true, true, false]);
     assert_eq!(marks(&table), [Marks::default(), Marks::ALLY, Marks::RIVAL]);
     assert_eq!(marks(&Table::of("pve", &[0, 0])), [Marks::default(); 2]);
+}
+
+#[test]
+fn with_friendly_fire_a_swing_hurts_a_teammate() {
+    let mut table = Table::of("pve", &[0, 0]);
+    table.dungeon.rules.ruleset.friendly_fire = true;
+    table.act(0, press(SWING_EAST));
+    assert_eq!([0, 1].map(|seat| table.is_whole(seat)), [true, false]);
 }
 
 #[test]
@@ -194,7 +202,7 @@ fn among_bots(ruleset: &str, distance: i32) -> (Table, impl FnMut(&mut Table, u3
     let setup = muster(1.into(), "unstable", ruleset, &[1], true, &Content::embedded().unwrap());
     let mut table = Table::with(Sources::embedded(), |blank, _| *blank = setup.clone());
     table.dungeon.heroes[1].body.position = table.hero().body.position + Point::new(distance, 0);
-    let mut bots = SeatedBot::of_roster(&setup);
+    let mut bots = Match::Dungeon(setup).bots();
     let play = move |table: &mut Table, ticks| {
         for _ in 0..ticks {
             let mut inputs = Vec::new();

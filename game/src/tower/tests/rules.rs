@@ -4,7 +4,6 @@ use protocol::{Cooldown, ItemId, Rarity};
 
 use super::*;
 use crate::item::Item;
-use crate::replay::{Match, Recorder, replay};
 
 /// A strong team, with these wounds.
 fn wounded(wounds: [u32; 3]) -> Challenger {
@@ -159,21 +158,6 @@ fn foes_number_one_to_four_and_grow_with_floor_and_squad() {
     assert!(health(2, 1) < health(12, 1) && health(12, 1) < health(12, 3) && health(10, 3) / 3 == health(10, 1));
     let crowds = Floor::all().filter(|it| !it.is_safe()).flat_map(|it| [1, 2, 3].map(|players| it.crowd(players)));
     assert_eq!(crowds.collect::<std::collections::BTreeSet<_>>(), [1, 2, 3, 4].into());
-}
-
-#[test]
-fn a_battle_replays_from_its_log() {
-    let what = Match::Tower(Setup { seed: 3.into(), floor: 70, squad: vec![stocked(Team::Of(Rarity::Epic))] });
-    let (mut battle, mut recorder, mut effects) = (what.begin(content()).unwrap(), Recorder::default(), Vec::new());
-    let (mut bot, mut inputs) = (Bot::new(1.into(), Style::Wary), vec![(Seat(0), Input::Connected)]);
-    for _ in 0..1000 {
-        recorder.record(&inputs);
-        battle.step(&inputs, &mut effects);
-        inputs = bot.play(battle.as_ref(), Seat(0)).into_iter().collect();
-    }
-    effects.retain(|(_, effect)| matches!(effect, Effect::Conclude(_)));
-    let log = [Recorder::header(&what, &content()), recorder.take(battle.as_ref())].concat();
-    assert_eq!((effects.len(), replay(&log, content()).unwrap().effects), (1, effects));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! One of every message, and the bytes that it must keep.
 
+mod arena;
 mod tower;
 
 use super::*;
@@ -128,6 +129,7 @@ fn server_messages() -> Vec<ServerMessage> {
             recoverable: 4,
             rescued: 5,
             animals: vec![tower::prize()],
+            podium: Some(arena::podium()),
         })
     };
     let [first, second] = crate::encoder::tests::two_snapshots();
@@ -173,6 +175,7 @@ fn server_messages() -> Vec<ServerMessage> {
         ServerMessage::Goodbye { reason: "bye".into(), come_back: true },
         ServerMessage::Company(Box::new(Company {
             party: vec![character.clone()],
+            tent: Some(arena::tent(character.clone())),
             sparring: true,
             invitations: vec![],
             queue: Some(QueueCard {
@@ -220,6 +223,8 @@ fn every_message_keeps_its_bytes() {
     insta::assert_snapshot!("server_messages", pin(server_messages()));
     insta::assert_snapshot!("tower_client_messages", pin(tower::client_messages()));
     insta::assert_snapshot!("tower_server_messages", pin(tower::server_messages()));
+    insta::assert_snapshot!("arena_client_messages", pin(arena::client_messages()));
+    insta::assert_snapshot!("arena_server_messages", pin(arena::server_messages()));
 }
 
 #[test]

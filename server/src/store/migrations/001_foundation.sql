@@ -8,7 +8,9 @@ CREATE TABLE world (
     game_time    INTEGER NOT NULL,
     wall_time    INTEGER NOT NULL,
     -- Counts commits, so that the newer of two backups can be told without trusting a date.
-    generation   INTEGER NOT NULL
+    generation   INTEGER NOT NULL,
+    -- The sum of runs.replay_bytes.
+    replay_bytes INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE accounts (
@@ -24,18 +26,25 @@ CREATE TABLE devices (
 ) STRICT;
 CREATE INDEX devices_by_account ON devices (account_id);
 
--- A dungeon run, or one battle in the Tower: that has the ruleset 'tower', its floor for a portal, and no seats.
+-- A dungeon run; an arena match, whose portal is 'arena'; or one battle in the Tower, which has the ruleset 'tower', its
+-- floor for a portal, and no seats.
 CREATE TABLE runs (
     id         INTEGER PRIMARY KEY,
     ruleset    TEXT    NOT NULL,
     portal     TEXT    NOT NULL,
-    seed       BLOB    NOT NULL,
+    -- What it was pledged to, and by seat what the players added, in hex. The seed follows from both.
+    secret        BLOB NOT NULL CHECK (length(secret) = 32),
+    player_values TEXT NOT NULL DEFAULT '[]' CHECK (json_valid(player_values)),
+    -- The size of its replay once it has ended, and 0 once that is pruned.
+    replay_bytes  INTEGER,
     state      TEXT    NOT NULL CHECK (state IN ('open', 'finished', 'aborted')),
     started_at INTEGER NOT NULL,
     -- How many items its Dungeon Compactor has taken. A log with fewer sales is behind, and cannot be resumed.
     sales      INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX open_runs ON runs (id) WHERE state = 'open';
+CREATE INDEX unmeasured_runs ON runs (id) WHERE replay_bytes IS NULL;
+CREATE INDEX kept_replays ON runs (id) WHERE replay_bytes > 0;
 
 CREATE TABLE characters (
     id         INTEGER PRIMARY KEY,

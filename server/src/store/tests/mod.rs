@@ -1,3 +1,4 @@
+mod arena;
 mod economy;
 mod tower;
 mod town;

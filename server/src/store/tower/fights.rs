@@ -11,9 +11,9 @@ use super::stock::{self, Goods};
 use super::{Stir, animals, prizes};
 use crate::store::columns::Json;
 use crate::store::tx::{Result, Tx, refuse};
-use crate::store::{ClimbId, RunId, items, ledger, notices};
+use crate::store::{ClimbId, RunId, draws, items, ledger, notices};
 
-pub(super) fn begin(tx: &Tx, me: CharacterId, climb: &Climb, seed: Seed) -> Result<(RunId, Setup)> {
+pub(super) fn begin(tx: &Tx, me: CharacterId, climb: &Climb, secret: Seed) -> Result<(RunId, Setup)> {
     climb.require_leader(me)?;
     let Some(floor) = climb.ascent.floor.above() else { return refuse("There is nothing above the summit.") };
     if let Some(member) = climb.members.iter().filter(|member| member.rest > 0).max_by_key(|member| member.rest) {
@@ -25,9 +25,7 @@ pub(super) fn begin(tx: &Tx, me: CharacterId, climb: &Climb, seed: Seed) -> Resu
     if !unready.is_empty() {
         return refuse(format!("Waiting for {}.", unready.join(" and ")));
     }
-    let sql =
-        "INSERT INTO runs (ruleset, portal, seed, state, started_at) VALUES ('tower', ?, ?, 'open', ?) RETURNING id";
-    let run = RunId(tx.row(sql, params![floor.number().to_string(), seed.0, tx.now], |row| row.get(0))?);
+    let run = draws::open(tx, "tower", &floor.number().to_string(), secret)?;
     tx.run("UPDATE climbs SET run_id = ? WHERE id = ?", [run.0, climb.id.0])?;
     tx.run("UPDATE climbers SET last_fight = NULL WHERE climb_id = ?", [climb.id.0])?;
     tx.run("DELETE FROM invitations WHERE climb_id = ?", [climb.id.0])?;
@@ -38,17 +36,19 @@ pub(super) fn begin(tx: &Tx, me: CharacterId, climb: &Climb, seed: Seed) -> Resu
     };
     Ok((
         run,
-        Setup { seed, floor: floor.number(), squad: climb.members.iter().map(challenger).collect::<Result<_>>()? },
+        Setup {
+            seed: secret.veiled(),
+            floor: floor.number(),
+            squad: climb.members.iter().map(challenger).collect::<Result<_>>()?,
+        },
     ))
 }
 
 /// Doing it again, or after the battle was called off, does nothing.
 pub fn conclude(tx: &Tx, run: RunId, verdict: &Verdict, waits: Waits) -> Result<Stir> {
-    let sql = "SELECT climbs.id, seed FROM climbs JOIN runs ON runs.id = run_id WHERE run_id = ?";
-    let Some((id, seed)) = tx.rows(sql, [run.0], |row| Ok((ClimbId(row.get(0)?), Seed(row.get(1)?))))?.pop() else {
-        return Ok(Stir::default());
-    };
-    let (climb, mut dice) = (climbs::get(tx, id)?, Dice::new(seed, Stream::Loot));
+    let ids = tx.rows("SELECT id FROM climbs WHERE run_id = ?", [run.0], |row| row.get(0).map(ClimbId))?;
+    let Some((&id, (draw, _))) = ids.first().zip(draws::get(tx, run)?) else { return Ok(Stir::default()) };
+    let (climb, mut dice) = (climbs::get(tx, id)?, Dice::new(Seed(draw.seed()), Stream::Loot));
     let (mut ascent, floor) = (climb.ascent, climb.ascent.floor.above().unwrap_or(Floor::TOP));
     for (member, (wounds, spent)) in climb.members.iter().zip(&verdict.players) {
         for (supply, &count) in spent {
@@ -114,7 +114,8 @@ fn is_exposed(climb: &Climb) -> bool {
 }
 
 fn send_back(tx: &Tx, climb: &Climb, cause: &str, waits: Waits) -> Result<()> {
-    let news = format!("{cause}, so you are back on floor {}.", climb.ascent.floor.checkpoint().number());
+    let rest = if climb.ascent.is_retrying { " That spent the retry." } else { "" };
+    let news = format!("{cause}, so you are back on floor {}.{rest}", climb.ascent.floor.checkpoint().number());
     climb.people().into_iter().try_for_each(|member| notices::leave(tx, member, &news, "notice"))?;
     set_back(tx, climb, Ascent::retreat, waits)
 }

@@ -42,6 +42,9 @@ pub fn obey(tx: &Tx, me: CharacterId, order: &TowerOrder, seed: Seed, waits: Wai
     };
     let (mut stir, dice) =
         (Stir { people: climbs::mates(tx, me)?, ..Stir::default() }, &mut Dice::new(seed, Stream::Town));
+    if let (Some(climb), TowerOrder::Advance | TowerOrder::Quit { .. }) = (&inside, order) {
+        stir.people.extend(squads::guests(tx, climb)?);
+    }
     match order {
         &TowerOrder::Enter { solo } => in_town().and_then(|()| squads::enter(tx, me, solo, dice))?,
         TowerOrder::Join(code) => in_town().and_then(|()| squads::join(tx, me, code))?,

@@ -52,6 +52,11 @@ pub(super) fn decline(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
     tx.run(sql, params![me.0, code]).map(drop)
 }
 
+/// Those who have been invited, and have not answered.
+pub(super) fn guests(tx: &Tx, climb: &Climb) -> Result<Vec<CharacterId>> {
+    tx.rows("SELECT guest_id FROM invitations WHERE climb_id = ?", [climb.id.0], |row| row.get(0).map(CharacterId))
+}
+
 /// The latest few: who asked, and the run's code.
 pub(super) fn invitations(tx: &Tx, guest: CharacterId) -> Result<Vec<(String, String)>> {
     let sql = "SELECT name, code FROM invitations JOIN characters ON characters.id = host_id JOIN climbs ON climbs.id = climb_id

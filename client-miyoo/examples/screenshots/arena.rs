@@ -1,0 +1,66 @@
+//! The arena's screens, and each of its games in play.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use blackthorn::app::{App, Name};
+use game::content::Sources;
+
+use crate::Album;
+use crate::rig::{Host, together};
+
+/// A volley is in the air, and someone is up to something.
+fn is_lively(app: &App, seconds: u32) -> bool {
+    app.session().candy().is_some_and(|view| {
+        let is_eventful = view.state.players.iter().any(|it| it.is_charged || it.runner.is_trapped);
+        view.state.tick > 30 * seconds && view.state.shots.len() >= 4 && is_eventful
+    })
+}
+
+pub async fn all(folder: &Path, scratch: &Path) -> Result<()> {
+    let (host, mut players) = (Host::new(&scratch.join("arena"), Some("192.168.1.20")), Vec::new());
+    host.restart_with(1, &Sources::embedded()).await;
+    for name in ["Wrenlock", "Sloe", "Hawthornella"] {
+        players.push(host.launch(&scratch.join("arena").join(name), Some(name)));
+        together(&mut players, &["until hub"]).await;
+    }
+    let shot = |name| format!("shot {}/{name}.png", folder.display());
+    together(&mut players, &["autoplay lobby", "autoplay arena"]).await;
+    let join = "tap A; until lobby; wait 5000";
+    together(
+        &mut players,
+        &["", &format!("wait 2000; tap Down; {}; {join}", shot("arena")), &format!("wait 3000; tap Down; {join}")],
+    )
+    .await;
+    together(&mut players, &[&shot("lobby"), "tap B"]).await;
+
+    let mut album = Album { folder: folder.into(), player: players.remove(0) };
+    album
+        .after(
+            "wait 300; tap Up; tap Up; tap Right; tap Right; tap Down; tap Down; tap A; until candy; wait 1200",
+            "candy-start",
+        )
+        .await;
+    for (seconds, name) in [(25, "candy-early"), (135, "candy")] {
+        ensure!(
+            album.player.play_until("autoplay result", |app| is_lively(app, seconds)).await,
+            "no picture of {name}"
+        );
+        album.after("", name).await;
+    }
+    album.after("autoplay result; wait 1000", "podium").await;
+    for (name, seconds) in [("race", 6), ("last-alive", 30), ("score-attack", 40), ("co-op", 30), ("delve", 25)] {
+        album.player.play("tap A; until lobby; tap Right; wait 300; tap A; until dungeon").await;
+        let is_due = |app: &App| app.screen() == Name::Dungeon && app.session().replica.tick() >= 30 * seconds;
+        album.player.play_until("autoplay result", is_due).await;
+        album.after("", name).await;
+        album.player.play("autoplay result; wait 1000").await;
+    }
+    album.after("", "delve-result").await;
+    album.after("tap A; until lobby; tap B; autoplay arena; tap B; wait 4000", "arena-tent").await;
+    album.after("autoplay arena; tap Y; until history", "history").await;
+    album
+        .after("tap B; tap B; tap Start; until pause; tap Down; tap Down; tap A; until help; tap L1", "arena-help")
+        .await;
+    Ok(())
+}

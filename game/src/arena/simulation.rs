@@ -1,0 +1,85 @@
+//! Arena matches by bots with no server, by which their balance is measured.
+
+use std::sync::Arc;
+
+use protocol::{Cell, Cells};
+
+use super::{CANDY, Plan};
+use crate::bot::SeatedBot;
+use crate::candy::{self, Candy};
+use crate::content::{Content, Skill, TICK_RATE};
+use crate::matches::Match;
+use crate::mode::{Mode, Placing, Seat};
+use crate::trial;
+
+/// A match of Candy Cannon.
+pub struct Bout {
+    pub winner: usize,
+    pub winning_start: Cell,
+    pub winning_score: u32,
+    /// Everyone's, in all and in the last minute.
+    pub points: u32,
+    pub late_points: u32,
+    /// Of the floor, at the end.
+    pub sticky_percent: u32,
+}
+
+pub struct Delve {
+    /// With the treasure.
+    pub has_escaped: bool,
+    /// Before the collapse.
+    pub is_slain: bool,
+    pub seconds: u32,
+}
+
+/// A bot in each seat, at the usual settings. The first stands in for a person, and so is told what happens.
+pub fn table(skills: &[Skill], seed: u64, content: &Arc<Content>) -> (Candy, Vec<SeatedBot>) {
+    let Match::Candy(usual) = Plan::new(CANDY, content).call(Vec::new(), seed.into(), content) else {
+        unreachable!("it is Candy Cannon")
+    };
+    let setup = candy::Setup { roster: skills.iter().map(|&skill| ("Bot".into(), Some(skill))).collect(), ..usual };
+    let (bots, mut setup) = (Match::Candy(setup.clone()).bots(), setup);
+    setup.roster[0].1 = None;
+    (Candy::new(&setup, content.clone()).expect("there are 1 to 8 skills"), bots)
+}
+
+pub fn candy(skills: &[Skill], seed: u64, content: &Arc<Content>) -> Bout {
+    let ((mut candy, mut bots), mut inputs) = (table(skills, seed, content), Vec::new());
+    let look = |candy: &Candy| candy.view(Seat(0)).expect("nobody leaves");
+    let (start, mut late) = (look(&candy), look(&candy));
+    while candy.tick() < start.card.span.1 {
+        bots.iter_mut().for_each(|bot| bot.play(&candy, &mut inputs));
+        candy.step(&inputs, &mut Vec::new());
+        inputs.clear();
+        if candy.tick() + 60 * TICK_RATE == start.card.span.1 {
+            late = look(&candy);
+        }
+    }
+    let (end, points) =
+        (look(&candy), |view: &protocol::CandyView| view.state.players.iter().map(|it| it.score).sum::<u32>());
+    let winner = end.state.players.iter().position(|player| player.place == 1).unwrap_or(0);
+    Bout {
+        winner,
+        winning_start: start.state.players[winner].runner.cell,
+        winning_score: end.state.players[winner].score,
+        points: points(&end),
+        late_points: points(&end) - points(&late),
+        sticky_percent: 100 * end.sticky.count() / Cells::FLOOR.count(),
+    }
+}
+
+/// One match, in which a Normal bot stands in for its one person. The classes take turns by seed.
+pub fn contest(plan: &Plan, seed: u64, content: &Arc<Content>) -> Placing {
+    let classes = content.classes_in_order();
+    let what = plan.call(vec![trial::newcomer(classes[seed as usize % classes.len()].0, 0)], seed.into(), content);
+    let trial =
+        trial::run(&what, |what, seat| what.bot(seat, Skill::Normal), None, content).expect("a plan can be played");
+    trial.placings.into_iter().next().expect("every match is placed").1
+}
+
+/// Of a game whose deadline is a chain, at the pace in this place of that table.
+pub fn delve(game: &str, chain: usize, seed: u64, content: &Arc<Content>) -> Delve {
+    let Placing { podium, seconds, .. } =
+        contest(&Plan { choices: vec![chain], ..Plan::new(game, content) }, seed, content);
+    Delve { has_escaped: podium.is_won, is_slain: podium.heading == crate::dungeon::SLAIN, seconds }
+}

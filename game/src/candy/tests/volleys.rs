@@ -1,0 +1,105 @@
+//! The cannon, watched through a thousand matches.
+
+use super::*;
+use crate::arena::simulation::table;
+use crate::candy::cannon::{Aim, Round};
+
+const MATCHES: u64 = 1000;
+/// Of these, one in so many is played by bots. The others' players wander, which is much quicker.
+const WITH_BOTS: u64 = 20;
+
+#[derive(Default)]
+struct Tally {
+    sizes: [[u32; 3]; 3],
+    aims: [u32; 4],
+    moved: u32,
+    /// Free players who were walled in, once that was allowed.
+    sealed: u32,
+}
+
+/// By a plain flood, which shares nothing with the game's.
+fn ground(from: Cell, sticky: Cells) -> usize {
+    let (mut found, mut next) = (vec![from], 0);
+    while next < found.len() && found.len() < 12 {
+        for cell in protocol::Way::ALL.map(|way| found[next].towards(way)) {
+            if Cells::FLOOR.has(cell) && !sticky.has(cell) && !found.contains(&cell) {
+                found.push(cell);
+            }
+        }
+        next += 1;
+    }
+    found.len()
+}
+
+fn watch(seed: u64, tally: &mut Tally) {
+    let (mut game, mut bots) = table(&vec![Skill::Normal; 2 + seed as usize % 7], seed, &content());
+    let (mut dice, mut inputs, mut picked) = (Dice::new(seed.into(), Stream::Bot), Vec::new(), None);
+    while game.now + 1 < game.span.1 {
+        if seed.is_multiple_of(WITH_BOTS) {
+            inputs.clear();
+            bots.iter_mut().for_each(|bot| bot.play(&game, &mut inputs));
+        } else if game.now.is_multiple_of(SECOND / 2) {
+            let wander = |seat| (Seat(seat), Input::Controls { controls: Controls(1 << dice.below(4)), lag: 0 });
+            inputs = (0..bots.len() as u8).map(wander).collect();
+        }
+        let (before, age) = (game.board.sticky, (game.now + 1).saturating_sub(COUNTDOWN));
+        game.step(&inputs, &mut Vec::new());
+        let is_sealed = |player: &&Player| {
+            player.is_free() && player.runner.cleansing == 0 && ground(player.runner.cell, game.board.sticky) < 12
+        };
+        if game.board.sticky != before {
+            let sealed = game.players.iter().filter(is_sealed).count() as u32;
+            assert!(sealed == 0 || age >= 150 * SECOND, "seed {seed}: walled in at tick {age}");
+            tally.sealed += sealed;
+        }
+        if age == 0 || !age.is_multiple_of(5 * SECOND) {
+            continue;
+        }
+        assert_eq!(game.cannon.volley.len(), 5);
+        for &Round { aim, drawn, fired } in &game.cannon.volley {
+            tally.sizes[(age / (60 * SECOND)) as usize][(drawn.size.0 + drawn.size.1 - 2) as usize] += 1;
+            tally.aims[[Aim::Bottleneck, Aim::FreeCell, Aim::Anywhere]
+                .iter()
+                .position(|&it| it == aim)
+                .map_or(0, |it| it + 1)] += 1;
+            tally.moved += u32::from(fired != Some(drawn));
+            if let Aim::Player(seat) = aim {
+                assert_ne!(picked.replace(seat), Some(seat), "seed {seed}: picked twice running");
+            }
+            let square = fired.filter(|shot| shot.size == (2, 2));
+            assert!(
+                square.is_none_or(|shot| !shot.cells().any(|cell| game.occupied().has(cell))),
+                "seed {seed}: a 2x2 on a player"
+            );
+        }
+        // Where they stand, the whole volley leaves them open ground with no melting.
+        let after = game.board.sticky | game.cannon.targets();
+        for player in game.players.iter().filter(|it| it.is_free() && it.runner.cleansing == 0 && age < 148 * SECOND) {
+            assert!(ground(player.runner.cell, after) >= 12, "seed {seed}: the volley of tick {age} walls a player in");
+        }
+    }
+}
+
+/// Within four standard errors.
+fn assert_shares<const N: usize>(counts: [u32; N], percents: [u32; N]) {
+    let all = f64::from(counts.iter().sum::<u32>());
+    for (count, share) in counts.into_iter().zip(percents.map(|percent| f64::from(percent) / 100.0)) {
+        assert!(
+            (f64::from(count) - all * share).abs() <= 4.0 * (all * share * (1.0 - share)).sqrt(),
+            "{counts:?} against {percents:?}"
+        );
+    }
+}
+
+#[test]
+fn over_a_thousand_matches_shots_keep_their_weights_and_every_volley_is_fair() {
+    let mut tally = Tally::default();
+    (0..MATCHES).for_each(|seed| watch(seed, &mut tally));
+    assert_shares(tally.aims, [60, 25, 10, 5]);
+    tally
+        .sizes
+        .into_iter()
+        .zip([[60, 40, 0], [30, 55, 15], [15, 55, 30]])
+        .for_each(|(counts, percents)| assert_shares(counts, percents));
+    assert!(tally.moved > 0 && tally.sealed > 0, "the rules were never needed, or never lapsed");
+}

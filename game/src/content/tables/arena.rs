@@ -1,0 +1,189 @@
+//! `candy.toml`, `chains.toml`, and the part of a ruleset that makes it an arena contest.
+
+use protocol::Victory;
+use serde::{Deserialize, Serialize};
+
+use crate::content::units::{Spread, Strength, Ticks};
+
+/// Of a bot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Skill {
+    Easy,
+    #[default]
+    Normal,
+    Hard,
+}
+
+impl Skill {
+    pub const ALL: [Self; 3] = [Self::Easy, Self::Normal, Self::Hard];
+
+    pub fn name(self) -> &'static str {
+        ["Easy", "Normal", "Hard"][self as usize]
+    }
+}
+
+/// What a lobby's host can set a number to.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Choices {
+    pub usual: u16,
+    pub from: Vec<u16>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CandyRules {
+    pub name: String,
+    pub art: String,
+    pub blurb: String,
+    pub music: String,
+    pub looks: [String; 8],
+    pub pay: Vec<u16>,
+    pub seconds: Choices,
+    pub volley_seconds: Choices,
+    pub shots: Choices,
+    pub step: Ticks,
+    pub trap: Ticks,
+    pub flight: Ticks,
+    pub aims: [u16; 4],
+    pub open_ground: u8,
+    pub merciless: Ticks,
+    pub points: CandyPoints,
+    pub tiles: TileRules,
+    pub smack: SmackRules,
+    pub cleanser: CleanserRules,
+    pub phase: Vec<CandyPhase>,
+}
+
+impl CandyRules {
+    /// Among the arena's games, every other of which is a ruleset.
+    pub const ID: &str = "candy";
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CandyPoints {
+    pub tile: u16,
+    pub pattern: u16,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TileRules {
+    pub least: u8,
+    pub a_player: u8,
+    pub most: u8,
+    pub every: Ticks,
+    pub crowding: u8,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SmackRules {
+    pub refill: Ticks,
+    pub charge: Ticks,
+    pub clash: Ticks,
+    pub stun: Ticks,
+    pub push: u8,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CleanserRules {
+    pub every: u8,
+    pub steps: u8,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CandyPhase {
+    pub name: String,
+    pub sizes: [u16; 3],
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArenaRules {
+    #[serde(default = "plain_emblem")]
+    pub art: String,
+    #[serde(default = "last")]
+    pub order: u8,
+    pub wins: Victory,
+    pub aim: String,
+    pub deadline: Deadline,
+    pub pay: Vec<u16>,
+    pub portal: String,
+    pub rooms: [u8; 2],
+    pub packs: Spread,
+    pub strength: Strength,
+    pub kit: Kit,
+    #[serde(default)]
+    pub points: Points,
+    #[serde(default)]
+    pub recovers: Ticks,
+    #[serde(default)]
+    pub charted: bool,
+    #[serde(default)]
+    pub one_start: bool,
+    pub closes_from: Option<Ticks>,
+}
+
+fn plain_emblem() -> String {
+    "mode.other".into()
+}
+
+fn last() -> u8 {
+    u8::MAX
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Deadline {
+    Minutes(Choices),
+    /// Unseen, and drawn at the pace of one of `chains.toml`.
+    Chain,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Kit {
+    pub level: u8,
+    pub potions: u8,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Points {
+    pub crux: u16,
+    pub kill: u16,
+    /// The percentage of its Crux that a hero spills on falling.
+    pub spilt: u8,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chains {
+    pub usual: String,
+    pub chain: Vec<Chain>,
+}
+
+impl Chains {
+    /// The usual one, for an id that is not in the table.
+    pub fn get(&self, id: &str) -> &Chain {
+        let find = |id: &str| self.chain.iter().find(|chain| chain.id == id);
+        find(id).or_else(|| find(&self.usual)).expect("the usual chain is in the table")
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chain {
+    pub id: String,
+    pub mean_seconds: u16,
+    pub decimals: u8,
+    pub family: String,
+    pub uri_scheme: String,
+    pub levels: u8,
+    pub rooms: [u8; 2],
+}

@@ -1,0 +1,134 @@
+//! The arena's rulesets: what wins each, and the Delve's collapse.
+
+use protocol::Podium;
+
+use super::*;
+use crate::arena::Plan;
+use crate::matches::Match;
+use crate::trial::newcomer;
+
+impl Table {
+    /// Between people, with no enemies.
+    fn contest(game: &str, people: u8) -> Self {
+        let mut plan = Plan::new(game, &content());
+        plan.bots = 0;
+        let people = (0..people).map(|seat| newcomer("warden", seat)).collect();
+        let Match::Dungeon(setup) = plan.call(people, 3.into(), &content()) else { unreachable!() };
+        let mut dungeon = Dungeon::new(&setup, content()).unwrap();
+        for level in &mut dungeon.levels {
+            level.enemies.retain(|enemy| game == "coop" && enemy.species.is_boss());
+            level.fixtures.traps.clear();
+        }
+        let mut table = Self { dungeon, effects: Vec::new(), lair: Point::default() };
+        let all: Vec<_> = (0..setup.roster.len() as u8).map(|seat| (Seat(seat), Input::Connected)).collect();
+        table.dungeon.step(&all, &mut table.effects);
+        table
+    }
+
+    /// Lets everyone stand until all are placed. By seat: the heading and the pay.
+    fn outcome(mut self) -> Vec<(String, u32)> {
+        let everyone = (0..self.dungeon.heroes.len() as u8)
+            .map(|seat| (Seat(seat), Input::Controls { controls: Controls::NONE, lag: 0 }));
+        let (everyone, mut placed): (Vec<_>, _) = (everyone.collect(), std::collections::BTreeMap::new());
+        while placed.len() < everyone.len() {
+            assert!(self.dungeon.tick() < 3600 * crate::content::TICK_RATE, "it never ends");
+            self.dungeon.step(&everyone, &mut self.effects);
+            for (seat, effect) in self.effects.drain(..) {
+                assert!(!matches!(effect, Effect::Settle(_) | Effect::PotionSpent), "something was at stake");
+                if let Effect::Place(placing) = effect {
+                    let Podium { heading, .. } = placing.podium;
+                    placed.insert(seat, (heading, placing.crux));
+                }
+            }
+        }
+        placed.into_values().collect()
+    }
+
+    fn leave_by_the_last_exit(&mut self, seat: usize) {
+        let (depth, level) = self.dungeon.levels.iter().enumerate().next_back().unwrap();
+        (self.dungeon.heroes[seat].depth, self.dungeon.heroes[seat].body.position) =
+            (depth as u8, level.exits[0].position);
+        let use_it = [(Seat(seat as u8), Input::Controls { controls: Controls::EXTRACT, lag: 0 })];
+        (0..90).for_each(|_| self.dungeon.step(&use_it, &mut self.effects));
+    }
+}
+
+fn said(results: &[(&str, u32)]) -> Vec<(String, u32)> {
+    results.iter().map(|&(heading, crux)| (heading.into(), crux)).collect()
+}
+
+#[test]
+fn a_race_goes_to_the_first_out_and_the_rest_are_placed_by_how_far_they_got() {
+    let mut table = Table::contest("race", 3);
+    (table.dungeon.heroes[2].depth, table.dungeon.heroes[2].body.position) = (1, table.dungeon.levels[1].spawns[0]);
+    table.leave_by_the_last_exit(1);
+    assert_eq!(table.outcome(), said(&[("3rd place", 20), ("You win!", 50), ("2nd place", 30)]));
+}
+
+#[test]
+fn the_dark_leaves_alive_whoever_is_in_the_middle() {
+    let mut table = Table::contest("last_alive", 2);
+    table.dungeon.heroes[1].body.position = table.dungeon.levels[0].heart;
+    assert_eq!(table.outcome(), said(&[("2nd place", 45), ("You win!", 80)]));
+}
+
+#[test]
+fn score_attack_goes_to_the_most_treasure_at_the_bell() {
+    let mut table = Table::contest("score_attack", 2);
+    (table.dungeon.heroes[0].gear.crux, table.dungeon.heroes[1].gear.crux) = (40, 41);
+    assert_eq!(table.outcome().iter().map(|it| &it.0).collect::<Vec<_>>(), ["2nd place", "You win!"]);
+}
+
+#[test]
+fn in_co_op_all_win_or_lose_with_the_boss() {
+    assert_eq!(Table::contest("coop", 2).outcome(), said(&[("Defeated", 0); 2]));
+    let mut table = Table::contest("coop", 2);
+    table.dungeon.levels.swap(0, 1);
+    table.slay(0);
+    table.dungeon.levels.swap(0, 1);
+    assert!(table.outcome().iter().all(|(heading, crux)| heading == "Boss slain!" && *crux > 0));
+}
+
+#[test]
+fn a_delver_is_paid_for_the_treasure_less_for_leaving_early_and_nothing_when_buried() {
+    let leave = |has_treasure| {
+        let mut table = Table::contest("delve", 1);
+        table.hero().gear.has_treasure = has_treasure;
+        table.leave_by_the_last_exit(0);
+        table.outcome().remove(0)
+    };
+    let (with, without) = (leave(true), leave(false));
+    assert!(
+        (&*with.0, &*without.0) == ("Treasure!", "Escaped") && with.1 > without.1 && without.1 > 0,
+        "{with:?} {without:?}"
+    );
+    assert_eq!(Table::contest("delve", 1).outcome(), said(&[("Buried", 0)]));
+}
+
+#[test]
+fn a_delver_is_sent_nothing_that_depends_on_the_deadline() {
+    let [soon, late] = [2000, 90_000].map(|deadline| {
+        let mut table = Table::contest("delve", 1);
+        table.dungeon.rules.deadline = deadline;
+        table.hold(Controls::NONE, 1900);
+        (table.dungeon.view(Seat(0)).map(|view| (view.status, view.things, view.loadout)), table.effects)
+    });
+    assert_eq!(soon, late);
+}
+
+/// By the Kolmogorov-Smirnov test, at the 1 % level.
+#[test]
+fn the_collapse_comes_at_exponentially_distributed_times() {
+    const DRAWS: u64 = 2000;
+    for (first, chain) in (0..).step_by(DRAWS as usize).zip(&content().chains.chain) {
+        let mut ticks: Vec<u32> =
+            (first..first + DRAWS).map(|seed| rules::collapse(chain.mean_seconds, seed.into())).collect();
+        ticks.sort_unstable();
+        let mean = f64::from(chain.mean_seconds) * f64::from(crate::content::TICK_RATE);
+        let gap = |(below, tick): (u32, u32)| {
+            ((f64::from(below) + 0.5) / DRAWS as f64 - (1.0 - (-f64::from(tick) / mean).exp())).abs()
+        };
+        let distance = (0..).zip(ticks).map(gap).fold(0.0, f64::max) + 0.5 / DRAWS as f64;
+        assert!(distance < 1.63 / (DRAWS as f64).sqrt(), "{}: {distance}", chain.id);
+    }
+}

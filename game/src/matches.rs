@@ -1,0 +1,95 @@
+//! What a world that is recorded starts from, whatever its mode.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::bot::{Bot, SeatedBot};
+use crate::candy::{self, Candy};
+use crate::chance::Seed;
+use crate::content::{Content, Skill};
+use crate::dungeon::{self, Dungeon};
+use crate::mode::{Mode, Seat, SetupError};
+use crate::tower::{self, Battle};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Match {
+    Dungeon(dungeon::Setup),
+    Tower(tower::Setup),
+    Candy(candy::Setup),
+}
+
+impl Match {
+    pub fn begin(&self, content: Arc<Content>) -> Result<Box<dyn Mode>, SetupError> {
+        Ok(match self {
+            Self::Dungeon(setup) => Box::new(Dungeon::new(setup, content)?),
+            Self::Tower(setup) => Box::new(Battle::new(setup, content)?),
+            Self::Candy(setup) => Box::new(Candy::new(setup, content)?),
+        })
+    }
+
+    pub fn seed_mut(&mut self) -> &mut Seed {
+        let (Self::Dungeon(dungeon::Setup { seed, .. })
+        | Self::Tower(tower::Setup { seed, .. })
+        | Self::Candy(candy::Setup { seed, .. })) = self;
+        seed
+    }
+
+    pub fn title(&self, content: &Content) -> String {
+        match self {
+            Self::Dungeon(setup) => match (content.rulesets.get(&setup.ruleset), content.portal(&setup.portal)) {
+                (Some(ruleset), Some(portal)) if ruleset.arena.is_none() => format!("{} {}", portal.name, ruleset.name),
+                (ruleset, _) => ruleset.map_or(&setup.ruleset, |it| &it.name).clone(),
+            },
+            Self::Tower(setup) => format!("Tower floor {}", setup.floor),
+            Self::Candy(_) => content.candy.name.clone(),
+        }
+    }
+
+    /// By seat.
+    pub fn names(&self) -> Vec<String> {
+        self.roster().into_iter().map(|(name, _)| name.into()).collect()
+    }
+
+    /// The seats that are not bots'.
+    pub fn people(&self) -> Vec<Seat> {
+        (0..).map(Seat).zip(self.roster()).filter(|(_, (_, skill))| skill.is_none()).map(|(seat, _)| seat).collect()
+    }
+
+    /// Whose team chat each seat hears.
+    pub fn teams(&self) -> Vec<u8> {
+        match self {
+            Self::Dungeon(setup) => setup.roster.iter().map(|entrant| entrant.team).collect(),
+            _ => vec![0; self.roster().len()],
+        }
+    }
+
+    /// The players of its bots' seats. Their inputs are logged like anyone's, so a replay needs none.
+    pub fn bots(&self) -> Vec<SeatedBot> {
+        (0..).map(Seat).zip(self.roster()).filter_map(|(seat, (_, skill))| Some(self.bot(seat, skill?))).collect()
+    }
+
+    /// One that can play this seat.
+    pub fn bot(&self, seat: Seat, skill: Skill) -> SeatedBot {
+        let own = |seed: Seed| seed.for_seat(seat.0);
+        match self {
+            Self::Dungeon(setup) => SeatedBot::new(seat, Bot::companion(own(setup.seed), skill)),
+            Self::Tower(setup) => {
+                SeatedBot::Tower(seat, Box::new(tower::Bot::new(own(setup.seed), tower::Style::Wary)))
+            }
+            Self::Candy(setup) => SeatedBot::Candy(seat, Box::new(candy::Bot::new(own(setup.seed), skill))),
+        }
+    }
+
+    /// Each name, with its skill if it is a bot's.
+    fn roster(&self) -> Vec<(&str, Option<Skill>)> {
+        match self {
+            Self::Dungeon(setup) => {
+                setup.roster.iter().map(|it| (&*it.name, it.bot.then_some(setup.terms.skill))).collect()
+            }
+            Self::Tower(setup) => setup.squad.iter().map(|it| (&*it.name, None)).collect(),
+            Self::Candy(setup) => setup.roster.iter().map(|(name, skill)| (&**name, *skill)).collect(),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! `verify`, on a replay of every mode, and on forgeries of each whose checksums are in order.
+
+use std::sync::Arc;
+
+use blackthorn_game::content::Content;
+use blackthorn_game::replay::{Header, ReplayError, verify};
+use blackthorn_game::trial;
+
+fn split(mut log: &[u8]) -> Vec<Vec<u8>> {
+    let next = || {
+        let length = u32::from_le_bytes(log.split_off(..8)?[..4].try_into().unwrap());
+        Some(log.split_off(..length as usize).unwrap().to_vec())
+    };
+    std::iter::from_fn(next).collect()
+}
+
+fn join(chunks: &[Vec<u8>]) -> Vec<u8> {
+    let frame =
+        |body: &Vec<u8>| [&(body.len() as u32).to_le_bytes(), &crc32fast::hash(body).to_le_bytes(), &body[..]].concat();
+    chunks.iter().flat_map(frame).collect()
+}
+
+fn change_the_header(chunks: &mut [Vec<u8>], change: impl Fn(&mut Header)) {
+    let mut header = serde_json::from_slice(&chunks[0]).unwrap();
+    change(&mut header);
+    chunks[0] = serde_json::to_vec(&header).unwrap();
+}
+
+/// Takes the first player's inputs out of the first ticks, but for the one that connects them.
+fn tie_a_players_hands(chunks: &mut [Vec<u8>]) {
+    let (mut rest, mut kept) = (&chunks[1][..], Vec::new());
+    while let [kind, ..] = rest {
+        let length = match kind {
+            0 => 1,
+            1 => 5,
+            2 => 10 + u32::from_le_bytes(rest[2..6].try_into().unwrap()) as usize,
+            _ => 9,
+        };
+        let record = rest.split_off(..length).unwrap();
+        if kept.is_empty() || !matches!(record, [1 | 2, 0, ..]) {
+            kept.extend(record);
+        }
+    }
+    chunks[1] = kept;
+}
+
+#[test]
+fn the_replay_of_every_mode_verifies_and_no_forgery_of_it_does() {
+    let content = Arc::new(Content::embedded().unwrap());
+    let trials = trial::one_of_each(&content).unwrap();
+    let modes: Vec<&str> = trials.iter().map(|(mode, _)| mode.as_str()).collect();
+    assert_eq!(modes, ["pve", "pvpve", "candy", "race", "last_alive", "score_attack", "coop", "delve", "tower"]);
+    for (mode, trial) in &trials {
+        assert_eq!(verify(&trial.log, content.clone()).map(|it| it.mode.digest()), Ok(trial.digest), "{mode}");
+        let forged = |forge: &dyn Fn(&mut Vec<Vec<u8>>)| {
+            let mut chunks = split(&trial.log);
+            forge(&mut chunks);
+            verify(&join(&chunks), content.clone()).err()
+        };
+        assert_eq!(forged(&|log| change_the_header(log, |it| it.draw.secret[0] ^= 1)), Some(ReplayError::Secret));
+        assert_eq!(forged(&|log| change_the_header(log, |it| it.draw.values[0] = None)), Some(ReplayError::Seed));
+        assert!(matches!(forged(&|log| tie_a_players_hands(log)), Some(ReplayError::Diverged(..=300))), "{mode}");
+        let misreport = |log: &mut Vec<Vec<u8>>| {
+            *log.last_mut().unwrap().iter_mut().rfind(|byte| byte.is_ascii_digit()).unwrap() ^= 1
+        };
+        assert_eq!(forged(&misreport), Some(ReplayError::Outcome), "{mode}");
+        assert_eq!(forged(&|log| _ = log.pop()), Some(ReplayError::Unfinished(trial.ticks)));
+    }
+}

@@ -1,0 +1,45 @@
+//! An arena match's life in the store. It takes nothing from its players, and pays each a little Crux.
+
+use game::arena::Plan;
+use game::chance::Seed;
+use game::matches::Match;
+use game::mode::{Placing, Seat};
+use protocol::{CharacterId, Currency, RunId};
+use rusqlite::params;
+
+use super::columns::Word;
+use super::results::{self, Ending, RunResult};
+use super::tx::{Result, Tx, refuse};
+use super::{characters, draws, ledger, runs};
+
+/// Seats those of `people` who are in town, the first of whom must be, and returns them in that order.
+pub fn begin(tx: &Tx, plan: &Plan, people: &[CharacterId], secret: Seed) -> Result<(RunId, Match, Vec<CharacterId>)> {
+    people.first().map_or(Ok(()), |&host| results::require_town(tx, host))?;
+    let people: Vec<_> = people.iter().copied().filter(|&it| results::require_town(tx, it).is_ok()).collect();
+    plan.objection(people.len() as u8, tx.content).map_or(Ok(()), refuse)?;
+    let run = draws::open(tx, plan.game(), "arena", secret)?;
+    let seat = |(seat, &character): (u8, &CharacterId)| {
+        tx.run("INSERT INTO seats (run_id, seat, character_id) VALUES (?, ?, ?)", params![run.0, seat, character.0])?;
+        characters::entrant(tx, character)
+    };
+    let entrants = (0..).zip(&people).map(seat).collect::<Result<_>>()?;
+    Ok((run, plan.call(entrants, secret.veiled(), tx.content), people))
+}
+
+/// Ends one player's match. Doing it again, or after it was called off, does nothing. The last one also closes it.
+pub fn place(tx: &Tx, run: RunId, seat: Seat, Placing { podium, crux, seconds }: &Placing) -> Result<()> {
+    let Some(character) = runs::occupant(tx, run, seat)? else { return Ok(()) };
+    ledger::post(tx, character, Currency::Crux, (*crux).into(), "arena")?;
+    let ending = Ending::Placed {
+        game: podium.game.clone(),
+        heading: podium.heading.clone(),
+        is_won: podium.is_won,
+        rows: podium.rows.clone(),
+    };
+    results::record(
+        tx,
+        character,
+        RunResult { ending, seconds: *seconds, ..RunResult::refund(vec![(Word(Currency::Crux), *crux)], Vec::new()) },
+    )?;
+    runs::close_if_empty(tx, run)
+}

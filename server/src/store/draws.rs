@@ -1,0 +1,35 @@
+//! The secret that each run is pledged to, and what its seed was drawn from.
+
+use game::chance::Seed;
+use protocol::{Draw, RunId};
+use rusqlite::params;
+
+use super::columns::Json;
+use super::tx::{Result, Tx};
+
+/// Records a new run. `place` is its portal, or its floor of the Tower.
+pub(super) fn open(tx: &Tx, ruleset: &str, place: &str, secret: Seed) -> Result<RunId> {
+    let sql = "INSERT INTO runs (ruleset, portal, secret, state, started_at) VALUES (?, ?, ?, 'open', ?) RETURNING id";
+    tx.row(sql, params![ruleset, place, secret.0, tx.now], |row| row.get(0).map(RunId))
+}
+
+pub fn seal(tx: &Tx, run: RunId, draw: &Draw) -> Result<()> {
+    let values: Vec<Option<String>> = draw.values.iter().map(|value| value.map(hex::encode)).collect();
+    tx.run("UPDATE runs SET player_values = ? WHERE id = ?", params![Json(values), run.0]).map(drop)
+}
+
+/// Whether or not the run has ended, with whether it was called off if it has.
+pub(super) fn get(tx: &Tx, run: RunId) -> Result<Option<(Draw, Option<bool>)>> {
+    let sql = "SELECT secret, player_values, nullif(state, 'open') = 'aborted' FROM runs WHERE id = ?";
+    let read = |row: &rusqlite::Row| {
+        let Json::<Vec<Option<String>>>(values) = row.get(1)?;
+        let values = values.into_iter().map(|value| hex::FromHex::from_hex(value?).ok()).collect();
+        Ok((Draw { secret: row.get(0)?, values }, row.get(2)?))
+    };
+    Ok(tx.rows(sql, [run.0], read)?.pop())
+}
+
+/// For a run that has ended: its draw, and whether it was called off.
+pub fn reveal(tx: &Tx, run: RunId) -> Result<Option<(Draw, bool)>> {
+    Ok(get(tx, run)?.and_then(|(draw, is_aborted)| Some((draw, is_aborted?))))
+}

@@ -1,0 +1,32 @@
+//! `verify`: plays a replay again, and checks how its seed was drawn and how it ended.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use game::content::Content;
+use game::replay::{Replayed, verify};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A file from replays/ in a data folder
+    replay: PathBuf,
+}
+
+/// What to print.
+pub fn run(Options { replay }: &Options, content: Arc<Content>) -> Result<String> {
+    let log = std::fs::read(replay).with_context(|| format!("cannot read {}", replay.display()))?;
+    let Replayed { header, mode, outcome, .. } =
+        verify(&log, content.clone()).with_context(|| format!("{} does not verify", replay.display()))?;
+    let (title, seconds) = (header.what.title(&content), mode.tick() / mode.tick_rate());
+    let mut text = format!("{title}, {}:{:02}\n", seconds / 60, seconds % 60);
+    for (label, bytes) in [("pledge", header.pledge), ("secret", header.draw.secret), ("seed", header.draw.seed())] {
+        writeln!(text, "{label:<7} {}", hex::encode(bytes))?;
+    }
+    for (seat, (name, value)) in header.what.names().iter().zip(&header.draw.values).enumerate() {
+        writeln!(text, "seat {seat}  {} {name}", value.map_or("no value".into(), hex::encode))?;
+    }
+    outcome.iter().flatten().try_for_each(|line| writeln!(text, "{line}"))?;
+    Ok(text + "The pledge, the seed, every tick and the outcome agree.\n")
+}
