@@ -85,7 +85,9 @@ pub fn run(
         mode.step(&inputs, &mut effects);
         if let Some(log) = &mut log {
             recorder.record(&inputs, &effects);
-            log.extend(mode.tick().is_multiple_of(300).then(|| recorder.take(mode.as_ref())).unwrap_or_default());
+            if mode.tick().is_multiple_of(300) {
+                log.extend(recorder.take(mode.as_ref()));
+            }
         }
         inputs.clear();
         for (seat, effect) in effects.drain(..) {

@@ -33,6 +33,8 @@ pub(crate) struct Instance {
     /// In the player's own process: time stops for them, and every tick is shown.
     local: bool,
     bots: Vec<SeatedBot>,
+    /// For whoever comes too late to add to the seed, and must still hear that.
+    pledge: Option<protocol::Pledge>,
     ports: BTreeMap<Seat, WorldEnd>,
     inputs: Vec<(Seat, Input)>,
     effects: Effects,
@@ -47,6 +49,7 @@ impl Instance {
             journal,
             local,
             bots,
+            pledge: None,
             ports: BTreeMap::new(),
             inputs: Vec::new(),
             effects: Vec::new(),
@@ -60,12 +63,12 @@ impl Instance {
     }
 
     /// With players who have been waiting for it to begin.
-    pub fn attended_by(mut self, arrivals: Vec<Arrival>) -> Self {
+    pub fn attended_by(mut self, arrivals: Vec<Arrival>, pledge: protocol::Pledge) -> Self {
         for arrival in arrivals {
             arrival.port.forget_buttons();
             self.admit(arrival);
         }
-        self
+        Self { pledge: Some(pledge), ..self }
     }
 
     pub async fn run(mut self, mut door: mpsc::Receiver<Arrival>, mut stopping: watch::Receiver<bool>) {
@@ -102,6 +105,7 @@ impl Instance {
         if input == Input::Connected && self.mode.show(seat).is_none() {
             return;
         }
+        self.pledge.iter().for_each(|pledge| port.pledge(pledge.clone()));
         self.inputs.push((seat, input));
         self.ports.insert(seat, port);
     }

@@ -117,7 +117,7 @@ impl Realm {
             let header = Header::new(what, draw, &content);
             journal.open(&header).await?;
             let instance = Instance::new(header.what.begin(content)?, header.what.bots(), Some(journal), local);
-            Ok((instance.attended_by(arrivals), door))
+            Ok((instance.attended_by(arrivals, pledge), door))
         });
     }
 

@@ -344,7 +344,7 @@ impl Session {
                     }
                 }
                 Activity::Result(result) => {
-                    report = Some(ServerMessage::Report(result));
+                    report = Some(ServerMessage::Report(*result));
                     break Phase::Result;
                 }
             }

@@ -1,4 +1,4 @@
-//! `content` and `simulate`, as someone who makes content would run them.
+//! `content`, `simulate` and `verify`, as an owner would run them.
 
 use std::fs;
 use std::path::Path;
@@ -74,4 +74,19 @@ fn a_simulation_repeats_itself_and_follows_the_content() {
     edit(&portals, "{ health = 100, attack = 1 }", "{ health = 2000, attack = 2000 }");
     let row = &json(here, &format!("{command} --json"))["rows"][0];
     assert_eq!((&row["runs"], &row["deaths"]), (&2.into(), &2.into()));
+}
+
+#[test]
+fn verify_prints_a_replays_outcome_and_names_the_fault_of_a_damaged_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let content = std::sync::Arc::new(game::content::Content::embedded().unwrap());
+    let log = game::trial::play(&game::trial::first_run(1.into(), "unstable", &content), 0, &content).unwrap().log;
+    fs::write(folder.path().join("whole"), &log).unwrap();
+    fs::write(folder.path().join("torn"), &log[..log.len() - 1]).unwrap();
+    let account = run(folder.path(), "verify whole").unwrap();
+    assert!(account.contains("seat 0: ") && account.ends_with("agree.\n"), "{account}");
+    for (file, fault) in [("torn", "torn does not verify: the file is damaged"), ("gone", "cannot read gone")] {
+        let complaint = run(folder.path(), &format!("verify {file}")).unwrap_err();
+        assert!(complaint.contains(fault), "{complaint}");
+    }
 }

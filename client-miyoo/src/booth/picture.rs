@@ -4,7 +4,7 @@ use protocol::{CandyView, Cell, Cells, Contestant, Runner, Shot, Way};
 
 use crate::art::{Atlas, FrameId};
 use crate::scene::{Layer, Look, Stamp, Style, World};
-use crate::ui::colour::{PINK, WHITE};
+use crate::ui::colour::{CORAL, PINK, WHITE};
 
 const CELL: i32 = 11;
 /// Where the board's picture and its first cell start.
@@ -113,8 +113,8 @@ impl Picture<'_> {
         let frame = self.atlas.find_part(art, pose).unwrap_or_else(|| self.atlas.sprite(art)).at(self.now);
         let style = Style { mirrored: runner.facing == Way::West, ..Style::default() };
         let glows = player.is_charged && (!self.flashes || !(self.now / 90).is_multiple_of(3));
-        // An outline picks out the player's own, and a charged one keeps its shape inside a pink one.
-        let outline = if is_me { Some(WHITE) } else { player.is_charged.then_some(PINK) };
+        // An outline picks out the player's own, and a charged one, who is pink, from the candy.
+        let outline = if is_me { Some(WHITE) } else { player.is_charged.then_some(CORAL) };
         for (across, down) in [(-1, 0), (1, 0), (0, -1), (0, 1)].into_iter().filter(|_| outline.is_some()) {
             let look = Look::Sprite(frame, Style { flash: outline, ..style });
             world.stamps.push(Stamp { layer: Layer::Standing, x: feet.0 + across, y: feet.1, lift: down, look });

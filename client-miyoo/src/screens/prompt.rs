@@ -25,16 +25,27 @@ pub(super) fn walking(pad: &Pad) -> Controls {
 /// Where a prompt lies.
 #[derive(Clone, Copy)]
 pub(super) enum Spot {
-    UnderTheHero,
+    /// Under a hero whose feet are this far down the screen.
+    Under(i32),
     /// At the bottom left, out of a fight's way, with its top here.
     Corner(i32),
+}
+
+impl Spot {
+    pub fn under_the_hero(context: &Context) -> Self {
+        Self::Under(context.field.on_screen(context.field.body().position).1)
+    }
 }
 
 /// A button and what it would do, and to what, on a plate.
 pub(super) fn draw(ui: &mut Painter, spot: Spot, hint: Hint, object: (&str, Colour)) {
     let width = hints::width(ui, hint) + 24 + if object.0.is_empty() { 0 } else { ui.width(object.0) + 10 };
     let (plate, art) = match spot {
-        Spot::UnderTheHero => (Rect::new(((WIDTH - width) / 2) & !1, PROMPT_Y, width, 38), "ui.inset"),
+        // The camera stops at a map's edge, and the hero walks on.
+        Spot::Under(feet) => {
+            let y = (feet + 36).clamp(PROMPT_Y, hints::BAR.y - 40) & !1;
+            (Rect::new(((WIDTH - width) / 2) & !1, y, width, 38), "ui.inset")
+        }
         Spot::Corner(y) => (Rect::new(8, y, width, 38), "ui.focus"),
     };
     ui.border(plate, art);
@@ -47,7 +58,7 @@ pub(super) fn draw_at_hand(ui: &mut Painter, context: &Context, button: Button) 
     let Some((thing, figure)) = context.session.replica.at_hand(context.field.body().position) else { return false };
     let colour = if let Role::Loot(rarity) = figure.role { colour::of(rarity) } else { GOLD };
     let verb = figure.usable.as_ref().map_or("", |(verb, _)| verb);
-    draw(ui, Spot::UnderTheHero, (button, verb), (&figure.name, colour));
+    draw(ui, Spot::under_the_hero(context), (button, verb), (&figure.name, colour));
     let (x, y) = context.field.on_screen(thing.position);
     ui.text(x + 2, y - 62 + (ui.now / 250 % 2 * 2) as i32, Pen::of(colour).centred(), '▼');
     true

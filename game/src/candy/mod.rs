@@ -30,6 +30,8 @@ pub const STARTS: [Cell; 8] =
 const COUNTDOWN: u32 = 3 * TICK_RATE;
 /// How long the end is shown.
 const CURTAIN: u32 = 2 * TICK_RATE;
+/// How long a player outlasts a lost connection.
+const GRACE: u32 = 30 * TICK_RATE;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
@@ -179,6 +181,13 @@ impl Candy {
         }
     }
 
+    fn give_up(&mut self, seat: Seat, effects: &mut Effects) {
+        if self.now < self.span.1 {
+            self.players[seat.index()].is_out = true;
+            self.send_off(seat, effects);
+        }
+    }
+
     fn send_off(&mut self, seat: Seat, effects: &mut Effects) {
         let standing = |(seat, ((name, _), player)): (usize, (&(String, String), &Player))| Standing {
             name: name.clone(),
@@ -223,12 +232,16 @@ impl Mode for Candy {
         for &(seat, ref input) in inputs.iter().filter(|(seat, _)| seat.index() < seats) {
             match *input {
                 Input::Controls { controls, .. } => _ = buttons[seat.index()].get_or_insert(controls),
-                Input::GiveUp if self.now < self.span.1 => {
-                    self.players[seat.index()].is_out = true;
-                    self.send_off(seat, effects);
-                }
+                Input::Connected => self.players[seat.index()].absent_since = None,
+                Input::Disconnected => _ = self.players[seat.index()].absent_since.get_or_insert(self.now),
+                Input::GiveUp => self.give_up(seat, effects),
                 Input::Settled => self.departures.release(seat, effects),
                 _ => {}
+            }
+        }
+        for seat in 0..seats {
+            if self.players[seat].absent_since.is_some_and(|since| self.now == since + GRACE) {
+                self.give_up(Seat(seat as u8), effects);
             }
         }
         if (self.span.0..self.span.1).contains(&self.now) {

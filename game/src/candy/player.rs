@@ -20,6 +20,7 @@ pub(super) struct Player {
     /// Since when they have been pink.
     pub charged: Option<u32>,
     stunned_until: u32,
+    pub absent_since: Option<u32>,
     pub is_out: bool,
 }
 
@@ -46,6 +47,7 @@ impl Player {
             missions: 0,
             charged: None,
             stunned_until: 0,
+            absent_since: None,
             is_out: false,
         }
     }

@@ -28,6 +28,9 @@ const SIGHT: i32 = 9 * TILE;
 /// How often, on average, the roof of a dungeon with no clock sheds some stones. It says nothing of the deadline.
 const TREMOR_TICKS: u32 = 11 * TICK_RATE;
 
+/// So that a match that is thrown at once pays less than a portal.
+const MOST_CRUX_A_SECOND: u32 = 2;
+
 /// More is better.
 type Merit = (u64, Reverse<u32>);
 
@@ -181,11 +184,12 @@ impl Contest {
         if !hero.is_inside() {
             self.ended[seat].get_or_insert(field.now);
         }
-        let is_out = hero.fate == Some(Fate::Extracted);
         let merit = match field.arena.wins {
-            Victory::Survival => self.ended[seat].map_or(u64::from(u32::MAX) + hero.health.max(0) as u64, u64::from),
-            Victory::Exit | Victory::Treasure if is_out => u64::from(u32::MAX) + u64::from(hero.gear.has_treasure),
             _ if hero.has_given_up => 0,
+            Victory::Survival => self.ended[seat].map_or(u64::from(u32::MAX) + hero.health.max(0) as u64, u64::from),
+            Victory::Exit | Victory::Treasure if is_out(hero) => {
+                u64::from(u32::MAX) + u64::from(hero.gear.has_treasure)
+            }
             Victory::Score => field.points(hero).min(u32::MAX.into()),
             Victory::Exit if hero.is_inside() => {
                 let steps = self.courses[usize::from(hero.depth)].to(here.tile()).unwrap_or(u16::MAX);
@@ -215,7 +219,6 @@ impl Contest {
 
     /// What to announce, once it is over.
     fn decision(&self, field: Field) -> Option<(String, &'static str)> {
-        let is_out = |hero: &Hero| hero.fate == Some(Fate::Extracted);
         let is_won = match field.arena.wins {
             Victory::Boss if self.has_slain_the_boss => return Some(("The boss has fallen!".into(), "podium")),
             Victory::Exit => field.heroes.iter().any(is_out),
@@ -236,11 +239,13 @@ impl Contest {
         let (arena, seconds) =
             (field.arena, |tick: u32| format!("{}:{:02}", tick / TICK_RATE / 60, tick / TICK_RATE % 60));
         let standing = |hero: &Hero| {
-            let (ended, is_out) = (self.ended[hero.seat.index()], hero.fate == Some(Fate::Extracted));
-            let score = match (arena.wins, ended) {
+            let score = match (arena.wins, self.ended[hero.seat.index()]) {
                 _ if hero.has_given_up => "Left".into(),
                 (Victory::Score, _) => self.merits[hero.seat.index()].0.to_string(),
-                (Victory::Exit, Some(ended)) if is_out => seconds(ended),
+                (Victory::Exit, Some(ended)) if is_out(hero) => seconds(ended),
+                (Victory::Exit, None) if hero.depth + 1 < field.rules.ruleset.levels => {
+                    format!("On level {}", hero.depth + 1)
+                }
                 (Victory::Exit, None) => format!("{} m to go", u16::MAX - self.merits[hero.seat.index()].0 as u16),
                 (Victory::Treasure, _) => format!("Depth {} of {}", hero.depth + 1, field.rules.ruleset.levels),
                 (Victory::Boss, _) => format!("{} slain", hero.kills),
@@ -249,7 +254,7 @@ impl Contest {
             };
             Standing { name: hero.name.clone(), place: self.place(hero.team, field), score }
         };
-        let (levels, is_out) = (u32::from(field.rules.ruleset.levels), me.fate == Some(Fate::Extracted));
+        let (levels, is_out) = (u32::from(field.rules.ruleset.levels), is_out(me));
         let pay = u32::from(arena.pay.get(usize::from(self.place(me.team, field)) - 1).copied().unwrap_or(0));
         let (heading, crux, is_won) = match arena.wins {
             _ if me.has_given_up => (Some("You left"), 0, false),
@@ -262,15 +267,21 @@ impl Contest {
             Victory::Exit if !field.rules.ruleset.rivals && self.merit(me.team, field).0 < u32::MAX.into() => {
                 (Some("Too late"), 0, false)
             }
+            Victory::Score if self.merit(me.team, field).0 == 0 => (None, 0, false),
             Victory::Exit | Victory::Survival | Victory::Score => (None, pay, false),
         };
         let standings = field.heroes.iter().map(standing).collect();
         let ticks = self.ended[me.seat.index()].or(self.decided).unwrap_or(field.now);
+        let crux = crux.min(MOST_CRUX_A_SECOND * ticks / TICK_RATE);
         let mut placing =
             podium::placing(&field.rules.ruleset.name, me.seat, standings, heading, crux, ticks / TICK_RATE);
         placing.podium.is_won |= is_won;
         placing
     }
+}
+
+fn is_out(hero: &Hero) -> bool {
+    hero.fate == Some(Fate::Extracted)
 }
 
 /// Those that have a hero of whom this holds.

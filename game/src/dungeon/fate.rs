@@ -41,8 +41,8 @@ impl Judge<'_> {
                 }
             }
             Presence::Inside => self.due_fate(hero).into_iter().for_each(|fate| self.end(seat, fate)),
-            // Nothing of a bot's is stored, or of a hero's in the arena, so there is nothing to wait for.
-            Presence::Settling(_) if hero.is_bot || self.rules.is_a_contest() => self.announce(seat),
+            // Nothing of a bot's is stored, so there is nothing to wait for.
+            Presence::Settling(_) if hero.is_bot => self.announce(seat),
             Presence::Departing { until } if self.stage.now >= until => {
                 team::watch_next(self.heroes, seat, self.effects);
             }
@@ -143,7 +143,11 @@ impl Judge<'_> {
 
     fn end(&mut self, seat: Seat, fate: Fate) {
         let hero = &mut self.heroes[seat.index()];
-        hero.has_given_up |= hero.abandoned_since.is_some() && hero.health > 0;
+        hero.has_given_up |= hero.abandoned_since.is_some() && hero.health > 0 && fate != Fate::Extracted;
         settle(&mut self.heroes[seat.index()], fate, self.rules, self.stage, self.effects);
+        // Nothing of a contestant's is stored, and the contest may be decided on this very tick.
+        if self.rules.is_a_contest() {
+            self.announce(seat);
+        }
     }
 }

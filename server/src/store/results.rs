@@ -82,7 +82,7 @@ pub enum Activity {
     Town,
     Queue,
     Run(RunId, Seat),
-    Result(Report),
+    Result(Box<Report>),
     /// In the Tower, between fights.
     Landing(ClimbId),
     Battle(ClimbId, RunId, Seat),
@@ -94,7 +94,7 @@ pub fn activity(tx: &Tx, character: CharacterId) -> Result<Activity> {
         None => in_the_tower(tx, character)?.unwrap_or(Activity::Town),
         Some((Some(run), Some(seat), None)) => Activity::Run(RunId(run), Seat(seat)),
         Some((_, _, None)) => Activity::Queue,
-        Some((_, _, Some(Json(result)))) => Activity::Result(report(tx, character, result)?),
+        Some((_, _, Some(Json(result)))) => Activity::Result(Box::new(report(tx, character, result)?)),
     })
 }
 

@@ -76,11 +76,17 @@ impl Screen for Lobby {
                 ui.text(value.right() + 6, rest.y, Pen::of(WHITE), '>');
             }
         }
-        let status = tent.barred.as_deref().unwrap_or(if hosts { "" } else { "The host will start it." });
+        let is_short = hosts && tent.members.iter().any(|&(_, is_here)| !is_here);
+        let status = match &tent.barred {
+            Some(reason) => reason,
+            None if is_short => "Not everyone is back yet.",
+            None if hosts => "",
+            None => "The host will start it.",
+        };
         ui.text(
             inside.middle(),
             inside.y + 6 * ROW + 12,
-            Pen::of(if tent.barred.is_some() { CORAL } else { ASH }).centred(),
+            Pen::of(if tent.barred.is_some() || is_short { CORAL } else { ASH }).centred(),
             status,
         );
 

@@ -156,11 +156,11 @@ impl Screen for Dungeon {
         }
         self.tutor.draw(ui, context);
         if self.is_waiting {
-            prompt::draw(ui, Spot::UnderTheHero, (Button::A, "Go on with your run"), ("", WHITE));
+            prompt::draw(ui, Spot::under_the_hero(context), (Button::A, "Go on with your run"), ("", WHITE));
         } else if let Some(span) = run.extracting {
             hud::draw_progress(ui, "Extracting", AETHER, replica.tick(), span);
         } else if is_in_exit(context, run) && replica.tick() >= run.exits_open {
-            prompt::draw(ui, Spot::UnderTheHero, (Button::Select, "Hold to"), ("extract", AETHER));
+            prompt::draw(ui, Spot::under_the_hero(context), (Button::Select, "Hold to"), ("extract", AETHER));
         } else if is_in_exit(context, run) {
             hud::draw_sleeping_exit(ui, hud::seconds_until(run.exits_open, replica));
         } else {

@@ -177,3 +177,12 @@ fn of_equal_scores_the_earlier_wins_and_whoever_leaves_comes_last_and_is_not_pai
         .collect();
     assert_eq!(results, [(2, "You left", 0), (0, "2nd place", 60), (1, "You win!", 90)]);
 }
+
+#[test]
+fn a_lost_connection_counts_as_leaving_after_half_a_minute() {
+    let mut floor = Floor::new(&STARTS[..2], &[]);
+    floor.0.step(&[(Seat(0), Input::Disconnected), (Seat(1), Input::Disconnected)], &mut floor.1);
+    floor.hold(&[], 30 * SECOND - 1);
+    floor.0.step(&[(Seat(1), Input::Connected)], &mut floor.1);
+    assert_eq!([0, 1].map(|seat| floor.0.players[seat].is_out), [true, false]);
+}

@@ -8,8 +8,15 @@ use crate::matches::Match;
 use crate::trial::newcomer;
 
 impl Table {
-    /// Between people, with no enemies.
+    /// Between people, with no enemies, and old enough to pay in full.
     fn contest(game: &str, people: u8) -> Self {
+        let mut table = Self::fresh_contest(game, people);
+        table.dungeon.rules.deadline = table.dungeon.rules.deadline.max(6000);
+        table.hold(Controls::NONE, 2400);
+        table
+    }
+
+    fn fresh_contest(game: &str, people: u8) -> Self {
         let mut plan = Plan::new(game, &content());
         plan.bots = 0;
         let people = (0..people).map(|seat| newcomer("warden", seat)).collect();
@@ -67,9 +74,31 @@ fn a_race_goes_to_the_first_out_and_the_rest_are_placed_by_how_far_they_got() {
 
 #[test]
 fn the_dark_leaves_alive_whoever_is_in_the_middle() {
-    let mut table = Table::contest("last_alive", 2);
+    let mut table = Table::fresh_contest("last_alive", 2);
     table.dungeon.heroes[1].body.position = table.dungeon.levels[0].heart;
     assert_eq!(table.outcome(), said(&[("2nd place", 45), ("You win!", 80)]));
+}
+
+#[test]
+fn a_match_that_is_thrown_pays_next_to_nothing_and_whoever_threw_it_comes_below_the_dead() {
+    let mut table = Table::fresh_contest("last_alive", 3);
+    table.hold(Controls::NONE, 28);
+    table.dungeon.heroes[2].health = 0;
+    table.hold(Controls::NONE, 30);
+    table.send(Input::GiveUp);
+    assert_eq!(table.outcome(), said(&[("You left", 0), ("You win!", 4), ("2nd place", 2)]));
+}
+
+#[test]
+fn racers_who_are_out_on_one_tick_share_the_win_even_with_a_lost_connection() {
+    let mut table = Table::contest("race", 3);
+    for seat in [2, 1] {
+        let exit = table.dungeon.levels[2].exits[0].position;
+        let hero = &mut table.dungeon.heroes[seat];
+        (hero.depth, hero.body.position, hero.extracting_since) = (2, exit, Some(0));
+        table.dungeon.heroes[seat].abandoned_since = Some(table.dungeon.tick());
+    }
+    assert_eq!(table.outcome(), said(&[("3rd place", 20), ("You win!", 50), ("You win!", 50)]));
 }
 
 #[test]
@@ -108,7 +137,7 @@ fn a_delver_is_paid_for_the_treasure_less_for_leaving_early_and_nothing_when_bur
 #[test]
 fn a_delver_is_sent_nothing_that_depends_on_the_deadline() {
     let [soon, late] = [2000, 90_000].map(|deadline| {
-        let mut table = Table::contest("delve", 1);
+        let mut table = Table::fresh_contest("delve", 1);
         table.dungeon.rules.deadline = deadline;
         table.hold(Controls::NONE, 1900);
         (table.dungeon.view(Seat(0)).map(|view| (view.status, view.things, view.loadout)), table.effects)

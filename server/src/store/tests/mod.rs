@@ -128,7 +128,7 @@ impl World {
             .store
             .call(move |tx| results::activity(tx, hero).and_then(|it| results::dismiss(tx, hero).map(|()| it)));
         let Activity::Result(report) = activity.await.unwrap() else { panic!("the run has no result") };
-        report
+        *report
     }
 
     /// Extracts with `count` items, and wears the first.
