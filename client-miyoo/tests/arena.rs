@@ -172,3 +172,20 @@ async fn an_aborted_match_is_recorded_and_a_false_secret_is_called_out() {
     assert!(shows(&alone[0].0, "False secret") && shows(&alone[0].0, "Called off"));
     assert_legible(&alone[0].0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_guest_whose_link_is_down_at_the_draw_holds_nobody_up_and_is_told_of_being_left_out() {
+    let (folder, wifi) = (tempfile::tempdir().unwrap(), Wifi::new(60, 10));
+    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
+    host.restart(1).await;
+    let mut players = gather(&host, folder.path(), &NAMES[..1]).await;
+    let mut far = host.over(&wifi);
+    far.value = [4; 32];
+    players.push(far.launch(&folder.path().join("late"), Some("Rue")));
+    together(&mut players, &["", "autoplay arena; wait 2000; tap Down; tap A; until lobby; wait 500"]).await;
+    wifi.cut(5000);
+    together(&mut players, &["tap A; until candy 3500", ""]).await;
+    together(&mut players, &["until candy; autoplay result; wait 2000"]).await;
+    assert_eq!([NAMES[0], "late"].map(|device| seals(&folder.path().join(device))), [[Seal::Fair], [Seal::LeftOut]]);
+    assert!(shows(&players[1].0, "Left out"));
+}

@@ -68,13 +68,15 @@ pub struct Host {
     server: Rc<RefCell<Option<Server>>>,
     /// Without it, bytes arrive at once.
     wifi: Option<Wifi>,
+    /// What its clients add to every seed, so that the server's own decides its dungeons.
+    pub value: [u8; 32],
 }
 
 impl Host {
     /// With no `address` it is the offline world.
     pub fn new(folder: &Path, address: Option<&str>) -> Self {
         let target = address.map_or(Target::Offline, |address| Target::Server(address.parse().unwrap()));
-        Self { folder: folder.into(), target, server: Rc::default(), wifi: None }
+        Self { folder: folder.into(), target, server: Rc::default(), wifi: None, value: [3; 32] }
     }
 
     /// The same host, as reached over `wifi`.
@@ -148,9 +150,8 @@ impl Network for Host {
         dialling
     }
 
-    /// So that a host's seed alone decides its dungeons.
     fn chance(&mut self) -> Option<[u8; 32]> {
-        Some([3; 32])
+        Some(self.value)
     }
 
     /// A host with a numeric address answers while it runs.

@@ -90,15 +90,19 @@ fn a_match_that_is_thrown_pays_next_to_nothing_and_whoever_threw_it_comes_below_
 }
 
 #[test]
-fn racers_who_are_out_on_one_tick_share_the_win_even_with_a_lost_connection() {
-    let mut table = Table::contest("race", 3);
-    for seat in [2, 1] {
+fn an_extraction_outlasts_a_lost_connection_and_two_on_one_tick_share_the_win() {
+    let finish = |seats: &[usize], abandoned_since| {
+        let mut table = Table::contest("race", 3);
         let exit = table.dungeon.levels[2].exits[0].position;
-        let hero = &mut table.dungeon.heroes[seat];
-        (hero.depth, hero.body.position, hero.extracting_since) = (2, exit, Some(0));
-        table.dungeon.heroes[seat].abandoned_since = Some(table.dungeon.tick());
-    }
-    assert_eq!(table.outcome(), said(&[("3rd place", 20), ("You win!", 50), ("You win!", 50)]));
+        for &seat in seats {
+            let hero = &mut table.dungeon.heroes[seat];
+            (hero.depth, hero.body.position) = (2, exit);
+            (hero.extracting_since, hero.abandoned_since) = (Some(0), abandoned_since);
+        }
+        table.outcome()
+    };
+    assert_eq!(finish(&[1], Some(2400))[1], ("You win!".into(), 50));
+    assert_eq!(finish(&[1, 2], None), said(&[("3rd place", 20), ("You win!", 50), ("You win!", 50)]));
 }
 
 #[test]
