@@ -176,24 +176,25 @@ async fn depths(folder: &Path, scratch: &Path) -> Result<()> {
         sources = rig::edited(sources, "content/portals.toml", "health = 80", "health = 250");
         sources
             .set("content/biomes.toml", &toml::Table::from_iter([(biome.into(), biomes[biome].clone())]).to_string());
-        let player =
-            Host::new(&scratch.join(biome), None).launch_a_veteran(&scratch.join("veteran's"), class, &sources).await;
-        let mut album = Album { folder: folder.into(), player };
-        album.player.play("autoplay dungeon; tap B; tap B; tap L2; tap B; tap Select; tap B; tap X; tap Y").await;
-        if biome == "crypt" {
-            album.after("autoplay compactor; wait 300", "dungeon-compactor").await;
-            album.player.play("tap B").await;
-        }
         let boss = format!("{biome}-boss");
         let mut wanted: Vec<Subject> = vec![(biome, is_a_portrait), (&boss, is_a_boss_fight)];
-        for run in 0.. {
-            ensure!(run < 5, "five runs gave no picture of {}", wanted[0].0);
+        // Each try has a world of its own, since a full stash would bar the next.
+        for run in 0..8 {
+            let mut host = Host::new(&scratch.join(format!("{biome}-{run}")), None);
+            host.value = [run; 32];
+            let player = host.launch_a_veteran(&scratch.join("veteran's"), class, &sources).await;
+            let mut album = Album { folder: folder.into(), player };
+            album.player.play("autoplay dungeon; tap B; tap B; tap L2; tap B; tap Select; tap B; tap X; tap Y").await;
+            if (biome, run) == ("crypt", 0) {
+                album.after("autoplay compactor; wait 300", "dungeon-compactor").await;
+                album.player.play("tap B").await;
+            }
             album.collect(&mut wanted, &mut extras).await;
             if wanted.is_empty() {
                 break;
             }
-            album.player.play("autoplay dungeon").await;
         }
+        ensure!(wanted.is_empty(), "eight runs gave no picture of {}", wanted[0].0);
     }
     ensure!(extras.is_empty(), "no picture of {}", extras[0].0);
     Ok(())
