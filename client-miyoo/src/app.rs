@@ -142,10 +142,6 @@ impl App {
         self.context.session.redial();
     }
 
-    pub fn saves(&self) -> &Saves {
-        &self.context.saves
-    }
-
     pub fn scene(&self) -> &Scene {
         &self.scene
     }

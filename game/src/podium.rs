@@ -2,7 +2,11 @@
 
 use protocol::Podium;
 
+use crate::content::TICK_RATE;
 use crate::mode::{Effect, Effects, Placing, Seat};
+
+/// How long the end is shown.
+pub(crate) const CURTAIN: u32 = 2 * TICK_RATE;
 
 /// One seat's line of the result.
 pub(crate) struct Standing {

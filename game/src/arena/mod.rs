@@ -52,7 +52,8 @@ pub fn games(content: &Content) -> Vec<&str> {
     [CANDY].into_iter().chain(contests.into_iter().map(|(_, id)| id)).collect()
 }
 
-fn clock(seconds: u16) -> String {
+/// Minutes and seconds.
+pub fn clock(seconds: u32) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
@@ -177,14 +178,16 @@ impl Plan {
         let (candy, chains) = (&content.candy, &content.chains);
         match self.contest(content).map(|(_, arena)| &arena.deadline) {
             None => vec![
-                Setting::of("Length", &candy.seconds, clock),
+                Setting::of("Length", &candy.seconds, |seconds| clock(seconds.into())),
                 Setting::of("Volley every", &candy.volley_seconds, |seconds| format!("{seconds} s")),
                 Setting::of("Shots in each", &candy.shots, |shots| shots.to_string()),
             ],
-            Some(Deadline::Minutes(minutes)) => vec![Setting::of("Time limit", minutes, |minutes| clock(60 * minutes))],
+            Some(Deadline::Minutes(minutes)) => {
+                vec![Setting::of("Time limit", minutes, |minutes| clock(60 * u32::from(minutes)))]
+            }
             Some(Deadline::Chain) => vec![Setting {
                 label: "Pace",
-                values: chains.chain.iter().map(|it| format!("{}, {}", it.id, clock(it.mean_seconds))).collect(),
+                values: chains.chain.iter().map(|it| format!("{}, {}", it.id, clock(it.mean_seconds.into()))).collect(),
                 usual: chains.chain.iter().position(|it| it.id == chains.usual).unwrap_or(0),
             }],
         }

@@ -22,14 +22,12 @@ use crate::chance::{Dice, Seed, Stream};
 use crate::content::{CandyRules, Content, Skill, TICK_RATE};
 use crate::digest::digest;
 use crate::mode::{Effect, Effects, Input, Mode, Seat, SetupError, Shown};
-use crate::podium::{Departures, Standing};
+use crate::podium::{CURTAIN, Departures, Standing};
 
 /// Evenly round the cannon. Who gets which is drawn.
 pub const STARTS: [Cell; 8] =
     [Cell(3, 3), Cell(15, 15), Cell(15, 3), Cell(3, 15), Cell(9, 2), Cell(9, 16), Cell(2, 9), Cell(16, 9)];
 const COUNTDOWN: u32 = 3 * TICK_RATE;
-/// How long the end is shown.
-const CURTAIN: u32 = 2 * TICK_RATE;
 /// How long a player outlasts a lost connection.
 const GRACE: u32 = 30 * TICK_RATE;
 

@@ -13,13 +13,11 @@ use super::rules::{Rules, Stage};
 use crate::content::{ArenaRules, TICK_RATE};
 use crate::mode::{Effects, Placing};
 use crate::path::Distances;
-use crate::podium::{self, Departures, Standing};
+use crate::podium::{self, CURTAIN, Departures, Standing};
 use crate::stats::Stat;
 
 /// The heading of a delver whom the roof did not get.
 pub(crate) const SLAIN: &str = "Slain";
-/// How long the end is shown.
-const CURTAIN: u32 = 2 * TICK_RATE;
 /// A ring stops closing at this many tiles. Outside it a hero loses this percentage of its health each second.
 const LAST_RING: u32 = 3;
 const GLOOM_PERCENT: i32 = 7;
@@ -236,8 +234,7 @@ impl Contest {
     }
 
     fn placing(&self, me: &Hero, field: Field) -> Placing {
-        let (arena, seconds) =
-            (field.arena, |tick: u32| format!("{}:{:02}", tick / TICK_RATE / 60, tick / TICK_RATE % 60));
+        let (arena, seconds) = (field.arena, |tick: u32| crate::arena::clock(tick / TICK_RATE));
         let standing = |hero: &Hero| {
             let score = match (arena.wins, self.ended[hero.seat.index()]) {
                 _ if hero.has_given_up => "Left".into(),
