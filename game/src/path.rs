@@ -30,17 +30,19 @@ impl Distances {
     ) -> Self {
         let (width, height) = terrain.size();
         let mut steps = vec![UNREACHED; usize::from(width) * usize::from(height)];
-        let mut queue = VecDeque::new();
-        let mut reach = |tile, count, queue: &mut VecDeque<_>| {
+        let mut queue = VecDeque::with_capacity(128);
+        for tile in sources {
             if let Some(index) = terrain.index(tile).filter(|&index| steps[index] == UNREACHED) {
-                steps[index] = count;
-                queue.push_back((tile, count));
+                steps[index] = 0;
+                queue.push_back((tile, 0));
             }
-        };
-        sources.into_iter().for_each(|tile| reach(tile, 0, &mut queue));
+        }
         while let Some((tile, count)) = queue.pop_front().filter(|&(tile, count)| goes_on(tile, count)) {
-            for next in SIDES.map(|(dx, dy)| tile.offset(dx, dy)).into_iter().filter(|&next| open(next)) {
-                reach(next, count + 1, &mut queue);
+            for next in SIDES.map(|(dx, dy)| tile.offset(dx, dy)) {
+                if let Some(index) = terrain.index(next).filter(|&index| steps[index] == UNREACHED && open(next)) {
+                    steps[index] = count + 1;
+                    queue.push_back((next, count + 1));
+                }
             }
         }
         Self { width: width.into(), steps }

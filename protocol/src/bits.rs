@@ -13,33 +13,43 @@ impl BitWriter {
         self.length
     }
 
-    pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.length = 0;
-    }
-
     pub fn bit(&mut self, bit: bool) {
-        if self.length.is_multiple_of(8) {
-            self.bytes.push(0);
-        }
-        self.bytes[self.length / 8] |= u8::from(bit) << (self.length % 8);
-        self.length += 1;
+        self.push(bit.into(), 1);
     }
 
     /// 0 takes one bit, 1 and 2 take three, 3 to 6 take five.
     pub fn number(&mut self, number: u32) {
         let code = u64::from(number) + 1;
-        (0..code.ilog2()).for_each(|_| self.bit(false));
-        (0..=code.ilog2()).rev().for_each(|place| self.bit(code >> place & 1 == 1));
+        let zeros = code.ilog2() as usize;
+        self.length += zeros;
+        self.push(code.reverse_bits() >> code.leading_zeros(), zeros + 1);
     }
 
-    pub fn signed(&mut self, number: i32) {
-        self.number((number << 1 ^ number >> 31) as u32);
+    /// The lowest of `count` bits goes first. The bytes always reach past the last bit, so that a word fits.
+    fn push(&mut self, bits: u64, count: usize) {
+        let start = self.length / 8;
+        if self.bytes.len() < start + 8 {
+            self.bytes.resize(2 * start + 256, 0);
+        }
+        let word = bits << (self.length % 8) | u64::from(self.bytes[start]);
+        self.bytes[start..start + 8].copy_from_slice(&word.to_le_bytes());
+        self.length += count;
     }
 
-    pub fn finish(self) -> Vec<u8> {
+    pub fn finish(mut self) -> Vec<u8> {
+        self.bytes.truncate(self.length.div_ceil(8));
         self.bytes
     }
+}
+
+/// Folds the negative numbers in between the others.
+pub(crate) fn zigzag(number: i32) -> u32 {
+    (number << 1 ^ number >> 31) as u32
+}
+
+/// How many bits [`BitWriter::number`] takes.
+pub(crate) fn width(number: u32) -> usize {
+    2 * (u64::from(number) + 1).ilog2() as usize + 1
 }
 
 pub(crate) struct BitReader<'a> {
@@ -85,7 +95,8 @@ mod tests {
     fn extreme_numbers_come_back() {
         let numbers = [0, 1, -1, 1000, i32::MAX, i32::MIN];
         let mut writer = BitWriter::default();
-        numbers.iter().for_each(|&number| writer.signed(number));
+        numbers.iter().for_each(|&number| writer.number(zigzag(number)));
+        assert_eq!(writer.len(), numbers.map(|number| width(zigzag(number))).iter().sum());
         let bytes = writer.finish();
         let mut reader = BitReader::new(&bytes);
         assert_eq!(numbers.map(|_| reader.signed().unwrap()), numbers);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::bits::{BitReader, BitWriter};
+use crate::bits::{BitReader, BitWriter, width, zigzag};
 use crate::codec::Malformed;
 use crate::geometry::{Angle, PIXEL, Point, Tile};
 use crate::movement::{Body, Move};
@@ -90,7 +90,12 @@ pub(crate) fn quantised(thing: Thing) -> Thing {
 }
 
 pub(crate) fn write_thing(thing: &Thing, before: &Thing, bits: &mut BitWriter) {
-    write_row(thing_row(thing), thing_row(before), bits);
+    if thing == before { bits.number(0) } else { write_row(thing_row(thing), thing_row(before), bits) }
+}
+
+/// How many bits [`write_thing`] takes.
+pub(crate) fn thing_width(thing: &Thing, before: &Thing) -> usize {
+    if thing == before { width(0) } else { numbers(thing_row(thing), thing_row(before)).map(width).sum() }
 }
 
 pub(crate) fn read_thing(before: &Thing, bits: &mut BitReader) -> Result<Thing, Malformed> {
@@ -113,11 +118,15 @@ fn thing_row(thing: &Thing) -> [i32; 8] {
     [x, y, angle.0.into(), pose as i32, since as i32, wounds.into(), marks.0.into(), figure.0.into()]
 }
 
-/// Rows put their busiest columns first, so that the unchanged tail can be left off.
 fn write_row<const N: usize>(row: [i32; N], before: [i32; N], bits: &mut BitWriter) {
+    numbers(row, before).for_each(|number| bits.number(number));
+}
+
+/// A count of columns, and the change in each. Rows put their busiest first, so that the unchanged tail can be left off.
+fn numbers<const N: usize>(row: [i32; N], before: [i32; N]) -> impl Iterator<Item = u32> {
     let columns = (0..N).rfind(|&column| row[column] != before[column]).map_or(0, |last| last + 1);
-    bits.number(columns as u32);
-    (0..columns).for_each(|column| bits.signed(row[column].wrapping_sub(before[column])));
+    let changes = (0..columns).map(move |column| zigzag(row[column].wrapping_sub(before[column])));
+    [columns as u32].into_iter().chain(changes)
 }
 
 fn read_row<const N: usize>(mut row: [i32; N], bits: &mut BitReader) -> Result<[i32; N], Malformed> {

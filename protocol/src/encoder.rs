@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::bits::BitWriter;
 use crate::codec::encoded_length;
-use crate::delta::{Arrival, Header, Snapshot, quantised, write_thing};
+use crate::delta::{Arrival, Header, Snapshot, quantised, thing_width, write_thing};
 use crate::geometry::{Point, TILE, Tile};
 use crate::team::MateStatus;
 use crate::terrain::Terrain;
@@ -69,13 +69,13 @@ impl Encoder {
         };
         let purse = self.savings + ALLOWANCE;
         let left = purse - (encoded_length(&snapshot) + (bits.len() + 2 * known.things.len()) / 8) as i32;
-        known.write_things(
+        let unmet = known.write_things(
             view,
             if arriving { usize::MAX } else { 8 * left.max(LEAST_FOR_THINGS) as usize },
             &mut bits,
         );
 
-        let figures = known.things.iter().map(|(thing, _)| thing.figure).filter(|&id| known.figures.insert(id));
+        let figures = unmet.into_iter().filter(|&id| known.figures.insert(id));
         snapshot.figures = figures.map(|id| (id, (*view.figures[usize::from(id.0)]).clone())).collect();
         snapshot.bits = bits.finish();
         self.savings =
@@ -156,54 +156,82 @@ impl Known {
         }
     }
 
-    fn write_things(&mut self, view: &View, budget: usize, bits: &mut BitWriter) {
-        let mut present: Vec<Thing> = view.things.iter().copied().map(quantised).collect();
-        present.sort_unstable_by_key(|thing| thing.id);
-        let chosen = self.choose(&present, budget);
+    /// Returns the figures of the things that are new or have changed theirs, in order of the things' ids.
+    fn write_things(&mut self, view: &View, budget: usize, bits: &mut BitWriter) -> Vec<FigureId> {
+        let mut present = self.compare(view);
+        self.choose(&mut present, budget);
 
-        let mut after = Vec::with_capacity(present.len());
-        for &(before, waited) in &self.things {
-            let place = present.binary_search_by_key(&before.id, |thing| thing.id).ok();
-            bits.bit(place.is_some());
-            let Some(place) = place else { continue };
-            let thing = if chosen[place] { present[place] } else { before };
-            write_thing(&thing, &before, bits);
-            after.push((thing, if thing == present[place] { 0 } else { waited.saturating_add(1) }));
+        let mut staying = present.iter().filter(|it| it.known.is_some()).peekable();
+        for (before, _) in &self.things {
+            let change = staying.next_if(|it| it.thing.id == before.id);
+            bits.bit(change.is_some());
+            change.into_iter().for_each(|it| write_thing(if it.is_chosen { &it.thing } else { before }, before, bits));
         }
         let mut next = 0;
-        for (thing, _) in present.iter().zip(chosen).filter(|&(thing, chosen)| chosen && self.find(thing).is_none()) {
+        for Change { thing, .. } in present.iter().filter(|it| it.is_chosen && it.known.is_none()) {
             bits.bit(true);
             bits.number(u32::from(thing.id.0) - next);
             next = u32::from(thing.id.0) + 1;
             write_thing(thing, &self.header.stranger(thing.id), bits);
-            after.push((*thing, 0));
         }
         bits.bit(false);
-        after.sort_unstable_by_key(|(thing, _)| thing.id);
-        self.things = after;
+
+        self.things.clear();
+        self.things.extend(present.iter().filter_map(Change::outcome));
+        let is_unmet =
+            |it: &&Change| it.is_chosen && it.known.is_none_or(|(before, _)| before.figure != it.thing.figure);
+        present.iter().filter(is_unmet).map(|it| it.thing.figure).collect()
     }
 
-    /// Which of `present` fit the budget. Waiting makes a thing count as nearer, so that none starves.
-    fn choose(&self, present: &[Thing], mut budget: usize) -> Vec<bool> {
-        let mut order: Vec<usize> = (0..present.len()).collect();
-        order.sort_by_cached_key(|&place| {
-            let waited = self.find(&present[place]).map_or(1, |&(_, waited)| i32::from(waited));
-            present[place].position.distance(self.header.body.position) / (1 + waited)
-        });
-        let mut chosen = vec![false; present.len()];
-        let mut trial = BitWriter::default();
-        for place in order {
-            let thing = &present[place];
-            trial.clear();
-            write_thing(thing, &self.find(thing).map_or(self.header.stranger(thing.id), |known| known.0), &mut trial);
-            let Some(left) = budget.checked_sub(trial.len()) else { break };
-            (budget, chosen[place]) = (left, true);
+    /// In order of id.
+    fn compare(&self, view: &View) -> Vec<Change> {
+        let mut things: Vec<Thing> = view.things.iter().copied().map(quantised).collect();
+        things.sort_unstable_by_key(|thing| thing.id);
+        let mut known = self.things.iter().copied().peekable();
+        let change = |thing: Thing| {
+            while known.next_if(|(before, _)| before.id < thing.id).is_some() {}
+            let known = known.next_if(|(before, _)| before.id == thing.id);
+            let width = thing_width(&thing, &known.map_or_else(|| self.header.stranger(thing.id), |known| known.0));
+            Change { thing, known, width, is_chosen: true }
+        };
+        things.into_iter().map(change).collect()
+    }
+
+    /// Passes over what does not fit the budget. Waiting makes a thing count as nearer, so that none starves.
+    fn choose(&self, present: &mut [Change], budget: usize) {
+        if present.iter().map(|change| change.width).sum::<usize>() <= budget {
+            return;
         }
-        chosen
+        let mut order: Vec<&mut Change> = present.iter_mut().collect();
+        order.sort_by_cached_key(|change| {
+            let waited = change.known.map_or(1, |(_, waited)| i32::from(waited));
+            change.thing.position.distance(self.header.body.position) / (1 + waited)
+        });
+        let mut spent = 0;
+        for change in order {
+            spent += change.width;
+            change.is_chosen = spent <= budget;
+        }
     }
+}
 
-    fn find(&self, thing: &Thing) -> Option<&(Thing, u8)> {
-        self.things.binary_search_by_key(&thing.id, |(known, _)| known.id).ok().map(|place| &self.things[place])
+/// A thing in view, beside what the client has of it.
+struct Change {
+    thing: Thing,
+    known: Option<(Thing, u8)>,
+    /// In bits.
+    width: usize,
+    is_chosen: bool,
+}
+
+impl Change {
+    /// What the client has once the snapshot is there.
+    fn outcome(&self) -> Option<(Thing, u8)> {
+        match self.known {
+            _ if self.is_chosen => Some((self.thing, 0)),
+            Some((before, _)) if before == self.thing => Some((before, 0)),
+            known => known.map(|(before, waited)| (before, waited.saturating_add(1))),
+        }
     }
 }
 

@@ -6,9 +6,9 @@ use super::assault::{Aid, Assault};
 use super::danger::Dangers;
 use super::enemy::{Doing, Enemy};
 use super::rules::Stage;
+use super::scent::Scent;
 use crate::cast::hold_pose;
 use crate::content::{Ailment, Attack, Deed, Stance, TICK_RATE};
-use crate::path::Distances;
 
 /// Less than half the screen's height, so that nothing attacks unseen.
 pub(super) const EYESIGHT: i32 = 7 * TILE;
@@ -23,7 +23,7 @@ const ROAR_TICKS: u32 = TICK_RATE;
 pub(super) struct Senses<'a> {
     pub terrain: &'a Terrain,
     /// Steps to the nearest hero, as far as a chase goes.
-    pub scent: &'a Distances,
+    pub scent: &'a Scent,
     /// The nearest hero in sight, or else the nearest.
     pub prey: Point,
     /// The other enemies.
@@ -109,7 +109,7 @@ fn loiter(enemy: &mut Enemy, terrain: &Terrain, now: u32) {
 /// Takes a step, or returns the attack that it is ready for: the next in turn that would be of any use.
 fn hunt<'a>(enemy: &mut Enemy, attacks: &'a [Attack], lost: u32, senses: &Senses, now: u32) -> Option<&'a Attack> {
     let (here, in_sight) = (enemy.thing.position, sees(enemy, senses));
-    if !in_sight && (lost >= PATIENCE || senses.scent.to(here.tile()).is_none()) {
+    if !in_sight && (lost >= PATIENCE || senses.scent.steps().to(here.tile()).is_none()) {
         enemy.doing = Doing::Idling;
         return None;
     }
@@ -125,7 +125,7 @@ fn hunt<'a>(enemy: &mut Enemy, attacks: &'a [Attack], lost: u32, senses: &Senses
 
     let towards = here.angle_to(senses.prey);
     let range = attacks.iter().map(|attack| attack.range.0).min().unwrap_or(0);
-    let approach = match senses.scent.downhill(here.tile()) {
+    let approach = match senses.scent.steps().downhill(here.tile()) {
         Some(next) if !here.within(senses.prey, TILE * 3 / 2) => here.angle_to(next.centre()),
         _ => towards,
     };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use protocol::{Angle, Figure, Glow, Point, Role, SIGHT_RANGE, TILE, Terrain, Thing, Tile, Use, Zone};
+use protocol::{Angle, Figure, Glow, Point, Role, SIGHT_RANGE, TILE, Terrain, Thing, Use, Zone};
 
 use super::assault::{Aid, is_patient};
 use super::behaviour::{Senses, think};
@@ -10,13 +10,11 @@ use super::danger::Dangers;
 use super::enemy::{Doing, Enemy};
 use super::fixtures::Fixtures;
 use super::rules::{Rules, Stage};
+use super::scent::Scent;
 use super::treasure::Treasure;
 use crate::content::TICK_RATE;
 use crate::mode::Seat;
-use crate::path::Distances;
 
-/// How many steps an enemy will follow a hero that it cannot see.
-const SCENT_STEPS: u16 = 18;
 /// How many steps away a fight is heard.
 const EARSHOT_STEPS: u16 = 7;
 
@@ -44,15 +42,15 @@ pub(super) struct Level {
     pub dangers: Dangers,
     /// Of this tick.
     pub news: Vec<News>,
-    /// The heroes' tiles, and the steps to the nearest of them.
-    scent: (Vec<Tile>, Distances),
+    scent: Scent,
 }
 
 impl Level {
     pub fn new(zone: Zone, terrain: Terrain, spawns: Vec<Point>, heart: Point) -> Self {
+        let terrain = Arc::new(terrain);
         Self {
             zone: Arc::new(zone),
-            terrain: Arc::new(terrain),
+            terrain: terrain.clone(),
             spawns,
             heart,
             exits: Vec::new(),
@@ -62,7 +60,7 @@ impl Level {
             fixtures: Fixtures::default(),
             dangers: Dangers::default(),
             news: Vec::new(),
-            scent: Default::default(),
+            scent: Scent::new(terrain, Vec::new()),
         }
     }
 
@@ -82,7 +80,7 @@ impl Level {
         for enemy in self.enemies.iter_mut().filter(|enemy| !enemy.species.is_boss()) {
             let position = enemy.thing.position;
             let near = position.within(noise, i32::from(EARSHOT_STEPS) * TILE);
-            if near && self.scent.1.to(position.tile()).is_some_and(|steps| steps <= EARSHOT_STEPS) {
+            if near && self.scent.steps().to(position.tile()).is_some_and(|steps| steps <= EARSHOT_STEPS) {
                 enemy.alert();
             }
         }
@@ -90,9 +88,8 @@ impl Level {
 
     /// Lets each enemy and trap near one of `heroes` act. The rest sleep.
     pub fn stir(&mut self, heroes: &[Point], rules: &Rules, stage: &mut Stage) {
-        if !heroes.iter().map(|hero| hero.tile()).eq(self.scent.0.iter().copied()) {
-            let tiles: Vec<Tile> = heroes.iter().map(|hero| hero.tile()).collect();
-            self.scent = (tiles.clone(), Distances::on_foot(&self.terrain, tiles, SCENT_STEPS));
+        if !heroes.iter().map(|hero| hero.tile()).eq(self.scent.heroes.iter().copied()) {
+            self.scent = Scent::new(self.terrain.clone(), heroes.iter().map(|hero| hero.tile()).collect());
         }
         let mut crowd = Vec::new();
         for index in 0..self.enemies.len() {
@@ -105,7 +102,7 @@ impl Level {
                 enemy.lose_interest();
                 continue;
             };
-            let senses = Senses { terrain: &self.terrain, scent: &self.scent.1, prey, kin: [before, after] };
+            let senses = Senses { terrain: &self.terrain, scent: &self.scent, prey, kin: [before, after] };
             let aid = think(enemy, &senses, &mut self.dangers, stage);
             if enemy.is_alive() && enemy.doing != Doing::Idling {
                 crowd.push(index);

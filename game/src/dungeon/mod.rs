@@ -21,6 +21,7 @@ mod layout;
 mod level;
 mod offence;
 mod rules;
+mod scent;
 mod settlement;
 mod team;
 #[cfg(test)]

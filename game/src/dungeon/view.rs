@@ -11,6 +11,7 @@ use crate::stats::Stat;
 
 /// More than three corpses hold. The rest appear as these are taken.
 const MOST_FINDS: usize = 48;
+const USUAL_THINGS: usize = 48;
 
 pub(super) struct Viewer<'a> {
     pub me: &'a Hero,
@@ -29,6 +30,9 @@ impl Viewer<'_> {
         let everything = level
             .things(eye.seat, now)
             .chain(company.flat_map(|hero| hero.shots.iter().map(|shot| shot.thing).chain([self.marked(hero)])));
+        let mut things = Vec::with_capacity(USUAL_THINGS);
+        // A chain is far quicker driven from inside, which `collect` does not do.
+        everything.filter(|thing| eye.body.position.within(thing.position, SIGHT_RANGE)).for_each(|it| things.push(it));
         View {
             tick: now,
             zone: level.zone.clone(),
@@ -40,7 +44,7 @@ impl Viewer<'_> {
             loadout: me.loadout.clone(),
             team: team::mates(self.heroes, me).map(|mate| mate_status(mate, eye, level)).collect(),
             pile: if me.is_searching && me.is_up() { self.pile(level) } else { Vec::new() },
-            things: everything.filter(|thing| eye.body.position.within(thing.position, SIGHT_RANGE)).collect(),
+            things,
         }
     }
 
