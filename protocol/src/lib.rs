@@ -27,6 +27,7 @@ mod message;
 mod movement;
 mod pose;
 mod prediction;
+mod rebuff;
 mod replica;
 mod team;
 mod terrain;
@@ -60,6 +61,7 @@ pub use message::{ClientMessage, Command, Input, NAME_LENGTH, Password, Request,
 pub use movement::{Body, Controls, Move, MoveTuning, Tuning, aim, slide};
 pub use pose::Pose;
 pub use prediction::Predictor;
+pub use rebuff::Rebuff;
 pub use replica::Replica;
 pub use team::{Mate, MateStatus, Ping, Signal, Standing};
 pub use terrain::{Glow, Terrain, TileKind};

@@ -10,6 +10,7 @@ use snow::{HandshakeState, TransportState};
 use crate::codec::{self, Malformed};
 use crate::key::{PublicKey, SecretKey};
 use crate::message::{ClientMessage, ServerMessage};
+use crate::rebuff::Rebuff;
 
 /// The TCP port of a server that was given no other.
 pub const DEFAULT_PORT: u16 = 7420;
@@ -17,6 +18,10 @@ pub const DEFAULT_PORT: u16 = 7420;
 const NOISE: &str = "Noise_XX_25519_ChaChaPoly_SHA256";
 const LONGEST_HANDSHAKE: usize = 96;
 const TAG_LENGTH: usize = 16;
+/// The longest frame that a client may send. The longest that it needs, selling a whole stash, is under half of this.
+const LONGEST_FROM_A_CLIENT: usize = 2048;
+/// What each buffer keeps of the room that a long message made it take.
+const ROOM_KEPT: usize = 512;
 /// How every connection starts, in both directions and in every release: a frame length of 8, and a magic word.
 const GREETING_PREFIX: &[u8] = b"\x08\x00BLKT";
 
@@ -78,6 +83,9 @@ pub enum LinkError {
     /// A message was sent before the handshake ended.
     #[error("the connection is not open")]
     NotOpen,
+    /// The server has ended the connection, and said why.
+    #[error(transparent)]
+    Rebuffed(Rebuff),
 }
 
 impl From<snow::Error> for LinkError {
@@ -141,6 +149,12 @@ impl ServerLink {
     pub fn accept(key: SecretKey) -> Self {
         Self::new(key, false, Versions::OURS)
     }
+
+    /// Queues a last word that needs no handshake, and closes the link.
+    pub fn rebuff(&mut self, rebuff: Rebuff) {
+        self.outbox.extend([1, 0, rebuff.code()]);
+        self.stage = Stage::Broken;
+    }
 }
 
 impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
@@ -180,6 +194,11 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
     /// Notes that the socket took the first `count` of the outgoing bytes.
     pub fn sent(&mut self, count: usize) {
         self.outbox.drain(..count);
+        if self.outbox.is_empty() && !self.is_client {
+            self.outbox.shrink_to(ROOM_KEPT);
+            self.plain.clear();
+            self.plain.shrink_to(ROOM_KEPT);
+        }
     }
 
     /// Queues a message.
@@ -187,7 +206,9 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
         let Stage::Open(cipher) = &mut self.stage else { return Err(LinkError::NotOpen) };
         self.plain.clear();
         codec::encode(message, &mut self.plain);
-        let length = u16::try_from(self.plain.len() + TAG_LENGTH).map_err(|_| LinkError::TooLong(self.plain.len()))?;
+        let fits = |&length: &u16| !self.is_client || usize::from(length) <= LONGEST_FROM_A_CLIENT;
+        let length = u16::try_from(self.plain.len() + TAG_LENGTH).ok().filter(fits);
+        let length = length.ok_or(LinkError::TooLong(self.plain.len()))?;
         self.outbox.extend(length.to_le_bytes());
         let start = self.outbox.len();
         self.outbox.resize(start + usize::from(length), 0);
@@ -206,7 +227,14 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
                 return Err(LinkError::Stranger);
             }
             let [low, high, rest @ ..] = &self.inbox[..] else { return Ok(None) };
-            let Some(frame) = rest.get(..u16::from_le_bytes([*low, *high]).into()) else { return Ok(None) };
+            let length = usize::from(u16::from_le_bytes([*low, *high]));
+            let frame = match rest.get(..length) {
+                _ if !self.is_client && length > LONGEST_FROM_A_CLIENT => return Err(LinkError::TooLong(length)),
+                None => return Ok(None),
+                // Nothing that Noise writes is this short.
+                Some(&[code]) if self.is_client => return Err(LinkError::Rebuffed(Rebuff::from_code(code))),
+                Some(frame) => frame,
+            };
             let used = 2 + frame.len();
             self.plain.resize(frame.len(), 0);
             let event = match &mut self.stage {
@@ -334,6 +362,26 @@ mod tests {
         assert!(matches!(server.send(&huge), Err(LinkError::TooLong(_))));
         server.send(&ServerMessage::Heartbeat).unwrap();
         assert_eq!(deliver(&mut server, &mut client).unwrap(), [LinkEvent::Message(ServerMessage::Heartbeat)]);
+    }
+
+    #[test]
+    fn a_server_refuses_a_long_frame_by_its_claim_and_a_whole_stash_fits() {
+        let (mut client, mut server) = open_pair();
+        let sale = crate::Request::Sell(vec![crate::ItemId(i64::MAX); 100]);
+        client.send(&ClientMessage::Request(crate::RequestId(u64::MAX), sale)).unwrap();
+        assert!(client.outgoing().len() < LONGEST_FROM_A_CLIENT / 2);
+        assert_eq!(deliver(&mut client, &mut server).unwrap().len(), 1);
+        server.receive(&2049u16.to_le_bytes());
+        assert_eq!(server.poll(), Err(LinkError::TooLong(2049)));
+    }
+
+    #[test]
+    fn a_rebuff_is_understood_before_the_handshake_and_after_it() {
+        for (mut client, mut server) in [(ClientLink::connect(DEVICE), ServerLink::accept(SERVER)), open_pair()] {
+            server.rebuff(Rebuff::Crowded);
+            assert!(server.outgoing().ends_with(b"\x01\x00\x01"));
+            assert_eq!(deliver(&mut server, &mut client), Err(LinkError::Rebuffed(Rebuff::Crowded)));
+        }
     }
 
     #[test]

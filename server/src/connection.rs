@@ -1,25 +1,41 @@
-//! The task that serves one stream: bytes in and out, heartbeats, and the end of it.
+//! The task that serves one stream: bytes in and out, heartbeats, its limits, and the end of it.
 
+use std::convert::Infallible;
+use std::fmt;
+use std::net::SocketAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use protocol::{LinkError, LinkEvent, SecretKey, ServerLink, ServerMessage};
+use protocol::{ClientMessage, LinkError, LinkEvent, Rebuff, SecretKey, ServerLink, ServerMessage};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadHalf, WriteHalf};
+use tokio::sync::watch;
 use tokio::time::MissedTickBehavior;
 
+use crate::allowance::{Allowance, Rate};
+use crate::instance::stopped;
+use crate::meters;
+use crate::porter::Pass;
 use crate::realm::Realm;
 use crate::session::{Farewell, Session};
 
+/// Timeouts are counted in beats that ran, so a suspended server drops nobody when it wakes.
 const HEARTBEAT: Duration = Duration::from_secs(1);
-/// Counted in beats that ran, so a suspended server drops nobody when it wakes.
-const SILENT_BEATS: u8 = 10;
-/// A client that lets this much pile up is not reading.
-const MOST_UNSENT: usize = 256 * 1024;
+const HANDSHAKE_BEATS: u8 = 5;
+/// While this much is waiting to be sent, nothing more is read. A client that never reads thus falls silent.
+const BACKLOG: usize = 16 * 1024;
+/// Chat can still pile up. This much ends the connection.
+const MOST_UNSENT: usize = 192 * 1024;
+/// How many seconds' worth of messages may come at once, as they do after a stall.
+const BURST_SECONDS: u32 = 6;
+/// How many messages one counts as if it makes work for the store or for other players.
+const ERRAND_COST: u32 = 10;
 /// How long a last word may take to leave.
 const LAST_WORD: Duration = Duration::from_millis(200);
 
 enum End {
     Farewell(Farewell),
+    Rebuff(Rebuff),
     /// There is nobody to tell.
     Broken(String),
 }
@@ -30,6 +46,7 @@ impl From<Farewell> for End {
     }
 }
 
+/// One in sending. Those in receiving are the client's fault, and get a rebuff.
 impl From<LinkError> for End {
     fn from(error: LinkError) -> Self {
         Self::Broken(error.to_string())
@@ -43,73 +60,124 @@ impl From<std::io::Error> for End {
 }
 
 /// Who is at the other end of a stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Peer {
     /// The player whose process this server is in.
     Owner,
-    /// Anyone else, as the log names them.
-    Remote(String),
+    Remote(SocketAddr),
+}
+
+impl fmt::Display for Peer {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Owner => formatter.write_str("this device"),
+            Self::Remote(address) => address.fmt(formatter),
+        }
+    }
+}
+
+/// A stream and its link.
+struct Line<S> {
+    reader: ReadHalf<S>,
+    writer: WriteHalf<S>,
+    link: ServerLink,
 }
 
 struct Connection<S> {
     realm: Arc<Realm>,
-    is_remote: bool,
-    reader: ReadHalf<S>,
-    writer: WriteHalf<S>,
-    link: ServerLink,
+    peer: Peer,
+    line: Line<S>,
+    pass: Arc<Pass>,
     session: Option<Session>,
+    messages: Allowance,
     silent_beats: u8,
 }
 
 pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
-    let (is_remote, peer) = match peer {
-        Peer::Owner => (false, "this device".into()),
-        Peer::Remote(name) => (true, name),
+    let (reader, writer) = tokio::io::split(stream);
+    let mut line = Line { reader, writer, link: ServerLink::accept(realm.key.clone()) };
+    let address = if let Peer::Remote(address) = peer { Some(address.ip()) } else { None };
+    let pass = match realm.porter.admit(address) {
+        Ok(pass) => Arc::new(pass),
+        Err(rebuff) => {
+            // In a flood there is no room even to say why.
+            let Ok(turn) = realm.rebuffs.clone().try_acquire_owned() else { return meters::rebuffed(rebuff) };
+            return drop(tokio::spawn(async move {
+                tracing::debug!("{peer} is turned away: {}", line.sign_off(End::Rebuff(rebuff)));
+                line.close().await;
+                drop(turn);
+            }));
+        }
     };
     let mut stopping = realm.stopping.subscribe();
-    let (reader, writer) = tokio::io::split(stream);
-    let link = ServerLink::accept(realm.key.clone());
-    let mut connection = Connection { realm, is_remote, reader, writer, link, session: None, silent_beats: 0 };
+    let mut connection =
+        Connection { realm, peer, line, pass, session: None, messages: Allowance::default(), silent_beats: 0 };
     tokio::spawn(async move {
         let Err(end) = connection.converse(&mut stopping).await;
-        connection.session = None;
-        let cause = match end {
-            End::Broken(cause) => cause,
-            End::Farewell(Farewell { reason, come_back }) => {
-                // Before the handshake ends there is no way to say it.
-                let _ = connection.link.send(&ServerMessage::Goodbye { reason: reason.clone(), come_back });
-                reason
-            }
-        };
-        tracing::info!("{peer} left: {cause}");
-        // This also carries our greeting to a client of the wrong version, so that it can name both.
-        let _ = tokio::time::timeout(LAST_WORD, connection.writer.write_all(connection.link.outgoing())).await;
+        let cause = connection.line.sign_off(end);
+        // Anyone can knock, so only players are worth a line of the log.
+        match connection.session.take().and_then(|session| session.name()) {
+            Some(name) => tracing::info!("{name} left from {peer}: {cause}"),
+            None => tracing::debug!("{peer} left: {cause}"),
+        }
+        connection.line.close().await;
     });
 }
 
+impl<S: AsyncRead + AsyncWrite> Line<S> {
+    /// Queues the last word, and returns the cause.
+    fn sign_off(&mut self, end: End) -> String {
+        match end {
+            End::Broken(cause) => cause,
+            End::Rebuff(rebuff) => {
+                meters::rebuffed(rebuff);
+                self.link.rebuff(rebuff);
+                rebuff.to_string()
+            }
+            End::Farewell(Farewell { reason, come_back }) => {
+                // Before the handshake ends there is no way to say it.
+                let _ = self.link.send(&ServerMessage::Goodbye { reason: reason.clone(), come_back });
+                reason
+            }
+        }
+    }
+
+    /// This also carries our greeting to a client of the wrong version, so that it can name both. Closing with bytes
+    /// unread would reset the connection and might lose the last word, so it reads a little more.
+    async fn close(&mut self) {
+        let parting = async {
+            self.writer.write_all(self.link.outgoing()).await?;
+            self.writer.shutdown().await?;
+            (&mut self.reader).take(1024).read_to_end(&mut Vec::new()).await
+        };
+        let _ = tokio::time::timeout(LAST_WORD, parting).await;
+    }
+}
+
 impl<S: AsyncRead + AsyncWrite> Connection<S> {
-    async fn converse(
-        &mut self,
-        stopping: &mut tokio::sync::watch::Receiver<bool>,
-    ) -> Result<std::convert::Infallible, End> {
+    async fn converse(&mut self, stopping: &mut watch::Receiver<bool>) -> Result<Infallible, End> {
         let mut beats = tokio::time::interval(HEARTBEAT);
         beats.set_missed_tick_behavior(MissedTickBehavior::Skip);
-        let mut bytes = [0; 512];
+        let (mut stop, mut bytes) = (pin!(stopped(stopping)), [0; 256]);
         loop {
-            if *stopping.borrow() {
-                return Err(Farewell::stopping().into());
-            }
-            // Only waiting is done in here. What follows a wait is never cancelled, so a request is never left half done.
+            let (Line { reader, writer, link }, session) = (&mut self.line, &mut self.session);
+            // Only waiting is done in here. What follows a wait is never cancelled, so a request is never left half
+            // done. The commonest come first, and cannot starve the rest: the limit on messages ends a flood.
             tokio::select! {
                 biased;
-                _ = stopping.changed() => {}
+                written = writer.write(link.outgoing()), if !link.outgoing().is_empty() => link.sent(written?),
+                read = reader.read(&mut bytes), if link.outgoing().len() < BACKLOG => match read? {
+                    0 => return Err(End::Broken("it hung up".into())),
+                    count => link.receive(&bytes[..count]),
+                },
+                Some(stirred) = async { Some(session.as_mut()?.stirred().await) } => stirred?,
                 _ = beats.tick() => self.beat()?,
-                written = self.writer.write(self.link.outgoing()), if !self.link.outgoing().is_empty() => self.link.sent(written?),
-                Some(stirred) = async { Some(self.session.as_mut()?.stirred().await) } => stirred?,
-                read = self.reader.read(&mut bytes) => self.receive(&bytes[..read?]).await?,
+                () = &mut stop => return Err(Farewell::stopping().into()),
             }
+            self.hear().await?;
             if let Some(session) = &mut self.session {
                 session.read_mail().await?;
-                session.follow_world(self.link.outgoing().is_empty()).await?;
+                session.follow_world(self.line.link.outgoing().is_empty()).await?;
             }
             self.post()?;
         }
@@ -117,38 +185,66 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
 
     fn beat(&mut self) -> Result<(), End> {
         self.silent_beats += 1;
-        if self.silent_beats > self.session.as_ref().map_or(SILENT_BEATS, Session::patience) {
-            return Err(End::Broken("it fell silent".into()));
+        match &self.session {
+            None if self.silent_beats > HANDSHAKE_BEATS => Err(End::Rebuff(Rebuff::Slow)),
+            None => Ok(()),
+            Some(session) if self.silent_beats > session.patience() => Err(End::Broken("it fell silent".into())),
+            Some(_) => Ok(self.line.link.send(&ServerMessage::Heartbeat)?),
         }
-        Ok(if self.link.is_open() { self.link.send(&ServerMessage::Heartbeat) } else { Ok(()) }?)
     }
 
-    async fn receive(&mut self, bytes: &[u8]) -> Result<(), End> {
-        if bytes.is_empty() {
-            return Err(End::Broken("it hung up".into()));
-        }
-        self.link.receive(bytes);
-        while let Some(event) = self.link.poll()? {
+    /// Acts on what has arrived, for as long as the answers can be sent.
+    async fn hear(&mut self) -> Result<(), End> {
+        while self.line.link.outgoing().len() < BACKLOG
+            && let Some(event) = self.line.link.poll().map_err(offence)?
+        {
             self.silent_beats = 0;
-            match (event, &mut self.session) {
-                (LinkEvent::Message(message), Some(session)) => session.handle(message).await?,
-                (LinkEvent::Introduced(device), _) if self.is_remote && device == SecretKey::LOCAL.public() => {
+            match event {
+                LinkEvent::Message(message) => {
+                    self.charge(&message)?;
+                    let Some(session) = &mut self.session else { continue };
+                    session.handle(message).await?;
+                }
+                LinkEvent::Introduced(device) if self.peer != Peer::Owner && device == SecretKey::LOCAL.public() => {
                     return Err(Farewell::for_good("That login is only for the device that hosts this world.").into());
                 }
-                (LinkEvent::Introduced(device), _) => {
-                    self.session = Some(Session::begin(self.realm.clone(), device).await?)
+                LinkEvent::Introduced(device) => {
+                    self.session =
+                        Some(Session::begin(self.realm.clone(), self.peer, self.pass.clone(), device).await?);
                 }
-                (LinkEvent::Message(_), None) => {}
             }
             self.post()?;
         }
         Ok(())
     }
 
-    fn post(&mut self) -> Result<(), End> {
-        for message in self.session.iter_mut().flat_map(|session| session.outbox.drain(..)) {
-            self.link.send(&message)?;
+    fn charge(&mut self, message: &ClientMessage) -> Result<(), Farewell> {
+        let a_second = self.realm.settings.limits.messages_a_second;
+        let rate = Rate { burst: a_second * BURST_SECONDS, pause: Duration::from_secs(1) / a_second };
+        let cost = match message {
+            ClientMessage::Heartbeat | ClientMessage::Input(_) | ClientMessage::Command(_) => 1,
+            _ => ERRAND_COST,
+        };
+        if self.peer == Peer::Owner || self.messages.spend(rate, cost) {
+            return Ok(());
         }
-        if self.link.outgoing().len() > MOST_UNSENT { Err(End::Broken("it stopped reading".into())) } else { Ok(()) }
+        meters::limited("messages");
+        Err(Farewell::for_now("This game sent the server too many messages at once."))
+    }
+
+    fn post(&mut self) -> Result<(), End> {
+        let link = &mut self.line.link;
+        for message in self.session.iter_mut().flat_map(|session| session.outbox.drain(..)) {
+            link.send(&message)?;
+        }
+        if link.outgoing().len() > MOST_UNSENT { Err(End::Broken("it stopped reading".into())) } else { Ok(()) }
+    }
+}
+
+fn offence(error: LinkError) -> End {
+    match error {
+        LinkError::TooLong(_) => End::Rebuff(Rebuff::TooLong),
+        LinkError::Version { .. } => End::Broken(error.to_string()),
+        _ => End::Rebuff(Rebuff::Garbled),
     }
 }

@@ -5,6 +5,8 @@ use game::matches::Match;
 use protocol::{CharacterId, Entry, ItemId, Password, PublicKey, Request, RequestId, TowerOrder};
 
 use crate::dispatch::dispatch;
+use crate::meters;
+use crate::porter::{Deed, Pass};
 use crate::realm::Realm;
 use crate::store::{
     StoreError, Tx, accounts, bounties, characters, forge, perks, queues, refuse, requests, results, stash, tower,
@@ -16,6 +18,7 @@ type Result<T> = std::result::Result<T, StoreError>;
 #[derive(Clone, Copy)]
 pub(crate) struct Desk<'a> {
     pub realm: &'a Realm,
+    pub pass: &'a Pass,
     pub device: PublicKey,
     /// `None` in the lobby.
     pub character: Option<CharacterId>,
@@ -29,9 +32,7 @@ impl Desk<'_> {
             Request::Create { .. } | Request::LogIn { .. } if self.character.is_some() => {
                 refuse("Leave the town first.")
             }
-            Request::Create { name, class, look } => {
-                self.once(move |tx| characters::create(tx, device, &name, &class, look)).await.map(drop)
-            }
+            Request::Create { name, class, look } => self.create(name, class, look).await,
             Request::LogIn { name, password } => self.log_in(name, password).await,
             Request::Wear(item) => self.errand(move |tx, me| stash::wear(tx, me, item)).await,
             Request::TakeOff(item) => self.errand(move |tx, me| stash::take_off(tx, me, item)).await,
@@ -52,7 +53,7 @@ impl Desk<'_> {
             Request::Enter(entry) => self.enter(entry).await,
             Request::StopWaiting => self.stop_waiting().await,
             Request::SetPassword(password) => {
-                self.me()?;
+                self.me().and_then(|_| self.may_try_a_password())?;
                 let hash = self.realm.passwords.hash(password, self.realm.entropy.bytes()).await?;
                 let characters = self.in_town(move |tx, _| accounts::set_password(tx, device, &hash)).await?;
                 self.realm.claims.reserve(&characters.unwrap_or_default(), device);
@@ -61,15 +62,48 @@ impl Desk<'_> {
         }
     }
 
+    /// A device's first character opens an account, and an address may open only so many.
+    async fn create(self, name: String, class: String, look: u8) -> Result<()> {
+        let (device, may_open) = (self.device, self.pass.may(Deed::OpenAccount));
+        let create = move |tx: &Tx| {
+            let opens = accounts::of_device(tx, device)?.is_none();
+            if opens && !may_open {
+                meters::limited("address_accounts");
+                return refuse("Too many accounts have been opened from your address. Try again in a few minutes.");
+            }
+            characters::create(tx, device, &name, &class, look).map(|_| opens)
+        };
+        let opened = self.once(create).await;
+        if may_open && opened != Ok(Some(true)) {
+            self.pass.give_back(Deed::OpenAccount);
+        }
+        opened.map(drop)
+    }
+
+    fn may_try_a_password(self) -> Result<()> {
+        if self.pass.may(Deed::TryPassword) {
+            return Ok(());
+        }
+        meters::limited("address_passwords");
+        refuse("Too many passwords have come from your address. Wait a minute.")
+    }
+
     async fn log_in(self, name: String, password: Password) -> Result<()> {
+        self.may_try_a_password()?;
         let (device, wrong) = (self.device, || refuse("No account here has that name and password."));
-        let Some((account, hash)) = self.realm.store.call(move |tx| accounts::credentials(tx, &name)).await? else {
+        let asked = name.clone();
+        let Some((account, hash)) = self.realm.store.call(move |tx| accounts::credentials(tx, &asked)).await? else {
             return wrong();
         };
-        if !self.realm.passwords.matches(account, hash, password).await? {
+        if !self.realm.passwords.matches(account, hash.clone(), password).await? {
             return wrong();
         }
-        self.once(move |tx| accounts::add_device(tx, account, device)).await.map(drop)
+        // The password may have been changed while it was being checked.
+        let join = move |tx: &Tx| match accounts::credentials(tx, &name)? {
+            Some((_, now)) if now == hash => accounts::add_device(tx, account, device),
+            _ => wrong(),
+        };
+        self.once(join).await.map(drop)
     }
 
     /// Only within a party, or a stranger could shut a player's portal by overfilling their stash.

@@ -12,7 +12,7 @@ use crate::realm::Realm;
 use crate::store::tower::{fights, squads};
 use crate::store::{RunId, StoreError, arena, notices, queues, refuse, runs};
 
-/// Keeps the commons' time until the server stops.
+/// Keeps the commons' time until the server stops. Each beat is a task of its own, so a panic costs one beat.
 pub(crate) fn start(realm: Arc<Realm>) {
     let mut stopping = realm.stopping.subscribe();
     tokio::spawn(async move {
@@ -22,12 +22,20 @@ pub(crate) fn start(realm: Arc<Realm>) {
             tokio::select! {
                 biased;
                 _ = stopping.changed() => return,
-                _ = beats.tick() => realm.commons.lock().beat(),
+                _ = beats.tick() => {}
             }
-            dispatch(&realm).await;
-            watch_the_tower(&realm).await;
+            if let Err(panic) = tokio::spawn(beat(realm.clone())).await {
+                tracing::error!("the queues missed a beat: {panic}");
+            }
         }
     });
+}
+
+async fn beat(realm: Arc<Realm>) {
+    realm.commons.lock().beat();
+    realm.porter.sweep();
+    dispatch(&realm).await;
+    watch_the_tower(&realm).await;
 }
 
 /// Refunds whoever can wait no longer, starts every run that is due, and tells the rest how things stand.

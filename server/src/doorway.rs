@@ -5,10 +5,25 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use protocol::Beacon;
-use tokio::net::{TcpListener, TcpStream, UdpSocket};
+use tokio::net::{TcpListener, TcpSocket, TcpStream, UdpSocket};
 
 /// After a socket error. Most likely files have run out, which trying at once will not mend.
 const REST: Duration = Duration::from_millis(100);
+/// Connections that the kernel holds until they are accepted.
+const WAITING: u32 = 1024;
+/// What the kernel holds for each player, each way. Left to itself it would give megabytes to one who never reads.
+const SOCKET_BUFFER: u32 = 32 * 1024;
+
+/// The next connection that `accept` manages to give.
+pub(crate) async fn next<T, Accepting: Future<Output = io::Result<T>>>(accept: impl Fn() -> Accepting) -> T {
+    loop {
+        match accept().await {
+            Ok(connection) => return connection,
+            Err(error) => tracing::warn!("cannot accept a connection: {error}"),
+        }
+        tokio::time::sleep(REST).await;
+    }
+}
 
 pub struct Doorway {
     players: TcpListener,
@@ -18,7 +33,12 @@ pub struct Doorway {
 impl Doorway {
     /// Being found is a convenience, so only failing to serve is an error.
     pub async fn open(address: SocketAddr) -> io::Result<Self> {
-        let players = TcpListener::bind(address).await?;
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.set_send_buffer_size(SOCKET_BUFFER)?;
+        socket.set_recv_buffer_size(SOCKET_BUFFER)?;
+        socket.bind(address)?;
+        let players = socket.listen(WAITING)?;
         let seekers = UdpSocket::bind(players.local_addr()?).await;
         let warn = |error: &io::Error| tracing::warn!("Find servers will not list this server: UDP {address}: {error}");
         Ok(Self { players, seekers: seekers.inspect_err(warn).ok() })
@@ -29,13 +49,10 @@ impl Doorway {
     }
 
     pub(crate) async fn accept(&self) -> (TcpStream, SocketAddr) {
-        loop {
-            match self.players.accept().await.and_then(|it| it.0.set_nodelay(true).map(|()| it)) {
-                Ok(player) => return player,
-                Err(error) => tracing::warn!("cannot accept a connection: {error}"),
-            }
-            tokio::time::sleep(REST).await;
-        }
+        let (stream, address) = next(|| self.players.accept()).await;
+        // This fails only for one that has already gone, which its first read will find.
+        let _ = stream.set_nodelay(true);
+        (stream, address)
     }
 
     /// Never returns. The server only ever answers.

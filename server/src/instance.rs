@@ -10,6 +10,7 @@ use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
 
 use crate::journal::Journal;
+use crate::meters::TickMeter;
 use crate::port::WorldEnd;
 
 /// Snapshots a second over a network.
@@ -72,18 +73,21 @@ impl Instance {
     }
 
     pub async fn run(mut self, mut door: mpsc::Receiver<Arrival>, mut stopping: watch::Receiver<bool>) {
-        let mut ticks = tokio::time::interval(Duration::from_secs(1) / self.mode.tick_rate());
+        let (mut ticks, meter) =
+            (tokio::time::interval(Duration::from_secs(1) / self.mode.tick_rate()), TickMeter::new());
+        let mut stop = std::pin::pin!(stopped(&mut stopping));
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
         while !self.mode.is_over() {
             tokio::select! {
                 biased;
-                () = stopped(&mut stopping) => break,
+                () = &mut stop => break,
                 Some(arrival) = door.recv() => self.admit(arrival),
                 Some(answer) = self.answers.join_next() => match answer {
                     Ok(Some(input)) => self.inputs.push(input),
                     _ => break,
                 },
-                _ = ticks.tick() => {
+                due = ticks.tick() => {
+                    meter.record(due.elapsed(), ticks.period());
                     self.tick();
                     if self.journal.is_none() && self.ports.is_empty() && door.is_empty() {
                         break;

@@ -2,6 +2,7 @@
 //!
 //! It opens no socket and reads no date by itself: it is handed a [`Database`], [`Entropy`], and streams or a [`Doorway`].
 
+mod allowance;
 mod claims;
 mod clock;
 mod commons;
@@ -14,9 +15,12 @@ pub mod flags;
 mod instance;
 mod journal;
 pub mod load;
+mod meters;
 mod oracle;
+pub mod owner;
 mod passwords;
 mod port;
+mod porter;
 mod realm;
 mod session;
 mod settings;
@@ -36,7 +40,7 @@ pub use crate::clock::{Calendar, Entropy, system_calendar};
 pub use crate::connection::Peer;
 pub use crate::doorway::Doorway;
 use crate::realm::Realm;
-pub use crate::settings::{Bots, Settings};
+pub use crate::settings::{Bots, Limits, Settings};
 pub use crate::store::{Database, Medium, Writer};
 use crate::store::{Store, queues};
 
@@ -61,6 +65,8 @@ impl Server {
             key: database.key().clone(),
             store: Store::start(database, content.clone(), writer)?,
             commons: commons::Shared::new(content.clone(), settings.clone()),
+            porter: porter::Porter::new(settings.limits),
+            rebuffs: Arc::new(tokio::sync::Semaphore::new(realm::REBUFFS_AT_ONCE)),
             content,
             entropy,
             settings,
@@ -95,7 +101,7 @@ impl Server {
         let admit = async {
             loop {
                 let (stream, peer) = doorway.accept().await;
-                self.admit(stream, Peer::Remote(peer.to_string()));
+                self.admit(stream, Peer::Remote(peer));
             }
         };
         tokio::join!(admit, doorway.answer_seekers(beacon));

@@ -1,46 +1,66 @@
 //! `blackthorn-server`: the command that a server's owner runs.
 
 use std::io::Write;
-use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use blackthorn_server::owner::{admin, config, serve, upkeep};
 use blackthorn_server::tools::{catalogue, simulate, verify};
-use blackthorn_server::{
-    Database, Doorway, Entropy, Medium, Parts, Server, Settings, Writer, custom, flags, load, system_calendar,
-};
-use clap::Parser;
-use game::content::Content;
-use protocol::DEFAULT_PORT;
-use tokio::signal::unix::{SignalKind, signal};
+use blackthorn_server::{custom, flags, load};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, FromArgMatches, ValueHint};
+use tracing::Level;
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+
+/// Lines of the log that may wait for a slow reader. Further ones are dropped, so that no tick waits.
+const LOG_BACKLOG: usize = 1024;
 
 /// Serves Blackthorn until it gets SIGINT or SIGTERM.
-#[derive(Parser)]
+#[derive(clap::Parser)]
 #[command(version)]
 struct Options {
     #[command(subcommand)]
     command: Option<Command>,
 
-    /// The address and port to serve on
-    #[arg(long, value_name = "ADDR", env = "BLACKTHORN_LISTEN", default_value_t = (Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into())]
-    listen: SocketAddr,
+    /// A TOML file of settings; `config` prints one
+    #[arg(long, value_name = "FILE", env = "BLACKTHORN_CONFIG", global = true)]
+    config: Option<PathBuf>,
 
-    /// The folder for the database and the replays; made if it is missing
-    #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = "blackthorn-data", global = true)]
+    /// The folder for the database, its backups and the replays; made if it is missing
+    #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = "blackthorn-data", global = true,
+        value_hint = ValueHint::DirPath)]
     data_dir: PathBuf,
 
     /// A folder of content files that replace the built-in ones; `content --export` starts one
-    #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true)]
+    #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true, value_hint = ValueHint::DirPath)]
     content: Option<PathBuf>,
 
+    /// How much is logged. With "info", players' comings and goings; with "debug", every connection
+    #[arg(long, value_name = "LEVEL", env = "BLACKTHORN_LOG", default_value = "info",
+        value_parser = PossibleValuesParser::new(["error", "warn", "info", "debug"]).try_map(|it| it.parse::<Level>()))]
+    log: Level,
+
     #[command(flatten)]
-    settings: Settings,
+    serving: serve::Options,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Print the settings in force, as a file for --config
+    Config,
+    /// Audit the data folder, even while it is served: the file, one holder for each item, ledgers that add up
+    Check {
+        /// A backup to audit instead
+        file: Option<PathBuf>,
+    },
+    /// Write a checked copy of the database, even while it is served
+    Backup { file: PathBuf },
+    /// Check a backup, and put it in the database's place. The old database is kept beside it
+    Restore { file: PathBuf },
+    /// Give an order to the running server
+    Admin(admin::Options),
     /// Check the content, and list it
     Content(catalogue::Options),
     /// Let bots play the real rules faster than real time, and report how they fare
@@ -52,9 +72,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let options: Options = flags::parse();
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
-    match obey(&options) {
+    match obey() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("blackthorn-server: {error:#}");
@@ -63,10 +81,22 @@ fn main() -> ExitCode {
     }
 }
 
-fn obey(options: &Options) -> Result<()> {
+fn obey() -> Result<()> {
+    let command = match flags::parse::<Options>().config {
+        Some(file) => config::apply(Options::command(), &file)?,
+        None => Options::command(),
+    };
+    let matches = flags::read(command);
+    let options = Options::from_arg_matches(&matches)?;
+    let (_log, folder) = (start_log(options.log), &options.data_dir);
     let content = || custom::load(options.content.as_deref()).map(Arc::new);
     let text = match &options.command {
-        None => return serve(options, content()?),
+        None => return serve::run(&options.serving, folder, content()?),
+        Some(Command::Config) => config::print(&Options::command(), &matches)?,
+        Some(Command::Check { file }) => upkeep::check(file.as_ref().unwrap_or(folder))?,
+        Some(Command::Backup { file }) => upkeep::back_up(folder, file)?,
+        Some(Command::Restore { file }) => upkeep::restore(folder, file)?,
+        Some(Command::Admin(command)) => admin::run(command, folder)?,
         Some(Command::Content(command)) => catalogue::run(command, &*content()?)?,
         Some(Command::Simulate(command)) => simulate::run(command, &content()?)?,
         Some(Command::Verify(command)) => verify::run(command, content()?)?,
@@ -79,34 +109,16 @@ fn obey(options: &Options) -> Result<()> {
     }
 }
 
-#[tokio::main]
-async fn put_under_load(options: &load::Options) -> Result<String> {
-    Ok(serde_json::to_string(&load::over_tcp(options).await?)? + "\n")
+/// The last lines are written when the guard is dropped.
+fn start_log(level: Level) -> WorkerGuard {
+    let (writer, guard) = NonBlockingBuilder::default().buffered_lines_limit(LOG_BACKLOG).finish(std::io::stderr());
+    tracing_subscriber::fmt().with_writer(writer).with_max_level(level).with_target(false).init();
+    guard
 }
 
 #[tokio::main]
-async fn serve(options: &Options, content: Arc<Content>) -> Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let doorway = Doorway::open(options.listen).await;
-    let doorway =
-        doorway.with_context(|| format!("cannot listen on {} (choose another with --listen)", options.listen))?;
-    let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
-    let database = Database::open(&options.data_dir, Medium::Disk, system_calendar, &entropy)?;
-    let (writer, settings) = (Writer::OwnThread, options.settings.clone());
-    let server = Server::start(Parts { content, database, writer, entropy, settings, offline: false }).await?;
-
-    let address = doorway.address()?;
-    println!("Listening on {address}");
-    if address.ip().is_unspecified() {
-        println!("Players enter this machine's address or name, and the port if it is not {DEFAULT_PORT}.");
-    }
-    println!("Fingerprint: {}", server.public_key());
-    println!("Data folder: {}", std::path::absolute(&options.data_dir)?.display());
-    tokio::select! {
-        () = server.listen(doorway) => {}
-        _ = terminate.recv() => {}
-        _ = interrupt.recv() => {}
-    }
-    server.stop().await;
-    Ok(())
+async fn put_under_load(options: &load::Options) -> Result<String> {
+    // If that is refused, each player who cannot connect is counted and logged.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
+    Ok(serde_json::to_string(&load::over_tcp(options).await?)? + "\n")
 }

@@ -9,18 +9,18 @@ use protocol::Password;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+use crate::allowance::{Allowance, Rate};
 use crate::store::accounts::AccountId;
 use crate::store::{StoreError, refuse};
 
 /// Each hash takes 19 MiB while it runs.
 const HASHES_AT_ONCE: usize = 2;
-/// How often an account's password can be tried within `TRIES_LAST`, from all devices together.
-const MOST_TRIES: u8 = 5;
-const TRIES_LAST: Duration = Duration::from_secs(60);
+/// How often an account's password can be tried, from all addresses together.
+const TRIES: Rate = Rate { burst: 5, pause: Duration::from_secs(12) };
 
 pub(crate) struct Passwords {
     turns: Semaphore,
-    tries: Mutex<BTreeMap<AccountId, (Instant, u8)>>,
+    tries: Mutex<BTreeMap<AccountId, Allowance>>,
 }
 
 impl Default for Passwords {
@@ -52,10 +52,8 @@ impl Passwords {
 
     fn may_try(&self, account: AccountId) -> bool {
         let mut tries = self.tries.lock().unwrap_or_else(PoisonError::into_inner);
-        tries.retain(|_, (since, _)| since.elapsed() < TRIES_LAST);
-        let (_, count) = tries.entry(account).or_insert((Instant::now(), 0));
-        *count = count.saturating_add(1);
-        *count <= MOST_TRIES
+        tries.retain(|_, left| !left.is_whole(Instant::now()));
+        tries.entry(account).or_default().spend(TRIES, 1)
     }
 
     async fn work<T: Send + 'static>(

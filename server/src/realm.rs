@@ -12,6 +12,7 @@ use game::mode::{Effect, Input, Seat};
 use game::replay::{Header, Replayed, replay};
 use protocol::{Draw, Entry, Escort, Pledge, SecretKey};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
+use tokio::time::Instant;
 
 use crate::claims::Claims;
 use crate::clock::Entropy;
@@ -20,15 +21,18 @@ use crate::instance::{self, Arrival, Door, Instance};
 use crate::journal::Journal;
 use crate::passwords::Passwords;
 use crate::port::{self, PlayerEnd};
+use crate::porter::Porter;
 use crate::settings::Settings;
 use crate::store::tower::fights;
 use crate::store::{RunId, Store, StoreError, arena, queues, replays, runs};
-use crate::vestibule;
+use crate::{meters, vestibule};
 
 /// More players than this are shared among copies of the town.
 const TOWN_SIZE: usize = 24;
 const DOOR_QUEUE: usize = 32;
 const OFFLINE_REPLAY_MB: u32 = 16;
+/// How many may be hearing why they are not let in.
+pub(crate) const REBUFFS_AT_ONCE: usize = 128;
 
 /// Where players arrive.
 type Doorstep = mpsc::Receiver<Arrival>;
@@ -41,6 +45,8 @@ pub(crate) struct Realm {
     pub entropy: Entropy,
     pub key: SecretKey,
     pub settings: Settings,
+    pub porter: Porter,
+    pub rebuffs: Arc<Semaphore>,
     pub claims: Claims,
     pub passwords: Passwords,
     pub commons: commons::Shared,
@@ -54,9 +60,28 @@ pub(crate) struct Realm {
     pub doors: Mutex<Doors>,
 }
 
+/// What the server's owner is told of a run.
+#[derive(Clone)]
+pub(crate) struct Bill {
+    pub title: String,
+    pub people: Vec<String>,
+    pub since: Instant,
+}
+
+impl Bill {
+    pub fn of(what: &Match, content: &Content) -> Self {
+        let (title, names) = (what.title(content), what.names());
+        Self {
+            title,
+            people: what.people().iter().map(|seat| names[seat.index()].clone()).collect(),
+            since: Instant::now(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Doors {
-    runs: BTreeMap<RunId, Door>,
+    runs: BTreeMap<RunId, (Door, Bill)>,
     towns: Vec<(Door, Arc<Semaphore>)>,
 }
 
@@ -72,7 +97,18 @@ impl Realm {
 
     /// Whether another run may start.
     pub fn has_room(&self) -> bool {
-        self.doors().runs.values().filter(|door| !door.is_closed()).count() < self.settings.max_runs.into()
+        self.doors().runs.values().filter(|(door, _)| !door.is_closed()).count() < self.settings.max_runs.into()
+    }
+
+    /// Those under way.
+    pub fn runs(&self) -> Vec<(RunId, Bill)> {
+        let doors = self.doors();
+        doors
+            .runs
+            .iter()
+            .filter(|(_, (door, _))| !door.is_closed())
+            .map(|(&run, (_, bill))| (run, bill.clone()))
+            .collect()
     }
 
     /// A place in a town with room, which is given up by dropping the permit.
@@ -101,7 +137,7 @@ impl Realm {
 
     /// The way to a seat, unless the run's instance is gone.
     pub async fn enter_run(&self, run: RunId, seat: Seat) -> Option<PlayerEnd> {
-        let door = self.doors().runs.get(&run)?.clone();
+        let door = self.doors().runs.get(&run)?.0.clone();
         let (player, port) = port::open();
         door.send(Arrival { seat: Some(seat), input: Input::Connected, port }).await.ok().map(|()| player)
     }
@@ -111,7 +147,7 @@ impl Realm {
         let (content, local, mut draw) = (self.content.clone(), self.local, Draw { secret, values: Vec::new() });
         let pledge =
             Pledge { run, title: what.title(&content), hash: draw.pledge(&what.names()), roster: what.names() };
-        self.supervise(run, local, async move |journal, mut door| {
+        self.supervise(run, Bill::of(&what, &content), local, async move |journal, mut door| {
             let arrivals;
             (draw.values, arrivals) = vestibule::gather(&pledge, &what.people(), &mut door).await;
             let header = Header::new(what, draw, &content);
@@ -163,7 +199,7 @@ impl Realm {
         }
         self.store.call(move |tx| replays::truncate(tx, run, length)).await?;
         let bots = header.what.bots();
-        self.supervise(run, true, async move |journal, door| {
+        self.supervise(run, Bill::of(&header.what, &self.content), true, async move |journal, door| {
             Ok((Instance::new(mode, bots, Some(journal), true).told(sales), door))
         });
         Ok(())
@@ -174,6 +210,7 @@ impl Realm {
     pub(crate) fn supervise<Ready>(
         &self,
         run: RunId,
+        bill: Bill,
         local: bool,
         prepare: impl FnOnce(Journal, Doorstep) -> Ready + Send + 'static,
     ) where
@@ -181,8 +218,8 @@ impl Realm {
     {
         let (door, arrivals) = mpsc::channel(DOOR_QUEUE);
         let mut doors = self.doors();
-        doors.runs.retain(|_, door| !door.is_closed());
-        doors.runs.insert(run, door);
+        doors.runs.retain(|_, (door, _)| !door.is_closed());
+        doors.runs.insert(run, (door, bill));
 
         let (store, stopping) = (self.store.clone(), self.stopping.subscribe());
         let journal = Journal::new(store.clone(), self.commons.clone(), run, local, self.settings.waits());
@@ -198,8 +235,11 @@ impl Realm {
         });
         tokio::spawn(async move {
             let ending = task.await.unwrap_or_else(|panic| Err(Cause::from(panic)));
-            let is_sound = ending.inspect_err(|cause| tracing::error!("run {} broke down: {cause}", run.0)).is_ok();
-            let will_resume = local && *stopping.borrow() && is_sound;
+            if let Err(cause) = &ending {
+                meters::broke_down();
+                tracing::error!("run {} broke down, and its players are refunded: {cause}", run.0);
+            }
+            let will_resume = local && *stopping.borrow() && ending.is_ok();
             if !will_resume && let Err(error) = store.call(move |tx| runs::refund(tx, run)).await {
                 tracing::error!("run {}: {error}; it will be refunded when its player or the server returns", run.0);
             }

@@ -12,14 +12,18 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use crate::claims::Claim;
 use crate::commons::{Commons, Mail, Visit, fairground};
+use crate::connection::Peer;
 use crate::desk::Desk;
 use crate::dispatch::raise_the_curtain;
 use crate::oracle::{self, Question};
 use crate::port::{PlayerEnd, Update};
+use crate::porter::Pass;
 use crate::realm::Realm;
 use crate::store::results::{self, Activity};
 use crate::store::tower::{self, records};
-use crate::store::{RunId, StoreError, Tx, bounties, cards, characters, codex, draws, notices, queues, refuse, runs};
+use crate::store::{
+    RunId, StoreError, Tx, bounties, cards, characters, codex, draws, notices, queues, refuse, runs, sanctions,
+};
 
 /// How many snapshots may be on their way. Past that the client has stalled, and gets one fresh delta when it is back.
 const SNAPSHOT_WINDOW: u8 = 10;
@@ -35,15 +39,25 @@ impl Farewell {
         Self { reason: reason.into(), come_back: false }
     }
 
-    pub fn stopping() -> Self {
-        Self { reason: "The server is stopping. Whatever you took into a run is safe.".into(), come_back: true }
+    /// The client keeps trying to come back.
+    pub fn for_now(reason: &str) -> Self {
+        Self { reason: reason.into(), come_back: true }
     }
+
+    pub fn stopping() -> Self {
+        Self::for_now("The server is stopping. Whatever you took into a run is safe.")
+    }
+}
+
+/// What a banned player is told.
+pub(crate) fn banishment(reason: &str) -> String {
+    format!("You are banned from this server. {reason}").trim_end().into()
 }
 
 impl From<StoreError> for Farewell {
     fn from(error: StoreError) -> Self {
         tracing::error!("{error}");
-        Self::for_good(&format!("Sorry, {error}. Nothing that you were shown is lost. Try again later."))
+        Self::for_now(&format!("Sorry, {error}. Nothing that you were shown is lost."))
     }
 }
 
@@ -72,6 +86,8 @@ impl Phase {
 
 pub(crate) struct Session {
     realm: Arc<Realm>,
+    peer: Peer,
+    pass: Arc<Pass>,
     device: PublicKey,
     /// Dropped before the claim, so that whoever takes over finds the seat free.
     phase: Phase,
@@ -87,9 +103,11 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub async fn begin(realm: Arc<Realm>, device: PublicKey) -> Result<Self, Farewell> {
+    pub async fn begin(realm: Arc<Realm>, peer: Peer, pass: Arc<Pass>, device: PublicKey) -> Result<Self, Farewell> {
         let mut session = Self {
             realm,
+            peer,
+            pass,
             device,
             phase: Phase::Lobby,
             playing: None,
@@ -100,6 +118,11 @@ impl Session {
         };
         session.send_holdings().await?;
         Ok(session)
+    }
+
+    /// Of the character being played.
+    pub fn name(&self) -> Option<String> {
+        self.character().map(|me| self.realm.commons.lock().name(me).into())
     }
 
     /// How many seconds of silence mean that the client has gone. A battle must pause before they cost it the fight.
@@ -196,7 +219,10 @@ impl Session {
 
     pub async fn read_mail(&mut self) -> Result<(), Farewell> {
         let Some((visit, _)) = &self.playing else { return Ok(()) };
-        let Mail { letters, company, is_called, is_stale } = visit.mailbox.take();
+        let Mail { letters, company, is_called, is_stale, dismissal } = visit.mailbox.take();
+        if let Some(reason) = dismissal {
+            return Err(Farewell::for_good(&reason));
+        }
         // On a landing, anything that a squad mate does may have begun a fight.
         if is_called && self.phase.is_at_ease() || is_stale && matches!(self.phase, Phase::Landing) {
             self.arrive().await?;
@@ -276,9 +302,14 @@ impl Session {
 
     async fn play(&mut self, character: CharacterId, resuming: bool) -> Result<(), Farewell> {
         let device = self.device;
-        let Some(card) = self.realm.store.call(move |tx| cards::own(tx, character, device)).await? else {
-            return Err(Farewell::for_good("This server does not have that character for this device."));
+        let papers = move |tx: &Tx| {
+            let Some(card) = cards::own(tx, character, device)? else {
+                return Ok(Err(Farewell::for_good("This server does not have that character for this device.")));
+            };
+            let sanctions::Standing { banned, muted_seconds } = sanctions::standing(tx, device)?;
+            Ok(banned.map_or(Ok((card, muted_seconds)), |reason| Err(Farewell::for_good(&banishment(&reason)))))
         };
+        let (card, _) = self.realm.store.call(papers).await??;
         let Some(claim) = self.realm.claims.take(character, device, resuming).await else {
             return Err(Farewell::for_good("This character is being played on another device."));
         };
@@ -286,13 +317,17 @@ impl Session {
             // Someone who comes back by hand should not be whisked into a run that they had walked away from.
             self.realm.commons.lock().stop_waiting(character);
         }
-        self.playing = Some((self.realm.commons.visit(card), claim));
+        tracing::info!("{} plays from {}", card.name, self.peer);
+        self.playing = Some((self.realm.commons.visit(card, self.peer), claim));
+        // Until now the owner's orders could not reach this connection, so one may have passed it by.
+        let (_, muted_seconds) = self.realm.store.call(papers).await??;
+        self.realm.commons.lock().mute(character, muted_seconds);
         self.arrive().await
     }
 
     async fn request(&mut self, id: RequestId, request: Request) -> Result<(), Farewell> {
-        let answer =
-            Desk { realm: &self.realm, device: self.device, character: self.character(), id }.grant(request).await;
+        let desk = Desk { realm: &self.realm, pass: &self.pass, device: self.device, character: self.character(), id };
+        let answer = desk.grant(request).await;
         match (&answer, self.character()) {
             // Through the mail, so that a request which starts a run sends one profile and not two.
             (Ok(()), Some(me)) => {

@@ -40,6 +40,67 @@ pub struct Settings {
     /// The most that replays may take; the oldest are deleted first
     #[arg(long, value_name = "MB", env = "BLACKTHORN_REPLAY_MB", default_value_t = Self::default().replay_mb)]
     pub replay_mb: u32,
+
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+/// Each is set above what real players do. An IPv6 /64 counts as one address.
+#[derive(Clone, Copy, Debug, clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub struct Limits {
+    /// The most connections at once
+    #[arg(long, value_name = "N", env = "BLACKTHORN_MAX_CONNECTIONS", value_parser = count(1),
+        default_value_t = Self::default().max_connections)]
+    pub max_connections: u32,
+
+    /// The most connections at once from one address
+    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_CONNECTIONS", value_parser = count(1),
+        default_value_t = Self::default().address_connections)]
+    pub address_connections: u32,
+
+    /// How many times a minute one address may connect
+    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_CONNECTS_A_MINUTE", value_parser = count(1),
+        default_value_t = Self::default().address_connects_a_minute)]
+    pub address_connects_a_minute: u32,
+
+    /// How many accounts one address may open in an hour
+    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_ACCOUNTS_AN_HOUR", value_parser = count(1),
+        default_value_t = Self::default().address_accounts_an_hour)]
+    pub address_accounts_an_hour: u32,
+
+    /// How many passwords one address may try or set in a minute
+    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_PASSWORDS_A_MINUTE", value_parser = count(1),
+        default_value_t = Self::default().address_passwords_a_minute)]
+    pub address_passwords_a_minute: u32,
+
+    /// How many messages one connection may send in a second. A player sends 31, and one from a menu counts as ten
+    #[arg(long, value_name = "N", env = "BLACKTHORN_MESSAGES_A_SECOND", value_parser = count(100),
+        default_value_t = Self::default().messages_a_second)]
+    pub messages_a_second: u32,
+
+    /// Whether this machine itself is spared the limits for one address, as `load` and a local proxy need
+    #[arg(long, value_name = "BOOL", env = "BLACKTHORN_SPARE_LOOPBACK", action = clap::ArgAction::Set,
+        default_value_t = Self::default().spare_loopback)]
+    pub spare_loopback: bool,
+}
+
+fn count(least: i64) -> clap::builder::RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(least..=1_000_000)
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_connections: 2000,
+            address_connections: 32,
+            address_connects_a_minute: 120,
+            address_accounts_an_hour: 32,
+            address_passwords_a_minute: 10,
+            messages_a_second: 200,
+            spare_loopback: true,
+        }
+    }
 }
 
 impl Default for Settings {
@@ -51,6 +112,7 @@ impl Default for Settings {
             wipe_wait: 180,
             boss_wait: 180,
             replay_mb: 256,
+            limits: Limits::default(),
         }
     }
 }

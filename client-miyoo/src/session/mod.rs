@@ -457,6 +457,7 @@ impl Session {
             }
             Fault::Link(LinkError::Stranger) => self
                 .fail(format!("What answers at {place} is not a Blackthorn server. Check the address and the port.")),
+            Fault::Link(LinkError::Rebuffed(rebuff)) => self.lose(rebuff.to_string()),
             _ if self.lobby.is_none() => self.fail(format!(
                 "No Blackthorn server could be reached at {place}: {fault}. Check the address and the port."
             )),

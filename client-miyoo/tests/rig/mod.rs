@@ -135,7 +135,10 @@ impl Network for Host {
             return dialling;
         };
         let (ours, theirs) = tokio::io::duplex(1 << 16);
-        server.admit(theirs, if *target == Target::Offline { Peer::Owner } else { Peer::Remote("a pipe".into()) });
+        server.admit(
+            theirs,
+            if *target == Target::Offline { Peer::Owner } else { Peer::Remote(([127, 0, 0, 1], 1).into()) },
+        );
         let (wait, opened) = match self.wifi.as_ref() {
             None => (Duration::ZERO, Ok(ours)),
             Some(wifi) => match wifi.connect(ours) {

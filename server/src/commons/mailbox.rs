@@ -18,6 +18,8 @@ pub(crate) struct Mail {
     pub is_called: bool,
     /// What the character owns has changed.
     pub is_stale: bool,
+    /// Why the server's owner is ending the connection.
+    pub dismissal: Option<String>,
 }
 
 #[derive(Clone, Default)]

@@ -22,10 +22,12 @@ pub(crate) use self::mailbox::{Mail, Mailbox};
 use self::parties::Parties;
 use self::queues::{Line, Place, Prospect};
 use self::speech::Breath;
+pub(crate) use self::speech::check_line;
 use self::tents::Tents;
 pub(crate) use self::time::BEAT;
 use self::time::{BEATS_A_SECOND, Beats, seconds};
 use self::vigils::{ABSENCE, Vigils};
+use crate::connection::Peer;
 use crate::settings::Settings;
 use crate::store::tower::Stir;
 use crate::store::{ClimbId, RunId};
@@ -33,6 +35,8 @@ use crate::store::{ClimbId, RunId};
 /// How long a party, and a place in a queue, outlast a lost connection.
 const GRACE: Beats = seconds(60);
 const MOST_TOWNSFOLK: usize = 24;
+/// No character can have this name.
+const OWNER: &str = "[Server]";
 
 /// People who are about to go in together. They have left the queue.
 pub(crate) struct Departure {
@@ -50,6 +54,7 @@ enum Team {
 
 struct Person {
     card: CharacterCard,
+    peer: Peer,
     /// Or since when there has been none.
     mailbox: Result<Mailbox, Beats>,
     is_in_town: bool,
@@ -83,10 +88,11 @@ impl Shared {
     }
 
     /// The caller must hold the character's claim for as long as the visit lasts.
-    pub fn visit(&self, card: CharacterCard) -> Visit {
+    pub fn visit(&self, card: CharacterCard, peer: Peer) -> Visit {
         let (character, mailbox, mut commons) = (card.id, Mailbox::default(), self.lock());
         let (team, breath) = commons.folk.remove(&character).map(|it| (it.team, it.breath)).unwrap_or_default();
-        let person = Person { card, mailbox: Ok(mailbox.clone()), is_in_town: false, team, company: None, breath };
+        let person =
+            Person { card, peer, mailbox: Ok(mailbox.clone()), is_in_town: false, team, company: None, breath };
         commons.folk.insert(character, person);
         commons.publish();
         Visit { commons: self.clone(), character, mailbox }
@@ -188,7 +194,7 @@ impl Commons {
 
     /// Fails if a character has been saying or asking too much.
     pub fn spend_breath(&mut self, character: CharacterId) -> Result<(), String> {
-        self.folk.get_mut(&character).map_or(Ok(()), |person| person.breath.spend(self.now))
+        self.folk.get_mut(&character).map_or(Ok(()), |person| person.breath.spend())
     }
 
     pub fn townsfolk(&self, asker: CharacterId) -> Vec<CharacterCard> {
@@ -197,9 +203,9 @@ impl Commons {
     }
 
     pub fn say(&mut self, speaker: CharacterId, channel: Channel, text: &str) -> Result<(), String> {
-        let text = speech::check(text)?.into();
+        let text = check_line(text)?.into();
         let Some(person) = self.folk.get_mut(&speaker) else { return Ok(()) };
-        person.breath.spend(self.now)?;
+        person.breath.speak()?;
         let (line, team) = (ChatLine { channel, speaker: person.card.name.clone(), text }, person.team);
         let party =
             self.tents.of(speaker).map_or_else(|| self.parties.of(speaker).members, |tent| tent.members.clone());
@@ -212,6 +218,35 @@ impl Commons {
         let mailboxes = self.folk.values().filter(hears).flat_map(|person| &person.mailbox);
         mailboxes.for_each(|mailbox| mailbox.send(ServerMessage::Chat(line.clone())));
         Ok(())
+    }
+
+    /// The owner's line to everyone. Returns how many that is.
+    pub fn announce(&self, text: &str) -> usize {
+        let line = ChatLine { channel: Channel::Everyone, speaker: OWNER.into(), text: text.into() };
+        let mailboxes = self.folk.values().flat_map(|person| &person.mailbox);
+        mailboxes.for_each(|mailbox| mailbox.send(ServerMessage::Chat(line.clone())));
+        self.population()
+    }
+
+    /// Ends a character's connection. Returns whether it had one.
+    pub fn dismiss(&self, character: CharacterId, reason: &str) -> bool {
+        self.mailbox(character).inspect(|mailbox| mailbox.post(|mail| mail.dismissal = Some(reason.into()))).is_some()
+    }
+
+    /// Returns whether the character is here to be muted.
+    pub fn mute(&mut self, character: CharacterId, seconds: u32) -> bool {
+        self.folk.get_mut(&character).map(|person| person.breath.mute(seconds)).is_some()
+    }
+
+    /// Everyone who is connected, from where, and a word for where in the game they are.
+    pub fn roll(&self) -> impl Iterator<Item = (CharacterCard, Peer, &'static str)> {
+        let place = |person: &Person| match person.team {
+            Some(Team::Dungeon(..)) => "run",
+            Some(Team::Tower(_)) => "tower",
+            None if self.is_waiting(person.card.id) => "queue",
+            None => "town",
+        };
+        self.folk.values().filter(|it| it.mailbox.is_ok()).map(move |it| (it.card.clone(), it.peer, place(it)))
     }
 
     pub fn arrange(&mut self, me: CharacterId, order: &PartyOrder) -> Result<(), String> {
@@ -387,7 +422,7 @@ impl Commons {
         self.folk.get(&character)?.mailbox.as_ref().ok()
     }
 
-    fn name(&self, character: CharacterId) -> &str {
+    pub fn name(&self, character: CharacterId) -> &str {
         self.folk.get(&character).map_or("Someone", |person| &person.card.name)
     }
 

@@ -1,15 +1,16 @@
 //! What a player may say, and how often.
 
+use std::time::Duration;
+
 use protocol::CHAT_LENGTH;
+use tokio::time::Instant;
 
-use super::time::{Beats, seconds};
+use crate::allowance::{Allowance, Rate};
 
-/// After a burst of this many lines, one every `PAUSE`.
-const BURST: u64 = 4;
-const PAUSE: Beats = seconds(2);
+const LINES: Rate = Rate { burst: 4, pause: Duration::from_secs(2) };
 
 /// The line as others will get it. Nothing in it is ever interpreted, so only what could not be shown is refused.
-pub(super) fn check(text: &str) -> Result<&str, String> {
+pub(crate) fn check_line(text: &str) -> Result<&str, String> {
     let text = text.trim();
     if !(1..=CHAT_LENGTH).contains(&text.chars().count()) {
         Err(format!("A line has 1 to {CHAT_LENGTH} letters."))
@@ -23,16 +24,24 @@ pub(super) fn check(text: &str) -> Result<&str, String> {
 /// Limits whatever makes another player's screen speak: chat and invitations.
 #[derive(Default)]
 pub(super) struct Breath {
-    rested_at: Beats,
+    left: Allowance,
+    muted_until: Option<Instant>,
 }
 
 impl Breath {
-    pub fn spend(&mut self, now: Beats) -> Result<(), String> {
-        let rested_at = self.rested_at.max(now) + PAUSE;
-        if rested_at > now + BURST * PAUSE {
-            return Err("Not so fast. Try again in a moment.".into());
+    pub fn spend(&mut self) -> Result<(), String> {
+        if self.left.spend(LINES, 1) { Ok(()) } else { Err("Not so fast. Try again in a moment.".into()) }
+    }
+
+    /// The same for chat, which the server's owner may have forbidden.
+    pub fn speak(&mut self) -> Result<(), String> {
+        match self.muted_until.map_or(0, |until| until.duration_since(Instant::now()).as_secs()) {
+            0 => self.spend(),
+            seconds => Err(format!("The server's owner has muted you for {} min.", seconds.div_ceil(60))),
         }
-        self.rested_at = rested_at;
-        Ok(())
+    }
+
+    pub fn mute(&mut self, seconds: u32) {
+        self.muted_until = Some(Instant::now() + Duration::from_secs(seconds.into()));
     }
 }

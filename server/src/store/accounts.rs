@@ -8,7 +8,7 @@ use super::tx::{Result, Tx, refuse};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct AccountId(pub(super) i64);
 
-pub(super) fn of_device(tx: &Tx, device: PublicKey) -> Result<Option<AccountId>> {
+pub fn of_device(tx: &Tx, device: PublicKey) -> Result<Option<AccountId>> {
     Ok(tx.rows("SELECT account_id FROM devices WHERE key = ?", [device.0], |row| row.get(0))?.pop().map(AccountId))
 }
 
@@ -39,7 +39,11 @@ pub fn set_password(tx: &Tx, device: PublicKey, hash: &str) -> Result<Vec<Charac
     };
     tx.run("DELETE FROM devices WHERE account_id = ? AND key <> ?", params![account, device.0])?;
     tx.run("UPDATE accounts SET password = ? WHERE id = ?", params![hash, account])?;
-    tx.rows("SELECT id FROM characters WHERE account_id = ?", [account], |row| row.get(0).map(CharacterId))
+    characters(tx, AccountId(account))
+}
+
+pub(super) fn characters(tx: &Tx, account: AccountId) -> Result<Vec<CharacterId>> {
+    tx.rows("SELECT id FROM characters WHERE account_id = ?", [account.0], |row| row.get(0).map(CharacterId))
 }
 
 /// The account of a character, and the hash of its password, if it has one.

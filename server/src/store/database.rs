@@ -1,6 +1,7 @@
 //! Opening a data folder: the lock, the checks, recovery and migrations.
 
 use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -9,9 +10,12 @@ use rusqlite::{Connection, ErrorCode, params};
 use rusqlite_migration::{M, Migrations};
 
 use super::backups;
+use super::tx::explain;
 use crate::clock::{Calendar, Entropy, GameClock};
 
-const FILE: &str = "blackthorn.db";
+pub(super) const FILE: &str = "blackthorn.db";
+pub(super) const LOCK: &str = "lock";
+const APPLICATION_ID: i64 = i32::from_be_bytes(*b"BLKT") as i64;
 const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/001_foundation.sql"))];
 
 /// Where a world is kept, which decides how it guards against damage.
@@ -41,13 +45,15 @@ impl Database {
         let path = folder.join(FILE);
         let recovered = check(&path, medium)?;
         let mut db = Connection::open(&path)?;
-        migrate(&mut db, folder, MIGRATIONS)?;
         let today = calendar();
-        db.execute(
-            "INSERT INTO world VALUES (1, ?1, 1, ?2, ?2, 0, 0) ON CONFLICT DO NOTHING",
-            params![entropy.bytes(), today.max(0)],
-        )
-        .with_context(|| format!("cannot write to {}", path.display()))?;
+        let found = |db: &Connection| {
+            let sql = "INSERT INTO world VALUES (1, ?1, 1, ?2, ?2, 0, 0) ON CONFLICT DO NOTHING";
+            Ok(db.execute(sql, params![entropy.bytes(), today.max(0)])?)
+        };
+        migrate(&mut db, folder, MIGRATIONS).and_then(|()| found(&db)).map_err(|error| {
+            let cause = error.downcast_ref().map_or_else(|| format!("{error:#}"), explain);
+            anyhow!("cannot write to {}: {cause}", path.display())
+        })?;
         let (key, clock) = db.query_row("SELECT server_key, game_time, wall_time FROM world", [], |row| {
             Ok((SecretKey(row.get(0)?), GameClock::resume(row.get(1)?, row.get(2)?, today)))
         })?;
@@ -65,8 +71,10 @@ impl Database {
     }
 }
 
-fn lock(folder: &Path) -> Result<File> {
-    let file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join("lock")));
+/// A folder that it makes is private, since it will hold a key.
+pub(super) fn lock(folder: &Path) -> Result<File> {
+    let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    let file = made.and_then(|()| File::create(folder.join(LOCK)));
     let file = file.with_context(|| format!("cannot write to the folder {}", folder.display()))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => {
@@ -80,15 +88,17 @@ fn lock(folder: &Path) -> Result<File> {
 fn check(path: &Path, medium: Medium) -> Result<bool> {
     let folder = path.parent().unwrap_or(Path::new("."));
     let backup = || backups::newest(folder).filter(|_| medium == Medium::Card);
-    let (fault, backup) = match inspect(path) {
-        Ok((version, _)) if version > MIGRATIONS.len() as i64 => {
-            bail!("{} was made by a newer Blackthorn (format {version}); update this one", path.display())
-        }
-        // A card that loses power can leave an empty file, or none.
-        Ok((0, _)) => match backup() {
-            Some(backup) => ("it is empty".into(), Some(backup)),
-            None => return Ok(false),
+    let inspected = inspect(path);
+    if let Ok((Some(format), _)) = inspected {
+        refuse_newer(path, format)?;
+    }
+    let (fault, backup) = match inspected {
+        // A card that loses power can leave an empty file, or none. A new world would hide that the old one is gone.
+        Ok((None, verdict)) if verdict == EMPTY => match backup() {
+            None if backups::shelved(folder).is_empty() => return Ok(false),
+            backup => (verdict, backup),
         },
+        Ok((None, _)) => ("it is not a Blackthorn database".into(), backup()),
         Ok((_, verdict)) if verdict == "ok" => return Ok(false),
         Ok((_, verdict)) => (verdict, backup()),
         Err(error)
@@ -96,34 +106,75 @@ fn check(path: &Path, medium: Medium) -> Result<bool> {
         {
             (error.to_string(), backup())
         }
-        Err(error) => bail!("cannot open {}: {error}", path.display()),
+        Err(error) => bail!("cannot open {}: {}", path.display(), explain(&error)),
     };
     let fault = fault.lines().last().unwrap_or_default();
-    let backup = backup.ok_or_else(|| anyhow!("{} is damaged ({fault}); put a backup in its place", path.display()))?;
+    let Some(backup) = backup else {
+        let newest = backups::shelved(folder).pop().map_or("FILE".into(), |(_, newest)| newest.display().to_string());
+        let remedy = match medium {
+            Medium::Disk => format!("go back to a backup with `blackthorn-server restore {newest}`"),
+            Medium::Card => "put a backup in its place".into(),
+        };
+        bail!("{} is damaged ({fault}); {remedy}", path.display())
+    };
     tracing::warn!("{} is damaged ({fault}); going back to {}", path.display(), backup.display());
-    let aside = (1..).map(|n| folder.join(format!("damaged-{n}.db"))).find(|aside| !aside.exists()).unwrap_or_default();
-    for suffix in ["-wal", "-shm", ""] {
-        let [from, to] = [path, &aside].map(|path| PathBuf::from(format!("{}{suffix}", path.display())));
+    set_aside(path, "damaged")?;
+    fs::copy(backup, path)?;
+    File::open(path)?.sync_all()?;
+    Ok(true)
+}
+
+/// Renames a database and its log to the first free `name-N.db`, and returns that, if there was anything to rename.
+pub(super) fn set_aside(path: &Path, name: &str) -> Result<Option<PathBuf>> {
+    let mut names = (1..).map(|number| path.with_file_name(format!("{name}-{number}.db")));
+    let (aside, existed) = (names.find(|aside| !aside.exists()).unwrap_or_default(), path.exists());
+    // The database goes first. Left without its log, it would open, and lack the last commits.
+    for suffix in ["", "-wal", "-shm"] {
+        let [from, to] = [path, &aside].map(|path| suffixed(path, suffix));
         if from.exists() {
             fs::rename(from, to)?;
         }
     }
-    fs::copy(backup, path)?;
-    Ok(true)
+    Ok(existed.then_some(aside))
 }
 
-/// The format's number, and SQLite's verdict on the file.
-fn inspect(path: &Path) -> rusqlite::Result<(i64, String)> {
+pub(super) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// The number of the last migration, if the database is one of ours.
+pub(super) fn format(db: &Connection) -> rusqlite::Result<Option<i64>> {
+    let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+    Ok((pragma("application_id")? == APPLICATION_ID).then_some(pragma("user_version")?))
+}
+
+pub(super) fn refuse_newer(path: &Path, format: i64) -> Result<()> {
+    let is_known = format <= MIGRATIONS.len() as i64;
+    ensure!(is_known, "{} was made by a newer Blackthorn (format {format}); update this one", path.display());
+    Ok(())
+}
+
+const EMPTY: &str = "it is missing or empty";
+
+/// The format, and SQLite's verdict on the file or else [`EMPTY`].
+fn inspect(path: &Path) -> rusqlite::Result<(Option<i64>, String)> {
+    // SQLite would delete the log of such a file, and that may be all that is left.
+    if fs::metadata(path).is_ok_and(|file| file.len() == 0) || !path.exists() {
+        return Ok((None, EMPTY.into()));
+    }
     let db = Connection::open(path)?;
-    let version = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    Ok((version, db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?))
+    let has_tables = db.query_row("SELECT EXISTS (SELECT 1 FROM sqlite_schema)", [], |row| row.get(0))?;
+    let verdict = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+    Ok((format(&db)?, if has_tables { verdict } else { EMPTY.into() }))
 }
 
 fn migrate(db: &mut Connection, folder: &Path, migrations: &[M]) -> Result<()> {
     let journal: String = db.query_row("PRAGMA journal_mode = WAL", [], |row| row.get(0))?;
     ensure!(journal == "wal", "the folder {} cannot hold a write-ahead log", folder.display());
-    db.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")?;
-    db.set_prepared_statement_cache_capacity(64);
+    db.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 8000000;")?;
+    db.set_prepared_statement_cache_capacity(192);
     let version: i64 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if (1..migrations.len() as i64).contains(&version) {
         backups::copy(db, &folder.join(format!("before-format-{}.db", migrations.len())))

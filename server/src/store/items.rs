@@ -58,6 +58,18 @@ fn read(row: &Row) -> rusqlite::Result<Item> {
     Ok(Item { id, base, slot, rarity, affixes, augments, starter, locked })
 }
 
+/// A line for each item that is still someone's, and could not be loaded.
+pub(super) fn unreadable(db: &rusqlite::Connection) -> rusqlite::Result<Vec<String>> {
+    let fault = |row: &Row| {
+        let id: i64 = row.get(0)?;
+        Ok(read(row).err().map(|error| format!("item {id} cannot be read: {error}")))
+    };
+    db.prepare(&format!("{SELECT} WHERE holder <> 'destroyed'"))?
+        .query_map([], fault)?
+        .filter_map(|it| it.transpose())
+        .collect()
+}
+
 /// The first of `count` ids that no other item will ever have.
 pub(super) fn reserve_ids(tx: &Tx, count: i64) -> Result<ItemId> {
     tx.row("UPDATE world SET next_item_id = next_item_id + ?1 RETURNING next_item_id - ?1", [count], |row| row.get(0))

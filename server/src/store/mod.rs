@@ -1,7 +1,9 @@
 //! Everything that outlives the process. Each public function of these modules is one job for [`Store::call`].
 
 pub mod accounts;
+pub mod archive;
 pub mod arena;
+mod audit;
 mod backups;
 pub mod bounties;
 pub mod cards;
@@ -20,6 +22,7 @@ pub mod replays;
 pub mod requests;
 pub mod results;
 pub mod runs;
+pub mod sanctions;
 pub mod stash;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use game::content::Content;
-use rusqlite::{Connection, Params, Row};
+use rusqlite::{Connection, ErrorCode, Params, Row};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
@@ -16,13 +16,26 @@ pub enum StoreError {
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Failed(error.to_string())
+        Self::Failed(explain(&error))
+    }
+}
+
+const DISK_FULL: &str = "the disk is full";
+
+/// In words that tell an owner what to mend.
+pub(super) fn explain(error: &rusqlite::Error) -> String {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DiskFull) => DISK_FULL.into(),
+        Some(ErrorCode::DatabaseBusy) => "another program has locked the database".into(),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => "the database is damaged".into(),
+        Some(ErrorCode::SystemIoFailure) => "the disk is full or failing".into(),
+        _ => error.to_string(),
     }
 }
 
 impl From<std::io::Error> for StoreError {
     fn from(error: std::io::Error) -> Self {
-        Self::Failed(error.to_string())
+        Self::Failed(if error.kind() == std::io::ErrorKind::StorageFull { DISK_FULL.into() } else { error.to_string() })
     }
 }
 

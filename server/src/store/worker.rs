@@ -1,22 +1,29 @@
 //! The one writer. It runs the jobs that are waiting in one transaction, and answers none before the commit.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use game::content::Content;
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::Instant;
 
 use super::backups;
 use super::database::{Database, Medium};
 use super::tx::{Result, StoreError, Tx};
+use crate::meters;
 
 const WAITING_JOBS: usize = 1024;
 const JOBS_A_COMMIT: usize = 64;
+/// How long a commit waits for another program to let go of the database.
+const LOCK_PATIENCE: Duration = Duration::from_millis(500);
+/// How long a failure counts against the store's health. On a full disk small writes may succeed between them.
+const TROUBLE_LASTS: Duration = Duration::from_secs(60);
 
 /// Tells a job's caller whether the commit held.
 type Reply = Box<dyn FnOnce(Result<()>) + Send>;
-/// Is given a transaction, or the reason that none could begin.
-type Job = Box<dyn FnOnce(Result<&Tx>) -> Reply + Send>;
+/// Is given a transaction, or the reason that none could begin. Says at once whether it failed.
+type Job = Box<dyn FnOnce(Result<&Tx>) -> (Result<()>, Reply) + Send>;
 
 enum Order {
     Job(Job),
@@ -34,10 +41,15 @@ pub enum Writer {
 }
 
 #[derive(Clone)]
-pub(crate) struct Store(mpsc::Sender<Order>);
+pub(crate) struct Store {
+    orders: mpsc::Sender<Order>,
+    last_failure: Arc<Mutex<Option<(Instant, String)>>>,
+}
 
 impl Store {
-    pub fn start(database: Database, content: Arc<Content>, writer: Writer) -> std::io::Result<Self> {
+    pub fn start(database: Database, content: Arc<Content>, writer: Writer) -> Result<Self> {
+        // A task must not block, and no other task could let go of the lock meanwhile.
+        database.db.busy_timeout(if writer == Writer::Task { Duration::ZERO } else { LOCK_PATIENCE })?;
         let (sender, mut orders) = mpsc::channel(WAITING_JOBS);
         let mut worker = Some(Worker { database, content });
         let mut batch = Vec::new();
@@ -53,35 +65,60 @@ impl Store {
                 }
             })),
         }
-        Ok(Self(sender))
+        Ok(Self { orders: sender, last_failure: Arc::default() })
     }
 
     /// Runs `work` and returns its result once that is on the disk. If `work` fails, it has changed nothing.
     pub async fn call<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
         let (answer, answered) = oneshot::channel();
-        let job = job(work, |result| drop(answer.send(result)));
-        let closed = || StoreError::Failed("the server is stopping".into());
-        self.0.send(Order::Job(job)).await.map_err(|_| closed())?;
-        answered.await.unwrap_or_else(|_| Err(closed()))
+        // If the store has closed, the job is dropped unanswered.
+        self.order(Order::Job(job(work, |result| drop(answer.send(result))))).await;
+        let result = answered.await.unwrap_or_else(|_| Err(StoreError::Failed("the server is stopping".into())));
+        result.inspect_err(|error| self.note(error))
+    }
+
+    /// Why the world cannot be saved, or lately could not.
+    pub async fn trouble(&self) -> Option<String> {
+        // It needs the lock, and wears nothing out. A failure is noted like any other.
+        let _ = self.call(|tx| tx.run("UPDATE world SET id = id WHERE false", [])).await;
+        self.last_failure().clone().filter(|(when, _)| when.elapsed() < TROUBLE_LASTS).map(|(_, cause)| cause)
+    }
+
+    /// How many jobs are waiting.
+    pub fn backlog(&self) -> usize {
+        self.orders.max_capacity() - self.orders.capacity()
     }
 
     /// A place in the queue for a job that nobody waits for, if there is one right now.
     pub fn try_reserve(&self) -> Option<Ticket<'_>> {
-        self.0.try_reserve().ok().map(Ticket)
+        self.orders.try_reserve().ok().map(Ticket)
     }
 
     /// On a card, refreshes a backup after the jobs that are already waiting.
     pub async fn back_up(&self) {
-        // A closed store has nothing new to back up.
-        let _ = self.0.send(Order::BackUp).await;
+        self.order(Order::BackUp).await;
     }
 
     /// Returns when the jobs that were waiting are done and the folder is free.
     pub async fn close(&self) {
         let (closed, done) = oneshot::channel();
-        if self.0.send(Order::Close(closed)).await.is_ok() {
-            let _ = done.await;
+        self.order(Order::Close(closed)).await;
+        let _ = done.await;
+    }
+
+    async fn order(&self, order: Order) {
+        let _ = self.orders.send(order).await;
+    }
+
+    fn note(&self, error: &StoreError) {
+        if let StoreError::Failed(_) = error {
+            meters::store_failed();
+            *self.last_failure() = Some((Instant::now(), error.to_string()));
         }
+    }
+
+    fn last_failure(&self) -> MutexGuard<'_, Option<(Instant, String)>> {
+        self.last_failure.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -100,15 +137,11 @@ fn job<T: Send + 'static>(
 ) -> Job {
     Box::new(move |tx| {
         let result = tx.and_then(|tx| atomically(tx, work));
-        Box::new(move |commit| reply(commit.and(result)))
+        (result.as_ref().map(drop).map_err(Clone::clone), Box::new(move |commit| reply(commit.and(result))))
     })
 }
 
 fn atomically<T>(tx: &Tx, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-    // After a full disk SQLite ends the transaction by itself, and a savepoint would then commit on its own.
-    if tx.db.is_autocommit() {
-        return Err(StoreError::Failed("an earlier write failed".into()));
-    }
     tx.run("SAVEPOINT job", [])?;
     let result =
         catch_unwind(AssertUnwindSafe(|| work(tx))).unwrap_or(Err(StoreError::Failed("a job panicked".into())));
@@ -151,10 +184,19 @@ impl Worker {
         let Database { db, folder, clock, calendar, .. } = &self.database;
         let tx = Tx { db, folder, now: clock.now(), content: &self.content };
         let changes_before = db.total_changes();
-        let begun = tx.run("BEGIN IMMEDIATE", []);
-        let replies: Vec<Reply> = jobs.into_iter().map(|job| job(begun.clone().map(|_| &tx))).collect();
-        let committed = begun.and_then(|_| {
-            if db.total_changes() != changes_before && !db.is_autocommit() {
+        // If another program has the lock, jobs can still read, and players can still get back into their runs.
+        let mut begun = tx.run("BEGIN IMMEDIATE", []).or_else(|_| tx.run("BEGIN", [])).map(drop);
+        let mut replies = Vec::with_capacity(jobs.len());
+        for job in jobs {
+            let (outcome, reply) = job(begun.clone().map(|()| &tx));
+            replies.push(reply);
+            // After a full disk SQLite ends the transaction by itself, and the next job would then commit on its own.
+            if db.is_autocommit() {
+                begun = begun.and(outcome).and(Err(StoreError::Failed("a write was undone".into())));
+            }
+        }
+        let committed = begun.and_then(|()| {
+            if db.total_changes() != changes_before {
                 tx.run(
                     "UPDATE world SET game_time = ?, wall_time = ?, generation = generation + 1",
                     [tx.now, calendar()],

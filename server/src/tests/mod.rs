@@ -43,8 +43,13 @@ async fn start_with(folder: &Path, settings: Settings) -> Server {
 }
 
 fn pipe_to(server: &Server) -> DuplexStream {
+    pipe_from("127.0.0.1", server)
+}
+
+/// The server is only told of the address.
+fn pipe_from(address: &str, server: &Server) -> DuplexStream {
     let (ours, theirs) = tokio::io::duplex(1 << 16);
-    server.admit(theirs, Peer::Remote("a pipe".into()));
+    server.admit(theirs, Peer::Remote((address.parse::<std::net::IpAddr>().unwrap(), 1).into()));
     ours
 }
 

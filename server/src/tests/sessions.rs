@@ -4,7 +4,6 @@ use game::dungeon::Dungeon;
 use game::mode::{Effects, Input, Mode, Seat};
 
 use super::*;
-use crate::store::RunId;
 
 #[tokio::test(start_paused = true)]
 async fn a_message_out_of_its_phase_does_nothing() {
@@ -108,7 +107,8 @@ async fn a_panic_in_an_instance_refunds_its_player_and_leaves_the_server_up() {
     let content = server.0.content.clone();
     let dungeon = Dungeon::new(&game::trial::first_run(0.into(), "unstable", &content), content).unwrap();
     // It takes over the run's door, so the next login sits in it.
-    server.0.supervise(RunId(1), false, async |journal, door| {
+    let (run, bill) = server.0.runs().remove(0);
+    server.0.supervise(run, bill, false, async |journal, door| {
         Ok((crate::instance::Instance::new(Box::new(Doomed(dungeon)), Vec::new(), Some(journal), false), door))
     });
     let mut client = Client::connect(&server, 1).await;

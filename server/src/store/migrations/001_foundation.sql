@@ -1,5 +1,8 @@
 -- Times are seconds on the game clock. Nothing that a player owned is ever deleted.
 
+-- "BLKT", so that some other program's database is never taken for one of ours.
+PRAGMA application_id = 0x424C4B54;
+
 CREATE TABLE world (
     id           INTEGER PRIMARY KEY CHECK (id = 1),
     server_key   BLOB    NOT NULL CHECK (length(server_key) = 32),
@@ -14,10 +17,13 @@ CREATE TABLE world (
 ) STRICT;
 
 CREATE TABLE accounts (
-    id         INTEGER PRIMARY KEY,
+    id          INTEGER PRIMARY KEY,
     -- An Argon2id hash in PHC form, if the player has set a password.
-    password   TEXT,
-    created_at INTEGER NOT NULL
+    password    TEXT,
+    -- The owner's reason, which may be empty, while the account is banned.
+    banned_for  TEXT,
+    muted_until INTEGER NOT NULL DEFAULT 0,
+    created_at  INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE devices (

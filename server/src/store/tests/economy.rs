@@ -199,7 +199,9 @@ async fn live(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
     let server = Server::start(parts).await.unwrap();
     let world = World::in_store(server.0.store.clone(), folder, 400, 300).await;
     world.ask(bounties::refresh).await.unwrap();
-    let desk = |id| Desk { realm: &server.0, device: DEVICE, character: Some(world.hero), id: RequestId(id) };
+    let pass = server.0.porter.admit(None).unwrap();
+    let desk =
+        |id| Desk { realm: &server.0, pass: &pass, device: DEVICE, character: Some(world.hero), id: RequestId(id) };
     let mut granted: Vec<(u64, Request)> = Vec::new();
     for (id, step) in (0..).zip(steps) {
         let shown = world.profile().await;

@@ -1,0 +1,50 @@
+//! A client's end of one connection.
+
+use anyhow::Result;
+use protocol::{ClientLink, ClientMessage, LinkEvent, SecretKey, ServerMessage};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+
+pub(crate) trait Stream: AsyncRead + AsyncWrite + Unpin + 'static {}
+impl<T: AsyncRead + AsyncWrite + Unpin + 'static> Stream for T {}
+
+pub(crate) struct Line<S> {
+    stream: S,
+    link: ClientLink,
+}
+
+impl<S: Stream> Line<S> {
+    pub fn new(stream: S, key: SecretKey) -> Self {
+        Self { stream, link: ClientLink::connect(key) }
+    }
+
+    /// Before the handshake has ended, it is dropped.
+    pub fn send(&mut self, message: &ClientMessage) -> Result<()> {
+        Ok(if self.link.is_open() { self.link.send(message) } else { Ok(()) }?)
+    }
+
+    /// Returns whether the connection still stands. It may be cancelled.
+    pub async fn flush(&mut self) -> bool {
+        while !self.link.outgoing().is_empty() {
+            let Ok(count @ 1..) = self.stream.write(self.link.outgoing()).await else { return false };
+            self.link.sent(count);
+        }
+        true
+    }
+
+    /// `None` once the connection has ended. It may be cancelled.
+    pub async fn next(&mut self) -> Result<Option<ServerMessage>> {
+        let mut bytes = [0; 2048];
+        loop {
+            match self.link.poll()? {
+                Some(LinkEvent::Message(message)) => return Ok(Some(message)),
+                Some(LinkEvent::Introduced(_)) => self.link.trust()?,
+                None => {
+                    // Even if that fails, the server's last words may be there to read.
+                    self.flush().await;
+                    let Ok(count @ 1..) = self.stream.read(&mut bytes).await else { return Ok(None) };
+                    self.link.receive(&bytes[..count]);
+                }
+            }
+        }
+    }
+}

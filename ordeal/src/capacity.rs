@@ -1,0 +1,97 @@
+//! What one core carries: the server is pinned to the first, and `load` to the second.
+
+use std::collections::BTreeMap;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+
+use crate::process::{Process, Program};
+
+const MEMORY: &str = "process_resident_memory_bytes";
+const CPU: &str = "blackthorn_cpu_milliseconds_total";
+const TICKS: &str = "blackthorn_tick_lateness_seconds_count";
+const PUNCTUAL_TICKS: &str = "blackthorn_tick_lateness_seconds_bucket{le=\"0.01\"}";
+/// What a soak watches, and by how much its last quarter's mean may pass that of its second.
+const GROWTH_ALLOWED: [(&str, f64); 3] = [(MEMORY, 1.05), ("blackthorn_tasks", 1.05), ("process_open_fds", 1.02)];
+
+/// A server's meters at one moment.
+pub(crate) struct Reading(Instant, BTreeMap<String, f64>);
+
+impl Reading {
+    pub fn of(server: &Process) -> Result<Self> {
+        Ok(Self(Instant::now(), server.metrics()?))
+    }
+
+    /// Of the ticks since `earlier`, the percentage that began within 10 ms of their time.
+    pub fn punctuality(&self, earlier: &Self) -> f64 {
+        rounded(100.0 * self.since(earlier, PUNCTUAL_TICKS) / self.since(earlier, TICKS))
+    }
+
+    /// In percent of one core.
+    pub fn busyness(&self, earlier: &Self) -> f64 {
+        rounded(self.since(earlier, CPU) / 10.0 / (self.0 - earlier.0).as_secs_f64())
+    }
+
+    fn since(&self, earlier: &Self, name: &str) -> f64 {
+        self.1.get(name).unwrap_or(&0.0) - earlier.1.get(name).unwrap_or(&0.0)
+    }
+}
+
+pub(crate) fn rounded(figure: f64) -> f64 {
+    (100.0 * figure).round() / 100.0
+}
+
+/// Until the last player of a load is in a run.
+fn ramp(players: u32) -> Duration {
+    Duration::from_millis(5) * players + Duration::from_secs(5)
+}
+
+/// One load on a new server: `load`'s own figures, and the server's from the end of the ramp.
+pub fn measure(program: &Program, players: u32, length: Duration) -> Result<Value> {
+    let server = program.pinned(0).serve(&format!("--data-dir for-{players} --max-connections {}", players + 8))?;
+    sleep(Duration::from_secs(3));
+    let idle = server.metrics()?[MEMORY] / 1e6;
+    let load = program.pinned(1).load(&server, players, (ramp(players) + length).as_secs() + 1)?;
+    sleep(ramp(players));
+    let start = Reading::of(&server)?;
+    sleep(length);
+    let (end, mut figures) = (Reading::of(&server)?, load.figures()?);
+    figures["idle_mb"] = rounded(idle).into();
+    figures["peak_mb"] = rounded(server.peak_memory()?).into();
+    figures["ticks_within_10_ms_percent"] = end.punctuality(&start).into();
+    figures["cpu_percent"] = end.busyness(&start).into();
+    figures["cpu_us_per_player_s"] = (1e4 * end.busyness(&start) / f64::from(players)).round().into();
+    server.stop().map(|_| figures)
+}
+
+/// A long load. A `crowd` stays throughout, and every minute a tenth as many more come and go, and backups rotate.
+/// It reports each minute, and fails if memory, tasks or open files grow.
+pub fn soak(program: &Program, crowd: u32, minutes: u32, mut report: impl FnMut(Value)) -> Result<()> {
+    ensure!(minutes >= 4, "a soak is judged by its quarters, so it takes 4 minutes at the least");
+    let server = program.pinned(0).serve("--backup-minutes 5 --backups-kept 2 --replay-mb 64")?;
+    let load = program.pinned(1).load(&server, crowd, u64::from(minutes) * 60 + 30)?;
+    let (began, mut samples) = (Instant::now(), Vec::new());
+    for minute in 1..=minutes {
+        let passers = program.pinned(1).load(&server, crowd.div_ceil(80) * 8, 30)?.figures()?;
+        ensure!(passers["errors"] == 0, "some who came in minute {minute} failed: {passers}");
+        sleep((Duration::from_secs(60) * minute).saturating_sub(began.elapsed()));
+        let metrics = server.metrics()?;
+        let sample @ [memory, tasks, files] = GROWTH_ALLOWED.map(|(name, _)| metrics[name]);
+        report(json!({ "minute": minute, "mb": rounded(memory / 1e6), "tasks": tasks, "files": files }));
+        samples.push(sample);
+    }
+    let figures = load.figures()?;
+    ensure!(figures["errors"] == 0, "some of the crowd failed: {figures}");
+    report(figures);
+    report(server.stop().and_then(|_| program.run("check"))?.trim().into());
+    let quarter = samples.len() / 4;
+    for (column, (name, allowed)) in GROWTH_ALLOWED.into_iter().enumerate() {
+        let mean = |part: &[[f64; 3]]| part.iter().map(|sample| sample[column]).sum::<f64>() / quarter as f64;
+        let (early, late) = (mean(&samples[quarter..2 * quarter]), mean(&samples[samples.len() - quarter..]));
+        report(json!({ "meter": name, "second_quarter": early.round(), "last_quarter": late.round() }));
+        ensure!(late <= early * allowed, "{name} has grown");
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! A real server under load: killed again and again, or backed up and restored.
+
+use std::fs;
+use std::thread::sleep;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use game::chance::{Dice, Stream};
+
+use crate::process::Program;
+use crate::troupe::{Mood, Tally, Troupe};
+
+/// Most servers are killed within this many milliseconds. One in eight lives ten times as long, to see runs end.
+const SHORT_LIFE: u32 = 3000;
+
+/// Rounds of `kill -9`, each followed by `check`. In every round the actors are audited as they come back, while `load`
+/// adds `crowd` players.
+pub fn kill(program: &Program, rounds: u32, pairs: usize, crowd: u32, seed: u64) -> Result<Tally> {
+    let (program, mut troupe) = (program.hurried()?, Troupe::new(pairs, seed));
+    let mut dice = Dice::new(seed.into(), Stream::Map);
+    for round in 1..=rounds {
+        let life = if round % 8 == 0 { 5 * SHORT_LIFE + dice.below(5 * SHORT_LIFE) } else { dice.below(SHORT_LIFE) };
+        let server = program.serve("--wipe-wait 1 --boss-wait 1")?;
+        let _load = program.load(&server, crowd, 3600)?;
+        let played = troupe.play_while(server.address, Mood::Steady, move || {
+            sleep(Duration::from_millis(life.into()));
+            drop(server);
+            Ok(())
+        });
+        played.and_then(|()| program.run("check")).with_context(|| format!("round {round}"))?;
+        troupe.books.borrow_mut().tally.count("kills");
+    }
+    let server = program.serve("")?;
+    troupe.settle_with(server.address, &program.data())?;
+    Ok(troupe.tally())
+}
+
+/// Plays until someone has extracted, backs up under load, and stops the server. The backup must then restore into an
+/// empty folder, pass `check`, and serve with the same key; and the original must pass the audit.
+pub fn back_up(program: &Program, crowd: u32, seed: u64) -> Result<Tally> {
+    let (program, mut troupe) = (program.hurried()?, Troupe::new(4, seed));
+    let mut fingerprint = String::new();
+    for life in [20, 40, 80, 160] {
+        let server = program.serve("")?;
+        fingerprint.clone_from(&server.fingerprint);
+        let (address, load, program) = (server.address, program.load(&server, crowd, life + 1)?, &program);
+        troupe.play_while(address, Mood::Steady, move || {
+            sleep(Duration::from_secs(life - 5));
+            let backed_up = program.run("backup under-load.db")?;
+            ensure!(!backed_up.contains("open runs: 0"), "nothing was under way: {backed_up}");
+            ensure!(load.figures()?["errors"] == 0, "a player of the load failed");
+            server.stop()
+        })?;
+        if troupe.tally().of("extractions") > 0 {
+            break;
+        }
+    }
+    ensure!(troupe.tally().of("extractions") > 0, "nobody extracted");
+    ensure!(program.run("check")?.contains("open runs: 0"), "SIGTERM left a run open");
+    let server = program.serve("")?;
+    troupe.settle_with(server.address, &program.data())?;
+    server.stop()?;
+
+    fs::remove_dir_all(program.data())?;
+    program.run("restore under-load.db").and_then(|_| program.run("check"))?;
+    let server = program.serve("")?;
+    ensure!(server.fingerprint == fingerprint, "the restored server has another key");
+    ensure!(program.run("check")?.contains("open runs: 0"), "the restored runs were not refunded");
+    Ok(troupe.tally())
+}

@@ -1,0 +1,72 @@
+//! A real server in play, whose disk fills or whose database another program locks.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::thread::sleep;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use crate::process::{Process, Program};
+use crate::troupe::{Mood, Tally, Troupe};
+
+/// Each is said to the players, in the log and by `/health`.
+const FULL: &str = "the disk is full";
+const LOCKED: &str = "another program has locked the database";
+/// More than this is no scratch disk, and is not ours to fill.
+const LARGEST_DISK: usize = 64 << 20;
+
+/// The data folder must be a small file system of its own, which is filled for a while. Each spell lasts `spell`.
+pub fn fill_the_disk(program: &Program, spell: Duration, seed: u64) -> Result<Tally> {
+    endure(program, FULL, spell, seed, |server| {
+        let ballast = program.data().join("ballast");
+        let mut file = File::create(&ballast)?;
+        let is_full = (0..LARGEST_DISK / 4096).any(|_| file.write_all(&[1; 4096]).is_err());
+        drop(file);
+        let suffered = if is_full { suffer(server, FULL, spell) } else { Ok(()) };
+        fs::remove_file(ballast)?;
+        ensure!(is_full, "{} is not a small file system of its own", program.data().display());
+        suffered
+    })
+}
+
+pub fn lock_the_database(program: &Program, spell: Duration, seed: u64) -> Result<Tally> {
+    endure(program, LOCKED, spell, seed, |server| {
+        let intruder = rusqlite::Connection::open(program.data().join("blackthorn.db"))?;
+        intruder.execute_batch("BEGIN IMMEDIATE")?;
+        suffer(server, LOCKED, spell)
+    })
+}
+
+fn suffer(server: &Process, words: &str, spell: Duration) -> Result<()> {
+    sleep(spell);
+    let (status, health) = server.get("/health")?;
+    ensure!(status == 503 && health.contains(words), "/health says {status} {health}");
+    ensure!(server.log()?.contains(words), "the log does not say that {words}");
+    Ok(())
+}
+
+/// A spell of play, the mishap, and another spell. Then the server is killed, and all that was announced must stand.
+fn endure(
+    program: &Program,
+    words: &str,
+    spell: Duration,
+    seed: u64,
+    mishap: impl FnOnce(&Process) -> Result<()> + Send,
+) -> Result<Tally> {
+    let (program, mut troupe) = (program.hurried()?, Troupe::new(8, seed));
+    let server = program.serve("")?;
+    troupe.play_while(server.address, Mood::Steady, move || {
+        sleep(spell);
+        ensure!(server.get("/health")?.0 == 200, "it is unwell from the start");
+        mishap(&server)?;
+        sleep(spell);
+        Ok(())
+    })?;
+    let complaints = troupe.books.borrow().complaints.clone();
+    ensure!(complaints.iter().any(|it| it.contains(words)), "no player was told that {words}: {complaints:?}");
+    program.run("check")?;
+    let server = program.serve("")?;
+    troupe.settle_with(server.address, &program.data())?;
+    Ok(troupe.tally())
+}

@@ -1,0 +1,82 @@
+//! What one character has, and a change to that.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use protocol::{Currency, ItemCard, ItemId, Profile, TowerCard};
+
+/// Anything of which there is a number.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Good {
+    Purse,
+    Bank,
+    Aether,
+    Cores,
+    Tokens,
+    Potions,
+    Animals,
+    Supply(String),
+    /// By its art, which is how a floor's reward names it.
+    Crate(String),
+}
+
+impl From<Currency> for Good {
+    fn from(currency: Currency) -> Self {
+        match currency {
+            Currency::Crux => Self::Purse,
+            Currency::Bank => Self::Bank,
+            Currency::Aether => Self::Aether,
+            Currency::Core => Self::Cores,
+            Currency::Potion => Self::Potions,
+            Currency::Token => Self::Tokens,
+        }
+    }
+}
+
+/// All that the server shows a character who is in town, or between fights in the Tower.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub profile: Profile,
+    pub tower: TowerCard,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Holdings {
+    pub counts: BTreeMap<Good, i64>,
+    /// The free kit aside.
+    pub items: BTreeSet<ItemId>,
+}
+
+impl Statement {
+    pub fn items(&self) -> impl Iterator<Item = &ItemCard> {
+        let weapons = self.tower.animals.iter().flat_map(|animal| &animal.weapon);
+        self.profile.worn.iter().chain(&self.profile.stash).chain(weapons).filter(|item| !item.starter)
+    }
+
+    pub fn holdings(&self) -> Holdings {
+        let Self { profile, tower } = self;
+        let plain = [
+            (Good::Purse, profile.crux),
+            (Good::Bank, profile.bank),
+            (Good::Aether, profile.aether),
+            (Good::Cores, profile.cores),
+            (Good::Tokens, tower.tokens),
+            (Good::Potions, profile.potions.into()),
+            (Good::Animals, tower.animals.len() as u64),
+        ];
+        let supplies = tower.supplies.iter().map(|(card, held)| (Good::Supply(card.id.clone()), u64::from(*held)));
+        let crates = tower.crates.iter().map(|card| (Good::Crate(card.art.clone()), card.held.into()));
+        let counts = plain.into_iter().chain(supplies).chain(crates).map(|(good, count)| (good, count.cast_signed()));
+        Holdings { counts: counts.collect(), items: self.items().map(|item| item.id).collect() }
+    }
+}
+
+/// What a granted request does.
+#[derive(Clone, Debug, Default)]
+pub struct Change {
+    pub counts: Vec<(Good, i64)>,
+    pub destroyed: Vec<ItemId>,
+    /// Items whose ids cannot be known beforehand.
+    pub new_items: usize,
+    /// Each is such an item, or else an animal.
+    pub prizes: usize,
+}

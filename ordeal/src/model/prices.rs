@@ -1,0 +1,76 @@
+//! What each request should cost and give, going by the cards that the player was shown.
+
+use protocol::{Currency, Goods, Request, TowerOrder};
+
+use super::holdings::{Change, Good, Statement};
+
+/// `None` if the cards hold no such thing, in which case the server must refuse.
+pub fn change(request: &Request, Statement { profile, tower }: &Statement) -> Option<Change> {
+    let market = &profile.market;
+    let counts = |counts: Vec<(Good, i64)>| Change { counts, ..Change::default() };
+    // From the purse, and then from the bank.
+    let pay = |price: u32| {
+        let from_purse = profile.crux.min(price.into()).cast_signed();
+        vec![(Good::Purse, -from_purse), (Good::Bank, from_purse - i64::from(price))]
+    };
+    let with = |mut counts: Vec<(Good, i64)>, good, count| {
+        counts.push((good, count));
+        counts
+    };
+    let animal = |id| tower.animals.iter().find(|animal| animal.id == id);
+    Some(match request {
+        &Request::Discard(item) => Change { destroyed: vec![item], ..Change::default() },
+        Request::Sell(items) => {
+            let cards = items.iter().map(|&id| profile.stash.iter().find(|card| card.id == id));
+            let worths = cards.collect::<Option<Vec<_>>>()?.into_iter().map(|card| card.worth);
+            let pay = worths.flat_map(|it| [(Good::Purse, it.crux.into()), (Good::Aether, it.aether.into())]);
+            Change { destroyed: items.clone(), ..counts(pay.collect()) }
+        }
+        Request::Buy(id) => match market.wares.iter().find(|ware| ware.id == *id)? {
+            ware if matches!(ware.goods, Goods::Gear(_)) => Change { new_items: 1, ..counts(pay(ware.price)) },
+            ware => counts(with(pay(ware.price), Good::Potions, 1)),
+        },
+        &Request::Deposit(amount) => {
+            let fee = (amount * u32::from(market.bank_fee)).div_ceil(100);
+            counts(vec![(Good::Purse, -i64::from(amount)), (Good::Bank, (amount - fee).into())])
+        }
+        &Request::Withdraw(amount) => counts(vec![(Good::Bank, -i64::from(amount)), (Good::Purse, amount.into())]),
+        Request::Forge { recipe, .. } => {
+            let cost = market.recipes.iter().find(|card| card.id == *recipe)?.cost.iter();
+            let debit = |price: &protocol::Price| match price.currency {
+                Currency::Crux => pay(price.amount),
+                other => vec![(other.into(), -i64::from(price.amount))],
+            };
+            counts(cost.flat_map(debit).collect())
+        }
+        &Request::Claim(id) => {
+            let (amount, what) = market.bounties.iter().find(|card| card.id == id)?.reward.split_once(' ')?;
+            match (amount.parse(), what) {
+                (Ok(amount), "Crux") => counts(vec![(Good::Purse, amount)]),
+                (Ok(amount), "Aether") => counts(vec![(Good::Aether, amount)]),
+                (Ok(amount), _) => counts(vec![(Good::Cores, amount)]),
+                (Err(_), _) => Change { new_items: 1, ..Change::default() },
+            }
+        }
+        Request::Enter(entry) => {
+            let portal = profile.portals.iter().find(|it| it.entries.iter().any(|card| card.entry == *entry))?;
+            counts(portal.cost.iter().map(|cost| (cost.currency.into(), -i64::from(cost.amount))).collect())
+        }
+        Request::Tower(TowerOrder::Exchange) => {
+            counts(with(pay(tower.exchange.0), Good::Tokens, tower.exchange.1.into()))
+        }
+        Request::Tower(TowerOrder::Buy(id)) => {
+            let (card, _) = tower.supplies.iter().find(|(card, _)| card.id == *id)?;
+            counts(vec![(Good::Tokens, -i64::from(card.price)), (Good::Supply(id.clone()), 1)])
+        }
+        Request::Tower(TowerOrder::Open(id)) => {
+            let card = tower.crates.iter().find(|card| card.id == *id)?;
+            Change { prizes: 1, ..counts(vec![(Good::Crate(card.art.clone()), -1)]) }
+        }
+        &Request::Tower(TowerOrder::Train(id)) => counts(vec![(Good::Tokens, -i64::from(animal(id)?.training?))]),
+        &Request::Tower(TowerOrder::Release(id)) => {
+            counts(vec![(Good::Tokens, animal(id)?.release.into()), (Good::Animals, -1)])
+        }
+        _ => Change::default(),
+    })
+}

@@ -1,0 +1,140 @@
+//! The server's binary, as its owner runs it.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+/// A command line up to its arguments, run in a folder of its own that has the data folder and the log.
+#[derive(Clone)]
+pub struct Program {
+    words: Vec<String>,
+    pub folder: PathBuf,
+}
+
+impl Program {
+    /// `words` may begin with an emulator.
+    pub fn new(words: impl IntoIterator<Item = impl Into<String>>, folder: &Path) -> Self {
+        Self { words: words.into_iter().map(Into::into).collect(), folder: folder.into() }
+    }
+
+    pub fn pinned(&self, core: u8) -> Self {
+        let taskset = ["taskset".into(), "--cpu-list".into(), core.to_string()];
+        Self::new(taskset.into_iter().chain(self.words.clone()), &self.folder)
+    }
+
+    /// With the content under which much happens in little time.
+    pub fn hurried(&self) -> Result<Self> {
+        crate::quick::write(&self.folder.join("quick"))?;
+        Ok(Self::new(self.words.iter().map(String::as_str).chain(["--content", "quick"]), &self.folder))
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.folder.join("blackthorn-data")
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]).args(arguments.split_whitespace()).current_dir(&self.folder);
+        command
+    }
+
+    /// What it printed. If it fails, the error is its complaint and then that.
+    pub fn run(&self, arguments: &str) -> Result<String> {
+        let output = self.command(arguments).output().with_context(|| format!("cannot run {}", self.words[0]))?;
+        let [printed, complaint] = [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+        if output.status.success() { Ok(printed) } else { bail!("{complaint}{printed}") }
+    }
+
+    /// On loopback, on ports of its own choosing.
+    pub fn serve(&self, flags: &str) -> Result<Process> {
+        let mut command = self.command(&format!("--listen 127.0.0.1:0 --metrics 127.0.0.1:0 {flags}"));
+        let log = self.folder.join("server.log");
+        let mut child = Reaped(command.stdout(Stdio::piped()).stderr(File::create(&log)?).spawn()?);
+        let lines = BufReader::new(child.0.stdout.take().context("no pipe")?).lines().map_while(Result::ok);
+        let banner: Vec<String> = lines.take_while(|line| !line.starts_with("Data folder")).collect();
+        let after = |start: &str| {
+            let found = banner.iter().find_map(|line| line.strip_prefix(start));
+            found.with_context(|| fs::read_to_string(&log).unwrap_or_default())
+        };
+        let (address, fingerprint) = (after("Listening on ")?.parse()?, after("Fingerprint: ")?.into());
+        let monitor = after("Metrics: http://")?.trim_end_matches("/metrics").parse()?;
+        Ok(Process { child, address, fingerprint, monitor, log })
+    }
+
+    /// Starts `load` against a server.
+    pub fn load(&self, server: &Process, players: u32, seconds: u64) -> Result<Load> {
+        let mut command =
+            self.command(&format!("load --server {} --players {players} --seconds {seconds}", server.address));
+        Ok(Load(Reaped(command.stdout(Stdio::piped()).stderr(File::create(self.folder.join("load.log"))?).spawn()?)))
+    }
+}
+
+/// It is killed when it is dropped.
+struct Reaped(Child);
+
+impl Drop for Reaped {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+pub struct Load(Reaped);
+
+impl Load {
+    /// Waits for its end.
+    pub fn figures(mut self) -> Result<Value> {
+        serde_json::from_reader(self.0.0.stdout.take().context("no pipe")?).context("load printed no figures")
+    }
+}
+
+/// A server that is serving. Dropping it is `kill -9`.
+pub struct Process {
+    child: Reaped,
+    pub address: SocketAddr,
+    pub fingerprint: String,
+    monitor: SocketAddr,
+    log: PathBuf,
+}
+
+impl Process {
+    /// Sends SIGTERM, and returns the whole log once it has ended well.
+    pub fn stop(mut self) -> Result<String> {
+        Command::new("sh").args(["-c", &format!("kill -TERM {}", self.child.0.id())]).status()?;
+        let status = self.child.0.wait()?;
+        ensure!(status.success(), "the server ended with {status}: {}", self.log()?);
+        self.log()
+    }
+
+    pub fn log(&self) -> Result<String> {
+        Ok(fs::read_to_string(&self.log)?)
+    }
+
+    /// The status and the body.
+    pub fn get(&self, path: &str) -> Result<(u16, String)> {
+        let (mut stream, mut response) = (TcpStream::connect(self.monitor)?, String::new());
+        stream.write_all(format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").as_bytes())?;
+        stream.read_to_string(&mut response)?;
+        let (head, body) = response.split_once("\r\n\r\n").context("the monitor's answer is not HTTP")?;
+        Ok((head.split(' ').nth(1).unwrap_or_default().parse()?, body.into()))
+    }
+
+    /// By name, with any labels.
+    pub fn metrics(&self) -> Result<BTreeMap<String, f64>> {
+        let (_, text) = self.get("/metrics")?;
+        let samples = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.rsplit_once(' '));
+        samples.map(|(name, value)| Ok((name.into(), value.parse()?))).collect()
+    }
+
+    /// The most that has been resident, in MB.
+    pub fn peak_memory(&self) -> Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.0.id()))?;
+        let kib = status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next());
+        Ok(kib.context("the kernel does not say")?.parse::<f64>()? * 1024.0 / 1e6)
+    }
+}

@@ -1,0 +1,145 @@
+//! Some actors and the model that audits them, across any number of servers on one data folder.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use futures_util::future::try_join_all;
+use protocol::ItemId;
+use rusqlite::{Connection, OpenFlags};
+use tokio::net::TcpStream;
+
+use crate::actor::{self, Actor, Stream};
+use crate::model::{Good, Model};
+
+/// Longer than any actor needs to read its results on a server that has just started.
+const SETTLING: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mood {
+    Steady,
+    /// They also cut their connections, stall, and repeat their requests.
+    Reckless,
+    /// They begin nothing, and leave once they have been audited.
+    Settling,
+}
+
+/// How often each thing has happened, which shows what an ordeal has covered.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally(pub BTreeMap<String, u64>);
+
+impl Tally {
+    pub fn of(&self, what: &str) -> u64 {
+        self.0.get(what).copied().unwrap_or(0)
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        other.0.iter().for_each(|(what, count)| *self.0.entry(what.clone()).or_default() += count);
+    }
+
+    pub(crate) fn count(&mut self, what: &str) {
+        *self.0.entry(what.into()).or_default() += 1;
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .write_str(&self.0.iter().map(|(what, count)| format!("{what} {count}")).collect::<Vec<_>>().join(", "))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Books {
+    pub model: Model,
+    pub tally: Tally,
+    /// Each goodbye and failure that an actor was told of.
+    pub complaints: BTreeSet<String>,
+}
+
+pub struct Troupe {
+    actors: Vec<Actor>,
+    pub(crate) books: Rc<RefCell<Books>>,
+}
+
+impl Troupe {
+    /// They are partnered in pairs.
+    pub fn new(pairs: usize, seed: u64) -> Self {
+        let books = Rc::<RefCell<Books>>::default();
+        Self { actors: (0..2 * pairs).map(|place| Actor::new(place, seed, books.clone())).collect(), books }
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.books.borrow().tally.clone()
+    }
+
+    /// Returns when `dial` finds no server any more, or at the first thing that the model cannot account for.
+    pub(crate) async fn play<S: Stream>(&mut self, dial: impl AsyncFn() -> Option<S>, mood: Mood) -> Result<()> {
+        try_join_all(self.actors.iter_mut().map(|actor| actor.play(&dial, mood))).await.map(drop)
+    }
+
+    /// Plays a real server for as long as it is there, while `meanwhile` sees to it that it goes.
+    pub(crate) fn play_while<T: Send>(
+        &mut self,
+        server: SocketAddr,
+        mood: Mood,
+        meanwhile: impl FnOnce() -> Result<T> + Send,
+    ) -> Result<T> {
+        std::thread::scope(|scope| {
+            let meanwhile = scope.spawn(meanwhile);
+            let played = runtime(false)?.block_on(self.play(async || dial(server).await, mood));
+            played.and(meanwhile.join().ok().context("an ordeal panicked")?)
+        })
+    }
+
+    /// The last audit, on a server that has just started. Everyone reads their results, and then the model is held
+    /// against the database in `folder`.
+    pub(crate) async fn settle<S: Stream>(&mut self, dial: impl AsyncFn() -> Option<S>, folder: &Path) -> Result<()> {
+        // Twice, since a request that is repeated in the first round may be a gift to someone who has already left.
+        for _ in 0..2 {
+            let audits = self.tally().of("audits");
+            tokio::time::timeout(SETTLING, self.play(&dial, Mood::Settling)).await.context("someone is stuck")??;
+            ensure!(self.tally().of("audits") == audits + self.actors.len() as u64, "someone could not get in");
+        }
+        let model = &self.books.borrow().model;
+        model.close()?;
+        let db = Connection::open_with_flags(folder.join("blackthorn.db"), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        (0..self.actors.len()).try_for_each(|place| compare(model, place, &db).with_context(|| actor::name(place)))
+    }
+
+    pub(crate) fn settle_with(&mut self, server: SocketAddr, folder: &Path) -> Result<()> {
+        runtime(false)?.block_on(self.settle(async || dial(server).await, folder))
+    }
+}
+
+fn compare(model: &Model, place: usize, db: &Connection) -> Result<()> {
+    let (held, name) = (model.holdings(place).context("it was never audited")?, actor::name(place));
+    let sql = "SELECT crux, bank, aether, core, token, potion FROM characters WHERE name = ?";
+    let stored: (i64, i64, i64, i64, i64, i64) = db.query_row(sql, [&name], |row| row.try_into())?;
+    let booked =
+        [Good::Purse, Good::Bank, Good::Aether, Good::Cores, Good::Tokens, Good::Potions].map(|it| held.counts[&it]);
+    ensure!(stored == booked.into(), "the database has {stored:?}, and the model {booked:?}");
+    let sql = "SELECT items.id FROM items LEFT JOIN animals ON animals.id = animal_id
+               JOIN characters ON characters.id = coalesce(items.character_id, animals.character_id, brought_by)
+               WHERE name = ? AND NOT starter";
+    let stored: BTreeSet<ItemId> =
+        db.prepare(sql)?.query_map([&name], |row| row.get(0).map(ItemId))?.collect::<Result<_, _>>()?;
+    ensure!(stored == held.items, "the database has {stored:?}, and the model {:?}", held.items);
+    Ok(())
+}
+
+pub(crate) async fn dial(server: SocketAddr) -> Option<TcpStream> {
+    // With the server gone, the kernel may give the caller that very port, and connect it to itself.
+    let is_another = |stream: &TcpStream| stream.local_addr().is_ok_and(|local| local != server);
+    TcpStream::connect(server).await.ok().filter(|stream| is_another(stream) && stream.set_nodelay(true).is_ok())
+}
+
+/// One thread. Time that is `paused` passes only when every task is waiting for it.
+pub(crate) fn runtime(paused: bool) -> Result<tokio::runtime::Runtime> {
+    Ok(tokio::runtime::Builder::new_current_thread().enable_all().start_paused(paused).build()?)
+}

@@ -1,0 +1,63 @@
+//! What the server counts as it happens. Without a recorder, as in the client, all of it does nothing.
+
+use std::time::Duration;
+
+use metrics::{Histogram, counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram};
+use protocol::Rebuff;
+
+const TICK_LATENESS: &str = "blackthorn_tick_lateness_seconds";
+const REFUSALS: &str = "blackthorn_refusals_total";
+const STORE_FAILURES: &str = "blackthorn_store_failures_total";
+const BREAKDOWNS: &str = "blackthorn_breakdowns_total";
+const LAST_BACKUP: &str = "blackthorn_last_backup_timestamp_seconds";
+
+/// Names each to the recorder, so that those which ought to stay at zero can be seen to.
+pub(crate) fn describe() {
+    describe_histogram!(TICK_LATENESS, "How long after its time each tick began");
+    describe_counter!(REFUSALS, "Connections and requests refused, by the limit that they passed");
+    describe_counter!(STORE_FAILURES, "Jobs that the database could not do");
+    describe_counter!(BREAKDOWNS, "Runs that ended in a panic or could not start");
+    describe_gauge!(LAST_BACKUP, "When the newest automatic backup was made");
+    [STORE_FAILURES, BREAKDOWNS].into_iter().for_each(|name| counter!(name).increment(0));
+}
+
+pub(crate) struct TickMeter(Histogram);
+
+impl TickMeter {
+    pub fn new() -> Self {
+        Self(histogram!(TICK_LATENESS))
+    }
+
+    /// The ticks that were skipped count too, each as late as it was by now, up to a second's worth.
+    pub fn record(&self, lateness: Duration, period: Duration) {
+        let ticks = std::iter::successors(Some(lateness), |lateness| lateness.checked_sub(period));
+        ticks.take(30).for_each(|lateness| self.0.record(lateness));
+    }
+}
+
+pub(crate) fn limited(limit: &'static str) {
+    counter!(REFUSALS, "limit" => limit).increment(1);
+}
+
+pub(crate) fn rebuffed(rebuff: Rebuff) {
+    limited(match rebuff {
+        Rebuff::Full => "connections",
+        Rebuff::Crowded => "address_connections",
+        Rebuff::Hasty => "address_connects",
+        Rebuff::Slow => "handshake",
+        Rebuff::TooLong => "frame",
+        _ => "garbled",
+    });
+}
+
+pub(crate) fn store_failed() {
+    counter!(STORE_FAILURES).increment(1);
+}
+
+pub(crate) fn broke_down() {
+    counter!(BREAKDOWNS).increment(1);
+}
+
+pub(crate) fn backed_up(since_1970: Duration) {
+    gauge!(LAST_BACKUP).set(since_1970.as_secs() as f64);
+}

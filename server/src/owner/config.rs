@@ -1,0 +1,79 @@
+//! The configuration file. Its keys are the program's own flags, and its values become their defaults, so a setting is
+//! declared once, and a flag wins over the environment and that over the file.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fmt::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use clap::{Arg, ArgMatches, Command, ValueHint};
+use toml::{Spanned, Value};
+
+/// `command`, with the defaults that `file` gives.
+pub fn apply(command: Command, file: &Path) -> Result<Command> {
+    let bytes = std::fs::read(file).with_context(|| format!("cannot read the configuration {}", file.display()))?;
+    let mistake = |at: usize, cause: &str| {
+        let line = 1 + bytes[..at.min(bytes.len())].iter().filter(|&&byte| byte == b'\n').count();
+        anyhow!("{}, line {line}: {cause}", file.display())
+    };
+    let text = str::from_utf8(&bytes).map_err(|it| mistake(it.valid_up_to(), "the file must be saved as UTF-8"))?;
+    let table: BTreeMap<Spanned<String>, Value> =
+        toml::from_str(text).map_err(|error| mistake(error.span().map_or(0, |span| span.start), error.message()))?;
+    let mut entries: Vec<_> = table.into_iter().collect();
+    entries.sort_by_key(|(key, _)| key.span().start);
+    entries.into_iter().try_fold(command, |command, (key, value)| {
+        let (at, key) = (key.span().start, key.into_inner());
+        let setting = settings(&command).find(|setting| setting.get_id() == &key);
+        let unknown = || mistake(at, &format!("unknown key {key:?}; `blackthorn-server config` lists them all"));
+        let default = default(setting.ok_or_else(unknown)?, &value, file);
+        let default = default.map_err(|cause| mistake(at, &format!("{key} cannot be {value}: {cause}")))?;
+        Ok(command.mut_arg(key, |setting| setting.default_value(default)))
+    })
+}
+
+/// The settings in force, as a file that gives the same from any folder.
+pub fn print(command: &Command, matches: &ArgMatches) -> Result<String> {
+    let mut file =
+        "# Settings for blackthorn-server --config FILE. Flags and the environment win over these.\n".to_owned();
+    for setting in settings(command) {
+        let (key, help) = (setting.get_id().as_str(), setting.get_help().cloned().unwrap_or_default());
+        write!(file, "\n# {help}.\n")?;
+        let Some(raw) = matches.get_raw(key).and_then(|mut values| values.next()) else {
+            writeln!(file, "# {key} = \"\"")?;
+            continue;
+        };
+        let text = if is_a_path(setting) { std::path::absolute(raw)?.into_os_string() } else { raw.into() };
+        let text = text.into_string().map_err(|text| anyhow!("{} is not UTF-8", text.display()))?;
+        let number = text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer);
+        writeln!(file, "{key} = {}", number.or(text.parse().ok().map(Value::Boolean)).unwrap_or(Value::String(text)))?;
+    }
+    Ok(file)
+}
+
+fn settings(command: &Command) -> impl Iterator<Item = &Arg> {
+    command.get_arguments().filter(|flag| flag.get_env().is_some() && flag.get_id() != "config")
+}
+
+fn is_a_path(setting: &Arg) -> bool {
+    setting.get_value_hint() == ValueHint::DirPath
+}
+
+/// `value` as it would be typed after the flag, or why the flag would refuse it. A path starts from the file's folder.
+fn default(setting: &Arg, value: &Value, file: &Path) -> Result<String, String> {
+    let text = match value {
+        Value::String(text) if text.is_empty() => return Err("it is empty; remove the line for the default".into()),
+        Value::String(text) if is_a_path(setting) => file.with_file_name(text).display().to_string(),
+        Value::String(text) => text.clone(),
+        Value::Integer(_) | Value::Boolean(_) if !is_a_path(setting) => value.to_string(),
+        _ => return Err(format!("this key takes no {}", value.type_str())),
+    };
+    let trial = Command::new("trial").arg(Arg::new("value").value_parser(setting.get_value_parser().clone()));
+    let Err(error) = trial.try_get_matches_from(["trial", "--", &text]) else { return Ok(text) };
+    let choices = setting.get_possible_values();
+    Err(match error.source() {
+        Some(cause) if cause.is::<std::num::ParseIntError>() => "it must be a whole number".into(),
+        Some(cause) => cause.to_string(),
+        None => format!("choose from {}", choices.iter().map(|it| it.get_name()).collect::<Vec<_>>().join(", ")),
+    })
+}

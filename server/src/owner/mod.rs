@@ -1,0 +1,8 @@
+//! What a server's owner has around the game: a file of settings, the serving process, its socket and its monitor.
+
+pub mod admin;
+pub mod config;
+mod monitor;
+mod office;
+pub mod serve;
+pub mod upkeep;

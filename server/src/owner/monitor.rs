@@ -1,0 +1,116 @@
+//! `/metrics` for Prometheus and `/health` for anything else, over as little HTTP as that takes.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use metrics::{counter, describe_counter, describe_gauge, gauge};
+use metrics_exporter_prometheus::PrometheusBuilder;
+pub(super) use metrics_exporter_prometheus::PrometheusHandle as Recorder;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+
+use crate::realm::Realm;
+use crate::{doorway, meters};
+
+const LATENESS_BUCKETS: [f64; 8] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5];
+/// Samples pile up until they are counted into their buckets.
+const UPKEEP: Duration = Duration::from_secs(1);
+const MOST_CALLERS: usize = 16;
+/// For a whole call, and within that for the store to answer.
+const PATIENCE: Duration = Duration::from_secs(5);
+const STORE_PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Clone)]
+pub(super) struct Monitor {
+    pub realm: Arc<Realm>,
+    pub recorder: Recorder,
+    pub backup_trouble: watch::Receiver<Option<String>>,
+}
+
+/// From now on this process's meters count.
+pub(super) fn record() -> anyhow::Result<Recorder> {
+    let recorder = PrometheusBuilder::new().set_buckets(&LATENESS_BUCKETS)?.install_recorder()?;
+    meters::describe();
+    Ok(recorder)
+}
+
+impl Monitor {
+    /// Never returns.
+    pub async fn serve(self, listener: TcpListener) {
+        let (mut callers, mut upkeep) = (JoinSet::new(), tokio::time::interval(UPKEEP));
+        loop {
+            tokio::select! {
+                _ = upkeep.tick() => self.recorder.run_upkeep(),
+                Some(_) = callers.join_next() => {}
+                (stream, _) = doorway::next(|| listener.accept()), if callers.len() < MOST_CALLERS => {
+                    callers.spawn(timeout(PATIENCE, self.clone().answer(stream)));
+                }
+            }
+        }
+    }
+
+    async fn answer(self, mut stream: TcpStream) -> io::Result<()> {
+        let (status, body) = match path(&mut stream).await?.as_deref() {
+            Some("/metrics") => ("200 OK", self.metrics()),
+            Some("/health") => match self.trouble().await {
+                None => ("200 OK", "ok\n".into()),
+                Some(trouble) => ("503 Service Unavailable", trouble + "\n"),
+            },
+            _ => ("404 Not Found", "GET /metrics or /health\n".into()),
+        };
+        let head = format!("HTTP/1.1 {status}\r\nContent-Type: text/plain; version=0.0.4\r\nConnection: close");
+        stream.write_all(format!("{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).as_bytes()).await
+    }
+
+    async fn trouble(&self) -> Option<String> {
+        let store = timeout(STORE_PATIENCE, self.realm.store.trouble()).await;
+        store.unwrap_or(Some("the database does not answer".into())).or_else(|| self.backup_trouble.borrow().clone())
+    }
+
+    fn metrics(&self) -> String {
+        let (realm, read) = (&self.realm, |file| std::fs::read_to_string(file).unwrap_or_default());
+        let word = |text: &str, place| text.split_whitespace().nth(place)?.parse::<usize>().ok();
+        let resident = read("/proc/self/status").split_once("VmRSS:").and_then(|(_, rest)| word(rest, 0));
+        let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks();
+        let files = std::fs::read_dir("/proc/self/fd").ok().map(Iterator::count);
+        let (players, runs) = (realm.commons.lock().population(), realm.runs().len());
+        for (name, help, value) in [
+            ("blackthorn_players", "Characters being played", Some(players)),
+            ("blackthorn_connections", "Open connections", Some(realm.porter.connections() as usize)),
+            ("blackthorn_runs", "Dungeons, Tower battles and arena matches under way", Some(runs)),
+            ("blackthorn_store_backlog", "Jobs that are waiting for the database", Some(realm.store.backlog())),
+            ("blackthorn_tasks", "Tasks of the runtime", Some(tasks)),
+            ("process_open_fds", "Open files and sockets", files),
+            ("process_resident_memory_bytes", "Resident memory", resident.map(|kib| kib * 1024)),
+        ] {
+            describe_gauge!(name, help);
+            value.into_iter().for_each(|value| gauge!(name).set(value as f64));
+        }
+        // Linux gives the user's time and the system's in hundredths, as the 12th and 13th fields after the name.
+        let times = read("/proc/self/stat").rsplit_once(')').and_then(|(_, it)| Some(word(it, 11)? + word(it, 12)?));
+        describe_counter!("blackthorn_cpu_milliseconds_total", "Processor time");
+        times.into_iter().for_each(|it| counter!("blackthorn_cpu_milliseconds_total").absolute(10 * it as u64));
+        self.recorder.render()
+    }
+}
+
+/// What is asked for, without its query; `None` if this is no GET.
+async fn path(stream: &mut TcpStream) -> io::Result<Option<String>> {
+    let (mut stream, mut bytes) = (stream.take(8192), Vec::new());
+    while stream.read_buf(&mut bytes).await? > 0 {
+        let mut headers = [httparse::EMPTY_HEADER; 48];
+        let mut request = httparse::Request::new(&mut headers);
+        match request.parse(&bytes) {
+            Ok(httparse::Status::Partial) => {}
+            Ok(_) if request.method == Some("GET") => {
+                return Ok(request.path.and_then(|path| path.split('?').next()).map(String::from));
+            }
+            _ => break,
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,157 @@
+//! The serving process: its sockets, its signals, and what it does beside the game.
+
+use std::io::Write;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use game::content::Content;
+use protocol::DEFAULT_PORT;
+use tokio::net::TcpListener;
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+use super::monitor::{self, Monitor};
+use super::{office, upkeep};
+use crate::{Database, Doorway, Entropy, Medium, Parts, Server, Settings, Writer, system_calendar};
+
+/// Besides the players' sockets: the database, the owner's callers, and those who are being turned away.
+const OTHER_FILES: u64 = 64 + crate::realm::REBUFFS_AT_ONCE as u64;
+/// Sent for a write past a limit on file size. Unheeded, it would end the process where an error will do.
+const SIGXFSZ: i32 = 25;
+
+#[derive(clap::Args)]
+#[group(id = "serving")]
+pub struct Options {
+    /// The address and port to serve on
+    #[arg(long, value_name = "ADDR", env = "BLACKTHORN_LISTEN", default_value_t = (Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into())]
+    listen: SocketAddr,
+
+    /// The address and port for /metrics and /health, or "off". They ask for no password
+    #[arg(long, value_name = "ADDR", env = "BLACKTHORN_METRICS", default_value = "127.0.0.1:7421", value_parser = switch)]
+    metrics: Switch,
+
+    /// How often a world that has changed is backed up into the data folder; 0 for never
+    #[arg(long, value_name = "MINUTES", env = "BLACKTHORN_BACKUP_MINUTES", default_value_t = 360)]
+    backup_minutes: u32,
+
+    /// How many of those backups are kept
+    #[arg(long, value_name = "N", env = "BLACKTHORN_BACKUPS_KEPT", default_value_t = 8,
+        value_parser = clap::value_parser!(u16).range(1..))]
+    backups_kept: u16,
+
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Clone, Copy)]
+struct Switch(Option<SocketAddr>);
+
+fn switch(text: &str) -> Result<Switch, &'static str> {
+    let address = (text != "off").then(|| text.parse()).transpose();
+    address.map(Switch).map_err(|_| "give an address such as 127.0.0.1:7421, or off")
+}
+
+/// Returns once a signal has stopped it.
+pub fn run(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let served = runtime.block_on(serve(options, folder, content));
+    // A backup that is under way need not be waited for: it has not replaced anything yet.
+    runtime.shutdown_background();
+    served
+}
+
+async fn serve(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()> {
+    let (mut signals, _oversize) = (Signals::new()?, signal(SignalKind::from_raw(SIGXFSZ))?);
+    let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
+    let database = Database::open(folder, Medium::Disk, system_calendar, &entropy)?;
+    let doorway = Doorway::open(options.listen).await;
+    let doorway =
+        doorway.with_context(|| format!("cannot listen on {} (choose another with --listen)", options.listen))?;
+    let (monitoring, settings) = (open_monitor(options.metrics).await?, within_open_files(options.settings.clone()));
+    let server =
+        Server::start(Parts { content, database, writer: Writer::OwnThread, entropy, settings, offline: false })
+            .await?;
+
+    let mut lines = vec![format!("Listening on {}", doorway.address()?)];
+    if options.listen.ip().is_unspecified() {
+        lines.push(format!("Players enter this machine's address or name, and the port if it is not {DEFAULT_PORT}."));
+    }
+    lines.push(format!("Fingerprint: {}", server.public_key()));
+    let (mut chores, (trouble, backup_trouble)) = (JoinSet::new(), watch::channel(None));
+    if let Some((listener, recorder)) = monitoring {
+        lines.push(format!("Metrics: http://{}/metrics", listener.local_addr()?));
+        chores.spawn(Monitor { realm: server.0.clone(), recorder, backup_trouble }.serve(listener));
+    }
+    match office::open(folder) {
+        Ok(listener) => _ = chores.spawn(office::serve(server.0.clone(), listener)),
+        Err(error) => {
+            tracing::warn!("admin commands will not work: {} cannot hold a socket: {error}", folder.display())
+        }
+    }
+    if options.backup_minutes > 0 {
+        let every = Duration::from_secs(60 * u64::from(options.backup_minutes));
+        chores.spawn(upkeep::rotate(folder.into(), every, options.backups_kept.into(), trouble));
+    }
+    lines.push(format!("Data folder: {}", std::path::absolute(folder)?.display()));
+    // Whoever started it may have stopped reading, which is no reason to stop serving.
+    let _ = writeln!(std::io::stdout(), "{}", lines.join("\n"));
+
+    tokio::select! {
+        () = server.listen(doorway) => {}
+        () = signals.next() => {}
+    }
+    tracing::info!("stopping");
+    chores.shutdown().await;
+    office::close(folder);
+    tokio::select! {
+        () = server.stop() => tracing::info!("stopped"),
+        () = signals.next() => bail!("stopped in haste; the runs will be refunded at the next start"),
+    }
+    Ok(())
+}
+
+/// Being watched is no condition of serving, and a second server on one machine finds the port taken.
+async fn open_monitor(Switch(address): Switch) -> Result<Option<(TcpListener, monitor::Recorder)>> {
+    let Some(address) = address else { return Ok(None) };
+    match TcpListener::bind(address).await {
+        Ok(listener) => Ok(Some((listener, monitor::record()?))),
+        Err(error) => {
+            tracing::warn!(
+                "there will be no metrics: cannot listen on {address}: {error}; choose another with --metrics"
+            );
+            Ok(None)
+        }
+    }
+}
+
+/// Asks for as many open files as the settings need, and admits fewer connections if it cannot have them, so that the
+/// database is never the one to go without.
+fn within_open_files(mut settings: Settings) -> Settings {
+    let most = &mut settings.limits.max_connections;
+    let needed = u64::from(*most) + OTHER_FILES;
+    if let Some(files) = rlimit::increase_nofile_limit(needed).ok().filter(|&files| files < needed) {
+        *most = files.saturating_sub(OTHER_FILES).max(1) as u32;
+        tracing::warn!("only {files} files may be open, so {most} connections are admitted; raise `ulimit -n`");
+    }
+    settings
+}
+
+struct Signals([Signal; 2]);
+
+impl Signals {
+    fn new() -> std::io::Result<Self> {
+        Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
+    }
+
+    async fn next(&mut self) {
+        let [terminate, interrupt] = &mut self.0;
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    }
+}
