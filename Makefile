@@ -4,6 +4,9 @@
 BUILDER ?= zig
 # The cases that `make smoke` runs.
 CASES ?= determinism bench online offline
+# For how long `make fuzz` runs each of which targets; all by default.
+FUZZ_SECONDS ?= 300
+TARGETS ?=
 
 SHELL := bash
 MAKEFLAGS += --no-print-directory
@@ -14,6 +17,7 @@ export PATH := $(CURDIR)/.tools/venv/bin:$(or $(CARGO_HOME),$(HOME)/.cargo)/bin:
 export CARGO_TARGET_DIR := $(CURDIR)/target
 
 SETUP := toolchain/setup
+ORDEAL := target/debug/ordeal
 # What was compiled in a container is kept apart from what was compiled on the host.
 CROSS_DIR := target$(if $(filter cross,$(BUILDER)),/cross)
 CROSS_BUILD := BUILDER=$(BUILDER) CARGO_TARGET_DIR='$(CURDIR)/$(CROSS_DIR)' toolchain/cross/build.sh
@@ -27,7 +31,7 @@ SERVERS := server-x86_64 server-aarch64 server-armv7
 SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
 .PHONY: help run test lint dist onion $(SERVERS) smoke bandwidth bench screenshots sounds clean
-.PHONY: host-tools python-tools guest-tools
+.PHONY: ordeals faults capacity soak fuzz ordeal-tool host-tools python-tools guest-tools
 
 help: ## list these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -44,7 +48,7 @@ lint: host-tools python-tools ## check the Rust, the Python, the shell scripts a
 	@$(SETUP)/rust.sh rustfmt clippy
 	@$(SETUP)/packages.sh shellcheck
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets --locked -- --deny warnings
+	cargo clippy --workspace --all-targets --locked --all-features -- --deny warnings
 	cargo clippy --workspace --all-targets --locked --no-default-features -- --deny warnings
 	ruff check
 	ruff format --check
@@ -74,8 +78,25 @@ endif
 bandwidth: host-tools ## count the bytes of an eight-player fight
 	cargo run --locked --example bandwidth
 
-bench: bandwidth ## that, and count the instructions in a frame on the QEMU handheld
+capacity: ordeal-tool ## measure the server on one core, under 100 and 1,000 players and under siege
+	$(ORDEAL) capacity
+	$(ORDEAL) siege
+
+bench: bandwidth capacity ## both, and count the instructions in a frame on the QEMU handheld
 	$(MAKE) smoke CASES=bench
+
+faults: ordeal-tool ## the long fault simulation; ARGS such as "--seed 7 --seeds 1" repeat a failure
+	$(ORDEAL) faults $(ARGS)
+
+soak: ordeal-tool ## an hour under load, watched for growth
+	$(ORDEAL) soak $(ARGS)
+
+ordeals: faults server-aarch64 server-armv7 ## that simulation, kills, a full disk, a lock, a backup, ARM servers and power cuts
+	toolchain/ordeals.sh
+	$(MAKE) smoke CASES=power
+
+fuzz: host-tools ## fuzz all that is read from outside
+	toolchain/fuzz.sh $(FUZZ_SECONDS) $(TARGETS)
 
 screenshots: host-tools ## draw every screen into docs/screenshots/
 	cargo run --release --locked -p blackthorn --example screenshots -- docs/screenshots
@@ -85,6 +106,11 @@ sounds: python-tools ## synthesise the music and the sound effects
 
 clean: ## delete what was built, and keep what was downloaded
 	rm -rf target dist
+
+# The ordeals are built as the tests are, and the server as it is released.
+ordeal-tool: host-tools
+	cargo build --release --locked -p blackthorn-server
+	cargo build --workspace --locked --bin ordeal
 
 host-tools:
 	@$(SETUP)/packages.sh build-essential pkg-config libsdl2-dev libasound2-dev

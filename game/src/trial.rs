@@ -104,8 +104,14 @@ pub fn run(
     Ok(Trial { settlements, placings, ticks: mode.tick(), digest: mode.digest(), log })
 }
 
-/// A log of each mode and each ruleset, by name, with one person and the usual bots.
+/// A log of [`every_mode`], by name.
 pub fn one_of_each(content: &Arc<Content>) -> Result<Vec<(String, Trial)>, SetupError> {
+    let play = |what| record(what, |what, seat| what.bot(seat, Skill::Normal), content);
+    every_mode(content).into_iter().map(|(name, what)| Ok((name.into(), play(what)?))).collect()
+}
+
+/// A match of each mode and each ruleset, by name, with one person and the usual bots.
+pub fn every_mode(content: &Content) -> Vec<(&str, Match)> {
     let (seed, class) = (Seed::from(1), content.classes_in_order()[0].0);
     let portal = &content.portals[0];
     let runs =
@@ -117,7 +123,5 @@ pub fn one_of_each(content: &Arc<Content>) -> Result<Vec<(String, Trial)>, Setup
         &mut Dice::new(seed, Stream::Muster),
     )];
     let battle = ("tower", Match::Tower(tower::Setup { seed, floor: 4, squad }));
-    let all = runs.chain(arena::games(content).into_iter().map(contest)).chain([battle]);
-    all.map(|(name, what)| Ok((name.into(), record(what, |what, seat| what.bot(seat, Skill::Normal), content)?)))
-        .collect()
+    runs.chain(arena::games(content).into_iter().map(contest)).chain([battle]).collect()
 }

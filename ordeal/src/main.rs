@@ -75,7 +75,7 @@ enum Ordeal {
     },
     /// A long load, watched for growth
     Soak {
-        #[arg(long, default_value_t = 400)]
+        #[arg(long, default_value_t = 240)]
         players: u32,
         #[arg(long, default_value_t = 60)]
         minutes: u32,

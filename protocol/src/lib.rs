@@ -47,6 +47,9 @@ pub use card::{
 };
 pub use chart::{Chart, Sight};
 pub use codec::Malformed;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub use codec::decode;
 pub use company::{CHAT_LENGTH, Channel, ChatLine, Company, PartyOrder, QueueCard};
 pub use delta::Snapshot;
 pub use discovery::Beacon;

@@ -16,7 +16,7 @@ use crate::allowance::{Allowance, Rate};
 use crate::instance::stopped;
 use crate::meters;
 use crate::porter::Pass;
-use crate::realm::Realm;
+use crate::realm::{REBUFFS_AT_ONCE, Realm};
 use crate::session::{Farewell, Session};
 
 /// Timeouts are counted in beats that ran, so a suspended server drops nobody when it wakes.
@@ -100,11 +100,13 @@ pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Sen
     let pass = match realm.porter.admit(address) {
         Ok(pass) => Arc::new(pass),
         Err(rebuff) => {
-            // In a flood there is no room even to say why.
-            let Ok(turn) = realm.rebuffs.clone().try_acquire_owned() else { return meters::rebuffed(rebuff) };
+            let turn = realm.rebuffs.clone().try_acquire_owned();
+            // In a flood, a turn lasts only as long as it takes to write.
+            let can_wait = realm.rebuffs.available_permits() > REBUFFS_AT_ONCE / 2;
             return drop(tokio::spawn(async move {
-                tracing::debug!("{peer} is turned away: {}", line.sign_off(End::Rebuff(rebuff)));
-                line.close().await;
+                let cause = line.sign_off(End::Rebuff(rebuff));
+                tracing::debug!("{peer} is turned away: {cause}");
+                line.close(can_wait).await;
                 drop(turn);
             }));
         }
@@ -120,7 +122,7 @@ pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Sen
             Some(name) => tracing::info!("{name} left from {peer}: {cause}"),
             None => tracing::debug!("{peer} left: {cause}"),
         }
-        connection.line.close().await;
+        connection.line.close(true).await;
     });
 }
 
@@ -143,12 +145,12 @@ impl<S: AsyncRead + AsyncWrite> Line<S> {
     }
 
     /// This also carries our greeting to a client of the wrong version, so that it can name both. Closing with bytes
-    /// unread would reset the connection and might lose the last word, so it reads a little more.
-    async fn close(&mut self) {
+    /// unread would reset the connection and might lose the last word, so if it `can_wait` it reads a little more.
+    async fn close(&mut self, can_wait: bool) {
         let parting = async {
             self.writer.write_all(self.link.outgoing()).await?;
             self.writer.shutdown().await?;
-            (&mut self.reader).take(1024).read_to_end(&mut Vec::new()).await
+            (&mut self.reader).take(if can_wait { 1024 } else { 0 }).read_to_end(&mut Vec::new()).await
         };
         let _ = tokio::time::timeout(LAST_WORD, parting).await;
     }
@@ -163,6 +165,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
             let (Line { reader, writer, link }, session) = (&mut self.line, &mut self.session);
             // Only waiting is done in here. What follows a wait is never cancelled, so a request is never left half
             // done. The commonest come first, and cannot starve the rest: the limit on messages ends a flood.
+            let mut is_stirred = false;
             tokio::select! {
                 biased;
                 written = writer.write(link.outgoing()), if !link.outgoing().is_empty() => link.sent(written?),
@@ -170,13 +173,15 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                     0 => return Err(End::Broken("it hung up".into())),
                     count => link.receive(&bytes[..count]),
                 },
-                Some(stirred) = async { Some(session.as_mut()?.stirred().await) } => stirred?,
+                Some(stirred) = async { Some(session.as_mut()?.stirred().await) } => is_stirred = stirred.map(|()| true)?,
                 _ = beats.tick() => self.beat()?,
                 () = &mut stop => return Err(Farewell::stopping().into()),
             }
             self.hear().await?;
             if let Some(session) = &mut self.session {
-                session.read_mail().await?;
+                if is_stirred {
+                    session.read_mail().await?;
+                }
                 session.follow_world(self.line.link.outgoing().is_empty()).await?;
             }
             self.post()?;

@@ -100,6 +100,8 @@ impl Server {
         };
         let admit = async {
             loop {
+                // Until there is room to turn one more away, the kernel holds them.
+                drop(self.0.rebuffs.acquire().await);
                 let (stream, peer) = doorway.accept().await;
                 self.admit(stream, Peer::Remote(peer));
             }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use argon2::{Argon2, PasswordHash, PasswordHasher, PasswordVerifier};
+use argon2::password_hash::phc::{Output, ParamsString, Salt};
+use argon2::{Algorithm, Argon2, Block, Params, PasswordHash, Version};
 use protocol::Password;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
@@ -15,6 +16,9 @@ use crate::store::{StoreError, refuse};
 
 /// Each hash takes 19 MiB while it runs.
 const HASHES_AT_ONCE: usize = 2;
+/// glibc hands a block this large straight back to the system. One of 19 MiB it keeps, and a flood of logins would
+/// leave a dozen lying in its heaps. What is asked for and never touched costs nothing.
+const ALWAYS_MAPPED: usize = 33 << 20;
 /// How often an account's password can be tried, from all addresses together.
 const TRIES: Rate = Rate { burst: 5, pause: Duration::from_secs(12) };
 
@@ -36,8 +40,7 @@ impl Passwords {
             let (least, most) = Password::LENGTH.into_inner();
             return refuse(format!("A password has {least} to {most} letters."));
         }
-        self.work(move || Ok(Argon2::default().hash_password_with_salt(password.as_bytes(), &salt[..16])?.to_string()))
-            .await
+        self.work(move || Ok(digest(&password, Salt::new(&salt[..16])?, &Params::DEFAULT)?.to_string())).await
     }
 
     pub async fn matches(&self, account: AccountId, hash: String, password: Password) -> Result<bool, StoreError> {
@@ -45,7 +48,10 @@ impl Passwords {
             return refuse("That account's password has been tried too often. Wait a minute.");
         }
         self.work(move || {
-            Ok(Argon2::default().verify_password(password.0.as_bytes(), &PasswordHash::new(&hash)?).is_ok())
+            let stored = PasswordHash::new(&hash)?;
+            let salt = stored.salt.ok_or(argon2::password_hash::Error::SaltInvalid)?;
+            // Outputs compare in constant time.
+            Ok(digest(&password.0, salt, &Params::try_from(&stored)?)?.hash == stored.hash)
         })
         .await
     }
@@ -64,5 +70,33 @@ impl Passwords {
         let failed = |cause: String| StoreError::Failed(format!("a password could not be hashed ({cause})"));
         let outcome = tokio::task::spawn_blocking(work).await.map_err(|error| failed(error.to_string()))?;
         outcome.map_err(|error| failed(error.to_string()))
+    }
+}
+
+fn digest(password: &str, salt: Salt, params: &Params) -> argon2::password_hash::Result<PasswordHash> {
+    let (algorithm, version, mut output) = (Algorithm::Argon2id, Version::V0x13, [0; Params::DEFAULT_OUTPUT_LEN]);
+    let mut memory = Vec::with_capacity(ALWAYS_MAPPED / Block::SIZE);
+    memory.resize(params.block_count(), Block::default());
+    let argon2 = Argon2::new(algorithm, version, params.clone());
+    argon2.hash_password_into_with_memory(password.as_bytes(), &salt, &mut output, memory)?;
+    Ok(PasswordHash {
+        algorithm: algorithm.ident(),
+        version: Some(version.into()),
+        params: ParamsString::try_from(params)?,
+        salt: Some(salt),
+        hash: Some(Output::new(&output)?),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use argon2::PasswordHasher;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_hash_is_the_one_that_the_library_would_make() {
+        let theirs = Argon2::default().hash_password_with_salt(b"sloe gin", &[3; 16]).unwrap().to_string();
+        assert_eq!(Passwords::default().hash(Password("sloe gin".into()), [3; 32]).await, Ok(theirs));
     }
 }

@@ -1,4 +1,4 @@
-"""Checks a server binary, and packs it into a tarball with the licence and the README."""
+"""Checks a server binary, and packs it into a tarball with its systemd unit, its manual and the licence."""
 
 import argparse
 import sys
@@ -7,6 +7,13 @@ from pathlib import Path
 
 from toolchain.cross.elf import Elf
 from toolchain.package.abi import server_faults
+
+COMPANY = (
+    "toolchain/server/blackthorn.service",
+    "toolchain/server/blackthorn.toml",
+    "docs/hosting.md",
+    "LICENSE",
+)
 
 
 def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
@@ -20,7 +27,7 @@ def pack(binary: Path, output: Path) -> None:
     folder = output.name.removesuffix(".tar.gz")
     output.parent.mkdir(parents=True, exist_ok=True)
     with tarfile.open(output, "w:gz") as archive:
-        for source in (binary, Path("LICENSE"), Path("README.md")):
+        for source in (binary, *map(Path, COMPANY)):
             archive.add(source, f"{folder}/{source.name}", filter=owned_by_root)
 
 

@@ -89,15 +89,20 @@ def describe(state: State) -> str:
     return f"{state['screen']}, which reads {state['text']}"
 
 
-@contextmanager
-def launch(handheld: Handheld, *arguments: str) -> Iterator[Client]:
-    """Starts the game as Onion's Apps menu does, and at the end of the block sees it exit cleanly."""
+def start(handheld: Handheld, *arguments: str) -> Client:
+    """Starts the game as Onion's Apps menu does."""
     game = shlex.join([LAUNCHER, *arguments, "--data-dir", DATA_DIR, "--script", "-"])
     # The script goes through a FIFO that the guest's shell holds as file 3, so that it can be closed.
     handheld.run("trap '' PIPE; rm -f /tmp/script; mkfifo /tmp/script")
     handheld.run(f'({game} </tmp/script; echo "{EXITED}$?") >/dev/game &')
     handheld.run("exec 3>/tmp/script")
-    client = Client(handheld)
+    return Client(handheld)
+
+
+@contextmanager
+def launch(handheld: Handheld, *arguments: str) -> Iterator[Client]:
+    """Starts the game, and at the end of the block sees it exit cleanly."""
+    client = start(handheld, *arguments)
     try:
         yield client
         client.end_script()

@@ -109,8 +109,12 @@ def boot(
     sound: bool = False,
     server_port: int | None = None,
     count_instructions: bool = False,
+    disk: Path | None = None,
 ) -> Iterator[Handheld]:
-    """Boots a guest that holds `files`. Without `server_port` it has no network device at all."""
+    """Boots a guest that holds `files`. Without `server_port` it has no network device at all.
+
+    `disk` is a card that outlasts the guest. It is given the files only while it is empty.
+    """
     handheld = Handheld(folder)
     channels = (handheld.monitor, handheld.shell, handheld.game)
     with ExitStack() as stack:
@@ -118,8 +122,9 @@ def boot(
         on_card = {name: content for name, content in files.items() if name.startswith(f"{CARD}/")}
         image.write(initramfs.build({name: files[name] for name in files if name not in on_card}))
         image.flush()
-        disk = Path(stack.enter_context(NamedTemporaryFile(suffix=".img")).name)
-        sdcard.write(disk, {name.removeprefix(f"{CARD}/"): content for name, content in on_card.items()})
+        disk = disk or Path(stack.enter_context(NamedTemporaryFile(suffix=".img")).name)
+        if not disk.stat().st_size:
+            sdcard.write(disk, {name.removeprefix(f"{CARD}/"): content for name, content in on_card.items()})
 
         command = [
             *("qemu-system-arm", "-nodefaults", "-no-reboot", "-display", "none"),

@@ -10,6 +10,7 @@ from toolchain.qemu.bench import bench
 from toolchain.qemu.failure import require
 from toolchain.qemu.handheld import SERVER_ADDRESS, boot, card
 from toolchain.qemu.playthrough import play
+from toolchain.qemu.power import power
 from toolchain.qemu.server import serve
 
 HOST_BUILD = Path("target/debug")
@@ -64,7 +65,9 @@ def _built(program: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help="determinism, bench, online or offline; all by default")
+    parser.add_argument(
+        "cases", nargs="*", help="determinism, bench, online, offline or power; all by default"
+    )
     parser.add_argument(
         "--armv7-build",
         type=Path,
@@ -79,6 +82,7 @@ def main() -> None:
         "bench": bench,
         "online": online,
         "offline": offline,
+        "power": power,
     }
     if unknown := [name for name in args.cases if name not in cases]:
         parser.error(f"there is no case called {unknown[0]}; choose from {', '.join(cases)}")

@@ -10,8 +10,11 @@ present() {
         ca-certificates) [[ -s /etc/ssl/certs/ca-certificates.crt || -s /etc/ssl/cert.pem ]] ;;
         debian-archive-keyring) [[ -e /usr/share/keyrings/$1.gpg ]] ;;
         libasound2-dev) pkg-config --exists alsa ;;
+        libc6-arm64-cross) [[ -e /usr/aarch64-linux-gnu/lib/libc.so.6 ]] ;;
+        libc6-armhf-cross) [[ -e /usr/arm-linux-gnueabihf/lib/libc.so.6 ]] ;;
         libsdl2-dev) pkg-config --exists sdl2 ;;
         python3-venv) python3 -c 'import ensurepip' ;;
+        qemu-user) have qemu-aarch64 && have qemu-arm ;;
         *) have "$1" ;;
     esac &>/dev/null
 }

@@ -96,6 +96,11 @@ impl Atlas {
         atlas.with_context(|| format!("in {}", folder.display()))
     }
 
+    /// The art of `folder`'s `sprites` and no other, which is far quicker to load for a fuzzer.
+    pub fn only(folder: &Path) -> Result<Self> {
+        Self::load(PALETTE, std::iter::empty(), Custom::read(folder)?)
+    }
+
     fn load<'a>(palette: &str, sheets: impl Iterator<Item = (&'a str, &'a str)>, custom: Custom) -> Result<Self> {
         let (palette, Custom { sheets: own_sheets, mut strips }) =
             (Palette::parse(palette).context("palette.txt")?, custom);

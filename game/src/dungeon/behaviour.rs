@@ -85,10 +85,19 @@ pub(super) fn think(enemy: &mut Enemy, senses: &Senses, dangers: &mut Dangers, s
     None
 }
 
+/// Whether it is at rest, with all of `heroes` beyond its eyesight.
+pub(super) fn is_oblivious(enemy: &Enemy, heroes: &[Point]) -> bool {
+    matches!(enemy.doing, Doing::Idling | Doing::Hiding(_) | Doing::Dead)
+        && !heroes.iter().any(|&hero| is_within_eyesight(enemy, hero))
+}
+
 fn sees(enemy: &Enemy, senses: &Senses) -> bool {
-    let (here, is_roused) = (enemy.thing.position, enemy.species.is_boss() && enemy.health < enemy.most_health);
-    here.within(senses.prey, if is_roused { BOSS_EYESIGHT } else { EYESIGHT })
-        && senses.terrain.in_sight(here.tile(), senses.prey.tile())
+    is_within_eyesight(enemy, senses.prey) && senses.terrain.in_sight(enemy.thing.position.tile(), senses.prey.tile())
+}
+
+fn is_within_eyesight(enemy: &Enemy, spot: Point) -> bool {
+    let is_roused = enemy.health < enemy.most_health && enemy.species.is_boss();
+    enemy.thing.position.within(spot, if is_roused { BOSS_EYESIGHT } else { EYESIGHT })
 }
 
 /// Strolls about its post, or back to it. Each enemy keeps its own rhythm, which costs no dice.

@@ -217,11 +217,11 @@ impl Enemy {
     }
 
     pub fn end_tick(&mut self, now: u32) {
-        let mends = match self.doing {
-            Doing::Idling | Doing::Hunting { lost: TICK_RATE.. } if self.species.is_boss() => UNSEEN_MENDING,
-            _ => self.elite.as_ref().map_or(0, |elite| elite.mends),
-        };
         if self.health > 0 && now.is_multiple_of(TICK_RATE) {
+            let mends = match self.doing {
+                Doing::Idling | Doing::Hunting { lost: TICK_RATE.. } if self.species.is_boss() => UNSEEN_MENDING,
+                _ => self.elite.as_ref().map_or(0, |elite| elite.mends),
+            };
             self.health = (self.health + self.most_health * i32::from(mends) / 100).min(self.most_health);
         }
         self.history.record(now, self.thing.position);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use protocol::{Angle, Figure, Glow, Point, Role, SIGHT_RANGE, TILE, Terrain, Thing, Use, Zone};
 
 use super::assault::{Aid, is_patient};
-use super::behaviour::{Senses, think};
+use super::behaviour::{Senses, is_oblivious, think};
 use super::danger::Dangers;
 use super::enemy::{Doing, Enemy};
 use super::fixtures::Fixtures;
@@ -96,9 +96,14 @@ impl Level {
             let (before, rest) = self.enemies.split_at_mut(index);
             let Some((enemy, after)) = rest.split_first_mut() else { break };
             let here = enemy.thing.position;
-            let near = heroes.iter().copied().filter(|&hero| here.within(hero, SIGHT_RANGE));
+            let mut near = heroes.iter().copied().filter(|&hero| here.within(hero, SIGHT_RANGE));
             let appeal = |hero: &Point| (!self.terrain.in_sight(here.tile(), hero.tile()), here.distance(*hero));
-            let Some(prey) = near.min_by(|first, second| appeal(first).cmp(&appeal(second))) else {
+            // Tracing sight is dear, and most enemies are too far to notice any hero, so that any will do.
+            let prey = match is_oblivious(enemy, heroes) {
+                true => near.next(),
+                false => near.min_by(|first, second| appeal(first).cmp(&appeal(second))),
+            };
+            let Some(prey) = prey else {
                 enemy.lose_interest();
                 continue;
             };

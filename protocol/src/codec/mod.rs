@@ -20,7 +20,8 @@ pub(crate) fn encoded_length(message: &impl Serialize) -> usize {
     options().serialized_size(message).expect("messages hold only what bincode can write") as usize
 }
 
-pub(crate) fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T, Malformed> {
+/// One message, and any extensions after it.
+pub fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T, Malformed> {
     let malformed = |error: bincode::Error| Malformed(error.to_string());
     // Through `Read`, because bincode ignores its limit on a slice.
     let message = options().with_limit(bytes.len() as u64).deserialize_from(&mut bytes).map_err(malformed)?;

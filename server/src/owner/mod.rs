@@ -3,6 +3,6 @@
 pub mod admin;
 pub mod config;
 mod monitor;
-mod office;
+pub(crate) mod office;
 pub mod serve;
 pub mod upkeep;

@@ -9,11 +9,17 @@ use super::items;
 /// Of each kind.
 const MOST_FAULTS: usize = 20;
 
-/// Each gives a line for every fault that it finds. What the schema forbids is left to SQLite's own checks.
+/// Each gives a line for every fault that it finds. SQLite's own check covers types, keys and unique indexes, but on
+/// a connection that only reads it passes over `CHECK` constraints.
 const RULES: &[&str] = &[
     "SELECT 'the world has no key' WHERE NOT EXISTS (SELECT 1 FROM world)",
     "SELECT format('row %s of %s refers to a row of %s that is missing', rowid, \"table\", parent)
      FROM pragma_foreign_key_check",
+    "SELECT format('item %d does not have exactly one holder', id) FROM items
+     WHERE (character_id NOTNULL) + (animal_id NOTNULL) + (run_id NOTNULL) + (destroyed_for NOTNULL) <> 1
+     OR CASE WHEN holder IN ('worn', 'stash') THEN character_id WHEN holder = 'animal' THEN animal_id
+             WHEN holder = 'run' THEN run_id WHEN holder = 'destroyed' THEN destroyed_for END ISNULL",
+    "SELECT format('%s has less than nothing', name) FROM characters WHERE min(crux, bank, aether, core, potion, token) < 0",
     "SELECT format('item %d has an id that will be given out again', items.id)
      FROM items, world WHERE items.id >= next_item_id",
     "SELECT format('item %d is held by run %d, which has ended', items.id, run_id)
@@ -63,7 +69,10 @@ impl fmt::Display for Audit {
 
 /// It sees one moment, so a server may be writing meanwhile.
 pub(super) fn audit(db: &Connection) -> rusqlite::Result<Audit> {
-    let moment = db.unchecked_transaction()?;
+    within(&*db.unchecked_transaction()?)
+}
+
+pub(super) fn within(moment: &Connection) -> rusqlite::Result<Audit> {
     let lines = |sql: &str| -> rusqlite::Result<Vec<String>> {
         moment.prepare(sql)?.query_map([], |row| row.get(0))?.take(MOST_FAULTS).collect()
     };
@@ -73,7 +82,7 @@ pub(super) fn audit(db: &Connection) -> rusqlite::Result<Audit> {
         return Ok(Audit { faults: damage.iter().map(fault).collect(), ..Audit::default() });
     }
     let mut faults = RULES.iter().map(|rule| lines(rule)).collect::<rusqlite::Result<Vec<_>>>()?.concat();
-    faults.extend(items::unreadable(&moment)?.into_iter().take(MOST_FAULTS));
+    faults.extend(items::unreadable(moment)?.into_iter().take(MOST_FAULTS));
     let count = |from: &str| moment.query_row(&format!("SELECT count(*) FROM {from}"), [], |row| row.get(0));
     Ok(Audit {
         characters: count("characters")?,

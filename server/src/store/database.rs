@@ -127,7 +127,8 @@ fn check(path: &Path, medium: Medium) -> Result<bool> {
 /// Renames a database and its log to the first free `name-N.db`, and returns that, if there was anything to rename.
 pub(super) fn set_aside(path: &Path, name: &str) -> Result<Option<PathBuf>> {
     let mut names = (1..).map(|number| path.with_file_name(format!("{name}-{number}.db")));
-    let (aside, existed) = (names.find(|aside| !aside.exists()).unwrap_or_default(), path.exists());
+    let is_free = |aside: &PathBuf| !aside.exists() && !suffixed(aside, "-wal").exists();
+    let (aside, existed) = (names.find(is_free).unwrap_or_default(), path.exists());
     // The database goes first. Left without its log, it would open, and lack the last commits.
     for suffix in ["", "-wal", "-shm"] {
         let [from, to] = [path, &aside].map(|path| suffixed(path, suffix));
@@ -235,13 +236,14 @@ mod tests {
             }
             drop(world);
             damage(&folder.path().join(FILE));
+            let remains = folder.path().join(FILE).exists();
             if spoil_newest {
                 damage(&backups::newest(folder.path()).unwrap());
             }
             let world = open(folder.path(), Medium::Card).unwrap();
             let generation: i64 = world.db.query_row("SELECT generation FROM world", [], |row| row.get(0)).unwrap();
             assert_eq!((world.was_recovered(), generation), (true, if spoil_newest { 2 } else { 3 }));
-            assert!(folder.path().join("damaged-1.db").exists());
+            assert_eq!(folder.path().join("damaged-1.db").exists(), remains);
         }
     }
 

@@ -28,6 +28,9 @@ macro_rules! hear {
 mod accounts;
 mod cheats;
 mod company;
+mod limits;
+mod owner;
+mod release;
 mod sessions;
 mod tower;
 
@@ -69,12 +72,20 @@ struct Client {
 
 impl Client {
     fn dial(server: &Server, key: SecretKey) -> Self {
+        Self::over(pipe_to(server), key)
+    }
+
+    fn over(stream: DuplexStream, key: SecretKey) -> Self {
         let (character, replica, company, heard) = Default::default();
-        Self { stream: pipe_to(server), link: ClientLink::connect(key), character, replica, company, heard }
+        Self { stream, link: ClientLink::connect(key), character, replica, company, heard }
     }
 
     async fn connect(server: &Server, device: u8) -> Self {
-        let mut client = Self::dial(server, SecretKey([device; 32]));
+        Self::from("127.0.0.1", server, device).await
+    }
+
+    async fn from(address: &str, server: &Server, device: u8) -> Self {
+        let mut client = Self::over(pipe_from(address, server), SecretKey([device; 32]));
         hear!(client, ServerMessage::Lobby(_) => client)
     }
 

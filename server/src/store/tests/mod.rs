@@ -1,5 +1,6 @@
 mod arena;
 mod economy;
+mod mishaps;
 mod tower;
 mod town;
 
@@ -140,26 +141,13 @@ impl World {
         setup.first_item
     }
 
-    /// Also checks that the books balance, and that no closed run holds an item.
+    /// Also audits the whole store.
     async fn profile(&self) -> Profile {
-        let hero = self.hero;
-        let (profile, faults): (_, i64) =
-            (self.store.call(move |tx| Ok((cards::profile(tx, hero)?, faults(tx)?)))).await.unwrap();
-        assert_eq!(faults, 0);
+        let audit = self.ask(|tx, hero| Ok((cards::profile(tx, hero)?, audit::within(tx.db)?)));
+        let (profile, audit) = audit.await.unwrap();
+        assert_eq!(audit.faults, [""; 0]);
         profile
     }
-}
-
-fn faults(tx: &Tx) -> Result<i64> {
-    let sum = |name| {
-        format!("{name} <> (SELECT total(amount) FROM ledger WHERE character_id = c.id AND currency = '{name}')")
-    };
-    let sql = format!(
-        "SELECT (SELECT count(*) FROM characters c WHERE {})
-              + (SELECT count(*) FROM items JOIN runs ON runs.id = run_id WHERE state <> 'open')",
-        ["crux", "bank", "aether", "core", "potion"].map(sum).join(" OR ")
-    );
-    tx.row(&sql, [], |row| row.get(0))
 }
 
 fn refusal<T>(result: Result<T>) -> String {

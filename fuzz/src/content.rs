@@ -1,0 +1,60 @@
+//! Content files. Whatever passes the checks at load must then be playable.
+
+use std::sync::{Arc, LazyLock};
+
+use game::content::{Content, Skill, Sources};
+use game::trial;
+
+static SOURCES: LazyLock<Sources> = LazyLock::new(Sources::embedded);
+const TICKS: u32 = 90;
+const EXTREMES: [&str; 8] = ["0", "1", "-1", "100", "255", "32767", "65535", "4294967295"];
+
+/// Edits to the built-in files, since hardly any other text gets past the parser. Each is a line of text: a file, what to
+/// look for and what to put in its place, with tabs between. Any other line is four bytes, which pick a file, a number
+/// in it and an extreme for that. With `FUZZ_EXPLAIN` set, it prints those as text, which outlasts changes to the files.
+pub fn run(bytes: &[u8]) -> bool {
+    let mut sources = SOURCES.clone();
+    for line in bytes.split(|&byte| byte == b'\n') {
+        let Some([file, old, new]) = spelt(line).or_else(|| picked(line)) else { continue };
+        if std::env::var_os("FUZZ_EXPLAIN").is_some() {
+            println!("{file}\t{}\t{}", old.escape_debug(), new.escape_debug());
+        }
+        let edited = sources.get(&file).map(|text| text.replacen(&old, &new, 1));
+        edited.into_iter().for_each(|text| sources.set(&file, &text));
+    }
+    let Ok(content) = Content::load(&sources).map(Arc::new) else { return false };
+    trial::every_mode(&content).into_iter().all(|(_, what)| {
+        let (mut bots, mut inputs, mut effects) = (what.bots(), Vec::new(), Vec::new());
+        bots.extend(what.people().into_iter().map(|seat| what.bot(seat, Skill::Hard)));
+        let Ok(mut mode) = what.begin(content.clone()) else { return false };
+        for _ in 0..TICKS {
+            bots.iter_mut().for_each(|bot| bot.play(mode.as_ref(), &mut inputs));
+            mode.step(&inputs, &mut effects);
+            inputs.clear();
+        }
+        true
+    })
+}
+
+fn spelt(line: &[u8]) -> Option<[String; 3]> {
+    let words: Vec<String> = str::from_utf8(line).ok()?.split('\t').map(String::from).collect();
+    words.try_into().ok()
+}
+
+fn picked(line: &[u8]) -> Option<[String; 3]> {
+    let &[file, low, high, extreme, ..] = line else { return None };
+    let (file, text) = SOURCES.files().nth(usize::from(file) % SOURCES.files().count())?;
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let numbers = text.lines().filter(|line| !line.starts_with('#')).flat_map(|line| {
+        let starts = line.match_indices(is_digit).filter(|&(at, _)| line[..at].ends_with([' ', '[']));
+        starts.map(move |(at, _)| (line, at))
+    });
+    let numbers: Vec<_> = numbers.collect();
+    let (line, at) = numbers.get(usize::from(u16::from_le_bytes([low, high])).checked_rem(numbers.len())?)?;
+    let new = [&line[..*at], EXTREMES[usize::from(extreme) % EXTREMES.len()], line[*at..].trim_start_matches(is_digit)];
+    Some([file.into(), (*line).into(), new.concat()])
+}
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    vec![b"content/loot.toml\tbag = 10\tbag = 9\n".into()]
+}

@@ -1,0 +1,45 @@
+//! Each target takes any bytes, and must neither panic, hang nor take much memory. What has made one do so is kept in
+//! `findings/`, under its name, and is tried with the other tests.
+
+mod content;
+mod files;
+mod replays;
+mod wire;
+
+pub struct Target {
+    pub name: &'static str,
+    /// Returns whether the bytes were accepted.
+    pub run: fn(&[u8]) -> bool,
+    /// Inputs that are, for the fuzzer to start from.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+}
+
+pub const TARGETS: [Target; 6] = [
+    Target { name: "frames", run: wire::frames, seeds: wire::frame_seeds },
+    Target { name: "messages", run: wire::messages, seeds: wire::message_seeds },
+    Target { name: "replays", run: replays::run, seeds: replays::seeds },
+    Target { name: "scripts", run: files::script, seeds: files::script_seeds },
+    Target { name: "sprites", run: files::sprites, seeds: files::sprite_seeds },
+    Target { name: "content", run: content::run, seeds: content::seeds },
+];
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    use super::*;
+
+    #[test]
+    fn every_target_accepts_its_seeds_and_survives_its_findings() {
+        for Target { name, run, seeds } in TARGETS {
+            let seeds = seeds();
+            assert!(!seeds.is_empty() && seeds.iter().all(|seed| run(seed)), "{name}");
+            let findings = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("findings").join(name));
+            for finding in findings.into_iter().flatten().map(|entry| entry.unwrap().path()) {
+                println!("{}", finding.display());
+                run(&fs::read(finding).unwrap());
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Runs the target that `FUZZ_TARGET` names under libFuzzer, and first writes its seeds into `FUZZ_CORPUS`.
+//! `toolchain/fuzz.sh` builds this with the coverage that libFuzzer steers by.
+
+#![no_main]
+
+use std::path::Path;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use blackthorn_fuzz::{TARGETS, Target};
+
+static TARGET: LazyLock<&Target> = LazyLock::new(|| {
+    let name = env::var("FUZZ_TARGET").unwrap_or_default();
+    TARGETS.iter().find(|target| target.name == name).expect("FUZZ_TARGET should name a target")
+});
+
+fn sow() {
+    let Ok(corpus) = env::var("FUZZ_CORPUS") else { return };
+    for (number, seed) in (TARGET.seeds)().into_iter().enumerate() {
+        fs::write(Path::new(&corpus).join(format!("seed-{number}")), seed).expect("FUZZ_CORPUS should be a folder");
+    }
+}
+
+libfuzzer_sys::fuzz_target!(init: sow(), |bytes: &[u8]| {
+    (TARGET.run)(bytes);
+});

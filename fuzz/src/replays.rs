@@ -1,0 +1,64 @@
+//! Replays. They hold every input that a player can give, so this also fuzzes the modes.
+
+use std::sync::{Arc, LazyLock};
+
+use game::content::Content;
+use game::replay::{ReplayError, replay};
+use game::trial;
+
+static CONTENT: LazyLock<Arc<Content>> = LazyLock::new(|| Arc::new(Content::embedded().expect("it is sound")));
+
+/// Inputs that a bot never gives.
+const COMMANDS: [&str; 12] = [
+    r#""disconnected""#,
+    r#""connected""#,
+    r#""search""#,
+    r#"{"drop":1}"#,
+    r#"{"take":1}"#,
+    r#"{"wear":1}"#,
+    r#"{"sell":1}"#,
+    r#"{"sold":1}"#,
+    r#""give_up""#,
+    r#""settled""#,
+    r#""watch""#,
+    r#""depart""#,
+];
+
+/// A header, a zero byte, and the ticks of one chunk. They are given their lengths and checksums, or no change would get
+/// past those; a command within the ticks stands between `\x02`, its seat, and a line end.
+pub fn run(bytes: &[u8]) -> bool {
+    let _ = replay(bytes, CONTENT.clone());
+    let (header, mut ticks) = bytes.split_at(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
+    let mut body = Vec::new();
+    while let Some(&kind) = ticks.first() {
+        let line = ticks.iter().skip(2).position(|&byte| byte == b'\n');
+        let length = match (kind, line) {
+            (2, Some(line)) => {
+                body.extend([&ticks[..2], &chunk(&ticks[2..2 + line])].concat());
+                ticks = &ticks[3 + line..];
+                continue;
+            }
+            (1, _) => ticks.len().min(5),
+            _ => 1,
+        };
+        body.extend(ticks.split_off(..length).unwrap_or_default());
+    }
+    body.extend([3; 9]);
+    // The digest is made up, so ticks that have all been played end in this error.
+    matches!(replay(&[chunk(header), chunk(&body)].concat(), CONTENT.clone()), Err(ReplayError::Diverged(_)))
+}
+
+fn chunk(bytes: &[u8]) -> Vec<u8> {
+    [&(bytes.len() as u32).to_le_bytes(), &crc32fast::hash(bytes).to_le_bytes(), bytes].concat()
+}
+
+/// For each mode its header, and then every command with some buttons between.
+pub fn seeds() -> Vec<Vec<u8>> {
+    let ticks =
+        COMMANDS.map(|command| [b"\0\x01\0\x01\x11\0\0\x01\x01\0\x42\0\0\x02\0", command.as_bytes(), b"\n\0"].concat());
+    let seed = |what| {
+        let header = game::replay::Header::new(what, protocol::Draw { secret: [1; 32], values: Vec::new() }, &CONTENT);
+        [&header.bytes()[8..], &ticks.concat()].concat()
+    };
+    trial::every_mode(&CONTENT).into_iter().map(|(_, what)| seed(what)).collect()
+}

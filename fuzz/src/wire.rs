@@ -1,0 +1,64 @@
+//! What comes off a socket: frames before they are decrypted, and messages after.
+
+use game::bot::Bot;
+use protocol::{
+    Beacon, ClientLink, ClientMessage, LinkEvent, Predictor, Replica, SecretKey, ServerLink, ServerMessage, decode,
+};
+
+const KEY: SecretKey = SecretKey([7; 32]);
+
+/// To both ends of a link, in pieces as long as the first byte says, and as a datagram.
+pub fn frames(bytes: &[u8]) -> bool {
+    let [size, bytes @ ..] = bytes else { return false };
+    Beacon::read(bytes).unwrap_or(Beacon { name: String::new(), players: 0 }).answer(bytes);
+    let (mut server, mut client, mut is_sound) = (ServerLink::accept(KEY), ClientLink::connect(KEY), true);
+    for piece in bytes.chunks(usize::from(*size) + 1) {
+        server.receive(piece);
+        client.receive(piece);
+        is_sound &= server.poll().is_ok();
+        assert!(!matches!(client.poll(), Ok(Some(LinkEvent::Message(_)))), "a message came through with no key");
+    }
+    is_sound
+}
+
+pub fn frame_seeds() -> Vec<Vec<u8>> {
+    let (mut client, server) = (ClientLink::connect(KEY), ServerLink::accept(KEY));
+    client.receive(server.outgoing());
+    client.poll().expect("the greetings agree");
+    vec![[&[9], client.outgoing()].concat()]
+}
+
+/// A run of messages, each after a length of two bytes. Snapshots are applied, and the world is then played in.
+pub fn messages(mut bytes: &[u8]) -> bool {
+    let (mut replica, mut predictor, mut candy) = (Replica::default(), Predictor::default(), None);
+    let (mut bot, mut is_sound) = (Bot::new(0.into(), 1), true);
+    while let [low, high, rest @ ..] = bytes {
+        let message;
+        (message, bytes) = rest.split_at(rest.len().min(u16::from_le_bytes([*low, *high]).into()));
+        match (decode::<ClientMessage>(message), decode(message)) {
+            (_, Ok(ServerMessage::Snapshot(snapshot))) => {
+                if replica.apply(snapshot).is_err() {
+                    return false;
+                }
+                predictor.reconcile(&replica);
+                predictor.play(bot.think(&replica, predictor.body()), replica.tick(), &replica);
+            }
+            (_, Ok(ServerMessage::Candy { snapshot, .. })) => {
+                candy = snapshot.apply(candy.as_ref()).inspect(|view| _ = (view.occupied(), view.me()));
+            }
+            (from_a_client, from_a_server) => is_sound &= from_a_client.is_ok() || from_a_server.is_ok(),
+        }
+    }
+    is_sound
+}
+
+/// Each message of the first release alone, and its snapshots together.
+pub fn message_seeds() -> Vec<Vec<u8>> {
+    let framed = |line: &str| {
+        let message = hex::decode(line.rsplit(' ').next().unwrap_or_default()).expect("the fixture is hex");
+        [&(message.len() as u16).to_le_bytes(), &message[..]].concat()
+    };
+    let lines = include_str!("../../protocol/tests/release-1/messages.txt").lines().filter(|it| !it.starts_with('#'));
+    let (snapshots, others): (Vec<_>, Vec<_>) = lines.partition(|line| line.contains(" Snapshot "));
+    others.into_iter().map(framed).chain([snapshots.into_iter().flat_map(framed).collect()]).collect()
+}

@@ -1,0 +1,100 @@
+//! A full disk and a locked database, and the audit that looks for what they might leave.
+
+use std::time::Duration;
+
+use rusqlite::Connection;
+
+use super::*;
+
+fn failure<T>(result: Result<T>) -> String {
+    let Err(error @ StoreError::Failed(_)) = result else { panic!("it did not fail") };
+    error.to_string()
+}
+
+#[tokio::test(start_paused = true)]
+async fn on_a_full_disk_every_job_of_the_commit_says_so_and_none_is_half_done() {
+    let world = World::with(100, 0).await;
+    let (run, setup) = world.enter(1, "unstable").await.unwrap().unwrap();
+    let room = |pages: u32| world.store.call(move |tx| Ok(tx.db.pragma_update(None, "max_page_count", pages)?));
+    room(1).await.unwrap();
+    let (haul, deposit) = (world.haul(&setup, 80), || world.ask(|tx, hero| trade::deposit(tx, hero, 50)));
+    let (before, settled, after) =
+        tokio::join!(deposit(), world.store.call(move |tx| runs::settle(tx, run, Seat(0), &haul)), deposit());
+    for failure in [failure(before), failure(settled), failure(after), world.store.trouble().await.unwrap()] {
+        assert_eq!(failure, "the world could not be saved: the disk is full");
+    }
+    assert_eq!(world.profile().await.crux, 100);
+
+    room(u32::MAX / 2).await.unwrap();
+    world.settle(run, world.haul(&setup, 80)).await;
+    assert_eq!(world.profile().await.stash.len(), 80);
+    tokio::time::advance(Duration::from_secs(60)).await;
+    assert_eq!(world.store.trouble().await, None);
+}
+
+#[tokio::test]
+async fn a_locked_database_can_be_read_and_says_why_it_cannot_be_written() {
+    let world = World::with(100, 0).await;
+    let intruder = Connection::open(world.folder.path().join("blackthorn.db")).unwrap();
+    intruder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert!(world.store.trouble().await.unwrap().ends_with("another program has locked the database"));
+    assert!(failure(world.ask(|tx, hero| trade::deposit(tx, hero, 50)).await).contains("locked"));
+    assert_eq!(world.profile().await.crux, 100);
+    drop(intruder);
+    assert_eq!(world.ask(|tx, hero| trade::deposit(tx, hero, 50)).await, Ok(()));
+}
+
+#[tokio::test]
+async fn the_audit_names_each_kind_of_fault() {
+    let world = World::with(100, 0).await;
+    world.gear_up(2).await;
+    world.enter(1, "unstable").await.unwrap();
+    let copy = world.folder.path().join("copy.db");
+    for (harm, fault) in [
+        ("DELETE FROM world", "the world has no key"),
+        ("DELETE FROM accounts", "refers to a row of accounts that is missing"),
+        ("UPDATE world SET next_item_id = 1", "will be given out again"),
+        ("UPDATE runs SET state = 'finished'", "is held by run 2, which has ended"),
+        ("UPDATE runs SET state = 'finished'", "Wren has no result for run 2"),
+        ("DELETE FROM seats", "by someone who has no seat there"),
+        ("DELETE FROM seats", "run 2 is open, and nobody is in it"),
+        ("UPDATE characters SET crux = 151", "Wren has 151 crux, and the ledger says 150"),
+        ("INSERT INTO stock VALUES (1, 'crate', 'oak', 2)", "Wren has 2 of the crate oak, and the ledger says 0"),
+        ("UPDATE items SET rolls = '[]'", "cannot be read"),
+        ("UPDATE items SET holder = 'stash'", "does not have exactly one holder"),
+        ("UPDATE items SET character_id = 1 WHERE holder = 'run'", "does not have exactly one holder"),
+        ("UPDATE characters SET core = -1", "Wren has less than nothing"),
+        ("INSERT INTO climbers (climb_id, character_id, solo) VALUES (1, 1, 1)", "in the Tower and in a run at once"),
+        (
+            "UPDATE animals SET is_free = 1, place = NULL;
+             UPDATE items SET holder = 'animal', character_id = NULL, animal_id = 1 WHERE holder = 'stash'",
+            "an animal that has been set free",
+        ),
+    ] {
+        let _ = std::fs::remove_file(&copy);
+        assert!(archive::back_up(world.folder.path(), &copy).unwrap().faults.is_empty());
+        let unguarded = format!("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON; {harm}");
+        Connection::open(&copy).unwrap().execute_batch(&unguarded).unwrap();
+        let faults = archive::check(&copy).unwrap().faults;
+        assert!(faults.iter().any(|it| it.contains(fault)), "{harm}: {faults:?}");
+    }
+}
+
+#[tokio::test]
+async fn backups_rotate_only_when_due_and_changed_and_a_faulty_world_pushes_none_out() {
+    let world = World::with(100, 0).await;
+    let (folder, change) = (world.folder.path(), || world.ask(|tx, hero| trade::deposit(tx, hero, 10)));
+    let rotate = |hours: u64| {
+        archive::rotate(folder, Duration::from_secs(3600 * hours), 2)?;
+        anyhow::Ok(backups::shelved(folder).into_iter().map(|(number, _)| number).collect::<Vec<_>>())
+    };
+    assert_eq!([rotate(1).unwrap(), rotate(0).unwrap()], [[1], [1]]);
+    std::fs::write(folder.join("backups/backup-0.db"), "the owner's").unwrap();
+    for (hours, shelf) in [(1, &[1][..]), (0, &[1, 2]), (0, &[2, 3])] {
+        change().await.unwrap();
+        assert_eq!(rotate(hours).unwrap(), shelf);
+    }
+    world.ask(|tx, _| tx.run("UPDATE characters SET bank = 9999", [])).await.unwrap();
+    assert!(rotate(0).unwrap_err().to_string().contains("Wren has 9999 bank"));
+    assert_eq!(std::fs::read_dir(folder.join("backups")).unwrap().count(), 3);
+}

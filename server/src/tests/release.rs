@@ -1,0 +1,58 @@
+//! A database of the first release, taken in the middle of play, must open whole in every later one.
+
+use std::fmt::Write;
+
+use protocol::{ItemCard, Password};
+
+use super::*;
+
+/// One line for each device: its secret key, and what its character had once the open runs were refunded.
+const HOLDINGS: &str = include_str!("../../tests/release-1/holdings.txt");
+const WORLD: &[u8] = include_bytes!("../../tests/release-1/blackthorn.db");
+
+/// Only what is stored. Names and figures come from the content, which may change.
+async fn holdings(server: &Server, key: SecretKey) -> String {
+    let mut client = Client::dial(server, key);
+    hear!(client, ServerMessage::Lobby(_) => client.play(false));
+    let items = |cards: &[ItemCard]| {
+        cards.iter().map(|it| (it.id.0, it.rarity, it.augments.iter().flatten().count())).collect::<Vec<_>>()
+    };
+    let (mut text, mut profile) = (String::new(), None);
+    let tower = loop {
+        match client.next().await {
+            ServerMessage::Goodbye { reason, .. } => return reason,
+            ServerMessage::Report(report) => {
+                write!(text, "{:?} with {:?}; ", report.fate, items(&report.items_gained)).unwrap();
+                client.send(ClientMessage::Dismiss);
+            }
+            ServerMessage::Profile(latest) => profile = Some(latest),
+            ServerMessage::Tower(tower) => break tower,
+            _ => {}
+        }
+    };
+    let Profile { character, crux, bank, aether, cores, worn, stash, .. } = *profile.unwrap();
+    let (worn, stash) = (items(&worn.into_iter().filter(|item| !item.starter).collect::<Vec<_>>()), items(&stash));
+    let animals = tower.animals.iter().map(|it| (it.id.0, it.level.0, it.place, it.weapon.as_ref().map(|it| it.id.0)));
+    let climbs: Vec<_> = tower.climbs.iter().map(|climb| (&climb.code, climb.floor)).collect();
+    let (purses, animals) = ([crux, bank, aether, cores, tower.tokens], animals.collect::<Vec<_>>());
+    format!(
+        "{text}{} has {purses:?}, wears {worn:?}, stashes {stash:?}, keeps {animals:?}, climbs {climbs:?}",
+        character.name
+    )
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_first_releases_world_opens_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("blackthorn.db"), WORLD).unwrap();
+    assert!(store::archive::check(folder.path()).unwrap().open_runs > 0);
+    let server = start(folder.path()).await;
+    assert_eq!(server.public_key().to_string(), "AE5A-914E-F702-A4E6-E1A3");
+    for (key, held) in HOLDINGS.lines().map(|line| line.split_once(' ').unwrap()) {
+        assert_eq!(holdings(&server, SecretKey(hex::FromHex::from_hex(key).unwrap())).await, held);
+    }
+    let log_in = Request::LogIn { name: "Actor0".into(), password: Password("sloe gin".into()) };
+    assert_eq!(Client::connect(&server, 1).await.ask(log_in).await, Ok(()));
+    assert_eq!(store::archive::check(folder.path()).unwrap().faults, [""; 0]);
+}
+

@@ -1,0 +1,151 @@
+//! The configuration file, and the serving process with the commands around it.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
+
+use blackthorn_ordeal::{Program, kills};
+use tempfile::TempDir;
+
+fn program() -> (TempDir, Program) {
+    let folder = tempfile::tempdir().unwrap();
+    let program = Program::new([env!("CARGO_BIN_EXE_blackthorn-server")], folder.path());
+    (folder, program)
+}
+
+fn complaint(program: &Program, arguments: &str) -> String {
+    program.run(arguments).unwrap_err().to_string()
+}
+
+#[test]
+fn a_flag_wins_over_the_environment_and_that_over_a_file_saved_on_windows() {
+    let (folder, program) = program();
+    fs::create_dir(folder.path().join("etc")).unwrap();
+    let text =
+        "\u{feff}name = \"007\"\r\nmax_runs = 7 # few\r\nwipe_wait = 7\r\nboss_wait = 7\r\ndata_dir = 'world'\r\n";
+    fs::write(folder.path().join("etc/mine.toml"), text).unwrap();
+    let mut command = program.command("--boss-wait 9 config --config etc/mine.toml");
+    let printed = command.envs([("BLACKTHORN_WIPE_WAIT", "8"), ("BLACKTHORN_BOSS_WAIT", "8")]).output().unwrap().stdout;
+    let printed = String::from_utf8(printed).unwrap();
+    for line in
+        ["name = \"007\"", "max_runs = 7", "wipe_wait = 8", "boss_wait = 9", "/etc/world\"", "spare_loopback = true"]
+    {
+        assert!(printed.contains(&format!("{line}\n")), "{line} is not in {printed}");
+    }
+    fs::write(folder.path().join("printed.toml"), &printed).unwrap();
+    assert_eq!(program.run("config --config printed.toml").unwrap(), printed);
+}
+
+#[test]
+fn a_mistake_in_the_file_is_named_with_its_line() {
+    let (folder, program) = program();
+    for (mistake, cause) in [
+        (&b"max_run = 5"[..], "unknown key \"max_run\""),
+        (b"[limits]", "unknown key \"limits\""),
+        (b"config = 'other.toml'", "unknown key \"config\""),
+        (b"max_runs = 0", "max_runs cannot be 0: 0 is not in 1..=65535"),
+        (b"max_runs = 'many'", "it must be a whole number"),
+        (b"max_runs = 1.5", "this key takes no float"),
+        (b"bots = 'some'", "choose from all, rivals, allies, none"),
+        (b"spare_loopback = 'no'", "choose from true, false"),
+        (b"listen = 'pi'", "invalid socket address"),
+        (b"metrics = 7421", "such as 127.0.0.1:7421, or off"),
+        (b"data_dir = ''", "it is empty"),
+        (b"name = 'again'", "duplicate key"),
+        (b"bots = all", "must be quoted"),
+        (b"# caf\xe9", "must be saved as UTF-8"),
+    ] {
+        fs::write(folder.path().join("bad.toml"), [b"\xef\xbb\xbfname = 'Pi'\r\n\r\n", mistake, b"\r\n"].concat())
+            .unwrap();
+        let complaint = complaint(&program, "check --config bad.toml");
+        assert!(
+            complaint.starts_with("blackthorn-server: bad.toml, line 3: ") && complaint.contains(cause),
+            "{complaint}"
+        );
+        assert_eq!(complaint.lines().count(), 1);
+    }
+    assert!(complaint(&program, "config --config none.toml").contains("cannot read the configuration none.toml"));
+}
+
+#[test]
+fn the_packaged_file_is_accepted() {
+    let printed = program().1.run(concat!(
+        "config --config ",
+        env!("CARGO_MANIFEST_DIR"),
+        "/../toolchain/server/blackthorn.toml"
+    ));
+    assert!(printed.unwrap().contains("data_dir = \"/var/lib/blackthorn\""));
+}
+
+#[test]
+fn a_serving_folder_is_private_answers_its_owner_and_takes_no_second_server() {
+    let (folder, short) = program();
+    let deep = folder.path().join("d".repeat(120));
+    fs::create_dir(&deep).unwrap();
+    let (program, flag) = (short, format!("--data-dir {}/data", deep.display()));
+    for command in ["check", "backup copy.db", "admin players"] {
+        assert!(program.run(&format!("{command} {flag}")).is_err() && !deep.join("data").exists(), "{command}");
+    }
+    let server = program.serve(&flag).unwrap();
+    assert_eq!(fs::metadata(deep.join("data")).unwrap().permissions().mode() & 0o777, 0o700);
+    assert_eq!(program.run(&format!("admin players --json {flag}")).unwrap(), "[]\n");
+    assert!(complaint(&program, &format!("admin ban Wren {flag}")).contains("no character is called \"Wren\""));
+    assert_eq!(server.get("/health").unwrap(), (200, "ok\n".into()));
+    assert_eq!((server.get("/").unwrap().0, server.metrics().unwrap()["blackthorn_players"]), (404, 0.0));
+
+    program.run(&format!("backup copy.db {flag}")).unwrap();
+    for command in ["--listen 127.0.0.1:0", "restore copy.db"] {
+        assert!(complaint(&program, &format!("{command} {flag}")).contains("in use by another Blackthorn"));
+    }
+    assert!(server.stop().unwrap().ends_with("stopped\n"));
+    assert!(complaint(&program, &format!("admin players {flag}")).contains("no server is running"));
+}
+
+#[test]
+fn a_damaged_database_is_refused_untouched_and_the_backup_that_is_named_brings_it_back() {
+    let (_folder, program) = program();
+    let (server, live) = (program.serve("").unwrap(), program.data().join("blackthorn.db"));
+    while !server.log().unwrap().contains("backed up") {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let fingerprint = server.fingerprint.clone();
+    server.stop().unwrap();
+    let whole = fs::read(&live).unwrap();
+    let scribbled = [&whole[..8192], &vec![0x55; whole.len() - 8192]].concat();
+    for (number, damaged) in (1..).zip([&scribbled[..], &whole[..whole.len() / 2], &[7; 9000], &[]]) {
+        fs::write(&live, damaged).unwrap();
+        let refusal = complaint(&program, "--listen 127.0.0.1:0");
+        let remedy = refusal.split('`').nth(1).unwrap_or_else(|| panic!("{refusal}"));
+        assert!(
+            refusal.contains("is damaged") && program.run("check").is_err() && program.run("backup copy.db").is_err()
+        );
+        assert!(complaint(&program, "restore blackthorn-data/blackthorn.db").contains("blackthorn.db"));
+        assert_eq!(fs::read(&live).unwrap(), damaged);
+
+        program.run(remedy.trim_start_matches("blackthorn-server")).unwrap();
+        assert_eq!(fs::read(program.data().join(format!("before-restore-{number}.db"))).unwrap(), damaged);
+        let server = program.serve("").unwrap();
+        assert_eq!(server.fingerprint, fingerprint);
+        server.stop().unwrap();
+    }
+}
+
+#[test]
+fn a_backup_replaces_nothing_but_a_backup() {
+    let (folder, program) = program();
+    program.serve("").unwrap().stop().unwrap();
+    fs::write(folder.path().join("notes.txt"), "mine").unwrap();
+    assert!(complaint(&program, "backup notes.txt").contains("is in the way"));
+    assert!(complaint(&program, "backup blackthorn-data/blackthorn.db").contains("is the database itself"));
+    assert!(complaint(&program, "backup nowhere/copy.db").contains("cannot back up to nowhere/copy.db"));
+    assert_eq!(fs::read(folder.path().join("notes.txt")).unwrap(), b"mine");
+    for command in ["backup copy.db", "backup copy.db", "check copy.db"] {
+        assert!(program.run(command).unwrap().contains("characters: 0"));
+    }
+}
+
+#[test]
+fn a_server_that_is_killed_under_load_keeps_its_word() {
+    let tally = kills::kill(&program().1, 6, 3, 8, 1).unwrap();
+    assert!(tally.of("kills") == 6 && tally.of("audits") >= 12, "{tally}");
+}

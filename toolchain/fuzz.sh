@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Usage: fuzz.sh SECONDS [TARGET...]
+# Runs each fuzz target for so long. A failing input is left in fuzz/findings/TARGET, where the tests try it from then on.
+source "$(dirname "$0")/setup/common.sh"
+
+seconds=$1
+targets=("${@:2}")
+((${#targets[@]})) || targets=(frames messages replays scripts sprites content)
+
+# Naming the target keeps the instrumentation out of build scripts. These are cargo-fuzz's flags, which stable Rust takes.
+host=$(rustc --print host-tuple)
+coverage=(--cfg fuzzing -Cpasses=sancov-module)
+for option in level=4 inline-8bit-counters pc-table trace-compares; do
+    coverage+=("-Cllvm-args=-sanitizer-coverage-$option")
+done
+RUSTFLAGS=${coverage[*]} cargo build --locked --target "$host" -p blackthorn-fuzz --features libfuzzer
+
+failed=()
+for target in "${targets[@]}"; do
+    corpus=target/corpus/$target
+    mkdir -p "$corpus" "fuzz/findings/$target"
+    say "Fuzzing $target"
+    FUZZ_TARGET=$target FUZZ_CORPUS=$corpus "target/$host/debug/fuzz" "$corpus" -max_total_time="$seconds" \
+        -timeout=20 -rss_limit_mb=1024 -artifact_prefix="fuzz/findings/$target/" -verbosity=0 -print_funcs=0 \
+        -print_final_stats=1 || failed+=("$target")
+done
+((${#failed[@]} == 0)) || die "the fuzzer found something in: ${failed[*]}"
