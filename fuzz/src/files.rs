@@ -11,7 +11,8 @@ pub fn script(bytes: &[u8]) -> bool {
 }
 
 pub fn script_seeds() -> Vec<Vec<u8>> {
-    let every_line = "# Mine.\ntap A\nhold Up+Left 500\nwait 3\ntype Ash\nuntil hub 9\nautoplay result\nshot a.png\nstate\n";
+    let every_line =
+        "# Mine.\ntap A\nhold Up+Left 500\nwait 3\ntype Ash\nuntil hub 9\nautoplay result\nshot a.png\nstate\n";
     vec![every_line.into(), include_bytes!("../../toolchain/scripts/demo.txt").into()]
 }
 

@@ -43,6 +43,10 @@ impl Claims {
 }
 
 impl Claim {
+    pub fn is_challenged(&self) -> bool {
+        self.challenge.has_changed().unwrap_or(true)
+    }
+
     /// Returns when another connection wants the character.
     pub async fn challenged(&mut self) {
         // An error would mean that the server is gone, which ends the claim just the same.

@@ -164,7 +164,8 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
         loop {
             let (Line { reader, writer, link }, session) = (&mut self.line, &mut self.session);
             // Only waiting is done in here. What follows a wait is never cancelled, so a request is never left half
-            // done. The commonest come first, and cannot starve the rest: the limit on messages ends a flood.
+            // done. The commonest come first, and cannot starve the rest: a flood of inputs passes the limit on
+            // messages, and before each errand the session looks up.
             let mut is_stirred = false;
             tokio::select! {
                 biased;
@@ -206,8 +207,15 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
             self.silent_beats = 0;
             match event {
                 LinkEvent::Message(message) => {
-                    self.charge(&message)?;
+                    let is_an_errand = !matches!(
+                        message,
+                        ClientMessage::Heartbeat | ClientMessage::Input(_) | ClientMessage::Command(_)
+                    );
+                    self.charge(if is_an_errand { ERRAND_COST } else { 1 })?;
                     let Some(session) = &mut self.session else { continue };
+                    if is_an_errand {
+                        session.look_up().await?;
+                    }
                     session.handle(message).await?;
                 }
                 LinkEvent::Introduced(device) if self.peer != Peer::Owner && device == SecretKey::LOCAL.public() => {
@@ -223,13 +231,9 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
         Ok(())
     }
 
-    fn charge(&mut self, message: &ClientMessage) -> Result<(), Farewell> {
+    fn charge(&mut self, cost: u32) -> Result<(), Farewell> {
         let a_second = self.realm.settings.limits.messages_a_second;
         let rate = Rate { burst: a_second * BURST_SECONDS, pause: Duration::from_secs(1) / a_second };
-        let cost = match message {
-            ClientMessage::Heartbeat | ClientMessage::Input(_) | ClientMessage::Command(_) => 1,
-            _ => ERRAND_COST,
-        };
         if self.peer == Peer::Owner || self.messages.spend(rate, cost) {
             return Ok(());
         }

@@ -27,7 +27,7 @@ pub(crate) struct Desk<'a> {
 
 impl Desk<'_> {
     pub async fn grant(self, request: Request) -> Result<()> {
-        let device = self.device;
+        let (device, _turn) = (self.device, self.pass.turn().await);
         match request {
             Request::Create { .. } | Request::LogIn { .. } if self.character.is_some() => {
                 refuse("Leave the town first.")
@@ -95,7 +95,7 @@ impl Desk<'_> {
         let Some((account, hash)) = self.realm.store.call(move |tx| accounts::credentials(tx, &asked)).await? else {
             return wrong();
         };
-        if !self.realm.passwords.matches(account, hash.clone(), password).await? {
+        if !self.realm.passwords.matches(account, self.pass.origin, hash.clone(), password).await? {
             return wrong();
         }
         // The password may have been changed while it was being checked.
@@ -124,6 +124,7 @@ impl Desk<'_> {
             let _gate = realm.gate.lock().await;
             let objection = realm.commons.lock().objection(me, &entry);
             let objection = objection.or_else(|| (!realm.offers(&entry)).then_some("This server has no such run."));
+            let objection = objection.or_else(|| may_start_a_run(self.pass).err());
             let join = move |tx: &Tx, me| objection.map_or_else(|| queues::join(tx, me, &stored), refuse);
             if self.in_town(join).await?.is_some() {
                 realm.commons.lock().wait(me, entry);
@@ -164,7 +165,7 @@ impl Desk<'_> {
         if self.once(move |tx| queues::leave(tx, me)).await?.is_some() {
             let mut commons = self.realm.commons.lock();
             commons.stop_waiting(me);
-            commons.publish();
+            commons.publish_to([me]);
         }
         Ok(())
     }
@@ -191,4 +192,13 @@ impl Desk<'_> {
         let Self { device, id, .. } = self;
         self.realm.store.call(move |tx| requests::once(tx, device, id, work)).await
     }
+}
+
+/// Each run leaves rows that are kept for ever, and costs a map.
+pub(crate) fn may_start_a_run(pass: &Pass) -> std::result::Result<(), &'static str> {
+    if pass.may(Deed::StartRun) {
+        return Ok(());
+    }
+    meters::limited("address_runs");
+    Err("Too many runs have been started from your address. Try again in a moment.")
 }

@@ -7,12 +7,17 @@ use std::time::Duration;
 use protocol::Beacon;
 use tokio::net::{TcpListener, TcpSocket, TcpStream, UdpSocket};
 
+use crate::allowance::{Allowance, Rate};
+
 /// After a socket error. Most likely files have run out, which trying at once will not mend.
 const REST: Duration = Duration::from_millis(100);
 /// Connections that the kernel holds until they are accepted.
 const WAITING: u32 = 1024;
 /// What the kernel holds for each player, each way. Left to itself it would give megabytes to one who never reads.
 const SOCKET_BUFFER: u32 = 32 * 1024;
+
+/// Answers to seekers, from all addresses together: a datagram's sender can be forged.
+const ANSWERS: Rate = Rate { burst: 50, pause: Duration::from_millis(20) };
 
 /// The next connection that `accept` manages to give.
 pub(crate) async fn next<T, Accepting: Future<Output = io::Result<T>>>(accept: impl Fn() -> Accepting) -> T {
@@ -58,13 +63,16 @@ impl Doorway {
     /// Never returns. The server only ever answers.
     pub(crate) async fn answer_seekers(&self, beacon: impl Fn() -> Beacon) {
         let Some(socket) = &self.seekers else { return std::future::pending().await };
-        let mut datagram = [0; 256];
+        let (mut datagram, mut answers) = ([0; 256], Allowance::default());
         loop {
             let Ok((length, seeker)) = socket.recv_from(&mut datagram).await else {
                 tokio::time::sleep(REST).await;
                 continue;
             };
-            if let Some(answer) = beacon().answer(&datagram[..length]) {
+            if !answers.spend(ANSWERS, 1) {
+                // The kernel drops the rest of a flood for nothing.
+                tokio::time::sleep(ANSWERS.pause).await;
+            } else if let Some(answer) = beacon().answer(&datagram[..length]) {
                 // A seeker who gets no answer can ask again.
                 let _ = socket.try_send_to(&answer, seeker);
             }

@@ -1,6 +1,7 @@
 //! Hashing and checking passwords with Argon2id, away from the ticks.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -19,12 +20,20 @@ const HASHES_AT_ONCE: usize = 2;
 /// glibc hands a block this large straight back to the system. One of 19 MiB it keeps, and a flood of logins would
 /// leave a dozen lying in its heaps. What is asked for and never touched costs nothing.
 const ALWAYS_MAPPED: usize = 33 << 20;
-/// How often an account's password can be tried, from all addresses together.
+/// How often an account's password can be tried from one address, and from all together. The second is far higher, or a
+/// stranger could keep the owner out by guessing.
 const TRIES: Rate = Rate { burst: 5, pause: Duration::from_secs(12) };
+const TRIES_IN_ALL: Rate = Rate { burst: 60, pause: Duration::from_secs(1) };
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Guesser {
+    From(Option<IpAddr>),
+    Anyone,
+}
 
 pub(crate) struct Passwords {
     turns: Semaphore,
-    tries: Mutex<BTreeMap<AccountId, Allowance>>,
+    tries: Mutex<BTreeMap<(AccountId, Guesser), Allowance>>,
 }
 
 impl Default for Passwords {
@@ -43,8 +52,14 @@ impl Passwords {
         self.work(move || Ok(digest(&password, Salt::new(&salt[..16])?, &Params::DEFAULT)?.to_string())).await
     }
 
-    pub async fn matches(&self, account: AccountId, hash: String, password: Password) -> Result<bool, StoreError> {
-        if !self.may_try(account) {
+    pub async fn matches(
+        &self,
+        account: AccountId,
+        origin: Option<IpAddr>,
+        hash: String,
+        password: Password,
+    ) -> Result<bool, StoreError> {
+        if !self.may_try(account, origin) {
             return refuse("That account's password has been tried too often. Wait a minute.");
         }
         self.work(move || {
@@ -56,10 +71,11 @@ impl Passwords {
         .await
     }
 
-    fn may_try(&self, account: AccountId) -> bool {
+    fn may_try(&self, account: AccountId, origin: Option<IpAddr>) -> bool {
         let mut tries = self.tries.lock().unwrap_or_else(PoisonError::into_inner);
         tries.retain(|_, left| !left.is_whole(Instant::now()));
-        tries.entry(account).or_default().spend(TRIES, 1)
+        let limits = [(Guesser::From(origin), TRIES), (Guesser::Anyone, TRIES_IN_ALL)];
+        limits.into_iter().all(|(guesser, rate)| tries.entry((account, guesser)).or_default().spend(rate, 1))
     }
 
     async fn work<T: Send + 'static>(

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use protocol::Rebuff;
+use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
 use crate::allowance::{Allowance, Rate};
@@ -23,13 +24,15 @@ pub(crate) enum Deed {
     Connect,
     OpenAccount,
     TryPassword,
+    StartRun,
 }
 
 #[derive(Default)]
 struct Record {
     connections: u32,
     /// By [`Deed`].
-    allowances: [Allowance; 3],
+    allowances: [Allowance; 4],
+    turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 #[derive(Default)]
@@ -49,7 +52,7 @@ pub(crate) struct Porter {
 pub(crate) struct Pass {
     porter: Porter,
     /// `None` if it is spared the limits for each address.
-    origin: Option<IpAddr>,
+    pub origin: Option<IpAddr>,
 }
 
 impl Porter {
@@ -99,6 +102,7 @@ impl Porter {
         match deed {
             Deed::Connect => Rate::per(MINUTE, self.limits.address_connects_a_minute),
             Deed::OpenAccount => Rate::per(HOUR, self.limits.address_accounts_an_hour),
+            Deed::StartRun => Rate::per(HOUR, self.limits.address_runs_an_hour),
             Deed::TryPassword => Rate::per(MINUTE, self.limits.address_passwords_a_minute),
         }
     }
@@ -112,6 +116,12 @@ impl Pass {
     /// Whether its address may do this now. If so, that counts.
     pub fn may(&self, deed: Deed) -> bool {
         self.with_record(|record| record.allowances[deed as usize].spend(self.porter.rate(deed), 1)).unwrap_or(true)
+    }
+
+    /// An address has one request granted at a time. Some hold the gate while the disk syncs, and a player then waits
+    /// behind one for each busy address, and not one for each connection.
+    pub async fn turn(&self) -> Option<OwnedMutexGuard<()>> {
+        Some(self.with_record(|record| record.turn.clone())?.lock_owned().await)
     }
 
     /// For a deed that was allowed, and did not come about.

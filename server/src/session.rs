@@ -13,7 +13,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use crate::claims::Claim;
 use crate::commons::{Commons, Mail, Visit, fairground};
 use crate::connection::Peer;
-use crate::desk::Desk;
+use crate::desk::{Desk, may_start_a_run};
 use crate::dispatch::raise_the_curtain;
 use crate::oracle::{self, Question};
 use crate::port::{PlayerEnd, Update};
@@ -42,6 +42,10 @@ impl Farewell {
     /// The client keeps trying to come back.
     pub fn for_now(reason: &str) -> Self {
         Self { reason: reason.into(), come_back: true }
+    }
+
+    fn displaced() -> Self {
+        Self::for_good("This character has logged in somewhere else.")
     }
 
     pub fn stopping() -> Self {
@@ -178,7 +182,11 @@ impl Session {
                 self.outbox.push(ServerMessage::Tents(fairground::listings(&self.realm.commons.lock())));
             }
             (ClientMessage::Arena(ArenaOrder::Start), Phase::Town { .. }) if let Some(me) = self.character() => {
-                let started = raise_the_curtain(&self.realm, me).await;
+                let _turn = self.pass.turn().await;
+                let started = match may_start_a_run(&self.pass) {
+                    Ok(()) => raise_the_curtain(&self.realm, me).await,
+                    Err(reason) => refuse(reason),
+                };
                 self.mingle(|_, _| started.map_err(|error| error.to_string()));
             }
             (ClientMessage::Arena(order), Phase::Town { .. }) => {
@@ -211,10 +219,21 @@ impl Session {
         };
         tokio::select! {
             biased;
-            () = claim.challenged() => Err(Farewell::for_good("This character has logged in somewhere else.")),
+            () = claim.challenged() => Err(Farewell::displaced()),
             () = world => Ok(()),
             () = visit.mailbox.rung() => Ok(()),
         }
+    }
+
+    /// All that could end the session, without waiting. A client that always has another request ready is never waited for.
+    pub async fn look_up(&mut self) -> Result<(), Farewell> {
+        if *self.realm.stopping.borrow() {
+            return Err(Farewell::stopping());
+        }
+        if self.playing.as_ref().is_some_and(|(_, claim)| claim.is_challenged()) {
+            return Err(Farewell::displaced());
+        }
+        self.read_mail().await
     }
 
     pub async fn read_mail(&mut self) -> Result<(), Farewell> {
@@ -391,6 +410,9 @@ impl Session {
 
     /// A run whose instance is gone is called off.
     async fn take_seat(&self, run: RunId, seat: Seat) -> Result<Option<PlayerEnd>, StoreError> {
+        if let Some(port) = self.realm.enter_run(run, seat).await {
+            return Ok(Some(port));
+        }
         // A run that is just starting has no door until the gate is free.
         drop(self.realm.gate.lock().await);
         let port = self.realm.enter_run(run, seat).await;

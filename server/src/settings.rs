@@ -74,6 +74,11 @@ pub struct Limits {
         default_value_t = Self::default().address_passwords_a_minute)]
     pub address_passwords_a_minute: u32,
 
+    /// How many times an hour one address may take a portal or start an arena match
+    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_RUNS_AN_HOUR", value_parser = count(1),
+        default_value_t = Self::default().address_runs_an_hour)]
+    pub address_runs_an_hour: u32,
+
     /// How many messages one connection may send in a second. A player sends 31, and one from a menu counts as ten
     #[arg(long, value_name = "N", env = "BLACKTHORN_MESSAGES_A_SECOND", value_parser = count(100),
         default_value_t = Self::default().messages_a_second)]
@@ -97,6 +102,7 @@ impl Default for Limits {
             address_connects_a_minute: 120,
             address_accounts_an_hour: 32,
             address_passwords_a_minute: 10,
+            address_runs_an_hour: 1200,
             messages_a_second: 200,
             spare_loopback: true,
         }

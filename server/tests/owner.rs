@@ -142,6 +142,10 @@ fn a_backup_replaces_nothing_but_a_backup() {
     for command in ["backup copy.db", "backup copy.db", "check copy.db"] {
         assert!(program.run(command).unwrap().contains("characters: 0"));
     }
+    fs::rename(program.data(), folder.path().join("old")).unwrap();
+    program.serve("").unwrap().stop().unwrap();
+    assert!(complaint(&program, "backup copy.db").contains("another world"));
+    assert!(complaint(&program, "backup old/blackthorn.db").contains("a server's own database"));
 }
 
 #[test]

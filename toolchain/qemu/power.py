@@ -1,4 +1,4 @@
-"""Cuts the power while the offline world is in use. What the guest had not yet written to its card is lost."""
+"""Cuts the power while the offline world is in use. What is not yet on the card is lost."""
 
 import random
 import time

@@ -97,6 +97,8 @@ pub struct Session {
     answer: Option<Result<(), String>>,
     /// Whether the replica has had a snapshot on this connection.
     in_step: bool,
+    /// Whether the server has been asked for the character again, which may take it some trips to its disk.
+    is_rejoining: bool,
     paused: bool,
 }
 
@@ -134,6 +136,7 @@ impl Session {
             request: None,
             answer: None,
             in_step: false,
+            is_rejoining: false,
             paused: false,
         }
     }
@@ -279,7 +282,7 @@ impl Session {
         self.tower_age_ms = self.tower_age_ms.saturating_add(elapsed_ms);
         let patience_ms = match () {
             () if self.is_local() => u32::MAX,
-            () if self.is_in_action() => SILENCE_IN_A_RUN_MS,
+            () if self.is_in_action() && !self.is_rejoining => SILENCE_IN_A_RUN_MS,
             () => SILENCE_MS,
         };
         match &mut self.line {
@@ -355,6 +358,7 @@ impl Session {
             ServerMessage::Lobby(lobby) => {
                 self.lobby = Some(lobby);
                 let resuming = self.outage.take().is_some();
+                self.is_rejoining = resuming;
                 match self.character {
                     Some(character) if resuming => self.send(&ClientMessage::Play { character, resuming }),
                     Some(_) => {}
@@ -364,7 +368,7 @@ impl Session {
                     self.send(&ClientMessage::Request(id, request));
                 }
             }
-            ServerMessage::Profile(profile) => self.profile = Some(*profile),
+            ServerMessage::Profile(profile) => (self.profile, self.is_rejoining) = (Some(*profile), false),
             ServerMessage::Snapshot(snapshot) => {
                 if !std::mem::replace(&mut self.in_step, true) {
                     self.replica = Replica::default();
@@ -480,7 +484,7 @@ impl Session {
             tracing::info!("reconnecting: {reason}");
             self.outage = Some(reason);
         }
-        (self.line, self.in_step, self.paused) = (Line::Down(REDIAL_MS), false, false);
+        (self.line, self.in_step, self.is_rejoining, self.paused) = (Line::Down(REDIAL_MS), false, false, false);
     }
 
     fn fail(&mut self, reason: String) {

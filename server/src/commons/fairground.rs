@@ -37,7 +37,7 @@ pub(crate) fn arrange(commons: &mut Commons, me: CharacterId, order: &ArenaOrder
         }
         ArenaOrder::Browse | ArenaOrder::Start => {}
     }
-    commons.publish();
+    commons.publish_to(commons.tents.of(me).map_or(vec![me], |tent| tent.members.clone()));
     Ok(())
 }
 

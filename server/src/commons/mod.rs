@@ -69,13 +69,14 @@ pub(crate) struct Shared(Arc<Mutex<Commons>>);
 
 impl Shared {
     pub fn new(content: Arc<Content>, settings: Settings) -> Self {
-        let (folk, parties, places, vigils, tents) = Default::default();
+        let (folk, winded, parties, places, vigils, tents) = Default::default();
         Self(Arc::new(Mutex::new(Commons {
             content,
             settings,
             now: 0,
             has_room: true,
             folk,
+            winded,
             parties,
             places,
             vigils,
@@ -90,11 +91,14 @@ impl Shared {
     /// The caller must hold the character's claim for as long as the visit lasts.
     pub fn visit(&self, card: CharacterCard, peer: Peer) -> Visit {
         let (character, mailbox, mut commons) = (card.id, Mailbox::default(), self.lock());
-        let (team, breath) = commons.folk.remove(&character).map(|it| (it.team, it.breath)).unwrap_or_default();
+        let (team, breath) = match commons.folk.remove(&character) {
+            Some(person) => (person.team, person.breath),
+            None => (None, commons.winded.remove(&character).unwrap_or_default()),
+        };
         let person =
             Person { card, peer, mailbox: Ok(mailbox.clone()), is_in_town: false, team, company: None, breath };
         commons.folk.insert(character, person);
-        commons.publish();
+        commons.publish_to([character]);
         Visit { commons: self.clone(), character, mailbox }
     }
 }
@@ -125,6 +129,8 @@ pub(crate) struct Commons {
     /// Whether another run could start, when that was last asked.
     has_room: bool,
     folk: BTreeMap<CharacterId, Person>,
+    /// Those who left just after speaking, so that leaving is no way to speak more.
+    winded: BTreeMap<CharacterId, Breath>,
     parties: Parties,
     places: BTreeMap<CharacterId, Place>,
     vigils: Vigils,
@@ -135,6 +141,7 @@ impl Commons {
     pub fn beat(&mut self) {
         self.now += 1;
         self.parties.expire(self.now);
+        self.winded.retain(|_, breath| !breath.is_rested());
         let is_gone = |person: &Person| person.mailbox.as_ref().is_err_and(|since| self.now >= since + GRACE);
         let gone: Vec<_> = self.folk.values().filter(|person| is_gone(person)).map(|person| person.card.id).collect();
         gone.into_iter().for_each(|character| self.forget(character));
@@ -143,7 +150,7 @@ impl Commons {
     pub fn forget(&mut self, character: CharacterId) {
         self.leave_party(character);
         self.tents.leave(character);
-        self.folk.remove(&character);
+        self.winded.extend(self.folk.remove(&character).map(|person| (character, person.breath)));
     }
 
     pub fn population(&self) -> usize {
@@ -343,13 +350,17 @@ impl Commons {
 
     /// Tells everyone whose party, invitations or queue have changed.
     pub fn publish(&mut self) {
+        self.publish_to(self.folk.keys().copied().collect::<Vec<_>>());
+    }
+
+    /// The same for a few, who should not wait for the next beat. One player's request must not cost a look at everyone.
+    pub fn publish_to(&mut self, people: impl IntoIterator<Item = CharacterId>) {
         let lines = self.lines();
         let in_line: BTreeMap<_, _> = lines.iter().flat_map(|line| line.people().map(move |it| (it, line))).collect();
-        let now = self.folk.iter().map(|(&id, person)| (id, person, self.company(id, in_line.get(&id).copied())));
-        let news: Vec<_> =
-            now.filter(|(_, it, company)| it.company.as_ref() != Some(company)).map(|(id, _, it)| (id, it)).collect();
-        for (character, company) in news {
-            let Some(person) = self.folk.get_mut(&character) else { continue };
+        for character in people {
+            let company = self.company(character, in_line.get(&character).copied());
+            let person = self.folk.get_mut(&character);
+            let Some(person) = person.filter(|it| it.company.as_ref() != Some(&company)) else { continue };
             person.mailbox.iter().for_each(|mailbox| mailbox.post(|mail| mail.company = Some(company.clone())));
             person.company = Some(company);
         }

@@ -41,6 +41,10 @@ impl Breath {
         }
     }
 
+    pub fn is_rested(&self) -> bool {
+        self.left.is_whole(Instant::now())
+    }
+
     pub fn mute(&mut self, seconds: u32) {
         self.muted_until = Some(Instant::now() + Duration::from_secs(seconds.into()));
     }

@@ -31,7 +31,7 @@ pub fn back_up(folder: &Path, file: &Path) -> Result<String> {
 pub fn restore(folder: &Path, file: &Path) -> Result<String> {
     let (audit, aside) = archive::restore(folder, file)?;
     let aside = aside.map(|aside| format!(" What was there is now {}.", aside.display())).unwrap_or_default();
-    Ok(format!("Restored {} ({audit}).{aside}\n", file.display()))
+    Ok(format!("Restored {} into {} ({audit}).{aside}\n", file.display(), folder.display()))
 }
 
 /// Never returns. It tells `trouble` why the last backup failed, if it did.

@@ -1,7 +1,7 @@
 //! A data folder from outside the server that may be using it: checking it, backing it up and restoring it.
 
 use std::fs::{self, File};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -10,7 +10,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::audit::{Audit, audit};
 use super::backups;
-use super::database::{self, FILE, LOCK, suffixed};
+use super::database::{self, BEFORE_RESTORE, FILE, LOCK, Medium, suffixed};
 use super::tx::explain;
 
 /// Audits the database of a data folder, or a backup.
@@ -20,34 +20,41 @@ pub fn check(path: &Path) -> Result<Audit> {
     checked.map_err(|error| anyhow::anyhow!("{} cannot be read: {}", file.display(), explain(&error)))
 }
 
-/// Writes a checked copy. `to` changes only once that is whole, and only if it is new or a backup already.
+/// Writes a checked copy. `to` changes only once that is whole, and only if it is new or an older backup of this world.
 pub fn back_up(folder: &Path, to: &Path) -> Result<Audit> {
-    let (live, partial) = (folder.join(FILE), suffixed(to, ".partial"));
+    let live = folder.join(FILE);
     let db = read(&live)?;
     if to.exists() {
         ensure!(to.canonicalize()? != live.canonicalize()?, "{} is the database itself", to.display());
-        read(to).with_context(|| format!("{} is in the way, and is left as it is", to.display()))?;
+        is_backup_of(to, &db).with_context(|| format!("{} is in the way, and is left as it is", to.display()))?;
     }
-    let copied = backups::copy(&db, &partial).with_context(|| format!("cannot back up to {}", to.display()));
-    install(&partial, copied.and_then(|()| sound(&partial, &live)), || Ok(to.into()))
+    let copy = Partial::write(&db, to).with_context(|| format!("cannot back up to {}", to.display()))?;
+    match sound(&copy.0, &live) {
+        Ok(audit) => copy.install(to).map(|()| audit),
+        // A faulty world is still played in, and a faulty copy of it is better than none.
+        Err(fault) => {
+            let suspect = suffixed(to, ".suspect");
+            copy.install(&suspect)?;
+            bail!("{fault:#}; the copy is kept as {}", suspect.display())
+        }
+    }
 }
 
 /// Puts a backup in the database's place, once it has passed its check. Returns where the old one now is.
 pub fn restore(folder: &Path, from: &Path) -> Result<(Audit, Option<PathBuf>)> {
     let (db, live) = (read(from)?, folder.join(FILE));
     sound(from, from)?;
-    let (_lock, partial, mut aside) = (database::lock(folder)?, suffixed(&live, ".partial"), None);
-    let copied = backups::copy(&db, &partial).with_context(|| format!("cannot write to {}", folder.display()));
+    let _lock = database::lock(folder, Medium::Disk)?;
+    let copy = Partial::write(&db, &live).with_context(|| format!("cannot write to {}", folder.display()))?;
     drop(db);
-    let audit = install(&partial, copied.and_then(|()| sound(&partial, from)), || {
-        aside = database::set_aside(&live, "before-restore")?;
-        Ok(live.clone())
-    })?;
+    let audit = sound(&copy.0, from)?;
     // Root restores for a service that runs as someone else. Anyone else already owns what they write.
     let owner = fs::metadata(folder)?;
-    for file in [live, folder.join(LOCK)] {
-        let _ = chown(file, Some(owner.uid()), Some(owner.gid()));
+    for file in [&copy.0, &folder.join(LOCK)] {
+        let _ = lchown(file, Some(owner.uid()), Some(owner.gid()));
     }
+    let aside = database::set_aside(&live, BEFORE_RESTORE)?;
+    copy.install(&live)?;
     Ok((audit, aside))
 }
 
@@ -66,10 +73,32 @@ pub fn rotate(folder: &Path, every: Duration, kept: usize) -> Result<SystemTime>
     }
     let next = backups::shelf_place(folder, shelf.last().map_or(1, |(number, _)| number + 1));
     fs::create_dir_all(next.parent().unwrap_or(folder))?;
+    make_room(folder, &shelf)?;
     let audit = back_up(folder, &next)?;
     tracing::info!("backed up to {} ({audit})", next.display());
-    shelf.iter().rev().skip(kept.saturating_sub(1)).try_for_each(|(_, old)| fs::remove_file(old))?;
+    backups::shelved(folder).iter().rev().skip(kept).try_for_each(|(_, old)| fs::remove_file(old))?;
     Ok(fs::metadata(next)?.modified()?)
+}
+
+/// Backups must not be what fills the disk: one is made only if as much again is left. The oldest make way, but for two.
+fn make_room(folder: &Path, shelf: &[(u64, PathBuf)]) -> Result<()> {
+    let needed = 2 * fs::metadata(folder.join(FILE))?.len();
+    let mut spare = shelf.iter().rev().skip(2).rev();
+    while rustix::fs::statvfs(folder).is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < needed) {
+        let (_, oldest) = spare.next().context("the disk is full, or nearly")?;
+        tracing::warn!("deleting {} early, as the disk is nearly full", oldest.display());
+        fs::remove_file(oldest)?;
+    }
+    Ok(())
+}
+
+fn is_backup_of(file: &Path, live: &Connection) -> Result<()> {
+    let db = read(file)?;
+    let journal: String = db.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
+    ensure!(journal != "wal", "it is a server's own database");
+    let key = |db: &Connection| db.query_row("SELECT server_key FROM world", [], |row| row.get::<_, [u8; 32]>(0));
+    ensure!(key(&db)? == key(live)?, "it is a backup of another world");
+    Ok(())
 }
 
 /// Opens a database of a format that this release knows, and will not write to it.
@@ -96,15 +125,27 @@ fn sound(file: &Path, origin: &Path) -> Result<Audit> {
     }
 }
 
-/// Gives a checked file the name that `make_way` returns, for good; or else deletes it.
-fn install(partial: &Path, checked: Result<Audit>, make_way: impl FnOnce() -> Result<PathBuf>) -> Result<Audit> {
-    let installed = checked.and_then(|audit| {
+/// A copy that is deleted unless it is installed.
+struct Partial(PathBuf);
+
+impl Partial {
+    fn write(db: &Connection, beside: &Path) -> Result<Self> {
+        let partial = Self(suffixed(beside, ".partial"));
+        backups::copy(db, &partial.0)?;
         // It holds the server's key. A card has no permissions to set.
-        let _ = fs::set_permissions(partial, fs::Permissions::from_mode(0o600));
-        let to = std::path::absolute(make_way()?)?;
-        fs::rename(partial, &to)?;
-        File::open(to.parent().unwrap_or(&to))?.sync_all()?;
-        Ok(audit)
-    });
-    installed.inspect_err(|_| drop(fs::remove_file(partial)))
+        let _ = fs::set_permissions(&partial.0, fs::Permissions::from_mode(0o600));
+        Ok(partial)
+    }
+
+    fn install(self, to: &Path) -> Result<()> {
+        let to = std::path::absolute(to)?;
+        fs::rename(&self.0, &to)?;
+        Ok(File::open(to.parent().unwrap_or(&to))?.sync_all()?)
+    }
+}
+
+impl Drop for Partial {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.0);
+    }
 }

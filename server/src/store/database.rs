@@ -1,13 +1,14 @@
 //! Opening a data folder: the lock, the checks, recovery and migrations.
 
 use std::fs::{self, File, TryLockError};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use protocol::SecretKey;
 use rusqlite::{Connection, ErrorCode, params};
 use rusqlite_migration::{M, Migrations};
+use rustix::fs::OFlags;
 
 use super::backups;
 use super::tx::explain;
@@ -15,6 +16,7 @@ use crate::clock::{Calendar, Entropy, GameClock};
 
 pub(super) const FILE: &str = "blackthorn.db";
 pub(super) const LOCK: &str = "lock";
+pub(super) const BEFORE_RESTORE: &str = "before-restore";
 const APPLICATION_ID: i64 = i32::from_be_bytes(*b"BLKT") as i64;
 const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/001_foundation.sql"))];
 
@@ -41,7 +43,7 @@ pub struct Database {
 
 impl Database {
     pub fn open(folder: &Path, medium: Medium, calendar: Calendar, entropy: &Entropy) -> Result<Self> {
-        let lock = lock(folder)?;
+        let lock = lock(folder, medium)?;
         let path = folder.join(FILE);
         let recovered = check(&path, medium)?;
         let mut db = Connection::open(&path)?;
@@ -72,14 +74,20 @@ impl Database {
 }
 
 /// A folder that it makes is private, since it will hold a key.
-pub(super) fn lock(folder: &Path) -> Result<File> {
+pub(super) fn lock(folder: &Path, medium: Medium) -> Result<File> {
     let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
-    let file = made.and_then(|()| File::create(folder.join(LOCK)));
-    let file = file.with_context(|| format!("cannot write to the folder {}", folder.display()))?;
+    // Root may be working in a folder that the service can put links in.
+    let no_links = OFlags::NOFOLLOW.bits() as i32;
+    let open = |()| File::options().append(true).create(true).custom_flags(no_links).open(folder.join(LOCK));
+    let file = made.and_then(open).with_context(|| format!("cannot write to the folder {}", folder.display()))?;
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => {
             bail!("{} is in use by another Blackthorn; close that one first", folder.display())
         }
+        Err(TryLockError::Error(error)) if medium == Medium::Disk => {
+            bail!("cannot lock {}: {error}; keep the data on a local disk", folder.display())
+        }
+        // A card may have no locks, and a handheld runs one game at a time.
         Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
     }
 }
@@ -95,7 +103,9 @@ fn check(path: &Path, medium: Medium) -> Result<bool> {
     let (fault, backup) = match inspected {
         // A card that loses power can leave an empty file, or none. A new world would hide that the old one is gone.
         Ok((None, verdict)) if verdict == EMPTY => match backup() {
-            None if backups::shelved(folder).is_empty() => return Ok(false),
+            None if backups::shelved(folder).is_empty() && !aside(path, BEFORE_RESTORE, 1).exists() => {
+                return Ok(false);
+            }
             backup => (verdict, backup),
         },
         Ok((None, _)) => ("it is not a Blackthorn database".into(), backup()),
@@ -112,7 +122,9 @@ fn check(path: &Path, medium: Medium) -> Result<bool> {
     let Some(backup) = backup else {
         let newest = backups::shelved(folder).pop().map_or("FILE".into(), |(_, newest)| newest.display().to_string());
         let remedy = match medium {
-            Medium::Disk => format!("go back to a backup with `blackthorn-server restore {newest}`"),
+            Medium::Disk => {
+                format!("go back to a backup with `blackthorn-server restore {newest} --data-dir {}`", folder.display())
+            }
             Medium::Card => "put a backup in its place".into(),
         };
         bail!("{} is damaged ({fault}); {remedy}", path.display())
@@ -126,7 +138,7 @@ fn check(path: &Path, medium: Medium) -> Result<bool> {
 
 /// Renames a database and its log to the first free `name-N.db`, and returns that, if there was anything to rename.
 pub(super) fn set_aside(path: &Path, name: &str) -> Result<Option<PathBuf>> {
-    let mut names = (1..).map(|number| path.with_file_name(format!("{name}-{number}.db")));
+    let mut names = (1..).map(|number| aside(path, name, number));
     let is_free = |aside: &PathBuf| !aside.exists() && !suffixed(aside, "-wal").exists();
     let (aside, existed) = (names.find(is_free).unwrap_or_default(), path.exists());
     // The database goes first. Left without its log, it would open, and lack the last commits.
@@ -137,6 +149,10 @@ pub(super) fn set_aside(path: &Path, name: &str) -> Result<Option<PathBuf>> {
         }
     }
     Ok(existed.then_some(aside))
+}
+
+fn aside(path: &Path, name: &str, number: u32) -> PathBuf {
+    path.with_file_name(format!("{name}-{number}.db"))
 }
 
 pub(super) fn suffixed(path: &Path, suffix: &str) -> PathBuf {

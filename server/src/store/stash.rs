@@ -11,8 +11,12 @@ use super::tx::{Result, Tx, refuse};
 pub fn wear(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     let item = find(items::stashed(tx, owner)?, id)?;
     if let Some(old) = items::worn(tx, owner)?.into_iter().find(|old| old.slot == item.slot) {
-        let place = if old.starter { Holder::Destroyed("kit handed back") } else { Holder::Stash(owner) };
-        hand_over(tx, old.id, Holder::Worn(owner), place)?;
+        if old.starter {
+            // The kit is free and endless, so a record of each piece would let one player fill the disk.
+            tx.run("DELETE FROM items WHERE id = ?", [old.id.0])?;
+        } else {
+            hand_over(tx, old.id, Holder::Worn(owner), Holder::Stash(owner))?;
+        }
     }
     hand_over(tx, id, Holder::Stash(owner), Holder::Worn(owner))
 }

@@ -49,9 +49,10 @@ pub(crate) struct Store {
 impl Store {
     pub fn start(database: Database, content: Arc<Content>, writer: Writer) -> Result<Self> {
         // A task must not block, and no other task could let go of the lock meanwhile.
-        database.db.busy_timeout(if writer == Writer::Task { Duration::ZERO } else { LOCK_PATIENCE })?;
+        let patience = if writer == Writer::Task { Duration::ZERO } else { LOCK_PATIENCE };
+        database.db.busy_timeout(patience)?;
         let (sender, mut orders) = mpsc::channel(WAITING_JOBS);
-        let mut worker = Some(Worker { database, content });
+        let mut worker = Some(Worker { database, content, patience });
         let mut batch = Vec::new();
         match writer {
             Writer::OwnThread => drop(std::thread::Builder::new().name("store".into()).spawn(move || {
@@ -155,6 +156,7 @@ fn atomically<T>(tx: &Tx, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
 struct Worker {
     database: Database,
     content: Arc<Content>,
+    patience: Duration,
 }
 
 impl Worker {
@@ -184,8 +186,11 @@ impl Worker {
         let Database { db, folder, clock, calendar, .. } = &self.database;
         let tx = Tx { db, folder, now: clock.now(), content: &self.content };
         let changes_before = db.total_changes();
-        // If another program has the lock, jobs can still read, and players can still get back into their runs.
-        let mut begun = tx.run("BEGIN IMMEDIATE", []).or_else(|_| tx.run("BEGIN", [])).map(drop);
+        // If another program has the lock, jobs can still read, and players can still get back into their runs. Until it
+        // lets go nothing waits for it again, or each read would.
+        let locked = tx.run("BEGIN IMMEDIATE", []);
+        let _ = db.busy_timeout(if locked.is_ok() { self.patience } else { Duration::ZERO });
+        let mut begun = locked.or_else(|_| tx.run("BEGIN", [])).map(drop);
         let mut replies = Vec::with_capacity(jobs.len());
         for job in jobs {
             let (outcome, reply) = job(begun.clone().map(|()| &tx));

@@ -95,3 +95,31 @@ async fn a_client_that_never_reads_is_not_listened_to_and_is_dropped() {
     }
     assert!(began.elapsed() > Duration::from_secs(10), "it should have fallen silent, not have overflowed");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_stranger_who_guesses_does_not_keep_the_owner_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    let [mut owner] = Client::crowd(&server).await;
+    owner.ask(Request::SetPassword(Password("sloe gin".into()))).await.unwrap();
+    let log_in = |password: &str| Request::LogIn { name: "P0".into(), password: Password(password.into()) };
+    let mut stranger = Client::from("192.0.2.1", &server, 8).await;
+    for _ in 0..5 {
+        stranger.ask(log_in("a guess")).await.unwrap_err();
+    }
+    assert!(stranger.ask(log_in("a guess")).await.unwrap_err().contains("too often"));
+    assert_eq!(Client::from("192.0.2.2", &server, 9).await.ask(log_in("sloe gin")).await, Ok(()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn leaving_the_town_does_not_renew_the_right_to_speak() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    let (mut client, profile) = Client::newcomer(&server).await;
+    let say = || ClientMessage::Say(protocol::Channel::Everyone, "Buy my wares".into());
+    (0..4).for_each(|_| client.send(say()));
+    client.send(ClientMessage::Leave);
+    client.send(ClientMessage::Play { character: profile.character.id, resuming: false });
+    client.send(say());
+    assert!(hear!(client, ServerMessage::Notice { text, .. } => text).contains("so fast"));
+}

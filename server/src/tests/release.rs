@@ -55,4 +55,3 @@ async fn the_first_releases_world_opens_whole() {
     assert_eq!(Client::connect(&server, 1).await.ask(log_in).await, Ok(()));
     assert_eq!(store::archive::check(folder.path()).unwrap().faults, [""; 0]);
 }
-

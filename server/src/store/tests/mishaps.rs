@@ -96,5 +96,6 @@ async fn backups_rotate_only_when_due_and_changed_and_a_faulty_world_pushes_none
     }
     world.ask(|tx, _| tx.run("UPDATE characters SET bank = 9999", [])).await.unwrap();
     assert!(rotate(0).unwrap_err().to_string().contains("Wren has 9999 bank"));
-    assert_eq!(std::fs::read_dir(folder.join("backups")).unwrap().count(), 3);
+    assert_eq!(backups::shelved(folder).len(), 2);
+    assert_eq!(archive::check(&folder.join("backups/backup-000004.db.suspect")).unwrap().faults.len(), 1);
 }
