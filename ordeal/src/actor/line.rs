@@ -1,7 +1,7 @@
 //! A client's end of one connection.
 
 use anyhow::Result;
-use protocol::{ClientLink, ClientMessage, LinkEvent, SecretKey, ServerMessage};
+use protocol::{ClientLink, ClientMessage, LinkError, LinkEvent, SecretKey, ServerMessage};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 pub(crate) trait Stream: AsyncRead + AsyncWrite + Unpin + 'static {}
@@ -32,7 +32,7 @@ impl<S: Stream> Line<S> {
     }
 
     /// `None` once the connection has ended. It may be cancelled.
-    pub async fn next(&mut self) -> Result<Option<ServerMessage>> {
+    pub async fn next(&mut self) -> Result<Option<ServerMessage>, LinkError> {
         let mut bytes = [0; 2048];
         loop {
             match self.link.poll()? {

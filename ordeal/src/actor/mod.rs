@@ -12,7 +12,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use game::chance::{Dice, Seed, Stream as Use};
 use protocol::{
-    ClientMessage, Command, Company, Fate, ItemCard, Profile, Report, Request, RequestId, SecretKey, ServerMessage,
+    ClientMessage, Command, Company, Fate, ItemCard, LinkError, Profile, Rebuff, Report, Request, RequestId, SecretKey,
+    ServerMessage,
 };
 use tokio::time::{MissedTickBehavior, sleep};
 
@@ -103,9 +104,12 @@ impl Actor {
         loop {
             tokio::select! {
                 biased;
-                heard = line.next() => match heard? {
-                    Some(message) => self.hear(message, &mut call)?,
-                    None => return Ok(false),
+                heard = line.next() => match heard {
+                    Ok(Some(message)) => self.hear(message, &mut call)?,
+                    Ok(None) => return Ok(false),
+                    // It has stalled in the handshake, and dials again as the game does.
+                    Err(LinkError::Rebuffed(Rebuff::Slow)) if mood == Mood::Reckless => return Ok(false),
+                    Err(error) => return Err(error.into()),
                 },
                 _ = ticks.tick() => if self.tick(&mut call, mood)? { return Ok(true) },
             }
