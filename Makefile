@@ -3,7 +3,7 @@
 # What cross-compiles: zig, or cross, which needs Docker or Podman.
 BUILDER ?= zig
 # The cases that `make smoke` runs.
-CASES ?= determinism bench online offline
+CASES ?= determinism kernels bench online offline
 # For how long `make fuzz` runs each of which targets; all by default.
 FUZZ_SECONDS ?= 300
 TARGETS ?=
@@ -73,6 +73,13 @@ smoke: onion guest-tools ## play the zip on the QEMU handheld; CASES picks some 
 ifneq ($(filter determinism,$(CASES)),)
 	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-game --example world_hash
 endif
+ifneq ($(filter kernels,$(CASES)),)
+	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-kernels --tests
+endif
+ifneq ($(filter baseline,$(CASES)),)
+	@$(SETUP)/guest.sh sdl
+	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-baseline
+endif
 	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) $(CASES)
 
 bandwidth: host-tools ## count the bytes of an eight-player fight
@@ -82,8 +89,8 @@ capacity: ordeal-tool ## measure the server on one core, under 100 and 1,000 pla
 	$(ORDEAL) capacity
 	$(ORDEAL) siege
 
-bench: bandwidth capacity ## both, and count the instructions in a frame on the QEMU handheld
-	$(MAKE) smoke CASES=bench
+bench: bandwidth capacity ## both, and measure instructions and memory on the QEMU handheld
+	$(MAKE) smoke CASES="bench baseline memory"
 
 faults: ordeal-tool ## the long fault simulation; ARGS such as "--seed 7 --seeds 1" repeat a failure
 	$(ORDEAL) faults $(ARGS)

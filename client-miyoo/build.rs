@@ -1,13 +1,75 @@
-fn main() {
-    // `include_dir!` notices a changed file, but not a new one.
-    for folder in ["sprites", "sounds", "music"] {
-        println!("cargo::rerun-if-changed=../assets/{folder}");
-    }
+//! Packs the sprites and the sounds, so that the program is small and has little to do when it starts.
 
-    // Stable Rust does not set `cfg(target_feature = "neon")` on 32-bit ARM.
-    println!("cargo::rustc-check-cfg=cfg(neon)");
-    let variable = |name| std::env::var(name).unwrap_or_default();
-    if variable("CARGO_CFG_TARGET_ARCH") == "arm" && variable("CARGO_ENCODED_RUSTFLAGS").contains("+neon") {
-        println!("cargo::rustc-cfg=neon");
+#[path = "src/art/sheet.rs"]
+#[expect(dead_code, reason = "the game reads the rest of a header")]
+mod sheet;
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+const ASSETS: &str = "../assets";
+
+fn main() -> Result<()> {
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    fs::write(out.join("sprites.rs"), sprites()?)?;
+    for folder in ["sounds", "music"] {
+        fs::write(out.join(format!("{folder}.rs")), clips(folder, &out)?)?;
     }
+    Ok(())
+}
+
+/// In order of name.
+fn files(folder: &str, kind: &str) -> Result<Vec<(String, PathBuf)>> {
+    println!("cargo::rerun-if-changed={ASSETS}/{folder}");
+    let mut files = Vec::new();
+    for entry in fs::read_dir(Path::new(ASSETS).join(folder))? {
+        let path = entry?.path();
+        let name = path.file_name().and_then(|name| name.to_str()?.strip_suffix(kind)).map(str::to_owned);
+        files.extend(name.filter(|name| !name.starts_with('.')).map(|name| (name, path)));
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// A list of `art::Packed`.
+fn sprites() -> Result<String> {
+    println!("cargo::rerun-if-changed={ASSETS}/palette.txt");
+    let palette =
+        sheet::Palette::parse(&fs::read_to_string(format!("{ASSETS}/palette.txt"))?).context("palette.txt")?;
+    let mut code = String::new();
+    for (name, path) in files("sprites", ".txt")? {
+        let file = format!("{name}.txt");
+        for sheet::Entry { line, header, drawing, .. } in sheet::entries(&file, &fs::read_to_string(path)?, &palette)? {
+            let sheet::Drawing { size, frames } = drawing.unwrap_or_default();
+            let frames: Vec<String> = frames.iter().map(|keys| format!("b\"{}\"", keys.escape_ascii())).collect();
+            let frames = frames.join(", ");
+            writeln!(
+                code,
+                "Packed {{ file: {file:?}, line: {line}, header: {header:?}, size: {size:?}, frames: &[{frames}] }},"
+            )?;
+        }
+    }
+    Ok(format!("&[{code}]"))
+}
+
+/// A list of names, each with its samples in µ-law, which halves them.
+fn clips(folder: &str, out: &Path) -> Result<String> {
+    let mut code = String::new();
+    for (name, path) in files(folder, ".wav")? {
+        let packed = out.join(format!("{folder}-{name}.ulaw"));
+        fs::write(&packed, compand(&path).with_context(|| path.display().to_string())?)?;
+        writeln!(code, "({name:?}, include_bytes!({packed:?})),")?;
+    }
+    Ok(format!("&[{code}]"))
+}
+
+fn compand(wav: &Path) -> Result<Vec<u8>> {
+    let reader = hound::WavReader::open(wav)?;
+    let hound::WavSpec { channels, sample_rate, bits_per_sample, .. } = reader.spec();
+    ensure!((channels, bits_per_sample, sample_rate) == (1, 16, 22_050), "it must be 16-bit mono PCM at 22,050 Hz");
+    ensure!(reader.len() > 0, "it is empty");
+    reader.into_samples().map(|sample| Ok(audio_codec_algorithms::encode_ulaw(sample?))).collect()
 }

@@ -2,19 +2,21 @@
 
 use std::rc::Rc;
 
-use anyhow::Result;
 use protocol::{Body, Replica, Report, TILE};
 use serde::Serialize;
 
 use crate::art::Atlas;
-use crate::audio::{Library, Order, Soundtrack};
+use crate::audio::{Order, Soundtrack};
+use crate::battery::{self, Battery};
 use crate::booth::Booth;
-use crate::button::{Button, KeyNames, Pad, Thumbs};
+use crate::button::{Button, KeyNames, Thumbs};
 use crate::field::Field;
 use crate::finder::Finder;
+use crate::layout::Layout;
 use crate::network::{Network, Target};
+use crate::pad::Pad;
 use crate::saves::Saves;
-use crate::scene::{Scene, WIDTH};
+use crate::scene::{Rect, Scene, WIDTH};
 pub use crate::screens::Name;
 use crate::screens::{self, Context, Screen, Step};
 use crate::session::{Phase, Session};
@@ -72,6 +74,7 @@ pub struct App {
     now: u32,
     place_ms: u32,
     screen_ms: u32,
+    battery: Option<Battery>,
     has_quit: bool,
 }
 
@@ -83,7 +86,7 @@ impl App {
         network: Box<dyn Network>,
         target: Option<Target>,
         name: Option<String>,
-    ) -> Result<Self> {
+    ) -> Self {
         let context = Context {
             pad: Pad::default(),
             typed: String::new(),
@@ -94,11 +97,11 @@ impl App {
             field: Field::new(atlas.clone()),
             theatre: Theatre::new(atlas.clone()),
             booth: Booth::new(atlas.clone()),
-            sound: Soundtrack::new(Library::embedded()?),
+            sound: Soundtrack::default(),
             toasts: Toasts::default(),
             address: String::new(),
         };
-        Ok(Self {
+        Self {
             screens: vec![Box::new(screens::Title::new(&context))],
             atlas,
             network,
@@ -109,14 +112,16 @@ impl App {
             now: 0,
             place_ms: FADE_MS.0,
             screen_ms: 0,
+            battery: None,
             has_quit: false,
-        })
+        }
     }
 
     pub fn frame(&mut self, thumbs: &Thumbs, elapsed_ms: u32, keys: Option<KeyNames>) {
         self.now = self.now.wrapping_add(elapsed_ms);
         self.place_ms = self.place_ms.saturating_add(elapsed_ms);
         self.screen_ms = self.screen_ms.saturating_add(elapsed_ms);
+        self.context.sound.update(elapsed_ms);
         self.listen(elapsed_ms);
         self.obey(thumbs, elapsed_ms);
         let Context { session, field, theatre, booth, saves, sound, toasts, .. } = &mut self.context;
@@ -146,8 +151,30 @@ impl App {
         &self.scene
     }
 
-    pub fn atlas(&self) -> &Atlas {
-        &self.atlas
+    pub fn atlas(&self) -> Rc<Atlas> {
+        self.atlas.clone()
+    }
+
+    pub fn set_battery(&mut self, battery: Option<Battery>) {
+        let before = std::mem::replace(&mut self.battery, battery).map_or(0, Battery::warnings);
+        if let Some(Battery::Percent(left)) = battery.filter(|now| now.warnings() > before) {
+            self.context.toasts.complain(&format!("The battery is down to {left}%."));
+            self.context.sound.play("notice");
+        }
+    }
+
+    pub fn rumbles(&self) -> bool {
+        self.context.saves.settings.rumble && self.context.sound.is_rumbling()
+    }
+
+    pub fn frames_a_second(&self) -> u32 {
+        if self.context.saves.settings.battery_saver { 30 } else { 60 }
+    }
+
+    /// That of the screen on show.
+    pub fn layout(&self) -> Layout {
+        let is_a_fight = matches!(self.screen(), Name::Dungeon | Name::Battle | Name::Candy);
+        if is_a_fight { self.context.saves.settings.buttons } else { Layout::default() }
     }
 
     pub fn sound_orders(&mut self) -> impl Iterator<Item = Order> {
@@ -313,6 +340,7 @@ impl App {
     }
 
     fn obey(&mut self, thumbs: &Thumbs, elapsed_ms: u32) {
+        self.context.pad.layout = self.layout();
         let context = &mut self.context;
         context.pad.update(thumbs.held, thumbs.tapped, elapsed_ms);
         context.typed.clone_from(&thumbs.typed);
@@ -362,41 +390,51 @@ impl App {
             self.scene.fade = (255 * self.place_ms / FADE_MS.0) as u8;
             return;
         };
-        let (context, scene, top) = (&self.context, &mut self.scene, &self.screens[self.screens.len() - 1]);
-        scene.clear();
-        scene.fade = (255 * FADE_MS.1.saturating_sub(in_ms) / FADE_MS.1) as u8;
-        scene.world.dimmed = match top.name() {
+        let (layout, was_dimmed) = (self.layout(), self.scene.world.dimmed);
+        let (context, top) = (&self.context, &self.screens[self.screens.len() - 1]);
+        let is_dimmed = match top.name() {
             Name::Title | Name::Hub | Name::Talk | Name::Dungeon | Name::Battle | Name::Candy => false,
             Name::Landing => top.is_asking(),
             Name::Chat => !context.session.is_in_action(),
             _ => true,
         };
-        let ui = &mut Painter { scene, atlas: &self.atlas, keys, now: self.now };
-        match self.place {
-            _ if let Some(fight) = context.session.fight() => {
-                context.theatre.draw(&mut ui.scene.world, fight, &context.saves.settings);
-            }
-            _ if let Some(landing) = context.session.landing() => {
-                theatre::set::draw_landing(&mut ui.scene.world, &self.atlas, landing, self.now);
-            }
-            _ if let Some(view) = context.session.candy() => {
-                context.booth.draw(&mut ui.scene.world, view, &context.saves.settings)
-            }
-            Place::Town | Place::Queue | Place::Tent | Place::Run { .. } | Place::Result
-                if context.session.replica.zone().tick_rate > 0 =>
-            {
-                context.field.draw(&mut ui.scene.world, &context.session.replica, &context.saves.settings);
-            }
-            _ => screens::draw_backdrop(ui),
+        self.scene.clear_interface();
+        self.scene.fade = (255 * FADE_MS.1.saturating_sub(in_ms) / FADE_MS.1) as u8;
+        let ui = &mut Painter { scene: &mut self.scene, atlas: &self.atlas, keys, layout, now: self.now };
+        // Behind a menu the world holds still, which saves the battery, unless something there could do harm.
+        if !(is_dimmed && was_dimmed) || in_ms <= FADE_MS.1 || context.session.is_in_action() {
+            ui.scene.world.clear();
+            ui.scene.world.dimmed = is_dimmed;
+            draw_world(ui, self.place, context);
         }
         top.draw(ui, context);
         if context.saves.settings.lag_graph && matches!(top.name(), Name::Hub | Name::Dungeon) {
             context.field.lag.draw(ui, WIDTH - 8, 146);
         }
+        match (self.battery, top.name()) {
+            (Some(battery), Name::Title | Name::Hub | Name::Pause) => battery.draw(ui, battery::CORNER),
+            (Some(battery), Name::Dungeon) if battery.is_low() => battery.draw(ui, Rect { y: 370, ..battery::CORNER }),
+            _ => {}
+        }
         if let Some(reason) = &context.session.outage {
             screens::draw_outage(ui, Some(reason.as_str()).filter(|_| self.screens.len() == 1 && !top.is_asking()));
         }
         context.toasts.draw(ui, top.prompts());
+    }
+}
+
+fn draw_world(ui: &mut Painter, place: Place, Context { session, saves, field, theatre, booth, .. }: &Context) {
+    let world = &mut ui.scene.world;
+    match place {
+        _ if let Some(fight) = session.fight() => theatre.draw(world, fight, &saves.settings),
+        _ if let Some(landing) = session.landing() => theatre::set::draw_landing(world, ui.atlas, landing, ui.now),
+        _ if let Some(view) = session.candy() => booth.draw(world, view, &saves.settings),
+        Place::Town | Place::Queue | Place::Tent | Place::Run { .. } | Place::Result
+            if session.replica.zone().tick_rate > 0 =>
+        {
+            field.draw(world, &session.replica, &saves.settings);
+        }
+        _ => screens::draw_backdrop(ui),
     }
 }
 

@@ -1,10 +1,11 @@
 //! `--bench`: times whole frames of set scenes. `docs/performance.md` has the method.
 
 use std::io::Write;
+use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use protocol::{Body, PIXEL, Pose, Replica, Role};
+use protocol::{PIXEL, Pose, Rank, Role};
 use serde::Serialize;
 
 use crate::app::{App, Name};
@@ -16,86 +17,159 @@ use crate::network::Target;
 use crate::platform::Platform;
 use crate::render::Renderer;
 use crate::saves::Saves;
-use crate::scene::VIEW;
+use crate::scene::{Layer, Look, VIEW};
+use crate::screens;
 
-const WARM_UP: u32 = 120;
-const FRAMES: u32 = 600;
+const WARM_UP: u32 = 240;
+pub const FRAMES: u32 = 600;
 /// A few are always out of sight, and forty must be in it.
-const ENEMIES: usize = 46;
+const ENEMIES: usize = 48;
+
+pub struct Set {
+    pub name: &'static str,
+    screen: Name,
+    stage: fn() -> Result<Stage>,
+}
+
+pub const WORST: Set = Set { name: "worst", screen: Name::Dungeon, stage: || Stage::fight(ENEMIES) };
+pub const SETS: [Set; 6] = [
+    Set { name: "title", screen: Name::Title, stage: Stage::town },
+    Set { name: "hub", screen: Name::Hub, stage: Stage::town },
+    Set { name: "menu", screen: Name::Stash, stage: Stage::town },
+    WORST,
+    Set { name: "tower", screen: Name::Battle, stage: Stage::tower },
+    Set { name: "arena", screen: Name::Candy, stage: Stage::candy },
+];
 
 #[derive(Serialize)]
 struct Figures {
     scene: &'static str,
     median_ns: u128,
+    mean_ns: u128,
     p99_ns: u128,
-    /// The mean number of living enemies on the screen.
-    enemies: u32,
+    /// The mean number of each on the screen.
+    heroes: usize,
+    enemies: usize,
+    bosses: usize,
+    particles: usize,
+    lights: usize,
     /// Of some of the scene's pictures. It is the same on every machine.
     checksum: u32,
 }
 
 pub fn run(platform: &mut dyn Platform, output: &mut dyn Write) -> Result<()> {
-    let scenes = [
-        ("title", Name::Title, Stage::town()?),
-        ("hub", Name::Hub, Stage::town()?),
-        ("busy", Name::Dungeon, Stage::fight(ENEMIES)?),
-        ("tower", Name::Battle, Stage::tower()?),
-        ("arena", Name::Candy, Stage::candy()?),
-    ];
-    for (scene, screen, stage) in scenes {
-        writeln!(output, "{}", serde_json::to_string(&measure(scene, screen, stage, platform)?)?)?;
+    let atlas = Rc::new(Atlas::embedded()?);
+    for set in &SETS {
+        writeln!(output, "{}", serde_json::to_string(&measure(set, &atlas, platform)?)?)?;
     }
     Ok(())
 }
 
-fn measure(scene: &'static str, screen: Name, mut stage: Stage, platform: &mut dyn Platform) -> Result<Figures> {
-    let target = (screen != Name::Title).then_some(Target::Offline);
-    let mut app =
-        App::new(Atlas::embedded()?.into(), Saves::default(), stage.network(), target, Some(Stage::HERO.into()))?;
-    let (mut renderer, mut mixer, mut block) = (Renderer::default(), Mixer::default(), [[0; 2]; BLOCK_FRAMES]);
-    let (mut times, mut enemies, mut checksum) = (Vec::new(), 0, crc32fast::Hasher::new());
-    let mut pilot = Pilot::default();
-    for frame in 0..WARM_UP + FRAMES {
-        // Of something that comes so many times a second, how many fall in this frame of sixty.
-        let share = |rate: u32| (frame + 1) * rate / 60 - frame * rate / 60;
-        let held = if matches!(screen, Name::Battle | Name::Candy) {
-            pilot.fly(&app, screen, 16)
-        } else {
-            buttons(screen, frame)
-        };
-        let thumbs = Thumbs { held, ..Thumbs::default() };
+fn measure(set: &Set, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -> Result<Figures> {
+    let (mut take, mut renderer) = (Take::warm(set, atlas, platform)?, Renderer::new(atlas.clone()));
+    let (mut times, mut totals, mut checksum) = (Vec::new(), [0; 5], crc32fast::Hasher::new());
+    for frame in 0..FRAMES {
+        take.prepare()?;
         let start = Instant::now();
-        app.frame(&thumbs, share(1000), None);
-        platform.present(&mut renderer.render(app.scene(), app.atlas()))?;
-        app.sound_orders().for_each(|order| mixer.obey(order));
-        (0..share(RATE.div_ceil(BLOCK_FRAMES as u32))).for_each(|_| mixer.mix(std::hint::black_box(&mut block)));
-        if frame >= WARM_UP {
-            times.push(start.elapsed().as_nanos());
-            enemies += app.world().map_or(0, |(world, hero)| enemies_in_view(world, hero));
-            ensure!(app.screen() == screen, "the benchmark left the screen {screen} for {}", app.screen());
+        take.play(platform)?;
+        times.push(start.elapsed().as_nanos());
+        totals.iter_mut().zip(census(&take.app)).for_each(|(total, count)| *total += count);
+        if frame.is_multiple_of(40) {
+            renderer.render(take.app.scene()).lines(true, |line| checksum.update(bytemuck::cast_slice(line)));
         }
-        if frame.is_multiple_of(60) {
-            renderer.render(app.scene(), app.atlas()).rows(false, |row| checksum.update(bytemuck::cast_slice(row)));
-        }
-        stage.serve()?;
     }
     times.sort_unstable();
     let at = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
-    Ok(Figures { scene, median_ns: at(50), p99_ns: at(99), enemies: enemies / FRAMES, checksum: checksum.finalize() })
+    let [heroes, enemies, bosses, particles, lights] = totals.map(|total| (2 * total / FRAMES as usize).div_ceil(2));
+    let (scene, mean_ns, checksum) = (set.name, times.iter().sum::<u128>() / u128::from(FRAMES), checksum.finalize());
+    Ok(Figures {
+        scene,
+        median_ns: at(50),
+        mean_ns,
+        p99_ns: at(99),
+        heroes,
+        enemies,
+        bosses,
+        particles,
+        lights,
+        checksum,
+    })
 }
 
-fn enemies_in_view(world: &Replica, hero: &Body) -> u32 {
-    let foes =
-        world.visible().filter(|(thing, figure)| matches!(figure.role, Role::Foe { .. }) && thing.pose != Pose::Die);
-    let ways = foes.map(|(thing, _)| thing.position - hero.position);
-    ways.filter(|way| way.x.abs() < VIEW.0 / 2 * PIXEL && way.y.abs() < VIEW.1 / 2 * PIXEL).count() as u32
+/// Living heroes, enemies and bosses on the screen, and its particles and lights.
+fn census(app: &App) -> [usize; 5] {
+    let (world, replica) = (&app.scene().world, &app.session().replica);
+    let count = |is_wanted: fn(&Role) -> bool| {
+        let living = app.field().visible(replica).filter(|(thing, it)| is_wanted(&it.role) && thing.pose != Pose::Die);
+        let places = living.map(|(thing, _)| (thing.position.x / PIXEL, thing.position.y / PIXEL));
+        places
+            .filter(|(x, y)| (0..VIEW.0).contains(&(x - world.camera.0)) && (0..VIEW.1).contains(&(y - world.camera.1)))
+            .count()
+    };
+    let bosses = count(|role| matches!(role, Role::Foe { rank: Rank::Boss { .. }, .. }));
+    let particles =
+        world.layer(Layer::Air).iter().filter(|it| matches!(it.look, Look::Block { width: ..3, .. })).count();
+    let enemies = count(|role| matches!(role, Role::Foe { .. })) - bosses;
+    [count(|role| *role == Role::Hero), enemies, bosses, particles, world.lights.len()]
 }
 
-/// Walks in a square, so that the view scrolls. In a fight it also swings, and uses the ability whenever it can.
-fn buttons(screen: Name, frame: u32) -> Buttons {
-    let way = [Button::Left, Button::Down, Button::Right, Button::Up][(frame / 30 % 4) as usize];
-    let fights = screen == Name::Dungeon;
-    Buttons::from(way)
-        .with(Button::A, fights && !frame.is_multiple_of(60))
-        .with(Button::Y, fights && frame.is_multiple_of(20))
+/// A scene being played, at sixty frames a second of the game's time.
+pub struct Take {
+    pub app: App,
+    screen: Name,
+    stage: Stage,
+    pilot: Pilot,
+    thumbs: Thumbs,
+    renderer: Renderer,
+    mixer: Mixer,
+    frame: u32,
+}
+
+impl Take {
+    pub fn warm(set: &Set, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -> Result<Self> {
+        let (stage, target) = ((set.stage)()?, (set.screen != Name::Title).then_some(Target::Offline));
+        let mut saves = Saves::default();
+        saves.settings.learnt.extend(screens::counsels().map(String::from));
+        let app = App::new(atlas.clone(), saves, stage.network(), target, Some(Stage::HERO.into()));
+        let ((pilot, thumbs, mixer), renderer) = (Default::default(), Renderer::new(atlas.clone()));
+        let mut take = Self { app, screen: set.screen, stage, pilot, thumbs, renderer, mixer, frame: 0 };
+        for _ in 0..WARM_UP {
+            take.prepare()?;
+            take.play(platform)?;
+        }
+        Ok(take)
+    }
+
+    /// What is not the client's work: the server's step, and the player's choice.
+    pub fn prepare(&mut self) -> Result<()> {
+        let (screen, shown) = (self.screen, self.app.screen());
+        ensure!(self.frame < WARM_UP || shown == screen, "the benchmark left the screen {screen} for {shown}");
+        self.frame += 1;
+        // It walks in a square, so that the view scrolls.
+        let walk =
+            Buttons::from([Button::Left, Button::Down, Button::Right, Button::Up][(self.frame / 30 % 4) as usize]);
+        self.thumbs.held = match screen {
+            Name::Battle | Name::Candy => self.pilot.fly(&self.app, screen, 16),
+            Name::Stash => Buttons::NONE.with(Button::Select, self.frame == 60).with(Button::R1, self.frame == 80),
+            Name::Dungeon => {
+                walk.with(Button::A, !self.frame.is_multiple_of(60)).with(Button::Y, self.frame.is_multiple_of(20))
+            }
+            Name::Title => Buttons::NONE,
+            _ => walk,
+        };
+        self.stage.serve()
+    }
+
+    /// All of the client's.
+    pub fn play(&mut self, platform: &mut dyn Platform) -> Result<()> {
+        // Of something that comes so many times a second, how many fall in this frame of sixty.
+        let share = |rate: u32| (self.frame + 1) * rate / 60 - self.frame * rate / 60;
+        self.app.frame(&self.thumbs, share(1000), None);
+        platform.show(&self.renderer.render(self.app.scene()))?;
+        self.app.sound_orders().for_each(|order| self.mixer.obey(order));
+        for _ in 0..share(RATE.div_ceil(BLOCK_FRAMES as u32)) {
+            self.mixer.mix(std::hint::black_box(&mut [[0; 2]; BLOCK_FRAMES]));
+        }
+        Ok(())
+    }
 }

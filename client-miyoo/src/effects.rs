@@ -3,7 +3,7 @@
 use protocol::{Angle, ThingId};
 
 use crate::art::Sprite;
-use crate::scene::{Colour, Layer, Look, Stamp, Style, World};
+use crate::scene::{Colour, Layer, Look, Style, World};
 use crate::ui::{Painter, Pen};
 
 const MOST_SPARKS: usize = 256;
@@ -57,9 +57,9 @@ impl Default for Effects {
         Self {
             chance: fastrand::Rng::with_seed(0),
             sparks: Vec::with_capacity(MOST_SPARKS),
-            flourishes: Vec::new(),
+            flourishes: Vec::with_capacity(MOST_SPARKS),
             numbers: Vec::with_capacity(MOST_NUMBERS),
-            flashes: Vec::new(),
+            flashes: Vec::with_capacity(MOST_SPARKS),
             shake_ms: 0,
             pause_ms: 0,
             hurt_ms: 0,
@@ -166,14 +166,13 @@ impl Effects {
 
     pub fn draw(&self, world: &mut World, hero: (i32, i32)) {
         for &(Flourish { sprite, style, at, lift }, age) in &self.flourishes {
-            let (x, y) = at.unwrap_or(hero);
-            world.stamps.push(Stamp { layer: Layer::Air, x, y, lift, look: Look::Sprite(sprite.at(age), style) });
+            world.raise(Layer::Air, at.unwrap_or(hero), lift, Look::Sprite(sprite.at(age), style));
         }
         for spark in &self.sparks {
             let ([x, y, lift], size) =
                 (spark.position.map(|along| along as i32), if spark.left_ms > 260 { 2 } else { 1 });
             let look = Look::Block { colour: spark.colour, width: size, height: size };
-            world.stamps.push(Stamp { layer: Layer::Air, x, y, lift, look });
+            world.raise(Layer::Air, (x, y), lift, look);
         }
     }
 

@@ -3,15 +3,18 @@
 pub mod app;
 pub mod art;
 pub mod audio;
+pub mod battery;
 pub mod bench;
 pub mod booth;
 pub mod button;
 mod effects;
 pub mod field;
 pub mod finder;
+pub mod layout;
 pub mod local;
 pub mod logging;
 pub mod network;
+mod pad;
 pub mod platform;
 pub mod render;
 pub mod run;

@@ -129,7 +129,7 @@ fn start(options: Options) -> Result<()> {
     let local = options.offline.then_some(Target::Offline).or(options.host.then_some(Target::Host));
     let target = options.server.map(Target::Server).or(local);
     let routes = Box::new(Routes::new(&folder, custom, options.lan));
-    let mut app = App::new(atlas.into(), saves, routes, target, options.name)?;
+    let mut app = App::new(atlas.into(), saves, routes, target, options.name);
     if let Some(trouble) = trouble {
         tracing::error!("{trouble:#}");
         app.complain(&format!("Your art was not used: {trouble:#}"));

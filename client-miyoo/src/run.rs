@@ -13,7 +13,7 @@ use crate::platform::speaker::Speaker;
 use crate::render::Renderer;
 use crate::script::Script;
 
-const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+const BATTERY_MS: u32 = 5000;
 /// A longer frame slows the game instead of skipping it, and time asleep does not count.
 const LONGEST_FRAME_MS: u32 = 100;
 
@@ -25,8 +25,8 @@ pub fn play(
     mut script: Option<Script>,
     signals: &Signals,
 ) -> Result<()> {
-    let (mut renderer, mut stay_awake) = (Renderer::default(), StayAwake::detect());
-    let (mut real, mut pace) = (Thumbs::default(), Pace::new());
+    let (mut renderer, mut stay_awake) = (Renderer::new(app.atlas()), StayAwake::detect());
+    let (mut real, mut pace, mut rumbles, mut battery_ms) = (Thumbs::default(), Pace::new(), false, 0u32);
     while !app.has_quit() && !signals.should_stop() && platform.poll(&mut real, app.is_typing())? {
         if signals.has_woken() {
             // The releases, and the power button's own presses, may have been lost.
@@ -43,11 +43,18 @@ pub fn play(
         if speaker.has_just_failed() {
             app.complain("No sound device works, so the game is silent.");
         }
+        battery_ms = battery_ms.checked_sub(elapsed_ms.max(1)).unwrap_or_else(|| {
+            app.set_battery(platform.battery());
+            BATTERY_MS
+        });
         app.frame(&thumbs, elapsed_ms, platform.key_names());
         app.sound_orders().for_each(|order| speaker.send(order));
-        platform.present(&mut renderer.render(app.scene(), app.atlas()))?;
+        if std::mem::replace(&mut rumbles, app.rumbles()) != rumbles {
+            platform.rumble(rumbles);
+        }
+        platform.show(&renderer.render(app.scene()))?;
         stay_awake.set(app.must_stay_awake());
-        pace.rest(platform.slack());
+        pace.rest(Duration::from_secs(1) / app.frames_a_second(), platform.slack());
     }
     Ok(())
 }
@@ -71,9 +78,9 @@ impl Pace {
     }
 
     /// Sleeps until the next frame is due, unless that is within `slack`. Late frames are not made up for.
-    fn rest(&mut self, slack: Duration) {
+    fn rest(&mut self, frame: Duration, slack: Duration) {
         let now = Instant::now();
-        self.due = (self.due + FRAME).max(now);
+        self.due = (self.due + frame).max(now);
         if self.due - now > slack {
             std::thread::sleep(self.due - now);
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use protocol::{Angle, Shape};
 
-use crate::art::FrameId;
+use crate::art::{Frame, FrameId};
 
 /// The screen, on which the interface is laid out.
 pub const WIDTH: i32 = 640;
@@ -75,12 +75,24 @@ pub enum Layer {
     Air,
 }
 
+impl Layer {
+    pub const ALL: [Self; 5] = [Self::Ground, Self::Litter, Self::Markings, Self::Standing, Self::Air];
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
     pub mirrored: bool,
     pub upside_down: bool,
     /// Draws the silhouette alone, glowing in this colour.
     pub flash: Option<Colour>,
+}
+
+impl Style {
+    /// From the top left corner of the frame as it is drawn.
+    #[inline]
+    pub fn anchor_of(self, Frame { width, height, anchor: (x, y), .. }: &Frame) -> (i32, i32) {
+        (if self.mirrored { width - x } else { *x }, if self.upside_down { height - y } else { *y })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,7 +114,6 @@ pub enum Look {
 /// Something in the world, at a position in its pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stamp {
-    pub layer: Layer,
     pub x: i32,
     pub y: i32,
     /// How far above its position it is drawn.
@@ -118,13 +129,13 @@ pub struct Light {
     pub colour: [u8; 3],
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, PartialEq)]
 pub struct World {
     /// The top left of the view.
     pub camera: (i32, i32),
     /// `None` shows the art as drawn, with no lights and no fog.
     pub ambient: Option<[u8; 3]>,
-    pub stamps: Vec<Stamp>,
+    layers: [Vec<Stamp>; Layer::ALL.len()],
     pub lights: Vec<Light>,
     /// How much of the light is seen at each corner of the tiles in view, by rows, out of 255.
     pub clarity: [[u8; VIEW_TILES.0 + 1]; VIEW_TILES.1 + 1],
@@ -132,15 +143,39 @@ pub struct World {
     pub dimmed: bool,
 }
 
+/// With room for the fullest of scenes, which costs no memory until it is used.
+impl Default for World {
+    fn default() -> Self {
+        let (layers, lights) = (Layer::ALL.map(|_| Vec::with_capacity(2048)), Vec::with_capacity(256));
+        Self { camera: (0, 0), ambient: None, layers, lights, clarity: Default::default(), dimmed: false }
+    }
+}
+
 impl World {
     pub fn clear(&mut self) {
-        self.stamps.clear();
+        self.layers.iter_mut().for_each(Vec::clear);
         self.lights.clear();
         (self.camera, self.ambient, self.dimmed) = ((0, 0), None, false);
     }
 
-    pub fn stamp(&mut self, layer: Layer, (x, y): (i32, i32), look: Look) {
-        self.stamps.push(Stamp { layer, x, y, lift: 0, look });
+    #[inline]
+    pub fn stamp(&mut self, layer: Layer, at: (i32, i32), look: Look) {
+        self.raise(layer, at, 0, look);
+    }
+
+    /// Stamps something `lift` pixels above its position.
+    #[inline]
+    pub fn raise(&mut self, layer: Layer, (x, y): (i32, i32), lift: i32, look: Look) {
+        self.layers[layer as usize].push(Stamp { x, y, lift, look });
+    }
+
+    /// In the order that they were made.
+    pub fn layer(&self, layer: Layer) -> &[Stamp] {
+        &self.layers[layer as usize]
+    }
+
+    pub fn stamps(&self) -> impl Iterator<Item = &Stamp> {
+        self.layers.iter().flatten()
     }
 
     /// The tile under the top left of the view.
@@ -149,7 +184,8 @@ impl World {
     }
 }
 
-/// A piece of the interface, filling a rectangle of the screen.
+/// A piece of the interface, filling a rectangle of the screen. Like the world it is made of 2×2 pixels, so a `scale`
+/// is even, and an odd place or size is rounded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mark {
     Fill(Colour),
@@ -174,7 +210,7 @@ pub enum Mark {
     },
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug)]
 pub struct Scene {
     pub world: World,
     pub marks: Vec<(Rect, Mark)>,
@@ -184,13 +220,36 @@ pub struct Scene {
     strings: Vec<Range<usize>>,
 }
 
+impl Default for Scene {
+    fn default() -> Self {
+        let (marks, letters, strings) =
+            (Vec::with_capacity(4096), String::with_capacity(8192), Vec::with_capacity(256));
+        Self { world: World::default(), marks, fade: 0, letters, strings }
+    }
+}
+
 impl Scene {
     /// Keeps the memory, so that a warm frame allocates none.
-    pub fn clear(&mut self) {
-        self.world.clear();
+    pub fn clear_interface(&mut self) {
         self.marks.clear();
         self.letters.clear();
         self.strings.clear();
+    }
+
+    pub fn has_the_interface_of(&self, other: &Self) -> bool {
+        (self.fade, &self.letters, &self.marks) == (other.fade, &other.letters, &other.marks)
+    }
+
+    /// Takes all that the renderer reads, into the memory that it has.
+    pub fn copy_from(&mut self, Self { world: other, marks, fade, letters, .. }: &Self) {
+        let world = &mut self.world;
+        world.layers.iter_mut().zip(&other.layers).for_each(|(ours, theirs)| ours.clone_from(theirs));
+        world.lights.clone_from(&other.lights);
+        (world.camera, world.ambient, world.clarity, world.dimmed) =
+            (other.camera, other.ambient, other.clarity, other.dimmed);
+        self.marks.clone_from(marks);
+        self.letters.clone_from(letters);
+        self.fade = *fade;
     }
 
     /// Stores a string for [`Mark::Text`] to refer to, in whole or line by line.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use blackthorn::art::Atlas;
-use blackthorn::audio::Library;
+use blackthorn::audio::Clip;
 use toml::Value;
 
 fn files(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
@@ -38,13 +38,13 @@ fn has_art(atlas: &Atlas, name: &str) -> bool {
 
 #[test]
 fn everything_that_the_content_and_the_maps_name_exists() {
-    let (atlas, library, mut checked) = (Atlas::embedded().unwrap(), Library::embedded().unwrap(), 0);
+    let (atlas, mut checked) = (Atlas::embedded().unwrap(), 0);
     for (path, text) in [files("../assets/content", "toml"), files("../assets/maps", "toml")].concat() {
         for (key, name) in strings("", &Value::Table(text.parse().unwrap())) {
             let exists = match key {
                 "art" | "icon" | "effect" | "missile" | "looks" | "breakable" | "mote" => has_art(&atlas, name),
-                "sound" | "sounds" => library.sound(name).is_some(),
-                "music" => library.music(name).is_some(),
+                "sound" | "sounds" => Clip::sound(name).is_some(),
+                "music" => Clip::music(name).is_some(),
                 _ => continue,
             };
             assert!(exists, "{}: {key} = {name}", path.display());
@@ -60,12 +60,12 @@ fn everything_that_the_code_names_exists() {
         "candy.", "mode.", "medal.", "gate.", "item.", "missile.", "ui.", "icon.", "button.", "slot.", "fx.",
         "action.", "title.", "result.", "loot.", "exit.", "mark.", "ping.", "tell.", "tower.", "hall.", "pedlar",
     ];
-    let (atlas, library, mut checked) = (Atlas::embedded().unwrap(), Library::embedded().unwrap(), 0);
+    let (atlas, mut checked) = (Atlas::embedded().unwrap(), 0);
     for (path, text) in [files("src", "rs"), files("../game/src", "rs")].concat() {
         let pieces: Vec<&str> = text.split('"').collect();
         for pair in pieces.windows(2).filter(|pair| !pair[1].contains(' ') && !pair[1].ends_with(".toml")) {
             let exists = match (pair[0], pair[1]) {
-                (before, name) if before.ends_with("sound.play(") => library.sound(name).is_some(),
+                (before, name) if before.ends_with("sound.play(") => Clip::sound(name).is_some(),
                 (_, name) if name.contains('{') => continue,
                 (_, name) if FAMILIES.iter().any(|family| name.starts_with(family)) => has_art(&atlas, name),
                 _ => continue,
@@ -115,7 +115,7 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
     for art in foes.chain(content.bases.values().chain(content.uniques.values()).map(|base| base.icon.clone())) {
         let frame = atlas.frame(atlas.sprite(&art).nth(0));
         assert!(
-            outlines.insert(frame.pixels.iter().map(|&pixel| pixel != 0).collect::<Vec<_>>()),
+            outlines.insert(frame.pixels().iter().map(|&pixel| pixel != 0).collect::<Vec<_>>()),
             "{art} is a recolour"
         );
     }
@@ -124,7 +124,7 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
 /// The rules name sounds and art in passing, so each lone word among their strings that is handed to the world is tried.
 #[test]
 fn every_sound_that_a_run_asks_for_exists() {
-    let (library, mut checked) = (Library::embedded().unwrap(), 0);
+    let mut checked = 0;
     for (path, text) in
         files("../game/src/dungeon", "rs").into_iter().filter(|(path, _)| !path.to_str().unwrap().contains("tests"))
     {
@@ -133,11 +133,11 @@ fn every_sound_that_a_run_asks_for_exists() {
         let words = text.lines().filter(is_heard).flat_map(|line| line.split('"').skip(1).step_by(2));
         for name in words.filter(|word| !word.is_empty() && word.chars().all(|it| it.is_ascii_lowercase() || it == '_'))
         {
-            assert!(library.sound(name).is_some(), "{}: {name}", path.display());
+            assert!(Clip::sound(name).is_some(), "{}: {name}", path.display());
             checked += 1;
         }
     }
-    assert!(checked > 20 && library.music("boss").is_some());
+    assert!(checked > 20 && Clip::music("boss").is_some());
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn exported_art_loads_back_the_same_and_a_changed_png_replaces_a_sprite_and_its_
     let (folder, built_in) = (tempfile::tempdir().unwrap(), Atlas::embedded().unwrap());
     assert!(built_in.export(folder.path()).unwrap() > 1000);
     let frames = |atlas: &Atlas, name| {
-        [0, 1].map(|nth| atlas.frame(atlas.sprite(name).nth(nth))).map(|it| (it.pixels.clone(), it.anchor))
+        [0, 1].map(|nth| atlas.frame(atlas.sprite(name).nth(nth))).map(|it| (it.pixels(), it.anchor))
     };
     let loaded = Atlas::customised(folder.path()).unwrap();
     for name in ["wickwraith.attack", "warden2.walk.up", "ui.panel", "font.65"] {

@@ -95,10 +95,7 @@ async fn a_step_and_a_swing_show_on_the_frame_of_the_press_even_in_a_stall() {
     for stall_ms in [0, 1000] {
         table.wifi.stall(stall_ms);
         table.player.play("wait 200").await;
-        let look = |app: &App| {
-            let stamps = &app.scene().world.stamps;
-            (app.field().drawn_at(), stamps.iter().filter(|stamp| stamp.layer == Layer::Air).count())
-        };
+        let look = |app: &App| (app.field().drawn_at(), app.scene().world.layer(Layer::Air).len());
         let before = look(&table.player.0);
         table.player.play_until("hold Left 200", |_| true).await;
         assert!(look(&table.player.0).0.x < before.0.x);

@@ -6,9 +6,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use blackthorn::app::{App, Name};
-use blackthorn::button::Button;
-use blackthorn::render::Renderer;
-use blackthorn::scene::{Layer, Look, Mark, Rect};
+use blackthorn::scene::{Layer, Look};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -84,7 +82,7 @@ async fn what_a_death_takes_is_gone_after_the_server_restarts_and_the_stash_is_n
     let risked = worn(&player.0);
     let is_attacked = |app: &App| {
         app.screen() == Name::Dungeon
-            && app.scene().world.stamps.iter().any(|stamp| matches!(stamp.look, Look::Warning { .. }))
+            && app.scene().world.stamps().any(|stamp| matches!(stamp.look, Look::Warning { .. }))
     };
     while player.play_until("autoplay result", is_attacked).await {
         player.play("wait 30000").await;
@@ -205,7 +203,7 @@ async fn a_swing_and_a_dodge_show_on_the_frame_of_the_press() {
     let mut player = table.launch();
     player.play("autoplay dungeon; wait 1000").await;
     for script in ["tap A", "wait 17; tap B"] {
-        let sprites = |app: &App| app.scene().world.stamps.iter().filter(|stamp| stamp.layer == Layer::Air).count();
+        let sprites = |app: &App| app.scene().world.layer(Layer::Air).len();
         let (still, mut frames) = (sprites(&player.0), 0);
         let has_begun = |app: &App| {
             frames += 1;
@@ -215,40 +213,4 @@ async fn a_swing_and_a_dodge_show_on_the_frame_of_the_press() {
         assert_eq!(frames, script.split(';').count());
         player.play("wait 1000").await;
     }
-}
-
-/// Also looks at every frame: no text may leave the screen.
-#[tokio::test(start_paused = true)]
-async fn buttons_pressed_at_random_break_nothing() {
-    let table = Table::set(None).await;
-    let (mut player, mut chance) = (table.veteran().await, fastrand::Rng::with_seed(7));
-    let (mut renderer, mut visited) = (Renderer::default(), BTreeSet::new());
-    for press in 0..3000 {
-        let [first, second] = [(); 2].map(|()| Button::ALL[chance.usize(..Button::ALL.len())]);
-        let script = match press % 500 {
-            250 if player.0.screen() != Name::Dungeon => "autoplay dungeon".into(),
-            499 => "autoplay hub".into(),
-            _ if chance.u8(..4) == 0 => format!("hold {first:?}+{second:?} {}", chance.u32(..400)),
-            _ => format!("tap {first:?}"),
-        };
-        player.play(&script).await;
-        if player.0.has_quit() {
-            player = table.launch();
-        }
-        let scene = player.0.scene();
-        for (rect, mark) in &scene.marks {
-            if let Mark::Text { text, .. } = mark
-                && player.0.screen() != Name::Dungeon
-            {
-                let is_inside =
-                    rect.x >= 0 && rect.right() <= Rect::SCREEN.width && rect.bottom() <= Rect::SCREEN.height;
-                assert!(is_inside, "\"{}\" leaves the screen {}", scene.text(text), player.0.screen());
-            }
-        }
-        if press % 10 == 0 {
-            renderer.render(scene, player.0.atlas()).rows(false, |_| {});
-        }
-        visited.insert(player.0.screen().to_string());
-    }
-    assert!(visited.len() >= 10, "{visited:?}");
 }

@@ -30,7 +30,8 @@ pub fn sprites(bytes: &[u8]) -> bool {
     let Ok(atlas) = atlas else { return false };
     let sprite = atlas.sprite("unknown");
     let frame = atlas.frame(sprite.at(sprite.duration_ms()));
-    frame.inked.clone().all(|y| frame.row(y).len() == frame.width as usize) && atlas.text_width("Aé") > 0
+    assert_eq!(frame.pixels().len(), (frame.width * frame.height) as usize);
+    atlas.text_width("Aé") > 0
 }
 
 pub fn sprite_seeds() -> Vec<Vec<u8>> {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::list::List;
 use crate::tower::{Counter, SupplyCard};
 
 /// How long a tick of a battle lasts.
@@ -120,7 +121,7 @@ pub enum BattleStage {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fighters {
     /// Of each animal.
-    pub health: Vec<u32>,
+    pub health: List<u32>,
     /// The animal whose weapon counts.
     pub lead: u8,
     /// Until when the player defends.
@@ -130,7 +131,7 @@ pub struct Fighters {
     /// Until when Speed lasts.
     pub speed: u32,
     /// The potions that are in force for the rest of the fight.
-    pub counters: Vec<Counter>,
+    pub counters: List<Counter>,
     /// Whether the player's connection is down.
     pub is_away: bool,
 }
@@ -217,9 +218,9 @@ pub struct BattleState {
     /// How far it has got.
     pub stage: BattleStage,
     /// By [`BattleCard::players`].
-    pub players: Vec<Fighters>,
+    pub players: List<Fighters>,
     /// By [`BattleCard::foes`].
-    pub foes: Vec<FoeState>,
+    pub foes: List<FoeState>,
     /// A place in [`BattleCard::riddles`], and how that stands.
     pub tell: Option<(u8, Tell)>,
     /// For each [`Cooldown`]: when it ends, and how long the next would be.
@@ -227,7 +228,7 @@ pub struct BattleState {
     /// How many ticks defending lasts.
     pub guard_ticks: u8,
     /// By [`BattleCard::supplies`].
-    pub supplies: Vec<u16>,
+    pub supplies: List<u16>,
 }
 
 /// Someone in a battle.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Cell, Cells, Pace, Runner};
+use crate::list::List;
 
 /// What stays the same throughout a match.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,9 +87,9 @@ pub struct CandyState {
     /// Ticks since the match was called.
     pub tick: u32,
     /// By [`CandyCard::players`].
-    pub players: Vec<Contestant>,
+    pub players: List<Contestant>,
     /// Those whose warnings show.
-    pub shots: Vec<Shot>,
+    pub shots: List<Shot>,
     /// This player's.
     pub hand: Hand,
 }
@@ -101,7 +102,7 @@ pub struct CandyView {
     /// The candy.
     pub sticky: Cells,
     /// The tiles to collect, each with its colour, from 0 to 3.
-    pub sweets: Arc<Vec<(Cell, u8)>>,
+    pub sweets: List<(Cell, u8)>,
     /// The rest.
     pub state: CandyState,
 }
@@ -124,7 +125,7 @@ impl CandyView {
 pub struct CandySnapshot {
     card: Option<CandyCard>,
     sticky: Option<Cells>,
-    sweets: Option<Vec<(Cell, u8)>>,
+    sweets: Option<List<(Cell, u8)>>,
     state: CandyState,
 }
 
@@ -134,7 +135,7 @@ impl CandySnapshot {
         Self {
             card: before.is_none().then(|| (*view.card).clone()),
             sticky: before.is_none_or(|it| it.sticky != view.sticky).then_some(view.sticky),
-            sweets: before.is_none_or(|it| it.sweets != view.sweets).then(|| view.sweets.to_vec()),
+            sweets: before.is_none_or(|it| it.sweets != view.sweets).then(|| view.sweets.clone()),
             state: view.state.clone(),
         }
     }
@@ -144,7 +145,7 @@ impl CandySnapshot {
         Some(CandyView {
             card: self.card.map(Arc::new).or_else(|| before.map(|it| it.card.clone()))?,
             sticky: self.sticky.or(before.map(|it| it.sticky))?,
-            sweets: self.sweets.map(Arc::new).or_else(|| before.map(|it| it.sweets.clone()))?,
+            sweets: self.sweets.or_else(|| before.map(|it| it.sweets.clone()))?,
             state: self.state,
         })
     }

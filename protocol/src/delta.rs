@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::bits::{BitReader, BitWriter, width, zigzag};
 use crate::codec::Malformed;
 use crate::geometry::{Angle, PIXEL, Point, Tile};
+use crate::list::List;
 use crate::movement::{Body, Move};
 use crate::pose::Pose;
 use crate::team::MateStatus;
@@ -20,11 +21,11 @@ pub struct Snapshot {
     pub(crate) figures: Vec<(FigureId, Figure)>,
     pub(crate) status: Option<Status>,
     pub(crate) loadout: Option<Box<Loadout>>,
-    pub(crate) team: Option<Vec<MateStatus>>,
+    pub(crate) team: Option<List<MateStatus>>,
     pub(crate) pile: Option<Vec<Find>>,
-    pub(crate) cues: Vec<Cue>,
+    pub(crate) cues: List<Cue>,
     /// The [`Header`]; runs of tiles; the fate of each known thing in order of id; new things.
-    pub(crate) bits: Vec<u8>,
+    pub(crate) bits: List<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

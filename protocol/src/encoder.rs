@@ -7,6 +7,7 @@ use crate::bits::BitWriter;
 use crate::codec::encoded_length;
 use crate::delta::{Arrival, Header, Snapshot, quantised, thing_width, write_thing};
 use crate::geometry::{Point, TILE, Tile};
+use crate::list::List;
 use crate::team::MateStatus;
 use crate::terrain::Terrain;
 use crate::thing::{FigureId, Thing};
@@ -62,10 +63,10 @@ impl Encoder {
             figures: Vec::new(),
             status: news(&mut known.status, &view.status).cloned(),
             loadout: news(&mut known.loadout, &view.loadout).map(|loadout| Box::new((**loadout).clone())),
-            team: news(&mut known.team, &view.team).cloned(),
+            team: news(&mut known.team, &view.team).map(|team| team.clone().into()),
             pile: news(&mut known.pile, &view.pile).cloned(),
-            cues,
-            bits: Vec::new(),
+            cues: cues.into(),
+            bits: List::default(),
         };
         let purse = self.savings + ALLOWANCE;
         let left = purse - (encoded_length(&snapshot) + (bits.len() + 2 * known.things.len()) / 8) as i32;
@@ -77,7 +78,7 @@ impl Encoder {
 
         let figures = unmet.into_iter().filter(|&id| known.figures.insert(id));
         snapshot.figures = figures.map(|id| (id, (*view.figures[usize::from(id.0)]).clone())).collect();
-        snapshot.bits = bits.finish();
+        snapshot.bits = bits.finish().into();
         self.savings =
             if arriving { 0 } else { (purse - encoded_length(&snapshot) as i32).clamp(-MOST_OWED, MOST_SAVED) };
         snapshot
@@ -333,7 +334,7 @@ pub(crate) mod tests {
             exit_radius: 12,
             deadline,
             extracting,
-            exits,
+            exits: exits.into(),
             downed: Some((13, 14)),
             helping: Some((15, 16)),
             watching: Some(ThingId(17)),
@@ -445,7 +446,7 @@ pub(crate) mod tests {
             let [first, second] = two_snapshots();
             let mut replica = Replica::default();
             replica.apply(first).unwrap();
-            if replica.apply(Snapshot { bits, ..second }).is_ok() {
+            if replica.apply(Snapshot { bits: bits.into(), ..second }).is_ok() {
                 prop_assert!(replica.things().is_sorted_by_key(|thing| thing.id));
             }
         }

@@ -9,6 +9,7 @@ use crate::card::{CharacterCard, CharacterId, Entry, ItemId, Lobby, Profile, Rep
 use crate::company::{Channel, ChatLine, Company, PartyOrder};
 use crate::delta::Snapshot;
 use crate::fairness::{Draw, Pledge, RunId};
+use crate::list::List;
 use crate::market::{BountyId, CodexChapter};
 use crate::movement::Controls;
 use crate::team::Signal;
@@ -230,7 +231,7 @@ pub enum ServerMessage {
         /// How it stands.
         state: BattleState,
         /// What has happened since the last.
-        cues: Vec<Cue>,
+        cues: List<Cue>,
     },
     /// The Tower's.
     Leaderboard(Leaderboard),
@@ -243,7 +244,7 @@ pub enum ServerMessage {
         /// The last [`Input::number`] that was played.
         answered: Option<u16>,
         /// What has happened since the last.
-        cues: Vec<Cue>,
+        cues: List<Cue>,
     },
     /// A match is about to begin.
     Pledge(Pledge),

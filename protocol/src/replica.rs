@@ -7,6 +7,7 @@ use crate::chart::{Chart, Sight};
 use crate::codec::Malformed;
 use crate::delta::{Arrival, Header, Snapshot, read_thing};
 use crate::geometry::{Point, Tile};
+use crate::list::List;
 use crate::movement::Body;
 use crate::pose::Pose;
 use crate::team::{Mate, MateStatus};
@@ -25,11 +26,11 @@ pub struct Replica {
     header: Header,
     status: Status,
     loadout: Loadout,
-    team: Vec<MateStatus>,
+    team: List<MateStatus>,
     pile: Vec<Find>,
     figures: BTreeMap<FigureId, Figure>,
     things: Vec<Thing>,
-    cues: Vec<Cue>,
+    cues: List<Cue>,
 }
 
 impl Default for Replica {
@@ -182,11 +183,11 @@ impl Replica {
             header: Header::default(),
             status: Status::default(),
             loadout: Loadout::default(),
-            team: Vec::new(),
+            team: List::default(),
             pile: Vec::new(),
             figures: BTreeMap::new(),
             things: Vec::new(),
-            cues: Vec::new(),
+            cues: List::default(),
         }
     }
 

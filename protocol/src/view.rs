@@ -9,6 +9,7 @@ use crate::battle::Happening;
 use crate::candy::Mishap;
 use crate::card::{ItemCard, Price, Rarity, StatLine};
 use crate::geometry::{TILE, Tile};
+use crate::list::List;
 use crate::movement::{Body, Tuning};
 use crate::team::{Mate, MateStatus, Ping};
 use crate::terrain::Terrain;
@@ -95,7 +96,7 @@ pub struct RunStatus {
     /// When the extraction under way began, and when it will be done.
     pub extracting: Option<(u32, u32)>,
     /// The exits that this hero has found on this level.
-    pub exits: Vec<Tile>,
+    pub exits: List<Tile>,
     /// When this hero was downed, and when they will die of it.
     pub downed: Option<(u32, u32)>,
     /// When this hero began to help someone up, or to be helped, and when that will be done.
@@ -103,7 +104,7 @@ pub struct RunStatus {
     /// The teammate whom this dead hero's player watches. [`View::body`] is then theirs.
     pub watching: Option<ThingId>,
     /// The team's, on this level.
-    pub pings: Vec<Ping>,
+    pub pings: List<Ping>,
     /// In the arena.
     pub contest: Option<ContestStatus>,
 }

@@ -273,14 +273,14 @@ impl Session {
             }
             (Shown::Battle(card, state), Phase::Battle { has_card, .. }) => {
                 let card = (!std::mem::replace(has_card, true)).then(|| Box::new((*card).clone()));
-                self.outbox.push(ServerMessage::Battle { card, state, cues });
+                self.outbox.push(ServerMessage::Battle { card, state, cues: cues.into() });
             }
             (Shown::Battle(..), _) => {}
             (Shown::Candy(view), _) => {
                 self.outbox.push(ServerMessage::Candy {
                     snapshot: CandySnapshot::new(self.candy.as_ref(), &view),
                     answered,
-                    cues,
+                    cues: cues.into(),
                 });
                 self.candy = Some(view);
             }

@@ -13,6 +13,7 @@ SOURCES = Path("toolchain/onion")
 GAME = "Roms/PORTS/Games/Blackthorn/blackthorn"
 LAUNCHER = "App/Blackthorn/launch.sh"
 SHORTCUT = "Roms/PORTS/Shortcuts/Action/Blackthorn.port"
+MOST_BYTES = 20_000_000
 
 
 def pack(binary: Path, output: Path) -> None:
@@ -49,7 +50,10 @@ def main() -> None:
     if faults := handheld_faults(Elf.read(args.binary)):
         sys.exit("\n  ".join([f"error: {args.binary} is not fit for the handheld:", *faults]))
     pack(args.binary, args.output)
-    print(f"{args.output}: {args.output.stat().st_size / 1e6:.1f} MB")
+    size = args.output.stat().st_size
+    print(f"{args.output}: {size / 1e6:.1f} MB")
+    if size > MOST_BYTES:
+        sys.exit(f"error: the zip may be {MOST_BYTES / 1e6:.0f} MB at most")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Counts the ARM instructions in a frame of each of the game's benchmark scenes."""
+"""Counts the ARM instructions in a frame of each of the game's benchmark scenes, and in its start."""
 
 import json
 import subprocess
@@ -7,32 +7,42 @@ from pathlib import Path
 
 from toolchain.package import onion
 from toolchain.qemu.failure import require
-from toolchain.qemu.handheld import CARD, LAUNCHER, boot, card
+from toolchain.qemu.handheld import CARD, LAUNCHER, Handheld, boot, card
 
-# Half of what a Cortex-A7 at 1.2 GHz has at 60 Hz, if it manages half an instruction a cycle.
-BUSY_LIMIT = 5_000_000
-BUSY_ENEMIES = 40
+WORST_LIMIT = 3_000_000
+WORST_CAST = {"heroes": 8, "enemies": 40, "bosses": 1, "particles": 200, "lights": 12}
+MENU_LIMIT = 600_000
+START_LIMIT = 300_000_000
+# The guest's `time` counts in hundredths of a second, so ten starts are told to within a million each.
+STARTS = 10
 HOST_CLIENT = Path("target/debug/blackthorn")
 
 
 def bench(folder: Path) -> None:
     with boot(folder, card(), count_instructions=True) as handheld:
+        start = _start(handheld)
         # Into the page cache, so that no frame is timed waiting for the card.
         handheld.run(f"cat {CARD}/{onion.GAME} >/dev/null")
         output = handheld.run(f"{LAUNCHER} --bench --display fb --rotate 180 --audio none", timeout=600)
     (folder / "stdout.log").write_text("".join(f"{line}\n" for line in output))
     scenes = _scenes(output)
 
-    print(f"  {'instructions a frame':<22}{'median':>10}{'p99':>10}")
+    print(f"  {'instructions a frame':<22}{'mean':>10}{'median':>10}{'p99':>10}")
     for name, scene in scenes.items():
-        print(f"  {name:<22}{scene['median_ns'] / 1e6:>8.2f} M{scene['p99_ns'] / 1e6:>8.2f} M")
+        figures = "".join(f"{scene[key] / 1e6:>8.2f} M" for key in ("mean_ns", "median_ns", "p99_ns"))
+        print(f"  {name:<22}{figures}")
+    worst = scenes["worst"]
+    print(f"  the worst scene shows {', '.join(f'{worst[kind]} {kind}' for kind in WORST_CAST)}")
+    print(f"  start to title screen: {start / 1e6:.0f} M")
 
-    require("busy" in scenes, "there is no scene called busy")
-    require(scenes["busy"]["enemies"] >= BUSY_ENEMIES, "the busy scene has too few enemies on the screen")
-    busy = scenes["busy"]["p99_ns"]
-    require(
-        busy <= BUSY_LIMIT, f"a busy frame takes {busy:,} instructions at p99; the limit is {BUSY_LIMIT:,}"
-    )
+    for kind, least in WORST_CAST.items():
+        require(worst[kind] >= least, f"the worst scene has fewer than {least} {kind} on the screen")
+    for what, count, limit in (
+        ("the worst scene's frame, at p99,", worst["p99_ns"], WORST_LIMIT),
+        ("a still menu's mean frame", scenes["menu"]["mean_ns"], MENU_LIMIT),
+        ("the start", start, START_LIMIT),
+    ):
+        require(count <= limit, f"{what} takes {count:,} instructions; the limit is {limit:,}")
 
     on_host = subprocess.run(
         [HOST_CLIENT, "--bench", "--display", "headless"], stdout=subprocess.PIPE, text=True, check=True
@@ -43,6 +53,13 @@ def bench(folder: Path) -> None:
             f"the scene {name} looks different with NEON on armv7 and without it on the host",
         )
     print("  the pictures are the same as the host's")
+
+
+def _start(handheld: Handheld) -> int:
+    """From the launcher, with nothing of the card in memory, until the title has faded in."""
+    launch = f"echo 3 >/proc/sys/vm/drop_caches; echo until title | {LAUNCHER} --script - || exit"
+    times = handheld.run(f"time -f '%U %S' sh -c 'for _ in $(seq {STARTS}); do {launch}; done' 2>&1")
+    return round(sum(map(float, times[-1].split())) * 1e9 / STARTS)
 
 
 def _scenes(output: Iterable[str]) -> dict[str, dict[str, int]]:

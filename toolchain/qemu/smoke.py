@@ -1,14 +1,17 @@
 """Tries the Onion zip on the QEMU handheld. `make smoke` builds what the cases need, then runs this."""
 
 import argparse
+import re
 import subprocess
 from functools import partial
 from pathlib import Path
 
 from toolchain.qemu import runner
+from toolchain.qemu.baseline import baseline
 from toolchain.qemu.bench import bench
-from toolchain.qemu.failure import require
+from toolchain.qemu.failure import Failure, require
 from toolchain.qemu.handheld import SERVER_ADDRESS, boot, card
+from toolchain.qemu.memory import memory
 from toolchain.qemu.playthrough import play
 from toolchain.qemu.power import power
 from toolchain.qemu.server import serve
@@ -58,6 +61,19 @@ def determinism(folder: Path, armv7_build: Path) -> None:
     print(f"  replays from armv7 that the host verifies: {', '.join(replays)}")
 
 
+def kernels(folder: Path, armv7_build: Path) -> None:
+    built = [path for path in armv7_build.glob("deps/blackthorn_kernels-*") if not path.suffix]
+    require(bool(built), "the kernels' tests are not built; `make smoke` builds them")
+    newest = max(built, key=lambda path: path.stat().st_mtime)
+    with boot(folder, {"/bin/tests": newest.read_bytes()}) as handheld:
+        output = handheld.run("tests 2>&1 || true", timeout=600)
+    (folder / "stdout.log").write_text("".join(f"{line}\n" for line in output))
+    passed = re.search(r"test result: ok\. ([1-9]\d*) passed", "\n".join(output))
+    if not passed:
+        raise Failure("the NEON loops were not found equal to the plain ones")
+    print(f"  {passed[1]} tests find the NEON loops equal to the plain ones")
+
+
 def _built(program: Path) -> Path:
     require(program.is_file(), f"there is no {program}; `make smoke` builds it")
     return program
@@ -65,9 +81,7 @@ def _built(program: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "cases", nargs="*", help="determinism, bench, online, offline or power; all by default"
-    )
+    parser.add_argument("cases", nargs="*", help="as docs/handheld.md lists them; all by default")
     parser.add_argument(
         "--armv7-build",
         type=Path,
@@ -79,7 +93,10 @@ def main() -> None:
 
     cases: dict[str, runner.Case] = {
         "determinism": partial(determinism, armv7_build=args.armv7_build),
+        "kernels": partial(kernels, armv7_build=args.armv7_build),
         "bench": bench,
+        "baseline": lambda folder: baseline(folder, _built(args.armv7_build / "blackthorn-baseline")),
+        "memory": lambda folder: memory(folder, _built(HOST_BUILD / "blackthorn-server")),
         "online": online,
         "offline": offline,
         "power": power,

@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # Installs QEMU, and unpacks the Debian armhf packages that its guest is made of into .tools/guest.
+# With the argument `sdl` it unpacks SDL2, and all that it needs, into .tools/sdl instead.
 source "$(dirname "$0")/common.sh"
 
 toolchain/setup/packages.sh qemu-system-arm socat mtools
-[[ -d $TOOLS/guest ]] && exit 0
+part=${1:-guest}
+[[ -d $TOOLS/$part ]] && exit 0
 have apt-get || die "the QEMU handheld is made of Debian packages; run this on Debian or Ubuntu"
 
-say "Fetching the QEMU handheld's kernel and libraries"
-work=$TOOLS/guest.partial
+say "Fetching Debian's armhf packages for .tools/$part"
+work=$TOOLS/$part.partial
 rm -rf "$work"
 mkdir -p "$work/lists/partial" "$work/root"
 cd "$work"
@@ -32,9 +34,17 @@ kernel=$(apt-cache "${apt[@]}" depends linux-image-armmp 2>/dev/null | awk '/Dep
 # Debian 13 renamed the package.
 alsa=$(apt-cache "${apt[@]}" search --names-only '^libasound2(t64)?$' | awk 'NR == 1 { print $1 }')
 
-quietly apt-get "${apt[@]}" download "$kernel" busybox-static libc6 libgcc-s1 "$alsa" libasound2-data
+packages=("$kernel" busybox-static libc6 libgcc-s1 "$alsa" libasound2-data)
+if [[ $part == sdl ]]; then
+    mapfile -t packages < <(
+        apt-get "${apt[@]}" install --simulate --no-install-recommends libsdl2-2.0-0 | awk '/^Inst/ { print $2 }'
+    )
+    mkdir root/link
+    ln -s ../usr/lib/arm-linux-gnueabihf/libSDL2-2.0.so.0 root/link/libSDL2.so
+fi
+quietly apt-get "${apt[@]}" download "${packages[@]}"
 for package in *.deb; do
     dpkg-deb --extract "$package" root
 done
-mv root "$TOOLS/guest"
+mv root "$TOOLS/$part"
 rm -rf "$work"

@@ -58,7 +58,7 @@ impl Album {
 }
 
 fn count(app: &App, is_wanted: impl Fn(&Look) -> bool) -> usize {
-    app.scene().world.stamps.iter().filter(|stamp| is_wanted(&stamp.look)).count()
+    app.scene().world.stamps().filter(|stamp| is_wanted(&stamp.look)).count()
 }
 
 fn is_a_good_fight(app: &App) -> bool {
@@ -221,14 +221,7 @@ fn is_composed(app: &App) -> bool {
     here.around(2).all(|tile| !terrain.kind(tile).wall)
         && count(app, |look| matches!(look, Look::Warning { progress: 0.6.., .. })) >= 1
         && count(app, |look| matches!(look, Look::Sprite(_, style) if style.flash.is_some())) == 0
-        && app
-            .scene()
-            .world
-            .stamps
-            .iter()
-            .filter(|it| it.layer == Layer::Air && matches!(it.look, Look::Sprite(..)))
-            .count()
-            <= 3
+        && app.scene().world.layer(Layer::Air).iter().filter(|it| matches!(it.look, Look::Sprite(..))).count() <= 3
         && app.scene().strings().count() <= 12
         && !app.scene().marks.iter().any(|(_, mark)| matches!(mark, Mark::Text { scale: 4, .. }))
 }

@@ -85,7 +85,8 @@ impl Atlas {
 
 fn encode(frames: &[Frame], path: &Path) -> Result<()> {
     let (width, height) = (frames[0].width * frames.len() as i32, frames[0].height);
-    let pixels = (0..height).flat_map(|y| frames.iter().flat_map(move |frame| frame.row(y)));
+    let (unpacked, across): (Vec<_>, _) = (frames.iter().map(Frame::pixels).collect(), frames[0].width as usize);
+    let pixels = (0..height as usize).flat_map(|y| unpacked.iter().flat_map(move |it| &it[y * across..][..across]));
     let bytes: Vec<u8> =
         pixels.flat_map(|&pixel| (pixel << 8 | if pixel == 0 { 0 } else { 0xff }).to_be_bytes()).collect();
     let mut encoder = png::Encoder::new(BufWriter::new(File::create(path)?), width as u32, height as u32);

@@ -1,51 +1,52 @@
 //! Every sprite, by name.
 
 mod custom;
+mod frame;
 mod sheet;
 
-use std::collections::HashMap;
-use std::ops::Range;
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
-use include_dir::{Dir, include_dir};
+use rustc_hash::FxHashMap;
 
 use self::custom::{Custom, Strip};
-use self::sheet::{Entry, Palette};
-pub use self::sheet::{GLOWING, SOLID};
+pub use self::frame::Frame;
+use self::frame::Source;
+use self::sheet::{Drawing, Entry, Palette};
 
-static SHEETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/sprites");
 const PALETTE: &str = include_str!("../../../assets/palette.txt");
+static EMBEDDED: &[Packed] = include!(concat!(env!("OUT_DIR"), "/sprites.rs"));
+
+const _: () = assert!(sheet::GLOWING == kernels::GLOWING);
+
+/// An entry of `assets/sprites/`, as the build script has left it.
+struct Packed {
+    file: &'static str,
+    line: usize,
+    header: &'static str,
+    size: (usize, usize),
+    frames: &'static [&'static [u8]],
+}
+
+impl Packed {
+    fn entry<'a>(&self) -> Result<Entry<'a>> {
+        let drawing = Drawing { size: self.size, frames: self.frames.iter().map(|&keys| keys.into()).collect() };
+        let drawing = Some(drawing).filter(|it| !it.frames.is_empty());
+        Ok(Entry { drawing, ..Entry::new(self.file, self.line, self.header)? })
+    }
+}
 
 /// The height of every letter, in pixels of the art.
 pub const LETTER_HEIGHT: i32 = 9;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FrameId(u32);
 
-/// One picture.
-#[derive(Clone, Debug)]
-pub struct Frame {
-    pub width: i32,
-    pub height: i32,
-    pub anchor: (i32, i32),
-    /// Whether it has no transparent pixel.
-    pub opaque: bool,
-    /// The rows from the first that has any pixel to the last.
-    pub inked: Range<i32>,
-    pub pixels: Box<[u32]>,
-}
-
-impl Frame {
-    fn new(pixels: Box<[u32]>, width: usize, anchor: (i32, i32)) -> Self {
-        let rows = || pixels.chunks(width).map(|row| row.iter().any(|&pixel| pixel != 0));
-        let inked = rows().position(|inked| inked).unwrap_or(0) as i32
-            ..rows().rposition(|inked| inked).map_or(0, |last| last as i32 + 1);
-        Self { width: width as i32, height: rows().len() as i32, anchor, opaque: !pixels.contains(&0), inked, pixels }
-    }
-
-    pub fn row(&self, y: i32) -> &[u32] {
-        &self.pixels[(y * self.width) as usize..][..self.width as usize]
+impl FrameId {
+    /// Less than [`Atlas::frame_count`].
+    pub fn index(self) -> usize {
+        self.0 as usize
     }
 }
 
@@ -80,43 +81,39 @@ impl Sprite {
 
 pub struct Atlas {
     frames: Vec<Frame>,
-    sprites: HashMap<String, Sprite>,
+    sprites: FxHashMap<String, Sprite>,
     ascii: [FrameId; 128],
     unknown: Sprite,
 }
 
 impl Atlas {
     pub fn embedded() -> Result<Self> {
-        Self::load(PALETTE, embedded_sheets(), Custom::default())
+        Self::load(PALETTE, EMBEDDED, Custom::default())
     }
 
     /// The embedded art, with that of `folder`'s `sprites` in place of its namesakes.
     pub fn customised(folder: &Path) -> Result<Self> {
-        let atlas = Custom::read(folder).and_then(|custom| Self::load(PALETTE, embedded_sheets(), custom));
+        let atlas = Custom::read(folder).and_then(|custom| Self::load(PALETTE, EMBEDDED, custom));
         atlas.with_context(|| format!("in {}", folder.display()))
     }
 
     /// The art of `folder`'s `sprites` and no other, which is far quicker to load for a fuzzer.
     pub fn only(folder: &Path) -> Result<Self> {
-        Self::load(PALETTE, std::iter::empty(), Custom::read(folder)?)
+        Self::load(PALETTE, &[], Custom::read(folder)?)
     }
 
-    fn load<'a>(palette: &str, sheets: impl Iterator<Item = (&'a str, &'a str)>, custom: Custom) -> Result<Self> {
-        let (palette, Custom { sheets: own_sheets, mut strips }) =
-            (Palette::parse(palette).context("palette.txt")?, custom);
-        let mut atlas =
-            Self { frames: Vec::new(), sprites: HashMap::new(), ascii: [FrameId(0); 128], unknown: Sprite::default() };
-        let own: Result<Vec<_>> = own_sheets.iter().map(|(file, text)| entries(file, text)).collect();
+    fn load(palette: &str, embedded: &[Packed], Custom { sheets, mut strips }: Custom) -> Result<Self> {
+        let palette = Rc::new(Palette::parse(palette).context("palette.txt")?);
+        let (frames, sprites, unknown) = Default::default();
+        let mut atlas = Self { frames, sprites, ascii: [FrameId(0); 128], unknown };
+        let own: Result<Vec<_>> = sheets.iter().map(|(file, text)| sheet::entries(file, text, &palette)).collect();
         let mut own: Vec<Entry> = own?.into_iter().flatten().collect();
+        let mut add =
+            |entry: &Entry| atlas.add(entry, &palette, strips.remove(entry.name)).with_context(|| entry.place());
         // Each is replaced in its turn, so that the copies made from it are replaced too.
-        let mut add = |entry: &Entry| {
-            let added = atlas.add(entry, &palette, strips.remove(entry.name));
-            added.with_context(|| format!("sprites/{}: line {}: {}", entry.file, entry.line, entry.name))
-        };
-        for (file, text) in sheets {
-            for entry in entries(file, text)? {
-                add(&own.iter().position(|it| it.name == entry.name).map_or(entry, |place| own.remove(place)))?;
-            }
+        for packed in embedded {
+            let entry = packed.entry()?;
+            add(&own.iter().position(|it| it.name == entry.name).map_or(entry, |place| own.remove(place)))?;
         }
         own.iter().try_for_each(add)?;
         for (name, strip) in strips {
@@ -148,13 +145,21 @@ impl Atlas {
         &self.frames[id.0 as usize]
     }
 
-    pub fn letter(&self, letter: char) -> &Frame {
-        self.frame(self.ascii.get(letter as usize).copied().unwrap_or_else(|| self.find_letter(letter)))
+    pub fn frame_count(&self) -> usize {
+        self.frames.len()
     }
 
-    /// In pixels of the art, with one after each letter.
+    pub fn letter(&self, letter: char) -> FrameId {
+        self.ascii.get(letter as usize).copied().unwrap_or_else(|| self.find_letter(letter))
+    }
+
+    /// From its left to the next letter's, in pixels of the art.
+    pub fn letter_width(&self, letter: char) -> i32 {
+        self.frame(self.letter(letter)).width + 1
+    }
+
     pub fn text_width(&self, text: &str) -> i32 {
-        text.chars().map(|letter| self.letter(letter).width + 1).sum()
+        text.chars().map(|letter| self.letter_width(letter)).sum()
     }
 
     fn find_letter(&self, letter: char) -> FrameId {
@@ -162,15 +167,15 @@ impl Atlas {
         find(letter).or_else(|| find(char::REPLACEMENT_CHARACTER)).unwrap_or(self.unknown).nth(0)
     }
 
-    fn add(&mut self, entry: &Entry, palette: &Palette, strip: Option<Strip>) -> Result<()> {
+    fn add(&mut self, entry: &Entry, palette: &Rc<Palette>, strip: Option<Strip>) -> Result<()> {
         ensure!(!self.sprites.contains_key(entry.name), "the name is used twice");
         match (entry.copy_of, entry.png_frames) {
             (Some(original), _) => self.copy(original, entry, palette)?,
             (None, None) => self.draw(entry, palette)?,
             (None, Some(count)) => {
                 let strip = strip.as_ref().with_context(|| format!("there is no sprites/{}.png", entry.name))?;
-                let (width, height) = ((strip.width / usize::from(count)).max(1), strip.pixels.len() / strip.width);
-                let blank = Frame::new(vec![0; width * height].into(), width, entry.anchor(width, height as i32));
+                let size = ((strip.width / usize::from(count)).max(1), strip.pixels.len() / strip.width);
+                let blank = Frame::new(Source::Pixels(Box::default()), size, entry.anchor(size));
                 self.insert(entry, vec![blank; count.into()]);
             }
         }
@@ -196,27 +201,23 @@ impl Atlas {
         for (nth, frame) in self.frames[sprite.first as usize..][..count].iter_mut().enumerate() {
             let colours = strip.pixels.chunks(strip.width).flat_map(|row| &row[nth * width..][..width]);
             let anchor = (frame.anchor.0 + (width as i32 - frame.width) / 2, frame.anchor.1 + height - frame.height);
-            *frame = Frame::new(colours.map(|&colour| palette.pixel_like(colour)).collect(), width, anchor);
+            let pixels = colours.map(|&colour| palette.pixel_like(colour)).collect();
+            *frame = Frame::new(Source::Pixels(pixels), (width, height as usize), anchor);
         }
         Ok(())
     }
 
-    fn draw(&mut self, entry: &Entry, palette: &Palette) -> Result<()> {
-        let ((width, count), height) = (entry.frames()?, entry.rows.len() as i32);
-        let frame = |start: usize| {
-            let mut pixels = Vec::with_capacity(width * entry.rows.len());
-            for &key in entry.rows.iter().flat_map(|row| &row.as_bytes()[start..start + width]) {
-                pixels.push(palette.pixel(key)?);
-            }
-            Ok(Frame::new(pixels.into(), width, entry.anchor(width, height)))
-        };
-        self.insert(entry, (0..count).map(|nth| frame(nth * (width + 1))).collect::<Result<_>>()?);
+    fn draw(&mut self, entry: &Entry, palette: &Rc<Palette>) -> Result<()> {
+        let Drawing { size, frames } = entry.drawing.as_ref().context("the sprite has no rows")?;
+        let sources = frames.iter().map(|keys| Source::Keys(keys.clone(), palette.clone()));
+        self.insert(entry, sources.map(|source| Frame::new(source, *size, entry.anchor(*size))).collect());
         Ok(())
     }
 
     fn copy(&mut self, original: &str, entry: &Entry, palette: &Palette) -> Result<()> {
         let swaps = entry.swaps.as_bytes().chunks(2).map(|pair| Ok((palette.pixel(pair[0])?, palette.pixel(pair[1])?)));
         let swaps: Vec<(u32, u32)> = swaps.collect::<Result<_>>()?;
+        let swapped = |pixel| swaps.iter().find(|&&(old, _)| old == pixel && old != 0).map_or(pixel, |&(_, new)| new);
         let family = self.sprites.iter().filter_map(|(name, &sprite)| {
             let rest = name.strip_prefix(original).filter(|rest| rest.is_empty() || rest.starts_with('.'))?;
             Some((format!("{}{rest}", entry.name), sprite))
@@ -226,42 +227,41 @@ impl Atlas {
         for (name, sprite) in family {
             let first = self.frames.len();
             self.frames.extend_from_within(sprite.first as usize..(sprite.first + sprite.count) as usize);
-            for pixel in
-                self.frames[first..].iter_mut().flat_map(|frame| &mut frame.pixels).filter(|pixel| **pixel != 0)
-            {
-                *pixel = swaps.iter().find(|(old, _)| old == pixel).map_or(*pixel, |&(_, new)| new);
-            }
+            self.frames[first..].iter_mut().for_each(|frame| frame.recolour(swapped));
             self.sprites.insert(name, Sprite { first: first as u32, ..sprite });
         }
         Ok(())
     }
 }
 
-fn embedded_sheets() -> impl Iterator<Item = (&'static str, &'static str)> {
-    SHEETS.files().map(|file| (file.path().to_str().unwrap_or_default(), file.contents_utf8().unwrap_or_default()))
-}
-
-fn entries<'a>(file: &'a str, text: &'a str) -> Result<Vec<Entry<'a>>> {
-    sheet::entries(file, text).with_context(|| format!("sprites/{file}"))
-}
-
 #[cfg(test)]
 mod tests {
+    use super::sheet::{GLOWING, SOLID};
     use super::*;
 
     fn load(sheet: &str) -> Result<Atlas> {
-        Atlas::load("r red ff0000\nb blue 0000ff glow", [("test.txt", sheet)].into_iter(), Custom::default())
+        let custom = Custom { sheets: vec![("test.txt".into(), sheet.into())], ..Custom::default() };
+        Atlas::load("r red ff0000\nb blue 0000ff glow", &[], custom)
     }
 
     #[test]
     fn frames_and_recoloured_copies_are_read_from_a_windows_file() {
         let atlas =
             load("\u{feff}@ unknown\r\nr\r\n\r\n@ a.walk ms=100 once\r\nr. .b\r\n@ c from=a swap=rbbr\r\n").unwrap();
-        let pixels = |name, ms| atlas.frame(atlas.sprite(name).at(ms)).pixels.to_vec();
+        let pixels = |name, ms| atlas.frame(atlas.sprite(name).at(ms)).pixels();
         let (red, blue) = (SOLID | 0xff0000, GLOWING | 0xff);
         assert_eq!([pixels("a.walk", 99), pixels("a.walk", 900)], [[red, 0], [0, blue]]);
         assert_eq!([pixels("c.walk", 0), pixels("c.walk", 100)], [[blue, 0], [0, red]]);
         assert_eq!(pixels("art of a later release", 0), [red]);
+    }
+
+    #[test]
+    fn a_run_of_any_length_comes_back_whole() {
+        for length in [1, 2, 128, 129, 130, 257, 258] {
+            let atlas = load(&format!("@ unknown\n{}b", "r".repeat(length))).unwrap();
+            let expected = [vec![SOLID | 0xff0000; length], vec![GLOWING | 0xff]].concat();
+            assert_eq!(atlas.frame(atlas.sprite("unknown").nth(0)).pixels(), expected);
+        }
     }
 
     #[test]

@@ -1,4 +1,6 @@
-//! The text format of the palette and the sprites. `docs/art.md` describes it.
+//! The text format of the palette and the sprites. `docs/art.md` describes it. The build script reads it too.
+
+use std::borrow::Cow;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
@@ -6,13 +8,17 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 pub const SOLID: u32 = 1 << 24;
 pub const GLOWING: u32 = 1 << 31;
 
+const TRANSPARENT: u8 = b'.';
+/// In a packed frame, a byte past this repeats the key before it that many more times.
+const LAST_KEY: u8 = 127;
+
 /// The pixel for each key.
-pub(super) struct Palette([Option<u32>; 256]);
+#[derive(Clone, Debug)]
+pub(super) struct Palette([u32; LAST_KEY as usize + 1]);
 
 impl Palette {
     pub fn parse(text: &str) -> Result<Self> {
-        let mut palette = Self([None; 256]);
-        palette.0[usize::from(b'.')] = Some(0);
+        let mut palette = Self([0; _]);
         for (number, line) in lines(text) {
             let words: Vec<&str> = line.split_whitespace().collect();
             let (key, colour, kind) = match words[..] {
@@ -22,7 +28,7 @@ impl Palette {
             };
             let colour = u32::from_str_radix(colour, 16).ok().filter(|_| colour.len() == 6);
             palette.0[usize::from(key.as_bytes()[0])] =
-                Some(kind | colour.with_context(|| format!("line {number}: a colour is six hex digits"))?);
+                kind | colour.with_context(|| format!("line {number}: a colour is six hex digits"))?;
         }
         Ok(palette)
     }
@@ -32,13 +38,66 @@ impl Palette {
         let glowing = GLOWING | colour & 0xff_ffff;
         match colour >> 31 {
             0 => 0,
-            _ if self.0.contains(&Some(glowing)) => glowing,
+            _ if self.0.contains(&glowing) => glowing,
             _ => SOLID | colour & 0xff_ffff,
         }
     }
 
     pub fn pixel(&self, key: u8) -> Result<u32> {
-        self.0[usize::from(key)].ok_or_else(|| anyhow!("'{}' is not in the palette", key.escape_ascii()))
+        let pixel = self.0.get(usize::from(key)).copied().filter(|&pixel| pixel != 0 || key == TRANSPARENT);
+        pixel.ok_or_else(|| anyhow!("'{}' is not in the palette", key.escape_ascii()))
+    }
+
+    pub fn map(&self, change: impl Fn(u32) -> u32) -> Self {
+        Self(self.0.map(change))
+    }
+
+    /// Adds the pixels of a packed frame.
+    pub fn unpack(&self, packed: &[u8], pixels: &mut Vec<u32>) {
+        let mut pixel = 0;
+        for &byte in packed {
+            match self.0.get(usize::from(byte)) {
+                Some(&next) => {
+                    pixel = next;
+                    pixels.push(pixel);
+                }
+                None => pixels.resize(pixels.len() + usize::from(byte - LAST_KEY), pixel),
+            }
+        }
+    }
+
+    fn pack(&self, keys: &[u8]) -> Result<Vec<u8>> {
+        let mut packed = Vec::new();
+        for run in keys.chunk_by(u8::eq) {
+            self.pixel(run[0])?;
+            packed.push(run[0]);
+            packed.extend(run[1..].chunks((u8::MAX - LAST_KEY).into()).map(|more| LAST_KEY + more.len() as u8));
+        }
+        Ok(packed)
+    }
+}
+
+/// The rows under a header, as packed frames.
+#[derive(Default)]
+pub(super) struct Drawing {
+    pub size: (usize, usize),
+    pub frames: Vec<Cow<'static, [u8]>>,
+}
+
+impl Drawing {
+    fn new(rows: &[&str], palette: &Palette) -> Result<Self> {
+        let width = rows[0].find(' ').unwrap_or(rows[0].len());
+        let is_even = |row: &&str| row.len() == rows[0].len() && row.split(' ').all(|frame| frame.len() == width);
+        ensure!(rows.iter().all(is_even), "every frame of every row must be {width} wide");
+        ensure!(width <= 1024 && rows.len() <= 1024, "a frame is at most 1024 pixels across");
+        let frame = |start: usize| {
+            let rows: Vec<&[u8]> = rows.iter().map(|row| &row.as_bytes()[start..start + width]).collect();
+            palette.pack(&rows.concat()).map(Cow::Owned)
+        };
+        Ok(Self {
+            size: (width, rows.len()),
+            frames: (0..rows[0].len()).step_by(width + 1).map(frame).collect::<Result<_>>()?,
+        })
     }
 }
 
@@ -47,6 +106,8 @@ impl Palette {
 pub(super) struct Entry<'a> {
     pub file: &'a str,
     pub line: usize,
+    #[allow(dead_code, reason = "only the build script reads it")]
+    pub header: &'a str,
     pub name: &'a str,
     pub anchor: Option<(i16, i16)>,
     pub frame_ms: u16,
@@ -55,13 +116,14 @@ pub(super) struct Entry<'a> {
     pub png_frames: Option<u8>,
     pub copy_of: Option<&'a str>,
     pub swaps: &'a str,
-    pub rows: Vec<&'a str>,
+    pub drawing: Option<Drawing>,
 }
 
 impl<'a> Entry<'a> {
-    fn header(file: &'a str, line: usize, text: &'a str) -> Result<Self> {
-        let mut words = text.split_whitespace();
-        let mut entry = Self { file, line, name: words.next().context("a sprite needs a name")?, ..Self::default() };
+    pub fn new(file: &'a str, line: usize, header: &'a str) -> Result<Self> {
+        let mut words = header.split_whitespace();
+        let name = words.next().context("a sprite needs a name")?;
+        let mut entry = Self { file, line, header, name, ..Self::default() };
         for word in words {
             let mistake = || anyhow!("cannot understand \"{word}\"");
             match word.split_once('=').unwrap_or((word, "")) {
@@ -83,33 +145,28 @@ impl<'a> Entry<'a> {
     }
 
     /// In a frame of this size.
-    pub fn anchor(&self, width: usize, height: i32) -> (i32, i32) {
-        self.anchor.map_or((width as i32 / 2, height), |(x, y)| (x.into(), y.into()))
+    pub fn anchor(&self, (width, height): (usize, usize)) -> (i32, i32) {
+        self.anchor.map_or((width as i32 / 2, height as i32), |(x, y)| (x.into(), y.into()))
     }
 
-    /// The width of a frame, and how many there are.
-    pub fn frames(&self) -> Result<(usize, usize)> {
-        let first = self.rows.first().context("the sprite has no rows")?;
-        let width = first.find(' ').unwrap_or(first.len());
-        let is_even = |row: &&str| row.len() == first.len() && row.split(' ').all(|frame| frame.len() == width);
-        ensure!(self.rows.iter().all(is_even), "every frame of every row must be {width} wide");
-        ensure!(width <= 1024 && self.rows.len() <= 1024, "a frame is at most 1024 pixels across");
-        Ok((width, (first.len() + 1) / (width + 1)))
+    /// For an error.
+    pub fn place(&self) -> String {
+        format!("sprites/{}: line {}: {}", self.file, self.line, self.name)
     }
 }
 
-pub(super) fn entries<'a>(file: &'a str, text: &'a str) -> Result<Vec<Entry<'a>>> {
-    let mut entries = Vec::new();
-    for (number, line) in lines(text) {
-        match (line.strip_prefix('@'), entries.last_mut()) {
-            (Some(header), _) => {
-                entries.push(Entry::header(file, number, header).with_context(|| format!("line {number}"))?)
-            }
-            (None, Some(entry)) => entry.rows.push(line),
-            (None, None) => bail!("line {number}: pixels must follow a line that starts with @"),
-        }
-    }
-    Ok(entries)
+pub(super) fn entries<'a>(file: &'a str, text: &'a str, palette: &Palette) -> Result<Vec<Entry<'a>>> {
+    let lines: Vec<(usize, &str)> = lines(text).collect();
+    let entry = |block: &[(usize, &'a str)]| {
+        let (line, first) = block[0];
+        let header = first.strip_prefix('@').context("pixels must follow a line that starts with @");
+        let entry = header.and_then(|header| Entry::new(file, line, header));
+        let entry = entry.with_context(|| format!("sprites/{file}: line {line}"))?;
+        let rows: Vec<&str> = block[1..].iter().map(|&(_, row)| row).collect();
+        let drawing = (!rows.is_empty()).then(|| Drawing::new(&rows, palette));
+        Ok(Entry { drawing: drawing.transpose().with_context(|| entry.place())?, ..entry })
+    };
+    lines.chunk_by(|_, (_, next)| !next.starts_with('@')).map(entry).collect()
 }
 
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {

@@ -1,60 +1,84 @@
 //! The sounds and the music. They are played from where they lie in the program's file, which the kernel pages in as
 //! it is read, so no track is ever loaded.
 
-use std::collections::BTreeMap;
-use std::io::Cursor;
+use audio_codec_algorithms::decode_ulaw;
 
-use anyhow::{Context, Result, ensure};
-use include_dir::{Dir, include_dir};
+/// Names in order, each with its samples. The build script writes these.
+type Shelf = &'static [(&'static str, &'static [u8])];
 
-static SOUNDS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/sounds");
-static MUSIC: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/music");
+static SOUNDS: Shelf = include!(concat!(env!("OUT_DIR"), "/sounds.rs"));
+static MUSIC: Shelf = include!(concat!(env!("OUT_DIR"), "/music.rs"));
 
-/// Mono 16-bit samples.
+/// Mono samples in µ-law, of which there is at least one.
 #[derive(Clone, Copy, Debug)]
-pub struct Clip {
-    pub(super) samples: &'static [[u8; 2]],
-    pub(super) rate: u32,
-}
+pub struct Clip(&'static [u8]);
 
 impl PartialEq for Clip {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.samples, other.samples)
+        std::ptr::eq(self.0, other.0)
     }
 }
 
 impl Clip {
-    fn parse(wav: &'static [u8]) -> Result<Self> {
-        let reader = hound::WavReader::new(Cursor::new(wav))?;
-        let (format, length) = (reader.spec(), reader.len() as usize);
-        ensure!((format.channels, format.bits_per_sample) == (1, 16) && length > 1, "it must be 16-bit mono PCM");
-        let samples = wav[reader.into_inner().position() as usize..].as_chunks().0;
-        Ok(Self { samples: samples.get(..length).context("it is cut short")?, rate: format.sample_rate })
+    pub const RATE: u32 = 22_050;
+
+    pub fn sound(name: &str) -> Option<Self> {
+        Self::find(SOUNDS, name)
+    }
+
+    pub fn music(name: &str) -> Option<Self> {
+        Self::find(MUSIC, name)
+    }
+
+    /// One for each sample.
+    pub fn bytes(self) -> &'static [u8] {
+        self.0
+    }
+
+    /// Fills `samples` from the one at `start`. Past the end there is silence, unless it `loops`.
+    pub fn read(self, mut start: usize, mut samples: &mut [i16], loops: bool) {
+        while !samples.is_empty() {
+            let source = self.0.get(start..).unwrap_or_default();
+            let (now, later) = samples.split_at_mut(source.len().min(samples.len()));
+            now.iter_mut().zip(source).for_each(|(sample, &byte)| *sample = decode_ulaw(byte));
+            if !loops {
+                return later.fill(0);
+            }
+            (start, samples) = (0, later);
+        }
+    }
+
+    fn find(shelf: Shelf, name: &str) -> Option<Self> {
+        shelf.binary_search_by_key(&name, |(name, _)| name).ok().map(|place| Self(shelf[place].1))
     }
 }
 
-pub struct Library {
-    sounds: BTreeMap<&'static str, Clip>,
-    music: BTreeMap<&'static str, Clip>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Library {
-    pub fn embedded() -> Result<Self> {
-        let load = |folder: &'static Dir| {
-            let clip = |file: &'static include_dir::File| {
-                let name = file.path().file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
-                Ok((name, Clip::parse(file.contents()).with_context(|| format!("the sound {name}"))?))
-            };
-            folder.files().map(clip).collect::<Result<_>>()
-        };
-        Ok(Self { sounds: load(&SOUNDS)?, music: load(&MUSIC)? })
+    #[test]
+    fn packing_leaves_every_clip_33_decibels_over_its_noise() {
+        for (folder, shelf) in [("sounds", SOUNDS), ("music", MUSIC)] {
+            for (name, _) in shelf {
+                let wav = hound::WavReader::open(format!("../assets/{folder}/{name}.wav")).unwrap();
+                let mut packed = vec![0; wav.len() as usize];
+                Clip::find(shelf, name).unwrap().read(0, &mut packed, false);
+                let pairs = wav.into_samples::<i16>().map(|sample| f64::from(sample.unwrap())).zip(packed);
+                let (signal, noise) =
+                    pairs.fold((0.0, 0.0), |sum, (was, is)| (sum.0 + was * was, sum.1 + (was - f64::from(is)).powi(2)));
+                let decibels = 10.0 * f64::log10(signal / noise);
+                assert!(decibels > 33.0, "{name} is {decibels:.1} dB over its noise");
+            }
+        }
     }
 
-    pub fn sound(&self, name: &str) -> Option<Clip> {
-        self.sounds.get(name).copied()
-    }
-
-    pub fn music(&self, name: &str) -> Option<Clip> {
-        self.music.get(name).copied()
+    #[test]
+    fn reading_past_the_end_gives_the_start_again_or_silence() {
+        let (clip, mut samples) = (Clip(&[1, 2, 3]), [9; 6]);
+        clip.read(2, &mut samples, true);
+        assert_eq!(samples, [3, 1, 2, 3, 1, 2].map(decode_ulaw));
+        clip.read(2, &mut samples, false);
+        assert_eq!(samples, [decode_ulaw(3), 0, 0, 0, 0, 0]);
     }
 }

@@ -4,7 +4,7 @@ use super::library::Clip;
 
 pub const RATE: u32 = 48_000;
 /// Frames in a block: 1,024 bytes, which is what Onion's sound server likes.
-pub const BLOCK_FRAMES: usize = 256;
+pub const BLOCK_FRAMES: usize = kernels::SAMPLES;
 pub type Block = [[i16; 2]; BLOCK_FRAMES];
 
 const MOST_EFFECTS: usize = 10;
@@ -12,6 +12,7 @@ const MOST_EFFECTS: usize = 10;
 const MOST_TRACKS: usize = 4;
 /// A gain of one.
 const FULL: i32 = 1 << 12;
+const _: () = assert!((MOST_EFFECTS + MOST_TRACKS) as i32 * FULL <= i32::MAX >> 15);
 /// Gain a block, for a cross-fade of about a second.
 const FADE_STEP: i32 = 20;
 /// The limiter holds the mix under this, and lets go by `RELEASE_STEP` a block.
@@ -34,36 +35,25 @@ pub enum Order {
 struct Voice {
     clip: Clip,
     /// The next sample, and how far past it, in 65,536ths.
-    position: (usize, u32),
+    position: (usize, u16),
     step: u32,
     gain: i32,
 }
 
 impl Voice {
     fn new(clip: Clip, pitch_percent: u32, gain: i32) -> Self {
-        let step = (u64::from(clip.rate) << 16) * u64::from(pitch_percent) / 100 / u64::from(RATE);
-        Self { clip, position: (0, 0), step: step as u32, gain }
+        Self { clip, position: (0, 0), step: (Clip::RATE << 16) / RATE * pitch_percent / 100, gain }
     }
 
-    /// Adds a block, and returns whether there is more.
-    fn mix(&mut self, sum: &mut [i32; BLOCK_FRAMES], volume: i32, looping: bool) -> bool {
-        let (samples, gain) = (self.clip.samples, self.gain * volume / FULL);
-        let (mut index, mut fraction) = self.position;
-        for sum in sum {
-            if index >= samples.len() {
-                if !looping {
-                    return false;
-                }
-                index = 0;
-            }
-            let [this, next] = [&samples[index], samples.get(index + 1).unwrap_or(&samples[0])]
-                .map(|bytes| i32::from(i16::from_le_bytes(*bytes)));
-            *sum += ((this + (((next - this) * (fraction >> 2) as i32) >> 14)) * gain) >> 12;
-            fraction += self.step;
-            (index, fraction) = (index + (fraction >> 16) as usize, fraction & 0xffff);
-        }
-        self.position = (index, fraction);
-        true
+    /// Adds a block at [`FULL`] times its size, and returns whether there is more.
+    fn mix(&mut self, sum: &mut [i32; BLOCK_FRAMES], volume: i32, loops: bool) -> bool {
+        let ((index, part), length) = (self.position, self.clip.bytes().len());
+        let (end, mut window) = (u32::from(part) + BLOCK_FRAMES as u32 * self.step, [0; _]);
+        self.clip.read(index, &mut window[..(end >> 16) as usize + 2], loops);
+        kernels::resample(sum, &window, part, self.step, (self.gain * volume / FULL) as i16);
+        let next = index + (end >> 16) as usize;
+        self.position = (next % length, end as u16);
+        loops || next < length
     }
 }
 
@@ -122,10 +112,10 @@ impl Mixer {
             track.gain = (track.gain + step).min(FULL);
             track.gain > 0 && track.mix(&mut sum, self.volumes.0, true)
         });
-        let peak = sum.iter().map(|sample| sample.abs()).max().unwrap_or(0).max(CEILING);
+        let peak = (sum.iter().fold(0, |peak, sample| sample.abs().max(peak)) / FULL).max(CEILING);
         self.limit = (self.limit + RELEASE_STEP).min(FULL * CEILING / peak);
         for (frame, sample) in block.iter_mut().zip(sum) {
-            *frame = [((sample * self.limit) >> 12) as i16; 2];
+            *frame = [(((sample >> 12) * self.limit) >> 12) as i16; 2];
         }
     }
 
@@ -136,11 +126,11 @@ impl Mixer {
             return;
         }
         if self.effects.len() == MOST_EFFECTS {
-            let left = |voice: &Voice| voice.clip.samples.len().saturating_sub(voice.position.0);
+            let left = |voice: &Voice| voice.clip.bytes().len().saturating_sub(voice.position.0);
             self.effects.swap_remove((0..MOST_EFFECTS).min_by_key(|&place| left(&self.effects[place])).unwrap_or(0));
         }
         // Anything longer than a second is a tune, and stays in key.
-        let is_tune = clip.samples.len() > clip.rate as usize;
+        let is_tune = clip.bytes().len() > Clip::RATE as usize;
         self.effects.push(Voice::new(clip, if is_tune { 100 } else { self.dice.u32(94..=106) }, gain));
     }
 }
@@ -148,7 +138,6 @@ impl Mixer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::audio::Library;
 
     fn listen(mixer: &mut Mixer, seconds: usize) -> Vec<i32> {
         let mut block = [[0; 2]; BLOCK_FRAMES];
@@ -161,11 +150,11 @@ mod tests {
 
     #[test]
     fn the_loudest_pile_of_effects_does_not_clip_and_then_ends() {
-        let (library, mut mixer) = (Library::embedded().unwrap(), Mixer::default());
+        let mut mixer = Mixer::default();
         for name in
             ["hit", "crit", "bash", "burst", "hex", "hurt", "death", "alarm", "charge", "chest", "swing", "growl"]
         {
-            mixer.obey(Order::Play(library.sound(name).unwrap(), 100));
+            mixer.obey(Order::Play(Clip::sound(name).unwrap(), 100));
         }
         assert!((CEILING - 100..=CEILING + 1).contains(listen(&mut mixer, 4).iter().max().unwrap()));
         assert_eq!(listen(&mut mixer, 1).iter().max(), Some(&0));
@@ -173,9 +162,9 @@ mod tests {
 
     #[test]
     fn music_fades_in_loops_obeys_its_volume_and_fades_out() {
-        let (library, mut mixer) = (Library::embedded().unwrap(), Mixer::default());
+        let mut mixer = Mixer::default();
         let loudness = |samples: &[i32]| samples.iter().sum::<i32>() / samples.len() as i32;
-        mixer.obey(Order::Music([library.music("collapse"), None]));
+        mixer.obey(Order::Music([Clip::music("collapse"), None]));
         assert!(loudness(&listen(&mut mixer, 30)[..2000]) < 200);
         assert!(loudness(&listen(&mut mixer, 1)) > 2000);
         mixer.obey(Order::Volumes { music: 3, effects: 10 });

@@ -3,37 +3,39 @@
 mod library;
 mod mixer;
 
-pub use self::library::{Clip, Library};
+pub use self::library::Clip;
 pub use self::mixer::{BLOCK_FRAMES, Block, Mixer, Order, RATE};
 
-/// What screens ask to be heard. A name that this client lacks is silence.
+/// What screens ask to be heard, or felt. A name that this client lacks is silence.
 pub struct Soundtrack {
-    library: Library,
     orders: Vec<Order>,
     music: [Option<Clip>; 2],
     volumes: Option<(u8, u8)>,
+    rumble_ms: u32,
+}
+
+impl Default for Soundtrack {
+    fn default() -> Self {
+        Self { orders: Vec::with_capacity(256), music: [None; 2], volumes: None, rumble_ms: 0 }
+    }
 }
 
 impl Soundtrack {
-    pub fn new(library: Library) -> Self {
-        Self { library, orders: Vec::with_capacity(64), music: [None; 2], volumes: None }
-    }
-
     pub fn play(&mut self, name: &str) {
         self.play_softly(name, 100);
     }
 
     pub fn play_softly(&mut self, name: &str, percent: u8) {
-        self.orders.extend(self.library.sound(name).filter(|_| percent > 0).map(|clip| Order::Play(clip, percent)));
+        self.orders.extend(Clip::sound(name).filter(|_| percent > 0).map(|clip| Order::Play(clip, percent)));
     }
 
     pub fn stop(&mut self, name: &str) {
-        self.orders.extend(self.library.sound(name).map(Order::Stop));
+        self.orders.extend(Clip::sound(name).map(Order::Stop));
     }
 
     /// Cross-fades to these tracks, unless they are playing already.
     pub fn set_music(&mut self, names: &[impl AsRef<str>]) {
-        let music = [0, 1].map(|layer| self.library.music(names.get(layer)?.as_ref()));
+        let music = [0, 1].map(|layer| Clip::music(names.get(layer)?.as_ref()));
         if std::mem::replace(&mut self.music, music) != music {
             self.orders.push(Order::Music(music));
         }
@@ -43,6 +45,19 @@ impl Soundtrack {
         if self.volumes.replace((music, effects)) != Some((music, effects)) {
             self.orders.push(Order::Volumes { music, effects });
         }
+    }
+
+    /// Runs the motor for at least this long.
+    pub fn rumble(&mut self, ms: u32) {
+        self.rumble_ms = self.rumble_ms.max(ms);
+    }
+
+    pub fn is_rumbling(&self) -> bool {
+        self.rumble_ms > 0
+    }
+
+    pub fn update(&mut self, elapsed_ms: u32) {
+        self.rumble_ms = self.rumble_ms.saturating_sub(elapsed_ms);
     }
 
     /// The orders since the last call, for the mixer.

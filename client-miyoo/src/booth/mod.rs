@@ -13,8 +13,8 @@ use self::picture::{Picture, middle};
 use self::steering::Steering;
 use crate::art::Atlas;
 use crate::audio::Soundtrack;
-use crate::button::Pad;
 use crate::effects::{Effects, Flourish, Number};
+use crate::pad::Pad;
 use crate::saves::Settings;
 use crate::scene::{Style, World};
 use crate::session::Session;
@@ -190,7 +190,10 @@ impl Booth {
             }
             Mishap::Smacked(by, victim, cell) => {
                 self.flourish("fx.smack", middle(cell));
-                self.effects.jolt(0, if victim == me { 200 } else { 0 });
+                if victim == me {
+                    self.effects.jolt(0, 200);
+                    sound.rumble(130);
+                }
                 sound.play_softly("smack", volume([by, victim]));
             }
             Mishap::Clashed(first, second) => {

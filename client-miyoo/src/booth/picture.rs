@@ -3,7 +3,7 @@
 use protocol::{CandyView, Cell, Cells, Contestant, Runner, Shot, Way};
 
 use crate::art::{Atlas, FrameId};
-use crate::scene::{Layer, Look, Stamp, Style, World};
+use crate::scene::{Layer, Look, Style, World};
 use crate::ui::colour::{CORAL, PINK, WHITE};
 
 const CELL: i32 = 11;
@@ -117,7 +117,7 @@ impl Picture<'_> {
         let outline = if is_me { Some(WHITE) } else { player.is_charged.then_some(CORAL) };
         for (across, down) in [(-1, 0), (1, 0), (0, -1), (0, 1)].into_iter().filter(|_| outline.is_some()) {
             let look = Look::Sprite(frame, Style { flash: outline, ..style });
-            world.stamps.push(Stamp { layer: Layer::Standing, x: feet.0 + across, y: feet.1, lift: down, look });
+            world.raise(Layer::Standing, (feet.0 + across, feet.1), down, look);
         }
         world.stamp(Layer::Standing, feet, Look::Sprite(frame, Style { flash: glows.then_some(PINK), ..style }));
         for (art, is_worn) in [("candy.goo", runner.is_trapped), ("candy.bubbles", runner.cleansing > 0)] {
@@ -132,7 +132,7 @@ impl Picture<'_> {
 
     fn hang(&self, world: &mut World, art: &str, (x, y): (i32, i32), lift: i32) {
         let look = Look::Sprite(self.atlas.sprite(art).at(self.now), Style::default());
-        world.stamps.push(Stamp { layer: Layer::Air, x, y, lift, look });
+        world.raise(Layer::Air, (x, y), lift, look);
     }
 
     fn frame(&self, art: &str, number: u32) -> FrameId {

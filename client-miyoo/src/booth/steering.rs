@@ -2,7 +2,8 @@
 
 use protocol::{Controls, Way};
 
-use crate::button::{Button, Pad};
+use crate::button::Button;
+use crate::pad::Pad;
 
 /// A tap in mid-step is kept for this long, so that a turn can be asked for early.
 const KEPT_MS: u32 = 220;

@@ -6,7 +6,7 @@ use super::camera::pixel;
 use super::costume::{Costume, pointed};
 use super::lights::{scramble, shine};
 use crate::art::{Atlas, FrameId, Sprite};
-use crate::scene::{Colour, Layer, Look, Stamp, Style, VIEW, World};
+use crate::scene::{Colour, Layer, Look, Style, VIEW, World};
 use crate::ui::colour;
 
 /// How far outside the view a thing can stand and still show, in pixels. A warning can be as long as this.
@@ -214,7 +214,7 @@ impl Actor<'_> {
         let frame = self.frame().0;
         for (dx, dy) in [(-1, 0), (1, 0), (0, -1), (0, 1)] {
             let look = Look::Sprite(frame, Style { flash: Some(tint), ..Style::default() });
-            world.stamps.push(Stamp { layer: Layer::Standing, x: x + dx, y, lift: lift + dy, look });
+            world.raise(Layer::Standing, (x + dx, y), lift + dy, look);
         }
         self.stamp(world, Layer::Standing, lift, Look::Sprite(frame, Style::default()));
         let (sparkle, age) =
@@ -257,7 +257,6 @@ impl Actor<'_> {
     }
 
     fn stamp(&self, world: &mut World, layer: Layer, lift: i32, look: Look) {
-        let (x, y) = pixel(self.thing.position);
-        world.stamps.push(Stamp { layer, x, y, lift, look });
+        world.raise(layer, pixel(self.thing.position), lift, look);
     }
 }

@@ -120,6 +120,7 @@ impl Feedback<'_> {
             (Role::Foe { rank: Rank::Boss { .. }, .. }, Pose::Die) => {
                 self.effects.burst(at, 90, None, &[GOLD, FLAME, WHITE]);
                 self.effects.jolt(160, 500);
+                self.sound.rumble(400);
             }
             (Role::Foe { rank: Rank::Boss { .. }, .. }, Pose::Attack) => self.effects.jolt(0, 140),
             (Role::Breakable, Pose::Die) => self.effects.burst(at, 8, None, &[CREAM, SILVER]),
@@ -160,6 +161,7 @@ impl Feedback<'_> {
         self.effects.hurt_hero();
         self.number(self.hero, "-", amount.into(), Pen::of(CORAL));
         self.sound.play("hurt");
+        self.sound.rumble(90);
     }
 
     fn number(&mut self, over: Point, sign: &'static str, amount: u32, pen: Pen) {

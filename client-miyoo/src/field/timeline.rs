@@ -11,6 +11,8 @@ const LOST: f64 = 8.0;
 /// The most that the clock runs fast or slow while it is steered.
 const MOST_SKEW: f64 = 0.15;
 const MOST_MOMENTS: usize = 32;
+/// For the things of one moment, so that a growing crowd does not move them.
+const ROOM: usize = 256;
 
 struct Moment {
     tick: u32,
@@ -58,6 +60,7 @@ impl Timeline {
         let part = ((self.time - f64::from(from.tick)) / span * 256.0).clamp(0.0, 256.0) as i32;
         std::mem::swap(&mut self.shown, &mut self.shown_before);
         self.shown.clear();
+        self.shown.reserve(ROOM);
         self.shown.extend(from.things.iter().map(|thing| {
             let next = find(&to.things, thing).filter(|next| next.position.within(thing.position, 4 * TILE));
             let way = next.map_or(Point::default(), |next| next.position - thing.position);
@@ -101,7 +104,7 @@ impl Timeline {
         if self.moments.len() == MOST_MOMENTS {
             self.forget_oldest();
         }
-        let mut copy = self.spare.pop().unwrap_or_default();
+        let mut copy = self.spare.pop().unwrap_or_else(|| Vec::with_capacity(ROOM));
         things.clone_into(&mut copy);
         self.moments.push_back(Moment { tick, things: copy });
     }

@@ -66,6 +66,11 @@ impl Pilot {
 
     /// The buttons to hold in this frame.
     pub fn fly(&mut self, app: &App, goal: Name, elapsed_ms: u32) -> Buttons {
+        app.layout().of_all(self.choose(app, goal, elapsed_ms))
+    }
+
+    /// Among the usual buttons.
+    fn choose(&mut self, app: &App, goal: Name, elapsed_ms: u32) -> Buttons {
         let before = self.now;
         self.now = before.wrapping_add(elapsed_ms);
         let is_down = app.is_ready() && (self.now / PRESS_MS).is_multiple_of(2);

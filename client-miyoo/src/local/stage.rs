@@ -6,18 +6,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use anyhow::Result;
 use game::arena;
-use game::bot::SeatedBot;
+use game::bot::{Bot, SeatedBot};
 use game::candy::Candy;
 use game::chance::{Dice, Stream};
+use game::character::Entrant;
 use game::content::{Content, Skill};
 use game::dungeon::Dungeon;
 use game::hollow::Hollow;
+use game::item::{self, Item};
 use game::mode::{Effect, Input, Mode, Seat, Shown};
 use game::tower::{self, Battle, Floor, simulation};
 use game::trial;
 use protocol::{
-    CandySnapshot, CandyView, CharacterCard, CharacterId, ClientMessage, Encoder, LinkEvent, Lobby, SecretKey,
-    ServerLink, ServerMessage,
+    CandySnapshot, CandyView, CharacterCard, CharacterId, ClientMessage, Cue, Encoder, ItemId, LinkEvent, Lobby,
+    Profile, Rarity, Role, SecretKey, ServerLink, ServerMessage, TILE, Thing, View,
 };
 
 use crate::network::{Dialling, Network, Opened, Target};
@@ -62,9 +64,10 @@ impl Network for Pipe {
 }
 
 enum Set {
-    Town(Hollow),
-    /// With how many enemies are kept round the hero.
-    Fight(Box<Dungeon>, usize),
+    /// With what the hero owns.
+    Town(Hollow, Box<Profile>),
+    /// With its other players, and how many enemies are kept round the hero.
+    Fight(Box<Dungeon>, Vec<SeatedBot>, usize),
     /// With its other players, and the last view that was sent.
     Candy(Box<Candy>, Vec<SeatedBot>, Option<CandyView>),
     /// With a bot for each of the other two players, and the frames so far.
@@ -86,13 +89,19 @@ impl Stage {
     pub fn town() -> Result<Self> {
         let content = Arc::new(Content::embedded()?);
         let entrant = trial::first_run(SEED.into(), "unstable", &content).roster.remove(0);
-        Ok(Self::new(Set::Town(Hollow::new(content)), Input::Join(Box::new(entrant))))
+        let profile = Box::new(profile(&entrant, &content));
+        Ok(Self::new(Set::Town(Hollow::new(content), profile), Input::Join(Box::new(entrant))))
     }
 
+    /// Two teams of four, a boss, and a crowd.
     pub fn fight(enemies: usize) -> Result<Self> {
         let content = Arc::new(Content::embedded()?);
-        let dungeon = Dungeon::new(&trial::first_run(SEED.into(), "unstable", &content), content)?;
-        Ok(Self::new(Set::Fight(Box::new(dungeon), enemies), Input::Connected))
+        let dungeon =
+            Dungeon::new(&trial::muster(SEED.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
+        let others = (1..8).map(|seat| SeatedBot::new(Seat(seat), Bot::slayer(u64::from(seat).into()))).collect();
+        let mut stage = Self::new(Set::Fight(Box::new(dungeon), others, enemies), Input::Connected);
+        stage.inputs.extend((1..8).map(|seat| (Seat(seat), Input::Connected)));
+        Ok(stage)
     }
 
     /// A squad of three, with the best animals, against the last boss.
@@ -129,12 +138,18 @@ impl Stage {
 
     /// Hears the client, and plays a tick if it has sent one.
     pub fn serve(&mut self) -> Result<()> {
-        self.link.receive(std::mem::take(&mut self.pipe.queues()[1]).make_contiguous());
+        let heard: Vec<u8> = self.pipe.queues()[1].drain(..).collect();
+        self.link.receive(&heard);
         while let Some(event) = self.link.poll()? {
             match event {
                 LinkEvent::Introduced(_) => self.link.send(&ServerMessage::Lobby(lobby()))?,
                 LinkEvent::Message(ClientMessage::Input(input)) => self.step(Some(input))?,
-                LinkEvent::Message(ClientMessage::Play { .. }) => self.step(None)?,
+                LinkEvent::Message(ClientMessage::Play { .. }) => {
+                    if let Set::Town(_, profile) = &self.set {
+                        self.link.send(&ServerMessage::Profile(profile.clone()))?;
+                    }
+                    self.step(None)?;
+                }
                 LinkEvent::Message(ClientMessage::Command(command)) => self.inputs.push((SEAT, command.into())),
                 LinkEvent::Message(_) => {}
             }
@@ -158,9 +173,11 @@ impl Stage {
 
     fn step(&mut self, input: Option<protocol::Input>) -> Result<()> {
         let mode: &mut dyn Mode = match &mut self.set {
-            Set::Town(town) => town,
-            Set::Fight(dungeon, enemies) => {
+            Set::Town(town, _) => town,
+            Set::Fight(dungeon, bots, enemies) => {
                 dungeon.keep_crowded(*enemies);
+                dungeon.keep_boss_near();
+                bots.iter_mut().for_each(|bot| bot.play(dungeon.as_ref(), &mut self.inputs));
                 dungeon.as_mut()
             }
             Set::Candy(candy, bots, _) => {
@@ -177,22 +194,58 @@ impl Stage {
         let mut effects = Vec::new();
         mode.step(&std::mem::take(&mut self.inputs), &mut effects);
         let cue = |(seat, effect)| if let (SEAT, Effect::Cue(cue)) = (seat, effect) { Some(cue) } else { None };
-        let cues = effects.into_iter().filter_map(cue).collect();
+        let mut cues: Vec<Cue> = effects.into_iter().filter_map(cue).collect();
         let message = match mode.show(SEAT) {
             Some(Shown::World(view)) => {
+                cues.extend(more_blows(&view));
                 ServerMessage::Snapshot(self.encoder.encode(&view, input.map(|it| it.number), cues))
             }
-            Some(Shown::Battle(card, state)) => {
-                ServerMessage::Battle { card: (mode.tick() == 1).then(|| Box::new((*card).clone())), state, cues }
-            }
+            Some(Shown::Battle(card, state)) => ServerMessage::Battle {
+                card: (mode.tick() == 1).then(|| Box::new((*card).clone())),
+                state,
+                cues: cues.into(),
+            },
             Some(Shown::Candy(view)) => {
                 let Set::Candy(_, _, sent) = &mut self.set else { return Ok(()) };
                 let snapshot = CandySnapshot::new(sent.replace(view.clone()).as_ref(), &view);
-                ServerMessage::Candy { snapshot, answered: input.map(|it| it.number), cues }
+                ServerMessage::Candy { snapshot, answered: input.map(|it| it.number), cues: cues.into() }
             }
             None => return Ok(()),
         };
         Ok(self.link.send(&message)?)
+    }
+}
+
+/// Beside the real ones, so that two hundred sparks are in the air.
+fn more_blows(view: &View) -> impl Iterator<Item = Cue> {
+    let is_foe = |thing: &&Thing| matches!(view.figures[usize::from(thing.figure.0)].role, Role::Foe { .. });
+    let foes = view.things.iter().filter(is_foe).filter(|foe| view.body.position.within(foe.position, 6 * TILE));
+    let blow = |foe: &Thing| Cue::Hit { target: foe.id, amount: 12, critical: false, mine: false };
+    foes.cycle().skip(view.tick as usize * 2 % 64).take(2).map(blow)
+}
+
+/// With a full stash.
+fn profile(hero: &Entrant, content: &Content) -> Profile {
+    let mut dice = Dice::new(SEED.into(), Stream::Town);
+    let find = |(id, rarity)| Item::of_rarity(ItemId(id), rarity, content, &mut dice).card(content);
+    let stash: Vec<_> =
+        (100..).zip(Rarity::ALL.into_iter().cycle()).take(content.loot.stash.into()).map(find).collect();
+    let (stats, portals, perks, market) = Default::default();
+    Profile {
+        character: lobby().characters.remove(0),
+        experience: (1, 100),
+        crux: 1500,
+        bank: 0,
+        aether: 140,
+        cores: 0,
+        potions: hero.potions,
+        worn: item::cards(&hero.worn, content),
+        stash_size: stash.len() as u16,
+        stats,
+        stash,
+        portals,
+        perks,
+        market,
     }
 }
 

@@ -119,7 +119,7 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> Framebuffer<D, M> {
     }
 
     /// Going round all the pages keeps the one being drawn off the screen, even where a flip does not wait.
-    pub fn present(&mut self, picture: &mut Picture) {
+    pub fn present(&mut self, picture: &Picture) {
         let height = self.format.height;
         let row = if self.flips() { (self.shown_row / height + 1) % self.pages * height } else { self.shown_row };
         self.format.write(picture, &mut self.memory[row * self.format.stride..][..self.format.bytes()]);
@@ -175,8 +175,8 @@ mod tests {
         let (mut memory, mut pans) = (vec![0u32; pages * 640 * 480], Vec::new());
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut memory);
         let mut screen = Framebuffer::new(Driver { works, pans: &mut pans }, bytes, format, start_row).unwrap();
-        let (scene, atlas, mut renderer) = (Scene::default(), Atlas::embedded().unwrap(), Renderer::default());
-        (0..2).for_each(|_| screen.present(&mut renderer.render(&scene, &atlas)));
+        let (scene, mut renderer) = (Scene::default(), Renderer::new(Atlas::embedded().unwrap().into()));
+        (0..2).for_each(|_| screen.present(&renderer.render(&scene)));
         assert_eq!(screen.memory.chunks(format.bytes()).map(|page| page[3] != 0).collect::<Vec<_>>(), drawn);
         drop(screen);
         assert_eq!(pans, expected_pans);

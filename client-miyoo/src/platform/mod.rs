@@ -5,6 +5,7 @@ mod framebuffer;
 mod keypad;
 pub mod onion;
 mod page;
+mod paging;
 pub mod signals;
 mod sound_server;
 pub mod speaker;
@@ -18,8 +19,12 @@ use anyhow::{Result, bail};
 
 use self::framebuffer::Framebuffer;
 use self::keypad::Keypad;
+use self::onion::Motor;
+use crate::battery::Battery;
 use crate::button::{KeyNames, Thumbs};
 use crate::render::Picture;
+
+const REFRESH_FRAMES: u32 = 15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Display {
@@ -35,11 +40,24 @@ pub trait Platform {
     /// letters are text instead of buttons.
     fn poll(&mut self, thumbs: &mut Thumbs, typing: bool) -> Result<bool>;
 
-    fn present(&mut self, picture: &mut Picture) -> Result<()>;
+    fn present(&mut self, picture: &Picture) -> Result<()>;
+
+    /// Presents a picture that is new. One that is not is presented now and then, because Onion draws its volume bar
+    /// over the game's picture and leaves it there.
+    fn show(&mut self, picture: &Picture) -> Result<()> {
+        if picture.repeats.is_multiple_of(REFRESH_FRAMES) { self.present(picture) } else { Ok(()) }
+    }
 
     /// How far ahead of time the game may run before it sleeps.
     fn slack(&self) -> Duration {
         Duration::ZERO
+    }
+
+    /// Starts or stops the motor, if there is one.
+    fn rumble(&mut self, _runs: bool) {}
+
+    fn battery(&self) -> Option<Battery> {
+        None
     }
 
     /// What to call the buttons, if the player is not holding real ones.
@@ -73,7 +91,10 @@ pub fn open(wishes: &Wishes) -> Result<Box<dyn Platform>> {
                 Err(_) if wishes.unattended && wishes.input.is_none() => None,
                 keypad => Some(keypad?),
             };
-            Ok(Box::new(Handheld { screen: Framebuffer::open(wishes.rotated.unwrap_or_else(onion::is_here))?, keypad }))
+            let screen = Framebuffer::open(wishes.rotated.unwrap_or_else(onion::is_here))?;
+            // On any other machine that pin could be anything.
+            let motor = onion::is_here().then(|| Motor::open(Path::new(onion::GPIO))).flatten();
+            Ok(Box::new(Handheld { screen, keypad, motor }))
         }
     }
 }
@@ -91,6 +112,7 @@ fn open_window() -> Result<Box<dyn Platform>> {
 struct Handheld {
     screen: Framebuffer,
     keypad: Option<Keypad>,
+    motor: Option<Motor>,
 }
 
 impl Platform for Handheld {
@@ -98,9 +120,17 @@ impl Platform for Handheld {
         self.keypad.as_mut().map_or(Ok(()), |keypad| keypad.poll(thumbs)).map(|()| true)
     }
 
-    fn present(&mut self, picture: &mut Picture) -> Result<()> {
+    fn present(&mut self, picture: &Picture) -> Result<()> {
         self.screen.present(picture);
         Ok(())
+    }
+
+    fn rumble(&mut self, runs: bool) {
+        self.motor.iter().for_each(|motor| motor.run(runs));
+    }
+
+    fn battery(&self) -> Option<Battery> {
+        onion::battery(Path::new(onion::GAUGE))
     }
 
     /// The handheld's shortest sleep is 10 ms, and a flip usually does the waiting anyway.
@@ -117,8 +147,8 @@ impl Platform for Headless {
     }
 
     /// Composes the frame all the same, so that it costs what a real one does.
-    fn present(&mut self, picture: &mut Picture) -> Result<()> {
-        picture.rows(false, |row| _ = std::hint::black_box(row));
+    fn present(&mut self, picture: &Picture) -> Result<()> {
+        picture.lines(false, |line| _ = std::hint::black_box(line));
         Ok(())
     }
 }

@@ -1,12 +1,57 @@
 //! What Onion OS tells a program, and expects of it, through files.
 
 use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+
+use crate::battery::Battery;
 
 pub const SAVES: &str = "/mnt/SDCARD/Saves/CurrentProfile/saves/Blackthorn";
 
+pub(super) const GAUGE: &str = "/tmp/percBat";
+pub(super) const GPIO: &str = "/sys/class/gpio";
+/// What the gauge says in place of a percentage.
+const CHARGING: u32 = 500;
+
 pub fn is_here() -> bool {
     Path::new("/tmp/deviceModel").exists()
+}
+
+pub(super) fn battery(gauge: &Path) -> Option<Battery> {
+    let mut bytes = [0; 8];
+    let length = File::open(gauge).ok()?.read(&mut bytes).ok()?;
+    match str::from_utf8(&bytes[..length]).ok()?.trim().parse().ok()? {
+        CHARGING => Some(Battery::Charging),
+        percent @ 0..=100 => Some(Battery::Percent(percent as u8)),
+        _ => None,
+    }
+}
+
+/// The rumble motor, which runs while its pin is low. It is stopped on exit.
+pub(super) struct Motor(File);
+
+impl Motor {
+    pub fn open(gpio: &Path) -> Option<Self> {
+        // Onion may have exported it already, which makes this fail.
+        let _ = fs::write(gpio.join("export"), "48");
+        // "out" would start it low.
+        let pin = fs::write(gpio.join("gpio48/direction"), "high")
+            .and_then(|()| File::options().write(true).open(gpio.join("gpio48/value")));
+        pin.inspect_err(|error| tracing::warn!("the motor cannot be reached: {error}")).ok().map(Self)
+    }
+
+    pub fn run(&self, runs: bool) {
+        if let Err(error) = self.0.write_all_at(if runs { b"0" } else { b"1" }, 0) {
+            tracing::warn!("the motor does not answer: {error}");
+        }
+    }
+}
+
+impl Drop for Motor {
+    fn drop(&mut self) {
+        self.run(false);
+    }
 }
 
 /// Keeps Onion from suspending an idle handheld. The flag is removed on exit, unless someone else set it.
@@ -43,6 +88,29 @@ impl Drop for StayAwake {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_gauge_gives_a_percentage_or_charging_or_nothing() {
+        let gauge = tempfile::NamedTempFile::new().unwrap();
+        let read = |text: &str| fs::write(&gauge, text).map(|()| battery(gauge.path())).unwrap();
+        assert_eq!(
+            ["87\n", "500", "", "-1"].map(read),
+            [Some(Battery::Percent(87)), Some(Battery::Charging), None, None]
+        );
+    }
+
+    #[test]
+    fn the_motor_runs_while_its_pin_is_low_and_is_left_stopped() {
+        let gpio = tempfile::tempdir().unwrap();
+        let value = gpio.path().join("gpio48/value");
+        assert!(Motor::open(gpio.path()).is_none());
+        fs::create_dir(gpio.path().join("gpio48")).and_then(|()| fs::write(&value, "1")).unwrap();
+        let motor = Motor::open(gpio.path()).unwrap();
+        motor.run(true);
+        assert_eq!(fs::read(&value).unwrap(), b"0");
+        drop(motor);
+        assert_eq!(fs::read(&value).unwrap(), b"1");
+    }
 
     #[test]
     fn the_flag_is_held_while_wanted_and_anothers_is_left_alone() {

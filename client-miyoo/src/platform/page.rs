@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::render::{Picture, Row};
+use crate::render::{Line, Picture};
 use crate::scene::{HEIGHT, WIDTH};
 
 /// Where a channel lies in a pixel: its lowest bit, and how many it has.
@@ -10,7 +10,6 @@ pub(super) type Channel = (u32, u32);
 
 /// The handheld's own channels, which are also the renderer's.
 const NATIVE: [Channel; 3] = [(16, 8), (8, 8), (0, 8)];
-const OPAQUE: u32 = 0xff00_0000;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PageFormat {
@@ -47,14 +46,16 @@ impl PageFormat {
 
     /// Writes every pixel once, in ascending order, and reads none: the handheld's pages are uncached.
     /// A larger screen gets the picture in its middle.
-    pub fn write(&self, picture: &mut Picture, page: &mut [u8]) {
+    pub fn write(&self, picture: &Picture, page: &mut [u8]) {
         match (self.bits, self.channels) {
-            (32, NATIVE) => self.write_as(picture, bytemuck::cast_slice_mut(page), |pixel| pixel | OPAQUE),
+            (32, NATIVE) => self.write_as(picture, bytemuck::cast_slice_mut(page), kernels::OPAQUE, |to, line| {
+                to.copy_from_slice(line)
+            }),
             (32, _) => {
                 let alpha = !self.pack(0xffffff);
-                self.write_as(picture, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) | alpha);
+                self.convert(picture, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) | alpha);
             }
-            _ => self.write_as(picture, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) as u16),
+            _ => self.convert(picture, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) as u16),
         }
     }
 
@@ -66,33 +67,25 @@ impl PageFormat {
         channel(0) | channel(1) | channel(2)
     }
 
-    fn write_as<P: Copy>(&self, picture: &mut Picture, page: &mut [P], convert: impl Fn(u32) -> P) {
+    fn convert<P: Copy>(&self, picture: &Picture, page: &mut [P], convert: impl Fn(u32) -> P) {
+        self.write_as(picture, page, convert(0), |to, line| {
+            to.iter_mut().zip(line).for_each(|(to, &pixel)| *to = convert(pixel));
+        });
+    }
+
+    fn write_as<P: Copy>(&self, picture: &Picture, page: &mut [P], black: P, copy: impl Fn(&mut [P], &Line)) {
         let (left, top) = ((self.width - WIDTH as usize) / 2, (self.height - HEIGHT as usize) / 2);
-        let black = convert(0);
-        let mut lines = page.chunks_exact_mut(self.stride / size_of::<P>()).map(|line| &mut line[..self.width]);
-        lines.by_ref().take(top).for_each(|line| line.fill(black));
-        picture.rows(self.rotated, |row: &Row| {
-            let Some(line) = lines.next() else { return };
-            let (margin, rest) = line.split_at_mut(left);
-            let (middle, rest) = rest.split_at_mut(row.len());
+        let mut rows = page.chunks_exact_mut(self.stride / size_of::<P>()).map(|row| &mut row[..self.width]);
+        rows.by_ref().take(top).for_each(|row| row.fill(black));
+        picture.lines(self.rotated, |line| {
+            let Some(row) = rows.next() else { return };
+            let (margin, rest) = row.split_at_mut(left);
+            let (middle, rest) = rest.split_at_mut(line.len());
             margin.fill(black);
-            if self.rotated {
-                turn(middle, row, &convert);
-            } else {
-                middle.iter_mut().zip(row).for_each(|(target, &pixel)| *target = convert(pixel));
-            }
+            copy(middle, line);
             rest.fill(black);
         });
-        lines.for_each(|line| line.fill(black));
-    }
-}
-
-/// Writes `row` backwards, in blocks whose fixed length lets the compiler unroll them.
-#[inline(never)]
-fn turn<P>(line: &mut [P], row: &Row, convert: impl Fn(u32) -> P) {
-    const BLOCK: usize = 16;
-    for (target, source) in line.as_chunks_mut::<BLOCK>().0.iter_mut().zip(row.as_chunks::<BLOCK>().0.iter().rev()) {
-        target.iter_mut().zip(source.iter().rev()).for_each(|(target, &pixel)| *target = convert(pixel));
+        rows.for_each(|row| row.fill(black));
     }
 }
 
@@ -106,35 +99,35 @@ mod tests {
     const PLAIN: PageFormat =
         PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels: NATIVE, rotated: false };
 
-    /// Draws one orange pixel at (1, 2), and expects `bytes` at `place`, black elsewhere and the padding untouched.
+    /// Draws an orange dot at (2, 4), and expects `bytes` in the 2×2 at `place`, black elsewhere and the padding untouched.
     fn check(format: PageFormat, place: (usize, usize), bytes: &[u8]) {
         format.check().unwrap();
         let mut scene = Scene::default();
-        scene.marks.push((Rect::new(1, 2, 1, 1), Mark::Fill(0xff8010)));
+        scene.marks.push((Rect::new(2, 4, 2, 2), Mark::Fill(0xff8010)));
         let mut page = vec![0x5555_5555u32; format.bytes() / 4];
         let page = bytemuck::cast_slice_mut(&mut page);
-        format.write(&mut Renderer::default().render(&scene, &Atlas::embedded().unwrap()), page);
+        format.write(&Renderer::new(Atlas::embedded().unwrap().into()).render(&scene), page);
         for (y, line) in page.chunks(format.stride).enumerate() {
             for (x, pixel) in line.chunks(bytes.len()).enumerate() {
                 let blank = if x < format.width { [0, 0, 0, 0xff] } else { [0x55; 4] };
-                assert_eq!(pixel, if (x, y) == place { bytes } else { &blank[..bytes.len()] }, "at {x}, {y}");
+                assert_eq!(pixel, if (x & !1, y & !1) == place { bytes } else { &blank[..bytes.len()] }, "at {x}, {y}");
             }
         }
     }
 
     #[test]
     fn every_kind_of_screen_gets_the_picture() {
-        check(PLAIN, (1, 2), &[0x10, 0x80, 0xff, 0xff]);
-        check(PageFormat { rotated: true, ..PLAIN }, (638, 477), &[0x10, 0x80, 0xff, 0xff]);
+        check(PLAIN, (2, 4), &[0x10, 0x80, 0xff, 0xff]);
+        check(PageFormat { rotated: true, ..PLAIN }, (636, 474), &[0x10, 0x80, 0xff, 0xff]);
         check(
             PageFormat { width: 752, height: 560, stride: 3072, rotated: true, ..PLAIN },
-            (694, 517),
+            (692, 514),
             &[0x10, 0x80, 0xff, 0xff],
         );
-        check(PageFormat { channels: [(0, 8), (8, 8), (16, 8)], ..PLAIN }, (1, 2), &[0xff, 0x80, 0x10, 0xff]);
+        check(PageFormat { channels: [(0, 8), (8, 8), (16, 8)], ..PLAIN }, (2, 4), &[0xff, 0x80, 0x10, 0xff]);
         check(
             PageFormat { bits: 16, stride: 1344, channels: [(11, 5), (5, 6), (0, 5)], ..PLAIN },
-            (1, 2),
+            (2, 4),
             &[0x02, 0xfc],
         );
     }

@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use hound::{SampleFormat, WavSpec, WavWriter};
 
 use super::alsa::Alsa;
+use super::paging::Pager;
 use super::sound_server::{self, SoundServer};
 use crate::audio::{BLOCK_FRAMES, Block, Mixer, Order, RATE};
 
@@ -120,10 +121,15 @@ fn feed(
         Output::Silence(Instant::now())
     };
     let mut output = Output::open(wish).unwrap_or_else(give_up);
-    let (mut mixer, mut block) = (Mixer::default(), [[0; 2]; BLOCK_FRAMES]);
+    let (mut mixer, mut pager, mut block) = (Mixer::default(), Pager::default(), [[0; 2]; BLOCK_FRAMES]);
     while recording.is_some() || !matches!(output, Output::Silence(_)) {
         match orders.try_recv() {
-            Ok(order) => mixer.obey(order),
+            Ok(order) => {
+                if let Order::Music(wanted) = order {
+                    pager.turn_to(wanted);
+                }
+                mixer.obey(order);
+            }
             Err(TryRecvError::Disconnected) => return,
             Err(TryRecvError::Empty) => {
                 mixer.mix(&mut block);

@@ -171,10 +171,10 @@ impl Platform for Window {
         Ok(true)
     }
 
-    fn present(&mut self, picture: &mut Picture) -> Result<()> {
+    fn present(&mut self, picture: &Picture) -> Result<()> {
         let fill = |bytes: &mut [u8], stride: usize| {
             let mut lines = bytes.chunks_mut(stride);
-            picture.rows(false, |row| {
+            picture.lines(false, |row| {
                 let row: &[u8] = bytemuck::cast_slice(row);
                 lines.next().into_iter().for_each(|line| line[..row.len()].copy_from_slice(row));
             });
@@ -184,6 +184,12 @@ impl Platform for Window {
         self.canvas.copy(&self.texture, None, None).map_err(Error::msg)?;
         self.canvas.present();
         Ok(())
+    }
+
+    fn rumble(&mut self, runs: bool) {
+        let strength = if runs && self.on_gamepad { 0x9000 } else { 0 };
+        // Not every gamepad has a motor.
+        self.open_gamepads.iter_mut().for_each(|gamepad| _ = gamepad.set_rumble(strength, strength, 1000));
     }
 
     fn key_names(&self) -> Option<KeyNames> {

@@ -1,108 +1,95 @@
-//! Lights the world, through a map with one cell for each 2×2 pixels. The map is aligned to the tiles in view.
+//! Lights the world, through a map with one cell for each 2×2 pixels. The map is aligned to the tiles in view, and is
+//! made a row at a time.
 
-use super::passes::illuminate;
+use std::array::from_fn;
+use std::ops::Range;
+
+use kernels::{CELLS, Exposure, GROUPS, Glare, Levels};
+
+use super::canvas::Canvas;
 use crate::scene::{Light, TILE_PIXELS, VIEW, VIEW_TILES, World};
 
 const CELLS_A_TILE: usize = TILE_PIXELS as usize / 2;
-const COLUMNS: usize = VIEW_TILES.0 * CELLS_A_TILE;
-const WIDTH: usize = VIEW.0 as usize;
-/// Where 128 leaves art as it was drawn. Any more, and a hero beside a torch is bleached white.
-const BRIGHTEST: u16 = 176;
+const COLUMNS: i32 = (GROUPS * CELLS) as i32;
+const USUAL_LAMPS: usize = 128;
 
-/// A light, ready to be added a row at a time.
+/// A light whose brightness falls as (1 - d²/r²)².
 struct Lamp {
-    colour: [u16; 3],
+    colour: [u8; 3],
     /// In cells.
-    centre: (i32, i32),
+    middle: i32,
     radius: i32,
     /// What a squared distance is multiplied by, so that the rim comes to 255 << 8.
     scale: i32,
-    /// The part of the squared distance that depends on the column.
-    across: [u16; COLUMNS],
+    /// The groups that it reaches, and for each of their cells the part of the squared distance that lies across.
+    groups: Range<usize>,
+    falloff: [Levels; GROUPS],
 }
 
 impl Lamp {
     fn new(light: &Light, origin: (i32, i32)) -> Self {
-        let (centre, radius) =
-            (((light.x - origin.0) >> 1, (light.y - origin.1) >> 1), (light.radius / 2).clamp(1, 127));
-        let scale = (255 << 8) / (radius * radius);
-        let across = std::array::from_fn(|column| {
-            let dx = (column as i32 - centre.0).clamp(-128, 128);
-            ((dx * dx * scale) >> 8).min(255) as u16
-        });
-        Self { colour: light.colour.map(u16::from), centre, radius, scale, across }
+        let (x, y, radius) = ((light.x - origin.0) >> 1, (light.y - origin.1) >> 1, (light.radius / 2).clamp(1, 127));
+        let (scale, mut falloff) = ((255 << 8) / (radius * radius), [[0; CELLS]; GROUPS]);
+        // Beyond this, less than one level is left.
+        let radius = radius - radius / 32;
+        let [west, east] = [x - radius, x + radius].map(|column| column.clamp(0, COLUMNS) as usize);
+        let groups = west / CELLS..east.div_ceil(CELLS);
+        for (column, level) in ((groups.start * CELLS) as i32..).zip(falloff[groups.clone()].as_flattened_mut()) {
+            let dx = (column - x).clamp(-128, 128);
+            *level = ((dx * dx * scale) >> 8).min(255) as u8;
+        }
+        Self { colour: light.colour, middle: y, radius, scale, groups, falloff }
     }
 
-    /// Its brightness falls as (1 - d²/r²)².
-    fn shine(&self, row: i32, [red, green, blue]: &mut [[u16; COLUMNS]; 3]) {
-        let dy = row - self.centre.1;
-        if dy.abs() >= self.radius {
-            return;
-        }
-        let peak = (255 - ((dy * dy * self.scale) >> 8)) as u16;
-        // Whole blocks of eight, so that the loop has no scalar tail.
-        let edge = |column: i32| (column.clamp(0, COLUMNS as i32) & !7) as usize;
-        let lit = edge(self.centre.0 - self.radius)..edge(self.centre.0 + self.radius + 8);
-        let cells = red[lit.clone()].iter_mut().zip(&mut green[lit.clone()]).zip(&mut blue[lit.clone()]);
-        for (((red, green), blue), &across) in cells.zip(&self.across[lit]) {
-            let near = peak.saturating_sub(across);
-            let level = near.wrapping_mul(near) >> 8;
-            *red = red.wrapping_add(level.wrapping_mul(self.colour[0]) >> 8);
-            *green = green.wrapping_add(level.wrapping_mul(self.colour[1]) >> 8);
-            *blue = blue.wrapping_add(level.wrapping_mul(self.colour[2]) >> 8);
+    fn shine(&self, y: i32, row: &mut [Glare; GROUPS]) {
+        let dy = y - self.middle;
+        if dy.abs() < self.radius {
+            let peak = (255 - ((dy * dy * self.scale) >> 8)) as u8;
+            kernels::shine(&mut row[self.groups.clone()], &self.falloff[self.groups.clone()], peak, self.colour);
         }
     }
 }
 
-#[derive(Default)]
 pub(super) struct Lighting {
     lamps: Vec<Lamp>,
 }
 
+impl Default for Lighting {
+    fn default() -> Self {
+        Self { lamps: Vec::with_capacity(USUAL_LAMPS) }
+    }
+}
+
 impl Lighting {
-    pub fn apply(&mut self, pixels: &mut [u32], world: &World, ambient: [u8; 3]) {
+    pub fn apply(&mut self, canvas: &mut Canvas, world: &World, ambient: [u8; 3]) {
         let origin = (world.first_tile().0 * TILE_PIXELS, world.first_tile().1 * TILE_PIXELS);
-        let (left, top) = ((world.camera.0 - origin.0) as usize, (world.camera.1 - origin.1) as usize);
+        let (left, top) = ((world.camera.0 - origin.0) as usize, world.camera.1 - origin.1);
         self.lamps.clear();
         self.lamps.extend(world.lights.iter().map(|light| Lamp::new(light, origin)));
 
-        let mut cells = [[0; COLUMNS]; 3];
-        for (y, row) in (top..).zip(pixels.as_chunks_mut::<WIDTH>().0) {
-            if y == top || y % 2 == 0 {
-                self.gather(y / 2, world, ambient, &mut cells);
+        let (clarity, unlit) = (world.clarity.each_ref().map(spread), [ambient.map(|level| [level; CELLS]); GROUPS]);
+        let mut exposure: Exposure = [[0; _]; _];
+        for y in 0..VIEW.1 {
+            if y == 0 || (top + y) % 2 == 0 {
+                let (cell, mut row) = ((top + y) / 2, unlit);
+                self.lamps.iter().for_each(|lamp| lamp.shine(cell, &mut row));
+                let (tile, eighths) = (cell as usize / CELLS_A_TILE, cell as usize % CELLS_A_TILE);
+                kernels::expose(&mut exposure, &row, [&clarity[tile], &clarity[tile + 1]], eighths as u8);
             }
-            let in_view = |plane: usize| {
-                bytemuck::cast_slice(&cells[plane])[left..]
-                    .first_chunk()
-                    .expect("the map is a tile wider than the view")
-            };
-            illuminate(row, [2, 1, 0].map(in_view));
-        }
-    }
-
-    /// One row of the map, as red, green and blue, with each cell's level in both of its bytes.
-    fn gather(&self, row: usize, world: &World, ambient: [u8; 3], cells: &mut [[u16; COLUMNS]; 3]) {
-        let mut planes = ambient.map(|level| [u16::from(level); COLUMNS]);
-        self.lamps.iter().for_each(|lamp| lamp.shine(row as i32, &mut planes));
-        let clarity = clarity(row, world);
-        for (cells, plane) in cells.iter_mut().zip(&planes) {
-            for ((cell, light), clarity) in cells.iter_mut().zip(plane).zip(&clarity) {
-                *cell = ((*light).min(BRIGHTEST).wrapping_mul(*clarity) >> 8) * 0x0101;
-            }
+            let in_view = |plane: usize| exposure[plane][left..].first_chunk().expect("the map is a tile wider");
+            kernels::illuminate(canvas.row_mut(y), from_fn(in_view));
         }
     }
 }
 
-/// The fog along one row of the map, blended between the corners of each tile.
-fn clarity(row: usize, world: &World) -> [u16; COLUMNS] {
+/// The fog along the line between two rows of tiles, blended from each corner to the next.
+fn spread(corners: &[u8; VIEW_TILES.0 + 1]) -> [Levels; GROUPS] {
     const STEPS: u16 = CELLS_A_TILE as u16;
-    let blend = |from: u16, to: u16, step: u16| (from * (STEPS - step) + to * step) / STEPS;
-    let (above, below) = (&world.clarity[row / CELLS_A_TILE], &world.clarity[row / CELLS_A_TILE + 1]);
-    let edges: [u16; VIEW_TILES.0 + 1] =
-        std::array::from_fn(|corner| blend(above[corner].into(), below[corner].into(), (row % CELLS_A_TILE) as u16));
-    let mut clarity = [0; COLUMNS];
-    for (tile, cells) in clarity.as_chunks_mut::<CELLS_A_TILE>().0.iter_mut().enumerate() {
-        *cells = std::array::from_fn(|step| blend(edges[tile], edges[tile + 1], step as u16));
+    let mut clarity = [[0; CELLS]; GROUPS];
+    for (cells, ends) in clarity.as_flattened_mut().as_chunks_mut::<CELLS_A_TILE>().0.iter_mut().zip(corners.windows(2))
+    {
+        let (from, to) = (u16::from(ends[0]), u16::from(ends[1]));
+        *cells = from_fn(|step| ((from * (STEPS - step as u16) + to * step as u16) / STEPS) as u8);
     }
     clarity
 }

@@ -1,91 +1,113 @@
 //! Turns a scene into pixels.
 //!
-//! The world is drawn and lit at half size. The full-size picture never exists whole: a display asks for it a band at
-//! a time, and each band is doubled, given its interface and written out while it is still in the cache.
+//! Everything is drawn at half size, on a canvas that the handheld's cache can nearly hold. The full-size picture never
+//! exists whole: a display takes it a line at a time, doubled and if need be turned in the same pass.
 
+mod canvas;
+mod cutouts;
 mod light;
 mod marks;
-#[cfg_attr(neon, path = "neon.rs")]
-mod passes;
-mod pixels;
 mod stamps;
 mod warning;
 
 use std::path::Path;
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 
+use self::canvas::Canvas;
+use self::cutouts::Cutouts;
 use self::light::Lighting;
-use self::pixels::Canvas;
 use crate::art::Atlas;
-use crate::scene::{HEIGHT, Scene, VIEW, WIDTH};
+use crate::scene::{HEIGHT, Scene, VIEW, WIDTH, World};
 
-const BAND_ROWS: usize = 32;
 /// How bright the world is behind a menu, out of 256.
 const DIMMED: u8 = 110;
 
-/// A row of the screen, as `0x??RRGGBB`.
-pub type Row = [u32; WIDTH as usize];
+/// A line of the screen, as `0xffRRGGBB`.
+pub type Line = [u32; WIDTH as usize];
 
 pub struct Renderer {
-    world: Vec<u32>,
-    band: Vec<Row>,
-    order: Vec<u64>,
+    atlas: Rc<Atlas>,
+    canvas: Canvas,
+    cutouts: Cutouts,
     lighting: Lighting,
-}
-
-impl Default for Renderer {
-    fn default() -> Self {
-        let (world, band) = (vec![0; (VIEW.0 * VIEW.1) as usize], vec![[0; WIDTH as usize]; BAND_ROWS]);
-        Self { world, band, order: Vec::new(), lighting: Lighting::default() }
-    }
+    order: Vec<u32>,
+    /// The last scene, if it was a menu; the picture of its world; and how many times it has come again.
+    menu: Scene,
+    backdrop: Canvas,
+    repeats: u32,
 }
 
 impl Renderer {
-    pub fn render<'a>(&'a mut self, scene: &'a Scene, atlas: &'a Atlas) -> Picture<'a> {
-        self.world.fill(0);
-        stamps::draw(
-            &mut Canvas { pixels: &mut self.world, width: VIEW.0, rows: 0..VIEW.1 },
-            &scene.world,
-            atlas,
-            &mut self.order,
-        );
-        if let Some(ambient) = scene.world.ambient {
-            self.lighting.apply(&mut self.world, &scene.world, ambient);
+    pub fn new(atlas: Rc<Atlas>) -> Self {
+        let (canvas, lighting, menu, backdrop) = Default::default();
+        let (cutouts, order) = (Cutouts::new(&atlas), Vec::with_capacity(1024));
+        Self { atlas, canvas, cutouts, lighting, order, menu, backdrop, repeats: 0 }
+    }
+
+    /// Of a menu, only what has changed is drawn again.
+    pub fn render(&mut self, scene: &Scene) -> Picture<'_> {
+        let has_backdrop = scene.world.dimmed && scene.world == self.menu.world;
+        if has_backdrop && scene.has_the_interface_of(&self.menu) {
+            self.repeats = self.repeats.wrapping_add(1);
+            return Picture { canvas: &self.canvas, repeats: self.repeats };
+        }
+        self.cutouts.make_room();
+        if has_backdrop {
+            self.canvas.copy_from(&self.backdrop);
+        } else {
+            self.draw_world(&scene.world);
+        }
+        marks::draw(&mut self.canvas, scene, &self.atlas, &mut self.cutouts);
+        if scene.fade > 0 {
+            self.canvas.dim(u8::MAX - scene.fade);
         }
         if scene.world.dimmed {
-            pixels::dim(&mut self.world, DIMMED);
+            self.menu.copy_from(scene);
         }
-        Picture { world: &self.world, band: &mut self.band, scene, atlas }
+        (self.menu.world.dimmed, self.repeats) = (scene.world.dimmed, 0);
+        Picture { canvas: &self.canvas, repeats: 0 }
+    }
+
+    fn draw_world(&mut self, world: &World) {
+        self.canvas.clear();
+        stamps::draw(&mut self.canvas, world, &self.atlas, &mut self.cutouts, &mut self.order);
+        if let Some(ambient) = world.ambient {
+            self.lighting.apply(&mut self.canvas, world, ambient);
+        }
+        if world.dimmed {
+            self.canvas.dim(DIMMED);
+            self.backdrop.copy_from(&self.canvas);
+        }
     }
 }
 
 /// A finished frame, to be read by a display.
 pub struct Picture<'a> {
-    world: &'a [u32],
-    band: &'a mut [Row],
-    scene: &'a Scene,
-    atlas: &'a Atlas,
+    canvas: &'a Canvas,
+    /// How many frames in a row before this one are known to have been the same.
+    pub repeats: u32,
 }
 
 impl Picture<'_> {
-    /// Hands over every row, from the top or from the bottom.
-    pub fn rows(&mut self, bottom_first: bool, mut take: impl FnMut(&Row)) {
-        let bands = HEIGHT as usize / BAND_ROWS;
-        for band in 0..bands {
-            if bottom_first {
-                self.compose(bands - 1 - band);
-                self.band.iter().rev().for_each(&mut take);
+    /// Hands over every line, from the top of the picture as it is or as it is when turned upside down.
+    pub fn lines(&self, turned: bool, mut take: impl FnMut(&Line)) {
+        let mut line = [0; _];
+        for y in 0..VIEW.1 {
+            if turned {
+                kernels::double_backwards(&mut line, self.canvas.row(VIEW.1 - 1 - y));
             } else {
-                self.compose(band);
-                self.band.iter().for_each(&mut take);
+                kernels::double(&mut line, self.canvas.row(y));
             }
+            take(&line);
+            take(&line);
         }
     }
 
-    pub fn save(&mut self, path: &Path) -> Result<()> {
+    pub fn save(&self, path: &Path) -> Result<()> {
         let mut bytes = Vec::with_capacity((3 * WIDTH * HEIGHT) as usize);
-        self.rows(false, |row| row.iter().for_each(|pixel| bytes.extend(&pixel.to_be_bytes()[1..])));
+        self.lines(false, |line| line.iter().for_each(|pixel| bytes.extend(&pixel.to_be_bytes()[1..])));
         let write = || -> Result<()> {
             let mut encoder = png::Encoder::new(std::fs::File::create(path)?, WIDTH as u32, HEIGHT as u32);
             encoder.set_color(png::ColorType::Rgb);
@@ -95,17 +117,7 @@ impl Picture<'_> {
         };
         write().with_context(|| format!("cannot write {}", path.display()))
     }
-
-    fn compose(&mut self, band: usize) {
-        let top = band * BAND_ROWS;
-        for (rows, source) in self.band.as_chunks_mut().0.iter_mut().zip(&self.world.as_chunks().0[top / 2..]) {
-            passes::double(rows, source);
-        }
-        let mut canvas =
-            Canvas { pixels: self.band.as_flattened_mut(), width: WIDTH, rows: top as i32..(top + BAND_ROWS) as i32 };
-        marks::draw(&mut canvas, self.scene, self.atlas);
-        if self.scene.fade > 0 {
-            pixels::dim(canvas.pixels, u8::MAX - self.scene.fade);
-        }
-    }
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use protocol::{Angle, PIXEL, Shape};
 
-use super::pixels::{Canvas, tint};
-use crate::art::GLOWING;
-use crate::scene::VIEW;
+use super::canvas::{Canvas, clip};
+use crate::scene::{Colour, VIEW};
 
-const EDGE: u32 = GLOWING | 0xff6a4a;
-const FILL: u32 = 0xd82828;
+const EDGE: Colour = 0xff6a4a;
+const FILL: Colour = 0xd82828;
 
 /// The parts of a pixel in which edges are kept.
 const FINE: f32 = 256.0;
@@ -89,16 +88,16 @@ pub(super) fn draw(canvas: &mut Canvas, (x, y): (i32, i32), shape: Shape, angle:
     let [outer, inner, filled] =
         [(1.0, 0.0), (1.0, 1.0), (progress, 1.0)].map(|(grown, inset)| Outline::new(shape, angle, grown, inset));
     let (rows, placed) = (rows(shape, angle), |span: Range<i32>| x + span.start..x + span.end);
-    for row in canvas.clip(y + rows.start..y + rows.end) {
+    for row in clip(y + rows.start..y + rows.end) {
         let whole = outer.span(row - y);
         if whole.is_empty() {
             continue;
         }
         let within = Some(inner.span(row - y)).filter(|span| !span.is_empty()).unwrap_or(whole.end..whole.end);
-        canvas.span(row, placed(whole.start..within.start)).fill(EDGE);
-        canvas.span(row, placed(within.end..whole.end)).fill(EDGE);
-        tint(canvas.span(row, placed(within)), FILL, 1);
-        tint(canvas.span(row, placed(filled.span(row - y))), FILL, 2);
+        canvas.fill(placed(whole.start..within.start), row..row + 1, EDGE);
+        canvas.fill(placed(within.end..whole.end), row..row + 1, EDGE);
+        canvas.tint(placed(within), row..row + 1, FILL, 1);
+        canvas.tint(placed(filled.span(row - y)), row..row + 1, FILL, 2);
     }
 }
 
@@ -118,9 +117,9 @@ mod tests {
         for (shape, angle) in
             shapes.into_iter().flat_map(|shape| (0..=255).step_by(16).map(move |angle| (shape, Angle(angle))))
         {
-            let mut pixels = [0; 64 * 64];
-            draw(&mut Canvas { pixels: &mut pixels, width: 64, rows: 0..64 }, (32, 32), shape, angle, 0.5);
-            for (index, pixel) in (0..).zip(pixels) {
+            let mut canvas = Canvas::default();
+            draw(&mut canvas, (32, 32), shape, angle, 0.5);
+            for (index, &pixel) in (0..).zip((0..64).flat_map(|y| &canvas.row(y)[..64])) {
                 let corner = Point::new((index % 64 - 32) * PIXEL, (index / 64 - 32) * PIXEL);
                 let corners = [(0, 0), (PIXEL, 0), (0, PIXEL), (PIXEL, PIXEL)].map(|(x, y)| corner + Point::new(x, y));
                 let hurts = corners.map(|point| shape.touches(Point::default(), angle, point, 0));

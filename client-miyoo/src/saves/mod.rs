@@ -190,8 +190,9 @@ mod tests {
     #[test]
     fn settings_edited_on_windows_or_by_a_later_release_are_obeyed() {
         let (folder, settings, _) = saved();
-        let text =
-            fs::read_to_string(folder.path().join(SETTINGS)).unwrap().replace("music = 2", "music = 5\nrumble = true");
+        let text = fs::read_to_string(folder.path().join(SETTINGS))
+            .unwrap()
+            .replace("music = 2", "music = 5\nsubtitles = true");
         fs::write(folder.path().join(SETTINGS), format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
         assert_eq!(Saves::open(folder.path()).settings, Settings { music: 5, ..settings });
     }

@@ -3,6 +3,8 @@
 use protocol::PublicKey;
 use serde::{Deserialize, Serialize};
 
+use crate::layout::Layout;
+
 /// A key that is missing has its default, and one that is unknown is ignored, so every release reads every other's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -12,11 +14,15 @@ pub struct Settings {
     pub effects: u8,
     pub shake: bool,
     pub flashes: bool,
+    pub rumble: bool,
+    /// Thirty frames a second instead of sixty.
+    pub battery_saver: bool,
     pub lag_graph: bool,
     /// Characters' names, on any server.
     pub muted: Vec<String>,
     /// The hints that have done their job.
     pub learnt: Vec<String>,
+    pub buttons: Layout,
     /// The most recent first.
     pub servers: Vec<KnownServer>,
 }
@@ -34,9 +40,12 @@ impl Default for Settings {
             effects: 9,
             shake: true,
             flashes: true,
+            rumble: true,
+            battery_saver: false,
             lag_graph: false,
             muted: Vec::new(),
             learnt: Vec::new(),
+            buttons: Layout::default(),
             servers: Vec::new(),
         }
     }
@@ -49,6 +58,10 @@ impl Settings {
 
     pub fn is_muted(&self, name: &str) -> bool {
         self.muted.iter().any(|muted| muted == name)
+    }
+
+    pub fn has_learnt(&self, hint: &str) -> bool {
+        self.learnt.iter().any(|learnt| learnt == hint)
     }
 
     pub fn remember(&mut self, address: &str, key: PublicKey) {

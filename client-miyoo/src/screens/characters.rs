@@ -45,7 +45,7 @@ impl Screen for Characters {
             let row = self.list.row(ui, rows, CARD, index);
             if let Some(character) = lobby.characters.get(index) {
                 let pose = if index == self.list.cursor { "walk" } else { "idle" };
-                ui.portrait(row.x + 50, row.bottom() - 10, &character.art, pose, 3);
+                ui.portrait(row.x + 50, row.bottom() - 16, &character.art, pose, 2);
                 ui.text(row.x + 100, row.y + 18, Pen::PLAIN, &character.name);
                 ui.text(
                     row.x + 100,

@@ -14,7 +14,7 @@ const BUTTONS: [(Button, &str); 11] = [
     (Button::Y, "Your ability"),
     (Button::L1, "Hold to keep facing one way"),
     (Button::R1, "Pick up, use or search, even in a fight"),
-    (Button::L2, "Map. In town: people and your party"),
+    (Button::L2, "Map"),
     (Button::R2, "Pings and chat"),
     (Button::Select, "Gear and loot. Hold in an exit to extract"),
     (Button::Start, "Menu"),
@@ -50,6 +50,14 @@ const TOGETHER: [(&str, &str); 5] = [
     ("icon.link", "If your connection drops, your hero stands guard for a minute while the game brings you back."),
 ];
 
+const TOWN: [(&str, &str); 5] = [
+    ("icon.bag", "The stash is west of the portal. What you leave in it is safe, and what you wear is not."),
+    ("icon.potion", "The Trader sells potions and plain gear, and keeps the bank, which no death touches."),
+    ("icon.compactor", "The Scrapper turns spare gear into Crux and Aether. Lock what you mean to keep."),
+    ("icon.anvil", "The Smith fills an item's augment slots, for Aether. The roll is luck."),
+    ("icon.scroll", "The Reeve pays for bounties. Not sure what is next? Ask the Portal Keeper."),
+];
+
 const TOWER: [(&str, &str); 5] = [
     (
         "icon.paw",
@@ -65,11 +73,19 @@ const TOWER: [(&str, &str); 5] = [
 ];
 
 const ARENA: [(&str, &str); 5] = [
-    ("icon.tent", "In the arena you are lent a kit. Nothing can be lost, and a good place pays a little Crux."),
-    ("candy.sweet0", "In Candy Cannon a sweet that fits your pattern scores 10, and a whole pattern 100 more."),
+    ("icon.flag", "Race: the first through the exit wins. In every game your kit is lent, and nothing is lost."),
+    ("icon.skull", "Last Alive: arm yourself from the chests, stay inside the closing dark, and outlive the rest."),
+    ("icon.crux", "Score Attack: hold the most Crux at the bell. A fall spills a third of yours."),
+    ("icon.boss", "Co-op: follow the flag to the lair, and slay its boss as one team."),
+    ("icon.treasure", "The Delve: fetch the crown from the deepest level before the roof falls. No clock says when."),
+];
+
+const CANDY: [(&str, &str); 5] = [
+    ("icon.tent", "Candy Cannon: the highest score at the bell wins. A good place pays a little Crux."),
+    ("candy.sweet0", "A sweet that fits your pattern scores 10, and a whole pattern 100 more."),
     ("icon.wait", "Pink marks show where candy will land. It blocks the way for good, and traps whoever it hits."),
-    ("icon.swords", "A charges a smack, which throws the next rival you touch three cells. Two at once clash."),
-    ("icon.drop", "Every second pattern earns a Cleanser. B frees you, and eats through candy for five steps."),
+    ("icon.swords", "Charge a smack, and it throws the next rival you touch three cells. Two at once clash."),
+    ("icon.drop", "Every second pattern earns a Cleanser. It frees you, and eats through candy for five steps."),
 ];
 
 #[derive(Clone, Copy)]
@@ -78,17 +94,21 @@ enum Page {
     Rules,
     Finds,
     Together,
+    Town,
     Tower,
     Arena,
+    Candy,
 }
 
 const PAGES: &[(Page, &str)] = &[
     (Page::Buttons, "Keys"),
-    (Page::Rules, "A run"),
+    (Page::Rules, "Runs"),
     (Page::Finds, "Finds"),
     (Page::Together, "Party"),
+    (Page::Town, "Town"),
     (Page::Tower, "Tower"),
     (Page::Arena, "Arena"),
+    (Page::Candy, "Candy"),
 ];
 
 pub(super) struct Help(Tabs<Page>);
@@ -99,6 +119,8 @@ impl Help {
             PAGES,
             if session.in_tower() {
                 Page::Tower
+            } else if session.candy().is_some() {
+                Page::Candy
             } else if session.in_arena() {
                 Page::Arena
             } else {
@@ -118,12 +140,13 @@ impl Screen for Help {
         Step::close_if(context.cancels())
     }
 
-    fn draw(&self, ui: &mut Painter, _: &Context) {
+    fn draw(&self, ui: &mut Painter, context: &Context) {
         self.0.draw(ui);
         let inside = ui.panel(Rect::centred(50, 636, 394));
         match self.0.page() {
             Page::Buttons => {
                 for (y, (button, words)) in (inside.y + 12..).step_by(32).zip(BUTTONS) {
+                    let button = context.saves.settings.buttons.of(button);
                     hints::glyph(ui, (inside.x + 44 - hints::glyph_width(ui, button) / 2) & !1, y, button);
                     ui.text(inside.x + 100, y, Pen::PLAIN, words);
                 }
@@ -132,7 +155,9 @@ impl Screen for Help {
             Page::Finds => draw_rules(ui, inside, FINDS),
             Page::Together => draw_rules(ui, inside, TOGETHER),
             Page::Tower => draw_rules(ui, inside, TOWER),
+            Page::Town => draw_rules(ui, inside, TOWN),
             Page::Arena => draw_rules(ui, inside, ARENA),
+            Page::Candy => draw_rules(ui, inside, CANDY),
         }
         hints::bar(ui, &[(Button::B, "Back")]);
     }

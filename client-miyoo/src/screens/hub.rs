@@ -3,6 +3,7 @@
 use protocol::{BountyCard, Entry, Use};
 
 use super::chat::Chat;
+use super::counsel::{self, Crier};
 use super::entry::Call;
 use super::pause::Pause;
 use super::people::People;
@@ -10,6 +11,7 @@ use super::portal::Portals;
 use super::stash::Stash;
 use super::talk::Talk;
 use super::{Context, Name, Screen, Step, keepers, perks, prompt};
+use crate::battery;
 use crate::button::Button;
 use crate::scene::{Rect, WIDTH};
 use crate::ui::colour::{CREAM, GOLD, LIME};
@@ -24,6 +26,15 @@ pub struct Hub {
     age_ms: u32,
     /// The party's call that the player has been asked about.
     heard: Option<Entry>,
+    crier: Crier,
+    /// Whether something more pressing has its place.
+    is_crier_hidden: bool,
+}
+
+impl Hub {
+    fn hears_the_crier(&self) -> bool {
+        self.crier.is_calling() && !self.is_crier_hidden
+    }
 }
 
 impl Screen for Hub {
@@ -33,6 +44,10 @@ impl Screen for Hub {
 
     fn update(&mut self, context: &mut Context) -> Step {
         self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
+        let is_at_hand = context.session.replica.at_hand(context.field.body().position).is_some();
+        let is_hosting = context.session.hosted_at.is_some() && self.age_ms < 4 * WELCOME_MS;
+        self.is_crier_hidden = is_at_hand || is_hosting || context.invitations().next().is_some();
+        self.crier.update(context, self.is_crier_hidden);
         let Context { pad, field, session, sound, toasts, .. } = context;
         let called = session.company.queue.as_ref().zip(session.profile.as_ref());
         let call = || called.and_then(|(queue, profile)| Call::new(queue, profile, session.company.sparring));
@@ -49,7 +64,10 @@ impl Screen for Hub {
             .at_hand(field.body().position)
             .filter(|_| pad.pressed(Button::A) || pad.pressed(Button::R1));
         let step = match at_hand.and_then(|(_, figure)| Some((figure, &figure.usable.as_ref()?.1))) {
-            Some((figure, Use::Talk(lines))) => Step::open(Talk::new(figure, lines)),
+            Some((figure, Use::Talk(lines))) => {
+                let profile = session.profile.as_ref().filter(|_| figure.art == counsel::KEEPER);
+                Step::open(Talk::new(figure, profile.map(|profile| counsel::of(profile).words), lines))
+            }
             Some((_, Use::Screen { name, .. })) if name == "portal" => {
                 call().map_or_else(|| Step::open(Portals::default()), Step::open)
             }
@@ -71,6 +89,7 @@ impl Screen for Hub {
         };
         sound.play("menu_confirm");
         self.age_ms = self.age_ms.max(WELCOME_MS);
+        self.crier.hush(context);
         step
     }
 
@@ -79,7 +98,7 @@ impl Screen for Hub {
         purse::plate(ui, profile);
         if self.age_ms < WELCOME_MS {
             let name = &context.session.replica.zone().name;
-            let plate = Rect::new(WIDTH - 32 - ui.width(name), 8, ui.width(name) + 24, 34);
+            let plate = Rect::new(battery::CORNER.x - 28 - ui.width(name), 8, ui.width(name) + 24, 34);
             ui.border(plate, "ui.inset");
             ui.text(plate.x + 12, plate.y + 10, Pen::of(CREAM), name);
         }
@@ -94,7 +113,6 @@ impl Screen for Hub {
             };
             ui.labelled(14, 54 + 26 * place, icon, Pen::of(LIME), &member.name);
         }
-        let is_new = profile.character.level == 1 && profile.experience.0 == 0;
         let is_prompted = prompt::draw_at_hand(ui, context, Button::A);
         if let Some(host) = context.invitations().next() {
             prompt::draw(ui, corner, (Button::L2, "An invitation from"), (&host.name, GOLD));
@@ -105,7 +123,9 @@ impl Screen for Hub {
             ui.border(plate, "ui.focus");
             let words = format_args!("Friends can Find servers, or enter {address}");
             ui.labelled(plate.middle(), plate.y + 12, "icon.server", Pen::PLAIN.centred(), words);
-        } else if is_new && !is_prompted {
+        } else if self.hears_the_crier() {
+            self.crier.draw(ui);
+        } else if counsel::is_new(profile) && !is_prompted {
             prompt::draw(ui, corner, (Button::Up, "Walk north to the"), ("Portal", GOLD));
         } else if perks::is_one_waiting(profile) {
             prompt::draw(ui, corner, (Button::Select, "Choose a new"), ("perk", GOLD));
@@ -121,6 +141,6 @@ impl Screen for Hub {
     }
 
     fn prompts(&self) -> Option<i32> {
-        Some(PROMPTS)
+        Some(if self.hears_the_crier() { counsel::PLATE.y } else { PROMPTS })
     }
 }

@@ -3,7 +3,8 @@
 use protocol::{Controls, Role};
 
 use super::Context;
-use crate::button::{Button, Pad};
+use crate::button::Button;
+use crate::pad::Pad;
 use crate::scene::{Colour, Rect, WIDTH};
 use crate::ui::colour::{self, GOLD, WHITE};
 use crate::ui::hints::{self, Hint};

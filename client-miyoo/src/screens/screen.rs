@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use crate::audio::Soundtrack;
 use crate::booth::Booth;
-use crate::button::Pad;
 use crate::field::Field;
 use crate::finder::Finder;
 use crate::network::Target;
+use crate::pad::Pad;
 use crate::saves::Saves;
 use crate::session::{Session, Tiding};
 use crate::theatre::Theatre;
@@ -68,6 +68,7 @@ pub enum Name {
     Lobby,
     Candy,
     History,
+    Buttons,
 }
 
 impl fmt::Display for Name {

@@ -1,7 +1,9 @@
 //! The settings.
 
+use super::remap::Remap;
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
+use crate::layout::Layout;
 use crate::scene::Rect;
 use crate::ui::colour::{ASH, GOLD, LIME, SHADE};
 use crate::ui::{List, PADDING, Painter, Pen, ROW, hints};
@@ -14,15 +16,21 @@ enum Setting {
     Effects,
     Shake,
     Flashes,
+    Rumble,
+    Saver,
+    Buttons,
     LagGraph,
     Hints,
 }
 
-const ROWS: [(Setting, &str); 6] = [
+const ROWS: [(Setting, &str); 9] = [
     (Setting::Music, "Music"),
     (Setting::Effects, "Sounds"),
     (Setting::Shake, "Screen shake"),
     (Setting::Flashes, "Flashes"),
+    (Setting::Rumble, "Rumble"),
+    (Setting::Saver, "Battery saver"),
+    (Setting::Buttons, "Buttons"),
     (Setting::LagGraph, "Lag graph"),
     (Setting::Hints, "Show the hints again"),
 ];
@@ -45,6 +53,15 @@ impl Screen for Options {
                 Setting::Effects => turn(&mut settings.effects),
                 Setting::Shake => settings.shake ^= true,
                 Setting::Flashes => settings.flashes ^= true,
+                Setting::Rumble => {
+                    settings.rumble ^= true;
+                    context.sound.rumble(200);
+                }
+                Setting::Saver => settings.battery_saver ^= true,
+                Setting::Buttons => {
+                    context.sound.play("menu_confirm");
+                    return Step::open(Remap::default());
+                }
                 Setting::LagGraph => settings.lag_graph ^= true,
                 Setting::Hints => settings.learnt.clear(),
             }
@@ -59,7 +76,7 @@ impl Screen for Options {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let settings = &context.saves.settings;
-        let inside = ui.panel(Rect::centred(78, 440, ROWS.len() as i32 * ROW + 2 * PADDING + 34));
+        let inside = ui.panel(Rect::centred(30, 440, ROWS.len() as i32 * ROW + 2 * PADDING + 34));
         ui.text(inside.middle(), inside.y + 4, Pen::of(GOLD).centred(), "Settings");
         for (index, (setting, label)) in ROWS.into_iter().enumerate() {
             let rest = self.0.line(ui, inside.below(34), index, label);
@@ -68,6 +85,9 @@ impl Screen for Options {
                 Setting::Effects => draw_volume(ui, rest, settings.effects),
                 Setting::Shake => draw_switch(ui, rest, settings.shake, ["Off", "On"]),
                 Setting::Flashes => draw_switch(ui, rest, settings.flashes, ["Off", "On"]),
+                Setting::Rumble => draw_switch(ui, rest, settings.rumble, ["Off", "On"]),
+                Setting::Saver => draw_switch(ui, rest, settings.battery_saver, ["Off", "30 fps"]),
+                Setting::Buttons => draw_switch(ui, rest, settings.buttons != Layout::default(), ["Usual", "Your own"]),
                 Setting::LagGraph => draw_switch(ui, rest, settings.lag_graph, ["Off", "On"]),
                 Setting::Hints => draw_switch(ui, rest, settings.learnt.is_empty(), ["", "Done"]),
             }

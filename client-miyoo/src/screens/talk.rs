@@ -19,8 +19,8 @@ pub(super) struct Talk {
 }
 
 impl Talk {
-    pub fn new(figure: &Figure, lines: &[String]) -> Self {
-        let lines = lines.iter().rev().cloned().collect();
+    pub fn new(figure: &Figure, opening: Option<&str>, lines: &[String]) -> Self {
+        let lines = lines.iter().rev().cloned().chain(opening.map(Into::into)).collect();
         Self { speaker: figure.name.clone(), art: figure.art.clone(), lines, spoken_ms: 0 }
     }
 
@@ -34,6 +34,14 @@ impl Talk {
     fn has_finished_line(&self) -> bool {
         self.lines.last().is_none_or(|line| line.len() == self.spoken().len())
     }
+}
+
+/// A keeper's portrait, standing on the bottom of a frame. One who has none is shown whole.
+pub(super) fn draw_face(ui: &mut Painter, frame: Rect, art: &str) {
+    const REST_MS: u32 = 2400;
+    let Some(face) = ui.atlas.find_part(art, "portrait") else { return ui.fit(frame.inset(4), art, false) };
+    let ms = (ui.now % (REST_MS + face.duration_ms())).saturating_sub(REST_MS);
+    ui.anchored(frame.middle(), frame.bottom() - 4, face.at(ms), 2);
 }
 
 impl Screen for Talk {
@@ -59,10 +67,10 @@ impl Screen for Talk {
     }
 
     fn draw(&self, ui: &mut Painter, _: &Context) {
-        let inside = ui.panel(Rect::centred(hints::BAR.y - 150, 624, 146));
-        let stage = Rect { width: 114, ..inside };
+        let inside = ui.panel(Rect::centred(hints::BAR.y - 128, 624, 124));
+        let stage = Rect { width: 92, ..inside };
         ui.border(stage, "ui.inset");
-        ui.portrait(stage.middle(), stage.bottom() - 8, &self.art, "idle", 4);
+        draw_face(ui, stage, &self.art);
         let words = Rect { x: stage.right() + 14, width: inside.width - stage.width - 14, ..inside };
         ui.text(words.x, words.y + 2, Pen::of(GOLD), &self.speaker);
         ui.paragraph(words.below(LINE + 6), Pen::PLAIN, self.spoken());

@@ -74,7 +74,7 @@ impl Screen for Title {
     }
 
     fn draw(&self, ui: &mut Painter, _: &Context) {
-        ui.picture(70, 24, "title.logo");
+        ui.picture(70, 38, "title.logo");
         let width = self.choices.iter().map(|(label, _)| ui.width(label)).max().unwrap_or(0) + 2 * PADDING + 50;
         let height = self.choices.len() as i32 * ROW + 2 * PADDING;
         let inside = ui.panel(Rect::centred(hints::BAR.y - 10 - height, width, height));

@@ -79,7 +79,7 @@ impl Script {
                     }
                     has_reached(app, *screen, spent_ms, *limit_ms)
                 }
-                Line::Shot(path) => Renderer::default().render(app.scene(), app.atlas()).save(path).map(|()| true),
+                Line::Shot(path) => Renderer::new(app.atlas()).render(app.scene()).save(path).map(|()| true),
                 Line::State => print_state(app, output).map(|()| true),
             };
             if !is_done.with_context(|| place.clone())? {

@@ -22,6 +22,7 @@ const REDIAL_MS: u32 = 250;
 /// a new connection is quicker than TCP's own retries, so the limit is just over the stall of a Wi-Fi scan.
 const SILENCE_MS: u32 = 6000;
 const SILENCE_IN_A_RUN_MS: u32 = 1300;
+const CUES_A_FRAME: usize = 96;
 const CHAT_KEPT: usize = 40;
 /// How often it asks for the secrets of matches that it has left, and for how many.
 const AUDIT: (u32, usize) = (10_000, 4);
@@ -124,7 +125,7 @@ impl Session {
             tower_age_ms: 0,
             leaderboard: Leaderboard::default(),
             tents: Vec::new(),
-            cues: Vec::new(),
+            cues: Vec::with_capacity(CUES_A_FRAME),
             answered: None,
             audit_ms: 0,
             chat: VecDeque::new(),
@@ -405,18 +406,22 @@ impl Session {
                 }
                 (self.tower, self.tower_age_ms, self.audit_ms) = (*tower, 0, 0);
             }
-            ServerMessage::Battle { card, state, cues } => {
+            ServerMessage::Battle { card, state, mut cues } => {
                 match (card, &mut self.phase) {
                     (Some(card), phase) => *phase = Phase::Battle(Box::new(Fight { card: *card, state })),
                     (None, Phase::Battle(fight)) => fight.state = state,
                     (None, _) => return,
                 }
-                self.cues.extend(cues);
+                self.cues.append(&mut cues);
             }
-            ServerMessage::Candy { snapshot, answered, cues } => {
+            ServerMessage::Candy { snapshot, answered, mut cues } => {
                 let Some(view) = snapshot.apply(self.candy()) else { return };
-                (self.phase, self.answered) = (Phase::Candy(Box::new(view)), answered);
-                self.cues.extend(cues);
+                match &mut self.phase {
+                    Phase::Candy(shown) => **shown = view,
+                    phase => *phase = Phase::Candy(Box::new(view)),
+                }
+                self.answered = answered;
+                self.cues.append(&mut cues);
             }
             ServerMessage::Tents(tents) => self.tents = tents,
             ServerMessage::Pledge(pledge) => {

@@ -83,7 +83,10 @@ impl Feedback<'_> {
                 }
                 self.flourish(art, animal);
                 self.number(animal, "-", amount, Pen::of(colour));
-                self.effects.jolt(0, if player == self.fight.card.me { shake_ms } else { 0 });
+                if player == self.fight.card.me {
+                    self.effects.jolt(0, shake_ms);
+                    self.sound.rumble(shake_ms * 2 / 3);
+                }
                 self.play_for(player, sound);
             }
             Happening::Healed(foe @ Target::Foe(_), amount) => {
@@ -122,6 +125,7 @@ impl Feedback<'_> {
                 self.troupe.start(foe, Move::Fall, self.now);
                 self.burst(foe, if is_boss { 80 } else { 16 }, &[WHITE, SILVER, GOLD]);
                 self.effects.jolt(0, if is_boss { 500 } else { 70 });
+                self.sound.rumble(if is_boss { 400 } else { 0 });
                 self.sound.play(if is_boss { "boss_die" } else { "smash" });
             }
             if let Some(blow) = new.blow.filter(|_| old.blow != new.blow && new.has_shadow) {

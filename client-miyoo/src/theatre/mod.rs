@@ -104,11 +104,10 @@ impl Theatre {
         let before = self.seen.as_ref().map(|seen| self.clock(seen));
         (self.now, self.age_ms) = (self.now + elapsed_ms, self.age_ms.saturating_add(elapsed_ms));
         if self.seen.as_ref() != Some(&fight.state) {
-            let mut seen = self.seen.take();
+            let seen = self.seen.take();
             self.age_ms = if seen.as_ref().is_some_and(|seen| seen.tick == fight.state.tick) { self.age_ms } else { 0 };
             self.feedback(fight, sound).change(seen.as_ref());
-            seen.get_or_insert_with(|| fight.state.clone()).clone_from(&fight.state);
-            self.seen = seen;
+            self.seen = Some(fight.state.clone());
         }
         let clock = self.clock(&fight.state);
         self.feedback(fight, sound).keep_time(before.unwrap_or(clock)..clock);

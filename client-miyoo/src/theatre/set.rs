@@ -3,7 +3,7 @@
 use protocol::{BattleCard, Landing, Prospect, Scenery, Target};
 
 use crate::art::{Atlas, Sprite};
-use crate::scene::{Layer, Look, Stamp, Style, VIEW, World};
+use crate::scene::{Layer, Look, Style, VIEW, World};
 
 /// Where a backdrop ends.
 const FOOT: i32 = 200;
@@ -79,7 +79,7 @@ pub fn draw_landing(world: &mut World, atlas: &Atlas, landing: &Landing, now: u3
 /// With a shadow of this radius.
 pub(super) fn stand(world: &mut World, (x, y): (i32, i32), radius: i32, look: Look) {
     world.stamp(Layer::Markings, (x, y), Look::Shadow { radius });
-    world.stamps.push(Stamp { layer: Layer::Standing, x, y, lift: 0, look });
+    world.stamp(Layer::Standing, (x, y), look);
 }
 
 /// A number for each target, the same throughout a battle.

@@ -5,7 +5,7 @@ use protocol::{BATTLE_TICK_MS, Counter, FoeState, Target, Tell, ThingId, Window}
 use super::set::{self, index, offbeat, posed};
 use crate::art::Atlas;
 use crate::effects::Effects;
-use crate::scene::{Layer, Look, Stamp, Style, World};
+use crate::scene::{Layer, Look, Style, World};
 use crate::session::Fight;
 use crate::ui::colour::INK;
 
@@ -86,7 +86,7 @@ impl Troupe {
                     } else {
                         at.0
                     };
-                    world.stamps.push(Stamp { layer: Layer::Standing, x, y: at.1, lift: HOVER, look });
+                    world.raise(Layer::Standing, (x, at.1), HOVER, look);
                     if foe.has_shadow && !is_shuffling {
                         draw_the_one_shadow(world, at);
                     }
@@ -174,7 +174,7 @@ impl Moment<'_> {
 
     fn hang(&self, world: &mut World, art: &str, (x, y): (i32, i32), lift: i32) {
         let look = Look::Sprite(self.atlas.sprite(art).at(self.now), Style::default());
-        world.stamps.push(Stamp { layer: Layer::Air, x, y, lift, look });
+        world.raise(Layer::Air, (x, y), lift, look);
     }
 }
 

@@ -3,7 +3,8 @@
 use super::colour::GOLD;
 use super::{LINE, List, PADDING, Painter, Pen, ROW, hints};
 use crate::audio::Soundtrack;
-use crate::button::{Button, Pad};
+use crate::button::Button;
+use crate::pad::Pad;
 use crate::scene::{Rect, WIDTH};
 
 const PANEL_WIDTH: i32 = WIDTH - 140;

@@ -1,7 +1,7 @@
 //! A cursor among cells that fill rows from the left.
 
 use crate::audio::Soundtrack;
-use crate::button::Pad;
+use crate::pad::Pad;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {

@@ -35,15 +35,16 @@ pub fn width(ui: &Painter, (button, words): Hint) -> i32 {
 
 /// Level with a line of text at `y`. Returns where it ends.
 pub fn glyph(ui: &mut Painter, x: i32, y: i32, button: Button) -> i32 {
-    let Some(keys) = ui.keys else { return ui.picture(x, y - 4, art(button)).right() };
+    let Some(keys) = ui.keys else { return ui.picture(x, y - 4, art(ui.layout.of(button))).right() };
     let cap = Rect::new(x, y - 4, glyph_width(ui, button), 24);
     ui.fill(cap, STONE);
     ui.fill(Rect { height: 22, ..cap }, SLATE);
-    ui.text(cap.middle(), y, Pen::of(CREAM).centred(), keys[button as usize]);
+    ui.text(cap.middle(), y, Pen::of(CREAM).centred(), keys[ui.layout.of(button) as usize]);
     cap.right()
 }
 
 pub fn glyph_width(ui: &Painter, button: Button) -> i32 {
+    let button = ui.layout.of(button);
     match ui.keys.map(|keys| keys[button as usize]) {
         Some("") => 0,
         Some(name) => ui.width(name) + 10,

@@ -3,7 +3,8 @@
 use super::colour::{CREAM, GOLD, SILVER, WHITE};
 use super::{Grid, LINE, Painter, Pen, hints};
 use crate::audio::Soundtrack;
-use crate::button::{Button, Pad, Thumbs};
+use crate::button::{Button, Thumbs};
+use crate::pad::Pad;
 use crate::scene::Rect;
 
 const COLUMNS: usize = 10;

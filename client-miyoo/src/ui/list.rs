@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::colour::{SHADE, SILVER, WHITE};
 use super::{Painter, Pen};
 use crate::audio::Soundtrack;
-use crate::button::Pad;
+use crate::pad::Pad;
 use crate::scene::Rect;
 
 /// The height of a row of one line.

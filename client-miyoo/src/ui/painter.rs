@@ -7,6 +7,7 @@ use super::colour::{INK, SHADE, SLATE, WHITE};
 use super::wrap::first_line;
 use crate::art::{Atlas, FrameId, LETTER_HEIGHT};
 use crate::button::KeyNames;
+use crate::layout::Layout;
 use crate::scene::{Colour, Mark, Rect, Scene};
 
 /// From one line of text to the next.
@@ -58,6 +59,8 @@ pub struct Painter<'a> {
     pub scene: &'a mut Scene,
     pub atlas: &'a Atlas,
     pub keys: Option<KeyNames>,
+    /// Hints name the usual buttons, and show these.
+    pub layout: Layout,
     /// In milliseconds, for animation.
     pub now: u32,
 }
@@ -188,7 +191,7 @@ impl Painter<'_> {
     }
 
     fn first_line(&self, text: &str, width: i32) -> (Range<usize>, usize) {
-        first_line(text, width / SCALE, |letter| self.atlas.letter(letter).width + 1)
+        first_line(text, width / SCALE, |letter| self.atlas.letter_width(letter))
     }
 
     fn set(&mut self, x: i32, y: i32, Pen { colour, scale, halves }: Pen, text: Range<usize>) -> Rect {

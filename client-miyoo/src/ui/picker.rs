@@ -1,7 +1,8 @@
 //! An amount that Left and Right change.
 
 use crate::audio::Soundtrack;
-use crate::button::{Button, Pad};
+use crate::button::Button;
+use crate::pad::Pad;
 
 /// For each of these that a direction is held, its steps grow ten times.
 const HASTE_MS: u32 = 1200;

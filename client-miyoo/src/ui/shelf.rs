@@ -7,7 +7,8 @@ use protocol::ItemCard;
 use super::item::{self, PITCH};
 use super::{Grid, Painter};
 use crate::audio::Soundtrack;
-use crate::button::{Button, Pad};
+use crate::button::Button;
+use crate::pad::Pad;
 
 const COLUMNS: usize = 8;
 

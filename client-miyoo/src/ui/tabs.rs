@@ -3,7 +3,8 @@
 use super::colour::{ASH, GOLD};
 use super::{Painter, Pen, hints};
 use crate::audio::Soundtrack;
-use crate::button::{Button, Pad};
+use crate::button::Button;
+use crate::pad::Pad;
 use crate::scene::Rect;
 
 const STRIP: Rect = Rect::centred(6, 624, 38);

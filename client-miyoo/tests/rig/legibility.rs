@@ -3,26 +3,50 @@
 use blackthorn::app::App;
 use blackthorn::scene::{Mark, Rect};
 
-/// Panics if any text leaves the screen, lies over other text, or has been cut short.
 pub fn assert_legible(app: &App) {
-    let (scene, screen) = (app.scene(), app.screen());
-    let lines = scene.marks.iter().filter_map(|(rect, mark)| match mark {
-        Mark::Text { text, .. } => Some((*rect, scene.text(text))),
-        _ => None,
-    });
-    let lines: Vec<(Rect, &str)> = lines.collect();
-    for (index, &(rect, text)) in lines.iter().enumerate() {
-        assert!(rect.x >= 0 && rect.right() <= Rect::SCREEN.width, "\"{text}\" leaves the screen {screen}");
-        for (other, over) in &lines[index + 1..] {
-            let is_apart = other.x >= rect.right()
-                || rect.x >= other.right()
-                || other.y >= rect.bottom()
-                || rect.y >= other.bottom();
-            assert!(is_apart, "\"{over}\" lies over \"{text}\" on the screen {screen}");
+    assert_eq!(flaws(app), [""; 0], "on the screen {}", app.screen());
+}
+
+/// Any text that leaves the screen or its frame, lies over other text, or has been cut short.
+pub fn flaws(app: &App) -> Vec<String> {
+    let (scene, mut flaws) = (app.scene(), Vec::new());
+    let (mut lines, mut frames, mut drawn) = (Vec::<(Rect, &str)>::new(), vec![Rect::SCREEN], 0);
+    for &(rect, ref mark) in &scene.marks {
+        match mark {
+            // What a dialog or a passing line covers is meant to be hidden.
+            Mark::Border(_) => {
+                lines.retain(|&(line, _)| !meet(line, rect));
+                frames.push(rect);
+            }
+            Mark::Veil(_) => lines.retain(|&(line, _)| !holds(rect, line)),
+            Mark::Text { text, .. } if rect.width > 0 => {
+                let text = scene.text(text);
+                let frame = frames.iter().rfind(|&&frame| meet(frame, rect));
+                if !frame.is_some_and(|&frame| holds(frame, rect) && holds(Rect::SCREEN, rect)) {
+                    flaws.push(format!("\"{text}\" leaves its frame"));
+                }
+                let beneath = lines.iter().filter(|&&(line, _)| meet(line, rect));
+                flaws.extend(beneath.map(|(_, other)| format!("\"{text}\" lies over \"{other}\"")));
+                lines.push((rect, text));
+                drawn += letters(text);
+            }
+            _ => {}
         }
     }
-    let letters = |text: &str| text.chars().filter(|letter| !letter.is_whitespace()).count();
-    let (written, drawn): (usize, usize) =
-        (scene.strings().map(letters).sum(), lines.iter().map(|it| letters(it.1)).sum());
-    assert_eq!(written, drawn, "text is cut short on the screen {screen}: {:?}", scene.strings().collect::<Vec<_>>());
+    if drawn != scene.strings().map(letters).sum::<usize>() {
+        flaws.push(format!("text is cut short among {:?}", scene.strings().collect::<Vec<_>>()));
+    }
+    flaws
+}
+
+fn letters(text: &str) -> usize {
+    text.chars().filter(|letter| !letter.is_whitespace()).count()
+}
+
+fn meet(a: Rect, b: Rect) -> bool {
+    a.x < b.right() && b.x < a.right() && a.y < b.bottom() && b.y < a.bottom()
+}
+
+fn holds(outer: Rect, inner: Rect) -> bool {
+    outer.x <= inner.x && inner.right() <= outer.right() && outer.y <= inner.y && inner.bottom() <= outer.bottom()
 }

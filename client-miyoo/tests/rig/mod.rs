@@ -30,7 +30,7 @@ use server::{Database, Entropy, Medium, Parts, Peer, Server, Settings, Writer};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
 
 #[allow(unused_imports, reason = "as above")]
-pub use self::legibility::assert_legible;
+pub use self::legibility::{assert_legible, flaws};
 pub use self::wifi::Wifi;
 
 pub const FRAME_MS: u32 = 17;
@@ -70,13 +70,15 @@ pub struct Host {
     wifi: Option<Wifi>,
     /// What its clients add to every seed, so that the server's own decides its dungeons.
     pub value: [u8; 32],
+    pub name: String,
 }
 
 impl Host {
     /// With no `address` it is the offline world.
     pub fn new(folder: &Path, address: Option<&str>) -> Self {
         let target = address.map_or(Target::Offline, |address| Target::Server(address.parse().unwrap()));
-        Self { folder: folder.into(), target, server: Rc::default(), wifi: None, value: [3; 32] }
+        let name = Settings::default().name;
+        Self { folder: folder.into(), target, server: Rc::default(), wifi: None, value: [3; 32], name }
     }
 
     /// The same host, as reached over `wifi`.
@@ -99,7 +101,8 @@ impl Host {
         let (entropy, offline) = (Entropy::from_seed([seed; 32]), self.target == Target::Offline);
         let medium = if offline { Medium::Card } else { Medium::Disk };
         let database = Database::open(&self.folder, medium, || 0, &entropy).unwrap();
-        let (content, settings) = (Arc::new(Content::load(sources).unwrap()), Settings::default());
+        let content = Arc::new(Content::load(sources).unwrap());
+        let settings = Settings { name: self.name.clone(), ..Settings::default() };
         let server = Server::start(Parts { content, database, writer: Writer::Task, entropy, settings, offline }).await;
         self.server.replace(Some(server.unwrap()));
     }
@@ -113,16 +116,13 @@ impl Host {
     /// Launches a client. With a `name` it goes straight to this host; without, it starts at the title.
     pub fn launch(&self, data_folder: &Path, name: Option<&str>) -> Player {
         let target = name.map(|_| self.target.clone());
-        Player(
-            App::new(
-                ATLAS.with(Rc::clone),
-                Saves::open(data_folder),
-                Box::new(self.clone()),
-                target,
-                name.map(Into::into),
-            )
-            .unwrap(),
-        )
+        Player(App::new(
+            ATLAS.with(Rc::clone),
+            Saves::open(data_folder),
+            Box::new(self.clone()),
+            target,
+            name.map(Into::into),
+        ))
     }
 }
 
@@ -163,7 +163,7 @@ impl Network for Host {
         if let (Target::Server(address), Some(_)) = (&self.target, &*self.server.borrow())
             && let Ok(ip) = address.to_string().parse::<std::net::IpAddr>()
         {
-            let beacon = Beacon { name: Settings::default().name, players: 0 };
+            let beacon = Beacon { name: self.name.clone(), players: 0 };
             answers.send(Ok(((ip, protocol::DEFAULT_PORT).into(), beacon))).unwrap();
         }
         search

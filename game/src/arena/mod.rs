@@ -166,7 +166,7 @@ impl Plan {
             portal: arena.portal.clone(),
             first_item: ItemId(100),
             roster: all.into_iter().enumerate().map(entrant).collect(),
-            terms: Terms { minutes, chain, skill: self.skill },
+            terms: Terms { minutes, chain, skill: self.skill, is_gentle: false },
         })
     }
 

@@ -1,8 +1,6 @@
 //! The candy and the tiles, and what can be reached among them.
 
-use std::sync::Arc;
-
-use protocol::{Cell, Cells, Shot, Way};
+use protocol::{Cell, Cells, List, Shot, Way};
 
 use crate::chance::Dice;
 
@@ -12,7 +10,7 @@ const A_WALK: u32 = 2;
 #[derive(Debug, Default, Hash)]
 pub(super) struct Board {
     pub sticky: Cells,
-    pub sweets: Arc<Vec<(Cell, u8)>>,
+    pub sweets: List<(Cell, u8)>,
     /// The candy, when every free player was last known to have open ground, and who was free then.
     checked: (Cells, u32),
 }
@@ -75,7 +73,7 @@ impl Board {
 
     pub fn keep_tiles(&mut self, kept: Cells) {
         if self.sweets.iter().any(|&(cell, _)| !kept.has(cell)) {
-            Arc::make_mut(&mut self.sweets).retain(|&(cell, _)| kept.has(cell));
+            self.sweets.retain(|&(cell, _)| kept.has(cell));
         }
     }
 
@@ -90,7 +88,7 @@ impl Board {
         if ((reach & tiles).count() + 1) * crowding <= reach.count()
             && let Some(cell) = pick(reach & !(tiles | taken | near), dice)
         {
-            Arc::make_mut(&mut self.sweets).push((cell, colour));
+            self.sweets.push((cell, colour));
         }
     }
 

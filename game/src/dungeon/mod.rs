@@ -132,6 +132,17 @@ impl Dungeon {
         }
     }
 
+    /// Heals the first level's boss, and brings it to the first hero if they have parted. It too is for the benchmarks.
+    pub fn keep_boss_near(&mut self) {
+        let (hero, Level { enemies, terrain, .. }) = (self.heroes[0].body.position, &mut self.levels[0]);
+        for boss in enemies.iter_mut().filter(|enemy| enemy.species.is_boss()) {
+            (boss.health, boss.home) = (boss.most_health - 1, hero);
+            if !hero.within(boss.thing.position, 5 * TILE) {
+                boss.thing.position = slide(terrain, hero, Point::new(TILE / 2, 0));
+            }
+        }
+    }
+
     /// Everything but the buttons.
     fn obey(&mut self, seat: Seat, input: &Input, effects: &mut Effects) {
         let Self { rules, stage, levels, heroes, .. } = self;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cast::{Cast, PassingIds};
 use crate::chance::{Dice, Seed, Stream};
-use crate::character::Entrant;
+use crate::character::{Entrant, Progress};
 use crate::content::{ArenaRules, Content, Deadline, PortalTier, Ruleset, Skill, Strength, TICK_RATE};
 use crate::mode::SetupError;
 
@@ -29,13 +29,24 @@ pub struct Setup {
     pub terms: Terms,
 }
 
-/// What an arena lobby's host has set. A portal's run has the defaults.
+impl Setup {
+    /// The same run, made gentle if it is a first one. With rivals about it never is.
+    pub fn sparing_newcomers(mut self, content: &Content) -> Self {
+        let is_new = |hero: &Entrant| hero.bot || Progress::of(hero.experience).level == 1;
+        self.terms.is_gentle = !content.rulesets[&self.ruleset].rivals && self.roster.iter().all(is_new);
+        self
+    }
+}
+
+/// What an arena lobby's host has set, and for a portal's run whether it is gentle.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Terms {
     /// Whichever of these the ruleset's deadline calls for.
     pub minutes: u16,
     pub chain: String,
     pub skill: Skill,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_gentle: bool,
 }
 
 /// The tick on which an unseen deadline falls. Each is as likely to be the last as the one before, which in whole ticks
@@ -74,6 +85,12 @@ impl Rules {
                 (ruleset.levels, portal.rooms, unseen) =
                     (chain.levels, chain.rooms, Some(collapse(chain.mean_seconds, setup.seed)));
             }
+        }
+        if let Some(left) = portal.newcomers.filter(|_| setup.terms.is_gentle) {
+            let (whole, part) =
+                (portal.strength, |whole: u16, left: u16| (u32::from(whole) * u32::from(left)).div_ceil(100) as u16);
+            portal.strength =
+                Strength { health: part(whole.health, left.health), attack: part(whole.attack, left.attack) };
         }
         let team_size = |team| setup.roster.iter().filter(|entrant| entrant.team == team).count() as u16;
         let mates = setup.roster.iter().map(|entrant| team_size(entrant.team) - 1).max().unwrap_or(0);

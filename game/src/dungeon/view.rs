@@ -73,7 +73,7 @@ impl Viewer<'_> {
             exit_radius: EXIT_RADIUS as u16,
             deadline: self.rules.shows_clock.then_some(self.rules.deadline),
             extracting: me.extracting_since.map(|since| (since, since + ruleset.extraction.0)),
-            exits: eye.exits_found.clone(),
+            exits: eye.exits_found.clone().into(),
             downed: me.downed.map(|since| (since, since + ruleset.downed.0)),
             helping: helping.map(|since| (since, since + HELP_TICKS)),
             watching: matches!(me.presence, Presence::Watching(_)).then_some(eye.thing.id),

@@ -94,7 +94,7 @@ impl Battle {
             tell: fray.riddle.as_ref().map(|riddle| (fray.solved as u8, riddle.tell(now, me, &fray.foes[0]))),
             cooldowns: [Cooldown::Attack, Cooldown::Defend, Cooldown::Heal, Cooldown::Use].map(cooldown),
             guard_ticks: fray.content.tower.fight.guard.0 as u8,
-            supplies: me.supplies.clone(),
+            supplies: me.supplies.clone().into(),
         })
     }
 

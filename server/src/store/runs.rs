@@ -37,10 +37,8 @@ pub fn begin(tx: &Tx, entry: &Entry, parties: &[Vec<CharacterId>], bots: bool, s
     };
     let parties = parties.iter().map(|party| party.iter().map(&mut seat).collect()).collect::<Result<_>>()?;
     let first_item = items::reserve_ids(tx, ITEM_IDS)?;
-    Ok((
-        run,
-        Muster { seed: secret.veiled(), portal, ruleset: &entry.ruleset, parties, bots, first_item }.call(tx.content),
-    ))
+    let muster = Muster { seed: secret.veiled(), portal, ruleset: &entry.ruleset, parties, bots, first_item };
+    Ok((run, muster.call(tx.content).sparing_newcomers(tx.content)))
 }
 
 pub fn spend_potion(tx: &Tx, run: RunId, seat: Seat) -> Result<()> {

@@ -30,9 +30,10 @@ impl Chart {
             (Tile::new(low.x.min(x), low.y.min(y)), Tile::new(high.x.max(x), high.y.max(y)))
         });
         let size = (high.x - low.x + 1, high.y - low.y + 1);
-        let scale = (area.width / size.0).min(area.height / size.1).clamp(1, 10);
+        let scale = ((area.width / size.0).min(area.height / size.1) & !1).clamp(2, 10);
         let (width, height) = (size.0 * scale, size.1 * scale);
-        let area = Rect::new(area.middle() - width / 2, area.y + (area.height - height) / 2, width, height);
+        let area =
+            Rect::new((area.middle() - width / 2) & !1, (area.y + (area.height - height) / 2) & !1, width, height);
         Self { area, first: low, scale }
     }
 
@@ -83,8 +84,8 @@ impl Chart {
         // A far ping sits on the rim, which shows the way to it.
         let last = self.first.offset(self.area.width / self.scale - 2, self.area.height / self.scale - 2);
         for Ping { signal, at } in pings(context) {
-            let tile = Tile::new(at.x.clamp(self.first.x + 1, last.x), at.y.clamp(self.first.y + 3, last.y + 1));
-            self.pin(ui, tile.centre(), signal, 1);
+            let tile = Tile::new(at.x.clamp(self.first.x + 2, last.x - 1), at.y.clamp(self.first.y + 7, last.y + 1));
+            self.pin(ui, tile.centre(), signal);
         }
     }
 
@@ -100,7 +101,7 @@ impl Chart {
         for ((x, y), art) in icons.filter_map(|(point, art)| Some((self.place(point)?, art))) {
             ui.picture(x - 9, y - 9, art);
         }
-        pings(context).for_each(|ping| self.pin(ui, ping.at.centre(), ping.signal, 2));
+        pings(context).for_each(|ping| self.pin(ui, ping.at.centre(), ping.signal));
         let replica = &context.session.replica;
         let me = replica
             .thing(replica.status().me)
@@ -110,9 +111,9 @@ impl Chart {
         }
     }
 
-    fn pin(&self, ui: &mut Painter, point: Point, signal: Signal, scale: i32) {
+    fn pin(&self, ui: &mut Painter, point: Point, signal: Signal) {
         if let Some((x, y)) = self.place(point) {
-            ui.frame(x - 6 * scale, y - 16 * scale, ui.atlas.sprite(ping_art(signal)).at(ui.now), scale);
+            ui.picture(x - 12, y - 32, ping_art(signal));
         }
     }
 

@@ -95,7 +95,7 @@ const LESSONS: [Lesson; 8] = [
 ];
 
 fn has_learnt(context: &Context, id: &str) -> bool {
-    context.saves.settings.learnt.iter().any(|learnt| learnt == id)
+    context.saves.settings.has_learnt(id)
 }
 
 fn is_hurt(context: &Context) -> bool {

@@ -3,7 +3,8 @@
 use protocol::{Currency, Profile, Request};
 
 use crate::audio::Soundtrack;
-use crate::button::{Button, Pad};
+use crate::button::Button;
+use crate::pad::Pad;
 use crate::scene::Rect;
 use crate::ui::colour::{ASH, CREAM, SILVER};
 use crate::ui::item::CARD_PANEL;

@@ -10,7 +10,7 @@ mod trader;
 use protocol::{Currency, Figure, Profile};
 
 pub(super) use self::compactor::{ask_to_sell, draw_offer};
-use super::{Screen, Step, arena, tower};
+use super::{Screen, Step, arena, talk, tower};
 use crate::scene::Rect;
 use crate::ui::colour::{CREAM, GOLD};
 use crate::ui::{LINE, Painter, Pen, purse};
@@ -41,13 +41,13 @@ struct Keeper {
 impl Keeper {
     /// Across the top of `area`. Returns what is left of that.
     fn draw(&self, ui: &mut Painter, area: Rect) -> Rect {
-        let stage = Rect { width: 92, height: 72, ..area };
+        let stage = Rect { y: area.y - 8, width: 92, height: 84, ..area };
         ui.border(stage, "ui.inset");
-        ui.fit(stage.inset(4), &self.art, false);
-        let words = Rect::new(stage.right() + 10, stage.y + 4, area.width - stage.width - 10, stage.height);
+        talk::draw_face(ui, stage, &self.art);
+        let words = Rect::new(stage.right() + 10, area.y + 4, area.width - stage.width - 10, 72);
         ui.text(words.x, words.y, Pen::of(GOLD), &self.name);
         ui.paragraph(words.below(LINE), Pen::of(CREAM), &self.greeting);
-        area.below(stage.height + 8)
+        area.below(80)
     }
 }
 

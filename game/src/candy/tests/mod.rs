@@ -144,7 +144,7 @@ fn a_tile_that_fits_scores_10_a_pattern_100_and_every_second_pattern_a_cleanser(
     let mut tread = |colour, filled| {
         let player = &mut floor.0.players[0];
         (player.hand.pattern, player.hand.filled, player.runner.stride) = ([1; 9], filled, 0);
-        floor.0.board.sweets = Arc::new(vec![(player.runner.cell.offset(1, 0), colour)]);
+        floor.0.board.sweets = [(player.runner.cell.offset(1, 0), colour)].into();
         floor.hold(&[Controls::EAST], 1);
         (
             floor.0.players[0].score,

@@ -146,7 +146,9 @@ fn portal(portal: &PortalTier, entry: &Entry, content: &Content) -> Checked {
         entry.require(fits, "rooms", "a map is 2 to 10 rooms across, with its ruleset's extra rooms")?;
     }
     let is_sane = [portal.strength.health, portal.strength.attack].iter().all(|percent| (1..=2000).contains(percent));
-    entry.require(is_sane, "strength", "strength is from 1 to 2000")
+    entry.require(is_sane, "strength", "strength is from 1 to 2000")?;
+    let is_gentle = portal.newcomers.iter().flat_map(|it| [it.health, it.attack]).all(|it| (1..=100).contains(&it));
+    entry.require(is_gentle, "newcomers", "newcomers meet from 1 to 100 percent of the strength")
 }
 
 fn ruleset(ruleset: &Ruleset, entry: &Entry) -> Checked {

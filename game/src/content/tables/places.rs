@@ -76,6 +76,7 @@ pub struct PortalTier {
     pub rooms: [u8; 2],
     pub packs: Spread,
     pub strength: Strength,
+    pub newcomers: Option<Strength>,
     pub riches: Riches,
     pub luck: u8,
     pub elite_chance: u8,

@@ -66,7 +66,7 @@ fn healing_spends_the_best_fitting_orb_on_the_most_hurt_animal_of_either_player(
         bout.act(0, Act::Heal(0));
         assert!(bout.state().supplies.iter().all(|&left| left == 3), "nobody was hurt");
         bout.act(0, Act::Heal(1));
-        assert_eq!(bout.state().players[1].health, [before[0], before[1] + healed, 0]);
+        assert_eq!(bout.state().players[1].health, [before[0], before[1] + healed, 0].into());
         assert_eq!(bout.state().supplies[supply(orb)], 2);
     }
 }

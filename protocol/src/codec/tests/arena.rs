@@ -42,9 +42,8 @@ pub fn server_messages() -> Vec<ServerMessage> {
     };
     let players = vec![Contestant { runner, score: 190, place: 1, is_charged: true, is_out: false }];
     let hand = Hand { pattern: [0, 1, 2, 3, 0, 1, 2, 3, 0], filled: 5, smack: 6, free: 7 };
-    let state = CandyState { tick: 380, players, shots: vec![shot], hand };
-    let view =
-        CandyView { card: Arc::new(card), sticky: shot.cells().collect(), sweets: Arc::new(vec![(cell, 2)]), state };
+    let state = CandyState { tick: 380, players: players.into(), shots: [shot].into(), hand };
+    let view = CandyView { card: Arc::new(card), sticky: shot.cells().collect(), sweets: [(cell, 2)].into(), state };
     let mishaps = [
         Mishap::Collected(1),
         Mishap::Finished(1, 100),
@@ -59,7 +58,7 @@ pub fn server_messages() -> Vec<ServerMessage> {
             answered: None,
             cues: mishaps.map(Cue::Candy).into(),
         },
-        ServerMessage::Candy { snapshot: CandySnapshot::new(Some(&view), &view), answered: Some(9), cues: Vec::new() },
+        ServerMessage::Candy { snapshot: CandySnapshot::new(Some(&view), &view), answered: Some(9), cues: [].into() },
         ServerMessage::Pledge(Pledge { run: RunId(300), title: "T".into(), roster: vec!["Ash".into()], hash: [1; 32] }),
         ServerMessage::Reveal {
             run: RunId(300),

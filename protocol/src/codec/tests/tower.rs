@@ -145,7 +145,7 @@ fn battles() -> Vec<ServerMessage> {
     ];
     let battle = |(tell, stage)| {
         let fighters = Fighters {
-            health: vec![1],
+            health: [1].into(),
             lead: 2,
             guard: 3,
             barrier: 4,
@@ -157,14 +157,14 @@ fn battles() -> Vec<ServerMessage> {
         let state = BattleState {
             tick: 8,
             stage,
-            players: vec![fighters],
-            foes: vec![FoeState { health: Some(9), blow, has_shadow: true }],
+            players: [fighters].into(),
+            foes: [FoeState { health: Some(9), blow, has_shadow: true }].into(),
             tell: Some((1, tell)),
             cooldowns: [(1, 2), (3, 4), (5, 6), (7, 8)],
             guard_ticks: 9,
-            supplies: vec![10],
+            supplies: [10].into(),
         };
-        ServerMessage::Battle { card: card.take(), state, cues: std::mem::take(&mut cues) }
+        ServerMessage::Battle { card: card.take(), state, cues: std::mem::take(&mut cues).into() }
     };
     let stages = [BattleStage::Lull, BattleStage::Fighting, BattleStage::Won, BattleStage::Lost];
     tells.into_iter().zip(stages.into_iter().cycle()).map(battle).collect()

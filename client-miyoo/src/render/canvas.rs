@@ -1,0 +1,112 @@
+//! The picture at half size, and what can be done to its pixels.
+
+use std::ops::Range;
+
+use kernels::{BLOCK, GLOWING, PITCH, WIDTH};
+
+use super::cutouts::Cutout;
+use crate::scene::{Colour, VIEW};
+
+const _: () = assert!(WIDTH == VIEW.0 as usize);
+
+pub(super) struct Canvas(Box<[u32]>);
+
+impl Default for Canvas {
+    fn default() -> Self {
+        Self(vec![0; PITCH * VIEW.1 as usize].into())
+    }
+}
+
+/// The part of `rows` that is on a canvas.
+pub(super) fn clip(rows: Range<i32>) -> Range<i32> {
+    rows.start.max(0)..rows.end.min(VIEW.1)
+}
+
+/// `x` may be up to a block outside the picture.
+fn index(x: i32, y: i32) -> usize {
+    (y * PITCH as i32 + BLOCK as i32 + x) as usize
+}
+
+impl Canvas {
+    pub fn clear(&mut self) {
+        self.0.fill(0);
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.0.copy_from_slice(&other.0);
+    }
+
+    pub fn row(&self, y: i32) -> &[u32; WIDTH] {
+        self.0[index(0, y)..].first_chunk().expect("the row is on the canvas")
+    }
+
+    pub fn row_mut(&mut self, y: i32) -> &mut [u32; WIDTH] {
+        self.0[index(0, y)..].first_chunk_mut().expect("the row is on the canvas")
+    }
+
+    /// With its top left corner at `x` and `y`.
+    #[inline]
+    pub fn paste(&mut self, cutout: Cutout, x: i32, y: i32) {
+        self.each_strip(cutout, x, y, |canvas, blocks, is_opaque| match is_opaque {
+            true => kernels::copy(canvas, blocks),
+            false => kernels::overlay(canvas, blocks),
+        });
+    }
+
+    /// Its outline alone, filled with a colour that glows.
+    #[inline]
+    pub fn stencil(&mut self, cutout: Cutout, x: i32, y: i32, colour: Colour) {
+        self.each_strip(cutout, x, y, |canvas, blocks, _| kernels::silhouette(canvas, blocks, colour | GLOWING));
+    }
+
+    /// With a colour that glows.
+    #[inline]
+    pub fn fill(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour) {
+        self.each_span(columns, rows, |span, count| span[..count].fill(colour | GLOWING));
+    }
+
+    /// Mixes in `quarters` of `colour`, and makes the result glow.
+    #[inline]
+    pub fn tint(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour, quarters: u8) {
+        self.each_span(columns, rows, |span, count| kernels::tint(span, count, colour, quarters));
+    }
+
+    /// Down to five eighths. What glowed still does.
+    #[inline]
+    pub fn darken(&mut self, columns: Range<i32>, rows: Range<i32>) {
+        self.each_span(columns, rows, |span, count| {
+            for pixel in &mut span[..count] {
+                *pixel = (*pixel & GLOWING) | ((*pixel >> 1 & 0x7f7f7f) + (*pixel >> 3 & 0x1f1f1f));
+            }
+        });
+    }
+
+    /// Scales every channel of every pixel by `level` out of 256.
+    pub fn dim(&mut self, level: u8) {
+        for channel in bytemuck::cast_slice_mut::<u32, u8>(&mut self.0) {
+            *channel = ((u16::from(*channel) * u16::from(level)) >> 8) as u8;
+        }
+    }
+
+    /// Hands over the canvas from the start of each row of a rectangle, with how wide that is.
+    #[inline(always)]
+    fn each_span(&mut self, columns: Range<i32>, rows: Range<i32>, mut paint: impl FnMut(&mut [u32], usize)) {
+        let (left, right) = (columns.start.max(0), columns.end.min(VIEW.0));
+        if left < right {
+            clip(rows).for_each(|y| paint(&mut self.0[index(left, y)..], (right - left) as usize));
+        }
+    }
+
+    /// Hands over the canvas from the top of each strip, with those of its blocks that show.
+    #[inline(always)]
+    fn each_strip(&mut self, cutout: Cutout, x: i32, y: i32, paint: impl Fn(&mut [u32], &[kernels::Block], bool)) {
+        for strip in cutout.strips {
+            let (x, top) = (x + strip.left, y + strip.top);
+            let rows = clip(top..top + strip.rows);
+            if (1 - BLOCK as i32..VIEW.0).contains(&x) && !rows.is_empty() {
+                let blocks = &cutout.blocks[strip.first + (rows.start - top) as usize..][..rows.len()];
+                paint(&mut self.0[index(x, rows.start)..], blocks, strip.is_opaque);
+            }
+        }
+    }
+}

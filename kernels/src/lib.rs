@@ -1,0 +1,49 @@
+//! The loops that touch every pixel and every sample.
+//!
+//! `plain` says what each one does. The handheld's build has `neon` in its place, and `make smoke` runs this crate's
+//! tests on ARM, where they hold the two to the same bits.
+
+#[cfg(neon)]
+mod neon;
+#[cfg(any(test, not(neon)))]
+mod plain;
+#[cfg(all(test, neon))]
+mod tests;
+
+#[cfg(neon)]
+pub use self::neon::*;
+#[cfg(not(neon))]
+pub use self::plain::*;
+
+/// The pixels in a row of the picture, before it is doubled.
+pub const WIDTH: usize = 320;
+/// From a pixel of a canvas to the one below it. A row has a [`Block`] to spare at each end, so none is ever split.
+pub const PITCH: usize = WIDTH + 2 * BLOCK;
+pub const BLOCK: usize = 8;
+
+/// Pixels side by side, each `0xTTRRGGBB`. One that is all zeros is transparent. A strip is a column of blocks.
+pub type Block = [u32; BLOCK];
+/// Set in a pixel that no light or darkness changes.
+pub const GLOWING: u32 = 1 << 31;
+/// Set in every pixel that goes to a screen.
+pub const OPAQUE: u32 = 0xff00_0000;
+
+/// A light map has a cell for each 2×2 pixels, and is worked on in groups of this many.
+pub const CELLS: usize = 16;
+/// The groups in one of its rows, which is more than a tile wider than the picture.
+pub const GROUPS: usize = 11;
+/// A level for each cell of a group.
+pub type Levels = [u8; CELLS];
+/// The red, green and blue light on a group, where 128 leaves art as it was drawn.
+pub type Glare = [Levels; 3];
+/// The red, green and blue light on each pixel of a row of the light map.
+pub type Exposure = [[u8; 2 * CELLS * GROUPS]; 3];
+/// Any more, and a hero beside a torch is bleached white.
+pub const BRIGHTEST: u8 = 176;
+
+/// How many samples are mixed at a time.
+pub const SAMPLES: usize = 256;
+/// The most that a voice may advance for each of them, in 65,536ths of one of its own.
+pub const LONGEST_STEP: u32 = 0xc000;
+/// All of a voice that can be heard in that time, and a little more.
+pub type Window = [i16; SAMPLES * 3 / 4 + 16];

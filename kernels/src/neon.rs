@@ -1,0 +1,346 @@
+//! Each loop does exactly what its namesake in `plain` does. None uses q4 to q7, which C must preserve.
+
+#![expect(unsafe_code, reason = "stable Rust has no NEON intrinsics for 32-bit ARM")]
+
+use std::arch::asm;
+
+use crate::{
+    BLOCK, BRIGHTEST, Block, Exposure, GLOWING, GROUPS, Glare, LONGEST_STEP, Levels, PITCH, SAMPLES, WIDTH, Window,
+};
+
+const _: () = assert!(WIDTH.is_multiple_of(16) && SAMPLES.is_multiple_of(8));
+
+/// Runs some lines for each block of a strip. They read it at r1 and the canvas at r0, whose pitch is in r2.
+macro_rules! down_a_strip {
+    ($canvas:ident, $strip:ident, $pixel:expr; $($before:literal)?; $($line:literal),+) => {
+        if let Some(last) = $strip.len().checked_sub(1) {
+            assert!(last * PITCH + BLOCK <= $canvas.len());
+            // SAFETY: it reads each block once, and the canvas has just been seen to reach the end of the last.
+            unsafe {
+                asm!(
+                    $($before,)?
+                    "2:",
+                    "vld1.32 {{d0-d3}}, [r1]!",
+                    $($line,)+
+                    "subs r3, r3, #1",
+                    "bne 2b",
+                    inout("r0") $canvas.as_mut_ptr() => _,
+                    inout("r1") $strip.as_ptr() => _,
+                    in("r2") 4 * PITCH,
+                    inout("r3") $strip.len() => _,
+                    in("r12") $pixel,
+                    clobber_abi("C"),
+                    options(nostack),
+                );
+            }
+        }
+    };
+}
+
+#[inline]
+pub fn copy(canvas: &mut [u32], strip: &[Block]) {
+    down_a_strip!(canvas, strip, 0;; "vst1.32 {{d0-d3}}, [r0], r2");
+}
+
+#[inline]
+pub fn overlay(canvas: &mut [u32], strip: &[Block]) {
+    down_a_strip!(canvas, strip, 0;;
+        "vld1.32 {{d4-d7}}, [r0]",
+        "vtst.32 q8, q0, q0",
+        "vtst.32 q9, q1, q1",
+        "vbit q2, q0, q8",
+        "vbit q3, q1, q9",
+        "vst1.32 {{d4-d7}}, [r0], r2"
+    );
+}
+
+#[inline]
+pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
+    down_a_strip!(canvas, strip, pixel; "vdup.32 q8, r12";
+        "vld1.32 {{d4-d7}}, [r0]",
+        "vtst.32 q0, q0, q0",
+        "vtst.32 q1, q1, q1",
+        "vbit q2, q8, q0",
+        "vbit q3, q8, q1",
+        "vst1.32 {{d4-d7}}, [r0], r2"
+    );
+}
+
+#[inline]
+pub fn tint(canvas: &mut [u32], count: usize, colour: u32, quarters: u8) {
+    /// A block read from here at `BLOCK - n` has its first `n` pixels set.
+    static MASKS: [[u32; BLOCK]; 2] = [[!0; BLOCK], [0; BLOCK]];
+    assert!(count < canvas.len() && BLOCK <= canvas.len() - count);
+    let (dye, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + GLOWING, 4 - u32::from(quarters));
+    // SAFETY: it passes over the whole blocks in `count` and one more, which the canvas has just been seen to hold.
+    unsafe {
+        asm!(
+            "vdup.32 q14, r2",
+            "vdup.32 q15, r3",
+            "2:",
+            "vld1.32 {{d0-d3}}, [r0]",
+            "vshr.u8 q2, q0, #2",
+            "vshr.u8 q3, q1, #2",
+            "vmul.i8 q2, q2, q15",
+            "vmul.i8 q3, q3, q15",
+            "vadd.i8 q2, q2, q14",
+            "vadd.i8 q3, q3, q14",
+            "subs r1, r1, #1",
+            "bmi 3f",
+            "vst1.32 {{d4-d7}}, [r0]!",
+            "b 2b",
+            // Of the last block, only some.
+            "3:",
+            "vld1.32 {{d16-d19}}, [r12]",
+            "vbit q0, q2, q8",
+            "vbit q1, q3, q9",
+            "vst1.32 {{d0-d3}}, [r0]",
+            inout("r0") canvas.as_mut_ptr() => _,
+            inout("r1") count / BLOCK => _,
+            in("r2") dye,
+            in("r3") kept * 0x010101,
+            in("r12") MASKS.as_flattened()[BLOCK - count % BLOCK..].as_ptr(),
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+#[inline]
+pub fn shine(row: &mut [Glare], falloff: &[Levels], peak: u8, [red, green, blue]: [u8; 3]) {
+    let groups @ 1.. = row.len().min(falloff.len()) else { return };
+    // SAFETY: it passes once over as many groups as both slices have.
+    unsafe {
+        asm!(
+            "vdup.32 d0, r3",
+            "vdup.8 q15, d0[0]",
+            "vdup.8 d26, d0[1]",
+            "vdup.8 d27, d0[2]",
+            "vdup.8 d28, d0[3]",
+            "mov r12, r0",
+            "2:",
+            "vld1.8 {{d0, d1}}, [r1]!",
+            "vld1.8 {{d16-d19}}, [r12]!",
+            "vld1.8 {{d20, d21}}, [r12]!",
+            "vqsub.u8 q0, q15, q0",
+            // Unzipping two rows of products leaves their high bytes in the second.
+            "vmull.u8 q2, d0, d0",
+            "vmull.u8 q1, d1, d1",
+            "vuzp.8 q2, q1",
+            "vmull.u8 q2, d2, d26",
+            "vmull.u8 q3, d3, d26",
+            "vuzp.8 q2, q3",
+            "vqadd.u8 q8, q8, q3",
+            "vmull.u8 q2, d2, d27",
+            "vmull.u8 q3, d3, d27",
+            "vuzp.8 q2, q3",
+            "vqadd.u8 q9, q9, q3",
+            "vmull.u8 q2, d2, d28",
+            "vmull.u8 q3, d3, d28",
+            "vuzp.8 q2, q3",
+            "vqadd.u8 q10, q10, q3",
+            "vst1.8 {{d16-d19}}, [r0]!",
+            "vst1.8 {{d20, d21}}, [r0]!",
+            "subs r2, r2, #1",
+            "bne 2b",
+            inout("r0") row.as_mut_ptr() => _,
+            inout("r1") falloff.as_ptr() => _,
+            inout("r2") groups => _,
+            in("r3") u32::from_le_bytes([peak, red, green, blue]),
+            out("r12") _,
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+pub fn expose(exposure: &mut Exposure, row: &[Glare; GROUPS], [above, below]: [&[Levels; GROUPS]; 2], eighths: u8) {
+    // SAFETY: it passes once over each array, a group at a time. The exposure's three planes lie end to end.
+    unsafe {
+        asm!(
+            "vdup.32 d0, r12",
+            "vdup.8 d28, d0[0]",
+            "vdup.8 d29, d0[1]",
+            "vdup.8 q15, d0[2]",
+            "add r4, r0, #{plane}",
+            "add r5, r4, #{plane}",
+            "mov r12, #{groups}",
+            "2:",
+            "vld1.8 {{d0, d1}}, [r2]!",
+            "vld1.8 {{d2, d3}}, [r3]!",
+            "vmull.u8 q2, d0, d28",
+            "vmull.u8 q3, d1, d28",
+            "vmlal.u8 q2, d2, d29",
+            "vmlal.u8 q3, d3, d29",
+            "vshrn.u16 d0, q2, #3",
+            "vshrn.u16 d1, q3, #3",
+            ".irp plane, r0, r4, r5",
+            "vld1.8 {{d2, d3}}, [r1]!",
+            "vmin.u8 q1, q1, q15",
+            "vmull.u8 q2, d2, d0",
+            "vmull.u8 q3, d3, d1",
+            // Each product's high byte takes the place of its low one too.
+            "vsri.16 q2, q2, #8",
+            "vsri.16 q3, q3, #8",
+            r"vst1.8 {{d4-d7}}, [\plane]!",
+            ".endr",
+            "subs r12, r12, #1",
+            "bne 2b",
+            plane = const size_of::<Exposure>() / 3,
+            groups = const GROUPS,
+            inout("r0") exposure.as_mut_ptr() => _,
+            inout("r1") row.as_ptr() => _,
+            inout("r2") above.as_ptr() => _,
+            inout("r3") below.as_ptr() => _,
+            inout("r12") u32::from_le_bytes([8 - eighths, eighths, BRIGHTEST, 0]) => _,
+            out("r4") _,
+            out("r5") _,
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
+    // SAFETY: it passes once over each array, in whole blocks of 16.
+    unsafe {
+        asm!(
+            "vmov.i8 q15, #128",
+            "mov r4, r0",
+            "2:",
+            "vld4.8 {{d0, d2, d4, d6}}, [r4]!",
+            "vld4.8 {{d1, d3, d5, d7}}, [r4]!",
+            "vld1.8 {{d16, d17}}, [r1]!",
+            "vld1.8 {{d18, d19}}, [r2]!",
+            "vld1.8 {{d20, d21}}, [r3]!",
+            // Where a pixel glows, its light becomes 128.
+            "vshr.s8 q11, q3, #7",
+            "vbit q8, q15, q11",
+            "vbit q9, q15, q11",
+            "vbit q10, q15, q11",
+            "vmull.u8 q11, d0, d16",
+            "vmull.u8 q12, d1, d17",
+            "vmull.u8 q13, d2, d18",
+            "vmull.u8 q14, d3, d19",
+            "vmull.u8 q8, d4, d20",
+            "vmull.u8 q9, d5, d21",
+            "vqshrn.u16 d0, q11, #7",
+            "vqshrn.u16 d1, q12, #7",
+            "vqshrn.u16 d2, q13, #7",
+            "vqshrn.u16 d3, q14, #7",
+            "vqshrn.u16 d4, q8, #7",
+            "vqshrn.u16 d5, q9, #7",
+            "vst4.8 {{d0, d2, d4, d6}}, [r0]!",
+            "vst4.8 {{d1, d3, d5, d7}}, [r0]!",
+            "subs r12, r12, #16",
+            "bne 2b",
+            inout("r0") row.as_mut_ptr() => _,
+            inout("r1") blue.as_ptr() => _,
+            inout("r2") green.as_ptr() => _,
+            inout("r3") red.as_ptr() => _,
+            inout("r12") WIDTH => _,
+            out("r4") _,
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+/// Runs some lines for each eight pixels of a row, from `$first`. They leave them in q0 and q1, in their new order.
+macro_rules! doubling {
+    ($line:ident, $first:expr; $($load:literal),+) => {
+        // SAFETY: it passes once over each array, in whole blocks of 8 and 16.
+        unsafe {
+            asm!(
+                "vmov.i32 q15, #0xff000000",
+                "2:",
+                $($load,)+
+                "vorr q8, q0, q15",
+                "vorr q9, q0, q15",
+                "vorr q10, q1, q15",
+                "vorr q11, q1, q15",
+                "vst2.32 {{d16-d19}}, [r0]!",
+                "vst2.32 {{d20-d23}}, [r0]!",
+                "subs r2, r2, #8",
+                "bne 2b",
+                inout("r0") $line.as_mut_ptr() => _,
+                inout("r1") $first => _,
+                inout("r2") WIDTH => _,
+                clobber_abi("C"),
+                options(nostack),
+            );
+        }
+    };
+}
+
+pub fn double(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
+    doubling!(line, row.as_ptr(); "vldmia r1!, {{d0-d3}}");
+}
+
+pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
+    doubling!(line, row.as_ptr_range().end;
+        "vldmdb r1!, {{d4-d7}}",
+        "vrev64.32 d0, d7",
+        "vrev64.32 d1, d6",
+        "vrev64.32 d2, d5",
+        "vrev64.32 d3, d4"
+    );
+}
+
+/// The eight samples that make eight sums are loaded together, and picked out by a table look-up.
+pub fn resample(sums: &mut [i32; SAMPLES], window: &Window, start: u16, step: u32, gain: i16) {
+    assert!(step <= LONGEST_STEP);
+    let strides: [u32; 8] = std::array::from_fn(|nth| nth as u32 * step);
+    // SAFETY: it passes once over the sums. At the longest step, the last load ends within the window.
+    unsafe {
+        asm!(
+            "vld1.32 {{d28-d31}}, [r4]",
+            "vmov.i16 q13, #0x4000",
+            "vmov.i8 q12, #2",
+            "vmov.i16 q11, #0x0100",
+            "vdup.16 d20, r12",
+            "mov r12, #{samples}",
+            "2:",
+            "lsr r4, r2, #16",
+            "add r4, r1, r4, lsl #1",
+            "vld1.16 {{d0, d1}}, [r4]",
+            "uxth r4, r2",
+            "add r2, r2, r3, lsl #3",
+            "vdup.32 q1, r4",
+            "vadd.i32 q2, q1, q15",
+            "vadd.i32 q1, q1, q14",
+            // q1 becomes each position's part and q3 its rest; q2 the places of the two bytes of its sample.
+            "vuzp.16 q1, q2",
+            "vshr.u16 q1, q1, #2",
+            "vsub.i16 q3, q13, q1",
+            "vmul.i16 q2, q2, q12",
+            "vadd.i16 q2, q2, q11",
+            "vext.8 q8, q0, q0, #2",
+            "vtbl.8 d18, {{d0, d1}}, d4",
+            "vtbl.8 d19, {{d0, d1}}, d5",
+            "vtbl.8 d4, {{d16, d17}}, d4",
+            "vtbl.8 d5, {{d16, d17}}, d5",
+            "vmull.s16 q0, d18, d6",
+            "vmull.s16 q8, d19, d7",
+            "vmlal.s16 q0, d4, d2",
+            "vmlal.s16 q8, d5, d3",
+            "vshrn.s32 d4, q0, #14",
+            "vshrn.s32 d5, q8, #14",
+            "vld1.32 {{d0-d3}}, [r0]",
+            "vmlal.s16 q0, d4, d20",
+            "vmlal.s16 q1, d5, d20",
+            "vst1.32 {{d0-d3}}, [r0]!",
+            "subs r12, r12, #8",
+            "bne 2b",
+            samples = const SAMPLES,
+            inout("r0") sums.as_mut_ptr() => _,
+            in("r1") window.as_ptr(),
+            inout("r2") u32::from(start) => _,
+            in("r3") step,
+            inout("r4") strides.as_ptr() => _,
+            inout("r12") i32::from(gain) => _,
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}

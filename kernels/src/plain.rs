@@ -1,0 +1,88 @@
+//! Each loop as simply as it can be said.
+
+use crate::{BRIGHTEST, Block, CELLS, Exposure, GLOWING, GROUPS, Glare, Levels, OPAQUE, PITCH, SAMPLES, WIDTH, Window};
+
+/// Puts a strip on a canvas, whose first pixel takes the strip's top left.
+pub fn copy(canvas: &mut [u32], strip: &[Block]) {
+    paint(canvas, strip, |_, over| over);
+}
+
+/// The same, but for its transparent pixels.
+pub fn overlay(canvas: &mut [u32], strip: &[Block]) {
+    paint(canvas, strip, |under, over| if over == 0 { under } else { over });
+}
+
+/// The same, with `pixel` in place of all the others.
+pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
+    paint(canvas, strip, |under, over| if over == 0 { under } else { pixel });
+}
+
+fn paint(canvas: &mut [u32], strip: &[Block], blend: impl Fn(u32, u32) -> u32) {
+    for (row, block) in strip.iter().enumerate() {
+        for (under, &over) in canvas[row * PITCH..][..block.len()].iter_mut().zip(block) {
+            *under = blend(*under, over);
+        }
+    }
+}
+
+/// Mixes `quarters` of `colour` into the first `count` pixels, and makes them glow. A block must follow them.
+pub fn tint(canvas: &mut [u32], count: usize, colour: u32, quarters: u8) {
+    let (dye, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + GLOWING, 4 - u32::from(quarters));
+    canvas[..count].iter_mut().for_each(|pixel| *pixel = (*pixel >> 2 & 0x3f3f3f) * kept + dye);
+}
+
+/// Adds a lamp to some groups of a row. Its brightness is the square of what is left of `peak` after `falloff`.
+pub fn shine(row: &mut [Glare], falloff: &[Levels], peak: u8, colour: [u8; 3]) {
+    for (glare, falloff) in row.iter_mut().zip(falloff) {
+        let levels = falloff.map(|falloff| scale(peak.saturating_sub(falloff), peak.saturating_sub(falloff)));
+        for (cells, colour) in glare.iter_mut().zip(colour) {
+            *cells = std::array::from_fn(|cell| cells[cell].saturating_add(scale(levels[cell], colour)));
+        }
+    }
+}
+
+/// Dims a row's light by the fog, which lies `eighths` of the way from the clarity `above` to that `below`.
+pub fn expose(exposure: &mut Exposure, row: &[Glare; GROUPS], [above, below]: [&[Levels; GROUPS]; 2], eighths: u8) {
+    let blend = |from: u8, to: u8| (u16::from(from) * u16::from(8 - eighths) + u16::from(to) * u16::from(eighths)) / 8;
+    for (group, glare) in row.iter().enumerate() {
+        let clarity: Levels = std::array::from_fn(|cell| blend(above[group][cell], below[group][cell]) as u8);
+        for (pixels, light) in exposure.iter_mut().zip(glare) {
+            for (cell, pair) in pixels.as_chunks_mut().0[group * CELLS..][..CELLS].iter_mut().enumerate() {
+                *pair = [scale(light[cell].min(BRIGHTEST), clarity[cell]); 2];
+            }
+        }
+    }
+}
+
+fn scale(level: u8, by: u8) -> u8 {
+    ((u16::from(level) * u16::from(by)) >> 8) as u8
+}
+
+/// Scales each pixel that does not glow by its red, green and blue light.
+pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
+    for (x, pixel) in row.iter_mut().enumerate() {
+        let lit = |shift: u32, light: u8| (((*pixel >> shift & 0xff) * u32::from(light)) >> 7).min(255) << shift;
+        let lit = (*pixel & 0xff00_0000) | lit(16, red[x]) | lit(8, green[x]) | lit(0, blue[x]);
+        *pixel = if *pixel & GLOWING == 0 { lit } else { *pixel };
+    }
+}
+
+/// Writes each pixel of `row` twice, opaque.
+pub fn double(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
+    line.as_chunks_mut().0.iter_mut().zip(row).for_each(|(pair, pixel)| *pair = [pixel | OPAQUE; 2]);
+}
+
+/// The same, from the last pixel to the first.
+pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
+    line.as_chunks_mut().0.iter_mut().zip(row.iter().rev()).for_each(|(pair, pixel)| *pair = [pixel | OPAQUE; 2]);
+}
+
+/// Adds `gain` times a voice, which is read from `start` in strides of `step`, both in 65,536ths of a sample.
+pub fn resample(sums: &mut [i32; SAMPLES], window: &Window, start: u16, step: u32, gain: i16) {
+    for (nth, sum) in (0..).zip(sums) {
+        let position = u32::from(start) + nth * step;
+        let (index, part) = ((position >> 16) as usize, (position as i32 & 0xffff) >> 2);
+        let sample = (i32::from(window[index]) * (0x4000 - part) + i32::from(window[index + 1]) * part) >> 14;
+        *sum += sample * i32::from(gain);
+    }
+}

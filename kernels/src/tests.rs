@@ -1,0 +1,86 @@
+//! Each NEON loop against its plain namesake, on random data.
+
+use std::array::from_fn;
+use std::fmt::Debug;
+
+use fastrand::Rng;
+
+use crate::{BLOCK, Block, Exposure, GROUPS, Glare, LONGEST_STEP, Levels, PITCH, SAMPLES, WIDTH, Window, neon, plain};
+
+/// Gives both loops the same `$target` and arguments, and compares all that they leave in it.
+macro_rules! agree {
+    ($name:ident($target:expr $(, $argument:expr)*)) => {
+        compare(stringify!($name), $target, |it| plain::$name(it $(, $argument)*), |it| neon::$name(it $(, $argument)*))
+    };
+}
+
+fn compare<T: Clone + Debug + PartialEq>(name: &str, target: T, plain: impl Fn(&mut T), neon: impl Fn(&mut T)) {
+    let (mut expected, mut found) = (target.clone(), target);
+    plain(&mut expected);
+    neon(&mut found);
+    assert_eq!(found, expected, "{name}");
+}
+
+fn rounds(mut round: impl FnMut(&mut Rng)) {
+    (0..300).for_each(|seed| round(&mut Rng::with_seed(seed)));
+}
+
+/// Often an extreme, where saturation and rounding go wrong.
+fn level(dice: &mut Rng) -> u8 {
+    [0, 255, dice.u8(..), dice.u8(..)][dice.usize(..4)]
+}
+
+fn levels<const N: usize>(dice: &mut Rng) -> [u8; N] {
+    from_fn(|_| level(dice))
+}
+
+fn pixel(dice: &mut Rng) -> u32 {
+    if dice.u8(..4) == 0 { 0 } else { u32::from_le_bytes(levels(dice)) }
+}
+
+#[test]
+fn strips_and_tints() {
+    rounds(|dice| {
+        let strip: Vec<Block> = (0..dice.usize(..=5)).map(|_| from_fn(|_| pixel(dice))).collect();
+        let canvas: Vec<u32> = (0..5 * PITCH + BLOCK).map(|_| pixel(dice)).collect();
+        let (colour, count, quarters) = (pixel(dice), dice.usize(..40), dice.u8(..=4));
+        agree!(copy(canvas.clone(), &strip));
+        agree!(overlay(canvas.clone(), &strip));
+        agree!(silhouette(canvas.clone(), &strip, colour));
+        agree!(tint(canvas, count, colour, quarters));
+    });
+}
+
+#[test]
+fn light() {
+    rounds(|dice| {
+        let row: [Glare; GROUPS] = from_fn(|_| from_fn(|_| levels(dice)));
+        let [above, below]: [[Levels; GROUPS]; 2] = from_fn(|_| from_fn(|_| levels(dice)));
+        let (peak, colour, groups, eighths) = (level(dice), levels(dice), dice.usize(..=GROUPS), dice.u8(..8));
+        agree!(shine(row, &above[..groups], peak, colour));
+        let exposure: Exposure = from_fn(|_| levels(dice));
+        agree!(expose(exposure, &row, [&above, &below], eighths));
+        let light: [[u8; WIDTH]; 3] = from_fn(|_| levels(dice));
+        agree!(illuminate(from_fn::<_, WIDTH, _>(|_| pixel(dice)), light.each_ref()));
+    });
+}
+
+#[test]
+fn doubling() {
+    rounds(|dice| {
+        let row = from_fn(|_| pixel(dice));
+        agree!(double([0; 2 * WIDTH], &row));
+        agree!(double_backwards([0; 2 * WIDTH], &row));
+    });
+}
+
+#[test]
+fn resampling() {
+    rounds(|dice| {
+        let window: Window = from_fn(|_| [i16::MIN, i16::MAX, dice.i16(..)][dice.usize(..3)]);
+        let (start, step) =
+            if dice.u8(..8) == 0 { (u16::MAX, LONGEST_STEP) } else { (dice.u16(..), dice.u32(..LONGEST_STEP)) };
+        let (sums, gain): ([i32; SAMPLES], _) = (from_fn(|_| dice.i32(-1 << 30..1 << 30)), dice.i16(0..=4096));
+        agree!(resample(sums, &window, start, step, gain));
+    });
+}

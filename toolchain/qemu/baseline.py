@@ -1,0 +1,34 @@
+"""Counts the instructions that the renderer and SDL2's software blitter take over the same pictures."""
+
+import json
+from pathlib import Path
+
+from toolchain.cross.elf import Elf
+from toolchain.qemu.failure import require
+from toolchain.qemu.handheld import boot
+from toolchain.qemu.initramfs import LIBRARIES
+
+SDL = Path(".tools/sdl")
+
+
+def baseline(folder: Path, program: Path) -> None:
+    files = {"/bin/baseline": program.read_bytes()} | _libraries(program)
+    with boot(folder, files, count_instructions=True) as handheld:
+        figures: dict[str, list[int]] = json.loads(handheld.run("baseline", timeout=900)[-1])
+    print(f"  {'median instructions':<22}{'ours':>10}{'SDL2':>10}")
+    for work, (ours, theirs) in figures.items():
+        print(f"  {work:<22}{ours / 1e6:>8.2f} M{theirs / 1e6:>8.2f} M")
+    for work, (ours, theirs) in figures.items():
+        require(ours < theirs, f"SDL2 is the quicker at {work}")
+
+
+def _libraries(program: Path) -> dict[str, bytes]:
+    """All that it needs, and they in turn, beyond what every guest has."""
+    found: dict[str, bytes] = {}
+    unread = [program]
+    while unread:
+        for name in Elf.read(unread.pop()).libraries():
+            if name not in LIBRARIES and f"/lib/{name}" not in found:
+                unread.append(next(SDL.glob(f"**/{name}")))
+                found[f"/lib/{name}"] = unread[-1].read_bytes()
+    return found
