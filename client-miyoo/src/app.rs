@@ -408,6 +408,12 @@ impl App {
             draw_world(ui, self.place, context);
         }
         top.draw(ui, context);
+        match top.name() {
+            Name::Dungeon => context.field.draw_numbers(ui),
+            Name::Battle => context.theatre.draw_numbers(ui),
+            Name::Candy => context.booth.draw_numbers(ui),
+            _ => {}
+        }
         if context.saves.settings.lag_graph && matches!(top.name(), Name::Hub | Name::Dungeon) {
             context.field.lag.draw(ui, WIDTH - 8, 146);
         }

@@ -176,13 +176,13 @@ impl Effects {
         }
     }
 
-    /// `corner` is the top left of the view.
+    /// After the rest of the interface, to which they give way, as older ones do to newer. `corner` is the view's top left.
     pub fn draw_numbers(&self, ui: &mut Painter, corner: (i32, i32)) {
-        for &(Number { sign, amount, pen, at }, age) in &self.numbers {
+        for &(Number { sign, amount, pen, at }, age) in self.numbers.iter().rev() {
             let left = NUMBER_MS - age;
             let rise = 14 - (14 * left * left / NUMBER_MS.pow(2)) as i32;
             let (x, y) = (2 * (at.0 - corner.0), 2 * (at.1 - rise - corner.1));
-            ui.text(x, y, pen.centred(), format_args!("{sign}{amount}"));
+            ui.aside(x, y, pen.centred(), format_args!("{sign}{amount}"));
         }
     }
 }

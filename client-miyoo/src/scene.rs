@@ -52,6 +52,14 @@ impl Rect {
         self.x + self.width / 2
     }
 
+    pub const fn meets(self, other: Self) -> bool {
+        self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
+    }
+
+    pub const fn holds(self, inner: Self) -> bool {
+        self.x <= inner.x && inner.right() <= self.right() && self.y <= inner.y && inner.bottom() <= self.bottom()
+    }
+
     /// What is left without the top `by` rows.
     pub const fn below(self, by: i32) -> Self {
         Self::new(self.x, self.y + by, self.width, self.height - by)
@@ -259,6 +267,12 @@ impl Scene {
         let _ = write!(self.letters, "{text}");
         self.strings.push(start..self.letters.len());
         start..self.letters.len()
+    }
+
+    /// Takes back the last string, and the last mark, which showed it.
+    pub fn unwrite(&mut self) {
+        self.marks.pop();
+        self.letters.truncate(self.strings.pop().map_or(0, |last| last.start));
     }
 
     pub fn text(&self, range: &Range<usize>) -> &str {

@@ -61,6 +61,6 @@ pub(super) fn draw_at_hand(ui: &mut Painter, context: &Context, button: Button) 
     let verb = figure.usable.as_ref().map_or("", |(verb, _)| verb);
     draw(ui, Spot::under_the_hero(context), (button, verb), (&figure.name, colour));
     let (x, y) = context.field.on_screen(thing.position);
-    ui.text(x + 2, y - 62 + (ui.now / 250 % 2 * 2) as i32, Pen::of(colour).centred(), '▼');
+    ui.aside(x + 2, y - 62 + (ui.now / 250 % 2 * 2) as i32, Pen::of(colour).centred(), '▼');
     true
 }

@@ -160,6 +160,17 @@ impl Painter<'_> {
         self.set(x, y, pen, text)
     }
 
+    /// A line that matters less than all that is drawn so far. It is left out if it would touch text or a frame.
+    pub fn aside(&mut self, x: i32, y: i32, pen: Pen, text: impl Display) {
+        let before = self.scene.marks.len();
+        let rect = self.text(x, y, pen, text);
+        let is_in_the_way =
+            |(other, mark): &(Rect, Mark)| matches!(mark, Mark::Text { .. } | Mark::Border(_)) && other.meets(rect);
+        if !Rect::SCREEN.holds(rect) || self.scene.marks[..before].iter().any(is_in_the_way) {
+            self.scene.unwrite();
+        }
+    }
+
     /// An icon with a line beside it. Returns where both lie.
     pub fn labelled(&mut self, x: i32, y: i32, icon: &str, pen: Pen, text: impl Display) -> Rect {
         const ICON: i32 = 24;

@@ -15,17 +15,18 @@ pub fn flaws(app: &App) -> Vec<String> {
         match mark {
             // What a dialog or a passing line covers is meant to be hidden.
             Mark::Border(_) => {
-                lines.retain(|&(line, _)| !meet(line, rect));
+                lines.retain(|&(line, _)| !line.meets(rect));
                 frames.push(rect);
             }
-            Mark::Veil(_) => lines.retain(|&(line, _)| !holds(rect, line)),
-            Mark::Text { text, .. } if rect.width > 0 => {
-                let text = scene.text(text);
-                let frame = frames.iter().rfind(|&&frame| meet(frame, rect));
-                if !frame.is_some_and(|&frame| holds(frame, rect) && holds(Rect::SCREEN, rect)) {
+            Mark::Veil(_) => lines.retain(|&(line, _)| !rect.holds(line)),
+            Mark::Text { text, scale, .. } if rect.width > 0 => {
+                // Its last row is only shadow.
+                let (text, rect) = (scene.text(text), Rect { height: rect.height - scale, ..rect });
+                let frame = frames.iter().rfind(|&&frame| frame.meets(rect));
+                if !frame.is_some_and(|&frame| frame.holds(rect) && Rect::SCREEN.holds(rect)) {
                     flaws.push(format!("\"{text}\" leaves its frame"));
                 }
-                let beneath = lines.iter().filter(|&&(line, _)| meet(line, rect));
+                let beneath = lines.iter().filter(|&&(line, _)| line.meets(rect));
                 flaws.extend(beneath.map(|(_, other)| format!("\"{text}\" lies over \"{other}\"")));
                 lines.push((rect, text));
                 drawn += letters(text);
@@ -41,12 +42,4 @@ pub fn flaws(app: &App) -> Vec<String> {
 
 fn letters(text: &str) -> usize {
     text.chars().filter(|letter| !letter.is_whitespace()).count()
-}
-
-fn meet(a: Rect, b: Rect) -> bool {
-    a.x < b.right() && b.x < a.right() && a.y < b.bottom() && b.y < a.bottom()
-}
-
-fn holds(outer: Rect, inner: Rect) -> bool {
-    outer.x <= inner.x && inner.right() <= outer.right() && outer.y <= inner.y && inner.bottom() <= outer.bottom()
 }

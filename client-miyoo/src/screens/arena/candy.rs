@@ -39,7 +39,6 @@ impl Screen for Candy {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some((view, (runner, _))) = context.session.candy().zip(context.booth.runner()) else { return };
         let (tick, (start, end)) = (context.booth.tick(view), view.card.span);
-        context.booth.draw_numbers(ui);
         ui.fill(PANEL, INK);
         let left = end.saturating_sub(tick.max(start)).div_ceil(TICK_RATE);
         ui.text(PANEL.middle(), 4, Pen::of(if left <= 30 { CORAL } else { WHITE }).large().centred(), Clock(left));

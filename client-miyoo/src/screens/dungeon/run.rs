@@ -147,7 +147,6 @@ impl Screen for Dungeon {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let replica = &context.session.replica;
         let Some(run) = &replica.status().run else { return };
-        context.field.draw_numbers(ui);
         let free = contest::draw(ui, if run.watching.is_some() { 14 } else { 74 }, context, run);
         let free = team::draw_mates(ui, free, context);
         self.hud.draw(ui, context, run, free);

@@ -24,7 +24,6 @@ pub(super) fn draw(ui: &mut Painter, fight: &Fight, theatre: &Theatre) {
     draw_squad(ui, fight);
     draw_foes(ui, fight, theatre.focus, clock);
     draw_riddle(ui, fight, clock);
-    theatre.draw_numbers(ui);
     if let Some((words, colour)) = match fight.state.stage {
         BattleStage::Won => Some(("Floor cleared!", GOLD)),
         BattleStage::Lost => Some(("Defeated", CORAL)),

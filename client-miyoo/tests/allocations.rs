@@ -1,0 +1,46 @@
+//! Once a scene is warm, its frames leave the allocator alone.
+
+use std::collections::BTreeSet;
+
+use blackthorn::app::App;
+use blackthorn::art::Atlas;
+use blackthorn::bench::{FRAMES, SETS, Take};
+use blackthorn::platform::{self, Display, Wishes};
+use protocol::{Cue, FigureId, Loadout};
+
+/// What the server has had to spell out so far. Words need room, so a frame that brings more is not a warm one.
+#[derive(Default)]
+struct Words {
+    figures: BTreeSet<FigureId>,
+    loadout: Loadout,
+}
+
+impl Words {
+    fn have_grown(&mut self, app: &App) -> bool {
+        let (replica, known) = (&app.session().replica, self.figures.len());
+        self.figures.extend(replica.things().iter().map(|thing| thing.figure));
+        let loadout = std::mem::replace(&mut self.loadout, replica.loadout().clone());
+        self.figures.len() > known
+            || loadout != self.loadout
+            || replica.cues().iter().any(|cue| matches!(cue, Cue::Notice { .. }))
+    }
+}
+
+#[test]
+fn no_warm_frame_allocates() {
+    let wishes = Wishes { display: Display::Headless, rotated: None, input: None, unattended: true };
+    let (atlas, mut platform) = (Atlas::embedded().unwrap().into(), platform::open(&wishes).unwrap());
+    for set in &SETS {
+        let (mut take, mut words) = (Take::warm(set, &atlas, platform.as_mut()).unwrap(), Words::default());
+        let mut spared = 0;
+        words.have_grown(&take.app);
+        for frame in 0..FRAMES {
+            take.prepare().unwrap();
+            let count = allocation_counter::measure(|| take.play(platform.as_mut()).unwrap()).count_total;
+            let brings_words = words.have_grown(&take.app);
+            assert!(count == 0 || brings_words, "frame {frame} of the scene {} allocates {count} times", set.name);
+            spared += u32::from(count > 0);
+        }
+        assert!(spared <= FRAMES / 50, "the scene {} never gets warm", set.name);
+    }
+}
