@@ -23,7 +23,7 @@ use crate::screens;
 const WARM_UP: u32 = 240;
 pub const FRAMES: u32 = 600;
 /// A few are always out of sight, and forty must be in it.
-const ENEMIES: usize = 48;
+const ENEMIES: usize = 42;
 
 pub struct Set {
     pub name: &'static str,

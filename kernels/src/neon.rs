@@ -246,6 +246,43 @@ pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3])
     }
 }
 
+#[inline]
+pub fn clear(row: &mut [u32; WIDTH]) {
+    // SAFETY: it passes once over the row, 16 pixels at a time.
+    unsafe {
+        asm!(
+            ".irp register, q0, q1, q2, q3",
+            r"vmov.i32 \register, #0",
+            ".endr",
+            ".rept {parts}",
+            "vstmia r0!, {{d0-d7}}",
+            ".endr",
+            parts = const WIDTH / 16,
+            inout("r0") row.as_mut_ptr() => _,
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+#[inline]
+pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
+    // SAFETY: it passes once over each array, 32 pixels at a time.
+    unsafe {
+        asm!(
+            ".rept {parts}",
+            "vldmia r1!, {{d16-d31}}",
+            "vstmia r0!, {{d16-d31}}",
+            ".endr",
+            parts = const 2 * WIDTH / 32,
+            inout("r0") to.as_mut_ptr() => _,
+            inout("r1") from.as_ptr() => _,
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
 /// Runs some lines for each eight pixels of a row, from `$first`. They leave them in q0 and q1, in their new order.
 macro_rules! doubling {
     ($line:ident, $first:expr; $($load:literal),+) => {

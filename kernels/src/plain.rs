@@ -67,6 +67,16 @@ pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3])
     }
 }
 
+/// Makes a row black.
+pub fn clear(row: &mut [u32; WIDTH]) {
+    row.fill(0);
+}
+
+/// Copies a line of the screen, from its first pixel to its last.
+pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
+    *to = *from;
+}
+
 /// Writes each pixel of `row` twice, opaque.
 pub fn double(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
     line.as_chunks_mut().0.iter_mut().zip(row).for_each(|(pair, pixel)| *pair = [pixel | OPAQUE; 2]);

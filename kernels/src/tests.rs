@@ -84,3 +84,13 @@ fn resampling() {
         agree!(resample(sums, &window, start, step, gain));
     });
 }
+
+#[test]
+fn clearing_and_copying() {
+    rounds(|dice| {
+        let (row, lines): ([u32; WIDTH], [[u32; 2 * WIDTH]; 2]) =
+            (from_fn(|_| pixel(dice)), from_fn(|_| from_fn(|_| pixel(dice))));
+        agree!(clear(row));
+        agree!(copy_line(lines[0], &lines[1]));
+    });
+}

@@ -148,16 +148,15 @@ impl Replica {
 
     /// The things on tiles in plain view, with their figures.
     pub fn visible(&self) -> impl Iterator<Item = (&Thing, &Figure)> {
-        let in_view = self.things.iter().filter(|thing| self.chart.sight(thing.position.tile()) == Sight::Visible);
-        in_view.filter_map(|thing| Some((thing, self.figure(thing.figure)?)))
+        self.things.iter().filter_map(|thing| self.seen(thing))
     }
 
     /// The usable things that a hero at `position` can reach.
     pub fn in_reach(&self, position: Point) -> impl Iterator<Item = (&Thing, &Figure)> {
         let reach = i32::from(self.loadout.tuning.use_reach);
-        self.visible()
+        let near = self.things.iter().filter(move |thing| position.within(thing.position, reach));
+        near.filter_map(|thing| self.seen(thing))
             .filter(|(thing, figure)| figure.usable.is_some() && thing.pose != Pose::Open && thing.id != self.status.me)
-            .filter(move |(thing, _)| position.within(thing.position, reach))
     }
 
     /// Which of them the hero would use: the nearest.
@@ -171,6 +170,11 @@ impl Replica {
 
     pub(crate) fn answered(&self) -> Option<u16> {
         self.header.answered
+    }
+
+    fn seen<'a>(&'a self, thing: &'a Thing) -> Option<(&'a Thing, &'a Figure)> {
+        let is_in_view = self.chart.sight(thing.position.tile()) == Sight::Visible;
+        Some((thing, is_in_view.then(|| self.figure(thing.figure))??))
     }
 
     fn blank(zone: Zone, terrain: Terrain) -> Self {

@@ -48,9 +48,7 @@ impl PageFormat {
     /// A larger screen gets the picture in its middle.
     pub fn write(&self, picture: &Picture, page: &mut [u8]) {
         match (self.bits, self.channels) {
-            (32, NATIVE) => self.write_as(picture, bytemuck::cast_slice_mut(page), kernels::OPAQUE, |to, line| {
-                to.copy_from_slice(line)
-            }),
+            (32, NATIVE) => self.write_as(picture, bytemuck::cast_slice_mut(page), kernels::OPAQUE, kernels::copy_line),
             (32, _) => {
                 let alpha = !self.pack(0xffffff);
                 self.convert(picture, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) | alpha);
@@ -73,14 +71,19 @@ impl PageFormat {
         });
     }
 
-    fn write_as<P: Copy>(&self, picture: &Picture, page: &mut [P], black: P, copy: impl Fn(&mut [P], &Line)) {
+    fn write_as<P: Copy>(
+        &self,
+        picture: &Picture,
+        page: &mut [P],
+        black: P,
+        copy: impl Fn(&mut [P; WIDTH as usize], &Line),
+    ) {
         let (left, top) = ((self.width - WIDTH as usize) / 2, (self.height - HEIGHT as usize) / 2);
         let mut rows = page.chunks_exact_mut(self.stride / size_of::<P>()).map(|row| &mut row[..self.width]);
         rows.by_ref().take(top).for_each(|row| row.fill(black));
         picture.lines(self.rotated, |line| {
-            let Some(row) = rows.next() else { return };
-            let (margin, rest) = row.split_at_mut(left);
-            let (middle, rest) = rest.split_at_mut(line.len());
+            let Some((margin, rest)) = rows.next().map(|row| row.split_at_mut(left)) else { return };
+            let Some((middle, rest)) = rest.split_first_chunk_mut() else { return };
             margin.fill(black);
             copy(middle, line);
             rest.fill(black);

@@ -29,11 +29,17 @@ fn index(x: i32, y: i32) -> usize {
 
 impl Canvas {
     pub fn clear(&mut self) {
-        self.0.fill(0);
+        (0..VIEW.1).for_each(|y| kernels::clear(self.row_mut(y)));
     }
 
     pub fn copy_from(&mut self, other: &Self) {
         self.0.copy_from_slice(&other.0);
+    }
+
+    /// From the start of a row to the end of the canvas.
+    #[inline]
+    pub fn onwards(&mut self, y: i32) -> &mut [u32] {
+        &mut self.0[index(0, y)..]
     }
 
     pub fn row(&self, y: i32) -> &[u32; WIDTH] {

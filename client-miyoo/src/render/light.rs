@@ -1,5 +1,5 @@
 //! Lights the world, through a map with one cell for each 2×2 pixels. The map is aligned to the tiles in view, and is
-//! made a row at a time.
+//! made a row at a time. Light changes so gently that every other row is the mean of its neighbours.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -68,17 +68,35 @@ impl Lighting {
         self.lamps.extend(world.lights.iter().map(|light| Lamp::new(light, origin)));
 
         let (clarity, unlit) = (world.clarity.each_ref().map(spread), [ambient.map(|level| [level; CELLS]); GROUPS]);
-        let mut exposure: Exposure = [[0; _]; _];
+        let lit = |cell: i32| {
+            let mut row = unlit;
+            self.lamps.iter().for_each(|lamp| lamp.shine(cell, &mut row));
+            row
+        };
+        let (mut exposure, mut glare): (Exposure, _) = ([[0; _]; _], lit((top / 2) & !1));
         for y in 0..VIEW.1 {
             if y == 0 || (top + y) % 2 == 0 {
-                let (cell, mut row) = ((top + y) / 2, unlit);
-                self.lamps.iter().for_each(|lamp| lamp.shine(cell, &mut row));
-                let (tile, eighths) = (cell as usize / CELLS_A_TILE, cell as usize % CELLS_A_TILE);
-                kernels::expose(&mut exposure, &row, [&clarity[tile], &clarity[tile + 1]], eighths as u8);
+                let cell = (top + y) / 2;
+                let (tile, eighths) = (cell as usize / CELLS_A_TILE, (cell as usize % CELLS_A_TILE) as u8);
+                let below = (cell % 2 == 1).then(|| lit(cell + 1));
+                if let Some(below) = &below {
+                    blend(&mut glare, below);
+                }
+                kernels::expose(&mut exposure, &glare, [&clarity[tile], &clarity[tile + 1]], eighths);
+                if let Some(below) = below {
+                    glare = below;
+                }
             }
             let in_view = |plane: usize| exposure[plane][left..].first_chunk().expect("the map is a tile wider");
             kernels::illuminate(canvas.row_mut(y), from_fn(in_view));
         }
+    }
+}
+
+fn blend(row: &mut [Glare; GROUPS], other: &[Glare; GROUPS]) {
+    for (level, other) in row.as_flattened_mut().as_flattened_mut().iter_mut().zip(other.as_flattened().as_flattened())
+    {
+        *level = level.midpoint(*other);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use kernels::GLOWING;
 use protocol::{Angle, PIXEL, Shape};
 
 use super::canvas::{Canvas, clip};
@@ -26,8 +27,8 @@ struct Outline {
 }
 
 impl Outline {
-    /// `grown` is how much of its reach the shape has, and `inset` is taken off all round, in pixels.
-    fn new(shape: Shape, angle: Angle, grown: f32, inset: f32) -> Self {
+    /// `grown` is how much of its reach the shape has.
+    fn new(shape: Shape, angle: Angle, grown: f32) -> Self {
         let mut outline = Self { radius: 0.0, west: [Edge(i32::MIN, 0); 2], east: [Edge(i32::MAX, 0); 2] };
         // Keeps the points no further than `distance` in a direction, as the first or the second edge on its side.
         let mut cut = |which: usize, steps: i32, distance: f32| {
@@ -35,16 +36,16 @@ impl Outline {
             // A level edge is tilted a hair, so that it has a side.
             let across = if way.x == 0 { 8 * way.y.signum() } else { way.x } as f32;
             let slope = -way.y as f32 / across * FINE;
-            let edge = Edge(((distance - inset) * (1 << 14) as f32 / across * FINE + slope / 2.0) as i32, slope as i32);
+            let edge = Edge((distance * (1 << 14) as f32 / across * FINE + slope / 2.0) as i32, slope as i32);
             *if across > 0.0 { &mut outline.east[which] } else { &mut outline.west[which] } = edge;
         };
         let radius = match shape {
-            Shape::Circle { radius } => pixels(radius) * grown - inset,
+            Shape::Circle { radius } => pixels(radius) * grown,
             Shape::Cone { radius, spread } => {
                 let side = i32::from(spread.min(64)) + 64;
                 cut(0, side, 0.0);
                 cut(1, -side, 0.0);
-                pixels(radius) * grown - inset
+                pixels(radius) * grown
             }
             Shape::Lane { length, radius } => {
                 cut(0, 0, pixels(length) * grown);
@@ -85,19 +86,33 @@ fn rows(shape: Shape, angle: Angle) -> Range<i32> {
 }
 
 pub(super) fn draw(canvas: &mut Canvas, (x, y): (i32, i32), shape: Shape, angle: Angle, progress: f32) {
-    let [outer, inner, filled] =
-        [(1.0, 0.0), (1.0, 1.0), (progress, 1.0)].map(|(grown, inset)| Outline::new(shape, angle, grown, inset));
-    let (rows, placed) = (rows(shape, angle), |span: Range<i32>| x + span.start..x + span.end);
-    for row in clip(y + rows.start..y + rows.end) {
-        let whole = outer.span(row - y);
-        if whole.is_empty() {
-            continue;
+    let (outline, filling) = (Outline::new(shape, angle, 1.0), Outline::new(shape, angle, progress));
+    let rows = rows(shape, angle);
+    let rows = clip(y + rows.start..y + rows.end);
+    let (mut above, mut whole) = (outline.span(rows.start - 1 - y), outline.span(rows.start - y));
+    for row in rows {
+        let below = outline.span(row + 1 - y);
+        // The edge is every pixel that has a neighbour outside.
+        let within = (whole.start + 1).max(above.start).max(below.start)..(whole.end - 1).min(above.end).min(below.end);
+        let [west, east] = [whole.start, whole.end].map(|edge| (x + edge).clamp(0, VIEW.0));
+        if west < east {
+            let part = |span: Range<i32>, of: Range<i32>| {
+                let start = (x + span.start).max(of.start).min(of.end);
+                start..(x + span.end).min(of.end).max(start)
+            };
+            let (pixels, within) = (canvas.onwards(row), part(within, west..east));
+            let filled = part(filling.span(row - y), within.clone());
+            kernels::tint(&mut pixels[within.start as usize..], within.len(), FILL, 1);
+            kernels::tint(&mut pixels[filled.start as usize..], filled.len(), FILL, 2);
+            for edge in [west..within.start, within.end..east] {
+                match &mut pixels[edge.start as usize..edge.end as usize] {
+                    // As most are, and far cheaper than setting up a fill.
+                    [pixel] => *pixel = EDGE | GLOWING,
+                    pixels => pixels.fill(EDGE | GLOWING),
+                }
+            }
         }
-        let within = Some(inner.span(row - y)).filter(|span| !span.is_empty()).unwrap_or(whole.end..whole.end);
-        canvas.fill(placed(whole.start..within.start), row..row + 1, EDGE);
-        canvas.fill(placed(within.end..whole.end), row..row + 1, EDGE);
-        canvas.tint(placed(within), row..row + 1, FILL, 1);
-        canvas.tint(placed(filled.span(row - y)), row..row + 1, FILL, 2);
+        above = std::mem::replace(&mut whole, below);
     }
 }
 
