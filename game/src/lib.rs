@@ -5,6 +5,7 @@ pub mod animal;
 pub mod arena;
 pub mod bot;
 pub mod bounty;
+pub mod bouts;
 pub mod candy;
 pub mod chance;
 pub mod character;

@@ -226,3 +226,8 @@ pub trait Mode: Send {
     /// A hash of the whole world, equal on every machine.
     fn digest(&self) -> u64;
 }
+
+/// Minutes and seconds.
+pub fn clock(seconds: u32) -> String {
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}

@@ -8,7 +8,7 @@ use crate::{
     BLOCK, BRIGHTEST, Block, Exposure, GLOWING, GROUPS, Glare, LONGEST_STEP, Levels, PITCH, SAMPLES, WIDTH, Window,
 };
 
-const _: () = assert!(WIDTH.is_multiple_of(16) && SAMPLES.is_multiple_of(8));
+const _: () = assert!(WIDTH.is_multiple_of(64) && SAMPLES.is_multiple_of(8));
 
 /// Runs some lines for each block of a strip. They read it at r1 and the canvas at r0, whose pitch is in r2.
 macro_rules! down_a_strip {
@@ -286,11 +286,12 @@ pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
 /// Runs some lines for each eight pixels of a row, from `$first`. They leave them in q0 and q1, in their new order.
 macro_rules! doubling {
     ($line:ident, $first:expr; $($load:literal),+) => {
-        // SAFETY: it passes once over each array, in whole blocks of 8 and 16.
+        // SAFETY: it passes once over each array, in whole parts of 64 and 128 pixels.
         unsafe {
             asm!(
                 "vmov.i32 q15, #0xff000000",
                 "2:",
+                ".rept 8",
                 $($load,)+
                 "vorr q8, q0, q15",
                 "vorr q9, q0, q15",
@@ -298,7 +299,8 @@ macro_rules! doubling {
                 "vorr q11, q1, q15",
                 "vst2.32 {{d16-d19}}, [r0]!",
                 "vst2.32 {{d20-d23}}, [r0]!",
-                "subs r2, r2, #8",
+                ".endr",
+                "subs r2, r2, #64",
                 "bne 2b",
                 inout("r0") $line.as_mut_ptr() => _,
                 inout("r1") $first => _,

@@ -13,8 +13,10 @@ use server::{Database, Entropy, Medium, Parts, Peer, Server, Settings, Writer};
 use tokio::io::DuplexStream;
 use tokio::time::{sleep, timeout};
 
+use crate::actor::Mood;
+use crate::books::Tally;
 use crate::quick;
-use crate::troupe::{Mood, Tally, Troupe, runtime};
+use crate::troupe::{Troupe, runtime};
 
 const PAIRS: usize = 3;
 /// A server lives for up to this many milliseconds, or else for a hundredth of that.

@@ -7,8 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use game::chance::{Dice, Stream};
 
+use crate::actor::Mood;
+use crate::books::Tally;
 use crate::process::Program;
-use crate::troupe::{Mood, Tally, Troupe};
+use crate::troupe::Troupe;
 
 /// Most servers are killed within this many milliseconds. One in eight lives ten times as long, to see runs end.
 const SHORT_LIFE: u32 = 3000;

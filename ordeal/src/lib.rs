@@ -4,6 +4,7 @@
 //! what from nothing but what they were told. [`faults`] runs that on a paused clock, and the others on a [`Process`].
 
 mod actor;
+mod books;
 pub mod capacity;
 pub mod faults;
 pub mod kills;
@@ -14,5 +15,6 @@ mod quick;
 pub mod siege;
 mod troupe;
 
+pub use books::Tally;
 pub use process::{Process, Program};
-pub use troupe::{Tally, Troupe};
+pub use troupe::Troupe;

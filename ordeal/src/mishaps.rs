@@ -7,8 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use crate::actor::Mood;
+use crate::books::Tally;
 use crate::process::{Process, Program};
-use crate::troupe::{Mood, Tally, Troupe};
+use crate::troupe::Troupe;
 
 /// Each is said to the players, in the log and by `/health`.
 const FULL: &str = "the disk is full";

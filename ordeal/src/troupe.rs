@@ -1,8 +1,7 @@
 //! Some actors and the model that audits them, across any number of servers on one data folder.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::path::Path;
 use std::rc::Rc;
@@ -14,53 +13,12 @@ use protocol::ItemId;
 use rusqlite::{Connection, OpenFlags};
 use tokio::net::TcpStream;
 
-use crate::actor::{self, Actor, Stream};
+use crate::actor::{self, Actor, Mood, Stream};
+use crate::books::{Books, Tally};
 use crate::model::{Good, Model};
 
 /// Longer than any actor needs to read its results on a server that has just started.
 const SETTLING: Duration = Duration::from_secs(120);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mood {
-    Steady,
-    /// They also cut their connections, stall, and repeat their requests.
-    Reckless,
-    /// They begin nothing, and leave once they have been audited.
-    Settling,
-}
-
-/// How often each thing has happened, which shows what an ordeal has covered.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Tally(pub BTreeMap<String, u64>);
-
-impl Tally {
-    pub fn of(&self, what: &str) -> u64 {
-        self.0.get(what).copied().unwrap_or(0)
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        other.0.iter().for_each(|(what, count)| *self.0.entry(what.clone()).or_default() += count);
-    }
-
-    pub(crate) fn count(&mut self, what: &str) {
-        *self.0.entry(what.into()).or_default() += 1;
-    }
-}
-
-impl fmt::Display for Tally {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter
-            .write_str(&self.0.iter().map(|(what, count)| format!("{what} {count}")).collect::<Vec<_>>().join(", "))
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Books {
-    pub model: Model,
-    pub tally: Tally,
-    /// Each goodbye and failure that an actor was told of.
-    pub complaints: BTreeSet<String>,
-}
 
 pub struct Troupe {
     actors: Vec<Actor>,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::list::List;
-use crate::tower::{Counter, SupplyCard};
+use crate::tower::{Counter, Scenery, SupplyCard};
 
 /// How long a tick of a battle lasts.
 pub const BATTLE_TICK_MS: u32 = 100;
@@ -70,19 +70,6 @@ pub struct Riddle {
     pub sign: String,
     /// What to do about it.
     pub words: String,
-}
-
-/// Where a floor is.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Scenery {
-    /// As shown.
-    pub name: String,
-    /// The backdrop.
-    pub art: String,
-    /// What drifts through the air.
-    pub mote: String,
-    /// What plays.
-    pub music: String,
 }
 
 /// What stays the same throughout a battle.

@@ -28,6 +28,7 @@ mod message;
 mod movement;
 mod pose;
 mod prediction;
+mod profile;
 mod rebuff;
 mod replica;
 mod team;
@@ -39,12 +40,12 @@ mod view;
 pub use arena::{ArenaOrder, ContestCard, ContestStatus, Dial, Podium, TentCard, TentListing, Victory};
 pub use battle::{
     Act, BATTLE_TICK_MS, BattleCard, BattleStage, BattleState, Blow, Combatant, Cooldown, Fighters, FoeState,
-    Happening, Impact, Riddle, Scenery, Target, Tell, Window,
+    Happening, Impact, Riddle, Target, Tell, Window,
 };
 pub use candy::{CandyCard, CandySnapshot, CandyState, CandyView, Contestant, Hand, Mishap, Shot};
 pub use card::{
-    CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, Fate, ItemCard, ItemId, Lobby, PerkCard,
-    PortalCard, Price, Profile, Rarity, Report, Slot, StatLine, Worth,
+    CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, ItemCard, ItemId, Lobby, PerkCard,
+    PortalCard, Price, Rarity, Slot, StatLine, Worth,
 };
 pub use chart::{Chart, Sight};
 pub use codec::Malformed;
@@ -66,6 +67,7 @@ pub use message::{ClientMessage, Command, Input, NAME_LENGTH, Password, Request,
 pub use movement::{Body, Controls, Move, MoveTuning, Tuning, aim, slide};
 pub use pose::Pose;
 pub use prediction::Predictor;
+pub use profile::{Fate, Profile, Report};
 pub use rebuff::Rebuff;
 pub use replica::Replica;
 pub use team::{Mate, MateStatus, Ping, Signal, Standing};
@@ -73,6 +75,6 @@ pub use terrain::{Glow, Terrain, TileKind};
 pub use thing::{Figure, FigureId, Marks, Rank, Role, Thing, ThingId, Use};
 pub use tower::{
     Aftermath, AnimalCard, AnimalId, ClimbCard, Climber, Counter, CrateCard, Landing, Leaderboard, Placing, Prize,
-    Prospect, SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord,
+    Prospect, Scenery, SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord,
 };
 pub use view::{ActionCard, Cue, Find, Loadout, RunStatus, SIGHT_RANGE, Status, View, Zone};

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::battle::Scenery;
 use crate::card::{ItemCard, ItemId, Rarity, StatLine};
 
 /// The top floor.
@@ -303,4 +302,17 @@ pub enum TowerOrder {
     Train(AnimalId),
     /// Sets an animal free for good. Its weapon goes to the stash.
     Release(AnimalId),
+}
+
+/// Where a floor is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scenery {
+    /// As shown.
+    pub name: String,
+    /// The backdrop.
+    pub art: String,
+    /// What drifts through the air.
+    pub mote: String,
+    /// What plays.
+    pub music: String,
 }

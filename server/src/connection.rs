@@ -1,8 +1,6 @@
 //! The task that serves one stream: bytes in and out, heartbeats, its limits, and the end of it.
 
 use std::convert::Infallible;
-use std::fmt;
-use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +13,7 @@ use tokio::time::MissedTickBehavior;
 use crate::allowance::{Allowance, Rate};
 use crate::instance::stopped;
 use crate::meters;
+use crate::peer::Peer;
 use crate::porter::Pass;
 use crate::realm::{REBUFFS_AT_ONCE, Realm};
 use crate::session::{Farewell, Session};
@@ -56,23 +55,6 @@ impl From<LinkError> for End {
 impl From<std::io::Error> for End {
     fn from(error: std::io::Error) -> Self {
         Self::Broken(error.to_string())
-    }
-}
-
-/// Who is at the other end of a stream.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Peer {
-    /// The player whose process this server is in.
-    Owner,
-    Remote(SocketAddr),
-}
-
-impl fmt::Display for Peer {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Owner => formatter.write_str("this device"),
-            Self::Remote(address) => address.fmt(formatter),
-        }
     }
 }
 

@@ -19,6 +19,7 @@ mod meters;
 mod oracle;
 pub mod owner;
 mod passwords;
+mod peer;
 mod port;
 mod porter;
 mod realm;
@@ -37,8 +38,8 @@ use protocol::{Beacon, PublicKey};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 pub use crate::clock::{Calendar, Entropy, system_calendar};
-pub use crate::connection::Peer;
 pub use crate::doorway::Doorway;
+pub use crate::peer::Peer;
 use crate::realm::Realm;
 pub use crate::settings::{Bots, Limits, Settings};
 pub use crate::store::{Database, Medium, Writer};

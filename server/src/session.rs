@@ -12,10 +12,10 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use crate::claims::Claim;
 use crate::commons::{Commons, Mail, Visit, fairground};
-use crate::connection::Peer;
 use crate::desk::{Desk, may_start_a_run};
 use crate::dispatch::raise_the_curtain;
 use crate::oracle::{self, Question};
+use crate::peer::Peer;
 use crate::port::{PlayerEnd, Update};
 use crate::porter::Pass;
 use crate::realm::Realm;

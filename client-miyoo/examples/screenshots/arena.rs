@@ -59,8 +59,5 @@ pub async fn all(folder: &Path, scratch: &Path) -> Result<()> {
     album.after("", "delve-result").await;
     album.after("tap A; until lobby; tap B; autoplay arena; tap B; wait 4000", "arena-tent").await;
     album.after("autoplay arena; tap Y; until history", "history").await;
-    album
-        .after("tap B; tap B; tap Start; until pause; tap Down; tap Down; tap A; until help; tap L1", "arena-help")
-        .await;
     Ok(())
 }

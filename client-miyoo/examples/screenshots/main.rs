@@ -101,6 +101,7 @@ async fn dungeons(folder: &Path, scratch: &Path) -> Result<()> {
         album.after("tap Up; tap Up; tap Right; tap Down; tap Down", class).await;
     }
     album.after("tap Up; tap Up; tap Right; tap Down; tap Down; tap A; until hub; wait 500", "hub").await;
+    album.after("wait 1000", "counsel").await;
     album.after("hold Up 400; hold Right 700; hold Up 250; tap A; until talk; wait 1500", "talk").await;
     album.player.play("tap B; autoplay portal").await;
     album.after("tap A; until entry", "entry").await;
@@ -117,10 +118,11 @@ async fn dungeons(folder: &Path, scratch: &Path) -> Result<()> {
     album.after("tap B; autoplay result", "extracted").await;
     album.after("autoplay dungeon; tap Start; until pause", "pause").await;
     album.after("tap Down; tap A; until settings", "settings").await;
-    album.after("tap B; tap Down; tap A; until help", "help").await;
-    album.after("tap R1", "rules").await;
-    album.after("tap R1", "finds").await;
-    album.after("tap R1", "together").await;
+    album.after("tap Up; tap Up; tap Up; tap A; until buttons; tap Down; tap A", "buttons").await;
+    album.after("tap Start; tap B; tap B; tap Down; tap A; until help", "help").await;
+    for page in ["rules", "finds", "together", "town-help", "tower-help", "arena-help"] {
+        album.after("tap R1", page).await;
+    }
     album.after("tap B; tap Down; wait 300; tap A; tap Down", "give-up").await;
     album.after("tap A; until result", "died").await;
     album.player.play("tap A; until hub").await;

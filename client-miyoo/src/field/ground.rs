@@ -1,5 +1,7 @@
 //! The map: floors and walls with their edges, and the props and lights on them. `docs/art.md` has the rules.
 
+use std::array::from_fn;
+
 use protocol::{Glow, Replica, Sight, Terrain, Tile, TileKind};
 
 use super::lights::{scramble, shine};
@@ -52,6 +54,14 @@ impl Kind {
             glow: kind.glow,
         }
     }
+
+    fn is_wall(&self) -> bool {
+        self.face.is_some()
+    }
+
+    fn surface_above(&self, south: Option<&Self>) -> &Surface {
+        self.face.as_ref().filter(|_| south.is_some_and(|south| !south.is_wall())).unwrap_or(&self.surface)
+    }
 }
 
 /// The art of a terrain's legend.
@@ -65,20 +75,23 @@ impl Tileset {
 
     pub fn draw(&self, world: &mut World, replica: &Replica, now: u32) {
         let ((left, top), terrain) = (world.first_tile(), replica.terrain());
-        let is_shown = |tile| terrain.code(tile) != 0 && replica.chart().sight(tile) != Sight::Hidden;
-        // One tile wider than the view all round, for the edges.
-        let surfaces: [[Option<&Surface>; VIEW_TILES.0 + 2]; VIEW_TILES.1 + 2] = std::array::from_fn(|row| {
-            std::array::from_fn(|column| {
-                self.surface(terrain, Tile::new(left + column as i32 - 1, top + row as i32 - 1))
-            })
+        let is_shown = |tile| replica.chart().sight(tile) != Sight::Hidden;
+        // One tile wider than the view all round, for the edges, and one more to the south, for the faces of walls.
+        let kinds: [[Option<&Kind>; VIEW_TILES.0 + 2]; VIEW_TILES.1 + 3] = from_fn(|row| {
+            from_fn(|column| self.kind(terrain, Tile::new(left + column as i32 - 1, top + row as i32 - 1)))
         });
-        for row in 0..VIEW_TILES.1 as i32 {
-            for column in 0..VIEW_TILES.0 as i32 {
-                let tile = Tile::new(left + column, top + row);
-                let near = |(dx, dy): (i32, i32)| surfaces[(row + 1 + dy) as usize][(column + 1 + dx) as usize];
+        let surfaces: [[Option<&Surface>; VIEW_TILES.0 + 2]; VIEW_TILES.1 + 2] =
+            from_fn(|row| from_fn(|column| kinds[row][column].map(|kind| kind.surface_above(kinds[row + 1][column]))));
+        let is_wall = |row: usize, column: usize| kinds[row][column].is_some_and(Kind::is_wall);
+        for row in 1..VIEW_TILES.1 + 1 {
+            for column in 1..VIEW_TILES.0 + 1 {
+                let tile = Tile::new(left + column as i32 - 1, top + row as i32 - 1);
+                let near = |(dx, dy): (i32, i32)| surfaces[(row as i32 + dy) as usize][(column as i32 + dx) as usize];
                 if let Some(surface) = near((0, 0)).filter(|_| is_shown(tile)) {
                     lay(world, tile, surface, near, now);
-                    shade(world, tile, terrain);
+                    if !is_wall(row, column) {
+                        shade(world, tile, is_wall(row - 1, column), is_wall(row, column - 1));
+                    }
                 }
             }
         }
@@ -93,11 +106,6 @@ impl Tileset {
     fn kind(&self, terrain: &Terrain, tile: Tile) -> Option<&Kind> {
         let code = terrain.code(tile);
         self.0.get(usize::from(code)).filter(|_| code != 0)
-    }
-
-    fn surface(&self, terrain: &Terrain, tile: Tile) -> Option<&Surface> {
-        let kind = self.kind(terrain, tile)?;
-        kind.face.as_ref().filter(|_| !terrain.kind(tile.offset(0, 1)).wall).or(Some(&kind.surface))
     }
 }
 
@@ -124,19 +132,15 @@ fn lay<'a>(
 }
 
 /// The light comes from the north-west, so walls darken the floor south and east of them.
-fn shade(world: &mut World, tile: Tile, terrain: &Terrain) {
+fn shade(world: &mut World, tile: Tile, is_below_a_wall: bool, is_beside_one: bool) {
     const SOUTH: i32 = 4;
     const EAST: i32 = 3;
-    let is_wall = |dx, dy| terrain.kind(tile.offset(dx, dy)).wall && terrain.code(tile.offset(dx, dy)) != 0;
-    if is_wall(0, 0) {
-        return;
-    }
     let (x, y) = (tile.x * TILE_PIXELS, tile.y * TILE_PIXELS);
-    let depth = if is_wall(0, -1) { SOUTH } else { 0 };
+    let depth = if is_below_a_wall { SOUTH } else { 0 };
     if depth > 0 {
         world.stamp(Layer::Ground, (x, y), Look::Shade { width: TILE_PIXELS, height: depth });
     }
-    if is_wall(-1, 0) {
+    if is_beside_one {
         world.stamp(Layer::Ground, (x, y + depth), Look::Shade { width: EAST, height: TILE_PIXELS - depth });
     }
 }

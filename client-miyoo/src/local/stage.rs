@@ -5,8 +5,8 @@ use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use anyhow::Result;
-use game::arena;
 use game::bot::{Bot, SeatedBot};
+use game::bouts;
 use game::candy::Candy;
 use game::chance::{Dice, Stream};
 use game::character::Entrant;
@@ -122,8 +122,7 @@ impl Stage {
 
     /// Eight players, two minutes into a match.
     pub fn candy() -> Result<Self> {
-        let (mut candy, mut bots) =
-            arena::simulation::table(&[Skill::Normal; 8], SEED, &Arc::new(Content::embedded()?));
+        let (mut candy, mut bots) = bouts::table(&[Skill::Normal; 8], SEED, &Arc::new(Content::embedded()?));
         while candy.tick() < 120 * candy.tick_rate() {
             let mut inputs = Vec::new();
             bots.iter_mut().for_each(|bot| bot.play(&candy, &mut inputs));
@@ -221,7 +220,7 @@ fn more_blows(view: &View) -> impl Iterator<Item = Cue> {
     let is_foe = |thing: &&Thing| matches!(view.figures[usize::from(thing.figure.0)].role, Role::Foe { .. });
     let foes = view.things.iter().filter(is_foe).filter(|foe| view.body.position.within(foe.position, 6 * TILE));
     let blow = |foe: &Thing| Cue::Hit { target: foe.id, amount: 12, critical: false, mine: false };
-    foes.cycle().skip(view.tick as usize * 2 % 64).take(2).map(blow)
+    foes.cycle().skip(view.tick as usize * 2 % 64).take(if view.tick.is_multiple_of(4) { 1 } else { 2 }).map(blow)
 }
 
 /// With a full stash.

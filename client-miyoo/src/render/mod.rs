@@ -32,7 +32,7 @@ pub struct Renderer {
     canvas: Canvas,
     cutouts: Cutouts,
     lighting: Lighting,
-    order: Vec<u32>,
+    scratch: stamps::Scratch,
     /// The last scene, if it was a menu; the picture of its world; and how many times it has come again.
     menu: Scene,
     backdrop: Canvas,
@@ -41,9 +41,8 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(atlas: Rc<Atlas>) -> Self {
-        let (canvas, lighting, menu, backdrop) = Default::default();
-        let (cutouts, order) = (Cutouts::new(&atlas), Vec::with_capacity(1024));
-        Self { atlas, canvas, cutouts, lighting, order, menu, backdrop, repeats: 0 }
+        let (canvas, lighting, scratch, menu, backdrop) = Default::default();
+        Self { cutouts: Cutouts::new(&atlas), atlas, canvas, lighting, scratch, menu, backdrop, repeats: 0 }
     }
 
     /// Of a menu, only what has changed is drawn again.
@@ -72,7 +71,7 @@ impl Renderer {
 
     fn draw_world(&mut self, world: &World) {
         self.canvas.clear();
-        stamps::draw(&mut self.canvas, world, &self.atlas, &mut self.cutouts, &mut self.order);
+        stamps::draw(&mut self.canvas, world, &self.atlas, &mut self.cutouts, &mut self.scratch);
         if let Some(ambient) = world.ambient {
             self.lighting.apply(&mut self.canvas, world, ambient);
         }

@@ -2,13 +2,25 @@
 
 use super::canvas::Canvas;
 use super::cutouts::{Cutouts, Form};
-use super::warning;
+use super::warning::Warnings;
 use crate::art::Atlas;
 use crate::scene::{Layer, Look, Stamp, VIEW, World};
 
-/// `order` is scratch space.
-pub(super) fn draw(canvas: &mut Canvas, world: &World, atlas: &Atlas, cutouts: &mut Cutouts, order: &mut Vec<u32>) {
-    let mut draw = |stamp| draw_one(canvas, stamp, world.camera, atlas, cutouts);
+/// Room to work in.
+pub(super) struct Scratch {
+    order: Vec<u32>,
+    warnings: Warnings,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { order: Vec::with_capacity(1024), warnings: Warnings::default() }
+    }
+}
+
+pub(super) fn draw(canvas: &mut Canvas, world: &World, atlas: &Atlas, cutouts: &mut Cutouts, scratch: &mut Scratch) {
+    let Scratch { order, warnings } = scratch;
+    let mut draw = |stamp| draw_one(canvas, stamp, world.camera, atlas, cutouts, warnings);
     for layer in Layer::ALL {
         let stamps = world.layer(layer);
         if layer == Layer::Standing {
@@ -23,7 +35,15 @@ pub(super) fn draw(canvas: &mut Canvas, world: &World, atlas: &Atlas, cutouts: &
     }
 }
 
-fn draw_one(canvas: &mut Canvas, stamp: &Stamp, camera: (i32, i32), atlas: &Atlas, cutouts: &mut Cutouts) {
+#[inline(always)]
+fn draw_one(
+    canvas: &mut Canvas,
+    stamp: &Stamp,
+    camera: (i32, i32),
+    atlas: &Atlas,
+    cutouts: &mut Cutouts,
+    warnings: &mut Warnings,
+) {
     let (x, y) = (stamp.x - camera.0, stamp.y - stamp.lift - camera.1);
     match stamp.look {
         Look::Tile(frame) => canvas.paste(cutouts.get(atlas, frame, Form::PLAIN), x, y),
@@ -45,7 +65,7 @@ fn draw_one(canvas: &mut Canvas, stamp: &Stamp, camera: (i32, i32), atlas: &Atla
             }
         }
         Look::Shade { width, height } => canvas.darken(x..x + width, y..y + height),
-        Look::Warning { shape, angle, progress } => warning::draw(canvas, (x, y), shape, angle, progress),
+        Look::Warning { shape, angle, progress } => warnings.draw(canvas, (x, y), shape, angle, progress),
         Look::Block { colour, width, height } => canvas.fill(x..x + width, y..y + height, colour),
     }
 }

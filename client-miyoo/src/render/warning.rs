@@ -1,5 +1,6 @@
 //! The red mark on the floor where a blow will land. Every shape is convex, so each row of it is one span.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use kernels::GLOWING;
@@ -13,6 +14,22 @@ const FILL: Colour = 0xd82828;
 
 /// The parts of a pixel in which edges are kept.
 const FINE: f32 = 256.0;
+
+/// How many rows are traced at a time.
+const LANES: usize = 4;
+const MOST_STEPS: usize = (VIEW.1 as usize + 2).div_ceil(LANES);
+
+/// Where each row of a shape starts and ends, at most a pixel outside the canvas. A span may be empty or reversed.
+struct Spans {
+    starts: [[i16; LANES]; MOST_STEPS],
+    ends: [[i16; LANES]; MOST_STEPS],
+}
+
+impl Default for Spans {
+    fn default() -> Self {
+        Self { starts: [[0; _]; _], ends: [[0; _]; _] }
+    }
+}
 
 /// A straight edge, as its `x` at `y = 0` and what each row adds, in [`FINE`] parts of a pixel.
 #[derive(Clone, Copy)]
@@ -58,16 +75,20 @@ impl Outline {
         Self { radius: radius.max(0.0), ..outline }
     }
 
-    /// The pixels of row `y` whose middles are inside. It may be empty or reversed.
-    #[inline]
-    fn span(&self, y: i32) -> Range<i32> {
-        let middle = y as f32 + 0.5;
-        // The root of a negative number is cast to 0.
-        let half = ((self.radius * self.radius - middle * middle).sqrt() * FINE) as i32;
-        let at = |Edge(x, slope): Edge| x.wrapping_add(slope.wrapping_mul(y));
-        let nearest = |x: i32| x.wrapping_add(FINE as i32 / 2) >> 8;
-        nearest(self.west.map(at).into_iter().fold(-half, i32::max))
-            ..nearest(self.east.map(at).into_iter().fold(half, i32::min))
+    /// For each of `rows`, the pixels whose middles are inside, with the origin in column `x`. Only the roots are taken
+    /// one at a time: the rest is laid out for the compiler to do in vectors.
+    fn trace(&self, x: i32, rows: Range<i32>, spans: &mut Spans) {
+        for (first, (starts, ends)) in rows.step_by(LANES).zip(spans.starts.iter_mut().zip(&mut spans.ends)) {
+            let halves: [i32; LANES] = from_fn(|lane| {
+                let middle = (first + lane as i32) as f32 + 0.5;
+                // The root of a negative number is cast to 0.
+                ((self.radius * self.radius - middle * middle).sqrt() * FINE) as i32
+            });
+            let at = |Edge(x, slope): Edge, lane: usize| x.wrapping_add(slope.wrapping_mul(first + lane as i32));
+            let column = |fine: i32| ((fine.wrapping_add(FINE as i32 / 2) >> 8) + x).clamp(-1, VIEW.0 + 1) as i16;
+            *starts = from_fn(|lane| column((-halves[lane]).max(at(self.west[0], lane)).max(at(self.west[1], lane))));
+            *ends = from_fn(|lane| column(halves[lane].min(at(self.east[0], lane)).min(at(self.east[1], lane))));
+        }
     }
 }
 
@@ -85,34 +106,53 @@ fn rows(shape: Shape, angle: Angle) -> Range<i32> {
     far.min(0) - pixels(radius) as i32 - 2..far.max(0) + pixels(radius) as i32 + 2
 }
 
-pub(super) fn draw(canvas: &mut Canvas, (x, y): (i32, i32), shape: Shape, angle: Angle, progress: f32) {
-    let (outline, filling) = (Outline::new(shape, angle, 1.0), Outline::new(shape, angle, progress));
-    let rows = rows(shape, angle);
-    let rows = clip(y + rows.start..y + rows.end);
-    let (mut above, mut whole) = (outline.span(rows.start - 1 - y), outline.span(rows.start - y));
-    for row in rows {
-        let below = outline.span(row + 1 - y);
-        // The edge is every pixel that has a neighbour outside.
-        let within = (whole.start + 1).max(above.start).max(below.start)..(whole.end - 1).min(above.end).min(below.end);
-        let [west, east] = [whole.start, whole.end].map(|edge| (x + edge).clamp(0, VIEW.0));
-        if west < east {
-            let part = |span: Range<i32>, of: Range<i32>| {
-                let start = (x + span.start).max(of.start).min(of.end);
-                start..(x + span.end).min(of.end).max(start)
-            };
-            let (pixels, within) = (canvas.onwards(row), part(within, west..east));
-            let filled = part(filling.span(row - y), within.clone());
-            kernels::tint(&mut pixels[within.start as usize..], within.len(), FILL, 1);
-            kernels::tint(&mut pixels[filled.start as usize..], filled.len(), FILL, 2);
-            for edge in [west..within.start, within.end..east] {
-                match &mut pixels[edge.start as usize..edge.end as usize] {
-                    // As most are, and far cheaper than setting up a fill.
-                    [pixel] => *pixel = EDGE | GLOWING,
-                    pixels => pixels.fill(EDGE | GLOWING),
+/// Room to work in.
+#[derive(Default)]
+pub(super) struct Warnings {
+    whole: Spans,
+    filled: Spans,
+}
+
+impl Warnings {
+    #[inline(never)]
+    pub fn draw(&mut self, canvas: &mut Canvas, (x, y): (i32, i32), shape: Shape, angle: Angle, progress: f32) {
+        let rows = rows(shape, angle);
+        let rows = clip(y + rows.start..y + rows.end);
+        // With a row to spare above and below.
+        Outline::new(shape, angle, 1.0).trace(x, rows.start - 1 - y..rows.end + 1 - y, &mut self.whole);
+        Outline::new(shape, angle, progress).trace(x, rows.start - y..rows.end - y, &mut self.filled);
+        let whole = self.whole.starts.as_flattened().windows(3).zip(self.whole.ends.as_flattened().windows(3));
+        let filled = self.filled.starts.as_flattened().iter().zip(self.filled.ends.as_flattened());
+        for (row, ((starts, ends), (&fill_start, &fill_end))) in rows.zip(whole.zip(filled)) {
+            let (west, east) = (starts[1].max(0), ends[1].min(VIEW.0 as i16));
+            if west >= east {
+                continue;
+            }
+            // The edge is every pixel that has a neighbour outside.
+            let within = (starts[1] + 1).max(starts[0]).max(starts[2])..(ends[1] - 1).min(ends[0]).min(ends[2]);
+            let pixels = canvas.onwards(row);
+            if within.is_empty() {
+                draw_edge(pixels, west..east);
+                continue;
+            }
+            for (span, quarters) in [(within.clone(), 1), (fill_start.max(within.start)..fill_end.min(within.end), 2)] {
+                if !span.is_empty() {
+                    kernels::tint(&mut pixels[span.start as usize..], (span.end - span.start) as usize, FILL, quarters);
                 }
             }
+            draw_edge(pixels, west..within.start);
+            draw_edge(pixels, within.end..east);
         }
-        above = std::mem::replace(&mut whole, below);
+    }
+}
+
+#[inline(always)]
+fn draw_edge(pixels: &mut [u32], span: Range<i16>) {
+    // Most are one pixel long, which is far cheaper to write than a fill is to set up.
+    if span.end - span.start == 1 {
+        pixels[span.start as usize] = EDGE | GLOWING;
+    } else {
+        pixels[span.start as usize..span.end as usize].fill(EDGE | GLOWING);
     }
 }
 
@@ -133,7 +173,7 @@ mod tests {
             shapes.into_iter().flat_map(|shape| (0..=255).step_by(16).map(move |angle| (shape, Angle(angle))))
         {
             let mut canvas = Canvas::default();
-            draw(&mut canvas, (32, 32), shape, angle, 0.5);
+            Warnings::default().draw(&mut canvas, (32, 32), shape, angle, 0.5);
             for (index, &pixel) in (0..).zip((0..64).flat_map(|y| &canvas.row(y)[..64])) {
                 let corner = Point::new((index % 64 - 32) * PIXEL, (index / 64 - 32) * PIXEL);
                 let corners = [(0, 0), (PIXEL, 0), (0, PIXEL), (PIXEL, PIXEL)].map(|(x, y)| corner + Point::new(x, y));

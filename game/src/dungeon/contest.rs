@@ -234,7 +234,7 @@ impl Contest {
     }
 
     fn placing(&self, me: &Hero, field: Field) -> Placing {
-        let (arena, seconds) = (field.arena, |tick: u32| crate::arena::clock(tick / TICK_RATE));
+        let (arena, seconds) = (field.arena, |tick: u32| crate::mode::clock(tick / TICK_RATE));
         let standing = |hero: &Hero| {
             let score = match (arena.wins, self.ended[hero.seat.index()]) {
                 _ if hero.has_given_up => "Left".into(),

@@ -20,8 +20,17 @@ use tokio::time::{MissedTickBehavior, sleep};
 use self::hands::Hands;
 pub(crate) use self::line::{Line, Stream};
 use self::whims::{Mind, Whim};
+use crate::books::Books;
 use crate::model::{Promise, Statement};
-use crate::troupe::{Books, Mood};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mood {
+    Steady,
+    /// They also cut their connections, stall, and repeat their requests.
+    Reckless,
+    /// They begin nothing, and leave once they have been audited.
+    Settling,
+}
 
 const TICKS_A_SECOND: u32 = 30;
 const TRAIL: usize = 10;

@@ -27,7 +27,7 @@ use self::tents::Tents;
 pub(crate) use self::time::BEAT;
 use self::time::{BEATS_A_SECOND, Beats, seconds};
 use self::vigils::{ABSENCE, Vigils};
-use crate::connection::Peer;
+use crate::peer::Peer;
 use crate::settings::Settings;
 use crate::store::tower::Stir;
 use crate::store::{ClimbId, RunId};

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use game::arena::simulation::{Bout, Delve};
+use game::bouts::{Bout, Delve};
 use game::candy::STARTS;
 use game::content::{Chain, Skill};
 use game::mode::Placing;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use game::arena::{self, Plan};
+use game::bouts;
 use game::content::{Chain, Content, Deadline, Skill};
 use game::simulation::{self, Ambition};
 use indicatif::{ParallelProgressIterator, ProgressStyle};
@@ -89,14 +90,14 @@ fn delve(options: &Options, content: &Arc<Content>) -> Result<String> {
     let game = arena::games(content).into_iter().find(|id| matches!(deadline(id), Some(Deadline::Chain)));
     let game = game.context("no ruleset has a chain for its deadline")?;
     let row = |(place, chain): (usize, &Chain)| {
-        let delves = play(options, &chain.id, &[""], |_, seed| arena::simulation::delve(game, place, seed, content));
+        let delves = play(options, &chain.id, &[""], |_, seed| bouts::delve(game, place, seed, content));
         DelveRow::new(chain, &of_group("all", &delves))
     };
     table(options, &content.chains.chain.iter().enumerate().map(row).collect::<Vec<_>>(), contests::delve_table)
 }
 
 fn games(options: &Options, content: &Arc<Content>) -> Result<String> {
-    let contest = |game: &str, seed| arena::simulation::contest(&Plan::new(game, content), seed, content);
+    let contest = |game: &str, seed| bouts::contest(&Plan::new(game, content), seed, content);
     let games = arena::games(content);
     let matches = play(options, "matches", &games, contest);
     let rows: Vec<_> = games.iter().map(|game| GameRow::new(game, &of_group(game, &matches))).collect();
@@ -112,9 +113,8 @@ fn table<Row: Serialize>(
 }
 
 fn candy(options: &Options, content: &Arc<Content>) -> Result<String> {
-    let bouts = |pair: [Skill; 2]| {
-        play(options, "matches", &[""], |_, seed| arena::simulation::candy(&pair.repeat(4), seed, content))
-    };
+    let bouts =
+        |pair: [Skill; 2]| play(options, "matches", &[""], |_, seed| bouts::candy(&pair.repeat(4), seed, content));
     let duels = [[Skill::Hard, Skill::Normal], [Skill::Normal, Skill::Easy]]
         .map(|pair| Duel::new(pair, &of_group("all", &bouts(pair))));
     let figures = CandyFigures::new(&of_group("all", &bouts([Skill::Normal; 2])), duels.into());

@@ -1,7 +1,7 @@
 //! The cannon, watched through a thousand matches.
 
 use super::*;
-use crate::arena::simulation::table;
+use crate::bouts::table;
 use crate::candy::cannon::{Aim, Round};
 
 const MATCHES: u64 = 1000;

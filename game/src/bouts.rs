@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use protocol::{Cell, Cells};
 
-use super::{CANDY, Plan};
+use crate::arena::{CANDY, Plan};
 use crate::bot::SeatedBot;
 use crate::candy::{self, Candy};
 use crate::content::{Content, Skill, TICK_RATE};

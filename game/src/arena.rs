@@ -1,7 +1,5 @@
 //! What a lobby's host can choose, and the match that follows from it.
 
-pub mod simulation;
-
 use protocol::{Dial, ItemId};
 
 use crate::candy;
@@ -11,6 +9,7 @@ use crate::content::{ArenaRules, CandyRules, Choices, Content, Deadline, Ruleset
 use crate::dungeon::{self, Terms};
 use crate::item::Item;
 use crate::matches::Match;
+use crate::mode::clock;
 use crate::muster::bot_names;
 
 pub const CANDY: &str = CandyRules::ID;
@@ -19,12 +18,12 @@ pub const MOST_PLAYERS: u8 = 8;
 /// A lobby's settings.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
-    game: String,
+    pub(crate) game: String,
     /// How many bots are wanted, if there are seats for them.
     pub bots: u8,
     pub skill: Skill,
     /// For each of the game's own dials, a place among its values.
-    choices: Vec<usize>,
+    pub(crate) choices: Vec<usize>,
 }
 
 /// One of a game's own settings.
@@ -50,11 +49,6 @@ pub fn games(content: &Content) -> Vec<&str> {
         content.rulesets.iter().filter_map(|(id, it)| Some((it.arena.as_ref()?.order, id.as_str()))).collect();
     contests.sort_unstable();
     [CANDY].into_iter().chain(contests.into_iter().map(|(_, id)| id)).collect()
-}
-
-/// Minutes and seconds.
-pub fn clock(seconds: u32) -> String {
-    format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
 impl Plan {

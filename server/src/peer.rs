@@ -1,0 +1,20 @@
+//! Who is at the other end of a stream.
+
+use std::fmt;
+use std::net::SocketAddr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Peer {
+    /// The player whose process this server is in.
+    Owner,
+    Remote(SocketAddr),
+}
+
+impl fmt::Display for Peer {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Owner => formatter.write_str("this device"),
+            Self::Remote(address) => address.fmt(formatter),
+        }
+    }
+}
