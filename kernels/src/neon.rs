@@ -1,4 +1,7 @@
 //! Each loop does exactly what its namesake in `plain` does. None uses q4 to q7, which C must preserve.
+//!
+//! One that repeats lines with `.rept` or `.irp` is never inlined: the compiler counts such lines once, and would put
+//! its caller's constants out of reach.
 
 #![expect(unsafe_code, reason = "stable Rust has no NEON intrinsics for 32-bit ARM")]
 
@@ -154,6 +157,7 @@ pub fn shine(row: &mut [Glare], falloff: &[Levels], peak: u8, [red, green, blue]
     }
 }
 
+#[inline(never)]
 pub fn expose(exposure: &mut Exposure, row: &[Glare; GROUPS], [above, below]: [&[Levels; GROUPS]; 2], eighths: u8) {
     // SAFETY: it passes once over each array, a group at a time. The exposure's three planes lie end to end.
     unsafe {
@@ -246,7 +250,7 @@ pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3])
     }
 }
 
-#[inline]
+#[inline(never)]
 pub fn clear(row: &mut [u32; WIDTH]) {
     // SAFETY: it passes once over the row, 16 pixels at a time.
     unsafe {
@@ -265,7 +269,7 @@ pub fn clear(row: &mut [u32; WIDTH]) {
     }
 }
 
-#[inline]
+#[inline(never)]
 pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
     // SAFETY: it passes once over each array, 32 pixels at a time.
     unsafe {
@@ -312,10 +316,12 @@ macro_rules! doubling {
     };
 }
 
+#[inline(never)]
 pub fn double(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
     doubling!(line, row.as_ptr(); "vldmia r1!, {{d0-d3}}");
 }
 
+#[inline(never)]
 pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
     doubling!(line, row.as_ptr_range().end;
         "vldmdb r1!, {{d4-d7}}",

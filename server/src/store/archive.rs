@@ -108,6 +108,8 @@ fn read(file: &Path) -> Result<Connection> {
     ensure!(exists, "{name} does not exist");
     let open = || {
         let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        // In KiB. With the usual 2 MB, every backup would leave a serving process that much larger.
+        db.pragma_update(None, "cache_size", -128)?;
         database::format(&db).map(|format| (db, format))
     };
     match open() {
