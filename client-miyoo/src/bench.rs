@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use protocol::{PIXEL, Pose, Rank, Role};
+use rustix::time::{ClockId, clock_gettime};
 use serde::Serialize;
 
 use crate::app::{App, Name};
@@ -47,6 +48,8 @@ struct Figures {
     median_ns: u128,
     mean_ns: u128,
     p99_ns: u128,
+    /// Without the time for which other threads, such as a virtual screen's driver, had the processor.
+    own_p99_ns: u128,
     /// The mean number of each on the screen.
     heroes: usize,
     enemies: usize,
@@ -67,26 +70,29 @@ pub fn run(platform: &mut dyn Platform, output: &mut dyn Write) -> Result<()> {
 
 fn measure(set: &Set, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -> Result<Figures> {
     let (mut take, mut renderer) = (Take::warm(set, atlas, platform)?, Renderer::new(atlas.clone()));
-    let (mut times, mut totals, mut checksum) = (Vec::new(), [0; 5], crc32fast::Hasher::new());
+    let (mut times, mut own_times, mut totals) = (Vec::new(), Vec::new(), [0; 5]);
+    let mut checksum = crc32fast::Hasher::new();
     for frame in 0..FRAMES {
         take.prepare()?;
-        let start = Instant::now();
+        let (own_start, start) = (own_time(), Instant::now());
         take.play(platform)?;
         times.push(start.elapsed().as_nanos());
+        own_times.push(own_time() - own_start);
         totals.iter_mut().zip(census(&take.app)).for_each(|(total, count)| *total += count);
         if frame.is_multiple_of(40) {
             renderer.render(take.app.scene()).lines(true, |line| checksum.update(bytemuck::cast_slice(line)));
         }
     }
-    times.sort_unstable();
-    let at = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
+    let percentile =
+        |percent: usize, times: &mut [u128]| *times.select_nth_unstable((times.len() * percent).div_ceil(100) - 1).1;
     let [heroes, enemies, bosses, particles, lights] = totals.map(|total| (2 * total / FRAMES as usize).div_ceil(2));
     let (scene, mean_ns, checksum) = (set.name, times.iter().sum::<u128>() / u128::from(FRAMES), checksum.finalize());
     Ok(Figures {
         scene,
-        median_ns: at(50),
+        median_ns: percentile(50, &mut times),
         mean_ns,
-        p99_ns: at(99),
+        p99_ns: percentile(99, &mut times),
+        own_p99_ns: percentile(99, &mut own_times),
         heroes,
         enemies,
         bosses,
@@ -94,6 +100,12 @@ fn measure(set: &Set, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -> Result<
         lights,
         checksum,
     })
+}
+
+/// The nanoseconds for which this thread has run, in the kernel too.
+fn own_time() -> u128 {
+    let time = clock_gettime(ClockId::ThreadCPUTime);
+    time.tv_sec as u128 * 1_000_000_000 + time.tv_nsec as u128
 }
 
 /// Living heroes, enemies and bosses on the screen, and its particles and lights.

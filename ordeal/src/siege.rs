@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -52,6 +53,10 @@ pub fn besiege(program: &Program, length: Duration) -> Result<Value> {
     let players = program.pinned(1).load(&server, 8, length.as_secs() + 3)?;
     std::thread::sleep(Duration::from_secs(2));
 
+    // The mob stands for other machines, so it keeps off the server's core.
+    let pinned =
+        Command::new("taskset").args(["--cpu-list", "--pid", "1", &std::process::id().to_string()]).output()?;
+    ensure!(pinned.status.success(), "the mob cannot be pinned to the second core");
     let (start, told) = (Reading::of(&server)?, RefCell::new(BTreeMap::<String, u64>::new()));
     let members = (1..).zip(MOB).flat_map(|(network, (trick, addresses, connections))| {
         (1..=addresses)

@@ -3,6 +3,7 @@
 //! It opens no socket and reads no date by itself: it is handed a [`Database`], [`Entropy`], and streams or a [`Doorway`].
 
 mod allowance;
+mod chores;
 mod claims;
 mod clock;
 mod commons;

@@ -12,6 +12,7 @@ use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use crate::allowance::{Allowance, Rate};
+use crate::chores;
 use crate::store::accounts::AccountId;
 use crate::store::{StoreError, refuse};
 
@@ -84,7 +85,7 @@ impl Passwords {
     ) -> Result<T, StoreError> {
         let _turn = self.turns.acquire().await;
         let failed = |cause: String| StoreError::Failed(format!("a password could not be hashed ({cause})"));
-        let outcome = tokio::task::spawn_blocking(work).await.map_err(|error| failed(error.to_string()))?;
+        let outcome = chores::run(work).await.map_err(|error| failed(error.to_string()))?;
         outcome.map_err(|error| failed(error.to_string()))
     }
 }

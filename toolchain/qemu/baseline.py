@@ -5,16 +5,18 @@ from pathlib import Path
 
 from toolchain.cross.elf import Elf
 from toolchain.qemu.failure import require
-from toolchain.qemu.handheld import boot
+from toolchain.qemu.handheld import CARD, boot
 from toolchain.qemu.initramfs import LIBRARIES
 
 SDL = Path(".tools/sdl")
 
 
 def baseline(folder: Path, program: Path) -> None:
-    files = {"/bin/baseline": program.read_bytes()} | _libraries(program)
+    # On the card, since the guest's memory cannot hold them all as files.
+    files = {f"{CARD}/baseline": program.read_bytes()} | _libraries(program)
     with boot(folder, files, count_instructions=True) as handheld:
-        figures: dict[str, list[int]] = json.loads(handheld.run("baseline", timeout=900)[-1])
+        output = handheld.run(f"LD_LIBRARY_PATH={CARD} {CARD}/baseline", timeout=900)
+    figures: dict[str, list[int]] = json.loads(output[-1])
     print(f"  {'median instructions':<22}{'ours':>10}{'SDL2':>10}")
     for work, (ours, theirs) in figures.items():
         print(f"  {work:<22}{ours / 1e6:>8.2f} M{theirs / 1e6:>8.2f} M")
@@ -28,7 +30,7 @@ def _libraries(program: Path) -> dict[str, bytes]:
     unread = [program]
     while unread:
         for name in Elf.read(unread.pop()).libraries():
-            if name not in LIBRARIES and f"/lib/{name}" not in found:
+            if name not in LIBRARIES and f"{CARD}/{name}" not in found:
                 unread.append(next(SDL.glob(f"**/{name}")))
-                found[f"/lib/{name}"] = unread[-1].read_bytes()
+                found[f"{CARD}/{name}"] = unread[-1].read_bytes()
     return found

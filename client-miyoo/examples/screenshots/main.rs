@@ -2,7 +2,7 @@
 //! A second argument picks one part: `dungeons`, `tower` or `arena`.
 
 mod arena;
-#[path = "../../tests/rig/mod.rs"]
+#[path = "../../tests/played/rig/mod.rs"]
 mod rig;
 mod tower;
 

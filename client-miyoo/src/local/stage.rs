@@ -220,7 +220,7 @@ fn more_blows(view: &View) -> impl Iterator<Item = Cue> {
     let is_foe = |thing: &&Thing| matches!(view.figures[usize::from(thing.figure.0)].role, Role::Foe { .. });
     let foes = view.things.iter().filter(is_foe).filter(|foe| view.body.position.within(foe.position, 6 * TILE));
     let blow = |foe: &Thing| Cue::Hit { target: foe.id, amount: 12, critical: false, mine: false };
-    foes.cycle().skip(view.tick as usize * 2 % 64).take(if view.tick.is_multiple_of(4) { 1 } else { 2 }).map(blow)
+    foes.cycle().skip(view.tick as usize * 2 % 64).take(2).map(blow)
 }
 
 /// With a full stash.

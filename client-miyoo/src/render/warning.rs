@@ -75,8 +75,7 @@ impl Outline {
         Self { radius: radius.max(0.0), ..outline }
     }
 
-    /// For each of `rows`, the pixels whose middles are inside, with the origin in column `x`. Only the roots are taken
-    /// one at a time: the rest is laid out for the compiler to do in vectors.
+    /// For each of `rows`, the pixels whose middles are inside, with the origin in column `x`.
     fn trace(&self, x: i32, rows: Range<i32>, spans: &mut Spans) {
         for (first, (starts, ends)) in rows.step_by(LANES).zip(spans.starts.iter_mut().zip(&mut spans.ends)) {
             let halves: [i32; LANES] = from_fn(|lane| {
@@ -99,11 +98,23 @@ fn pixels(length: i32) -> f32 {
 
 /// The rows that a shape can touch, about its origin.
 fn rows(shape: Shape, angle: Angle) -> Range<i32> {
-    let (radius, far) = match shape {
-        Shape::Circle { radius } | Shape::Cone { radius, .. } => (radius, 0),
-        Shape::Lane { length, radius } => (radius, angle.times(pixels(length) as i32).y),
+    let (north, south) = match shape {
+        Shape::Circle { radius } => (-pixels(radius) as i32, pixels(radius) as i32),
+        Shape::Cone { radius, spread } => {
+            let (radius, spread) = (pixels(radius) as i32, i32::from(spread));
+            let [first, last] = [-spread, spread].map(|steps| angle.turned(steps).times(radius).y);
+            let reaches = |way: Angle| i32::from(angle.gap(way)) <= spread;
+            (
+                if reaches(Angle::SOUTH.turned(128)) { -radius } else { first.min(last).min(0) },
+                if reaches(Angle::SOUTH) { radius } else { first.max(last).max(0) },
+            )
+        }
+        Shape::Lane { length, radius } => {
+            let (far, side) = (angle.times(pixels(length) as i32).y, angle.times(pixels(radius) as i32).x.abs());
+            (far.min(0) - side, far.max(0) + side)
+        }
     };
-    far.min(0) - pixels(radius) as i32 - 2..far.max(0) + pixels(radius) as i32 + 2
+    north - 2..south + 2
 }
 
 /// Room to work in.

@@ -97,7 +97,7 @@ impl Mind<'_> {
             ..14 if !climb.is_solo && climb.members.len() == 1 && climb.floor == 1 => {
                 TowerOrder::Invite(self.partner.into())
             }
-            ..10 => self.stable()?,
+            1..10 => self.stable()?,
             _ if leads => TowerOrder::Advance,
             _ => TowerOrder::Ready(true),
         })

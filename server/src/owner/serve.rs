@@ -64,6 +64,16 @@ pub fn run(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()
     served
 }
 
+/// Reading the content leaves much of glibc's heap free, but resident.
+#[allow(unsafe_code, reason = "the allocator has no safe interface for this")]
+fn give_back_spare_memory() {
+    // SAFETY: it takes no pointers, and locks each heap as `free` does.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 async fn serve(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()> {
     let (mut signals, _oversize) = (Signals::new()?, signal(SignalKind::from_raw(SIGXFSZ))?);
     let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
@@ -75,6 +85,8 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>) -> Resul
     let server =
         Server::start(Parts { content, database, writer: Writer::OwnThread, entropy, settings, offline: false })
             .await?;
+
+    give_back_spare_memory();
 
     let mut lines = vec![format!("Listening on {}", doorway.address()?)];
     if options.listen.ip().is_unspecified() {

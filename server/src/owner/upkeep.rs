@@ -38,7 +38,7 @@ pub fn restore(folder: &Path, file: &Path) -> Result<String> {
 pub(super) async fn rotate(folder: PathBuf, every: Duration, kept: usize, trouble: watch::Sender<Option<String>>) {
     loop {
         let folder = folder.clone();
-        let rotated = tokio::task::spawn_blocking(move || archive::rotate(&folder, every, kept)).await;
+        let rotated = crate::chores::run(move || archive::rotate(&folder, every, kept)).await;
         let rotated = rotated.unwrap_or_else(|panic| Err(panic.into()));
         let failure = rotated.map(|made| meters::backed_up(made.duration_since(UNIX_EPOCH).unwrap_or_default())).err();
         let failure = failure.map(|error| format!("no backup could be made, and the older ones are kept: {error:#}"));

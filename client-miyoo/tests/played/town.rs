@@ -1,7 +1,5 @@
 //! The reasons to run again, reached through the buttons.
 
-mod rig;
-
 use std::fs;
 
 use blackthorn::app::{App, Name};
@@ -9,7 +7,7 @@ use game::bot::Bot;
 use game::content::{Content, Sources};
 use protocol::{BountyCard, Cue, Profile, Rarity};
 
-use self::rig::{Host, Player, assert_legible, shows};
+use crate::rig::{self, Host, Player, assert_legible, shows};
 
 fn profile(player: &Player) -> &Profile {
     player.0.session().profile.as_ref().unwrap()

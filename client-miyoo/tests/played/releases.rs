@@ -1,11 +1,9 @@
 //! What each release has left on a player's card.
 
-mod rig;
-
 use std::fs;
 use std::path::Path;
 
-use self::rig::Host;
+use crate::rig::Host;
 
 #[tokio::test(start_paused = true)]
 async fn a_data_folder_of_the_first_release_opens_whole() {

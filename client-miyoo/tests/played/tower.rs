@@ -1,11 +1,9 @@
 //! The Tower, played through the buttons of real clients.
 
-mod rig;
-
 use blackthorn::app::{App, Name};
 use protocol::{Landing, Prospect};
 
-use self::rig::{Host, Player, Wifi, assert_legible, shows, together, together_until};
+use crate::rig::{Host, Player, Wifi, assert_legible, shows, together, together_until};
 
 const NAMES: [&str; 3] = ["Ash", "WWWWWWWWWWWW", "Cinder"];
 const FIGHT: &str = "until battle 3000; autoplay landing; wait 300";

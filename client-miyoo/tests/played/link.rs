@@ -1,7 +1,5 @@
 //! The real client over a bad link: 150 ms round trip, up to 50 ms more each way, stalls and cuts.
 
-mod rig;
-
 use std::time::Duration;
 
 use blackthorn::app::{App, Name};
@@ -12,7 +10,7 @@ use protocol::{Fate, Marks, Move, PIXEL, Point, Role, Shape, TILE, Thing};
 use tempfile::TempDir;
 use tokio::time::Instant;
 
-use self::rig::{FRAME_MS, Host, Player, Wifi, shows, together, together_until};
+use crate::rig::{self, FRAME_MS, Host, Player, Wifi, shows, together, together_until};
 
 struct Table {
     host: Host,

@@ -1,14 +1,12 @@
 //! Buttons pressed at random.
 
-mod rig;
-
 use std::collections::BTreeSet;
 
 use blackthorn::app::Name;
 use blackthorn::button::Button;
 use blackthorn::render::Renderer;
 
-use self::rig::{Host, Player};
+use crate::rig::{self, Host, Player};
 
 const PRESSES: u32 = 100_000;
 /// After so many presses the monkey must be able to get home, and is then set down somewhere else.

@@ -1,7 +1,5 @@
 //! The game, played through its buttons against the real server.
 
-mod rig;
-
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -10,7 +8,7 @@ use blackthorn::scene::{Layer, Look};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use self::rig::{Host, Player, shows};
+use crate::rig::{Host, Player, shows};
 
 /// The server's seed. The bot lives through its first dungeon.
 const SEED: u8 = 6;

@@ -1,7 +1,5 @@
 //! The arena, played through the buttons of real clients.
 
-mod rig;
-
 use std::path::Path;
 
 use blackthorn::app::{App, Name};
@@ -10,7 +8,7 @@ use blackthorn::session::Phase;
 use game::content::Sources;
 use protocol::Report;
 
-use self::rig::{Host, Player, Wifi, assert_legible, shows, together, together_until};
+use crate::rig::{Host, Player, Wifi, assert_legible, shows, together, together_until};
 
 const NAMES: [&str; 8] = ["Ash", "WWWWWWWWWWWW", "Cinder", "Dock", "Elder", "Fern", "Gorse", "Haw"];
 const GIVE_UP: &str = "tap Start; until pause; tap Up; tap Up; tap Up; tap A; tap Down; tap A";

@@ -1,6 +1,6 @@
 //! The real client and the real server on one thread, joined by pipes, under tokio's paused clock.
 
-#![allow(dead_code, reason = "each test program uses its own part of the rig")]
+#![allow(dead_code, reason = "the tests and the screenshots each use a part of the rig")]
 
 mod legibility;
 mod veteran;

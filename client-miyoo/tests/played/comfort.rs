@@ -1,13 +1,11 @@
 //! What eases a player in: counsel, a gentle first run, their own buttons, and the battery.
 
-mod rig;
-
 use blackthorn::app::Name;
 use blackthorn::battery::Battery;
 use game::content::Sources;
 use tempfile::TempDir;
 
-use self::rig::{Host, Player, shows};
+use crate::rig::{self, Host, Player, shows};
 
 const SETTINGS: &str = "tap Start; tap Down; tap A; until settings";
 

@@ -1,7 +1,5 @@
 //! Every screen, with the widest names and the largest numbers, looked over in every frame.
 
-mod rig;
-
 use std::collections::BTreeSet;
 
 use blackthorn::app::Name;
@@ -11,7 +9,7 @@ use game::content::Content;
 use protocol::{Beacon, CHAT_LENGTH};
 use tempfile::TempDir;
 
-use self::rig::{Host, Player, flaws, together_until};
+use crate::rig::{self, Host, Player, flaws, together_until};
 
 /// No letter is wider than these.
 const NAMES: [&str; 4] = ["WWWWWWWWWWWW", "MMMMMMMMMMMM", "WMWMWMWMWMWM", "MWMWMWMWMWMW"];

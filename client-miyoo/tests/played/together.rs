@@ -1,7 +1,5 @@
 //! Several real clients on one server, played through their buttons.
 
-mod rig;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use blackthorn::app::Name;
@@ -10,7 +8,7 @@ use blackthorn::session::Phase;
 use protocol::{Currency, Fate, ItemCard, Price, Profile, Report};
 use tempfile::TempDir;
 
-use self::rig::{Host, Player, Wifi, shows, together, together_until};
+use crate::rig::{Host, Player, Wifi, shows, together, together_until};
 
 const NAMES: [&str; 8] = ["Ash", "Birch", "Cinder", "Dusk", "Elder", "Fen", "Gorse", "Holly"];
 const QUEUE_FOR_PVE: &str = "autoplay entry; wait 300; tap Down; tap Down; tap A";

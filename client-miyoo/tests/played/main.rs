@@ -1,0 +1,13 @@
+//! The real client against the real server, by buttons. They are one program, so that the rig is built and linked once.
+
+mod arena;
+mod comfort;
+mod link;
+mod monkey;
+mod play;
+mod releases;
+mod rig;
+mod screens;
+mod together;
+mod tower;
+mod town;
