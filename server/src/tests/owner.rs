@@ -57,7 +57,7 @@ async fn a_kick_ends_a_connection_and_a_ban_outlasts_a_restart_and_takes_nothing
     order(&server, Order::Kick { name: "wren".into() }).await;
     assert!(goodbye(&mut client).await.contains("has disconnected you"));
     let mut client = come_back(&server).await;
-    hear!(client, ServerMessage::Profile(_) => {});
+    hear!(client, ServerMessage::Profile(profile) => drop(profile));
     order(&server, Order::Ban { name: "Wren".into(), reason: "Be kind.".into() }).await;
     assert_eq!(goodbye(&mut client).await, "You are banned from this server. Be kind.");
 
