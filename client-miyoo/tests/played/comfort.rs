@@ -1,6 +1,6 @@
 //! What eases a player in: counsel, a gentle first run, their own buttons, and the battery.
 
-use blackthorn::app::Name;
+use blackthorn::app::{App, Name};
 use blackthorn::battery::Battery;
 use game::content::Sources;
 use tempfile::TempDir;
@@ -33,16 +33,20 @@ async fn the_keeper_says_what_to_do_next_and_does_not_repeat_himself() {
 
 #[tokio::test(start_paused = true)]
 async fn the_first_run_hurts_less() {
-    async fn first_wound(sources: &Sources) -> u16 {
+    async fn worst_wound(sources: &Sources) -> u16 {
         let (_folder, _host, mut player) = newcomer(sources).await;
-        let wound = |app: &blackthorn::app::App| {
-            app.session().replica.status().run.as_ref().map_or(0, |run| run.health.1 - run.health.0)
+        let wound =
+            |app: &App| app.session().replica.status().run.as_ref().map_or(0, |run| run.health.1 - run.health.0);
+        let (mut before, mut worst) = (0, 0);
+        let watch = |app: &App| {
+            worst = worst.max(wound(app).saturating_sub(std::mem::replace(&mut before, wound(app))));
+            false
         };
-        assert!(player.play_until("autoplay result", |app| wound(app) > 0).await);
-        wound(&player.0)
+        player.play_until("autoplay result", watch).await;
+        worst
     }
     let with = |attack: &str| rig::edited(Sources::embedded(), "content/portals.toml", "80, attack = 50 }", attack);
-    let (gentle, whole) = (first_wound(&Sources::embedded()).await, first_wound(&with("80, attack = 100 }")).await);
+    let (gentle, whole) = (worst_wound(&Sources::embedded()).await, worst_wound(&with("80, attack = 100 }")).await);
     assert!(gentle < whole, "{gentle} against {whole}");
 }
 
