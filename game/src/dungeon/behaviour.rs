@@ -134,18 +134,20 @@ fn hunt<'a>(enemy: &mut Enemy, attacks: &'a [Attack], lost: u32, senses: &Senses
 
     let towards = here.angle_to(senses.prey);
     let range = attacks.iter().map(|attack| attack.range.0).min().unwrap_or(0);
-    let approach = match senses.scent.steps().downhill(here.tile()) {
-        Some(next) if !here.within(senses.prey, TILE * 3 / 2) => here.angle_to(next.centre()),
-        _ => towards,
+    // The scent is dear to work out, so only an enemy that has a way to go asks for it.
+    let approach = || {
+        let next = (!here.within(senses.prey, TILE * 3 / 2)).then(|| senses.scent.steps().downhill(here.tile()));
+        next.flatten().map_or(towards, |next| here.angle_to(next.centre()))
     };
     let way = match enemy.species.stance {
         Stance::Rooted => None,
         Stance::Shy if in_sight && here.within(senses.prey, range / 2) => Some(towards.turned(128)),
         Stance::Flighty if in_sight && now < enemy.ready => Some(towards.turned(90)),
         Stance::Flighty => {
-            Some(approach.turned(if (now / 8 + u32::from(enemy.thing.id.0)).is_multiple_of(2) { 28 } else { -28 }))
+            Some(approach().turned(if (now / 8 + u32::from(enemy.thing.id.0)).is_multiple_of(2) { 28 } else { -28 }))
         }
-        _ => Some(approach).filter(|_| !(in_sight && here.within(senses.prey, range))),
+        _ if in_sight && here.within(senses.prey, range) => None,
+        _ => Some(approach()),
     };
     match way {
         Some(way) => enemy.walk(way, 100, senses.terrain, now),

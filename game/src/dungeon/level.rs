@@ -77,7 +77,7 @@ impl Level {
 
     /// Wakes the enemies within earshot of a hero who fights at `noise`. A boss is above such things.
     pub fn make_noise(&mut self, noise: Point) {
-        for enemy in self.enemies.iter_mut().filter(|enemy| !enemy.species.is_boss()) {
+        for enemy in self.enemies.iter_mut().filter(|enemy| enemy.doing == Doing::Idling && !enemy.species.is_boss()) {
             let position = enemy.thing.position;
             let near = position.within(noise, i32::from(EARSHOT_STEPS) * TILE);
             if near && self.scent.steps().to(position.tile()).is_some_and(|steps| steps <= EARSHOT_STEPS) {
