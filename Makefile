@@ -31,7 +31,7 @@ SERVERS := server-x86_64 server-aarch64 server-armv7
 SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
 .PHONY: help run test lint dist onion $(SERVERS) smoke bandwidth bench screenshots sounds clean
-.PHONY: ordeals faults capacity soak fuzz ordeal-tool host-tools python-tools guest-tools
+.PHONY: ordeals faults capacity soak fuzz ordeal-tool guest-programs host-tools python-tools guest-tools
 
 help: ## list these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -43,13 +43,14 @@ run: host-tools ## play in a window; ARGS are passed to the game
 test: host-tools ## run every host test
 	cargo test --workspace --locked
 
-# The second clippy run is the handheld's configuration. Under --workspace it reuses the first one's work.
+# The second clippy run is the handheld's configuration. It differs from the first in the client alone, and reuses the rest.
 lint: host-tools python-tools ## check the Rust, the Python, the shell scripts and the generated sounds
 	@$(SETUP)/rust.sh rustfmt clippy
 	@$(SETUP)/packages.sh shellcheck
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked --all-features -- --deny warnings
-	cargo clippy --workspace --all-targets --locked --no-default-features -- --deny warnings
+	cargo clippy --workspace --all-targets --locked --no-default-features --features blackthorn-fuzz/libfuzzer \
+		-- --deny warnings
 	ruff check
 	ruff format --check
 	mypy
@@ -67,9 +68,12 @@ $(SERVERS): server-%: host-tools python-tools
 	$(CROSS_BUILD) $(TRIPLE_$*) -p blackthorn-server
 	python -m toolchain.package.server $(CROSS_DIR)/$(TRIPLE_$*)/release/blackthorn-server dist/blackthorn-$@.tar.gz
 
-# The host's programs are selected as `make test` selects them, so that nothing is compiled twice.
-smoke: onion guest-tools ## play the zip on the QEMU handheld; CASES picks some of the cases
+# Here and below, the host's programs are selected as `make test` selects them, so that nothing is compiled twice.
+smoke: guest-programs guest-tools ## play the zip on the QEMU handheld; CASES picks some of the cases
 	cargo build --workspace --locked --bins --example world_hash
+	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) $(CASES)
+
+guest-programs: onion
 ifneq ($(filter determinism,$(CASES)),)
 	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-game --example world_hash
 endif
@@ -80,10 +84,10 @@ ifneq ($(filter baseline,$(CASES)),)
 	@$(SETUP)/guest.sh sdl
 	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-baseline
 endif
-	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) $(CASES)
 
 bandwidth: host-tools ## count the bytes of an eight-player fight
-	cargo run --locked --example bandwidth
+	cargo build --workspace --locked --example bandwidth
+	target/debug/examples/bandwidth
 
 capacity: ordeal-tool ## measure the server on one core, under 100 and 1,000 players and under siege
 	$(ORDEAL) capacity
