@@ -5,7 +5,7 @@ use protocol::ItemId;
 use crate::chance::{Dice, Seed, Stream};
 use crate::character::{Entrant, any_perks, missing_kit};
 use crate::content::{Content, PortalTier, Ruleset};
-use crate::dungeon::{Setup, Terms};
+use crate::dungeon::{MOST_HEROES, Setup, Terms};
 use crate::item::Item;
 
 /// The most heroes in a team, and so in a party.
@@ -89,24 +89,31 @@ pub(crate) fn bot_names(dice: &mut Dice) -> impl Iterator<Item = String> + use<>
 /// A team for each party: at least two teams if there are two parties, as even as can be, and otherwise by chance.
 /// Where the parties cannot all be fitted into teams, there is none to find, so each party is its own.
 fn deal(parties: &[usize], dice: &mut Dice) -> Vec<u8> {
-    let mut deals = vec![Vec::new()];
-    for _ in parties {
-        // The next party joins one of the teams so far, or starts another.
-        let grow = |teams: Vec<u8>| {
-            let count = teams.iter().max().map_or(0, |last| last + 1);
-            (0..=count).map(move |team| [&teams[..], &[team]].concat())
-        };
-        let fits = |teams: &Vec<u8>| headcounts(parties, teams).iter().all(|&heads| heads <= MOST_IN_A_TEAM);
-        deals = deals.into_iter().flat_map(grow).filter(fits).collect();
+    /// Eight strangers can be dealt in thousands of ways, so a deal does not allocate.
+    #[derive(Clone, Copy, Default)]
+    struct Deal {
+        teams: [u8; MOST_HEROES],
+        heads: [u8; MOST_HEROES],
+        count: usize,
     }
-    let flaws = |teams: &Vec<u8>| {
-        let heads = headcounts(parties, teams);
+    let mut deals = vec![Deal::default()];
+    for (party, &size) in parties.iter().enumerate() {
+        let join = |mut deal: Deal, team: usize| {
+            (deal.teams[party], deal.count) = (team as u8, deal.count.max(team + 1));
+            deal.heads[team] += size as u8;
+            (usize::from(deal.heads[team]) <= MOST_IN_A_TEAM).then_some(deal)
+        };
+        // The party joins one of the teams so far, or starts another.
+        deals = deals.iter().flat_map(|&deal| (0..=deal.count).filter_map(move |team| join(deal, team))).collect();
+    }
+    let flaws = |deal: &Deal| {
+        let heads = &deal.heads[..deal.count];
         let (least, most) = (heads.iter().min().unwrap_or(&0), heads.iter().max().unwrap_or(&0));
         (heads.len() < 2, *most == 1 && heads.len() >= A_CROWD, most - least)
     };
     let best = deals.iter().map(flaws).min();
-    deals.retain(|teams| Some(flaws(teams)) == best);
-    dice.pick(&deals).cloned().unwrap_or_else(|| (0..parties.len() as u8).collect())
+    deals.retain(|deal| Some(flaws(deal)) == best);
+    dice.pick(&deals).map_or_else(|| (0..parties.len() as u8).collect(), |deal| deal.teams[..parties.len()].to_vec())
 }
 
 /// How many heroes each team has.
