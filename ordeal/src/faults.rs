@@ -96,7 +96,8 @@ async fn start(data: &Path, content: &Arc<Content>, dice: &mut Dice) -> Result<S
     let entropy = Entropy::from_seed(Seed::from(u64::from(dice.below(u32::MAX))).0);
     let (database, content) = (Database::open(data, Medium::Disk, || 0, &entropy)?, content.clone());
     let settings = Settings { wipe_wait: 5, boss_wait: 5, ..Settings::default() };
-    Server::start(Parts { content, database, writer: Writer::Task, entropy, settings, offline: false }).await
+    let (writer, worlds) = (Writer::Task, tokio::runtime::Handle::current());
+    Server::start(Parts { content, database, writer, worlds, entropy, settings, offline: false }).await
 }
 
 fn pipe_to(server: &Server) -> DuplexStream {

@@ -6,8 +6,23 @@ use std::sync::{Mutex, PoisonError};
 use protocol::{CharacterId, PublicKey};
 use tokio::sync::watch;
 
+use crate::bell::Bell;
+
 #[derive(Default)]
-pub(crate) struct Claims(Mutex<BTreeMap<CharacterId, (PublicKey, watch::Sender<()>)>>);
+pub(crate) struct Claims(Mutex<BTreeMap<CharacterId, Holder>>);
+
+struct Holder {
+    device: PublicKey,
+    challenger: watch::Sender<()>,
+    bell: Bell,
+}
+
+impl Holder {
+    fn challenge(&self) {
+        self.challenger.send_replace(());
+        self.bell.ring();
+    }
+}
 
 /// The right to play a character, until it is dropped.
 pub(crate) struct Claim {
@@ -16,20 +31,20 @@ pub(crate) struct Claim {
 
 impl Claims {
     /// Asks the present holder to let go, and waits until it has, so that its last request is finished first.
-    /// An automatic reconnect yields to another device instead.
-    pub async fn take(&self, character: CharacterId, device: PublicKey, resuming: bool) -> Option<Claim> {
+    /// An automatic reconnect yields to another device instead. `bell` rings when this claim is challenged in turn.
+    pub async fn take(&self, character: CharacterId, device: PublicKey, resuming: bool, bell: Bell) -> Option<Claim> {
         let (challenger, challenge) = watch::channel(());
         let previous = {
             let mut claims = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            claims.retain(|_, (_, holder)| !holder.is_closed());
-            if resuming && claims.get(&character).is_some_and(|(holder, _)| *holder != device) {
+            claims.retain(|_, holder| !holder.challenger.is_closed());
+            if resuming && claims.get(&character).is_some_and(|holder| holder.device != device) {
                 return None;
             }
-            claims.insert(character, (device, challenger))
+            claims.insert(character, Holder { device, challenger, bell })
         };
-        if let Some((_, holder)) = previous {
-            holder.send_replace(());
-            holder.closed().await;
+        if let Some(holder) = previous {
+            holder.challenge();
+            holder.challenger.closed().await;
         }
         Some(Claim { challenge })
     }
@@ -37,20 +52,15 @@ impl Claims {
     /// Asks every other device that is playing one of `characters` to let go.
     pub fn reserve(&self, characters: &[CharacterId], device: PublicKey) {
         let claims = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let others = characters.iter().filter_map(|character| claims.get(character)).filter(|(it, _)| *it != device);
-        others.for_each(|(_, holder)| holder.send_replace(()));
+        let holders = characters.iter().filter_map(|character| claims.get(character));
+        holders.filter(|holder| holder.device != device).for_each(Holder::challenge);
     }
 }
 
 impl Claim {
+    /// Whether another connection wants the character.
     pub fn is_challenged(&self) -> bool {
         self.challenge.has_changed().unwrap_or(true)
-    }
-
-    /// Returns when another connection wants the character.
-    pub async fn challenged(&mut self) {
-        // An error would mean that the server is gone, which ends the claim just the same.
-        let _ = self.challenge.changed().await;
     }
 }
 
@@ -61,9 +71,14 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_login_by_hand_takes_over_and_a_reconnect_from_elsewhere_does_not() {
         let (claims, hero, [first, second]) = (Claims::default(), CharacterId(1), [1, 2].map(|n| PublicKey([n; 32])));
-        let mut held = claims.take(hero, first, false).await.unwrap();
-        assert!(claims.take(hero, second, true).await.is_none());
-        let (taken, ()) = tokio::join!(claims.take(hero, second, false), async move { held.challenged().await });
+        let bell = Bell::default();
+        let held = claims.take(hero, first, false, bell.clone()).await.unwrap();
+        assert!(claims.take(hero, second, true, Bell::default()).await.is_none());
+        assert!(!held.is_challenged());
+        let (taken, ()) = tokio::join!(claims.take(hero, second, false, Bell::default()), async move {
+            bell.rung().await;
+            assert!(held.is_challenged());
+        });
         assert!(taken.is_some());
     }
 }

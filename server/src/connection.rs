@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use tokio::time::MissedTickBehavior;
 
 use crate::allowance::{Allowance, Rate};
+use crate::bell::Bell;
 use crate::instance::stopped;
 use crate::meters;
 use crate::peer::Peer;
@@ -71,6 +72,7 @@ struct Connection<S> {
     line: Line<S>,
     pass: Arc<Pass>,
     session: Option<Session>,
+    bell: Bell,
     messages: Allowance,
     silent_beats: u8,
 }
@@ -94,8 +96,16 @@ pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Sen
         }
     };
     let mut stopping = realm.stopping.subscribe();
-    let mut connection =
-        Connection { realm, peer, line, pass, session: None, messages: Allowance::default(), silent_beats: 0 };
+    let mut connection = Connection {
+        realm,
+        peer,
+        line,
+        pass,
+        session: None,
+        bell: Bell::default(),
+        messages: Allowance::default(),
+        silent_beats: 0,
+    };
     tokio::spawn(async move {
         let Err(end) = connection.converse(&mut stopping).await;
         let cause = connection.line.sign_off(end);
@@ -144,7 +154,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
         beats.set_missed_tick_behavior(MissedTickBehavior::Skip);
         let (mut stop, mut bytes) = (pin!(stopped(stopping)), [0; 256]);
         loop {
-            let (Line { reader, writer, link }, session) = (&mut self.line, &mut self.session);
+            let (Line { reader, writer, link }, bell) = (&mut self.line, &self.bell);
             // Only waiting is done in here. What follows a wait is never cancelled, so a request is never left half
             // done. The commonest come first, and cannot starve the rest: a flood of inputs passes the limit on
             // messages, and before each errand the session looks up.
@@ -156,14 +166,14 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                     0 => return Err(End::Broken("it hung up".into())),
                     count => link.receive(&bytes[..count]),
                 },
-                Some(stirred) = async { Some(session.as_mut()?.stirred().await) } => is_stirred = stirred.map(|()| true)?,
+                () = bell.rung() => is_stirred = true,
                 _ = beats.tick() => self.beat()?,
                 () = &mut stop => return Err(Farewell::stopping().into()),
             }
             self.hear().await?;
             if let Some(session) = &mut self.session {
                 if is_stirred {
-                    session.read_mail().await?;
+                    session.look_up().await?;
                 }
                 session.follow_world(self.line.link.outgoing().is_empty()).await?;
             }
@@ -204,8 +214,8 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                     return Err(Farewell::for_good("That login is only for the device that hosts this world.").into());
                 }
                 LinkEvent::Introduced(device) => {
-                    self.session =
-                        Some(Session::begin(self.realm.clone(), self.peer, self.pass.clone(), device).await?);
+                    let (realm, pass, bell) = (self.realm.clone(), self.pass.clone(), self.bell.clone());
+                    self.session = Some(Session::begin(realm, self.peer, pass, device, bell).await?);
                 }
             }
             self.post()?;

@@ -3,6 +3,7 @@
 //! It opens no socket and reads no date by itself: it is handed a [`Database`], [`Entropy`], and streams or a [`Doorway`].
 
 mod allowance;
+mod bell;
 mod chores;
 mod claims;
 mod clock;
@@ -37,6 +38,7 @@ use std::sync::Arc;
 use game::content::Content;
 use protocol::{Beacon, PublicKey};
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::runtime::Handle;
 
 pub use crate::clock::{Calendar, Entropy, system_calendar};
 pub use crate::doorway::Doorway;
@@ -51,6 +53,8 @@ pub struct Parts {
     pub content: Arc<Content>,
     pub database: Database,
     pub writer: Writer,
+    /// The runtime that steps the worlds. With threads of its own, no crowd of connections can make a tick late.
+    pub worlds: Handle,
     pub entropy: Entropy,
     pub settings: Settings,
     /// Whether this is the offline world. Its runs can be paused, and are resumed instead of refunded.
@@ -62,7 +66,7 @@ pub struct Server(Arc<Realm>);
 impl Server {
     /// Starts on the current tokio runtime, once the runs that the last process left open are dealt with.
     pub async fn start(parts: Parts) -> anyhow::Result<Self> {
-        let Parts { content, database, writer, entropy, settings, offline } = parts;
+        let Parts { content, database, writer, worlds, entropy, settings, offline } = parts;
         let realm = Arc::new(Realm {
             key: database.key().clone(),
             store: Store::start(database, content.clone(), writer)?,
@@ -70,6 +74,7 @@ impl Server {
             porter: porter::Porter::new(settings.limits),
             rebuffs: Arc::new(tokio::sync::Semaphore::new(realm::REBUFFS_AT_ONCE)),
             content,
+            worlds,
             entropy,
             settings,
             passwords: passwords::Passwords::default(),

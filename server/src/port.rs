@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use game::mode::{Input, Shown};
 use protocol::{Controls, Cue, Pledge, RunId};
-use tokio::sync::Notify;
+
+use crate::bell::Bell;
 
 /// Jitter up to this many ticks is absorbed. More than that is a stall, and what piled up is dropped.
 const MOST_BUTTONS: usize = 6;
@@ -38,10 +39,9 @@ struct State {
     closed: bool,
 }
 
-#[derive(Default)]
 struct Shared {
     state: Mutex<State>,
-    changed: Notify,
+    bell: Bell,
 }
 
 /// Dropping either end closes the port.
@@ -56,15 +56,16 @@ impl End {
 impl Drop for End {
     fn drop(&mut self) {
         self.state().closed = true;
-        self.0.changed.notify_one();
+        self.0.bell.ring();
     }
 }
 
 pub(crate) struct PlayerEnd(End);
 pub(crate) struct WorldEnd(End);
 
-pub(crate) fn open() -> (PlayerEnd, WorldEnd) {
-    let shared = Arc::<Shared>::default();
+/// The player's `bell` rings when there may be an update, or the port has closed.
+pub(crate) fn open(bell: Bell) -> (PlayerEnd, WorldEnd) {
+    let shared = Arc::new(Shared { state: Mutex::default(), bell });
     (PlayerEnd(End(shared.clone())), WorldEnd(End(shared)))
 }
 
@@ -96,11 +97,6 @@ impl PlayerEnd {
         self.0.state().paused = paused;
     }
 
-    /// Returns when there may be an update, or the port has closed.
-    pub async fn changed(&self) {
-        self.0.0.changed.notified().await;
-    }
-
     pub fn is_closed(&self) -> bool {
         self.0.state().closed
     }
@@ -119,7 +115,7 @@ impl WorldEnd {
 
     pub fn pledge(&self, pledge: Pledge) {
         self.0.state().pledge = Some(pledge);
-        self.0.0.changed.notify_one();
+        self.0.0.bell.ring();
     }
 
     pub fn value(&self, run: RunId) -> Option<[u8; 32]> {
@@ -163,7 +159,8 @@ impl WorldEnd {
     pub fn show(&self, view: Shown) {
         let mut state = self.0.state();
         state.view = Some((view, state.played));
-        self.0.0.changed.notify_one();
+        drop(state);
+        self.0.0.bell.ring();
     }
 }
 
@@ -183,7 +180,7 @@ mod tests {
 
     #[test]
     fn jitter_is_absorbed_one_input_a_tick() {
-        let (player, world) = open();
+        let (player, world) = open(Bell::default());
         press(&player, 1..5);
         for number in 1..5 {
             assert_eq!(play(&world), [Input::Controls { controls: Controls(number), lag: 4 }]);
@@ -193,7 +190,7 @@ mod tests {
 
     #[test]
     fn inputs_that_piled_up_in_a_stall_are_dropped() {
-        let (player, world) = open();
+        let (player, world) = open(Bell::default());
         press(&player, 1..31);
         let played: Vec<Input> = (0..30).flat_map(|_| play(&world)).collect();
         assert!(played.len() <= MOST_BUTTONS);
@@ -202,7 +199,7 @@ mod tests {
 
     #[test]
     fn a_notice_outlasts_a_flood_of_cues() {
-        let (player, world) = open();
+        let (player, world) = open(Bell::default());
         let notice = Cue::Notice { text: "The exits are awake.".into(), sound: String::new(), rarity: None };
         world.cue(notice.clone());
         (0..500).for_each(|amount| world.cue(Cue::Healed(amount)));

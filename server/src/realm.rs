@@ -11,9 +11,11 @@ use game::matches::Match;
 use game::mode::{Effect, Input, Seat};
 use game::replay::{Header, Replayed, replay};
 use protocol::{Draw, Entry, Escort, Pledge, SecretKey};
+use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use tokio::time::Instant;
 
+use crate::bell::Bell;
 use crate::claims::Claims;
 use crate::clock::Entropy;
 use crate::commons;
@@ -42,6 +44,8 @@ type Cause = Box<dyn std::error::Error + Send + Sync>;
 pub(crate) struct Realm {
     pub content: Arc<Content>,
     pub store: Store,
+    /// Where the instances run.
+    pub worlds: Handle,
     pub entropy: Entropy,
     pub key: SecretKey,
     pub settings: Settings,
@@ -112,8 +116,8 @@ impl Realm {
     }
 
     /// A place in a town with room, which is given up by dropping the permit.
-    pub async fn enter_town(&self, entrant: Entrant) -> (PlayerEnd, OwnedSemaphorePermit) {
-        let (player, port) = port::open();
+    pub async fn enter_town(&self, entrant: Entrant, bell: Bell) -> (PlayerEnd, OwnedSemaphorePermit) {
+        let (player, port) = port::open(bell);
         let arrival = Arrival { seat: None, input: Input::Join(Box::new(entrant)), port };
         let vacancy = {
             let mut doors = self.doors();
@@ -130,15 +134,15 @@ impl Realm {
         // The first player is at the door before the town starts, since an empty town ends.
         let _ = door.try_send(arrival);
         let town = Instance::new(Box::new(Hollow::new(self.content.clone())), Vec::new(), None, self.local);
-        tokio::spawn(town.run(arrivals, self.stopping.subscribe()));
+        self.worlds.spawn(town.run(arrivals, self.stopping.subscribe()));
         self.doors().towns.push((door, room));
         (player, permit)
     }
 
     /// The way to a seat, unless the run's instance is gone.
-    pub async fn enter_run(&self, run: RunId, seat: Seat) -> Option<PlayerEnd> {
+    pub async fn enter_run(&self, run: RunId, seat: Seat, bell: Bell) -> Option<PlayerEnd> {
         let door = self.doors().runs.get(&run)?.0.clone();
-        let (player, port) = port::open();
+        let (player, port) = port::open(bell);
         door.send(Arrival { seat: Some(seat), input: Input::Connected, port }).await.ok().map(|()| player)
     }
 
@@ -223,15 +227,14 @@ impl Realm {
 
         let (store, stopping) = (self.store.clone(), self.stopping.subscribe());
         let journal = Journal::new(store.clone(), self.commons.clone(), run, local, self.settings.waits());
-        let (mut stopped, most) = (stopping.clone(), self.replay_room());
+        let (mut stopped, most, worlds) = (stopping.clone(), self.replay_room(), self.worlds.clone());
         let task = tokio::spawn(async move {
             let (instance, arrivals) = tokio::select! {
                 biased;
                 () = instance::stopped(&mut stopped) => return Ok(()),
                 ready = prepare(journal, arrivals) => ready?,
             };
-            instance.run(arrivals, stopped).await;
-            Ok(())
+            Ok(worlds.spawn(instance.run(arrivals, stopped)).await?)
         });
         tokio::spawn(async move {
             let ending = task.await.unwrap_or_else(|panic| Err(Cause::from(panic)));

@@ -10,6 +10,7 @@ use protocol::{
 };
 use tokio::sync::OwnedSemaphorePermit;
 
+use crate::bell::Bell;
 use crate::claims::Claim;
 use crate::commons::{Commons, Mail, Visit, fairground};
 use crate::desk::{Desk, may_start_a_run};
@@ -93,6 +94,8 @@ pub(crate) struct Session {
     peer: Peer,
     pass: Arc<Pass>,
     device: PublicKey,
+    /// Rings when there may be something to [`Session::look_up`] at, or a world to follow.
+    bell: Bell,
     /// Dropped before the claim, so that whoever takes over finds the seat free.
     phase: Phase,
     /// The visit ends before the claim, for the same reason.
@@ -107,12 +110,19 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub async fn begin(realm: Arc<Realm>, peer: Peer, pass: Arc<Pass>, device: PublicKey) -> Result<Self, Farewell> {
+    pub async fn begin(
+        realm: Arc<Realm>,
+        peer: Peer,
+        pass: Arc<Pass>,
+        device: PublicKey,
+        bell: Bell,
+    ) -> Result<Self, Farewell> {
         let mut session = Self {
             realm,
             peer,
             pass,
             device,
+            bell,
             phase: Phase::Lobby,
             playing: None,
             encoder: None,
@@ -208,23 +218,6 @@ impl Session {
         Ok(())
     }
 
-    /// Returns when the world or the mail has something to say, or fails when another connection takes the character.
-    pub async fn stirred(&mut self) -> Result<(), Farewell> {
-        let Some((visit, claim)) = &mut self.playing else { return std::future::pending().await };
-        let world = async {
-            match self.phase.port() {
-                Some(port) => port.changed().await,
-                None => std::future::pending().await,
-            }
-        };
-        tokio::select! {
-            biased;
-            () = claim.challenged() => Err(Farewell::displaced()),
-            () = world => Ok(()),
-            () = visit.mailbox.rung() => Ok(()),
-        }
-    }
-
     /// All that could end the session, without waiting. A client that always has another request ready is never waited for.
     pub async fn look_up(&mut self) -> Result<(), Farewell> {
         if *self.realm.stopping.borrow() {
@@ -236,7 +229,7 @@ impl Session {
         self.read_mail().await
     }
 
-    pub async fn read_mail(&mut self) -> Result<(), Farewell> {
+    async fn read_mail(&mut self) -> Result<(), Farewell> {
         let Some((visit, _)) = &self.playing else { return Ok(()) };
         let Mail { letters, company, is_called, is_stale, dismissal } = visit.mailbox.take();
         if let Some(reason) = dismissal {
@@ -329,7 +322,7 @@ impl Session {
             Ok(banned.map_or(Ok((card, muted_seconds)), |reason| Err(Farewell::for_good(&banishment(&reason)))))
         };
         let (card, _) = self.realm.store.call(papers).await??;
-        let Some(claim) = self.realm.claims.take(character, device, resuming).await else {
+        let Some(claim) = self.realm.claims.take(character, device, resuming, self.bell.clone()).await else {
             return Err(Farewell::for_good("This character is being played on another device."));
         };
         if !resuming {
@@ -337,7 +330,7 @@ impl Session {
             self.realm.commons.lock().stop_waiting(character);
         }
         tracing::info!("{} plays from {}", card.name, self.peer);
-        self.playing = Some((self.realm.commons.visit(card, self.peer), claim));
+        self.playing = Some((self.realm.commons.visit(card, self.peer, self.bell.clone()), claim));
         // Until now the owner's orders could not reach this connection, so one may have passed it by.
         let (_, muted_seconds) = self.realm.store.call(papers).await??;
         self.realm.commons.lock().mute(character, muted_seconds);
@@ -379,7 +372,7 @@ impl Session {
                 }
                 Activity::Town | Activity::Queue => {
                     let entrant = realm.store.call(move |tx| characters::entrant(tx, character)).await?;
-                    let (port, _place) = realm.enter_town(entrant).await;
+                    let (port, _place) = realm.enter_town(entrant, self.bell.clone()).await;
                     break Phase::Town { port, _place };
                 }
                 Activity::Run(run, seat) => {
@@ -410,12 +403,12 @@ impl Session {
 
     /// A run whose instance is gone is called off.
     async fn take_seat(&self, run: RunId, seat: Seat) -> Result<Option<PlayerEnd>, StoreError> {
-        if let Some(port) = self.realm.enter_run(run, seat).await {
+        if let Some(port) = self.realm.enter_run(run, seat, self.bell.clone()).await {
             return Ok(Some(port));
         }
         // A run that is just starting has no door until the gate is free.
         drop(self.realm.gate.lock().await);
-        let port = self.realm.enter_run(run, seat).await;
+        let port = self.realm.enter_run(run, seat, self.bell.clone()).await;
         if port.is_none() && !*self.realm.stopping.borrow() {
             self.realm.store.call(move |tx| runs::refund(tx, run)).await?;
         }

@@ -109,8 +109,8 @@ async fn serve(
     ours.set_nonblocking(true).and(theirs.set_nonblocking(true))?;
     let theirs = tokio::net::UnixStream::from_std(theirs)?;
     let settings = Settings { name: "A friend's game".into(), max_runs: MOST_RUNS, ..Settings::default() };
-    let (writer, offline) = (Writer::OwnThread, lan.is_none());
-    let server = Server::start(Parts { content, database, writer, entropy, settings, offline }).await?;
+    let (writer, worlds, offline) = (Writer::OwnThread, tokio::runtime::Handle::current(), lan.is_none());
+    let server = Server::start(Parts { content, database, writer, worlds, entropy, settings, offline }).await?;
     server.admit(theirs, Peer::Owner);
     if answer.send(Ok(Opened { news, hosted_at, ..Opened::new(ours) })).is_ok() {
         match doorway {

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use protocol::{Company, ServerMessage};
-use tokio::sync::Notify;
+
+use crate::bell::Bell;
 
 const MOST_LETTERS: usize = 32;
 
@@ -22,10 +23,17 @@ pub(crate) struct Mail {
     pub dismissal: Option<String>,
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct Mailbox(Arc<(Mutex<Mail>, Notify)>);
+#[derive(Clone)]
+pub(crate) struct Mailbox {
+    mail: Arc<Mutex<Mail>>,
+    bell: Bell,
+}
 
 impl Mailbox {
+    pub fn new(bell: Bell) -> Self {
+        Self { mail: Arc::default(), bell }
+    }
+
     pub fn send(&self, letter: ServerMessage) {
         self.post(|mail| {
             if mail.letters.len() == MOST_LETTERS {
@@ -37,12 +45,7 @@ impl Mailbox {
 
     pub fn post(&self, change: impl FnOnce(&mut Mail)) {
         change(&mut self.mail());
-        self.0.1.notify_one();
-    }
-
-    /// Returns when there may be mail.
-    pub async fn rung(&self) {
-        self.0.1.notified().await;
+        self.bell.ring();
     }
 
     pub fn take(&self) -> Mail {
@@ -50,6 +53,6 @@ impl Mailbox {
     }
 
     fn mail(&self) -> MutexGuard<'_, Mail> {
-        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.mail.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

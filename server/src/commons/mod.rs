@@ -27,6 +27,7 @@ use self::tents::Tents;
 pub(crate) use self::time::BEAT;
 use self::time::{BEATS_A_SECOND, Beats, seconds};
 use self::vigils::{ABSENCE, Vigils};
+use crate::bell::Bell;
 use crate::peer::Peer;
 use crate::settings::Settings;
 use crate::store::tower::Stir;
@@ -89,8 +90,8 @@ impl Shared {
     }
 
     /// The caller must hold the character's claim for as long as the visit lasts.
-    pub fn visit(&self, card: CharacterCard, peer: Peer) -> Visit {
-        let (character, mailbox, mut commons) = (card.id, Mailbox::default(), self.lock());
+    pub fn visit(&self, card: CharacterCard, peer: Peer, bell: Bell) -> Visit {
+        let (character, mailbox, mut commons) = (card.id, Mailbox::new(bell), self.lock());
         let (team, breath) = match commons.folk.remove(&character) {
             Some(person) => (person.team, person.breath),
             None => (None, commons.winded.remove(&character).unwrap_or_default()),

@@ -75,7 +75,7 @@ impl Monitor {
         let (realm, read) = (&self.realm, |file| std::fs::read_to_string(file).unwrap_or_default());
         let word = |text: &str, place| text.split_whitespace().nth(place)?.parse::<usize>().ok();
         let resident = read("/proc/self/status").split_once("VmRSS:").and_then(|(_, rest)| word(rest, 0));
-        let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks();
+        let tasks = [&tokio::runtime::Handle::current(), &realm.worlds].map(|it| it.metrics().num_alive_tasks());
         let files = std::fs::read_dir("/proc/self/fd").ok().map(Iterator::count);
         let (players, runs) = (realm.commons.lock().population(), realm.runs().len());
         for (name, help, value) in [
@@ -83,7 +83,7 @@ impl Monitor {
             ("blackthorn_connections", "Open connections", Some(realm.porter.connections() as usize)),
             ("blackthorn_runs", "Dungeons, Tower battles and arena matches under way", Some(runs)),
             ("blackthorn_store_backlog", "Jobs that are waiting for the database", Some(realm.store.backlog())),
-            ("blackthorn_tasks", "Tasks of the runtime", Some(tasks)),
+            ("blackthorn_tasks", "Tasks that are alive", Some(tasks.iter().sum())),
             ("process_open_fds", "Open files and sockets", files),
             ("process_resident_memory_bytes", "Resident memory", resident.map(|kib| kib * 1024)),
         ] {

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail};
 use game::content::Content;
 use protocol::DEFAULT_PORT;
 use tokio::net::TcpListener;
+use tokio::runtime::Handle;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -58,9 +59,11 @@ fn switch(text: &str) -> Result<Switch, &'static str> {
 /// Returns once a signal has stopped it.
 pub fn run(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new()?;
-    let served = runtime.block_on(serve(options, folder, content));
+    let worlds = tokio::runtime::Builder::new_multi_thread().thread_name("worlds").enable_time().build()?;
+    let served = runtime.block_on(serve(options, folder, content, worlds.handle().clone()));
     // A backup that is under way need not be waited for: it has not replaced anything yet.
     runtime.shutdown_background();
+    worlds.shutdown_background();
     served
 }
 
@@ -74,7 +77,7 @@ fn give_back_spare_memory() {
     }
 }
 
-async fn serve(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()> {
+async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: Handle) -> Result<()> {
     let (mut signals, _oversize) = (Signals::new()?, signal(SignalKind::from_raw(SIGXFSZ))?);
     let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
     let database = Database::open(folder, Medium::Disk, system_calendar, &entropy)?;
@@ -82,9 +85,8 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>) -> Resul
     let doorway =
         doorway.with_context(|| format!("cannot listen on {} (choose another with --listen)", options.listen))?;
     let (monitoring, settings) = (open_monitor(options.metrics).await?, within_open_files(options.settings.clone()));
-    let server =
-        Server::start(Parts { content, database, writer: Writer::OwnThread, entropy, settings, offline: false })
-            .await?;
+    let parts = Parts { content, database, writer: Writer::OwnThread, worlds, entropy, settings, offline: false };
+    let server = Server::start(parts).await?;
 
     give_back_spare_memory();
 

@@ -42,7 +42,8 @@ async fn start_with(folder: &Path, settings: Settings) -> Server {
     let entropy = Entropy::from_seed([0; 32]);
     let database = Database::open(folder, Medium::Disk, || 0, &entropy).unwrap();
     let content = Arc::new(Content::embedded().unwrap());
-    Server::start(Parts { content, database, writer: Writer::Task, entropy, settings, offline: false }).await.unwrap()
+    let (writer, worlds) = (Writer::Task, tokio::runtime::Handle::current());
+    Server::start(Parts { content, database, writer, worlds, entropy, settings, offline: false }).await.unwrap()
 }
 
 fn pipe_to(server: &Server) -> DuplexStream {

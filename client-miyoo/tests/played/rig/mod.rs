@@ -103,7 +103,8 @@ impl Host {
         let database = Database::open(&self.folder, medium, || 0, &entropy).unwrap();
         let content = Arc::new(Content::load(sources).unwrap());
         let settings = Settings { name: self.name.clone(), ..Settings::default() };
-        let server = Server::start(Parts { content, database, writer: Writer::Task, entropy, settings, offline }).await;
+        let (writer, worlds) = (Writer::Task, tokio::runtime::Handle::current());
+        let server = Server::start(Parts { content, database, writer, worlds, entropy, settings, offline }).await;
         self.server.replace(Some(server.unwrap()));
     }
 

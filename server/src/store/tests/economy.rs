@@ -194,8 +194,8 @@ async fn run(world: &World, id: u64, finds: i64, sells: bool, ending: Ending) ->
 async fn live(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
     let (folder, content, entropy) = (tempfile::tempdir().unwrap(), content(), Entropy::from_seed([0; 32]));
     let database = Database::open(folder.path(), Medium::Disk, || 0, &entropy).unwrap();
-    let parts =
-        Parts { content, database, writer: Writer::Task, entropy, settings: Settings::default(), offline: false };
+    let (writer, worlds) = (Writer::Task, tokio::runtime::Handle::current());
+    let parts = Parts { content, database, writer, worlds, entropy, settings: Settings::default(), offline: false };
     let server = Server::start(parts).await.unwrap();
     let world = World::in_store(server.0.store.clone(), folder, 400, 300).await;
     world.ask(bounties::refresh).await.unwrap();
