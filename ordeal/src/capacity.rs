@@ -13,6 +13,9 @@ const MEMORY: &str = "process_resident_memory_bytes";
 const CPU: &str = "blackthorn_cpu_milliseconds_total";
 const TICKS: &str = "blackthorn_tick_lateness_seconds_count";
 const PUNCTUAL_TICKS: &str = "blackthorn_tick_lateness_seconds_bucket{le=\"0.01\"}";
+const GAP: &str = "snapshot_gap_p99_ms";
+/// A crowd of bots fills its own core, and reads its snapshots late. So these few, in a process apart, time the gaps.
+const WITNESSES: u32 = 8;
 /// What a soak watches, and by how much its last quarter's mean may pass that of its second.
 const GROWTH_ALLOWED: [(&str, f64); 3] = [(MEMORY, 1.05), ("blackthorn_tasks", 1.05), ("process_open_fds", 1.02)];
 
@@ -50,14 +53,16 @@ fn ramp(players: u32) -> Duration {
 
 /// One load on a new server: `load`'s own figures, and the server's from the end of the ramp.
 pub fn measure(program: &Program, players: u32, length: Duration) -> Result<Value> {
-    let server = program.pinned(0).serve(&format!("--data-dir for-{players} --max-connections {}", players + 8))?;
+    let server = program.pinned(0).serve(&format!("--data-dir for-{players} --max-connections {}", players + 2 * WITNESSES))?;
     sleep(Duration::from_secs(3));
     let idle = server.metrics()?[MEMORY] / 1e6;
     let load = program.pinned(1).load(&server, players, (ramp(players) + length).as_secs() + 1)?;
     sleep(ramp(players));
-    let start = Reading::of(&server)?;
+    let (witnesses, start) = (program.pinned(1).load(&server, WITNESSES, length.as_secs())?, Reading::of(&server)?);
     sleep(length);
-    let (end, mut figures) = (Reading::of(&server)?, load.figures()?);
+    let (end, mut figures, witnessed) = (Reading::of(&server)?, load.figures()?, witnesses.figures()?);
+    ensure!(witnessed["errors"] == 0, "some of the witnesses failed: {witnessed}");
+    figures["crowd_gap_p99_ms"] = std::mem::replace(&mut figures[GAP], witnessed[GAP].clone());
     figures["idle_mb"] = rounded(idle).into();
     figures["peak_mb"] = rounded(server.peak_memory()?).into();
     figures["ticks_within_10_ms_percent"] = end.punctuality(&start).into();
