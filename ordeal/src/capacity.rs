@@ -53,7 +53,8 @@ fn ramp(players: u32) -> Duration {
 
 /// One load on a new server: `load`'s own figures, and the server's from the end of the ramp.
 pub fn measure(program: &Program, players: u32, length: Duration) -> Result<Value> {
-    let server = program.pinned(0).serve(&format!("--data-dir for-{players} --max-connections {}", players + 2 * WITNESSES))?;
+    let server =
+        program.pinned(0).serve(&format!("--data-dir for-{players} --max-connections {}", players + 2 * WITNESSES))?;
     sleep(Duration::from_secs(3));
     let idle = server.metrics()?[MEMORY] / 1e6;
     let load = program.pinned(1).load(&server, players, (ramp(players) + length).as_secs() + 1)?;

@@ -118,13 +118,17 @@ impl Model {
         })
     }
 
-    /// In a run that was called off, whoever was inside gets back what they brought, unless they sold it or someone
+    /// In a run that was called off, whoever was inside gets back what they brought, unless it was sold or someone
     /// else's result took it; and gear that lay on a corpse to be rescued goes to its owner.
     fn judge_refund(&self, player: usize, venture: &Venture, report: &Report) -> Result<()> {
         let lists = |cards: &[protocol::ItemCard], item: &ItemId| cards.iter().any(|card| card.id == *item);
         let was_taken = |item: &ItemId| {
             let mut others = self.results.iter().filter(|(other, ..)| *other != player);
-            others.any(|(_, _, theirs)| lists(&theirs.items_gained, item) || lists(&theirs.items_lost, item))
+            others.any(|(_, their_venture, theirs)| {
+                their_venture.sold.contains(item)
+                    || lists(&theirs.items_gained, item)
+                    || lists(&theirs.items_lost, item)
+            })
         };
         let has_excuse =
             |item: &ItemId| venture.sold.contains(item) || venture.dropped.contains(item) && was_taken(item);
