@@ -28,6 +28,23 @@ pub const GLOWING: u32 = 1 << 31;
 /// Set in every pixel that goes to a screen.
 pub const OPAQUE: u32 = 0xff00_0000;
 
+/// The parts of a pixel in which edges are kept.
+pub const FINE: f32 = 256.0;
+/// How many rows are traced at a time.
+pub const LANES: usize = 4;
+
+/// A straight edge, as its `x` at `y = 0` and what each row adds, in [`FINE`] parts of a pixel.
+#[derive(Clone, Copy)]
+pub struct Edge(pub i32, pub i32);
+
+/// A disc cut by straight edges, about the origin.
+pub struct Outline {
+    pub radius: f32,
+    /// The edges that it lies east of, and west of.
+    pub west: [Edge; 2],
+    pub east: [Edge; 2],
+}
+
 /// A light map has a cell for each 2×2 pixels, and is worked on in groups of this many.
 pub const CELLS: usize = 16;
 /// The groups in one of its rows, which is more than a tile wider than the picture.

@@ -8,7 +8,8 @@
 use std::arch::asm;
 
 use crate::{
-    BLOCK, BRIGHTEST, Block, Exposure, GLOWING, GROUPS, Glare, LONGEST_STEP, Levels, PITCH, SAMPLES, WIDTH, Window,
+    BLOCK, BRIGHTEST, Block, Exposure, GLOWING, GROUPS, Glare, LANES, LONGEST_STEP, Levels, Outline, PITCH, SAMPLES,
+    WIDTH, Window,
 };
 
 const _: () = assert!(WIDTH.is_multiple_of(64) && SAMPLES.is_multiple_of(8));
@@ -69,40 +70,130 @@ pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
     );
 }
 
-#[inline]
-pub fn tint(canvas: &mut [u32], count: usize, colour: u32, quarters: u8) {
+pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8) {
     /// A block read from here at `BLOCK - n` has its first `n` pixels set.
     static MASKS: [[u32; BLOCK]; 2] = [[!0; BLOCK], [0; BLOCK]];
-    assert!(count < canvas.len() && BLOCK <= canvas.len() - count);
+    let rows @ 1.. = starts.len().min(ends.len()) else { return };
+    assert!((rows - 1) * PITCH + WIDTH + BLOCK <= canvas.len());
     let (dye, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + GLOWING, 4 - u32::from(quarters));
-    // SAFETY: it passes over the whole blocks in `count` and one more, which the canvas has just been seen to hold.
+    // SAFETY: it reads as many starts and ends as both slices have, and cuts each end to the picture's width. No block
+    // starts at or past an end, and the canvas has just been seen to hold one that starts before the last.
     unsafe {
         asm!(
-            "vdup.32 q14, r2",
-            "vdup.32 q15, r3",
+            "vdup.32 q14, r4",
+            "vdup.32 q15, r5",
             "2:",
-            "vld1.32 {{d0-d3}}, [r0]",
+            "ldrh r4, [r1], #2",
+            "ldrh r5, [r2], #2",
+            "cmp r5, #{width}",
+            "movhi r5, #{width}",
+            "subs r5, r5, r4",
+            "ble 5f",
+            "add r4, r0, r4, lsl #2",
+            "3:",
+            "vld1.32 {{d0-d3}}, [r4]",
             "vshr.u8 q2, q0, #2",
             "vshr.u8 q3, q1, #2",
             "vmul.i8 q2, q2, q15",
             "vmul.i8 q3, q3, q15",
             "vadd.i8 q2, q2, q14",
             "vadd.i8 q3, q3, q14",
-            "subs r1, r1, #1",
-            "bmi 3f",
-            "vst1.32 {{d4-d7}}, [r0]!",
-            "b 2b",
+            "subs r5, r5, #{block}",
+            "ble 4f",
+            "vst1.32 {{d4-d7}}, [r4]!",
+            "b 3b",
             // Of the last block, only some.
-            "3:",
-            "vld1.32 {{d16-d19}}, [r12]",
+            "4:",
+            "sub r5, r12, r5, lsl #2",
+            "vld1.32 {{d16-d19}}, [r5]",
             "vbit q0, q2, q8",
             "vbit q1, q3, q9",
-            "vst1.32 {{d0-d3}}, [r0]",
+            "vst1.32 {{d0-d3}}, [r4]",
+            "5:",
+            "add r0, r0, #{pitch}",
+            "subs r3, r3, #1",
+            "bne 2b",
+            width = const WIDTH,
+            block = const BLOCK,
+            pitch = const 4 * PITCH,
             inout("r0") canvas.as_mut_ptr() => _,
-            inout("r1") count / BLOCK => _,
-            in("r2") dye,
-            in("r3") kept * 0x010101,
-            in("r12") MASKS.as_flattened()[BLOCK - count % BLOCK..].as_ptr(),
+            inout("r1") starts.as_ptr() => _,
+            inout("r2") ends.as_ptr() => _,
+            inout("r3") rows => _,
+            inout("r4") dye => _,
+            inout("r5") kept * 0x010101 => _,
+            in("r12") MASKS.as_ptr(),
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &Outline, (x, first): (i32, i32)) {
+    let steps @ 1.. = starts.len().min(ends.len()) else { return };
+    let edges = [outline.west[0], outline.west[1], outline.east[0], outline.east[1]];
+    let square = (outline.radius * outline.radius).to_bits().cast_signed();
+    let inputs: [[i32; LANES]; 4] =
+        [edges.map(|edge| edge.0), edges.map(|edge| edge.1), [0, 1, 2, 3].map(|lane| first + lane), [square, x, 0, 0]];
+    // SAFETY: it reads the inputs, and passes once over as many steps as both slices have.
+    unsafe {
+        asm!(
+            "vldmia r3, {{d0-d7}}",
+            // q8 to q11 become the edges on the first rows, and q1 what a row adds to each.
+            "vdup.32 q8, d0[0]",
+            "vdup.32 q9, d0[1]",
+            "vdup.32 q10, d1[0]",
+            "vdup.32 q11, d1[1]",
+            "vmla.i32 q8, q2, d2[0]",
+            "vmla.i32 q9, q2, d2[1]",
+            "vmla.i32 q10, q2, d3[0]",
+            "vmla.i32 q11, q2, d3[1]",
+            "vmov.i32 q12, #{lanes}",
+            // q13 becomes the rows' middles.
+            "vcvt.f32.s32 q13, q2",
+            "vmov.f32 q0, #0.5",
+            "vadd.f32 q13, q13, q0",
+            "vdup.32 q14, d6[0]",
+            "vdup.32 q15, d6[1]",
+            "2:",
+            "vmov q0, q14",
+            "vmls.f32 q0, q13, q13",
+            "vsqrt.f32 s0, s0",
+            "vsqrt.f32 s1, s1",
+            "vsqrt.f32 s2, s2",
+            "vsqrt.f32 s3, s3",
+            "vcvt.s32.f32 q3, q0, #8",
+            "vneg.s32 q2, q3",
+            "vmax.s32 q2, q2, q8",
+            "vmax.s32 q2, q2, q9",
+            "vmin.s32 q3, q3, q10",
+            "vmin.s32 q3, q3, q11",
+            "vrshr.s32 q2, q2, #8",
+            "vrshr.s32 q3, q3, #8",
+            "vadd.i32 q2, q2, q15",
+            "vadd.i32 q3, q3, q15",
+            "vqmovn.s32 d0, q2",
+            "vqmovn.s32 d1, q3",
+            "vmov.i8 q2, #0xff",
+            "vdup.16 q3, r12",
+            "vmax.s16 q0, q0, q2",
+            "vmin.s16 q0, q0, q3",
+            "vst1.16 {{d0}}, [r0]!",
+            "vst1.16 {{d1}}, [r1]!",
+            "vmla.i32 q8, q12, d2[0]",
+            "vmla.i32 q9, q12, d2[1]",
+            "vmla.i32 q10, q12, d3[0]",
+            "vmla.i32 q11, q12, d3[1]",
+            "vcvt.f32.s32 q0, q12",
+            "vadd.f32 q13, q13, q0",
+            "subs r2, r2, #1",
+            "bne 2b",
+            lanes = const LANES,
+            inout("r0") starts.as_mut_ptr() => _,
+            inout("r1") ends.as_mut_ptr() => _,
+            inout("r2") steps => _,
+            in("r3") inputs.as_ptr(),
+            in("r12") WIDTH + 1,
             clobber_abi("C"),
             options(nostack),
         );

@@ -1,6 +1,9 @@
 //! Each loop as simply as it can be said.
 
-use crate::{BRIGHTEST, Block, CELLS, Exposure, GLOWING, GROUPS, Glare, Levels, OPAQUE, PITCH, SAMPLES, WIDTH, Window};
+use crate::{
+    BRIGHTEST, Block, CELLS, Edge, Exposure, FINE, GLOWING, GROUPS, Glare, LANES, Levels, OPAQUE, Outline, PITCH,
+    SAMPLES, WIDTH, Window,
+};
 
 /// Puts a strip on a canvas, whose first pixel takes the strip's top left.
 pub fn copy(canvas: &mut [u32], strip: &[Block]) {
@@ -25,10 +28,30 @@ fn paint(canvas: &mut [u32], strip: &[Block], blend: impl Fn(u32, u32) -> u32) {
     }
 }
 
-/// Mixes `quarters` of `colour` into the first `count` pixels, and makes them glow. A block must follow them.
-pub fn tint(canvas: &mut [u32], count: usize, colour: u32, quarters: u8) {
+/// Mixes `quarters` of `colour` into a span of each row, and makes it glow. A span may be empty or reversed, and ends
+/// within the picture's width. A block must follow the last row.
+pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8) {
     let (dye, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + GLOWING, 4 - u32::from(quarters));
-    canvas[..count].iter_mut().for_each(|pixel| *pixel = (*pixel >> 2 & 0x3f3f3f) * kept + dye);
+    for (row, (&start, &end)) in canvas.chunks_mut(PITCH).zip(starts.iter().zip(ends)) {
+        for pixel in &mut row[start.min(end).into()..end.into()] {
+            *pixel = (*pixel >> 2 & 0x3f3f3f) * kept + dye;
+        }
+    }
+}
+
+/// For each row from `first` on, the span of pixels whose middles are inside, with the origin in column `x`. It reaches
+/// at most a pixel outside the picture, and may be empty or reversed.
+pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &Outline, (x, first): (i32, i32)) {
+    let Outline { radius, west, east } = outline;
+    for (row, (start, end)) in (first..).zip(starts.as_flattened_mut().iter_mut().zip(ends.as_flattened_mut())) {
+        let middle = row as f32 + 0.5;
+        // The root of a negative number is cast to 0.
+        let half = ((radius * radius - middle * middle).sqrt() * FINE) as i32;
+        let at = |Edge(x, slope): Edge| x.wrapping_add(slope.wrapping_mul(row));
+        let column = |fine: i32| ((fine >> 8) + (fine >> 7 & 1) + x).clamp(-1, WIDTH as i32 + 1) as i16;
+        *start = column((-half).max(at(west[0])).max(at(west[1])));
+        *end = column(half.min(at(east[0])).min(at(east[1])));
+    }
 }
 
 /// Adds a lamp to some groups of a row. Its brightness is the square of what is left of `peak` after `falloff`.

@@ -5,7 +5,10 @@ use std::fmt::Debug;
 
 use fastrand::Rng;
 
-use crate::{BLOCK, Block, Exposure, GROUPS, Glare, LONGEST_STEP, Levels, PITCH, SAMPLES, WIDTH, Window, neon, plain};
+use crate::{
+    BLOCK, Block, Edge, Exposure, GROUPS, Glare, LANES, LONGEST_STEP, Levels, Outline, PITCH, SAMPLES, WIDTH, Window,
+    neon, plain,
+};
 
 /// Gives both loops the same `$target` and arguments, and compares all that they leave in it.
 macro_rules! agree {
@@ -43,11 +46,33 @@ fn strips_and_tints() {
     rounds(|dice| {
         let strip: Vec<Block> = (0..dice.usize(..=5)).map(|_| from_fn(|_| pixel(dice))).collect();
         let canvas: Vec<u32> = (0..5 * PITCH + BLOCK).map(|_| pixel(dice)).collect();
-        let (colour, count, quarters) = (pixel(dice), dice.usize(..40), dice.u8(..=4));
+        let (colour, rows, quarters) = (pixel(dice), dice.usize(..=5), dice.u8(..=4));
+        let columns = [0..=40, 0..=WIDTH as u16, 300..=WIDTH as u16][dice.usize(..3)].clone();
+        let [starts, ends]: [[u16; 5]; 2] = from_fn(|_| from_fn(|_| dice.u16(columns.clone())));
         agree!(copy(canvas.clone(), &strip));
         agree!(overlay(canvas.clone(), &strip));
         agree!(silhouette(canvas.clone(), &strip, colour));
-        agree!(tint(canvas, count, colour, quarters));
+        agree!(tint(canvas, &starts[..rows], &ends, colour, quarters));
+    });
+}
+
+#[test]
+fn tracing() {
+    rounds(|dice| {
+        let mut edge = |none: i32| match dice.u8(..4) {
+            0 => Edge(none, 0),
+            1 => Edge(dice.i32(..), dice.i32(..)),
+            _ => Edge(dice.i32(-9000..9000), dice.i32(-900..900)),
+        };
+        let (west, east) = ([edge(i32::MIN), edge(i32::MIN)], [edge(i32::MAX), edge(i32::MAX)]);
+        let outline = Outline { radius: 200.0 * dice.f32() * dice.f32(), west, east };
+        let (origin, steps) = ((dice.i32(-100..400), dice.i32(-60..20)), dice.usize(..=16));
+        compare(
+            "trace",
+            [[[7; LANES]; 16]; 2],
+            |[starts, ends]| plain::trace(&mut starts[..steps], ends, &outline, origin),
+            |[starts, ends]| neon::trace(&mut starts[..steps], ends, &outline, origin),
+        );
     });
 }
 

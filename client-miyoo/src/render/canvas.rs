@@ -74,7 +74,11 @@ impl Canvas {
     /// Mixes in `quarters` of `colour`, and makes the result glow.
     #[inline]
     pub fn tint(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour, quarters: u8) {
-        self.each_span(columns, rows, |span, count| kernels::tint(span, count, colour, quarters));
+        let [starts, ends] = [columns.start, columns.end].map(|x| [x.clamp(0, VIEW.0) as u16; VIEW.1 as usize]);
+        let rows = clip(rows);
+        if !rows.is_empty() {
+            kernels::tint(self.onwards(rows.start), &starts[..rows.len()], &ends, colour, quarters);
+        }
     }
 
     /// Down to five eighths. What glowed still does.

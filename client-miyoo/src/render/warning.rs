@@ -1,9 +1,8 @@
 //! The red mark on the floor where a blow will land. Every shape is convex, so each row of it is one span.
 
-use std::array::from_fn;
 use std::ops::Range;
 
-use kernels::GLOWING;
+use kernels::{Edge, FINE, GLOWING, LANES, Outline, PITCH};
 use protocol::{Angle, PIXEL, Shape};
 
 use super::canvas::{Canvas, clip};
@@ -12,83 +11,55 @@ use crate::scene::{Colour, VIEW};
 const EDGE: Colour = 0xff6a4a;
 const FILL: Colour = 0xd82828;
 
-/// The parts of a pixel in which edges are kept.
-const FINE: f32 = 256.0;
+/// Rows are sorted out so many at a time, which the compiler does with one vector.
+const BATCH: usize = 8;
+/// The canvas's, and a batch more for the rows above and below.
+const MOST_ROWS: usize = (VIEW.1 as usize).next_multiple_of(BATCH) + BATCH;
 
-/// How many rows are traced at a time.
-const LANES: usize = 4;
-const MOST_STEPS: usize = (VIEW.1 as usize + 2).div_ceil(LANES);
-
-/// Where each row of a shape starts and ends, at most a pixel outside the canvas. A span may be empty or reversed.
+/// Where each row of a shape starts and ends, as [`kernels::trace`] leaves them.
 struct Spans {
-    starts: [[i16; LANES]; MOST_STEPS],
-    ends: [[i16; LANES]; MOST_STEPS],
+    starts: [i16; MOST_ROWS],
+    ends: [i16; MOST_ROWS],
 }
 
-impl Default for Spans {
-    fn default() -> Self {
-        Self { starts: [[0; _]; _], ends: [[0; _]; _] }
+impl Spans {
+    const NONE: Self = Self { starts: [0; _], ends: [0; _] };
+
+    fn trace(&mut self, outline: &Outline, x: i32, rows: Range<i32>) {
+        let starts = &mut self.starts.as_chunks_mut().0[..rows.len().div_ceil(LANES)];
+        kernels::trace(starts, self.ends.as_chunks_mut().0, outline, (x, rows.start));
     }
 }
 
-/// A straight edge, as its `x` at `y = 0` and what each row adds, in [`FINE`] parts of a pixel.
-#[derive(Clone, Copy)]
-struct Edge(i32, i32);
-
-/// A disc cut by straight edges, about the origin.
-struct Outline {
-    radius: f32,
-    /// The edges that it lies east of, and west of.
-    west: [Edge; 2],
-    east: [Edge; 2],
-}
-
-impl Outline {
-    /// `grown` is how much of its reach the shape has.
-    fn new(shape: Shape, angle: Angle, grown: f32) -> Self {
-        let mut outline = Self { radius: 0.0, west: [Edge(i32::MIN, 0); 2], east: [Edge(i32::MAX, 0); 2] };
-        // Keeps the points no further than `distance` in a direction, as the first or the second edge on its side.
-        let mut cut = |which: usize, steps: i32, distance: f32| {
-            let way = angle.turned(steps).times(1 << 14);
-            // A level edge is tilted a hair, so that it has a side.
-            let across = if way.x == 0 { 8 * way.y.signum() } else { way.x } as f32;
-            let slope = -way.y as f32 / across * FINE;
-            let edge = Edge((distance * (1 << 14) as f32 / across * FINE + slope / 2.0) as i32, slope as i32);
-            *if across > 0.0 { &mut outline.east[which] } else { &mut outline.west[which] } = edge;
-        };
-        let radius = match shape {
-            Shape::Circle { radius } => pixels(radius) * grown,
-            Shape::Cone { radius, spread } => {
-                let side = i32::from(spread.min(64)) + 64;
-                cut(0, side, 0.0);
-                cut(1, -side, 0.0);
-                pixels(radius) * grown
-            }
-            Shape::Lane { length, radius } => {
-                cut(0, 0, pixels(length) * grown);
-                cut(0, 128, 0.0);
-                cut(1, 64, pixels(radius));
-                cut(1, -64, pixels(radius));
-                pixels(length) + pixels(radius)
-            }
-        };
-        Self { radius: radius.max(0.0), ..outline }
-    }
-
-    /// For each of `rows`, the pixels whose middles are inside, with the origin in column `x`.
-    fn trace(&self, x: i32, rows: Range<i32>, spans: &mut Spans) {
-        for (first, (starts, ends)) in rows.step_by(LANES).zip(spans.starts.iter_mut().zip(&mut spans.ends)) {
-            let halves: [i32; LANES] = from_fn(|lane| {
-                let middle = (first + lane as i32) as f32 + 0.5;
-                // The root of a negative number is cast to 0.
-                ((self.radius * self.radius - middle * middle).sqrt() * FINE) as i32
-            });
-            let at = |Edge(x, slope): Edge, lane: usize| x.wrapping_add(slope.wrapping_mul(first + lane as i32));
-            let column = |fine: i32| ((fine.wrapping_add(FINE as i32 / 2) >> 8) + x).clamp(-1, VIEW.0 + 1) as i16;
-            *starts = from_fn(|lane| column((-halves[lane]).max(at(self.west[0], lane)).max(at(self.west[1], lane))));
-            *ends = from_fn(|lane| column(halves[lane].min(at(self.east[0], lane)).min(at(self.east[1], lane))));
+/// `grown` is how much of its reach the shape has.
+fn outline(shape: Shape, angle: Angle, grown: f32) -> Outline {
+    let mut outline = Outline { radius: 0.0, west: [Edge(i32::MIN, 0); 2], east: [Edge(i32::MAX, 0); 2] };
+    // Keeps the points no further than `distance` in a direction, as the first or the second edge on its side.
+    let mut cut = |which: usize, steps: i32, distance: f32| {
+        let way = angle.turned(steps).times(1 << 14);
+        // A level edge is tilted a hair, so that it has a side.
+        let across = if way.x == 0 { 8 * way.y.signum() } else { way.x } as f32;
+        let slope = -way.y as f32 / across * FINE;
+        let edge = Edge((distance * (1 << 14) as f32 / across * FINE + slope / 2.0) as i32, slope as i32);
+        *if across > 0.0 { &mut outline.east[which] } else { &mut outline.west[which] } = edge;
+    };
+    let radius = match shape {
+        Shape::Circle { radius } => pixels(radius) * grown,
+        Shape::Cone { radius, spread } => {
+            let side = i32::from(spread.min(64)) + 64;
+            cut(0, side, 0.0);
+            cut(1, -side, 0.0);
+            pixels(radius) * grown
         }
-    }
+        Shape::Lane { length, radius } => {
+            cut(0, 0, pixels(length) * grown);
+            cut(0, 128, 0.0);
+            cut(1, 64, pixels(radius));
+            cut(1, -64, pixels(radius));
+            pixels(length) + pixels(radius)
+        }
+    };
+    Outline { radius: radius.max(0.0), ..outline }
 }
 
 /// No more than the screen is wide.
@@ -118,10 +89,17 @@ fn rows(shape: Shape, angle: Angle) -> Range<i32> {
 }
 
 /// Room to work in.
-#[derive(Default)]
 pub(super) struct Warnings {
     whole: Spans,
     filled: Spans,
+    /// Across each row: where the edge, the inside and the filled part start, and where they end in turn.
+    columns: [[u16; MOST_ROWS]; 6],
+}
+
+impl Default for Warnings {
+    fn default() -> Self {
+        Self { whole: Spans::NONE, filled: Spans::NONE, columns: [[0; _]; _] }
+    }
 }
 
 impl Warnings {
@@ -129,41 +107,48 @@ impl Warnings {
     pub fn draw(&mut self, canvas: &mut Canvas, (x, y): (i32, i32), shape: Shape, angle: Angle, progress: f32) {
         let rows = rows(shape, angle);
         let rows = clip(y + rows.start..y + rows.end);
+        let count @ 1.. = rows.len() else { return };
         // With a row to spare above and below.
-        Outline::new(shape, angle, 1.0).trace(x, rows.start - 1 - y..rows.end + 1 - y, &mut self.whole);
-        Outline::new(shape, angle, progress).trace(x, rows.start - y..rows.end - y, &mut self.filled);
-        let whole = self.whole.starts.as_flattened().windows(3).zip(self.whole.ends.as_flattened().windows(3));
-        let filled = self.filled.starts.as_flattened().iter().zip(self.filled.ends.as_flattened());
-        for (row, ((starts, ends), (&fill_start, &fill_end))) in rows.zip(whole.zip(filled)) {
-            let (west, east) = (starts[1].max(0), ends[1].min(VIEW.0 as i16));
-            if west >= east {
-                continue;
-            }
+        self.whole.trace(&outline(shape, angle, 1.0), x, rows.start - 1 - y..rows.end + 1 - y);
+        self.filled.trace(&outline(shape, angle, progress), x, rows.start - y..rows.end - y);
+        self.sort_out(count);
+
+        let [west, inside, filled, unfilled, outside, east] = self.columns.each_ref().map(|it| &it[..count]);
+        let pixels = canvas.onwards(rows.start);
+        kernels::tint(pixels, inside, outside, FILL, 1);
+        kernels::tint(pixels, filled, unfilled, FILL, 2);
+        for row in 0..count {
+            draw_edge(pixels, row * PITCH, west[row]..inside[row]);
+            draw_edge(pixels, row * PITCH, outside[row]..east[row]);
+        }
+    }
+
+    /// Works out the columns of the first `count` rows.
+    #[inline(never)]
+    fn sort_out(&mut self, count: usize) {
+        let (Spans { starts, ends }, filled) = (&self.whole, &self.filled);
+        for row in 0..count.next_multiple_of(BATCH).min(MOST_ROWS - BATCH) {
+            let west = starts[row + 1].clamp(0, VIEW.0 as i16);
+            let east = ends[row + 1].min(VIEW.0 as i16).max(west);
             // The edge is every pixel that has a neighbour outside.
-            let within = (starts[1] + 1).max(starts[0]).max(starts[2])..(ends[1] - 1).min(ends[0]).min(ends[2]);
-            let pixels = canvas.onwards(row);
-            if within.is_empty() {
-                draw_edge(pixels, west..east);
-                continue;
+            let inside = (starts[row + 1] + 1).max(starts[row]).max(starts[row + 2]).min(east);
+            let outside = (ends[row + 1] - 1).min(ends[row]).min(ends[row + 2]).max(inside);
+            let fill = (filled.starts[row].max(inside), filled.ends[row].min(outside).max(0));
+            for (column, x) in self.columns.iter_mut().zip([west, inside, fill.0, fill.1, outside, east]) {
+                column[row] = x as u16;
             }
-            for (span, quarters) in [(within.clone(), 1), (fill_start.max(within.start)..fill_end.min(within.end), 2)] {
-                if !span.is_empty() {
-                    kernels::tint(&mut pixels[span.start as usize..], (span.end - span.start) as usize, FILL, quarters);
-                }
-            }
-            draw_edge(pixels, west..within.start);
-            draw_edge(pixels, within.end..east);
         }
     }
 }
 
 #[inline(always)]
-fn draw_edge(pixels: &mut [u32], span: Range<i16>) {
-    // Most are one pixel long, which is far cheaper to write than a fill is to set up.
-    if span.end - span.start == 1 {
-        pixels[span.start as usize] = EDGE | GLOWING;
-    } else {
-        pixels[span.start as usize..span.end as usize].fill(EDGE | GLOWING);
+fn draw_edge(pixels: &mut [u32], row: usize, span: Range<u16>) {
+    let (start, end) = (row + usize::from(span.start), row + usize::from(span.end));
+    // Most are a pixel or two long, which is far cheaper to write than a fill is to set up.
+    match end - start {
+        0 => {}
+        1 | 2 => (pixels[start], pixels[end - 1]) = (EDGE | GLOWING, EDGE | GLOWING),
+        _ => pixels[start..end].fill(EDGE | GLOWING),
     }
 }
 
