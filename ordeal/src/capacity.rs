@@ -1,10 +1,13 @@
 //! What one core carries: the server is pinned to the first, and `load` to the second.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use rustix::fs::{Advice, fadvise};
 use serde_json::{Value, json};
 
 use crate::process::{Process, Program};
@@ -49,6 +52,13 @@ pub(crate) fn rounded(figure: f64) -> f64 {
 /// Until the last player of a load is in a run.
 fn ramp(players: u32) -> Duration {
     Duration::from_millis(5) * players + Duration::from_secs(5)
+}
+
+/// Leaves a binary as it is after a boot. Linux maps nearly all of one that has just been written, used or not.
+pub fn evict(binary: &Path) -> Result<()> {
+    let file = File::open(binary).with_context(|| format!("cannot open {}", binary.display()))?;
+    file.sync_all()?;
+    Ok(fadvise(&file, 0, None, Advice::DontNeed)?)
 }
 
 /// One load on a new server: `load`'s own figures, and the server's from the end of the ramp.

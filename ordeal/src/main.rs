@@ -110,6 +110,7 @@ fn run(Options { ordeal, server, emulator, folder, seed }: Options) -> Result<()
         Ordeal::Full => mishaps::fill_the_disk(&program, Duration::from_secs(35), seed)?,
         Ordeal::Siege { seconds } => return judge(&siege::besiege(&program, Duration::from_secs(seconds))?, 8),
         Ordeal::Capacity { players, seconds } => {
+            capacity::evict(server.as_ref())?;
             let measure =
                 |players| judge(&capacity::measure(&program, players, Duration::from_secs(seconds))?, players);
             return players.into_iter().try_for_each(measure);
