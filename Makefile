@@ -90,11 +90,12 @@ bandwidth: host-tools ## count the bytes of an eight-player fight
 	target/debug/examples/bandwidth
 
 capacity: ordeal-tool ## measure the server on one core, under 100 and 1,000 players and under siege
-	$(ORDEAL) capacity
 	$(ORDEAL) siege
+	$(ORDEAL) capacity
 
-bench: bandwidth capacity ## both, and measure instructions and memory on the QEMU handheld
+bench: bandwidth ## both, and measure instructions and memory on the QEMU handheld
 	$(MAKE) smoke CASES="bench baseline memory"
+	$(MAKE) capacity
 
 faults: ordeal-tool ## the long fault simulation; ARGS such as "--seed 7 --seeds 1" repeat a failure
 	$(ORDEAL) faults $(ARGS)
