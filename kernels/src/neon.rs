@@ -23,7 +23,13 @@ macro_rules! down_a_strip {
             unsafe {
                 asm!(
                     $($before,)?
+                    // Two blocks a turn. An odd number starts halfway through the first.
+                    "lsrs r3, r3, #1",
+                    "bcc 3f",
                     "2:",
+                    "vld1.32 {{d0-d3}}, [r1]!",
+                    $($line,)+
+                    "3:",
                     "vld1.32 {{d0-d3}}, [r1]!",
                     $($line,)+
                     "subs r3, r3, #1",
@@ -31,7 +37,7 @@ macro_rules! down_a_strip {
                     inout("r0") $canvas.as_mut_ptr() => _,
                     inout("r1") $strip.as_ptr() => _,
                     in("r2") 4 * PITCH,
-                    inout("r3") $strip.len() => _,
+                    inout("r3") $strip.len() + 1 => _,
                     in("r12") $pixel,
                     clobber_abi("C"),
                     options(nostack),
@@ -296,13 +302,15 @@ pub fn expose(exposure: &mut Exposure, row: &[Glare; GROUPS], [above, below]: [&
     }
 }
 
+#[inline(never)]
 pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
-    // SAFETY: it passes once over each array, in whole blocks of 16.
+    // SAFETY: it passes once over each array, in whole parts of 64 pixels.
     unsafe {
         asm!(
             "vmov.i8 q15, #128",
             "mov r4, r0",
             "2:",
+            ".rept 4",
             "vld4.8 {{d0, d2, d4, d6}}, [r4]!",
             "vld4.8 {{d1, d3, d5, d7}}, [r4]!",
             "vld1.8 {{d16, d17}}, [r1]!",
@@ -327,7 +335,8 @@ pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3])
             "vqshrn.u16 d5, q9, #7",
             "vst4.8 {{d0, d2, d4, d6}}, [r0]!",
             "vst4.8 {{d1, d3, d5, d7}}, [r0]!",
-            "subs r12, r12, #16",
+            ".endr",
+            "subs r12, r12, #64",
             "bne 2b",
             inout("r0") row.as_mut_ptr() => _,
             inout("r1") blue.as_ptr() => _,

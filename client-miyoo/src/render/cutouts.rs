@@ -108,7 +108,7 @@ impl Cutouts {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, atlas: &Atlas, frame: FrameId, form: Form) -> Cutout<'_> {
         let mut place = self.newest[frame.index()];
         let strips = loop {

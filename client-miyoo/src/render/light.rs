@@ -65,7 +65,7 @@ impl Lighting {
         let origin = (world.first_tile().0 * TILE_PIXELS, world.first_tile().1 * TILE_PIXELS);
         let (left, top) = ((world.camera.0 - origin.0) as usize, world.camera.1 - origin.1);
         self.lamps.clear();
-        self.lamps.extend(world.lights.iter().map(|light| Lamp::new(light, origin)));
+        self.lamps.extend(world.lights.iter().map(|light| Lamp::new(light, origin)).filter(|it| !it.groups.is_empty()));
 
         let (clarity, unlit) = (world.clarity.each_ref().map(spread), [ambient.map(|level| [level; CELLS]); GROUPS]);
         let lit = |cell: i32| {

@@ -8,6 +8,9 @@ use crate::screens::Context;
 use crate::ui::Painter;
 use crate::ui::colour::{AETHER, ARCANE, ASH, CORAL, CREAM, GOLD, LIME, SHADE, SLATE, WHITE};
 
+/// A tile's neighbours. Those at its sides come first, since they are the likeliest to be floor.
+const AROUND: [(i32, i32); 8] = [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)];
+
 pub(super) struct Chart {
     area: Rect,
     /// The tile at the top left.
@@ -134,7 +137,7 @@ fn colour_of(tile: Tile, replica: &Replica) -> Option<Colour> {
     let terrain = replica.terrain();
     match terrain.kind(tile) {
         // Only the rim of the rock, so that an unexplored way on shows as a gap in it.
-        kind if kind.wall => tile.around(1).any(|near| !terrain.kind(near).wall).then_some(ASH),
+        kind if kind.wall => AROUND.iter().any(|&(dx, dy)| !terrain.kind(tile.offset(dx, dy)).wall).then_some(ASH),
         kind if kind.solid => Some(SHADE),
         _ => Some(SLATE),
     }
