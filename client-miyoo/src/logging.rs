@@ -14,7 +14,8 @@ const LONGEST: u64 = 256 * 1024;
 pub fn start(folder: &Path) {
     let path = folder.join("blackthorn.log");
     if fs::metadata(&path).is_ok_and(|log| log.len() > LONGEST) {
-        let _ = fs::rename(&path, folder.join("blackthorn.old.log"));
+        // On FAT32 the replaced file's name must go before anything else writes that its space is free.
+        let _ = fs::rename(&path, folder.join("blackthorn.old.log")).and_then(|()| File::open(folder)?.sync_all());
     }
     let file = File::options().create(true).append(true).open(path);
     let file = file.map_or_else(|_| BoxMakeWriter::new(io::sink), BoxMakeWriter::new);

@@ -32,6 +32,8 @@ def power(folder: Path) -> None:
                 require(state["screen"] in ("hub", "dungeon", "pause", "result"), describe(state))
                 require(possessions(state)["name"] == before["name"], f"{before} is gone")
                 note(f"after a cut, the game is at the {state['screen']} screen")
+                if state["screen"] != "result":
+                    client.state(after=f"autoplay dungeon {RUN_MS}", timeout=RUN_MS / 1000 + PATIENCE)
                 handheld.run(f"echo 'autoplay result {RUN_MS}' >&3")
                 time.sleep(chance.uniform(8, 20))
                 cut(handheld)

@@ -55,7 +55,7 @@ impl Saves {
         if self.history != self.stored_history && !self.folder.as_os_str().is_empty() {
             self.stored_history = self.history.clone();
             let text = serde_json::to_vec(&self.history).map_err(io::Error::other);
-            text.and_then(|text| fs::write(self.folder.join(HISTORY), text))
+            text.and_then(|text| sealed::overwrite(&self.folder.join(HISTORY), &text).map(drop))
                 .unwrap_or_else(|error| self.cannot_write(&error));
         }
     }

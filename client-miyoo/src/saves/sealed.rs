@@ -8,9 +8,14 @@ use std::path::Path;
 const SEAL: &str = "# checksum ";
 
 pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
-    let mut file = File::create(path)?;
-    file.write_all(text.as_bytes())?;
-    file.sync_all()
+    overwrite(path, text.as_bytes())?.sync_all()
+}
+
+/// Keeps the space that the file has. If that were freed, a power cut could leave the file pointing at nothing.
+pub(super) fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<File> {
+    let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+    file.write_all(bytes)?;
+    file.set_len(bytes.len() as u64).map(|()| file)
 }
 
 pub(super) fn seal(text: &str) -> String {

@@ -1,6 +1,6 @@
 //! A data folder from outside the server that may be using it: checking it, backing it up and restoring it.
 
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -140,9 +140,8 @@ impl Partial {
     }
 
     fn install(self, to: &Path) -> Result<()> {
-        let to = std::path::absolute(to)?;
-        fs::rename(&self.0, &to)?;
-        Ok(File::open(to.parent().unwrap_or(&to))?.sync_all()?)
+        fs::rename(&self.0, to)?;
+        Ok(super::fat::sync_names_beside(to)?)
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use rusqlite::{Connection, OpenFlags};
 
+use super::fat;
 use super::tx::explain;
 
 const SHELF: &str = "backups";
@@ -15,11 +16,13 @@ const NAMES: [&str; 2] = ["backup-a.db", "backup-b.db"];
 /// Writes a self-contained copy of `db`, and checks it.
 pub(super) fn copy(db: &Connection, to: &Path) -> Result<()> {
     if to.exists() {
-        fs::remove_file(to)?;
+        fat::remove(to)?;
     }
     let name = std::path::absolute(to)?;
     let name = name.to_str().context("the folder's name is not UTF-8")?;
     db.execute("VACUUM INTO ?", [name]).map_err(|error| anyhow!(explain(&error)))?;
+    // SQLite has just deleted a journal.
+    fat::sync_names_beside(to)?;
     File::open(to)?.sync_all()?;
     checked(to).map(drop)
 }

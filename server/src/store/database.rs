@@ -10,8 +10,8 @@ use rusqlite::{Connection, ErrorCode, params};
 use rusqlite_migration::{M, Migrations};
 use rustix::fs::OFlags;
 
-use super::backups;
 use super::tx::explain;
+use super::{backups, fat};
 use crate::clock::{Calendar, Entropy, GameClock};
 
 pub(super) const FILE: &str = "blackthorn.db";
@@ -46,6 +46,8 @@ impl Database {
         let lock = lock(folder, medium)?;
         let path = folder.join(FILE);
         let recovered = check(&path, medium)?;
+        // The check has folded in and deleted the last log.
+        fat::sync_names_beside(&path)?;
         let mut db = Connection::open(&path)?;
         let today = calendar();
         let found = |db: &Connection| {

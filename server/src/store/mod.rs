@@ -12,6 +12,7 @@ pub mod codex;
 mod columns;
 mod database;
 pub mod draws;
+mod fat;
 pub mod forge;
 mod items;
 mod ledger;

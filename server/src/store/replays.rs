@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::RunId;
 use super::tx::{Result, Tx};
+use super::{RunId, fat};
 
 fn path(tx: &Tx, run: RunId) -> PathBuf {
     tx.folder.join("replays").join(format!("run-{}.replay", run.0))
@@ -29,7 +29,8 @@ pub fn read(tx: &Tx, run: RunId) -> Result<Vec<u8>> {
 
 /// Cuts off a torn end, so that what is appended next can be read.
 pub fn truncate(tx: &Tx, run: RunId, length: usize) -> Result<()> {
-    Ok(File::options().write(true).open(path(tx, run))?.set_len(length as u64)?)
+    let file = File::options().write(true).open(path(tx, run))?;
+    Ok(file.set_len(length as u64).and_then(|()| file.sync_all())?)
 }
 
 /// Notes the size of each run that has ended, and deletes the oldest replays until the rest fit in `most` bytes.
@@ -46,7 +47,7 @@ pub fn prune(tx: &Tx, most: u64) -> Result<()> {
     while total.cast_unsigned() > most {
         let sql = "SELECT id, replay_bytes FROM runs WHERE replay_bytes > 0 ORDER BY id LIMIT 1";
         let (run, bytes): (i64, i64) = tx.row(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        match fs::remove_file(path(tx, RunId(run))) {
+        match fat::remove(&path(tx, RunId(run))) {
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(error.into()),
             _ => tx.run("UPDATE runs SET replay_bytes = 0 WHERE id = ?", [run])?,
         };
