@@ -22,14 +22,15 @@ def power(folder: Path) -> None:
         files, disk = card(), Path(image.name)
 
         with boot(folder, files, disk=disk) as handheld:
-            before = possessions(arrive(handheld).state(after="until hub"))
+            before = possessions(arrive(handheld, is_first=True).state(after="until hub"))
             cut(handheld)
 
-        for _ in range(CUTS_IN_A_RUN):
+        for earlier_cuts in range(CUTS_IN_A_RUN):
             with boot(folder, files, disk=disk) as handheld:
                 client = arrive(handheld)
                 state = client.state(after="wait 5000")
-                require(state["screen"] in ("hub", "dungeon", "pause", "result"), describe(state))
+                screens = ("dungeon", "pause", "result") if earlier_cuts else ("hub",)
+                require(state["screen"] in screens, describe(state))
                 require(possessions(state)["name"] == before["name"], f"{before} is gone")
                 note(f"after a cut, the game is at the {state['screen']} screen")
                 if state["screen"] != "result":
@@ -58,8 +59,11 @@ def power(folder: Path) -> None:
             note(f"the result stands: {possessions(kept)}")
 
 
-def arrive(handheld: Handheld) -> Client:
+def arrive(handheld: Handheld, *, is_first: bool = False) -> Client:
     require(not handheld.run(f"cat {CANARY} 2>/dev/null || true"), "the cut lost no unsynced write")
+    if not is_first:
+        # The game would make a new world and a new Wren, who look just like the old.
+        require(bool(handheld.run(f"find {CARD} -name blackthorn.db")), "the world is gone")
     return start(handheld, *ARGUMENTS)
 
 

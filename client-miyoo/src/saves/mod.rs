@@ -35,9 +35,7 @@ impl Saves {
     /// Always succeeds: the game can start without its folder, and says what it cannot do.
     pub fn open(folder: &Path) -> Self {
         let mut saves = Self { folder: folder.into(), ..Self::default() };
-        if let Err(error) =
-            fs::create_dir_all(folder).and_then(|()| Ok(rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?))
-        {
+        if let Err(error) = prepare(folder) {
             saves.cannot_write(&error);
         }
         saves.load_settings();
@@ -146,6 +144,15 @@ impl Saves {
         self.troubles
             .push(format!("Nothing can be saved in {}: {error}. Make that folder writable.", self.folder.display()));
     }
+}
+
+/// Until a new folder's name is on the card, a power cut takes all that is synced inside it.
+fn prepare(folder: &Path) -> io::Result<()> {
+    if !folder.is_dir() {
+        fs::create_dir_all(folder)?;
+        rustix::fs::syncfs(fs::File::open(folder)?)?;
+    }
+    Ok(rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?)
 }
 
 #[cfg(test)]

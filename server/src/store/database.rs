@@ -1,7 +1,7 @@
 //! Opening a data folder: the lock, the checks, recovery and migrations.
 
 use std::fs::{self, File, TryLockError};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -77,7 +77,7 @@ impl Database {
 
 /// A folder that it makes is private, since it will hold a key.
 pub(super) fn lock(folder: &Path, medium: Medium) -> Result<File> {
-    let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    let made = fat::make_folder(folder);
     // Root may be working in a folder that the service can put links in.
     let no_links = OFlags::NOFOLLOW.bits() as i32;
     let open = |()| File::options().append(true).create(true).custom_flags(no_links).open(folder.join(LOCK));

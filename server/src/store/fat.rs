@@ -6,6 +6,7 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
 pub(super) fn remove(file: &Path) -> io::Result<()> {
@@ -16,4 +17,13 @@ pub(super) fn remove(file: &Path) -> io::Result<()> {
 pub(super) fn sync_names_beside(file: &Path) -> io::Result<()> {
     let file = std::path::absolute(file)?;
     File::open(file.parent().unwrap_or(&file))?.sync_all()
+}
+
+/// Makes a private folder if it is missing. Until a new one's name is written, all that is synced inside it can be lost.
+pub(super) fn make_folder(folder: &Path) -> io::Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    Ok(rustix::fs::syncfs(File::open(folder)?)?)
 }

@@ -12,7 +12,7 @@ fn path(tx: &Tx, run: RunId) -> PathBuf {
 }
 
 pub fn create(tx: &Tx, run: RunId, header: &[u8]) -> Result<()> {
-    fs::create_dir_all(tx.folder.join("replays"))?;
+    fat::make_folder(&tx.folder.join("replays"))?;
     Ok(fs::write(path(tx, run), header)?)
 }
 
