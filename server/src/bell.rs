@@ -1,4 +1,4 @@
-//! What wakes a connection for its world, its mail or a rival login. One wait for all three costs a third as much.
+//! What wakes a connection for its world, its mail or a rival login. It then arms one wait a turn, and not three.
 
 use std::sync::Arc;
 
