@@ -45,16 +45,20 @@ pub struct Outline {
     pub east: [Edge; 2],
 }
 
-/// A light map has a cell for each 2×2 pixels, and is worked on in groups of this many.
-pub const CELLS: usize = 16;
+/// A light map has a point every so many pixels, across and down.
+pub const SPACING: usize = 4;
+/// Its points are worked on in groups of this many.
+pub const POINTS: usize = 16;
 /// The groups in one of its rows, which is more than a tile wider than the picture.
-pub const GROUPS: usize = 11;
-/// A level for each cell of a group.
-pub type Levels = [u8; CELLS];
-/// The red, green and blue light on a group, where 128 leaves art as it was drawn.
-pub type Glare = [Levels; 3];
-/// The red, green and blue light on each pixel of a row of the light map.
-pub type Exposure = [[u8; 2 * CELLS * GROUPS]; 3];
+pub const GROUPS: usize = 6;
+/// From a point to the one below it. A row has a group to spare, so one may start at any point.
+pub const MAP_PITCH: usize = (GROUPS + 1) * POINTS;
+/// The red, green and blue light on a point, where 128 leaves art as it was drawn.
+pub type Glare = [u8; 3];
+/// A level for each point of a row, and for the spare ones.
+pub type Levels = [u8; MAP_PITCH];
+/// A level for each pixel under a row.
+pub type Exposure = [u8; GROUPS * POINTS * SPACING];
 /// Any more, and a hero beside a torch is bleached white.
 pub const BRIGHTEST: u8 = 176;
 

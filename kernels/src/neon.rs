@@ -8,11 +8,11 @@
 use std::arch::asm;
 
 use crate::{
-    BLOCK, BRIGHTEST, Block, Exposure, GLOWING, GROUPS, Glare, LANES, LONGEST_STEP, Levels, Outline, PITCH, SAMPLES,
-    WIDTH, Window,
+    BLOCK, BRIGHTEST, Block, Exposure, GLOWING, GROUPS, Glare, LANES, LONGEST_STEP, Levels, MAP_PITCH, Outline, PITCH,
+    POINTS, SAMPLES, SPACING, WIDTH, Window,
 };
 
-const _: () = assert!(WIDTH.is_multiple_of(64) && SAMPLES.is_multiple_of(8));
+const _: () = assert!(WIDTH.is_multiple_of(64) && SAMPLES.is_multiple_of(8) && POINTS == 16 && SPACING == 4);
 
 /// Runs some lines for each block of a strip. They read it at r1 and the canvas at r0, whose pitch is in r2.
 macro_rules! down_a_strip {
@@ -207,22 +207,24 @@ pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &O
 }
 
 #[inline]
-pub fn shine(row: &mut [Glare], falloff: &[Levels], peak: u8, [red, green, blue]: [u8; 3]) {
-    let groups @ 1.. = row.len().min(falloff.len()) else { return };
-    // SAFETY: it passes once over as many groups as both slices have.
+pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], [red, green, blue]: Glare) {
+    let Some(last) = peaks.len().checked_sub(1) else { return };
+    assert!(last * MAP_PITCH + POINTS <= map.len());
+    // SAFETY: it reads each peak once, and the map has just been seen to reach the end of the last one's group.
     unsafe {
         asm!(
-            "vdup.32 d0, r3",
-            "vdup.8 q15, d0[0]",
-            "vdup.8 d26, d0[1]",
-            "vdup.8 d27, d0[2]",
-            "vdup.8 d28, d0[3]",
-            "mov r12, r0",
+            "vld1.8 {{d30, d31}}, [r3]",
+            "vdup.32 d0, r12",
+            "vdup.8 d26, d0[0]",
+            "vdup.8 d27, d0[1]",
+            "vdup.8 d28, d0[2]",
+            "add r3, r0, #{half}",
+            "mov r12, #{pitch}",
             "2:",
-            "vld1.8 {{d0, d1}}, [r1]!",
-            "vld1.8 {{d16-d19}}, [r12]!",
-            "vld1.8 {{d20, d21}}, [r12]!",
-            "vqsub.u8 q0, q15, q0",
+            "vld1.8 {{d0[], d1[]}}, [r1]!",
+            "vld3.8 {{d16, d18, d20}}, [r0]",
+            "vld3.8 {{d17, d19, d21}}, [r3]",
+            "vqsub.u8 q0, q0, q15",
             // Unzipping two rows of products leaves their high bytes in the second.
             "vmull.u8 q2, d0, d0",
             "vmull.u8 q1, d1, d1",
@@ -239,15 +241,17 @@ pub fn shine(row: &mut [Glare], falloff: &[Levels], peak: u8, [red, green, blue]
             "vmull.u8 q3, d3, d28",
             "vuzp.8 q2, q3",
             "vqadd.u8 q10, q10, q3",
-            "vst1.8 {{d16-d19}}, [r0]!",
-            "vst1.8 {{d20, d21}}, [r0]!",
+            "vst3.8 {{d16, d18, d20}}, [r0], r12",
+            "vst3.8 {{d17, d19, d21}}, [r3], r12",
             "subs r2, r2, #1",
             "bne 2b",
-            inout("r0") row.as_mut_ptr() => _,
-            inout("r1") falloff.as_ptr() => _,
-            inout("r2") groups => _,
-            in("r3") u32::from_le_bytes([peak, red, green, blue]),
-            out("r12") _,
+            half = const POINTS / 2 * size_of::<Glare>(),
+            pitch = const MAP_PITCH * size_of::<Glare>(),
+            inout("r0") map.as_mut_ptr() => _,
+            inout("r1") peaks.as_ptr() => _,
+            inout("r2") peaks.len() => _,
+            inout("r3") falloff.as_ptr() => _,
+            inout("r12") u32::from_le_bytes([red, green, blue, 0]) => _,
             clobber_abi("C"),
             options(nostack),
         );
@@ -255,16 +259,16 @@ pub fn shine(row: &mut [Glare], falloff: &[Levels], peak: u8, [red, green, blue]
 }
 
 #[inline(never)]
-pub fn expose(exposure: &mut Exposure, row: &[Glare; GROUPS], [above, below]: [&[Levels; GROUPS]; 2], eighths: u8) {
-    // SAFETY: it passes once over each array, a group at a time. The exposure's three planes lie end to end.
+pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]: [&Levels; 2], quarters: u8) {
+    // SAFETY: it passes once over all but the spare group of each array. The three channels lie end to end.
     unsafe {
         asm!(
             "vdup.32 d0, r12",
             "vdup.8 d28, d0[0]",
             "vdup.8 d29, d0[1]",
             "vdup.8 q15, d0[2]",
-            "add r4, r0, #{plane}",
-            "add r5, r4, #{plane}",
+            "add r4, r0, #{channel}",
+            "add r5, r4, #{channel}",
             "mov r12, #{groups}",
             "2:",
             "vld1.8 {{d0, d1}}, [r2]!",
@@ -273,29 +277,61 @@ pub fn expose(exposure: &mut Exposure, row: &[Glare; GROUPS], [above, below]: [&
             "vmull.u8 q3, d1, d28",
             "vmlal.u8 q2, d2, d29",
             "vmlal.u8 q3, d3, d29",
-            "vshrn.u16 d0, q2, #3",
-            "vshrn.u16 d1, q3, #3",
-            ".irp plane, r0, r4, r5",
-            "vld1.8 {{d2, d3}}, [r1]!",
-            "vmin.u8 q1, q1, q15",
+            "vshrn.u16 d0, q2, #2",
+            "vshrn.u16 d1, q3, #2",
+            "vld3.8 {{d16, d18, d20}}, [r1]!",
+            "vld3.8 {{d17, d19, d21}}, [r1]!",
+            ".irp channel, r0, r4, r5",
+            "vmin.u8 q1, q8, q15",
             "vmull.u8 q2, d2, d0",
             "vmull.u8 q3, d3, d1",
-            // Each product's high byte takes the place of its low one too.
-            "vsri.16 q2, q2, #8",
-            "vsri.16 q3, q3, #8",
-            r"vst1.8 {{d4-d7}}, [\plane]!",
+            "vuzp.8 q2, q3",
+            r"vst1.8 {{d6, d7}}, [\channel]!",
+            // The next channel moves up.
+            "vmov q8, q9",
+            "vmov q9, q10",
             ".endr",
             "subs r12, r12, #1",
             "bne 2b",
-            plane = const size_of::<Exposure>() / 3,
+            channel = const size_of::<Levels>(),
             groups = const GROUPS,
-            inout("r0") exposure.as_mut_ptr() => _,
+            inout("r0") channels.as_mut_ptr() => _,
             inout("r1") row.as_ptr() => _,
             inout("r2") above.as_ptr() => _,
             inout("r3") below.as_ptr() => _,
-            inout("r12") u32::from_le_bytes([8 - eighths, eighths, BRIGHTEST, 0]) => _,
+            inout("r12") u32::from_le_bytes([4 - quarters, quarters, BRIGHTEST, 0]) => _,
             out("r4") _,
             out("r5") _,
+            clobber_abi("C"),
+            options(nostack),
+        );
+    }
+}
+
+#[inline(never)]
+pub fn expose(exposure: &mut Exposure, [above, below]: [&Levels; 2]) {
+    // SAFETY: it passes once over each array. Of the rows it reads a group ahead, and they have one to spare.
+    unsafe {
+        asm!(
+            "vld1.8 {{d16, d17}}, [r1]!",
+            "vld1.8 {{d18, d19}}, [r2]!",
+            ".rept {groups}",
+            "vhadd.u8 q0, q8, q9",
+            "vld1.8 {{d16, d17}}, [r1]!",
+            "vld1.8 {{d18, d19}}, [r2]!",
+            // q3 becomes the points to the east, the last of which is in the next group.
+            "vhadd.u8 q3, q8, q9",
+            "vext.8 q3, q0, q3, #1",
+            "vhadd.u8 q2, q0, q3",
+            "vhadd.u8 q1, q0, q2",
+            "vhadd.u8 q3, q2, q3",
+            "vst4.8 {{d0, d2, d4, d6}}, [r0]!",
+            "vst4.8 {{d1, d3, d5, d7}}, [r0]!",
+            ".endr",
+            groups = const GROUPS,
+            inout("r0") exposure.as_mut_ptr() => _,
+            inout("r1") above.as_ptr() => _,
+            inout("r2") below.as_ptr() => _,
             clobber_abi("C"),
             options(nostack),
         );

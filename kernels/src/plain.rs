@@ -1,8 +1,8 @@
 //! Each loop as simply as it can be said.
 
 use crate::{
-    BRIGHTEST, Block, CELLS, Edge, Exposure, FINE, GLOWING, GROUPS, Glare, LANES, Levels, OPAQUE, Outline, PITCH,
-    SAMPLES, WIDTH, Window,
+    BRIGHTEST, Block, Edge, Exposure, FINE, GLOWING, GROUPS, Glare, LANES, Levels, MAP_PITCH, OPAQUE, Outline, PITCH,
+    POINTS, SAMPLES, SPACING, WIDTH, Window,
 };
 
 /// Puts a strip on a canvas, whose first pixel takes the strip's top left.
@@ -54,26 +54,34 @@ pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &O
     }
 }
 
-/// Adds a lamp to some groups of a row. Its brightness is the square of what is left of `peak` after `falloff`.
-pub fn shine(row: &mut [Glare], falloff: &[Levels], peak: u8, colour: [u8; 3]) {
-    for (glare, falloff) in row.iter_mut().zip(falloff) {
+/// Adds a lamp to the first group of a row for each peak. Its brightness is the square of what `falloff` leaves of that.
+pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], colour: Glare) {
+    for (row, peak) in peaks.iter().enumerate() {
         let levels = falloff.map(|falloff| scale(peak.saturating_sub(falloff), peak.saturating_sub(falloff)));
-        for (cells, colour) in glare.iter_mut().zip(colour) {
-            *cells = std::array::from_fn(|cell| cells[cell].saturating_add(scale(levels[cell], colour)));
+        for (glare, level) in map[row * MAP_PITCH..][..POINTS].iter_mut().zip(levels) {
+            *glare = std::array::from_fn(|channel| glare[channel].saturating_add(scale(level, colour[channel])));
         }
     }
 }
 
-/// Dims a row's light by the fog, which lies `eighths` of the way from the clarity `above` to that `below`.
-pub fn expose(exposure: &mut Exposure, row: &[Glare; GROUPS], [above, below]: [&[Levels; GROUPS]; 2], eighths: u8) {
-    let blend = |from: u8, to: u8| (u16::from(from) * u16::from(8 - eighths) + u16::from(to) * u16::from(eighths)) / 8;
-    for (group, glare) in row.iter().enumerate() {
-        let clarity: Levels = std::array::from_fn(|cell| blend(above[group][cell], below[group][cell]) as u8);
-        for (pixels, light) in exposure.iter_mut().zip(glare) {
-            for (cell, pair) in pixels.as_chunks_mut().0[group * CELLS..][..CELLS].iter_mut().enumerate() {
-                *pair = [scale(light[cell].min(BRIGHTEST), clarity[cell]); 2];
-            }
+/// Parts a row's light into red, green and blue, and dims it by the fog. That lies `quarters` of the way from the
+/// clarity `above` to that `below`.
+pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]: [&Levels; 2], quarters: u8) {
+    let blend =
+        |from: u8, to: u8| (u16::from(from) * u16::from(4 - quarters) + u16::from(to) * u16::from(quarters)) / 4;
+    for (channel, levels) in channels.iter_mut().enumerate() {
+        for point in 0..GROUPS * POINTS {
+            levels[point] = scale(row[point][channel].min(BRIGHTEST), blend(above[point], below[point]) as u8);
         }
+    }
+}
+
+/// The light on each pixel of the line halfway between two rows of points.
+pub fn expose(exposure: &mut Exposure, [above, below]: [&Levels; 2]) {
+    for (point, pixels) in exposure.as_chunks_mut::<SPACING>().0.iter_mut().enumerate() {
+        let [west, east] = [point, point + 1].map(|point| above[point].midpoint(below[point]));
+        let middle = west.midpoint(east);
+        *pixels = [west, west.midpoint(middle), middle, middle.midpoint(east)];
     }
 }
 

@@ -6,8 +6,8 @@ use std::fmt::Debug;
 use fastrand::Rng;
 
 use crate::{
-    BLOCK, Block, Edge, Exposure, GROUPS, Glare, LANES, LONGEST_STEP, Levels, Outline, PITCH, SAMPLES, WIDTH, Window,
-    neon, plain,
+    BLOCK, Block, Edge, Exposure, Glare, LANES, LONGEST_STEP, Levels, MAP_PITCH, Outline, PITCH, SAMPLES, WIDTH,
+    Window, neon, plain,
 };
 
 /// Gives both loops the same `$target` and arguments, and compares all that they leave in it.
@@ -79,12 +79,13 @@ fn tracing() {
 #[test]
 fn light() {
     rounds(|dice| {
-        let row: [Glare; GROUPS] = from_fn(|_| from_fn(|_| levels(dice)));
-        let [above, below]: [[Levels; GROUPS]; 2] = from_fn(|_| from_fn(|_| levels(dice)));
-        let (peak, colour, groups, eighths) = (level(dice), levels(dice), dice.usize(..=GROUPS), dice.u8(..8));
-        agree!(shine(row, &above[..groups], peak, colour));
-        let exposure: Exposure = from_fn(|_| levels(dice));
-        agree!(expose(exposure, &row, [&above, &below], eighths));
+        let map: [Glare; 3 * MAP_PITCH] = from_fn(|_| levels(dice));
+        let [above, below]: [Levels; 2] = from_fn(|_| levels(dice));
+        let (falloff, colour, rows, quarters) = (levels(dice), levels(dice), dice.usize(..=3), dice.u8(..4));
+        agree!(shine(map, &above[..rows], &falloff, colour));
+        agree!(dim([above, below, above], map.first_chunk().unwrap(), [&above, &below], quarters));
+        let exposure: Exposure = levels(dice);
+        agree!(expose(exposure, [&above, &below]));
         let light: [[u8; WIDTH]; 3] = from_fn(|_| levels(dice));
         agree!(illuminate(from_fn::<_, WIDTH, _>(|_| pixel(dice)), light.each_ref()));
     });

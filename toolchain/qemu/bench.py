@@ -39,8 +39,7 @@ def bench(folder: Path) -> None:
     for kind, least in WORST_CAST.items():
         require(worst[kind] >= least, f"the worst scene has fewer than {least} {kind} on the screen")
     for what, count, limit in (
-        # The whole clock's p99 moves with the frames that the virtual screen's copying happens to interrupt.
-        ("the worst scene's own work, at p99,", worst["own_p99_ns"], WORST_LIMIT),
+        ("the worst scene, at p99,", worst["p99_ns"], WORST_LIMIT),
         ("a still menu's mean frame", scenes["menu"]["mean_ns"], MENU_LIMIT),
         ("the start", start, START_LIMIT),
     ):

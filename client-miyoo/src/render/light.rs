@@ -1,113 +1,143 @@
-//! Lights the world, through a map with one cell for each 2×2 pixels. The map is aligned to the tiles in view, and is
-//! made a row at a time. Light changes so gently that every other row is the mean of its neighbours.
+//! Lights the world. Light changes so gently that it is worked out only on a map of points four pixels apart, which is
+//! aligned to the tiles in view, and blended in between.
 
 use std::array::from_fn;
-use std::ops::Range;
 
-use kernels::{CELLS, Exposure, GROUPS, Glare, Levels};
+use kernels::{Exposure, GROUPS, Glare, Levels, MAP_PITCH, POINTS, SPACING};
 
 use super::canvas::Canvas;
 use crate::scene::{Light, TILE_PIXELS, VIEW, VIEW_TILES, World};
 
-const CELLS_A_TILE: usize = TILE_PIXELS as usize / 2;
-const COLUMNS: i32 = (GROUPS * CELLS) as i32;
-const USUAL_LAMPS: usize = 128;
-
-/// A light whose brightness falls as (1 - d²/r²)².
-struct Lamp {
-    colour: [u8; 3],
-    /// In cells.
-    middle: i32,
-    radius: i32,
-    /// What a squared distance is multiplied by, so that the rim comes to 255 << 8.
-    scale: i32,
-    /// The groups that it reaches, and for each of their cells the part of the squared distance that lies across.
-    groups: Range<usize>,
-    falloff: [Levels; GROUPS],
-}
-
-impl Lamp {
-    fn new(light: &Light, origin: (i32, i32)) -> Self {
-        let (x, y, radius) = ((light.x - origin.0) >> 1, (light.y - origin.1) >> 1, (light.radius / 2).clamp(1, 127));
-        let (scale, mut falloff) = ((255 << 8) / (radius * radius), [[0; CELLS]; GROUPS]);
-        // Beyond this, less than one level is left.
-        let radius = radius - radius / 32;
-        let [west, east] = [x - radius, x + radius].map(|column| column.clamp(0, COLUMNS) as usize);
-        let groups = west / CELLS..east.div_ceil(CELLS);
-        for (column, level) in ((groups.start * CELLS) as i32..).zip(falloff[groups.clone()].as_flattened_mut()) {
-            let dx = (column - x).clamp(-128, 128);
-            *level = ((dx * dx * scale) >> 8).min(255) as u8;
-        }
-        Self { colour: light.colour, middle: y, radius, scale, groups, falloff }
-    }
-
-    fn shine(&self, y: i32, row: &mut [Glare; GROUPS]) {
-        let dy = y - self.middle;
-        if dy.abs() < self.radius {
-            let peak = (255 - ((dy * dy * self.scale) >> 8)) as u8;
-            kernels::shine(&mut row[self.groups.clone()], &self.falloff[self.groups.clone()], peak, self.colour);
-        }
-    }
-}
+const POINTS_A_TILE: usize = TILE_PIXELS as usize / SPACING;
+const COLUMNS: usize = VIEW_TILES.0 * POINTS_A_TILE + 1;
+const ROWS: usize = VIEW_TILES.1 * POINTS_A_TILE + 1;
+const _: () = assert!(COLUMNS <= GROUPS * POINTS);
 
 pub(super) struct Lighting {
-    lamps: Vec<Lamp>,
+    map: Box<[[Glare; MAP_PITCH]; ROWS]>,
 }
 
 impl Default for Lighting {
     fn default() -> Self {
-        Self { lamps: Vec::with_capacity(USUAL_LAMPS) }
+        Self { map: Box::new([[[0; _]; _]; _]) }
     }
 }
 
 impl Lighting {
-    pub fn apply(&mut self, canvas: &mut Canvas, world: &World, ambient: [u8; 3]) {
+    pub fn apply(&mut self, canvas: &mut Canvas, world: &World, ambient: Glare) {
         let origin = (world.first_tile().0 * TILE_PIXELS, world.first_tile().1 * TILE_PIXELS);
-        let (left, top) = ((world.camera.0 - origin.0) as usize, world.camera.1 - origin.1);
-        self.lamps.clear();
-        self.lamps.extend(world.lights.iter().map(|light| Lamp::new(light, origin)).filter(|it| !it.groups.is_empty()));
+        let (left, top) = ((world.camera.0 - origin.0) as usize, (world.camera.1 - origin.1) as usize);
+        self.map.fill([ambient; _]);
+        world.lights.iter().for_each(|light| self.add(light, origin));
 
-        let (clarity, unlit) = (world.clarity.each_ref().map(spread), [ambient.map(|level| [level; CELLS]); GROUPS]);
-        let lit = |cell: i32| {
-            let mut row = unlit;
-            self.lamps.iter().for_each(|lamp| lamp.shine(cell, &mut row));
-            row
+        let clarity = world.clarity.each_ref().map(spread);
+        let dim = |channels: &mut [Levels; 3], row: usize| {
+            let (above, below) = (&clarity[row / POINTS_A_TILE], &clarity[row.div_ceil(POINTS_A_TILE)]);
+            kernels::dim(channels, &self.map[row], [above, below], (row % POINTS_A_TILE) as u8);
         };
-        let (mut exposure, mut glare): (Exposure, _) = ([[0; _]; _], lit((top / 2) & !1));
-        for y in 0..VIEW.1 {
-            if y == 0 || (top + y) % 2 == 0 {
-                let cell = (top + y) / 2;
-                let (tile, eighths) = (cell as usize / CELLS_A_TILE, (cell as usize % CELLS_A_TILE) as u8);
-                let below = (cell % 2 == 1).then(|| lit(cell + 1));
-                if let Some(below) = &below {
-                    blend(&mut glare, below);
+        // The two rows of points that the line is between, the even one first.
+        let mut rows: [[Levels; 3]; 2] = [[[0; _]; _]; _];
+        let mut exposure: [Exposure; 3] = [[0; _]; _];
+        dim(&mut rows[top / SPACING % 2], top / SPACING);
+        for (y, line) in (0..VIEW.1).zip(top..) {
+            // Lines are lit in pairs: on a row of points, and then halfway to the next.
+            if y == 0 || line % 2 == 0 {
+                let (above, below) = (line / SPACING, (line + SPACING / 2) / SPACING);
+                if below > above {
+                    dim(&mut rows[below % 2], below);
                 }
-                kernels::expose(&mut exposure, &glare, [&clarity[tile], &clarity[tile + 1]], eighths);
-                if let Some(below) = below {
-                    glare = below;
+                for (channel, exposure) in exposure.iter_mut().enumerate() {
+                    kernels::expose(exposure, [&rows[above % 2][channel], &rows[below % 2][channel]]);
                 }
             }
-            let in_view = |plane: usize| exposure[plane][left..].first_chunk().expect("the map is a tile wider");
+            let in_view = |channel: usize| exposure[channel][left..].first_chunk().expect("the map is a tile wider");
             kernels::illuminate(canvas.row_mut(y), from_fn(in_view));
+        }
+    }
+
+    /// Its brightness falls as (1 - d²/r²)².
+    fn add(&mut self, light: &Light, origin: (i32, i32)) {
+        const STEP: i32 = SPACING as i32;
+        let (x, y, radius) = (light.x - origin.0, light.y - origin.1, light.radius.clamp(2, 255));
+        let scale = (255 << 16) / (radius * radius);
+        // The square of a distance along one axis, where the rim's is 255.
+        let square = |distance: i32| (((distance * distance).min(radius * radius) * scale) >> 16) as u8;
+        // Beyond this, less than one level is left.
+        let reach = radius - radius / 32;
+        let points = |middle: i32, count: usize| {
+            let after = |pixel: i32| ((pixel + STEP) / STEP).clamp(0, count as i32) as usize;
+            after(middle - reach)..after(middle + reach)
+        };
+        let (columns, rows, mut peaks) = (points(x, COLUMNS), points(y, ROWS), [0; ROWS]);
+        if rows.is_empty() {
+            return;
+        }
+        rows.clone().for_each(|row| peaks[row] = u8::MAX - square(row as i32 * STEP - y));
+        for west in columns.step_by(POINTS) {
+            let falloff = from_fn(|point| square((west + point) as i32 * STEP - x));
+            let map = &mut self.map[rows.clone()].as_flattened_mut()[west..];
+            kernels::shine(map, &peaks[rows.clone()], &falloff, light.colour);
         }
     }
 }
 
-fn blend(row: &mut [Glare; GROUPS], other: &[Glare; GROUPS]) {
-    for (level, other) in row.as_flattened_mut().as_flattened_mut().iter_mut().zip(other.as_flattened().as_flattened())
-    {
-        *level = level.midpoint(*other);
-    }
-}
-
 /// The fog along the line between two rows of tiles, blended from each corner to the next.
-fn spread(corners: &[u8; VIEW_TILES.0 + 1]) -> [Levels; GROUPS] {
-    const STEPS: u16 = CELLS_A_TILE as u16;
-    let mut clarity = [[0; CELLS]; GROUPS];
-    for (cells, ends) in clarity.as_flattened_mut().as_chunks_mut::<CELLS_A_TILE>().0.iter_mut().zip(corners.windows(2))
-    {
+fn spread(corners: &[u8; VIEW_TILES.0 + 1]) -> Levels {
+    const STEPS: u16 = POINTS_A_TILE as u16;
+    let mut clarity = [corners[VIEW_TILES.0]; _];
+    for (points, ends) in clarity.as_chunks_mut::<POINTS_A_TILE>().0.iter_mut().zip(corners.windows(2)) {
         let (from, to) = (u16::from(ends[0]), u16::from(ends[1]));
-        *cells = from_fn(|step| ((from * (STEPS - step as u16) + to * step as u16) / STEPS) as u8);
+        *points = from_fn(|step| ((from * (STEPS - step as u16) + to * step as u16) / STEPS) as u8);
     }
     clarity
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The red of each pixel of a mid-grey floor, which is the light on it, with its place in the world.
+    fn lit(world: &World, ambient: u8) -> Vec<((i32, i32), i32)> {
+        let mut canvas = Canvas::default();
+        (0..VIEW.1).for_each(|y| canvas.row_mut(y).fill(0x808080));
+        Lighting::default().apply(&mut canvas, world, [ambient; 3]);
+        let place = |x, y| (x + world.camera.0, y + world.camera.1);
+        (0..VIEW.1)
+            .flat_map(|y| (0..).zip(canvas.row(y)).map(move |(x, pixel)| (place(x, y), (pixel >> 16) as i32)))
+            .collect()
+    }
+
+    #[test]
+    fn a_lamp_falls_off_evenly_wherever_it_and_the_camera_are() {
+        let mut dice = fastrand::Rng::with_seed(1);
+        for _ in 0..24 {
+            let mut world = World::default();
+            world.camera = (dice.i32(-20..20), dice.i32(-20..20));
+            world.clarity.as_flattened_mut().fill(u8::MAX);
+            let (x, y, radius) = (dice.i32(-40..360), dice.i32(-40..280), dice.i32(48..=128));
+            world.lights.push(Light { x, y, radius, colour: [120, 0, 0] });
+            for (at, found) in lit(&world, 40) {
+                let left = 1.0 - ((at.0 - x).pow(2) + (at.1 - y).pow(2)) as f32 / radius.pow(2) as f32;
+                let expected = 40 + (120.0 * left.max(0.0).powi(2)) as i32;
+                assert!((found - expected).abs() <= 7, "{found}, not {expected}, at {at:?} by a lamp at {x}, {y}");
+            }
+        }
+    }
+
+    #[test]
+    fn no_pixel_of_an_unseen_tile_shows() {
+        for offset in 0..TILE_PIXELS {
+            let mut world = World::default();
+            world.camera = (offset, offset);
+            world.clarity.as_flattened_mut().fill(u8::MAX);
+            world.clarity[5..=6].iter_mut().for_each(|corners| corners[3..=4].fill(0));
+            for ((x, y), found) in lit(&world, 128) {
+                match (x / TILE_PIXELS, y / TILE_PIXELS) {
+                    (3, 5) => assert_eq!(found, 0),
+                    (2..=4, 4..=6) => {}
+                    _ => assert_eq!(found, 127),
+                }
+            }
+        }
+    }
 }
