@@ -74,15 +74,16 @@ async fn main() -> Result<()> {
     std::fs::create_dir_all(&folder)?;
     let (scratch, part) = (tempfile::tempdir()?, std::env::args().nth(2));
     let is_wanted = |name| part.as_ref().is_none_or(|part| part == name);
+    // The parts share no devices: one that remembers a server has another line on its title screen.
     if is_wanted("tower") {
-        tower::alone(&folder, scratch.path()).await?;
-        tower::as_three(&folder, scratch.path()).await?;
+        tower::alone(&folder, &scratch.path().join("tower")).await?;
+        tower::as_three(&folder, &scratch.path().join("tower")).await?;
     }
     if is_wanted("arena") {
-        arena::all(&folder, scratch.path()).await?;
+        arena::all(&folder, &scratch.path().join("arena")).await?;
     }
     if is_wanted("dungeons") {
-        dungeons(&folder, scratch.path()).await?;
+        dungeons(&folder, &scratch.path().join("dungeons")).await?;
     }
     Ok(())
 }
