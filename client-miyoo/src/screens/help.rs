@@ -74,7 +74,7 @@ const TOWER: [(&str, &str); 5] = [
 
 const ARENA: [(&str, &str); 5] = [
     ("icon.flag", "Race: the first through the exit wins. In every game your kit is lent, and nothing is lost."),
-    ("icon.skull", "Last Alive: arm yourself from the chests, stay inside the closing dark, and outlive the rest."),
+    ("icon.skull", "Last Alive: arm yourself in the truce, stay inside the closing dark, and outlive the rest."),
     ("icon.crux", "Score Attack: hold the most Crux at the bell. A fall spills a third of yours."),
     ("icon.boss", "Co-op: follow the flag to the lair, and slay its boss as one team."),
     ("icon.treasure", "The Delve: fetch the crown from the deepest level before the roof falls. No clock says when."),

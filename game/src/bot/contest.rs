@@ -20,13 +20,14 @@ pub(super) fn is_urgent(world: &Replica, run: &RunStatus, here: Point) -> bool {
 pub(super) fn is_worth_a_detour(victory: Victory, run: &RunStatus, here: Point, prize: Point) -> bool {
     match victory {
         Victory::Score => true,
-        Victory::Survival | Victory::Boss => is_safe(run, prize) && here.within(prize, 8 * TILE),
+        Victory::Survival => is_safe(run, prize),
+        Victory::Boss => here.within(prize, 8 * TILE),
         Victory::Exit | Victory::Treasure => false,
     }
 }
 
 /// Whether a spot is well inside any ring.
-fn is_safe(run: &RunStatus, spot: Point) -> bool {
+pub(super) fn is_safe(run: &RunStatus, spot: Point) -> bool {
     let ring = run.contest.and_then(|contest| contest.goal.zip(contest.ring));
     ring.is_none_or(|(middle, ring)| {
         spot.within(middle.centre(), (i32::from(ring) - MARGIN).max(i32::from(ring) * 2 / 3) * TILE)

@@ -30,6 +30,8 @@ const PERSISTENCE_TICKS: u32 = 15 * TICK_RATE;
 const HEEL: i32 = 2 * TILE;
 /// Further than this from a leader that is a bot, it stops looting and catches up.
 const LEASH: i32 = 8 * TILE;
+/// How many tiles it roams at a time, at most.
+const ROAMING: i32 = 16;
 /// How wide a berth it gives a boss.
 const LAIR: i32 = 10 * TILE;
 
@@ -54,6 +56,8 @@ pub struct Bot {
     /// Where it last saw its leader.
     trail: Option<Point>,
     exit: Option<Point>,
+    /// Where it is roaming to.
+    haunt: Option<Point>,
     depth: u8,
     walker: Walker,
     /// Whether each warning in view was noticed.
@@ -78,6 +82,7 @@ impl Bot {
             follows: false,
             trail: None,
             exit: None,
+            haunt: None,
             depth: 0,
             walker: Walker::default(),
             noticed: BTreeMap::new(),
@@ -260,11 +265,23 @@ impl Bot {
         }
     }
 
+    /// Wanders inside the ring. If all made for its middle, the match would be one brawl.
+    fn roam(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
+        let is_fit = |&spot: &Point| {
+            !world.terrain().kind(spot.tile()).solid && contest::is_safe(run, spot) && !here.within(spot, TILE)
+        };
+        let mut offset = || self.dice.between(-ROAMING, ROAMING);
+        let spots = std::iter::repeat_with(|| here.tile().offset(offset(), offset()).centre()).take(16);
+        let haunt = self.haunt.take().into_iter().chain(spots).find(is_fit)?;
+        self.walker.towards(here, haunt, world).inspect(|_| self.haunt = Some(haunt))
+    }
+
     fn travel(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
         if let Some(victory) = contest::victory(world) {
             let is_worth_it = |prize: &Thing| contest::is_worth_a_detour(victory, run, here, prize.position);
             return self
                 .loot(world, here, is_worth_it)
+                .or_else(|| (victory == Victory::Survival).then(|| self.roam(world, run, here))?)
                 .or_else(|| self.press_on(world, run, here))
                 .or_else(|| self.leave(world, run, here));
         }

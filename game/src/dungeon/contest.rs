@@ -26,6 +26,9 @@ const SIGHT: i32 = 9 * TILE;
 /// How often, on average, the roof of a dungeon with no clock sheds some stones. It says nothing of the deadline.
 const TREMOR_TICKS: u32 = 11 * TICK_RATE;
 
+/// How long before a truce ends the heroes are warned.
+const TRUCE_WARNING: u32 = 5 * TICK_RATE;
+
 /// So that a match that is thrown at once pays less than a portal.
 const MOST_CRUX_A_SECOND: u32 = 2;
 
@@ -113,12 +116,15 @@ impl Contest {
         self.decided.is_some()
     }
 
-    /// Hurts whoever is outside the ring, and shakes the roof.
+    /// Hurts whoever is outside the ring, shakes the roof, and tells of a truce.
     pub fn press(heroes: &mut [Hero], levels: &mut [Level], rules: &Rules, stage: &mut Stage, effects: &mut Effects) {
         let (Some(arena), now) = (&rules.ruleset.arena, stage.now) else { return };
         let ring = Field { arena, rules, levels, heroes, now }
             .ring()
             .filter(|_| now.is_multiple_of(TICK_RATE) && now < rules.deadline);
+        if let Some((news, sound)) = truce_news(arena.truce.0, now) {
+            heroes.iter().for_each(|hero| hero.notify(&news, sound, None, effects));
+        }
         for hero in heroes.iter_mut().filter(|hero| hero.is_up()) {
             let level = &mut levels[usize::from(hero.depth)];
             if ring.is_some_and(|ring| !hero.body.position.within(level.heart, ring as i32 * TILE)) {
@@ -274,6 +280,16 @@ impl Contest {
             podium::placing(&field.rules.ruleset.name, me.seat, standings, heading, crux, ticks / TICK_RATE);
         placing.podium.is_won |= is_won;
         placing
+    }
+}
+
+fn truce_news(ends: u32, now: u32) -> Option<(String, &'static str)> {
+    match ends.checked_sub(now).filter(|_| ends > 0)? {
+        0 => Some(("The truce is over!".into(), "bell")),
+        left if left == TRUCE_WARNING || now == TICK_RATE => {
+            Some((format!("The truce ends in {} seconds", left / TICK_RATE), "notice"))
+        }
+        _ => None,
     }
 }
 

@@ -214,7 +214,7 @@ impl Dungeon {
         let others = before.iter_mut().chain(after).filter(|other| other.depth == hero.depth && other.is_inside());
         let is_spared = |other: &&mut Hero| other.team == hero.team && !(rules.ruleset.friendly_fire && other.is_up());
         let (mates, mut rivals): (Vec<_>, Vec<_>) = others.partition(is_spared);
-        rivals.retain(|rival| rival.is_up());
+        rivals.retain(|rival| rival.is_up() && !rules.is_a_truce(now));
         let buttons =
             if hero.abandoned_since.is_some() { Some((stand_guard(hero, level, &rivals), 0)) } else { buttons };
 

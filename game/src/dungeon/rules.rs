@@ -112,6 +112,11 @@ impl Rules {
         self.ruleset.arena.is_some()
     }
 
+    /// While it holds, no hero can hurt another.
+    pub fn is_a_truce(&self, now: u32) -> bool {
+        self.has(|arena| now < arena.truce.0)
+    }
+
     /// Whether the ruleset is a contest of which this holds.
     pub fn has(&self, holds: impl Fn(&ArenaRules) -> bool) -> bool {
         self.ruleset.arena.as_ref().is_some_and(holds)
@@ -161,5 +166,26 @@ impl Stage {
     pub fn item_id(&mut self) -> ItemId {
         self.next_item.0 += 1;
         ItemId(self.next_item.0 - 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trial::muster;
+
+    #[test]
+    fn a_run_is_gentle_only_on_the_first_portal_for_newcomers_with_no_rivals() {
+        let content = Arc::new(Content::embedded().unwrap());
+        let is_gentle = |portal, ruleset, level| {
+            let mut setup = muster(1.into(), portal, ruleset, &[2], false, &content);
+            setup.roster[1].experience = Progress::experience_at(level);
+            let attack = |setup: &Setup| Rules::new(setup, content.clone()).unwrap().strength.attack;
+            attack(&setup) > attack(&setup.sparing_newcomers(&content))
+        };
+        assert!(is_gentle("unstable", "pve", 1));
+        assert!(!is_gentle("unstable", "pve", 2));
+        assert!(!is_gentle("unstable", "pvpve", 1));
+        assert!(!is_gentle("stable", "pve", 1));
     }
 }

@@ -49,7 +49,11 @@ impl Viewer<'_> {
     }
 
     fn marked(&self, hero: &Hero) -> Thing {
-        let side = if hero.team == self.me.team { Marks::ALLY } else { Marks::RIVAL };
+        let side = match hero.team == self.me.team {
+            true => Marks::ALLY,
+            false if self.rules.is_a_truce(self.stage.now) => return hero.thing,
+            false => Marks::RIVAL,
+        };
         Thing {
             marks: hero.thing.marks.with(side, self.rules.ruleset.rivals && hero.seat != self.me.seat),
             ..hero.thing

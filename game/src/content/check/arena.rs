@@ -36,6 +36,7 @@ pub(super) fn contest(id: &str, ruleset: &Ruleset, entry: &Entry, content: &Cont
     let needs_rivals = matches!(arena.wins, Victory::Survival);
     entry.require(ruleset.rivals || !needs_rivals, "wins", "survival needs rivals = true")?;
     entry.require(!needs_rivals || arena.recovers.0 == 0, "recovers", "nobody can be outlived who always recovers")?;
+    entry.require(ruleset.rivals || arena.truce.0 == 0, "truce", "a truce needs rivals = true")?;
     let has_a_clock = matches!(arena.deadline, Deadline::Minutes(_));
     entry.require(
         arena.closes_from.is_none() || has_a_clock && ruleset.levels == 1,

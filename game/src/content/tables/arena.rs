@@ -127,6 +127,8 @@ pub struct ArenaRules {
     #[serde(default)]
     pub one_start: bool,
     pub closes_from: Option<Ticks>,
+    #[serde(default)]
+    pub truce: Ticks,
 }
 
 fn plain_emblem() -> String {

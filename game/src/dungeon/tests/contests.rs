@@ -1,6 +1,6 @@
 //! The arena's rulesets: what wins each, and the Delve's collapse.
 
-use protocol::Podium;
+use protocol::{Marks, Podium};
 
 use super::*;
 use crate::arena::Plan;
@@ -77,6 +77,22 @@ fn the_dark_leaves_alive_whoever_is_in_the_middle() {
     let mut table = Table::fresh_contest("last_alive", 2);
     table.dungeon.heroes[1].body.position = table.dungeon.levels[0].heart;
     assert_eq!(table.outcome(), said(&[("2nd place", 45), ("You win!", 80)]));
+}
+
+#[test]
+fn nobody_is_a_rival_or_can_be_hurt_until_the_truce_is_over() {
+    let mut table = Table::fresh_contest("last_alive", 2);
+    let strike = |table: &mut Table| {
+        table.teleport(table.dungeon.heroes[1].body.position + Point::new(0, -TILE / 2));
+        table.hold(Controls::SOUTH | Controls::ATTACK, 40);
+        let is_marked = table.things(|role| *role == Role::Hero).iter().any(|it| it.marks.has(Marks::RIVAL));
+        let other = &table.dungeon.heroes[1];
+        (is_marked, other.health < other.stats[Stat::Hp], table.was_told("truce is over"))
+    };
+    assert_eq!(strike(&mut table), (false, false, false));
+    assert!(table.was_told("truce ends in 45 seconds"));
+    table.hold(Controls::NONE, 45 * 30);
+    assert_eq!(strike(&mut table), (true, true, true));
 }
 
 #[test]
