@@ -9,6 +9,7 @@ use crate::chance::{Dice, Seed, Stream};
 use crate::character::{Entrant, Progress, any_perks, missing_kit};
 use crate::codex::Subject;
 use crate::content::{Content, PortalTier};
+use crate::dungeon::Setup;
 use crate::item::Item;
 use crate::matches::Match;
 use crate::mode::{Seat, Settlement};
@@ -41,16 +42,17 @@ pub struct Outcome {
     pub profit: i64,
 }
 
-/// How far a new character has to go. Each is `None` if it never got there.
+/// How far a new character has to go. A figure is `None` if it never got there.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Career {
+    pub survived_first_run: bool,
     /// Until it could pay for the second portal.
     pub extractions: Option<u32>,
     /// Until it could pay for the last.
     pub seconds: Option<u32>,
 }
 
-/// One run, alone, by the portal's par hero in this class.
+/// One run, alone, by the portal's par hero in this class. It is at full strength, even for a newcomer.
 pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, ambition: Ambition, seed: u64) -> Outcome {
     let (par, mut dice) = (portal.par, Dice::new(seed.into(), Stream::Town));
     let gear = |(id, slot): (i64, Slot)| {
@@ -60,13 +62,8 @@ pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, ambition: A
     };
     let worn = (1..).zip(Slot::ALL).filter_map(gear).collect();
     let experience = Progress::experience_at(par.level);
-    play(
-        content,
-        portal,
-        Entrant { experience, potions: par.potions, worn, ..trial::newcomer(class, 0) },
-        ambition,
-        seed,
-    )
+    let hero = Entrant { experience, potions: par.potions, worn, ..trial::newcomer(class, 0) };
+    play(content, portal, hero, ambition, seed, |setup| setup)
 }
 
 /// Plays run after run. Between them the bot wears the best that it has, sells the rest and fills its belt. It takes
@@ -94,7 +91,9 @@ pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
         let fee = portal.cost.filter(|cost| cost.currency == Currency::Aether).map_or(0, |cost| cost.amount);
         purse.aether = purse.aether.saturating_sub(fee);
 
-        let Outcome { run, .. } = play(content, portal, hero.clone(), ambition, seed << 16 | number);
+        let Outcome { run, .. } =
+            play(content, portal, hero.clone(), ambition, seed << 16 | number, |it| it.sparing_newcomers(content));
+        career.survived_first_run |= number == 0 && run.fate == Fate::Extracted;
         (seconds, hero.experience) = (seconds + run.seconds + TOWN_SECONDS, hero.experience + run.experience);
         let sold;
         (hero.worn, sold) = best_of([run.worn, run.carried].concat(), content);
@@ -120,7 +119,14 @@ fn best_of(mut items: Vec<Item>, content: &Content) -> (Vec<Item>, Worth) {
     (worn.collect(), slots().flat_map(|items| &items[1..]).map(|item| item.worth(content)).sum())
 }
 
-fn play(content: &Arc<Content>, portal: &PortalTier, mut hero: Entrant, ambition: Ambition, seed: u64) -> Outcome {
+fn play(
+    content: &Arc<Content>,
+    portal: &PortalTier,
+    mut hero: Entrant,
+    ambition: Ambition,
+    seed: u64,
+    adjust: impl Fn(Setup) -> Setup,
+) -> Outcome {
     let (class, seed) = (content.class(&hero.class), Seed::from(seed));
     hero.perks = any_perks(class, hero.experience, &mut Dice::new(seed, Stream::Bot));
     let kit = missing_kit(class, &hero.worn, content);
@@ -148,8 +154,8 @@ fn play(content: &Arc<Content>, portal: &PortalTier, mut hero: Entrant, ambition
         Ambition::TheBoss => Bot::slayer(seed),
     };
     let person = |_: &Match, seat: Seat| SeatedBot::new(seat, bot(seed.for_seat(seat.0)));
-    let trial =
-        trial::run(&Match::Dungeon(muster.call(content)), person, None, content).expect("the portal is in the content");
+    let trial = trial::run(&Match::Dungeon(adjust(muster.call(content))), person, None, content)
+        .expect("the portal is in the content");
     let run = trial.settlements.into_iter().next().expect("every run is settled");
 
     let found = value(Worth { crux: run.crux, aether: run.aether }) + CORE_IN_CRUX * i64::from(run.cores);

@@ -120,6 +120,7 @@ pub(super) fn table_and_chart(rows: &[Row]) -> Result<String, std::fmt::Error> {
 pub(super) struct CareerRow {
     class: String,
     careers: usize,
+    first_run_extraction_percent: f64,
     extractions_to_second_portal: [Option<u32>; 3],
     minutes_to_last_portal: [Option<u32>; 3],
 }
@@ -134,6 +135,7 @@ impl CareerRow {
         Self {
             class: class.into(),
             careers: careers.len(),
+            first_run_extraction_percent: percent(careers.iter().map(|career| career.survived_first_run)),
             extractions_to_second_portal: spread(|career| career.extractions),
             minutes_to_last_portal: spread(|career| Some(career.seconds?.div_ceil(60))),
         }
@@ -143,11 +145,15 @@ impl CareerRow {
 pub(super) fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error> {
     let spread =
         |figures: [Option<u32>; 3]| figures.map(|it| it.map_or("never".into(), |it| it.to_string())).join(" / ");
-    let mut text = String::from("Each figure is the 10th percentile / the median / the 90th.\n");
-    writeln!(text, "class    careers  extractions to the second portal  minutes to the last")?;
+    let mut text = String::from("Three figures are the 10th percentile / the median / the 90th.\n");
+    writeln!(text, "class    careers  extractions to the second portal  minutes to the last  first runs survived")?;
     for row in rows {
         let (extractions, minutes) = (spread(row.extractions_to_second_portal), spread(row.minutes_to_last_portal));
-        writeln!(text, "{:<8} {:>7}  {extractions:>32}  {minutes:>19}", row.class, row.careers)?;
+        writeln!(
+            text,
+            "{:<8} {:>7}  {extractions:>32}  {minutes:>19}  {:>17.1} %",
+            row.class, row.careers, row.first_run_extraction_percent
+        )?;
     }
     Ok(text)
 }
