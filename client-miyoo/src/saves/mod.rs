@@ -49,12 +49,9 @@ impl Saves {
             self.stored = self.settings.clone();
             self.write_settings().unwrap_or_else(|error| self.cannot_write(&error));
         }
-        // Unsynced, since it changes at the start of every fight, and nothing that is owned depends on it.
         if self.history != self.stored_history && !self.folder.as_os_str().is_empty() {
             self.stored_history = self.history.clone();
-            let text = serde_json::to_vec(&self.history).map_err(io::Error::other);
-            text.and_then(|text| sealed::overwrite(&self.folder.join(HISTORY), &text).map(drop))
-                .unwrap_or_else(|error| self.cannot_write(&error));
+            self.write_history().unwrap_or_else(|error| self.cannot_write(&error));
         }
     }
 
@@ -140,6 +137,14 @@ impl Saves {
         sealed::write(&self.folder.join(SETTINGS), &text)
     }
 
+    /// Unsynced, since it changes at the start of every fight, and nothing that is owned depends on it. So it is padded
+    /// and never shrinks: a power cut could leave a shortened file pointing at free space.
+    fn write_history(&self) -> io::Result<()> {
+        let (path, mut text) = (self.folder.join(HISTORY), serde_json::to_vec(&self.history)?);
+        text.resize(text.len().max(fs::metadata(&path).map_or(0, |file| file.len() as usize)), b' ');
+        sealed::overwrite(&path, &text).map(drop)
+    }
+
     fn cannot_write(&mut self, error: &io::Error) {
         self.troubles
             .push(format!("Nothing can be saved in {}: {error}. Make that folder writable.", self.folder.display()));
@@ -202,6 +207,21 @@ mod tests {
             .replace("music = 2", "music = 5\nsubtitles = true");
         fs::write(folder.path().join(SETTINGS), format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
         assert_eq!(Saves::open(folder.path()).settings, Settings { music: 5, ..settings });
+    }
+
+    #[test]
+    fn a_history_that_gets_shorter_keeps_its_space_and_still_opens() {
+        let (folder, _, key) = saved();
+        let (mut saves, size) =
+            (Saves::open(folder.path()), || fs::metadata(folder.path().join(HISTORY)).unwrap().len());
+        let pledge = protocol::Pledge { run: protocol::RunId(1), title: "Race".into(), roster: vec![], hash: [1; 32] };
+        saves.history.answer(key.public(), pledge, [2; 32]);
+        saves.store();
+        let before = size();
+        saves.history = History::default();
+        saves.store();
+        let opened = Saves::open(folder.path());
+        assert_eq!((size(), opened.history, opened.troubles), (before, History::default(), vec![]));
     }
 
     #[test]
