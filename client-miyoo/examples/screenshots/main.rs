@@ -101,8 +101,8 @@ async fn dungeons(folder: &Path, scratch: &Path) -> Result<()> {
     for class in ["rogue", "ranger", "mage"] {
         album.after("tap Up; tap Up; tap Right; tap Down; tap Down", class).await;
     }
-    album.after("tap Up; tap Up; tap Right; tap Down; tap Down; tap A; until hub; wait 500", "hub").await;
-    album.after("wait 1000", "counsel").await;
+    album.after("tap Up; tap Up; tap Right; tap Down; tap Down; tap A; until hub; wait 1500", "counsel").await;
+    album.after("wait 8000", "hub").await;
     album.after("hold Up 400; hold Right 700; hold Up 250; tap A; until talk; wait 1500", "talk").await;
     album.player.play("tap B; autoplay portal").await;
     album.after("tap A; until entry", "entry").await;

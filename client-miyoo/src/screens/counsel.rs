@@ -25,7 +25,7 @@ pub(super) struct Counsel {
 const COUNSELS: [Counsel; 10] = [
     Counsel {
         id: "portal",
-        words: "Welcome to the Hollow. Come north and take the portal: it is free, and you have nothing yet to lose.",
+        words: "Welcome to the Hollow. Try my portal, north of the square. It is free, and you have nothing to lose.",
         is_due: is_new,
     },
     Counsel {

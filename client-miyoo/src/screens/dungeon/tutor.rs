@@ -90,7 +90,7 @@ const LESSONS: [Lesson; 8] = [
         words: "Map. Find an exit in time",
         names: None,
         control: None,
-        is_due: |context| exits_are_open(context) && foes_within(context, 9) == 0,
+        is_due: |context| needs_an_exit(context) && foes_within(context, 9) == 0,
     },
 ];
 
@@ -108,8 +108,9 @@ fn is_hurt(context: &Context) -> bool {
         .is_some_and(|run| run.health.0 < run.health.1 / 2 && run.potions.0 > 0)
 }
 
-fn exits_are_open(context: &Context) -> bool {
-    context.session.replica.status().run.as_ref().is_some_and(|run| context.field.tick() >= run.exits_open)
+fn needs_an_exit(context: &Context) -> bool {
+    let run = context.session.replica.status().run.as_ref();
+    run.is_some_and(|run| context.field.tick() >= run.exits_open && run.extracting.is_none())
 }
 
 fn foes_within(context: &Context, tiles: i32) -> usize {

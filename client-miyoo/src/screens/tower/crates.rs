@@ -84,7 +84,7 @@ impl Crates {
             );
             ui.border(cell, if index == self.grid.cursor { "ui.focus" } else { "ui.inset" });
             let picture = Rect { width: 112, ..cell }.inset(6);
-            ui.fit(picture, &kind.art, kind.held == 0 && index != self.grid.cursor);
+            ui.fit(picture, &kind.art, false);
             let pen = Pen::of(if kind.held > 0 { GOLD } else { ASH }).centred();
             ui.text(cell.right() - 32, cell.y + 50, pen, format_args!("x{}", kind.held.min(999)));
         }
