@@ -44,13 +44,14 @@ test: host-tools ## run every host test
 	cargo test --workspace --locked
 
 # The second clippy run is the handheld's configuration. It differs from the first in the client alone, and reuses the rest.
-lint: host-tools python-tools ## check the Rust, the Python, the shell scripts and the generated sounds
+lint: host-tools python-tools ## check the Rust and its docs, the Python, the shell scripts and the generated sounds
 	@$(SETUP)/rust.sh rustfmt clippy
 	@$(SETUP)/packages.sh shellcheck
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked --all-features -- --deny warnings
 	cargo clippy --workspace --all-targets --locked --no-default-features --features blackthorn-fuzz/libfuzzer \
 		-- --deny warnings
+	RUSTDOCFLAGS='--deny warnings' cargo doc --workspace --no-deps --locked --all-features
 	ruff check
 	ruff format --check
 	mypy
