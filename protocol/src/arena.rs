@@ -103,6 +103,8 @@ pub struct ContestCard {
     pub levels: u8,
     /// Whether a hero who falls gets up unaided.
     pub recovers: bool,
+    /// Before this tick no hero can hurt another.
+    pub truce_ends: u32,
 }
 
 /// A hero's standing in a dungeon contest.

@@ -346,6 +346,9 @@ pub(crate) mod tests {
                 .into();
         let loadout = Arc::make_mut(&mut view.loadout);
         (loadout.rescued, loadout.team) = (2, vec![Mate { thing: ThingId(17), name: "Ash".into(), bot: true }]);
+        let victory = crate::Victory::Treasure;
+        loadout.contest =
+            Some(crate::ContestCard { victory, aim: "a".into(), levels: 3, recovers: true, truce_ends: 300 });
         view.pile = vec![Find { item: crate::codec::tests::item(), owner: Some("Ash".into()) }];
         let cues = vec![
             Cue::Hit { target: ThingId(3), amount: 12, critical: true, mine: false },

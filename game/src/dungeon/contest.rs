@@ -59,8 +59,9 @@ pub(super) struct Field<'a> {
 }
 
 pub(super) fn card(rules: &Rules) -> Option<ContestCard> {
-    let ArenaRules { wins, aim, recovers, .. } = rules.ruleset.arena.as_ref()?;
-    Some(ContestCard { victory: *wins, aim: aim.clone(), levels: rules.ruleset.levels, recovers: recovers.0 > 0 })
+    let ArenaRules { wins, aim, recovers, truce, .. } = rules.ruleset.arena.as_ref()?;
+    let levels = rules.ruleset.levels;
+    Some(ContestCard { victory: *wins, aim: aim.clone(), levels, recovers: recovers.0 > 0, truce_ends: truce.0 })
 }
 
 impl Field<'_> {
@@ -116,14 +117,14 @@ impl Contest {
         self.decided.is_some()
     }
 
-    /// Hurts whoever is outside the ring, shakes the roof, and tells of a truce.
+    /// Hurts whoever is outside the ring, shakes the roof, and tells of a truce's end.
     pub fn press(heroes: &mut [Hero], levels: &mut [Level], rules: &Rules, stage: &mut Stage, effects: &mut Effects) {
         let (Some(arena), now) = (&rules.ruleset.arena, stage.now) else { return };
         let ring = Field { arena, rules, levels, heroes, now }
             .ring()
             .filter(|_| now.is_multiple_of(TICK_RATE) && now < rules.deadline);
         if let Some((news, sound)) = truce_news(arena.truce.0, now) {
-            heroes.iter().for_each(|hero| hero.notify(&news, sound, None, effects));
+            heroes.iter().for_each(|hero| hero.notify(news, sound, None, effects));
         }
         for hero in heroes.iter_mut().filter(|hero| hero.is_up()) {
             let level = &mut levels[usize::from(hero.depth)];
@@ -283,12 +284,10 @@ impl Contest {
     }
 }
 
-fn truce_news(ends: u32, now: u32) -> Option<(String, &'static str)> {
+fn truce_news(ends: u32, now: u32) -> Option<(&'static str, &'static str)> {
     match ends.checked_sub(now).filter(|_| ends > 0)? {
-        0 => Some(("The truce is over!".into(), "bell")),
-        left if left == TRUCE_WARNING || now == TICK_RATE => {
-            Some((format!("The truce ends in {} seconds", left / TICK_RATE), "notice"))
-        }
+        0 => Some(("The truce is over!", "bell")),
+        TRUCE_WARNING => Some(("The truce is about to end", "notice")),
         _ => None,
     }
 }

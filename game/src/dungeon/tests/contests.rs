@@ -90,8 +90,9 @@ fn nobody_is_a_rival_or_can_be_hurt_until_the_truce_is_over() {
         (is_marked, other.health < other.stats[Stat::Hp], table.was_told("truce is over"))
     };
     assert_eq!(strike(&mut table), (false, false, false));
-    assert!(table.was_told("truce ends in 45 seconds"));
-    table.hold(Controls::NONE, 45 * 30);
+    table.hold(Controls::NONE, 40 * 30);
+    assert!(table.was_told("truce is about to end"));
+    table.hold(Controls::NONE, 5 * 30);
     assert_eq!(strike(&mut table), (true, true, true));
 }
 
