@@ -45,9 +45,26 @@ async fn the_first_run_hurts_less() {
         player.play_until("autoplay result", watch).await;
         worst
     }
-    let with = |attack: &str| rig::edited(Sources::embedded(), "content/portals.toml", "80, attack = 50 }", attack);
+    let with = |attack: &str| rig::edited(Sources::embedded(), "content/portals.toml", "80, attack = 33 }", attack);
     let (gentle, whole) = (worst_wound(&Sources::embedded()).await, worst_wound(&with("80, attack = 100 }")).await);
     assert!(gentle < whole, "{gentle} against {whole}");
+}
+
+/// `autoplay` is nearer to a newcomer than the simulation's bot is: it sees the world late, and never changes its gear.
+#[tokio::test(start_paused = true)]
+async fn nearly_every_first_run_is_survived_with_the_buttons_alone() {
+    let mut deaths = Vec::new();
+    for seed in 1..=60 {
+        let folder = tempfile::tempdir().unwrap();
+        let host = Host::new(&folder.path().join("server"), None);
+        host.restart_with(seed, &Sources::embedded()).await;
+        let mut player = host.launch(&folder.path().join("device"), Some("Wren"));
+        player.play("until hub; autoplay result; wait 1500").await;
+        deaths.extend((!shows(&player.0, "Extracted")).then_some(seed));
+        host.stop().await;
+    }
+    println!("died on the seeds {deaths:?}");
+    assert!(deaths.len() <= 3);
 }
 
 #[tokio::test(start_paused = true)]
