@@ -45,7 +45,7 @@ pub use crate::doorway::Doorway;
 pub use crate::peer::Peer;
 use crate::realm::Realm;
 pub use crate::settings::{Bots, Limits, Settings};
-pub use crate::store::{Database, Medium, Writer};
+pub use crate::store::{Database, Medium, Writer, make_folder};
 use crate::store::{Store, queues};
 
 /// Everything that a server is handed.

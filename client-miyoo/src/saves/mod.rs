@@ -151,12 +151,8 @@ impl Saves {
     }
 }
 
-/// Until a new folder's name is on the card, a power cut takes all that is synced inside it.
 fn prepare(folder: &Path) -> io::Result<()> {
-    if !folder.is_dir() {
-        fs::create_dir_all(folder)?;
-        rustix::fs::syncfs(fs::File::open(folder)?)?;
-    }
+    server::make_folder(folder)?;
     Ok(rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?)
 }
 

@@ -20,7 +20,7 @@ pub(super) fn sync_names_beside(file: &Path) -> io::Result<()> {
 }
 
 /// Makes a private folder if it is missing. Until a new one's name is written, all that is synced inside it can be lost.
-pub(super) fn make_folder(folder: &Path) -> io::Result<()> {
+pub fn make_folder(folder: &Path) -> io::Result<()> {
     if folder.is_dir() {
         return Ok(());
     }

@@ -33,6 +33,7 @@ mod tx;
 mod worker;
 
 pub use database::{Database, Medium};
+pub use fat::make_folder;
 pub(crate) use protocol::RunId;
 pub use tx::StoreError;
 pub(crate) use tx::{Tx, refuse};
