@@ -57,7 +57,7 @@ fn keep_tiles_and_sprites(whole: &World, kept: &mut World) {
     for layer in Layer::ALL {
         for stamp in whole.layer(layer) {
             let look = match stamp.look {
-                Look::Tile(_) => stamp.look,
+                Look::Tile(frame) | Look::Wall(frame) => Look::Tile(frame),
                 Look::Sprite(frame, style) => Look::Sprite(frame, Style { flash: None, ..style }),
                 _ => continue,
             };

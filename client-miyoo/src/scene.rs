@@ -109,6 +109,8 @@ pub enum Look {
     Sprite(FrameId, Style),
     /// With its top left corner there.
     Tile(FrameId),
+    /// A tile that no warning is drawn on.
+    Wall(FrameId),
     /// An oval under something `radius` wide.
     Shadow { radius: i32 },
     /// A darker rectangle.

@@ -25,6 +25,8 @@ pub const BLOCK: usize = 8;
 pub type Block = [u32; BLOCK];
 /// Set in a pixel that no light or darkness changes.
 pub const GLOWING: u32 = 1 << 31;
+/// Set in a pixel of a wall, and in one where nothing has been drawn.
+pub const OFF_THE_FLOOR: u32 = 1 << 30;
 /// Set in every pixel that goes to a screen.
 pub const OPAQUE: u32 = 0xff00_0000;
 

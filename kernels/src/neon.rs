@@ -8,8 +8,8 @@
 use std::arch::asm;
 
 use crate::{
-    BLOCK, BRIGHTEST, Block, Exposure, GLOWING, GROUPS, Glare, LANES, LONGEST_STEP, Levels, MAP_PITCH, Outline, PITCH,
-    POINTS, SAMPLES, SPACING, WIDTH, Window,
+    BLOCK, BRIGHTEST, Block, Exposure, GLOWING, GROUPS, Glare, LANES, LONGEST_STEP, Levels, MAP_PITCH, OFF_THE_FLOOR,
+    Outline, PITCH, POINTS, SAMPLES, SPACING, WIDTH, Window,
 };
 
 const _: () = assert!(WIDTH.is_multiple_of(64) && SAMPLES.is_multiple_of(8) && POINTS == 16 && SPACING == 4);
@@ -76,7 +76,7 @@ pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
     );
 }
 
-pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8) {
+pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, spared: u32) {
     /// A block read from here at `BLOCK - n` has its first `n` pixels set.
     static MASKS: [[u32; BLOCK]; 2] = [[!0; BLOCK], [0; BLOCK]];
     let rows @ 1.. = starts.len().min(ends.len()) else { return };
@@ -86,6 +86,7 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
     // starts at or past an end, and the canvas has just been seen to hold one that starts before the last.
     unsafe {
         asm!(
+            "vdup.32 q13, r8",
             "vdup.32 q14, r4",
             "vdup.32 q15, r5",
             "2:",
@@ -104,6 +105,10 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
             "vmul.i8 q3, q3, q15",
             "vadd.i8 q2, q2, q14",
             "vadd.i8 q3, q3, q14",
+            "vtst.32 q8, q0, q13",
+            "vtst.32 q9, q1, q13",
+            "vbit q2, q0, q8",
+            "vbit q3, q1, q9",
             "subs r5, r5, #{block}",
             "ble 4f",
             "vst1.32 {{d4-d7}}, [r4]!",
@@ -128,6 +133,7 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
             inout("r3") rows => _,
             inout("r4") dye => _,
             inout("r5") kept * 0x010101 => _,
+            in("r8") spared,
             in("r12") MASKS.as_ptr(),
             clobber_abi("C"),
             options(nostack),
@@ -392,11 +398,12 @@ pub fn clear(row: &mut [u32; WIDTH]) {
     unsafe {
         asm!(
             ".irp register, q0, q1, q2, q3",
-            r"vmov.i32 \register, #0",
+            r"vmov.i32 \register, #{black}",
             ".endr",
             ".rept {parts}",
             "vstmia r0!, {{d0-d7}}",
             ".endr",
+            black = const OFF_THE_FLOOR,
             parts = const WIDTH / 16,
             inout("r0") row.as_mut_ptr() => _,
             clobber_abi("C"),

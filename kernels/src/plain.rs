@@ -1,8 +1,8 @@
 //! Each loop as simply as it can be said.
 
 use crate::{
-    BRIGHTEST, Block, Edge, Exposure, FINE, GLOWING, GROUPS, Glare, LANES, Levels, MAP_PITCH, OPAQUE, Outline, PITCH,
-    POINTS, SAMPLES, SPACING, WIDTH, Window,
+    BRIGHTEST, Block, Edge, Exposure, FINE, GLOWING, GROUPS, Glare, LANES, Levels, MAP_PITCH, OFF_THE_FLOOR, OPAQUE,
+    Outline, PITCH, POINTS, SAMPLES, SPACING, WIDTH, Window,
 };
 
 /// Puts a strip on a canvas, whose first pixel takes the strip's top left.
@@ -28,12 +28,12 @@ fn paint(canvas: &mut [u32], strip: &[Block], blend: impl Fn(u32, u32) -> u32) {
     }
 }
 
-/// Mixes `quarters` of `colour` into a span of each row, and makes it glow. A span may be empty or reversed, and ends
-/// within the picture's width. A block must follow the last row.
-pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8) {
+/// Mixes `quarters` of `colour` into a span of each row, and makes it glow, but for the pixels that have a bit of
+/// `spared`. A span may be empty or reversed, and ends within the picture's width. A block must follow the last row.
+pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, spared: u32) {
     let (dye, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + GLOWING, 4 - u32::from(quarters));
     for (row, (&start, &end)) in canvas.chunks_mut(PITCH).zip(starts.iter().zip(ends)) {
-        for pixel in &mut row[start.min(end).into()..end.into()] {
+        for pixel in row[start.min(end).into()..end.into()].iter_mut().filter(|pixel| **pixel & spared == 0) {
             *pixel = (*pixel >> 2 & 0x3f3f3f) * kept + dye;
         }
     }
@@ -100,7 +100,7 @@ pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3])
 
 /// Makes a row black.
 pub fn clear(row: &mut [u32; WIDTH]) {
-    row.fill(0);
+    row.fill(OFF_THE_FLOOR);
 }
 
 /// Copies a line of the screen, from its first pixel to its last.

@@ -6,8 +6,8 @@ use std::fmt::Debug;
 use fastrand::Rng;
 
 use crate::{
-    BLOCK, Block, Edge, Exposure, Glare, LANES, LONGEST_STEP, Levels, MAP_PITCH, Outline, PITCH, SAMPLES, WIDTH,
-    Window, neon, plain,
+    BLOCK, Block, Edge, Exposure, Glare, LANES, LONGEST_STEP, Levels, MAP_PITCH, OFF_THE_FLOOR, Outline, PITCH,
+    SAMPLES, WIDTH, Window, neon, plain,
 };
 
 /// Gives both loops the same `$target` and arguments, and compares all that they leave in it.
@@ -52,7 +52,9 @@ fn strips_and_tints() {
         agree!(copy(canvas.clone(), &strip));
         agree!(overlay(canvas.clone(), &strip));
         agree!(silhouette(canvas.clone(), &strip, colour));
-        agree!(tint(canvas, &starts[..rows], &ends, colour, quarters));
+        for spared in [0, OFF_THE_FLOOR] {
+            agree!(tint(canvas.clone(), &starts[..rows], &ends, colour, quarters, spared));
+        }
     });
 }
 

@@ -88,8 +88,10 @@ impl Tileset {
                 let tile = Tile::new(left + column as i32 - 1, top + row as i32 - 1);
                 let near = |(dx, dy): (i32, i32)| surfaces[(row as i32 + dy) as usize][(column as i32 + dx) as usize];
                 if let Some(surface) = near((0, 0)).filter(|_| is_shown(tile)) {
-                    lay(world, tile, surface, near, now);
-                    if !is_wall(row, column) {
+                    if is_wall(row, column) {
+                        lay(world, tile, surface, Look::Wall, near, now);
+                    } else {
+                        lay(world, tile, surface, Look::Tile, near, now);
                         shade(world, tile, is_wall(row - 1, column), is_wall(row, column - 1));
                     }
                 }
@@ -113,11 +115,12 @@ fn lay<'a>(
     world: &mut World,
     tile: Tile,
     surface: &Surface,
+    look: impl Fn(FrameId) -> Look,
     near: impl Fn((i32, i32)) -> Option<&'a Surface>,
     now: u32,
 ) {
     let (corner, variant) = ((tile.x * TILE_PIXELS, tile.y * TILE_PIXELS), scramble(tile.x, tile.y));
-    let mut stamp = |sprite: Sprite| world.stamp(Layer::Ground, corner, Look::Tile(pick(sprite, variant, now)));
+    let mut stamp = |sprite: Sprite| world.stamp(Layer::Ground, corner, look(pick(sprite, variant, now)));
     stamp(surface.sprite);
     let Some([sides, outer, inner]) = &surface.edges else { return };
     let differs = |way| near(way).is_some_and(|other| other.sprite != surface.sprite);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kernels::{BLOCK, GLOWING, PITCH, WIDTH};
+use kernels::{BLOCK, GLOWING, OFF_THE_FLOOR, PITCH, WIDTH};
 
 use super::cutouts::Cutout;
 use crate::scene::{Colour, VIEW};
@@ -77,16 +77,16 @@ impl Canvas {
         let [starts, ends] = [columns.start, columns.end].map(|x| [x.clamp(0, VIEW.0) as u16; VIEW.1 as usize]);
         let rows = clip(rows);
         if !rows.is_empty() {
-            kernels::tint(self.onwards(rows.start), &starts[..rows.len()], &ends, colour, quarters);
+            kernels::tint(self.onwards(rows.start), &starts[..rows.len()], &ends, colour, quarters, 0);
         }
     }
 
-    /// Down to five eighths. What glowed still does.
+    /// Down to five eighths. What glowed still does, and a wall stays one.
     #[inline]
     pub fn darken(&mut self, columns: Range<i32>, rows: Range<i32>) {
         self.each_span(columns, rows, |span, count| {
             for pixel in &mut span[..count] {
-                *pixel = (*pixel & GLOWING) | ((*pixel >> 1 & 0x7f7f7f) + (*pixel >> 3 & 0x1f1f1f));
+                *pixel = (*pixel & (GLOWING | OFF_THE_FLOOR)) | ((*pixel >> 1 & 0x7f7f7f) + (*pixel >> 3 & 0x1f1f1f));
             }
         });
     }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use kernels::{BLOCK, Block};
+use kernels::{BLOCK, Block, OFF_THE_FLOOR};
 
 use crate::art::{Atlas, FrameId};
 use crate::scene::VIEW;
@@ -22,6 +22,8 @@ pub(super) enum Form {
         across: bool,
         down: bool,
     },
+    /// As it is drawn, but known for a wall.
+    Wall,
     Zoomed(u8),
     /// As a nine-slice frame, to a width and a height.
     Stretched(i16, i16),
@@ -37,14 +39,14 @@ impl Form {
     /// Along an axis on which the art is `length` long: how long it becomes, and where each of its pixels is from.
     fn along(self, is_across: bool, length: i32) -> (i32, impl Fn(i32) -> i32) {
         let size = match self {
-            Self::Flipped { .. } => length,
+            Self::Flipped { .. } | Self::Wall => length,
             Self::Zoomed(by) => length * i32::from(by),
             Self::Stretched(..) if length != 3 * CORNER => 0,
             Self::Stretched(width, height) => i32::from(if is_across { width } else { height }),
         };
         let source = move |at: i32| match self {
             Self::Flipped { across, down } if (if is_across { across } else { down }) => size - 1 - at,
-            Self::Flipped { .. } => at,
+            Self::Flipped { .. } | Self::Wall => at,
             Self::Zoomed(by) => at / i32::from(by),
             // A short side crops its corners.
             Self::Stretched(..) if size - at <= CORNER.min(at) => length - (size - at),
@@ -125,6 +127,9 @@ impl Cutouts {
     fn cut(&mut self, atlas: &Atlas, id: FrameId, form: Form) -> Range<usize> {
         let (frame, first_strip) = (atlas.frame(id), self.strips.len());
         frame.unpack(&mut self.unpacked);
+        if form == Form::Wall {
+            self.unpacked.iter_mut().filter(|pixel| **pixel != 0).for_each(|pixel| *pixel |= OFF_THE_FLOOR);
+        }
         let ((width, column), (height, row)) = (form.along(true, frame.width), form.along(false, frame.height));
         for left in (0..width).step_by(BLOCK) {
             let columns: [usize; BLOCK] = std::array::from_fn(|x| {

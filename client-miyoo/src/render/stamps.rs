@@ -47,6 +47,7 @@ fn draw_one(
     let (x, y) = (stamp.x - camera.0, stamp.y - stamp.lift - camera.1);
     match stamp.look {
         Look::Tile(frame) => canvas.paste(cutouts.get(atlas, frame, Form::PLAIN), x, y),
+        Look::Wall(frame) => canvas.paste(cutouts.get(atlas, frame, Form::Wall), x, y),
         Look::Sprite(id, style) => {
             let frame = atlas.frame(id);
             let anchor = style.anchor_of(frame);

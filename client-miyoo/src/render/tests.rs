@@ -1,3 +1,5 @@
+use protocol::{Angle, PIXEL, Shape};
+
 use super::*;
 use crate::scene::{Layer, Look, Mark, Rect, Style};
 
@@ -33,6 +35,26 @@ fn a_sprite_is_drawn_as_its_pixels_say_however_it_is_flipped_or_clipped() {
         }
         assert!(pixels(&renderer.render(&scene)) == expected, "{name} at {x}, {y} in {style:?}");
     }
+}
+
+#[test]
+fn a_warning_marks_the_floor_and_neither_a_wall_nor_the_unseen() {
+    let atlas = Rc::new(Atlas::embedded().unwrap());
+    let (mut renderer, mut scene) = (Renderer::new(atlas.clone()), Scene::default());
+    let tile = atlas.sprite("crypt.floor").nth(0);
+    scene.world.stamp(Layer::Ground, (16, 16), Look::Tile(tile));
+    scene.world.stamp(Layer::Ground, (32, 16), Look::Wall(tile));
+    scene.world.stamp(Layer::Markings, (32, 24), Look::Shadow { radius: 6 });
+    let bare = pixels(&renderer.render(&scene));
+    // Its rim crosses the floor, the wall and the dark.
+    let warning = Look::Warning { shape: Shape::Circle { radius: 12 * PIXEL }, angle: Angle::EAST, progress: 0.5 };
+    scene.world.stamp(Layer::Markings, (32, 24), warning);
+    let warned = pixels(&renderer.render(&scene));
+
+    let changed = (0..WIDTH * HEIGHT).filter(|&index| bare[index as usize] != warned[index as usize]);
+    let mut tiles: Vec<_> = changed.map(|index| (index % WIDTH / 32, index / WIDTH / 32)).collect();
+    tiles.dedup();
+    assert_eq!(tiles, [(1, 1)]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kernels::{Edge, FINE, GLOWING, LANES, Outline, PITCH};
+use kernels::{Edge, FINE, GLOWING, LANES, OFF_THE_FLOOR, Outline, PITCH};
 use protocol::{Angle, PIXEL, Shape};
 
 use super::canvas::{Canvas, clip};
@@ -115,8 +115,8 @@ impl Warnings {
 
         let [west, inside, filled, unfilled, outside, east] = self.columns.each_ref().map(|it| &it[..count]);
         let pixels = canvas.onwards(rows.start);
-        kernels::tint(pixels, inside, outside, FILL, 1);
-        kernels::tint(pixels, filled, unfilled, FILL, 2);
+        kernels::tint(pixels, inside, outside, FILL, 1, OFF_THE_FLOOR);
+        kernels::tint(pixels, filled, unfilled, FILL, 2, OFF_THE_FLOOR);
         for row in 0..count {
             draw_edge(pixels, row * PITCH, west[row]..inside[row]);
             draw_edge(pixels, row * PITCH, outside[row]..east[row]);
@@ -144,11 +144,13 @@ impl Warnings {
 #[inline(always)]
 fn draw_edge(pixels: &mut [u32], row: usize, span: Range<u16>) {
     let (start, end) = (row + usize::from(span.start), row + usize::from(span.end));
-    // Most are a pixel or two long, which is far cheaper to write than a fill is to set up.
+    let paint = |pixel: &mut u32| *pixel = if *pixel & OFF_THE_FLOOR == 0 { EDGE | GLOWING } else { *pixel };
+    // Most are a pixel or two long, which is far cheaper to write than a loop is to set up.
     match end - start {
         0 => {}
-        1 | 2 => (pixels[start], pixels[end - 1]) = (EDGE | GLOWING, EDGE | GLOWING),
-        _ => pixels[start..end].fill(EDGE | GLOWING),
+        1 => paint(&mut pixels[start]),
+        2 => pixels[start..][..2].iter_mut().for_each(paint),
+        _ => pixels[start..end].iter_mut().for_each(paint),
     }
 }
 
