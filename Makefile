@@ -31,7 +31,7 @@ SERVERS := server-x86_64 server-aarch64 server-armv7
 SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
 .PHONY: help run test lint dist onion $(SERVERS) smoke bandwidth bench screenshots sounds clean
-.PHONY: ordeals faults capacity soak fuzz ordeal-tool guest-programs host-tools python-tools guest-tools
+.PHONY: ordeals faults capacity soak fuzz ordeal-tool host-programs guest-programs host-tools python-tools guest-tools
 
 help: ## list these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -69,14 +69,16 @@ $(SERVERS): server-%: host-tools python-tools
 	$(CROSS_BUILD) $(TRIPLE_$*) -p blackthorn-server
 	python -m toolchain.package.server $(CROSS_DIR)/$(TRIPLE_$*)/release/blackthorn-server dist/blackthorn-$@.tar.gz
 
-# Here and below, the host's programs are selected as `make test` selects them, so that nothing is compiled twice.
-smoke: guest-programs guest-tools ## play the zip on the QEMU handheld; CASES picks some of the cases
-	cargo build --workspace --locked --bins --example world_hash
+smoke: guest-programs guest-tools host-programs ## play the zip on the QEMU handheld; CASES picks some of the cases
 	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) $(CASES)
+
+# Here and below, programs are selected as `make test` or `make onion` selects them, so that nothing is compiled twice.
+host-programs: host-tools
+	cargo build --workspace --locked --bins --examples
 
 guest-programs: onion
 ifneq ($(filter determinism,$(CASES)),)
-	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-game --example world_hash
+	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn -p blackthorn-determinism --no-default-features
 endif
 ifneq ($(filter kernels,$(CASES)),)
 	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-kernels --tests

@@ -35,23 +35,23 @@ def offline(folder: Path) -> None:
 
 
 def determinism(folder: Path, armv7_build: Path) -> None:
-    example = "examples/world_hash"
-    host = subprocess.run([_built(HOST_BUILD / example)], stdout=subprocess.PIPE, text=True, check=False)
-    require(host.returncode == 0, f"world_hash exited with {host.returncode} on the host")
+    program = "blackthorn-determinism"
+    host = subprocess.run([_built(HOST_BUILD / program)], stdout=subprocess.PIPE, text=True, check=False)
+    require(host.returncode == 0, f"{program} exited with {host.returncode} on the host")
     on_host = host.stdout.splitlines()
-    with boot(folder, {"/bin/world_hash": _built(armv7_build / example).read_bytes()}) as handheld:
-        on_armv7 = handheld.run("world_hash", timeout=600)
+    with boot(folder, {f"/bin/{program}": _built(armv7_build / program).read_bytes()}) as handheld:
+        on_armv7 = handheld.run(program, timeout=600)
 
     for name, lines in (("host", on_host), ("armv7", on_armv7)):
         (folder / f"{name}.log").write_text("".join(f"{line}\n" for line in lines))
-    require(any(on_host), "world_hash printed nothing")
+    require(any(on_host), f"{program} printed nothing")
     require(on_armv7 == on_host, "the same seeds and inputs gave different worlds on the host and on armv7")
     print(f"  {len(on_host)} lines are the same on the host and on armv7")
 
     replays: dict[str, bytes] = {}
     for _, name, part in (line.split() for line in on_armv7 if line.startswith("replay ")):
         replays[name] = replays.get(name, b"") + bytes.fromhex(part)
-    require(bool(replays), "world_hash printed no replay")
+    require(bool(replays), f"{program} printed no replay")
     for name, replay in replays.items():
         file = folder / f"{name}.replay"
         file.write_bytes(replay)

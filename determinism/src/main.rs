@@ -3,10 +3,10 @@
 
 use std::sync::Arc;
 
-use blackthorn_game::content::Content;
-use blackthorn_game::tower::Style;
-use blackthorn_game::tower::simulation::{self, Team};
-use blackthorn_game::trial;
+use game::content::Content;
+use game::tower::Style;
+use game::tower::simulation::{self, Team};
+use game::trial;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let content = Arc::new(Content::embedded()?);
