@@ -31,7 +31,8 @@ SERVERS := server-x86_64 server-aarch64 server-armv7
 SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
 .PHONY: help run test lint dist onion $(SERVERS) smoke bandwidth bench screenshots sounds clean
-.PHONY: ordeals faults capacity soak fuzz ordeal-tool host-programs guest-programs host-tools python-tools guest-tools
+.PHONY: ordeals faults capacity soak fuzz ordeal-tool
+.PHONY: host-programs test-programs guest-programs host-tools python-tools guest-tools
 
 help: ## list these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -75,6 +76,9 @@ smoke: guest-programs guest-tools host-programs ## play the zip on the QEMU hand
 # Here and below, programs are selected as `make test` or `make onion` selects them, so that nothing is compiled twice.
 host-programs: host-tools
 	cargo build --workspace --locked --bins --examples
+
+test-programs: host-tools
+	cargo test --workspace --locked --no-run
 
 guest-programs: onion
 ifneq ($(filter determinism,$(CASES)),)
