@@ -108,7 +108,7 @@ fn a_wrong_address_is_refused_with_the_right_form() {
 #[test]
 fn a_wrong_version_is_named_beside_ours() {
     let text = dial(b"\x08\x00BLKT\x07\x00\x09\x00");
-    assert!(text.contains("speaks version 7 to 9, and this game speaks version 1. Update this game."), "{text}");
+    assert!(text.contains("speaks version 7 to 9, and this game speaks version 2. Update this game."), "{text}");
 }
 
 #[test]

@@ -52,13 +52,21 @@ pub fn messages(mut bytes: &[u8]) -> bool {
     is_sound
 }
 
-/// Each message of the first release alone, and its snapshots together.
+/// Each pinned message alone, and the pinned snapshots together.
 pub fn message_seeds() -> Vec<Vec<u8>> {
+    macro_rules! pinned {
+        ($($name:literal),*) => {
+            [$(include_str!(concat!(
+                "../../protocol/src/codec/tests/snapshots/blackthorn_protocol__codec__tests__", $name, "_messages.snap"
+            ))),*]
+        };
+    }
     let framed = |line: &str| {
-        let message = hex::decode(line.rsplit(' ').next().unwrap_or_default()).expect("the fixture is hex");
+        let message = hex::decode(line.rsplit(' ').next().unwrap_or_default()).expect("a pinned message is hex");
         [&(message.len() as u16).to_le_bytes(), &message[..]].concat()
     };
-    let lines = include_str!("../../protocol/tests/release-1/messages.txt").lines().filter(|it| !it.starts_with('#'));
-    let (snapshots, others): (Vec<_>, Vec<_>) = lines.partition(|line| line.contains(" Snapshot "));
+    let files = pinned!("client", "server", "tower_client", "tower_server", "arena_client", "arena_server");
+    let lines = files.iter().flat_map(|file| file.rsplit("---\n").next()).flat_map(str::lines);
+    let (snapshots, others): (Vec<_>, Vec<_>) = lines.partition(|line| line.starts_with("Snapshot "));
     others.into_iter().map(framed).chain([snapshots.into_iter().flat_map(framed).collect()]).collect()
 }

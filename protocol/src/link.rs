@@ -20,6 +20,10 @@ const LONGEST_HANDSHAKE: usize = 96;
 const TAG_LENGTH: usize = 16;
 /// The longest frame that a client may send. The longest that it needs, selling a whole stash, is under half of this.
 const LONGEST_FROM_A_CLIENT: usize = 2048;
+/// The plain bytes in a full frame. A full frame means that the message goes on in the next one.
+const FULL_FRAME: usize = u16::MAX as usize - TAG_LENGTH;
+/// The longest message that a server may send, in bytes. The limits on content keep every message well under it.
+const LONGEST_FROM_A_SERVER: usize = 8 << 20;
 /// What each buffer keeps of the room that a long message made it take.
 const ROOM_KEPT: usize = 512;
 /// How every connection starts, in both directions and in every release: a frame length of 8, and a magic word.
@@ -36,7 +40,7 @@ pub struct Versions {
 
 impl Versions {
     /// Those of this release.
-    pub const OURS: Self = Self { oldest: 1, newest: 1 };
+    pub const OURS: Self = Self { oldest: 2, newest: 2 };
 
     fn greeting(self) -> Vec<u8> {
         [GREETING_PREFIX, &self.oldest.to_le_bytes(), &self.newest.to_le_bytes()].concat()
@@ -77,8 +81,8 @@ pub enum LinkError {
     /// A message did not parse.
     #[error(transparent)]
     Malformed(#[from] Malformed),
-    /// A message does not fit in a frame.
-    #[error("a message of {0} bytes does not fit in a frame")]
+    /// A message is over the limit for its direction.
+    #[error("a message of {0} bytes is too long")]
     TooLong(usize),
     /// A message was sent before the handshake ended.
     #[error("the connection is not open")]
@@ -123,6 +127,8 @@ pub struct Link<Out, In> {
     inbox: Vec<u8>,
     outbox: Vec<u8>,
     plain: Vec<u8>,
+    /// The start of a message whose last frame has not arrived.
+    partial: Vec<u8>,
     messages: PhantomData<fn(Out) -> In>,
 }
 
@@ -167,6 +173,7 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
             inbox: Vec::new(),
             outbox: versions.greeting(),
             plain: Vec::new(),
+            partial: Vec::new(),
             messages: PhantomData,
         }
     }
@@ -206,13 +213,20 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
         let Stage::Open(cipher) = &mut self.stage else { return Err(LinkError::NotOpen) };
         self.plain.clear();
         codec::encode(message, &mut self.plain);
-        let fits = |&length: &u16| !self.is_client || usize::from(length) <= LONGEST_FROM_A_CLIENT;
-        let length = u16::try_from(self.plain.len() + TAG_LENGTH).ok().filter(fits);
-        let length = length.ok_or(LinkError::TooLong(self.plain.len()))?;
-        self.outbox.extend(length.to_le_bytes());
-        let start = self.outbox.len();
-        self.outbox.resize(start + usize::from(length), 0);
-        cipher.write_message(&self.plain, &mut self.outbox[start..])?;
+        let longest = if self.is_client { LONGEST_FROM_A_CLIENT - TAG_LENGTH } else { LONGEST_FROM_A_SERVER };
+        if self.plain.len() > longest {
+            return Err(LinkError::TooLong(self.plain.len()));
+        }
+        // The last frame is never full, so it may be empty.
+        let full_frames = self.plain.chunks_exact(FULL_FRAME);
+        let last_frame = full_frames.remainder();
+        for plain in full_frames.chain([last_frame]) {
+            let length = plain.len() + TAG_LENGTH;
+            self.outbox.extend((length as u16).to_le_bytes());
+            let start = self.outbox.len();
+            self.outbox.resize(start + length, 0);
+            cipher.write_message(plain, &mut self.outbox[start..])?;
+        }
         Ok(())
     }
 
@@ -256,7 +270,19 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
                 }
                 Stage::Open(cipher) => {
                     let length = cipher.read_message(frame, &mut self.plain)?;
-                    Some(LinkEvent::Message(codec::decode(&self.plain[..length])?))
+                    let plain = &self.plain[..length];
+                    if self.partial.len() + length > LONGEST_FROM_A_SERVER {
+                        return Err(LinkError::TooLong(self.partial.len() + length));
+                    }
+                    if length == FULL_FRAME {
+                        self.partial.extend_from_slice(plain);
+                        None
+                    } else if self.partial.is_empty() {
+                        Some(LinkEvent::Message(codec::decode(plain)?))
+                    } else {
+                        self.partial.extend_from_slice(plain);
+                        Some(LinkEvent::Message(codec::decode(&std::mem::take(&mut self.partial))?))
+                    }
                 }
                 Stage::Broken => return Ok(None),
             };
@@ -334,8 +360,8 @@ mod tests {
     }
 
     #[test]
-    fn the_first_frame_never_changes() {
-        assert_eq!(ClientLink::connect(DEVICE).outgoing(), b"\x08\x00BLKT\x01\x00\x01\x00");
+    fn the_first_frame_keeps_its_form() {
+        assert_eq!(ClientLink::connect(DEVICE).outgoing(), b"\x08\x00BLKT\x02\x00\x02\x00");
     }
 
     #[test]
@@ -356,9 +382,33 @@ mod tests {
     }
 
     #[test]
+    fn a_long_message_crosses_in_several_frames() {
+        let (mut client, mut server) = open_pair();
+        // One of these lengths ends exactly with a full frame.
+        for length in (FULL_FRAME - 8..FULL_FRAME).chain([3 * FULL_FRAME]) {
+            let message = ServerMessage::Goodbye { reason: "x".repeat(length), come_back: false };
+            server.send(&message).unwrap();
+            assert_eq!(deliver(&mut server, &mut client).unwrap(), [LinkEvent::Message(message)]);
+        }
+    }
+
+    #[test]
+    fn a_client_refuses_a_message_that_never_ends() {
+        let (mut client, mut server) = open_pair();
+        let Stage::Open(cipher) = &mut server.stage else { unreachable!() };
+        let mut frame = vec![0xff; 2 + FULL_FRAME + TAG_LENGTH];
+        let refusal = (0..=LONGEST_FROM_A_SERVER / FULL_FRAME).find_map(|_| {
+            cipher.write_message(&vec![0; FULL_FRAME], &mut frame[2..]).unwrap();
+            client.receive(&frame);
+            client.poll().err()
+        });
+        assert!(matches!(refusal, Some(LinkError::TooLong(_))));
+    }
+
+    #[test]
     fn a_message_past_the_cap_is_refused_and_the_link_lives() {
         let (mut client, mut server) = open_pair();
-        let huge = ServerMessage::Goodbye { reason: "x".repeat(1 << 16), come_back: false };
+        let huge = ServerMessage::Goodbye { reason: "x".repeat(LONGEST_FROM_A_SERVER), come_back: false };
         assert!(matches!(server.send(&huge), Err(LinkError::TooLong(_))));
         server.send(&ServerMessage::Heartbeat).unwrap();
         assert_eq!(deliver(&mut server, &mut client).unwrap(), [LinkEvent::Message(ServerMessage::Heartbeat)]);
@@ -389,12 +439,12 @@ mod tests {
         let (mut client, mut server) =
             (ClientLink::connect(DEVICE), Link::new(SERVER, false, Versions { oldest: 1, newest: 4 }));
         introduce(&mut client, &mut server).unwrap();
-        assert_eq!((client.version(), server.version()), (Some(1), Some(1)));
+        assert_eq!((client.version(), server.version()), (Some(2), Some(2)));
 
         let (mut client, mut server) =
             (ClientLink::connect(DEVICE), Link::new(SERVER, false, Versions { oldest: 3, newest: 4 }));
         let error = introduce(&mut client, &mut server).unwrap_err();
-        assert_eq!(error.to_string(), "the other end speaks protocol 3 to 4, and this one speaks 1");
+        assert_eq!(error.to_string(), "the other end speaks protocol 3 to 4, and this one speaks 2");
     }
 
     #[test]

@@ -24,7 +24,7 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 const HANDSHAKE_BEATS: u8 = 5;
 /// While this much is waiting to be sent, nothing more is read. A client that never reads thus falls silent.
 const BACKLOG: usize = 16 * 1024;
-/// Chat can still pile up. This much ends the connection.
+/// Chat can still pile up behind a backlog. This much of it ends the connection.
 const MOST_UNSENT: usize = 192 * 1024;
 /// How many seconds' worth of messages may come at once, as they do after a stall.
 const BURST_SECONDS: u32 = 6;
@@ -75,6 +75,8 @@ struct Connection<S> {
     bell: Bell,
     messages: Allowance,
     silent_beats: u8,
+    /// The bytes that have been queued since the backlog began.
+    piled_up: usize,
 }
 
 pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
@@ -105,6 +107,7 @@ pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Sen
         bell: Bell::default(),
         messages: Allowance::default(),
         silent_beats: 0,
+        piled_up: 0,
     };
     tokio::spawn(async move {
         let Err(end) = connection.converse(&mut stopping).await;
@@ -235,10 +238,13 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
 
     fn post(&mut self) -> Result<(), End> {
         let link = &mut self.line.link;
+        let backlog = link.outgoing().len();
         for message in self.session.iter_mut().flat_map(|session| session.outbox.drain(..)) {
-            link.send(&message)?;
+            link.send(&message)
+                .map_err(|error| Farewell::for_good(&format!("The server could not answer: {error}.")))?;
         }
-        if link.outgoing().len() > MOST_UNSENT { Err(End::Broken("it stopped reading".into())) } else { Ok(()) }
+        self.piled_up = if backlog < BACKLOG { 0 } else { self.piled_up + link.outgoing().len() - backlog };
+        if self.piled_up > MOST_UNSENT { Err(End::Broken("it stopped reading".into())) } else { Ok(()) }
     }
 }
 
