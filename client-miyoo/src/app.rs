@@ -35,6 +35,7 @@ enum Place {
     Connecting,
     Trust,
     Failure,
+    Losses,
     Lobby { is_empty: bool },
     Town,
     Queue,
@@ -271,15 +272,18 @@ impl App {
         self.context.finder.update(|| self.network.search());
         let is_in_chat = self.screen() == Name::Chat;
         self.context.announce_tidings(is_in_chat);
-        self.wanted_name.take_if(|name| screens::seek(name, &mut self.context));
+        self.wanted_name
+            .take_if(|name| self.context.session.losses.is_empty() && screens::seek(name, &mut self.context));
         let session = &self.context.session;
         let place = match session.phase {
+            _ if !session.losses.is_empty() => Place::Losses,
             Phase::Idle => Place::Title,
             Phase::Connecting => Place::Connecting,
             Phase::Untrusted { .. } => Place::Trust,
             Phase::Failed(_) => Place::Failure,
             Phase::Lobby
-                if self.place == Place::Connecting && (self.wanted_name.is_some() || session.character().is_some()) =>
+                if matches!(self.place, Place::Connecting | Place::Losses)
+                    && (self.wanted_name.is_some() || session.character().is_some()) =>
             {
                 self.place
             }
@@ -303,7 +307,8 @@ impl App {
 
     fn go_to(&mut self, place: Place) {
         let (context, from) = (&mut self.context, std::mem::replace(&mut self.place, place));
-        let is_resumed = context.session.is_offline() && matches!(from, Place::Connecting | Place::Lobby { .. });
+        let is_resumed =
+            context.session.is_offline() && matches!(from, Place::Connecting | Place::Losses | Place::Lobby { .. });
         self.screens = vec![match (place, &context.session.phase) {
             (_, &Phase::Untrusted { remembered, offered }) => Box::new(screens::Trust::new(remembered, offered)),
             (_, Phase::Result(Report { podium: Some(podium), .. })) => {
@@ -311,6 +316,7 @@ impl App {
             }
             (_, Phase::Result(report)) => Box::new(screens::Outcome::new(report, &mut context.sound)),
             (Place::Connecting, _) => Box::new(screens::Connecting),
+            (Place::Losses, _) => Box::new(screens::Losses::default()),
             (Place::Failure, _) => Box::new(screens::Failure),
             (Place::Lobby { is_empty: false }, _) => Box::new(screens::Characters::default()),
             (Place::Lobby { is_empty: true }, _) => Box::new(screens::Create::new()),

@@ -39,16 +39,16 @@ struct Options {
 
     /// The folder for the settings, the device's key, the log and the offline world
     /// [default: ~/.local/share/blackthorn, or Onion's saves folder]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = flags::path())]
     data_dir: Option<PathBuf>,
 
     /// A folder of sprites, and of content for the offline world, that replace the built-in ones
     /// [default: the data folder's "custom", if there is one]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = flags::path())]
     content: Option<PathBuf>,
 
     /// Write every sprite into this folder as a PNG, to edit and use with --content, and exit
-    #[arg(long, value_name = "DIR", exclusive = true)]
+    #[arg(long, value_name = "DIR", exclusive = true, value_parser = flags::path())]
     export_art: Option<PathBuf>,
 
     /// Play the character of this name, and make it if there is none

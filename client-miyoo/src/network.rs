@@ -88,13 +88,15 @@ pub struct Opened {
     pub stream: Box<dyn Stream>,
     /// Something that the player should know about how it went.
     pub news: Option<String>,
+    /// What the offline world has lost to damage, in paragraphs.
+    pub losses: Vec<String>,
     /// Where friends can join, when hosting.
     pub hosted_at: Option<Address>,
 }
 
 impl Opened {
     pub fn new(stream: impl Stream + 'static) -> Self {
-        Self { stream: Box::new(stream), news: None, hosted_at: None }
+        Self { stream: Box::new(stream), news: None, losses: Vec::new(), hosted_at: None }
     }
 }
 

@@ -205,3 +205,19 @@ fn a_script_that_goes_wrong_exits_with_one_line_that_says_where() {
         assert!(code == 1 && errors.lines().count() == 1 && errors.contains(cause), "{errors}");
     }
 }
+
+#[test]
+fn a_damaged_offline_world_comes_back_and_the_player_is_told_what_it_cost() {
+    let folder = tempfile::tempdir().unwrap();
+    let (world, enter) = (folder.path().join("offline"), "--offline --name Wren");
+    let before = play(folder.path(), enter, "until hub; state").states.remove(0);
+    let cut = |name| fs::File::options().write(true).open(world.join(name)).unwrap().set_len(9000).unwrap();
+    cut("blackthorn.db");
+    let after = play(folder.path(), enter, "until hub; state");
+    assert!(after.text().contains("back from its backup") && after.states[0]["items"] == before["items"]);
+
+    ["blackthorn.db", "backup-a.db", "backup-b.db"].into_iter().for_each(cut);
+    let told = play(folder.path(), enter, "until losses; state; tap A; until hub");
+    assert!(told.code == 0 && told.text().contains("Wren, level 1, is gone"), "{}", told.text());
+    assert!(fs::read_to_string(world.join("damaged-2.txt")).unwrap().contains("Wren, level 1, is gone"));
+}

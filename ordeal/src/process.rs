@@ -103,9 +103,18 @@ pub struct Process {
 }
 
 impl Process {
+    /// Such as "TERM".
+    pub fn signal(&self, name: &str) -> Result<()> {
+        Ok(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.0.id())]).status().map(drop)?)
+    }
+
     /// Sends SIGTERM, and returns the whole log once it has ended well.
-    pub fn stop(mut self) -> Result<String> {
-        Command::new("sh").args(["-c", &format!("kill -TERM {}", self.child.0.id())]).status()?;
+    pub fn stop(self) -> Result<String> {
+        self.stop_by("TERM")
+    }
+
+    pub fn stop_by(mut self, signal: &str) -> Result<String> {
+        self.signal(signal)?;
         let status = self.child.0.wait()?;
         ensure!(status.success(), "the server ended with {status}: {}", self.log()?);
         self.log()

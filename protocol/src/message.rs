@@ -258,4 +258,6 @@ pub enum ServerMessage {
         /// Whether it was called off.
         is_aborted: bool,
     },
+    /// Answers an [`ClientMessage::Audit`] of a match that the server has no record of, as after a restore.
+    UnknownRun(RunId),
 }

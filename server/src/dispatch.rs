@@ -7,7 +7,7 @@ use game::matches::Match;
 use protocol::CharacterId;
 use tokio::time::MissedTickBehavior;
 
-use crate::commons::{BEAT, Departure, fairground};
+use crate::commons::{BEAT, Commons, Departure, fairground};
 use crate::realm::Realm;
 use crate::store::tower::{fights, squads};
 use crate::store::{RunId, StoreError, arena, notices, queues, refuse, runs};
@@ -53,22 +53,31 @@ pub(crate) async fn dispatch(realm: &Realm) {
     realm.commons.lock().publish();
 }
 
-/// The offline world has nobody to keep waiting, so a player there may put it down on any floor.
+/// Acts on the Tower's timers that are due. One whose job fails is set again. The offline world has nobody to keep
+/// waiting, so a player there may put it down on any floor.
 async fn watch_the_tower(realm: &Realm) {
-    let (idle, rolls, waits) = {
-        let mut commons = realm.commons.lock();
-        (commons.idle_climbs(), commons.rolls_to_call(), realm.settings.waits())
-    };
-    let idle = if realm.local { Vec::new() } else { idle };
-    if idle.is_empty() && rolls.is_empty() {
-        return;
+    let waits = realm.settings.waits();
+    let idle = realm.commons.lock().idle_climbs();
+    for climb in idle.into_iter().filter(|_| !realm.local) {
+        let moved = realm.store.call(move |tx| fights::idle_out(tx, climb, waits)).await;
+        finish_timer(realm, moved, |commons| commons.retry_idle_timer(climb));
     }
-    let moved = realm.store.call(move |tx| {
-        let idlers = idle.into_iter().map(|climb| fights::idle_out(tx, climb, waits));
-        idlers.chain(rolls.iter().map(|(climb, connected)| squads::call_the_roll(tx, *climb, connected))).collect()
-    });
-    let moved: Vec<Vec<_>> = moved.await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default();
-    moved.into_iter().flatten().for_each(|character| realm.commons.lock().refresh(character));
+    let rolls = realm.commons.lock().rolls_to_call();
+    for (climb, connected) in rolls {
+        let moved = realm.store.call(move |tx| squads::call_the_roll(tx, climb, &connected)).await;
+        finish_timer(realm, moved, |commons| commons.retry_roll(climb));
+    }
+}
+
+fn finish_timer(realm: &Realm, moved: Result<Vec<CharacterId>, StoreError>, retry: impl FnOnce(&mut Commons)) {
+    let mut commons = realm.commons.lock();
+    match moved {
+        Ok(moved) => moved.into_iter().for_each(|character| commons.refresh(character)),
+        Err(error) => {
+            tracing::error!("{error}");
+            retry(&mut commons);
+        }
+    }
 }
 
 async fn depart(realm: &Realm, Departure { entry, parties, bots }: Departure) {
@@ -104,12 +113,16 @@ fn send_in(realm: &Realm, run: RunId, what: Match, secret: Seed, people: Vec<Cha
     people.into_iter().zip(teams).for_each(|(character, team)| commons.send_in(character, run, team));
 }
 
-/// If the store fails, the fee is refunded when the player or the server next returns.
+/// Refunds a place in a queue. The refund outlasts a full disk or a lock, and the queues do not wait for it.
 async fn turn_away(realm: &Realm, character: CharacterId, reason: &'static str) {
-    let refund = realm.store.call(move |tx| {
+    let refund = realm.store.call_with_retries(move |tx| {
         queues::leave(tx, character)?;
         notices::leave(tx, character, &format!("{reason} You have left the queue, and paid nothing."), "notice")
     });
-    refund.await.unwrap_or_else(|error| tracing::error!("{error}"));
-    realm.commons.lock().refresh(character);
+    let (refunded, commons) = (refund.await, realm.commons.clone());
+    tokio::spawn(async move {
+        if refunded.await.is_ok() {
+            commons.lock().refresh(character);
+        }
+    });
 }

@@ -1,6 +1,27 @@
 //! Reading a command line, for both programs.
 
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgMatches, Command};
+
+/// The parser for every flag that takes a path. A shell leaves the `~` in `--flag=~/x` and in variables as it is.
+pub fn path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| expand_home(&path))
+}
+
+/// Puts the home folder in place of a leading `~`. Other shell syntax is refused, unless a folder really has that name.
+pub fn expand_home(path: &Path) -> Result<PathBuf, String> {
+    if let Ok(rest) = path.strip_prefix("~") {
+        return std::env::home_dir().map(|home| home.join(rest)).ok_or("there is no home folder for ~ to mean".into());
+    }
+    match path.iter().next().and_then(|first| first.to_str()) {
+        Some(first) if first.starts_with(['~', '$']) && !Path::new(first).exists() => {
+            Err(format!("{first} is not expanded here; write the path in full, or start it with ~/"))
+        }
+        _ => Ok(path.into()),
+    }
+}
 
 /// The program's options.
 pub fn parse<Options: clap::Parser>() -> Options {

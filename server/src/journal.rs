@@ -11,8 +11,8 @@ use crate::store::tower::{Waits, fights};
 use crate::store::{RunId, Store, StoreError, Tx, arena, draws, replays, runs};
 
 const SECONDS_A_CHUNK: u32 = 5;
-/// A full disk or a locked database may pass. After this many tries, a second apart, the run is called off.
-const TRIES: u32 = 30;
+/// How long a world waits for a result to be committed. It is then called off, but the store goes on trying that result.
+const COMMIT_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Journal {
     store: Store,
@@ -58,26 +58,21 @@ impl Journal {
 
     pub fn spend_potion(&self, seat: Seat) {
         let (store, run) = (self.store.clone(), self.run);
-        tokio::spawn(async move {
-            if let Err(error) = store.call(move |tx| runs::spend_potion(tx, run, seat)).await {
-                tracing::error!("run {}: {error}", run.0);
-            }
-        });
+        tokio::spawn(async move { commit(&store, run, move |tx| runs::spend_potion(tx, run, seat)).await });
     }
 
     /// Resolves to what the world should be told, if the sale was committed.
     pub fn sell(&self, item: Item) -> impl Future<Output = Option<Input>> + use<> {
         let (store, run, sold) = (self.store.clone(), self.run, Input::Sold(item.id));
-        async move { insist(&store, run, move |tx| runs::sell(tx, run, &item)).await.map(|()| sold) }
+        async move { commit(&store, run, move |tx| runs::sell(tx, run, &item)).await.map(|()| sold) }
     }
 
     /// Resolves to what the world should be told, if the settlement was committed.
     pub fn settle(&self, seat: Seat, settlement: Settlement) -> impl Future<Output = Option<Input>> + use<> {
         let (store, commons, run) = (self.store.clone(), self.commons.clone(), self.run);
         async move {
-            let owners = insist(&store, run, move |tx| runs::settle(tx, run, seat, &settlement)).await?;
+            let owners = commit(&store, run, move |tx| runs::settle(tx, run, seat, &settlement)).await?;
             owners.into_iter().for_each(|owner| commons.lock().refresh(owner));
-            store.back_up().await;
             Some(Input::Settled)
         }
     }
@@ -85,32 +80,25 @@ impl Journal {
     /// The same, for a player of an arena match.
     pub fn place(&self, seat: Seat, placing: Placing) -> impl Future<Output = Option<Input>> + use<> {
         let (store, run) = (self.store.clone(), self.run);
-        async move { insist(&store, run, move |tx| arena::place(tx, run, seat, &placing)).await.map(|()| Input::Settled) }
+        async move { commit(&store, run, move |tx| arena::place(tx, run, seat, &placing)).await.map(|()| Input::Settled) }
     }
 
     /// The same, for a battle in the Tower.
     pub fn conclude(&self, verdict: Verdict) -> impl Future<Output = Option<Input>> + use<> {
         let (store, commons, run, waits) = (self.store.clone(), self.commons.clone(), self.run, self.waits);
         async move {
-            let stir = insist(&store, run, move |tx| fights::conclude(tx, run, &verdict, waits)).await?;
+            let stir = commit(&store, run, move |tx| fights::conclude(tx, run, &verdict, waits)).await?;
             commons.lock().stir(&stir);
-            store.back_up().await;
             Some(Input::Settled)
         }
     }
 }
 
-async fn insist<T: Send + 'static>(
+async fn commit<T: Send + 'static>(
     store: &Store,
     run: RunId,
     job: impl FnOnce(&Tx) -> Result<T, StoreError> + Clone + Send + 'static,
 ) -> Option<T> {
-    for _ in 0..TRIES {
-        match store.call(job.clone()).await {
-            Ok(done) => return Some(done),
-            Err(error) => tracing::error!("run {}: {error}; trying again", run.0),
-        }
-        tokio::time::sleep(Duration::from_secs(1)).await;
-    }
-    None
+    let result = tokio::time::timeout(COMMIT_TIMEOUT, store.call_with_retries(job).await).await.ok()?;
+    result.inspect_err(|error| tracing::error!("run {} is called off: {error}", run.0)).ok()
 }

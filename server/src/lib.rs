@@ -13,6 +13,7 @@ pub mod custom;
 mod desk;
 mod dispatch;
 mod doorway;
+pub mod files;
 pub mod flags;
 mod instance;
 mod journal;
@@ -45,7 +46,7 @@ pub use crate::doorway::Doorway;
 pub use crate::peer::Peer;
 use crate::realm::Realm;
 pub use crate::settings::{Bots, Limits, Settings};
-pub use crate::store::{Database, Medium, Writer, make_folder};
+pub use crate::store::{Database, Medium, Opening, Writer};
 use crate::store::{Store, queues};
 
 /// Everything that a server is handed.
@@ -118,11 +119,20 @@ impl Server {
 
     /// Tells the players, refunds the queues, refunds or suspends the runs, and frees the data folder.
     pub async fn stop(self) {
+        self.stop_play().await;
+        self.close().await;
+    }
+
+    /// The first half of [`Self::stop`]. After it nothing changes the world.
+    async fn stop_play(&self) {
         self.0.stopping.send_replace(true);
         self.0.stopping.closed().await;
         if let Err(error) = self.0.store.call(queues::call_off).await {
             tracing::error!("{error}; the queues will be refunded at the next start");
         }
+    }
+
+    async fn close(self) {
         self.0.store.close().await;
     }
 }

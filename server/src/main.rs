@@ -6,10 +6,12 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
+use blackthorn_server::owner::data_dir::{self, DataDir};
 use blackthorn_server::owner::{admin, config, serve, upkeep};
 use blackthorn_server::tools::{catalogue, simulate, verify};
 use blackthorn_server::{custom, flags, load};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, ValueHint};
 use tracing::Level;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
@@ -17,7 +19,7 @@ use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 /// Lines of the log that may wait for a slow reader. Further ones are dropped, so that no tick waits.
 const LOG_BACKLOG: usize = 1024;
 
-/// Serves Blackthorn until it gets SIGINT or SIGTERM.
+/// Serves Blackthorn until it gets SIGINT, SIGTERM or SIGHUP.
 #[derive(clap::Parser)]
 #[command(version)]
 struct Options {
@@ -25,16 +27,18 @@ struct Options {
     command: Option<Command>,
 
     /// A TOML file of settings; `config` prints one
-    #[arg(long, value_name = "FILE", env = "BLACKTHORN_CONFIG", global = true)]
+    #[arg(long, value_name = "FILE", env = "BLACKTHORN_CONFIG", global = true, value_parser = flags::path())]
     config: Option<PathBuf>,
 
-    /// The folder for the database, its backups and the replays; made if it is missing
-    #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = "blackthorn-data", global = true,
+    /// The folder for the database, its backups and the replays; made if it is missing. With --config, the default is beside that file
+    #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = data_dir::DEFAULT, global = true, value_parser = flags::path(),
+
         value_hint = ValueHint::DirPath)]
     data_dir: PathBuf,
 
     /// A folder of content files that replace the built-in ones; `content --export` starts one
-    #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true, value_hint = ValueHint::DirPath)]
+    #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true, value_parser = flags::path(),
+ value_hint = ValueHint::DirPath)]
     content: Option<PathBuf>,
 
     /// How much is logged. With "info", players' comings and goings; with "debug", every connection
@@ -50,15 +54,23 @@ struct Options {
 enum Command {
     /// Print the settings in force, as a file for --config
     Config,
-    /// Audit the data folder, even while it is served: the file, one holder for each item, ledgers that add up
+    /// Audit the data folder, even while it is served: the file, its checksums, one holder for each item, ledgers that add up
     Check {
         /// A backup to audit instead
         file: Option<PathBuf>,
     },
     /// Write a checked copy of the database, even while it is served
-    Backup { file: PathBuf },
+    Backup {
+        /// The file to write, or a folder to write a dated one in
+        file: PathBuf,
+    },
     /// Check a backup, and put it in the database's place. The old database is kept beside it
-    Restore { file: PathBuf },
+    Restore {
+        file: PathBuf,
+        /// Accept a backup of another world than the one in the data folder
+        #[arg(long)]
+        other_world: bool,
+    },
     /// Give an order to the running server
     Admin(admin::Options),
     /// Check the content, and list it
@@ -82,21 +94,24 @@ fn main() -> ExitCode {
 }
 
 fn obey() -> Result<()> {
-    let command = match flags::parse::<Options>().config {
+    let (command, config_names_data_dir) = match flags::parse::<Options>().config {
         Some(file) => config::apply(Options::command(), &file)?,
-        None => Options::command(),
+        None => (Options::command(), false),
     };
     let matches = flags::read(command);
     let options = Options::from_arg_matches(&matches)?;
-    let (_log, folder) = (start_log(options.log), &options.data_dir);
+    let _log = start_log(options.log);
+    let is_named = config_names_data_dir || matches.value_source("data_dir") != Some(ValueSource::DefaultValue);
+    let folder = DataDir { path: &options.data_dir, is_named, config: options.config.as_deref() };
     let content = || custom::load(options.content.as_deref()).map(Arc::new);
     let text = match &options.command {
-        None => return serve::run(&options.serving, folder, content()?),
+        None => return serve::run(&options.serving, folder.to_serve()?, content()?),
         Some(Command::Config) => config::print(&Options::command(), &matches)?,
-        Some(Command::Check { file }) => upkeep::check(file.as_ref().unwrap_or(folder))?,
-        Some(Command::Backup { file }) => upkeep::back_up(folder, file)?,
-        Some(Command::Restore { file }) => upkeep::restore(folder, file)?,
-        Some(Command::Admin(command)) => admin::run(command, folder)?,
+        Some(Command::Check { file: Some(file) }) => upkeep::check(file)?,
+        Some(Command::Check { file: None }) => upkeep::check(folder.existing()?)?,
+        Some(Command::Backup { file }) => upkeep::back_up(folder.existing()?, file)?,
+        Some(Command::Restore { file, other_world }) => upkeep::restore(folder.existing()?, file, *other_world)?,
+        Some(Command::Admin(command)) => admin::run(command, folder.existing()?)?,
         Some(Command::Content(command)) => catalogue::run(command, &*content()?)?,
         Some(Command::Simulate(command)) => simulate::run(command, &content()?)?,
         Some(Command::Verify(command)) => verify::run(command, content()?)?,

@@ -174,7 +174,6 @@ impl Realm {
         }
         let most = self.replay_room();
         self.store.call(move |tx| replays::prune(tx, most)).await?;
-        self.store.back_up().await;
         Ok(())
     }
 
@@ -243,8 +242,9 @@ impl Realm {
                 tracing::error!("run {} broke down, and its players are refunded: {cause}", run.0);
             }
             let will_resume = local && *stopping.borrow() && ending.is_ok();
-            if !will_resume && let Err(error) = store.call(move |tx| runs::refund(tx, run)).await {
-                tracing::error!("run {}: {error}; it will be refunded when its player or the server returns", run.0);
+            if !will_resume {
+                // A stop must not wait for a disk that is full, so nothing waits for this.
+                drop(store.call_with_retries(move |tx| runs::refund(tx, run)).await);
             }
             store.call(move |tx| replays::prune(tx, most)).await.unwrap_or_else(|error| tracing::error!("{error}"));
         });

@@ -62,7 +62,13 @@ pub(crate) fn banishment(reason: &str) -> String {
 impl From<StoreError> for Farewell {
     fn from(error: StoreError) -> Self {
         tracing::error!("{error}");
-        Self::for_now(&format!("Sorry, {error}. Nothing that you were shown is lost."))
+        match error {
+            // Coming back would only meet the same data.
+            StoreError::Damaged(_) => Self::for_good(
+                "The world's data is damaged, and must go back to a backup. Offline, Try again does that.",
+            ),
+            error => Self::for_now(&format!("Sorry, {error}. Nothing that you were shown is lost.")),
+        }
     }
 }
 
@@ -185,8 +191,7 @@ impl Session {
                 port.contribute(run, value)
             }
             (ClientMessage::Audit(run), _) if self.playing.is_some() => {
-                let revealed = self.realm.store.call(move |tx| draws::reveal(tx, run)).await?;
-                self.outbox.extend(revealed.map(|(draw, is_aborted)| ServerMessage::Reveal { run, draw, is_aborted }));
+                self.outbox.extend(self.realm.store.call(move |tx| draws::reveal(tx, run)).await?);
             }
             (ClientMessage::Arena(ArenaOrder::Browse), Phase::Town { .. }) => {
                 self.outbox.push(ServerMessage::Tents(fairground::listings(&self.realm.commons.lock())));

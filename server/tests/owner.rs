@@ -149,6 +149,102 @@ fn a_backup_replaces_nothing_but_a_backup() {
 }
 
 #[test]
+fn another_worlds_backup_is_restored_only_when_asked_for_even_over_a_ruined_database() {
+    let (_folder, program) = program();
+    for flags in ["", "--data-dir other"] {
+        program.serve(flags).unwrap().stop().unwrap();
+    }
+    program.run("backup theirs.db --data-dir other").unwrap();
+    assert!(complaint(&program, "restore theirs.db").contains("--other-world"));
+    fs::write(program.data().join("blackthorn.db"), "").unwrap();
+    assert!(complaint(&program, "restore theirs.db").contains("--other-world"));
+    program.run("restore theirs.db --other-world").unwrap();
+    program.serve("").unwrap().stop().unwrap();
+}
+
+#[test]
+fn a_backup_to_a_folder_is_a_private_file_in_it_and_an_open_data_folder_holds_none_that_is_not() {
+    let (folder, program) = program();
+    for name in ["usb", "blackthorn-data"] {
+        fs::create_dir(folder.path().join(name)).unwrap();
+    }
+    let _server = program.serve("").unwrap();
+    assert!(program.run("backup usb/").unwrap().starts_with("Backed up to usb/blackthorn-"));
+    assert!(complaint(&program, "backup stick/").contains("there is no folder stick/"));
+    assert!(complaint(&program, "restore usb").contains("usb is a folder"));
+    for name in ["usb", "blackthorn-data"] {
+        for file in fs::read_dir(folder.path().join(name)).unwrap().map(Result::unwrap) {
+            assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0, "{file:?}");
+        }
+    }
+}
+
+#[test]
+fn the_default_folder_lies_beside_the_configuration_and_a_world_elsewhere_is_named() {
+    let (folder, program) = program();
+    let beside = folder.path().join("etc/blackthorn-data");
+    fs::create_dir(folder.path().join("etc")).unwrap();
+    fs::write(folder.path().join("etc/mine.toml"), "name = 'Pi'").unwrap();
+    let log = program.serve("").unwrap().stop().unwrap();
+    assert!(log.contains(&format!("a new world has been made in {}", program.data().display())), "{log}");
+    program.run("backup copy.db").unwrap();
+
+    let refusal = program.serve("--config etc/mine.toml").err().unwrap().to_string();
+    assert!([&beside, &program.data()].iter().all(|path| refusal.contains(path.to_str().unwrap())), "{refusal}");
+    fs::rename(program.data(), &beside).unwrap();
+    assert!(!program.serve("--config etc/mine.toml").unwrap().stop().unwrap().contains("new world"));
+    assert!(complaint(&program, "restore copy.db").contains("there is no world in") && !program.data().exists());
+    program.run("restore copy.db --data-dir blackthorn-data").unwrap();
+}
+
+#[test]
+fn a_tilde_is_the_home_folder_and_a_world_in_a_folder_of_that_name_is_not_forgotten() {
+    let (folder, plain) = program();
+    let home = format!("HOME={}/home", folder.path().display());
+    let program = Program::new(["env", &home, env!("CARGO_BIN_EXE_blackthorn-server")], folder.path());
+    fs::write(folder.path().join("mine.toml"), "data_dir = '~/world'").unwrap();
+    program.serve("--config mine.toml").unwrap().stop().unwrap();
+    assert!(folder.path().join("home/world/blackthorn.db").exists() && !folder.path().join("~").exists());
+    program.run("check --data-dir=~/world").unwrap();
+
+    fs::rename(folder.path().join("home"), folder.path().join("~")).unwrap();
+    assert!(complaint(&program, "check --config mine.toml").contains("/~/world"));
+    fs::write(folder.path().join("mine.toml"), "data_dir = '$HOME/world'").unwrap();
+    assert!(complaint(&plain, "check --config mine.toml").contains("line 1: data_dir cannot be"));
+}
+
+#[test]
+fn a_hangup_is_a_clean_stop_that_backs_the_world_up_unless_it_runs_under_nohup() {
+    let folder = tempfile::tempdir().unwrap();
+    let under = |signals| Program::new(["env", signals, env!("CARGO_BIN_EXE_blackthorn-server")], folder.path());
+    let server = under("--ignore-signal=HUP").serve("").unwrap();
+    server.signal("HUP").unwrap();
+    assert!(server.metrics().unwrap().contains_key("process_cpu_seconds_total"));
+    server.stop().unwrap();
+
+    let program = under("--default-signal=HUP");
+    let server = program.serve("").unwrap();
+    program.load(&server, 2, 1).unwrap().figures().unwrap();
+    assert!(server.stop_by("HUP").unwrap().ends_with("stopped\n"));
+    let newest = fs::read_dir(program.data().join("backups")).unwrap().map(|file| file.unwrap().path()).max().unwrap();
+    assert!(program.run(&format!("check {}", newest.display())).unwrap().contains("characters: 2"));
+}
+
+#[test]
+fn a_database_that_is_removed_while_serving_is_saved_and_health_says_so() {
+    let (_folder, program) = program();
+    let server = program.serve("--backup-minutes 0").unwrap();
+    let fingerprint = server.fingerprint.clone();
+    for name in ["blackthorn.db-wal", "blackthorn.db-shm", "blackthorn.db"] {
+        fs::remove_file(program.data().join(name)).unwrap();
+    }
+    let (status, health) = server.get("/health").unwrap();
+    assert!(status == 503 && health.contains("removed"), "{health}");
+    server.stop().unwrap();
+    assert_eq!(program.serve("").unwrap().fingerprint, fingerprint);
+}
+
+#[test]
 fn a_server_that_is_killed_under_load_keeps_its_word() {
     let tally = kills::kill(&program().1, 6, 3, 8, 1).unwrap();
     assert!(tally.of("kills") == 6 && tally.of("audits") >= 12, "{tally}");

@@ -9,11 +9,13 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Error, Result};
-use server::{Database, Doorway, Entropy, Medium, Parts, Peer, Server, Settings, Writer, custom, system_calendar};
+use server::{
+    Database, Doorway, Entropy, Medium, Opening, Parts, Peer, Server, Settings, Writer, custom, system_calendar,
+};
 use tokio::sync::oneshot;
 
 use crate::finder::{self, Search};
-use crate::network::{Dialler, Dialling, Network, Opened, Target};
+use crate::network::{Dialler, Dialling, Network, Opened, Stream, Target};
 
 /// A handheld has one core to spare.
 const MOST_RUNS: u16 = 4;
@@ -89,6 +91,18 @@ impl Drop for Host {
     }
 }
 
+/// A stream to the offline world, with what the player must hear of how that opened.
+fn opened(stream: impl Stream + 'static, opening: Opening) -> Opened {
+    match opening {
+        Opening::Existing | Opening::New => Opened::new(stream),
+        Opening::Repaired => {
+            let news = "The offline world was damaged, and is back from its backup. Nothing was lost.";
+            Opened { news: Some(news.into()), ..Opened::new(stream) }
+        }
+        Opening::Lost(losses) => Opened { losses, ..Opened::new(stream) },
+    }
+}
+
 async fn serve(
     world: &World,
     lan: Option<SocketAddr>,
@@ -103,8 +117,7 @@ async fn serve(
     let entropy = Entropy::from_system().map_err(Error::msg)?;
     let content = Arc::new(custom::load(world.content.as_deref())?);
     let database = Database::open(&world.folder, Medium::Card, system_calendar, &entropy)?;
-    let news =
-        database.was_recovered().then(|| "The offline world was damaged, and is back at its last backup.".into());
+    let opening = database.opening().clone();
     let (ours, theirs) = UnixStream::pair()?;
     ours.set_nonblocking(true).and(theirs.set_nonblocking(true))?;
     let theirs = tokio::net::UnixStream::from_std(theirs)?;
@@ -112,7 +125,7 @@ async fn serve(
     let (writer, worlds, offline) = (Writer::OwnThread, tokio::runtime::Handle::current(), lan.is_none());
     let server = Server::start(Parts { content, database, writer, worlds, entropy, settings, offline }).await?;
     server.admit(theirs, Peer::Owner);
-    if answer.send(Ok(Opened { news, hosted_at, ..Opened::new(ours) })).is_ok() {
+    if answer.send(Ok(Opened { hosted_at, ..opened(ours, opening) })).is_ok() {
         match doorway {
             Some(doorway) => tokio::select! {
                 _ = stopped => {}

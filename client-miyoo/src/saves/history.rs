@@ -81,6 +81,22 @@ impl History {
         Some(entry)
     }
 
+    /// For a match that the server no longer knows.
+    pub fn call_off(&mut self, server: PublicKey, run: RunId) {
+        if let Some(entry) = self.waiting_mut(server, run) {
+            entry.seal = Seal::CalledOff;
+        }
+    }
+
+    /// This history, with the changes that `theirs` has made since both were `base`.
+    pub(super) fn merged(&self, base: &Self, theirs: &Self) -> Self {
+        let mut entries = super::merge::lists(&base.0, &self.0, &theirs.0);
+        // What they added is newer than what was there, and goes after what we added.
+        entries.sort_by_key(|entry| base.0.iter().position(|old| old.pledge == entry.pledge));
+        entries.truncate(MOST_KEPT);
+        Self(entries)
+    }
+
     fn waiting_mut(&mut self, server: PublicKey, run: RunId) -> Option<&mut Entry> {
         self.0.iter_mut().find(|it| it.server == server && it.run == run.0 && it.seal == Seal::Waiting)
     }

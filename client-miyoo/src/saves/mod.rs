@@ -1,13 +1,17 @@
 //! The player's data folder: the settings and the device's key, each kept twice, and the run history.
+//!
+//! A rename is not safe against a power cut on FAT32. So each file is written in place, and one that matters has a copy
+//! with a checksum, which is written at another moment.
 
 mod history;
-mod sealed;
+mod merge;
 mod settings;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use protocol::SecretKey;
+use server::files;
 
 pub use self::history::{History, Seal};
 pub use self::settings::Settings;
@@ -16,6 +20,10 @@ const SETTINGS: &str = "settings.toml";
 const SETTINGS_COPY: &str = "settings.bak";
 const HISTORY: &str = "history.json";
 const KEY_FILES: [&str; 2] = ["device.key", "device.key.bak"];
+
+/// The last line of the settings' copy. It is the first of these until `settings.toml` has been written too.
+const WRITING: &str = "# copied\n";
+const WRITTEN: &str = "# stored\n";
 
 /// The default has no folder, and stores nothing.
 #[derive(Default)]
@@ -38,21 +46,50 @@ impl Saves {
         if let Err(error) = prepare(folder) {
             saves.cannot_write(&error);
         }
-        saves.load_settings();
-        saves.load_history();
+        KEY_FILES.iter().for_each(|name| files::make_private(&folder.join(name)));
+        let _lock = saves.lock();
+        saves.settings = saves.read_settings().unwrap_or_default();
+        saves.stored = saves.settings.clone();
+        saves.history = saves.read_history().unwrap_or_default();
+        saves.stored_history = saves.history.clone();
         saves
     }
 
-    /// Writes the settings if they have changed. The sealed copy goes first, so one of the two is always whole.
+    /// Writes the settings and the history, if they have changed.
     pub fn store(&mut self) {
-        if self.settings != self.stored && !self.folder.as_os_str().is_empty() {
-            self.stored = self.settings.clone();
-            self.write_settings().unwrap_or_else(|error| self.cannot_write(&error));
+        if self.settings != self.stored {
+            self.sync_settings();
         }
         if self.history != self.stored_history && !self.folder.as_os_str().is_empty() {
+            let _lock = self.lock();
+            if let Some(theirs) = self.read_history() {
+                self.history = self.history.merged(&self.stored_history, &theirs);
+            }
             self.stored_history = self.history.clone();
             self.write_history().unwrap_or_else(|error| self.cannot_write(&error));
         }
+    }
+
+    /// Takes in what another game or a text editor has changed in the settings, and writes what this game has.
+    pub fn sync_settings(&mut self) {
+        if self.folder.as_os_str().is_empty() {
+            return;
+        }
+        let _lock = self.lock();
+        let theirs = self.read_settings();
+        if let Some(merged) = theirs.as_ref().and_then(|theirs| self.settings.merged(&self.stored, theirs).ok()) {
+            self.settings = merged;
+        }
+        let is_stored = self.settings == *theirs.as_ref().unwrap_or(&self.stored);
+        self.stored = self.settings.clone();
+        if !is_stored {
+            self.write_settings(&self.settings).unwrap_or_else(|error| self.cannot_write(&error));
+        }
+    }
+
+    /// Keeps other games out of the folder's files until it is dropped. A card may have no locks, and needs none.
+    fn lock(&self) -> Option<fs::File> {
+        fs::File::open(&self.folder).ok().filter(|folder| folder.lock().is_ok())
     }
 
     /// The device's login. A new one is on the disk before it is returned, or an account could be lost with it.
@@ -60,14 +97,16 @@ impl Saves {
         if let Some(key) = &self.key {
             return Ok(key.clone());
         }
+        let _lock = self.lock();
         let paths = KEY_FILES.map(|name| self.folder.join(name));
         let copies =
-            paths.each_ref().map(|path| hex::FromHex::from_hex(sealed::read(path)?.trim()).ok().map(SecretKey));
+            paths.each_ref().map(|path| hex::FromHex::from_hex(files::read_checked(path)?.trim()).ok().map(SecretKey));
         let found = copies.iter().flatten().next().cloned();
         let key = found.clone().map_or_else(|| self.new_key(&paths), Ok)?;
         for (path, _) in paths.iter().zip(copies).filter(|(_, copy)| copy.as_ref() != Some(&key)) {
-            let aside = if path.exists() { sealed::set_aside(path).map(drop) } else { Ok(()) };
-            let written = aside.and_then(|()| sealed::write(path, &sealed::seal(&format!("{}\n", hex::encode(key.0)))));
+            let aside = if path.exists() { set_aside(path).map(drop) } else { Ok(()) };
+            let written =
+                aside.and_then(|()| write_synced(path, &files::with_checksum(&format!("{}\n", hex::encode(key.0)))));
             if let (Err(error), None) = (written, &found) {
                 return Err(format!(
                     "This device's login cannot be saved in {}: {error}. Make that folder writable.",
@@ -91,50 +130,45 @@ impl Saves {
         Ok(SecretKey(bytes))
     }
 
-    fn load_settings(&mut self) {
-        let (path, copy) = (self.folder.join(SETTINGS), sealed::read(&self.folder.join(SETTINGS_COPY)));
+    /// `None` if neither file has any. A damaged `settings.toml` is set aside, and written again from its copy.
+    fn read_settings(&mut self) -> Option<Settings> {
+        let (path, copy) = (self.folder.join(SETTINGS), files::read_checked(&self.folder.join(SETTINGS_COPY)));
         let spare = copy.as_deref().and_then(|text| Settings::parse(text).ok());
-        let read = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(spare.clone().unwrap_or_default()),
-            Err(error) => Err(error.to_string()),
-            // A file that a power cut shortened may still parse.
-            Ok(text) if copy.is_some_and(|copy| copy.trim_end().len() > text.len() && copy.starts_with(&text)) => {
-                Err("it is cut short".into())
-            }
-            Ok(text) => Settings::parse(&text),
+        let cause = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return spare,
+            Err(error) => error.to_string(),
+            Ok(text) if copy.is_some_and(|copy| is_cut_short(&text, &copy)) => "it is cut short".into(),
+            Ok(text) => match Settings::parse(&text) {
+                Ok(settings) => return Some(settings),
+                Err(cause) => cause,
+            },
         };
-        match read {
-            Ok(settings) => self.settings = settings,
-            Err(cause) => {
-                let remedy = if spare.is_some() { "Its second copy is" } else { "The defaults are" };
-                self.settings = spare.unwrap_or_default();
-                let kept = sealed::set_aside(&path)
-                    .and_then(|name| self.write_settings().map(|()| format!(", and it is kept as {name}")));
-                self.troubles
-                    .push(format!("{SETTINGS} is damaged ({cause}). {remedy} in use{}.", kept.unwrap_or_default()));
-            }
-        }
-        self.stored = self.settings.clone();
+        let remedy = if spare.is_some() { "Its second copy is" } else { "The defaults are" };
+        let settings = spare.unwrap_or_else(|| self.stored.clone());
+        let kept = set_aside(&path)
+            .and_then(|name| self.write_settings(&settings).map(|()| format!(", and it is kept as {name}")));
+        self.troubles.push(format!("{SETTINGS} is damaged ({cause}). {remedy} in use{}.", kept.unwrap_or_default()));
+        Some(settings)
     }
 
-    fn load_history(&mut self) {
+    /// `None` if there is none. A damaged one is set aside.
+    fn read_history(&mut self) -> Option<History> {
         let path = self.folder.join(HISTORY);
-        match fs::read(&path).map(|text| serde_json::from_slice(&text)) {
-            Ok(Ok(history)) => self.history = history,
-            Ok(Err(cause)) => {
-                let kept =
-                    sealed::set_aside(&path).map(|name| format!(", and it is kept as {name}")).unwrap_or_default();
-                self.troubles.push(format!("{HISTORY} is damaged ({cause}). A new history begins{kept}."));
-            }
-            Err(_) => {}
+        let parsed = serde_json::from_slice(&fs::read(&path).ok()?);
+        if let Err(cause) = &parsed {
+            let kept = set_aside(&path).map(|name| format!(", and it is kept as {name}")).unwrap_or_default();
+            self.troubles.push(format!("{HISTORY} is damaged ({cause}). A new history begins{kept}."));
         }
-        self.stored_history = self.history.clone();
+        parsed.ok()
     }
 
-    fn write_settings(&self) -> io::Result<()> {
-        let text = toml::to_string(&self.settings).map_err(io::Error::other)?;
-        sealed::write(&self.folder.join(SETTINGS_COPY), &sealed::seal(&text))?;
-        sealed::write(&self.folder.join(SETTINGS), &text)
+    /// The copy goes first, so one of the two is always whole.
+    fn write_settings(&self, settings: &Settings) -> io::Result<()> {
+        let (text, copy) = (toml::to_string(settings).map_err(io::Error::other)?, self.folder.join(SETTINGS_COPY));
+        write_synced(&copy, &files::with_checksum(&format!("{text}{WRITING}")))?;
+        write_synced(&self.folder.join(SETTINGS), &text)?;
+        // The length does not change, so this needs no sync.
+        files::overwrite(&copy, files::with_checksum(&format!("{text}{WRITTEN}")).as_bytes()).map(drop)
     }
 
     /// Unsynced, since it changes at the start of every fight, and nothing that is owned depends on it. So it is padded
@@ -142,7 +176,7 @@ impl Saves {
     fn write_history(&self) -> io::Result<()> {
         let (path, mut text) = (self.folder.join(HISTORY), serde_json::to_vec(&self.history)?);
         text.resize(text.len().max(fs::metadata(&path).map_or(0, |file| file.len() as usize)), b' ');
-        sealed::overwrite(&path, &text).map(drop)
+        files::overwrite(&path, &text).map(drop)
     }
 
     fn cannot_write(&mut self, error: &io::Error) {
@@ -151,8 +185,30 @@ impl Saves {
     }
 }
 
+fn write_synced(path: &Path, text: &str) -> io::Result<()> {
+    files::overwrite(path, text.as_bytes())?.sync_all()
+}
+
+/// Moves a damaged file out of the way, and returns its new name.
+fn set_aside(path: &Path) -> io::Result<String> {
+    let name = path.file_name().unwrap_or_default().display();
+    let mut names = (1..).map(|number| format!("damaged-{number}-{name}"));
+    let free = names.find(|name| !path.with_file_name(name).exists()).unwrap_or_default();
+    fs::rename(path, path.with_file_name(&free))?;
+    files::make_private(&path.with_file_name(&free));
+    Ok(free)
+}
+
+/// A shortened `settings.toml` may still parse. A person deletes whole lines, and a power cut shortens it only while it
+/// is being written.
+fn is_cut_short(text: &str, copy: &str) -> bool {
+    let body = copy.strip_suffix(WRITING).or(copy.strip_suffix(WRITTEN)).unwrap_or(copy);
+    let Some(rest) = body.strip_prefix(text).filter(|rest| !rest.trim().is_empty()) else { return false };
+    copy.ends_with(WRITING) || !(text.ends_with('\n') || rest.starts_with('\n'))
+}
+
 fn prepare(folder: &Path) -> io::Result<()> {
-    server::make_folder(folder)?;
+    files::make_folder(folder)?;
     Ok(rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?)
 }
 
@@ -175,7 +231,7 @@ mod tests {
     fn damaged_settings_are_named_kept_and_replaced_by_their_copy() {
         let damages: [(&[u8], &str); 5] = [
             (b"", "cut short"),
-            (b"music = 2\n", "cut short"),
+            (b"music = 2\neffects = 9\nsha", "cut short"),
             (b"\n\nmusic = loud", "line 3"),
             (&[0xff; 90], "UTF-8"),
             (b"music = 11", "0 to 10"),
@@ -193,6 +249,55 @@ mod tests {
             assert_eq!(fs::read(folder.path().join("damaged-1-settings.toml")).unwrap(), damage);
             assert!(Saves::open(folder.path()).troubles.is_empty());
         }
+    }
+
+    #[test]
+    fn an_entry_deleted_by_hand_is_obeyed_unless_a_write_was_cut_off() {
+        for was_cut_off in [false, true] {
+            let (folder, settings, _) = saved();
+            let text = fs::read_to_string(folder.path().join(SETTINGS)).unwrap();
+            fs::write(folder.path().join(SETTINGS), text.split("[[servers]]").next().unwrap()).unwrap();
+            if was_cut_off {
+                fs::write(folder.path().join(SETTINGS_COPY), files::with_checksum(&(text + WRITING))).unwrap();
+            }
+            let saves = Saves::open(folder.path());
+            assert_eq!(saves.settings.servers, if was_cut_off { settings.servers } else { Vec::new() });
+            assert_eq!(saves.troubles.len(), usize::from(was_cut_off));
+        }
+    }
+
+    #[test]
+    fn two_games_on_one_folder_keep_each_others_changes() {
+        let (folder, _, key) = saved();
+        let mut games = [(); 2].map(|()| Saves::open(folder.path()));
+        games[0].settings.music = 7;
+        games[1].settings.servers.clear();
+        for (run, game) in (1..).zip(&mut games) {
+            game.settings.remember(&format!("server{run}"), key.public());
+            let pledge = protocol::Pledge {
+                run: protocol::RunId(run),
+                title: "Race".into(),
+                roster: vec![],
+                hash: [run as u8; 32],
+            };
+            game.history.answer(key.public(), pledge, [2; 32]);
+            game.store();
+        }
+        let Saves { settings, history, .. } = Saves::open(folder.path());
+        let servers: Vec<&str> = settings.servers.iter().map(|server| &*server.address).collect();
+        assert_eq!((settings.music, servers, history.entries().len()), (7, vec!["server2", "server1"], 2));
+    }
+
+    #[test]
+    fn the_key_is_private_in_a_folder_that_is_not_and_an_open_one_is_tightened() {
+        use std::os::unix::fs::PermissionsExt;
+        let (folder, ..) = saved();
+        let paths = KEY_FILES.map(|name| folder.path().join(name));
+        let modes = || paths.each_ref().map(|path| fs::metadata(path).unwrap().permissions().mode() & 0o777);
+        assert_eq!(modes(), [0o600; 2]);
+        paths.iter().for_each(|path| fs::set_permissions(path, fs::Permissions::from_mode(0o644)).unwrap());
+        Saves::open(folder.path());
+        assert_eq!(modes(), [0o600; 2]);
     }
 
     #[test]

@@ -69,6 +69,13 @@ impl Settings {
         self.servers.insert(0, KnownServer { address: address.into(), key });
     }
 
+    /// These settings, with the changes that `theirs` has made since both were `base`.
+    pub(super) fn merged(&self, base: &Self, theirs: &Self) -> serde_json::Result<Self> {
+        let [base, ours, theirs] =
+            [base, self, theirs].map(|it| serde_json::to_value(it).and_then(serde_json::from_value));
+        serde_json::from_value(super::merge::tables(&base?, &ours?, &theirs?).into())
+    }
+
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let line = |error: &toml::de::Error| {
             error.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count())

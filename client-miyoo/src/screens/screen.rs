@@ -69,6 +69,7 @@ pub enum Name {
     Candy,
     History,
     Buttons,
+    Losses,
 }
 
 impl fmt::Display for Name {

@@ -84,6 +84,8 @@ pub struct Session {
     /// Since they were last taken.
     pub tidings: Vec<Tiding>,
     pub hosted_at: Option<Address>,
+    /// What the offline world has lost to damage, in paragraphs, until the player has read it.
+    pub losses: Vec<String>,
     /// Why the connection is being made again, while it is.
     pub outage: Option<String>,
     /// Of a battle or Candy Cannon, since they were last taken; and the last input that Candy Cannon has played.
@@ -131,6 +133,7 @@ impl Session {
             chat: VecDeque::new(),
             tidings: Vec::new(),
             hosted_at: None,
+            losses: Vec::new(),
             outage: None,
             line: Line::Down(0),
             character: None,
@@ -320,8 +323,9 @@ impl Session {
         }
     }
 
-    fn connect(&mut self, Opened { stream, news, hosted_at }: Opened, saves: &mut Saves) {
+    fn connect(&mut self, Opened { stream, news, losses, hosted_at }: Opened, saves: &mut Saves) {
         self.hosted_at = hosted_at;
+        self.losses = losses;
         saves.troubles.extend(news);
         match if self.is_local() { Ok(SecretKey::LOCAL) } else { saves.device_key() } {
             Ok(key) => self.line = Line::Up(Box::new(Wire::new(stream, key))),
@@ -332,6 +336,8 @@ impl Session {
     fn meet(&mut self, offered: PublicKey, saves: &mut Saves) {
         if let Target::Server(address) = &self.target {
             let address = address.to_string();
+            // Another game on this data folder may have met the server first.
+            saves.sync_settings();
             if let Some(remembered) = saves.settings.key_of(&address).filter(|&remembered| remembered != offered) {
                 (self.phase, self.line, self.outage) = (Phase::Untrusted { remembered, offered }, Line::Down(0), None);
                 return;
@@ -439,6 +445,12 @@ impl Session {
                     self.tidings.push(Tiding::Notice { text, sound: "menu_deny".into() });
                 }
                 saves.store();
+            }
+            ServerMessage::UnknownRun(run) => {
+                if let Some(server) = self.server_key {
+                    saves.history.call_off(server, run);
+                    saves.store();
+                }
             }
             ServerMessage::Leaderboard(leaderboard) => self.leaderboard = leaderboard,
             ServerMessage::Townsfolk(folk) => self.townsfolk = folk,

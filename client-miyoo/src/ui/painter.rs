@@ -192,13 +192,18 @@ impl Painter<'_> {
     }
 
     /// How tall a paragraph of this width would be.
-    pub fn height(&self, mut text: &str, width: i32) -> i32 {
-        let mut height = 0;
-        while !text.is_empty() {
-            text = &text[self.first_line(text, width).1..];
-            height += LINE;
-        }
-        height
+    pub fn height(&self, text: &str, width: i32) -> i32 {
+        self.lines(text, width).count() as i32 * LINE
+    }
+
+    /// The lines of a paragraph of this width.
+    pub fn lines<'t>(&self, mut text: &'t str, width: i32) -> impl Iterator<Item = &'t str> {
+        std::iter::from_fn(move || {
+            let (line, next) = (!text.is_empty()).then(|| self.first_line(text, width))?;
+            let line = &text[line];
+            text = &text[next..];
+            Some(line)
+        })
     }
 
     fn first_line(&self, text: &str, width: i32) -> (Range<usize>, usize) {

@@ -60,7 +60,7 @@ impl Tour {
 
     async fn rewrite(&mut self, sql: &str) {
         self.host.stop().await;
-        self.host.database().execute_batch(sql).unwrap();
+        self.host.edit().execute_batch(sql).unwrap();
         self.play(&["wait 500"]).await;
         self.host.restart(1).await;
         self.play(&["wait 4000"]).await;

@@ -32,10 +32,9 @@ impl Table {
             together(&mut players, &["until hub"]).await;
         }
         host.stop().await;
-        let grant = "UPDATE items SET starter = 0; UPDATE characters SET crux = 100, aether = 20;
-                     INSERT INTO ledger (character_id, currency, amount, reason, at)
-                     SELECT id, 'crux', 100, 'a test', 0 FROM characters UNION SELECT id, 'aether', 20, 'a test', 0 FROM characters";
-        host.database().execute_batch(grant).unwrap();
+        host.edit()
+            .execute_batch("UPDATE items SET starter = 0; UPDATE characters SET crux = 100, aether = 20")
+            .unwrap();
         host.restart(seed).await;
         together(&mut players, &["wait 2000"]).await;
         Self { host, players, folder }

@@ -192,6 +192,14 @@ impl Commons {
         self.vigils.take_idle(self.now)
     }
 
+    pub fn retry_idle_timer(&mut self, climb: ClimbId) {
+        self.vigils.retry_idle(climb, self.now);
+    }
+
+    pub fn retry_roll(&mut self, climb: ClimbId) {
+        self.vigils.retry_roll(climb, self.now);
+    }
+
     /// The squads whose members have come or gone, each with those who are connected or have only just dropped.
     pub fn rolls_to_call(&mut self) -> Vec<(ClimbId, Vec<CharacterId>)> {
         let due = self.vigils.take_rolls(self.now);

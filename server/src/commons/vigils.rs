@@ -8,6 +8,8 @@ use crate::store::ClimbId;
 /// How long a member's connection may be down before the squad goes on without them.
 pub(super) const ABSENCE: Beats = seconds(8);
 const IDLE: Beats = seconds(6 * 60);
+/// How soon a timer fires again after its job has failed.
+const RETRY: Beats = seconds(1);
 
 #[derive(Default)]
 pub(super) struct Vigils {
@@ -25,9 +27,22 @@ impl Vigils {
     /// A member has come or gone. After a restart, a squad's idle minutes begin with its first.
     pub fn note_a_change(&mut self, climb: ClimbId, now: Beats) {
         self.stirred.entry(climb).or_insert(now);
-        if !self.rolls.contains(&(now + ABSENCE, climb)) {
-            self.rolls.push((now + ABSENCE, climb));
+        self.call_roll_at(climb, now + ABSENCE);
+    }
+
+    pub fn call_roll_at(&mut self, climb: ClimbId, due: Beats) {
+        if !self.rolls.contains(&(due, climb)) {
+            self.rolls.push((due, climb));
         }
+    }
+
+    pub fn retry_roll(&mut self, climb: ClimbId, now: Beats) {
+        self.call_roll_at(climb, now + RETRY);
+    }
+
+    /// Does nothing if the squad has stirred meanwhile.
+    pub fn retry_idle(&mut self, climb: ClimbId, now: Beats) {
+        self.stirred.entry(climb).or_insert((now + RETRY).saturating_sub(IDLE));
     }
 
     pub fn take_idle(&mut self, now: Beats) -> Vec<ClimbId> {

@@ -4,14 +4,17 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use clap::{Arg, ArgMatches, Command, ValueHint};
 use toml::{Spanned, Value};
 
-/// `command`, with the defaults that `file` gives.
-pub fn apply(command: Command, file: &Path) -> Result<Command> {
+use super::data_dir;
+use crate::flags;
+
+/// `command`, with the defaults that `file` gives; and whether the file names the data folder.
+pub fn apply(command: Command, file: &Path) -> Result<(Command, bool)> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read the configuration {}", file.display()))?;
     let mistake = |at: usize, cause: &str| {
         let line = 1 + bytes[..at.min(bytes.len())].iter().filter(|&&byte| byte == b'\n').count();
@@ -20,16 +23,20 @@ pub fn apply(command: Command, file: &Path) -> Result<Command> {
     let text = str::from_utf8(&bytes).map_err(|it| mistake(it.valid_up_to(), "the file must be saved as UTF-8"))?;
     let table: BTreeMap<Spanned<String>, Value> =
         toml::from_str(text).map_err(|error| mistake(error.span().map_or(0, |span| span.start), error.message()))?;
+    let names_data_dir = table.contains_key("data_dir");
+    let beside_the_file = file.with_file_name(data_dir::DEFAULT).into_os_string();
+    let command = command.mut_arg("data_dir", |setting| setting.default_value(beside_the_file));
     let mut entries: Vec<_> = table.into_iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
-    entries.into_iter().try_fold(command, |command, (key, value)| {
+    let command = entries.into_iter().try_fold(command, |command, (key, value)| {
         let (at, key) = (key.span().start, key.into_inner());
         let setting = settings(&command).find(|setting| setting.get_id() == &key);
         let unknown = || mistake(at, &format!("unknown key {key:?}; `blackthorn-server config` lists them all"));
         let default = default(setting.ok_or_else(unknown)?, &value, file);
         let default = default.map_err(|cause| mistake(at, &format!("{key} cannot be {value}: {cause}")))?;
-        Ok(command.mut_arg(key, |setting| setting.default_value(default)))
-    })
+        anyhow::Ok(command.mut_arg(key, |setting| setting.default_value(default)))
+    })?;
+    Ok((command, names_data_dir))
 }
 
 /// The settings in force, as a file that gives the same from any folder.
@@ -43,7 +50,8 @@ pub fn print(command: &Command, matches: &ArgMatches) -> Result<String> {
             writeln!(file, "# {key} = \"\"")?;
             continue;
         };
-        let text = if is_a_path(setting) { std::path::absolute(raw)?.into_os_string() } else { raw.into() };
+        let path = is_a_path(setting).then(|| matches.get_one::<PathBuf>(key)).flatten();
+        let text = path.map_or(Ok(raw.into()), std::path::absolute)?.into_os_string();
         let text = text.into_string().map_err(|text| anyhow!("{} is not UTF-8", text.display()))?;
         let number = text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer);
         writeln!(file, "{key} = {}", number.or(text.parse().ok().map(Value::Boolean)).unwrap_or(Value::String(text)))?;
@@ -63,7 +71,9 @@ fn is_a_path(setting: &Arg) -> bool {
 fn default(setting: &Arg, value: &Value, file: &Path) -> Result<String, String> {
     let text = match value {
         Value::String(text) if text.is_empty() => return Err("it is empty; remove the line for the default".into()),
-        Value::String(text) if is_a_path(setting) => file.with_file_name(text).display().to_string(),
+        Value::String(text) if is_a_path(setting) => {
+            file.with_file_name(flags::expand_home(Path::new(text))?).display().to_string()
+        }
         Value::String(text) => text.clone(),
         Value::Integer(_) | Value::Boolean(_) if !is_a_path(setting) => value.to_string(),
         _ => return Err(format!("this key takes no {}", value.type_str())),

@@ -2,6 +2,7 @@
 
 pub mod admin;
 pub mod config;
+pub mod data_dir;
 mod monitor;
 pub(crate) mod office;
 pub mod serve;

@@ -94,7 +94,12 @@ impl Monitor {
         let times = read("/proc/self/stat").rsplit_once(')').and_then(|(_, it)| Some(word(it, 11)? + word(it, 12)?));
         describe_counter!("blackthorn_cpu_milliseconds_total", "Processor time");
         times.into_iter().for_each(|it| counter!("blackthorn_cpu_milliseconds_total").absolute(10 * it as u64));
-        self.recorder.render()
+        // The recorder's counters hold whole numbers only, and Prometheus counts time in seconds.
+        let seconds = times.map(|hundredths| {
+            const NAME: &str = "process_cpu_seconds_total";
+            format!("# HELP {NAME} Processor time\n# TYPE {NAME} counter\n{NAME} {}\n", hundredths as f64 / 100.0)
+        });
+        self.recorder.render() + &seconds.unwrap_or_default()
     }
 }
 

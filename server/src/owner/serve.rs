@@ -16,8 +16,9 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use super::monitor::{self, Monitor};
-use super::{office, upkeep};
-use crate::{Database, Doorway, Entropy, Medium, Parts, Server, Settings, Writer, system_calendar};
+use super::office;
+use super::upkeep::AutomaticBackups;
+use crate::{Database, Doorway, Entropy, Medium, Opening, Parts, Server, Settings, Writer, system_calendar};
 
 /// Besides the players' sockets: the database, the owner's callers, and those who are being turned away.
 const OTHER_FILES: u64 = 64 + crate::realm::REBUFFS_AT_ONCE as u64;
@@ -35,7 +36,7 @@ pub struct Options {
     #[arg(long, value_name = "ADDR", env = "BLACKTHORN_METRICS", default_value = "127.0.0.1:7421", value_parser = switch)]
     metrics: Switch,
 
-    /// How often a world that has changed is backed up into the data folder; 0 for never
+    /// How often a world that has changed is backed up into the data folder, besides at each stop; 0 for never
     #[arg(long, value_name = "MINUTES", env = "BLACKTHORN_BACKUP_MINUTES", default_value_t = 360)]
     backup_minutes: u32,
 
@@ -58,6 +59,8 @@ fn switch(text: &str) -> Result<Switch, &'static str> {
 
 /// Returns once a signal has stopped it.
 pub fn run(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()> {
+    // The admin socket has no other way to be private from the moment that it exists.
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
     let runtime = tokio::runtime::Runtime::new()?;
     let worlds = tokio::runtime::Builder::new_multi_thread().thread_name("worlds").enable_time().build()?;
     let served = runtime.block_on(serve(options, folder, content, worlds.handle().clone()));
@@ -81,6 +84,11 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: 
     let (mut signals, _oversize) = (Signals::new()?, signal(SignalKind::from_raw(SIGXFSZ))?);
     let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
     let database = Database::open(folder, Medium::Disk, system_calendar, &entropy)?;
+    let full_path = std::path::absolute(folder)?;
+    let is_new = *database.opening() == Opening::New;
+    if is_new {
+        tracing::info!("a new world has been made in {}", full_path.display());
+    }
     let doorway = Doorway::open(options.listen).await;
     let doorway =
         doorway.with_context(|| format!("cannot listen on {} (choose another with --listen)", options.listen))?;
@@ -106,25 +114,36 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: 
             tracing::warn!("admin commands will not work: {} cannot hold a socket: {error}", folder.display())
         }
     }
-    if options.backup_minutes > 0 {
-        let every = Duration::from_secs(60 * u64::from(options.backup_minutes));
-        chores.spawn(upkeep::rotate(folder.into(), every, options.backups_kept.into(), trouble));
+    let interval = Duration::from_secs(60 * u64::from(options.backup_minutes));
+    let backups = (!interval.is_zero()).then(|| AutomaticBackups::new(folder, interval, options.backups_kept.into()));
+    if let Some(backups) = &backups {
+        chores.spawn(backups.clone().run(trouble));
     }
-    lines.push(format!("Data folder: {}", std::path::absolute(folder)?.display()));
+    if is_new {
+        lines.push(format!("This is a new world: there was none in {}", full_path.display()));
+    }
+    lines.push(format!("Data folder: {}", full_path.display()));
     // Whoever started it may have stopped reading, which is no reason to stop serving.
     let _ = writeln!(std::io::stdout(), "{}", lines.join("\n"));
 
     tokio::select! {
         () = server.listen(doorway) => {}
-        () = signals.next() => {}
+        () = signals.next_or_hangup() => {}
     }
     tracing::info!("stopping");
     chores.shutdown().await;
     office::close(folder);
+    let stop = async {
+        server.stop_play().await;
+        if let Some(backups) = backups {
+            backups.make_if_due(true).await;
+        }
+        server.close().await;
+    };
     tokio::select! {
-        () = server.stop() => tracing::info!("stopped"),
-        () = signals.next() => bail!("stopped in haste; the runs will be refunded at the next start"),
-    }
+    () = stop => tracing::info!("stopped"),
+            () = signals.next() => bail!("stopped in haste; the runs will be refunded at the next start"),
+        }
     Ok(())
 }
 
@@ -154,18 +173,41 @@ fn within_open_files(mut settings: Settings) -> Settings {
     settings
 }
 
-struct Signals([Signal; 2]);
+struct Signals {
+    terminate: Signal,
+    interrupt: Signal,
+    /// `None` under `nohup`, whose point is that the server outlives its terminal.
+    hangup: Option<Signal>,
+}
 
 impl Signals {
     fn new() -> std::io::Result<Self> {
-        Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
+        let hangup = (!is_hangup_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
+        Ok(Self { terminate: signal(SignalKind::terminate())?, interrupt: signal(SignalKind::interrupt())?, hangup })
     }
 
+    /// SIGTERM or SIGINT. A closing terminal may send SIGHUP twice, so that one never hurries a stop.
     async fn next(&mut self) {
-        let [terminate, interrupt] = &mut self.0;
         tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
+            _ = self.terminate.recv() => {}
+            _ = self.interrupt.recv() => {}
         }
+    }
+
+    async fn next_or_hangup(&mut self) {
+        let Some(mut hangup) = self.hangup.take() else { return self.next().await };
+        tokio::select! {
+            () = self.next() => {}
+            _ = hangup.recv() => {}
+        }
+    }
+}
+
+#[allow(unsafe_code, reason = "no safe interface reads a signal's disposition")]
+fn is_hangup_ignored() -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with a null new action the call only fills in the old one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
     }
 }

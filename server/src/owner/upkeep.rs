@@ -1,17 +1,19 @@
 //! `check`, `backup` and `restore`, and the backups that a server makes by itself.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Result, bail};
 use tokio::sync::watch;
 
-use crate::meters;
-use crate::store::archive;
+use crate::store::db::archive::{self, Schedule};
+use crate::store::db::restore::{self, Restored};
+use crate::{Entropy, meters};
 
-/// How often it looks whether a backup is due, and how long it waits after one has failed.
-const GLANCE: Duration = Duration::from_secs(20);
-const SETBACK: Duration = Duration::from_secs(10 * 60);
+/// How often the server looks whether a backup is due, and how long it waits after one has failed.
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
+const RETRY_INTERVAL: Duration = Duration::from_secs(10 * 60);
 
 /// The faults are printed, and the error counts them.
 pub fn check(path: &Path) -> Result<String> {
@@ -23,28 +25,67 @@ pub fn check(path: &Path) -> Result<String> {
     bail!("{} fails its check (faults: {}); restore a backup", path.display(), audit.faults.len())
 }
 
-pub fn back_up(folder: &Path, file: &Path) -> Result<String> {
-    let audit = archive::back_up(folder, file)?;
+pub fn back_up(folder: &Path, to: &Path) -> Result<String> {
+    let (file, audit) = archive::back_up(folder, to)?;
     Ok(format!("Backed up to {} ({audit}). It holds the server's key, so keep it private.\n", file.display()))
 }
 
-pub fn restore(folder: &Path, file: &Path) -> Result<String> {
-    let (audit, aside) = archive::restore(folder, file)?;
+pub fn restore(folder: &Path, file: &Path, other_world: bool) -> Result<String> {
+    let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
+    let Restored { audit, aside, kept_sanctions } = restore::restore(folder, file, other_world, &entropy)?;
     let aside = aside.map(|aside| format!(" What was there is now {}.", aside.display())).unwrap_or_default();
-    Ok(format!("Restored {} into {} ({audit}).{aside}\n", file.display(), folder.display()))
+    let sanctions = match kept_sanctions {
+        true => "Bans, mutes and changed passwords still stand.",
+        false => {
+            "No later database of this world could be read. Any ban, mute or password reset since the backup is undone, \
+             and devices that were logged out since may play again: give those orders again."
+        }
+    };
+    let folder = std::path::absolute(folder)?;
+    Ok(format!("Restored {} into {} ({audit}).{aside}\n{sanctions}\n", file.display(), folder.display()))
 }
 
-/// Never returns. It tells `trouble` why the last backup failed, if it did.
-pub(super) async fn rotate(folder: PathBuf, every: Duration, kept: usize, trouble: watch::Sender<Option<String>>) {
-    loop {
-        let folder = folder.clone();
-        let rotated = crate::chores::run(move || archive::rotate(&folder, every, kept)).await;
-        let rotated = rotated.unwrap_or_else(|panic| Err(panic.into()));
-        let failure = rotated.map(|made| meters::backed_up(made.duration_since(UNIX_EPOCH).unwrap_or_default())).err();
-        let failure = failure.map(|error| format!("no backup could be made, and the older ones are kept: {error:#}"));
-        failure.iter().for_each(|failure| tracing::error!("{failure}"));
-        let rest = if failure.is_some() { SETBACK } else { GLANCE };
-        trouble.send_replace(failure);
-        tokio::time::sleep(rest).await;
+/// A server's automatic backups.
+#[derive(Clone)]
+pub(super) struct AutomaticBackups {
+    folder: PathBuf,
+    schedule: Schedule,
+    /// Held while one is made, so that the one at a stop waits for any that is under way.
+    turn: Arc<Mutex<()>>,
+}
+
+impl AutomaticBackups {
+    pub fn new(folder: &Path, interval: Duration, kept: usize) -> Self {
+        Self { folder: folder.into(), schedule: Schedule { interval, kept }, turn: Arc::default() }
+    }
+
+    /// Never returns. It tells `trouble` why the last backup failed, if it did.
+    pub async fn run(self, trouble: watch::Sender<Option<String>>) {
+        loop {
+            let failure = self.make_if_due(false).await;
+            let pause = if failure.is_some() { RETRY_INTERVAL } else { POLL_INTERVAL };
+            trouble.send_replace(failure);
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    /// Returns why it failed, if it did.
+    pub async fn make_if_due(&self, is_stopping: bool) -> Option<String> {
+        let Self { folder, schedule, turn } = self.clone();
+        let rotate = move || {
+            let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+            schedule.rotate(&folder, is_stopping)
+        };
+        match crate::chores::run(rotate).await.unwrap_or_else(|panic| Err(panic.into())) {
+            Ok(made) => {
+                meters::backed_up(made.duration_since(UNIX_EPOCH).unwrap_or_default());
+                None
+            }
+            Err(error) => {
+                let failure = format!("no backup could be made, and the older ones are kept: {error:#}");
+                tracing::error!("{failure}");
+                Some(failure)
+            }
+        }
     }
 }

@@ -8,14 +8,20 @@ use protocol::{CharacterId, Currency, RunId};
 use rusqlite::params;
 
 use super::columns::Word;
-use super::results::{self, Ending, RunResult};
+use super::results::{self, Activity, Ending, RunResult};
 use super::tx::{Result, Tx, refuse};
 use super::{characters, draws, ledger, runs};
 
 /// Seats those of `people` who are in town, the first of whom must be, and returns them in that order.
 pub fn begin(tx: &Tx, plan: &Plan, people: &[CharacterId], secret: Seed) -> Result<(RunId, Match, Vec<CharacterId>)> {
     people.first().map_or(Ok(()), |&host| results::require_town(tx, host))?;
-    let people: Vec<_> = people.iter().copied().filter(|&it| results::require_town(tx, it).is_ok()).collect();
+    let mut in_town = Vec::new();
+    for &character in people {
+        if results::activity(tx, character)? == Activity::Town {
+            in_town.push(character);
+        }
+    }
+    let people = in_town;
     plan.objection(people.len() as u8, tx.content).map_or(Ok(()), refuse)?;
     let run = draws::open(tx, plan.game(), "arena", secret)?;
     let seat = |(seat, &character): (u8, &CharacterId)| {

@@ -32,7 +32,7 @@ pub(super) fn get(tx: &Tx, id: CharacterId) -> Result<Character> {
 }
 
 pub(super) fn of_device(tx: &Tx, device: PublicKey) -> Result<Vec<Character>> {
-    let account = "(SELECT account_id FROM devices WHERE key = ?)";
+    let account = "(SELECT account_id FROM logins WHERE device_key = ?)";
     tx.rows(&format!("{SELECT} WHERE account_id = {account} ORDER BY id"), [device.0], read)
 }
 
@@ -50,8 +50,8 @@ pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> 
     }
     let account = accounts::of_device(tx, device)?.map_or_else(|| accounts::open(tx, device), Ok)?;
     let id = CharacterId(tx.row(
-        "INSERT INTO characters (account_id, name, class, look, created_at) VALUES (?, ?, ?, ?, ?) RETURNING id",
-        params![account.0, name, class, look, tx.now],
+        "INSERT INTO characters (id, account_id, name, class, look, created_at) VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+        params![tx.next_id("characters")?, account.0, name, class, look, tx.now],
         |row| row.get(0),
     )?);
     outfit(tx, id)?;

@@ -1,7 +1,7 @@
 //! The secret that each run is pledged to, and what its seed was drawn from.
 
 use game::chance::Seed;
-use protocol::{Draw, RunId};
+use protocol::{Draw, RunId, ServerMessage};
 use rusqlite::params;
 
 use super::columns::Json;
@@ -9,8 +9,10 @@ use super::tx::{Result, Tx};
 
 /// Records a new run. `place` is its portal, or its floor of the Tower.
 pub(super) fn open(tx: &Tx, ruleset: &str, place: &str, secret: Seed) -> Result<RunId> {
-    let sql = "INSERT INTO runs (ruleset, portal, secret, state, started_at) VALUES (?, ?, ?, 'open', ?) RETURNING id";
-    tx.row(sql, params![ruleset, place, secret.0, tx.now], |row| row.get(0).map(RunId))
+    let sql = "INSERT INTO runs (id, ruleset, portal, secret, state, started_at) VALUES (?, ?, ?, ?, 'open', ?)";
+    let run = RunId(tx.next_id("runs")?);
+    tx.run(sql, params![run.0, ruleset, place, secret.0, tx.now])?;
+    Ok(run)
 }
 
 pub fn seal(tx: &Tx, run: RunId, draw: &Draw) -> Result<()> {
@@ -29,7 +31,10 @@ pub(super) fn get(tx: &Tx, run: RunId) -> Result<Option<(Draw, Option<bool>)>> {
     Ok(tx.rows(sql, [run.0], read)?.pop())
 }
 
-/// For a run that has ended: its draw, and whether it was called off.
-pub fn reveal(tx: &Tx, run: RunId) -> Result<Option<(Draw, bool)>> {
-    Ok(get(tx, run)?.and_then(|(draw, is_aborted)| Some((draw, is_aborted?))))
+/// What a player who asks about a run is told. `None` while it is under way.
+pub fn reveal(tx: &Tx, run: RunId) -> Result<Option<ServerMessage>> {
+    Ok(match get(tx, run)? {
+        Some((draw, is_aborted)) => is_aborted.map(|is_aborted| ServerMessage::Reveal { run, draw, is_aborted }),
+        None => Some(ServerMessage::UnknownRun(run)),
+    })
 }

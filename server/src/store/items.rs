@@ -70,6 +70,16 @@ pub(super) fn unreadable(db: &rusqlite::Connection) -> rusqlite::Result<Vec<Stri
         .collect()
 }
 
+/// All that a character owns: worn, stashed, held by its animals, or taken into a run.
+pub(super) fn owned(db: &rusqlite::Connection, character: CharacterId) -> rusqlite::Result<Vec<Item>> {
+    let sql = format!(
+        "{SELECT} WHERE character_id = ?1
+         UNION ALL {SELECT} WHERE run_id IS NOT NULL AND brought_by = ?1
+         UNION ALL {SELECT} WHERE animal_id IN (SELECT id FROM animals WHERE character_id = ?1)"
+    );
+    db.prepare_cached(&sql)?.query_map([character.0], read)?.collect()
+}
+
 /// The first of `count` ids that no other item will ever have.
 pub(super) fn reserve_ids(tx: &Tx, count: i64) -> Result<ItemId> {
     tx.row("UPDATE world SET next_item_id = next_item_id + ?1 RETURNING next_item_id - ?1", [count], |row| row.get(0))

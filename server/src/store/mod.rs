@@ -1,19 +1,16 @@
 //! Everything that outlives the process. Each public function of these modules is one job for [`Store::call`].
 
 pub mod accounts;
-pub mod archive;
 pub mod arena;
-mod audit;
-mod backups;
 pub mod bounties;
 pub mod cards;
 pub mod characters;
 pub mod codex;
 mod columns;
-mod database;
+pub mod db;
 pub mod draws;
-mod fat;
 pub mod forge;
+mod handle;
 mod items;
 mod ledger;
 pub mod notices;
@@ -32,13 +29,12 @@ pub mod trade;
 mod tx;
 mod worker;
 
-pub use database::{Database, Medium};
-pub use fat::make_folder;
+pub use db::{Database, Medium, Opening};
+pub(crate) use handle::Store;
+pub use handle::Writer;
 pub(crate) use protocol::RunId;
 pub use tx::StoreError;
 pub(crate) use tx::{Tx, refuse};
-pub(crate) use worker::Store;
-pub use worker::Writer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ClimbId(pub i64);

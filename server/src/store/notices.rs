@@ -19,5 +19,9 @@ pub fn leave(tx: &Tx, character: CharacterId, text: &str, sound: &str) -> Result
 pub fn take(tx: &Tx, character: CharacterId) -> Result<Vec<(String, String)>> {
     let sql = "SELECT text, sound FROM notices WHERE character_id = ? ORDER BY id";
     let notices = tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?)))?;
-    tx.run("DELETE FROM notices WHERE character_id = ?", [character.0]).map(|_| notices)
+    // With none it writes nothing, so a player can come to town while the disk is full.
+    if !notices.is_empty() {
+        tx.run("DELETE FROM notices WHERE character_id = ?", [character.0])?;
+    }
+    Ok(notices)
 }

@@ -2,18 +2,28 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::RunId;
 use super::tx::{Result, Tx};
-use super::{RunId, fat};
+use crate::files;
+
+pub(super) const FOLDER: &str = "replays";
 
 fn path(tx: &Tx, run: RunId) -> PathBuf {
-    tx.folder.join("replays").join(format!("run-{}.replay", run.0))
+    tx.folder.join(FOLDER).join(format!("run-{}.replay", run.0))
 }
 
+/// The highest run id that has a replay in the data folder, or 0.
+pub(super) fn last_id(folder: &Path) -> i64 {
+    let id = |path: PathBuf| path.file_stem()?.to_str()?.strip_prefix("run-")?.parse().ok();
+    files::list(&folder.join(FOLDER)).filter_map(id).max().unwrap_or(0)
+}
+
+/// The file is private, because the header holds the match's secret.
 pub fn create(tx: &Tx, run: RunId, header: &[u8]) -> Result<()> {
-    fat::make_folder(&tx.folder.join("replays"))?;
-    Ok(fs::write(path(tx, run), header)?)
+    files::make_folder(&tx.folder.join(FOLDER))?;
+    Ok(files::overwrite(&path(tx, run), header).map(drop)?)
 }
 
 /// With `sync`, it waits until the card has the bytes.
@@ -47,10 +57,8 @@ pub fn prune(tx: &Tx, most: u64) -> Result<()> {
     while total.cast_unsigned() > most {
         let sql = "SELECT id, replay_bytes FROM runs WHERE replay_bytes > 0 ORDER BY id LIMIT 1";
         let (run, bytes): (i64, i64) = tx.row(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        match fat::remove(&path(tx, RunId(run))) {
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(error.into()),
-            _ => tx.run("UPDATE runs SET replay_bytes = 0 WHERE id = ?", [run])?,
-        };
+        files::remove_if_present(&path(tx, RunId(run)))?;
+        tx.run("UPDATE runs SET replay_bytes = 0 WHERE id = ?", [run])?;
         total = add(-bytes)?;
     }
     Ok(())

@@ -202,7 +202,7 @@ pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
 
 /// Each open run, and whether its only person is the one whose device holds this world.
 pub fn open(tx: &Tx) -> Result<Vec<(RunId, bool)>> {
-    let sql = "SELECT run_id, count(*) = 1 AND max(account_id IN (SELECT account_id FROM devices WHERE key = ?))
+    let sql = "SELECT run_id, count(*) = 1 AND max(account_id IN (SELECT account_id FROM logins WHERE device_key = ?))
                FROM runs JOIN seats ON run_id = runs.id JOIN characters ON characters.id = character_id
                WHERE state = 'open' GROUP BY run_id ORDER BY run_id";
     tx.rows(sql, [SecretKey::LOCAL.public().0], |row| Ok((RunId(row.get(0)?), row.get(1)?)))

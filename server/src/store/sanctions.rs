@@ -25,7 +25,7 @@ pub enum Sanction {
 }
 
 pub fn standing(tx: &Tx, device: PublicKey) -> Result<Standing> {
-    let sql = "SELECT banned_for, max(muted_until - ?, 0) FROM accounts JOIN devices ON account_id = id WHERE key = ?";
+    let sql = "SELECT banned_for, max(muted_until - ?, 0) FROM accounts JOIN logins ON account_id = accounts.id WHERE device_key = ?";
     let read = |row: &rusqlite::Row| Ok(Standing { banned: row.get(0)?, muted_seconds: row.get(1)? });
     Ok(tx.rows(sql, params![tx.now, device.0], read)?.pop().unwrap_or_default())
 }
@@ -46,7 +46,7 @@ pub fn impose(tx: &Tx, name: &str, sanction: &Sanction) -> Result<Vec<CharacterI
         Sanction::Unban => set("banned_for", &rusqlite::types::Null)?,
         Sanction::ResetPassword(hash) => {
             set("password", hash)?;
-            tx.run("DELETE FROM devices WHERE account_id = ?", [account])?;
+            tx.run("DELETE FROM logins WHERE account_id = ?", [account])?;
         }
     }
     super::accounts::characters(tx, super::accounts::AccountId(account))

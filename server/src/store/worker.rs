@@ -1,138 +1,37 @@
 //! The one writer. It runs the jobs that are waiting in one transaction, and answers none before the commit.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use game::content::Content;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::backups;
-use super::database::{Database, Medium};
+use super::db::{Database, Medium};
 use super::tx::{Result, StoreError, Tx};
 use crate::meters;
 
-const WAITING_JOBS: usize = 1024;
-const JOBS_A_COMMIT: usize = 64;
-/// How long a commit waits for another program to let go of the database.
-const LOCK_PATIENCE: Duration = Duration::from_millis(500);
 /// How long a failure counts against the store's health. On a full disk small writes may succeed between them.
 const TROUBLE_LASTS: Duration = Duration::from_secs(60);
+/// The shortest time between two audits that unreadable data brings about, since each holds every job up.
+const AUDIT_INTERVAL: Duration = Duration::from_secs(10 * 60);
 
 /// Tells a job's caller whether the commit held.
 type Reply = Box<dyn FnOnce(Result<()>) + Send>;
 /// Is given a transaction, or the reason that none could begin. Says at once whether it failed.
 type Job = Box<dyn FnOnce(Result<&Tx>) -> (Result<()>, Reply) + Send>;
 
-enum Order {
+pub(super) enum Order {
     Job(Job),
-    BackUp,
+    Retried(RetriedJob),
+    Maintain,
     Close(oneshot::Sender<()>),
 }
 
-/// Where the writer runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Writer {
-    /// Apart from the ticks, so that none waits for the disk.
-    OwnThread,
-    /// Among the other tasks, so that a test runs the whole server on one thread.
-    Task,
-}
-
-#[derive(Clone)]
-pub(crate) struct Store {
-    orders: mpsc::Sender<Order>,
-    last_failure: Arc<Mutex<Option<(Instant, String)>>>,
-}
-
-impl Store {
-    pub fn start(database: Database, content: Arc<Content>, writer: Writer) -> Result<Self> {
-        // A task must not block, and no other task could let go of the lock meanwhile.
-        let patience = if writer == Writer::Task { Duration::ZERO } else { LOCK_PATIENCE };
-        database.db.busy_timeout(patience)?;
-        let (sender, mut orders) = mpsc::channel(WAITING_JOBS);
-        let mut worker = Some(Worker { database, content, patience });
-        let mut batch = Vec::new();
-        match writer {
-            Writer::OwnThread => drop(std::thread::Builder::new().name("store".into()).spawn(move || {
-                while worker.is_some() && orders.blocking_recv_many(&mut batch, JOBS_A_COMMIT) > 0 {
-                    worker = worker.and_then(|worker| worker.work(&mut batch));
-                }
-            })?),
-            Writer::Task => drop(tokio::spawn(async move {
-                while worker.is_some() && orders.recv_many(&mut batch, JOBS_A_COMMIT).await > 0 {
-                    worker = worker.and_then(|worker| worker.work(&mut batch));
-                }
-            })),
-        }
-        Ok(Self { orders: sender, last_failure: Arc::default() })
-    }
-
-    /// Runs `work` and returns its result once that is on the disk. If `work` fails, it has changed nothing.
-    pub async fn call<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
-        let (answer, answered) = oneshot::channel();
-        // If the store has closed, the job is dropped unanswered.
-        self.order(Order::Job(job(work, |result| drop(answer.send(result))))).await;
-        let result = answered.await.unwrap_or_else(|_| Err(StoreError::Failed("the server is stopping".into())));
-        result.inspect_err(|error| self.note(error))
-    }
-
-    /// Why the world cannot be saved, or lately could not.
-    pub async fn trouble(&self) -> Option<String> {
-        // It needs the lock, and wears nothing out. A failure is noted like any other.
-        let _ = self.call(|tx| tx.run("UPDATE world SET id = id WHERE false", [])).await;
-        self.last_failure().clone().filter(|(when, _)| when.elapsed() < TROUBLE_LASTS).map(|(_, cause)| cause)
-    }
-
-    /// How many jobs are waiting.
-    pub fn backlog(&self) -> usize {
-        self.orders.max_capacity() - self.orders.capacity()
-    }
-
-    /// A place in the queue for a job that nobody waits for, if there is one right now.
-    pub fn try_reserve(&self) -> Option<Ticket<'_>> {
-        self.orders.try_reserve().ok().map(Ticket)
-    }
-
-    /// On a card, refreshes a backup after the jobs that are already waiting.
-    pub async fn back_up(&self) {
-        self.order(Order::BackUp).await;
-    }
-
-    /// Returns when the jobs that were waiting are done and the folder is free.
-    pub async fn close(&self) {
-        let (closed, done) = oneshot::channel();
-        self.order(Order::Close(closed)).await;
-        let _ = done.await;
-    }
-
-    async fn order(&self, order: Order) {
-        let _ = self.orders.send(order).await;
-    }
-
-    fn note(&self, error: &StoreError) {
-        if let StoreError::Failed(_) = error {
-            meters::store_failed();
-            *self.last_failure() = Some((Instant::now(), error.to_string()));
-        }
-    }
-
-    fn last_failure(&self) -> MutexGuard<'_, Option<(Instant, String)>> {
-        self.last_failure.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-pub(crate) struct Ticket<'a>(mpsc::Permit<'a, Order>);
-
-impl Ticket<'_> {
-    /// Queues `work`. A failure is logged.
-    pub fn post(self, work: impl FnOnce(&Tx) -> Result<()> + Send + 'static) {
-        self.0.send(Order::Job(job(work, |result| result.unwrap_or_else(|error| tracing::error!("{error}")))));
-    }
-}
-
-fn job<T: Send + 'static>(
+pub(super) fn job<T: Send + 'static>(
     work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     reply: impl FnOnce(Result<T>) + Send + 'static,
 ) -> Job {
@@ -140,6 +39,28 @@ fn job<T: Send + 'static>(
         let result = tx.and_then(|tx| atomically(tx, work));
         (result.as_ref().map(drop).map_err(Clone::clone), Box::new(move |commit| reply(commit.and(result))))
     })
+}
+
+/// Makes a job for each attempt. Its caller hears of the first that does not find the store unavailable.
+pub(super) struct RetriedJob(Box<dyn Fn() -> Job + Send>);
+
+impl RetriedJob {
+    pub fn new<T: Send + 'static>(
+        work: impl FnOnce(&Tx) -> Result<T> + Clone + Send + 'static,
+        answer: oneshot::Sender<Result<T>>,
+    ) -> Self {
+        let answer = Arc::new(Mutex::new(Some(answer)));
+        Self(Box::new(move || {
+            let answer = answer.clone();
+            job(work.clone(), move |result| {
+                if !matches!(result, Err(StoreError::Unavailable(_)))
+                    && let Some(answer) = answer.lock().unwrap_or_else(PoisonError::into_inner).take()
+                {
+                    let _ = answer.send(result);
+                }
+            })
+        }))
+    }
 }
 
 fn atomically<T>(tx: &Tx, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
@@ -153,59 +74,168 @@ fn atomically<T>(tx: &Tx, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
     result.and_then(|value| released.map(|_| value))
 }
 
-struct Worker {
+/// The store's last failure, and when it was.
+#[derive(Clone, Default)]
+pub(super) struct Health(Arc<Mutex<Option<(Instant, String)>>>);
+
+impl Health {
+    pub fn note(&self, error: &StoreError) {
+        if !matches!(error, StoreError::Refused(_)) {
+            meters::store_failed();
+            self.set(error.to_string());
+        }
+    }
+
+    fn set(&self, trouble: String) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now(), trouble));
+    }
+
+    pub fn trouble(&self) -> Option<String> {
+        let last = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        last.filter(|(when, _)| when.elapsed() < TROUBLE_LASTS).map(|(_, cause)| cause)
+    }
+}
+
+pub(super) struct Worker {
     database: Database,
     content: Arc<Content>,
     patience: Duration,
+    health: Health,
+    /// Oldest first.
+    retries: VecDeque<RetriedJob>,
+    /// Why jobs may only read: an earlier job is waiting to be retried, or the database has no file.
+    write_error: Option<StoreError>,
+    /// Once the world has failed an audit, no job runs: it would be undone by going back to a backup.
+    damage: Option<StoreError>,
+    last_audit: Option<Instant>,
+    /// What has been committed since the mirror was last updated.
+    statements: RefCell<Vec<String>>,
 }
 
 impl Worker {
+    pub fn new(database: Database, content: Arc<Content>, patience: Duration, health: Health) -> Result<Self> {
+        database.db.busy_timeout(patience)?;
+        let (retries, write_error, damage, last_audit, statements) = Default::default();
+        let worker = Self { database, content, patience, health, retries, write_error, damage, last_audit, statements };
+        worker.sync_summary(false);
+        Ok(worker)
+    }
+
     /// Returns the worker unless it was told to close.
-    fn work(self, batch: &mut Vec<Order>) -> Option<Self> {
-        let (mut jobs, mut back_up, mut closers) = (Vec::new(), false, Vec::new());
+    pub fn work(mut self, batch: &mut Vec<Order>) -> Option<Self> {
+        let is_closing = batch.iter().any(|order| matches!(order, Order::Close(_)));
+        let is_maintaining = is_closing || batch.iter().any(|order| matches!(order, Order::Maintain));
+        let (mut jobs, mut closers) = (Vec::new(), Vec::new());
+        if is_maintaining || self.write_error.is_none() {
+            self.write_error = self.keep_file_in_place().err();
+        }
+        if self.write_error.is_none() {
+            let retries = std::mem::take(&mut self.retries);
+            self.commit(retries.into_iter().map(|retried| ((retried.0)(), Some(retried))).collect());
+        }
         for order in batch.drain(..) {
             match order {
-                Order::Job(job) => jobs.push(job),
-                Order::BackUp => back_up = self.database.medium == Medium::Card,
+                Order::Job(job) => jobs.push((job, None)),
+                Order::Retried(retried) => jobs.push(((retried.0)(), Some(retried))),
+                Order::Maintain => {}
                 Order::Close(closer) => closers.push(closer),
             }
         }
         self.commit(jobs);
-        if back_up && let Err(error) = backups::rotate(&self.database.db, &self.database.folder) {
-            tracing::error!("the world could not be backed up: {error:#}");
+        if is_maintaining && !self.statements.get_mut().is_empty() && self.damage.is_none() {
+            let damage = self.database.update_mirror(&self.statements.take());
+            self.halt_for(damage);
         }
-        if closers.is_empty() {
+        if !is_closing {
             return Some(self);
+        }
+        if self.damage.is_none() {
+            self.sync_summary(true);
         }
         // The folder must be free before the closers, dropped on return, wake their callers.
         drop(self);
         None
     }
 
-    fn commit(&self, jobs: Vec<Job>) {
-        let Database { db, folder, clock, calendar, .. } = &self.database;
-        let tx = Tx { db, folder, now: clock.now(), content: &self.content };
-        let changes_before = db.total_changes();
-        // If another program has the lock, jobs can still read, and players can still get back into their runs. Until it
-        // lets go nothing waits for it again, or each read would.
-        let locked = tx.run("BEGIN IMMEDIATE", []);
-        let _ = db.busy_timeout(if locked.is_ok() { self.patience } else { Duration::ZERO });
-        let mut begun = locked.or_else(|_| tx.run("BEGIN", [])).map(drop);
-        let mut replies = Vec::with_capacity(jobs.len());
-        for job in jobs {
+    fn keep_file_in_place(&mut self) -> Result<()> {
+        const GONE: &str = "the database's files were removed or replaced while it was in use";
+        if self.database.is_in_place() || self.damage.is_some() {
+            return Ok(());
+        }
+        if let Err(error) = self.database.save_again() {
+            let error = StoreError::Unavailable(format!("{GONE}, and cannot be written again: {error:#}"));
+            tracing::error!("{error}");
+            self.health.note(&error);
+            return Err(error);
+        }
+        let trouble = format!("{GONE}; the open world has been written again, and nothing is lost");
+        tracing::error!("{trouble}");
+        self.health.set(trouble);
+        self.sync_summary(false);
+        Ok(())
+    }
+
+    /// Each job comes with the means to retry it, if it is to be retried.
+    fn commit(&mut self, jobs: Vec<(Job, Option<RetriedJob>)>) {
+        if jobs.is_empty() {
+            return;
+        }
+        let (jobs, retries): (Vec<_>, Vec<_>) = jobs.into_iter().unzip();
+        let is_retried: Vec<bool> = retries.iter().map(Option::is_some).collect();
+        let (committed, outcomes) = self.transact(jobs, &is_retried);
+        let mut is_unreadable = false;
+        for ((outcome, reply), retry) in outcomes.into_iter().zip(retries) {
+            match (committed.clone().and(outcome), retry) {
+                (Err(StoreError::Damaged(_)), _) => is_unreadable = true,
+                (Err(error @ StoreError::Unavailable(_)), Some(retry)) => {
+                    if self.write_error.is_none() {
+                        tracing::error!("{error}; trying again");
+                        self.health.note(&error);
+                    }
+                    self.write_error = Some(error);
+                    self.retries.push_back(retry);
+                }
+                (Err(error), Some(_)) => tracing::error!("{error}"),
+                _ => {}
+            }
+            reply(committed.clone());
+        }
+        if is_unreadable && self.damage.is_none() && self.last_audit.is_none_or(|at| at.elapsed() >= AUDIT_INTERVAL) {
+            self.last_audit = Some(Instant::now());
+            self.halt_for(self.database.find_damage());
+        }
+    }
+
+    /// Returns whether the commit held, and each job's own outcome and reply.
+    fn transact(&self, jobs: Vec<Job>, is_retried: &[bool]) -> (Result<()>, Vec<(Result<()>, Reply)>) {
+        let Database { db, folder, clock, calendar, medium, .. } = &self.database;
+        let statements = self.database.is_mirrored().then_some(&self.statements);
+        let tx = Tx { db, folder, now: clock.now(), content: &self.content, write_error: None, statements };
+        let (changes_before, statements_before) = (db.total_changes(), self.statements.borrow().len());
+        let mut begun = self.begin();
+        let mut write_error = self.write_error.clone();
+        let mut outcomes = Vec::with_capacity(jobs.len());
+        for (job, &is_retried) in jobs.into_iter().zip(is_retried) {
+            let statements_so_far = self.statements.borrow().len();
+            let tx = Tx { write_error: write_error.as_ref(), ..tx };
             let (outcome, reply) = job(begun.clone().map(|()| &tx));
-            replies.push(reply);
+            if let Err(error) = &outcome {
+                self.statements.borrow_mut().truncate(statements_so_far);
+                if is_retried && matches!(error, StoreError::Unavailable(_)) {
+                    write_error = Some(error.clone());
+                }
+            }
             // After a full disk SQLite ends the transaction by itself, and the next job would then commit on its own.
             if db.is_autocommit() {
-                begun = begun.and(outcome).and(Err(StoreError::Failed("a write was undone".into())));
+                begun = begun.and(outcome.clone()).and(Err(StoreError::Unavailable("a write was undone".into())));
             }
+            outcomes.push((outcome, reply));
         }
+        let has_changed = db.total_changes() != changes_before;
         let committed = begun.and_then(|()| {
-            if db.total_changes() != changes_before {
-                tx.run(
-                    "UPDATE world SET game_time = ?, wall_time = ?, generation = generation + 1",
-                    [tx.now, calendar()],
-                )?;
+            if has_changed {
+                let sql = "UPDATE world SET game_time = ?, wall_time = ?, generation = generation + 1";
+                tx.run(sql, [tx.now, calendar()])?;
             }
             tx.run("COMMIT", []).map(drop)
         });
@@ -214,6 +244,40 @@ impl Worker {
         {
             tracing::error!("{error}");
         }
-        replies.into_iter().for_each(|reply| reply(committed.clone()));
+        if committed.is_err() || !has_changed {
+            self.statements.borrow_mut().truncate(statements_before);
+        } else if *medium == Medium::Card
+            && let Err(error) = self.database.write_summary(&self.content, false)
+        {
+            tracing::warn!("the world's summary could not be written: {error:#}");
+        }
+        (committed, outcomes)
+    }
+
+    /// If another program has the lock, jobs can still read, and players can still get back into their runs. Until it
+    /// lets go nothing waits for it again, or each read would.
+    fn begin(&self) -> Result<()> {
+        if let Some(damage) = &self.damage {
+            return Err(damage.clone());
+        }
+        let db = &self.database.db;
+        let execute = |sql| db.prepare_cached(sql).and_then(|mut statement| statement.execute([]));
+        let locked = execute("BEGIN IMMEDIATE");
+        let _ = db.busy_timeout(if locked.is_ok() { self.patience } else { Duration::ZERO });
+        Ok(locked.or_else(|_| execute("BEGIN")).map(drop)?)
+    }
+
+    fn halt_for(&mut self, damage: Option<String>) {
+        if let Some(damage) = damage.map(StoreError::Damaged) {
+            tracing::error!("{damage}");
+            self.damage = Some(damage);
+        }
+    }
+
+    fn sync_summary(&self, is_closed: bool) {
+        if let Err(error) = self.database.write_summary(&self.content, is_closed).and_then(|file| Ok(file.sync_all()?))
+        {
+            tracing::warn!("the world's summary could not be written: {error:#}");
+        }
     }
 }

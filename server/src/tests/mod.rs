@@ -31,6 +31,7 @@ mod company;
 mod limits;
 mod owner;
 mod release;
+mod restore;
 mod sessions;
 mod tower;
 

@@ -45,7 +45,7 @@ async fn holdings(server: &Server, key: SecretKey) -> String {
 async fn the_first_releases_world_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("blackthorn.db"), WORLD).unwrap();
-    assert!(store::archive::check(folder.path()).unwrap().open_runs > 0);
+    assert!(store::db::archive::check(folder.path()).unwrap().open_runs > 0);
     let server = start(folder.path()).await;
     assert_eq!(server.public_key().to_string(), "AE5A-914E-F702-A4E6-E1A3");
     for (key, held) in HOLDINGS.lines().map(|line| line.split_once(' ').unwrap()) {
@@ -53,5 +53,5 @@ async fn the_first_releases_world_opens_whole() {
     }
     let log_in = Request::LogIn { name: "Actor0".into(), password: Password("sloe gin".into()) };
     assert_eq!(Client::connect(&server, 1).await.ask(log_in).await, Ok(()));
-    assert_eq!(store::archive::check(folder.path()).unwrap().faults, [""; 0]);
+    assert_eq!(store::db::archive::check(folder.path()).unwrap().faults, [""; 0]);
 }

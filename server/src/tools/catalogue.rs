@@ -16,7 +16,7 @@ pub struct Options {
     json: bool,
 
     /// Write the built-in files into this folder, to edit and use with --content; files already there are kept
-    #[arg(long, value_name = "DIR", conflicts_with = "json")]
+    #[arg(long, value_name = "DIR", conflicts_with = "json", value_parser = crate::flags::path())]
     export: Option<PathBuf>,
 }
 

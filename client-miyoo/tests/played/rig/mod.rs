@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "the tests and the screenshots each use a part of the rig")]
 
+mod edit;
 mod legibility;
 mod veteran;
 mod wifi;

@@ -60,6 +60,7 @@ pub fn server_messages() -> Vec<ServerMessage> {
         },
         ServerMessage::Candy { snapshot: CandySnapshot::new(Some(&view), &view), answered: Some(9), cues: [].into() },
         ServerMessage::Pledge(Pledge { run: RunId(300), title: "T".into(), roster: vec!["Ash".into()], hash: [1; 32] }),
+        ServerMessage::UnknownRun(RunId(3)),
         ServerMessage::Reveal {
             run: RunId(300),
             draw: Draw { secret: [2; 32], values: vec![Some([5; 32]), None] },

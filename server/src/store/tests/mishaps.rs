@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use super::*;
 
 fn failure<T>(result: Result<T>) -> String {
-    let Err(error @ StoreError::Failed(_)) = result else { panic!("it did not fail") };
+    let Err(error @ StoreError::Unavailable(_)) = result else { panic!("it did not fail") };
     error.to_string()
 }
 
@@ -61,6 +61,9 @@ async fn the_audit_names_each_kind_of_fault() {
         ("UPDATE characters SET crux = 151", "Wren has 151 crux, and the ledger says 150"),
         ("INSERT INTO stock VALUES (1, 'crate', 'oak', 2)", "Wren has 2 of the crate oak, and the ledger says 0"),
         ("UPDATE items SET rolls = '[]'", "cannot be read"),
+        ("UPDATE animals SET rarity = 'commoo'", "a row of animals cannot be read"),
+        ("UPDATE characters SET look = 300", "a row of characters cannot be read"),
+        ("UPDATE seats SET result = '{}' WHERE NOT seen", "a row of seats cannot be read"),
         ("UPDATE items SET holder = 'stash'", "does not have exactly one holder"),
         ("UPDATE items SET character_id = 1 WHERE holder = 'run'", "does not have exactly one holder"),
         ("UPDATE characters SET core = -1", "Wren has less than nothing"),
@@ -72,7 +75,7 @@ async fn the_audit_names_each_kind_of_fault() {
         ),
     ] {
         let _ = std::fs::remove_file(&copy);
-        assert!(archive::back_up(world.folder.path(), &copy).unwrap().faults.is_empty());
+        assert!(archive::back_up(world.folder.path(), &copy).unwrap().1.faults.is_empty());
         let unguarded = format!("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON; {harm}");
         Connection::open(&copy).unwrap().execute_batch(&unguarded).unwrap();
         let faults = archive::check(&copy).unwrap().faults;
@@ -85,8 +88,8 @@ async fn backups_rotate_only_when_due_and_changed_and_a_faulty_world_pushes_none
     let world = World::with(100, 0).await;
     let (folder, change) = (world.folder.path(), || world.ask(|tx, hero| trade::deposit(tx, hero, 10)));
     let rotate = |hours: u64| {
-        archive::rotate(folder, Duration::from_secs(3600 * hours), 2)?;
-        anyhow::Ok(backups::shelved(folder).into_iter().map(|(number, _)| number).collect::<Vec<_>>())
+        archive::Schedule { interval: Duration::from_secs(3600 * hours), kept: 2 }.rotate(folder, false)?;
+        anyhow::Ok(backups::numbered(folder).into_iter().map(|(number, _)| number).collect::<Vec<_>>())
     };
     assert_eq!([rotate(1).unwrap(), rotate(0).unwrap()], [[1], [1]]);
     std::fs::write(folder.join("backups/backup-0.db"), "the owner's").unwrap();
@@ -96,6 +99,51 @@ async fn backups_rotate_only_when_due_and_changed_and_a_faulty_world_pushes_none
     }
     world.ask(|tx, _| tx.run("UPDATE characters SET bank = 9999", [])).await.unwrap();
     assert!(rotate(0).unwrap_err().to_string().contains("Wren has 9999 bank"));
-    assert_eq!(backups::shelved(folder).len(), 2);
+    assert_eq!(backups::numbered(folder).len(), 2);
     assert_eq!(archive::check(&folder.join("backups/backup-000004.db.suspect")).unwrap().faults.len(), 1);
+}
+
+#[tokio::test]
+async fn a_first_character_and_a_stop_are_backed_up_and_restarts_push_no_older_backup_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, store) =
+        (folder.path().to_owned(), Store::start(open(folder.path(), Medium::Disk).unwrap(), content(), Writer::Task));
+    let rotate = |is_stopping| {
+        archive::Schedule { interval: Duration::from_secs(3600), kept: 3 }.rotate(&path, is_stopping).unwrap();
+        backups::numbered(&path).into_iter().map(|(number, _)| number).collect::<Vec<_>>()
+    };
+    assert_eq!(rotate(false), [1]);
+    let world = World::in_store(store.unwrap(), folder, 100, 0).await;
+    assert_eq!([rotate(false), rotate(true)], [[1, 2]; 2]);
+    for newest in 3..8 {
+        world.ask(|tx, hero| trade::deposit(tx, hero, 10)).await.unwrap();
+        assert_eq!([rotate(false), rotate(true)], [[1, newest - 1], [1, newest]]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_job_that_meets_a_lock_is_done_before_any_later_write() {
+    let world = World::with(0, 0).await;
+    world.gear_up(1).await;
+    let (run, _) = world.enter(1, "unstable").await.unwrap().unwrap();
+    let intruder = Connection::open(world.folder.path().join("blackthorn.db")).unwrap();
+    intruder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    drop(world.store.call_with_retries(move |tx| runs::spend_potion(tx, run, Seat(0))).await);
+    tokio::time::sleep(Duration::from_secs(300)).await;
+    assert_eq!(world.profile().await.potions, 2);
+    drop(intruder);
+    world.refund(run).await;
+    assert_eq!(world.profile().await.potions, 1);
+}
+
+#[tokio::test]
+async fn an_arena_match_does_not_start_without_a_player_whose_row_cannot_be_read() {
+    let world = World::with(0, 0).await;
+    let begin = world.ask(|tx, host| {
+        let guest = characters::create(tx, PublicKey([2; 32]), "Ash", "warden", 0)?;
+        tx.run("INSERT INTO seats (character_id, result) VALUES (?, '{}')", [guest.0])?;
+        let plan = game::arena::Plan::new(game::arena::CANDY, tx.content);
+        super::super::arena::begin(tx, &plan, &[host, guest], 1.into()).map(|(.., people)| people)
+    });
+    assert!(matches!(begin.await, Err(StoreError::Damaged(_))));
 }

@@ -1,5 +1,7 @@
 mod arena;
+mod damage;
 mod economy;
+mod folders;
 mod mishaps;
 mod tower;
 mod town;
@@ -13,6 +15,7 @@ use game::item::Item;
 use game::mode::{Seat, Settlement};
 use protocol::{CharacterId, Currency, Entry, Escort, Fate, ItemId, Profile, PublicKey, Report, RequestId};
 
+use super::db::{archive, audit, backups};
 use super::items::Holder;
 use super::results::Activity;
 use super::tx::{Result, Tx, refuse};
@@ -33,11 +36,30 @@ fn content() -> Arc<Content> {
     CONTENT.clone()
 }
 
+fn open(folder: &std::path::Path, medium: Medium) -> anyhow::Result<Database> {
+    Database::open(folder, medium, || 0, &Entropy::from_seed([0; 32]))
+}
+
+fn start_on_a_card(folder: &std::path::Path) -> Store {
+    Store::start(open(folder, Medium::Card).unwrap(), content(), Writer::Task).unwrap()
+}
+
 impl World {
     async fn with(crux: i64, aether: i64) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let database = Database::open(folder.path(), Medium::Disk, || 0, &Entropy::from_seed([0; 32])).unwrap();
+        let database = open(folder.path(), Medium::Disk).unwrap();
         Self::in_store(Store::start(database, content(), Writer::Task).unwrap(), folder, crux, aether).await
+    }
+
+    async fn on_a_card(crux: i64) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        Self::in_store(start_on_a_card(folder.path()), folder, crux, 0).await
+    }
+
+    /// Stops a card's store, and starts it again.
+    async fn reopen(&mut self) {
+        self.store.close().await;
+        self.store = start_on_a_card(self.folder.path());
     }
 
     async fn in_store(store: Store, folder: tempfile::TempDir, crux: i64, aether: i64) -> Self {

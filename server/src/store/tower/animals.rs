@@ -20,8 +20,8 @@ pub(in crate::store) fn give_starters(tx: &Tx, owner: CharacterId) -> Result<()>
 
 /// A full stable takes it all the same.
 pub(super) fn adopt(tx: &Tx, owner: CharacterId, Foundling { species, rarity }: &Foundling) -> Result<AnimalId> {
-    let sql = "INSERT INTO animals (character_id, species, rarity) VALUES (?, ?, ?) RETURNING id";
-    tx.row(sql, params![owner.0, species, Word(*rarity)], |row| row.get(0).map(AnimalId))
+    let sql = "INSERT INTO animals (id, character_id, species, rarity) VALUES (?, ?, ?, ?) RETURNING id";
+    tx.row(sql, params![tx.next_id("animals")?, owner.0, species, Word(*rarity)], |row| row.get(0).map(AnimalId))
 }
 
 /// Each animal with its place: the team first, and then the newest.

@@ -40,7 +40,7 @@ pub(super) struct Member {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct LastFight {
+pub struct LastFight {
     pub floor: u8,
     pub is_won: bool,
     pub tokens: u32,

@@ -13,6 +13,7 @@ use game::chance::{Dice, Seed, Stream};
 use game::tower::Setup;
 use protocol::{CharacterId, Prospect, TowerOrder};
 
+pub(super) use self::climbs::LastFight;
 pub use self::climbs::Waits;
 use super::results::{Activity, activity, require_town};
 use super::tx::{Result, Tx, refuse};

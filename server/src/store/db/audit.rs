@@ -1,10 +1,19 @@
-//! Checking a database from outside: the file, one holder for each item, and books that add up.
+//! Checking a database: the file, its checksums, one holder for each item, and ledgers that add up.
 
 use std::fmt;
 
-use rusqlite::Connection;
+use game::bounty::Period;
+use game::codex::Subject;
+use game::content::Task;
+use protocol::{Currency, Rarity};
+use rusqlite::{Connection, Row};
 
-use super::items;
+use super::{checksum, schema};
+use crate::store::columns::{Json, Word};
+use crate::store::items;
+use crate::store::results::RunResult;
+use crate::store::tower::LastFight;
+use crate::store::tx::StoreError;
 
 /// Of each kind.
 const MOST_FAULTS: usize = 20;
@@ -50,6 +59,38 @@ const RULES: &[&str] = &[
      WHERE inside AND NOT seen",
 ];
 
+type RowReader = fn(&Row) -> rusqlite::Result<()>;
+
+/// A query for the rows that the game may read, and a reader that fails if the game's would. Format 1 has no checksums,
+/// so there these are all that shows a damaged value.
+const READERS: &[(&str, RowReader)] = &[
+    (
+        "SELECT name, class, look, experience, cycles, boss_wipes FROM characters",
+        read::<(String, String, u8, u32, u32, u32)>,
+    ),
+    ("SELECT species, rarity FROM animals", read::<(String, Word<Rarity>)>),
+    ("SELECT password, banned_for FROM accounts", read::<(Option<String>, Option<String>)>),
+    ("SELECT subject, id, count FROM codex", read::<(Word<Subject>, String, u32)>),
+    ("SELECT perk FROM perks", read::<(String,)>),
+    ("SELECT id FROM stock", read::<(String,)>),
+    ("SELECT source FROM prizes", read::<(String,)>),
+    ("SELECT code FROM climbs", read::<(String,)>),
+    ("SELECT text, sound FROM notices", read::<(String, String)>),
+    ("SELECT wounds, last_fight FROM climbers", read::<(Json<Vec<u32>>, Option<Json<LastFight>>)>),
+    (
+        "SELECT period, kind, reward_kind, target, progress, reward_amount FROM bounties",
+        read::<(Word<Period>, Word<Task>, String, u16, u32, u16)>,
+    ),
+    (
+        "SELECT cost_currency, cost_amount, result FROM seats WHERE NOT seen",
+        read::<(Option<Word<Currency>>, Option<u32>, Option<Json<RunResult>>)>,
+    ),
+];
+
+fn read<T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>>(row: &Row) -> rusqlite::Result<()> {
+    T::try_from(row).map(drop)
+}
+
 #[derive(Debug, Default)]
 pub struct Audit {
     pub characters: i64,
@@ -67,22 +108,50 @@ impl fmt::Display for Audit {
     }
 }
 
-/// It sees one moment, so a server may be writing meanwhile.
-pub(super) fn audit(db: &Connection) -> rusqlite::Result<Audit> {
-    within(&*db.unchecked_transaction()?)
+impl Audit {
+    fn failed(faults: Vec<String>) -> Self {
+        Self { faults, ..Self::default() }
+    }
 }
 
-pub(super) fn within(moment: &Connection) -> rusqlite::Result<Audit> {
+/// It sees one moment, so a server may be writing meanwhile. An error means that the file cannot be reached just now;
+/// any other failure to read it is a fault.
+pub fn audit(db: &Connection) -> Result<Audit, String> {
+    match db.unchecked_transaction().and_then(|moment| within(&moment)) {
+        Ok(audit) => Ok(audit),
+        Err(error) => as_fault(&error).map(|fault| Audit::failed(vec![fault])),
+    }
+}
+
+/// The fault that a failed read shows, or as an error, the cause that lies outside the file.
+pub fn as_fault(error: &rusqlite::Error) -> Result<String, String> {
+    match StoreError::from(error) {
+        StoreError::Unavailable(cause) => Err(cause),
+        _ => Ok(format!("the file is damaged: {}", error.to_string().escape_debug())),
+    }
+}
+
+pub fn within(moment: &Connection) -> rusqlite::Result<Audit> {
     let lines = |sql: &str| -> rusqlite::Result<Vec<String>> {
         moment.prepare(sql)?.query_map([], |row| row.get(0))?.take(MOST_FAULTS).collect()
     };
     let damage = lines("PRAGMA integrity_check")?;
     if damage != ["ok"] {
         let fault = |text: &String| format!("the file is damaged: {}", text.lines().last().unwrap_or_default());
-        return Ok(Audit { faults: damage.iter().map(fault).collect(), ..Audit::default() });
+        return Ok(Audit::failed(damage.iter().map(fault).collect()));
+    }
+    let damage = checksum_faults(moment)?;
+    if !damage.is_empty() {
+        return Ok(Audit::failed(damage));
     }
     let mut faults = RULES.iter().map(|rule| lines(rule)).collect::<rusqlite::Result<Vec<_>>>()?.concat();
     faults.extend(items::unreadable(moment)?.into_iter().take(MOST_FAULTS));
+    for (sql, read) in READERS {
+        let table = sql.split("FROM ").nth(1).and_then(|rest| rest.split(' ').next()).unwrap_or_default();
+        let mut query = moment.prepare(sql)?;
+        let error = query.query_map([], |row| Ok(read(row).err()))?.find_map(Result::transpose).transpose()?;
+        faults.extend(error.map(|error| format!("a row of {table} cannot be read: {error}")));
+    }
     let count = |from: &str| moment.query_row(&format!("SELECT count(*) FROM {from}"), [], |row| row.get(0));
     Ok(Audit {
         characters: count("characters")?,
@@ -91,4 +160,17 @@ pub(super) fn within(moment: &Connection) -> rusqlite::Result<Audit> {
         open_runs: count("runs WHERE state = 'open'")?,
         faults,
     })
+}
+
+fn checksum_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
+    let Some(format) = schema::format(db)? else { return Ok(vec!["it is not a Blackthorn database".into()]) };
+    let mismatches = match checksum::exists(db)? {
+        true => checksum::mismatches(db)?,
+        false if schema::is_first_format(db)? => Vec::new(),
+        false => return Ok(vec![format!("the file is damaged: its tables are not those of format {format}")]),
+    };
+    if !(1..=schema::FORMAT).contains(&format) {
+        return Ok(vec![format!("its header says format {format}, but no newer Blackthorn has written it")]);
+    }
+    Ok(mismatches.iter().map(|table| format!("the file is damaged: the table {table} fails its checksum")).collect())
 }

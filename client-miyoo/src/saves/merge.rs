@@ -1,0 +1,24 @@
+//! A three-way merge, so that two games on one data folder, or a game and a text editor, each keep their changes.
+
+use serde_json::{Map, Value};
+
+/// `ours` and `theirs` both began as `base`. Where both changed a value that is no list, ours wins.
+fn values(base: &Value, ours: &Value, theirs: &Value) -> Value {
+    match (base, ours, theirs) {
+        _ if ours == base => theirs.clone(),
+        (Value::Array(base), Value::Array(ours), Value::Array(theirs)) => lists(base, ours, theirs).into(),
+        _ => ours.clone(),
+    }
+}
+
+/// Only the top level is merged by key: a table below it, such as the buttons, is valid only as a whole.
+pub fn tables(base: &Map<String, Value>, ours: &Map<String, Value>, theirs: &Map<String, Value>) -> Map<String, Value> {
+    ours.iter().map(|(key, value)| (key.clone(), values(&base[key], value, &theirs[key]))).collect()
+}
+
+/// Our list without what they removed, and then what they added.
+pub fn lists<T: Clone + PartialEq>(base: &[T], ours: &[T], theirs: &[T]) -> Vec<T> {
+    let kept = ours.iter().filter(|entry| theirs.contains(entry) || !base.contains(entry));
+    let added = theirs.iter().filter(|entry| !ours.contains(entry) && !base.contains(entry));
+    kept.chain(added).cloned().collect()
+}

@@ -1,0 +1,55 @@
+//! What the offline world has lost to damage. It is shown before any character, and stays until it is read.
+
+use std::cell::Cell;
+
+use super::{Context, Name, Screen, Step};
+use crate::button::Button;
+use crate::scene::Rect;
+use crate::ui::colour::{ASH, CORAL};
+use crate::ui::{LINE, Painter, Pen, hints};
+
+const PANEL: Rect = Rect::centred(14, 620, 420);
+const LINES_A_PAGE: usize = 15;
+
+#[derive(Default)]
+pub struct Losses {
+    page: usize,
+    /// As of the last drawing, which is where text is measured.
+    pages: Cell<usize>,
+}
+
+impl Screen for Losses {
+    fn name(&self) -> Name {
+        Name::Losses
+    }
+
+    fn update(&mut self, context: &mut Context) -> Step {
+        if context.confirms() {
+            match self.page + 1 < self.pages.get() {
+                true => self.page += 1,
+                false => context.session.losses.clear(),
+            }
+        } else if self.page > 0 && context.cancels() {
+            self.page -= 1;
+        }
+        Step::Stay
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let inside = ui.panel(PANEL);
+        ui.text(inside.middle(), inside.y + 4, Pen::of(CORAL).centred(), "The offline world was damaged");
+        let text = context.session.losses.join("\n\n");
+        let lines: Vec<&str> = ui.lines(&text, inside.width).collect();
+        let pages = lines.len().div_ceil(LINES_A_PAGE);
+        self.pages.set(pages);
+        for (row, line) in (0..).zip(lines.iter().skip(self.page * LINES_A_PAGE).take(LINES_A_PAGE)) {
+            ui.text(inside.x, inside.y + LINE + 14 + row * LINE, Pen::PLAIN, line);
+        }
+        if pages > 1 {
+            ui.text(inside.right(), inside.y + 4, Pen::of(ASH).right(), format_args!("{}/{pages}", self.page + 1));
+        }
+        let (on, back) =
+            (if self.page + 1 < pages { "More" } else { "Go on" }, if self.page > 0 { "Back" } else { "" });
+        hints::bar(ui, &[(Button::A, on), (Button::B, back)]);
+    }
+}

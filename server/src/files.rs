@@ -1,0 +1,88 @@
+//! Writing files that are private to their owner, and that survive a power cut on a FAT32 card. Both programs use it.
+//!
+//! On FAT32, syncing any file writes the card's whole table of free space, but not other files' names. A file that has
+//! been deleted or shortened, and not synced at once, can thus come back pointing at free space. Linux answers that by
+//! making the card read-only.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+const CHECKSUM_LINE: &str = "# checksum ";
+
+/// Makes a private folder if it is missing. Until a new one's name is written, all that is synced inside it can be lost.
+pub fn make_folder(folder: &Path) -> io::Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    Ok(rustix::fs::syncfs(File::open(folder)?)?)
+}
+
+/// Opens a file for reading and writing, without shortening it. A new one is private from its first byte.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)
+}
+
+/// Takes a file or a folder away from the group and from others. It is best effort: a card has no permissions.
+pub fn make_private(path: &Path) {
+    if let Ok(mode) = fs::metadata(path).map(|file| file.mode() & 0o777)
+        && mode & 0o077 != 0
+    {
+        let _ = fs::set_permissions(path, Permissions::from_mode(mode & 0o700));
+    }
+}
+
+/// Writes a private file in place, so that it keeps the space that it has. The caller decides whether to sync it.
+pub fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<File> {
+    let mut file = open_private(path)?;
+    file.write_all(bytes)?;
+    file.set_len(bytes.len() as u64)?;
+    Ok(file)
+}
+
+/// `text`, under a first line that holds its CRC-32.
+pub fn with_checksum(text: &str) -> String {
+    format!("{CHECKSUM_LINE}{:08x}\n{text}", crc32fast::hash(text.as_bytes()))
+}
+
+/// The text of a file that was written [`with_checksum`], if it is there and whole.
+pub fn read_checked(path: &Path) -> Option<String> {
+    let contents = fs::read_to_string(path).ok()?;
+    let (_, text) = contents.split_once('\n')?;
+    (with_checksum(text) == contents).then(|| text.into())
+}
+
+pub(crate) fn remove(file: &Path) -> io::Result<()> {
+    fs::remove_file(file).and_then(|()| sync_names_beside(file))
+}
+
+pub(crate) fn remove_if_present(file: &Path) -> io::Result<()> {
+    match remove(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
+}
+
+/// Writes the list of names in the folder that `file` is or was in.
+pub(crate) fn sync_names_beside(file: &Path) -> io::Result<()> {
+    let file = std::path::absolute(file)?;
+    File::open(file.parent().unwrap_or(&file))?.sync_all()
+}
+
+/// What a folder holds; nothing if it cannot be read.
+pub(crate) fn list(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+pub(crate) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// The device and inode numbers, which tell whether a path still leads to the file that was opened.
+pub(crate) fn inode(path: &Path) -> Option<(u64, u64)> {
+    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+}

@@ -1,0 +1,122 @@
+//! Checking a data folder and backing it up, from outside the server that may be using it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::Connection;
+
+use super::FILE;
+use super::audit::Audit;
+use super::backups::{self, Partial};
+use super::position::Position;
+use crate::files::{self, suffixed};
+
+/// Audits the database of a data folder, or a backup.
+pub fn check(path: &Path) -> Result<Audit> {
+    backups::check(&if path.is_dir() { path.join(FILE) } else { path.into() })
+}
+
+/// Writes a checked copy to the file `to`, or to a dated file in the folder `to`, and returns its path. A file changes
+/// only once the copy is whole, and only if the copy holds all the play that the file did.
+pub fn back_up(folder: &Path, to: &Path) -> Result<(PathBuf, Audit)> {
+    let live = folder.join(FILE);
+    let db = backups::read(&live)?;
+    let to = if to.is_dir() { to.join(dated_name(&db)?) } else { to.into() };
+    let is_meant_as_a_folder = to.as_os_str().as_encoded_bytes().ends_with(b"/");
+    let parent = if is_meant_as_a_folder { &to } else { to.parent().unwrap_or(&to) };
+    let parent_exists = parent.as_os_str().is_empty() || parent.is_dir();
+    ensure!(parent_exists, "cannot back up to {}: there is no folder {}", to.display(), parent.display());
+    if to.exists() {
+        ensure!(to.canonicalize()? != live.canonicalize()?, "{} is the database itself", to.display());
+        require_ancestor(&to, &db).with_context(|| format!("{} is in the way, and is left as it is", to.display()))?;
+    }
+    let copy = Partial::write(&db, &to).with_context(|| format!("cannot back up to {}", to.display()))?;
+    match backups::require_sound(copy.path(), &live) {
+        Ok(audit) => copy.install(&to).map(|()| (to, audit)),
+        // A faulty copy is better than none, but it must not pass for a backup.
+        Err(fault) => {
+            let suspect = suffixed(&to, ".suspect");
+            copy.install(&suspect)?;
+            bail!("{fault:#}; the copy is kept as {}", suspect.display())
+        }
+    }
+}
+
+fn dated_name(db: &Connection) -> Result<String> {
+    Ok(db.query_row("SELECT strftime('blackthorn-%Y-%m-%d-%H%M%S.db', 'now')", [], |row| row.get(0))?)
+}
+
+fn require_ancestor(file: &Path, live: &Connection) -> Result<()> {
+    let db = backups::read(file)?;
+    let journal: String = db.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
+    ensure!(journal != "wal", "it is a server's own database");
+    let position = Position::of(&db)?;
+    ensure!(position.world == Position::of(live)?.world, "it is a backup of another world");
+    ensure!(position.is_ancestor_of(live)?, "it holds later play, which this world lacks since it was restored");
+    Ok(())
+}
+
+/// How a server backs itself up.
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    pub interval: Duration,
+    /// How many backups are kept.
+    pub kept: usize,
+}
+
+impl Schedule {
+    /// Makes the next automatic backup if the world has changed and one is due: the interval has passed, the world has
+    /// its first character, or the server `is_stopping`. Returns when the newest backup was made.
+    pub fn rotate(self, folder: &Path, is_stopping: bool) -> Result<SystemTime> {
+        let (numbered, live) = (backups::numbered(folder), folder.join(FILE));
+        if let Some((_, newest)) = numbered.last() {
+            let is_due = is_stopping || !self.is_recent(newest) || is_empty(newest) && !is_empty(&live);
+            let is_unchanged = || Position::of_file(newest).is_some_and(|it| Some(it) == Position::of_file(&live));
+            // An idle world is never copied again, so its one backup is checked before the server leaves it.
+            let is_damaged = || is_stopping && backups::require_sound(newest, newest).is_err();
+            if !is_due || is_unchanged() && !is_damaged() {
+                return Ok(fs::metadata(newest)?.modified()?);
+            }
+        }
+        let next = backups::numbered_path(folder, numbered.last().map_or(1, |(number, _)| number + 1));
+        files::make_folder(&folder.join(backups::NUMBERED))?;
+        make_room(folder, &numbered)?;
+        let (_, audit) = back_up(folder, &next)?;
+        tracing::info!("backed up to {} ({audit})", next.display());
+        // Many restarts in one interval must not push out the days before it.
+        if let [.., (_, earlier), (_, superseded)] = &numbered[..]
+            && self.is_recent(earlier)
+            && require_ancestor(superseded, &backups::read(&next)?).is_ok()
+        {
+            fs::remove_file(superseded)?;
+        }
+        backups::numbered(folder).iter().rev().skip(self.kept).try_for_each(|(_, old)| fs::remove_file(old))?;
+        Ok(fs::metadata(next)?.modified()?)
+    }
+
+    /// A date in the future is a wrong one, and must not hold backups off.
+    fn is_recent(self, backup: &Path) -> bool {
+        let made = fs::metadata(backup).and_then(|file| file.modified());
+        made.is_ok_and(|made| made.elapsed().is_ok_and(|age| age < self.interval))
+    }
+}
+
+/// Whether a database has no character.
+fn is_empty(file: &Path) -> bool {
+    let ask = |db: Connection| db.query_row("SELECT NOT EXISTS (SELECT 1 FROM characters)", [], |row| row.get(0));
+    backups::read(file).is_ok_and(|db| ask(db) == Ok(true))
+}
+
+/// Backups must not be what fills the disk: one is made only if as much again is left. The oldest make way, but for two.
+fn make_room(folder: &Path, numbered: &[(u64, PathBuf)]) -> Result<()> {
+    let needed = 2 * fs::metadata(folder.join(FILE))?.len();
+    let mut spare = numbered.iter().rev().skip(2).rev();
+    while rustix::fs::statvfs(folder).is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < needed) {
+        let (_, oldest) = spare.next().context("the disk is full, or nearly")?;
+        tracing::warn!("deleting {} early, as the disk is nearly full", oldest.display());
+        fs::remove_file(oldest)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! A card's two backups, each kept up to date by writing only what has changed.
+//!
+//! When the world is opened and has passed its audit, both become copies of it, page by page. The snapshot then stays as
+//! it is. The mirror repeats each statement that the world commits, and keeps the result only if their checksums agree.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use rusqlite::Connection;
+
+use super::backups::{self, MIRROR, SNAPSHOT};
+use super::{checksum, schema};
+use crate::files;
+
+/// SQLite's page size, and so the unit that is compared and written.
+const PAGE: usize = 4096;
+/// The two bytes of SQLite's header that are 2 in WAL mode, and 1 in a file that stands alone.
+const JOURNAL_MODE_BYTES: std::ops::Range<usize> = 18..20;
+
+pub struct Mirror {
+    db: Connection,
+    path: PathBuf,
+    inode: Option<(u64, u64)>,
+}
+
+impl Mirror {
+    /// `live` must have passed its audit, and be closed, with nothing left in its write-ahead log.
+    pub fn start(live: &Path) -> Result<Self> {
+        for name in [SNAPSHOT, MIRROR] {
+            copy_changed_pages(live, &live.with_file_name(name))?;
+        }
+        Self::open(live.with_file_name(MIRROR))
+    }
+
+    /// Writes the mirror afresh, after it has been damaged or removed.
+    pub fn rebuild(live: &Connection, folder: &Path) -> Result<Self> {
+        backups::copy(live, &folder.join(MIRROR))?;
+        Self::open(folder.join(MIRROR))
+    }
+
+    fn open(path: PathBuf) -> Result<Self> {
+        let db = schema::open_writable(&path)?;
+        // A journal that is never deleted or shortened is the safe kind on FAT32.
+        db.execute_batch("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = FULL; PRAGMA cache_size = -128;")?;
+        checksum::track(&db)?;
+        Ok(Self { db, inode: files::inode(&path), path })
+    }
+
+    /// Repeats what `live` has committed since the last call. On an error the mirror is left as it was.
+    pub fn apply(&self, statements: &[String], live: &Connection) -> Result<()> {
+        ensure!(files::inode(&self.path) == self.inode, "it has been removed");
+        let transaction = self.db.unchecked_transaction()?;
+        for sql in statements {
+            // The first step makes every change, even of a statement that returns rows.
+            self.db.prepare(sql)?.raw_query().next()?;
+        }
+        ensure!(checksum::all(&self.db)? == checksum::all(live)?, "it no longer matches the world");
+        Ok(transaction.commit()?)
+    }
+}
+
+/// Makes `to` a copy of `from` that needs no write-ahead log.
+fn copy_changed_pages(from: &Path, to: &Path) -> io::Result<()> {
+    backups::remove_side_files(to)?;
+    let (source, target) = (File::open(from)?, files::open_private(to)?);
+    let length = source.metadata()?.len();
+    let (mut wanted, mut found) = ([0; PAGE], [0; PAGE]);
+    for offset in (0..length).step_by(PAGE) {
+        let size = (length - offset).min(PAGE as u64) as usize;
+        source.read_exact_at(&mut wanted[..size], offset)?;
+        if offset == 0 {
+            wanted[JOURNAL_MODE_BYTES].fill(1);
+        }
+        if target.read_exact_at(&mut found[..size], offset).is_err() || found[..size] != wanted[..size] {
+            target.write_all_at(&wanted[..size], offset)?;
+        }
+    }
+    target.set_len(length)?;
+    target.sync_all()?;
+    files::sync_names_beside(to)
+}

@@ -1,0 +1,61 @@
+//! Which world a copy is of, and how far that world had come.
+
+use protocol::{PublicKey, SecretKey};
+use rusqlite::{Connection, Result};
+use serde::{Deserialize, Serialize};
+
+use super::checksum;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub world: PublicKey,
+    /// How many commits have changed it. A restore raises this past every copy that it can read.
+    pub generation: i64,
+    /// Each restore raises it, so it also tells which restore a copy descends from.
+    pub id_floor: i64,
+    /// The highest id of any account, character, animal, bounty or run.
+    pub last_id: i64,
+    pub next_item_id: i64,
+    /// False for format 1, whose restores did not raise the generation.
+    pub has_checksums: bool,
+}
+
+impl Position {
+    pub fn of(db: &Connection) -> Result<Self> {
+        let has_checksums = checksum::exists(db)?;
+        let id_floor = if has_checksums { "id_floor" } else { "1" };
+        let last_ids = ["accounts", "characters", "animals", "bounties", "runs"]
+            .map(|table| format!("(SELECT ifnull(max(id), 0) FROM {table})"))
+            .join(", ");
+        let sql =
+            format!("SELECT server_key, generation, {id_floor}, max({id_floor}, {last_ids}), next_item_id FROM world");
+        db.prepare_cached(&sql)?.query_row([], |row| {
+            Ok(Self {
+                world: SecretKey(row.get(0)?).public(),
+                generation: row.get(1)?,
+                id_floor: row.get(2)?,
+                last_id: row.get(3)?,
+                next_item_id: row.get(4)?,
+                has_checksums,
+            })
+        })
+    }
+
+    /// The same for a file that may be damaged. `None` unless its `world` table can be believed.
+    pub fn of_file(file: &std::path::Path) -> Option<Self> {
+        let db = super::backups::read(file).ok()?;
+        let position = Self::of(&db).ok()?;
+        (!position.has_checksums || checksum::matches(&db, "world").ok()?).then_some(position)
+    }
+
+    /// Whether `live` has grown from a copy at this position, and so holds all of its play.
+    pub fn is_ancestor_of(self, live: &Connection) -> Result<bool> {
+        let present = Self::of(live)?;
+        if self.world != present.world || self.id_floor == present.id_floor || !present.has_checksums {
+            return Ok((self.world, self.id_floor) == (present.world, present.id_floor)
+                && self.generation <= present.generation);
+        }
+        let sql = "SELECT EXISTS (SELECT 1 FROM restores WHERE id_floor = ? AND generation >= ?)";
+        live.query_row(sql, [self.id_floor, self.generation], |row| row.get(0))
+    }
+}

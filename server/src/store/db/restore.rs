@@ -1,0 +1,169 @@
+//! Putting a backup in the database's place, without reusing an id or lifting a sanction.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, lchown};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use game::dungeon::ITEM_IDS;
+use rusqlite::types::Value;
+use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
+
+use super::audit::Audit;
+use super::backups::{self, Partial};
+use super::position::Position;
+use super::summary::Summary;
+use super::{FILE, LOCK, Medium, checksum, schema};
+use crate::clock::Entropy;
+use crate::store::replays;
+
+pub const BEFORE_RESTORE: &str = "before-restore";
+/// A restore cannot know every id that was given out after its backup: the files that show it may be gone. So it skips
+/// a random number of ids from this range, which also keeps two restores of one backup apart.
+const IDS_SKIPPED: std::ops::Range<i64> = 1 << 20..1 << 28;
+
+pub struct Restored {
+    pub audit: Audit,
+    /// Where the replaced database now is.
+    pub aside: Option<PathBuf>,
+    /// Whether its bans, mutes, passwords and logins could be read, and still stand.
+    pub kept_sanctions: bool,
+}
+
+/// The owner's `restore`. With `other_world`, the backup need not be of the world that the folder holds.
+pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy) -> Result<Restored> {
+    backups::require_sound(from, from)?;
+    let _lock = super::lock(folder, Medium::Disk)?;
+    let wanted = Position::of(&backups::read(from)?)?.world;
+    let present = known_positions(folder).first().map_or(wanted, |position| position.world);
+    ensure!(
+        wanted == present || other_world,
+        "{} is a backup of another world (fingerprint {wanted}) than the one in {} ({present}); \
+         add --other-world to replace it all the same",
+        from.display(),
+        folder.display()
+    );
+    let restored = replace(folder, from, BEFORE_RESTORE, entropy)?;
+    // Root restores for a service that runs as someone else. Anyone else already owns what they write.
+    let owner = fs::metadata(folder)?;
+    for name in [FILE, LOCK] {
+        let _ = lchown(folder.join(name), Some(owner.uid()), Some(owner.gid()));
+    }
+    Ok(restored)
+}
+
+/// Installs a copy of the sound database `from`, and sets the present one aside under `aside_name`. The caller must hold
+/// the folder's lock.
+pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) -> Result<Restored> {
+    let live = folder.join(FILE);
+    let copy = Partial::write(&backups::read(from)?, &live)
+        .with_context(|| format!("cannot write to {}", folder.display()))?;
+    backups::require_sound(copy.path(), from)?;
+    let db = schema::open_writable(copy.path())?;
+    schema::upgrade(&db, schema::MIGRATIONS)?;
+    checksum::track(&db)?;
+    skip_used_ids(&db, folder, entropy)?;
+    let kept_sanctions = keep_sanctions(&db, &live)
+        .inspect_err(|error| tracing::debug!("the replaced database's accounts cannot be read: {error:#}"))
+        .is_ok();
+    drop(db);
+    let audit = backups::require_sound(copy.path(), from)?;
+    let aside = backups::set_aside(&live, aside_name)?;
+    copy.install(&live)?;
+    Ok(Restored { audit, aside, kept_sanctions })
+}
+
+/// From every file in the folder that shows one: the database first, then the summary, then the backups, newest first.
+fn known_positions(folder: &Path) -> Vec<Position> {
+    let backups = backups::all(folder).into_iter().rev().filter_map(|backup| Position::of_file(&backup));
+    let summary = Summary::read(folder).map(|summary| summary.position);
+    Position::of_file(&folder.join(FILE)).into_iter().chain(summary).chain(backups).collect()
+}
+
+fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()> {
+    let own = Position::of(db)?;
+    let known = known_positions(folder);
+    let highest = |figure: fn(&Position) -> i64| known.iter().map(figure).fold(figure(&own), i64::max);
+    let [a, b, c, d, ..] = entropy.bytes();
+    let skip = IDS_SKIPPED.start + i64::from(u32::from_le_bytes([a, b, c, d])) % (IDS_SKIPPED.end - IDS_SKIPPED.start);
+    let id_floor = highest(|it| it.last_id).max(replays::last_id(folder)).saturating_add(skip);
+    let next_item_id = highest(|it| it.next_item_id).saturating_add(skip * ITEM_IDS);
+    let transaction = db.unchecked_transaction()?;
+    db.execute("INSERT INTO restores VALUES (?, ?)", [own.id_floor, own.generation])?;
+    // Bounties are deleted as they expire, so SQLite counts their ids.
+    db.execute("DELETE FROM sqlite_sequence WHERE name = 'bounties'", [])?;
+    db.execute("INSERT INTO sqlite_sequence VALUES ('bounties', ?)", [id_floor])?;
+    db.execute(
+        "UPDATE world SET id_floor = ?, next_item_id = ?, generation = ? + 1",
+        [id_floor, next_item_id, highest(|it| it.generation)],
+    )?;
+    Ok(transaction.commit()?)
+}
+
+/// Brings each account's ban, mute, password and logins from the database `replaced` into `db`: all of them, or none.
+fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
+    let old = backups::read(replaced)?;
+    let position = Position::of(&old)?;
+    ensure!(position.world == Position::of(db)?.world, "it is another world");
+    for table in ["accounts", "logins"].into_iter().filter(|_| position.has_checksums) {
+        ensure!(checksum::matches(&old, table)?, "the table {table} fails its checksum");
+    }
+    let transaction = db.unchecked_transaction()?;
+    // A mute ends by the game clock, so that must not go back.
+    for clock in rows(&old, "SELECT game_time, wall_time FROM world", [])? {
+        db.execute("UPDATE world SET game_time = ?1, wall_time = ?2 WHERE game_time < ?1", params_from_iter(clock))?;
+    }
+    let sql = "SELECT id, created_at, password, banned_for, muted_until,
+                      banned_for IS NOT NULL OR muted_until > (SELECT game_time FROM world) FROM accounts";
+    for account in rows(&old, sql, [])? {
+        let [id, created_at, .., is_sanctioned] = &account[..] else { continue };
+        let sql = "SELECT created_at FROM accounts WHERE id = ?";
+        match db.query_row(sql, [id], |row| row.get::<_, Value>(0)).optional()? {
+            Some(created) if created == *created_at => {}
+            None if *is_sanctioned == Value::Integer(1) => add_sanctioned_account(db, &old, position, id)?,
+            // Format 1 could give one id to two accounts.
+            _ => continue,
+        }
+        let sql = "UPDATE accounts SET created_at = ?2, password = ?3, banned_for = ?4, muted_until = ?5 WHERE id = ?1";
+        db.execute(sql, params_from_iter(&account[..5]))?;
+        copy_logins(db, &old, position, id)?;
+    }
+    Ok(transaction.commit()?)
+}
+
+/// For an account that is newer than the backup. Its characters come as long deleted, so that orders can still name it.
+fn add_sanctioned_account(db: &Connection, old: &Connection, position: Position, account: &Value) -> Result<()> {
+    db.execute("INSERT INTO accounts (id, created_at) VALUES (?, 0)", [account])?;
+    let name = if position.has_checksums { "ifnull(former_name, name)" } else { "name" };
+    for character in
+        rows(old, &format!("SELECT id, account_id, class, {name} FROM characters WHERE account_id = ?"), [account])?
+    {
+        db.execute(
+            "INSERT OR IGNORE INTO characters (id, account_id, class, former_name, name, look, created_at, deleted_at)
+             VALUES (?1, ?2, ?3, ?4, '#' || ?1, 0, 0, -1000000000)",
+            params_from_iter(character),
+        )?;
+    }
+    Ok(())
+}
+
+fn copy_logins(db: &Connection, old: &Connection, position: Position, account: &Value) -> Result<()> {
+    db.execute("UPDATE logins SET is_logged_out = 1 WHERE account_id = ?", [account])?;
+    let sql = match position.has_checksums {
+        true => "SELECT device_key FROM logins WHERE account_id = ? AND NOT is_logged_out ORDER BY id",
+        false => "SELECT key FROM devices WHERE account_id = ?",
+    };
+    for login in rows(old, sql, [account])? {
+        db.execute(
+            "INSERT INTO logins (device_key, account_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET is_logged_out = 0",
+            params![login[0], account],
+        )?;
+    }
+    Ok(())
+}
+
+fn rows(db: &Connection, sql: &str, params: impl rusqlite::Params) -> rusqlite::Result<Vec<Vec<Value>>> {
+    let mut query = db.prepare_cached(sql)?;
+    let columns = query.column_count();
+    query.query_map(params, |row| (0..columns).map(|column| row.get(column)).collect())?.collect()
+}

@@ -1,0 +1,128 @@
+//! `summary`: a small record of the world, kept outside its database. It shows that a folder has held a world, and on a
+//! card it is what a recovered backup is compared with, to tell the player what was lost.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use game::character::Progress;
+use game::content::Content;
+use protocol::{CharacterId, Currency};
+use rusqlite::{Connection, Result, Row};
+use serde::{Deserialize, Serialize};
+
+use super::position::Position;
+use crate::files;
+use crate::store::items;
+
+pub const SUMMARY: &str = "summary";
+/// Crux counts the purse and the bank together.
+const CURRENCIES: [Currency; 5] = [Currency::Crux, Currency::Aether, Currency::Core, Currency::Token, Currency::Potion];
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub position: Position,
+    /// Whether the world was stopped cleanly, so that its database needs no write-ahead log.
+    pub is_closed: bool,
+    /// Empty on a server, which has too many to list at each commit.
+    pub characters: Vec<Holdings>,
+}
+
+/// What one character has.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Holdings {
+    id: i64,
+    name: String,
+    experience: u32,
+    highest_floor: u8,
+    /// In the order of [`CURRENCIES`].
+    amounts: [i64; 5],
+    /// Names by id.
+    items: BTreeMap<i64, String>,
+    animals: BTreeMap<i64, String>,
+    /// The Tower's supplies and crates: counts by name.
+    stock: BTreeMap<String, i64>,
+}
+
+impl Summary {
+    /// `None` if it is missing or damaged.
+    pub fn read(folder: &Path) -> Option<Self> {
+        serde_json::from_str(&files::read_checked(&folder.join(SUMMARY))?).ok()
+    }
+
+    /// The file is padded so that it never shrinks, which makes it safe to leave unsynced on FAT32.
+    pub fn write(&self, folder: &Path) -> io::Result<std::fs::File> {
+        let (path, mut text) = (folder.join(SUMMARY), serde_json::to_string(self)?);
+        let room = std::fs::metadata(&path).map_or(0, |file| file.len() as usize);
+        text += &" ".repeat(room.saturating_sub(files::with_checksum(&text).len()));
+        files::overwrite(&path, files::with_checksum(&text).as_bytes())
+    }
+}
+
+/// Of every character that has not been deleted. Without `content`, things are named by their ids.
+pub fn holdings(db: &Connection, content: Option<&Content>) -> Result<Vec<Holdings>> {
+    let read = |row: &Row| {
+        let id = row.get(0)?;
+        let items = items::owned(db, CharacterId(id))?.into_iter().filter(|item| !item.starter);
+        let animal = |row: &Row| {
+            let species: String = row.get(1)?;
+            Ok((row.get(0)?, content.map_or(species.clone(), |content| content.breed(&species).name.clone())))
+        };
+        let goods = |row: &Row| Ok((row.get(0)?, row.get(1)?));
+        let animals = "SELECT id, species FROM animals WHERE character_id = ? AND NOT is_free";
+        let stock = "SELECT replace(id, '_', ' ') || iif(kind = 'crate', ' crate', ''), count FROM stock WHERE character_id = ?";
+        Ok(Holdings {
+            id,
+            name: row.get(1)?,
+            experience: row.get(2)?,
+            highest_floor: row.get(3)?,
+            amounts: [row.get(4)?, row.get(5)?, row.get(6)?, row.get(7)?, row.get(8)?],
+            items: items.map(|item| (item.id.0, content.map_or(item.base.clone(), |it| item.name(it)))).collect(),
+            animals: db.prepare_cached(animals)?.query_map([id], animal)?.collect::<Result<_>>()?,
+            stock: db.prepare_cached(stock)?.query_map([id], goods)?.collect::<Result<_>>()?,
+        })
+    };
+    let sql = "SELECT id, name, experience, highest, crux + bank, aether, core, token, potion
+               FROM characters WHERE deleted_at IS NULL ORDER BY id";
+    db.prepare_cached(sql)?.query_map([], read)?.collect()
+}
+
+/// A sentence for each character that had something `before` which it lacks `now`.
+pub fn losses(before: &[Holdings], now: &[Holdings]) -> Vec<String> {
+    let sentence = |before: &Holdings| match now.iter().find(|now| now.id == before.id) {
+        Some(now) => {
+            let lost = before.lost_since(now);
+            (!lost.is_empty()).then(|| format!("{} has lost: {}.", before.name, lost.join(", ")))
+        }
+        None => {
+            let (level, lost) = (Progress::of(before.experience).level, before.lost_since(&Holdings::default()));
+            Some(format!("{}, level {level}, is gone, with: {}.", before.name, lost.join(", ")))
+        }
+    };
+    before.iter().filter_map(sentence).collect()
+}
+
+impl Holdings {
+    fn lost_since(&self, kept: &Self) -> Vec<String> {
+        let mut lost = Vec::new();
+        let mut count = |had: i64, has: i64, what: &str| {
+            if had > has {
+                lost.push(format!("{} {what}", had - has));
+            }
+        };
+        count(self.experience.into(), kept.experience.into(), "experience");
+        for (index, currency) in CURRENCIES.into_iter().enumerate() {
+            count(self.amounts[index], kept.amounts[index], currency.name());
+        }
+        for (name, &had) in &self.stock {
+            count(had, kept.stock.get(name).copied().unwrap_or(0), name);
+        }
+        if self.highest_floor > kept.highest_floor {
+            lost.push(format!("the Tower record of floor {}", self.highest_floor));
+        }
+        for (had, has) in [(&self.items, &kept.items), (&self.animals, &kept.animals)] {
+            lost.extend(had.iter().filter(|(id, _)| !has.contains_key(id)).map(|(_, name)| name.clone()));
+        }
+        lost
+    }
+}

@@ -1,0 +1,247 @@
+//! Flipped bits and lost bytes in an offline world and its backups.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+const LIVE: &str = "blackthorn.db";
+const LOG: &str = "blackthorn.db-wal";
+const MIRROR: &str = "backup-a.db";
+const SNAPSHOT: &str = "backup-b.db";
+const SUMMARY: &str = "summary";
+
+type Files = BTreeMap<&'static str, Vec<u8>>;
+
+/// One world's past: its profile after each commit, and its files at two ends.
+struct History {
+    profiles: Vec<Profile>,
+    /// After a clean stop, and after a crash that came before the mirror had the last commit.
+    stopped: Files,
+    crashed: Files,
+}
+
+fn read_files(folder: &Path) -> Files {
+    [LIVE, LOG, MIRROR, SNAPSHOT, SUMMARY]
+        .into_iter()
+        .filter_map(|name| Some((name, fs::read(folder.join(name)).ok()?)))
+        .collect()
+}
+
+fn runtime() -> tokio::runtime::Runtime {
+    tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap()
+}
+
+/// The snapshot holds the first profile. Each later commit brings one item and some Crux.
+static HISTORY: LazyLock<History> = LazyLock::new(|| {
+    runtime().block_on(async {
+        let mut world = World::on_a_card(100).await;
+        world.gear_up(12).await;
+        world.reopen().await;
+        let mut profiles = vec![world.profile().await];
+        for seed in 0..3u64 {
+            tokio::time::sleep(Duration::from_secs(2)).await;
+            let find = world.ask(move |tx, hero| {
+                let item = Item::roll(
+                    items::reserve_ids(tx, 1)?,
+                    [1; 5],
+                    tx.content,
+                    &mut Dice::new(seed.into(), Stream::Loot),
+                );
+                items::register(tx, &item, Holder::Stash(hero))?;
+                ledger::post(tx, hero, Currency::Crux, 7, "a test")
+            });
+            find.await.unwrap();
+            profiles.push(world.profile().await);
+        }
+        let crashed = read_files(world.folder.path());
+        world.store.close().await;
+        History { profiles, stopped: read_files(world.folder.path()), crashed }
+    })
+});
+
+#[derive(Clone, Debug)]
+enum Harm {
+    Flip(Vec<(Index, u8)>),
+    /// Random bits mostly fall on unused space, so these aim at bytes that are in use, and at the header.
+    FlipInUse(Index, u8),
+    FlipInHeader(Index, u8),
+    Truncate(Index),
+    CutOut(Index, usize),
+    Zero(Index, usize),
+}
+
+impl Harm {
+    fn apply(&self, bytes: &mut Vec<u8>) {
+        let length = bytes.len();
+        let span = |at: &Index, count: usize| at.index(length)..length.min(at.index(length) + count);
+        match self {
+            Self::Flip(bits) => bits.iter().for_each(|(at, bit)| bytes[at.index(length)] ^= 1 << bit),
+            Self::FlipInUse(at, bit) => {
+                let in_use: Vec<usize> = (0..length).filter(|&at| bytes[at] != 0).collect();
+                bytes[*at.get(&in_use)] ^= 1 << bit;
+            }
+            Self::FlipInHeader(at, bit) => bytes[at.index(108)] ^= 1 << bit,
+            Self::Truncate(at) => bytes.truncate(if at.index(4) == 0 { 0 } else { at.index(length) }),
+            Self::CutOut(at, count) => drop(bytes.drain(span(at, *count))),
+            Self::Zero(at, count) => bytes[span(at, *count)].fill(0),
+        }
+    }
+}
+
+fn harm() -> impl Strategy<Value = Option<Harm>> {
+    let bit = || (any::<Index>(), 0..8u8);
+    let span = || (any::<Index>(), 1..5000usize);
+    proptest::option::of(prop_oneof![
+        1 => proptest::collection::vec(bit(), 1..20).prop_map(Harm::Flip),
+        4 => bit().prop_map(|(at, bit)| Harm::FlipInUse(at, bit)),
+        1 => bit().prop_map(|(at, bit)| Harm::FlipInHeader(at, bit)),
+        1 => any::<Index>().prop_map(Harm::Truncate),
+        1 => span().prop_map(|(at, count)| Harm::CutOut(at, count)),
+        1 => span().prop_map(|(at, count)| Harm::Zero(at, count)),
+    ])
+}
+
+/// What the player must be told has gone, worked out from two profiles.
+fn expected_loss(before: &Profile, now: Option<&Profile>) -> String {
+    let kept: Vec<ItemId> = now.iter().flat_map(|now| now.worn.iter().chain(&now.stash)).map(|item| item.id).collect();
+    let mut items: Vec<_> =
+        before.worn.iter().chain(&before.stash).filter(|it| !it.starter && !kept.contains(&it.id)).collect();
+    items.sort_by_key(|item| item.id);
+    let items = items.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", ");
+    match now {
+        Some(now) => format!("Wren has lost: {} Crux, {items}.", before.crux - now.crux),
+        None => {
+            format!("Wren, level 1, is gone, with: 10 experience, {} Crux, 5 Aether, 2 Potion, {items}, ", before.crux)
+        }
+    }
+}
+
+fn open_after(harms: &[Option<Harm>; 5], had_crashed: bool) {
+    let History { profiles, stopped, crashed } = &*HISTORY;
+    let (whole, folder) = (if had_crashed { crashed } else { stopped }, tempfile::tempdir().unwrap());
+    let mut files = whole.clone();
+    for (name, harm) in [LIVE, LOG, MIRROR, SNAPSHOT, SUMMARY].into_iter().zip(harms) {
+        if let Some(bytes) = files.get_mut(name) {
+            harm.iter().for_each(|harm| harm.apply(bytes));
+            fs::write(folder.path().join(name), bytes).unwrap();
+        }
+    }
+    let is_whole = |name| files.get(name) == whole.get(name);
+    let last = profiles.len() - 1;
+    let copies = [
+        (is_whole(LIVE) && is_whole(LOG), last),
+        (is_whole(MIRROR), last - usize::from(had_crashed)),
+        (is_whole(SNAPSHOT) || is_whole(LIVE), 0),
+    ];
+    let newest_whole = copies.into_iter().find(|&(is_whole, _)| is_whole).map(|(_, age)| age);
+
+    let database = open(folder.path(), Medium::Card).unwrap();
+    let opening = database.opening().clone();
+    let profile = runtime().block_on(async {
+        let store = Store::start(database, content(), Writer::Task).unwrap();
+        let profile = store.call(|tx| cards::profile(tx, CharacterId(1))).await.ok();
+        store.close().await;
+        profile
+    });
+    let age = profile.as_ref().map(|profile| profiles.iter().position(|it| it == profile).expect("it never was so"));
+    assert!(age >= newest_whole, "it is at {age:?}, and a whole copy held {newest_whole:?}");
+    if age != Some(last) {
+        let Opening::Lost(told) = &opening else { panic!("it is at {age:?}, and {opening:?} does not say so") };
+        let expected =
+            if is_whole(SUMMARY) { expected_loss(&profiles[last], profile.as_ref()) } else { "No record".into() };
+        assert!(told[1].contains(&expected), "{told:?} should say {expected}");
+    } else if is_whole(SUMMARY) {
+        assert!(matches!(opening, Opening::Existing | Opening::Repaired), "{opening:?}");
+    }
+    // Both backups are sound again, and neither holds less than the world that came back.
+    for name in [LIVE, MIRROR, SNAPSHOT] {
+        let audit = archive::check(&folder.path().join(name)).unwrap();
+        let items = profile.as_ref().map_or(0, |profile| profile.worn.len() + profile.stash.len());
+        assert_eq!((audit.faults, audit.items), (Vec::new(), items as i64), "{name}");
+    }
+    if age != Some(last) && !is_whole(LIVE) && newest_whole.is_none() {
+        assert_eq!(fs::read(folder.path().join("damaged-1.db")).unwrap(), files[LIVE]);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 50, ..Default::default() })]
+
+    #[test]
+    fn the_newest_sound_copy_comes_back_or_the_player_is_told_what_is_lost(
+        harms in [harm(), harm(), harm(), harm(), harm()],
+        had_crashed: bool,
+    ) {
+        open_after(&harms, had_crashed);
+    }
+}
+
+/// Changes one bit of an item's rarity in the file.
+fn flip_a_rarity(file: &Path) {
+    use std::os::unix::fs::FileExt;
+    let bytes = fs::read(file).unwrap();
+    let at = (0..bytes.len()).rfind(|&at| bytes[at..].starts_with(b"common{")).unwrap();
+    fs::File::options().write(true).open(file).unwrap().write_all_at(b"b", at as u64).unwrap();
+}
+
+#[tokio::test]
+async fn a_server_refuses_a_flipped_bit_and_names_its_newest_sound_backup() {
+    let world = World::with(100, 0).await;
+    let (folder, schedule) = (world.folder.path(), archive::Schedule { interval: Duration::ZERO, kept: 8 });
+    for _ in 0..3 {
+        world.ask(|tx, hero| trade::deposit(tx, hero, 10)).await.unwrap();
+        schedule.rotate(folder, false).unwrap();
+    }
+    world.store.close().await;
+    [LIVE, "backups/backup-000003.db"].iter().for_each(|name| flip_a_rarity(&folder.join(name)));
+    let refusal = open(folder, Medium::Disk).err().unwrap().to_string();
+    assert!(refusal.contains("items fails its checksum") && refusal.contains("backup-000002.db"), "{refusal}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn damage_in_mid_play_stops_the_world_and_never_reaches_the_mirror() {
+    // The game cannot read the first, and would believe the second.
+    for damage in ["UPDATE items SET rarity = 'bommon'", "UPDATE characters SET crux = 356"] {
+        let mut world = World::on_a_card(100).await;
+        let before = world.profile().await;
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        db::schema::open_writable(&world.folder.path().join(LIVE)).unwrap().execute_batch(damage).unwrap();
+        let _ = world.ask(|tx, hero| cards::profile(tx, hero).and_then(|_| trade::deposit(tx, hero, 300))).await;
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        assert!(matches!(world.ask(|tx, hero| trade::deposit(tx, hero, 10)).await, Err(StoreError::Damaged(_))));
+        assert!(world.store.trouble().await.unwrap().contains("fails its checksum"));
+        world.reopen().await;
+        assert_eq!(world.profile().await, before);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_large_world_is_backed_up_by_writing_what_has_changed() {
+    let bytes_written = || -> u64 {
+        let counts = fs::read_to_string("/proc/thread-self/io").unwrap();
+        counts.lines().find_map(|line| line.strip_prefix("wchar: ")).unwrap().parse().unwrap()
+    };
+    let mut world = World::on_a_card(100).await;
+    let history = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 10000)
+                   INSERT INTO requests SELECT NULL, zeroblob(500), i, '1' FROM n";
+    world.ask(move |tx, _| tx.run(history, [])).await.unwrap();
+    world.reopen().await;
+    assert!(fs::metadata(world.folder.path().join(LIVE)).unwrap().len() > 10_000_000);
+
+    let before = bytes_written();
+    world.gear_up(5).await;
+    world.reopen().await;
+    world.store.close().await;
+    let written = bytes_written() - before;
+    assert!(written < 1_000_000, "a run and a restart wrote {written} bytes");
+    for name in [MIRROR, SNAPSHOT] {
+        assert_eq!(archive::check(&world.folder.path().join(name)).unwrap().items, 7 + 1);
+    }
+}

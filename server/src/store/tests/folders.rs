@@ -1,0 +1,136 @@
+//! Opening a data folder: its lock, its format, its permissions, and files that go missing or are swapped.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::time::Duration;
+
+use super::db::schema;
+use super::*;
+
+const FIRST_RELEASE: &[u8] = include_bytes!("../../../tests/release-1/blackthorn.db");
+
+fn refusal(folder: &Path, medium: Medium) -> String {
+    format!("{:#}", open(folder, medium).err().expect("the folder should be refused"))
+}
+
+#[test]
+fn a_folder_has_one_owner_at_a_time_and_keeps_its_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let first = open(folder.path(), Medium::Disk).unwrap();
+    assert!(refusal(folder.path(), Medium::Disk).contains("in use by another Blackthorn"));
+    let key = first.key().clone();
+    assert_eq!(*first.opening(), Opening::New);
+    drop(first);
+    let second = open(folder.path(), Medium::Disk).unwrap();
+    assert_eq!((second.key(), second.opening()), (&key, &Opening::Existing));
+}
+
+#[test]
+fn a_newer_database_is_refused_untouched_and_a_damaged_format_number_is_not_taken_for_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("blackthorn.db");
+    drop(open(folder.path(), Medium::Card).unwrap());
+    schema::open_writable(&path).unwrap().pragma_update(None, "user_version", schema::FORMAT + 1).unwrap();
+    assert_eq!(*open(folder.path(), Medium::Card).unwrap().opening(), Opening::Repaired);
+
+    let later = [schema::MIGRATIONS, &["DROP TABLE requests"]].concat();
+    schema::upgrade(&schema::open_writable(&path).unwrap(), &later).unwrap();
+    let bytes = fs::read(&path).unwrap();
+    assert!(refusal(folder.path(), Medium::Card).contains(&format!("newer Blackthorn (format {})", later.len())));
+    assert_eq!(fs::read(&path).unwrap(), bytes);
+}
+
+#[test]
+fn an_older_database_is_copied_before_its_migration_and_all_its_copies_are_made_private() {
+    let folder = tempfile::tempdir().unwrap();
+    let old_files = ["blackthorn.db", "before-restore-1.db", "backups/backup-000001.db", "replays/run-1.replay"];
+    for path in old_files.map(|name| folder.path().join(name)) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, FIRST_RELEASE).unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o644)).unwrap();
+    }
+    let world = open(folder.path(), Medium::Card).unwrap();
+    let copy = backups::read(&folder.path().join("before-format-2.db")).unwrap();
+    assert_eq!([&copy, &world.db].map(|db| schema::format(db).unwrap()), [Some(1), Some(schema::FORMAT)]);
+    for entry in walkdir::WalkDir::new(folder.path()).min_depth(1).into_iter().map(std::result::Result::unwrap) {
+        assert_eq!(entry.metadata().unwrap().permissions().mode() & 0o077, 0, "{entry:?}");
+    }
+}
+
+#[test]
+fn damage_to_the_first_format_is_found_without_checksums() {
+    for (from, to) in [("common", "commoo"), ("CHECK (crux >= 0)", "CHECK (crux >= 1)"), ("daily", "dailx")] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut bytes = FIRST_RELEASE.to_vec();
+        let places: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(from.as_bytes())).collect();
+        places.into_iter().for_each(|at| bytes[at..at + to.len()].copy_from_slice(to.as_bytes()));
+        fs::write(folder.path().join("blackthorn.db"), bytes).unwrap();
+        assert!(refusal(folder.path(), Medium::Disk).contains("is damaged"), "{from}");
+    }
+}
+
+#[tokio::test]
+async fn a_server_never_starts_a_new_world_where_one_has_been() {
+    let world = World::with(0, 0).await;
+    world.store.close().await;
+    let (folder, live) = (world.folder.path(), world.folder.path().join("blackthorn.db"));
+    fs::write(&live, "").unwrap();
+    assert!(refusal(folder, Medium::Disk).contains("no sound backup") && live.exists());
+    fs::remove_file(&live).unwrap();
+    assert!(refusal(folder, Medium::Disk).contains("missing or empty") && !live.exists());
+}
+
+#[tokio::test(start_paused = true)]
+async fn files_that_are_removed_or_replaced_in_use_are_written_again() {
+    let accidents: [fn(&Path); 4] = [
+        |live| ["", "-wal", "-shm"].iter().for_each(|it| fs::remove_file(crate::files::suffixed(live, it)).unwrap()),
+        |live| fs::remove_file(crate::files::suffixed(live, "-wal")).unwrap(),
+        |live| fs::remove_dir_all(live.parent().unwrap()).unwrap(),
+        |live| {
+            fs::write(live.with_extension("new"), "mine")
+                .and_then(|()| fs::rename(live.with_extension("new"), live))
+                .unwrap()
+        },
+    ];
+    for (number, accident) in accidents.into_iter().enumerate() {
+        let mut world = World::on_a_card(100).await;
+        accident(&world.folder.path().join("blackthorn.db"));
+        tokio::time::sleep(Duration::from_millis(1100)).await;
+        assert_eq!(archive::check(world.folder.path()).unwrap().characters, 1, "{number}");
+        assert!(world.store.trouble().await.unwrap().contains("removed or replaced"));
+        world.ask(|tx, hero| trade::deposit(tx, hero, 50)).await.unwrap();
+        world.store.close().await;
+        assert_eq!(archive::check(&world.folder.path().join("backup-a.db")).unwrap().entries, 5, "{number}");
+        world.reopen().await;
+        assert_eq!(world.profile().await.bank, 45);
+        assert_eq!(fs::read(world.folder.path().join("copied-in-1.db")).ok(), (number == 3).then(|| b"mine".into()));
+    }
+}
+
+#[tokio::test]
+async fn a_backup_copied_in_by_hand_is_a_restore_and_the_world_that_it_replaces_is_kept() {
+    let mut world = World::on_a_card(100).await;
+    let (monday, live) = (world.folder.path().join("monday"), world.folder.path().join("blackthorn.db"));
+    archive::back_up(world.folder.path(), &monday).unwrap();
+    let (run, _) = world.enter(1, "unstable").await.unwrap().unwrap();
+    world.store.close().await;
+    fs::copy(monday, live).unwrap();
+    world.reopen().await;
+    assert_eq!(archive::check(&world.folder.path().join("before-restore-1.db")).unwrap().open_runs, 1);
+    assert!(world.enter(1, "unstable").await.unwrap().unwrap().0 > run);
+}
+
+#[tokio::test]
+async fn an_edit_by_another_program_is_no_damage_and_the_table_is_guarded_again_after_it() {
+    let mut world = World::on_a_card(0).await;
+    let live = world.folder.path().join("blackthorn.db");
+    world.store.close().await;
+    rusqlite::Connection::open(&live).unwrap().execute_batch("UPDATE characters SET name = 'Wrenna'; ANALYZE").unwrap();
+    world.reopen().await;
+    assert_eq!(world.profile().await.character.name, "Wrenna");
+    world.store.close().await;
+    // This connection neither updates the checksums nor clears them, as if the bytes had changed by themselves.
+    schema::open_writable(&live).unwrap().execute_batch("UPDATE characters SET experience = 1").unwrap();
+    assert!(archive::check(&live).unwrap().faults[0].contains("characters fails its checksum"));
+}

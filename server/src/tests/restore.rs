@@ -1,0 +1,99 @@
+//! Going back to a backup, as the players meet it.
+
+use std::fs;
+use std::path::PathBuf;
+
+use protocol::{Password, RunId};
+
+use super::*;
+use crate::owner::admin::Order;
+use crate::owner::office::obey;
+use crate::owner::upkeep;
+
+fn back_up(folder: &Path, name: &str) -> PathBuf {
+    upkeep::back_up(folder, &folder.join(name)).unwrap();
+    folder.join(name)
+}
+
+/// Returns the run and the first item id that it could give out.
+async fn enter(client: &mut Client, server: &Server) -> (RunId, i64) {
+    client.enter().await.unwrap();
+    let run = hear!(client, ServerMessage::Pledge(pledge) => pledge.run);
+    pass(std::slice::from_mut(client), 1).await;
+    let (_, profile) = Client::named(server, 9 + (run.0 % 200) as u8, &format!("N{}", run.0)).await;
+    (run, profile.worn[0].id.0)
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_id_is_used_twice_and_an_undone_run_is_unknown_even_when_only_the_backup_is_left() {
+    for is_elsewhere in [false, true] {
+        let [folder, elsewhere] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let server = start(folder.path()).await;
+        let [mut ann, _] = Client::crowd(&server).await;
+        let backup = back_up(folder.path(), "monday");
+        let (anns_run, anns_item) = enter(&mut ann, &server).await;
+        server.stop().await;
+        let replay = folder.path().join(format!("replays/run-{}.replay", anns_run.0));
+        let (anns_replay, target) =
+            (fs::read(&replay).unwrap(), if is_elsewhere { elsewhere.path() } else { folder.path() });
+
+        upkeep::restore(target, &backup, false).unwrap();
+        let server = start(target).await;
+        let [mut ann, mut bob] = [Client::connect(&server, 1).await, Client::connect(&server, 2).await];
+        bob.play(false);
+        let (bobs_run, bobs_item) = enter(&mut bob, &server).await;
+        assert!(bobs_run > anns_run && bobs_item > anns_item && fs::read(&replay).unwrap() == anns_replay);
+        ann.play(false);
+        ann.send(ClientMessage::Audit(anns_run));
+        assert_eq!(hear!(ann, ServerMessage::UnknownRun(run) => run), anns_run);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn bans_and_resets_outlast_a_restore_or_the_owner_is_told_that_they_have_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    Client::crowd::<2>(&server).await;
+    let backup = back_up(folder.path(), "monday");
+    Client::named(&server, 3, "Latecomer").await;
+    for name in ["P0", "Latecomer"] {
+        obey(&server.0, Order::Ban { name: name.into(), reason: String::new() }).await.unwrap();
+    }
+    let reset = obey(&server.0, Order::ResetPassword { name: "P1".into() }).await.unwrap().json;
+    server.stop().await;
+
+    assert!(upkeep::restore(folder.path(), &backup, false).unwrap().contains("still stand"));
+    let server = start(folder.path()).await;
+    let bans = obey(&server.0, Order::Bans).await.unwrap().json;
+    assert_eq!([&bans[0]["name"], &bans[1]["name"]], ["Latecomer", "P0"]);
+    let create = || Request::Create { name: "Again".into(), class: "warden".into(), look: 0 };
+    assert!(Client::connect(&server, 3).await.ask(create()).await.unwrap_err().contains("banned"));
+    obey(&server.0, Order::Unban { name: "Latecomer".into() }).await.unwrap();
+    assert_eq!(Client::connect(&server, 3).await.ask(create()).await, Ok(()));
+    let mut logged_out = Client::connect(&server, 2).await;
+    assert_eq!(logged_out.character, None);
+    let password = Password(reset["password"].as_str().unwrap().into());
+    assert_eq!(logged_out.ask(Request::LogIn { name: "P1".into(), password }).await, Ok(()));
+    server.stop().await;
+
+    fs::write(folder.path().join("blackthorn.db"), [7; 9000]).unwrap();
+    assert!(upkeep::restore(folder.path(), &backup, false).unwrap().contains("Any ban, mute or password reset"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_backup_of_play_that_a_restore_has_undone_is_never_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    let monday = back_up(folder.path(), "monday");
+    Client::newcomer(&server).await;
+    let friday = back_up(folder.path(), "friday");
+    server.stop().await;
+    upkeep::restore(folder.path(), &monday, false).unwrap();
+    let server = start(folder.path()).await;
+    Client::crowd::<5>(&server).await;
+
+    let before = fs::read(&friday).unwrap();
+    assert!(format!("{:#}", upkeep::back_up(folder.path(), &friday).unwrap_err()).contains("holds later play"));
+    assert_eq!(fs::read(&friday).unwrap(), before);
+    assert!(upkeep::back_up(folder.path(), &monday).unwrap().contains("characters: 5"));
+}
