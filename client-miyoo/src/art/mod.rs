@@ -37,7 +37,7 @@ impl Packed {
     }
 }
 
-/// The height of every letter, in pixels of the art.
+/// The height of a letter, in pixels of the art. An accent may [rise](Atlas::letter_rise) above it.
 pub const LETTER_HEIGHT: i32 = 9;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -83,6 +83,9 @@ pub struct Atlas {
     frames: Vec<Frame>,
     sprites: FxHashMap<String, Sprite>,
     ascii: [FrameId; 128],
+    /// The whole font, and what stands for a letter that it lacks.
+    letters: FxHashMap<char, FrameId>,
+    replacement: FrameId,
     unknown: Sprite,
 }
 
@@ -104,8 +107,8 @@ impl Atlas {
 
     fn load(palette: &str, embedded: &[Packed], Custom { sheets, mut strips }: Custom) -> Result<Self> {
         let palette = Rc::new(Palette::parse(palette).context("palette.txt")?);
-        let (frames, sprites, unknown) = Default::default();
-        let mut atlas = Self { frames, sprites, ascii: [FrameId(0); 128], unknown };
+        let (frames, sprites, letters, replacement, unknown) = Default::default();
+        let mut atlas = Self { frames, sprites, ascii: [FrameId(0); 128], letters, replacement, unknown };
         let own: Result<Vec<_>> = sheets.iter().map(|(file, text)| sheet::entries(file, text, &palette)).collect();
         let mut own: Vec<Entry> = own?.into_iter().flatten().collect();
         let mut add =
@@ -120,7 +123,7 @@ impl Atlas {
             atlas.repaint(&name, &strip, &palette)?;
         }
         atlas.unknown = atlas.find("unknown").context("there is no sprite \"unknown\"")?;
-        atlas.ascii = std::array::from_fn(|code| atlas.find_letter(char::from(code as u8)));
+        atlas.index_letters();
         Ok(atlas)
     }
 
@@ -158,13 +161,24 @@ impl Atlas {
         self.frame(self.letter(letter)).width + 1
     }
 
+    /// How far above the top of its line it starts. A tall letter takes the one row that is free between lines.
+    pub fn letter_rise(&self, letter: char) -> i32 {
+        (self.frame(self.letter(letter)).height > LETTER_HEIGHT).into()
+    }
+
     pub fn text_width(&self, text: &str) -> i32 {
         text.chars().map(|letter| self.letter_width(letter)).sum()
     }
 
     fn find_letter(&self, letter: char) -> FrameId {
-        let find = |letter| self.find_part("font", u32::from(letter));
-        find(letter).or_else(|| find(char::REPLACEMENT_CHARACTER)).unwrap_or(self.unknown).nth(0)
+        self.letters.get(&letter).copied().unwrap_or(self.replacement)
+    }
+
+    fn index_letters(&mut self) {
+        let letter = |name: &str| char::from_u32(name.strip_prefix("font.")?.parse().ok()?);
+        self.letters = self.sprites.iter().filter_map(|(name, sprite)| Some((letter(name)?, sprite.nth(0)))).collect();
+        self.replacement = self.letters.get(&char::REPLACEMENT_CHARACTER).copied().unwrap_or(self.unknown.nth(0));
+        self.ascii = std::array::from_fn(|code| self.find_letter(char::from(code as u8)));
     }
 
     fn add(&mut self, entry: &Entry, palette: &Rc<Palette>, strip: Option<Strip>) -> Result<()> {

@@ -24,8 +24,9 @@ pub(super) fn draw(canvas: &mut Canvas, scene: &Scene, atlas: &Atlas, cutouts: &
                 let (mut x, zoom) = (x, scale / 2);
                 for letter in scene.text(text).chars() {
                     let cutout = cutouts.get(atlas, atlas.letter(letter), Form::zoomed(zoom));
-                    canvas.stencil(cutout, x + zoom, y + zoom, TEXT_SHADOW);
-                    canvas.stencil(cutout, x, y, colour);
+                    let top = y - atlas.letter_rise(letter) * zoom;
+                    canvas.stencil(cutout, x + zoom, top + zoom, TEXT_SHADOW);
+                    canvas.stencil(cutout, x, top, colour);
                     x += atlas.letter_width(letter) * zoom;
                 }
             }

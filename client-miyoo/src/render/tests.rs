@@ -80,3 +80,21 @@ fn what_a_renderer_remembers_never_shows() {
     }
     assert!(repeats > 10);
 }
+
+#[test]
+fn an_accent_leaves_its_letter_on_the_line_and_stays_clear_of_the_line_above() {
+    let mut renderer = Renderer::new(Rc::new(Atlas::embedded().unwrap()));
+    let mut inked_rows = |text: &str, scale| {
+        let mut scene = Scene::default();
+        let text = scene.write(text);
+        scene.marks.push((Rect::new(20, 100, 0, 0), Mark::Text { text, colour: 0xffffff, scale }));
+        let pixels = pixels(&renderer.render(&scene));
+        let is_inked = |y: &i32| pixels[(y * WIDTH) as usize..][..WIDTH as usize].iter().any(|&pixel| pixel != 0);
+        (0..HEIGHT).find(is_inked).unwrap()..(0..HEIGHT).rfind(is_inked).unwrap() + 1
+    };
+    for scale in [2, 4] {
+        let plain = inked_rows("E", scale);
+        assert_eq!(inked_rows("ÉéЙй", scale), plain.start - scale..plain.end);
+    }
+    assert!(inked_rows("gç„Щ", 2).end <= inked_rows("ÉéЙй", 2).start + crate::ui::LINE);
+}
