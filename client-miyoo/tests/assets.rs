@@ -1,9 +1,10 @@
 //! A name that finds no sprite or sound fails quietly in the game, so here every one is looked up.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use blackthorn::art::Atlas;
+use blackthorn::art::{Atlas, LETTER_HEIGHT};
 use blackthorn::audio::Clip;
 use toml::Value;
 
@@ -119,6 +120,47 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
             "{art} is a recolour"
         );
     }
+}
+
+fn letters_of_the_font() -> impl Iterator<Item = char> {
+    let ranges = [' '..='~', '\u{a0}'..='\u{17f}', '\u{400}'..='\u{45f}'];
+    ranges.into_iter().flatten().chain("Ґґ‘’“”„–—…€№".chars())
+}
+
+#[test]
+fn every_letter_has_a_glyph_that_fits_its_line_and_any_other_has_the_replacement() {
+    let atlas = Atlas::embedded().unwrap();
+    let replacement = atlas.find("font.65533").unwrap().nth(0);
+    for letter in letters_of_the_font() {
+        assert_ne!(atlas.letter(letter), replacement, "{letter} has no glyph");
+        let glyph = atlas.frame(atlas.letter(letter));
+        assert_eq!(glyph.height - atlas.letter_rise(letter), LETTER_HEIGHT, "{letter} is off its line");
+        assert_eq!(glyph.pixels().iter().all(|&pixel| pixel == 0), letter.is_whitespace(), "{letter}");
+    }
+    for letter in ['\0', '\u{7f}', '\u{9f}', '\u{180}', '\u{301}', '\u{460}', '你', '😀', char::MAX] {
+        assert_eq!(atlas.letter(letter), replacement, "{letter:?}");
+    }
+}
+
+#[test]
+fn letters_that_differ_have_different_pixels() {
+    // Pairs that look the same in print too.
+    const TWINS: &str = " \u{a0}AАBВCСEЕHНIІJЈKКMМOОPРSЅTТXХaаcсeеiіjјoоpрsѕxхyуÐĐĸкÈЀËЁÏЇèѐëёïї";
+    let (atlas, mut seen) = (Atlas::embedded().unwrap(), HashMap::new());
+    let twins: Vec<char> = TWINS.chars().collect();
+    for letter in letters_of_the_font().chain([char::REPLACEMENT_CHARACTER]) {
+        let glyph = atlas.frame(atlas.letter(letter));
+        if let Some(other) = seen.insert((glyph.width, glyph.pixels()), letter) {
+            assert!(twins.chunks(2).any(|pair| pair == [other, letter]), "{letter} looks like {other}");
+        }
+    }
+}
+
+#[test]
+fn looking_up_a_letter_allocates_nothing() {
+    let atlas = Atlas::embedded().unwrap();
+    let count = allocation_counter::measure(|| assert!(atlas.text_width("éèçê привет № 你😀") > 0)).count_total;
+    assert_eq!(count, 0);
 }
 
 /// The rules name sounds and art in passing, so each lone word among their strings that is handed to the world is tried.

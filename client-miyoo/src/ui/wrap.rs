@@ -36,6 +36,7 @@ mod tests {
     fn lines_break_at_spaces_and_only_then_inside_words() {
         assert_eq!(lines("one two three\nfour", 7), ["one two", "three", "four"]);
         assert_eq!(lines("in /a/très/long/path", 7), ["in", "/a/très", "/long/p", "ath"]);
+        assert_eq!(lines("да нет здравствуйте", 6), ["да нет", "здравс", "твуйте"]);
         assert_eq!(lines("ab", 0), ["a", "b"]);
     }
 }
