@@ -36,6 +36,7 @@ enum Place {
     Trust,
     Failure,
     Losses,
+    LoggedOut,
     Lobby { is_empty: bool },
     Town,
     Queue,
@@ -70,6 +71,7 @@ pub struct App {
     screens: Vec<Box<dyn Screen>>,
     /// The character to pick or make without asking.
     wanted_name: Option<String>,
+    calls: screens::Calls,
     scene: Scene,
     /// In milliseconds: since the start, since the place changed, and since the top screen opened.
     now: u32,
@@ -109,6 +111,7 @@ impl App {
             context,
             place: Place::Title,
             wanted_name: name,
+            calls: screens::Calls::default(),
             scene: Scene::default(),
             now: 0,
             place_ms: FADE_MS.0,
@@ -270,8 +273,8 @@ impl App {
             toasts.complain(&trouble);
         }
         self.context.finder.update(|| self.network.search());
-        let is_in_chat = self.screen() == Name::Chat;
-        self.context.announce_tidings(is_in_chat);
+        let screen = self.screen();
+        self.context.announce_tidings(screen);
         self.wanted_name
             .take_if(|name| self.context.session.losses.is_empty() && screens::seek(name, &mut self.context));
         let session = &self.context.session;
@@ -289,7 +292,12 @@ impl App {
             }
             // A first character leads straight on to the town.
             Phase::Lobby if self.screen() == Name::Create => self.place,
-            Phase::Lobby => Place::Lobby { is_empty: session.lobby.as_ref().is_none_or(|it| it.characters.is_empty()) },
+            Phase::Lobby => match &session.lobby {
+                Some(lobby) if lobby.logged_out_of.is_some() => Place::LoggedOut,
+                lobby => Place::Lobby {
+                    is_empty: lobby.as_ref().is_none_or(|it| it.characters.is_empty() && it.deleted.is_empty()),
+                },
+            },
             Phase::World if session.in_run() => Place::Run { depth: session.replica.zone().depth },
             Phase::World if self.place == Place::Queue && session.is_between_places() => Place::Queue,
             Phase::World if session.company.queue.as_ref().is_some_and(|queue| queue.joined) => Place::Queue,
@@ -302,6 +310,12 @@ impl App {
         };
         if place != self.place {
             self.go_to(place);
+        }
+        let can_answer = matches!(self.place, Place::Town | Place::Tent);
+        if let Some(call) = self.calls.update(&mut self.context, can_answer) {
+            self.screens.retain(|screen| screen.name() != Name::Call);
+            self.screens.push(call);
+            self.screen_ms = 0;
         }
     }
 
@@ -317,6 +331,10 @@ impl App {
             (_, Phase::Result(report)) => Box::new(screens::Outcome::new(report, &mut context.sound)),
             (Place::Connecting, _) => Box::new(screens::Connecting),
             (Place::Losses, _) => Box::new(screens::Losses::default()),
+            (Place::LoggedOut, _) => {
+                let character = context.session.lobby.as_ref().and_then(|lobby| lobby.logged_out_of.as_deref());
+                Box::new(screens::LoggedOut::new(character.unwrap_or_default()))
+            }
             (Place::Failure, _) => Box::new(screens::Failure),
             (Place::Lobby { is_empty: false }, _) => Box::new(screens::Characters::default()),
             (Place::Lobby { is_empty: true }, _) => Box::new(screens::Create::new()),
@@ -352,7 +370,8 @@ impl App {
         context.typed.clone_from(&thumbs.typed);
         context.elapsed_ms = elapsed_ms;
         let interrupts_a_fight = matches!(self.place, Place::Result | Place::Landing) && self.screens.len() == 1
-            || context.session.is_in_action() && self.screens.len() == 2;
+            || context.session.is_in_action() && self.screens.len() == 2
+            || self.screens.last().is_some_and(|top| top.name() == Name::Call);
         if interrupts_a_fight && self.screen_ms <= GUARD_MS {
             context.pad.forget(Button::A);
         }
@@ -452,6 +471,7 @@ fn draw_world(ui: &mut Painter, place: Place, Context { session, saves, field, t
 
 impl Drop for App {
     fn drop(&mut self) {
+        self.context.session.quit();
         self.context.saves.store();
     }
 }

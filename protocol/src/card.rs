@@ -194,12 +194,14 @@ pub struct CharacterCard {
 /// What a device can play on a server.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lobby {
-    /// The account's characters.
+    /// The characters of every account that the device is logged in to.
     pub characters: Vec<CharacterCard>,
-    /// How many it may have.
-    pub most_characters: u8,
-    /// Whether another device can log in to it.
-    pub has_password: bool,
+    /// Whether the device can make another.
+    pub has_room: bool,
+    /// Those whose deletion can still be undone, each with the seconds that are left for that.
+    pub deleted: Vec<(CharacterCard, u32)>,
+    /// A character of an account that has logged this device out, until the device logs in again or makes a character.
+    pub logged_out_of: Option<String>,
     /// What a new character can be.
     pub classes: Vec<ClassCard>,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::arena::TentCard;
-use crate::card::{CharacterCard, Entry};
+use crate::card::{CharacterCard, CharacterId, Entry};
 
 /// The most letters in a line of chat.
 pub const CHAT_LENGTH: usize = 60;
@@ -15,6 +15,8 @@ pub struct QueueCard {
     pub entry: Entry,
     /// Whether this player is in it. If not, their party is waiting for them.
     pub joined: bool,
+    /// Changes each time that someone in the party joins, so that a second call can be told from the first.
+    pub call: u32,
     /// Who waits, and for how many seconds they have.
     pub waiting: Vec<(CharacterCard, u16)>,
     /// The most that one run takes.
@@ -30,6 +32,8 @@ pub struct QueueCard {
 pub struct Company {
     /// The leader first. Empty for a player who has no party.
     pub party: Vec<CharacterCard>,
+    /// The members who have lost their connection.
+    pub away: Vec<CharacterId>,
     /// Whether the party has asked to be split among rival teams.
     pub sparring: bool,
     /// Who has asked this player into a party.
@@ -55,6 +59,8 @@ pub enum PartyOrder {
     Expel(String),
     /// The leader sets [`Company::sparring`].
     Spar(bool),
+    /// Tells those of the party who wait at a portal that this player is not coming yet.
+    DeclineCall,
 }
 
 /// Who hears a line of chat.

@@ -85,6 +85,8 @@ pub struct Market {
     pub recipes: Vec<RecipeCard>,
     /// The board's.
     pub bounties: Vec<BountyCard>,
+    /// What it has sold in town since its last run, newest first. Each can be bought back for its `worth`.
+    pub sold: Vec<ItemCard>,
     /// The percentage of a deposit that the bank keeps, rounded up to a whole Crux.
     pub bank_fee: u8,
 }

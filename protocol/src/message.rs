@@ -55,7 +55,8 @@ pub struct Input {
 /// A change to what the server stores.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
-    /// Makes a character. Legal in the lobby, like `LogIn`; all others but the Tower's are legal in town alone.
+    /// Makes a character. Legal in the lobby, like `LogIn`, `Rename`, `Delete` and `Undelete`; all others but the Tower's
+    /// are legal in town alone.
     Create {
         /// Up to [`NAME_LENGTH`] letters.
         name: String,
@@ -85,7 +86,7 @@ pub enum Request {
     },
     /// Sets the account's password. Changing one logs out every other device.
     SetPassword(Password),
-    /// Joins this device to an account.
+    /// Joins this device to an account, beside any that it has.
     LogIn {
         /// Any of its characters.
         name: String,
@@ -115,6 +116,14 @@ pub enum Request {
     Learn(String),
     /// In town, or in the Tower between fights.
     Tower(TowerOrder),
+    /// Undoes the sale of one of [`crate::Market::sold`].
+    BuyBack(ItemId),
+    /// Gives one of the device's characters another name.
+    Rename(CharacterId, String),
+    /// Deletes one of the device's characters. For a week it is among [`Lobby::deleted`].
+    Delete(CharacterId),
+    /// Brings one of those back, with all that it had.
+    Undelete(CharacterId),
 }
 
 /// Something done from a menu during a run, or in a battle.
@@ -184,6 +193,8 @@ pub enum ClientMessage {
     Contribute(RunId, [u8; 32]),
     /// Anywhere but the lobby: answered by [`ServerMessage::Reveal`], if that match has ended.
     Audit(RunId),
+    /// The player is closing the connection on purpose, so their party and squad need not wait for them.
+    Quit,
 }
 
 /// From a server.
@@ -260,4 +271,6 @@ pub enum ServerMessage {
     },
     /// Answers an [`ClientMessage::Audit`] of a match that the server has no record of, as after a restore.
     UnknownRun(RunId),
+    /// The player of this name has just asked this one into a Tower squad, while this one is in a match or at a result.
+    SquadInvitation(String),
 }

@@ -12,6 +12,8 @@ use crate::tower::Prize;
 pub struct Profile {
     /// Who.
     pub character: CharacterCard,
+    /// Whether another device can log in to its account.
+    pub has_password: bool,
     /// Experience gained in this level, and what the level takes.
     pub experience: (u32, u32),
     /// The purse, part of which a death takes.

@@ -102,9 +102,9 @@ pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Sen
         realm,
         peer,
         line,
+        bell: pass.idle.bell.clone(),
         pass,
         session: None,
-        bell: Bell::default(),
         messages: Allowance::default(),
         silent_beats: 0,
         piled_up: 0,
@@ -173,6 +173,13 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                 _ = beats.tick() => self.beat()?,
                 () = &mut stop => return Err(Farewell::stopping().into()),
             }
+            if is_stirred && self.pass.idle.is_evicted() {
+                meters::limited("idle");
+                return Err(Farewell::for_good(
+                    "The server is full, and you were idle for longest, so another player has your place.",
+                )
+                .into());
+            }
             self.hear().await?;
             if let Some(session) = &mut self.session {
                 if is_stirred {
@@ -190,7 +197,10 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
             None if self.silent_beats > HANDSHAKE_BEATS => Err(End::Rebuff(Rebuff::Slow)),
             None => Ok(()),
             Some(session) if self.silent_beats > session.patience() => Err(End::Broken("it fell silent".into())),
-            Some(_) => Ok(self.line.link.send(&ServerMessage::Heartbeat)?),
+            Some(session) => {
+                session.update_occupation();
+                Ok(self.line.link.send(&ServerMessage::Heartbeat)?)
+            }
         }
     }
 

@@ -9,8 +9,8 @@ use crate::meters;
 use crate::porter::{Deed, Pass};
 use crate::realm::Realm;
 use crate::store::{
-    StoreError, Tx, accounts, bounties, characters, forge, perks, queues, refuse, requests, results, stash, tower,
-    trade,
+    StoreError, Tx, accounts, bounties, forge, perks, queues, refuse, requests, results, roster, sanctions, stash,
+    tower, trade,
 };
 
 type Result<T> = std::result::Result<T, StoreError>;
@@ -29,11 +29,31 @@ impl Desk<'_> {
     pub async fn grant(self, request: Request) -> Result<()> {
         let (device, _turn) = (self.device, self.pass.turn().await);
         match request {
-            Request::Create { .. } | Request::LogIn { .. } if self.character.is_some() => {
+            Request::Create { .. }
+            | Request::LogIn { .. }
+            | Request::Rename(..)
+            | Request::Delete(_)
+            | Request::Undelete(_)
+                if self.character.is_some() =>
+            {
                 refuse("Leave the town first.")
             }
             Request::Create { name, class, look } => self.create(name, class, look).await,
             Request::LogIn { name, password } => self.log_in(name, password).await,
+            Request::Rename(character, name) => {
+                self.with_own(character, move |tx| roster::rename(tx, character, &name)).await
+            }
+            Request::Undelete(character) => {
+                self.with_own(character, move |tx| roster::undelete(tx, character).map(drop)).await
+            }
+            Request::Delete(character) => {
+                let mates = self.once(move |tx| roster::delete_own(tx, device, character)).await?;
+                if let Some(mates) = mates {
+                    self.realm.commons.lock().remove_deleted(character, &mates);
+                }
+                Ok(())
+            }
+            Request::BuyBack(item) => self.errand(move |tx, me| trade::buy_back(tx, me, item)).await,
             Request::Wear(item) => self.errand(move |tx, me| stash::wear(tx, me, item)).await,
             Request::TakeOff(item) => self.errand(move |tx, me| stash::take_off(tx, me, item)).await,
             Request::Lock(item, locked) => self.errand(move |tx, me| stash::lock(tx, me, item, locked)).await,
@@ -55,7 +75,7 @@ impl Desk<'_> {
             Request::SetPassword(password) => {
                 self.me().and_then(|_| self.may_try_a_password())?;
                 let hash = self.realm.passwords.hash(password, self.realm.entropy.bytes()).await?;
-                let characters = self.in_town(move |tx, _| accounts::set_password(tx, device, &hash)).await?;
+                let characters = self.in_town(move |tx, me| accounts::set_password(tx, device, me, &hash)).await?;
                 self.realm.claims.reserve(&characters.unwrap_or_default(), device);
                 Ok(())
             }
@@ -66,18 +86,30 @@ impl Desk<'_> {
     async fn create(self, name: String, class: String, look: u8) -> Result<()> {
         let (device, may_open) = (self.device, self.pass.may(Deed::OpenAccount));
         let create = move |tx: &Tx| {
-            let opens = accounts::of_device(tx, device)?.is_none();
+            let opens = accounts::of_device(tx, device)?.is_empty();
             if opens && !may_open {
                 meters::limited("address_accounts");
                 return refuse("Too many accounts have been opened from your address. Try again in a few minutes.");
             }
-            characters::create(tx, device, &name, &class, look).map(|_| opens)
+            roster::create(tx, device, &name, &class, look).map(|_| opens)
         };
         let opened = self.once(create).await;
         if may_open && opened != Ok(Some(true)) {
             self.pass.give_back(Deed::OpenAccount);
         }
         opened.map(drop)
+    }
+
+    /// Changes one of the device's characters from the lobby. Another device may be playing it.
+    async fn with_own(
+        self,
+        character: CharacterId,
+        work: impl FnOnce(&Tx) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let device = self.device;
+        self.once(move |tx| roster::require_owner(tx, device, character).and_then(|()| work(tx))).await?;
+        self.realm.commons.lock().call(character);
+        Ok(())
     }
 
     fn may_try_a_password(self) -> Result<()> {
@@ -100,7 +132,10 @@ impl Desk<'_> {
         }
         // The password may have been changed while it was being checked.
         let join = move |tx: &Tx| match accounts::credentials(tx, &name)? {
-            Some((_, now)) if now == hash => accounts::add_device(tx, account, device),
+            Some((_, now)) if now == hash => {
+                // This refuses a banned device and a banned account alike, and the refusal undoes the login.
+                accounts::log_in(tx, account, device).and_then(|()| sanctions::require_unbanned(tx, device))
+            }
             _ => wrong(),
         };
         self.once(join).await.map(drop)

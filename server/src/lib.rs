@@ -15,6 +15,7 @@ mod dispatch;
 mod doorway;
 pub mod files;
 pub mod flags;
+mod idle;
 mod instance;
 mod journal;
 pub mod load;

@@ -1,10 +1,14 @@
 //! The commands that the Tower's chat answers.
 
+use game::chance::Seed;
 use game::content::Content;
-use protocol::{Prize, TowerCard};
+use protocol::{Channel, CharacterId, ChatLine, Prize, ServerMessage, TowerCard, TowerOrder};
+
+use crate::realm::Realm;
+use crate::store::{Tx, refuse, tower};
 
 /// Who the answers come from. No character can have this name.
-pub(crate) const SPEAKER: &str = "[Tower]";
+const SPEAKER: &str = "[Tower]";
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Question {
@@ -30,8 +34,27 @@ impl Question {
         }
     }
 
+    /// Does what it asks, and returns the lines of chat for the asker alone.
+    pub async fn ask(self, realm: &Realm, me: CharacterId, channel: Channel) -> Vec<ServerMessage> {
+        let opens = matches!(self, Self::Open(_));
+        let (seed, waits) = (Seed(realm.entropy.bytes()), realm.settings.waits());
+        let answer = move |tx: &Tx| {
+            if let Self::Open(kind) = &self {
+                tower::obey(tx, me, &TowerOrder::Open(kind.clone()), seed, waits)?;
+            }
+            self.answer(&tower::cards::tower(tx, me)?).or_else(refuse)
+        };
+        let breath = realm.commons.lock().spend_breath(me);
+        let answer = if let Err(reason) = breath { refuse(reason) } else { realm.store.call(answer).await };
+        if answer.is_ok() && opens {
+            realm.commons.lock().refresh(me);
+        }
+        let line = |text| ServerMessage::Chat(ChatLine { channel, speaker: SPEAKER.into(), text });
+        answer.unwrap_or_else(|error| vec![error.to_string()]).into_iter().map(line).collect()
+    }
+
     /// The lines that answer it, given the asker's card once any crate has been opened.
-    pub fn answer(&self, card: &TowerCard) -> Result<Vec<String>, &'static str> {
+    fn answer(&self, card: &TowerCard) -> Result<Vec<String>, &'static str> {
         let (record, crates) = (&card.record, card.crates.iter().map(|kind| kind.held).sum::<u32>());
         Ok(match self {
             Self::Overview => vec![

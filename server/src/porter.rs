@@ -10,6 +10,7 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
 use crate::allowance::{Allowance, Rate};
+use crate::idle::IdleTimer;
 use crate::settings::Limits;
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -37,7 +38,9 @@ struct Record {
 
 #[derive(Default)]
 struct Register {
-    connections: u32,
+    /// By [`Pass::number`]. One that is being evicted has left already. The owner's own has no timer.
+    connections: BTreeMap<u64, Option<IdleTimer>>,
+    admitted: u64,
     arrivals: Allowance,
     addresses: BTreeMap<IpAddr, Record>,
 }
@@ -51,6 +54,8 @@ pub(crate) struct Porter {
 /// One connection's place, until it is dropped.
 pub(crate) struct Pass {
     porter: Porter,
+    number: u64,
+    pub idle: IdleTimer,
     /// `None` if it is spared the limits for each address.
     pub origin: Option<IpAddr>,
 }
@@ -60,13 +65,13 @@ impl Porter {
         Self { limits, register: Arc::default() }
     }
 
-    /// The player whose process this is has no address, and always gets in.
+    /// The player whose process this is has no address, and always gets in. When the server is full, the connection
+    /// that has been idle longest makes room.
     pub fn admit(&self, address: Option<IpAddr>) -> Result<Pass, Rebuff> {
         let origin = address.filter(|it| !(self.limits.spare_loopback && it.to_canonical().is_loopback())).map(origin);
-        let Register { connections, arrivals, addresses } = &mut *self.register();
-        if address.is_some() && *connections >= self.limits.max_connections {
-            return Err(Rebuff::Full);
-        }
+        let Register { connections, admitted, arrivals, addresses } = &mut *self.register();
+        let is_full = address.is_some() && connections.len() >= self.limits.max_connections as usize;
+        let evicted = is_full.then(|| longest_idle(connections).ok_or(Rebuff::Full)).transpose()?;
         if let Some(origin) = origin {
             if addresses.len() >= MOST_ADDRESSES && !addresses.contains_key(&origin) {
                 return Err(Rebuff::Full);
@@ -83,12 +88,17 @@ impl Porter {
             }
             record.connections += 1;
         }
-        *connections += 1;
-        Ok(Pass { porter: self.clone(), origin })
+        if let Some(idle) = evicted.and_then(|number| connections.remove(&number)?) {
+            idle.evict();
+        }
+        let idle = IdleTimer::new();
+        *admitted += 1;
+        connections.insert(*admitted, address.map(|_| idle.clone()));
+        Ok(Pass { porter: self.clone(), number: *admitted, idle, origin })
     }
 
     pub fn connections(&self) -> u32 {
-        self.register().connections
+        self.register().connections.len() as u32
     }
 
     /// Forgets the addresses that have left and owe nothing.
@@ -137,8 +147,14 @@ impl Pass {
 impl Drop for Pass {
     fn drop(&mut self) {
         self.with_record(|record| record.connections -= 1);
-        self.porter.register().connections -= 1;
+        self.porter.register().connections.remove(&self.number);
     }
+}
+
+fn longest_idle(connections: &BTreeMap<u64, Option<IdleTimer>>) -> Option<u64> {
+    let now = Instant::now();
+    let idle = connections.iter().filter_map(|(&number, timer)| Some((timer.as_ref()?.idle_for(now)?, number)));
+    idle.max().map(|(_, number)| number)
 }
 
 /// With IPv6 a household has a whole /64 to itself, so that counts as one address.

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use game::chance::Seed;
 use game::mode::{Seat, Shown};
 use protocol::{
-    ArenaOrder, CandySnapshot, CandyView, Channel, CharacterId, ChatLine, ClientMessage, Encoder, PublicKey, Request,
-    RequestId, ServerMessage, TowerOrder,
+    ArenaOrder, CandySnapshot, CandyView, Channel, CharacterId, ClientMessage, Controls, Encoder, PublicKey, Request,
+    RequestId, ServerMessage,
 };
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use crate::bell::Bell;
 use crate::claims::Claim;
 use crate::commons::{Commons, Mail, Visit, fairground};
 use crate::desk::{Desk, may_start_a_run};
 use crate::dispatch::raise_the_curtain;
-use crate::oracle::{self, Question};
+use crate::idle::Occupation;
+use crate::oracle::Question;
 use crate::peer::Peer;
 use crate::port::{PlayerEnd, Update};
 use crate::porter::Pass;
@@ -54,11 +54,6 @@ impl Farewell {
     }
 }
 
-/// What a banned player is told.
-pub(crate) fn banishment(reason: &str) -> String {
-    format!("You are banned from this server. {reason}").trim_end().into()
-}
-
 impl From<StoreError> for Farewell {
     fn from(error: StoreError) -> Self {
         tracing::error!("{error}");
@@ -71,6 +66,8 @@ impl From<StoreError> for Farewell {
         }
     }
 }
+
+type Reply = Result<Vec<ServerMessage>, StoreError>;
 
 enum Phase {
     Lobby,
@@ -87,6 +84,11 @@ impl Phase {
             Self::Town { port, .. } | Self::Run { port } | Self::Battle { port, .. } => Some(port),
             Self::Lobby | Self::Result | Self::Landing => None,
         }
+    }
+
+    /// Whether every moment counts, so that the connection must not wait for the store.
+    fn is_a_match(&self) -> bool {
+        matches!(self, Self::Run { .. } | Self::Battle { .. })
     }
 
     /// Whether the character can shop and tend its animals.
@@ -112,6 +114,8 @@ pub(crate) struct Session {
     candy: Option<CandyView>,
     /// Snapshots sent, and those that the client says it has.
     snapshots: (u8, u8),
+    /// The answer to a message that needs the store, while that is worked out beside a match.
+    pending: Option<oneshot::Receiver<Reply>>,
     pub outbox: Vec<ServerMessage>,
 }
 
@@ -134,6 +138,7 @@ impl Session {
             encoder: None,
             candy: None,
             snapshots: (0, 0),
+            pending: None,
             outbox: Vec::new(),
         };
         session.send_holdings().await?;
@@ -150,7 +155,18 @@ impl Session {
         if matches!(self.phase, Phase::Battle { .. }) && !self.realm.local { 3 } else { 10 }
     }
 
+    pub fn update_occupation(&self) {
+        self.pass.idle.set_occupation(match self.character() {
+            None => Occupation::Lobby,
+            Some(me) if self.phase.is_a_match() || self.realm.commons.lock().is_waiting(me) => Occupation::Match,
+            Some(_) => Occupation::Town,
+        });
+    }
+
     pub async fn handle(&mut self, message: ClientMessage) -> Result<(), Farewell> {
+        if is_activity(&message) {
+            self.pass.idle.note_activity();
+        }
         match (message, &self.phase) {
             (ClientMessage::Input(input), Phase::Town { port, .. } | Phase::Run { port }) => {
                 // Candy Cannon has no snapshots to count.
@@ -191,8 +207,11 @@ impl Session {
                 port.contribute(run, value)
             }
             (ClientMessage::Audit(run), _) if self.playing.is_some() => {
-                self.outbox.extend(self.realm.store.call(move |tx| draws::reveal(tx, run)).await?);
+                let store = self.realm.store.clone();
+                self.reply(async move { store.call(move |tx| draws::reveal(tx, run)).await.map(Vec::from_iter) })
+                    .await?;
             }
+            (ClientMessage::Quit, _) if let Some(me) = self.character() => self.realm.commons.lock().quit(me),
             (ClientMessage::Arena(ArenaOrder::Browse), Phase::Town { .. }) => {
                 self.outbox.push(ServerMessage::Tents(fairground::listings(&self.realm.commons.lock())));
             }
@@ -213,8 +232,11 @@ impl Session {
             (ClientMessage::Say(channel, text), phase) => {
                 let is_the_towers = channel == Channel::Tower || matches!(phase, Phase::Landing | Phase::Battle { .. });
                 match Question::parse(&text, &self.realm.content).filter(|_| is_the_towers) {
-                    Some(question) => self.consult(channel, question).await?,
-                    None => self.mingle(|commons, me| commons.say(me, channel, &text)),
+                    Some(question) if let Some(me) = self.character() => {
+                        let realm = self.realm.clone();
+                        self.reply(async move { Ok(question.ask(&realm, me, channel).await) }).await?;
+                    }
+                    _ => self.mingle(|commons, me| commons.say(me, channel, &text)),
                 }
             }
             // Not an offence: it may have been sent just before the phase changed.
@@ -231,7 +253,31 @@ impl Session {
         if self.playing.as_ref().is_some_and(|(_, claim)| claim.is_challenged()) {
             return Err(Farewell::displaced());
         }
+        if let Some(messages) = self.pending.as_mut().and_then(|pending| pending.try_recv().ok()) {
+            self.pending = None;
+            self.outbox.extend(messages?);
+        }
         self.read_mail().await
+    }
+
+    /// Sends what `answer` gives, after anything that it has changed. In a match it runs in a task of its own, one at a time.
+    async fn reply(&mut self, answer: impl Future<Output = Reply> + Send + 'static) -> Result<(), Farewell> {
+        if let Some(pending) = self.pending.take() {
+            self.outbox.extend(pending.await.unwrap_or(Ok(Vec::new()))?);
+        }
+        if !self.phase.is_a_match() {
+            let messages = answer.await?;
+            self.read_mail().await?;
+            self.outbox.extend(messages);
+            return Ok(());
+        }
+        let ((sender, pending), bell) = (oneshot::channel(), self.bell.clone());
+        self.pending = Some(pending);
+        tokio::spawn(async move {
+            let _ = sender.send(answer.await);
+            bell.ring();
+        });
+        Ok(())
     }
 
     async fn read_mail(&mut self) -> Result<(), Farewell> {
@@ -243,7 +289,8 @@ impl Session {
         // On a landing, anything that a squad mate does may have begun a fight.
         if is_called && self.phase.is_at_ease() || is_stale && matches!(self.phase, Phase::Landing) {
             self.arrive().await?;
-        } else if is_stale {
+        } else if is_stale && !self.phase.is_a_match() {
+            // A match ends with fresh holdings anyway.
             self.send_holdings().await?;
         }
         self.outbox.extend(company.map(|company| ServerMessage::Company(Box::new(company))));
@@ -296,35 +343,17 @@ impl Session {
         self.outbox.extend(refusal.map(|text| ServerMessage::Notice { text, sound: "menu_deny".into() }));
     }
 
-    /// Answers one of the Tower's chat commands, to the asker alone.
-    async fn consult(&mut self, channel: Channel, question: Question) -> Result<(), Farewell> {
-        let Some(me) = self.character() else { return Ok(()) };
-        let (realm, opens) = (&self.realm, matches!(question, Question::Open(_)));
-        let (seed, waits, breath) =
-            (Seed(realm.entropy.bytes()), realm.settings.waits(), realm.commons.lock().spend_breath(me));
-        let answer = move |tx: &Tx| {
-            if let Question::Open(kind) = &question {
-                tower::obey(tx, me, &TowerOrder::Open(kind.clone()), seed, waits)?;
-            }
-            question.answer(&tower::cards::tower(tx, me)?).or_else(refuse)
-        };
-        let answer = if let Err(reason) = breath { refuse(reason) } else { realm.store.call(answer).await };
-        if answer.is_ok() && opens {
-            self.send_holdings().await?;
-        }
-        let line = |text| ServerMessage::Chat(ChatLine { channel, speaker: oracle::SPEAKER.into(), text });
-        self.outbox.extend(answer.unwrap_or_else(|error| vec![error.to_string()]).into_iter().map(line));
-        Ok(())
-    }
-
     async fn play(&mut self, character: CharacterId, resuming: bool) -> Result<(), Farewell> {
         let device = self.device;
         let papers = move |tx: &Tx| {
             let Some(card) = cards::own(tx, character, device)? else {
-                return Ok(Err(Farewell::for_good("This server does not have that character for this device.")));
+                return Ok(Err(Farewell::for_good(
+                    "This server does not have that character for this device. It may have logged you out.",
+                )));
             };
             let sanctions::Standing { banned, muted_seconds } = sanctions::standing(tx, device)?;
-            Ok(banned.map_or(Ok((card, muted_seconds)), |reason| Err(Farewell::for_good(&banishment(&reason)))))
+            Ok(banned
+                .map_or(Ok((card, muted_seconds)), |reason| Err(Farewell::for_good(&sanctions::ban_message(&reason)))))
         };
         let (card, _) = self.realm.store.call(papers).await??;
         let Some(claim) = self.realm.claims.take(character, device, resuming, self.bell.clone()).await else {
@@ -343,19 +372,24 @@ impl Session {
     }
 
     async fn request(&mut self, id: RequestId, request: Request) -> Result<(), Farewell> {
-        let desk = Desk { realm: &self.realm, pass: &self.pass, device: self.device, character: self.character(), id };
-        let answer = desk.grant(request).await;
-        match (&answer, self.character()) {
-            // Through the mail, so that a request which starts a run sends one profile and not two.
-            (Ok(()), Some(me)) => {
-                self.realm.commons.lock().refresh(me);
-                self.read_mail().await?;
+        let (realm, pass, device, character) = (self.realm.clone(), self.pass.clone(), self.device, self.character());
+        let answer = async move {
+            let mut messages = Vec::new();
+            let answer = Desk { realm: &realm, pass: &pass, device, character, id }.grant(request).await;
+            match (&answer, character) {
+                // Through the mail, so that a request which starts a run sends one profile and not two.
+                (Ok(()), Some(me)) => realm.commons.lock().refresh(me),
+                (Ok(()), None) => {
+                    messages.push(ServerMessage::Lobby(realm.store.call(move |tx| cards::lobby(tx, device)).await?))
+                }
+                (Err(StoreError::Refused(_)), _) => {}
+                (Err(error), _) => tracing::error!("{error}"),
             }
-            (Ok(()), None) => self.send_holdings().await?,
-            (Err(StoreError::Refused(_)), _) => {}
-            (Err(error), _) => tracing::error!("{error}"),
-        }
-        self.outbox.push(ServerMessage::Answer(id, answer.map_err(|error| error.to_string())));
+            messages.push(ServerMessage::Answer(id, answer.map_err(|error| error.to_string())));
+            Ok(messages)
+        };
+        self.reply(answer).await?;
+        self.update_occupation();
         Ok(())
     }
 
@@ -376,7 +410,10 @@ impl Session {
                     realm.store.call(move |tx| queues::leave(tx, character)).await?;
                 }
                 Activity::Town | Activity::Queue => {
-                    let entrant = realm.store.call(move |tx| characters::entrant(tx, character)).await?;
+                    let entrant = realm.store.call(move |tx| {
+                        characters::refresh_kit(tx, character).and_then(|()| characters::entrant(tx, character))
+                    });
+                    let entrant = entrant.await?;
                     let (port, _place) = realm.enter_town(entrant, self.bell.clone()).await;
                     break Phase::Town { port, _place };
                 }
@@ -401,6 +438,7 @@ impl Session {
                 }
             }
         };
+        self.update_occupation();
         self.send_holdings().await?;
         self.outbox.extend(report);
         Ok(())
@@ -447,5 +485,18 @@ impl Session {
         self.outbox.extend(tower.map(|card| ServerMessage::Tower(Box::new(card))));
         self.outbox.extend(notices.into_iter().map(|(text, sound)| ServerMessage::Notice { text, sound }));
         Ok(())
+    }
+}
+
+/// Whether a message comes from the player's hands, and not from a timer in the client.
+fn is_activity(message: &ClientMessage) -> bool {
+    match message {
+        ClientMessage::Input(input) => input.controls != Controls::NONE,
+        ClientMessage::Heartbeat
+        | ClientMessage::Look
+        | ClientMessage::Refresh
+        | ClientMessage::Audit(_)
+        | ClientMessage::Arena(ArenaOrder::Browse) => false,
+        _ => true,
     }
 }

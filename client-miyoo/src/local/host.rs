@@ -92,7 +92,7 @@ impl Drop for Host {
 }
 
 /// A stream to the offline world, with what the player must hear of how that opened.
-fn opened(stream: impl Stream + 'static, opening: Opening) -> Opened {
+pub fn opened(stream: impl Stream + 'static, opening: Opening) -> Opened {
     match opening {
         Opening::Existing | Opening::New => Opened::new(stream),
         Opening::Repaired => {

@@ -5,7 +5,7 @@ mod pilot;
 mod stage;
 mod tamer;
 
-pub use self::host::Routes;
+pub use self::host::{Routes, opened};
 pub use self::pilot::Pilot;
 pub use self::stage::Stage;
 pub use server::flags;

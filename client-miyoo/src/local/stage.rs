@@ -232,6 +232,7 @@ fn profile(hero: &Entrant, content: &Content) -> Profile {
     let (stats, portals, perks, market) = Default::default();
     Profile {
         character: lobby().characters.remove(0),
+        has_password: false,
         experience: (1, 100),
         crux: 1500,
         bank: 0,
@@ -251,5 +252,5 @@ fn profile(hero: &Entrant, content: &Content) -> Profile {
 fn lobby() -> Lobby {
     let (id, name) = (CharacterId(1), Stage::HERO.into());
     let hero = CharacterCard { id, name, class: String::new(), art: String::new(), level: 1, in_run: false };
-    Lobby { characters: vec![hero], most_characters: 1, has_password: false, classes: Vec::new() }
+    Lobby { characters: vec![hero], has_room: false, deleted: Vec::new(), logged_out_of: None, classes: Vec::new() }
 }

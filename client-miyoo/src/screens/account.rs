@@ -28,6 +28,12 @@ impl Account {
         }
     }
 
+    pub fn log_in_as(name: String) -> Self {
+        let keyboard =
+            Keyboard::for_text("Your password", &format!("For the account of {name}."), *Password::LENGTH.end());
+        Self { asking: Asking::PasswordOf(name), keyboard }
+    }
+
     pub fn log_in() -> Self {
         let advice = "First set a password on the other device: Start, then Password.";
         Self { asking: Asking::Name, keyboard: Keyboard::for_name("Any of your characters", advice, NAME_LENGTH) }
@@ -43,7 +49,7 @@ impl Screen for Account {
         match context.session.take_answer() {
             Some(Ok(())) => {
                 let is_new = matches!(self.asking, Asking::NewPassword);
-                context.session.lobby.iter_mut().for_each(|lobby| lobby.has_password = true);
+
                 context.toasts.say(if is_new { "Your password is set." } else { "Welcome back." }, None);
                 context.sound.play("menu_confirm");
                 return Step::Close;
@@ -61,12 +67,7 @@ impl Screen for Account {
             }
             (Some(Typed::Done(text)), Asking::NewPassword) => context.session.ask(Request::SetPassword(Password(text))),
             (Some(Typed::Done(name)), Asking::Name) => {
-                self.keyboard = Keyboard::for_text(
-                    "Your password",
-                    &format!("For the account of {name}."),
-                    *Password::LENGTH.end(),
-                );
-                self.asking = Asking::PasswordOf(name);
+                *self = Self::log_in_as(name);
                 context.sound.play("menu_confirm");
             }
             (Some(Typed::Done(text)), Asking::PasswordOf(name)) => {

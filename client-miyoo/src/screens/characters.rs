@@ -1,6 +1,10 @@
-//! Choosing a character.
+//! Choosing a character, or bringing a deleted one back.
 
+use protocol::{CharacterCard, Lobby, Request};
+
+use super::account::Account;
 use super::create::Create;
+use super::edit_character::EditCharacter;
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
 use crate::network::Target;
@@ -9,7 +13,22 @@ use crate::session::Session;
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER};
 use crate::ui::{LINE, List, Painter, Pen, hints};
 
-const CARD: i32 = 76;
+/// The height of a character's row.
+pub(super) const CARD: i32 = 76;
+const ROWS: usize = 4;
+
+#[derive(Clone, Copy)]
+enum Row<'a> {
+    Character(&'a CharacterCard),
+    New,
+    /// With the seconds that are left to bring it back.
+    Deleted(&'a CharacterCard, u32),
+}
+
+fn rows(lobby: &Lobby) -> impl Iterator<Item = Row<'_>> {
+    let deleted = lobby.deleted.iter().map(|(character, seconds)| Row::Deleted(character, *seconds));
+    lobby.characters.iter().map(Row::Character).chain(lobby.has_room.then_some(Row::New)).chain(deleted)
+}
 
 #[derive(Default)]
 pub struct Characters {
@@ -22,47 +41,89 @@ impl Screen for Characters {
     }
 
     fn update(&mut self, context: &mut Context) -> Step {
-        let Some(lobby) = &context.session.lobby else { return Step::Stay };
-        let rows = (lobby.characters.len() + 1).min(lobby.most_characters.into());
-        self.list.update(&context.pad, rows, &mut context.sound);
-        let chosen = lobby.characters.get(self.list.cursor).map(|character| character.id);
-        match chosen {
-            _ if context.cancels() => context.disconnect(),
-            _ if !context.confirms() => {}
-            Some(character) => context.session.play(character),
-            None => return Step::open(Create::new()),
+        if context.is_granted() {
+            self.list.cursor = 0;
         }
-        Step::Stay
+        let Context { session, pad, sound, .. } = context;
+        let Some(lobby) = &session.lobby else { return Step::Stay };
+        self.list.update(pad, rows(lobby).count(), sound);
+        self.list.scroll(ROWS);
+        let step = match rows(lobby).nth(self.list.cursor) {
+            _ if pad.pressed(Button::X) && !session.is_local() => Step::open(Account::log_in()),
+            Some(Row::Character(character)) if pad.pressed(Button::Y) => {
+                Step::open(EditCharacter::new(character.clone()))
+            }
+            Some(Row::New) if pad.confirms() => Step::open(Create::new()),
+            Some(Row::Character(character)) if pad.confirms() => {
+                session.play(character.id);
+                Step::Stay
+            }
+            Some(Row::Deleted(character, _)) if pad.confirms() => {
+                session.ask(Request::Undelete(character.id));
+                Step::Stay
+            }
+            _ => {
+                if context.cancels() {
+                    context.disconnect();
+                }
+                return Step::Stay;
+            }
+        };
+        sound.play("menu_confirm");
+        step
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(lobby) = &context.session.lobby else { return };
-        let inside = ui.panel(Rect::centred(12, 460, 4 * CARD + 68));
+        let inside = ui.panel(Rect::centred(12, 460, ROWS as i32 * CARD + 68));
         ui.text(inside.middle(), inside.y + 4, Pen::of(GOLD).centred(), "Who goes in?");
-        for index in 0..usize::from(lobby.most_characters).min(4) {
-            let rows = inside.below(34);
-            ui.border(Rect { y: rows.y + index as i32 * CARD, height: CARD, ..rows }.inset(2), "ui.inset");
-            let row = self.list.row(ui, rows, CARD, index);
-            if let Some(character) = lobby.characters.get(index) {
-                let pose = if index == self.list.cursor { "walk" } else { "idle" };
-                ui.portrait(row.x + 50, row.bottom() - 16, &character.art, pose, 2);
-                ui.text(row.x + 100, row.y + 18, Pen::PLAIN, &character.name);
-                ui.text(
-                    row.x + 100,
-                    row.y + 42,
-                    Pen::of(SILVER),
-                    format_args!("Level {} {}", character.level, character.class),
-                );
-                if character.in_run {
-                    ui.text(row.right() - 14, row.y + 42, Pen::of(CORAL).right(), "In a run");
+        let area = inside.below(34);
+        for place in 0..ROWS as i32 {
+            ui.border(Rect { y: area.y + place * CARD, height: CARD, ..area }.inset(2), "ui.inset");
+        }
+        for (index, row) in rows(lobby).enumerate().filter(|&(index, _)| self.list.shows(index, ROWS)) {
+            let card = self.list.row(ui, area, CARD, index);
+            let note = Pen::of(CORAL).right();
+            match row {
+                Row::New => _ = ui.text(card.middle(), card.y + 30, Pen::of(SILVER).centred(), "+ New character"),
+                Row::Character(character) => {
+                    draw_card(ui, card, character, if index == self.list.cursor { "walk" } else { "idle" });
+                    if character.in_run {
+                        ui.text(card.right() - 14, card.y + 42, note, "In a run");
+                    }
                 }
-            } else if index == lobby.characters.len() {
-                ui.text(row.middle(), row.y + 30, Pen::of(SILVER).centred(), "+ New character");
+                Row::Deleted(character, seconds) => {
+                    draw_card(ui, card, character, "idle");
+                    ui.veil(Rect { width: 88, ..card }.inset(6));
+                    let days = seconds.div_ceil(24 * 60 * 60);
+                    let plural = if days == 1 { "" } else { "s" };
+                    ui.text(card.right() - 14, card.y + 18, note, "Deleted");
+                    ui.text(
+                        card.right() - 14,
+                        card.y + 42,
+                        Pen::of(ASH).right(),
+                        format_args!("{days} day{plural} left"),
+                    );
+                }
             }
         }
+        self.list.draw_scroll_bar(ui, area, rows(lobby).count(), ROWS, CARD);
         draw_whereabouts(ui, hints::BAR.y - 2 * LINE - 10, &context.session);
-        hints::bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
+        let (choose, edit) = match rows(lobby).nth(self.list.cursor) {
+            Some(Row::Character(_)) => ("Choose", "Edit"),
+            Some(Row::Deleted(..)) => ("Bring back", ""),
+            _ => ("Choose", ""),
+        };
+        let log_in = if context.session.is_local() { "" } else { "Log in" };
+        hints::bar(ui, &[(Button::A, choose), (Button::Y, edit), (Button::X, log_in), (Button::B, "Back")]);
     }
+}
+
+/// A character's figure, name, level and class, in a row of the height [`CARD`].
+pub(super) fn draw_card(ui: &mut Painter, row: Rect, character: &CharacterCard, pose: &str) {
+    ui.portrait(row.x + 50, row.bottom() - 16, &character.art, pose, 2);
+    ui.text(row.x + 100, row.y + 18, Pen::PLAIN, &character.name);
+    ui.text(row.x + 100, row.y + 42, Pen::of(SILVER), format_args!("Level {} {}", character.level, character.class));
 }
 
 /// Two lines that name the server.

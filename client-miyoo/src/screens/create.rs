@@ -39,11 +39,6 @@ fn suggest_name() -> String {
     format!("{}{}", FIRST[fastrand::usize(..FIRST.len())], LAST[fastrand::usize(..LAST.len())])
 }
 
-/// A device that has no account on a server can join one that was made on another.
-fn can_log_in(context: &Context) -> bool {
-    !context.session.is_local() && context.session.lobby.as_ref().is_some_and(|lobby| lobby.characters.is_empty())
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Row {
     Name,
@@ -115,8 +110,10 @@ impl Screen for Create {
             }
             return Step::Stay;
         }
-        let newest = context.session.lobby.as_ref().and_then(|lobby| lobby.characters.last()).map(|newest| newest.id);
-        match (context.session.take_answer(), newest) {
+        let Some(lobby) = &context.session.lobby else { return Step::Stay };
+        let made = lobby.characters.iter().find(|character| character.name == self.name).map(|character| character.id);
+        let is_first = lobby.characters.is_empty() && lobby.deleted.is_empty() && lobby.logged_out_of.is_none();
+        match (context.session.take_answer(), made) {
             (Some(Ok(())), Some(character)) => context.session.play(character),
             (Some(Err(reason)), _) => {
                 context.refuse(&reason);
@@ -124,10 +121,10 @@ impl Screen for Create {
                     self.name = suggest_name();
                 }
             }
-            (_, None) if context.cancels() => context.disconnect(),
-            (_, Some(_)) if context.cancels() => return Step::Close,
+            _ if is_first && context.cancels() => context.disconnect(),
+            _ if context.cancels() => return Step::Close,
             _ if context.session.is_asking() || context.session.character().is_some() => {}
-            _ if context.pad.pressed(Button::X) && can_log_in(context) => return Step::open(Account::log_in()),
+            _ if context.pad.pressed(Button::X) && !context.session.is_local() => return Step::open(Account::log_in()),
             _ => self.choose(context),
         }
         Step::Stay
@@ -166,7 +163,7 @@ impl Screen for Create {
             false => "This character lives on this server. Other servers, and offline play, keep their own.",
         };
         ui.paragraph(inside.below(296), Pen::of(ASH).centred(), home);
-        let log_in = if can_log_in(context) { "Log in" } else { "" };
+        let log_in = if context.session.is_local() { "" } else { "Log in" };
         hints::bar(ui, &[(Button::A, "Choose"), (Button::Y, "Another name"), (Button::X, log_in), (Button::B, "Back")]);
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use protocol::{Entry, EntryCard, Escort, PortalCard, Profile, QueueCard, Request};
+use protocol::{ClientMessage, Entry, EntryCard, Escort, PartyOrder, PortalCard, Profile, QueueCard, Request};
 
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
@@ -114,10 +114,44 @@ impl Screen for Entries {
     }
 }
 
+/// Brings each new call of the party's to the player, on whatever screen they are.
+#[derive(Default)]
+pub struct Calls {
+    /// The last [`QueueCard::call`] that was put as a question, and the last that was only mentioned.
+    asked: Option<u32>,
+    mentioned: Option<u32>,
+}
+
+impl Calls {
+    /// Returns the question to open. A player who cannot answer where they are is told, and asked once they can.
+    pub fn update(&mut self, context: &mut Context, can_answer: bool) -> Option<Box<dyn Screen>> {
+        let Context { session, sound, toasts, .. } = context;
+        let Some(queue) = session.company.queue.as_ref() else {
+            *self = Self::default();
+            return None;
+        };
+        let is_heard = if can_answer { self.asked } else { self.mentioned } == Some(queue.call);
+        if queue.joined || is_heard {
+            return None;
+        }
+        let call = Call::new(queue, session.profile.as_ref()?, session.company.sparring)?;
+        sound.play("invite");
+        if can_answer {
+            self.asked = Some(queue.call);
+            return Some(Box::new(call));
+        }
+        self.mentioned = Some(queue.call);
+        toasts.say(&format!("{} is waiting for you at the portal.", queue.waiting.first()?.0.name), Some(GOLD));
+        None
+    }
+}
+
 /// Someone in the party is waiting at a portal. Nobody is charged, or risks anything, without saying yes.
 pub(super) struct Call {
     entry: Entry,
     dialog: Dialog,
+    /// Until then, any answer is for the screen that this one has opened over.
+    has_agreed: bool,
 }
 
 impl Call {
@@ -129,6 +163,7 @@ impl Call {
         let text = format!("{} is waiting for you at the portal: {}. {cost}{feud}", caller.name, Destination(place));
         Some(Self {
             entry: queue.entry.clone(),
+            has_agreed: false,
             dialog: Dialog::new("Your party calls", text, "Not yet", "Go with them"),
         })
     }
@@ -140,10 +175,18 @@ impl Screen for Call {
     }
 
     fn update(&mut self, context: &mut Context) -> Step {
-        context.is_granted();
+        if self.has_agreed {
+            context.is_granted();
+        }
         match self.dialog.update(&context.pad, &mut context.sound) {
-            Some(true) => enter(&self.entry, context),
-            Some(false) => return Step::Close,
+            Some(true) => {
+                self.has_agreed = true;
+                enter(&self.entry, context);
+            }
+            Some(false) => {
+                context.session.send(&ClientMessage::Party(PartyOrder::DeclineCall));
+                return Step::Close;
+            }
             None => {}
         }
         let stands = context.session.company.queue.as_ref().is_some_and(|queue| queue.entry == self.entry);

@@ -1,6 +1,6 @@
 //! Walking in Blackthorn Hollow.
 
-use protocol::{BountyCard, Entry, Use};
+use protocol::{BountyCard, Use};
 
 use super::chat::Chat;
 use super::counsel::{self, Crier};
@@ -14,7 +14,7 @@ use super::{Context, Name, Screen, Step, keepers, perks, prompt};
 use crate::battery;
 use crate::button::Button;
 use crate::scene::{Rect, WIDTH};
-use crate::ui::colour::{CREAM, GOLD, LIME};
+use crate::ui::colour::{ASH, CREAM, GOLD, LIME};
 use crate::ui::{Painter, Pen, hints, purse};
 
 /// How long the town's name shows on arrival.
@@ -24,8 +24,7 @@ const PROMPTS: i32 = hints::BAR.y - 46;
 #[derive(Default)]
 pub struct Hub {
     age_ms: u32,
-    /// The party's call that the player has been asked about.
-    heard: Option<Entry>,
+
     crier: Crier,
     /// Whether something more pressing has its place.
     is_crier_hidden: bool,
@@ -51,13 +50,6 @@ impl Screen for Hub {
         let Context { pad, field, session, sound, toasts, .. } = context;
         let called = session.company.queue.as_ref().zip(session.profile.as_ref());
         let call = || called.and_then(|(queue, profile)| Call::new(queue, profile, session.company.sparring));
-        if self.heard.as_ref() != called.map(|(queue, _)| &queue.entry) {
-            self.heard = called.map(|(queue, _)| queue.entry.clone());
-            if let Some(call) = call() {
-                sound.play("invite");
-                return Step::open(call);
-            }
-        }
         field.steer(prompt::walking(pad));
         let at_hand = session
             .replica
@@ -111,7 +103,11 @@ impl Screen for Hub {
             } else {
                 "icon.party"
             };
-            ui.labelled(14, 54 + 26 * place, icon, Pen::of(LIME), &member.name);
+            let y = 54 + 26 * place;
+            match session.company.away.contains(&member.id) {
+                true => ui.labelled(14, y, "icon.link", Pen::of(ASH), format_args!("{} (away)", member.name)),
+                false => ui.labelled(14, y, icon, Pen::of(LIME), &member.name),
+            };
         }
         let is_prompted = prompt::draw_at_hand(ui, context, Button::A);
         if let Some(host) = context.invitations().next() {

@@ -102,7 +102,9 @@ fn carry_out(choice: Choice, context: &mut Context) -> Step {
         Choice::Help => return Step::open(Help::new(&context.session)),
         Choice::GiveUp => context.session.send(&ClientMessage::Command(Command::GiveUp)),
         Choice::Password => {
-            return Step::open(Account::set_password(context.session.lobby.as_ref().is_some_and(|it| it.has_password)));
+            return Step::open(Account::set_password(
+                context.session.profile.as_ref().is_some_and(|it| it.has_password),
+            ));
         }
         Choice::Characters => context.session.leave_town(),
         Choice::Title => context.disconnect(),

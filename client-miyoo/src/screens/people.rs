@@ -131,6 +131,7 @@ impl Screen for People {
             let rest = self.list.line(ui, area, index, "");
             let (icon, label, note, colour) = match row {
                 Row::Host(who) => ("icon.party", who.name.as_str(), "Invites you", GOLD),
+                Row::Member(who) if company.away.contains(&who.id) => ("icon.link", &*who.name, "Away", ASH),
                 Row::Member(who) if Some(who) == company.party.first() => ("icon.crown", &*who.name, "Leader", LIME),
                 Row::Member(who) => {
                     ("icon.party", &*who.name, if who.in_run { "In a run" } else { "In your party" }, LIME)

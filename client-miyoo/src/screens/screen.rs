@@ -70,6 +70,8 @@ pub enum Name {
     History,
     Buttons,
     Losses,
+    LoggedOut,
+    Edit,
 }
 
 impl fmt::Display for Name {
@@ -128,7 +130,7 @@ impl Context {
     }
 
     /// Shows and sounds what has come from other players, unless they are muted.
-    pub fn announce_tidings(&mut self, is_in_chat: bool) {
+    pub fn announce_tidings(&mut self, screen: Name) {
         for tiding in self.session.tidings.drain(..) {
             match tiding {
                 Tiding::Chat(ChatLine { speaker, .. })
@@ -136,12 +138,21 @@ impl Context {
                 | Tiding::TowerInvitation(speaker)
                     if self.saves.settings.is_muted(&speaker) => {}
                 Tiding::Chat(ChatLine { channel, speaker, text }) => {
-                    if !is_in_chat {
+                    if screen != Name::Chat {
                         self.toasts.say(&format!("{speaker}: {text}"), Some(colour::of_channel(channel)));
                     }
                     self.sound.play("chat");
                 }
-                Tiding::Invitation(_) => self.sound.play("invite"),
+                Tiding::Invitation(host) => {
+                    // These two screens show invitations by themselves.
+                    if !matches!(screen, Name::Hub | Name::People) {
+                        self.toasts.say(
+                            &format!("{host} asks you into a party. Answer under People, in town."),
+                            Some(colour::GOLD),
+                        );
+                    }
+                    self.sound.play("invite");
+                }
                 Tiding::TowerInvitation(host) => {
                     self.toasts
                         .say(&format!("{host} asks you into a squad. Answer at the Tower's gate."), Some(colour::GOLD));
@@ -189,6 +200,7 @@ impl Context {
 
     /// Back to the title.
     pub fn disconnect(&mut self) {
+        self.session.quit();
         self.session = Session::default();
     }
 }

@@ -27,8 +27,8 @@ impl Talk {
     /// What has been said of the current line, in whole words so that none jumps to the next row as it grows.
     fn spoken(&self) -> &str {
         let line = self.lines.last().map_or("", String::as_str);
-        let mut gaps = line.match_indices(' ').map(|(at, _)| at);
-        &line[..gaps.find(|&at| at as u32 >= self.spoken_ms / LETTER_MS).unwrap_or(line.len())]
+        let mut unspoken = line.char_indices().skip((self.spoken_ms / LETTER_MS) as usize);
+        &line[..unspoken.find(|&(_, letter)| letter == ' ').map_or(line.len(), |(at, _)| at)]
     }
 
     fn has_finished_line(&self) -> bool {

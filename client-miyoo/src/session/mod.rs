@@ -22,6 +22,9 @@ const REDIAL_MS: u32 = 250;
 /// a new connection is quicker than TCP's own retries, so the limit is just over the stall of a Wi-Fi scan.
 const SILENCE_MS: u32 = 6000;
 const SILENCE_IN_A_RUN_MS: u32 = 1300;
+/// After this many connections in a row that the server ends within this time, the client stops redialling.
+const MOST_SHORT_CONNECTIONS: u8 = 8;
+const SHORT_CONNECTION_MS: u32 = 2000;
 const CUES_A_FRAME: usize = 96;
 const CHAT_KEPT: usize = 40;
 /// How often it asks for the secrets of matches that it has left, and for how many.
@@ -94,6 +97,9 @@ pub struct Session {
     /// Until it next asks for the secrets that it is owed.
     audit_ms: u32,
     line: Line,
+    /// How long the present connection has been up, and how many short ones in a row the server has ended.
+    connected_ms: u32,
+    short_connections: u8,
     character: Option<CharacterId>,
     /// Sent again on each new connection until it is answered.
     request: Option<(RequestId, Request)>,
@@ -136,6 +142,8 @@ impl Session {
             losses: Vec::new(),
             outage: None,
             line: Line::Down(0),
+            connected_ms: 0,
+            short_connections: 0,
             character: None,
             request: None,
             answer: None,
@@ -231,6 +239,12 @@ impl Session {
         }
     }
 
+    /// Tells the server that the player is leaving on purpose, so that nobody waits for them.
+    pub fn quit(&mut self) {
+        self.send(&ClientMessage::Quit);
+        self.flush();
+    }
+
     pub fn leave_town(&mut self) {
         (self.character, self.profile, self.company, self.tower) = Default::default();
         self.send(&ClientMessage::Leave);
@@ -298,7 +312,10 @@ impl Session {
                 Err(TryRecvError::Disconnected) => self.fail("The connection could not be started.".into()),
                 Err(TryRecvError::Empty) => {}
             },
-            Line::Up(wire) => wire.receive(elapsed_ms, patience_ms),
+            Line::Up(wire) => {
+                self.connected_ms = self.connected_ms.saturating_add(elapsed_ms);
+                wire.receive(elapsed_ms, patience_ms);
+            }
         }
         while let Line::Up(wire) = &mut self.line {
             match wire.next() {
@@ -326,6 +343,7 @@ impl Session {
     fn connect(&mut self, Opened { stream, news, losses, hosted_at }: Opened, saves: &mut Saves) {
         self.hosted_at = hosted_at;
         self.losses = losses;
+        self.connected_ms = 0;
         saves.troubles.extend(news);
         match if self.is_local() { Ok(SecretKey::LOCAL) } else { saves.device_key() } {
             Ok(key) => self.line = Line::Up(Box::new(Wire::new(stream, key))),
@@ -429,6 +447,7 @@ impl Session {
                 self.answered = answered;
                 self.cues.append(&mut cues);
             }
+            ServerMessage::SquadInvitation(host) => self.tidings.push(Tiding::TowerInvitation(host)),
             ServerMessage::Tents(tents) => self.tents = tents,
             ServerMessage::Pledge(pledge) => {
                 // With no randomness it adds nothing, and the match is played all the same.
@@ -461,7 +480,7 @@ impl Session {
                 self.tidings.push(Tiding::Chat(line));
             }
             ServerMessage::Notice { text, sound } => self.tidings.push(Tiding::Notice { text, sound }),
-            ServerMessage::Goodbye { reason, come_back: true } => self.lose(reason),
+            ServerMessage::Goodbye { reason, come_back: true } => self.lose_to_the_server(reason),
             ServerMessage::Goodbye { reason, come_back: false } => self.fail(reason),
         }
     }
@@ -483,12 +502,30 @@ impl Session {
                 "No Blackthorn server could be reached at {place}: {fault}. Check the address and the port."
             )),
             _ => {
-                self.lose(format!("The connection to {place} was lost: {fault}."));
+                let reason = format!("The connection to {place} was lost: {fault}.");
+                match fault {
+                    Fault::Silent | Fault::Io(_) => self.lose(reason),
+                    Fault::Closed | Fault::Link(_) => self.lose_to_the_server(reason),
+                }
                 // Silence has been waited out already.
                 if let (Fault::Silent, Line::Down(wait)) = (fault, &mut self.line) {
                     *wait = 0;
                 }
             }
+        }
+    }
+
+    /// For a connection that the server has ended. If it does so each time that it lets the player in, trying again
+    /// would only hide the cause.
+    fn lose_to_the_server(&mut self, reason: String) {
+        // During an outage this connection never got as far as the lobby.
+        if self.outage.is_none() {
+            self.short_connections =
+                if self.connected_ms < SHORT_CONNECTION_MS { self.short_connections + 1 } else { 0 };
+        }
+        match self.short_connections < MOST_SHORT_CONNECTIONS {
+            true => self.lose(reason),
+            false => self.fail(format!("{reason} This keeps happening; the server's log may say why.")),
         }
     }
 

@@ -24,7 +24,7 @@ impl Toasts {
         if self.0.len() == MOST {
             self.0.pop_front();
         }
-        let reading_ms = 1800 + 50 * text.len() as u32;
+        let reading_ms = 1800 + 50 * text.chars().count() as u32;
         self.0.push_back(Toast { text: text.into(), colour: colour.unwrap_or(CREAM), left_ms: reading_ms });
     }
 

@@ -1,5 +1,6 @@
 //! The real client against the real server, by buttons. They are one program, so that the rig is built and linked once.
 
+mod accounts;
 mod arena;
 mod comfort;
 mod link;

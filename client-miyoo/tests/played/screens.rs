@@ -95,7 +95,8 @@ impl Tour {
         self.lead(&format!(
             "tap Start; tap Down; tap Down; tap A; until help; {} tap B; tap Down; tap A; until password;
              type {password}; tap Start; wait 2000; autoplay hub; tap Start; tap Up; tap Up; tap Up; tap A;
-             until characters; wait 500; autoplay hub",
+             until characters; wait 500; tap Y; until edit; wait 300; tap A; wait 300; tap B; tap Down; tap A; wait 300;
+             tap Down; tap A; until characters; wait 300; tap Down; tap A; wait 500; autoplay hub",
             walk("R1", 9)
         ))
         .await;
@@ -107,7 +108,7 @@ impl Tour {
         for visit in [
             "hold Up 400; hold Right 700; hold Up 250; tap A; until talk; wait 3000".into(),
             format!("autoplay stash; {shelves} tap A; wait 300; {}", format!("tap R1; {shelf} {rows}").repeat(4)),
-            format!("autoplay compactor; {shelves} tap Y; wait 100; tap Down; tap A; wait 500"),
+            format!("autoplay compactor; {shelves} tap Y; wait 100; tap Down; tap A; wait 4000; tap R1; {shelf}"),
             format!("autoplay trader; {rows} tap R1; hold Left 9000; hold Right 15000; tap A; wait 500"),
             format!("autoplay forge; {shelf} tap A; tap A; wait 4000; {rows}"),
             format!("autoplay bounties; {rows}"),
@@ -182,6 +183,25 @@ impl Tour {
         self.lead(&format!("tap B; autoplay arena; tap Y; until history; {}", walk("Down", 6))).await;
     }
 
+    async fn be_logged_out(&mut self) {
+        self.rewrite("UPDATE logins SET is_logged_out = 1").await;
+        self.lead("until error; wait 500; tap A; until loggedout; wait 500").await;
+    }
+
+    async fn lose_a_world(&mut self) {
+        self.host.stop().await;
+        let offline = self.folder.path().join("offline");
+        self.host = Host::new(&offline, None);
+        self.host.launch_a_veteran(&self.folder.path().join("alone"), "mage", &rig::gentle()).await;
+        self.host.stop().await;
+        ["blackthorn.db", "backup-a.db", "backup-b.db"]
+            .iter()
+            .for_each(|name| std::fs::write(offline.join(name), "").unwrap());
+        self.host.restart(1).await;
+        self.players = vec![self.launch(NAMES[0], true)];
+        self.lead("until losses; wait 500; tap A; wait 100").await;
+    }
+
     async fn meet_an_impostor(&mut self) {
         self.host = Host::new(&self.folder.path().join("impostor"), Some(ADDRESS));
         self.host.restart(2).await;
@@ -206,6 +226,8 @@ async fn no_text_is_clipped_or_overlaid_on_any_screen() {
     tour.run().await;
     tour.tower().await;
     tour.arena().await;
+    tour.be_logged_out().await;
+    tour.lose_a_world().await;
     tour.meet_an_impostor().await;
 
     let all = Name::value_variants().iter().map(Name::to_string);

@@ -263,3 +263,24 @@ async fn buttons_pressed_at_random_by_a_party_break_nothing_and_strand_nothing()
                          OR (SELECT count(*) FROM items WHERE holder = 'run') > 0";
     assert_eq!(table.host.database().query_row(unbalanced, [], |row| row.get(0)), Ok(0));
 }
+
+#[tokio::test(start_paused = true)]
+async fn invitations_and_each_new_call_reach_a_player_in_the_stash_and_the_caller_hears_a_refusal() {
+    let mut table = Table::of(2, 1).await;
+    table.play(&["wait 300; tap L2; wait 400; tap A; tap B; wait 600", "tap Select; until stash"]).await;
+    assert!(table.shows(1, "Ash asks you into a party"));
+    table.play(&["", "tap B; tap L2; wait 300; tap A; wait 300; tap B; tap Select; until stash"]).await;
+    for _ in 0..2 {
+        table
+            .play(&[
+                &format!("{QUEUE_FOR_PVE}; until queue"),
+                "until call 60000; wait 300; tap A; until stash; wait 500",
+            ])
+            .await;
+        assert!(table.shows(0, "Birch is not coming yet"));
+        table.play(&["tap B; until hub; wait 4000", ""]).await;
+    }
+
+    table.play(&["tap Start; tap Up; tap Up; tap A; until title; wait 600", ""]).await;
+    assert!(table.players[1].0.session().company.party.is_empty());
+}

@@ -244,3 +244,18 @@ async fn every_word_of_the_content_fits_the_screen_that_shows_it() {
         }
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_sale_is_bought_back_at_the_compactor() {
+    let folder = tempfile::tempdir().unwrap();
+    let host = Host::new(&folder.path().join("offline"), None);
+    let mut player = host.launch_a_veteran(folder.path(), "mage", &rig::gentle()).await;
+    let before = profile(&player).clone();
+    player.play("autoplay compactor; tap Y; tap Down; tap A; wait 200; tap R1; wait 100").await;
+    let sold = profile(&player).market.sold.len();
+    assert!(
+        sold > 1 && profile(&player).stash.len() == before.stash.len() - sold && shows(&player.0, "Yours again for")
+    );
+    player.play(&"tap A; wait 200;".repeat(sold)).await;
+    assert_eq!(*profile(&player), before);
+}

@@ -107,7 +107,7 @@ impl Mind<'_> {
         let (profile, dice) = (&self.statement.profile, &mut *self.dice);
         let (market, stashed) = (&profile.market, dice.pick(&profile.stash).map(|item| item.id));
         let worn = dice.pick(&profile.worn)?.id;
-        Some(match dice.below(16) {
+        Some(match dice.below(17) {
             ..5 => Request::Wear(stashed?),
             5 => Request::TakeOff(worn),
             6 => Request::Discard(stashed?),
@@ -118,6 +118,7 @@ impl Mind<'_> {
             12 => Request::Deposit(dice.below(90)),
             13 => Request::Withdraw(dice.below(60)),
             14 => Request::Forge { item: worn, slot: 0, recipe: dice.pick(&market.recipes)?.id.clone() },
+            15 => Request::BuyBack(dice.pick(&market.sold)?.id),
             _ => Request::Claim(dice.pick(&market.bounties)?.id),
         })
     }

@@ -56,6 +56,7 @@ impl Account {
         let expected = self.expected.get_or_insert_default();
         change.counts.iter().for_each(|(good, count)| *expected.counts.entry(good.clone()).or_default() += count);
         expected.items.retain(|item| !change.destroyed.contains(item));
+        expected.items.extend(change.returned);
         self.leeway.new_items += change.new_items;
         self.leeway.prizes += change.prizes;
     }

@@ -75,6 +75,8 @@ impl Statement {
 pub struct Change {
     pub counts: Vec<(Good, i64)>,
     pub destroyed: Vec<ItemId>,
+    /// A sale that is undone.
+    pub returned: Option<ItemId>,
     /// Items whose ids cannot be known beforehand.
     pub new_items: usize,
     /// Each is such an item, or else an animal.

@@ -62,6 +62,9 @@ impl Model {
     pub fn granted(&mut self, player: usize, request: &Request, promise: Promise) -> Result<()> {
         let mut change = promise.change.with_context(|| format!("{request:?} was granted, and no card offers it"))?;
         self.destroyed.extend(&change.destroyed);
+        if let Some(item) = change.returned {
+            ensure!(self.destroyed.remove(&item), "{item:?} was bought back, and had not been sold");
+        }
         if let Some(gift) = promise.gift {
             self.gifts.entry(gift).and_modify(|has_gone| *has_gone = true);
             change.destroyed.push(gift.0);

@@ -26,6 +26,10 @@ pub fn change(request: &Request, Statement { profile, tower }: &Statement) -> Op
             let pay = worths.flat_map(|it| [(Good::Purse, it.crux.into()), (Good::Aether, it.aether.into())]);
             Change { destroyed: items.clone(), ..counts(pay.collect()) }
         }
+        &Request::BuyBack(item) => {
+            let worth = market.sold.iter().find(|card| card.id == item)?.worth;
+            Change { returned: Some(item), ..counts(with(pay(worth.crux), Good::Aether, -i64::from(worth.aether))) }
+        }
         Request::Buy(id) => match market.wares.iter().find(|ware| ware.id == *id)? {
             ware if matches!(ware.goods, Goods::Gear(_)) => Change { new_items: 1, ..counts(pay(ware.price)) },
             ware => counts(with(pay(ware.price), Good::Potions, 1)),

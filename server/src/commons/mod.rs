@@ -19,7 +19,7 @@ use protocol::{
 };
 
 pub(crate) use self::mailbox::{Mail, Mailbox};
-use self::parties::Parties;
+use self::parties::{Parties, Party};
 use self::queues::{Line, Place, Prospect};
 use self::speech::Breath;
 pub(crate) use self::speech::check_line;
@@ -59,6 +59,8 @@ struct Person {
     /// Or since when there has been none.
     mailbox: Result<Mailbox, Beats>,
     is_in_town: bool,
+    /// Whether they closed the connection on purpose.
+    has_quit: bool,
     team: Option<Team>,
     /// What they were last told.
     company: Option<Company>,
@@ -75,6 +77,7 @@ impl Shared {
             content,
             settings,
             now: 0,
+            calls: 0,
             has_room: true,
             folk,
             winded,
@@ -96,8 +99,16 @@ impl Shared {
             Some(person) => (person.team, person.breath),
             None => (None, commons.winded.remove(&character).unwrap_or_default()),
         };
-        let person =
-            Person { card, peer, mailbox: Ok(mailbox.clone()), is_in_town: false, team, company: None, breath };
+        let person = Person {
+            card,
+            peer,
+            mailbox: Ok(mailbox.clone()),
+            is_in_town: false,
+            has_quit: false,
+            team,
+            company: None,
+            breath,
+        };
         commons.folk.insert(character, person);
         commons.publish_to([character]);
         Visit { commons: self.clone(), character, mailbox }
@@ -127,6 +138,8 @@ pub(crate) struct Commons {
     content: Arc<Content>,
     settings: Settings,
     now: Beats,
+    /// How many times anyone has joined a queue, wrapping.
+    calls: u32,
     /// Whether another run could start, when that was last asked.
     has_room: bool,
     folk: BTreeMap<CharacterId, Person>,
@@ -152,6 +165,24 @@ impl Commons {
         self.leave_party(character);
         self.tents.leave(character);
         self.winded.extend(self.folk.remove(&character).map(|person| (character, person.breath)));
+    }
+
+    /// For a player who is leaving on purpose. Nobody waits for them, though their hero stays in any run.
+    pub fn quit(&mut self, character: CharacterId) {
+        self.leave_party(character);
+        self.tents.leave(character);
+        let Some(person) = self.folk.get_mut(&character) else { return };
+        person.has_quit = true;
+        if let Some(Team::Tower(climb)) = person.team {
+            self.vigils.call_roll_at(climb, self.now);
+        }
+    }
+
+    /// Ends any connection of a character that has been deleted. `mates` were in its Tower squad.
+    pub fn remove_deleted(&mut self, character: CharacterId, mates: &[CharacterId]) {
+        self.dismiss(character, "This character has been deleted. It can be brought back for a week.");
+        self.forget(character);
+        mates.iter().for_each(|&mate| self.refresh(mate));
     }
 
     pub fn population(&self) -> usize {
@@ -185,6 +216,13 @@ impl Commons {
     /// Passes on a change in the Tower.
     pub fn stir(&mut self, stir: &Stir) {
         stir.people.iter().for_each(|&character| self.refresh(character));
+        if let Some((host, guest)) = stir.invitation {
+            self.refresh(guest);
+            // The Tower's card, which lists invitations, is sent only in town and on a landing.
+            if let Some(mailbox) = self.mailbox(guest).filter(|_| !self.folk[&guest].is_in_town) {
+                mailbox.send(ServerMessage::SquadInvitation(self.name(host).into()));
+            }
+        }
         stir.climb.into_iter().for_each(|climb| self.vigils.stir(climb, self.now));
     }
 
@@ -203,7 +241,9 @@ impl Commons {
     /// The squads whose members have come or gone, each with those who are connected or have only just dropped.
     pub fn rolls_to_call(&mut self) -> Vec<(ClimbId, Vec<CharacterId>)> {
         let due = self.vigils.take_rolls(self.now);
-        let is_near = |person: &&Person| person.mailbox.as_ref().err().is_none_or(|since| self.now < since + ABSENCE);
+        let is_near = |person: &&Person| {
+            !person.has_quit && person.mailbox.as_ref().err().is_none_or(|since| self.now < since + ABSENCE)
+        };
         let members = |climb| self.folk.values().filter(move |it| it.team == Some(Team::Tower(climb))).filter(is_near);
         due.into_iter().map(|climb| (climb, members(climb).map(|person| person.card.id).collect())).collect()
     }
@@ -277,15 +317,27 @@ impl Commons {
                 self.parties.accept(me, self.named(name)?)?;
                 self.tell(self.parties.of(me).members, &format!("{} has joined the party.", self.name(me)), "queue");
             }
-            PartyOrder::Decline(name) => _ = self.parties.decline(me, self.named(name)?),
+            PartyOrder::Decline(name) => {
+                let host = self.named(name)?;
+                if self.parties.decline(me, host) {
+                    self.tell([host], &format!("{} will not join the party.", self.name(me)), "notice");
+                }
+            }
+            PartyOrder::DeclineCall => {
+                self.spend_breath(me)?;
+                let waiting = self.parties.of(me).members.into_iter().filter(|&it| it != me && self.is_waiting(it));
+                self.tell(waiting, &format!("{} is not coming yet.", self.name(me)), "notice");
+            }
             PartyOrder::Leave => self.leave_party(me),
             PartyOrder::Expel(name) => {
+                self.require_leader(me)?;
                 let member = self.named(name)?;
                 self.parties.expel(me, member)?;
                 self.tell([member], "You are no longer in the party.", "notice");
             }
             &PartyOrder::Spar(sparring) => {
-                self.parties.spar(me, sparring)?;
+                self.require_leader(me)?;
+                self.parties.spar(me, sparring);
                 let news = if sparring {
                     "In PvPvE, your party may now be each other's rivals."
                 } else {
@@ -295,6 +347,15 @@ impl Commons {
             }
         }
         Ok(())
+    }
+
+    /// The first member who is connected, so that a lost leader holds nobody up.
+    fn leader(&self, party: &Party) -> CharacterId {
+        party.members.iter().copied().find(|&member| self.mailbox(member).is_some()).unwrap_or(party.members[0])
+    }
+
+    fn require_leader(&self, me: CharacterId) -> Result<(), &'static str> {
+        if self.leader(&self.parties.of(me)) == me { Ok(()) } else { Err("Only the party's leader can do that.") }
     }
 
     /// Someone else of this name in `me`'s party.
@@ -319,7 +380,9 @@ impl Commons {
 
     /// The store must have accepted `entry`.
     pub fn wait(&mut self, character: CharacterId, entry: Entry) {
-        self.places.insert(character, Place { entry, party: self.parties.of(character), since: self.now });
+        self.calls = self.calls.wrapping_add(1);
+        self.places
+            .insert(character, Place { entry, party: self.parties.of(character), since: self.now, call: self.calls });
     }
 
     pub fn is_waiting(&self, character: CharacterId) -> bool {
@@ -390,7 +453,9 @@ impl Commons {
                 Some(Prospect::In(beats)) => (Some(beats.div_ceil(BEATS_A_SECOND) as u16), None),
                 Some(Prospect::Held(reason)) => (None, Some(reason.into())),
                 None => {
-                    let names: Vec<&str> = party.members.iter().filter(is_missing).map(|&it| self.name(it)).collect();
+                    let name =
+                        |&it| format!("{}{}", self.name(it), if self.mailbox(it).is_none() { " (away)" } else { "" });
+                    let names: Vec<String> = party.members.iter().filter(is_missing).map(name).collect();
                     (None, Some(format!("Waiting for {}.", names.join(", "))))
                 }
             };
@@ -398,14 +463,18 @@ impl Commons {
             QueueCard {
                 entry: entry.clone(),
                 joined: self.is_waiting(me),
+                call: party.members.iter().filter_map(|it| Some(self.places.get(it)?.call)).max().unwrap_or(0),
                 waiting: people.into_iter().filter_map(waiter).collect(),
                 seats: self.ruleset(entry).seats,
                 starts_in,
                 held,
             }
         });
+        let mut members = if party.members.len() > 1 { party.members.clone() } else { Vec::new() };
+        members.sort_by_key(|&member| member != self.leader(&party));
         Company {
-            party: party.members.iter().copied().filter(|_| party.members.len() > 1).filter_map(card).collect(),
+            away: members.iter().copied().filter(|&member| self.mailbox(member).is_none()).collect(),
+            party: members.into_iter().filter_map(card).collect(),
             sparring: party.sparring,
             invitations: self.parties.hosts(me).filter_map(card).collect(),
             queue,

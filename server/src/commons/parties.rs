@@ -14,7 +14,7 @@ const MOST_INVITATIONS: usize = 4;
 /// Someone on their own is a party of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Party {
-    /// The leader first.
+    /// In the order that they joined. The first who is connected leads.
     pub members: Vec<CharacterId>,
     pub sparring: bool,
 }
@@ -74,16 +74,15 @@ impl Parties {
     }
 
     pub fn expel(&mut self, leader: CharacterId, member: CharacterId) -> Outcome {
-        if !self.led_by(leader)?.members.contains(&member) {
+        if !self.of(leader).members.contains(&member) {
             return Err("They are not in your party.");
         }
         self.leave(member);
         Ok(())
     }
 
-    pub fn spar(&mut self, leader: CharacterId, sparring: bool) -> Outcome {
-        self.put(&Party { sparring, ..self.led_by(leader)? });
-        Ok(())
+    pub fn spar(&mut self, leader: CharacterId, sparring: bool) {
+        self.put(&Party { sparring, ..self.of(leader) });
     }
 
     pub fn expire(&mut self, now: Beats) {
@@ -91,10 +90,6 @@ impl Parties {
             hosts.retain(|(_, since)| now < since + INVITATION_LASTS);
             !hosts.is_empty()
         });
-    }
-
-    fn led_by(&self, leader: CharacterId) -> Result<Party, &'static str> {
-        Some(self.of(leader)).filter(|party| party.members[0] == leader).ok_or("Only the party's leader can do that.")
     }
 
     fn check_room(&self, host: CharacterId, guest: CharacterId) -> Outcome {

@@ -17,6 +17,8 @@ pub(super) struct Place {
     /// As it was on joining. A player agreed to go with these people, so the place lapses if it changes.
     pub party: Party,
     pub since: Beats,
+    /// See [`protocol::QueueCard::call`].
+    pub call: u32,
 }
 
 /// Those who would make up one run.

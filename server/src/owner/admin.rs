@@ -26,7 +26,7 @@ pub struct Options {
     json: bool,
 }
 
-/// A name is that of any character of an account, and the order holds for all of them.
+/// A sanction names any character of an account, and holds for all of them.
 #[derive(clap::Subcommand, Debug, Serialize, Deserialize)]
 #[serde(tag = "order", rename_all = "snake_case")]
 pub(crate) enum Order {
@@ -60,6 +60,12 @@ pub(crate) enum Order {
     Bans,
     /// Log an account out of all its devices, and print a new password to log in with
     ResetPassword { name: String },
+    /// Give one character another name
+    Rename { name: String, new_name: String },
+    /// Delete one character. Its player, or `undelete`, can bring it back for a week
+    Delete { name: String },
+    /// Bring back a character that was deleted in the last week, with all that it had
+    Undelete { name: String },
 }
 
 /// For people and for programs.

@@ -17,9 +17,8 @@ use super::admin::{Order, Reply, SOCKET, at_socket};
 use crate::commons::check_line;
 use crate::doorway;
 use crate::realm::Realm;
-use crate::session::banishment;
 use crate::store::sanctions::{self, Sanction};
-use crate::store::{StoreError, refuse};
+use crate::store::{StoreError, refuse, roster};
 
 /// For the caller to speak, and to listen.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -87,6 +86,30 @@ pub(crate) async fn obey(realm: &Realm, order: Order) -> Result<Reply, StoreErro
             impose(realm, &name, Sanction::Ban(reason.into())).await.and(done(format!("{name} is banned.")))
         }
         Order::Unban { name } => impose(realm, &name, Sanction::Unban).await.and(done(format!("{name} can play."))),
+        Order::Rename { name, new_name } => {
+            let text = format!("{name} is now called {new_name}.");
+            let renamed = realm.store.call(move |tx| {
+                let (character, _) = sanctions::named(tx, &name)?;
+                roster::rename(tx, character, &new_name).map(|()| character)
+            });
+            let character = renamed.await?;
+            realm.commons.lock().call(character);
+            done(text)
+        }
+        Order::Delete { name } => {
+            let text = format!("{name} is deleted. That can be undone for a week.");
+            let deleted = realm.store.call(move |tx| {
+                let (character, _) = sanctions::named(tx, &name)?;
+                Ok((character, roster::delete(tx, character)?))
+            });
+            let (character, mates) = deleted.await?;
+            realm.commons.lock().remove_deleted(character, &mates);
+            done(text)
+        }
+        Order::Undelete { name } => {
+            let name = realm.store.call(move |tx| roster::undelete(tx, roster::last_deleted(tx, &name)?)).await?;
+            done(format!("{name} is back."))
+        }
         Order::ResetPassword { name } => {
             let letter = |byte: &u8| char::from(PASSWORD_LETTERS[usize::from(byte % 32)]);
             let password: String = realm.entropy.bytes()[..10].iter().map(letter).collect();
@@ -106,7 +129,7 @@ async fn impose(realm: &Realm, name: &str, sanction: Sanction) -> Result<usize, 
     let mut commons = realm.commons.lock();
     let reach = |&character: &_| match &sanction {
         Sanction::Kick => commons.dismiss(character, "The server's owner has disconnected you."),
-        Sanction::Ban(reason) => commons.dismiss(character, &banishment(reason)),
+        Sanction::Ban(reason) => commons.dismiss(character, &sanctions::ban_message(reason)),
         Sanction::ResetPassword(_) => commons.dismiss(character, "Your password was reset. Log in with the new one."),
         &Sanction::Mute(seconds) => commons.mute(character, seconds),
         Sanction::Unban => false,

@@ -1,59 +1,92 @@
-//! Accounts, their devices and their passwords.
+//! Accounts, their passwords, and the devices that are logged in to them.
 
 use protocol::{CharacterId, PublicKey};
 use rusqlite::params;
 
 use super::tx::{Result, Tx, refuse};
 
+/// How many accounts one device can be logged in to.
+const MOST_LOGINS: usize = 4;
+/// SQL for the ids of a device's accounts. Its one parameter is the device's key.
+pub(super) const OF_DEVICE: &str = "SELECT account_id FROM logins WHERE device_key = ? AND NOT is_logged_out";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct AccountId(pub(super) i64);
 
-pub fn of_device(tx: &Tx, device: PublicKey) -> Result<Option<AccountId>> {
-    Ok(tx
-        .rows("SELECT account_id FROM logins WHERE device_key = ?", [device.0], |row| row.get(0))?
-        .pop()
-        .map(AccountId))
+/// In the order that the device first logged in to them. Its new characters go to the first.
+pub fn of_device(tx: &Tx, device: PublicKey) -> Result<Vec<AccountId>> {
+    tx.rows(&format!("{OF_DEVICE} ORDER BY id"), [device.0], |row| row.get(0).map(AccountId))
+}
+
+pub(super) fn of_character(tx: &Tx, character: CharacterId) -> Result<AccountId> {
+    tx.row("SELECT account_id FROM characters WHERE id = ?", [character.0], |row| row.get(0).map(AccountId))
 }
 
 pub(super) fn open(tx: &Tx, device: PublicKey) -> Result<AccountId> {
-    let sql = "INSERT INTO accounts (id, created_at) VALUES (?, ?) RETURNING id";
-    let account = AccountId(tx.row(sql, [tx.next_id("accounts")?, tx.now], |row| row.get(0))?);
-    add_device(tx, account, device).map(|()| account)
+    let account = AccountId(tx.next_id("accounts")?);
+    tx.run("INSERT INTO accounts (id, created_at) VALUES (?, ?)", [account.0, tx.now])?;
+    log_in(tx, account, device).map(|()| account)
 }
 
-/// A device has one account, and is never parted from it, since its characters might have no other way in.
-pub fn add_device(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
-    match of_device(tx, device)? {
-        None => {
-            tx.run("INSERT INTO logins (device_key, account_id) VALUES (?, ?)", params![device.0, account.0]).map(drop)
-        }
-        Some(its) if its == account => Ok(()),
-        Some(_) => refuse("This device has characters of its own here, so it cannot join another account."),
+/// The device keeps the accounts that it has, since their characters might have no other way in.
+pub fn log_in(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
+    let present = of_device(tx, device)?;
+    if present.len() >= MOST_LOGINS && !present.contains(&account) {
+        return refuse(format!("A device can be logged in to {MOST_LOGINS} accounts at most."));
     }
+    let sql = "INSERT INTO logins (device_key, account_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET is_logged_out = 0";
+    tx.run(sql, params![device.0, account.0]).map(drop)
 }
 
-pub(super) fn has_password(tx: &Tx, device: PublicKey) -> Result<bool> {
-    let sql = "SELECT count(password) > 0 FROM accounts JOIN logins ON account_id = accounts.id WHERE device_key = ?";
-    tx.row(sql, [device.0], |row| row.get(0))
+/// A character of an account that has logged this device out.
+pub(super) fn logged_out_of(tx: &Tx, device: PublicKey) -> Result<Option<String>> {
+    let sql = "SELECT name FROM logins JOIN characters USING (account_id)
+               WHERE device_key = ? AND is_logged_out AND deleted_at IS NULL ORDER BY experience DESC LIMIT 1";
+    Ok(tx.rows(sql, [device.0], |row| row.get(0))?.pop())
 }
 
-/// Other devices came in by the old password, so they go with it. Returns the account's characters.
-pub fn set_password(tx: &Tx, device: PublicKey, hash: &str) -> Result<Vec<CharacterId>> {
-    let Some(AccountId(account)) = of_device(tx, device)? else {
+/// For a player who has chosen to go on without the accounts that logged this device out.
+pub(super) fn forget_logouts(tx: &Tx, device: PublicKey) -> Result<()> {
+    tx.run("DELETE FROM logins WHERE device_key = ? AND is_logged_out", [device.0]).map(drop)
+}
+
+pub(super) fn has_password(tx: &Tx, account: AccountId) -> Result<bool> {
+    tx.row("SELECT password IS NOT NULL FROM accounts WHERE id = ?", [account.0], |row| row.get(0))
+}
+
+/// For the account of `character`. Returns that account's characters.
+pub fn set_password(tx: &Tx, device: PublicKey, character: CharacterId, hash: &str) -> Result<Vec<CharacterId>> {
+    let account = of_character(tx, character)?;
+    if !of_device(tx, device)?.contains(&account) {
         return refuse("This device has been logged out, because the password was changed on another.");
-    };
-    tx.run("DELETE FROM logins WHERE account_id = ? AND device_key <> ?", params![account, device.0])?;
-    tx.run("UPDATE accounts SET password = ? WHERE id = ?", params![hash, account])?;
-    characters(tx, AccountId(account))
+    }
+    replace_password(tx, account, hash, Some(device))?;
+    characters(tx, account)
 }
 
+/// Devices came in by the old password, so all but `kept` are logged out.
+pub(super) fn replace_password(tx: &Tx, account: AccountId, hash: &str, kept: Option<PublicKey>) -> Result<()> {
+    let sql = "UPDATE logins SET is_logged_out = 1 WHERE account_id = ? AND device_key IS NOT ?";
+    tx.run(sql, params![account.0, kept.map(|device| device.0)])?;
+    tx.run("UPDATE accounts SET password = ? WHERE id = ?", params![hash, account.0]).map(drop)
+}
+
+/// Those that have not been deleted.
 pub(super) fn characters(tx: &Tx, account: AccountId) -> Result<Vec<CharacterId>> {
-    tx.rows("SELECT id FROM characters WHERE account_id = ?", [account.0], |row| row.get(0).map(CharacterId))
+    let sql = "SELECT id FROM characters WHERE account_id = ? AND deleted_at IS NULL";
+    tx.rows(sql, [account.0], |row| row.get(0).map(CharacterId))
+}
+
+/// The character of this name, or else the last to have been deleted with it; and its account.
+pub(super) fn find(tx: &Tx, name: &str) -> Result<Option<(CharacterId, AccountId)>> {
+    let sql = "SELECT id, account_id FROM characters WHERE name = ?1 OR former_name = ?1
+               ORDER BY deleted_at DESC NULLS FIRST LIMIT 1";
+    Ok(tx.rows(sql, [name], |row| Ok((CharacterId(row.get(0)?), AccountId(row.get(1)?))))?.pop())
 }
 
 /// The account of a character, and the hash of its password, if it has one.
 pub fn credentials(tx: &Tx, name: &str) -> Result<Option<(AccountId, String)>> {
-    let sql = "SELECT account_id, password FROM characters JOIN accounts ON accounts.id = account_id
-               WHERE name = ? AND password IS NOT NULL";
-    Ok(tx.rows(sql, [name], |row| Ok((AccountId(row.get(0)?), row.get(1)?)))?.pop())
+    let Some((_, account)) = find(tx, name)? else { return Ok(None) };
+    let hash: Option<String> = tx.row("SELECT password FROM accounts WHERE id = ?", [account.0], |row| row.get(0))?;
+    Ok(hash.map(|hash| (account, hash)))
 }

@@ -8,12 +8,12 @@ use protocol::{
     PublicKey,
 };
 
-use super::characters::{self, Character, MOST_CHARACTERS};
+use super::characters::{self, Character};
 use super::results::{Activity, activity};
 use super::tx::{Result, Tx};
-use super::{accounts, bounties, forge, items, ledger, perks, queues, trade};
+use super::{accounts, bounties, forge, items, ledger, perks, queues, roster, trade};
 
-/// The most stashed items in one profile, which must fit a frame. Any more appear as those are dealt with.
+/// The most stashed items in one profile, and the most sold ones. Any more appear as those are dealt with.
 const MOST_LISTED: usize = 90;
 
 pub fn lobby(tx: &Tx, device: PublicKey) -> Result<Lobby> {
@@ -23,10 +23,12 @@ pub fn lobby(tx: &Tx, device: PublicKey) -> Result<Lobby> {
         blurb: class.blurb.clone(),
         looks: class.looks.to_vec(),
     });
+    let deleted = |(id, seconds)| Ok((card(tx, &characters::get(tx, id)?)?, seconds));
     Ok(Lobby {
         characters: characters::of_device(tx, device)?.iter().map(|owned| card(tx, owned)).collect::<Result<_>>()?,
-        most_characters: MOST_CHARACTERS,
-        has_password: accounts::has_password(tx, device)?,
+        has_room: roster::has_room(tx, device)?,
+        deleted: roster::deleted(tx, device)?.into_iter().map(deleted).collect::<Result<_>>()?,
+        logged_out_of: accounts::logged_out_of(tx, device)?,
         classes: classes.collect(),
     })
 }
@@ -42,6 +44,7 @@ pub fn profile(tx: &Tx, id: CharacterId) -> Result<Profile> {
     };
     Ok(Profile {
         character: card(tx, &stored)?,
+        has_password: accounts::has_password(tx, accounts::of_character(tx, id)?)?,
         experience: (progress.gained, progress.needed),
         crux: balance(Currency::Crux)?,
         bank: balance(Currency::Bank)?,
@@ -58,6 +61,7 @@ pub fn profile(tx: &Tx, id: CharacterId) -> Result<Profile> {
             wares: trade::wares(tx),
             recipes: forge::recipes(tx),
             bounties: bounties::cards(tx, id)?,
+            sold: trade::sold(tx, id, MOST_LISTED)?,
             bank_fee: content.trade.trader.bank_fee,
         },
     })

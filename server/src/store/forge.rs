@@ -5,7 +5,7 @@ use game::content::Augment;
 use protocol::{CharacterId, Currency, ItemId, Price, RecipeCard};
 
 use super::tx::{Result, Tx, refuse};
-use super::{items, ledger, stash, trade};
+use super::{items, stash, trade};
 
 /// Cheapest first.
 pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
@@ -29,11 +29,7 @@ pub fn forge(tx: &Tx, me: CharacterId, id: ItemId, slot: u8, recipe: &str, seed:
     let Some(slot) = item.augments.get_mut(usize::from(slot)) else {
         return refuse("That item has no such augment slot.");
     };
-    let short = i64::from(augment.aether) - ledger::balance(tx, me, Currency::Aether)?;
-    if short > 0 {
-        return refuse(format!("You need {short} more Aether."));
-    }
-    ledger::post(tx, me, Currency::Aether, -i64::from(augment.aether), "forge")?;
+    trade::pay_aether(tx, me, augment.aether.into(), "forge")?;
     trade::pay(tx, me, augment.crux.into(), "forge")?;
     *slot = Some((recipe.into(), augment.roll.roll(&mut Dice::new(seed, Stream::Town)).cast_signed()));
     items::set_rolls(tx, &item)

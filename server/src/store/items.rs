@@ -16,6 +16,8 @@ pub(super) enum Holder {
     Animal(AnimalId),
     /// With who brought it in, if anyone did.
     Run(RunId, Option<CharacterId>),
+    /// Sold in town. It is destroyed, but unlike any other such item it can be handed over again.
+    Compactor,
     /// With the reason.
     Destroyed(&'static str),
 }
@@ -28,7 +30,15 @@ impl Holder {
             Self::Stash(character) => ("stash", Some(character.0), None, None),
             Self::Animal(animal) => ("animal", None, None, Some(animal.0)),
             Self::Run(run, _) => ("run", None, Some(run.0), None),
-            Self::Destroyed(_) => ("destroyed", None, None, None),
+            Self::Compactor | Self::Destroyed(_) => ("destroyed", None, None, None),
+        }
+    }
+
+    fn destroyed_for(self) -> Option<&'static str> {
+        match self {
+            Self::Compactor => Some("sold"),
+            Self::Destroyed(reason) => Some(reason),
+            _ => None,
         }
     }
 
@@ -112,13 +122,32 @@ pub(super) fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
 /// Fails, and so undoes the whole job, unless `from` holds the item.
 pub(super) fn hand_over(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result<()> {
     let (old, new) = (from.columns(), to.columns());
-    let reason = if let Holder::Destroyed(reason) = to { Some(reason) } else { None };
+    let is_bought_back = from == Holder::Compactor;
     let changed = tx.run(
         "UPDATE items SET holder = ?, character_id = ?, run_id = ?, animal_id = ?, brought_by = ?, destroyed_for = ?
-         WHERE id = ? AND holder = ? AND character_id IS ? AND run_id IS ? AND animal_id IS ? AND holder <> 'destroyed'",
-        params![new.0, new.1, new.2, new.3, to.brought_by(), reason, id.0, old.0, old.1, old.2, old.3],
+         WHERE id = ? AND holder = ? AND character_id IS ? AND run_id IS ? AND animal_id IS ?
+           AND (holder <> 'destroyed' OR ? AND destroyed_for = 'sold')",
+        params![
+            new.0,
+            new.1,
+            new.2,
+            new.3,
+            to.brought_by(),
+            to.destroyed_for(),
+            id.0,
+            old.0,
+            old.1,
+            old.2,
+            old.3,
+            is_bought_back
+        ],
     )?;
     if changed == 1 { Ok(()) } else { Err(StoreError::Failed(format!("item {} is not held by {from:?}", id.0))) }
+}
+
+/// The kit is free and endless, so a record of each piece would let one player fill the disk.
+pub(super) fn remove_starter(tx: &Tx, id: ItemId) -> Result<()> {
+    tx.run("DELETE FROM items WHERE id = ? AND starter", [id.0]).map(drop)
 }
 
 pub(super) fn set_locked(tx: &Tx, id: ItemId, locked: bool) -> Result<()> {

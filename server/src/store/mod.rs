@@ -19,6 +19,7 @@ pub mod queues;
 pub mod replays;
 pub mod requests;
 pub mod results;
+pub mod roster;
 pub mod runs;
 pub mod sanctions;
 pub mod stash;

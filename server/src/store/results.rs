@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::{Json, Word};
 use super::tx::{Result, Tx, refuse};
-use super::{ClimbId, RunId, items};
+use super::{ClimbId, RunId, characters, items};
 
 pub const ONLY_IN_TOWN: &str = "That can only be done in town.";
 /// Where the history of prizes says that an animal from a dungeon came from.
@@ -110,6 +110,7 @@ fn in_the_tower(tx: &Tx, character: CharacterId) -> Result<Option<Activity>> {
 
 pub fn require_town(tx: &Tx, character: CharacterId) -> Result<()> {
     match activity(tx, character)? {
+        Activity::Town if characters::is_deleted(tx, character)? => refuse("This character has been deleted."),
         Activity::Town => Ok(()),
         Activity::Queue => refuse("Leave the queue first."),
         _ => refuse(ONLY_IN_TOWN),

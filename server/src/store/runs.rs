@@ -16,7 +16,7 @@ use super::items::{self, Holder, hand_over};
 use super::results::{self, Ending, RunResult};
 use super::tower::{fights, prizes};
 use super::tx::{Result, StoreError, Tx};
-use super::{RunId, bounties, characters, codex, draws, ledger, notices, queues};
+use super::{RunId, bounties, characters, codex, draws, ledger, notices, queues, trade};
 
 /// Seats characters who are queueing, in this order, and moves what they wear into a new run.
 pub fn begin(tx: &Tx, entry: &Entry, parties: &[Vec<CharacterId>], bots: bool, secret: Seed) -> Result<(RunId, Setup)> {
@@ -29,6 +29,7 @@ pub fn begin(tx: &Tx, entry: &Entry, parties: &[Vec<CharacterId>], bots: bool, s
         if tx.run(sql, params![run.0, seats.next(), character.0])? != 1 {
             return Err(StoreError::Failed(format!("character {} is in no queue", character.0)));
         }
+        trade::close_sales(tx, character)?;
         let entrant = characters::entrant(tx, character)?;
         for item in &entrant.worn {
             hand_over(tx, item.id, Holder::Worn(character), Holder::Run(run, Some(character)))?;

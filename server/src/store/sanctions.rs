@@ -3,10 +3,10 @@
 use protocol::{CharacterId, PublicKey};
 use rusqlite::params;
 
+use super::accounts::{self, AccountId, OF_DEVICE};
 use super::tx::{Result, Tx, refuse};
 
-/// How a device's account stands with the owner.
-#[derive(Default)]
+/// How a device stands with the owner. A sanction on any of its accounts holds for all of them.
 pub struct Standing {
     /// The reason, which may be empty.
     pub banned: Option<String>,
@@ -24,37 +24,46 @@ pub enum Sanction {
     ResetPassword(String),
 }
 
+/// What a banned player is told.
+pub fn ban_message(reason: &str) -> String {
+    format!("You are banned from this server. {reason}").trim_end().into()
+}
+
 pub fn standing(tx: &Tx, device: PublicKey) -> Result<Standing> {
-    let sql = "SELECT banned_for, max(muted_until - ?, 0) FROM accounts JOIN logins ON account_id = accounts.id WHERE device_key = ?";
-    let read = |row: &rusqlite::Row| Ok(Standing { banned: row.get(0)?, muted_seconds: row.get(1)? });
-    Ok(tx.rows(sql, params![tx.now, device.0], read)?.pop().unwrap_or_default())
+    let sql = format!(
+        "SELECT max(banned_for), max(ifnull(max(muted_until), 0) - ?, 0) FROM accounts WHERE id IN ({OF_DEVICE})"
+    );
+    tx.row(&sql, params![tx.now, device.0], |row| Ok(Standing { banned: row.get(0)?, muted_seconds: row.get(1)? }))
+}
+
+pub fn require_unbanned(tx: &Tx, device: PublicKey) -> Result<()> {
+    standing(tx, device)?.banned.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
+}
+
+/// The character that an order names, and its account. It may have been deleted.
+pub fn named(tx: &Tx, name: &str) -> Result<(CharacterId, AccountId)> {
+    accounts::find(tx, name)?.map_or_else(|| refuse(format!("no character is called {name:?}")), Ok)
 }
 
 /// Returns the account's characters.
 pub fn impose(tx: &Tx, name: &str, sanction: &Sanction) -> Result<Vec<CharacterId>> {
-    let sql = "SELECT account_id FROM characters WHERE name = ?";
-    let Some(account) = tx.rows(sql, [name], |row| row.get::<_, i64>(0))?.pop() else {
-        return refuse(format!("no character is called {name:?}"));
-    };
+    let (_, account) = named(tx, name)?;
     let set = |column: &str, value: &dyn rusqlite::ToSql| {
-        tx.run(&format!("UPDATE accounts SET {column} = ? WHERE id = ?"), params![value, account]).map(drop)
+        tx.run(&format!("UPDATE accounts SET {column} = ? WHERE id = ?"), params![value, account.0]).map(drop)
     };
     match sanction {
         Sanction::Kick => {}
         Sanction::Mute(seconds) => set("muted_until", &(tx.now + i64::from(*seconds)))?,
         Sanction::Ban(reason) => set("banned_for", reason)?,
         Sanction::Unban => set("banned_for", &rusqlite::types::Null)?,
-        Sanction::ResetPassword(hash) => {
-            set("password", hash)?;
-            tx.run("DELETE FROM logins WHERE account_id = ?", [account])?;
-        }
+        Sanction::ResetPassword(hash) => accounts::replace_password(tx, account, hash, None)?,
     }
-    super::accounts::characters(tx, super::accounts::AccountId(account))
+    accounts::characters(tx, account)
 }
 
 /// A name and the reason, for each character of a banned account.
 pub fn bans(tx: &Tx) -> Result<Vec<(String, String)>> {
-    let sql = "SELECT name, banned_for FROM accounts JOIN characters ON account_id = accounts.id
-               WHERE banned_for IS NOT NULL ORDER BY name";
+    let sql = "SELECT ifnull(former_name, name) AS shown, banned_for FROM accounts JOIN characters ON account_id = accounts.id
+               WHERE banned_for IS NOT NULL ORDER BY shown";
     tx.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
 }

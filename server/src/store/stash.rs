@@ -12,8 +12,7 @@ pub fn wear(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     let item = find(items::stashed(tx, owner)?, id)?;
     if let Some(old) = items::worn(tx, owner)?.into_iter().find(|old| old.slot == item.slot) {
         if old.starter {
-            // The kit is free and endless, so a record of each piece would let one player fill the disk.
-            tx.run("DELETE FROM items WHERE id = ?", [old.id.0])?;
+            items::remove_starter(tx, old.id)?;
         } else {
             hand_over(tx, old.id, Holder::Worn(owner), Holder::Stash(owner))?;
         }

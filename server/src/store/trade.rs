@@ -1,7 +1,8 @@
 //! The Town Compactor, the trader and the bank.
 
 use game::item::Item;
-use protocol::{CharacterId, Currency, Goods, ItemId, Ware, Worth};
+use protocol::{CharacterId, Currency, Goods, ItemCard, ItemId, Ware, Worth};
+use rusqlite::{Row, params};
 
 use super::items::{self, Holder, hand_over};
 use super::tx::{Result, Tx, refuse};
@@ -29,11 +30,41 @@ pub(super) fn wares(tx: &Tx) -> Vec<Ware> {
 pub fn sell(tx: &Tx, me: CharacterId, ids: &[ItemId]) -> Result<()> {
     let compact = |&id: &ItemId| {
         let worth = stash::unlocked(tx, me, id)?.worth(tx.content);
-        hand_over(tx, id, Holder::Stash(me), Holder::Destroyed("sold")).map(|()| worth)
+        hand_over(tx, id, Holder::Stash(me), Holder::Compactor)?;
+        let sql = "INSERT INTO sales (item_id, character_id, crux, aether) VALUES (?, ?, ?, ?)";
+        tx.run(sql, params![id.0, me.0, worth.crux, worth.aether])?;
+        Ok(worth)
     };
     let Worth { crux, aether } = ids.iter().map(compact).sum::<Result<Worth>>()?;
     ledger::post(tx, me, Currency::Crux, crux.into(), "compactor")?;
     ledger::post(tx, me, Currency::Aether, aether.into(), "compactor")
+}
+
+/// What can be bought back, newest first, each at the price that was paid for it.
+pub(super) fn sold(tx: &Tx, me: CharacterId, most: usize) -> Result<Vec<ItemCard>> {
+    let sql = "SELECT item_id, crux, aether FROM sales WHERE character_id = ? ORDER BY id DESC LIMIT ?";
+    let sales = tx.rows(sql, [me.0, most as i64], |row| Ok((ItemId(row.get(0)?), read_price(row)?)))?;
+    sales.into_iter().map(|(id, worth)| Ok(ItemCard { worth, ..items::get(tx, id)?.card(tx.content) })).collect()
+}
+
+/// A full stash takes it all the same, since it was there before.
+pub fn buy_back(tx: &Tx, me: CharacterId, id: ItemId) -> Result<()> {
+    let sql = "DELETE FROM sales WHERE item_id = ? AND character_id = ? RETURNING item_id, crux, aether";
+    let Some(Worth { crux, aether }) = tx.rows(sql, [id.0, me.0], read_price)?.pop() else {
+        return refuse("That can no longer be bought back.");
+    };
+    pay_aether(tx, me, aether.into(), "bought back")?;
+    pay(tx, me, crux.into(), "bought back")?;
+    hand_over(tx, id, Holder::Compactor, Holder::Stash(me))
+}
+
+fn read_price(row: &Row) -> rusqlite::Result<Worth> {
+    Ok(Worth { crux: row.get("crux")?, aether: row.get("aether")? })
+}
+
+/// Makes a character's sales final.
+pub(super) fn close_sales(tx: &Tx, me: CharacterId) -> Result<()> {
+    tx.run("DELETE FROM sales WHERE character_id = ?", [me.0]).map(drop)
 }
 
 pub fn buy(tx: &Tx, me: CharacterId, ware: &str) -> Result<()> {
@@ -68,6 +99,14 @@ pub fn deposit(tx: &Tx, me: CharacterId, amount: u32) -> Result<()> {
 pub fn withdraw(tx: &Tx, me: CharacterId, amount: u32) -> Result<()> {
     ledger::post(tx, me, Currency::Bank, -i64::from(amount), "withdrawal")?;
     ledger::post(tx, me, Currency::Crux, amount.into(), "withdrawal")
+}
+
+pub(super) fn pay_aether(tx: &Tx, me: CharacterId, price: i64, reason: &str) -> Result<()> {
+    let short = price - ledger::balance(tx, me, Currency::Aether)?;
+    if short > 0 {
+        return refuse(format!("You need {short} more Aether."));
+    }
+    ledger::post(tx, me, Currency::Aether, -price, reason)
 }
 
 /// Takes Crux from the purse, and what that lacks from the bank.

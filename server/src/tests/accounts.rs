@@ -45,13 +45,19 @@ async fn a_password_brings_an_account_to_a_second_device_and_a_new_one_logs_that
 }
 
 #[tokio::test(start_paused = true)]
-async fn guessing_is_slowed_and_a_device_is_never_parted_from_its_own_characters() {
+async fn guessing_is_slowed_and_a_device_that_logs_in_keeps_its_own_characters() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
     let [mut owner, mut other] = Client::crowd(&server).await;
     owner.ask(set_password("sloe gin")).await.unwrap();
     other.send(ClientMessage::Leave);
-    assert!(other.ask(log_in("P0", "sloe gin")).await.unwrap_err().contains("characters of its own"));
+    other.ask(log_in("P0", "sloe gin")).await.unwrap();
+    other.ask(Request::Create { name: "Own".into(), class: "warden".into(), look: 0 }).await.unwrap();
+    let names = |client: &Client| client.lobby().characters.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
+    assert_eq!(names(&other), ["P0", "P1", "Own"]);
+    owner.ask(set_password("sloe gin")).await.unwrap();
+    let other = Client::connect(&server, 2).await;
+    assert_eq!((names(&other), other.lobby().logged_out_of.as_deref()), (vec!["P1".into(), "Own".into()], Some("P0")));
     let mut guesser = [Client::connect(&server, 9).await];
     for _ in 0..4 {
         guesser[0].ask(log_in("P0", "a guess")).await.unwrap_err();

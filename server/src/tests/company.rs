@@ -206,3 +206,38 @@ async fn a_load_fills_runs_finishes_them_and_queues_again() {
     assert!(figures.runs_finished >= 8 && (4.0..=8.0).contains(&figures.players_alive_mean), "{figures:?}");
     assert!(figures.down_bytes_per_s > 300.0 && (66..=68).contains(&figures.snapshot_gap_p99_ms), "{figures:?}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_lead_passes_at_once_from_a_leader_who_is_lost_and_nobody_waits_for_one_who_has_quit() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    let mut clients: [Client; 3] = Client::crowd(&server).await;
+    band_together(&mut clients, &["P0", "P1", "P2"]).await;
+    let [lost, second, third] = clients;
+    let names = |client: &Client| client.company.party.iter().map(|card| card.name.clone()).collect::<Vec<_>>();
+    let mut rest = [second, third];
+    drop(lost);
+    queue(&mut rest[1..], "pve", Escort::Nobody).await;
+    assert_eq!(
+        (names(&rest[1]), &rest[1].company.away),
+        (["P1", "P0", "P2"].map(String::from).into(), &vec![CharacterId(1)])
+    );
+    assert!(is_held(&rest[1], "P0 (away)"));
+
+    rest[0].send(ClientMessage::Party(PartyOrder::Expel("P0".into())));
+    rest[0].send(ClientMessage::Quit);
+    pass(&mut rest, 1).await;
+    assert!(names(&rest[1]).is_empty() && rest[1].enter().await.is_ok());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_host_is_told_of_a_declined_invitation() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    let mut clients: [Client; 2] = Client::crowd(&server).await;
+    clients[0].send(ClientMessage::Party(PartyOrder::Invite("P1".into())));
+    pass(&mut clients, 1).await;
+    clients[1].send(ClientMessage::Party(PartyOrder::Decline("P0".into())));
+    pass(&mut clients, 1).await;
+    assert!(clients[0].was_told("P1 will not join"));
+}

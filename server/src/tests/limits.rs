@@ -123,3 +123,25 @@ async fn leaving_the_town_does_not_renew_the_right_to_speak() {
     client.send(say());
     assert!(hear!(client, ServerMessage::Notice { text, .. } => text).contains("so fast"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn on_a_full_server_the_longest_idle_outside_a_match_makes_room() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = strict(folder.path(), Limits { max_connections: 4, ..Limits::default() }).await;
+    let [in_a_run, active, in_town] = Client::crowd(&server).await;
+    let mut clients = vec![in_a_run, active, in_town];
+    clients[0].enter().await.unwrap();
+    pass(&mut clients, 5).await;
+    clients.push(Client::from("192.0.2.1", &server, 4).await);
+    pass(&mut clients, 10).await;
+    clients[1].ask(Request::StopWaiting).await.unwrap();
+
+    let mut newcomers = Vec::new();
+    for device in [5, 6] {
+        newcomers.push(Client::from("192.0.2.2", &server, device).await);
+        let mut evicted = clients.remove(2);
+        assert!(hear!(evicted, ServerMessage::Goodbye { reason, come_back: false } => reason).contains("idle"));
+    }
+    assert_eq!(knock(pipe_from("192.0.2.3", &server), b"").await.0, LinkError::Rebuffed(Rebuff::Full));
+    pass(&mut clients, 1).await;
+}

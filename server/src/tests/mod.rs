@@ -29,9 +29,11 @@ mod accounts;
 mod cheats;
 mod company;
 mod limits;
+mod outages;
 mod owner;
 mod release;
 mod restore;
+mod roster;
 mod sessions;
 mod tower;
 
@@ -40,11 +42,21 @@ async fn start(folder: &Path) -> Server {
 }
 
 async fn start_with(folder: &Path, settings: Settings) -> Server {
+    start_in(folder, settings, Content::embedded().unwrap()).await
+}
+
+async fn start_in(folder: &Path, settings: Settings, content: Content) -> Server {
     let entropy = Entropy::from_seed([0; 32]);
-    let database = Database::open(folder, Medium::Disk, || 0, &entropy).unwrap();
-    let content = Arc::new(Content::embedded().unwrap());
+    let (database, content) = (Database::open(folder, Medium::Disk, || 0, &entropy).unwrap(), Arc::new(content));
     let (writer, worlds) = (Writer::Task, tokio::runtime::Handle::current());
     Server::start(Parts { content, database, writer, worlds, entropy, settings, offline: false }).await.unwrap()
+}
+
+/// Until it is dropped, the server can read its database and cannot write to it.
+fn lock_database(folder: &Path) -> rusqlite::Connection {
+    let intruder = rusqlite::Connection::open(folder.join("blackthorn.db")).unwrap();
+    intruder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    intruder
 }
 
 fn pipe_to(server: &Server) -> DuplexStream {
@@ -134,6 +146,10 @@ impl Client {
         let mut profiles =
             self.heard.iter().filter_map(|it| if let ServerMessage::Profile(it) = it { Some(it) } else { None });
         profiles.next_back().is_some_and(|profile| profile.character.in_run)
+    }
+
+    fn lobby(&self) -> &protocol::Lobby {
+        self.heard.iter().rev().find_map(|it| if let ServerMessage::Lobby(it) = it { Some(it) } else { None }).unwrap()
     }
 
     fn was_told(&self, words: &str) -> bool {

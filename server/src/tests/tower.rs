@@ -318,3 +318,31 @@ async fn the_towers_chat_reaches_climbers_and_answers_commands() {
     let lines = |client: &Client| client.heard.iter().filter(|it| matches!(it, ServerMessage::Chat(_))).count();
     assert_eq!([lines(&all[1]), lines(&all[2])], [1, 0]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn timers_that_fall_due_while_the_database_is_locked_fire_after_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (_server, [leader, member]) = squad_on(folder.path(), 3, Settings::default()).await;
+    let mut member = [member];
+    let lock = lock_database(folder.path());
+    drop(leader);
+    pass(&mut member, 400).await;
+    drop(lock);
+    pass(&mut member, 3).await;
+    assert!(member[0].was_told("six minutes") && member[0].leader() == "P1");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_leader_who_quits_hands_over_at_once_and_an_invitation_reaches_a_player_in_a_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    let mut pair: [Client; 2] = squad(&server).await;
+    pair[0].send(ClientMessage::Quit);
+    pass(&mut pair, 1).await;
+    assert_eq!(pair[1].leader(), "P1");
+
+    let (mut guest, _) = Client::named(&server, 9, "Guest").await;
+    guest.enter().await.unwrap();
+    pair[1].order(TowerOrder::Invite("Guest".into())).await.unwrap();
+    assert_eq!(hear!(guest, ServerMessage::SquadInvitation(host) => host), "P1");
+}

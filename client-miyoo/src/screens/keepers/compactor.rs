@@ -1,20 +1,36 @@
-//! The Town Compactor: items for Crux, one at a time or all of a rarity.
+//! The Town Compactor: items for Crux, one at a time or all of a rarity; and buying them back.
 
-use protocol::{Currency, ItemCard, Rarity, Request, Worth};
+use protocol::{Currency, ItemCard, Profile, Rarity, Request, Worth};
 
-use super::{Keeper, draw_means, draw_title};
+use super::{Keeper, draw_means};
 use crate::button::Button;
 use crate::screens::{Context, Name, Screen, Step};
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER};
 use crate::ui::item::{self, SLOTS_PANEL};
-use crate::ui::{Dialog, Painter, Pen, Shelf, hints, purse};
+use crate::ui::{Dialog, Painter, Pen, Shelf, Tabs, hints, purse};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Page {
+    Sell,
+    BuyBack,
+}
+
+impl Page {
+    fn items(self, profile: &Profile) -> &[ItemCard] {
+        match self {
+            Self::Sell => &profile.stash,
+            Self::BuyBack => &profile.market.sold,
+        }
+    }
+}
 
 pub(super) struct Compactor {
     keeper: Keeper,
+    tabs: Tabs<Page>,
     shelf: Shelf,
     asking: Option<(Request, Dialog)>,
-    /// What the request that is out will pay.
-    offer: Worth,
+    /// What to say once the request that is out has been granted, and with which sound.
+    receipt: (String, &'static str),
 }
 
 /// The question that must come before an item is sold, if it is worn or precious.
@@ -50,7 +66,11 @@ pub fn draw_offer(ui: &mut Painter, x: i32, y: i32, item: &ItemCard) {
         );
         return;
     }
-    let end = ui.text(x, y, Pen::of(SILVER), "Sells for").right();
+    draw_price(ui, x, y, "Sells for", item);
+}
+
+fn draw_price(ui: &mut Painter, x: i32, y: i32, label: &str, item: &ItemCard) {
+    let end = ui.text(x, y, Pen::of(SILVER), label).right();
     let pay = [(Currency::Crux, item.worth.crux.into()), (Currency::Aether, item.worth.aether.into())];
     purse::row(ui, end + 12, y, pay.into_iter().filter(|&(_, amount)| amount > 0));
 }
@@ -61,7 +81,16 @@ fn in_words(Worth { crux, aether }: Worth) -> String {
 
 impl Compactor {
     pub fn new(keeper: Keeper) -> Self {
-        Self { keeper, shelf: Shelf::new(5), asking: None, offer: Worth::default() }
+        let tabs = Tabs::new(&[(Page::Sell, "Town Compactor"), (Page::BuyBack, "Buy back")], 0);
+        Self { keeper, tabs, shelf: Shelf::new(5), asking: None, receipt: Default::default() }
+    }
+
+    fn buy_back(&mut self, context: &mut Context) {
+        let Some(profile) = context.session.profile.as_ref().filter(|_| !context.session.is_asking()) else { return };
+        if let Some(item) = self.shelf.chosen(&profile.market.sold).filter(|_| context.pad.confirms()) {
+            self.receipt = (format!("{} is back in your stash.", item.name), "menu_confirm");
+            context.session.ask(Request::BuyBack(item.id));
+        }
     }
 
     fn sell(&mut self, context: &mut Context) {
@@ -78,7 +107,7 @@ impl Compactor {
             (false, _) => {}
         }
         let request = Request::Sell(items.iter().map(|item| item.id).collect());
-        self.offer = items.iter().map(|item| item.worth).sum();
+        self.receipt = (format!("Sold for {}.", in_words(items.iter().map(|item| item.worth).sum())), "compactor");
         match if context.pad.confirms() {
             ask_to_sell(chosen, false)
         } else {
@@ -100,16 +129,24 @@ impl Screen for Compactor {
 
     fn update(&mut self, context: &mut Context) -> Step {
         if context.is_granted() {
-            context.sound.play("compactor");
+            context.sound.play(self.receipt.1);
             context.toasts.clear();
-            context.toasts.say(&format!("Sold for {}.", in_words(self.offer)), Some(GOLD));
+            context.toasts.say(&self.receipt.0, Some(GOLD));
         }
         if context.put(&mut self.asking) {
             return Step::Stay;
         }
         let Some(profile) = &context.session.profile else { return Step::Close };
-        self.shelf.update(&context.pad, &profile.stash, profile.stash_size.into(), &mut context.sound);
-        self.sell(context);
+        let page = self.tabs.page();
+        self.tabs.update(&context.pad, &mut context.sound);
+        if self.tabs.page() != page {
+            self.shelf = Shelf::new(5);
+        }
+        self.shelf.update(&context.pad, self.tabs.page().items(profile), profile.stash_size.into(), &mut context.sound);
+        match self.tabs.page() {
+            Page::Sell => self.sell(context),
+            Page::BuyBack => self.buy_back(context),
+        }
         Step::close_if(context.cancels())
     }
 
@@ -118,20 +155,29 @@ impl Screen for Compactor {
         if let Some((_, dialog)) = &self.asking {
             return dialog.draw(ui);
         }
-        draw_title(ui, "icon.compactor", "Town Compactor");
-        let inside = ui.panel(SLOTS_PANEL);
-        let (area, chosen) = (self.keeper.draw(ui, inside), self.shelf.chosen(&profile.stash));
-        self.shelf.draw(ui, (area.x, area.y), &profile.stash);
-        let line = area.y + self.shelf.height() + 8;
-        match chosen {
-            Some(item) => draw_offer(ui, area.x, line, item),
-            None => _ = ui.text(area.x, line, Pen::of(ASH), self.shelf.order()),
+        self.tabs.draw(ui);
+        let (page, inside) = (self.tabs.page(), ui.panel(SLOTS_PANEL));
+        let (area, items) = (self.keeper.draw(ui, inside), page.items(profile));
+        self.shelf.draw(ui, (area.x, area.y), items);
+        let (chosen, line) = (self.shelf.chosen(items), area.y + self.shelf.height() + 8);
+        match (chosen, page) {
+            (Some(item), Page::Sell) => draw_offer(ui, area.x, line, item),
+            (Some(item), Page::BuyBack) => draw_price(ui, area.x, line, "Yours again for", item),
+            (None, _) => _ = ui.text(area.x, line, Pen::of(ASH), self.shelf.order()),
         }
         draw_means(ui, area, profile);
-        let otherwise = if profile.stash.is_empty() { "Your stash is empty. Bring something back!" } else { "" };
+        let otherwise = match page {
+            _ if !items.is_empty() => "",
+            Page::Sell => "Your stash is empty. Bring something back!",
+            Page::BuyBack => "What you sell waits here until your next run.",
+        };
         item::card(ui, chosen, &profile.worn, otherwise);
         let all = ["All common", "All uncommon", "All rare", "All epic", "All legendary"];
-        let (one, all) = chosen.map_or(("", ""), |item| ("Sell", all[item.rarity as usize]));
+        let (one, all) = match (chosen, page) {
+            (None, _) => ("", ""),
+            (Some(item), Page::Sell) => ("Sell", all[item.rarity as usize]),
+            (Some(_), Page::BuyBack) => ("Buy back", ""),
+        };
         hints::bar(ui, &[(Button::B, "Back"), (Button::Select, "Sort"), (Button::A, one), (Button::Y, all)]);
     }
 

@@ -21,13 +21,13 @@ use blackthorn::art::Atlas;
 use blackthorn::button::Thumbs;
 use blackthorn::finder::Search;
 use blackthorn::local::Pilot;
-use blackthorn::network::{Dialling, Network, Opened, Target};
+use blackthorn::network::{Dialling, Network, Target};
 use blackthorn::saves::Saves;
 use blackthorn::script::Script;
 use game::content::{Content, Sources};
 use protocol::Beacon;
 use serde_json::Value;
-use server::{Database, Entropy, Medium, Parts, Peer, Server, Settings, Writer};
+use server::{Database, Entropy, Medium, Opening, Parts, Peer, Server, Settings, Writer};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
 
 #[allow(unused_imports, reason = "as above")]
@@ -67,6 +67,8 @@ pub struct Host {
     folder: PathBuf,
     target: Target,
     server: Rc<RefCell<Option<Server>>>,
+    /// How its world last opened, until a client has been told.
+    opening: Rc<RefCell<Option<Opening>>>,
     /// Without it, bytes arrive at once.
     wifi: Option<Wifi>,
     /// What its clients add to every seed, so that the server's own decides its dungeons.
@@ -79,7 +81,15 @@ impl Host {
     pub fn new(folder: &Path, address: Option<&str>) -> Self {
         let target = address.map_or(Target::Offline, |address| Target::Server(address.parse().unwrap()));
         let name = Settings::default().name;
-        Self { folder: folder.into(), target, server: Rc::default(), wifi: None, value: [3; 32], name }
+        Self {
+            folder: folder.into(),
+            target,
+            server: Rc::default(),
+            opening: Rc::default(),
+            wifi: None,
+            value: [3; 32],
+            name,
+        }
     }
 
     /// The same host, as reached over `wifi`.
@@ -102,6 +112,7 @@ impl Host {
         let (entropy, offline) = (Entropy::from_seed([seed; 32]), self.target == Target::Offline);
         let medium = if offline { Medium::Card } else { Medium::Disk };
         let database = Database::open(&self.folder, medium, || 0, &entropy).unwrap();
+        self.opening.replace(Some(database.opening().clone()));
         let content = Arc::new(Content::load(sources).unwrap());
         let settings = Settings { name: self.name.clone(), ..Settings::default() };
         let (writer, worlds) = (Writer::Task, tokio::runtime::Handle::current());
@@ -148,9 +159,10 @@ impl Network for Host {
                 None => (RECONNECT_TIMEOUT, Err("Nothing answers there.".into())),
             },
         };
+        let opening = self.opening.take().unwrap_or(Opening::Existing);
         tokio::spawn(async move {
             tokio::time::sleep(wait).await;
-            sender.send(opened.map(|ours| Opened::new(Pipe(ours)))).ok();
+            sender.send(opened.map(|ours| blackthorn::local::opened(Pipe(ours), opening))).ok();
         });
         dialling
     }

@@ -73,6 +73,12 @@ fn client_messages() -> Vec<ClientMessage> {
         ClientMessage::Command(Command::Sell(ItemId(16))),
         ClientMessage::Refresh,
         ClientMessage::Read,
+        request(Request::BuyBack(ItemId(17))),
+        request(Request::Rename(CharacterId(18), "Elm".into())),
+        request(Request::Delete(CharacterId(19))),
+        request(Request::Undelete(CharacterId(20))),
+        ClientMessage::Party(PartyOrder::DeclineCall),
+        ClientMessage::Quit,
     ]
 }
 
@@ -92,6 +98,7 @@ fn market() -> Market {
             seconds_left: 9,
             claimed: true,
         }],
+        sold: vec![item()],
         bank_fee: 10,
     }
 }
@@ -141,12 +148,14 @@ fn server_messages() -> Vec<ServerMessage> {
         ServerMessage::Answer(RequestId(2), Err("no".into())),
         ServerMessage::Lobby(Lobby {
             characters: vec![character.clone()],
-            most_characters: 4,
-            has_password: true,
+            has_room: true,
+            deleted: vec![(character.clone(), 60)],
+            logged_out_of: Some("Elm".into()),
             classes: vec![class],
         }),
         ServerMessage::Profile(Box::new(Profile {
             character: character.clone(),
+            has_password: true,
             experience: (1, 2),
             crux: 3,
             bank: 4,
@@ -176,11 +185,13 @@ fn server_messages() -> Vec<ServerMessage> {
         ServerMessage::Company(Box::new(Company {
             party: vec![character.clone()],
             tent: Some(arena::tent(character.clone())),
+            away: vec![CharacterId(1)],
             sparring: true,
             invitations: vec![],
             queue: Some(QueueCard {
                 entry: entry(Escort::Anyone),
                 joined: true,
+                call: 2,
                 waiting: vec![(character.clone(), 7)],
                 seats: 8,
                 starts_in: Some(13),
@@ -188,6 +199,7 @@ fn server_messages() -> Vec<ServerMessage> {
             }),
         })),
         ServerMessage::Townsfolk(vec![character]),
+        ServerMessage::SquadInvitation("Ash".into()),
         ServerMessage::Chat(ChatLine { channel: Channel::Everyone, speaker: "Ash".into(), text: "hi".into() }),
         ServerMessage::Notice { text: "t".into(), sound: "s".into() },
         ServerMessage::Codex(vec![CodexChapter {

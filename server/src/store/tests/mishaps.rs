@@ -140,7 +140,7 @@ async fn a_job_that_meets_a_lock_is_done_before_any_later_write() {
 async fn an_arena_match_does_not_start_without_a_player_whose_row_cannot_be_read() {
     let world = World::with(0, 0).await;
     let begin = world.ask(|tx, host| {
-        let guest = characters::create(tx, PublicKey([2; 32]), "Ash", "warden", 0)?;
+        let guest = roster::create(tx, PublicKey([2; 32]), "Ash", "warden", 0)?;
         tx.run("INSERT INTO seats (character_id, result) VALUES (?, '{}')", [guest.0])?;
         let plan = game::arena::Plan::new(game::arena::CANDY, tx.content);
         super::super::arena::begin(tx, &plan, &[host, guest], 1.into()).map(|(.., people)| people)

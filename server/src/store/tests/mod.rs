@@ -64,7 +64,7 @@ impl World {
 
     async fn in_store(store: Store, folder: tempfile::TempDir, crux: i64, aether: i64) -> Self {
         let hero = store.call(move |tx| {
-            let hero = characters::create(tx, DEVICE, "Wren", "warden", 0)?;
+            let hero = roster::create(tx, DEVICE, "Wren", "warden", 0)?;
             ledger::post(tx, hero, Currency::Crux, crux, "a test")?;
             ledger::post(tx, hero, Currency::Aether, aether, "a test").map(|()| hero)
         });
@@ -94,7 +94,7 @@ impl World {
     async fn enter_with_a_friend(&self) -> (RunId, Setup) {
         let entry = Entry { portal: "unstable".into(), ruleset: "pve".into(), escort: Escort::Anyone };
         let begun = self.ask(move |tx, hero| {
-            let party = vec![characters::create(tx, PublicKey([2; 32]), "Ash", "warden", 0)?, hero];
+            let party = vec![roster::create(tx, PublicKey([2; 32]), "Ash", "warden", 0)?, hero];
             party.iter().try_for_each(|&member| queues::join(tx, member, &entry))?;
             runs::begin(tx, &entry, &[party], false, 1.into())
         });
@@ -261,7 +261,7 @@ async fn names_are_unique_whatever_their_case_and_items_are_their_owners_alone()
     let mut world = World::with(0, 0).await;
     let stashed = ItemId(world.gear_up(2).await.0 + 1);
     let create =
-        |name: &'static str| world.store.call(move |tx| characters::create(tx, PublicKey([2; 32]), name, "warden", 0));
+        |name: &'static str| world.store.call(move |tx| roster::create(tx, PublicKey([2; 32]), name, "warden", 0));
     assert!(refusal(create("wREN").await).contains("is taken"));
     world.hero = create("'--' or 1").await.unwrap();
     type Deed = fn(&Tx, CharacterId, ItemId) -> Result<()>;

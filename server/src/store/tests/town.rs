@@ -208,3 +208,33 @@ async fn a_profile_with_the_fullest_stash_of_the_wordiest_items_fits_a_frame() {
     server.send(&protocol::ServerMessage::Profile(Box::new(world.profile().await))).unwrap();
     assert!(server.outgoing().len() > 30_000);
 }
+
+#[tokio::test]
+async fn a_sale_is_bought_back_once_for_what_it_paid_until_the_next_run() {
+    let world = World::with(0, 0).await;
+    world.gear_up(12).await;
+    let before = world.profile().await;
+    let ids: Vec<ItemId> = before.stash.iter().map(|item| item.id).collect();
+    let sell = |ids: Vec<ItemId>| world.ask(move |tx, hero| trade::sell(tx, hero, &ids));
+    let buy_back = |id| world.ask(move |tx, hero| trade::buy_back(tx, hero, id));
+    sell(ids.clone()).await.unwrap();
+    assert_eq!(world.profile().await.market.sold, before.stash.iter().rev().cloned().collect::<Vec<_>>());
+    let (first, stranger) = (ids[0], PublicKey([2; 32]));
+    let theft = world.ask(move |tx, _| trade::buy_back(tx, roster::create(tx, stranger, "Ash", "warden", 0)?, first));
+    assert!(refusal(theft.await).contains("no longer"));
+    for &id in &ids {
+        buy_back(id).await.unwrap();
+    }
+    assert!(refusal(buy_back(first).await).contains("no longer"));
+    assert_eq!(world.profile().await, before);
+
+    sell(vec![first]).await.unwrap();
+    world
+        .ask(|tx, hero| ledger::post(tx, hero, Currency::Crux, -ledger::balance(tx, hero, Currency::Crux)?, "a test"))
+        .await
+        .unwrap();
+    assert!(refusal(buy_back(first).await).contains("more Crux"));
+    let (run, _) = world.enter(1, "unstable").await.unwrap().unwrap();
+    world.refund(run).await;
+    assert!(world.profile().await.market.sold.is_empty() && refusal(buy_back(first).await).contains("no longer"));
+}

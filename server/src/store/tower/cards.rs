@@ -10,7 +10,7 @@ use super::{animals, prizes, records, squads};
 use crate::store::ledger;
 use crate::store::tx::{Result, Tx};
 
-/// The most animals in one card, which must fit a frame. Any more appear as those are set free.
+/// The most animals in one card. Any more appear as those are set free.
 const MOST_LISTED: usize = 64;
 
 pub fn tower(tx: &Tx, me: CharacterId) -> Result<TowerCard> {

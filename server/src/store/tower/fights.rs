@@ -76,7 +76,7 @@ pub fn conclude(tx: &Tx, run: RunId, verdict: &Verdict, waits: Waits) -> Result<
         Ending::Wiped => set_back(tx, &climb, Ascent::wipe, waits)?,
         Ending::Abandoned => send_back(tx, &climb, "The fight was abandoned", waits)?,
     }
-    Ok(Stir { people: climb.people(), climb: Some(id), battle: None })
+    Ok(Stir { people: climb.people(), climb: Some(id), ..Stir::default() })
 }
 
 /// Leaves a run as it was before this battle, if that is still open. With `None`, every run.

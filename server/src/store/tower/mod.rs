@@ -25,6 +25,8 @@ pub struct Stir {
     pub people: Vec<CharacterId>,
     /// The run whose six idle minutes start again.
     pub climb: Option<ClimbId>,
+    /// Who has just asked whom into a squad.
+    pub invitation: Option<(CharacterId, CharacterId)>,
     /// A battle that has been opened, and must now be started.
     pub battle: Option<(RunId, Setup)>,
 }
@@ -49,10 +51,10 @@ pub fn obey(tx: &Tx, me: CharacterId, order: &TowerOrder, seed: Seed, waits: Wai
     match order {
         &TowerOrder::Enter { solo } => in_town().and_then(|()| squads::enter(tx, me, solo, dice))?,
         TowerOrder::Join(code) => in_town().and_then(|()| squads::join(tx, me, code))?,
-        TowerOrder::Decline(code) => squads::decline(tx, me, code)?,
+        TowerOrder::Decline(code) => stir.people.extend(squads::decline(tx, me, code)?),
         &TowerOrder::Quit { solo } => squads::quit(tx, me, solo, waits)?,
         TowerOrder::StepOut => at_rest().and_then(|()| squads::step_out(tx, me, landing()?, waits))?,
-        TowerOrder::Invite(name) => stir.people.push(squads::invite(tx, me, landing()?, name)?),
+        TowerOrder::Invite(name) => stir.invitation = Some((me, squads::invite(tx, me, landing()?, name)?)),
         TowerOrder::Kick(name) => squads::kick(tx, me, landing()?, name, waits)?,
         &TowerOrder::Ready(is_ready) => landing().and_then(|_| squads::set_ready(tx, me, is_ready))?,
         TowerOrder::Advance => stir.battle = Some(fights::begin(tx, me, landing()?, seed)?),

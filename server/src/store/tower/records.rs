@@ -18,7 +18,8 @@ pub fn of(tx: &Tx, character: CharacterId) -> Result<TowerRecord> {
 }
 
 pub fn leaderboard(tx: &Tx) -> Result<Leaderboard> {
-    let sql = "SELECT id FROM climbs WHERE floor BETWEEN 2 AND 99 ORDER BY floor DESC, id LIMIT ?";
+    let sql = "SELECT climbs.id FROM climbs JOIN characters ON characters.id = leader_id
+               WHERE floor BETWEEN 2 AND 99 AND deleted_at IS NULL ORDER BY floor DESC, climbs.id LIMIT ?";
     let run = |id| {
         let climb = climbs::get(tx, id)?;
         let names = climb.members.into_iter().map(|member| member.name).collect();
@@ -26,8 +27,8 @@ pub fn leaderboard(tx: &Tx) -> Result<Leaderboard> {
     };
     let active =
         tx.rows(sql, [PLACINGS], |row| row.get(0).map(ClimbId))?.into_iter().map(run).collect::<Result<_>>()?;
-    let sql =
-        "SELECT name, highest, cycles FROM characters WHERE highest > 0 ORDER BY cycles DESC, highest DESC, id LIMIT ?";
+    let sql = "SELECT name, highest, cycles FROM characters WHERE highest > 0 AND deleted_at IS NULL
+               ORDER BY cycles DESC, highest DESC, id LIMIT ?";
     let all_time = tx.rows(sql, [PLACINGS], |row| {
         let (floor, cycles) = (row.get(1)?, row.get(2)?);
         Ok(Placing { names: vec![row.get(0)?], floor, record: Some((cycles, badge(floor, cycles))) })

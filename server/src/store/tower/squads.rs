@@ -7,7 +7,7 @@ use rusqlite::params;
 
 use super::climbs::{self, Climb, Waits};
 use crate::store::tx::{Result, Tx, refuse};
-use crate::store::{ClimbId, notices};
+use crate::store::{ClimbId, characters, notices};
 
 /// None of these is easily taken for another, and with no vowels a code spells nothing.
 const CODE_LETTERS: &[u8] = b"BCDFGHJKMNPQRSTVWXZ";
@@ -27,7 +27,7 @@ pub(super) fn join(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
         return refuse("You are in a squad already. Quit it first.");
     }
     require_room(&climb)?;
-    decline(tx, me, code)?;
+    take_invitation(tx, me, code)?;
     enlist(tx, me, climb.id, false)?;
     lead_if_nobody_does(tx, me, &climb)
 }
@@ -35,7 +35,9 @@ pub(super) fn join(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
 pub(super) fn invite(tx: &Tx, me: CharacterId, climb: &Climb, name: &str) -> Result<CharacterId> {
     climb.require_leader(me)?;
     require_room(climb)?;
-    let guests = tx.rows("SELECT id FROM characters WHERE name = ?", [name], |row| row.get(0).map(CharacterId))?;
+    let guests = tx.rows("SELECT id FROM characters WHERE name = ? AND deleted_at IS NULL", [name], |row| {
+        row.get(0).map(CharacterId)
+    })?;
     let Some(&guest) = guests.first() else { return refuse("Nobody has that name.") };
     if climb.people().contains(&guest) {
         return refuse("They are in the squad already.");
@@ -47,9 +49,18 @@ pub(super) fn invite(tx: &Tx, me: CharacterId, climb: &Climb, name: &str) -> Res
     Ok(guest)
 }
 
-pub(super) fn decline(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
-    let sql = "DELETE FROM invitations WHERE guest_id = ? AND climb_id IN (SELECT id FROM climbs WHERE code = ?)";
-    tx.run(sql, params![me.0, code]).map(drop)
+/// Returns the host, who is left word of it.
+pub(super) fn decline(tx: &Tx, me: CharacterId, code: &str) -> Result<Option<CharacterId>> {
+    let Some(host) = take_invitation(tx, me, code)? else { return Ok(None) };
+    notices::leave(tx, host, &format!("{} will not join the squad.", characters::get(tx, me)?.name), "notice")?;
+    Ok(Some(host))
+}
+
+/// Returns who gave it.
+fn take_invitation(tx: &Tx, me: CharacterId, code: &str) -> Result<Option<CharacterId>> {
+    let sql = "DELETE FROM invitations WHERE guest_id = ? AND climb_id IN (SELECT id FROM climbs WHERE code = ?)
+               RETURNING host_id";
+    Ok(tx.rows(sql, params![me.0, code], |row| row.get(0).map(CharacterId))?.pop())
 }
 
 /// Those who have been invited, and have not answered.
@@ -80,6 +91,16 @@ pub(super) fn step_out(tx: &Tx, me: CharacterId, climb: &Climb, waits: Waits) ->
 pub(super) fn quit(tx: &Tx, me: CharacterId, solo: bool, waits: Waits) -> Result<()> {
     let climb = climbs::of(tx, me)?.into_iter().find(|climb| climb.is_solo == solo);
     climb.map_or_else(|| refuse("You are in no such run."), |climb| remove(tx, me, &climb, waits))
+}
+
+/// Takes a character who is being deleted out of its squad, and returns the others. Its solo run is left as it is.
+pub(in crate::store) fn withdraw(tx: &Tx, member: CharacterId) -> Result<Vec<CharacterId>> {
+    let mates = climbs::mates(tx, member)?;
+    for climb in climbs::of(tx, member)?.iter().filter(|climb| !climb.is_solo) {
+        remove(tx, member, climb, Waits { wipe: 0, boss: 0 })?;
+    }
+    tx.run("DELETE FROM invitations WHERE ? IN (host_id, guest_id)", [member.0])?;
+    Ok(mates)
 }
 
 pub(super) fn kick(tx: &Tx, me: CharacterId, climb: &Climb, name: &str, waits: Waits) -> Result<()> {

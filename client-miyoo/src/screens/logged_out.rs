@@ -1,0 +1,40 @@
+//! A device that a change of password has logged out. Logging in comes first, so that nobody starts over by mistake.
+
+use super::account::Account;
+use super::{Context, Name, Screen, Step};
+use crate::ui::{Dialog, Painter};
+
+pub struct LoggedOut {
+    character: String,
+    dialog: Dialog,
+}
+
+impl LoggedOut {
+    pub fn new(character: &str) -> Self {
+        let text = format!(
+            "The password of {character}'s account has changed, on another device or by the server's owner. \
+             Nothing is lost: log in with the new one."
+        );
+        Self { character: character.into(), dialog: Dialog::new("You were logged out", text, "Log in", "Not now") }
+    }
+}
+
+impl Screen for LoggedOut {
+    fn name(&self) -> Name {
+        Name::LoggedOut
+    }
+
+    fn update(&mut self, context: &mut Context) -> Step {
+        match self.dialog.update(&context.pad, &mut context.sound) {
+            None => {}
+            Some(false) if context.pad.cancels() => context.disconnect(),
+            Some(false) => return Step::open(Account::log_in_as(self.character.clone())),
+            Some(true) => context.session.lobby.iter_mut().for_each(|lobby| lobby.logged_out_of = None),
+        }
+        Step::Stay
+    }
+
+    fn draw(&self, ui: &mut Painter, _: &Context) {
+        self.dialog.draw(ui);
+    }
+}

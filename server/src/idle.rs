@@ -1,0 +1,85 @@
+//! How long each connection has been idle, so that a full server can make room.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::bell::Bell;
+
+/// What a connection is doing, which decides whether it can be evicted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Occupation {
+    /// It plays no character. Nothing that it sends counts as activity.
+    Lobby,
+    Town,
+    /// In a match, or queueing for one.
+    Match,
+}
+
+impl Occupation {
+    /// How long a connection must have been idle before it can be evicted. Without a minimum, the players of a full
+    /// server would keep evicting each other.
+    fn min_idle(self) -> Duration {
+        match self {
+            Self::Lobby => Duration::from_secs(2),
+            Self::Town => Duration::from_secs(10),
+            Self::Match => Duration::MAX,
+        }
+    }
+}
+
+struct State {
+    occupation: Occupation,
+    active_at: Instant,
+    is_evicted: bool,
+}
+
+/// One connection's record, shared between its task and whoever admits connections.
+#[derive(Clone)]
+pub(crate) struct IdleTimer {
+    state: Arc<Mutex<State>>,
+    /// The connection's own, which rings when it is evicted.
+    pub bell: Bell,
+}
+
+impl IdleTimer {
+    pub fn new() -> Self {
+        let state = State { occupation: Occupation::Lobby, active_at: Instant::now(), is_evicted: false };
+        Self { state: Arc::new(Mutex::new(state)), bell: Bell::default() }
+    }
+
+    pub fn note_activity(&self) {
+        let mut state = self.state();
+        if state.occupation != Occupation::Lobby {
+            state.active_at = Instant::now();
+        }
+    }
+
+    /// A change starts the timer again.
+    pub fn set_occupation(&self, occupation: Occupation) {
+        let mut state = self.state();
+        if std::mem::replace(&mut state.occupation, occupation) != occupation {
+            state.active_at = Instant::now();
+        }
+    }
+
+    /// `None` if it cannot be evicted now.
+    pub fn idle_for(&self, now: Instant) -> Option<Duration> {
+        let state = self.state();
+        Some(now - state.active_at).filter(|&idle| idle >= state.occupation.min_idle())
+    }
+
+    pub fn evict(&self) {
+        self.state().is_evicted = true;
+        self.bell.ring();
+    }
+
+    pub fn is_evicted(&self) -> bool {
+        self.state().is_evicted
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,140 @@
+//! Making, renaming and deleting characters, and undoing a deletion.
+
+use game::character::check_name;
+use protocol::{CharacterId, NAME_LENGTH, PublicKey};
+use rusqlite::params;
+
+use super::accounts::{self, AccountId, OF_DEVICE};
+use super::results::{Activity, activity};
+use super::tower::{animals, squads};
+use super::tx::{Result, Tx, refuse};
+use super::{characters, sanctions};
+
+const MOST_CHARACTERS: usize = 4;
+/// For how many seconds of the game clock a deletion can be undone.
+const UNDO_SECONDS: i64 = 7 * 24 * 60 * 60;
+/// How many characters a player can delete in that time. Each keeps its name reserved, and its rows for ever.
+const MOST_DELETED: usize = 8;
+
+/// A device's first character also makes its account, so that merely connecting stores nothing.
+pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> Result<CharacterId> {
+    sanctions::require_unbanned(tx, device)?;
+    if tx.content.classes.get(class).is_none_or(|class| usize::from(look) >= class.looks.len()) {
+        return refuse("This server has no such class or look.");
+    }
+    let account = accounts::of_device(tx, device)?.first().copied().map_or_else(|| accounts::open(tx, device), Ok)?;
+    require_room(tx, account)?;
+    require_free(tx, name, account, None)?;
+    let id = CharacterId(tx.next_id("characters")?);
+    tx.run(
+        "INSERT INTO characters (id, account_id, name, class, look, created_at) VALUES (?, ?, ?, ?, ?, ?)",
+        params![id.0, account.0, name, class, look, tx.now],
+    )?;
+    accounts::forget_logouts(tx, device)?;
+    characters::outfit(tx, id)?;
+    animals::give_starters(tx, id)?;
+    Ok(id)
+}
+
+pub(super) fn has_room(tx: &Tx, device: PublicKey) -> Result<bool> {
+    let Some(&account) = accounts::of_device(tx, device)?.first() else { return Ok(true) };
+    Ok(accounts::characters(tx, account)?.len() < MOST_CHARACTERS)
+}
+
+/// Refuses unless the device may change this character.
+pub fn require_owner(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<()> {
+    sanctions::require_unbanned(tx, device)?;
+    let sql = format!("SELECT EXISTS (SELECT 1 FROM characters WHERE id = ? AND account_id IN ({OF_DEVICE}))");
+    let is_owner = tx.row(&sql, params![character.0, device.0], |row| row.get(0))?;
+    if is_owner { Ok(()) } else { refuse("This device has no such character.") }
+}
+
+pub fn rename(tx: &Tx, character: CharacterId, name: &str) -> Result<()> {
+    require_present(tx, character)?;
+    require_free(tx, name, accounts::of_character(tx, character)?, Some(character))?;
+    tracing::info!("{} is renamed to {name}", characters::get(tx, character)?.name);
+    tx.run("UPDATE characters SET name = ? WHERE id = ?", params![name, character.0]).map(drop)
+}
+
+/// A player's own deletion, of which only so many can wait to be undone. Returns the squad mates whom it leaves.
+pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<Vec<CharacterId>> {
+    require_owner(tx, device, character)?;
+    if deleted(tx, device)?.len() >= MOST_DELETED {
+        return refuse(format!("You can delete {MOST_DELETED} characters in a week."));
+    }
+    delete(tx, character)
+}
+
+/// The character keeps all that it owns. Returns the squad mates whom it leaves.
+pub fn delete(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
+    require_present(tx, character)?;
+    if matches!(activity(tx, character)?, Activity::Queue | Activity::Run(..) | Activity::Battle(..)) {
+        return refuse("That character is in a run, or waiting for one. That must end first.");
+    }
+    let mates = squads::withdraw(tx, character)?;
+    let sql = "UPDATE characters SET former_name = name, name = '#' || id, deleted_at = ? WHERE id = ?";
+    tx.run(sql, [tx.now, character.0])?;
+    Ok(mates)
+}
+
+/// Returns its name. If its own account has used that again meanwhile, it gets a number.
+pub fn undelete(tx: &Tx, character: CharacterId) -> Result<String> {
+    let sql = "SELECT former_name FROM characters WHERE id = ? AND deleted_at > ?";
+    let Some(former) = tx.rows(sql, [character.0, tx.now - UNDO_SECONDS], |row| row.get::<_, String>(0))?.pop() else {
+        return refuse("That character has not been deleted in the last week.");
+    };
+    let account = accounts::of_character(tx, character)?;
+    require_room(tx, account)?;
+    let mut name = former.clone();
+    for number in 2.. {
+        if !is_taken(tx, &name, account, None)? {
+            break;
+        }
+        let suffix = number.to_string();
+        name = former.chars().take(NAME_LENGTH - suffix.len()).chain(suffix.chars()).collect();
+    }
+    let sql = "UPDATE characters SET name = ?, former_name = NULL, deleted_at = NULL WHERE id = ?";
+    tx.run(sql, params![name, character.0])?;
+    Ok(name)
+}
+
+/// The character that was last deleted with this name.
+pub fn last_deleted(tx: &Tx, name: &str) -> Result<CharacterId> {
+    let sql = "SELECT id FROM characters WHERE former_name = ? ORDER BY deleted_at DESC, id DESC LIMIT 1";
+    let found = tx.rows(sql, [name], |row| row.get(0).map(CharacterId))?.pop();
+    found.map_or_else(|| refuse(format!("no character called {name:?} has been deleted")), Ok)
+}
+
+/// The device's characters whose deletion can be undone, newest first, each with the seconds that are left for that.
+pub(super) fn deleted(tx: &Tx, device: PublicKey) -> Result<Vec<(CharacterId, u32)>> {
+    let sql = format!(
+        "SELECT id, deleted_at - ? AS seconds FROM characters WHERE seconds > 0 AND account_id IN ({OF_DEVICE})
+         ORDER BY deleted_at DESC, id DESC"
+    );
+    tx.rows(&sql, params![tx.now - UNDO_SECONDS, device.0], |row| Ok((CharacterId(row.get(0)?), row.get(1)?)))
+}
+
+fn require_present(tx: &Tx, character: CharacterId) -> Result<()> {
+    if characters::is_deleted(tx, character)? { refuse("That character has been deleted.") } else { Ok(()) }
+}
+
+fn require_room(tx: &Tx, account: AccountId) -> Result<()> {
+    let has_room = accounts::characters(tx, account)?.len() < MOST_CHARACTERS;
+    if has_room { Ok(()) } else { refuse(format!("An account has at most {MOST_CHARACTERS} characters.")) }
+}
+
+fn require_free(tx: &Tx, name: &str, account: AccountId, taker: Option<CharacterId>) -> Result<()> {
+    check_name(name).or_else(refuse)?;
+    if is_taken(tx, name, account, taker)? {
+        refuse(format!("The name {name} is taken. Choose another."))
+    } else {
+        Ok(())
+    }
+}
+
+/// A deleted character's name is kept from other accounts for as long as the deletion can be undone.
+fn is_taken(tx: &Tx, name: &str, account: AccountId, taker: Option<CharacterId>) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM characters
+               WHERE name = ?1 AND id IS NOT ?2 OR former_name = ?1 AND deleted_at > ?3 AND account_id <> ?4)";
+    tx.row(sql, params![name, taker.map(|it| it.0), tx.now - UNDO_SECONDS, account.0], |row| row.get(0))
+}
