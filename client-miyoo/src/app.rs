@@ -146,6 +146,10 @@ impl App {
         self.context.toasts.complain(trouble);
     }
 
+    pub fn inform(&mut self, news: &str) {
+        self.context.toasts.say(news, None);
+    }
+
     /// After the handheld has slept.
     pub fn wake(&mut self) {
         self.context.session.redial();

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use blackthorn::app::App;
 use blackthorn::art::Atlas;
-use blackthorn::local::{Routes, flags};
+use blackthorn::local::{self, Routes, flags};
 use blackthorn::network::{Address, Target};
 use blackthorn::platform::signals::Signals;
 use blackthorn::platform::speaker::{Audio, Speaker};
@@ -128,8 +128,14 @@ fn start(options: Options) -> Result<()> {
     let speaker = Speaker::start(options.audio, options.record_audio.as_deref())?;
     let local = options.offline.then_some(Target::Offline).or(options.host.then_some(Target::Host));
     let target = options.server.map(Target::Server).or(local);
+    let custom_files = custom.as_deref().map(|folder| local::custom::count(folder) + atlas.custom_files());
     let routes = Box::new(Routes::new(&folder, custom, options.lan));
     let mut app = App::new(atlas.into(), saves, routes, target, options.name);
+    if let Some(count) = custom_files {
+        let text = format!("Files in use from your content folder: {count}.");
+        tracing::info!("{text}");
+        app.inform(&text);
+    }
     if let Some(trouble) = trouble {
         tracing::error!("{trouble:#}");
         app.complain(&format!("Your art was not used: {trouble:#}"));

@@ -218,3 +218,59 @@ fn exported_art_loads_back_the_same_and_a_changed_png_replaces_a_sprite_and_its_
         fs::remove_file(place(name)).unwrap();
     }
 }
+
+fn write_png(path: &Path, width: u32, height: u32) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let mut writer = png::Encoder::new(fs::File::create(path).unwrap(), width, height).write_header().unwrap();
+    writer.write_image_data(&vec![9; (width * height) as usize]).unwrap();
+}
+
+fn refusal(folder: &Path) -> String {
+    format!("{:#}", Atlas::customised(folder).err().expect("the art should be refused"))
+}
+
+#[test]
+fn misplaced_art_is_named_with_where_it_belongs() {
+    for path in [
+        "unknown.png",
+        "content/unknown.png",
+        "Sprites/unknown.png",
+        "sprites/mine/unknown.png",
+        "sprites/unknown.png.png",
+        "sprites/unknown.gif",
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        write_png(&folder.path().join(path), 16, 16);
+        let refusal = refusal(folder.path());
+        assert!(
+            refusal.contains(&format!("{path} is not used")) && refusal.ends_with(" sprites/unknown.png"),
+            "{refusal}"
+        );
+    }
+    let folder = tempfile::tempdir().unwrap();
+    write_png(&folder.path().join("my screenshot.png"), 16, 16);
+    write_png(&folder.path().join("sprites/unknown.png"), 16, 16);
+    assert_eq!(Atlas::customised(folder.path()).unwrap().custom_files(), 1);
+    assert!(refusal(&folder.path().join("sprites")).contains("the content folder that it belongs to is"));
+    fs::write(folder.path().join("mine.txt"), "# Mine.\n@ dot\n.").unwrap();
+    assert!(refusal(folder.path()).ends_with("it belongs at sprites/mine.txt"));
+}
+
+#[test]
+fn sprites_are_limited_singly_together_and_through_their_copies() {
+    let folder = tempfile::tempdir().unwrap();
+    let (sheet, sprite) =
+        (folder.path().join("sprites/mine.txt"), |n| folder.path().join(format!("sprites/big{n}.png")));
+    write_png(&sprite(0), 8192, 1024);
+    fs::write(&sheet, "@ big0 frames=1").unwrap();
+    assert!(refusal(folder.path()).contains("sprites/big0.png: a PNG has at most 1048576 pixels"));
+
+    write_png(&sprite(0), 1024, 1024);
+    fs::write(&sheet, (0..8).fold("@ big0 frames=1\n".to_owned(), |text, n| text + &format!("@ copy{n} from=big0\n")))
+        .unwrap();
+    assert!(refusal(folder.path()).contains("all sprites together may take 28 MB"));
+
+    (1..8).for_each(|n| write_png(&sprite(n), 1024, 1024));
+    fs::write(&sheet, (0..8).map(|n| format!("@ big{n} frames=1\n")).collect::<String>()).unwrap();
+    assert!(refusal(folder.path()).contains("all sprites together may take 28 MB"));
+}

@@ -3,17 +3,120 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use game::content::{Content, Sources};
+use walkdir::WalkDir;
+
+/// The folders that hold tables, in a content folder.
+const FOLDERS: [&str; 3] = ["content", "content/rulesets", "maps"];
+/// How deep a misplaced file is looked for.
+const MAX_DEPTH: usize = 4;
+/// Endings that mark a file as a spare copy, or as switched off.
+const SPARE_ENDINGS: [&str; 8] = ["~", ".bak", ".old", ".orig", ".off", ".disabled", ".swp", ".save"];
 
 /// The embedded content, with every `.toml` file of `folder`'s `content` and `maps` in place of its namesake.
 pub fn load(folder: Option<&Path>) -> Result<Content> {
     let Some(folder) = folder else { return Ok(Content::embedded()?) };
     ensure!(folder.is_dir(), "the content folder {} does not exist", folder.display());
-    let mut sources = Sources::embedded();
-    let read =
-        ["content", "content/rulesets", "maps"].into_iter().try_for_each(|inner| add(folder, inner, &mut sources));
-    read.and_then(|()| Ok(Content::load(&sources)?)).with_context(|| format!("in {}", folder.display()))
+    read(folder).with_context(|| format!("in {}", folder.display()))
+}
+
+/// How many of a folder's files [`load`] uses.
+pub fn count(folder: &Path) -> usize {
+    files(folder).map_or(0, |files| files.iter().filter(|path| is_table(path)).count())
+}
+
+/// The same, as a sentence.
+pub fn describe(folder: &Path) -> String {
+    format!("Content files in use from {}: {}", folder.display(), count(folder))
+}
+
+/// The files in and under a content folder, by their paths from it. Hidden files and spare copies are left out: editors
+/// and macOS leave those beside the real ones.
+pub fn files(folder: &Path) -> Result<Vec<String>> {
+    let is_shown =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut paths = Vec::new();
+    for entry in WalkDir::new(folder)
+        .max_depth(MAX_DEPTH)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_shown)
+    {
+        let relative = |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => paths.push(relative(entry.path())),
+            Ok(_) => {}
+            Err(error) => {
+                let path = error.path().map(relative).unwrap_or_default();
+                let is_needed =
+                    ["", "content", "maps", "sprites"].contains(&path.split('/').next().unwrap_or_default());
+                ensure!(!is_needed, "cannot read {path}: {error}");
+            }
+        }
+    }
+    paths.retain(|path| !SPARE_ENDINGS.iter().any(|ending| path.to_lowercase().ends_with(ending)));
+    Ok(paths)
+}
+
+fn read(folder: &Path) -> Result<Content> {
+    let (built_in, paths) = (Sources::embedded(), files(folder)?);
+    let mut sources = built_in.clone();
+    for path in &paths {
+        match proper_place(path, &built_in) {
+            Some(proper) if proper != *path => bail!("{}", misplaced(folder, path, &proper)),
+            _ if is_table(path) => {
+                sources.replace(path, &fs::read(folder.join(path)).with_context(|| format!("cannot read {path}"))?)?;
+            }
+            _ => {}
+        }
+    }
+    let content = Content::load(&sources)?;
+    for path in paths.iter().filter(|path| is_table(path) && built_in.get(path).is_none()) {
+        if let Some(biome) = path.strip_prefix("maps/").and_then(|name| name.strip_suffix(".toml")) {
+            ensure!(content.biomes.contains_key(biome), "{path} is not used: content/biomes.toml has no [{biome}]");
+        }
+    }
+    Ok(content)
+}
+
+fn is_table(path: &str) -> bool {
+    path.rsplit_once('/').is_some_and(|(folder, name)| FOLDERS.contains(&folder) && name.ends_with(".toml"))
+}
+
+/// Where a file that is plainly meant as a table belongs. `None` for any other file.
+fn proper_place(path: &str, built_in: &Sources) -> Option<String> {
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
+    let is_toml = extension.to_lowercase().contains("toml");
+    let inner = folder.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let usual = FOLDERS.into_iter().find(|usual| usual.rsplit('/').next() == Some(&inner));
+    // A sheet of sprites may share a table's name, as `items.txt` does.
+    let has_a_tables_ending =
+        is_toml || usual.is_some() && ["", "txt", "tml", "tom"].contains(&&*extension.to_lowercase());
+    let namesake = format!("/{}.toml", stem.to_lowercase());
+    let known = built_in.files().map(|(path, _)| path).find(|path| path.ends_with(&namesake));
+    match (known, usual) {
+        // A new ruleset or map may have any name, even that of a table elsewhere.
+        _ if is_table(path) && folder == "content/rulesets" && extension == "toml" && stem == stem.to_lowercase() => {
+            Some(path.into())
+        }
+        (Some(known), _) if has_a_tables_ending => Some(known.into()),
+        (None, Some(usual)) if is_toml => Some(format!("{usual}/{stem}.toml")),
+        _ => None,
+    }
+}
+
+/// The message for a file at `path` that belongs at `proper`.
+pub fn misplaced(folder: &Path, path: &str, proper: &str) -> String {
+    let full = folder.canonicalize().unwrap_or_default().join(path);
+    match full.to_str().and_then(|full| full.strip_suffix(&format!("/{proper}"))) {
+        Some(root) => {
+            format!("{path} is not used, because the content folder that it belongs to is {root}; name that one")
+        }
+        None => format!("{path} is not used; it belongs at {proper}"),
+    }
 }
 
 /// Writes the embedded files, to be edited. One that is already there is left as it is. Returns how many are new.
@@ -27,17 +130,56 @@ pub fn export(folder: &Path) -> Result<usize> {
     missing.map(write).sum()
 }
 
-fn add(folder: &Path, inner: &str, sources: &mut Sources) -> Result<()> {
-    if !folder.join(inner).exists() {
-        return Ok(());
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load_with(path: &str, text: &str, inner: &str) -> Result<usize, String> {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(path), text).unwrap();
+        let folder = folder.path().join(inner);
+        load(Some(&folder)).map(|_| count(&folder)).map_err(|error| format!("{error:#}"))
     }
-    for entry in fs::read_dir(folder.join(inner)).with_context(|| format!("cannot read {inner}"))? {
-        let name = entry?.file_name().to_string_lossy().into_owned();
-        // Editors and macOS leave hidden files beside the real ones.
-        if name.to_lowercase().ends_with(".toml") && !name.starts_with('.') {
-            let path = format!("{inner}/{name}");
-            sources.replace(&path, &fs::read(folder.join(&path)).with_context(|| format!("cannot read {path}"))?)?;
+
+    #[test]
+    fn a_file_that_is_meant_as_content_is_used_or_named_with_where_it_belongs() {
+        let built_in = Sources::embedded();
+        let (items, crypt) = (built_in.get("content/items.toml").unwrap(), built_in.get("maps/crypt.toml").unwrap());
+        for (path, proper) in [
+            ("items.toml", "content/items.toml"),
+            ("content/items.toml.txt", "content/items.toml"),
+            ("content/items.toml.toml", "content/items.toml"),
+            ("content/items.txt", "content/items.toml"),
+            ("content/Items.TOML", "content/items.toml"),
+            ("Content/items.toml", "content/items.toml"),
+            ("contents/items.toml", "content/items.toml"),
+            ("maps/items.toml", "content/items.toml"),
+            ("content/crypt.toml", "maps/crypt.toml"),
+            ("content/maps/cave.toml", "maps/cave.toml"),
+            ("content/pve.toml", "content/rulesets/pve.toml"),
+            ("content/rulesets/PvE.toml", "content/rulesets/pve.toml"),
+            ("rulesets/mine.toml", "content/rulesets/mine.toml"),
+            ("content/rulesets/mine.toml.txt", "content/rulesets/mine.toml"),
+        ] {
+            let refusal = load_with(path, items, "").unwrap_err();
+            assert!(refusal.ends_with(&format!("{path} is not used; it belongs at {proper}")), "{refusal}");
+        }
+        for (path, inner) in [("content/items.toml", "content"), ("mine/content/items.toml", "")] {
+            assert!(load_with(path, items, inner).unwrap_err().contains("the content folder that it belongs to is"));
+        }
+        assert!(load_with("content/items (1).toml", items, "").unwrap_err().contains("no file of this name"));
+        assert!(load_with("maps/cave.toml", crypt, "").unwrap_err().contains("biomes.toml has no [cave]"));
+        assert_eq!(load_with("content/items.toml", items, ""), Ok(1));
+        for other in [
+            "blackthorn.toml",
+            "content/README.md",
+            "content/items.toml~",
+            "content/items.toml.bak",
+            "sprites/items.txt",
+            ".git/items.toml",
+        ] {
+            assert_eq!(load_with(other, items, ""), Ok(0), "{other}");
         }
     }
-    Ok(())
 }

@@ -105,14 +105,18 @@ fn obey() -> Result<()> {
     let folder = DataDir { path: &options.data_dir, is_named, config: options.config.as_deref() };
     let content = || custom::load(options.content.as_deref()).map(Arc::new);
     let text = match &options.command {
-        None => return serve::run(&options.serving, folder.to_serve()?, content()?),
+        None => {
+            let content = content()?;
+            options.content.iter().for_each(|folder| tracing::info!("{}", custom::describe(folder)));
+            return serve::run(&options.serving, folder.to_serve()?, content);
+        }
         Some(Command::Config) => config::print(&Options::command(), &matches)?,
         Some(Command::Check { file: Some(file) }) => upkeep::check(file)?,
         Some(Command::Check { file: None }) => upkeep::check(folder.existing()?)?,
         Some(Command::Backup { file }) => upkeep::back_up(folder.existing()?, file)?,
         Some(Command::Restore { file, other_world }) => upkeep::restore(folder.existing()?, file, *other_world)?,
         Some(Command::Admin(command)) => admin::run(command, folder.existing()?)?,
-        Some(Command::Content(command)) => catalogue::run(command, &*content()?)?,
+        Some(Command::Content(command)) => catalogue::run(command, &*content()?, options.content.as_deref())?,
         Some(Command::Simulate(command)) => simulate::run(command, &content()?)?,
         Some(Command::Verify(command)) => verify::run(command, content()?)?,
         Some(Command::Load(command)) => put_under_load(command)?,

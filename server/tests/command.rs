@@ -39,7 +39,9 @@ fn an_exported_folder_overrides_the_content_even_when_saved_on_windows() {
 
     edit(&enemies, "\"Rattler\"", "\"Clatterer\"");
     assert!(run(here, "content --export mine").unwrap().starts_with("Wrote 0 files"));
-    assert!(run(here, "--content mine content").unwrap().contains("Clatterer"));
+    let (listing, files) =
+        (run(here, "--content mine content").unwrap(), game::content::Sources::embedded().files().count());
+    assert!(listing.contains("Clatterer") && listing.contains(&format!("in use from mine: {files}\n")), "{listing}");
 }
 
 #[test]

@@ -2,13 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{BufReader, BufWriter};
-use std::path::Path;
+use std::io::{BufRead, BufReader, BufWriter};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use png::{ColorType, Transformations};
+use server::custom::{files, misplaced};
 
-use super::{Atlas, Frame};
+use super::{Atlas, EMBEDDED, Frame};
+
+/// The most memory that all sprites together may take, in bytes. A pixel from a PNG takes four.
+pub(super) const MAX_MEMORY: usize = 28_000_000;
+/// These two bound what is held only while it is read.
+const MAX_PNG_PIXELS: u64 = 1 << 20;
+const MAX_SHEET_BYTES: u64 = 8_000_000;
+const OTHER_PICTURES: [&str; 6] = ["jpg", "jpeg", "gif", "bmp", "webp", "tga"];
 
 /// A sprite's frames side by side, as `0xAARRGGBB`.
 pub(super) struct Strip {
@@ -20,45 +28,66 @@ pub(super) struct Strip {
 pub(super) struct Custom {
     /// Each file's name and text.
     pub sheets: Vec<(String, String)>,
-    /// By the name of the sprite.
-    pub strips: BTreeMap<String, Strip>,
+    /// The PNG files, by the name of their sprite. They are decoded one at a time.
+    pub strips: BTreeMap<String, PathBuf>,
 }
 
 impl Custom {
     pub fn read(folder: &Path) -> Result<Self> {
-        let (mut custom, folder) = (Self::default(), folder.join("sprites"));
-        if !folder.exists() {
-            return Ok(custom);
-        }
-        for entry in fs::read_dir(&folder).context("cannot read sprites")? {
-            let (path, file) = entry.map(|entry| (entry.path(), entry.file_name().to_string_lossy().into_owned()))?;
-            let context = || format!("sprites/{file}");
-            // Editors and macOS leave hidden files beside the real ones.
-            match file
-                .rsplit_once('.')
-                .filter(|_| !file.starts_with('.'))
-                .map(|(name, kind)| (name, kind.to_lowercase()))
-            {
-                Some((_, kind)) if kind == "txt" => {
-                    custom.sheets.push((file.clone(), fs::read_to_string(path).with_context(context)?))
+        let (mut custom, mut sheet_bytes) = (Self::default(), 0);
+        for path in files(folder)? {
+            let (inner, file) = path.rsplit_once('/').unwrap_or(("", &path));
+            let (name, kind) = file.rsplit_once('.').unwrap_or((file, ""));
+            let (full, kind) = (folder.join(&path), kind.to_lowercase());
+            let is_among_sprites = inner.split('/').any(|part| part.eq_ignore_ascii_case("sprites"));
+            let belongs_at = |file: &str| misplaced(folder, &path, &format!("sprites/{file}"));
+            match &*kind {
+                "png" | "txt" if name.to_lowercase().ends_with(".png") => bail!(belongs_at(name)),
+                "png" if inner == "sprites" => drop(custom.strips.insert(name.into(), full)),
+                "txt" if inner == "sprites" => {
+                    sheet_bytes += fs::metadata(&full)?.len();
+                    ensure!(sheet_bytes <= MAX_SHEET_BYTES, "{path}: all sheets together are at most 8 MB");
+                    custom.sheets.push((file.into(), fs::read_to_string(full).with_context(|| path.clone())?));
                 }
-                Some((name, kind)) if kind == "png" => {
-                    drop(custom.strips.insert(name.into(), decode(&path).with_context(context)?))
+                "png" if is_among_sprites || is_built_in(name) => bail!(belongs_at(file)),
+                "txt" if is_a_sheet(&full) => bail!(belongs_at(file)),
+                _ if is_among_sprites && OTHER_PICTURES.contains(&&*kind) => {
+                    bail!("{path} is not used; save it as a PNG, at sprites/{name}.png")
                 }
                 _ => {}
             }
         }
-        custom.sheets.sort();
         Ok(custom)
+    }
+
+    pub fn count(&self) -> usize {
+        self.sheets.len() + self.strips.len()
     }
 }
 
-fn decode(path: &Path) -> Result<Strip> {
+/// Whether a built-in sprite has this name, or is the original of a copy that has.
+fn is_built_in(name: &str) -> bool {
+    let mut names = EMBEDDED.iter().filter_map(|packed| packed.header.split_whitespace().next());
+    names.any(|known| name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+}
+
+/// Whether a text file's first line, comments aside, is a sprite's header.
+fn is_a_sheet(path: &Path) -> bool {
+    let lines = File::open(path).map(|file| BufReader::new(file).lines().map_while(Result::ok));
+    let mut lines = lines.into_iter().flatten().map(|line| line.trim_start_matches('\u{feff}').trim().to_owned());
+    lines.find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(|line| line.starts_with("@ "))
+}
+
+pub(super) fn decode(path: &Path) -> Result<Strip> {
     let mut decoder = png::Decoder::new(BufReader::new(File::open(path)?));
     decoder.set_transformations(Transformations::STRIP_16 | Transformations::ALPHA);
     let mut reader = decoder.read_info().context("it is not a sound PNG")?;
     let (width, height) = reader.info().size();
-    ensure!(width <= 8192 && height <= 1024, "a sheet is at most 8192 by 1024");
+    ensure!(width <= 8192 && height <= 1024, "a PNG is at most 8192 wide and 1024 high");
+    ensure!(
+        u64::from(width * height) <= MAX_PNG_PIXELS,
+        "a PNG has at most {MAX_PNG_PIXELS} pixels, and this one is {width} by {height}"
+    );
     let mut bytes = vec![0; reader.output_buffer_size().unwrap_or(0)];
     let channels = reader.next_frame(&mut bytes).context("it is not a sound PNG")?.color_type.samples();
     let pixel = |bytes: &[u8]| match *bytes {

@@ -41,6 +41,16 @@ impl Frame {
         }
     }
 
+    /// The memory that it takes, in bytes, not counting a palette.
+    pub(super) fn memory(&self) -> usize {
+        size_of::<Self>()
+            + match &self.source {
+                Source::Keys(Cow::Borrowed(_), _) => 0,
+                Source::Keys(Cow::Owned(packed), _) => packed.len(),
+                Source::Pixels(pixels) => size_of_val(&**pixels),
+            }
+    }
+
     pub(super) fn recolour(&mut self, change: impl Fn(u32) -> u32) {
         match &mut self.source {
             Source::Keys(_, palette) => *palette = Rc::new(palette.map(change)),

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 
-use self::custom::{Custom, Strip};
+use self::custom::{Custom, MAX_MEMORY, Strip};
 pub use self::frame::Frame;
 use self::frame::Source;
 use self::sheet::{Drawing, Entry, Palette};
@@ -87,6 +87,9 @@ pub struct Atlas {
     letters: FxHashMap<char, FrameId>,
     replacement: FrameId,
     unknown: Sprite,
+    /// What the frames take, in bytes.
+    memory: usize,
+    custom_files: usize,
 }
 
 impl Atlas {
@@ -105,26 +108,36 @@ impl Atlas {
         Self::load(PALETTE, &[], Custom::read(folder)?)
     }
 
-    fn load(palette: &str, embedded: &[Packed], Custom { sheets, mut strips }: Custom) -> Result<Self> {
+    fn load(palette: &str, embedded: &[Packed], custom: Custom) -> Result<Self> {
+        let (custom_files, Custom { sheets, mut strips }) = (custom.count(), custom);
         let palette = Rc::new(Palette::parse(palette).context("palette.txt")?);
         let (frames, sprites, letters, replacement, unknown) = Default::default();
-        let mut atlas = Self { frames, sprites, ascii: [FrameId(0); 128], letters, replacement, unknown };
+        let mut atlas =
+            Self { frames, sprites, ascii: [FrameId(0); 128], letters, replacement, unknown, memory: 0, custom_files };
         let own: Result<Vec<_>> = sheets.iter().map(|(file, text)| sheet::entries(file, text, &palette)).collect();
         let mut own: Vec<Entry> = own?.into_iter().flatten().collect();
-        let mut add =
-            |entry: &Entry| atlas.add(entry, &palette, strips.remove(entry.name)).with_context(|| entry.place());
+        let decode = |name: &str, path: &Path| custom::decode(path).with_context(|| format!("sprites/{name}.png"));
+        let mut add = |entry: &Entry| {
+            let strip = strips.remove(entry.name).map(|path| decode(entry.name, &path)).transpose()?;
+            atlas.add(entry, &palette, strip).with_context(|| entry.place())
+        };
         // Each is replaced in its turn, so that the copies made from it are replaced too.
         for packed in embedded {
             let entry = packed.entry()?;
             add(&own.iter().position(|it| it.name == entry.name).map_or(entry, |place| own.remove(place)))?;
         }
         own.iter().try_for_each(add)?;
-        for (name, strip) in strips {
-            atlas.repaint(&name, &strip, &palette)?;
+        for (name, path) in strips {
+            atlas.repaint(&name, &decode(&name, &path)?, &palette)?;
         }
         atlas.unknown = atlas.find("unknown").context("there is no sprite \"unknown\"")?;
         atlas.index_letters();
         Ok(atlas)
+    }
+
+    /// How many files of a content folder it has used.
+    pub fn custom_files(&self) -> usize {
+        self.custom_files
     }
 
     pub fn find(&self, name: &str) -> Option<Sprite> {
@@ -190,17 +203,29 @@ impl Atlas {
                 let strip = strip.as_ref().with_context(|| format!("there is no sprites/{}.png", entry.name))?;
                 let size = ((strip.width / usize::from(count)).max(1), strip.pixels.len() / strip.width);
                 let blank = Frame::new(Source::Pixels(Box::default()), size, entry.anchor(size));
-                self.insert(entry, vec![blank; count.into()]);
+                self.insert(entry, vec![blank; count.into()])?;
             }
         }
         strip.map_or(Ok(()), |strip| self.repaint(entry.name, &strip, palette))
     }
 
-    fn insert(&mut self, entry: &Entry, frames: Vec<Frame>) {
+    fn reserve(&mut self, bytes: usize) -> Result<()> {
+        self.memory += bytes;
+        let limit = MAX_MEMORY / 1_000_000;
+        ensure!(
+            self.memory <= MAX_MEMORY,
+            "all sprites together may take {limit} MB, at 4 bytes for each pixel of a PNG"
+        );
+        Ok(())
+    }
+
+    fn insert(&mut self, entry: &Entry, frames: Vec<Frame>) -> Result<()> {
+        self.reserve(frames.iter().map(Frame::memory).sum())?;
         let (first, count) = (self.frames.len() as u32, frames.len() as u32);
         self.frames.extend(frames);
         self.sprites
             .insert(entry.name.into(), Sprite { first, count, frame_ms: entry.frame_ms.into(), once: entry.once });
+        Ok(())
     }
 
     /// A sprite keeps its timing, and its anchor keeps its place against the middle of the bottom edge.
@@ -212,11 +237,18 @@ impl Atlas {
             "sprites/{name}.png must hold {count} frames of one width, side by side"
         );
         let width = strip.width / count;
-        for (nth, frame) in self.frames[sprite.first as usize..][..count].iter_mut().enumerate() {
+        for nth in 0..count {
+            let frame = &mut self.frames[sprite.first as usize + nth];
             let colours = strip.pixels.chunks(strip.width).flat_map(|row| &row[nth * width..][..width]);
             let anchor = (frame.anchor.0 + (width as i32 - frame.width) / 2, frame.anchor.1 + height - frame.height);
-            let pixels = colours.map(|&colour| palette.pixel_like(colour)).collect();
-            *frame = Frame::new(Source::Pixels(pixels), (width, height as usize), anchor);
+            let pixels: Vec<u32> = colours.map(|&colour| palette.pixel_like(colour)).collect();
+            // An exported frame that has not been painted over stays packed.
+            if frame.width != width as i32 || frame.pixels() != pixels {
+                self.memory -= frame.memory();
+                *frame = Frame::new(Source::Pixels(pixels.into()), (width, height as usize), anchor);
+                let memory = frame.memory();
+                self.reserve(memory).with_context(|| format!("sprites/{name}.png"))?;
+            }
         }
         Ok(())
     }
@@ -224,8 +256,7 @@ impl Atlas {
     fn draw(&mut self, entry: &Entry, palette: &Rc<Palette>) -> Result<()> {
         let Drawing { size, frames } = entry.drawing.as_ref().context("the sprite has no rows")?;
         let sources = frames.iter().map(|keys| Source::Keys(keys.clone(), palette.clone()));
-        self.insert(entry, sources.map(|source| Frame::new(source, *size, entry.anchor(*size))).collect());
-        Ok(())
+        self.insert(entry, sources.map(|source| Frame::new(source, *size, entry.anchor(*size))).collect())
     }
 
     fn copy(&mut self, original: &str, entry: &Entry, palette: &Palette) -> Result<()> {
@@ -239,8 +270,9 @@ impl Atlas {
         let family: Vec<(String, Sprite)> = family.collect();
         ensure!(!family.is_empty(), "there is no sprite \"{original}\" above");
         for (name, sprite) in family {
-            let first = self.frames.len();
-            self.frames.extend_from_within(sprite.first as usize..(sprite.first + sprite.count) as usize);
+            let (first, frames) = (self.frames.len(), sprite.first as usize..(sprite.first + sprite.count) as usize);
+            self.reserve(self.frames[frames.clone()].iter().map(|frame| frame.memory() + size_of::<Palette>()).sum())?;
+            self.frames.extend_from_within(frames);
             self.frames[first..].iter_mut().for_each(|frame| frame.recolour(swapped));
             self.sprites.insert(name, Sprite { first: first as u32, ..sprite });
         }

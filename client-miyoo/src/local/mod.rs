@@ -8,4 +8,4 @@ mod tamer;
 pub use self::host::{Routes, opened};
 pub use self::pilot::Pilot;
 pub use self::stage::Stage;
-pub use server::flags;
+pub use server::{custom, flags};

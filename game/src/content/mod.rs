@@ -1,6 +1,7 @@
 //! The game's data, read from TOML and checked as a whole before anything uses it.
 
 mod check;
+mod limits;
 mod maps;
 mod source;
 mod tables;

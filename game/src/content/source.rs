@@ -48,6 +48,9 @@ impl Sources {
         if text.trim().is_empty() {
             return Err(mistake(None, "the file is empty; remove it to use the built-in one"));
         }
+        if let Some((offset, cause)) = path.starts_with("content/").then(|| super::limits::excess(text)).flatten() {
+            return Err(mistake(Some(line_at(text.as_bytes(), offset)), &cause));
+        }
         self.set(path, text);
         Ok(())
     }

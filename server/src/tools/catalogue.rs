@@ -1,7 +1,7 @@
 //! `content`: checks the content, and lists it.
 
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use game::content::{Content, ItemBase, Species};
@@ -20,8 +20,8 @@ pub struct Options {
     export: Option<PathBuf>,
 }
 
-/// What to print.
-pub fn run(options: &Options, content: &Content) -> Result<String> {
+/// What to print. `folder` is where any content of the owner's came from.
+pub fn run(options: &Options, content: &Content, folder: Option<&Path>) -> Result<String> {
     if let Some(folder) = &options.export {
         return Ok(format!("Wrote {} files to {}.\n", crate::custom::export(folder)?, folder.display()));
     }
@@ -34,6 +34,9 @@ pub fn run(options: &Options, content: &Content) -> Result<String> {
         let names: Vec<&str> = rows.iter().filter_map(|row| row["name"].as_str()).collect();
         let colon = if names.is_empty() { "" } else { ": " };
         writeln!(text, "{} ({}){colon}{}", table.replace('_', " "), rows.len(), names.join(", "))?;
+    }
+    if let Some(folder) = folder {
+        writeln!(text, "{}", crate::custom::describe(folder))?;
     }
     Ok(text + "The content is sound.\n")
 }

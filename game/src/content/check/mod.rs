@@ -43,6 +43,7 @@ pub(super) fn check(content: &Content, sources: &Sources) -> Checked {
     file(CLASSES).require(!content.classes.is_empty(), "", "there must be at least one class")?;
     file(BIOMES).require(!content.biomes.is_empty(), "", "there must be at least one biome")?;
     file(PORTALS).require(!content.portals.is_empty(), "", "there must be at least one portal")?;
+    file(PORTALS).require(content.portals.len() <= 32, "", "there are at most 32 portals")?;
     file(ITEMS).require(content.bases.values().any(|base| base.weight > 0), "", "some base must have a weight")?;
     for (id, it) in &content.classes {
         class(it, &entry(CLASSES, id), content)?;
@@ -138,7 +139,7 @@ fn biome(biome: &Biome, entry: &Entry, content: &Content) -> Checked {
 }
 
 fn portal(portal: &PortalTier, entry: &Entry, content: &Content) -> Checked {
-    entry.require(!portal.rulesets.is_empty(), "rulesets", "a portal has at least one ruleset")?;
+    entry.require((1..=16).contains(&portal.rulesets.len()), "rulesets", "a portal has 1 to 16 rulesets")?;
     for id in &portal.rulesets {
         entry.refer(id, &content.rulesets, RULESETS)?;
         entry.require(content.rulesets[id].arena.is_none(), "rulesets", &format!("\"{id}\" is for the arena"))?;
@@ -238,6 +239,18 @@ mod tests {
     fn a_stray_empty_or_unreadable_file_is_refused() {
         let refusal = |path, bytes| Sources::embedded().replace(path, bytes).unwrap_err().to_string();
         assert!(refusal("content/enemys.toml", b"").starts_with("content/enemys.toml: the game reads no file"));
+        let long = |key: &str, bytes| format!("[a]\n{key} = '{}'", "x".repeat(bytes));
+        for (text, cause) in [
+            (long("note", 1001), "line 2: note is at most 1000 bytes"),
+            (long("name", 101), "name is at most 100"),
+            (long(&"k".repeat(101), 1), "an id is at most 100"),
+            (long("note", 1 << 18), "at most 256 KB"),
+        ] {
+            assert!(
+                Sources::embedded().replace(UNIQUES, text.as_bytes()).unwrap_err().to_string().contains(cause),
+                "{cause}"
+            );
+        }
         assert!(refusal(AUGMENTS, b"\r\n").contains("the file is empty"));
         assert_eq!(refusal(ITEMS, b"\n# caf\xe9"), "content/items.toml, line 2: the file must be saved as UTF-8");
     }
