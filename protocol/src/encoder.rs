@@ -1,6 +1,6 @@
 //! The server's record of what one client knows, and the snapshots that bring it up to date.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::bits::BitWriter;
@@ -10,7 +10,7 @@ use crate::geometry::{Point, TILE, Tile};
 use crate::list::List;
 use crate::team::MateStatus;
 use crate::terrain::Terrain;
-use crate::thing::{FigureId, Thing};
+use crate::thing::{FigureId, Role, Thing, ThingId};
 use crate::view::{Cue, Find, Loadout, SIGHT_RANGE, Status, View, Zone};
 
 /// The bytes that a snapshot may take on average, before its framing. Things get what the rest leaves, the nearest
@@ -21,6 +21,8 @@ const LEAST_FOR_THINGS: i32 = 48;
 /// The most that is carried from one snapshot to the next, as savings or as debt.
 const MOST_SAVED: i32 = 30;
 const MOST_OWED: i32 = 4 * ALLOWANCE;
+/// A threat that the client lacks ranks as if it had already waited this many snapshots. A warning lasts only six.
+const NEW_THREAT_PRIORITY: i32 = 30;
 
 /// Turns the views of one player into snapshots. Each must reach the client, in order.
 #[derive(Default)]
@@ -43,6 +45,8 @@ struct Known {
     pile: Option<Vec<Find>>,
     /// In order of id, each with the number of snapshots that have passed it over.
     things: Vec<(Thing, u8)>,
+    /// The things in view that the client lacks, each with the number of snapshots that have passed it over.
+    unsent: BTreeMap<ThingId, u8>,
 }
 
 impl Encoder {
@@ -119,6 +123,7 @@ impl Known {
             team: Some(Vec::new()),
             pile: Some(Vec::new()),
             things: Vec::new(),
+            unsent: BTreeMap::new(),
         }
     }
 
@@ -160,7 +165,7 @@ impl Known {
     /// Returns the figures of the things that are new or have changed theirs, in order of the things' ids.
     fn write_things(&mut self, view: &View, budget: usize, bits: &mut BitWriter) -> Vec<FigureId> {
         let mut present = self.compare(view);
-        self.choose(&mut present, budget);
+        self.choose(&mut present, view, budget);
 
         let mut staying = present.iter().filter(|it| it.known.is_some()).peekable();
         for (before, _) in &self.things {
@@ -177,10 +182,11 @@ impl Known {
         }
         bits.bit(false);
 
+        let passed_over = present.iter().filter(|it| !it.is_chosen && it.known.is_none());
+        self.unsent = passed_over.map(|it| (it.thing.id, it.waited.saturating_add(1))).collect();
         self.things.clear();
         self.things.extend(present.iter().filter_map(Change::outcome));
-        let is_unmet =
-            |it: &&Change| it.is_chosen && it.known.is_none_or(|(before, _)| before.figure != it.thing.figure);
+        let is_unmet = |it: &&Change| it.is_chosen && it.known.is_none_or(|before| before.figure != it.thing.figure);
         present.iter().filter(is_unmet).map(|it| it.thing.figure).collect()
     }
 
@@ -192,21 +198,29 @@ impl Known {
         let change = |thing: Thing| {
             while known.next_if(|(before, _)| before.id < thing.id).is_some() {}
             let known = known.next_if(|(before, _)| before.id == thing.id);
-            let width = thing_width(&thing, &known.map_or_else(|| self.header.stranger(thing.id), |known| known.0));
-            Change { thing, known, width, is_chosen: true }
+            let waited = known.map(|(_, waited)| waited).or_else(|| self.unsent.get(&thing.id).copied()).unwrap_or(0);
+            let known = known.map(|(before, _)| before);
+            let width = thing_width(&thing, &known.unwrap_or_else(|| self.header.stranger(thing.id)));
+            Change { thing, known, waited, width, is_chosen: true }
         };
         things.into_iter().map(change).collect()
     }
 
     /// Passes over what does not fit the budget. Waiting makes a thing count as nearer, so that none starves.
-    fn choose(&self, present: &mut [Change], budget: usize) {
+    fn choose(&self, present: &mut [Change], view: &View, budget: usize) {
         if present.iter().map(|change| change.width).sum::<usize>() <= budget {
             return;
         }
         let mut order: Vec<&mut Change> = present.iter_mut().collect();
         order.sort_by_cached_key(|change| {
-            let waited = change.known.map_or(1, |(_, waited)| i32::from(waited));
-            change.thing.position.distance(self.header.body.position) / (1 + waited)
+            let role = &view.figures[usize::from(change.thing.figure.0)].role;
+            let is_a_threat = matches!(role, Role::Warning { .. } | Role::Missile | Role::Foe { .. } | Role::Hero);
+            let head_start = match change.known {
+                Some(_) => 0,
+                None if is_a_threat => NEW_THREAT_PRIORITY,
+                None => 1,
+            };
+            change.thing.position.distance(self.header.body.position) / (1 + head_start + i32::from(change.waited))
         });
         let mut spent = 0;
         for change in order {
@@ -219,7 +233,9 @@ impl Known {
 /// A thing in view, beside what the client has of it.
 struct Change {
     thing: Thing,
-    known: Option<(Thing, u8)>,
+    known: Option<Thing>,
+    /// How many snapshots have passed it over.
+    waited: u8,
     /// In bits.
     width: usize,
     is_chosen: bool,
@@ -230,8 +246,8 @@ impl Change {
     fn outcome(&self) -> Option<(Thing, u8)> {
         match self.known {
             _ if self.is_chosen => Some((self.thing, 0)),
-            Some((before, _)) if before == self.thing => Some((before, 0)),
-            known => known.map(|(before, waited)| (before, waited.saturating_add(1))),
+            Some(before) if before == self.thing => Some((before, 0)),
+            known => known.map(|before| (before, self.waited.saturating_add(1))),
         }
     }
 }
@@ -389,7 +405,32 @@ pub(crate) mod tests {
             replica.apply(snapshot).unwrap();
             assert_eq!(replica.things()[0], view.things[0]);
         }
+        assert_eq!(replica.things().len(), view.things.len());
         assert!(replica.things().iter().all(|thing| thing.position.y > 40 * PIXEL), "a far thing starved");
+    }
+
+    /// How many snapshots a new thing 12 tiles away waits, while nearer things change by more than the budget.
+    fn wait_in_a_full_fight(role: Role) -> Option<usize> {
+        let mut view = view(hall());
+        view.figures = Arc::new([Role::Pickup, role].map(|role| Arc::new(Figure::new("a", role))).into());
+        let (mut encoder, mut replica) = (Encoder::default(), Replica::default());
+        let newcomer = Thing { figure: FigureId(1), ..thing(500, 40 + 12 * 16, 40) };
+        let mut has_it = (0..100).map(|step| {
+            view.things = (0..100).map(|id| thing(id, 50 + i32::from(id) / 4, 40 + step % 7 * 3)).collect();
+            view.things.extend((step >= 10).then_some(newcomer));
+            replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
+            replica.thing(newcomer.id).is_some()
+        });
+        has_it.position(|has_it| has_it).map(|step| step - 10)
+    }
+
+    #[test]
+    fn in_a_full_fight_a_new_threat_is_sent_at_once_and_any_new_thing_in_its_turn() {
+        assert!(wait_in_a_full_fight(Role::Chest).is_some_and(|wait| (1..30).contains(&wait)));
+        let warning = Role::Warning { shape: Shape::Circle { radius: 1 }, ticks: 12 };
+        for role in [warning, Role::Foe { radius: 1, rank: Rank::Common }, Role::Missile, Role::Hero] {
+            assert_eq!(wait_in_a_full_fight(role), Some(0));
+        }
     }
 
     #[test]
