@@ -5,6 +5,8 @@
 
 use protocol::{Angle, Body, Controls, Input, Move, Point, Pose, Predictor, Replica, TILE, Thing, aim};
 
+use super::input_clock::InputClock;
+
 /// How long a correction from the server takes to show in full.
 const ERROR_MS: u32 = 100;
 /// A move that is pressed this long before it is possible still happens.
@@ -22,8 +24,7 @@ pub(super) struct Hero {
     next: Controls,
     /// The last moves asked for, and for how much longer they wait their turn.
     eager: (Controls, u32),
-    /// The part of a tick that has passed since the last input.
-    between: f32,
+    clock: InputClock,
     /// The body after the next input, and the move of that input that has already been shown to begin.
     ahead: Body,
     announced: Option<Move>,
@@ -55,7 +56,8 @@ impl Hero {
     pub fn arrive(&mut self, replica: &Replica) {
         self.predictor.restart(replica);
         let (predictor, body) = (std::mem::take(&mut self.predictor), *replica.body());
-        *self = Self { predictor, ahead: body, position: body.position, angle: body.facing, ..Self::default() };
+        let clock = self.clock;
+        *self = Self { predictor, clock, ahead: body, position: body.position, angle: body.facing, ..Self::default() };
     }
 
     /// Returns whether the prediction had been wrong.
@@ -76,8 +78,8 @@ impl Hero {
         self.asked = controls;
     }
 
-    /// Lets a frame's time pass.
-    pub fn wait(&mut self, elapsed_ms: u32, ticks: f32) {
+    /// Lets a frame's time pass, after which the screen shows the time `screen`.
+    pub fn wait(&mut self, elapsed_ms: u32, ticks: f32, screen: f64) {
         if self.is_leaving {
             self.asked = Controls::NONE;
         }
@@ -87,14 +89,11 @@ impl Hero {
             _ => (Controls::NONE, 0),
         };
         self.next |= self.asked | self.eager.0;
-        self.between += ticks;
+        self.clock.advance(ticks, screen);
     }
 
-    pub fn next_input(&mut self, seen: u32, replica: &Replica) -> Option<Input> {
-        if self.between < 1.0 {
-            return None;
-        }
-        self.between -= 1.0;
+    pub fn next_input(&mut self, replica: &Replica) -> Option<Input> {
+        let seen = self.clock.take_due()?;
         let begun = self.predictor.peek(self.next, replica).1;
         if self.announced.take() != begun {
             self.unannounced = begun.or(self.unannounced);
@@ -128,7 +127,7 @@ impl Hero {
     pub fn show(&mut self, elapsed_ms: u32, begun: Option<(Move, Angle)>, is_hurt: bool) {
         self.error.1 = self.error.1.saturating_sub(elapsed_ms);
         let from = self.body().position;
-        let (way, part) = (self.ahead.position - from, (self.between * 256.0) as i32);
+        let (way, part) = (self.ahead.position - from, (self.clock.between() * 256.0) as i32);
         self.position = from + Point::new(way.x * part / 256, way.y * part / 256) - self.hidden_error();
 
         let is_free = self.ahead.current().is_none();

@@ -7,6 +7,7 @@ mod feedback;
 mod fog;
 mod ground;
 mod hero;
+mod input_clock;
 mod lag;
 mod landmarks;
 mod lights;
@@ -179,8 +180,8 @@ impl Field {
         let round_trip_ms = 1000 * self.unanswered() as u32 / u32::from(session.replica.zone().tick_rate.max(1));
         self.lag.note_frame(elapsed_ms, round_trip_ms, self.timeline.is_starved());
         if session.is_live() {
-            self.hero.wait(elapsed_ms, ticks);
-            while let Some(input) = self.hero.next_input(self.timeline.tick(), &session.replica) {
+            self.hero.wait(elapsed_ms, ticks, self.timeline.time());
+            while let Some(input) = self.hero.next_input(&session.replica) {
                 session.send(&ClientMessage::Input(input));
             }
         }

@@ -84,6 +84,11 @@ impl Timeline {
         self.shown.iter().map(|thing| (find(&self.shown_before, thing), thing))
     }
 
+    /// In ticks. It goes on while a blow holds the picture still.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
     pub fn tick(&self) -> u32 {
         self.shown_time as u32
     }

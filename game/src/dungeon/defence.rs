@@ -14,20 +14,22 @@ const HERO_RADIUS: i32 = 3 * PIXEL;
 const MERCY_TICKS: u32 = 10;
 const MOST_WARD: i32 = 75;
 const RECOVERY_TICKS: u32 = 10 * TICK_RATE;
+/// How long nothing hits a hero who has risen from the dead.
+const REBIRTH_TICKS: u32 = 2 * TICK_RATE;
 
-/// Judges the hazards of the ticks after `judged`, up to the one that the hero's player now sees.
-pub(super) fn suffer(fight: &mut Fight, judged: u32) {
-    let Some(Hazard { force, inflicts, killer, wielder, missile, .. }) = meet(fight, judged) else { return };
+/// Judges the hazards of the tick that the hero is playing.
+pub(super) fn suffer(fight: &mut Fight) {
+    let Some(Hazard { force, inflicts, killer, wielder, missile, .. }) = meet(fight) else { return };
     let force = fight.vary(force);
     let Fight { hero, level, stage, .. } = fight;
     hero.untouchable_until = hero.seen + MERCY_TICKS;
-    if hero.knacks.turns_aside(&hero.stats, stage) {
+    if hero.knacks.turns_aside(&hero.stats, hero.seen, stage) {
         return level.dangers.show("fx.block", "block", hero.body.position, stage);
     }
     let ward = if missile.is_some() { hero.stats[Stat::Ward].min(MOST_WARD) } else { 0 };
     let amount = soften(force * (100 - ward) / 100, hero.stats[Stat::Def]);
     hero.hurt(amount, &killer, fight.effects);
-    inflicts.into_iter().for_each(|ailment| hero.afflict(ailment, amount, (&killer, None), stage.now));
+    inflicts.into_iter().for_each(|ailment| hero.afflict(ailment, amount, (&killer, None)));
     fight.hits.push(Hit::on(hero, amount));
     let thorns = hero.stats[Stat::Thorns];
     if let Some(index) = level.enemies.iter().position(|enemy| Some(enemy.thing.id) == wielder && thorns > 0) {
@@ -37,7 +39,7 @@ pub(super) fn suffer(fight: &mut Fight, judged: u32) {
 
 /// What time does to a hero: ailments, recovery, and rising from the dead.
 pub(super) fn endure(Fight { hero, rivals, level, rules, stage, effects, hits }: &mut Fight) {
-    let amount = hero.ailments.damage(stage.now);
+    let amount = hero.ailments.damage(hero.seen);
     if amount > 0 && hero.health > 0 {
         let (killer, by) = hero.tormentor.clone();
         hero.hurt(amount, &killer, effects);
@@ -48,30 +50,32 @@ pub(super) fn endure(Fight { hero, rivals, level, rules, stage, effects, hits }:
         }
         hits.push(hit);
     }
-    if stage.now.is_multiple_of(RECOVERY_TICKS) {
+    if hero.seen.is_multiple_of(RECOVERY_TICKS) {
         hero.heal(hero.stats[Stat::Regen], effects);
     }
     if hero.knacks.rebirth == Rebirth::Rising {
-        (hero.knacks.rebirth, hero.risen_until) = (Rebirth::Spent, stage.now + 2 * TICK_RATE);
-        hero.untouchable_until = hero.risen_until;
+        (hero.knacks.rebirth, hero.risen_until) = (Rebirth::Spent, stage.now + REBIRTH_TICKS);
+        hero.untouchable_until = hero.seen + REBIRTH_TICKS;
         level.dangers.show("fx.rebirth", "rebirth", hero.body.position, stage);
     }
 }
 
 /// The first hazard to touch the hero, which then cannot do so again.
-fn meet(Fight { hero, level, .. }: &mut Fight, judged: u32) -> Option<Hazard> {
-    let (position, bit, first) = (hero.body.position, 1 << hero.seat.0, (judged + 1).max(hero.untouchable_until));
-    let hazard = level.dangers.hazards.iter_mut().find(|hazard| {
-        let mut path = (hazard.ticks.0.max(first)..=hazard.ticks.1.min(hero.seen)).map(|tick| hazard.position(tick));
+fn meet(Fight { hero, level, .. }: &mut Fight) -> Option<Hazard> {
+    let (position, bit, tick) = (hero.body.position, 1 << hero.seat.0, hero.seen);
+    if tick < hero.untouchable_until {
+        return None;
+    }
+    let mut live = level.dangers.hazards.iter_mut().filter(|hazard| (hazard.ticks.0..=hazard.ticks.1).contains(&tick));
+    let hazard = live.find(|hazard| {
+        let at = hazard.position(tick);
         hazard.struck & bit == 0
-            && path.any(|at| {
-                hazard.shape.touches(at, hazard.angle, position, HERO_RADIUS)
-                    && level.terrain.in_sight(at.tile(), position.tile())
-            })
+            && hazard.shape.touches(at, hazard.angle, position, HERO_RADIUS)
+            && level.terrain.in_sight(at.tile(), position.tile())
     })?;
     hazard.struck |= bit;
     if hazard.missile.is_some() {
-        hazard.ticks.1 = hazard.ticks.1.min(hero.seen);
+        hazard.ticks.1 = tick;
     }
     Some(hazard.clone())
 }

@@ -97,7 +97,10 @@ impl Errand<'_> {
                 let best = spoils.iter().find(|spoil| self.has_room_for(&spoil.item, spoil.owner)).or(spoils.first());
                 best.map(|spoil| spoil.item.id).into_iter().for_each(|id| self.take(id));
             }
-            Some(Usable::Teammate(seat)) => _ = self.hero.helping.get_or_insert((seat, self.stage.now)),
+            Some(Usable::Teammate(seat)) if self.hero.helping.is_none() => {
+                self.hero.helping = Some((seat, self.stage.now));
+                self.hero.helping_since_seen = self.hero.seen;
+            }
             Some(Usable::Stairs) => return true,
             Some(Usable::Shrine(which)) => self.pray(which),
             Some(Usable::Gate) if std::mem::take(&mut self.hero.gear.has_key) => {
@@ -106,7 +109,7 @@ impl Errand<'_> {
             }
             Some(Usable::Gate) => self.refuse("Locked. An elite guards the key."),
             Some(Usable::Cage) => self.free_the_captive(),
-            None => {}
+            Some(Usable::Teammate(_)) | None => {}
         }
         false
     }
@@ -248,7 +251,7 @@ impl Errand<'_> {
         let (hero, loot, now) = (&mut *self.hero, &self.rules.content.loot, self.stage.now);
         let most = hero.stats[Stat::Hp];
         let refusal = match hero.gear.potions {
-            _ if now < hero.potion_wait.1 => return,
+            _ if hero.seen < hero.potion_ready => return,
             0 => "No potions left.",
             _ if hero.health == most => "You are not hurt.",
             _ => {
@@ -258,6 +261,7 @@ impl Errand<'_> {
                     self.effects.push((hero.seat, Effect::PotionSpent));
                 }
                 hero.potion_wait = (now, now + loot.potion_cooldown.0);
+                hero.potion_ready = hero.seen + loot.potion_cooldown.0;
                 hero.ailments.cure(Ailment::Poison);
                 hero.knacks.has_drunk = true;
                 let percent = i32::from(loot.potion_heals) * (100 + hero.stats[Stat::Potency]) / 100;
@@ -282,7 +286,10 @@ impl Errand<'_> {
         if !self.level.exits.iter().any(|exit| here.within(exit.position, EXIT_RADIUS)) {
             hero.extracting_since = None;
         } else if wants_out && now >= opening {
-            hero.extracting_since.get_or_insert(now);
+            if hero.extracting_since.is_none() {
+                hero.extracting_since = Some(now);
+                hero.extracting_since_seen = hero.seen;
+            }
         } else if wants_out {
             let text = format!("The exit wakes in {} s.", (opening - now).div_ceil(TICK_RATE));
             hero.notify(text, "menu_deny", None, self.effects);

@@ -127,7 +127,9 @@ impl Judge<'_> {
         });
         if hero.health <= 0 && !holds_on {
             died(hero.killer.as_deref().unwrap_or("The dark"))
-        } else if hero.extracting_since.is_some_and(|since| now >= since + ruleset.extraction.0) {
+        } else if hero.extracting_since.is_some_and(|since| now >= since + ruleset.extraction.0)
+            && hero.seen >= hero.extracting_since_seen + ruleset.extraction.0
+        {
             Some(Fate::Extracted)
         } else if now >= self.rules.deadline && !self.rules.is_a_contest() {
             died("The closing portal")

@@ -211,7 +211,7 @@ impl Fight<'_> {
     /// The force of a blow, whether it is critical, and what it inflicts. The same dice are thrown whatever the
     /// hero's stats, so that a stat changes nothing but what it says.
     fn swing(&mut self, blow: Blow, quarry: Quarry) -> (i32, bool, Vec<Ailment>) {
-        let (stats, bonus) = (&self.hero.stats, self.hero.knacks.bonus(self.hero, blow, quarry, self.stage.now));
+        let (stats, bonus) = (&self.hero.stats, self.hero.knacks.bonus(self.hero, blow, quarry));
         let chances = [Stat::Burn, Stat::Poison, Stat::Chill, Stat::Stun].map(|stat| stats[stat]);
         let ailments = [Ailment::Burn, Ailment::Poison, Ailment::Slow, Ailment::Stun].into_iter().zip(chances);
         let ailments = ailments.filter(|&(it, chance)| self.stage.combat.percent(chance) || blow.inflicts == Some(it));
@@ -224,24 +224,19 @@ impl Fight<'_> {
 
     /// It neither shoves nor stuns: no player takes another's hero out of their hands.
     fn land_on_rival(&mut self, blow: Blow, index: usize) {
-        let (rival, now) = (&*self.rivals[index], self.stage.now);
+        let rival = &*self.rivals[index];
         let health = (rival.health, rival.stats[Stat::Hp]);
         let (force, critical, ailments) =
-            self.swing(blow, Quarry { health, is_great: true, is_ailing: rival.ailments.any(now) });
+            self.swing(blow, Quarry { health, is_great: true, is_ailing: rival.ailments.any(rival.seen) });
         let rival = &mut *self.rivals[index];
-        if rival.knacks.turns_aside(&rival.stats, self.stage) {
+        if rival.knacks.turns_aside(&rival.stats, rival.seen, self.stage) {
             return self.level.dangers.show("fx.block", "block", rival.body.position, self.stage);
         }
         let share = i32::from(self.hero.class.against_rivals);
         let (amount, was_alive) = (soften(force * share / 100, rival.stats[Stat::Def]), rival.health > 0);
         rival.hurt(amount, &self.hero.name, self.effects);
         for ailment in ailments.into_iter().filter(|&ailment| ailment != Ailment::Stun) {
-            rival.afflict(
-                ailment,
-                self.hero.stats[Stat::Atk] * share / 100,
-                (&self.hero.name, Some(self.hero.seat)),
-                now,
-            );
+            rival.afflict(ailment, self.hero.stats[Stat::Atk] * share / 100, (&self.hero.name, Some(self.hero.seat)));
         }
         let is_slain = was_alive && rival.health <= 0;
         let earnings = if is_slain { FOR_A_RIVAL } else { Earnings::default() };

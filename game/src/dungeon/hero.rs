@@ -1,5 +1,6 @@
 //! A player's character during a run.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use protocol::{
@@ -82,18 +83,25 @@ pub(super) struct Hero {
     /// By rarity, the drops that it was the first to pick up.
     pub finds: [u16; 5],
     pub met: Encounters,
-    /// The tick on this player's screen. Dangers have been judged up to it.
+    /// The hero's own clock: the last tick that it has played, which follows the tick on its player's screen. Its
+    /// ailments, its knacks and its wait between potions run on this clock.
     pub seen: u32,
     /// Dangers before this tick miss.
     pub untouchable_until: u32,
-    /// On the server's clock: when a dash stops hiding it from rivals, even if its inputs have stopped and left it in
-    /// mid-roll, and until when they cannot hit it after a rebirth.
-    pub dash_ends: u32,
+    /// The server's ticks on which its last dash hides it from rivals, even if late inputs make the dash last longer.
+    pub dash_cover: Range<u32>,
+    /// The server's tick from which a dodge can hide it from rivals again.
+    pub dodge_cover_ready: u32,
+    /// The server's tick until which rivals cannot hit it, after a rebirth.
     pub risen_until: u32,
     /// Whom the move under way has already hit.
     pub struck: Vec<ThingId>,
+    /// The wait between potions as the player is shown it, and its end on the hero's clock.
     pub potion_wait: (u32, u32),
+    pub potion_ready: u32,
+    /// When its extraction began, on the server's clock and on its own. It must last its time on both.
     pub extracting_since: Option<u32>,
+    pub extracting_since_seen: u32,
     pub abandoned_since: Option<u32>,
     pub trail: Arc<Vec<Tile>>,
     pub exits_found: Vec<Tile>,
@@ -104,6 +112,8 @@ pub(super) struct Hero {
     pub was_downed: bool,
     /// Whom it is helping up, and since when.
     pub helping: Option<(Seat, u32)>,
+    /// When the helping began, on the hero's clock.
+    pub helping_since_seen: u32,
     /// Its last ping, and when.
     pub ping: Option<(Ping, u32)>,
     pub is_searching: bool,
@@ -161,11 +171,14 @@ impl Hero {
             met: Encounters::new(),
             seen: 0,
             untouchable_until: 0,
-            dash_ends: 0,
+            dash_cover: 0..0,
+            dodge_cover_ready: 0,
             risen_until: 0,
             struck: Vec::new(),
             potion_wait: (0, 0),
+            potion_ready: 0,
             extracting_since: None,
+            extracting_since_seen: 0,
             abandoned_since: (!entrant.bot).then_some(0),
             trail: Arc::default(),
             exits_found: Vec::new(),
@@ -173,6 +186,7 @@ impl Hero {
             downed: None,
             was_downed: false,
             helping: None,
+            helping_since_seen: 0,
             ping: None,
             is_searching: false,
             contest: None,
@@ -226,10 +240,10 @@ impl Hero {
     }
 
     /// A slow or a stun is also the body's to know of, so that the client predicts it.
-    pub fn afflict(&mut self, ailment: Ailment, force: i32, (by, seat): (&str, Option<Seat>), now: u32) {
+    pub fn afflict(&mut self, ailment: Ailment, force: i32, (by, seat): (&str, Option<Seat>)) {
         let share = AILMENT_PERCENT * (100 - self.stats[Stat::Resist].clamp(-100, MOST_RESIST));
         let ticks = ailment.ticks() * share.cast_unsigned() / 10_000;
-        self.ailments.inflict(ailment, force / 2, ticks, now);
+        self.ailments.inflict(ailment, force / 2, ticks, self.seen);
         match ailment {
             Ailment::Burn | Ailment::Poison => self.tormentor = (by.into(), seat),
             Ailment::Slow => self.body.slowed = ticks as u8,
@@ -323,7 +337,7 @@ impl Hero {
         if !self.is_up() {
             (self.ailments, self.shots) = Default::default();
         }
-        self.thing.marks = (self.ailments.marks(now))
+        self.thing.marks = (self.ailments.marks(self.seen))
             .with(Marks::EXTRACTING, self.extracting_since.is_some())
             .with(Marks::DOWNED, self.downed.is_some())
             .with(Marks::BOT, self.is_bot);
@@ -334,7 +348,8 @@ impl Hero {
     }
 
     fn moment(&self, now: u32) -> (Point, bool) {
-        let is_rolling = matches!(self.body.current(), Some(Move::Dodge | Move::Skill)) && now < self.dash_ends;
+        let is_rolling =
+            matches!(self.body.current(), Some(Move::Dodge | Move::Skill)) && self.dash_cover.contains(&now);
         (self.body.position, is_rolling || now < self.risen_until)
     }
 

@@ -28,7 +28,7 @@ pub(super) enum Rebirth {
 
 #[derive(Debug, Default, Hash)]
 pub(super) struct Knacks {
-    /// The last tick on which the hero was moving, and was dodging.
+    /// The last tick of the hero's clock on which it was moving, and was dodging.
     pub moved: u32,
     pub dodged: Option<u32>,
     /// Whether a potion's blast is due.
@@ -41,8 +41,8 @@ pub(super) struct Knacks {
 
 impl Knacks {
     /// How much more damage this blow does, in percent.
-    pub fn bonus(&self, hero: &Hero, blow: Blow, quarry: Quarry, now: u32) -> i32 {
-        let ((health, most), stats) = (quarry.health, &hero.stats);
+    pub fn bonus(&self, hero: &Hero, blow: Blow, quarry: Quarry) -> i32 {
+        let ((health, most), stats, now) = (quarry.health, &hero.stats, hero.seen);
         let conditions = [
             (Stat::Execute, 3 * health <= most),
             (Stat::Opener, health == most),
@@ -57,14 +57,14 @@ impl Knacks {
         conditions.into_iter().filter(|&(_, holds)| holds).map(|(stat, _)| stats[stat]).sum::<i32>() + avarice
     }
 
-    /// Whether a blow at the hero glances off.
-    pub fn turns_aside(&mut self, stats: &Stats, stage: &mut Stage) -> bool {
+    /// Whether a blow at the hero glances off. `seen` is the hero's clock.
+    pub fn turns_aside(&mut self, stats: &Stats, seen: u32, stage: &mut Stage) -> bool {
         if stage.combat.percent(stats[Stat::Block].min(MOST_BLOCK)) {
             return true;
         }
-        let is_ready = stats[Stat::Aegis] > 0 && stage.now >= self.aegis_ready;
+        let is_ready = stats[Stat::Aegis] > 0 && seen >= self.aegis_ready;
         if is_ready {
-            self.aegis_ready = stage.now + 60 * TICK_RATE / stats[Stat::Aegis].cast_unsigned();
+            self.aegis_ready = seen + 60 * TICK_RATE / stats[Stat::Aegis].cast_unsigned();
         }
         is_ready
     }

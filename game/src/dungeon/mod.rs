@@ -17,6 +17,7 @@ mod gear;
 mod hero;
 mod history;
 mod knacks;
+mod lag_compensation;
 mod layout;
 mod level;
 mod offence;
@@ -32,7 +33,7 @@ mod view;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
-use protocol::{Angle, Controls, Mate, Move, Point, Rarity, SIGHT_RANGE, TILE, View, slide};
+use protocol::{Angle, Controls, Mate, Point, Rarity, SIGHT_RANGE, TILE, View, slide};
 
 use self::behaviour::EYESIGHT;
 pub(crate) use self::contest::SLAIN;
@@ -49,13 +50,10 @@ use self::view::Viewer;
 use crate::cast::follow_body;
 use crate::chance::{Dice, Stream};
 use crate::codex::Subject;
-use crate::content::{Ailment, Content, TICK_RATE};
+use crate::content::{Content, TICK_RATE};
 use crate::digest::digest;
 use crate::mode::{Effects, Input, MOST_LAG, Mode, Seat, SetupError, Shown};
 use crate::stats::Stat;
-
-/// How much longer than its length a dash may take on the server, when its inputs come late.
-const JITTER_TICKS: u32 = 6;
 
 pub struct Dungeon {
     rules: Rules,
@@ -183,6 +181,8 @@ impl Dungeon {
         for seat in (0..seats).map(|turn| (turn + now as usize) % seats) {
             if self.heroes[seat].is_up() {
                 self.play(seat, buttons[seat], &mut hits, effects);
+            } else {
+                lag_compensation::keep_pace(&mut self.heroes[seat], now);
             }
         }
         hits.iter().for_each(|hit| team::witness(&mut self.heroes, hit, &self.rules.content, effects));
@@ -204,8 +204,8 @@ impl Dungeon {
         }
     }
 
-    /// One hero's tick. Without buttons the body stands still, so that it takes exactly the steps that the client
-    /// predicted, however late they come.
+    /// One hero's turn. Without buttons it waits, for up to [`MOST_LAG`] ticks, so that it takes exactly the steps that
+    /// the client predicted.
     fn play(&mut self, seat: usize, buttons: Option<(Controls, u8)>, hits: &mut Vec<Hit>, effects: &mut Effects) {
         let Self { rules, stage, levels, heroes, .. } = self;
         let (before, rest) = heroes.split_at_mut(seat);
@@ -215,33 +215,13 @@ impl Dungeon {
         let is_spared = |other: &&mut Hero| other.team == hero.team && !(rules.ruleset.friendly_fire && other.is_up());
         let (mates, mut rivals): (Vec<_>, Vec<_>) = others.partition(is_spared);
         rivals.retain(|rival| rival.is_up() && !rules.is_a_truce(now));
+        // A guard claims the longest lag, so that the ticks on a returning player's screen have not been played yet.
         let buttons =
-            if hero.abandoned_since.is_some() { Some((stand_guard(hero, level, &rivals), 0)) } else { buttons };
+            if hero.abandoned_since.is_some() { Some((stand_guard(hero, level, &rivals), MOST_LAG)) } else { buttons };
 
-        let judged = hero.seen;
-        hero.seen = judged.max(now.saturating_sub(buttons.map_or(MOST_LAG, |(_, lag)| lag.min(MOST_LAG)).into()));
-        let begun = buttons.and_then(|(controls, _)| {
-            let begun = hero.body.step(controls, &hero.loadout.tuning, &level.terrain);
-            if hero.thing.position != hero.body.position {
-                hero.knacks.moved = now;
-            }
-            follow_body(&mut hero.thing, &hero.body, begun, now);
-            begun
-        });
-        if let Some(dash @ (Move::Dodge | Move::Skill)) = begun {
-            // In the ticks on the player's screen, so that it is the same however the inputs are bunched on the way.
-            let ticks = u32::from(hero.loadout.tuning.moves[dash as usize].ticks);
-            hero.untouchable_until = hero.untouchable_until.max(hero.seen + ticks);
-            hero.dash_ends = now + ticks + JITTER_TICKS;
-        }
-        if hero.body.current() == Some(Move::Dodge) {
-            hero.knacks.dodged = Some(now);
-            hero.ailments.cure(Ailment::Burn);
-        }
         let mut fight = Fight { hero, rivals, level, rules, stage, effects, hits };
-        offence::attack(&mut fight, begun);
-        defence::suffer(&mut fight, judged);
-        defence::endure(&mut fight);
+        lag_compensation::catch_up(&mut fight, buttons);
+        offence::radiate(&mut fight);
         look_round(hero, level, now, effects);
 
         let controls = buttons.filter(|_| hero.body.stunned == 0).map_or(Controls::NONE, |(controls, _)| controls);

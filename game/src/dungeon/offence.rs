@@ -39,7 +39,7 @@ impl Shot {
     }
 }
 
-/// Everything that the hero hurts on this tick. `begun` is the move that began on it.
+/// What the hero's moves and missiles hurt on the tick that it is playing. `begun` is the move that began on it.
 pub(super) fn attack(fight: &mut Fight, begun: Option<Move>) {
     if begun.is_some() {
         fight.hero.struck.clear();
@@ -53,7 +53,6 @@ pub(super) fn attack(fight: &mut Fight, begun: Option<Move>) {
     }
     add_from_gear(fight, begun, current);
     fly(fight);
-    torment(fight);
 }
 
 fn deliver(fight: &mut Fight, which: Move, strike: &Strike) {
@@ -93,9 +92,16 @@ fn add_from_gear(fight: &mut Fight, begun: Option<Move>, current: Option<Move>) 
         }
         sweep(fight, Blow { inflicts: Some(Ailment::Burn), ..blow(Stat::Wake) }, WAKE, here, Angle::EAST);
     }
+}
+
+/// What the hero hurts without a move, once in each step of the server: a potion's blast and the frost aura.
+pub(super) fn radiate(fight: &mut Fight) {
+    let (here, stats, now) = (fight.hero.body.position, fight.hero.stats, fight.stage.now);
+    torment(fight);
     if std::mem::take(&mut fight.hero.knacks.has_drunk) && stats[Stat::Quaff] > 0 {
         fight.level.dangers.show("fx.bash", "zap", here, fight.stage);
-        let blast = Blow { knockback: 24 * PIXEL, stun: 2 * TICK_RATE, is_special: true, ..blow(Stat::Quaff) };
+        let power = stats[Stat::Quaff];
+        let blast = Blow { power, knockback: 24 * PIXEL, stun: 2 * TICK_RATE, inflicts: None, is_special: true };
         fight.covered(QUAFF, here, Angle::EAST, &[]).into_iter().for_each(|target| fight.land(blast, target, here));
     }
     if now.is_multiple_of(TICK_RATE) && stats[Stat::Aura] > 0 {

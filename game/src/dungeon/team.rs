@@ -33,7 +33,7 @@ pub(super) fn help(heroes: &mut [Hero], helper: Seat, now: u32, effects: &mut Ef
     let is_near = helper.depth == patient.depth && helper.body.position.within(patient.body.position, 2 * USE_REACH);
     if !(helper.is_up() && patient.is_downed() && is_near) {
         helper.helping = None;
-    } else if now >= since + HELP_TICKS {
+    } else if now >= since + HELP_TICKS && helper.seen >= helper.helping_since_seen + HELP_TICKS {
         helper.helping = None;
         get_up(patient, RECOVERY_PERCENT, now);
         patient.notify(format!("{} helped you up.", helper.name), "revive", None, effects);
@@ -44,7 +44,7 @@ pub(super) fn help(heroes: &mut [Hero], helper: Seat, now: u32, effects: &mut Ef
 /// With this percentage of its health.
 pub(super) fn get_up(hero: &mut Hero, percent: i32, now: u32) {
     (hero.downed, hero.killer, hero.health) = (None, None, (hero.stats[Stat::Hp] * percent / 100).max(1));
-    (hero.seen, hero.untouchable_until) = (now, now + RECOVERY_TICKS);
+    hero.untouchable_until = now + RECOVERY_TICKS;
     hero.thing.figure = hero.figures.0;
     hold_pose(&mut hero.thing, Pose::Idle, now);
 }

@@ -188,9 +188,8 @@ fn ailments_show_on_a_hero_and_each_has_its_cure() {
     let ail = |ailment, controls| {
         let mut table = Table::new();
         table.go_to_the_lair();
-        let now = table.dungeon.tick();
         table.hero().health -= 1;
-        table.hero().afflict(ailment, 40, ("Slagmaw", None), now);
+        table.hero().afflict(ailment, 40, ("Slagmaw", None));
         table.hold(Controls::NONE, 1);
         let (marks, health) = (table.things(|role| *role == Role::Hero)[0].marks, table.hero().health);
         table.hold(controls, 15);

@@ -4,17 +4,18 @@ mod alone;
 mod contests;
 mod crowd;
 mod foes;
+mod lag_compensation;
 mod places;
 mod powers;
 mod races;
 mod together;
 
-use protocol::{Cue, Fate, ItemId, PIXEL, Pose, Rarity, Role, SIGHT_RANGE, Slot, Thing};
+use protocol::{Cue, Fate, ItemId, Move, PIXEL, Pose, Rarity, Role, SIGHT_RANGE, Slot, Thing};
 
 use super::fate::DEPARTURE_TICKS;
 use super::treasure::Spill;
 use super::*;
-use crate::content::{Sources, Strength};
+use crate::content::{Ailment, Sources, Strength};
 use crate::item::Item;
 use crate::mode::{Effect, Settlement};
 use crate::trial::first_run;

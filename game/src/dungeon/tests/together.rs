@@ -262,9 +262,9 @@ fn a_rival_whose_inputs_stop_in_mid_roll_is_soon_open_to_a_blow() {
 #[test]
 fn a_rival_who_dies_of_poison_is_the_poisoners_kill() {
     let mut table = Table::of("pvpve", &[0, 1]);
-    let (now, victim) = (table.dungeon.tick(), &mut table.dungeon.heroes[1]);
+    let victim = &mut table.dungeon.heroes[1];
     victim.health = 1;
-    victim.afflict(Ailment::Poison, 10, ("Hero 1", Some(Seat(0))), now);
+    victim.afflict(Ailment::Poison, 10, ("Hero 1", Some(Seat(0))));
     table.pass(TICK_RATE);
     assert_eq!((&table.result(1).unwrap().fate, table.dungeon.heroes[0].kills), (&died("Hero 1"), 1));
 }

@@ -1,0 +1,67 @@
+//! When inputs are sent, and the tick of the world that each is for.
+//!
+//! The server plays one input on each tick of the hero's clock. So that this clock is the screen's, inputs are for
+//! consecutive ticks, and are sent a little slower or faster to follow the screen as that is steered.
+
+/// How far the clock may be ahead of the screen, in ticks, before it is steered; and before it is set instead.
+const STEADY: (f64, f64) = (-1.25, 0.25);
+const STEERABLE: (f64, f64) = (-3.0, 8.0);
+/// How much slower or faster it runs while it is steered.
+const SKEW: f32 = 0.12;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct InputClock {
+    /// The tick of the last input.
+    tick: u32,
+    /// The part of a tick that has passed since.
+    between: f32,
+}
+
+impl InputClock {
+    /// Lets `ticks` pass, after which the screen shows the time `screen`.
+    pub fn advance(&mut self, ticks: f32, screen: f64) {
+        let passed = f64::from(self.between + ticks);
+        let lead = f64::from(self.tick) + passed - screen;
+        let mut pace = 1.0;
+        if !(STEERABLE.0..=STEERABLE.1).contains(&lead) {
+            self.tick = (screen - passed) as u32;
+        } else if lead > STEADY.1 {
+            pace -= SKEW;
+        } else if lead < STEADY.0 {
+            pace += SKEW;
+        }
+        self.between += ticks * pace;
+    }
+
+    /// The tick of the next input, if one is due.
+    pub fn take_due(&mut self) -> Option<u32> {
+        (self.between >= 1.0).then(|| {
+            self.between -= 1.0;
+            self.tick = self.tick.wrapping_add(1);
+            self.tick
+        })
+    }
+
+    pub fn between(self) -> f32 {
+        self.between
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inputs_are_for_consecutive_ticks_and_stay_with_a_screen_that_is_steered() {
+        let (mut clock, mut screen, mut ticks) = (InputClock::default(), 100.0, Vec::new());
+        for frame in 0..2000 {
+            screen += 0.51 * [1.0, 0.9, 1.0, 1.1][frame / 100 % 4];
+            clock.advance(0.51, screen);
+            while let Some(tick) = clock.take_due() {
+                assert!((-2.0..0.5).contains(&(f64::from(tick) - screen)), "{tick} at {screen}");
+                ticks.push(tick);
+            }
+        }
+        assert!(ticks.len() > 1000 && ticks.windows(2).all(|pair| pair[1] == pair[0] + 1));
+    }
+}
