@@ -144,7 +144,7 @@ impl Bot {
 
     fn observe(&mut self, world: &Replica) {
         if std::mem::replace(&mut self.depth, world.zone().depth) != self.depth {
-            (self.walker, self.prizes) = Default::default();
+            (self.walker, self.prizes, self.trail, self.exit, self.haunt) = Default::default();
             self.boss = if self.boss == Boss::Hunted { Boss::Hunted } else { Boss::Unseen };
         }
         self.noticed.retain(|&id, _| world.thing(id).is_some());

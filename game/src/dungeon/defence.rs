@@ -38,15 +38,14 @@ pub(super) fn suffer(fight: &mut Fight) {
 }
 
 /// What time does to a hero: ailments, recovery, and rising from the dead.
-pub(super) fn endure(Fight { hero, rivals, level, rules, stage, effects, hits }: &mut Fight) {
+pub(super) fn endure(Fight { hero, level, stage, effects, hits, .. }: &mut Fight) {
     let amount = hero.ailments.damage(hero.seen);
     if amount > 0 && hero.health > 0 {
         let (killer, by) = hero.tormentor.clone();
         hero.hurt(amount, &killer, effects);
         let mut hit = Hit::on(hero, amount);
-        if let Some(rival) = rivals.iter_mut().find(|rival| Some(rival.seat) == by && hero.health <= 0) {
-            rival.credit_kill(FOR_A_RIVAL, &rules.content, effects);
-            (hit.by, hit.earnings) = (by, FOR_A_RIVAL);
+        if by.is_some() && hero.health <= 0 {
+            hit = Hit { by, earnings: FOR_A_RIVAL, is_uncredited_kill: true, ..hit };
         }
         hits.push(hit);
     }

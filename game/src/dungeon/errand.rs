@@ -101,7 +101,13 @@ impl Errand<'_> {
                 self.hero.helping = Some((seat, self.stage.now));
                 self.hero.helping_since_seen = self.hero.seen;
             }
-            Some(Usable::Stairs) => return true,
+            Some(Usable::Stairs) => {
+                // The key is for this level's vault.
+                if std::mem::take(&mut self.hero.gear.has_key) {
+                    self.level.treasure.add_key(self.hero.body.position, self.stage);
+                }
+                return true;
+            }
             Some(Usable::Shrine(which)) => self.pray(which),
             Some(Usable::Gate) if std::mem::take(&mut self.hero.gear.has_key) => {
                 self.level.fixtures.open_gate(&mut self.level.terrain, self.stage.now);
@@ -326,10 +332,15 @@ pub(super) fn arrival(level: &Level, team: u8, seat: u8) -> Point {
     if seat == 0 { spawn } else { slide(&level.terrain, spawn, Angle(seat.wrapping_mul(37)).times(TILE * 3 / 4)) }
 }
 
-pub(super) fn descend(hero: &mut Hero, below: &Level, effects: &mut Effects) {
+pub(super) fn descend(hero: &mut Hero, below: &Level, now: u32, effects: &mut Effects) {
     hero.depth += 1;
     hero.body = Body { position: arrival(below, hero.team, hero.seat.0), ..hero.body };
     hero.thing.position = hero.body.position;
     (hero.trail, hero.exits_found, hero.shots) = (Arc::default(), Vec::new(), Vec::new());
+    hero.extracting_since = None;
+    hero.is_searching = false;
+    hero.forget_positions();
+    // A lagging hero has yet to play ticks from before it came.
+    hero.untouchable_until = hero.untouchable_until.max(now + 1);
     hero.notify(format!("Depth {}", hero.depth + 1), "stairs", None, effects);
 }

@@ -42,6 +42,8 @@ pub(super) struct Hit {
     pub by: Option<Seat>,
     /// What it earned, if it killed.
     pub earnings: Earnings,
+    /// Whether it is a kill by an ailment, for which `by` is still to be credited.
+    pub is_uncredited_kill: bool,
 }
 
 /// What each hero of a team gets for a kill.
@@ -55,7 +57,16 @@ impl Hit {
     /// One that a hero took from something other than a hero.
     pub fn on(hero: &Hero, amount: i32) -> Self {
         let (depth, at, target) = (hero.depth, hero.body.position, hero.thing.id);
-        Self { depth, at, target, amount, critical: false, by: None, earnings: Earnings::default() }
+        Self {
+            depth,
+            at,
+            target,
+            amount,
+            critical: false,
+            by: None,
+            earnings: Earnings::default(),
+            is_uncredited_kill: false,
+        }
     }
 
     pub fn cue(&self, viewer: Seat) -> Cue {
@@ -179,9 +190,11 @@ impl Fight<'_> {
         enemy.health -= amount;
         enemy.reveal();
         enemy.alert();
-        let (depth, at, target, is_slain) = (self.hero.depth, enemy.thing.position, enemy.thing.id, enemy.health <= 0);
+        let (depth, at, target, is_slain) =
+            (self.level.zone.depth, enemy.thing.position, enemy.thing.id, enemy.health <= 0);
         let earnings = if is_slain { worth(enemy, self.rules) } else { Earnings::default() };
-        self.hits.push(Hit { depth, at, target, amount, critical, by: Some(self.hero.seat), earnings });
+        let by = Some(self.hero.seat);
+        self.hits.push(Hit { depth, at, target, amount, critical, by, earnings, is_uncredited_kill: false });
         if is_slain {
             self.slay(index, earnings);
         }
@@ -201,7 +214,9 @@ impl Fight<'_> {
     pub fn afflict(&mut self, index: usize, ailment: Ailment) {
         let enemy = &mut self.level.enemies[index];
         enemy.ailments.inflict(ailment, self.hero.stats[Stat::Atk], ailment.ticks(), self.stage.now);
-        enemy.tormentor = Some(self.hero.seat);
+        if matches!(ailment, Ailment::Burn | Ailment::Poison) {
+            enemy.tormentor = Some(self.hero.seat);
+        }
     }
 
     pub fn vary(&mut self, force: i32) -> i32 {

@@ -45,6 +45,14 @@ pub(super) enum Presence {
     Gone,
 }
 
+/// A hero's last ping. It stays on the level where it was made.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(super) struct LastPing {
+    pub ping: Ping,
+    pub depth: u8,
+    pub since: u32,
+}
+
 #[derive(Debug, Hash)]
 pub(super) struct Hero {
     pub seat: Seat,
@@ -114,8 +122,7 @@ pub(super) struct Hero {
     pub helping: Option<(Seat, u32)>,
     /// When the helping began, on the hero's clock.
     pub helping_since_seen: u32,
-    /// Its last ping, and when.
-    pub ping: Option<(Ping, u32)>,
+    pub ping: Option<LastPing>,
     pub is_searching: bool,
     /// In the arena; and whether it has walked out of that, or been away too long.
     pub contest: Option<ContestCard>,
@@ -225,6 +232,11 @@ impl Hero {
         (!is_rolling).then_some(position)
     }
 
+    /// Leaves nothing for a rival's blow to be rewound to.
+    pub fn forget_positions(&mut self) {
+        self.past = History::new((self.body.position, true));
+    }
+
     pub fn hurt(&mut self, amount: i32, by: &str, effects: &mut Effects) {
         self.health -= amount;
         if self.health <= 0 && self.stats[Stat::Rebirth] > 0 && self.knacks.rebirth == Rebirth::Unused {
@@ -291,7 +303,11 @@ impl Hero {
         self.knacks.drained %= 100;
     }
 
+    /// A hero whose run has ended gets nothing, since its result is already on its way to the store.
     pub fn credit_kill(&mut self, earnings: Earnings, content: &Content, effects: &mut Effects) {
+        if !self.is_inside() {
+            return;
+        }
         self.kills += 1;
         self.earn(earnings, content, effects);
         self.heal(self.stats[Stat::Leech], effects);
@@ -335,7 +351,7 @@ impl Hero {
         self.past.record(now, self.moment(now));
         self.thing.wounds = wounds(self.shown_health(), self.stats[Stat::Hp]);
         if !self.is_up() {
-            (self.ailments, self.shots) = Default::default();
+            self.ailments = Ailments::default();
         }
         self.thing.marks = (self.ailments.marks(self.seen))
             .with(Marks::EXTRACTING, self.extracting_since.is_some())

@@ -179,12 +179,9 @@ impl Dungeon {
         let (mut hits, seats) = (Vec::new(), self.heroes.len());
         // Each seat takes its turn to go first, so that none always wins a race for an item.
         for seat in (0..seats).map(|turn| (turn + now as usize) % seats) {
-            if self.heroes[seat].is_up() {
-                self.play(seat, buttons[seat], &mut hits, effects);
-            } else {
-                lag_compensation::keep_pace(&mut self.heroes[seat], now);
-            }
+            self.play(seat, buttons[seat], &mut hits, effects);
         }
+        self.apply_damage_over_time(&mut hits, effects);
         hits.iter().for_each(|hit| team::witness(&mut self.heroes, hit, &self.rules.content, effects));
         self.spread_news(effects);
         for seat in (0..seats as u8).map(Seat) {
@@ -211,10 +208,19 @@ impl Dungeon {
         let (before, rest) = heroes.split_at_mut(seat);
         let Some((hero, after)) = rest.split_first_mut() else { return };
         let (level, now) = (&mut levels[usize::from(hero.depth)], stage.now);
+        if !hero.is_up() {
+            lag_compensation::keep_pace(hero, now);
+            if hero.shots.is_empty() {
+                return;
+            }
+        }
         let others = before.iter_mut().chain(after).filter(|other| other.depth == hero.depth && other.is_inside());
         let is_spared = |other: &&mut Hero| other.team == hero.team && !(rules.ruleset.friendly_fire && other.is_up());
         let (mates, mut rivals): (Vec<_>, Vec<_>) = others.partition(is_spared);
         rivals.retain(|rival| rival.is_up() && !rules.is_a_truce(now));
+        if !hero.is_up() {
+            return offence::fly(&mut Fight { hero, rivals, level, rules, stage, effects, hits });
+        }
         // A guard claims the longest lag, so that the ticks on a returning player's screen have not been played yet.
         let buttons =
             if hero.abandoned_since.is_some() { Some((stand_guard(hero, level, &rivals), MOST_LAG)) } else { buttons };
@@ -228,7 +234,28 @@ impl Dungeon {
         hero.is_searching &= controls.direction().is_none();
         let fallen: Vec<_> = mates.iter().filter(|mate| mate.is_downed()).map(|mate| (mate.thing, mate.seat)).collect();
         if hero.health > 0 && (Errand { hero, level, rules, stage, effects }).run(controls, &fallen) {
-            errand::descend(hero, &levels[usize::from(hero.depth) + 1], effects);
+            errand::descend(hero, &levels[usize::from(hero.depth) + 1], now, effects);
+        }
+    }
+
+    /// Lets burns and poisons hurt enemies, and credits the rivals that they have killed, wherever their inflicters are.
+    fn apply_damage_over_time(&mut self, hits: &mut Vec<Hit>, effects: &mut Effects) {
+        let Self { rules, stage, levels, heroes, .. } = self;
+        for hit in hits.iter().filter(|hit| hit.is_uncredited_kill) {
+            if let Some(inflicter) = hit.by {
+                heroes[inflicter.index()].credit_kill(hit.earnings, &rules.content, effects);
+            }
+        }
+        for level in levels {
+            for index in 0..level.enemies.len() {
+                let enemy = &level.enemies[index];
+                if let Some(inflicter) = enemy.tormentor
+                    && let amount @ 1.. = enemy.ailments.damage(stage.now)
+                {
+                    let hero = &mut heroes[inflicter.index()];
+                    Fight { hero, rivals: Vec::new(), level, rules, stage, effects, hits }.wound(index, amount, false);
+                }
+            }
         }
     }
 

@@ -97,7 +97,6 @@ fn add_from_gear(fight: &mut Fight, begun: Option<Move>, current: Option<Move>) 
 /// What the hero hurts without a move, once in each step of the server: a potion's blast and the frost aura.
 pub(super) fn radiate(fight: &mut Fight) {
     let (here, stats, now) = (fight.hero.body.position, fight.hero.stats, fight.stage.now);
-    torment(fight);
     if std::mem::take(&mut fight.hero.knacks.has_drunk) && stats[Stat::Quaff] > 0 {
         fight.level.dangers.show("fx.bash", "zap", here, fight.stage);
         let power = stats[Stat::Quaff];
@@ -135,7 +134,8 @@ fn sweep(fight: &mut Fight, blow: Blow, shape: Shape, origin: Point, angle: Angl
     }
 }
 
-fn fly(fight: &mut Fight) {
+/// Moves the hero's missiles on by one tick.
+pub(super) fn fly(fight: &mut Fight) {
     let mut shots = std::mem::take(&mut fight.hero.shots);
     for index in 0..shots.len() {
         let shot = &mut shots[index];
@@ -161,15 +161,4 @@ fn fly(fight: &mut Fight) {
     }
     shots.retain(|shot| shot.left > 0);
     fight.hero.shots = shots;
-}
-
-/// Lets the fires and poisons that this hero started do their work.
-fn torment(fight: &mut Fight) {
-    for index in 0..fight.level.enemies.len() {
-        let enemy = &fight.level.enemies[index];
-        let amount = if enemy.tormentor == Some(fight.hero.seat) { enemy.ailments.damage(fight.stage.now) } else { 0 };
-        if amount > 0 {
-            fight.wound(index, amount, false);
-        }
-    }
 }

@@ -3,7 +3,7 @@
 use protocol::{Ping, Pose, SIGHT_RANGE, Signal};
 
 use super::fight::Hit;
-use super::hero::{Hero, Presence};
+use super::hero::{Hero, LastPing, Presence};
 use crate::cast::hold_pose;
 use crate::character::USE_REACH;
 use crate::content::{Content, TICK_RATE};
@@ -57,8 +57,9 @@ pub(super) fn helped_since(heroes: &[Hero], patient: Seat) -> Option<u32> {
 /// At most one a second.
 pub(super) fn ping(heroes: &mut [Hero], seat: Seat, signal: Signal, now: u32, effects: &mut Effects) {
     let hero = &mut heroes[seat.index()];
-    if hero.ping.is_none_or(|(_, since)| now >= since + TICK_RATE) {
-        hero.ping = Some((Ping { signal, at: hero.body.position.tile() }, now));
+    if hero.ping.is_none_or(|last| now >= last.since + TICK_RATE) {
+        let ping = Ping { signal, at: hero.body.position.tile() };
+        hero.ping = Some(LastPing { ping, depth: hero.depth, since: now });
         let hero = &heroes[seat.index()];
         let text = format!("{}: {}", hero.name, signal.words());
         mates(heroes, hero).chain([hero]).for_each(|hearer| hearer.notify(&text, "ping", None, effects));

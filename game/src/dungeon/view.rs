@@ -63,7 +63,7 @@ impl Viewer<'_> {
     fn status(&self, eye: &Hero) -> RunStatus {
         let (me, ruleset, mates) = (self.me, &self.rules.ruleset, team::mates(self.heroes, self.me));
         let helping = me.helping.map(|(_, since)| since).or(team::helped_since(self.heroes, me.seat));
-        let pings = mates.chain([me]).filter(|hero| hero.depth == eye.depth).filter_map(|hero| hero.ping);
+        let pings = mates.chain([me]).filter_map(|hero| hero.ping).filter(|last| last.depth == eye.depth);
         RunStatus {
             health: (me.shown_health() as u16, me.stats[Stat::Hp] as u16),
             potions: (me.gear.potions, self.rules.content.loot.belt),
@@ -81,7 +81,7 @@ impl Viewer<'_> {
             downed: me.downed.map(|since| (since, since + ruleset.downed.0)),
             helping: helping.map(|since| (since, since + HELP_TICKS)),
             watching: matches!(me.presence, Presence::Watching(_)).then_some(eye.thing.id),
-            pings: pings.filter(|(_, since)| self.stage.now < since + PING_TICKS).map(|(ping, _)| ping).collect(),
+            pings: pings.filter(|last| self.stage.now < last.since + PING_TICKS).map(|last| last.ping).collect(),
             contest: self.contest,
         }
     }

@@ -5,6 +5,7 @@ mod contests;
 mod crowd;
 mod foes;
 mod lag_compensation;
+mod lingering;
 mod places;
 mod powers;
 mod races;
