@@ -117,6 +117,7 @@ impl Mode for Hollow {
             team: Vec::new(),
             pile: Vec::new(),
             things: everything.filter(|thing| me.body.position.within(thing.position, SIGHT_RANGE)).copied().collect(),
+            has_fog_of_war: false,
         })))
     }
 

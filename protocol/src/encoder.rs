@@ -109,6 +109,18 @@ fn tiles_in_range(eye: Point) -> impl Iterator<Item = Tile> {
     eye.tile().around(SIGHT_RANGE / TILE).filter(move |tile| eye.within(tile.centre(), SIGHT_RANGE))
 }
 
+fn is_fogged(view: &View, tile: Tile) -> bool {
+    view.has_fog_of_war && !view.terrain.in_sight_or_earshot(view.body.position.tile(), tile)
+}
+
+/// Whether the client keeps a thing that is missing from the view, not knowing what has become of it.
+fn is_remembered(thing: &Thing, view: &View) -> bool {
+    let role = &view.figures[usize::from(thing.figure.0)].role;
+    !matches!(role, Role::Hero | Role::Foe { .. } | Role::Missile | Role::Warning { .. } | Role::Effect)
+        && view.body.position.within(thing.position, SIGHT_RANGE)
+        && is_fogged(view, thing.position.tile())
+}
+
 impl Known {
     fn nothing(view: &View) -> Self {
         let (width, height) = view.terrain.size();
@@ -137,7 +149,8 @@ impl Known {
         let mut fresh = Vec::new();
         let learn = |tile| {
             let code = view.terrain.code(tile);
-            if self.terrain.code(tile) != code {
+            let known = self.terrain.code(tile);
+            if known != code && (known == 0 || !is_fogged(view, tile)) {
                 self.terrain.set(tile, code);
                 fresh.extend(view.terrain.index(tile).map(|index| (index as u32, code)));
             }
@@ -194,6 +207,13 @@ impl Known {
     fn compare(&self, view: &View) -> Vec<Change> {
         let mut things: Vec<Thing> = view.things.iter().copied().map(quantised).collect();
         things.sort_unstable_by_key(|thing| thing.id);
+        if view.has_fog_of_war {
+            let is_missing = |before: &Thing| things.binary_search_by_key(&before.id, |thing| thing.id).is_err();
+            let missing = self.things.iter().map(|&(before, _)| before).filter(is_missing);
+            let remembered: Vec<Thing> = missing.filter(|before| is_remembered(before, view)).collect();
+            things.extend(remembered);
+            things.sort_by_key(|thing| thing.id);
+        }
         let mut known = self.things.iter().copied().peekable();
         let change = |thing: Thing| {
             while known.next_if(|(before, _)| before.id < thing.id).is_some() {}
@@ -273,6 +293,7 @@ pub(crate) mod tests {
             team: Vec::new(),
             pile: Vec::new(),
             things: Vec::new(),
+            has_fog_of_war: false,
         }
     }
 

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::Tile;
 
+/// How far a sound carries through walls, in tiles.
+const EARSHOT: i32 = 8;
+
 /// A light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Glow {
@@ -104,6 +107,16 @@ impl Terrain {
     /// Whether no wall stands between two tiles. The answer is the same both ways.
     pub fn in_sight(&self, from: Tile, to: Tile) -> bool {
         self.clear_line(from, to) || self.clear_line(to, from)
+    }
+
+    /// Whether a sound on one tile is heard on the other, whatever stands between.
+    pub fn in_earshot(&self, from: Tile, to: Tile) -> bool {
+        (to.x - from.x).pow(2) + (to.y - from.y).pow(2) <= EARSHOT.pow(2)
+    }
+
+    /// Whether what happens on one tile can be seen or heard from the other.
+    pub fn in_sight_or_earshot(&self, from: Tile, to: Tile) -> bool {
+        self.in_earshot(from, to) || self.in_sight(from, to)
     }
 
     fn clear_line(&self, from: Tile, to: Tile) -> bool {

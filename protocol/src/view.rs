@@ -190,6 +190,9 @@ pub struct View {
     pub team: Vec<MateStatus>,
     /// What the hero could take, while searching.
     pub pile: Vec<Find>,
-    /// Everything within [`SIGHT_RANGE`], the hero too.
+    /// Everything within [`SIGHT_RANGE`] that the fog of war does not hide, the hero too.
     pub things: Vec<Thing>,
+    /// Whether what is out of sight and earshot is withheld. The client then keeps the tiles and the stationary things
+    /// there as it last had them.
+    pub has_fog_of_war: bool,
 }

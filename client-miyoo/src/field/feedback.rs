@@ -20,6 +20,8 @@ const OVERHEAD: i32 = 28;
 const BOSS_HEIGHT: i32 = 34 * PIXEL;
 /// From a hero to the tip of a bow or a staff.
 const ARM: i32 = 10 * PIXEL;
+/// How old a pose may be, in ticks, for its sound to be played when its hero appears.
+const FRESH_TICKS: u32 = 6;
 const AILMENTS: Marks = Marks(Marks::BURNING.0 | Marks::POISONED.0 | Marks::SLOWED.0 | Marks::STUNNED.0);
 
 pub(super) struct Feedback<'a> {
@@ -85,8 +87,14 @@ impl Feedback<'_> {
 
     /// A thing that was not shown in the last frame.
     pub fn appearance(&mut self, thing: &Thing) {
-        let effect = self.replica.figure(thing.figure).filter(|figure| figure.role == Role::Effect);
-        effect.into_iter().flat_map(|figure| &figure.sounds).for_each(|(_, sound)| self.play_at(sound, thing.position));
+        let Some(figure) = self.replica.figure(thing.figure) else { return };
+        // A rival behind a wall is first sent when it makes a noise.
+        let is_noisy_hero = figure.role == Role::Hero && self.replica.tick() <= thing.since + FRESH_TICKS;
+        for (pose, sound) in &figure.sounds {
+            if figure.role == Role::Effect || is_noisy_hero && *pose == thing.pose {
+                self.play_at(sound, thing.position);
+            }
+        }
     }
 
     /// One thing, from one frame to the next.

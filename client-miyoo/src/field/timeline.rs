@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use protocol::{Point, Replica, TILE, Thing};
+use protocol::{Point, Replica, Role, TILE, Thing};
 
 /// How late a snapshot may be, in ticks, before the picture has to wait for it: on a steady link, and at most.
 const MARGIN: (f64, f64) = (1.0, 3.0);
@@ -38,6 +38,15 @@ pub(super) struct Timeline {
 
 impl Timeline {
     pub fn record(&mut self, replica: &Replica) {
+        for thing in replica.things() {
+            if self.moments.back().is_some_and(|last| find(&last.things, thing).is_none()) {
+                match replica.figure(thing.figure).map(|figure| &figure.role) {
+                    Some(Role::Hero) => self.backfill(thing, 0),
+                    Some(Role::Missile) | None => {}
+                    Some(_) => self.backfill(thing, thing.since),
+                }
+            }
+        }
         self.push(replica.tick(), replica.things());
     }
 
@@ -112,6 +121,16 @@ impl Timeline {
         let mut copy = self.spare.pop().unwrap_or_else(|| Vec::with_capacity(ROOM));
         things.clone_into(&mut copy);
         self.moments.push_back(Moment { tick, things: copy });
+    }
+
+    /// Adds a thing that has just been sent to the moments from the tick `since` on. The fog lifts with the newest
+    /// snapshot, so what it uncovers would otherwise appear late, by the interpolation delay.
+    fn backfill(&mut self, thing: &Thing, since: u32) {
+        for moment in self.moments.iter_mut().filter(|moment| moment.tick >= since) {
+            if let Err(place) = moment.things.binary_search_by_key(&thing.id, |other| other.id) {
+                moment.things.insert(place, *thing);
+            }
+        }
     }
 
     fn forget_oldest(&mut self) {

@@ -19,7 +19,7 @@ use super::offence::Shot;
 use super::rules::Stage;
 use crate::character::{self, Entrant, Progress};
 use crate::codex::Encounters;
-use crate::content::{Ailment, Class, Content};
+use crate::content::{Ailment, Class, Content, TICK_RATE};
 use crate::item::Item;
 use crate::mode::{Effect, Effects, Seat};
 use crate::stats::{Stat, Stats};
@@ -30,6 +30,8 @@ const TRAIL_SPACING: i32 = 2 * TILE;
 /// How long an ailment lasts on a hero, against its time on an enemy, and the most that Resist takes off that.
 const AILMENT_PERCENT: i32 = 60;
 const MOST_RESIST: i32 = 90;
+/// How long a hero is heard after a move, a wound or a fall.
+const NOISE_TICKS: u32 = TICK_RATE / 2;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Presence {
@@ -102,6 +104,8 @@ pub(super) struct Hero {
     pub dodge_cover_ready: u32,
     /// The server's tick until which rivals cannot hit it, after a rebirth.
     pub risen_until: u32,
+    /// The server's tick until which rivals in earshot hear it.
+    pub heard_until: u32,
     /// Whom the move under way has already hit.
     pub struck: Vec<ThingId>,
     /// The wait between potions as the player is shown it, and its end on the hero's clock.
@@ -181,6 +185,7 @@ impl Hero {
             dash_cover: 0..0,
             dodge_cover_ready: 0,
             risen_until: 0,
+            heard_until: 0,
             struck: Vec::new(),
             potion_wait: (0, 0),
             potion_ready: 0,
@@ -347,7 +352,14 @@ impl Hero {
         self.health.max(i32::from(matches!(self.presence, Presence::Settling(_)) && self.downed.is_none()))
     }
 
+    pub fn make_noise(&mut self, now: u32) {
+        self.heard_until = now + NOISE_TICKS;
+    }
+
     pub fn end_tick(&mut self, now: u32) {
+        if self.thing.since == now && !matches!(self.thing.pose, Pose::Idle | Pose::Walk) {
+            self.make_noise(now);
+        }
         self.past.record(now, self.moment(now));
         self.thing.wounds = wounds(self.shown_health(), self.stats[Stat::Hp]);
         if !self.is_up() {

@@ -12,6 +12,7 @@ mod errand;
 mod fate;
 mod fight;
 mod fixtures;
+mod fog_of_war;
 mod furnish;
 mod gear;
 mod hero;
@@ -182,7 +183,9 @@ impl Dungeon {
             self.play(seat, buttons[seat], &mut hits, effects);
         }
         self.apply_damage_over_time(&mut hits, effects);
-        hits.iter().for_each(|hit| team::witness(&mut self.heroes, hit, &self.rules.content, effects));
+        for hit in &hits {
+            team::witness(&mut self.heroes, hit, &self.levels[usize::from(hit.depth)], &self.rules, now, effects);
+        }
         self.spread_news(effects);
         for seat in (0..seats as u8).map(Seat) {
             team::help(&mut self.heroes, seat, now, effects);

@@ -3,10 +3,13 @@
 use protocol::{Ping, Pose, SIGHT_RANGE, Signal};
 
 use super::fight::Hit;
+use super::fog_of_war::FogOfWar;
 use super::hero::{Hero, LastPing, Presence};
+use super::level::Level;
+use super::rules::Rules;
 use crate::cast::hold_pose;
 use crate::character::USE_REACH;
-use crate::content::{Content, TICK_RATE};
+use crate::content::TICK_RATE;
 use crate::mode::{Effect, Effects, Seat};
 use crate::stats::Stat;
 
@@ -96,18 +99,24 @@ pub(super) fn release(hero: &mut Hero, effects: &mut Effects) {
     effects.extend(hero.contest.is_none().then_some((hero.seat, Effect::Release)));
 }
 
-/// Tells a hit to whoever is near. What a kill earns is not split: each teammate in range gets all of it.
-pub(super) fn witness(heroes: &mut [Hero], hit: &Hit, content: &Content, effects: &mut Effects) {
+/// Tells a hit to whoever can see or hear it. What a kill earns is not split: each teammate in range gets all of it.
+pub(super) fn witness(heroes: &mut [Hero], hit: &Hit, level: &Level, rules: &Rules, now: u32, effects: &mut Effects) {
     let striker = hit.by.map(|seat| (seat, heroes[seat.index()].team));
     for index in 0..heroes.len() {
         let eye = eye(heroes, &heroes[index]);
         if eye.depth != hit.depth || !eye.body.position.within(hit.at, SIGHT_RANGE) {
             continue;
         }
+        let is_hidden = FogOfWar::round(eye, level, rules).is_some_and(|fog| fog.hides_spot(hit.at));
         let hero = &mut heroes[index];
-        hero.cue(hit.cue(hero.seat), effects);
+        if hero.thing.id == hit.target {
+            hero.make_noise(now);
+        }
+        if !is_hidden {
+            hero.cue(hit.cue(hero.seat), effects);
+        }
         if hero.is_inside() && striker.is_some_and(|(seat, team)| seat != hero.seat && team == hero.team) {
-            hero.earn(hit.earnings, content, effects);
+            hero.earn(hit.earnings, &rules.content, effects);
         }
     }
 }

@@ -3,6 +3,7 @@
 use protocol::{ContestStatus, Find, Marks, MateStatus, RunStatus, SIGHT_RANGE, Standing, Status, Thing, View};
 
 use super::errand::{EXIT_RADIUS, Reach};
+use super::fog_of_war::FogOfWar;
 use super::hero::{Hero, Presence};
 use super::level::Level;
 use super::rules::{Rules, Stage};
@@ -26,25 +27,35 @@ impl Viewer<'_> {
     pub fn view(&self) -> View {
         let (me, eye, now) = (self.me, team::eye(self.heroes, self.me), self.stage.now);
         let level = &self.levels[usize::from(eye.depth)];
-        let company = self.heroes.iter().filter(|hero| hero.depth == eye.depth && hero.is_present());
-        let everything = level
-            .things(eye.seat, now)
-            .chain(company.flat_map(|hero| hero.shots.iter().map(|shot| shot.thing).chain([self.marked(hero)])));
+        let (figures, fog) = (self.stage.cast.figures(), FogOfWar::round(eye, level, self.rules));
+        let is_in_range = |thing: &Thing| eye.body.position.within(thing.position, SIGHT_RANGE);
+        let is_shown = |thing: &Thing| {
+            is_in_range(thing)
+                && !fog.is_some_and(|fog| fog.hides_thing(thing, &figures[usize::from(thing.figure.0)].role))
+        };
         let mut things = Vec::with_capacity(USUAL_THINGS);
         // A chain is far quicker driven from inside, which `collect` does not do.
-        everything.filter(|thing| eye.body.position.within(thing.position, SIGHT_RANGE)).for_each(|it| things.push(it));
+        level.things(eye.seat, now).filter(is_shown).for_each(|it| things.push(it));
+        for hero in self.heroes.iter().filter(|hero| hero.depth == eye.depth && hero.is_present()) {
+            things.extend(hero.shots.iter().map(|shot| shot.thing).filter(is_shown));
+            if is_in_range(&hero.thing) && (hero.team == me.team || !fog.is_some_and(|fog| fog.hides_rival(hero, now)))
+            {
+                things.push(self.marked(hero));
+            }
+        }
         View {
             tick: now,
             zone: level.zone.clone(),
             terrain: level.terrain.clone(),
             trail: eye.trail.clone(),
-            figures: self.stage.cast.figures(),
+            figures,
             body: eye.body,
             status: Status { me: me.thing.id, run: Some(self.status(eye)) },
             loadout: me.loadout.clone(),
             team: team::mates(self.heroes, me).map(|mate| mate_status(mate, eye, level)).collect(),
             pile: if me.is_searching && me.is_up() { self.pile(level) } else { Vec::new() },
             things,
+            has_fog_of_war: fog.is_some(),
         }
     }
 

@@ -20,7 +20,7 @@ impl Client {
 
 /// Every byte that a client gets is part of a message, or its link would fail, and every message is looked at here.
 #[tokio::test(start_paused = true)]
-async fn no_byte_sent_to_a_player_tells_of_a_rival_beyond_fifteen_tiles() {
+async fn no_byte_sent_to_a_player_tells_of_a_rival_that_is_neither_seen_nor_heard() {
     let folder = tempfile::tempdir().unwrap();
     let server = start_with(folder.path(), Settings { bots: Bots::None, ..Settings::default() }).await;
     let mut clients: [Client; 8] = Client::crowd(&server).await;
@@ -49,6 +49,12 @@ async fn no_byte_sent_to_a_player_tells_of_a_rival_beyond_fifteen_tiles() {
                 assert!(world.team().count() < 4 && !world.team().any(|(mate, _)| is_rival(mate.thing)));
                 let eye = world.body().position;
                 assert!(world.things().iter().all(|thing| eye.within(thing.position, SIGHT_RANGE + 2 * PIXEL)));
+                // A rival's place can be a snapshot or two old, hence the tiles round it.
+                for rival in world.things().iter().filter(|thing| thing.marks.has(Marks::RIVAL)) {
+                    let is_perceived =
+                        |from| rival.position.tile().around(2).any(|to| world.terrain().in_sight_or_earshot(from, to));
+                    assert!(eye.tile().around(1).any(is_perceived), "{rival:?} from {eye:?}");
+                }
                 for cue in world.cues() {
                     // A cue can be a snapshot older than the view, in which time its target may have just left range.
                     let was_in_range = |id| world.thing(id).is_some() || figures.contains(&Err(id));

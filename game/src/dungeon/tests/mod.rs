@@ -10,6 +10,7 @@ mod places;
 mod powers;
 mod races;
 mod together;
+mod visibility;
 
 use protocol::{Cue, Fate, ItemId, Move, PIXEL, Pose, Rarity, Role, SIGHT_RANGE, Slot, Thing};
 
