@@ -15,7 +15,9 @@ use crate::matches::Match;
 use crate::mode::{Effect, Effects, Input, Mode, Seat, SetupError};
 
 /// Raised whenever a change to the rules would make an old log play differently.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;
+/// The last release that plays each earlier version of the rules.
+const RELEASES: [(u32, &str); 1] = [(1, "0.1.0")];
 
 const END_OF_TICK: u8 = 0;
 const CONTROLS: u8 = 1;
@@ -51,8 +53,10 @@ impl Header {
 pub enum ReplayError {
     #[error("the file is damaged, or is not a replay")]
     Damaged,
-    #[error("the replay was made with other rules or content")]
-    Outdated,
+    #[error("the replay was made under version {0} of the rules, and needs {release}", release = release_for(*.0))]
+    Rules(u32),
+    #[error("the replay was made with other content")]
+    Content,
     #[error("the secret is not the one that was pledged")]
     Secret,
     #[error("the seed does not follow from the secret and the players' values")]
@@ -65,6 +69,19 @@ pub enum ReplayError {
     Unfinished(u32),
     #[error(transparent)]
     Setup(#[from] SetupError),
+}
+
+fn release_for(rules: u32) -> String {
+    match RELEASES.iter().find(|&&(version, _)| version == rules) {
+        Some((_, release)) => format!("release {release}"),
+        None => "a newer release".into(),
+    }
+}
+
+/// The one field that the header of every release has.
+#[derive(Deserialize)]
+struct Versioned {
+    rules: u32,
 }
 
 /// Collects the inputs of each tick until they are taken as a chunk.
@@ -124,9 +141,13 @@ pub struct Replayed {
 pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError> {
     let mut rest = log;
     let header = next_chunk(&mut rest).ok_or(ReplayError::Damaged)?;
-    let header: Header = serde_json::from_slice(header).or(Err(ReplayError::Outdated))?;
-    if (header.rules, header.content) != (RULES_VERSION, content.digest) {
-        return Err(ReplayError::Outdated);
+    let Versioned { rules } = serde_json::from_slice(header).or(Err(ReplayError::Damaged))?;
+    if rules != RULES_VERSION {
+        return Err(ReplayError::Rules(rules));
+    }
+    let header: Header = serde_json::from_slice(header).or(Err(ReplayError::Damaged))?;
+    if header.content != content.digest {
+        return Err(ReplayError::Content);
     }
     if header.draw.pledge(&header.what.names()) != header.pledge {
         return Err(ReplayError::Secret);

@@ -66,7 +66,7 @@ fn a_log_is_refused_when_it_is_damaged_spliced_or_from_other_content() {
 
     let mut sources = Sources::embedded();
     sources.set("content/notes.toml", "");
-    assert_eq!(replay(&first, Arc::new(Content::load(&sources).unwrap())).err(), Some(ReplayError::Outdated));
+    assert_eq!(replay(&first, Arc::new(Content::load(&sources).unwrap())).err(), Some(ReplayError::Content));
 }
 
 #[test]

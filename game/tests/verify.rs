@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use blackthorn_game::content::Content;
-use blackthorn_game::replay::{Header, ReplayError, verify};
+use blackthorn_game::replay::{Header, RULES_VERSION, ReplayError, verify};
 use blackthorn_game::trial;
 
 fn split(mut log: &[u8]) -> Vec<Vec<u8>> {
@@ -66,4 +66,16 @@ fn the_replay_of_every_mode_verifies_and_no_forgery_of_it_does() {
         assert_eq!(forged(&misreport), Some(ReplayError::Outcome), "{mode}");
         assert_eq!(forged(&|log| _ = log.pop()), Some(ReplayError::Unfinished(trial.ticks)));
     }
+}
+
+#[test]
+fn a_replay_of_other_rules_names_the_release_that_plays_it_whatever_else_its_header_holds() {
+    let content = Arc::new(Content::embedded().unwrap());
+    let complaint = |rules: u32| {
+        let log = join(&[format!(r#"{{"rules":{rules},"match":"of another shape"}}"#).into_bytes()]);
+        verify(&log, content.clone()).err().unwrap().to_string()
+    };
+    assert!(complaint(1).ends_with("needs release 0.1.0"), "{}", complaint(1));
+    assert!((1..RULES_VERSION).all(|rules| complaint(rules).contains("needs release ")));
+    assert!(complaint(RULES_VERSION + 1).ends_with("needs a newer release"));
 }
