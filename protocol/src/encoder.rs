@@ -21,8 +21,8 @@ const LEAST_FOR_THINGS: i32 = 48;
 /// The most that is carried from one snapshot to the next, as savings or as debt.
 const MOST_SAVED: i32 = 30;
 const MOST_OWED: i32 = 4 * ALLOWANCE;
-/// A threat that the client lacks ranks as if it had already waited this many snapshots. A warning lasts only six.
-const NEW_THREAT_PRIORITY: i32 = 30;
+/// A threat that the client lacks ranks as if it had already waited this many snapshots. A warning may last only six.
+const NEW_THREAT_PRIORITY: i32 = 14;
 
 /// Turns the views of one player into snapshots. Each must reach the client, in order.
 #[derive(Default)]
@@ -235,12 +235,14 @@ impl Known {
         order.sort_by_cached_key(|change| {
             let role = &view.figures[usize::from(change.thing.figure.0)].role;
             let is_a_threat = matches!(role, Role::Warning { .. } | Role::Missile | Role::Foe { .. } | Role::Hero);
-            let head_start = match change.known {
-                Some(_) => 0,
-                None if is_a_threat => NEW_THREAT_PRIORITY,
-                None => 1,
+            let waited = i32::from(change.waited);
+            // A missing thing is worse than a stale one, so it ages faster.
+            let urgency = match change.known {
+                Some(_) => 1 + waited,
+                None if is_a_threat => (1 + waited + NEW_THREAT_PRIORITY).pow(2),
+                None => (2 + waited).pow(2),
             };
-            change.thing.position.distance(self.header.body.position) / (1 + head_start + i32::from(change.waited))
+            change.thing.position.distance(self.header.body.position) / urgency
         });
         let mut spent = 0;
         for change in order {
@@ -447,7 +449,7 @@ pub(crate) mod tests {
 
     #[test]
     fn in_a_full_fight_a_new_threat_is_sent_at_once_and_any_new_thing_in_its_turn() {
-        assert!(wait_in_a_full_fight(Role::Chest).is_some_and(|wait| (1..30).contains(&wait)));
+        assert!(wait_in_a_full_fight(Role::Chest).is_some_and(|wait| (1..8).contains(&wait)));
         let warning = Role::Warning { shape: Shape::Circle { radius: 1 }, ticks: 12 };
         for role in [warning, Role::Foe { radius: 1, rank: Rank::Common }, Role::Missile, Role::Hero] {
             assert_eq!(wait_in_a_full_fight(role), Some(0));

@@ -144,6 +144,10 @@ fn find<'a>(things: &'a [Thing], wanted: &Thing) -> Option<&'a Thing> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
+    use protocol::{Body, Encoder, Figure, Terrain, View};
+
     use super::*;
 
     /// How far a thing that moves 100 a tick is seen to move in each frame of half a tick. A snapshot of every second
@@ -159,6 +163,43 @@ mod tests {
             timeline.changes().next().and_then(|(before, after)| Some(after.position.x - before?.position.x))
         };
         (0..700).filter_map(frame).skip(30).collect()
+    }
+
+    /// The frames from the first snapshot that holds a thing, which began on that tick, until it is shown.
+    fn frames_until_shown(role: Role) -> usize {
+        let mut view = View {
+            tick: 0,
+            zone: Arc::default(),
+            terrain: Arc::new(Terrain::new(4, 4)),
+            trail: Arc::default(),
+            figures: Arc::new(vec![Arc::new(Figure::new("a", role))]),
+            body: Body::default(),
+            status: Default::default(),
+            loadout: Arc::default(),
+            team: Vec::new(),
+            pile: Vec::new(),
+            things: Vec::new(),
+            has_fog_of_war: true,
+        };
+        let (mut encoder, mut replica, mut timeline) = (Encoder::default(), Replica::default(), Timeline::default());
+        let mut is_shown = (0..200).map(|frame| {
+            if frame % 4 == 0 {
+                view.tick = frame / 2;
+                view.things.extend((frame == 100).then_some(Thing { since: view.tick, ..Thing::default() }));
+                replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
+                timeline.record(&replica);
+            }
+            timeline.advance(0.5);
+            timeline.show();
+            !timeline.shown().is_empty()
+        });
+        is_shown.position(|is_shown| is_shown).unwrap() - 100
+    }
+
+    #[test]
+    fn a_hero_out_of_the_fog_is_shown_at_once_and_a_new_effect_in_its_time() {
+        assert_eq!(frames_until_shown(Role::Hero), 0);
+        assert!(frames_until_shown(Role::Effect) >= 4);
     }
 
     #[test]
