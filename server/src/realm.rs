@@ -9,7 +9,7 @@ use game::content::Content;
 use game::hollow::Hollow;
 use game::matches::Match;
 use game::mode::{Effect, Input, Seat};
-use game::replay::{Header, Replayed, replay};
+use game::replay::{Header, ReplayError, Replayed, replay};
 use protocol::{Draw, Entry, Escort, Pledge, SecretKey};
 use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
@@ -169,7 +169,9 @@ impl Realm {
             let resumed = if is_the_owners { self.resume(run).await } else { Err("the server stopped".into()) };
             if let Err(cause) = resumed {
                 tracing::info!("run {} is refunded: {cause}", run.0);
-                self.store.call(move |tx| runs::refund(tx, run)).await?;
+                let is_outdated = matches!(cause.downcast_ref(), Some(ReplayError::Rules(_) | ReplayError::Content));
+                let refund = if is_outdated { runs::refund_outdated } else { runs::refund };
+                self.store.call(move |tx| refund(tx, run)).await?;
             }
         }
         let most = self.replay_room();

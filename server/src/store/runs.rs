@@ -201,6 +201,14 @@ pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
     close(tx, run, "aborted", "run called off")
 }
 
+/// Refunds a run that was saved under other rules or content, and tells its players why.
+pub fn refund_outdated(tx: &Tx, run: RunId) -> Result<()> {
+    for (_, character) in unsettled(tx, run)? {
+        notices::leave(tx, character, "The game was updated, so your saved run was refunded.", "notice")?;
+    }
+    refund(tx, run)
+}
+
 /// Each open run, and whether its only person is the one whose device holds this world.
 pub fn open(tx: &Tx) -> Result<Vec<(RunId, bool)>> {
     let sql = "SELECT run_id, count(*) = 1 AND max(account_id IN (SELECT account_id FROM logins WHERE device_key = ?))
