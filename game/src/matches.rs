@@ -74,7 +74,11 @@ impl Match {
     pub fn bot(&self, seat: Seat, skill: Skill) -> SeatedBot {
         let own = |seed: Seed| seed.for_seat(seat.0);
         match self {
-            Self::Dungeon(setup) => SeatedBot::new(seat, Bot::companion(own(setup.seed), skill)),
+            Self::Dungeon(setup) => {
+                let bot = Bot::companion(own(setup.seed), skill);
+                let has_rivals = setup.roster.iter().any(|other| other.team != setup.roster[0].team);
+                SeatedBot::new(seat, if has_rivals { bot.hunting() } else { bot })
+            }
             Self::Tower(setup) => {
                 SeatedBot::Tower(seat, Box::new(tower::Bot::new(own(setup.seed), tower::Style::Wary)))
             }

@@ -49,6 +49,8 @@ const BINDINGS: [(Controls, Button); 11] = [
 #[derive(Default)]
 pub struct Pilot {
     bot: Option<Bot>,
+    /// The tick of the run in which the bot last thought.
+    bot_tick: u32,
     walker: Walker,
     tamer: Tamer,
     /// For Candy Cannon, with the input after which it last thought.
@@ -89,6 +91,10 @@ impl Pilot {
             }
             (Name::Dungeon, Some((world, body))) => {
                 self.looting_ms = 0;
+                // A script can take the buttons from one run to the next, so that the pilot never sees the town.
+                if world.tick() < std::mem::replace(&mut self.bot_tick, world.tick()) {
+                    self.bot = None;
+                }
                 if before / THOUGHT_MS != self.now / THOUGHT_MS {
                     // It looks in every room for a compactor, and otherwise leaves as soon as it can.
                     let greed = if goal == Name::Compactor { usize::MAX } else { 0 };

@@ -8,6 +8,7 @@ mod monkey;
 mod play;
 mod releases;
 mod rig;
+mod rules;
 mod screens;
 mod together;
 mod tower;

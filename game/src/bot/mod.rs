@@ -41,6 +41,8 @@ enum Boss {
     /// It will keep away once it has seen one.
     Unseen,
     Shunned(Point),
+    /// It walks past, having no other way to go.
+    Ignored,
     Hunted,
     Slain,
 }
@@ -53,6 +55,8 @@ pub struct Bot {
     boss: Boss,
     /// Whether it follows a leader when its team has one.
     follows: bool,
+    /// Whether it searches the whole level for rivals before it leaves, so long as it is fit to fight.
+    hunts: bool,
     /// Where it last saw its leader.
     trail: Option<Point>,
     exit: Option<Point>,
@@ -80,6 +84,7 @@ impl Bot {
             greed,
             boss: Boss::Unseen,
             follows: false,
+            hunts: false,
             trail: None,
             exit: None,
             haunt: None,
@@ -104,6 +109,11 @@ impl Bot {
         let mut bot = Self { follows: true, skill, ..Self::new(seed, 0) };
         bot.greed = bot.dice.between(3, 8) as usize;
         bot
+    }
+
+    /// The same bot, in a run that has rivals to look for.
+    pub fn hunting(self) -> Self {
+        Self { hunts: true, ..self }
     }
 
     /// The buttons for one tick. `body` is the hero as the player sees it, which a client has predicted.
@@ -289,13 +299,39 @@ impl Bot {
         let is_sated = match self.boss {
             Boss::Hunted => false,
             Boss::Slain => self.opened >= self.greed && !self.prizes().any(|it| here.within(it.position, LAIR)),
-            Boss::Unseen | Boss::Shunned(_) => self.opened >= self.greed,
+            Boss::Unseen | Boss::Shunned(_) | Boss::Ignored => self.opened >= self.greed,
         };
+        if self.hunts
+            && is_sated
+            && !late
+            && is_fit_to_hunt(run)
+            && let Some(step) = self.hunt(world, here)
+        {
+            return Some(step);
+        }
         let done = world.tick() >= run.exits_open && (is_sated || is_in_trouble(run) || late);
         (done.then(|| self.leave(world, run, here)).flatten())
             .or_else(|| (!late).then(|| self.loot(world, here, |_| true)).flatten())
             .or_else(|| self.explore(world, here))
             .or_else(|| self.leave(world, run, here))
+            .or_else(|| self.pass_the_boss(world, here))
+    }
+
+    /// Explores, and takes what the fallen have left. It opens no more chests.
+    fn hunt(&mut self, world: &Replica, here: Point) -> Option<Controls> {
+        let is_plunder =
+            |prize: &Thing| matches!(role(world, prize), Some(Role::Corpse | Role::Loot(_) | Role::Pickup));
+        let step = self.loot(world, here, is_plunder).or_else(|| self.explore(world, here));
+        self.hunts = step.is_some();
+        step
+    }
+
+    /// For when all that is left to explore lies near the boss, and no way to an exit is known.
+    fn pass_the_boss(&mut self, world: &Replica, here: Point) -> Option<Controls> {
+        if matches!(self.boss, Boss::Shunned(_)) {
+            self.boss = Boss::Ignored;
+        }
+        self.explore(world, here)
     }
 
     fn leave(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
@@ -358,6 +394,10 @@ fn role<'a>(world: &'a Replica, thing: &Thing) -> Option<&'a Role> {
 
 fn is_in_trouble(run: &RunStatus) -> bool {
     run.health.0 < run.health.1 / 3 && run.potions.0 == 0
+}
+
+fn is_fit_to_hunt(run: &RunStatus) -> bool {
+    run.potions.0 > 0 || run.health.0 > run.health.1 / 2
 }
 
 fn is_late(world: &Replica, run: &RunStatus) -> bool {

@@ -39,7 +39,12 @@ impl Walker {
         if !self.frontier.is_some_and(is_edge) {
             self.frontier = search(here.tile(), world, is_edge).1;
         }
-        self.towards(here, self.frontier?.centre(), world)
+        let step = self.towards(here, self.frontier?.centre(), world);
+        // No way to it is known, as when the map has been replaced, so another is sought next time.
+        if step.is_none() {
+            self.frontier = None;
+        }
+        step
     }
 }
 

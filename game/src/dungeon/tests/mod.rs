@@ -4,6 +4,7 @@ mod alone;
 mod contests;
 mod crowd;
 mod foes;
+mod hunts;
 mod lag_compensation;
 mod lingering;
 mod places;

@@ -32,6 +32,7 @@ fn a_rival_is_hit_where_the_screen_showed_it_unless_it_was_shown_rolling() {
     for (lag, hits) in [(13, true), (10, false), (0, false)] {
         let mut table = Table::of("pvpve", &[0, 1]);
         let lagging = |controls| (0, Input::Controls { controls, lag });
+        (0..20).for_each(|_| table.all(&[lagging(Controls::NONE)]));
         table.all(&[lagging(Controls::NONE), (1, press(Controls::DODGE | Controls::EAST))]);
         (0..11).for_each(|_| table.all(&[lagging(Controls::NONE), (1, press(Controls::EAST))]));
         table.all(&[lagging(SWING_EAST)]);
