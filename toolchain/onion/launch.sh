@@ -1,9 +1,71 @@
 #!/bin/sh
-# Starts the game from Onion's Apps menu as the Ports launcher would, for cards without the Ports Collection.
-export HOME=/mnt/SDCARD/Roms/PORTS/Games/Blackthorn
-cd "$HOME" || exit
+# Starts the game from Onion's Apps menu, and, as a copy beside the binary, from its Ports launcher.
+# Onion drops standard error and the exit status, so this keeps the first on the card and reports the second.
+GAME_FOLDER=Roms/PORTS/Games/Blackthorn
+MAX_LOG_BYTES=65536
 
-# Onion preloads a bridge from OSS to the sound server. The game speaks to the server itself.
-unset LD_PRELOAD
+report() {
+    echo "$1" >&2
+    command -v infoPanel >/dev/null || return
+    # infoPanel is Onion's message box. It does not wrap, and breaks a line at the two characters \n.
+    infoPanel --title "Blackthorn stopped" --message "$(echo "$1" | awk '{
+        for (i = 1; i <= NF; i++) {
+            if (line != "" && length(line " " $i) > 38) { printf "%s\\n", line; line = "" }
+            line = (line == "" ? $i : line " " $i)
+        }
+        printf "%s\\n", line; line = ""
+    }')"
+}
 
-exec ./blackthorn "$@"
+cd "$(dirname "$0")" || exit
+if [ ! -e blackthorn ] && ! { cd "../../$GAME_FOLDER" 2>/dev/null && [ -e blackthorn ]; }; then
+    report "The game is missing from $GAME_FOLDER. Unzip it onto the card again."
+    exit 127
+fi
+export HOME="$PWD"
+
+log=stderr.log
+shown=$GAME_FOLDER/$log
+if ! true 2>/dev/null >>"$log"; then
+    log=${TMPDIR:-/tmp}/blackthorn-stderr.log
+    shown=$log
+    true >>"$log"
+fi
+start=$(wc -c <"$log")
+if [ "$start" -gt "$MAX_LOG_BYTES" ]; then
+    # On FAT32 the old file's name must go before anything else writes that its space is free.
+    mv -f "$log" "${log%.log}.old.log" && sync
+    start=0
+fi
+
+# The game runs in the background, so that a signal to this script can be passed on for it to save and exit.
+# A background command gets no standard input unless it is given a copy.
+exec 9<&0
+(
+    # Onion preloads a bridge from OSS to the sound server. The game speaks to the server itself.
+    unset LD_PRELOAD
+    exec ./blackthorn "$@"
+) <&9 9<&- 2>>"$log" &
+game=$!
+is_stopping=false
+trap 'is_stopping=true; kill "$game" 2>/dev/null' HUP INT TERM
+wait "$game"
+status=$?
+# A signal ends the wait, but not yet the game.
+while $is_stopping && kill -0 "$game" 2>/dev/null; do
+    wait "$game"
+    status=$?
+done
+
+errors=$(tail -c "+$((start + 1))" "$log")
+[ -z "$errors" ] || printf '%s\n' "$errors" >&2
+if [ "$status" -ne 0 ]; then
+    echo "$(date): exit status $status" >>"$log"
+    sync
+    # The whole message must stay within infoPanel's 255 bytes.
+    cause=$(printf '%s\n' "$errors" | tail -n 1 | cut -c 1-150)
+    $is_stopping || report "${cause:-It gave no reason.}
+Exit status $status. See
+$shown"
+fi
+exit "$status"

@@ -12,6 +12,7 @@ from toolchain.package.abi import handheld_faults
 SOURCES = Path("toolchain/onion")
 GAME = "Roms/PORTS/Games/Blackthorn/blackthorn"
 LAUNCHER = "App/Blackthorn/launch.sh"
+PORT_LAUNCHER = "Roms/PORTS/Games/Blackthorn/launch.sh"
 SHORTCUT = "Roms/PORTS/Shortcuts/Action/Blackthorn.port"
 MOST_BYTES = 20_000_000
 
@@ -19,6 +20,7 @@ MOST_BYTES = 20_000_000
 def pack(binary: Path, output: Path) -> None:
     contents = {
         GAME: binary,
+        PORT_LAUNCHER: SOURCES / "launch.sh",
         "Roms/PORTS/Games/Blackthorn/LICENSE": Path("LICENSE"),
         SHORTCUT: SOURCES / "Blackthorn.port",
         "Roms/PORTS/Imgs/Blackthorn.png": SOURCES / "boxart.png",
@@ -34,7 +36,7 @@ def pack(binary: Path, output: Path) -> None:
         for name, source in contents.items():
             # The entry keeps its default date, so the same files always make the same zip.
             entry = zipfile.ZipInfo(name)
-            mode = 0o755 if name in (GAME, LAUNCHER, SHORTCUT) else 0o644
+            mode = 0o755 if name in (GAME, LAUNCHER, PORT_LAUNCHER, SHORTCUT) else 0o644
             entry.external_attr = (stat.S_IFREG | mode) << 16
             archive.writestr(entry, source.read_bytes(), zipfile.ZIP_DEFLATED)
 
