@@ -1,4 +1,4 @@
-//! Looking for servers on the local network: one query, when the player asks.
+//! Looking for servers on the local network: a short search, when the player asks.
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 use protocol::Beacon;
 
 const LISTEN_FOR: Duration = Duration::from_millis(1500);
+/// Wi-Fi does not resend a broadcast that is lost, so the query is repeated.
+const QUERY_INTERVAL: Duration = Duration::from_millis(250);
 const MOST_FOUND: usize = 32;
 
 /// Brings each answer and where it came from, or why none can come, and closes when the search is over.
@@ -75,9 +77,13 @@ fn open(lan: SocketAddr) -> io::Result<(UdpSocket, SocketAddr)> {
 
 fn listen(lan: SocketAddr, answers: &Sender<io::Result<(SocketAddr, Beacon)>>) -> io::Result<()> {
     let ((socket, everyone), began, mut datagram) = (open(lan)?, Instant::now(), [0; 256]);
-    socket.set_read_timeout(Some(LISTEN_FOR / 10))?;
-    socket.send_to(&Beacon::query(), everyone)?;
+    socket.set_read_timeout(Some(QUERY_INTERVAL / 5))?;
+    let mut next_query = began;
     while began.elapsed() < LISTEN_FOR {
+        if Instant::now() >= next_query {
+            socket.send_to(&Beacon::query(), everyone)?;
+            next_query = Instant::now() + QUERY_INTERVAL;
+        }
         if let Ok((length, server)) = socket.recv_from(&mut datagram)
             && let Some(beacon) = Beacon::read(&datagram[..length])
             && answers.send(Ok((server, beacon))).is_err()

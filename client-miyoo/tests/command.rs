@@ -57,8 +57,12 @@ fn play(folder: &Path, arguments: &str, script: &str) -> Outcome {
 
 /// The error screen after dialling something on loopback that answers with `reply`.
 fn dial(reply: &'static [u8]) -> String {
+    dial_as("", reply)
+}
+
+fn dial_as(scheme: &str, reply: &'static [u8]) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let arguments = format!("--server {}", listener.local_addr().unwrap());
+    let arguments = format!("--server {scheme}{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         let (mut stream, _) = listener.accept().unwrap();
         stream.write_all(reply).and_then(|()| stream.read_to_end(&mut Vec::new()))
@@ -103,6 +107,11 @@ fn a_wrong_address_is_refused_with_the_right_form() {
     );
     assert!(typed.text().contains("127.0.0.1:port") && typed.text().contains("from 1 to 65535"));
     assert!(dial(b"HTTP/1.1 400 Bad Request\r\n\r\n").contains("is not a Blackthorn server"));
+}
+
+#[test]
+fn an_address_pasted_as_a_url_is_dialled() {
+    assert!(dial_as("tcp://", b"HTTP/1.1 400 Bad Request\r\n\r\n").contains("What answers at 127.0.0.1:"));
 }
 
 #[test]

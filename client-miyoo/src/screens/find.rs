@@ -34,9 +34,12 @@ impl Screen for Find {
         for (address, beacon) in &context.finder.found {
             let address = Address::from(*address);
             if !self.servers.iter().any(|(listed, beacon)| *listed == address && beacon.is_some()) {
+                // A cursor that the player has moved stays on its server.
+                let chosen = self.servers.get(self.list.cursor).filter(|_| self.list.cursor > 0).map(|it| it.0.clone());
                 self.servers.retain(|(listed, _)| *listed != address);
                 let place = self.servers.partition_point(|(_, beacon)| beacon.is_some());
                 self.servers.insert(place, (address, Some(beacon.clone())));
+                self.list.cursor = self.servers.iter().position(|it| Some(&it.0) == chosen.as_ref()).unwrap_or(0);
             }
         }
         self.list.update(&context.pad, self.servers.len(), &mut context.sound);

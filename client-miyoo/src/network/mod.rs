@@ -1,75 +1,19 @@
 //! Reaching a server: addresses, and streams that never block the frame.
 
-use std::fmt;
+mod address;
+
 use std::io::{ErrorKind, Read, Write};
-use std::net::{Ipv6Addr, SocketAddr, TcpStream, ToSocketAddrs};
-use std::str::FromStr;
+use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use protocol::DEFAULT_PORT;
-
+pub use self::address::Address;
 use crate::finder::Search;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// TCP waits a second before it asks again, and then two. Starting over notices a returning link sooner.
 const RECONNECT_TIMEOUT: Duration = Duration::from_millis(900);
-
-/// A host and a port, in one spelling, so that a server's key is remembered under one name.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Address {
-    host: String,
-    port: u16,
-}
-
-impl Address {
-    /// At most `longest` letters of it.
-    pub fn shortened(&self, longest: usize) -> String {
-        let text = self.to_string();
-        if text.len() > longest { format!("{}…", &text[..longest - 1]) } else { text }
-    }
-}
-
-impl From<SocketAddr> for Address {
-    fn from(address: SocketAddr) -> Self {
-        Self { host: address.ip().to_string(), port: address.port() }
-    }
-}
-
-impl FromStr for Address {
-    type Err = String;
-    fn from_str(text: &str) -> Result<Self, String> {
-        let text = text.trim().to_ascii_lowercase();
-        if let Ok(SocketAddr::V6(address)) = text.parse() {
-            return Ok(SocketAddr::V6(address).into());
-        }
-        if let Ok(ip) = text.trim_matches(['[', ']']).parse::<Ipv6Addr>() {
-            return Ok(Self { host: ip.to_string(), port: DEFAULT_PORT });
-        }
-        let (host, port) = text.split_once(':').map_or((text.as_str(), None), |(host, port)| (host, Some(port)));
-        if host.is_empty() || !host.chars().all(|letter| letter.is_ascii_alphanumeric() || ".-_".contains(letter)) {
-            return Err("An address looks like 192.168.1.20 or example.org:7420.".into());
-        }
-        if host.chars().all(|letter| letter.is_ascii_digit() || letter == '.')
-            && host.parse::<std::net::Ipv4Addr>().is_err()
-        {
-            return Err("A numeric address is four numbers from 0 to 255, such as 192.168.1.20.".into());
-        }
-        let port = port.map_or(Some(DEFAULT_PORT), |port| port.parse().ok().filter(|&port| port > 0));
-        Ok(Self { host: host.into(), port: port.ok_or("The port after the colon is a number from 1 to 65535.")? })
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match (self.port, self.host.contains(':')) {
-            (DEFAULT_PORT, _) => formatter.write_str(&self.host),
-            (port, true) => write!(formatter, "[{}]:{port}", self.host),
-            (port, false) => write!(formatter, "{}:{port}", self.host),
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -176,32 +120,4 @@ fn connect(address: &Address, reached: &OnceLock<SocketAddr>) -> Result<TcpStrea
         }
     }
     outcome
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_address_has_one_spelling_and_a_wrong_one_says_why() {
-        let spell = |text: &str| text.parse::<Address>().map(|address| address.to_string());
-        for (text, spelt) in [
-            (" Pi.Local:7420 ", "pi.local"),
-            ("10.0.0.2:99", "10.0.0.2:99"),
-            ("[::1]:99", "[::1]:99"),
-            ("[::1]", "::1"),
-        ] {
-            assert_eq!(spell(text).as_deref(), Ok(spelt));
-            assert_eq!(spell(spelt).as_deref(), Ok(spelt));
-        }
-        for (text, hint) in [
-            ("", "looks like"),
-            ("a b", "looks like"),
-            ("10.0.2", "four numbers"),
-            ("pi:", "port"),
-            ("pi:70000", "port"),
-        ] {
-            assert!(spell(text).unwrap_err().contains(hint), "{text}");
-        }
-    }
 }
