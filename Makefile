@@ -30,19 +30,24 @@ SERVERS := server-x86_64 server-aarch64 server-armv7
 
 SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
-.PHONY: help run test lint dist onion $(SERVERS) smoke bandwidth bench screenshots sounds clean
+.PHONY: help run test test-window lint dist onion $(SERVERS) smoke bandwidth bench screenshots sounds clean
 .PHONY: ordeals faults capacity soak fuzz ordeal-tool
-.PHONY: host-programs test-programs guest-programs host-tools python-tools guest-tools
+.PHONY: host-programs test-programs guest-programs host-tools python-tools window-tools guest-tools
 
 help: ## list these targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 run: host-tools ## play in a window; ARGS are passed to the game
 	cargo build --release --locked -p blackthorn
 	@toolchain/run.sh $(ARGS)
 
-test: host-tools ## run every host test
+test: host-tools python-tools ## run every host test
 	cargo test --workspace --locked
+	python -m unittest --quiet toolchain.package.test_onion
+	$(MAKE) test-window
+
+test-window: test-programs python-tools window-tools ## press real keys in the real window, on a virtual X display
+	python -m unittest --quiet toolchain.desktop.test_window
 
 # The second clippy run is the handheld's configuration. It differs from the first in the client alone, and reuses the rest.
 lint: host-tools python-tools ## check the Rust and its docs, the Python, the shell scripts and the generated sounds
@@ -137,6 +142,9 @@ host-tools:
 
 python-tools:
 	@$(SETUP)/python.sh
+
+window-tools:
+	@$(SETUP)/packages.sh xvfb x11-xkb-utils xdotool xclip openbox
 
 guest-tools:
 	@$(SETUP)/guest.sh

@@ -16,7 +16,7 @@ use blackthorn::scene::{HEIGHT, Layer, Look, Scene, Style, WIDTH, World};
 use self::blitter::Blitter;
 
 fn main() -> Result<()> {
-    let wishes = Wishes { display: Display::Headless, rotated: None, input: None, unattended: true };
+    let wishes = Wishes { display: Display::Headless, rotated: None, input: None, data_folder: None, unattended: true };
     let (atlas, mut platform) = (Rc::new(Atlas::embedded()?), platform::open(&wishes)?);
     let mut take = Take::warm(&WORST, &atlas, platform.as_mut())?;
     let (mut renderer, mut blitter) = (Renderer::new(atlas.clone()), Blitter::new(atlas)?);

@@ -1,5 +1,6 @@
 //! The game, a frame at a time: buttons go in, and a scene and sounds come out.
 
+use std::mem::discriminant;
 use std::rc::Rc;
 
 use protocol::{Body, Replica, Report, TILE};
@@ -9,7 +10,7 @@ use crate::art::Atlas;
 use crate::audio::{Order, Soundtrack};
 use crate::battery::{self, Battery};
 use crate::booth::Booth;
-use crate::button::{Button, KeyNames, Thumbs};
+use crate::button::{Button, Event, KeyNames, Thumbs};
 use crate::field::Field;
 use crate::finder::Finder;
 use crate::layout::Layout;
@@ -77,6 +78,8 @@ pub struct App {
     now: u32,
     place_ms: u32,
     screen_ms: u32,
+    /// Whether the picture is of the top screen, and not black or of the screen before it.
+    is_shown: bool,
     battery: Option<Battery>,
     has_quit: bool,
 }
@@ -94,6 +97,7 @@ impl App {
             pad: Pad::default(),
             typed: String::new(),
             elapsed_ms: 0,
+            awaits_press: false,
             saves,
             session: target.map_or_else(Session::default, Session::new),
             finder: Finder::default(),
@@ -116,6 +120,7 @@ impl App {
             now: 0,
             place_ms: FADE_MS.0,
             screen_ms: 0,
+            is_shown: false,
             battery: None,
             has_quit: false,
         }
@@ -126,10 +131,16 @@ impl App {
         self.place_ms = self.place_ms.saturating_add(elapsed_ms);
         self.screen_ms = self.screen_ms.saturating_add(elapsed_ms);
         self.context.sound.update(elapsed_ms);
-        self.listen(elapsed_ms);
+        // Input comes before the server's news, so that it acts on what the last frame drew.
         self.obey(thumbs, elapsed_ms);
-        let Context { session, field, theatre, booth, saves, sound, toasts, .. } = &mut self.context;
-        session.set_paused(self.screens.iter().any(|screen| screen.pauses()));
+        self.listen(elapsed_ms);
+        self.update_screen(elapsed_ms);
+        if !self.is_shown {
+            // A screen that has just come to the top catches up before it is drawn.
+            self.update_screen(0);
+        }
+        let Context { session, field, theatre, booth, saves, sound, toasts, awaits_press, .. } = &mut self.context;
+        session.set_paused(*awaits_press || self.screens.iter().any(|screen| screen.pauses()));
         if session.phase == Phase::World {
             field.update(elapsed_ms, session, &saves.settings, sound);
         }
@@ -153,6 +164,14 @@ impl App {
     /// After the handheld has slept.
     pub fn wake(&mut self) {
         self.context.session.redial();
+    }
+
+    /// Opens the menu, if that will stop a match. For when the player cannot see the game.
+    pub fn pause_offline(&mut self) {
+        let session = &self.context.session;
+        if session.is_offline() && session.is_in_action() && !self.context.awaits_press && !self.has_menu() {
+            self.follow(Step::open(screens::Pause::new(session)));
+        }
     }
 
     pub fn scene(&self) -> &Scene {
@@ -191,6 +210,11 @@ impl App {
 
     pub fn screen(&self) -> Name {
         self.top().name()
+    }
+
+    /// Whether the screen has been drawn. Until then a press was meant for another, and is dropped.
+    pub fn is_shown(&self) -> bool {
+        self.is_shown
     }
 
     /// Whether the screen has faded in, and takes every button.
@@ -327,6 +351,7 @@ impl App {
         let (context, from) = (&mut self.context, std::mem::replace(&mut self.place, place));
         let is_resumed =
             context.session.is_offline() && matches!(from, Place::Connecting | Place::Losses | Place::Lobby { .. });
+        context.awaits_press = is_resumed && matches!(place, Place::Run { .. } | Place::Candy);
         self.screens = vec![match (place, &context.session.phase) {
             (_, &Phase::Untrusted { remembered, offered }) => Box::new(screens::Trust::new(remembered, offered)),
             (_, Phase::Result(Report { podium: Some(podium), .. })) => {
@@ -344,7 +369,7 @@ impl App {
             (Place::Lobby { is_empty: true }, _) => Box::new(screens::Create::new()),
             (Place::Town, _) => Box::new(screens::Hub::default()),
             (Place::Queue, _) => Box::new(screens::Queue::default()),
-            (Place::Run { .. }, _) => Box::new(screens::Dungeon::new(is_resumed)),
+            (Place::Run { .. }, _) => Box::new(screens::Dungeon::default()),
             (Place::Tent, _) => Box::new(screens::Lobby::default()),
             (Place::Candy, _) => Box::new(screens::Candy),
             (Place::Landing, _) => Box::new(screens::Landing::default()),
@@ -365,13 +390,58 @@ impl App {
         self.place_ms =
             if self.scene.marks.is_empty() { FADE_MS.0 } else { u32::from(self.scene.fade) * FADE_MS.0 / 255 };
         self.screen_ms = 0;
+        self.is_shown = false;
     }
 
+    /// Gives the top screen the frame's events one by one, for as long as it is still what the player saw.
     fn obey(&mut self, thumbs: &Thumbs, elapsed_ms: u32) {
+        let state = |app: &Self| (app.is_typing(), discriminant(&app.context.session.phase));
+        let shown = state(self);
+        // A button may change what a menu offers, so no confirmation follows it before the next picture.
+        let is_a_menu = !self.is_typing() && !matches!(self.screen(), Name::Dungeon | Name::Candy);
+        let mut has_acted = false;
+        for event in self.context.pad.begin_frame(thumbs, elapsed_ms) {
+            if !self.is_shown || state(self) != shown {
+                break;
+            }
+            self.context.pad.deliver(event);
+            self.context.awaits_press &= !matches!(event, Event::Press(_));
+            match event {
+                Event::Press(button) if self.opens_menu(button) => {
+                    self.context.sound.play("menu_confirm");
+                    self.follow(Step::open(screens::Pause::new(&self.context.session)));
+                }
+                Event::Press(Button::A | Button::Start) if is_a_menu && has_acted => {}
+                Event::Text(letter) => {
+                    self.context.typed.push(letter);
+                    self.update_screen(0);
+                    self.context.typed.clear();
+                }
+                Event::Press(_) | Event::Repeat(_) => self.update_screen(0),
+            }
+            has_acted |= matches!(event, Event::Press(button) if !button.is_direction());
+        }
+        self.context.pad.end_events();
+    }
+
+    /// In a match Start opens the menu from any screen but a keyboard. Menu does so where it has nothing to close.
+    fn opens_menu(&self, button: Button) -> bool {
+        let session = &self.context.session;
+        let is_for_the_menu = match button {
+            Button::Start => !self.is_typing() && !self.has_menu(),
+            Button::Menu => self.screens.len() == 1 && !self.top().is_asking(),
+            _ => false,
+        };
+        is_for_the_menu && (session.is_in_action() || session.in_tower())
+    }
+
+    fn has_menu(&self) -> bool {
+        self.screens.iter().any(|screen| screen.name() == Name::Pause)
+    }
+
+    fn update_screen(&mut self, elapsed_ms: u32) {
         self.context.pad.layout = self.layout();
         let context = &mut self.context;
-        context.pad.update(thumbs.held, thumbs.tapped, elapsed_ms);
-        context.typed.clone_from(&thumbs.typed);
         context.elapsed_ms = elapsed_ms;
         let interrupts_a_fight = matches!(self.place, Place::Result | Place::Landing) && self.screens.len() == 1
             || context.session.is_in_action() && self.screens.len() == 2
@@ -380,7 +450,13 @@ impl App {
             context.pad.forget(Button::A);
         }
         let top = self.screens.len() - 1;
-        match self.screens[top].update(context) {
+        let step = self.screens[top].update(context);
+        self.follow(step);
+    }
+
+    fn follow(&mut self, step: Step) {
+        let (context, top) = (&mut self.context, self.screens.len() - 1);
+        match step {
             Step::Stay => return,
             Step::Open(screen) => {
                 context.toasts.clear();
@@ -394,6 +470,7 @@ impl App {
         // The D-pad may go on walking, but the button that changed the screen has done its job.
         [Button::A, Button::B, Button::Select].into_iter().for_each(|button| context.pad.forget(button));
         self.screen_ms = 0;
+        self.is_shown = false;
     }
 
     fn choose_music(&mut self) {
@@ -429,6 +506,7 @@ impl App {
         };
         self.scene.clear_interface();
         self.scene.fade = (255 * FADE_MS.1.saturating_sub(in_ms) / FADE_MS.1) as u8;
+        self.is_shown = self.scene.fade < u8::MAX;
         let ui = &mut Painter { scene: &mut self.scene, atlas: &self.atlas, keys, layout, now: self.now };
         // Behind a menu the world holds still, which saves the battery, unless something there could do harm.
         if !(is_dimmed && was_dimmed) || in_ms <= FADE_MS.1 || context.session.is_in_action() {

@@ -27,10 +27,31 @@ impl Button {
         use Button::*;
         [Up, Down, Left, Right, A, B, X, Y, L1, R1, L2, R2, Select, Start, Menu]
     };
+
+    pub fn is_direction(self) -> bool {
+        matches!(self, Self::Up | Self::Down | Self::Left | Self::Right)
+    }
+}
+
+/// What is printed on a key of a real keyboard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyName {
+    /// Empty for a button that has no key.
+    Word(&'static str),
+    Letter(char),
+}
+
+impl KeyName {
+    pub fn as_str(self, buffer: &mut [u8; 4]) -> &str {
+        match self {
+            Self::Word(word) => word,
+            Self::Letter(letter) => letter.encode_utf8(buffer),
+        }
+    }
 }
 
 /// What a keyboard calls each [`Button`], for hints.
-pub type KeyNames = &'static [&'static str; Button::ALL.len()];
+pub type KeyNames = [KeyName; Button::ALL.len()];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Buttons(u16);
@@ -40,6 +61,10 @@ impl Buttons {
 
     pub fn has(self, button: Button) -> bool {
         self.0 & Self::from(button).0 != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Button> {
+        Button::ALL.into_iter().filter(move |&button| self.has(button))
     }
 
     pub fn with(self, button: Button, down: bool) -> Self {
@@ -88,14 +113,23 @@ impl FromStr for Buttons {
     }
 }
 
+/// One piece of input. A screen is given one at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Press(Button),
+    /// The button has been held long enough to count again.
+    Repeat(Button),
+    /// A character from a real keyboard or a script. [`Thumbs::ERASE`] stands for backspace.
+    Text(char),
+}
+
 /// What the player did during one frame.
 #[derive(Clone, Debug, Default)]
 pub struct Thumbs {
+    /// The buttons that are down at the frame's end. Those that are new and have no event were pressed at once.
     pub held: Buttons,
-    /// Went down during the frame, even if released again before its end.
-    pub tapped: Buttons,
-    /// From a real keyboard. [`Thumbs::ERASE`] stands for its backspace.
-    pub typed: String,
+    /// In the order in which they came. A press is here even if it was released within the frame.
+    pub events: Vec<Event>,
 }
 
 impl Thumbs {
@@ -104,12 +138,15 @@ impl Thumbs {
     pub fn set(&mut self, button: Button, down: bool) {
         self.held = self.held.with(button, down);
         if down {
-            self.tapped = self.tapped.with(button, true);
+            self.events.push(Event::Press(button));
         }
     }
 
+    pub fn type_text(&mut self, text: &str) {
+        self.events.extend(text.chars().map(Event::Text));
+    }
+
     pub fn next_frame(&mut self) {
-        self.tapped = Buttons::NONE;
-        self.typed.clear();
+        self.events.clear();
     }
 }

@@ -14,6 +14,7 @@ pub mod layout;
 pub mod local;
 pub mod logging;
 pub mod network;
+mod pacer;
 mod pad;
 pub mod platform;
 pub mod render;

@@ -105,6 +105,7 @@ fn start(options: Options) -> Result<()> {
         display: options.display,
         rotated: options.rotate.map(|degrees| degrees == "180"),
         input: options.input.as_deref(),
+        data_folder: None,
         unattended: options.bench || script.is_some(),
     };
     if options.bench {
@@ -124,7 +125,7 @@ fn start(options: Options) -> Result<()> {
         Some(Err(error)) if wishes.unattended => return Err(error),
         failed => (Atlas::embedded()?, failed.and_then(Result::err)),
     };
-    let mut platform = platform::open(&wishes)?;
+    let mut platform = platform::open(&Wishes { data_folder: Some(&folder), ..wishes })?;
     let speaker = Speaker::start(options.audio, options.record_audio.as_deref())?;
     let local = options.offline.then_some(Target::Offline).or(options.host.then_some(Target::Host));
     let target = options.server.map(Target::Server).or(local);

@@ -1,6 +1,6 @@
-//! The buttons as screens read them.
+//! The buttons as screens read them: one press at a time, in the order in which they came.
 
-use crate::button::{Button, Buttons};
+use crate::button::{Button, Buttons, Event, Thumbs};
 use crate::layout::Layout;
 
 /// A held direction repeats after the first of these times, and then at the second, in milliseconds.
@@ -11,6 +11,8 @@ pub struct Pad {
     /// Screens ask about the usual buttons, and are told about these.
     pub layout: Layout,
     held: Buttons,
+    /// Pressed in this frame, after the event that is being delivered.
+    pending: Buttons,
     pressed: Buttons,
     repeated: Buttons,
     /// Held since before the screen opened, and so not meant for it.
@@ -19,19 +21,46 @@ pub struct Pad {
 }
 
 impl Pad {
-    pub fn update(&mut self, held: Buttons, tapped: Buttons, elapsed_ms: u32) {
-        self.pressed = held & !self.held | tapped;
-        self.stale = self.stale & held & !self.pressed;
-        (self.held, self.repeated) = (held, self.pressed);
-        let repeats = |ms: u32| ms.checked_sub(REPEAT.0).map(|over| over / REPEAT.1);
-        for (button, held_for) in Button::ALL.into_iter().zip(&mut self.held_for) {
-            let before = *held_for;
-            *held_for =
-                if held.has(button) && !self.pressed.has(button) { before.saturating_add(elapsed_ms) } else { 0 };
-            if repeats(*held_for) > repeats(before) && !self.stale.has(button) {
-                self.repeated = self.repeated.with(button, true);
+    /// Returns the frame's events, for [`Pad::deliver`]. Where their order is not known, directions and repeats come
+    /// last, so that a button acts on what the cursor was shown on.
+    pub fn begin_frame<'a>(&mut self, thumbs: &'a Thumbs, elapsed_ms: u32) -> impl Iterator<Item = Event> + use<'a> {
+        let mut ordered = Buttons::NONE;
+        for event in &thumbs.events {
+            if let Event::Press(button) = *event {
+                ordered = ordered.with(button, true);
             }
         }
+        let at_once = thumbs.held & !self.held & !ordered;
+        self.held = thumbs.held;
+        self.pending = ordered | at_once;
+        self.stale = self.stale & self.held & !self.pending;
+
+        let repeats = |ms: u32| ms.checked_sub(REPEAT.0).map(|over| over / REPEAT.1);
+        let mut repeating = Buttons::NONE;
+        for (button, held_for) in Button::ALL.into_iter().zip(&mut self.held_for) {
+            let before = *held_for;
+            *held_for = if (self.held & !self.pending).has(button) { before.saturating_add(elapsed_ms) } else { 0 };
+            repeating = repeating.with(button, repeats(*held_for) > repeats(before) && !self.stale.has(button));
+        }
+        let actions = at_once.iter().filter(|button| !button.is_direction());
+        let directions = at_once.iter().filter(|button| button.is_direction());
+        let presses = actions.chain(directions).map(Event::Press);
+        thumbs.events.iter().copied().chain(presses).chain(repeating.iter().map(Event::Repeat))
+    }
+
+    /// Makes `event` the only one that screens see.
+    pub fn deliver(&mut self, event: Event) {
+        (self.pressed, self.repeated) = match event {
+            Event::Press(button) => (button.into(), button.into()),
+            Event::Repeat(button) => (Buttons::NONE, Buttons::from(button) & !self.stale),
+            Event::Text(_) => (Buttons::NONE, Buttons::NONE),
+        };
+        self.pending = self.pending & !self.pressed;
+    }
+
+    /// Leaves screens only what is held. An event that was not delivered is lost.
+    pub fn end_events(&mut self) {
+        (self.pending, self.pressed, self.repeated) = Default::default();
     }
 
     /// Makes `button` count as up until it is pressed again.
@@ -42,7 +71,7 @@ impl Pad {
     }
 
     pub fn held(&self, button: Button) -> bool {
-        (self.held & !self.stale | self.pressed).has(self.layout.of(button))
+        (self.held & !self.pending & !self.stale | self.pressed).has(self.layout.of(button))
     }
 
     pub fn held_for(&self, button: Button) -> u32 {
@@ -78,33 +107,46 @@ impl Pad {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::button::Thumbs;
 
     #[test]
     fn a_press_and_release_within_one_frame_counts() {
         let (mut thumbs, mut pad) = (Thumbs::default(), Pad::default());
         thumbs.set(Button::A, true);
         thumbs.set(Button::A, false);
-        pad.update(thumbs.held, thumbs.tapped, 16);
+        pad.begin_frame(&thumbs, 16).for_each(|event| pad.deliver(event));
         assert!(pad.pressed(Button::A) && pad.held(Button::A));
-        thumbs.next_frame();
-        pad.update(thumbs.held, thumbs.tapped, 16);
+        pad.end_events();
         assert!(!pad.held(Button::A));
     }
 
     #[test]
+    fn a_button_is_not_held_before_its_press_is_delivered() {
+        let (mut thumbs, mut pad) = (Thumbs::default(), Pad::default());
+        thumbs.set(Button::Down, true);
+        thumbs.set(Button::A, true);
+        let holds_a = pad.begin_frame(&thumbs, 16).map(|event| {
+            pad.deliver(event);
+            pad.held(Button::A)
+        });
+        assert_eq!(holds_a.collect::<Vec<_>>(), [false, true]);
+    }
+
+    #[test]
     fn a_held_direction_repeats_unless_it_was_meant_for_the_last_screen() {
+        let thumbs = Thumbs { held: Button::Down.into(), ..Thumbs::default() };
         for (forgotten, expected) in [(false, 9), (true, 1)] {
-            let mut pad = Pad::default();
-            let frame = |_| {
-                pad.update(Button::Down.into(), Buttons::NONE, 10);
-                let rows = pad.nudge().1;
+            let (mut pad, mut rows) = (Pad::default(), 0);
+            for _ in 0..100 {
+                for event in pad.begin_frame(&thumbs, 10) {
+                    pad.deliver(event);
+                    rows += pad.nudge().1;
+                }
                 if forgotten {
                     pad.forget(Button::Down);
                 }
-                rows
-            };
-            assert_eq!((0..100).map(frame).sum::<i32>(), expected);
+                pad.end_events();
+            }
+            assert_eq!(rows, expected);
         }
     }
 }

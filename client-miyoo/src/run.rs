@@ -6,16 +6,15 @@ use anyhow::Result;
 
 use crate::app::App;
 use crate::button::Thumbs;
+use crate::pacer::{Pacer, Timer};
 use crate::platform::Platform;
-use crate::platform::onion::StayAwake;
+use crate::platform::onion::FlagFile;
 use crate::platform::signals::Signals;
 use crate::platform::speaker::Speaker;
 use crate::render::Renderer;
 use crate::script::Script;
 
 const BATTERY_MS: u32 = 5000;
-/// A longer frame slows the game instead of skipping it, and time asleep does not count.
-const LONGEST_FRAME_MS: u32 = 100;
 
 /// Returns when the player quits, the script ends, or a signal says to stop.
 pub fn play(
@@ -25,15 +24,20 @@ pub fn play(
     mut script: Option<Script>,
     signals: &Signals,
 ) -> Result<()> {
-    let (mut renderer, mut stay_awake) = (Renderer::new(app.atlas()), StayAwake::detect());
-    let (mut real, mut pace, mut rumbles, mut battery_ms) = (Thumbs::default(), Pace::new(), false, 0u32);
+    let mut renderer = Renderer::new(app.atlas());
+    let (mut stay_awake, mut battery_display) = (FlagFile::stay_awake(), FlagFile::battery_display());
+    let (mut real, mut pacer, mut rumbles, mut battery_ms) =
+        (Thumbs::default(), Pacer::new(Instant::now()), false, 0u32);
     while !app.has_quit() && !signals.should_stop() && platform.poll(&mut real, app.is_typing())? {
         if signals.has_woken() {
             // The releases, and the power button's own presses, may have been lost.
             real = Thumbs::default();
             app.wake();
         }
-        let (mut thumbs, elapsed_ms) = (real.clone(), pace.lap());
+        if platform.is_minimised() {
+            app.pause_offline();
+        }
+        let (mut thumbs, elapsed_ms) = (real.clone(), pacer.lap(Instant::now()));
         real.next_frame();
         if let Some(script) = &mut script
             && !script.steer(&app, &mut thumbs, elapsed_ms, &mut std::io::stdout())?
@@ -45,6 +49,7 @@ pub fn play(
         }
         battery_ms = battery_ms.checked_sub(elapsed_ms.max(1)).unwrap_or_else(|| {
             app.set_battery(platform.battery());
+            battery_display.hold();
             BATTERY_MS
         });
         app.frame(&thumbs, elapsed_ms, platform.key_names());
@@ -54,35 +59,24 @@ pub fn play(
         }
         platform.show(&renderer.render(app.scene()))?;
         stay_awake.set(app.must_stay_awake());
-        pace.rest(Duration::from_secs(1) / app.frames_a_second(), platform.slack());
+        pacer.rest(Duration::from_secs(1) / app.frames_a_second(), platform.slack(), &mut RealTime(platform));
     }
     Ok(())
 }
 
-struct Pace {
-    /// The time that the game has been told of, which lags the clock by less than a millisecond.
-    counted: Instant,
-    due: Instant,
-}
+/// The real clock, and the platform's screen.
+struct RealTime<'a>(&'a mut dyn Platform);
 
-impl Pace {
-    fn new() -> Self {
-        Self { counted: Instant::now(), due: Instant::now() }
+impl Timer for RealTime<'_> {
+    fn now(&self) -> Instant {
+        Instant::now()
     }
 
-    /// Whole milliseconds since the last call.
-    fn lap(&mut self) -> u32 {
-        let elapsed_ms = self.counted.elapsed().as_millis() as u64;
-        self.counted += Duration::from_millis(elapsed_ms);
-        elapsed_ms.min(LONGEST_FRAME_MS.into()) as u32
+    fn sleep(&mut self, time: Duration) {
+        std::thread::sleep(time);
     }
 
-    /// Sleeps until the next frame is due, unless that is within `slack`. Late frames are not made up for.
-    fn rest(&mut self, frame: Duration, slack: Duration) {
-        let now = Instant::now();
-        self.due = (self.due + frame).max(now);
-        if self.due - now > slack {
-            std::thread::sleep(self.due - now);
-        }
+    fn wait_for_refresh(&mut self) -> bool {
+        self.0.wait_for_refresh()
     }
 }

@@ -28,7 +28,7 @@ impl Words {
 
 #[test]
 fn no_warm_frame_allocates() {
-    let wishes = Wishes { display: Display::Headless, rotated: None, input: None, unattended: true };
+    let wishes = Wishes { display: Display::Headless, rotated: None, input: None, data_folder: None, unattended: true };
     let (atlas, mut platform) = (Atlas::embedded().unwrap().into(), platform::open(&wishes).unwrap());
     for set in &SETS {
         let (mut take, mut words) = (Take::warm(set, &atlas, platform.as_mut()).unwrap(), Words::default());

@@ -15,6 +15,8 @@ present() {
         libsdl2-dev) pkg-config --exists sdl2 ;;
         python3-venv) python3 -c 'import ensurepip' ;;
         qemu-user) have qemu-aarch64 && have qemu-arm ;;
+        x11-xkb-utils) have setxkbmap ;;
+        xvfb) have Xvfb ;;
         *) have "$1" ;;
     esac &>/dev/null
 }

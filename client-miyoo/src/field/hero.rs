@@ -75,7 +75,7 @@ impl Hero {
     }
 
     pub fn steer(&mut self, controls: Controls) {
-        self.asked = controls;
+        self.asked |= controls;
     }
 
     /// Lets a frame's time pass, after which the screen shows the time `screen`.

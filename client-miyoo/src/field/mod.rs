@@ -98,7 +98,7 @@ impl Field {
         self.timeline.tick()
     }
 
-    /// What the player asks of the hero in this frame.
+    /// Adds to what the player asks of the hero in this frame.
     pub fn steer(&mut self, controls: Controls) {
         self.hero.steer(controls);
     }
@@ -173,7 +173,7 @@ impl Field {
     /// Moves the picture on, and sends the inputs that have come due.
     pub fn update(&mut self, elapsed_ms: u32, session: &mut Session, settings: &Settings, sound: &mut Soundtrack) {
         if session.is_paused() {
-            return;
+            return self.show_frozen(elapsed_ms, &session.replica);
         }
         let ticks = elapsed_ms as f32 * f32::from(session.replica.zone().tick_rate) / 1000.0;
         self.timeline.advance(ticks);
@@ -208,12 +208,23 @@ impl Field {
             }
         }
         let shake = if settings.shake { self.effects.shake() } else { (0, 0) };
-        // The view leans towards a boss, whose head would otherwise be off the screen.
+        self.camera.follow(self.camera_target(replica), shake, elapsed_ms, replica);
+        self.fog.update(elapsed_ms, self.camera.corner(), replica);
+    }
+
+    /// Places everything with no time passing, and lifts the fog. A resumed run is paused before its first frame.
+    fn show_frozen(&mut self, elapsed_ms: u32, replica: &Replica) {
+        self.timeline.show();
+        self.camera.follow(self.camera_target(replica), (0, 0), 0, replica);
+        self.fog.update(elapsed_ms, self.camera.corner(), replica);
+    }
+
+    /// The view leans towards a boss, whose head would otherwise be off the screen.
+    fn camera_target(&self, replica: &Replica) -> Point {
         let hero = self.focus(replica);
         let lean =
             self.boss(replica).map_or(Point::default(), |(boss, ..)| boss.position - hero - Point::new(0, 2 * TILE));
-        self.camera.follow(hero + Point::new(lean.x / 4, lean.y / 4), shake, elapsed_ms, replica);
-        self.fog.update(elapsed_ms, self.camera.corner(), replica);
+        hero + Point::new(lean.x / 4, lean.y / 4)
     }
 
     pub fn draw(&self, world: &mut World, replica: &Replica, settings: &Settings) {

@@ -124,6 +124,7 @@ impl Pilot {
                 };
                 step.map_or_else(|| press(Button::A), buttons)
             }
+            (Name::Candy, _) if app.session().is_paused() => press(Button::L1),
             (Name::Candy, _) => {
                 let Some((view, (runner, input))) = app.session().candy().zip(app.booth().runner()) else {
                     return Buttons::NONE;

@@ -118,6 +118,11 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> Framebuffer<D, M> {
         self.pages > 1
     }
 
+    /// Pans to the page that is on show, which changes nothing but takes until the refresh.
+    pub fn wait_for_refresh(&mut self) -> bool {
+        self.flips() && self.device.pan(self.shown_row).is_ok()
+    }
+
     /// Going round all the pages keeps the one being drawn off the screen, even where a flip does not wait.
     pub fn present(&mut self, picture: &Picture) {
         let height = self.format.height;
@@ -189,6 +194,19 @@ mod tests {
         check(2, 480, true, &[true, true], &[0, 480]);
         check(3, 480, true, &[true, false, true], &[960, 0, 480]);
         check(3, 0, false, &[true, true, false], &[480]);
+    }
+
+    #[test]
+    fn waiting_for_a_refresh_keeps_the_page_and_needs_a_screen_that_flips() {
+        let channels = [(16, 8), (8, 8), (0, 8)];
+        let format = PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels, rotated: true };
+        let mut pans = Vec::new();
+        for (pages, row) in [(1, 0), (2, 480)] {
+            let driver = Driver { works: true, pans: &mut pans };
+            let mut screen = Framebuffer::new(driver, vec![0; pages * format.bytes()], format, row).unwrap();
+            assert_eq!(screen.wait_for_refresh(), pages > 1);
+        }
+        assert_eq!(pans, [480]);
     }
 
     #[test]

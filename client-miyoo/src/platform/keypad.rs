@@ -7,10 +7,11 @@ use anyhow::{Context, Result};
 use evdev::{Device, EventSummary, KeyCode};
 
 use super::onion;
-use crate::button::{Button, Thumbs};
+use crate::button::{Button, Buttons, Thumbs};
 
 /// In the order of [`Button::ALL`].
 const CODES: [u16; Button::ALL.len()] = [103, 108, 105, 106, 57, 29, 42, 56, 18, 20, 15, 14, 97, 28, 1];
+const POWER: u16 = 116;
 const ONION_DEVICE: &str = "/dev/input/event0";
 const RELEASE: i32 = 0;
 const PRESS: i32 = 1;
@@ -45,12 +46,39 @@ impl Keypad {
             events => events.context("the buttons have stopped answering")?,
         };
         for event in events {
-            if let EventSummary::Key(_, KeyCode(code), value @ (RELEASE | PRESS)) = event.destructure()
-                && let Some(place) = CODES.iter().position(|&known| known == code)
-            {
-                thumbs.set(Button::ALL[place], value == PRESS);
+            if let EventSummary::Key(_, KeyCode(code), value) = event.destructure() {
+                apply_key(code, value, thumbs);
             }
         }
         Ok(())
+    }
+}
+
+fn apply_key(code: u16, value: i32, thumbs: &mut Thumbs) {
+    if code == POWER {
+        // Onion grabs the device while the screen is off, so the releases will never come.
+        thumbs.held = Buttons::NONE;
+    } else if let (Some(place), RELEASE | PRESS) = (CODES.iter().position(|&known| known == code), value) {
+        thumbs.set(Button::ALL[place], value == PRESS);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_event_of_the_power_key_releases_every_button() {
+        const REPEAT: i32 = 2;
+        for value in [PRESS, RELEASE, REPEAT] {
+            let mut thumbs = Thumbs::default();
+            for code in CODES {
+                apply_key(code, PRESS, &mut thumbs);
+            }
+            assert_eq!(thumbs.held.iter().count(), CODES.len());
+            apply_key(116, value, &mut thumbs);
+            apply_key(CODES[0], REPEAT, &mut thumbs);
+            assert_eq!(thumbs.held, Buttons::NONE);
+        }
     }
 }

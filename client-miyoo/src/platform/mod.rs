@@ -53,6 +53,15 @@ pub trait Platform {
         Duration::ZERO
     }
 
+    /// Waits for the screen's next refresh. Returns false if it has no way to.
+    fn wait_for_refresh(&mut self) -> bool {
+        false
+    }
+
+    fn is_minimised(&self) -> bool {
+        false
+    }
+
     /// Starts or stops the motor, if there is one.
     fn rumble(&mut self, _runs: bool) {}
 
@@ -71,6 +80,8 @@ pub struct Wishes<'a> {
     /// `None` rotates on Onion, whose panels are mounted upside down.
     pub rotated: Option<bool>,
     pub input: Option<&'a Path>,
+    /// Where a window remembers its size and place.
+    pub data_folder: Option<&'a Path>,
     /// Whether a script or a benchmark drives the game, so that it can do without a screen or buttons.
     pub unattended: bool,
 }
@@ -80,8 +91,8 @@ pub fn open(wishes: &Wishes) -> Result<Box<dyn Platform>> {
         ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty()));
     match wishes.display {
         Display::Headless => Ok(Box::new(Headless)),
-        Display::Sdl => open_window(),
-        Display::Auto if has_desktop && cfg!(feature = "desktop") => open_window(),
+        Display::Sdl => open_window(wishes.data_folder),
+        Display::Auto if has_desktop && cfg!(feature = "desktop") => open_window(wishes.data_folder),
         Display::Auto if !Path::new(framebuffer::DEVICE).exists() => match wishes.unattended {
             true => Ok(Box::new(Headless)),
             false => bail!("there is no display and no {}; use --display headless with --script", framebuffer::DEVICE),
@@ -100,12 +111,12 @@ pub fn open(wishes: &Wishes) -> Result<Box<dyn Platform>> {
 }
 
 #[cfg(feature = "desktop")]
-fn open_window() -> Result<Box<dyn Platform>> {
-    Ok(Box::new(window::Window::open()?))
+fn open_window(data_folder: Option<&Path>) -> Result<Box<dyn Platform>> {
+    Ok(Box::new(window::Window::open(data_folder)?))
 }
 
 #[cfg(not(feature = "desktop"))]
-fn open_window() -> Result<Box<dyn Platform>> {
+fn open_window(_: Option<&Path>) -> Result<Box<dyn Platform>> {
     bail!("this build is for handhelds and has no window; use --display fb")
 }
 
@@ -131,6 +142,10 @@ impl Platform for Handheld {
 
     fn battery(&self) -> Option<Battery> {
         onion::battery(Path::new(onion::GAUGE))
+    }
+
+    fn wait_for_refresh(&mut self) -> bool {
+        self.screen.wait_for_refresh()
     }
 
     /// The handheld's shortest sleep is 10 ms, and a flip usually does the waiting anyway.

@@ -54,32 +54,50 @@ impl Drop for Motor {
     }
 }
 
-/// Keeps Onion from suspending an idle handheld. The flag is removed on exit, unless someone else set it.
-pub struct StayAwake {
-    flag: Option<PathBuf>,
+/// A file whose existence tells Onion something. It is removed on exit, unless another program made it.
+pub struct FlagFile {
+    /// `None` away from Onion.
+    path: Option<PathBuf>,
     wanted: bool,
     ours: bool,
 }
 
-impl StayAwake {
-    pub fn detect() -> Self {
-        Self { flag: is_here().then(|| "/tmp/stay_awake".into()), wanted: false, ours: false }
+impl FlagFile {
+    /// Keeps Onion from suspending an idle handheld.
+    pub fn stay_awake() -> Self {
+        Self::at(is_here().then(|| "/tmp/stay_awake".into()))
     }
 
+    /// Keeps Onion from painting its low-battery icon over the game, which has its own.
+    pub fn battery_display() -> Self {
+        Self::at(is_here().then(|| "/tmp/hasBatteryDisplay".into()))
+    }
+
+    fn at(path: Option<PathBuf>) -> Self {
+        Self { path, wanted: false, ours: false }
+    }
+
+    /// Touches the file system only when `wanted` changes.
     pub fn set(&mut self, wanted: bool) {
-        let Some(flag) = self.flag.as_ref().filter(|_| self.wanted != wanted) else { return };
+        let Some(path) = self.path.as_ref().filter(|_| self.wanted != wanted) else { return };
         self.wanted = wanted;
         if wanted {
-            self.ours = File::create_new(flag).is_ok();
+            self.hold();
         } else if std::mem::take(&mut self.ours)
-            && let Err(error) = fs::remove_file(flag)
+            && let Err(error) = fs::remove_file(path)
         {
-            tracing::warn!("cannot remove {}: {error}", flag.display());
+            tracing::warn!("cannot remove {}: {error}", path.display());
         }
+    }
+
+    /// Sets the flag, even if another program has removed it since it was last set.
+    pub fn hold(&mut self) {
+        self.wanted = true;
+        self.ours |= self.path.as_ref().is_some_and(|path| File::create_new(path).is_ok());
     }
 }
 
-impl Drop for StayAwake {
+impl Drop for FlagFile {
     fn drop(&mut self) {
         self.set(false);
     }
@@ -113,6 +131,21 @@ mod tests {
     }
 
     #[test]
+    fn a_held_flag_comes_back_when_another_program_removes_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("hasBatteryDisplay");
+        File::create(&path).unwrap();
+        let mut flag = FlagFile::at(Some(path.clone()));
+        flag.hold();
+        fs::remove_file(&path).unwrap();
+        flag.hold();
+        flag.hold();
+        assert!(path.exists());
+        drop(flag);
+        assert!(!path.exists());
+    }
+
+    #[test]
     fn the_flag_is_held_while_wanted_and_anothers_is_left_alone() {
         let folder = tempfile::tempdir().unwrap();
         let flag = folder.path().join("stay_awake");
@@ -120,7 +153,7 @@ mod tests {
             if set_by_another {
                 File::create(&flag).unwrap();
             }
-            let mut awake = StayAwake { flag: Some(flag.clone()), wanted: false, ours: false };
+            let mut awake = FlagFile::at(Some(flag.clone()));
             awake.set(true);
             assert!(flag.exists());
             drop(awake);

@@ -24,13 +24,13 @@ impl Account {
         };
         Self {
             asking: Asking::NewPassword,
-            keyboard: Keyboard::for_text("Choose a password", advice, *Password::LENGTH.end()),
+            keyboard: Keyboard::for_password("Choose a password", advice, *Password::LENGTH.end()),
         }
     }
 
     pub fn log_in_as(name: String) -> Self {
         let keyboard =
-            Keyboard::for_text("Your password", &format!("For the account of {name}."), *Password::LENGTH.end());
+            Keyboard::for_password("Your password", &format!("For the account of {name}."), *Password::LENGTH.end());
         Self { asking: Asking::PasswordOf(name), keyboard }
     }
 

@@ -43,6 +43,7 @@ pub use self::entry::Calls;
 pub use self::hub::Hub;
 pub use self::logged_out::LoggedOut;
 pub use self::losses::Losses;
+pub use self::pause::Pause;
 pub use self::queue::Queue;
 pub use self::result::Outcome;
 pub use self::screen::{Context, Name, Screen, Step};

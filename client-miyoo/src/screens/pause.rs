@@ -26,7 +26,7 @@ enum Choice {
     Quit,
 }
 
-pub(super) struct Pause {
+pub struct Pause {
     choices: Vec<(Choice, &'static str)>,
     list: List,
     asking: Option<Dialog>,

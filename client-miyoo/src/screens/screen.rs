@@ -83,9 +83,12 @@ impl fmt::Display for Name {
 /// All that outlasts a screen.
 pub struct Context {
     pub pad: Pad,
-    /// Letters from a real keyboard or a script, in this frame.
+    /// The letter from a real keyboard or a script that this update delivers, if any.
     pub typed: String,
+    /// Zero in an update that delivers input.
     pub elapsed_ms: u32,
+    /// Whether a resumed offline match is standing still until the player presses a button.
+    pub awaits_press: bool,
     pub saves: Saves,
     pub session: Session,
     pub finder: Finder,
@@ -227,6 +230,8 @@ impl Step {
 pub trait Screen {
     fn name(&self) -> Name;
 
+    /// Called for each press, repeat or typed letter, with the session as it was drawn; and then with none, once the
+    /// server has been heard, to let the frame's time pass.
     fn update(&mut self, context: &mut Context) -> Step;
 
     fn draw(&self, ui: &mut Painter, context: &Context);

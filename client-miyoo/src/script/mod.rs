@@ -22,8 +22,8 @@ type Parsed = (String, Result<Line, String>);
 
 pub struct Script {
     lines: Receiver<Parsed>,
-    /// With its place, and the milliseconds that it has run for.
-    current: Option<(String, Line, u32)>,
+    /// With its place, and the milliseconds that it has run for once it has begun.
+    current: Option<(String, Line, Option<u32>)>,
     pilot: Pilot,
 }
 
@@ -57,12 +57,18 @@ impl Script {
     pub fn steer(&mut self, app: &App, thumbs: &mut Thumbs, elapsed_ms: u32, output: &mut dyn Write) -> Result<bool> {
         loop {
             let (place, line, spent_ms) = match self.current.take() {
-                Some((place, line, spent_ms)) => (place, line, spent_ms.saturating_add(elapsed_ms)),
+                Some((place, line, spent_ms)) => (place, line, spent_ms.map(|ms| ms.saturating_add(elapsed_ms))),
                 None => match self.lines.try_recv() {
-                    Ok((place, line)) => (place.clone(), line.map_err(Error::msg).context(place)?, 0),
+                    Ok((place, line)) => (place.clone(), line.map_err(Error::msg).context(place)?, None),
                     Err(error) => return Ok(error == TryRecvError::Empty),
                 },
             };
+            // Input waits for its screen to be drawn, or it would be dropped.
+            if spent_ms.is_none() && matches!(line, Line::Hold(..) | Line::Type(_)) && !app.is_shown() {
+                self.current = Some((place, line, None));
+                return Ok(true);
+            }
+            let (has_begun, spent_ms) = (spent_ms.is_some(), spent_ms.unwrap_or(0));
             let is_done = match &line {
                 Line::Hold(buttons, ms) => {
                     thumbs.held = thumbs.held | if spent_ms < (*ms).max(1) { *buttons } else { Buttons::NONE };
@@ -70,7 +76,7 @@ impl Script {
                     Ok(spent_ms.saturating_sub(elapsed_ms) >= (*ms).max(1) && spent_ms >= ms.saturating_add(RELEASE_MS))
                 }
                 Line::Wait(ms) => Ok(spent_ms >= *ms),
-                Line::Type(_) if spent_ms > 0 => Ok(true),
+                Line::Type(_) if has_begun => Ok(true),
                 Line::Type(text) => type_into(app, text, thumbs).map(|()| false),
                 Line::Until(screen, limit_ms) => has_reached(app, *screen, spent_ms, *limit_ms),
                 Line::Autoplay(screen, limit_ms) => {
@@ -83,7 +89,7 @@ impl Script {
                 Line::State => print_state(app, output).map(|()| true),
             };
             if !is_done.with_context(|| place.clone())? {
-                self.current = Some((place, line, spent_ms));
+                self.current = Some((place, line, Some(spent_ms)));
                 return Ok(true);
             }
         }
@@ -98,7 +104,7 @@ fn parse(name: &str, lines: impl Iterator<Item = Result<String, String>>) -> imp
 
 fn type_into(app: &App, text: &str, thumbs: &mut Thumbs) -> Result<()> {
     ensure!(app.is_typing(), "no keyboard is open on the screen {}", app.screen());
-    thumbs.typed.push_str(text);
+    thumbs.type_text(text);
     Ok(())
 }
 

@@ -1,5 +1,7 @@
 //! A question that must be answered before something is done for good.
 
+use std::cell::Cell;
+
 use super::colour::GOLD;
 use super::{LINE, List, PADDING, Painter, Pen, ROW, hints};
 use crate::audio::Soundtrack;
@@ -16,15 +18,20 @@ pub struct Dialog {
     /// No, then yes.
     answers: [&'static str; 2],
     list: List,
+    /// A press made before the question was drawn is no answer to it.
+    is_drawn: Cell<bool>,
 }
 
 impl Dialog {
     pub fn new(title: &'static str, text: impl Into<String>, no: &'static str, yes: &'static str) -> Self {
-        Self { title, text: text.into(), answers: [no, yes], list: List::default() }
+        Self { title, text: text.into(), answers: [no, yes], list: List::default(), is_drawn: Cell::new(false) }
     }
 
     /// The answer, once there is one.
     pub fn update(&mut self, pad: &Pad, sound: &mut Soundtrack) -> Option<bool> {
+        if !self.is_drawn.get() {
+            return None;
+        }
         self.list.update(pad, self.answers.len(), sound);
         let answer = (pad.confirms() || pad.cancels()).then(|| pad.confirms() && self.list.cursor == 1)?;
         sound.play(if answer { "menu_confirm" } else { "menu_cancel" });
@@ -32,6 +39,7 @@ impl Dialog {
     }
 
     pub fn draw(&self, ui: &mut Painter) {
+        self.is_drawn.set(true);
         let text_height = ui.height(&self.text, PANEL_WIDTH - 2 * PADDING);
         let height = 2 * PADDING + LINE + 20 + text_height + 2 * ROW;
         let inside = ui.panel(Rect::centred(((hints::BAR.y - height) / 2) & !1, PANEL_WIDTH, height));

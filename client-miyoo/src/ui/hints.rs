@@ -39,13 +39,14 @@ pub fn glyph(ui: &mut Painter, x: i32, y: i32, button: Button) -> i32 {
     let cap = Rect::new(x, y - 4, glyph_width(ui, button), 24);
     ui.fill(cap, STONE);
     ui.fill(Rect { height: 22, ..cap }, SLATE);
-    ui.text(cap.middle(), y, Pen::of(CREAM).centred(), keys[ui.layout.of(button) as usize]);
+    ui.text(cap.middle(), y, Pen::of(CREAM).centred(), keys[ui.layout.of(button) as usize].as_str(&mut [0; 4]));
     cap.right()
 }
 
 pub fn glyph_width(ui: &Painter, button: Button) -> i32 {
     let button = ui.layout.of(button);
-    match ui.keys.map(|keys| keys[button as usize]) {
+    let mut buffer = [0; 4];
+    match ui.keys.as_ref().map(|keys| keys[button as usize].as_str(&mut buffer)) {
         Some("") => 0,
         Some(name) => ui.width(name) + 10,
         None => 2 * ui.atlas.frame(ui.atlas.sprite(art(button)).nth(0)).width,

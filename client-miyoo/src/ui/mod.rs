@@ -1,5 +1,6 @@
 //! The one set of widgets that every screen is made of.
 
+mod alphabet;
 pub mod colour;
 mod dialog;
 mod grid;

@@ -3,6 +3,7 @@
 mod accounts;
 mod arena;
 mod comfort;
+mod input;
 mod link;
 mod monkey;
 mod play;
@@ -13,3 +14,4 @@ mod screens;
 mod together;
 mod tower;
 mod town;
+mod typing;

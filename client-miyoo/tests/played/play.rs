@@ -187,8 +187,10 @@ async fn a_name_that_is_taken_or_ill_formed_says_so_and_can_be_changed() {
     let mut player = table.host.launch(&table.folder.path().join("another"), Some("WREN"));
     player.play("until create").await;
     assert!(shows(&player.0, "The name WREN is taken"));
-    player.play("tap Down; tap A; type {}<b>%s; tap Start; tap A; wait 100").await;
-    assert!(shows(&player.0, "{}<b>%s") && shows(&player.0, "A name is made of"));
+    player.play("tap Down; tap A; type {}<b>%s").await;
+    assert!(shows(&player.0, "bs") && shows(&player.0, "A name is made of"));
+    player.play("tap B; tap Start; tap A; wait 100").await;
+    assert!(shows(&player.0, "A name has 2 to"));
     let state = player
         .play("tap Down; tap A; tap Right; tap A; tap Left; tap A; tap A; tap B; tap Start; tap A; until hub")
         .await;

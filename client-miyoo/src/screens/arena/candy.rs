@@ -6,7 +6,6 @@ use crate::booth::{self, TICK_RATE};
 use crate::button::Button;
 use crate::scene::{Rect, WIDTH};
 use crate::screens::chat::Chat;
-use crate::screens::pause::Pause;
 use crate::screens::{Context, Name, Screen, Step};
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, INK, PINK, SHADE, SILVER, SKY, WHITE};
 use crate::ui::{Clock, LINE, Painter, Pen, hints};
@@ -28,10 +27,6 @@ impl Screen for Candy {
         context.booth.steer(&context.pad);
         if context.pad.pressed(Button::R2) && !context.session.is_offline() {
             return Chat::open(context);
-        }
-        if context.pad.pressed(Button::Start) || context.pad.pressed(Button::Menu) {
-            context.sound.play("menu_confirm");
-            return Step::open(Pause::new(&context.session));
         }
         Step::Stay
     }
@@ -60,7 +55,9 @@ impl Screen for Candy {
         }
         let (cleanse, chat) =
             (if runner.has_cleanser { "Cleanser" } else { "" }, if context.session.is_offline() { "" } else { "Chat" });
-        if runner.is_trapped {
+        if context.awaits_press {
+            hints::bar(ui, &[(Button::A, "Go on with your match"), (Button::Start, "Menu")]);
+        } else if runner.is_trapped {
             let seconds = view.state.hand.free.saturating_sub(tick).div_ceil(TICK_RATE);
             hints::bar(ui, &[(Button::B, cleanse)]);
             ui.text(WIDTH / 2, hints::BAR.y + 8, Pen::of(PINK).centred(), format_args!("Stuck for {seconds} s"));

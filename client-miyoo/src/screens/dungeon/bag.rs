@@ -13,6 +13,7 @@ use crate::ui::{Dialog, Grid, LINE, Painter, Pen, hints};
 
 const WORN: usize = Slot::ALL.len();
 const ROWS: usize = 3;
+const MENU: hints::Hint = (Button::Start, "Menu");
 
 /// The first row of its grid is what is worn.
 pub(super) struct Bag {
@@ -105,7 +106,7 @@ impl Screen for Bag {
         let if_own = |words| if chosen.is_some_and(|item| !item.starter) { words } else { "" };
         let Some((art, greeting)) = &self.buyer else {
             item::stats(ui, below, LINE, &loadout.stats);
-            return hints::bar(ui, &[(Button::B, "Back"), (Button::A, wear), (Button::Y, if_own("Drop"))]);
+            return hints::bar(ui, &[(Button::B, "Back"), (Button::A, wear), (Button::Y, if_own("Drop")), MENU]);
         };
         let stage = Rect { width: 84, height: 76, ..below };
         ui.border(stage, "ui.inset");
@@ -114,7 +115,7 @@ impl Screen for Bag {
         chosen.into_iter().for_each(|item| draw_offer(ui, below.x, stage.bottom() + 16, item));
         hints::bar(
             ui,
-            &[(Button::B, "Back"), (Button::A, if_own("Sell")), (Button::X, wear), (Button::Y, if_own("Drop"))],
+            &[(Button::B, "Back"), (Button::A, if_own("Sell")), (Button::X, wear), (Button::Y, if_own("Drop")), MENU],
         );
     }
 

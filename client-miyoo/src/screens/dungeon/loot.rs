@@ -88,6 +88,6 @@ impl Screen for Loot {
             ui.paragraph(rows.below(ROWS as i32 * ROW + 6), Pen::of(LIME).centred(), words);
         }
         item::card(ui, chosen.map(|find| &find.item), &loadout.worn, "Searching");
-        hints::bar(ui, &[(Button::A, "Take"), (Button::X, "Take all"), (Button::B, "Back")]);
+        hints::bar(ui, &[(Button::A, "Take"), (Button::X, "Take all"), (Button::B, "Back"), (Button::Start, "Menu")]);
     }
 }

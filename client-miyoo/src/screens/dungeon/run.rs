@@ -10,7 +10,6 @@ use super::tutor::{self, Tutor};
 use super::{contest, team};
 use crate::button::Button;
 use crate::screens::chat::Chat;
-use crate::screens::pause::Pause;
 use crate::screens::prompt::{self, Spot};
 use crate::screens::{Context, Name, Screen, Step};
 use crate::ui::Painter;
@@ -24,8 +23,6 @@ const EXTRACT_HOLD_MS: u32 = 300;
 const DANGER: i32 = 3 * TILE;
 
 pub struct Dungeon {
-    /// A resumed run stands still until the player is ready.
-    is_waiting: bool,
     since_dodge_ms: u32,
     /// Whether Select went down in an exit, and has not yet become either thing.
     is_select_undecided: bool,
@@ -33,17 +30,13 @@ pub struct Dungeon {
     tutor: Tutor,
 }
 
-impl Dungeon {
-    pub fn new(is_resumed: bool) -> Self {
-        Self {
-            is_waiting: is_resumed,
-            since_dodge_ms: u32::MAX,
-            is_select_undecided: false,
-            hud: Hud::default(),
-            tutor: Tutor::default(),
-        }
+impl Default for Dungeon {
+    fn default() -> Self {
+        Self { since_dodge_ms: u32::MAX, is_select_undecided: false, hud: Hud::default(), tutor: Tutor::default() }
     }
+}
 
+impl Dungeon {
     fn controls(&mut self, context: &mut Context) -> Controls {
         let mut controls = prompt::walking(&context.pad);
         let can_use = context.session.replica.at_hand(context.field.body().position).is_some();
@@ -107,7 +100,6 @@ impl Screen for Dungeon {
     }
 
     fn update(&mut self, context: &mut Context) -> Step {
-        self.is_waiting &= !Button::ALL.into_iter().any(|button| context.pad.pressed(button));
         let is_watching = context.session.replica.status().run.as_ref().is_some_and(|run| run.watching.is_some());
         for (button, command) in [(Button::A, Command::Watch), (Button::B, Command::Depart)] {
             if is_watching && context.pad.pressed(button) {
@@ -137,7 +129,6 @@ impl Screen for Dungeon {
             Some(run) if !is_watching && self.wants_bag(context, run) => Step::open(Bag::new(replica.loadout())),
             _ if pad.pressed(Button::L2) => Step::open(Map),
             _ if pad.pressed(Button::R2) && has_company(context) => return Chat::open(context),
-            _ if pad.pressed(Button::Start) || pad.pressed(Button::Menu) => Step::open(Pause::new(&context.session)),
             _ => return Step::Stay,
         };
         context.sound.play("menu_tab");
@@ -154,7 +145,7 @@ impl Screen for Dungeon {
             return;
         }
         self.tutor.draw(ui, context);
-        if self.is_waiting {
+        if context.awaits_press {
             prompt::draw(ui, Spot::under_the_hero(context), (Button::A, "Go on with your run"), ("", WHITE));
         } else if let Some(span) = run.extracting {
             hud::draw_progress(ui, "Extracting", AETHER, replica.tick(), span);
@@ -169,9 +160,5 @@ impl Screen for Dungeon {
 
     fn prompts(&self) -> Option<i32> {
         Some(tutor::TOP)
-    }
-
-    fn pauses(&self) -> bool {
-        self.is_waiting
     }
 }

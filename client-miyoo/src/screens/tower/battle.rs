@@ -5,7 +5,6 @@ use protocol::{Act, BattleStage, Cooldown};
 use super::{hud, satchel};
 use crate::button::Button;
 use crate::screens::chat::Chat;
-use crate::screens::pause::Pause;
 use crate::screens::{Context, Name, Screen, Step};
 use crate::session::Fight;
 use crate::ui::Painter;
@@ -60,10 +59,6 @@ impl Screen for Battle {
     }
 
     fn update(&mut self, context: &mut Context) -> Step {
-        if context.pad.pressed(Button::Start) || context.pad.pressed(Button::Menu) {
-            context.sound.play("menu_confirm");
-            return Step::open(Pause::new(&context.session));
-        }
         if context.pad.pressed(Button::L2) {
             return Chat::open(context);
         }

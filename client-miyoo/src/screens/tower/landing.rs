@@ -9,7 +9,6 @@ use super::{ACTIONS, draw_floor, draw_health, draw_icon, draw_tokens, order};
 use crate::button::Button;
 use crate::scene::{Rect, WIDTH};
 use crate::screens::chat::Chat;
-use crate::screens::pause::Pause;
 use crate::screens::{Context, Name, Screen, Step};
 use crate::session::Session;
 use crate::theatre::set::animal_spot;
@@ -177,10 +176,6 @@ impl Screen for Landing {
         }
         match () {
             () if context.pad.pressed(Button::R2) || context.pad.pressed(Button::L2) => Chat::open(context),
-            () if context.pad.pressed(Button::Start) || context.pad.pressed(Button::Menu) => {
-                context.sound.play("menu_confirm");
-                Step::open(Pause::new(&context.session))
-            }
             () if context.confirms() => self.act(context),
             () => Step::Stay,
         }

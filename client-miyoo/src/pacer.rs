@@ -1,0 +1,117 @@
+//! Frame pacing: how much time a frame stands for, and the wait for the next.
+
+use std::time::{Duration, Instant};
+
+/// A longer frame slows the game instead of skipping it, and time asleep does not count.
+const LONGEST_FRAME_MS: u32 = 100;
+/// The refreshes in a frame of the battery saver. It bounds the wait on a screen whose flips return at once.
+const MAX_REFRESHES: u32 = 2;
+
+/// A clock, and the ways to wait on it.
+pub trait Timer {
+    fn now(&self) -> Instant;
+
+    fn sleep(&mut self, time: Duration);
+
+    /// Returns false if the screen cannot be waited for.
+    fn wait_for_refresh(&mut self) -> bool;
+}
+
+pub struct Pacer {
+    /// The time that the game has been told of, which lags the clock by less than a millisecond.
+    counted: Instant,
+    due: Instant,
+}
+
+impl Pacer {
+    pub fn new(now: Instant) -> Self {
+        Self { counted: now, due: now }
+    }
+
+    /// Whole milliseconds since the last call.
+    pub fn lap(&mut self, now: Instant) -> u32 {
+        let elapsed_ms = (now - self.counted).as_millis() as u64;
+        self.counted += Duration::from_millis(elapsed_ms);
+        elapsed_ms.min(LONGEST_FRAME_MS.into()) as u32
+    }
+
+    /// Waits until the next frame is due, unless that is within `slack`. Late frames are not made up for.
+    /// It waits for refreshes where it can, because the handheld's sleeps last a multiple of 10 ms.
+    pub fn rest(&mut self, frame: Duration, slack: Duration, timer: &mut impl Timer) {
+        self.due = (self.due + frame).max(timer.now());
+        for _ in 0..MAX_REFRESHES {
+            if self.due <= timer.now() + slack || !timer.wait_for_refresh() {
+                break;
+            }
+            if self.due <= timer.now() + slack {
+                // The screen's rate is not quite the game's, and the difference must not add up to a refresh.
+                self.due = timer.now();
+            }
+        }
+        let left = self.due - timer.now();
+        if left > slack {
+            timer.sleep(left);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// At 59.67 Hz.
+    const REFRESH_US: u64 = 16_759;
+    const KERNEL_TICK_US: u64 = 10_000;
+    const FRAMES: usize = 600;
+
+    struct Handheld {
+        start: Instant,
+        now_us: u64,
+        flips_wait: bool,
+    }
+
+    impl Timer for Handheld {
+        fn now(&self) -> Instant {
+            self.start + Duration::from_micros(self.now_us)
+        }
+
+        fn sleep(&mut self, time: Duration) {
+            self.now_us += (time.as_micros() as u64).next_multiple_of(KERNEL_TICK_US);
+        }
+
+        fn wait_for_refresh(&mut self) -> bool {
+            if self.flips_wait {
+                self.now_us = (self.now_us + 1).next_multiple_of(REFRESH_US);
+            }
+            true
+        }
+    }
+
+    /// For how many microseconds each frame is on the screen, when it takes 2 to 14 ms to make.
+    fn frame_times(rate: u32, flips_wait: bool) -> Vec<u64> {
+        let mut device = Handheld { start: Instant::now(), now_us: 0, flips_wait };
+        let (mut pacer, mut chance) = (Pacer::new(device.now()), fastrand::Rng::with_seed(1));
+        let mut flips = Vec::new();
+        for _ in 0..=FRAMES {
+            device.now_us += chance.u64(2000..14_000);
+            device.wait_for_refresh();
+            flips.push(device.now_us);
+            pacer.rest(Duration::from_secs(1) / rate, Duration::from_millis(8), &mut device);
+        }
+        flips.windows(2).map(|pair| pair[1] - pair[0]).collect()
+    }
+
+    #[test]
+    fn every_frame_is_shown_for_the_same_number_of_refreshes() {
+        for (rate, refreshes) in [(60, 1), (30, 2)] {
+            let uneven = frame_times(rate, true).into_iter().filter(|&time| time != refreshes * REFRESH_US);
+            assert_eq!(uneven.count(), 0, "of {FRAMES} frames, at {rate} per second");
+        }
+    }
+
+    #[test]
+    fn the_rate_is_kept_on_a_screen_whose_flips_do_not_wait() {
+        let mean_us = frame_times(30, false).iter().sum::<u64>() / FRAMES as u64;
+        assert!((33_000..33_700).contains(&mean_us), "{mean_us}");
+    }
+}

@@ -1,0 +1,92 @@
+//! Gamepads, through SDL. All that are plugged in press the same buttons.
+
+use sdl2::controller::{Axis, Button as PadButton, GameController};
+use sdl2::event::Event;
+use sdl2::{GameControllerSubsystem, Sdl};
+
+use crate::button::{Button, Buttons, Thumbs};
+
+/// How far a stick or a trigger must go to count as pressed.
+const TILT: i16 = 14_000;
+
+pub(super) struct Gamepads {
+    subsystem: Option<GameControllerSubsystem>,
+    /// SDL reports a gamepad only while it is held open.
+    open: Vec<GameController>,
+    pressed: Buttons,
+    /// What the sticks and triggers are pressing, so that one at rest does not release the D-pad.
+    tilted: Buttons,
+}
+
+impl Gamepads {
+    pub fn new(sdl: &Sdl) -> Self {
+        let subsystem = sdl.game_controller().inspect_err(|error| tracing::warn!("no gamepads: {error}")).ok();
+        Self { subsystem, open: Vec::new(), pressed: Buttons::NONE, tilted: Buttons::NONE }
+    }
+
+    /// Returns whether `event` pressed a button.
+    pub fn handle(&mut self, event: &Event, thumbs: &mut Thumbs) -> bool {
+        let before = self.held();
+        match *event {
+            Event::ControllerButtonDown { button, .. } => self.pressed = self.pressed | bound_to(button),
+            Event::ControllerButtonUp { button, .. } => self.pressed = self.pressed & !bound_to(button),
+            Event::ControllerAxisMotion { axis, value, .. } => self.tilt(axis, value),
+            Event::ControllerDeviceAdded { which, .. } => {
+                self.open.retain(GameController::attached);
+                self.open.extend(self.subsystem.as_ref().and_then(|gamepads| gamepads.open(which).ok()));
+            }
+            _ => {}
+        }
+        let new = self.held() & !before;
+        for button in new.iter() {
+            thumbs.set(button, true);
+        }
+        new != Buttons::NONE
+    }
+
+    pub fn held(&self) -> Buttons {
+        self.pressed | self.tilted
+    }
+
+    pub fn release_all(&mut self) {
+        (self.pressed, self.tilted) = Default::default();
+    }
+
+    pub fn rumble(&mut self, runs: bool) {
+        let strength = if runs { 0x9000 } else { 0 };
+        for gamepad in &mut self.open {
+            // Not every gamepad has a motor.
+            let _ = gamepad.set_rumble(strength, strength, 1000);
+        }
+    }
+
+    fn tilt(&mut self, axis: Axis, value: i16) {
+        let (less, more) = (value < -TILT, value > TILT);
+        self.tilted = match axis {
+            Axis::LeftX => self.tilted.with(Button::Left, less).with(Button::Right, more),
+            Axis::LeftY => self.tilted.with(Button::Up, less).with(Button::Down, more),
+            Axis::TriggerLeft => self.tilted.with(Button::L2, more),
+            Axis::TriggerRight => self.tilted.with(Button::R2, more),
+            Axis::RightX | Axis::RightY => self.tilted,
+        };
+    }
+}
+
+fn bound_to(button: PadButton) -> Buttons {
+    Buttons::from(match button {
+        PadButton::DPadUp => Button::Up,
+        PadButton::DPadDown => Button::Down,
+        PadButton::DPadLeft => Button::Left,
+        PadButton::DPadRight => Button::Right,
+        PadButton::A => Button::A,
+        PadButton::B => Button::B,
+        PadButton::X => Button::X,
+        PadButton::Y => Button::Y,
+        PadButton::LeftShoulder => Button::L1,
+        PadButton::RightShoulder => Button::R1,
+        PadButton::Back => Button::Select,
+        PadButton::Start => Button::Start,
+        PadButton::Guide => Button::Menu,
+        _ => return Buttons::NONE,
+    })
+}

@@ -1,0 +1,153 @@
+//! The desktop keyboard. A key is bound by its place (its scancode), and named by its letter in the player's layout.
+
+use sdl2::keyboard::{Keycode, Mod, Scancode};
+
+use crate::button::{Button, Buttons, Event, KeyName, KeyNames, Thumbs};
+
+/// More characters than any field holds, so that a field still says when a paste was too long.
+const MAX_PASTE: usize = 200;
+
+/// The keys that type a character, and so are no buttons in a field. Hints name the first key of each button.
+const LETTER_KEYS: [(Scancode, Button); 16] = [
+    (Scancode::Z, Button::A),
+    (Scancode::X, Button::B),
+    (Scancode::C, Button::X),
+    (Scancode::V, Button::Y),
+    (Scancode::Q, Button::L1),
+    (Scancode::E, Button::R1),
+    (Scancode::M, Button::L2),
+    (Scancode::T, Button::R2),
+    (Scancode::W, Button::Up),
+    (Scancode::S, Button::Down),
+    (Scancode::A, Button::Left),
+    (Scancode::D, Button::Right),
+    (Scancode::Space, Button::A),
+    (Scancode::J, Button::A),
+    (Scancode::K, Button::B),
+    (Scancode::L, Button::Y),
+];
+
+/// The keys that are the same in every layout, with their names.
+const NAMED_KEYS: [(Scancode, Button, &str); 8] = [
+    (Scancode::Up, Button::Up, "Arrows"),
+    (Scancode::Down, Button::Down, "Arrows"),
+    (Scancode::Left, Button::Left, "Arrows"),
+    (Scancode::Right, Button::Right, "Arrows"),
+    (Scancode::Tab, Button::Select, "Tab"),
+    (Scancode::Return, Button::Start, "Enter"),
+    (Scancode::KpEnter, Button::Start, "Enter"),
+    (Scancode::Escape, Button::Menu, "Esc"),
+];
+
+/// A key combination for the window, not for the game.
+pub(super) enum Shortcut {
+    Fullscreen,
+    Paste,
+}
+
+#[derive(Default)]
+pub(super) struct Keys {
+    /// Whether a text field is open.
+    pub is_typing: bool,
+    /// The keys that are holding a button. Two may hold the same one.
+    held: Vec<(Scancode, Button)>,
+    /// The last key to go down, if the text that it sends is unwanted: it opened the field, or is part of a shortcut.
+    muted: Option<Scancode>,
+}
+
+impl Keys {
+    pub fn press(
+        &mut self,
+        place: Scancode,
+        key: Option<Keycode>,
+        modifiers: Mod,
+        is_repeat: bool,
+        thumbs: &mut Thumbs,
+    ) -> Option<Shortcut> {
+        // The right Alt is AltGr, which types.
+        let is_for_the_desktop = modifiers.intersects(Mod::LALTMOD | Mod::LGUIMOD | Mod::RGUIMOD);
+        let shortcut = self.shortcut(place, key, modifiers);
+        let is_holding = self.held.iter().any(|held| held.0 == place);
+        self.muted = (is_holding || is_for_the_desktop || shortcut.is_some()).then_some(place);
+        if is_for_the_desktop || shortcut.is_some() {
+            return shortcut.filter(|_| !is_repeat);
+        }
+        if self.is_typing && key == Some(Keycode::BACKSPACE) {
+            thumbs.events.push(Event::Text(Thumbs::ERASE));
+        } else if let Some(button) = self.button(place).filter(|_| !is_repeat && !is_holding) {
+            self.held.push((place, button));
+            self.muted = Some(place);
+            thumbs.set(button, true);
+        }
+        None
+    }
+
+    pub fn release(&mut self, place: Scancode) {
+        self.held.retain(|held| held.0 != place);
+        self.muted.take_if(|muted| *muted == place);
+    }
+
+    pub fn release_all(&mut self) {
+        self.held.clear();
+        self.muted = None;
+    }
+
+    /// Takes what the layout has made of the keys, dead keys and repeats included.
+    pub fn type_text(&self, text: &str, thumbs: &mut Thumbs) {
+        if self.is_typing && self.muted.is_none() {
+            thumbs.type_text(text);
+        }
+    }
+
+    pub fn held(&self) -> Buttons {
+        self.held.iter().fold(Buttons::NONE, |all, &(_, button)| all.with(button, true))
+    }
+
+    /// In the layout that is in use now.
+    pub fn names(&self) -> KeyNames {
+        Button::ALL.map(|button| {
+            let named = NAMED_KEYS.iter().find(|key| key.1 == button).map(|key| KeyName::Word(key.2));
+            let letter = LETTER_KEYS.iter().find(|key| key.1 == button && !self.is_typing);
+            named.or_else(|| letter.map(|key| letter_at(key.0))).unwrap_or(KeyName::Word(""))
+        })
+    }
+
+    fn button(&self, place: Scancode) -> Option<Button> {
+        let named = NAMED_KEYS.iter().find(|key| key.0 == place).map(|key| key.1);
+        named.or(LETTER_KEYS.iter().find(|key| key.0 == place && !self.is_typing).map(|key| key.1))
+    }
+
+    fn shortcut(&self, place: Scancode, key: Option<Keycode>, modifiers: Mod) -> Option<Shortcut> {
+        let has = |modifier| modifiers.intersects(modifier);
+        // As in other programs, Ctrl+V follows the letter, or its usual place in a layout that is not Latin.
+        let is_v =
+            key == Some(Keycode::V) || place == Scancode::V && !key.and_then(character).is_some_and(|it| it.is_ascii());
+        let pastes = is_v && has(Mod::LCTRLMOD | Mod::RCTRLMOD)
+            || place == Scancode::Insert && has(Mod::LSHIFTMOD | Mod::RSHIFTMOD);
+        match place {
+            Scancode::F11 => Some(Shortcut::Fullscreen),
+            Scancode::Return if has(Mod::LALTMOD | Mod::RALTMOD) => Some(Shortcut::Fullscreen),
+            _ => (pastes && self.is_typing).then_some(Shortcut::Paste),
+        }
+    }
+}
+
+/// Types the clipboard as one line. A backspace in it is text to be refused, and erases nothing.
+pub(super) fn paste(clipboard: &str, thumbs: &mut Thumbs) {
+    let lines: Vec<&str> = clipboard.trim().lines().take(MAX_PASTE).collect();
+    let line: String = lines.join(" ").chars().take(MAX_PASTE).collect();
+    thumbs.type_text(&line.replace(Thumbs::ERASE, "\0"));
+}
+
+fn character(key: Keycode) -> Option<char> {
+    char::from_u32(key.into_i32().try_into().ok()?)
+}
+
+/// Where the font lacks the layout's letter, the US one stands in: such keyboards are printed with both.
+fn letter_at(place: Scancode) -> KeyName {
+    let letter = Keycode::from_scancode(place).and_then(character).and_then(|letter| letter.to_uppercase().next());
+    match letter {
+        Some(letter @ ('!'..='~' | '¡'..='ſ' | 'Ѐ'..='џ')) => KeyName::Letter(letter),
+        _ => KeyName::Word(place.name()),
+    }
+}

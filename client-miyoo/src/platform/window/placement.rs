@@ -1,0 +1,90 @@
+//! The window's size, place and full screen, which are remembered between launches.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use sdl2::VideoSubsystem;
+use sdl2::rect::Rect;
+use sdl2::video::{FullscreenType, Window, WindowPos};
+use serde::{Deserialize, Serialize};
+
+use crate::scene::{HEIGHT, VIEW, WIDTH};
+
+pub(super) const FILE: &str = "window.toml";
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Placement {
+    /// The top left corner, or `None` for the middle of the screen. Like the size, it is that of the plain window,
+    /// neither maximised nor full screen.
+    position: Option<(i32, i32)>,
+    size: (u32, u32),
+    maximised: bool,
+    fullscreen: bool,
+}
+
+impl Placement {
+    /// A file that is missing or damaged gives the default. A window whose display is gone returns to the first.
+    pub fn load(file: Option<&Path>, video: &VideoSubsystem) -> Self {
+        let room = video.display_usable_bounds(0).ok();
+        let saved = file.and_then(|file| toml::from_str::<Self>(&fs::read_to_string(file).ok()?).ok());
+        let Some(saved) = saved else {
+            let scale = room.map_or(1, |room| (room.height() / (HEIGHT as u32 + 20)).clamp(1, 2));
+            let size = (WIDTH as u32 * scale, HEIGHT as u32 * scale);
+            return Self { position: None, size, maximised: false, fullscreen: false };
+        };
+        let mut displays = (0..video.num_video_displays().unwrap_or(0)).flat_map(|index| video.display_bounds(index));
+        let top_edge = saved.position.map(|(x, y)| Rect::new(x, y, saved.size.0, 1));
+        let display = top_edge.and_then(|edge| displays.find(|display| display.has_intersection(edge)));
+        let (width, height) = display.or(room).map_or((WIDTH as u32, HEIGHT as u32), |display| display.size());
+        Self {
+            position: saved.position.filter(|_| display.is_some()),
+            size: (saved.size.0.min(width).max(VIEW.0 as u32), saved.size.1.min(height).max(VIEW.1 as u32)),
+            ..saved
+        }
+    }
+
+    pub fn save(&self, file: &Path) -> Result<()> {
+        Ok(fs::write(file, toml::to_string(self)?)?)
+    }
+
+    pub fn open_window(&self, video: &VideoSubsystem) -> Result<Window> {
+        let mut builder = video.window("Blackthorn", self.size.0, self.size.1);
+        match self.position {
+            Some((x, y)) => builder.position(x, y),
+            None => builder.position_centered(),
+        };
+        Ok(builder.resizable().build()?)
+    }
+
+    /// Applies what must wait until the window has its frame.
+    pub fn restore(&self, window: &mut Window) {
+        // A new window's position is its frame's, so it would creep by a title bar at each launch.
+        if let Some((x, y)) = self.position {
+            window.set_position(WindowPos::Positioned(x), WindowPos::Positioned(y));
+        }
+        if self.maximised {
+            window.maximize();
+        }
+        if self.fullscreen
+            && let Err(error) = window.set_fullscreen(FullscreenType::Desktop)
+        {
+            tracing::warn!("the window cannot fill the screen: {error}");
+        }
+    }
+
+    pub fn track(&mut self, window: &Window) {
+        if window.is_minimized() {
+            return;
+        }
+        self.fullscreen = window.fullscreen_state() != FullscreenType::Off;
+        if self.fullscreen {
+            return;
+        }
+        self.maximised = window.is_maximized();
+        if !self.maximised {
+            self.position = Some(window.position());
+            self.size = window.size();
+        }
+    }
+}
