@@ -48,7 +48,8 @@ impl Screen for Characters {
         let Some(lobby) = &session.lobby else { return Step::Stay };
         self.list.update(pad, rows(lobby).count(), sound);
         self.list.scroll(ROWS);
-        let step = match rows(lobby).nth(self.list.cursor) {
+        let chosen = rows(lobby).nth(self.list.cursor);
+let step = match chosen {
             _ if pad.pressed(Button::X) && !session.is_local() => Step::open(Account::log_in()),
             Some(Row::Character(character)) if pad.pressed(Button::Y) => {
                 Step::open(EditCharacter::new(character.clone()))

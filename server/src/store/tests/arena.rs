@@ -26,9 +26,11 @@ async fn a_place_is_paid_once_and_the_secret_is_kept_until_the_end() {
         let (early, twice) = (draws::reveal(tx, run)?, begin(tx, hero).is_ok());
         [win(tx, run), win(tx, run), runs::refund(tx, run)].into_iter().collect::<Result<()>>()?;
         let crux: i64 = tx.row("SELECT crux FROM characters", [], |row| row.get(0))?;
-        Ok((early, twice, crux, draws::reveal(tx, run)?.map(|(draw, is_aborted)| (draw.secret, is_aborted))))
+        Ok((early, twice, crux, draws::reveal(tx, run)?))
     });
-    assert_eq!(story.await.unwrap(), (None, false, 90, Some(([7; 32], false))));
+    let (early, twice, crux, late) = story.await.unwrap();
+assert_eq!((early, twice, crux), (None, false, 90));
+assert!(matches!(late, Some(protocol::ServerMessage::Reveal { draw, is_aborted: false, .. }) if draw.secret == [7; 32]));
 }
 
 #[tokio::test]
