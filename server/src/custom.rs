@@ -111,7 +111,8 @@ fn proper_place(path: &str, built_in: &Sources) -> Option<String> {
 /// The message for a file at `path` that belongs at `proper`.
 pub fn misplaced(folder: &Path, path: &str, proper: &str) -> String {
     let full = folder.canonicalize().unwrap_or_default().join(path);
-    match full.to_str().and_then(|full| full.strip_suffix(&format!("/{proper}"))) {
+    let is_in_a_usual_folder = ["content/", "maps/", "sprites/"].iter().any(|usual| path.starts_with(usual));
+    match full.to_str().and_then(|full| full.strip_suffix(&format!("/{proper}"))).filter(|_| !is_in_a_usual_folder) {
         Some(root) => {
             format!("{path} is not used, because the content folder that it belongs to is {root}; name that one")
         }

@@ -126,7 +126,8 @@ impl Worker {
         let is_closing = batch.iter().any(|order| matches!(order, Order::Close(_)));
         let is_maintaining = is_closing || batch.iter().any(|order| matches!(order, Order::Maintain));
         let (mut jobs, mut closers) = (Vec::new(), Vec::new());
-        if is_maintaining || self.write_error.is_none() {
+        // Writing a whole database again takes long, so after a failure that waits for the next maintenance.
+        if is_maintaining || self.write_error.is_none() || self.database.is_in_place() {
             self.write_error = self.keep_file_in_place().err();
         }
         if self.write_error.is_none() {
@@ -188,10 +189,10 @@ impl Worker {
             match (committed.clone().and(outcome), retry) {
                 (Err(StoreError::Damaged(_)), _) => is_unreadable = true,
                 (Err(error @ StoreError::Unavailable(_)), Some(retry)) => {
-                    if self.write_error.is_none() {
+                    if self.health.trouble() != Some(error.to_string()) {
                         tracing::error!("{error}; trying again");
-                        self.health.note(&error);
                     }
+                    self.health.note(&error);
                     self.write_error = Some(error);
                     self.retries.push_back(retry);
                 }

@@ -29,7 +29,7 @@ async fn a_password_brings_an_account_to_a_second_device_and_a_new_one_logs_that
     assert!(hear!(second, ServerMessage::Goodbye { reason, .. } => reason).contains("another device"));
     let mut second = Client::connect(&server, 2).await;
     second.play(false);
-    assert_eq!(hear!(second, ServerMessage::Profile(profile) => *profile), profile);
+    assert_eq!(hear!(second, ServerMessage::Profile(profile) => *profile), Profile { has_password: true, ..profile });
     assert!(hear!(first, ServerMessage::Goodbye { reason, .. } => reason).contains("somewhere else"));
 
     let mut first = Client::connect(&server, 1).await;

@@ -100,5 +100,5 @@ async fn a_reset_password_logs_every_device_out_and_lets_a_new_one_in() {
     let (mut new, password) = (Client::connect(&server, 2).await, Password(reset["password"].as_str().unwrap().into()));
     assert_eq!(new.ask(Request::LogIn { name: "Wren".into(), password }).await, Ok(()));
     new.play(false);
-    assert_eq!(hear!(new, ServerMessage::Profile(profile) => *profile), before);
+    assert_eq!(hear!(new, ServerMessage::Profile(profile) => *profile), Profile { has_password: true, ..before });
 }

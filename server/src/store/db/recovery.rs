@@ -233,7 +233,8 @@ fn report(folder: &Path, heading: &str, summary: Option<Summary>, remains: Optio
         None => paragraphs.push("Whatever it does not hold is lost. No record survives of what that was.".into()),
     }
     if let Some(remains) = remains {
-        paragraphs.push(format!("The remains are kept as {}.", remains.display()));
+        let name = remains.file_name().unwrap_or_default().display();
+        paragraphs.push(format!("The remains are kept among your saves, as offline/{name}."));
         // The report is shown and logged too, so a full card need not stop the game here.
         let _ = files::overwrite(&remains.with_extension("txt"), (paragraphs.join("\n") + "\n").as_bytes());
     }

@@ -29,8 +29,10 @@ async fn a_place_is_paid_once_and_the_secret_is_kept_until_the_end() {
         Ok((early, twice, crux, draws::reveal(tx, run)?))
     });
     let (early, twice, crux, late) = story.await.unwrap();
-assert_eq!((early, twice, crux), (None, false, 90));
-assert!(matches!(late, Some(protocol::ServerMessage::Reveal { draw, is_aborted: false, .. }) if draw.secret == [7; 32]));
+    assert_eq!((early, twice, crux), (None, false, 90));
+    assert!(
+        matches!(late, Some(protocol::ServerMessage::Reveal { draw, is_aborted: false, .. }) if draw.secret == [7; 32])
+    );
 }
 
 #[tokio::test]

@@ -238,10 +238,14 @@ async fn a_large_world_is_backed_up_by_writing_what_has_changed() {
     let before = bytes_written();
     world.gear_up(5).await;
     world.reopen().await;
+    let profile = world.profile().await;
     world.store.close().await;
     let written = bytes_written() - before;
     assert!(written < 1_000_000, "a run and a restart wrote {written} bytes");
     for name in [MIRROR, SNAPSHOT] {
-        assert_eq!(archive::check(&world.folder.path().join(name)).unwrap().items, 7 + 1);
+        assert_eq!(
+            archive::check(&world.folder.path().join(name)).unwrap().items,
+            (profile.worn.len() + profile.stash.len()) as i64
+        );
     }
 }

@@ -12,7 +12,7 @@ fn failure<T>(result: Result<T>) -> String {
 }
 
 #[tokio::test(start_paused = true)]
-async fn on_a_full_disk_every_job_of_the_commit_says_so_and_none_is_half_done() {
+async fn on_a_full_disk_each_job_that_fails_says_so_and_none_is_half_done() {
     let world = World::with(100, 0).await;
     let (run, setup) = world.enter(1, "unstable").await.unwrap().unwrap();
     let room = |pages: u32| world.store.call(move |tx| Ok(tx.db.pragma_update(None, "max_page_count", pages)?));
@@ -20,10 +20,13 @@ async fn on_a_full_disk_every_job_of_the_commit_says_so_and_none_is_half_done() 
     let (haul, deposit) = (world.haul(&setup, 80), || world.ask(|tx, hero| trade::deposit(tx, hero, 50)));
     let (before, settled, after) =
         tokio::join!(deposit(), world.store.call(move |tx| runs::settle(tx, run, Seat(0), &haul)), deposit());
-    for failure in [failure(before), failure(settled), failure(after), world.store.trouble().await.unwrap()] {
+    // A deposit needs no new page. SQLite may undo it with the result, or undo the result alone.
+    let (kept, undone): (Vec<_>, Vec<_>) = [before, after].into_iter().partition(Result::is_ok);
+    for failure in undone.into_iter().map(failure).chain([failure(settled), world.store.trouble().await.unwrap()]) {
         assert_eq!(failure, "the world could not be saved: the disk is full");
     }
-    assert_eq!(world.profile().await.crux, 100);
+    let profile = world.profile().await;
+    assert_eq!((profile.crux, profile.stash.len()), (100 - 50 * kept.len() as u64, 0));
 
     room(u32::MAX / 2).await.unwrap();
     world.settle(run, world.haul(&setup, 80)).await;
