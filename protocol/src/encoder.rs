@@ -439,7 +439,7 @@ pub(crate) mod tests {
         let (mut encoder, mut replica) = (Encoder::default(), Replica::default());
         let newcomer = Thing { figure: FigureId(1), ..thing(500, 40 + 12 * 16, 40) };
         let mut has_it = (0..100).map(|step| {
-            view.things = (0..100).map(|id| thing(id, 50 + i32::from(id) / 4, 40 + step % 7 * 3)).collect();
+            view.things = (0..120).map(|id| thing(id, 44 + i32::from(id) / 12, 30 + step % 2 * 20)).collect();
             view.things.extend((step >= 10).then_some(newcomer));
             replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
             replica.thing(newcomer.id).is_some()
@@ -449,7 +449,8 @@ pub(crate) mod tests {
 
     #[test]
     fn in_a_full_fight_a_new_threat_is_sent_at_once_and_any_new_thing_in_its_turn() {
-        assert!(wait_in_a_full_fight(Role::Chest).is_some_and(|wait| (1..8).contains(&wait)));
+        let wait = wait_in_a_full_fight(Role::Chest);
+        assert!(wait.is_some_and(|wait| (1..8).contains(&wait)), "{wait:?}");
         let warning = Role::Warning { shape: Shape::Circle { radius: 1 }, ticks: 12 };
         for role in [warning, Role::Foe { radius: 1, rank: Rank::Common }, Role::Missile, Role::Hero] {
             assert_eq!(wait_in_a_full_fight(role), Some(0));

@@ -15,6 +15,9 @@ use crate::terrain::Terrain;
 use crate::thing::{Figure, FigureId, Thing, ThingId};
 use crate::view::{Cue, Find, Loadout, Status, Zone};
 
+/// More things than a full fight has in view, so that a growing crowd allocates nothing.
+const THINGS_RESERVED: usize = 256;
+
 /// The world as of the last [`Snapshot`]. Use a new one for each connection.
 #[derive(Clone, Debug)]
 pub struct Replica {
@@ -218,6 +221,7 @@ impl Replica {
             }
         }
         self.things.truncate(kept);
+        self.things.reserve(THINGS_RESERVED.saturating_sub(kept));
         let mut next = 0u16;
         while bits.bit()? {
             let id = ThingId(next.wrapping_add(bits.number()? as u16));
