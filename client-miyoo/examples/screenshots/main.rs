@@ -1,6 +1,7 @@
 //! Plays the real client against the real server, and saves a picture of every screen in the folder that it is given.
-//! A second argument picks one part: `dungeons`, `tower` or `arena`.
+//! A second argument picks one part: `dungeons`, `tower`, `arena` or `accounts`.
 
+mod accounts;
 mod arena;
 #[path = "../../tests/played/rig/mod.rs"]
 mod rig;
@@ -81,6 +82,10 @@ async fn main() -> Result<()> {
     }
     if is_wanted("arena") {
         arena::all(&folder, &scratch.path().join("arena")).await?;
+    }
+    if is_wanted("accounts") {
+        accounts::online(&folder, &scratch.path().join("accounts")).await?;
+        accounts::offline(&folder, &scratch.path().join("accounts")).await?;
     }
     if is_wanted("dungeons") {
         dungeons(&folder, &scratch.path().join("dungeons")).await?;

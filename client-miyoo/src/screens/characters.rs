@@ -49,7 +49,7 @@ impl Screen for Characters {
         self.list.update(pad, rows(lobby).count(), sound);
         self.list.scroll(ROWS);
         let chosen = rows(lobby).nth(self.list.cursor);
-let step = match chosen {
+        let step = match chosen {
             _ if pad.pressed(Button::X) && !session.is_local() => Step::open(Account::log_in()),
             Some(Row::Character(character)) if pad.pressed(Button::Y) => {
                 Step::open(EditCharacter::new(character.clone()))

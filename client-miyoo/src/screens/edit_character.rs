@@ -32,7 +32,8 @@ impl EditCharacter {
             let advice = format!("For {name}. Up to {NAME_LENGTH} letters.");
             self.keyboard = Some(Keyboard::for_name("A new name", &advice, NAME_LENGTH));
         } else {
-            let text = format!("{name}, a level {level} {class}, leaves the Hollow. After a week that is for good.");
+            let text =
+                format!("{name}, a level {level} {class}, leaves the Hollow. You have a week to change your mind.");
             self.asking =
                 Some((Request::Delete(*id), Dialog::new("Delete this character?", text, "Keep it", "Delete it")));
         }

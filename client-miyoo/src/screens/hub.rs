@@ -14,7 +14,7 @@ use super::{Context, Name, Screen, Step, keepers, perks, prompt};
 use crate::battery;
 use crate::button::Button;
 use crate::scene::{Rect, WIDTH};
-use crate::ui::colour::{ASH, CREAM, GOLD, LIME};
+use crate::ui::colour::{CREAM, GOLD, LIME, SILVER};
 use crate::ui::{Painter, Pen, hints, purse};
 
 /// How long the town's name shows on arrival.
@@ -104,10 +104,13 @@ impl Screen for Hub {
                 "icon.party"
             };
             let y = 54 + 26 * place;
-            match session.company.away.contains(&member.id) {
-                true => ui.labelled(14, y, "icon.link", Pen::of(ASH), format_args!("{} (away)", member.name)),
-                false => ui.labelled(14, y, icon, Pen::of(LIME), &member.name),
+            let (icon, colour, mark) = if session.company.away.contains(&member.id) {
+                ("icon.link", SILVER, " (away)")
+            } else {
+                (icon, LIME, "")
             };
+            ui.veil(Rect::new(8, y - 4, ui.width(&member.name) + ui.width(mark) + 36, 26));
+            ui.labelled(14, y, icon, Pen::of(colour), format_args!("{}{mark}", member.name));
         }
         let is_prompted = prompt::draw_at_hand(ui, context, Button::A);
         if let Some(host) = context.invitations().next() {

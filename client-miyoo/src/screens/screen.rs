@@ -20,6 +20,7 @@ use crate::ui::{Dialog, Painter, Toasts, colour};
 /// As scripts know them. Names are only ever added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
+#[value(rename_all = "lower")]
 pub enum Name {
     Title,
     Address,

@@ -17,7 +17,7 @@ use self::wire::{Fault, Wire};
 use crate::network::{Address, Dialling, Network, Opened, Target};
 use crate::saves::{Saves, Seal};
 
-const REDIAL_MS: u32 = 250;
+const REDIAL_MS: u32 = 200;
 /// How long a server may be silent before its connection is given up. In a run it speaks fifteen times a second, and
 /// a new connection is quicker than TCP's own retries, so the limit is just over the stall of a Wi-Fi scan.
 const SILENCE_MS: u32 = 6000;

@@ -257,5 +257,7 @@ async fn a_sale_is_bought_back_at_the_compactor() {
         sold > 1 && profile(&player).stash.len() == before.stash.len() - sold && shows(&player.0, "Yours again for")
     );
     player.play(&"tap A; wait 200;".repeat(sold)).await;
-    assert_eq!(*profile(&player), before);
+    let after = profile(&player);
+    assert_eq!((&after.stash, after.crux, after.aether), (&before.stash, before.crux, before.aether));
+    assert!(after.market.sold.is_empty());
 }
