@@ -34,7 +34,9 @@ class WindowTest(unittest.TestCase):
     def walk(self, game: Game, key: int, axis: int, sign: int) -> None:
         start = game.state()["position"][axis]
         with self.display.holding(key):
-            game.wait_for(f"a step from {start}", lambda state: (state["position"][axis] - start) * sign > 0.3)
+            game.wait_for(
+                f"a step from {start}", lambda state: (state["position"][axis] - start) * sign > 0.3
+            )
 
     def check_layout(self, layout: str, hints: str, accent: list[int], typed: str) -> None:
         """`hints` are the letters at Z, T, Q and E. `typed` is what the keys below and `accent` write."""
@@ -74,7 +76,7 @@ class WindowTest(unittest.TestCase):
         self.check_layout("de", "YTQE", [EQUALS, E], "wasdjkl yxé")
 
     def test_russian(self) -> None:
-        self.check_layout("ru", "ЯЕЙУ", [], "цфыволд яч")  # noqa: RUF001
+        self.check_layout("ru", "ЯЕЙУ", [], "цфыволд яч")
 
     def test_a_field_repeats_held_keys_and_takes_alt_gr_and_shift_insert(self) -> None:
         self.display.run("setxkbmap", "de")
@@ -123,7 +125,9 @@ class WindowTest(unittest.TestCase):
     def test_the_size_the_place_and_full_screen_are_remembered(self) -> None:
         with self.launch() as game:
             first = game.geometry()
-            self.display.run("xdotool", "windowsize", game.window, 800, 600, "windowmove", game.window, 90, 70)
+            self.display.run(
+                "xdotool", "windowsize", game.window, 800, 600, "windowmove", game.window, 90, 70
+            )
             chosen = wait_for("a move", game.geometry, lambda it: it[2:] == (800, 600) and it[0] != first[0])
             game.state("wait 200")
             self.display.tap(F11)

@@ -84,7 +84,9 @@ class Display:
     @contextmanager
     def clipboard(self, text: str) -> Iterator[None]:
         command = ["xclip", "-quiet", "-selection", "clipboard"]
-        with running(command, env=self.environment, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as owner:
+        with running(
+            command, env=self.environment, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as owner:
             assert owner.stdin
             owner.stdin.write(text)
             owner.stdin.close()

@@ -37,7 +37,11 @@ class LaunchTest(unittest.TestCase):
         write_script(self.card / "bin/sync", "")
 
     def start(self, entry: str, *arguments: str) -> "subprocess.Popen[str]":
-        environment = {"PATH": f"{self.card}/bin:{os.environ['PATH']}", "CARD": str(self.card), "LD_PRELOAD": ""}
+        environment = {
+            "PATH": f"{self.card}/bin:{os.environ['PATH']}",
+            "CARD": str(self.card),
+            "LD_PRELOAD": "",
+        }
         environment["TMPDIR"] = str(self.card)
         pipe = subprocess.PIPE
         command = [str(self.card / entry), *arguments]

@@ -40,7 +40,7 @@ async fn a_match_goes_on_while_its_players_jobs_wait_for_the_disk() {
         client.send(message);
         assert!(snapshots_in_a_second(&mut client, Controls::NONE).await >= 14);
         drop(whole_queue);
-        hear!(client, ServerMessage::UnknownRun(_) | ServerMessage::Answer(..) | ServerMessage::Chat(_) => ());
+        hear!(client, ServerMessage::UnknownRun(_) | ServerMessage::Answer(..) | ServerMessage::Chat(_) => true);
     }
 }
 
