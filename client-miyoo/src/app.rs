@@ -339,11 +339,13 @@ impl App {
         if place != self.place {
             self.go_to(place);
         }
-        let can_answer = matches!(self.place, Place::Town | Place::Tent);
+        // Over a keyboard, the rest of the line would be taken for an answer.
+        let can_answer = matches!(self.place, Place::Town | Place::Tent) && !self.is_typing();
         if let Some(call) = self.calls.update(&mut self.context, can_answer) {
             self.screens.retain(|screen| screen.name() != Name::Call);
             self.screens.push(call);
             self.screen_ms = 0;
+            self.is_shown = false;
         }
     }
 
@@ -397,7 +399,7 @@ impl App {
     fn obey(&mut self, thumbs: &Thumbs, elapsed_ms: u32) {
         let state = |app: &Self| (app.is_typing(), discriminant(&app.context.session.phase));
         let shown = state(self);
-        // A button may change what a menu offers, so no confirmation follows it before the next picture.
+        // A press may move the cursor or change what a menu offers, so no confirmation follows it before the next picture.
         let is_a_menu = !self.is_typing() && !matches!(self.screen(), Name::Dungeon | Name::Candy);
         let mut has_acted = false;
         for event in self.context.pad.begin_frame(thumbs, elapsed_ms) {
@@ -419,7 +421,7 @@ impl App {
                 }
                 Event::Press(_) | Event::Repeat(_) => self.update_screen(0),
             }
-            has_acted |= matches!(event, Event::Press(button) if !button.is_direction());
+            has_acted = true;
         }
         self.context.pad.end_events();
     }

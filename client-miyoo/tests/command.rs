@@ -226,7 +226,7 @@ fn a_damaged_offline_world_comes_back_and_the_player_is_told_what_it_cost() {
     assert!(after.text().contains("back from its backup") && after.states[0]["items"] == before["items"]);
 
     ["blackthorn.db", "backup-a.db", "backup-b.db"].into_iter().for_each(cut);
-    let told = play(folder.path(), enter, "until losses; state; tap A; until hub");
+    let told = play(folder.path(), enter, "until losses; tap A; tap A; state; autoplay hub 20000");
     assert!(told.code == 0 && told.text().contains("Wren, level 1, is gone"), "{}", told.text());
     assert!(fs::read_to_string(world.join("damaged-2.txt")).unwrap().contains("Wren, level 1, is gone"));
 }

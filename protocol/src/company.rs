@@ -15,7 +15,7 @@ pub struct QueueCard {
     pub entry: Entry,
     /// Whether this player is in it. If not, their party is waiting for them.
     pub joined: bool,
-    /// Changes each time that someone in the party joins, so that a second call can be told from the first.
+    /// Tells one call from the next. It changes when a member joins a queue in which none of the party is waiting.
     pub call: u32,
     /// Who waits, and for how many seconds they have.
     pub waiting: Vec<(CharacterCard, u16)>,

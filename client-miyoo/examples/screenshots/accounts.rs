@@ -29,7 +29,7 @@ pub async fn online(folder: &Path, scratch: &Path) -> Result<()> {
     album.after("tap Start; tap Down; tap Down; tap Down; tap A; type my-pass_@1; tap R1", "password").await;
     album.player.play("tap Start; until pause; wait 5000").await;
     host.stop().await;
-    host.edit().execute_batch("UPDATE logins SET is_logged_out = 1")?;
+    host.database().execute_batch("UPDATE logins SET is_logged_out = 1")?;
     host.restart(1).await;
     album.after("until error; tap A; until loggedout; wait 400", "logged-out").await;
     Ok(())
@@ -56,6 +56,6 @@ pub async fn offline(folder: &Path, scratch: &Path) -> Result<()> {
     }
     host.restart(1).await;
     album.player = host.launch(&device, Some("Wren"));
-    album.after("until losses; wait 400", "losses").await;
+    album.after("until losses; wait 1500", "losses").await;
     Ok(())
 }

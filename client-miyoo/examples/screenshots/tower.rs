@@ -23,7 +23,7 @@ const SUPPLIES: [&str; 7] =
 /// Puts every run on `floor`, with teams that are fit for it and a full satchel.
 async fn set_the_stage(host: &Host, floor: usize) {
     host.stop().await;
-    let (db, level) = (host.edit(), 1 + floor * floor / 170 + floor / 8);
+    let (db, level) = (host.database(), 1 + floor * floor / 170 + floor / 8);
     let rarity = ["uncommon", "rare", "epic", "legendary"][(floor / 22).min(3)];
     let sql = format!(
         "UPDATE climbs SET floor = {floor}, run_id = NULL, retrying = 0; UPDATE climbers SET wounds = '[]';
@@ -68,10 +68,10 @@ pub async fn alone(folder: &Path, scratch: &Path) -> Result<()> {
     for (species, rarity) in
         SPECIES.iter().take(17).zip(["uncommon", "rare", "common", "epic", "legendary"].iter().cycle())
     {
-        host.edit()
+        host.database()
             .execute("INSERT INTO animals (character_id, species, rarity) VALUES (1, ?, ?)", [species, rarity])?;
     }
-    host.edit()
+    host.database()
         .execute_batch("DELETE FROM items WHERE id % 4 = 0 AND holder = 'stash'; UPDATE characters SET token = 5200")?;
 
     for (hall, boss) in BOSSES.iter().enumerate() {
@@ -96,7 +96,7 @@ pub async fn alone(folder: &Path, scratch: &Path) -> Result<()> {
     }
     album.after("", "tower-summit").await;
     host.stop().await;
-    host.edit().execute_batch("UPDATE animals SET level = 41 WHERE level > 41")?;
+    host.database().execute_batch("UPDATE animals SET level = 41 WHERE level > 41")?;
     host.restart_with(1, &Sources::embedded()).await;
     album.after("wait 2000; tap Right; tap Right; tap A; until crates", "crates").await;
     album.after("tap A; wait 2500", "prize").await;

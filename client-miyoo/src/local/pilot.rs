@@ -147,11 +147,16 @@ impl Pilot {
             (Name::Tower | Name::Landing, _) if IN_THE_TOWER.contains(&goal) && !app.is_typing() => press(Button::A),
             (Name::Dungeon | Name::Hub, None) => press(Button::L1),
             (Name::Connecting | Name::Trust | Name::Error | Name::Queue, _) => Buttons::NONE,
-            (Name::Title | Name::Characters | Name::Create | Name::Portal | Name::Entry | Name::Result, _)
-                if !app.is_typing() =>
-            {
-                press(Button::A)
-            }
+            (
+                Name::Title
+                | Name::Characters
+                | Name::Create
+                | Name::Portal
+                | Name::Entry
+                | Name::Result
+                | Name::Losses,
+                _,
+            ) if !app.is_typing() => press(Button::A),
             _ => press(Button::Menu),
         }
     }

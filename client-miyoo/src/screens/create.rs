@@ -112,7 +112,7 @@ impl Screen for Create {
         }
         let Some(lobby) = &context.session.lobby else { return Step::Stay };
         let made = lobby.characters.iter().find(|character| character.name == self.name).map(|character| character.id);
-        let is_first = lobby.characters.is_empty() && lobby.deleted.is_empty() && lobby.logged_out_of.is_none();
+        let is_first = lobby.characters.is_empty() && lobby.deleted.is_empty();
         match (context.session.take_answer(), made) {
             (Some(Ok(())), Some(character)) => context.session.play(character),
             (Some(Err(reason)), _) => {

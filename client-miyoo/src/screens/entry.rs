@@ -146,12 +146,17 @@ impl Calls {
     }
 }
 
+/// How long a withdrawn call stays up, so that a late answer does not reach the screen beneath.
+const WITHDRAWN_MS: u32 = 900;
+
 /// Someone in the party is waiting at a portal. Nobody is charged, or risks anything, without saying yes.
 pub(super) struct Call {
     entry: Entry,
     dialog: Dialog,
     /// Until then, any answer is for the screen that this one has opened over.
     has_agreed: bool,
+    /// For how long the call has been withdrawn, if it has.
+    withdrawn_ms: Option<u32>,
 }
 
 impl Call {
@@ -164,6 +169,7 @@ impl Call {
         Some(Self {
             entry: queue.entry.clone(),
             has_agreed: false,
+            withdrawn_ms: None,
             dialog: Dialog::new("Your party calls", text, "Not yet", "Go with them"),
         })
     }
@@ -175,6 +181,10 @@ impl Screen for Call {
     }
 
     fn update(&mut self, context: &mut Context) -> Step {
+        if let Some(ms) = &mut self.withdrawn_ms {
+            *ms += context.elapsed_ms;
+            return Step::close_if(*ms >= WITHDRAWN_MS);
+        }
         if self.has_agreed {
             context.is_granted();
         }
@@ -190,10 +200,15 @@ impl Screen for Call {
             None => {}
         }
         let stands = context.session.company.queue.as_ref().is_some_and(|queue| queue.entry == self.entry);
-        Step::close_if(!stands && !context.session.is_between_places())
+        self.withdrawn_ms = (!stands && !context.session.is_between_places()).then_some(0);
+        Step::Stay
     }
 
     fn draw(&self, ui: &mut Painter, _: &Context) {
-        self.dialog.draw(ui);
+        if self.withdrawn_ms.is_none() {
+            return self.dialog.draw(ui);
+        }
+        let inside = ui.panel(Rect::centred(184, 460, 72));
+        ui.text(inside.middle(), inside.y + 12, Pen::PLAIN.centred(), "Nobody is waiting at the portal now.");
     }
 }

@@ -29,7 +29,7 @@ impl Screen for LoggedOut {
             None => {}
             Some(false) if context.pad.cancels() => context.disconnect(),
             Some(false) => return Step::open(Account::log_in_as(self.character.clone())),
-            Some(true) => context.session.lobby.iter_mut().for_each(|lobby| lobby.logged_out_of = None),
+            Some(true) => context.session.put_off_login(),
         }
         Step::Stay
     }

@@ -10,10 +10,13 @@ use crate::ui::{LINE, Painter, Pen, hints};
 
 const PANEL: Rect = Rect::centred(14, 620, 420);
 const LINES_A_PAGE: usize = 15;
+/// It takes no press for this long, so that tapping through the title does not dismiss it.
+const UNREAD_MS: u32 = 1200;
 
 #[derive(Default)]
 pub struct Losses {
     page: usize,
+    open_ms: u32,
     /// As of the last drawing, which is where text is measured.
     pages: Cell<usize>,
 }
@@ -24,7 +27,8 @@ impl Screen for Losses {
     }
 
     fn update(&mut self, context: &mut Context) -> Step {
-        if context.confirms() {
+        self.open_ms = self.open_ms.saturating_add(context.elapsed_ms);
+        if self.open_ms >= UNREAD_MS && context.confirms() {
             match self.page + 1 < self.pages.get() {
                 true => self.page += 1,
                 false => context.session.losses.clear(),
@@ -50,6 +54,6 @@ impl Screen for Losses {
         }
         let (on, back) =
             (if self.page + 1 < pages { "More" } else { "Go on" }, if self.page > 0 { "Back" } else { "" });
-        hints::bar(ui, &[(Button::A, on), (Button::B, back)]);
+        hints::bar(ui, &[(Button::A, if self.open_ms >= UNREAD_MS { on } else { "" }), (Button::B, back)]);
     }
 }

@@ -100,6 +100,8 @@ pub struct Session {
     /// How long the present connection has been up, and how many short ones in a row the server has ended.
     connected_ms: u32,
     short_connections: u8,
+    /// Whether the player has chosen to go on without logging in again.
+    has_put_off_login: bool,
     character: Option<CharacterId>,
     /// Sent again on each new connection until it is answered.
     request: Option<(RequestId, Request)>,
@@ -144,6 +146,7 @@ impl Session {
             line: Line::Down(0),
             connected_ms: 0,
             short_connections: 0,
+            has_put_off_login: false,
             character: None,
             request: None,
             answer: None,
@@ -243,6 +246,12 @@ impl Session {
     pub fn quit(&mut self) {
         self.send(&ClientMessage::Quit);
         self.flush();
+    }
+
+    /// Stops the lobby from saying that the device was logged out, for as long as this session lasts.
+    pub fn put_off_login(&mut self) {
+        self.has_put_off_login = true;
+        self.lobby.iter_mut().for_each(|lobby| lobby.logged_out_of = None);
     }
 
     pub fn leave_town(&mut self) {
@@ -380,7 +389,8 @@ impl Session {
     ) {
         match message {
             ServerMessage::Heartbeat => {}
-            ServerMessage::Lobby(lobby) => {
+            ServerMessage::Lobby(mut lobby) => {
+                lobby.logged_out_of.take_if(|_| self.has_put_off_login);
                 self.lobby = Some(lobby);
                 let resuming = self.outage.take().is_some();
                 self.is_rejoining = resuming;

@@ -85,3 +85,17 @@ async fn a_fault_that_ends_every_connection_is_shown_and_not_redialled_for_ever(
     assert!(shows(&player[0].0, "locked"));
     rig::together(&mut player, &["tap A; until characters; tap A; until hub"]).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_player_who_has_put_off_logging_in_can_still_go_back_after_an_outage() {
+    let folder = tempfile::tempdir().unwrap();
+    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
+    host.restart(1).await;
+    host.launch(folder.path(), Some("Wren")).play("until hub").await;
+    host.database().execute_batch("UPDATE logins SET is_logged_out = 1").unwrap();
+    let mut player = host.launch(folder.path(), None);
+    player.play("until title; tap Down; tap A; until loggedout; tap Down; tap A; until create").await;
+    host.restart(1).await;
+    player.play("wait 3000; tap B; wait 1000").await;
+    assert_eq!(player.0.screen(), Name::Title);
+}

@@ -100,6 +100,9 @@ async fn the_scrapper_buys_the_item_that_was_shown() {
     let before = stash(&player);
     player.play("hold A+Right 50; wait 500").await;
     assert_eq!(stash(&player), before[1..]);
+    one_frame(&mut player, &[Button::Left, Button::A]).await;
+    player.play("wait 500").await;
+    assert_eq!(stash(&player), before[1..]);
 }
 
 #[tokio::test(start_paused = true)]

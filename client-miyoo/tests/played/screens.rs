@@ -60,7 +60,7 @@ impl Tour {
 
     async fn rewrite(&mut self, sql: &str) {
         self.host.stop().await;
-        self.host.edit().execute_batch(sql).unwrap();
+        self.host.database().execute_batch(sql).unwrap();
         self.play(&["wait 500"]).await;
         self.host.restart(1).await;
         self.play(&["wait 4000"]).await;
@@ -199,7 +199,7 @@ impl Tour {
             .for_each(|name| std::fs::write(offline.join(name), "").unwrap());
         self.host.restart(1).await;
         self.players = vec![self.launch(NAMES[0], true)];
-        self.lead("until losses; wait 500; tap A; wait 100").await;
+        self.lead("until losses; wait 1500; tap A; wait 100").await;
     }
 
     async fn meet_an_impostor(&mut self) {

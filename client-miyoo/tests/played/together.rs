@@ -32,7 +32,7 @@ impl Table {
             together(&mut players, &["until hub"]).await;
         }
         host.stop().await;
-        host.edit()
+        host.database()
             .execute_batch("UPDATE items SET starter = 0; UPDATE characters SET crux = 100, aether = 20")
             .unwrap();
         host.restart(seed).await;
@@ -283,4 +283,25 @@ async fn invitations_and_each_new_call_reach_a_player_in_the_stash_and_the_calle
 
     table.play(&["tap Start; tap Up; tap Up; tap A; until title; wait 600", ""]).await;
     assert!(table.players[1].0.session().company.party.is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_call_waits_for_a_keyboard_keeps_its_cursor_and_passes_no_late_answer_on() {
+    let mut table = Table::of(3, 1).await;
+    table.play(&["tap L2; wait 600; tap Up; tap A; type Birch; tap Start; wait 300; tap B", ""]).await;
+    table.play(&[&format!("tap L2; wait 600; tap Up; tap A; type {}; tap Start; wait 300; tap B", NAMES[2]), ""]).await;
+    table.play(&["wait 1500", "wait 500; tap L2; wait 600; tap A; wait 300; tap B"]).await;
+    table.play(&["", "tap R2; tap X", "tap Select; until stash"]).await;
+    table.play(&[&format!("{QUEUE_FOR_PVE}; until queue; wait 500"), ""]).await;
+    assert!(table.players[1].0.is_typing() && table.shows(1, "Ash is waiting for you"));
+
+    // One member's yes leaves the other's cursor where it was.
+    table.play(&["", "tap Menu; until call; tap Down", ""]).await;
+    table.play(&["", "wait 800; tap A; until dungeon 60000", "tap Down; tap A"]).await;
+    table.play(&["autoplay result; autoplay hub; wait 1000"]).await;
+
+    table.play(&[&format!("{QUEUE_FOR_PVE}; until queue"), "autoplay stash; until call 60000", ""]).await;
+    table.play(&["tap B", "wait 500; tap A", ""]).await;
+    assert!(table.shows(1, "Nobody is waiting"));
+    table.play(&["", "until stash 1000", ""]).await;
 }

@@ -381,8 +381,10 @@ impl Commons {
     /// The store must have accepted `entry`.
     pub fn wait(&mut self, character: CharacterId, entry: Entry) {
         self.calls = self.calls.wrapping_add(1);
-        self.places
-            .insert(character, Place { entry, party: self.parties.of(character), since: self.now, call: self.calls });
+        let party = self.parties.of(character);
+        let mut mates = party.members.iter().filter_map(|member| self.places.get(member));
+        let call = mates.find(|place| place.entry == entry).map_or(self.calls, |place| place.call);
+        self.places.insert(character, Place { entry, party, since: self.now, call });
     }
 
     pub fn is_waiting(&self, character: CharacterId) -> bool {

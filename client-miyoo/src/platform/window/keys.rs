@@ -6,6 +6,8 @@ use crate::button::{Button, Buttons, Event, KeyName, KeyNames, Thumbs};
 
 /// More characters than any field holds, so that a field still says when a paste was too long.
 const MAX_PASTE: usize = 200;
+/// Letters that follow each other within this many milliseconds are one run of typing.
+const TYPING_GAP_MS: u32 = 600;
 
 /// The keys that type a character, and so are no buttons in a field. Hints name the first key of each button.
 const LETTER_KEYS: [(Scancode, Button); 16] = [
@@ -53,6 +55,8 @@ pub(super) struct Keys {
     held: Vec<(Scancode, Button)>,
     /// The last key to go down, if the text that it sends is unwanted: it opened the field, or is part of a shortcut.
     muted: Option<Scancode>,
+    /// When the last character was typed, until Enter or Esc. The game may close a field in mid-word.
+    typed_at_ms: Option<u32>,
 }
 
 impl Keys {
@@ -62,6 +66,7 @@ impl Keys {
         key: Option<Keycode>,
         modifiers: Mod,
         is_repeat: bool,
+        now_ms: u32,
         thumbs: &mut Thumbs,
     ) -> Option<Shortcut> {
         // The right Alt is AltGr, which types.
@@ -72,9 +77,12 @@ impl Keys {
         if is_for_the_desktop || shortcut.is_some() {
             return shortcut.filter(|_| !is_repeat);
         }
+        let is_text = !NAMED_KEYS.iter().any(|named| named.0 == place)
+            && (self.is_typing || self.typed_at_ms.is_some_and(|at| now_ms.wrapping_sub(at) < TYPING_GAP_MS));
+        self.typed_at_ms = is_text.then_some(now_ms);
         if self.is_typing && key == Some(Keycode::BACKSPACE) {
             thumbs.events.push(Event::Text(Thumbs::ERASE));
-        } else if let Some(button) = self.button(place).filter(|_| !is_repeat && !is_holding) {
+        } else if let Some(button) = bound_to(place).filter(|_| !is_repeat && !is_holding && !is_text) {
             self.held.push((place, button));
             self.muted = Some(place);
             thumbs.set(button, true);
@@ -112,11 +120,6 @@ impl Keys {
         })
     }
 
-    fn button(&self, place: Scancode) -> Option<Button> {
-        let named = NAMED_KEYS.iter().find(|key| key.0 == place).map(|key| key.1);
-        named.or(LETTER_KEYS.iter().find(|key| key.0 == place && !self.is_typing).map(|key| key.1))
-    }
-
     fn shortcut(&self, place: Scancode, key: Option<Keycode>, modifiers: Mod) -> Option<Shortcut> {
         let has = |modifier| modifiers.intersects(modifier);
         // As in other programs, Ctrl+V follows the letter, or its usual place in a layout that is not Latin.
@@ -139,6 +142,11 @@ pub(super) fn paste(clipboard: &str, thumbs: &mut Thumbs) {
     thumbs.type_text(&line.replace(Thumbs::ERASE, "\0"));
 }
 
+fn bound_to(place: Scancode) -> Option<Button> {
+    let named = NAMED_KEYS.iter().find(|key| key.0 == place).map(|key| key.1);
+    named.or(LETTER_KEYS.iter().find(|key| key.0 == place).map(|key| key.1))
+}
+
 fn character(key: Keycode) -> Option<char> {
     char::from_u32(key.into_i32().try_into().ok()?)
 }
@@ -149,5 +157,27 @@ fn letter_at(place: Scancode) -> KeyName {
     match letter {
         Some(letter @ ('!'..='~' | '¡'..='ſ' | 'Ѐ'..='џ')) => KeyName::Letter(letter),
         _ => KeyName::Word(place.name()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rest_of_a_line_presses_nothing_when_the_game_closes_its_field() {
+        let (mut keys, mut thumbs) = (Keys::default(), Thumbs::default());
+        for (place, now_ms, is_typing) in [
+            (Scancode::H, 0, true),
+            (Scancode::C, 300, false),
+            (Scancode::O, 800, false),
+            (Scancode::V, 1300, false),
+            (Scancode::Z, 2000, false),
+        ] {
+            keys.is_typing = is_typing;
+            keys.press(place, None, Mod::NOMOD, false, now_ms, &mut thumbs);
+            keys.release(place);
+        }
+        assert_eq!(thumbs.events, [Event::Press(Button::A)]);
     }
 }

@@ -90,9 +90,9 @@ impl Platform for Window {
         while let Some(event) = self.events.poll_event() {
             match event {
                 Event::Quit { .. } => return Ok(false),
-                Event::KeyDown { scancode: Some(place), keycode, keymod, repeat, .. } => {
+                Event::KeyDown { scancode: Some(place), keycode, keymod, repeat, timestamp, .. } => {
                     self.on_gamepad = false;
-                    match self.keys.press(place, keycode, keymod, repeat, thumbs) {
+                    match self.keys.press(place, keycode, keymod, repeat, timestamp, thumbs) {
                         Some(Shortcut::Fullscreen) => self.toggle_fullscreen(),
                         Some(Shortcut::Paste) => {
                             keys::paste(&self.video.clipboard().clipboard_text().unwrap_or_default(), thumbs);

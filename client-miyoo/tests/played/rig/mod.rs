@@ -2,7 +2,6 @@
 
 #![allow(dead_code, reason = "the tests and the screenshots each use a part of the rig")]
 
-mod edit;
 mod legibility;
 mod veteran;
 mod wifi;

@@ -18,7 +18,8 @@ impl Host {
         self.restart_with(1, sources).await;
         self.launch(device, Some("Wren")).play("until hub").await;
         self.stop().await;
-        let (db, content, mut dice) = (self.edit(), Content::embedded().unwrap(), Dice::new(1.into(), Stream::Town));
+        let (db, content, mut dice) =
+            (self.database(), Content::embedded().unwrap(), Dice::new(1.into(), Stream::Town));
         let sql = "UPDATE characters SET class = ?, experience = ?, crux = 1500, aether = 140, potion = 2";
         db.execute(sql, params![class, Progress::experience_at(16) + 4000]).unwrap();
         db.execute_batch("DELETE FROM items; UPDATE world SET next_item_id = 1000").unwrap();
