@@ -195,6 +195,7 @@ fn the_default_folder_lies_beside_the_configuration_and_a_world_elsewhere_is_nam
     assert!(!program.serve("--config etc/mine.toml").unwrap().stop().unwrap().contains("new world"));
     assert!(complaint(&program, "restore copy.db").contains("there is no world in") && !program.data().exists());
     program.run("restore copy.db --data-dir blackthorn-data").unwrap();
+    assert!(program.serve("--config etc/mine.toml").unwrap().stop().unwrap().contains("and not the one in"));
 }
 
 #[test]
@@ -235,11 +236,16 @@ fn a_database_that_is_removed_while_serving_is_saved_and_health_says_so() {
     let (_folder, program) = program();
     let server = program.serve("--backup-minutes 0").unwrap();
     let fingerprint = server.fingerprint.clone();
-    for name in ["blackthorn.db-wal", "blackthorn.db-shm", "blackthorn.db"] {
+    for name in ["blackthorn.db-wal", "blackthorn.db-shm", "blackthorn.db", "admin.sock"] {
         fs::remove_file(program.data().join(name)).unwrap();
     }
     let (status, health) = server.get("/health").unwrap();
     assert!(status == 503 && health.contains("removed"), "{health}");
+    let answers = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        program.run("admin players").is_ok()
+    };
+    assert!((0..300).any(answers), "the admin's socket has not come back");
     server.stop().unwrap();
     assert_eq!(program.serve("").unwrap().fingerprint, fingerprint);
 }

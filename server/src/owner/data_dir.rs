@@ -19,16 +19,17 @@ pub struct DataDir<'a> {
 impl DataDir<'_> {
     /// For serving. It may be new, unless a world lies where the same words could also lead.
     pub fn to_serve(&self) -> Result<&Path> {
-        if !holds_a_world(self.path)
-            && let Some(other) = self.other_readings().into_iter().find(|other| holds_a_world(other))
-        {
+        let is_another =
+            |other: &PathBuf| holds_a_world(other) && other.canonicalize().ok() != self.path.canonicalize().ok();
+        if let Some(other) = self.other_readings().into_iter().find(is_another) {
             let [here, there] = [absolute(self.path)?, absolute(other)?];
-            anyhow::bail!(
-                "there is no world in {}, but there is one in {}; move it there, or name the folder in full with \
-                 --data-dir or data_dir",
-                here.display(),
-                there.display()
+            let [here, there] = [here.display(), there.display()];
+            ensure!(
+                holds_a_world(self.path),
+                "there is no world in {here}, but there is one in {there}; move it there, or name the folder in full with \
+                 --data-dir or data_dir"
             );
+            tracing::warn!("the world in {here} is in use, and not the one in {there}; --data-dir or data_dir chooses");
         }
         Ok(self.path)
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,6 +22,7 @@ use crate::store::{StoreError, refuse, roster};
 
 /// For the caller to speak, and to listen.
 const PATIENCE: Duration = Duration::from_secs(2);
+const SOCKET_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_ORDER: u64 = 4096;
 /// Easy on a D-pad keyboard, with none that look alike.
 const PASSWORD_LETTERS: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
@@ -38,11 +39,16 @@ pub(super) fn close(folder: &Path) {
     let _ = fs::remove_file(folder.join(SOCKET));
 }
 
-/// Never returns. It takes one order at a time.
-pub(super) async fn serve(realm: Arc<Realm>, listener: UnixListener) {
+/// Never returns. It takes one order at a time, and makes its socket again if that is deleted.
+pub(super) async fn serve(realm: Arc<Realm>, folder: PathBuf, mut listener: UnixListener) {
     loop {
-        let (stream, _) = doorway::next(|| listener.accept()).await;
-        attend(&realm, stream).await.unwrap_or_else(|error| tracing::warn!("an admin's order was cut off: {error}"));
+        if let Ok((stream, _)) = timeout(SOCKET_CHECK_INTERVAL, doorway::next(|| listener.accept())).await {
+            attend(&realm, stream)
+                .await
+                .unwrap_or_else(|error| tracing::warn!("an admin's order was cut off: {error}"));
+        } else if !folder.join(SOCKET).exists() {
+            listener = open(&folder).unwrap_or(listener);
+        }
     }
 }
 

@@ -109,7 +109,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: 
         chores.spawn(Monitor { realm: server.0.clone(), recorder, backup_trouble }.serve(listener));
     }
     match office::open(folder) {
-        Ok(listener) => _ = chores.spawn(office::serve(server.0.clone(), listener)),
+        Ok(listener) => _ = chores.spawn(office::serve(server.0.clone(), folder.into(), listener)),
         Err(error) => {
             tracing::warn!("admin commands will not work: {} cannot hold a socket: {error}", folder.display())
         }
@@ -117,7 +117,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: 
     let interval = Duration::from_secs(60 * u64::from(options.backup_minutes));
     let backups = (!interval.is_zero()).then(|| AutomaticBackups::new(folder, interval, options.backups_kept.into()));
     if let Some(backups) = &backups {
-        chores.spawn(backups.clone().run(trouble));
+        chores.spawn(backups.clone().run(server.0.store.clone(), trouble));
     }
     if is_new {
         lines.push(format!("This is a new world: there was none in {}", full_path.display()));
@@ -141,9 +141,9 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: 
         server.close().await;
     };
     tokio::select! {
-    () = stop => tracing::info!("stopped"),
-            () = signals.next() => bail!("stopped in haste; the runs will be refunded at the next start"),
-        }
+        () = stop => tracing::info!("stopped"),
+        () = signals.next() => bail!("stopped in haste; the runs will be refunded at the next start"),
+    }
     Ok(())
 }
 

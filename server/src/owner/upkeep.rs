@@ -7,6 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::{Result, bail};
 use tokio::sync::watch;
 
+use crate::store::Store;
 use crate::store::db::archive::{self, Schedule};
 use crate::store::db::restore::{self, Restored};
 use crate::{Entropy, meters};
@@ -60,9 +61,12 @@ impl AutomaticBackups {
     }
 
     /// Never returns. It tells `trouble` why the last backup failed, if it did.
-    pub async fn run(self, trouble: watch::Sender<Option<String>>) {
+    pub async fn run(self, store: Store, trouble: watch::Sender<Option<String>>) {
         loop {
             let failure = self.make_if_due(false).await;
+            if failure.is_some() {
+                store.check_file().await;
+            }
             let pause = if failure.is_some() { RETRY_INTERVAL } else { POLL_INTERVAL };
             trouble.send_replace(failure);
             tokio::time::sleep(pause).await;

@@ -7,6 +7,8 @@ use super::tx::{Result, Tx, refuse};
 
 /// How many accounts one device can be logged in to.
 const MOST_LOGINS: usize = 4;
+/// For how many seconds of the game clock a character's deletion can be undone.
+pub(super) const UNDO_SECONDS: i64 = 7 * 24 * 60 * 60;
 /// SQL for the ids of a device's accounts. Its one parameter is the device's key.
 pub(super) const OF_DEVICE: &str = "SELECT account_id FROM logins WHERE device_key = ? AND NOT is_logged_out";
 
@@ -40,9 +42,10 @@ pub fn log_in(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
 
 /// A character of an account that has logged this device out.
 pub(super) fn logged_out_of(tx: &Tx, device: PublicKey) -> Result<Option<String>> {
-    let sql = "SELECT name FROM logins JOIN characters USING (account_id)
-               WHERE device_key = ? AND is_logged_out AND deleted_at IS NULL ORDER BY experience DESC LIMIT 1";
-    Ok(tx.rows(sql, [device.0], |row| row.get(0))?.pop())
+    let sql = "SELECT ifnull(former_name, name) FROM logins JOIN characters USING (account_id)
+               WHERE device_key = ? AND is_logged_out AND ifnull(deleted_at > ?, true)
+               ORDER BY deleted_at NOTNULL, experience DESC LIMIT 1";
+    Ok(tx.rows(sql, params![device.0, tx.now - UNDO_SECONDS], |row| row.get(0))?.pop())
 }
 
 /// For a player who has chosen to go on without the accounts that logged this device out.

@@ -84,6 +84,11 @@ impl Store {
         self.health.trouble()
     }
 
+    /// Has the writer audit its file. If that is damaged, the open world is written again, or failing that is halted.
+    pub async fn check_file(&self) {
+        self.order(Order::CheckFile).await;
+    }
+
     /// How many jobs are waiting.
     pub fn backlog(&self) -> usize {
         self.orders.max_capacity() - self.orders.capacity()

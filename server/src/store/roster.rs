@@ -4,16 +4,14 @@ use game::character::check_name;
 use protocol::{CharacterId, NAME_LENGTH, PublicKey};
 use rusqlite::params;
 
-use super::accounts::{self, AccountId, OF_DEVICE};
+use super::accounts::{self, AccountId, OF_DEVICE, UNDO_SECONDS};
 use super::results::{Activity, activity};
 use super::tower::{animals, squads};
 use super::tx::{Result, Tx, refuse};
 use super::{characters, sanctions};
 
 const MOST_CHARACTERS: usize = 4;
-/// For how many seconds of the game clock a deletion can be undone.
-const UNDO_SECONDS: i64 = 7 * 24 * 60 * 60;
-/// How many characters a player can delete in that time. Each keeps its name reserved, and its rows for ever.
+/// How many characters a player can delete within [`UNDO_SECONDS`]. Each keeps its name reserved, and its rows for ever.
 const MOST_DELETED: usize = 8;
 
 /// A device's first character also makes its account, so that merely connecting stores nothing.
@@ -22,7 +20,10 @@ pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> 
     if tx.content.classes.get(class).is_none_or(|class| usize::from(look) >= class.looks.len()) {
         return refuse("This server has no such class or look.");
     }
-    let account = accounts::of_device(tx, device)?.first().copied().map_or_else(|| accounts::open(tx, device), Ok)?;
+    let account = match accounts::of_device(tx, device)?.first() {
+        Some(&account) => account,
+        None => sanctions::require_no_former_ban(tx, device).and_then(|()| accounts::open(tx, device))?,
+    };
     require_room(tx, account)?;
     require_free(tx, name, account, None)?;
     let id = CharacterId(tx.next_id("characters")?);

@@ -40,6 +40,13 @@ pub fn require_unbanned(tx: &Tx, device: PublicKey) -> Result<()> {
     standing(tx, device)?.banned.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
 }
 
+/// Being logged out of a banned account, as by a reset of its password, does not free a device to open another.
+pub fn require_no_former_ban(tx: &Tx, device: PublicKey) -> Result<()> {
+    let sql = "SELECT max(banned_for) FROM accounts JOIN logins ON account_id = accounts.id WHERE device_key = ?";
+    let ban: Option<String> = tx.row(sql, [device.0], |row| row.get(0))?;
+    ban.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
+}
+
 /// The character that an order names, and its account. It may have been deleted.
 pub fn named(tx: &Tx, name: &str) -> Result<(CharacterId, AccountId)> {
     accounts::find(tx, name)?.map_or_else(|| refuse(format!("no character is called {name:?}")), Ok)

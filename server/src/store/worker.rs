@@ -10,7 +10,7 @@ use game::content::Content;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::db::{Database, Medium};
+use super::db::Database;
 use super::tx::{Result, StoreError, Tx};
 use crate::meters;
 
@@ -28,6 +28,8 @@ pub(super) enum Order {
     Job(Job),
     Retried(RetriedJob),
     Maintain,
+    /// Audits the file on the disk before any more is written to it.
+    CheckFile,
     Close(oneshot::Sender<()>),
 }
 
@@ -126,11 +128,15 @@ impl Worker {
         let is_closing = batch.iter().any(|order| matches!(order, Order::Close(_)));
         let is_maintaining = is_closing || batch.iter().any(|order| matches!(order, Order::Maintain));
         let (mut jobs, mut closers) = (Vec::new(), Vec::new());
+        if batch.iter().any(|order| matches!(order, Order::CheckFile)) {
+            self.database.doubt_file();
+        }
         // Writing a whole database again takes long, so after a failure that waits for the next maintenance.
-        if is_maintaining || self.write_error.is_none() || self.database.is_in_place() {
+        if is_maintaining || self.write_error.is_none() || self.database.is_untouched() {
             self.write_error = self.keep_file_in_place().err();
         }
-        if self.write_error.is_none() {
+        let is_on_disk = self.write_error.is_none();
+        if is_on_disk {
             let retries = std::mem::take(&mut self.retries);
             self.commit(retries.into_iter().map(|retried| ((retried.0)(), Some(retried))).collect());
         }
@@ -138,11 +144,14 @@ impl Worker {
             match order {
                 Order::Job(job) => jobs.push((job, None)),
                 Order::Retried(retried) => jobs.push(((retried.0)(), Some(retried))),
-                Order::Maintain => {}
+                Order::Maintain | Order::CheckFile => {}
                 Order::Close(closer) => closers.push(closer),
             }
         }
         self.commit(jobs);
+        if is_on_disk {
+            self.database.trust_file();
+        }
         if is_maintaining && !self.statements.get_mut().is_empty() && self.damage.is_none() {
             let damage = self.database.update_mirror(&self.statements.take());
             self.halt_for(damage);
@@ -159,14 +168,15 @@ impl Worker {
     }
 
     fn keep_file_in_place(&mut self) -> Result<()> {
-        const GONE: &str = "the database's files were removed or replaced while it was in use";
-        if self.database.is_in_place() || self.damage.is_some() {
+        const GONE: &str = "the database's files were damaged, removed or replaced while it was in use";
+        if self.damage.is_some() || self.database.is_on_disk() {
             return Ok(());
         }
         if let Err(error) = self.database.save_again() {
             let error = StoreError::Unavailable(format!("{GONE}, and cannot be written again: {error:#}"));
             tracing::error!("{error}");
             self.health.note(&error);
+            self.halt_for(self.database.find_damage());
             return Err(error);
         }
         let trouble = format!("{GONE}; the open world has been written again, and nothing is lost");
@@ -209,7 +219,7 @@ impl Worker {
 
     /// Returns whether the commit held, and each job's own outcome and reply.
     fn transact(&self, jobs: Vec<Job>, is_retried: &[bool]) -> (Result<()>, Vec<(Result<()>, Reply)>) {
-        let Database { db, folder, clock, calendar, medium, .. } = &self.database;
+        let Database { db, folder, clock, calendar, .. } = &self.database;
         let statements = self.database.is_mirrored().then_some(&self.statements);
         let tx = Tx { db, folder, now: clock.now(), content: &self.content, write_error: None, statements };
         let (changes_before, statements_before) = (db.total_changes(), self.statements.borrow().len());
@@ -247,9 +257,7 @@ impl Worker {
         }
         if committed.is_err() || !has_changed {
             self.statements.borrow_mut().truncate(statements_before);
-        } else if *medium == Medium::Card
-            && let Err(error) = self.database.write_summary(&self.content, false)
-        {
+        } else if let Err(error) = self.database.write_summary(&self.content, false) {
             tracing::warn!("the world's summary could not be written: {error:#}");
         }
         (committed, outcomes)

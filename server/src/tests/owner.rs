@@ -102,3 +102,14 @@ async fn a_reset_password_logs_every_device_out_and_lets_a_new_one_in() {
     new.play(false);
     assert_eq!(hear!(new, ServerMessage::Profile(profile) => *profile), Profile { has_password: true, ..before });
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_reset_does_not_let_a_banned_device_start_afresh() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    Client::newcomer(&server).await;
+    order(&server, Order::Ban { name: "Wren".into(), reason: String::new() }).await;
+    order(&server, Order::ResetPassword { name: "Wren".into() }).await;
+    let create = Request::Create { name: "Again".into(), class: "warden".into(), look: 0 };
+    assert!(Client::connect(&server, 1).await.ask(create).await.unwrap_err().contains("banned"));
+}

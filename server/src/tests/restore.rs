@@ -97,3 +97,18 @@ async fn a_backup_of_play_that_a_restore_has_undone_is_never_overwritten() {
     assert_eq!(fs::read(&friday).unwrap(), before);
     assert!(upkeep::back_up(folder.path(), &monday).unwrap().contains("characters: 5"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_reset_outlasts_a_restore_from_before_its_account_and_then_one_from_after() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = start(folder.path()).await;
+    let monday = back_up(folder.path(), "monday");
+    Client::newcomer(&server).await;
+    let friday = back_up(folder.path(), "friday");
+    obey(&server.0, Order::ResetPassword { name: "Wren".into() }).await.unwrap();
+    server.stop().await;
+    for backup in [monday, friday] {
+        upkeep::restore(folder.path(), &backup, false).unwrap();
+    }
+    assert_eq!(Client::connect(&start(folder.path()).await, 1).await.character, None);
+}

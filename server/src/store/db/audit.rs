@@ -38,16 +38,6 @@ const RULES: &[&str] = &[
      AND NOT EXISTS (SELECT 1 FROM seats WHERE seats.run_id = items.run_id AND seats.character_id = brought_by)",
     "SELECT format('item %d is worn by an animal that has been set free', items.id)
      FROM items JOIN animals ON animals.id = animal_id WHERE is_free",
-    "SELECT format('%s has %d %s, and the ledger says %d', name, sum(held), currency, sum(booked)) FROM (
-         SELECT character_id AS owner, currency, 0 AS held, amount AS booked FROM ledger
-         UNION ALL SELECT id, 'crux', crux, 0 FROM characters UNION ALL SELECT id, 'bank', bank, 0 FROM characters
-         UNION ALL SELECT id, 'aether', aether, 0 FROM characters UNION ALL SELECT id, 'core', core, 0 FROM characters
-         UNION ALL SELECT id, 'potion', potion, 0 FROM characters UNION ALL SELECT id, 'token', token, 0 FROM characters
-     ) JOIN characters ON id = owner GROUP BY owner, currency HAVING sum(held) <> sum(booked)",
-    "SELECT format('%s has %d of the %s %s, and the ledger says %d', name, sum(held), kind, goods, sum(booked)) FROM (
-         SELECT character_id AS owner, kind, goods, 0 AS held, amount AS booked FROM stock_ledger
-         UNION ALL SELECT character_id, kind, id, count, 0 FROM stock
-     ) JOIN characters ON id = owner GROUP BY owner, kind, goods HAVING sum(held) <> sum(booked)",
     "SELECT format('%s has no result for run %d, which has ended', name, run_id)
      FROM seats JOIN runs ON runs.id = run_id JOIN characters ON characters.id = character_id
      WHERE result IS NULL AND state <> 'open'",
@@ -58,6 +48,18 @@ const RULES: &[&str] = &[
      FROM climbers JOIN seats USING (character_id) JOIN characters ON characters.id = character_id
      WHERE inside AND NOT seen",
 ];
+
+/// What each character holds of each currency and what its ledger adds up to, where those differ; and the same for stock.
+pub const UNBALANCED_CURRENCY: &str = "SELECT owner, currency, sum(held) AS held, sum(booked) AS booked FROM (
+         SELECT character_id AS owner, currency, 0 AS held, amount AS booked FROM ledger
+         UNION ALL SELECT id, 'crux', crux, 0 FROM characters UNION ALL SELECT id, 'bank', bank, 0 FROM characters
+         UNION ALL SELECT id, 'aether', aether, 0 FROM characters UNION ALL SELECT id, 'core', core, 0 FROM characters
+         UNION ALL SELECT id, 'potion', potion, 0 FROM characters UNION ALL SELECT id, 'token', token, 0 FROM characters
+     ) GROUP BY owner, currency HAVING sum(held) <> sum(booked)";
+pub const UNBALANCED_STOCK: &str = "SELECT owner, kind, goods, sum(held) AS held, sum(booked) AS booked FROM (
+         SELECT character_id AS owner, kind, goods, 0 AS held, amount AS booked FROM stock_ledger
+         UNION ALL SELECT character_id, kind, id, count, 0 FROM stock
+     ) GROUP BY owner, kind, goods HAVING sum(held) <> sum(booked)";
 
 type RowReader = fn(&Row) -> rusqlite::Result<()>;
 
@@ -99,6 +101,8 @@ pub struct Audit {
     pub entries: i64,
     pub open_runs: i64,
     pub faults: Vec<String>,
+    /// Whether there are faults, and each is a ledger that does not add up.
+    pub is_only_unbalanced: bool,
 }
 
 impl fmt::Display for Audit {
@@ -152,12 +156,20 @@ pub fn within(moment: &Connection) -> rusqlite::Result<Audit> {
         let error = query.query_map([], |row| Ok(read(row).err()))?.find_map(Result::transpose).transpose()?;
         faults.extend(error.map(|error| format!("a row of {table} cannot be read: {error}")));
     }
+    let other_faults = faults.len();
+    for (what, rows) in [("currency", UNBALANCED_CURRENCY), ("'of the ' || kind || ' ' || goods", UNBALANCED_STOCK)] {
+        faults.extend(lines(&format!(
+            "SELECT format('%s has %d %s, and the ledger says %d', name, held, {what}, booked)
+             FROM ({rows}) JOIN characters ON id = owner"
+        ))?);
+    }
     let count = |from: &str| moment.query_row(&format!("SELECT count(*) FROM {from}"), [], |row| row.get(0));
     Ok(Audit {
         characters: count("characters")?,
         items: count("items WHERE holder <> 'destroyed'")?,
         entries: count("ledger")?,
         open_runs: count("runs WHERE state = 'open'")?,
+        is_only_unbalanced: other_faults == 0 && !faults.is_empty(),
         faults,
     })
 }

@@ -4,6 +4,7 @@ pub mod archive;
 pub(super) mod audit;
 pub(super) mod backups;
 pub(super) mod checksum;
+mod hand_edits;
 mod mirror;
 mod position;
 mod recovery;
@@ -14,6 +15,7 @@ mod summary;
 use std::fs::{File, TryLockError};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use game::content::Content;
@@ -54,6 +56,8 @@ pub struct Database {
     opening: Opening,
     /// Of the database and its log, as they were opened.
     inodes: Inodes,
+    /// When this connection last changed the database's file. `None` if the file is in doubt.
+    modified: Option<SystemTime>,
     /// `None` on a server, and on a card that has no room for one.
     mirror: Option<Mirror>,
     lock: File,
@@ -86,6 +90,7 @@ impl Database {
             key,
             opening,
             inodes: inodes(&path),
+            modified: modified(&path),
             mirror,
             lock,
         })
@@ -100,12 +105,31 @@ impl Database {
         &self.opening
     }
 
-    /// Whether the path still leads to the open database and its log. If not, what is committed is lost at the close.
-    pub(super) fn is_in_place(&self) -> bool {
-        inodes(&self.folder.join(FILE)) == self.inodes
+    /// Whether the path still leads to the open database and its log, and nothing else has written to the file.
+    pub(super) fn is_untouched(&self) -> bool {
+        let path = self.folder.join(FILE);
+        inodes(&path) == self.inodes && self.modified.is_some() && modified(&path) == self.modified
     }
 
-    /// Writes the open database back to its path, after that was removed or replaced, and goes on in the new file.
+    /// Whether a start would find the open world whole on the disk. Unless the file is untouched, that takes an audit.
+    pub(super) fn is_on_disk(&self) -> bool {
+        let path = self.folder.join(FILE);
+        self.is_untouched()
+            || inodes(&path) == self.inodes
+                && backups::require_sound(&path, &path).is_ok()
+                && Position::of_file(&path) == Position::of(&self.db).ok()
+    }
+
+    /// Accepts the file as it is now. A commit may have changed it.
+    pub(super) fn trust_file(&mut self) {
+        self.modified = modified(&self.folder.join(FILE));
+    }
+
+    pub(super) fn doubt_file(&mut self) {
+        self.modified = None;
+    }
+
+    /// Writes the open database back to its path, after that was removed or spoilt, and goes on in the new file.
     pub(super) fn save_again(&mut self) -> Result<()> {
         let path = self.folder.join(FILE);
         if !self.folder.join(LOCK).exists() {
@@ -113,8 +137,8 @@ impl Database {
         }
         let copy = Partial::write(&self.db, &path)?;
         backups::require_sound(copy.path(), &path)?;
-        if files::inode(&path) != self.inodes[0] && path.exists() {
-            backups::set_aside(&path, "copied-in")?;
+        if path.exists() {
+            backups::set_aside(&path, if files::inode(&path) == self.inodes[0] { "damaged" } else { "copied-in" })?;
         }
         // Until the new connection is open, the old one must not delete a log by name, for that may be the new one's.
         self.db.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
@@ -236,4 +260,8 @@ fn open_with_log(path: &Path) -> Result<Connection> {
 
 fn inodes(path: &Path) -> Inodes {
     [files::inode(path), files::inode(&suffixed(path, "-wal"))]
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.modified()).ok()
 }

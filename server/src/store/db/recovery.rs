@@ -3,15 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use rusqlite::config::DbConfig;
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
 use super::backups::{self, MIRROR, Partial, SNAPSHOT};
 use super::position::Position;
 use super::restore::{self, BEFORE_RESTORE};
 use super::summary::{self, Summary};
-use super::{FILE, Medium, audit, checksum, holds_a_world, schema};
+use super::{FILE, Medium, audit, checksum, hand_edits, holds_a_world, schema};
 use crate::clock::Entropy;
 use crate::files;
 
@@ -36,7 +36,7 @@ pub fn prepare(folder: &Path, medium: Medium, today: i64, entropy: &Entropy) -> 
     let (live, summary) = (folder.join(FILE), Summary::read(folder));
     // A clean stop leaves no log.
     let had_crashed = files::suffixed(&live, "-wal").exists();
-    let fault = match inspect(&live)? {
+    let fault = match inspect(folder)? {
         Inspection::Damaged(fault) => fault,
         Inspection::Sound(position) => match (newer_backup(folder, medium, position), medium) {
             (Some(backup), Medium::Card) if was_replaced_by_hand(position, &backup, summary.as_ref()) => {
@@ -47,7 +47,7 @@ pub fn prepare(folder: &Path, medium: Medium, today: i64, entropy: &Entropy) -> 
                 return report(folder, "It was not closed, and may lack its last changes.", None, None);
             }
             (None, Medium::Card) => return report_lost_commits(folder, position, summary, entropy),
-            (None, Medium::Disk) => return Ok(Opening::Existing),
+            (None, Medium::Disk) => return require_latest(folder, position, summary).map(|()| Opening::Existing),
         },
     };
     let backup = newest_sound_backup(folder, summary.as_ref());
@@ -64,8 +64,7 @@ pub fn advise(folder: &Path) -> String {
 }
 
 fn remedy(folder: &Path, backup: Option<&Path>) -> String {
-    let command =
-        |file: &Path| format!("`blackthorn-server restore {} --data-dir {}`", file.display(), folder.display());
+    let command = |file: &Path| format!("`{}`", restore_command(file, folder));
     match backup {
         Some(backup) => format!("go back to the newest sound backup with {}", command(backup)),
         None => format!(
@@ -73,6 +72,10 @@ fn remedy(folder: &Path, backup: Option<&Path>) -> String {
             command(Path::new("FILE"))
         ),
     }
+}
+
+fn restore_command(file: &Path, folder: &Path) -> String {
+    format!("blackthorn-server restore {} --data-dir {}", file.display(), folder.display())
 }
 
 /// The file appears only when it is whole, so an empty one is always damage.
@@ -98,7 +101,8 @@ enum Inspection {
 }
 
 /// It is an error if the file is from a newer release, or cannot be reached.
-fn inspect(live: &Path) -> Result<Inspection> {
+fn inspect(folder: &Path) -> Result<Inspection> {
+    let live = &folder.join(FILE);
     let cannot_open = |cause| anyhow!("cannot open {}: {cause}", live.display());
     // SQLite would delete the log of such a file, and that may be all that is left.
     if fs::metadata(live).is_ok_and(|file| file.len() == 0) || !live.exists() {
@@ -118,11 +122,46 @@ fn inspect(live: &Path) -> Result<Inspection> {
         Ok((None, false, db)) => db,
         Err(error) => return audit::as_fault(&error).map(Inspection::Damaged).map_err(cannot_open),
     };
-    if let Some(fault) = audit::audit(&db).map_err(cannot_open)?.faults.into_iter().next() {
+    let audit = audit::audit(&db).map_err(cannot_open)?;
+    if audit.is_only_unbalanced && was_edited_by_hand(folder, &db)? {
+        hand_edits::balance_ledgers(&db)?;
+        tracing::warn!("{}; the ledgers now record that as an edit by hand", audit.faults.join("; "));
+    } else if let Some(fault) = audit.faults.into_iter().next() {
         return Ok(Inspection::Damaged(fault));
     }
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     Ok(Inspection::Sound(Position::of(&db)?))
+}
+
+/// Format 1 has no checksums to tell an edit from damage. There it counts as an edit if undoing it would lose play.
+fn was_edited_by_hand(folder: &Path, db: &Connection) -> Result<bool> {
+    let live = Position::of(db)?;
+    if live.has_checksums {
+        return Ok(checksum::all(db)?.contains(&None));
+    }
+    let backup = newest_sound_backup(folder, None).and_then(|backup| Position::of_file(&backup));
+    Ok(backup.is_none_or(|backup| backup.world != live.world || backup.generation < live.generation))
+}
+
+/// A server's database must be the one that its summary describes. Only `restore` makes another safe to serve.
+fn require_latest(folder: &Path, live: Position, summary: Option<Summary>) -> Result<()> {
+    let (file, Some(Summary { position: last, .. })) = (folder.join(FILE), summary) else { return Ok(()) };
+    let (name, accept) = (file.display(), restore_command(&file, folder));
+    ensure!(
+        live.world == last.world,
+        "{name} is of another world (fingerprint {}) than this folder has held ({}); serve it after \
+         `{accept} --other-world`, or {}",
+        live.world,
+        last.world,
+        advise(folder)
+    );
+    ensure!(
+        live.generation >= last.generation,
+        "{name} lacks its last {} commits, and no backup has more: its log is damaged, or an older copy has taken its \
+         place; go on without them with `{accept}`",
+        last.generation - live.generation
+    );
+    Ok(())
 }
 
 /// A sound backup that holds more than the sound database does. SQLite drops the end of a damaged log without a word.

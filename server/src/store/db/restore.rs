@@ -12,9 +12,10 @@ use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
 use super::audit::Audit;
 use super::backups::{self, Partial};
 use super::position::Position;
-use super::summary::Summary;
+use super::summary::{SUMMARY, Summary};
 use super::{FILE, LOCK, Medium, checksum, schema};
 use crate::clock::Entropy;
+use crate::files;
 use crate::store::replays;
 
 pub const BEFORE_RESTORE: &str = "before-restore";
@@ -44,6 +45,8 @@ pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy)
         folder.display()
     );
     let restored = replace(folder, from, BEFORE_RESTORE, entropy)?;
+    // It describes the database that has gone.
+    files::remove_if_present(&folder.join(SUMMARY))?;
     // Root restores for a service that runs as someone else. Anyone else already owns what they write.
     let owner = fs::metadata(folder)?;
     for name in [FILE, LOCK] {
@@ -73,11 +76,11 @@ pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) 
     Ok(Restored { audit, aside, kept_sanctions })
 }
 
-/// From every file in the folder that shows one: the database first, then the summary, then the backups, newest first.
+/// From every file in the folder that shows one: the summary first, then the database, then the backups, newest first.
 fn known_positions(folder: &Path) -> Vec<Position> {
     let backups = backups::all(folder).into_iter().rev().filter_map(|backup| Position::of_file(&backup));
     let summary = Summary::read(folder).map(|summary| summary.position);
-    Position::of_file(&folder.join(FILE)).into_iter().chain(summary).chain(backups).collect()
+    summary.into_iter().chain(Position::of_file(&folder.join(FILE))).chain(backups).collect()
 }
 
 fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()> {
@@ -114,7 +117,7 @@ fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
         db.execute("UPDATE world SET game_time = ?1, wall_time = ?2 WHERE game_time < ?1", params_from_iter(clock))?;
     }
     let sql = "SELECT id, created_at, password, banned_for, muted_until,
-                      banned_for IS NOT NULL OR muted_until > (SELECT game_time FROM world) FROM accounts";
+                      banned_for NOTNULL OR password NOTNULL OR muted_until > (SELECT game_time FROM world) FROM accounts";
     for account in rows(&old, sql, [])? {
         let [id, created_at, .., is_sanctioned] = &account[..] else { continue };
         let sql = "SELECT created_at FROM accounts WHERE id = ?";
@@ -131,7 +134,8 @@ fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
     Ok(transaction.commit()?)
 }
 
-/// For an account that is newer than the backup. Its characters come as long deleted, so that orders can still name it.
+/// For an account that is newer than the backup, and has a ban, a mute or a password that a later restore must not undo.
+/// Its characters come as long deleted, so that orders can still name it.
 fn add_sanctioned_account(db: &Connection, old: &Connection, position: Position, account: &Value) -> Result<()> {
     db.execute("INSERT INTO accounts (id, created_at) VALUES (?, 0)", [account])?;
     let name = if position.has_checksums { "ifnull(former_name, name)" } else { "name" };

@@ -1,5 +1,5 @@
-//! `summary`: a small record of the world, kept outside its database. It shows that a folder has held a world, and on a
-//! card it is what a recovered backup is compared with, to tell the player what was lost.
+//! `summary`: a small record of the world, kept outside its database. It shows which world a folder has held and how
+//! far it had come. On a card it is also what a recovered backup is compared with, to tell the player what was lost.
 
 use std::collections::BTreeMap;
 use std::io;

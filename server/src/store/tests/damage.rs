@@ -184,7 +184,7 @@ proptest! {
 }
 
 /// Changes one bit of an item's rarity in the file.
-fn flip_a_rarity(file: &Path) {
+pub(super) fn flip_a_rarity(file: &Path) {
     use std::os::unix::fs::FileExt;
     let bytes = fs::read(file).unwrap();
     let at = (0..bytes.len()).rfind(|&at| bytes[at..].starts_with(b"common{")).unwrap();

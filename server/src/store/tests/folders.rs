@@ -134,3 +134,77 @@ async fn an_edit_by_another_program_is_no_damage_and_the_table_is_guarded_again_
     schema::open_writable(&live).unwrap().execute_batch("UPDATE characters SET experience = 1").unwrap();
     assert!(archive::check(&live).unwrap().faults[0].contains("characters fails its checksum"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_file_that_is_overwritten_in_use_is_written_again_or_halts_the_world_and_one_that_is_touched_does_neither() {
+    for damage in ["touch", "empty", "older copy", "bit rot"] {
+        let mut world = World::with(100, 0).await;
+        let [live, older] = ["blackthorn.db", "older"].map(|name| world.folder.path().join(name));
+        archive::back_up(world.folder.path(), &older).unwrap();
+        world.gear_up(3).await;
+        world.reopen().await;
+        let (before, file) = (world.profile().await, fs::File::options().write(true).open(&live).unwrap());
+        match damage {
+            "touch" => file.set_modified(std::time::UNIX_EPOCH).unwrap(),
+            "empty" => file.set_len(0).unwrap(),
+            "older copy" => drop(fs::copy(&older, &live).unwrap()),
+            _ => {
+                let modified = file.metadata().unwrap().modified().unwrap();
+                super::damage::flip_a_rarity(&live);
+                file.set_modified(modified).unwrap();
+                world.store.check_file().await;
+            }
+        }
+        tokio::time::sleep(Duration::from_millis(1100)).await;
+        assert_eq!(world.store.trouble().await.is_some(), damage != "touch", "{damage}");
+        match world.ask(|tx, hero| trade::deposit(tx, hero, 50)).await {
+            Ok(_) => {
+                world.reopen().await;
+                let after = world.profile().await;
+                assert_eq!((after.stash, after.bank), (before.stash, 45), "{damage}");
+            }
+            Err(error) => assert!(damage != "touch" && error.to_string().contains("damaged"), "{damage}: {error}"),
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_server_serves_an_older_database_or_another_worlds_only_after_a_restore() {
+    let mut world = World::with(100, 0).await;
+    let folder = &world.folder.path().to_owned();
+    let (live, older) = (folder.join("blackthorn.db"), folder.join("older"));
+    archive::back_up(folder, &older).unwrap();
+    let (run, _) = world.enter(1, "unstable").await.unwrap().unwrap();
+    // This is also what a crash and a damaged log leave.
+    let summary = fs::read(folder.join("summary")).unwrap();
+    world.store.close().await;
+    fs::write(folder.join("summary"), summary).unwrap();
+    fs::copy(&older, &live).unwrap();
+    assert!(refusal(folder, Medium::Disk).contains("lacks its last"));
+    crate::owner::upkeep::restore(folder, &live, false).unwrap();
+    world.reopen().await;
+    assert!(world.enter(1, "unstable").await.unwrap().unwrap().0 > run);
+    world.store.close().await;
+
+    fs::write(&live, FIRST_RELEASE).unwrap();
+    assert!(refusal(folder, Medium::Disk).contains("--other-world"));
+    assert!(crate::owner::upkeep::restore(folder, &live, false).is_err());
+    crate::owner::upkeep::restore(folder, &live, true).unwrap();
+    assert_eq!(*open(folder, Medium::Disk).unwrap().opening(), Opening::Existing);
+}
+
+#[test]
+fn a_balance_edited_by_hand_is_kept_and_booked_in_either_format() {
+    for medium in [Medium::Disk, Medium::Card] {
+        let folder = tempfile::tempdir().unwrap();
+        let live = folder.path().join("blackthorn.db");
+        fs::write(&live, FIRST_RELEASE).unwrap();
+        for crux in [1000, 7] {
+            let edit = format!("UPDATE characters SET crux = {crux}; UPDATE stock SET count = count + 1");
+            rusqlite::Connection::open(&live).unwrap().execute_batch(&edit).unwrap();
+            let world = open(folder.path(), medium).unwrap();
+            assert_eq!(world.db.query_row("SELECT max(crux) FROM characters", [], |row| row.get(0)), Ok(crux));
+            assert_eq!((world.opening(), archive::check(&live).unwrap().faults), (&Opening::Existing, Vec::new()));
+        }
+    }
+}

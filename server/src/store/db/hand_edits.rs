@@ -1,0 +1,22 @@
+//! Accepting balances that an owner has changed with another program.
+
+use rusqlite::{Connection, Result};
+
+use super::audit::{UNBALANCED_CURRENCY, UNBALANCED_STOCK};
+use super::checksum;
+
+/// Adds a ledger entry for each balance that its ledger does not explain. The ledgers' checksums must have been verified,
+/// since they are then taken afresh.
+pub fn balance_ledgers(db: &Connection) -> Result<()> {
+    let transaction = db.unchecked_transaction()?;
+    db.execute_batch(&format!(
+        "INSERT INTO ledger (character_id, currency, amount, reason, at)
+         SELECT owner, currency, held - booked, 'edited by hand', game_time FROM ({UNBALANCED_CURRENCY}), world;
+         INSERT INTO stock_ledger (character_id, kind, goods, amount, reason, at)
+         SELECT owner, kind, goods, held - booked, 'edited by hand', game_time FROM ({UNBALANCED_STOCK}), world;"
+    ))?;
+    if checksum::exists(db)? {
+        checksum::record(db)?;
+    }
+    transaction.commit()
+}
