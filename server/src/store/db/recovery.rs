@@ -44,7 +44,8 @@ pub fn prepare(folder: &Path, medium: Medium, today: i64, entropy: &Entropy) -> 
             }
             (Some(_), _) => "it lacks commits that a backup has".into(),
             (None, Medium::Card) if summary.is_none() && had_crashed && position.has_checksums => {
-                return report(folder, "It was not closed, and may lack its last changes.", None, None);
+                let remains = restore::replace(folder, &live, DAMAGED, entropy)?.aside;
+                return report(folder, "It was not closed, and may lack its last changes.", None, remains);
             }
             (None, Medium::Card) => return report_lost_commits(folder, position, summary, entropy),
             (None, Medium::Disk) => return require_latest(folder, position, summary).map(|()| Opening::Existing),
@@ -129,7 +130,6 @@ fn inspect(folder: &Path) -> Result<Inspection> {
     } else if let Some(fault) = audit.faults.into_iter().next() {
         return Ok(Inspection::Damaged(fault));
     }
-    db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     Ok(Inspection::Sound(Position::of(&db)?))
 }
 

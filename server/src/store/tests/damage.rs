@@ -69,8 +69,10 @@ static HISTORY: LazyLock<History> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 enum Harm {
     Flip(Vec<(Index, u8)>),
-    /// Random bits mostly fall on unused space, so these aim at bytes that are in use, and at the header.
+    /// Random bits mostly fall on unused space, so these aim at bytes that are in use; at those outside the schema's
+    /// pages, which hold most of them; and at the header.
     FlipInUse(Index, u8),
+    FlipInRows(Index, u8),
     FlipInHeader(Index, u8),
     Truncate(Index),
     CutOut(Index, usize),
@@ -87,6 +89,12 @@ impl Harm {
                 let in_use: Vec<usize> = (0..length).filter(|&at| bytes[at] != 0).collect();
                 bytes[*at.get(&in_use)] ^= 1 << bit;
             }
+            Self::FlipInRows(at, bit) => {
+                let is_schema: Vec<bool> =
+                    bytes.chunks(4096).map(|page| page.windows(7).any(|it| it == b"CREATE ")).collect();
+                let in_rows: Vec<usize> = (0..length).filter(|&at| bytes[at] != 0 && !is_schema[at / 4096]).collect();
+                bytes[*at.get(&in_rows)] ^= 1 << bit;
+            }
             Self::FlipInHeader(at, bit) => bytes[at.index(108)] ^= 1 << bit,
             Self::Truncate(at) => bytes.truncate(if at.index(4) == 0 { 0 } else { at.index(length) }),
             Self::CutOut(at, count) => drop(bytes.drain(span(at, *count))),
@@ -99,13 +107,14 @@ fn harm() -> impl Strategy<Value = Option<Harm>> {
     let bit = || (any::<Index>(), 0..8u8);
     let span = || (any::<Index>(), 1..5000usize);
     proptest::option::of(prop_oneof![
-        1 => proptest::collection::vec(bit(), 1..20).prop_map(Harm::Flip),
-        4 => bit().prop_map(|(at, bit)| Harm::FlipInUse(at, bit)),
-        1 => bit().prop_map(|(at, bit)| Harm::FlipInHeader(at, bit)),
-        1 => any::<Index>().prop_map(Harm::Truncate),
-        1 => span().prop_map(|(at, count)| Harm::CutOut(at, count)),
-        1 => span().prop_map(|(at, count)| Harm::Zero(at, count)),
-    ])
+            1 => proptest::collection::vec(bit(), 1..20).prop_map(Harm::Flip),
+            2 => bit().prop_map(|(at, bit)| Harm::FlipInUse(at, bit)),
+    4 => bit().prop_map(|(at, bit)| Harm::FlipInRows(at, bit)),
+            1 => bit().prop_map(|(at, bit)| Harm::FlipInHeader(at, bit)),
+            1 => any::<Index>().prop_map(Harm::Truncate),
+            1 => span().prop_map(|(at, count)| Harm::CutOut(at, count)),
+            1 => span().prop_map(|(at, count)| Harm::Zero(at, count)),
+        ])
 }
 
 /// What the player must be told has gone, worked out from two profiles.
@@ -121,6 +130,13 @@ fn expected_loss(before: &Profile, now: Option<&Profile>) -> String {
             format!("Wren, level 1, is gone, with: 10 experience, {} Crux, 5 Aether, 2 Potion, {items}, ", before.crux)
         }
     }
+}
+
+/// Going back to a backup does not turn the world's clock back.
+fn timeless(profile: &Profile) -> Profile {
+    let mut profile = profile.clone();
+    profile.market.bounties.iter_mut().for_each(|bounty| bounty.seconds_left = 0);
+    profile
 }
 
 fn open_after(harms: &[Option<Harm>; 5], had_crashed: bool) {
@@ -150,7 +166,8 @@ fn open_after(harms: &[Option<Harm>; 5], had_crashed: bool) {
         store.close().await;
         profile
     });
-    let age = profile.as_ref().map(|profile| profiles.iter().position(|it| it == profile).expect("it never was so"));
+    let age_of = |profile| profiles.iter().position(|it| timeless(it) == timeless(profile)).expect("it never was so");
+    let age = profile.as_ref().map(age_of);
     assert!(age >= newest_whole, "it is at {age:?}, and a whole copy held {newest_whole:?}");
     if age != Some(last) {
         let Opening::Lost(told) = &opening else { panic!("it is at {age:?}, and {opening:?} does not say so") };
@@ -166,8 +183,11 @@ fn open_after(harms: &[Option<Harm>; 5], had_crashed: bool) {
         let items = profile.as_ref().map_or(0, |profile| profile.worn.len() + profile.stash.len());
         assert_eq!((audit.faults, audit.items), (Vec::new(), items as i64), "{name}");
     }
-    if age != Some(last) && !is_whole(LIVE) && newest_whole.is_none() {
-        assert_eq!(fs::read(folder.path().join("damaged-1.db")).unwrap(), files[LIVE]);
+    if matches!(&opening, Opening::Lost(told) if told[0].contains("backup"))
+        && !is_whole(LIVE)
+        && newest_whole.is_none()
+    {
+        assert!(fs::read(folder.path().join("damaged-1.db")).unwrap() == files[LIVE], "the remains have changed");
     }
 }
 
