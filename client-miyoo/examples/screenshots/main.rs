@@ -337,12 +337,12 @@ async fn company(folder: &Path, scratch: &Path) -> Result<()> {
         let app = &all[0].0;
         app.screen() == Name::Dungeon && heroes_near(app, Marks::RIVAL) > 0 && heroes_near(app, Marks::ALLY) > 0
     };
-    for _ in 0..4 {
+    for _ in 0..10 {
         together(&mut group.players, &["autoplay entry; wait 300; tap Up; tap Up; tap A; until dungeon", agree]).await;
         if together_until(&mut group.players, &["autoplay result; autoplay hub"], is_a_clash).await {
             group.after(&[""], "rivals").await;
             return Ok(());
         }
     }
-    bail!("four runs gave no picture of rivals")
+    bail!("ten runs gave no picture of rivals")
 }
