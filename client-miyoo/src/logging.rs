@@ -2,8 +2,10 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use rustix::fs::OFlags;
 use tracing::Level;
 use tracing_subscriber::fmt::writer::{BoxMakeWriter, MakeWriterExt};
 
@@ -17,7 +19,8 @@ pub fn start(folder: &Path) {
         // On FAT32 the replaced file's name must go before anything else writes that its space is free.
         let _ = fs::rename(&path, folder.join("blackthorn.old.log")).and_then(|()| File::open(folder)?.sync_all());
     }
-    let file = File::options().create(true).append(true).open(path);
+    // Each line is synced, because a power cut after a file has grown unsynced can leave a FAT32 card read-only.
+    let file = File::options().create(true).append(true).custom_flags(OFlags::SYNC.bits() as i32).open(path);
     let file = file.map_or_else(|_| BoxMakeWriter::new(io::sink), BoxMakeWriter::new);
     tracing_subscriber::fmt().with_writer(file.and(io::stderr.with_max_level(Level::WARN))).with_target(false).init();
     // On a handheld nobody sees standard error.

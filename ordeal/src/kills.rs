@@ -64,7 +64,7 @@ pub fn back_up(program: &Program, crowd: u32, seed: u64) -> Result<Tally> {
     server.stop()?;
 
     fs::remove_dir_all(program.data())?;
-    program.run("restore under-load.db").and_then(|_| program.run("check"))?;
+    program.run("restore under-load.db --data-dir blackthorn-data").and_then(|_| program.run("check"))?;
     let server = program.serve("")?;
     ensure!(server.fingerprint == fingerprint, "the restored server has another key");
     ensure!(program.run("check")?.contains("open runs: 0"), "the restored runs were not refunded");

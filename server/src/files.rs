@@ -1,8 +1,8 @@
 //! Writing files that are private to their owner, and that survive a power cut on a FAT32 card. Both programs use it.
 //!
 //! On FAT32, syncing any file writes the card's whole table of free space, but not other files' names. A file that has
-//! been deleted or shortened, and not synced at once, can thus come back pointing at free space. Linux answers that by
-//! making the card read-only.
+//! been deleted or shortened, and not synced at once, can thus come back pointing at free space, and one that
+//! has grown can come back with more space than its length. Linux answers either by making the card read-only.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
@@ -39,6 +39,18 @@ pub fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<File> {
     let mut file = open_private(path)?;
     file.write_all(bytes)?;
     file.set_len(bytes.len() as u64)?;
+    Ok(file)
+}
+
+/// For a file that changes too often to be synced each time. `text` is padded with spaces before `wrap` makes it the
+/// file's contents, so that the length seldom changes; when it does, the file is synced.
+pub fn overwrite_padded(path: &Path, text: &str, wrap: fn(&str) -> String) -> io::Result<File> {
+    let (length, needed) = (fs::metadata(path).map_or(0, |file| file.len() as usize), wrap(text).len());
+    let padded = if needed <= length { length } else { needed.next_power_of_two() };
+    let file = overwrite(path, wrap(&(text.to_owned() + &" ".repeat(padded - needed))).as_bytes())?;
+    if padded != length {
+        file.sync_all()?;
+    }
     Ok(file)
 }
 
@@ -85,4 +97,22 @@ pub(crate) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
 /// The device and inode numbers, which tell whether a path still leads to the file that was opened.
 pub(crate) fn inode(path: &Path) -> Option<(u64, u64)> {
     fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_padded_file_never_shrinks_and_seldom_grows() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("summary");
+        let lengths = [300, 400, 10, 600, 900].map(|length| {
+            let text = "x".repeat(length);
+            let file = overwrite_padded(&path, &text, with_checksum).unwrap();
+            assert_eq!(read_checked(&path).unwrap().trim_end(), text);
+            file.metadata().unwrap().len()
+        });
+        assert_eq!(lengths, [512, 512, 512, 1024, 1024]);
+    }
 }

@@ -24,19 +24,8 @@ if [ ! -e blackthorn ] && ! { cd "../../$GAME_FOLDER" 2>/dev/null && [ -e blackt
 fi
 export HOME="$PWD"
 
-log=stderr.log
-shown=$GAME_FOLDER/$log
-if ! true 2>/dev/null >>"$log"; then
-    log=${TMPDIR:-/tmp}/blackthorn-stderr.log
-    shown=$log
-    true >>"$log"
-fi
-start=$(wc -c <"$log")
-if [ "$start" -gt "$MAX_LOG_BYTES" ]; then
-    # On FAT32 the old file's name must go before anything else writes that its space is free.
-    mv -f "$log" "${log%.log}.old.log" && sync
-    start=0
-fi
+# It reaches the card only at the end: a power cut after a file has grown unsynced can leave FAT32 read-only.
+fresh=${TMPDIR:-/tmp}/blackthorn-stderr.log
 
 # The game runs in the background, so that a signal to this script can be passed on for it to save and exit.
 # A background command gets no standard input unless it is given a copy.
@@ -45,7 +34,7 @@ exec 9<&0
     # Onion preloads a bridge from OSS to the sound server. The game speaks to the server itself.
     unset LD_PRELOAD
     exec ./blackthorn "$@"
-) <&9 9<&- 2>>"$log" &
+) <&9 9<&- 2>"$fresh" &
 game=$!
 is_stopping=false
 trap 'is_stopping=true; kill "$game" 2>/dev/null' HUP INT TERM
@@ -57,11 +46,19 @@ while $is_stopping && kill -0 "$game" 2>/dev/null; do
     status=$?
 done
 
-errors=$(tail -c "+$((start + 1))" "$log")
+errors=$(tail -c "$MAX_LOG_BYTES" "$fresh")
 [ -z "$errors" ] || printf '%s\n' "$errors" >&2
-if [ "$status" -ne 0 ]; then
-    echo "$(date): exit status $status" >>"$log"
+[ "$status" -eq 0 ] || echo "$(date): exit status $status" >>"$fresh"
+shown=$GAME_FOLDER/stderr.log
+if [ -s "$fresh" ]; then
+    if [ -f stderr.log ] && [ "$(wc -c <stderr.log)" -gt "$MAX_LOG_BYTES" ]; then
+        # On FAT32 the old file's name must go before anything else writes that its space is free.
+        mv -f stderr.log stderr.old.log && sync
+    fi
+    tail -c "$MAX_LOG_BYTES" "$fresh" 2>/dev/null >>stderr.log || shown=$fresh
     sync
+fi
+if [ "$status" -ne 0 ]; then
     # The whole message must stay within infoPanel's 255 bytes.
     cause=$(printf '%s\n' "$errors" | tail -n 1 | cut -c 1-150)
     $is_stopping || report "${cause:-It gave no reason.}

@@ -29,6 +29,10 @@ def power(folder: Path) -> None:
             with boot(folder, files, disk=disk) as handheld:
                 client = arrive(handheld)
                 state = client.state(after="wait 5000")
+                # Opening audits the world and plays the saved run again, which takes longer on a busy host.
+                for _ in range(10):
+                    if state["screen"] == "connecting":
+                        state = client.state(after="wait 3000")
                 screens = ("dungeon", "pause", "result") if earlier_cuts else ("hub",)
                 require(state["screen"] in screens, describe(state))
                 require(possessions(state)["name"] == before["name"], f"{before} is gone")
@@ -45,7 +49,7 @@ def power(folder: Path) -> None:
             announced = client.state()
             cut(handheld)
 
-        # As it starts, the world rewrites a backup.
+        # As it starts, the world brings its backups up to date.
         for _ in range(2):
             with boot(folder, files, disk=disk) as handheld:
                 start(handheld, *ARGUMENTS)

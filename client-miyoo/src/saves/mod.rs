@@ -171,12 +171,10 @@ impl Saves {
         files::overwrite(&copy, files::with_checksum(&format!("{text}{WRITTEN}")).as_bytes()).map(drop)
     }
 
-    /// Unsynced, since it changes at the start of every fight, and nothing that is owned depends on it. So it is padded
-    /// and never shrinks: a power cut could leave a shortened file pointing at free space.
+    /// Unsynced, since it changes at the start of every fight, and nothing that is owned depends on it.
     fn write_history(&self) -> io::Result<()> {
-        let (path, mut text) = (self.folder.join(HISTORY), serde_json::to_vec(&self.history)?);
-        text.resize(text.len().max(fs::metadata(&path).map_or(0, |file| file.len() as usize)), b' ');
-        files::overwrite(&path, &text).map(drop)
+        files::overwrite_padded(&self.folder.join(HISTORY), &serde_json::to_string(&self.history)?, str::to_owned)
+            .map(drop)
     }
 
     fn cannot_write(&mut self, error: &io::Error) {

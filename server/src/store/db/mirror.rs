@@ -19,6 +19,8 @@ use crate::files;
 const PAGE: usize = 4096;
 /// The two bytes of SQLite's header that are 2 in WAL mode, and 1 in a file that stands alone.
 const JOURNAL_MODE_BYTES: std::ops::Range<usize> = 18..20;
+/// The room that is made for the mirror's journal, which is more than a commit usually needs.
+const JOURNAL_BYTES: usize = 64 * PAGE;
 
 pub struct Mirror {
     db: Connection,
@@ -29,15 +31,18 @@ pub struct Mirror {
 impl Mirror {
     /// `live` must have passed its audit, and be closed, with nothing left in its write-ahead log.
     pub fn start(live: &Path) -> Result<Self> {
-        for name in [SNAPSHOT, MIRROR] {
-            copy_changed_pages(live, &live.with_file_name(name))?;
-        }
-        Self::open(live.with_file_name(MIRROR))
+        let [snapshot, mirror] = [SNAPSHOT, MIRROR].map(|name| live.with_file_name(name));
+        backups::remove_side_files(&snapshot)?;
+        copy_changed_pages(live, &snapshot)?;
+        clear_journal(&mirror)?;
+        copy_changed_pages(live, &mirror)?;
+        Self::open(mirror)
     }
 
     /// Writes the mirror afresh, after it has been damaged or removed.
     pub fn rebuild(live: &Connection, folder: &Path) -> Result<Self> {
         backups::copy(live, &folder.join(MIRROR))?;
+        clear_journal(&folder.join(MIRROR))?;
         Self::open(folder.join(MIRROR))
     }
 
@@ -62,9 +67,17 @@ impl Mirror {
     }
 }
 
+/// Leaves `database` an empty journal that need not grow in play. On FAT32 a power cut while a file grows can spoil the card.
+fn clear_journal(database: &Path) -> io::Result<()> {
+    files::remove_if_present(&files::suffixed(database, "-wal"))?;
+    let journal = files::open_private(&files::suffixed(database, "-journal"))?;
+    let length = if journal.metadata()?.len() < JOURNAL_BYTES as u64 { JOURNAL_BYTES } else { PAGE };
+    journal.write_all_at(&vec![0; length], 0)?;
+    journal.sync_all()
+}
+
 /// Makes `to` a copy of `from` that needs no write-ahead log.
 fn copy_changed_pages(from: &Path, to: &Path) -> io::Result<()> {
-    backups::remove_side_files(to)?;
     let (source, target) = (File::open(from)?, files::open_private(to)?);
     let length = source.metadata()?.len();
     let (mut wanted, mut found) = ([0; PAGE], [0; PAGE]);

@@ -275,7 +275,8 @@ fn report(folder: &Path, heading: &str, summary: Option<Summary>, remains: Optio
         let name = remains.file_name().unwrap_or_default().display();
         paragraphs.push(format!("The remains are kept among your saves, as offline/{name}."));
         // The report is shown and logged too, so a full card need not stop the game here.
-        let _ = files::overwrite(&remains.with_extension("txt"), (paragraphs.join("\n") + "\n").as_bytes());
+        let text = paragraphs.join("\n") + "\n";
+        let _ = files::overwrite(&remains.with_extension("txt"), text.as_bytes()).and_then(|file| file.sync_all());
     }
     tracing::warn!("the offline world was damaged. {}", paragraphs.join(" "));
     Ok(Opening::Lost(paragraphs))

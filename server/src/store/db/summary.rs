@@ -50,12 +50,9 @@ impl Summary {
         serde_json::from_str(&files::read_checked(&folder.join(SUMMARY))?).ok()
     }
 
-    /// The file is padded so that it never shrinks, which makes it safe to leave unsynced on FAT32.
+    /// It is not synced.
     pub fn write(&self, folder: &Path) -> io::Result<std::fs::File> {
-        let (path, mut text) = (folder.join(SUMMARY), serde_json::to_string(self)?);
-        let room = std::fs::metadata(&path).map_or(0, |file| file.len() as usize);
-        text += &" ".repeat(room.saturating_sub(files::with_checksum(&text).len()));
-        files::overwrite(&path, files::with_checksum(&text).as_bytes())
+        files::overwrite_padded(&folder.join(SUMMARY), &serde_json::to_string(self)?, files::with_checksum)
     }
 }
 
