@@ -20,9 +20,15 @@ pub fn make_folder(folder: &Path) -> io::Result<()> {
     Ok(rustix::fs::syncfs(File::open(folder)?)?)
 }
 
-/// Opens a file for reading and writing, without shortening it. A new one is private from its first byte.
+/// Opens a file for reading and writing, without shortening it. A new one is private from its first byte, and its name is
+/// synced, which syncing the file does not do.
 pub fn open_private(path: &Path) -> io::Result<File> {
-    File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)
+    let is_new = !path.exists();
+    let file = File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)?;
+    if is_new {
+        sync_names_beside(path)?;
+    }
+    Ok(file)
 }
 
 /// Takes a file or a folder away from the group and from others. It is best effort: a card has no permissions.

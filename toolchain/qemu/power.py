@@ -27,6 +27,7 @@ def power(folder: Path) -> None:
 
         for earlier_cuts in range(CUTS_IN_A_RUN):
             with boot(folder, files, disk=disk) as handheld:
+                require(bool(handheld.run(f"find {CARD} -name blackthorn.db-wal")), "the log is gone")
                 client = arrive(handheld)
                 state = client.state(after="wait 5000")
                 # Opening audits the world and plays the saved run again, which takes longer on a busy host.

@@ -92,6 +92,5 @@ fn copy_changed_pages(from: &Path, to: &Path) -> io::Result<()> {
         }
     }
     target.set_len(length)?;
-    target.sync_all()?;
-    files::sync_names_beside(to)
+    target.sync_all()
 }

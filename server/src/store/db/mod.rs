@@ -247,6 +247,8 @@ fn connect(path: &Path) -> Result<Connection> {
     let db = open_with_log(path)?;
     db.set_prepared_statement_cache_capacity(192);
     checksum::track(&db)?;
+    // The log has just been made. On FAT32 a power cut could otherwise lose its name, and every commit with it.
+    files::sync_names_beside(path)?;
     Ok(db)
 }
 
