@@ -17,7 +17,13 @@ pub fn make_folder(folder: &Path) -> io::Result<()> {
         return Ok(());
     }
     fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    Ok(rustix::fs::syncfs(File::open(folder)?)?)
+    rustix::fs::syncfs(File::open(folder)?)?;
+    // Linux's FAT32 driver counts a new folder's blocks as its parent's, so until the parent has been synced, syncing the
+    // folder writes none of its names. A parent that cannot be opened is not one that was just made.
+    for parent in std::path::absolute(folder)?.ancestors().skip(1) {
+        let _ = File::open(parent).and_then(|parent| parent.sync_all());
+    }
+    Ok(())
 }
 
 /// Opens a file for reading and writing, without shortening it. A new one is private from its first byte, and its name is
