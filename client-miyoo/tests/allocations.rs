@@ -1,4 +1,4 @@
-//! Once a scene is warm, its frames leave the allocator alone.
+//! Tests that frames do not allocate once a benchmark scene has warmed up.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,8 @@ use blackthorn::bench::{FRAMES, SETS, Take};
 use blackthorn::platform::{self, Display, Wishes};
 use protocol::{Cue, FigureId, Loadout};
 
-/// What the server has had to spell out so far. Words need room, so a frame that brings more is not a warm one.
+/// The text-bearing data received from the server so far. New text must be stored, so a frame that receives some may
+/// allocate.
 #[derive(Default)]
 struct Words {
     figures: BTreeSet<FigureId>,
@@ -16,6 +17,7 @@ struct Words {
 }
 
 impl Words {
+    /// Records what `app` has received, and returns whether it includes new text.
     fn have_grown(&mut self, app: &App) -> bool {
         let (replica, known) = (&app.session().replica, self.figures.len());
         self.figures.extend(replica.things().iter().map(|thing| thing.figure));

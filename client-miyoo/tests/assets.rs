@@ -1,4 +1,5 @@
-//! A name that finds no sprite or sound fails quietly in the game, so here every one is looked up.
+//! Tests of sprites, sounds, the font and custom art. A missing sprite or sound fails silently in the game, so every
+//! name is looked up here.
 
 use std::collections::HashMap;
 use std::fs;
@@ -19,7 +20,7 @@ fn files(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
     entries.flat_map(read).collect()
 }
 
-/// Each string under `value`, with the key that says what it names.
+/// Returns every string under `value`, each with the key that says which kind of asset it names.
 fn strings<'a>(key: &'a str, value: &'a Value) -> Vec<(&'a str, &'a str)> {
     match value {
         Value::String(text) => vec![(key, text)],
@@ -144,7 +145,7 @@ fn every_letter_has_a_glyph_that_fits_its_line_and_any_other_has_the_replacement
 
 #[test]
 fn letters_that_differ_have_different_pixels() {
-    // Pairs that look the same in print too.
+    // Pairs of characters that look the same in print too.
     const TWINS: &str = " \u{a0}AАBВCСEЕHНIІJЈKКMМOОPРSЅTТXХaаcсeеiіjјoоpрsѕxхyуÐĐĸкÈЀËЁÏЇèѐëёïї";
     let (atlas, mut seen) = (Atlas::embedded().unwrap(), HashMap::new());
     let twins: Vec<char> = TWINS.chars().collect();
@@ -163,7 +164,8 @@ fn looking_up_a_letter_allocates_nothing() {
     assert_eq!(count, 0);
 }
 
-/// The rules name sounds and art in passing, so each lone word among their strings that is handed to the world is tried.
+/// The rules name sounds in string literals, so this scans their source: every one-word literal on a line that plays a
+/// sound must name one.
 #[test]
 fn every_sound_that_a_run_asks_for_exists() {
     let mut checked = 0;

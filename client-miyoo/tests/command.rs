@@ -1,4 +1,4 @@
-//! The `blackthorn` command, and what it says when things are wrong.
+//! End-to-end tests of the `blackthorn` binary: its flags and error messages.
 
 use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader, Read, Write};
@@ -21,7 +21,7 @@ struct Outcome {
 }
 
 impl Outcome {
-    /// Every string of the last state.
+    /// Returns all the on-screen text in the last state that was printed.
     fn text(&self) -> String {
         self.states.last().unwrap_or_else(|| panic!("no state: {}", self.errors))["text"].to_string()
     }
@@ -32,7 +32,7 @@ fn start(mut command: Command, folder: &Path, arguments: &str, script: &str) -> 
         .args(["--display", "headless", "--script", "-", "--data-dir"])
         .arg(folder)
         .args(arguments.split_whitespace());
-    // Whatever a script presses, nothing listens or asks beyond loopback.
+    // Keep hosting and discovery on loopback, whatever the script presses.
     if !arguments.contains("--lan") {
         command.args(["--lan", "127.0.0.1:0"]);
     }
@@ -40,7 +40,7 @@ fn start(mut command: Command, folder: &Path, arguments: &str, script: &str) -> 
         command.args(["--audio", "none"]);
     }
     let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // It may have refused its flags and gone already.
+    // Ignore the error: the process may already have rejected its flags and exited.
     let _ = writeln!(child.stdin.as_ref().unwrap(), "{}", script.replace(';', "\n"));
     child
 }
@@ -55,7 +55,7 @@ fn play(folder: &Path, arguments: &str, script: &str) -> Outcome {
     finish(start(Command::new(PROGRAM), folder, arguments, script))
 }
 
-/// The error screen after dialling something on loopback that answers with `reply`.
+/// Connects to a fake server on loopback that sends `reply`, and returns the error screen's text.
 fn dial(reply: &'static [u8]) -> String {
     dial_as("", reply)
 }
@@ -149,7 +149,7 @@ fn a_read_only_folder_is_named_and_left_as_it_was() {
     let home = tempfile::tempdir().unwrap();
     let (folder, program) = (home.path().join("data"), home.path().join("blackthorn"));
     let before = play(&folder, "--offline --name Wren", "until hub; state").states;
-    // Root may write anywhere, so it hands over to an ordinary user, with a copy of the program that one can reach.
+    // Root ignores permissions, so it runs the game as an ordinary user, from a copy that this user can read.
     assert!(Command::new("cp").arg(PROGRAM).arg(&program).status().unwrap().success());
     fs::set_permissions(home.path(), Permissions::from_mode(0o755)).unwrap();
     let chmod = |mode| assert!(Command::new("chmod").args(["-R", mode]).arg(&folder).status().unwrap().success());

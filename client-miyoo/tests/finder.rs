@@ -1,4 +1,4 @@
-//! Find servers, against a stand-in on loopback.
+//! Tests LAN server discovery against a fake server on loopback.
 
 use std::net::UdpSocket;
 

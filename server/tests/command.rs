@@ -1,4 +1,4 @@
-//! `content`, `simulate` and `verify`, as an owner would run them.
+//! End-to-end tests of the `content`, `simulate` and `verify` subcommands.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-/// What it printed, or else its complaint.
+/// Runs the server binary. Returns its stdout on success, or its stderr on failure.
 fn run(folder: &Path, arguments: &str) -> Result<String, String> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_blackthorn-server"));
     let output = command.args(arguments.split(' ')).current_dir(folder).output().unwrap();

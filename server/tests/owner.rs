@@ -1,4 +1,5 @@
-//! The configuration file, and the serving process with the commands around it.
+//! End-to-end tests of the configuration file, the serving process, and the `admin`, `backup`, `restore` and `check`
+//! subcommands.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

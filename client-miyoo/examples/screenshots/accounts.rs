@@ -1,4 +1,4 @@
-//! Editing characters, typing, being logged out, and a damaged world.
+//! Screenshots of character editing, text entry, being logged out and recovery from a damaged world.
 
 use std::fs;
 use std::path::Path;
@@ -22,7 +22,7 @@ pub async fn online(folder: &Path, scratch: &Path) -> Result<()> {
     group.after(&[answer, greet], "languages").await;
     group.after(&[&format!("tap X; type Ещё раз; {}", "tap R1;".repeat(5)), ""], "cyrillic").await;
 
-    // A handheld that is switched off says no goodbye.
+    // Leak the client so that its connection stays open and silent, like a handheld that is switched off.
     std::mem::forget(group.players.pop());
     group.after(&["tap Menu; tap B; wait 15000"], "away").await;
     let mut album = Album { folder: folder.into(), player: group.players.remove(0) };

@@ -1,4 +1,4 @@
-//! The arena's screens, and each of its games in play.
+//! Screenshots of the arena's screens and of each arena game.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use game::content::Sources;
 use crate::Album;
 use crate::rig::{Host, together};
 
-/// A volley is in the air, and someone is up to something.
+/// Returns whether `seconds` have passed, several shots are in flight, and a player is charged or trapped.
 fn is_lively(app: &App, seconds: u32) -> bool {
     app.session().candy().is_some_and(|view| {
         let is_eventful = view.state.players.iter().any(|it| it.is_charged || it.runner.is_trapped);

@@ -1,5 +1,5 @@
-//! Plays the real client against the real server, and saves a picture of every screen in the folder that it is given.
-//! A second argument picks one part: `dungeons`, `tower`, `arena` or `accounts`.
+//! Plays the real client against the real server, and saves a screenshot of every screen in the folder named by the
+//! first argument. A second argument picks one part: `dungeons`, `tower`, `arena` or `accounts`.
 
 mod accounts;
 mod arena;
@@ -19,9 +19,10 @@ use protocol::{Marks, Pose, Rank, Role, TILE};
 
 use self::rig::{Host, Player, Wifi, shows, together, together_until};
 
-/// A picture's name, and whether this is its moment.
+/// A screenshot's name, and a predicate for the frame to capture.
 type Subject<'a> = (&'a str, fn(&App) -> bool);
 
+/// Takes screenshots of one player's client.
 struct Album {
     folder: PathBuf,
     player: Player,
@@ -32,7 +33,7 @@ impl Album {
         self.player.play(&format!("{script}; shot {}/{name}.png", self.folder.display())).await;
     }
 
-    /// Lets the bot play until the picture is worth taking.
+    /// Lets the bot play until `is_good_frame` is true, and takes a screenshot. Fails after ten runs.
     async fn when(&mut self, name: &str, is_worthy: impl Fn(&App) -> bool) -> Result<()> {
         let is_worthy = |app: &App| app.screen() == Name::Dungeon && app.is_ready() && is_worthy(app);
         for _ in 0..10 {
@@ -44,7 +45,8 @@ impl Album {
         bail!("ten runs gave no picture of {name}")
     }
 
-    /// Plays a run as far as its boss, and takes each picture of the two lists when its moment comes.
+    /// Plays a run as far as its boss. Takes each screenshot in either list when its predicate is true, and removes it
+    /// from the list.
     async fn collect(&mut self, wanted: &mut Vec<Subject<'_>>, extras: &mut Vec<Subject<'static>>) {
         let mut pilot = Pilot::with(Bot::slayer(1.into()));
         let due = |app: &App, list: &[Subject]| list.iter().position(|it| app.screen() == Name::Dungeon && it.1(app));
@@ -75,7 +77,7 @@ async fn main() -> Result<()> {
     std::fs::create_dir_all(&folder)?;
     let (scratch, part) = (tempfile::tempdir()?, std::env::args().nth(2));
     let is_wanted = |name| part.as_ref().is_none_or(|part| part == name);
-    // The parts share no devices: one that remembers a server has another line on its title screen.
+    // Each part has its own client data folders, because a remembered server adds a line to the title screen.
     if is_wanted("tower") {
         tower::alone(&folder, &scratch.path().join("tower")).await?;
         tower::as_three(&folder, &scratch.path().join("tower")).await?;
@@ -167,7 +169,7 @@ async fn town(folder: &Path, scratch: &Path) {
     album.after("tap B; hold Right 500; hold Up 100; wait 500", "keepers").await;
 }
 
-/// Each biome and its boss, by a class in turn, and whatever else turns up on the way.
+/// Captures each biome and its boss, with the classes in turn, and also a shrine, a vault and an elite.
 async fn depths(folder: &Path, scratch: &Path) -> Result<()> {
     let biomes =
         Sources::embedded().get("content/biomes.toml").context("there are no biomes")?.parse::<toml::Table>()?;
@@ -186,7 +188,7 @@ async fn depths(folder: &Path, scratch: &Path) -> Result<()> {
             .set("content/biomes.toml", &toml::Table::from_iter([(biome.into(), biomes[biome].clone())]).to_string());
         let boss = format!("{biome}-boss");
         let mut wanted: Vec<Subject> = vec![(biome, is_a_portrait), (&boss, is_a_boss_fight)];
-        // Each try has a world of its own, since a full stash would bar the next.
+        // Each attempt uses a new world, because a full stash would block the next run.
         for run in 0..8 {
             let mut host = Host::new(&scratch.join(format!("{biome}-{run}")), None);
             host.value = [run; 32];
@@ -215,7 +217,7 @@ fn foes_near(app: &App, tiles: i32) -> impl Iterator<Item = &Rank> {
     near.filter_map(|(_, figure)| if let Role::Foe { rank, .. } = &figure.role { Some(rank) } else { None })
 }
 
-/// A fight well inside a room.
+/// Returns whether the frame shows a fight with ordinary enemies, well inside a room.
 fn is_a_portrait(app: &App) -> bool {
     is_composed(app)
         && app.field().boss(&app.session().replica).is_none()
@@ -223,7 +225,7 @@ fn is_a_portrait(app: &App) -> bool {
         && foes_near(app, 1).count() == 0
 }
 
-/// Whether the hero is in the open, a blow is about to land, and nothing is hidden by a flash or by words.
+/// Returns whether the hero is away from walls, an attack is about to land, and no flash or text hides the scene.
 fn is_composed(app: &App) -> bool {
     let (terrain, here) = (app.session().replica.terrain(), app.field().body().position.tile());
     here.around(2).all(|tile| !terrain.kind(tile).wall)
@@ -243,7 +245,7 @@ fn is_a_boss_fight(app: &App) -> bool {
     is_roused && is_composed(app)
 }
 
-/// Several players, of whom the first is pictured.
+/// Drives several players, and takes screenshots of the first one's client.
 struct Group<'a> {
     folder: &'a Path,
     players: Vec<Player>,

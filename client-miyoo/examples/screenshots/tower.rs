@@ -1,4 +1,4 @@
-//! The Tower's screens, and each of its bosses showing its tell.
+//! Screenshots of the Tower's screens and of each boss's tell.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ const BOSSES: [&str; 10] =
 const SUPPLIES: [&str; 7] =
     ["healing_orb_3", "barrier_3", "resurrection_staff_2", "deep_focus", "stealth", "mind_sight", "speed"];
 
-/// Puts every run on `floor`, with teams that are fit for it and a full satchel.
+/// Moves every Tower run to `floor`, with animals of a suitable level and a full satchel.
 async fn set_the_stage(host: &Host, floor: usize) {
     host.stop().await;
     let (db, level) = (host.database(), 1 + floor * floor / 170 + floor / 8);
@@ -84,7 +84,7 @@ pub async fn alone(folder: &Path, scratch: &Path) -> Result<()> {
             album.after("tap Right; tap A; until shop", "tower-shop").await;
             album.after("tap B; tap Left; tap A; until battle; tap Y", "tower-satchel").await;
         }
-        // The two that kill at a touch are pictured before their potion is drunk.
+        // These two bosses kill in one hit. Capture them before the potion that counters them is used.
         let play =
             if [1, 3].contains(&hall) { "autoplay battle; wait 9000" } else { "autoplay battle; autoplay landing" };
         ensure!(album.player.play_until(play, is_telling).await, "the {boss} showed no tell");

@@ -1,4 +1,4 @@
-//! Sound through ALSA.
+//! Audio output through ALSA.
 
 use alsa::pcm::{Access, Format, HwParams, PCM};
 use alsa::{Direction, ValueOr};
@@ -6,14 +6,14 @@ use anyhow::Result;
 
 use crate::audio::{Block, RATE};
 
-/// About 43 ms in all: short enough to feel immediate, and long enough to outlast a slow frame.
+/// The buffer size, about 43 ms: short enough for low latency, and long enough to outlast a slow frame.
 const BUFFER_FRAMES: i32 = 2048;
 
 pub(super) struct Alsa(PCM);
 
 impl Alsa {
     pub fn open() -> Result<Self> {
-        // With no card, the library would print a page about its configuration.
+        // Capture ALSA's error output. With no sound card it would print a page about its configuration.
         let _chatter = alsa::Output::local_error_handler();
         let pcm = PCM::new("default", Direction::Playback, false)?;
         let hardware = HwParams::any(&pcm)?;
@@ -33,7 +33,7 @@ impl Alsa {
         Ok(Self(pcm))
     }
 
-    /// Waits for room.
+    /// Writes one block, waiting until the buffer has room. Recovers from underruns.
     pub fn play(&mut self, block: &Block) -> Result<()> {
         let mut rest = &block[..];
         while !rest.is_empty() {

@@ -1,4 +1,4 @@
-//! The Linux framebuffer device: asking what it is, mapping it, and flipping its pages.
+//! The Linux framebuffer device (fbdev): querying its format, mapping its memory and page flipping.
 
 #![expect(unsafe_code, reason = "a framebuffer is reached only through ioctl and mmap")]
 
@@ -19,7 +19,7 @@ const FBIOGET_VSCREENINFO: u16 = 0x4600;
 const FBIOGET_FSCREENINFO: u16 = 0x4602;
 const FBIOPAN_DISPLAY: u16 = 0x4606;
 
-/// `struct fb_var_screeninfo`.
+/// The kernel's `struct fb_var_screeninfo`.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 struct Variable {
@@ -33,7 +33,7 @@ struct Variable {
     timings: [u32; 20],
 }
 
-/// `struct fb_fix_screeninfo`.
+/// The kernel's `struct fb_fix_screeninfo`.
 #[repr(C)]
 #[derive(Default)]
 struct Fixed {
@@ -47,7 +47,7 @@ struct Fixed {
     rest: [u32; 4],
 }
 
-/// Scrolls the screen to a row of the video memory. On the handheld that waits for the refresh.
+/// Pans the display to a row of video memory. On the handheld, panning waits for vsync.
 pub(super) trait Pan {
     fn pan(&mut self, row: usize) -> io::Result<()>;
 }
@@ -60,7 +60,7 @@ pub(super) struct Device {
 impl Pan for Device {
     fn pan(&mut self, row: usize) -> io::Result<()> {
         let mut variable = Variable { offset: [0, row as u32], ..self.variable };
-        // SAFETY: this request takes a `fb_var_screeninfo`, whose layout `Variable` has.
+        // SAFETY: this request takes a `fb_var_screeninfo`, whose layout `VarScreenInfo` has.
         unsafe { ioctl(&self.file, FBIOPAN_DISPLAY, &mut variable) }
     }
 }
@@ -68,7 +68,7 @@ impl Pan for Device {
 /// # Safety
 /// `T` must be the structure that `request` reads and writes.
 unsafe fn ioctl<T>(file: &File, request: u16, argument: &mut T) -> io::Result<()> {
-    // SAFETY: the descriptor is open, and the caller vouches for the argument.
+    // SAFETY: the descriptor is open, and the caller guarantees the argument's type.
     let result = unsafe { libc::ioctl(file.as_raw_fd(), request.into(), std::ptr::from_mut(argument)) };
     if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
@@ -77,9 +77,9 @@ pub(super) struct Framebuffer<D: Pan = Device, M: DerefMut<Target = [u8]> = Mmap
     device: D,
     memory: M,
     format: PageFormat,
-    /// The row that was on show before the game started.
+    /// The display's row offset before the game started. It is restored on drop.
     original_row: usize,
-    /// The row at which the page on show starts.
+    /// The first row of the visible page.
     shown_row: usize,
     pages: usize,
 }
@@ -98,7 +98,7 @@ impl Framebuffer {
             PageFormat { width, height, stride: fixed.stride as usize, bits: variable.bits, channels, rotated };
         format.check()?;
         let length = (fixed.memory_length as usize).min(format.stride * variable.virtual_size[1] as usize);
-        // SAFETY: others draw into this memory too, but it is only ever written here, and any bytes are valid.
+        // SAFETY: other processes also draw into this memory, but this one only writes to it, and any bytes are valid.
         let memory =
             unsafe { MmapOptions::new().len(length).map_mut(&file) }.with_context(|| format!("cannot map {DEVICE}"))?;
         Self::new(Device { file, variable }, memory, format, variable.offset[1] as usize)
@@ -118,12 +118,13 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> Framebuffer<D, M> {
         self.pages > 1
     }
 
-    /// Pans to the page that is on show, which changes nothing but takes until the refresh.
+    /// Waits for vsync by panning to the page that is already visible. Returns false if the device cannot pan.
     pub fn wait_for_refresh(&mut self) -> bool {
         self.flips() && self.device.pan(self.shown_row).is_ok()
     }
 
-    /// Going round all the pages keeps the one being drawn off the screen, even where a flip does not wait.
+    /// Draws `frame` on the next page and flips to it. Cycling through all the pages keeps the page being drawn off the
+    /// screen, even if a flip does not wait for vsync.
     pub fn present(&mut self, picture: &Picture) {
         let height = self.format.height;
         let row = if self.flips() { (self.shown_row / height + 1) % self.pages * height } else { self.shown_row };
@@ -142,7 +143,7 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> Framebuffer<D, M> {
     }
 }
 
-/// Leaves the screen as Onion expects to find it, after a panic too.
+/// Clears the screen and restores its offset, as Onion expects. This also runs after a panic.
 impl<D: Pan, M: DerefMut<Target = [u8]>> Drop for Framebuffer<D, M> {
     fn drop(&mut self) {
         self.memory.fill(0);
@@ -173,7 +174,8 @@ mod tests {
         }
     }
 
-    /// Presents two frames and closes, and expects these pages to have been drawn on and these rows panned to.
+    /// Presents two frames and drops the framebuffer, then checks which pages were drawn on and which rows were panned
+    /// to.
     fn check(pages: usize, start_row: usize, works: bool, drawn: &[bool], expected_pans: &[usize]) {
         let channels = [(16, 8), (8, 8), (0, 8)];
         let format = PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels, rotated: true };

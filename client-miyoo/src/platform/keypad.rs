@@ -1,4 +1,4 @@
-//! The handheld's buttons, through evdev. The device is never grabbed, because Onion reads it too.
+//! The handheld's button input, through evdev. The device is never grabbed, because Onion reads it too.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -9,7 +9,7 @@ use evdev::{Device, EventSummary, KeyCode};
 use super::onion;
 use crate::button::{Button, Buttons, Thumbs};
 
-/// In the order of [`Button::ALL`].
+/// The evdev key code of each button, in the order of [`Button::ALL`].
 const CODES: [u16; Button::ALL.len()] = [103, 108, 105, 106, 57, 29, 42, 56, 18, 20, 15, 14, 97, 28, 1];
 const POWER: u16 = 116;
 const ONION_DEVICE: &str = "/dev/input/event0";
@@ -31,7 +31,7 @@ impl Keypad {
             Some(path) => open(path)?,
             None => match evdev::enumerate().filter(|(_, device)| has_buttons(device)).min_by(|a, b| a.0.cmp(&b.0)) {
                 Some((_, device)) => device,
-                // In case its driver does not own up to its keys.
+                // Fall back to Onion's usual device, in case its driver does not advertise its keys.
                 None if onion::is_here() => open(Path::new(ONION_DEVICE))?,
                 None => anyhow::bail!("no device in /dev/input has a D-pad and buttons; name one with --input"),
             },
@@ -56,7 +56,7 @@ impl Keypad {
 
 fn apply_key(code: u16, value: i32, thumbs: &mut Thumbs) {
     if code == POWER {
-        // Onion grabs the device while the screen is off, so the releases will never come.
+        // Onion grabs the device while the screen is off, so the release events would never arrive.
         thumbs.held = Buttons::NONE;
     } else if let (Some(place), RELEASE | PRESS) = (CODES.iter().position(|&known| known == code), value) {
         thumbs.set(Button::ALL[place], value == PRESS);

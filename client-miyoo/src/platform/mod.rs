@@ -1,4 +1,5 @@
-//! The machines that the game runs on. Nothing outside this module knows which one it is.
+//! The platform layer: display, input, audio and rumble backends for the handheld, SDL and headless runs. Nothing
+//! outside this module knows which backend is in use.
 
 mod alsa;
 mod framebuffer;
@@ -24,8 +25,10 @@ use crate::battery::Battery;
 use crate::button::{KeyNames, Thumbs};
 use crate::render::Picture;
 
+/// The number of frames between presentations of a frame that has not changed.
 const REFRESH_FRAMES: u32 = 15;
 
+/// The display backend, as chosen by `--display`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Display {
     Auto,
@@ -34,26 +37,27 @@ pub enum Display {
     Headless,
 }
 
-/// A screen and buttons.
+/// A display and its input devices.
 pub trait Platform {
-    /// Notes what the player has done, and returns false if that was to close the game. While `typing`, a keyboard's
-    /// letters are text instead of buttons.
+    /// Reads pending input into `input`. Returns false if the player has closed the game. While `typing`, a keyboard's
+    /// letter keys produce text instead of button presses.
     fn poll(&mut self, thumbs: &mut Thumbs, typing: bool) -> Result<bool>;
 
+    /// Draws `frame` on the display.
     fn present(&mut self, picture: &Picture) -> Result<()>;
 
-    /// Presents a picture that is new. One that is not is presented now and then, because Onion draws its volume bar
-    /// over the game's picture and leaves it there.
+    /// Presents `frame` if it has changed. An unchanged frame is still presented every `REPAINT_INTERVAL_FRAMES`,
+    /// because Onion draws its volume bar over the game and does not erase it.
     fn show(&mut self, picture: &Picture) -> Result<()> {
         if picture.repeats.is_multiple_of(REFRESH_FRAMES) { self.present(picture) } else { Ok(()) }
     }
 
-    /// How far ahead of time the game may run before it sleeps.
+    /// Returns how far ahead of schedule the main loop may run before it sleeps.
     fn slack(&self) -> Duration {
         Duration::ZERO
     }
 
-    /// Waits for the screen's next refresh. Returns false if it has no way to.
+    /// Waits for the display's next refresh. Returns false if the backend cannot.
     fn wait_for_refresh(&mut self) -> bool {
         false
     }
@@ -62,14 +66,14 @@ pub trait Platform {
         false
     }
 
-    /// Starts or stops the motor, if there is one.
+    /// Starts or stops the rumble motor, if there is one.
     fn rumble(&mut self, _runs: bool) {}
 
     fn battery(&self) -> Option<Battery> {
         None
     }
 
-    /// What to call the buttons, if the player is not holding real ones.
+    /// Returns the keyboard keys to name in button hints, or `None` if the player is using a handheld or a gamepad.
     fn key_names(&self) -> Option<KeyNames> {
         None
     }
@@ -77,15 +81,17 @@ pub trait Platform {
 
 pub struct Wishes<'a> {
     pub display: Display,
-    /// `None` rotates on Onion, whose panels are mounted upside down.
+    /// Whether to rotate the display by 180 degrees. `None` rotates it on Onion, whose panels are mounted upside down.
     pub rotated: Option<bool>,
+    /// The evdev device to read. `None` detects it.
     pub input: Option<&'a Path>,
-    /// Where a window remembers its size and place.
+    /// The folder in which the window's size and position are saved.
     pub data_folder: Option<&'a Path>,
-    /// Whether a script or a benchmark drives the game, so that it can do without a screen or buttons.
+    /// Whether a script or a benchmark drives the game, so that a missing display or input device is not an error.
     pub unattended: bool,
 }
 
+/// Opens the backend that `options` selects.
 pub fn open(wishes: &Wishes) -> Result<Box<dyn Platform>> {
     let has_desktop =
         ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty()));
@@ -103,7 +109,7 @@ pub fn open(wishes: &Wishes) -> Result<Box<dyn Platform>> {
                 keypad => Some(keypad?),
             };
             let screen = Framebuffer::open(wishes.rotated.unwrap_or_else(onion::is_here))?;
-            // On any other machine that pin could be anything.
+            // Only Onion devices have the motor on this GPIO pin. On another machine the pin could control anything.
             let motor = onion::is_here().then(|| Motor::open(Path::new(onion::GPIO))).flatten();
             Ok(Box::new(Handheld { screen, keypad, motor }))
         }
@@ -148,7 +154,7 @@ impl Platform for Handheld {
         self.screen.wait_for_refresh()
     }
 
-    /// The handheld's shortest sleep is 10 ms, and a flip usually does the waiting anyway.
+    /// The handheld's shortest sleep is 10 ms, and a page flip usually waits for vsync anyway.
     fn slack(&self) -> Duration {
         Duration::from_millis(if self.screen.flips() { 8 } else { 0 })
     }
@@ -161,7 +167,7 @@ impl Platform for Headless {
         Ok(true)
     }
 
-    /// Composes the frame all the same, so that it costs what a real one does.
+    /// Composes the frame and discards it, so that a headless frame costs as much as a real one.
     fn present(&mut self, picture: &Picture) -> Result<()> {
         picture.lines(false, |line| _ = std::hint::black_box(line));
         Ok(())

@@ -1,4 +1,4 @@
-//! What Onion OS tells a program, and expects of it, through files.
+//! Onion OS integration through files: detection, battery level, the rumble motor and flag files.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -11,7 +11,7 @@ pub const SAVES: &str = "/mnt/SDCARD/Saves/CurrentProfile/saves/Blackthorn";
 
 pub(super) const GAUGE: &str = "/tmp/percBat";
 pub(super) const GPIO: &str = "/sys/class/gpio";
-/// What the gauge says in place of a percentage.
+/// The value that the battery file holds instead of a percentage while charging.
 const CHARGING: u32 = 500;
 
 pub fn is_here() -> bool {
@@ -28,14 +28,14 @@ pub(super) fn battery(gauge: &Path) -> Option<Battery> {
     }
 }
 
-/// The rumble motor, which runs while its pin is low. It is stopped on exit.
+/// The rumble motor, which runs while its GPIO pin is low. It is stopped on drop.
 pub(super) struct Motor(File);
 
 impl Motor {
     pub fn open(gpio: &Path) -> Option<Self> {
-        // Onion may have exported it already, which makes this fail.
+        // Ignore the error: the export fails if Onion has already exported the pin.
         let _ = fs::write(gpio.join("export"), "48");
-        // "out" would start it low.
+        // Use "high", because "out" would start the pin low and run the motor.
         let pin = fs::write(gpio.join("gpio48/direction"), "high")
             .and_then(|()| File::options().write(true).open(gpio.join("gpio48/value")));
         pin.inspect_err(|error| tracing::warn!("the motor cannot be reached: {error}")).ok().map(Self)
@@ -54,21 +54,21 @@ impl Drop for Motor {
     }
 }
 
-/// A file whose existence tells Onion something. It is removed on exit, unless another program made it.
+/// A file whose existence is a flag to Onion. It is removed on drop, unless another program created it.
 pub struct FlagFile {
-    /// `None` away from Onion.
+    /// The file's path, or `None` when not running on Onion.
     path: Option<PathBuf>,
     wanted: bool,
     ours: bool,
 }
 
 impl FlagFile {
-    /// Keeps Onion from suspending an idle handheld.
+    /// Returns the flag that stops Onion from suspending an idle handheld.
     pub fn stay_awake() -> Self {
         Self::at(is_here().then(|| "/tmp/stay_awake".into()))
     }
 
-    /// Keeps Onion from painting its low-battery icon over the game, which has its own.
+    /// Returns the flag that stops Onion from drawing its low-battery icon over the game, which has its own.
     pub fn battery_display() -> Self {
         Self::at(is_here().then(|| "/tmp/hasBatteryDisplay".into()))
     }
@@ -77,7 +77,7 @@ impl FlagFile {
         Self { path, wanted: false, ours: false }
     }
 
-    /// Touches the file system only when `wanted` changes.
+    /// Sets or clears the flag. Touches the file system only when `wanted` changes.
     pub fn set(&mut self, wanted: bool) {
         let Some(path) = self.path.as_ref().filter(|_| self.wanted != wanted) else { return };
         self.wanted = wanted;

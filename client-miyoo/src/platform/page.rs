@@ -1,24 +1,26 @@
-//! Writes a picture into one page of a framebuffer, whatever its size, format and way up.
+//! Pixel format conversion: writes a frame into one framebuffer page of any supported size, format and rotation.
 
 use anyhow::{Result, ensure};
 
 use crate::render::{Line, Picture};
 use crate::scene::{HEIGHT, WIDTH};
 
-/// Where a channel lies in a pixel: its lowest bit, and how many it has.
+/// A colour channel's position in a pixel: its lowest bit, and its length in bits.
 pub(super) type Channel = (u32, u32);
 
-/// The handheld's own channels, which are also the renderer's.
+/// The handheld's channel layout (XRGB8888), which is also the renderer's.
 const NATIVE: [Channel; 3] = [(16, 8), (8, 8), (0, 8)];
 
+/// The size, pixel format and rotation of a framebuffer page.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PageFormat {
     pub width: usize,
     pub height: usize,
     /// Bytes from one row to the next.
     pub stride: usize,
+    /// Bits per pixel: 16 or 32.
     pub bits: u32,
-    /// Red, green and blue.
+    /// The red, green and blue channels.
     pub channels: [Channel; 3],
     pub rotated: bool,
 }
@@ -44,8 +46,8 @@ impl PageFormat {
         self.stride * self.height
     }
 
-    /// Writes every pixel once, in ascending order, and reads none: the handheld's pages are uncached.
-    /// A larger screen gets the picture in its middle.
+    /// Writes `frame` into `page`, centred if the screen is larger. Every pixel is written once, in ascending order,
+    /// and none is read, because the handheld's video memory is uncached.
     pub fn write(&self, picture: &Picture, page: &mut [u8]) {
         match (self.bits, self.channels) {
             (32, NATIVE) => self.write_as(picture, bytemuck::cast_slice_mut(page), kernels::OPAQUE, kernels::copy_line),
@@ -57,6 +59,7 @@ impl PageFormat {
         }
     }
 
+    /// Converts a pixel from the renderer's format to this one.
     fn pack(&self, pixel: u32) -> u32 {
         let channel = |which: usize| {
             let (shift, length) = self.channels[which];
@@ -102,7 +105,8 @@ mod tests {
     const PLAIN: PageFormat =
         PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels: NATIVE, rotated: false };
 
-    /// Draws an orange dot at (2, 4), and expects `bytes` in the 2×2 at `place`, black elsewhere and the padding untouched.
+    /// Draws an orange dot at (2, 4). Expects `bytes` in the 2×2 pixels at `position`, black elsewhere, and the row
+    /// padding untouched.
     fn check(format: PageFormat, place: (usize, usize), bytes: &[u8]) {
         format.check().unwrap();
         let mut scene = Scene::default();

@@ -1,4 +1,4 @@
-//! Tells the kernel which music is about to be played from the program's file, and which is over.
+//! Pages the embedded music in and out of memory with `madvise`: prefetches the next track and frees finished ones.
 
 #![expect(unsafe_code, reason = "advice on memory is a raw system call")]
 
@@ -8,12 +8,12 @@ use crate::audio::Clip;
 
 #[derive(Default)]
 pub(super) struct Pager {
-    /// What is playing, and what may still be fading out.
+    /// The clips that are playing, then the previous ones, which may still be fading out.
     tracks: [[Option<Clip>; 2]; 2],
 }
 
 impl Pager {
-    /// Reads `wanted` ahead, so that the card never starves the speaker, and lets go of what has long faded.
+    /// Prefetches `wanted`, so that a slow SD card cannot cause an underrun, and frees clips that have faded out.
     pub fn turn_to(&mut self, wanted: [Option<Clip>; 2]) {
         let [playing, faded] = self.tracks;
         self.tracks = [wanted, playing];
@@ -26,7 +26,7 @@ impl Pager {
 fn advise(clip: Clip, advice: Advice) {
     let (bytes, page) = (clip.bytes(), rustix::param::page_size());
     let pages = bytes.get(bytes.as_ptr().align_offset(page)..).unwrap_or_default();
-    // SAFETY: a clip is a constant, so these whole pages are mapped from the program's file and have never been written.
-    // One that is dropped is read again if it is touched. If the advice is refused, the game only uses more memory.
+    // SAFETY: a clip is a constant, so these whole pages are mapped from the executable and have never been written. A
+    // dropped page is read again when it is accessed. If the call fails, the game only uses more memory.
     let _ = unsafe { madvise(pages.as_ptr().cast_mut().cast(), pages.len() / page * page, advice) };
 }

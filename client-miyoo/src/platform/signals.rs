@@ -1,4 +1,4 @@
-//! The power button, which reaches the game as signals.
+//! Unix signals for shutdown and for resuming from suspend. The handheld's power button reaches the game this way.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,7 +26,7 @@ impl Signals {
         self.stop.load(Ordering::Relaxed)
     }
 
-    /// Whether the process has been suspended and woken since the last call.
+    /// Returns whether the process has resumed from a suspend (SIGCONT) since the last call.
     pub fn has_woken(&self) -> bool {
         self.woke.swap(false, Ordering::Relaxed)
     }

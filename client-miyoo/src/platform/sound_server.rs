@@ -1,4 +1,4 @@
-//! Sound through Onion's `audioserver`, which owns the hardware and takes OSS requests over three FIFOs.
+//! Audio output through Onion's `audioserver`, which owns the hardware and takes OSS requests over three FIFOs.
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Write};
@@ -15,21 +15,22 @@ const REQUESTS: &str = "audio_fifo_ioctl_req";
 const REPLIES: &str = "audio_fifo_ioctl_res";
 const SAMPLES: &str = "audio_fifo_server";
 
-/// Format (signed 16-bit), channels and rate. All are sent, because the last program's persist.
+/// The OSS requests that set the format (signed 16-bit), channel count and sample rate. All three are sent, because the
+/// previous program's settings persist.
 const SETTINGS: [(u32, u32); 3] = [(0xC004_5005, 0x10), (0xC004_5006, 2), (0xC004_5002, RATE)];
 const REPLY_MS: i32 = 500;
 const ROOM_MS: i32 = 200;
-/// The smallest pipe there is, because all of it is latency.
+/// The sample pipe's size. It is the minimum, because everything buffered in it adds latency.
 const PIPE_BYTES: usize = 4096;
 
 pub(super) struct SoundServer {
     samples: File,
-    /// The server reads an end of file if these close.
+    /// The request and reply FIFOs, held open because the server reads end-of-file if they close.
     _control: [File; 2],
 }
 
 impl SoundServer {
-    /// The FIFOs outlive a dead server, so only an answer shows that there is one.
+    /// Connects to the server and configures it. The FIFOs outlive a dead server, so only a reply proves that it runs.
     pub fn open(folder: &Path) -> Result<Self> {
         let [mut requests, mut replies, samples] =
             [fifo(folder, REQUESTS)?, fifo(folder, REPLIES)?, fifo(folder, SAMPLES)?];
@@ -48,7 +49,7 @@ impl SoundServer {
         Ok(Self { samples, _control: [requests, replies] })
     }
 
-    /// Waits for room, and drops the block if none comes. A block is written whole or not at all.
+    /// Writes one block, whole or not at all. Drops it if the pipe stays full for `WRITE_TIMEOUT_MS`.
     pub fn play(&mut self, block: &Block) -> Result<()> {
         loop {
             match self.samples.write(bytemuck::cast_slice(block)) {
@@ -67,7 +68,7 @@ fn fifo(folder: &Path, name: &str) -> Result<File> {
     Ok(File::options().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(path)?)
 }
 
-/// Whether `file` became ready in time.
+/// Polls `file`, and returns whether it became ready before the timeout.
 fn wait(file: &File, ready: PollFlags, milliseconds: i32) -> Result<bool> {
     let timeout = Timespec { tv_sec: 0, tv_nsec: (milliseconds * 1_000_000).into() };
     Ok(rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(file, ready)], Some(&timeout)))? > 0)
@@ -89,11 +90,11 @@ mod tests {
     }
 
     fn reply(result: i32) -> Vec<u8> {
-        // The errno is stale even on success.
+        // The real server sends a stale errno even on success.
         [result.to_le_bytes().to_vec(), 11i32.to_le_bytes().to_vec(), vec![0; 20]].concat()
     }
 
-    /// A stand-in that answers three requests with `result`, and returns them.
+    /// Spawns a fake server that answers `count` requests with `result`, and returns the requests in hex.
     fn stand_in(
         mut requests: File,
         mut replies: File,

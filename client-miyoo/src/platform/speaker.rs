@@ -1,4 +1,4 @@
-//! The thread that feeds the mixer to the first output that works.
+//! The audio thread, which runs the mixer and writes to the first audio output that works.
 
 use std::fs::File;
 use std::io::BufWriter;
@@ -18,9 +18,10 @@ use super::sound_server::{self, SoundServer};
 use crate::audio::{BLOCK_FRAMES, Block, Mixer, Order, RATE};
 
 const WAITING_ORDERS: usize = 256;
-/// A device that hangs must not keep the game from exiting within its second.
+/// The longest wait for the audio thread on exit. The game must exit within a second even if the device hangs.
 const PATIENCE_ON_EXIT: Duration = Duration::from_millis(300);
 
+/// The audio backend, as chosen by `--audio`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Audio {
     Auto,
@@ -32,7 +33,7 @@ pub enum Audio {
 enum Output {
     Onion(SoundServer),
     Alsa(Alsa),
-    /// With the time at which the next block is due.
+    /// No device: blocks are discarded in real time. Holds the time at which the next block is due.
     Silence(Instant),
 }
 
@@ -54,7 +55,7 @@ impl Output {
             Self::Onion(server) => server.play(block),
             Self::Alsa(device) => device.play(block),
             Self::Silence(due) => {
-                // Time spent suspended is not made up for.
+                // Do not catch up on time spent suspended.
                 if due.elapsed() > Duration::from_millis(100) {
                     *due = Instant::now();
                 }
@@ -66,6 +67,7 @@ impl Output {
     }
 }
 
+/// A handle to the audio thread. Dropping it stops the thread.
 pub struct Speaker {
     orders: Option<SyncSender<Order>>,
     thread: JoinHandle<()>,
@@ -73,7 +75,8 @@ pub struct Speaker {
 }
 
 impl Speaker {
-    /// Finding an output can take a second, so that happens on the thread too.
+    /// Spawns the audio thread, which also writes a WAV file to `recording` if one is given. The output is opened on
+    /// that thread, because opening it can take a second.
     pub fn start(wish: Audio, recording: Option<&Path>) -> Result<Self> {
         let format = WavSpec { channels: 2, sample_rate: RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
         let create = |path: &Path| {
@@ -88,13 +91,13 @@ impl Speaker {
         Ok(Self { orders: Some(orders), thread, has_failed })
     }
 
-    /// Whether the output has failed since the last call.
+    /// Returns whether the output has failed since the last call.
     pub fn has_just_failed(&self) -> bool {
         self.has_failed.swap(false, Ordering::Relaxed)
     }
 
     pub fn send(&self, order: Order) {
-        // A sound that cannot be played now is not worth playing later.
+        // Drop the command if the queue is full: a late sound is worse than none.
         let _ = self.orders.as_ref().map(|orders| orders.try_send(order));
     }
 }
@@ -109,6 +112,7 @@ impl Drop for Speaker {
     }
 }
 
+/// Applies commands and mixes blocks until the channel closes, or until there is neither a device nor a recording.
 fn feed(
     wish: Audio,
     orders: &Receiver<Order>,

@@ -1,4 +1,4 @@
-//! Logging in, editing characters, and a server that has gone back to a backup, by the buttons.
+//! Tests of logging in, editing characters and server restores, through the real client.
 
 use blackthorn::app::Name;
 use blackthorn::saves::{Saves, Seal};
@@ -75,7 +75,7 @@ async fn a_fault_that_ends_every_connection_is_shown_and_not_redialled_for_ever(
     let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
     host.restart(1).await;
     host.launch(folder.path(), Some("Wren")).play("until hub").await;
-    // Coming to town must now write new bounties, and cannot.
+    // Entering town now has to write new bounties, which fails because the database is locked.
     let intruder = host.database();
     intruder.execute_batch("DELETE FROM bounties; BEGIN IMMEDIATE").unwrap();
     let mut player = [host.launch(folder.path(), Some("Wren"))];

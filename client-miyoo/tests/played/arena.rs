@@ -1,4 +1,4 @@
-//! The arena, played through the buttons of real clients.
+//! Tests of arena lobbies, matches and seed verification, through real clients.
 
 use std::path::Path;
 
@@ -22,6 +22,7 @@ fn seals(device: &Path) -> Vec<Seal> {
     Saves::open(device).history.entries().iter().map(|entry| entry.seal).collect()
 }
 
+/// Launches a client for each name. The first creates an arena lobby, and the others join it.
 async fn gather(host: &Host, folder: &Path, names: &[&str]) -> Vec<Player> {
     let mut players = Vec::new();
     for name in names {

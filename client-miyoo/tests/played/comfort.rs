@@ -1,4 +1,4 @@
-//! What eases a player in: counsel, a gentle first run, their own buttons, and the battery.
+//! Tests of onboarding and comfort features: tips, the easier first run, button remapping and the battery display.
 
 use blackthorn::app::{App, Name};
 use blackthorn::battery::Battery;
@@ -50,7 +50,8 @@ async fn the_first_run_hurts_less() {
     assert!(gentle < whole, "{gentle} against {whole}");
 }
 
-/// `autoplay` is nearer to a newcomer than the simulation's bot is: it sees the world late, and never changes its gear.
+/// This uses `autoplay`, which is closer to a new player than the simulation's bot: it sees the world with a delay, and
+/// never changes its gear.
 #[tokio::test(start_paused = true)]
 async fn nearly_every_first_run_is_survived_with_the_buttons_alone() {
     let mut deaths = Vec::new();

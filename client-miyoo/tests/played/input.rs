@@ -1,4 +1,4 @@
-//! The order of presses, what they act on, and the menu in a match.
+//! Tests of input handling: the order of presses, what they act on, and the pause menu in a match.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -20,7 +20,8 @@ async fn offline_world() -> (TempDir, Host) {
     (folder, host)
 }
 
-/// With the cursor on the newest item, which is too cheap to be asked about, as is its neighbour.
+/// Opens the Town Compactor with the cursor on the newest item. That item and its neighbour are cheap enough to sell
+/// without confirmation.
 async fn at_the_scrapper() -> (TempDir, Host, Player) {
     let (folder, host) = offline_world().await;
     let mut player = host.launch_a_veteran(&folder.path().join("device"), "rogue", &rig::gentle()).await;
@@ -28,7 +29,7 @@ async fn at_the_scrapper() -> (TempDir, Host, Player) {
     (folder, host, player)
 }
 
-/// Newest first, as the Scrapper lists them.
+/// Returns the stash's item ids, newest first, as the Scrapper lists them.
 fn stash(player: &Player) -> Vec<i64> {
     let mut ids: Vec<i64> = player.0.session().profile.as_ref().unwrap().stash.iter().map(|item| item.id.0).collect();
     ids.sort_by_key(|id| -id);
@@ -52,7 +53,7 @@ fn tick(app: &App) -> u32 {
     other.unwrap_or_else(|| session.replica.tick())
 }
 
-/// Start opens the menu over `screen`, time stands still there, and closing it leads back.
+/// Asserts that Start opens the pause menu over `screen`, that the game stops, and that closing the menu returns there.
 async fn assert_start_pauses(player: &mut Player, screen: Name) {
     assert_eq!(player.0.screen(), screen);
     player.play("tap Start; wait 300").await;
@@ -110,7 +111,7 @@ async fn a_press_does_not_act_on_a_list_that_has_changed_since_it_was_drawn() {
     let (_folder, _host, mut player) = at_the_scrapper().await;
     let before = stash(&player);
     one_frame(&mut player, &[Button::A]).await;
-    // The answer has arrived, and will put the neighbour under the cursor. The picture still shows the sold item.
+    // The reply has arrived and will move the neighbour under the cursor, but the screen still shows the sold item.
     one_frame(&mut player, &[Button::A]).await;
     player.play("wait 500").await;
     assert_eq!(stash(&player), before[1..]);
@@ -145,7 +146,7 @@ async fn presses_made_while_the_last_screen_fades_do_not_reach_the_next() {
 async fn start_opens_the_menu_and_stops_time_on_every_screen_of_a_run() {
     let (folder, host) = offline_world().await;
     let mut player = host.launch(&folder.path().join("device"), Some("Wren"));
-    // With bots, for there is no chat without company.
+    // Enter with bots, because a solo run has no chat.
     player.play("autoplay entry; tap Down; tap A; until dungeon").await;
     for (script, screen) in [
         ("", Name::Dungeon),
@@ -197,7 +198,7 @@ async fn a_resumed_match_shows_its_room_and_stands_still_until_a_press() {
         player.play("wait 3000").await;
         assert_eq!(tick(&player.0), before, "{screen} did not wait");
 
-        // Around the hero, and clear of the interface.
+        // Sample the area around the hero, clear of the HUD.
         let (mut colours, mut y) = (BTreeSet::<u32>::new(), 0);
         Renderer::new(player.0.atlas()).render(player.0.scene()).lines(false, |line| {
             if (160..290).contains(&y) {

@@ -1,4 +1,5 @@
-//! The real client over a bad link: 150 ms round trip, up to 50 ms more each way, stalls and cuts.
+//! Tests of prediction, lag compensation and reconnection over a bad link: a 150 ms round trip, up to 50 ms of jitter
+//! each way, stalls and cuts.
 
 use std::time::Duration;
 
@@ -28,14 +29,14 @@ impl Table {
         Self { host, wifi, player, folder }
     }
 
-    /// In a run, over the bad link.
+    /// Starts a run over the bad link.
     async fn in_a_run(sources: &Sources) -> Self {
         let mut table = Self::over(Wifi::new(150, 50), sources).await;
         table.player.play("autoplay dungeon; wait 1000").await;
         table
     }
 
-    /// With one enemy of this kind close by, which takes many blows and deals feeble ones.
+    /// Starts a run and approaches one enemy of this kind, which has high health and low damage.
     async fn duel(species: &str) -> Self {
         let mut sources = Sources::embedded();
         edit(&mut sources, "content/enemies.toml", |it| {
@@ -53,7 +54,7 @@ impl Table {
         self.player.play("wait 2000").await;
     }
 
-    /// How long it takes, from now, until the player's own steps are being answered again.
+    /// Returns the time from now until the client is receiving snapshots again.
     async fn time_to_return(&mut self) -> Duration {
         let (began, tick) = (Instant::now(), self.player.0.session().replica.tick());
         let is_back = |app: &App| app.world().is_some_and(|(world, _)| world.tick() > tick + 9);
@@ -77,7 +78,7 @@ fn here(app: &App) -> Point {
     app.field().body().position
 }
 
-/// As the screen shows it.
+/// Returns an enemy that is drawn within `range` of the hero, at its interpolated position.
 fn foe_within(app: &App, range: i32) -> Option<Thing> {
     let foes = app.field().visible(&app.session().replica).filter(|(thing, figure)| thing.is_hostile(figure));
     foes.map(|(thing, _)| *thing).find(|thing| here(app).within(thing.position, range))
@@ -149,7 +150,7 @@ async fn another_player_moves_smoothly_between_stalls() {
         let mut strides: Vec<i32> =
             track.windows(2).map(|pair| (pair[1] - pair[0]).abs()).skip_while(|&it| it == 0).collect();
         strides.truncate(strides.iter().rposition(|&stride| stride > 0).unwrap());
-        // The first and last snapshots of a walk hold only a part of a stride.
+        // The first and last snapshots of a walk cover only part of a stride.
         let steady = &strides[5..strides.len() - 5];
         assert!(
             steady.len() > 40 && steady.iter().all(|stride| (pace / 3..=pace * 3 / 2).contains(stride)),

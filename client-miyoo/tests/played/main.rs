@@ -1,4 +1,5 @@
-//! The real client against the real server, by buttons. They are one program, so that the rig is built and linked once.
+//! Integration tests that drive the real client against the real server with button presses. They form one binary, so
+//! that the test rig is built and linked once.
 
 mod accounts;
 mod arena;

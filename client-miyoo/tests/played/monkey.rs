@@ -1,4 +1,4 @@
-//! Buttons pressed at random.
+//! A monkey test: random button presses must cause no panic and reach no dead end.
 
 use std::collections::BTreeSet;
 
@@ -9,10 +9,10 @@ use blackthorn::render::Renderer;
 use crate::rig::{self, Host, Player};
 
 const PRESSES: u32 = 100_000;
-/// After so many presses the monkey must be able to get home, and is then set down somewhere else.
+/// The length of a round. After each, the client must be able to return to the hub, and starts again elsewhere.
 const SPELL: u32 = 125;
 
-/// How to get from the hub to each place that chance alone would seldom find.
+/// Scripts that lead from the hub to screens that random presses would seldom reach.
 const PLACES: [&str; 16] = [
     "tap Start",
     "autoplay stash",
@@ -32,7 +32,7 @@ const PLACES: [&str; 16] = [
     "tap Start; tap Up; tap Up; tap A",
 ];
 
-/// Half of the presses move a cursor, or nothing deep would be reached.
+/// Returns a script for one random press. Half are the D-pad or A, or deep menus would never be reached.
 fn any_press(chance: &mut fastrand::Rng) -> String {
     let arrow = [Button::Up, Button::Down, Button::Left, Button::Right, Button::A][chance.usize(..5)];
     let button = Button::ALL[chance.usize(..Button::ALL.len())];
@@ -43,7 +43,7 @@ fn any_press(chance: &mut fastrand::Rng) -> String {
     }
 }
 
-/// By the way out that each screen offers a player who is lost. A script fails if its screen does not come.
+/// Returns to the hub through each screen's normal exit. Panics if it cannot.
 async fn go_home(player: &mut Player) {
     const GIVE_UP: &str = "tap Start; until pause; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A; wait 4000";
     for _ in 0..30 {

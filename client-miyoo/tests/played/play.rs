@@ -1,4 +1,4 @@
-//! The game, played through its buttons against the real server.
+//! Single-player tests against the real server: extraction, death, restarts, pausing and character creation.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::rig::{Host, Player, shows};
 
-/// The server's seed. The bot lives through its first dungeon.
+/// The server's seed, chosen so that the bot survives its first dungeon.
 const SEED: u8 = 6;
 
 struct Table {
@@ -31,7 +31,7 @@ impl Table {
         self.host.launch(&self.device, Some("Wren"))
     }
 
-    /// A player who has extracted once, and is back in the hub.
+    /// Launches a player, extracts from one run, and returns to the hub.
     async fn veteran(&self) -> Player {
         let mut player = self.launch();
         player.play("autoplay result").await;
@@ -45,6 +45,7 @@ fn items(state: &Value) -> BTreeSet<i64> {
     state["items"].as_array().unwrap().iter().map(|id| id.as_i64().unwrap()).collect()
 }
 
+/// Returns the item ids, the Crux and the Aether.
 fn holdings(state: &Value) -> (BTreeSet<i64>, u64, u64) {
     (items(state), state["crux"].as_u64().unwrap(), state["aether"].as_u64().unwrap())
 }
@@ -149,7 +150,7 @@ async fn bot_allies_keep_up_with_an_offline_player_before_and_after_quitting() {
             let allies = world.team().filter_map(|(mate, _)| world.thing(mate.thing));
             allies.filter(|ally| hero.position.within(ally.position, 3 * protocol::TILE)).count() == 2
         };
-        // They finish any fight first.
+        // The allies finish any fight before they follow.
         assert!(player.play_until("autoplay dungeon; wait 15000", are_at_heel).await);
         drop(player);
         table.host.restart(SEED + 1).await;

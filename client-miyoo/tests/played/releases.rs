@@ -1,4 +1,4 @@
-//! What each release has left on a player's card.
+//! Tests that save files written by earlier releases still load.
 
 use std::fs;
 use std::path::Path;

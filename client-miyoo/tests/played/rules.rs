@@ -1,4 +1,4 @@
-//! The rules of a run, where the real client has a part in them.
+//! Tests of dungeon rules that involve the real client: saved runs from older rules, and autoplay in a party.
 
 use std::fs;
 use std::sync::Arc;
@@ -44,7 +44,7 @@ async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_repla
     assert!(verify(&older, content).err().unwrap().to_string().contains("release 0.1.0"));
 }
 
-/// One script plays both runs, and presses its own way through the town between them.
+/// Each player uses one script for both runs, and crosses the town between them with explicit presses.
 #[tokio::test(start_paused = true)]
 async fn a_party_on_autoplay_leaves_the_first_room_of_its_second_run() {
     let folder = tempfile::tempdir().unwrap();

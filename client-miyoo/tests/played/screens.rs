@@ -1,4 +1,4 @@
-//! Every screen, with the widest names and the largest numbers, looked over in every frame.
+//! Visits every screen with the widest names and the largest numbers, and checks the text layout in every frame.
 
 use std::collections::BTreeSet;
 
@@ -11,12 +11,12 @@ use tempfile::TempDir;
 
 use crate::rig::{self, Host, Player, flaws, together_until};
 
-/// No letter is wider than these.
+/// The widest possible names: no letter is wider than W or M.
 const NAMES: [&str; 4] = ["WWWWWWWWWWWW", "MMMMMMMMMMMM", "WMWMWMWMWMWM", "MWMWMWMWMWMW"];
 const ADDRESS: &str = "192.168.100.200";
-/// Half of what the database can hold, so that there is room to earn more.
+/// Half of the largest balance that the database can hold, so that there is room to earn more.
 const FORTUNE: i64 = i64::MAX / 2;
-/// Of what is counted one at a time.
+/// A large value for counters that rise by one at a time.
 const TALLY: u32 = 999_999;
 const HOME: &str = "tap B; tap B; tap B; until hub";
 const GIVE_UP: &str = "tap Start; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A";
@@ -49,7 +49,7 @@ impl Tour {
         together_until(&mut self.players, scripts, look).await
     }
 
-    /// The first player's script, while the others stand by.
+    /// Plays a script for the first player while the others idle.
     async fn lead(&mut self, script: &str) {
         self.play(&[script, ""]).await;
     }

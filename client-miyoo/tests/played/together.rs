@@ -1,4 +1,4 @@
-//! Several real clients on one server, played through their buttons.
+//! Multiplayer tests with several real clients on one server: parties, queues, chat and shared runs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,7 +21,7 @@ struct Table {
 }
 
 impl Table {
-    /// Players in the hub, each with 100 Crux, 20 Aether and three pieces of gear that are really theirs.
+    /// Puts `count` players in the hub, each with 100 Crux, 20 Aether and three pieces of non-starter gear.
     async fn of(count: usize, seed: u8) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).over(&Wifi::new(60, 20));
@@ -44,7 +44,7 @@ impl Table {
         together(&mut self.players, scripts).await;
     }
 
-    /// The first asks the second in.
+    /// Has the first player invite the second, who accepts.
     async fn pair_up(&mut self) {
         self.play(&["tap L2; wait 400; tap A; tap B", "wait 1000"]).await;
         assert!(self.shows(1, "An invitation from"));
@@ -66,8 +66,8 @@ impl Table {
         }
     }
 
-    /// Checks that what each player had, and was told of the run, adds up to what they are shown now, and that the
-    /// database holds exactly that. `rescued` is what came back to each by a teammate's hand.
+    /// Checks that each player's earlier profile plus their run report equals their current profile, and that the
+    /// database holds exactly that. `rescued` maps a player to the items that teammates brought back for them.
     async fn audit(&self, before: &[Profile], reports: &[Report], rescued: &BTreeMap<usize, BTreeSet<i64>>) {
         self.host.stop().await;
         let database = self.host.database();
@@ -88,7 +88,7 @@ impl Table {
             assert!(everyones.is_disjoint(&told));
             everyones.extend(told);
 
-            // What a death costs counts the run's own finds, which had never reached the purse.
+            // The Crux reported lost on death includes what was found in the run, which never reached the balance.
             let purses = [(Currency::Crux, before.crux, after.crux), (Currency::Aether, before.aether, after.aether)];
             for (currency, before, after) in purses {
                 let (gained, lost) = (amount(&report.gained, currency), amount(&report.lost, currency));
@@ -128,7 +128,7 @@ fn amount(prices: &[Price], currency: Currency) -> u64 {
 
 #[tokio::test(start_paused = true)]
 async fn eight_players_fight_a_run_to_its_end_and_the_database_agrees_with_what_they_were_told() {
-    // Every run is audited. They go on until one has had a murder and a robbery, which are the hard cases.
+    // Audit runs until one includes the hard cases: a player killed by another, and a player's gear looted.
     for seed in 1..=8 {
         if fight_and_audit(seed).await {
             return;
@@ -295,7 +295,7 @@ async fn a_call_waits_for_a_keyboard_keeps_its_cursor_and_passes_no_late_answer_
     table.play(&[&format!("{QUEUE_FOR_PVE}; until queue; wait 500"), ""]).await;
     assert!(table.players[1].0.is_typing() && table.shows(1, "Ash is waiting for you"));
 
-    // One member's yes leaves the other's cursor where it was.
+    // One member's acceptance must not move the other's cursor.
     table.play(&["", "tap Menu; until call; tap Down", ""]).await;
     table.play(&["", "wait 800; tap A; until dungeon 60000", "tap Down; tap A"]).await;
     table.play(&["autoplay result; autoplay hub; wait 1000"]).await;

@@ -1,4 +1,4 @@
-//! The Tower, played through the buttons of real clients.
+//! Tests of the Tower, through real clients.
 
 use blackthorn::app::{App, Name};
 use protocol::{Landing, Prospect};
@@ -7,14 +7,15 @@ use crate::rig::{Host, Player, Wifi, assert_legible, shows, together, together_u
 
 const NAMES: [&str; 3] = ["Ash", "WWWWWWWWWWWW", "Cinder"];
 const FIGHT: &str = "until battle 3000; autoplay landing; wait 300";
-/// From the landing and back. The shop opens on what the next boss calls for, and otherwise on the smallest orb.
+/// A script that buys the shop's default item and returns to the landing. The default is the supply that the next boss
+/// requires, or else the smallest orb.
 const BUY: &str = "tap Right; tap A; until shop; tap A; wait 500; tap B; tap Left";
 
 fn landing(player: &Player) -> &Landing {
     player.0.session().landing().unwrap()
 }
 
-/// Checks that all text can be read, except where numbers or toasts fly across it.
+/// Plays the scripts and asserts that text is legible, except in frames where damage numbers or toasts may cover it.
 async fn play(players: &mut [Player], scripts: &[&str]) {
     let check = |players: &[Player]| {
         let is_still = |app: &&App| app.is_ready() && !app.is_toasting() && !app.session().is_in_action();
@@ -24,7 +25,7 @@ async fn play(players: &mut [Player], scripts: &[&str]) {
     together_until(players, scripts, check).await;
 }
 
-/// The others say that they are ready, and the leader starts.
+/// Readies the members, has the leader start the battle, and then plays the `fight` script.
 async fn start(players: &mut [Player], fight: &str) {
     play(players, &[&format!("wait 600; tap A; {fight}"), &format!("tap A; {fight}")]).await;
 }
@@ -59,7 +60,7 @@ async fn three_players_invite_ready_climb_past_the_first_boss_wipe_wait_and_resu
     assert_eq!((landing(&players[2]).climb.floor, landing(&players[2]).prospect), (11, Prospect::Rest));
     let (tally, wallet) = (landing(&players[0]).climb.tokens, players[0].0.session().tower.tokens);
 
-    // One more floor, and then they only watch.
+    // Clear one more floor, then press nothing so that the squad wipes.
     start(&mut players, FIGHT).await;
     start(&mut players, "until battle 3000; until landing 200000; wait 300").await;
     let climb = &landing(&players[0]).climb;
@@ -87,7 +88,7 @@ async fn offline_a_new_player_climbs_opens_a_crate_trains_and_comes_back_another
     let prize = alone[0].0.session().tower.prizes[0].clone();
     assert!(shows(&alone[0].0, &prize.name) && prize.source == "Mythic Crate");
 
-    // The menu stops a fight, and so does putting the game away.
+    // The pause menu stops a battle, and so does quitting the game.
     play(
         &mut alone,
         &["tap A; tap B; tap Left; tap Left; wait 400000; tap A; until battle; wait 3000; tap Start; wait 300"],

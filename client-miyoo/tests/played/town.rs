@@ -1,4 +1,4 @@
-//! The reasons to run again, reached through the buttons.
+//! Tests of progression through the real client: vendors, bounties, the forge, the bank, perks and portals.
 
 use std::fs;
 
@@ -13,12 +13,12 @@ fn profile(player: &Player) -> &Profile {
     player.0.session().profile.as_ref().unwrap()
 }
 
-/// On a shelf that is sorted newest first, and from its first cell.
+/// Returns the script that moves an item grid's cursor from the first cell to cell `index`.
 fn moves_to(place: usize) -> String {
     "tap Down;".repeat(place / 8) + &"tap Right;".repeat(place % 8)
 }
 
-/// Puts on whatever is stronger than what is worn, and sells the rest at the Town Compactor.
+/// Equips every item that is stronger than what is worn, and sells the rest at the Town Compactor.
 async fn sort_the_loot(player: &mut Player) {
     loop {
         let Profile { stash, worn, .. } = profile(player);
@@ -38,7 +38,7 @@ async fn sort_the_loot(player: &mut Player) {
     player.play("tap B").await;
 }
 
-/// The damage of the first few blows of a run.
+/// Returns the damage of the hero's first hits in a run.
 async fn first_blows(host: &Host, device: &std::path::Path) -> Vec<u16> {
     host.restart_with(9, &Sources::embedded()).await;
     let (mut player, mut blows, mut tick) = (host.launch(device, Some("Wren")), Vec::new(), 0);
@@ -66,7 +66,7 @@ fn cut_last_chunk(log: &std::path::Path) {
     fs::write(log, &bytes[..std::iter::successors(Some(0), next).last().unwrap()]).unwrap();
 }
 
-/// With the real content, and nothing given.
+/// This test uses the real content, and gives the player nothing for free.
 #[tokio::test(start_paused = true)]
 async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compactors_and_forges_more_damage() {
     let folder = tempfile::tempdir().unwrap();
@@ -158,7 +158,7 @@ async fn a_stable_boss_gives_a_core_and_a_core_opens_the_empowered_portal() {
 
 #[tokio::test(start_paused = true)]
 async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_called_off() {
-    // A power cut can take the end of the log: the chunk with the store's answer, or the one with the sale too.
+    // A power cut can lose the end of the replay log: the chunk with the store's reply, or the sale's chunk too.
     for (address, lost_chunks) in [(None, 0), (None, 1), (None, 2), (Some("pi"), 0)] {
         let folder = tempfile::tempdir().unwrap();
         let (host, device) = (Host::new(&folder.path().join("world"), address), folder.path().join("device"));

@@ -1,4 +1,4 @@
-//! Text fields, with the D-pad and with a real keyboard.
+//! Tests of text entry, with the on-screen keyboard and with a real one.
 
 use blackthorn::app::{App, Name};
 use blackthorn::scene::{Mark, Rect};
@@ -21,7 +21,7 @@ async fn in_town() -> (TempDir, Host, Player) {
     (folder, host, player)
 }
 
-/// The label of each key on the screen, and whether the cursor is on it.
+/// Returns the label of each on-screen key, and whether the cursor is on it.
 fn keys(app: &App) -> Vec<(&str, bool)> {
     let scene = app.scene();
     let labels = scene.marks.iter().filter_map(|(rect, mark)| match mark {
@@ -31,7 +31,8 @@ fn keys(app: &App) -> Vec<(&str, bool)> {
     labels.collect()
 }
 
-/// Looks through the pages for the key, on the code page or off it, as a player would, and presses it. Returns whether there was one.
+/// Searches the on-screen keyboard's pages for `label`, as a player would, and presses it. `is_code` selects the page
+/// for entering a code point. Returns whether the key was found.
 async fn press_key(player: &mut Player, label: &str, is_code: bool) -> bool {
     for turn in ["tap Y", "tap Y; tap R1"].repeat(12) {
         assert_legible(&player.0);
@@ -128,7 +129,7 @@ async fn the_name_field_takes_the_letters_that_the_server_does() {
     let (folder, host, _first) = in_town().await;
     let mut player = host.launch(&folder.path().join("second"), None);
     player.play("until title; tap Down; tap Down; tap A; until find; tap A; until create; tap Down; tap A").await;
-    // The rig ends a script's line at a semicolon.
+    // Skip the semicolon, which separates script lines in the test rig.
     for letter in (' '..='ÿ').filter(|&letter| letter != ';' && !letter.is_control() && letter != '\u{a0}') {
         let name = format!("a{letter}a");
         player.play(&format!("type {name}")).await;

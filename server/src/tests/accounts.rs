@@ -1,4 +1,4 @@
-//! Passwords, second devices, and ways in from the network.
+//! Tests of passwords, logins from a second device, and LAN discovery.
 
 use protocol::Password;
 use tokio::net::UdpSocket;

@@ -1,4 +1,4 @@
-//! Clients that read everything, or send what they like.
+//! Anti-cheat tests: clients that inspect every message, flood inputs or name other players' items.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use super::*;
 const TICK: Duration = Duration::from_micros(33_333);
 
 impl Client {
-    /// Every message that has arrived.
+    /// Passes every message that has already arrived to `on_message`.
     async fn drain(&mut self, mut on_message: impl FnMut(&ServerMessage, &Replica)) {
         while let Ok(message) = tokio::time::timeout(Duration::ZERO, self.next()).await {
             on_message(&message, &self.replica);
@@ -18,7 +18,7 @@ impl Client {
     }
 }
 
-/// Every byte that a client gets is part of a message, or its link would fail, and every message is looked at here.
+/// Checking every message covers every byte sent, because a byte outside a message would make the link fail.
 #[tokio::test(start_paused = true)]
 async fn no_byte_sent_to_a_player_tells_of_a_rival_that_is_neither_seen_nor_heard() {
     let folder = tempfile::tempdir().unwrap();
@@ -49,14 +49,14 @@ async fn no_byte_sent_to_a_player_tells_of_a_rival_that_is_neither_seen_nor_hear
                 assert!(world.team().count() < 4 && !world.team().any(|(mate, _)| is_rival(mate.thing)));
                 let eye = world.body().position;
                 assert!(world.things().iter().all(|thing| eye.within(thing.position, SIGHT_RANGE + 2 * PIXEL)));
-                // A rival's place can be a snapshot or two old, hence the tiles round it.
+                // A rival's position can be a snapshot or two old, so the surrounding tiles count too.
                 for rival in world.things().iter().filter(|thing| thing.marks.has(Marks::RIVAL)) {
                     let is_perceived =
                         |from| rival.position.tile().around(2).any(|to| world.terrain().in_sight_or_earshot(from, to));
                     assert!(eye.tile().around(1).any(is_perceived), "{rival:?} from {eye:?}");
                 }
                 for cue in world.cues() {
-                    // A cue can be a snapshot older than the view, in which time its target may have just left range.
+                    // An event can be one snapshot older than the view, so its target may have just left range.
                     let was_in_range = |id| world.thing(id).is_some() || figures.contains(&Err(id));
                     assert!(!matches!(*cue, Cue::Hit { target, .. } if !was_in_range(target)), "{cue:?}");
                 }

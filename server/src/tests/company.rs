@@ -1,10 +1,10 @@
-//! Queues, parties and chat.
+//! Tests of matchmaking queues, parties and chat.
 
 use protocol::{Channel, PartyOrder, QueueCard};
 
 use super::*;
 
-/// The first asks the rest in.
+/// Has the first client invite the others, who accept.
 async fn band_together(clients: &mut [Client], names: &[&str]) {
     for (guest, name) in names.iter().enumerate().skip(1) {
         clients[0].send(ClientMessage::Party(PartyOrder::Invite(name.to_lowercase())));
@@ -29,7 +29,8 @@ fn is_held(client: &Client, words: &str) -> bool {
     !client.is_in_a_run() && card(client).held.as_ref().is_some_and(|reason| reason.contains(words))
 }
 
-/// Only a client that acknowledges its snapshots is sent more, so this asks for the one that it is owed.
+/// Returns the names of the client's teammates. It sends an input first, because the server sends further snapshots
+/// only to a client that acknowledges them.
 async fn team(client: &mut Client) -> Vec<String> {
     let input = protocol::Predictor::default().play(protocol::Controls::NONE, 0, &client.replica);
     client.send(ClientMessage::Input(input));

@@ -1,4 +1,4 @@
-//! Each limit refuses with its reason, and spares everyone else.
+//! Tests of connection limits and rate limits: each rejects with a reason, and leaves other clients unaffected.
 
 use protocol::{LinkError, Password, Rebuff};
 
@@ -8,7 +8,7 @@ async fn strict(folder: &Path, limits: Limits) -> Server {
     start_with(folder, Settings { limits, ..Settings::default() }).await
 }
 
-/// Sends `bytes`, and gives what a client would make of the answer, and how long the server took to hang up.
+/// Sends `bytes`. Returns the error that a client would decode from the reply, and how long the server took to close.
 async fn knock(mut stream: DuplexStream, bytes: &[u8]) -> (LinkError, Duration) {
     let (began, mut link, mut answer) = (Instant::now(), ClientLink::connect(SecretKey([9; 32])), Vec::new());
     stream.write_all(bytes).await.unwrap();

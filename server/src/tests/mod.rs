@@ -1,4 +1,4 @@
-//! The whole server, spoken to through its protocol.
+//! The harness for tests that run the whole server and talk to it through the protocol.
 
 use std::path::Path;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::*;
 
-/// Waits for a message that fits the pattern, and gives the expression.
+/// Receives messages until one matches the pattern, and evaluates to the expression. Panics after 120 seconds.
 macro_rules! hear {
     ($client:expr, $pattern:pat => $value:expr) => {{
         let began = Instant::now();
@@ -52,7 +52,7 @@ async fn start_in(folder: &Path, settings: Settings, content: Content) -> Server
     Server::start(Parts { content, database, writer, worlds, entropy, settings, offline: false }).await.unwrap()
 }
 
-/// Until it is dropped, the server can read its database and cannot write to it.
+/// Takes the database's write lock. Until the result is dropped, the server can read but not write.
 fn lock_database(folder: &Path) -> rusqlite::Connection {
     let intruder = rusqlite::Connection::open(folder.join("blackthorn.db")).unwrap();
     intruder.execute_batch("BEGIN IMMEDIATE").unwrap();
@@ -63,7 +63,7 @@ fn pipe_to(server: &Server) -> DuplexStream {
     pipe_from("127.0.0.1", server)
 }
 
-/// The server is only told of the address.
+/// Opens an in-memory stream that the server believes comes from `address`. No socket is used.
 fn pipe_from(address: &str, server: &Server) -> DuplexStream {
     let (ours, theirs) = tokio::io::duplex(1 << 16);
     server.admit(theirs, Peer::Remote((address.parse::<std::net::IpAddr>().unwrap(), 1).into()));
@@ -74,7 +74,7 @@ fn entry(ruleset: &str, escort: Escort) -> Entry {
     Entry { portal: "unstable".into(), ruleset: ruleset.into(), escort }
 }
 
-/// It keeps track of what it is told.
+/// A protocol-level test client, which records every message that it receives.
 struct Client {
     stream: DuplexStream,
     link: ClientLink,
@@ -103,7 +103,7 @@ impl Client {
         hear!(client, ServerMessage::Lobby(_) => client)
     }
 
-    /// With a new character, in town.
+    /// Connects, creates a character called `name`, and enters the town.
     async fn named(server: &Server, device: u8, name: &str) -> (Self, Profile) {
         let mut client = Self::connect(server, device).await;
         client.ask(Request::Create { name: name.into(), class: "warden".into(), look: 0 }).await.unwrap();
@@ -115,7 +115,7 @@ impl Client {
         Self::named(server, 1, "Wren").await
     }
 
-    /// Players called P0, P1 and so on.
+    /// Connects `N` new players, called P0, P1 and so on.
     async fn crowd<const N: usize>(server: &Server) -> [Self; N] {
         let mut crowd = Vec::new();
         for number in 0..N as u8 {
@@ -128,7 +128,7 @@ impl Client {
         self.link.send(&message).unwrap();
     }
 
-    /// Its account's first character, or else the server's.
+    /// Plays the account's first character, or character 1 if the account has none.
     fn play(&mut self, resuming: bool) {
         self.send(ClientMessage::Play { character: self.character.unwrap_or(CharacterId(1)), resuming });
     }
@@ -188,14 +188,14 @@ impl Client {
         message
     }
 
-    /// The profile and the fate that the end of a run brings.
+    /// Waits for the end of a run, and returns the updated profile and the outcome.
     async fn result(&mut self) -> (Profile, Fate) {
         let profile = hear!(self, ServerMessage::Profile(profile) => *profile);
         hear!(self, ServerMessage::Report(report) => (profile, report.fate))
     }
 }
 
-/// Lets time pass, with everyone listening.
+/// Lets `seconds` pass while every client keeps receiving messages.
 async fn pass(clients: &mut [Client], seconds: u64) {
     let end = Instant::now() + Duration::from_secs(seconds);
     while Instant::now() < end {

@@ -1,4 +1,4 @@
-//! A store that is slow or cannot write: no match waits for it, and nothing that it could not do is dropped.
+//! Tests with a slow or locked database: no match waits for it, and no failed write is lost.
 
 use protocol::{Channel, Controls, Predictor, RunId};
 
@@ -35,7 +35,7 @@ async fn a_match_goes_on_while_its_players_jobs_wait_for_the_disk() {
     let request = ClientMessage::Request(RequestId(9), Request::Deposit(1));
     for message in [ClientMessage::Audit(RunId(99)), request, ClientMessage::Say(Channel::Tower, ".tower".into())] {
         let whole_queue: Vec<_> = std::iter::from_fn(|| server.0.store.try_reserve()).collect();
-        // This is what a gift does to its receiver.
+        // Mark the profile as dirty, as receiving a gift does.
         server.0.commons.lock().refresh(CharacterId(1));
         client.send(message);
         assert!(snapshots_in_a_second(&mut client, Controls::NONE).await >= 14);

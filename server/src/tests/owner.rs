@@ -1,4 +1,4 @@
-//! The owner's orders, as players meet them.
+//! Tests of admin commands and their effects on players.
 
 use protocol::{Channel, Password};
 

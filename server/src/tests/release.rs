@@ -1,4 +1,4 @@
-//! A database of the first release, taken in the middle of play, must open whole in every later one.
+//! Tests that a database from the first release, copied in the middle of play, still loads without loss.
 
 use std::fmt::Write;
 
@@ -10,7 +10,8 @@ use super::*;
 const HOLDINGS: &str = include_str!("../../tests/release-1/holdings.txt");
 const WORLD: &[u8] = include_bytes!("../../tests/release-1/blackthorn.db");
 
-/// Only what is stored. Names and figures come from the content, which may change.
+/// Describes a character's stored possessions. Item names and stats are left out, because they come from the content,
+/// which may change.
 async fn holdings(server: &Server, key: SecretKey) -> String {
     let mut client = Client::dial(server, key);
     hear!(client, ServerMessage::Lobby(_) => client.play(false));

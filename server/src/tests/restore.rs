@@ -1,4 +1,4 @@
-//! Going back to a backup, as the players meet it.
+//! Tests of restoring a backup, as players experience it.
 
 use std::fs;
 use std::path::PathBuf;
@@ -15,7 +15,7 @@ fn back_up(folder: &Path, name: &str) -> PathBuf {
     folder.join(name)
 }
 
-/// Returns the run and the first item id that it could give out.
+/// Starts a run. Returns its id, and the id of an item created after the run began.
 async fn enter(client: &mut Client, server: &Server) -> (RunId, i64) {
     client.enter().await.unwrap();
     let run = hear!(client, ServerMessage::Pledge(pledge) => pledge.run);

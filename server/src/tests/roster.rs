@@ -1,4 +1,4 @@
-//! Renaming and deleting characters, and what outlasts a change of content.
+//! Tests of renaming and deleting characters, and of characters surviving a change of content.
 
 use game::content::Sources;
 use protocol::{ItemCard, Password};

@@ -1,4 +1,4 @@
-//! One player: phases, logins, and servers and instances that die.
+//! Tests of one player's session: phases, logins, server crashes and instance panics.
 
 use game::dungeon::Dungeon;
 use game::mode::{Effects, Input, Mode, Seat};
@@ -56,7 +56,7 @@ async fn a_hero_left_alone_withdraws_with_what_it_brought() {
 fn a_server_that_dies_in_mid_run_refunds_it_when_it_starts_again() {
     let folder = tempfile::tempdir().unwrap();
     let runtime = || tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-    // Dropping the runtime ends every task where it stands.
+    // Dropping the runtime aborts every task, which simulates a crash.
     let before = runtime().block_on(async {
         let (mut client, before) = Client::newcomer(&start(folder.path()).await).await;
         client.enter().await.map(|()| before).unwrap()
@@ -68,7 +68,7 @@ fn a_server_that_dies_in_mid_run_refunds_it_when_it_starts_again() {
     });
 }
 
-/// A dungeon with a bug in its tenth tick.
+/// A dungeon that panics at tick 10.
 struct Doomed(Dungeon);
 
 impl Mode for Doomed {
@@ -106,7 +106,7 @@ async fn a_panic_in_an_instance_refunds_its_player_and_leaves_the_server_up() {
     client.enter().await.unwrap();
     let content = server.0.content.clone();
     let dungeon = Dungeon::new(&game::trial::first_run(0.into(), "unstable", &content), content).unwrap();
-    // It takes over the run's door, so the next login sits in it.
+    // The new instance replaces the run's entry in the registry, so the next login joins it.
     let (run, bill) = server.0.runs().remove(0);
     server.0.supervise(run, bill, false, async |journal, door| {
         Ok((crate::instance::Instance::new(Box::new(Doomed(dungeon)), Vec::new(), Some(journal), false), door))

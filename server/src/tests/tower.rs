@@ -1,4 +1,4 @@
-//! Squads, their timers and their chat, through whole connections.
+//! Tests of Tower squads, timers and chat commands, through the protocol.
 
 use game::tower::{Bot, Style};
 use protocol::{Channel, ClimbCard, Landing, Prospect, TowerCard, TowerOrder};
@@ -29,7 +29,7 @@ impl Client {
     }
 }
 
-/// What the first client reads after saying this to the Tower.
+/// Sends `text` from the first client on the Tower channel, and returns the chat that this client then receives.
 async fn consult(clients: &mut [Client], text: &str) -> String {
     clients[0].heard.retain(|message| !matches!(message, ServerMessage::Chat(_)));
     clients[0].send(ClientMessage::Say(Channel::Tower, text.into()));
@@ -41,7 +41,7 @@ async fn consult(clients: &mut [Client], text: &str) -> String {
     lines.collect::<Vec<_>>().join(" ")
 }
 
-/// P0 leads, and the others have joined by its code.
+/// Creates a squad that P0 leads, and that the others join by its code.
 async fn squad<const N: usize>(server: &Server) -> [Client; N] {
     let mut squad: [Client; N] = Client::crowd(server).await;
     squad[0].order(TowerOrder::Enter { solo: N == 1 }).await.unwrap();
@@ -53,7 +53,7 @@ async fn squad<const N: usize>(server: &Server) -> [Client; N] {
     squad
 }
 
-/// Starts the server with a squad on this floor, as if it had climbed there.
+/// Starts the server with a squad already on `floor`.
 async fn squad_on<const N: usize>(folder: &Path, floor: u8, settings: Settings) -> (Server, [Client; N]) {
     let server = start(folder).await;
     squad::<N>(&server).await;
@@ -80,7 +80,7 @@ async fn advance(squad: &mut [Client]) {
     squad[0].order(TowerOrder::Advance).await.unwrap();
 }
 
-/// Plays the battle that everyone is in, until all are back on a landing. With no style they give up.
+/// Plays the current battle until every player is back on a landing. With no `style`, they give up.
 async fn fight(squad: &mut [Client], style: Option<Style>) {
     let mut players: Vec<_> =
         squad.iter_mut().map(|client| (client, style.map(|it| Bot::new(1.into(), it)), None)).collect();
@@ -236,7 +236,7 @@ async fn a_retry_that_is_declined_or_walked_away_from_costs_the_wait() {
     }
 }
 
-/// All that a killed process leaves is its files as they are at that moment.
+/// A kill is simulated by copying the database files in mid-battle, since they are all that a killed process leaves.
 #[tokio::test(start_paused = true)]
 async fn a_server_killed_at_any_moment_of_a_fight_resumes_with_all_of_it_or_none() {
     let folder = tempfile::tempdir().unwrap();

@@ -1,4 +1,4 @@
-//! Gamepads, through SDL. All that are plugged in press the same buttons.
+//! Gamepad input through SDL. All connected gamepads control the same buttons.
 
 use sdl2::controller::{Axis, Button as PadButton, GameController};
 use sdl2::event::Event;
@@ -6,15 +6,16 @@ use sdl2::{GameControllerSubsystem, Sdl};
 
 use crate::button::{Button, Buttons, Thumbs};
 
-/// How far a stick or a trigger must go to count as pressed.
+/// The dead zone: how far a stick or a trigger must move to count as pressed, out of 32,767.
 const TILT: i16 = 14_000;
 
 pub(super) struct Gamepads {
     subsystem: Option<GameControllerSubsystem>,
-    /// SDL reports a gamepad only while it is held open.
+    /// The open gamepads. SDL reports events only from those that are kept open.
     open: Vec<GameController>,
     pressed: Buttons,
-    /// What the sticks and triggers are pressing, so that one at rest does not release the D-pad.
+    /// The buttons held by sticks and triggers. They are tracked apart from `pressed`, so that a centred stick does not
+    /// release the D-pad.
     tilted: Buttons,
 }
 
@@ -24,7 +25,7 @@ impl Gamepads {
         Self { subsystem, open: Vec::new(), pressed: Buttons::NONE, tilted: Buttons::NONE }
     }
 
-    /// Returns whether `event` pressed a button.
+    /// Applies an SDL event, and returns whether it pressed a button.
     pub fn handle(&mut self, event: &Event, thumbs: &mut Thumbs) -> bool {
         let before = self.held();
         match *event {

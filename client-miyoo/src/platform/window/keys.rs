@@ -1,15 +1,17 @@
-//! The desktop keyboard. A key is bound by its place (its scancode), and named by its letter in the player's layout.
+//! Desktop keyboard input and key bindings. A key is bound by its scancode, and named by its letter in the player's
+//! keyboard layout.
 
 use sdl2::keyboard::{Keycode, Mod, Scancode};
 
 use crate::button::{Button, Buttons, Event, KeyName, KeyNames, Thumbs};
 
-/// More characters than any field holds, so that a field still says when a paste was too long.
+/// The longest paste. It exceeds every text field's limit, so that a field can still report a paste as too long.
 const MAX_PASTE: usize = 200;
-/// Letters that follow each other within this many milliseconds are one run of typing.
+/// Keys pressed less than this far apart count as continued typing, even after the text field has closed.
 const TYPING_GAP_MS: u32 = 600;
 
-/// The keys that type a character, and so are no buttons in a field. Hints name the first key of each button.
+/// Bindings for keys that type a character. They press no buttons while a text field is open. Button hints name the
+/// first key listed for each button.
 const LETTER_KEYS: [(Scancode, Button); 16] = [
     (Scancode::Z, Button::A),
     (Scancode::X, Button::B),
@@ -29,7 +31,7 @@ const LETTER_KEYS: [(Scancode, Button); 16] = [
     (Scancode::L, Button::Y),
 ];
 
-/// The keys that are the same in every layout, with their names.
+/// Bindings for keys that are the same in every layout, with their display names.
 const NAMED_KEYS: [(Scancode, Button, &str); 8] = [
     (Scancode::Up, Button::Up, "Arrows"),
     (Scancode::Down, Button::Down, "Arrows"),
@@ -41,7 +43,7 @@ const NAMED_KEYS: [(Scancode, Button, &str); 8] = [
     (Scancode::Escape, Button::Menu, "Esc"),
 ];
 
-/// A key combination for the window, not for the game.
+/// A key combination that the window handles instead of the game.
 pub(super) enum Shortcut {
     Fullscreen,
     Paste,
@@ -53,13 +55,15 @@ pub(super) struct Keys {
     pub is_typing: bool,
     /// The keys that are holding a button. Two may hold the same one.
     held: Vec<(Scancode, Button)>,
-    /// The last key to go down, if the text that it sends is unwanted: it opened the field, or is part of a shortcut.
+    /// The last key pressed, if its text input must be ignored because it opened the field or is part of a shortcut.
     muted: Option<Scancode>,
-    /// When the last character was typed, until Enter or Esc. The game may close a field in mid-word.
+    /// The time at which the last character was typed; cleared by Enter or Esc. It is kept because the game may close a
+    /// field in mid-word, and the rest of the word must not press buttons.
     typed_at_ms: Option<u32>,
 }
 
 impl Keys {
+    /// Handles a key-down event. Returns the shortcut that it triggers, if any.
     pub fn press(
         &mut self,
         place: Scancode,
@@ -69,7 +73,7 @@ impl Keys {
         now_ms: u32,
         thumbs: &mut Thumbs,
     ) -> Option<Shortcut> {
-        // The right Alt is AltGr, which types.
+        // Right Alt is excluded because it is AltGr, which types characters.
         let is_for_the_desktop = modifiers.intersects(Mod::LALTMOD | Mod::LGUIMOD | Mod::RGUIMOD);
         let shortcut = self.shortcut(place, key, modifiers);
         let is_holding = self.held.iter().any(|held| held.0 == place);
@@ -100,7 +104,7 @@ impl Keys {
         self.muted = None;
     }
 
-    /// Takes what the layout has made of the keys, dead keys and repeats included.
+    /// Handles an SDL text input event, in which the layout, dead keys and key repeat are already applied.
     pub fn type_text(&self, text: &str, thumbs: &mut Thumbs) {
         if self.is_typing && self.muted.is_none() {
             thumbs.type_text(text);
@@ -111,7 +115,7 @@ impl Keys {
         self.held.iter().fold(Buttons::NONE, |all, &(_, button)| all.with(button, true))
     }
 
-    /// In the layout that is in use now.
+    /// Returns each button's key name in the current keyboard layout.
     pub fn names(&self) -> KeyNames {
         Button::ALL.map(|button| {
             let named = NAMED_KEYS.iter().find(|key| key.1 == button).map(|key| KeyName::Word(key.2));
@@ -122,7 +126,7 @@ impl Keys {
 
     fn shortcut(&self, place: Scancode, key: Option<Keycode>, modifiers: Mod) -> Option<Shortcut> {
         let has = |modifier| modifiers.intersects(modifier);
-        // As in other programs, Ctrl+V follows the letter, or its usual place in a layout that is not Latin.
+        // As in other programs, Ctrl+V is matched by letter, or by scancode in a non-Latin layout.
         let is_v =
             key == Some(Keycode::V) || place == Scancode::V && !key.and_then(character).is_some_and(|it| it.is_ascii());
         let pastes = is_v && has(Mod::LCTRLMOD | Mod::RCTRLMOD)
@@ -135,7 +139,7 @@ impl Keys {
     }
 }
 
-/// Types the clipboard as one line. A backspace in it is text to be refused, and erases nothing.
+/// Types the clipboard as one line. A backspace in it becomes NUL, so that it is rejected and erases nothing.
 pub(super) fn paste(clipboard: &str, thumbs: &mut Thumbs) {
     let lines: Vec<&str> = clipboard.trim().lines().take(MAX_PASTE).collect();
     let line: String = lines.join(" ").chars().take(MAX_PASTE).collect();
@@ -151,7 +155,8 @@ fn character(key: Keycode) -> Option<char> {
     char::from_u32(key.into_i32().try_into().ok()?)
 }
 
-/// Where the font lacks the layout's letter, the US one stands in: such keyboards are printed with both.
+/// Returns a key's letter in the current layout. If the font lacks it, returns the US letter: such keyboards are
+/// printed with both.
 fn letter_at(place: Scancode) -> KeyName {
     let letter = Keycode::from_scancode(place).and_then(character).and_then(|letter| letter.to_uppercase().next());
     match letter {

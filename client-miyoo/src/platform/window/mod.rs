@@ -1,4 +1,4 @@
-//! A desktop window, with a keyboard and any gamepad that SDL knows.
+//! The SDL desktop backend: a window, with keyboard and gamepad input.
 
 mod gamepad;
 mod keys;
@@ -28,7 +28,7 @@ pub(super) struct Window {
     events: EventPump,
     keys: Keys,
     gamepads: Gamepads,
-    /// Whether a gamepad was used more lately than the keyboard.
+    /// Whether a gamepad was used more recently than the keyboard.
     on_gamepad: bool,
     placement: Placement,
     placement_file: Option<PathBuf>,
@@ -36,7 +36,7 @@ pub(super) struct Window {
 
 impl Window {
     pub fn open(data_folder: Option<&Path>) -> Result<Self> {
-        // The game's own handlers save before they exit.
+        // Keep the game's own signal handlers, which save before exiting.
         sdl2::hint::set("SDL_NO_SIGNAL_HANDLERS", "1");
         let sdl = sdl2::init().map_err(Error::msg)?;
         let video = sdl.video().map_err(Error::msg).context("cannot open a window")?;
@@ -51,7 +51,7 @@ impl Window {
         placement.restore(canvas.window_mut());
         canvas.set_logical_size(WIDTH as u32, HEIGHT as u32)?;
         video.text_input().stop();
-        // There is one window for the life of the process, and its texture must borrow from something that long.
+        // The texture borrows its creator, so leak the creator. There is only one window in the life of the process.
         let textures = Box::leak(Box::new(canvas.texture_creator()));
         Ok(Self {
             texture: textures.create_texture_streaming(PixelFormatEnum::RGB888, WIDTH as u32, HEIGHT as u32)?,
@@ -66,7 +66,7 @@ impl Window {
         })
     }
 
-    /// Text input is on only in a field, or an input method would take the keys of a fight.
+    /// Enables SDL text input only while a text field is open. Otherwise an input method would capture gameplay keys.
     fn set_typing(&mut self, typing: bool) {
         match (std::mem::replace(&mut self.keys.is_typing, typing), typing) {
             (false, true) => self.video.text_input().start(),

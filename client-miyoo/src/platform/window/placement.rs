@@ -1,4 +1,4 @@
-//! The window's size, place and full screen, which are remembered between launches.
+//! Saves and restores the window's size, position and full-screen state between launches.
 
 use std::fs;
 use std::path::Path;
@@ -15,8 +15,8 @@ pub(super) const FILE: &str = "window.toml";
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Placement {
-    /// The top left corner, or `None` for the middle of the screen. Like the size, it is that of the plain window,
-    /// neither maximised nor full screen.
+    /// The window's top left corner, or `None` to centre it. Like `size`, it describes the window when it is neither
+    /// maximised nor full screen.
     position: Option<(i32, i32)>,
     size: (u32, u32),
     maximised: bool,
@@ -24,7 +24,8 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    /// A file that is missing or damaged gives the default. A window whose display is gone returns to the first.
+    /// Loads the saved placement, or the default if the file is missing or damaged. A window whose display has been
+    /// disconnected moves to the first display.
     pub fn load(file: Option<&Path>, video: &VideoSubsystem) -> Self {
         let room = video.display_usable_bounds(0).ok();
         let saved = file.and_then(|file| toml::from_str::<Self>(&fs::read_to_string(file).ok()?).ok());
@@ -57,9 +58,9 @@ impl Placement {
         Ok(builder.resizable().build()?)
     }
 
-    /// Applies what must wait until the window has its frame.
+    /// Applies the settings that must wait until the window manager has added the window's frame.
     pub fn restore(&self, window: &mut Window) {
-        // A new window's position is its frame's, so it would creep by a title bar at each launch.
+        // A new window is positioned by its frame, so without this it would drift by a title bar at each launch.
         if let Some((x, y)) = self.position {
             window.set_position(WindowPos::Positioned(x), WindowPos::Positioned(y));
         }
@@ -73,6 +74,7 @@ impl Placement {
         }
     }
 
+    /// Records the window's current placement.
     pub fn track(&mut self, window: &Window) {
         if window.is_minimized() {
             return;

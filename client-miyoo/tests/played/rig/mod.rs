@@ -1,4 +1,4 @@
-//! The real client and the real server on one thread, joined by pipes, under tokio's paused clock.
+//! The test rig: runs the real client and server on one thread, over in-memory streams, with tokio's clock paused.
 
 #![allow(dead_code, reason = "the tests and the screenshots each use a part of the rig")]
 
@@ -34,14 +34,14 @@ pub use self::legibility::{assert_legible, flaws};
 pub use self::wifi::Wifi;
 
 pub const FRAME_MS: u32 = 17;
-/// How long the real client tries to reach a server that it has reached before.
+/// The real client's timeout for reconnecting to a server.
 const RECONNECT_TIMEOUT: Duration = Duration::from_millis(900);
 
 thread_local! {
     static ATLAS: Rc<Atlas> = Atlas::embedded().unwrap().into();
 }
 
-/// The content with blows that hardly hurt, and a large stash, so that a test of something else does not hang on luck.
+/// Returns content with weak enemies and a large stash, so that tests of other things do not depend on luck.
 pub fn gentle() -> Sources {
     let mut sources = Sources::embedded();
     let soften = |line: &str| match line.starts_with("strength") {
@@ -53,6 +53,7 @@ pub fn gentle() -> Sources {
     edited(sources, "content/loot.toml", "stash = 40", "stash = 80")
 }
 
+/// Replaces the first occurrence of `from` with `to` in a content file.
 pub fn edited(mut sources: Sources, file: &str, from: &str, to: &str) -> Sources {
     let text = sources.get(file).unwrap().to_owned();
     assert!(text.contains(from), "{file} has no {from}");
@@ -60,23 +61,23 @@ pub fn edited(mut sources: Sources, file: &str, from: &str, to: &str) -> Sources
     sources
 }
 
-/// Where a server may be running.
+/// A test server's address and data folder. The server can be stopped and restarted, and clients connect through this.
 #[derive(Clone)]
 pub struct Host {
     folder: PathBuf,
     target: Target,
     server: Rc<RefCell<Option<Server>>>,
-    /// How its world last opened, until a client has been told.
+    /// The outcome of last opening the database, kept until a client has received it.
     opening: Rc<RefCell<Option<Opening>>>,
-    /// Without it, bytes arrive at once.
+    /// The simulated network link. With `None`, bytes arrive at once.
     wifi: Option<Wifi>,
-    /// What its clients add to every seed, so that the server's own decides its dungeons.
+    /// The fixed value that clients contribute to every seed, so that the server's seed alone decides the dungeons.
     pub value: [u8; 32],
     pub name: String,
 }
 
 impl Host {
-    /// With no `address` it is the offline world.
+    /// Creates a host whose server is not yet running. With no `address`, it is the offline world.
     pub fn new(folder: &Path, address: Option<&str>) -> Self {
         let target = address.map_or(Target::Offline, |address| Target::Server(address.parse().unwrap()));
         let name = Settings::default().name;
@@ -91,12 +92,12 @@ impl Host {
         }
     }
 
-    /// The same host, as reached over `wifi`.
+    /// Returns the same host, reached through `wifi`.
     pub fn over(&self, wifi: &Wifi) -> Self {
         Self { wifi: Some(wifi.clone()), ..self.clone() }
     }
 
-    /// The server's database, while it is stopped.
+    /// Opens the server's database directly. Normally used while the server is stopped.
     pub fn database(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.folder.join("blackthorn.db")).unwrap()
     }
@@ -125,7 +126,7 @@ impl Host {
         }
     }
 
-    /// Launches a client. With a `name` it goes straight to this host; without, it starts at the title.
+    /// Launches a client. With a `name` it connects straight to this host; without, it starts at the title screen.
     pub fn launch(&self, data_folder: &Path, name: Option<&str>) -> Player {
         let target = name.map(|_| self.target.clone());
         Player(App::new(
@@ -170,7 +171,7 @@ impl Network for Host {
         Some(self.value)
     }
 
-    /// A host with a numeric address answers while it runs.
+    /// Answers discovery if the server is running and its address is an IP address.
     fn search(&mut self) -> Search {
         let (answers, search) = mpsc::channel();
         if let (Target::Server(address), Some(_)) = (&self.target, &*self.server.borrow())
@@ -183,6 +184,7 @@ impl Network for Host {
     }
 }
 
+/// Adapts an in-memory async stream to non-blocking `Read` and `Write`.
 struct Pipe(DuplexStream);
 
 fn at_once<T>(poll: impl FnOnce(&mut Context) -> Poll<io::Result<T>>) -> io::Result<T> {
@@ -209,21 +211,23 @@ impl Write for Pipe {
     }
 }
 
+/// A client under test.
 pub struct Player(pub App);
 
 impl Player {
-    /// Plays a script whose lines end in semicolons, and returns the state after it.
+    /// Plays a script whose lines are separated by semicolons, and returns the client's state after it.
     pub async fn play(&mut self, script: &str) -> Value {
         self.play_until(script, |_| false).await;
         serde_json::to_value(self.0.state()).unwrap()
     }
 
-    /// The same, but stops after the first frame that `is_enough`. Returns whether there was one.
+    /// Plays a script, stopping after the first frame for which `should_stop` is true. Returns whether it stopped
+    /// early.
     pub async fn play_until(&mut self, script: &str, mut is_enough: impl FnMut(&App) -> bool) -> bool {
         together_until(std::slice::from_mut(self), &[script], |players| is_enough(&players[0].0)).await
     }
 
-    /// Lets `pilot` play until the run's result, or a frame that `is_enough`. Returns whether there was one.
+    /// Lets `autoplay` play until the result screen, or until `should_stop` is true. Returns whether it stopped early.
     pub async fn fly_until(&mut self, pilot: &mut Pilot, mut is_enough: impl FnMut(&App) -> bool) -> bool {
         while self.0.screen() != Name::Result || !self.0.is_ready() {
             let thumbs = Thumbs { held: pilot.fly(&self.0, Name::Result, FRAME_MS), ..Thumbs::default() };
@@ -238,12 +242,12 @@ impl Player {
     }
 }
 
-/// Plays each player's script, all at once, until all have ended. The last script also serves for any further players.
+/// Plays one script for each player, in lockstep, until all have ended. Any further players use the last script.
 pub async fn together(players: &mut [Player], scripts: &[&str]) {
     together_until(players, scripts, |_| false).await;
 }
 
-/// The same, but stops after the first frame that `is_enough`. Returns whether there was one.
+/// Like `play_all`, but stops after the first frame for which `should_stop` is true. Returns whether it stopped early.
 pub async fn together_until(
     players: &mut [Player],
     scripts: &[&str],
@@ -271,7 +275,7 @@ pub async fn together_until(
     }
 }
 
-/// Whether any string on the screen has these words.
+/// Returns whether any text on the screen contains `needle`.
 pub fn shows(app: &App, words: &str) -> bool {
     app.scene().strings().any(|text| text.contains(words))
 }

@@ -1,4 +1,4 @@
-//! A character with many hours behind it, written straight into the database.
+//! A test fixture: a high-level character, written straight into the database.
 
 use std::path::Path;
 
@@ -13,7 +13,8 @@ use serde_json::json;
 use super::{Host, Player};
 
 impl Host {
-    /// Starts the server, and a client whose Wren is in town at level 16, in rare gear, with a full stash and codex.
+    /// Starts the server and launches a client whose character, Wren, is in town at level 16, with rare gear and a full
+    /// stash and codex.
     pub async fn launch_a_veteran(&self, device: &Path, class: &str, sources: &Sources) -> Player {
         self.restart_with(1, sources).await;
         self.launch(device, Some("Wren")).play("until hub").await;

@@ -1,4 +1,4 @@
-//! The air between a client and a server: slow, uneven, stalling or gone.
+//! A simulated network link with latency, jitter, stalls and cuts.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -8,13 +8,13 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
 struct Air {
-    /// Each way takes half of `round_trip_ms`, and up to `jitter_ms` more.
+    /// The base latency. Each direction takes half of it, plus up to `jitter_ms`.
     round_trip_ms: u64,
     jitter_ms: u64,
     chance: fastrand::Rng,
     stalled_until: Instant,
     cut_until: Instant,
-    /// How many cuts there have been. A connection does not outlive one, and neither end is told.
+    /// The number of cuts so far. A cut kills every open connection without notifying either end.
     cuts: u32,
 }
 
@@ -34,17 +34,18 @@ impl Wifi {
         })))
     }
 
-    /// Nothing arrives for a while, and then all of it does.
+    /// Holds back the data sent in the next `ms` milliseconds, and then delivers all of it.
     pub fn stall(&self, ms: u64) {
         self.0.lock().unwrap().stalled_until = Instant::now() + Duration::from_millis(ms);
     }
 
+    /// Silently kills every open connection, and refuses new ones for `ms` milliseconds.
     pub fn cut(&self, ms: u64) {
         let mut air = self.0.lock().unwrap();
         (air.cut_until, air.cuts) = (Instant::now() + Duration::from_millis(ms), air.cuts + 1);
     }
 
-    /// Our end of a new connection to `theirs` and the time that it takes to make, unless the link is cut.
+    /// Opens a connection to `theirs`. Returns the client's end and the time taken to connect, or `None` during a cut.
     pub fn connect(&self, theirs: DuplexStream) -> Option<(DuplexStream, Duration)> {
         let air = self.0.lock().unwrap();
         (Instant::now() >= air.cut_until).then(|| {
