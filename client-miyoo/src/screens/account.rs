@@ -1,4 +1,4 @@
-//! Setting a password, and using it on another device.
+//! Account screens: setting a password, and logging in with it on another device.
 
 use protocol::{NAME_LENGTH, Password, Request};
 

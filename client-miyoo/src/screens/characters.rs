@@ -1,4 +1,4 @@
-//! Choosing a character, or bringing a deleted one back.
+//! The character selection screen, which can also restore a deleted character.
 
 use protocol::{CharacterCard, Lobby, Request};
 
@@ -13,7 +13,7 @@ use crate::session::Session;
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER};
 use crate::ui::{LINE, List, Painter, Pen, hints};
 
-/// The height of a character's row.
+/// The height of a character's row, in pixels.
 pub(super) const CARD: i32 = 76;
 const ROWS: usize = 4;
 
@@ -21,7 +21,7 @@ const ROWS: usize = 4;
 enum Row<'a> {
     Character(&'a CharacterCard),
     New,
-    /// With the seconds that are left to bring it back.
+    /// A deleted character, and the seconds left in which to restore it.
     Deleted(&'a CharacterCard, u32),
 }
 
@@ -120,14 +120,14 @@ impl Screen for Characters {
     }
 }
 
-/// A character's figure, name, level and class, in a row of the height [`CARD`].
+/// Draws a character's sprite, name, level and class in a row of height [`CARD_HEIGHT`].
 pub(super) fn draw_card(ui: &mut Painter, row: Rect, character: &CharacterCard, pose: &str) {
     ui.portrait(row.x + 50, row.bottom() - 16, &character.art, pose, 2);
     ui.text(row.x + 100, row.y + 18, Pen::PLAIN, &character.name);
     ui.text(row.x + 100, row.y + 42, Pen::of(SILVER), format_args!("Level {} {}", character.level, character.class));
 }
 
-/// Two lines that name the server.
+/// Draws the server's address and key fingerprint on two lines, or a label for the offline world.
 pub(super) fn draw_whereabouts(ui: &mut Painter, y: i32, session: &Session) {
     let (line, pen) = (Rect::centred(y, WIDTH - 20, LINE), Pen::of(SILVER).centred());
     match (&session.target, session.server_key) {

@@ -1,4 +1,4 @@
-//! Chat: what has been said, pings, quick phrases and the keyboard.
+//! The chat screen: the message log, pings, quick phrases and typed messages.
 
 use protocol::{CHAT_LENGTH, Channel, ClientMessage, Command, Signal};
 
@@ -22,7 +22,7 @@ const TO_THE_TOWER: [&str; 8] =
 
 pub(super) struct Chat {
     tabs: Tabs<Channel>,
-    /// The first row of its grid, while the hero is in a run, and then the phrases.
+    /// The pings in the grid's first row, before the phrases. It is empty unless the hero is in a run.
     signals: &'static [Signal],
     phrases: &'static [&'static str; 8],
     grid: Grid,
@@ -61,13 +61,13 @@ impl Chat {
         Rect::centred(hints::BAR.y - 8 - height, COLUMNS as i32 * KEY.0, height)
     }
 
-    /// In a run, one word is enough and the player is wanted back.
+    /// Sends a message. During play this also closes the chat, so that the player regains control at once.
     fn send(&self, message: &ClientMessage, context: &mut Context) -> Step {
         context.session.send(message);
         Step::close_if(context.session.is_in_action())
     }
 
-    /// The newest line is lowest.
+    /// Draws the chat log, with the newest line lowest.
     fn draw_log(ui: &mut Painter, area: Rect, context: &Context) {
         let lines = context.session.chat.iter().rev().filter(|line| !context.saves.settings.is_muted(&line.speaker));
         let mut bottom = area.bottom();

@@ -1,4 +1,4 @@
-//! On the way to a server: waiting, a key that has changed, and failure.
+//! Connection screens: connecting, reconnecting, the changed server key warning, and connection errors.
 
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
@@ -36,7 +36,7 @@ impl Screen for Connecting {
     }
 }
 
-/// Over any screen, while the connection is being made again. With no `reason` it keeps out of a menu's way.
+/// Draws the "Reconnecting" overlay on any screen. Without a `reason` it is a small label that does not cover a menu.
 pub fn draw_outage(ui: &mut Painter, reason: Option<&str>) {
     const WIDTH: i32 = 520;
     let Some(reason) = reason else {
@@ -59,6 +59,7 @@ pub(super) fn draw_progress(ui: &mut Painter, middle: i32, y: i32) {
     }
 }
 
+/// Warns that a server's key differs from the saved one, and asks whether to trust the new key.
 pub struct Trust {
     offered: PublicKey,
     dialog: Dialog,

@@ -1,4 +1,4 @@
-//! What the Portal Keeper thinks that a hero should do next.
+//! Town tips: the Portal Keeper's suggestions for what to do next.
 
 use protocol::{BountyCard, Currency, Goods, ItemCard, Profile};
 
@@ -9,19 +9,19 @@ use crate::ui::{LINE, Painter, Pen, hints, item};
 
 pub(super) const KEEPER: &str = "portalkeeper";
 pub(super) const PLATE: Rect = Rect::centred(hints::BAR.y - 96, 624, 92);
-/// He waits for this long before each thing that he calls out, and it shows for the second time.
+/// The delay before a tip's banner appears, and how long it then stays.
 const CALL_MS: (u32, u32) = (700, 8000);
-/// What a death would take enough of to be worth the bank's fee.
+/// The Crux in the purse at which the loss on death makes the bank's fee worth paying.
 const FAT_PURSE: u64 = 400;
 
 pub(super) struct Counsel {
-    /// As the settings file has it, once it has been called out.
+    /// The id that the settings file records once the tip has been shown.
     id: &'static str,
     pub words: &'static str,
     is_due: fn(&Profile) -> bool,
 }
 
-/// The most pressing first.
+/// All tips, highest priority first.
 const COUNSELS: [Counsel; 10] = [
     Counsel {
         id: "portal",
@@ -78,7 +78,7 @@ const COUNSELS: [Counsel; 10] = [
     },
 ];
 
-/// Each one's id.
+/// Returns the id of every tip.
 pub fn counsels() -> impl Iterator<Item = &'static str> {
     COUNSELS.iter().map(|counsel| counsel.id)
 }
@@ -98,21 +98,22 @@ fn can_pay(profile: &Profile, currency: Currency) -> bool {
         .any(|portal| portal.barred.is_none() && portal.cost.is_some_and(|it| it.currency == currency))
 }
 
-/// What he says when he is asked.
+/// Returns the highest-priority tip that applies, which the Portal Keeper says when spoken to.
 pub(super) fn of(profile: &Profile) -> &'static Counsel {
     COUNSELS.iter().find(|counsel| (counsel.is_due)(profile)).unwrap_or(&COUNSELS[0])
 }
 
-/// Unasked, he calls out each counsel once, and one each time that the hero comes back to the street.
+/// The banner that shows tips unprompted. Each tip appears only once, and at most one appears each time that the player
+/// returns to the town view.
 #[derive(Default)]
 pub(super) struct Crier {
     calling: Option<&'static Counsel>,
-    /// Since the hero came back.
+    /// The time since the player returned to the town view, excluding time spent hidden.
     age_ms: u32,
 }
 
 impl Crier {
-    /// `is_hidden` is whether something else has the room just now.
+    /// Advances the banner's timer. `is_hidden` pauses it while another prompt occupies its space.
     pub fn update(&mut self, context: &mut Context, is_hidden: bool) {
         let Some(profile) = context.session.profile.as_ref().filter(|_| !is_hidden) else { return };
         let (before, settings) = (self.age_ms, &mut context.saves.settings);
@@ -130,7 +131,7 @@ impl Crier {
         }
     }
 
-    /// The hero has gone into a screen. What was being called out counts as heard.
+    /// Resets the banner when the player opens another screen. The tip that was showing counts as seen.
     pub fn hush(&mut self, context: &mut Context) {
         context.saves.settings.learnt.extend(std::mem::take(self).calling.map(|counsel| counsel.id.into()));
     }

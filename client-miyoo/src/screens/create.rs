@@ -1,4 +1,4 @@
-//! Making a character. Everything has a suggestion, so one press of A is enough.
+//! The character creation screen. Every field has a default, so one press of A is enough.
 
 use protocol::{NAME_LENGTH, Request};
 
@@ -9,7 +9,8 @@ use crate::scene::Rect;
 use crate::ui::colour::{ASH, CREAM, GOLD, SILVER};
 use crate::ui::{Keyboard, List, Painter, Pen, Typed, hints};
 
-/// Picks the character of this name, or makes it, without asking. Returns whether that is over, for good or ill.
+/// Selects the character called `name` without prompting, and creates it first if necessary. Call it each frame until
+/// it returns true, which it does on success or failure.
 pub fn seek(name: &str, context: &mut Context) -> bool {
     let session = &mut context.session;
     if let Some(Err(reason)) = session.take_answer() {

@@ -1,4 +1,4 @@
-//! Renaming or deleting a character.
+//! The screen for renaming or deleting a character.
 
 use protocol::{CharacterCard, NAME_LENGTH, Request};
 
@@ -8,7 +8,7 @@ use crate::scene::Rect;
 use crate::ui::colour::{GOLD, SILVER};
 use crate::ui::{Dialog, Keyboard, LINE, List, Painter, Pen, ROW, Typed, hints};
 
-/// Each choice, and what it does.
+/// Each choice's label and description.
 const CHOICES: [(&str, &str); 2] = [
     ("Rename", "Everything else stays as it is."),
     ("Delete", "For a week you can bring it back, with all that it has."),

@@ -1,4 +1,4 @@
-//! Choosing how to take a portal, and answering a party that has chosen.
+//! Run selection (PvE or PvPvE; alone, with bots or by matchmaking), and the prompt to join a party member's queue.
 
 use std::fmt;
 
@@ -12,12 +12,12 @@ use crate::ui::{Dialog, LINE, List, Painter, Pen, ROW, hints};
 
 const ROWS: usize = 5;
 
-/// The portal and the way through it that `entry` names.
+/// Returns the cards of the portal and of the run option that `entry` refers to.
 pub(super) fn look_up<'a>(entry: &Entry, profile: &'a Profile) -> Option<(&'a PortalCard, &'a EntryCard)> {
     profile.portals.iter().find_map(|portal| Some((portal, portal.entries.iter().find(|card| card.entry == *entry)?)))
 }
 
-/// Such as "Stable PvE".
+/// Displays a portal and a run option, such as "Stable PvE".
 pub(super) struct Destination<'a>(pub (&'a PortalCard, &'a EntryCard));
 
 impl fmt::Display for Destination<'_> {
@@ -114,16 +114,18 @@ impl Screen for Entries {
     }
 }
 
-/// Brings each new call of the party's to the player, on whatever screen they are.
+/// Watches for party calls (a party member has queued for a run) and shows each new one, on any screen.
 #[derive(Default)]
 pub struct Calls {
-    /// The last [`QueueCard::call`] that was put as a question, and the last that was only mentioned.
+    /// The last [`QueueCard::call`] that was shown as a dialog. `last_toasted` is the last that was shown only as a
+    /// toast.
     asked: Option<u32>,
     mentioned: Option<u32>,
 }
 
 impl Calls {
-    /// Returns the question to open. A player who cannot answer where they are is told, and asked once they can.
+    /// Returns the dialog to open for a new call. If the player cannot answer on the current screen, this shows a toast
+    /// instead, and returns the dialog once they can.
     pub fn update(&mut self, context: &mut Context, can_answer: bool) -> Option<Box<dyn Screen>> {
         let Context { session, sound, toasts, .. } = context;
         let Some(queue) = session.company.queue.as_ref() else {
@@ -146,16 +148,16 @@ impl Calls {
     }
 }
 
-/// How long a withdrawn call stays up, so that a late answer does not reach the screen beneath.
+/// How long a withdrawn call stays on screen, so that a late press does not reach the screen beneath.
 const WITHDRAWN_MS: u32 = 900;
 
-/// Someone in the party is waiting at a portal. Nobody is charged, or risks anything, without saying yes.
+/// Asks whether to join a party member who has queued for a run. Nobody is charged or risks anything without agreeing.
 pub(super) struct Call {
     entry: Entry,
     dialog: Dialog,
-    /// Until then, any answer is for the screen that this one has opened over.
+    /// Whether the player has said yes. Until then, any reply from the server belongs to the screen beneath.
     has_agreed: bool,
-    /// For how long the call has been withdrawn, if it has.
+    /// The time since the call was withdrawn, if it has been.
     withdrawn_ms: Option<u32>,
 }
 

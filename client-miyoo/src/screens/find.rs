@@ -1,4 +1,4 @@
-//! Servers on the local network, and those played on before.
+//! The server browser: servers discovered on the LAN, and recently used ones.
 
 use super::connecting::draw_progress;
 use super::{Context, Name, Screen, Step};
@@ -12,7 +12,7 @@ const ROWS: usize = 7;
 
 #[derive(Default)]
 pub(super) struct Find {
-    /// Each address, with the server's name and players if it has answered.
+    /// Each server's address, with its name and player count if it has answered discovery.
     servers: Vec<(Address, Option<protocol::Beacon>)>,
     list: List,
 }
@@ -34,7 +34,7 @@ impl Screen for Find {
         for (address, beacon) in &context.finder.found {
             let address = Address::from(*address);
             if !self.servers.iter().any(|(listed, beacon)| *listed == address && beacon.is_some()) {
-                // A cursor that the player has moved stays on its server.
+                // If the player has moved the cursor, keep it on the same server.
                 let chosen = self.servers.get(self.list.cursor).filter(|_| self.list.cursor > 0).map(|it| it.0.clone());
                 self.servers.retain(|(listed, _)| *listed != address);
                 let place = self.servers.partition_point(|(_, beacon)| beacon.is_some());

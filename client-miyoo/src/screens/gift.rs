@@ -1,4 +1,4 @@
-//! Giving an item to someone in the party.
+//! The screen for giving an item to a party member.
 
 use protocol::{CharacterCard, ItemCard, Request};
 
@@ -10,7 +10,8 @@ use crate::ui::{List, Painter, Pen, ROW, hints};
 
 pub(super) struct Gift {
     item: ItemCard,
-    /// As they were when it opened, so that the cursor cannot slip onto someone else.
+    /// The other party members when the screen opened. The list is fixed, so that the cursor cannot shift to someone
+    /// else.
     friends: Vec<CharacterCard>,
     list: List,
 }

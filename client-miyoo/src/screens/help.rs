@@ -1,4 +1,4 @@
-//! The buttons, and how each mode goes.
+//! The help screen: the controls, and the rules of each mode.
 
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;

@@ -1,4 +1,4 @@
-//! Walking in Blackthorn Hollow.
+//! The town screen: walking around Blackthorn Hollow and opening its other screens.
 
 use protocol::{BountyCard, Use};
 
@@ -26,7 +26,7 @@ pub struct Hub {
     age_ms: u32,
 
     crier: Crier,
-    /// Whether something more pressing has its place.
+    /// Whether a more important prompt occupies the tip banner's space.
     is_crier_hidden: bool,
 }
 

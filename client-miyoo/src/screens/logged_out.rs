@@ -1,4 +1,6 @@
-//! A device that a change of password has logged out. Logging in comes first, so that nobody starts over by mistake.
+//! The screen shown when a password change has logged this device out.
+//!
+//! "Log in" is the default answer, so that nobody starts a new account by mistake.
 
 use super::account::Account;
 use super::{Context, Name, Screen, Step};

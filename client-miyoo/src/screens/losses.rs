@@ -1,4 +1,4 @@
-//! What the offline world has lost to damage. It is shown before any character, and stays until it is read.
+//! The data loss notice for a damaged offline save. It appears before character selection, and stays until dismissed.
 
 use std::cell::Cell;
 
@@ -10,14 +10,14 @@ use crate::ui::{LINE, Painter, Pen, hints};
 
 const PANEL: Rect = Rect::centred(14, 620, 420);
 const LINES_A_PAGE: usize = 15;
-/// It takes no press for this long, so that tapping through the title does not dismiss it.
+/// Confirm is ignored for this long, so that tapping through the title screen does not dismiss the notice.
 const UNREAD_MS: u32 = 1200;
 
 #[derive(Default)]
 pub struct Losses {
     page: usize,
     open_ms: u32,
-    /// As of the last drawing, which is where text is measured.
+    /// The page count. `draw` sets it, because only `draw` can measure text.
     pages: Cell<usize>,
 }
 

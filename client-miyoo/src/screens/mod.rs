@@ -1,4 +1,4 @@
-//! Every screen. Each takes buttons, and gives marks and sounds; none knows a device.
+//! The game's screens. Each takes button input and produces draw commands and sounds; none depends on a device.
 
 mod account;
 mod arena;

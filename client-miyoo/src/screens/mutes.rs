@@ -1,4 +1,4 @@
-//! Silencing those who have spoken.
+//! The screen for muting and unmuting players in chat.
 
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
@@ -9,7 +9,7 @@ use crate::ui::{List, Painter, Pen, ROW, hints};
 const ROWS: usize = 6;
 
 pub(super) struct Mutes {
-    /// The latest speaker first, and then whoever else is muted.
+    /// Recent speakers, latest first, followed by the other muted players.
     names: Vec<String>,
     list: List,
 }

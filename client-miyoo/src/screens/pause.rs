@@ -1,4 +1,4 @@
-//! The menu behind Start, in town and in a run.
+//! The pause menu, opened with Start in town or during play.
 
 use protocol::{ClientMessage, Command};
 
@@ -50,6 +50,7 @@ impl Pause {
     }
 }
 
+/// Returns the dialog that must be confirmed before `choice` takes effect, if it needs one.
 fn question(choice: Choice, session: &Session) -> Option<Dialog> {
     match choice {
         Choice::GiveUp if session.in_arena() => {

@@ -1,4 +1,4 @@
-//! The party, its invitations, and who else is in town.
+//! The party screen: members, invitations, and the other players in town.
 
 use protocol::{CharacterCard, ClientMessage, NAME_LENGTH, PartyOrder};
 
@@ -26,7 +26,7 @@ impl Row {
         if let Self::Host(who) | Self::Member(who) | Self::Stranger(who) = self { Some(who) } else { None }
     }
 
-    /// What A and Y do here.
+    /// Returns the label and party order for A and for Y on this row.
     fn orders(&self, context: &Context) -> [Option<(&'static str, PartyOrder)>; 2] {
         let (company, me) = (&context.session.company, context.session.character());
         let leads = company.party.first().map(|leader| leader.id) == me;
@@ -64,7 +64,7 @@ pub(super) struct People {
 }
 
 impl People {
-    /// The cursor stays on its row while others come and go.
+    /// Rebuilds the rows, keeping the cursor on the same entry as players come and go.
     fn refresh(&mut self, context: &Context) {
         let (session, company) = (&context.session, &context.session.company);
         let mut rows: Vec<Row> = context.invitations().cloned().map(Row::Host).collect();

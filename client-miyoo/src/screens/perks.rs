@@ -1,4 +1,4 @@
-//! The page of the stash on which perks are chosen.
+//! The stash screen's perk selection tab.
 
 use protocol::{PerkCard, Profile, Request};
 
@@ -13,7 +13,7 @@ const CELL: (i32, i32) = (308, 56);
 
 pub(super) struct Perks(Grid);
 
-/// Whether some level that has been reached has no perk chosen.
+/// Returns whether the character has reached a level whose perk has not been chosen.
 pub(super) fn is_one_waiting(profile: &Profile) -> bool {
     let mut levels = profile.perks.chunk_by(|first, second| first.level == second.level);
     levels.any(|offered| offered[0].level <= profile.character.level && offered.iter().all(|perk| !perk.chosen))

@@ -1,4 +1,4 @@
-//! Choosing a portal.
+//! The portal selection screen.
 
 use protocol::PortalCard;
 

@@ -1,4 +1,4 @@
-//! What walking about shares, in town and in a run: the D-pad, and the prompt for what is at hand.
+//! Movement input and on-screen interaction prompts, shared by the town and the dungeon.
 
 use protocol::{Controls, Role};
 
@@ -10,10 +10,10 @@ use crate::ui::colour::{self, GOLD, WHITE};
 use crate::ui::hints::{self, Hint};
 use crate::ui::{Painter, Pen};
 
-/// The top of a prompt: under the hero, and clear of what is being used.
+/// The default y of a prompt's top: below the hero, and clear of the object being used.
 pub(super) const PROMPT_Y: i32 = 308;
 
-/// The controls of those `bindings` whose button is held.
+/// Returns the union of the controls in `bindings` whose buttons are held.
 pub(super) fn held(pad: &Pad, bindings: &[(Button, Controls)]) -> Controls {
     bindings.iter().filter(|&&(button, _)| pad.held(button)).fold(Controls::NONE, |all, &(_, controls)| all | controls)
 }
@@ -23,12 +23,12 @@ pub(super) fn walking(pad: &Pad) -> Controls {
     held(pad, &[(Up, To::NORTH), (Down, To::SOUTH), (Left, To::WEST), (Right, To::EAST)])
 }
 
-/// Where a prompt lies.
+/// The position of a prompt on the screen.
 #[derive(Clone, Copy)]
 pub(super) enum Spot {
-    /// Under a hero whose feet are this far down the screen.
+    /// Below the hero, whose feet are at this screen y.
     Under(i32),
-    /// At the bottom left, out of a fight's way, with its top here.
+    /// In the bottom left corner, clear of combat, with its top at this y.
     Corner(i32),
 }
 
@@ -38,11 +38,11 @@ impl Spot {
     }
 }
 
-/// A button and what it would do, and to what, on a plate.
+/// Draws a prompt: a button, its action, and the name of the object that it acts on.
 pub(super) fn draw(ui: &mut Painter, spot: Spot, hint: Hint, object: (&str, Colour)) {
     let width = hints::width(ui, hint) + 24 + if object.0.is_empty() { 0 } else { ui.width(object.0) + 10 };
     let (plate, art) = match spot {
-        // The camera stops at a map's edge, and the hero walks on.
+        // The hero is not always centred, because the camera stops at the map's edge.
         Spot::Under(feet) => {
             let y = (feet + 36).clamp(PROMPT_Y, hints::BAR.y - 40) & !1;
             (Rect::new(((WIDTH - width) / 2) & !1, y, width, 38), "ui.inset")
@@ -54,7 +54,7 @@ pub(super) fn draw(ui: &mut Painter, spot: Spot, hint: Hint, object: (&str, Colo
     ui.text(end + 10, plate.y + 12, Pen::of(object.1), object.0);
 }
 
-/// Returns whether anything is at hand.
+/// Draws the prompt for the nearest usable object, and returns whether there is one in reach.
 pub(super) fn draw_at_hand(ui: &mut Painter, context: &Context, button: Button) -> bool {
     let Some((thing, figure)) = context.session.replica.at_hand(context.field.body().position) else { return false };
     let colour = if let Role::Loot(rarity) = figure.role { colour::of(rarity) } else { GOLD };

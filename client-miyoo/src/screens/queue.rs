@@ -1,4 +1,4 @@
-//! Waiting for a run to fill.
+//! The matchmaking queue screen, shown while a run fills.
 
 use protocol::{QueueCard, Request};
 
@@ -14,7 +14,7 @@ const SEAT: (i32, i32) = (294, 62);
 
 #[derive(Default)]
 pub struct Queue {
-    /// The last word of the queue, which is shown until the run has come.
+    /// The latest queue status. It is kept after the queue ends, and shown until the run starts.
     card: Option<QueueCard>,
     leaving: Option<Dialog>,
 }

@@ -1,4 +1,4 @@
-//! Giving each action the button that the player likes.
+//! The button remapping screen.
 
 use super::{Context, Name, Screen, Step};
 use crate::button::Button;
@@ -7,13 +7,13 @@ use crate::scene::Rect;
 use crate::ui::colour::{AETHER, GOLD};
 use crate::ui::{List, PADDING, Painter, Pen, ROW, hints};
 
-/// The actions, and the way back to the usual buttons.
+/// One row for each action, and one that restores the default bindings.
 const ROWS: usize = ACTIONS.len() + 1;
 
 #[derive(Default)]
 pub(super) struct Remap {
     list: List,
-    /// Whether the next button pressed is for the action under the cursor.
+    /// Whether the next button pressed will be bound to the selected action.
     is_listening: bool,
 }
 

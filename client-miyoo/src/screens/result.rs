@@ -1,4 +1,4 @@
-//! How a run ended, and what it gained or cost.
+//! The result screen of a dungeon run: its outcome, and what was gained or lost.
 
 use protocol::{Fate, ItemCard, Price, Report};
 
@@ -38,7 +38,7 @@ impl Outcome {
     }
 }
 
-/// A heading, its colour, and the currency and items under it.
+/// Returns the heading, its colour, and the currency and items that the run gained or lost.
 fn account(report: &Report) -> (&'static str, Colour, &[Price], &[ItemCard]) {
     match report.fate {
         Fate::Extracted => ("Brought home", LIME, &report.gained, &report.items_gained),

@@ -1,4 +1,4 @@
-//! What a screen is, and what it is given.
+//! The `Screen` trait, screen ids and transitions, and the `Context` that all screens share.
 
 use std::fmt;
 
@@ -17,7 +17,7 @@ use crate::session::{Session, Tiding};
 use crate::theatre::Theatre;
 use crate::ui::{Dialog, Painter, Toasts, colour};
 
-/// As scripts know them. Names are only ever added.
+/// Identifies a screen. Scripts use these names, so variants may be added but never renamed or removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 #[value(rename_all = "lower")]
@@ -81,14 +81,14 @@ impl fmt::Display for Name {
     }
 }
 
-/// All that outlasts a screen.
+/// The client state that all screens share, and that outlives them.
 pub struct Context {
     pub pad: Pad,
-    /// The letter from a real keyboard or a script that this update delivers, if any.
+    /// The character that this update delivers from a physical keyboard or a script, if any.
     pub typed: String,
-    /// Zero in an update that delivers input.
+    /// The time since the previous frame. It is zero in an update that delivers input.
     pub elapsed_ms: u32,
-    /// Whether a resumed offline match is standing still until the player presses a button.
+    /// Whether a resumed offline match is paused until the player presses a button.
     pub awaits_press: bool,
     pub saves: Saves,
     pub session: Session,
@@ -98,32 +98,35 @@ pub struct Context {
     pub booth: Booth,
     pub sound: Soundtrack,
     pub toasts: Toasts,
-    /// The last address typed, so that a slip can be mended.
+    /// The server address that was last typed, kept so that a typo can be corrected.
     pub address: String,
 }
 
 impl Context {
-    /// Whether the player has confirmed, with its sound.
+    /// Returns whether the player pressed confirm, and plays its sound if so.
     pub fn confirms(&mut self) -> bool {
         self.pad.confirms().then(|| self.sound.play("menu_confirm")).is_some()
     }
 
-    /// Whether the player has gone back, with its sound.
+    /// Returns whether the player pressed back, and plays its sound if so.
     pub fn cancels(&mut self) -> bool {
         self.pad.cancels().then(|| self.sound.play("menu_cancel")).is_some()
     }
 
+    /// Shows an error toast and plays the error sound.
     pub fn refuse(&mut self, reason: &str) {
         self.toasts.complain(reason);
         self.sound.play("menu_deny");
     }
 
-    /// Whether the last request has just been granted. A refusal is shown.
+    /// Takes the server's reply to the pending request, if it has arrived, and returns whether the request was granted.
+    /// A refusal is shown as an error.
     pub fn is_granted(&mut self) -> bool {
         self.session.take_answer().is_some_and(|answer| answer.inspect_err(|reason| self.refuse(reason)).is_ok())
     }
 
-    /// Gives the buttons to a question, if one is up, and makes its request on a yes. Returns whether one was up.
+    /// Passes input to the confirmation dialog, if there is one, and sends its request on "yes". Returns whether there
+    /// was a dialog, in which case the caller should ignore this input.
     pub fn put(&mut self, question: &mut Option<(Request, Dialog)>) -> bool {
         let Some((_, dialog)) = question else { return false };
         let answer = dialog.update(&self.pad, &mut self.sound);
@@ -133,7 +136,7 @@ impl Context {
         true
     }
 
-    /// Shows and sounds what has come from other players, unless they are muted.
+    /// Shows toasts and plays sounds for new chat, invitations and notices. Muted players are ignored.
     pub fn announce_tidings(&mut self, screen: Name) {
         for tiding in self.session.tidings.drain(..) {
             match tiding {
@@ -148,7 +151,7 @@ impl Context {
                     self.sound.play("chat");
                 }
                 Tiding::Invitation(host) => {
-                    // These two screens show invitations by themselves.
+                    // These two screens display invitations themselves.
                     if !matches!(screen, Name::Hub | Name::People) {
                         self.toasts.say(
                             &format!("{host} asks you into a party. Answer under People, in town."),
@@ -170,12 +173,12 @@ impl Context {
         }
     }
 
-    /// Those who have asked the player into a party, and are not muted.
+    /// Returns the unmuted players who have invited this player to a party.
     pub fn invitations(&self) -> impl Iterator<Item = &CharacterCard> {
         self.session.company.invitations.iter().filter(|host| !self.saves.settings.is_muted(&host.name))
     }
 
-    /// The same for a Tower squad, each with its code.
+    /// Returns the Tower squad invitations from unmuted players, as (host's name, squad code).
     pub fn tower_invitations(&self) -> impl Iterator<Item = &(String, String)> {
         self.session.tower.invitations.iter().filter(|(host, _)| !self.saves.settings.is_muted(host))
     }
@@ -189,7 +192,7 @@ impl Context {
         self.sound.play("menu_confirm");
     }
 
-    /// The buttons of a result: on, or while the link is down, back to the title.
+    /// Handles input on a result screen. Confirm dismisses it; while reconnecting, back returns to the title.
     pub fn dismiss_a_result(&mut self) {
         if self.confirms() {
             self.session.send(&ClientMessage::Dismiss);
@@ -202,14 +205,14 @@ impl Context {
         self.session = Session::new(target);
     }
 
-    /// Back to the title.
+    /// Ends the session, which returns to the title screen.
     pub fn disconnect(&mut self) {
         self.session.quit();
         self.session = Session::default();
     }
 }
 
-/// Where a screen leads. The bottom screen is not chosen by another: it follows the session's phase.
+/// A change to the screen stack. The bottom screen is never set by a transition: it follows the session's phase.
 pub enum Step {
     Stay,
     Open(Box<dyn Screen>),
@@ -227,32 +230,34 @@ impl Step {
     }
 }
 
-/// Only the top screen is updated and drawn, over the world or the title's picture.
+/// A screen on the stack. Only the top one is updated and drawn, over the world or the title backdrop.
 pub trait Screen {
     fn name(&self) -> Name;
 
-    /// Called for each press, repeat or typed letter, with the session as it was drawn; and then with none, once the
-    /// server has been heard, to let the frame's time pass.
+    /// Handles input or advances time. Each frame, it is called once for each press, repeat or typed character, with
+    /// the session as it was last drawn. It is then called with no input, after the server's messages have been
+    /// handled, to advance by the frame's elapsed time.
     fn update(&mut self, context: &mut Context) -> Step;
 
     fn draw(&self, ui: &mut Painter, context: &Context);
 
-    /// For a screen that shows the world: the top of the prompts in its lower left corner.
+    /// For a screen that shows the world, returns the top of the prompts in its lower left corner. Toasts go above
+    /// that.
     fn prompts(&self) -> Option<i32> {
         None
     }
 
-    /// Whether it has a question up, which nothing should cover.
+    /// Returns whether a confirmation dialog is open, which nothing should cover.
     fn is_asking(&self) -> bool {
         false
     }
 
-    /// Whether an on-screen keyboard is open.
+    /// Returns whether an on-screen keyboard is open.
     fn is_typing(&self) -> bool {
         false
     }
 
-    /// Whether an offline run stands still while this screen, or one opened from it, is up.
+    /// Returns whether an offline run is paused while this screen is on the stack.
     fn pauses(&self) -> bool {
         false
     }

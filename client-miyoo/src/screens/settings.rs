@@ -1,4 +1,4 @@
-//! The settings.
+//! The settings screen.
 
 use super::remap::Remap;
 use super::{Context, Name, Screen, Step};

@@ -1,4 +1,4 @@
-//! What a character owns: its gear, its stash, itself and its perks.
+//! The inventory screen in town, with tabs for equipment, stash, character stats and perks.
 
 use protocol::{Currency, ItemCard, Profile, Request, Slot, TowerCard};
 
@@ -28,12 +28,12 @@ pub(super) struct Stash {
     shelf: Shelf,
     perks: Perks,
     discarding: Option<(Request, Dialog)>,
-    /// To be played when the request that is out is granted.
+    /// The sound to play when the pending request is granted.
     sound: &'static str,
 }
 
 impl Stash {
-    /// At the perks, if one is waiting to be chosen.
+    /// Opens on the equipment tab, or on the perks tab if a perk can be chosen.
     pub fn at_the_gear(profile: Option<&Profile>) -> Self {
         Self::at(if profile.is_some_and(perks::is_one_waiting) { Page::Perks } else { Page::Equipment })
     }
@@ -61,7 +61,7 @@ impl Stash {
         }
     }
 
-    /// The chosen item, if there is a party and the item could be given.
+    /// Returns the selected item, if the player is in a party and the item can be given away.
     fn gift<'a>(&self, context: &'a Context) -> Option<&'a ItemCard> {
         let can_give = self.tabs.page() == Page::Stash && !context.session.company.party.is_empty();
         self.chosen(context.session.profile.as_ref()?).filter(|item| can_give && !item.locked)

@@ -1,4 +1,4 @@
-//! Listening to a keeper.
+//! NPC dialogue: a keeper's lines, revealed with a typewriter effect.
 
 use protocol::Figure;
 
@@ -13,7 +13,7 @@ const LETTER_MS: u32 = 14;
 pub(super) struct Talk {
     speaker: String,
     art: String,
-    /// The current one last.
+    /// The remaining lines in reverse order, so the current line is last.
     lines: Vec<String>,
     spoken_ms: u32,
 }
@@ -24,7 +24,7 @@ impl Talk {
         Self { speaker: figure.name.clone(), art: figure.art.clone(), lines, spoken_ms: 0 }
     }
 
-    /// What has been said of the current line, in whole words so that none jumps to the next row as it grows.
+    /// Returns the revealed part of the current line. It grows by whole words, so that no word jumps to the next row.
     fn spoken(&self) -> &str {
         let line = self.lines.last().map_or("", String::as_str);
         let mut unspoken = line.char_indices().skip((self.spoken_ms / LETTER_MS) as usize);
@@ -36,7 +36,7 @@ impl Talk {
     }
 }
 
-/// A keeper's portrait, standing on the bottom of a frame. One who has none is shown whole.
+/// Draws a keeper's portrait at the bottom of `frame`, or the whole sprite if the keeper has no portrait.
 pub(super) fn draw_face(ui: &mut Painter, frame: Rect, art: &str) {
     const REST_MS: u32 = 2400;
     let Some(face) = ui.atlas.find_part(art, "portrait") else { return ui.fit(frame.inset(4), art, false) };

@@ -1,4 +1,4 @@
-//! The title, and entering an address.
+//! The title screen, and the screen for typing a server's address.
 
 use super::find::Find;
 use super::settings::Options;
@@ -9,7 +9,7 @@ use crate::scene::{Layer, Look, Rect, VIEW, WIDTH};
 use crate::ui::colour::{AETHER, CREAM, STONE};
 use crate::ui::{Keyboard, List, PADDING, Painter, Pen, ROW, Typed, hints};
 
-/// The picture behind every screen that has no world, with motes drifting up it.
+/// Draws the title backdrop and its rising particles. It is behind every screen that has no world.
 pub fn draw_backdrop(ui: &mut Painter) {
     let world = &mut ui.scene.world;
     world.stamp(Layer::Ground, (0, 0), Look::Tile(ui.atlas.sprite("title.backdrop").nth(0)));

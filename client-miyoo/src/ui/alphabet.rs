@@ -1,9 +1,9 @@
-//! What each kind of text field accepts. That is the keys on its pages, so a D-pad can enter all of it.
+//! The character sets of text fields. A field accepts exactly what its on-screen keyboard can type with a D-pad.
 
 /// A page of the on-screen keyboard.
 pub(super) struct Page {
     pub label: &'static str,
-    /// Up to 40, in lower case.
+    /// The page's keys, in lower case. The maximum is 40.
     pub keys: &'static str,
 }
 
@@ -19,7 +19,7 @@ const TEXT: [Page; 9] = [
     Page { label: "аб", keys: "абвгдеёжзийклмнопрстуфхцчшщъыьэюяґєіїў.," },
     Page { label: "ђћ", keys: "ђѓѐѕѝјљњћќџ" },
     Page { label: "¿€", keys: "¡¿«»–—…·§¶€£¥¢¤©®№°µ±×÷¬¦¹²³¼½¾ªº¨¯´¸" },
-    // The digits of a code point. This page is for passwords alone, and stays last.
+    // Hexadecimal digits for entering a code point. Only passwords use this page, and it must stay last.
     Page { label: "U+", keys: "0123456789ABCDEF" },
 ];
 
@@ -27,9 +27,9 @@ const TEXT: [Page; 9] = [
 pub(super) enum Alphabet {
     Name,
     Address,
-    /// All that the font can draw.
+    /// Every character that the font can draw.
     Text,
-    /// Any character, since a password is set with any keyboard and need never be drawn.
+    /// Any character, because a password may have been set on another keyboard and never has to be drawn.
     Password,
 }
 
@@ -43,12 +43,12 @@ impl Alphabet {
         }
     }
 
-    /// Whether `page` enters a character by its Unicode number.
+    /// Returns whether `page` is the one that enters a character by its Unicode code point.
     pub fn is_code_page(self, page: usize) -> bool {
         self == Self::Password && page == TEXT.len() - 1
     }
 
-    /// `letter` as the field stores it, or why it is refused.
+    /// Returns `ch` as the field stores it, or the reason for rejecting it.
     pub fn accept(self, letter: char) -> Result<char, &'static str> {
         let has_key = |letter| {
             self.pages().iter().flat_map(|page| page.keys.chars()).any(|key| key == letter || capital(key) == letter)
@@ -69,7 +69,7 @@ impl Alphabet {
     }
 }
 
-/// A letter with no capital of its own in the font stays as it is.
+/// Converts a character to upper case, unless the font has no single capital for it.
 pub(super) fn capital(letter: char) -> char {
     if "ßŉµſ".contains(letter) { letter } else { letter.to_uppercase().next().unwrap_or(letter) }
 }

@@ -1,4 +1,4 @@
-//! The interface's colours, all from `assets/palette.txt`.
+//! The UI's colours, all from `assets/palette.txt`.
 
 use protocol::{Channel, Rarity};
 

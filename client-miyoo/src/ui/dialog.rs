@@ -1,4 +1,4 @@
-//! A question that must be answered before something is done for good.
+//! A yes/no confirmation dialog, for actions that cannot be undone.
 
 use std::cell::Cell;
 
@@ -11,14 +11,14 @@ use crate::scene::{Rect, WIDTH};
 
 const PANEL_WIDTH: i32 = WIDTH - 140;
 
-/// The cursor starts on the answer that does nothing.
+/// A confirmation dialog. The cursor starts on "no".
 pub struct Dialog {
     title: &'static str,
     text: String,
-    /// No, then yes.
+    /// The labels for "no" and "yes", in that order.
     answers: [&'static str; 2],
     list: List,
-    /// A press made before the question was drawn is no answer to it.
+    /// Whether the dialog has been drawn. Input is ignored until then, so that an earlier press cannot answer it.
     is_drawn: Cell<bool>,
 }
 
@@ -27,7 +27,7 @@ impl Dialog {
         Self { title, text: text.into(), answers: [no, yes], list: List::default(), is_drawn: Cell::new(false) }
     }
 
-    /// The answer, once there is one.
+    /// Handles input, and returns the answer once the player gives one. Cancelling counts as "no".
     pub fn update(&mut self, pad: &Pad, sound: &mut Soundtrack) -> Option<bool> {
         if !self.is_drawn.get() {
             return None;

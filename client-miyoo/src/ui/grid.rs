@@ -1,4 +1,4 @@
-//! A cursor among cells that fill rows from the left.
+//! A cursor in a scrolling grid, whose cells fill each row from the left.
 
 use crate::audio::Soundtrack;
 use crate::pad::Pad;
@@ -7,7 +7,7 @@ use crate::pad::Pad;
 pub struct Grid {
     pub cursor: usize,
     columns: usize,
-    /// The first row in view.
+    /// The first visible row.
     top: usize,
 }
 
@@ -16,7 +16,7 @@ impl Grid {
         Self { cursor: 0, columns, top: 0 }
     }
 
-    /// Moves among `length` cells, round the edges.
+    /// Moves the cursor among `length` cells, wrapping at the edges.
     pub fn update(&mut self, pad: &Pad, length: usize, sound: &mut Soundtrack) {
         let ((across, down), length) = (pad.nudge(), length.max(1));
         let turn = |at: usize, by: i32, count: usize| (at as i32 + by).rem_euclid(count as i32) as usize;
@@ -29,13 +29,13 @@ impl Grid {
         }
     }
 
-    /// Keeps the cursor among `rows` rows in view.
+    /// Scrolls so that the cursor is within the `rows` visible rows.
     pub fn scroll(&mut self, rows: usize) {
         let row = self.cursor / self.columns;
         self.top = self.top.clamp((row + 1).saturating_sub(rows), row);
     }
 
-    /// Each of `length` cells that lies in the `rows` in view, with its column and row there.
+    /// Returns the index, column and on-screen row of each visible cell, given `length` cells and `rows` visible rows.
     pub fn cells(&self, length: usize, rows: usize) -> impl Iterator<Item = (usize, i32, i32)> + use<> {
         let Self { columns, top, .. } = *self;
         let cells = top * columns..length.min((top + rows) * columns);

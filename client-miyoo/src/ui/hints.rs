@@ -1,18 +1,18 @@
-//! What the buttons do, shown as the buttons that the player is holding.
+//! Button hints: a glyph for a button on the player's device, with a label that says what it does.
 
 use super::colour::{CREAM, INK, SILVER, SLATE, STONE};
 use super::{Painter, Pen};
 use crate::button::Button;
 use crate::scene::{HEIGHT, Rect, WIDTH};
 
-/// The strip that [`bar`] takes.
+/// The area that [`draw_bar`] covers.
 pub const BAR: Rect = Rect::new(0, HEIGHT - 32, WIDTH, 32);
 const GAP: i32 = 6;
 
-/// A button, and what it does. Any direction stands for the whole D-pad.
+/// A button and its label. Any direction stands for the whole D-pad.
 pub type Hint<'a> = (Button, &'a str);
 
-/// Along the bottom of the screen. A hint with no words, or no key, is left out.
+/// Draws hints along the bottom of the screen, skipping those with an empty label or no key.
 pub fn bar(ui: &mut Painter, hints: &[Hint]) {
     ui.fill(BAR, INK);
     let mut x = 10;
@@ -23,7 +23,7 @@ pub fn bar(ui: &mut Painter, hints: &[Hint]) {
     }
 }
 
-/// Returns where it ends.
+/// Draws one hint and returns its right edge.
 pub fn hint(ui: &mut Painter, x: i32, y: i32, (button, words): Hint, pen: Pen) -> i32 {
     let x = glyph(ui, x, y, button) + GAP;
     ui.text(x, y, pen, words).right()
@@ -33,7 +33,7 @@ pub fn width(ui: &Painter, (button, words): Hint) -> i32 {
     glyph_width(ui, button) + GAP + ui.width(words)
 }
 
-/// Level with a line of text at `y`. Returns where it ends.
+/// Draws a button's glyph, aligned with a line of text at `y`, and returns its right edge.
 pub fn glyph(ui: &mut Painter, x: i32, y: i32, button: Button) -> i32 {
     let Some(keys) = ui.keys else { return ui.picture(x, y - 4, art(ui.layout.of(button))).right() };
     let cap = Rect::new(x, y - 4, glyph_width(ui, button), 24);

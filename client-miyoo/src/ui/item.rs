@@ -1,4 +1,4 @@
-//! Items: in a slot, and in full beside what is worn.
+//! Item widgets: slots, stat lists, and the card that compares an item with the equipped one.
 
 use protocol::{ItemCard, Loadout, Rarity, Slot, StatLine};
 
@@ -6,9 +6,9 @@ use super::colour::{self, ASH, CORAL, CREAM, LIME, SILVER};
 use super::{LINE, Painter, Pen};
 use crate::scene::Rect;
 
-/// From one slot to the next.
+/// The distance between adjacent slots, in pixels.
 pub const PITCH: i32 = 44;
-/// The two panels of a screen that shows items: the slots, and the card of the one under the cursor.
+/// The left panel of an item screen, which holds the slots. `CARD_PANEL`, on its right, describes the selected item.
 pub const SLOTS_PANEL: Rect = Rect::new(2, 50, 380, 394);
 pub const CARD_PANEL: Rect = Rect::new(384, 50, 254, 394);
 
@@ -20,7 +20,7 @@ pub fn in_slot(worn: &[ItemCard], slot: Slot) -> Option<&ItemCard> {
     worn.iter().find(|item| item.slot == slot)
 }
 
-/// Along the bottom of a slot, rarity shows as a count as well as a colour.
+/// Draws pips along the bottom of a slot, so that rarity can be read without relying on colour.
 pub fn pips(ui: &mut Painter, (x, y): (i32, i32), rarity: Rarity) {
     for pip in 0..rarity as i32 {
         ui.fill(Rect::new(x + 2 + 6 * pip, y + 30, 8, 8), colour::INK);
@@ -28,7 +28,7 @@ pub fn pips(ui: &mut Painter, (x, y): (i32, i32), rarity: Rarity) {
     }
 }
 
-/// An empty slot for worn gear shows what goes there.
+/// Draws an item slot. If it is empty and `gear_slot` is given, it shows which kind of gear goes there.
 pub fn slot(ui: &mut Painter, (x, y): (i32, i32), item: Option<&ItemCard>, meant_for: Option<Slot>, chosen: bool) {
     ui.picture(x, y, "ui.slot");
     if let Some(item) = item {
@@ -46,13 +46,14 @@ pub fn slot(ui: &mut Painter, (x, y): (i32, i32), item: Option<&ItemCard>, meant
     }
 }
 
-/// In the two lines of `room`. A name that needs both starts half a line higher, to stay level with its slot.
+/// Draws an item's name in `room`, which is two lines tall. A two-line name starts half a line higher, to stay level
+/// with its slot.
 pub fn name(ui: &mut Painter, room: Rect, item: &ItemCard) {
     let y = room.y - (ui.height(&item.name, room.width).min(2 * LINE) - LINE) / 4 * 2;
     ui.paragraph(Rect { y, ..room }, Pen::of(colour::of(item.rarity)), &item.name);
 }
 
-/// How full the bag is.
+/// Draws the bag's item count and capacity.
 pub fn bag_count(ui: &mut Painter, x: i32, y: i32, loadout: &Loadout) {
     let (held, room) = (loadout.bag.len(), usize::from(loadout.bag_size));
     ui.labelled(
@@ -64,7 +65,8 @@ pub fn bag_count(ui: &mut Painter, x: i32, y: i32, loadout: &Loadout) {
     );
 }
 
-/// Fills [`CARD_PANEL`]. Unless the item is among `worn`, each line shows what wearing it would change.
+/// Draws an item's details in [`CARD_PANEL`], or `placeholder` if there is no item. Unless the item is among `worn`,
+/// each stat shows how wearing it would change that stat.
 pub fn card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], otherwise: &str) {
     let inside = ui.panel(CARD_PANEL);
     let Some(item) = item else {
@@ -93,7 +95,7 @@ pub fn card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], otherw
         let end = ui.labelled(inside.x, y, &line.icon, pen, format_args!("{ours}{} {}", line.unit, line.label)).right();
         if !is_worn && ours != theirs {
             let (arrow, pen) = if ours > theirs { ('▲', Pen::of(LIME)) } else { ('▼', Pen::of(CORAL)) };
-            // A long line leaves room for the arrow alone.
+            // After a long label there is space only for the arrow.
             let digits = ours.abs_diff(theirs).ilog10() as i32 + 1;
             match end + 16 + 12 * digits <= inside.right() {
                 true => ui.text(inside.right(), y, pen.right(), format_args!("{arrow}{}", ours.abs_diff(theirs))),
@@ -111,7 +113,7 @@ pub fn card(ui: &mut Painter, item: Option<&ItemCard>, worn: &[ItemCard], otherw
     }
 }
 
-/// A hero's figures, one to a line.
+/// Draws stats, one per line, `pitch` pixels apart.
 pub fn stats(ui: &mut Painter, area: Rect, pitch: i32, lines: &[StatLine]) {
     let rows = area.height / pitch - i32::from(lines.len() as i32 > area.height / pitch);
     let shown = page(ui, lines.len(), rows, (area.middle(), area.y + rows * pitch));
@@ -121,7 +123,8 @@ pub fn stats(ui: &mut Painter, area: Rect, pitch: i32, lines: &[StatLine]) {
     }
 }
 
-/// Which of `count` lines to show in `rows`. More than fit are shown a page at a time, which is numbered `at` a point.
+/// Returns which of `count` lines to show in `rows` rows. If they do not all fit, the pages cycle on a timer and the
+/// page number is drawn at (`x`, `y`).
 fn page(ui: &mut Painter, count: usize, rows: i32, (x, y): (i32, i32)) -> std::ops::Range<usize> {
     const PAGE_MS: u32 = 3000;
     let rows = rows.max(1) as usize;

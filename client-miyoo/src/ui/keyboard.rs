@@ -1,4 +1,4 @@
-//! Typing with a D-pad. A real keyboard types into it too.
+//! The on-screen keyboard, for text entry with a D-pad. It also accepts input from a physical keyboard.
 
 use super::alphabet::{Alphabet, Page, capital};
 use super::colour::{ASH, CORAL, CREAM, GOLD, SILVER, WHITE};
@@ -12,10 +12,10 @@ const COLUMNS: usize = 10;
 const ROWS: usize = 4;
 const KEY: (i32, i32) = (54, 46);
 const PAGE_TAB: (i32, i32) = (50, 36);
-/// The hexadecimal digits of the highest code point.
+/// The number of hexadecimal digits in the highest code point.
 const CODE_LENGTH: usize = 6;
 
-/// How typing ended.
+/// The way in which text entry ended.
 pub enum Typed {
     Done(String),
     Cancelled,
@@ -23,9 +23,9 @@ pub enum Typed {
 
 pub struct Keyboard {
     title: &'static str,
-    /// Under the text: what to type, or what was wrong with it.
+    /// The message under the text field: what to type, or what was wrong with the text.
     pub advice: String,
-    /// Why a character was left out. It takes the advice's place until the player erases or finishes.
+    /// The reason that a character was rejected. It replaces `help_text` until the player erases or finishes.
     refusal: Option<String>,
     alphabet: Alphabet,
     longest: usize,
@@ -33,13 +33,13 @@ pub struct Keyboard {
     capitals: bool,
     is_hidden: bool,
     text: String,
-    /// The digits entered so far on the code page.
+    /// The digits entered so far on the code point page.
     code: String,
     grid: Grid,
 }
 
 impl Keyboard {
-    /// Each word starts with a capital unless the player says otherwise.
+    /// Creates a keyboard for a name, which capitalises each word by default.
     pub fn for_name(title: &'static str, advice: &str, longest: usize) -> Self {
         Self { alphabet: Alphabet::Name, capitals: true, ..Self::for_text(title, advice, longest) }
     }
@@ -96,7 +96,7 @@ impl Keyboard {
             self.is_hidden = !self.is_hidden;
             sound.play("menu_tab");
         } else if pad.pressed(Button::Start) {
-            // Neither a refusal nor the code page's words may hide the advice that the screen answers with.
+            // Clear the error and leave the code point page, since either would hide the screen's reply in `help_text`.
             self.refusal = None;
             if self.is_on_code_page() {
                 self.page = 0;
@@ -107,7 +107,7 @@ impl Keyboard {
     }
 
     pub fn draw(&self, ui: &mut Painter) {
-        // A real keyboard has no buttons to turn the pages with, and no need of them.
+        // With a physical keyboard there are no buttons for switching pages, and the pages are not needed.
         let tabs_height = if self.has_pages() && ui.keys.is_none() { PAGE_TAB.1 } else { 0 };
         let inside = ui.panel(Rect::centred(40 - tabs_height / 2, COLUMNS as i32 * KEY.0 + 32, 368 + tabs_height));
         ui.text(inside.middle(), inside.y + 2, Pen::of(GOLD).centred(), self.title);
@@ -143,7 +143,7 @@ impl Keyboard {
         hints::bar(ui, &[a, b, x, y, (Button::Start, "Done"), (Button::Menu, back)]);
     }
 
-    /// The end of the text, if it does not all fit.
+    /// Draws the text field. If the text is too long, its end is shown.
     fn draw_field(&self, ui: &mut Painter, field: Rect) {
         ui.border(field, "ui.inset");
         let (mut right, line) = (field.right() - 14, field.y + 14);
@@ -204,12 +204,12 @@ impl Keyboard {
         self.open_page().keys.chars().count() + usize::from(self.is_on_code_page())
     }
 
-    /// `None` is the code page's Add.
+    /// Returns the character on key `index`, or `None` for the code point page's Add key.
     fn key(&self, index: usize) -> Option<char> {
         self.open_page().keys.chars().nth(index).map(|letter| if self.capitals { capital(letter) } else { letter })
     }
 
-    /// Returns whether the key under the cursor had an effect.
+    /// Presses the key under the cursor, and returns whether it had an effect.
     fn press_key(&mut self) -> bool {
         match self.key(self.grid.cursor) {
             Some(letter) if !self.is_on_code_page() => self.insert(letter),
@@ -226,7 +226,7 @@ impl Keyboard {
         }
     }
 
-    /// Returns whether the letter was taken.
+    /// Appends a character, and returns whether it was accepted.
     fn insert(&mut self, letter: char) -> bool {
         match self.alphabet.accept(letter) {
             Err(reason) => self.refuse(reason.into()),
@@ -241,7 +241,7 @@ impl Keyboard {
         }
     }
 
-    /// Returns whether there was anything to erase.
+    /// Erases the last code point digit or character, and returns whether there was one.
     fn erase(&mut self) -> bool {
         let erased = self.code.pop().or_else(|| self.text.pop());
         self.refusal = None;

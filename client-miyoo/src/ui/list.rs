@@ -1,4 +1,4 @@
-//! Rows with a cursor.
+//! A scrolling list with a cursor.
 
 use std::fmt::Display;
 
@@ -8,13 +8,13 @@ use crate::audio::Soundtrack;
 use crate::pad::Pad;
 use crate::scene::Rect;
 
-/// The height of a row of one line.
+/// The height of a single-line row, in pixels.
 pub const ROW: i32 = 36;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct List {
     pub cursor: usize,
-    /// The first row in view.
+    /// The first visible row.
     top: usize,
 }
 
@@ -23,7 +23,7 @@ impl List {
         Self { cursor, top: 0 }
     }
 
-    /// Moves among `length` rows, round the ends.
+    /// Moves the cursor among `length` rows, wrapping at the ends.
     pub fn update(&mut self, pad: &Pad, length: usize, sound: &mut Soundtrack) {
         let moved = (self.cursor as i32 + pad.nudge().1).rem_euclid(length.max(1) as i32) as usize;
         if std::mem::replace(&mut self.cursor, moved) != moved {
@@ -31,22 +31,23 @@ impl List {
         }
     }
 
-    /// Keeps the cursor among `rows` rows in view.
+    /// Scrolls so that the cursor is within the `rows` visible rows.
     pub fn scroll(&mut self, rows: usize) {
         self.top = self.top.clamp((self.cursor + 1).saturating_sub(rows), self.cursor);
     }
 
-    /// Whether row `index` lies in the `rows` in view.
+    /// Returns whether row `index` is among the `rows` visible rows.
     pub fn shows(&self, index: usize, rows: usize) -> bool {
         (self.top..self.top + rows).contains(&index)
     }
 
-    /// Those of `entries` that lie in the `rows` in view, each with its index.
+    /// Returns the entries in the `rows` visible rows, each with its index.
     pub fn in_view<'a, T>(&self, entries: &'a [T], rows: usize) -> impl Iterator<Item = (usize, &'a T)> + use<'a, T> {
         entries.iter().enumerate().skip(self.top).take(rows)
     }
 
-    /// Just right of `area`, if there are more rows than the `rows` of this `height` that fit.
+    /// Draws a scroll bar just right of `area`, if `length` exceeds the `rows` visible rows. `height` is one row's
+    /// height.
     pub fn draw_scroll_bar(&self, ui: &mut Painter, area: Rect, length: usize, rows: usize, height: i32) {
         if length > rows {
             let track = Rect::new(area.right() + 2, area.y, 4, rows as i32 * height);
@@ -56,7 +57,7 @@ impl List {
         }
     }
 
-    /// Draws the cursor if it is on row `index`, and returns the row's place in `area`.
+    /// Draws the highlight if the cursor is on row `index`, and returns the row's rectangle within `area`.
     pub fn row(&self, ui: &mut Painter, area: Rect, height: i32, index: usize) -> Rect {
         let row = Rect { y: area.y + (index as i32 - self.top as i32) * height, height, ..area };
         if index == self.cursor {
@@ -65,7 +66,7 @@ impl List {
         row
     }
 
-    /// A row of one line. Returns what is left of it, level with the line.
+    /// Draws a single-line row. Returns the free space to the right of its label, aligned with the text.
     pub fn line(&self, ui: &mut Painter, area: Rect, index: usize, label: impl Display) -> Rect {
         let row = self.row(ui, area, ROW, index);
         if index == self.cursor {

@@ -1,4 +1,4 @@
-//! The one set of widgets that every screen is made of.
+//! The UI widgets that all screens are built from.
 
 mod alphabet;
 pub mod colour;

@@ -1,4 +1,4 @@
-//! Text, pictures, panels and bars, as marks in a scene.
+//! Drawing primitives for the UI: text, sprites, panels and bars, added as commands to a draw list.
 
 use std::fmt::{self, Display};
 use std::ops::Range;
@@ -10,19 +10,20 @@ use crate::button::KeyNames;
 use crate::layout::Layout;
 use crate::scene::{Colour, Mark, Rect, Scene};
 
-/// From one line of text to the next.
+/// The distance between lines of text, in pixels.
 pub const LINE: i32 = 22;
-/// From a panel's edge to what is in it.
+/// The distance from a panel's edge to its contents, in pixels.
 pub const PADDING: i32 = 16;
-/// Art is doubled, like the world.
+/// UI art is drawn at double size, like the world.
 const SCALE: i32 = 2;
 
-/// How text is set.
+/// The colour, size and alignment of text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pen {
     colour: Colour,
     scale: i32,
-    /// How many halves of the text lie left of its position.
+    /// The horizontal alignment, as half-widths of the text that lie left of its position: 0 is left, 1 centre, 2
+    /// right.
     halves: i32,
 }
 
@@ -46,7 +47,7 @@ impl Pen {
     }
 }
 
-/// Seconds, shown as minutes and seconds.
+/// Displays a number of seconds as "m:ss".
 pub struct Clock(pub u32);
 
 impl Display for Clock {
@@ -55,13 +56,14 @@ impl Display for Clock {
     }
 }
 
+/// Adds one frame's UI commands to a draw list.
 pub struct Painter<'a> {
     pub scene: &'a mut Scene,
     pub atlas: &'a Atlas,
     pub keys: Option<KeyNames>,
-    /// Hints name the usual buttons, and show these.
+    /// The player's button bindings. Hints name the default button, and are drawn as the button bound in its place.
     pub layout: Layout,
-    /// In milliseconds, for animation.
+    /// The animation clock.
     pub now: u32,
 }
 
@@ -78,23 +80,23 @@ impl Painter<'_> {
         self.mark(rect, Mark::Veil(INK));
     }
 
-    /// One of the nine-slice frames: `ui.panel`, `ui.inset` or `ui.focus`.
+    /// Draws a nine-slice border. `art` is `ui.panel`, `ui.inset` or `ui.focus`.
     pub fn border(&mut self, rect: Rect, art: &str) {
         self.mark(rect, Mark::Border(self.atlas.sprite(art).nth(0)));
     }
 
-    /// Returns the room inside it.
+    /// Draws a panel and returns its content area.
     pub fn panel(&mut self, rect: Rect) -> Rect {
         self.border(rect, "ui.panel");
         rect.inset(PADDING)
     }
 
-    /// With its top left corner at `x` and `y`.
+    /// Draws an animated sprite with its top left corner at (`x`, `y`), and returns its bounds.
     pub fn picture(&mut self, x: i32, y: i32, art: &str) -> Rect {
         self.frame(x, y, self.atlas.sprite(art).at(self.now), SCALE)
     }
 
-    /// The small picture of an animal or a crate.
+    /// Draws the icon of an animal or a crate, and returns its bounds.
     pub fn icon_of(&mut self, x: i32, y: i32, art: &str) -> Rect {
         let sprite = self.atlas.find_part(art, "icon").unwrap_or_else(|| self.atlas.sprite("item.basket"));
         self.frame(x, y, sprite.nth(0), SCALE)
@@ -107,20 +109,20 @@ impl Painter<'_> {
         rect
     }
 
-    /// An actor facing the viewer, with its feet at `x` and `y`.
+    /// Draws an actor facing the viewer, with its feet at (`x`, `y`).
     pub fn portrait(&mut self, x: i32, y: i32, art: &str, pose: &str, scale: i32) {
         let sprite = self.atlas.find_part(art, format_args!("{pose}.down"));
         let sprite = sprite.or_else(|| self.atlas.find_part(art, pose)).unwrap_or_else(|| self.atlas.sprite(art));
         self.anchored(x, y, sprite.at(self.now), scale);
     }
 
-    /// With its anchor at `x` and `y`.
+    /// Draws a sprite frame with its anchor at (`x`, `y`).
     pub fn anchored(&mut self, x: i32, y: i32, frame: FrameId, scale: i32) {
         let anchor = self.atlas.frame(frame).anchor;
         self.frame(x - anchor.0 * scale, y - anchor.1 * scale, frame, scale);
     }
 
-    /// Any art, or an actor at rest, as large as fits in the middle of `area`.
+    /// Draws a sprite, or an actor's idle pose, centred in `area` and scaled to fit (from 2 to 6 times).
     pub fn fit(&mut self, area: Rect, art: &str, is_unknown: bool) {
         let Some(sprite) = self.atlas.find_part(art, "idle").or_else(|| self.atlas.find(art)) else { return };
         let frame = sprite.at(if is_unknown { 0 } else { self.now });
@@ -135,14 +137,14 @@ impl Painter<'_> {
         );
     }
 
-    /// Filled from the left by `part` out of `whole`. Any part at all shows.
+    /// Draws a progress bar, filled from the left by `part` out of `whole`. Any non-zero `part` is visible.
     pub fn bar(&mut self, rect: Rect, (part, whole): (u32, u32), colour: Colour) {
         self.fill(rect, INK);
         self.fill(rect.inset(2), SHADE);
         self.gauge(rect.inset(2), (part, whole), colour);
     }
 
-    /// The filling of a bar, alone.
+    /// Draws a progress bar's fill without its background.
     pub fn gauge(&mut self, rect: Rect, (part, whole): (u32, u32), colour: Colour) {
         let steps = (u64::from(part.min(whole)) * (rect.width / SCALE) as u64).div_ceil(whole.max(1).into());
         let filled = Rect { width: steps as i32 * SCALE, ..rect };
@@ -154,13 +156,13 @@ impl Painter<'_> {
         self.atlas.text_width(text) * SCALE
     }
 
-    /// One line. Returns where it lies.
+    /// Draws one line of text and returns its bounds.
     pub fn text(&mut self, x: i32, y: i32, pen: Pen, text: impl Display) -> Rect {
         let text = self.scene.write(text);
         self.set(x, y, pen, text)
     }
 
-    /// A line that matters less than all that is drawn so far. It is left out if it would touch text or a frame.
+    /// Draws low-priority text. It is skipped if it would leave the screen, or overlap text or a border already drawn.
     pub fn aside(&mut self, x: i32, y: i32, pen: Pen, text: impl Display) {
         let before = self.scene.marks.len();
         let rect = self.text(x, y, pen, text);
@@ -171,7 +173,7 @@ impl Painter<'_> {
         }
     }
 
-    /// An icon with a line beside it. Returns where both lie.
+    /// Draws an icon followed by a line of text, and returns their combined bounds.
     pub fn labelled(&mut self, x: i32, y: i32, icon: &str, pen: Pen, text: impl Display) -> Rect {
         const ICON: i32 = 24;
         let text = self.text(x + ICON - ICON * pen.halves / 2, y, pen, text);
@@ -179,7 +181,7 @@ impl Painter<'_> {
         Rect { x: text.x - ICON, width: text.width + ICON, ..text }
     }
 
-    /// As many lines as fit `rect`, from its top. Returns the top of the line that would come next.
+    /// Draws word-wrapped text from the top of `rect`, as many lines as fit. Returns the y of the next line.
     pub fn paragraph(&mut self, rect: Rect, pen: Pen, text: impl Display) -> i32 {
         let Range { mut start, end } = self.scene.write(text);
         let mut y = rect.y;
@@ -191,12 +193,12 @@ impl Painter<'_> {
         y
     }
 
-    /// How tall a paragraph of this width would be.
+    /// Returns the height of `text` when wrapped to `width`.
     pub fn height(&self, text: &str, width: i32) -> i32 {
         self.lines(text, width).count() as i32 * LINE
     }
 
-    /// The lines of a paragraph of this width.
+    /// Returns the lines of `text` when wrapped to `width`.
     pub fn lines<'t>(&self, mut text: &'t str, width: i32) -> impl Iterator<Item = &'t str> {
         std::iter::from_fn(move || {
             let (line, next) = (!text.is_empty()).then(|| self.first_line(text, width))?;
@@ -212,7 +214,7 @@ impl Painter<'_> {
 
     fn set(&mut self, x: i32, y: i32, Pen { colour, scale, halves }: Pen, text: Range<usize>) -> Rect {
         let width = self.atlas.text_width(self.scene.text(&text)) * scale;
-        // The shadow makes it a row taller than its letters.
+        // The drop shadow adds one row to the font's height.
         let rect = Rect::new((x - width * halves / 2) & !1, y & !1, width, (LETTER_HEIGHT + 1) * scale);
         self.mark(rect, Mark::Text { text, colour, scale });
         rect

@@ -1,13 +1,13 @@
-//! An amount that Left and Right change.
+//! A numeric spinner, adjusted with Left and Right.
 
 use crate::audio::Soundtrack;
 use crate::button::Button;
 use crate::pad::Pad;
 
-/// For each of these that a direction is held, its steps grow ten times.
+/// The step grows tenfold each time that a direction has been held for this much longer.
 const HASTE_MS: u32 = 1200;
 
-/// It starts at the most, and follows that until it is changed.
+/// A chosen amount. It equals the maximum until the player changes it.
 #[derive(Clone, Copy, Default)]
 pub struct Picker(Option<u32>);
 
@@ -16,7 +16,7 @@ impl Picker {
         self.0.unwrap_or(u32::MAX).min(most.try_into().unwrap_or(u32::MAX))
     }
 
-    /// Steps to the next round number.
+    /// Handles Left and Right, which move the amount to the next multiple of the step.
     pub fn update(&mut self, pad: &Pad, most: u64, sound: &mut Soundtrack) {
         let held_ms = pad.held_for(Button::Left).max(pad.held_for(Button::Right));
         let (before, step) = (self.amount(most), 10u32.pow(1 + (held_ms / HASTE_MS).min(7)));

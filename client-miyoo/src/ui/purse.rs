@@ -1,4 +1,4 @@
-//! Amounts of currency.
+//! Currency icons, colours and amounts.
 
 use std::fmt::{self, Display};
 
@@ -16,7 +16,7 @@ pub fn colour(currency: Currency) -> Colour {
     [GOLD, AETHER, ARCANE, CORAL, CREAM, CREAM][currency as usize]
 }
 
-/// A number in six letters or fewer.
+/// Displays a number in at most six characters, such as "123M".
 pub struct Short(pub u64);
 
 impl Display for Short {
@@ -30,7 +30,7 @@ impl Display for Short {
     }
 }
 
-/// Amounts side by side. Returns where they end.
+/// Draws amounts side by side and returns the right edge of the last.
 pub fn row(ui: &mut Painter, x: i32, y: i32, amounts: impl IntoIterator<Item = (Currency, u64)>) -> i32 {
     const GAP: i32 = 14;
     let next = |x, (currency, amount)| {
@@ -39,13 +39,13 @@ pub fn row(ui: &mut Painter, x: i32, y: i32, amounts: impl IntoIterator<Item = (
     amounts.into_iter().fold(x, next) - GAP
 }
 
-/// What a character can spend. Cores show once there are any.
+/// Returns a character's spendable balances. Cores are included only if it has any.
 pub fn of(profile: &Profile) -> impl Iterator<Item = (Currency, u64)> + use<> {
     let cores = (profile.cores > 0).then_some((Currency::Core, profile.cores));
     [(Currency::Crux, profile.crux), (Currency::Aether, profile.aether)].into_iter().chain(cores)
 }
 
-/// The same, on a plate in the top left corner of the screen.
+/// Draws a character's balances in the top left corner of the screen.
 pub fn plate(ui: &mut Painter, profile: &Profile) {
     let under = ui.scene.marks.len();
     ui.border(Rect::new(8, 8, 0, 34), "ui.inset");

@@ -1,4 +1,4 @@
-//! Items in a grid of slots, in an order that the player can change.
+//! A sortable grid of item slots.
 
 use std::cmp::Reverse;
 
@@ -12,7 +12,7 @@ use crate::pad::Pad;
 
 const COLUMNS: usize = 8;
 
-/// A name, and a key that puts the first item lowest.
+/// A sort order's label and key function. The lowest key comes first.
 type Order = (&'static str, fn(&ItemCard) -> (i64, Reverse<u16>));
 
 const ORDERS: [Order; 3] = [
@@ -25,13 +25,13 @@ pub struct Shelf {
     grid: Grid,
     rows: usize,
     order: usize,
-    /// Places among the items, as shown.
+    /// Indices into the item list, in display order.
     sorted: Vec<usize>,
     cells: usize,
 }
 
 impl Shelf {
-    /// With this many rows in view.
+    /// Creates a grid with `rows` visible rows.
     pub fn new(rows: usize) -> Self {
         Self { grid: Grid::new(COLUMNS), rows, order: 0, sorted: Vec::new(), cells: 0 }
     }
@@ -44,7 +44,8 @@ impl Shelf {
         ORDERS[self.order].0
     }
 
-    /// Moves the cursor, and sorts at a press of Select. It has at least `room` slots, full or not.
+    /// Moves the cursor, and switches to the next sort order when Select is pressed. The grid is padded with empty
+    /// slots to `min_slots`.
     pub fn update(&mut self, pad: &Pad, items: &[ItemCard], room: usize, sound: &mut Soundtrack) {
         self.cells = items.len().max(room);
         self.grid.update(pad, self.cells, sound);

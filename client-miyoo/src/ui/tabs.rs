@@ -1,4 +1,4 @@
-//! Pages that the shoulder buttons turn.
+//! A tab bar, switched with the shoulder buttons.
 
 use super::colour::{ASH, GOLD};
 use super::{Painter, Pen, hints};
@@ -33,7 +33,7 @@ impl<T: Copy> Tabs<T> {
     }
 }
 
-/// Which of `count` tabs is open after this frame's presses.
+/// Returns the selected tab, out of `count`, after applying this frame's L1 and R1 presses. The selection wraps.
 pub fn turn(pad: &Pad, open: usize, count: usize, sound: &mut Soundtrack) -> usize {
     let by = i32::from(pad.pressed(Button::R1)) - i32::from(pad.pressed(Button::L1));
     if by != 0 {
@@ -42,7 +42,7 @@ pub fn turn(pad: &Pad, open: usize, count: usize, sound: &mut Soundtrack) -> usi
     (open as i32 + by).rem_euclid(count.max(1) as i32) as usize
 }
 
-/// Along the top of the screen.
+/// Draws the tab bar along the top of the screen.
 pub fn draw<'a>(ui: &mut Painter, labels: impl ExactSizeIterator<Item = &'a str>, open: usize) {
     let line = STRIP.y + 11;
     hints::glyph(ui, STRIP.x + 4, line, Button::L1);

@@ -1,4 +1,4 @@
-//! Lines that show for a while and then go.
+//! Toasts: short messages that disappear after a few seconds.
 
 use std::collections::VecDeque;
 
@@ -18,7 +18,7 @@ struct Toast {
 pub struct Toasts(VecDeque<Toast>);
 
 impl Toasts {
-    /// A line that is showing already stays for longer instead.
+    /// Shows a message. If the same text is already showing, it becomes the newest toast and its timer restarts.
     pub fn say(&mut self, text: &str, colour: Option<Colour>) {
         self.0.retain(|toast| toast.text != text);
         if self.0.len() == MOST {
@@ -45,7 +45,8 @@ impl Toasts {
         self.0.clear();
     }
 
-    /// Upwards, with the newest lowest. Over a world they keep to the left, and above its prompts, which start at `corner`.
+    /// Draws the toasts stacked upwards, with the newest lowest. Given `prompts_top`, as over the game world, they are
+    /// left-aligned above it. Otherwise they are centred above the hint bar.
     pub fn draw(&self, ui: &mut Painter, corner: Option<i32>) {
         let (mut bottom, room) = corner.map_or((hints::BAR.y - 6, WIDTH - 64), |prompts| (prompts - 4, 390));
         for Toast { text, colour, .. } in self.0.iter().rev() {

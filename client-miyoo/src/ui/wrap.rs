@@ -1,8 +1,9 @@
-//! Breaking text into lines.
+//! Word wrapping.
 
 use std::ops::Range;
 
-/// The first line of `text` that fits `room`, and where the next begins. A word too long for a line is broken.
+/// Returns the byte range of the first line of `text` that fits `max_width`, and the offset of the next line. A word
+/// that is too long for a line is split.
 pub(super) fn first_line(text: &str, room: i32, width_of: impl Fn(char) -> i32) -> (Range<usize>, usize) {
     let (mut width, mut last_space) = (0, None);
     for (at, letter) in text.char_indices() {

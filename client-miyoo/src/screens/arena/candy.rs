@@ -1,4 +1,4 @@
-//! A match of Candy Cannon: the panel beside the grid.
+//! The Candy Cannon match screen: input, and the HUD beside the grid.
 
 use protocol::{CandyView, Contestant, Runner};
 
@@ -10,7 +10,7 @@ use crate::screens::{Context, Name, Screen, Step};
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, INK, PINK, SHADE, SILVER, SKY, WHITE};
 use crate::ui::{Clock, LINE, Painter, Pen, hints};
 
-/// The grid takes the rest.
+/// The HUD panel. The grid fills the rest of the screen.
 const PANEL: Rect = Rect::new(448, 0, WIDTH - 448, hints::BAR.y);
 const PATTERN: Rect = Rect::new(PANEL.x + 4, 66, 88, 88);
 const SCORES: i32 = 158;
@@ -84,7 +84,7 @@ fn draw_pattern(ui: &mut Painter, view: &CandyView) {
     }
 }
 
-/// The smack bar and the Cleanser.
+/// Draws the smack's cooldown bar and the Cleanser's status.
 fn draw_kit(ui: &mut Painter, view: &CandyView, runner: &Runner, tick: u32) {
     let (refill, x) = (view.card.refill, PATTERN.right() + 4);
     let (left, smack) = (view.state.hand.smack.saturating_sub(tick), ui.picture(x, PATTERN.y + 6, "action.smack"));
@@ -122,7 +122,7 @@ fn draw_score(ui: &mut Painter, name: &str, art: &str, contestant: &Contestant, 
     }
 }
 
-/// Over the cannon, where nobody starts.
+/// Draws the start countdown over the cannon, where no player spawns.
 fn draw_countdown(ui: &mut Painter, view: &CandyView, seconds: u32) {
     let plate = Rect::new(104, 130, 218, 160);
     ui.border(plate, "ui.focus");

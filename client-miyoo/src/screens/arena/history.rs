@@ -1,4 +1,4 @@
-//! The matches that this device has played, and whether each was fairly drawn.
+//! The run history screen: this device's matches, and the fairness check of each one's seed.
 
 use crate::button::Button;
 use crate::saves::Seal;
@@ -12,7 +12,7 @@ const ROWS: usize = 7;
 #[derive(Default)]
 pub(in crate::screens) struct History(List);
 
-/// An icon, a word, a colour and what it means.
+/// Returns the icon, label, colour and explanation for a fairness status.
 fn wording(seal: Seal) -> (&'static str, &'static str, Colour, &'static str) {
     match seal {
         Seal::Waiting => {
@@ -45,7 +45,7 @@ fn wording(seal: Seal) -> (&'static str, &'static str, Colour, &'static str) {
     }
 }
 
-/// At the right of the hints.
+/// Draws the latest match's fairness status at the right of the hint bar, if it was played on this server.
 pub(in crate::screens) fn draw_last_seal(ui: &mut Painter, context: &Context) {
     if let Some(entry) =
         context.saves.history.entries().first().filter(|it| Some(it.server) == context.session.server_key)

@@ -1,4 +1,4 @@
-//! An arena lobby: the game, its settings, and who will play.
+//! The arena lobby screen: the game, its settings and its players.
 
 use protocol::{ArenaOrder, ClientMessage, TentCard};
 
@@ -15,7 +15,7 @@ const DIALS: Rect = Rect::new(2, 164, 406, 280);
 const PLAYERS: Rect = Rect::new(410, 164, 228, 280);
 const PLAYER_ROW: i32 = 31;
 
-/// The host's cursor runs through the dials, and then the guests.
+/// The lobby screen. Only the host has a cursor, which moves through the settings and then the guests.
 #[derive(Default)]
 pub struct Lobby(List);
 

@@ -1,4 +1,4 @@
-//! How an arena match ended.
+//! The result screen of an arena match.
 
 use protocol::Report;
 

@@ -1,4 +1,4 @@
-//! The arena's door: hosting a lobby, or joining one.
+//! The arena's lobby browser, for hosting a lobby or joining one.
 
 use protocol::{ArenaOrder, ClientMessage};
 
@@ -12,11 +12,11 @@ use crate::ui::{List, Painter, Pen, ROW, hints};
 const ROWS: usize = 6;
 const LOOK_EVERY_MS: u32 = 1500;
 
-/// The first row hosts, and the others join.
+/// The lobby browser. The first row hosts a new lobby, and each other row joins one.
 pub(in crate::screens) struct Tents {
     greeting: String,
     list: List,
-    /// The cursor stays on this host's lobby while others come and go.
+    /// The host of the selected lobby, which keeps the cursor on it as lobbies come and go.
     chosen: Option<String>,
     next_look_ms: u32,
 }

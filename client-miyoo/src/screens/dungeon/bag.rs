@@ -1,4 +1,4 @@
-//! Worn gear and the run's loot, by itself or at the Dungeon Compactor. The run goes on behind it.
+//! The inventory screen during a run, which also sells items at the Dungeon Compactor. It does not pause the run.
 
 use protocol::{ClientMessage, Command, ItemCard, ItemId, Loadout, Slot};
 
@@ -15,16 +15,16 @@ const WORN: usize = Slot::ALL.len();
 const ROWS: usize = 3;
 const MENU: hints::Hint = (Button::Start, "Menu");
 
-/// The first row of its grid is what is worn.
+/// The inventory screen. The grid's first row is the worn gear, and the rest is the bag.
 pub(super) struct Bag {
     grid: Grid,
-    /// At the compactor: its art and its greeting.
+    /// The compactor's art and greeting, if the screen was opened at one.
     buyer: Option<(String, String)>,
     selling: Option<(ItemId, Dialog)>,
 }
 
 impl Bag {
-    /// With the cursor on the newest find.
+    /// Opens the inventory with the cursor on the newest item.
     pub fn new(loadout: &Loadout) -> Self {
         let mut grid = Grid::new(WORN);
         grid.cursor = loadout.bag.len().checked_sub(1).map_or(0, |last| WORN + last);
@@ -35,7 +35,8 @@ impl Bag {
         Self { buyer: Some((art.into(), greeting.into())), ..Self::new(loadout) }
     }
 
-    /// What the buttons ask of the chosen item, and its sound. A sale is heard when it is paid.
+    /// Returns the command that this input gives for the selected item, and its sound. A sale's own sound plays later,
+    /// when it is paid.
     fn order(&mut self, context: &Context) -> Option<(Command, &'static str)> {
         let (item, pad) = (item_in(self.grid.cursor, context.session.replica.loadout())?, &context.pad);
         let (is_worn, wear) = (self.grid.cursor < WORN, if self.buyer.is_some() { Button::X } else { Button::A });

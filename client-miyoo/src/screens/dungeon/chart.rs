@@ -1,4 +1,4 @@
-//! The explored map from above, for the minimap and the map screen.
+//! Draws the explored map from above, for the minimap and the map screen.
 
 use protocol::{Angle, ContestStatus, Ping, Point, Replica, Sight, Signal, Standing, TILE, Tile};
 
@@ -8,14 +8,14 @@ use crate::screens::Context;
 use crate::ui::Painter;
 use crate::ui::colour::{AETHER, ARCANE, ASH, CORAL, CREAM, GOLD, LIME, SHADE, SLATE, WHITE};
 
-/// A tile's neighbours. Those at its sides come first, since they are the likeliest to be floor.
+/// The offsets of a tile's neighbours. Orthogonal ones come first, because they are the likeliest to be floor.
 const AROUND: [(i32, i32); 8] = [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)];
 
 pub(super) struct Chart {
     area: Rect,
     /// The tile at the top left.
     first: Tile,
-    /// The side of a tile.
+    /// The side of a tile, in pixels.
     scale: i32,
 }
 
@@ -25,7 +25,7 @@ impl Chart {
         Self { area, first: centre.offset(-area.width / SCALE / 2, -area.height / SCALE / 2), scale: SCALE }
     }
 
-    /// As large as will fit.
+    /// Creates a map of all explored tiles, at the largest scale that fits `area`.
     pub fn of_the_explored(area: Rect, replica: &Replica) -> Self {
         let seen = replica.terrain().tiles().filter(|&tile| replica.chart().sight(tile) != Sight::Hidden);
         let here = replica.body().position.tile();
@@ -40,7 +40,7 @@ impl Chart {
         Self { area, first: low, scale }
     }
 
-    /// The ground, as one mark for each run of like tiles.
+    /// Draws the terrain, with one fill command for each horizontal run of tiles of one colour.
     pub fn draw(&self, ui: &mut Painter, context: &Context) {
         let (replica, columns) = (&context.session.replica, self.area.width / self.scale);
         for row in 0..self.area.height / self.scale {
@@ -84,7 +84,7 @@ impl Chart {
         corpses(context).for_each(|corpse| dot(corpse, 4, CREAM));
         mates(context).for_each(|mate| dot(mate, 4, LIME));
         dot(context.field.body().position, 6, WHITE);
-        // A far ping sits on the rim, which shows the way to it.
+        // A distant ping is clamped to the minimap's edge, which shows its direction.
         let last = self.first.offset(self.area.width / self.scale - 2, self.area.height / self.scale - 2);
         for Ping { signal, at } in pings(context) {
             let tile = Tile::new(at.x.clamp(self.first.x + 2, last.x - 1), at.y.clamp(self.first.y + 7, last.y + 1));
@@ -120,7 +120,7 @@ impl Chart {
         }
     }
 
-    /// The middle of a point's tile, if that is on the chart.
+    /// Returns the screen position of the centre of `point`'s tile, or `None` if it is outside the map's area.
     fn place(&self, point: Point) -> Option<(i32, i32)> {
         let along = |at: i32, first: i32, room: i32| {
             Some((at.div_euclid(TILE) - first) * self.scale + self.scale / 2).filter(|at| (0..room).contains(at))
@@ -136,7 +136,7 @@ fn colour_of(tile: Tile, replica: &Replica) -> Option<Colour> {
     }
     let terrain = replica.terrain();
     match terrain.kind(tile) {
-        // Only the rim of the rock, so that an unexplored way on shows as a gap in it.
+        // Draw only walls that border open ground, so that an unexplored passage shows as a gap.
         kind if kind.wall => AROUND.iter().any(|&(dx, dy)| !terrain.kind(tile.offset(dx, dy)).wall).then_some(ASH),
         kind if kind.solid => Some(SHADE),
         _ => Some(SLATE),
@@ -152,7 +152,7 @@ fn mates(context: &Context) -> impl Iterator<Item = Point> {
     replica.loadout().team.iter().filter_map(|mate| replica.thing(mate.thing)).map(|thing| thing.position)
 }
 
-/// Those of teammates, while they hold something.
+/// Returns the positions of teammates' corpses that still hold items.
 fn corpses(context: &Context) -> impl Iterator<Item = Point> {
     let team = context.session.replica.team();
     team.filter_map(|(_, mate)| if let Standing::Dead(Some(tile)) = mate.standing { Some(tile.centre()) } else { None })

@@ -1,4 +1,4 @@
-//! What the HUD adds in an arena contest: the aim, the standing, and the way to the goal.
+//! The HUD's objective display in an arena match: the current goal and the player's standing.
 
 use protocol::{ContestStatus, RunStatus, TILE, Victory};
 
@@ -8,7 +8,7 @@ use crate::screens::Context;
 use crate::ui::colour::{CORAL, CREAM, GOLD};
 use crate::ui::{Clock, Painter, Pen};
 
-/// Down the left side from `top`. Returns where it ends.
+/// Draws the objective at the left of the screen from `top`, and returns the next free y.
 pub(super) fn draw(ui: &mut Painter, top: i32, context: &Context, run: &RunStatus) -> i32 {
     let replica = &context.session.replica;
     let Some((card, status)) = replica.loadout().contest.as_ref().zip(run.contest) else { return top };

@@ -1,4 +1,4 @@
-//! What a player must know at a glance during a run.
+//! The dungeon HUD: health, currency, minimap, timer, compass, boss bar and cooldowns.
 
 use std::fmt::Display;
 
@@ -15,15 +15,15 @@ use crate::ui::{Clock, Painter, Pen, hints, purse};
 const HEALTH: Rect = Rect::new(34, 10, 184, 24);
 const MINIMAP: Rect = Rect::new(WIDTH - 8 - 128, 8, 128, 104);
 const ACTIONS_Y: i32 = HEIGHT - 68;
-/// The last part of a run, which is loud.
+/// The time left at which the end-of-run warning starts.
 const LAST_SECONDS: u32 = 60;
 const HEARTBEAT_MS: u32 = 900;
-/// With this many inputs unanswered, the link is shown as poor.
+/// The number of unacknowledged inputs at which the "Poor link" warning appears.
 const POOR_LINK: usize = 14;
 
 #[derive(Default)]
 pub(super) struct Hud {
-    /// Health as it was a moment ago, in thousandths, so that a blow leaves a trail on the bar.
+    /// A delayed copy of the hero's health, in thousandths of a point, so that damage leaves a trail on the bar.
     trail: u32,
     seconds_left: u32,
     potion_wait: Option<(u32, u32)>,
@@ -50,7 +50,7 @@ impl Hud {
         }
     }
 
-    /// `free` is the first row down the left side that nothing else has taken.
+    /// Draws the HUD. `free_y` is the first unused y at the left of the screen.
     pub fn draw(&self, ui: &mut Painter, context: &Context, run: &RunStatus, free: i32) {
         let replica = &context.session.replica;
         if is_near_death(run) {
@@ -119,13 +119,13 @@ pub(super) fn seconds_until(tick: u32, replica: &Replica) -> u32 {
     tick.saturating_sub(replica.tick()).div_ceil(replica.zone().tick_rate.max(1).into())
 }
 
-/// Whether the portal is about to close.
+/// Returns whether the run's time limit is at most `TIME_WARNING_SECS` away.
 pub fn is_last_minute(replica: &Replica) -> bool {
     let deadline = replica.status().run.as_ref().and_then(|run| run.deadline);
     deadline.is_some_and(|deadline| seconds_until(deadline, replica) <= LAST_SECONDS)
 }
 
-/// The top of a screen that is open while the run goes on: health, a title and the clock.
+/// Draws health, a title and the timer at the top of a screen that is open during a run.
 pub(super) fn draw_header(ui: &mut Painter, context: &Context, title: &str) {
     let replica = &context.session.replica;
     if let Some(run) = &replica.status().run {
@@ -135,7 +135,7 @@ pub(super) fn draw_header(ui: &mut Painter, context: &Context, title: &str) {
     }
 }
 
-/// Something that takes time, under the hero.
+/// Draws a labelled progress bar below the hero, for a timed action that spans the ticks `from` to `until`.
 pub(super) fn draw_progress(
     ui: &mut Painter,
     words: impl Display,
@@ -168,7 +168,8 @@ fn draw_health(ui: &mut Painter, run: &RunStatus, trail: u32) {
     ui.text(HEALTH.middle(), HEALTH.y + 4, Pen::PLAIN.centred(), format_args!("{health} / {most}"));
 }
 
-/// Between the hero's health and the clock, which in the last minute leaves no room for its name.
+/// Draws the boss's health between the hero's health and the timer. In the last minute the timer is larger, so the
+/// boss's name is omitted.
 fn draw_boss(ui: &mut Painter, boss: &Thing, name: &str, is_late: bool) {
     let bar = Rect { x: HEALTH.right() + 10, width: if is_late { 140 } else { 192 }, ..HEALTH };
     ui.bar(bar, (Thing::SLAIN.saturating_sub(boss.wounds).into(), Thing::SLAIN.into()), PURPLE);
@@ -189,7 +190,7 @@ fn draw_clock(ui: &mut Painter, right: i32, y: i32, run: &RunStatus, replica: &R
     );
 }
 
-/// Under the minimap: which way a contest's goal or the nearest known exit lies, and how far.
+/// Draws the direction and distance to the arena objective or the nearest known exit, below the minimap.
 fn draw_way_out(ui: &mut Painter, context: &Context, run: &RunStatus) {
     let here = context.field.body().position;
     let exit = run.exits.iter().map(|exit| (exit.centre(), "icon.exit")).min_by_key(|&(exit, _)| here.distance(exit));
@@ -211,7 +212,7 @@ fn draw_way_out(ui: &mut Painter, context: &Context, run: &RunStatus) {
     );
 }
 
-/// In the bottom right corner: each action, veiled while it is not ready.
+/// Draws the action icons in the bottom right corner, each dimmed in proportion to its remaining cooldown.
 fn draw_actions(ui: &mut Painter, context: &Context, run: &RunStatus) {
     const PITCH: i32 = 54;
     let (loadout, tick) = (context.session.replica.loadout(), context.session.replica.tick());

@@ -1,4 +1,4 @@
-//! What lies on a corpse, or in a pile. The run goes on behind it.
+//! The loot screen, for taking items from a corpse or a pile. It does not pause the run.
 
 use protocol::{ClientMessage, Command, ItemId, Role};
 
@@ -12,21 +12,21 @@ use crate::ui::{LINE, List, Painter, Pen, hints};
 
 const ROWS: usize = 5;
 const ROW: i32 = 52;
-/// Between two items of Take all, so that each is heard.
+/// The interval between items during "Take all", so that each pickup sound is heard.
 const TAKE_MS: u32 = 100;
-/// Between two searches, in case one was lost with a connection or undone by a last step.
+/// The interval between search commands, in case one is lost with the connection or cancelled by a final step.
 const SEARCH_MS: u32 = 200;
 
 #[derive(Default)]
 pub(super) struct Loot {
     list: List,
-    /// What Take all has yet to ask for, last first.
+    /// The items still to be requested, in reverse order.
     wanted: Vec<ItemId>,
     wait_ms: u32,
 }
 
 impl Loot {
-    /// Whether there is a choice of things to take here.
+    /// Returns whether the nearest usable object is a corpse, or is one of several items in reach.
     pub fn is_at_hand(context: &Context) -> bool {
         let (replica, here) = (&context.session.replica, context.field.body().position);
         match replica.at_hand(here).map(|(_, figure)| &figure.role) {

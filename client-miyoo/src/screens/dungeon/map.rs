@@ -1,4 +1,4 @@
-//! The whole of what has been explored.
+//! The full-screen map of the explored area.
 
 use super::chart::Chart;
 use super::hud::draw_header;

@@ -1,4 +1,4 @@
-//! The screens of a run.
+//! The screens and HUD of a dungeon run.
 
 mod bag;
 mod chart;

@@ -1,4 +1,4 @@
-//! The screen of a run.
+//! The dungeon's gameplay screen: maps buttons to controls, and draws the HUD and prompts.
 
 use protocol::{ClientMessage, Command, Controls, RunStatus, TILE, Use};
 
@@ -15,16 +15,16 @@ use crate::screens::{Context, Name, Screen, Step};
 use crate::ui::Painter;
 use crate::ui::colour::{AETHER, WHITE};
 
-/// A second B within this is the movement skill.
+/// A second press of B within this time triggers the movement skill.
 const DOUBLE_TAP_MS: u32 = 250;
-/// Select held for this long in an exit extracts. A shorter press opens the bag.
+/// Holding Select for this long in an exit starts extraction. A shorter press opens the bag.
 const EXTRACT_HOLD_MS: u32 = 300;
-/// With an enemy this near, A attacks whatever else is at hand.
+/// With an enemy within this distance, in sub-pixels, A attacks even if a usable object is in reach.
 const DANGER: i32 = 3 * TILE;
 
 pub struct Dungeon {
     since_dodge_ms: u32,
-    /// Whether Select went down in an exit, and has not yet become either thing.
+    /// Whether Select was pressed in an exit, and is not yet known to be a tap (open the bag) or a hold (extract).
     is_select_undecided: bool,
     hud: Hud,
     tutor: Tutor,
@@ -120,7 +120,7 @@ impl Screen for Dungeon {
         }
         context.field.steer(controls);
         self.hud.update(context);
-        // Its lessons are about what is at stake in a portal.
+        // The tutorial is about portal runs and their risks, so the arena skips it.
         if !context.session.in_arena() {
             self.tutor.update(context, controls);
         }

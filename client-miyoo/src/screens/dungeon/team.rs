@@ -1,4 +1,4 @@
-//! Teammates on the HUD, and what is shown while downed, helping or watching.
+//! The HUD's teammate list, and its displays for being downed, reviving and spectating.
 
 use protocol::{Mate, MateStatus, RunStatus, Standing, Thing};
 
@@ -11,7 +11,7 @@ use crate::ui::{Painter, Pen, hints};
 
 const PITCH: i32 = 34;
 
-/// Down the left side from `top`. Returns where it ends.
+/// Draws the teammates down the left of the screen from `top`, and returns the next free y.
 pub(super) fn draw_mates(ui: &mut Painter, top: i32, context: &Context) -> i32 {
     context.session.replica.team().fold(top, |y, (mate, status)| {
         draw_mate(ui, y, mate, status);
@@ -38,7 +38,8 @@ fn draw_mate(ui: &mut Painter, y: i32, mate: &Mate, status: &MateStatus) {
     }
 }
 
-/// Returns whether the hero is downed, helping someone up or dead, which is then all that there is to say.
+/// Draws the revive bar, the downed timer or the spectator's controls. Returns whether one of them applies, in which
+/// case no other prompt should be drawn.
 pub(super) fn draw_plight(ui: &mut Painter, context: &Context, run: &RunStatus) -> bool {
     let replica = &context.session.replica;
     if let Some(span) = run.helping {

@@ -1,4 +1,4 @@
-//! Teaches each button when it is first needed, and never again once it has been used.
+//! The tutorial: prompts for each button when it is first needed, until the player has used it once.
 
 use protocol::{Controls, Move, Role, TILE};
 
@@ -10,21 +10,22 @@ use crate::ui::Painter;
 use crate::ui::colour::GOLD;
 
 pub(super) const TOP: i32 = HEIGHT - 44;
-/// A hint stays this long after its moment has passed, and the next waits this long after one is learnt.
+/// The minimum time that a prompt stays, and the pause before the next prompt after a lesson is learnt.
 const LINGER_MS: u32 = 1500;
 
 struct Lesson {
-    /// As the settings file has it.
+    /// The id that the settings file records once the lesson is learnt.
     id: &'static str,
     button: Button,
     words: &'static str,
-    /// The move that it names, and the control that shows it was learnt. With no control, the button does.
+    /// The move whose name follows the text.
     names: Option<Move>,
+    /// The control that completes the lesson. If it is `None`, pressing `button` does.
     control: Option<Controls>,
     is_due: fn(&Context) -> bool,
 }
 
-/// The most urgent first.
+/// All lessons, highest priority first.
 const LESSONS: [Lesson; 8] = [
     Lesson {
         id: "potion",
@@ -125,7 +126,7 @@ fn sees_warning(context: &Context) -> bool {
 #[derive(Default)]
 pub(super) struct Tutor {
     showing: Option<&'static Lesson>,
-    /// Until what is showing may change.
+    /// The time until `showing` may change.
     settle_ms: u32,
 }
 

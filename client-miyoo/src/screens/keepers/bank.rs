@@ -1,4 +1,4 @@
-//! The trader's second page: Crux in and out of the bank.
+//! The trader's bank tab: depositing and withdrawing Crux.
 
 use protocol::{Currency, Profile, Request};
 
@@ -15,7 +15,7 @@ const DEALS: [&str; 2] = ["Deposit", "Withdraw"];
 #[derive(Default)]
 pub(super) struct Bank {
     list: List,
-    /// By deal.
+    /// The chosen amounts, indexed like `OPERATIONS`.
     amounts: [Picker; 2],
 }
 
@@ -28,7 +28,7 @@ impl Bank {
         self.amounts = Default::default();
     }
 
-    /// The request that the player has made, and what to say once it is granted.
+    /// Handles input. On confirm, returns the request to send and the toast to show when it is granted.
     pub fn update(&mut self, pad: &Pad, profile: &Profile, sound: &mut Soundtrack) -> Option<(Request, String)> {
         self.list.update(pad, DEALS.len(), sound);
         let deal = self.list.cursor;

@@ -1,4 +1,4 @@
-//! The Bounty Board.
+//! The Bounty Board screen: progress on bounties, and claiming their rewards.
 
 use std::fmt::{self, Display};
 
@@ -13,13 +13,13 @@ use crate::ui::{List, Painter, Pen, hints};
 
 const ROWS: usize = 3;
 const ROW: i32 = 94;
-/// Between two looks at a board that has run out.
+/// The interval between refresh requests while a bounty has expired.
 const RETRY_MS: u32 = 1000;
 
 pub(super) struct Bounties {
     keeper: Keeper,
     list: List,
-    /// The time left on the first to expire, as last heard, and how long ago that was.
+    /// The seconds left on the first bounty to expire, as last received, and the milliseconds since then.
     heard: Option<(u32, u32)>,
     wait_ms: u32,
 }
@@ -33,7 +33,7 @@ impl Bounties {
         bounty.seconds_left.saturating_sub(self.heard.map_or(0, |(_, ago_ms)| ago_ms / 1000))
     }
 
-    /// Counts down, and asks for the board on opening and whenever some of it has expired.
+    /// Advances the countdown. Requests a refresh when the screen opens and whenever a bounty has expired.
     fn keep_time(&mut self, context: &mut Context) {
         let board = context.session.profile.iter().flat_map(|profile| &profile.market.bounties);
         let (soonest, is_new) =
@@ -77,7 +77,7 @@ impl Bounties {
     }
 }
 
-/// Seconds, in their two largest units.
+/// Displays a number of seconds in its two largest units, such as "3 h 20 min".
 struct Span(u32);
 
 impl Display for Span {
@@ -96,7 +96,7 @@ impl Screen for Bounties {
     }
 
     fn update(&mut self, context: &mut Context) -> Step {
-        // The server says what it has paid, so only a refusal is left to show.
+        // The server sends its own notice of a payment, so only a refusal needs showing here.
         context.is_granted();
         self.keep_time(context);
         let Some(board) = context.session.profile.as_ref().map(|profile| &profile.market.bounties) else {

@@ -1,4 +1,4 @@
-//! The codex: what the character has met, and the shapes of what it has not.
+//! The codex screen: entries that the character has discovered, and silhouettes of the rest.
 
 use protocol::{ClientMessage, CodexPage};
 
@@ -12,14 +12,14 @@ use crate::ui::{LINE, List, Painter, Pen, ROW, hints, tabs};
 const INDEX: Rect = Rect::new(2, 50, 276, 394);
 const PAGE: Rect = Rect::new(280, 50, 358, 394);
 const ROWS: usize = 9;
-/// Between two askings, in case one was lost with a connection.
+/// The interval between requests for the codex, in case one is lost with the connection.
 const RETRY_MS: u32 = 2000;
 
 pub(super) struct Codex {
     keeper: Keeper,
     chapter: usize,
     list: List,
-    /// `None` until it has asked once.
+    /// The time until the request may be repeated, or `None` before the first request.
     wait_ms: Option<u32>,
 }
 

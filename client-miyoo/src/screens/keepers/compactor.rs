@@ -1,4 +1,4 @@
-//! The Town Compactor: items for Crux, one at a time or all of a rarity; and buying them back.
+//! The Town Compactor screen: selling items, singly or by rarity, and buying them back.
 
 use protocol::{Currency, ItemCard, Profile, Rarity, Request, Worth};
 
@@ -29,11 +29,11 @@ pub(super) struct Compactor {
     tabs: Tabs<Page>,
     shelf: Shelf,
     asking: Option<(Request, Dialog)>,
-    /// What to say once the request that is out has been granted, and with which sound.
+    /// The toast to show and the sound to play when the pending request is granted.
     receipt: (String, &'static str),
 }
 
-/// The question that must come before an item is sold, if it is worn or precious.
+/// Returns the confirmation dialog for selling an item, if it needs one: it is worn, forged, or rare or better.
 pub fn ask_to_sell(item: &ItemCard, is_worn: bool) -> Option<Dialog> {
     let title = if is_worn { "Sell what you wear?" } else { "Sell it?" };
     let is_precious = item.rarity >= Rarity::Rare || is_forged(item);
@@ -55,7 +55,7 @@ fn is_forged(item: &ItemCard) -> bool {
     item.augments.iter().any(Option::is_some)
 }
 
-/// What a compactor would give for an item, on one line.
+/// Draws a compactor's price for an item on one line, or the reason that it cannot be sold.
 pub fn draw_offer(ui: &mut Painter, x: i32, y: i32, item: &ItemCard) {
     if item.locked || item.starter {
         ui.text(

@@ -1,4 +1,4 @@
-//! The Aether Forge: first an item, and then one of its slots and a recipe.
+//! The Aether Forge screen, for crafting augments: choose an item, then one of its augment slots and a recipe.
 
 use protocol::{ItemCard, ItemId, Profile, RecipeCard, Request};
 
@@ -17,13 +17,13 @@ const RECIPE_ROWS: usize = 5;
 pub(super) struct Forge {
     keeper: Keeper,
     grid: Grid,
-    /// The item on the anvil, and which of its slots.
+    /// The item being forged and the index of its selected augment slot, or `None` while choosing an item.
     anvil: Option<(ItemId, usize)>,
     recipes: List,
     asking: Option<(Request, Dialog)>,
 }
 
-/// The items that have a slot, the worn ones first.
+/// Returns the items that have an augment slot, worn ones first.
 fn candidates(profile: &Profile) -> impl Iterator<Item = &ItemCard> {
     profile.worn.iter().chain(&profile.stash).filter(|item| !item.augments.is_empty())
 }
@@ -130,7 +130,7 @@ impl Forge {
     }
 }
 
-/// Such as "+1 to +3 ATK".
+/// Displays the range that a recipe can roll, such as "+1 to +3 ATK".
 struct Range<'a>(&'a RecipeCard);
 
 impl std::fmt::Display for Range<'_> {

@@ -1,4 +1,4 @@
-//! The screens that the town's keepers open.
+//! Vendor screens, opened by talking to the town's keepers.
 
 mod bank;
 mod bounties;
@@ -15,7 +15,7 @@ use crate::scene::Rect;
 use crate::ui::colour::{CREAM, GOLD};
 use crate::ui::{LINE, Painter, Pen, purse};
 
-/// The screen of this name, if this client has one.
+/// Opens the screen that the server calls `name`. Returns `None` if this client has no such screen.
 pub(super) fn open(name: &str, figure: &Figure, greeting: &str) -> Option<Step> {
     let keeper = Keeper { name: figure.name.clone(), art: figure.art.clone(), greeting: greeting.into() };
     let screen: Box<dyn Screen> = match name {
@@ -39,7 +39,7 @@ struct Keeper {
 }
 
 impl Keeper {
-    /// Across the top of `area`. Returns what is left of that.
+    /// Draws the keeper's portrait, name and greeting across the top of `area`, and returns the rest of it.
     fn draw(&self, ui: &mut Painter, area: Rect) -> Rect {
         let stage = Rect { y: area.y - 8, width: 92, height: 84, ..area };
         ui.border(stage, "ui.inset");
@@ -51,14 +51,14 @@ impl Keeper {
     }
 }
 
-/// Along the top of a screen that has no tabs.
+/// Draws a title at the top of a screen that has no tabs.
 fn draw_title(ui: &mut Painter, icon: &str, title: &str) {
     let plate = Rect::centred(6, 300, 38);
     ui.border(plate, "ui.focus");
     ui.labelled(plate.middle(), plate.y + 11, icon, Pen::of(GOLD).centred(), title);
 }
 
-/// All that can be spent, along the bottom of `area`.
+/// Draws the spendable balances along the bottom of `area`.
 fn draw_means(ui: &mut Painter, area: Rect, profile: &Profile) {
     let means = [(Currency::Crux, profile.crux), (Currency::Bank, profile.bank), (Currency::Aether, profile.aether)];
     purse::row(ui, area.x, area.bottom() - 18, means.into_iter().filter(|&it| it != (Currency::Bank, 0)));

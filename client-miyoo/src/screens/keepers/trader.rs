@@ -1,4 +1,4 @@
-//! The trader: potions and plain gear, and behind them the bank.
+//! The trader's screen: a shop for potions and basic gear, with the bank on a second tab.
 
 use protocol::{Currency, Goods, Profile, Request};
 
@@ -26,11 +26,10 @@ pub(super) struct Trader {
     tabs: Tabs<Page>,
     wares: List,
     bank: Bank,
-    /// What to play and say when the request that is out is granted.
+    /// The sound to play and the toast to show when the pending request is granted.
     receipt: (&'static str, String),
 }
 
-/// Its icon and its name.
 fn label(goods: &Goods) -> (&str, &str) {
     if let Goods::Gear(item) = goods { (&item.icon, &item.name) } else { POTION }
 }

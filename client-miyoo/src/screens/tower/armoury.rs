@@ -1,4 +1,4 @@
-//! Choosing a weapon from the stash for an animal.
+//! The screen for giving an animal a weapon from the stash.
 
 use protocol::{AnimalCard, ItemCard, Slot, TowerOrder};
 

@@ -1,4 +1,4 @@
-//! A fight in the Tower: what the buttons do.
+//! The Tower's battle screen: maps buttons to battle actions.
 
 use protocol::{Act, BattleStage, Cooldown};
 
@@ -9,12 +9,13 @@ use crate::screens::{Context, Name, Screen, Step};
 use crate::session::Fight;
 use crate::ui::Painter;
 
-/// A press counts for this long, so that one a moment before its cooldown ends is not lost.
+/// A held press stays valid for this long, so that one made just before a cooldown ends is not lost.
 const FORGIVEN_MS: u32 = 150;
 
 pub struct Battle;
 
-/// What the player asks for in this frame, outside the strip. A guard comes before the attack that is held down.
+/// Returns the action that this frame's input requests while the item menu is closed, or the reason that it is
+/// impossible. Guarding takes priority over a held attack.
 fn wish(context: &Context, fight: &Fight) -> Result<Option<Act>, &'static str> {
     let (pad, me) = (&context.pad, fight.card.me);
     let can_fight = fight.state.stage == BattleStage::Fighting && fight.living(me).next().is_some();
@@ -30,7 +31,7 @@ fn wish(context: &Context, fight: &Fight) -> Result<Option<Act>, &'static str> {
             let mut others = (1..count).map(|steps| (i32::from(fighters.lead) + turn * steps).rem_euclid(count));
             others.find(|&animal| fighters.health[animal as usize] > 0).map(|animal| Act::Lead(animal as u8))
         }
-        // A potion that waits for its cooldown may be all that makes an attack safe.
+        // Do not attack while a chosen item waits for its cooldown: that potion may be what makes attacking safe.
         _ => (can_fight && pad.held(Button::A) && context.theatre.chosen.is_none())
             .then_some(Act::Attack(context.theatre.focus)),
     })

@@ -1,4 +1,4 @@
-//! Crates: their odds, and the opening of one.
+//! The Tower's crates tab: each crate's drop rates, and the opening animation.
 
 use protocol::{CrateCard, Prize, Rarity, TowerCard, TowerOrder};
 
@@ -12,20 +12,20 @@ use crate::ui::{Grid, LINE, Painter, Pen, hints};
 
 const COLUMNS: usize = 2;
 const CELL: (i32, i32) = (174, 120);
-/// A crate rattles for at least this long, and its prize takes this long to rise.
+/// The minimum time that a crate shakes before it opens. Its prize then takes `RISE_MS` to rise.
 const RATTLE_MS: u32 = 1300;
 const RISE_MS: u32 = 500;
 const CONFETTI: usize = 60;
-/// Where the crate stands, and where its prize comes to rest.
+/// The screen y of the crate's base. Its prize stops at `PRIZE_Y`.
 const FOOT: i32 = 440;
 const CENTRE: i32 = 160;
 
 struct Opening {
     art: String,
     age_ms: u32,
-    /// Once the server has said.
+    /// The prize, once the server has replied.
     prize: Option<Prize>,
-    /// Since the lid came off.
+    /// The time since the lid opened, if it has.
     open_ms: Option<u32>,
 }
 
@@ -107,7 +107,8 @@ impl Crates {
 }
 
 impl Opening {
-    /// Returns whether it goes on. One that is left while the link is down is opened all the same, and is in the records.
+    /// Advances the animation, and returns whether it continues. If the player leaves while disconnected, the crate is
+    /// still opened, and its prize appears in the records.
     fn update(&mut self, context: &mut Context) -> bool {
         self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
         match context.session.take_answer() {

@@ -1,4 +1,4 @@
-//! The way into the Tower: alone, with a squad, by invitation or by code.
+//! The Tower's entrance tab: starting or resuming a run, alone or in a squad, or joining by invitation or code.
 
 use protocol::{ClimbCard, Request, TowerOrder};
 
@@ -15,7 +15,7 @@ const LONGEST_CODE: usize = 8;
 
 #[derive(Clone, Copy)]
 enum Row<'a> {
-    /// Whether it is solo, and the run if there is one.
+    /// Starts or resumes a run. It holds whether the run is solo, and the existing run, if any.
     Climb(bool, Option<&'a ClimbCard>),
     Invitation(&'a (String, String)),
     ByCode,
@@ -28,7 +28,7 @@ pub(super) struct Gate {
     asking: Option<(Request, Dialog)>,
 }
 
-/// The offline world has nobody to climb with, but keeps a squad from when it was hosted.
+/// Returns the menu's rows. Offline there is no squad row, unless a squad remains from when the world was hosted.
 fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
     let (tower, is_online) = (&context.session.tower, !context.session.is_offline());
     let climb = |solo| tower.climbs.iter().find(|climb| climb.is_solo == solo);
@@ -38,7 +38,7 @@ fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
     [Row::Climb(true, climb(true))].into_iter().chain(squad).chain(invitations).chain(by_code)
 }
 
-/// The question before giving up a run.
+/// Returns the request to quit a run, and the dialog that confirms it.
 pub(super) fn ask_to_quit(climb: &ClimbCard) -> (Request, Dialog) {
     let loss = if climb.members.len() > 1 {
         "The others go on without you, and cannot be joined above floor 1."

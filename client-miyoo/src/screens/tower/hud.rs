@@ -1,4 +1,4 @@
-//! What is drawn over a battle: health, windups, the boss's riddle and the five actions.
+//! The Tower's battle HUD: health bars, attack telegraphs, the boss mechanic's banner and the five actions.
 
 use protocol::{BATTLE_TICK_MS, BattleStage, Blow, Cooldown, SupplyKind, Target, Tell, Window};
 
@@ -11,11 +11,11 @@ use crate::theatre::{Choice, Theatre};
 use crate::ui::colour::{AETHER, ASH, CORAL, CREAM, FLAME, GOLD, INK, LIME, RED, SILVER, SKY, WHITE};
 use crate::ui::{Painter, Pen, hints};
 
-/// Toasts rise from here, which is above the animals.
+/// The y from which toasts stack upwards, which is above the animals.
 pub(super) const TOASTS: i32 = 190;
 const RIDDLE: Rect = Rect::new(4, 46, WIDTH - 8, 46);
 const SLOT_WIDTH: i32 = 126;
-/// How many of a strip's choices are in view.
+/// The number of item menu choices that are visible at once.
 const IN_VIEW: usize = 7;
 
 pub(super) fn draw(ui: &mut Painter, fight: &Fight, theatre: &Theatre) {
@@ -42,7 +42,7 @@ pub(super) fn draw(ui: &mut Painter, fight: &Fight, theatre: &Theatre) {
     hints::bar(ui, &[(Button::R1, "Lead animal"), (Button::L2, "Chat"), (Button::Start, "Menu"), (Button::Up, target)]);
 }
 
-/// How far `clock` is through a pair of ticks, and how long that is.
+/// Returns the elapsed and total time of the tick span `start` to `end`, both in milliseconds.
 fn progress((start, end): (u32, u32), clock: u32) -> (u32, u32) {
     let ms = |ticks: u32| ticks.saturating_mul(BATTLE_TICK_MS);
     (clock.saturating_sub(ms(start)), ms(end.saturating_sub(start)))
@@ -113,7 +113,8 @@ fn draw_foes(ui: &mut Painter, fight: &Fight, focus: u8, clock: u32) {
     }
 }
 
-/// On the animal that a blow is for. Once a guard would last until it lands, the player's own shows the button.
+/// Marks the animal that an attack targets. On the player's own animal it also shows the guard button, once a guard
+/// would last until the attack lands.
 fn draw_warning(ui: &mut Painter, fight: &Fight, blow: Blow, clock: u32) {
     let (x, y) = spot(&fight.card, Target::Animal(blow.player, blow.animal.unwrap_or(0)));
     let (gone, whole) = progress(blow.windup, clock);
@@ -124,7 +125,7 @@ fn draw_warning(ui: &mut Painter, fight: &Fight, blow: Blow, clock: u32) {
     }
 }
 
-/// Whether every act but a potion would kill.
+/// Returns whether any action except drinking a potion would be fatal.
 fn is_anything_fatal(fight: &Fight) -> bool {
     matches!(fight.state.tell, Some((_, Tell::Shame { .. }))) && satchel::called_for(fight).is_some()
 }

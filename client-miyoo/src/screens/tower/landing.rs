@@ -1,4 +1,4 @@
-//! Between two fights: how the last one went, and what the squad does next.
+//! The landing screen, between Tower battles: the last battle's result, and the squad's next move.
 
 use protocol::{Aftermath, Climber, Prospect, Request, TOP_FLOOR, TowerOrder};
 
@@ -30,12 +30,12 @@ pub struct Landing {
     asking: Option<(Request, Dialog)>,
 }
 
-/// The landing, and the player's place in its squad.
+/// The current landing, and this player's role in the squad.
 pub(super) struct Here<'a> {
     pub landing: &'a protocol::Landing,
     pub me: &'a Climber,
     pub leads: bool,
-    /// Seconds until everyone has rested.
+    /// The time until every member's animals have rested.
     rest: u32,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Here<'a> {
         choices.into_iter().flatten()
     }
 
-    /// What the squad is waiting for, or should know. Returns where that ends.
+    /// Draws what the squad is waiting for or should know, and returns the y below the text.
     fn draw_outlook(&self, ui: &mut Painter, area: Rect) -> i32 {
         let (climb, pen) = (&self.landing.climb, Pen::of(CREAM));
         let is_awaited = |&(place, member): &(u8, &Climber)| place != climb.leader && !member.is_ready;
@@ -254,7 +254,7 @@ fn draw_members(ui: &mut Painter, here: &Here) {
     }
 }
 
-/// An icon, a word and a colour.
+/// Returns the icon, label and colour of a squad member's status.
 pub(super) fn standing(member: &Climber, leads: bool) -> (&'static str, &'static str, u32) {
     match () {
         () if !member.is_inside => ("icon.exit", "In town", ASH),

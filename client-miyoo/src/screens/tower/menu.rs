@@ -1,4 +1,4 @@
-//! The Tower's pages, at its gate and between its floors.
+//! The Tower's tabbed menu, opened at its entrance or on a landing.
 
 use super::crates::Crates;
 use super::gate::Gate;
@@ -38,7 +38,7 @@ impl Menu {
         Self { tabs, shop: Shop::at_the_advice(session), crates, ..Self::at_the_gate("") }
     }
 
-    /// Whether a page has something up that takes the whole screen, and every button.
+    /// Returns whether a tab is showing something modal, which takes the whole screen and all input.
     fn is_busy(&self) -> bool {
         self.gate.is_busy() || self.crates.is_busy()
     }

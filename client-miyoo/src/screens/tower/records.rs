@@ -1,4 +1,4 @@
-//! The leaderboards, and the player's own prizes.
+//! The Tower's records tab: the leaderboards, and the player's own prizes.
 
 use protocol::{ClientMessage, Placing};
 
@@ -23,7 +23,7 @@ pub(super) struct Records {
 }
 
 impl Records {
-    /// `None` for the prizes.
+    /// Returns the selected leaderboard's rows, or `None` if the prize list is selected.
     fn placings<'a>(&self, session: &'a Session) -> Option<&'a [Placing]> {
         [&session.leaderboard.active[..], &session.leaderboard.all_time].get(self.board).copied()
     }

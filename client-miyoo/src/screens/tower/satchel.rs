@@ -1,18 +1,18 @@
-//! What a player in a battle can choose to spend, and on whom.
+//! The item menu in a Tower battle: which supplies the player can use, and on whom.
 
 use protocol::{Act, Counter, SupplyCard, SupplyKind, Tell};
 
 use crate::session::Fight;
 use crate::theatre::Choice;
 
-/// The choices, of which there is at least one, and where the cursor starts; or why there are none.
+/// A menu's choices (at least one) and its initial cursor, or the reason that there are no choices.
 type Strip = Result<(Vec<Choice>, usize), &'static str>;
 
 pub(super) fn count(fight: &Fight, is_wanted: impl Fn(SupplyKind) -> bool) -> u16 {
     held(fight).filter(|(_, supply, _)| is_wanted(supply.kind)).fold(0, |sum, (.., count)| sum.saturating_add(count))
 }
 
-/// What the boss's riddle calls for, unless the player has seen to that.
+/// Returns the supply that counters the boss's current mechanic, unless it is already in effect.
 pub(super) fn called_for(fight: &Fight) -> Option<SupplyKind> {
     let (me, now) = (fight.me()?, fight.state.tick);
     let kind = match fight.state.tell?.1 {
@@ -47,7 +47,7 @@ pub(super) fn allies(fight: &Fight) -> Strip {
     }
 }
 
-/// A staff is listed once for each player who has a fallen animal.
+/// Builds the menu of usable supplies. A staff is listed once for each player who has a fallen animal.
 pub(super) fn supplies(fight: &Fight) -> Strip {
     let (mut choices, mut cursor, me) = (Vec::new(), 0, fight.card.me);
     for (supply, SupplyCard { name, icon, kind, .. }, count) in held(fight) {
@@ -78,7 +78,7 @@ fn held(fight: &Fight) -> impl Iterator<Item = (u8, &SupplyCard, u16)> {
     supplies.map(|(place, (supply, &count))| (place, supply, count)).filter(|&(.., count)| count > 0)
 }
 
-/// Of each of a player's animals: what is left, and the most.
+/// Returns the current and maximum health of each of a player's animals.
 fn health(fight: &Fight, player: u8) -> impl Iterator<Item = (u32, u32)> {
     let both = fight.state.players.iter().zip(&fight.card.players).nth(player.into());
     both.into_iter()

@@ -1,4 +1,4 @@
-//! The pedlar: supplies for tokens, tokens for Crux, and advice.
+//! The Tower's shop tab: the pedlar sells supplies for tokens and tokens for Crux, and gives advice.
 
 use protocol::{Currency, TowerOrder};
 
@@ -15,12 +15,12 @@ const ROWS: usize = 8;
 const ROW: i32 = 42;
 const WELCOME: &str = "Orbs for the way up, and a potion for what waits at the top.";
 
-/// The supplies, and then the exchange.
+/// The shop tab. It lists the supplies, followed by the token exchange.
 #[derive(Default)]
 pub(super) struct Shop(List);
 
 impl Shop {
-    /// Below a boss, on the first thing that the pedlar advises and the player lacks.
+    /// Opens the shop. Before a boss floor, the cursor starts on the first advised supply that the player lacks.
     pub fn at_the_advice(session: &Session) -> Self {
         let advised = session.landing().filter(|landing| landing.hint.is_some()).map_or(&[][..], |it| &it.advised);
         let mut supplies = session.tower.supplies.iter();

@@ -1,4 +1,4 @@
-//! The squad: who is in it, whom to ask, and the way out of it.
+//! The Tower's squad screen: listing, inviting and kicking members, and quitting the run.
 
 use protocol::{ClientMessage, NAME_LENGTH, Request, TEAM_SIZE, TowerOrder};
 
@@ -29,12 +29,12 @@ pub(super) struct Squad {
     next_look_ms: u32,
     keyboard: Option<Keyboard>,
     asking: Option<(Request, Dialog)>,
-    /// Whom the request that is out invites.
+    /// The player whom the pending request invites.
     invited: Option<String>,
 }
 
 impl Squad {
-    /// The cursor stays on its row while others come and go.
+    /// Rebuilds the rows, keeping the cursor on the same entry as players come and go.
     fn refresh(&mut self, here: &Here, context: &Context) {
         let climb = &here.landing.climb;
         let mut rows: Vec<Row> = climb.members.iter().map(|member| Row::Member(member.name.clone())).collect();

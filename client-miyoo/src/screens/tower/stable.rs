@@ -1,4 +1,4 @@
-//! The Stable: the team, and the training, arming and freeing of animals.
+//! The Stable screen: choosing the Tower team, and training, arming and releasing animals.
 
 use protocol::{AnimalCard, AnimalId, Request, TEAM_SIZE, TowerCard, TowerOrder};
 
@@ -15,17 +15,17 @@ const COLUMNS: usize = 8;
 const ROWS: usize = 3;
 const STALLS: Rect = Rect::new(2, 252, 380, 192);
 const CARD: Rect = Rect::new(384, 6, 254, 438);
-/// Where the team's feet are.
+/// The screen y of the team's feet.
 const STRAW: i32 = 214;
 
 pub(in crate::screens) struct Stable {
     grid: Grid,
-    /// The cursor follows its animal as the order changes.
+    /// The selected animal, which the cursor follows when the list is reordered.
     chosen: Option<AnimalId>,
-    /// The place in a full team that the chosen animal would take.
+    /// The team slot that the selected animal would take, while the player chooses whom to replace in a full team.
     replacing: Option<u8>,
     asking: Option<(Request, Dialog)>,
-    /// What to play when the request that is out is granted.
+    /// The sound to play when the pending request is granted.
     sound: &'static str,
 }
 
