@@ -5,9 +5,8 @@ use rusqlite::params;
 
 use super::tx::{Result, Tx, refuse};
 
-/// How many accounts one device can be logged in to.
 const MOST_LOGINS: usize = 4;
-/// For how many seconds of the game clock a character's deletion can be undone.
+/// How long a character's deletion can be undone, in seconds of game time.
 pub(super) const UNDO_SECONDS: i64 = 7 * 24 * 60 * 60;
 /// SQL for the ids of a device's accounts. Its one parameter is the device's key.
 pub(super) const OF_DEVICE: &str = "SELECT account_id FROM logins WHERE device_key = ? AND NOT is_logged_out";
@@ -15,7 +14,7 @@ pub(super) const OF_DEVICE: &str = "SELECT account_id FROM logins WHERE device_k
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct AccountId(pub(super) i64);
 
-/// In the order that the device first logged in to them. Its new characters go to the first.
+/// Returns a device's accounts in the order that it first logged in to them. New characters go to the first.
 pub fn of_device(tx: &Tx, device: PublicKey) -> Result<Vec<AccountId>> {
     tx.rows(&format!("{OF_DEVICE} ORDER BY id"), [device.0], |row| row.get(0).map(AccountId))
 }
@@ -30,7 +29,7 @@ pub(super) fn open(tx: &Tx, device: PublicKey) -> Result<AccountId> {
     log_in(tx, account, device).map(|()| account)
 }
 
-/// The device keeps the accounts that it has, since their characters might have no other way in.
+/// Logs a device in to an account. It stays logged in to its others, which may have no password to log in with.
 pub fn log_in(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
     let present = of_device(tx, device)?;
     if present.len() >= MOST_LOGINS && !present.contains(&account) {
@@ -40,7 +39,7 @@ pub fn log_in(tx: &Tx, account: AccountId, device: PublicKey) -> Result<()> {
     tx.run(sql, params![device.0, account.0]).map(drop)
 }
 
-/// A character of an account that has logged this device out.
+/// Returns the name of a character whose account has logged this device out, if there is one.
 pub(super) fn logged_out_of(tx: &Tx, device: PublicKey) -> Result<Option<String>> {
     let sql = "SELECT ifnull(former_name, name) FROM logins JOIN characters USING (account_id)
                WHERE device_key = ? AND is_logged_out AND ifnull(deleted_at > ?, true)
@@ -48,7 +47,7 @@ pub(super) fn logged_out_of(tx: &Tx, device: PublicKey) -> Result<Option<String>
     Ok(tx.rows(sql, params![device.0, tx.now - UNDO_SECONDS], |row| row.get(0))?.pop())
 }
 
-/// For a player who has chosen to go on without the accounts that logged this device out.
+/// Deletes a device's logged-out records, once its player has chosen to continue without those accounts.
 pub(super) fn forget_logouts(tx: &Tx, device: PublicKey) -> Result<()> {
     tx.run("DELETE FROM logins WHERE device_key = ? AND is_logged_out", [device.0]).map(drop)
 }
@@ -57,7 +56,7 @@ pub(super) fn has_password(tx: &Tx, account: AccountId) -> Result<bool> {
     tx.row("SELECT password IS NOT NULL FROM accounts WHERE id = ?", [account.0], |row| row.get(0))
 }
 
-/// For the account of `character`. Returns that account's characters.
+/// Sets the password of the account that owns `character`. Returns that account's characters.
 pub fn set_password(tx: &Tx, device: PublicKey, character: CharacterId, hash: &str) -> Result<Vec<CharacterId>> {
     let account = of_character(tx, character)?;
     if !of_device(tx, device)?.contains(&account) {
@@ -67,27 +66,27 @@ pub fn set_password(tx: &Tx, device: PublicKey, character: CharacterId, hash: &s
     characters(tx, account)
 }
 
-/// Devices came in by the old password, so all but `kept` are logged out.
+/// Stores a new password hash, and logs out every device but `kept`, since they logged in with the old password.
 pub(super) fn replace_password(tx: &Tx, account: AccountId, hash: &str, kept: Option<PublicKey>) -> Result<()> {
     let sql = "UPDATE logins SET is_logged_out = 1 WHERE account_id = ? AND device_key IS NOT ?";
     tx.run(sql, params![account.0, kept.map(|device| device.0)])?;
     tx.run("UPDATE accounts SET password = ? WHERE id = ?", params![hash, account.0]).map(drop)
 }
 
-/// Those that have not been deleted.
+/// Returns an account's characters, excluding deleted ones.
 pub(super) fn characters(tx: &Tx, account: AccountId) -> Result<Vec<CharacterId>> {
     let sql = "SELECT id FROM characters WHERE account_id = ? AND deleted_at IS NULL";
     tx.rows(sql, [account.0], |row| row.get(0).map(CharacterId))
 }
 
-/// The character of this name, or else the last to have been deleted with it; and its account.
+/// Returns the character with this name, or else the one most recently deleted with it, and its account.
 pub(super) fn find(tx: &Tx, name: &str) -> Result<Option<(CharacterId, AccountId)>> {
     let sql = "SELECT id, account_id FROM characters WHERE name = ?1 OR former_name = ?1
                ORDER BY deleted_at DESC NULLS FIRST LIMIT 1";
     Ok(tx.rows(sql, [name], |row| Ok((CharacterId(row.get(0)?), AccountId(row.get(1)?))))?.pop())
 }
 
-/// The account of a character, and the hash of its password, if it has one.
+/// Returns the named character's account and password hash, or `None` if there is no such character or no password.
 pub fn credentials(tx: &Tx, name: &str) -> Result<Option<(AccountId, String)>> {
     let Some((_, account)) = find(tx, name)? else { return Ok(None) };
     let hash: Option<String> = tx.row("SELECT password FROM accounts WHERE id = ?", [account.0], |row| row.get(0))?;

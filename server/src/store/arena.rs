@@ -1,4 +1,4 @@
-//! An arena match's life in the store. It takes nothing from its players, and pays each a little Crux.
+//! An arena match's lifecycle in the store. A match takes nothing from its players, and pays each a little Crux.
 
 use game::arena::Plan;
 use game::chance::Seed;
@@ -12,7 +12,8 @@ use super::results::{self, Activity, Ending, RunResult};
 use super::tx::{Result, Tx, refuse};
 use super::{characters, draws, ledger, runs};
 
-/// Seats those of `people` who are in town, the first of whom must be, and returns them in that order.
+/// Creates a match for those of `players` who are in town, and returns them in seat order. Refuses unless the first,
+/// the host, is in town.
 pub fn begin(tx: &Tx, plan: &Plan, people: &[CharacterId], secret: Seed) -> Result<(RunId, Match, Vec<CharacterId>)> {
     people.first().map_or(Ok(()), |&host| results::require_town(tx, host))?;
     let mut in_town = Vec::new();
@@ -32,7 +33,8 @@ pub fn begin(tx: &Tx, plan: &Plan, people: &[CharacterId], secret: Seed) -> Resu
     Ok((run, plan.call(entrants, secret.veiled(), tx.content), people))
 }
 
-/// Ends one player's match. Doing it again, or after it was called off, does nothing. The last one also closes it.
+/// Stores one player's result, and closes the match if that player was the last. Does nothing if repeated, or after an
+/// abort.
 pub fn place(tx: &Tx, run: RunId, seat: Seat, Placing { podium, crux, seconds }: &Placing) -> Result<()> {
     let Some(character) = runs::occupant(tx, run, seat)? else { return Ok(()) };
     ledger::post(tx, character, Currency::Crux, (*crux).into(), "arena")?;

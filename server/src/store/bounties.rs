@@ -1,4 +1,4 @@
-//! The Bounty Board. Its times are on the game clock, so no date can repeat a day or strand a bounty.
+//! The Bounty Board. It uses the game clock, so changing the system date cannot repeat a day or stop a bounty expiring.
 
 use game::bounty::{Period, progress, reward_in_words, task_in_words};
 use game::chance::{Dice, Seed, Stream};
@@ -28,7 +28,7 @@ impl Posted {
     }
 }
 
-/// Replaces what has expired. A finished bounty that was never claimed is paid, not lost.
+/// Replaces expired bounties. A completed bounty that was never claimed is paid, not lost.
 pub fn refresh(tx: &Tx, me: CharacterId) -> Result<()> {
     let (live, expired): (Vec<_>, Vec<_>) = posted(tx, me)?.into_iter().partition(|it| tx.now < it.expires_at);
     for old in expired {
@@ -94,7 +94,7 @@ pub(super) fn cards(tx: &Tx, me: CharacterId) -> Result<Vec<BountyCard>> {
     Ok(posted(tx, me)?.into_iter().map(card).collect())
 }
 
-/// Returns what was paid, in words.
+/// Pays a bounty's reward and marks it claimed. Returns a description of the reward.
 fn pay(tx: &Tx, me: CharacterId, posted: &Posted) -> Result<String> {
     tx.run("UPDATE bounties SET claimed = 1 WHERE id = ?", [posted.id.0])?;
     let (currency, amount) = match posted.bounty.reward {
@@ -110,7 +110,8 @@ fn pay(tx: &Tx, me: CharacterId, posted: &Posted) -> Result<String> {
     ledger::post(tx, me, currency, amount.into(), "bounty").map(|()| reward_in_words(posted.bounty.reward).1)
 }
 
-/// A board follows from whose it is and when it ends, so nothing that a player does can deal it again.
+/// Returns a generator seeded only by the character and `salt` (a board's expiry time, or a reward's item id), so that
+/// a player cannot reroll a board.
 fn dice(me: CharacterId, occasion: i64) -> Dice {
     let mut seed = Seed::from(me.0.cast_unsigned());
     seed.0[8..16].copy_from_slice(&occasion.to_le_bytes());

@@ -1,4 +1,4 @@
-//! What is stored, put into the words and figures that a client shows.
+//! Builds the character list and the profile: stored data in the form that a client displays.
 
 use game::character::{self, Progress};
 use game::content::PortalTier;
@@ -13,7 +13,7 @@ use super::results::{Activity, activity};
 use super::tx::{Result, Tx};
 use super::{accounts, bounties, forge, items, ledger, perks, queues, roster, trade};
 
-/// The most stashed items in one profile, and the most sold ones. Any more appear as those are dealt with.
+/// The maximum number of stashed items in a profile, and of sold items. The rest appear as the listed ones are removed.
 const MOST_LISTED: usize = 90;
 
 pub fn lobby(tx: &Tx, device: PublicKey) -> Result<Lobby> {
@@ -67,13 +67,13 @@ pub fn profile(tx: &Tx, id: CharacterId) -> Result<Profile> {
     })
 }
 
-/// A character, if it is this device's.
+/// Returns a character's card, or `None` if the character does not belong to this device.
 pub fn own(tx: &Tx, character: CharacterId, device: PublicKey) -> Result<Option<CharacterCard>> {
     let characters = characters::of_device(tx, device)?;
     characters.iter().find(|owned| owned.id == character).map(|owned| card(tx, owned)).transpose()
 }
 
-/// Every way that a portal could be taken, whether or not this server offers it.
+/// Returns every combination of ruleset and fill mode for a portal, whether or not this server offers it.
 fn entries(tx: &Tx, portal: &PortalTier) -> Vec<EntryCard> {
     let ways = portal.rulesets.iter().flat_map(|id| [Escort::Nobody, Escort::Bots, Escort::Anyone].map(|it| (id, it)));
     let card = |(id, escort): (&String, Escort)| {

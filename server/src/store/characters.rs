@@ -1,4 +1,4 @@
-//! Characters.
+//! Character rows: loading them, the starter kit and experience.
 
 use game::character::{Entrant, missing_kit};
 use game::item::Item;
@@ -28,7 +28,7 @@ pub(super) fn get(tx: &Tx, id: CharacterId) -> Result<Character> {
     tx.row(&format!("{SELECT} WHERE id = ?"), [id.0], read)
 }
 
-/// Those that have not been deleted, oldest first.
+/// Returns a device's characters, oldest first, excluding deleted ones.
 pub(super) fn of_device(tx: &Tx, device: PublicKey) -> Result<Vec<Character>> {
     let sql = format!("{SELECT} WHERE account_id IN ({}) AND deleted_at IS NULL ORDER BY id", accounts::OF_DEVICE);
     tx.rows(&sql, [device.0], read)
@@ -38,7 +38,7 @@ pub(super) fn is_deleted(tx: &Tx, id: CharacterId) -> Result<bool> {
     tx.row("SELECT deleted_at IS NOT NULL FROM characters WHERE id = ?", [id.0], |row| row.get(0))
 }
 
-/// Brings the free kit up to date with the content: a piece that the class no longer has makes way for what it has now.
+/// Updates worn starter gear to match the content: removes pieces that the class no longer has, and adds missing ones.
 pub fn refresh_kit(tx: &Tx, id: CharacterId) -> Result<()> {
     let class = tx.content.class(&get(tx, id)?.class);
     let is_current = |item: &Item| class.kit.contains(&item.base) && tx.content.bases[&item.base].slot == item.slot;
@@ -51,7 +51,8 @@ pub fn refresh_kit(tx: &Tx, id: CharacterId) -> Result<()> {
     Ok(())
 }
 
-/// Fills empty slots and an empty belt from the free kit, so that nobody is ever stuck.
+/// Fills empty gear slots from the starter kit, and gives a potion if the belt is empty, so that no player is ever
+/// stuck.
 pub(super) fn outfit(tx: &Tx, id: CharacterId) -> Result<()> {
     refresh_kit(tx, id)?;
     let belt_is_empty = ledger::balance(tx, id, Currency::Potion)? == 0;
@@ -63,6 +64,7 @@ pub(super) fn gain_experience(tx: &Tx, id: CharacterId, amount: u32) -> Result<(
     tx.run("UPDATE characters SET experience = ? WHERE id = ?", params![total, id.0]).map(drop)
 }
 
+/// Loads the data that a character enters a world with.
 pub fn entrant(tx: &Tx, id: CharacterId) -> Result<Entrant> {
     let Character { name, class, look, experience, .. } = get(tx, id)?;
     let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.belt.into()) as u8;

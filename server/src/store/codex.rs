@@ -1,4 +1,4 @@
-//! What each character has met.
+//! The codex: the enemies, biomes and unique items that each character has encountered.
 
 use game::codex::{Encounters, Subject, chapters};
 use protocol::{CharacterId, CodexChapter};
@@ -13,7 +13,7 @@ pub(super) fn record(tx: &Tx, me: CharacterId, met: &Encounters) -> Result<()> {
     met.iter().try_for_each(|((subject, id), count)| tx.run(sql, params![me.0, Word(*subject), id, count]).map(drop))
 }
 
-/// A unique that came as a gift is met by owning it.
+/// Returns a character's codex. Owning a unique counts as encountering it, so that gifts are included.
 pub fn read(tx: &Tx, me: CharacterId) -> Result<Vec<CodexChapter>> {
     let owned = [items::worn(tx, me)?, items::stashed(tx, me)?].concat().into_iter();
     let mut met: Encounters = owned.map(|item| ((Subject::Unique, item.base), 1)).collect();

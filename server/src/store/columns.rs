@@ -1,4 +1,4 @@
-//! How the game's values are spelt in the database. These spellings are for ever, whatever the wire does.
+//! Conversions between game values and SQL columns. The stored names must never change, even if the protocol does.
 
 use game::bounty::Period;
 use game::codex::Subject;
@@ -8,6 +8,7 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, 
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+/// An enum that is stored as a fixed name for each value.
 pub(super) trait Spelt: Copy + 'static {
     const ALL: &[Self];
     fn word(self) -> &'static str;
@@ -44,7 +45,7 @@ impl Spelt for Rarity {
     }
 }
 
-/// Each word is also a column of `characters`.
+/// Each currency's name is also a column of `characters`.
 impl Spelt for Currency {
     const ALL: &[Self] = &[Self::Crux, Self::Aether, Self::Core, Self::Potion, Self::Bank, Self::Token];
     fn word(self) -> &'static str {
@@ -98,7 +99,7 @@ impl Spelt for Subject {
     }
 }
 
-/// A value stored as its word, in a column or in JSON.
+/// An enum stored as its `db_name`, in a column or in JSON.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Word<T>(pub T);
 

@@ -1,4 +1,4 @@
-//! The secret that each run is pledged to, and what its seed was drawn from.
+//! Commit-reveal seeds: each run's secret, and the players' contributions to its seed.
 
 use game::chance::Seed;
 use protocol::{Draw, RunId, ServerMessage};
@@ -7,7 +7,7 @@ use rusqlite::params;
 use super::columns::Json;
 use super::tx::{Result, Tx};
 
-/// Records a new run. `place` is its portal, or its floor of the Tower.
+/// Inserts a new run. `location` is its portal, its Tower floor, or "arena".
 pub(super) fn open(tx: &Tx, ruleset: &str, place: &str, secret: Seed) -> Result<RunId> {
     let sql = "INSERT INTO runs (id, ruleset, portal, secret, state, started_at) VALUES (?, ?, ?, ?, 'open', ?)";
     let run = RunId(tx.next_id("runs")?);
@@ -20,7 +20,7 @@ pub fn seal(tx: &Tx, run: RunId, draw: &Draw) -> Result<()> {
     tx.run("UPDATE runs SET player_values = ? WHERE id = ?", params![Json(values), run.0]).map(drop)
 }
 
-/// Whether or not the run has ended, with whether it was called off if it has.
+/// Returns a run's seed inputs, even while it is open, and whether it was aborted (`None` while it is open).
 pub(super) fn get(tx: &Tx, run: RunId) -> Result<Option<(Draw, Option<bool>)>> {
     let sql = "SELECT secret, player_values, nullif(state, 'open') = 'aborted' FROM runs WHERE id = ?";
     let read = |row: &rusqlite::Row| {
@@ -31,7 +31,7 @@ pub(super) fn get(tx: &Tx, run: RunId) -> Result<Option<(Draw, Option<bool>)>> {
     Ok(tx.rows(sql, [run.0], read)?.pop())
 }
 
-/// What a player who asks about a run is told. `None` while it is under way.
+/// Returns the reply to a player who asks for a run's seed, or `None` while the run is in progress.
 pub fn reveal(tx: &Tx, run: RunId) -> Result<Option<ServerMessage>> {
     Ok(match get(tx, run)? {
         Some((draw, is_aborted)) => is_aborted.map(|is_aborted| ServerMessage::Reveal { run, draw, is_aborted }),

@@ -1,4 +1,4 @@
-//! The Aether Forge.
+//! The Aether Forge: crafting augments onto items.
 
 use game::chance::{Dice, Seed, Stream};
 use game::content::Augment;
@@ -7,7 +7,7 @@ use protocol::{CharacterId, Currency, ItemId, Price, RecipeCard};
 use super::tx::{Result, Tx, refuse};
 use super::{items, stash, trade};
 
-/// Cheapest first.
+/// Returns the forge's recipes, cheapest first.
 pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
     let mut recipes: Vec<_> = tx.content.augments.iter().collect();
     recipes.sort_by_key(|(_, recipe)| (recipe.aether, recipe.stat));
@@ -23,6 +23,7 @@ pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
     recipes.into_iter().map(card).collect()
 }
 
+/// Charges for `recipe`, and rolls it into an item's augment slot, replacing any augment there.
 pub fn forge(tx: &Tx, me: CharacterId, id: ItemId, slot: u8, recipe: &str, seed: Seed) -> Result<()> {
     let mut item = stash::owned(tx, me, id)?;
     let Some(augment) = tx.content.augments.get(recipe) else { return refuse("The forge has no such recipe.") };

@@ -1,4 +1,4 @@
-//! How the rest of the server reaches the writer.
+//! `Store`: the async handle through which the server queues jobs for the database writer.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,20 +13,21 @@ use super::worker::{Health, Order, RetriedJob, Worker, job};
 
 const WAITING_JOBS: usize = 1024;
 const JOBS_A_COMMIT: usize = 64;
-/// How long a commit waits for another program to let go of the database.
+/// How long a commit waits for another program to release the database's lock.
 const LOCK_PATIENCE: Duration = Duration::from_millis(500);
-/// How often the writer checks that its files are in place, retries jobs and updates a card's mirror.
+/// How often the writer checks that its files are in place, retries jobs and updates the SD card's mirror.
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(1);
 
-/// Where the writer runs.
+/// Where the database writer runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Writer {
-    /// Apart from the ticks, so that none waits for the disk.
+    /// On a dedicated thread, so that no tick waits for the disk.
     OwnThread,
-    /// Among the other tasks, so that a test runs the whole server on one thread.
+    /// As a tokio task, so that a test can run the whole server on one thread.
     Task,
 }
 
+/// A cloneable handle to the database writer.
 #[derive(Clone)]
 pub(crate) struct Store {
     orders: mpsc::Sender<Order>,
@@ -35,7 +36,7 @@ pub(crate) struct Store {
 
 impl Store {
     pub fn start(database: Database, content: Arc<Content>, writer: Writer) -> Result<Self> {
-        // A task must not block, and no other task could let go of the lock meanwhile.
+        // A task must not block, and no other task could release the lock while it did.
         let patience = if writer == Writer::Task { Duration::ZERO } else { LOCK_PATIENCE };
         let ((sender, mut orders), health) = (mpsc::channel(WAITING_JOBS), Health::default());
         let mut worker = Some(Worker::new(database, content, patience, health.clone())?);
@@ -56,7 +57,7 @@ impl Store {
         Ok(Self { orders: sender, health })
     }
 
-    /// Runs `work` and returns its result once that is on the disk. If `work` fails, it has changed nothing.
+    /// Runs `work`, and returns its result once it is committed to disk. If `work` fails, it has changed nothing.
     pub async fn call<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
         let (answer, answered) = oneshot::channel();
         self.order(Order::Job(job(work, |result| drop(answer.send(result))))).await;
@@ -77,36 +78,37 @@ impl Store {
         wait_for(answered)
     }
 
-    /// Why the world cannot be saved, or lately could not.
+    /// Returns the reason that the world cannot be saved, or recently could not be.
     pub async fn trouble(&self) -> Option<String> {
-        // It needs the lock, and wears nothing out. A failure is noted like any other.
+        // This probe takes the write lock but writes nothing. `call` records any failure.
         let _ = self.call(|tx| tx.run("UPDATE world SET id = id WHERE false", [])).await;
         self.health.trouble()
     }
 
-    /// Has the writer audit its file. If that is damaged, the open world is written again, or failing that is halted.
+    /// Asks the writer to audit its file. A damaged file is rewritten from the open connection; if that fails, the
+    /// store halts.
     pub async fn check_file(&self) {
         self.order(Order::CheckFile).await;
     }
 
-    /// How many jobs are waiting.
+    /// Returns the number of queued jobs.
     pub fn backlog(&self) -> usize {
         self.orders.max_capacity() - self.orders.capacity()
     }
 
-    /// A place in the queue for a job that nobody waits for, if there is one right now.
+    /// Reserves a queue slot for a fire-and-forget job, without waiting. Returns `None` if the queue is full.
     pub fn try_reserve(&self) -> Option<Ticket<'_>> {
         self.orders.try_reserve().ok().map(Ticket)
     }
 
-    /// Returns when the jobs that were waiting are done and the folder is free.
+    /// Closes the store. Returns when the queued jobs are done and the data folder is unlocked.
     pub async fn close(&self) {
         let (closed, done) = oneshot::channel();
         self.order(Order::Close(closed)).await;
         let _ = done.await;
     }
 
-    /// If the store has closed, the order is dropped unanswered.
+    /// Queues a command. If the store has closed, the command is dropped without a reply.
     async fn order(&self, order: Order) {
         let _ = self.orders.send(order).await;
     }
@@ -128,6 +130,7 @@ async fn order_maintenance(orders: mpsc::WeakSender<Order>) {
     }
 }
 
+/// A reserved slot in the writer's queue.
 pub(crate) struct Ticket<'a>(mpsc::Permit<'a, Order>);
 
 impl Ticket<'_> {

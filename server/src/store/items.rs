@@ -1,4 +1,4 @@
-//! Items and their holders. An item changes hands only through [`hand_over`].
+//! Items and their holders. An item changes holder only through [`transfer`].
 
 use game::item::Item;
 use protocol::{AnimalId, CharacterId, ItemId};
@@ -9,21 +9,22 @@ use super::RunId;
 use super::columns::{Json, Word};
 use super::tx::{Result, StoreError, Tx};
 
+/// Where an item is. Every item has exactly one holder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Holder {
     Worn(CharacterId),
     Stash(CharacterId),
     Animal(AnimalId),
-    /// With who brought it in, if anyone did.
+    /// In a run, with the character who brought it in, if any.
     Run(RunId, Option<CharacterId>),
-    /// Sold in town. It is destroyed, but unlike any other such item it can be handed over again.
+    /// Sold in town. It is stored as destroyed, but unlike other destroyed items it can be bought back.
     Compactor,
-    /// With the reason.
+    /// Destroyed, with the reason.
     Destroyed(&'static str),
 }
 
 impl Holder {
-    /// `holder`, `character_id`, `run_id` and `animal_id`.
+    /// Returns the values of the columns `holder`, `character_id`, `run_id` and `animal_id`.
     fn columns(self) -> (&'static str, Option<i64>, Option<i64>, Option<i64>) {
         match self {
             Self::Worn(character) => ("worn", Some(character.0), None, None),
@@ -47,10 +48,11 @@ impl Holder {
     }
 }
 
+/// An item's random stats, stored as JSON in `items.rolls`.
 #[derive(Serialize, Deserialize)]
 struct Rolls {
     affixes: Vec<(String, i32)>,
-    /// One for each slot, and `null` where that is empty.
+    /// One entry per augment slot; `null` for an empty slot.
     augments: Vec<Option<(String, i32)>>,
 }
 
@@ -68,7 +70,7 @@ fn read(row: &Row) -> rusqlite::Result<Item> {
     Ok(Item { id, base, slot, rarity, affixes, augments, starter, locked })
 }
 
-/// A line for each item that is still someone's, and could not be loaded.
+/// Returns an error message for each item that is not destroyed and cannot be loaded.
 pub(super) fn unreadable(db: &rusqlite::Connection) -> rusqlite::Result<Vec<String>> {
     let fault = |row: &Row| {
         let id: i64 = row.get(0)?;
@@ -80,7 +82,7 @@ pub(super) fn unreadable(db: &rusqlite::Connection) -> rusqlite::Result<Vec<Stri
         .collect()
 }
 
-/// All that a character owns: worn, stashed, held by its animals, or taken into a run.
+/// Returns every item that a character owns: worn, stashed, held by its animals, or brought into a run.
 pub(super) fn owned(db: &rusqlite::Connection, character: CharacterId) -> rusqlite::Result<Vec<Item>> {
     let sql = format!(
         "{SELECT} WHERE character_id = ?1
@@ -90,13 +92,13 @@ pub(super) fn owned(db: &rusqlite::Connection, character: CharacterId) -> rusqli
     db.prepare_cached(&sql)?.query_map([character.0], read)?.collect()
 }
 
-/// The first of `count` ids that no other item will ever have.
+/// Reserves `count` consecutive item ids that are never reused, and returns the first.
 pub(super) fn reserve_ids(tx: &Tx, count: i64) -> Result<ItemId> {
     tx.row("UPDATE world SET next_item_id = next_item_id + ?1 RETURNING next_item_id - ?1", [count], |row| row.get(0))
         .map(ItemId)
 }
 
-/// Records an item, unless its id is already known.
+/// Inserts an item, unless its id already exists.
 pub(super) fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
     let (kind, character, run, animal) = holder.columns();
     tx.run(
@@ -119,7 +121,7 @@ pub(super) fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
     Ok(())
 }
 
-/// Fails, and so undoes the whole job, unless `from` holds the item.
+/// Moves an item to another holder. Fails, and so rolls back the whole job, unless `from` holds the item.
 pub(super) fn hand_over(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result<()> {
     let (old, new) = (from.columns(), to.columns());
     let is_bought_back = from == Holder::Compactor;
@@ -145,7 +147,8 @@ pub(super) fn hand_over(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result
     if changed == 1 { Ok(()) } else { Err(StoreError::Failed(format!("item {} is not held by {from:?}", id.0))) }
 }
 
-/// The kit is free and endless, so a record of each piece would let one player fill the disk.
+/// Deletes a starter item's row. Starter gear is free and unlimited, so keeping the rows would let one player fill the
+/// disk.
 pub(super) fn remove_starter(tx: &Tx, id: ItemId) -> Result<()> {
     tx.run("DELETE FROM items WHERE id = ? AND starter", [id.0]).map(drop)
 }
@@ -166,12 +169,12 @@ pub(super) fn worn(tx: &Tx, character: CharacterId) -> Result<Vec<Item>> {
     tx.rows(&format!("{SELECT} WHERE character_id = ? AND holder = 'worn' ORDER BY id"), [character.0], read)
 }
 
-/// Oldest first.
+/// Returns a character's stash, oldest first.
 pub(super) fn stashed(tx: &Tx, character: CharacterId) -> Result<Vec<Item>> {
     tx.rows(&format!("{SELECT} WHERE character_id = ? AND holder = 'stash' ORDER BY id"), [character.0], read)
 }
 
-/// What a run holds, each with who brought it.
+/// Returns the items in a run, each with the character who brought it in.
 pub(super) fn in_run(tx: &Tx, run: RunId) -> Result<Vec<(Item, Option<CharacterId>)>> {
     let read = |row: &Row| Ok((read(row)?, row.get::<_, Option<i64>>(7)?.map(CharacterId)));
     tx.rows(&format!("{SELECT} WHERE run_id = ? ORDER BY id"), [run.0], read)

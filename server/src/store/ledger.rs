@@ -1,4 +1,4 @@
-//! Currency. A balance changes only through [`post`], which writes down why.
+//! The currency ledger. A balance changes only through [`post`], which records the reason.
 
 use protocol::{CharacterId, Currency};
 use rusqlite::params;
@@ -10,6 +10,7 @@ pub(super) fn balance(tx: &Tx, character: CharacterId, currency: Currency) -> Re
     tx.row(&format!("SELECT {} FROM characters WHERE id = ?", currency.word()), [character.0], |row| row.get(0))
 }
 
+/// Adds `amount`, which may be negative, to a balance. Refuses if the balance would go below zero or overflow.
 pub(super) fn post(tx: &Tx, character: CharacterId, currency: Currency, amount: i64, reason: &str) -> Result<()> {
     if amount == 0 {
         return Ok(());

@@ -1,4 +1,4 @@
-//! Everything that outlives the process. Each public function of these modules is one job for [`Store::call`].
+//! Persistence: the SQLite store. Each public function of these modules is one job for [`Store::call`].
 
 pub mod accounts;
 pub mod arena;
@@ -37,5 +37,6 @@ pub(crate) use protocol::RunId;
 pub use tx::StoreError;
 pub(crate) use tx::{Tx, refuse};
 
+/// The id of a climb: one squad's run up the Tower. Each of its battles has its own `RunId`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ClimbId(pub i64);

@@ -1,11 +1,11 @@
-//! Lines that wait for a character to be in town, such as word of a gift.
+//! Notices: messages that are queued until a character is in town, such as news of a gift.
 
 use protocol::CharacterId;
 use rusqlite::params;
 
 use super::tx::{Result, Tx};
 
-/// For one character. The oldest make room: what they tell of is in the stash all the same.
+/// The maximum number of notices per character. The oldest are dropped; any items that they announce stay in the stash.
 const MOST_KEPT: i64 = 8;
 
 pub fn leave(tx: &Tx, character: CharacterId, text: &str, sound: &str) -> Result<()> {
@@ -15,11 +15,11 @@ pub fn leave(tx: &Tx, character: CharacterId, text: &str, sound: &str) -> Result
     tx.run(sql, [character.0, MOST_KEPT]).map(drop)
 }
 
-/// Each line and its sound, oldest first.
+/// Removes and returns a character's notices as (text, sound), oldest first.
 pub fn take(tx: &Tx, character: CharacterId) -> Result<Vec<(String, String)>> {
     let sql = "SELECT text, sound FROM notices WHERE character_id = ? ORDER BY id";
     let notices = tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?)))?;
-    // With none it writes nothing, so a player can come to town while the disk is full.
+    // Skip the write if there are none, so that a player can enter town while the disk is full.
     if !notices.is_empty() {
         tx.run("DELETE FROM notices WHERE character_id = ?", [character.0])?;
     }

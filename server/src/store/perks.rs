@@ -25,6 +25,7 @@ pub(super) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<Pe
     cards
 }
 
+/// Chooses a perk, replacing any other perk of the same level.
 pub fn learn(tx: &Tx, me: CharacterId, id: &str) -> Result<()> {
     let Character { class, experience, .. } = characters::get(tx, me)?;
     let Some(perk) = tx.content.class(&class).perks.get(id) else { return refuse("Your class has no such perk.") };

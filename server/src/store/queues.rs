@@ -1,4 +1,5 @@
-//! A seat that has been paid for and has no run yet. Who waits for what is not stored: a restart refunds everyone.
+//! Matchmaking entry fees: seats that are paid for and have no run yet. The queues are not stored, so a restart refunds
+//! everyone.
 
 use game::content::PortalTier;
 use protocol::{CharacterId, Currency, Entry};
@@ -9,7 +10,7 @@ use super::results::{self, Activity, RunResult, activity};
 use super::tx::{Result, Tx, refuse};
 use super::{bounties, items, ledger};
 
-/// Why a character may not take a portal, if there is a reason.
+/// Returns the reason that a character cannot enter a portal, if there is one.
 pub(super) fn barrier(tx: &Tx, character: CharacterId, portal: &PortalTier) -> Result<Option<String>> {
     if let Some(cost) = portal.cost {
         let short = i64::from(cost.amount) - ledger::balance(tx, character, cost.currency)?;
@@ -21,7 +22,7 @@ pub(super) fn barrier(tx: &Tx, character: CharacterId, portal: &PortalTier) -> R
     Ok((surplus > 0).then(|| format!("Your stash is over by {surplus}. Sell or discard something first.")))
 }
 
-/// Charges a character for a seat.
+/// Charges the portal's fee, and records the character as queued.
 pub fn join(tx: &Tx, character: CharacterId, entry: &Entry) -> Result<()> {
     let Some(portal) = tx.content.portal(&entry.portal).filter(|it| it.rulesets.contains(&entry.ruleset)) else {
         return refuse("This server has no such run.");
@@ -37,7 +38,7 @@ pub fn join(tx: &Tx, character: CharacterId, entry: &Entry) -> Result<()> {
     portal.cost.map_or(Ok(()), |cost| ledger::post(tx, character, cost.currency, -i64::from(cost.amount), "portal"))
 }
 
-/// Refunds a character's seat, unless it is in no queue.
+/// Refunds and removes a character's seat. Does nothing if the character is not queued.
 pub fn leave(tx: &Tx, character: CharacterId) -> Result<()> {
     if activity(tx, character)? == Activity::Queue {
         refund_fee(tx, character)?;
@@ -46,7 +47,7 @@ pub fn leave(tx: &Tx, character: CharacterId) -> Result<()> {
     Ok(())
 }
 
-/// Refunds everyone who is queueing, and leaves them a result that says so.
+/// Refunds every queued character, and stores a result that reports the refund.
 pub fn call_off(tx: &Tx) -> Result<()> {
     let sql = "SELECT character_id FROM seats WHERE NOT seen AND run_id IS NULL AND result IS NULL";
     for character in tx.rows(sql, [], |row| row.get(0).map(CharacterId))? {
@@ -55,7 +56,7 @@ pub fn call_off(tx: &Tx) -> Result<()> {
     Ok(())
 }
 
-/// Pays back what a character's present seat cost, and returns that.
+/// Refunds the fee for a character's current seat, and returns the amounts refunded.
 pub(super) fn refund_fee(tx: &Tx, character: CharacterId) -> Result<Vec<(Word<Currency>, u32)>> {
     let sql = "SELECT cost_currency, cost_amount FROM seats WHERE character_id = ? AND NOT seen AND cost_amount > 0";
     let fees: Vec<(Word<Currency>, u32)> = tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?)))?;

@@ -1,4 +1,4 @@
-//! The input logs, a file a run. They are not part of a transaction: a log may end early, and then so does its replay.
+//! Replay files: one input log per run. Writes are not transactional, so a log may end early, and its replay with it.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -14,19 +14,19 @@ fn path(tx: &Tx, run: RunId) -> PathBuf {
     tx.folder.join(FOLDER).join(format!("run-{}.replay", run.0))
 }
 
-/// The highest run id that has a replay in the data folder, or 0.
+/// Returns the highest run id that has a replay in the data folder, or 0.
 pub(super) fn last_id(folder: &Path) -> i64 {
     let id = |path: PathBuf| path.file_stem()?.to_str()?.strip_prefix("run-")?.parse().ok();
     files::list(&folder.join(FOLDER)).filter_map(id).max().unwrap_or(0)
 }
 
-/// The file is private, because the header holds the match's secret.
+/// Creates a replay file. It is private, because the header holds the match's secret.
 pub fn create(tx: &Tx, run: RunId, header: &[u8]) -> Result<()> {
     files::make_folder(&tx.folder.join(FOLDER))?;
     Ok(files::overwrite(&path(tx, run), header).map(drop)?)
 }
 
-/// With `sync`, it waits until the card has the bytes.
+/// Appends to a replay file. With `sync`, waits until the bytes are on the storage device.
 pub fn append(tx: &Tx, run: RunId, bytes: &[u8], sync: bool) -> Result<()> {
     let mut file = File::options().append(true).open(path(tx, run))?;
     file.write_all(bytes)?;
@@ -37,13 +37,13 @@ pub fn read(tx: &Tx, run: RunId) -> Result<Vec<u8>> {
     Ok(fs::read(path(tx, run))?)
 }
 
-/// Cuts off a torn end, so that what is appended next can be read.
+/// Truncates a replay to remove a partly written record, so that later appends can be read.
 pub fn truncate(tx: &Tx, run: RunId, length: usize) -> Result<()> {
     let file = File::options().write(true).open(path(tx, run))?;
     Ok(file.set_len(length as u64).and_then(|()| file.sync_all())?)
 }
 
-/// Notes the size of each run that has ended, and deletes the oldest replays until the rest fit in `most` bytes.
+/// Records the replay size of each ended run, and deletes the oldest replays until the rest fit in `max_bytes`.
 pub fn prune(tx: &Tx, most: u64) -> Result<()> {
     let add = |bytes: i64| {
         tx.row("UPDATE world SET replay_bytes = replay_bytes + ? RETURNING replay_bytes", [bytes], |row| row.get(0))

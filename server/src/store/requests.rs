@@ -1,14 +1,14 @@
-//! A player's requests, each of which takes effect once however often it is sent.
+//! Idempotent requests: a player's request takes effect once, however often it is sent.
 
 use protocol::{PublicKey, RequestId};
 use rusqlite::params;
 
 use super::tx::{Result, Tx};
 
-/// A client has one request out at a time, so this is ample.
+/// The number of request ids kept per device. A client has only one request in flight, so this is ample.
 const REMEMBERED: i64 = 64;
 
-/// Does `work`, or returns `None` if this request was granted before. A refusal changes nothing and is not stored.
+/// Runs `work`, or returns `None` if this request has already succeeded. A refusal changes nothing and is not stored.
 pub fn once<T>(tx: &Tx, device: PublicKey, id: RequestId, work: impl FnOnce(&Tx) -> Result<T>) -> Result<Option<T>> {
     let key = params![device.0, id.0.cast_signed()];
     let sql = "SELECT EXISTS (SELECT 1 FROM requests WHERE device_key = ? AND request_id = ?)";

@@ -1,4 +1,4 @@
-//! The stored result of a run, which waits until its player has seen it.
+//! Stored run results, which are kept until the player dismisses them, and each character's current activity.
 
 use game::animal::Foundling;
 use game::mode::Seat;
@@ -11,9 +11,10 @@ use super::tx::{Result, Tx, refuse};
 use super::{ClimbId, RunId, characters, items};
 
 pub const ONLY_IN_TOWN: &str = "That can only be done in town.";
-/// Where the history of prizes says that an animal from a dungeon came from.
+/// The source that the prize history shows for an animal found in a dungeon.
 pub(super) const CAGE: &str = "A cage";
 
+/// How a run ended, as stored in JSON.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Ending {
@@ -21,7 +22,7 @@ pub(super) enum Ending {
     KilledBy(String),
     Withdrew,
     Refunded,
-    /// Each row is a place, a name and a score.
+    /// An arena match's standings. Each row is a place, a name and a score.
     Placed {
         game: String,
         heading: String,
@@ -41,6 +42,7 @@ impl From<&Fate> for Ending {
     }
 }
 
+/// One player's result, stored as JSON in `seats.result`.
 #[derive(Serialize, Deserialize)]
 pub(super) struct RunResult {
     pub ending: Ending,
@@ -51,10 +53,10 @@ pub(super) struct RunResult {
     pub lost: Vec<(Word<Currency>, u32)>,
     pub items_gained: Vec<i64>,
     pub items_lost: Vec<i64>,
-    /// Those of the lost items that were left for a teammate to rescue.
+    /// The ids of the lost items that were left for a teammate to rescue.
     pub recoverable: Vec<i64>,
     pub rescued: u16,
-    /// The species and rarity of each that was freed from a cage.
+    /// The species and rarity of each animal freed from a cage.
     pub animals: Vec<(String, Word<Rarity>)>,
 }
 
@@ -76,14 +78,14 @@ impl RunResult {
     }
 }
 
-/// What a character is in the middle of.
+/// What a character is currently doing.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Activity {
     Town,
     Queue,
     Run(RunId, Seat),
     Result(Box<Report>),
-    /// In the Tower, between fights.
+    /// In the Tower, between battles.
     Landing(ClimbId),
     Battle(ClimbId, RunId, Seat),
 }
@@ -127,7 +129,8 @@ pub(super) fn record(tx: &Tx, character: CharacterId, result: RunResult) -> Resu
         .map(drop)
 }
 
-/// A player who stayed to watch reads it later, so it tells what has become of their gear since.
+/// Builds the report for a stored result. A player who stayed to spectate reads it later, so it reflects any rescue of
+/// their gear since.
 fn report(tx: &Tx, character: CharacterId, mut result: RunResult) -> Result<Report> {
     let mut recoverable = 0;
     for id in result.recoverable {

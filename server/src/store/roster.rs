@@ -1,4 +1,4 @@
-//! Making, renaming and deleting characters, and undoing a deletion.
+//! Creating, renaming, deleting and undeleting characters.
 
 use game::character::check_name;
 use protocol::{CharacterId, NAME_LENGTH, PublicKey};
@@ -11,10 +11,12 @@ use super::tx::{Result, Tx, refuse};
 use super::{characters, sanctions};
 
 const MOST_CHARACTERS: usize = 4;
-/// How many characters a player can delete within [`UNDO_SECONDS`]. Each keeps its name reserved, and its rows for ever.
+/// The maximum number of characters that a player can delete within [`UNDELETE_WINDOW_SECS`]. Each one reserves its
+/// name, and its rows are kept for ever.
 const MOST_DELETED: usize = 8;
 
-/// A device's first character also makes its account, so that merely connecting stores nothing.
+/// Creates a character. A device's account is created with its first character, so that merely connecting stores
+/// nothing.
 pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> Result<CharacterId> {
     sanctions::require_unbanned(tx, device)?;
     if tx.content.classes.get(class).is_none_or(|class| usize::from(look) >= class.looks.len()) {
@@ -57,7 +59,7 @@ pub fn rename(tx: &Tx, character: CharacterId, name: &str) -> Result<()> {
     tx.run("UPDATE characters SET name = ? WHERE id = ?", params![name, character.0]).map(drop)
 }
 
-/// A player's own deletion, of which only so many can wait to be undone. Returns the squad mates whom it leaves.
+/// Deletes a character at its player's request, subject to `MAX_RECENT_DELETIONS`. Returns its former squadmates.
 pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<Vec<CharacterId>> {
     require_owner(tx, device, character)?;
     if deleted(tx, device)?.len() >= MOST_DELETED {
@@ -66,7 +68,7 @@ pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<
     delete(tx, character)
 }
 
-/// The character keeps all that it owns. Returns the squad mates whom it leaves.
+/// Soft-deletes a character, which keeps everything that it owns. Returns its former squadmates.
 pub fn delete(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
     require_present(tx, character)?;
     if matches!(activity(tx, character)?, Activity::Queue | Activity::Run(..) | Activity::Battle(..)) {
@@ -78,7 +80,7 @@ pub fn delete(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
     Ok(mates)
 }
 
-/// Returns its name. If its own account has used that again meanwhile, it gets a number.
+/// Undoes a deletion and returns the character's name. If its account has since reused the name, a number is appended.
 pub fn undelete(tx: &Tx, character: CharacterId) -> Result<String> {
     let sql = "SELECT former_name FROM characters WHERE id = ? AND deleted_at > ?";
     let Some(former) = tx.rows(sql, [character.0, tx.now - UNDO_SECONDS], |row| row.get::<_, String>(0))?.pop() else {
@@ -99,14 +101,14 @@ pub fn undelete(tx: &Tx, character: CharacterId) -> Result<String> {
     Ok(name)
 }
 
-/// The character that was last deleted with this name.
+/// Returns the most recently deleted character with this name.
 pub fn last_deleted(tx: &Tx, name: &str) -> Result<CharacterId> {
     let sql = "SELECT id FROM characters WHERE former_name = ? ORDER BY deleted_at DESC, id DESC LIMIT 1";
     let found = tx.rows(sql, [name], |row| row.get(0).map(CharacterId))?.pop();
     found.map_or_else(|| refuse(format!("no character called {name:?} has been deleted")), Ok)
 }
 
-/// The device's characters whose deletion can be undone, newest first, each with the seconds that are left for that.
+/// Returns the device's characters that can still be undeleted, newest first, each with the seconds remaining.
 pub(super) fn deleted(tx: &Tx, device: PublicKey) -> Result<Vec<(CharacterId, u32)>> {
     let sql = format!(
         "SELECT id, deleted_at - ? AS seconds FROM characters WHERE seconds > 0 AND account_id IN ({OF_DEVICE})
@@ -133,7 +135,8 @@ fn require_free(tx: &Tx, name: &str, account: AccountId, taker: Option<Character
     }
 }
 
-/// A deleted character's name is kept from other accounts for as long as the deletion can be undone.
+/// Returns whether a name is unavailable to `account`. A deleted character's name is reserved against other accounts
+/// while the deletion can be undone. `renamed` is the character being renamed, whose own name does not count.
 fn is_taken(tx: &Tx, name: &str, account: AccountId, taker: Option<CharacterId>) -> Result<bool> {
     let sql = "SELECT EXISTS (SELECT 1 FROM characters
                WHERE name = ?1 AND id IS NOT ?2 OR former_name = ?1 AND deleted_at > ?3 AND account_id <> ?4)";

@@ -1,4 +1,4 @@
-//! A run's life in the store: it takes gear at the start, and gives every item back or destroys it by the end.
+//! A dungeon run's lifecycle in the store: it takes gear at the start, and returns or destroys every item by the end.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,7 +18,7 @@ use super::tower::{fights, prizes};
 use super::tx::{Result, StoreError, Tx};
 use super::{RunId, bounties, characters, codex, draws, ledger, notices, queues, trade};
 
-/// Seats characters who are queueing, in this order, and moves what they wear into a new run.
+/// Creates a run, seats the queued characters in the order given, and moves their worn gear into it.
 pub fn begin(tx: &Tx, entry: &Entry, parties: &[Vec<CharacterId>], bots: bool, secret: Seed) -> Result<(RunId, Setup)> {
     let portal = tx.content.portal(&entry.portal).ok_or(StoreError::Failed("the portal is gone".into()))?;
     let run = draws::open(tx, &entry.ruleset, &portal.id, secret)?;
@@ -46,7 +46,7 @@ pub fn spend_potion(tx: &Tx, run: RunId, seat: Seat) -> Result<()> {
     occupant(tx, run, seat)?.map_or(Ok(()), |character| ledger::post(tx, character, Currency::Potion, -1, "drunk"))
 }
 
-/// Destroys an item for the Dungeon Compactor. Doing it again, or after a refund, does nothing.
+/// Destroys an item sold to the Dungeon Compactor. Does nothing if repeated, or after a refund.
 pub fn sell(tx: &Tx, run: RunId, item: &Item) -> Result<()> {
     items::register(tx, item, Holder::Run(run, None))?;
     if items::in_run(tx, run)?.iter().any(|(held, _)| held.id == item.id) {
@@ -56,12 +56,13 @@ pub fn sell(tx: &Tx, run: RunId, item: &Item) -> Result<()> {
     Ok(())
 }
 
+/// Returns the number of items sold to a run's Dungeon Compactor.
 pub fn sales(tx: &Tx, run: RunId) -> Result<u32> {
     tx.row("SELECT sales FROM runs WHERE id = ?", [run.0], |row| row.get(0))
 }
 
-/// Ends one hero's run. Doing it again, or after a refund, does nothing. The last one also closes the run.
-/// Returns the fallen teammates who have had gear back.
+/// Stores one hero's result, and closes the run if that hero was the last. Does nothing if repeated, or after a refund.
+/// Returns the dead teammates whose gear was rescued.
 pub fn settle(tx: &Tx, run: RunId, seat: Seat, settlement: &Settlement) -> Result<Vec<CharacterId>> {
     let Some(character) = occupant(tx, run, seat)? else { return Ok(Vec::new()) };
     settlement.sold.iter().try_for_each(|item| sell(tx, run, item))?;
@@ -121,7 +122,7 @@ pub(super) fn close_if_empty(tx: &Tx, run: RunId) -> Result<()> {
     if unsettled(tx, run)?.is_empty() { close(tx, run, "finished", "left behind") } else { Ok(()) }
 }
 
-/// Returns the ids of the items gained and lost, the free kit aside.
+/// Moves a hero's items to their final holders. Returns the ids of the items gained and lost, excluding starter gear.
 fn settle_items(tx: &Tx, run: RunId, character: CharacterId, settlement: &Settlement) -> Result<(Vec<i64>, Vec<i64>)> {
     let (in_run, Settlement { brought, worn, carried, destroyed, left, .. }) = (Holder::Run(run, None), settlement);
     for item in [worn, carried, destroyed, left].into_iter().flatten() {
@@ -132,11 +133,12 @@ fn settle_items(tx: &Tx, run: RunId, character: CharacterId, settlement: &Settle
     {
         items.iter().try_for_each(|item| hand_over(tx, item.id, in_run, holder))?;
     }
-    // A lock is its owner's, and does not pass to the next.
+    // An item's lock does not carry over to a new owner.
     for item in worn.iter().chain(carried).filter(|item| !brought.contains(&item.id)) {
         items::set_locked(tx, item.id, false)?;
     }
-    // The loss is about to be announced, so no refund may undo it, unless it lies where a teammate could rescue it.
+    // The loss is about to be announced, so clear `brought_by` to stop a refund undoing it. Items that a teammate could
+    // still rescue keep it.
     for (item, owner) in items::in_run(tx, run)? {
         if owner == Some(character) && !(settlement.is_rescuable && left.iter().any(|left| left.id == item.id)) {
             hand_over(tx, item.id, in_run, in_run)?;
@@ -152,6 +154,7 @@ fn settle_items(tx: &Tx, run: RunId, character: CharacterId, settlement: &Settle
     Ok((after.difference(&before).copied().collect(), lost.difference(&after).copied().collect()))
 }
 
+/// Moves rescued items to their owners' stashes, and leaves each owner a notice. Returns the owners.
 fn return_rescued(tx: &Tx, run: RunId, rescuer: CharacterId, rescued: &[(Seat, ItemId)]) -> Result<Vec<CharacterId>> {
     let mut counts = BTreeMap::<CharacterId, usize>::new();
     for &(seat, item) in rescued {
@@ -168,9 +171,9 @@ fn return_rescued(tx: &Tx, run: RunId, rescuer: CharacterId, rescued: &[(Seat, I
     Ok(counts.into_keys().collect())
 }
 
-/// Calls a run off: whoever is still inside gets back the fee and what they brought, and the loot is void.
-/// Results that were already stored stand, except that gear which could still have been rescued goes to its owner.
-/// A battle in the Tower is undone.
+/// Aborts a run: players still inside get back their fee and the gear that they brought, and the loot is destroyed.
+/// Stored results stand, except that gear which could still have been rescued goes to its owner. A Tower battle is
+/// undone.
 pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
     fights::call_off(tx, Some(run))?;
     let inside = unsettled(tx, run)?;
@@ -209,7 +212,7 @@ pub fn refund_outdated(tx: &Tx, run: RunId) -> Result<()> {
     refund(tx, run)
 }
 
-/// Each open run, and whether its only person is the one whose device holds this world.
+/// Returns each open run, and whether its only human player is the local one, whose device hosts this world.
 pub fn open(tx: &Tx) -> Result<Vec<(RunId, bool)>> {
     let sql = "SELECT run_id, count(*) = 1 AND max(account_id IN (SELECT account_id FROM logins WHERE device_key = ?))
                FROM runs JOIN seats ON run_id = runs.id JOIN characters ON characters.id = character_id
@@ -222,6 +225,7 @@ fn unsettled(tx: &Tx, run: RunId) -> Result<Vec<(Seat, CharacterId)>> {
     tx.rows(sql, [run.0], |row| Ok((Seat(row.get(0)?), CharacterId(row.get(1)?))))
 }
 
+/// Returns the character in a seat, or `None` if the seat is a bot's or already has a result.
 pub(super) fn occupant(tx: &Tx, run: RunId, seat: Seat) -> Result<Option<CharacterId>> {
     Ok(unsettled(tx, run)?.into_iter().find(|&(other, _)| other == seat).map(|(_, character)| character))
 }

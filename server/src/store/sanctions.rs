@@ -1,4 +1,4 @@
-//! What a server's owner does to an account, which is named by any of its characters.
+//! Moderation: kicks, mutes, bans and password resets. An account is identified by any of its characters' names.
 
 use protocol::{CharacterId, PublicKey};
 use rusqlite::params;
@@ -6,25 +6,25 @@ use rusqlite::params;
 use super::accounts::{self, AccountId, OF_DEVICE};
 use super::tx::{Result, Tx, refuse};
 
-/// How a device stands with the owner. A sanction on any of its accounts holds for all of them.
+/// A device's ban and mute status. A sanction on any of its accounts applies to all of them.
 pub struct Standing {
-    /// The reason, which may be empty.
+    /// The reason for the ban, which may be empty. `None` if the device is not banned.
     pub banned: Option<String>,
     pub muted_seconds: u32,
 }
 
 pub enum Sanction {
-    /// Nothing is stored.
+    /// A kick, which stores nothing.
     Kick,
-    /// For so many seconds; none lifts it.
+    /// A mute for this many seconds. Zero lifts a mute.
     Mute(u32),
     Ban(String),
     Unban,
-    /// To this hash. Every device is logged out.
+    /// A reset to this password hash, which logs out every device.
     ResetPassword(String),
 }
 
-/// What a banned player is told.
+/// Returns the message that a banned player sees.
 pub fn ban_message(reason: &str) -> String {
     format!("You are banned from this server. {reason}").trim_end().into()
 }
@@ -40,19 +40,19 @@ pub fn require_unbanned(tx: &Tx, device: PublicKey) -> Result<()> {
     standing(tx, device)?.banned.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
 }
 
-/// Being logged out of a banned account, as by a reset of its password, does not free a device to open another.
+/// Refuses a device that was logged out of a banned account, as by a password reset, so that it cannot create another.
 pub fn require_no_former_ban(tx: &Tx, device: PublicKey) -> Result<()> {
     let sql = "SELECT max(banned_for) FROM accounts JOIN logins ON account_id = accounts.id WHERE device_key = ?";
     let ban: Option<String> = tx.row(sql, [device.0], |row| row.get(0))?;
     ban.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
 }
 
-/// The character that an order names, and its account. It may have been deleted.
+/// Returns the character that an admin command names, and its account. The character may have been deleted.
 pub fn named(tx: &Tx, name: &str) -> Result<(CharacterId, AccountId)> {
     accounts::find(tx, name)?.map_or_else(|| refuse(format!("no character is called {name:?}")), Ok)
 }
 
-/// Returns the account's characters.
+/// Applies a sanction to the named character's account. Returns that account's characters.
 pub fn impose(tx: &Tx, name: &str, sanction: &Sanction) -> Result<Vec<CharacterId>> {
     let (_, account) = named(tx, name)?;
     let set = |column: &str, value: &dyn rusqlite::ToSql| {
@@ -68,7 +68,7 @@ pub fn impose(tx: &Tx, name: &str, sanction: &Sanction) -> Result<Vec<CharacterI
     accounts::characters(tx, account)
 }
 
-/// A name and the reason, for each character of a banned account.
+/// Returns the name and the ban reason of each character of a banned account.
 pub fn bans(tx: &Tx) -> Result<Vec<(String, String)>> {
     let sql = "SELECT ifnull(former_name, name) AS shown, banned_for FROM accounts JOIN characters ON account_id = accounts.id
                WHERE banned_for IS NOT NULL ORDER BY shown";

@@ -1,4 +1,4 @@
-//! What a player can do with their items in town.
+//! Stash actions in town: equipping, unequipping, locking, discarding and giving items.
 
 use game::item::Item;
 use protocol::{CharacterId, ItemId};
@@ -44,12 +44,12 @@ pub fn give(tx: &Tx, owner: CharacterId, id: ItemId, friend: CharacterId) -> Res
     notices::leave(tx, friend, &format!("{giver} gave you {gift}. It is in your stash."), "gift")
 }
 
-/// An item that is worn or stashed.
+/// Returns an item that the character wears or has stashed, or refuses.
 pub(super) fn owned(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
     find([items::worn(tx, owner)?, items::stashed(tx, owner)?].concat(), id)
 }
 
-/// A stashed item that its owner is willing to part with.
+/// Returns a stashed item, or refuses if it is missing or locked.
 pub(super) fn unlocked(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
     let item = find(items::stashed(tx, owner)?, id)?;
     if item.locked { refuse("That item is locked. Unlock it first.") } else { Ok(item) }

@@ -1,4 +1,4 @@
-//! The Town Compactor, the trader and the bank.
+//! Selling, buying and banking: the Town Compactor, the trader and the bank.
 
 use game::item::Item;
 use protocol::{CharacterId, Currency, Goods, ItemCard, ItemId, Ware, Worth};
@@ -8,7 +8,7 @@ use super::items::{self, Holder, hand_over};
 use super::tx::{Result, Tx, refuse};
 use super::{ledger, stash};
 
-/// The ware that is not gear.
+/// The id of the potion, the only ware that is not gear.
 const POTION: &str = "potion";
 
 pub(super) fn wares(tx: &Tx) -> Vec<Ware> {
@@ -40,14 +40,14 @@ pub fn sell(tx: &Tx, me: CharacterId, ids: &[ItemId]) -> Result<()> {
     ledger::post(tx, me, Currency::Aether, aether.into(), "compactor")
 }
 
-/// What can be bought back, newest first, each at the price that was paid for it.
+/// Returns the items that can be bought back, newest first, each at the price that it sold for.
 pub(super) fn sold(tx: &Tx, me: CharacterId, most: usize) -> Result<Vec<ItemCard>> {
     let sql = "SELECT item_id, crux, aether FROM sales WHERE character_id = ? ORDER BY id DESC LIMIT ?";
     let sales = tx.rows(sql, [me.0, most as i64], |row| Ok((ItemId(row.get(0)?), read_price(row)?)))?;
     sales.into_iter().map(|(id, worth)| Ok(ItemCard { worth, ..items::get(tx, id)?.card(tx.content) })).collect()
 }
 
-/// A full stash takes it all the same, since it was there before.
+/// Buys back a sold item. A full stash does not prevent this, since the item came from there.
 pub fn buy_back(tx: &Tx, me: CharacterId, id: ItemId) -> Result<()> {
     let sql = "DELETE FROM sales WHERE item_id = ? AND character_id = ? RETURNING item_id, crux, aether";
     let Some(Worth { crux, aether }) = tx.rows(sql, [id.0, me.0], read_price)?.pop() else {
@@ -109,7 +109,7 @@ pub(super) fn pay_aether(tx: &Tx, me: CharacterId, price: i64, reason: &str) -> 
     ledger::post(tx, me, Currency::Aether, -price, reason)
 }
 
-/// Takes Crux from the purse, and what that lacks from the bank.
+/// Charges Crux from the purse, and any remainder from the bank.
 pub(super) fn pay(tx: &Tx, me: CharacterId, price: i64, reason: &str) -> Result<()> {
     let from_purse = ledger::balance(tx, me, Currency::Crux)?.min(price);
     let short = price - from_purse - ledger::balance(tx, me, Currency::Bank)?;

@@ -1,4 +1,4 @@
-//! What a job is given inside a transaction, and how it can fail.
+//! The transaction handle that a job receives, and the store's error type.
 
 use std::cell::RefCell;
 use std::path::Path;
@@ -8,16 +8,16 @@ use rusqlite::{Connection, ErrorCode, Params, Row, Statement};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
-    /// The rules say no. The text is for the player.
+    /// The game's rules reject the request. The text is shown to the player.
     #[error("{0}")]
     Refused(String),
-    /// The cause lies outside the database and may pass, such as a full disk or a lock.
+    /// A possibly temporary failure outside the database, such as a full disk or a lock.
     #[error("the world could not be saved: {0}")]
     Unavailable(String),
     /// Stored data could not be read.
     #[error("the world is damaged: {0}")]
     Damaged(String),
-    /// The job itself is at fault, and would fail again.
+    /// The job itself is at fault, so a retry would fail too.
     #[error("the world could not be saved: {0}")]
     Failed(String),
 }
@@ -27,7 +27,7 @@ const DISK_FULL: &str = "the disk is full";
 impl From<&rusqlite::Error> for StoreError {
     fn from(error: &rusqlite::Error) -> Self {
         use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, Utf8Error};
-        // A read past the end of a file that has been cut short is the file's fault, and not the disk's.
+        // A short read means that the file is truncated, not that the disk is failing.
         let is_cut_short =
             error.sqlite_error().is_some_and(|it| it.extended_code == rusqlite::ffi::SQLITE_IOERR_SHORT_READ);
         let is_unreadable = matches!(
@@ -63,7 +63,7 @@ impl From<std::io::Error> for StoreError {
     }
 }
 
-/// In words that tell an owner what to mend.
+/// Describes an SQLite error in words that tell the server's owner what to fix.
 pub(super) fn explain(error: &rusqlite::Error) -> String {
     match StoreError::from(error) {
         StoreError::Damaged(_) => "the database is damaged".into(),
@@ -73,25 +73,26 @@ pub(super) fn explain(error: &rusqlite::Error) -> String {
 
 pub(crate) type Result<T> = std::result::Result<T, StoreError>;
 
+/// Returns `StoreError::Refused`, with a reason for the player.
 pub(crate) fn refuse<T>(reason: impl Into<String>) -> Result<T> {
     Err(StoreError::Refused(reason.into()))
 }
 
-/// A job's view of the store. All that it writes to the database is committed together, or not at all.
+/// A job's handle to the transaction. All of the job's database writes are committed together, or not at all.
 pub(crate) struct Tx<'a> {
     pub(super) db: &'a Connection,
     pub(super) folder: &'a Path,
-    /// On the game clock.
+    /// The current time on the game clock, in seconds.
     pub(super) now: i64,
     pub content: &'a Content,
-    /// Why jobs may only read, if that is so.
+    /// The error that every write returns while the store is read-only.
     pub(super) write_error: Option<&'a StoreError>,
-    /// Each statement that has written, with its values, if the world has a mirror to repeat them in.
+    /// The log of write statements, with their values expanded, for the mirror to replay. `None` without a mirror.
     pub(super) statements: Option<&'a RefCell<Vec<String>>>,
 }
 
 impl Tx<'_> {
-    /// Returns the number of rows changed.
+    /// Executes a statement, and returns the number of rows changed.
     pub(super) fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
         self.with_statement(sql, |statement| statement.execute(params))
     }
@@ -114,7 +115,7 @@ impl Tx<'_> {
         self.with_statement(sql, |statement| statement.query_row(params, read))
     }
 
-    /// The id for a new row of a table whose rows are never deleted. It is above any that a restore has undone.
+    /// Returns the id for a new row of a table whose rows are never deleted. It is above any id that a restore undid.
     pub(super) fn next_id(&self, table: &str) -> Result<i64> {
         let sql = format!("SELECT max(id_floor, (SELECT ifnull(max(id), 0) + 1 FROM {table})) FROM world");
         self.row(&sql, [], |row| row.get(0))

@@ -1,4 +1,4 @@
-//! The one writer. It runs the jobs that are waiting in one transaction, and answers none before the commit.
+//! The single database writer. It batches queued jobs into one transaction, and replies only after the commit.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -14,25 +14,28 @@ use super::db::Database;
 use super::tx::{Result, StoreError, Tx};
 use crate::meters;
 
-/// How long a failure counts against the store's health. On a full disk small writes may succeed between them.
+/// How long the store reports itself unhealthy after a failure. On a full disk, small writes may succeed between
+/// failures.
 const TROUBLE_LASTS: Duration = Duration::from_secs(60);
-/// The shortest time between two audits that unreadable data brings about, since each holds every job up.
+/// The minimum time between two audits triggered by unreadable data, since an audit blocks every job.
 const AUDIT_INTERVAL: Duration = Duration::from_secs(10 * 60);
 
-/// Tells a job's caller whether the commit held.
+/// A callback that takes the result of the commit and replies to the job's caller.
 type Reply = Box<dyn FnOnce(Result<()>) + Send>;
-/// Is given a transaction, or the reason that none could begin. Says at once whether it failed.
+/// A unit of work. It takes a transaction, or the error that prevented one, and returns its own outcome and its reply.
 type Job = Box<dyn FnOnce(Result<&Tx>) -> (Result<()>, Reply) + Send>;
 
+/// A message to the writer.
 pub(super) enum Order {
     Job(Job),
     Retried(RetriedJob),
     Maintain,
-    /// Audits the file on the disk before any more is written to it.
+    /// Audits the database file before anything more is written to it.
     CheckFile,
     Close(oneshot::Sender<()>),
 }
 
+/// Wraps `work` as a job that is atomic, and that passes its result to `reply` after the commit.
 pub(super) fn job<T: Send + 'static>(
     work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     reply: impl FnOnce(Result<T>) + Send + 'static,
@@ -43,7 +46,7 @@ pub(super) fn job<T: Send + 'static>(
     })
 }
 
-/// Makes a job for each attempt. Its caller hears of the first that does not find the store unavailable.
+/// A factory that makes a job for each attempt. The caller receives the first result that is not `Unavailable`.
 pub(super) struct RetriedJob(Box<dyn Fn() -> Job + Send>);
 
 impl RetriedJob {
@@ -65,6 +68,7 @@ impl RetriedJob {
     }
 }
 
+/// Runs `work` in a savepoint, which is rolled back if it fails or panics.
 fn atomically<T>(tx: &Tx, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
     tx.run("SAVEPOINT job", [])?;
     let result =
@@ -76,7 +80,7 @@ fn atomically<T>(tx: &Tx, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
     result.and_then(|value| released.map(|_| value))
 }
 
-/// The store's last failure, and when it was.
+/// The time and message of the store's last failure.
 #[derive(Clone, Default)]
 pub(super) struct Health(Arc<Mutex<Option<(Instant, String)>>>);
 
@@ -103,14 +107,14 @@ pub(super) struct Worker {
     content: Arc<Content>,
     patience: Duration,
     health: Health,
-    /// Oldest first.
+    /// The jobs that are waiting to be retried, oldest first.
     retries: VecDeque<RetriedJob>,
-    /// Why jobs may only read: an earlier job is waiting to be retried, or the database has no file.
+    /// The reason that jobs may only read: an earlier job is waiting to be retried, or the database file is missing.
     write_error: Option<StoreError>,
-    /// Once the world has failed an audit, no job runs: it would be undone by going back to a backup.
+    /// The error from a failed audit. Once it is set no job runs, since restoring a backup would undo the job.
     damage: Option<StoreError>,
     last_audit: Option<Instant>,
-    /// What has been committed since the mirror was last updated.
+    /// The SQL statements committed since the mirror was last updated.
     statements: RefCell<Vec<String>>,
 }
 
@@ -123,7 +127,7 @@ impl Worker {
         Ok(worker)
     }
 
-    /// Returns the worker unless it was told to close.
+    /// Runs and drains a batch of commands. Returns the writer, or `None` if the batch closed it.
     pub fn work(mut self, batch: &mut Vec<Order>) -> Option<Self> {
         let is_closing = batch.iter().any(|order| matches!(order, Order::Close(_)));
         let is_maintaining = is_closing || batch.iter().any(|order| matches!(order, Order::Maintain));
@@ -131,7 +135,7 @@ impl Worker {
         if batch.iter().any(|order| matches!(order, Order::CheckFile)) {
             self.database.doubt_file();
         }
-        // Writing a whole database again takes long, so after a failure that waits for the next maintenance.
+        // Rewriting the whole database is slow, so after a failure the next attempt waits for maintenance.
         if is_maintaining || self.write_error.is_none() || self.database.is_untouched() {
             self.write_error = self.keep_file_in_place().err();
         }
@@ -162,11 +166,12 @@ impl Worker {
         if self.damage.is_none() {
             self.sync_summary(true);
         }
-        // The folder must be free before the closers, dropped on return, wake their callers.
+        // Release the folder's lock first: dropping `close_senders` on return wakes the callers of `close`.
         drop(self);
         None
     }
 
+    /// Rewrites the database file from the open connection if it has been damaged, removed or replaced.
     fn keep_file_in_place(&mut self) -> Result<()> {
         const GONE: &str = "the database's files were damaged, removed or replaced while it was in use";
         if self.damage.is_some() || self.database.is_on_disk() {
@@ -186,7 +191,8 @@ impl Worker {
         Ok(())
     }
 
-    /// Each job comes with the means to retry it, if it is to be retried.
+    /// Runs `jobs` in one transaction and replies to each. A job that has a `RetriedJob` is requeued if the store is
+    /// unavailable.
     fn commit(&mut self, jobs: Vec<(Job, Option<RetriedJob>)>) {
         if jobs.is_empty() {
             return;
@@ -217,7 +223,7 @@ impl Worker {
         }
     }
 
-    /// Returns whether the commit held, and each job's own outcome and reply.
+    /// Returns the result of the commit, and each job's own outcome and reply.
     fn transact(&self, jobs: Vec<Job>, is_retried: &[bool]) -> (Result<()>, Vec<(Result<()>, Reply)>) {
         let Database { db, folder, clock, calendar, .. } = &self.database;
         let statements = self.database.is_mirrored().then_some(&self.statements);
@@ -236,7 +242,7 @@ impl Worker {
                     write_error = Some(error.clone());
                 }
             }
-            // After a full disk SQLite ends the transaction by itself, and the next job would then commit on its own.
+            // On a full disk SQLite rolls the transaction back by itself, and the next job would then autocommit.
             if db.is_autocommit() {
                 begun = begun.and(outcome.clone()).and(Err(StoreError::Unavailable("a write was undone".into())));
             }
@@ -263,8 +269,8 @@ impl Worker {
         (committed, outcomes)
     }
 
-    /// If another program has the lock, jobs can still read, and players can still get back into their runs. Until it
-    /// lets go nothing waits for it again, or each read would.
+    /// Begins a write transaction, or a deferred one if another program holds the lock, so that jobs can still read and
+    /// players can rejoin their runs. The busy timeout is zero until the lock is released, or every read would wait.
     fn begin(&self) -> Result<()> {
         if let Some(damage) = &self.damage {
             return Err(damage.clone());

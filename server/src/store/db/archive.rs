@@ -1,4 +1,4 @@
-//! Checking a data folder and backing it up, from outside the server that may be using it.
+//! Checking a data folder, and making and rotating its backups, while a server may be using it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,8 +18,8 @@ pub fn check(path: &Path) -> Result<Audit> {
     backups::check(&if path.is_dir() { path.join(FILE) } else { path.into() })
 }
 
-/// Writes a checked copy to the file `to`, or to a dated file in the folder `to`, and returns its path. A file changes
-/// only once the copy is whole, and only if the copy holds all the play that the file did.
+/// Writes a verified copy to the file `to`, or to a dated file in the folder `to`, and returns its path. An existing
+/// file is replaced only once the copy is complete, and only if the copy holds all of that file's progress.
 pub fn back_up(folder: &Path, to: &Path) -> Result<(PathBuf, Audit)> {
     let live = folder.join(FILE);
     let db = backups::read(&live)?;
@@ -35,7 +35,7 @@ pub fn back_up(folder: &Path, to: &Path) -> Result<(PathBuf, Audit)> {
     let copy = Partial::write(&db, &to).with_context(|| format!("cannot back up to {}", to.display()))?;
     match backups::require_sound(copy.path(), &live) {
         Ok(audit) => copy.install(&to).map(|()| (to, audit)),
-        // A faulty copy is better than none, but it must not pass for a backup.
+        // A faulty copy is better than none, but it must not be mistaken for a backup.
         Err(fault) => {
             let suspect = suffixed(&to, ".suspect");
             copy.install(&suspect)?;
@@ -58,11 +58,10 @@ fn require_ancestor(file: &Path, live: &Connection) -> Result<()> {
     Ok(())
 }
 
-/// How a server backs itself up.
+/// The interval and retention of a server's automatic backups.
 #[derive(Clone, Copy)]
 pub struct Schedule {
     pub interval: Duration,
-    /// How many backups are kept.
     pub kept: usize,
 }
 
@@ -74,7 +73,7 @@ impl Schedule {
         if let Some((_, newest)) = numbered.last() {
             let is_due = is_stopping || !self.is_recent(newest) || is_empty(newest) && !is_empty(&live);
             let is_unchanged = || Position::of_file(newest).is_some_and(|it| Some(it) == Position::of_file(&live));
-            // An idle world is never copied again, so its one backup is checked before the server leaves it.
+            // An idle world is never copied again, so its newest backup is verified before the server stops.
             let is_damaged = || is_stopping && backups::require_sound(newest, newest).is_err();
             if !is_due || is_unchanged() && !is_damaged() {
                 return Ok(fs::metadata(newest)?.modified()?);
@@ -85,7 +84,7 @@ impl Schedule {
         make_room(folder, &numbered)?;
         let (_, audit) = back_up(folder, &next)?;
         tracing::info!("backed up to {} ({audit})", next.display());
-        // Many restarts in one interval must not push out the days before it.
+        // Replace the previous backup, so that many restarts in one interval do not evict the older ones.
         if let [.., (_, earlier), (_, superseded)] = &numbered[..]
             && self.is_recent(earlier)
             && require_ancestor(superseded, &backups::read(&next)?).is_ok()
@@ -96,20 +95,21 @@ impl Schedule {
         Ok(fs::metadata(next)?.modified()?)
     }
 
-    /// A date in the future is a wrong one, and must not hold backups off.
+    /// Returns whether a backup is younger than the interval. A date in the future is wrong, and must not delay
+    /// backups.
     fn is_recent(self, backup: &Path) -> bool {
         let made = fs::metadata(backup).and_then(|file| file.modified());
         made.is_ok_and(|made| made.elapsed().is_ok_and(|age| age < self.interval))
     }
 }
 
-/// Whether a database has no character.
 fn is_empty(file: &Path) -> bool {
     let ask = |db: Connection| db.query_row("SELECT NOT EXISTS (SELECT 1 FROM characters)", [], |row| row.get(0));
     backups::read(file).is_ok_and(|db| ask(db) == Ok(true))
 }
 
-/// Backups must not be what fills the disk: one is made only if as much again is left. The oldest make way, but for two.
+/// Deletes the oldest backups until twice the database's size is free, so that backups never fill the disk. Always
+/// keeps the newest two, and fails if space is still short.
 fn make_room(folder: &Path, numbered: &[(u64, PathBuf)]) -> Result<()> {
     let needed = 2 * fs::metadata(folder.join(FILE))?.len();
     let mut spare = numbered.iter().rev().skip(2).rev();

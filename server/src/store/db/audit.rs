@@ -1,4 +1,4 @@
-//! Checking a database: the file, its checksums, one holder for each item, and ledgers that add up.
+//! The database integrity audit: the file's structure, checksums, one holder per item, and balanced ledgers.
 
 use std::fmt;
 
@@ -15,11 +15,10 @@ use crate::store::results::RunResult;
 use crate::store::tower::LastFight;
 use crate::store::tx::StoreError;
 
-/// Of each kind.
 const MOST_FAULTS: usize = 20;
 
-/// Each gives a line for every fault that it finds. SQLite's own check covers types, keys and unique indexes, but on
-/// a connection that only reads it passes over `CHECK` constraints.
+/// Queries that each return one message per fault. SQLite's integrity check covers types, keys and unique indexes, but
+/// skips `CHECK` constraints on a read-only connection.
 const RULES: &[&str] = &[
     "SELECT 'the world has no key' WHERE NOT EXISTS (SELECT 1 FROM world)",
     "SELECT format('row %s of %s refers to a row of %s that is missing', rowid, \"table\", parent)
@@ -49,7 +48,7 @@ const RULES: &[&str] = &[
      WHERE inside AND NOT seen",
 ];
 
-/// What each character holds of each currency and what its ledger adds up to, where those differ; and the same for stock.
+/// SQL for the currency balances that differ from their ledger's total. `UNBALANCED_STOCK` does the same for stock.
 pub const UNBALANCED_CURRENCY: &str = "SELECT owner, currency, sum(held) AS held, sum(booked) AS booked FROM (
          SELECT character_id AS owner, currency, 0 AS held, amount AS booked FROM ledger
          UNION ALL SELECT id, 'crux', crux, 0 FROM characters UNION ALL SELECT id, 'bank', bank, 0 FROM characters
@@ -63,8 +62,8 @@ pub const UNBALANCED_STOCK: &str = "SELECT owner, kind, goods, sum(held) AS held
 
 type RowReader = fn(&Row) -> rusqlite::Result<()>;
 
-/// A query for the rows that the game may read, and a reader that fails if the game's would. Format 1 has no checksums,
-/// so there these are all that shows a damaged value.
+/// Queries for the rows that the game may read, each with a reader that fails if the game's would. Format 1 has no
+/// checksums, so there only these detect a damaged value.
 const READERS: &[(&str, RowReader)] = &[
     (
         "SELECT name, class, look, experience, cycles, boss_wipes FROM characters",
@@ -93,15 +92,16 @@ fn read<T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>>(row: &Row) -> 
     T::try_from(row).map(drop)
 }
 
+/// The result of an audit: row counts, and any faults found.
 #[derive(Debug, Default)]
 pub struct Audit {
     pub characters: i64,
-    /// Those that have not been destroyed.
+    /// The number of items that have not been destroyed.
     pub items: i64,
     pub entries: i64,
     pub open_runs: i64,
     pub faults: Vec<String>,
-    /// Whether there are faults, and each is a ledger that does not add up.
+    /// Whether there are faults, and all of them are unbalanced ledgers.
     pub is_only_unbalanced: bool,
 }
 
@@ -118,8 +118,8 @@ impl Audit {
     }
 }
 
-/// It sees one moment, so a server may be writing meanwhile. An error means that the file cannot be reached just now;
-/// any other failure to read it is a fault.
+/// Audits a database in one read transaction, so a server may write meanwhile. An error means that the file is
+/// temporarily unavailable; any other read failure is reported as a fault.
 pub fn audit(db: &Connection) -> Result<Audit, String> {
     match db.unchecked_transaction().and_then(|moment| within(&moment)) {
         Ok(audit) => Ok(audit),
@@ -127,7 +127,7 @@ pub fn audit(db: &Connection) -> Result<Audit, String> {
     }
 }
 
-/// The fault that a failed read shows, or as an error, the cause that lies outside the file.
+/// Classifies a failed read: `Ok` with a fault if the file is to blame, or `Err` with a cause outside the file.
 pub fn as_fault(error: &rusqlite::Error) -> Result<String, String> {
     match StoreError::from(error) {
         StoreError::Unavailable(cause) => Err(cause),

@@ -1,4 +1,4 @@
-//! Checked copies of a database, and where a data folder keeps them.
+//! Backup files: their names in a data folder, and how a copy is written, verified and installed.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -13,13 +13,15 @@ use crate::store::tx::explain;
 
 /// The folder of a server's automatic backups.
 pub const NUMBERED: &str = "backups";
-/// A card's two backups. The mirror follows every commit, and the snapshot is the world as it was last opened.
+/// The first of an SD card's two backups, which follows every commit.
 pub const MIRROR: &str = "backup-a.db";
+/// The second of an SD card's two backups, which holds the world as it was when last opened.
 pub const SNAPSHOT: &str = "backup-b.db";
-/// The files that SQLite keeps beside a database.
+/// The suffixes of the files that SQLite keeps beside a database.
 pub const SIDE_FILES: [&str; 3] = ["-wal", "-shm", "-journal"];
 
-/// A server's automatic backups with their numbers, oldest first. Other files there are not ours to count or delete.
+/// Returns a server's automatic backups with their numbers, oldest first. Other files in the folder are never counted
+/// or deleted.
 pub fn numbered(folder: &Path) -> Vec<(u64, PathBuf)> {
     let number = |path: &Path| path.file_stem()?.to_str()?.strip_prefix("backup-")?.parse().ok();
     let mut backups: Vec<_> =
@@ -37,21 +39,21 @@ pub fn before_format(folder: &Path, format: i64) -> PathBuf {
     folder.join(format!("before-format-{format}.db"))
 }
 
-/// Every backup that the folder has made of itself, sound or not.
+/// Returns every automatic backup in a data folder, valid or not.
 pub fn all(folder: &Path) -> Vec<PathBuf> {
     let upgrades = (2..=schema::FORMAT).map(|format| before_format(folder, format));
     let named = upgrades.chain([SNAPSHOT, MIRROR].map(|name| folder.join(name))).filter(|path| path.exists());
     named.chain(numbered(folder).into_iter().map(|(_, path)| path)).collect()
 }
 
-/// Opens a database of a format that this release knows, and will not write to it.
+/// Opens a database read-only. Fails unless this release knows its format.
 pub fn read(file: &Path) -> Result<Connection> {
     let name = file.display();
     let exists = file.try_exists().with_context(|| format!("cannot read {name}"))?;
     ensure!(exists, "{name} does not exist");
     ensure!(!file.is_dir(), "{name} is a folder; name a backup file in it");
     let open = || {
-        // A mirror whose last write was cut off needs a writer to roll that back.
+        // Rolling back a mirror's interrupted write needs a writable connection.
         if suffixed(file, "-journal").exists() {
             let _ = schema::open_writable(file).and_then(|db| schema::format(&db));
         }
@@ -74,7 +76,7 @@ pub fn check(file: &Path) -> Result<Audit> {
     audit::audit(&read(file)?).map_err(|cause| anyhow!("{} cannot be read: {cause}", file.display()))
 }
 
-/// The same, but a fault is an error, which blames `origin`.
+/// Audits `file`, and turns any fault into an error that names `origin`.
 pub fn require_sound(file: &Path, origin: &Path) -> Result<Audit> {
     let audit = check(file)?;
     match audit.faults.first() {
@@ -90,12 +92,12 @@ pub fn copy(db: &Connection, to: &Path) -> Result<()> {
     copy.install(to)
 }
 
-/// Renames a database and its side files to the first free `name-N.db`. Returns that, if the database was there.
+/// Renames a database and its side files to the first free `name-N.db`. Returns the new path if the database existed.
 pub fn set_aside(path: &Path, name: &str) -> Result<Option<PathBuf>> {
     let mut names = (1..).map(|number| path.with_file_name(format!("{name}-{number}.db")));
     let is_free = |aside: &PathBuf| !aside.exists() && !suffixed(aside, "-wal").exists();
     let (aside, existed) = (names.find(is_free).unwrap_or_default(), path.exists());
-    // The database goes first. Left without its log, it would open, and lack the last commits.
+    // Rename the database first. If it were left without its write-ahead log, it would open but lack the last commits.
     for suffix in [""].into_iter().chain(SIDE_FILES) {
         let [from, to] = [path, &aside].map(|path| suffixed(path, suffix));
         if from.exists() {
@@ -105,11 +107,11 @@ pub fn set_aside(path: &Path, name: &str) -> Result<Option<PathBuf>> {
     Ok(existed.then_some(aside))
 }
 
-/// A private database file that is deleted unless it is installed.
+/// A private temporary database file, which is deleted on drop unless it is installed.
 pub struct Partial(PathBuf);
 
 impl Partial {
-    /// An empty one, beside the file that it is to become.
+    /// Creates an empty temporary file beside the file that it will replace.
     pub fn new(beside: &Path) -> Result<Self> {
         let path = suffixed(beside, ".partial");
         files::remove_if_present(&path)?;
@@ -122,7 +124,7 @@ impl Partial {
         let name = std::path::absolute(&partial.0)?;
         let name = name.to_str().context("the folder's name is not UTF-8")?;
         db.execute("VACUUM INTO ?", [name]).map_err(|error| anyhow!(explain(&error)))?;
-        // SQLite has just deleted a journal.
+        // SQLite has just deleted a journal, so sync the directory.
         files::sync_names_beside(&partial.0)?;
         Ok(partial)
     }
@@ -131,7 +133,8 @@ impl Partial {
         &self.0
     }
 
-    /// Side files of the old `to` go first, or SQLite would apply them to the new one.
+    /// Syncs the file and renames it to `to`. The old side files are removed first, or SQLite would apply them to the
+    /// new file.
     pub fn install(self, to: &Path) -> Result<()> {
         File::open(&self.0)?.sync_all()?;
         remove_side_files(to)?;

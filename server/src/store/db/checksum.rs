@@ -1,16 +1,16 @@
-//! A checksum for each table, because SQLite's own checks pass a changed value as long as the file keeps its structure.
+//! Per-table checksums, because SQLite's integrity check misses a changed value if the file's structure is intact.
 //!
-//! A table's checksum is the sum of its rows' CRC-32s, so triggers can keep it up to date inside each transaction. Every
-//! later format must keep this scheme: it is how a newer database is told from one whose header is damaged.
+//! A table's checksum is the sum of its rows' CRC-32s, so triggers can keep it up to date inside each transaction.
+//! Every later format must keep this scheme: it distinguishes a newer database from one whose header is damaged.
 
 use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
-/// Its checksum also covers the format number.
+/// The name of the schema table, whose checksum also covers the format number.
 const SCHEMA: &str = "sqlite_schema";
 
-/// Gives a connection the SQL function `row_crc`, which all else here needs.
+/// Registers the SQL function `row_crc` on a connection. Checksums cannot be computed or tracked without it.
 pub fn register(db: &Connection) -> Result<()> {
     db.create_scalar_function("row_crc", -1, FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC, row_crc)
 }
@@ -34,12 +34,12 @@ fn row_crc(row: &mut Context) -> Result<u32> {
     Ok(crc.finalize())
 }
 
-/// False for format 1.
+/// Returns whether the database has checksums. Format 1 has none.
 pub fn exists(db: &Connection) -> Result<bool> {
     db.query_row("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'checksums')", [], |row| row.get(0))
 }
 
-/// The tables whose rows do not add up to their checksum.
+/// Returns the tables that fail their checksum.
 pub fn mismatches(db: &Connection) -> Result<Vec<String>> {
     if !schema_matches(db)? {
         return Ok(vec![SCHEMA.into()]);
@@ -57,7 +57,7 @@ pub fn schema_matches(db: &Connection) -> Result<bool> {
     matches(db, SCHEMA)
 }
 
-/// A table that another program has edited has no checksum, and passes.
+/// Returns whether a table matches its checksum. A table that another program has edited has no checksum, and passes.
 pub fn matches(db: &Connection, table: &str) -> Result<bool> {
     let stored = |name| {
         db.query_row("SELECT sum FROM checksums WHERE name = ?", [name], |row| row.get::<_, Option<i64>>(0)).optional()
@@ -70,12 +70,12 @@ pub fn matches(db: &Connection, table: &str) -> Result<bool> {
     }
 }
 
-/// Every checksum, by name. Two copies of a world that agree in these hold the same rows.
+/// Returns every checksum, ordered by table name. Two copies of a world with equal checksums hold the same rows.
 pub fn all(db: &Connection) -> Result<Vec<Option<i64>>> {
     db.prepare_cached("SELECT sum FROM checksums ORDER BY name")?.query_map([], |row| row.get(0))?.collect()
 }
 
-/// Takes every checksum afresh, and stores triggers that clear one when another program edits its table.
+/// Recomputes every checksum, and stores triggers that clear one when another program edits its table.
 pub fn record(db: &Connection) -> Result<()> {
     let tables = tables(db)?;
     for table in &tables {
@@ -122,7 +122,7 @@ fn compute(db: &Connection, table: &str) -> Result<i64> {
     db.query_row(&sql, [], |row| row.get(0))
 }
 
-/// The SQL for a row's CRC. `row` is put before each column's name.
+/// Returns the SQL for a row's CRC. `row` is the prefix for each column's name.
 fn crc_of(columns: &[String], row: &str) -> String {
     let values: Vec<String> = columns.iter().map(|column| format!("{row}\"{column}\"")).collect();
     format!("row_crc({})", values.join(", "))

@@ -1,12 +1,12 @@
-//! Accepting balances that an owner has changed with another program.
+//! Reconciling the ledgers with balances that an owner has edited in another program.
 
 use rusqlite::{Connection, Result};
 
 use super::audit::{UNBALANCED_CURRENCY, UNBALANCED_STOCK};
 use super::checksum;
 
-/// Adds a ledger entry for each balance that its ledger does not explain. The ledgers' checksums must have been verified,
-/// since they are then taken afresh.
+/// Adds a ledger entry for each balance that differs from its ledger's total. The ledgers' checksums must already have
+/// been verified, since this recomputes them.
 pub fn balance_ledgers(db: &Connection) -> Result<()> {
     let transaction = db.unchecked_transaction()?;
     db.execute_batch(&format!(

@@ -1,7 +1,7 @@
-//! A card's two backups, each kept up to date by writing only what has changed.
+//! An SD card's two backups, the mirror and the snapshot, which are updated incrementally.
 //!
-//! When the world is opened and has passed its audit, both become copies of it, page by page. The snapshot then stays as
-//! it is. The mirror repeats each statement that the world commits, and keeps the result only if their checksums agree.
+//! Once the world is opened and has passed its audit, its changed pages are copied to both. The snapshot then stays as
+//! it is. The mirror replays each statement that the world commits, and keeps the result only if their checksums agree.
 
 use std::fs::File;
 use std::io;
@@ -17,9 +17,9 @@ use crate::files;
 
 /// SQLite's page size, and so the unit that is compared and written.
 const PAGE: usize = 4096;
-/// The two bytes of SQLite's header that are 2 in WAL mode, and 1 in a file that stands alone.
+/// The two bytes of SQLite's header that are 2 in WAL mode, and 1 in rollback-journal mode.
 const JOURNAL_MODE_BYTES: std::ops::Range<usize> = 18..20;
-/// The room that is made for the mirror's journal, which is more than a commit usually needs.
+/// The space preallocated for the mirror's journal, which is more than a commit usually needs.
 const JOURNAL_BYTES: usize = 64 * PAGE;
 
 pub struct Mirror {
@@ -29,7 +29,7 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    /// `live` must have passed its audit, and be closed, with nothing left in its write-ahead log.
+    /// Updates both backups and opens the mirror. `live` must be audited and closed, with an empty write-ahead log.
     pub fn start(live: &Path) -> Result<Self> {
         let [snapshot, mirror] = [SNAPSHOT, MIRROR].map(|name| live.with_file_name(name));
         backups::remove_side_files(&snapshot)?;
@@ -39,7 +39,7 @@ impl Mirror {
         Self::open(mirror)
     }
 
-    /// Writes the mirror afresh, after it has been damaged or removed.
+    /// Rewrites the whole mirror after it has been damaged or removed.
     pub fn rebuild(live: &Connection, folder: &Path) -> Result<Self> {
         backups::copy(live, &folder.join(MIRROR))?;
         clear_journal(&folder.join(MIRROR))?;
@@ -48,18 +48,18 @@ impl Mirror {
 
     fn open(path: PathBuf) -> Result<Self> {
         let db = schema::open_writable(&path)?;
-        // A journal that is never deleted or shortened is the safe kind on FAT32.
+        // A journal that is never deleted or truncated is the safe kind on FAT32.
         db.execute_batch("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = FULL; PRAGMA cache_size = -128;")?;
         checksum::track(&db)?;
         Ok(Self { db, inode: files::inode(&path), path })
     }
 
-    /// Repeats what `live` has committed since the last call. On an error the mirror is left as it was.
+    /// Replays the statements that `live` has committed since the last call. On an error the mirror is unchanged.
     pub fn apply(&self, statements: &[String], live: &Connection) -> Result<()> {
         ensure!(files::inode(&self.path) == self.inode, "it has been removed");
         let transaction = self.db.unchecked_transaction()?;
         for sql in statements {
-            // The first step makes every change, even of a statement that returns rows.
+            // SQLite makes all of a statement's changes in its first step, even if the statement returns rows.
             self.db.prepare(sql)?.raw_query().next()?;
         }
         ensure!(checksum::all(&self.db)? == checksum::all(live)?, "it no longer matches the world");
@@ -67,7 +67,7 @@ impl Mirror {
     }
 }
 
-/// Leaves `database` an empty journal that need not grow in play. On FAT32 a power cut while a file grows can spoil the card.
+/// Gives `database` an empty, preallocated journal. On FAT32, a power cut while a file grows can corrupt the SD card.
 fn clear_journal(database: &Path) -> io::Result<()> {
     files::remove_if_present(&files::suffixed(database, "-wal"))?;
     let journal = files::open_private(&files::suffixed(database, "-journal"))?;

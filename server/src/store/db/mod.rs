@@ -1,4 +1,4 @@
-//! The database as a file in a data folder: opening it, guarding it against damage, backing it up and restoring it.
+//! The database file in a data folder: opening it, guarding it against damage, backing it up and restoring it.
 
 pub mod archive;
 pub(super) mod audit;
@@ -36,12 +36,12 @@ use crate::files::{self, suffixed};
 const FILE: &str = "blackthorn.db";
 const LOCK: &str = "lock";
 
-/// Where a world is kept, which decides how it guards against damage.
+/// The kind of storage that holds a world, which decides how damage is handled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Medium {
-    /// A server's disk, with an owner to call on. A damaged database is refused.
+    /// A server's disk. A damaged database is refused, and the owner must restore it.
     Disk,
-    /// A handheld's memory card. The world keeps two backups, and goes back to one by itself.
+    /// A handheld's SD card. Two backups are kept, and a damaged database is restored from one automatically.
     Card,
 }
 
@@ -54,11 +54,11 @@ pub struct Database {
     pub(super) clock: GameClock,
     key: SecretKey,
     opening: Opening,
-    /// Of the database and its log, as they were opened.
+    /// The inodes of the database and its write-ahead log when they were opened.
     inodes: Inodes,
-    /// When this connection last changed the database's file. `None` if the file is in doubt.
+    /// The file's modification time after this connection's last write. `None` if the file must be audited.
     modified: Option<SystemTime>,
-    /// `None` on a server, and on a card that has no room for one.
+    /// The mirror backup. `None` on a server, and on an SD card that has no room for one.
     mirror: Option<Mirror>,
     lock: File,
 }
@@ -96,7 +96,7 @@ impl Database {
         })
     }
 
-    /// The server's identity. It is kept in the database, so every backup has it.
+    /// Returns the server's identity key. It is stored in the database, so every backup has it.
     pub fn key(&self) -> &SecretKey {
         &self.key
     }
@@ -105,13 +105,15 @@ impl Database {
         &self.opening
     }
 
-    /// Whether the path still leads to the open database and its log, and nothing else has written to the file.
+    /// Returns whether the path still leads to the open database and its write-ahead log, and nothing else has written
+    /// to the file.
     pub(super) fn is_untouched(&self) -> bool {
         let path = self.folder.join(FILE);
         inodes(&path) == self.inodes && self.modified.is_some() && modified(&path) == self.modified
     }
 
-    /// Whether a start would find the open world whole on the disk. Unless the file is untouched, that takes an audit.
+    /// Returns whether a restart would find the open world intact on disk. This runs an audit unless the file is
+    /// untouched.
     pub(super) fn is_on_disk(&self) -> bool {
         let path = self.folder.join(FILE);
         self.is_untouched()
@@ -120,7 +122,7 @@ impl Database {
                 && Position::of_file(&path) == Position::of(&self.db).ok()
     }
 
-    /// Accepts the file as it is now. A commit may have changed it.
+    /// Records the file's current modification time as expected, since a commit may have changed it.
     pub(super) fn trust_file(&mut self) {
         self.modified = modified(&self.folder.join(FILE));
     }
@@ -129,7 +131,7 @@ impl Database {
         self.modified = None;
     }
 
-    /// Writes the open database back to its path, after that was removed or spoilt, and goes on in the new file.
+    /// Writes the open database back to its path after the file was removed or damaged, and reconnects to the new file.
     pub(super) fn save_again(&mut self) -> Result<()> {
         let path = self.folder.join(FILE);
         if !self.folder.join(LOCK).exists() {
@@ -140,7 +142,8 @@ impl Database {
         if path.exists() {
             backups::set_aside(&path, if files::inode(&path) == self.inodes[0] { "damaged" } else { "copied-in" })?;
         }
-        // Until the new connection is open, the old one must not delete a log by name, for that may be the new one's.
+        // The old connection must not delete the write-ahead log by name when it closes: that may be the new
+        // connection's log.
         self.db.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         copy.install(&path)?;
         self.db = connect(&path)?;
@@ -148,7 +151,7 @@ impl Database {
         Ok(())
     }
 
-    /// The first fault, with what to do about it, if the open database fails its audit.
+    /// Audits the open database. Returns the first fault, if any, with recovery advice on a server.
     pub(super) fn find_damage(&self) -> Option<String> {
         let fault = audit::audit(&self.db).ok()?.faults.into_iter().next()?;
         Some(match self.medium {
@@ -157,12 +160,12 @@ impl Database {
         })
     }
 
-    /// Whether the statements of each commit must be passed to [`Self::update_mirror`].
+    /// Returns whether the statements of each commit must be passed to [`Self::update_mirror`].
     pub(super) fn is_mirrored(&self) -> bool {
         self.mirror.is_some()
     }
 
-    /// Brings a card's mirror up to date. If that fails because the world is damaged, it returns the fault.
+    /// Brings the SD card's mirror up to date. Returns the fault if that fails because the world is damaged.
     pub(super) fn update_mirror(&mut self, statements: &[String]) -> Option<String> {
         let error = self.mirror.as_ref()?.apply(statements, &self.db).err()?;
         tracing::warn!("the world's backup could not be updated: {error:#}");
@@ -175,7 +178,7 @@ impl Database {
         damage
     }
 
-    /// Returns the file, for a caller that needs it synced.
+    /// Writes the summary file, and returns it so that the caller can sync it.
     pub(super) fn write_summary(&self, content: &Content, is_closed: bool) -> Result<File> {
         let characters = match self.medium {
             Medium::Card => summary::holdings(&self.db, Some(content))?,
@@ -185,7 +188,7 @@ impl Database {
     }
 }
 
-/// Whether a folder has a world, or anything that one leaves behind.
+/// Returns whether a folder holds a world, or any file that a world leaves behind.
 pub fn holds_a_world(folder: &Path) -> bool {
     let is_a_trace = |name: &str| {
         let is_a_copy = name.ends_with(".db") && ["before-", "damaged-"].iter().any(|start| name.starts_with(start));
@@ -196,10 +199,10 @@ pub fn holds_a_world(folder: &Path) -> bool {
         || replays::last_id(folder) > 0
 }
 
-/// A folder that it makes is private, since it will hold a key.
+/// Takes the data folder's exclusive lock. A missing folder is created private, since it will hold a key.
 fn lock(folder: &Path, medium: Medium) -> Result<File> {
     let made = files::make_folder(folder);
-    // Root may be working in a folder that the service can put links in.
+    // Do not follow symlinks: root may be working in a folder where the service's user can create them.
     let no_links = OFlags::NOFOLLOW.bits() as i32;
     let open =
         |()| File::options().append(true).create(true).mode(0o600).custom_flags(no_links).open(folder.join(LOCK));
@@ -211,12 +214,13 @@ fn lock(folder: &Path, medium: Medium) -> Result<File> {
         Err(TryLockError::Error(error)) if medium == Medium::Disk => {
             bail!("cannot lock {}: {error}; keep the data on a local disk", folder.display())
         }
-        // A card may have no locks, and a handheld runs one game at a time.
+        // An SD card's file system may not support locks, and a handheld runs one game at a time.
         Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
     }
 }
 
-/// Every copy of the database holds the server's key, and the replay of a match under way holds its secret.
+/// Makes the world's files private: every copy of the database holds the server's key, and the replay of a match in
+/// progress holds its secret.
 fn make_private(folder: &Path) {
     let is_ours = |name: &str| {
         let is_a_copy =
@@ -228,7 +232,7 @@ fn make_private(folder: &Path) {
     ours.chain(inner).for_each(|path| files::make_private(&path));
 }
 
-/// Migrates an audited database, and leaves it closed, with an empty log.
+/// Migrates an audited database, and leaves it closed, with an empty write-ahead log.
 fn upgrade(path: &Path) -> Result<()> {
     let db = open_with_log(path)?;
     if schema::format(&db)? < Some(schema::FORMAT) {
@@ -238,16 +242,17 @@ fn upgrade(path: &Path) -> Result<()> {
     schema::upgrade(&db, schema::MIGRATIONS)?;
     db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
     drop(db);
-    // Closing has deleted the log.
+    // Closing deleted the write-ahead log, so sync the directory.
     Ok(files::sync_names_beside(path)?)
 }
 
-/// The writer's connection.
+/// Opens the writer's connection.
 fn connect(path: &Path) -> Result<Connection> {
     let db = open_with_log(path)?;
     db.set_prepared_statement_cache_capacity(192);
     checksum::track(&db)?;
-    // The log has just been made. On FAT32 a power cut could otherwise lose its name, and every commit with it.
+    // The write-ahead log was just created. Without this sync, a power cut on FAT32 could lose its directory entry, and
+    // every commit with it.
     files::sync_names_beside(path)?;
     Ok(db)
 }

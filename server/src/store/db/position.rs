@@ -1,4 +1,4 @@
-//! Which world a copy is of, and how far that world had come.
+//! A database's commit position, which is used to compare backups with each other and with the live database.
 
 use protocol::{PublicKey, SecretKey};
 use rusqlite::{Connection, Result};
@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::checksum;
 
+/// Which world a database belongs to, and how far along that world's history it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     pub world: PublicKey,
-    /// How many commits have changed it. A restore raises this past every copy that it can read.
+    /// The number of commits that have changed the world. A restore raises it past that of every readable copy.
     pub generation: i64,
-    /// Each restore raises it, so it also tells which restore a copy descends from.
+    /// The minimum id for new rows. Each restore raises it, so it also identifies the restore that a copy descends
+    /// from.
     pub id_floor: i64,
     /// The highest id of any account, character, animal, bounty or run.
     pub last_id: i64,
@@ -41,14 +43,15 @@ impl Position {
         })
     }
 
-    /// The same for a file that may be damaged. `None` unless its `world` table can be believed.
+    /// Reads the position of a file that may be damaged. Returns `None` if its `world` table is unreadable or fails its
+    /// checksum.
     pub fn of_file(file: &std::path::Path) -> Option<Self> {
         let db = super::backups::read(file).ok()?;
         let position = Self::of(&db).ok()?;
         (!position.has_checksums || checksum::matches(&db, "world").ok()?).then_some(position)
     }
 
-    /// Whether `live` has grown from a copy at this position, and so holds all of its play.
+    /// Returns whether `live` descends from a copy at this position, and so holds all of that copy's progress.
     pub fn is_ancestor_of(self, live: &Connection) -> Result<bool> {
         let present = Self::of(live)?;
         if self.world != present.world || self.id_floor == present.id_floor || !present.has_checksums {

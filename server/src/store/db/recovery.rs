@@ -1,4 +1,5 @@
-//! Making sure that a data folder has a sound database before it is opened. Nothing is ever deleted.
+//! Crash and corruption recovery: ensures that a data folder has a valid database before it is opened. Nothing is ever
+//! deleted.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,24 +18,25 @@ use crate::files;
 
 const DAMAGED: &str = "damaged";
 
-/// What opening a data folder found.
+/// The state in which a data folder was found when it was opened.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Opening {
     Existing,
     /// The folder had never held a world.
     New,
-    /// The database was damaged, and a backup that held everything has taken its place.
+    /// The database was damaged, and was replaced by a backup with no loss.
     Repaired,
-    /// The database was damaged, and play was lost. The paragraphs tell the player what.
+    /// The database was damaged, and progress was lost. The paragraphs describe the loss to the player.
     Lost(Vec<String>),
 }
 
+/// Creates or checks a folder's database. Damage is an error on a server, and is recovered from on an SD card.
 pub fn prepare(folder: &Path, medium: Medium, today: i64, entropy: &Entropy) -> Result<Opening> {
     if !holds_a_world(folder) {
         return create(folder, today, entropy).map(|()| Opening::New);
     }
     let (live, summary) = (folder.join(FILE), Summary::read(folder));
-    // A clean stop leaves no log.
+    // A clean stop leaves no write-ahead log.
     let had_crashed = files::suffixed(&live, "-wal").exists();
     let fault = match inspect(folder)? {
         Inspection::Damaged(fault) => fault,
@@ -59,7 +61,7 @@ pub fn prepare(folder: &Path, medium: Medium, today: i64, entropy: &Entropy) -> 
     recover(folder, backup, summary, had_crashed, today, entropy)
 }
 
-/// What the owner of a damaged world should do.
+/// Returns advice for the owner of a damaged world.
 pub fn advise(folder: &Path) -> String {
     remedy(folder, newest_sound_backup(folder, Summary::read(folder).as_ref()).as_deref())
 }
@@ -79,7 +81,7 @@ fn restore_command(file: &Path, folder: &Path) -> String {
     format!("blackthorn-server restore {} --data-dir {}", file.display(), folder.display())
 }
 
-/// The file appears only when it is whole, so an empty one is always damage.
+/// Creates a new world. The file is renamed into place only when complete, so an empty database always means damage.
 fn create(folder: &Path, today: i64, entropy: &Entropy) -> Result<()> {
     let live = folder.join(FILE);
     let partial = Partial::new(&live)?;
@@ -97,22 +99,22 @@ fn create(folder: &Path, today: i64, entropy: &Entropy) -> Result<()> {
 
 enum Inspection {
     Sound(Position),
-    /// With the first fault.
+    /// Damaged, with the first fault.
     Damaged(String),
 }
 
-/// It is an error if the file is from a newer release, or cannot be reached.
+/// Audits the live database. Returns an error if the file is from a newer release, or cannot be accessed.
 fn inspect(folder: &Path) -> Result<Inspection> {
     let live = &folder.join(FILE);
     let cannot_open = |cause| anyhow!("cannot open {}: {cause}", live.display());
-    // SQLite would delete the log of such a file, and that may be all that is left.
+    // Opening a missing or empty database would make SQLite delete its write-ahead log, which may be all that is left.
     if fs::metadata(live).is_ok_and(|file| file.len() == 0) || !live.exists() {
         return Ok(Inspection::Damaged("it is missing or empty".into()));
     }
     rustix::fs::access(live, rustix::fs::Access::WRITE_OK).map_err(|error| cannot_open(error.to_string()))?;
     let look = || {
         let db = schema::open_writable(live)?;
-        // The remains of a damaged world are kept as they were found, with the log apart.
+        // Do not checkpoint, so that a damaged database and its write-ahead log are kept as they were found.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let newer_format = if schema::is_newer(&db)? { schema::format(&db)? } else { None };
         Ok((newer_format, db.is_readonly(rusqlite::MAIN_DB)?, db))
@@ -133,7 +135,8 @@ fn inspect(folder: &Path) -> Result<Inspection> {
     Ok(Inspection::Sound(Position::of(&db)?))
 }
 
-/// Format 1 has no checksums to tell an edit from damage. There it counts as an edit if undoing it would lose play.
+/// Returns whether another program edited the database. Format 1 has no checksums to tell an edit from damage, so there
+/// a change counts as an edit if restoring a backup would lose progress.
 fn was_edited_by_hand(folder: &Path, db: &Connection) -> Result<bool> {
     let live = Position::of(db)?;
     if live.has_checksums {
@@ -143,7 +146,8 @@ fn was_edited_by_hand(folder: &Path, db: &Connection) -> Result<bool> {
     Ok(backup.is_none_or(|backup| backup.world != live.world || backup.generation < live.generation))
 }
 
-/// A server's database must be the one that its summary describes. Only `restore` makes another safe to serve.
+/// Fails if a server's database is of another world than its summary, or older. Only `restore` makes such a database
+/// safe to serve.
 fn require_latest(folder: &Path, live: Position, summary: Option<Summary>) -> Result<()> {
     let (file, Some(Summary { position: last, .. })) = (folder.join(FILE), summary) else { return Ok(()) };
     let (name, accept) = (file.display(), restore_command(&file, folder));
@@ -164,7 +168,8 @@ fn require_latest(folder: &Path, live: Position, summary: Option<Summary>) -> Re
     Ok(())
 }
 
-/// A sound backup that holds more than the sound database does. SQLite drops the end of a damaged log without a word.
+/// Returns the position of a valid backup that is ahead of the valid live database. This can happen because SQLite
+/// silently drops the end of a damaged write-ahead log.
 fn newer_backup(folder: &Path, medium: Medium, live: Position) -> Option<Position> {
     let is_newer = |backup: &Position| match medium {
         Medium::Disk => backup.world == live.world && backup.has_checksums && backup.generation > live.generation,
@@ -177,7 +182,8 @@ fn newer_backup(folder: &Path, medium: Medium, live: Position) -> Option<Positio
     candidates.iter().find_map(|path| Position::of_file(path).filter(|it| is_newer(it) && is_sound(path)))
 }
 
-/// After a clean stop there is no log to lose, so a database that is behind its backups was put there on purpose.
+/// Returns whether the database was copied in by hand. After a clean stop there is no write-ahead log to lose, so a
+/// database that is behind its backups was put there on purpose.
 fn was_replaced_by_hand(live: Position, backup: &Position, summary: Option<&Summary>) -> bool {
     let is_comparable = live.world == backup.world && live.has_checksums && backup.has_checksums;
     !is_comparable || summary.is_some_and(|summary| summary.is_closed)
@@ -194,7 +200,8 @@ fn keep_replacement(folder: &Path, entropy: &Entropy) -> Result<()> {
     Ok(())
 }
 
-/// A crash can come before the mirror has the last commit, and then only the summary shows that the log lost it.
+/// Reports commits lost from the write-ahead log. If a crash came before the mirror had them, only the summary shows
+/// the loss.
 fn report_lost_commits(folder: &Path, live: Position, summary: Option<Summary>, entropy: &Entropy) -> Result<Opening> {
     match summary.filter(|it| it.position.world == live.world && it.position.generation > live.generation) {
         Some(summary) if !summary.is_closed => {
@@ -220,7 +227,7 @@ fn newest_sound_backup(folder: &Path, summary: Option<&Summary>) -> Option<PathB
     ranked.into_iter().rev().map(|(_, path)| path).find(|path| is_sound(path))
 }
 
-/// On a card nobody can be asked, so it goes back to `backup`, or else begins a new world.
+/// Recovers an SD card's world, where there is no owner to ask: restores `backup`, or else creates a new world.
 fn recover(
     folder: &Path,
     backup: Option<PathBuf>,
@@ -257,7 +264,7 @@ fn recover(
     report(folder, "It has no sound backup, so a new world has begun.", summary, remains)
 }
 
-/// Compares the database that is now in place with the summary. The report is also left in the folder.
+/// Lists the losses by comparing the recovered database with the summary. The report is also saved in the folder.
 fn report(folder: &Path, heading: &str, summary: Option<Summary>, remains: Option<PathBuf>) -> Result<Opening> {
     let mut paragraphs = vec![heading.to_owned()];
     match summary {
@@ -274,7 +281,7 @@ fn report(folder: &Path, heading: &str, summary: Option<Summary>, remains: Optio
     if let Some(remains) = remains {
         let name = remains.file_name().unwrap_or_default().display();
         paragraphs.push(format!("The remains are kept among your saves, as offline/{name}."));
-        // The report is shown and logged too, so a full card need not stop the game here.
+        // Saving is best effort: the report is also shown and logged, so a full SD card need not stop the game.
         let text = paragraphs.join("\n") + "\n";
         let _ = files::overwrite(&remains.with_extension("txt"), text.as_bytes()).and_then(|file| file.sync_all());
     }

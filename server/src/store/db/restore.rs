@@ -1,4 +1,4 @@
-//! Putting a backup in the database's place, without reusing an id or lifting a sanction.
+//! Restoring a backup, without reusing an id or lifting a sanction.
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, lchown};
@@ -19,19 +19,19 @@ use crate::files;
 use crate::store::replays;
 
 pub const BEFORE_RESTORE: &str = "before-restore";
-/// A restore cannot know every id that was given out after its backup: the files that show it may be gone. So it skips
-/// a random number of ids from this range, which also keeps two restores of one backup apart.
+/// The range of the random number of ids that a restore skips. A restore cannot know every id allocated after its
+/// backup, since the files that show them may be gone. The randomness also separates two restores of one backup.
 const IDS_SKIPPED: std::ops::Range<i64> = 1 << 20..1 << 28;
 
 pub struct Restored {
     pub audit: Audit,
-    /// Where the replaced database now is.
+    /// The path to which the replaced database was moved.
     pub aside: Option<PathBuf>,
-    /// Whether its bans, mutes, passwords and logins could be read, and still stand.
+    /// Whether the replaced database's bans, mutes, passwords and logins could be read, and were carried over.
     pub kept_sanctions: bool,
 }
 
-/// The owner's `restore`. With `other_world`, the backup need not be of the world that the folder holds.
+/// Implements the `restore` command. With `other_world`, the backup may be of a different world than the folder's.
 pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy) -> Result<Restored> {
     backups::require_sound(from, from)?;
     let _lock = super::lock(folder, Medium::Disk)?;
@@ -45,9 +45,10 @@ pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy)
         folder.display()
     );
     let restored = replace(folder, from, BEFORE_RESTORE, entropy)?;
-    // It describes the database that has gone.
+    // The summary describes the replaced database.
     files::remove_if_present(&folder.join(SUMMARY))?;
-    // Root restores for a service that runs as someone else. Anyone else already owns what they write.
+    // Root may be restoring for a service that runs as another user. Any other user already owns the files that they
+    // write.
     let owner = fs::metadata(folder)?;
     for name in [FILE, LOCK] {
         let _ = lchown(folder.join(name), Some(owner.uid()), Some(owner.gid()));
@@ -55,8 +56,8 @@ pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy)
     Ok(restored)
 }
 
-/// Installs a copy of the sound database `from`, and sets the present one aside under `aside_name`. The caller must hold
-/// the folder's lock.
+/// Installs a copy of the valid database `from`, and sets the current one aside under `aside_name`. The caller must
+/// hold the folder's lock.
 pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) -> Result<Restored> {
     let live = folder.join(FILE);
     let copy = Partial::write(&backups::read(from)?, &live)
@@ -76,7 +77,8 @@ pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) 
     Ok(Restored { audit, aside, kept_sanctions })
 }
 
-/// From every file in the folder that shows one: the summary first, then the database, then the backups, newest first.
+/// Returns every readable commit position in the folder: the summary's, the database's, then the backups', newest
+/// first.
 fn known_positions(folder: &Path) -> Vec<Position> {
     let backups = backups::all(folder).into_iter().rev().filter_map(|backup| Position::of_file(&backup));
     let summary = Summary::read(folder).map(|summary| summary.position);
@@ -93,7 +95,7 @@ fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()
     let next_item_id = highest(|it| it.next_item_id).saturating_add(skip * ITEM_IDS);
     let transaction = db.unchecked_transaction()?;
     db.execute("INSERT INTO restores VALUES (?, ?)", [own.id_floor, own.generation])?;
-    // Bounties are deleted as they expire, so SQLite counts their ids.
+    // Expired bounties are deleted, so their ids come from SQLite's AUTOINCREMENT counter.
     db.execute("DELETE FROM sqlite_sequence WHERE name = 'bounties'", [])?;
     db.execute("INSERT INTO sqlite_sequence VALUES ('bounties', ?)", [id_floor])?;
     db.execute(
@@ -103,7 +105,7 @@ fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()
     Ok(transaction.commit()?)
 }
 
-/// Brings each account's ban, mute, password and logins from the database `replaced` into `db`: all of them, or none.
+/// Copies each account's ban, mute, password and logins from the database `replaced` into `db`, in one transaction.
 fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
     let old = backups::read(replaced)?;
     let position = Position::of(&old)?;
@@ -112,7 +114,7 @@ fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
         ensure!(checksum::matches(&old, table)?, "the table {table} fails its checksum");
     }
     let transaction = db.unchecked_transaction()?;
-    // A mute ends by the game clock, so that must not go back.
+    // Mutes expire by the game clock, so the clock must not go back.
     for clock in rows(&old, "SELECT game_time, wall_time FROM world", [])? {
         db.execute("UPDATE world SET game_time = ?1, wall_time = ?2 WHERE game_time < ?1", params_from_iter(clock))?;
     }
@@ -134,8 +136,8 @@ fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
     Ok(transaction.commit()?)
 }
 
-/// For an account that is newer than the backup, and has a ban, a mute or a password that a later restore must not undo.
-/// Its characters come as long deleted, so that orders can still name it.
+/// Adds an account that is newer than the backup, and has a ban, a mute or a password that a later restore must not
+/// undo. Its characters are added as deleted long ago, so that admin commands can still name it.
 fn add_sanctioned_account(db: &Connection, old: &Connection, position: Position, account: &Value) -> Result<()> {
     db.execute("INSERT INTO accounts (id, created_at) VALUES (?, 0)", [account])?;
     let name = if position.has_checksums { "ifnull(former_name, name)" } else { "name" };

@@ -1,4 +1,4 @@
-//! Connections to a database file, its format number, and migrations.
+//! The schema's format number and migrations, and opening SQLite connections.
 
 use std::path::Path;
 
@@ -15,13 +15,13 @@ pub const FORMAT: i64 = MIGRATIONS.len() as i64;
 
 pub fn open_read_only(file: &Path) -> Result<Connection> {
     let db = open(file, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-    // In KiB. With the usual 2 MB, every backup would leave a serving process that much larger.
+    // A negative size is in KiB. With the default 2 MB, every backup would grow the server's memory by that much.
     db.pragma_update(None, "cache_size", -128)?;
     Ok(db)
 }
 
-/// The file must exist, so that it is never made with SQLite's default permissions. Writes leave the checksums behind
-/// until [`checksum::track`] or [`checksum::record`] is called.
+/// Opens a database for writing. The file must exist, so that it is never created with SQLite's default permissions.
+/// The checksums are not updated until [`checksum::track`] or [`checksum::recompute_all`] is called.
 pub fn open_writable(file: &Path) -> Result<Connection> {
     let db = open(file, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
@@ -36,18 +36,19 @@ fn open(file: &Path, mode: OpenFlags) -> Result<Connection> {
     Ok(db)
 }
 
-/// The number of the last migration, if the database is one of ours.
+/// Returns the number of the last migration applied, or `None` if this is not a Blackthorn database.
 pub fn format(db: &Connection) -> Result<Option<i64>> {
     let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
     Ok((pragma("application_id")? == APPLICATION_ID).then_some(pragma("user_version")?))
 }
 
-/// Whether a later release wrote it. The checksum must agree, or the format number may only be damaged.
+/// Returns whether a later release wrote the database. The schema's checksum must match, or the format number may just
+/// be damaged.
 pub fn is_newer(db: &Connection) -> Result<bool> {
     Ok(format(db)? > Some(FORMAT) && checksum::exists(db)? && checksum::schema_matches(db)?)
 }
 
-/// Whether the schema is exactly that of format 1, which has no checksums to show it.
+/// Returns whether the schema is that of format 1, by comparing definitions, since format 1 has no checksums.
 pub fn is_first_format(db: &Connection) -> Result<bool> {
     let definitions = |db: &Connection| -> Result<Vec<String>> {
         let sql = "SELECT sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*'";
@@ -59,7 +60,7 @@ pub fn is_first_format(db: &Connection) -> Result<bool> {
     Ok(format(db)? == Some(1) && definitions(&model)?.iter().all(|definition| found.contains(definition)))
 }
 
-/// Runs the migrations that are due, and takes any checksums that are missing. The database must have passed its audit.
+/// Runs pending migrations, and computes any missing checksums. The database must have passed its audit.
 pub fn upgrade(db: &Connection, migrations: &[&str]) -> Result<()> {
     let due = &migrations[format(db)?.unwrap_or(0) as usize..];
     if due.is_empty() && checksum::all(db)?.iter().all(Option::is_some) {

@@ -1,5 +1,5 @@
-//! `summary`: a small record of the world, kept outside its database. It shows which world a folder has held and how
-//! far it had come. On a card it is also what a recovered backup is compared with, to tell the player what was lost.
+//! The `summary` file: a small record, outside the database, of which world a folder holds and its commit position. On
+//! an SD card, a recovered backup is compared with it to show the player what was lost.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -16,7 +16,7 @@ use crate::files;
 use crate::store::items;
 
 pub const SUMMARY: &str = "summary";
-/// Crux counts the purse and the bank together.
+/// The currencies that the summary records. Crux is the purse plus the bank.
 const CURRENCIES: [Currency; 5] = [Currency::Crux, Currency::Aether, Currency::Core, Currency::Token, Currency::Potion];
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -24,20 +24,20 @@ pub struct Summary {
     pub position: Position,
     /// Whether the world was stopped cleanly, so that its database needs no write-ahead log.
     pub is_closed: bool,
-    /// Empty on a server, which has too many to list at each commit.
+    /// Each character's holdings. Empty on a server, which has too many characters to list at each commit.
     pub characters: Vec<Holdings>,
 }
 
-/// What one character has.
+/// One character's progress and possessions.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Holdings {
     id: i64,
     name: String,
     experience: u32,
     highest_floor: u8,
-    /// In the order of [`CURRENCIES`].
+    /// The balances, in the order of [`CURRENCIES`].
     amounts: [i64; 5],
-    /// Names by id.
+    /// The items' names, by id.
     items: BTreeMap<i64, String>,
     animals: BTreeMap<i64, String>,
     /// The Tower's supplies and crates: counts by name.
@@ -45,18 +45,18 @@ pub struct Holdings {
 }
 
 impl Summary {
-    /// `None` if it is missing or damaged.
+    /// Reads a folder's summary. Returns `None` if it is missing or damaged.
     pub fn read(folder: &Path) -> Option<Self> {
         serde_json::from_str(&files::read_checked(&folder.join(SUMMARY))?).ok()
     }
 
-    /// It is not synced.
+    /// Writes the summary without syncing it, and returns the file.
     pub fn write(&self, folder: &Path) -> io::Result<std::fs::File> {
         files::overwrite_padded(&folder.join(SUMMARY), &serde_json::to_string(self)?, files::with_checksum)
     }
 }
 
-/// Of every character that has not been deleted. Without `content`, things are named by their ids.
+/// Returns the holdings of every character that has not been deleted. Without `content`, content ids are used as names.
 pub fn holdings(db: &Connection, content: Option<&Content>) -> Result<Vec<Holdings>> {
     let read = |row: &Row| {
         let id = row.get(0)?;
@@ -84,7 +84,7 @@ pub fn holdings(db: &Connection, content: Option<&Content>) -> Result<Vec<Holdin
     db.prepare_cached(sql)?.query_map([], read)?.collect()
 }
 
-/// A sentence for each character that had something `before` which it lacks `now`.
+/// Returns a sentence for each character that has lost something between `before` and `now`.
 pub fn losses(before: &[Holdings], now: &[Holdings]) -> Vec<String> {
     let sentence = |before: &Holdings| match now.iter().find(|now| now.id == before.id) {
         Some(now) => {

@@ -1,4 +1,4 @@
-//! An arena match's pay, its secret, and the pruning of replays.
+//! Tests of an arena match's payout and secret, and of replay pruning.
 
 use game::arena::{CANDY, Plan};
 use game::mode::Placing;
@@ -6,7 +6,7 @@ use protocol::Podium;
 
 use super::*;
 
-/// Its secret is all sevens, and its replay 1,000 bytes.
+/// Starts a match whose secret is all sevens, with a 1,000-byte replay.
 fn begin(tx: &Tx, hero: CharacterId) -> Result<RunId> {
     let (run, ..) =
         crate::store::arena::begin(tx, &Plan::new(CANDY, tx.content), &[hero], game::chance::Seed([7; 32]))?;

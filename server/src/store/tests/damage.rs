@@ -1,4 +1,4 @@
-//! Flipped bits and lost bytes in an offline world and its backups.
+//! Corruption tests: flipped bits and lost bytes in an offline world and its backups.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -19,11 +19,12 @@ const SUMMARY: &str = "summary";
 
 type Files = BTreeMap<&'static str, Vec<u8>>;
 
-/// One world's past: its profile after each commit, and its files at two ends.
+/// A recorded world: its profile after each commit, and its files after two kinds of stop.
 struct History {
     profiles: Vec<Profile>,
-    /// After a clean stop, and after a crash that came before the mirror had the last commit.
+    /// The files after a clean stop.
     stopped: Files,
+    /// The files after a crash that came before the mirror had the last commit.
     crashed: Files,
 }
 
@@ -38,7 +39,8 @@ fn runtime() -> tokio::runtime::Runtime {
     tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap()
 }
 
-/// The snapshot holds the first profile. Each later commit brings one item and some Crux.
+/// The history that every case starts from. The snapshot holds the first profile, and each later commit adds one item
+/// and some Crux.
 static HISTORY: LazyLock<History> = LazyLock::new(|| {
     runtime().block_on(async {
         let mut world = World::on_a_card(100).await;
@@ -69,8 +71,8 @@ static HISTORY: LazyLock<History> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 enum Harm {
     Flip(Vec<(Index, u8)>),
-    /// Random bits mostly fall on unused space, so these aim at bytes that are in use; at those outside the schema's
-    /// pages, which hold most of them; and at the header.
+    /// Random flips mostly hit unused space, so the next three variants target non-zero bytes; non-zero bytes outside
+    /// the schema's pages, which hold most of them; and the header.
     FlipInUse(Index, u8),
     FlipInRows(Index, u8),
     FlipInHeader(Index, u8),
@@ -117,7 +119,7 @@ fn harm() -> impl Strategy<Value = Option<Harm>> {
         ])
 }
 
-/// What the player must be told has gone, worked out from two profiles.
+/// Returns the loss report that the player should see, computed from two profiles.
 fn expected_loss(before: &Profile, now: Option<&Profile>) -> String {
     let kept: Vec<ItemId> = now.iter().flat_map(|now| now.worn.iter().chain(&now.stash)).map(|item| item.id).collect();
     let mut items: Vec<_> =
@@ -132,7 +134,7 @@ fn expected_loss(before: &Profile, now: Option<&Profile>) -> String {
     }
 }
 
-/// Going back to a backup does not turn the world's clock back.
+/// Returns the profile with its bounty timers zeroed, since restoring a backup does not rewind the game clock.
 fn timeless(profile: &Profile) -> Profile {
     let mut profile = profile.clone();
     profile.market.bounties.iter_mut().for_each(|bounty| bounty.seconds_left = 0);
@@ -177,7 +179,7 @@ fn open_after(harms: &[Option<Harm>; 5], had_crashed: bool) {
     } else if is_whole(SUMMARY) {
         assert!(matches!(opening, Opening::Existing | Opening::Repaired), "{opening:?}");
     }
-    // Both backups are sound again, and neither holds less than the world that came back.
+    // Both backups are valid again, and each holds all the items of the recovered world.
     for name in [LIVE, MIRROR, SNAPSHOT] {
         let audit = archive::check(&folder.path().join(name)).unwrap();
         let items = profile.as_ref().map_or(0, |profile| profile.worn.len() + profile.stash.len());
@@ -203,7 +205,7 @@ proptest! {
     }
 }
 
-/// Changes one bit of an item's rarity in the file.
+/// Flips one bit of an item's rarity in the file.
 pub(super) fn flip_a_rarity(file: &Path) {
     use std::os::unix::fs::FileExt;
     let bytes = fs::read(file).unwrap();
@@ -227,7 +229,7 @@ async fn a_server_refuses_a_flipped_bit_and_names_its_newest_sound_backup() {
 
 #[tokio::test(start_paused = true)]
 async fn damage_in_mid_play_stops_the_world_and_never_reaches_the_mirror() {
-    // The game cannot read the first, and would believe the second.
+    // The first change is unreadable to the game, and the second looks valid to it.
     for damage in ["UPDATE items SET rarity = 'bommon'", "UPDATE characters SET crux = 356"] {
         let mut world = World::on_a_card(100).await;
         let before = world.profile().await;

@@ -1,4 +1,5 @@
-//! Random days in town and in dungeons, audited against a model that knows only what the player was shown.
+//! A property test of the economy: random trades and runs, checked against a model that knows only what the player was
+//! shown.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +20,7 @@ enum Step {
     Claim(usize),
     Wear(usize),
     Lock(usize),
-    /// An earlier request again, under its own id.
+    /// Repeats an earlier request, with the same id.
     Repeat(usize),
     Run {
         finds: i64,
@@ -56,7 +57,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     prop::collection::vec(step, 40..60)
 }
 
-/// What a character has, the free kit aside.
+/// A character's currency and items, excluding starter gear.
 #[derive(Clone, Debug, PartialEq)]
 struct Holdings {
     purse: i64,
@@ -83,14 +84,14 @@ impl Holdings {
         (self.purse, self.aether) = (self.purse + i64::from(crux), self.aether + i64::from(aether));
     }
 
-    /// Takes in the one item that `after` has and this has not.
+    /// Adds the one item that is in `after` and not in `self`.
     fn receive(&mut self, after: &Self) {
         let new: Vec<_> = after.items.iter().filter(|(id, _)| !self.items.contains_key(id)).collect();
         assert_eq!(new.len(), 1);
         self.items.extend(new);
     }
 
-    /// The Crux and the Aether that it could all be turned into, at the Dungeon Compactor's better rate.
+    /// Returns twice the total value in Crux and in Aether, with items at the Dungeon Compactor's better rate.
     fn wealth(&self) -> [i64; 2] {
         let Worth { crux, aether } = self.items.values().copied().sum();
         [2 * (self.purse + self.bank) + 3 * i64::from(crux), 2 * self.aether + 3 * i64::from(aether)]
@@ -118,7 +119,7 @@ fn request(step: &Step, shown: &Profile) -> Option<Request> {
     })
 }
 
-/// What a granted request should have made of the holdings.
+/// Returns the holdings expected after a successful request.
 fn expect(request: &Request, shown: &Profile, after: &Holdings) -> Holdings {
     let (mut model, market) = (Holdings::of(shown), &shown.market);
     match request {
@@ -159,7 +160,7 @@ fn expect(request: &Request, shown: &Profile, after: &Holdings) -> Holdings {
     model
 }
 
-/// Plays a Stable run in the store, if one can be paid for, and returns what should come of it.
+/// Plays a Stable run in the store, if the hero can afford one, and returns the expected holdings.
 async fn run(world: &World, id: u64, finds: i64, sells: bool, ending: Ending) -> Holdings {
     let mut model = Holdings::of(&world.profile().await);
     let Ok(Some((run, setup))) = world.enter(id, "stable").await else { return model };
@@ -190,7 +191,7 @@ async fn run(world: &World, id: u64, finds: i64, sells: bool, ending: Ending) ->
     model
 }
 
-/// Returns the kinds of request that were granted.
+/// Runs the steps, checking the model after each. Returns the kinds of request that succeeded.
 async fn live(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
     let (folder, content, entropy) = (tempfile::tempdir().unwrap(), content(), Entropy::from_seed([0; 32]));
     let database = Database::open(folder.path(), Medium::Disk, || 0, &entropy).unwrap();

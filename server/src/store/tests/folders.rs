@@ -1,4 +1,4 @@
-//! Opening a data folder: its lock, its format, its permissions, and files that go missing or are swapped.
+//! Tests of opening a data folder: its lock, format and permissions, and files that go missing or are replaced.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -130,7 +130,7 @@ async fn an_edit_by_another_program_is_no_damage_and_the_table_is_guarded_again_
     world.reopen().await;
     assert_eq!(world.profile().await.character.name, "Wrenna");
     world.store.close().await;
-    // This connection neither updates the checksums nor clears them, as if the bytes had changed by themselves.
+    // This connection neither updates nor clears the checksums, which simulates corruption.
     schema::open_writable(&live).unwrap().execute_batch("UPDATE characters SET experience = 1").unwrap();
     assert!(archive::check(&live).unwrap().faults[0].contains("characters fails its checksum"));
 }
@@ -175,7 +175,7 @@ async fn a_server_serves_an_older_database_or_another_worlds_only_after_a_restor
     let (live, older) = (folder.join("blackthorn.db"), folder.join("older"));
     archive::back_up(folder, &older).unwrap();
     let (run, _) = world.enter(1, "unstable").await.unwrap().unwrap();
-    // This is also what a crash and a damaged log leave.
+    // Keeping the old summary also simulates a crash with a damaged write-ahead log.
     let summary = fs::read(folder.join("summary")).unwrap();
     world.store.close().await;
     fs::write(folder.join("summary"), summary).unwrap();

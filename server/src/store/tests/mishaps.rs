@@ -1,4 +1,4 @@
-//! A full disk and a locked database, and the audit that looks for what they might leave.
+//! Tests of a full disk, a locked database, the audit and backup rotation.
 
 use std::time::Duration;
 
@@ -20,7 +20,7 @@ async fn on_a_full_disk_each_job_that_fails_says_so_and_none_is_half_done() {
     let (haul, deposit) = (world.haul(&setup, 80), || world.ask(|tx, hero| trade::deposit(tx, hero, 50)));
     let (before, settled, after) =
         tokio::join!(deposit(), world.store.call(move |tx| runs::settle(tx, run, Seat(0), &haul)), deposit());
-    // A deposit needs no new page. SQLite may undo it with the result, or undo the result alone.
+    // A deposit needs no new page. SQLite may roll it back with the run's result, or roll back only the result.
     let (kept, undone): (Vec<_>, Vec<_>) = [before, after].into_iter().partition(Result::is_ok);
     for failure in undone.into_iter().map(failure).chain([failure(settled), world.store.trouble().await.unwrap()]) {
         assert_eq!(failure, "the world could not be saved: the disk is full");

@@ -1,3 +1,5 @@
+//! The store's test fixture, and tests of requests, runs, items and transactions.
+
 mod arena;
 mod damage;
 mod economy;
@@ -24,6 +26,7 @@ use crate::Entropy;
 
 const DEVICE: PublicKey = PublicKey([1; 32]);
 
+/// A store in a temporary folder, with one character.
 struct World {
     store: Store,
     content: Arc<Content>,
@@ -56,7 +59,7 @@ impl World {
         Self::in_store(start_on_a_card(folder.path()), folder, crux, 0).await
     }
 
-    /// Stops a card's store, and starts it again.
+    /// Closes the store, and reopens its folder as an SD card.
     async fn reopen(&mut self) {
         self.store.close().await;
         self.store = start_on_a_card(self.folder.path());
@@ -90,7 +93,7 @@ impl World {
         .await
     }
 
-    /// Takes the hero, in the second seat, into a run beside a newcomer in the first.
+    /// Starts a run with a new character in the first seat and the hero in the second.
     async fn enter_with_a_friend(&self) -> (RunId, Setup) {
         let entry = Entry { portal: "unstable".into(), ruleset: "pve".into(), escort: Escort::Anyone };
         let begun = self.ask(move |tx, hero| {
@@ -101,7 +104,7 @@ impl World {
         begun.await.unwrap()
     }
 
-    /// The second seat dies, and leaves `item` on its corpse.
+    /// Commits a death for the second seat, which leaves `item` on its corpse.
     async fn fall(&self, run: RunId, setup: &Setup, item: ItemId, is_rescuable: bool) {
         let (left, destroyed) = setup.roster[1].worn.iter().cloned().partition(|worn| worn.id == item);
         let (fate, brought) = (Fate::Died { killer: "Rattler".into() }, vec![item]);
@@ -109,7 +112,7 @@ impl World {
         self.store.call(move |tx| runs::settle(tx, run, Seat(1), &death)).await.unwrap();
     }
 
-    /// What a hero who brought everything back, and found `count` items, would settle.
+    /// Returns the result of a hero who extracts with all its gear and `count` new items.
     fn haul(&self, setup: &Setup, count: i64) -> Settlement {
         let mut dice = Dice::new(setup.seed, Stream::Loot);
         let find = |n| Item::roll(ItemId(setup.first_item.0 + n), [1; 5], &self.content, &mut dice);
@@ -163,7 +166,7 @@ impl World {
         setup.first_item
     }
 
-    /// Also audits the whole store.
+    /// Returns the hero's profile, and asserts that the whole store passes its audit.
     async fn profile(&self) -> Profile {
         let audit = self.ask(|tx, hero| Ok((cards::profile(tx, hero)?, audit::within(tx.db)?)));
         let (profile, audit) = audit.await.unwrap();

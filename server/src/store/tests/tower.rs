@@ -1,4 +1,4 @@
-//! The Tower's pay, crates and animals, through battles that bots really fight.
+//! Tests of the Tower's rewards, crates and animals, with real battles fought by bots.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ const NO_WAITS: Waits = Waits { wipe: 0, boss: 0 };
 const ENTER: TowerOrder = TowerOrder::Enter { solo: true };
 
 impl World {
-    /// With three drakes that are far beyond anything that can be trained.
+    /// Creates a world whose hero has three drakes far above the maximum trainable level.
     async fn with_champions() -> Self {
         let world = Self::with(0, 0).await;
         let sql = "UPDATE animals SET species = 'drake', rarity = 'legendary', level = 200";
@@ -32,7 +32,7 @@ impl World {
         self.ask(tower::cards::tower).await.unwrap()
     }
 
-    /// Buys what is advised, fights the next floor, and stores the verdict twice. Returns the tokens that it paid.
+    /// Buys the advised supplies, fights the next floor, and commits the result twice. Returns the tokens gained.
     async fn clear(&self) -> u64 {
         let landing = self.tower().await.landing.unwrap();
         for supply in landing.advised.into_iter().filter(|_| landing.hint.is_some()) {
@@ -62,7 +62,7 @@ impl World {
         self.ask(move |tx, _| fights::conclude(tx, run, &verdict, NO_WAITS)).await.unwrap();
     }
 
-    /// From mythic to infinity.
+    /// Returns the number of crates held of each kind, from mythic to infinity.
     async fn crates(&self) -> [u32; 6] {
         let card = self.tower().await;
         std::array::from_fn(|kind| card.crates[kind].held)
@@ -91,7 +91,7 @@ impl World {
     }
 }
 
-/// The design's tables, written out apart from the content.
+/// Returns a floor's expected tokens and crates, written out independently of the content tables.
 fn pay_and_crates(floor: u64) -> (u64, [u32; 6]) {
     let pay = (50.0 + 20.0 * floor as f64 + (floor as f64 / 5.0).powi(2) + 1e-9).floor() as u64;
     let (bonus, crates) = match floor {

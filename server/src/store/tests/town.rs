@@ -1,4 +1,4 @@
-//! The keepers' rules, one at a time.
+//! Tests of the town's keepers: bounties, the forge, perks, the codex and buying back.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -32,7 +32,7 @@ impl World {
         self.profile().await.market.bounties
     }
 
-    /// Enough runs for any bounty.
+    /// Completes enough runs to finish any bounty.
     async fn toil(&self, first_request: u64) {
         for id in first_request..first_request + 12 {
             let (run, setup) = self.enter(id, "unstable").await.unwrap().unwrap();
@@ -49,7 +49,7 @@ fn open(folder: &std::path::Path, date: i64) -> Store {
     Store::start(database, content(), Writer::Task).unwrap()
 }
 
-/// For each place on the board, whether it has another bounty than before.
+/// Returns, for each slot on the board, whether its bounty is new.
 fn changed(before: &[BountyCard], after: &[BountyCard]) -> Vec<bool> {
     after.iter().map(|new| before.iter().all(|old| old.id != new.id)).collect()
 }
@@ -85,7 +85,7 @@ async fn a_date_of_1970_or_one_that_steps_back_neither_repeats_a_board_nor_stran
         assert_eq!(world.board().await, board, "{first} to {then}");
         assert!(board[0].claimed && i64::from(board[0].seconds_left) <= DAY);
 
-        // The date moves on from where it is now, and while the server runs it is not looked at.
+        // Time advances from the new date, and the system date is not read while the server runs.
         world.ask(|tx, hero| notices::leave(tx, hero, "a write", "")).await.unwrap();
         world.restart_on(then + i64::from(board[0].seconds_left) - 1).await;
         DATE.set(first + 30 * DAY);

@@ -1,4 +1,4 @@
-//! A character's stable.
+//! A character's stable of animals: the team, weapons, training and release.
 
 use game::animal::{Animal, Foundling};
 use protocol::{AnimalId, CharacterId, Currency, ItemId, Rarity, Slot, TEAM_SIZE};
@@ -18,13 +18,13 @@ pub(in crate::store) fn give_starters(tx: &Tx, owner: CharacterId) -> Result<()>
     })
 }
 
-/// A full stable takes it all the same.
+/// Adds an animal to the stable, even if the stable is full.
 pub(super) fn adopt(tx: &Tx, owner: CharacterId, Foundling { species, rarity }: &Foundling) -> Result<AnimalId> {
     let sql = "INSERT INTO animals (id, character_id, species, rarity) VALUES (?, ?, ?, ?) RETURNING id";
     tx.row(sql, params![tx.next_id("animals")?, owner.0, species, Word(*rarity)], |row| row.get(0).map(AnimalId))
 }
 
-/// Each animal with its place: the team first, and then the newest.
+/// Returns each animal with its place in the team: the team first, and then the rest, newest first.
 pub(super) fn stabled(tx: &Tx, owner: CharacterId) -> Result<Vec<(Animal, Option<u8>)>> {
     let sql = "SELECT animals.id, species, animals.rarity, level, place, items.id
                FROM animals LEFT JOIN items ON animal_id = animals.id
@@ -43,7 +43,7 @@ pub(super) fn team(tx: &Tx, owner: CharacterId) -> Result<Vec<Animal>> {
     Ok(stabled(tx, owner)?.into_iter().filter_map(|(animal, place)| place.map(|_| animal)).collect())
 }
 
-/// Whoever had that place takes the animal's old one.
+/// Moves an animal to a place in the team, or out of it with `None`. An animal already in that place swaps with it.
 pub(super) fn place(tx: &Tx, owner: CharacterId, id: AnimalId, place: Option<u8>) -> Result<()> {
     let ((_, old), stable) = (find(tx, owner, id)?, stabled(tx, owner)?);
     if place.is_some_and(|place| usize::from(place) >= TEAM_SIZE) {

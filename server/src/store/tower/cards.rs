@@ -1,4 +1,4 @@
-//! What the Tower stores, put into the words and figures that a client shows.
+//! Builds the `TowerCard`: stored Tower data in the form that a client displays.
 
 use game::content::{Crate, Supply};
 use game::tower::Floor;
@@ -10,7 +10,7 @@ use super::{animals, prizes, records, squads};
 use crate::store::ledger;
 use crate::store::tx::{Result, Tx};
 
-/// The most animals in one card. Any more appear as those are set free.
+/// The maximum number of animals in a card. The rest appear as the listed ones are released.
 const MOST_LISTED: usize = 64;
 
 pub fn tower(tx: &Tx, me: CharacterId) -> Result<TowerCard> {

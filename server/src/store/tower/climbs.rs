@@ -1,4 +1,4 @@
-//! A run up the Tower and its members, as rows.
+//! Loading and saving a climb (one squad's run up the Tower) and its members.
 
 use game::tower::{Ascent, Floor, Setback};
 use protocol::CharacterId;
@@ -9,7 +9,7 @@ use crate::store::columns::Json;
 use crate::store::tx::{Result, Tx, refuse};
 use crate::store::{ClimbId, RunId};
 
-/// The seconds that a player must rest after a wipe, and after one by a boss.
+/// How long a player must wait to fight again after a wipe, and after a wipe by a boss.
 #[derive(Clone, Copy, Debug)]
 pub struct Waits {
     pub wipe: u32,
@@ -23,7 +23,7 @@ pub(super) struct Climb {
     pub ascent: Ascent,
     pub leader: CharacterId,
     pub battle: Option<RunId>,
-    /// In the order that they joined, which is also by seat.
+    /// The members in the order that they joined, which is also seat order.
     pub members: Vec<Member>,
 }
 
@@ -32,20 +32,21 @@ pub(super) struct Member {
     pub name: String,
     pub is_inside: bool,
     pub is_ready: bool,
-    /// The health that each animal of the team has lost. Any that are missing have lost none.
+    /// The health that each animal of the team has lost. A missing entry means none.
     pub wounds: Vec<u32>,
-    /// Seconds.
+    /// The time left on the member's wipe cooldown.
     pub rest: u32,
     pub last_fight: Option<LastFight>,
 }
 
+/// A member's outcome and rewards from the last battle, stored as JSON in `climbers.last_fight`.
 #[derive(Default, Serialize, Deserialize)]
 pub struct LastFight {
     pub floor: u8,
     pub is_won: bool,
     pub tokens: u32,
     pub crates: Vec<String>,
-    /// A line of `prizes`.
+    /// The id of the rare drop's row in `prizes`.
     pub prize: Option<i64>,
 }
 
@@ -82,18 +83,18 @@ pub(super) fn get(tx: &Tx, id: ClimbId) -> Result<Climb> {
     find(tx, id)?.map_or_else(|| refuse("That run is over."), Ok)
 }
 
-/// The solo one first.
+/// Returns a character's climbs, the solo one first.
 pub(super) fn of(tx: &Tx, character: CharacterId) -> Result<Vec<Climb>> {
     let sql = "SELECT climb_id FROM climbers WHERE character_id = ? ORDER BY solo DESC";
     tx.rows(sql, [character.0], |row| row.get(0).map(ClimbId))?.into_iter().map(|id| get(tx, id)).collect()
 }
 
-/// Everyone who is in a run with a character.
+/// Returns the other members of a character's climbs.
 pub(super) fn mates(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
     Ok(of(tx, character)?.iter().flat_map(Climb::people).filter(|&mate| mate != character).collect())
 }
 
-/// Ends any battle, and clears every ready mark.
+/// Saves a climb's progress, ends any battle, and clears every ready flag.
 pub(super) fn save(tx: &Tx, id: ClimbId, ascent: Ascent) -> Result<()> {
     let Ascent { floor, tally, saved_tally, is_retrying } = ascent;
     let sql = "UPDATE climbs SET floor = ?, tally = ?, saved_tally = ?, retrying = ?, run_id = NULL WHERE id = ?";
@@ -105,7 +106,8 @@ pub(super) fn heal(tx: &Tx, id: ClimbId) -> Result<()> {
     tx.run("UPDATE climbers SET wounds = '[]' WHERE climb_id = ?", [id.0]).map(drop)
 }
 
-/// The wait is the character's, whatever becomes of the run.
+/// Starts the wipe cooldown for `setback`, if it has one. The cooldown is stored on the character, so it outlasts the
+/// climb.
 pub(super) fn impose_wait(tx: &Tx, character: CharacterId, setback: Setback, waits: Waits) -> Result<()> {
     let seconds = match setback {
         Setback::Retry | Setback::Retreat => return Ok(()),

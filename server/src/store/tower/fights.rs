@@ -1,4 +1,4 @@
-//! A battle's life in the store. It takes nothing at the start, and one transaction holds all that it changes.
+//! A Tower battle's lifecycle in the store. It takes nothing at the start, and one transaction commits all its changes.
 
 use game::chance::{Dice, Seed, Stream};
 use game::mode::{Ending, Verdict};
@@ -19,7 +19,7 @@ pub(super) fn begin(tx: &Tx, me: CharacterId, climb: &Climb, secret: Seed) -> Re
     if let Some(member) = climb.members.iter().filter(|member| member.rest > 0).max_by_key(|member| member.rest) {
         return refuse(format!("{}'s animals must rest for {} s more.", member.name, member.rest));
     }
-    // The leader is ready by saying go.
+    // The leader's order to advance counts as being ready.
     let unready: Vec<&str> =
         climb.members.iter().filter(|it| !it.is_ready && it.id != me).map(|it| &*it.name).collect();
     if !unready.is_empty() {
@@ -44,7 +44,7 @@ pub(super) fn begin(tx: &Tx, me: CharacterId, climb: &Climb, secret: Seed) -> Re
     ))
 }
 
-/// Doing it again, or after the battle was called off, does nothing.
+/// Stores a battle's result. Does nothing if repeated, or after the battle was aborted.
 pub fn conclude(tx: &Tx, run: RunId, verdict: &Verdict, waits: Waits) -> Result<Stir> {
     let ids = tx.rows("SELECT id FROM climbs WHERE run_id = ?", [run.0], |row| row.get(0).map(ClimbId))?;
     let Some((&id, (draw, _))) = ids.first().zip(draws::get(tx, run)?) else { return Ok(Stir::default()) };
@@ -79,7 +79,7 @@ pub fn conclude(tx: &Tx, run: RunId, verdict: &Verdict, waits: Waits) -> Result<
     Ok(Stir { people: climb.people(), climb: Some(id), ..Stir::default() })
 }
 
-/// Leaves a run as it was before this battle, if that is still open. With `None`, every run.
+/// Aborts a battle if it is still open, leaving its climb as it was before. With `None`, aborts every open battle.
 pub fn call_off(tx: &Tx, run: Option<RunId>) -> Result<()> {
     let sql = "SELECT id FROM climbs WHERE run_id = ifnull(?, run_id)";
     for id in tx.rows(sql, [run.map(|run| run.0)], |row| row.get(0).map(ClimbId))? {
@@ -101,14 +101,14 @@ pub(super) fn retreat(tx: &Tx, me: CharacterId, climb: &Climb, waits: Waits) -> 
     set_back(tx, climb, Ascent::retreat, waits)
 }
 
-/// For a squad that has done nothing for six minutes. Returns its members if that has moved them.
+/// Sends a squad that has been idle for six minutes back to its checkpoint. Returns its members if it was moved.
 pub fn idle_out(tx: &Tx, id: ClimbId, waits: Waits) -> Result<Vec<CharacterId>> {
     let Some(climb) = climbs::find(tx, id)?.filter(is_exposed) else { return Ok(Vec::new()) };
     tx.run("UPDATE climbers SET last_fight = NULL WHERE climb_id = ?", [id.0])?;
     send_back(tx, &climb, "Nobody stirred for six minutes", waits).map(|()| climb.people())
 }
 
-/// Whether it is between two fights, off a safe floor.
+/// Returns whether a climb is between battles, on a floor that is not safe.
 fn is_exposed(climb: &Climb) -> bool {
     climb.battle.is_none() && matches!(climb.ascent.prospect(), Prospect::Onward | Prospect::Retry)
 }
@@ -128,7 +128,8 @@ fn set_back(tx: &Tx, climb: &Climb, how: fn(&mut Ascent) -> Setback, waits: Wait
     climbs::save(tx, climb.id, ascent)
 }
 
-/// Tokens for every clear; crates and a rare drop for the character's first in its cycle.
+/// Grants a floor's rewards: tokens for every clear, and crates and a rare drop for the character's first clear in its
+/// cycle.
 fn reward(tx: &Tx, member: CharacterId, floor: Floor, dice: &mut Dice) -> Result<LastFight> {
     let (number, tokens, source) = (floor.number(), floor.tokens(tx.content), format!("Floor {}", floor.number()));
     let mut won = LastFight { floor: number, is_won: true, tokens, ..LastFight::default() };

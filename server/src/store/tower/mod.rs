@@ -1,4 +1,4 @@
-//! All that the Tower stores. [`obey`] is the way in for a player's orders.
+//! The Tower's persistent state. [`handle_order`] is the entry point for a player's orders.
 
 pub mod animals;
 pub mod cards;
@@ -19,15 +19,16 @@ use super::results::{Activity, activity, require_town};
 use super::tx::{Result, Tx, refuse};
 use super::{ClimbId, RunId};
 
-/// Whom a change concerns.
+/// The effects of a change to the Tower that the rest of the server must act on.
 #[derive(Debug, Default)]
 pub struct Stir {
+    /// The characters whose view of the Tower has changed.
     pub people: Vec<CharacterId>,
-    /// The run whose six idle minutes start again.
+    /// The climb whose six-minute idle timer restarts.
     pub climb: Option<ClimbId>,
-    /// Who has just asked whom into a squad.
+    /// A new squad invitation, as (inviter, invitee).
     pub invitation: Option<(CharacterId, CharacterId)>,
-    /// A battle that has been opened, and must now be started.
+    /// A battle that has been stored, and whose instance must now be started.
     pub battle: Option<(RunId, Setup)>,
 }
 

@@ -1,4 +1,4 @@
-//! Handing over what crates, cages and floors give, and the history of that.
+//! Granting prizes from crates, cages and floors, and the prize history.
 
 use game::animal::Foundling;
 use game::chance::Dice;
@@ -16,7 +16,7 @@ use crate::store::tx::{Result, Tx, refuse};
 
 const LISTED: i64 = 24;
 
-/// Returns its line in the history.
+/// Gives a character an animal or an item. Returns the id of its row in the prize history.
 pub(in crate::store) fn grant(tx: &Tx, owner: CharacterId, find: &Find, source: &str) -> Result<i64> {
     let (animal, item) = match find {
         Find::Animal(foundling) => (Some(animals::adopt(tx, owner, foundling)?.0), None),
@@ -47,7 +47,7 @@ pub(super) fn open(tx: &Tx, me: CharacterId, id: &str, dice: &mut Dice) -> Resul
     grant(tx, me, &open_crate(kind, items::reserve_ids(tx, 1)?, tx.content, dice), &kind.name).map(drop)
 }
 
-/// Newest first.
+/// Returns a character's latest prizes, newest first.
 pub fn history(tx: &Tx, owner: CharacterId) -> Result<Vec<Prize>> {
     let sql = "SELECT id FROM prizes WHERE character_id = ? ORDER BY id DESC LIMIT ?";
     tx.rows(sql, [owner.0, LISTED], |row| row.get(0))?.into_iter().map(|line| get(tx, line)).collect()

@@ -1,4 +1,4 @@
-//! Ranks and leaderboards.
+//! Tower ranks and leaderboards.
 
 use game::tower::rank;
 use protocol::{CharacterId, Leaderboard, Placing, TowerRecord};

@@ -1,4 +1,4 @@
-//! Who is in a run, and who leads it.
+//! Tower squads: membership, join codes, invitations and leadership.
 
 use game::chance::Dice;
 use game::tower::Floor;
@@ -9,10 +9,11 @@ use super::climbs::{self, Climb, Waits};
 use crate::store::tx::{Result, Tx, refuse};
 use crate::store::{ClimbId, characters, notices};
 
-/// None of these is easily taken for another, and with no vowels a code spells nothing.
+/// The letters of a join code. None is easily mistaken for another, and without vowels a code cannot spell a word.
 const CODE_LETTERS: &[u8] = b"BCDFGHJKMNPQRSTVWXZ";
 const CODE_LENGTH: usize = 5;
 
+/// Enters the character's solo or squad climb, creating one if there is none.
 pub(super) fn enter(tx: &Tx, me: CharacterId, solo: bool, dice: &mut Dice) -> Result<()> {
     let Some(climb) = climbs::of(tx, me)?.into_iter().find(|climb| climb.is_solo == solo) else {
         return enlist(tx, me, found(tx, me, solo, dice)?, solo);
@@ -49,26 +50,26 @@ pub(super) fn invite(tx: &Tx, me: CharacterId, climb: &Climb, name: &str) -> Res
     Ok(guest)
 }
 
-/// Returns the host, who is left word of it.
+/// Declines an invitation, and leaves the inviter a notice. Returns the inviter.
 pub(super) fn decline(tx: &Tx, me: CharacterId, code: &str) -> Result<Option<CharacterId>> {
     let Some(host) = take_invitation(tx, me, code)? else { return Ok(None) };
     notices::leave(tx, host, &format!("{} will not join the squad.", characters::get(tx, me)?.name), "notice")?;
     Ok(Some(host))
 }
 
-/// Returns who gave it.
+/// Deletes an invitation, and returns the inviter.
 fn take_invitation(tx: &Tx, me: CharacterId, code: &str) -> Result<Option<CharacterId>> {
     let sql = "DELETE FROM invitations WHERE guest_id = ? AND climb_id IN (SELECT id FROM climbs WHERE code = ?)
                RETURNING host_id";
     Ok(tx.rows(sql, params![me.0, code], |row| row.get(0).map(CharacterId))?.pop())
 }
 
-/// Those who have been invited, and have not answered.
+/// Returns the characters with a pending invitation to a climb.
 pub(super) fn guests(tx: &Tx, climb: &Climb) -> Result<Vec<CharacterId>> {
     tx.rows("SELECT guest_id FROM invitations WHERE climb_id = ?", [climb.id.0], |row| row.get(0).map(CharacterId))
 }
 
-/// The latest few: who asked, and the run's code.
+/// Returns a character's latest invitations, as (inviter's name, join code).
 pub(super) fn invitations(tx: &Tx, guest: CharacterId) -> Result<Vec<(String, String)>> {
     let sql = "SELECT name, code FROM invitations JOIN characters ON characters.id = host_id JOIN climbs ON climbs.id = climb_id
                WHERE guest_id = ? ORDER BY invitations.id DESC LIMIT 8";
@@ -79,7 +80,7 @@ pub(super) fn set_ready(tx: &Tx, me: CharacterId, is_ready: bool) -> Result<()> 
     tx.run("UPDATE climbers SET ready = ? WHERE character_id = ? AND inside", params![is_ready, me.0]).map(drop)
 }
 
-/// From the summit there is nothing to come back to.
+/// Returns a member to town. The member stays in the climb, unless it has reached the summit and so is over.
 pub(super) fn step_out(tx: &Tx, me: CharacterId, climb: &Climb, waits: Waits) -> Result<()> {
     if climb.ascent.prospect() == Prospect::Summit {
         return remove(tx, me, climb, waits);
@@ -93,7 +94,8 @@ pub(super) fn quit(tx: &Tx, me: CharacterId, solo: bool, waits: Waits) -> Result
     climb.map_or_else(|| refuse("You are in no such run."), |climb| remove(tx, me, &climb, waits))
 }
 
-/// Takes a character who is being deleted out of its squad, and returns the others. Its solo run is left as it is.
+/// Removes a character that is being deleted from its squad, and returns the other members. Its solo climb is
+/// unchanged.
 pub(in crate::store) fn withdraw(tx: &Tx, member: CharacterId) -> Result<Vec<CharacterId>> {
     let mates = climbs::mates(tx, member)?;
     for climb in climbs::of(tx, member)?.iter().filter(|climb| !climb.is_solo) {
@@ -112,8 +114,8 @@ pub(super) fn kick(tx: &Tx, me: CharacterId, climb: &Climb, name: &str, waits: W
     remove(tx, member.id, climb, waits)
 }
 
-/// Takes the ready mark from members who are not among those `connected`, and the lead too if another can have it.
-/// Returns the squad if anything has changed.
+/// Clears the ready flag of members who are outside the Tower or not in `connected`, and replaces an absent leader if
+/// another member is present. Nobody leaves the squad. Returns the squad's members if anything changed.
 pub fn call_the_roll(tx: &Tx, id: ClimbId, connected: &[CharacterId]) -> Result<Vec<CharacterId>> {
     let Some(climb) = climbs::find(tx, id)? else { return Ok(Vec::new()) };
     let (here, gone): (Vec<_>, Vec<_>) =
@@ -141,7 +143,8 @@ fn enlist(tx: &Tx, me: CharacterId, climb: ClimbId, solo: bool) -> Result<()> {
         .map(drop)
 }
 
-/// Leaving while a retry is on offer declines it.
+/// Removes a member, and deletes the climb if it is now empty. Leaving while a boss retry is on offer forfeits the
+/// retry.
 fn remove(tx: &Tx, member: CharacterId, climb: &Climb, waits: Waits) -> Result<()> {
     climbs::impose_wait(tx, member, { climb.ascent }.retreat(), waits)?;
     tx.run("DELETE FROM climbers WHERE character_id = ? AND climb_id = ?", [member.0, climb.id.0])?;
@@ -151,7 +154,7 @@ fn remove(tx: &Tx, member: CharacterId, climb: &Climb, waits: Waits) -> Result<(
     tx.run("DELETE FROM climbs WHERE id = ?", [climb.id.0]).map(drop)
 }
 
-/// To the longest-serving member, and to one who is in the Tower before one who is not.
+/// If `leaver` leads, passes the lead to the longest-serving member, preferring one who is inside the Tower.
 fn pass_the_lead(tx: &Tx, leaver: CharacterId, climb: &Climb) -> Result<()> {
     let heir = climb.members.iter().filter(|member| member.id != leaver).min_by_key(|member| !member.is_inside);
     heir.filter(|_| climb.leader == leaver).map_or(Ok(()), |heir| appoint(tx, climb.id, heir.id))

@@ -1,4 +1,4 @@
-//! Supplies and crates, which are counted like currency, and the shop.
+//! The Tower's shop, and its supplies and crates, which have a ledger as currency does.
 
 use std::collections::BTreeMap;
 
@@ -28,7 +28,7 @@ pub(super) fn held(tx: &Tx, owner: CharacterId, goods: Goods) -> Result<BTreeMap
     Ok(tx.rows(sql, params![owner.0, goods.word()], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
 }
 
-/// The only way that a count changes. It fails if there are too few.
+/// Adds `amount`, which may be negative, to a count. Counts change only here. Fails if the count would go below zero.
 pub(super) fn post(tx: &Tx, owner: CharacterId, goods: Goods, id: &str, amount: i64, reason: &str) -> Result<()> {
     if amount == 0 {
         return Ok(());
