@@ -1,29 +1,30 @@
-//! How often something may be done: a burst at once, and then at a steady pace.
+//! A token-bucket rate limiter: it allows a burst, then a steady rate.
 
 use std::time::Duration;
 
 use tokio::time::Instant;
 
+/// A rate limit: up to `burst` tokens at once, refilled at one per `interval`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rate {
     pub burst: u32,
-    /// How long it takes to earn one more.
+    /// The time to refill one token.
     pub pause: Duration,
 }
 
 impl Rate {
-    /// `count` at once, and as many again in each `period`.
+    /// Returns a quota with a burst of `count` that refills `count` tokens per `period`.
     pub fn per(period: Duration, count: u32) -> Self {
         Self { burst: count, pause: period / count }
     }
 }
 
-/// What one spender has left of a [`Rate`], kept as the time when all of it will be back.
+/// One user's remaining tokens under a [`Quota`], stored as the time at which the bucket will be full again.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Allowance(Option<Instant>);
 
 impl Allowance {
-    /// Spends nothing, and returns false, if less than `cost` is left.
+    /// Takes `cost` tokens. Returns false, and takes none, if fewer are left.
     pub fn spend(&mut self, rate: Rate, cost: u32) -> bool {
         let now = Instant::now();
         let whole_at = self.0.map_or(now, |whole_at| whole_at.max(now)) + rate.pause * cost;
@@ -34,11 +35,12 @@ impl Allowance {
         is_affordable
     }
 
+    /// Returns one token to the bucket.
     pub fn give_back(&mut self, rate: Rate) {
         self.0 = self.0.and_then(|whole_at| whole_at.checked_sub(rate.pause));
     }
 
-    /// Whether forgetting it would change nothing.
+    /// Returns whether the bucket is full, so that dropping the limiter would change nothing.
     pub fn is_whole(self, now: Instant) -> bool {
         self.0.is_none_or(|whole_at| whole_at <= now)
     }

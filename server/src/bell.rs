@@ -1,4 +1,5 @@
-//! What wakes a connection for its world, its mail or a rival login. It then arms one wait a turn, and not three.
+//! The wakeup signal of a connection task, shared by its instance, its mailbox and its character lock. The task then
+//! registers one wait per loop iteration instead of three.
 
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use tokio::sync::Notify;
 pub(crate) struct Bell(Arc<Notify>);
 
 impl Bell {
-    /// A ring that nobody is waiting for is heard by the next wait.
+    /// Wakes the task. If it is not waiting, its next wait returns at once.
     pub fn ring(&self) {
         self.0.notify_one();
     }

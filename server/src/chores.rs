@@ -1,16 +1,16 @@
-//! Long work that must not delay a tick, even on a machine with one core.
+//! Runs long jobs on low-priority threads, so that they do not delay a tick even on a single core.
 
 use std::thread;
 
 use tokio::task::JoinError;
 
-/// Beside a busy tick it still gets about a tenth of the core.
+/// The nice value of a job's thread. Competing with a busy tick, it still gets about a tenth of the core.
 const NICENESS: i32 = 10;
 
-/// A thread's priority cannot be raised again, so each chore has one of its own.
+/// Runs `job` at low priority. Each job gets a new thread, because a thread's priority cannot be raised again.
 pub(crate) async fn run<T: Send + 'static>(chore: impl FnOnce() -> T + Send + 'static) -> Result<T, JoinError> {
     let humbly = || {
-        // Elsewhere this would lower the whole process. If it is refused, the chore is only less polite.
+        // Outside Linux this would affect the whole process. Lowering the priority is best effort.
         if cfg!(target_os = "linux") {
             let _ = rustix::process::nice(NICENESS);
         }

@@ -1,4 +1,4 @@
-//! One connection at a time plays a character.
+//! Character locks, which ensure that only one connection at a time plays a character.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -24,14 +24,15 @@ impl Holder {
     }
 }
 
-/// The right to play a character, until it is dropped.
+/// The exclusive right to play a character. Dropping it releases the lock.
 pub(crate) struct Claim {
     challenge: watch::Receiver<()>,
 }
 
 impl Claims {
-    /// Asks the present holder to let go, and waits until it has, so that its last request is finished first.
-    /// An automatic reconnect yields to another device instead. `bell` rings when this claim is challenged in turn.
+    /// Locks a character. Asks the current holder to release it and waits until it has, so that the holder's last
+    /// request finishes first. Returns `None` if this is an automatic reconnect (`resuming`) and another device holds
+    /// the lock. `wakeup` is woken when another connection later requests a takeover.
     pub async fn take(&self, character: CharacterId, device: PublicKey, resuming: bool, bell: Bell) -> Option<Claim> {
         let (challenger, challenge) = watch::channel(());
         let previous = {
@@ -49,7 +50,7 @@ impl Claims {
         Some(Claim { challenge })
     }
 
-    /// Asks every other device that is playing one of `characters` to let go.
+    /// Asks every other device that is playing one of `characters` to release its lock.
     pub fn reserve(&self, characters: &[CharacterId], device: PublicKey) {
         let claims = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let holders = characters.iter().filter_map(|character| claims.get(character));
@@ -58,7 +59,7 @@ impl Claims {
 }
 
 impl Claim {
-    /// Whether another connection wants the character.
+    /// Returns whether another connection wants the character.
     pub fn is_challenged(&self) -> bool {
         self.challenge.has_changed().unwrap_or(true)
     }

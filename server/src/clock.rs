@@ -1,5 +1,5 @@
-//! What the server is handed of the outside: the date and entropy. Ticks and timeouts run on tokio's clock, which
-//! a test can pause.
+//! The server's injected wall clock and entropy, and the game clock. Ticks and timeouts use tokio's clock instead,
+//! which a test can pause.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -8,18 +8,18 @@ use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use tokio::time::Instant;
 
-/// The most that a stopped world ages, so that one wild date does little harm.
+/// The maximum time that the game clock advances while the server is stopped. It limits the harm of a wrong date.
 const LONGEST_ABSENCE: i64 = 8 * 24 * 60 * 60;
 
-/// Seconds since 1970, as far as the machine knows.
+/// A function that returns the Unix time in seconds, which may be wrong.
 pub type Calendar = fn() -> i64;
 
 pub fn system_calendar() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
 }
 
-/// Seconds that only go forward. While the server runs it ignores the date; between runs it moves on by as much as
-/// the date did, within bounds.
+/// Monotonic game time, in seconds. It ignores the wall clock while the server runs. Across a restart it advances by
+/// the wall-clock downtime, clamped to `0..=MAX_DOWNTIME_SECS`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct GameClock {
     base: i64,
@@ -36,7 +36,7 @@ impl GameClock {
     }
 }
 
-/// The source of keys and seeds.
+/// The random source for keys and seeds.
 #[derive(Clone)]
 pub struct Entropy(Arc<Mutex<ChaCha20Rng>>);
 

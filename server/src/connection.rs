@@ -1,4 +1,5 @@
-//! The task that serves one stream: bytes in and out, heartbeats, its limits, and the end of it.
+//! The task that serves one client connection: socket I/O, heartbeats, timeouts, rate limiting, backpressure and
+//! closing.
 
 use std::convert::Infallible;
 use std::pin::pin;
@@ -19,24 +20,24 @@ use crate::porter::Pass;
 use crate::realm::{REBUFFS_AT_ONCE, Realm};
 use crate::session::{Farewell, Session};
 
-/// Timeouts are counted in beats that ran, so a suspended server drops nobody when it wakes.
+/// Timeouts count the heartbeats that actually ran, so a suspended server disconnects nobody when it resumes.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 const HANDSHAKE_BEATS: u8 = 5;
-/// While this much is waiting to be sent, nothing more is read. A client that never reads thus falls silent.
+/// Reading stops while this many bytes are waiting to be sent. A client that never reads therefore times out.
 const BACKLOG: usize = 16 * 1024;
-/// Chat can still pile up behind a backlog. This much of it ends the connection.
+/// The maximum growth of the send queue under backpressure, when chat is still queued. More closes the connection.
 const MOST_UNSENT: usize = 192 * 1024;
-/// How many seconds' worth of messages may come at once, as they do after a stall.
+/// The message rate limit's burst, in seconds' worth of messages. Such a burst follows a network stall.
 const BURST_SECONDS: u32 = 6;
-/// How many messages one counts as if it makes work for the store or for other players.
+/// The rate-limit cost of a message that makes work for the store or for other players. Other messages cost 1.
 const ERRAND_COST: u32 = 10;
-/// How long a last word may take to leave.
+/// The time allowed for sending the final message.
 const LAST_WORD: Duration = Duration::from_millis(200);
 
 enum End {
     Farewell(Farewell),
     Rebuff(Rebuff),
-    /// There is nobody to tell.
+    /// The connection has failed, so no final message is sent.
     Broken(String),
 }
 
@@ -46,7 +47,7 @@ impl From<Farewell> for End {
     }
 }
 
-/// One in sending. Those in receiving are the client's fault, and get a rebuff.
+/// Converts a send error. Receive errors are the client's fault, and go through `reject_reason`.
 impl From<LinkError> for End {
     fn from(error: LinkError) -> Self {
         Self::Broken(error.to_string())
@@ -59,7 +60,7 @@ impl From<std::io::Error> for End {
     }
 }
 
-/// A stream and its link.
+/// A byte stream and the protocol link (framing and encryption) that runs over it.
 struct Line<S> {
     reader: ReadHalf<S>,
     writer: WriteHalf<S>,
@@ -79,6 +80,7 @@ struct Connection<S> {
     piled_up: usize,
 }
 
+/// Spawns the task for a new connection, or a short task that rejects it if it exceeds a limit.
 pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
     let (reader, writer) = tokio::io::split(stream);
     let mut line = Line { reader, writer, link: ServerLink::accept(realm.key.clone()) };
@@ -87,7 +89,7 @@ pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Sen
         Ok(pass) => Arc::new(pass),
         Err(rebuff) => {
             let turn = realm.rebuffs.clone().try_acquire_owned();
-            // In a flood, a turn lasts only as long as it takes to write.
+            // During a flood, a rejection holds its slot only for as long as the write takes.
             let can_wait = realm.rebuffs.available_permits() > REBUFFS_AT_ONCE / 2;
             return drop(tokio::spawn(async move {
                 let cause = line.sign_off(End::Rebuff(rebuff));
@@ -112,7 +114,7 @@ pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Sen
     tokio::spawn(async move {
         let Err(end) = connection.converse(&mut stopping).await;
         let cause = connection.line.sign_off(end);
-        // Anyone can knock, so only players are worth a line of the log.
+        // Anyone can connect, so only players are logged at the info level.
         match connection.session.take().and_then(|session| session.name()) {
             Some(name) => tracing::info!("{name} left from {peer}: {cause}"),
             None => tracing::debug!("{peer} left: {cause}"),
@@ -122,7 +124,7 @@ pub(crate) fn serve(realm: Arc<Realm>, stream: impl AsyncRead + AsyncWrite + Sen
 }
 
 impl<S: AsyncRead + AsyncWrite> Line<S> {
-    /// Queues the last word, and returns the cause.
+    /// Queues the final message, and returns the cause for the log.
     fn sign_off(&mut self, end: End) -> String {
         match end {
             End::Broken(cause) => cause,
@@ -132,15 +134,16 @@ impl<S: AsyncRead + AsyncWrite> Line<S> {
                 rebuff.to_string()
             }
             End::Farewell(Farewell { reason, come_back }) => {
-                // Before the handshake ends there is no way to say it.
+                // This fails before the handshake is complete, when no message can be sent.
                 let _ = self.link.send(&ServerMessage::Goodbye { reason: reason.clone(), come_back });
                 reason
             }
         }
     }
 
-    /// This also carries our greeting to a client of the wrong version, so that it can name both. Closing with bytes
-    /// unread would reset the connection and might lose the last word, so if it `can_wait` it reads a little more.
+    /// Flushes and closes the stream. The flush also sends the server's greeting to a client of the wrong version, so
+    /// that it can report both versions. Closing with unread bytes would reset the connection and might lose the final
+    /// message, so with `can_linger` it first reads a little more.
     async fn close(&mut self, can_wait: bool) {
         let parting = async {
             self.writer.write_all(self.link.outgoing()).await?;
@@ -158,9 +161,9 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
         let (mut stop, mut bytes) = (pin!(stopped(stopping)), [0; 256]);
         loop {
             let (Line { reader, writer, link }, bell) = (&mut self.line, &self.bell);
-            // Only waiting is done in here. What follows a wait is never cancelled, so a request is never left half
-            // done. The commonest come first, and cannot starve the rest: a flood of inputs passes the limit on
-            // messages, and before each errand the session looks up.
+            // The `select!` only waits. The work follows it and is never cancelled, so a request is never left half
+            // done. The most frequent branches come first, and cannot starve the rest: a flood of inputs exceeds the
+            // message rate limit, and `poll_events` runs before each expensive message.
             let mut is_stirred = false;
             tokio::select! {
                 biased;
@@ -204,7 +207,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
         }
     }
 
-    /// Acts on what has arrived, for as long as the answers can be sent.
+    /// Handles the received messages, until none is left or backpressure applies.
     async fn hear(&mut self) -> Result<(), End> {
         while self.line.link.outgoing().len() < BACKLOG
             && let Some(event) = self.line.link.poll().map_err(offence)?
@@ -246,6 +249,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
         Err(Farewell::for_now("This game sent the server too many messages at once."))
     }
 
+    /// Moves the session's outgoing messages to the link. Fails if the client has stopped reading.
     fn post(&mut self) -> Result<(), End> {
         let link = &mut self.line.link;
         let backlog = link.outgoing().len();

@@ -1,4 +1,4 @@
-//! A folder of content files that take the place of the embedded ones.
+//! Loads and exports a custom content folder, whose files override the embedded ones.
 
 use std::fs;
 use std::path::Path;
@@ -7,32 +7,33 @@ use anyhow::{Context, Result, bail, ensure};
 use game::content::{Content, Sources};
 use walkdir::WalkDir;
 
-/// The folders that hold tables, in a content folder.
+/// The subfolders of a content folder that hold tables.
 const FOLDERS: [&str; 3] = ["content", "content/rulesets", "maps"];
-/// How deep a misplaced file is looked for.
+/// The maximum folder depth searched for misplaced files.
 const MAX_DEPTH: usize = 4;
-/// Endings that mark a file as a spare copy, or as switched off.
+/// File name suffixes that mark a backup copy or a disabled file.
 const SPARE_ENDINGS: [&str; 8] = ["~", ".bak", ".old", ".orig", ".off", ".disabled", ".swp", ".save"];
 
-/// The embedded content, with every `.toml` file of `folder`'s `content` and `maps` in place of its namesake.
+/// Loads the embedded content. Each `.toml` file under `folder`'s `content` and `maps` replaces the embedded file of
+/// the same path.
 pub fn load(folder: Option<&Path>) -> Result<Content> {
     let Some(folder) = folder else { return Ok(Content::embedded()?) };
     ensure!(folder.is_dir(), "the content folder {} does not exist", folder.display());
     read(folder).with_context(|| format!("in {}", folder.display()))
 }
 
-/// How many of a folder's files [`load`] uses.
+/// Returns the number of files in `folder` that [`load`] uses.
 pub fn count(folder: &Path) -> usize {
     files(folder).map_or(0, |files| files.iter().filter(|path| is_table(path)).count())
 }
 
-/// The same, as a sentence.
+/// Returns a sentence that reports `count_tables`.
 pub fn describe(folder: &Path) -> String {
     format!("Content files in use from {}: {}", folder.display(), count(folder))
 }
 
-/// The files in and under a content folder, by their paths from it. Hidden files and spare copies are left out: editors
-/// and macOS leave those beside the real ones.
+/// Lists the files under a content folder, as relative paths. Skips hidden files and backup copies, which editors and
+/// macOS leave beside the real ones.
 pub fn files(folder: &Path) -> Result<Vec<String>> {
     let is_shown =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
@@ -85,14 +86,14 @@ fn is_table(path: &str) -> bool {
     path.rsplit_once('/').is_some_and(|(folder, name)| FOLDERS.contains(&folder) && name.ends_with(".toml"))
 }
 
-/// Where a file that is plainly meant as a table belongs. `None` for any other file.
+/// Returns the correct path for a file that is clearly meant as a table, or `None` for any other file.
 fn proper_place(path: &str, built_in: &Sources) -> Option<String> {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
     let is_toml = extension.to_lowercase().contains("toml");
     let inner = folder.rsplit('/').next().unwrap_or_default().to_lowercase();
     let usual = FOLDERS.into_iter().find(|usual| usual.rsplit('/').next() == Some(&inner));
-    // A sheet of sprites may share a table's name, as `items.txt` does.
+    // A sprite sheet may share a table's name, as `items.txt` does.
     let has_a_tables_ending =
         is_toml || usual.is_some() && ["", "txt", "tml", "tom"].contains(&&*extension.to_lowercase());
     let namesake = format!("/{}.toml", stem.to_lowercase());
@@ -108,7 +109,7 @@ fn proper_place(path: &str, built_in: &Sources) -> Option<String> {
     }
 }
 
-/// The message for a file at `path` that belongs at `proper`.
+/// Returns the error message for a file at `path` that belongs at `expected`.
 pub fn misplaced(folder: &Path, path: &str, proper: &str) -> String {
     let full = folder.canonicalize().unwrap_or_default().join(path);
     let is_in_a_usual_folder = ["content/", "maps/", "sprites/"].iter().any(|usual| path.starts_with(usual));
@@ -120,7 +121,7 @@ pub fn misplaced(folder: &Path, path: &str, proper: &str) -> String {
     }
 }
 
-/// Writes the embedded files, to be edited. One that is already there is left as it is. Returns how many are new.
+/// Writes the embedded files to `folder` for editing, skipping any that exist. Returns the number written.
 pub fn export(folder: &Path) -> Result<usize> {
     let sources = Sources::embedded();
     let missing = sources.files().map(|(path, text)| (folder.join(path), text)).filter(|(path, _)| !path.exists());

@@ -1,4 +1,4 @@
-//! Grants or refuses one request. Whatever else it takes, each is one job for the store, done once.
+//! Handles one client `Request`. Each request makes its change in a single idempotent store job.
 
 use game::chance::Seed;
 use game::matches::Match;
@@ -15,12 +15,13 @@ use crate::store::{
 
 type Result<T> = std::result::Result<T, StoreError>;
 
+/// The sender and id of the request being handled, and the server state that it acts on.
 #[derive(Clone, Copy)]
 pub(crate) struct Desk<'a> {
     pub realm: &'a Realm,
     pub pass: &'a Pass,
     pub device: PublicKey,
-    /// `None` in the lobby.
+    /// The character being played, or `None` during character selection.
     pub character: Option<CharacterId>,
     pub id: RequestId,
 }
@@ -82,7 +83,7 @@ impl Desk<'_> {
         }
     }
 
-    /// A device's first character opens an account, and an address may open only so many.
+    /// Creates a character. A device's first character also opens an account, which is rate limited per address.
     async fn create(self, name: String, class: String, look: u8) -> Result<()> {
         let (device, may_open) = (self.device, self.pass.may(Deed::OpenAccount));
         let create = move |tx: &Tx| {
@@ -100,7 +101,7 @@ impl Desk<'_> {
         opened.map(drop)
     }
 
-    /// Changes one of the device's characters from the lobby. Another device may be playing it.
+    /// Changes one of the device's characters during character selection. Another device may be playing it.
     async fn with_own(
         self,
         character: CharacterId,
@@ -133,7 +134,7 @@ impl Desk<'_> {
         // The password may have been changed while it was being checked.
         let join = move |tx: &Tx| match accounts::credentials(tx, &name)? {
             Some((_, now)) if now == hash => {
-                // This refuses a banned device and a banned account alike, and the refusal undoes the login.
+                // This refuses both a banned device and a banned account, and the refusal rolls back the login.
                 accounts::log_in(tx, account, device).and_then(|()| sanctions::require_unbanned(tx, device))
             }
             _ => wrong(),
@@ -141,7 +142,7 @@ impl Desk<'_> {
         self.once(join).await.map(drop)
     }
 
-    /// Only within a party, or a stranger could shut a player's portal by overfilling their stash.
+    /// Gives an item to a party member. Gifts from strangers are refused, because an overfull stash blocks the portal.
     async fn give(self, item: ItemId, name: String) -> Result<()> {
         let friend = self.realm.commons.lock().party_member(self.me()?, &name);
         let give = move |tx: &Tx, me| match friend {
@@ -174,7 +175,7 @@ impl Desk<'_> {
         let (seed, waits) = (Seed(realm.entropy.bytes()), realm.settings.waits());
         let moves_me = matches!(order, TowerOrder::Enter { .. } | TowerOrder::Join(_));
         let (objection, _gate) = match order {
-            // A battle has no door until it has started, and its players wait for that at the gate.
+            // Hold the matchmaking lock until the instance is registered, or a player could fail to find it.
             TowerOrder::Advance => {
                 let gate = realm.gate.lock().await;
                 ((!realm.has_room()).then(|| "The server is full. Try again in a moment.".into()), Some(gate))
@@ -209,11 +210,12 @@ impl Desk<'_> {
         self.character.map_or_else(|| refuse(results::ONLY_IN_TOWN), Ok)
     }
 
-    /// A request that is nothing but a job in town.
+    /// Runs a request that consists only of one store job in town.
     async fn errand(self, work: impl FnOnce(&Tx, CharacterId) -> Result<()> + Send + 'static) -> Result<()> {
         self.in_town(work).await.map(drop)
     }
 
+    /// Runs an idempotent store job that is refused unless the character is in town.
     async fn in_town<T: Send + 'static>(
         self,
         work: impl FnOnce(&Tx, CharacterId) -> Result<T> + Send + 'static,
@@ -222,14 +224,14 @@ impl Desk<'_> {
         self.once(move |tx| results::require_town(tx, me).and_then(|()| work(tx, me))).await
     }
 
-    /// `None` if the request had been granted before.
+    /// Runs a store job at most once per request id. Returns `None` if this request has already succeeded.
     async fn once<T: Send + 'static>(self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<Option<T>> {
         let Self { device, id, .. } = self;
         self.realm.store.call(move |tx| requests::once(tx, device, id, work)).await
     }
 }
 
-/// Each run leaves rows that are kept for ever, and costs a map.
+/// Applies the per-address rate limit on starting runs. Each run generates a map and leaves permanent database rows.
 pub(crate) fn may_start_a_run(pass: &Pass) -> std::result::Result<(), &'static str> {
     if pass.may(Deed::StartRun) {
         return Ok(());

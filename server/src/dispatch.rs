@@ -1,4 +1,4 @@
-//! Turns queues and lobbies into runs, and acts on the timers of the Tower's squads.
+//! Matchmaking: starts runs from queues and arena lobbies, and fires the Tower's squad timers.
 
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use crate::realm::Realm;
 use crate::store::tower::{fights, squads};
 use crate::store::{RunId, StoreError, arena, notices, queues, refuse, runs};
 
-/// Keeps the commons' time until the server stops. Each beat is a task of its own, so a panic costs one beat.
+/// Spawns the task that runs the social tick until the server stops. Each tick is a separate task, so a panic loses
+/// only that tick.
 pub(crate) fn start(realm: Arc<Realm>) {
     let mut stopping = realm.stopping.subscribe();
     tokio::spawn(async move {
@@ -38,7 +39,7 @@ async fn beat(realm: Arc<Realm>) {
     watch_the_tower(&realm).await;
 }
 
-/// Refunds whoever can wait no longer, starts every run that is due, and tells the rest how things stand.
+/// Refunds expired tickets, starts every match that is ready, and sends players their updated queue status.
 pub(crate) async fn dispatch(realm: &Realm) {
     let _gate = realm.gate.lock().await;
     let strays = realm.commons.lock().strays();
@@ -53,8 +54,8 @@ pub(crate) async fn dispatch(realm: &Realm) {
     realm.commons.lock().publish();
 }
 
-/// Acts on the Tower's timers that are due. One whose job fails is set again. The offline world has nobody to keep
-/// waiting, so a player there may put it down on any floor.
+/// Fires the Tower's timers that are due, and reschedules any whose job fails. The idle timeout does not apply offline,
+/// where no other player is kept waiting.
 async fn watch_the_tower(realm: &Realm) {
     let waits = realm.settings.waits();
     let idle = realm.commons.lock().idle_climbs();
@@ -93,7 +94,7 @@ async fn depart(realm: &Realm, Departure { entry, parties, bots }: Departure) {
     }
 }
 
-/// Starts the match of the lobby that `host` hosts.
+/// Starts the match of `host`'s arena lobby.
 pub(crate) async fn raise_the_curtain(realm: &Realm, host: CharacterId) -> Result<(), StoreError> {
     let (_gate, secret) = (realm.gate.lock().await, Seed(realm.entropy.bytes()));
     let (plan, people) = fairground::line_up(&realm.commons.lock(), host).or_else(refuse)?;
@@ -105,7 +106,7 @@ pub(crate) async fn raise_the_curtain(realm: &Realm, host: CharacterId) -> Resul
     Ok(())
 }
 
-/// `people` have the first seats.
+/// Starts the run's instance and sends `players` to it. They occupy the first seats, in order.
 fn send_in(realm: &Realm, run: RunId, what: Match, secret: Seed, people: Vec<CharacterId>) {
     let teams = what.teams();
     realm.begin_run(run, what, secret);
@@ -113,7 +114,8 @@ fn send_in(realm: &Realm, run: RunId, what: Match, secret: Seed, people: Vec<Cha
     people.into_iter().zip(teams).for_each(|(character, team)| commons.send_in(character, run, team));
 }
 
-/// Refunds a place in a queue. The refund outlasts a full disk or a lock, and the queues do not wait for it.
+/// Refunds a queue ticket. The refund is retried through a full disk or a locked database, and matchmaking does not
+/// wait for it.
 async fn turn_away(realm: &Realm, character: CharacterId, reason: &'static str) {
     let refund = realm.store.call_with_retries(move |tx| {
         queues::leave(tx, character)?;

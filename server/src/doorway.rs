@@ -1,4 +1,4 @@
-//! A server's sockets: TCP for players, and UDP on the same port for those who are looking for it.
+//! The server's listening sockets: TCP for players, and UDP on the same port for LAN discovery.
 
 use std::io;
 use std::net::SocketAddr;
@@ -9,17 +9,17 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream, UdpSocket};
 
 use crate::allowance::{Allowance, Rate};
 
-/// After a socket error. Most likely files have run out, which trying at once will not mend.
+/// The delay after a socket error. The usual cause is a lack of file descriptors, which an immediate retry won't fix.
 const REST: Duration = Duration::from_millis(100);
-/// Connections that the kernel holds until they are accepted.
+/// The number of connections that the kernel queues until they are accepted.
 const WAITING: u32 = 1024;
-/// What the kernel holds for each player, each way. Left to itself it would give megabytes to one who never reads.
+/// The kernel's buffer size per connection and direction. By default a client that never reads could hold megabytes.
 const SOCKET_BUFFER: u32 = 32 * 1024;
 
-/// Answers to seekers, from all addresses together: a datagram's sender can be forged.
+/// The rate limit on discovery replies. It covers all addresses together, because a UDP source address can be forged.
 const ANSWERS: Rate = Rate { burst: 50, pause: Duration::from_millis(20) };
 
-/// The next connection that `accept` manages to give.
+/// Calls `accept` until it succeeds, logging each error and pausing after it.
 pub(crate) async fn next<T, Accepting: Future<Output = io::Result<T>>>(accept: impl Fn() -> Accepting) -> T {
     loop {
         match accept().await {
@@ -36,7 +36,7 @@ pub struct Doorway {
 }
 
 impl Doorway {
-    /// Being found is a convenience, so only failing to serve is an error.
+    /// Binds both sockets. Discovery is optional, so a failure to bind UDP is only a warning.
     pub async fn open(address: SocketAddr) -> io::Result<Self> {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         socket.set_reuseaddr(true)?;
@@ -55,12 +55,12 @@ impl Doorway {
 
     pub(crate) async fn accept(&self) -> (TcpStream, SocketAddr) {
         let (stream, address) = next(|| self.players.accept()).await;
-        // This fails only for one that has already gone, which its first read will find.
+        // This fails only if the peer has already gone, which the first read will detect.
         let _ = stream.set_nodelay(true);
         (stream, address)
     }
 
-    /// Never returns. The server only ever answers.
+    /// Replies to discovery requests, and never returns. The server sends nothing unprompted.
     pub(crate) async fn answer_seekers(&self, beacon: impl Fn() -> Beacon) {
         let Some(socket) = &self.seekers else { return std::future::pending().await };
         let (mut datagram, mut answers) = ([0; 256], Allowance::default());
@@ -70,10 +70,10 @@ impl Doorway {
                 continue;
             };
             if !answers.spend(ANSWERS, 1) {
-                // The kernel drops the rest of a flood for nothing.
+                // While this sleeps, the kernel drops the rest of a flood at no cost to the server.
                 tokio::time::sleep(ANSWERS.pause).await;
             } else if let Some(answer) = beacon().answer(&datagram[..length]) {
-                // A seeker who gets no answer can ask again.
+                // A client that gets no reply can ask again.
                 let _ = socket.try_send_to(&answer, seeker);
             }
         }

@@ -1,8 +1,8 @@
-//! Writing files that are private to their owner, and that survive a power cut on a FAT32 card. Both programs use it.
+//! Helpers for writing private files that survive a power cut on a FAT32 card. The server and the client both use them.
 //!
-//! On FAT32, syncing any file writes the card's whole table of free space, but not other files' names. A file that has
-//! been deleted or shortened, and not synced at once, can thus come back pointing at free space, and one that
-//! has grown can come back with more space than its length. Linux answers either by making the card read-only.
+//! On FAT32, syncing any file writes the card's whole allocation table, but not other files' directory entries. After a
+//! power cut, a file that was deleted or truncated and not synced at once can therefore point at free space, and one
+//! that grew can own more space than its length. In either case Linux makes the card read-only.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
@@ -11,23 +11,24 @@ use std::path::{Path, PathBuf};
 
 const CHECKSUM_LINE: &str = "# checksum ";
 
-/// Makes a private folder if it is missing. Until a new one's name is written, all that is synced inside it can be lost.
+/// Creates a private folder if it is missing, and syncs it. Until a new folder's directory entry is written, even
+/// synced files inside it can be lost.
 pub fn make_folder(folder: &Path) -> io::Result<()> {
     if folder.is_dir() {
         return Ok(());
     }
     fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     rustix::fs::syncfs(File::open(folder)?)?;
-    // Linux's FAT32 driver counts a new folder's blocks as its parent's, so until the parent has been synced, syncing the
-    // folder writes none of its names. A parent that cannot be opened is not one that was just made.
+    // Linux's FAT32 driver treats a new folder's blocks as its parent's, so syncing the folder writes none of its
+    // entries until the parent has been synced. A parent that cannot be opened was not just created.
     for parent in std::path::absolute(folder)?.ancestors().skip(1) {
         let _ = File::open(parent).and_then(|parent| parent.sync_all());
     }
     Ok(())
 }
 
-/// Opens a file for reading and writing, without shortening it. A new one is private from its first byte, and its name is
-/// synced, which syncing the file does not do.
+/// Opens a file for reading and writing, without truncating it. A new file is private from creation, and its directory
+/// entry is synced, which syncing the file does not do.
 pub fn open_private(path: &Path) -> io::Result<File> {
     let is_new = !path.exists();
     let file = File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)?;
@@ -37,7 +38,7 @@ pub fn open_private(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// Takes a file or a folder away from the group and from others. It is best effort: a card has no permissions.
+/// Removes group and other permissions from a file or folder. This is best effort, because FAT32 has no permissions.
 pub fn make_private(path: &Path) {
     if let Ok(mode) = fs::metadata(path).map(|file| file.mode() & 0o777)
         && mode & 0o077 != 0
@@ -46,7 +47,7 @@ pub fn make_private(path: &Path) {
     }
 }
 
-/// Writes a private file in place, so that it keeps the space that it has. The caller decides whether to sync it.
+/// Overwrites a private file in place, so that it keeps its allocated space. The caller decides whether to sync it.
 pub fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<File> {
     let mut file = open_private(path)?;
     file.write_all(bytes)?;
@@ -54,8 +55,8 @@ pub fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<File> {
     Ok(file)
 }
 
-/// For a file that changes too often to be synced each time. `text` is padded with spaces before `wrap` makes it the
-/// file's contents, so that the length seldom changes; when it does, the file is synced.
+/// Overwrites a file that changes too often to sync each time. `text` is padded with spaces before `wrap` turns it into
+/// the file's contents, so that the length seldom changes; when it does, the file is synced.
 pub fn overwrite_padded(path: &Path, text: &str, wrap: fn(&str) -> String) -> io::Result<File> {
     let (length, needed) = (fs::metadata(path).map_or(0, |file| file.len() as usize), wrap(text).len());
     let padded = if needed <= length { length } else { needed.next_power_of_two() };
@@ -66,12 +67,12 @@ pub fn overwrite_padded(path: &Path, text: &str, wrap: fn(&str) -> String) -> io
     Ok(file)
 }
 
-/// `text`, under a first line that holds its CRC-32.
+/// Returns `text` prefixed with a line that holds its CRC-32.
 pub fn with_checksum(text: &str) -> String {
     format!("{CHECKSUM_LINE}{:08x}\n{text}", crc32fast::hash(text.as_bytes()))
 }
 
-/// The text of a file that was written [`with_checksum`], if it is there and whole.
+/// Returns the text of a file that was written [`with_checksum`], or `None` if it is missing or corrupt.
 pub fn read_checked(path: &Path) -> Option<String> {
     let contents = fs::read_to_string(path).ok()?;
     let (_, text) = contents.split_once('\n')?;
@@ -89,13 +90,13 @@ pub(crate) fn remove_if_present(file: &Path) -> io::Result<()> {
     }
 }
 
-/// Writes the list of names in the folder that `file` is or was in.
+/// Syncs the directory that contains, or contained, `file`.
 pub(crate) fn sync_names_beside(file: &Path) -> io::Result<()> {
     let file = std::path::absolute(file)?;
     File::open(file.parent().unwrap_or(&file))?.sync_all()
 }
 
-/// What a folder holds; nothing if it cannot be read.
+/// Lists a folder's entries. The list is empty if the folder cannot be read.
 pub(crate) fn list(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
@@ -106,7 +107,7 @@ pub(crate) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// The device and inode numbers, which tell whether a path still leads to the file that was opened.
+/// Returns the device and inode numbers, which show whether a path still refers to the file that was opened.
 pub(crate) fn inode(path: &Path) -> Option<(u64, u64)> {
     fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
 }

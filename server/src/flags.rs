@@ -1,16 +1,16 @@
-//! Reading a command line, for both programs.
+//! Command-line parsing helpers, shared by the server and the client.
 
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgMatches, Command};
 
-/// The parser for every flag that takes a path. A shell leaves the `~` in `--flag=~/x` and in variables as it is.
+/// Returns the parser for path flags. It expands `~`, which a shell leaves alone in `--flag=~/x` and in variables.
 pub fn path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| expand_home(&path))
 }
 
-/// Puts the home folder in place of a leading `~`. Other shell syntax is refused, unless a folder really has that name.
+/// Replaces a leading `~` with the home folder. Rejects other shell syntax, unless a folder really has that name.
 pub fn expand_home(path: &Path) -> Result<PathBuf, String> {
     if let Ok(rest) = path.strip_prefix("~") {
         return std::env::home_dir().map(|home| home.join(rest)).ok_or("there is no home folder for ~ to mean".into());
@@ -23,13 +23,13 @@ pub fn expand_home(path: &Path) -> Result<PathBuf, String> {
     }
 }
 
-/// The program's options.
+/// Parses the program's options, or exits on an error.
 pub fn parse<Options: clap::Parser>() -> Options {
     Options::from_arg_matches(&read(Options::command())).unwrap_or_else(|error| error.exit())
 }
 
-/// A bad flag ends the program with status 2 and one line: the cause and any suggestion, without the usage that clap
-/// sets under them.
+/// Parses the command line. A bad flag exits with status 2 and one line: the cause and any suggestion, without clap's
+/// usage text.
 pub fn read(program: Command) -> ArgMatches {
     let name = program.get_name().to_owned();
     program.try_get_matches().unwrap_or_else(|error| {

@@ -1,4 +1,4 @@
-//! How long each connection has been idle, so that a full server can make room.
+//! Tracks how long each connection has been idle, so that a full server can evict one.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -10,7 +10,7 @@ use crate::bell::Bell;
 /// What a connection is doing, which decides whether it can be evicted.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Occupation {
-    /// It plays no character. Nothing that it sends counts as activity.
+    /// No character is being played. No message counts as activity.
     Lobby,
     Town,
     /// In a match, or queueing for one.
@@ -18,8 +18,8 @@ pub(crate) enum Occupation {
 }
 
 impl Occupation {
-    /// How long a connection must have been idle before it can be evicted. Without a minimum, the players of a full
-    /// server would keep evicting each other.
+    /// Returns how long a connection must have been idle before it can be evicted. Without a minimum, the players of a
+    /// full server would keep evicting each other.
     fn min_idle(self) -> Duration {
         match self {
             Self::Lobby => Duration::from_secs(2),
@@ -35,11 +35,11 @@ struct State {
     is_evicted: bool,
 }
 
-/// One connection's record, shared between its task and whoever admits connections.
+/// One connection's idle state, shared between its task and the `AddressLimiter`.
 #[derive(Clone)]
 pub(crate) struct IdleTimer {
     state: Arc<Mutex<State>>,
-    /// The connection's own, which rings when it is evicted.
+    /// The connection's wakeup signal, which eviction triggers.
     pub bell: Bell,
 }
 
@@ -56,7 +56,7 @@ impl IdleTimer {
         }
     }
 
-    /// A change starts the timer again.
+    /// Sets the eviction class. A change restarts the timer.
     pub fn set_occupation(&self, occupation: Occupation) {
         let mut state = self.state();
         if std::mem::replace(&mut state.occupation, occupation) != occupation {
@@ -64,7 +64,7 @@ impl IdleTimer {
         }
     }
 
-    /// `None` if it cannot be evicted now.
+    /// Returns how long the connection has been idle, or `None` if it cannot be evicted now.
     pub fn idle_for(&self, now: Instant) -> Option<Duration> {
         let state = self.state();
         Some(now - state.active_at).filter(|&idle| idle >= state.occupation.min_idle())

@@ -1,4 +1,4 @@
-//! The task that runs one world, of any mode: gather the inputs, step, carry out the effects, show the views.
+//! The game loop of one instance, in any mode. Each tick collects inputs, steps, applies effects and publishes views.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -13,33 +13,34 @@ use crate::journal::Journal;
 use crate::meters::TickMeter;
 use crate::port::WorldEnd;
 
-/// Snapshots a second over a network.
+/// The snapshot rate for players on a network.
 const SNAPSHOT_RATE: u32 = 15;
 
-/// A player at the door. If the instance has no use for the port, it drops it, and the player sees it close.
+/// A player's request to join an instance. The instance declines by dropping the channel, which the player sees close.
 pub(crate) struct Arrival {
-    /// `None` takes any free seat.
+    /// The seat to take, or `None` for any free seat.
     pub seat: Option<Seat>,
-    /// How the mode is told.
+    /// The input that tells the mode that the player has joined.
     pub input: Input,
     pub port: WorldEnd,
 }
 
 pub(crate) type Door = mpsc::Sender<Arrival>;
 
+/// One running world, with its players and bots.
 pub(crate) struct Instance {
     mode: Box<dyn Mode>,
-    /// A world with no journal is a town: nothing in it lasts, and it ends when it is empty.
+    /// The run's link to the store. It is `None` for a town, which stores nothing and ends when it is empty.
     journal: Option<Journal>,
-    /// In the player's own process: time stops for them, and every tick is shown.
+    /// Whether the instance runs in the player's own process. If so, it can be paused, and publishes a view every tick.
     local: bool,
     bots: Vec<SeatedBot>,
-    /// For whoever comes too late to add to the seed, and must still hear that.
+    /// The seed's pledge, which is still sent to players who join too late to contribute to the seed.
     pledge: Option<protocol::Pledge>,
     ports: BTreeMap<Seat, WorldEnd>,
     inputs: Vec<(Seat, Input)>,
     effects: Effects,
-    /// What the store is committing, and will answer with.
+    /// Store commits in progress. Each yields the input that confirms it to the mode, or `None` if it failed.
     answers: JoinSet<Option<(Seat, Input)>>,
 }
 
@@ -58,12 +59,12 @@ impl Instance {
         }
     }
 
-    /// With inputs for its next step.
+    /// Sets the inputs for the next step.
     pub fn told(self, inputs: Vec<(Seat, Input)>) -> Self {
         Self { inputs, ..self }
     }
 
-    /// With players who have been waiting for it to begin.
+    /// Adds the players who were waiting during the seed exchange.
     pub fn attended_by(mut self, arrivals: Vec<Arrival>, pledge: protocol::Pledge) -> Self {
         for arrival in arrivals {
             arrival.port.forget_buttons();
@@ -105,7 +106,7 @@ impl Instance {
         let Some(seat) = seat.or_else(|| (0..=u8::MAX).map(Seat).find(|seat| !self.ports.contains_key(seat))) else {
             return;
         };
-        // A player can be a moment too late for a run that has already let them go.
+        // A player can reconnect just after the run has released their seat.
         if input == Input::Connected && self.mode.show(seat).is_none() {
             return;
         }
@@ -167,8 +168,8 @@ impl Instance {
     }
 }
 
-/// Also returns for a world that began after the stop.
+/// Waits until the server is stopping. Returns at once if it already is.
 pub(crate) async fn stopped(stopping: &mut watch::Receiver<bool>) {
-    // An error means that the server is gone, which is as good.
+    // An error means that the server has been dropped, which also counts as stopping.
     let _ = stopping.wait_for(|&is_stopping| is_stopping).await;
 }

@@ -1,4 +1,4 @@
-//! A run's line to the store: its input log and its results. Nothing here makes a tick wait.
+//! Persists a run's replay log and results to the store. Nothing here blocks a tick.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::store::tower::{Waits, fights};
 use crate::store::{RunId, Store, StoreError, Tx, arena, draws, replays, runs};
 
 const SECONDS_A_CHUNK: u32 = 5;
-/// How long a world waits for a result to be committed. It is then called off, but the store goes on trying that result.
+/// How long an instance waits for a commit. After that the run is aborted, but the store keeps retrying the commit.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Journal {
@@ -29,16 +29,16 @@ impl Journal {
         Self { store, commons, run, durable, waits, recorder: Recorder::default() }
     }
 
-    /// Stores what the seed was drawn from, and starts the log.
+    /// Stores the secret and contributions that the seed was derived from, and creates the replay log.
     pub async fn open(&self, header: &Header) -> Result<(), StoreError> {
         let (run, draw, bytes) = (self.run, header.draw.clone(), header.bytes());
         self.store.call(move |tx| draws::seal(tx, run, &draw).and_then(|()| replays::create(tx, run, &bytes))).await
     }
 
-    /// Notes the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
+    /// Records the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
     pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)], mode: &dyn Mode) {
         self.recorder.record(inputs, effects);
-        // A resumed run must know of every sale that the store does, so the log goes first.
+        // A resumed run must know of every sale that the store has committed, so the log is written first.
         let has_sale = inputs.iter().any(|(_, input)| matches!(input, Input::Sell(_)));
         if (mode.tick().is_multiple_of(SECONDS_A_CHUNK * mode.tick_rate()) || has_sale && self.durable)
             && let Some(ticket) = self.store.try_reserve()
@@ -48,7 +48,7 @@ impl Journal {
         }
     }
 
-    /// Writes what is left of the log.
+    /// Writes the rest of the replay log.
     pub async fn finish(self, mode: Box<dyn Mode>) {
         let (run, chunk, durable) = (self.run, self.recorder.finish(mode.as_ref()), self.durable);
         if let Err(error) = self.store.call(move |tx| replays::append(tx, run, &chunk, durable)).await {
@@ -61,13 +61,13 @@ impl Journal {
         tokio::spawn(async move { commit(&store, run, move |tx| runs::spend_potion(tx, run, seat)).await });
     }
 
-    /// Resolves to what the world should be told, if the sale was committed.
+    /// Commits a sale. Resolves to the input that confirms it to the mode, or `None` on failure.
     pub fn sell(&self, item: Item) -> impl Future<Output = Option<Input>> + use<> {
         let (store, run, sold) = (self.store.clone(), self.run, Input::Sold(item.id));
         async move { commit(&store, run, move |tx| runs::sell(tx, run, &item)).await.map(|()| sold) }
     }
 
-    /// Resolves to what the world should be told, if the settlement was committed.
+    /// Commits a player's dungeon result. Resolves to the input that confirms it to the mode, or `None` on failure.
     pub fn settle(&self, seat: Seat, settlement: Settlement) -> impl Future<Output = Option<Input>> + use<> {
         let (store, commons, run) = (self.store.clone(), self.commons.clone(), self.run);
         async move {
@@ -77,13 +77,13 @@ impl Journal {
         }
     }
 
-    /// The same, for a player of an arena match.
+    /// Commits a player's arena result. Resolves as `commit_run_result` does.
     pub fn place(&self, seat: Seat, placing: Placing) -> impl Future<Output = Option<Input>> + use<> {
         let (store, run) = (self.store.clone(), self.run);
         async move { commit(&store, run, move |tx| arena::place(tx, run, seat, &placing)).await.map(|()| Input::Settled) }
     }
 
-    /// The same, for a battle in the Tower.
+    /// Commits a Tower battle's result. Resolves as `commit_run_result` does.
     pub fn conclude(&self, verdict: Verdict) -> impl Future<Output = Option<Input>> + use<> {
         let (store, commons, run, waits) = (self.store.clone(), self.commons.clone(), self.run, self.waits);
         async move {
@@ -94,6 +94,7 @@ impl Journal {
     }
 }
 
+/// Runs a store job with retries. Returns `None` if it fails or takes longer than `COMMIT_TIMEOUT`.
 async fn commit<T: Send + 'static>(
     store: &Store,
     run: RunId,

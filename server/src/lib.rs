@@ -1,6 +1,7 @@
 //! The Blackthorn server, as a library so that the client can also run it offline.
 //!
-//! It opens no socket and reads no date by itself: it is handed a [`Database`], [`Entropy`], and streams or a [`Doorway`].
+//! It opens no socket and reads no date by itself: the caller supplies a [`Database`], [`Entropy`], and streams or a
+//! [`Listener`].
 
 mod allowance;
 mod bell;
@@ -50,12 +51,12 @@ pub use crate::settings::{Bots, Limits, Settings};
 pub use crate::store::{Database, Medium, Opening, Writer};
 use crate::store::{Store, queues};
 
-/// Everything that a server is handed.
+/// The dependencies that a server is started with.
 pub struct Parts {
     pub content: Arc<Content>,
     pub database: Database,
     pub writer: Writer,
-    /// The runtime that steps the worlds. With threads of its own, no crowd of connections can make a tick late.
+    /// The runtime that runs the instances. If it has its own threads, busy connections cannot delay a tick.
     pub worlds: Handle,
     pub entropy: Entropy,
     pub settings: Settings,
@@ -63,10 +64,12 @@ pub struct Parts {
     pub offline: bool,
 }
 
+/// A running game server.
 pub struct Server(Arc<Realm>);
 
 impl Server {
-    /// Starts on the current tokio runtime, once the runs that the last process left open are dealt with.
+    /// Starts a server on the current tokio runtime, after resuming or refunding the runs that the last process left
+    /// open.
     pub async fn start(parts: Parts) -> anyhow::Result<Self> {
         let Parts { content, database, writer, worlds, entropy, settings, offline } = parts;
         let realm = Arc::new(Realm {
@@ -91,7 +94,7 @@ impl Server {
         Ok(Self(realm))
     }
 
-    /// What players are shown the fingerprint of.
+    /// Returns the server's public key, whose fingerprint players are shown.
     pub fn public_key(&self) -> PublicKey {
         self.0.key.public()
     }
@@ -101,7 +104,7 @@ impl Server {
         connection::serve(self.0.clone(), stream, peer);
     }
 
-    /// Admits everyone who connects and answers everyone who looks, until this future is dropped.
+    /// Accepts connections and answers discovery requests, until this future is dropped.
     pub async fn listen(&self, doorway: Doorway) {
         let beacon = || {
             let players = self.0.commons.lock().population().try_into().unwrap_or(u16::MAX);
@@ -109,7 +112,7 @@ impl Server {
         };
         let admit = async {
             loop {
-                // Until there is room to turn one more away, the kernel holds them.
+                // While every reject slot is taken, leave new connections in the kernel's backlog.
                 drop(self.0.rebuffs.acquire().await);
                 let (stream, peer) = doorway.accept().await;
                 self.admit(stream, Peer::Remote(peer));
@@ -118,13 +121,14 @@ impl Server {
         tokio::join!(admit, doorway.answer_seekers(beacon));
     }
 
-    /// Tells the players, refunds the queues, refunds or suspends the runs, and frees the data folder.
+    /// Shuts down: notifies the players, refunds the queues, refunds or suspends the runs, and unlocks the data folder.
     pub async fn stop(self) {
         self.stop_play().await;
         self.close().await;
     }
 
-    /// The first half of [`Self::stop`]. After it nothing changes the world.
+    /// Ends all connections and instances, and refunds the queues. This is the first half of [`Self::stop`], and
+    /// nothing changes the world after it.
     async fn stop_play(&self) {
         self.0.stopping.send_replace(true);
         self.0.stopping.closed().await;

@@ -1,4 +1,4 @@
-//! `blackthorn-server`: the command that a server's owner runs.
+//! The `blackthorn-server` binary: its command line and subcommands.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ use clap::{CommandFactory, FromArgMatches, ValueHint};
 use tracing::Level;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 
-/// Lines of the log that may wait for a slow reader. Further ones are dropped, so that no tick waits.
+/// The maximum number of log lines queued for a slow reader. Further lines are dropped, so that logging blocks no tick.
 const LOG_BACKLOG: usize = 1024;
 
 /// Serves Blackthorn until it gets SIGINT, SIGTERM or SIGHUP.
@@ -30,18 +30,19 @@ struct Options {
     #[arg(long, value_name = "FILE", env = "BLACKTHORN_CONFIG", global = true, value_parser = flags::path())]
     config: Option<PathBuf>,
 
-    /// The folder for the database, its backups and the replays; made if it is missing. With --config, the default is beside that file
+    /// The folder for the database, its backups and the replays; created if missing. With --config, the default is
+    /// beside that file
     #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = data_dir::DEFAULT, global = true, value_parser = flags::path(),
 
         value_hint = ValueHint::DirPath)]
     data_dir: PathBuf,
 
-    /// A folder of content files that replace the built-in ones; `content --export` starts one
+    /// A folder of content files that replace the built-in ones; `content --export` creates one
     #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true, value_parser = flags::path(),
  value_hint = ValueHint::DirPath)]
     content: Option<PathBuf>,
 
-    /// How much is logged. With "info", players' comings and goings; with "debug", every connection
+    /// The log level. "info" logs players joining and leaving; "debug" logs every connection
     #[arg(long, value_name = "LEVEL", env = "BLACKTHORN_LOG", default_value = "info",
         value_parser = PossibleValuesParser::new(["error", "warn", "info", "debug"]).try_map(|it| it.parse::<Level>()))]
     log: Level,
@@ -52,34 +53,34 @@ struct Options {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Print the settings in force, as a file for --config
+    /// Print the current settings, as a file for --config
     Config,
-    /// Audit the data folder, even while it is served: the file, its checksums, one holder for each item, ledgers that add up
+    /// Audit the database, even while the server runs: file integrity, checksums, one holder per item, balanced ledgers
     Check {
         /// A backup to audit instead
         file: Option<PathBuf>,
     },
-    /// Write a checked copy of the database, even while it is served
+    /// Write a verified copy of the database, even while the server runs
     Backup {
-        /// The file to write, or a folder to write a dated one in
+        /// The file to write, or a folder in which to write a dated file
         file: PathBuf,
     },
-    /// Check a backup, and put it in the database's place. The old database is kept beside it
+    /// Verify a backup, and replace the database with it. The old database is kept beside it
     Restore {
         file: PathBuf,
-        /// Accept a backup of another world than the one in the data folder
+        /// Accept a backup of a different world from the one in the data folder
         #[arg(long)]
         other_world: bool,
     },
-    /// Give an order to the running server
+    /// Send a command to the running server
     Admin(admin::Options),
-    /// Check the content, and list it
+    /// Validate the content, and list it
     Content(catalogue::Options),
-    /// Let bots play the real rules faster than real time, and report how they fare
+    /// Run bots against the real rules faster than real time, and report the results
     Simulate(simulate::Options),
-    /// Play a replay again, and check its pledge, its seed and its outcome
+    /// Re-run a replay, and verify its pledge, its seed and its outcome
     Verify(verify::Options),
-    /// Play a server with bots on real connections, and print the figures as a last line of JSON
+    /// Load-test a server with bots on real connections, and print the results as a last line of JSON
     Load(load::Options),
 }
 
@@ -122,13 +123,13 @@ fn obey() -> Result<()> {
         Some(Command::Load(command)) => put_under_load(command)?,
     };
     match std::io::stdout().write_all(text.as_bytes()) {
-        // Such as `| head`.
+        // The reader has closed the pipe, as `| head` does.
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
         written => Ok(written?),
     }
 }
 
-/// The last lines are written when the guard is dropped.
+/// Starts non-blocking logging to stderr. Dropping the guard flushes the last lines.
 fn start_log(level: Level) -> WorkerGuard {
     let (writer, guard) = NonBlockingBuilder::default().buffered_lines_limit(LOG_BACKLOG).finish(std::io::stderr());
     tracing_subscriber::fmt().with_writer(writer).with_max_level(level).with_target(false).init();
@@ -137,7 +138,7 @@ fn start_log(level: Level) -> WorkerGuard {
 
 #[tokio::main]
 async fn put_under_load(options: &load::Options) -> Result<String> {
-    // If that is refused, each player who cannot connect is counted and logged.
+    // If the limit cannot be raised, each client that fails to connect is counted and logged.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
     Ok(serde_json::to_string(&load::over_tcp(options).await?)? + "\n")
 }

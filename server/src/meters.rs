@@ -1,4 +1,4 @@
-//! What the server counts as it happens. Without a recorder, as in the client, all of it does nothing.
+//! The server's Prometheus metrics. They do nothing unless a recorder is installed, and the client installs none.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ const STORE_FAILURES: &str = "blackthorn_store_failures_total";
 const BREAKDOWNS: &str = "blackthorn_breakdowns_total";
 const LAST_BACKUP: &str = "blackthorn_last_backup_timestamp_seconds";
 
-/// Names each to the recorder, so that those which ought to stay at zero can be seen to.
+/// Registers the metrics' descriptions, and initialises the failure counters so that they are exported at zero.
 pub(crate) fn describe() {
     describe_histogram!(TICK_LATENESS, "How long after its time each tick began");
     describe_counter!(REFUSALS, "Connections and requests refused, by the limit that they passed");
@@ -21,6 +21,7 @@ pub(crate) fn describe() {
     [STORE_FAILURES, BREAKDOWNS].into_iter().for_each(|name| counter!(name).increment(0));
 }
 
+/// The histogram of how late each tick starts.
 pub(crate) struct TickMeter(Histogram);
 
 impl TickMeter {
@@ -28,7 +29,7 @@ impl TickMeter {
         Self(histogram!(TICK_LATENESS))
     }
 
-    /// The ticks that were skipped count too, each as late as it was by now, up to a second's worth.
+    /// Records a tick's lateness, and that of each tick that was skipped, up to one second's worth.
     pub fn record(&self, lateness: Duration, period: Duration) {
         let ticks = std::iter::successors(Some(lateness), |lateness| lateness.checked_sub(period));
         ticks.take(30).for_each(|lateness| self.0.record(lateness));

@@ -1,4 +1,4 @@
-//! The commands that the Tower's chat answers.
+//! The Tower's chat commands, such as `.tower status`.
 
 use game::chance::Seed;
 use game::content::Content;
@@ -7,7 +7,7 @@ use protocol::{Channel, CharacterId, ChatLine, Prize, ServerMessage, TowerCard, 
 use crate::realm::Realm;
 use crate::store::{Tx, refuse, tower};
 
-/// Who the answers come from. No character can have this name.
+/// The speaker name on replies. No character can have this name.
 const SPEAKER: &str = "[Tower]";
 
 #[derive(Debug, PartialEq, Eq)]
@@ -16,12 +16,12 @@ pub(crate) enum Question {
     Help,
     Status,
     Stats,
-    /// The id of a crate to open.
+    /// Opens the crate with this id.
     Open(String),
 }
 
 impl Question {
-    /// Anything else is only talk.
+    /// Parses a command. Returns `None` for ordinary chat.
     pub fn parse(text: &str, content: &Content) -> Option<Self> {
         let text = text.trim().strip_prefix('.')?.to_lowercase();
         match text.split_whitespace().collect::<Vec<_>>()[..] {
@@ -34,7 +34,7 @@ impl Question {
         }
     }
 
-    /// Does what it asks, and returns the lines of chat for the asker alone.
+    /// Executes the command, and returns the chat lines to send to its sender only.
     pub async fn ask(self, realm: &Realm, me: CharacterId, channel: Channel) -> Vec<ServerMessage> {
         let opens = matches!(self, Self::Open(_));
         let (seed, waits) = (Seed(realm.entropy.bytes()), realm.settings.waits());
@@ -53,7 +53,7 @@ impl Question {
         answer.unwrap_or_else(|error| vec![error.to_string()]).into_iter().map(line).collect()
     }
 
-    /// The lines that answer it, given the asker's card once any crate has been opened.
+    /// Returns the reply's text. `card` is the sender's Tower card, read after any crate has been opened.
     fn answer(&self, card: &TowerCard) -> Result<Vec<String>, &'static str> {
         let (record, crates) = (&card.record, card.crates.iter().map(|kind| kind.held).sum::<u32>());
         Ok(match self {

@@ -1,4 +1,4 @@
-//! Hashing and checking passwords with Argon2id, away from the ticks.
+//! Hashes and verifies passwords with Argon2id on low-priority threads, and rate limits login attempts.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
@@ -16,14 +16,15 @@ use crate::chores;
 use crate::store::accounts::AccountId;
 use crate::store::{StoreError, refuse};
 
-/// Each hash takes 19 MiB while it runs.
+/// The limit on concurrent hashes, each of which uses 19 MiB.
 const HASHES_AT_ONCE: usize = 2;
-/// glibc hands a block this large straight back to the system. One of 19 MiB it keeps, and a flood of logins would
-/// leave a dozen lying in its heaps. What is asked for and never touched costs nothing.
+/// The allocation size that glibc always returns to the system when it is freed. It would keep a 19 MiB block, so a
+/// flood of logins would leave a dozen in its heaps. Capacity that is never touched costs no memory.
 const ALWAYS_MAPPED: usize = 33 << 20;
-/// How often an account's password can be tried from one address, and from all together. The second is far higher, or a
-/// stranger could keep the owner out by guessing.
+/// The rate limit on password attempts for one account from one address.
 const TRIES: Rate = Rate { burst: 5, pause: Duration::from_secs(12) };
+/// The rate limit on password attempts for one account from all addresses. It is far higher than the limit per address,
+/// or a stranger could lock the account's owner out by guessing.
 const TRIES_IN_ALL: Rate = Rate { burst: 60, pause: Duration::from_secs(1) };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,7 +45,7 @@ impl Default for Passwords {
 }
 
 impl Passwords {
-    /// A PHC string, which names its own parameters, so that a later release can raise them.
+    /// Hashes a password into a PHC string. The string includes its parameters, so a later release can raise them.
     pub async fn hash(&self, Password(password): Password, salt: [u8; 32]) -> Result<String, StoreError> {
         if !Password::LENGTH.contains(&password.chars().count()) {
             let (least, most) = Password::LENGTH.into_inner();

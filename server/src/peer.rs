@@ -1,11 +1,11 @@
-//! Who is at the other end of a stream.
+//! The peer of a connection: the local player or a remote address.
 
 use std::fmt;
 use std::net::SocketAddr;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Peer {
-    /// The player whose process this server is in.
+    /// The player whose client hosts this server in its own process.
     Owner,
     Remote(SocketAddr),
 }

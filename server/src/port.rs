@@ -1,4 +1,5 @@
-//! The meeting place of one connection and one instance. Neither end ever waits for the other, and all is bounded.
+//! The channel between one connection and one instance: an input jitter buffer one way, views and events the other.
+//! Neither side waits for the other, and every queue is bounded.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,15 +9,15 @@ use protocol::{Controls, Cue, Pledge, RunId};
 
 use crate::bell::Bell;
 
-/// Jitter up to this many ticks is absorbed. More than that is a stall, and what piled up is dropped.
+/// The jitter buffer's size, in ticks of input. An overflow is treated as a stall, and the older inputs are dropped.
 const MOST_BUTTONS: usize = 6;
 const BUTTONS_AFTER_A_STALL: usize = 2;
-/// After this many empty inputs every move has ended, so one can be skipped without moving the hero.
+/// After this many empty inputs every move has ended, so an empty input can be skipped without moving the hero.
 const IDLE_TICKS: u8 = 15;
 const MOST_COMMANDS: usize = 4;
 const MOST_CUES: usize = 48;
 
-/// What is ready to be sent to the player.
+/// The view and events that are ready to send to the player.
 pub(crate) struct Update {
     pub view: Shown,
     pub answered: Option<u16>,
@@ -30,11 +31,12 @@ struct State {
     commands: Vec<Input>,
     paused: bool,
     played: Option<u16>,
-    /// Only the newest view is kept, with the input that it answers.
+    /// The newest view, with the number of the last input that it includes. Older views are discarded.
     view: Option<(Shown, Option<u16>)>,
     cues: Vec<Cue>,
-    /// Until the player has been sent it; and what they answered.
+    /// The seed's pledge, until it has been sent to the player.
     pledge: Option<Pledge>,
+    /// The player's contribution to the seed, and the run that it is for.
     value: Option<(RunId, [u8; 32])>,
     closed: bool,
 }
@@ -44,7 +46,7 @@ struct Shared {
     bell: Bell,
 }
 
-/// Dropping either end closes the port.
+/// One side of the channel. Dropping either side closes it.
 struct End(Arc<Shared>);
 
 impl End {
@@ -63,7 +65,7 @@ impl Drop for End {
 pub(crate) struct PlayerEnd(End);
 pub(crate) struct WorldEnd(End);
 
-/// The player's `bell` rings when there may be an update, or the port has closed.
+/// Creates a channel. `wakeup` is woken when there may be an update, or when the channel closes.
 pub(crate) fn open(bell: Bell) -> (PlayerEnd, WorldEnd) {
     let shared = Arc::new(Shared { state: Mutex::default(), bell });
     (PlayerEnd(End(shared.clone())), WorldEnd(End(shared)))
@@ -122,7 +124,7 @@ impl WorldEnd {
         self.0.state().value.filter(|&(answered, _)| answered == run).map(|(_, value)| value)
     }
 
-    /// What was pressed before the world began was meant for another.
+    /// Discards buffered inputs. Those sent before this instance began were meant for the previous one.
     pub fn forget_buttons(&self) {
         self.0.state().buttons.clear();
     }
@@ -131,11 +133,11 @@ impl WorldEnd {
         self.0.state().paused
     }
 
-    /// The player's inputs for the step that ends on `tick`: any commands, and one tick of buttons at most.
+    /// Takes the player's inputs for the step that ends on `tick`: all commands, and at most one tick of buttons.
     pub fn take_inputs(&self, tick: u32) -> impl Iterator<Item = Input> + use<> {
         let mut state = self.0.state();
         let is_idle = |input: &protocol::Input| input.controls == Controls::NONE;
-        // Jitter leaves a queue behind it, which is lag. A player who stands still gets it back.
+        // Jitter leaves inputs in the buffer, which adds latency. Drain them while the player stands still.
         if state.idle_for >= IDLE_TICKS && state.buttons.len() > BUTTONS_AFTER_A_STALL {
             state.buttons.pop_front_if(|input| is_idle(input));
         }
@@ -147,7 +149,7 @@ impl WorldEnd {
         std::mem::take(&mut state.commands).into_iter().chain(buttons)
     }
 
-    /// When the player cannot keep up, the oldest cue that is only for show makes room.
+    /// Queues an event. If the queue is full, drops the oldest cosmetic event, or else the oldest notice.
     pub fn cue(&self, cue: Cue) {
         let cues = &mut self.0.state().cues;
         if cues.len() == MOST_CUES {

@@ -1,4 +1,4 @@
-//! Who is let in, and how much each address may do.
+//! Admission control: connection limits, and rate limits for each IP address.
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv6Addr};
@@ -15,11 +15,11 @@ use crate::settings::Limits;
 
 const MINUTE: Duration = Duration::from_secs(60);
 const HOUR: Duration = Duration::from_secs(60 * 60);
-/// From all addresses together, since each costs a handshake and the ticks need the processor more.
+/// The rate limit on new connections from all addresses together. Each costs a handshake, and ticks need the CPU more.
 const ARRIVALS: Rate = Rate { burst: 250, pause: Duration::from_millis(4) };
 const MOST_ADDRESSES: usize = 50_000;
 
-/// What an address may do only so often.
+/// An action that is rate limited per address.
 #[derive(Clone, Copy)]
 pub(crate) enum Deed {
     Connect,
@@ -31,14 +31,15 @@ pub(crate) enum Deed {
 #[derive(Default)]
 struct Record {
     connections: u32,
-    /// By [`Deed`].
+    /// One limiter for each [`LimitedAction`], indexed by its discriminant.
     allowances: [Allowance; 4],
     turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 #[derive(Default)]
 struct Register {
-    /// By [`Pass::number`]. One that is being evicted has left already. The owner's own has no timer.
+    /// The open connections, by [`ConnectionPermit::id`]. An evicted connection is removed at once. The local player's
+    /// has no idle timer.
     connections: BTreeMap<u64, Option<IdleTimer>>,
     admitted: u64,
     arrivals: Allowance,
@@ -51,12 +52,12 @@ pub(crate) struct Porter {
     register: Arc<Mutex<Register>>,
 }
 
-/// One connection's place, until it is dropped.
+/// One admitted connection's slot, which is freed on drop.
 pub(crate) struct Pass {
     porter: Porter,
     number: u64,
     pub idle: IdleTimer,
-    /// `None` if it is spared the limits for each address.
+    /// The address that this connection's limits are counted against, or `None` if it is exempt from them.
     pub origin: Option<IpAddr>,
 }
 
@@ -65,8 +66,8 @@ impl Porter {
         Self { limits, register: Arc::default() }
     }
 
-    /// The player whose process this is has no address, and always gets in. When the server is full, the connection
-    /// that has been idle longest makes room.
+    /// Admits a connection, or returns why not. The local player has no address, and is always admitted. A full server
+    /// evicts the connection that has been idle longest.
     pub fn admit(&self, address: Option<IpAddr>) -> Result<Pass, Rebuff> {
         let origin = address.filter(|it| !(self.limits.spare_loopback && it.to_canonical().is_loopback())).map(origin);
         let Register { connections, admitted, arrivals, addresses } = &mut *self.register();
@@ -101,7 +102,7 @@ impl Porter {
         self.register().connections.len() as u32
     }
 
-    /// Forgets the addresses that have left and owe nothing.
+    /// Removes the addresses that have no connections and whose rate limiters have refilled.
     pub fn sweep(&self) {
         let now = Instant::now();
         let owes = |record: &Record| !record.allowances.iter().all(|allowance| allowance.is_whole(now));
@@ -123,18 +124,18 @@ impl Porter {
 }
 
 impl Pass {
-    /// Whether its address may do this now. If so, that counts.
+    /// Counts `action` against this address's rate limit. Returns false, and counts nothing, if the limit is reached.
     pub fn may(&self, deed: Deed) -> bool {
         self.with_record(|record| record.allowances[deed as usize].spend(self.porter.rate(deed), 1)).unwrap_or(true)
     }
 
-    /// An address has one request granted at a time. Some hold the gate while the disk syncs, and a player then waits
-    /// behind one for each busy address, and not one for each connection.
+    /// Takes the lock that limits an address to one request at a time. Some requests hold the matchmaking lock during a
+    /// disk sync, so this makes a player wait behind one request per busy address, not one per connection.
     pub async fn turn(&self) -> Option<OwnedMutexGuard<()>> {
         Some(self.with_record(|record| record.turn.clone())?.lock_owned().await)
     }
 
-    /// For a deed that was allowed, and did not come about.
+    /// Refunds an action that was allowed but did not happen.
     pub fn give_back(&self, deed: Deed) {
         self.with_record(|record| record.allowances[deed as usize].give_back(self.porter.rate(deed)));
     }
@@ -157,7 +158,7 @@ fn longest_idle(connections: &BTreeMap<u64, Option<IdleTimer>>) -> Option<u64> {
     idle.max().map(|(_, number)| number)
 }
 
-/// With IPv6 a household has a whole /64 to itself, so that counts as one address.
+/// Normalises an address for rate limiting. An IPv6 household has a whole /64, so that counts as one address.
 fn origin(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),

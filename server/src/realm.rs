@@ -1,4 +1,4 @@
-//! The worlds that are running: starting them, finding them, and cleaning up after them.
+//! The server's shared state and its registry of instances: starting, finding, supervising and recovering them.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -29,22 +29,22 @@ use crate::store::tower::fights;
 use crate::store::{RunId, Store, StoreError, arena, queues, replays, runs};
 use crate::{meters, vestibule};
 
-/// More players than this are shared among copies of the town.
+/// The maximum number of players in one town instance. Further players go to another instance.
 const TOWN_SIZE: usize = 24;
 const DOOR_QUEUE: usize = 32;
 const OFFLINE_REPLAY_MB: u32 = 16;
-/// How many may be hearing why they are not let in.
+/// The maximum number of rejected connections that are being sent their reason at once.
 pub(crate) const REBUFFS_AT_ONCE: usize = 128;
 
-/// Where players arrive.
+/// The receiving end of an instance's queue of join requests.
 type Doorstep = mpsc::Receiver<Arrival>;
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
-/// What every connection shares.
+/// The state that all connections share.
 pub(crate) struct Realm {
     pub content: Arc<Content>,
     pub store: Store,
-    /// Where the instances run.
+    /// The runtime that runs the instances.
     pub worlds: Handle,
     pub entropy: Entropy,
     pub key: SecretKey,
@@ -54,17 +54,17 @@ pub(crate) struct Realm {
     pub claims: Claims,
     pub passwords: Passwords,
     pub commons: commons::Shared,
-    /// Held while anyone joins a queue, leaves it or is sent from it into a run. Each of those changes both the store
-    /// and the commons, and whoever holds this sees the two agree.
+    /// The lock held while a player joins a queue, leaves it or moves from it into a run. Each of those changes both
+    /// the store and `Social`, and the holder of this lock sees the two agree.
     pub gate: tokio::sync::Mutex<()>,
-    /// Every task holds a receiver, so the server knows when the last has ended.
+    /// The shutdown signal. Every task holds a receiver, so the server knows when the last has ended.
     pub stopping: watch::Sender<bool>,
     /// Whether this is the offline world, inside its one player's client.
     pub local: bool,
     pub doors: Mutex<Doors>,
 }
 
-/// What the server's owner is told of a run.
+/// A run's description, for the `admin instances` command.
 #[derive(Clone)]
 pub(crate) struct Bill {
     pub title: String,
@@ -83,6 +83,7 @@ impl Bill {
     }
 }
 
+/// The running instances. Each town has a semaphore that counts its free slots.
 #[derive(Default)]
 pub(crate) struct Doors {
     runs: BTreeMap<RunId, (Door, Bill)>,
@@ -90,7 +91,7 @@ pub(crate) struct Doors {
 }
 
 impl Realm {
-    /// Whether players here can choose this. The offline world has nobody else to wait for.
+    /// Returns whether this server offers `choice`. The offline world has no other players to queue with.
     pub fn offers(&self, entry: &Entry) -> bool {
         self.content.rulesets.get(&entry.ruleset).is_some_and(|ruleset| match entry.escort {
             Escort::Nobody => true,
@@ -99,12 +100,12 @@ impl Realm {
         })
     }
 
-    /// Whether another run may start.
+    /// Returns whether fewer than `max_runs` runs are active.
     pub fn has_room(&self) -> bool {
         self.doors().runs.values().filter(|(door, _)| !door.is_closed()).count() < self.settings.max_runs.into()
     }
 
-    /// Those under way.
+    /// Returns the runs in progress.
     pub fn runs(&self) -> Vec<(RunId, Bill)> {
         let doors = self.doors();
         doors
@@ -115,7 +116,7 @@ impl Realm {
             .collect()
     }
 
-    /// A place in a town with room, which is given up by dropping the permit.
+    /// Joins a town instance that has a free slot, starting one if necessary. Dropping the permit frees the slot.
     pub async fn enter_town(&self, entrant: Entrant, bell: Bell) -> (PlayerEnd, OwnedSemaphorePermit) {
         let (player, port) = port::open(bell);
         let arrival = Arrival { seat: None, input: Input::Join(Box::new(entrant)), port };
@@ -125,13 +126,13 @@ impl Realm {
             doors.towns.iter().find_map(|(door, room)| Some((door.clone(), room.clone().try_acquire_owned().ok()?)))
         };
         if let Some((door, permit)) = vacancy {
-            // If the town has just ended, the port closes and the player comes round again.
+            // If the town has just ended, the channel closes and the session tries again.
             let _ = door.send(arrival).await;
             return (player, permit);
         }
         let ((door, arrivals), room) = (mpsc::channel(DOOR_QUEUE), Arc::new(Semaphore::new(TOWN_SIZE)));
         let permit = room.clone().try_acquire_owned().expect("a new town is empty");
-        // The first player is at the door before the town starts, since an empty town ends.
+        // Queue the first player before the town starts, because an empty town ends.
         let _ = door.try_send(arrival);
         let town = Instance::new(Box::new(Hollow::new(self.content.clone())), Vec::new(), None, self.local);
         self.worlds.spawn(town.run(arrivals, self.stopping.subscribe()));
@@ -139,7 +140,7 @@ impl Realm {
         (player, permit)
     }
 
-    /// The way to a seat, unless the run's instance is gone.
+    /// Joins a run at `seat`. Returns `None` if the run has no instance.
     pub async fn enter_run(&self, run: RunId, seat: Seat, bell: Bell) -> Option<PlayerEnd> {
         let door = self.doors().runs.get(&run)?.0.clone();
         let (player, port) = port::open(bell);
@@ -161,8 +162,8 @@ impl Realm {
         });
     }
 
-    /// Deals with the queues and runs that the last process left open. A run of the device's owner alone is resumed,
-    /// even if they are now hosting; all else is refunded, and every battle in the Tower undone.
+    /// Recovers the queues and runs that the last process left open. The local player's solo run is resumed, even if
+    /// they are now hosting. Everything else is refunded, and every Tower battle is aborted.
     pub async fn recover(&self) -> Result<(), StoreError> {
         self.store.call(|tx| queues::call_off(tx).and_then(|()| fights::call_off(tx, None))).await?;
         for (run, is_the_owners) in self.store.call(runs::open).await? {
@@ -179,11 +180,12 @@ impl Realm {
         Ok(())
     }
 
+    /// Rebuilds a run from its replay log and restarts it, or commits its result if the log already has one.
     async fn resume(&self, run: RunId) -> Result<(), Cause> {
         let log = self.store.call(move |tx| replays::read(tx, run)).await?;
         let Replayed { header, mode, effects, length, .. } = replay(&log, self.content.clone())?;
         let mut sales = Vec::new();
-        // The log may have got further than the database.
+        // The replay log may be ahead of the database.
         for (seat, effect) in effects {
             match effect {
                 Effect::Sell(item) => {
@@ -210,8 +212,8 @@ impl Realm {
         Ok(())
     }
 
-    /// Runs a world in a task of its own. However that ends, a panic included, whoever is still inside is refunded.
-    /// A `local` one waits for its player, and outlasts a stop.
+    /// Registers an instance and runs it in its own task. However it ends, even by a panic, the players still inside
+    /// are refunded. The exception is a `local` run at shutdown, which is kept so that its player can resume it.
     pub(crate) fn supervise<Ready>(
         &self,
         run: RunId,
@@ -245,14 +247,14 @@ impl Realm {
             }
             let will_resume = local && *stopping.borrow() && ending.is_ok();
             if !will_resume {
-                // A stop must not wait for a disk that is full, so nothing waits for this.
+                // Shutdown must not wait for a full disk, so the refund's result is not awaited.
                 drop(store.call_with_retries(move |tx| runs::refund(tx, run)).await);
             }
             store.call(move |tx| replays::prune(tx, most)).await.unwrap_or_else(|error| tracing::error!("{error}"));
         });
     }
 
-    /// In bytes. A handheld's card is for other things too.
+    /// Returns the disk budget for replays, in bytes. It is smaller offline, because a handheld's card has other uses.
     fn replay_room(&self) -> u64 {
         1_000_000
             * u64::from(if self.local {

@@ -1,4 +1,4 @@
-//! One device's conversation with the server: which phase it is in, and what each message does there.
+//! One client's session: a state machine of phases, and the handling of each message in each phase.
 
 use std::sync::Arc;
 
@@ -26,10 +26,11 @@ use crate::store::{
     RunId, StoreError, Tx, bounties, cards, characters, codex, draws, notices, queues, refuse, runs, sanctions,
 };
 
-/// How many snapshots may be on their way. Past that the client has stalled, and gets one fresh delta when it is back.
+/// The maximum number of unacknowledged snapshots. At this limit the client has stalled, and it gets one fresh delta
+/// when it recovers.
 const SNAPSHOT_WINDOW: u8 = 10;
 
-/// Why a session ends.
+/// The reason that a session ends, as sent to the client.
 pub(crate) struct Farewell {
     pub reason: String,
     pub come_back: bool,
@@ -40,7 +41,7 @@ impl Farewell {
         Self { reason: reason.into(), come_back: false }
     }
 
-    /// The client keeps trying to come back.
+    /// Returns a disconnect after which the client keeps trying to reconnect.
     pub fn for_now(reason: &str) -> Self {
         Self { reason: reason.into(), come_back: true }
     }
@@ -58,7 +59,7 @@ impl From<StoreError> for Farewell {
     fn from(error: StoreError) -> Self {
         tracing::error!("{error}");
         match error {
-            // Coming back would only meet the same data.
+            // Reconnecting would only hit the same damaged data.
             StoreError::Damaged(_) => Self::for_good(
                 "The world's data is damaged, and must go back to a backup. Offline, Try again does that.",
             ),
@@ -69,6 +70,7 @@ impl From<StoreError> for Farewell {
 
 type Reply = Result<Vec<ServerMessage>, StoreError>;
 
+/// Where the player is in the game, which decides the messages that take effect.
 enum Phase {
     Lobby,
     Town { port: PlayerEnd, _place: OwnedSemaphorePermit },
@@ -86,12 +88,12 @@ impl Phase {
         }
     }
 
-    /// Whether every moment counts, so that the connection must not wait for the store.
+    /// Returns whether the player is in real-time play, when the connection must not wait for the store.
     fn is_a_match(&self) -> bool {
         matches!(self, Self::Run { .. } | Self::Battle { .. })
     }
 
-    /// Whether the character can shop and tend its animals.
+    /// Returns whether the character can shop and manage its animals.
     fn is_at_ease(&self) -> bool {
         matches!(self, Self::Town { .. } | Self::Landing)
     }
@@ -102,19 +104,20 @@ pub(crate) struct Session {
     peer: Peer,
     pass: Arc<Pass>,
     device: PublicKey,
-    /// Rings when there may be something to [`Session::look_up`] at, or a world to follow.
+    /// The signal that [`Session::poll_events`] or `send_world_update` may have work to do.
     bell: Bell,
-    /// Dropped before the claim, so that whoever takes over finds the seat free.
+    /// The current phase. It must drop before the character lock, so that a connection that takes over finds the seat
+    /// free.
     phase: Phase,
-    /// The visit ends before the claim, for the same reason.
+    /// The character being played. Its presence must also drop before the lock.
     playing: Option<(Visit, Claim)>,
-    /// `None` until the first snapshot of a phase, which is sent whatever the window says.
+    /// The snapshot encoder. It is `None` until a phase's first snapshot, which ignores `MAX_SNAPSHOTS_IN_FLIGHT`.
     encoder: Option<Encoder>,
-    /// The last that was sent of a match of Candy Cannon.
+    /// The last Candy Cannon view that was sent, which is the baseline for the next.
     candy: Option<CandyView>,
-    /// Snapshots sent, and those that the client says it has.
+    /// The wrapping counts of snapshots sent and snapshots acknowledged.
     snapshots: (u8, u8),
-    /// The answer to a message that needs the store, while that is worked out beside a match.
+    /// The reply to a message that needs the store, while a background task computes it during a match.
     pending: Option<oneshot::Receiver<Reply>>,
     pub outbox: Vec<ServerMessage>,
 }
@@ -145,12 +148,13 @@ impl Session {
         Ok(session)
     }
 
-    /// Of the character being played.
+    /// Returns the name of the character being played.
     pub fn name(&self) -> Option<String> {
         self.character().map(|me| self.realm.commons.lock().name(me).into())
     }
 
-    /// How many seconds of silence mean that the client has gone. A battle must pause before they cost it the fight.
+    /// Returns the seconds of silence after which the client is disconnected. It is shorter in an online Tower battle,
+    /// which must pause before the silence loses the fight.
     pub fn patience(&self) -> u8 {
         if matches!(self.phase, Phase::Battle { .. }) && !self.realm.local { 3 } else { 10 }
     }
@@ -169,7 +173,7 @@ impl Session {
         }
         match (message, &self.phase) {
             (ClientMessage::Input(input), Phase::Town { port, .. } | Phase::Run { port }) => {
-                // Candy Cannon has no snapshots to count.
+                // Candy Cannon does not use the snapshot window.
                 if self.encoder.is_some() {
                     self.snapshots.1 = input.received;
                 }
@@ -239,13 +243,14 @@ impl Session {
                     _ => self.mingle(|commons, me| commons.say(me, channel, &text)),
                 }
             }
-            // Not an offence: it may have been sent just before the phase changed.
+            // A message for another phase is not an error: it may have been sent just before the phase changed.
             _ => {}
         }
         Ok(())
     }
 
-    /// All that could end the session, without waiting. A client that always has another request ready is never waited for.
+    /// Checks for shutdown, a takeover, a finished reply and mail, without waiting for any to arrive. This must be
+    /// polled, because the connection never waits while a client always has another request ready.
     pub async fn look_up(&mut self) -> Result<(), Farewell> {
         if *self.realm.stopping.borrow() {
             return Err(Farewell::stopping());
@@ -260,7 +265,8 @@ impl Session {
         self.read_mail().await
     }
 
-    /// Sends what `answer` gives, after anything that it has changed. In a match it runs in a task of its own, one at a time.
+    /// Sends the messages that `answer` returns, after any state updates that it caused. In a match, `answer` runs in a
+    /// background task, one at a time.
     async fn reply(&mut self, answer: impl Future<Output = Reply> + Send + 'static) -> Result<(), Farewell> {
         if let Some(pending) = self.pending.take() {
             self.outbox.extend(pending.await.unwrap_or(Ok(Vec::new()))?);
@@ -286,11 +292,11 @@ impl Session {
         if let Some(reason) = dismissal {
             return Err(Farewell::for_good(&reason));
         }
-        // On a landing, anything that a squad mate does may have begun a fight.
+        // On a landing, any action by a squad mate may have started a battle.
         if is_called && self.phase.is_at_ease() || is_stale && matches!(self.phase, Phase::Landing) {
             self.arrive().await?;
         } else if is_stale && !self.phase.is_a_match() {
-            // A match ends with fresh holdings anyway.
+            // This is skipped in a match, because a fresh profile is sent when the match ends.
             self.send_holdings().await?;
         }
         self.outbox.extend(company.map(|company| ServerMessage::Company(Box::new(company))));
@@ -298,7 +304,7 @@ impl Session {
         Ok(())
     }
 
-    /// Sends the newest view if the client can take it, and moves on if the world has let the player go.
+    /// Sends the newest view if the client can accept it, or changes phase if the instance has released the player.
     pub async fn follow_world(&mut self, socket_is_clear: bool) -> Result<(), Farewell> {
         let Some(port) = self.phase.port() else { return Ok(()) };
         if port.is_closed() {
@@ -337,7 +343,7 @@ impl Session {
         self.playing.as_ref().map(|(visit, _)| visit.character)
     }
 
-    /// Does something in the commons, and passes on a refusal.
+    /// Runs `action` on the social state, and sends any refusal to the client as a notice.
     fn mingle(&mut self, deed: impl FnOnce(&mut Commons, CharacterId) -> Result<(), String>) {
         let refusal = self.character().and_then(|me| deed(&mut self.realm.commons.lock(), me).err());
         self.outbox.extend(refusal.map(|text| ServerMessage::Notice { text, sound: "menu_deny".into() }));
@@ -360,12 +366,12 @@ impl Session {
             return Err(Farewell::for_good("This character is being played on another device."));
         };
         if !resuming {
-            // Someone who comes back by hand should not be whisked into a run that they had walked away from.
+            // A player who logs in manually should not be pulled into a run that they queued for before leaving.
             self.realm.commons.lock().stop_waiting(character);
         }
         tracing::info!("{} plays from {}", card.name, self.peer);
         self.playing = Some((self.realm.commons.visit(card, self.peer, self.bell.clone()), claim));
-        // Until now the owner's orders could not reach this connection, so one may have passed it by.
+        // Admin commands could not reach this connection until now, so check again for a ban or mute.
         let (_, muted_seconds) = self.realm.store.call(papers).await??;
         self.realm.commons.lock().mute(character, muted_seconds);
         self.arrive().await
@@ -377,7 +383,7 @@ impl Session {
             let mut messages = Vec::new();
             let answer = Desk { realm: &realm, pass: &pass, device, character, id }.grant(request).await;
             match (&answer, character) {
-                // Through the mail, so that a request which starts a run sends one profile and not two.
+                // Go through the mailbox, so that a request which starts a run sends one profile, not two.
                 (Ok(()), Some(me)) => realm.commons.lock().refresh(me),
                 (Ok(()), None) => {
                     messages.push(ServerMessage::Lobby(realm.store.call(move |tx| cards::lobby(tx, device)).await?))
@@ -393,7 +399,8 @@ impl Session {
         Ok(())
     }
 
-    /// Takes the character to wherever the store says it is. The store is the only judge of that.
+    /// Moves the session to the phase that the store records for the character. The store is the only authority on
+    /// that.
     async fn arrive(&mut self) -> Result<(), Farewell> {
         let Some(character) = self.character() else { return Ok(()) };
         let realm = self.realm.clone();
@@ -405,7 +412,7 @@ impl Session {
             }
             match realm.store.call(move |tx| results::activity(tx, character)).await? {
                 Activity::Queue if !realm.commons.lock().is_waiting(character) => {
-                    // Either its run is just starting, and this then does nothing, or its place has gone.
+                    // Either the run is just starting, and leaving does nothing, or the ticket has been lost.
                     let _gate = realm.gate.lock().await;
                     realm.store.call(move |tx| queues::leave(tx, character)).await?;
                 }
@@ -444,12 +451,12 @@ impl Session {
         Ok(())
     }
 
-    /// A run whose instance is gone is called off.
+    /// Joins the run's instance. If it no longer exists, aborts and refunds the run, and returns `None`.
     async fn take_seat(&self, run: RunId, seat: Seat) -> Result<Option<PlayerEnd>, StoreError> {
         if let Some(port) = self.realm.enter_run(run, seat, self.bell.clone()).await {
             return Ok(Some(port));
         }
-        // A run that is just starting has no door until the gate is free.
+        // A run that is just starting may not be registered until the matchmaking lock is released.
         drop(self.realm.gate.lock().await);
         let port = self.realm.enter_run(run, seat, self.bell.clone()).await;
         if port.is_none() && !*self.realm.stopping.borrow() {
@@ -458,8 +465,8 @@ impl Session {
         Ok(port)
     }
 
-    /// In the lobby the account's characters; otherwise the profile. In town and on a landing it comes with fresh
-    /// bounties, the Tower's card and the notices that were waiting.
+    /// Sends the character's profile, or the account's character list during character selection. In town and on a
+    /// landing it also refreshes the bounties, and sends the Tower card and any stored notices.
     async fn send_holdings(&mut self) -> Result<(), StoreError> {
         let (realm, device, is_at_ease) = (&self.realm, self.device, self.phase.is_at_ease());
         let Some(character) = self.character() else {
@@ -488,7 +495,7 @@ impl Session {
     }
 }
 
-/// Whether a message comes from the player's hands, and not from a timer in the client.
+/// Returns whether a message comes from a player's action rather than a timer in the client.
 fn is_activity(message: &ClientMessage) -> bool {
     match message {
         ClientMessage::Input(input) => input.controls != Controls::NONE,

@@ -1,4 +1,4 @@
-//! What a server's owner can choose.
+//! The server's settings and limits. The field names are also the flags and the configuration keys.
 
 use game::content::Ruleset;
 use protocol::Escort;
@@ -16,11 +16,11 @@ pub enum Bots {
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Settings {
-    /// What Find servers lists this server as
+    /// The server's name in the Find servers list
     #[arg(long, env = "BLACKTHORN_NAME", default_value_t = Self::default().name)]
     pub name: String,
 
-    /// The most dungeons, Tower battles and arena matches at once; further players wait in their queue
+    /// The maximum number of dungeons, Tower battles and arena matches at once; further players wait in their queue
     #[arg(long, value_name = "N", env = "BLACKTHORN_MAX_RUNS", default_value_t = Self::default().max_runs,
         value_parser = clap::value_parser!(u16).range(1..))]
     pub max_runs: u16,
@@ -29,15 +29,15 @@ pub struct Settings {
     #[arg(long, env = "BLACKTHORN_BOTS", default_value = "all")]
     pub bots: Bots,
 
-    /// How long a player must wait to climb again after a wipe in the Tower
+    /// The cooldown before a player can climb again after a wipe in the Tower
     #[arg(long, value_name = "SECONDS", env = "BLACKTHORN_WIPE_WAIT", default_value_t = Self::default().wipe_wait)]
     pub wipe_wait: u32,
 
-    /// The same after a boss, once its retry is spent or declined
+    /// The cooldown after losing to a Tower boss, once its retry is used or declined
     #[arg(long, value_name = "SECONDS", env = "BLACKTHORN_BOSS_WAIT", default_value_t = Self::default().boss_wait)]
     pub boss_wait: u32,
 
-    /// The most that replays may take; the oldest are deleted first
+    /// The maximum disk space for replays; the oldest are deleted first
     #[arg(long, value_name = "MB", env = "BLACKTHORN_REPLAY_MB", default_value_t = Self::default().replay_mb)]
     pub replay_mb: u32,
 
@@ -45,46 +45,47 @@ pub struct Settings {
     pub limits: Limits,
 }
 
-/// Each is set above what real players do. An IPv6 /64 counts as one address.
+/// Connection and rate limits. Each default is above what real players need. An IPv6 /64 counts as one address.
 #[derive(Clone, Copy, Debug, clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
-    /// The most connections at once
+    /// The maximum number of connections at once
     #[arg(long, value_name = "N", env = "BLACKTHORN_MAX_CONNECTIONS", value_parser = count(1),
         default_value_t = Self::default().max_connections)]
     pub max_connections: u32,
 
-    /// The most connections at once from one address
+    /// The maximum number of connections at once from one address
     #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_CONNECTIONS", value_parser = count(1),
         default_value_t = Self::default().address_connections)]
     pub address_connections: u32,
 
-    /// How many times a minute one address may connect
+    /// The maximum number of new connections per minute from one address
     #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_CONNECTS_A_MINUTE", value_parser = count(1),
         default_value_t = Self::default().address_connects_a_minute)]
     pub address_connects_a_minute: u32,
 
-    /// How many accounts one address may open in an hour
+    /// The maximum number of new accounts per hour from one address
     #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_ACCOUNTS_AN_HOUR", value_parser = count(1),
         default_value_t = Self::default().address_accounts_an_hour)]
     pub address_accounts_an_hour: u32,
 
-    /// How many passwords one address may try or set in a minute
+    /// The maximum number of passwords tried or set per minute from one address
     #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_PASSWORDS_A_MINUTE", value_parser = count(1),
         default_value_t = Self::default().address_passwords_a_minute)]
     pub address_passwords_a_minute: u32,
 
-    /// How many times an hour one address may take a portal or start an arena match
+    /// The maximum number of portal runs and arena matches started per hour from one address
     #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_RUNS_AN_HOUR", value_parser = count(1),
         default_value_t = Self::default().address_runs_an_hour)]
     pub address_runs_an_hour: u32,
 
-    /// How many messages one connection may send in a second. A player sends 31, and one from a menu counts as ten
+    /// The maximum number of messages per second on one connection. A player sends 31, and a menu's message counts as
+    /// ten
     #[arg(long, value_name = "N", env = "BLACKTHORN_MESSAGES_A_SECOND", value_parser = count(100),
         default_value_t = Self::default().messages_a_second)]
     pub messages_a_second: u32,
 
-    /// Whether this machine itself is spared the limits for one address, as `load` and a local proxy need
+    /// Whether loopback addresses are exempt from the per-address limits, as `load` and a local proxy need
     #[arg(long, value_name = "BOOL", env = "BLACKTHORN_SPARE_LOOPBACK", action = clap::ArgAction::Set,
         default_value_t = Self::default().spare_loopback)]
     pub spare_loopback: bool,
@@ -128,7 +129,7 @@ impl Settings {
         Waits { wipe: self.wipe_wait, boss: self.boss_wait }
     }
 
-    /// Whether bots fill the empty seats of such a run.
+    /// Returns whether bots fill the empty seats of a run with this ruleset and fill mode.
     pub(crate) fn has_bots(&self, ruleset: &Ruleset, escort: Escort) -> bool {
         match self.bots {
             Bots::All | Bots::Rivals if ruleset.rivals => true,

@@ -1,4 +1,4 @@
-//! Before a match begins: its players are shown the pledge, and each adds a value to the seed.
+//! The commit-reveal seed exchange before a match: each player is sent the pledge, and contributes a value to the seed.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,11 +10,12 @@ use tokio::time::MissedTickBehavior;
 
 use crate::instance::Arrival;
 
-/// It looks for values this often, and this many times. Whoever is slower plays all the same, with no say in the seed.
+/// The interval between checks for contributions. A player who has sent none after `MAX_POLLS` checks still plays, but
+/// does not affect the seed.
 const GLANCE: Duration = Duration::from_millis(10);
 const GLANCES: u32 = 300;
 
-/// Returns the values by seat, and the players who are waiting to go in.
+/// Waits for the players' contributions. Returns them by seat, with the join requests received meanwhile.
 pub(crate) async fn gather(
     pledge: &Pledge,
     people: &[Seat],

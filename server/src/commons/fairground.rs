@@ -1,4 +1,4 @@
-//! What players can do about the arena's lobbies, and what they are told of them.
+//! Handles players' arena lobby orders, and builds the lobby views that they are sent.
 
 use game::arena::Plan;
 use protocol::{ArenaOrder, CharacterId, TentCard, TentListing};
@@ -9,7 +9,7 @@ use crate::settings::Bots;
 
 const MOST_LISTED: usize = 30;
 
-/// Any order but `Browse` and `Start`.
+/// Handles a lobby order. The session handles `Browse` and `Start` itself.
 pub(crate) fn arrange(commons: &mut Commons, me: CharacterId, order: &ArenaOrder) -> Result<(), String> {
     match order {
         ArenaOrder::Host => commons.tents.pitch(me, &commons.content),
@@ -41,13 +41,13 @@ pub(crate) fn arrange(commons: &mut Commons, me: CharacterId, order: &ArenaOrder
     Ok(())
 }
 
-/// What the host's lobby would play now, and who: the host first.
+/// Returns the settings and the players, host first, with which `host`'s lobby would start now.
 pub(crate) fn line_up(commons: &Commons, host: CharacterId) -> Result<(Plan, Vec<CharacterId>), &'static str> {
     let tent = hosted_by(commons, host)?;
     Ok((tent.plan(has_bots(commons)), tent.players(|it| whereabouts(commons, it))))
 }
 
-/// Those that are waiting come first.
+/// Lists the lobbies for the browser, with those that are not in a match first.
 pub(crate) fn listings(commons: &Commons) -> Vec<TentListing> {
     let listing = |tent: &Tent| {
         let host = tent.host(|it| whereabouts(commons, it));

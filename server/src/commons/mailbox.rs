@@ -1,4 +1,4 @@
-//! How the rest of the server reaches one connection. Nobody waits to post, and it holds only so much.
+//! A connection's mailbox, through which the rest of the server reaches it. It is bounded, and senders never wait.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,15 +11,15 @@ const MOST_LETTERS: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Mail {
-    /// Chat and notices. The oldest make room.
+    /// Chat lines and notices. When it is full, the oldest is dropped.
     pub letters: VecDeque<ServerMessage>,
-    /// Only the newest.
+    /// The newest social state. Older ones are overwritten.
     pub company: Option<Company>,
-    /// The character's run has begun, or it has gone into the Tower.
+    /// Whether the session must re-read its phase, as when the character's run has begun or it has entered the Tower.
     pub is_called: bool,
-    /// What the character owns has changed.
+    /// Whether the character's profile has changed and must be resent.
     pub is_stale: bool,
-    /// Why the server's owner is ending the connection.
+    /// The reason to disconnect with, if the player has been kicked.
     pub dismissal: Option<String>,
 }
 

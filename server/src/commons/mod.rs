@@ -1,5 +1,5 @@
-//! The players together, outside any one world: who is on, parties, queues, lobbies and chat. None of it is stored, and
-//! nothing here waits.
+//! Social state outside any instance: presence, parties, matchmaking queues, arena lobbies and chat. It is all in
+//! memory, and nothing here blocks.
 
 pub(crate) mod fairground;
 mod mailbox;
@@ -33,36 +33,37 @@ use crate::settings::Settings;
 use crate::store::tower::Stir;
 use crate::store::{ClimbId, RunId};
 
-/// How long a party, and a place in a queue, outlast a lost connection.
+/// How long a disconnected player keeps their party and their queue ticket.
 const GRACE: Beats = seconds(60);
 const MOST_TOWNSFOLK: usize = 24;
-/// No character can have this name.
+/// The speaker name on admin announcements. No character can have this name.
 const OWNER: &str = "[Server]";
 
-/// People who are about to go in together. They have left the queue.
+/// A match that is ready to start. Its players have been removed from the queue.
 pub(crate) struct Departure {
     pub entry: Entry,
     pub parties: Vec<Vec<CharacterId>>,
     pub bots: bool,
 }
 
-/// Who hears a person's team chat, while that is not their party.
+/// The group that receives a player's team chat, in place of their party.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Team {
     Dungeon(RunId, u8),
     Tower(ClimbId),
 }
 
+/// A player who is connected, or who disconnected less than `RECONNECT_GRACE_TICKS` ago.
 struct Person {
     card: CharacterCard,
     peer: Peer,
-    /// Or since when there has been none.
+    /// The connection's mailbox, or the tick at which the player disconnected.
     mailbox: Result<Mailbox, Beats>,
     is_in_town: bool,
-    /// Whether they closed the connection on purpose.
+    /// Whether the player closed the connection on purpose.
     has_quit: bool,
     team: Option<Team>,
-    /// What they were last told.
+    /// The social state that was last sent to the player.
     company: Option<Company>,
     breath: Breath,
 }
@@ -92,7 +93,7 @@ impl Shared {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The caller must hold the character's claim for as long as the visit lasts.
+    /// Marks a character as connected. The caller must hold its `CharacterLock` for as long as the guard lives.
     pub fn visit(&self, card: CharacterCard, peer: Peer, bell: Bell) -> Visit {
         let (character, mailbox, mut commons) = (card.id, Mailbox::new(bell), self.lock());
         let (team, breath) = match commons.folk.remove(&character) {
@@ -115,7 +116,7 @@ impl Shared {
     }
 }
 
-/// A character's connection to the others. Dropping it leaves them a while to come back.
+/// A guard that keeps a character marked as connected. Dropping it starts the reconnect grace period.
 pub(crate) struct Visit {
     commons: Shared,
     pub character: CharacterId,
@@ -138,12 +139,12 @@ pub(crate) struct Commons {
     content: Arc<Content>,
     settings: Settings,
     now: Beats,
-    /// How many times anyone has joined a queue, wrapping.
+    /// A wrapping count of queue joins, which supplies each `Ticket::prompt_id`.
     calls: u32,
-    /// Whether another run could start, when that was last asked.
+    /// Whether the server had capacity for another run at the last check.
     has_room: bool,
     folk: BTreeMap<CharacterId, Person>,
-    /// Those who left just after speaking, so that leaving is no way to speak more.
+    /// The chat limiters of players who left just after chatting, so that reconnecting does not reset the rate limit.
     winded: BTreeMap<CharacterId, Breath>,
     parties: Parties,
     places: BTreeMap<CharacterId, Place>,
@@ -167,7 +168,7 @@ impl Commons {
         self.winded.extend(self.folk.remove(&character).map(|person| (character, person.breath)));
     }
 
-    /// For a player who is leaving on purpose. Nobody waits for them, though their hero stays in any run.
+    /// Handles a player who leaves on purpose. They get no grace period, though their hero stays in any run.
     pub fn quit(&mut self, character: CharacterId) {
         self.leave_party(character);
         self.tents.leave(character);
@@ -178,7 +179,7 @@ impl Commons {
         }
     }
 
-    /// Ends any connection of a character that has been deleted. `mates` were in its Tower squad.
+    /// Disconnects and removes a character that has been deleted. `squad_mates` were in its Tower squad.
     pub fn remove_deleted(&mut self, character: CharacterId, mates: &[CharacterId]) {
         self.dismiss(character, "This character has been deleted. It can be brought back for a week.");
         self.forget(character);
@@ -189,7 +190,7 @@ impl Commons {
         self.folk.values().filter(|person| person.mailbox.is_ok()).count()
     }
 
-    /// Keeps up with a character's level, and with its leaving a run. The dead keep their team while they watch.
+    /// Updates a player's card and location, and clears their chat team once they leave a run. Spectators keep theirs.
     pub fn update(&mut self, card: &CharacterCard, is_in_town: bool, is_watching: bool) {
         if let Some(person) = self.folk.get_mut(&card.id) {
             person.team = person.team.filter(|_| card.in_run || is_watching);
@@ -197,23 +198,23 @@ impl Commons {
         }
     }
 
-    /// Has a character's profile, and any notices, sent again.
+    /// Makes a character's session resend its profile and any notices.
     pub fn refresh(&self, character: CharacterId) {
         self.mailbox(character).into_iter().for_each(|mailbox| mailbox.post(|mail| mail.is_stale = true));
     }
 
-    /// Has a character taken to wherever the store now says that it is.
+    /// Makes a character's session move to the phase that the store now records.
     pub fn call(&self, character: CharacterId) {
         self.mailbox(character).into_iter().for_each(|mailbox| mailbox.post(|mail| mail.is_called = true));
     }
 
-    /// Notes that a character is in the Tower.
+    /// Records that a character is in the Tower, and schedules a presence check for its squad.
     pub fn climb(&mut self, character: CharacterId, climb: ClimbId) {
         self.folk.get_mut(&character).into_iter().for_each(|person| person.team = Some(Team::Tower(climb)));
         self.vigils.note_a_change(climb, self.now);
     }
 
-    /// Passes on a change in the Tower.
+    /// Notifies the players affected by a change in the Tower, and restarts the squad's idle timer.
     pub fn stir(&mut self, stir: &Stir) {
         stir.people.iter().for_each(|&character| self.refresh(character));
         if let Some((host, guest)) = stir.invitation {
@@ -238,7 +239,8 @@ impl Commons {
         self.vigils.retry_roll(climb, self.now);
     }
 
-    /// The squads whose members have come or gone, each with those who are connected or have only just dropped.
+    /// Takes the squads whose presence check is due, each with its members who are connected or only briefly
+    /// disconnected.
     pub fn rolls_to_call(&mut self) -> Vec<(ClimbId, Vec<CharacterId>)> {
         let due = self.vigils.take_rolls(self.now);
         let is_near = |person: &&Person| {
@@ -248,7 +250,7 @@ impl Commons {
         due.into_iter().map(|climb| (climb, members(climb).map(|person| person.card.id).collect())).collect()
     }
 
-    /// Fails if a character has been saying or asking too much.
+    /// Counts one action against a character's chat rate limit, and fails if the limit is reached.
     pub fn spend_breath(&mut self, character: CharacterId) -> Result<(), String> {
         self.folk.get_mut(&character).map_or(Ok(()), |person| person.breath.spend())
     }
@@ -276,7 +278,7 @@ impl Commons {
         Ok(())
     }
 
-    /// The owner's line to everyone. Returns how many that is.
+    /// Sends an admin announcement to everyone. Returns the number of recipients.
     pub fn announce(&self, text: &str) -> usize {
         let line = ChatLine { channel: Channel::Everyone, speaker: OWNER.into(), text: text.into() };
         let mailboxes = self.folk.values().flat_map(|person| &person.mailbox);
@@ -284,17 +286,17 @@ impl Commons {
         self.population()
     }
 
-    /// Ends a character's connection. Returns whether it had one.
+    /// Disconnects a character. Returns whether it was connected.
     pub fn dismiss(&self, character: CharacterId, reason: &str) -> bool {
         self.mailbox(character).inspect(|mailbox| mailbox.post(|mail| mail.dismissal = Some(reason.into()))).is_some()
     }
 
-    /// Returns whether the character is here to be muted.
+    /// Mutes a character. Returns whether it is online or within its grace period.
     pub fn mute(&mut self, character: CharacterId, seconds: u32) -> bool {
         self.folk.get_mut(&character).map(|person| person.breath.mute(seconds)).is_some()
     }
 
-    /// Everyone who is connected, from where, and a word for where in the game they are.
+    /// Returns each connected player's card, peer and location ("run", "tower", "queue" or "town").
     pub fn roll(&self) -> impl Iterator<Item = (CharacterCard, Peer, &'static str)> {
         let place = |person: &Person| match person.team {
             Some(Team::Dungeon(..)) => "run",
@@ -349,7 +351,7 @@ impl Commons {
         Ok(())
     }
 
-    /// The first member who is connected, so that a lost leader holds nobody up.
+    /// Returns the party's leader: its first connected member, so that a disconnected leader blocks nobody.
     fn leader(&self, party: &Party) -> CharacterId {
         party.members.iter().copied().find(|&member| self.mailbox(member).is_some()).unwrap_or(party.members[0])
     }
@@ -358,12 +360,12 @@ impl Commons {
         if self.leader(&self.parties.of(me)) == me { Ok(()) } else { Err("Only the party's leader can do that.") }
     }
 
-    /// Someone else of this name in `me`'s party.
+    /// Finds another member of `me`'s party by name.
     pub fn party_member(&self, me: CharacterId, name: &str) -> Option<CharacterId> {
         self.named(name).ok().filter(|other| *other != me && self.parties.of(me).members.contains(other))
     }
 
-    /// Why `me` may not queue for `entry`, as far as the party is concerned.
+    /// Returns the reason, if any, that `me`'s party prevents queueing for `choice`.
     pub fn objection(&self, me: CharacterId, entry: &Entry) -> Option<&'static str> {
         let (party, ruleset) = (self.parties.of(me), self.content.rulesets.get(&entry.ruleset)?);
         let lacks_rivals = ruleset.rivals && !party.sparring && !self.settings.has_bots(ruleset, entry.escort);
@@ -378,7 +380,7 @@ impl Commons {
         }
     }
 
-    /// The store must have accepted `entry`.
+    /// Adds a character to the matchmaking queue. The store must already have accepted `choice`.
     pub fn wait(&mut self, character: CharacterId, entry: Entry) {
         self.calls = self.calls.wrapping_add(1);
         let party = self.parties.of(character);
@@ -395,7 +397,7 @@ impl Commons {
         self.places.remove(&character);
     }
 
-    /// Takes out of the queues whoever can wait no longer, and says why.
+    /// Removes the tickets of players who have left or whose party has changed, and returns them with the reason.
     pub fn strays(&mut self) -> Vec<(CharacterId, &'static str)> {
         let reason = |(&character, place): (&CharacterId, &Place)| match self.folk.get(&character) {
             None => Some((character, "You were away.")),
@@ -422,12 +424,13 @@ impl Commons {
         self.call(character);
     }
 
-    /// Tells everyone whose party, invitations or queue have changed.
+    /// Sends an update to every player whose party, invitations, queue or lobby has changed.
     pub fn publish(&mut self) {
         self.publish_to(self.folk.keys().copied().collect::<Vec<_>>());
     }
 
-    /// The same for a few, who should not wait for the next beat. One player's request must not cost a look at everyone.
+    /// Sends any update to the given players only, without waiting for the next tick. One player's request must not
+    /// cost a scan of every player.
     pub fn publish_to(&mut self, people: impl IntoIterator<Item = CharacterId>) {
         let lines = self.lines();
         let in_line: BTreeMap<_, _> = lines.iter().flat_map(|line| line.people().map(move |it| (it, line))).collect();

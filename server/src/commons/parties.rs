@@ -1,4 +1,4 @@
-//! Who is with whom, and who has asked whom.
+//! Parties and party invitations.
 
 use std::collections::BTreeMap;
 
@@ -8,22 +8,22 @@ use protocol::CharacterId;
 use super::time::{Beats, seconds};
 
 const INVITATION_LASTS: Beats = seconds(60);
-/// For one player. The oldest makes room.
+/// The maximum number of pending invitations to one player. The oldest is dropped for a new one.
 const MOST_INVITATIONS: usize = 4;
 
-/// Someone on their own is a party of one.
+/// A group of players who queue together. A solo player is a party of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Party {
-    /// In the order that they joined. The first who is connected leads.
+    /// The members, in joining order. The first who is connected is the leader.
     pub members: Vec<CharacterId>,
     pub sparring: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Parties {
-    /// Each member of a party of several has a copy of it.
+    /// A copy of the party for each of its members. Parties of one are not stored.
     by_member: BTreeMap<CharacterId, Party>,
-    /// By guest: each host, and when they asked.
+    /// Each guest's pending invitations: the host, and the tick at which it was sent.
     invitations: BTreeMap<CharacterId, Vec<(CharacterId, Beats)>>,
 }
 
@@ -59,13 +59,13 @@ impl Parties {
         Ok(())
     }
 
-    /// Returns whether there was such an invitation.
+    /// Removes an invitation. Returns whether it existed.
     pub fn decline(&mut self, guest: CharacterId, host: CharacterId) -> bool {
         let hosts = self.invitations.get_mut(&guest);
         hosts.is_some_and(|hosts| hosts.extract_if(.., |(other, _)| *other == host).count() > 0)
     }
 
-    /// The next to have joined takes over from a leader.
+    /// Removes a member from their party. If they led it, the next in joining order takes over.
     pub fn leave(&mut self, member: CharacterId) {
         if let Some(mut party) = self.by_member.remove(&member) {
             party.members.retain(|&other| other != member);

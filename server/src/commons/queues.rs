@@ -1,5 +1,5 @@
-//! Who is waiting for which run, and when each can start. Everyone joins, and pays, for themselves: a party is in line
-//! once all of it has.
+//! The matchmaking queue: groups tickets into matches, and decides when each can start. Each player joins and pays
+//! separately, and a party is matched once all its members have joined.
 
 use std::collections::BTreeMap;
 
@@ -9,22 +9,24 @@ use protocol::{CharacterId, Entry, Escort};
 use super::parties::Party;
 use super::time::{Beats, seconds};
 
-/// How long a queue waits to fill.
+/// How long a match waits for more players before it starts.
 const PATIENCE: Beats = seconds(20);
 
+/// One player's entry in the matchmaking queue.
 pub(super) struct Place {
     pub entry: Entry,
-    /// As it was on joining. A player agreed to go with these people, so the place lapses if it changes.
+    /// The party when the player joined. They agreed to play with these members, so the ticket expires if it changes.
     pub party: Party,
     pub since: Beats,
-    /// See [`protocol::QueueCard::call`].
+    /// The id that distinguishes one prompt for the party to join the queue from the next. It is sent in
+    /// [`protocol::QueueCard`].
     pub call: u32,
 }
 
-/// Those who would make up one run.
+/// The queued parties that would make up one run.
 pub(super) struct Line {
     pub entry: Entry,
-    /// The longest in line first.
+    /// The parties, longest waiting first.
     pub parties: Vec<Party>,
     since: Beats,
 }
@@ -41,7 +43,7 @@ impl Line {
         self.parties.iter().flat_map(|party| party.members.iter().copied())
     }
 
-    /// Those who must be kept on one team.
+    /// Returns the groups of players that must each stay on one team.
     pub fn bands(&self, ruleset: &Ruleset) -> Vec<Vec<CharacterId>> {
         let size = |party: &Party| if party.sparring && ruleset.rivals { 1 } else { party.members.len() };
         self.parties.iter().flat_map(|party| party.members.chunks(size(party)).map(<[_]>::to_vec)).collect()
@@ -62,7 +64,8 @@ impl Line {
     }
 }
 
-/// Deals the parties that are all present into lines, first come first served. The oldest line comes first.
+/// Groups the parties whose members are all queued and connected into matches, first come first served. The oldest
+/// match comes first.
 pub(super) fn lines(
     places: &BTreeMap<CharacterId, Place>,
     is_present: impl Fn(CharacterId) -> bool,

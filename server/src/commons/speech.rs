@@ -1,4 +1,4 @@
-//! What a player may say, and how often.
+//! Chat validation, rate limiting and muting.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use crate::allowance::{Allowance, Rate};
 
 const LINES: Rate = Rate { burst: 4, pause: Duration::from_secs(2) };
 
-/// The line as others will get it. Nothing in it is ever interpreted, so only what could not be shown is refused.
+/// Validates and trims a chat line. The text is never interpreted, so only what cannot be displayed is refused.
 pub(crate) fn check_line(text: &str) -> Result<&str, String> {
     let text = text.trim();
     if !(1..=CHAT_LENGTH).contains(&text.chars().count()) {
@@ -21,7 +21,7 @@ pub(crate) fn check_line(text: &str) -> Result<&str, String> {
     }
 }
 
-/// Limits whatever makes another player's screen speak: chat and invitations.
+/// One player's rate limit on actions that notify other players: chat and invitations.
 #[derive(Default)]
 pub(super) struct Breath {
     left: Allowance,
@@ -33,7 +33,7 @@ impl Breath {
         if self.left.spend(LINES, 1) { Ok(()) } else { Err("Not so fast. Try again in a moment.".into()) }
     }
 
-    /// The same for chat, which the server's owner may have forbidden.
+    /// Checks a chat line against both the admin's mute and the rate limit.
     pub fn speak(&mut self) -> Result<(), String> {
         match self.muted_until.map_or(0, |until| until.duration_since(Instant::now()).as_secs()) {
             0 => self.spend(),

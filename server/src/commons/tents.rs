@@ -1,16 +1,16 @@
-//! The arena's lobbies. A lobby outlasts its matches, so that its people can play again at once.
+//! Arena lobbies. A lobby persists between matches, so that its members can play again at once.
 
 use game::arena::{self, MOST_PLAYERS, Plan};
 use game::content::Content;
 use protocol::{CharacterCard, CharacterId, TentCard};
 
 pub(super) struct Tent {
-    /// In the order that they came.
+    /// The members, in joining order.
     pub members: Vec<CharacterId>,
     pub plan: Plan,
 }
 
-/// Where a member is.
+/// A lobby member's availability.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Whereabouts {
     Here,
@@ -23,25 +23,25 @@ pub(super) enum Whereabouts {
 pub(super) struct Tents(Vec<Tent>);
 
 impl Tent {
-    /// The first member who is connected, so that a lost host holds nobody up.
+    /// Returns the host: the first connected member, so that a disconnected host blocks nobody.
     pub fn host(&self, whereabouts: impl Fn(CharacterId) -> Whereabouts) -> CharacterId {
         let connected = self.members.iter().find(|&&member| whereabouts(member) != Whereabouts::Disconnected);
         *connected.unwrap_or(&self.members[0])
     }
 
-    /// Those who would play if it started now.
+    /// Returns the members who would play if the match started now.
     pub fn players(&self, whereabouts: impl Fn(CharacterId) -> Whereabouts) -> Vec<CharacterId> {
         self.members.iter().copied().filter(|&member| whereabouts(member) == Whereabouts::Here).collect()
     }
 
-    /// Its plan, on a server that may have no bots.
+    /// Returns the lobby's settings, with the bot count zeroed if the server allows no bots.
     pub fn plan(&self, has_bots: bool) -> Plan {
         let mut plan = self.plan.clone();
         plan.bots *= u8::from(has_bots);
         plan
     }
 
-    /// `members` are its own, the host first.
+    /// Builds the lobby's view. `members` has each member's card and whether they are in town, host first.
     pub fn card(&self, members: Vec<(CharacterCard, bool)>, has_bots: bool, content: &Content) -> TentCard {
         let (plan, people) = (self.plan(has_bots), members.iter().filter(|(_, is_here)| *is_here).count() as u8);
         let [_, art, blurb] = plan.poster(content).map(String::from);

@@ -1,21 +1,21 @@
-//! The timers of the Tower's squads. The runs themselves are in the store.
+//! The idle timeouts and presence checks of Tower squads. The runs themselves are in the store.
 
 use std::collections::BTreeMap;
 
 use super::time::{Beats, seconds};
 use crate::store::ClimbId;
 
-/// How long a member's connection may be down before the squad goes on without them.
+/// How long a member may be disconnected before the squad continues without them.
 pub(super) const ABSENCE: Beats = seconds(8);
 const IDLE: Beats = seconds(6 * 60);
-/// How soon a timer fires again after its job has failed.
+/// The delay before a timer fires again after its job has failed.
 const RETRY: Beats = seconds(1);
 
 #[derive(Default)]
 pub(super) struct Vigils {
-    /// When each squad last did something.
+    /// The tick of each squad's last action.
     stirred: BTreeMap<ClimbId, Beats>,
-    /// When to see who is connected, and for which squad.
+    /// The scheduled checks of who is connected: the due tick and the squad.
     rolls: Vec<(Beats, ClimbId)>,
 }
 
@@ -24,7 +24,8 @@ impl Vigils {
         self.stirred.insert(climb, now);
     }
 
-    /// A member has come or gone. After a restart, a squad's idle minutes begin with its first.
+    /// Schedules a presence check because a member has connected or disconnected. After a server restart, this also
+    /// starts the squad's idle timer.
     pub fn note_a_change(&mut self, climb: ClimbId, now: Beats) {
         self.stirred.entry(climb).or_insert(now);
         self.call_roll_at(climb, now + ABSENCE);
@@ -40,7 +41,7 @@ impl Vigils {
         self.call_roll_at(climb, now + RETRY);
     }
 
-    /// Does nothing if the squad has stirred meanwhile.
+    /// Makes the idle timer fire again after `RETRY_TICKS`, unless the squad has acted meanwhile.
     pub fn retry_idle(&mut self, climb: ClimbId, now: Beats) {
         self.stirred.entry(climb).or_insert((now + RETRY).saturating_sub(IDLE));
     }

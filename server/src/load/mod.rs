@@ -1,4 +1,4 @@
-//! `load`: many real clients, each played by a bot, in PvPvE runs of eight.
+//! The `load` subcommand: a load test with many real clients, each played by a bot, in PvPvE runs of eight.
 
 mod player;
 mod tally;
@@ -18,23 +18,23 @@ pub use self::tally::Figures;
 use self::tally::Tally;
 use crate::clock::Entropy;
 
-/// From one player's connecting to the next's.
+/// The delay between one client's connection and the next.
 const RAMP_STEP: Duration = Duration::from_millis(5);
-/// After the last has connected, for them to make characters and queue.
+/// The time after the last connection for clients to create characters and queue, before measuring starts.
 const SETTLING: Duration = Duration::from_secs(2);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The server to play. Each player makes a character there, which stays
+    /// The server to test. Each client creates a character there, which is not deleted
     #[arg(long, value_name = "HOST[:PORT]")]
     pub server: String,
 
-    /// How many clients; a multiple of 8 fills every run
+    /// The number of clients; a multiple of 8 fills every run
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     pub players: u32,
 
-    /// For how long, counting the ramp of 5 ms a player
+    /// The test's duration, including the ramp-up of 5 ms per client
     #[arg(long, value_name = "S", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
     pub seconds: u32,
 }
@@ -57,7 +57,8 @@ pub async fn over_tcp(options: &Options) -> Result<Figures> {
     Ok(run(options, &entropy, || connect(address)).await)
 }
 
-/// A player who fails is counted and logged, and does not come back.
+/// Runs the load test over the streams that `connect` opens. A client that fails is counted and logged, and does not
+/// reconnect.
 pub async fn run<Stream, Dialling>(options: &Options, entropy: &Entropy, dial: impl Fn() -> Dialling) -> Figures
 where
     Stream: AsyncRead + AsyncWrite + Send + 'static,

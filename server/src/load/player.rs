@@ -1,4 +1,4 @@
-//! One client of a load: it makes a character, queues, plays, and queues again.
+//! One load-test client. It creates a character, queues, plays, and queues again.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use tokio::time::{Instant, MissedTickBehavior};
 
 use super::tally::Tally;
 
-/// Enough chests to keep it inside for some minutes.
+/// The number of chests that the bot loots: enough to keep it in a run for some minutes.
 const GREED: usize = 12;
 const SILENCE: Duration = Duration::from_secs(30);
 
@@ -28,7 +28,7 @@ pub(super) struct Player {
     bot: Bot,
     profile: Option<Profile>,
     requests: u64,
-    /// Whether a request is out, or the player is in a queue or has a result.
+    /// Whether a request is pending, or the player is queued or has a result to dismiss.
     is_busy: bool,
     is_entering: bool,
     is_alive: bool,
@@ -54,7 +54,7 @@ impl Player {
         }
     }
 
-    /// Returns only with what went wrong.
+    /// Plays over `stream`. Returns only on an error.
     pub async fn play(mut self, stream: impl AsyncRead + AsyncWrite) -> Result<()> {
         let (mut stream, mut bytes) = (std::pin::pin!(stream), [0; 1024]);
         let mut ticks = tokio::time::interval(Duration::from_secs(1) / TICK_RATE);
@@ -182,7 +182,7 @@ impl Drop for Player {
     }
 }
 
-/// Makes room in the stash, and then queues for the first free run that has rivals.
+/// Returns the next request: discard an item while the stash is overfull, or else queue for the first free PvPvE run.
 fn next_request(profile: &Profile) -> Result<Request> {
     if let Some(surplus) = profile.stash.get(usize::from(profile.stash_size)) {
         return Ok(Request::Discard(surplus.id));

@@ -1,4 +1,4 @@
-//! What the players of a load have seen.
+//! The statistics that a load test's clients collect.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -6,17 +6,17 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-/// Keys are only ever added. Means and gaps leave out the ramp.
+/// A load test's JSON report. Keys may be added but never removed. Means and gaps exclude the ramp-up.
 #[derive(Debug, Serialize)]
 pub struct Figures {
-    /// The most that were logged in at once.
+    /// The peak number of players logged in at once.
     pub players_peak: u32,
-    /// Alive inside a run.
+    /// The mean number of players alive inside a run.
     pub players_alive_mean: f64,
-    /// Results received: one for each player of each run.
+    /// The number of results received: one for each player of each run.
     pub runs_finished: u32,
     pub errors: u32,
-    /// For one player, with framing and encryption.
+    /// The download rate per player, including framing and encryption.
     pub down_bytes_per_s: f64,
     pub up_bytes_per_s: f64,
     pub snapshot_gap_p99_ms: u64,
@@ -32,12 +32,12 @@ pub(super) struct Counts {
     pub measured: Measured,
 }
 
-/// What starts afresh when the ramp is over.
+/// The measurements that are reset when the ramp-up ends.
 #[derive(Default)]
 pub(super) struct Measured {
     pub bytes_down: u64,
     pub bytes_up: u64,
-    /// How often each gap, in milliseconds, came.
+    /// A histogram of the time between snapshots: the count for each gap, in milliseconds.
     gaps: BTreeMap<u64, u64>,
     seconds: u64,
     online_seconds: u64,
@@ -71,7 +71,7 @@ impl Tally {
         self.counts().measured = Measured::default();
     }
 
-    /// Once a second.
+    /// Samples the player counts. Must be called once per second.
     pub fn sample(&self) {
         let Counts { online, alive, runs_finished, measured, .. } = &mut *self.counts();
         measured.seconds += 1;

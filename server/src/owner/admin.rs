@@ -1,4 +1,5 @@
-//! `admin`: an order to the running server, as one line of JSON each way over the socket in its data folder.
+//! The `admin` subcommand: sends a command to the running server over the Unix socket in its data folder, as one line
+//! of JSON each way.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(super) const SOCKET: &str = "admin.sock";
-/// The kernel takes no longer path for a socket.
+/// The kernel's limit on the length of a Unix socket's path.
 const LONGEST_PATH: usize = 107;
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -26,49 +27,49 @@ pub struct Options {
     json: bool,
 }
 
-/// A sanction names any character of an account, and holds for all of them.
+/// An admin command. A sanction names any character of an account, and applies to all of them.
 #[derive(clap::Subcommand, Debug, Serialize, Deserialize)]
 #[serde(tag = "order", rename_all = "snake_case")]
 pub(crate) enum Order {
     /// List who is playing
     Players,
-    /// List the dungeons, Tower battles and arena matches under way
+    /// List the dungeons, Tower battles and arena matches in progress
     Instances,
-    /// Show a line to everyone
+    /// Send a chat line to everyone
     Announce { text: String },
-    /// Disconnect a player, who may come back
+    /// Disconnect a player, who may reconnect
     Kick { name: String },
-    /// Keep a player out of chat
+    /// Block a player from chat
     Mute {
         name: String,
-        /// For how long
+        /// The mute's duration
         #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=5_256_000))]
         minutes: u32,
     },
     /// Let a player chat again
     Unmute { name: String },
-    /// Disconnect a player, and keep their account out. It keeps what it owns
+    /// Disconnect a player, and block their account. It keeps what it owns
     Ban {
         name: String,
-        /// What they are told
+        /// The reason shown to the player
         #[arg(long, default_value = "", hide_default_value = true)]
         reason: String,
     },
-    /// Let an account back in
+    /// Lift an account's ban
     Unban { name: String },
     /// List who is banned
     Bans,
     /// Log an account out of all its devices, and print a new password to log in with
     ResetPassword { name: String },
-    /// Give one character another name
+    /// Rename one character
     Rename { name: String, new_name: String },
-    /// Delete one character. Its player, or `undelete`, can bring it back for a week
+    /// Delete one character. Its player, or `undelete`, can restore it for a week
     Delete { name: String },
-    /// Bring back a character that was deleted in the last week, with all that it had
+    /// Restore a character that was deleted in the last week, with all that it owned
     Undelete { name: String },
 }
 
-/// For people and for programs.
+/// A command's result, both as text and as JSON.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Reply {
     pub text: String,
@@ -91,7 +92,7 @@ pub fn run(options: &Options, folder: &Path) -> Result<String> {
     Ok(if options.json { json.to_string() } else { text } + "\n")
 }
 
-/// Binds or connects to a folder's socket, however long the folder's path is.
+/// Calls `open` with a path to the folder's admin socket, going through `/proc` if the real path is too long.
 pub(super) fn at_socket<T>(folder: &Path, open: impl FnOnce(PathBuf) -> io::Result<T>) -> io::Result<T> {
     let path = folder.join(SOCKET);
     if path.as_os_str().len() <= LONGEST_PATH {

@@ -1,5 +1,5 @@
-//! The configuration file. Its keys are the program's own flags, and its values become their defaults, so a setting is
-//! declared once, and a flag wins over the environment and that over the file.
+//! The configuration file. Its keys are the program's flags and its values become their defaults, so each setting is
+//! declared once. A flag overrides the environment, which overrides the file.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -13,7 +13,7 @@ use toml::{Spanned, Value};
 use super::data_dir;
 use crate::flags;
 
-/// `command`, with the defaults that `file` gives; and whether the file names the data folder.
+/// Returns `command` with the defaults from `file`, and whether the file sets the data folder.
 pub fn apply(command: Command, file: &Path) -> Result<(Command, bool)> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read the configuration {}", file.display()))?;
     let mistake = |at: usize, cause: &str| {
@@ -39,7 +39,7 @@ pub fn apply(command: Command, file: &Path) -> Result<(Command, bool)> {
     Ok((command, names_data_dir))
 }
 
-/// The settings in force, as a file that gives the same from any folder.
+/// Formats the current settings as a configuration file. Paths are absolute, so the file works from any folder.
 pub fn print(command: &Command, matches: &ArgMatches) -> Result<String> {
     let mut file =
         "# Settings for blackthorn-server --config FILE. Flags and the environment win over these.\n".to_owned();
@@ -67,7 +67,8 @@ fn is_a_path(setting: &Arg) -> bool {
     setting.get_value_hint() == ValueHint::DirPath
 }
 
-/// `value` as it would be typed after the flag, or why the flag would refuse it. A path starts from the file's folder.
+/// Converts `value` to the flag's argument text, or returns why the flag would reject it. A relative path is resolved
+/// against the file's folder.
 fn default(setting: &Arg, value: &Value, file: &Path) -> Result<String, String> {
     let text = match value {
         Value::String(text) if text.is_empty() => return Err("it is empty; remove the line for the default".into()),

@@ -1,4 +1,4 @@
-//! Which data folder a command means. A wrong guess would start a second world, so doubt is an error.
+//! Resolves the data folder. A wrong guess would start a second world, so an ambiguous path is an error.
 
 use std::path::{Path, PathBuf, absolute};
 
@@ -6,18 +6,18 @@ use anyhow::{Result, ensure};
 
 use crate::store::db::holds_a_world;
 
-/// The data folder's name if none is given. It lies beside the configuration file, or else in the working folder.
+/// The data folder's default name. It is beside the configuration file, or else in the working folder.
 pub const DEFAULT: &str = "blackthorn-data";
 
 pub struct DataDir<'a> {
     pub path: &'a Path,
-    /// Whether a flag, a variable or the configuration file names it.
+    /// Whether a flag, an environment variable or the configuration file sets the path.
     pub is_named: bool,
     pub config: Option<&'a Path>,
 }
 
 impl DataDir<'_> {
-    /// For serving. It may be new, unless a world lies where the same words could also lead.
+    /// Returns the folder to serve. It may be new, unless a world exists at one of `alternative_paths`.
     pub fn to_serve(&self) -> Result<&Path> {
         let is_another =
             |other: &PathBuf| holds_a_world(other) && other.canonicalize().ok() != self.path.canonicalize().ok();
@@ -34,7 +34,7 @@ impl DataDir<'_> {
         Ok(self.path)
     }
 
-    /// For a subcommand, which starts no world in a folder that nobody named.
+    /// Returns the folder for a subcommand. It must already hold a world, unless it was set explicitly.
     pub fn existing(&self) -> Result<&Path> {
         let path = self.to_serve()?;
         let full = absolute(path)?;
@@ -46,7 +46,8 @@ impl DataDir<'_> {
         Ok(path)
     }
 
-    /// The default in the working folder, or a path under the home folder with its `~` taken literally.
+    /// Returns other folders that the user may have meant: the default in the working folder, or a path under the home
+    /// folder with its `~` taken literally.
     fn other_readings(&self) -> Vec<PathBuf> {
         if !self.is_named {
             return vec![DEFAULT.into()];

@@ -1,4 +1,5 @@
-//! What a server's owner has around the game: a file of settings, the serving process, its socket and its monitor.
+//! The server's command line and administration: configuration, the serving process, admin commands, metrics and
+//! backups.
 
 pub mod admin;
 pub mod config;

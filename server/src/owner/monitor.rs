@@ -1,4 +1,4 @@
-//! `/metrics` for Prometheus and `/health` for anything else, over as little HTTP as that takes.
+//! A minimal HTTP server for Prometheus `/metrics` and the `/health` check.
 
 use std::io;
 use std::sync::Arc;
@@ -17,11 +17,12 @@ use crate::realm::Realm;
 use crate::{doorway, meters};
 
 const LATENESS_BUCKETS: [f64; 8] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5];
-/// Samples pile up until they are counted into their buckets.
+/// How often histogram samples are drained into their buckets. They accumulate in memory until then.
 const UPKEEP: Duration = Duration::from_secs(1);
 const MOST_CALLERS: usize = 16;
-/// For a whole call, and within that for the store to answer.
+/// The timeout for a whole HTTP request.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// The timeout for the store's part of a health check.
 const STORE_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Clone)]
@@ -31,7 +32,7 @@ pub(super) struct Monitor {
     pub backup_trouble: watch::Receiver<Option<String>>,
 }
 
-/// From now on this process's meters count.
+/// Installs the process-wide metrics recorder. Nothing is recorded before this.
 pub(super) fn record() -> anyhow::Result<Recorder> {
     let recorder = PrometheusBuilder::new().set_buckets(&LATENESS_BUCKETS)?.install_recorder()?;
     meters::describe();
@@ -39,7 +40,7 @@ pub(super) fn record() -> anyhow::Result<Recorder> {
 }
 
 impl Monitor {
-    /// Never returns.
+    /// Serves HTTP requests, and never returns.
     pub async fn serve(self, listener: TcpListener) {
         let (mut callers, mut upkeep) = (JoinSet::new(), tokio::time::interval(UPKEEP));
         loop {
@@ -90,7 +91,7 @@ impl Monitor {
             describe_gauge!(name, help);
             value.into_iter().for_each(|value| gauge!(name).set(value as f64));
         }
-        // Linux gives the user's time and the system's in hundredths, as the 12th and 13th fields after the name.
+        // Linux gives user and system CPU time in hundredths of a second, as the 12th and 13th fields after the name.
         let times = read("/proc/self/stat").rsplit_once(')').and_then(|(_, it)| Some(word(it, 11)? + word(it, 12)?));
         describe_counter!("blackthorn_cpu_milliseconds_total", "Processor time");
         times.into_iter().for_each(|it| counter!("blackthorn_cpu_milliseconds_total").absolute(10 * it as u64));
@@ -103,7 +104,7 @@ impl Monitor {
     }
 }
 
-/// What is asked for, without its query; `None` if this is no GET.
+/// Reads an HTTP request, and returns its path without the query. Returns `None` unless it is a GET.
 async fn path(stream: &mut TcpStream) -> io::Result<Option<String>> {
     let (mut stream, mut bytes) = (stream.take(8192), Vec::new());
     while stream.read_buf(&mut bytes).await? > 0 {

@@ -1,4 +1,4 @@
-//! Where the running server takes its owner's orders.
+//! The admin socket's server side: receives and executes admin commands.
 
 use std::fs;
 use std::io;
@@ -20,14 +20,14 @@ use crate::realm::Realm;
 use crate::store::sanctions::{self, Sanction};
 use crate::store::{StoreError, refuse, roster};
 
-/// For the caller to speak, and to listen.
+/// The timeout for reading a command, and for writing its reply.
 const PATIENCE: Duration = Duration::from_secs(2);
 const SOCKET_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_ORDER: u64 = 4096;
-/// Easy on a D-pad keyboard, with none that look alike.
+/// The characters of a generated password: easy to type on a D-pad keyboard, with none that look alike.
 const PASSWORD_LETTERS: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
 
-/// The caller must hold the folder's lock, since a socket that is already there is taken for a dead server's.
+/// Binds the admin socket. The caller must hold the data folder's lock, because an existing socket is removed as stale.
 pub(super) fn open(folder: &Path) -> io::Result<UnixListener> {
     close(folder);
     let listener = at_socket(folder, UnixListener::bind)?;
@@ -35,11 +35,11 @@ pub(super) fn open(folder: &Path) -> io::Result<UnixListener> {
 }
 
 pub(super) fn close(folder: &Path) {
-    // Most often there is none.
+    // The socket usually does not exist.
     let _ = fs::remove_file(folder.join(SOCKET));
 }
 
-/// Never returns. It takes one order at a time, and makes its socket again if that is deleted.
+/// Serves one command at a time, and never returns. Recreates the socket if it is deleted.
 pub(super) async fn serve(realm: Arc<Realm>, folder: PathBuf, mut listener: UnixListener) {
     loop {
         if let Ok((stream, _)) = timeout(SOCKET_CHECK_INTERVAL, doorway::next(|| listener.accept())).await {
@@ -127,7 +127,7 @@ pub(crate) async fn obey(realm: &Realm, order: Order) -> Result<Reply, StoreErro
     }
 }
 
-/// Stores a sanction, and brings it home to those of the account's characters who are on. Returns how many are.
+/// Stores a sanction, and applies it to the account's online characters. Returns how many it reached.
 async fn impose(realm: &Realm, name: &str, sanction: Sanction) -> Result<usize, StoreError> {
     let name = name.to_owned();
     let imposed = realm.store.call(move |tx| Ok((sanctions::impose(tx, &name, &sanction)?, sanction)));
@@ -157,7 +157,7 @@ fn instances(realm: &Realm) -> Reply {
     table(["run", "title", "seconds", "players"], realm.runs().into_iter().map(row))
 }
 
-/// As aligned columns, and as an array of objects with the headings for keys.
+/// Formats rows as aligned text columns, and as a JSON array of objects keyed by the headings.
 fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [Value; N]>) -> Reply {
     fn plain(value: &Value) -> String {
         match value {

@@ -1,4 +1,4 @@
-//! The serving process: its sockets, its signals, and what it does beside the game.
+//! The serving process: start-up, sockets, signals, background tasks and shutdown.
 
 use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -20,9 +20,11 @@ use super::office;
 use super::upkeep::AutomaticBackups;
 use crate::{Database, Doorway, Entropy, Medium, Opening, Parts, Server, Settings, Writer, system_calendar};
 
-/// Besides the players' sockets: the database, the owner's callers, and those who are being turned away.
+/// The file descriptors needed besides players' sockets: the database, admin and metrics clients, and rejected
+/// connections.
 const OTHER_FILES: u64 = 64 + crate::realm::REBUFFS_AT_ONCE as u64;
-/// Sent for a write past a limit on file size. Unheeded, it would end the process where an error will do.
+/// The signal for a write past the file size limit. Handling it makes that write an error instead of ending the
+/// process.
 const SIGXFSZ: i32 = 25;
 
 #[derive(clap::Args)]
@@ -32,15 +34,16 @@ pub struct Options {
     #[arg(long, value_name = "ADDR", env = "BLACKTHORN_LISTEN", default_value_t = (Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into())]
     listen: SocketAddr,
 
-    /// The address and port for /metrics and /health, or "off". They ask for no password
+    /// The address and port for /metrics and /health, or "off". They have no authentication
     #[arg(long, value_name = "ADDR", env = "BLACKTHORN_METRICS", default_value = "127.0.0.1:7421", value_parser = switch)]
     metrics: Switch,
 
-    /// How often a world that has changed is backed up into the data folder, besides at each stop; 0 for never
+    /// The interval between automatic backups of a changed world into the data folder; one is also made at each stop. 0
+    /// disables them
     #[arg(long, value_name = "MINUTES", env = "BLACKTHORN_BACKUP_MINUTES", default_value_t = 360)]
     backup_minutes: u32,
 
-    /// How many of those backups are kept
+    /// The number of automatic backups to keep
     #[arg(long, value_name = "N", env = "BLACKTHORN_BACKUPS_KEPT", default_value_t = 8,
         value_parser = clap::value_parser!(u16).range(1..))]
     backups_kept: u16,
@@ -57,23 +60,23 @@ fn switch(text: &str) -> Result<Switch, &'static str> {
     address.map(Switch).map_err(|_| "give an address such as 127.0.0.1:7421, or off")
 }
 
-/// Returns once a signal has stopped it.
+/// Runs the server until a signal stops it.
 pub fn run(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()> {
-    // The admin socket has no other way to be private from the moment that it exists.
+    // The umask is the only way to make the admin socket private from its creation.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
     let runtime = tokio::runtime::Runtime::new()?;
     let worlds = tokio::runtime::Builder::new_multi_thread().thread_name("worlds").enable_time().build()?;
     let served = runtime.block_on(serve(options, folder, content, worlds.handle().clone()));
-    // A backup that is under way need not be waited for: it has not replaced anything yet.
+    // There is no need to wait for a backup in progress: it has not replaced anything yet.
     runtime.shutdown_background();
     worlds.shutdown_background();
     served
 }
 
-/// Reading the content leaves much of glibc's heap free, but resident.
+/// Returns free heap memory to the system. Loading the content leaves much of glibc's heap free but resident.
 #[allow(unsafe_code, reason = "the allocator has no safe interface for this")]
 fn give_back_spare_memory() {
-    // SAFETY: it takes no pointers, and locks each heap as `free` does.
+    // SAFETY: `malloc_trim` takes no pointers, and locks each heap as `free` does.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
         libc::malloc_trim(0);
@@ -123,7 +126,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: 
         lines.push(format!("This is a new world: there was none in {}", full_path.display()));
     }
     lines.push(format!("Data folder: {}", full_path.display()));
-    // Whoever started it may have stopped reading, which is no reason to stop serving.
+    // The parent process may have closed stdout, which is no reason to stop serving.
     let _ = writeln!(std::io::stdout(), "{}", lines.join("\n"));
 
     tokio::select! {
@@ -147,7 +150,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: 
     Ok(())
 }
 
-/// Being watched is no condition of serving, and a second server on one machine finds the port taken.
+/// Binds the metrics port. A failure is only a warning, since a second server on one machine finds the port taken.
 async fn open_monitor(Switch(address): Switch) -> Result<Option<(TcpListener, monitor::Recorder)>> {
     let Some(address) = address else { return Ok(None) };
     match TcpListener::bind(address).await {
@@ -161,8 +164,8 @@ async fn open_monitor(Switch(address): Switch) -> Result<Option<(TcpListener, mo
     }
 }
 
-/// Asks for as many open files as the settings need, and admits fewer connections if it cannot have them, so that the
-/// database is never the one to go without.
+/// Raises the open-file limit to what the settings need. If it cannot, lowers `max_connections` instead, so that the
+/// database never runs out of file descriptors.
 fn within_open_files(mut settings: Settings) -> Settings {
     let most = &mut settings.limits.max_connections;
     let needed = u64::from(*most) + OTHER_FILES;
@@ -176,7 +179,7 @@ fn within_open_files(mut settings: Settings) -> Settings {
 struct Signals {
     terminate: Signal,
     interrupt: Signal,
-    /// `None` under `nohup`, whose point is that the server outlives its terminal.
+    /// The SIGHUP stream. It is `None` under `nohup`, so that the server outlives its terminal.
     hangup: Option<Signal>,
 }
 
@@ -186,7 +189,8 @@ impl Signals {
         Ok(Self { terminate: signal(SignalKind::terminate())?, interrupt: signal(SignalKind::interrupt())?, hangup })
     }
 
-    /// SIGTERM or SIGINT. A closing terminal may send SIGHUP twice, so that one never hurries a stop.
+    /// Waits for SIGTERM or SIGINT. SIGHUP is excluded: a closing terminal may send it twice, which must not cut a
+    /// shutdown short.
     async fn next(&mut self) {
         tokio::select! {
             _ = self.terminate.recv() => {}

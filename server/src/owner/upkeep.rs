@@ -1,4 +1,4 @@
-//! `check`, `backup` and `restore`, and the backups that a server makes by itself.
+//! The `check`, `backup` and `restore` subcommands, and the server's automatic backups.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -12,11 +12,12 @@ use crate::store::db::archive::{self, Schedule};
 use crate::store::db::restore::{self, Restored};
 use crate::{Entropy, meters};
 
-/// How often the server looks whether a backup is due, and how long it waits after one has failed.
+/// How often the server checks whether a backup is due.
 const POLL_INTERVAL: Duration = Duration::from_secs(5);
+/// The delay after a failed backup.
 const RETRY_INTERVAL: Duration = Duration::from_secs(10 * 60);
 
-/// The faults are printed, and the error counts them.
+/// Audits a database. Prints any faults, and returns an error that counts them.
 pub fn check(path: &Path) -> Result<String> {
     let audit = archive::check(path)?;
     if audit.faults.is_empty() {
@@ -51,7 +52,7 @@ pub fn restore(folder: &Path, file: &Path, other_world: bool) -> Result<String> 
 pub(super) struct AutomaticBackups {
     folder: PathBuf,
     schedule: Schedule,
-    /// Held while one is made, so that the one at a stop waits for any that is under way.
+    /// The lock held during a backup, so that the backup at shutdown waits for one in progress.
     turn: Arc<Mutex<()>>,
 }
 
@@ -60,7 +61,7 @@ impl AutomaticBackups {
         Self { folder: folder.into(), schedule: Schedule { interval, kept }, turn: Arc::default() }
     }
 
-    /// Never returns. It tells `trouble` why the last backup failed, if it did.
+    /// Makes backups on schedule, and never returns. Publishes the last attempt's error, if any, to `last_error`.
     pub async fn run(self, store: Store, trouble: watch::Sender<Option<String>>) {
         loop {
             let failure = self.make_if_due(false).await;
@@ -73,7 +74,7 @@ impl AutomaticBackups {
         }
     }
 
-    /// Returns why it failed, if it did.
+    /// Makes a backup if one is due. Returns the error message if it fails.
     pub async fn make_if_due(&self, is_stopping: bool) -> Option<String> {
         let Self { folder, schedule, turn } = self.clone();
         let rotate = move || {

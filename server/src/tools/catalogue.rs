@@ -1,4 +1,4 @@
-//! `content`: checks the content, and lists it.
+//! The `content` subcommand: validates, lists and exports the content.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ pub struct Options {
     export: Option<PathBuf>,
 }
 
-/// What to print. `folder` is where any content of the owner's came from.
+/// Runs the subcommand, and returns the text to print. `folder` is the custom content folder, if any.
 pub fn run(options: &Options, content: &Content, folder: Option<&Path>) -> Result<String> {
     if let Some(folder) = &options.export {
         return Ok(format!("Wrote {} files to {}.\n", crate::custom::export(folder)?, folder.display()));

@@ -1,4 +1,4 @@
-//! What `simulate tower` plays, and how it sets that out.
+//! The scenarios and the report of `simulate tower`.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::figures::{mean, percent};
 
-/// A team, how many players have one, and how they play.
+/// One simulated squad: the animal team, the number of players who each have it, and their play style.
 #[derive(Clone, Copy)]
 pub(super) struct Case(Team, usize, Style);
 
@@ -63,14 +63,15 @@ pub(super) struct Row {
     players: usize,
     play: &'static str,
     runs: usize,
-    /// The least, the median and the most.
+    /// The highest floor cleared: the minimum, the median and the maximum.
     highest_floor: [u8; 3],
-    /// Of the climbs that clear floor 10, floor 30 and floor 100.
+    /// The percentage of climbs that clear floor 10. The next two fields are for floors 30 and 100.
     floor_10_percent: f64,
     floor_30_percent: f64,
     finish_percent: f64,
-    /// Means.
+    /// The mean number of wipes per climb.
     wipes: f64,
+    /// The mean length of a climb.
     minutes: f64,
 }
 

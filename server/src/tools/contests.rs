@@ -1,4 +1,4 @@
-//! What `simulate candy`, `delve` and `arena` make of their matches, and how they set that out.
+//! The reports of `simulate candy`, `simulate delve` and `simulate arena`.
 
 use std::fmt::Write;
 
@@ -10,11 +10,11 @@ use serde::Serialize;
 
 use super::figures::{mean, percent};
 
-/// Candy Cannon, between eight equal bots, and between bots of two skills.
+/// Candy Cannon's statistics, from matches between eight equal bots and between bots of two difficulties.
 #[derive(Serialize)]
 pub(super) struct CandyFigures {
     matches: usize,
-    /// Each start cell's wins, as a multiple of its share.
+    /// Each start cell's wins, as a multiple of its fair share.
     start_cells: Vec<StartCell>,
     last_minute_percent: f64,
     winning_score: f64,
@@ -28,7 +28,7 @@ struct StartCell {
     share: f64,
 }
 
-/// Four bots of each of two skills.
+/// The results of four bots of one difficulty against four of another.
 #[derive(Serialize)]
 pub(super) struct Duel {
     better: &'static str,
@@ -37,7 +37,7 @@ pub(super) struct Duel {
 }
 
 impl Duel {
-    /// The better have the even seats.
+    /// Summarises matches in which the better bots have the even seats.
     pub fn new([better, worse]: [Skill; 2], bouts: &[&Bout]) -> Self {
         let better_wins_percent = percent(bouts.iter().map(|bout| bout.winner.is_multiple_of(2)));
         Self { better: better.name(), worse: worse.name(), better_wins_percent }
@@ -93,7 +93,7 @@ pub(super) struct DelveRow {
     runs: usize,
     escape_percent: f64,
     slain_percent: f64,
-    /// Of the escapes.
+    /// The mean length of the runs that escape.
     seconds: f64,
 }
 
@@ -123,7 +123,7 @@ pub(super) fn delve_table(rows: &[DelveRow]) -> Result<String, std::fmt::Error> 
     Ok(text)
 }
 
-/// A game at its usual settings, for a Normal bot among Normal bots.
+/// One arena game's statistics at its default settings, for a Normal bot among Normal bots.
 #[derive(Serialize)]
 pub(super) struct GameRow {
     game: String,

@@ -1,4 +1,4 @@
-//! What `simulate` makes of its runs, and how it sets that out.
+//! The reports of `simulate dungeon`, `simulate boss` and `simulate career`.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -10,7 +10,7 @@ use serde::Serialize;
 
 const BAR: usize = 50;
 
-/// The runs of one portal by one class, or by "all".
+/// The statistics of one portal's runs by one class, or by "all".
 #[derive(Serialize)]
 pub(super) struct Row {
     portal: String,
@@ -22,12 +22,12 @@ pub(super) struct Row {
     extract_percent: f64,
     target_percent: [u16; 2],
     boss_percent: f64,
-    /// Means of the runs that extract.
+    /// The mean length of the runs that extract. `kills`, `crux` and `aether` are means of the same runs.
     seconds: f64,
     kills: f64,
     crux: f64,
     aether: f64,
-    /// Of all runs, in Crux.
+    /// The profit per hour over all runs, in Crux.
     profit_per_hour: f64,
     extract_percent_by_biome: BTreeMap<String, f64>,
     killers: BTreeMap<String, usize>,
@@ -67,7 +67,7 @@ impl Row {
     }
 }
 
-/// A table, and a chart of how often each row extracts, against its target.
+/// Formats a table, and a chart of each row's extraction rate against its target.
 pub(super) fn table_and_chart(rows: &[Row]) -> Result<String, std::fmt::Error> {
     let mut text =
         String::from("portal     class    gear       runs  extract   boss  seconds  kills   Crux  Aether  profit/h\n");
@@ -114,8 +114,8 @@ pub(super) fn table_and_chart(rows: &[Row]) -> Result<String, std::fmt::Error> {
     Ok(text)
 }
 
-/// The careers of one class, or of "all". Each figure is the 10th percentile, the median and the 90th; one that a
-/// career never reached is `null`.
+/// The career statistics of one class, or of "all". Each array is the 10th percentile, the median and the 90th
+/// percentile. A milestone that was never reached is `null`.
 #[derive(Serialize)]
 pub(super) struct CareerRow {
     class: String,
@@ -158,7 +158,7 @@ pub(super) fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error
     Ok(text)
 }
 
-/// To one decimal place, and 0 of nothing.
+/// Returns the mean to one decimal place, or 0 if there are no values.
 pub(super) fn mean(figures: impl Iterator<Item = f64>) -> f64 {
     let (sum, count) = figures.fold((0.0, 0.0), |(sum, count), figure| (sum + figure, count + 1.0));
     (10.0 * sum / f64::max(count, 1.0)).round() / 10.0

@@ -1,4 +1,4 @@
-//! The subcommands that need no server.
+//! Subcommands that are tools for content, balance and testing, and that start no server.
 
 pub mod catalogue;
 mod climbs;

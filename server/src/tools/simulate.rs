@@ -1,4 +1,4 @@
-//! `simulate`: bots play the real rules, on every core.
+//! The `simulate` subcommand: measures balance by running bots against the real rules, on every core.
 
 use std::sync::Arc;
 
@@ -18,20 +18,20 @@ use super::figures::{CareerRow, Row, career_table, table_and_chart};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Mode {
-    /// The hero whom each portal is made for loots half its map, and keeps away from the boss
+    /// A hero equipped for each portal loots half its map, and avoids the boss
     #[value(alias = "dungeons")]
     Dungeon,
     /// The same hero stays until the boss is dead
     Boss,
-    /// A new character plays on until it can pay for the last portal
+    /// A new character plays until it can pay for the last portal
     Career,
     /// Squads of one and of three climb until they finish or stall, with animals from the starters to the best
     Tower,
-    /// Eight bots play Candy Cannon: all of one skill, and then four of each of two
+    /// Eight bots play Candy Cannon: all of one difficulty, and then four of one against four of another
     Candy,
     /// A bot goes for the treasure, at each pace
     Delve,
-    /// Each of the arena's games, at its usual settings
+    /// Each of the arena's games, at its default settings
     Arena,
 }
 
@@ -39,7 +39,7 @@ enum Mode {
 pub struct Options {
     mode: Mode,
 
-    /// How many for each row
+    /// The number of runs for each row
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     runs: u32,
 
@@ -60,7 +60,7 @@ pub struct Options {
     json: bool,
 }
 
-/// What to print. The same options and content always give the same figures.
+/// Runs the subcommand, and returns the text to print. The same options and content always give the same results.
 pub fn run(options: &Options, content: &Arc<Content>) -> Result<String> {
     if matches!(options.mode, Mode::Dungeon | Mode::Boss | Mode::Career) {
         return portals(options, content);
@@ -149,7 +149,8 @@ fn chosen<'a>(kind: &str, ids: impl Iterator<Item = &'a str>, wanted: &Option<St
     Ok(ids.into_iter().filter(|id| id == wanted).collect())
 }
 
-/// Every class plays the same seeds. The bar is drawn only on a terminal.
+/// Runs `run_one` for each class and seed, in parallel. Every class plays the same seeds. The progress bar is drawn
+/// only on a terminal.
 fn play<'a, T: Send>(
     options: &Options,
     label: &str,

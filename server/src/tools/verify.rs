@@ -1,4 +1,4 @@
-//! `verify`: plays a replay again, and checks how its seed was drawn and how it ended.
+//! The `verify` subcommand: re-runs a replay, and checks its seed's derivation and its outcome.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ pub struct Options {
     replay: PathBuf,
 }
 
-/// What to print.
+/// Runs the subcommand, and returns the text to print.
 pub fn run(Options { replay }: &Options, content: Arc<Content>) -> Result<String> {
     let log = std::fs::read(replay).with_context(|| format!("cannot read {}", replay.display()))?;
     let Replayed { header, mode, outcome, .. } =
