@@ -1,14 +1,13 @@
-//! Burns, poisons, slows and stuns, on heroes and enemies alike.
+//! Status effects on heroes and enemies: burn, poison, slow and stun.
 
 use protocol::Marks;
 
 use crate::content::{Ailment, TICK_RATE};
 
-/// How many doses of poison add up.
 const MOST_DOSES: i32 = 3;
 
 impl Ailment {
-    /// How long it lasts on an enemy.
+    /// Returns how long the effect lasts on an enemy.
     pub(super) fn ticks(self) -> u32 {
         TICK_RATE * [3, 6, 3, 1][self as usize]
     }
@@ -16,15 +15,16 @@ impl Ailment {
 
 #[derive(Clone, Debug, Default, Hash)]
 pub(super) struct Ailments {
-    /// By [`Ailment`].
+    /// The tick on which each effect ends, indexed by its kind.
     until: [u32; 4],
-    /// The damage of one lick of fire, and of one throb of poison.
+    /// The damage of each burn tick.
     burn: i32,
+    /// The damage of each poison tick, for all stacks together.
     poison: i32,
 }
 
 impl Ailments {
-    /// `force` is the ATK behind it.
+    /// Applies an effect for `ticks`. `attack` is the ATK of its source, which sets the damage over time.
     pub fn inflict(&mut self, ailment: Ailment, force: i32, ticks: u32, now: u32) {
         let dose = (force / 8).max(1);
         match ailment {
@@ -48,7 +48,7 @@ impl Ailments {
         self.until.iter().any(|&until| now < until)
     }
 
-    /// What they take on this tick: fire twice a second, and poison once. Armour is no help.
+    /// Returns the damage over time on this tick: burn twice per second, poison once per second. It ignores armour.
     pub fn damage(&self, now: u32) -> i32 {
         let bite =
             |ailment, every, amount| if self.has(ailment, now) && now.is_multiple_of(every) { amount } else { 0 };

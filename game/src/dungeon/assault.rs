@@ -1,4 +1,4 @@
-//! One attack of an enemy: announcing it, landing it, and resting after it.
+//! One enemy attack: its wind-up and telegraph, its execution, and the recovery after it.
 
 use protocol::{Angle, Figure, PIXEL, Point, Pose, Role, Shape, TILE, Thing, slide};
 
@@ -9,20 +9,22 @@ use super::rules::Stage;
 use crate::cast::hold_pose;
 use crate::content::{Attack, Deed, Stance, fan};
 
-/// How long the pose of a blow is held.
+/// How long the attack pose is held.
 const FOLLOW_THROUGH: u32 = 8;
 pub(super) const LEAP_TICKS: u32 = 9;
-/// The lanes of more missiles than this would hide the floor, so they get one cone, or if they fly all round, a ring.
+/// The maximum number of projectiles that each get a lane telegraph. More lanes would hide the floor, so a larger
+/// volley gets one cone, or a circle if it flies in all directions.
 const MOST_LANES: u8 = 3;
 
-/// What an enemy does that reaches beyond itself and the floor.
+/// An enemy's action that the level must apply, because it affects other enemies or is announced to players.
 pub(super) enum Aid {
     Summon { species: String, spots: Vec<Point> },
     Mend { shape: Shape, percent: u8 },
     Cry(String),
 }
 
-/// Whether a healer at `healer` would help this one. Healers leave each other and bosses alone, so that a fight ends.
+/// Returns whether a healer at `healer` would heal `other`. Healers do not heal bosses or other healers, so that a
+/// fight always ends.
 pub(super) fn is_patient(other: &Enemy, healer: Point, shape: Shape) -> bool {
     let heals = other.species.attacks.iter().any(|attack| matches!(attack.deed, Deed::Mend { .. }));
     (1..other.most_health).contains(&other.health)
@@ -39,13 +41,14 @@ pub(super) struct Assault<'a> {
 }
 
 impl Assault<'_> {
+    /// Starts the attack's wind-up, and shows its telegraphs.
     pub fn wind_up(mut self) {
         let (here, now, windup) = (self.enemy.thing.position, self.stage.now, self.attack.windup.0);
         let angle = here.angle_to(self.senses.prey);
         let spots = self.spots(angle);
         let (marks, ticks): (Vec<_>, _) = match self.attack.deed {
             Deed::Summon { .. } | Deed::Mend { .. } => (Vec::new(), windup),
-            // The body that charges is round, and overhangs its lane at both ends.
+            // A charging enemy's hitbox is a circle, which extends past both ends of its lane.
             Deed::Charge { .. } if let Shape::Lane { length, radius } = self.reach(angle) => {
                 (vec![(Shape::Lane { length: length + 2 * radius, radius }, here - angle.times(radius), angle)], windup)
             }
@@ -73,6 +76,7 @@ impl Assault<'_> {
         (self.enemy.thing.pose, self.enemy.thing.since) = (pose, now);
     }
 
+    /// Executes the attack at the end of its wind-up.
     pub fn strike(mut self, angle: Angle, spots: &[Point]) -> Option<Aid> {
         let (now, here, attack) = (self.stage.now, self.enemy.thing.position, self.attack);
         hold_pose(&mut self.enemy.thing, Pose::Attack, now);
@@ -116,7 +120,7 @@ impl Assault<'_> {
         None
     }
 
-    /// Ends a leap.
+    /// Lands a leap at `at`, and spawns its hazard.
     pub fn land(mut self, at: Point) {
         self.enemy.thing.position = at;
         self.dangers.hazards.push(self.blow(at, self.enemy.thing.angle));
@@ -125,20 +129,20 @@ impl Assault<'_> {
         hold_pose(&mut self.enemy.thing, Pose::Attack, self.stage.now);
     }
 
-    /// Ends a charge.
     pub fn rest(mut self) {
         self.recover(true);
         hold_pose(&mut self.enemy.thing, Pose::Idle, self.stage.now);
     }
 
-    /// One that is `winded` stands still for all of it, which is the moment to hit it. The others are soon moving again.
+    /// Starts the attack's cooldown. An exhausted enemy stands still for all of it, which is the opening to hit it. Any
+    /// other moves again after the follow-through.
     fn recover(&mut self, winded: bool) {
         let (now, rest) = (self.stage.now, self.attack.recovery.0 * 100 / self.enemy.pace());
         self.enemy.ready = now + rest;
         self.enemy.doing = Doing::Recovering { until: now + if winded { rest } else { FOLLOW_THROUGH } };
     }
 
-    /// Where it will land.
+    /// Returns the positions at which the attack will land.
     fn spots(&mut self, angle: Angle) -> Vec<Point> {
         let (here, &Senses { prey, terrain, .. }) = (self.enemy.thing.position, self.senses);
         let gap = match self.attack.shape.into() {
@@ -167,7 +171,7 @@ impl Assault<'_> {
         }
     }
 
-    /// The ground that its blow would cover. A lane ends at what stops the missile or the charge.
+    /// Returns the area that the attack covers. A lane ends at the first tile that stops the projectile or the charge.
     fn reach(&self, angle: Angle) -> Shape {
         const STRIDE: i32 = TILE / 2;
         let shape = self.attack.shape.into();
@@ -188,7 +192,7 @@ impl Assault<'_> {
         Hazard { angle, inflicts, wielder: Some(thing.id), ..blow }
     }
 
-    /// A blow that travels down its lane.
+    /// Creates a hazard that travels along the attack's lane, for a projectile or a charge.
     fn rush(&self, angle: Angle, speed: u8) -> Hazard {
         let blow = self.blow(self.enemy.thing.position, angle);
         let (length, radius) = if let Shape::Lane { length, radius } = blow.shape { (length, radius) } else { (0, 0) };

@@ -1,4 +1,4 @@
-//! An enemy's mind: noticing, closing in, and choosing an attack.
+//! Enemy AI: the state machine for aggro, wandering, chasing and choosing an attack.
 
 use protocol::{Angle, PIXEL, Point, Pose, TILE, Terrain};
 
@@ -10,23 +10,23 @@ use super::scent::Scent;
 use crate::cast::hold_pose;
 use crate::content::{Ailment, Attack, Deed, Stance, TICK_RATE};
 
-/// Less than half the screen's height, so that nothing attacks unseen.
+/// The aggro range is less than half the screen's height, so that no enemy attacks from off screen.
 pub(super) const EYESIGHT: i32 = 7 * TILE;
-/// Further than any hero shoots, so that a boss cannot be worn down from its door.
+/// A damaged boss's aggro range is longer than any hero's attack, so that it cannot be worn down from its door.
 const BOSS_EYESIGHT: i32 = 11 * TILE;
 const AMBUSH_RANGE: i32 = 30 * PIXEL;
 const PATIENCE: u32 = 5 * TICK_RATE;
 /// How long a boss roars as a phase begins.
 const ROAR_TICKS: u32 = TICK_RATE;
 
-/// What an enemy can know on one tick.
+/// What an enemy knows about the world on one tick.
 pub(super) struct Senses<'a> {
     pub terrain: &'a Terrain,
-    /// Steps to the nearest hero, as far as a chase goes.
+    /// The walking distance to the nearest hero, up to the maximum length of a chase.
     pub scent: &'a Scent,
-    /// The nearest hero in sight, or else the nearest.
+    /// The position of the nearest hero in line of sight, or else of the nearest hero.
     pub prey: Point,
-    /// The other enemies.
+    /// The other enemies: those before this one in the level's list, and those after it.
     pub kin: [&'a [Enemy]; 2],
 }
 
@@ -36,7 +36,7 @@ impl Senses<'_> {
     }
 }
 
-/// Returns what it does to the other enemies, or tells the heroes.
+/// Runs one tick of an enemy's AI. Returns any action that the level must apply: a summon, a heal or an announcement.
 pub(super) fn think(enemy: &mut Enemy, senses: &Senses, dangers: &mut Dangers, stage: &mut Stage) -> Option<Aid> {
     let (now, species, here) = (stage.now, enemy.species.clone(), enemy.thing.position);
     let next_phase = species.phases.get(usize::from(enemy.phase));
@@ -56,7 +56,7 @@ pub(super) fn think(enemy: &mut Enemy, senses: &Senses, dangers: &mut Dangers, s
             dangers.show("fx.dust", "ambush", here, stage);
         }
         Doing::Idling if sees(enemy, senses) => {
-            // Packs do not all strike on one tick.
+            // A random delay stops a whole pack from attacking on the same tick.
             enemy.ready = now + stage.ai.below(TICK_RATE / 2);
             enemy.alert();
         }
@@ -85,7 +85,7 @@ pub(super) fn think(enemy: &mut Enemy, senses: &Senses, dangers: &mut Dangers, s
     None
 }
 
-/// Whether it is at rest, with all of `heroes` beyond its eyesight.
+/// Returns whether an enemy is idle, hiding or dead, with all of `heroes` outside its aggro range.
 pub(super) fn is_oblivious(enemy: &Enemy, heroes: &[Point]) -> bool {
     matches!(enemy.doing, Doing::Idling | Doing::Hiding(_) | Doing::Dead)
         && !heroes.iter().any(|&hero| is_within_eyesight(enemy, hero))
@@ -100,7 +100,8 @@ fn is_within_eyesight(enemy: &Enemy, spot: Point) -> bool {
     enemy.thing.position.within(spot, if is_roused { BOSS_EYESIGHT } else { EYESIGHT })
 }
 
-/// Strolls about its post, or back to it. Each enemy keeps its own rhythm, which costs no dice.
+/// Walks an idle enemy around its home position, or back to it. The timing comes from its id, so no random numbers are
+/// drawn.
 fn loiter(enemy: &mut Enemy, terrain: &Terrain, now: u32) {
     let beat = now + u32::from(enemy.thing.id.0) * 37;
     let here = enemy.thing.position;
@@ -115,7 +116,7 @@ fn loiter(enemy: &mut Enemy, terrain: &Terrain, now: u32) {
     }
 }
 
-/// Takes a step, or returns the attack that it is ready for: the next in turn that would be of any use.
+/// Moves an enemy by one step, or returns the attack that it is ready to use: the next useful one in its rotation.
 fn hunt<'a>(enemy: &mut Enemy, attacks: &'a [Attack], lost: u32, senses: &Senses, now: u32) -> Option<&'a Attack> {
     let (here, in_sight) = (enemy.thing.position, sees(enemy, senses));
     if !in_sight && (lost >= PATIENCE || senses.scent.steps().to(here.tile()).is_none()) {
@@ -134,7 +135,7 @@ fn hunt<'a>(enemy: &mut Enemy, attacks: &'a [Attack], lost: u32, senses: &Senses
 
     let towards = here.angle_to(senses.prey);
     let range = attacks.iter().map(|attack| attack.range.0).min().unwrap_or(0);
-    // The scent is dear to work out, so only an enemy that has a way to go asks for it.
+    // The flow field is expensive to compute, so only an enemy that is far from its target asks for it.
     let approach = || {
         let next = (!here.within(senses.prey, TILE * 3 / 2)).then(|| senses.scent.steps().downhill(here.tile()));
         next.flatten().map_or(towards, |next| here.angle_to(next.centre()))

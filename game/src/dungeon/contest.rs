@@ -1,7 +1,7 @@
-//! A dungeon as an arena match: who leads, when it is decided, and what each player is told and paid.
+//! Arena objectives in a dungeon: scoring, win conditions, the closing ring, and each player's result and pay.
 //!
-//! Nothing of a hero's is at stake, so the rest of the dungeon ends each run without the store, as it does a bot's. A
-//! player goes only when their place has been stored.
+//! An arena hero risks nothing, so its run ends without a commit to the store, as a bot's does. A player is released
+//! only once their arena result is committed.
 
 use std::cmp::Reverse;
 
@@ -16,39 +16,43 @@ use crate::path::Distances;
 use crate::podium::{self, CURTAIN, Departures, Standing};
 use crate::stats::Stat;
 
-/// The heading of a delver whom the roof did not get.
+/// The result heading for a hero in the Delve who died before the roof collapsed.
 pub(crate) const SLAIN: &str = "Slain";
-/// A ring stops closing at this many tiles. Outside it a hero loses this percentage of its health each second.
+/// The radius at which the ring stops closing.
 const LAST_RING: u32 = 3;
+/// The percentage of maximum health that a hero outside the ring loses per second.
 const GLOOM_PERCENT: i32 = 7;
-/// From how far the way on is noticed, in a dungeon that must be explored.
+/// The distance from which a hero discovers the level's goal, in a dungeon that must be explored.
 const SIGHT: i32 = 9 * TILE;
-/// How often, on average, the roof of a dungeon with no clock sheds some stones. It says nothing of the deadline.
+/// The mean time between falls of rubble in a dungeon with a hidden deadline. It reveals nothing about the deadline.
 const TREMOR_TICKS: u32 = 11 * TICK_RATE;
 
 /// How long before a truce ends the heroes are warned.
 const TRUCE_WARNING: u32 = 5 * TICK_RATE;
 
-/// So that a match that is thrown at once pays less than a portal.
+/// The cap on pay, so that forfeiting a match at once pays less than a portal run.
 const MOST_CRUX_A_SECOND: u32 = 2;
 
-/// More is better.
+/// A score and the tick on which it was reached. Greater is better, and the earlier tick wins a tie.
 type Merit = (u64, Reverse<u32>);
 
+/// The scoring state of an arena match.
 #[derive(Hash)]
 pub(super) struct Contest {
     pub departures: Departures,
-    /// By seat: its merit, as last judged; when its run ended; and the deepest level on which it has seen the way on.
+    /// Each seat's latest score.
     merits: Vec<Merit>,
+    /// The tick on which each seat's run ended.
     ended: Vec<Option<u32>>,
+    /// The deepest level on which each seat has seen the goal.
     has_seen: Vec<Option<u8>>,
     decided: Option<u32>,
-    /// For a race: the steps to the way on from each tile of each level.
+    /// For each level of a race, the walking distance from every tile to the goal.
     courses: Vec<Distances>,
     has_slain_the_boss: bool,
 }
 
-/// What a contest is judged on.
+/// The read-only state from which an arena match is scored.
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
     pub arena: &'a ArenaRules,
@@ -65,7 +69,7 @@ pub(super) fn card(rules: &Rules) -> Option<ContestCard> {
 }
 
 impl Field<'_> {
-    /// Where a hero on this level should head.
+    /// Returns the position that a hero on this level should head for.
     fn goal(self, level: &Level, has_treasure: bool) -> Option<Point> {
         let (stairs, exit) = (level.stairs.map(|it| it.position), level.exits.first().map(|it| it.position));
         match self.arena.wins {
@@ -80,7 +84,8 @@ impl Field<'_> {
         }
     }
 
-    /// In tiles. It starts beyond the furthest corner, and is at its smallest with a fifth of the time left.
+    /// Returns the ring's radius, in tiles. It starts beyond the furthest corner, and reaches its minimum with a fifth
+    /// of the time left.
     fn ring(self) -> Option<u32> {
         let (from, level) = (self.arena.closes_from?.0, &self.levels[0]);
         let (width, height) = level.terrain.size();
@@ -117,7 +122,7 @@ impl Contest {
         self.decided.is_some()
     }
 
-    /// Hurts whoever is outside the ring, shakes the roof, and tells of a truce's end.
+    /// Damages the heroes outside the ring, spawns falling rubble, and announces the end of a truce.
     pub fn press(heroes: &mut [Hero], levels: &mut [Level], rules: &Rules, stage: &mut Stage, effects: &mut Effects) {
         let (Some(arena), now) = (&rules.ruleset.arena, stage.now) else { return };
         let ring = Field { arena, rules, levels, heroes, now }
@@ -143,7 +148,8 @@ impl Contest {
         }
     }
 
-    /// At the end of a tick. Returns whether everyone must now be sent off.
+    /// Updates scores and results at the end of a tick. Returns whether the end screen is over, so that all players
+    /// must be released.
     pub fn judge(&mut self, field: Field, effects: &mut Effects) -> bool {
         if self.decided.is_none() {
             field.heroes.iter().for_each(|hero| self.weigh(hero, field));
@@ -208,7 +214,7 @@ impl Contest {
         }
     }
 
-    /// Points add up. Otherwise a team is as good as its best.
+    /// Returns a team's score: the sum of its members' in a match for points, and otherwise its best member's.
     fn merit(&self, team: u8, field: Field) -> Merit {
         let members = field.heroes.iter().filter(|hero| hero.team == team).map(|hero| self.merits[hero.seat.index()]);
         match field.arena.wins {
@@ -222,7 +228,7 @@ impl Contest {
         1 + teams(field, |_| true).filter(|&other| self.merit(other, field) > merit).count() as u8
     }
 
-    /// What to announce, once it is over.
+    /// Returns the text and sound to announce if the match is over.
     fn decision(&self, field: Field) -> Option<(String, &'static str)> {
         let is_won = match field.arena.wins {
             Victory::Boss if self.has_slain_the_boss => return Some(("The boss has fallen!".into(), "podium")),
@@ -296,7 +302,7 @@ fn is_out(hero: &Hero) -> bool {
     hero.fate == Some(Fate::Extracted)
 }
 
-/// Those that have a hero of whom this holds.
+/// Returns the teams that have a hero who matches `predicate`.
 fn teams(field: Field<'_>, holds: impl Fn(&Hero) -> bool) -> impl Iterator<Item = u8> {
     (0..field.heroes.len() as u8).filter(move |&team| field.heroes.iter().any(|hero| hero.team == team && holds(hero)))
 }

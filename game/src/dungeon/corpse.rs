@@ -1,4 +1,4 @@
-//! What a hero leaves behind: a corpse, or the pack of one who has withdrawn.
+//! Lootable remains: a dead hero's corpse, or the pack of a hero who withdrew.
 
 use protocol::{Figure, Glow, Point, Pose, Role, Thing, Use};
 
@@ -8,11 +8,11 @@ use crate::mode::Seat;
 
 const GLOW: Glow = Glow { colour: [70, 56, 96], radius: 3, flicker: true };
 
-/// An item that can be taken.
+/// An item that can be looted.
 #[derive(Clone, Debug, Hash)]
 pub(super) struct Spoil {
     pub item: Item,
-    /// The fallen hero whom it goes back to. Without one, it is the taker's.
+    /// The dead hero to whom the item is returned. With `None`, whoever takes it keeps it.
     pub owner: Option<Seat>,
 }
 
@@ -20,7 +20,7 @@ pub(super) struct Spoil {
 pub(super) struct Corpse {
     pub thing: Thing,
     pub of: Seat,
-    /// The only team that can open it, if not everyone can.
+    /// The only team that can loot the corpse, or `None` if everyone can.
     pub team: Option<u8>,
     pub spoils: Vec<Spoil>,
 }
@@ -37,6 +37,7 @@ impl Corpse {
         self.team.is_none_or(|only| only == team)
     }
 
+    /// Returns the corpse as it is sent to clients: open once it is empty.
     pub fn shown(&self) -> Thing {
         Thing { pose: if self.spoils.is_empty() { Pose::Open } else { Pose::Idle }, ..self.thing }
     }

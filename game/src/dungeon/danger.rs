@@ -1,4 +1,4 @@
-//! What enemies and traps send at heroes: marks on the floor, and the blows, missiles and charges that follow them.
+//! Hazards from enemies and traps (melee hits, projectiles and charges), their telegraphs, and visual effects.
 
 use protocol::{Angle, Figure, Point, Pose, Role, Shape, Thing, ThingId};
 
@@ -6,28 +6,29 @@ use super::rules::Stage;
 use crate::content::{Ailment, TICK_RATE};
 use crate::mode::MOST_LAG;
 
-/// Something that hurts. Its place is a function of time, so each hero can be judged at the tick on their screen.
+/// A hitbox that damages heroes. Its position is a function of the tick, so each hero can be tested at its own client
+/// tick.
 #[derive(Clone, Debug, Hash)]
 pub(super) struct Hazard {
     pub shape: Shape,
     pub origin: Point,
     pub angle: Angle,
     pub speed: i32,
-    /// Its first and last tick.
+    /// The first and last tick on which the hazard is active.
     pub ticks: (u32, u32),
     pub force: i32,
     pub inflicts: Option<Ailment>,
     pub killer: String,
-    /// Who feels a hero's thorns, and with whose death or stun it ends.
+    /// The enemy that takes a hero's Thorns damage, and whose death or stun cancels the hazard.
     pub wielder: Option<ThingId>,
-    /// What is drawn. A missile also stops at the first hero.
+    /// The projectile to draw, if the hazard is one. A projectile stops at the first hero that it hits.
     pub missile: Option<Thing>,
-    /// A bit for each seat that it has already hit.
+    /// A bit for each seat that the hazard has already hit.
     pub struck: u8,
 }
 
 impl Hazard {
-    /// One that stays where it is, for the one tick `when`.
+    /// Creates a hazard that does not move and is active for one tick.
     pub fn blow(shape: Shape, origin: Point, when: u32, force: i32, killer: &str) -> Self {
         Self {
             shape,
@@ -49,7 +50,7 @@ impl Hazard {
     }
 }
 
-/// Something drawn for a while, from its thing's `since`.
+/// A telegraph or a visual effect, shown from `thing.since` until `until`.
 #[derive(Debug, Hash)]
 struct Sign {
     thing: Thing,
@@ -57,6 +58,7 @@ struct Sign {
     maker: Option<ThingId>,
 }
 
+/// The hazards, telegraphs and visual effects of one level.
 #[derive(Debug, Default, Hash)]
 pub(super) struct Dangers {
     pub hazards: Vec<Hazard>,
@@ -77,19 +79,19 @@ impl Dangers {
         self.signs.push(Sign { thing: Thing { angle, ..stage.passing(figure, at) }, until: stage.now + ticks, maker });
     }
 
-    /// Either of `art` and `sound` may be empty.
+    /// Spawns a visual effect with a sound. Either `art` or `sound` may be empty.
     pub fn show(&mut self, art: &str, sound: &str, at: Point, stage: &mut Stage) {
         self.show_from(stage.now, art, sound, at, stage);
     }
 
-    /// Marks the floor now for a blow to come, which nothing can call off.
+    /// Adds a hazard for a later tick, and telegraphs it from now on. It cannot be cancelled.
     pub fn fuse(&mut self, hazard: Hazard, art: &str, sound: &str, stage: &mut Stage) {
         self.warn(None, hazard.shape, hazard.origin, hazard.angle, hazard.ticks.0 - stage.now, stage);
         self.show_from(hazard.ticks.0, art, sound, hazard.origin, stage);
         self.hazards.push(hazard);
     }
 
-    /// Takes back what `maker` has announced or is in the middle of.
+    /// Removes the telegraphs of `owner`, and ends its hazards.
     pub fn call_off(&mut self, maker: ThingId, now: u32) {
         self.signs.retain(|sign| sign.maker != Some(maker));
         for hazard in self.hazards.iter_mut().filter(|hazard| hazard.wielder == Some(maker)) {
@@ -97,6 +99,7 @@ impl Dangers {
         }
     }
 
+    /// Removes what has ended. A hazard is kept for as long as a lagging hero could still be tested against it.
     pub fn expire(&mut self, now: u32) {
         self.signs.retain(|sign| now < sign.until);
         self.hazards.retain(|hazard| now <= hazard.ticks.1 + u32::from(MOST_LAG) + 1);

@@ -1,4 +1,4 @@
-//! What befalls a hero, each blow judged at the tick that the hero's player was looking at.
+//! Damage to a hero from hazards and status effects, tested at the tick that its player's screen showed.
 
 use protocol::PIXEL;
 
@@ -8,16 +8,16 @@ use super::knacks::Rebirth;
 use crate::content::TICK_RATE;
 use crate::stats::{Stat, soften};
 
-/// Smaller than the sprite, so that a near miss is a miss.
+/// The hitbox is smaller than the sprite, so that a near miss is a miss.
 const HERO_RADIUS: i32 = 3 * PIXEL;
-/// After a hit, so that a pack cannot land all its blows at once.
+/// The invulnerability after a hit, so that a pack cannot land all its attacks at once.
 const MERCY_TICKS: u32 = 10;
 const MOST_WARD: i32 = 75;
 const RECOVERY_TICKS: u32 = 10 * TICK_RATE;
-/// How long nothing hits a hero who has risen from the dead.
+/// The invulnerability after a rebirth.
 const REBIRTH_TICKS: u32 = 2 * TICK_RATE;
 
-/// Judges the hazards of the tick that the hero is playing.
+/// Applies the first hazard that hits the hero on its current client tick.
 pub(super) fn suffer(fight: &mut Fight) {
     let Some(Hazard { force, inflicts, killer, wielder, missile, .. }) = meet(fight) else { return };
     let force = fight.vary(force);
@@ -37,7 +37,7 @@ pub(super) fn suffer(fight: &mut Fight) {
     }
 }
 
-/// What time does to a hero: ailments, recovery, and rising from the dead.
+/// Applies one client tick of damage over time and health regeneration, and completes a rebirth.
 pub(super) fn endure(Fight { hero, level, stage, effects, hits, .. }: &mut Fight) {
     let amount = hero.ailments.damage(hero.seen);
     if amount > 0 && hero.health > 0 {
@@ -59,7 +59,7 @@ pub(super) fn endure(Fight { hero, level, stage, effects, hits, .. }: &mut Fight
     }
 }
 
-/// The first hazard to touch the hero, which then cannot do so again.
+/// Returns the first hazard that touches the hero, and marks it so that it cannot hit this hero again.
 fn meet(Fight { hero, level, .. }: &mut Fight) -> Option<Hazard> {
     let (position, bit, tick) = (hero.body.position, 1 << hero.seat.0, hero.seen);
     if tick < hero.untouchable_until {

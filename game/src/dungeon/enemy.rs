@@ -1,4 +1,4 @@
-//! An enemy's body: where it is and has been, its health, and what ails it.
+//! An enemy's state: position and rewind history, health, status effects, movement and knockback.
 
 use std::sync::Arc;
 
@@ -12,11 +12,12 @@ use crate::content::{Ailment, Attack, Elite, Species, Stance, Strength, TICK_RAT
 use crate::mode::Seat;
 
 const FLINCH_TICKS: u32 = 5;
-/// How long remains lie on the floor.
+/// How long a dead enemy stays on the floor.
 const REMAINS_TICKS: u32 = 4 * TICK_RATE;
-/// How far from its post a boss will walk.
+/// How far from its home position a boss will walk, in sub-pixels.
 const LAIR: i32 = 6 * TILE;
-/// The percentage of its health that a boss regains in a second when it can see nobody, so that hiding does not kill it.
+/// The percentage of maximum health that a boss regains per second while it sees no hero, so that it cannot be killed
+/// from cover.
 const UNSEEN_MENDING: u8 = 5;
 /// How far to each side a shield covers, in the steps of an [`Angle`].
 const SHIELD_SPREAD: u8 = 56;
@@ -24,10 +25,10 @@ const BOSS_MUSIC: &str = "boss";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Doing {
-    /// In disguise, with the figure that it really has.
+    /// The enemy is disguised. The value is its real archetype.
     Hiding(FigureId),
     Idling,
-    /// `lost` counts the ticks since it last saw a hero.
+    /// `unseen_ticks` counts the ticks since the enemy last saw a hero.
     Hunting {
         lost: u32,
     },
@@ -48,7 +49,7 @@ pub(super) enum Doing {
     Recovering {
         until: u32,
     },
-    /// Sliding by `push` each tick for the first few, then dazed.
+    /// The enemy slides by `knockback` each tick up to `until`, and then stays still while it is stunned.
     Reeling {
         until: u32,
         push: Point,
@@ -60,7 +61,7 @@ pub(super) enum Doing {
 pub(super) struct Enemy {
     pub species: Arc<Species>,
     pub elite: Option<Arc<Elite>>,
-    /// Who summoned it. The summoned are worth nothing, or a summoner could be milked.
+    /// The enemy that summoned this one. Minions give no reward, so that a summoner cannot be farmed.
     pub master: Option<ThingId>,
     pub health: i32,
     pub most_health: i32,
@@ -69,13 +70,14 @@ pub(super) struct Enemy {
     pub thing: Thing,
     pub home: Point,
     pub doing: Doing,
-    /// The tick from which it may attack again.
+    /// The tick from which the enemy may attack again.
     pub ready: u32,
-    /// How many of its later phases have begun, and which attack of this one it used last.
+    /// The current phase: 0 at first, and then one more than its index in `kind.phases`.
     pub phase: u8,
+    /// The index of the attack last used in this phase, or `u8::MAX` before the first.
     pub turn: u8,
     pub ailments: Ailments,
-    /// Who is credited with what its ailments do.
+    /// The seat credited with the damage over time that this enemy takes.
     pub tormentor: Option<Seat>,
     history: History<Point>,
 }
@@ -126,7 +128,7 @@ impl Enemy {
         matches!(self.doing, Doing::Hiding(_))
     }
 
-    /// A boss's remains stay.
+    /// Returns whether a dead enemy should be removed. A dead boss never is.
     pub fn has_crumbled(&self, now: u32) -> bool {
         !self.is_alive() && now > self.thing.since + REMAINS_TICKS && !self.species.is_boss()
     }
@@ -135,18 +137,19 @@ impl Enemy {
         self.history.at(tick, now).unwrap_or(self.thing.position)
     }
 
-    /// The attacks of the phase that it is in. `species` is its own, held apart so that it can act on them.
+    /// Returns the attacks of the current phase. `kind` is the enemy's own, passed separately so that the result does
+    /// not borrow the enemy.
     pub fn attacks<'a>(&self, species: &'a Species) -> &'a [Attack] {
         self.phase.checked_sub(1).map_or(&species.attacks, |later| &species.phases[usize::from(later)].attacks)
     }
 
-    /// How fast it walks and recovers, in percent.
+    /// Returns the multiplier for walking speed and attack recovery, in percent.
     pub fn pace(&self) -> u32 {
         let phase = self.phase.checked_sub(1).map_or(100, |later| self.species.phases[usize::from(later)].pace);
         (u32::from(phase) * self.elite.as_ref().map_or(100, |elite| u32::from(elite.pace)) / 100).max(1)
     }
 
-    /// Whether its shield is up against a blow that comes from this side.
+    /// Returns whether the enemy's shield blocks an attack that comes from `side`.
     pub fn guards(&self, side: Angle) -> bool {
         self.species.stance == Stance::Shield
             && matches!(self.doing, Doing::Idling | Doing::Hunting { .. })
@@ -177,22 +180,24 @@ impl Enemy {
         }
     }
 
-    /// When every hero is out of range. Otherwise it would land, on their return, a blow whose mark had long gone.
+    /// Makes the enemy idle when every hero is out of range. Otherwise it would, on their return, finish an attack
+    /// whose telegraph had expired.
     pub fn lose_interest(&mut self) {
         if !matches!(self.doing, Doing::Hiding(_) | Doing::Leaping { .. } | Doing::Dead) {
             self.doing = Doing::Idling;
         }
     }
 
-    /// Drops its disguise, if it has one.
+    /// Removes the enemy's disguise, if it has one.
     pub fn reveal(&mut self) {
         if let Doing::Hiding(figure) = self.doing {
             (self.thing.figure, self.doing) = (figure, Doing::Hunting { lost: 0 });
         }
     }
 
-    /// Knocks it `distance` along `angle`, and returns whether that broke off an attack. Only a stun can: a player
-    /// who just holds the attack button must still get hit. Nothing moves a boss, or one that is in the air.
+    /// Knocks the enemy back by `distance` along `angle`, and returns whether that interrupted an attack. Only a stun
+    /// interrupts, so that a player who just holds the attack button still gets hit. Bosses and leaping enemies are
+    /// immune.
     pub fn stagger(&mut self, angle: Angle, distance: i32, stun: u32, now: u32) -> bool {
         let attacking = matches!(self.doing, Doing::WindingUp { .. } | Doing::Charging { .. });
         let is_open = self.species.stance == Stance::Shield && matches!(self.doing, Doing::Recovering { .. });
@@ -208,7 +213,7 @@ impl Enemy {
     }
 
     pub fn die(&mut self, now: u32) {
-        // Or its loot could fall on whatever it was jumping over.
+        // A leaping enemy dies at its landing point, or its loot could drop on the obstacle that it was jumping over.
         if let Doing::Leaping { to, .. } = self.doing {
             self.thing.position = to;
         }
@@ -246,7 +251,7 @@ fn figure(species: &Species, elite: Option<&Arc<Elite>>) -> Figure {
     }
 }
 
-/// Only the dead show as [`Thing::SLAIN`].
+/// Returns the missing health on a scale from 0 to [`Thing::SLAIN`], which only the dead reach.
 pub(super) fn wounds(health: i32, most: i32) -> u8 {
     let (slain, most) = (i32::from(Thing::SLAIN), most.max(1));
     (slain - (health.clamp(0, most) * slain + most - 1) / most) as u8

@@ -1,4 +1,4 @@
-//! What a hero does besides fighting: drinking, gathering, opening, looting, praying, selling and leaving.
+//! A hero's interactions outside combat: potions, pickups, chests, looting, shrines, selling, stairs and extraction.
 
 use std::sync::Arc;
 
@@ -18,14 +18,14 @@ use crate::item::Item;
 use crate::mode::{Effect, Effects, Seat};
 use crate::stats::Stat;
 
-/// How near an exit's middle one must stay.
+/// The distance from an exit's centre within which an extracting hero must stay, in sub-pixels.
 pub(super) const EXIT_RADIUS: i32 = 22 * PIXEL;
 const EXIT_SIGHT: i32 = 9 * TILE;
-/// A pickup bounces for this long, and then flies to a hero within `MAGNET`.
+/// A pickup bounces for this long, and then flies to a hero within `PICKUP_MAGNET_RANGE`.
 const BOUNCE_TICKS: u32 = 12;
 const MAGNET: i32 = 2 * TILE;
 
-/// One hero's dealings with one level on one tick.
+/// The context for one hero's interactions with its level on one tick.
 pub(super) struct Errand<'a> {
     pub hero: &'a mut Hero,
     pub level: &'a mut Level,
@@ -45,7 +45,7 @@ enum Usable {
     Cage,
 }
 
-/// What a hero can touch.
+/// The area in which a hero can use and take things.
 #[derive(Clone, Copy)]
 pub(super) struct Reach<'a> {
     here: Point,
@@ -58,7 +58,7 @@ impl<'a> Reach<'a> {
         Self { here: hero.body.position, team: hero.team, level }
     }
 
-    /// Each item that could be taken, and the fallen hero whom it would go back to.
+    /// Returns each item that the hero could take, with the dead hero to whom it would be returned.
     pub fn spoils(self) -> impl Iterator<Item = (&'a Item, Option<Seat>)> {
         let treasure = &self.level.treasure;
         let corpses = treasure.corpses.iter().filter(move |it| it.opens_for(self.team) && self.touches(&it.thing));
@@ -66,7 +66,8 @@ impl<'a> Reach<'a> {
         corpses.flat_map(|corpse| &corpse.spoils).map(|spoil| (&spoil.item, spoil.owner)).chain(loose)
     }
 
-    /// By the position that the client was sent, so that the two agree.
+    /// Returns whether a thing is in reach. It uses the rounded position that the client was sent, so that client and
+    /// server agree.
     fn touches(self, thing: &Thing) -> bool {
         self.here.within(thing.position.to_pixel(), USE_REACH)
             && self.level.terrain.in_sight(self.here.tile(), thing.position.tile())
@@ -74,7 +75,7 @@ impl<'a> Reach<'a> {
 }
 
 impl Errand<'_> {
-    /// `fallen` are the teammates who wait to be helped up. Returns whether the hero took the stairs.
+    /// Runs the hero's interactions for this tick. Returns whether the hero took the stairs.
     pub fn run(&mut self, controls: Controls, fallen: &[(Thing, Seat)]) -> bool {
         if !self.hero.is_hired {
             self.gather();
@@ -102,7 +103,7 @@ impl Errand<'_> {
                 self.hero.helping_since_seen = self.hero.seen;
             }
             Some(Usable::Stairs) => {
-                // The key is for this level's vault.
+                // The key stays behind, because it opens only this level's vault.
                 if std::mem::take(&mut self.hero.gear.has_key) {
                     self.level.treasure.add_key(self.hero.body.position, self.stage);
                 }
@@ -144,7 +145,7 @@ impl Errand<'_> {
         }
     }
 
-    /// Pays for a sale that the store has committed, unless the end of the run already has.
+    /// Pays for a sale that the store has committed, unless the end of the run has already paid for it.
     pub fn collect(&mut self, id: ItemId) {
         let Some(item) = self.hero.gear.selling.extract_if(.., |item| item.id == id).next() else { return };
         let worth = item.dungeon_worth(&self.rules.content);
@@ -153,9 +154,9 @@ impl Errand<'_> {
         self.hero.notify(format!("Sold for {} Crux{aether}.", worth.crux), "compactor", None, self.effects);
     }
 
-    /// Does nothing unless the item is in reach, and this hero's to take. One for an empty slot is put on at once.
+    /// Takes an item, if it is in reach and this hero may loot it. An item for an empty slot is equipped at once.
     pub fn take(&mut self, id: ItemId) {
-        // Nothing that a bot carries out is stored, so in a bot's hands a teammate's gear would be lost.
+        // A bot's result is not stored, so a teammate's gear would be lost if a bot carried it.
         if self.hero.is_hired {
             return;
         }
@@ -187,7 +188,7 @@ impl Errand<'_> {
         self.hero.notify(text, sound, Some(rarity), self.effects);
     }
 
-    /// Nothing that a bot carries out is stored, so it leaves cages to people.
+    /// Frees the caged animal. Bots leave cages to human players, because a bot's result is not stored.
     fn free_the_captive(&mut self) {
         let Some((cage, captive)) = self.level.fixtures.cage.as_mut().filter(|_| !self.hero.is_bot) else { return };
         (cage.pose, cage.since) = (Pose::Open, self.stage.now);
@@ -212,12 +213,12 @@ impl Errand<'_> {
         self.hero.notify(reason, "menu_deny", None, self.effects);
     }
 
-    /// What is carried for a teammate takes no room.
+    /// Returns whether the hero can carry an item. An item carried for a teammate takes no bag space.
     fn has_room_for(&self, item: &Item, owner: Option<Seat>) -> bool {
         owner.is_some() || self.hero.gear.has_room_for(item, self.rules.content.loot.bag)
     }
 
-    /// The thing that the client's prompt names.
+    /// Returns the nearest usable thing in reach, which is the one that the client's prompt names.
     fn at_hand(&self, fallen: &[(Thing, Seat)]) -> Option<Usable> {
         let (reach, treasure) = (Reach::of(self.hero, self.level), &self.level.treasure);
         let chests = treasure.chests.iter().enumerate().map(|(which, chest)| (chest.thing, Usable::Chest(which)));
@@ -277,6 +278,7 @@ impl Errand<'_> {
         self.refuse(refusal);
     }
 
+    /// Records the exits that the hero discovers, and starts or cancels its extraction.
     fn watch_exits(&mut self, wants_out: bool) {
         let (hero, now, opening) = (&mut *self.hero, self.stage.now, self.rules.ruleset.exits_open.0);
         let here = hero.body.position;
@@ -326,7 +328,7 @@ fn pocket(hero: &mut Hero, pickup: Pickup, effects: &mut Effects) {
     hero.cue(Cue::Gained(Price { currency, amount }), effects);
 }
 
-/// Where a hero appears on a level: teammates stand in a ring.
+/// Returns where a hero spawns on a level. Teammates stand in a circle around their spawn point.
 pub(super) fn arrival(level: &Level, team: u8, seat: u8) -> Point {
     let spawn = level.spawns[usize::from(team) % level.spawns.len()];
     if seat == 0 { spawn } else { slide(&level.terrain, spawn, Angle(seat.wrapping_mul(37)).times(TILE * 3 / 4)) }
@@ -340,7 +342,7 @@ pub(super) fn descend(hero: &mut Hero, below: &Level, now: u32, effects: &mut Ef
     hero.extracting_since = None;
     hero.is_searching = false;
     hero.forget_positions();
-    // A lagging hero has yet to play ticks from before it came.
+    // A lagging hero still has to simulate ticks from before it arrived, whose hazards must not hit it.
     hero.untouchable_until = hero.untouchable_until.max(now + 1);
     hero.notify(format!("Depth {}", hero.depth + 1), "stairs", None, effects);
 }

@@ -1,4 +1,4 @@
-//! How a hero's run ends: falling, being settled, leaving remains, and going.
+//! The end of a hero's run: being downed, dying or extracting, waiting for the commit, leaving a corpse, and leaving.
 
 use protocol::{Fate, Pose};
 
@@ -13,11 +13,11 @@ use crate::cast::hold_pose;
 use crate::content::{Abandoned, Corpses, TICK_RATE};
 use crate::mode::{Effects, Seat};
 
-/// How long a hero is shown falling or fading before the result.
+/// How long a hero's death or exit animation plays before the result is shown.
 pub(super) const DEPARTURE_TICKS: u32 = TICK_RATE * 3 / 2;
 
-/// Decides fates, once every blow of a tick has landed. So two heroes can kill each other, and a blow on the last tick
-/// of an extraction comes first.
+/// The context for deciding outcomes, which happens after all the damage of a tick. So two heroes can kill each other,
+/// and a hit on the last tick of an extraction interrupts it.
 pub(super) struct Judge<'a> {
     pub heroes: &'a mut [Hero],
     pub levels: &'a mut [Level],
@@ -27,6 +27,7 @@ pub(super) struct Judge<'a> {
 }
 
 impl Judge<'_> {
+    /// Advances the `HeroState` of one hero, and downs or automatically revives it when that is due.
     pub fn weigh(&mut self, seat: Seat) {
         let hero = &self.heroes[seat.index()];
         match hero.presence {
@@ -41,7 +42,7 @@ impl Judge<'_> {
                 }
             }
             Presence::Inside => self.due_fate(hero).into_iter().for_each(|fate| self.end(seat, fate)),
-            // Nothing of a bot's is stored, so there is nothing to wait for.
+            // A bot's result is not stored, so there is no commit to wait for.
             Presence::Settling(_) if hero.is_bot => self.announce(seat),
             Presence::Departing { until } if self.stage.now >= until => {
                 team::watch_next(self.heroes, seat, self.effects);
@@ -61,8 +62,8 @@ impl Judge<'_> {
         self.end(seat, Fate::Died { killer });
     }
 
-    /// Shows an end that has been stored. Only now is there a corpse, so nothing can be taken from it, and carried
-    /// out, before the store knows that it was lost.
+    /// Shows an outcome that has been committed. The corpse appears only now, so that no item can be looted and
+    /// extracted before the store knows that it was lost.
     pub fn announce(&mut self, seat: Seat) {
         let (hero, now) = (&mut self.heroes[seat.index()], self.stage.now);
         let Presence::Settling(fate) =
@@ -118,6 +119,7 @@ impl Judge<'_> {
         team::tell_mates(self.heroes, seat, "is down!", "downed", self.effects);
     }
 
+    /// Returns the outcome with which the hero's run ends on this tick, if any.
     fn due_fate(&self, hero: &Hero) -> Option<Fate> {
         let (ruleset, now) = (&self.rules.ruleset, self.stage.now);
         let died = |killer: &str| Some(Fate::Died { killer: killer.into() });
@@ -147,7 +149,7 @@ impl Judge<'_> {
         let hero = &mut self.heroes[seat.index()];
         hero.has_given_up |= hero.abandoned_since.is_some() && hero.health > 0 && fate != Fate::Extracted;
         settle(&mut self.heroes[seat.index()], fate, self.rules, self.stage, self.effects);
-        // Nothing of a contestant's is stored, and the contest may be decided on this very tick.
+        // An arena hero's run is not stored, and the match may be decided on this same tick.
         if self.rules.is_a_contest() {
             self.announce(seat);
         }

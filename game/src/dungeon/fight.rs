@@ -1,4 +1,4 @@
-//! What a hero's blow does to what it hits, and what follows from a kill.
+//! Damage dealt by heroes: hit detection, damage rolls, on-hit effects, kills and their rewards.
 
 use protocol::{Angle, Cue, PIXEL, Point, Pose, Shape, TILE, ThingId};
 
@@ -14,24 +14,24 @@ use crate::content::{Ailment, Strike, TICK_RATE};
 use crate::mode::{Effects, Seat};
 use crate::stats::{Stat, soften};
 
-/// What a rival must hit: as wide as the sprite.
+/// A hero's hitbox for attacks by rivals, which is as wide as the sprite.
 const RIVAL_RADIUS: i32 = 5 * PIXEL;
 const BREAKABLE_RADIUS: i32 = 5 * PIXEL;
-/// What killing a rival teaches.
 pub(super) const FOR_A_RIVAL: Earnings = Earnings { experience: 40, cores: 0 };
-/// Added to a target's radius, for the rounding of its place on the screen.
+/// The margin added to a target's radius, because its position on the screen is rounded.
 const LENIENCE: i32 = 2 * PIXEL;
-/// The share of a blow that gets past a shield.
+/// The percentage of an attack's damage that gets past a shield.
 const PAST_SHIELD_PERCENT: i32 = 20;
-/// How far lightning leaps, and with what share of the blow.
+/// How far chain lightning jumps, in sub-pixels.
 const CHAIN_RANGE: i32 = 3 * TILE;
+/// The percentage of the hit's damage that chain lightning deals.
 const CHAIN_PERCENT: i32 = 70;
-/// How far a kill's blast or contagion spreads.
+/// The radius of the on-kill effects, Burst and Contagion, in sub-pixels.
 const SPREAD: i32 = 28 * PIXEL;
-/// From the death of a volatile elite to its blast.
+/// The delay between an exploding elite's death and its blast.
 const FUSE_TICKS: u32 = TICK_RATE * 3 / 4;
 
-/// Damage that was dealt, to be told to whoever is near.
+/// A record of damage dealt, to be broadcast to nearby players.
 #[derive(Clone, Copy)]
 pub(super) struct Hit {
     pub depth: u8,
@@ -40,13 +40,13 @@ pub(super) struct Hit {
     pub amount: i32,
     pub critical: bool,
     pub by: Option<Seat>,
-    /// What it earned, if it killed.
+    /// The reward, if the damage killed its target.
     pub earnings: Earnings,
-    /// Whether it is a kill by an ailment, for which `by` is still to be credited.
+    /// Whether this is a kill by damage over time that has yet to be credited to `attacker`.
     pub is_uncredited_kill: bool,
 }
 
-/// What each hero of a team gets for a kill.
+/// The reward that each hero of a team gets for a kill.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Earnings {
     pub experience: u32,
@@ -54,7 +54,7 @@ pub(super) struct Earnings {
 }
 
 impl Hit {
-    /// One that a hero took from something other than a hero.
+    /// Creates an event for damage to `hero`, with no attacker and no reward.
     pub fn on(hero: &Hero, amount: i32) -> Self {
         let (depth, at, target) = (hero.depth, hero.body.position, hero.thing.id);
         Self {
@@ -75,15 +75,15 @@ impl Hit {
     }
 }
 
-/// A blow before the hero's stats have their say.
+/// A hero's attack, before the hero's stats are applied.
 #[derive(Clone, Copy, Debug, Default, Hash)]
 pub(super) struct Blow {
-    /// Percent of ATK.
+    /// The damage, as a percentage of ATK.
     pub power: i32,
     pub knockback: i32,
     pub stun: u32,
     pub inflicts: Option<Ailment>,
-    /// Whether it is an ability's or a skill's, which no shield stops.
+    /// Whether the attack is an ability or a skill, which shields do not block.
     pub is_special: bool,
 }
 
@@ -94,6 +94,7 @@ impl Blow {
     }
 }
 
+/// The kind of a target, with its index in the list of that kind.
 #[derive(Clone, Copy)]
 enum Victim {
     Enemy(usize),
@@ -101,21 +102,21 @@ enum Victim {
     Breakable(usize),
 }
 
-/// Something to hit, where the attacker's screen shows it.
+/// Something that can be hit, at the position where the attacker's screen shows it.
 #[derive(Clone, Copy)]
 pub(super) struct Target {
     victim: Victim,
     pub id: ThingId,
     pub position: Point,
     radius: i32,
-    /// Whether the player can see that it is a foe, so that attacks are aimed at it.
+    /// Whether auto-aim can choose this target, which it can if the player can see that it is hostile.
     pub draws_aim: bool,
 }
 
-/// One hero's part in the fighting on one tick.
+/// The context for one hero's combat on one tick.
 pub(super) struct Fight<'a> {
     pub hero: &'a mut Hero,
-    /// Those on this level who are on their feet. With friendly fire, teammates too.
+    /// The rivals on this level who are not downed. With friendly fire it includes teammates.
     pub rivals: Vec<&'a mut Hero>,
     pub level: &'a mut Level,
     pub rules: &'a Rules,
@@ -125,7 +126,8 @@ pub(super) struct Fight<'a> {
 }
 
 impl Fight<'_> {
-    /// A rival is hit unless the attacker's screen showed it rolling.
+    /// Returns everything that the hero can hit, with enemies and rivals rewound to its client tick. A rival who had
+    /// i-frames on that tick is left out.
     pub fn targets(&self) -> impl Iterator<Item = Target> {
         let (seen, now) = (self.hero.seen, self.stage.now);
         let enemies = self.level.enemies.iter().enumerate().filter(|(_, enemy)| enemy.health > 0);
@@ -156,7 +158,7 @@ impl Fight<'_> {
         }))
     }
 
-    /// What a shape at `origin` covers, other than what is `spared` or behind a wall.
+    /// Returns the targets that a shape at `origin` touches, except those that are `excluded` or behind a wall.
     pub fn covered(&self, shape: Shape, origin: Point, angle: Angle, spared: &[ThingId]) -> Vec<Target> {
         let is_covered = |target: &Target| {
             shape.touches(origin, angle, target.position, target.radius + LENIENCE)
@@ -166,7 +168,7 @@ impl Fight<'_> {
         self.targets().filter(is_covered).collect()
     }
 
-    /// Lands a blow that comes `from` somewhere.
+    /// Applies an attack to a target. `from` is the attack's origin, which sets the direction of knockback.
     pub fn land(&mut self, blow: Blow, target: Target, from: Point) {
         self.level.make_noise(self.hero.body.position);
         match target.victim {
@@ -181,7 +183,7 @@ impl Fight<'_> {
         }
     }
 
-    /// Takes health from an enemy, past any armour. One that an earlier blow of this tick killed is left in peace.
+    /// Subtracts health from an enemy, ignoring armour. Does nothing if an earlier hit has already killed it.
     pub fn wound(&mut self, index: usize, amount: i32, critical: bool) {
         let enemy = &mut self.level.enemies[index];
         if enemy.health <= 0 {
@@ -200,7 +202,7 @@ impl Fight<'_> {
         }
     }
 
-    /// The living enemies within `range` of `centre`, and in sight of it.
+    /// Returns the indices of the living enemies within `range` of `centre` and in line of sight of it.
     pub fn enemies_near(&self, centre: Point, range: i32) -> Vec<usize> {
         let is_near = |enemy: &Enemy| {
             let at = enemy.thing.position;
@@ -219,12 +221,13 @@ impl Fight<'_> {
         }
     }
 
+    /// Returns the damage scaled by a random 90 to 110 percent.
     pub fn vary(&mut self, force: i32) -> i32 {
         (force * self.stage.combat.between(90, 110) + 50) / 100
     }
 
-    /// The force of a blow, whether it is critical, and what it inflicts. The same dice are thrown whatever the
-    /// hero's stats, so that a stat changes nothing but what it says.
+    /// Rolls an attack, and returns its damage, whether it is critical, and the status effects that it applies. The
+    /// same random numbers are drawn whatever the hero's stats, so that a stat has no side effect on other rolls.
     fn swing(&mut self, blow: Blow, quarry: Quarry) -> (i32, bool, Vec<Ailment>) {
         let (stats, bonus) = (&self.hero.stats, self.hero.knacks.bonus(self.hero, blow, quarry));
         let chances = [Stat::Burn, Stat::Poison, Stat::Chill, Stat::Stun].map(|stat| stats[stat]);
@@ -237,7 +240,8 @@ impl Fight<'_> {
         (self.vary(force.clamp(1, 1_000_000) as i32), critical, ailments)
     }
 
-    /// It neither shoves nor stuns: no player takes another's hero out of their hands.
+    /// Applies an attack to a rival. There is no knockback or stun, so that no player can take control away from
+    /// another.
     fn land_on_rival(&mut self, blow: Blow, index: usize) {
         let rival = &*self.rivals[index];
         let health = (rival.health, rival.stats[Stat::Hp]);
@@ -332,7 +336,7 @@ impl Fight<'_> {
         self.spread(at);
     }
 
-    /// What a kill does to the enemies round it.
+    /// Applies Contagion and Burst to the enemies around a kill.
     fn spread(&mut self, at: Point) {
         let (stats, infects) = (self.hero.stats, self.stage.combat.percent(self.hero.stats[Stat::Contagion]));
         if infects {

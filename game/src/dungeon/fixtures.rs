@@ -1,5 +1,4 @@
-//! What stands in a level besides enemies and treasure: traps, breakables, shrines, the vault's gate, the compactor
-//! and a cage.
+//! A level's props: traps, breakables, shrines, the vault's gate, the Dungeon Compactor and a cage.
 
 use std::sync::Arc;
 
@@ -11,9 +10,9 @@ use crate::animal::Foundling;
 use crate::content::{ShrineKind, TrapKind};
 use crate::mode::Seat;
 
-/// How near its middle a foot presses a plate.
+/// The distance from a pressure plate's centre within which a hero triggers it, in sub-pixels.
 const PLATE: i32 = 8 * PIXEL;
-/// A hazard further than this from every hero is out of sight, and lies still.
+/// A timed trap further than this from every hero is off screen, and does not fire.
 const HAZARD_RANGE: i32 = 10 * TILE;
 const BRASS_GLOW: Glow = Glow { colour: [96, 70, 24], radius: 3, flicker: false };
 
@@ -21,7 +20,7 @@ const BRASS_GLOW: Glow = Glow { colour: [96, 70, 24], radius: 3, flicker: false 
 pub(super) struct Trap {
     pub thing: Thing,
     kind: Arc<TrapKind>,
-    /// The tick from which it can go off again.
+    /// The tick from which the trap can fire again.
     ready: u32,
 }
 
@@ -29,12 +28,12 @@ pub(super) struct Trap {
 pub(super) struct Shrine {
     pub thing: Thing,
     pub kind: Arc<ShrineKind>,
-    /// A bit for each seat that has prayed here.
+    /// A bit for each seat that has used the shrine.
     pub visitors: u8,
 }
 
 impl Shrine {
-    /// It is dark for those whom it has served.
+    /// Returns the shrine as `seat` sees it: dark once that seat has used it.
     pub fn shown_to(&self, seat: Seat) -> Thing {
         Thing { pose: if self.visitors & 1 << seat.0 == 0 { Pose::Idle } else { Pose::Open }, ..self.thing }
     }
@@ -48,7 +47,7 @@ pub(super) struct Fixtures {
     /// Each half of the gate, and the code of its tile once it is open.
     pub gate: Vec<(Thing, u8)>,
     pub compactor: Option<Thing>,
-    /// With what is in it, or was.
+    /// The cage and its animal, which stays in this field after it is freed.
     pub cage: Option<(Thing, Foundling)>,
 }
 
@@ -97,11 +96,11 @@ impl Fixtures {
         }
     }
 
-    /// Sets off the traps that are due. `strength` is the portal's attack, in percent.
+    /// Fires the traps that are due. `strength` is the portal's attack multiplier, in percent.
     pub fn spring(&mut self, heroes: &[Point], strength: i32, dangers: &mut Dangers, stage: &mut Stage) {
         let now = stage.now;
         for Trap { thing, kind, ready } in self.traps.iter_mut().filter(|trap| now >= trap.ready) {
-            // Hazards keep their own beats, so that a room's do not all go off together.
+            // Each timed trap's cycle is offset by its id, so that a room's traps do not all fire together.
             let is_due = kind.pressed || (now + u32::from(thing.id.0) * 23).is_multiple_of(kind.windup.0 + kind.rest.0);
             let range = if kind.pressed { PLATE } else { HAZARD_RANGE };
             if !is_due || !heroes.iter().any(|&hero| thing.position.within(hero, range)) {

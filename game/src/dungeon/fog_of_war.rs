@@ -1,5 +1,5 @@
-//! Among rivals, a player is sent only what is in line of sight or earshot, so that a modified client cannot see
-//! through walls. That goes for enemies, loot and effects too, since what they do shows where a rival is.
+//! Server-side fog of war. With rivals, a player is sent only what is in line of sight or earshot, so that a modified
+//! client cannot see through walls. This covers enemies, loot and effects too, because they reveal where a rival is.
 
 use protocol::{Point, Rank, Role, TILE, Terrain, Thing, Tile};
 
@@ -7,10 +7,10 @@ use super::hero::Hero;
 use super::level::Level;
 use super::rules::Rules;
 
-/// A warning that covers ground this near is sent, wherever it starts.
+/// A telegraph that covers ground within this distance of the hero is sent, wherever its origin is.
 const WARNING_RANGE: i32 = 4 * TILE;
 
-/// What is hidden from one hero.
+/// The visibility tests for one hero's viewpoint.
 #[derive(Clone, Copy)]
 pub(super) struct FogOfWar<'a> {
     terrain: &'a Terrain,
@@ -18,7 +18,7 @@ pub(super) struct FogOfWar<'a> {
 }
 
 impl<'a> FogOfWar<'a> {
-    /// There is none without rivals, nor on a charted level, where the client draws everything.
+    /// Returns `None` if there are no rivals, or if the level is charted, because the client then draws everything.
     pub fn round(eye: &Hero, level: &'a Level, rules: &Rules) -> Option<Self> {
         (rules.ruleset.rivals && level.zone.dark).then(|| Self { terrain: &level.terrain, eye: eye.body.position })
     }
@@ -27,7 +27,8 @@ impl<'a> FogOfWar<'a> {
         !self.terrain.in_sight_or_earshot(self.eye.tile(), spot.tile())
     }
 
-    /// For anything but a hero. No rival changes the ways out, and a boss's bar and music outlast a pillar.
+    /// Returns whether a thing other than a hero is hidden. Exits and stairs never are, because no rival changes them.
+    /// Nor is a boss, so that its health bar and music continue while it is behind a pillar.
     pub fn hides_thing(self, thing: &Thing, role: &Role) -> bool {
         match *role {
             Role::Exit | Role::Stairs | Role::Foe { rank: Rank::Boss { .. }, .. } => false,
@@ -36,7 +37,8 @@ impl<'a> FogOfWar<'a> {
         }
     }
 
-    /// A rival is sent from one tile before it comes into sight, so that the client has a place to interpolate from.
+    /// Returns whether a rival is hidden. A rival is sent from one tile before it comes into sight, so that the client
+    /// has a position to interpolate from.
     pub fn hides_rival(self, rival: &Hero, now: u32) -> bool {
         let (terrain, eye, spot) = (self.terrain, self.eye.tile(), rival.thing.position.tile());
         let steps_from = |tile: Tile| tile.around(1).filter(|&near| !terrain.kind(near).wall);

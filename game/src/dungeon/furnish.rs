@@ -1,4 +1,4 @@
-//! Fills an empty map: ways out, chests, enemies, the boss, the vault and its key, and everything to step on or smash.
+//! Populates a generated map with exits, chests, enemies, the boss, the vault and its key, traps and other props.
 
 use std::sync::Arc;
 
@@ -14,18 +14,19 @@ use crate::content::{Biome, Species, TICK_RATE, block};
 use crate::mode::Seat;
 
 const CHEST_PERCENT: i32 = 75;
-/// Of the rooms, and of the chests.
+/// The chance that a room has a shrine.
 const SHRINE_PERCENT: i32 = 16;
+/// The chance that a chest is a mimic.
 const MIMIC_PERCENT: i32 = 6;
-/// Of the tiles of the passages, in thousandths.
+/// The chance that a corridor tile has a trap, in thousandths.
 const TRAP_PERMILLE: u32 = 18;
-/// Rooms nearer a spawn than this are gentle: half the fewest packs, and no elites.
+/// Rooms with a lower remoteness than this are easy: they get half the minimum number of packs, and no elites.
 const GENTLE: u32 = 35;
-/// The least look of a chest in the vault, and of the boss's, before the portal's luck.
+/// The minimum tier of a vault chest, before the portal's luck is added.
 const VAULT_LOOK: u8 = 3;
 const BOSS_LOOK: u8 = 7;
 
-/// Cages have dice of their own, so that their odds move nothing else.
+/// Generates and populates one level. Cages have their own RNG, so that changing their odds affects nothing else.
 pub(super) fn furnish(
     biome: &str,
     depth: u8,
@@ -64,7 +65,7 @@ pub(super) fn furnish(
     let is_plain = |room: &usize| !layout.spawns.contains(room) && ![layout.lair, layout.vault].contains(room);
     let mut plain: Vec<usize> = (0..layout.rooms.len()).filter(is_plain).collect();
     furnisher.dice.shuffle(&mut plain);
-    // The key and the compactor are worth a walk, so each takes a far room if there is one.
+    // The key and the compactor should reward exploring, so each gets a remote room if there is one.
     plain.sort_by_key(|&room| layout.rooms[room].remoteness < GENTLE);
     let key = plain.iter().copied().find(|room| !layout.goals.contains(room)).unwrap_or(layout.spawns[0]);
     let compactor =
@@ -104,7 +105,7 @@ impl Furnisher<'_> {
                 self.block(tile);
                 self.level.fixtures.add_compactor(tile, self.stage);
             } else if nth == 0 && is_spawn {
-                // A team's first room always has one, so that looting is learnt in peace.
+                // A spawn room always has a chest, so that players can learn to loot in safety.
                 self.chest(tile, site, 0);
             } else if let Some(shrine) =
                 self.dice.pick(&shrines).filter(|_| nth == 0 && self.dice.percent(SHRINE_PERCENT))
@@ -141,7 +142,7 @@ impl Furnisher<'_> {
         }
     }
 
-    /// It lies in plain sight, and an elite stands over it.
+    /// Places the vault key in the middle of a room, with an elite to guard it unless that is a spawn room.
     fn key(&mut self, site: &Site) {
         self.level.treasure.add_key(site.centre().centre(), self.stage);
         if let Some(species) = self.species().filter(|_| site.remoteness > 0) {
@@ -164,7 +165,7 @@ impl Furnisher<'_> {
         }
     }
 
-    /// A passage is two wide, so no plate bars it.
+    /// Places traps in corridors. A corridor is two tiles wide, so a pressure plate never blocks it.
     fn passages(&mut self, tiles: &[Tile]) {
         for &tile in tiles {
             let things = self.level.fixtures.things(Seat(0)).map(|thing| thing.position);
@@ -176,7 +177,8 @@ impl Furnisher<'_> {
         }
     }
 
-    /// The far half of the map rolls twice and keeps the better chest. None is as good as the boss's.
+    /// Places a chest. The remote half of the map rolls the tier twice and keeps the better. The tier is always below
+    /// that of the boss's chest.
     fn chest(&mut self, tile: Tile, site: &Site, least: u8) {
         let looks = (0u8..).zip(&self.rules.content.loot.chest).map(|(look, chest)| (look, chest.weight));
         let best = (0..=site.remoteness / 51).filter_map(|_| self.dice.weighted(looks.clone())).max().unwrap_or(0);
@@ -214,7 +216,7 @@ impl Furnisher<'_> {
         self.level.enemies.push(Enemy::new(species, elite, self.rules.strength, at, self.stage));
     }
 
-    /// Along the walls.
+    /// Places breakables along the room's walls.
     fn breakables(&mut self, site: &Site) {
         let by_a_wall =
             |terrain: &Terrain, tile: Tile| tile.around(1).filter(|&near| terrain.kind(near).wall).count() >= 3;
@@ -224,7 +226,8 @@ impl Furnisher<'_> {
         }
     }
 
-    /// In the open, where there is room to go round, and clear of the exit.
+    /// Places traps on open floor, with space to walk around them, and away from the room's centre, where an exit may
+    /// be.
     fn hazards(&mut self, site: &Site) {
         let in_the_open = |terrain: &Terrain, tile: Tile| {
             tile.around(1).all(|near| !terrain.kind(near).solid)
@@ -236,7 +239,7 @@ impl Furnisher<'_> {
         }
     }
 
-    /// Up to `count` tiles that `suit`, and have nothing on them.
+    /// Returns up to `count` random empty tiles that pass `is_suitable`.
     fn bare_tiles(&mut self, site: &Site, count: i32, suit: impl Fn(&Terrain, Tile) -> bool) -> Vec<Tile> {
         let terrain = &*self.level.terrain;
         let is_bare = |&tile: &Tile| !terrain.kind(tile).solid && terrain.kind(tile).prop.is_none();

@@ -1,4 +1,4 @@
-//! What a hero has on them during a run.
+//! A hero's inventory during a run: equipment, bag, potions and currency.
 
 use std::collections::BTreeMap;
 
@@ -12,11 +12,12 @@ use crate::item::Item;
 pub(super) struct Gear {
     pub worn: BTreeMap<Slot, Item>,
     pub bag: Vec<Item>,
-    /// Being carried out for fallen teammates.
+    /// Dead teammates' items, which go back to them if this hero extracts.
     pub rescued: Vec<Spoil>,
+    /// The items that the hero entered with, less any that it has sold.
     pub brought: Vec<ItemId>,
     pub potions: u8,
-    /// How many of the potions came from home. Those are drunk first.
+    /// How many of the potions were brought from town. Those are used first.
     pub potions_brought: u8,
     pub crux: u32,
     pub aether: u32,
@@ -24,7 +25,7 @@ pub(super) struct Gear {
     pub has_key: bool,
     pub has_treasure: bool,
     pub animals: Vec<Foundling>,
-    /// In the Dungeon Compactor, and paid for once the store has destroyed them.
+    /// Items put into the Dungeon Compactor. Each is paid for once the store has destroyed it.
     pub selling: Vec<Item>,
 }
 
@@ -52,7 +53,7 @@ impl Gear {
         self.bag.len() < bag_size.into() || !self.worn.contains_key(&item.slot)
     }
 
-    /// Swaps an item of the bag with what is in its slot. A piece of the free kit is not worth carrying.
+    /// Swaps a bag item with the item in its slot. A replaced starter item is discarded.
     pub fn wear(&mut self, id: ItemId) {
         let Some(place) = self.bag.iter().position(|item| item.id == id) else { return };
         let item = self.bag.remove(place);
@@ -65,7 +66,7 @@ impl Gear {
         (self.crux, self.aether) = (self.crux.saturating_add(crux), self.aether.saturating_add(aether));
     }
 
-    /// Gives up an item, worn or carried. The free kit stays on.
+    /// Removes and returns a worn or carried item. A worn starter item cannot be removed.
     pub fn remove(&mut self, id: ItemId) -> Option<Item> {
         if let Some(place) = self.bag.iter().position(|item| item.id == id) {
             return Some(self.bag.remove(place));

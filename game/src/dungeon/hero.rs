@@ -1,4 +1,4 @@
-//! A player's character during a run.
+//! A hero: the state of a player's or a bot's character during a run.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -25,29 +25,31 @@ use crate::mode::{Effect, Effects, Seat};
 use crate::stats::{Stat, Stats};
 
 const LANTERN: Glow = Glow { colour: [118, 98, 70], radius: 7, flicker: false };
-/// How far apart the points of a trail are.
+/// The minimum distance between the points of a hero's trail, in sub-pixels.
 const TRAIL_SPACING: i32 = 2 * TILE;
-/// How long an ailment lasts on a hero, against its time on an enemy, and the most that Resist takes off that.
+/// The duration of a status effect on a hero, as a percentage of its duration on an enemy.
 const AILMENT_PERCENT: i32 = 60;
+/// The cap on how much the Resist stat shortens a status effect.
 const MOST_RESIST: i32 = 90;
-/// How long a hero is heard after a move, a wound or a fall.
+/// How long a hero is audible to rivals after it uses a move, takes damage or falls.
 const NOISE_TICKS: u32 = TICK_RATE / 2;
 
+/// The stage that a hero's run has reached.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Presence {
     Inside,
-    /// The run has ended for this hero, who stands frozen until the store has the result.
+    /// The run has ended for this hero, who is frozen until the store has committed the result.
     Settling(Fate),
-    /// The result is stored and is being shown.
+    /// The result is committed, and the death or exit animation is playing.
     Departing {
         until: u32,
     },
-    /// Dead, and looking through a teammate's eyes.
+    /// The hero is dead, and its player is spectating the hero in this seat.
     Watching(Seat),
     Gone,
 }
 
-/// A hero's last ping. It stays on the level where it was made.
+/// A hero's most recent ping. It stays on the level where it was made.
 #[derive(Clone, Copy, Debug, Hash)]
 pub(super) struct LastPing {
     pub ping: Ping,
@@ -62,76 +64,80 @@ pub(super) struct Hero {
     pub is_bot: bool,
     pub team: u8,
     pub mates: Vec<Mate>,
-    /// Whether it is a bot beside people, who have first claim to all that drops.
+    /// Whether the hero is a bot on a team with human players. Such a bot leaves all loot to them.
     pub is_hired: bool,
     pub class: Arc<Class>,
     pub presence: Presence,
-    /// How its run ended, once that is stored.
+    /// How the hero's run ended. It is set once the result is committed.
     pub fate: Option<Fate>,
     pub depth: u8,
     pub body: Body,
     pub thing: Thing,
-    /// On its feet, and downed.
+    /// The hero's archetypes: (standing, downed).
     pub figures: (FigureId, FigureId),
-    /// Where it stood, and whether it was rolling.
+    /// The hero's recent positions, each with whether rivals could not hit it then.
     past: History<(Point, bool)>,
     pub stats: Stats,
     perks: Vec<String>,
-    /// From shrines, until the run ends.
+    /// Stat bonuses from shrines, which last until the run ends.
     pub boons: Stats,
     pub knacks: Knacks,
     pub health: i32,
     pub ailments: Ailments,
-    /// What is to blame if they kill it, and its seat if that is a rival.
+    /// The source of the hero's damage over time: the killer's name to report, and its seat if it is a rival.
     pub tormentor: (String, Option<Seat>),
     pub shots: Vec<Shot>,
     pub gear: Gear,
     pub loadout: Arc<Loadout>,
-    /// Experience on entering, and gained since.
+    /// The hero's experience: (on entering, gained in this run).
     pub experience: (u32, u32),
     pub kills: u32,
-    /// By rarity, the drops that it was the first to pick up.
+    /// The number of drops that this hero was the first to pick up, indexed by rarity.
     pub finds: [u16; 5],
     pub met: Encounters,
-    /// The hero's own clock: the last tick that it has played, which follows the tick on its player's screen. Its
-    /// ailments, its knacks and its wait between potions run on this clock.
+    /// The hero's own clock: the last tick simulated for it, which follows the tick on its player's screen. Its status
+    /// effects, passives and potion cooldown run on this clock.
     pub seen: u32,
-    /// Dangers before this tick miss.
+    /// Hazards miss the hero until `client_tick` reaches this tick.
     pub untouchable_until: u32,
-    /// The server's ticks on which its last dash hides it from rivals, even if late inputs make the dash last longer.
+    /// The server ticks on which the hero's last dash makes rivals' attacks miss. Late inputs can make the dash last
+    /// longer, but do not extend this range.
     pub dash_cover: Range<u32>,
-    /// The server's tick from which a dodge can hide it from rivals again.
+    /// The server tick from which a dodge can give i-frames against rivals again.
     pub dodge_cover_ready: u32,
-    /// The server's tick until which rivals cannot hit it, after a rebirth.
+    /// The server tick until which rivals cannot hit the hero, after a rebirth or an automatic revive.
     pub risen_until: u32,
-    /// The server's tick until which rivals in earshot hear it.
+    /// The server tick until which rivals in earshot hear the hero.
     pub heard_until: u32,
-    /// Whom the move under way has already hit.
+    /// The targets that the current move has already hit.
     pub struck: Vec<ThingId>,
-    /// The wait between potions as the player is shown it, and its end on the hero's clock.
+    /// The potion cooldown as it is shown to the player, in server ticks: (start, end).
     pub potion_wait: (u32, u32),
+    /// The client tick on which the potion cooldown ends.
     pub potion_ready: u32,
-    /// When its extraction began, on the server's clock and on its own. It must last its time on both.
+    /// The server tick on which extraction began. Extraction must last its full time on both the server's clock and the
+    /// hero's.
     pub extracting_since: Option<u32>,
     pub extracting_since_seen: u32,
     pub abandoned_since: Option<u32>,
     pub trail: Arc<Vec<Tile>>,
     pub exits_found: Vec<Tile>,
-    /// What took the last of its health.
+    /// The name of whatever took the last of the hero's health.
     pub killer: Option<String>,
-    /// Since when it has been downed, and whether it ever was.
+    /// The server tick on which the hero was downed, if it is downed now.
     pub downed: Option<u32>,
+    /// Whether the hero has been downed at any time in this run.
     pub was_downed: bool,
-    /// Whom it is helping up, and since when.
+    /// The teammate whom the hero is reviving, and the server tick on which that began.
     pub helping: Option<(Seat, u32)>,
-    /// When the helping began, on the hero's clock.
     pub helping_since_seen: u32,
     pub ping: Option<LastPing>,
     pub is_searching: bool,
-    /// In the arena; and whether it has walked out of that, or been away too long.
+    /// The description of the arena match, if the run is one.
     pub contest: Option<ContestCard>,
+    /// Whether the player gave up or was disconnected for too long. In the arena this forfeits the match.
     pub has_given_up: bool,
-    /// What it will leave behind when its end has been stored.
+    /// The items that go on the hero's corpse or pack once its result is committed.
     pub remains: Vec<Spoil>,
 }
 
@@ -214,6 +220,7 @@ impl Hero {
         self.presence == Presence::Inside
     }
 
+    /// Returns whether the hero is playing and not downed.
     pub fn is_up(&self) -> bool {
         self.is_inside() && self.downed.is_none()
     }
@@ -222,7 +229,7 @@ impl Hero {
         self.is_inside() && self.downed.is_some()
     }
 
-    /// Whether its body is still to be seen.
+    /// Returns whether the hero's body is still visible in the world.
     pub fn is_present(&self) -> bool {
         !matches!(self.presence, Presence::Watching(_) | Presence::Gone)
     }
@@ -231,17 +238,18 @@ impl Hero {
         matches!(self.fate, Some(Fate::Died { .. }))
     }
 
-    /// Where it was shown at `tick`, unless it was rolling then and cannot be hit.
+    /// Returns the hero's position at `tick`, or `None` if it had i-frames against rivals then.
     pub fn exposed_at(&self, tick: u32, now: u32) -> Option<Point> {
         let (position, is_rolling) = self.past.at(tick, now).unwrap_or(self.moment(now));
         (!is_rolling).then_some(position)
     }
 
-    /// Leaves nothing for a rival's blow to be rewound to.
+    /// Clears the rewind buffer, so that no rival's attack can be rewound to an earlier position.
     pub fn forget_positions(&mut self) {
         self.past = History::new((self.body.position, true));
     }
 
+    /// Subtracts health, triggers a rebirth if one is due, and interrupts extraction. `by` names the killer.
     pub fn hurt(&mut self, amount: i32, by: &str, effects: &mut Effects) {
         self.health -= amount;
         if self.health <= 0 && self.stats[Stat::Rebirth] > 0 && self.knacks.rebirth == Rebirth::Unused {
@@ -256,7 +264,7 @@ impl Hero {
         }
     }
 
-    /// A slow or a stun is also the body's to know of, so that the client predicts it.
+    /// Applies a status effect. A slow or a stun is also set in the movement state, so that the client predicts it.
     pub fn afflict(&mut self, ailment: Ailment, force: i32, (by, seat): (&str, Option<Seat>)) {
         let share = AILMENT_PERCENT * (100 - self.stats[Stat::Resist].clamp(-100, MOST_RESIST));
         let ticks = ailment.ticks() * share.cast_unsigned() / 10_000;
@@ -268,7 +276,7 @@ impl Hero {
         }
     }
 
-    /// Works out everything that follows from level, gear and boons. Call it when any changes.
+    /// Recomputes the stats and the loadout from level, equipment and shrine buffs. Call it when any of them changes.
     pub fn refit(&mut self, content: &Content) {
         let own = character::stats(&self.class, self.total_experience(), &self.perks, self.gear.worn.values(), content);
         self.stats = own + self.boons;
@@ -301,14 +309,15 @@ impl Hero {
         }
     }
 
-    /// Regains the Drain stat's share of damage dealt.
+    /// Heals the hero by the Drain stat's percentage of the damage dealt.
     pub fn drain(&mut self, damage: i32, effects: &mut Effects) {
         self.knacks.drained += damage * self.stats[Stat::Drain].max(0);
         self.heal(self.knacks.drained / 100, effects);
         self.knacks.drained %= 100;
     }
 
-    /// A hero whose run has ended gets nothing, since its result is already on its way to the store.
+    /// Credits a kill: its reward, Leech healing and Tempo cooldown refund. A hero whose run has ended gets nothing,
+    /// because its result has already been sent to the store.
     pub fn credit_kill(&mut self, earnings: Earnings, content: &Content, effects: &mut Effects) {
         if !self.is_inside() {
             return;
@@ -347,7 +356,7 @@ impl Hero {
         self.cue(Cue::Notice { text: text.into(), sound: sound.into(), rarity }, effects);
     }
 
-    /// Health as players may see it: nobody is shown dead before the death is stored.
+    /// Returns the health that players may see: no hero is shown dead before its death is committed.
     pub fn shown_health(&self) -> i32 {
         self.health.max(i32::from(matches!(self.presence, Presence::Settling(_)) && self.downed.is_none()))
     }
@@ -375,6 +384,7 @@ impl Hero {
         }
     }
 
+    /// Returns the hero's position, and whether it has i-frames against rivals.
     fn moment(&self, now: u32) -> (Point, bool) {
         let is_rolling =
             matches!(self.body.current(), Some(Move::Dodge | Move::Skill)) && self.dash_cover.contains(&now);

@@ -1,9 +1,10 @@
-//! The last few ticks of something, so that a blow can be judged at the tick that was on its player's screen.
+//! A rewind buffer for lag compensation: it lets a hit be tested at the tick that the attacker's screen showed.
 
 use crate::mode::MOST_LAG;
 
 const TICKS: usize = MOST_LAG as usize + 1;
 
+/// A ring buffer with one value for each recent tick.
 #[derive(Debug, Hash)]
 pub(super) struct History<T>([T; TICKS]);
 
@@ -16,7 +17,8 @@ impl<T: Copy> History<T> {
         self.0[tick as usize % TICKS] = value;
     }
 
-    /// As it was at the end of one of the last [`MOST_LAG`] ticks, or `None` for one that has not ended.
+    /// Returns the value at the end of `tick`, which must be one of the last [`MAX_REWIND_TICKS`] ticks, or `None` if
+    /// that tick has not ended.
     pub fn at(&self, tick: u32, now: u32) -> Option<T> {
         (tick < now).then(|| self.0[tick as usize % TICKS])
     }

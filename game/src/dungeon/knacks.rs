@@ -1,4 +1,4 @@
-//! The stats that depend on the moment, and the little that they need to remember.
+//! Passive stats that depend on the situation (conditional damage bonuses, blocking, rebirth), and their state.
 
 use super::fight::Blow;
 use super::hero::Hero;
@@ -8,11 +8,12 @@ use crate::stats::{Stat, Stats};
 
 const MOST_BLOCK: i32 = 50;
 
-/// What a blow is about to land on.
+/// The facts about a target that conditional damage bonuses depend on.
 #[derive(Clone, Copy)]
 pub(super) struct Quarry {
-    /// Now, and at most.
+    /// The target's health: (current, maximum).
     pub health: (i32, i32),
+    /// Whether the target is an elite, a boss or a rival.
     pub is_great: bool,
     pub is_ailing: bool,
 }
@@ -21,26 +22,26 @@ pub(super) struct Quarry {
 pub(super) enum Rebirth {
     #[default]
     Unused,
-    /// It has happened, and has yet to be shown.
+    /// The rebirth has happened, but its effect and i-frames have not started yet.
     Rising,
     Spent,
 }
 
 #[derive(Debug, Default, Hash)]
 pub(super) struct Knacks {
-    /// The last tick of the hero's clock on which it was moving, and was dodging.
+    /// The last client tick on which the hero moved.
     pub moved: u32,
+    /// The last client tick on which the hero was dodging.
     pub dodged: Option<u32>,
-    /// Whether a potion's blast is due.
     pub has_drunk: bool,
     pub rebirth: Rebirth,
-    /// Health drained and not yet regained, in hundredths.
+    /// Lifesteal that has not been applied yet, in hundredths of a health point.
     pub drained: i32,
     aegis_ready: u32,
 }
 
 impl Knacks {
-    /// How much more damage this blow does, in percent.
+    /// Returns the sum of the conditional damage bonuses that apply to this attack.
     pub fn bonus(&self, hero: &Hero, blow: Blow, quarry: Quarry) -> i32 {
         let ((health, most), stats, now) = (quarry.health, &hero.stats, hero.seen);
         let conditions = [
@@ -57,7 +58,7 @@ impl Knacks {
         conditions.into_iter().filter(|&(_, holds)| holds).map(|(stat, _)| stats[stat]).sum::<i32>() + avarice
     }
 
-    /// Whether a blow at the hero glances off. `seen` is the hero's clock.
+    /// Returns whether the hero blocks an incoming hit, by its Block chance or by Aegis, which then goes on cooldown.
     pub fn turns_aside(&mut self, stats: &Stats, seen: u32, stage: &mut Stage) -> bool {
         if stage.combat.percent(stats[Stat::Block].min(MOST_BLOCK)) {
             return true;

@@ -1,9 +1,10 @@
-//! Lag compensation: a hero plays each tick of the world exactly once, in order, up to [`MOST_LAG`] ticks late.
+//! Lag compensation: each world tick is simulated for a hero exactly once, in order, up to [`MAX_REWIND_TICKS`] ticks
+//! late.
 //!
-//! A tick is one step of the body, its attacks against rewound targets, and the hazards and ailments of that tick. The
-//! client's lag decides only which tick an input falls on, and a tick that gets no input is played with no buttons. So
-//! whatever lag a client claims, and whatever it withholds, its hero does what one with a steady lag would do with the
-//! same buttons on the same ticks.
+//! A tick consists of one movement step, the hero's attacks against rewound targets, and that tick's hazards and status
+//! effects. The client's lag decides only which tick an input applies to, and a tick with no input is simulated with no
+//! buttons. So whatever lag a client claims, and whatever inputs it withholds, its hero behaves as it would with a
+//! steady lag and the same buttons on the same ticks.
 
 use std::ops::Range;
 
@@ -16,31 +17,31 @@ use crate::cast::follow_body;
 use crate::content::Ailment;
 use crate::mode::MOST_LAG;
 
-/// The ticks that a hero plays in one step of the server.
+/// The client ticks to simulate for a hero in one server tick.
 struct Schedule {
-    /// The ticks that get no input: the client has jumped over them, or they can be put off no longer.
+    /// The ticks that get no input, because the client skipped them or they cannot be delayed any longer.
     idle: Range<u32>,
-    /// The tick of the input, and its buttons.
+    /// The tick that the input applies to, and its buttons.
     input: Option<(u32, Controls)>,
 }
 
 impl Schedule {
     fn of(hero: &Hero, buttons: Option<(Controls, u8)>, terrain: &Terrain, now: u32) -> Self {
         let oldest = now.saturating_sub(MOST_LAG.into());
-        // Tick 0 is the world as it was made, which the first input answers.
+        // Tick 0 is the initial world state, which the first input responds to.
         let first = if now > 1 { oldest.max(hero.seen + 1) } else { 0 };
         let Some((controls, lag)) = buttons else {
             return Self { idle: first..(now + 1).saturating_sub(MOST_LAG.into()), input: None };
         };
         let claimed = now.saturating_sub(lag.into()).max(oldest);
-        // An input for a tick that has been played takes the next one. If it changes nothing it needs none, and the
-        // lag can grow.
+        // An input for a tick that is already simulated takes the next tick. An input that changes nothing needs no
+        // tick, which lets the lag grow.
         let needs_no_tick = claimed < first && is_at_rest(hero, controls, terrain);
         Self { idle: first..claimed, input: (!needs_no_tick).then_some((claimed.max(first), controls)) }
     }
 }
 
-/// Plays the ticks that are due, given this step's buttons and the lag claimed with them.
+/// Simulates the hero's ticks that are due, given this server tick's buttons and the lag claimed with them.
 pub(super) fn catch_up(fight: &mut Fight, buttons: Option<(Controls, u8)>) {
     let now = fight.stage.now;
     let Schedule { idle, input } = Schedule::of(fight.hero, buttons, &fight.level.terrain, now);
@@ -59,11 +60,12 @@ pub(super) fn catch_up(fight: &mut Fight, buttons: Option<(Controls, u8)>) {
     }
 }
 
-/// Keeps the lag of a hero who is downed or out of the run as it was.
+/// Advances the client tick of a hero who is downed or out of the run, so that its lag stays the same.
 pub(super) fn keep_pace(hero: &mut Hero, now: u32) {
     hero.seen = (hero.seen + 1).clamp(now.saturating_sub(MOST_LAG.into()), now);
 }
 
+/// Returns whether `controls` would leave the movement state unchanged, with no projectiles in flight.
 fn is_at_rest(hero: &Hero, controls: Controls, terrain: &Terrain) -> bool {
     let mut body = hero.body;
     body.step(controls, &hero.loadout.tuning, terrain);
@@ -86,7 +88,8 @@ fn step_body(hero: &mut Hero, controls: Controls, terrain: &Terrain, now: u32) -
     begun
 }
 
-/// Hazards are judged on the hero's clock and rivals' blows on the server's, so a dash is timed on both.
+/// Starts the i-frames of a dash. Hazards are tested on the hero's clock and rivals' attacks on the server's, so the
+/// i-frames are timed on both.
 fn begin_dash(hero: &mut Hero, dash: Move, now: u32) {
     let tuning = hero.loadout.tuning.moves[dash as usize];
     hero.untouchable_until = hero.untouchable_until.max(hero.seen + u32::from(tuning.ticks));

@@ -1,4 +1,4 @@
-//! Map generation: rooms dealt from a deck onto a grid, and joined by passages into a tree with a few loops.
+//! Map generation: shuffled rooms are placed on a grid, and joined by corridors into a tree with a few loops.
 
 use protocol::{Terrain, Tile, TileKind};
 
@@ -6,20 +6,21 @@ use crate::chance::Dice;
 use crate::content::{LARGEST_ROOM, Room, Tileset};
 use crate::path::Distances;
 
-/// The rock between a room and the edge of its cell, which leaves space for a passage to turn.
+/// The rock between a room and the edge of its cell, which leaves space for a corridor to turn.
 const MARGIN: i32 = 3;
 const CELL: (i32, i32) = (LARGEST_ROOM.0 + 2 * MARGIN, LARGEST_ROOM.1 + 2 * MARGIN);
-/// The chance that two neighbours already joined by another way get a passage too.
+/// The chance that two neighbouring rooms that are already connected get a direct corridor too.
 const LOOP_PERCENT: i32 = 35;
 
+/// A generated map, before it is populated.
 pub struct Layout<'a> {
     pub terrain: Terrain,
     pub rooms: Vec<Site<'a>>,
-    /// The room in which each team arrives.
+    /// The room in which each team spawns.
     pub spawns: Vec<usize>,
-    /// The rooms that hold a way on or out, far from the spawns and from each other.
+    /// The rooms for stairs or exits, far from the spawns and from each other.
     pub goals: Vec<usize>,
-    /// Two dead ends, which nobody has to enter.
+    /// The boss's room. It and the vault are dead ends, so nobody has to enter them.
     pub lair: usize,
     pub vault: usize,
     /// The vault's doorway.
@@ -28,11 +29,11 @@ pub struct Layout<'a> {
     pub passages: Vec<Tile>,
 }
 
-/// A room where it stands.
+/// A room template at its position on the map.
 pub struct Site<'a> {
     room: &'a Room,
     corner: Tile,
-    /// The walk from the nearest spawn, as a percentage of the longest.
+    /// The walking distance from the nearest spawn, as a percentage of the longest such distance.
     pub remoteness: u32,
 }
 
@@ -45,7 +46,7 @@ impl Site<'_> {
         self.room.plan.marks(name).map(|tile| self.place(tile)).collect()
     }
 
-    /// Its tiles that are inside its walls and carry no mark.
+    /// Returns the room's interior tiles that have no mark in its template.
     pub fn unmarked(&self) -> impl Iterator<Item = Tile> {
         let (plan, (width, height)) = (&self.room.plan, self.room.plan.terrain.size());
         let is_inside = move |tile: &Tile| {
@@ -60,7 +61,8 @@ impl Site<'_> {
 }
 
 impl<'a> Layout<'a> {
-    /// Never retries: the content check makes every room passable, and the tree joins them all.
+    /// Generates a map. It never needs to retry: content validation ensures that every room is passable, and the
+    /// spanning tree connects them all.
     pub fn generate(
         tileset: &'a Tileset,
         [columns, rows]: [u8; 2],
@@ -73,7 +75,7 @@ impl<'a> Layout<'a> {
         terrain.tiles().for_each(|tile| terrain.set(tile, rock));
 
         let (columns, rows) = (usize::from(columns), usize::from(rows));
-        // Corners, because a grid without two of its corners is still in one piece.
+        // The dead ends go in corners, because a grid without two of its corners is still connected.
         let (corners, start) = ([0, columns - 1, (rows - 1) * columns, rows * columns - 1], dice.below(4) as usize);
         let (lair, vault) = (corners[3 - start], corners[start ^ (1 + dice.below(2) as usize)]);
         let rooms = deal_rooms(tileset, columns, rows, [(lair, &tileset.lair), (vault, &tileset.vault)], dice);
@@ -97,6 +99,8 @@ impl<'a> Layout<'a> {
         layout
     }
 
+    /// Chooses the remaining spawn rooms and the goal rooms, each as far as possible from those chosen before, and sets
+    /// every room's remoteness.
     fn spread_out(&mut self, teams: usize, goals: usize) {
         let walks = |from: &[usize]| -> Vec<u32> {
             let walks = Distances::on_foot(&self.terrain, from.iter().map(|&room| self.rooms[room].centre()), u16::MAX);
@@ -126,7 +130,7 @@ fn define(terrain: &mut Terrain, kind: &TileKind) -> u8 {
     terrain.define(kind).expect("the content check fits a biome into one legend")
 }
 
-/// No room comes twice before every room has come once.
+/// Places one room in each grid cell. No template repeats until every template has been used.
 fn deal_rooms<'a>(
     tileset: &'a Tileset,
     columns: usize,
@@ -153,8 +157,8 @@ fn paint(terrain: &mut Terrain, site: &Site) {
     plan.tiles().for_each(|tile| terrain.set(site.place(tile), codes[usize::from(plan.code(tile))]));
 }
 
-/// Kruskal's algorithm over the grid's neighbours in a random order, keeping some of the edges that close a loop.
-/// The `dead_ends` are joined last, and once.
+/// Returns the pairs of cells to connect. It runs Kruskal's algorithm over the grid's edges in random order, and keeps
+/// some of the edges that close a loop. The `dead_ends` are connected last, by one corridor each.
 fn choose_passages(columns: usize, rows: usize, dead_ends: [usize; 2], dice: &mut Dice) -> Vec<(usize, usize)> {
     let cells = columns * rows;
     let eastwards = (0..cells).filter(|cell| cell % columns + 1 < columns).map(|cell| (cell, cell + 1));
@@ -174,16 +178,16 @@ fn choose_passages(columns: usize, rows: usize, dead_ends: [usize; 2], dice: &mu
     pairs
 }
 
-/// The doors by which two neighbours face each other.
+/// Returns the doors with which two neighbouring rooms face each other.
 fn doors(first: &Site, second: &Site, eastwards: bool) -> [Tile; 2] {
     let (out, into) =
         if eastwards { (first.room.east, second.room.west) } else { (first.room.south, second.room.north) };
     [first.place(out), second.place(into)]
 }
 
-/// The tiles of a passage two wide from one door to the facing one, with its bend on the line between their cells.
+/// Returns the tiles of a corridor, two tiles wide, between two facing doors. It bends on the boundary of their cells.
 fn passage(first: &Site, second: &Site, eastwards: bool) -> Vec<Tile> {
-    // Worked out as if it ran east; one that runs south is the same with X and Y swapped.
+    // The corridor is computed as if it ran east. One that runs south is the same with X and Y swapped.
     let turn = |tile: Tile| if eastwards { tile } else { Tile::new(tile.y, tile.x) };
     let [from, to] = doors(first, second, eastwards).map(turn);
     let cell = if eastwards { CELL.0 } else { CELL.1 };

@@ -1,4 +1,4 @@
-//! One floor of a dungeon, and everything on it but the heroes.
+//! One level of a dungeon: its terrain and everything on it except the heroes, and the update of its enemies.
 
 use std::sync::Arc;
 
@@ -15,10 +15,10 @@ use super::treasure::Treasure;
 use crate::content::TICK_RATE;
 use crate::mode::Seat;
 
-/// How many steps away a fight is heard.
+/// The walking distance, in tiles, within which combat noise alerts an enemy.
 const EARSHOT_STEPS: u16 = 7;
 
-/// A line for the heroes who are in range of where it happened.
+/// A message for the heroes in range of `at`.
 #[derive(Hash)]
 pub(super) struct News {
     pub at: Point,
@@ -30,9 +30,9 @@ pub(super) struct News {
 pub(super) struct Level {
     pub zone: Arc<Zone>,
     pub terrain: Arc<Terrain>,
-    /// By team.
+    /// The spawn points, indexed by team.
     pub spawns: Vec<Point>,
-    /// The middle of the room that is nearest the middle of the map.
+    /// The centre of the room nearest the middle of the map.
     pub heart: Point,
     pub exits: Vec<Thing>,
     pub stairs: Option<Thing>,
@@ -40,7 +40,7 @@ pub(super) struct Level {
     pub treasure: Treasure,
     pub fixtures: Fixtures,
     pub dangers: Dangers,
-    /// Of this tick.
+    /// The announcements made on this tick.
     pub news: Vec<News>,
     scent: Scent,
 }
@@ -64,7 +64,7 @@ impl Level {
         }
     }
 
-    /// The stairs, if there are any, take the first place.
+    /// Spawns the stairs, if there are any, at the first position, and an exit at each of the rest.
     pub fn add_ways(&mut self, mut places: impl Iterator<Item = Point>, has_stairs: bool, stage: &mut Stage) {
         self.stairs = has_stairs.then(|| places.next()).flatten().map(|at| stage.lasting(stairs_figure(), at));
         self.exits = places.map(|at| stage.lasting(exit_figure(false), at)).collect();
@@ -75,7 +75,7 @@ impl Level {
         self.exits.iter_mut().for_each(|exit| (exit.figure, exit.since) = (figure, stage.now));
     }
 
-    /// Wakes the enemies within earshot of a hero who fights at `noise`. A boss is above such things.
+    /// Alerts the idle enemies in earshot of a hero who is fighting at `noise`. Bosses ignore noise.
     pub fn make_noise(&mut self, noise: Point) {
         for enemy in self.enemies.iter_mut().filter(|enemy| enemy.doing == Doing::Idling && !enemy.species.is_boss()) {
             let position = enemy.thing.position;
@@ -86,7 +86,7 @@ impl Level {
         }
     }
 
-    /// Lets each enemy and trap near one of `heroes` act. The rest sleep.
+    /// Updates each enemy and trap that is near one of `heroes`. The rest are skipped.
     pub fn stir(&mut self, heroes: &[Point], rules: &Rules, stage: &mut Stage) {
         if !heroes.iter().map(|hero| hero.tile()).eq(self.scent.heroes.iter().copied()) {
             self.scent = Scent::new(self.terrain.clone(), heroes.iter().map(|hero| hero.tile()).collect());
@@ -98,7 +98,8 @@ impl Level {
             let here = enemy.thing.position;
             let mut near = heroes.iter().copied().filter(|&hero| here.within(hero, SIGHT_RANGE));
             let appeal = |hero: &Point| (!self.terrain.in_sight(here.tile(), hero.tile()), here.distance(*hero));
-            // Tracing sight is dear, and most enemies are too far to notice any hero, so that any will do.
+            // Line-of-sight tests are expensive, and most enemies are too far away to notice a hero, so for them any
+            // target will do.
             let prey = match is_oblivious(enemy, heroes) {
                 true => near.next(),
                 false => near.min_by(|first, second| appeal(first).cmp(&appeal(second))),
@@ -126,7 +127,7 @@ impl Level {
         self.news.clear();
     }
 
-    /// As they look to this seat.
+    /// Returns the level's things as `seat` sees them.
     pub fn things(&self, seat: Seat, now: u32) -> impl Iterator<Item = Thing> {
         let ways = self.exits.iter().chain(&self.stairs).copied();
         let enemies = self.enemies.iter().map(|enemy| enemy.thing);
@@ -159,7 +160,8 @@ impl Level {
         }
     }
 
-    /// Hunters step out of each other's way. One that has marked the floor stays on its mark.
+    /// Pushes overlapping enemies apart. Only chasing enemies move, so that an attacker stays aligned with its
+    /// telegraph.
     fn jostle(&mut self, crowd: &[usize]) {
         for &index in crowd {
             let enemy = &self.enemies[index];
@@ -176,7 +178,8 @@ impl Level {
         }
     }
 
-    /// A bomber has no health once it has burst. It shows the burst for a moment, then falls, and drops nothing.
+    /// Kills the bombers that have exploded, which leaves them with no health. Each shows its blast for three ticks,
+    /// and drops nothing.
     fn bury_spent(&mut self, now: u32) {
         for enemy in self.enemies.iter_mut().filter(|enemy| enemy.is_alive() && enemy.health <= 0) {
             if now >= enemy.thing.since + 3 {

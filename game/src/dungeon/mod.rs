@@ -1,4 +1,4 @@
-//! A dungeon run: the order of one tick.
+//! The dungeon game mode: its state, and the order of the updates in one tick.
 
 mod ailment;
 mod assault;
@@ -56,15 +56,17 @@ use crate::digest::digest;
 use crate::mode::{Effects, Input, MOST_LAG, Mode, Seat, SetupError, Shown};
 use crate::stats::Stat;
 
+/// One dungeon run, or one arena match that is played in a dungeon.
 pub struct Dungeon {
     rules: Rules,
     stage: Stage,
     levels: Vec<Level>,
-    /// By seat.
+    /// Indexed by seat.
     heroes: Vec<Hero>,
     contest: Option<Contest>,
 }
 
+/// Returns the context for scoring an arena match, or `None` if the run is not one.
 fn field<'a>(rules: &'a Rules, stage: &Stage, levels: &'a [Level], heroes: &'a [Hero]) -> Option<Field<'a>> {
     Some(Field { arena: rules.ruleset.arena.as_ref()?, rules, levels, heroes, now: stage.now })
 }
@@ -100,7 +102,7 @@ impl Dungeon {
         Ok(Self { rules, stage, levels, heroes, contest })
     }
 
-    /// What `seat` may see, if anyone is in it.
+    /// Returns the view for `seat`, or `None` if the seat is empty or its player has left.
     pub fn view(&self, seat: Seat) -> Option<View> {
         let Self { rules, stage, levels, heroes, .. } = self;
         let me = heroes.get(seat.index()).filter(|hero| hero.presence != Presence::Gone)?;
@@ -109,8 +111,8 @@ impl Dungeon {
         Some(Viewer { me, heroes, levels, rules, stage, contest }.view())
     }
 
-    /// Sets the biome's enemies in turn round the first hero until `count` are alive near it, and heals the heroes
-    /// and brings back any who stray. It stages the fights that the benchmarks measure; no input can reach it.
+    /// Benchmark set-up: spawns the biome's enemies in rotation around the first hero until `count` are alive near it,
+    /// heals the heroes and teleports back any who have strayed. No input can trigger it.
     pub fn keep_crowded(&mut self, count: usize) {
         let (centre, level) = (self.heroes[0].body.position, &mut self.levels[0]);
         for hero in &mut self.heroes {
@@ -131,7 +133,7 @@ impl Dungeon {
         }
     }
 
-    /// Heals the first level's boss, and brings it to the first hero if they have parted. It too is for the benchmarks.
+    /// Benchmark set-up: heals the first level's boss, and teleports it to the first hero if they are far apart.
     pub fn keep_boss_near(&mut self) {
         let (hero, Level { enemies, terrain, .. }) = (self.heroes[0].body.position, &mut self.levels[0]);
         for boss in enemies.iter_mut().filter(|enemy| enemy.species.is_boss()) {
@@ -142,7 +144,7 @@ impl Dungeon {
         }
     }
 
-    /// Everything but the buttons.
+    /// Applies one input other than `Input::Controls`.
     fn obey(&mut self, seat: Seat, input: &Input, effects: &mut Effects) {
         let Self { rules, stage, levels, heroes, .. } = self;
         let Some(hero) = heroes.get_mut(seat.index()) else { return };
@@ -170,7 +172,7 @@ impl Dungeon {
         }
     }
 
-    /// Enemies act, and then each hero, and then fates are weighed.
+    /// Updates the enemies, then each hero, then damage over time, revives and outcomes.
     fn fight(&mut self, buttons: &[Option<(Controls, u8)>], effects: &mut Effects) {
         let now = self.stage.now;
         for (depth, level) in (0..).zip(&mut self.levels) {
@@ -178,7 +180,7 @@ impl Dungeon {
             level.stir(&here.map(|hero| hero.body.position).collect::<Vec<Point>>(), &self.rules, &mut self.stage);
         }
         let (mut hits, seats) = (Vec::new(), self.heroes.len());
-        // Each seat takes its turn to go first, so that none always wins a race for an item.
+        // The first seat rotates each tick, so that no seat always wins a race for an item.
         for seat in (0..seats).map(|turn| (turn + now as usize) % seats) {
             self.play(seat, buttons[seat], &mut hits, effects);
         }
@@ -193,7 +195,7 @@ impl Dungeon {
         }
     }
 
-    /// Once a contest is decided, heroes can move but touch nothing.
+    /// Moves the heroes after an arena match is decided. They cannot attack or interact.
     fn mill_about(&mut self, buttons: &[Option<(Controls, u8)>]) {
         for (hero, (controls, _)) in self.heroes.iter_mut().zip(buttons).filter_map(|(hero, it)| Some((hero, (*it)?))) {
             if hero.is_up() {
@@ -204,8 +206,8 @@ impl Dungeon {
         }
     }
 
-    /// One hero's turn. Without buttons it waits, for up to [`MOST_LAG`] ticks, so that it takes exactly the steps that
-    /// the client predicted.
+    /// Updates one hero. Without an input the hero waits for up to [`MAX_REWIND_TICKS`] ticks, so that it takes exactly
+    /// the steps that the client predicted.
     fn play(&mut self, seat: usize, buttons: Option<(Controls, u8)>, hits: &mut Vec<Hit>, effects: &mut Effects) {
         let Self { rules, stage, levels, heroes, .. } = self;
         let (before, rest) = heroes.split_at_mut(seat);
@@ -224,7 +226,8 @@ impl Dungeon {
         if !hero.is_up() {
             return offence::fly(&mut Fight { hero, rivals, level, rules, stage, effects, hits });
         }
-        // A guard claims the longest lag, so that the ticks on a returning player's screen have not been played yet.
+        // A disconnected hero claims the maximum lag, so that the ticks on a reconnecting player's screen have not been
+        // simulated yet.
         let buttons =
             if hero.abandoned_since.is_some() { Some((stand_guard(hero, level, &rivals), MOST_LAG)) } else { buttons };
 
@@ -241,7 +244,8 @@ impl Dungeon {
         }
     }
 
-    /// Lets burns and poisons hurt enemies, and credits the rivals that they have killed, wherever their inflicters are.
+    /// Applies burn and poison damage to enemies, and credits kills of rivals by damage over time, wherever the hero
+    /// who caused it now is.
     fn apply_damage_over_time(&mut self, hits: &mut Vec<Hit>, effects: &mut Effects) {
         let Self { rules, stage, levels, heroes, .. } = self;
         for hit in hits.iter().filter(|hit| hit.is_uncredited_kill) {
@@ -267,6 +271,7 @@ impl Dungeon {
         Judge { heroes, levels, rules, stage, effects }
     }
 
+    /// Sends each level's announcements to the heroes in range of them.
     fn spread_news(&self, effects: &mut Effects) {
         for hero in &self.heroes {
             let news = self.levels[usize::from(hero.depth)].news.iter();
@@ -276,6 +281,7 @@ impl Dungeon {
         }
     }
 
+    /// Opens the exits and sends the one-minute warning when they are due.
     fn keep_time(&mut self, effects: &mut Effects) {
         let now = self.stage.now;
         let news = if now == self.rules.ruleset.exits_open.0.max(1) {
@@ -293,7 +299,7 @@ impl Dungeon {
     }
 }
 
-/// Twice a second, notes the kinds of enemy in view for the codex. A boss is announced.
+/// Twice per second, records the kinds of enemy in view for the codex. Announces a boss when it is first seen.
 fn look_round(hero: &mut Hero, level: &Level, now: u32, effects: &mut Effects) {
     let (here, is_due) = (hero.body.position, now.is_multiple_of(TICK_RATE / 2) && !hero.is_bot);
     for Enemy { species, thing, .. } in level.enemies.iter().take_while(|_| is_due).filter(|enemy| !enemy.is_hiding()) {
@@ -308,7 +314,8 @@ fn look_round(hero: &mut Hero, level: &Level, now: u32, effects: &mut Effects) {
     }
 }
 
-/// The buttons of a hero whose player is away: strike at what comes near, and drink when it goes badly.
+/// Returns the controls for a disconnected (AFK) player's hero: turn to and attack anything in reach, and drink a
+/// potion below one third of maximum health.
 fn stand_guard(hero: &mut Hero, level: &Level, rivals: &[&mut Hero]) -> Controls {
     let (here, reach) = (hero.body.position, i32::from(hero.loadout.tuning.attack_reach));
     let enemies = level.enemies.iter().filter(|enemy| enemy.is_alive() && !enemy.is_hiding());

@@ -1,4 +1,4 @@
-//! Where a hero's blows fall: its moves, its missiles in flight, and what its gear adds to them.
+//! Hero attacks: the hitboxes of moves, projectiles in flight, and the extra attacks that stats grant.
 
 use protocol::{Angle, Figure, Move, PIXEL, Point, Role, Shape, Thing, ThingId, aim};
 
@@ -6,28 +6,31 @@ use super::fight::{Blow, Fight};
 use crate::content::{Ailment, Delivery, Strike, TICK_RATE, fan};
 use crate::stats::Stat;
 
-/// The wave of the Wave stat, the fire of a dodge, the blast of a potion, and the frost aura.
+/// The projectile of the Wave stat.
 const WAVE: Shape = Shape::Lane { length: 80 * PIXEL, radius: 6 * PIXEL };
 const WAVE_SPEED: i32 = 7 * PIXEL;
+/// The fire that the Wake stat leaves along a dodge.
 const WAKE: Shape = Shape::Circle { radius: 14 * PIXEL };
+/// The blast that the Quaff stat adds to a potion.
 const QUAFF: Shape = Shape::Circle { radius: 36 * PIXEL };
+/// The radius of the Aura stat's frost, in sub-pixels.
 const AURA: i32 = 28 * PIXEL;
-/// How much of a wall's corner a missile passes through, so that it hits what the hero can see.
+/// How far a projectile can pass through a wall's corner, so that it hits whatever the hero can see.
 const GRAZE: i32 = 4 * PIXEL;
 
-/// A hero's missile.
+/// A projectile fired by a hero.
 #[derive(Debug, Hash)]
 pub(super) struct Shot {
     pub thing: Thing,
     blow: Blow,
     speed: i32,
     radius: i32,
-    /// How much further it flies.
+    /// The distance still to fly, in sub-pixels.
     left: i32,
     pierces: bool,
-    /// The radius and the art of its burst.
+    /// The radius and the art of the projectile's splash damage.
     splash: Option<(i32, String)>,
-    /// Whom it, or another of its fan, has hit.
+    /// The targets already hit by this projectile or by another of the same volley.
     struck: Vec<ThingId>,
 }
 
@@ -39,7 +42,7 @@ impl Shot {
     }
 }
 
-/// What the hero's moves and missiles hurt on the tick that it is playing. `begun` is the move that began on it.
+/// Resolves the hero's moves and projectiles for its current client tick. `begun` is the move that began on that tick.
 pub(super) fn attack(fight: &mut Fight, begun: Option<Move>) {
     if begun.is_some() {
         fight.hero.struck.clear();
@@ -94,7 +97,7 @@ fn add_from_gear(fight: &mut Fight, begun: Option<Move>, current: Option<Move>) 
     }
 }
 
-/// What the hero hurts without a move, once in each step of the server: a potion's blast and the frost aura.
+/// Applies the area damage that needs no move: the potion blast and the frost aura. Runs once per server tick.
 pub(super) fn radiate(fight: &mut Fight) {
     let (here, stats, now) = (fight.hero.body.position, fight.hero.stats, fight.stage.now);
     if std::mem::take(&mut fight.hero.knacks.has_drunk) && stats[Stat::Quaff] > 0 {
@@ -115,7 +118,7 @@ pub(super) fn radiate(fight: &mut Fight) {
     }
 }
 
-/// The foes that the hero could aim at.
+/// Returns the positions of the visible targets that auto-aim can choose from.
 fn marks(fight: &Fight) -> impl Iterator<Item = Point> {
     let here = fight.hero.body.position;
     let near = fight.targets().filter(move |it| it.draws_aim && here.within(it.position, protocol::SIGHT_RANGE));
@@ -126,7 +129,7 @@ fn aimed(fight: &Fight, which: Move) -> Angle {
     aim(&fight.hero.body, fight.hero.loadout.actions[which as usize].reach.into(), marks(fight))
 }
 
-/// Hits what a shape covers, once for each move.
+/// Hits every target in a hitbox, at most once per move.
 fn sweep(fight: &mut Fight, blow: Blow, shape: Shape, origin: Point, angle: Angle) {
     for target in fight.covered(shape, origin, angle, &fight.hero.struck) {
         fight.hero.struck.push(target.id);
@@ -134,7 +137,7 @@ fn sweep(fight: &mut Fight, blow: Blow, shape: Shape, origin: Point, angle: Angl
     }
 }
 
-/// Moves the hero's missiles on by one tick.
+/// Advances the hero's projectiles by one tick, and resolves their hits.
 pub(super) fn fly(fight: &mut Fight) {
     let mut shots = std::mem::take(&mut fight.hero.shots);
     for index in 0..shots.len() {

@@ -1,4 +1,4 @@
-//! What a dungeon is made from, and what every part of it shares while it runs.
+//! A dungeon's set-up, the rules derived from it, and the simulation context that all its parts share.
 
 use std::sync::Arc;
 
@@ -12,25 +12,27 @@ use crate::content::{ArenaRules, Content, Deadline, PortalTier, Ruleset, Skill, 
 use crate::mode::SetupError;
 
 pub const MOST_HEROES: usize = 8;
-/// How many item ids a run is given. No dungeon comes near dropping so many.
+/// The number of item ids reserved for a run. No dungeon comes near dropping that many items.
 pub const ITEM_IDS: i64 = 1 << 16;
-/// What each teammate adds. It is mostly health, since a blow still falls on one hero.
+/// The enemy strength added for each teammate, in percent. It is mostly health, because an attack still hits only one
+/// hero.
 const FOR_A_MATE: Strength = Strength { health: 45, attack: 5 };
 
+/// Everything, besides the content, that a dungeon is generated from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
     pub seed: Seed,
     pub ruleset: String,
     pub portal: String,
-    /// Drops take the [`ITEM_IDS`] ids from this one on.
+    /// The first of the [`ITEM_IDS_PER_RUN`] ids that drops use.
     pub first_item: ItemId,
-    /// By seat.
+    /// The heroes, indexed by seat.
     pub roster: Vec<Entrant>,
     pub terms: Terms,
 }
 
 impl Setup {
-    /// The same run, made gentle if it is a first one. With rivals about it never is.
+    /// Sets `is_gentle`, which weakens enemies, if every human player is at level 1 and the ruleset has no rivals.
     pub fn sparing_newcomers(mut self, content: &Content) -> Self {
         let is_new = |hero: &Entrant| hero.bot || Progress::of(hero.experience).level == 1;
         self.terms.is_gentle = !content.rulesets[&self.ruleset].rivals && self.roster.iter().all(is_new);
@@ -38,10 +40,10 @@ impl Setup {
     }
 }
 
-/// What an arena lobby's host has set, and for a portal's run whether it is gentle.
+/// The options that an arena lobby's host has set, and whether a portal run is eased for newcomers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Terms {
-    /// Whichever of these the ruleset's deadline calls for.
+    /// The time limit. The ruleset's kind of deadline decides whether this or `chain` is used.
     pub minutes: u16,
     pub chain: String,
     pub skill: Skill,
@@ -49,19 +51,19 @@ pub struct Terms {
     pub is_gentle: bool,
 }
 
-/// The tick on which an unseen deadline falls. Each is as likely to be the last as the one before, which in whole ticks
-/// is the exponential distribution.
+/// Rolls the tick of a hidden deadline. Every tick has the same chance of being the last, which gives the discrete form
+/// of the exponential distribution.
 pub(super) fn collapse(mean_seconds: u16, seed: Seed) -> u32 {
     let (mut dice, mean) = (Dice::new(seed, Stream::Deadline), u32::from(mean_seconds) * TICK_RATE);
     (1..u32::MAX).find(|_| dice.below(mean) == 0).unwrap_or(u32::MAX)
 }
 
-/// What does not change during a run.
+/// The settings that do not change during a run.
 pub(super) struct Rules {
     pub content: Arc<Content>,
     pub ruleset: Ruleset,
     pub portal: PortalTier,
-    /// The portal's, for the largest team.
+    /// The enemies' strength: the portal's, scaled for the largest team.
     pub strength: Strength,
     pub deadline: u32,
     pub shows_clock: bool,
@@ -112,18 +114,18 @@ impl Rules {
         self.ruleset.arena.is_some()
     }
 
-    /// While it holds, no hero can hurt another.
+    /// Returns whether a truce is in force, during which no hero can damage another.
     pub fn is_a_truce(&self, now: u32) -> bool {
         self.has(|arena| now < arena.truce.0)
     }
 
-    /// Whether the ruleset is a contest of which this holds.
+    /// Returns whether the run is an arena match whose rules satisfy `predicate`.
     pub fn has(&self, holds: impl Fn(&ArenaRules) -> bool) -> bool {
         self.ruleset.arena.as_ref().is_some_and(holds)
     }
 }
 
-/// The clock, the dice and the supply of ids.
+/// The mutable state that the whole simulation shares: the current tick, the RNG streams and the id allocators.
 #[derive(Hash)]
 pub(super) struct Stage {
     pub now: u32,
@@ -152,7 +154,7 @@ impl Stage {
         self.cast.lasting(figure, position, self.now)
     }
 
-    /// A new thing that is gone within seconds.
+    /// Spawns a thing that lasts only a few seconds, so that its id can be reused.
     pub fn passing(&mut self, figure: Figure, position: Point) -> Thing {
         Thing {
             id: self.passing.next(),

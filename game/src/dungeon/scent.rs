@@ -1,4 +1,4 @@
-//! The way to the nearest hero, for enemies that hunt.
+//! Enemy pathfinding: a flow field that leads to the nearest hero.
 
 use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
@@ -8,10 +8,11 @@ use protocol::{Terrain, Tile};
 
 use crate::path::Distances;
 
-/// How many steps an enemy will follow a hero that it cannot see.
+/// The longest path, in tiles, along which an enemy chases a hero that it cannot see.
 const STEPS: u16 = 18;
 
-/// It is worked out when it is first asked for, since on most ticks nothing hunts.
+/// The walking distance from each tile to the nearest hero. It is computed on first use, because on most ticks no enemy
+/// is chasing.
 pub(super) struct Scent {
     terrain: Arc<Terrain>,
     pub heroes: Vec<Tile>,

@@ -1,4 +1,4 @@
-//! What each way of leaving a dungeon keeps and costs.
+//! A hero's run result: what is kept and what is lost for each outcome.
 
 use protocol::Fate;
 
@@ -9,7 +9,7 @@ use crate::content::{Corpses, TICK_RATE};
 use crate::item::Item;
 use crate::mode::{Effect, Effects, Settlement};
 
-/// Ends a hero's run, and asks the store to make it so.
+/// Ends a hero's run, and asks the store to commit its result.
 pub(super) fn settle(hero: &mut Hero, fate: Fate, rules: &Rules, stage: &mut Stage, effects: &mut Effects) {
     let sold = std::mem::take(&mut hero.gear.selling);
     hero.gear.earn(sold.iter().map(|item| item.dungeon_worth(&rules.content)).sum());

@@ -1,4 +1,4 @@
-//! What teammates do for each other: helping up, pinging, sharing experience, and being watched.
+//! Team play: reviving, pings, spectating, and sharing hits and kill rewards.
 
 use protocol::{Ping, Pose, SIGHT_RANGE, Signal};
 
@@ -15,21 +15,21 @@ use crate::stats::Stat;
 
 pub(super) const HELP_TICKS: u32 = TICK_RATE * 3 / 2;
 pub(super) const PING_TICKS: u32 = 6 * TICK_RATE;
-/// The share of its health that a hero gets up with, and for how long nothing can then hurt it.
+/// The percentage of maximum health with which a hero is revived.
 const RECOVERY_PERCENT: i32 = 40;
 const RECOVERY_TICKS: u32 = TICK_RATE;
 
-/// The rest of a hero's team, by seat.
+/// Returns the other heroes of a hero's team, in seat order.
 pub(super) fn mates<'a>(heroes: &'a [Hero], of: &'a Hero) -> impl Iterator<Item = &'a Hero> + Clone {
     heroes.iter().filter(move |other| other.team == of.team && other.seat != of.seat)
 }
 
-/// Whose eyes a player sees through.
+/// Returns the hero whose view a player sees: the spectated hero, or else their own.
 pub(super) fn eye<'a>(heroes: &'a [Hero], hero: &'a Hero) -> &'a Hero {
     if let Presence::Watching(watched) = hero.presence { &heroes[watched.index()] } else { hero }
 }
 
-/// Goes on with one hero's helping up, which lasts while they stay in reach.
+/// Advances the revive that `reviver` is performing, if any. It is cancelled if the two move out of reach.
 pub(super) fn help(heroes: &mut [Hero], helper: Seat, now: u32, effects: &mut Effects) {
     let Some((patient, since)) = heroes[helper.index()].helping else { return };
     let Ok([helper, patient]) = heroes.get_disjoint_mut([helper.index(), patient.index()]) else { return };
@@ -44,7 +44,7 @@ pub(super) fn help(heroes: &mut [Hero], helper: Seat, now: u32, effects: &mut Ef
     }
 }
 
-/// With this percentage of its health.
+/// Puts a downed hero back on its feet with `percent` of its maximum health.
 pub(super) fn get_up(hero: &mut Hero, percent: i32, now: u32) {
     (hero.downed, hero.killer, hero.health) = (None, None, (hero.stats[Stat::Hp] * percent / 100).max(1));
     hero.untouchable_until = now + RECOVERY_TICKS;
@@ -52,12 +52,12 @@ pub(super) fn get_up(hero: &mut Hero, percent: i32, now: u32) {
     hold_pose(&mut hero.thing, Pose::Idle, now);
 }
 
-/// When someone began to help this hero up, if anyone is.
+/// Returns the tick on which the earliest ongoing revive of `target` began.
 pub(super) fn helped_since(heroes: &[Hero], patient: Seat) -> Option<u32> {
     heroes.iter().filter_map(|hero| hero.helping).filter(|&(whom, _)| whom == patient).map(|(_, since)| since).min()
 }
 
-/// At most one a second.
+/// Sends a ping to the hero's team. Pings are rate limited to one per second.
 pub(super) fn ping(heroes: &mut [Hero], seat: Seat, signal: Signal, now: u32, effects: &mut Effects) {
     let hero = &mut heroes[seat.index()];
     if hero.ping.is_none_or(|last| now >= last.since + TICK_RATE) {
@@ -74,10 +74,10 @@ pub(super) fn tell_mates(heroes: &[Hero], seat: Seat, news: &str, sound: &str, e
     mates(heroes, hero).for_each(|mate| mate.notify(format!("{} {news}", hero.name), sound, None, effects));
 }
 
-/// Turns a dead hero's player to the next teammate who is inside, or lets them go if there is nothing to watch.
+/// Switches a dead hero's player to the next teammate who is still playing, or releases them if they cannot spectate.
 pub(super) fn watch_next(heroes: &mut [Hero], seat: Seat, effects: &mut Effects) {
     let hero = &heroes[seat.index()];
-    // In the arena nothing is at stake, so a rival can be watched too.
+    // Nothing is at stake in the arena, so rivals can be spectated too.
     let others = heroes.iter().filter(|other| other.team == hero.team || hero.contest.is_some());
     let inside = others.filter(|other| other.is_inside()).map(|other| other.seat);
     let next = inside.clone().find(|&mate| mate > eye(heroes, hero).seat).or(inside.min());
@@ -87,7 +87,7 @@ pub(super) fn watch_next(heroes: &mut [Hero], seat: Seat, effects: &mut Effects)
     }
 }
 
-/// Nobody stays to watch once only bots are left.
+/// Returns whether a hero's player can spectate. Spectating ends once only bots are left.
 pub(super) fn can_watch(heroes: &[Hero], hero: &Hero) -> bool {
     let goes_on = heroes.iter().any(|other| !other.is_bot && other.is_present() && other.seat != hero.seat);
     goes_on && hero.is_dead() && !hero.is_bot && hero.abandoned_since.is_none()
@@ -95,11 +95,12 @@ pub(super) fn can_watch(heroes: &[Hero], hero: &Hero) -> bool {
 
 pub(super) fn release(hero: &mut Hero, effects: &mut Effects) {
     hero.presence = Presence::Gone;
-    // A contest lets its players go itself, once their places are stored.
+    // An arena match releases its players itself, once their results are committed.
     effects.extend(hero.contest.is_none().then_some((hero.seat, Effect::Release)));
 }
 
-/// Tells a hit to whoever can see or hear it. What a kill earns is not split: each teammate in range gets all of it.
+/// Sends a hit to every player who can see or hear it. A kill's reward is not split: each teammate in range gets all of
+/// it.
 pub(super) fn witness(heroes: &mut [Hero], hit: &Hit, level: &Level, rules: &Rules, now: u32, effects: &mut Effects) {
     let striker = hit.by.map(|seat| (seat, heroes[seat.index()].team));
     for index in 0..heroes.len() {

@@ -1,4 +1,4 @@
-//! Chests, and whatever lies on the floor to be taken.
+//! A level's loot: chests, dropped items, pickups and corpses, and the rolls for drops.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,17 +13,17 @@ use crate::item::Item;
 pub(super) struct Chest {
     pub thing: Thing,
     look: u8,
-    /// Whether it is the boss's, and the chains that show on it while the boss lives.
     is_hoard: bool,
+    /// The chains shown on the boss's chest while the boss is alive.
     pub seal: Option<Thing>,
 }
 
-/// Taken by walking over it.
+/// Loot that is collected by walking over it.
 #[derive(Clone, Copy, Debug, Hash)]
 pub(super) enum Pickup {
     Coin(Price),
     Key,
-    /// What a delve is for.
+    /// The treasure that is the goal of the Delve.
     Prize,
 }
 
@@ -35,11 +35,11 @@ pub(super) struct Treasure {
     pub corpses: Vec<Corpse>,
     /// The drops that nobody has picked up yet. Only these count for a bounty.
     pub untouched: BTreeSet<ItemId>,
-    /// What each item was when it last lay here, so that dropping one over and over uses up no ids.
+    /// The thing that each item had when it last lay here, so that dropping an item repeatedly uses up no thing ids.
     known_as: BTreeMap<ItemId, Thing>,
 }
 
-/// Where things spill from.
+/// The point from which drops scatter, with the terrain and rules needed to place them.
 #[derive(Clone, Copy)]
 pub(super) struct Spill<'a> {
     pub from: Point,
@@ -133,7 +133,7 @@ impl Treasure {
         self.pickups.iter().find(|(_, pickup)| matches!(pickup, Pickup::Prize)).map(|(thing, _)| thing.position)
     }
 
-    /// Scatters a fallen hero's Crux, in a few heaps.
+    /// Scatters a downed hero's Crux in up to three piles.
     pub fn spill_crux(&mut self, amount: u32, spill: Spill, stage: &mut Stage) {
         for amount in [amount / 3, amount / 3, amount - amount / 3 * 2].into_iter().filter(|&heap| heap > 0) {
             let position = scatter(spill, stage);
@@ -182,7 +182,7 @@ impl Treasure {
     }
 }
 
-/// A spot nearby that can be walked to, since it is found by walking.
+/// Returns a random position near the origin. It is always reachable, because it is found with the collision step.
 fn scatter(spill: Spill, stage: &mut Stage) -> Point {
     let hop = Angle(stage.loot.below(256) as u8).times(stage.loot.between(TILE * 3 / 8, TILE * 5 / 8));
     slide(spill.terrain, slide(spill.terrain, spill.from, hop), hop)

@@ -1,4 +1,4 @@
-//! What one player is shown: what is within range of their hero, and of the rest only how their team is doing.
+//! Builds one player's view: the things in range of their hero, and the status of their team.
 
 use protocol::{ContestStatus, Find, Marks, MateStatus, RunStatus, SIGHT_RANGE, Standing, Status, Thing, View};
 
@@ -10,7 +10,7 @@ use super::rules::{Rules, Stage};
 use super::team::{self, HELP_TICKS, PING_TICKS};
 use crate::stats::Stat;
 
-/// More than three corpses hold. The rest appear as these are taken.
+/// The cap on the loot list, which is more than three corpses hold. Further items appear as these are taken.
 const MOST_FINDS: usize = 48;
 const USUAL_THINGS: usize = 48;
 
@@ -34,7 +34,7 @@ impl Viewer<'_> {
                 && !fog.is_some_and(|fog| fog.hides_thing(thing, &figures[usize::from(thing.figure.0)].role))
         };
         let mut things = Vec::with_capacity(USUAL_THINGS);
-        // A chain is far quicker driven from inside, which `collect` does not do.
+        // `for_each` iterates a chain internally, which is much faster than `collect`.
         level.things(eye.seat, now).filter(is_shown).for_each(|it| things.push(it));
         for hero in self.heroes.iter().filter(|hero| hero.depth == eye.depth && hero.is_present()) {
             things.extend(hero.shots.iter().map(|shot| shot.thing).filter(is_shown));
@@ -59,6 +59,7 @@ impl Viewer<'_> {
         }
     }
 
+    /// Returns a hero's thing with the ally or rival flag that this player should see.
     fn marked(&self, hero: &Hero) -> Thing {
         let side = match hero.team == self.me.team {
             true => Marks::ALLY,

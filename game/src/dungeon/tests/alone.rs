@@ -1,4 +1,4 @@
-//! One hero against the dungeon.
+//! Tests of a solo run: combat, chests, the bag, potions, extraction, death and disconnection.
 
 use super::*;
 

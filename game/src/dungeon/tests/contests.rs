@@ -1,4 +1,4 @@
-//! The arena's rulesets: what wins each, and the Delve's collapse.
+//! Tests of the arena's rulesets: each win condition, and the Delve's collapse.
 
 use protocol::{Marks, Podium};
 
@@ -8,7 +8,7 @@ use crate::matches::Match;
 use crate::trial::newcomer;
 
 impl Table {
-    /// Between people, with no enemies, and old enough to pay in full.
+    /// Starts a match between human players, with no ordinary enemies, and runs it long enough to pay in full.
     fn contest(game: &str, people: u8) -> Self {
         let mut table = Self::fresh_contest(game, people);
         table.dungeon.rules.deadline = table.dungeon.rules.deadline.max(6000);
@@ -32,7 +32,7 @@ impl Table {
         table
     }
 
-    /// Lets everyone stand until all are placed. By seat: the heading and the pay.
+    /// Runs the match with no buttons until every player has a result. Returns each seat's heading and pay.
     fn outcome(mut self) -> Vec<(String, u32)> {
         let everyone = (0..self.dungeon.heroes.len() as u8)
             .map(|seat| (Seat(seat), Input::Controls { controls: Controls::NONE, lag: 0 }));
@@ -166,7 +166,7 @@ fn a_delver_is_sent_nothing_that_depends_on_the_deadline() {
     assert_eq!(soon, late);
 }
 
-/// By the Kolmogorov-Smirnov test, at the 1 % level.
+/// Uses the Kolmogorov-Smirnov test, at the 1 % level.
 #[test]
 fn the_collapse_comes_at_exponentially_distributed_times() {
     const DRAWS: u64 = 2000;

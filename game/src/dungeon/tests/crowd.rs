@@ -1,4 +1,4 @@
-//! A table with several players at it.
+//! Test helpers for runs with several players.
 
 use protocol::RunStatus;
 
@@ -8,7 +8,8 @@ use crate::trial::muster;
 pub(super) const GEAR: [&str; 4] = ["mace", "plank_shield", "patched_tunic", "iron_helm"];
 
 impl Table {
-    /// People on these teams, side by side from west to east. Seat N wears real gear with the ids from 10 N + 1.
+    /// Starts a run with human players on these teams, side by side from west to east. Seat N wears non-starter gear
+    /// with ids from 10 N + 1.
     pub(super) fn of(ruleset: &str, teams: &[u8]) -> Self {
         let mut table = Self::at(content(), |setup, content| {
             *setup = muster(1.into(), "unstable", ruleset, &vec![1; teams.len()], false, content);
@@ -29,7 +30,7 @@ impl Table {
         table
     }
 
-    /// One tick, in which everyone who is given no buttons presses none.
+    /// Steps one tick. Every seat with no controls in `inputs` sends an input with no buttons.
     pub(super) fn all(&mut self, inputs: &[(usize, Input)]) {
         let idle = (0..self.dungeon.heroes.len()).map(|seat| (seat, press(Controls::NONE)));
         let inputs: Vec<_> =

@@ -1,4 +1,4 @@
-//! What sets enemies apart: behaviours, ailments, elites and bosses.
+//! Tests of enemies: attacks and telegraphs, behaviours, status effects, elites and bosses.
 
 use std::collections::BTreeSet;
 
@@ -47,7 +47,7 @@ fn there_is_as_much_content_as_the_game_promises() {
     }
 }
 
-/// Each attack of each phase, with the foe made to use it and nothing else.
+/// Tests each attack of each phase separately, by forcing the enemy to use it.
 #[test]
 fn every_attack_warns_for_400_ms_hurts_a_hero_who_stands_still_and_can_be_dodged() {
     let content = content();
@@ -75,7 +75,7 @@ fn every_attack_warns_for_400_ms_hurts_a_hero_who_stands_still_and_can_be_dodged
     }
 }
 
-/// Missiles that fly all round are the exception: a ring announces them, and they are slow.
+/// Volleys that fly in all directions are exempt: they are slow, and their telegraph is only a circle.
 #[test]
 fn no_attack_hurts_a_hero_who_stands_off_its_marks() {
     let content = content();

@@ -1,10 +1,10 @@
-//! Bots among rivals.
+//! Tests that rival bots find players.
 
 use super::*;
 use crate::matches::Match;
 use crate::trial::muster;
 
-/// Whether any of four bots comes within sight of two rivals who never leave their first room.
+/// Returns whether any of four bots comes within sight of two rivals who never leave their spawn room.
 fn finds_idle_rivals(seed: u64) -> bool {
     let setup = muster(seed.into(), "unstable", "pvpve", &[2], true, &content());
     let mut dungeon = Dungeon::new(&setup, content()).unwrap();

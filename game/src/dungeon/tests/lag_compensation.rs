@@ -1,13 +1,14 @@
-//! Lag compensation against a modified client, which claims any lag and withholds any input.
+//! Tests of lag compensation against a modified client, which claims any lag and withholds any input.
 
 use super::super::danger::Hazard;
 use super::crowd::press;
 use super::*;
 use crate::trial::newcomer;
 
-/// The first tick of a barrage, the ticks that it lasts, and the ticks after it in which every ailment runs out.
+/// The first tick of the barrage of hazards.
 const BARRAGE_FROM: u32 = 60;
 const BARRAGE_TICKS: u32 = 240;
+/// The time after the barrage in which every status effect expires.
 const AFTERMATH_TICKS: u32 = 150;
 const END: u32 = BARRAGE_FROM + BARRAGE_TICKS + AFTERMATH_TICKS;
 const PLENTY: i32 = 20_000;
@@ -16,7 +17,7 @@ fn lagging(controls: Controls, lag: u8) -> Input {
     Input::Controls { controls, lag }
 }
 
-/// A hero of this class on open floor, with more health than a test can take.
+/// Starts a run with a hero of this class on open floor, with more health than any test removes.
 fn sturdy(class: &str) -> Table {
     let mut table = Table::at(content(), |setup, _| setup.roster[0] = newcomer(class, 0));
     table.go_to_the_lair();
@@ -41,7 +42,8 @@ fn damage_taken(table: &Table) -> u32 {
     table.effects.iter().map(amount).sum()
 }
 
-/// Blows and missiles with every ailment. They are laid in advance, so they are the same whatever the hero does.
+/// Starts a run with random hits and projectiles that apply every status effect. They are scheduled in advance, so they
+/// are the same whatever the hero does.
 fn under_a_barrage(seed: u64) -> Table {
     let mut dice = Dice::new(seed.into(), Stream::Ai);
     let mut table = sturdy(["warden", "rogue", "ranger", "mage"][seed as usize % 4]);
@@ -67,7 +69,7 @@ fn under_a_barrage(seed: u64) -> Table {
     table
 }
 
-/// Plays random buttons with a forged lag. Returns the buttons by the tick of the world at which each took effect.
+/// Plays random buttons with a forged lag. Returns the buttons, indexed by the world tick on which they took effect.
 fn play_forged(table: &mut Table, seed: u64) -> Vec<Option<Controls>> {
     let mut dice = Dice::new(seed.into(), Stream::Bot);
     let mut pressed = vec![None; END as usize + 1];
@@ -86,15 +88,15 @@ fn play_forged(table: &mut Table, seed: u64) -> Vec<Option<Controls>> {
         }
         let can_dodge = table.hero().body.cooldowns[Move::Dodge as usize] <= 1;
         lag = match seed / 4 % 4 {
-            // Any lag on any tick.
+            // A random lag on every tick.
             0 => dice.below(20) as u8,
-            // The screen stands still, then jumps.
+            // The client tick stands still, then jumps forward.
             1 if dice.percent(10) => 0,
             1 => lag.saturating_add(1),
-            // It jumps only to dodge.
+            // The client tick jumps forward only to dodge.
             2 if can_dodge && controls.has(Controls::DODGE) => 0,
             2 => u8::MAX,
-            // A lag that holds for a while.
+            // The lag stays constant for a while.
             _ if dice.percent(8) => dice.below(16) as u8,
             _ => lag,
         };
@@ -108,14 +110,14 @@ fn play_forged(table: &mut Table, seed: u64) -> Vec<Option<Controls>> {
         }
         let controls = if is_on { controls } else { Controls::NONE };
         table.send(lagging(controls, lag));
-        // An honest client has one input for each tick, so a second can add only a potion.
+        // An honest client has one input per tick, so a second input for the same tick can add only a potion.
         let slot = &mut pressed[table.hero().seen as usize];
         *slot = Some(slot.map_or(controls, |first| first | Controls(controls.0 & Controls::POTION.0)));
     }
     pressed
 }
 
-/// The honest client presses the same buttons at the same ticks of its screen.
+/// The honest client presses the same buttons on the same client ticks.
 #[test]
 fn no_forged_lag_takes_less_damage_than_the_same_buttons_at_a_steady_lag() {
     let mut total = 0;

@@ -1,4 +1,4 @@
-//! What outlasts the hero who caused it, and what must not outlast a level.
+//! Tests of effects that outlast the hero who caused them, and of state that must not follow a hero down the stairs.
 
 use protocol::Signal;
 
@@ -6,7 +6,7 @@ use super::crowd::{SWING_EAST, press};
 use super::*;
 use crate::trial::muster;
 
-/// Heroes on these teams at the stairs of a dungeon with two levels.
+/// Starts a dungeon with two levels, with heroes on these teams standing at the stairs.
 fn at_the_stairs(ruleset: &str, teams: &[u8]) -> Table {
     let (mut sources, file) = (Sources::embedded(), format!("content/rulesets/{ruleset}.toml"));
     let deep = sources.get(&file).unwrap().replace("levels = 1", "levels = 2");

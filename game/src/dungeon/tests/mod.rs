@@ -1,4 +1,4 @@
-//! The rules of a run, each tried in an emptied dungeon with one thing put back.
+//! Tests of the dungeon's rules. Each empties a dungeon and adds back only what it tests.
 
 mod alone;
 mod contests;
@@ -31,10 +31,11 @@ fn content() -> Arc<Content> {
     CONTENT.clone()
 }
 
+/// A dungeon under test, with the effects that it has produced.
 struct Table {
     dungeon: Dungeon,
     effects: Effects,
-    /// The middle of the widest open floor.
+    /// The centre of the boss's room, which is the widest open floor.
     lair: Point,
 }
 
@@ -83,7 +84,7 @@ impl Table {
         self.hero().health < self.hero().stats[Stat::Hp]
     }
 
-    /// An enemy just south of the hero, who faces it.
+    /// Spawns an enemy just south of the hero, who faces it. Returns the level's first enemy.
     fn summon(&mut self, id: &str) -> &mut Enemy {
         let Dungeon { rules, stage, levels, heroes, .. } = &mut self.dungeon;
         let position = heroes[0].body.position + Point::new(0, 16 * PIXEL);
@@ -92,7 +93,7 @@ impl Table {
         self.enemy()
     }
 
-    /// The hero kills an enemy outright.
+    /// Kills an enemy, and credits the kill to the hero.
     fn slay(&mut self, index: usize) {
         let (Dungeon { rules, stage, levels, heroes, .. }, effects) = (&mut self.dungeon, &mut self.effects);
         let (hero, level, hits) = (&mut heroes[0], &mut levels[0], &mut Vec::new());
@@ -103,7 +104,7 @@ impl Table {
         self.teleport(self.lair);
     }
 
-    /// On the side of a solid thing that can be walked to.
+    /// Teleports the hero to a reachable tile next to a solid thing.
     fn stand_beside(&mut self, thing: Point) {
         let level = &self.dungeon.levels[0];
         let walks = crate::path::Distances::on_foot(&level.terrain, [level.spawns[0].tile()], u16::MAX);
@@ -132,7 +133,7 @@ impl Table {
         view.things.into_iter().filter(|thing| role(&view.figures[usize::from(thing.figure.0)].role)).collect()
     }
 
-    /// Waits for a warning, and returns the tick on which it appeared.
+    /// Waits for a telegraph, and returns the tick on which it appeared.
     fn until_warned(&mut self) -> u32 {
         for _ in 0..300 {
             if !self.things(|role| matches!(role, Role::Warning { .. })).is_empty() {

@@ -1,4 +1,4 @@
-//! What stands in a level: the vault, shrines, traps, breakables and the compactor.
+//! Tests of props: the vault, shrines, traps, breakables, the Dungeon Compactor and cages.
 
 use super::super::treasure::Pickup;
 use super::*;

@@ -1,4 +1,4 @@
-//! Whatever the content offers a hero must do something, so each is put through the same long fight.
+//! Tests that every affix, augment, perk and unique item has an effect, by running the same long fight with each.
 
 use super::*;
 use crate::character::{Entrant, Progress};
@@ -7,7 +7,7 @@ use crate::stats::Stats;
 const FOES: [&str; 6] = ["rattler", "bonebow", "inkblot", "cryptbat", "slagmaw", "stinger"];
 const TICKS: u32 = 9000;
 
-/// All that a player could see happen. Their own figures are no part of it.
+/// Everything that a player could observe in a fight, apart from their own stat values.
 #[derive(PartialEq)]
 struct Trace {
     effects: Effects,
@@ -15,7 +15,7 @@ struct Trace {
 }
 
 impl Trace {
-    /// The damage that the hero dealt, or took.
+    /// Returns the total damage that the hero dealt, or else the total that it took.
     fn damage(&self, by_the_hero: bool) -> u32 {
         let amount = |(_, effect): &(Seat, Effect)| match effect {
             &Effect::Cue(Cue::Hit { amount, mine, .. }) if mine == by_the_hero => u32::from(amount),
@@ -25,8 +25,8 @@ impl Trace {
     }
 }
 
-/// The hero stands and strikes, dodges, uses each move, walks over the loot and drinks, amid a crowd that is kept at
-/// four. It is kept alive until near the end.
+/// Runs a scripted fight against four respawning enemies. The hero stands and attacks, dodges, uses each move, walks
+/// over loot and drinks potions. It is kept alive until near the end.
 fn fight(content: &Arc<Content>, class: &str, boons: Stats, dress: impl Fn(&mut Entrant)) -> Trace {
     let mut table = Table::at(content.clone(), |setup, content| {
         let worn = vec![Item::plain(ItemId(1), "rusty_sword", content)];
@@ -72,7 +72,7 @@ fn fight(content: &Arc<Content>, class: &str, boons: Stats, dress: impl Fn(&mut 
     Trace { effects: table.effects, places }
 }
 
-/// The whole, by the way that a player gets it, and then each of its stats alone.
+/// Asserts that each case changes the fight, first as a player would get it, and then through each of its stats alone.
 fn check(content: &Arc<Content>, class: &str, things: impl Iterator<Item = (String, Stats, impl Fn(&mut Entrant))>) {
     let plain = fight(content, class, Stats::default(), |_| {});
     assert!(plain == fight(content, class, Stats::default(), |_| {}), "the fight does not repeat");

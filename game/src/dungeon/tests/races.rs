@@ -1,4 +1,4 @@
-//! Things that happen on one tick, or at the worst moment.
+//! Property tests of race conditions: events on the same tick, and a disconnection at any step.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use super::crowd::{GEAR, SWING_EAST, press};
 use super::*;
 
-/// How many places each item is in: on someone inside, on the ground, on a corpse, home, or destroyed.
+/// Counts the places that each item is in: on a playing hero, on the ground, on a corpse, kept in a result, or
+/// destroyed.
 fn census(table: &Table) -> BTreeMap<i64, usize> {
     let Dungeon { levels, heroes, .. } = &table.dungeon;
     let treasure = &levels[0].treasure;
@@ -106,7 +107,7 @@ proptest! {
                 }
                 prop_assert_eq!(&census(&table), &before);
             }
-            // An extraction that has begun goes on without its player.
+            // An extraction that has begun continues after its player disconnects.
             let (end, is_out) = (table.result(1).unwrap(), away_for.is_some() || cut > 6);
             prop_assert_eq!((end.fate == Fate::Extracted, settlements(&table, 1)), (is_out, 1));
             prop_assert_eq!(end.carried.len() + end.rescued.len(), if is_out { spoils.len() } else { 0 });

@@ -1,4 +1,4 @@
-//! Teammates and rivals.
+//! Tests of teammates and rivals: PvP, reviving, looting corpses, spectating, pings and bots.
 
 use protocol::{Encoder, Marks, Signal, Standing};
 
@@ -198,7 +198,8 @@ fn a_run_ends_when_its_people_have_gone_though_its_bots_have_not() {
     assert!(table.dungeon.is_over() && table.dungeon.heroes[2].is_up());
 }
 
-/// One person who stands still, and the bots that fill the run, of which the first is `distance` to the east.
+/// Starts a run with one idle human player and bots in the other seats. The first bot is `distance` to the east. The
+/// returned closure plays that bot for a number of ticks.
 fn among_bots(ruleset: &str, distance: i32) -> (Table, impl FnMut(&mut Table, u32)) {
     let setup = muster(1.into(), "unstable", ruleset, &[1], true, &Content::embedded().unwrap());
     let mut table = Table::with(Sources::embedded(), |blank, _| *blank = setup.clone());

@@ -1,11 +1,12 @@
-//! What a player is sent of rivals, and of what they do, behind walls.
+//! Tests of fog of war: what a player is sent about rivals behind walls, and about their actions.
 
 use protocol::{Encoder, Replica, Sight, Snapshot, Tile};
 
 use super::crowd::{SWING_EAST, press};
 use super::*;
 
-/// Two rivals so many tiles apart, with no line of sight from anywhere near. Each has `room` tiles of floor round it.
+/// Places two rivals `tiles` apart, with no line of sight even from neighbouring tiles. Each has `clearance` tiles of
+/// floor around it.
 fn walled_apart(tiles: std::ops::Range<i32>, room: i32) -> Table {
     let mut table = Table::of("pvpve", &[0, 1]);
     let terrain = table.dungeon.levels[0].terrain.clone();
@@ -51,7 +52,7 @@ fn a_rival_behind_a_wall_is_sent_only_while_it_makes_a_noise_within_earshot() {
     }
 }
 
-/// It shoots, is hunted and hurt, kills, opens a chest, drops an item, and dies.
+/// The rival shoots, is chased and damaged, kills an enemy, opens a chest, drops an item, and dies.
 #[test]
 fn nothing_that_a_rival_does_out_of_sight_and_earshot_changes_what_a_player_is_sent() {
     let sent = |is_busy: bool| {
@@ -101,7 +102,7 @@ fn a_chest_out_of_sight_stays_as_it_was_last_seen_until_it_is_seen_again() {
     assert_eq!([afar, spot].map(|place| pose_from(&mut table, place)), [Some(Pose::Idle), Some(Pose::Open)]);
 }
 
-/// The step before is what the client interpolates from.
+/// The client interpolates from the rival's previous position, so it needs that position too.
 #[test]
 fn a_rival_is_sent_from_a_step_before_any_tile_on_which_a_client_would_draw_it() {
     let mut table = Table::of("pvpve", &[0, 1]);
