@@ -1,4 +1,4 @@
-//! Packs the sprites and the sounds, so that the program is small and has little to do when it starts.
+//! Build script: packs the sprites and sounds for embedding, so that the binary is small and starts quickly.
 
 #[path = "src/art/sheet.rs"]
 #[expect(dead_code, reason = "the game reads the rest of a header")]
@@ -21,7 +21,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// In order of name.
+/// Returns the name and path of each file with this extension in an asset folder, sorted by name.
 fn files(folder: &str, kind: &str) -> Result<Vec<(String, PathBuf)>> {
     println!("cargo::rerun-if-changed={ASSETS}/{folder}");
     let mut files = Vec::new();
@@ -34,7 +34,7 @@ fn files(folder: &str, kind: &str) -> Result<Vec<(String, PathBuf)>> {
     Ok(files)
 }
 
-/// A list of `art::Packed`.
+/// Returns Rust source for a slice of `atlas::Packed`, one for each sprite.
 fn sprites() -> Result<String> {
     println!("cargo::rerun-if-changed={ASSETS}/palette.txt");
     let palette =
@@ -55,7 +55,7 @@ fn sprites() -> Result<String> {
     Ok(format!("&[{code}]"))
 }
 
-/// A list of names, each with its samples in µ-law, which halves them.
+/// Returns Rust source for a slice of clip names and samples. The samples are µ-law encoded, which halves their size.
 fn clips(folder: &str, out: &Path) -> Result<String> {
     let mut code = String::new();
     for (name, path) in files(folder, ".wav")? {

@@ -1,4 +1,4 @@
-//! The game, a frame at a time: buttons go in, and a scene and sounds come out.
+//! The client's per-frame update and screen stack: takes input, and produces a draw list and audio commands.
 
 use std::mem::discriminant;
 use std::rc::Rc;
@@ -24,12 +24,12 @@ use crate::session::{Phase, Session};
 use crate::theatre::{self, Theatre};
 use crate::ui::{Painter, Toasts};
 
-/// The last picture of a place fades out for the first of these times, and the next fades in for the second.
+/// The fade-out time of the old root screen, and the fade-in time of the new one.
 const FADE_MS: (u32, u32) = (120, 200);
-/// A screen that opens in a run ignores A for this long, since the player may still be fighting.
+/// How long a screen that opens during a run ignores A, since the player may still be attacking.
 const GUARD_MS: u32 = 200;
 
-/// What the bottom screen is.
+/// The screen at the bottom of the stack. The session's phase decides it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Place {
     Title,
@@ -49,43 +49,46 @@ enum Place {
     Candy,
 }
 
-/// What the `state` line of a script prints. Keys are only ever added.
+/// The JSON that a script's `state` line prints. Keys may be added, but never renamed or removed.
 #[derive(Debug, Serialize)]
 pub struct State<'a> {
     pub screen: Name,
     pub name: Option<&'a str>,
     pub crux: Option<u64>,
     pub aether: Option<u64>,
-    /// Worn and stashed.
+    /// The ids of the worn and stashed items.
     pub items: Vec<i64>,
-    /// In tiles, east and south.
+    /// The hero's position, in tiles east and south.
     pub position: Option<[f32; 2]>,
     pub text: Vec<&'a str>,
 }
 
+/// The whole client apart from its platform: the session, the screens and what they draw.
 pub struct App {
     atlas: Rc<Atlas>,
     network: Box<dyn Network>,
     context: Context,
     place: Place,
-    /// Never empty.
+    /// The screen stack, bottom first. It is never empty.
     screens: Vec<Box<dyn Screen>>,
-    /// The character to pick or make without asking.
+    /// The name of the character to select or create without asking (`--name`).
     wanted_name: Option<String>,
     calls: screens::Calls,
     scene: Scene,
-    /// In milliseconds: since the start, since the place changed, and since the top screen opened.
+    /// The time since the app started. It wraps.
     now: u32,
+    /// The time since the root screen changed.
     place_ms: u32,
+    /// The time since the top screen opened.
     screen_ms: u32,
-    /// Whether the picture is of the top screen, and not black or of the screen before it.
+    /// Whether the draw list shows the top screen, rather than black or the previous screen.
     is_shown: bool,
     battery: Option<Battery>,
     has_quit: bool,
 }
 
 impl App {
-    /// With a `target`, it skips the title.
+    /// Creates the app. With a `target`, it skips the title screen and connects.
     pub fn new(
         atlas: Rc<Atlas>,
         saves: Saves,
@@ -126,17 +129,18 @@ impl App {
         }
     }
 
+    /// Runs one frame: handles input, polls the network, updates the top screen and rebuilds the draw list.
     pub fn frame(&mut self, thumbs: &Thumbs, elapsed_ms: u32, keys: Option<KeyNames>) {
         self.now = self.now.wrapping_add(elapsed_ms);
         self.place_ms = self.place_ms.saturating_add(elapsed_ms);
         self.screen_ms = self.screen_ms.saturating_add(elapsed_ms);
         self.context.sound.update(elapsed_ms);
-        // Input comes before the server's news, so that it acts on what the last frame drew.
+        // Input is handled before server messages, so that it acts on what the last frame drew.
         self.obey(thumbs, elapsed_ms);
         self.listen(elapsed_ms);
         self.update_screen(elapsed_ms);
         if !self.is_shown {
-            // A screen that has just come to the top catches up before it is drawn.
+            // A screen that has just come to the top is updated once more before it is first drawn.
             self.update_screen(0);
         }
         let Context { session, field, theatre, booth, saves, sound, toasts, awaits_press, .. } = &mut self.context;
@@ -152,7 +156,7 @@ impl App {
         self.draw(keys);
     }
 
-    /// Tells the player of something that has gone wrong outside the game.
+    /// Shows an error toast, for a failure outside the game itself.
     pub fn complain(&mut self, trouble: &str) {
         self.context.toasts.complain(trouble);
     }
@@ -161,12 +165,12 @@ impl App {
         self.context.toasts.say(news, None);
     }
 
-    /// After the handheld has slept.
+    /// Reconnects after the handheld has slept.
     pub fn wake(&mut self) {
         self.context.session.redial();
     }
 
-    /// Opens the menu, if that will stop a match. For when the player cannot see the game.
+    /// Opens the pause menu if that would pause an offline match. Used when the player cannot see the game.
     pub fn pause_offline(&mut self) {
         let session = &self.context.session;
         if session.is_offline() && session.is_in_action() && !self.context.awaits_press && !self.has_menu() {
@@ -198,7 +202,7 @@ impl App {
         if self.context.saves.settings.battery_saver { 30 } else { 60 }
     }
 
-    /// That of the screen on show.
+    /// Returns the current screen's button bindings. Only combat screens use the player's remapping.
     pub fn layout(&self) -> Layout {
         let is_a_fight = matches!(self.screen(), Name::Dungeon | Name::Battle | Name::Candy);
         if is_a_fight { self.context.saves.settings.buttons } else { Layout::default() }
@@ -212,12 +216,12 @@ impl App {
         self.top().name()
     }
 
-    /// Whether the screen has been drawn. Until then a press was meant for another, and is dropped.
+    /// Whether the top screen has been drawn. Until then presses are dropped, since they were meant for another screen.
     pub fn is_shown(&self) -> bool {
         self.is_shown
     }
 
-    /// Whether the screen has faded in, and takes every button.
+    /// Whether the top screen has faded in and accepts every button.
     pub fn is_ready(&self) -> bool {
         self.place_ms >= FADE_MS.0 + FADE_MS.1 && self.screen_ms > GUARD_MS
     }
@@ -226,7 +230,7 @@ impl App {
         self.top().is_typing()
     }
 
-    /// Whether a passing line covers part of the screen.
+    /// Whether a toast covers part of the screen.
     pub fn is_toasting(&self) -> bool {
         !self.context.toasts.is_empty()
     }
@@ -235,7 +239,7 @@ impl App {
         self.has_quit
     }
 
-    /// Whether others would suffer if the handheld slept, or the player's own hero would.
+    /// Whether the handheld must not sleep, because that would harm other players or the player's own hero.
     pub fn must_stay_awake(&self) -> bool {
         let session = &self.context.session;
         let is_exposed =
@@ -245,27 +249,27 @@ impl App {
             || (is_exposed || self.place == Place::Tent) && !session.is_offline()
     }
 
-    /// All that the server has said.
+    /// Returns the session, which holds the state received from the server.
     pub fn session(&self) -> &Session {
         &self.context.session
     }
 
-    /// The world as it is drawn.
+    /// Returns the client's predicted and interpolated view of the town or dungeon.
     pub fn field(&self) -> &Field {
         &self.context.field
     }
 
-    /// Candy Cannon as it is drawn.
+    /// Returns the client's view of a Candy Cannon match.
     pub fn booth(&self) -> &Booth {
         &self.context.booth
     }
 
-    /// The Tower as it is drawn.
+    /// Returns the client's view of a Tower battle.
     pub fn theatre(&self) -> &Theatre {
         &self.context.theatre
     }
 
-    /// The world and the hero as the player sees them, while time runs there.
+    /// Returns the replica and the hero's predicted movement state, if the world is running.
     pub fn world(&self) -> Option<(&Replica, &Body)> {
         self.context.session.is_live().then(|| (&self.context.session.replica, self.context.field.body()))
     }
@@ -292,7 +296,7 @@ impl App {
         self.screens[self.screens.len() - 1].as_ref()
     }
 
-    /// Takes in what the server has said, and goes where that leads.
+    /// Handles server messages, and switches to the root screen that the session's phase calls for.
     fn listen(&mut self, elapsed_ms: u32) {
         let Context { session, field, saves, sound, toasts, .. } = &mut self.context;
         session.update(elapsed_ms, self.network.as_mut(), saves, |replica| field.hear(replica, sound, toasts));
@@ -318,7 +322,7 @@ impl App {
             {
                 self.place
             }
-            // A first character leads straight on to the town.
+            // Stay on the creation screen, since creating a first character leads straight to the town.
             Phase::Lobby if self.screen() == Name::Create => self.place,
             Phase::Lobby => match &session.lobby {
                 Some(lobby) if lobby.logged_out_of.is_some() => Place::LoggedOut,
@@ -339,7 +343,7 @@ impl App {
         if place != self.place {
             self.go_to(place);
         }
-        // Over a keyboard, the rest of the line would be taken for an answer.
+        // No prompt opens over a keyboard, where further typing would be taken as its answer.
         let can_answer = matches!(self.place, Place::Town | Place::Tent) && !self.is_typing();
         if let Some(call) = self.calls.update(&mut self.context, can_answer) {
             self.screens.retain(|screen| screen.name() != Name::Call);
@@ -349,6 +353,7 @@ impl App {
         }
     }
 
+    /// Replaces the screen stack with a new root screen, and starts the fade.
     fn go_to(&mut self, place: Place) {
         let (context, from) = (&mut self.context, std::mem::replace(&mut self.place, place));
         let is_resumed =
@@ -388,18 +393,18 @@ impl App {
         context.booth.clear();
         context.saves.store();
         context.pad.forget(Button::A);
-        // Starting the fade from how dark the screen is already keeps quick changes from flickering.
+        // The fade starts from the current darkness, so that quick changes do not flicker.
         self.place_ms =
             if self.scene.marks.is_empty() { FADE_MS.0 } else { u32::from(self.scene.fade) * FADE_MS.0 / 255 };
         self.screen_ms = 0;
         self.is_shown = false;
     }
 
-    /// Gives the top screen the frame's events one by one, for as long as it is still what the player saw.
+    /// Delivers the frame's input events to the top screen one by one, until the screen differs from what was drawn.
     fn obey(&mut self, thumbs: &Thumbs, elapsed_ms: u32) {
         let state = |app: &Self| (app.is_typing(), discriminant(&app.context.session.phase));
         let shown = state(self);
-        // A press may move the cursor or change what a menu offers, so no confirmation follows it before the next picture.
+        // A press may move the cursor or change a menu's options, so a later confirm in the same frame is ignored.
         let is_a_menu = !self.is_typing() && !matches!(self.screen(), Name::Dungeon | Name::Candy);
         let mut has_acted = false;
         for event in self.context.pad.begin_frame(thumbs, elapsed_ms) {
@@ -426,7 +431,8 @@ impl App {
         self.context.pad.end_events();
     }
 
-    /// In a match Start opens the menu from any screen but a keyboard. Menu does so where it has nothing to close.
+    /// Whether `button` opens the pause menu. In a match, Start does from any screen but a keyboard, and Menu does if
+    /// it has nothing to close.
     fn opens_menu(&self, button: Button) -> bool {
         let session = &self.context.session;
         let is_for_the_menu = match button {
@@ -462,14 +468,14 @@ impl App {
             Step::Stay => return,
             Step::Open(screen) => {
                 context.toasts.clear();
-                // An answer that its screen did not wait for must not pass for the next screen's.
+                // Discard an answer that the last screen did not wait for, or the new screen would take it as its own.
                 context.session.take_answer();
                 self.screens.push(screen);
             }
             Step::Close => self.screens.truncate(top.max(1)),
             Step::Quit => self.has_quit = true,
         }
-        // The D-pad may go on walking, but the button that changed the screen has done its job.
+        // The button that changed the screen is consumed. The D-pad is not, so the hero can keep walking.
         [Button::A, Button::B, Button::Select].into_iter().for_each(|button| context.pad.forget(button));
         self.screen_ms = 0;
         self.is_shown = false;
@@ -510,7 +516,7 @@ impl App {
         self.scene.fade = (255 * FADE_MS.1.saturating_sub(in_ms) / FADE_MS.1) as u8;
         self.is_shown = self.scene.fade < u8::MAX;
         let ui = &mut Painter { scene: &mut self.scene, atlas: &self.atlas, keys, layout, now: self.now };
-        // Behind a menu the world holds still, which saves the battery, unless something there could do harm.
+        // To save battery, the world behind a menu is not redrawn, unless the player can be harmed there.
         if !(is_dimmed && was_dimmed) || in_ms <= FADE_MS.1 || context.session.is_in_action() {
             ui.scene.world.clear();
             ui.scene.world.dimmed = is_dimmed;

@@ -1,12 +1,12 @@
-//! How much charge the handheld has left.
+//! The battery indicator and its low-charge thresholds.
 
 use crate::scene::Rect;
 use crate::ui::colour::{AETHER, CORAL, LIME, SILVER};
 use crate::ui::{Painter, Pen};
 
-/// The player is warned as it falls to each of these percentages.
+/// The charge levels at which the player is warned.
 const WARNINGS: [u8; 2] = [15, 5];
-/// The top right corner, where it is shown in town and in the menus.
+/// The indicator's position in town and in menus: the top right corner.
 pub const CORNER: Rect = Rect::new(528, 8, 104, 34);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ impl Battery {
         self.warnings() > 0
     }
 
-    /// How many it has fallen past.
+    /// Returns how many warning thresholds the charge has fallen to.
     pub fn warnings(self) -> usize {
         WARNINGS.iter().filter(|&&level| matches!(self, Self::Percent(left) if left <= level)).count()
     }

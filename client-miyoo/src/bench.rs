@@ -1,4 +1,4 @@
-//! `--bench`: times whole frames of set scenes. `docs/performance.md` has the method.
+//! `--bench`: times whole frames of fixed scenes. `docs/performance.md` describes the method.
 
 use std::io::Write;
 use std::rc::Rc;
@@ -23,7 +23,7 @@ use crate::screens;
 
 const WARM_UP: u32 = 240;
 pub const FRAMES: u32 = 600;
-/// A few are always out of sight, and forty must be in it.
+/// The enemies in the worst-case scene. Forty must be on screen, and a few are always off it.
 const ENEMIES: usize = 42;
 
 pub struct Set {
@@ -42,21 +42,22 @@ pub const SETS: [Set; 6] = [
     Set { name: "arena", screen: Name::Candy, stage: Stage::candy },
 ];
 
+/// The results for one scene, printed as a line of JSON.
 #[derive(Serialize)]
 struct Figures {
     scene: &'static str,
     median_ns: u128,
     mean_ns: u128,
     p99_ns: u128,
-    /// Without the time for which other threads, such as a virtual screen's driver, had the processor.
+    /// The 99th percentile of this thread's CPU time, which excludes other threads such as a virtual display's driver.
     own_p99_ns: u128,
-    /// The mean number of each on the screen.
+    /// The mean number of heroes on screen. The next four fields are means too.
     heroes: usize,
     enemies: usize,
     bosses: usize,
     particles: usize,
     lights: usize,
-    /// Of some of the scene's pictures. It is the same on every machine.
+    /// A CRC-32 of a sample of the rendered frames. It is the same on every machine.
     checksum: u32,
 }
 
@@ -102,13 +103,13 @@ fn measure(set: &Set, atlas: &Rc<Atlas>, platform: &mut dyn Platform) -> Result<
     })
 }
 
-/// The nanoseconds for which this thread has run, in the kernel too.
+/// Returns this thread's CPU time, including time in the kernel.
 fn own_time() -> u128 {
     let time = clock_gettime(ClockId::ThreadCPUTime);
     time.tv_sec as u128 * 1_000_000_000 + time.tv_nsec as u128
 }
 
-/// Living heroes, enemies and bosses on the screen, and its particles and lights.
+/// Counts the living heroes, enemies and bosses on screen, then the particles and lights.
 fn census(app: &App) -> [usize; 5] {
     let (world, replica) = (&app.scene().world, &app.session().replica);
     let count = |is_wanted: fn(&Role) -> bool| {
@@ -125,7 +126,7 @@ fn census(app: &App) -> [usize; 5] {
     [count(|role| *role == Role::Hero), enemies, bosses, particles, world.lights.len()]
 }
 
-/// A scene being played, at sixty frames a second of the game's time.
+/// A benchmark scene in progress, at 60 frames per second of game time.
 pub struct Take {
     pub app: App,
     screen: Name,
@@ -152,12 +153,12 @@ impl Take {
         Ok(take)
     }
 
-    /// What is not the client's work: the server's step, and the player's choice.
+    /// Does the frame's untimed work: choosing the buttons and stepping the server.
     pub fn prepare(&mut self) -> Result<()> {
         let (screen, shown) = (self.screen, self.app.screen());
         ensure!(self.frame < WARM_UP || shown == screen, "the benchmark left the screen {screen} for {shown}");
         self.frame += 1;
-        // It walks in a square, so that the view scrolls.
+        // The hero walks in a square, so that the view scrolls.
         let walk =
             Buttons::from([Button::Left, Button::Down, Button::Right, Button::Up][(self.frame / 30 % 4) as usize]);
         self.thumbs.held = match screen {
@@ -172,9 +173,9 @@ impl Take {
         self.stage.serve()
     }
 
-    /// All of the client's.
+    /// Does the frame's timed work: the client's update, rendering, display and audio mixing.
     pub fn play(&mut self, platform: &mut dyn Platform) -> Result<()> {
-        // Of something that comes so many times a second, how many fall in this frame of sixty.
+        // Converts a rate per second into this frame's whole share of it, at 60 frames per second.
         let share = |rate: u32| (self.frame + 1) * rate / 60 - self.frame * rate / 60;
         self.app.frame(&self.thumbs, share(1000), None);
         platform.show(&self.renderer.render(self.app.scene()))?;

@@ -1,4 +1,4 @@
-//! The handheld's buttons, which every platform, script and bot presses.
+//! The handheld's buttons, and the raw input that platforms, scripts and bots produce.
 
 use std::ops::{BitAnd, BitOr, Not};
 use std::str::FromStr;
@@ -33,10 +33,10 @@ impl Button {
     }
 }
 
-/// What is printed on a key of a real keyboard.
+/// The label of a key on a physical keyboard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyName {
-    /// Empty for a button that has no key.
+    /// A key's name. It is empty for a button that has no key.
     Word(&'static str),
     Letter(char),
 }
@@ -50,9 +50,10 @@ impl KeyName {
     }
 }
 
-/// What a keyboard calls each [`Button`], for hints.
+/// The keyboard key of each [`Button`], for button hints.
 pub type KeyNames = [KeyName; Button::ALL.len()];
 
+/// A set of buttons.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Buttons(u16);
 
@@ -100,7 +101,7 @@ impl BitOr for Buttons {
     }
 }
 
-/// Names joined by `+`, in any case.
+/// Parses button names joined by `+`, ignoring case.
 impl FromStr for Buttons {
     type Err = String;
     fn from_str(names: &str) -> Result<Self, String> {
@@ -113,22 +114,23 @@ impl FromStr for Buttons {
     }
 }
 
-/// One piece of input. A screen is given one at a time.
+/// One input event. A screen receives them one at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     Press(Button),
-    /// The button has been held long enough to count again.
+    /// Auto-repeat of a held button.
     Repeat(Button),
-    /// A character from a real keyboard or a script. [`Thumbs::ERASE`] stands for backspace.
+    /// A character from a physical keyboard or a script. [`RawInput::BACKSPACE`] deletes one.
     Text(char),
 }
 
-/// What the player did during one frame.
+/// The player's input during one frame.
 #[derive(Clone, Debug, Default)]
 pub struct Thumbs {
-    /// The buttons that are down at the frame's end. Those that are new and have no event were pressed at once.
+    /// The buttons that are down at the end of the frame. Newly held buttons without an event count as pressed
+    /// together.
     pub held: Buttons,
-    /// In the order in which they came. A press is here even if it was released within the frame.
+    /// The frame's events, in order. A press is included even if it was released within the frame.
     pub events: Vec<Event>,
 }
 

@@ -1,4 +1,4 @@
-//! What is only for show, and is gone in a moment: sparks, flourishes, numbers, flashes, shake and the pause of a hit.
+//! Short-lived visual effects: particles, one-shot sprites, floating numbers, hit flashes, screen shake and hit stop.
 
 use protocol::{Angle, ThingId};
 
@@ -11,26 +11,27 @@ const MOST_NUMBERS: usize = 12;
 const NUMBER_MS: u32 = 750;
 const FLASH_MS: u32 = 80;
 const HURT_MS: u32 = 220;
-/// In pixels a second, each second.
+/// The particles' gravity, in pixels per second squared.
 const GRAVITY: f32 = 320.0;
 
 struct Spark {
-    /// East, south and up, in pixels.
+    /// The position east, south and up, in pixels.
     position: [f32; 3],
     velocity: [f32; 3],
     colour: Colour,
     left_ms: u32,
 }
 
-/// A sprite that plays once.
+/// A sprite animation that plays once.
 pub struct Flourish {
     pub sprite: Sprite,
     pub style: Style,
-    /// `None` goes with the hero.
+    /// The position in world pixels, or `None` to follow the hero.
     pub at: Option<(i32, i32)>,
     pub lift: i32,
 }
 
+/// A damage, healing or currency number that rises and disappears.
 pub struct Number {
     pub sign: &'static str,
     pub amount: u32,
@@ -38,15 +39,15 @@ pub struct Number {
     pub at: (i32, i32),
 }
 
-/// The `u32` beside each thing is its age in milliseconds.
+/// The active effects. The `u32` paired with an effect is its age in milliseconds.
 pub struct Effects {
-    /// Apart from the game's chance, and seeded so that a script's screenshots can be repeated.
+    /// The effects' own generator. Its seed is fixed, so that a script's screenshots are reproducible.
     chance: fastrand::Rng,
     sparks: Vec<Spark>,
     flourishes: Vec<(Flourish, u32)>,
     numbers: Vec<(Number, u32)>,
     flashes: Vec<((ThingId, Colour), u32)>,
-    /// Milliseconds left of each.
+    /// The time left of the screen shake. The next two fields count down too.
     shake_ms: u32,
     pause_ms: u32,
     hurt_ms: u32,
@@ -68,7 +69,7 @@ impl Default for Effects {
 }
 
 impl Effects {
-    /// Throws sparks up and out, leaning `away` if that is given.
+    /// Spawns particles that fly up and out, biased towards `away` if it is given.
     pub fn burst(&mut self, (x, y): (i32, i32), count: usize, away: Option<Angle>, colours: &[Colour]) {
         for _ in 0..count.min(MOST_SPARKS - self.sparks.len()) {
             let angle = away.map_or(Angle(self.chance.u8(..)), |away| away.turned(self.chance.i32(-36..=36)));
@@ -86,7 +87,7 @@ impl Effects {
         self.flourishes.push((flourish, 0));
     }
 
-    /// Gains of one kind that come close together add up.
+    /// Spawns a floating number. Gains of the same style that are close in time and position are merged.
     pub fn number(&mut self, mut number: Number) {
         let is_like = |(other, age): &(Number, u32)| {
             number.sign == "+"
@@ -99,7 +100,7 @@ impl Effects {
         } else if self.numbers.len() == MOST_NUMBERS {
             self.numbers.remove(0);
         }
-        // Numbers that start together in one place stand on each other's shoulders.
+        // Numbers that start together at one position are stacked vertically.
         let is_in_the_way = |(other, age): &(Number, u32), (x, y): (i32, i32)| {
             *age < NUMBER_MS / 4 && (other.at.0 - x).abs() < 16 && (other.at.1 - y).abs() < 9
         };
@@ -113,7 +114,7 @@ impl Effects {
         self.flashes.push(((target, colour), 0));
     }
 
-    /// Stops the picture, and then shakes it.
+    /// Starts a hit stop and a screen shake, unless longer ones are running.
     pub fn jolt(&mut self, pause_ms: u32, shake_ms: u32) {
         (self.pause_ms, self.shake_ms) = (self.pause_ms.max(pause_ms), self.shake_ms.max(shake_ms));
     }
@@ -135,7 +136,7 @@ impl Effects {
         (self.chance.i32(-reach..=reach), self.chance.i32(-reach..=reach))
     }
 
-    /// Whether the picture stands still for this frame.
+    /// Counts down the hit stop, and returns whether this frame is frozen.
     pub fn hold_picture(&mut self, elapsed_ms: u32) -> bool {
         self.pause_ms = self.pause_ms.saturating_sub(elapsed_ms);
         self.pause_ms > 0
@@ -176,7 +177,8 @@ impl Effects {
         }
     }
 
-    /// After the rest of the interface, to which they give way, as older ones do to newer. `corner` is the view's top left.
+    /// Draws the floating numbers. Call this after the rest of the UI: a number is skipped if it would overlap the UI
+    /// or a newer number. `corner` is the view's top left.
     pub fn draw_numbers(&self, ui: &mut Painter, corner: (i32, i32)) {
         for &(Number { sign, amount, pen, at }, age) in self.numbers.iter().rev() {
             let left = NUMBER_MS - age;

@@ -1,4 +1,4 @@
-//! Looking for servers on the local network: a short search, when the player asks.
+//! LAN server discovery: a short UDP broadcast search, run when the player asks.
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
@@ -12,7 +12,7 @@ const LISTEN_FOR: Duration = Duration::from_millis(1500);
 const QUERY_INTERVAL: Duration = Duration::from_millis(250);
 const MOST_FOUND: usize = 32;
 
-/// Brings each answer and where it came from, or why none can come, and closes when the search is over.
+/// Yields each server's address and beacon, or the error that ended the search. It closes when the search is over.
 pub type Search = Receiver<io::Result<(SocketAddr, Beacon)>>;
 
 #[derive(Default)]
@@ -50,21 +50,21 @@ impl Finder {
     }
 }
 
-/// Asks at `lan`, or everyone on the network if that names no machine.
+/// Starts a search on a thread. It queries `lan`, or broadcasts if that IP address is unspecified.
 pub fn search_udp(lan: SocketAddr) -> Search {
     let (answers, search) = mpsc::channel();
     std::thread::spawn(move || listen(lan, &answers).map_err(|error| answers.send(Err(error))));
     search
 }
 
-/// This device's address, as others on `lan` would enter it. Connecting a UDP socket sends nothing.
+/// Returns this device's address as others on `lan` would enter it. Connecting a UDP socket sends nothing.
 pub fn own_address(lan: SocketAddr) -> io::Result<SocketAddr> {
     let (socket, everyone) = open(lan)?;
     socket.connect(everyone)?;
     Ok(SocketAddr::new(socket.local_addr()?.ip(), lan.port()))
 }
 
-/// A socket, and where its query goes.
+/// Returns a UDP socket and the address to send queries to.
 fn open(lan: SocketAddr) -> io::Result<(UdpSocket, SocketAddr)> {
     let socket = match lan.ip() {
         ip if ip.is_loopback() => UdpSocket::bind((ip, 0))?,

@@ -1,4 +1,4 @@
-//! Which button does what in play. Menus always keep theirs.
+//! Button bindings: the player's remapping of the combat controls. Menus are never remapped.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::button::{Button, Buttons};
 
-/// Something that can be given another button.
+/// An action that can be rebound.
 pub struct Action {
-    /// In the settings file.
+    /// The action's key in the settings file.
     key: &'static str,
     pub label: &'static str,
-    /// The button that it starts on, by which the screens know it.
+    /// The default binding, which screens also use to identify the action.
     pub usual: Button,
 }
 
@@ -26,7 +26,7 @@ pub const ACTIONS: [Action; 8] = [
     Action { key: "chat", label: "Pings and chat", usual: Button::R2 },
 ];
 
-/// For each usual button, the one that is pressed in its place. No two share one.
+/// Maps each default button to the button bound in its place. No button is bound twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "BTreeMap<String, String>", into = "BTreeMap<String, String>")]
 pub struct Layout([Button; Button::ALL.len()]);
@@ -46,7 +46,7 @@ impl Layout {
         Button::ALL.into_iter().fold(Buttons::NONE, |all, button| all.with(self.of(button), usual.has(button)))
     }
 
-    /// Whatever had `button` gets the one that this frees.
+    /// Binds an action to `button`. The action that had `button` gets the button that this frees.
     pub fn assign(&mut self, usual: Button, button: Button) {
         if let Some(holder) = self.0.iter().position(|&it| it == button) {
             self.0.swap(holder, usual as usize);

@@ -1,4 +1,4 @@
-//! `blackthorn`: the command that a player runs.
+//! The `blackthorn` binary: parses the command line and starts the client.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
@@ -33,7 +33,7 @@ struct Options {
     #[arg(long, conflicts_with = "offline")]
     host: bool,
 
-    /// Where hosting listens, and where Find servers asks; 0.0.0.0 is the whole local network
+    /// The address that hosting listens on and Find servers queries; 0.0.0.0 is the whole local network
     #[arg(long, value_name = "ADDR", default_value_t = (Ipv4Addr::UNSPECIFIED, protocol::DEFAULT_PORT).into())]
     lan: SocketAddr,
 
@@ -51,27 +51,27 @@ struct Options {
     #[arg(long, value_name = "DIR", exclusive = true, value_parser = flags::path())]
     export_art: Option<PathBuf>,
 
-    /// Play the character of this name, and make it if there is none
+    /// Play the character with this name, creating it if needed
     #[arg(long)]
     name: Option<String>,
 
-    /// What to draw on
+    /// The display to draw on
     #[arg(long, value_enum, default_value_t = Display::Auto)]
     display: Display,
 
-    /// Turn the framebuffer's picture by this many degrees [default: 180 on Onion, 0 elsewhere]
+    /// Rotate the framebuffer's image by this many degrees [default: 180 on Onion, 0 elsewhere]
     #[arg(long, value_parser = ["0", "180"])]
     rotate: Option<String>,
 
-    /// The evdev device of the buttons, with the framebuffer
+    /// The evdev device to read buttons from, when using the framebuffer
     #[arg(long, value_name = "DEVICE")]
     input: Option<PathBuf>,
 
-    /// Where the sound goes
+    /// The audio output
     #[arg(long, value_enum, default_value_t = Audio::Auto)]
     audio: Audio,
 
-    /// Take buttons from this file, or from standard input for "-", and exit at its end
+    /// Read input from this script file, or from standard input for "-", and exit at its end
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
 
@@ -79,7 +79,7 @@ struct Options {
     #[arg(long, value_name = "FILE.wav")]
     record_audio: Option<PathBuf>,
 
-    /// Time whole frames of set scenes, and print a line of JSON for each
+    /// Time whole frames of fixed scenes, and print a line of JSON for each
     #[arg(long, conflicts_with_all = ["script", "server"])]
     bench: bool,
 }
@@ -119,7 +119,7 @@ fn start(options: Options) -> Result<()> {
     if let Some(custom) = &custom {
         ensure!(custom.is_dir(), "the content folder {} does not exist", custom.display());
     }
-    // On a handheld nobody sees an error that stops the game, so it starts with its own art and says what was wrong.
+    // A fatal error is not visible on a handheld, so bad custom art falls back to the embedded art and a toast.
     let (atlas, trouble) = match custom.as_deref().map(Atlas::customised) {
         Some(Ok(atlas)) => (atlas, None),
         Some(Err(error)) if wishes.unattended => return Err(error),

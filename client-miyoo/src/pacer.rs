@@ -1,24 +1,25 @@
-//! Frame pacing: how much time a frame stands for, and the wait for the next.
+//! Frame pacing: measures each frame's elapsed time, and waits for the next frame.
 
 use std::time::{Duration, Instant};
 
-/// A longer frame slows the game instead of skipping it, and time asleep does not count.
+/// The cap on a frame's elapsed time. A longer frame slows the game instead of skipping ahead, and time asleep does not
+/// count.
 const LONGEST_FRAME_MS: u32 = 100;
-/// The refreshes in a frame of the battery saver. It bounds the wait on a screen whose flips return at once.
+/// The display refreshes per frame in battery saver mode. It bounds the wait on a display whose flips return at once.
 const MAX_REFRESHES: u32 = 2;
 
-/// A clock, and the ways to wait on it.
+/// A clock that can sleep or wait for a display refresh.
 pub trait Timer {
     fn now(&self) -> Instant;
 
     fn sleep(&mut self, time: Duration);
 
-    /// Returns false if the screen cannot be waited for.
+    /// Waits for the next display refresh. Returns false if the display does not support that.
     fn wait_for_refresh(&mut self) -> bool;
 }
 
 pub struct Pacer {
-    /// The time that the game has been told of, which lags the clock by less than a millisecond.
+    /// The instant up to which elapsed time has been reported. It lags the clock by less than a millisecond.
     counted: Instant,
     due: Instant,
 }
@@ -28,7 +29,7 @@ impl Pacer {
         Self { counted: now, due: now }
     }
 
-    /// Whole milliseconds since the last call.
+    /// Returns the whole milliseconds since the last call, up to `MAX_FRAME_MS`.
     pub fn lap(&mut self, now: Instant) -> u32 {
         let elapsed_ms = (now - self.counted).as_millis() as u64;
         self.counted += Duration::from_millis(elapsed_ms);
@@ -44,7 +45,8 @@ impl Pacer {
                 break;
             }
             if self.due <= timer.now() + slack {
-                // The screen's rate is not quite the game's, and the difference must not add up to a refresh.
+                // The display's rate differs slightly from the game's, and the drift must not add up to a whole
+                // refresh.
                 self.due = timer.now();
             }
         }
@@ -59,7 +61,7 @@ impl Pacer {
 mod tests {
     use super::*;
 
-    /// At 59.67 Hz.
+    /// The refresh period at 59.67 Hz.
     const REFRESH_US: u64 = 16_759;
     const KERNEL_TICK_US: u64 = 10_000;
     const FRAMES: usize = 600;
@@ -87,7 +89,7 @@ mod tests {
         }
     }
 
-    /// For how many microseconds each frame is on the screen, when it takes 2 to 14 ms to make.
+    /// Returns how many microseconds each frame is displayed for, when frames take 2 to 14 ms to draw.
     fn frame_times(rate: u32, flips_wait: bool) -> Vec<u64> {
         let mut device = Handheld { start: Instant::now(), now_us: 0, flips_wait };
         let (mut pacer, mut chance) = (Pacer::new(device.now()), fastrand::Rng::with_seed(1));

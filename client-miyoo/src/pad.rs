@@ -1,28 +1,28 @@
-//! The buttons as screens read them: one press at a time, in the order in which they came.
+//! The input state that screens read: one press at a time, in order, with auto-repeat.
 
 use crate::button::{Button, Buttons, Event, Thumbs};
 use crate::layout::Layout;
 
-/// A held direction repeats after the first of these times, and then at the second, in milliseconds.
+/// The auto-repeat of a held button: its initial delay, and its interval.
 const REPEAT: (u32, u32) = (350, 90);
 
 #[derive(Clone, Debug, Default)]
 pub struct Pad {
-    /// Screens ask about the usual buttons, and are told about these.
+    /// The active bindings. Screens query default buttons, which are translated through these.
     pub layout: Layout,
     held: Buttons,
-    /// Pressed in this frame, after the event that is being delivered.
+    /// The buttons pressed in this frame whose events have not been delivered yet.
     pending: Buttons,
     pressed: Buttons,
     repeated: Buttons,
-    /// Held since before the screen opened, and so not meant for it.
+    /// The buttons held since before the screen opened, which it ignores.
     stale: Buttons,
     held_for: [u32; Button::ALL.len()],
 }
 
 impl Pad {
-    /// Returns the frame's events, for [`Pad::deliver`]. Where their order is not known, directions and repeats come
-    /// last, so that a button acts on what the cursor was shown on.
+    /// Returns the frame's events, for [`InputState::deliver`]. Where their order is unknown, directions and repeats
+    /// come last, so that a button acts on the cursor position that was drawn.
     pub fn begin_frame<'a>(&mut self, thumbs: &'a Thumbs, elapsed_ms: u32) -> impl Iterator<Item = Event> + use<'a> {
         let mut ordered = Buttons::NONE;
         for event in &thumbs.events {
@@ -58,7 +58,7 @@ impl Pad {
         self.pending = self.pending & !self.pressed;
     }
 
-    /// Leaves screens only what is held. An event that was not delivered is lost.
+    /// Clears the frame's presses, leaving only held buttons. An undelivered event is dropped.
     pub fn end_events(&mut self) {
         (self.pending, self.pressed, self.repeated) = Default::default();
     }
@@ -82,23 +82,23 @@ impl Pad {
         self.pressed.has(self.layout.of(button))
     }
 
-    /// Pressed, or held long enough to count again.
+    /// Whether `button` was pressed or has auto-repeated.
     pub fn repeated(&self, button: Button) -> bool {
         self.repeated.has(self.layout.of(button))
     }
 
-    /// One step of the D-pad, as columns and rows.
+    /// Returns the D-pad's step for menu navigation, as columns and rows, each from -1 to 1.
     pub fn nudge(&self) -> (i32, i32) {
         let axis = |less, more| i32::from(self.repeated(more)) - i32::from(self.repeated(less));
         (axis(Button::Left, Button::Right), axis(Button::Up, Button::Down))
     }
 
-    /// A, or Start, which is a keyboard's Enter.
+    /// Whether A or Start (Enter on a keyboard) was pressed.
     pub fn confirms(&self) -> bool {
         self.pressed(Button::A) || self.pressed(Button::Start)
     }
 
-    /// B, or Menu, which is a keyboard's Escape.
+    /// Whether B or Menu (Escape on a keyboard) was pressed.
     pub fn cancels(&self) -> bool {
         self.pressed(Button::B) || self.pressed(Button::Menu)
     }

@@ -1,4 +1,4 @@
-//! The main loop, which joins the game to a platform and paces it.
+//! The main loop: connects the app to a platform, and paces the frames.
 
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,7 @@ use crate::script::Script;
 
 const BATTERY_MS: u32 = 5000;
 
-/// Returns when the player quits, the script ends, or a signal says to stop.
+/// Runs the game until the player quits, the script ends, or a signal stops it.
 pub fn play(
     mut app: App,
     platform: &mut dyn Platform,
@@ -30,7 +30,7 @@ pub fn play(
         (Thumbs::default(), Pacer::new(Instant::now()), false, 0u32);
     while !app.has_quit() && !signals.should_stop() && platform.poll(&mut real, app.is_typing())? {
         if signals.has_woken() {
-            // The releases, and the power button's own presses, may have been lost.
+            // Button releases, and the power button's own presses, may have been lost during sleep.
             real = Thumbs::default();
             app.wake();
         }
@@ -64,7 +64,7 @@ pub fn play(
     Ok(())
 }
 
-/// The real clock, and the platform's screen.
+/// A `Timer` that uses the system clock and the platform's display.
 struct RealTime<'a>(&'a mut dyn Platform);
 
 impl Timer for RealTime<'_> {

@@ -1,4 +1,4 @@
-//! What to draw this frame, with no pixels in it. Screens fill a scene, and the renderer alone reads it.
+//! The draw list: one frame as data, without pixels. Screens fill it, and the renderer turns it into pixels.
 
 use std::fmt::{Display, Write};
 use std::ops::Range;
@@ -7,17 +7,17 @@ use protocol::{Angle, Shape};
 
 use crate::art::{Frame, FrameId};
 
-/// The screen, on which the interface is laid out.
+/// The screen's size in pixels, in which the UI is laid out.
 pub const WIDTH: i32 = 640;
 pub const HEIGHT: i32 = 480;
-/// The world is drawn at half that, and doubled.
+/// The view's size in world pixels. The world is drawn at half the screen's resolution, and doubled.
 pub const VIEW: (i32, i32) = (WIDTH / 2, HEIGHT / 2);
-/// The side of a tile, in pixels of the world.
+/// The side of a tile, in world pixels.
 pub const TILE_PIXELS: i32 = 16;
-/// The most tiles that the view can touch.
+/// The maximum number of tile columns and rows that the view can overlap.
 pub const VIEW_TILES: (usize, usize) = ((VIEW.0 / TILE_PIXELS) as usize + 1, (VIEW.1 / TILE_PIXELS) as usize + 1);
 
-/// `0xRRGGBB`.
+/// A colour, as `0xRRGGBB`.
 pub type Colour = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ impl Rect {
         Self { x, y, width, height }
     }
 
-    /// Centred between the sides of the screen.
+    /// Returns a rectangle centred horizontally on the screen.
     pub const fn centred(y: i32, width: i32, height: i32) -> Self {
         Self::new((WIDTH - width) / 2, y, width, height)
     }
@@ -60,7 +60,7 @@ impl Rect {
         self.x <= inner.x && inner.right() <= self.right() && self.y <= inner.y && inner.bottom() <= self.bottom()
     }
 
-    /// What is left without the top `by` rows.
+    /// Returns the rectangle without its top `by` rows.
     pub const fn below(self, by: i32) -> Self {
         Self::new(self.x, self.y + by, self.width, self.height - by)
     }
@@ -70,15 +70,15 @@ impl Rect {
     }
 }
 
-/// From the bottom up.
+/// The world's draw layers, from bottom to top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Ground,
-    /// Rugs, bones and exits.
+    /// Flat objects: rugs, bones and exits.
     Litter,
-    /// Shadows and warnings.
+    /// Shadows and telegraphs.
     Markings,
-    /// Sorted from north to south.
+    /// Upright objects, depth-sorted from north to south.
     Standing,
     Air,
 }
@@ -96,7 +96,7 @@ pub struct Style {
 }
 
 impl Style {
-    /// From the top left corner of the frame as it is drawn.
+    /// Returns the frame's anchor after flipping, measured from its top left corner.
     #[inline]
     pub fn anchor_of(self, Frame { width, height, anchor: (x, y), .. }: &Frame) -> (i32, i32) {
         (if self.mirrored { width - x } else { *x }, if self.upside_down { height - y } else { *y })
@@ -105,28 +105,28 @@ impl Style {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Look {
-    /// With its anchor on the stamp's position.
+    /// A sprite, with its anchor at the command's position.
     Sprite(FrameId, Style),
-    /// With its top left corner there.
+    /// A tile, with its top left corner at the command's position.
     Tile(FrameId),
-    /// A tile that no warning is drawn on.
+    /// A tile that telegraphs are not drawn on.
     Wall(FrameId),
-    /// An oval under something `radius` wide.
+    /// An oval shadow that extends `radius` pixels to each side.
     Shadow { radius: i32 },
-    /// A darker rectangle.
+    /// A rectangle that darkens what is under it.
     Shade { width: i32, height: i32 },
-    /// Fills as `progress` goes from 0 to 1.
+    /// An attack telegraph, which fills as `progress` goes from 0 to 1.
     Warning { shape: Shape, angle: Angle, progress: f32 },
     /// A glowing rectangle.
     Block { colour: Colour, width: i32, height: i32 },
 }
 
-/// Something in the world, at a position in its pixels.
+/// A primitive to draw at a position in world pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stamp {
     pub x: i32,
     pub y: i32,
-    /// How far above its position it is drawn.
+    /// How many pixels above its position the primitive is drawn. This does not affect depth sorting.
     pub lift: i32,
     pub look: Look,
 }
@@ -139,21 +139,22 @@ pub struct Light {
     pub colour: [u8; 3],
 }
 
+/// The world's part of a draw list: sprites by layer, lights and fog.
 #[derive(Debug, PartialEq)]
 pub struct World {
-    /// The top left of the view.
+    /// The top left of the view, in world pixels.
     pub camera: (i32, i32),
-    /// `None` shows the art as drawn, with no lights and no fog.
+    /// The ambient light. `None` disables lighting and fog.
     pub ambient: Option<[u8; 3]>,
     layers: [Vec<Stamp>; Layer::ALL.len()],
     pub lights: Vec<Light>,
-    /// How much of the light is seen at each corner of the tiles in view, by rows, out of 255.
+    /// The fog at each tile corner in view, by rows: from 0 (hidden) to 255 (clear).
     pub clarity: [[u8; VIEW_TILES.0 + 1]; VIEW_TILES.1 + 1],
-    /// Whether a menu has pushed it into the background.
+    /// Whether the world is dimmed behind a menu.
     pub dimmed: bool,
 }
 
-/// With room for the fullest of scenes, which costs no memory until it is used.
+/// Reserves capacity for the busiest frame, which costs no memory until it is used.
 impl Default for World {
     fn default() -> Self {
         let (layers, lights) = (Layer::ALL.map(|_| Vec::with_capacity(2048)), Vec::with_capacity(256));
@@ -173,13 +174,13 @@ impl World {
         self.raise(layer, at, 0, look);
     }
 
-    /// Stamps something `lift` pixels above its position.
+    /// Adds a primitive that is drawn `lift` pixels above its position.
     #[inline]
     pub fn raise(&mut self, layer: Layer, (x, y): (i32, i32), lift: i32, look: Look) {
         self.layers[layer as usize].push(Stamp { x, y, lift, look });
     }
 
-    /// In the order that they were made.
+    /// Returns a layer's commands, in the order in which they were added.
     pub fn layer(&self, layer: Layer) -> &[Stamp] {
         &self.layers[layer as usize]
     }
@@ -188,24 +189,24 @@ impl World {
         self.layers.iter().flatten()
     }
 
-    /// The tile under the top left of the view.
+    /// Returns the tile under the top left of the view.
     pub fn first_tile(&self) -> (i32, i32) {
         (self.camera.0.div_euclid(TILE_PIXELS), self.camera.1.div_euclid(TILE_PIXELS))
     }
 }
 
-/// A piece of the interface, filling a rectangle of the screen. Like the world it is made of 2×2 pixels, so a `scale`
-/// is even, and an odd place or size is rounded.
+/// A UI element that fills a rectangle of the screen. Like the world, the UI is made of 2×2 pixels, so a `scale` is
+/// even, and an odd position or size is rounded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mark {
     Fill(Colour),
-    /// Lets a quarter of what is beneath show through.
+    /// A fill at 75% opacity.
     Veil(Colour),
     Picture {
         frame: FrameId,
         scale: i32,
     },
-    /// A picture's outline, filled with one colour.
+    /// An image's silhouette, in one colour.
     Silhouette {
         frame: FrameId,
         scale: i32,
@@ -224,7 +225,7 @@ pub enum Mark {
 pub struct Scene {
     pub world: World,
     pub marks: Vec<(Rect, Mark)>,
-    /// How far the whole screen has gone to black, out of 255.
+    /// The whole screen's fade to black, from 0 (none) to 255 (black).
     pub fade: u8,
     letters: String,
     strings: Vec<Range<usize>>,
@@ -239,7 +240,7 @@ impl Default for Scene {
 }
 
 impl Scene {
-    /// Keeps the memory, so that a warm frame allocates none.
+    /// Clears the UI but keeps its buffers, so that a steady-state frame does not allocate.
     pub fn clear_interface(&mut self) {
         self.marks.clear();
         self.letters.clear();
@@ -250,7 +251,7 @@ impl Scene {
         (self.fade, &self.letters, &self.marks) == (other.fade, &other.letters, &other.marks)
     }
 
-    /// Takes all that the renderer reads, into the memory that it has.
+    /// Copies everything that the renderer reads from another draw list, reusing this one's buffers.
     pub fn copy_from(&mut self, Self { world: other, marks, fade, letters, .. }: &Self) {
         let world = &mut self.world;
         world.layers.iter_mut().zip(&other.layers).for_each(|(ours, theirs)| ours.clone_from(theirs));
@@ -262,7 +263,7 @@ impl Scene {
         self.fade = *fade;
     }
 
-    /// Stores a string for [`Mark::Text`] to refer to, in whole or line by line.
+    /// Stores a string and returns its range, which [`UiCommand::Text`] refers to whole or line by line.
     pub fn write(&mut self, text: impl Display) -> Range<usize> {
         let start = self.letters.len();
         // Writing to a `String` cannot fail.
@@ -271,7 +272,7 @@ impl Scene {
         start..self.letters.len()
     }
 
-    /// Takes back the last string, and the last mark, which showed it.
+    /// Removes the last string and the last UI command, which must be the one that draws it.
     pub fn unwrite(&mut self) {
         self.marks.pop();
         self.letters.truncate(self.strings.pop().map_or(0, |last| last.start));
@@ -281,7 +282,7 @@ impl Scene {
         &self.letters[range.clone()]
     }
 
-    /// Every string on the screen.
+    /// Returns every string on the screen.
     pub fn strings(&self) -> impl Iterator<Item = &str> {
         self.strings.iter().map(|range| self.text(range)).filter(|text| !text.is_empty())
     }

@@ -1,4 +1,4 @@
-//! A folder of art that takes the place of the embedded art: text sheets, and a PNG for any sprite.
+//! Art overrides: loads text sheets and PNGs that replace the embedded sprites, and exports sprites as PNGs.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -11,24 +11,25 @@ use server::custom::{files, misplaced};
 
 use super::{Atlas, EMBEDDED, Frame};
 
-/// The most memory that all sprites together may take, in bytes. A pixel from a PNG takes four.
+/// The maximum memory for all sprites together. A pixel from a PNG takes four bytes.
 pub(super) const MAX_MEMORY: usize = 28_000_000;
-/// These two bound what is held only while it is read.
+/// This limit and the next bound memory that is held only during loading.
 const MAX_PNG_PIXELS: u64 = 1 << 20;
 const MAX_SHEET_BYTES: u64 = 8_000_000;
 const OTHER_PICTURES: [&str; 6] = ["jpg", "jpeg", "gif", "bmp", "webp", "tga"];
 
-/// A sprite's frames side by side, as `0xAARRGGBB`.
+/// A decoded PNG: a sprite's frames side by side, as `0xAARRGGBB` pixels.
 pub(super) struct Strip {
     pub width: usize,
     pub pixels: Vec<u32>,
 }
 
+/// The art files found in a content folder.
 #[derive(Default)]
 pub(super) struct Custom {
-    /// Each file's name and text.
+    /// The file name and text of each sheet.
     pub sheets: Vec<(String, String)>,
-    /// The PNG files, by the name of their sprite. They are decoded one at a time.
+    /// The PNG files, by sprite name. They are decoded one at a time.
     pub strips: BTreeMap<String, PathBuf>,
 }
 
@@ -65,13 +66,13 @@ impl Custom {
     }
 }
 
-/// Whether a built-in sprite has this name, or is the original of a copy that has.
+/// Whether `name` is a built-in sprite's name, or such a name with a dotted suffix (as a recoloured copy's parts have).
 fn is_built_in(name: &str) -> bool {
     let mut names = EMBEDDED.iter().filter_map(|packed| packed.header.split_whitespace().next());
     names.any(|known| name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
 }
 
-/// Whether a text file's first line, comments aside, is a sprite's header.
+/// Whether a text file's first line that is not blank or a comment is a sprite header.
 fn is_a_sheet(path: &Path) -> bool {
     let lines = File::open(path).map(|file| BufReader::new(file).lines().map_while(Result::ok));
     let mut lines = lines.into_iter().flatten().map(|line| line.trim_start_matches('\u{feff}').trim().to_owned());
@@ -99,7 +100,7 @@ pub(super) fn decode(path: &Path) -> Result<Strip> {
 }
 
 impl Atlas {
-    /// Writes each sprite as a PNG, to be painted over. One that is already there is left as it is.
+    /// Writes each sprite as a PNG for editing, and returns how many were written. Existing files are not overwritten.
     pub fn export(&self, folder: &Path) -> Result<usize> {
         let folder = folder.join("sprites");
         fs::create_dir_all(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;

@@ -1,4 +1,4 @@
-//! One picture, kept packed until it is drawn.
+//! One frame of a sprite, kept packed until it is drawn.
 
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -15,8 +15,9 @@ pub struct Frame {
 
 #[derive(Clone, Debug)]
 pub(super) enum Source {
+    /// Run-length encoded palette keys.
     Keys(Cow<'static, [u8]>, Rc<Palette>),
-    /// From a PNG.
+    /// Pixels decoded from a PNG.
     Pixels(Box<[u32]>),
 }
 
@@ -25,14 +26,14 @@ impl Frame {
         Self { width: width as i32, height: height as i32, anchor, source }
     }
 
-    /// Row by row.
+    /// Returns the unpacked pixels, row by row.
     pub fn pixels(&self) -> Vec<u32> {
         let mut pixels = Vec::new();
         self.unpack(&mut pixels);
         pixels
     }
 
-    /// The same, in place of what `pixels` held.
+    /// Replaces the contents of `pixels` with the unpacked pixels, row by row.
     pub fn unpack(&self, pixels: &mut Vec<u32>) {
         pixels.clear();
         match &self.source {
@@ -41,7 +42,7 @@ impl Frame {
         }
     }
 
-    /// The memory that it takes, in bytes, not counting a palette.
+    /// Returns the frame's memory use, not counting its palette.
     pub(super) fn memory(&self) -> usize {
         size_of::<Self>()
             + match &self.source {

@@ -1,4 +1,4 @@
-//! Every sprite, by name.
+//! The sprite atlas: looks up sprites, animation frames and font glyphs by name.
 
 mod custom;
 mod frame;
@@ -20,7 +20,7 @@ static EMBEDDED: &[Packed] = include!(concat!(env!("OUT_DIR"), "/sprites.rs"));
 
 const _: () = assert!(sheet::GLOWING == kernels::GLOWING);
 
-/// An entry of `assets/sprites/`, as the build script has left it.
+/// A sprite from `assets/sprites/`, as packed by the build script, whose output names this type and its fields.
 struct Packed {
     file: &'static str,
     line: usize,
@@ -37,20 +37,20 @@ impl Packed {
     }
 }
 
-/// The height of a letter, in pixels of the art. An accent may [rise](Atlas::letter_rise) above it.
+/// The height of a glyph, in art pixels. An accent may [rise](Atlas::glyph_rise) above it.
 pub const LETTER_HEIGHT: i32 = 9;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FrameId(u32);
 
 impl FrameId {
-    /// Less than [`Atlas::frame_count`].
+    /// Returns the frame's index, which is less than [`Atlas::frame_count`].
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-/// A run of frames: an animation, or a set of variants.
+/// A sequence of frames: an animation, or a set of variants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sprite {
     first: u32,
@@ -60,7 +60,7 @@ pub struct Sprite {
 }
 
 impl Sprite {
-    /// The frame to show `ms` into the animation; of variants, the first.
+    /// Returns the frame to show `ms` into the animation. For a set of variants, returns the first.
     pub fn at(self, ms: u32) -> FrameId {
         let step = ms.checked_div(self.frame_ms).unwrap_or(0);
         self.nth(if self.once { step.min(self.count - 1) } else { step })
@@ -83,11 +83,12 @@ pub struct Atlas {
     frames: Vec<Frame>,
     sprites: FxHashMap<String, Sprite>,
     ascii: [FrameId; 128],
-    /// The whole font, and what stands for a letter that it lacks.
+    /// Every glyph of the font.
     letters: FxHashMap<char, FrameId>,
+    /// The glyph drawn for a character that the font lacks.
     replacement: FrameId,
     unknown: Sprite,
-    /// What the frames take, in bytes.
+    /// The memory used by all frames.
     memory: usize,
     custom_files: usize,
 }
@@ -97,13 +98,13 @@ impl Atlas {
         Self::load(PALETTE, EMBEDDED, Custom::default())
     }
 
-    /// The embedded art, with that of `folder`'s `sprites` in place of its namesakes.
+    /// Loads the embedded art, replacing sprites with those of the same name in `folder/sprites`.
     pub fn customised(folder: &Path) -> Result<Self> {
         let atlas = Custom::read(folder).and_then(|custom| Self::load(PALETTE, EMBEDDED, custom));
         atlas.with_context(|| format!("in {}", folder.display()))
     }
 
-    /// The art of `folder`'s `sprites` and no other, which is far quicker to load for a fuzzer.
+    /// Loads only the art in `folder/sprites`. This is much faster, for fuzzing.
     pub fn only(folder: &Path) -> Result<Self> {
         Self::load(PALETTE, &[], Custom::read(folder)?)
     }
@@ -121,7 +122,7 @@ impl Atlas {
             let strip = strips.remove(entry.name).map(|path| decode(entry.name, &path)).transpose()?;
             atlas.add(entry, &palette, strip).with_context(|| entry.place())
         };
-        // Each is replaced in its turn, so that the copies made from it are replaced too.
+        // Overrides are applied in the embedded order, so that recoloured copies of a replaced sprite change too.
         for packed in embedded {
             let entry = packed.entry()?;
             add(&own.iter().position(|it| it.name == entry.name).map_or(entry, |place| own.remove(place)))?;
@@ -135,7 +136,7 @@ impl Atlas {
         Ok(atlas)
     }
 
-    /// How many files of a content folder it has used.
+    /// Returns how many files from the content folder were used.
     pub fn custom_files(&self) -> usize {
         self.custom_files
     }
@@ -144,7 +145,7 @@ impl Atlas {
         self.sprites.get(name).copied()
     }
 
-    /// The sprite `art.suffix`.
+    /// Looks up the sprite named `art.suffix`, without allocating.
     pub fn find_part(&self, art: &str, suffix: impl std::fmt::Display) -> Option<Sprite> {
         use std::io::Write;
         let mut name = std::io::Cursor::new([0; 96]);
@@ -152,7 +153,7 @@ impl Atlas {
         self.find(str::from_utf8(&name.get_ref()[..name.position() as usize]).ok()?)
     }
 
-    /// A newer server may name art that this client lacks, so there is always a stand-in.
+    /// Returns the named sprite, or a placeholder, since a newer server may name art that this client lacks.
     pub fn sprite(&self, name: &str) -> Sprite {
         self.find(name).unwrap_or(self.unknown)
     }
@@ -169,12 +170,13 @@ impl Atlas {
         self.ascii.get(letter as usize).copied().unwrap_or_else(|| self.find_letter(letter))
     }
 
-    /// From its left to the next letter's, in pixels of the art.
+    /// Returns the distance from a glyph's left edge to the next glyph's, in art pixels.
     pub fn letter_width(&self, letter: char) -> i32 {
         self.frame(self.letter(letter)).width + 1
     }
 
-    /// How far above the top of its line it starts. A tall letter takes the one row that is free between lines.
+    /// Returns how many pixels above the top of its line a glyph starts. A tall glyph uses the one free row between
+    /// lines.
     pub fn letter_rise(&self, letter: char) -> i32 {
         (self.frame(self.letter(letter)).height > LETTER_HEIGHT).into()
     }
@@ -228,7 +230,8 @@ impl Atlas {
         Ok(())
     }
 
-    /// A sprite keeps its timing, and its anchor keeps its place against the middle of the bottom edge.
+    /// Replaces a sprite's frames with a PNG's. The timing is kept, and so is the anchor's offset from the bottom
+    /// centre.
     fn repaint(&mut self, name: &str, strip: &Strip, palette: &Palette) -> Result<()> {
         let sprite = self.find(name).with_context(|| format!("sprites/{name}.png: there is no sprite of that name"))?;
         let (count, height) = (sprite.count as usize, (strip.pixels.len() / strip.width) as i32);
@@ -242,7 +245,7 @@ impl Atlas {
             let colours = strip.pixels.chunks(strip.width).flat_map(|row| &row[nth * width..][..width]);
             let anchor = (frame.anchor.0 + (width as i32 - frame.width) / 2, frame.anchor.1 + height - frame.height);
             let pixels: Vec<u32> = colours.map(|&colour| palette.pixel_like(colour)).collect();
-            // An exported frame that has not been painted over stays packed.
+            // An exported frame that has not been edited stays packed.
             if frame.width != width as i32 || frame.pixels() != pixels {
                 self.memory -= frame.memory();
                 *frame = Frame::new(Source::Pixels(pixels.into()), (width, height as usize), anchor);

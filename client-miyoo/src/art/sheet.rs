@@ -1,18 +1,19 @@
-//! The text format of the palette and the sprites. `docs/art.md` describes it. The build script reads it too.
+//! Parses the text format of the palette and sprite sheets (see `docs/art.md`). The build script includes this file
+//! too.
 
 use std::borrow::Cow;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-/// A pixel is `0xTTRRGGBB`. One that is all zeros is transparent; otherwise T has one of these bits.
+/// Pixel flags. A pixel is `0xTTRRGGBB`: all zeros if transparent, and otherwise with `SOLID` or `GLOWING` set in T.
 pub const SOLID: u32 = 1 << 24;
 pub const GLOWING: u32 = 1 << 31;
 
 const TRANSPARENT: u8 = b'.';
-/// In a packed frame, a byte past this repeats the key before it that many more times.
+/// The highest palette key. In a packed frame, the byte `LAST_KEY + n` repeats the previous key `n` more times.
 const LAST_KEY: u8 = 127;
 
-/// The pixel for each key.
+/// Maps each key, an ASCII character, to a pixel.
 #[derive(Clone, Debug)]
 pub(super) struct Palette([u32; LAST_KEY as usize + 1]);
 
@@ -33,7 +34,7 @@ impl Palette {
         Ok(palette)
     }
 
-    /// For `0xAARRGGBB`. The palette's glowing colours glow wherever they are found.
+    /// Converts a `0xAARRGGBB` colour to a pixel. It glows if it matches one of the palette's glowing colours.
     pub fn pixel_like(&self, colour: u32) -> u32 {
         let glowing = GLOWING | colour & 0xff_ffff;
         match colour >> 31 {
@@ -52,7 +53,7 @@ impl Palette {
         Self(self.0.map(change))
     }
 
-    /// Adds the pixels of a packed frame.
+    /// Decodes a packed frame and appends its pixels to `pixels`.
     pub fn unpack(&self, packed: &[u8], pixels: &mut Vec<u32>) {
         let mut pixel = 0;
         for &byte in packed {
@@ -66,6 +67,7 @@ impl Palette {
         }
     }
 
+    /// Run-length encodes a frame's keys. Fails if one is not in the palette.
     fn pack(&self, keys: &[u8]) -> Result<Vec<u8>> {
         let mut packed = Vec::new();
         for run in keys.chunk_by(u8::eq) {
@@ -77,7 +79,7 @@ impl Palette {
     }
 }
 
-/// The rows under a header, as packed frames.
+/// The pixel rows under a header, as packed frames.
 #[derive(Default)]
 pub(super) struct Drawing {
     pub size: (usize, usize),
@@ -101,7 +103,7 @@ impl Drawing {
     }
 }
 
-/// One `@` block.
+/// One sprite in a sheet: an `@` header and the rows under it.
 #[derive(Default)]
 pub(super) struct Entry<'a> {
     pub file: &'a str,
@@ -112,7 +114,7 @@ pub(super) struct Entry<'a> {
     pub anchor: Option<(i16, i16)>,
     pub frame_ms: u16,
     pub once: bool,
-    /// How many frames its PNG has, if it has one in place of rows.
+    /// The number of frames in the sprite's PNG, if it has a PNG instead of rows.
     pub png_frames: Option<u8>,
     pub copy_of: Option<&'a str>,
     pub swaps: &'a str,
@@ -144,12 +146,12 @@ impl<'a> Entry<'a> {
         Ok(entry)
     }
 
-    /// In a frame of this size.
+    /// Returns the anchor for a frame of this size. The default is the bottom centre.
     pub fn anchor(&self, (width, height): (usize, usize)) -> (i32, i32) {
         self.anchor.map_or((width as i32 / 2, height as i32), |(x, y)| (x.into(), y.into()))
     }
 
-    /// For an error.
+    /// Returns the file, line and sprite name, for error messages.
     pub fn place(&self) -> String {
         format!("sprites/{}: line {}: {}", self.file, self.line, self.name)
     }

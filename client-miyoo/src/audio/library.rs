@@ -1,15 +1,15 @@
-//! The sounds and the music. They are played from where they lie in the program's file, which the kernel pages in as
-//! it is read, so no track is ever loaded.
+//! The embedded sound and music clips. They play directly from the executable, which the kernel pages in on demand, so
+//! no track is ever loaded whole.
 
 use audio_codec_algorithms::decode_ulaw;
 
-/// Names in order, each with its samples. The build script writes these.
+/// Clip names and their samples, sorted by name. The build script generates these tables.
 type Shelf = &'static [(&'static str, &'static [u8])];
 
 static SOUNDS: Shelf = include!(concat!(env!("OUT_DIR"), "/sounds.rs"));
 static MUSIC: Shelf = include!(concat!(env!("OUT_DIR"), "/music.rs"));
 
-/// Mono samples in µ-law, of which there is at least one.
+/// Mono µ-law samples. A clip is never empty.
 #[derive(Clone, Copy, Debug)]
 pub struct Clip(&'static [u8]);
 
@@ -30,12 +30,13 @@ impl Clip {
         Self::find(MUSIC, name)
     }
 
-    /// One for each sample.
+    /// Returns the encoded samples, one byte each.
     pub fn bytes(self) -> &'static [u8] {
         self.0
     }
 
-    /// Fills `samples` from the one at `start`. Past the end there is silence, unless it `loops`.
+    /// Decodes into `samples`, from index `start`. Past the clip's end it wraps if `loops`, and otherwise writes
+    /// silence.
     pub fn read(self, mut start: usize, mut samples: &mut [i16], loops: bool) {
         while !samples.is_empty() {
             let source = self.0.get(start..).unwrap_or_default();

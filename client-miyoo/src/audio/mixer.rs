@@ -1,31 +1,32 @@
-//! Adds the effects and the music together into 48 kHz stereo.
+//! The audio mixer: sums sound effects and music into 48 kHz stereo.
 
 use super::library::Clip;
 
 pub const RATE: u32 = 48_000;
-/// Frames in a block: 1,024 bytes, which is what Onion's sound server likes.
+/// The frames per block. A block is 1,024 bytes, the size that Onion's sound server prefers.
 pub const BLOCK_FRAMES: usize = kernels::SAMPLES;
 pub type Block = [[i16; 2]; BLOCK_FRAMES];
 
 const MOST_EFFECTS: usize = 10;
-/// Two that are playing and two that are fading out.
+/// The maximum number of music tracks: two playing and two fading out.
 const MOST_TRACKS: usize = 4;
-/// A gain of one.
+/// A gain of 1.0, in fixed point.
 const FULL: i32 = 1 << 12;
 const _: () = assert!((MOST_EFFECTS + MOST_TRACKS) as i32 * FULL <= i32::MAX >> 15);
-/// Gain a block, for a cross-fade of about a second.
+/// The change of gain per block, for a cross-fade of about one second.
 const FADE_STEP: i32 = 20;
-/// The limiter holds the mix under this, and lets go by `RELEASE_STEP` a block.
+/// The peak level that the limiter holds the mix under. Its gain recovers by `LIMITER_RELEASE_STEP` per block.
 const CEILING: i32 = 30_000;
 const RELEASE_STEP: i32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Order {
-    /// With its loudness in percent.
+    /// Plays a sound effect, at a volume in percent.
     Play(Clip, u8),
     Stop(Clip),
+    /// Cross-fades to these music layers.
     Music([Option<Clip>; 2]),
-    /// From 0 to 10.
+    /// Sets the volumes, each from 0 to 10.
     Volumes {
         music: u8,
         effects: u8,
@@ -34,7 +35,7 @@ pub enum Order {
 
 struct Voice {
     clip: Clip,
-    /// The next sample, and how far past it, in 65,536ths.
+    /// The index of the next sample, and the fraction past it in 65,536ths.
     position: (usize, u16),
     step: u32,
     gain: i32,
@@ -45,7 +46,7 @@ impl Voice {
         Self { clip, position: (0, 0), step: (Clip::RATE << 16) / RATE * pitch_percent / 100, gain }
     }
 
-    /// Adds a block at [`FULL`] times its size, and returns whether there is more.
+    /// Adds one block to `sum`, scaled by [`UNITY_GAIN`]. Returns whether the clip has more to play.
     fn mix(&mut self, sum: &mut [i32; BLOCK_FRAMES], volume: i32, loops: bool) -> bool {
         let ((index, part), length) = (self.position, self.clip.bytes().len());
         let (end, mut window) = (u32::from(part) + BLOCK_FRAMES as u32 * self.step, [0; _]);
@@ -61,7 +62,7 @@ pub struct Mixer {
     effects: Vec<Voice>,
     tracks: Vec<Voice>,
     wanted: [Option<Clip>; 2],
-    /// Of the music and of the effects.
+    /// The gains of the music and of the effects.
     volumes: (i32, i32),
     limit: i32,
     dice: fastrand::Rng,
@@ -97,7 +98,7 @@ impl Mixer {
                 }
             }
             Order::Volumes { music, effects } => {
-                // Squared, so that the steps sound even.
+                // The level is squared, so that the steps sound even.
                 let gain = |level: u8| FULL * i32::from(level.min(10)).pow(2) / 100;
                 self.volumes = (gain(music), gain(effects));
             }
@@ -120,7 +121,7 @@ impl Mixer {
     }
 
     fn play(&mut self, clip: Clip, gain: i32) {
-        // The same sound twice in one block is only louder.
+        // Starting a sound twice in one block would only make it louder, so the two are merged.
         if let Some(twin) = self.effects.iter_mut().find(|voice| voice.clip == clip && voice.position.0 == 0) {
             twin.gain = twin.gain.max(gain);
             return;
@@ -129,7 +130,7 @@ impl Mixer {
             let left = |voice: &Voice| voice.clip.bytes().len().saturating_sub(voice.position.0);
             self.effects.swap_remove((0..MOST_EFFECTS).min_by_key(|&place| left(&self.effects[place])).unwrap_or(0));
         }
-        // Anything longer than a second is a tune, and stays in key.
+        // A clip longer than one second is a melody, so its pitch is not randomised.
         let is_tune = clip.bytes().len() > Clip::RATE as usize;
         self.effects.push(Voice::new(clip, if is_tune { 100 } else { self.dice.u32(94..=106) }, gain));
     }

@@ -1,4 +1,4 @@
-//! Sound, apart from the devices that play it.
+//! Device-independent audio: the command queue, the mixer and the embedded clips.
 
 mod library;
 mod mixer;
@@ -6,7 +6,7 @@ mod mixer;
 pub use self::library::Clip;
 pub use self::mixer::{BLOCK_FRAMES, Block, Mixer, Order, RATE};
 
-/// What screens ask to be heard, or felt. A name that this client lacks is silence.
+/// Collects the sounds, music and rumble that screens ask for. An unknown clip name plays nothing.
 pub struct Soundtrack {
     orders: Vec<Order>,
     music: [Option<Clip>; 2],
@@ -47,7 +47,7 @@ impl Soundtrack {
         }
     }
 
-    /// Runs the motor for at least this long.
+    /// Runs the rumble motor for at least `ms`.
     pub fn rumble(&mut self, ms: u32) {
         self.rumble_ms = self.rumble_ms.max(ms);
     }
@@ -60,7 +60,7 @@ impl Soundtrack {
         self.rumble_ms = self.rumble_ms.saturating_sub(elapsed_ms);
     }
 
-    /// The orders since the last call, for the mixer.
+    /// Drains the queued commands, for the mixer.
     pub fn orders(&mut self) -> impl Iterator<Item = Order> {
         self.orders.drain(..)
     }

@@ -1,4 +1,4 @@
-//! Candy Cannon as the player sees it: their own runner ahead of the server, and everyone gliding from cell to cell.
+//! Candy Cannon on the client: predicts the player's own runner, and interpolates every runner between cells.
 
 mod picture;
 mod steering;
@@ -22,26 +22,26 @@ use crate::ui::colour::{GOLD, PINK, WHITE};
 use crate::ui::{Painter, Pen};
 
 pub const TICK_RATE: u32 = 30;
-/// With this many inputs unanswered the link has stalled, and the runner waits for it.
+/// With this many inputs unacknowledged the connection has stalled, and prediction stops until it recovers.
 const MOST_UNANSWERED: usize = 20;
-/// How loud, in percent, is what befalls other players.
+/// The volume of sounds caused by other players.
 const ASIDE: u8 = 35;
 
 pub struct Booth {
     atlas: Rc<Atlas>,
     now: u32,
-    /// Thousandths of a tick since the last input.
+    /// The time since the last input, in thousandths of a tick.
     between: u32,
     steering: Steering,
     number: u16,
     unanswered: VecDeque<Input>,
-    /// The player's runner and the candy, after those.
+    /// The player's runner and the sticky cells, after replaying the unacknowledged inputs.
     ahead: Option<(Runner, Cells)>,
-    /// The last view, for what has changed since.
+    /// The previous frame's view, for detecting changes.
     seen: Option<CandyView>,
-    /// Where each player is drawn, in cells.
+    /// Each player's drawn position, in cells.
     places: Vec<[f32; 2]>,
-    /// Of the barrel, in sixteenths of a turn.
+    /// The cannon barrel's angle, in sixteenths of a turn.
     bearing: f32,
     effects: Effects,
     shake: (i32, i32),
@@ -54,22 +54,23 @@ impl Booth {
         Self { atlas, now, between, steering, number, unanswered, ahead, seen, places, bearing, effects, shake }
     }
 
-    /// For a new match.
+    /// Resets all state for a new match.
     pub fn clear(&mut self) {
         *self = Self::new(self.atlas.clone());
     }
 
-    /// The player's own runner, as predicted, and how many inputs have gone out.
+    /// Returns the player's predicted runner and the number of the last input.
     pub fn runner(&self) -> Option<(&Runner, u16)> {
         self.ahead.as_ref().map(|(runner, _)| (runner, self.number))
     }
 
-    /// The tick on which an input made now would be played. Warnings run to it, so a step that looks in time is.
+    /// Returns the tick on which an input made now would be applied. Telegraphs count down to this tick, so a step that
+    /// looks in time is in time.
     pub fn tick(&self, view: &CandyView) -> u32 {
         view.state.tick.saturating_add(self.unanswered.len() as u32)
     }
 
-    /// Takes this frame's buttons.
+    /// Reads this frame's buttons.
     pub fn steer(&mut self, pad: &Pad) {
         self.steering.read(pad);
     }
@@ -126,7 +127,7 @@ impl Booth {
         let (tick, occupied) = (self.tick(view) + 1, view.occupied());
         let (runner, sticky) = self.ahead.as_mut()?;
         if self.unanswered.len() == MOST_UNANSWERED {
-            // It still speaks, since the server may have dropped what it has not answered.
+            // Keep sending empty inputs, since the server may have dropped the unacknowledged ones.
             self.number = self.number.wrapping_add(1);
             return Some(Input { number: self.number, controls: Controls::NONE, seen: tick, received: 0 });
         }
@@ -145,7 +146,8 @@ impl Booth {
         Some(input)
     }
 
-    /// At a step's pace, and faster the further behind, so that a push is a quick slide.
+    /// Moves each drawn position towards its cell, and turns the barrel. A runner moves at walking speed, or faster
+    /// when far behind, so that a push is a quick slide.
     fn glide(&mut self, view: &CandyView, elapsed_ms: u32) {
         let (seconds, pace) = (elapsed_ms as f32 / 1000.0, TICK_RATE as f32 / f32::from(view.card.pace.stride.max(1)));
         for (place, player) in view.state.players.iter().enumerate() {
@@ -203,7 +205,7 @@ impl Booth {
         }
     }
 
-    /// Sounds and shows what has changed from one view to the next.
+    /// Plays the sounds and effects for the changes between two views.
     fn notice(&mut self, before: &CandyView, view: &CandyView, sound: &mut Soundtrack) {
         let ((start, end), passed) = (view.card.span, before.state.tick + 1..=view.state.tick);
         let is_second_before =
@@ -243,7 +245,7 @@ fn is_on(view: &CandyView, tick: u32) -> bool {
     (view.card.span.0..view.card.span.1).contains(&tick)
 }
 
-/// A place among the card's phases.
+/// Returns the index of the current phase in `view.card.phases`.
 pub fn phase(view: &CandyView) -> usize {
     let ((start, end), count) = (view.card.span, view.card.phases.len());
     let (age, length) = (view.state.tick.saturating_sub(start), end.saturating_sub(start).max(1));

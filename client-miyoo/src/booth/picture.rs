@@ -1,4 +1,4 @@
-//! Draws the grid, and everything on it, in pixels of the world.
+//! Draws Candy Cannon's grid and everything on it, in world pixels.
 
 use protocol::{CandyView, Cell, Cells, Contestant, Runner, Shot, Way};
 
@@ -7,21 +7,22 @@ use crate::scene::{Layer, Look, Style, World};
 use crate::ui::colour::{CORAL, PINK, WHITE};
 
 const CELL: i32 = 11;
-/// Where the board's picture and its first cell start.
+/// The top left of the board's image. The first cell starts `BORDER_PIXELS` inside it.
 const BOARD: (i32, i32) = (0, 0);
 const RIM: i32 = 2;
-/// A warning is at its brightest with this share of its flight gone.
+/// The fraction of a shot's flight after which its telegraph is brightest.
 const FADE: f32 = 0.8;
 
+/// Everything needed to draw one frame of a match.
 pub(super) struct Picture<'a> {
     pub atlas: &'a Atlas,
     pub view: &'a CandyView,
-    /// As predicted.
+    /// The player's predicted runner.
     pub me: Runner,
     pub sticky: Cells,
     pub places: &'a [[f32; 2]],
     pub bearing: f32,
-    /// In ticks.
+    /// The predicted match time, including the fraction of a tick.
     pub clock: f32,
     pub now: u32,
     pub flashes: bool,
@@ -40,7 +41,7 @@ pub(super) fn target(shot: Shot) -> (i32, i32) {
     (x + CELL * i32::from(shot.size.0) / 2, y + CELL * i32::from(shot.size.1) / 2)
 }
 
-/// From the cannon, in sixteenths of a turn, clockwise from east.
+/// Returns the angle from the cannon to a shot's target, in sixteenths of a turn clockwise from east.
 pub(super) fn bearing(shot: Shot) -> f32 {
     let (from, to) = (middle(Cell::CANNON), target(shot));
     let angle = protocol::Point::new(from.0, from.1).angle_to(protocol::Point::new(to.0, to.1));
@@ -67,7 +68,7 @@ impl Picture<'_> {
             }
         }
         self.view.state.shots.iter().for_each(|&shot| self.draw_shot(world, shot));
-        // A sweet that the pattern has no use for is only an outline.
+        // A sweet that does not fit the player's pattern is drawn as an outline.
         let sweets =
             [0, 1, 2, 3].map(|colour| self.atlas.sprite(sweet(colour, self.view.state.hand.fit(colour).is_some())));
         for &(cell, colour) in self.view.sweets.iter() {
@@ -113,7 +114,7 @@ impl Picture<'_> {
         let frame = self.atlas.find_part(art, pose).unwrap_or_else(|| self.atlas.sprite(art)).at(self.now);
         let style = Style { mirrored: runner.facing == Way::West, ..Style::default() };
         let glows = player.is_charged && (!self.flashes || !(self.now / 90).is_multiple_of(3));
-        // An outline picks out the player's own, and a charged one, who is pink, from the candy.
+        // An outline makes the player's own runner, and any charged (pink) runner, stand out from the candy.
         let outline = if is_me { Some(WHITE) } else { player.is_charged.then_some(CORAL) };
         for (across, down) in [(-1, 0), (1, 0), (0, -1), (0, 1)].into_iter().filter(|_| outline.is_some()) {
             let look = Look::Sprite(frame, Style { flash: outline, ..style });
@@ -140,7 +141,7 @@ impl Picture<'_> {
     }
 }
 
-/// The art of a colour.
+/// Returns the sprite name for a sweet of this colour. An unwanted sweet is an outline.
 pub fn sweet(colour: u8, is_wanted: bool) -> &'static str {
     let wanted = ["candy.sweet0", "candy.sweet1", "candy.sweet2", "candy.sweet3"];
     let spare = ["candy.sweet0.ghost", "candy.sweet1.ghost", "candy.sweet2.ghost", "candy.sweet3.ghost"];

@@ -1,21 +1,21 @@
-//! From a D-pad that is read each frame to one direction a tick.
+//! Candy Cannon's input buffer: turns the D-pad, read every frame, into one direction per tick.
 
 use protocol::{Controls, Way};
 
 use crate::button::Button;
 use crate::pad::Pad;
 
-/// A tap in mid-step is kept for this long, so that a turn can be asked for early.
+/// How long a tap during a step is buffered, so that a turn can be entered early.
 const KEPT_MS: u32 = 220;
 const BUTTONS: [Button; 4] = [Button::Up, Button::Down, Button::Left, Button::Right];
 
 #[derive(Default)]
 pub(super) struct Steering {
-    /// By [`Way`], for those held in this frame: for how long.
+    /// How long each direction has been held, indexed by [`Direction`]. `None` if it is not held in this frame.
     held: [Option<u32>; 4],
-    /// The last way pressed that has not led to a step, and for how much longer it counts.
+    /// The last direction pressed that has not yet led to a step, and its remaining buffer time in milliseconds.
     tapped: Option<(Way, u32)>,
-    /// Smack and Cleanser, until they go out.
+    /// The Smack and Cleanser presses that have not been sent yet.
     presses: Controls,
 }
 
@@ -29,7 +29,8 @@ impl Steering {
         }
     }
 
-    /// The newest direction that is open. With two held, a runner so slides along a wall and turns at the first gap.
+    /// Returns this tick's controls, with the most recently pressed direction that is open. With two directions held, a
+    /// runner slides along a wall and turns at the first gap.
     pub fn take(&mut self, is_open: impl Fn(Way) -> bool) -> Controls {
         let age = |way: Way| {
             if self.tapped.is_some_and(|(tapped, _)| tapped == way) { Some(0) } else { self.held[way as usize] }

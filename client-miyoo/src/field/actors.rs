@@ -1,4 +1,4 @@
-//! Draws one thing, by what it means.
+//! Draws world entities according to their role: heroes, enemies, projectiles, loot, props and telegraphs.
 
 use protocol::{Figure, Glow, Marks, PIXEL, Ping, Pose, Rank, Rarity, Role, Signal, Thing};
 
@@ -9,7 +9,7 @@ use crate::art::{Atlas, FrameId, Sprite};
 use crate::scene::{Colour, Layer, Look, Style, VIEW, World};
 use crate::ui::colour;
 
-/// How far outside the view a thing can stand and still show, in pixels. A warning can be as long as this.
+/// How far outside the view an entity can be and still be drawn. A telegraph can be this long.
 const REACH: i32 = 160;
 const CONDITIONS: [(Marks, &str); 4] = [
     (Marks::BURNING, "fx.burn"),
@@ -18,7 +18,7 @@ const CONDITIONS: [(Marks, &str); 4] = [
     (Marks::STUNNED, "fx.stun"),
 ];
 
-/// Over a hero's head, side by side.
+/// The badges drawn side by side above a hero's head.
 const BADGES: [(Marks, &str); 4] = [
     (Marks::ALLY, "mark.ally"),
     (Marks::RIVAL, "mark.rival"),
@@ -36,12 +36,13 @@ pub(super) fn draw_ping(world: &mut World, ping: &Ping, atlas: &Atlas, now: u32)
     world.stamp(Layer::Air, (x, y - 2), look(ping_art(ping.signal)));
 }
 
+/// Everything needed to draw one entity in one frame.
 pub(super) struct Actor<'a> {
     pub thing: Thing,
     pub figure: &'a Figure,
     pub costume: &'a Costume,
     pub is_me: bool,
-    /// Of its pose.
+    /// The time since the entity's pose began.
     pub age_ms: u32,
     pub tick_ms: f32,
     pub flash: Option<Colour>,
@@ -132,7 +133,7 @@ impl Actor<'_> {
         }
     }
 
-    /// It appears once its hero has been seen to fall. While it holds anything, motes rise from it.
+    /// Draws a corpse once its hero's death animation has played. Motes rise from it while it holds loot.
     fn corpse(&self, world: &mut World, atlas: &Atlas) {
         const FALL_MS: u32 = 1400;
         if self.age_ms < FALL_MS {
@@ -174,13 +175,13 @@ impl Actor<'_> {
         world.stamp(Layer::Air, (left, top), Look::Block { colour, width: health, height: 2 });
     }
 
-    /// Whether it has died or opened, and come to rest.
+    /// Whether the entity's death or opening animation has finished.
     fn has_fallen(&self) -> bool {
         let Thing { pose, angle, .. } = self.thing;
         matches!(pose, Pose::Die | Pose::Open) && self.age_ms > self.costume.sprite(pose, angle).0.duration_ms()
     }
 
-    /// A boss's health is on the HUD.
+    /// Draws an enemy. A boss gets no health bar here, because the HUD shows one.
     fn foe(&self, world: &mut World, atlas: &Atlas, radius: i32, rank: &Rank) {
         if self.thing.pose == Pose::Die {
             return self.stamp(world, if self.has_fallen() { Layer::Litter } else { Layer::Standing }, 0, self.look());
@@ -202,7 +203,7 @@ impl Actor<'_> {
         self.conditions(world, atlas, height + 2);
     }
 
-    /// It hovers in a light of its rarity's colour, with a beam that is taller for each step of rarity.
+    /// Draws an item hovering in a light of its rarity's colour, with a beam that is taller for each rarity level.
     fn loot(&self, world: &mut World, atlas: &Atlas, rarity: Rarity) {
         let (tint, (x, y)) = (colour::of(rarity), pixel(self.thing.position));
         let lift = self.bounce() + [1, 2, 3, 2][(self.now / 220 + u32::from(self.thing.id.0)) as usize % 4];
@@ -236,7 +237,7 @@ impl Actor<'_> {
         self.stamp(world, Layer::Standing, 0, self.look());
     }
 
-    /// The height of something that has just been dropped: one hop, and a smaller one.
+    /// Returns the height in pixels of a newly dropped item, which makes one hop and then a smaller one.
     fn bounce(&self) -> i32 {
         let hop = |ms: u32, length: u32, height: u32| (4 * height * ms * (length - ms) / (length * length)) as i32;
         match self.age_ms {

@@ -1,15 +1,15 @@
-//! What part of the world is in view.
+//! The camera, which follows the hero with easing.
 
 use protocol::{PIXEL, Point, Replica, TILE};
 
 use crate::scene::{TILE_PIXELS, VIEW};
 
-/// The camera closes about two thirds of its lag in this time.
+/// The easing time constant: the camera closes about two thirds of its lag in this time.
 const EASE_MS: f32 = 110.0;
-/// It looks at the hero's chest, not the feet.
+/// How far above the hero's feet the camera aims, which is at the chest.
 const EYE_LEVEL: i32 = 8;
 
-/// A point of the world, in pixels of the art.
+/// Converts a world position to art pixels.
 pub(super) fn pixel(point: Point) -> (i32, i32) {
     (point.x.div_euclid(PIXEL), point.y.div_euclid(PIXEL))
 }
@@ -17,13 +17,14 @@ pub(super) fn pixel(point: Point) -> (i32, i32) {
 #[derive(Default)]
 pub(super) struct Camera {
     hero: Option<Point>,
-    /// Kept relative to the hero and rounded by itself, so that a walking hero does not tremble against the screen.
+    /// How far the camera trails the hero, in pixels. It is rounded separately from the hero's position, so that a
+    /// walking hero does not jitter on screen.
     lag: (f32, f32),
     corner: (i32, i32),
 }
 
 impl Camera {
-    /// The top left of the view, in pixels of the art.
+    /// Returns the top left of the view, in art pixels.
     pub fn corner(&self) -> (i32, i32) {
         self.corner
     }
@@ -34,12 +35,12 @@ impl Camera {
 
     pub fn follow(&mut self, hero: Point, shake: (i32, i32), elapsed_ms: u32, replica: &Replica) {
         let moved = hero - self.hero.replace(hero).unwrap_or(hero);
-        // A leap, as to another teammate, is a cut and not a pan.
+        // After a long jump, such as spectating another teammate, the camera cuts instead of panning.
         let moved = if moved.within(Point::default(), 8 * TILE) { moved } else { Point::default() };
         let ease = |lag: f32, moved: i32| (lag + moved as f32 / PIXEL as f32) * EASE_MS / (EASE_MS + elapsed_ms as f32);
         self.lag = (ease(self.lag.0, moved.x), ease(self.lag.1, moved.y));
         let ((x, y), size) = (pixel(hero), replica.terrain().size());
-        // Darkness hides the edge of a dungeon. The town's must stay out of view.
+        // Darkness hides a dungeon's edge. In town the camera is clamped to keep the edge out of view.
         let keep = |at: i32, tiles: u8, view: i32| match replica.zone().dark {
             true => at - view / 2,
             false => (at - view / 2).min(i32::from(tiles) * TILE_PIXELS - view).max(0),

@@ -1,4 +1,4 @@
-//! Finds the sprite for a pose and a direction. `docs/art.md` has the names.
+//! Chooses an entity's sprite from its pose and direction. `docs/art.md` lists the sprite names.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::scene::Style;
 const POSES: [&str; Pose::ALL.len()] =
     ["idle", "walk", "windup", "attack", "hurt", "dodge", "skill", "ability", "die", "open"];
 
-/// One figure's sprites, by pose, and then facing sideways, down and up.
+/// One archetype's sprites, indexed by pose and then by facing: sideways, down, up.
 pub(super) struct Costume([[Sprite; 3]; POSES.len()]);
 
 impl Costume {
@@ -21,7 +21,7 @@ impl Costume {
         Self(POSES.map(|pose| ["side", "down", "up"].map(|way| sprite(pose, way))))
     }
 
-    /// The sprite, and whether to mirror it.
+    /// Returns the sprite, and whether to mirror it.
     pub fn sprite(&self, pose: Pose, angle: Angle) -> (Sprite, bool) {
         let [side, down, up] = self.0[pose as usize];
         let sprite = match angle.gap(Angle::SOUTH) {
@@ -33,7 +33,7 @@ impl Costume {
     }
 }
 
-/// The costume of every figure met in a zone, so that no name is looked up while drawing.
+/// The sprite set of every archetype seen in the zone, cached so that drawing needs no lookup by name.
 #[derive(Default)]
 pub(super) struct Wardrobe(BTreeMap<FigureId, Costume>);
 
@@ -53,7 +53,8 @@ impl Wardrobe {
     }
 }
 
-/// Art that points somewhere is drawn from east to south, in three or five steps, and flipped for the rest.
+/// Returns the sprite and flips for art that points along `angle`. Such art is drawn from east to south in three or
+/// five steps, and flipped for the other quadrants.
 pub(super) fn pointed(art: &str, angle: Angle, atlas: &Atlas) -> Option<(Sprite, Style)> {
     let from_east = angle.gap(Angle::EAST);
     let slope = usize::from(from_east.min(128 - from_east));

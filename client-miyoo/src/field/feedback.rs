@@ -1,4 +1,4 @@
-//! Decides how each happening looks and sounds.
+//! Hit feedback: turns game events and entity changes into particles, numbers, sounds and rumble.
 
 use protocol::{
     Angle, Cue, Currency, Marks, Move, PIXEL, Point, Pose, Price, Rank, Replica, Role, SIGHT_RANGE, TILE, Thing,
@@ -13,28 +13,29 @@ use crate::scene::Style;
 use crate::ui::colour::{self, AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
 use crate::ui::{Pen, Toasts, purse};
 
-/// The height of a chest above the feet, and of a number's start, in pixels.
+/// The height of a character's chest above its feet.
 const CHEST: i32 = 8;
+/// The height above the feet at which a floating number starts.
 const OVERHEAD: i32 = 28;
-/// How much higher a number starts over a boss.
+/// How much higher a floating number starts over a boss, in sub-pixels.
 const BOSS_HEIGHT: i32 = 34 * PIXEL;
-/// From a hero to the tip of a bow or a staff.
+/// The distance from a hero to the tip of a bow or staff, in sub-pixels.
 const ARM: i32 = 10 * PIXEL;
-/// How old a pose may be, in ticks, for its sound to be played when its hero appears.
+/// The maximum age of a pose whose sound is still played when its hero first appears.
 const FRESH_TICKS: u32 = 6;
 const AILMENTS: Marks = Marks(Marks::BURNING.0 | Marks::POISONED.0 | Marks::SLOWED.0 | Marks::STUNNED.0);
 
 pub(super) struct Feedback<'a> {
     pub replica: &'a Replica,
     pub atlas: &'a Atlas,
-    /// Where the player's hero is drawn.
+    /// The drawn position of the player's hero.
     pub hero: Point,
     pub effects: &'a mut Effects,
     pub sound: &'a mut Soundtrack,
 }
 
 impl Feedback<'_> {
-    /// Cues are shown as they arrive, on the things as they are `shown`.
+    /// Plays an event's feedback as soon as it arrives, at the interpolated positions in `shown`.
     pub fn cue(&mut self, cue: &Cue, shown: &[Thing], toasts: &mut Toasts) {
         match *cue {
             Cue::Hit { target, amount, .. } if target == self.replica.status().me => self.suffer(amount),
@@ -66,7 +67,7 @@ impl Feedback<'_> {
         }
     }
 
-    /// A move of the player's own hero, on the frame of the press.
+    /// Plays the feedback for a move of the player's own hero, on the frame of the press.
     pub fn own_move(&mut self, which: Move, angle: Angle) {
         let action = &self.replica.loadout().actions[which as usize];
         self.sound.play(&action.sound);
@@ -85,7 +86,7 @@ impl Feedback<'_> {
         self.sound.play("step");
     }
 
-    /// A thing that was not shown in the last frame.
+    /// Plays the sounds of an entity that was not shown in the previous frame.
     pub fn appearance(&mut self, thing: &Thing) {
         let Some(figure) = self.replica.figure(thing.figure) else { return };
         // A rival behind a wall is first sent when it makes a noise.
@@ -97,7 +98,7 @@ impl Feedback<'_> {
         }
     }
 
-    /// One thing, from one frame to the next.
+    /// Plays the feedback for the changes in one entity since the previous frame.
     pub fn change(&mut self, before: &Thing, thing: &Thing) {
         let is_me = thing.id == self.replica.status().me;
         if is_me && thing.marks.has(Marks::EXTRACTING) != before.marks.has(Marks::EXTRACTING) {
@@ -183,7 +184,7 @@ impl Feedback<'_> {
         }
     }
 
-    /// At full volume nearby, and silent at the edge of sight.
+    /// Plays a positional sound: at full volume nearby, fading to silence at the edge of sight.
     fn play_at(&mut self, sound: &str, source: Point) {
         let percent = 100 * (SIGHT_RANGE - self.hero.distance(source)) / (SIGHT_RANGE - 3 * TILE);
         self.sound.play_softly(sound, percent.clamp(0, 100) as u8);

@@ -1,14 +1,14 @@
-//! Hides what has not been seen, and dims what is only remembered.
+//! Fog of war: hides unseen tiles and dims remembered ones.
 
 use protocol::{Replica, Sight, Terrain, Tile};
 
 use crate::scene::{TILE_PIXELS, VIEW_TILES, World};
 
 const REMEMBERED: u8 = 120;
-/// How many tiles outside the view are kept up to date, so that they are right when they come into it.
+/// How far outside the view the fog is updated, so that tiles are correct when they scroll in.
 const MARGIN: i32 = 3;
 
-/// The clarity of each tile, on its way to what the chart says.
+/// Each tile's brightness, from 0 to 255, which fades towards its state in the visibility map.
 #[derive(Default)]
 pub(super) struct Fog(Vec<u8>);
 
@@ -38,7 +38,8 @@ impl Fog {
         }
     }
 
-    /// A corner is as dark as the darkest tile that touches it, so the unseen has a soft edge and shows nothing.
+    /// Writes the fog at each tile corner. A corner is as dark as the darkest tile touching it, so the fog has a soft
+    /// edge and reveals nothing of unseen tiles.
     pub fn draw(&self, world: &mut World, replica: &Replica) {
         if !replica.zone().dark {
             return world.clarity.as_flattened_mut().fill(u8::MAX);

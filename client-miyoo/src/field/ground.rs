@@ -1,4 +1,4 @@
-//! The map: floors and walls with their edges, and the props and lights on them. `docs/art.md` has the rules.
+//! Draws the tile map: autotiled floors and walls, and their props and lights. `docs/art.md` has the rules.
 
 use std::array::from_fn;
 
@@ -8,15 +8,15 @@ use super::lights::{scramble, shine};
 use crate::art::{Atlas, FrameId, Sprite};
 use crate::scene::{Layer, Look, Style, TILE_PIXELS, VIEW_TILES, World};
 
-/// How many tiles outside the view a prop or a light can be and still show: west and east, north, and south.
+/// How far outside the view a prop or light can be and still show: west and east, north, south.
 const OVERHANG: (i32, i32, i32) = (6, 6, 7);
-/// Clockwise from the north, so that corner `n` lies between sides `n` and `n + 1`.
+/// The sides of a tile, clockwise from north, so that corner `n` lies between sides `n` and `n + 1`.
 const SIDES: [(&str, (i32, i32)); 4] = [("n", (0, -1)), ("e", (1, 0)), ("s", (0, 1)), ("w", (-1, 0))];
 const CORNERS: [(&str, (i32, i32)); 4] = [("ne", (1, -1)), ("se", (1, 1)), ("sw", (-1, 1)), ("nw", (-1, -1))];
 
 struct Surface {
     sprite: Sprite,
-    /// The sides, the outer corners and the inner corners.
+    /// The edge sprites: sides, outer corners and inner corners.
     edges: Option<[[Option<Sprite>; 4]; 3]>,
 }
 
@@ -64,7 +64,7 @@ impl Kind {
     }
 }
 
-/// The art of a terrain's legend.
+/// The art for each tile kind in a terrain's legend.
 #[derive(Default)]
 pub(super) struct Tileset(Vec<Kind>);
 
@@ -76,7 +76,7 @@ impl Tileset {
     pub fn draw(&self, world: &mut World, replica: &Replica, now: u32) {
         let ((left, top), terrain) = (world.first_tile(), replica.terrain());
         let is_shown = |tile| replica.chart().sight(tile) != Sight::Hidden;
-        // One tile wider than the view all round, for the edges, and one more to the south, for the faces of walls.
+        // The grid has a one-tile border for autotiling, and one more row to the south for wall faces.
         let kinds: [[Option<&Kind>; VIEW_TILES.0 + 2]; VIEW_TILES.1 + 3] = from_fn(|row| {
             from_fn(|column| self.kind(terrain, Tile::new(left + column as i32 - 1, top + row as i32 - 1)))
         });
@@ -134,7 +134,7 @@ fn lay<'a>(
     corners.for_each(stamp);
 }
 
-/// The light comes from the north-west, so walls darken the floor south and east of them.
+/// Draws the shadows that walls cast on a floor tile. Light comes from the north-west, so they fall south and east.
 fn shade(world: &mut World, tile: Tile, is_below_a_wall: bool, is_beside_one: bool) {
     const SOUTH: i32 = 4;
     const EAST: i32 = 3;

@@ -1,36 +1,38 @@
-//! The player's own hero, who answers the buttons at once.
+//! Client-side prediction and input buffering for the player's own hero.
 //!
-//! Inputs go out a tick at a time, and frames come between ticks. So a frame shows the hero part of the way to where
-//! the next input will take it, and whatever has been pressed is kept in that input until it goes.
+//! Inputs are sent once per tick, and frames fall between ticks. Each frame therefore draws the hero part of the way to
+//! where the next input will take it, and presses accumulate in that input until it is sent.
 
 use protocol::{Angle, Body, Controls, Input, Move, Point, Pose, Predictor, Replica, TILE, Thing, aim};
 
 use super::input_clock::InputClock;
 
-/// How long a correction from the server takes to show in full.
+/// The time over which a server correction is smoothed.
 const ERROR_MS: u32 = 100;
-/// A move that is pressed this long before it is possible still happens.
+/// How long a move that is pressed before it is possible stays buffered.
 const EAGER_MS: u32 = 130;
 const STEP_MS: u32 = 240;
 const MOVES: Controls = Controls(Controls::ATTACK.0 | Controls::DODGE.0 | Controls::SKILL.0 | Controls::ABILITY.0);
-/// These act on every tick that has them, so each goes out once.
+/// The controls that act on every tick that has them, so each press is sent only once.
 const ERRANDS: Controls = Controls(Controls::POTION.0 | Controls::USE.0 | Controls::EXTRACT.0);
 
 #[derive(Default)]
 pub(super) struct Hero {
     predictor: Predictor,
-    /// Asked for in this frame, and in the next input.
+    /// The controls given in this frame.
     asked: Controls,
+    /// The controls accumulated for the next input.
     next: Controls,
-    /// The last moves asked for, and for how much longer they wait their turn.
+    /// The last moves pressed, and their remaining buffer time in milliseconds.
     eager: (Controls, u32),
     clock: InputClock,
-    /// The body after the next input, and the move of that input that has already been shown to begin.
+    /// The predicted movement state after the next input.
     ahead: Body,
+    /// The move that the next input begins, if its start has already been shown.
     announced: Option<Move>,
-    /// A move that went out in this frame before it could be shown.
+    /// A move that was sent in this frame before its start could be shown.
     unannounced: Option<Move>,
-    /// What the last correction moved the body by, and for how much longer that is being hidden.
+    /// The offset of the last correction, and its remaining smoothing time in milliseconds.
     error: (Point, u32),
     pub is_leaving: bool,
     position: Point,
@@ -48,7 +50,7 @@ impl Hero {
         self.predictor.unanswered()
     }
 
-    /// As drawn.
+    /// Returns the drawn position, in sub-pixels.
     pub fn position(&self) -> Point {
         self.position
     }
@@ -60,7 +62,7 @@ impl Hero {
         *self = Self { predictor, clock, ahead: body, position: body.position, angle: body.facing, ..Self::default() };
     }
 
-    /// Returns whether the prediction had been wrong.
+    /// Reconciles the prediction with a new snapshot, and returns whether it had been wrong.
     pub fn reconcile(&mut self, replica: &Replica) -> bool {
         self.is_leaving = replica.thing(replica.status().me).is_none_or(|me| matches!(me.pose, Pose::Die | Pose::Open));
         if self.is_leaving {
@@ -78,7 +80,7 @@ impl Hero {
         self.asked |= controls;
     }
 
-    /// Lets a frame's time pass, after which the screen shows the time `screen`.
+    /// Advances the input buffer and the input clock by one frame. `render_tick` is the interpolation time after it.
     pub fn wait(&mut self, elapsed_ms: u32, ticks: f32, screen: f64) {
         if self.is_leaving {
             self.asked = Controls::NONE;
@@ -92,6 +94,7 @@ impl Hero {
         self.clock.advance(ticks, screen);
     }
 
+    /// Returns the next input to send, if one is due, and applies it to the prediction.
     pub fn next_input(&mut self, replica: &Replica) -> Option<Input> {
         let seen = self.clock.take_due()?;
         let begun = self.predictor.peek(self.next, replica).1;
@@ -105,7 +108,7 @@ impl Hero {
         Some(self.predictor.play(controls, seen, replica))
     }
 
-    /// Ends the frame's input, and returns the move that should be seen to begin in it.
+    /// Ends the frame's input and predicts the next one. Returns the move whose start should be shown in this frame.
     pub fn look_ahead(&mut self, replica: &Replica) -> Option<Move> {
         let begun;
         (self.ahead, begun) = self.predictor.peek(self.next, replica);
@@ -114,7 +117,7 @@ impl Hero {
         begun.filter(|_| is_new).or(self.unannounced.take())
     }
 
-    /// Which way a move goes, by the rule that the server will use.
+    /// Returns a move's direction, using the same auto-aim as the server.
     pub fn aim(&self, which: Move, replica: &Replica, foes: impl Iterator<Item = Point>) -> Angle {
         match which {
             Move::Attack | Move::Ability => {
@@ -124,6 +127,7 @@ impl Hero {
         }
     }
 
+    /// Updates the drawn position, pose and angle.
     pub fn show(&mut self, elapsed_ms: u32, begun: Option<(Move, Angle)>, is_hurt: bool) {
         self.error.1 = self.error.1.saturating_sub(elapsed_ms);
         let from = self.body().position;
@@ -137,12 +141,13 @@ impl Hero {
         self.angle = begun.map_or(if is_free { self.ahead.facing } else { self.angle }, |(_, angle)| angle);
     }
 
-    /// Whether a foot came down in the frame just shown.
+    /// Whether the walk animation reached a footstep in this frame.
     pub fn has_stepped(&self, elapsed_ms: u32) -> bool {
         self.pose == Pose::Walk && (self.pose_ms + STEP_MS / 2) % STEP_MS < elapsed_ms
     }
 
-    /// The server's idea of the hero, with ours laid over it, and the age of its pose. Only the server ends a run.
+    /// Returns the server's hero with the predicted position, angle and pose, and the pose's age. The server's death
+    /// and extraction poses are kept, since only the server ends a run.
     pub fn dress(&self, thing: &Thing, age_ms: u32) -> (Thing, u32) {
         let (pose, age_ms) =
             if matches!(thing.pose, Pose::Die | Pose::Open) { (thing.pose, age_ms) } else { (self.pose, self.pose_ms) };

@@ -1,24 +1,25 @@
-//! When inputs are sent, and the tick of the world that each is for.
+//! The input clock: decides when inputs are sent, and which world tick each is for.
 //!
-//! The server plays one input on each tick of the hero's clock. So that this clock is the screen's, inputs are for
-//! consecutive ticks, and are sent a little slower or faster to follow the screen as that is steered.
+//! The server plays one input on each tick of the hero's clock. To keep that clock in step with the render clock,
+//! inputs are for consecutive ticks, and are sent slightly slower or faster as the render clock is slewed.
 
-/// How far the clock may be ahead of the screen, in ticks, before it is steered; and before it is set instead.
+/// The range of this clock's lead over the render clock within which its speed is not adjusted.
 const STEADY: (f64, f64) = (-1.25, 0.25);
+/// The range of the lead within which the clock is slewed. Outside it, the clock is reset.
 const STEERABLE: (f64, f64) = (-3.0, 8.0);
-/// How much slower or faster it runs while it is steered.
+/// The fraction by which the clock runs slower or faster while it is slewed.
 const SKEW: f32 = 0.12;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct InputClock {
     /// The tick of the last input.
     tick: u32,
-    /// The part of a tick that has passed since.
+    /// The fraction of a tick that has passed since the last input.
     between: f32,
 }
 
 impl InputClock {
-    /// Lets `ticks` pass, after which the screen shows the time `screen`.
+    /// Advances the clock by `ticks`. `render_tick` is the render clock's time after that.
     pub fn advance(&mut self, ticks: f32, screen: f64) {
         let passed = f64::from(self.between + ticks);
         let lead = f64::from(self.tick) + passed - screen;
@@ -33,7 +34,7 @@ impl InputClock {
         self.between += ticks * pace;
     }
 
-    /// The tick of the next input, if one is due.
+    /// Returns the tick of the next input, if one is due.
     pub fn take_due(&mut self) -> Option<u32> {
         (self.between >= 1.0).then(|| {
             self.between -= 1.0;

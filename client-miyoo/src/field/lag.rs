@@ -1,4 +1,4 @@
-//! The last few seconds of the link, as the player felt them.
+//! The net graph: round-trip time, stalls and prediction errors over the last few seconds.
 
 use crate::scene::Rect;
 use crate::ui::colour::{CORAL, GOLD, LIME, SILVER, SKY};
@@ -6,24 +6,25 @@ use crate::ui::{Painter, Pen};
 
 const SAMPLES: usize = 58;
 const SAMPLE_MS: u32 = 100;
-/// The round trip that fills the graph, and that up to which it is good.
+/// The round-trip time that fills the graph's height.
 const FULL_MS: u32 = 500;
+/// The longest round-trip time that is drawn in green.
 const GOOD_MS: u32 = 250;
 
 #[derive(Clone, Copy, Default)]
 struct Sample {
     round_trip_ms: u32,
-    /// The picture had to wait for the server.
+    /// Whether interpolation ran out of snapshots.
     starved: bool,
-    /// The server put the hero somewhere else than was predicted.
+    /// Whether the server corrected the hero's predicted position.
     corrected: bool,
 }
 
 pub struct LagGraph {
-    /// Oldest first. The last is still being taken.
+    /// The samples, oldest first. The last is still being recorded.
     samples: [Sample; SAMPLES],
     age_ms: u32,
-    /// Since the game began.
+    /// The number of corrections since the game started.
     pub corrections: u32,
 }
 
@@ -41,7 +42,7 @@ impl LagGraph {
             self.samples.rotate_left(1);
             self.samples[SAMPLES - 1] = Sample { round_trip_ms, ..Sample::default() };
         }
-        // The least, since the wait for the next snapshot is not the link's doing.
+        // Keep the minimum, since the wait for the next snapshot is not network latency.
         let newest = &mut self.samples[SAMPLES - 1];
         (newest.round_trip_ms, newest.starved) = (newest.round_trip_ms.min(round_trip_ms), newest.starved || starved);
     }
@@ -51,7 +52,7 @@ impl LagGraph {
         self.samples[SAMPLES - 1].corrected = true;
     }
 
-    /// A bar for each tenth of a second: red where the picture waited, and with a blue cap where the hero was moved.
+    /// Draws a bar for each sample: red if interpolation stalled, and with a blue cap if the hero was corrected.
     pub fn draw(&self, ui: &mut Painter, right: i32, top: i32) {
         let plate = Rect::new(right - 128, top, 128, 70);
         ui.border(plate, "ui.inset");

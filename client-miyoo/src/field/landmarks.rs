@@ -1,4 +1,4 @@
-//! What is worth finding again, remembered after it has gone out of range.
+//! Landmarks for the map: chests, shrines, bosses and the like, remembered after they leave sight range.
 
 use std::collections::BTreeMap;
 

@@ -1,16 +1,16 @@
-//! Adds the lights that reach the view.
+//! Adds point lights to the draw list, with culling and flicker.
 
 use protocol::Glow;
 
 use crate::scene::{Light, TILE_PIXELS, VIEW, World};
 
-/// A cheap, even scramble, for choices that must look random and stay the same from frame to frame.
+/// A cheap, uniform hash, for choices that must look random but stay the same from frame to frame.
 pub(super) fn scramble(a: i32, b: i32) -> u32 {
     let mixed = (a as u32).wrapping_mul(0x9e37_79b1) ^ (b as u32).wrapping_mul(0x85eb_ca77);
     (mixed ^ mixed >> 15).wrapping_mul(0x2c1b_3c6d) >> 12
 }
 
-/// Flames with different `seed`s flicker apart.
+/// Adds a light if it reaches the view. Lights with different `seed`s flicker independently.
 pub(super) fn shine(world: &mut World, (x, y): (i32, i32), glow: Glow, seed: u32, now: u32) {
     const FLICKER_MS: u32 = 120;
     let radius = i32::from(glow.radius) * TILE_PIXELS;

@@ -1,4 +1,4 @@
-//! The world as the player sees it: the town or a dungeon, between and ahead of the server's snapshots.
+//! The client's view of the town or a dungeon: interpolates between server snapshots and predicts the player's hero.
 
 mod actors;
 mod camera;
@@ -38,12 +38,12 @@ use crate::scene::World;
 use crate::session::Session;
 use crate::ui::{Painter, Toasts};
 
-/// How near a boss must be for its bar and its music.
+/// The distance within which a boss's health bar is shown and its music plays, in sub-pixels.
 const BOSS_RANGE: i32 = 11 * TILE;
 
 pub struct Field {
     atlas: Rc<Atlas>,
-    /// In milliseconds. It stops when the world does.
+    /// The animation clock. It stops during a pause or hit stop.
     now: u32,
     timeline: Timeline,
     hero: Hero,
@@ -73,37 +73,37 @@ impl Field {
         }
     }
 
-    /// The player's hero, as predicted.
+    /// Returns the hero's predicted movement state.
     pub fn body(&self) -> &Body {
         self.hero.body()
     }
 
-    /// Where it is drawn, between two ticks and with any correction still fading.
+    /// Returns the hero's drawn position, which is between two ticks and includes error smoothing.
     pub fn drawn_at(&self) -> Point {
         self.hero.position()
     }
 
-    /// Whether the hero is out of its player's hands: downed, dead, or vanishing through an exit.
+    /// Whether the player cannot control the hero, who is downed, dead or extracting through an exit.
     pub fn is_leaving(&self) -> bool {
         self.hero.is_leaving
     }
 
-    /// The round trip to the server, in ticks.
+    /// Returns the number of unacknowledged inputs, which is the round-trip time in ticks.
     pub fn unanswered(&self) -> usize {
         self.hero.unanswered()
     }
 
-    /// The tick that is on the screen.
+    /// Returns the tick that is being drawn.
     pub fn tick(&self) -> u32 {
         self.timeline.tick()
     }
 
-    /// Adds to what the player asks of the hero in this frame.
+    /// Adds to the hero's controls for this frame.
     pub fn steer(&mut self, controls: Controls) {
         self.hero.steer(controls);
     }
 
-    /// The things on the screen, where they are drawn.
+    /// Returns the entities that the fog does not hide, at their interpolated positions.
     pub fn visible<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = (&'a Thing, &'a Figure)> {
         self.timeline.shown().iter().filter_map(|thing| {
             let figure = replica.figure(thing.figure)?;
@@ -114,7 +114,7 @@ impl Field {
                 Role::Trap | Role::Breakable | Role::Shrine | Role::Gate | Role::Fixture | Role::Cage => {
                     Sight::Remembered
                 }
-                // A blow from round a corner is announced all the same.
+                // A telegraph is shown even if the attack comes from out of sight.
                 Role::Warning { .. } => Sight::Hidden,
                 _ => Sight::Visible,
             };
@@ -122,7 +122,7 @@ impl Field {
         })
     }
 
-    /// Where the living enemies and rivals in view are drawn.
+    /// Returns the drawn positions of the visible, living enemies and rivals.
     pub fn foes<'a>(&'a self, replica: &'a Replica) -> impl Iterator<Item = Point> {
         self.visible(replica).filter(|(thing, figure)| thing.is_hostile(figure)).map(|(thing, _)| thing.position)
     }
@@ -131,7 +131,7 @@ impl Field {
         self.landmarks.all().map(|(_, landmark, at)| (landmark, at))
     }
 
-    /// The living boss that has been seen and is near, with its name and its music.
+    /// Returns the nearby living boss, if one has been seen, with its name and music.
     pub fn boss<'a>(&self, replica: &'a Replica) -> Option<(&'a Thing, &'a str, &'a str)> {
         let is_it = |&(_, landmark, at): &(_, _, Point)| {
             landmark == Landmark::Boss && at.within(replica.body().position, BOSS_RANGE)
@@ -144,12 +144,12 @@ impl Field {
         Some((thing, name, music))
     }
 
-    /// Where a point of the world is on the screen.
+    /// Converts a world position to screen pixels.
     pub fn on_screen(&self, point: Point) -> (i32, i32) {
         self.camera.on_screen(pixel(point))
     }
 
-    /// Takes in a snapshot that has just been applied.
+    /// Handles a snapshot that has just been applied to `replica`.
     pub fn hear(&mut self, replica: &Replica, sound: &mut Soundtrack, toasts: &mut Toasts) {
         if replica.just_arrived() {
             self.tileset = Tileset::new(replica.terrain(), &self.atlas);
@@ -170,7 +170,7 @@ impl Field {
         }
     }
 
-    /// Moves the picture on, and sends the inputs that have come due.
+    /// Advances the view by one frame, and sends the inputs that are due.
     pub fn update(&mut self, elapsed_ms: u32, session: &mut Session, settings: &Settings, sound: &mut Soundtrack) {
         if session.is_paused() {
             return self.show_frozen(elapsed_ms, &session.replica);
@@ -212,14 +212,15 @@ impl Field {
         self.fog.update(elapsed_ms, self.camera.corner(), replica);
     }
 
-    /// Places everything with no time passing, and lifts the fog. A resumed run is paused before its first frame.
+    /// Positions everything without advancing time, and updates the fog. This is needed because a resumed run is paused
+    /// before its first frame.
     fn show_frozen(&mut self, elapsed_ms: u32, replica: &Replica) {
         self.timeline.show();
         self.camera.follow(self.camera_target(replica), (0, 0), 0, replica);
         self.fog.update(elapsed_ms, self.camera.corner(), replica);
     }
 
-    /// The view leans towards a boss, whose head would otherwise be off the screen.
+    /// Returns the point that the camera follows. It leans towards a boss, whose head would otherwise be off screen.
     fn camera_target(&self, replica: &Replica) -> Point {
         let hero = self.focus(replica);
         let lean =
@@ -252,12 +253,12 @@ impl Field {
         self.effects.draw(world, pixel(self.hero.position()));
     }
 
-    /// The numbers that rise from blows and pickups.
+    /// Draws the floating numbers for damage and pickups.
     pub fn draw_numbers(&self, ui: &mut Painter) {
         self.effects.draw_numbers(ui, self.camera.corner());
     }
 
-    /// Where the player's hero is drawn, or the teammate whom they watch.
+    /// Returns the drawn position of the player's hero, or of the teammate being spectated.
     fn focus(&self, replica: &Replica) -> Point {
         let watched = replica.status().run.as_ref().and_then(|run| run.watching);
         let watched = watched.and_then(|id| self.timeline.shown().iter().find(|thing| thing.id == id));

@@ -1,4 +1,4 @@
-//! The edge of a contest's closing ring.
+//! Draws the edge of an arena contest's shrinking ring as a circle of flames.
 
 use protocol::{Point, Replica};
 
@@ -6,8 +6,9 @@ use super::camera::pixel;
 use crate::art::Atlas;
 use crate::scene::{Layer, Look, Style, TILE_PIXELS, World};
 
-/// Between two flames, in pixels; and how many are drawn to each side of the hero, which is more than a screenful.
+/// The distance between two flames.
 const SPACING: f32 = 13.0;
+/// The flames drawn to each side of the hero, which is more than fit on screen.
 const REACH: i32 = 22;
 
 pub(super) fn draw(world: &mut World, replica: &Replica, hero: Point, atlas: &Atlas, now: u32) {

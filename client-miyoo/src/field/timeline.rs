@@ -1,17 +1,17 @@
-//! Everything but the player's own hero is shown slightly in the past, between two snapshots.
+//! Snapshot interpolation: every entity but the player's hero is drawn slightly in the past, between two snapshots.
 
 use std::collections::VecDeque;
 
 use protocol::{Point, Replica, Role, TILE, Thing};
 
-/// How late a snapshot may be, in ticks, before the picture has to wait for it: on a steady link, and at most.
+/// How late a snapshot may be before interpolation stalls: on a steady connection, and at most.
 const MARGIN: (f64, f64) = (1.0, 3.0);
-/// A clock further out than this many ticks is set instead of steered.
+/// The clock error beyond which the render clock is reset instead of slewed.
 const LOST: f64 = 8.0;
-/// The most that the clock runs fast or slow while it is steered.
+/// The maximum fraction by which the render clock runs fast or slow.
 const MOST_SKEW: f64 = 0.15;
 const MOST_MOMENTS: usize = 32;
-/// For the things of one moment, so that a growing crowd does not move them.
+/// The capacity reserved for one sample's entities, so that a growing crowd causes no reallocation.
 const ROOM: usize = 256;
 
 struct Moment {
@@ -19,16 +19,17 @@ struct Moment {
     things: Vec<Thing>,
 }
 
+/// A jitter buffer of snapshots, and the render clock that plays them back.
 #[derive(Default)]
 pub(super) struct Timeline {
-    /// Oldest first. The first is the last one at or before `time`.
+    /// The buffered snapshots, oldest first. The first is the latest one at or before `time`.
     moments: VecDeque<Moment>,
     spare: Vec<Vec<Thing>>,
-    /// In ticks.
+    /// The render clock, in ticks.
     time: f64,
-    /// How far `time` should move besides keeping time.
+    /// The correction still to be applied to `time`, in ticks.
     error: f64,
-    /// The mean size of that error, lately.
+    /// A moving average of the size of `error`.
     jitter: f64,
     is_starved: bool,
     shown_time: f64,
@@ -61,7 +62,7 @@ impl Timeline {
         }
     }
 
-    /// Works out where everything is now.
+    /// Computes every entity's position at the current render time.
     pub fn show(&mut self) {
         let Some(from) = self.moments.front() else { return };
         let to = self.moments.get(1).unwrap_or(from);
@@ -78,22 +79,23 @@ impl Timeline {
         self.shown_time = self.time;
     }
 
-    /// Whether the picture is waiting for a snapshot.
+    /// Whether interpolation has stalled, waiting for a snapshot.
     pub fn is_starved(&self) -> bool {
         self.is_starved
     }
 
-    /// In order of id.
+    /// Returns the interpolated entities, sorted by id.
     pub fn shown(&self) -> &[Thing] {
         &self.shown
     }
 
-    /// Each thing that the last [`Timeline::show`] showed: as it was, unless it is new, and as it is.
+    /// Returns each entity from the last [`SnapshotBuffer::interpolate`]: its previous state (`None` if it is new), and
+    /// its current one.
     pub fn changes(&self) -> impl Iterator<Item = (Option<&Thing>, &Thing)> {
         self.shown.iter().map(|thing| (find(&self.shown_before, thing), thing))
     }
 
-    /// In ticks. It goes on while a blow holds the picture still.
+    /// Returns the render clock, in ticks. It keeps running during a hit stop.
     pub fn time(&self) -> f64 {
         self.time
     }
@@ -102,7 +104,7 @@ impl Timeline {
         self.shown_time as u32
     }
 
-    /// How many ticks the picture is past `tick`.
+    /// Returns how far the drawn time is past `tick`.
     pub fn since(&self, tick: u32) -> f32 {
         (self.shown_time - f64::from(tick)).max(0.0) as f32
     }
@@ -123,8 +125,8 @@ impl Timeline {
         self.moments.push_back(Moment { tick, things: copy });
     }
 
-    /// Adds a thing that has just been sent to the moments from the tick `since` on. The fog lifts with the newest
-    /// snapshot, so what it uncovers would otherwise appear late, by the interpolation delay.
+    /// Adds a newly received entity to the buffered samples from tick `since` on. The fog follows the newest snapshot,
+    /// so what it uncovers would otherwise appear late by the interpolation delay.
     fn backfill(&mut self, thing: &Thing, since: u32) {
         for moment in self.moments.iter_mut().filter(|moment| moment.tick >= since) {
             if let Err(place) = moment.things.binary_search_by_key(&thing.id, |other| other.id) {
@@ -150,8 +152,8 @@ mod tests {
 
     use super::*;
 
-    /// How far a thing that moves 100 a tick is seen to move in each frame of half a tick. A snapshot of every second
-    /// tick arrives on the frame that `arrival` gives.
+    /// Returns how far an entity that moves 100 per tick is drawn to move in each frame of half a tick. Every second
+    /// tick has a snapshot, which arrives on the frame that `arrival` gives.
     fn strides(arrival: impl Fn(u32) -> u32) -> Vec<i32> {
         let mut timeline = Timeline::default();
         let frame = |frame| {
@@ -165,7 +167,7 @@ mod tests {
         (0..700).filter_map(frame).skip(30).collect()
     }
 
-    /// The frames from the first snapshot that holds a thing, which began on that tick, until it is shown.
+    /// Counts the frames from the first snapshot that holds a newly spawned entity until the entity is shown.
     fn frames_until_shown(role: Role) -> usize {
         let mut view = View {
             tick: 0,

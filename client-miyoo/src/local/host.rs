@@ -1,5 +1,5 @@
-//! The offline world: the real server on a thread, reached through a socket pair so that it needs no network.
-//! Hosting for friends is the same world with a door to the local network.
+//! Hosts the offline world: the real server on a thread, reached through a socket pair so that it needs no network.
+//! Hosting for friends is the same server with a listener on the local network.
 
 use std::net::SocketAddr;
 use std::os::unix::net::UnixStream;
@@ -17,20 +17,20 @@ use tokio::sync::oneshot;
 use crate::finder::{self, Search};
 use crate::network::{Dialler, Dialling, Network, Opened, Stream, Target};
 
-/// A handheld has one core to spare.
+/// The limit on concurrent runs, since a handheld has only one core to spare.
 const MOST_RUNS: u16 = 4;
 
-/// Where the offline world is kept, and where any content of its own is.
+/// The offline world's data folder, and its custom content folder if it has one.
 #[derive(Clone)]
 struct World {
     folder: PathBuf,
     content: Option<PathBuf>,
 }
 
-/// The real ways to a server.
+/// The real `Network`: connects over TCP, or starts the in-process server.
 pub struct Routes {
     world: World,
-    /// Where hosting listens and finding asks.
+    /// The address that hosting listens on and discovery queries.
     lan: SocketAddr,
     host: Option<Host>,
     dialler: Option<Dialler>,
@@ -63,7 +63,7 @@ impl Network for Routes {
     }
 }
 
-/// Dropping it stops the server, and returns when the world is saved.
+/// The in-process server's thread. Dropping it stops the server, and blocks until the world is saved.
 struct Host(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
 
 impl Host {
@@ -72,7 +72,7 @@ impl Host {
         let thread = thread::spawn(move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::from);
             if let Err(error) = runtime.and_then(|runtime| runtime.block_on(serve(&world, lan, &answer, stopped))) {
-                // Nobody is listening if the player has gone back already.
+                // The send fails harmlessly if the player has already cancelled.
                 let failed = if lan.is_some() { "hosted" } else { "opened" };
                 let _ = answer.send(Err(format!("The offline world cannot be {failed}: {error:#}.")));
             }
@@ -85,13 +85,13 @@ impl Drop for Host {
     fn drop(&mut self) {
         if let Some((stop, thread)) = self.0.take() {
             drop(stop);
-            // A panic there has been logged, and has ended the session.
+            // A panic on that thread has already been logged, and has ended the session.
             let _ = thread.join();
         }
     }
 }
 
-/// A stream to the offline world, with what the player must hear of how that opened.
+/// Wraps a stream to the offline world, with any notice of repair or data loss from opening its database.
 pub fn opened(stream: impl Stream + 'static, opening: Opening) -> Opened {
     match opening {
         Opening::Existing | Opening::New => Opened::new(stream),

@@ -1,4 +1,4 @@
-//! The only module that knows the server and the rules: it hosts a world in this process, and lets a bot play.
+//! Offline play: hosts a server in this process.
 
 mod host;
 mod pilot;

@@ -1,4 +1,4 @@
-//! `autoplay`: the game's bot, with a thumb on the buttons.
+//! `autoplay`: plays the game through the buttons, using the game's bots.
 
 use game::bot::{Bot, Walker};
 use game::candy;
@@ -10,10 +10,10 @@ use crate::app::{App, Name};
 use crate::button::{Button, Buttons};
 
 const THOUGHT_MS: u32 = 33;
-/// In a menu, a button is down for this long and then up for as long.
+/// How long a button is held in a menu, and then how long it is released.
 const PRESS_MS: u32 = 150;
 
-/// How long it tries to take all of a pile, and a little more for each item.
+/// How long autoplay tries to take all of a loot pile. Each item adds a little more time.
 const LOOTING_MS: u32 = 1000;
 
 const KEEPERS: [Name; 9] = [
@@ -44,16 +44,16 @@ const BINDINGS: [(Controls, Button); 11] = [
     (Controls::EXTRACT, Button::Select),
 ];
 
-/// Walks to the place that opens the screen it wants, if there is one. Otherwise it takes the first choice of each
-/// menu on the way to a run, and backs out of any other.
+/// Navigates to a goal screen. It walks to the entity that opens the screen, if there is one. Otherwise it takes the
+/// first choice of each menu on the way to a run, and backs out of any other menu.
 #[derive(Default)]
 pub struct Pilot {
     bot: Option<Bot>,
-    /// The tick of the run in which the bot last thought.
+    /// The tick of the run at which the bot was last updated.
     bot_tick: u32,
     walker: Walker,
     tamer: Tamer,
-    /// For Candy Cannon, with the input after which it last thought.
+    /// The Candy Cannon bot, and the input number at its last decision.
     runner: Option<(candy::Bot, u16)>,
     plan: Controls,
     now: u32,
@@ -61,17 +61,17 @@ pub struct Pilot {
 }
 
 impl Pilot {
-    /// One whose run is played by this bot.
+    /// Creates an autoplayer whose run is played by `bot`.
     pub fn with(bot: Bot) -> Self {
         Self { bot: Some(bot), ..Self::default() }
     }
 
-    /// The buttons to hold in this frame.
+    /// Returns the buttons to hold in this frame, under the player's bindings.
     pub fn fly(&mut self, app: &App, goal: Name, elapsed_ms: u32) -> Buttons {
         app.layout().of_all(self.choose(app, goal, elapsed_ms))
     }
 
-    /// Among the usual buttons.
+    /// Returns the buttons to hold in this frame, under the default bindings.
     fn choose(&mut self, app: &App, goal: Name, elapsed_ms: u32) -> Buttons {
         let before = self.now;
         self.now = before.wrapping_add(elapsed_ms);
@@ -91,12 +91,13 @@ impl Pilot {
             }
             (Name::Dungeon, Some((world, body))) => {
                 self.looting_ms = 0;
-                // A script can take the buttons from one run to the next, so that the pilot never sees the town.
+                // A script can move from one run to the next without autoplay seeing the town, so a tick that goes
+                // backwards resets the bot.
                 if world.tick() < std::mem::replace(&mut self.bot_tick, world.tick()) {
                     self.bot = None;
                 }
                 if before / THOUGHT_MS != self.now / THOUGHT_MS {
-                    // It looks in every room for a compactor, and otherwise leaves as soon as it can.
+                    // The bot searches every room if the goal is a compactor, and otherwise leaves as soon as it can.
                     let greed = if goal == Name::Compactor { usize::MAX } else { 0 };
                     self.plan = self.bot.get_or_insert_with(|| Bot::new(0.into(), greed)).think(world, body);
                 }
@@ -161,14 +162,14 @@ impl Pilot {
         }
     }
 
-    /// `None` once it is there.
+    /// Returns the controls that walk towards `opener`, or `None` once it is within reach.
     fn visit(&mut self, place: &Thing, world: &Replica, body: &Body) -> Option<Controls> {
         let is_there = world.at_hand(body.position).is_some_and(|(thing, _)| thing.id == place.id);
         (!is_there).then(|| self.walker.towards(body.position, place.position, world).unwrap_or_default())
     }
 }
 
-/// The thing in view that opens this screen.
+/// Returns the visible entity that opens `screen`.
 fn place_of(screen: Name, world: &Replica) -> Option<&Thing> {
     let opens = |usage: &Use| matches!(usage, Use::Screen { name, .. } if *name == screen.to_string());
     world

@@ -1,4 +1,4 @@
-//! A stand-in server for `--bench`. It runs the real rules between frames, so that their cost is not counted.
+//! A stub server for `--bench`. It runs the real rules between frames, so that their cost is not timed.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
@@ -27,7 +27,7 @@ use crate::network::{Dialling, Network, Opened, Target};
 const SEAT: Seat = Seat(0);
 const SEED: u64 = 1;
 
-/// Bytes on their way to the client, and from it.
+/// An in-memory stream: the bytes queued to the client, then those queued from it.
 #[derive(Clone, Default)]
 struct Pipe(Arc<Mutex<[VecDeque<u8>; 2]>>);
 
@@ -57,20 +57,20 @@ impl Write for Pipe {
 impl Network for Pipe {
     fn dial(&mut self, _: &Target) -> Dialling {
         let (sender, dialling) = mpsc::channel();
-        // The receiver is still here, so this cannot fail.
+        // The receiver is still alive, so this cannot fail.
         let _ = sender.send(Ok(Opened::new(self.clone())));
         dialling
     }
 }
 
 enum Set {
-    /// With what the hero owns.
+    /// The town, and the hero's profile.
     Town(Hollow, Box<Profile>),
-    /// With its other players, and how many enemies are kept round the hero.
+    /// A dungeon, the other players' bots, and how many enemies are kept around the hero.
     Fight(Box<Dungeon>, Vec<SeatedBot>, usize),
-    /// With its other players, and the last view that was sent.
+    /// A Candy Cannon match, the other players' bots, and the last view sent.
     Candy(Box<Candy>, Vec<SeatedBot>, Option<CandyView>),
-    /// With a bot for each of the other two players, and the frames so far.
+    /// A Tower battle, the other two players' bots, and the frame count.
     Tower(Box<Battle>, Vec<(Seat, tower::Bot)>, u32),
 }
 
@@ -83,7 +83,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// The name of its one character.
+    /// The name of the server's only character.
     pub const HERO: &str = "Benchmark";
 
     pub fn town() -> Result<Self> {
@@ -93,7 +93,7 @@ impl Stage {
         Ok(Self::new(Set::Town(Hollow::new(content), profile), Input::Join(Box::new(entrant))))
     }
 
-    /// Two teams of four, a boss, and a crowd.
+    /// Creates a dungeon with two teams of four, a boss and a crowd of enemies.
     pub fn fight(enemies: usize) -> Result<Self> {
         let content = Arc::new(Content::embedded()?);
         let dungeon =
@@ -104,7 +104,7 @@ impl Stage {
         Ok(stage)
     }
 
-    /// A squad of three, with the best animals, against the last boss.
+    /// Creates a Tower battle: a squad of three, with the best animals, against the last boss.
     pub fn tower() -> Result<Self> {
         let (content, mut dice) = (Arc::new(Content::embedded()?), Dice::new(SEED.into(), Stream::Muster));
         let squad = (0..3).map(|_| {
@@ -120,7 +120,7 @@ impl Stage {
         Ok(stage)
     }
 
-    /// Eight players, two minutes into a match.
+    /// Creates a Candy Cannon match of eight players, two minutes in.
     pub fn candy() -> Result<Self> {
         let (mut candy, mut bots) = bouts::table(&[Skill::Normal; 8], SEED, &Arc::new(Content::embedded()?));
         while candy.tick() < 120 * candy.tick_rate() {
@@ -135,7 +135,7 @@ impl Stage {
         Box::new(self.pipe.clone())
     }
 
-    /// Hears the client, and plays a tick if it has sent one.
+    /// Handles the client's messages, and steps one tick for each input.
     pub fn serve(&mut self) -> Result<()> {
         let heard: Vec<u8> = self.pipe.queues()[1].drain(..).collect();
         self.link.receive(&heard);
@@ -153,7 +153,7 @@ impl Stage {
                 LinkEvent::Message(_) => {}
             }
         }
-        // A battle keeps its own time, at a tick for every six frames.
+        // A battle is not driven by inputs: it steps once every six frames.
         if let Set::Tower(_, _, frames @ 1..) = &mut self.set {
             *frames += 1;
             if frames.is_multiple_of(6) {
@@ -215,7 +215,7 @@ impl Stage {
     }
 }
 
-/// Beside the real ones, so that two hundred sparks are in the air.
+/// Returns fake hit events to add to the real ones, so that about 200 particles are active.
 fn more_blows(view: &View) -> impl Iterator<Item = Cue> {
     let is_foe = |thing: &&Thing| matches!(view.figures[usize::from(thing.figure.0)].role, Role::Foe { .. });
     let foes = view.things.iter().filter(is_foe).filter(|foe| view.body.position.within(foe.position, 6 * TILE));
@@ -223,7 +223,7 @@ fn more_blows(view: &View) -> impl Iterator<Item = Cue> {
     foes.cycle().skip(view.tick as usize * 2 % 64).take(2).map(blow)
 }
 
-/// With a full stash.
+/// Returns a profile with a full stash.
 fn profile(hero: &Entrant, content: &Content) -> Profile {
     let mut dice = Dice::new(SEED.into(), Stream::Town);
     let find = |(id, rarity)| Item::of_rarity(ItemId(id), rarity, content, &mut dice).card(content);

@@ -1,4 +1,4 @@
-//! `autoplay` in the Tower: the game's bot, with a thumb on the buttons.
+//! `autoplay` for Tower battles: turns the Tower bot's decisions into button presses.
 
 use game::tower::{Bot, Style};
 use protocol::Act;
@@ -8,9 +8,9 @@ use crate::button::{Button, Buttons};
 
 pub(super) struct Tamer {
     bot: Bot,
-    /// What it means to do, as of which tick.
+    /// The tick of the bot's last decision, and the act that it chose.
     plan: (u32, Option<Act>),
-    /// Each press is followed by a frame with no button down.
+    /// Whether this frame releases all buttons. Such a frame follows each press.
     is_lifting: bool,
 }
 

@@ -1,4 +1,4 @@
-//! A server's address, read from what a player types or pastes.
+//! Parses and normalises a server address that a player types or pastes.
 
 use std::fmt;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -6,12 +6,12 @@ use std::str::FromStr;
 
 use protocol::DEFAULT_PORT;
 
-/// URL schemes that are ignored. Browsers and chat programs put the web's before any address.
+/// URL schemes that are ignored. Browsers and chat programs add `http` or `https` to any address.
 const SCHEMES: [&str; 4] = ["tcp", "blackthorn", "http", "https"];
-/// What a message puts round an address, and the invisible characters that come along when it is copied.
+/// The quotes, brackets and invisible characters that may surround a pasted address.
 const WRAPPING: &str = "\"'`<>()“”‘’«»\u{200b}\u{200e}\u{200f}\u{feff}";
 
-/// A host and a port, in one spelling, so that a server's key is remembered under one name.
+/// A host and port in canonical form, so that a server's key is remembered under one name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     pub(super) host: String,
@@ -19,7 +19,7 @@ pub struct Address {
 }
 
 impl Address {
-    /// At most `longest` letters of it.
+    /// Returns the address as text, cut to at most `max_chars` characters with an ellipsis.
     pub fn shortened(&self, longest: usize) -> String {
         let text = self.to_string();
         if text.len() > longest { format!("{}…", &text[..longest - 1]) } else { text }
@@ -51,7 +51,7 @@ impl fmt::Display for Address {
     }
 }
 
-/// The host and port alone, without quotes, a scheme or a closing slash.
+/// Returns the host and port, without quotes, a scheme or a trailing slash.
 fn authority(text: &str) -> Result<&str, &'static str> {
     let text = text.trim_matches(|letter: char| letter.is_whitespace() || WRAPPING.contains(letter) || letter == ',');
     let text = match text.split_once("://") {
@@ -98,7 +98,8 @@ fn read_host(host: &str) -> Result<String, String> {
             letter.escape_debug()
         ))
     } else if host.chars().all(|letter| letter.is_ascii_digit() || letter == '.') {
-        // Routers pad the numbers with zeros, which `Ipv4Addr` refuses. A sentence leaves its full stop.
+        // Routers pad the numbers with zeros, which `Ipv4Addr` rejects. An address copied from a sentence may end in a
+        // full stop.
         let numbers: Option<Vec<u8>> = host.trim_end_matches('.').split('.').map(|part| part.parse().ok()).collect();
         let ip = numbers.and_then(|numbers| <[u8; 4]>::try_from(numbers).ok()).map(Ipv4Addr::from);
         Ok(ip.ok_or("A numeric address is four numbers from 0 to 255, such as 192.168.1.20.")?.to_string())

@@ -1,4 +1,4 @@
-//! Reaching a server: addresses, and streams that never block the frame.
+//! The network transport: connects to a server, and provides streams that never block a frame.
 
 mod address;
 
@@ -12,29 +12,30 @@ pub use self::address::Address;
 use crate::finder::Search;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-/// TCP waits a second before it asks again, and then two. Starting over notices a returning link sooner.
+/// The timeout for a reconnection. TCP retries after one second and then after two more, so a fresh attempt notices a
+/// restored network sooner.
 const RECONNECT_TIMEOUT: Duration = Duration::from_millis(900);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
     /// The server inside this process.
     Offline,
-    /// The same, open to the local network.
+    /// The server inside this process, open to the local network.
     Host,
     Server(Address),
 }
 
-/// Answers `WouldBlock` instead of waiting.
+/// A non-blocking byte stream: it returns `WouldBlock` instead of waiting.
 pub trait Stream: Read + Write + Send {}
 impl<T: Read + Write + Send> Stream for T {}
 
 pub struct Opened {
     pub stream: Box<dyn Stream>,
-    /// Something that the player should know about how it went.
+    /// A notice for the player, such as that the offline world was repaired.
     pub news: Option<String>,
-    /// What the offline world has lost to damage, in paragraphs.
+    /// Paragraphs that describe what the offline world has lost to database damage.
     pub losses: Vec<String>,
-    /// Where friends can join, when hosting.
+    /// The address at which friends can join, when hosting.
     pub hosted_at: Option<Address>,
 }
 
@@ -44,38 +45,39 @@ impl Opened {
     }
 }
 
-/// Will hold a stream, or the player's explanation of why there is none.
+/// A connection attempt. It yields a stream, or an error message for the player.
 pub type Dialling = Receiver<Result<Opened, String>>;
 
-/// How the game reaches servers. Tests give it one made of pipes.
+/// The client's access to servers. Tests implement it with in-memory pipes.
 pub trait Network {
     fn dial(&mut self, target: &Target) -> Dialling;
 
-    /// Asks who is serving on the local network.
+    /// Starts a search for servers on the local network.
     fn search(&mut self) -> Search {
         mpsc::channel().1
     }
 
-    /// A value to add to a match's seed, which no server can foresee.
+    /// Returns a random contribution to a match's seed, which no server can predict.
     fn chance(&mut self) -> Option<[u8; 32]> {
         let mut value = [0; 32];
         getrandom::fill(&mut value).ok().map(|()| value)
     }
 
-    /// Frees whatever dialling has started.
+    /// Releases whatever `connect` has started.
     fn hang_up(&mut self) {}
 }
 
-/// Dials one server, as often as need be.
+/// Connects and reconnects to one server over TCP.
 pub struct Dialler {
     pub address: Address,
-    /// Where it was first reached. Looking a name up again would hang for as long as the Wi-Fi is away.
+    /// The socket address that first worked. It is cached because a DNS lookup hangs for as long as the Wi-Fi is down.
     reached: Arc<OnceLock<SocketAddr>>,
     redials: u32,
 }
 
 impl Dialler {
-    /// After this many tries, which outlast any run's grace, it starts from the name again in case the server has moved.
+    /// The attempts after which the name is resolved again, in case the server has moved. They outlast any run's
+    /// reconnection grace period.
     const THOROUGH: u32 = 300;
 
     pub fn new(address: Address) -> Self {

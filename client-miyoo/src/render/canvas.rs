@@ -1,4 +1,4 @@
-//! The picture at half size, and what can be done to its pixels.
+//! The half-resolution canvas and its pixel operations: blit, fill, tint and darken.
 
 use std::ops::Range;
 
@@ -17,12 +17,12 @@ impl Default for Canvas {
     }
 }
 
-/// The part of `rows` that is on a canvas.
+/// Clips `rows` to the canvas.
 pub(super) fn clip(rows: Range<i32>) -> Range<i32> {
     rows.start.max(0)..rows.end.min(VIEW.1)
 }
 
-/// `x` may be up to a block outside the picture.
+/// Returns a pixel's index in the buffer. `x` may be up to one block outside the canvas.
 fn index(x: i32, y: i32) -> usize {
     (y * PITCH as i32 + BLOCK as i32 + x) as usize
 }
@@ -36,7 +36,7 @@ impl Canvas {
         self.0.copy_from_slice(&other.0);
     }
 
-    /// From the start of a row to the end of the canvas.
+    /// Returns the pixels from the start of row `y` to the end of the canvas.
     #[inline]
     pub fn onwards(&mut self, y: i32) -> &mut [u32] {
         &mut self.0[index(0, y)..]
@@ -50,7 +50,7 @@ impl Canvas {
         self.0[index(0, y)..].first_chunk_mut().expect("the row is on the canvas")
     }
 
-    /// With its top left corner at `x` and `y`.
+    /// Draws a sprite with its top left corner at `x` and `y`.
     #[inline]
     pub fn paste(&mut self, cutout: Cutout, x: i32, y: i32) {
         self.each_strip(cutout, x, y, |canvas, blocks, is_opaque| match is_opaque {
@@ -59,19 +59,19 @@ impl Canvas {
         });
     }
 
-    /// Its outline alone, filled with a colour that glows.
+    /// Draws a sprite's silhouette in one colour, which glows (is unaffected by lighting).
     #[inline]
     pub fn stencil(&mut self, cutout: Cutout, x: i32, y: i32, colour: Colour) {
         self.each_strip(cutout, x, y, |canvas, blocks, _| kernels::silhouette(canvas, blocks, colour | GLOWING));
     }
 
-    /// With a colour that glows.
+    /// Fills a rectangle with a glowing colour.
     #[inline]
     pub fn fill(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour) {
         self.each_span(columns, rows, |span, count| span[..count].fill(colour | GLOWING));
     }
 
-    /// Mixes in `quarters` of `colour`, and makes the result glow.
+    /// Blends `quarters` quarters of `colour` into a rectangle, and makes the result glow.
     #[inline]
     pub fn tint(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour, quarters: u8) {
         let [starts, ends] = [columns.start, columns.end].map(|x| [x.clamp(0, VIEW.0) as u16; VIEW.1 as usize]);
@@ -81,7 +81,7 @@ impl Canvas {
         }
     }
 
-    /// Down to five eighths. What glowed still does, and a wall stays one.
+    /// Darkens a rectangle to five eighths of its brightness, keeping each pixel's glow and wall flags.
     #[inline]
     pub fn darken(&mut self, columns: Range<i32>, rows: Range<i32>) {
         self.each_span(columns, rows, |span, count| {
@@ -98,7 +98,7 @@ impl Canvas {
         }
     }
 
-    /// Hands over the canvas from the start of each row of a rectangle, with how wide that is.
+    /// Calls `paint` for each row of a clipped rectangle, with the pixels from the row's start onwards and its width.
     #[inline(always)]
     fn each_span(&mut self, columns: Range<i32>, rows: Range<i32>, mut paint: impl FnMut(&mut [u32], usize)) {
         let (left, right) = (columns.start.max(0), columns.end.min(VIEW.0));
@@ -107,7 +107,8 @@ impl Canvas {
         }
     }
 
-    /// Hands over the canvas from the top of each strip, with those of its blocks that show.
+    /// Calls `paint` for each visible strip, with the pixels from its top onwards, its visible blocks and whether it is
+    /// opaque.
     #[inline(always)]
     fn each_strip(&mut self, cutout: Cutout, x: i32, y: i32, paint: impl Fn(&mut [u32], &[kernels::Block], bool)) {
         for strip in cutout.strips {

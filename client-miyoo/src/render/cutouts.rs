@@ -1,7 +1,7 @@
-//! The frames that have been drawn lately, each unpacked, flipped and sized as it was wanted.
+//! The sprite cache: recently drawn frames, unpacked and already flipped or scaled.
 //!
-//! A cutout is cut into upright strips, one block wide and trimmed to what is not transparent. Their room is set aside
-//! once. When it is used up all are forgotten, so memory stays the same however much art a player gets to see.
+//! A cached sprite is a set of vertical strips, each one block wide and trimmed of transparent rows. The memory is
+//! reserved once. When it is full the whole cache is cleared, so memory use does not grow with the art that is seen.
 
 use std::ops::Range;
 
@@ -10,10 +10,10 @@ use kernels::{BLOCK, Block, OFF_THE_FLOOR};
 use crate::art::{Atlas, FrameId};
 use crate::scene::VIEW;
 
-/// Some four times what the fullest screen needs, at 32 bytes each.
+/// The cache's capacity, in blocks of 32 bytes: about four times what the busiest screen needs.
 const MOST_BLOCKS: usize = 3 << 15;
 const MOST_STRIPS: usize = MOST_BLOCKS / 8;
-/// The side of a nine-slice frame's corner, in pixels of the art.
+/// The side of a nine-slice frame's corner, in art pixels.
 const CORNER: i32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,10 +22,10 @@ pub(super) enum Form {
         across: bool,
         down: bool,
     },
-    /// As it is drawn, but known for a wall.
+    /// The frame unchanged, but with its pixels flagged as wall.
     Wall,
     Zoomed(u8),
-    /// As a nine-slice frame, to a width and a height.
+    /// The frame stretched as a nine-slice, to a width and height.
     Stretched(i16, i16),
 }
 
@@ -36,7 +36,8 @@ impl Form {
         if by > 1 { Self::Zoomed(by as u8) } else { Self::PLAIN }
     }
 
-    /// Along an axis on which the art is `length` long: how long it becomes, and where each of its pixels is from.
+    /// For an axis on which the frame is `length` long, returns the transformed length and a map from output to source
+    /// pixel.
     fn along(self, is_across: bool, length: i32) -> (i32, impl Fn(i32) -> i32) {
         let size = match self {
             Self::Flipped { .. } | Self::Wall => length,
@@ -61,7 +62,7 @@ pub(super) struct Strip {
     pub left: i32,
     pub top: i32,
     pub rows: i32,
-    /// Among [`Cutout::blocks`].
+    /// The index of the strip's first block in [`CachedSprite::blocks`].
     pub first: usize,
     pub is_opaque: bool,
 }
@@ -75,12 +76,12 @@ pub(super) struct Cutout<'a> {
 struct Entry {
     form: Form,
     strips: Range<usize>,
-    /// The entry for another form of the same frame, or else none's place.
+    /// The index of the entry for another transform of the same frame, or `u32::MAX` if there is none.
     older: u32,
 }
 
 pub(super) struct Cutouts {
-    /// For each frame, as [`Entry::older`].
+    /// The index of each frame's newest entry, which heads a list linked by [`Entry::older`], or `u32::MAX`.
     newest: Vec<u32>,
     entries: Vec<Entry>,
     strips: Vec<Strip>,
@@ -89,7 +90,8 @@ pub(super) struct Cutouts {
 }
 
 impl Cutouts {
-    /// Room that is never written costs no memory, so there is enough for a frame that starts at the limit.
+    /// Reserves twice the limits, so that a frame that starts at a limit still fits. Pages that are never written cost
+    /// no memory.
     pub fn new(atlas: &Atlas) -> Self {
         Self {
             newest: vec![u32::MAX; atlas.frame_count()],
@@ -100,7 +102,7 @@ impl Cutouts {
         }
     }
 
-    /// Called before each picture.
+    /// Clears the cache if it is over a limit. Call this before rendering each frame.
     pub fn make_room(&mut self) {
         if self.blocks.len() > MOST_BLOCKS || self.strips.len().max(self.entries.len()) > MOST_STRIPS {
             self.newest.fill(u32::MAX);
@@ -150,7 +152,7 @@ impl Cutouts {
         strips
     }
 
-    /// Makes a strip of the blocks from `first` on, less the empty ones at either end.
+    /// Adds a strip made of the blocks from `first` on, without the empty blocks at either end.
     fn trim(&mut self, first: usize, left: i32) {
         let is_inked = |block: &Block| block.iter().fold(0, |any, pixel| any | pixel) != 0;
         let end = self.blocks[first..].iter().rposition(is_inked).map_or(first, |last| first + last + 1);

@@ -1,5 +1,5 @@
-//! Lights the world. Light changes so gently that it is worked out only on a map of points four pixels apart, which is
-//! aligned to the tiles in view, and blended in between.
+//! The lighting pass. Light varies so slowly that it is computed only on a light map of points four pixels apart,
+//! aligned to the tiles in view, and interpolated between them.
 
 use std::array::from_fn;
 
@@ -35,12 +35,12 @@ impl Lighting {
             let (above, below) = (&clarity[row / POINTS_A_TILE], &clarity[row.div_ceil(POINTS_A_TILE)]);
             kernels::dim(channels, &self.map[row], [above, below], (row % POINTS_A_TILE) as u8);
         };
-        // The two rows of points that the line is between, the even one first.
+        // The two light map rows that the scanline lies between, the even one first.
         let mut rows: [[Levels; 3]; 2] = [[[0; _]; _]; _];
         let mut exposure: [Exposure; 3] = [[0; _]; _];
         dim(&mut rows[top / SPACING % 2], top / SPACING);
         for (y, line) in (0..VIEW.1).zip(top..) {
-            // Lines are lit in pairs: on a row of points, and then halfway to the next.
+            // Scanlines are lit in pairs: one pair on a row of points, and the next halfway to the following row.
             if y == 0 || line % 2 == 0 {
                 let (above, below) = (line / SPACING, (line + SPACING / 2) / SPACING);
                 if below > above {
@@ -55,14 +55,14 @@ impl Lighting {
         }
     }
 
-    /// Its brightness falls as (1 - d²/r²)².
+    /// Adds a light to the light map. Its brightness falls off as (1 - d²/r²)².
     fn add(&mut self, light: &Light, origin: (i32, i32)) {
         const STEP: i32 = SPACING as i32;
         let (x, y, radius) = (light.x - origin.0, light.y - origin.1, light.radius.clamp(2, 255));
         let scale = (255 << 16) / (radius * radius);
-        // The square of a distance along one axis, where the rim's is 255.
+        // Squares a distance along one axis, scaled so that the radius gives 255.
         let square = |distance: i32| (((distance * distance).min(radius * radius) * scale) >> 16) as u8;
-        // Beyond this, less than one level is left.
+        // Beyond this distance the light adds less than one level.
         let reach = radius - radius / 32;
         let points = |middle: i32, count: usize| {
             let after = |pixel: i32| ((pixel + STEP) / STEP).clamp(0, count as i32) as usize;
@@ -81,7 +81,7 @@ impl Lighting {
     }
 }
 
-/// The fog along the line between two rows of tiles, blended from each corner to the next.
+/// Returns the fog at each light map point along a row of tile corners, interpolated between the corners.
 fn spread(corners: &[u8; VIEW_TILES.0 + 1]) -> Levels {
     const STEPS: u16 = POINTS_A_TILE as u16;
     let mut clarity = [corners[VIEW_TILES.0]; _];
@@ -96,7 +96,7 @@ fn spread(corners: &[u8; VIEW_TILES.0 + 1]) -> Levels {
 mod tests {
     use super::*;
 
-    /// The red of each pixel of a mid-grey floor, which is the light on it, with its place in the world.
+    /// Lights a mid-grey floor, and returns each pixel's world position and red channel, which equals the light on it.
     fn lit(world: &World, ambient: u8) -> Vec<((i32, i32), i32)> {
         let mut canvas = Canvas::default();
         (0..VIEW.1).for_each(|y| canvas.row_mut(y).fill(0x808080));

@@ -1,4 +1,4 @@
-//! Draws the interface. Its art is doubled like the world's, so it too is drawn at half size.
+//! Renders the UI commands. UI art is pixel-doubled like the world's, so it is also drawn at half resolution.
 
 use super::canvas::Canvas;
 use super::cutouts::{Cutouts, Form};

@@ -1,7 +1,7 @@
-//! Turns a scene into pixels.
+//! The software renderer: turns a draw list into pixels.
 //!
-//! Everything is drawn at half size, on a canvas that the handheld's cache can nearly hold. The full-size picture never
-//! exists whole: a display takes it a line at a time, doubled and if need be turned in the same pass.
+//! Everything is drawn at half resolution, on a canvas that nearly fits in the handheld's CPU cache. The full-size
+//! image is never stored: a display reads it one scanline at a time, doubled and optionally rotated in the same pass.
 
 mod canvas;
 mod cutouts;
@@ -21,10 +21,10 @@ use self::light::Lighting;
 use crate::art::Atlas;
 use crate::scene::{HEIGHT, Scene, VIEW, WIDTH, World};
 
-/// How bright the world is behind a menu, out of 256.
+/// The world's brightness behind a menu, out of 256.
 const DIMMED: u8 = 110;
 
-/// A line of the screen, as `0xffRRGGBB`.
+/// One row of the screen, as `0xffRRGGBB` pixels.
 pub type Line = [u32; WIDTH as usize];
 
 pub struct Renderer {
@@ -33,9 +33,11 @@ pub struct Renderer {
     cutouts: Cutouts,
     lighting: Lighting,
     scratch: stamps::Scratch,
-    /// The last scene, if it was a menu; the picture of its world; and how many times it has come again.
+    /// The last draw list, if it was a menu.
     menu: Scene,
+    /// The rendered world behind that menu.
     backdrop: Canvas,
+    /// How many times in a row that draw list has been repeated.
     repeats: u32,
 }
 
@@ -45,7 +47,7 @@ impl Renderer {
         Self { cutouts: Cutouts::new(&atlas), atlas, canvas, lighting, scratch, menu, backdrop, repeats: 0 }
     }
 
-    /// Of a menu, only what has changed is drawn again.
+    /// Renders a frame. In a menu, an unchanged world or an unchanged frame is reused instead of redrawn.
     pub fn render(&mut self, scene: &Scene) -> Picture<'_> {
         let has_backdrop = scene.world.dimmed && scene.world == self.menu.world;
         if has_backdrop && scene.has_the_interface_of(&self.menu) {
@@ -85,12 +87,12 @@ impl Renderer {
 /// A finished frame, to be read by a display.
 pub struct Picture<'a> {
     canvas: &'a Canvas,
-    /// How many frames in a row before this one are known to have been the same.
+    /// How many consecutive frames before this one are known to be identical to it.
     pub repeats: u32,
 }
 
 impl Picture<'_> {
-    /// Hands over every line, from the top of the picture as it is or as it is when turned upside down.
+    /// Calls `visit` with every scanline from the top. If `rotated`, the image is turned by 180 degrees.
     pub fn lines(&self, turned: bool, mut take: impl FnMut(&Line)) {
         let mut line = [0; _];
         for y in 0..VIEW.1 {

@@ -1,4 +1,4 @@
-//! Draws the world's stamps, unlit.
+//! Renders the world's sprite commands, layer by layer, before lighting.
 
 use super::canvas::Canvas;
 use super::cutouts::{Cutouts, Form};
@@ -6,7 +6,7 @@ use super::warning::Warnings;
 use crate::art::Atlas;
 use crate::scene::{Layer, Look, Stamp, VIEW, World};
 
-/// Room to work in.
+/// Buffers reused from frame to frame.
 pub(super) struct Scratch {
     order: Vec<u32>,
     warnings: Warnings,

@@ -1,3 +1,5 @@
+//! Tests of the renderer's output pixels.
+
 use protocol::{Angle, PIXEL, Shape};
 
 use super::*;
@@ -46,7 +48,7 @@ fn a_warning_marks_the_floor_and_neither_a_wall_nor_the_unseen() {
     scene.world.stamp(Layer::Ground, (32, 16), Look::Wall(tile));
     scene.world.stamp(Layer::Markings, (32, 24), Look::Shadow { radius: 6 });
     let bare = pixels(&renderer.render(&scene));
-    // Its rim crosses the floor, the wall and the dark.
+    // The telegraph's edge crosses the floor, the wall and unseen tiles.
     let warning = Look::Warning { shape: Shape::Circle { radius: 12 * PIXEL }, angle: Angle::EAST, progress: 0.5 };
     scene.world.stamp(Layer::Markings, (32, 24), warning);
     let warned = pixels(&renderer.render(&scene));
@@ -70,7 +72,7 @@ fn what_a_renderer_remembers_never_shows() {
         scene.fade = 100 * fade as u8;
         scene.world.dimmed = is_bright == 0;
         scene.world.stamp(Layer::Standing, (20, 30), Look::Sprite(hero.nth(step), Style::default()));
-        // Panels of many sizes use up the room for cutouts.
+        // Panels of many sizes fill the sprite cache.
         scene.marks.push((Rect::new(80, 0, 400 + 2 * round * grows as i32, 480), Mark::Border(panel)));
         let text = scene.write(["On", "No"][word as usize]);
         scene.marks.push((Rect::new(100, 20, 0, 0), Mark::Text { text, colour: 0xffffff, scale: 2 }));

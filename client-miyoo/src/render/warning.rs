@@ -1,4 +1,5 @@
-//! The red mark on the floor where a blow will land. Every shape is convex, so each row of it is one span.
+//! Rasterises telegraphs: the red floor marks where an attack will land. Every shape is convex, so each row is one
+//! span.
 
 use std::ops::Range;
 
@@ -11,12 +12,12 @@ use crate::scene::{Colour, VIEW};
 const EDGE: Colour = 0xff6a4a;
 const FILL: Colour = 0xd82828;
 
-/// Rows are sorted out so many at a time, which the compiler does with one vector.
+/// The rows processed at a time, which the compiler fits in one vector.
 const BATCH: usize = 8;
-/// The canvas's, and a batch more for the rows above and below.
+/// The canvas's rows, plus one batch for the rows above and below.
 const MOST_ROWS: usize = (VIEW.1 as usize).next_multiple_of(BATCH) + BATCH;
 
-/// Where each row of a shape starts and ends, as [`kernels::trace`] leaves them.
+/// The start and end of each row of a shape, as written by [`kernels::rasterise_spans`].
 struct Spans {
     starts: [i16; MOST_ROWS],
     ends: [i16; MOST_ROWS],
@@ -31,13 +32,13 @@ impl Spans {
     }
 }
 
-/// `grown` is how much of its reach the shape has.
+/// Returns a shape's outline. `scale` is the fraction of its full reach, from 0 to 1.
 fn outline(shape: Shape, angle: Angle, grown: f32) -> Outline {
     let mut outline = Outline { radius: 0.0, west: [Edge(i32::MIN, 0); 2], east: [Edge(i32::MAX, 0); 2] };
-    // Keeps the points no further than `distance` in a direction, as the first or the second edge on its side.
+    // Adds a half-plane that keeps the points within `distance` in a direction, as edge `which` of its side.
     let mut cut = |which: usize, steps: i32, distance: f32| {
         let way = angle.turned(steps).times(1 << 14);
-        // A level edge is tilted a hair, so that it has a side.
+        // A horizontal edge is tilted slightly, so that it is either a west or an east edge.
         let across = if way.x == 0 { 8 * way.y.signum() } else { way.x } as f32;
         let slope = -way.y as f32 / across * FINE;
         let edge = Edge((distance * (1 << 14) as f32 / across * FINE + slope / 2.0) as i32, slope as i32);
@@ -62,12 +63,12 @@ fn outline(shape: Shape, angle: Angle, grown: f32) -> Outline {
     Outline { radius: radius.max(0.0), ..outline }
 }
 
-/// No more than the screen is wide.
+/// Converts a length from sub-pixels to pixels, clamped to the view's width.
 fn pixels(length: i32) -> f32 {
     (length / PIXEL).clamp(0, VIEW.0) as f32 + (length % PIXEL) as f32 / PIXEL as f32
 }
 
-/// The rows that a shape can touch, about its origin.
+/// Returns the rows that a shape can touch, relative to its origin.
 fn rows(shape: Shape, angle: Angle) -> Range<i32> {
     let (north, south) = match shape {
         Shape::Circle { radius } => (-pixels(radius) as i32, pixels(radius) as i32),
@@ -88,11 +89,11 @@ fn rows(shape: Shape, angle: Angle) -> Range<i32> {
     north - 2..south + 2
 }
 
-/// Room to work in.
+/// Draws telegraphs, with buffers that are reused between calls.
 pub(super) struct Warnings {
     whole: Spans,
     filled: Spans,
-    /// Across each row: where the edge, the inside and the filled part start, and where they end in turn.
+    /// Six columns for each row: the starts of the edge, the interior and the fill, then their ends in reverse order.
     columns: [[u16; MOST_ROWS]; 6],
 }
 
@@ -108,7 +109,7 @@ impl Warnings {
         let rows = rows(shape, angle);
         let rows = clip(y + rows.start..y + rows.end);
         let count @ 1.. = rows.len() else { return };
-        // With a row to spare above and below.
+        // The outline gets one extra row above and below, for finding its edge.
         self.whole.trace(&outline(shape, angle, 1.0), x, rows.start - 1 - y..rows.end + 1 - y);
         self.filled.trace(&outline(shape, angle, progress), x, rows.start - y..rows.end - y);
         self.sort_out(count);
@@ -123,7 +124,7 @@ impl Warnings {
         }
     }
 
-    /// Works out the columns of the first `count` rows.
+    /// Fills in `columns` for the first `count` rows.
     #[inline(never)]
     fn sort_out(&mut self, count: usize) {
         let (Spans { starts, ends }, filled) = (&self.whole, &self.filled);
@@ -145,7 +146,7 @@ impl Warnings {
 fn draw_edge(pixels: &mut [u32], row: usize, span: Range<u16>) {
     let (start, end) = (row + usize::from(span.start), row + usize::from(span.end));
     let paint = |pixel: &mut u32| *pixel = if *pixel & OFF_THE_FLOOR == 0 { EDGE | GLOWING } else { *pixel };
-    // Most are a pixel or two long, which is far cheaper to write than a loop is to set up.
+    // Most spans are one or two pixels long, and writing those directly is far cheaper than setting up a loop.
     match end - start {
         0 => {}
         1 => paint(&mut pixels[start]),

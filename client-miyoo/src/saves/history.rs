@@ -1,10 +1,11 @@
-//! The matches that this device has played, and whether each server kept its pledge. It is `history.json`.
+//! The match history (`history.json`): each match's commit-reveal record, and whether the server's seed was fair.
 
 use protocol::{Draw, Pledge, PublicKey, RunId};
 use serde::{Deserialize, Serialize};
 
 const MOST_KEPT: usize = 100;
 
+/// The result of checking a match's revealed secret against the server's pledge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Seal {
@@ -12,7 +13,7 @@ pub enum Seal {
     Waiting,
     Fair,
     CalledOff,
-    /// The secret was the pledged one, but the seed was drawn without this device's value.
+    /// The secret matched the pledge, but the seed was made without this device's contribution.
     LeftOut,
     Broken,
 }
@@ -25,15 +26,15 @@ pub struct Entry {
     pub roster: Vec<String>,
     #[serde(with = "hex::serde")]
     pub pledge: [u8; 32],
-    /// What this device added.
+    /// This device's contribution to the seed.
     #[serde(with = "hex::serde")]
     pub value: [u8; 32],
     pub seal: Seal,
-    /// In hex, once it is known.
+    /// The match's seed in hex, once it is known.
     pub seed: Option<String>,
 }
 
-/// Newest first.
+/// The matches that this device has played, newest first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct History(Vec<Entry>);
 
@@ -42,7 +43,7 @@ impl History {
         &self.0
     }
 
-    /// Returns the value to answer with: `fresh`, unless the same pledge has been answered before.
+    /// Records a pledge and returns the contribution to send: `fresh`, or the earlier one if this pledge is a repeat.
     pub fn answer(
         &mut self,
         server: PublicKey,
@@ -51,7 +52,7 @@ impl History {
     ) -> [u8; 32] {
         match self.waiting_mut(server, run) {
             Some(entry) if entry.pledge == hash && entry.roster == roster => return entry.value,
-            // That match will never be revealed: its number has gone to another.
+            // The earlier match will never be revealed, because its run id has been reused.
             Some(entry) => entry.seal = Seal::CalledOff,
             None => {}
         }
@@ -68,7 +69,7 @@ impl History {
         self.0.iter().filter(move |it| it.server == server && it.seal == Seal::Waiting).map(|it| RunId(it.run))
     }
 
-    /// Returns the entry, if it was waiting for this.
+    /// Checks a reveal against its pledge and records the result. Returns the entry, or `None` if none was waiting.
     pub fn check(&mut self, server: PublicKey, run: RunId, draw: &Draw, is_aborted: bool) -> Option<&Entry> {
         let entry = self.waiting_mut(server, run)?;
         entry.seal = match () {
@@ -81,17 +82,17 @@ impl History {
         Some(entry)
     }
 
-    /// For a match that the server no longer knows.
+    /// Marks as aborted a match that the server no longer knows.
     pub fn call_off(&mut self, server: PublicKey, run: RunId) {
         if let Some(entry) = self.waiting_mut(server, run) {
             entry.seal = Seal::CalledOff;
         }
     }
 
-    /// This history, with the changes that `theirs` has made since both were `base`.
+    /// Returns this history merged with the changes that `theirs` has made since `base`.
     pub(super) fn merged(&self, base: &Self, theirs: &Self) -> Self {
         let mut entries = super::merge::lists(&base.0, &self.0, &theirs.0);
-        // What they added is newer than what was there, and goes after what we added.
+        // New entries sort before those in `base`, ours first and then theirs.
         entries.sort_by_key(|entry| base.0.iter().position(|old| old.pledge == entry.pledge));
         entries.truncate(MOST_KEPT);
         Self(entries)

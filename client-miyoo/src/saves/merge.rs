@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-/// `ours` and `theirs` both began as `base`. Where both changed a value that is no list, ours wins.
+/// Merges two values that both began as `base`. If both changed a value that is not a list, ours wins.
 fn values(base: &Value, ours: &Value, theirs: &Value) -> Value {
     match (base, ours, theirs) {
         _ if ours == base => theirs.clone(),
@@ -11,12 +11,12 @@ fn values(base: &Value, ours: &Value, theirs: &Value) -> Value {
     }
 }
 
-/// Only the top level is merged by key: a table below it, such as the buttons, is valid only as a whole.
+/// Merges the top level by key. A nested table, such as the bindings, is valid only as a whole, so it is not merged.
 pub fn tables(base: &Map<String, Value>, ours: &Map<String, Value>, theirs: &Map<String, Value>) -> Map<String, Value> {
     ours.iter().map(|(key, value)| (key.clone(), values(&base[key], value, &theirs[key]))).collect()
 }
 
-/// Our list without what they removed, and then what they added.
+/// Returns our list without the entries that they removed, followed by those that they added.
 pub fn lists<T: Clone + PartialEq>(base: &[T], ours: &[T], theirs: &[T]) -> Vec<T> {
     let kept = ours.iter().filter(|entry| theirs.contains(entry) || !base.contains(entry));
     let added = theirs.iter().filter(|entry| !ours.contains(entry) && !base.contains(entry));

@@ -1,7 +1,7 @@
-//! The player's data folder: the settings and the device's key, each kept twice, and the run history.
+//! The player's data folder: the settings and the device key, each with a backup copy, and the match history.
 //!
-//! A rename is not safe against a power cut on FAT32. So each file is written in place, and one that matters has a copy
-//! with a checksum, which is written at another moment.
+//! A rename is not safe against a power cut on FAT32. Each file is therefore written in place, and an important one has
+//! a checksummed copy, which is written at a different time.
 
 mod history;
 mod merge;
@@ -21,26 +21,26 @@ const SETTINGS_COPY: &str = "settings.bak";
 const HISTORY: &str = "history.json";
 const KEY_FILES: [&str; 2] = ["device.key", "device.key.bak"];
 
-/// The last line of the settings' copy. It is the first of these until `settings.toml` has been written too.
+/// The last line of the settings' backup: `WRITING` until `settings.toml` has been written too, and then `WRITTEN`.
 const WRITING: &str = "# copied\n";
 const WRITTEN: &str = "# stored\n";
 
-/// The default has no folder, and stores nothing.
+/// The player's saved data. The default value has no folder, and stores nothing.
 #[derive(Default)]
 pub struct Saves {
     folder: PathBuf,
     pub settings: Settings,
-    /// What the files hold, or what they were last meant to.
+    /// The settings as last read or written, even if the write failed. This is the base for merging.
     stored: Settings,
     pub history: History,
     stored_history: History,
     key: Option<SecretKey>,
-    /// What went wrong, for the player, until it is taken to be shown.
+    /// Error messages for the player, kept until they are taken to be shown.
     pub troubles: Vec<String>,
 }
 
 impl Saves {
-    /// Always succeeds: the game can start without its folder, and says what it cannot do.
+    /// Loads the data folder. This never fails: the game can start without the folder, and problems go to `errors`.
     pub fn open(folder: &Path) -> Self {
         let mut saves = Self { folder: folder.into(), ..Self::default() };
         if let Err(error) = prepare(folder) {
@@ -70,7 +70,7 @@ impl Saves {
         }
     }
 
-    /// Takes in what another game or a text editor has changed in the settings, and writes what this game has.
+    /// Merges in changes to the settings from another game or a text editor, and writes this game's changes.
     pub fn sync_settings(&mut self) {
         if self.folder.as_os_str().is_empty() {
             return;
@@ -87,12 +87,12 @@ impl Saves {
         }
     }
 
-    /// Keeps other games out of the folder's files until it is dropped. A card may have no locks, and needs none.
+    /// Locks the folder against other games until the result is dropped. An SD card may lack locks, and needs none.
     fn lock(&self) -> Option<fs::File> {
         fs::File::open(&self.folder).ok().filter(|folder| folder.lock().is_ok())
     }
 
-    /// The device's login. A new one is on the disk before it is returned, or an account could be lost with it.
+    /// Returns the device's login key. A new key is synced to disk first, since losing it would lose the account.
     pub fn device_key(&mut self) -> Result<SecretKey, String> {
         if let Some(key) = &self.key {
             return Ok(key.clone());
@@ -130,7 +130,8 @@ impl Saves {
         Ok(SecretKey(bytes))
     }
 
-    /// `None` if neither file has any. A damaged `settings.toml` is set aside, and written again from its copy.
+    /// Reads the settings, or returns `None` if neither file has any. A damaged `settings.toml` is renamed, and
+    /// rewritten from its backup.
     fn read_settings(&mut self) -> Option<Settings> {
         let (path, copy) = (self.folder.join(SETTINGS), files::read_checked(&self.folder.join(SETTINGS_COPY)));
         let spare = copy.as_deref().and_then(|text| Settings::parse(text).ok());
@@ -151,7 +152,7 @@ impl Saves {
         Some(settings)
     }
 
-    /// `None` if there is none. A damaged one is set aside.
+    /// Reads the history, or returns `None` if there is none. A damaged file is renamed.
     fn read_history(&mut self) -> Option<History> {
         let path = self.folder.join(HISTORY);
         let parsed = serde_json::from_slice(&fs::read(&path).ok()?);
@@ -162,7 +163,7 @@ impl Saves {
         parsed.ok()
     }
 
-    /// The copy goes first, so one of the two is always whole.
+    /// Writes the backup and then `settings.toml`, so that one of the two is always intact.
     fn write_settings(&self, settings: &Settings) -> io::Result<()> {
         let (text, copy) = (toml::to_string(settings).map_err(io::Error::other)?, self.folder.join(SETTINGS_COPY));
         write_synced(&copy, &files::with_checksum(&format!("{text}{WRITING}")))?;
@@ -171,7 +172,8 @@ impl Saves {
         files::overwrite(&copy, files::with_checksum(&format!("{text}{WRITTEN}")).as_bytes()).map(drop)
     }
 
-    /// Unsynced, since it changes at the start of every fight, and nothing that is owned depends on it.
+    /// Writes the history without syncing, since it changes at the start of every fight and no item or currency depends
+    /// on it.
     fn write_history(&self) -> io::Result<()> {
         files::overwrite_padded(&self.folder.join(HISTORY), &serde_json::to_string(&self.history)?, str::to_owned)
             .map(drop)
@@ -197,8 +199,8 @@ fn set_aside(path: &Path) -> io::Result<String> {
     Ok(free)
 }
 
-/// A shortened `settings.toml` may still parse. A person deletes whole lines, and a power cut shortens it only while it
-/// is being written.
+/// Whether `settings.toml` was truncated rather than edited, since a truncated file may still parse. A person deletes
+/// whole lines, and a power cut truncates the file only while it is being written.
 fn is_cut_short(text: &str, copy: &str) -> bool {
     let body = copy.strip_suffix(WRITING).or(copy.strip_suffix(WRITTEN)).unwrap_or(copy);
     let Some(rest) = body.strip_prefix(text).filter(|rest| !rest.trim().is_empty()) else { return false };

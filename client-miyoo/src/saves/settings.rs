@@ -1,29 +1,31 @@
-//! What the player has chosen, and what the game remembers for them. It is `settings.toml`.
+//! The player's settings (`settings.toml`): options, bindings, mutes, hints seen and known servers.
 
 use protocol::PublicKey;
 use serde::{Deserialize, Serialize};
 
 use crate::layout::Layout;
 
-/// A key that is missing has its default, and one that is unknown is ignored, so every release reads every other's.
+/// The saved settings. A missing key gets its default and an unknown key is ignored, so any release can read any
+/// other's file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
-    /// From 0 to 10.
+    /// The music volume, from 0 to 10.
     pub music: u8,
+    /// The sound effects' volume, from 0 to 10.
     pub effects: u8,
     pub shake: bool,
     pub flashes: bool,
     pub rumble: bool,
-    /// Thirty frames a second instead of sixty.
+    /// Whether to run at 30 frames per second instead of 60.
     pub battery_saver: bool,
     pub lag_graph: bool,
-    /// Characters' names, on any server.
+    /// The names of muted characters, on any server.
     pub muted: Vec<String>,
-    /// The hints that have done their job.
+    /// The hints that the player has learnt, which are not shown again.
     pub learnt: Vec<String>,
     pub buttons: Layout,
-    /// The most recent first.
+    /// The known servers, most recently used first.
     pub servers: Vec<KnownServer>,
 }
 
@@ -69,7 +71,7 @@ impl Settings {
         self.servers.insert(0, KnownServer { address: address.into(), key });
     }
 
-    /// These settings, with the changes that `theirs` has made since both were `base`.
+    /// Returns these settings merged with the changes that `theirs` has made since `base`.
     pub(super) fn merged(&self, base: &Self, theirs: &Self) -> serde_json::Result<Self> {
         let [base, ours, theirs] =
             [base, self, theirs].map(|it| serde_json::to_value(it).and_then(serde_json::from_value));

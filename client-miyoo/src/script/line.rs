@@ -1,4 +1,4 @@
-//! The lines of a script. `docs/commands.md` describes them.
+//! Parses the lines of a `--script` file. `docs/commands.md` describes them.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use crate::button::Buttons;
 
 const TAP_MS: u32 = 50;
 const UNTIL_MS: u32 = 20_000;
-/// Longer than any portal stays open.
+/// The default timeout of `autoplay`, which is longer than any portal stays open.
 const AUTOPLAY_MS: u32 = 25 * 60_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub(super) enum Line {
 }
 
 impl Line {
-    /// `None` for a blank line or a comment.
+    /// Parses one line. Returns `None` for a blank line or a comment.
     pub fn parse(text: &str) -> Result<Option<Self>, String> {
         let text = text.trim_start_matches('\u{feff}').trim();
         let (verb, rest) = text.split_once(char::is_whitespace).map_or((text, ""), |(verb, rest)| (verb, rest.trim()));

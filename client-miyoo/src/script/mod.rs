@@ -1,4 +1,4 @@
-//! Plays the game from lines of text, through the same buttons as a player.
+//! `--script`: plays the game from lines of text, through the same buttons as a player.
 
 mod line;
 
@@ -14,21 +14,21 @@ use crate::button::{Buttons, Thumbs};
 use crate::local::Pilot;
 use crate::render::Renderer;
 
-/// Buttons stay up this long after a line has held them, so that two taps are two.
+/// How long buttons stay up after a line has held them, so that two taps count separately.
 const RELEASE_MS: u32 = 50;
 
-/// A line, or the reason that it is none, after its place: "FILE: line N".
+/// A line's location ("FILE: line N"), and the parsed line or its error.
 type Parsed = (String, Result<Line, String>);
 
 pub struct Script {
     lines: Receiver<Parsed>,
-    /// With its place, and the milliseconds that it has run for once it has begun.
+    /// The current line's location, the line, and the milliseconds that it has run for once it has begun.
     current: Option<(String, Line, Option<u32>)>,
     pilot: Pilot,
 }
 
 impl Script {
-    /// `-` is standard input, whose lines run as they arrive.
+    /// Opens a script file. `-` is standard input, whose lines run as they arrive.
     pub fn open(path: &Path) -> Result<Self> {
         if path != Path::new("-") {
             let text =
@@ -43,7 +43,7 @@ impl Script {
         Ok(Self { lines, current: None, pilot: Pilot::default() })
     }
 
-    /// Every line is checked before any runs.
+    /// Parses a whole script, so that every line is checked before any runs.
     pub fn from_text(name: &str, text: &str) -> Result<Self> {
         let (sender, lines) = mpsc::channel();
         for (place, line) in parse(name, text.lines().map(|line| Ok(line.into()))) {
@@ -53,7 +53,7 @@ impl Script {
         Ok(Self { lines, current: None, pilot: Pilot::default() })
     }
 
-    /// Adds this frame's buttons to `thumbs`, and returns false when the script has ended.
+    /// Adds this frame's scripted input to `raw_input`. Returns false when the script has ended.
     pub fn steer(&mut self, app: &App, thumbs: &mut Thumbs, elapsed_ms: u32, output: &mut dyn Write) -> Result<bool> {
         loop {
             let (place, line, spent_ms) = match self.current.take() {
@@ -72,7 +72,7 @@ impl Script {
             let is_done = match &line {
                 Line::Hold(buttons, ms) => {
                     thumbs.held = thumbs.held | if spent_ms < (*ms).max(1) { *buttons } else { Buttons::NONE };
-                    // One frame at least sees the buttons up, however long frames take.
+                    // The buttons are up for at least one frame, however long frames take.
                     Ok(spent_ms.saturating_sub(elapsed_ms) >= (*ms).max(1) && spent_ms >= ms.saturating_add(RELEASE_MS))
                 }
                 Line::Wait(ms) => Ok(spent_ms >= *ms),

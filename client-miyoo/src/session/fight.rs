@@ -1,4 +1,4 @@
-//! A battle in the Tower, as the server has told it.
+//! The state of a Tower battle, as received from the server.
 
 use protocol::{BattleCard, BattleState, Counter, Fighters, Target, Tell};
 
@@ -13,7 +13,7 @@ impl Fight {
         self.state.players.get(usize::from(self.card.me))
     }
 
-    /// A player's animals that are on their feet.
+    /// Returns a player's living animals.
     pub fn living(&self, player: u8) -> impl Iterator<Item = Target> {
         let health = self.state.players.get(usize::from(player)).into_iter().flat_map(|fighters| &fighters.health);
         (0..=u8::MAX)

@@ -1,4 +1,4 @@
-//! The client's side of its dealings with one server, across any number of connections.
+//! The client's session with one server: its phase, the state received, and reconnection.
 
 mod fight;
 mod wire;
@@ -18,19 +18,20 @@ use crate::network::{Address, Dialling, Network, Opened, Target};
 use crate::saves::{Saves, Seal};
 
 const REDIAL_MS: u32 = 200;
-/// How long a server may be silent before its connection is given up. In a run it speaks fifteen times a second, and
-/// a new connection is quicker than TCP's own retries, so the limit is just over the stall of a Wi-Fi scan.
+/// How long a server may be silent before the connection is dropped.
 const SILENCE_MS: u32 = 6000;
+/// The same timeout during a run. The server then sends 15 times per second, and reconnecting is quicker than TCP's own
+/// retries, so the limit is just over the stall caused by a Wi-Fi scan.
 const SILENCE_IN_A_RUN_MS: u32 = 1300;
-/// After this many connections in a row that the server ends within this time, the client stops redialling.
+/// The client stops reconnecting after the server ends this many connections in a row within `SHORT_CONNECTION_MS`.
 const MOST_SHORT_CONNECTIONS: u8 = 8;
 const SHORT_CONNECTION_MS: u32 = 2000;
 const CUES_A_FRAME: usize = 96;
 const CHAT_KEPT: usize = 40;
-/// How often it asks for the secrets of matches that it has left, and for how many.
+/// How often the client asks for the secrets of unrevealed matches, in milliseconds, and for how many at a time.
 const AUDIT: (u32, usize) = (10_000, 4);
 
-/// Something for the player to notice.
+/// A chat line, notice or invitation to show to the player.
 pub enum Tiding {
     Chat(ChatLine),
     Notice { text: String, sound: String },
@@ -54,12 +55,12 @@ pub enum Phase {
     Landing(Box<Landing>),
     Battle(Box<Fight>),
     Candy(Box<CandyView>),
-    /// Over, for this reason.
+    /// The session has ended, for this reason.
     Failed(String),
 }
 
 enum Line {
-    /// With the milliseconds until it dials.
+    /// Not connected, with the milliseconds until the next attempt.
     Down(u32),
     Dialling(Dialling),
     Up(Box<Wire>),
@@ -73,42 +74,46 @@ pub struct Session {
     pub profile: Option<Profile>,
     pub replica: Replica,
     pub company: Company,
-    /// As of the last look.
+    /// The players in town, as last received.
     pub townsfolk: Vec<CharacterCard>,
     pub codex: Vec<CodexChapter>,
-    /// Without its landing, which is in the phase; and the milliseconds since it came.
+    /// The Tower's state, without its landing, which is in `phase`.
     pub tower: TowerCard,
+    /// The time since `tower` was received.
     pub tower_age_ms: u32,
     pub leaderboard: Leaderboard,
-    /// The arena's lobbies, as of the last look.
+    /// The arena's lobbies, as last received.
     pub tents: Vec<TentListing>,
-    /// Oldest first.
+    /// The recent chat lines, oldest first.
     pub chat: VecDeque<ChatLine>,
-    /// Since they were last taken.
+    /// The notifications that have not been shown yet.
     pub tidings: Vec<Tiding>,
     pub hosted_at: Option<Address>,
-    /// What the offline world has lost to damage, in paragraphs, until the player has read it.
+    /// Paragraphs that describe what the offline world has lost to database damage, kept until the player has read
+    /// them.
     pub losses: Vec<String>,
-    /// Why the connection is being made again, while it is.
+    /// Why the client is reconnecting, while it is.
     pub outage: Option<String>,
-    /// Of a battle or Candy Cannon, since they were last taken; and the last input that Candy Cannon has played.
+    /// The battle or Candy Cannon events that have not been taken yet.
     cues: Vec<Cue>,
+    /// The number of the last Candy Cannon input that the server has applied.
     answered: Option<u16>,
-    /// Until it next asks for the secrets that it is owed.
+    /// The time until the client next asks for unrevealed secrets.
     audit_ms: u32,
     line: Line,
-    /// How long the present connection has been up, and how many short ones in a row the server has ended.
+    /// How long the current connection has been up.
     connected_ms: u32,
+    /// How many short connections in a row the server has ended.
     short_connections: u8,
     /// Whether the player has chosen to go on without logging in again.
     has_put_off_login: bool,
     character: Option<CharacterId>,
-    /// Sent again on each new connection until it is answered.
+    /// The unanswered request. It is sent again on each new connection.
     request: Option<(RequestId, Request)>,
     answer: Option<Result<(), String>>,
     /// Whether the replica has had a snapshot on this connection.
     in_step: bool,
-    /// Whether the server has been asked for the character again, which may take it some trips to its disk.
+    /// Whether the client has asked to resume its character, which may take the server several disk accesses.
     is_rejoining: bool,
     paused: bool,
 }
@@ -182,7 +187,7 @@ impl Session {
         if let Phase::Battle(fight) = &self.phase { Some(fight) } else { None }
     }
 
-    /// With those that have come since they were last taken.
+    /// Returns the current battle, and drains its events.
     pub fn fight_and_its_cues(&mut self) -> Option<(&Fight, impl Iterator<Item = Cue>)> {
         if let Phase::Battle(fight) = &self.phase { Some((fight, self.cues.drain(..))) } else { None }
     }
@@ -191,12 +196,12 @@ impl Session {
         if let Phase::Candy(view) = &self.phase { Some(view) } else { None }
     }
 
-    /// With the last input that was played, and the cues that have come since they were last taken.
+    /// Returns the Candy Cannon view and the last acknowledged input, and drains the events.
     pub fn candy_and_its_news(&mut self) -> Option<(&CandyView, Option<u16>, impl Iterator<Item = Cue>)> {
         if let Phase::Candy(view) = &self.phase { Some((view, self.answered, self.cues.drain(..))) } else { None }
     }
 
-    /// Whether the player is in a match in which nothing is at stake.
+    /// Whether the player is in an arena match, where nothing is at stake.
     pub fn in_arena(&self) -> bool {
         self.candy().is_some() || self.in_run() && self.replica.loadout().contest.is_some()
     }
@@ -205,17 +210,17 @@ impl Session {
         matches!(self.phase, Phase::Landing(_) | Phase::Battle(_))
     }
 
-    /// Whether the player is in a dungeon, a battle or a match, where every moment counts.
+    /// Whether the player is in real-time play: a dungeon, a Tower battle or Candy Cannon.
     pub fn is_in_action(&self) -> bool {
         self.in_run() || matches!(self.phase, Phase::Battle(_) | Phase::Candy(_))
     }
 
-    /// Whether the player has a hero in a run, as against watching a teammate or being in town.
+    /// Whether the player has a hero in a run, rather than spectating or being in town.
     pub fn has_hero_inside(&self) -> bool {
         self.replica.status().run.as_ref().is_some_and(|run| run.watching.is_none())
     }
 
-    /// Whether the world is running and listening to this player.
+    /// Whether the world is running and accepting this player's inputs.
     pub fn is_live(&self) -> bool {
         self.phase == Phase::World && self.in_step && !self.paused
     }
@@ -224,7 +229,7 @@ impl Session {
         self.paused
     }
 
-    /// The one that has been chosen, though the server may not have let it in yet.
+    /// Returns the selected character, which the server may not have accepted yet.
     pub fn character(&self) -> Option<CharacterId> {
         self.character
     }
@@ -248,7 +253,7 @@ impl Session {
         self.flush();
     }
 
-    /// Stops the lobby from saying that the device was logged out, for as long as this session lasts.
+    /// Hides the character list's "logged out" notice for the rest of this session.
     pub fn put_off_login(&mut self) {
         self.has_put_off_login = true;
         self.lobby.iter_mut().for_each(|lobby| lobby.logged_out_of = None);
@@ -259,8 +264,8 @@ impl Session {
         self.send(&ClientMessage::Leave);
     }
 
-    /// Does nothing while another request is out. In an outage it is refused, or it would take effect whenever the
-    /// link returned, long after the player had thought better of it.
+    /// Sends a request, unless another is pending. During an outage the request is refused, or it would take effect
+    /// whenever the connection returned, long after the player might have changed their mind.
     pub fn ask(&mut self, request: Request) {
         if self.outage.is_some() {
             self.answer = Some(Err("That must wait until the connection is back.".into()));
@@ -279,7 +284,7 @@ impl Session {
         self.answer.take()
     }
 
-    /// Only the offline world stops for anyone.
+    /// Asks the server to pause or resume. Only the offline world can be paused.
     pub fn set_paused(&mut self, paused: bool) {
         let paused = paused && self.is_offline() && self.is_in_action() && (self.in_step || !self.in_run());
         if std::mem::replace(&mut self.paused, paused) != paused {
@@ -287,7 +292,7 @@ impl Session {
         }
     }
 
-    /// Starts a new connection at once, as after sleep, when the old one is probably dead.
+    /// Reconnects at once. Used after sleep, when the old connection is probably dead.
     pub fn redial(&mut self) {
         if !self.is_local() && matches!(self.line, Line::Up(_)) && self.lobby.is_some() {
             self.lose("the handheld was asleep".into());
@@ -295,7 +300,7 @@ impl Session {
         }
     }
 
-    /// Takes in what has arrived. `on_snapshot` is called after each one is applied.
+    /// Advances the connection and handles received messages. `on_snapshot` is called after each snapshot is applied.
     pub fn update(
         &mut self,
         elapsed_ms: u32,
@@ -360,10 +365,12 @@ impl Session {
         }
     }
 
+    /// Checks the server's key against the remembered one (trust on first use), and continues the handshake if it
+    /// matches.
     fn meet(&mut self, offered: PublicKey, saves: &mut Saves) {
         if let Target::Server(address) = &self.target {
             let address = address.to_string();
-            // Another game on this data folder may have met the server first.
+            // Another game that shares this data folder may already have stored the server's key.
             saves.sync_settings();
             if let Some(remembered) = saves.settings.key_of(&address).filter(|&remembered| remembered != offered) {
                 (self.phase, self.line, self.outage) = (Phase::Untrusted { remembered, offered }, Line::Down(0), None);
@@ -434,7 +441,7 @@ impl Session {
             ServerMessage::Tower(mut tower) => {
                 let news = tower.invitations.iter().filter(|invitation| !self.tower.invitations.contains(invitation));
                 self.tidings.extend(news.map(|(host, _)| Tiding::TowerInvitation(host.clone())));
-                // Without a landing the player is in town, or on the way there, and the first snapshot says so.
+                // Without a landing the player is in town or on the way there, and the first snapshot sets the phase.
                 if let Some(landing) = tower.landing.take() {
                     self.phase = Phase::Landing(Box::new(landing));
                 }
@@ -460,7 +467,7 @@ impl Session {
             ServerMessage::SquadInvitation(host) => self.tidings.push(Tiding::TowerInvitation(host)),
             ServerMessage::Tents(tents) => self.tents = tents,
             ServerMessage::Pledge(pledge) => {
-                // With no randomness it adds nothing, and the match is played all the same.
+                // Without a random source the client contributes nothing, and the match is still played.
                 if let Some((server, fresh)) = self.server_key.zip(network.chance()) {
                     self.send(&ClientMessage::Contribute(pledge.run, saves.history.answer(server, pledge, fresh)));
                 }
@@ -517,7 +524,7 @@ impl Session {
                     Fault::Silent | Fault::Io(_) => self.lose(reason),
                     Fault::Closed | Fault::Link(_) => self.lose_to_the_server(reason),
                 }
-                // Silence has been waited out already.
+                // A timeout has already waited long enough, so reconnect at once.
                 if let (Fault::Silent, Line::Down(wait)) = (fault, &mut self.line) {
                     *wait = 0;
                 }
@@ -525,10 +532,10 @@ impl Session {
         }
     }
 
-    /// For a connection that the server has ended. If it does so each time that it lets the player in, trying again
-    /// would only hide the cause.
+    /// Reconnects after the server has ended the connection. If that keeps happening soon after connecting, the session
+    /// fails instead, since retrying would only hide the cause.
     fn lose_to_the_server(&mut self, reason: String) {
-        // During an outage this connection never got as far as the lobby.
+        // During an outage, this connection never received the character list, so it is not counted.
         if self.outage.is_none() {
             self.short_connections =
                 if self.connected_ms < SHORT_CONNECTION_MS { self.short_connections + 1 } else { 0 };
@@ -539,7 +546,8 @@ impl Session {
         }
     }
 
-    /// Once the server has been reached, the client keeps coming back until the player says stop.
+    /// Schedules a reconnection, which is retried until the player quits. Fails instead if the server is local or was
+    /// never reached.
     fn lose(&mut self, reason: String) {
         if self.lobby.is_none() || self.is_local() {
             return self.fail(reason);

@@ -1,4 +1,4 @@
-//! One connection: a stream with the protocol's link on it, and the heartbeats that show it to be alive.
+//! One connection to a server: a non-blocking stream, the protocol's link, heartbeats and the silence timeout.
 
 use std::io::{self, ErrorKind};
 
@@ -7,7 +7,6 @@ use protocol::{ClientLink, ClientMessage, LinkError, LinkEvent, SecretKey, Serve
 use crate::network::Stream;
 
 const HEARTBEAT_MS: u32 = 1000;
-/// The most that is read in one frame.
 const READS_A_FRAME: usize = 32;
 
 #[derive(Debug, thiserror::Error)]
@@ -27,7 +26,8 @@ pub(super) struct Wire {
     pub link: ClientLink,
     silent_ms: u32,
     since_heartbeat_ms: u32,
-    /// Kept until the messages that came before it have been read: one of them may say why.
+    /// The first error. It is reported only after the messages before it have been read, since one of them may explain
+    /// it.
     fault: Option<Fault>,
 }
 
@@ -36,7 +36,7 @@ impl Wire {
         Self { stream, link: ClientLink::connect(key), silent_ms: 0, since_heartbeat_ms: 0, fault: None }
     }
 
-    /// Does nothing before the link is open.
+    /// Queues a message. Does nothing before the link is open.
     pub fn send(&mut self, message: &ClientMessage) {
         if self.link.is_open()
             && let Err(error) = self.link.send(message)
@@ -45,7 +45,8 @@ impl Wire {
         }
     }
 
-    /// Silence is counted in frames that ran, so time asleep is none.
+    /// Reads from the stream, sends heartbeats and checks the timeout. Silence is counted in frame time, so sleep does
+    /// not count.
     pub fn receive(&mut self, elapsed_ms: u32, patience_ms: u32) {
         self.silent_ms = self.silent_ms.saturating_add(elapsed_ms);
         self.since_heartbeat_ms += elapsed_ms;

@@ -1,4 +1,4 @@
-//! Decides how each moment of a battle looks and sounds.
+//! Tower battle feedback: turns acts, events and state changes into animations, particles, numbers and sounds.
 
 use std::ops::Range;
 
@@ -14,9 +14,9 @@ use crate::session::Fight;
 use crate::ui::Pen;
 use crate::ui::colour::{AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
 
-/// From a boss's feet to its middle.
+/// The height of a boss's centre above its feet, in pixels.
 const BOSS_HEART: i32 = 48;
-/// How loud, in percent, is what befalls other players.
+/// The volume of sounds caused by other players.
 const ASIDE: u8 = 45;
 
 pub(super) struct Feedback<'a> {
@@ -63,7 +63,7 @@ impl Feedback<'_> {
                 self.effects.start_flash(thing(foe), WHITE);
                 self.flourish(if is_critical { "fx.crit" } else { "fx.claw" }, foe);
                 self.burst(foe, if is_critical { 14 } else { 6 }, &[WHITE, GOLD, CREAM]);
-                // Three players' figures would hide the foe, so the allies' blows only flash.
+                // Three players' damage numbers would hide the enemy, so allies' hits only flash.
                 if self.troupe.striker == self.fight.card.me {
                     self.number(foe, "", amount, if is_critical { Pen::of(GOLD).large() } else { Pen::PLAIN });
                 }
@@ -105,7 +105,7 @@ impl Feedback<'_> {
         }
     }
 
-    /// From the state `before` to the fight's. The first state of a battle has none before it.
+    /// Plays the feedback for the changes since the state `before`, which is `None` for a battle's first state.
     pub fn change(&mut self, before: Option<&BattleState>) {
         let (state, is_boss) = (&self.fight.state, !self.fight.card.riddles.is_empty());
         let riddle = |state: &BattleState| state.tell.map(|(place, _)| place);
@@ -148,7 +148,7 @@ impl Feedback<'_> {
         }
     }
 
-    /// What falls due in these milliseconds of the battle.
+    /// Plays the timed animations and sounds that fall within `passed`, a range of battle time in milliseconds.
     pub fn keep_time(&mut self, passed: Range<u32>) {
         let state = &self.fight.state;
         let is_due = |tick: u32| (passed.start + 1..=passed.end).contains(&tick.saturating_mul(BATTLE_TICK_MS));
@@ -188,7 +188,7 @@ impl Feedback<'_> {
 
     fn number(&mut self, target: Target, sign: &'static str, amount: u32, pen: Pen) {
         let (x, y) = spot(&self.fight.card, target);
-        // Beside a boss, where its own colours cannot hide the figure.
+        // A boss's number is drawn beside it, where the boss's own colours cannot hide it.
         let x = if self.heart(target) == BOSS_HEART { x - 52 } else { x };
         self.effects.number(Number { sign, amount, pen, at: (x, y - self.heart(target) - 16) });
     }

@@ -1,4 +1,4 @@
-//! The Tower as the player sees it: a side view of the squad and its foes, between and ahead of the server's states.
+//! The client's view of a Tower battle: a side view of the squad and its enemies, with predicted cooldowns.
 
 mod feedback;
 pub mod set;
@@ -18,12 +18,12 @@ use crate::scene::World;
 use crate::session::{Fight, Session};
 use crate::ui::{Painter, Toasts};
 
-/// How far the picture runs on without a new state.
+/// How far the battle clock runs on without a new state from the server.
 const COAST_MS: u32 = 2 * BATTLE_TICK_MS;
-/// How long before the server's cooldown ends an act may be sent. The server holds it until then.
+/// How long before the server's cooldown ends an act may be sent. The server buffers it until then.
 const LEAD_MS: u32 = 3 * BATTLE_TICK_MS;
 
-/// One entry of the strip that Y or R2 opens.
+/// One entry of the battle menu that Y or R2 opens.
 pub struct Choice {
     pub act: Act,
     pub icon: String,
@@ -33,19 +33,21 @@ pub struct Choice {
 
 pub struct Theatre {
     atlas: Rc<Atlas>,
-    /// In milliseconds. It stops when the battle does.
+    /// The animation clock. It stops while the battle is paused.
     now: u32,
-    /// The last state, and how long ago it came.
+    /// The last state received.
     seen: Option<BattleState>,
+    /// The time since that state's tick was received.
     age_ms: u32,
-    /// When each cooldown ends, and the guard drops, by the player's own presses.
+    /// When each cooldown ends, predicted from the player's own presses.
     ready: [u32; 4],
+    /// When the player's guard drops, predicted likewise.
     guard: u32,
-    /// The foe that attacks go to.
+    /// The index of the enemy that attacks are aimed at.
     pub focus: u8,
-    /// The open strip, and the cursor in it.
+    /// The open battle menu's entries, and the cursor's index.
     pub choosing: Option<(Vec<Choice>, usize)>,
-    /// What was chosen there, until its cooldown lets it go.
+    /// The act chosen from the menu, queued until its cooldown ends.
     pub chosen: Option<Act>,
     troupe: Troupe,
     effects: Effects,
@@ -58,17 +60,17 @@ impl Theatre {
         Self { atlas, now, seen, age_ms, ready, guard, focus, choosing, chosen, troupe, effects, shake }
     }
 
-    /// For a new battle.
+    /// Resets all state for a new battle.
     pub fn clear(&mut self) {
         *self = Self::new(self.atlas.clone());
     }
 
-    /// The battle's time on the screen, in milliseconds.
+    /// Returns the battle time that is being drawn.
     pub fn clock(&self, state: &BattleState) -> u32 {
         state.tick.saturating_mul(BATTLE_TICK_MS).saturating_add(self.age_ms.min(COAST_MS))
     }
 
-    /// The milliseconds that a cooldown has left, and how long it is.
+    /// Returns a cooldown's remaining time and its full length.
     pub fn wait(&self, cooldown: Cooldown, state: &BattleState) -> (u32, u32) {
         let (ends, ticks) = state.cooldowns[cooldown as usize];
         let ready = self.ready[cooldown as usize].max(if cooldown == Cooldown::Attack { self.guard } else { 0 });
@@ -76,7 +78,7 @@ impl Theatre {
         (ready.saturating_sub(self.now).max(told), u32::from(ticks) * BATTLE_TICK_MS)
     }
 
-    /// Sends an act whose cooldown is over, and shows it at once. Returns whether it did.
+    /// Sends an act and shows it at once, if its cooldown is over. Returns whether it was sent.
     pub fn act(&mut self, act: Act, session: &mut Session, sound: &mut Soundtrack) -> bool {
         let Some(fight) = session.fight().filter(|_| session.outage.is_none()) else { return false };
         if let Some(cooldown) = act.cooldown() {
@@ -128,7 +130,7 @@ impl Theatre {
         self.shake = if settings.shake { self.effects.shake() } else { (0, 0) };
     }
 
-    /// To the next foe that stands, or the one before.
+    /// Moves the target to the next living enemy, or to the previous one if `by` is -1.
     pub fn turn_focus(&mut self, by: i32, fight: &Fight) {
         let count = fight.state.foes.len() as i32;
         let mut others = (1..=count).map(|steps| (i32::from(self.focus) + by * steps).rem_euclid(count) as u8);

@@ -1,16 +1,17 @@
-//! The backdrop, and where everyone stands on it, in pixels of the world.
+//! The Tower's backdrop, and the combatants' positions on it, in world pixels.
 
 use protocol::{BattleCard, Landing, Prospect, Scenery, Target};
 
 use crate::art::{Atlas, Sprite};
 use crate::scene::{Layer, Look, Style, VIEW, World};
 
-/// Where a backdrop ends.
+/// The backdrop's height, in pixels.
 const FOOT: i32 = 200;
 const MOTES: usize = 10;
 const PEDLAR: (i32, i32) = (250, 137);
 const ALONE: [(i32, i32); 3] = [(118, 158), (76, 134), (68, 182)];
-/// From the top down, so that Up and Down move the focus as they should.
+/// The positions for one to four enemies. Each list runs from top to bottom, so that Up and Down move the target that
+/// way.
 const FOES: [&[(i32, i32)]; 4] = [
     &[(232, 160)],
     &[(222, 134), (258, 180)],
@@ -19,7 +20,7 @@ const FOES: [&[(i32, i32)]; 4] = [
 ];
 const BOSS: (i32, i32) = (240, 180);
 
-/// Each player of a squad has a row, with room for a name on its left.
+/// Returns an animal's position. In a squad each player has a row, with room for a name on its left.
 pub fn animal_spot(players: usize, player: u8, animal: u8) -> (i32, i32) {
     let (player, animal) = (i32::from(player), i32::from(animal));
     match players {
@@ -42,7 +43,7 @@ pub fn spot(card: &BattleCard, target: Target) -> (i32, i32) {
     }
 }
 
-/// A pose that the art lacks falls back to `idle`.
+/// Returns the sprite for a pose. A pose that the art lacks falls back to `idle`.
 pub(super) fn posed(atlas: &Atlas, art: &str, pose: &str) -> Sprite {
     atlas.find_part(art, pose).or_else(|| atlas.find_part(art, "idle")).unwrap_or_else(|| atlas.sprite(art))
 }
@@ -59,7 +60,7 @@ pub fn draw(world: &mut World, atlas: &Atlas, scenery: &Scenery, now: u32) {
     }
 }
 
-/// The squad at rest, between two fights.
+/// Draws the squad at rest on a landing, between two battles.
 pub fn draw_landing(world: &mut World, atlas: &Atlas, landing: &Landing, now: u32) {
     draw(world, atlas, &landing.scenery, now);
     let members = &landing.climb.members;
@@ -76,13 +77,13 @@ pub fn draw_landing(world: &mut World, atlas: &Atlas, landing: &Landing, now: u3
     stand(world, at, 10, Look::Sprite(posed(atlas, "pedlar", "idle").at(now), Style::default()));
 }
 
-/// With a shadow of this radius.
+/// Draws a standing sprite, with a shadow of this radius.
 pub(super) fn stand(world: &mut World, (x, y): (i32, i32), radius: i32, look: Look) {
     world.stamp(Layer::Markings, (x, y), Look::Shadow { radius });
     world.stamp(Layer::Standing, (x, y), look);
 }
 
-/// A number for each target, the same throughout a battle.
+/// Returns a target's index, from 0 to 12, which is the same throughout a battle.
 pub(super) fn index(target: Target) -> usize {
     match target {
         Target::Animal(player, animal) => usize::from(player % 3 * 3 + animal % 3),
@@ -90,7 +91,7 @@ pub(super) fn index(target: Target) -> usize {
     }
 }
 
-/// Milliseconds by which a target's idling is ahead, so that no two blink together.
+/// Returns the offset of a target's idle animation, so that no two blink together.
 pub(super) fn offbeat(target: Target) -> u32 {
     index(target) as u32 * 370
 }

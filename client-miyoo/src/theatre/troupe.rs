@@ -1,4 +1,4 @@
-//! Draws the animals and the foes, and the tells of a boss.
+//! Animates and draws a Tower battle's animals and enemies, and a boss's tells.
 
 use protocol::{BATTLE_TICK_MS, Counter, FoeState, Target, Tell, ThingId, Window};
 
@@ -9,14 +9,15 @@ use crate::scene::{Layer, Look, Style, World};
 use crate::session::Fight;
 use crate::ui::colour::INK;
 
-/// How long an attack or a hurt shows, and how far an attacker lunges.
+/// The length of an attack or hurt animation.
 const MOVE_MS: u32 = 320;
+/// How far an attacker lunges.
 const LUNGE: i32 = 26;
-/// A boss shows its tell for this long before a countdown ends.
+/// How long before its countdown ends a boss shows its tell.
 const LAST_MOMENTS_MS: u32 = 1500;
-/// An illusion floats, so that the one shadow can be seen.
+/// How high an illusion's copies float, so that the real boss's shadow can be seen.
 const HOVER: i32 = 8;
-/// From an animal's feet to its middle.
+/// The height of an animal's centre above its feet, in pixels.
 pub(super) const HEART: i32 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,18 +29,19 @@ pub(super) enum Move {
 
 #[derive(Default)]
 pub(super) struct Troupe {
-    /// What each target did last, and when.
+    /// Each target's latest animation and its start time, indexed by `target_index`.
     moves: [Option<(Move, u32)>; 13],
     /// The player who acted last.
     pub striker: u8,
 }
 
+/// Everything needed to draw one frame of a battle.
 pub(super) struct Moment<'a> {
     pub atlas: &'a Atlas,
     pub fight: &'a Fight,
     pub flashes: Option<&'a Effects>,
     pub now: u32,
-    /// The battle's, in milliseconds.
+    /// The battle time, extrapolated from the last state.
     pub clock: u32,
     /// Whether the player's own guard is up, which the server may not know yet.
     pub guards: bool,
@@ -98,7 +100,7 @@ impl Troupe {
         moment.draw_omens(world);
     }
 
-    /// Where a target is, and how it looks. A `stance` is a pose that it holds.
+    /// Returns a target's position and sprite. `held_pose` is a pose to show instead of idling.
     fn figure(
         &self,
         target: Target,
@@ -112,7 +114,7 @@ impl Troupe {
             set::spot(&moment.fight.card, target),
         );
         let ahead = if matches!(target, Target::Foe(_)) { -1 } else { 1 };
-        // Out and back.
+        // The offset of a lunge, which goes out and back.
         let swing = |age: u32, reach: i32| reach * (age.min(MOVE_MS - age) * 3).min(MOVE_MS) as i32 / MOVE_MS as i32;
         let (pose, age, step) = match (last, stance) {
             (Some((Move::Fall, age)), _) if !is_alive => ("die", age, 0),
@@ -122,7 +124,7 @@ impl Troupe {
             }
             (Some((Move::Hurt, age @ ..MOVE_MS)), _) => (stance.unwrap_or("hurt"), age, -swing(age, 4)),
             (_, Some(stance)) => (stance, moment.now, 0),
-            // Copies must not be told apart by their beat.
+            // A boss's copies idle in sync, so that their timing does not give away the real one.
             _ if moment.fight.state.tell.is_some() && ahead < 0 => ("idle", moment.now, 0),
             _ => ("idle", moment.now + offbeat(target), 0),
         };
@@ -133,7 +135,8 @@ impl Troupe {
 }
 
 impl Moment<'_> {
-    /// A riddle's tell comes before a windup, which has a bar of its own.
+    /// Returns the pose that an enemy holds. A boss mechanic's tell takes priority over a windup, which has its own
+    /// bar.
     fn stance(&self, foe: &FoeState) -> Option<&'static str> {
         let is_near = |end: u32| self.clock + LAST_MOMENTS_MS >= end.saturating_mul(BATTLE_TICK_MS);
         let is_telling = match self.fight.state.tell.map(|(_, tell)| tell) {
@@ -156,7 +159,7 @@ impl Moment<'_> {
         }
     }
 
-    /// What hangs in the air before a boss.
+    /// Draws the tells that float in front of a boss.
     fn draw_omens(&self, world: &mut World) {
         match self.fight.state.tell {
             Some((_, Tell::Gaze((start, end)))) => {
@@ -178,7 +181,7 @@ impl Moment<'_> {
     }
 }
 
-/// It is the tell, so it is black, and shows on any floor.
+/// Draws the real boss's shadow during an illusion. It is the tell, so it is solid black to show on any floor.
 fn draw_the_one_shadow(world: &mut World, (x, y): (i32, i32)) {
     for (half, rows) in [(20, 2), (17, 3), (12, 4)] {
         world.stamp(
