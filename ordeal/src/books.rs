@@ -1,11 +1,11 @@
-//! What all the actors write in.
+//! The state that all test clients share: the model, event counts and errors received.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::model::Model;
 
-/// How often each thing has happened, which shows what an ordeal has covered.
+/// The number of times that each event has happened, which shows what a test has covered.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally(pub BTreeMap<String, u64>);
 
@@ -34,6 +34,6 @@ impl fmt::Display for Tally {
 pub(crate) struct Books {
     pub model: Model,
     pub tally: Tally,
-    /// Each goodbye and failure that an actor was told of.
+    /// Every disconnect reason and save failure that a client has received.
     pub complaints: BTreeSet<String>,
 }

@@ -1,4 +1,4 @@
-//! What one core carries: the server is pinned to the first, and `load` to the second.
+//! Capacity and soak tests on one core: the server is pinned to the first core, and `load` to the second.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -17,12 +17,14 @@ const CPU: &str = "blackthorn_cpu_milliseconds_total";
 const TICKS: &str = "blackthorn_tick_lateness_seconds_count";
 const PUNCTUAL_TICKS: &str = "blackthorn_tick_lateness_seconds_bucket{le=\"0.01\"}";
 const GAP: &str = "snapshot_gap_p99_ms";
-/// A crowd of bots fills its own core, and reads its snapshots late. So these few, in a process apart, time the gaps.
+/// The number of players, in a separate process, that measure snapshot gaps. The main load saturates its core and reads
+/// its snapshots late.
 const WITNESSES: u32 = 8;
-/// What a soak watches, and by how much its last quarter's mean may pass that of its second.
+/// The metrics that a soak test watches, each with the maximum ratio of its mean in the last quarter to that in the
+/// second.
 const GROWTH_ALLOWED: [(&str, f64); 3] = [(MEMORY, 1.05), ("blackthorn_tasks", 1.05), ("process_open_fds", 1.02)];
 
-/// A server's meters at one moment.
+/// A server's metrics at one instant.
 pub(crate) struct Reading(Instant, BTreeMap<String, f64>);
 
 impl Reading {
@@ -30,12 +32,12 @@ impl Reading {
         Ok(Self(Instant::now(), server.metrics()?))
     }
 
-    /// Of the ticks since `earlier`, the percentage that began within 10 ms of their time.
+    /// Returns the percentage of ticks since `earlier` that began within 10 ms of their schedule.
     pub fn punctuality(&self, earlier: &Self) -> f64 {
         rounded(100.0 * self.since(earlier, PUNCTUAL_TICKS) / self.since(earlier, TICKS))
     }
 
-    /// In percent of one core.
+    /// Returns the processor use since `earlier`, as a percentage of one core.
     pub fn busyness(&self, earlier: &Self) -> f64 {
         rounded(self.since(earlier, CPU) / 10.0 / (self.0 - earlier.0).as_secs_f64())
     }
@@ -49,19 +51,20 @@ pub(crate) fn rounded(figure: f64) -> f64 {
     (100.0 * figure).round() / 100.0
 }
 
-/// Until the last player of a load is in a run.
+/// Returns how long `load` takes to get all its players into runs.
 fn ramp(players: u32) -> Duration {
     Duration::from_millis(5) * players + Duration::from_secs(5)
 }
 
-/// Leaves a binary as it is after a boot. Linux maps nearly all of one that has just been written, used or not.
+/// Drops a binary from the page cache, as after a boot. Otherwise Linux maps nearly all of a newly written binary, used
+/// or not, which inflates resident memory.
 pub fn evict(binary: &Path) -> Result<()> {
     let file = File::open(binary).with_context(|| format!("cannot open {}", binary.display()))?;
     file.sync_all()?;
     Ok(fadvise(&file, 0, None, Advice::DontNeed)?)
 }
 
-/// One load on a new server: `load`'s own figures, and the server's from the end of the ramp.
+/// Runs one load on a new server. Returns `load`'s report, plus the server's measurements from the end of the ramp-up.
 pub fn measure(program: &Program, players: u32, length: Duration) -> Result<Value> {
     let server =
         program.pinned(0).serve(&format!("--data-dir for-{players} --max-connections {}", players + 2 * WITNESSES))?;
@@ -82,8 +85,8 @@ pub fn measure(program: &Program, players: u32, length: Duration) -> Result<Valu
     server.stop().map(|_| figures)
 }
 
-/// A long load. A `crowd` stays throughout, and every minute a tenth as many more come and go, and backups rotate.
-/// It reports each minute, and fails if memory, tasks or open files grow.
+/// Runs a soak test: `load_players` stay throughout, another tenth join and leave every minute, and backups rotate.
+/// Reports each minute, and fails if memory, tasks or open files grow.
 pub fn soak(program: &Program, crowd: u32, minutes: u32, mut report: impl FnMut(Value)) -> Result<()> {
     ensure!(minutes >= 4, "a soak is judged by its quarters, so it takes 4 minutes at the least");
     let server = program.pinned(0).serve("--backup-minutes 5 --backups-kept 2 --replay-mb 64")?;

@@ -1,5 +1,5 @@
-//! The whole server on one thread and a paused clock, through cuts, stalls, repeats, locks, stops and crashes that all
-//! follow from one seed.
+//! Deterministic fault simulation: the whole server on one thread and a paused clock. One seed decides every
+//! disconnect, stall, repeated request, database lock, stop and crash.
 
 use std::cell::RefCell;
 use std::path::Path;
@@ -19,15 +19,15 @@ use crate::quick;
 use crate::troupe::{Troupe, runtime};
 
 const PAIRS: usize = 3;
-/// A server lives for up to this many milliseconds, or else for a hundredth of that.
+/// The maximum uptime of one server. A quarter of them run for a hundredth as long.
 const LONGEST_LIFE: u32 = 150_000;
 
-/// Plays for so much of the game's time. An error names the seed, which brings it about again.
+/// Simulates `length` of game time. An error names the seed, which reproduces it.
 pub fn simulate(seed: u64, length: Duration) -> Result<Tally> {
     simulate_in(tempfile::tempdir()?.path(), seed, length, |_| Ok(()))
 }
 
-/// The same in `folder`, where `tamper` may do its worst to the data folder after each server has gone.
+/// Like `simulate`, but in `folder`. `tamper` may corrupt the data folder after each server exits.
 pub fn simulate_in(folder: &Path, seed: u64, length: Duration, tamper: impl Fn(&Path) -> Result<()>) -> Result<Tally> {
     let mut troupe = Troupe::new(PAIRS, seed);
     let outcome = lives(folder, &mut troupe, Dice::new(seed.into(), Stream::Map), length, tamper);
@@ -45,7 +45,7 @@ fn lives(
     let (content, data) = (Arc::new(server::custom::load(Some(folder))?), folder.join("data"));
     while !left.is_zero() {
         let life = Duration::from_millis((dice.below(LONGEST_LIFE) / if dice.percent(25) { 100 } else { 1 }).into());
-        // Dropping the runtime ends every task where it stands, which is the crash.
+        // Dropping the runtime cancels every task at once, which simulates the crash.
         runtime(true)?.block_on(live(&data, &content, troupe, life.min(left), &mut dice))?;
         left = left.saturating_sub(life);
         tamper(&data)?;

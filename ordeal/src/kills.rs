@@ -1,4 +1,4 @@
-//! A real server under load: killed again and again, or backed up and restored.
+//! Crash recovery and backup tests on a real server process under load.
 
 use std::fs;
 use std::thread::sleep;
@@ -12,11 +12,11 @@ use crate::books::Tally;
 use crate::process::Program;
 use crate::troupe::Troupe;
 
-/// Most servers are killed within this many milliseconds. One in eight lives ten times as long, to see runs end.
+/// The maximum uptime of most servers. One in eight runs 5 to 10 times as long as this, so that runs can finish.
 const SHORT_LIFE: u32 = 3000;
 
-/// Rounds of `kill -9`, each followed by `check`. In every round the actors are audited as they come back, while `load`
-/// adds `crowd` players.
+/// Kills the server with SIGKILL `rounds` times, running `check` after each. In every round the test clients are
+/// audited as they reconnect, while `load` adds `load_players` players.
 pub fn kill(program: &Program, rounds: u32, pairs: usize, crowd: u32, seed: u64) -> Result<Tally> {
     let (program, mut troupe) = (program.hurried()?, Troupe::new(pairs, seed));
     let mut dice = Dice::new(seed.into(), Stream::Map);
@@ -37,8 +37,8 @@ pub fn kill(program: &Program, rounds: u32, pairs: usize, crowd: u32, seed: u64)
     Ok(troupe.tally())
 }
 
-/// Plays until someone has extracted, backs up under load, and stops the server. The backup must then restore into an
-/// empty folder, pass `check`, and serve with the same key; and the original must pass the audit.
+/// Plays until a client has extracted, takes a backup under load, and stops the server. The original must pass the
+/// audit. The backup must restore into an empty folder, pass `check`, and serve with the same key.
 pub fn back_up(program: &Program, crowd: u32, seed: u64) -> Result<Tally> {
     let (program, mut troupe) = (program.hurried()?, Troupe::new(4, seed));
     let mut fingerprint = String::new();

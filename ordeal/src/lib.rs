@@ -1,7 +1,8 @@
-//! Ordeals for the server. Each plays it from outside, through its protocol and its command line.
+//! Black-box stress tests of the server, through its protocol and its command line.
 //!
-//! A [`Troupe`] of bots plays every mode, and a model that shares no code with the store works out who should hold
-//! what from nothing but what they were told. [`faults`] runs that on a paused clock, and the others on a [`Process`].
+//! A [`Harness`] of test clients plays every mode. A model that shares no code with the store computes who should hold
+//! what, using only what the clients received. [`faults`] runs this on a paused clock; the other scenarios run against
+//! a [`ServerProcess`].
 
 mod actor;
 mod books;

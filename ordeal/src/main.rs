@@ -1,4 +1,5 @@
-//! `ordeal`: the long trials of the server. `make ordeals` builds it and the server, and runs them all.
+//! `ordeal`: the command line of the server's long stress tests. `make ordeals` builds it and the server, and runs them
+//! all.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -8,16 +9,16 @@ use anyhow::{Result, ensure};
 use blackthorn_ordeal::{Program, Tally, capacity, faults, kills, mishaps, siege};
 use serde_json::Value;
 
-/// What must hold for up to this many players, and under siege.
+/// The targets below must be met with up to this many players, and during a flood.
 const PROMISED_PLAYERS: u32 = 1000;
 const ALIVE_SHARE: f64 = 0.85;
 const PUNCTUAL_PERCENT: f64 = 99.0;
 const IDLE_MB: f64 = 12.0;
 const PEAK_MB: f64 = 150.0;
-/// Snapshots are 67 ms apart, and a client hides a gap of up to this.
+/// Snapshots are 67 ms apart, and a client's interpolation hides gaps up to this long.
 const LONGEST_GAP_MS: f64 = 100.0;
 
-/// Puts a Blackthorn server through an ordeal, and exits with 1 if it does not hold.
+/// Runs a stress test of a Blackthorn server, and exits with 1 if it fails.
 #[derive(clap::Parser)]
 struct Options {
     #[command(subcommand)]
@@ -27,11 +28,11 @@ struct Options {
     #[arg(long, value_name = "FILE", default_value = "target/release/blackthorn-server", global = true)]
     server: PathBuf,
 
-    /// A command that runs it, such as "qemu-aarch64 -L /usr/aarch64-linux-gnu"
+    /// A command that runs the binary, such as "qemu-aarch64 -L /usr/aarch64-linux-gnu"
     #[arg(long, value_name = "WORDS", default_value = "", global = true)]
     emulator: String,
 
-    /// Work here, and leave the data folder and the logs, instead of in a temporary folder
+    /// Use this folder instead of a temporary one, and keep the data folder and the logs
     #[arg(long, value_name = "DIR", global = true)]
     folder: Option<PathBuf>,
 
@@ -42,38 +43,39 @@ struct Options {
 
 #[derive(clap::Subcommand)]
 enum Ordeal {
-    /// Cuts, stalls, repeats, locks, stops and crashes, on a paused clock. It needs no binary
+    /// Simulate disconnects, stalls, repeated requests, database locks, stops and crashes on a paused clock. Needs no
+    /// binary
     Faults {
         #[arg(long, default_value_t = 40)]
         seeds: u64,
-        /// Of the game's time, for each seed
+        /// Minutes of game time for each seed
         #[arg(long, default_value_t = 15)]
         minutes: u64,
     },
-    /// kill -9 under load, again and again
+    /// Repeatedly kill -9 a server under load
     Kills {
         #[arg(long, default_value_t = 200)]
         rounds: u32,
     },
-    /// A run, a backup under load, SIGTERM and a restore
+    /// Play a run, back up under load, send SIGTERM and restore
     Backup,
-    /// Another program locks the database
+    /// Lock the database from another program
     Lock,
-    /// The disk fills. FOLDER/blackthorn-data must be a file system of at most 64 MB
+    /// Fill the disk. FOLDER/blackthorn-data must be a file system of at most 64 MB
     Full,
-    /// Hostile connections, with loopback not spared
+    /// Flood the server with abusive connections, with its limits applied to loopback
     Siege {
         #[arg(long, default_value_t = 120)]
         seconds: u64,
     },
-    /// Ticks, processor time and memory on one core, for each number of players
+    /// Measure tick lateness, processor time and memory on one core, for each number of players
     Capacity {
         #[arg(default_values_t = [100, PROMISED_PLAYERS])]
         players: Vec<u32>,
         #[arg(long, default_value_t = 180)]
         seconds: u64,
     },
-    /// A long load, watched for growth
+    /// Run a long load and check for leaks of memory, tasks and files
     Soak {
         #[arg(long, default_value_t = 240)]
         players: u32,
@@ -121,7 +123,7 @@ fn run(Options { ordeal, server, emulator, folder, seed }: Options) -> Result<()
     Ok(())
 }
 
-/// Prints the figures, and holds them to the promise if that covers so many players.
+/// Prints the report, and checks it against the targets unless `players` exceeds `TARGET_PLAYERS`.
 fn judge(figures: &Value, players: u32) -> Result<()> {
     println!("{figures}");
     for (key, allowed) in [

@@ -1,4 +1,4 @@
-//! A real server in play, whose disk fills or whose database another program locks.
+//! Disk fault tests on a real server process: the disk fills, or another program locks the database.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -12,13 +12,14 @@ use crate::books::Tally;
 use crate::process::{Process, Program};
 use crate::troupe::Troupe;
 
-/// Each is said to the players, in the log and by `/health`.
+/// The text that must reach the players, the log and `/health` when the disk is full.
 const FULL: &str = "the disk is full";
+/// The same for a locked database.
 const LOCKED: &str = "another program has locked the database";
-/// More than this is no scratch disk, and is not ours to fill.
+/// A safety limit: a file system with more free space than this is not a scratch disk, so filling stops here.
 const LARGEST_DISK: usize = 64 << 20;
 
-/// The data folder must be a small file system of its own, which is filled for a while. Each spell lasts `spell`.
+/// Fills the disk for `duration` during play. The data folder must be a small file system of its own.
 pub fn fill_the_disk(program: &Program, spell: Duration, seed: u64) -> Result<Tally> {
     endure(program, FULL, spell, seed, |server| {
         let ballast = program.data().join("ballast");
@@ -32,6 +33,7 @@ pub fn fill_the_disk(program: &Program, spell: Duration, seed: u64) -> Result<Ta
     })
 }
 
+/// Holds the database's write lock for `duration` during play.
 pub fn lock_the_database(program: &Program, spell: Duration, seed: u64) -> Result<Tally> {
     endure(program, LOCKED, spell, seed, |server| {
         let intruder = rusqlite::Connection::open(program.data().join("blackthorn.db"))?;
@@ -48,7 +50,8 @@ fn suffer(server: &Process, words: &str, spell: Duration) -> Result<()> {
     Ok(())
 }
 
-/// A spell of play, the mishap, and another spell. Then the server is killed, and all that was announced must stand.
+/// Plays for `duration` before the fault and again after it, then kills the server. Every result that it reported must
+/// have been saved.
 fn endure(
     program: &Program,
     words: &str,

@@ -1,4 +1,4 @@
-//! The server's binary, as its owner runs it.
+//! Runs the server's binary as a child process, and reads its log, metrics and memory use.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -10,7 +10,7 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-/// A command line up to its arguments, run in a folder of its own that has the data folder and the log.
+/// The command that runs the server, and its working folder, which holds the data folder and the log.
 #[derive(Clone)]
 pub struct Program {
     words: Vec<String>,
@@ -18,17 +18,18 @@ pub struct Program {
 }
 
 impl Program {
-    /// `words` may begin with an emulator.
+    /// `argv` is the command without the server's arguments. It may begin with an emulator.
     pub fn new(words: impl IntoIterator<Item = impl Into<String>>, folder: &Path) -> Self {
         Self { words: words.into_iter().map(Into::into).collect(), folder: folder.into() }
     }
 
+    /// Returns a copy that runs on one processor core.
     pub fn pinned(&self, core: u8) -> Self {
         let taskset = ["taskset".into(), "--cpu-list".into(), core.to_string()];
         Self::new(taskset.into_iter().chain(self.words.clone()), &self.folder)
     }
 
-    /// With the content under which much happens in little time.
+    /// Writes the fast content (see `fast_content`), and returns a copy that uses it.
     pub fn hurried(&self) -> Result<Self> {
         crate::quick::write(&self.folder.join("quick"))?;
         Ok(Self::new(self.words.iter().map(String::as_str).chain(["--content", "quick"]), &self.folder))
@@ -44,14 +45,14 @@ impl Program {
         command
     }
 
-    /// What it printed. If it fails, the error is its complaint and then that.
+    /// Runs a subcommand and returns its stdout. On failure the error is its stderr followed by its stdout.
     pub fn run(&self, arguments: &str) -> Result<String> {
         let output = self.command(arguments).output().with_context(|| format!("cannot run {}", self.words[0]))?;
         let [printed, complaint] = [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
         if output.status.success() { Ok(printed) } else { bail!("{complaint}{printed}") }
     }
 
-    /// On loopback, on ports of its own choosing.
+    /// Starts a server on loopback, on ports that the system assigns.
     pub fn serve(&self, flags: &str) -> Result<Process> {
         let mut command = self.command(&format!("--listen 127.0.0.1:0 --metrics 127.0.0.1:0 {flags}"));
         let log = self.folder.join("server.log");
@@ -75,7 +76,7 @@ impl Program {
     }
 }
 
-/// It is killed when it is dropped.
+/// A child process that is killed and reaped on drop.
 struct Reaped(Child);
 
 impl Drop for Reaped {
@@ -87,13 +88,13 @@ impl Drop for Reaped {
 pub struct Load(Reaped);
 
 impl Load {
-    /// Waits for its end.
+    /// Waits for `load` to exit, and returns its JSON report.
     pub fn figures(mut self) -> Result<Value> {
         serde_json::from_reader(self.0.0.stdout.take().context("no pipe")?).context("load printed no figures")
     }
 }
 
-/// A server that is serving. Dropping it is `kill -9`.
+/// A running server. Dropping it sends SIGKILL.
 pub struct Process {
     child: Reaped,
     pub address: SocketAddr,
@@ -103,12 +104,12 @@ pub struct Process {
 }
 
 impl Process {
-    /// Such as "TERM".
+    /// Sends a signal by name, such as "TERM".
     pub fn signal(&self, name: &str) -> Result<()> {
         Ok(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.0.id())]).status().map(drop)?)
     }
 
-    /// Sends SIGTERM, and returns the whole log once it has ended well.
+    /// Sends SIGTERM, waits for a successful exit, and returns the whole log.
     pub fn stop(self) -> Result<String> {
         self.stop_by("TERM")
     }
@@ -124,7 +125,7 @@ impl Process {
         Ok(fs::read_to_string(&self.log)?)
     }
 
-    /// The status and the body.
+    /// Sends an HTTP GET to the metrics address, and returns the status code and the body.
     pub fn get(&self, path: &str) -> Result<(u16, String)> {
         let (mut stream, mut response) = (TcpStream::connect(self.monitor)?, String::new());
         stream.write_all(format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").as_bytes())?;
@@ -133,14 +134,14 @@ impl Process {
         Ok((head.split(' ').nth(1).unwrap_or_default().parse()?, body.into()))
     }
 
-    /// By name, with any labels.
+    /// Returns every metric, keyed by its name and labels.
     pub fn metrics(&self) -> Result<BTreeMap<String, f64>> {
         let (_, text) = self.get("/metrics")?;
         let samples = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.rsplit_once(' '));
         samples.map(|(name, value)| Ok((name.into(), value.parse()?))).collect()
     }
 
-    /// The most that has been resident, in MB.
+    /// Returns the peak resident memory, in MB.
     pub fn peak_memory(&self) -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.0.id()))?;
         let kib = status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next());

@@ -1,4 +1,5 @@
-//! Content under which much changes hands in little time: small maps, weak enemies, rich loot and cheap portals.
+//! Test content in which items and currency change hands quickly: small maps, weak enemies, rich loot and cheap
+//! portals.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +7,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use game::content::Sources;
 
-/// In each file, every line that starts so becomes this.
+/// (file, prefix, replacement): every line of the file that starts with the prefix is replaced.
 const EDITS: &[(&str, &str, &str)] = &[
     ("content/portals.toml", "rooms =", "rooms = [3, 2]"),
     ("content/portals.toml", "packs =", "packs = [1, 2]"),
@@ -27,7 +28,7 @@ const EDITS: &[(&str, &str, &str)] = &[
     ("content/candy.toml", "seconds =", "seconds = { usual = 30, from = [30] }"),
 ];
 
-/// Makes `folder` one for `--content`.
+/// Writes the edited tables into `folder`, for use with `--content`.
 pub(crate) fn write(folder: &Path) -> Result<()> {
     let mut sources = Sources::embedded();
     fs::create_dir_all(folder.join("content/rulesets"))?;

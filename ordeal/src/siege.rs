@@ -1,4 +1,4 @@
-//! Eight players in a run, while a mob of connections from many loopback addresses does its worst.
+//! The flood test: eight players in a run, while abusive connections arrive from many loopback addresses.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -20,9 +20,10 @@ use crate::capacity::{Reading, rounded};
 use crate::process::Program;
 use crate::troupe::{dial, runtime};
 
-/// Whose password the mob guesses at.
+/// The number of accounts whose passwords the flood tries to guess.
 const VICTIMS: u32 = 8;
 
+/// A kind of abusive connection. The variants' names appear in the JSON report.
 #[derive(Clone, Copy, Debug)]
 enum Trick {
     Garbage,
@@ -34,7 +35,7 @@ enum Trick {
     SignUp,
 }
 
-/// From how many addresses each is played, and by how many connections from each.
+/// For each kind of abuse, the number of source addresses and the connections from each.
 const MOB: [(Trick, u8, u32); 7] = [
     (Trick::Garbage, 10, 2),
     (Trick::HugeFrame, 10, 2),
@@ -45,7 +46,8 @@ const MOB: [(Trick, u8, u32); 7] = [
     (Trick::SignUp, 10, 2),
 ];
 
-/// The players' figures and the server's, and how often each trick was told what.
+/// Runs the flood. Returns the players' and the server's measurements, and a count of each outcome of each kind of
+/// abuse.
 pub fn besiege(program: &Program, length: Duration) -> Result<Value> {
     let _ = rlimit::increase_nofile_limit(u64::MAX);
     let (server, runtime) = (program.pinned(0).serve("--spare-loopback false")?, runtime(false)?);
@@ -53,7 +55,7 @@ pub fn besiege(program: &Program, length: Duration) -> Result<Value> {
     let players = program.pinned(1).load(&server, 8, length.as_secs() + 3)?;
     std::thread::sleep(Duration::from_secs(2));
 
-    // The mob stands for other machines, so it keeps off the server's core.
+    // The flood simulates other machines, so it stays off the server's core.
     let pinned =
         Command::new("taskset").args(["--cpu-list", "--pid", "1", &std::process::id().to_string()]).output()?;
     ensure!(pinned.status.success(), "the mob cannot be pinned to the second core");
@@ -79,7 +81,7 @@ pub fn besiege(program: &Program, length: Duration) -> Result<Value> {
     server.stop().and_then(|_| program.run("check")).map(|_| figures)
 }
 
-/// Returns the server's last word.
+/// Makes one abusive connection, and returns how the server responded.
 async fn play(trick: Trick, from: Ipv4Addr, server: SocketAddr, dice: &mut Dice) -> Result<String> {
     let socket = TcpSocket::new_v4()?;
     socket.bind((from, 0).into()).and_then(|()| socket.set_recv_buffer_size(4096))?;
@@ -118,16 +120,17 @@ async fn play(trick: Trick, from: Ipv4Addr, server: SocketAddr, dice: &mut Dice)
     }
 }
 
-/// What a client would make of all that the server sends.
+/// Reads until the server closes the connection, and returns the error that a client would show.
 async fn rebuff(mut stream: TcpStream, key: SecretKey) -> String {
     let (mut link, mut bytes) = (ClientLink::connect(key), Vec::new());
-    // A reset may follow the last word.
+    // A TCP reset may follow the server's final message.
     let _ = stream.read_to_end(&mut bytes).await;
     link.receive(&bytes);
     link.poll().err().map_or("cut off".into(), |error| error.to_string())
 }
 
-/// Waits for the answer to a request, or without one for the lobby. A refusal is the error.
+/// Sends a request and waits for its answer; with `None`, waits for the character list. A refusal is returned as the
+/// error.
 async fn ask(line: &mut Line<TcpStream>, request: Option<Request>) -> Result<()> {
     let id = RequestId(matches!(request, Some(Request::SetPassword(_))).into());
     request.iter().try_for_each(|request| line.send(&ClientMessage::Request(id, request.clone())))?;
@@ -145,7 +148,7 @@ async fn ask(line: &mut Line<TcpStream>, request: Option<Request>) -> Result<()>
     }
 }
 
-/// Makes a character, and plays it.
+/// Creates a character and enters the game with it.
 async fn enter(line: &mut Line<TcpStream>, name: String) -> Result<()> {
     ask(line, Some(Request::Create { name, class: "warden".into(), look: 0 })).await
 }

@@ -1,4 +1,5 @@
-//! Some actors and the model that audits them, across any number of servers on one data folder.
+//! The test harness: a set of test clients and the model that audits them, across any number of server restarts on one
+//! data folder.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -17,7 +18,7 @@ use crate::actor::{self, Actor, Mood, Stream};
 use crate::books::{Books, Tally};
 use crate::model::{Good, Model};
 
-/// Longer than any actor needs to read its results on a server that has just started.
+/// Longer than any client needs to read its results from a server that has just started.
 const SETTLING: Duration = Duration::from_secs(120);
 
 pub struct Troupe {
@@ -26,7 +27,7 @@ pub struct Troupe {
 }
 
 impl Troupe {
-    /// They are partnered in pairs.
+    /// Creates `2 * pairs` clients, each with a partner.
     pub fn new(pairs: usize, seed: u64) -> Self {
         let books = Rc::<RefCell<Books>>::default();
         Self { actors: (0..2 * pairs).map(|place| Actor::new(place, seed, books.clone())).collect(), books }
@@ -36,12 +37,12 @@ impl Troupe {
         self.books.borrow().tally.clone()
     }
 
-    /// Returns when `dial` finds no server any more, or at the first thing that the model cannot account for.
+    /// Runs all clients until `connect` finds no server, or until the model finds a discrepancy.
     pub(crate) async fn play<S: Stream>(&mut self, dial: impl AsyncFn() -> Option<S>, mood: Mood) -> Result<()> {
         try_join_all(self.actors.iter_mut().map(|actor| actor.play(&dial, mood))).await.map(drop)
     }
 
-    /// Plays a real server for as long as it is there, while `meanwhile` sees to it that it goes.
+    /// Plays against a real server until it exits. `scenario` runs on another thread, and must stop or kill the server.
     pub(crate) fn play_while<T: Send>(
         &mut self,
         server: SocketAddr,
@@ -55,10 +56,10 @@ impl Troupe {
         })
     }
 
-    /// The last audit, on a server that has just started. Everyone reads their results, and then the model is held
-    /// against the database in `folder`.
+    /// Runs the final audit, on a server that has just started. Every client reads its results, and then the model is
+    /// compared with the database in `folder`.
     pub(crate) async fn settle<S: Stream>(&mut self, dial: impl AsyncFn() -> Option<S>, folder: &Path) -> Result<()> {
-        // Twice, since a request that is repeated in the first round may be a gift to someone who has already left.
+        // Two rounds, since a request retried in the first may be a gift to a client that has already disconnected.
         for _ in 0..2 {
             let audits = self.tally().of("audits");
             tokio::time::timeout(SETTLING, self.play(&dial, Mood::Settling)).await.context("someone is stuck")??;
@@ -92,12 +93,12 @@ fn compare(model: &Model, place: usize, db: &Connection) -> Result<()> {
 }
 
 pub(crate) async fn dial(server: SocketAddr) -> Option<TcpStream> {
-    // With the server gone, the kernel may give the caller that very port, and connect it to itself.
+    // Once the server has exited, the kernel may assign its port to this socket, which then connects to itself.
     let is_another = |stream: &TcpStream| stream.local_addr().is_ok_and(|local| local != server);
     TcpStream::connect(server).await.ok().filter(|stream| is_another(stream) && stream.set_nodelay(true).is_ok())
 }
 
-/// One thread. Time that is `paused` passes only when every task is waiting for it.
+/// Builds a single-threaded runtime. If `paused`, its clock advances only when every task is waiting on a timer.
 pub(crate) fn runtime(paused: bool) -> Result<tokio::runtime::Runtime> {
     Ok(tokio::runtime::Builder::new_current_thread().enable_all().start_paused(paused).build()?)
 }

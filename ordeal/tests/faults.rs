@@ -1,4 +1,4 @@
-//! The short run of the fault simulation, and that its audit can fail.
+//! A short run of the fault simulation, and a test that its audit detects corruption.
 
 use std::path::Path;
 use std::time::Duration;
@@ -23,7 +23,7 @@ fn a_seed_plays_the_same_each_time() {
     assert_eq!(faults::simulate(7, 4 * MINUTE).unwrap(), faults::simulate(7, 4 * MINUTE).unwrap());
 }
 
-/// Each leaves books that add up, so `check` passes, and only the model can tell.
+/// Each corruption leaves the database self-consistent, so `check` passes and only the model can detect it.
 #[test]
 fn the_model_notices_what_check_cannot_and_names_the_seed() {
     for (harm, complaint) in [

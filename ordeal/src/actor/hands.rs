@@ -1,4 +1,4 @@
-//! An actor inside a world: the game's own bots press the buttons, and now and then it does something rash.
+//! A test client's controls inside a world: the game's own bots press the buttons, plus occasional random commands.
 
 use game::bot::Bot;
 use game::chance::{Dice, Seed};
@@ -6,7 +6,7 @@ use game::content::Skill;
 use game::{candy, tower};
 use protocol::{BattleCard, BattleState, CandyView, ClientMessage, Command, Input, Replica, Role, ServerMessage};
 
-/// What the server last showed. It lasts for one connection.
+/// The latest world state from the server, and the bot that plays it. Lasts for one connection.
 #[derive(Default)]
 pub(super) struct Hands {
     replica: Replica,
@@ -25,6 +25,7 @@ enum Scene {
 }
 
 impl Hands {
+    /// Applies a world update, and starts the right bot when a new world or battle begins.
     pub fn watch(&mut self, message: ServerMessage, dice: &mut Dice) -> anyhow::Result<()> {
         let mut seed = || Seed::from(u64::from(dice.below(u32::MAX)));
         match (message, &mut self.scene) {
@@ -51,7 +52,7 @@ impl Hands {
         Ok(())
     }
 
-    /// One tick's messages.
+    /// Returns the messages to send this tick.
     pub fn play(&mut self, dice: &mut Dice) -> Vec<ClientMessage> {
         self.inputs = self.inputs.wrapping_add(1);
         let (world, number, received) = (&self.replica, self.inputs, self.received);
@@ -75,6 +76,7 @@ impl Hands {
     }
 }
 
+/// Occasionally returns a command that moves items or ends the run: sell, drop, wear, give up or depart.
 fn command(world: &Replica, dice: &mut Dice) -> Option<Command> {
     let (run, loadout) = (world.status().run.as_ref()?, world.loadout());
     let gear: Vec<_> = loadout.worn.iter().chain(&loadout.bag).filter(|it| !it.starter).map(|it| it.id).collect();

@@ -1,4 +1,4 @@
-//! A client's end of one connection.
+//! The client side of one connection: a `ClientLink` on an async stream.
 
 use anyhow::Result;
 use protocol::{ClientLink, ClientMessage, LinkError, LinkEvent, SecretKey, ServerMessage};
@@ -17,12 +17,12 @@ impl<S: Stream> Line<S> {
         Self { stream, link: ClientLink::connect(key) }
     }
 
-    /// Before the handshake has ended, it is dropped.
+    /// Queues a message, or drops it if the handshake has not finished.
     pub fn send(&mut self, message: &ClientMessage) -> Result<()> {
         Ok(if self.link.is_open() { self.link.send(message) } else { Ok(()) }?)
     }
 
-    /// Returns whether the connection still stands. It may be cancelled.
+    /// Writes all queued bytes, and returns whether the connection is still open. Cancel safe.
     pub async fn flush(&mut self) -> bool {
         while !self.link.outgoing().is_empty() {
             let Ok(count @ 1..) = self.stream.write(self.link.outgoing()).await else { return false };
@@ -31,7 +31,7 @@ impl<S: Stream> Line<S> {
         true
     }
 
-    /// `None` once the connection has ended. It may be cancelled.
+    /// Returns the next message, or `None` once the connection has closed. Cancel safe.
     pub async fn next(&mut self) -> Result<Option<ServerMessage>, LinkError> {
         let mut bytes = [0; 2048];
         loop {
@@ -39,7 +39,7 @@ impl<S: Stream> Line<S> {
                 Some(LinkEvent::Message(message)) => return Ok(Some(message)),
                 Some(LinkEvent::Introduced(_)) => self.link.trust()?,
                 None => {
-                    // Even if that fails, the server's last words may be there to read.
+                    // Even if the write fails, the server's final message may still be readable.
                     self.flush().await;
                     let Ok(count @ 1..) = self.stream.read(&mut bytes).await else { return Ok(None) };
                     self.link.receive(&bytes[..count]);

@@ -1,4 +1,5 @@
-//! One bot player, which outlasts connections and servers, and tells the model all that it asks and hears.
+//! A test client: one simulated player, which reconnects across server restarts and reports its requests and results to
+//! the model.
 
 mod hands;
 mod line;
@@ -23,18 +24,19 @@ use self::whims::{Mind, Whim};
 use crate::books::Books;
 use crate::model::{Promise, Statement};
 
+/// The phase of a test, which decides how the clients behave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mood {
     Steady,
-    /// They also cut their connections, stall, and repeat their requests.
+    /// Clients also drop their connections, stall and repeat requests.
     Reckless,
-    /// They begin nothing, and leave once they have been audited.
+    /// Clients start nothing new, and disconnect once they have been audited.
     Settling,
 }
 
 const TICKS_A_SECOND: u32 = 30;
 const TRAIL: usize = 10;
-/// What the server says when a job fails. Whether it was done on an earlier try is then not known.
+/// Part of the server's error when a store job fails. An earlier attempt at the request may still have succeeded.
 const NOT_SAVED: &str = "could not be saved";
 
 pub(crate) struct Actor {
@@ -44,15 +46,15 @@ pub(crate) struct Actor {
     books: Rc<RefCell<Books>>,
     requests: u64,
     asking: Option<(RequestId, Request, Option<Promise>)>,
-    /// The latest that were granted, to send again.
+    /// The most recently granted requests, kept to be sent again as duplicates.
     granted: VecDeque<(RequestId, Request)>,
-    /// Until it is known to have been dismissed, with whether that has been tried.
+    /// The latest result, and whether a dismissal has been sent. Kept until the dismissal is confirmed.
     result: Option<(Report, bool)>,
-    /// The last things that happened to it, to show with a failure.
+    /// The most recent events, which are printed with a failure.
     trail: VecDeque<String>,
 }
 
-/// What an actor knows only while a connection lasts.
+/// The client state that lasts for only one connection.
 #[derive(Default)]
 struct Call {
     hands: Hands,
@@ -60,7 +62,7 @@ struct Call {
     statement: Option<Statement>,
     company: Company,
     has_a_result: bool,
-    /// Whether the request that is out must be sent again.
+    /// Whether the pending request must be sent again.
     is_unanswered: bool,
     outbox: Vec<ClientMessage>,
 }
@@ -86,9 +88,10 @@ impl Actor {
         }
     }
 
-    /// Plays until `dial` finds no server, or until it has settled if that is the mood.
+    /// Plays and reconnects until `connect` finds no server or, in `Phase::FinalAudit`, until the client has been
+    /// audited.
     pub async fn play<S: Stream>(&mut self, dial: &impl AsyncFn() -> Option<S>, mood: Mood) -> Result<()> {
-        // A cut may leave the server with a connection that looks alive.
+        // Keeping the old stream open leaves the server with a half-open connection, as a real network failure can.
         let mut _abandoned = None;
         while let Some(stream) = dial().await {
             let mut line = Line::new(stream, self.key.clone());
@@ -106,7 +109,7 @@ impl Actor {
         Ok(())
     }
 
-    /// Returns whether it has settled.
+    /// Plays one connection to its end. Returns whether the client has finished its final audit.
     async fn converse(&mut self, line: &mut Line<impl Stream>, mood: Mood) -> Result<bool> {
         let (mut call, mut ticks) = (Call::default(), tokio::time::interval(Duration::from_secs(1) / TICKS_A_SECOND));
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
@@ -116,13 +119,13 @@ impl Actor {
                 heard = line.next() => match heard {
                     Ok(Some(message)) => self.hear(message, &mut call)?,
                     Ok(None) => return Ok(false),
-                    // It has stalled in the handshake, and dials again as the game does.
+                    // The client stalled during the handshake. It reconnects, as the real client does.
                     Err(LinkError::Rebuffed(Rebuff::Slow)) if mood == Mood::Reckless => return Ok(false),
                     Err(error) => return Err(error.into()),
                 },
                 _ = ticks.tick() => if self.tick(&mut call, mood)? { return Ok(true) },
             }
-            // The moments at which a cut could do most harm are those after asking.
+            // Faults are most harmful just after a request, so they are injected more often then.
             let is_asking =
                 call.outbox.iter().any(|it| matches!(it, ClientMessage::Request(..) | ClientMessage::Dismiss));
             call.outbox.drain(..).try_for_each(|message| line.send(&message))?;
@@ -185,9 +188,9 @@ impl Actor {
         Ok(())
     }
 
-    /// A result is told again on every connection until it is dismissed, and must be the same each time.
+    /// Records a result. The server resends it on every connection until it is dismissed, and it must not change.
     fn note_result(&mut self, report: &Report) -> Result<()> {
-        // Only what may still be rescued can change.
+        // Only the list and count of rescuable items may change.
         let gist = |report: &Report| Report { items_lost: Vec::new(), recoverable: 0, ..report.clone() };
         match &self.result {
             Some((before, _)) if gist(before) == gist(report) => return Ok(()),
@@ -198,7 +201,7 @@ impl Actor {
         let (gained, lost) = (ids(&report.items_gained), ids(&report.items_lost));
         self.note(format!("{:?}: gained {:?} {gained:?}, lost {:?} {lost:?}", report.fate, report.gained, report.lost));
         self.result = Some((report.clone(), false));
-        // A request whose answer was lost may be what began this run, so that is heard first.
+        // A request whose answer was lost may have started this run, so wait for that answer first.
         if self.asking.is_none() { self.book_result() } else { Ok(()) }
     }
 
@@ -245,14 +248,14 @@ impl Actor {
         self.book_result()
     }
 
-    /// Returns whether it has settled.
+    /// Runs one client tick. Returns whether the client has finished its final audit.
     fn tick(&mut self, call: &mut Call, mood: Mood) -> Result<bool> {
         for message in call.hands.play(&mut self.dice) {
             match (&message, self.books.borrow_mut().model.venture(self.place)) {
                 (&ClientMessage::Command(Command::Drop(item)), Some(venture)) => _ = venture.dropped.insert(item),
                 (&ClientMessage::Command(Command::Sell(item)), Some(venture)) => _ = venture.sold.insert(item),
                 (ClientMessage::Command(Command::Wear(_)), Some(venture)) => venture.changes_of_gear += 1,
-                // It does not know yet that it is in a run, so it could not account for this.
+                // The client does not yet know that it is in a run, so the model could not account for this command.
                 (ClientMessage::Command(_), None) if self.asking.is_some() => continue,
                 _ => {}
             }
@@ -274,6 +277,8 @@ impl Actor {
         Ok(false)
     }
 
+    /// Audits the client's holdings and starts its next action; while queued, it may only leave the queue. Returns
+    /// whether it has finished its final audit.
     fn decide(&mut self, statement: &Statement, call: &mut Call, mood: Mood) -> Result<bool> {
         if self.books.borrow_mut().model.venture(self.place).is_some() {
             let is_in_line = call.company.queue.as_ref().is_some_and(|queue| queue.joined);

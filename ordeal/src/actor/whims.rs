@@ -1,4 +1,5 @@
-//! What an actor who is at ease does next. Each has a partner, with whom it parties, climbs and plays in the arena.
+//! The random policy that chooses an idle test client's next action. Each client has a partner for parties, Tower runs
+//! and arena matches.
 
 use game::chance::Dice;
 use protocol::{
@@ -85,7 +86,8 @@ impl Mind<'_> {
         }
     }
 
-    /// One who is ready does nothing else, since a fight might come between the asking and the answer.
+    /// Chooses an action between Tower battles. A ready member does nothing but unready, since a battle could start
+    /// between a request and its answer.
     fn climb(&mut self, Landing { climb, prospect, .. }: &Landing) -> Option<Whim> {
         let place = climb.members.iter().position(|member| member.name == self.statement.profile.character.name)?;
         let leads = place == usize::from(climb.leader);

@@ -1,4 +1,4 @@
-//! What one character should hold: the last statement that passed, and all that it has been told since.
+//! One character's expected holdings: the last state that passed an audit, plus every change reported since.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,43 +7,45 @@ use protocol::{Currency, Fate, ItemCard, ItemId, Report, RunId};
 
 use super::holdings::{Change, Good, Holdings, Statement};
 
-/// A bag's worth, and a suit's.
+/// The maximum number of found items in one rescue: a full bag plus a full set of worn gear.
 const MOST_FOUND: usize = 16;
 
-/// A portal that has been paid for, until its result.
+/// A run whose portal fee has been paid and whose result has not yet arrived.
 #[derive(Clone, Debug, Default)]
 pub struct Venture {
     pub fee: Vec<(Good, i64)>,
     pub brought: BTreeSet<ItemId>,
-    /// Once the player has heard which.
+    /// The run's id, once the server has sent it.
     pub run: Option<RunId>,
-    /// What the player has tried to drop or sell inside, and how often to put something on.
+    /// The items that the player tried to drop in the run. `sold` and `gear_changes` also count attempts, not
+    /// successes.
     pub dropped: BTreeSet<ItemId>,
     pub sold: BTreeSet<ItemId>,
     pub changes_of_gear: usize,
 }
 
-/// What the rules leave to chance, or to others, until the next statement.
+/// How far the next audit may differ from the expected holdings, because of chance or other players.
 #[derive(Debug, Default)]
 struct Leeway {
-    /// How far above and below the expected count each may be.
+    /// For each resource, the minimum and maximum offset from its expected count.
     counts: BTreeMap<Good, (i64, i64)>,
     new_items: usize,
     prizes: usize,
-    /// Each may be there or not.
+    /// Items that may be either present or absent.
     unsure: BTreeSet<ItemId>,
 }
 
+/// The model of one character's items and currency.
 #[derive(Debug, Default)]
 pub struct Account {
-    /// `None` until the first statement, which is taken on trust.
+    /// The expected holdings. `None` until the first audit, whose state is accepted unchecked.
     pub expected: Option<Holdings>,
     leeway: Leeway,
     pub venture: Option<Venture>,
-    /// Gear on a corpse that a teammate may bring home at any time; and how many found items may come with it.
+    /// Gear on a corpse, which a teammate may rescue at any time. Up to `rescuable_finds` found items may come with it.
     pub rescuable: BTreeSet<ItemId>,
     rescuable_finds: usize,
-    /// The code and floor of the climb that it was last seen in.
+    /// The code and floor of the Tower run that the character was last seen in.
     climb: Option<(String, u8)>,
 }
 
@@ -61,13 +63,13 @@ impl Account {
         self.leeway.prizes += change.prizes;
     }
 
-    /// The fee comes back to one who leaves the queue.
+    /// Cancels the pending run and refunds its fee.
     pub fn leave_queue(&mut self) {
         let fee = self.venture.take().into_iter().flat_map(|venture| venture.fee);
         self.apply(&Change { counts: fee.map(|(good, count)| (good, -count)).collect(), ..Change::default() });
     }
 
-    /// Books a result, and returns the venture that it ends. An arena match is none.
+    /// Applies a result and returns the pending run that it ends, or `None` for an arena match.
     pub fn conclude(&mut self, report: &Report) -> Result<Option<Venture>> {
         let gained: Vec<_> = report.gained.iter().map(|it| (Good::from(it.currency), i64::from(it.amount))).collect();
         self.apply(&Change { counts: gained.clone(), ..Change::default() });
@@ -90,7 +92,7 @@ impl Account {
                 leeway.counts.insert(Good::Purse, (-(purse * 30 / 100).min(told), -purse * 20 / 100));
                 ensure!(gained.is_empty() && items_gained.is_empty(), "a death gained something: {report:?}");
                 self.rescuable.extend(items_lost.iter().filter(|_| report.recoverable > 0));
-                // What was rescued before the player read the result is not listed as lost, nor as gained.
+                // Items rescued before the player read the result are listed neither as lost nor as gained.
                 self.rescuable_finds = MOST_FOUND;
                 potions_after.1 = 1;
             }
@@ -105,7 +107,7 @@ impl Account {
                 leeway.unsure.extend(venture.dropped.difference(&items_gained));
             }
         }
-        // A sale is no loss, so a result does not list it.
+        // A sold item does not count as lost, so the result does not list it.
         leeway.unsure.extend(venture.sold.difference(&items_gained));
         leeway.counts.insert(Good::Potions, (potions_after.0 - potions, potions_after.1 - potions));
         expected.items.retain(|item| !items_lost.contains(item));
@@ -113,8 +115,11 @@ impl Account {
         Ok(Some(venture))
     }
 
-    /// Holds a statement against the books, and makes it their new start. `is_on_its_way` says whether someone else
-    /// may have sent an item, and `is_known` whether anyone has ever been shown it. Returns the items that have come.
+    /// Checks `state` against the expected holdings, and makes it the new baseline. Returns the items received since
+    /// the last audit.
+    ///
+    /// `is_pending_gift` says whether another player may have sent an item, and `is_known` whether any player has ever
+    /// been shown it.
     pub fn reconcile(
         &mut self,
         statement: &Statement,
@@ -148,7 +153,7 @@ impl Account {
         Ok(arrivals)
     }
 
-    /// A climb that has gone up has paid what its last fight says. Any fight may have used supplies.
+    /// Applies the last battle's rewards if the Tower run has gone up a floor. Any battle may have consumed supplies.
     fn follow_the_climb(&mut self, statement: &Statement) -> Result<()> {
         let landing = statement.tower.landing.as_ref();
         let now = landing.map(|landing| (landing.climb.code.clone(), landing.climb.floor));

@@ -1,10 +1,10 @@
-//! What one character has, and a change to that.
+//! A character's holdings (items, currency and other counted resources) and changes to them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use protocol::{Currency, ItemCard, ItemId, Profile, TowerCard};
 
-/// Anything of which there is a number.
+/// Anything that is held as a count rather than as an item with an id.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Good {
     Purse,
@@ -15,7 +15,7 @@ pub enum Good {
     Potions,
     Animals,
     Supply(String),
-    /// By its art, which is how a floor's reward names it.
+    /// A crate, keyed by its art, which is how a floor's reward identifies it.
     Crate(String),
 }
 
@@ -32,7 +32,7 @@ impl From<Currency> for Good {
     }
 }
 
-/// All that the server shows a character who is in town, or between fights in the Tower.
+/// Everything that the server shows a character who is in town or between Tower battles.
 #[derive(Clone, Debug)]
 pub struct Statement {
     pub profile: Profile,
@@ -42,7 +42,7 @@ pub struct Statement {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Holdings {
     pub counts: BTreeMap<Good, i64>,
-    /// The free kit aside.
+    /// The ids of all items held, except the starter kit.
     pub items: BTreeSet<ItemId>,
 }
 
@@ -70,15 +70,15 @@ impl Statement {
     }
 }
 
-/// What a granted request does.
+/// The effect of a granted request on a character's holdings.
 #[derive(Clone, Debug, Default)]
 pub struct Change {
     pub counts: Vec<(Good, i64)>,
     pub destroyed: Vec<ItemId>,
-    /// A sale that is undone.
+    /// A sold item that is bought back.
     pub returned: Option<ItemId>,
-    /// Items whose ids cannot be known beforehand.
+    /// The number of new items, whose ids cannot be predicted.
     pub new_items: usize,
-    /// Each is such an item, or else an animal.
+    /// The number of prizes, each of which is a new item or an animal.
     pub prizes: usize,
 }

@@ -1,4 +1,5 @@
-//! Who holds what, worked out from what the players were told. It shares no code with the server's store.
+//! The reference model of who holds what, built only from what the clients received. It shares no code with the
+//! server's store.
 
 mod account;
 mod holdings;
@@ -14,7 +15,7 @@ pub use self::account::Venture;
 use self::holdings::Change;
 pub use self::holdings::{Good, Holdings, Statement};
 
-/// A request that is out, and what it will have done if it is granted.
+/// The effect that a pending request will have if it is granted.
 #[derive(Clone, Debug)]
 pub struct Promise {
     change: Option<Change>,
@@ -22,16 +23,18 @@ pub struct Promise {
     gift: Option<(ItemId, usize)>,
 }
 
-/// Players are known by their place in the troupe.
+/// The expected holdings of every player. A player is identified by its client's index in the harness.
 #[derive(Default)]
 pub struct Model {
     accounts: BTreeMap<usize, Account>,
-    /// Every item that anyone has been shown as theirs, or in a result; and those of them that are gone for good.
+    /// Every item that a player has been shown as theirs or in a result. `destroyed` is the subset that no longer
+    /// exists.
     known: BTreeSet<ItemId>,
     destroyed: BTreeSet<ItemId>,
-    /// Gifts that have been sent to a player who has not seen them yet, and whether the giver has heard that they went.
+    /// Gifts that the recipient has not yet seen, as (item, recipient). The value is whether the server has confirmed
+    /// the gift to the giver.
     gifts: BTreeMap<(ItemId, usize), bool>,
-    /// Every item that has come to each player unannounced.
+    /// Every (item, player) that first appeared in an audit, without a result or request that named it.
     arrivals: BTreeSet<(ItemId, usize)>,
     results: Vec<(usize, Venture, Report)>,
 }
@@ -45,7 +48,8 @@ impl Model {
         self.account(player).venture.as_mut()
     }
 
-    /// `statement` must have just passed its audit. `friend` is whom a gift is for.
+    /// Records that a request is being sent, and returns its expected effect. `state` must have just passed its audit.
+    /// `recipient` is used only for a gift.
     pub fn ask(&mut self, request: &Request, statement: &Statement, friend: usize) -> Promise {
         let gift = if let &Request::Give { item, .. } = request { Some((item, friend)) } else { None };
         self.gifts.extend(gift.map(|gift| (gift, false)));
@@ -81,7 +85,7 @@ impl Model {
         self.account(player).leave_queue();
     }
 
-    /// Once for each result.
+    /// Applies a result. Must be called exactly once for each.
     pub fn concluded(&mut self, player: usize, report: &Report) -> Result<()> {
         self.known.extend(report.items_gained.iter().chain(&report.items_lost).map(|item| item.id));
         let venture = self.account(player).conclude(report)?;
@@ -89,7 +93,7 @@ impl Model {
         Ok(())
     }
 
-    /// For a player with no request out, no queue and no result to read.
+    /// Checks `state` against the model. The player must have no pending request, queue entry or unread result.
     pub fn audit(&mut self, player: usize, statement: &Statement) -> Result<()> {
         let Self { accounts, known, destroyed, gifts, arrivals, .. } = self;
         let account = accounts.entry(player).or_default();
@@ -103,7 +107,7 @@ impl Model {
         Ok(())
     }
 
-    /// What can only be judged once everyone has heard everything and been audited.
+    /// Checks the invariants that span players. Every player must have received all results and been audited.
     pub fn close(&self) -> Result<()> {
         let mut holders = BTreeMap::new();
         for (player, account) in &self.accounts {
@@ -121,8 +125,8 @@ impl Model {
         })
     }
 
-    /// In a run that was called off, whoever was inside gets back what they brought, unless it was sold or someone
-    /// else's result took it; and gear that lay on a corpse to be rescued goes to its owner.
+    /// Checks one player's result of an aborted run. A player still inside gets back what they brought, unless it was
+    /// sold or appears in another player's result. Rescuable gear on a corpse returns to its owner.
     fn judge_refund(&self, player: usize, venture: &Venture, report: &Report) -> Result<()> {
         let lists = |cards: &[protocol::ItemCard], item: &ItemId| cards.iter().any(|card| card.id == *item);
         let was_taken = |item: &ItemId| {

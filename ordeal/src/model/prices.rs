@@ -1,14 +1,14 @@
-//! What each request should cost and give, going by the cards that the player was shown.
+//! The expected cost and effect of each request, computed from the cards that the player was shown.
 
 use protocol::{Currency, Goods, Request, TowerOrder};
 
 use super::holdings::{Change, Good, Statement};
 
-/// `None` if the cards hold no such thing, in which case the server must refuse.
+/// Returns the request's expected effect, or `None` if no card offers it, in which case the server must refuse.
 pub fn change(request: &Request, Statement { profile, tower }: &Statement) -> Option<Change> {
     let market = &profile.market;
     let counts = |counts: Vec<(Good, i64)>| Change { counts, ..Change::default() };
-    // From the purse, and then from the bank.
+    // A price is paid from the purse first, then from the bank.
     let pay = |price: u32| {
         let from_purse = profile.crux.min(price.into()).cast_signed();
         vec![(Good::Purse, -from_purse), (Good::Bank, from_purse - i64::from(price))]
