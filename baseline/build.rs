@@ -1,4 +1,4 @@
-//! For the handheld, SDL2 is the guest's own, from `toolchain/setup/guest.sh sdl`.
+//! Links the ARM build against the emulated handheld's SDL2, which `toolchain/setup/guest.sh sdl` installs.
 
 fn main() {
     if std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "arm") {

@@ -1,3 +1,5 @@
+//! Sets `cfg(neon)` when building for 32-bit ARM with NEON enabled.
+
 fn main() {
     // Stable Rust does not set `cfg(target_feature = "neon")` on 32-bit ARM.
     println!("cargo::rustc-check-cfg=cfg(neon)");

@@ -1,5 +1,5 @@
-//! SDL2's software blitter at its best: one pixel format throughout, plain copies for what is opaque, and run-length
-//! encoded colour keys for the rest. Flipping, sorting and placing are done before the clock starts.
+//! The SDL2 side of the benchmark, set up for SDL2's best speed: one pixel format throughout, direct copies for opaque
+//! sprites, and run-length encoded colour keys for the rest. Flipping, sorting and positioning are not timed.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -12,13 +12,13 @@ use sdl2::pixels::{Color, PixelFormatEnum};
 use sdl2::rect::Rect;
 use sdl2::surface::Surface;
 
-/// A colour that is not in the palette.
+/// The transparent colour key, which is not in the palette.
 const KEY: u32 = 0xff00ff;
 const COLOUR: u32 = 0xffffff;
 
 pub struct Blitter {
     atlas: Rc<Atlas>,
-    /// Where each frame is among `sprites`, for each way of flipping it.
+    /// The index in `sprites` for each frame and its horizontal and vertical flips.
     places: HashMap<(FrameId, bool, bool), usize>,
     sprites: Vec<Surface<'static>>,
     blits: Vec<(usize, Rect)>,

@@ -1,5 +1,5 @@
-//! Draws the tiles and sprites of the benchmark's worst scene twice, with the renderer and with SDL2's software blitter,
-//! and prints how long each takes. It fails if their pictures differ.
+//! Benchmarks the renderer against SDL2's software blitter on the tiles and sprites of the worst benchmark scene, and
+//! prints each one's median time. It fails if their images differ.
 
 mod blitter;
 
@@ -50,7 +50,7 @@ fn timed<T>(times: &mut Vec<u128>, work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// What a blitter can draw: no lights, shadows, flashes or particles.
+/// Copies only what a blitter can draw: no lights, shadows, flashes or particles.
 fn keep_tiles_and_sprites(whole: &World, kept: &mut World) {
     kept.clear();
     kept.camera = whole.camera;

@@ -1,5 +1,5 @@
-//! Prints the final hash of some whole runs, and then a replay of each mode in hex. The output must be the same on
-//! every machine.
+//! The cross-platform determinism check. It prints the final hash of some complete runs, then a replay of each mode in
+//! hex. The output must be identical on every machine.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Content files. Whatever passes the checks at load must then be playable.
+//! The fuzz target for content files. Any content that passes validation must then be playable.
 
 use std::sync::{Arc, LazyLock};
 
@@ -9,9 +9,14 @@ static SOURCES: LazyLock<Sources> = LazyLock::new(Sources::embedded);
 const TICKS: u32 = 90;
 const EXTREMES: [&str; 8] = ["0", "1", "-1", "100", "255", "32767", "65535", "4294967295"];
 
-/// Edits to the built-in files, since hardly any other text gets past the parser. Each is a line of text: a file, what to
-/// look for and what to put in its place, with tabs between. Any other line is four bytes, which pick a file, a number
-/// in it and an extreme for that. With `FUZZ_EXPLAIN` set, it prints those as text, which outlasts changes to the files.
+/// Applies the input as edits to the built-in files, because random text rarely gets past the parser. Each line is one
+/// edit:
+///
+/// - a text line holds a file name, the text to find and its replacement, separated by tabs;
+/// - any other line starts with four bytes, which select a file, a number in it, and an extreme value to replace it
+///   with.
+///
+/// With `FUZZ_EXPLAIN` set, every edit is printed in the text form, which stays valid when the files change.
 pub fn run(bytes: &[u8]) -> bool {
     let mut sources = SOURCES.clone();
     for line in bytes.split(|&byte| byte == b'\n') {

@@ -1,4 +1,4 @@
-//! The client's files: scripts, sprite sheets and PNGs.
+//! The fuzz targets for the client's files: scripts, sprite sheets and PNGs.
 
 use std::fs;
 use std::sync::LazyLock;
@@ -16,7 +16,7 @@ pub fn script_seeds() -> Vec<Vec<u8>> {
     vec![every_line.into(), include_bytes!("../../toolchain/scripts/demo.txt").into()]
 }
 
-/// A sheet, a zero byte, and a PNG to paint the sprite `unknown` with.
+/// Loads the input as a sprite sheet, then a zero byte, then a PNG that overrides the sprite `unknown`.
 pub fn sprites(bytes: &[u8]) -> bool {
     static FOLDER: LazyLock<std::path::PathBuf> =
         LazyLock::new(|| std::env::temp_dir().join(format!("blackthorn-fuzz-{}", std::process::id())));

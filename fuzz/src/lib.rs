@@ -1,5 +1,5 @@
-//! Each target takes any bytes, and must neither panic, hang nor take much memory. What has made one do so is kept in
-//! `findings/`, under its name, and is tried with the other tests.
+//! The fuzz targets. Each accepts arbitrary bytes, and must not panic, hang or use much memory. Failing inputs are kept
+//! in `findings/`, under the target's name, and run as regression tests.
 
 mod content;
 mod files;
@@ -10,7 +10,7 @@ pub struct Target {
     pub name: &'static str,
     /// Returns whether the bytes were accepted.
     pub run: fn(&[u8]) -> bool,
-    /// Inputs that are, for the fuzzer to start from.
+    /// Returns valid inputs, which are the fuzzer's initial corpus.
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 

@@ -1,5 +1,5 @@
-//! Runs the target that `FUZZ_TARGET` names under libFuzzer, and first writes its seeds into `FUZZ_CORPUS`.
-//! `toolchain/fuzz.sh` builds this with the coverage that libFuzzer steers by.
+//! Runs the target that `FUZZ_TARGET` names under libFuzzer, after writing its seeds into `FUZZ_CORPUS`.
+//! `toolchain/fuzz.sh` builds this with the coverage instrumentation that libFuzzer needs.
 
 #![no_main]
 

@@ -1,4 +1,5 @@
-//! Replays. They hold every input that a player can give, so this also fuzzes the modes.
+//! The fuzz target for replays. A replay can hold every input that a player can send, so this also fuzzes the game
+//! modes.
 
 use std::sync::{Arc, LazyLock};
 
@@ -8,7 +9,7 @@ use game::trial;
 
 static CONTENT: LazyLock<Arc<Content>> = LazyLock::new(|| Arc::new(Content::embedded().expect("it is sound")));
 
-/// Inputs that a bot never gives.
+/// The commands that a bot never sends.
 const COMMANDS: [&str; 12] = [
     r#""disconnected""#,
     r#""connected""#,
@@ -24,8 +25,8 @@ const COMMANDS: [&str; 12] = [
     r#""depart""#,
 ];
 
-/// A header, a zero byte, and the ticks of one chunk. They are given their lengths and checksums, or no change would get
-/// past those; a command within the ticks stands between `\x02`, its seat, and a line end.
+/// Reads the input as a header, a zero byte, and the ticks of one chunk. This function adds the lengths and checksums,
+/// or every mutation would fail those checks. Within the ticks, a command is `\x02`, a seat, its JSON and a newline.
 pub fn run(bytes: &[u8]) -> bool {
     let _ = replay(bytes, CONTENT.clone());
     let (header, mut ticks) = bytes.split_at(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
@@ -44,7 +45,7 @@ pub fn run(bytes: &[u8]) -> bool {
         body.extend(ticks.split_off(..length).unwrap_or_default());
     }
     body.extend([3; 9]);
-    // The digest is made up, so ticks that have all been played end in this error.
+    // The digest is a dummy, so a replay whose ticks all ran ends with this error.
     matches!(replay(&[chunk(header), chunk(&body)].concat(), CONTENT.clone()), Err(ReplayError::Diverged(_)))
 }
 
@@ -52,7 +53,7 @@ fn chunk(bytes: &[u8]) -> Vec<u8> {
     [&(bytes.len() as u32).to_le_bytes(), &crc32fast::hash(bytes).to_le_bytes(), bytes].concat()
 }
 
-/// For each mode its header, and then every command with some buttons between.
+/// Returns a seed for each mode: its header, then every command, with button inputs in between.
 pub fn seeds() -> Vec<Vec<u8>> {
     let ticks =
         COMMANDS.map(|command| [b"\0\x01\0\x01\x11\0\0\x01\x01\0\x42\0\0\x02\0", command.as_bytes(), b"\n\0"].concat());

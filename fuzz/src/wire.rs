@@ -1,4 +1,4 @@
-//! What comes off a socket: frames before they are decrypted, and messages after.
+//! The fuzz targets for network input: frames before decryption, and messages after it.
 
 use game::bot::Bot;
 use protocol::{
@@ -7,7 +7,8 @@ use protocol::{
 
 const KEY: SecretKey = SecretKey([7; 32]);
 
-/// To both ends of a link, in pieces as long as the first byte says, and as a datagram.
+/// Feeds the input to both ends of a link, in pieces whose size the first byte sets. Also parses it as a discovery
+/// datagram.
 pub fn frames(bytes: &[u8]) -> bool {
     let [size, bytes @ ..] = bytes else { return false };
     Beacon::read(bytes).unwrap_or(Beacon { name: String::new(), players: 0 }).answer(bytes);
@@ -28,7 +29,8 @@ pub fn frame_seeds() -> Vec<Vec<u8>> {
     vec![[&[9], client.outgoing()].concat()]
 }
 
-/// A run of messages, each after a length of two bytes. Snapshots are applied, and the world is then played in.
+/// Decodes a sequence of messages, each with a two-byte length prefix. Applies the snapshots, and runs a bot on the
+/// result.
 pub fn messages(mut bytes: &[u8]) -> bool {
     let (mut replica, mut predictor, mut candy) = (Replica::default(), Predictor::default(), None);
     let (mut bot, mut is_sound) = (Bot::new(0.into(), 1), true);
@@ -52,7 +54,7 @@ pub fn messages(mut bytes: &[u8]) -> bool {
     is_sound
 }
 
-/// Each pinned message alone, and the pinned snapshots together.
+/// Returns a seed for each message in the wire format tests, and one seed that holds all of their snapshots.
 pub fn message_seeds() -> Vec<Vec<u8>> {
     macro_rules! pinned {
         ($($name:literal),*) => {

@@ -1,7 +1,7 @@
-//! The loops that touch every pixel and every sample.
+//! The per-pixel and per-sample inner loops of the renderer and the audio mixer.
 //!
-//! `plain` says what each one does. The handheld's build has `neon` in its place, and `make smoke` runs this crate's
-//! tests on ARM, where they hold the two to the same bits.
+//! `scalar` is the reference implementation, and documents each function. The handheld's build uses the SIMD versions
+//! in `neon` instead. `make smoke` runs this crate's tests on ARM, which check that the two are bit-identical.
 
 #[cfg(neon)]
 mod neon;
@@ -15,58 +15,60 @@ pub use self::neon::*;
 #[cfg(not(neon))]
 pub use self::plain::*;
 
-/// The pixels in a row of the picture, before it is doubled.
+/// The canvas width, in pixels, before 2× scaling.
 pub const WIDTH: usize = 320;
-/// From a pixel of a canvas to the one below it. A row has a [`Block`] to spare at each end, so none is ever split.
+/// The canvas row stride, in pixels. A row has one [`Block`] of padding at each end, so a block never needs clipping.
 pub const PITCH: usize = WIDTH + 2 * BLOCK;
+/// The number of pixels in a `Block`.
 pub const BLOCK: usize = 8;
 
-/// Pixels side by side, each `0xTTRRGGBB`. One that is all zeros is transparent. A strip is a column of blocks.
+/// A horizontal run of pixels, each `0xTTRRGGBB` with flags in `TT`. A zero pixel is transparent. A strip is a column
+/// of blocks.
 pub type Block = [u32; BLOCK];
-/// Set in a pixel that no light or darkness changes.
+/// The flag for a pixel that lighting does not affect.
 pub const GLOWING: u32 = 1 << 31;
-/// Set in a pixel of a wall, and in one where nothing has been drawn.
+/// The flag for a wall pixel, or a pixel where nothing has been drawn.
 pub const OFF_THE_FLOOR: u32 = 1 << 30;
-/// Set in every pixel that goes to a screen.
+/// The alpha bits, which are set in every pixel sent to the screen.
 pub const OPAQUE: u32 = 0xff00_0000;
 
-/// The parts of a pixel in which edges are kept.
+/// The fixed-point units per pixel in an `Edge`.
 pub const FINE: f32 = 256.0;
-/// How many rows are traced at a time.
+/// The number of rows that are rasterised at a time.
 pub const LANES: usize = 4;
 
-/// A straight edge, as its `x` at `y = 0` and what each row adds, in [`FINE`] parts of a pixel.
+/// A straight edge: its `x` at `y = 0`, and the change in `x` per row. Both are in [`SUBPIXELS`] of a pixel.
 #[derive(Clone, Copy)]
 pub struct Edge(pub i32, pub i32);
 
-/// A disc cut by straight edges, about the origin.
+/// A convex shape: a disc centred on the origin, clipped by straight edges.
 pub struct Outline {
     pub radius: f32,
-    /// The edges that it lies east of, and west of.
+    /// The edges that bound the shape on the west. `east` holds those on the east.
     pub west: [Edge; 2],
     pub east: [Edge; 2],
 }
 
-/// A light map has a point every so many pixels, across and down.
+/// The distance between the light map's points, in pixels, on both axes.
 pub const SPACING: usize = 4;
-/// Its points are worked on in groups of this many.
+/// The number of light map points in a group, which is processed at once.
 pub const POINTS: usize = 16;
-/// The groups in one of its rows, which is more than a tile wider than the picture.
+/// The number of groups in a light map row. A row is more than a tile wider than the canvas.
 pub const GROUPS: usize = 6;
-/// From a point to the one below it. A row has a group to spare, so one may start at any point.
+/// The light map's row stride, in points. A row has one group of padding, so a group may start at any point.
 pub const MAP_PITCH: usize = (GROUPS + 1) * POINTS;
-/// The red, green and blue light on a point, where 128 leaves art as it was drawn.
+/// The RGB light at one point. 128 leaves art at its original brightness.
 pub type Glare = [u8; 3];
-/// A level for each point of a row, and for the spare ones.
+/// One channel's level at each point of a light map row, including the padding.
 pub type Levels = [u8; MAP_PITCH];
-/// A level for each pixel under a row.
+/// One channel's level at each pixel of a row.
 pub type Exposure = [u8; GROUPS * POINTS * SPACING];
-/// Any more, and a hero beside a torch is bleached white.
+/// The maximum light level. A higher one washes a hero beside a torch out to white.
 pub const BRIGHTEST: u8 = 176;
 
-/// How many samples are mixed at a time.
+/// The number of output samples that are mixed at a time.
 pub const SAMPLES: usize = 256;
-/// The most that a voice may advance for each of them, in 65,536ths of one of its own.
+/// The maximum distance that a voice advances per output sample, in 65,536ths of a source sample.
 pub const LONGEST_STEP: u32 = 0xc000;
-/// All of a voice that can be heard in that time, and a little more.
+/// The source samples that one mixing pass can read at `MAX_STEP`, plus padding.
 pub type Window = [i16; SAMPLES * 3 / 4 + 16];

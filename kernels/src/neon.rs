@@ -1,7 +1,8 @@
-//! Each loop does exactly what its namesake in `plain` does. None uses q4 to q7, which C must preserve.
+//! The ARM NEON kernels. Each is bit-identical to the function of the same name in `scalar`. None uses q4 to q7, which
+//! are callee-saved in the C ABI.
 //!
-//! One that repeats lines with `.rept` or `.irp` is never inlined: the compiler counts such lines once, and would put
-//! its caller's constants out of reach.
+//! A function that uses `.rept` or `.irp` is never inlined: the compiler counts repeated lines once, so it could place
+//! the caller's constant pool out of range.
 
 #![expect(unsafe_code, reason = "stable Rust has no NEON intrinsics for 32-bit ARM")]
 
@@ -14,16 +15,18 @@ use crate::{
 
 const _: () = assert!(WIDTH.is_multiple_of(64) && SAMPLES.is_multiple_of(8) && POINTS == 16 && SPACING == 4);
 
-/// Runs some lines for each block of a strip. They read it at r1 and the canvas at r0, whose pitch is in r2.
+/// Runs assembly lines for each block of a strip. The block is loaded from r1 into d0 to d3; r0 points into the canvas,
+/// and r2 is its pitch in bytes.
 macro_rules! down_a_strip {
     ($canvas:ident, $strip:ident, $pixel:expr; $($before:literal)?; $($line:literal),+) => {
         if let Some(last) = $strip.len().checked_sub(1) {
             assert!(last * PITCH + BLOCK <= $canvas.len());
-            // SAFETY: it reads each block once, and the canvas has just been seen to reach the end of the last.
+            // SAFETY: the loop reads each block once, and the assertion above checks that the canvas holds the last
+            // block.
             unsafe {
                 asm!(
                     $($before,)?
-                    // Two blocks a turn. An odd number starts halfway through the first.
+                    // Two blocks per iteration. An odd count enters at the second half.
                     "lsrs r3, r3, #1",
                     "bcc 3f",
                     "2:",
@@ -77,13 +80,13 @@ pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
 }
 
 pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, spared: u32) {
-    /// A block read from here at `BLOCK - n` has its first `n` pixels set.
+    /// Masks for a partial block: a block loaded from offset `BLOCK - n` has its first `n` pixels set.
     static MASKS: [[u32; BLOCK]; 2] = [[!0; BLOCK], [0; BLOCK]];
     let rows @ 1.. = starts.len().min(ends.len()) else { return };
     assert!((rows - 1) * PITCH + WIDTH + BLOCK <= canvas.len());
     let (dye, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + GLOWING, 4 - u32::from(quarters));
-    // SAFETY: it reads as many starts and ends as both slices have, and cuts each end to the picture's width. No block
-    // starts at or past an end, and the canvas has just been seen to hold one that starts before the last.
+    // SAFETY: the loop reads no more starts and ends than both slices hold, and clamps each end to `WIDTH`. Every block
+    // starts before its span's end, and the assertion above checks that the canvas holds such a block on the last row.
     unsafe {
         asm!(
             "vdup.32 q13, r8",
@@ -113,7 +116,7 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
             "ble 4f",
             "vst1.32 {{d4-d7}}, [r4]!",
             "b 3b",
-            // Of the last block, only some.
+            // Write only the part of the last block that is inside the span.
             "4:",
             "sub r5, r12, r5, lsl #2",
             "vld1.32 {{d16-d19}}, [r5]",
@@ -147,11 +150,11 @@ pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &O
     let square = (outline.radius * outline.radius).to_bits().cast_signed();
     let inputs: [[i32; LANES]; 4] =
         [edges.map(|edge| edge.0), edges.map(|edge| edge.1), [0, 1, 2, 3].map(|lane| first + lane), [square, x, 0, 0]];
-    // SAFETY: it reads the inputs, and passes once over as many steps as both slices have.
+    // SAFETY: the loop reads `inputs`, and writes `steps` elements of each slice, which is at most the length of both.
     unsafe {
         asm!(
             "vldmia r3, {{d0-d7}}",
-            // q8 to q11 become the edges on the first rows, and q1 what a row adds to each.
+            // q8 to q11 become each edge's x on the first four rows. q1 holds the edges' slopes.
             "vdup.32 q8, d0[0]",
             "vdup.32 q9, d0[1]",
             "vdup.32 q10, d1[0]",
@@ -161,7 +164,7 @@ pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &O
             "vmla.i32 q10, q2, d3[0]",
             "vmla.i32 q11, q2, d3[1]",
             "vmov.i32 q12, #{lanes}",
-            // q13 becomes the rows' middles.
+            // q13 becomes the y of each row's centre.
             "vcvt.f32.s32 q13, q2",
             "vmov.f32 q0, #0.5",
             "vadd.f32 q13, q13, q0",
@@ -216,7 +219,7 @@ pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &O
 pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], [red, green, blue]: Glare) {
     let Some(last) = peaks.len().checked_sub(1) else { return };
     assert!(last * MAP_PITCH + POINTS <= map.len());
-    // SAFETY: it reads each peak once, and the map has just been seen to reach the end of the last one's group.
+    // SAFETY: the loop reads each peak once, and the assertion above checks that the map holds the last peak's group.
     unsafe {
         asm!(
             "vld1.8 {{d30, d31}}, [r3]",
@@ -231,7 +234,7 @@ pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], [red, gree
             "vld3.8 {{d16, d18, d20}}, [r0]",
             "vld3.8 {{d17, d19, d21}}, [r3]",
             "vqsub.u8 q0, q0, q15",
-            // Unzipping two rows of products leaves their high bytes in the second.
+            // Unzipping two vectors of products leaves their high bytes in the second.
             "vmull.u8 q2, d0, d0",
             "vmull.u8 q1, d1, d1",
             "vuzp.8 q2, q1",
@@ -266,7 +269,7 @@ pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], [red, gree
 
 #[inline(never)]
 pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]: [&Levels; 2], quarters: u8) {
-    // SAFETY: it passes once over all but the spare group of each array. The three channels lie end to end.
+    // SAFETY: the loop passes once over each array, except its padding group. The three channels are contiguous.
     unsafe {
         asm!(
             "vdup.32 d0, r12",
@@ -293,7 +296,7 @@ pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]:
             "vmull.u8 q3, d3, d1",
             "vuzp.8 q2, q3",
             r"vst1.8 {{d6, d7}}, [\channel]!",
-            // The next channel moves up.
+            // Shift the next channel into q8.
             "vmov q8, q9",
             "vmov q9, q10",
             ".endr",
@@ -316,7 +319,7 @@ pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]:
 
 #[inline(never)]
 pub fn expose(exposure: &mut Exposure, [above, below]: [&Levels; 2]) {
-    // SAFETY: it passes once over each array. Of the rows it reads a group ahead, and they have one to spare.
+    // SAFETY: the code passes once over each array. It reads one group ahead in the rows, which their padding covers.
     unsafe {
         asm!(
             "vld1.8 {{d16, d17}}, [r1]!",
@@ -325,7 +328,7 @@ pub fn expose(exposure: &mut Exposure, [above, below]: [&Levels; 2]) {
             "vhadd.u8 q0, q8, q9",
             "vld1.8 {{d16, d17}}, [r1]!",
             "vld1.8 {{d18, d19}}, [r2]!",
-            // q3 becomes the points to the east, the last of which is in the next group.
+            // q3 becomes each point's eastern neighbour. The last one comes from the next group.
             "vhadd.u8 q3, q8, q9",
             "vext.8 q3, q0, q3, #1",
             "vhadd.u8 q2, q0, q3",
@@ -346,7 +349,7 @@ pub fn expose(exposure: &mut Exposure, [above, below]: [&Levels; 2]) {
 
 #[inline(never)]
 pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
-    // SAFETY: it passes once over each array, in whole parts of 64 pixels.
+    // SAFETY: the loop passes once over each array, 64 pixels at a time, and `WIDTH` is a multiple of 64.
     unsafe {
         asm!(
             "vmov.i8 q15, #128",
@@ -358,7 +361,7 @@ pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3])
             "vld1.8 {{d16, d17}}, [r1]!",
             "vld1.8 {{d18, d19}}, [r2]!",
             "vld1.8 {{d20, d21}}, [r3]!",
-            // Where a pixel glows, its light becomes 128.
+            // Use the neutral light level, 128, for emissive pixels.
             "vshr.s8 q11, q3, #7",
             "vbit q8, q15, q11",
             "vbit q9, q15, q11",
@@ -394,7 +397,7 @@ pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3])
 
 #[inline(never)]
 pub fn clear(row: &mut [u32; WIDTH]) {
-    // SAFETY: it passes once over the row, 16 pixels at a time.
+    // SAFETY: the code passes once over the row, 16 pixels at a time.
     unsafe {
         asm!(
             ".irp register, q0, q1, q2, q3",
@@ -414,7 +417,7 @@ pub fn clear(row: &mut [u32; WIDTH]) {
 
 #[inline(never)]
 pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
-    // SAFETY: it passes once over each array, 32 pixels at a time.
+    // SAFETY: the code passes once over each array, 32 pixels at a time.
     unsafe {
         asm!(
             ".rept {parts}",
@@ -430,10 +433,11 @@ pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
     }
 }
 
-/// Runs some lines for each eight pixels of a row, from `$first`. They leave them in q0 and q1, in their new order.
+/// Doubles a row, starting from `$first`. The `$load` lines must leave the next eight pixels in q0 and q1, in output
+/// order.
 macro_rules! doubling {
     ($line:ident, $first:expr; $($load:literal),+) => {
-        // SAFETY: it passes once over each array, in whole parts of 64 and 128 pixels.
+        // SAFETY: the loop passes once over each array, reading 64 pixels and writing 128 at a time.
         unsafe {
             asm!(
                 "vmov.i32 q15, #0xff000000",
@@ -475,11 +479,11 @@ pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
     );
 }
 
-/// The eight samples that make eight sums are loaded together, and picked out by a table look-up.
+/// Loads the eight source samples for each eight sums at once, and selects among them with a table look-up.
 pub fn resample(sums: &mut [i32; SAMPLES], window: &Window, start: u16, step: u32, gain: i16) {
     assert!(step <= LONGEST_STEP);
     let strides: [u32; 8] = std::array::from_fn(|nth| nth as u32 * step);
-    // SAFETY: it passes once over the sums. At the longest step, the last load ends within the window.
+    // SAFETY: the loop passes once over the sums. Even at `MAX_STEP`, the last load ends within the window.
     unsafe {
         asm!(
             "vld1.32 {{d28-d31}}, [r4]",
@@ -497,7 +501,8 @@ pub fn resample(sums: &mut [i32; SAMPLES], window: &Window, start: u16, step: u3
             "vdup.32 q1, r4",
             "vadd.i32 q2, q1, q15",
             "vadd.i32 q1, q1, q14",
-            // q1 becomes each position's part and q3 its rest; q2 the places of the two bytes of its sample.
+            // q1 becomes each position's fraction, and q3 one minus that. q2 becomes the two byte offsets of its
+            // sample.
             "vuzp.16 q1, q2",
             "vshr.u16 q1, q1, #2",
             "vsub.i16 q3, q13, q1",

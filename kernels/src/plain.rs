@@ -1,21 +1,21 @@
-//! Each loop as simply as it can be said.
+//! The scalar reference implementation of each kernel.
 
 use crate::{
     BRIGHTEST, Block, Edge, Exposure, FINE, GLOWING, GROUPS, Glare, LANES, Levels, MAP_PITCH, OFF_THE_FLOOR, OPAQUE,
     Outline, PITCH, POINTS, SAMPLES, SPACING, WIDTH, Window,
 };
 
-/// Puts a strip on a canvas, whose first pixel takes the strip's top left.
+/// Copies a strip to a canvas. The strip's top-left pixel goes to `canvas[0]`.
 pub fn copy(canvas: &mut [u32], strip: &[Block]) {
     paint(canvas, strip, |_, over| over);
 }
 
-/// The same, but for its transparent pixels.
+/// Copies a strip like `copy`, but skips its transparent pixels.
 pub fn overlay(canvas: &mut [u32], strip: &[Block]) {
     paint(canvas, strip, |under, over| if over == 0 { under } else { over });
 }
 
-/// The same, with `pixel` in place of all the others.
+/// Draws a strip like `overlay`, but writes `pixel` in place of every visible pixel.
 pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
     paint(canvas, strip, |under, over| if over == 0 { under } else { pixel });
 }
@@ -28,8 +28,9 @@ fn paint(canvas: &mut [u32], strip: &[Block], blend: impl Fn(u32, u32) -> u32) {
     }
 }
 
-/// Mixes `quarters` of `colour` into a span of each row, and makes it glow, but for the pixels that have a bit of
-/// `spared`. A span may be empty or reversed, and ends within the picture's width. A block must follow the last row.
+/// Blends `quarters`/4 of `colour` into one span of each row, and makes the result emissive. Pixels with any bit of
+/// `skip_mask` are unchanged. A span may be empty or reversed, and must end within `WIDTH`. The canvas must have a
+/// block of padding after the last row.
 pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, spared: u32) {
     let (dye, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + GLOWING, 4 - u32::from(quarters));
     for (row, (&start, &end)) in canvas.chunks_mut(PITCH).zip(starts.iter().zip(ends)) {
@@ -39,13 +40,13 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
     }
 }
 
-/// For each row from `first` on, the span of pixels whose middles are inside, with the origin in column `x`. It reaches
-/// at most a pixel outside the picture, and may be empty or reversed.
+/// Computes, for each row from `first` on, the span of pixels whose centres are inside `outline`. The outline's origin
+/// is in column `x`. A span extends at most one pixel outside the canvas, and may be empty or reversed.
 pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &Outline, (x, first): (i32, i32)) {
     let Outline { radius, west, east } = outline;
     for (row, (start, end)) in (first..).zip(starts.as_flattened_mut().iter_mut().zip(ends.as_flattened_mut())) {
         let middle = row as f32 + 0.5;
-        // The root of a negative number is cast to 0.
+        // The square root of a negative number is NaN, which casts to 0.
         let half = ((radius * radius - middle * middle).sqrt() * FINE) as i32;
         let at = |Edge(x, slope): Edge| x.wrapping_add(slope.wrapping_mul(row));
         let column = |fine: i32| ((fine >> 8) + (fine >> 7 & 1) + x).clamp(-1, WIDTH as i32 + 1) as i16;
@@ -54,7 +55,8 @@ pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &O
     }
 }
 
-/// Adds a lamp to the first group of a row for each peak. Its brightness is the square of what `falloff` leaves of that.
+/// Adds a light to the first group of each light map row, with one of `peaks` per row. A point's brightness is the
+/// square of the row's peak minus the point's `falloff`.
 pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], colour: Glare) {
     for (row, peak) in peaks.iter().enumerate() {
         let levels = falloff.map(|falloff| scale(peak.saturating_sub(falloff), peak.saturating_sub(falloff)));
@@ -64,8 +66,8 @@ pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], colour: Gl
     }
 }
 
-/// Parts a row's light into red, green and blue, and dims it by the fog. That lies `quarters` of the way from the
-/// clarity `above` to that `below`.
+/// Splits a light map row into red, green and blue, clamps it to `MAX_LIGHT`, and scales it by the fog. The fog level
+/// (255 is clear) is interpolated `quarters`/4 of the way from `above` to `below`.
 pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]: [&Levels; 2], quarters: u8) {
     let blend =
         |from: u8, to: u8| (u16::from(from) * u16::from(4 - quarters) + u16::from(to) * u16::from(quarters)) / 4;
@@ -76,7 +78,7 @@ pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]:
     }
 }
 
-/// The light on each pixel of the line halfway between two rows of points.
+/// Interpolates the light at each pixel of the line halfway between two light map rows.
 pub fn expose(exposure: &mut Exposure, [above, below]: [&Levels; 2]) {
     for (point, pixels) in exposure.as_chunks_mut::<SPACING>().0.iter_mut().enumerate() {
         let [west, east] = [point, point + 1].map(|point| above[point].midpoint(below[point]));
@@ -89,7 +91,7 @@ fn scale(level: u8, by: u8) -> u8 {
     ((u16::from(level) * u16::from(by)) >> 8) as u8
 }
 
-/// Scales each pixel that does not glow by its red, green and blue light.
+/// Multiplies each non-emissive pixel by its red, green and blue light.
 pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
     for (x, pixel) in row.iter_mut().enumerate() {
         let lit = |shift: u32, light: u8| (((*pixel >> shift & 0xff) * u32::from(light)) >> 7).min(255) << shift;
@@ -98,27 +100,28 @@ pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3])
     }
 }
 
-/// Makes a row black.
+/// Clears a row to black, flagged `NOT_FLOOR`.
 pub fn clear(row: &mut [u32; WIDTH]) {
     row.fill(OFF_THE_FLOOR);
 }
 
-/// Copies a line of the screen, from its first pixel to its last.
+/// Copies one line of the screen, in ascending address order.
 pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
     *to = *from;
 }
 
-/// Writes each pixel of `row` twice, opaque.
+/// Scales `row` to twice its width, and makes each pixel opaque.
 pub fn double(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
     line.as_chunks_mut().0.iter_mut().zip(row).for_each(|(pair, pixel)| *pair = [pixel | OPAQUE; 2]);
 }
 
-/// The same, from the last pixel to the first.
+/// Scales a row like `double`, but mirrored.
 pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
     line.as_chunks_mut().0.iter_mut().zip(row.iter().rev()).for_each(|(pair, pixel)| *pair = [pixel | OPAQUE; 2]);
 }
 
-/// Adds `gain` times a voice, which is read from `start` in strides of `step`, both in 65,536ths of a sample.
+/// Resamples a voice with linear interpolation, and adds it to `sums` times `gain`. The read position begins at `start`
+/// and advances by `step`, both in 65,536ths of a sample.
 pub fn resample(sums: &mut [i32; SAMPLES], window: &Window, start: u16, step: u32, gain: i16) {
     for (nth, sum) in (0..).zip(sums) {
         let position = u32::from(start) + nth * step;

@@ -1,4 +1,4 @@
-//! Each NEON loop against its plain namesake, on random data.
+//! Checks each NEON kernel against its scalar version, on random data.
 
 use std::array::from_fn;
 use std::fmt::Debug;
@@ -10,7 +10,8 @@ use crate::{
     SAMPLES, WIDTH, Window, neon, plain,
 };
 
-/// Gives both loops the same `$target` and arguments, and compares all that they leave in it.
+/// Runs both versions of a kernel on copies of `$target` with the same arguments, and asserts that the results are
+/// equal.
 macro_rules! agree {
     ($name:ident($target:expr $(, $argument:expr)*)) => {
         compare(stringify!($name), $target, |it| plain::$name(it $(, $argument)*), |it| neon::$name(it $(, $argument)*))
@@ -28,7 +29,7 @@ fn rounds(mut round: impl FnMut(&mut Rng)) {
     (0..300).for_each(|seed| round(&mut Rng::with_seed(seed)));
 }
 
-/// Often an extreme, where saturation and rounding go wrong.
+/// Returns a random level. Half are 0 or 255, where saturation and rounding bugs show.
 fn level(dice: &mut Rng) -> u8 {
     [0, 255, dice.u8(..), dice.u8(..)][dice.usize(..4)]
 }

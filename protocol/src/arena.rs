@@ -1,123 +1,123 @@
-//! The arena outside its matches: lobbies and results. Also what a dungeon adds when it is a contest.
+//! Arena messages: lobbies, match results, and the extra state of a dungeon contest.
 
 use serde::{Deserialize, Serialize};
 
 use crate::card::CharacterCard;
 use crate::geometry::Tile;
 
-/// A setting of a lobby.
+/// One setting of an arena lobby, as display text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dial {
-    /// What it sets.
+    /// The setting's name.
     pub label: String,
-    /// What it is set to.
+    /// The setting's current value.
     pub value: String,
 }
 
-/// A lobby, as its members see it.
+/// An arena lobby, as its members see it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TentCard {
-    /// The emblem of its game.
+    /// The art name of the selected game's emblem.
     pub art: String,
-    /// How that is won.
+    /// A description of how the game is won.
     pub blurb: String,
-    /// The first is the game.
+    /// The lobby's settings. The first selects the game.
     pub dials: Vec<Dial>,
-    /// The host first. Each comes with whether they are here, and so would play if it started now.
+    /// The members, host first. The flag is true if the member is present, and so would play if the match started now.
     pub members: Vec<(CharacterCard, bool)>,
-    /// How many bots would join them.
+    /// The number of bots that would fill the match.
     pub bots: u8,
-    /// Why it cannot start.
+    /// The reason why the match cannot start, if any.
     pub barred: Option<String>,
 }
 
-/// A lobby, as it is listed.
+/// One row of the lobby browser.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TentListing {
-    /// For [`ArenaOrder::Join`].
+    /// The host's name, for [`ArenaOrder::Join`].
     pub host: String,
-    /// The name of its game.
+    /// The name of the selected game.
     pub game: String,
-    /// How many people are in it.
+    /// The number of players in the lobby.
     pub people: u8,
-    /// Whether they are in a match, so that a newcomer would wait for the next.
+    /// Whether a match is in progress, so that a new member would wait for the next one.
     pub is_playing: bool,
 }
 
-/// Something done about a lobby.
+/// A client's action on an arena lobby.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ArenaOrder {
-    /// Answered by [`crate::ServerMessage::Tents`].
+    /// Lists the lobbies. Answered by [`crate::ServerMessage::ArenaLobbies`].
     Browse,
-    /// Opens a lobby, and hosts it.
+    /// Creates a lobby, with the sender as its host.
     Host,
-    /// Joins the lobby that this player is in.
+    /// Joins the lobby that the named player is in.
     Join(String),
-    /// Leaves.
+    /// Leaves the lobby.
     Leave,
-    /// The host moves one of [`TentCard::dials`] to its next value, or with `false` to the one before.
+    /// Host only: steps the setting at this index of [`ArenaLobby::settings`] forwards (`true`) or backwards (`false`).
     Turn(u8, bool),
-    /// The host puts someone out.
+    /// Host only: removes the named member.
     Expel(String),
-    /// The host starts a match.
+    /// Host only: starts a match.
     Start,
 }
 
-/// How an arena match ended for one player.
+/// The final scoreboard of an arena match, for one player.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Podium {
     /// The name of the game.
     pub game: String,
-    /// Such as "2nd of 8".
+    /// The player's result, such as "2nd of 8".
     pub heading: String,
     /// Whether the player won.
     pub is_won: bool,
-    /// From the top: each place, name and score. For a player who left early, it is as of then.
+    /// Each row's place, name and score, best first. A player who left early gets the rows as they were at that time.
     pub rows: Vec<(u8, String, String)>,
 }
 
-/// How a dungeon contest is won.
+/// The win condition of a dungeon contest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Victory {
-    /// By the first team to extract.
+    /// The first team to extract wins.
     Exit,
-    /// By the last team standing.
+    /// The last team standing wins.
     Survival,
-    /// By the most points at the deadline.
+    /// The team with the most points at the deadline wins.
     Score,
-    /// By everyone, when the boss falls.
+    /// Everyone wins when the boss dies.
     Boss,
-    /// By carrying out the treasure of the deepest level.
+    /// The team that extracts with the deepest level's treasure wins.
     Treasure,
 }
 
-/// What stays the same about a dungeon contest.
+/// The fixed rules of a dungeon contest.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ContestCard {
-    /// How it is won.
+    /// How the contest is won.
     pub victory: Victory,
-    /// The same, in a few words.
+    /// The win condition as a short display text.
     pub aim: String,
-    /// How many levels it has.
+    /// The number of dungeon levels.
     pub levels: u8,
-    /// Whether a hero who falls gets up unaided.
+    /// Whether a downed hero revives without help.
     pub recovers: bool,
-    /// Before this tick no hero can hurt another.
+    /// The tick before which heroes cannot damage each other.
     pub truce_ends: u32,
 }
 
-/// A hero's standing in a dungeon contest.
+/// A hero's current standing in a dungeon contest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ContestStatus {
-    /// Its team's place, and how many teams are still in.
+    /// The team's place, and the number of teams remaining.
     pub place: (u8, u8),
-    /// Its team's points, and the most that any other has.
+    /// The team's points, and the highest points of any other team.
     pub points: (u32, u32),
-    /// Where to head, if that is known.
+    /// The objective's tile, if it is known.
     pub goal: Option<Tile>,
-    /// Further than this many tiles from the goal, the dark hurts.
+    /// The radius of the safe ring around the goal, in tiles. Heroes outside it take damage.
     pub ring: Option<u8>,
-    /// Whether it carries the treasure.
+    /// Whether the hero carries the treasure.
     pub has_treasure: bool,
 }

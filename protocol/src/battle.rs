@@ -1,36 +1,36 @@
-//! A fight on one floor of the Tower. Moments are given as ticks, and a pair of them is a start and an end.
+//! Tower battle state, actions and events. Times are battle ticks, and a pair of ticks is a start and an end.
 
 use serde::{Deserialize, Serialize};
 
 use crate::list::List;
 use crate::tower::{Counter, Scenery, SupplyCard};
 
-/// How long a tick of a battle lasts.
+/// The length of a battle tick, in milliseconds.
 pub const BATTLE_TICK_MS: u32 = 100;
 
-/// Something that a player does. Players, foes, animals and supplies are places in the [`BattleCard`]'s lists.
+/// A player's action in a battle. Players, enemies, animals and supplies are indices into the [`BattleCard`]'s lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Act {
-    /// With all of the player's living animals, at this foe.
+    /// Attacks this enemy with all of the player's living animals.
     Attack(u8),
-    /// Cuts damage for a moment, during which the player cannot attack.
+    /// Reduces incoming damage briefly. The player cannot attack meanwhile.
     Defend,
-    /// Spends the orb that best fits the most hurt animal of this player.
+    /// Heals this player's most injured animal, using the best-fitting orb.
     Heal(u8),
-    /// Spends a supply.
+    /// Uses a supply.
     Use {
-        /// Which.
+        /// The supply's index.
         supply: u8,
-        /// Whose animal a staff raises. Anything else acts on its user.
+        /// The player whose animal a staff revives. Other supplies affect their user.
         player: u8,
     },
-    /// Makes this animal the one whose weapon counts.
+    /// Makes this animal the lead, whose weapon applies.
     Lead(u8),
 }
 
 impl Act {
-    /// What it must wait for.
+    /// Returns the cooldown that limits this action, if any.
     pub fn cooldown(self) -> Option<Cooldown> {
         match self {
             Self::Attack(_) => Some(Cooldown::Attack),
@@ -42,7 +42,7 @@ impl Act {
     }
 }
 
-/// A place in [`BattleState::cooldowns`].
+/// An index into [`BattleState::cooldowns`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Cooldown {
@@ -52,203 +52,203 @@ pub enum Cooldown {
     Use,
 }
 
-/// An animal or a foe.
+/// The fixed description of an animal or an enemy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Combatant {
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// The name of its sprites.
+    /// The sprite name.
     pub art: String,
-    /// At most.
+    /// The maximum health.
     pub health: u32,
 }
 
-/// A boss's mechanic, in an emblem and a line.
+/// A boss mechanic, as an icon and a one-line hint.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Riddle {
-    /// The emblem.
+    /// The icon's art name.
     pub sign: String,
-    /// What to do about it.
+    /// The text that tells the player how to counter the mechanic.
     pub words: String,
 }
 
-/// What stays the same throughout a battle.
+/// The fixed data of a battle, sent once on each connection.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BattleCard {
-    /// From 2 to 100.
+    /// The floor number, from 2 to 100.
     pub floor: u8,
-    /// Where it is.
+    /// The floor's backdrop and music.
     pub scenery: Scenery,
     /// Each player's name and animals.
     pub players: Vec<(String, Vec<Combatant>)>,
-    /// This player's place among them.
+    /// The receiving player's index in `players`.
     pub me: u8,
-    /// A boss that has copies is listed once for each.
+    /// The enemies. A boss with copies is listed once for each copy.
     pub foes: Vec<Combatant>,
-    /// A boss's, in the order that they come. There are none on other floors.
+    /// The boss's mechanics, in the order that they occur. Empty on floors without a boss.
     pub riddles: Vec<Riddle>,
-    /// How many of each are left is in [`BattleState::supplies`].
+    /// The kinds of supply. The remaining counts are in [`BattleState::supplies`].
     pub supplies: Vec<SupplyCard>,
 }
 
-/// How far a battle has got.
+/// The stage that a battle is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BattleStage {
-    /// A breath before the fight, or before a boss's next riddle. Only supplies and healing do anything.
+    /// A pause before the fight, or before a boss's next mechanic. Only supplies and healing have an effect.
     Lull,
-    /// Under way.
+    /// The fight is in progress.
     Fighting,
-    /// The last foe has fallen.
+    /// Every enemy is defeated.
     Won,
-    /// The last animal has fallen.
+    /// Every animal is defeated.
     Lost,
 }
 
-/// One player's side of a battle.
+/// One player's state in a battle.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fighters {
-    /// Of each animal.
+    /// The current health of each animal.
     pub health: List<u32>,
-    /// The animal whose weapon counts.
+    /// The index of the lead animal, whose weapon applies.
     pub lead: u8,
-    /// Until when the player defends.
+    /// The tick until which the player is defending.
     pub guard: u32,
-    /// Until when a barrier is up.
+    /// The tick until which the player has a barrier.
     pub barrier: u32,
-    /// Until when Speed lasts.
+    /// The tick until which the player has Speed.
     pub speed: u32,
-    /// The potions that are in force for the rest of the fight.
+    /// The counter potions that are active for the rest of the fight.
     pub counters: List<Counter>,
-    /// Whether the player's connection is down.
+    /// Whether the player is disconnected.
     pub is_away: bool,
 }
 
-/// A blow that has been announced.
+/// A telegraphed enemy attack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Blow {
-    /// From the start of the windup until the foe lunges. It hurts a moment later, which allows for the link.
+    /// The ticks on which the windup starts and the enemy lunges. Damage follows shortly after, to allow for latency.
     pub windup: (u32, u32),
-    /// At whom.
+    /// The target player's index.
     pub player: u8,
-    /// `None` falls on all of that player's animals.
+    /// The target animal's index. `None` hits all of that player's animals.
     pub animal: Option<u8>,
 }
 
-/// One foe.
+/// One enemy's state in a battle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FoeState {
-    /// `None` for a copy that is not there.
+    /// The current health. `None` for a boss copy that is not present.
     pub health: Option<u32>,
-    /// What it is about to do.
+    /// The attack that the enemy is winding up.
     pub blow: Option<Blow>,
-    /// A copy casts none.
+    /// Whether the enemy casts a shadow. A boss's copies do not.
     pub has_shadow: bool,
 }
 
-/// Whether it is safe to act.
+/// Whether a boss mechanic currently makes it safe to act.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Window {
-    /// Yes.
+    /// Acting is safe.
     Open,
-    /// Yes, for a moment more. The boss already shows its tell.
+    /// Acting is safe for a moment longer. The boss already shows its tell.
     Closing,
-    /// No.
+    /// Acting is not safe.
     Shut,
 }
 
-/// What a boss's mechanic shows.
+/// The visible state (the tell) of a boss's mechanic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Tell {
-    /// At the end of this countdown, whoever lacks Deep Focus dies.
+    /// At the end of this countdown, any player without Deep Focus dies.
     Gaze((u32, u32)),
-    /// Whoever attacks without Stealth dies.
+    /// Any player who attacks without Stealth dies.
     Hearing,
-    /// This player is crushed again and again.
+    /// This player takes repeated heavy damage.
     Mark(u8),
-    /// Whoever acts without Mind Sight dies.
+    /// Any player who acts without Mind Sight dies.
     Shame {
-        /// Whether someone has, of late.
+        /// Whether a player has recently triggered the mechanic.
         is_enraged: bool,
     },
-    /// This player's cooldowns are stretched.
+    /// The receiving player's cooldowns are lengthened.
     Lag {
-        /// To this percentage.
+        /// The length of cooldowns, as a percentage of normal.
         stretch: u16,
-        /// An attack before this tick stretches them further.
+        /// Attacking before this tick lengthens the cooldowns further.
         patience: u32,
     },
-    /// While the window is shut, attacks are reflected. The pair is the time until it opens or shuts.
+    /// Attacks are reflected while the window is shut. The pair is the countdown until it next opens or shuts.
     Mirror(Window, (u32, u32)),
-    /// Only one of the foes is real.
+    /// Only one of the enemies is real.
     Illusion {
-        /// While it is, nothing can be hit.
+        /// Whether the copies are being shuffled. Nothing can be hit meanwhile.
         is_shuffling: bool,
     },
-    /// While the window is shut, attacks and heals go to the wrong side. The pair is as for `Mirror`.
+    /// Attacks and heals go to the wrong side while the window is shut. The pair is as for `Mirror`.
     Strings(Window, (u32, u32)),
-    /// The boss heals at the end of `span`, or is broken until then.
+    /// The boss heals at the end of `span`, unless burst damage breaks it first.
     Regrowth {
-        /// Which.
+        /// Whether the boss is broken. If so, it stays broken until the end of `span`.
         is_broken: bool,
-        /// See above.
+        /// The start and end ticks of the countdown to the heal, or of the break.
         span: (u32, u32),
-        /// How much of the damage that breaks it has been dealt, in percent.
+        /// The damage dealt so far, as a percentage of the amount that breaks the boss.
         burst: u8,
     },
 }
 
-/// A battle at one tick, as one player sees it. Each is whole, so none needs the one before.
+/// A battle's state at one tick, for one player. It is complete, not a delta.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BattleState {
-    /// Ticks since it began.
+    /// Ticks since the battle began.
     pub tick: u32,
-    /// How far it has got.
+    /// The current stage.
     pub stage: BattleStage,
-    /// By [`BattleCard::players`].
+    /// The players' states, in the order of [`BattleCard::players`].
     pub players: List<Fighters>,
-    /// By [`BattleCard::foes`].
+    /// The enemies' states, in the order of [`BattleCard::enemies`].
     pub foes: List<FoeState>,
-    /// A place in [`BattleCard::riddles`], and how that stands.
+    /// The active boss mechanic: its index in [`BattleCard::mechanics`], and its state.
     pub tell: Option<(u8, Tell)>,
-    /// For each [`Cooldown`]: when it ends, and how long the next would be.
+    /// For each [`Cooldown`]: the tick on which it ends, and the length of the next one in ticks.
     pub cooldowns: [(u32, u16); 4],
-    /// How many ticks defending lasts.
+    /// The duration of Defend, in ticks.
     pub guard_ticks: u8,
-    /// By [`BattleCard::supplies`].
+    /// The remaining count of each supply, in the order of [`BattleCard::supplies`].
     pub supplies: List<u16>,
 }
 
-/// Someone in a battle.
+/// The animal or enemy that an event affects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Target {
-    /// A player, and one of their animals.
+    /// An animal: its player's index, then its own.
     Animal(u8, u8),
-    /// A foe.
+    /// An enemy, by index.
     Foe(u8),
 }
 
-/// How a blow landed.
+/// The kind of a hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Impact {
-    /// As usual.
+    /// An ordinary hit.
     Plain,
-    /// Twice as hard, or more.
+    /// A hit for double damage or more.
     Critical,
-    /// On a guard or a barrier.
+    /// A hit reduced by a guard or a barrier.
     Guarded,
-    /// As the price of ignoring a riddle.
+    /// The penalty for ignoring a boss mechanic.
     Punishing,
 }
 
-/// A moment of a battle.
+/// An event in a battle, for the client to animate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Happening {
-    /// This player has acted. A client shows its own player's acts when they are pressed.
+    /// This player performed an action. A client shows its own player's actions earlier, when the button is pressed.
     Acted(u8, Act),
-    /// Health was lost.
+    /// The target lost this much health.
     Hurt(Target, u32, Impact),
-    /// Health was regained.
+    /// The target regained this much health.
     Healed(Target, u32),
-    /// An animal is back on its feet.
+    /// An animal was revived.
     Raised(Target),
 }

@@ -1,4 +1,4 @@
-//! A stream of single bits and Exp-Golomb numbers, in which small numbers are short.
+//! A bit stream of single bits and Exp-Golomb numbers, in which small numbers take few bits.
 
 use crate::codec::Malformed;
 
@@ -17,7 +17,7 @@ impl BitWriter {
         self.push(bit.into(), 1);
     }
 
-    /// 0 takes one bit, 1 and 2 take three, 3 to 6 take five.
+    /// Writes an Exp-Golomb number: 0 takes one bit, 1 and 2 take three, 3 to 6 take five.
     pub fn number(&mut self, number: u32) {
         let code = u64::from(number) + 1;
         let zeros = code.ilog2() as usize;
@@ -25,7 +25,8 @@ impl BitWriter {
         self.push(code.reverse_bits() >> code.leading_zeros(), zeros + 1);
     }
 
-    /// The lowest of `count` bits goes first. The bytes always reach past the last bit, so that a word fits.
+    /// Appends `count` bits, lowest first. The buffer is kept longer than the data, so that a whole `u64` can be
+    /// stored.
     fn push(&mut self, bits: u64, count: usize) {
         let start = self.length / 8;
         if self.bytes.len() < start + 8 {
@@ -42,12 +43,12 @@ impl BitWriter {
     }
 }
 
-/// Folds the negative numbers in between the others.
+/// Zigzag-encodes a signed number: 0, -1, 1, -2 become 0, 1, 2, 3.
 pub(crate) fn zigzag(number: i32) -> u32 {
     (number << 1 ^ number >> 31) as u32
 }
 
-/// How many bits [`BitWriter::number`] takes.
+/// Returns the number of bits that [`BitWriter::write_number`] writes.
 pub(crate) fn width(number: u32) -> usize {
     2 * (u64::from(number) + 1).ilog2() as usize + 1
 }

@@ -1,4 +1,4 @@
-//! A match of Candy Cannon Survival, as one player sees it. Moments are given as ticks, of which there are 30 a second.
+//! Candy Cannon Survival's state, snapshots and events, for one player. Times are ticks, at 30 per second.
 
 use std::sync::Arc;
 
@@ -7,120 +7,120 @@ use serde::{Deserialize, Serialize};
 use crate::grid::{Cell, Cells, Pace, Runner};
 use crate::list::List;
 
-/// What stays the same throughout a match.
+/// The fixed data of a match.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CandyCard {
     /// Each player's name and art.
     pub players: Vec<(String, String)>,
-    /// This player's place among them.
+    /// The receiving player's index in `players`.
     pub me: u8,
-    /// When play starts, and when it ends.
+    /// The ticks on which play starts and ends.
     pub span: (u32, u32),
-    /// The names of its equal parts.
+    /// The names of the match's phases, which are of equal length.
     pub phases: Vec<String>,
-    /// For the step.
+    /// The constants of the movement step.
     pub pace: Pace,
-    /// The ticks that the smack bar takes to fill.
+    /// The time that the smack bar takes to fill.
     pub refill: u32,
-    /// The ticks from a shot's warning to its landing.
+    /// The time from a shot's telegraph to its landing.
     pub flight: u32,
-    /// What plays.
+    /// The music track's name.
     pub music: String,
 }
 
-/// One player.
+/// One player's public state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Contestant {
-    /// Where they are.
+    /// The player's movement state.
     pub runner: Runner,
-    /// Their points.
+    /// The player's points.
     pub score: u32,
-    /// From 1. No two share one.
+    /// The player's ranking, from 1. There are no ties.
     pub place: u8,
-    /// Whether they will smack whoever comes beside them.
+    /// Whether the player's smack is charged, and will hit anyone who becomes adjacent.
     pub is_charged: bool,
-    /// Whether they have left, and are no longer on the grid.
+    /// Whether the player has left the match, and is no longer on the grid.
     pub is_out: bool,
 }
 
-/// Candy on its way.
+/// A cannon shot in flight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Shot {
-    /// The top left of what it covers.
+    /// The top-left cell of the area that it will cover.
     pub corner: Cell,
-    /// Columns and rows.
+    /// The area's size, in columns and rows.
     pub size: (i8, i8),
-    /// When.
+    /// The tick on which the shot lands.
     pub lands: u32,
 }
 
 impl Shot {
-    /// What it covers.
+    /// Returns the cells that the shot will cover.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         (0..self.size.1).flat_map(move |down| (0..self.size.0).map(move |across| self.corner.offset(across, down)))
     }
 }
 
-/// What only its player is told.
+/// The state that is sent only to the player who owns it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hand {
-    /// The colours to collect, by rows.
+    /// The 3×3 pattern of colours to collect, row by row.
     pub pattern: [u8; 9],
-    /// A bit for each of those that has been.
+    /// A bit mask of the pattern's slots that are filled.
     pub filled: u16,
-    /// When the smack bar is full.
+    /// The tick on which the smack bar is full.
     pub smack: u32,
-    /// When a trap lets go.
+    /// The tick on which a trapped player is released.
     pub free: u32,
 }
 
 impl Hand {
-    /// The first place in the pattern that a tile of this colour would fill.
+    /// Returns the first empty slot of the pattern that has this colour.
     pub fn fit(&self, colour: u8) -> Option<usize> {
         (0..self.pattern.len()).find(|&place| self.pattern[place] == colour && self.filled >> place & 1 == 0)
     }
 }
 
-/// What changes from tick to tick.
+/// The part of a match's state that changes every tick.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CandyState {
-    /// Ticks since the match was called.
+    /// Ticks since the match was created, including the countdown.
     pub tick: u32,
-    /// By [`CandyCard::players`].
+    /// The players' states, in the order of [`CandyCard::players`].
     pub players: List<Contestant>,
-    /// Those whose warnings show.
+    /// The shots that are telegraphed.
     pub shots: List<Shot>,
-    /// This player's.
+    /// The receiving player's private state.
     pub hand: Hand,
 }
 
-/// One player's window on a match after one tick.
+/// One player's view of a match after one tick.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CandyView {
-    /// What does not change.
+    /// The match's fixed data.
     pub card: Arc<CandyCard>,
-    /// The candy.
+    /// The cells that are covered in sticky candy.
     pub sticky: Cells,
-    /// The tiles to collect, each with its colour, from 0 to 3.
+    /// The collectable tiles, each with its colour, from 0 to 3.
     pub sweets: List<(Cell, u8)>,
-    /// The rest.
+    /// The state that changes every tick.
     pub state: CandyState,
 }
 
 impl CandyView {
-    /// The cells of the other players.
+    /// Returns the cells that the other players occupy.
     pub fn occupied(&self) -> Cells {
         let others = (0..=u8::MAX).zip(&self.state.players).filter(|(place, it)| *place != self.card.me && !it.is_out);
         others.map(|(_, other)| other.runner.cell).collect()
     }
 
-    /// This player.
+    /// Returns the receiving player's state.
     pub fn me(&self) -> Option<&Contestant> {
         self.state.players.get(usize::from(self.card.me))
     }
 }
 
-/// A [`CandyView`], less the parts that are as they were.
+/// A [`CandyView`] without the parts that have not changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CandySnapshot {
     card: Option<CandyCard>,
@@ -130,7 +130,7 @@ pub struct CandySnapshot {
 }
 
 impl CandySnapshot {
-    /// For a player who was last sent `before`.
+    /// Encodes `view` for a player who was last sent `before`.
     pub fn new(before: Option<&CandyView>, view: &CandyView) -> Self {
         Self {
             card: before.is_none().then(|| (*view.card).clone()),
@@ -140,7 +140,7 @@ impl CandySnapshot {
         }
     }
 
-    /// `None` if it needs a view `before` it, and there is none.
+    /// Rebuilds the view. Returns `None` if the snapshot needs a previous view and `before` is `None`.
     pub fn apply(self, before: Option<&CandyView>) -> Option<CandyView> {
         Some(CandyView {
             card: self.card.map(Arc::new).or_else(|| before.map(|it| it.card.clone()))?,
@@ -151,17 +151,17 @@ impl CandySnapshot {
     }
 }
 
-/// A moment of a match. A number is a player.
+/// An event in a match, for the client to animate. Each `u8` is a player's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Mishap {
-    /// Took a tile.
+    /// A player collected a tile.
     Collected(u8),
-    /// Finished a pattern, for this many points.
+    /// A player finished a pattern, for this many points.
     Finished(u8, u16),
-    /// A shot has landed.
+    /// A shot landed.
     Landed(Shot),
-    /// The first has hit the second, who stood here.
+    /// The first player smacked the second, who was on this cell.
     Smacked(u8, u8, Cell),
-    /// Both smacked at once.
+    /// Two players smacked each other at the same time.
     Clashed(u8, u8),
 }

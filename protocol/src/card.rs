@@ -1,16 +1,17 @@
-//! Characters, items and portals, worded by the server and ready to show. A client needs no content to draw them.
+//! Cards: display-ready descriptions of characters, items and portals. The server writes their text, so a client needs
+//! no content tables.
 
 use serde::{Deserialize, Serialize};
 
-/// One item, for as long as the server's database lasts.
+/// An item's id, unique for the lifetime of the server's database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ItemId(pub i64);
 
-/// One character.
+/// A character's id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CharacterId(pub i64);
 
-/// Where an item is worn.
+/// An equipment slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "the names say it all")]
@@ -24,11 +25,11 @@ pub enum Slot {
 }
 
 impl Slot {
-    /// Every slot, in the order shown.
+    /// Every slot, in display order.
     pub const ALL: [Self; 6] = [Self::Weapon, Self::Offhand, Self::Head, Self::Body, Self::Boots, Self::Charm];
 }
 
-/// How rare an item is.
+/// An item's rarity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "the names say it all")]
@@ -44,32 +45,32 @@ impl Rarity {
     /// Every rarity, commonest first.
     pub const ALL: [Self; 5] = [Self::Common, Self::Uncommon, Self::Rare, Self::Epic, Self::Legendary];
 
-    /// As shown.
+    /// Returns the display name.
     pub fn name(self) -> &'static str {
         ["Common", "Uncommon", "Rare", "Epic", "Legendary"][self as usize]
     }
 }
 
-/// Something that is counted instead of held as an item.
+/// A resource that is stored as a count, not as items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Currency {
-    /// Coin, in the purse.
+    /// The main currency, as carried in the purse.
     Crux,
-    /// Pays for portals and the forge.
+    /// The currency that pays for portals and the forge.
     Aether,
-    /// Opens the strongest portal.
+    /// An Aether Core, which opens the strongest portal.
     Core,
-    /// On the belt.
+    /// A potion on the belt.
     Potion,
-    /// Crux in the bank, which a death does not touch.
+    /// Banked Crux, which is not lost on death.
     Bank,
-    /// The Tower's coin.
+    /// The Tower's currency.
     Token,
 }
 
 impl Currency {
-    /// As shown.
+    /// Returns the display name.
     pub fn name(self) -> &'static str {
         ["Crux", "Aether", "Aether Core", "Potion", "Banked Crux", "Tower Token"][self as usize]
     }
@@ -78,31 +79,31 @@ impl Currency {
 /// An amount of one currency.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Price {
-    /// Of what.
+    /// The currency.
     pub currency: Currency,
-    /// How much.
+    /// The amount.
     pub amount: u32,
 }
 
-/// One figure of an item or a hero. Lines with the same label can be compared, and more is better.
+/// One stat of an item or a hero. Lines with the same label are comparable, and higher is better.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct StatLine {
-    /// Its art.
+    /// The icon's art name.
     pub icon: String,
-    /// Such as "ATK".
+    /// The stat's label, such as "ATK".
     pub label: String,
-    /// The figure.
+    /// The stat's value.
     pub value: i32,
-    /// Written after the figure, such as "%".
+    /// The suffix after the value, such as "%".
     pub unit: String,
 }
 
-/// What a compactor pays.
+/// The amount that a compactor pays for an item.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Worth {
-    /// To the purse.
+    /// The Crux paid into the purse.
     pub crux: u32,
-    /// Only good items yield any.
+    /// The Aether paid. Only good items yield any.
     pub aether: u32,
 }
 
@@ -115,147 +116,148 @@ impl std::iter::Sum for Worth {
     }
 }
 
-/// An item.
+/// An item, ready to display.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ItemCard {
-    /// Which one.
+    /// The item's id.
     pub id: ItemId,
-    /// With its affixes.
+    /// The display name, including affixes.
     pub name: String,
-    /// Its art.
+    /// The icon's art name.
     pub icon: String,
-    /// Where it is worn.
+    /// The equipment slot.
     pub slot: Slot,
-    /// How rare it is.
+    /// The item's rarity.
     pub rarity: Rarity,
-    /// Everything that it does.
+    /// All of the item's stats.
     pub stats: Vec<StatLine>,
-    /// One entry for each augment slot, with what is in it.
+    /// The contents of each augment slot.
     pub augments: Vec<Option<String>>,
-    /// What makes a unique item so; empty for any other.
+    /// The description of a unique item's special property. Empty for other items.
     pub note: String,
-    /// At the town's compactor, or in a [`crate::Loadout`] at the dungeon's.
+    /// The price at the Town Compactor; or, for an item in a [`crate::Loadout`], at the Dungeon Compactor.
     pub worth: Worth,
-    /// A rough measure of its strength, for sorting.
+    /// A rough measure of the item's strength, for sorting.
     pub power: u16,
-    /// Whether it belongs to the free kit.
+    /// Whether the item belongs to the free starter kit.
     pub starter: bool,
-    /// Whether its owner has guarded it against being sold or discarded.
+    /// Whether the owner has locked the item against being sold or discarded.
     pub locked: bool,
 }
 
-/// A class that a new character can take.
+/// A class that a new character can choose.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClassCard {
-    /// For [`crate::Request::Create`].
+    /// The class's id, for [`crate::Request::CreateCharacter`].
     pub id: String,
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// How it plays.
+    /// A description of how the class plays.
     pub blurb: String,
-    /// The art of each look.
+    /// The art name of each selectable appearance.
     pub looks: Vec<String>,
 }
 
-/// A gift that a class offers at some level. A character has one of those of each level, and can change it in town.
+/// A perk that a class offers at some level. A character has one of each level's perks, and can change it in town.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PerkCard {
-    /// For [`crate::Request::Learn`].
+    /// The perk's id, for [`crate::Request::LearnPerk`].
     pub id: String,
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// From which level it can be had.
+    /// The character level that unlocks the perk.
     pub level: u8,
-    /// What it adds, in a few words.
+    /// A short summary of the perk's effect.
     pub gives: String,
-    /// What those words mean.
+    /// A longer explanation of the effect.
     pub about: String,
-    /// Whether the character has it.
+    /// Whether the character has chosen this perk.
     pub chosen: bool,
 }
 
-/// A character, as listed.
+/// A character's summary, for lists.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CharacterCard {
-    /// Which one.
+    /// The character's id.
     pub id: CharacterId,
-    /// Unique on its server, whatever the case.
+    /// The character's name, unique on its server (case-insensitively).
     pub name: String,
-    /// The name of its class.
+    /// The display name of the character's class.
     pub class: String,
-    /// Its look.
+    /// The art name of the character's appearance.
     pub art: String,
-    /// From 1.
+    /// The character's level, from 1.
     pub level: u8,
-    /// Whether it is inside a dungeon or the Tower.
+    /// Whether the character is in a dungeon or the Tower.
     pub in_run: bool,
 }
 
-/// What a device can play on a server.
+/// The data for character selection: what a device can play on a server.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lobby {
     /// The characters of every account that the device is logged in to.
     pub characters: Vec<CharacterCard>,
-    /// Whether the device can make another.
+    /// Whether the device may create another character.
     pub has_room: bool,
-    /// Those whose deletion can still be undone, each with the seconds that are left for that.
+    /// The deleted characters that can still be restored, each with the seconds left to do so.
     pub deleted: Vec<(CharacterCard, u32)>,
-    /// A character of an account that has logged this device out, until the device logs in again or makes a character.
+    /// The name of a character whose account has logged this device out. Cleared when the device logs in again or
+    /// creates a character.
     pub logged_out_of: Option<String>,
-    /// What a new character can be.
+    /// The classes available to a new character.
     pub classes: Vec<ClassCard>,
 }
 
-/// Whom a player, or a party, wants to go through a portal with.
+/// How matchmaking fills the remaining seats of a player's or party's run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Escort {
-    /// Nobody: the run starts at once.
+    /// The seats stay empty, and the run starts at once.
     Nobody,
-    /// Bot allies: the run starts at once.
+    /// Bot allies fill the seats, and the run starts at once.
     Bots,
-    /// Whoever else is queueing.
+    /// Other queueing players fill the seats.
     Anyone,
 }
 
-/// A choice of run.
+/// The kind of run that a player queues for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Entry {
-    /// The tier.
+    /// The portal tier's id.
     pub portal: String,
-    /// The type of run, such as `pve`.
+    /// The ruleset's id, such as `pve`.
     pub ruleset: String,
-    /// With whom.
+    /// How the remaining seats are filled.
     pub escort: Escort,
 }
 
-/// One way to take a portal.
+/// One kind of run that a portal offers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EntryCard {
-    /// For [`crate::Request::Enter`].
+    /// The value for [`crate::Request::JoinQueue`].
     pub entry: Entry,
-    /// The type of run, as shown.
+    /// The display name.
     pub name: String,
-    /// What to expect.
+    /// A description of the run.
     pub blurb: String,
-    /// Whether other heroes are out to kill this one.
+    /// Whether the run has hostile heroes (PvP).
     pub rivals: bool,
 }
 
-/// A portal tier.
+/// A portal tier, ready to display.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PortalCard {
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// Its emblem.
+    /// The emblem's art name.
     pub art: String,
-    /// What to expect.
+    /// A description of the tier.
     pub blurb: String,
-    /// `None` when it is free.
+    /// The entry fee. `None` if the portal is free.
     pub cost: Option<Price>,
-    /// Until it closes.
+    /// The time until the portal closes, in minutes.
     pub minutes: u16,
-    /// Why this character cannot enter.
+    /// The reason why this character cannot enter, if any.
     pub barred: Option<String>,
-    /// The ways to take it.
+    /// The kinds of run that the portal offers.
     pub entries: Vec<EntryCard>,
 }

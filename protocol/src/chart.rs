@@ -1,23 +1,23 @@
-//! What a hero sees now, and has seen.
+//! Field of view: which tiles a hero sees now, and which it has explored.
 
 use crate::geometry::{TILE, Tile};
 use crate::terrain::Terrain;
 
-/// In tiles: far enough for the corners of the screen.
+/// The view radius, which is enough to reach the corners of the screen.
 const EYESIGHT: i32 = 13;
 
-/// How well a tile is known.
+/// A tile's visibility to the hero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sight {
     /// Never seen.
     Hidden,
-    /// Seen before.
+    /// Seen before, but not now.
     Remembered,
-    /// In plain view.
+    /// In line of sight.
     Visible,
 }
 
-/// The [`Sight`] of each tile of a [`Terrain`].
+/// The [`Visibility`] of each tile of a [`Terrain`].
 #[derive(Clone, Debug)]
 pub struct Chart {
     width: u8,
@@ -30,12 +30,13 @@ impl Chart {
         Self { width: terrain.size().0, cells: terrain.tiles().map(|_| sight).collect(), eye: None }
     }
 
-    /// How well `tile` is known.
+    /// Returns the visibility of `tile`. Tiles off the map are hidden.
     #[inline]
     pub fn sight(&self, tile: Tile) -> Sight {
         self.index(tile).map_or(Sight::Hidden, |index| self.cells[index])
     }
 
+    /// Recomputes the field of view from `viewpoint`, unless that is unchanged.
     pub(crate) fn look(&mut self, terrain: &Terrain, eye: Tile) {
         match self.eye.replace(eye) {
             Some(before) if before == eye => return,
@@ -51,7 +52,7 @@ impl Chart {
             self.show(floor);
             for wall in floor.around(1).filter(|&tile| is_wall(tile)) {
                 self.show(wall);
-                // A wall to the north shows its face, and its top is one tile further.
+                // A wall to the north is drawn two tiles high (its face, then its top), so reveal both.
                 if wall.y < floor.y && is_wall(wall.offset(0, -1)) {
                     self.show(wall.offset(0, -1));
                 }

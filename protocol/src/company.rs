@@ -1,69 +1,70 @@
-//! What players share outside a world: parties, queues and chat. People are named, since a name is unique on its server.
+//! Social messages: parties, matchmaking queues and chat. Players are identified by name, which is unique on a server.
 
 use serde::{Deserialize, Serialize};
 
 use crate::arena::TentCard;
 use crate::card::{CharacterCard, CharacterId, Entry};
 
-/// The most letters in a line of chat.
+/// The maximum length of a chat message, in characters.
 pub const CHAT_LENGTH: usize = 60;
 
-/// The queue that a player, or someone in their party, is in.
+/// The matchmaking queue that a player, or a member of their party, is in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct QueueCard {
-    /// What it leads to.
+    /// The kind of run that the queue is for.
     pub entry: Entry,
-    /// Whether this player is in it. If not, their party is waiting for them.
+    /// Whether this player has joined the queue. If not, their party is waiting for them.
     pub joined: bool,
-    /// Tells one call from the next. It changes when a member joins a queue in which none of the party is waiting.
+    /// Identifies one prompt to join the party in a queue, so that the client shows it once. It changes when a member
+    /// joins a queue in which no other member is waiting.
     pub call: u32,
-    /// Who waits, and for how many seconds they have.
+    /// The queued players, each with the seconds that they have waited.
     pub waiting: Vec<(CharacterCard, u16)>,
-    /// The most that one run takes.
+    /// The maximum number of players in one run.
     pub seats: u8,
-    /// When it starts with whoever has come, in seconds from now.
+    /// The time until the run starts with the players who have joined.
     pub starts_in: Option<u16>,
-    /// Why it cannot start.
+    /// The reason why the run cannot start, if any.
     pub held: Option<String>,
 }
 
-/// A player's ties to others.
+/// A player's party, invitations, queue and arena lobby.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Company {
-    /// The leader first. Empty for a player who has no party.
+    /// The party's members, leader first. Empty if the player has no party.
     pub party: Vec<CharacterCard>,
-    /// The members who have lost their connection.
+    /// The members who are disconnected.
     pub away: Vec<CharacterId>,
     /// Whether the party has asked to be split among rival teams.
     pub sparring: bool,
-    /// Who has asked this player into a party.
+    /// The players who have invited this one to a party.
     pub invitations: Vec<CharacterCard>,
-    /// The queue.
+    /// The queue that this player or their party is in.
     pub queue: Option<QueueCard>,
     /// The arena lobby that this player is in.
     pub tent: Option<TentCard>,
 }
 
-/// A change to a party.
+/// A client's action on a party.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PartyOrder {
-    /// Asks someone in.
+    /// Invites the named player.
     Invite(String),
-    /// Joins the party of someone who has asked.
+    /// Accepts the named player's invitation.
     Accept(String),
-    /// Turns them down.
+    /// Declines the named player's invitation.
     Decline(String),
-    /// Leaves.
+    /// Leaves the party.
     Leave,
-    /// The leader puts someone out.
+    /// Leader only: removes the named member.
     Expel(String),
-    /// The leader sets [`Company::sparring`].
+    /// Leader only: sets [`SocialState::sparring`].
     Spar(bool),
-    /// Tells those of the party who wait at a portal that this player is not coming yet.
+    /// Tells the members who are queueing that this player is not joining them yet.
     DeclineCall,
 }
 
-/// Who hears a line of chat.
+/// A chat channel, which decides who receives a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Channel {
     /// The whole server.
@@ -74,13 +75,13 @@ pub enum Channel {
     Tower,
 }
 
-/// A line of chat.
+/// A chat message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChatLine {
-    /// Where it was said.
+    /// The channel that it was sent on.
     pub channel: Channel,
-    /// By whom.
+    /// The sender's name.
     pub speaker: String,
-    /// Up to [`CHAT_LENGTH`] letters, none of them a control character.
+    /// The text: at most [`MAX_CHAT_CHARS`] characters, with no control characters.
     pub text: String,
 }

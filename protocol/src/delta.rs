@@ -1,4 +1,5 @@
-//! The layout of a snapshot. Whatever changes often is a row of integers, sent as its difference from the last row.
+//! The snapshot format (delta compression). Fast-changing state is a row of integers, sent as the difference from the
+//! previous row.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,10 +14,10 @@ use crate::terrain::TileKind;
 use crate::thing::{Figure, FigureId, Marks, Thing, ThingId};
 use crate::view::{Cue, Find, Loadout, Status, Zone};
 
-/// The difference between two views of a world. An [`crate::Encoder`] makes it and a [`crate::Replica`] applies it.
+/// The delta between two views of a world. An [`crate::Encoder`] creates it and a [`crate::Replica`] applies it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot {
-    /// When set, everything before this snapshot is forgotten.
+    /// Set on the first snapshot of a zone. The client then discards all earlier state.
     pub(crate) arrival: Option<Box<Arrival>>,
     pub(crate) figures: Vec<(FigureId, Figure)>,
     pub(crate) status: Option<Status>,
@@ -24,10 +25,11 @@ pub struct Snapshot {
     pub(crate) team: Option<List<MateStatus>>,
     pub(crate) pile: Option<Vec<Find>>,
     pub(crate) cues: List<Cue>,
-    /// The [`Header`]; runs of tiles; the fate of each known thing in order of id; new things.
+    /// The bit stream: the [`Header`]; changed tiles; each known thing's update or removal, in order of id; new things.
     pub(crate) bits: List<u8>,
 }
 
+/// The data that is sent once, when a hero enters a zone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Arrival {
     pub zone: Zone,
@@ -42,10 +44,11 @@ impl Arrival {
     }
 }
 
+/// The start of each snapshot's bit stream: the tick, the input acknowledgement and the hero's movement state.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Header {
     pub tick: u32,
-    /// The number of the last input that was played.
+    /// The sequence number of the last input that the server applied.
     pub answered: Option<u16>,
     pub body: Body,
 }
@@ -70,7 +73,7 @@ impl Header {
         Ok(Self { tick: tick as u32, answered: u16::try_from(answered).ok(), body })
     }
 
-    /// What a thing that has just come into range is compared with.
+    /// Returns the baseline that a thing new to the client is delta-encoded against.
     pub fn stranger(&self, id: ThingId) -> Thing {
         quantised(Thing { id, position: self.body.position, since: self.tick, ..Thing::default() })
     }
@@ -85,7 +88,7 @@ impl Header {
     }
 }
 
-/// A thing as the client will have it.
+/// Returns the thing as the client will decode it, with its position rounded down to a pixel.
 pub(crate) fn quantised(thing: Thing) -> Thing {
     Thing { position: thing.position.to_pixel(), ..thing }
 }
@@ -94,7 +97,7 @@ pub(crate) fn write_thing(thing: &Thing, before: &Thing, bits: &mut BitWriter) {
     if thing == before { bits.number(0) } else { write_row(thing_row(thing), thing_row(before), bits) }
 }
 
-/// How many bits [`write_thing`] takes.
+/// Returns the number of bits that [`write_thing`] writes.
 pub(crate) fn thing_width(thing: &Thing, before: &Thing) -> usize {
     if thing == before { width(0) } else { numbers(thing_row(thing), thing_row(before)).map(width).sum() }
 }
@@ -123,7 +126,8 @@ fn write_row<const N: usize>(row: [i32; N], before: [i32; N], bits: &mut BitWrit
     numbers(row, before).for_each(|number| bits.number(number));
 }
 
-/// A count of columns, and the change in each. Rows put their busiest first, so that the unchanged tail can be left off.
+/// Returns the numbers that encode a row: a column count, then each column's zigzag delta. Rows put their most volatile
+/// columns first, so that the unchanged tail can be omitted.
 fn numbers<const N: usize>(row: [i32; N], before: [i32; N]) -> impl Iterator<Item = u32> {
     let columns = (0..N).rfind(|&column| row[column] != before[column]).map_or(0, |last| last + 1);
     let changes = (0..columns).map(move |column| zigzag(row[column].wrapping_sub(before[column])));
@@ -133,7 +137,7 @@ fn numbers<const N: usize>(row: [i32; N], before: [i32; N]) -> impl Iterator<Ite
 fn read_row<const N: usize>(mut row: [i32; N], bits: &mut BitReader) -> Result<[i32; N], Malformed> {
     for column in 0..bits.number()? {
         let change = bits.signed()?;
-        // A later release may add columns.
+        // Skip unknown columns, which a later release may add.
         if let Some(value) = row.get_mut(column as usize) {
             *value = value.wrapping_add(change);
         }

@@ -1,4 +1,4 @@
-//! Finding servers: one UDP query to a server's port, and an answer that is never longer, so that it amplifies nothing.
+//! LAN server discovery over UDP. An answer is never longer than its query, which prevents traffic amplification.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,34 +8,34 @@ const ASKING: &[u8] = b"BLKT?";
 const ANSWERING: &[u8] = b"BLKT!";
 const QUERY_LENGTH: usize = 128;
 
-/// What a server says of itself. It serves TCP on the address and port that the answer came from.
+/// A server's answer to a discovery query. The server accepts TCP on the address and port that the answer came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Beacon {
-    /// As shown.
+    /// The server's display name.
     pub name: String,
-    /// How many are playing.
+    /// The number of players online.
     pub players: u16,
 }
 
 impl Beacon {
-    /// The most letters of a name that are sent.
+    /// The maximum length of the name, in characters. A longer one is truncated.
     pub const NAME_LENGTH: usize = 24;
 
-    /// The datagram that asks.
+    /// Returns the query datagram.
     pub fn query() -> Vec<u8> {
         let mut query = ASKING.to_vec();
         query.resize(QUERY_LENGTH, 0);
         query
     }
 
-    /// The datagram to send back, if `datagram` is a query.
+    /// Returns the datagram to send back, if `datagram` is a valid query.
     pub fn answer(&self, datagram: &[u8]) -> Option<Vec<u8>> {
         let mut answer = ANSWERING.to_vec();
         encode(&self.tidied(), &mut answer);
         (datagram.starts_with(ASKING) && answer.len() <= datagram.len()).then_some(answer)
     }
 
-    /// The beacon in `datagram`, if it is an answer.
+    /// Parses `datagram`, if it is a valid answer.
     pub fn read(datagram: &[u8]) -> Option<Self> {
         decode::<Self>(datagram.strip_prefix(ANSWERING)?).ok().map(|beacon| beacon.tidied())
     }

@@ -1,4 +1,4 @@
-//! The server's record of what one client knows, and the snapshots that bring it up to date.
+//! The server's snapshot encoder: tracks what one client has, and sends deltas within a bandwidth budget.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,45 +13,49 @@ use crate::terrain::Terrain;
 use crate::thing::{FigureId, Role, Thing, ThingId};
 use crate::view::{Cue, Find, Loadout, SIGHT_RANGE, Status, View, Zone};
 
-/// The bytes that a snapshot may take on average, before its framing. Things get what the rest leaves, the nearest
-/// first, and the others wait their turn.
+/// The average size of a snapshot before framing, in bytes. Things get what the other data leaves, nearest first.
+/// Things that do not fit are deferred to a later snapshot.
 const ALLOWANCE: i32 = 165;
-/// What things get however much else there is, so that a fight stays in step while gear or a new room is sent.
+/// The minimum budget for things, in bytes, so that combat stays current while a loadout or a new room is sent.
 const LEAST_FOR_THINGS: i32 = 48;
-/// The most that is carried from one snapshot to the next, as savings or as debt.
+/// The maximum unused budget carried to the next snapshot, in bytes.
 const MOST_SAVED: i32 = 30;
+/// The maximum overspend carried to the next snapshot, in bytes.
 const MOST_OWED: i32 = 4 * ALLOWANCE;
-/// A threat that the client lacks ranks as if it had already waited this many snapshots. A warning may last only six.
+/// A threat that is new to the client is prioritised as if it had waited this many snapshots. A telegraph may last only
+/// six.
 const NEW_THREAT_PRIORITY: i32 = 14;
 
-/// Turns the views of one player into snapshots. Each must reach the client, in order.
+/// Encodes one player's views as snapshots. Every snapshot must reach the client, in order.
 #[derive(Default)]
 pub struct Encoder {
     known: Option<Known>,
-    /// In bytes.
+    /// The budget carried over from the last snapshot, in bytes. Negative after an overspend.
     savings: i32,
 }
 
+/// The encoder's copy of what the client has been sent.
 struct Known {
     zone: Arc<Zone>,
     header: Header,
     terrain: Terrain,
-    /// The map and the hero's tile when tiles were last sent. Until either changes, there are none to send.
+    /// The terrain and the hero's tile when tiles were last sent. No tiles need sending until either changes.
     surveyed: Option<(Arc<Terrain>, Tile)>,
     figures: BTreeSet<FigureId>,
     status: Option<Status>,
     loadout: Option<Arc<Loadout>>,
     team: Option<Vec<MateStatus>>,
     pile: Option<Vec<Find>>,
-    /// In order of id, each with the number of snapshots that have passed it over.
+    /// The client's things in order of id, each with the number of snapshots that have deferred its update.
     things: Vec<(Thing, u8)>,
-    /// The things in view that the client lacks, each with the number of snapshots that have passed it over.
+    /// The things in view that the client lacks, each with the number of snapshots that have deferred it.
     unsent: BTreeMap<ThingId, u8>,
 }
 
 impl Encoder {
-    /// The snapshot that takes the client from the last view to this one. A view whose zone is not the very same
-    /// `Arc` as before starts afresh. `answered` is the number of the last input played.
+    /// Returns the snapshot that updates the client from the previous view to `view`. If the view's zone is a different
+    /// `Arc` from last time, the encoder starts again with a full snapshot. `acked_input` is the sequence number of the
+    /// last input applied.
     pub fn encode(&mut self, view: &View, answered: Option<u16>, cues: Vec<Cue>) -> Snapshot {
         self.known.take_if(|known| !Arc::ptr_eq(&known.zone, &view.zone));
         let arriving = self.known.is_none();
@@ -89,6 +93,7 @@ impl Encoder {
     }
 }
 
+/// Returns `now` and records it in `known`, if the two differ.
 fn news<'a, T: Clone + Eq>(known: &mut Option<T>, now: &'a T) -> Option<&'a T> {
     (known.as_ref() != Some(now)).then(|| {
         *known = Some(now.clone());
@@ -113,7 +118,8 @@ fn is_fogged(view: &View, tile: Tile) -> bool {
     view.has_fog_of_war && !view.terrain.in_sight_or_earshot(view.body.position.tile(), tile)
 }
 
-/// Whether the client keeps a thing that is missing from the view, not knowing what has become of it.
+/// Returns whether the client should keep a thing that is missing from the view: a stationary thing, in range but in
+/// the fog of war.
 fn is_remembered(thing: &Thing, view: &View) -> bool {
     let role = &view.figures[usize::from(thing.figure.0)].role;
     !matches!(role, Role::Hero | Role::Foe { .. } | Role::Missile | Role::Warning { .. } | Role::Effect)
@@ -139,7 +145,8 @@ impl Known {
         }
     }
 
-    /// Each tile is the gap since the last one sent, and its code if that differs from the last one's.
+    /// Writes the tiles that the client lacks: a count, then for each the index gap from the previous tile, and its
+    /// code if that differs from the previous tile's.
     fn write_tiles(&mut self, view: &View, arriving: bool, bits: &mut BitWriter) {
         let here = view.body.position.tile();
         let surveyed = self.surveyed.replace((view.terrain.clone(), here));
@@ -175,7 +182,8 @@ impl Known {
         }
     }
 
-    /// Returns the figures of the things that are new or have changed theirs, in order of the things' ids.
+    /// Writes updated, removed and new things within `budget` bits. Returns the archetypes of the things that are new
+    /// or have changed archetype, in order of thing id.
     fn write_things(&mut self, view: &View, budget: usize, bits: &mut BitWriter) -> Vec<FigureId> {
         let mut present = self.compare(view);
         self.choose(&mut present, view, budget);
@@ -203,7 +211,7 @@ impl Known {
         present.iter().filter(is_unmet).map(|it| it.thing.figure).collect()
     }
 
-    /// In order of id.
+    /// Pairs each thing in view with the client's copy, in order of id.
     fn compare(&self, view: &View) -> Vec<Change> {
         let mut things: Vec<Thing> = view.things.iter().copied().map(quantised).collect();
         things.sort_unstable_by_key(|thing| thing.id);
@@ -226,7 +234,8 @@ impl Known {
         things.into_iter().map(change).collect()
     }
 
-    /// Passes over what does not fit the budget. Waiting makes a thing count as nearer, so that none starves.
+    /// Defers the updates that do not fit in `budget` bits. Priority is distance divided by waiting time, so no thing
+    /// starves.
     fn choose(&self, present: &mut [Change], view: &View, budget: usize) {
         if present.iter().map(|change| change.width).sum::<usize>() <= budget {
             return;
@@ -236,7 +245,7 @@ impl Known {
             let role = &view.figures[usize::from(change.thing.figure.0)].role;
             let is_a_threat = matches!(role, Role::Warning { .. } | Role::Missile | Role::Foe { .. } | Role::Hero);
             let waited = i32::from(change.waited);
-            // A missing thing is worse than a stale one, so it ages faster.
+            // A missing thing is worse than a stale one, so its priority grows faster.
             let urgency = match change.known {
                 Some(_) => 1 + waited,
                 None if is_a_threat => (1 + waited + NEW_THREAT_PRIORITY).pow(2),
@@ -252,19 +261,19 @@ impl Known {
     }
 }
 
-/// A thing in view, beside what the client has of it.
+/// A candidate update: a thing in view, and the client's copy of it.
 struct Change {
     thing: Thing,
     known: Option<Thing>,
-    /// How many snapshots have passed it over.
+    /// The number of snapshots that have deferred this update.
     waited: u8,
-    /// In bits.
+    /// The update's encoded size.
     width: usize,
     is_chosen: bool,
 }
 
 impl Change {
-    /// What the client has once the snapshot is there.
+    /// Returns the client's copy after this snapshot, and the number of snapshots that have deferred its update.
     fn outcome(&self) -> Option<(Thing, u8)> {
         match self.known {
             _ if self.is_chosen => Some((self.thing, 0)),
@@ -303,7 +312,7 @@ pub(crate) mod tests {
         Thing { id: ThingId(id), position: Point::new(x * PIXEL, y * PIXEL), ..Thing::default() }
     }
 
-    /// An arrival and a delta that use every variant a snapshot can hold.
+    /// Returns a full snapshot and a delta, which together use every variant that a snapshot can hold.
     pub(crate) fn two_snapshots() -> [Snapshot; 2] {
         let warning = |shape| Role::Warning { shape, ticks: 15 };
         let roles = [
@@ -432,7 +441,8 @@ pub(crate) mod tests {
         assert!(replica.things().iter().all(|thing| thing.position.y > 40 * PIXEL), "a far thing starved");
     }
 
-    /// How many snapshots a new thing 12 tiles away waits, while nearer things change by more than the budget.
+    /// Returns how many snapshots a new thing 12 tiles away is deferred, while updates to nearer things exceed the
+    /// budget.
     fn wait_in_a_full_fight(role: Role) -> Option<usize> {
         let mut view = view(hall());
         view.figures = Arc::new([Role::Pickup, role].map(|role| Arc::new(Figure::new("a", role))).into());

@@ -1,43 +1,44 @@
-//! How a match's seed is drawn, so that a player can check that the server did not choose it. `docs/arena.md` says
-//! what that proves.
+//! Commit-reveal seeding, which lets a player check that the server did not choose a match's seed. `docs/arena.md`
+//! explains what this proves.
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-/// One dungeon run, Tower battle or arena match, for as long as the server's database lasts.
+/// The id of a dungeon run, Tower battle or arena match, unique for the lifetime of the server's database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct RunId(pub i64);
 
-/// What the server binds itself to before any player adds to the seed.
+/// The commit step of commit-reveal: the server sends it before any player contributes to the seed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pledge {
-    /// Which match.
+    /// The match's id.
     pub run: RunId,
-    /// As shown.
+    /// The match's display name.
     pub title: String,
-    /// Everyone in it, by seat.
+    /// The name of every participant, in seat order.
     pub roster: Vec<String>,
-    /// [`Draw::pledge`].
+    /// The commitment, from [`SeedReveal::pledge_hash`].
     pub hash: [u8; 32],
 }
 
-/// All that went into a seed.
+/// The reveal step of commit-reveal: every input to a match's seed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Draw {
-    /// The server's, kept until the match has ended.
+    /// The server's secret, withheld until the match has ended.
     pub secret: [u8; 32],
-    /// By seat. A bot has none, nor has a player who did not answer in time.
+    /// Each seat's contribution. `None` for a bot, or a player who did not answer in time.
     pub values: Vec<Option<[u8; 32]>>,
 }
 
 impl Draw {
-    /// The SHA-256 of `blackthorn pledge`, the secret, and each name followed by a zero byte.
+    /// Returns the SHA-256 of `blackthorn pledge`, the secret, and each name followed by a zero byte.
     pub fn pledge(&self, roster: &[String]) -> [u8; 32] {
         let hash = Sha256::new().chain_update(b"blackthorn pledge").chain_update(self.secret);
         roster.iter().fold(hash, |hash, name| hash.chain_update(name).chain_update([0])).finalize().into()
     }
 
-    /// The SHA-256 of `blackthorn seed`, the secret, and for each seat a one byte and its value, or a zero byte.
+    /// Returns the SHA-256 of `blackthorn seed`, the secret, and for each seat either the byte 1 and its value, or the
+    /// byte 0.
     pub fn seed(&self) -> [u8; 32] {
         let hash = Sha256::new().chain_update(b"blackthorn seed").chain_update(self.secret);
         let add = |hash: Sha256, value: &Option<[u8; 32]>| match value {

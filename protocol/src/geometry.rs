@@ -4,47 +4,47 @@ use std::ops::{Add, AddAssign, Sub};
 
 use serde::{Deserialize, Serialize};
 
-/// The side of a tile, in the units of a [`Point`].
+/// The side of a tile, in world units (the units of a [`Point`]).
 pub const TILE: i32 = 256;
-/// One pixel of the art, in the units of a [`Point`].
+/// One pixel of the art, in world units (the units of a [`Point`]).
 pub const PIXEL: i32 = TILE / 16;
 
-/// A position, or the offset between two.
+/// A position or an offset, in world units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Point {
-    /// Eastwards.
+    /// The coordinate that increases eastwards.
     pub x: i32,
-    /// Southwards.
+    /// The coordinate that increases southwards.
     pub y: i32,
 }
 
 impl Point {
-    /// The point at `x`, `y`.
+    /// Creates a point.
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
     }
 
-    /// The tile that holds this point.
+    /// Returns the tile that contains this point.
     pub fn tile(self) -> Tile {
         Tile::new(self.x.div_euclid(TILE), self.y.div_euclid(TILE))
     }
 
-    /// Rounded down to a whole pixel, as things are on the wire.
+    /// Rounds down to a whole pixel, which is the precision of things in snapshots.
     pub fn to_pixel(self) -> Self {
         Self::new(self.x & -PIXEL, self.y & -PIXEL)
     }
 
-    /// The distance to `other`, rounded down.
+    /// Returns the distance to `other`, rounded down.
     pub fn distance(self, other: Self) -> i32 {
         self.distance_squared(other).isqrt() as i32
     }
 
-    /// Whether `other` is at most `range` away.
+    /// Returns whether `other` is at most `range` away.
     pub fn within(self, other: Self, range: i32) -> bool {
         self.distance_squared(other) <= i64::from(range).pow(2)
     }
 
-    /// The direction in which `other` lies.
+    /// Returns the direction to `other`, or east if the points are equal.
     pub fn angle_to(self, other: Self) -> Angle {
         let Self { x, y } = other - self;
         let (short, long) = (x.abs().min(y.abs()), x.abs().max(y.abs()));
@@ -85,7 +85,7 @@ impl Sub for Point {
     }
 }
 
-/// A cell of the map.
+/// The coordinates of a map tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Tile {
     /// The column.
@@ -95,22 +95,22 @@ pub struct Tile {
 }
 
 impl Tile {
-    /// The tile in column `x` of row `y`.
+    /// Creates the tile in column `x` of row `y`.
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
     }
 
-    /// The middle of the tile.
+    /// Returns the tile's centre, in world units.
     pub fn centre(self) -> Point {
         Point::new(self.x * TILE + TILE / 2, self.y * TILE + TILE / 2)
     }
 
-    /// The tile `dx` to the east and `dy` to the south.
+    /// Returns the tile `dx` to the east and `dy` to the south.
     pub fn offset(self, dx: i32, dy: i32) -> Self {
         Self::new(self.x + dx, self.y + dy)
     }
 
-    /// The square of tiles at most `radius` columns and rows away, row by row.
+    /// Returns the square of tiles at most `radius` columns and rows away, row by row.
     pub fn around(self, radius: i32) -> impl Iterator<Item = Self> {
         (-radius..=radius).flat_map(move |dy| (-radius..=radius).map(move |dx| self.offset(dx, dy)))
     }
@@ -121,27 +121,27 @@ impl Tile {
 pub struct Angle(pub u8);
 
 impl Angle {
-    /// Towards growing X.
+    /// The direction of positive X.
     pub const EAST: Self = Self(0);
-    /// Towards growing Y.
+    /// The direction of positive Y.
     pub const SOUTH: Self = Self(64);
 
-    /// The offset of `length` in this direction.
+    /// Returns the vector of this `length` in this direction.
     pub fn times(self, length: i32) -> Point {
         Point::new(sine(self.0.wrapping_add(64)) * length / SINE_ONE, sine(self.0) * length / SINE_ONE)
     }
 
-    /// This direction, turned clockwise by `steps`.
+    /// Returns this direction rotated clockwise by `steps` 256ths of a turn.
     pub fn turned(self, steps: i32) -> Self {
         Self(self.0.wrapping_add(steps as u8))
     }
 
-    /// The smaller turn between two directions, from 0 to 128.
+    /// Returns the absolute difference between two directions, from 0 to 128.
     pub fn gap(self, other: Self) -> u8 {
         (self.0.wrapping_sub(other.0) as i8).unsigned_abs()
     }
 
-    /// The nearest of the eight directions of a D-pad.
+    /// Returns the nearest of the eight D-pad directions.
     pub fn snapped(self) -> Self {
         Self(self.0.wrapping_add(16) & !31)
     }
@@ -149,7 +149,7 @@ impl Angle {
 
 const SINE_ONE: i32 = 4096;
 
-/// Bhaskara's rational approximation, which is within 0.2 % and needs no table.
+/// Returns the sine, scaled by `SINE_ONE`. Bhaskara's rational approximation is within 0.2 % and needs no table.
 fn sine(angle: u8) -> i32 {
     let half = i32::from(angle & 127);
     let arch = half * (128 - half);
@@ -157,32 +157,32 @@ fn sine(angle: u8) -> i32 {
     if angle < 128 { height } else { -height }
 }
 
-/// The ground that a blow covers, from an origin and in a direction.
+/// An attack's hitbox, relative to an origin and a direction. Lengths are in world units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Shape {
-    /// Everything near the origin.
+    /// A circle around the origin.
     Circle {
-        /// How near.
+        /// The circle's radius.
         radius: i32,
     },
-    /// A slice of a circle.
+    /// A sector of a circle.
     Cone {
-        /// How far it reaches.
+        /// The cone's range.
         radius: i32,
-        /// How far it opens to each side, in the steps of an [`Angle`].
+        /// The half-angle, in the units of an [`Angle`].
         spread: u8,
     },
-    /// A straight strip.
+    /// A rectangle that extends forwards from the origin.
     Lane {
-        /// How far it reaches.
+        /// The lane's range.
         length: i32,
-        /// How far it extends to each side.
+        /// Half of the lane's width.
         radius: i32,
     },
 }
 
 impl Shape {
-    /// Whether the shape, placed at `origin` and pointing along `angle`, comes within `margin` of `point`.
+    /// Returns whether the shape, placed at `origin` and pointing along `angle`, comes within `margin` of `point`.
     pub fn touches(self, origin: Point, angle: Angle, point: Point, margin: i32) -> bool {
         match self {
             Self::Circle { radius } => origin.within(point, radius + margin),

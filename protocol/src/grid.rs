@@ -1,4 +1,4 @@
-//! Candy Cannon's 20×20 cells, sets of them, and the step that both ends run.
+//! Candy Cannon's 20×20 grid: cells, cell sets, and the movement step that the client and server share.
 
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::movement::Controls;
 
-/// A way to step.
+/// A direction of movement on the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Way {
@@ -17,45 +17,45 @@ pub enum Way {
 }
 
 impl Way {
-    /// In the order of their [`Controls`].
+    /// Every direction, in the order of its [`Controls`] bit.
     pub const ALL: [Self; 4] = [Self::North, Self::South, Self::West, Self::East];
 
-    /// The button for it.
+    /// Returns the D-pad button for this direction.
     pub fn control(self) -> Controls {
         Controls(1 << self as u16)
     }
 }
 
-/// A column and a row, from the top left.
+/// A grid cell: its column and row, from the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Cell(pub i8, pub i8);
 
 impl Cell {
-    /// Of the grid, in cells.
+    /// The grid's width and height, in cells.
     pub const SIDE: i8 = 20;
-    /// The middle of the cannon, which fills 3×3.
+    /// The centre of the cannon, which covers 3×3 cells.
     pub const CANNON: Self = Self(9, 9);
 
-    /// Which may be off the grid.
+    /// Returns the cell at this offset, which may be off the grid.
     pub fn offset(self, across: i8, down: i8) -> Self {
         Self(self.0.saturating_add(across), self.1.saturating_add(down))
     }
 
-    /// The next cell that way, which may be off the grid.
+    /// Returns the adjacent cell in this direction, which may be off the grid.
     pub fn towards(self, way: Way) -> Self {
         let (across, down) = [(0, -1), (0, 1), (-1, 0), (1, 0)][way as usize];
         self.offset(across, down)
     }
 }
 
-/// A set of cells: a bit for each, by rows. One that is off the grid is never in it.
+/// A bit set of cells, with one word per row. It never contains a cell that is off the grid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Cells([u32; Cell::SIDE as usize]);
 
 const ROW: u32 = (1 << Cell::SIDE) - 1;
 
 impl Cells {
-    /// Every cell but the cannon's.
+    /// Every cell except the cannon's.
     pub const FLOOR: Self = {
         let (mut rows, Cell(x, y)) = ([ROW; Cell::SIDE as usize], Cell::CANNON);
         let rest = ROW & !(0b111 << (x - 1));
@@ -63,24 +63,24 @@ impl Cells {
         Self(rows)
     };
 
-    /// Whether the cell is in it.
+    /// Returns whether the set contains the cell.
     pub fn has(&self, Cell(x, y): Cell) -> bool {
         (0..Cell::SIDE).contains(&x) && self.0.get(y as usize).is_some_and(|row| row >> x & 1 == 1)
     }
 
-    /// Puts the cell in, or takes it out.
+    /// Inserts or removes the cell.
     pub fn set(&mut self, Cell(x, y): Cell, is_in: bool) {
         if let Some(row) = self.0.get_mut(y as usize).filter(|_| (0..Cell::SIDE).contains(&x)) {
             *row = *row & !(1 << x) | u32::from(is_in) << x;
         }
     }
 
-    /// How many there are.
+    /// Returns the number of cells in the set.
     pub fn count(&self) -> u32 {
         self.0.iter().map(|row| row.count_ones()).sum()
     }
 
-    /// By rows, from the top left.
+    /// Iterates over the cells row by row, from the top left.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         let in_row = |(y, row): (i8, u32)| {
             let rests = std::iter::successors(Some(row & ROW), |&rest| Some(rest & rest.wrapping_sub(1)));
@@ -89,7 +89,7 @@ impl Cells {
         (0..Cell::SIDE).zip(self.0).flat_map(in_row)
     }
 
-    /// These, and all that are one step from them.
+    /// Returns these cells and their orthogonal neighbours.
     pub fn spread(&self) -> Self {
         let row = |y: usize| self.0.get(y).copied().unwrap_or(0);
         Self(std::array::from_fn(|y| (row(y) | row(y) << 1 | row(y) >> 1 | row(y.wrapping_sub(1)) | row(y + 1)) & ROW))
@@ -118,7 +118,7 @@ impl BitAnd for Cells {
     }
 }
 
-/// The rest of the floor.
+/// The complement within `FLOOR`.
 impl Not for Cells {
     type Output = Self;
     fn not(self) -> Self {
@@ -126,36 +126,36 @@ impl Not for Cells {
     }
 }
 
-/// What a player's buttons move. It takes a cell as it sets off for it.
+/// A player's movement state, which the client predicts. A runner occupies a cell as soon as it starts stepping to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Runner {
-    /// Where it is, or is stepping to.
+    /// The cell that the runner is on, or is stepping to.
     pub cell: Cell,
-    /// The way that it last tried to step.
+    /// The direction of the last attempted step.
     pub facing: Way,
-    /// Inputs until it can step again.
+    /// The number of inputs until the runner can step again.
     pub stride: u8,
-    /// Whether it holds a Cleanser.
+    /// Whether the runner holds a Cleanser.
     pub has_cleanser: bool,
-    /// Steps left of one that it has used.
+    /// The steps remaining on an active Cleanser.
     pub cleansing: u8,
-    /// Whether it is stuck in candy.
+    /// Whether the runner is stuck in candy.
     pub is_trapped: bool,
-    /// Whether it is reeling from a smack or a clash.
+    /// Whether the runner is stunned by a smack or a clash.
     pub is_stunned: bool,
 }
 
-/// What the step needs to know of the rules.
+/// The constants of the movement step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pace {
-    /// Ticks a step.
+    /// The duration of one step.
     pub stride: u8,
-    /// Steps a Cleanser.
+    /// The number of steps that a Cleanser lasts.
     pub cleanses: u8,
 }
 
 impl Runner {
-    /// One input: [`Controls::DODGE`] uses the Cleanser, and a direction steps. Returns whether it has set off.
+    /// Applies one input: [`Controls::DODGE`] uses the Cleanser, and a direction steps. Returns whether a step started.
     pub fn step(&mut self, controls: Controls, pace: Pace, sticky: &mut Cells, occupied: &Cells) -> bool {
         self.stride = self.stride.saturating_sub(1);
         if controls.has(Controls::DODGE) && self.has_cleanser && !self.is_stunned {
@@ -174,7 +174,7 @@ impl Runner {
         true
     }
 
-    /// Whether the next cell that way is open to it.
+    /// Returns whether the runner can enter the adjacent cell in this direction.
     pub fn can_step(&self, way: Way, sticky: &Cells, occupied: &Cells) -> bool {
         let next = self.cell.towards(way);
         Cells::FLOOR.has(next) && !occupied.has(next) && (self.cleansing > 0 || !sticky.has(next))

@@ -1,4 +1,4 @@
-//! The keys by which servers and devices know each other.
+//! The X25519 keys that authenticate servers and devices.
 
 use std::fmt;
 
@@ -7,16 +7,16 @@ use sha2::{Digest, Sha256};
 use snow::params::DHChoice;
 use snow::resolvers::{CryptoResolver, DefaultResolver};
 
-/// An X25519 secret. A device's is its login, and a server's is its identity. Serialised as hex.
+/// An X25519 secret key: a device's login, or a server's identity. Serialised as hex.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SecretKey(#[serde(with = "hex")] pub [u8; 32]);
 
 impl SecretKey {
-    /// The login to a world inside the player's own process. It is no secret, so it cannot be lost, and a server
-    /// refuses it over a network.
+    /// The device key for the offline, in-process server. It is a public constant, so it cannot be lost. Servers refuse
+    /// it over a network.
     pub const LOCAL: Self = Self([0x42; 32]);
 
-    /// The half that the other end learns.
+    /// Returns the matching public key.
     pub fn public(&self) -> PublicKey {
         let mut curve = DefaultResolver.resolve_dh(&DHChoice::Curve25519).expect("snow is built with Curve25519");
         curve.set(&self.0);

@@ -1,8 +1,8 @@
-//! What both ends of a Blackthorn connection share. Nothing here does I/O or reads a clock.
+//! The network protocol that Blackthorn's client and server share. This crate does no I/O and reads no clock.
 //!
-//! A client feeds the bytes of its socket to a [`ClientLink`] and gets [`ServerMessage`]s back. It applies each
-//! [`Snapshot`] to a [`Replica`], and moves its own hero ahead of the server with a [`Predictor`].
-//! A server does the same through a [`ServerLink`], and turns each [`View`] into a snapshot with an [`Encoder`].
+//! A client feeds its socket's bytes to a [`ClientLink`] and gets [`ServerMessage`]s back. It applies each [`Snapshot`]
+//! to a [`Replica`], and predicts its own hero's movement with a [`Predictor`]. A server uses a [`ServerLink`], and
+//! delta-encodes each [`View`] into a snapshot with an [`Encoder`].
 
 #![warn(missing_docs)]
 

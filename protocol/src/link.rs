@@ -1,4 +1,4 @@
-//! One end of a connection, without the socket: frames, the version greeting and encryption.
+//! One end of a connection, without the socket: framing, version negotiation and Noise encryption.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -12,34 +12,34 @@ use crate::key::{PublicKey, SecretKey};
 use crate::message::{ClientMessage, ServerMessage};
 use crate::rebuff::Rebuff;
 
-/// The TCP port of a server that was given no other.
+/// The server's default TCP port.
 pub const DEFAULT_PORT: u16 = 7420;
 
 const NOISE: &str = "Noise_XX_25519_ChaChaPoly_SHA256";
 const LONGEST_HANDSHAKE: usize = 96;
 const TAG_LENGTH: usize = 16;
-/// The longest frame that a client may send. The longest that it needs, selling a whole stash, is under half of this.
+/// The maximum size of a client's frame. The largest real message, selling a whole stash, is under half of this.
 const LONGEST_FROM_A_CLIENT: usize = 2048;
-/// The plain bytes in a full frame. A full frame means that the message goes on in the next one.
+/// The plaintext size of a full frame. A full frame means that the message continues in the next one.
 const FULL_FRAME: usize = u16::MAX as usize - TAG_LENGTH;
-/// The longest message that a server may send, in bytes. The limits on content keep every message well under it.
+/// The maximum size of a server's message. The limits on content keep every message well under it.
 const LONGEST_FROM_A_SERVER: usize = 8 << 20;
-/// What each buffer keeps of the room that a long message made it take.
+/// The capacity that a server's buffers shrink to once everything is sent.
 const ROOM_KEPT: usize = 512;
-/// How every connection starts, in both directions and in every release: a frame length of 8, and a magic word.
+/// The first bytes of every connection, in both directions and in every release: a frame length of 8, and a magic word.
 const GREETING_PREFIX: &[u8] = b"\x08\x00BLKT";
 
-/// The protocol versions that a program speaks.
+/// The range of protocol versions that a program supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Versions {
-    /// The first.
+    /// The oldest supported version.
     pub oldest: u16,
-    /// The last.
+    /// The newest supported version.
     pub newest: u16,
 }
 
 impl Versions {
-    /// Those of this release.
+    /// The versions that this release supports.
     pub const OURS: Self = Self { oldest: 2, newest: 2 };
 
     fn greeting(self) -> Vec<u8> {
@@ -60,19 +60,19 @@ impl fmt::Display for Versions {
     }
 }
 
-/// Why a link cannot go on.
+/// An error on a link.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum LinkError {
-    /// The other end is some other program.
+    /// The peer is not a Blackthorn program.
     #[error("the other end is not Blackthorn")]
     Stranger,
-    /// No version suits both ends.
+    /// The two ends have no protocol version in common.
     #[error("the other end speaks protocol {theirs}, and this one speaks {ours}")]
     Version {
-        /// What this end speaks.
+        /// The versions that this end supports.
         ours: Versions,
-        /// What the other end speaks.
+        /// The versions that the peer supports.
         theirs: Versions,
     },
     /// A frame was damaged or forged.
@@ -87,7 +87,7 @@ pub enum LinkError {
     /// A message was sent before the handshake ended.
     #[error("the connection is not open")]
     NotOpen,
-    /// The server has ended the connection, and said why.
+    /// The server rejected the connection, for this reason.
     #[error(transparent)]
     Rebuffed(Rebuff),
 }
@@ -98,13 +98,13 @@ impl From<snow::Error> for LinkError {
     }
 }
 
-/// What came out of a link.
+/// An event returned by polling a link.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LinkEvent<M> {
-    /// The other end has proved that it holds this key. A server's link is now open. A client's has revealed nothing
-    /// yet, and opens on [`ClientLink::trust`].
+    /// The peer has proved that it holds this key. A server's link is now open. A client has not yet revealed its own
+    /// key, and its link opens on [`ClientLink::trust`].
     Introduced(PublicKey),
-    /// A message.
+    /// A decoded message.
     Message(M),
 }
 
@@ -117,7 +117,7 @@ enum Stage {
 
 /// One end of a connection, which sends `Out` and receives `In`.
 ///
-/// Pass what the socket reads to [`Link::receive`], call [`Link::poll`] until it has nothing, and write
+/// Pass the bytes read from the socket to [`Link::receive`], call [`Link::poll`] until it returns `None`, and write
 /// [`Link::outgoing`] to the socket.
 pub struct Link<Out, In> {
     is_client: bool,
@@ -132,9 +132,9 @@ pub struct Link<Out, In> {
     messages: PhantomData<fn(Out) -> In>,
 }
 
-/// The client's end.
+/// The client's end of a connection.
 pub type ClientLink = Link<ClientMessage, ServerMessage>;
-/// The server's end.
+/// The server's end of a connection.
 pub type ServerLink = Link<ServerMessage, ClientMessage>;
 
 impl ClientLink {
@@ -151,12 +151,12 @@ impl ClientLink {
 }
 
 impl ServerLink {
-    /// Answers a connection as the server that holds `key`.
+    /// Accepts a connection as the server that holds `key`.
     pub fn accept(key: SecretKey) -> Self {
         Self::new(key, false, Versions::OURS)
     }
 
-    /// Queues a last word that needs no handshake, and closes the link.
+    /// Queues an unencrypted rejection code, which needs no handshake, and closes the link.
     pub fn rebuff(&mut self, rebuff: Rebuff) {
         self.outbox.extend([1, 0, rebuff.code()]);
         self.stage = Stage::Broken;
@@ -178,27 +178,27 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
         }
     }
 
-    /// The newest version that both ends speak, once they have greeted each other.
+    /// Returns the newest version that both ends support, once they have exchanged greetings.
     pub fn version(&self) -> Option<u16> {
         self.agreed
     }
 
-    /// Whether messages can be sent.
+    /// Returns whether the handshake is complete, so that messages can be sent.
     pub fn is_open(&self) -> bool {
         matches!(self.stage, Stage::Open(_))
     }
 
-    /// Takes bytes from the socket.
+    /// Buffers bytes read from the socket.
     pub fn receive(&mut self, bytes: &[u8]) {
         self.inbox.extend_from_slice(bytes);
     }
 
-    /// The bytes that are waiting for the socket.
+    /// Returns the bytes that are waiting to be written to the socket.
     pub fn outgoing(&self) -> &[u8] {
         &self.outbox
     }
 
-    /// Notes that the socket took the first `count` of the outgoing bytes.
+    /// Removes the first `count` outgoing bytes, after the socket has accepted them.
     pub fn sent(&mut self, count: usize) {
         self.outbox.drain(..count);
         if self.outbox.is_empty() && !self.is_client {
@@ -208,7 +208,7 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
         }
     }
 
-    /// Queues a message.
+    /// Encodes, encrypts and queues a message.
     pub fn send(&mut self, message: &Out) -> Result<(), LinkError> {
         let Stage::Open(cipher) = &mut self.stage else { return Err(LinkError::NotOpen) };
         self.plain.clear();
@@ -230,7 +230,7 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
         Ok(())
     }
 
-    /// The next thing that the received bytes hold. After an error the link stays silent.
+    /// Returns the next event in the received bytes, if there is one. After an error the link produces no more events.
     pub fn poll(&mut self) -> Result<Option<LinkEvent<In>>, LinkError> {
         self.next_event().inspect_err(|_| self.stage = Stage::Broken)
     }
@@ -245,7 +245,7 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
             let frame = match rest.get(..length) {
                 _ if !self.is_client && length > LONGEST_FROM_A_CLIENT => return Err(LinkError::TooLong(length)),
                 None => return Ok(None),
-                // Nothing that Noise writes is this short.
+                // A one-byte frame is a rejection code: every Noise frame is longer.
                 Some(&[code]) if self.is_client => return Err(LinkError::Rebuffed(Rebuff::from_code(code))),
                 Some(frame) => frame,
             };
@@ -296,7 +296,7 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
     fn begin_handshake(&mut self, key: &SecretKey, theirs: Versions) -> Result<(), LinkError> {
         let ours = self.versions;
         self.agreed = Some(ours.agree(theirs).ok_or(LinkError::Version { ours, theirs })?);
-        // Both greetings are in the prologue, so nobody in between can talk the two ends down a version.
+        // Both greetings are in the Noise prologue, which prevents a version downgrade attack.
         let (client, server) = if self.is_client { (ours, theirs) } else { (theirs, ours) };
         let prologue = [client.greeting(), server.greeting()].concat();
         let builder = snow::Builder::new(NOISE.parse()?).prologue(&prologue)?.local_private_key(&key.0)?;
@@ -329,7 +329,7 @@ mod tests {
     const DEVICE: SecretKey = SecretKey([1; 32]);
     const SERVER: SecretKey = SecretKey([2; 32]);
 
-    /// Delivers one byte at a time, the worst that TCP may do.
+    /// Delivers the pending bytes one at a time, which is TCP's worst case.
     fn deliver<A, B>(from: &mut Link<A, B>, to: &mut Link<B, A>) -> Result<Vec<LinkEvent<A>>, LinkError>
     where
         A: Serialize + DeserializeOwned,

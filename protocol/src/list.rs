@@ -1,4 +1,4 @@
-//! A `Vec` for what arrives many times a second.
+//! A pooled `Vec`, which avoids allocation in messages that arrive many times per second.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -9,25 +9,25 @@ use std::ops::{Deref, DerefMut};
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-/// Of each type of element, for each thread.
+/// The maximum number of free buffers, per element type and per thread.
 const MOST_SPARES: usize = 16;
 
 thread_local! {
-    /// A `Vec<Vec<T>>` for each `T`.
+    /// The free buffers: one `Vec<Vec<T>>` for each `T`.
     static SPARES: RefCell<Vec<Box<dyn Any>>> = RefCell::default();
 }
 
-/// A `Vec` that leaves its memory to the next one decoded or cloned on its thread. A steady stream of messages
-/// therefore allocates nothing.
+/// A `Vec` that returns its buffer to a thread-local pool when dropped. Decoding and cloning reuse pooled buffers, so a
+/// steady stream of messages allocates nothing.
 #[derive(PartialEq, Eq, Hash, Serialize)]
 #[serde(transparent)]
 pub struct List<T: 'static>(Vec<T>);
 
 impl<T> List<T> {
-    /// The capacity of a spare, which all but a rare message fits.
+    /// The capacity of a pooled buffer, in elements. Nearly every message fits.
     const ROOM: usize = if size_of::<T>() < 4 { 1024 } else { 48 };
 
-    /// Gives a list that has no memory some.
+    /// Takes a buffer from the pool, or allocates one, if this vector has none.
     fn with_room(&mut self) -> &mut Vec<T> {
         if self.0.capacity() == 0 {
             self.0 = Self::spares(Vec::pop).flatten().unwrap_or_else(|| Vec::with_capacity(Self::ROOM));
@@ -35,7 +35,7 @@ impl<T> List<T> {
         &mut self.0
     }
 
-    /// `None` while the thread is ending.
+    /// Runs `action` on this thread's pool for `T`. Returns `None` while the thread is exiting.
     fn spares<R>(borrower: impl FnOnce(&mut Vec<Vec<T>>) -> R) -> Option<R> {
         let lend = |kinds: &mut Vec<Box<dyn Any>>| {
             let place = kinds.iter().position(|kind| kind.is::<Vec<Vec<T>>>()).unwrap_or_else(|| {

@@ -1,76 +1,76 @@
-//! What the town's keepers offer, worded by the server and ready to show.
+//! The town's shops, forge, bounties and codex, as display-ready data from the server.
 
 use serde::{Deserialize, Serialize};
 
 use crate::card::{ItemCard, Price, StatLine};
 
-/// One bounty, from when it is posted until it expires.
+/// A bounty's id, valid until the bounty expires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BountyId(pub i64);
 
 /// Something that the trader sells.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ware {
-    /// For [`crate::Request::Buy`].
+    /// The ware's id, for [`crate::Request::Buy`].
     pub id: String,
-    /// In Crux.
+    /// The price, in Crux.
     pub price: u32,
-    /// What it is.
+    /// What the buyer receives.
     pub goods: Goods,
 }
 
-/// What a [`Ware`] is.
+/// What the buyer of a [`Ware`] receives.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Goods {
-    /// Goes on the belt.
+    /// A potion, which goes on the belt.
     Potion {
-        /// What it does.
+        /// A description of the potion's effect.
         blurb: String,
-        /// How many the belt holds.
+        /// The maximum number of potions on the belt.
         belt: u8,
     },
-    /// Goes in the stash. The card's id means nothing.
+    /// An item, which goes in the stash. The card's id is a placeholder.
     Gear(ItemCard),
 }
 
 /// An augment that the forge can make.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RecipeCard {
-    /// For [`crate::Request::Forge`].
+    /// The recipe's id, for [`crate::Request::Forge`].
     pub id: String,
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// What it adds, at the least.
+    /// The stat that the augment adds, with its minimum roll.
     pub least: StatLine,
-    /// The most that it can roll.
+    /// The maximum roll.
     pub most: i32,
-    /// All of these.
+    /// The prices, all of which must be paid.
     pub cost: Vec<Price>,
 }
 
 /// A task on the Bounty Board.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BountyCard {
-    /// For [`crate::Request::Claim`].
+    /// The bounty's id, for [`crate::Request::ClaimBounty`].
     pub id: BountyId,
-    /// What to do.
+    /// A description of the task.
     pub task: String,
-    /// "Daily" or "Weekly".
+    /// The period's display name: "Daily" or "Weekly".
     pub period: String,
-    /// How much is done, and of how much.
+    /// The amount done, and the amount required.
     pub progress: (u32, u32),
-    /// The art of what it pays.
+    /// The art name of the reward's icon.
     pub reward_icon: String,
-    /// What it pays.
+    /// A description of the reward.
     pub reward: String,
-    /// Until it is replaced, from when this was sent.
+    /// The time until the bounty is replaced, from when this card was sent.
     pub seconds_left: u32,
-    /// Whether it has paid.
+    /// Whether the reward has been claimed.
     pub claimed: bool,
 }
 
 impl BountyCard {
-    /// Whether it is done, and has yet to pay.
+    /// Returns whether the bounty is complete and its reward is unclaimed.
     pub fn is_owed(&self) -> bool {
         self.progress.0 >= self.progress.1 && !self.claimed
     }
@@ -79,36 +79,37 @@ impl BountyCard {
 /// What one character can buy, forge and earn in town.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Market {
-    /// The trader's.
+    /// The trader's wares.
     pub wares: Vec<Ware>,
-    /// The forge's.
+    /// The forge's recipes.
     pub recipes: Vec<RecipeCard>,
-    /// The board's.
+    /// The Bounty Board's tasks.
     pub bounties: Vec<BountyCard>,
-    /// What it has sold in town since its last run, newest first. Each can be bought back for its `worth`.
+    /// The items sold in town since the character's last run, newest first. Each can be bought back for its
+    /// `sell_value`.
     pub sold: Vec<ItemCard>,
-    /// The percentage of a deposit that the bank keeps, rounded up to a whole Crux.
+    /// The percentage of a deposit that the bank keeps. The fee is rounded up to a whole Crux.
     pub bank_fee: u8,
 }
 
-/// One entry of the codex. Until its subject has been met it has only art, to be shown as a silhouette.
+/// One codex entry. An undiscovered entry has only art, which is shown as a silhouette.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CodexPage {
-    /// Its picture.
+    /// The art name of the entry's picture.
     pub art: String,
-    /// `None` until it has been met.
+    /// The display name. `None` until the entry is discovered.
     pub name: Option<String>,
-    /// Short lines, such as where it lives.
+    /// Short facts, such as where an enemy lives.
     pub facts: Vec<String>,
-    /// A sentence or two.
+    /// A description of a sentence or two.
     pub text: String,
 }
 
-/// The codex's pages on one kind of thing.
+/// One category of codex entries.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CodexChapter {
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// In order.
+    /// The entries, in display order.
     pub pages: Vec<CodexPage>,
 }

@@ -1,4 +1,4 @@
-//! Every message. Their bytes are pinned by a test: see `docs/protocol.md` before changing one.
+//! Every client and server message. A test pins their bytes: read `docs/protocol.md` before changing one.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,19 +17,20 @@ use crate::team::Signal;
 use crate::tower::{Leaderboard, TowerCard, TowerOrder};
 use crate::view::Cue;
 
-/// The most letters in a character's name.
+/// The maximum length of a character's name, in Unicode characters.
 pub const NAME_LENGTH: usize = 12;
 
-/// A random number that makes a repeated [`Request`] take effect once.
+/// A random idempotency key, which makes a repeated [`Request`] take effect once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RequestId(pub u64);
 
-/// What brings an account to another device. It is left out of logs.
+/// An account's password, used to log in from another device. Its `Debug` output omits the text, to keep it out of
+/// logs.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Password(pub String);
 
 impl Password {
-    /// How many letters one may have.
+    /// The allowed length, in characters.
     pub const LENGTH: std::ops::RangeInclusive<usize> = 6..=32;
 }
 
@@ -39,61 +40,61 @@ impl std::fmt::Debug for Password {
     }
 }
 
-/// One tick of a player's buttons.
+/// A player's input for one tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
-    /// Counts up and wraps; snapshots name the last one played.
+    /// The sequence number, which wraps. Snapshots acknowledge the last one applied.
     pub number: u16,
-    /// The buttons.
+    /// The buttons held.
     pub controls: Controls,
-    /// The tick that was on the screen. Hits and dodges are judged there.
+    /// The world tick that was on the player's screen. Lag compensation resolves hits and dodges at this tick.
     pub seen: u32,
-    /// How many snapshots have arrived on this connection, wrapping. The server sends few ahead of it.
+    /// The wrapping count of snapshots received on this connection. The server limits how far it sends ahead of this.
     pub received: u8,
 }
 
-/// A change to what the server stores.
+/// A request to change the server's stored state.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
-    /// Makes a character. Legal in the lobby, like `LogIn`, `Rename`, `Delete` and `Undelete`; all others but the Tower's
-    /// are legal in town alone.
+    /// Creates a character. This, `LogIn`, `Rename`, `Delete` and `Undelete` are allowed at character selection. All
+    /// others except `Tower` are allowed only in town.
     Create {
-        /// Up to [`NAME_LENGTH`] letters.
+        /// The name, of at most [`MAX_NAME_CHARS`] characters.
         name: String,
-        /// From [`Lobby::classes`].
+        /// The id of one of [`CharacterList::classes`].
         class: String,
-        /// A place among the class's looks.
+        /// An index into the class's `looks`.
         look: u8,
     },
-    /// Puts on an item from the stash.
+    /// Equips an item from the stash.
     Wear(ItemId),
     /// Moves a worn item to the stash.
     TakeOff(ItemId),
-    /// Guards an item against being sold or discarded, or stops doing so.
+    /// Locks an item against being sold or discarded (`true`), or unlocks it.
     Lock(ItemId, bool),
     /// Destroys an item in the stash.
     Discard(ItemId),
-    /// Pays for a portal and joins its queue.
+    /// Pays a portal's fee and joins its matchmaking queue.
     Enter(Entry),
-    /// Leaves the queue, and is refunded.
+    /// Leaves the queue. The fee is refunded.
     StopWaiting,
-    /// Moves an item from the stash to that of someone in the party.
+    /// Moves an item from the stash to a party member's stash.
     Give {
-        /// Which.
+        /// The item to give.
         item: ItemId,
-        /// Their name.
+        /// The recipient's name.
         to: String,
     },
-    /// Sets the account's password. Changing one logs out every other device.
+    /// Sets the account's password. Changing an existing password logs out every other device.
     SetPassword(Password),
-    /// Joins this device to an account, beside any that it has.
+    /// Logs this device in to an account. The device keeps its other accounts.
     LogIn {
-        /// Any of its characters.
+        /// The name of any of the account's characters.
         name: String,
-        /// Its password.
+        /// The account's password.
         password: Password,
     },
-    /// Sells these items from the stash to the Town Compactor: all of them, or none.
+    /// Sells these stash items to the Town Compactor, atomically.
     Sell(Vec<ItemId>),
     /// Buys one [`crate::Ware`]. Crux is taken from the purse first, and then from the bank.
     Buy(String),
@@ -101,176 +102,179 @@ pub enum Request {
     Deposit(u32),
     /// Moves this much Crux from the bank to the purse.
     Withdraw(u32),
-    /// Rolls an augment into a slot of an item, in place of any that is there.
+    /// Rolls an augment into an item's augment slot, replacing any that is there.
     Forge {
-        /// Worn or stashed.
+        /// A worn or stashed item.
         item: ItemId,
-        /// A place in [`crate::ItemCard::augments`].
+        /// An index into [`crate::ItemCard::augments`].
         slot: u8,
-        /// From [`crate::Market::recipes`].
+        /// The id of one of [`crate::Market::recipes`].
         recipe: String,
     },
-    /// Takes the pay for a finished bounty.
+    /// Claims the reward of a completed bounty.
     Claim(BountyId),
-    /// Takes a [`crate::PerkCard`], in place of any other of its level.
+    /// Chooses a [`crate::PerkCard`] by id, replacing any other perk of its level.
     Learn(String),
-    /// In town, or in the Tower between fights.
+    /// A Tower request. Allowed in town, and in the Tower between fights.
     Tower(TowerOrder),
     /// Undoes the sale of one of [`crate::Market::sold`].
     BuyBack(ItemId),
-    /// Gives one of the device's characters another name.
+    /// Renames one of the device's characters.
     Rename(CharacterId, String),
-    /// Deletes one of the device's characters. For a week it is among [`Lobby::deleted`].
+    /// Deletes one of the device's characters. It stays in [`CharacterList::deleted`] for a week.
     Delete(CharacterId),
-    /// Brings one of those back, with all that it had.
+    /// Restores a deleted character, with everything that it owned.
     Undelete(CharacterId),
 }
 
-/// Something done from a menu during a run, or in a battle.
+/// A menu action during a run, or an action in a battle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Command {
-    /// Puts on an item from the bag.
+    /// Equips an item from the bag.
     Wear(ItemId),
-    /// Leaves a worn or carried item on the ground.
+    /// Drops a worn or carried item on the ground.
     Drop(ItemId),
-    /// Dies.
+    /// Gives up, which counts as a death.
     GiveUp,
-    /// Lists what can be taken from here in [`crate::Replica::pile`], until the hero next moves.
+    /// Lists the loot in reach in [`crate::Replica::nearby_loot`], until the hero next moves.
     Search,
-    /// Takes an item that lies in reach, on the ground or on a corpse.
+    /// Takes an item in reach, from the ground or a corpse.
     Take(ItemId),
-    /// Marks this spot for the team.
+    /// Pings the hero's position for the team.
     Ping(Signal),
-    /// After a death: watches the next teammate.
+    /// After a death: spectates the next teammate.
     Watch,
-    /// After a death: stops watching, and goes on to the result.
+    /// After a death: stops spectating, and goes to the result.
     Depart,
     /// Sells a worn or carried item to the Dungeon Compactor, if that is in reach.
     Sell(ItemId),
-    /// In a battle. One that comes a moment early waits for its cooldown.
+    /// Performs a battle action. One that arrives slightly before its cooldown ends is buffered.
     Act(Act),
 }
 
-/// From a client. A message that is not legal in the connection's phase does nothing.
+/// A message from a client. A message that is not allowed in the connection's current phase is ignored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ClientMessage {
-    /// Sent each second, always.
+    /// A keep-alive, sent once per second in every phase.
     Heartbeat,
-    /// In town, a run or Candy Cannon.
+    /// One tick of input, in town, a run or Candy Cannon.
     Input(Input),
-    /// Answered by [`ServerMessage::Answer`].
+    /// A request to change stored state. Answered by [`ServerMessage::Answer`].
     Request(RequestId, Request),
-    /// In the lobby: takes a character to the town, its run, or a result that it has not seen.
+    /// At character selection: plays a character, which enters the town, its current run, or an unseen result.
     Play {
-        /// One of the account's.
+        /// One of the account's characters.
         character: CharacterId,
-        /// Set by an automatic reconnect, which never takes over from another device.
+        /// Whether this is an automatic reconnect, which never takes the character over from another device.
         resuming: bool,
     },
-    /// In town: back to the lobby.
+    /// In town: returns to character selection.
     Leave,
-    /// In a run or a battle.
+    /// A command, in a run or a battle.
     Command(Command),
-    /// In a run or a battle on a server that allows it, as the offline one does: stops or restarts time.
+    /// In a run or a battle: pauses or resumes the game, if the server allows it (the offline server does).
     Pause(bool),
-    /// After a [`ServerMessage::Report`]: on to the town.
+    /// After a [`ServerMessage::Report`]: closes the result, and goes to the town.
     Dismiss,
-    /// In town: answered by [`ServerMessage::Townsfolk`].
+    /// In town or in the Tower: asks for a [`ServerMessage::PlayerList`].
     Look,
-    /// In town. A refusal comes as a [`ServerMessage::Notice`].
+    /// In town: a party action. A refusal comes as a [`ServerMessage::Notice`].
     Party(PartyOrder),
-    /// Anywhere but the lobby. A refusal comes as a [`ServerMessage::Notice`].
+    /// Sends a chat message, anywhere but character selection. A refusal comes as a [`ServerMessage::Notice`].
     Say(Channel, String),
-    /// In town: answered by [`ServerMessage::Profile`], with any new bounties.
+    /// In town: asks for a new [`ServerMessage::Profile`], with any new bounties.
     Refresh,
-    /// In town: answered by [`ServerMessage::Codex`].
+    /// In town: asks for the [`ServerMessage::Codex`].
     Read,
-    /// In town or in the Tower: answered by [`ServerMessage::Leaderboard`].
+    /// In town or in the Tower: asks for the [`ServerMessage::Leaderboard`].
     Compare,
-    /// In town. A refusal comes as a [`ServerMessage::Notice`].
+    /// In town: an arena lobby action. A refusal comes as a [`ServerMessage::Notice`].
     Arena(ArenaOrder),
-    /// Answers a [`ServerMessage::Pledge`] with a fresh random value.
+    /// Answers a [`ServerMessage::Pledge`] with a fresh random contribution to the seed.
     Contribute(RunId, [u8; 32]),
-    /// Anywhere but the lobby: answered by [`ServerMessage::Reveal`], if that match has ended.
+    /// Anywhere but character selection: asks for a match's [`ServerMessage::Reveal`], which is sent if the match has
+    /// ended.
     Audit(RunId),
     /// The player is closing the connection on purpose, so their party and squad need not wait for them.
     Quit,
 }
 
-/// From a server.
+/// A message from a server.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ServerMessage {
-    /// Sent each second, always.
+    /// A keep-alive, sent once per second in every phase.
     Heartbeat,
-    /// The world has moved on.
+    /// A delta update of the world.
     Snapshot(Snapshot),
-    /// A request has been committed, or refused for this reason. What it changed was sent first.
+    /// A request's result: committed, or refused for this reason. Any state that it changed is sent first.
     Answer(RequestId, Result<(), String>),
-    /// The connection is in the lobby.
+    /// The device's characters. The connection is now at character selection.
     Lobby(Lobby),
-    /// What the character now owns.
+    /// Everything that the character now owns.
     Profile(Box<Profile>),
-    /// The run is over, and this has been committed.
+    /// The committed result of a run that has ended.
     Report(Report),
     /// The connection is about to close.
     Goodbye {
-        /// For the player.
+        /// The reason, to show to the player.
         reason: String,
-        /// Whether to reconnect without asking.
+        /// Whether the client should reconnect automatically.
         come_back: bool,
     },
-    /// Sent when a character is played, and whenever its party, invitations or queue change.
+    /// The social state. Sent when a character is selected, and whenever its party, invitations or queue change.
     Company(Box<Company>),
-    /// Some of the others who are in town.
+    /// Some of the other players who are in town.
     Townsfolk(Vec<CharacterCard>),
-    /// Someone has spoken.
+    /// A chat message.
     Chat(ChatLine),
-    /// A line to show.
+    /// A notification to show.
     Notice {
-        /// The line.
+        /// The text to show.
         text: String,
-        /// The sound that goes with it.
+        /// The name of the sound to play.
         sound: String,
     },
-    /// What the character has met.
+    /// The character's codex.
     Codex(Vec<CodexChapter>),
-    /// Follows each `Profile` in town and in the Tower. With a [`TowerCard::landing`], the player is in the Tower.
+    /// The character's Tower state, sent after each `Profile` in town and in the Tower. If [`TowerCard::landing`] is
+    /// set, the player is in the Tower.
     Tower(Box<TowerCard>),
-    /// A battle has moved on.
+    /// An update of a Tower battle.
     Battle {
-        /// With the first state of a battle on each connection.
+        /// The battle's fixed data, sent with its first state on each connection.
         card: Option<Box<BattleCard>>,
-        /// How it stands.
+        /// The current state.
         state: BattleState,
-        /// What has happened since the last.
+        /// The events since the previous update.
         cues: List<Cue>,
     },
-    /// The Tower's.
+    /// The Tower's leaderboard.
     Leaderboard(Leaderboard),
     /// The arena's lobbies.
     Tents(Vec<TentListing>),
-    /// A match of Candy Cannon has moved on.
+    /// An update of a Candy Cannon match.
     Candy {
-        /// How it stands.
+        /// The current state.
         snapshot: CandySnapshot,
-        /// The last [`Input::number`] that was played.
+        /// The last [`Input::sequence`] that the server applied.
         answered: Option<u16>,
-        /// What has happened since the last.
+        /// The events since the previous update.
         cues: List<Cue>,
     },
-    /// A match is about to begin.
+    /// The seed commitment for a match that is about to begin.
     Pledge(Pledge),
-    /// What a match's seed was drawn from.
+    /// The inputs to a finished match's seed.
     Reveal {
-        /// Which match.
+        /// The match's id.
         run: RunId,
-        /// With no values if it was called off before they were in.
+        /// The secret and the players' values. It has no values if the match was aborted before they were collected.
         draw: Draw,
-        /// Whether it was called off.
+        /// Whether the match was aborted.
         is_aborted: bool,
     },
-    /// Answers an [`ClientMessage::Audit`] of a match that the server has no record of, as after a restore.
+    /// Answers a [`ClientMessage::GetSeedReveal`] for a match that the server has no record of, such as after a
+    /// restore.
     UnknownRun(RunId),
-    /// The player of this name has just asked this one into a Tower squad, while this one is in a match or at a result.
+    /// The named player has invited this one to a Tower squad, while this one is in a match or viewing a result.
     SquadInvitation(String),
 }

@@ -1,4 +1,5 @@
-//! How buttons move a hero. The server runs this step and the client repeats it, so they agree to the unit.
+//! Hero movement, tile collision and auto-aim. The server and the client's prediction run this same step, so they agree
+//! exactly.
 
 use std::ops::{BitOr, BitOrAssign};
 
@@ -8,14 +9,14 @@ use crate::geometry::{Angle, PIXEL, Point, TILE};
 use crate::pose::Pose;
 use crate::terrain::Terrain;
 
-/// Half the side of the square that an actor's feet take up.
+/// Half the side of an actor's square collision box, in world units.
 const FOOT: i32 = 5 * PIXEL;
-/// How far to the side a gap may be for someone walking into a corner to be steered into it.
+/// The maximum sideways distance to a gap that an actor walking into a corner is steered into, in world units.
 const CORNER_HELP: i32 = 8 * PIXEL;
-/// The pace of a slowed hero on foot.
+/// A slowed hero's walking speed, as a percentage of normal.
 const SLOWED_PERCENT: i32 = 60;
 
-/// What a player is asking of the hero during one tick.
+/// The buttons that a player holds during one tick, as bit flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Controls(pub u16);
 
@@ -37,19 +38,19 @@ impl Controls {
 }
 
 impl Controls {
-    /// Whether any of `other` is set.
+    /// Returns whether any flag of `other` is set.
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
-    /// The D-pad direction nearest to `angle`.
+    /// Returns the D-pad buttons for the direction nearest to `angle`.
     pub fn towards(angle: Angle) -> Self {
         let Point { x, y } = angle.snapped().times(TILE);
         let ways = [(y < 0, Self::NORTH), (y > 0, Self::SOUTH), (x < 0, Self::WEST), (x > 0, Self::EAST)];
         ways.into_iter().filter(|way| way.0).fold(Self::NONE, |all, way| all | way.1)
     }
 
-    /// Where the D-pad points.
+    /// Returns the D-pad's direction, or `None` if it is neutral.
     pub fn direction(self) -> Option<Angle> {
         let axis = |less, more| i32::from(self.has(more)) - i32::from(self.has(less));
         let push = Point::new(axis(Self::WEST, Self::EAST), axis(Self::NORTH, Self::SOUTH));
@@ -70,12 +71,12 @@ impl BitOrAssign for Controls {
     }
 }
 
-/// Something that a hero does for a few ticks. A move can cut short any that comes after it here.
+/// A hero's action that lasts several ticks. A move can cancel any move that is declared after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Move {
     /// The class's movement skill.
     Skill,
-    /// A roll, during which nothing hits.
+    /// A dodge roll, which grants invulnerability.
     Dodge,
     /// The class's ability.
     Ability,
@@ -84,10 +85,10 @@ pub enum Move {
 }
 
 impl Move {
-    /// Every move, in the order of [`Tuning::moves`] and [`Body::cooldowns`].
+    /// Every move, in the order of [`MoveConfig::moves`] and [`MoveState::cooldowns`].
     pub const ALL: [Self; 4] = [Self::Skill, Self::Dodge, Self::Ability, Self::Attack];
 
-    /// How it looks.
+    /// Returns the move's animation.
     pub fn pose(self) -> Pose {
         [Pose::Skill, Pose::Dodge, Pose::Ability, Pose::Attack][self as usize]
     }
@@ -101,66 +102,66 @@ impl Move {
     }
 }
 
-/// The pace of one [`Move`].
+/// The timing and speed of one [`Move`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct MoveTuning {
-    /// How long it lasts; 0 where it cannot be used.
+    /// The move's duration, in ticks. 0 disables the move.
     pub ticks: u8,
-    /// Ticks from its start until it can start again.
+    /// The time from the move's start until it can start again, in ticks.
     pub cooldown: u16,
-    /// Distance a tick while it lasts.
+    /// The hero's speed during the move, in world units per tick.
     pub speed: u8,
 }
 
-/// A hero's movement constants. They come from the server, so that balance can change under an old client.
+/// A hero's movement constants. The server sends them, so balance changes need no new client.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Tuning {
-    /// Distance a tick on foot.
+    /// The walking speed, in world units per tick.
     pub walk: u8,
-    /// By [`Move`].
+    /// Each move's tuning, indexed by [`Move`].
     pub moves: [MoveTuning; 4],
-    /// How far the basic attack reaches.
+    /// The basic attack's range, in world units.
     pub attack_reach: u16,
-    /// From how far a thing can be used.
+    /// The maximum distance at which a thing can be used, in world units.
     pub use_reach: u16,
 }
 
-/// The part of a hero that the client predicts.
+/// A hero's movement state, which is the part that the client predicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Body {
-    /// Between the feet.
+    /// The position of the hero's feet.
     pub position: Point,
-    /// Where attacks go.
+    /// The direction of attacks.
     pub facing: Angle,
-    /// Where a dash goes.
+    /// The direction of the current dash.
     pub heading: Angle,
-    /// The move under way, and the ticks that are left of it.
+    /// The move in progress, and its remaining ticks.
     pub doing: Option<(Move, u8)>,
     /// Ticks until each [`Move`] is ready.
     pub cooldowns: [u16; 4],
-    /// Ticks for which it still walks slowly. Dashes keep their pace.
+    /// The remaining ticks of slowed walking. Dashes are not slowed.
     pub slowed: u8,
-    /// Ticks for which it still ignores the buttons.
+    /// The remaining ticks of stun, during which input is ignored.
     pub stunned: u8,
 }
 
 impl Body {
-    /// A body at rest, facing the viewer.
+    /// Returns an idle state at `position`, facing south.
     pub fn at(position: Point) -> Self {
         Self { position, facing: Angle::SOUTH, ..Self::default() }
     }
 
-    /// The move under way.
+    /// Returns the move in progress.
     pub fn current(&self) -> Option<Move> {
         self.doing.map(|(current, _)| current)
     }
 
-    /// How it looks, given whether its last step moved it.
+    /// Returns the animation to show, given whether the last step changed the position.
     pub fn pose(&self, moved: bool) -> Pose {
         self.current().map_or(if moved { Pose::Walk } else { Pose::Idle }, Move::pose)
     }
 
-    /// Plays one tick, and returns the move that began on it.
+    /// Advances one tick, and returns the move that started on it.
     pub fn step(&mut self, controls: Controls, tuning: &Tuning, terrain: &Terrain) -> Option<Move> {
         let controls = if self.stunned > 0 { Controls::NONE } else { controls };
         let pace = if self.slowed > 0 { SLOWED_PERCENT } else { 100 };
@@ -195,8 +196,8 @@ impl Body {
     }
 }
 
-/// Where feet at `from` end up after trying to move by `by`, which is shorter than a tile: along walls and round
-/// their corners.
+/// Returns where an actor at `from` ends up after moving by `by`, sliding along walls and round corners. `by` must be
+/// shorter than a tile.
 pub fn slide(terrain: &Terrain, from: Point, by: Point) -> Point {
     let across = advance(terrain, from, Point::new(by.x, 0));
     let to = advance(terrain, across, Point::new(0, by.y));
@@ -211,7 +212,7 @@ pub fn slide(terrain: &Terrain, from: Point, by: Point) -> Point {
     gap.map_or(from, |gap| from + aside(gap.clamp(-pace, pace)))
 }
 
-/// Moves along one axis, stopping flush against whatever is in the way.
+/// Moves along one axis, stopping flush against any solid tile.
 fn advance(terrain: &Terrain, from: Point, by: Point) -> Point {
     let to = from + by;
     if fits(terrain, to) {
@@ -225,12 +226,14 @@ fn advance(terrain: &Terrain, from: Point, by: Point) -> Point {
     Point::new(flush(from.x, by.x), flush(from.y, by.y))
 }
 
+/// Returns whether a collision box centred on `feet` overlaps no solid tile.
 fn fits(terrain: &Terrain, feet: Point) -> bool {
     let corners = [(-FOOT, -FOOT), (FOOT - 1, -FOOT), (-FOOT, FOOT - 1), (FOOT - 1, FOOT - 1)];
     corners.into_iter().all(|(x, y)| !terrain.kind((feet + Point::new(x, y)).tile()).solid)
 }
 
-/// The direction of an attack: at the best of `targets` ahead and nearly within `reach`, or else straight on.
+/// Returns an attack's direction: towards the best target that is ahead and at most half a tile beyond `reach`, or else
+/// the facing direction.
 pub fn aim(body: &Body, reach: i32, targets: impl Iterator<Item = Point>) -> Angle {
     const AHEAD: u8 = 64;
     targets

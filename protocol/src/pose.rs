@@ -1,8 +1,8 @@
-//! The animations that things have.
+//! Poses: the animation states of things.
 
 use serde::{Deserialize, Serialize};
 
-/// What a thing is doing, which picks its animation.
+/// A thing's animation state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "most names say it all")]
 pub enum Pose {
@@ -21,7 +21,7 @@ pub enum Pose {
 }
 
 impl Pose {
-    /// Every pose, by its number on the wire. A number past the end reads as `Idle`.
+    /// Every pose, indexed by its wire number. An unknown number decodes as `Idle`.
     pub const ALL: [Self; 10] = {
         use Pose::*;
         [Idle, Walk, Windup, Attack, Hurt, Dodge, Skill, Ability, Die, Open]

@@ -1,4 +1,4 @@
-//! The client's own hero, run ahead of the server.
+//! Client-side prediction and server reconciliation of the player's own hero.
 
 use std::collections::VecDeque;
 
@@ -7,10 +7,10 @@ use crate::message::Input;
 use crate::movement::{Body, Controls, Move};
 use crate::replica::Replica;
 
-/// Two seconds of inputs. Older ones would be dropped by the server anyway.
+/// Two seconds of inputs. The server would drop older ones anyway.
 const MOST_PENDING: usize = 60;
 
-/// Numbers a client's inputs, plays them at once, and plays them again over each word from the server.
+/// Numbers a client's inputs, applies them at once, and replays the unacknowledged ones on top of each snapshot.
 #[derive(Clone, Debug, Default)]
 pub struct Predictor {
     body: Body,
@@ -19,24 +19,24 @@ pub struct Predictor {
 }
 
 impl Predictor {
-    /// The hero after every input so far.
+    /// Returns the predicted movement state, after every input so far.
     pub fn body(&self) -> &Body {
         &self.body
     }
 
-    /// How many inputs the server has not answered: the round trip, in ticks.
+    /// Returns the number of unacknowledged inputs, which is the round-trip time in ticks.
     pub fn unanswered(&self) -> usize {
         self.pending.len()
     }
 
-    /// What [`Predictor::play`] would make of `controls`, for drawing between two ticks.
+    /// Returns the result that [`Predictor::predict`] would have, without applying it. Used to draw between two ticks.
     pub fn peek(&self, controls: Controls, replica: &Replica) -> (Body, Option<Move>) {
         let mut body = self.body;
         let begun = body.step(controls, &replica.loadout().tuning, replica.terrain());
         (body, begun)
     }
 
-    /// Plays one tick and returns the input to send. `seen` is the tick of the world that is on the screen.
+    /// Predicts one tick and returns the input to send. `client_tick` is the world tick that is on screen.
     pub fn play(&mut self, controls: Controls, seen: u32, replica: &Replica) -> Input {
         self.body = self.peek(controls, replica).0;
         if self.pending.len() == MOST_PENDING {
@@ -48,7 +48,7 @@ impl Predictor {
         Input { number, controls, seen, received: replica.received() }
     }
 
-    /// Starts again from the server's hero, and returns how far that moved ours.
+    /// Replays the unacknowledged inputs from the server's state, and returns the correction to the predicted position.
     pub fn reconcile(&mut self, replica: &Replica) -> Point {
         if let Some(answered) = replica.answered() {
             let unanswered = usize::from(self.next.wrapping_sub(answered).wrapping_sub(1));
@@ -61,7 +61,7 @@ impl Predictor {
         self.body.position - guess.position
     }
 
-    /// Forgets the inputs of another place or connection.
+    /// Discards the pending inputs and takes the server's state. Call it on a new zone or connection.
     pub fn restart(&mut self, replica: &Replica) {
         self.pending.clear();
         self.body = *replica.body();

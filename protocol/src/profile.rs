@@ -1,4 +1,4 @@
-//! What a character has, and what a run has changed of it.
+//! A character's profile (everything that it owns), and the report of a run's result.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,79 +10,79 @@ use crate::tower::Prize;
 /// Everything that a character owns, as stored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
-    /// Who.
+    /// The character's summary.
     pub character: CharacterCard,
-    /// Whether another device can log in to its account.
+    /// Whether the account has a password, so that another device can log in to it.
     pub has_password: bool,
-    /// Experience gained in this level, and what the level takes.
+    /// The experience gained in this level, and the amount that the level requires.
     pub experience: (u32, u32),
-    /// The purse, part of which a death takes.
+    /// The Crux in the purse. Part of it is lost on death.
     pub crux: u64,
-    /// Crux that is safe.
+    /// The banked Crux, which is never lost.
     pub bank: u64,
-    /// Aether.
+    /// The Aether owned.
     pub aether: u64,
-    /// Aether Cores.
+    /// The Aether Cores owned.
     pub cores: u64,
-    /// On the belt.
+    /// The potions on the belt.
     pub potions: u8,
-    /// With what is worn.
+    /// The character's stats, including worn gear.
     pub stats: Vec<StatLine>,
-    /// At most one for each slot.
+    /// The worn items, at most one per slot.
     pub worn: Vec<ItemCard>,
-    /// May hold more than `stash_size`; the surplus bars the portal.
+    /// The stashed items. There may be more than `stash_size`, in which case the character cannot enter a portal.
     pub stash: Vec<ItemCard>,
-    /// How many items the stash is meant for.
+    /// The stash's capacity, in items.
     pub stash_size: u16,
-    /// Where the character could go.
+    /// The portal tiers.
     pub portals: Vec<PortalCard>,
-    /// All of its class's, by level.
+    /// All of the class's perks, ordered by level.
     pub perks: Vec<PerkCard>,
-    /// What the town offers it.
+    /// The town's offers to this character.
     pub market: Market,
 }
 
 /// How a run ended for one hero.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Fate {
-    /// Out, with everything carried.
+    /// The hero extracted with everything carried.
     Extracted,
-    /// Dead.
+    /// The hero died.
     Died {
-        /// A name, such as "Rattler".
+        /// The killer's name, such as "Rattler".
         killer: String,
     },
-    /// Out after a lost connection, with only what was brought.
+    /// The hero was withdrawn after a disconnection, keeping only what it brought.
     Withdrew,
-    /// The run was called off, and what was brought and paid has been returned.
+    /// The run was aborted. The fee and the items brought were returned.
     Refunded,
 }
 
 /// The stored result of a run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
-    /// How it ended.
+    /// How the run ended.
     pub fate: Fate,
-    /// Time inside.
+    /// The time spent in the run.
     pub seconds: u32,
-    /// Enemies slain.
+    /// The number of enemies killed.
     pub kills: u32,
-    /// Kept whatever the fate.
+    /// The experience gained, which is kept whatever the outcome.
     pub experience: u32,
     /// Currency gained.
     pub gained: Vec<Price>,
-    /// Currency lost, counting what was found inside.
+    /// Currency lost, including what was found during the run.
     pub lost: Vec<Price>,
-    /// New items brought home; after a refund, those returned.
+    /// The new items brought home; or, after a refund, the items returned.
     pub items_gained: Vec<ItemCard>,
-    /// Items that are gone.
+    /// The items lost.
     pub items_lost: Vec<ItemCard>,
-    /// How many of those a teammate could still bring back.
+    /// The number of lost items that a teammate could still recover.
     pub recoverable: u16,
-    /// How many items of fallen teammates went back to them.
+    /// The number of dead teammates' items that this hero returned to them.
     pub rescued: u16,
-    /// Those freed from cages: in the stable after an extraction, and otherwise lost.
+    /// The animals freed from cages. They go to the stable after an extraction, and are otherwise lost.
     pub animals: Vec<Prize>,
-    /// For an arena match that was played out. Its fate is then `Extracted`, and it has gained nothing but Crux.
+    /// The scoreboard of a completed arena match. The outcome is then `Extracted`, and the only gain is Crux.
     pub podium: Option<Podium>,
 }

@@ -1,6 +1,7 @@
-//! Why a server ends a connection that it cannot, or will not, encrypt a goodbye for.
+//! Rejection codes, with which a server closes a connection without an encrypted `Goodbye`.
 
-/// It travels as one plain byte, so it costs the server nothing, and a forger cannot put words on a player's screen.
+/// The reason why a server rejected a connection. It is sent as one unencrypted byte, so it costs the server no
+/// handshake, and a forged one cannot put arbitrary text on a player's screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the texts say it all")]
@@ -23,7 +24,7 @@ pub enum Rebuff {
 }
 
 impl Rebuff {
-    /// In the order of their codes, which never change.
+    /// The reasons, indexed by wire code. The codes must never change.
     const KNOWN: [Self; 6] = [Self::Full, Self::Crowded, Self::Hasty, Self::Slow, Self::TooLong, Self::Garbled];
 
     pub(crate) fn code(self) -> u8 {

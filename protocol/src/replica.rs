@@ -1,4 +1,4 @@
-//! A client's copy of the world: all that a player, or a bot, has to go on.
+//! The client's copy of the world, rebuilt from snapshots. It is all that a player or a bot can know.
 
 use std::collections::BTreeMap;
 
@@ -15,10 +15,10 @@ use crate::terrain::Terrain;
 use crate::thing::{Figure, FigureId, Thing, ThingId};
 use crate::view::{Cue, Find, Loadout, Status, Zone};
 
-/// More things than a full fight has in view, so that a growing crowd allocates nothing.
+/// The reserved capacity for things. It exceeds the count in a large fight, so applying a snapshot does not allocate.
 const THINGS_RESERVED: usize = 256;
 
-/// The world as of the last [`Snapshot`]. Use a new one for each connection.
+/// The client's copy of the world, as of the last [`Snapshot`]. Use a new one for each connection.
 #[derive(Clone, Debug)]
 pub struct Replica {
     received: u8,
@@ -43,7 +43,7 @@ impl Default for Replica {
 }
 
 impl Replica {
-    /// Brings the copy up to date. After an error it is no longer the server's world, so the connection must end.
+    /// Applies a snapshot. After an error the replica is out of sync with the server, so the connection must be closed.
     pub fn apply(&mut self, snapshot: Snapshot) -> Result<(), Malformed> {
         let Snapshot { arrival, figures, status, loadout, team, pile, cues, bits } = snapshot;
         if let Some(Arrival { zone, size, legend, .. }) = arrival.as_deref() {
@@ -79,82 +79,82 @@ impl Replica {
         Ok(())
     }
 
-    /// Whether the last snapshot was the first of a new [`Zone`].
+    /// Returns whether the last snapshot was the first of a new [`Zone`].
     pub fn just_arrived(&self) -> bool {
         self.arrived
     }
 
-    /// The cues of the last snapshot.
+    /// Returns the events of the last snapshot.
     pub fn cues(&self) -> &[Cue] {
         &self.cues
     }
 
-    /// The server's tick.
+    /// Returns the server's tick in the last snapshot.
     pub fn tick(&self) -> u32 {
         self.header.tick
     }
 
-    /// Where the hero is.
+    /// Returns the zone that the hero is in.
     pub fn zone(&self) -> &Zone {
         &self.zone
     }
 
-    /// The tiles received so far.
+    /// Returns the tiles received so far.
     pub fn terrain(&self) -> &Terrain {
         &self.terrain
     }
 
-    /// Which of them the hero has seen.
+    /// Returns which tiles the hero sees, and has seen.
     pub fn chart(&self) -> &Chart {
         &self.chart
     }
 
-    /// The hero, as the server has it.
+    /// Returns the hero's authoritative movement state, without prediction.
     pub fn body(&self) -> &Body {
         &self.header.body
     }
 
-    /// The hero's standing.
+    /// Returns the hero's status.
     pub fn status(&self) -> &Status {
         &self.status
     }
 
-    /// The hero's gear.
+    /// Returns the hero's gear and abilities.
     pub fn loadout(&self) -> &Loadout {
         &self.loadout
     }
 
-    /// The rest of the team, and how each is doing.
+    /// Returns each teammate, with their status.
     pub fn team(&self) -> impl Iterator<Item = (&Mate, &MateStatus)> {
         self.loadout.team.iter().zip(&self.team)
     }
 
-    /// What the hero could take, since the last [`crate::Command::Search`].
+    /// Returns the loot in reach, as listed since the last [`crate::Command::Search`].
     pub fn pile(&self) -> &[Find] {
         &self.pile
     }
 
-    /// Everything in range, in order of id.
+    /// Returns every thing in range, in order of id.
     pub fn things(&self) -> &[Thing] {
         &self.things
     }
 
-    /// One thing, if it is in range.
+    /// Returns the thing with this id, if it is in range.
     pub fn thing(&self, id: ThingId) -> Option<&Thing> {
         self.things.binary_search_by_key(&id, |thing| thing.id).ok().map(|place| &self.things[place])
     }
 
-    /// A figure that some thing in this zone has had.
+    /// Returns an archetype, if it has been received in this zone.
     pub fn figure(&self, id: FigureId) -> Option<&Figure> {
         self.figures.get(&id)
     }
 
-    /// The things on tiles in plain view, with their figures.
+    /// Returns the things on visible tiles, with their archetypes.
     pub fn visible(&self) -> impl Iterator<Item = (&Thing, &Figure)> {
         self.things.iter().filter_map(|thing| self.seen(thing))
     }
 
-    /// The usable things that a hero at `position` can reach.
+    /// Returns the visible, usable things that a hero at `position` can reach.
     pub fn in_reach(&self, position: Point) -> impl Iterator<Item = (&Thing, &Figure)> {
         let reach = i32::from(self.loadout.tuning.use_reach);
         let near = self.things.iter().filter(move |thing| position.within(thing.position, reach));
@@ -162,7 +162,7 @@ impl Replica {
             .filter(|(thing, figure)| figure.usable.is_some() && thing.pose != Pose::Open && thing.id != self.status.me)
     }
 
-    /// Which of them the hero would use: the nearest.
+    /// Returns the thing that a hero at `position` would use: the nearest usable one in reach.
     pub fn at_hand(&self, position: Point) -> Option<(&Thing, &Figure)> {
         self.in_reach(position).min_by_key(|(thing, _)| position.distance(thing.position))
     }

@@ -1,55 +1,55 @@
-//! What a hero is told of teammates, however far away they are.
+//! Teammate status and pings, which are sent regardless of distance.
 
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Angle, Tile};
 use crate::thing::ThingId;
 
-/// What does not change about a teammate.
+/// The fixed data of a teammate.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Mate {
-    /// Their hero among the things, when it is in range.
+    /// The id of the teammate's hero, which is among the things when it is in range.
     pub thing: ThingId,
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// Whether a program plays it.
+    /// Whether the teammate is a bot.
     pub bot: bool,
 }
 
-/// How a teammate's run is going.
+/// A teammate's state in a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Standing {
-    /// Playing.
+    /// Alive and playing.
     Up,
-    /// Standing guard, with the connection lost.
+    /// Disconnected. The hero stays in the run and defends itself.
     Away,
-    /// Waiting to be helped up.
+    /// Downed, and waiting to be revived.
     Downed,
-    /// Dead, and here if their corpse still holds something.
+    /// Dead. Holds the corpse's tile while the corpse still has loot.
     Dead(Option<Tile>),
     /// Extracted or withdrawn.
     Out,
 }
 
 impl Standing {
-    /// Whether their run is still going.
+    /// Returns whether the teammate is still in the run.
     pub fn is_inside(self) -> bool {
         matches!(self, Self::Up | Self::Away | Self::Downed)
     }
 }
 
-/// What changes about a teammate.
+/// The changing data of a teammate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MateStatus {
-    /// How it is going.
+    /// The teammate's state.
     pub standing: Standing,
-    /// As in [`crate::Thing::wounds`].
+    /// The fraction of health lost, as in [`crate::Thing::health_lost`].
     pub wounds: u8,
-    /// Which of eight ways they, or their corpse, lie; `None` if not on this level.
+    /// The direction to the teammate or their corpse, rounded to one of eight. `None` if they are on another level.
     pub bearing: Option<Angle>,
 }
 
-/// What a ping means.
+/// The meaning of a ping.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "the names say it all")]
@@ -61,20 +61,20 @@ pub enum Signal {
 }
 
 impl Signal {
-    /// Every signal, in the order shown.
+    /// Every kind of ping, in display order.
     pub const ALL: [Self; 4] = [Self::Here, Self::Danger, Self::Loot, Self::Exit];
 
-    /// As said.
+    /// Returns the text shown for the ping.
     pub fn words(self) -> &'static str {
         ["Over here!", "Danger!", "Loot here!", "Exit here!"][self as usize]
     }
 }
 
-/// A spot that someone in the team has marked.
+/// A map marker that a team member has placed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Ping {
-    /// What it means.
+    /// The ping's meaning.
     pub signal: Signal,
-    /// Where.
+    /// The marked tile.
     pub at: Tile,
 }

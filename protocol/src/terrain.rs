@@ -1,81 +1,81 @@
-//! The tiles of one level.
+//! The tile map of one level, with line-of-sight and earshot tests.
 
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::Tile;
 
-/// How far a sound carries through walls, in tiles.
+/// The distance that sound travels, including through walls.
 const EARSHOT: i32 = 8;
 
-/// A light.
+/// A light source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Glow {
-    /// Red, green and blue at its centre. 128 shows art as it was drawn.
+    /// The RGB colour at the light's centre. 128 leaves art at its original brightness.
     pub colour: [u8; 3],
-    /// Its reach, in tiles.
+    /// The light's radius, in tiles.
     pub radius: u8,
-    /// Whether it wavers like a flame.
+    /// Whether the light flickers.
     pub flicker: bool,
 }
 
-/// What a tile looks like and what it stops.
+/// A kind of tile: its appearance, and what it blocks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TileKind {
-    /// The art of the floor or wall.
+    /// The art name of the floor or wall.
     pub ground: String,
-    /// The art of what stands on it.
+    /// The art name of the prop on the tile.
     pub prop: Option<String>,
-    /// Whether the prop lies under actors.
+    /// Whether the prop is drawn under actors.
     pub flat: bool,
-    /// Whether it stops steps.
+    /// Whether the tile blocks movement.
     pub solid: bool,
-    /// Whether it stops sight and missiles.
+    /// Whether the tile blocks sight and projectiles.
     pub wall: bool,
-    /// The light that it gives.
+    /// The light that the tile emits.
     pub glow: Option<Glow>,
 }
 
-/// A grid of tiles. Those outside it, or not yet received, are solid wall with no art.
+/// A tile map. Tiles that are outside it, or not yet received, are solid walls with no art.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Terrain {
     width: u8,
     height: u8,
-    /// The first kind stands for "unknown".
+    /// The kinds of tile, indexed by code. Code 0 means "unknown".
     legend: Vec<TileKind>,
     cells: Vec<u8>,
 }
 
 impl Terrain {
-    /// A grid of unknown tiles.
+    /// Creates a map of unknown tiles.
     pub fn new(width: u8, height: u8) -> Self {
         let unknown = TileKind { solid: true, wall: true, ..TileKind::default() };
         Self { width, height, legend: vec![unknown], cells: vec![0; usize::from(width) * usize::from(height)] }
     }
 
-    /// Columns and rows.
+    /// Returns the width and height, in tiles.
     pub fn size(&self) -> (u8, u8) {
         (self.width, self.height)
     }
 
-    /// Every tile, in the order of [`Terrain::index`].
+    /// Returns every tile, in the order of [`Terrain::index`].
     pub fn tiles(&self) -> impl Iterator<Item = Tile> + use<> {
         let (width, height) = (i32::from(self.width), i32::from(self.height));
         (0..height).flat_map(move |y| (0..width).map(move |x| Tile::new(x, y)))
     }
 
-    /// Where `tile` comes in a row-by-row table of this size, if it is on the map.
+    /// Returns the row-major index of `tile`, if it is on the map.
     #[inline]
     pub fn index(&self, tile: Tile) -> Option<usize> {
         let inside = (tile.x as u32) < u32::from(self.width) && (tile.y as u32) < u32::from(self.height);
         inside.then(|| tile.y as usize * usize::from(self.width) + tile.x as usize)
     }
 
-    /// Every kind of tile on the map, by code.
+    /// Returns the kinds of tile, indexed by code.
     pub fn legend(&self) -> &[TileKind] {
         &self.legend
     }
 
-    /// The code of `kind`, which is added to the legend if it is new. `None` when all 256 codes are taken.
+    /// Returns the code of `kind`, adding it to the legend if it is new. Returns `None` if all 256 codes are taken.
     pub fn define(&mut self, kind: &TileKind) -> Option<u8> {
         let known = self.legend.iter().position(|other| other == kind);
         let code = u8::try_from(known.unwrap_or(self.legend.len())).ok()?;
@@ -85,7 +85,7 @@ impl Terrain {
         Some(code)
     }
 
-    /// The place of a tile's kind in the legend; 0 for an unknown tile.
+    /// Returns the index of the tile's kind in the legend, or 0 for an unknown tile.
     #[inline]
     pub fn code(&self, tile: Tile) -> u8 {
         self.index(tile).map_or(0, |index| self.cells[index])
@@ -98,27 +98,28 @@ impl Terrain {
         }
     }
 
-    /// What a tile is.
+    /// Returns the tile's kind.
     #[inline]
     pub fn kind(&self, tile: Tile) -> &TileKind {
         &self.legend[usize::from(self.code(tile))]
     }
 
-    /// Whether no wall stands between two tiles. The answer is the same both ways.
+    /// Returns whether there is a line of sight between two tiles. The result is symmetric.
     pub fn in_sight(&self, from: Tile, to: Tile) -> bool {
         self.clear_line(from, to) || self.clear_line(to, from)
     }
 
-    /// Whether a sound on one tile is heard on the other, whatever stands between.
+    /// Returns whether a sound on one tile can be heard on the other. Walls do not block sound.
     pub fn in_earshot(&self, from: Tile, to: Tile) -> bool {
         (to.x - from.x).pow(2) + (to.y - from.y).pow(2) <= EARSHOT.pow(2)
     }
 
-    /// Whether what happens on one tile can be seen or heard from the other.
+    /// Returns whether an event on one tile can be seen or heard from the other.
     pub fn in_sight_or_earshot(&self, from: Tile, to: Tile) -> bool {
         self.in_earshot(from, to) || self.in_sight(from, to)
     }
 
+    /// Returns whether the Bresenham line between two tiles crosses no wall, excluding its ends.
     fn clear_line(&self, from: Tile, to: Tile) -> bool {
         let (dx, dy) = ((to.x - from.x).abs(), (to.y - from.y).abs());
         let (east, south) = ((to.x - from.x).signum(), (to.y - from.y).signum());
@@ -140,7 +141,7 @@ impl Terrain {
         true
     }
 
-    /// A blank map whose legend came over the wire.
+    /// Creates a map of unknown tiles, with a legend from a snapshot.
     pub(crate) fn with_legend(width: u8, height: u8, kinds: &[TileKind]) -> Self {
         let mut terrain = Self::new(width, height);
         terrain.legend.extend(kinds.iter().take(255).cloned());
@@ -150,7 +151,7 @@ impl Terrain {
 
 #[cfg(test)]
 impl Terrain {
-    /// A map from rows in which `#` is wall.
+    /// Creates a map from rows of text, in which `#` is a wall.
     pub(crate) fn sketch(rows: &[&str]) -> Self {
         let mut terrain = Self::new(rows[0].len() as u8, rows.len() as u8);
         for tile in terrain.tiles() {

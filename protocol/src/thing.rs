@@ -1,4 +1,4 @@
-//! The things in a world, and the figures that say what each kind is.
+//! Things (the entities of a world), and the archetypes that describe each kind.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,15 +7,15 @@ use crate::geometry::{Angle, Point, Shape};
 use crate::pose::Pose;
 use crate::terrain::Glow;
 
-/// One thing in one [`crate::Zone`].
+/// A thing's id, unique within one [`crate::Zone`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ThingId(pub u16);
 
-/// A place in [`crate::View::figures`].
+/// An index into [`crate::View::archetypes`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FigureId(pub u16);
 
-/// The conditions that show on a thing, a bit each.
+/// A thing's visible status effects and markers, as bit flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Marks(pub u16);
 
@@ -34,117 +34,117 @@ impl Marks {
 }
 
 impl Marks {
-    /// Whether any of `other` is set.
+    /// Returns whether any flag of `other` is set.
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
-    /// These marks, and `other` too if `when`.
+    /// Returns these flags, with `other` added if `when` is true.
     pub fn with(self, other: Self, when: bool) -> Self {
         if when { Self(self.0 | other.0) } else { self }
     }
 }
 
-/// How great a foe is.
+/// An enemy's rank.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Rank {
-    /// One of many.
+    /// An ordinary enemy.
     Common,
-    /// Stronger than its kind. It stands on this art, and wears that art's `.badge`.
+    /// A stronger variant. The string names the art drawn under it; that art's `.badge` is drawn on it.
     Elite(String),
-    /// The master of its level.
+    /// The level's boss.
     Boss {
-        /// What plays while it is in view.
+        /// The music that plays while the boss is in view.
         music: String,
     },
 }
 
-/// What a thing means to a player.
+/// A thing's role in gameplay.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
     /// A player or a bot.
     Hero,
-    /// Something to fight.
+    /// A monster.
     Foe {
-        /// The size of its body.
+        /// The hitbox radius, in world units.
         radius: u16,
-        /// How great it is.
+        /// The enemy's rank.
         rank: Rank,
     },
-    /// Flies where it points, and hurts.
+    /// A projectile, which flies in the direction that it faces and deals damage.
     Missile,
-    /// Marks the floor where a blow will land.
+    /// A floor marker that shows where an attack will land.
     Warning {
-        /// What the blow covers.
+        /// The area that the attack covers.
         shape: Shape,
-        /// From the start of the thing's pose until it lands.
+        /// The time from the start of the thing's pose until the attack lands.
         ticks: u16,
     },
     /// An item on the ground.
     Loot(Rarity),
-    /// Picked up by walking over it.
+    /// A pickup, which is collected by walking over it.
     Pickup,
-    /// Holds loot until opened.
+    /// A chest, which holds loot until it is opened.
     Chest,
-    /// A way out.
+    /// An extraction point.
     Exit,
-    /// The way to the next level.
+    /// The stairs to the next level.
     Stairs,
-    /// Someone or something that stands where it is.
+    /// A stationary character or object.
     Fixture,
-    /// Only for show.
+    /// A purely visual effect.
     Effect,
-    /// What a hero has left behind. It holds loot until its pose is `Open`.
+    /// A dead hero's corpse. It holds loot until its pose is `Open`.
     Corpse,
-    /// Lies flat on the floor, and goes off.
+    /// A floor trap.
     Trap,
-    /// Breaks at a blow.
+    /// An object that breaks when it is hit.
     Breakable,
-    /// Grants each hero a boon, once.
+    /// A shrine, which grants each hero a buff once.
     Shrine,
-    /// Bars a vault, until it is used with the key.
+    /// A vault's gate, which opens when it is used with the key.
     Gate,
-    /// Holds an animal until opened.
+    /// A cage, which holds an animal until it is opened.
     Cage,
 }
 
-/// What using a thing does.
+/// What the client does when the player uses a thing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Use {
     /// The client sends [`crate::Controls::USE`].
     Act,
     /// The client opens a screen, if it has one of this name.
     Screen {
-        /// Such as `stash`.
+        /// The screen's name, such as `stash`.
         name: String,
-        /// What its keeper says there.
+        /// The keeper's greeting on that screen.
         greeting: String,
     },
-    /// The client shows these lines.
+    /// The client shows these lines of dialogue.
     Talk(Vec<String>),
 }
 
-/// What stays the same about a kind of thing. It is sent once, when the first of its kind comes into range.
+/// The fixed data of a kind of thing. It is sent once, when the first thing of that kind comes into range.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Figure {
-    /// The name of its sprites; empty for a thing that the map already shows.
+    /// The sprite name. Empty for a thing that is already drawn as part of the map.
     pub art: String,
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// What it means.
+    /// The role in gameplay.
     pub role: Role,
-    /// The light that it carries.
+    /// The light that the thing emits.
     pub glow: Option<Glow>,
-    /// The sound that starts with each pose. An effect's starts when it appears.
+    /// The sound to play at the start of each pose. A visual effect's sound plays when it appears.
     pub sounds: Vec<(Pose, String)>,
-    /// The art that each pose throws off.
+    /// The art name of the visual effect that each pose spawns.
     pub effects: Vec<(Pose, String)>,
-    /// The verb on its prompt, and what follows. A thing in the pose `Open` has been used up.
+    /// The verb on the use prompt, and the interaction. A thing in the pose `Open` has been used up.
     pub usable: Option<(String, Use)>,
 }
 
 impl Figure {
-    /// A nameless, dark and silent figure.
+    /// Creates an archetype with no name, light, sounds, effects or interaction.
     pub fn new(art: &str, role: Role) -> Self {
         Self {
             art: art.into(),
@@ -158,32 +158,32 @@ impl Figure {
     }
 }
 
-/// One thing at one tick.
+/// An entity's state at one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Thing {
-    /// Which one.
+    /// The thing's id.
     pub id: ThingId,
-    /// What it is.
+    /// The thing's archetype.
     pub figure: FigureId,
-    /// On the wire, rounded down to a pixel.
+    /// The position. Snapshots round it down to a pixel.
     pub position: Point,
-    /// Where it faces.
+    /// The facing direction.
     pub angle: Angle,
-    /// What it is doing.
+    /// The animation state.
     pub pose: Pose,
     /// The tick on which the pose began.
     pub since: u32,
-    /// The share of its health that is gone, out of [`Thing::SLAIN`].
+    /// The fraction of health lost, out of [`Thing::MAX_HEALTH_LOST`].
     pub wounds: u8,
-    /// Its conditions.
+    /// The visible status effects and markers.
     pub marks: Marks,
 }
 
 impl Thing {
-    /// The most [`Thing::wounds`].
+    /// The maximum [`Thing::health_lost`], which only a dead thing has.
     pub const SLAIN: u8 = 32;
 
-    /// Whether it is something to fight: a living enemy or rival.
+    /// Returns whether the thing is a living enemy or rival.
     pub fn is_hostile(&self, figure: &Figure) -> bool {
         (matches!(figure.role, Role::Foe { .. }) || self.marks.has(Marks::RIVAL))
             && !matches!(self.pose, Pose::Die | Pose::Open)

@@ -1,46 +1,46 @@
-//! The Tower between its fights: animals, supplies, crates, climbs and records, worded by the server and ready to show.
+//! The Tower outside battles: animals, supplies, crates, runs and records, as display-ready data from the server.
 
 use serde::{Deserialize, Serialize};
 
 use crate::card::{ItemCard, ItemId, Rarity, StatLine};
 
-/// The top floor.
+/// The number of the Tower's top floor.
 pub const TOP_FLOOR: u8 = 100;
-/// The most animals that one player fights with, and the most players in a squad.
+/// The maximum number of animals in a player's team, and of players in a squad.
 pub const TEAM_SIZE: usize = 3;
 
-/// One animal, for as long as the server's database lasts.
+/// An animal's id, unique for the lifetime of the server's database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct AnimalId(pub i64);
 
 /// An animal in a character's stable.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AnimalCard {
-    /// Which one.
+    /// The animal's id.
     pub id: AnimalId,
-    /// Of its species.
+    /// The species' display name.
     pub name: String,
-    /// The name of its sprites.
+    /// The sprite name.
     pub art: String,
-    /// What its species is good for.
+    /// A description of the species' strengths.
     pub blurb: String,
-    /// How rare it is.
+    /// The animal's rarity.
     pub rarity: Rarity,
-    /// Its level, and the highest that it can be trained to.
+    /// The current level, and the maximum that it can be trained to.
     pub level: (u8, u8),
-    /// With its weapon.
+    /// The animal's stats, including its weapon.
     pub stats: Vec<StatLine>,
-    /// What it holds.
+    /// The equipped weapon.
     pub weapon: Option<ItemCard>,
-    /// Its place in the team.
+    /// The animal's index in the team, if it is in the team.
     pub place: Option<u8>,
-    /// The tokens that its next level costs, if it has one.
+    /// The cost of the next level, in tokens. `None` at the maximum level.
     pub training: Option<u32>,
-    /// The tokens that setting it free pays.
+    /// The tokens paid for releasing the animal.
     pub release: u32,
 }
 
-/// A potion that answers one boss.
+/// A potion that counters one boss mechanic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the names say it all")]
@@ -50,269 +50,270 @@ pub enum Counter {
     MindSight,
 }
 
-/// How a supply is used.
+/// The effect of a supply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SupplyKind {
-    /// Through [`crate::Act::Heal`].
+    /// Heals an animal. Used through [`crate::Act::Heal`].
     Orb,
     /// Halves damage for a while.
     Barrier,
-    /// Raises an animal.
+    /// Revives an animal.
     Staff,
-    /// Lasts for the rest of a fight.
+    /// Counters a boss mechanic for the rest of the fight.
     Counter(Counter),
     /// Shortens cooldowns for a while.
     Speed,
 }
 
-/// Something that the Tower's shop sells.
+/// A consumable that the Tower's shop sells.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SupplyCard {
-    /// For [`TowerOrder::Buy`].
+    /// The supply's id, for [`TowerOrder::Buy`].
     pub id: String,
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// Its art.
+    /// The icon's art name.
     pub icon: String,
-    /// What it does.
+    /// A description of the effect.
     pub blurb: String,
-    /// How it is used.
+    /// The kind of effect.
     pub kind: SupplyKind,
-    /// In tokens.
+    /// The price, in tokens.
     pub price: u32,
 }
 
-/// A kind of crate.
+/// A kind of loot crate.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CrateCard {
-    /// For [`TowerOrder::Open`].
+    /// The crate's id, for [`TowerOrder::Open`].
     pub id: String,
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// The name of its sprites.
+    /// The sprite name.
     pub art: String,
-    /// How many the character has.
+    /// The number that the character owns.
     pub held: u32,
     /// The chance of each rarity, in percent.
     pub odds: [u8; 5],
-    /// The chance of an animal, in percent. Otherwise it holds gear.
+    /// The chance that the crate holds an animal. Otherwise it holds gear.
     pub animal: u8,
-    /// The chance that an epic or legendary animal, or legendary gear, is of a kind found nowhere else, in percent.
+    /// The chance that an epic or legendary animal, or legendary gear, is of a kind found nowhere else.
     pub exclusive: u8,
 }
 
 /// An animal or an item that has been won.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Prize {
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// An item's icon, or the name of an animal's sprites.
+    /// The item's icon, or the animal's sprite name.
     pub art: String,
-    /// How rare it is.
+    /// The prize's rarity.
     pub rarity: Rarity,
-    /// Whether it went to the stable, as against the stash.
+    /// Whether the prize is an animal, which goes to the stable. An item goes to the stash.
     pub is_animal: bool,
-    /// Where it came from.
+    /// The display name of the prize's source.
     pub source: String,
 }
 
 /// A member of a squad.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Climber {
-    /// Their character's.
+    /// The character's name.
     pub name: String,
-    /// Whether they are in the Tower, as against parked on a safe floor while they do something else.
+    /// Whether the member is in the Tower. If not, they have stepped out on a safe floor.
     pub is_inside: bool,
-    /// Whether they have said so.
+    /// Whether the member has marked themselves ready.
     pub is_ready: bool,
-    /// The art of each animal in their team, with its health left and at most.
+    /// For each animal in the member's team: its sprite name, and its current and maximum health.
     pub animals: Vec<(String, (u32, u32))>,
 }
 
-/// A run up the Tower.
+/// A Tower run, solo or by a squad.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClimbCard {
-    /// For [`TowerOrder::Join`].
+    /// The run's join code, for [`TowerOrder::Join`].
     pub code: String,
-    /// Whether it is closed to others.
+    /// Whether the run is closed to other players.
     pub is_solo: bool,
     /// The last floor cleared, or the safe floor that the squad rests on.
     pub floor: u8,
-    /// Where a wipe leads.
+    /// The floor that the squad returns to after a wipe.
     pub checkpoint: u8,
-    /// What it has paid each member. A wipe rolls this back, but takes no token.
+    /// The tokens that the run has paid each member. A wipe rolls this total back, but the members keep the tokens.
     pub tokens: u64,
-    /// In the order that they joined.
+    /// The members, in the order that they joined.
     pub members: Vec<Climber>,
-    /// A place among those.
+    /// The leader's index in `members`.
     pub leader: u8,
 }
 
-/// What a squad can do next.
+/// A squad's situation on a landing, which decides what it can do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Prospect {
-    /// It is on a safe floor: teams can change, and members can step out.
+    /// The squad is on a safe floor: teams can change, and members can step out.
     Rest,
-    /// It is between two fights.
+    /// The squad is between two fights.
     Onward,
-    /// A boss has wiped it, and it may try once more.
+    /// A boss has wiped the squad, which may try once more.
     Retry,
-    /// It has cleared the top floor.
+    /// The squad has cleared the top floor.
     Summit,
 }
 
-/// What the last fight came to, for one player.
+/// The result of the last battle, for one player.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Aftermath {
-    /// Such as "Floor 10 cleared".
+    /// The headline, such as "Floor 10 cleared".
     pub heading: String,
-    /// Whether it was won.
+    /// Whether the battle was won.
     pub is_won: bool,
-    /// What it paid.
+    /// The tokens won.
     pub tokens: u32,
-    /// The art of each crate that it gave.
+    /// The sprite name of each crate won.
     pub crates: Vec<String>,
     /// A rare drop.
     pub prize: Option<Prize>,
 }
 
-/// Where a player who is in the Tower stands between fights.
+/// The state of a player who is in the Tower, between fights.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landing {
-    /// The run.
+    /// The current run.
     pub climb: ClimbCard,
-    /// Where it is.
+    /// The floor's backdrop and music.
     pub scenery: Scenery,
-    /// What comes next.
+    /// The squad's situation.
     pub prospect: Prospect,
-    /// The floor before a boss hints at it.
+    /// A hint about the boss, given on the floor before it.
     pub hint: Option<String>,
     /// What the shopkeeper says about the next boss.
     pub advice: String,
-    /// The ids of the supplies that it calls for.
+    /// The ids of the supplies that the advice recommends.
     pub advised: Vec<String>,
-    /// Seconds until everyone has rested from a wipe, from when this was sent.
+    /// The time until every member's wipe cooldown has ended, from when this was sent.
     pub rest: u32,
-    /// Of the last fight.
+    /// The result of the last battle.
     pub aftermath: Option<Aftermath>,
 }
 
-/// What a character has done in the Tower.
+/// A character's lifetime record in the Tower.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TowerRecord {
     /// The highest floor cleared.
     pub highest: u8,
-    /// How often the top floor has been.
+    /// The number of times that the top floor has been cleared.
     pub cycles: u32,
-    /// How often a boss has won.
+    /// The number of defeats by a boss.
     pub boss_wipes: u32,
-    /// From "F" to "SS".
+    /// The rank, from "F" to "SS".
     pub rank: String,
-    /// Its badge.
+    /// The art name of the rank's badge.
     pub badge: String,
 }
 
-/// All that a character has in the Tower.
+/// A character's whole Tower state.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TowerCard {
-    /// The wallet.
+    /// The Tower Tokens owned.
     pub tokens: u64,
-    /// So much Crux buys so many tokens.
+    /// The exchange rate: a price in Crux, and the tokens that it buys.
     pub exchange: (u32, u32),
-    /// The team first.
+    /// The animals owned, with the team first.
     pub animals: Vec<AnimalCard>,
-    /// With this many animals, no crate can be opened.
+    /// The stable's capacity. No crate can be opened while the stable is full.
     pub stalls: u8,
-    /// The shop's wares, each with how many the character has.
+    /// The shop's supplies, each with the number that the character owns.
     pub supplies: Vec<(SupplyCard, u16)>,
-    /// From the humblest.
+    /// The kinds of crate, lowest tier first.
     pub crates: Vec<CrateCard>,
-    /// The latest, newest first.
+    /// The most recent prizes, newest first.
     pub prizes: Vec<Prize>,
-    /// The best so far.
+    /// The character's lifetime record.
     pub record: TowerRecord,
     /// The runs that the character is in: a solo one, a squad's, both or neither.
     pub climbs: Vec<ClimbCard>,
-    /// Who has asked the character into a squad, and that run's code.
+    /// The pending squad invitations: the inviter's name, and the run's join code.
     pub invitations: Vec<(String, String)>,
-    /// While the character is in the Tower.
+    /// The current landing, while the character is in the Tower.
     pub landing: Option<Landing>,
 }
 
-/// One line of a leaderboard.
+/// One row of a leaderboard.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Placing {
-    /// A squad's members, or one character.
+    /// The names of a squad's members, or of one character.
     pub names: Vec<String>,
-    /// Where a run is, or the highest that a character has cleared.
+    /// A run's current floor, or the highest floor that a character has cleared.
     pub floor: u8,
-    /// A character's cycles and badge.
+    /// For a character: its `cycles` and `badge` from `TowerRecord`.
     pub record: Option<(u32, String)>,
 }
 
-/// The best, from the top.
+/// The Tower's leaderboards, best first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leaderboard {
-    /// Runs under way.
+    /// The runs in progress.
     pub active: Vec<Placing>,
-    /// Characters.
+    /// The characters' lifetime records.
     pub all_time: Vec<Placing>,
 }
 
-/// A [`crate::Request`] of the Tower. None is granted during a fight.
+/// A Tower [`crate::Request`]. All are refused during a fight.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TowerOrder {
-    /// In town: enters the character's solo run or its squad's, and begins one if there is none.
+    /// In town: enters the character's solo or squad run, starting one if there is none.
     Enter {
-        /// Which.
+        /// `true` for the solo run, `false` for the squad's.
         solo: bool,
     },
     /// In town: joins the squad with this code, while it is on floor 1.
     Join(String),
-    /// Turns down the invitation to the squad with this code.
+    /// Declines the invitation to the squad with this code.
     Decline(String),
-    /// Gives up the character's solo run, or its place in its squad.
+    /// Abandons the character's solo run, or leaves its squad.
     Quit {
-        /// Which.
+        /// `true` for the solo run, `false` for the squad's.
         solo: bool,
     },
-    /// On a safe floor or at the summit: back to the town. The run waits.
+    /// On a safe floor or at the summit: returns to the town. The run can be resumed.
     StepOut,
-    /// The leader asks someone in.
+    /// Leader only: invites the named player.
     Invite(String),
-    /// The leader puts someone out.
+    /// Leader only: removes the named member.
     Kick(String),
-    /// Sets the ready mark.
+    /// Sets the member's ready flag.
     Ready(bool),
-    /// The leader starts the next fight, or the retry.
+    /// Leader only: starts the next fight, or the retry.
     Advance,
-    /// The leader takes the squad back to its checkpoint. That declines a retry.
+    /// Leader only: takes the squad back to its checkpoint, which declines any retry.
     Retreat,
     /// Buys one [`SupplyCard`].
     Buy(String),
-    /// Buys tokens, at [`TowerCard::exchange`].
+    /// Buys tokens at the rate in [`TowerCard::exchange`].
     Exchange,
-    /// Opens a crate. What it held is then the first of [`TowerCard::prizes`].
+    /// Opens a crate. Its contents become the first of [`TowerCard::prizes`].
     Open(String),
-    /// Puts an animal at this place in the team, or takes it out. Like the three below, it is for the town and safe floors.
+    /// Puts an animal in this team slot, or removes it from the team. This, `SetWeapon`, `Train` and `Release` are
+    /// allowed only in town and on safe floors.
     Place(AnimalId, Option<u8>),
-    /// Hands an animal a weapon from the stash, or takes its weapon back.
+    /// Equips an animal with a weapon from the stash, or unequips its weapon.
     Arm(AnimalId, Option<ItemId>),
     /// Buys an animal its next level.
     Train(AnimalId),
-    /// Sets an animal free for good. Its weapon goes to the stash.
+    /// Releases an animal permanently. Its weapon goes to the stash.
     Release(AnimalId),
 }
 
-/// Where a floor is.
+/// A floor's backdrop and music.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scenery {
-    /// As shown.
+    /// The area's display name.
     pub name: String,
-    /// The backdrop.
+    /// The backdrop's art name.
     pub art: String,
-    /// What drifts through the air.
+    /// The art name of the ambient particles.
     pub mote: String,
-    /// What plays.
+    /// The music track's name.
     pub music: String,
 }

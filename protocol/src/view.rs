@@ -1,4 +1,4 @@
-//! What one player is shown of a world. Every mode with a map describes itself in these terms.
+//! One player's view of a world, which is the input to snapshot encoding. Every mode with a map produces these types.
 
 use std::sync::Arc;
 
@@ -15,67 +15,67 @@ use crate::team::{Mate, MateStatus, Ping};
 use crate::terrain::Terrain;
 use crate::thing::{Figure, Thing, ThingId};
 
-/// A client is sent nothing about what is further than this from its hero.
+/// The maximum distance from the hero at which things and tiles are sent to a client, in world units.
 pub const SIGHT_RANGE: i32 = 15 * TILE;
 
-/// A moment that a player should notice.
+/// A one-off event for the client to show or play.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Cue {
     /// Damage was dealt.
     Hit {
-        /// To whom.
+        /// The thing that was hit.
         target: ThingId,
-        /// How much.
+        /// The damage dealt.
         amount: u16,
         /// Whether it was a critical hit.
         critical: bool,
-        /// Whether this player's hero struck the blow.
+        /// Whether this player's hero dealt the damage.
         mine: bool,
     },
     /// This player's hero regained health.
     Healed(u16),
     /// This player's hero picked up currency.
     Gained(Price),
-    /// A line to show. Unlike other cues, it outlasts a stalled connection.
+    /// A notification to show. Unlike other events, it is not dropped when a connection stalls.
     Notice {
-        /// The line.
+        /// The text to show.
         text: String,
-        /// The sound that goes with it.
+        /// The name of the sound to play.
         sound: String,
-        /// The colour of an item that it names.
+        /// The rarity of an item that the text names, which sets the text's colour.
         rarity: Option<Rarity>,
     },
-    /// In a battle.
+    /// An event in a Tower battle.
     Battle(Happening),
-    /// In Candy Cannon.
+    /// An event in Candy Cannon.
     Candy(Mishap),
 }
 
-/// A place that a hero has entered: the town, or one level of a dungeon.
+/// An area that a hero has entered: the town, or one level of a dungeon.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Zone {
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// Which level of its dungeon, from 0.
+    /// The dungeon level's index, from 0.
     pub depth: u8,
-    /// Ticks a second.
+    /// The simulation rate, in ticks per second.
     pub tick_rate: u8,
-    /// The light that falls everywhere.
+    /// The ambient light, as RGB.
     pub ambient: [u8; 3],
-    /// The tracks to loop together.
+    /// The music tracks to loop together.
     pub music: Vec<String>,
-    /// Whether the map must be explored. If not, all of it is sent at once.
+    /// Whether the map must be explored. If not, the whole map is sent at once.
     pub dark: bool,
 }
 
-/// A hero's standing in a run. Moments are given as ticks.
+/// A hero's status in a run. Times are ticks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunStatus {
-    /// Health left, and at most.
+    /// The current and maximum health.
     pub health: (u16, u16),
-    /// Potions left, and at most.
+    /// The current and maximum number of potions.
     pub potions: (u8, u8),
-    /// When the last potion was drunk, and when the next can be.
+    /// The start and end of the potion cooldown.
     pub potion_wait: (u32, u32),
     /// Crux found.
     pub crux: u32,
@@ -85,114 +85,115 @@ pub struct RunStatus {
     pub cores: u8,
     /// Whether this hero carries a vault's key.
     pub has_key: bool,
-    /// How many animals this hero has freed, and carries.
+    /// The number of freed animals that this hero carries.
     pub animals: u8,
-    /// When the exits open.
+    /// The tick on which the exits open.
     pub exits_open: u32,
-    /// How near an exit one must stand to extract.
+    /// The maximum distance from an exit at which a hero can extract, in world units.
     pub exit_radius: u16,
-    /// When the portal closes, unless that is kept secret.
+    /// The tick on which the portal closes. `None` if it is hidden from players.
     pub deadline: Option<u32>,
-    /// When the extraction under way began, and when it will be done.
+    /// The start and end of the extraction in progress.
     pub extracting: Option<(u32, u32)>,
     /// The exits that this hero has found on this level.
     pub exits: List<Tile>,
-    /// When this hero was downed, and when they will die of it.
+    /// The tick on which this hero was downed, and the tick on which it will die unless revived.
     pub downed: Option<(u32, u32)>,
-    /// When this hero began to help someone up, or to be helped, and when that will be done.
+    /// The start and end of the revive that this hero is giving or receiving.
     pub helping: Option<(u32, u32)>,
-    /// The teammate whom this dead hero's player watches. [`View::body`] is then theirs.
+    /// The teammate that this dead hero's player is spectating. [`View::body`] is then the teammate's.
     pub watching: Option<ThingId>,
-    /// The team's, on this level.
+    /// The team's pings on this level.
     pub pings: List<Ping>,
-    /// In the arena.
+    /// The hero's standing, in an arena contest.
     pub contest: Option<ContestStatus>,
 }
 
-/// What a player knows about their own hero.
+/// The status of the player's own hero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Status {
-    /// The hero among the things.
+    /// The id of the hero's thing.
     pub me: ThingId,
-    /// `None` in town.
+    /// The hero's status in the run. `None` in town.
     pub run: Option<RunStatus>,
 }
 
-/// How a [`crate::Move`] is presented.
+/// The presentation of a [`crate::Move`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ActionCard {
-    /// As shown.
+    /// The display name.
     pub name: String,
-    /// Its art on the HUD.
+    /// The art name of the HUD icon.
     pub icon: String,
-    /// The art that it throws off.
+    /// The art name of the visual effect.
     pub effect: String,
-    /// What it sounds like.
+    /// The sound's name.
     pub sound: String,
-    /// How far from the hero it can hit.
+    /// The move's range from the hero, in world units.
     pub reach: u16,
 }
 
-/// What a hero carries and can do. It changes rarely.
+/// A hero's gear and abilities. It changes rarely.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Loadout {
-    /// For the movement step.
+    /// The constants of the movement step.
     pub tuning: Tuning,
-    /// By [`crate::Move`].
+    /// Each move's presentation, indexed by [`crate::Move`].
     pub actions: [ActionCard; 4],
-    /// With what is worn.
+    /// The hero's stats, including worn gear.
     pub stats: Vec<StatLine>,
-    /// At most one for each slot.
+    /// The worn items, at most one per slot.
     pub worn: Vec<ItemCard>,
-    /// The run's loot.
+    /// The items looted in this run.
     pub bag: Vec<ItemCard>,
-    /// How much the bag holds.
+    /// The bag's capacity, in items.
     pub bag_size: u8,
-    /// How many items are being carried out for fallen teammates. They take no room.
+    /// The number of items carried for dead teammates. They take no bag space.
     pub rescued: u16,
-    /// The rest of the team.
+    /// The other members of the team.
     pub team: Vec<Mate>,
-    /// In the arena.
+    /// The contest's rules, in an arena match.
     pub contest: Option<ContestCard>,
 }
 
-/// An item that lies in reach.
+/// An item in reach that the hero can loot.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Find {
-    /// Which.
+    /// The item.
     pub item: ItemCard,
-    /// The fallen teammate whom it would go back to. Without one, it is the finder's.
+    /// The dead teammate that the item would be returned to. If `None`, the looter keeps it.
     pub owner: Option<String>,
 }
 
-/// One player's window on a world after one tick.
+/// One player's view of a world after one tick.
 ///
-/// The terrain and the figures are whole and shared; an [`crate::Encoder`] sends only the parts in range.
+/// The terrain and the archetypes are complete and shared between players; an [`crate::Encoder`] sends only the parts
+/// in range.
 #[derive(Clone, Debug)]
 pub struct View {
     /// Ticks since the world began.
     pub tick: u32,
-    /// Where the hero is.
+    /// The zone that the hero is in.
     pub zone: Arc<Zone>,
-    /// Its map, whose legend does not change.
+    /// The zone's map. Its legend must not change.
     pub terrain: Arc<Terrain>,
-    /// Where the hero has been, so that a returning player gets the explored map back.
+    /// The tiles that the hero has visited, from which a reconnecting client rebuilds the explored map.
     pub trail: Arc<Vec<Tile>>,
-    /// By [`crate::FigureId`]. The list only grows.
+    /// The archetypes, indexed by [`crate::ArchetypeId`]. The list only grows.
     pub figures: Arc<Vec<Arc<Figure>>>,
-    /// The hero, exactly.
+    /// The hero's movement state, at full precision.
     pub body: Body,
-    /// The hero's standing.
+    /// The hero's status.
     pub status: Status,
-    /// The hero's gear.
+    /// The hero's gear and abilities.
     pub loadout: Arc<Loadout>,
-    /// By [`Loadout::team`].
+    /// The teammates' statuses, in the order of [`Loadout::team`].
     pub team: Vec<MateStatus>,
-    /// What the hero could take, while searching.
+    /// The loot in reach, while the hero is searching.
     pub pile: Vec<Find>,
-    /// Everything within [`SIGHT_RANGE`] that the fog of war does not hide, the hero too.
+    /// Every thing within [`SIGHT_RANGE`] that the fog of war does not hide, including the hero.
     pub things: Vec<Thing>,
-    /// Whether what is out of sight and earshot is withheld. The client then keeps the tiles and the stationary things
-    /// there as it last had them.
+    /// Whether things out of sight and earshot are withheld. If so, the client keeps its last copy of the tiles and
+    /// stationary things there.
     pub has_fog_of_war: bool,
 }

@@ -1,4 +1,4 @@
-//! What a program of the first release meets in this one.
+//! Compatibility with the first release: its protocol version is refused cleanly, and key fingerprints are unchanged.
 
 use blackthorn_protocol::{ClientLink, LinkError, SecretKey, ServerLink, Versions};
 
@@ -10,7 +10,7 @@ fn the_first_release_is_refused_by_a_greeting_that_it_can_read() {
     let mut server = ServerLink::accept(SecretKey([2; 32]));
     server.receive(FIRST_GREETING);
     assert_eq!(server.poll(), Err(refusal.clone()));
-    // The old client finds its own version below the oldest here, and tells its player to update.
+    // The old client sees that its version is below this greeting's oldest, and tells its player to update.
     assert_eq!(server.outgoing(), b"\x08\x00BLKT\x02\x00\x02\x00");
 
     let mut client = ClientLink::connect(SecretKey([1; 32]));

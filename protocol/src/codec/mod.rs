@@ -1,15 +1,15 @@
-//! Messages to bytes and back. This is the only module that knows about bincode.
+//! Message serialisation. This is the only module that uses bincode.
 
 use bincode::Options;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Bytes that are not what the protocol says.
+/// The error for bytes that are not a valid message.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a malformed message arrived ({0})")]
 pub struct Malformed(pub(crate) String);
 
-/// What a later release may append to any message: a tag, then length-prefixed bytes. None is defined yet.
+/// An extension that a later release may append to any message: a tag, then length-prefixed bytes. None is defined yet.
 type Extension<'a> = (u16, &'a [u8]);
 
 pub(crate) fn encode(message: &impl Serialize, into: &mut Vec<u8>) {
@@ -20,10 +20,10 @@ pub(crate) fn encoded_length(message: &impl Serialize) -> usize {
     options().serialized_size(message).expect("messages hold only what bincode can write") as usize
 }
 
-/// One message, and any extensions after it.
+/// Decodes one message, and skips any extensions after it.
 pub fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T, Malformed> {
     let malformed = |error: bincode::Error| Malformed(error.to_string());
-    // Through `Read`, because bincode ignores its limit on a slice.
+    // Decode through `Read`, because bincode ignores its size limit on a slice.
     let message = options().with_limit(bytes.len() as u64).deserialize_from(&mut bytes).map_err(malformed)?;
     while !bytes.is_empty() {
         let extension: Extension = options().deserialize(bytes).map_err(malformed)?;

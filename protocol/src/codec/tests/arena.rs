@@ -1,4 +1,4 @@
-//! One of each of the arena's messages.
+//! A sample of each arena message, for the wire format tests.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! One of every message, and the bytes that it must keep.
+//! Wire format tests: a sample of every message, whose bytes are pinned by snapshot files.
 
 mod arena;
 mod tower;
@@ -220,6 +220,7 @@ fn bytes(message: &impl Serialize) -> Vec<u8> {
     bytes
 }
 
+/// Checks that each message round-trips, and returns a line for each: its variant's name and its bytes in hex.
 fn pin<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug>(messages: Vec<T>) -> String {
     let line = |message: &T| {
         assert_eq!(&decode::<T>(&bytes(message)).unwrap(), message);

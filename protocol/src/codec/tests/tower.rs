@@ -1,4 +1,4 @@
-//! The Tower's messages.
+//! A sample of each Tower message, for the wire format tests.
 
 use super::item;
 use crate::*;
