@@ -1,5 +1,5 @@
-//! The bytes that each of eight players sends and is sent in one fight among forty enemies, through the real link.
-//! It fails if any client's mean passes a limit.
+//! Bandwidth benchmark: measures the bytes that each of eight players sends and receives over the real `Link`, in a
+//! fight with forty enemies. It fails if any client's mean exceeds a limit.
 
 use std::error::Error;
 use std::sync::Arc;
@@ -17,11 +17,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 const ENEMIES: usize = 40;
-/// The first seconds bring the map and the figures, and are reported apart.
+/// The first seconds carry the map and the archetypes, so they are left out of the mean.
 const WARM_UP: usize = 2;
-/// Less than the minute after which bots could leave.
+/// The measured time. It ends before the exits open at one minute, when bots could leave.
 const SECONDS: usize = 55;
-/// Bytes a second, down and up.
+/// The limits for download and upload.
 const LIMITS: [usize; 2] = [3000, 1000];
 
 struct Player {
@@ -33,13 +33,13 @@ struct Player {
     bot: Bot,
     cues: Vec<Cue>,
     played: Option<u16>,
-    /// Down and up, in each second.
+    /// The bytes downloaded and uploaded in each second.
     bytes: Vec<[usize; 2]>,
-    /// Of the things on the screen after each snapshot: how many were up to date, and how many there were.
+    /// Totals over all snapshots: the on-screen things that were up to date, and all on-screen things.
     fresh: (usize, usize),
 }
 
-/// Moves what one end has written to the other, and returns how much that was.
+/// Moves one end's outgoing bytes to the other end, and returns their count.
 fn carry<A: Serialize + DeserializeOwned, B: Serialize + DeserializeOwned>(
     from: &mut Link<A, B>,
     to: &mut Link<B, A>,

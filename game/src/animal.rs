@@ -1,4 +1,4 @@
-//! The animals that fight in the Tower: what they are made of, and how they are found and trained.
+//! The animals that fight in the Tower: their stats, random generation and training.
 
 use protocol::{AnimalCard, AnimalId, Prize, Rarity};
 use serde::{Deserialize, Serialize};
@@ -8,10 +8,10 @@ use crate::content::{Breed, Content};
 use crate::item::Item;
 use crate::stats::{Stat, Stats};
 
-/// What the active animal's weapon passes on, besides its ATK.
+/// The stats that an animal's weapon adds directly. The weapon's ATK is a percentage bonus instead.
 const FROM_A_WEAPON: [Stat; 5] = [Stat::Hp, Stat::Def, Stat::Crit, Stat::Ferocity, Stat::Drain];
 
-/// An animal that has no stall yet.
+/// An animal that has been found but is not yet in a stable, so it has no id.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Foundling {
     pub species: String,
@@ -19,7 +19,7 @@ pub struct Foundling {
 }
 
 impl Foundling {
-    /// Of a species that cages hold.
+    /// Rolls an animal of a species that cages can hold (one with a drop weight).
     pub fn wild(rarity: Rarity, content: &Content, dice: &mut Dice) -> Self {
         let species = dice.weighted(content.animals.iter().map(|(id, breed)| (id, breed.weight)));
         Self { species: species.expect("content has an animal with a weight").clone(), rarity }
@@ -54,7 +54,7 @@ impl Animal {
             _ => base[stat].into(),
         };
         let total = |stat| own(stat) + if FROM_A_WEAPON.contains(&stat) { weapon[stat].into() } else { 0 };
-        // The bound keeps every sum and product of a fight inside 32 bits, whatever the content says.
+        // The clamp keeps all combat arithmetic within 32 bits, whatever the content says.
         let line = |stat| Stats::only(stat, total(stat).clamp((stat == Stat::Hp).into(), 99_999) as i32);
         [Stat::Atk].into_iter().chain(FROM_A_WEAPON).map(line).sum()
     }
@@ -63,7 +63,7 @@ impl Animal {
         self.stats(content)[Stat::Hp].cast_unsigned()
     }
 
-    /// The tokens that its next level costs, if it has one.
+    /// Returns the token cost of the next level, or `None` at the maximum level.
     pub fn training(&self, content: &Content) -> Option<u32> {
         let rules = &content.tower.stable;
         let [flat, rising] = rules.training.map(u32::from);
@@ -71,7 +71,7 @@ impl Animal {
             .then(|| flat.saturating_add(rising.saturating_mul(u32::from(self.level).pow(2))))
     }
 
-    /// Training adds nothing, so that it never pays.
+    /// Returns the tokens paid for releasing the animal. Its level adds nothing, so that training is never profitable.
     pub fn release(&self, content: &Content) -> u32 {
         content.tower.stable.release[self.rarity as usize].into()
     }

@@ -1,4 +1,4 @@
-//! What a lobby's host can choose, and the match that follows from it.
+//! Arena lobby settings: what the host can choose, and the `MatchSetup` that they produce.
 
 use protocol::{Dial, ItemId};
 
@@ -19,14 +19,14 @@ pub const MOST_PLAYERS: u8 = 8;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     pub(crate) game: String,
-    /// How many bots are wanted, if there are seats for them.
+    /// The number of bots requested. Fewer join if there are not enough free seats.
     pub bots: u8,
     pub skill: Skill,
-    /// For each of the game's own dials, a place among its values.
+    /// The selected value's index, for each of the game's own options.
     pub(crate) choices: Vec<usize>,
 }
 
-/// One of a game's own settings.
+/// A setting that is specific to one game, such as its time limit.
 struct Setting {
     label: &'static str,
     values: Vec<String>,
@@ -43,7 +43,7 @@ impl Setting {
     }
 }
 
-/// Their ids, in the order offered.
+/// Returns the ids of the arena's games, in menu order.
 pub fn games(content: &Content) -> Vec<&str> {
     let mut contests: Vec<_> =
         content.rulesets.iter().filter_map(|(id, it)| Some((it.arena.as_ref()?.order, id.as_str()))).collect();
@@ -52,7 +52,7 @@ pub fn games(content: &Content) -> Vec<&str> {
 }
 
 impl Plan {
-    /// The usual settings of one of the [`games`].
+    /// Returns the default settings for one of the [`game_ids`].
     pub fn new(game: &str, content: &Content) -> Self {
         let mut plan = Self { game: game.into(), bots: 5, skill: Skill::Normal, choices: Vec::new() };
         plan.bots = plan.contest(content).map_or(plan.bots, |(ruleset, _)| ruleset.bots_fill_to.saturating_sub(1));
@@ -63,7 +63,7 @@ impl Plan {
         &self.game
     }
 
-    /// The game's name, emblem and blurb.
+    /// Returns the game's name, emblem art and blurb.
     pub fn poster<'a>(&self, content: &'a Content) -> [&'a str; 3] {
         match self.contest(content) {
             Some((ruleset, arena)) => [&ruleset.name, &arena.art, &ruleset.blurb],
@@ -75,12 +75,12 @@ impl Plan {
         self.contest(content).map_or(MOST_PLAYERS, |(ruleset, _)| ruleset.seats)
     }
 
-    /// How many bots would join this many people.
+    /// Returns the number of bots that would join this many humans.
     pub fn bots_beside(&self, people: u8, content: &Content) -> u8 {
         self.bots.min(self.seats(content).saturating_sub(people))
     }
 
-    /// Why this many people cannot play it.
+    /// Returns the reason why this many humans cannot start the game, or `None` if they can.
     pub fn objection(&self, people: u8, content: &Content) -> Option<String> {
         let (seats, has_rivals) =
             (self.seats(content), self.contest(content).is_none_or(|(ruleset, _)| ruleset.rivals));
@@ -91,7 +91,8 @@ impl Plan {
         }
     }
 
-    /// The game, its own settings, and then those of the bots if it `has_bots` and room for any.
+    /// Returns the settings to display: the game, its own options, then the bot settings if `has_bots` and the game has
+    /// more than one seat.
     pub fn dials(&self, people: u8, has_bots: bool, content: &Content) -> Vec<Dial> {
         let dial = |label: &str, value: &str| Dial { label: label.into(), value: value.into() };
         let mut dials = vec![dial("Game", self.poster(content)[0])];
@@ -107,7 +108,7 @@ impl Plan {
         dials
     }
 
-    /// Moves one of the [`Self::dials`] a notch, round its ends.
+    /// Changes one of the [`Self::rows`] to its next or previous value, wrapping at the ends.
     pub fn turn(&mut self, dial: usize, forwards: bool, people: u8, content: &Content) {
         let next = |at: usize, count: usize| (at + if forwards { 1 } else { count - 1 }) % count;
         match dial.checked_sub(1).map(|own| (own, own.checked_sub(self.choices.len()))) {
@@ -126,8 +127,8 @@ impl Plan {
         }
     }
 
-    /// The match of these people, who take the first seats and must have no [`Self::objection`]. Of each it uses only the
-    /// name, class and look.
+    /// Builds the match. The humans take the first seats, and their number must pass [`Self::validate`]. Only each
+    /// one's name, class and look are used.
     pub fn call(&self, people: Vec<Entrant>, seed: Seed, content: &Content) -> Match {
         let mut dice = Dice::new(seed, Stream::Muster);
         let bots = bot_names(&mut dice).take(self.bots_beside(people.len() as u8, content).into());
@@ -164,6 +165,7 @@ impl Plan {
         })
     }
 
+    /// Returns the game's ruleset, or `None` for Candy Cannon.
     fn contest<'a>(&self, content: &'a Content) -> Option<(&'a Ruleset, &'a ArenaRules)> {
         content.rulesets.get(&self.game).and_then(|ruleset| Some((ruleset, ruleset.arena.as_ref()?)))
     }

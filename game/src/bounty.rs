@@ -1,4 +1,4 @@
-//! The Bounty Board's rules: when its tasks change, which are dealt, and what counts towards them.
+//! Bounty Board rules: when bounties reset, how they are picked, and how runs count towards them.
 
 use std::mem::discriminant;
 
@@ -23,14 +23,14 @@ impl Period {
         ["Daily", "Weekly"][self as usize]
     }
 
-    /// The first midnight after `now`, or the first that begins a Monday. Times are seconds since 1970, which began
-    /// on a Thursday.
+    /// Returns the next reset after `now`: midnight UTC, or for a week the midnight that begins Monday. Times are Unix
+    /// seconds, and 1 January 1970 was a Thursday.
     pub fn end(self, now: i64) -> i64 {
         let (length, first) = [(DAY, 0), (7 * DAY, 4 * DAY)][self as usize];
         now.saturating_add(length - now.saturating_sub(first).rem_euclid(length))
     }
 
-    /// Two daily tasks of different kinds, or one weekly.
+    /// Picks two daily bounties with different kinds of task, or one weekly bounty.
     pub fn deal(self, content: &Content, dice: &mut Dice) -> Vec<Bounty> {
         let (deck, count) = [(&content.bounties.daily, 2), (&content.bounties.weekly, 1)][self as usize];
         let (mut deck, mut hand) = (deck.clone(), Vec::<Bounty>::new());
@@ -44,7 +44,7 @@ impl Period {
     }
 }
 
-/// How far a run takes a task.
+/// Returns how much a run adds to a task's progress.
 pub fn progress(task: Task, run: &Settlement) -> u32 {
     match task {
         Task::Kill => run.kills,
@@ -64,7 +64,7 @@ pub fn task_in_words(&Bounty { task, target, .. }: &Bounty) -> String {
     }
 }
 
-/// Its icon, and its name.
+/// Returns the reward's icon and display text.
 pub fn reward_in_words(reward: Reward) -> (&'static str, String) {
     match reward {
         Reward::Crux(amount) => ("icon.crux", format!("{amount} Crux")),

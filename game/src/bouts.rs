@@ -1,4 +1,4 @@
-//! Arena matches by bots with no server, by which their balance is measured.
+//! Arena balance simulation: bots play Candy Cannon, the Delve and other arena games with no server.
 
 use std::sync::Arc;
 
@@ -12,27 +12,29 @@ use crate::matches::Match;
 use crate::mode::{Mode, Placing, Seat};
 use crate::trial;
 
-/// A match of Candy Cannon.
+/// Statistics from one simulated Candy Cannon match.
 pub struct Bout {
     pub winner: usize,
     pub winning_start: Cell,
     pub winning_score: u32,
-    /// Everyone's, in all and in the last minute.
+    /// All players' points in the whole match.
     pub points: u32,
     pub late_points: u32,
-    /// Of the floor, at the end.
+    /// The percentage of the floor that candy covers at the end.
     pub sticky_percent: u32,
 }
 
+/// Statistics from one simulated Delve.
 pub struct Delve {
-    /// With the treasure.
+    /// Whether the hero escaped with the treasure.
     pub has_escaped: bool,
-    /// Before the collapse.
+    /// Whether the hero was killed before the collapse.
     pub is_slain: bool,
     pub seconds: u32,
 }
 
-/// A bot in each seat, at the usual settings. The first stands in for a person, and so is told what happens.
+/// Creates a Candy Cannon match with default settings and a bot for each seat. Seat 0 counts as a human, so it receives
+/// events.
 pub fn table(skills: &[Skill], seed: u64, content: &Arc<Content>) -> (Candy, Vec<SeatedBot>) {
     let Match::Candy(usual) = Plan::new(CANDY, content).call(Vec::new(), seed.into(), content) else {
         unreachable!("it is Candy Cannon")
@@ -68,7 +70,7 @@ pub fn candy(skills: &[Skill], seed: u64, content: &Arc<Content>) -> Bout {
     }
 }
 
-/// One match, in which a Normal bot stands in for its one person. The classes take turns by seed.
+/// Plays an arena match in which a Normal bot stands in for the only human. The seed selects the class.
 pub fn contest(plan: &Plan, seed: u64, content: &Arc<Content>) -> Placing {
     let classes = content.classes_in_order();
     let what = plan.call(vec![trial::newcomer(classes[seed as usize % classes.len()].0, 0)], seed.into(), content);
@@ -77,7 +79,7 @@ pub fn contest(plan: &Plan, seed: u64, content: &Arc<Content>) -> Placing {
     trial.placings.into_iter().next().expect("every match is placed").1
 }
 
-/// Of a game whose deadline is a chain, at the pace in this place of that table.
+/// Plays a game whose deadline is `Deadline::Chain`. `chain` is an index into `chains.toml`.
 pub fn delve(game: &str, chain: usize, seed: u64, content: &Arc<Content>) -> Delve {
     let Placing { podium, seconds, .. } =
         contest(&Plan { choices: vec![chain], ..Plan::new(game, content) }, seed, content);

@@ -1,9 +1,10 @@
-//! The figures that a world has shown so far, and the ids and poses of its things.
+//! Entity helpers: a world's archetype table, `Thing` id allocation, and pose updates.
 
 use std::sync::Arc;
 
 use protocol::{Angle, Body, Figure, FigureId, Move, Point, Pose, Thing, ThingId};
 
+/// The distinct archetypes that a world has used so far, and its counter for permanent `Thing` ids.
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Cast {
     figures: Arc<Vec<Arc<Figure>>>,
@@ -15,6 +16,7 @@ impl Cast {
         self.figures.clone()
     }
 
+    /// Returns the archetype's id, adding it to the table if it is new.
     pub fn figure(&mut self, figure: Figure) -> FigureId {
         let known = self.figures.iter().position(|other| **other == figure);
         FigureId(known.unwrap_or_else(|| {
@@ -23,7 +25,7 @@ impl Cast {
         }) as u16)
     }
 
-    /// A new thing that lasts as long as its world. These take the lower half of the ids.
+    /// Creates a `Thing` with a permanent id. Permanent ids take the lower half of the id space.
     pub fn lasting(&mut self, figure: Figure, position: Point, now: u32) -> Thing {
         let id = ThingId(self.next_thing);
         self.next_thing = (self.next_thing + 1) % PASSING_IDS;
@@ -33,7 +35,7 @@ impl Cast {
 
 const PASSING_IDS: u16 = 1 << 15;
 
-/// Ids for things that are gone within seconds, so that using them again is safe.
+/// Allocates ids from the upper half of the id space, for things that vanish within seconds, so that reuse is safe.
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct PassingIds(u16);
 
@@ -44,14 +46,14 @@ impl PassingIds {
     }
 }
 
-/// Changes a pose, restarting its animation only if it is a different one.
+/// Sets a thing's pose. The animation restarts only if the pose changes.
 pub(crate) fn hold_pose(thing: &mut Thing, pose: Pose, now: u32) {
     if thing.pose != pose {
         (thing.pose, thing.since) = (pose, now);
     }
 }
 
-/// Shows a body after its step as the thing that others see.
+/// Copies position, facing and pose from the movement state to the `Thing` that other players see.
 pub(crate) fn follow_body(thing: &mut Thing, body: &Body, begun: Option<Move>, now: u32) {
     hold_pose(thing, body.pose(thing.position != body.position), now);
     if begun.is_some() {

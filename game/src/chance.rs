@@ -1,4 +1,4 @@
-//! Randomness that is the same on every machine and in every release.
+//! The deterministic random number generator: a seed gives the same rolls on every machine and in every release.
 
 use std::hash::{Hash, Hasher};
 
@@ -7,17 +7,18 @@ use rand_chacha::rand_core::{RngCore, SeedableRng};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-/// Everything random about one world.
+/// The seed that determines all randomness in one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Seed(pub [u8; 32]);
 
 impl Seed {
-    /// Another, from which this one cannot be worked out. What is settled before a pledge is drawn from that.
+    /// Returns a one-way hash of this seed. Choices made before the commit-reveal pledge (such as teams) use it, so
+    /// that they reveal nothing about this seed.
     pub fn veiled(self) -> Self {
         Self(Sha256::new().chain_update(b"blackthorn muster").chain_update(self.0).finalize().into())
     }
 
-    /// One for the bot in a seat.
+    /// Returns the seed for the bot in `seat`.
     pub(crate) fn for_seat(self, seat: u8) -> Self {
         Self(self.0.map(|byte| byte ^ seat))
     }
@@ -31,7 +32,8 @@ impl From<u64> for Seed {
     }
 }
 
-/// One use of chance. Each has dice of its own, so that a change to the AI moves no wall and no drop.
+/// An independent random stream. Each system has its own, so that a change to the AI alters neither the map nor the
+/// loot.
 #[derive(Clone, Copy, Debug)]
 pub enum Stream {
     Map,
@@ -45,7 +47,7 @@ pub enum Stream {
     Deadline,
 }
 
-/// A generator. It samples ranges itself, because `rand` has changed how it does so between releases.
+/// A seeded ChaCha8 generator. It samples ranges itself, because `rand` has changed its sampling between releases.
 #[derive(Clone, Debug)]
 pub struct Dice(ChaCha8Rng);
 
@@ -56,16 +58,17 @@ impl Dice {
         Self(generator)
     }
 
-    /// A number from 0 up to, but not including, `bound`.
+    /// Returns a number in `0..bound`.
     pub fn below(&mut self, bound: u32) -> u32 {
         ((u64::from(self.0.next_u32()) * u64::from(bound)) >> 32) as u32
     }
 
-    /// A number from `least` to `most`, both included.
+    /// Returns a number in `min..=max`.
     pub fn between(&mut self, least: i32, most: i32) -> i32 {
         least + self.below((most - least + 1) as u32) as i32
     }
 
+    /// Returns true with a probability of `chance` percent.
     pub fn percent(&mut self, chance: i32) -> bool {
         (self.below(100) as i32) < chance
     }
@@ -74,7 +77,7 @@ impl Dice {
         choices.get(self.below(choices.len() as u32) as usize)
     }
 
-    /// One of `choices`, each as likely as its weight. `None` if nothing has any.
+    /// Picks one of `choices` with a probability proportional to its weight. Returns `None` if all weights are zero.
     pub fn weighted<T>(&mut self, mut choices: impl Iterator<Item = (T, u16)> + Clone) -> Option<T> {
         let mut roll = self.below(choices.clone().map(|(_, weight)| u32::from(weight)).sum());
         choices.find_map(|(choice, weight)| match roll.checked_sub(weight.into()) {

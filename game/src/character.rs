@@ -1,4 +1,4 @@
-//! A character outside any one run: its name, its level, and what its gear makes of it.
+//! Character progression: levels and experience, total stats, movement configuration and name validation.
 
 use protocol::{Move, MoveTuning, NAME_LENGTH, PIXEL, Tuning};
 use serde::{Deserialize, Serialize};
@@ -9,14 +9,14 @@ use crate::item::Item;
 use crate::stats::{Stat, Stats};
 
 const TOP_LEVEL: u8 = 30;
-/// From how far a chest, an item or a keeper can be used.
+/// The distance from which a hero can use a chest, an item or a keeper, in sub-pixels.
 pub(crate) const USE_REACH: i32 = 24 * PIXEL;
 
-/// A character as it enters a world.
+/// A character's state on entering a world.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entrant {
     pub name: String,
-    /// Whether the server plays it. Nothing of a bot's is stored.
+    /// Whether a bot plays this character. Nothing about a bot is stored.
     pub bot: bool,
     pub class: String,
     pub look: u8,
@@ -27,12 +27,12 @@ pub struct Entrant {
     pub worn: Vec<Item>,
 }
 
-/// Where some amount of experience puts a character.
+/// A character's level, and its experience towards the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
     pub level: u8,
     pub gained: u32,
-    /// 0 at the top level.
+    /// The experience that the next level takes, or 0 at the maximum level.
     pub needed: u32,
 }
 
@@ -48,7 +48,7 @@ impl Progress {
         Self { level: TOP_LEVEL, gained: 0, needed: 0 }
     }
 
-    /// The least experience of a character of this level.
+    /// Returns the minimum total experience for `level`.
     pub fn experience_at(level: u8) -> u32 {
         (1..level.min(TOP_LEVEL)).map(Self::needed).sum()
     }
@@ -62,7 +62,8 @@ pub fn art(class: &Class, look: u8) -> &str {
     &class.looks[usize::from(look) % class.looks.len()]
 }
 
-/// A perk that the class no longer has, or not yet at this level, adds nothing.
+/// Returns a character's total stats from class, level, perks and gear. A perk that the class no longer has, or that
+/// needs a higher level, adds nothing.
 pub fn stats<'a>(
     class: &Class,
     experience: u32,
@@ -76,7 +77,7 @@ pub fn stats<'a>(
     class.stats + class.growth.scaled(10 * i32::from(level - 1)) + gifts.sum()
 }
 
-/// One perk of each level that has been reached, for a bot.
+/// Picks one random perk for each perk level reached. Used for bots.
 pub(crate) fn any_perks(class: &Class, experience: u32, dice: &mut Dice) -> Vec<String> {
     let choose = |level| {
         let offered: Vec<_> = class.perks.iter().filter(|(_, perk)| perk.level == level).collect();
@@ -108,13 +109,13 @@ pub(crate) fn tuning(class: &Class, stats: Stats) -> Tuning {
     }
 }
 
-/// The bases of the free kit for whichever slots `worn` leaves empty.
+/// Returns the item bases of the class's starter kit for the slots that `worn` leaves empty.
 pub fn missing_kit<'a>(class: &'a Class, worn: &[Item], content: &Content) -> Vec<&'a str> {
     let is_missing = |base: &&String| worn.iter().all(|item| item.slot != content.bases[*base].slot);
     class.kit.iter().filter(is_missing).map(String::as_str).collect()
 }
 
-/// Names keep to what every client can type and draw.
+/// Checks that a character name uses only what every client can type and draw.
 pub fn check_name(name: &str) -> Result<(), String> {
     if !(2..=NAME_LENGTH).contains(&name.chars().count()) {
         Err(format!("A name has 2 to {NAME_LENGTH} letters."))

@@ -1,4 +1,4 @@
-//! The codex: what a character has met, and the pages that follow from that.
+//! The codex: a character's encounters, and the pages that they unlock.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ pub enum Subject {
     Unique,
 }
 
-/// What has been met, by id, with a count: of those slain, of visits, or of those found.
+/// A count for each subject and id encountered: kills of an enemy, visits to a biome, or finds of a unique.
 pub type Encounters = BTreeMap<(Subject, String), u32>;
 
 pub fn chapters(met: &Encounters, content: &Content) -> Vec<CodexChapter> {
@@ -53,7 +53,7 @@ pub fn chapters(met: &Encounters, content: &Content) -> Vec<CodexChapter> {
     ]
 }
 
-/// What each stat and each kind of elite means. These need no meeting.
+/// Returns a page for each stat and each kind of elite. These are always unlocked.
 fn terms(content: &Content) -> Vec<CodexPage> {
     let term = |art, name, text: &str| CodexPage { art, name: Some(name), facts: Vec::new(), text: text.into() };
     let stats = Stat::ALL.map(|stat| term(stat.line(0).icon, stat.line(0).label, stat.meaning()));

@@ -1,4 +1,4 @@
-//! A hash of a world that does not depend on the width of a pointer.
+//! The world-state hash that replays are checked against. It is the same on 32-bit and 64-bit targets.
 
 use std::hash::{Hash, Hasher};
 

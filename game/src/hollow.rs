@@ -1,4 +1,5 @@
-//! Blackthorn Hollow: a mode in which heroes only walk. What they do at its places goes to the store as requests.
+//! The town (Blackthorn Hollow): a mode in which heroes only walk. Shopping and other town actions go to the store as
+//! requests.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -24,6 +25,7 @@ pub struct Hollow {
     walkers: BTreeMap<Seat, Walker>,
 }
 
+/// A player's hero in the town.
 #[derive(Hash)]
 struct Walker {
     thing: Thing,
@@ -58,7 +60,7 @@ impl Hollow {
     fn join(&mut self, seat: Seat, entrant: &Entrant) {
         let class = self.content.class(&entrant.class);
         let figure = self.cast.figure(Figure::new(character::art(class, entrant.look), Role::Hero));
-        // A town outlasts any number of visits, so a walker's id comes from its seat.
+        // The town has unlimited joins over its lifetime, so a visitor's id comes from its seat and not from a counter.
         let id = protocol::ThingId(self.places.len() as u16 + u16::from(seat.0));
         let tuning = Tuning { moves: [MoveTuning::default(); 4], ..character::tuning(class, class.stats) };
         let body = Body::at(self.spawn);

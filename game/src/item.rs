@@ -1,4 +1,4 @@
-//! Gear: how it is rolled, what it does, what it is worth, and how it is described.
+//! Items: random generation, stats, sale value and display cards.
 
 use protocol::{ItemCard, ItemId, Rarity, Slot, Worth};
 use serde::{Deserialize, Serialize};
@@ -7,31 +7,31 @@ use crate::chance::Dice;
 use crate::content::Content;
 use crate::stats::Stats;
 
-/// The id of an affix or an augment, and what it rolled.
+/// The id of an affix or augment, and its rolled value.
 pub type Roll = (String, i32);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Item {
     pub id: ItemId,
-    /// An ordinary base, or a unique.
+    /// The id of an item base or a unique.
     pub base: String,
     pub slot: Slot,
     pub rarity: Rarity,
     pub affixes: Vec<Roll>,
-    /// One for each augment slot.
+    /// One entry for each augment slot; `None` is an empty slot.
     pub augments: Vec<Option<Roll>>,
-    /// Lent by the free kit: worth nothing, and gone as soon as it is taken off.
+    /// Whether the item is from the free starter kit. It is then worth nothing, and is destroyed when unequipped.
     pub starter: bool,
     pub locked: bool,
 }
 
 impl Item {
-    /// A piece of the free kit. `base` must be in the content.
+    /// Creates a starter kit item. `base` must be in the content.
     pub fn starter(id: ItemId, base: &str, content: &Content) -> Self {
         Self { starter: true, ..Self::plain(id, base, content) }
     }
 
-    /// An item with nothing rolled. `base` must be in the content.
+    /// Creates an item with no affixes or augment slots. `base` must be in the content.
     pub fn plain(id: ItemId, base: &str, content: &Content) -> Self {
         Self {
             id,
@@ -45,20 +45,20 @@ impl Item {
         }
     }
 
-    /// What the trader sells under this id, if anything.
+    /// Creates the item that the trader sells as `base`, or returns `None` if the trader does not sell it.
     pub fn from_trader(id: ItemId, base: &str, content: &Content) -> Option<Self> {
         let trader = &content.trade.trader;
         let augments = vec![None; trader.augment_slots.into()];
         trader.gear.contains_key(base).then(|| Self { augments, ..Self::plain(id, base, content) })
     }
 
-    /// A drop, of a rarity drawn by these weights.
+    /// Rolls a random drop, choosing its rarity by these weights.
     pub fn roll(id: ItemId, rarity_weights: [u16; 5], content: &Content, dice: &mut Dice) -> Self {
         let rarity = dice.weighted(Rarity::ALL.into_iter().zip(rarity_weights)).unwrap_or(Rarity::Common);
         Self::of_rarity(id, rarity, content, dice)
     }
 
-    /// A drop. Some legendary ones are uniques.
+    /// Rolls a random drop of this rarity. A legendary drop has a chance of being a unique.
     pub fn of_rarity(id: ItemId, rarity: Rarity, content: &Content, dice: &mut Dice) -> Self {
         let is_unique = rarity == Rarity::Legendary && dice.percent(content.loot.unique_chance.into());
         is_unique.then(|| Self::unique(id, content, dice)).flatten().unwrap_or_else(|| {
@@ -67,18 +67,18 @@ impl Item {
         })
     }
 
-    /// One of the uniques, if the content has any that drop.
+    /// Rolls a random unique, or returns `None` if no unique has a drop weight.
     pub fn unique(id: ItemId, content: &Content, dice: &mut Dice) -> Option<Self> {
         let base = dice.weighted(content.uniques.iter().map(|(id, unique)| (id, unique.weight)))?;
         Some(Self::relic(id, base, content, dice))
     }
 
-    /// This unique, which must be in the content.
+    /// Creates the unique `base` with random augment slots. It must be in the content.
     pub fn relic(id: ItemId, base: &str, content: &Content, dice: &mut Dice) -> Self {
         Self { augments: empty_slots(Rarity::Legendary, dice), ..Self::plain(id, base, content) }
     }
 
-    /// This base at `rarity`, with one affix for each step above common.
+    /// Sets the rarity, and rolls augment slots and one affix for each tier above common.
     pub fn enchanted(self, rarity: Rarity, content: &Content, dice: &mut Dice) -> Self {
         let mut deck: Vec<_> = content.affixes.iter().filter(|(_, affix)| affix.slots.contains(&self.slot)).collect();
         dice.shuffle(&mut deck);
@@ -87,7 +87,8 @@ impl Item {
         Self { rarity, affixes, augments: empty_slots(rarity, dice), ..self }
     }
 
-    /// A base, an affix or an augment that the content no longer has adds nothing, but the item is kept.
+    /// Returns the item's total stats. A base, affix or augment that the content no longer has adds nothing, but the
+    /// item is kept.
     pub fn stats(&self, content: &Content) -> Stats {
         let scale = [100, 115, 130, 150, 175][self.rarity as usize];
         let base = content.bases.get(&self.base).map(|base| base.stats.scaled(scale));
@@ -101,7 +102,7 @@ impl Item {
         base.into_iter().chain(unique).chain(affixes).chain(augments).sum()
     }
 
-    /// At the Town Compactor. Augments add nothing, so that forging never pays.
+    /// Returns the sale value at the Town Compactor. Augments add nothing, so that forging is never profitable.
     pub fn worth(&self, content: &Content) -> Worth {
         let (pays, rarity) = (&content.trade.compactor, self.rarity as usize);
         if self.starter {
@@ -111,6 +112,7 @@ impl Item {
         }
     }
 
+    /// Returns the sale value at a Dungeon Compactor.
     pub fn dungeon_worth(&self, content: &Content) -> Worth {
         let (Worth { crux, aether }, rate) = (self.worth(content), u32::from(content.trade.compactor.dungeon_rate));
         Worth { crux: crux * rate / 100, aether: aether * rate / 100 }

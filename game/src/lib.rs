@@ -1,5 +1,5 @@
-//! Every rule of Blackthorn. Nothing here does I/O, reads a clock or uses a float, so a world is a pure function of
-//! its seed, its content, its roster and its inputs.
+//! All of Blackthorn's game rules. This crate does no I/O, reads no clock and uses no floats, so a world is a pure
+//! function of its seed, content, roster and inputs.
 
 pub mod animal;
 pub mod arena;

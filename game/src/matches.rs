@@ -1,4 +1,4 @@
-//! What a world that is recorded starts from, whatever its mode.
+//! `MatchSetup`: the starting state of a recorded match in any mode.
 
 use std::sync::Arc;
 
@@ -21,6 +21,7 @@ pub enum Match {
 }
 
 impl Match {
+    /// Creates the world for this match.
     pub fn begin(&self, content: Arc<Content>) -> Result<Box<dyn Mode>, SetupError> {
         Ok(match self {
             Self::Dungeon(setup) => Box::new(Dungeon::new(setup, content)?),
@@ -47,17 +48,17 @@ impl Match {
         }
     }
 
-    /// By seat.
+    /// Returns the players' names, indexed by seat.
     pub fn names(&self) -> Vec<String> {
         self.roster().into_iter().map(|(name, _)| name.into()).collect()
     }
 
-    /// The seats that are not bots'.
+    /// Returns the seats that humans play.
     pub fn people(&self) -> Vec<Seat> {
         (0..).map(Seat).zip(self.roster()).filter(|(_, (_, skill))| skill.is_none()).map(|(seat, _)| seat).collect()
     }
 
-    /// Whose team chat each seat hears.
+    /// Returns each seat's team, which decides who receives its team chat.
     pub fn teams(&self) -> Vec<u8> {
         match self {
             Self::Dungeon(setup) => setup.roster.iter().map(|entrant| entrant.team).collect(),
@@ -65,12 +66,12 @@ impl Match {
         }
     }
 
-    /// The players of its bots' seats. Their inputs are logged like anyone's, so a replay needs none.
+    /// Creates a bot for each bot seat. Bot inputs are logged like any others, so a replay runs no bots.
     pub fn bots(&self) -> Vec<SeatedBot> {
         (0..).map(Seat).zip(self.roster()).filter_map(|(seat, (_, skill))| Some(self.bot(seat, skill?))).collect()
     }
 
-    /// One that can play this seat.
+    /// Creates a bot that can play `seat` in this mode.
     pub fn bot(&self, seat: Seat, skill: Skill) -> SeatedBot {
         let own = |seed: Seed| seed.for_seat(seat.0);
         match self {
@@ -86,7 +87,7 @@ impl Match {
         }
     }
 
-    /// Each name, with its skill if it is a bot's.
+    /// Returns each player's name, with a difficulty if the player is a bot.
     fn roster(&self) -> Vec<(&str, Option<Skill>)> {
         match self {
             Self::Dungeon(setup) => {

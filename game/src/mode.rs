@@ -1,4 +1,4 @@
-//! The one shape that every mode has: inputs go in, a step runs, and effects and views come out.
+//! The `GameMode` trait that every mode implements: a step takes inputs and produces effects and player views.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,11 +11,12 @@ use crate::character::Entrant;
 use crate::codex::Encounters;
 use crate::item::Item;
 
-/// How many ticks back a hit or a dodge may be judged: half a second. A screen is behind by the round trip, its
-/// jitter and some 130 ms of interpolation, so less would fail players on ordinary Wi-Fi.
+/// The lag compensation limit: how far back a hit or dodge may be evaluated (half a second). A client's display is
+/// behind by the round trip, its jitter and about 130 ms of interpolation, so a lower limit would fail players on
+/// ordinary Wi-Fi.
 pub const MOST_LAG: u8 = 15;
 
-/// A player's place in one world.
+/// A player's index in one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Seat(pub u8);
 
@@ -25,11 +26,12 @@ impl Seat {
     }
 }
 
-/// Anything from outside that a world reacts to. The inputs of each tick are all that a replay holds.
+/// An external event that a world reacts to. A replay stores the inputs of each tick.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Input {
-    /// One tick of buttons, pressed while the screen showed the world of `lag` ticks ago. A second in one tick is ignored.
+    /// One tick of buttons, pressed while the client displayed the world of `lag` ticks ago. A second one from the same
+    /// seat in the same tick is ignored.
     Controls {
         controls: Controls,
         lag: u8,
@@ -44,11 +46,11 @@ pub enum Input {
     Depart,
     Sell(ItemId),
     Act(Act),
-    /// Takes a free seat, in a mode that has no fixed roster.
+    /// Puts a character in a free seat, in a mode that has no fixed roster.
     Join(Box<Entrant>),
     Connected,
     Disconnected,
-    /// The store has committed this seat's [`Effect::Settle`], [`Effect::Conclude`] or [`Effect::Place`].
+    /// The store has committed this seat's [`Effect::CommitRun`], [`Effect::CommitBattle`] or [`Effect::CommitArena`].
     Settled,
     /// The store has committed this seat's [`Effect::Sell`].
     Sold(ItemId),
@@ -71,26 +73,29 @@ impl From<Command> for Input {
     }
 }
 
-/// Something that a step asks the outside to do for one seat.
+/// A side effect that a step asks the server to perform for one seat.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
+    /// Send this event to the player.
     Cue(Cue),
-    /// A potion that was brought in has been drunk, so a refund must not return it.
+    /// The hero drank a potion that was brought into the run, so a refund must not return it.
     PotionSpent,
-    /// Destroy this, so that a refund does not return it, and answer with [`Input::Sold`]. It is paid for then.
+    /// Destroy this item in the store, so that a refund cannot return it, then reply with [`Input::Sold`]. The hero is
+    /// paid only after the reply.
     Sell(Box<Item>),
-    /// Commit this, and answer with [`Input::Settled`]. The player is shown nothing of it until then.
+    /// Commit a dungeon run's result, then reply with [`Input::Settled`]. The player sees no result until then.
     Settle(Box<Settlement>),
-    /// The same for a whole battle, whatever the seat.
+    /// Like `CommitRun`, for a whole Tower battle. The seat does not matter.
     Conclude(Box<Verdict>),
-    /// The same for one player of an arena match.
+    /// Like `CommitRun`, for one player of an arena match.
     Place(Box<Placing>),
-    /// The player is done here.
+    /// The player has finished and can leave the instance.
     Release,
 }
 
 impl Effect {
-    /// For one that is a result: all that it decides, as a replay's outcome has it. A change here is a change of rules.
+    /// Describes a commit effect as a line of a replay's outcome, and returns `None` for other effects. Replays are
+    /// verified against this text, so changing it is a change of rules.
     pub(crate) fn result(&self) -> Option<String> {
         let list = |words: Vec<String>| if words.is_empty() { "nothing".into() } else { words.join(", ") };
         Some(match self {
@@ -124,7 +129,7 @@ impl Effect {
     }
 }
 
-/// Everything that an arena match changes for one player.
+/// One player's result in an arena match.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Placing {
     pub podium: Podium,
@@ -132,55 +137,56 @@ pub struct Placing {
     pub seconds: u32,
 }
 
-/// Everything that the end of one hero's run changes.
+/// One hero's result in a dungeon run: everything that the store must change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settlement {
     pub fate: Fate,
     pub seconds: u32,
     pub kills: u32,
     pub experience: u32,
-    /// Found in the run: kept on extraction, and lost otherwise.
+    /// Crux found in the run. Like `aether`, `cores` and `animals`, it is kept on extraction and lost otherwise.
     pub crux: u32,
     pub aether: u32,
     pub cores: u8,
     pub animals: Vec<Foundling>,
-    /// Whatever the fate: how many new drops of each rarity this hero was the first to pick up, and what it met.
+    /// The number of new drops of each rarity that this hero was first to pick up. Like `encounters`, it counts
+    /// whatever the outcome.
     pub finds: [u16; 5],
     pub met: Encounters,
-    /// The belt afterwards.
+    /// The number of potions on the belt after the run.
     pub potions: u8,
     pub purse_lost_percent: u8,
-    /// What the hero came in with.
+    /// The items that the hero entered with.
     pub brought: Vec<ItemId>,
-    /// Comes home on the hero.
+    /// The items that stay equipped on the hero.
     pub worn: Vec<Item>,
-    /// Comes home to the stash.
+    /// The items that go to the stash.
     pub carried: Vec<Item>,
     pub destroyed: Vec<Item>,
-    /// Sales that the store may not have heard of yet.
+    /// Items sold in the run, whose sale the store may not have committed yet.
     pub sold: Vec<Item>,
-    /// Stays with the run, and is destroyed when that ends unless someone carries it out.
+    /// Items left in the dungeon. They are destroyed when the run ends, unless someone carries them out.
     pub left: Vec<Item>,
-    /// Whether what is left is still this hero's, for a teammate to bring back.
+    /// Whether `left_behind` still belongs to this hero, so that a teammate can rescue it.
     pub is_rescuable: bool,
-    /// Goes to the stashes of these fallen teammates.
+    /// Rescued items, each with the dead teammate whose stash it goes to.
     pub rescued: Vec<(Seat, ItemId)>,
 }
 
+/// How a Tower battle ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ending {
     Cleared,
     Wiped,
-    /// Everyone dropped and stayed away, or nobody acted for six minutes.
+    /// Every player disconnected and did not return in time, or nobody acted for six minutes.
     Abandoned,
 }
 
-/// Everything that a battle in the Tower changes. Until it is committed nothing has, so one that is cut short costs
-/// nothing.
+/// A Tower battle's result. Nothing in the store changes until it is committed, so an interrupted battle costs nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
     pub ending: Ending,
-    /// By seat: the health that each animal has lost, and how many of each supply were used.
+    /// Indexed by seat: each animal's missing health, and the number used of each supply.
     pub players: Vec<(Vec<u32>, BTreeMap<String, u16>)>,
 }
 
@@ -208,26 +214,28 @@ pub enum Shown {
 
 pub type Effects = Vec<(Seat, Effect)>;
 
+/// A deterministic, fixed-tick simulation of one world.
 pub trait Mode: Send {
-    /// Ticks a second.
+    /// Returns the number of ticks per second.
     fn tick_rate(&self) -> u32;
 
-    /// How many steps have run.
+    /// Returns the number of steps that have run.
     fn tick(&self) -> u32;
 
+    /// Advances the world by one tick, and appends the resulting effects.
     fn step(&mut self, inputs: &[(Seat, Input)], effects: &mut Effects);
 
-    /// What `seat` may see, if anyone is in it.
+    /// Returns what the player in `seat` may see, or `None` if the seat is empty.
     fn show(&self, seat: Seat) -> Option<Shown>;
 
-    /// Whether nothing more can happen.
+    /// Returns whether the world has finished.
     fn is_over(&self) -> bool;
 
-    /// A hash of the whole world, equal on every machine.
+    /// Returns a hash of the world's state that is equal on every machine.
     fn digest(&self) -> u64;
 }
 
-/// Minutes and seconds.
+/// Formats a duration as `m:ss`.
 pub fn clock(seconds: u32) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }

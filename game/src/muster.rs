@@ -1,4 +1,4 @@
-//! Who fights beside whom: parties are dealt into teams, and bots fill the gaps.
+//! Team balancing for dungeon runs: assigns parties to teams and fills empty seats with bots.
 
 use protocol::ItemId;
 
@@ -8,28 +8,28 @@ use crate::content::{Content, PortalTier, Ruleset};
 use crate::dungeon::{MOST_HEROES, Setup, Terms};
 use crate::item::Item;
 
-/// The most heroes in a team, and so in a party.
+/// The maximum number of heroes in a team, and therefore in a party.
 pub const MOST_IN_A_TEAM: usize = 4;
-/// From this many people on, nobody is left without a teammate just to make the teams even.
+/// With at least this many players, uneven teams are preferred to making every player a team of one.
 const A_CROWD: usize = 4;
-/// A bot's name is one of these and " (bot)", which no character's can be.
+/// A bot's name is one of these plus " (bot)", which is not a valid character name.
 const BOT_NAMES: [&str; 12] =
     ["Burr", "Cob", "Dock", "Furze", "Madder", "Nettle", "Rue", "Sorrel", "Tansy", "Teasel", "Vetch", "Woad"];
 
-/// What a run is called together from.
+/// The inputs from which a dungeon run's roster and `Setup` are built.
 pub struct Muster<'a> {
     pub seed: Seed,
     pub portal: &'a PortalTier,
     pub ruleset: &'a str,
-    /// Each is kept together. Their heroes take the first seats, in this order.
+    /// The human parties, which are never split. Their heroes take the first seats, in this order.
     pub parties: Vec<Vec<Entrant>>,
     pub bots: bool,
-    /// The first of the run's item ids.
+    /// The first item id reserved for the run.
     pub first_item: ItemId,
 }
 
 impl Muster<'_> {
-    /// The ruleset must be in the content, and the parties must fit it.
+    /// Builds the run's setup. The ruleset must be in the content, and the parties must fit it.
     pub fn call(self, content: &Content) -> Setup {
         let (ruleset, mut dice) = (&content.rulesets[self.ruleset], Dice::new(self.seed, Stream::Muster));
         let sizes: Vec<usize> = self.parties.iter().map(Vec::len).collect();
@@ -52,7 +52,7 @@ impl Muster<'_> {
             for _ in 0..self.portal.bot_items.roll(&mut dice) {
                 let item = Item::roll(new_id(), self.portal.bot_gear, content, &mut dice);
                 worn.retain(|other| other.slot != item.slot);
-                // An ally's gear is only lent, or leading it to its death would pay.
+                // An allied bot wears starter items, which never drop, or players could profit from getting it killed.
                 worn.push(Item { starter: !ruleset.rivals, ..item });
             }
             let kit = missing_kit(kind, &worn, content);
@@ -86,10 +86,10 @@ pub(crate) fn bot_names(dice: &mut Dice) -> impl Iterator<Item = String> + use<>
     names.into_iter().map(|name| format!("{name} (bot)"))
 }
 
-/// A team for each party: at least two teams if there are two parties, as even as can be, and otherwise by chance.
-/// Where the parties cannot all be fitted into teams, there is none to find, so each party is its own.
+/// Returns a team for each party. There are at least two teams if there are two parties, sizes are as even as possible,
+/// and ties are broken at random. If no assignment fits, each party is its own team.
 fn deal(parties: &[usize], dice: &mut Dice) -> Vec<u8> {
-    /// Eight strangers can be dealt in thousands of ways, so a deal does not allocate.
+    /// One candidate. Eight solo players have thousands of candidates, so it uses arrays and does not allocate.
     #[derive(Clone, Copy, Default)]
     struct Deal {
         teams: [u8; MOST_HEROES],
@@ -103,7 +103,7 @@ fn deal(parties: &[usize], dice: &mut Dice) -> Vec<u8> {
             deal.heads[team] += size as u8;
             (usize::from(deal.heads[team]) <= MOST_IN_A_TEAM).then_some(deal)
         };
-        // The party joins one of the teams so far, or starts another.
+        // The party joins an existing team or starts a new one.
         deals = deals.iter().flat_map(|&deal| (0..=deal.count).filter_map(move |team| join(deal, team))).collect();
     }
     let flaws = |deal: &Deal| {
@@ -116,14 +116,15 @@ fn deal(parties: &[usize], dice: &mut Dice) -> Vec<u8> {
     dice.pick(&deals).map_or_else(|| (0..parties.len() as u8).collect(), |deal| deal.teams[..parties.len()].to_vec())
 }
 
-/// How many heroes each team has.
+/// Returns the number of heroes in each team.
 fn headcounts(parties: &[usize], teams: &[u8]) -> Vec<usize> {
     let mut heads = vec![0; teams.iter().max().map_or(0, |&last| usize::from(last) + 1)];
     parties.iter().zip(teams).for_each(|(size, &team)| heads[usize::from(team)] += size);
     heads
 }
 
-/// The team of each bot. Among rivals they first even out the people's teams, and then form more of that size.
+/// Returns the team of each bot to add. With rivals, bots first even out the human teams, then form more teams of that
+/// size.
 fn vacancies(heads: &[usize], ruleset: &Ruleset) -> Vec<u8> {
     let (people, wanted) = (heads.iter().sum::<usize>(), usize::from(ruleset.bots_fill_to));
     if !ruleset.rivals {
@@ -142,7 +143,7 @@ mod tests {
     use super::*;
     use crate::trial;
 
-    /// Every ordered mix of parties that has up to eight people.
+    /// Returns every ordered list of party sizes with up to eight players in total.
     fn mixes() -> Vec<Vec<usize>> {
         let mut mixes = vec![Vec::new()];
         for index in 0.. {
@@ -162,7 +163,7 @@ mod tests {
         sizes.iter().max().unwrap() - sizes.iter().min().unwrap()
     }
 
-    /// Tries every team for every party, which shares no code with `deal`.
+    /// Finds the smallest possible difference in team size by brute force, sharing no code with `balance_teams`.
     fn least_spread(mix: &[usize], teams: &mut [usize; 8]) -> Option<usize> {
         let Some((party, rest)) = mix.split_first() else {
             let sizes: Vec<usize> = teams.iter().copied().filter(|&size| size > 0).collect();

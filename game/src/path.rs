@@ -1,4 +1,4 @@
-//! Walking distances, for enemies, bots and map checks alike.
+//! Pathfinding by breadth-first distance maps, for enemies, bots and map validation.
 
 use std::collections::VecDeque;
 
@@ -8,7 +8,7 @@ const UNREACHED: u16 = u16::MAX;
 const SIDES: [(i32, i32); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
 const CORNERS: [(i32, i32); 4] = [(1, 1), (-1, 1), (-1, -1), (1, -1)];
 
-/// The number of steps from each tile to the nearest of some sources.
+/// The number of steps from each tile to the nearest source tile.
 #[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Distances {
     width: i32,
@@ -16,12 +16,13 @@ pub(crate) struct Distances {
 }
 
 impl Distances {
+    /// Builds the map over non-solid tiles, up to `limit` steps from the sources.
     pub fn on_foot(terrain: &Terrain, sources: impl IntoIterator<Item = Tile>, limit: u16) -> Self {
         Self::flood(terrain, sources, |tile| !terrain.kind(tile).solid, |_, steps| steps < limit)
     }
 
-    /// Spreads over `open` tiles, nearest first, while `goes_on` says so of each tile and its steps. A source need not
-    /// be open itself.
+    /// Runs a breadth-first search over passable tiles. It stops at the first tile for which `should_continue(tile,
+    /// steps)` is false. A source need not be passable itself.
     pub fn flood(
         terrain: &Terrain,
         sources: impl IntoIterator<Item = Tile>,
@@ -48,17 +49,18 @@ impl Distances {
         Self { width: width.into(), steps }
     }
 
+    /// Returns the steps from `tile` to the nearest source, or `None` if the search did not reach it.
     pub fn to(&self, tile: Tile) -> Option<u16> {
         let inside = (0..self.width).contains(&tile.x) && tile.y >= 0;
         inside.then(|| self.steps.get((tile.y * self.width + tile.x) as usize).copied())?.filter(|&n| n != UNREACHED)
     }
 
-    /// Whether one can stand on `tile` or beside it.
+    /// Returns whether any orthogonal neighbour of `tile` is reachable.
     pub fn touches(&self, tile: Tile) -> bool {
         SIDES.into_iter().any(|(dx, dy)| self.to(tile.offset(dx, dy)).is_some())
     }
 
-    /// The neighbour of `tile` that is nearest a source, cutting no corner.
+    /// Returns the neighbour of `tile` that is nearest to a source. Diagonal steps never cut a corner.
     pub fn downhill(&self, tile: Tile) -> Option<Tile> {
         let steps = |dx, dy| self.to(tile.offset(dx, dy));
         let corners = CORNERS.into_iter().filter(|&(dx, dy)| steps(dx, 0).is_some() && steps(0, dy).is_some());

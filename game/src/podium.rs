@@ -1,14 +1,15 @@
-//! How a player leaves an arena match: with a place and a little Crux, once those are stored.
+//! Arena results: builds each player's placing and Crux reward, and releases the player once the store has committed
+//! it.
 
 use protocol::Podium;
 
 use crate::content::TICK_RATE;
 use crate::mode::{Effect, Effects, Placing, Seat};
 
-/// How long the end is shown.
+/// How long the end of a match stays on screen.
 pub(crate) const CURTAIN: u32 = 2 * TICK_RATE;
 
-/// One seat's line of the result.
+/// One seat's row in the results table.
 pub(crate) struct Standing {
     pub name: String,
     pub place: u8,
@@ -19,7 +20,8 @@ pub(crate) fn ordinal(place: u8) -> String {
     format!("{place}{}", ["st", "nd", "rd", "th"][usize::from(place.clamp(1, 4)) - 1])
 }
 
-/// `standings` are by seat. A `heading` is for a player who is not judged by place, and has lost unless it is changed.
+/// Builds the result for `seat`. `standings` is indexed by seat. A `heading` replaces the text about the player's
+/// place, and marks the result as a loss unless the caller changes that.
 pub(crate) fn placing(
     game: &str,
     seat: Seat,
@@ -44,7 +46,7 @@ enum Step {
     Gone,
 }
 
-/// How far each seat is on its way out.
+/// Tracks each seat from playing, through the commit of its result, to having left.
 #[derive(Debug, Hash)]
 pub(crate) struct Departures(Vec<Step>);
 
@@ -53,7 +55,7 @@ impl Departures {
         Self(is_a_person.map(|is_a_person| if is_a_person { Step::Playing } else { Step::Bot }).collect())
     }
 
-    /// Asks the store to record a person's result, unless it has been asked before.
+    /// Asks the store to commit a human's result. Does nothing if that was already requested.
     pub fn settle(&mut self, seat: Seat, placing: Placing, effects: &mut Effects) {
         if self.is_playing(seat) {
             self.0[seat.index()] = Step::Settling;
@@ -61,7 +63,7 @@ impl Departures {
         }
     }
 
-    /// Once it has.
+    /// Releases a player. Call it when the store confirms the commit.
     pub fn release(&mut self, seat: Seat, effects: &mut Effects) {
         if let Some(step @ Step::Settling) = self.0.get_mut(seat.index()) {
             *step = Step::Gone;
@@ -77,11 +79,12 @@ impl Departures {
         self.0.get(seat.index()) == Some(&Step::Gone)
     }
 
-    /// The people who are still playing.
+    /// Returns the seats of the humans who are still playing.
     pub fn present(&self) -> impl Iterator<Item = Seat> {
         (0..self.0.len() as u8).map(Seat).filter(|&seat| self.is_playing(seat))
     }
 
+    /// Returns whether every human has left.
     pub fn are_done(&self) -> bool {
         self.0.iter().all(|step| matches!(step, Step::Bot | Step::Gone))
     }

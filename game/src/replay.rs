@@ -1,8 +1,9 @@
-//! The input log of a match: enough to play it again, tick for tick, and to check how its seed was drawn.
+//! Replay recording, playback and verification. A replay is a match's input log: enough to re-simulate it tick for
+//! tick, and to check how its seed was chosen.
 //!
-//! A log is a run of chunks, each a length, a CRC-32 and its bytes, so one that a power cut tore is dropped whole.
-//! The first chunk is the [`Header`] as JSON. Each later one is some ticks, then the world's digest after them. The last
-//! is the outcome, if the match had one.
+//! A log is a sequence of chunks. Each has a length, a CRC-32 and a body, so a chunk torn by a power cut is dropped
+//! whole. The first chunk is the [`Header`] as JSON. Each later one holds the inputs of some ticks, then the world's
+//! digest after them. The last holds the outcome, if the match finished.
 
 use std::sync::Arc;
 
@@ -14,11 +15,12 @@ use crate::content::Content;
 use crate::matches::Match;
 use crate::mode::{Effect, Effects, Input, Mode, Seat, SetupError};
 
-/// Raised whenever a change to the rules would make an old log play differently.
+/// The version of the rules. Increment it whenever a change would make an old log play differently.
 pub const RULES_VERSION: u32 = 2;
 /// The last release that plays each earlier version of the rules.
 const RELEASES: [(u32, &str); 1] = [(1, "0.1.0")];
 
+/// The tag byte that starts a record in a chunk, as do the next four.
 const END_OF_TICK: u8 = 0;
 const CONTROLS: u8 = 1;
 const JSON_INPUT: u8 = 2;
@@ -29,7 +31,7 @@ const OUTCOME: u8 = 4;
 pub struct Header {
     rules: u32,
     content: [u8; 32],
-    /// As the players were told it.
+    /// The commit-reveal pledge, as it was sent to the players.
     pub pledge: [u8; 32],
     pub draw: Draw,
     #[serde(rename = "match")]
@@ -37,13 +39,13 @@ pub struct Header {
 }
 
 impl Header {
-    /// Gives the match the seed that was drawn.
+    /// Builds a header, and replaces the setup's seed with the revealed one.
     pub fn new(mut what: Match, draw: Draw, content: &Content) -> Self {
         *what.seed_mut() = Seed(draw.seed());
         Self { rules: RULES_VERSION, content: content.digest, pledge: draw.pledge(&what.names()), draw, what }
     }
 
-    /// What a log starts with.
+    /// Encodes the header as a log's first chunk.
     pub fn bytes(&self) -> Vec<u8> {
         chunk(&json(self))
     }
@@ -78,13 +80,13 @@ fn release_for(rules: u32) -> String {
     }
 }
 
-/// The one field that the header of every release has.
+/// The only header field that every release has, so it can be read before the rest.
 #[derive(Deserialize)]
 struct Versioned {
     rules: u32,
 }
 
-/// Collects the inputs of each tick until they are taken as a chunk.
+/// Buffers each tick's inputs until they are taken as a chunk.
 #[derive(Default)]
 pub struct Recorder {
     ticks: Vec<u8>,
@@ -92,7 +94,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// One step: what went in, and what came of it.
+    /// Records one step's inputs, and any results among its effects.
     pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)]) {
         for (Seat(seat), input) in inputs {
             if let Input::Controls { controls, lag } = input {
@@ -107,37 +109,38 @@ impl Recorder {
         self.outcome.extend(outcome(effects));
     }
 
-    /// The bytes to append for the ticks since the last call, after which the world is `mode`.
+    /// Returns a chunk that holds the ticks since the last call and the current digest of `mode`.
     pub fn take(&mut self, mode: &dyn Mode) -> Vec<u8> {
         self.ticks.push(DIGEST);
         self.ticks.extend(mode.digest().to_le_bytes());
         chunk(&std::mem::take(&mut self.ticks))
     }
 
-    /// The same, with the outcome if the match is over.
+    /// Returns the last chunk of ticks, followed by the outcome chunk if the match is over.
     pub fn finish(mut self, mode: &dyn Mode) -> Vec<u8> {
         let ending = mode.is_over().then(|| chunk(&[&[OUTCOME], &json(&self.outcome)[..]].concat()));
         [self.take(mode), ending.unwrap_or_default()].concat()
     }
 }
 
-/// A line for each of these effects that is a result.
+/// Returns one line of text for each commit effect.
 pub fn outcome(effects: &[(Seat, Effect)]) -> impl Iterator<Item = String> {
     effects.iter().filter_map(|(Seat(seat), effect)| Some(format!("seat {seat}: {}", effect.result()?)))
 }
 
-/// A world at the end of its log.
+/// A world that has been re-simulated to the end of its log.
 pub struct Replayed {
     pub header: Header,
     pub mode: Box<dyn Mode>,
-    /// All but the cues.
+    /// Every effect except `Effect::Event`.
     pub effects: Effects,
-    /// As the log has it.
+    /// The outcome that the log records, if any.
     pub outcome: Option<Vec<String>>,
-    /// How much of the log was whole.
+    /// The number of bytes at the start of the log that were intact chunks.
     pub length: usize,
 }
 
+/// Re-simulates a log up to its last intact chunk, checking the header and every digest.
 pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError> {
     let mut rest = log;
     let header = next_chunk(&mut rest).ok_or(ReplayError::Damaged)?;
@@ -167,7 +170,7 @@ pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
     Ok(Replayed { header, mode, effects, outcome, length: log.len() - rest.len() })
 }
 
-/// Replays a log that must be whole, and must end as it says that it does.
+/// Replays a log, and also requires that it is complete and that its recorded outcome is correct.
 pub fn verify(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError> {
     let replayed = replay(log, content)?;
     match &replayed.outcome {
@@ -178,7 +181,7 @@ pub fn verify(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
     }
 }
 
-/// Plays one chunk, and returns the digest that it claims.
+/// Simulates one chunk of ticks and returns its recorded digest, or `None` if the chunk is malformed.
 fn play(mut bytes: &[u8], mode: &mut dyn Mode, effects: &mut Effects) -> Option<u64> {
     let mut inputs = Vec::new();
     loop {
@@ -209,7 +212,8 @@ fn chunk(bytes: &[u8]) -> Vec<u8> {
     [&(bytes.len() as u32).to_le_bytes(), &crc32fast::hash(bytes).to_le_bytes(), bytes].concat()
 }
 
-/// Leaves `bytes` as they were unless they start with a whole chunk. Zeros, as a lost write leaves, are not one.
+/// Consumes a chunk and returns its body. Leaves `bytes` unchanged if they do not start with an intact chunk. A run of
+/// zeros, as a lost write leaves, is not a chunk.
 fn next_chunk<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let mut rest = *bytes;
     let (length, checksum) = (u32::from_le_bytes(take(&mut rest)?), u32::from_le_bytes(take(&mut rest)?));

@@ -1,4 +1,4 @@
-//! What balance is measured by: single runs by the hero whom a portal is made for, and careers from a new character.
+//! Dungeon balance simulation: single runs by a portal's reference hero, and whole careers from a new character.
 
 use std::sync::Arc;
 
@@ -16,21 +16,21 @@ use crate::mode::{Seat, Settlement};
 use crate::muster::Muster;
 use crate::trial;
 
-/// What Aether and a Core count for in Crux. Neither can be bought, so these are conventions: the forge asks about
-/// five Crux for each Aether, and a Core is taken as three Stable fees.
+/// The value of Aether and of a Core, in Crux. Neither can be bought, so these are conventions: the forge charges about
+/// five Crux per Aether, and a Core counts as three Stable portal fees.
 const AETHER_IN_CRUX: i64 = 5;
 const CORE_IN_CRUX: i64 = 300;
-/// What a visit to the town adds to each run.
+/// The time assumed for the town visit between runs.
 pub const TOWN_SECONDS: u32 = 60;
-/// A career that has not reached the last portal by now has failed.
+/// A career fails if it cannot afford the last portal within this play time.
 const LONGEST_CAREER: u32 = 10 * 60 * 60;
 
-/// How a bot means to play a run.
+/// A bot's goal for a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ambition {
-    /// Opens as many chests as the map has pairs of rooms, and keeps out of the boss's way.
+    /// Open one chest for every two rooms, and avoid the boss.
     HalfTheMap,
-    /// Stays until it has killed the boss.
+    /// Stay until the boss is dead.
     TheBoss,
 }
 
@@ -38,21 +38,22 @@ pub struct Outcome {
     pub run: Settlement,
     pub biome: String,
     pub slew_boss: bool,
-    /// In Crux: what came home, less what went in, the fee and the potions. Items count at the Town Compactor's price.
+    /// The profit in Crux: the value brought out, minus the gear and potions taken in and the fee. Items count at the
+    /// Town Compactor's price.
     pub profit: i64,
 }
 
-/// How far a new character has to go. A figure is `None` if it never got there.
+/// How long a new character takes to reach each milestone. A value is `None` if it was never reached.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Career {
     pub survived_first_run: bool,
-    /// Until it could pay for the second portal.
+    /// The extractions until it could afford the second portal.
     pub extractions: Option<u32>,
-    /// Until it could pay for the last.
+    /// The play time until it could afford the last portal.
     pub seconds: Option<u32>,
 }
 
-/// One run, alone, by the portal's par hero in this class. It is at full strength, even for a newcomer.
+/// Simulates one solo run by the portal's reference hero in this class. Enemies are at full strength, even at level 1.
 pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, ambition: Ambition, seed: u64) -> Outcome {
     let (par, mut dice) = (portal.par, Dice::new(seed.into(), Stream::Town));
     let gear = |(id, slot): (i64, Slot)| {
@@ -66,8 +67,9 @@ pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, ambition: A
     play(content, portal, hero, ambition, seed, |setup| setup)
 }
 
-/// Plays run after run. Between them the bot wears the best that it has, sells the rest and fills its belt. It takes
-/// the second portal when it can pay and is dressed for it, and there goes for the boss. It takes no bounties.
+/// Simulates consecutive runs from a new character. Between runs the bot equips its best items, sells the rest and buys
+/// potions. It takes the second portal once it has the fee and the gear, and fights the boss there. It ignores
+/// bounties.
 pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
     let [first, second, .., last] = &content.portals[..] else { return Career::default() };
     let (mut hero, mut career) = (trial::newcomer(class, 0), Career::default());
@@ -110,7 +112,7 @@ pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
     career
 }
 
-/// The strongest item for each slot, with new ids, and what the others sell for.
+/// Returns the strongest item for each slot, with new ids, and the sale value of the rest.
 fn best_of(mut items: Vec<Item>, content: &Content) -> (Vec<Item>, Worth) {
     items.retain(|item| !item.starter);
     items.sort_by_cached_key(|item| (item.slot, std::cmp::Reverse(item.stats(content).power())));

@@ -1,5 +1,4 @@
-//! The numbers that make one fighter stronger than another. Classes, gear, affixes, augments, perks and shrines all
-//! act by adding to these, and through nothing else.
+//! Combat stats. Classes, gear, affixes, augments, perks and shrines all work only by adding to these.
 
 use std::collections::BTreeMap;
 use std::iter::Sum;
@@ -8,7 +7,7 @@ use std::ops::{Add, Index};
 use protocol::StatLine;
 use serde::Deserialize;
 
-/// How a stat is shown, and what a point of it adds to an item's power.
+/// A stat's display text and icon, and how much each point adds to an item's power rating.
 struct Facts {
     label: &'static str,
     unit: &'static str,
@@ -33,7 +32,7 @@ macro_rules! stats {
     };
 }
 
-// Power is in tenths.
+// Columns: label, unit, icon, power per point (in tenths), description.
 stats! {
     Hp: "HP", "", "icon.heart", 20, "Health.";
     Atk: "ATK", "", "icon.attack", 100, "The force of every blow.";
@@ -86,7 +85,7 @@ impl Stat {
         StatLine { icon: icon.into(), label: label.into(), value, unit: unit.into() }
     }
 
-    /// Such as "+3% SPD".
+    /// Formats a bonus, such as "+3% SPD".
     pub fn phrase(self, value: i32) -> String {
         format!("{value:+}{} {}", FACTS[self as usize].unit, FACTS[self as usize].label)
     }
@@ -105,17 +104,18 @@ impl Stats {
         Self(Stat::ALL.map(|other| if other == stat { value } else { 0 }))
     }
 
-    /// Each bonus scaled and rounded. Penalties stay as they are.
+    /// Scales each positive stat by `percent`, with rounding. Negative stats are unchanged.
     pub fn scaled(self, percent: i32) -> Self {
         Self(self.0.map(|value| if value > 0 { (value * percent + 50) / 100 } else { value }))
     }
 
+    /// Returns a single rating for comparing items.
     pub fn power(self) -> u16 {
         let tenths: i32 = self.0.iter().zip(FACTS).map(|(value, facts)| value * facts.power).sum();
         (tenths / 10).clamp(0, u16::MAX.into()) as u16
     }
 
-    /// A line for each stat that is not zero.
+    /// Returns a display line for each non-zero stat.
     pub fn lines(self) -> Vec<StatLine> {
         self.present().map(|stat| stat.line(self[stat])).collect()
     }
@@ -133,7 +133,7 @@ impl Stats {
     }
 }
 
-/// What is left of a blow of `force` after this much DEF.
+/// Returns `damage` reduced by the target's DEF. 40 DEF halves it, and the minimum is 1.
 pub(crate) fn soften(force: i32, defence: i32) -> i32 {
     let armour = 40 + defence.max(0);
     ((force * 40 + armour / 2) / armour).max(1)

@@ -1,4 +1,4 @@
-//! A whole match played by bots with no server, as fast as it will go.
+//! Headless matches: bots play a whole match with no server, as fast as possible.
 
 use std::sync::Arc;
 
@@ -18,21 +18,22 @@ use crate::replay::{Header, Recorder};
 use crate::tower;
 
 pub struct Trial {
-    /// Those of the heroes who stand in for people, in the order that they left.
+    /// The dungeon results of the human seats (played by stand-in bots), in the order that they left.
     pub settlements: Vec<Settlement>,
-    /// The same, in the arena.
+    /// The arena results of the human seats, in the same order.
     pub placings: Vec<(Seat, Placing)>,
     pub ticks: u32,
     pub digest: u64,
     pub log: Vec<u8>,
 }
 
-/// A new character's first run, alone.
+/// Returns the setup for a new character's first solo run.
 pub fn first_run(seed: Seed, portal: &str, content: &Content) -> Setup {
     muster(seed, portal, "pve", &[1], false, content)
 }
 
-/// A run of new characters, in parties of these sizes. The portal and the ruleset must be in the content.
+/// Returns the setup for a run of new characters in parties of these sizes. The portal and the ruleset must be in the
+/// content.
 pub fn muster(seed: Seed, portal: &str, ruleset: &str, parties: &[usize], bots: bool, content: &Content) -> Setup {
     let (id, class) = content.classes_in_order()[0];
     let mut newcomers = (0..).map(|seat: u8| {
@@ -44,19 +45,20 @@ pub fn muster(seed: Seed, portal: &str, ruleset: &str, parties: &[usize], bots: 
     Muster { seed, portal, ruleset, parties, bots, first_item: ItemId(100) }.call(content)
 }
 
-/// A character who has just been made, before it is given its kit.
+/// Returns a newly created character, without its starter kit.
 pub(crate) fn newcomer(class: &str, seat: u8) -> Entrant {
     let (name, class, look) = (format!("Hero {}", seat + 1), class.into(), seat % 4);
     Entrant { name, bot: false, class, look, team: 0, experience: 0, perks: Vec::new(), potions: 1, worn: Vec::new() }
 }
 
-/// Plays `setup` to its end, with a log. Each person is played by a bot that opens `greed` chests before it leaves.
+/// Plays and records a dungeon run. A bot plays each human seat, and opens `chest_quota` chests before it leaves.
 pub fn play(setup: &Setup, greed: usize, content: &Arc<Content>) -> Result<Trial, SetupError> {
     let what = Match::Dungeon(setup.clone());
     record(what, |_, seat| SeatedBot::new(seat, Bot::new(setup.seed.for_seat(seat.0), greed)), content)
 }
 
-/// Plays a match with a log, as a server would: its seed is taken for the secret, and each person adds a value.
+/// Plays and records a match as a server would: the setup's seed is the commit-reveal secret, and each human seat
+/// contributes a value.
 pub fn record(
     mut what: Match,
     person: impl Fn(&Match, Seat) -> SeatedBot,
@@ -68,7 +70,7 @@ pub fn record(
     run(&header.what, person, Some(header.bytes()), content)
 }
 
-/// Plays a match on the seed that it has. With the start of a `log`, it writes the rest.
+/// Plays a match with the setup's own seed. If `log` holds a replay header, the rest of the replay is appended to it.
 pub fn run(
     what: &Match,
     person: impl Fn(&Match, Seat) -> SeatedBot,
@@ -104,13 +106,13 @@ pub fn run(
     Ok(Trial { settlements, placings, ticks: mode.tick(), digest: mode.digest(), log })
 }
 
-/// A log of [`every_mode`], by name.
+/// Plays and records each of the [`sample_matches`], and returns the results with their names.
 pub fn one_of_each(content: &Arc<Content>) -> Result<Vec<(String, Trial)>, SetupError> {
     let play = |what| record(what, |what, seat| what.bot(seat, Skill::Normal), content);
     every_mode(content).into_iter().map(|(name, what)| Ok((name.into(), play(what)?))).collect()
 }
 
-/// A match of each mode and each ruleset, by name, with one person and the usual bots.
+/// Returns a named match for each mode and ruleset, with one human and the default bots.
 pub fn every_mode(content: &Content) -> Vec<(&str, Match)> {
     let (seed, class) = (Seed::from(1), content.classes_in_order()[0].0);
     let portal = &content.portals[0];

@@ -1,4 +1,4 @@
-//! Whole runs, played by bots and played again from their logs.
+//! Tests of whole dungeon runs, played by bots and then replayed from their logs.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ fn run(seed: u64, content: &Arc<Content>) -> Trial {
     trial::play(&trial::first_run(seed.into(), "unstable", content), 2, content).unwrap()
 }
 
-/// When this changes and the content has not, old replays no longer play: raise `RULES_VERSION`.
+/// If this snapshot changes while the content has not, old replays no longer play: increment `RULES_VERSION`.
 #[test]
 fn the_catalogue_of_seeds_is_unchanged() {
     let content = content();

@@ -1,4 +1,4 @@
-//! `verify`, on a replay of every mode, and on forgeries of each whose checksums are in order.
+//! Tests `verify` on a replay of every mode, and on forged copies with valid checksums.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ fn change_the_header(chunks: &mut [Vec<u8>], change: impl Fn(&mut Header)) {
     chunks[0] = serde_json::to_vec(&header).unwrap();
 }
 
-/// Takes the first player's inputs out of the first ticks, but for the one that connects them.
+/// Removes the first player's inputs from the first chunk of ticks, except the one that connects them.
 fn tie_a_players_hands(chunks: &mut [Vec<u8>]) {
     let (mut rest, mut kept) = (&chunks[1][..], Vec::new());
     while let [kind, ..] = rest {

@@ -1,17 +1,17 @@
-//! What a bot makes of an arena contest.
+//! A dungeon bot's decisions about arena objectives: win conditions and the closing ring.
 
 use protocol::{Point, Replica, RunStatus, TILE, Victory};
 
 use super::tactics::hostiles;
 
-/// How far inside a closing ring it likes to be, in tiles. The way in is seldom straight.
+/// How far inside a closing ring the bot tries to stay. The margin is wide because the path inwards is seldom straight.
 const MARGIN: i32 = 8;
 
 pub(super) fn victory(world: &Replica) -> Option<Victory> {
     world.loadout().contest.as_ref().map(|contest| contest.victory)
 }
 
-/// Whether getting on matters more than fighting.
+/// Returns whether moving towards the objective takes priority over fighting.
 pub(super) fn is_urgent(world: &Replica, run: &RunStatus, here: Point) -> bool {
     let is_unhindered = || hostiles(world, here).all(|foe| !here.within(foe.position, TILE * 3 / 2));
     !is_safe(run, here) || matches!(victory(world), Some(Victory::Exit | Victory::Treasure)) && is_unhindered()
@@ -26,7 +26,7 @@ pub(super) fn is_worth_a_detour(victory: Victory, run: &RunStatus, here: Point, 
     }
 }
 
-/// Whether a spot is well inside any ring.
+/// Returns whether `spot` is inside the ring by a safe margin, or there is no ring.
 pub(super) fn is_safe(run: &RunStatus, spot: Point) -> bool {
     let ring = run.contest.and_then(|contest| contest.goal.zip(contest.ring));
     ring.is_none_or(|(middle, ring)| {

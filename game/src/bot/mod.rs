@@ -1,4 +1,4 @@
-//! A player that is a program. It reads a client's [`Replica`] and answers with a player's buttons.
+//! The dungeon bot's AI. It reads a client's [`Replica`] and returns the buttons to press.
 
 mod contest;
 mod seated;
@@ -18,30 +18,30 @@ pub use self::walk::Walker;
 use crate::chance::{Dice, Seed, Stream};
 use crate::content::{Skill, TICK_RATE};
 
-/// By skill: the percentage of warnings and missiles that it notices at all, and in a contest how many ticks of every
-/// second it spends finding its way.
+/// The percentage of telegraphs and projectiles that the bot notices, indexed by difficulty.
 const ALERTNESS_PERCENT: [i32; 3] = [45, 70, 90];
+/// The ticks of each second for which the bot pauses on its way to an arena objective, indexed by difficulty.
 const HESITATION: [u32; 3] = [9, 5, 1];
-/// With less than this left, it stops looting.
+/// The bot stops looting when less time than this remains.
 const HURRY_TICKS: u32 = 150 * TICK_RATE;
-/// After so long on one target it is stuck, and tries something else.
+/// After this long on one target, the bot assumes that it is stuck and picks another.
 const PERSISTENCE_TICKS: u32 = 15 * TICK_RATE;
-/// How near it keeps to its leader.
+/// The distance that the bot keeps from its leader.
 const HEEL: i32 = 2 * TILE;
-/// Further than this from a leader that is a bot, it stops looting and catches up.
+/// Further than this from a bot leader, the bot stops looting and catches up.
 const LEASH: i32 = 8 * TILE;
-/// How many tiles it roams at a time, at most.
+/// The maximum offset of a wander goal, on each axis.
 const ROAMING: i32 = 16;
-/// How wide a berth it gives a boss.
+/// The distance that the bot keeps from a boss that it is avoiding.
 const LAIR: i32 = 10 * TILE;
 
-/// What a bot has to do with the level's boss.
+/// The bot's attitude to the level's boss.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Boss {
-    /// It will keep away once it has seen one.
+    /// The bot has not seen the boss, and will avoid it once it has.
     Unseen,
     Shunned(Point),
-    /// It walks past, having no other way to go.
+    /// The bot walks past the boss, because it has no other route.
     Ignored,
     Hunted,
     Slain,
@@ -50,33 +50,34 @@ enum Boss {
 pub struct Bot {
     dice: Dice,
     skill: Skill,
-    /// How many chests it opens before it makes for an exit.
+    /// The number of chests to open before heading for an exit.
     greed: usize,
     boss: Boss,
-    /// Whether it follows a leader when its team has one.
+    /// Whether the bot follows a leader when its team has one.
     follows: bool,
-    /// Whether it searches the whole level for rivals before it leaves, so long as it is fit to fight.
+    /// Whether the bot searches the whole level for rivals before leaving, while it is healthy enough to fight.
     hunts: bool,
-    /// Where it last saw its leader.
+    /// The leader's last known position.
     trail: Option<Point>,
     exit: Option<Point>,
-    /// Where it is roaming to.
+    /// The point that the bot is wandering to.
     haunt: Option<Point>,
     depth: u8,
     walker: Walker,
-    /// Whether each warning in view was noticed.
+    /// Whether the bot noticed each telegraph or projectile in view.
     noticed: BTreeMap<ThingId, bool>,
-    /// What it has seen and means to pick up or open.
+    /// The things that the bot has seen and intends to pick up or open.
     prizes: BTreeMap<ThingId, Thing>,
     opened: usize,
-    /// The ticks spent on each prize, and on each foe since it was last seen to weaken; and how weak that was.
+    /// The ticks spent on each loot target, and on each enemy since it last lost health.
     effort: BTreeMap<ThingId, u32>,
+    /// The most health that each enemy has been seen to have lost.
     wounds: BTreeMap<ThingId, u8>,
     thoughts: u32,
 }
 
 impl Bot {
-    /// With no `greed` it loots only while it has no open exit to go to.
+    /// Creates a solo bot. With a `chest_quota` of 0, it loots only while it has no open exit to go to.
     pub fn new(seed: Seed, greed: usize) -> Self {
         Self {
             dice: Dice::new(seed, Stream::Bot),
@@ -99,24 +100,24 @@ impl Bot {
         }
     }
 
-    /// One that stays until it has killed the boss.
+    /// Creates a bot that stays until it has killed the boss.
     pub fn slayer(seed: Seed) -> Self {
         Self { boss: Boss::Hunted, ..Self::new(seed, 0) }
     }
 
-    /// One that fills a seat. It keeps with its team, and leaves the loot to the people in it.
+    /// Creates a bot that fills an empty seat. It stays with its team and leaves the loot to human teammates.
     pub fn companion(seed: Seed, skill: Skill) -> Self {
         let mut bot = Self { follows: true, skill, ..Self::new(seed, 0) };
         bot.greed = bot.dice.between(3, 8) as usize;
         bot
     }
 
-    /// The same bot, in a run that has rivals to look for.
+    /// Makes the bot search for rivals before it leaves.
     pub fn hunting(self) -> Self {
         Self { hunts: true, ..self }
     }
 
-    /// The buttons for one tick. `body` is the hero as the player sees it, which a client has predicted.
+    /// Returns the buttons for one tick. `body` is the hero's movement state, including any client-side prediction.
     pub fn think(&mut self, world: &Replica, body: &Body) -> Controls {
         let Some(run) = world.status().run.as_ref().filter(|run| run.health.0 > 0) else { return Controls::NONE };
         self.thoughts += 1;
@@ -139,7 +140,7 @@ impl Bot {
         plan.unwrap_or_default() | if thirsty { Controls::POTION } else { Controls::NONE }
     }
 
-    /// An item in the bag that is better than what is worn in its slot.
+    /// Returns an item in the bag that is stronger than the one equipped in its slot.
     pub fn upgrade(world: &Replica) -> Option<ItemId> {
         let loadout = world.loadout();
         let is_better =
@@ -147,11 +148,12 @@ impl Bot {
         loadout.bag.iter().find(is_better).map(|item| item.id)
     }
 
-    /// True now and then, for a button that must be pressed and not held.
+    /// Returns true on every sixth tick, for buttons that must be tapped and not held.
     fn tap(&self) -> bool {
         self.thoughts.is_multiple_of(6)
     }
 
+    /// Updates the bot's memory of loot, telegraphs and the boss from what is in view.
     fn observe(&mut self, world: &Replica) {
         if std::mem::replace(&mut self.depth, world.zone().depth) != self.depth {
             (self.walker, self.prizes, self.trail, self.exit, self.haunt) = Default::default();
@@ -192,7 +194,7 @@ impl Bot {
         }
     }
 
-    /// When beaten, it runs from a rival who is in better shape, and rolls if they are on its heels.
+    /// When low on health, flees from a healthier rival, and dodges if the rival is close.
     fn retreat(&mut self, world: &Replica, run: &RunStatus, body: &Body) -> Option<Controls> {
         if !is_in_trouble(run) {
             return None;
@@ -207,7 +209,7 @@ impl Bot {
         Some(Controls::towards(way) | roll)
     }
 
-    /// Helps a teammate up, once nothing is at its own throat.
+    /// Revives a downed teammate, unless an enemy is in melee range.
     fn help(&mut self, world: &Replica, here: Point) -> Option<Controls> {
         let fallen = team::fallen(world, here)?;
         if hostiles(world, here).any(|thing| here.within(thing.position, TILE * 3 / 2)) {
@@ -219,7 +221,8 @@ impl Bot {
         }
     }
 
-    /// Keeps near its leader, and extracts with them. Having lost them, it looks where they were and then explores.
+    /// Stays near the leader and extracts with them. If the leader is out of sight, goes to their last known position
+    /// and then explores.
     fn follow(&mut self, leader: &Mate, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
         let seen = world.thing(leader.thing).filter(|it| world.chart().sight(it.position.tile()) != Sight::Hidden);
         if seen.is_some_and(|leader| leader.marks.has(Marks::EXTRACTING)) || is_late(world, run) {
@@ -237,7 +240,8 @@ impl Bot {
         self.walker.towards(here, trail, world)
     }
 
-    /// If `wary`, it starts no fight with a rival. One that `serves` a person fights a boss too.
+    /// Attacks or approaches the nearest worthwhile enemy. A bot that `is_weak` starts no fight with a rival. One that
+    /// `follows_human` also fights bosses.
     fn fight(&mut self, world: &Replica, body: &Body, wary: bool, serves: bool) -> Option<Controls> {
         let (here, reach) = (body.position, i32::from(world.loadout().tuning.attack_reach));
         let is_worth_fighting = |thing: &&Thing| match self.boss {
@@ -249,7 +253,7 @@ impl Bot {
             hostiles(world, here).filter(is_worth_fighting).min_by_key(|thing| here.distance(thing.position))?;
         let (wounds, effort) = (self.wounds.entry(target.id).or_default(), self.effort.entry(target.id).or_default());
         (*effort, *wounds) = (if target.wounds > *wounds { 0 } else { *effort + 1 }, target.wounds.max(*wounds));
-        // Something is in the way of its shots, so it looks for a better place.
+        // No damage for a while means that something blocks the bot's shots, so it moves.
         let is_thwarted = *effort % (3 * TICK_RATE) > TICK_RATE * 5 / 2 && !here.within(target.position, 2 * TILE);
         let blows = tactics::engage(world, body, target, self.thoughts).filter(|_| !is_thwarted);
         blows.or_else(|| self.walker.towards(here, target.position, world))
@@ -260,7 +264,7 @@ impl Bot {
         world.zone().dark.then(|| self.walker.explore(here, world, |spot| boss.bars(spot)))?
     }
 
-    /// Makes for a contest's goal, and takes the stairs or the exit that it finds there.
+    /// Heads for the arena objective, and takes the stairs or exit there.
     fn press_on(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
         let contest = run.contest?;
         let is_at = |role| world.at_hand(here).is_some_and(|(_, figure)| figure.role == role);
@@ -275,7 +279,7 @@ impl Bot {
         }
     }
 
-    /// Wanders inside the ring. If all made for its middle, the match would be one brawl.
+    /// Wanders inside the ring. If every bot went to the centre, the match would be a single brawl.
     fn roam(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
         let is_fit = |&spot: &Point| {
             !world.terrain().kind(spot.tile()).solid && contest::is_safe(run, spot) && !here.within(spot, TILE)
@@ -286,6 +290,7 @@ impl Bot {
         self.walker.towards(here, haunt, world).inspect(|_| self.haunt = Some(haunt))
     }
 
+    /// Chooses where to go when there is no threat to deal with and no leader to follow.
     fn travel(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
         if let Some(victory) = contest::victory(world) {
             let is_worth_it = |prize: &Thing| contest::is_worth_a_detour(victory, run, here, prize.position);
@@ -317,7 +322,7 @@ impl Bot {
             .or_else(|| self.pass_the_boss(world, here))
     }
 
-    /// Explores, and takes what the fallen have left. It opens no more chests.
+    /// Explores for rivals, and loots corpses and drops but no more chests.
     fn hunt(&mut self, world: &Replica, here: Point) -> Option<Controls> {
         let is_plunder =
             |prize: &Thing| matches!(role(world, prize), Some(Role::Corpse | Role::Loot(_) | Role::Pickup));
@@ -326,7 +331,8 @@ impl Bot {
         step
     }
 
-    /// For when all that is left to explore lies near the boss, and no way to an exit is known.
+    /// Stops avoiding the boss and explores. This is the last resort, when all unexplored ground is near the boss and
+    /// no path to an exit is known.
     fn pass_the_boss(&mut self, world: &Replica, here: Point) -> Option<Controls> {
         if matches!(self.boss, Boss::Shunned(_)) {
             self.boss = Boss::Ignored;
@@ -335,7 +341,7 @@ impl Bot {
     }
 
     fn leave(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
-        // It keeps to its choice unless another is twice as near, or it could dither for ever between two.
+        // The bot keeps its chosen exit unless another is under half as far, or it could oscillate between two.
         let remoteness = |&exit: &Point| here.distance(exit) * if Some(exit) == self.exit { 1 } else { 2 };
         self.exit = run.exits.iter().map(|tile| tile.centre()).min_by_key(remoteness);
         let exit = self.exit?;
@@ -356,7 +362,7 @@ impl Bot {
         let prizes = self.prizes().filter(|thing| is_wanted(thing)).filter(can_take);
         let prize = *prizes.min_by_key(|thing| here.distance(thing.position))?;
         let at_hand = world.at_hand(here).is_some_and(|(thing, _)| thing.id == prize.id);
-        // Standing on a prize that will not come, such as a potion with the belt full, soon wears thin.
+        // The bot gives up sooner on loot that it has reached but cannot take, such as a potion when the belt is full.
         let is_stubborn = if role(world, &prize) == Some(&Role::Corpse) {
             at_hand && !has_room
         } else {
@@ -368,7 +374,7 @@ impl Bot {
             return Some(if self.tap() { Controls::USE } else { Controls::NONE });
         }
         let step = self.walker.towards(here, prize.position, world);
-        // Such as a chest behind the vault's gate.
+        // It also gives up sooner on unreachable loot, such as a chest behind the vault's gate.
         *self.effort.entry(prize.id).or_default() += if step.is_none() { TICK_RATE / 4 } else { 0 };
         step
     }

@@ -1,4 +1,4 @@
-//! A bot in a seat of a world that runs in the same process.
+//! Runs a bot of any mode in the same process as its world, with no connection.
 
 use protocol::{Encoder, Replica};
 
@@ -7,7 +7,8 @@ use crate::mode::{Input, Mode, Seat, Shown};
 use crate::{candy, tower};
 
 pub enum SeatedBot {
-    /// It keeps its own copy of the world through the same snapshots as a client, so it knows no more than one.
+    /// A dungeon bot keeps a replica of the world from the same snapshots as a client, so it knows no more than a
+    /// player.
     Dungeon(Seat, Box<(Bot, Encoder, Replica)>),
     Tower(Seat, Box<tower::Bot>),
     Candy(Seat, Box<candy::Bot>),
@@ -18,7 +19,7 @@ impl SeatedBot {
         Self::Dungeon(seat, Box::new((bot, Encoder::default(), Replica::default())))
     }
 
-    /// Adds its inputs for the next step.
+    /// Appends the bot's inputs for the next step.
     pub fn play(&mut self, mode: &dyn Mode, inputs: &mut Vec<(Seat, Input)>) {
         match self {
             Self::Dungeon(seat, player) => {

@@ -1,18 +1,19 @@
-//! A bot's thumbs in a fight: getting out of the way, and making use of its class's moves.
+//! A dungeon bot's combat controls: dodging, kiting and using its class's moves.
 
 use protocol::{Angle, Body, Controls, Marks, Move, PIXEL, Point, Rank, Replica, Role, Shape, TILE, Thing};
 
 use crate::content::TICK_RATE;
 
-/// A warning or a missile is noticed this long after it appears, like a person's quarter of a second.
+/// The delay before the bot reacts to a telegraph or projectile: about a quarter of a second, like a human.
 const REACTION_TICKS: u32 = 7;
-/// A hero whose attack reaches further than this keeps foes at this distance.
+/// A hero whose attack reaches further than this counts as ranged, and keeps enemies at this distance.
 const ARMS_LENGTH: i32 = TILE * 5 / 2;
-/// What it takes a missile to cover, and its guess at how far one flies in a tick.
+/// The area that the bot assumes a projectile threatens.
 const MISSILE_LANE: Shape = Shape::Lane { length: 3 * TILE, radius: 3 * PIXEL };
+/// The speed that the bot assumes for a projectile, in sub-pixels per tick.
 const MISSILE_SPEED: i32 = 4 * PIXEL;
 
-/// The enemies and rivals that it would see on a screen.
+/// Returns the visible enemies and rivals that would be on a player's screen.
 pub(super) fn hostiles(world: &Replica, here: Point) -> impl Iterator<Item = &Thing> {
     let hostile = world.visible().filter(|(thing, figure)| thing.is_hostile(figure));
     hostile.map(|(thing, _)| thing).filter(move |thing| here.within(thing.position, 7 * TILE))
@@ -26,7 +27,7 @@ pub(super) fn is_boss(world: &Replica, thing: &Thing) -> bool {
     matches!(rank(world, thing), Some(Rank::Boss { .. }))
 }
 
-/// Steps out of a marked blow or a missile's way, or rolls when it is about to land.
+/// Steps out of a telegraphed attack or a projectile's path, and dodges if it is about to hit.
 pub(super) fn evade(world: &Replica, body: &Body, is_noticed: impl Fn(&Thing) -> bool) -> Option<Controls> {
     let threat = |(thing, figure): (&Thing, &protocol::Figure)| {
         let age = world.tick().saturating_sub(thing.since);
@@ -51,7 +52,7 @@ pub(super) fn evade(world: &Replica, body: &Body, is_noticed: impl Fn(&Thing) ->
     Some(if rolls { step | Controls::DODGE } else { step })
 }
 
-/// The open direction that leads most nearly away from `threat`, unless it is cornered.
+/// Returns the clear direction that leads most directly away from `threat`, or `None` if the bot is cornered.
 pub(super) fn way_from(threat: Point, world: &Replica, here: Point) -> Option<Angle> {
     let (away, ways) = (threat.angle_to(here), (0..8).map(|way| Angle(way * 32)));
     ways.filter(|&way| is_open(world, here, way, TILE * 3 / 2))
@@ -59,7 +60,7 @@ pub(super) fn way_from(threat: Point, world: &Replica, here: Point) -> Option<An
         .filter(|way| way.gap(away) <= 64)
 }
 
-/// The buttons for fighting `target` from here, or `None` if it must first come nearer. `beat` counts ticks.
+/// Returns the buttons for fighting `target`, or `None` if the bot must get closer first.
 pub(super) fn engage(world: &Replica, body: &Body, target: &Thing, beat: u32) -> Option<Controls> {
     let (here, loadout) = (body.position, world.loadout());
     let (reach, distance) = (i32::from(loadout.tuning.attack_reach), here.distance(target.position));
@@ -70,7 +71,7 @@ pub(super) fn engage(world: &Replica, body: &Body, target: &Thing, beat: u32) ->
         let pounces = !is_ranged && can_dash && distance <= 4 * TILE && is_open(world, here, angle, distance);
         return pounces.then(|| Controls::towards(angle) | Controls::SKILL);
     }
-    // A rival gets no warning of a blow, so a bot that never let up could not be beaten by thumbs.
+    // Heroes' attacks have no telegraph, so the bot pauses regularly against rivals, or a human could not beat it.
     if target.marks.has(Marks::RIVAL) && beat % (2 * TICK_RATE) < TICK_RATE * 2 / 3 {
         return Some(Controls::towards(angle.turned(80)) | Controls::KEEP_FACING);
     }

@@ -1,4 +1,4 @@
-//! Finding the way over the part of the map that has been seen.
+//! Bot navigation: pathfinding and exploration over the part of the map that has been seen.
 
 use protocol::{Controls, Point, Replica, Sight, Tile};
 
@@ -6,13 +6,13 @@ use crate::path::Distances;
 
 #[derive(Default)]
 pub struct Walker {
-    /// Where it is going, when the route was worked out, and the steps from each tile.
+    /// The cached route: the goal, the tick on which it was computed, and each tile's distance to the goal.
     route: Option<(Tile, u32, Distances)>,
     frontier: Option<Tile>,
 }
 
 impl Walker {
-    /// The D-pad for the next step from `here` to `goal`, if a way is known.
+    /// Returns the D-pad input for the next step from `here` to `goal`, or `None` if no path is known.
     pub fn towards(&mut self, here: Point, goal: Point, world: &Replica) -> Option<Controls> {
         const STALE_TICKS: u32 = 60;
         let is_stale = |(tile, since, steps): &mut (Tile, u32, Distances)| {
@@ -26,7 +26,8 @@ impl Walker {
         Some(Controls::towards(here.angle_to(next)))
     }
 
-    /// The D-pad for the next step to the nearest edge of the known map, if there is one that is not `shunned`.
+    /// Returns the D-pad input for the next step to the nearest edge of the explored map, skipping tiles that are
+    /// avoided.
     pub(super) fn explore(
         &mut self,
         here: Point,
@@ -40,7 +41,7 @@ impl Walker {
             self.frontier = search(here.tile(), world, is_edge).1;
         }
         let step = self.towards(here, self.frontier?.centre(), world);
-        // No way to it is known, as when the map has been replaced, so another is sought next time.
+        // There is no path to this frontier (the level may have changed), so search for another next time.
         if step.is_none() {
             self.frontier = None;
         }
@@ -48,7 +49,7 @@ impl Walker {
     }
 }
 
-/// The steps from a tile as far as the nearest that `is_sought`, and a little beyond, and that tile.
+/// Searches outwards from a tile until slightly past the nearest goal. Returns the distances and that goal.
 fn search(from: Tile, world: &Replica, is_sought: impl Fn(Tile) -> bool) -> (Distances, Option<Tile>) {
     const BEYOND: u16 = 3;
     let is_open = |tile| world.chart().sight(tile) != Sight::Hidden && !world.terrain().kind(tile).solid;

@@ -1,17 +1,19 @@
-//! The candy and the tiles, and what can be reached among them.
+//! The Candy Cannon board: sticky candy, collectable tiles, and pathfinding between them.
 
 use protocol::{Cell, Cells, List, Shot, Way};
 
 use crate::chance::Dice;
 
-/// A new tile is at least this many steps from the player that it is for, if there is room.
+/// The minimum distance from a new tile to the player that it is spawned for.
 const A_WALK: u32 = 2;
 
 #[derive(Debug, Default, Hash)]
 pub(super) struct Board {
     pub sticky: Cells,
+    /// The collectable tiles, each as its cell and colour.
     pub sweets: List<(Cell, u8)>,
-    /// The candy, when every free player was last known to have open ground, and who was free then.
+    /// The candy and the number of free players when `ensure_open_ground` last ran, so that it can skip an unchanged
+    /// board.
     checked: (Cells, u32),
 }
 
@@ -19,7 +21,8 @@ pub(super) fn only(cell: Cell) -> Cells {
     [cell].into_iter().collect()
 }
 
-/// Each ring of cells, one step further from `from` than the last, through those that are `open`. The first is `from`.
+/// Returns the rings of a breadth-first search through `open` cells. The first is `from`, and each is one step further
+/// out.
 pub(super) fn rings(from: Cells, open: Cells) -> impl Iterator<Item = Cells> {
     let next = move |&(_, seen): &(Cells, Cells)| {
         let ring = seen.spread() & open & !seen;
@@ -32,7 +35,7 @@ pub(super) fn region(from: Cells, open: Cells) -> Cells {
     rings(from, open).fold(from, |all, ring| all | ring)
 }
 
-/// Whether at least `size` cells can be walked to.
+/// Returns whether at least `size` cells are reachable from `cell`.
 pub(super) fn has_open_ground(cell: Cell, sticky: Cells, size: u32) -> bool {
     let mut found = 0;
     rings(only(cell), !sticky).any(|ring| {
@@ -41,7 +44,7 @@ pub(super) fn has_open_ground(cell: Cell, sticky: Cells, size: u32) -> bool {
     })
 }
 
-/// A shortest way from `from` to any of `goals`, without its first cell.
+/// Returns a shortest path from `from` to any of `goals`, excluding `from`.
 pub(super) fn route(from: Cell, goals: Cells, open: Cells) -> Option<Vec<Cell>> {
     let mut nearer = Vec::new();
     for ring in rings(goals, open | only(from)) {
@@ -81,7 +84,8 @@ impl Board {
         self.keep_tiles(region(players, !self.sticky));
     }
 
-    /// Adds a tile that can be walked to from `player`, unless more than one in `crowding` of those cells would have one.
+    /// Spawns a tile that is reachable from `player`, unless more than one in `crowding` of the reachable cells would
+    /// then have a tile.
     pub fn sow(&mut self, colour: u8, player: Cell, taken: Cells, crowding: u32, dice: &mut Dice) {
         let (reach, tiles) = (region(only(player), !self.sticky), self.tiles(|_| true));
         let near = (1..A_WALK).fold(only(player), |near, _| near.spread());
@@ -92,8 +96,8 @@ impl Board {
         }
     }
 
-    /// The cannon spares a free player's open ground where they stood when it aimed. One who has since walked into a
-    /// pocket, or has come unstuck in one, has a way melted out of it.
+    /// Clears a path through the candy for any player with fewer than `size` reachable cells. The cannon only protects
+    /// players where they stood when it aimed, and one may since have walked into a pocket or been freed in one.
     pub fn keep_open(&mut self, players: Cells, size: u32) {
         if self.checked == (self.sticky, players.count()) {
             return;

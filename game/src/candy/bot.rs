@@ -1,4 +1,4 @@
-//! A Candy Cannon player that is a program. It sees what a client is sent, and answers with buttons.
+//! The Candy Cannon bot. It sees only what a client is sent, and returns the buttons to press.
 
 use protocol::{CandyView, Cell, Cells, Controls, Runner, Shot, Way};
 
@@ -6,15 +6,17 @@ use super::board::{only, rings};
 use crate::chance::{Dice, Seed, Stream};
 use crate::content::Skill;
 
-/// How a bot of one skill falls short.
+/// The bot's handicaps at one difficulty.
 struct Habits {
-    /// The ticks until it sees a warning, and the percentage of them that it ever does.
+    /// The delay before the bot sees a shot's telegraph.
     reaction: u32,
+    /// The percentage of telegraphs that it notices at all.
     attention: i32,
-    /// The ticks that it stands after taking a tile, and the percentage of steps before which it stands for as long.
+    /// How long it pauses, after taking a tile or at random.
     thought: u32,
+    /// The percentage of steps before which it pauses.
     dithering: i32,
-    /// The percentage of chances to smack that it takes.
+    /// The percentage of opportunities to smack that it takes.
     spite: i32,
 }
 
@@ -23,16 +25,16 @@ const HABITS: [Habits; 3] = [
     Habits { reaction: 11, attention: 85, thought: 8, dithering: 7, spite: 12 },
     Habits { reaction: 7, attention: 97, thought: 4, dithering: 2, spite: 30 },
 ];
-/// It uses a Cleanser to get at a tile if there is none that it can walk to within this many steps.
+/// The bot considers using a Cleanser when the nearest useful tile is at least this many steps away.
 const TOO_FAR: usize = 16;
 
 pub struct Bot {
     habits: &'static Habits,
     dice: Dice,
-    /// The warnings in view, and whether it has noticed each.
+    /// The telegraphed shots, and whether the bot noticed each.
     shots: Vec<(Shot, bool)>,
     score: u32,
-    /// It does nothing but dodge until this tick.
+    /// The bot only dodges until this tick.
     thinking: u32,
 }
 
@@ -47,7 +49,7 @@ impl Bot {
         }
     }
 
-    /// The buttons for one tick. `runner` is its own, as a client has predicted it.
+    /// Returns the buttons for one tick. `runner` is the bot's own, including any client-side prediction.
     pub fn think(&mut self, view: &CandyView, runner: &Runner) -> Controls {
         let (now, score) = (view.state.tick, view.me().map_or(0, |me| me.score));
         if std::mem::replace(&mut self.score, score) != score {
@@ -98,7 +100,7 @@ impl Bot {
             .collect()
     }
 
-    /// The first step to the nearest of `goals`, and how many there are. Of equal ways it takes any.
+    /// Returns the first direction and the length of a shortest path to any of `goals`. Ties are broken at random.
     fn towards(&mut self, here: Cell, goals: Cells, open: Cells) -> Option<(Way, usize)> {
         let mut ways = Way::ALL;
         ways.rotate_left(self.dice.below(4) as usize);

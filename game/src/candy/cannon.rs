@@ -1,4 +1,4 @@
-//! Where the cannon shoots, and the four rules that keep that fair.
+//! The cannon's targeting, and the fairness rules that move or cancel its shots.
 
 use protocol::{Cell, Cells, Shot, Way};
 
@@ -8,10 +8,11 @@ use super::player::Player;
 use crate::chance::{Dice, Stream};
 use crate::content::{CandyRules, TICK_RATE};
 
-/// Between the shots of a volley.
+/// The gap between the shots of a volley.
 const STAGGER: u32 = 4;
-/// How far from a player a shot at them may fall, and how far a shot may be moved.
+/// The maximum offset, on each axis, of a shot aimed at a player.
 const NEAR: i32 = 2;
+/// The maximum distance that a shot is moved to make it fair.
 const FURTHEST: i8 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +23,7 @@ pub(super) enum Aim {
     Anywhere,
 }
 
-/// One shot of a volley, as it was drawn and as it was fired.
+/// One shot of a volley: as it was rolled, and as it was fired after the fairness rules (`None` if cancelled).
 #[derive(Clone, Copy, Debug, Hash)]
 pub(super) struct Round {
     pub aim: Aim,
@@ -37,9 +38,8 @@ pub(super) struct Cannon {
     every: u32,
     shots: u32,
     last_picked: Option<u8>,
-    /// The last.
     pub volley: Vec<Round>,
-    /// Aimed, and not yet landed.
+    /// The shots that are planned but have not landed.
     pub flying: Vec<Shot>,
 }
 
@@ -49,7 +49,7 @@ impl Cannon {
         Self { dice, span, every, shots: setup.shots.into(), last_picked: None, volley: Vec::new(), flying: Vec::new() }
     }
 
-    /// Whether every free player must still have open ground.
+    /// Returns whether every free player must still be left open ground. This lapses near the end of the match.
     pub fn is_merciful(&self, now: u32, rules: &CandyRules) -> bool {
         now + rules.merciless.0 < self.span.1
     }
@@ -101,7 +101,7 @@ impl Cannon {
         let (aim, cell) = match kind {
             Aim::Player(_) => {
                 self.last_picked = Some(seat);
-                // The sum of two rolls, so that it falls oftener on the player than beside them.
+                // Averaging two rolls makes the shot likelier to land on the player than beside them.
                 let [across, down] =
                     [(); 2].map(|()| (self.dice.between(-NEAR, NEAR) + self.dice.between(-NEAR, NEAR)) as i8 / 2);
                 (Aim::Player(seat), Some(player.runner.cell.offset(across, down)))
@@ -118,7 +118,8 @@ impl Cannon {
         (aim, cell.unwrap_or(player.runner.cell))
     }
 
-    /// The nearest place where the shot lies on the floor and breaks no rule, if there is one.
+    /// Moves a shot to the nearest position that is on the floor and breaks no fairness rule. Returns `None` if there
+    /// is none in range.
     fn make_fair(&mut self, drawn: Shot, players: &[Player], board: &Board, rules: &CandyRules) -> Option<Shot> {
         let (sticky, is_merciful) = (board.sticky | self.targets(), self.is_merciful(drawn.lands, rules));
         let is_fair = |shot: &Shot| {

@@ -1,4 +1,4 @@
-//! Candy Cannon Survival: the order of one tick.
+//! The `GameMode` for Candy Cannon Survival: setup, tick order and results.
 
 mod board;
 mod bot;
@@ -24,17 +24,17 @@ use crate::digest::digest;
 use crate::mode::{Effect, Effects, Input, Mode, Seat, SetupError, Shown};
 use crate::podium::{CURTAIN, Departures, Standing};
 
-/// Evenly round the cannon. Who gets which is drawn.
+/// The start cells, spaced evenly around the cannon. They are assigned at random.
 pub const STARTS: [Cell; 8] =
     [Cell(3, 3), Cell(15, 15), Cell(15, 3), Cell(3, 15), Cell(9, 2), Cell(9, 16), Cell(2, 9), Cell(16, 9)];
 const COUNTDOWN: u32 = 3 * TICK_RATE;
-/// How long a player outlasts a lost connection.
+/// How long a disconnected player stays in the match.
 const GRACE: u32 = 30 * TICK_RATE;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
     pub seed: Seed,
-    /// By seat: a name, and its skill if it is a bot.
+    /// Indexed by seat: the player's name, and a difficulty if it is a bot.
     pub roster: Vec<(String, Option<Skill>)>,
     pub seconds: u16,
     pub volley_seconds: u16,
@@ -43,10 +43,10 @@ pub struct Setup {
 
 pub struct Candy {
     content: Arc<Content>,
-    /// By seat.
+    /// The match's static description, indexed by seat.
     cards: Vec<Arc<CandyCard>>,
     now: u32,
-    /// When play starts and ends.
+    /// The ticks on which play starts and ends.
     span: (u32, u32),
     dice: Dice,
     board: Board,
@@ -117,7 +117,8 @@ impl Candy {
         })
     }
 
-    /// The highest score, and of equal ones the earlier. Whoever has left comes last.
+    /// Returns a player's rank, from 1. The higher score wins, then whoever reached it first. Players who left come
+    /// last.
     fn place(&self, seat: usize) -> u8 {
         let key = |seat: usize| {
             (self.players[seat].is_out, Reverse(self.players[seat].score), self.players[seat].scored, seat)
@@ -133,7 +134,7 @@ impl Candy {
         let (content, now, seats) = (self.content.clone(), self.now, self.players.len());
         let rules = &content.candy;
         self.players.iter_mut().for_each(|player| player.recover(now, rules, &mut self.board));
-        // Each seat takes its turn to go first, so that none always wins a race for a cell.
+        // The first seat to move rotates each tick, so that no seat always wins a race for a cell.
         for seat in (0..seats).map(|turn| (turn + now as usize) % seats) {
             let (occupied, player) = (self.occupied(), &mut self.players[seat]);
             let Some(controls) = buttons[seat].filter(|_| !player.is_out) else { continue };
@@ -160,7 +161,7 @@ impl Candy {
         }
     }
 
-    /// Adds a tile of a colour that someone needs, where they can reach it.
+    /// Spawns a tile of a colour that a random free player needs, where that player can reach it.
     fn sow(&mut self) {
         let (rules, occupied) = (&self.content.candy.tiles, self.occupied());
         let free: Vec<&Player> = self.players.iter().filter(|player| player.is_free()).collect();

@@ -1,4 +1,4 @@
-//! One player: their pattern, their smack bar, and being stuck.
+//! A Candy Cannon player's state: pattern, score, smack charge, stun and trapping.
 
 use protocol::{Cell, Hand, Mishap, Runner, Way};
 
@@ -14,10 +14,10 @@ pub(super) struct Player {
     pub runner: Runner,
     pub hand: Hand,
     pub score: u32,
-    /// When they last scored.
+    /// The tick on which the player last scored, which breaks ties.
     pub scored: u32,
     pub missions: u32,
-    /// Since when they have been pink.
+    /// The tick on which the current smack charge began, if any.
     pub charged: Option<u32>,
     stunned_until: u32,
     pub absent_since: Option<u32>,
@@ -52,7 +52,7 @@ impl Player {
         }
     }
 
-    /// On the grid, and not trapped.
+    /// Returns whether the player is still in the match and not trapped.
     pub fn is_free(&self) -> bool {
         !self.is_out && !self.runner.is_trapped
     }
@@ -61,7 +61,7 @@ impl Player {
         self.is_free() && !self.runner.is_stunned
     }
 
-    /// Ends whatever has run its time.
+    /// Ends any stun, charge or trap whose time is up.
     pub fn recover(&mut self, now: u32, rules: &CandyRules, board: &mut Board) {
         self.runner.is_stunned = now < self.stunned_until;
         self.charged.take_if(|since| now >= *since + rules.smack.charge.0);
@@ -81,7 +81,7 @@ impl Player {
         (self.runner.is_stunned, self.stunned_until, self.charged) = (true, now + rules.smack.stun.0, None);
     }
 
-    /// Traps a player who stands in candy, unless a Cleanser is at work.
+    /// Traps a player who stands in candy. An active Cleanser clears the candy instead.
     pub fn stick(&mut self, now: u32, rules: &CandyRules, board: &mut Board) {
         if !self.is_free() || !board.sticky.has(self.runner.cell) {
             return;
@@ -93,7 +93,7 @@ impl Player {
         }
     }
 
-    /// Takes the tile underfoot, if it fits.
+    /// Collects the tile under the player, if their pattern needs its colour.
     pub fn collect(
         &mut self,
         seat: u8,
@@ -117,7 +117,7 @@ impl Player {
         }
     }
 
-    /// A colour that their pattern lacks.
+    /// Picks a random colour that the player's pattern still needs.
     pub fn a_need(&self, dice: &mut Dice) -> u8 {
         let lacks = (0..).zip(self.hand.pattern).map(|(place, colour)| (colour, !self.hand.filled >> place & 1));
         dice.weighted(lacks).unwrap_or(0)

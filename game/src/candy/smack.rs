@@ -1,6 +1,6 @@
-//! What happens when a charged player has someone beside them.
+//! Smacks: resolves a charged player's push on an adjacent player, and clashes between two charges.
 //!
-//! A charge cannot hit until the time for a clash has passed, or a player who pressed a moment later could never clash.
+//! A charge cannot hit until the clash window has passed, or a player who pressed slightly later could never clash.
 
 use protocol::{Cells, Mishap, Way};
 
@@ -39,7 +39,8 @@ pub(super) fn resolve(players: &mut [Player], board: &mut Board, now: u32, rules
     }
 }
 
-/// A wall, the cannon or another player stops it short, and so does the first candy, which traps.
+/// Pushes and stuns the victim. A wall, the cannon or another player stops the push early. So does candy, which also
+/// traps.
 fn push(players: &mut [Player], victim: usize, way: Way, board: &mut Board, now: u32, rules: &CandyRules) {
     let open: Cells =
         !players.iter().filter(|player| !player.is_out).map(|player| player.runner.cell).collect::<Cells>();

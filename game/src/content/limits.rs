@@ -1,15 +1,17 @@
-//! Limits on the size of a person's tables. Their texts are sent to players, and these keep every message far below the
-//! protocol's limit, whatever a character owns.
+//! Size limits for custom content files. Their strings are sent to players, and these limits keep every message far
+//! below the protocol's maximum, whatever a character owns.
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-/// In bytes: a table's file, a text, and a name or an id.
 const MAX_FILE: usize = 256 * 1024;
+/// The limit for any string value.
 const MAX_TEXT: usize = 1000;
+/// The limit for a key, a name or an id.
 const MAX_NAME: usize = 100;
 
-/// The first excess in a table's text, with its offset. A text that does not parse is left for the parser to refuse.
+/// Returns the byte offset and description of the first limit that a file exceeds. Invalid TOML is left for the parser
+/// to reject.
 pub(super) fn excess(text: &str) -> Option<(usize, String)> {
     if text.len() > MAX_FILE {
         return Some((0, format!("a table's file is at most {} KB", MAX_FILE / 1024)));

@@ -1,4 +1,4 @@
-//! Maps drawn as text: the town, and each biome's rooms. `docs/art.md` describes the format.
+//! Parses and validates the text maps: the town, and each biome's room templates. `docs/art.md` describes the format.
 
 use std::collections::BTreeMap;
 
@@ -74,10 +74,10 @@ struct Prop {
     mark: Option<String>,
 }
 
-/// A mistake in a map: a word to find its line by, and the cause.
+/// An error in a map file: a keyword that locates its line, and the cause.
 pub(super) type MapError = (String, String);
 
-/// A finished drawing, and the named spots on it.
+/// A parsed map: its terrain and its named marker tiles.
 #[derive(Debug)]
 pub struct Plan {
     pub terrain: Terrain,
@@ -100,6 +100,7 @@ pub struct TownMap {
     pub plan: Plan,
 }
 
+/// A room template, with its centre and the door on each side.
 #[derive(Debug)]
 pub struct Room {
     pub plan: Plan,
@@ -110,7 +111,7 @@ pub struct Room {
     pub west: Tile,
 }
 
-/// What a biome's levels are built from.
+/// The tiles and room templates that a biome's levels are built from.
 #[derive(Debug)]
 pub struct Tileset {
     pub ambient: [u8; 3],
@@ -119,12 +120,12 @@ pub struct Tileset {
     pub corridor: TileKind,
     pub clutter: Vec<TileKind>,
     pub rooms: Vec<Room>,
-    /// The boss's room, and the locked one.
     pub lair: Room,
+    /// The locked treasure room.
     pub vault: Room,
 }
 
-/// Makes a tile solid, as under a chest or a keeper.
+/// Makes a tile solid, as under a chest or a keeper. Returns `None` if the terrain has no room for another tile kind.
 pub(crate) fn block(terrain: &mut Terrain, tile: Tile) -> Option<()> {
     let code = terrain.define(&TileKind { solid: true, ..terrain.kind(tile).clone() })?;
     terrain.set(tile, code);
@@ -167,7 +168,7 @@ impl Legend {
 }
 
 impl TownFile {
-    /// `places` are the marks that must be there, each with whether someone stands on it.
+    /// Builds the town map. `places` lists the required markers, each with whether something solid stands on it.
     pub(super) fn build<'a>(&self, places: impl Iterator<Item = (&'a str, bool)>) -> Result<TownMap, String> {
         let mut plan = self.legend.plan(&self.ground, &self.props)?;
         let spawn = plan.marks("spawn").next().ok_or("the town has no mark \"spawn\"")?;
@@ -224,6 +225,7 @@ impl BiomeFile {
 }
 
 impl Tileset {
+    /// Returns whether every tile kind that a level could use fits in one `Terrain` legend.
     fn fits_one_legend(&self) -> bool {
         let rooms = || self.rooms.iter().chain([&self.lair, &self.vault]);
         let under_gate = TileKind { solid: true, ..self.corridor.clone() };
@@ -238,7 +240,8 @@ impl Tileset {
     }
 }
 
-/// If every room passes, every level is connected, whichever rooms and doors it uses.
+/// Checks a room's size, markers and reachability. If every room passes, every level is connected, whichever rooms and
+/// doors it uses.
 fn check_room(plan: Plan) -> Result<Room, String> {
     let (width, height) = (i32::from(plan.terrain.size().0), i32::from(plan.terrain.size().1));
     if width > LARGEST_ROOM.0 || height > LARGEST_ROOM.1 {

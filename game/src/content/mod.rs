@@ -1,4 +1,4 @@
-//! The game's data, read from TOML and checked as a whole before anything uses it.
+//! Game content: data loaded from TOML and validated as a whole before use.
 
 mod check;
 mod limits;
@@ -40,7 +40,7 @@ const CHAINS: &str = "content/chains.toml";
 const RULESETS: &str = "content/rulesets/";
 const TOWN_MAP: &str = "maps/hollow.toml";
 
-/// Tables by id. Every id that one table names is in another.
+/// All content tables, mostly keyed by id. Validation guarantees that every reference between tables resolves.
 #[derive(Debug)]
 pub struct Content {
     pub digest: [u8; 32],
@@ -121,19 +121,20 @@ impl Content {
         Ok(content)
     }
 
-    /// A stored character whose class has since been removed plays as the first one.
+    /// Returns a class. An unknown id, as of a stored character whose class was removed, gives the first class.
     pub fn class(&self, id: &str) -> &Arc<Class> {
         self.classes.get(id).unwrap_or_else(|| self.classes_in_order()[0].1)
     }
 
-    /// As they are offered. There is at least one.
+    /// Returns the classes in menu order. There is at least one.
     pub fn classes_in_order(&self) -> Vec<(&String, &Arc<Class>)> {
         let mut classes: Vec<_> = self.classes.iter().collect();
         classes.sort_by_key(|(_, class)| class.order);
         classes
     }
 
-    /// A stored animal whose species has since been removed is taken for the first starter.
+    /// Returns an animal's definition. An unknown id, as of a stored animal whose species was removed, gives the first
+    /// starter.
     pub fn breed(&self, id: &str) -> &Breed {
         self.animals.get(id).unwrap_or_else(|| &self.animals[&self.tower.stable.starters[0]])
     }
@@ -142,7 +143,7 @@ impl Content {
         self.portals.iter().find(|portal| portal.id == id)
     }
 
-    /// An ordinary base, or a unique.
+    /// Looks up an item base or a unique.
     pub fn base(&self, id: &str) -> Option<&ItemBase> {
         self.bases.get(id).or_else(|| self.uniques.get(id))
     }

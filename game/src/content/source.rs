@@ -1,4 +1,4 @@
-//! The text of the content files, and errors that point into it.
+//! The source text of the content files, and errors that name a file and line.
 
 use std::collections::BTreeMap;
 
@@ -8,10 +8,10 @@ use sha2::{Digest, Sha256};
 
 static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/content");
 static MAPS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/maps");
-/// Where files of any name may be added.
+/// The folders in which custom content may add files of any name.
 const OPEN_FOLDERS: [&str; 2] = ["content/rulesets/", "maps/"];
 
-/// A mistake in a content file.
+/// An error in a content file.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{file}{}: {cause}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
 pub struct ContentError {
@@ -20,7 +20,7 @@ pub struct ContentError {
     pub cause: String,
 }
 
-/// Content files by their path under `assets/`.
+/// The text of each content file, keyed by its path under `assets/`.
 #[derive(Clone, Debug)]
 pub struct Sources(BTreeMap<String, String>);
 
@@ -32,12 +32,13 @@ impl Sources {
         sources
     }
 
-    /// Every file, and its text.
+    /// Returns each file's path and text.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(path, text)| (path.as_str(), text.as_str()))
     }
 
-    /// Takes a file from a person's folder. One that the game would never read is a mistake too.
+    /// Adds or replaces a file from a custom content folder. Rejects one that is empty, not UTF-8, over the size
+    /// limits, or at a path that the game never reads.
     pub fn replace(&mut self, path: &str, bytes: &[u8]) -> Result<(), ContentError> {
         let mistake = |line, cause: &str| ContentError { file: path.into(), line, cause: cause.into() };
         if !self.0.contains_key(path) && !OPEN_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
@@ -55,7 +56,7 @@ impl Sources {
         Ok(())
     }
 
-    /// Adds a file, or replaces one. Line ends and a byte order mark make no difference.
+    /// Adds or replaces a file without checks. Normalises line endings and strips a byte order mark.
     pub fn set(&mut self, path: &str, text: &str) {
         self.0.insert(path.into(), text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
     }
@@ -64,13 +65,13 @@ impl Sources {
         self.0.get(path).map(String::as_str)
     }
 
-    /// Changes whenever any file does.
+    /// Returns a SHA-256 of every file's path and text.
     pub(super) fn digest(&self) -> [u8; 32] {
         let files = self.0.iter().flat_map(|(path, text)| [path.as_bytes(), &[0], text.as_bytes(), &[0]]);
         files.fold(Sha256::new(), Sha256::chain_update).finalize().into()
     }
 
-    /// The names, without `.toml`, of the files in `folder`.
+    /// Returns the names, without `.toml`, of the files in `folder`.
     pub(super) fn stems<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
         self.0.keys().filter_map(move |path| path.strip_prefix(folder)?.strip_suffix(".toml"))
     }
@@ -84,8 +85,8 @@ impl Sources {
         })
     }
 
-    /// An error at the line that a trail of words leads to: each is looked for from the line of the one before, as a
-    /// whole word and outside comments.
+    /// Builds an error whose line is found by searching for each of `keywords` in turn, starting from the previous
+    /// one's line. Only whole words outside comment lines match.
     pub(super) fn blame(&self, file: &str, trail: &[&str], cause: impl Into<String>) -> ContentError {
         let lines =
             || (1..).zip(self.get(file).unwrap_or_default().lines()).filter(|(_, text)| !text.starts_with("# "));

@@ -1,14 +1,15 @@
-//! The units that people write in content files, converted as they are read into those that the rules count in.
+//! Value types in content files. Parsing converts authors' units (milliseconds, pixels) to the simulation's (ticks,
+//! sub-pixels).
 
 use protocol::{Angle, BATTLE_TICK_MS, Glow, PIXEL, Shape, TILE};
 use serde::Deserialize;
 
 use crate::chance::Dice;
 
-/// Ticks a second, in town and in dungeons.
+/// Ticks per second, in town and in dungeons.
 pub const TICK_RATE: u32 = 30;
 
-/// A time, written in milliseconds.
+/// A duration in ticks, written in milliseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(from = "u32")]
 pub struct Ticks(pub u32);
@@ -19,7 +20,8 @@ impl From<u32> for Ticks {
     }
 }
 
-/// A time in the Tower, written in milliseconds. It is at least one tick of a battle, and at most an hour.
+/// A duration in Tower battle ticks (tenths of a second), written in milliseconds. It is clamped to between one tick
+/// and an hour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "u32")]
 pub struct Tenths(pub u32);
@@ -39,7 +41,7 @@ impl std::fmt::Display for Tenths {
     }
 }
 
-/// A length, written in pixels.
+/// A length in sub-pixels, written in pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "u8")]
 pub struct Length(pub i32);
@@ -50,7 +52,8 @@ impl From<u8> for Length {
     }
 }
 
-/// A distance a tick, written in pixels a second. It is less than a tile, so nothing can jump a wall.
+/// A speed in sub-pixels per tick, written in pixels per second. It is under one tile per tick, so nothing can tunnel
+/// through a wall.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "u16")]
 pub struct Speed(pub u8);
@@ -62,7 +65,7 @@ impl TryFrom<u16> for Speed {
     }
 }
 
-/// A range to roll in, written as `[least, most]`.
+/// An inclusive range to roll in, written as `[min, max]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "[u16; 2]")]
 pub struct Spread(pub u16, pub u16);
@@ -109,7 +112,7 @@ impl From<Light> for Glow {
     }
 }
 
-/// The ground that a blow covers.
+/// The hitbox of an attack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Area {
@@ -119,13 +122,13 @@ pub enum Area {
 }
 
 impl Area {
-    /// How far it reaches.
+    /// Returns the reach in sub-pixels: a lane's length, or else the radius.
     pub fn length(self) -> i32 {
         let (Self::Circle { radius: length } | Self::Cone { radius: length, .. } | Self::Lane { length, .. }) = self;
         length.0
     }
 
-    /// With this much of the Reach stat. No lane grows beyond what the screen shows.
+    /// Returns the shape scaled by the Reach stat, `bonus`. A lane's length is capped at what the screen shows.
     pub fn enlarged(self, bonus: i32) -> Shape {
         let grow = |length: i32| length * (100 + bonus.clamp(-50, 75)) / 100;
         match self.into() {
@@ -148,12 +151,13 @@ impl From<Area> for Shape {
     }
 }
 
-/// `count` directions, `degrees` apart. The first is `aim`, and the rest fall to each side of it in turn.
+/// Returns `count` directions, `degrees` apart. The first is `aim`, and the rest alternate to either side of it.
 pub(crate) fn fan(aim: Angle, count: i32, degrees: u8) -> impl Iterator<Item = Angle> {
     let steps = |nth: i32| if nth % 2 == 0 { -nth / 2 } else { (nth + 1) / 2 };
     (0..count).map(move |nth| aim.turned(steps(nth) * i32::from(degrees) * 256 / 360))
 }
 
+/// A status effect that an attack can inflict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Ailment {
@@ -163,7 +167,7 @@ pub enum Ailment {
     Stun,
 }
 
-/// Of enemies, in percent.
+/// Multipliers for enemies' stats, in percent.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Strength {

@@ -1,4 +1,4 @@
-//! How far a squad has got, and where each win or loss takes it.
+//! A squad's progress up the Tower: checkpoints, boss retries, defeat penalties and ranks.
 
 use protocol::Prospect;
 
@@ -7,25 +7,26 @@ use crate::content::Content;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ascent {
-    /// The last one cleared, or the safe floor that the squad rests on.
+    /// The last floor cleared, or the safe floor that the squad is resting on.
     pub floor: Floor,
-    /// What the run has paid each member, and what it had at the checkpoint.
+    /// The tokens that the run has paid each member.
     pub tally: u64,
+    /// The value of `tokens_earned` at the last checkpoint.
     pub saved_tally: u64,
-    /// Whether the boss above has wiped the squad once.
+    /// Whether the boss on the next floor has already wiped the squad once.
     pub is_retrying: bool,
 }
 
-/// What a defeat costs. Every animal is healed by each.
+/// The penalty for a defeat. Every kind also heals all animals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Setback {
-    /// Nothing yet: the boss can be tried once more.
+    /// No penalty yet: the squad can try the boss once more.
     Retry,
-    /// The floors since the checkpoint.
+    /// The squad loses the floors since the checkpoint.
     Retreat,
-    /// Those, and the wait after a wipe.
+    /// The squad loses those floors and gets the wipe cooldown.
     Wipe,
-    /// Those, and the wait after a boss.
+    /// The squad loses those floors and gets the boss wipe cooldown.
     BossWipe,
 }
 
@@ -41,7 +42,8 @@ impl Ascent {
         }
     }
 
-    /// Wins the floor above. A boss's leads straight on to the safe floor, so that its defeat is never lost.
+    /// Records a win on the next floor. After a boss the squad moves straight to the safe floor, so that the win cannot
+    /// be lost.
     pub fn clear(&mut self, content: &Content) {
         let Some(floor) = self.floor.above() else { return };
         self.tally += u64::from(floor.tokens(content));
@@ -51,7 +53,7 @@ impl Ascent {
         }
     }
 
-    /// Loses the floor above.
+    /// Records a defeat on the next floor.
     pub fn wipe(&mut self) -> Setback {
         if self.floor.above().is_some_and(Floor::has_boss) && !self.is_retrying {
             self.is_retrying = true;
@@ -63,14 +65,14 @@ impl Ascent {
         }
     }
 
-    /// Goes back to the checkpoint, which spends any retry.
+    /// Returns the squad to the checkpoint, which uses up any boss retry.
     pub fn retreat(&mut self) -> Setback {
         (self.floor, self.tally) = (self.floor.checkpoint(), self.saved_tally);
         if std::mem::take(&mut self.is_retrying) { Setback::BossWipe } else { Setback::Retreat }
     }
 }
 
-/// The best that a character has earned.
+/// Returns a character's letter rank, from its highest floor and completed cycles.
 pub fn rank(highest: u8, cycles: u32) -> &'static str {
     match (cycles, highest) {
         (2.., _) => "SS",

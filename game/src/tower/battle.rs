@@ -1,4 +1,4 @@
-//! The battle on one floor: the order of one tick.
+//! The `GameMode` for one Tower battle: tick order, input buffering, timeouts and the result.
 
 use std::sync::Arc;
 
@@ -17,33 +17,34 @@ use crate::digest::digest;
 use crate::mode::{Effect, Effects, Ending, Input, Mode, Seat, SetupError, Shown, Verdict};
 
 const A_SECOND: u32 = 1000 / BATTLE_TICK_MS;
-/// How long a battle stands still for players who have all dropped, before it is given up.
+/// How long a battle stays paused with every player disconnected, before it is abandoned.
 const PAUSE: u32 = 15 * A_SECOND;
+/// A battle is abandoned after this long without a valid action.
 const IDLE: u32 = 6 * 60 * A_SECOND;
-/// How long the end is shown.
+/// How long the end of the battle stays on screen.
 const CURTAIN: u32 = 16;
-/// An act may come this many ticks before its cooldown ends, since inputs bunch up on a link.
+/// An action that arrives up to this long before its cooldown ends is buffered, because network jitter bunches inputs.
 const EAGERNESS: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
     pub seed: Seed,
     pub floor: u8,
-    /// By seat.
+    /// The players, indexed by seat.
     pub squad: Vec<Challenger>,
 }
 
 pub struct Battle {
     fray: Fray,
     squad: Vec<Challenger>,
-    /// By seat.
+    /// The battle's static description, indexed by seat.
     cards: Vec<Arc<BattleCard>>,
-    /// Steps taken. The fray's own clock stops while everyone is away.
+    /// The number of steps run. `Combat::now` differs, because it stops while every player is disconnected.
     steps: u32,
     paused_for: u32,
     idle_for: u32,
     ending: Option<Ending>,
-    /// The step on which the store committed the verdict.
+    /// The step on which the store committed the result.
     settled: Option<u32>,
 }
 
@@ -120,7 +121,7 @@ impl Battle {
         }
     }
 
-    /// Returns how the battle has ended, if it has.
+    /// Runs buffered actions, enemies and timeouts for one tick. Returns the outcome if the battle has ended.
     fn fight(&mut self, is_attended: bool) -> Option<Ending> {
         if !is_attended {
             self.paused_for += 1;
@@ -130,7 +131,7 @@ impl Battle {
         for (seat, cooldown) in (0..self.fray.players.len()).flat_map(|seat| [0, 1, 2, 3].map(|it| (seat, it))) {
             let (player, now) = (&mut self.fray.players[seat], self.fray.now);
             let Some(act) = player.eager[cooldown] else { continue };
-            // A guard that has gone up since puts an attack out of mind.
+            // A buffered attack is dropped if a guard raised since then delays it beyond the buffer.
             let ready = player.ready_for(act);
             player.eager[cooldown].take_if(|_| ready <= now || ready > now + EAGERNESS);
             if ready <= now {

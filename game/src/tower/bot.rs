@@ -1,38 +1,38 @@
-//! A player of battles that is a program. It sees what a client is sent, and no more.
+//! The Tower battle bot. It sees only what a client is sent.
 
 use protocol::{Act, BattleCard, BattleStage, BattleState, Cooldown, Counter, Fighters, SupplyKind, Tell, Window};
 
 use crate::chance::{Dice, Seed, Stream};
 use crate::mode::{Input, Mode, Seat, Shown};
 
-/// The percentage of windups that it notices.
+/// The percentage of enemy windups that the bot notices.
 const ATTENTION: i32 = 80;
-/// It raises its guard this many ticks before a lunge, and lets as many pass before it sees that it can attack.
+/// The bot guards this many ticks before a lunge. Its delay before an attack is also based on this.
 const REFLEX: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
-    /// Defends, heals, raises, and answers each riddle.
+    /// Defends, heals, revives and counters each boss mechanic.
     Wary,
-    /// The same, as if the boss had no riddle. It does not know a crushing blow for one that can be defended.
+    /// Like `Careful`, but plays as if the boss had no mechanic. It does not guard against attacks on a marked player.
     Heedless,
-    /// Drinks the potion that a riddle calls for, and otherwise only attacks.
+    /// Drinks the potion that a boss mechanic requires, and otherwise only attacks.
     Reckless,
 }
 
 pub struct Bot {
     style: Style,
     dice: Dice,
-    /// The lunges that it has seen coming, and whether it noticed each.
+    /// The tick of each incoming lunge, and whether the bot noticed it.
     lunges: Vec<(u32, bool)>,
 }
 
-/// One look at a battle.
+/// The battle as the bot sees it on one tick.
 struct Look<'a> {
     card: &'a BattleCard,
     state: &'a BattleState,
     me: &'a Fighters,
-    /// `None` for a bot that ignores it.
+    /// The boss mechanic's telegraph. `None` if there is none, or if the bot ignores mechanics.
     tell: Option<Tell>,
 }
 
@@ -41,7 +41,7 @@ impl Bot {
         Self { style, dice: Dice::new(seed, Stream::Bot), lunges: Vec::new() }
     }
 
-    /// Its input for the next step of a battle in the same process.
+    /// Returns the bot's input for the next step of a battle in the same process.
     pub fn play(&mut self, battle: &dyn Mode, seat: Seat) -> Option<(Seat, Input)> {
         let Shown::Battle(card, state) = battle.show(seat)? else { return None };
         Some((seat, Input::Act(self.think(&card, &state)?)))
@@ -86,7 +86,7 @@ impl Look<'_> {
         self.state.tick >= self.ready(cooldown)
     }
 
-    /// The dearest one held.
+    /// Returns the index of the most expensive held supply of this kind.
     fn held(&self, kind: SupplyKind) -> Option<u8> {
         let supplies = (0..).zip(self.card.supplies.iter().zip(&self.state.supplies));
         let held = supplies.filter(|(_, (supply, left))| supply.kind == kind && **left > 0);
@@ -97,7 +97,7 @@ impl Look<'_> {
         self.held(kind).filter(|_| self.can(Cooldown::Use)).map(|supply| Act::Use { supply, player })
     }
 
-    /// The potion that it holds, and must drink before anything else.
+    /// Returns the potion that counters the current mechanic, if the bot holds one and has not drunk it.
     fn counter(&self) -> Option<Counter> {
         let counter = match self.tell? {
             Tell::Gaze(_) => Counter::DeepFocus,
@@ -108,7 +108,8 @@ impl Look<'_> {
         self.held(SupplyKind::Counter(counter)).filter(|_| !self.me.counters.contains(&counter)).map(|_| counter)
     }
 
-    /// Heals whoever has an animal under half health, or raises one of its own; a friend's, once all theirs are down.
+    /// Heals the bot's own animal below half health, or a teammate's below a quarter. Otherwise revives one of its own,
+    /// or a teammate's once all of theirs are dead.
     fn tend(&self) -> Option<Act> {
         let squad = || (0..).zip(self.state.players.iter().zip(&self.card.players));
         let is_mine = |place: u8| place == self.card.me;
@@ -138,14 +139,14 @@ impl Look<'_> {
         self.use_one(kind, self.card.me)
     }
 
-    /// At the weakest foe.
+    /// Attacks the enemy with the least health, if the cooldown and the mechanic allow it.
     fn attack(&self) -> Option<Act> {
         let ready = self.ready(Cooldown::Attack).max(self.me.guard);
         let from = match self.tell {
             Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) if window != Window::Open => return None,
             Some(Tell::Illusion { is_shuffling: true }) => return None,
             Some(Tell::Lag { patience, .. }) => ready.max(patience + 1),
-            // Under Speed anyone would hold the button down.
+            // Under Speed a human would hold the button down, so there is no reaction delay.
             _ if self.me.speed > self.state.tick => ready,
             _ => ready + REFLEX / 2,
         };

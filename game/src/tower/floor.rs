@@ -1,4 +1,4 @@
-//! What each floor holds and pays.
+//! Tower floors: checkpoints, enemies, stat scaling and rewards.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::content::{Content, Hall, Scene, TowerFoe};
 const HALL: u8 = 10;
 const MOST_FOES: u32 = 4;
 
-/// From 1 to 100.
+/// A floor number, from 1 to 100.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Floor(u8);
 
@@ -34,6 +34,7 @@ impl Floor {
         Self::new(self.0 + 1)
     }
 
+    /// Returns whether this is a landing: the first floor of a hall, which has no battle.
     pub fn is_safe(self) -> bool {
         self.0 % HALL == 1
     }
@@ -42,7 +43,7 @@ impl Floor {
         self.0.is_multiple_of(HALL)
     }
 
-    /// The nearest safe floor that is not above it.
+    /// Returns the nearest safe floor at or below this one.
     pub fn checkpoint(self) -> Self {
         Self(self.0 - self.in_hall())
     }
@@ -51,7 +52,7 @@ impl Floor {
         &content.tower.hall[usize::from((self.0 - 1) / HALL)]
     }
 
-    /// What each clear pays each player.
+    /// Returns the tokens that each player earns for each clear.
     pub fn tokens(self, content: &Content) -> u32 {
         let floor = u32::from(self.0);
         let pay = 50 + 20 * floor + floor * floor / 25;
@@ -62,7 +63,7 @@ impl Floor {
         }
     }
 
-    /// What the first clear in a cycle gives.
+    /// Returns the ids of the crates given for the first clear in a cycle.
     pub fn crates(self, content: &Content) -> &[String] {
         match self.0 % HALL {
             0 => &self.hall(content).crates,
@@ -81,13 +82,14 @@ impl Floor {
         Scenery { name: name.clone(), art: art.clone(), mote: mote.clone(), music: music.clone() }
     }
 
-    /// How many foes a squad of this size meets.
+    /// Returns the number of enemies for a squad of this size.
     pub(super) fn crowd(self, players: u32) -> u32 {
         let alone = 1 + u32::from(self.in_hall()) / 3 + u32::from(self.0 > 40);
         if self.has_boss() { 1 } else { (alone + players - 1).min(MOST_FOES) }
     }
 
-    /// The hall's enemies take turns, so that no floor is all of the hardest kind.
+    /// Picks the floor's enemies. It cycles through the hall's kinds from a random start, so that no floor has only the
+    /// hardest kind.
     pub(super) fn foes<'a>(self, players: u32, content: &'a Content, dice: &mut Dice) -> Vec<&'a Arc<TowerFoe>> {
         let hall = self.hall(content);
         let kinds = if self.has_boss() { std::slice::from_ref(&hall.boss) } else { &hall.enemies };
@@ -95,13 +97,14 @@ impl Floor {
         turns.take(self.crowd(players) as usize).map(|id| &content.tower_foes[id]).collect()
     }
 
-    /// A foe's figure on this floor, by a growth of so many hundredths of a percent for each floor and for its square.
+    /// Scales an enemy's stat for this floor. `linear` and `quadratic` are in hundredths of a percent, per floor and
+    /// per floor squared.
     pub(super) fn grown(self, figure: u16, [steady, rising]: [u16; 2]) -> u64 {
         let floor = u64::from(self.0);
         u64::from(figure) * (10_000 + floor * u64::from(steady) + floor * floor * u64::from(rising)) / 10_000
     }
 
-    /// From 0, on the safe floor.
+    /// Returns the floor's index in its hall. The safe floor is 0.
     fn in_hall(self) -> u8 {
         (self.0 - 1) % HALL
     }

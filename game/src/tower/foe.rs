@@ -1,4 +1,4 @@
-//! One foe in a battle: it rests, winds up at someone, and strikes.
+//! A Tower enemy's stats and attack cycle: rest, wind up against a target, then hit.
 
 use protocol::Blow;
 
@@ -7,9 +7,10 @@ use super::player::Player;
 use crate::chance::Dice;
 use crate::content::{Content, TowerFoe};
 
-/// From a lunge to its damage. A guard that was raised in time on the player's screen has this long to arrive.
+/// The delay from the end of a windup to its damage. It lets a guard that was in time on the player's screen reach the
+/// server.
 const LUNGE: u32 = 2;
-/// Keeps every product of a fight inside 32 bits, whatever the content says.
+/// This cap keeps all combat arithmetic within 32 bits, whatever the content says.
 const MOST: u64 = 10_000_000;
 
 #[derive(Debug, Hash)]
@@ -17,15 +18,16 @@ pub(super) struct Foe {
     pub health: u32,
     pub most_health: u32,
     pub force: u32,
+    /// The attack in progress, if any.
     pub blow: Option<Blow>,
     windup: u32,
     rest: u32,
-    /// When it next winds up.
     wakes: u32,
 }
 
 impl Foe {
-    /// However many foes a squad meets, each player has as much health to cut through, and about as many blows to face.
+    /// Creates an enemy scaled for the floor and squad. However many enemies there are, each player faces the same
+    /// total health and about as many attacks.
     pub fn new(kind: &TowerFoe, floor: Floor, players: u32, content: &Content) -> Self {
         let (growth, (load, crowd)) = (&content.tower.growth, (floor.crowd(1) * players, floor.crowd(players)));
         let health = (floor.grown(kind.hp, growth.health) * u64::from(load) / u64::from(crowd)).clamp(1, MOST) as u32;
@@ -35,12 +37,13 @@ impl Foe {
         Self { health, most_health: health, force, blow: None, windup: kind.windup.0, rest, wakes: 0 }
     }
 
-    /// Forgets any blow, and does nothing until `tick`.
+    /// Cancels any attack in progress, and idles until `tick`.
     pub fn pause(&mut self, tick: u32) {
         (self.blow, self.wakes) = (None, tick);
     }
 
-    /// Returns a blow that lands now. One at a `marked` player falls on all their animals.
+    /// Runs one tick, and returns the attack that lands on it, if any. An attack on a `marked` player hits all of their
+    /// animals.
     pub fn stir(&mut self, now: u32, players: &[Player], marked: Option<u8>, dice: &mut Dice) -> Option<Blow> {
         if self.health == 0 {
             self.blow = None;
@@ -51,7 +54,7 @@ impl Foe {
             self.blow = Some(Blow { windup: (now, now + self.windup), player: marked.unwrap_or(victim.place), animal });
         }
         let blow = self.blow.take_if(|blow| now >= blow.windup.1 + LUNGE)?;
-        // A marked player takes every blow, so theirs come no faster in a squad than alone.
+        // A marked player takes every attack, so the rest is lengthened to match the solo rate.
         let rest = self.rest * if marked.is_some() { players.len() as u32 } else { 1 };
         self.wakes = now + rest + dice.below(rest / 3 + 1);
         Some(blow)

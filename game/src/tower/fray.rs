@@ -1,4 +1,4 @@
-//! The fighting itself: what each act and each blow does.
+//! Tower combat rules: resolves players' actions and enemies' attacks.
 
 use std::sync::Arc;
 
@@ -12,10 +12,11 @@ use crate::chance::{Dice, Seed, Stream};
 use crate::content::{Content, Mechanic, Remedy, TowerFoe};
 use crate::stats::Stat;
 
-/// The lull before a fight, and before each riddle, which must be read.
+/// The pause before a battle with no boss mechanic.
 const LULL: u32 = 10;
+/// The pause before each boss mechanic, which gives players time to read its description.
 const RIDDLE_LULL: u32 = 35;
-/// Between the first blows of the foes.
+/// The gap between successive enemies' first attacks.
 const STAGGER: u32 = 11;
 
 pub(super) struct Fray {
@@ -26,13 +27,14 @@ pub(super) struct Fray {
     names: Vec<String>,
     pub foes: Vec<Foe>,
     pub kinds: Vec<Arc<TowerFoe>>,
-    /// A boss's present riddle, and how many came before it. Each has an equal share of its health.
+    /// The boss's current mechanic. Each mechanic is a phase that covers an equal share of the boss's health.
     pub riddle: Option<Riddle>,
     pub solved: usize,
-    /// When the lull ends.
+    /// The tick on which the intermission ends.
     pub resumes: u32,
-    /// Of this tick.
+    /// This tick's events, not yet broadcast.
     pub news: News,
+    /// This tick's notices, each as its text and sound.
     pub notices: Vec<(String, &'static str)>,
 }
 
@@ -58,13 +60,14 @@ impl Fray {
         fray
     }
 
-    /// How many foes the players are shown. A boss that ever has copies always has places for them.
+    /// Returns the number of enemy slots that players see. A boss with an illusion in any phase always has slots for
+    /// its copies.
     pub fn figures(&self) -> u8 {
         let casts_illusions = self.kinds[0].riddles.iter().any(|it| matches!(it.rule, Mechanic::Illusion { .. }));
         if casts_illusions { FIGURES } else { self.foes.len() as u8 }
     }
 
-    /// The foe that a figure is, or is a copy of.
+    /// Returns the index of the enemy that stands in `slot`, or whose copy does.
     pub fn behind(&self, figure: u8) -> usize {
         usize::from(figure).min(self.foes.len() - 1)
     }
@@ -78,13 +81,13 @@ impl Fray {
         player.cooldown(which, stretch, self.now, &self.content)
     }
 
-    /// Whether the squad has won, once either side has fallen.
+    /// Returns whether the squad won, or `None` while both sides are alive.
     pub fn outcome(&self) -> Option<bool> {
         let is_won = self.foes.iter().all(|foe| foe.health == 0);
         (is_won || !self.players.iter().any(Player::is_standing)).then_some(is_won)
     }
 
-    /// Does an act whose cooldown is over. Returns whether it made sense; one that did not costs nothing.
+    /// Performs an action whose cooldown has ended. Returns whether it was valid; an invalid action costs nothing.
     pub fn act(&mut self, actor: usize, act: Act) -> bool {
         let Some(cooldown) = act.cooldown() else {
             let player = &mut self.players[actor];
@@ -119,7 +122,7 @@ impl Fray {
         true
     }
 
-    /// The foes' half of a tick.
+    /// Runs one tick of the boss mechanic and the enemies' attacks.
     pub fn stir(&mut self) {
         if self.now < self.resumes || self.outcome().is_some() {
             return;
@@ -163,7 +166,7 @@ impl Fray {
         }
     }
 
-    /// What a supply does, if the player has one.
+    /// Returns a supply's effect, if the player has any left.
     fn remedy(&self, actor: usize, supply: u8) -> Option<Remedy> {
         let left = *self.players[actor].supplies.get(usize::from(supply))?;
         (left > 0).then(|| self.content.tower.supply[usize::from(supply)].does)
@@ -189,7 +192,7 @@ impl Fray {
         }
     }
 
-    /// An orb that is not `true` to its aim heals the boss.
+    /// Uses a healing orb on the target's most hurt animal. Unless `is_allowed`, the orb heals the boss instead.
     fn heal(&mut self, actor: usize, patient: usize, is_true: bool) {
         let Some(animal) = self.players[patient].most_hurt() else { return };
         let wounds = self.players[patient].wounds(animal);
@@ -207,7 +210,7 @@ impl Fray {
         let (Some(remedy), now) = (self.remedy(actor, supply), self.now) else { return };
         let me = &mut self.players[actor];
         me.supplies[usize::from(supply)] -= 1;
-        // A potion or a barrier that is readied in a lull starts with the fighting.
+        // The duration of a potion or barrier used in an intermission starts when combat resumes.
         let from = |until: u32| until.max(now).max(self.resumes);
         match remedy {
             Remedy::Heal(_) => {}
@@ -231,7 +234,7 @@ impl Fray {
         match (blow.animal, &self.riddle) {
             (None, Some(riddle)) => riddle.crush(victim, self.now, &mut self.news),
             (animal, _) => {
-                // A blow whose animal has fallen meanwhile finds the next.
+                // If the targeted animal has died since the windup, the attack hits the first living one.
                 if let Some(animal) = victim.living().min_by_key(|&other| Some(other) != animal) {
                     victim.suffer(animal, force * percent / 100, self.now, &self.content, &mut self.news);
                 }
@@ -244,7 +247,7 @@ impl Fray {
         self.notices.push((format!("{} {cause}.", self.names[victim]), "smite"));
     }
 
-    /// Stops the foes for a moment, and sets the next riddle.
+    /// Pauses the enemies briefly, and starts the next boss mechanic, if any.
     fn lull(&mut self) {
         let next = self.kinds[0].riddles.get(self.solved);
         self.resumes = self.now + if next.is_some() { RIDDLE_LULL } else { LULL };
@@ -252,13 +255,13 @@ impl Fray {
         (0..).zip(&mut self.foes).for_each(|(nth, foe)| foe.pause(self.resumes + 3 + nth * STAGGER));
     }
 
-    /// The boss's health once this many of its riddles are behind it. On any other floor, 0 after one.
+    /// Returns the boss's health after this many phases. An ordinary floor counts as one phase, so 1 gives 0.
     fn boundary(&self, solved: usize) -> u32 {
         let riddles = self.kinds[0].riddles.len().max(1);
         self.foes[0].most_health * riddles.saturating_sub(solved) as u32 / riddles as u32
     }
 
-    /// The tick from which the blows grow heavier, so that no fight can be won by healing alone.
+    /// Returns the tick after which enemy damage keeps rising, so that healing alone cannot win a battle.
     fn patience(&self) -> u32 {
         self.kinds[0].patience.unwrap_or(self.content.tower.fight.patience).0
     }

@@ -1,4 +1,4 @@
-//! The Tower: its floors, a squad's way up them, the battle on each, and what they pay.
+//! The Tower mode: floors, a squad's progress, battles and rewards.
 
 mod ascent;
 mod battle;

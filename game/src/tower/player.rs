@@ -1,4 +1,4 @@
-//! One player in a battle: their animals, their cooldowns and their supplies.
+//! A player's state in a Tower battle: animals, cooldowns and supplies.
 
 use std::collections::BTreeMap;
 
@@ -9,11 +9,11 @@ use crate::animal::Animal;
 use crate::content::{Content, Remedy};
 use crate::stats::{Stat, Stats, soften};
 
-/// A player as they enter a floor.
+/// A player's state on entering a floor.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Challenger {
     pub name: String,
-    /// The team, each with the health that it has lost.
+    /// The team's animals, each with its missing health.
     pub animals: Vec<(Animal, u32)>,
     pub supplies: BTreeMap<String, u16>,
 }
@@ -24,14 +24,15 @@ pub(super) type News = Vec<Happening>;
 pub(super) struct Player {
     pub place: u8,
     pub stats: Vec<Stats>,
+    /// The part of the state that every player is sent.
     pub shown: Fighters,
-    /// For each [`Cooldown`], when it ends.
+    /// The tick on which each [`Cooldown`] ends.
     pub ready: [u32; 4],
-    /// For each [`Cooldown`], an act that came a moment early.
+    /// The input buffer: for each [`Cooldown`], an action that arrived slightly early.
     pub eager: [Option<Act>; 4],
-    /// What Speed takes off a cooldown, and what it leaves at least.
+    /// The Speed potion's effect, in ticks: the cooldown reduction and the minimum cooldown.
     pub haste: (u32, u32),
-    /// By the content's supplies.
+    /// The count held of each supply, in the content's order.
     pub supplies: Vec<u16>,
 }
 
@@ -67,7 +68,7 @@ impl Player {
         self.most_health(animal) - self.shown.health[usize::from(animal)]
     }
 
-    /// The living animal that has lost the greatest share of its health, if any has lost some.
+    /// Returns the living animal that has lost the largest share of its health, or `None` if none is hurt.
     pub fn most_hurt(&self) -> Option<u8> {
         let hurt = self.living().filter(|&animal| self.wounds(animal) > 0);
         hurt.max_by_key(|&animal| u64::from(self.wounds(animal)) * 1_000_000 / u64::from(self.most_health(animal)))
@@ -85,7 +86,7 @@ impl Player {
         self.living().map(|animal| self.stats[usize::from(animal)][Stat::Atk].cast_unsigned()).sum()
     }
 
-    /// When `act` can next be done. An attack also waits for the guard to drop.
+    /// Returns the first tick on which `act` is allowed. An attack also waits for the guard to end.
     pub fn ready_for(&self, act: Act) -> u32 {
         match act.cooldown() {
             Some(Cooldown::Attack) => self.ready[Cooldown::Attack as usize].max(self.shown.guard),
@@ -94,7 +95,7 @@ impl Player {
         }
     }
 
-    /// How long a cooldown that began now would be, stretched to this percentage.
+    /// Returns the length in ticks of a cooldown that starts now, scaled by `percent` and shortened by Speed.
     pub fn cooldown(&self, which: Cooldown, stretch: u16, now: u32, content: &Content) -> u32 {
         let rules = &content.tower.fight;
         let usual = [rules.attack, rules.defend, rules.heal, rules.supply][which as usize].0;
@@ -102,7 +103,8 @@ impl Player {
         if now < self.shown.speed { ticks.saturating_sub(by).max(least.min(ticks)) } else { ticks }
     }
 
-    /// The smallest orb that mends `wounds`, or else the largest: its place among the supplies, and what it heals.
+    /// Picks the smallest held orb that heals all of `wounds`, or else the largest. Returns its supply index and
+    /// healing.
     pub fn best_orb(&self, wounds: u32, content: &Content) -> Option<(usize, u32)> {
         let held = content.tower.supply.iter().enumerate().filter(|&(place, _)| self.supplies[place] > 0);
         let orbs = held.filter_map(|(place, supply)| match supply.does {
@@ -112,7 +114,7 @@ impl Player {
         orbs.min_by_key(|&(_, most)| (most < wounds, most.abs_diff(wounds)))
     }
 
-    /// An ordinary blow, which armour, a guard and a barrier each soften.
+    /// Applies an ordinary enemy attack. Armour, a guard and a barrier each reduce the damage.
     pub fn suffer(&mut self, animal: u8, force: u32, now: u32, content: &Content, news: &mut News) {
         let (guards, has_barrier) = (now < self.shown.guard, now < self.shown.barrier);
         let mut damage = soften(force.cast_signed(), self.stats[usize::from(animal)][Stat::Def]).cast_unsigned();
@@ -123,7 +125,7 @@ impl Player {
         self.hurt(animal, (damage >> u32::from(has_barrier)).max(1), impact, news);
     }
 
-    /// Takes this percentage of each living animal's health.
+    /// Damages each living animal by this percentage of its maximum health.
     pub fn ravage(&mut self, percent: u8, impact: Impact, news: &mut News) {
         for animal in self.living().collect::<Vec<_>>() {
             self.hurt(animal, (self.most_health(animal) * u32::from(percent)).div_ceil(100), impact, news);

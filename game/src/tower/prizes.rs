@@ -1,4 +1,4 @@
-//! What crates hold, and what a floor may drop.
+//! Tower rewards: the contents of crates, and rare drops from floors.
 
 use protocol::{ItemId, Prize, Rarity, Slot};
 
@@ -26,7 +26,8 @@ impl Find {
     }
 }
 
-/// `id` is for the item, if it holds one. Animals and uniques that have no weight are found nowhere else.
+/// Rolls a crate's contents. `id` is used if it holds an item. Animals and uniques with no drop weight come only from
+/// crates.
 pub fn open_crate(kind: &Crate, id: ItemId, content: &Content, dice: &mut Dice) -> Find {
     let rarity = dice.weighted(Rarity::ALL.into_iter().zip(kind.odds.map(u16::from))).unwrap_or(Rarity::Common);
     let (is_animal, is_exclusive) = (dice.percent(kind.animal.into()), dice.percent(kind.exclusive.into()));
@@ -44,7 +45,7 @@ pub fn open_crate(kind: &Crate, id: ItemId, content: &Content, dice: &mut Dice) 
     })
 }
 
-/// What the first clear of a floor in a cycle drops, if anything: a weapon, since animals can hold those.
+/// Rolls the drop, if any, for a floor's first clear in a cycle. It is always a weapon, since animals can equip those.
 pub fn rare_drop(floor: Floor, id: ItemId, content: &Content, dice: &mut Dice) -> Option<Item> {
     let drops = &content.tower.drops;
     let drops_one = dice.percent(if floor.has_boss() { drops.boss_chance } else { drops.chance }.into());

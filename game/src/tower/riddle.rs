@@ -1,4 +1,4 @@
-//! A boss's mechanic: what it does as time passes, how it answers an act, and what it shows.
+//! Tower boss mechanics ("riddles" in the content): their timers, responses to player actions, and telegraphs.
 
 use protocol::{Act, Counter, Happening, Impact, TEAM_SIZE, Target, Tell, Window};
 
@@ -7,42 +7,44 @@ use super::player::{News, Player};
 use crate::chance::Dice;
 use crate::content::{Mechanic, Tenths};
 
-/// How many figures an illusion has, and where a boss that can cast one stands while it does not.
+/// The number of enemy slots in an illusion: the boss and its copies.
 pub(super) const FIGURES: u8 = 3;
+/// The slot of a boss that has an illusion phase, during its other phases.
 const MIDDLE: u8 = 1;
-/// A window shows that it is about to shut for this long, and a shuffle takes as long.
+/// How long a window warns before it shuts, and how long an illusion's shuffle takes.
 const WARNING: u32 = 8;
 const UNSTRETCHED: u16 = 100;
 
-/// What comes of an act.
+/// How a boss mechanic affects a player's action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ruling {
     Allowed,
-    /// It touches nothing.
+    /// The action does nothing.
     Futile,
     /// The actor's animals each lose this percentage of their health.
     Backlash(u8),
-    /// It goes to the wrong side, where an attack takes this percentage.
+    /// The action hits the wrong side: an orb heals the boss, and an attack takes this percentage from a squad member.
     Turned(u8),
+    /// The actor's animals all die. The text completes the notice after the player's name.
     Fatal(&'static str),
 }
 
 #[derive(Debug, Hash)]
 pub(super) struct Riddle {
     pub mechanic: Mechanic,
-    /// When its present round began.
+    /// The tick on which the mechanic's current round began.
     since: u32,
-    /// The marked player, or the real figure.
+    /// The marked player's seat, or the real boss's slot.
     chosen: u8,
-    /// Until when the boss is enraged, or its regrowth broken.
+    /// The tick until which the boss is enraged, or its regrowth is broken.
     upset_until: u32,
-    /// Damage in this round.
+    /// The damage dealt to the boss in this round.
     dealt: u32,
     stretch: [u16; TEAM_SIZE],
 }
 
 impl Riddle {
-    /// One that starts at the tick `since`.
+    /// Creates a mechanic whose first round begins on the tick `round_start`.
     pub fn new(mechanic: Mechanic, since: u32, players: &[Player], dice: &mut Dice) -> Self {
         let chosen = match mechanic {
             Mechanic::Mark { .. } => mark(players, dice),
@@ -57,7 +59,7 @@ impl Riddle {
         matches!(self.mechanic, Mechanic::Mark { .. }).then_some(self.chosen)
     }
 
-    /// Which of the figures is the boss.
+    /// Returns the slot that holds the real boss.
     pub fn real(&self) -> u8 {
         if self.has_copies() { self.chosen } else { MIDDLE }
     }
@@ -74,7 +76,8 @@ impl Riddle {
         matches!(self.mechanic, Mechanic::Shame { .. }) && now < self.upset_until
     }
 
-    /// One tick of fighting. The boss regrows no further than `ceiling`. Returns the places of those whom it kills.
+    /// Runs one tick. The boss heals no higher than `health_cap`. Returns the seats of the players that the mechanic
+    /// kills.
     pub fn advance(
         &mut self,
         now: u32,
@@ -105,7 +108,8 @@ impl Riddle {
         Vec::new()
     }
 
-    /// `is_potion` says that the act drinks one.
+    /// Decides an action's outcome, and updates the mechanic's state. `is_potion` is whether the action drinks a
+    /// potion.
     pub fn judge(&mut self, act: Act, is_potion: bool, player: &Player, now: u32) -> Ruling {
         let has = |counter| player.shown.counters.contains(&counter);
         match (self.mechanic, act) {
@@ -137,7 +141,7 @@ impl Riddle {
         }
     }
 
-    /// Counts damage to the boss. Returns whether that breaks its regrowth.
+    /// Records damage to the boss. Returns whether it breaks the boss's regrowth.
     pub fn feel(&mut self, damage: u32, boss: &Foe, now: u32) -> bool {
         let Mechanic::Regrowth { broken, .. } = self.mechanic else { return false };
         self.dealt += if now < self.upset_until { 0 } else { damage };
@@ -148,7 +152,7 @@ impl Riddle {
         breaks
     }
 
-    /// A crushing blow on a marked player.
+    /// Applies the boss's attack to the marked player. A guard or barrier reduces it.
     pub fn crush(&self, player: &mut Player, now: u32, news: &mut News) {
         let Mechanic::Mark { crushes, blocked } = self.mechanic else { return };
         match now < player.shown.guard.max(player.shown.barrier) {
@@ -183,7 +187,7 @@ impl Riddle {
         }
     }
 
-    /// An attack before this tick is hasty. None is under Speed.
+    /// Returns the tick before which an attack is hasty and lengthens cooldowns. Under Speed, no attack is hasty.
     fn patience(&self, player: &Player) -> u32 {
         let ready = player.ready[protocol::Cooldown::Attack as usize];
         match self.mechanic {
@@ -192,7 +196,7 @@ impl Riddle {
         }
     }
 
-    /// How much of the damage that breaks a regrowth has been dealt, in percent.
+    /// Returns this round's damage as a percentage of the amount that breaks regrowth.
     fn burst(&self, boss: &Foe) -> u64 {
         let Mechanic::Regrowth { burst, .. } = self.mechanic else { return 0 };
         u64::from(self.dealt) * 10_000 / (u64::from(boss.most_health) * u64::from(burst)).max(1)
@@ -202,6 +206,7 @@ impl Riddle {
         self.window(open, shut, now).0 == Window::Shut
     }
 
+    /// Returns the window's current state, and the start and end ticks of its open or shut period.
     fn window(&self, Tenths(open): Tenths, Tenths(shut): Tenths, now: u32) -> (Window, (u32, u32)) {
         let round = open + WARNING + shut;
         let began = now.max(self.since) - now.saturating_sub(self.since) % round;
@@ -214,7 +219,7 @@ impl Riddle {
     }
 }
 
-/// Heals a boss, no further than `ceiling`.
+/// Heals the boss by up to `most`, and no higher than `health_cap`.
 pub(super) fn mend(boss: &mut Foe, ceiling: u32, most: u32, news: &mut News) {
     let amount = most.min(ceiling.saturating_sub(boss.health));
     boss.health += amount;

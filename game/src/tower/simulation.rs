@@ -1,4 +1,4 @@
-//! Whole climbs by bots with no server, by which the Tower's balance is measured.
+//! Tower balance simulation: bots play whole climbs with no server.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -17,14 +17,14 @@ use crate::content::{Content, Remedy, Supply};
 use crate::mode::{Effect, Ending, Input, Mode, Seat, Verdict};
 use crate::stats::Stat;
 
-/// A squad that has been sent back to one checkpoint this often has stalled.
+/// A squad has stalled once it has been sent back to the same checkpoint this many times.
 pub const PATIENCE: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Team {
-    /// Those that a character starts with, unarmed. They are trained with whatever the shop leaves.
+    /// The starting animals, without weapons. They are trained with the tokens left after shopping.
     Starter,
-    /// The same species at this rarity, fully trained, with weapons of that rarity.
+    /// The starting species at this rarity, fully trained, with weapons of the same rarity.
     Of(Rarity),
     /// The three strongest species, legendary and fully trained, with legendary weapons.
     Best,
@@ -35,11 +35,11 @@ pub struct Climb {
     /// The highest floor cleared.
     pub highest: u8,
     pub wipes: u32,
-    /// Spent fighting.
+    /// The time spent in battles.
     pub seconds: u32,
 }
 
-/// Climbs until the top is cleared or the squad stalls. It opens no crate.
+/// Simulates a climb until the top floor is cleared or the squad stalls. No crates are opened.
 pub fn climb(content: &Arc<Content>, team: Team, players: usize, style: Style, seed: u64) -> Climb {
     let mut dice = Dice::new(seed.into(), Stream::Muster);
     let mut squad: Vec<_> = (0..players).map(|_| challenger(team, content, &mut dice)).collect();
@@ -75,7 +75,7 @@ pub fn climb(content: &Arc<Content>, team: Team, players: usize, style: Style, s
     climb
 }
 
-/// Plays one battle to its end, and returns that with the ticks that it took.
+/// Plays one battle with bots, and returns its result and length in ticks.
 pub fn fight(setup: &Setup, style: Style, content: &Arc<Content>) -> (Verdict, u32) {
     let mut battle = Battle::new(setup, content.clone()).expect("the setup is a battle");
     let seats = (0..setup.squad.len() as u8).map(Seat);
@@ -115,7 +115,8 @@ pub fn challenger(team: Team, content: &Content, dice: &mut Dice) -> Challenger 
     }
 }
 
-/// Buys what the shopkeeper advises for a boss, and then orbs and staffs. It saves up for the advice all along the hall.
+/// Buys the supplies that the shopkeeper advises for a boss, then orbs and staffs. On the hall's earlier floors it
+/// saves tokens for the advised supplies.
 pub fn shop(challenger: &mut Challenger, wallet: &mut u32, floor: Floor, content: &Content) {
     let supplies = &content.tower.supply;
     let advised = || floor.hall(content).buy.iter().filter_map(|id| supplies.iter().find(|supply| supply.id == *id));
@@ -138,7 +139,7 @@ pub fn shop(challenger: &mut Challenger, wallet: &mut u32, floor: Floor, content
     }
 }
 
-/// Evenly, with up to three quarters of the wallet.
+/// Levels up the animals evenly, spending up to three quarters of the wallet.
 fn train(challenger: &mut Challenger, wallet: &mut u32, content: &Content) {
     let kept = *wallet / 4;
     while let Some((animal, _)) = challenger.animals.iter_mut().min_by_key(|(animal, _)| animal.level)

@@ -1,4 +1,4 @@
-//! How the shop's wares are described.
+//! Builds the display cards for the Tower shop's supplies.
 
 use protocol::{Counter, SupplyCard, SupplyKind};
 

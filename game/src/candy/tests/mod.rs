@@ -1,4 +1,4 @@
-//! The rules of Candy Cannon, each tried on an empty floor with a silent cannon.
+//! Tests of Candy Cannon's rules, each on an empty floor with a cannon that fires no volleys.
 
 mod volleys;
 
@@ -28,7 +28,7 @@ impl Floor {
         Self(game, Vec::new())
     }
 
-    /// By seat.
+    /// Holds `buttons`, indexed by seat, for this many ticks.
     fn hold(&mut self, buttons: &[Controls], ticks: u32) {
         let inputs: Vec<_> =
             (0..).map(Seat).zip(buttons.iter().map(|&controls| Input::Controls { controls, lag: 0 })).collect();
@@ -39,7 +39,7 @@ impl Floor {
         self.0.players[seat].runner
     }
 
-    /// The first player smacks, and is just able to hit.
+    /// Makes the first player smack, and advances until the charge can hit.
     fn smack(&mut self) {
         self.hold(&[SMACK], 1);
         self.hold(&[], SECOND / 2);

@@ -1,11 +1,11 @@
-//! The cannon, watched through a thousand matches.
+//! Statistical and fairness tests of the cannon, over a thousand matches.
 
 use super::*;
 use crate::bouts::table;
 use crate::candy::cannon::{Aim, Round};
 
 const MATCHES: u64 = 1000;
-/// Of these, one in so many is played by bots. The others' players wander, which is much quicker.
+/// Bots play one match in this many. In the rest, players move at random, which is much faster.
 const WITH_BOTS: u64 = 20;
 
 #[derive(Default)]
@@ -13,11 +13,11 @@ struct Tally {
     sizes: [[u32; 3]; 3],
     aims: [u32; 4],
     moved: u32,
-    /// Free players who were walled in, once that was allowed.
+    /// The count of free players who were walled in after protection ended.
     sealed: u32,
 }
 
-/// By a plain flood, which shares nothing with the game's.
+/// Counts reachable cells, stopping at about 12, with a flood fill that shares no code with the game's.
 fn ground(from: Cell, sticky: Cells) -> usize {
     let (mut found, mut next) = (vec![from], 0);
     while next < found.len() && found.len() < 12 {
@@ -72,7 +72,7 @@ fn watch(seed: u64, tally: &mut Tally) {
                 "seed {seed}: a 2x2 on a player"
             );
         }
-        // Where they stand, the whole volley leaves them open ground with no melting.
+        // The whole volley must leave each player open ground where they stand, without any candy being cleared.
         let after = game.board.sticky | game.cannon.targets();
         for player in game.players.iter().filter(|it| it.is_free() && it.runner.cleansing == 0 && age < 148 * SECOND) {
             assert!(ground(player.runner.cell, after) >= 12, "seed {seed}: the volley of tick {age} walls a player in");
@@ -80,7 +80,7 @@ fn watch(seed: u64, tally: &mut Tally) {
     }
 }
 
-/// Within four standard errors.
+/// Asserts that the counts match the percentages to within four standard errors.
 fn assert_shares<const N: usize>(counts: [u32; N], percents: [u32; N]) {
     let all = f64::from(counts.iter().sum::<u32>());
     for (count, share) in counts.into_iter().zip(percents.map(|percent| f64::from(percent) / 100.0)) {

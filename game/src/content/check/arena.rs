@@ -1,4 +1,4 @@
-//! The arena's share of the checks.
+//! Validates the arena's content: Candy Cannon, chains and arena rulesets.
 
 use protocol::Victory;
 

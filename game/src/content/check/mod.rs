@@ -1,4 +1,4 @@
-//! The rules that no single field's type can hold: references between tables, and figures that must agree.
+//! Content validation that field types cannot express: references between tables, ranges, and values that must agree.
 
 mod arena;
 mod tower;
@@ -8,25 +8,26 @@ use protocol::Victory;
 use super::*;
 use crate::stats::Stat;
 
-/// Every attack of an enemy or a trap is announced for at least this many milliseconds.
+/// The minimum telegraph time for every enemy attack and trap.
 const SHORTEST_WINDUP: u32 = 400;
 
 type Checked = Result<(), ContentError>;
 
-/// One entry of one file, to lay the blame on.
+/// The entry of a content file that is being validated, which locates its errors.
 struct Entry<'a> {
     sources: &'a Sources,
     file: &'a str,
-    /// What its first line holds.
+    /// Text on the entry's first line, such as `[id]`. Empty for the whole file.
     heading: String,
 }
 
 impl Entry<'_> {
-    /// `word` is on the line that is at fault.
+    /// Fails with `cause` unless `condition` holds. `word` is a keyword on the offending line.
     fn require(&self, holds: bool, word: &str, cause: &str) -> Checked {
         if holds { Ok(()) } else { Err(self.sources.blame(self.file, &[&self.heading, word], cause)) }
     }
 
+    /// Fails unless `id` is a key of `table`, which the error calls `name`.
     fn refer<T>(&self, id: &str, table: &BTreeMap<String, T>, name: &str) -> Checked {
         self.require(table.contains_key(id), id, &format!("\"{id}\" is not in {name}"))
     }
@@ -170,7 +171,8 @@ fn ruleset(ruleset: &Ruleset, entry: &Entry) -> Checked {
     entry.require(ruleset.purse_lost.1 <= 100, "purse_lost", "a share is at most 100")
 }
 
-/// Only what the trader sells can be bought and sold again, so these rules leave no loop of trades with a profit.
+/// Validates prices. Only the trader's stock can be bought and resold, so these checks rule out any profitable trading
+/// loop.
 fn trade(entry: &Entry, content: &Content) -> Checked {
     let Trade { compactor, trader } = &content.trade;
     entry.require(trader.bank_fee < 100, "bank_fee", "the bank's fee is under 100")?;
@@ -192,8 +194,8 @@ fn trade(entry: &Entry, content: &Content) -> Checked {
 mod tests {
     use super::*;
 
-    /// Loads the content with one edit, as saved on Linux and on Windows, and expects an error on the edited line, or
-    /// else on the line that holds `heading`.
+    /// Loads the content with one edit, with both Linux and Windows line endings. Expects an error on the line that
+    /// contains `heading`, or on the edited line if there is no `heading`.
     fn check(file: &str, from: &str, to: &str, heading: Option<&str>, cause: &str) {
         let original = Sources::embedded().get(file).unwrap().to_owned();
         let line = 1 + original[..original.find(heading.unwrap_or(from)).unwrap()].matches('\n').count();

@@ -1,4 +1,4 @@
-//! The Tower's share of the checks.
+//! Validates the Tower's content: animals, supplies, crates, halls and enemies.
 
 use protocol::Slot;
 
@@ -6,7 +6,7 @@ use super::{Checked, Entry};
 use crate::content::*;
 use crate::stats::Stat;
 
-/// With more, the shop, the satchel or the stable would not fit the screen or a frame.
+/// This limit and the next two keep the shop, the satchel and the stable within the screen and a network frame.
 const MOST_SUPPLIES: usize = 24;
 const MOST_CRATES: usize = 6;
 const MOST_STALLS: u8 = 60;

@@ -1,11 +1,11 @@
-//! `candy.toml`, `chains.toml`, and the part of a ruleset that makes it an arena contest.
+//! The schema of `candy.toml`, `chains.toml` and a ruleset's `arena` table.
 
 use protocol::Victory;
 use serde::{Deserialize, Serialize};
 
 use crate::content::units::{Spread, Strength, Ticks};
 
-/// Of a bot.
+/// A bot's difficulty level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Skill {
@@ -23,7 +23,7 @@ impl Skill {
     }
 }
 
-/// What a lobby's host can set a number to.
+/// A numeric lobby setting: its default (`usual`) and the values that the host can choose `from`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Choices {
@@ -57,7 +57,7 @@ pub struct CandyRules {
 }
 
 impl CandyRules {
-    /// Among the arena's games, every other of which is a ruleset.
+    /// Candy Cannon's game id. Every other arena game's id is that of a ruleset.
     pub const ID: &str = "candy";
 }
 
@@ -143,7 +143,7 @@ fn last() -> u8 {
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Deadline {
     Minutes(Choices),
-    /// Unseen, and drawn at the pace of one of `chains.toml`.
+    /// A hidden, random deadline, whose mean comes from an entry of `chains.toml`.
     Chain,
 }
 
@@ -159,7 +159,7 @@ pub struct Kit {
 pub struct Points {
     pub crux: u16,
     pub kill: u16,
-    /// The percentage of its Crux that a hero spills on falling.
+    /// The percentage of its Crux that a hero drops on death.
     pub spilt: u8,
 }
 
@@ -171,13 +171,14 @@ pub struct Chains {
 }
 
 impl Chains {
-    /// The usual one, for an id that is not in the table.
+    /// Returns the chain with this id, or the default chain if there is none.
     pub fn get(&self, id: &str) -> &Chain {
         let find = |id: &str| self.chain.iter().find(|chain| chain.id == id);
         find(id).or_else(|| find(&self.usual)).expect("the usual chain is in the table")
     }
 }
 
+/// A pace for a random deadline, named after a blockchain and its mean block time.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Chain {

@@ -1,4 +1,4 @@
-//! `classes.toml`.
+//! The schema of `classes.toml`: hero classes, their actions and their perks.
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
@@ -15,7 +15,7 @@ use crate::stats::Stats;
 pub struct Class {
     pub name: String,
     pub blurb: String,
-    /// Its place on the screen for a new character.
+    /// The class's position on the character creation screen.
     #[serde(default)]
     pub order: u8,
     pub looks: [String; 4],
@@ -44,7 +44,7 @@ impl Class {
     }
 }
 
-/// A world's digest needs only which one it is: the content has a digest of its own.
+/// Hashes only the name. A world's digest need only identify the class, because the content has its own digest.
 impl Hash for Class {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.name.hash(hasher);
@@ -65,10 +65,11 @@ pub struct Action {
     pub strike: Option<Strike>,
 }
 
+/// The damaging part of an action.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Strike {
-    /// Percent of ATK.
+    /// The damage, as a percentage of ATK.
     pub power: u16,
     pub shape: Area,
     pub knockback: Length,
@@ -80,7 +81,7 @@ pub struct Strike {
 }
 
 impl Strike {
-    /// How far from the hero it can hit, with this much of the Reach stat.
+    /// Returns the maximum range from the hero in sub-pixels, given the Reach stat `bonus`.
     pub fn reach(&self, bonus: i32) -> i32 {
         match (&self.lands, self.shape.enlarged(bonus)) {
             (Delivery::Afar { range, .. }, _) => range.0,
@@ -93,14 +94,14 @@ impl Strike {
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Delivery {
-    /// Where the hero stands as the move begins.
+    /// At the hero's position when the move begins.
     #[default]
     Here,
-    /// All along the hero's path.
+    /// Along the hero's whole path.
     Along,
-    /// On the foe that is aimed at.
+    /// On the targeted enemy.
     Afar { range: Length, effect: String },
-    /// On what missiles meet as they fly down the strike's lane.
+    /// On whatever the projectiles hit as they fly down the strike's lane.
     Shot(Volley),
 }
 
@@ -111,7 +112,7 @@ pub struct Volley {
     pub speed: Speed,
     #[serde(default = "one")]
     pub count: u8,
-    /// Between one missile and the next.
+    /// The angle between adjacent projectiles.
     pub degrees: u8,
     #[serde(default)]
     pub pierces: bool,

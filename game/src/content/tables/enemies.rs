@@ -1,4 +1,4 @@
-//! `enemies.toml`, `bosses.toml` and `elites.toml`.
+//! The schema of `enemies.toml`, `bosses.toml` and `elites.toml`.
 
 use std::hash::{Hash, Hasher};
 
@@ -25,10 +25,10 @@ pub struct Species {
     pub experience: u16,
     pub glow: Option<Light>,
     pub sounds: Voice,
-    /// Used in turn.
+    /// The attacks, which are used in rotation.
     #[serde(rename = "attack")]
     pub attacks: Vec<Attack>,
-    /// What it turns into as its health falls. To have any is to be a boss.
+    /// The phases that begin as health falls. An enemy with any phases is a boss.
     #[serde(default, rename = "phase")]
     pub phases: Vec<Phase>,
 }
@@ -38,7 +38,7 @@ impl Species {
         !self.phases.is_empty()
     }
 
-    /// What sets it apart, in a word or two.
+    /// Returns a short label for the enemy's behaviour, such as "archer".
     pub fn behaviour(&self) -> &'static str {
         match (self.stance, &self.attacks[0].deed) {
             _ if self.is_boss() => "boss",
@@ -62,7 +62,7 @@ impl Species {
     }
 }
 
-/// A world's digest needs only which one it is: the content has a digest of its own.
+/// Hashes only the id. A world's digest need only identify the definition, because the content has its own digest.
 impl Hash for Species {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.id.hash(hasher);
@@ -82,20 +82,20 @@ pub struct Build {
     pub def: u16,
 }
 
-/// How an enemy carries itself between attacks.
+/// How an enemy moves between attacks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Stance {
-    /// Closes in.
+    /// Approaches its target.
     #[default]
     Bold,
     /// Keeps its distance.
     Shy,
-    /// Weaves in, bites, and darts off.
+    /// Weaves towards its target, attacks, then retreats.
     Flighty,
-    /// Closes in behind a shield, which it lowers to strike.
+    /// Approaches behind a shield, which it lowers to attack.
     Shield,
-    /// Lies disguised until a hero comes near.
+    /// Stays disguised until a hero comes near.
     Ambush,
     /// Never moves.
     Rooted,
@@ -109,11 +109,11 @@ pub struct Attack {
     pub windup: Ticks,
     pub recovery: Ticks,
     pub shape: Area,
-    /// Percent of ATK.
+    /// The damage, as a percentage of ATK.
     #[serde(default = "all")]
     pub power: u16,
     pub inflicts: Option<Ailment>,
-    /// Shown and heard where it lands.
+    /// The visual effect shown where the attack lands. `sound` plays there too.
     pub effect: Option<String>,
     pub sound: Option<String>,
 }
@@ -121,11 +121,11 @@ pub struct Attack {
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Deed {
-    /// Hits its shape.
+    /// A melee hit on the attack's shape.
     Swing,
-    /// Rushes down its lane.
+    /// A rush along the attack's lane.
     Charge { speed: Speed },
-    /// Sends missiles down its lane, and down others `degrees` apart.
+    /// Fires `count` projectiles, `degrees` apart.
     Shoot {
         missile: String,
         speed: Speed,
@@ -134,26 +134,26 @@ pub enum Deed {
         #[serde(default)]
         degrees: u8,
     },
-    /// Hits the ground under its target, and round it or in a `line` towards it.
+    /// Area hits on the ground: under the target, and either around it or in a `line` towards it.
     Curse {
         circles: u8,
         #[serde(default)]
         line: bool,
     },
-    /// Hits its shape, and dies of it.
+    /// An explosion that hits the attack's shape and kills the attacker.
     Burst,
-    /// Jumps onto its target.
+    /// A jump onto the target.
     Leap,
-    /// Calls up others, until it has `count`.
+    /// Spawns minions, up to `count` at a time.
     Summon { enemy: String, count: u8 },
-    /// Heals the other enemies in its shape.
+    /// Heals the other enemies within the attack's shape.
     Mend { percent: u8 },
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Phase {
-    /// The percentage of its health at which this begins.
+    /// The health percentage at which this phase begins.
     pub below: u8,
     pub cry: String,
     #[serde(default = "all")]
@@ -170,7 +170,7 @@ pub struct Voice {
     pub die: String,
 }
 
-/// What makes an enemy an elite. Figures are percentages of its kind's.
+/// A modifier that makes an enemy an elite. `health`, `attack` and `pace` are percentages of the base enemy's.
 #[derive(Debug, Hash, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Elite {
@@ -179,16 +179,16 @@ pub struct Elite {
     pub lore: String,
     pub health: u16,
     pub attack: u16,
-    /// Of its walk, and of how soon it attacks again.
+    /// Scales walking speed and attack rate.
     #[serde(default = "all")]
     pub pace: u16,
-    /// Added to its DEF.
+    /// A flat bonus to DEF.
     #[serde(default)]
     pub def: u16,
-    /// Of its health, regained each second.
+    /// The percentage of health regenerated per second.
     #[serde(default)]
     pub mends: u8,
     pub inflicts: Option<Ailment>,
-    /// The radius of the blast that follows its death.
+    /// The radius of the explosion after the elite's death.
     pub blast: Option<Length>,
 }

@@ -1,4 +1,4 @@
-//! `items.toml`, `uniques.toml`, `affixes.toml` and `loot.toml`.
+//! The schema of `items.toml`, `uniques.toml`, `affixes.toml` and `loot.toml`.
 
 use protocol::Slot;
 use serde::Deserialize;
@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::content::units::{Spread, Ticks};
 use crate::stats::{Stat, Stats};
 
-/// An ordinary base, or a unique.
+/// The definition of an item base or a unique.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ItemBase {
@@ -25,7 +25,7 @@ pub struct Affix {
     pub name: String,
     pub stat: Stat,
     pub roll: Spread,
-    /// What comes with it, whatever the roll.
+    /// Fixed stats that the affix also gives, whatever the roll.
     #[serde(default)]
     pub with: Stats,
     pub slots: Vec<Slot>,

@@ -1,4 +1,4 @@
-//! The shape of each content file. The files under `assets/content` say what the fields mean.
+//! The schema of each content file. Comments in the files under `assets/content` explain the fields.
 
 mod arena;
 mod classes;

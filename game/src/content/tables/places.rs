@@ -1,4 +1,4 @@
-//! `biomes.toml`, `traps.toml`, `shrines.toml`, `portals.toml` and the rulesets.
+//! The schema of `biomes.toml`, `traps.toml`, `shrines.toml`, `portals.toml` and the rulesets.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ pub struct Biome {
     pub hazard: String,
     pub trap: String,
     pub breakable: String,
-    /// What may lie in wait in a chest's place.
+    /// The id of the enemy that may spawn in place of a chest.
     pub mimic: Option<String>,
     pub enemies: BTreeMap<String, u16>,
 }
@@ -33,7 +33,7 @@ pub struct TrapKind {
     pub effect: String,
     pub sound: String,
     pub glow: Option<Light>,
-    /// Whether it waits to be stepped on. If not, it goes off whenever it has rested.
+    /// Whether the trap is triggered by being stepped on. Otherwise it fires after every `rest`.
     #[serde(default)]
     pub pressed: bool,
     pub windup: Ticks,
@@ -50,7 +50,7 @@ pub struct ShrineKind {
     pub art: String,
     pub glow: Light,
     pub says: String,
-    /// A percentage of full health. Less than 0 wounds, but never kills.
+    /// The healing, as a percentage of maximum health. A negative value damages, but never kills.
     #[serde(default)]
     pub heals: i8,
     #[serde(default)]
@@ -89,7 +89,7 @@ pub struct PortalTier {
     pub par: Par,
 }
 
-/// Of what drops, in percent.
+/// Multipliers for currency drops, in percent.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Riches {
@@ -97,12 +97,13 @@ pub struct Riches {
     pub aether: u16,
 }
 
-/// The hero whom a tier is made for, and how often a middling bot should get that hero out.
+/// The hero that a portal tier is balanced for, and the percentage of runs in which an average bot should extract with
+/// it.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Par {
     pub level: u8,
-    /// Without one, the free kit.
+    /// The rarity of the hero's gear. `None` means the starter kit.
     pub gear: Option<Rarity>,
     pub potions: u8,
     pub extracts: Spread,
@@ -153,12 +154,13 @@ fn a_minute() -> Ticks {
 }
 
 impl Ruleset {
-    /// The map's columns and rows.
+    /// Returns the map's size in rooms, as columns and rows.
     pub fn rooms(&self, portal: &PortalTier) -> [u8; 2] {
         [0, 1].map(|side| portal.rooms[side].saturating_add(self.extra_rooms[side]))
     }
 }
 
+/// Who may take a dead hero's items: a teammate, for their owner (`Rescue`), or anyone (`Plunder`).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Corpses {
@@ -167,6 +169,7 @@ pub enum Corpses {
     Plunder,
 }
 
+/// What happens to a hero that stays disconnected past the grace period.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Abandoned {

@@ -1,4 +1,4 @@
-//! `animals.toml`, `tower.toml` and `tower_foes.toml`.
+//! The schema of `animals.toml`, `tower.toml` and `tower_foes.toml`.
 
 use protocol::Counter;
 use serde::Deserialize;
@@ -63,7 +63,7 @@ pub struct Exchange {
     pub tokens: u16,
 }
 
-/// Arrays are by rarity.
+/// The rules for keeping and training animals. Arrays of five are indexed by rarity.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StableRules {
@@ -107,7 +107,7 @@ pub struct RareDrops {
     pub rarity: [u16; 5],
 }
 
-/// Ten floors.
+/// A group of ten floors with the same scenery and enemies, ending in a boss.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hall {
@@ -135,10 +135,10 @@ pub struct Supply {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Remedy {
-    /// So much health at most.
+    /// Restores up to this much health.
     Heal(u16),
     Barrier(Tenths),
-    /// With this percentage of its health.
+    /// Revives an animal with this percentage of its health.
     Raise(u8),
     Counter(Counter),
     Speed {
@@ -168,12 +168,13 @@ pub struct TowerFoe {
     pub atk: u16,
     pub windup: Tenths,
     pub rest: Tenths,
-    /// In place of the usual.
+    /// The enrage timer, if it differs from the default in `FightRules`.
     pub patience: Option<Tenths>,
     #[serde(default, rename = "riddle")]
     pub riddles: Vec<RiddleRules>,
 }
 
+/// A boss mechanic (a "riddle" in the content), with the icon and text that players see.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RiddleRules {
@@ -182,6 +183,7 @@ pub struct RiddleRules {
     pub rule: Mechanic,
 }
 
+/// A boss mechanic's kind and parameters. `tower_foes.toml` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Mechanic {

@@ -1,4 +1,4 @@
-//! `town.toml`, `trade.toml`, `augments.toml` and `bounties.toml`.
+//! The schema of `town.toml`, `trade.toml`, `augments.toml` and `bounties.toml`.
 
 use std::collections::BTreeMap;
 
@@ -38,7 +38,7 @@ pub struct Trade {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Compactor {
-    /// By rarity.
+    /// The Crux paid for an item, indexed by rarity, as is `aether`.
     pub crux: [u16; 5],
     pub aether: [u16; 5],
     pub dungeon_rate: u16,
@@ -50,7 +50,7 @@ pub struct Trader {
     pub bank_fee: u8,
     pub potion: u16,
     pub augment_slots: u8,
-    /// The price of each base.
+    /// The price in Crux of each item base on sale.
     pub gear: BTreeMap<String, u16>,
 }
 
@@ -84,7 +84,7 @@ pub struct Bounty {
 pub enum Task {
     Kill,
     Extract,
-    /// Items of this rarity or better.
+    /// Pick up items of this rarity or better.
     Collect(Rarity),
 }
 

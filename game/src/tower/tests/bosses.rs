@@ -1,11 +1,12 @@
-//! Each boss, as a whole fight and as a mechanic.
+//! Tests of each Tower boss: the whole battle, and its mechanic alone.
 
 use protocol::{Cooldown, Rarity, Window};
 
 use super::super::simulation::{fight, shop};
 use super::*;
 
-/// A team that is about ready for this floor, with what the shopkeeper advises, fights it on eight seeds in each way.
+/// Checks on eight seeds that a team suited to this floor, with the advised supplies, wins if it counters the mechanic
+/// and is wiped if it ignores it.
 fn check(number: u8, team: Team) {
     let mut challenger = challenger(team, &content(), &mut Dice::new(1.into(), Stream::Muster));
     shop(&mut challenger, &mut 100_000, floor(number), &content());

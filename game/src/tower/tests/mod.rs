@@ -1,3 +1,5 @@
+//! Helpers for the Tower's tests.
+
 mod bosses;
 mod rules;
 
@@ -20,20 +22,20 @@ fn floor(number: u8) -> Floor {
     Floor::new(number).unwrap()
 }
 
-/// With three of every supply.
+/// Returns a player who holds three of every supply.
 fn stocked(team: Team) -> Challenger {
     let supplies = content().tower.supply.iter().map(|supply| (supply.id.clone(), 3)).collect();
     Challenger { supplies, ..challenger(team, &content(), &mut Dice::new(1.into(), Stream::Muster)) }
 }
 
-/// A battle that is played by hand.
+/// A battle that a test drives one input at a time.
 struct Bout {
     battle: Battle,
     verdict: Option<Verdict>,
 }
 
 impl Bout {
-    /// At the end of its first lull.
+    /// Starts a battle and advances to the end of its first intermission.
     fn begin(floor: u8, squad: Vec<Challenger>) -> Self {
         let seats = (0..squad.len() as u8).map(|seat| (Seat(seat), Input::Connected)).collect::<Vec<_>>();
         let battle = Battle::new(&Setup { seed: 1.into(), floor, squad }, content()).unwrap();

@@ -1,11 +1,11 @@
-//! What holds on every floor.
+//! Tests of the Tower rules that apply on every floor.
 
 use protocol::{Cooldown, ItemId, Rarity};
 
 use super::*;
 use crate::item::Item;
 
-/// A strong team, with these wounds.
+/// Returns a strong team whose animals are missing this much health.
 fn wounded(wounds: [u32; 3]) -> Challenger {
     let mut challenger = stocked(Team::Of(Rarity::Legendary));
     challenger.animals.iter_mut().zip(wounds).for_each(|(animal, wounds)| animal.1 = wounds);
