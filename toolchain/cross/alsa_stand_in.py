@@ -16,8 +16,8 @@ from toolchain.cross.elf import Elf
 SONAME = "libasound.so.2"
 
 
-def ask_pkg_config(question: str) -> str:
-    return subprocess.check_output(["pkg-config", question, "alsa"], text=True).strip()
+def pkg_config(option: str) -> str:
+    return subprocess.check_output(["pkg-config", option, "alsa"], text=True).strip()
 
 
 def version_script(functions: dict[str, str]) -> str:
@@ -29,10 +29,10 @@ def version_script(functions: dict[str, str]) -> str:
 
 
 def generate(folder: Path) -> None:
-    functions = Elf.read(Path(ask_pkg_config("--variable=libdir")) / SONAME).exported_functions()
+    functions = Elf.read(Path(pkg_config("--variable=libdir")) / SONAME).exported_functions()
 
     # Only alsa/ is copied: the rest of the host's include folder is for the wrong processor.
-    headers = Path(ask_pkg_config("--variable=includedir")) / "alsa"
+    headers = Path(pkg_config("--variable=includedir")) / "alsa"
     shutil.copytree(headers, folder / "include/alsa", dirs_exist_ok=True)
 
     (folder / "stand-in.c").write_text("".join(f"void {name}(void) {{}}\n" for name in functions))
@@ -45,7 +45,7 @@ def generate(folder: Path) -> None:
     (folder / "alsa.pc").write_text(
         "Name: alsa\n"
         "Description: A link-time stand-in for libasound\n"
-        f"Version: {ask_pkg_config('--modversion')}\n"
+        f"Version: {pkg_config('--modversion')}\n"
         "Libs: -L${pcfiledir} -lasound\n"
         "Cflags: -I${pcfiledir}/include\n"
     )

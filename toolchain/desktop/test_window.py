@@ -99,7 +99,7 @@ class WindowTest(unittest.TestCase):
             self.display.tap(TWO)
             game.wait_for_text("W")
 
-    def test_a_button_is_held_until_its_last_key_or_the_focus_goes(self) -> None:
+    def test_a_button_is_held_until_its_last_key_is_released_or_focus_is_lost(self) -> None:
         def looks() -> set[str]:
             """Right, while it is held, keeps turning the new character's look."""
             return {str(game.state("wait 50")["text"]) for _ in range(8)}
@@ -122,7 +122,7 @@ class WindowTest(unittest.TestCase):
             self.display.tap(X)
             game.state("until map")
 
-    def test_the_size_the_place_and_full_screen_are_remembered(self) -> None:
+    def test_size_position_and_full_screen_are_remembered(self) -> None:
         with self.launch() as game:
             first = game.geometry()
             self.display.run(
@@ -142,7 +142,7 @@ class WindowTest(unittest.TestCase):
         with self.launch() as game:
             wait_for(f"the window at {chosen}", game.geometry, lambda it: it == chosen)
 
-    def test_a_remembered_place_that_is_damaged_or_off_the_screen_is_ignored(self) -> None:
+    def test_a_corrupt_or_off_screen_saved_position_is_ignored(self) -> None:
         far_away = "position = [9000, 9000]\nsize = [640, 480]\nmaximised = false\nfullscreen = false"
         for text in ("size = = 1", far_away):
             (self.folder / "window.toml").write_text(text)

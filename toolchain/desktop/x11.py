@@ -26,9 +26,9 @@ class State(TypedDict):
     text: list[str]
 
 
-def wait_for(what: str, read: Callable[[], Value], is_right: Callable[[Value], object] = bool) -> Value:
+def wait_for(what: str, read: Callable[[], Value], condition: Callable[[Value], object] = bool) -> Value:
     deadline = time.monotonic() + TIMEOUT_SECONDS
-    while not is_right(value := read()):
+    while not condition(value := read()):
         if time.monotonic() > deadline:
             raise AssertionError(f"expected {what}, but found {value}")
         time.sleep(0.02)
@@ -139,8 +139,8 @@ class Game:
         state: State = json.loads(answer)
         return state
 
-    def wait_for(self, what: str, is_right: Callable[[State], object]) -> State:
-        return wait_for(what, self.state, is_right)
+    def wait_for(self, what: str, condition: Callable[[State], object]) -> State:
+        return wait_for(what, self.state, condition)
 
     def wait_for_text(self, text: str) -> State:
         return self.wait_for(f"the text {text!r}", lambda state: text in state["text"])

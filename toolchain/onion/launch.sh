@@ -25,7 +25,7 @@ fi
 export HOME="$PWD"
 
 # It reaches the card only at the end: a power cut after a file has grown unsynced can leave FAT32 read-only.
-fresh=${TMPDIR:-/tmp}/blackthorn-stderr.log
+temp_log=${TMPDIR:-/tmp}/blackthorn-stderr.log
 
 # The game runs in the background, so that a signal to this script can be passed on for it to save and exit.
 # A background command gets no standard input unless it is given a copy.
@@ -34,7 +34,7 @@ exec 9<&0
     # Onion preloads a bridge from OSS to the sound server. The game speaks to the server itself.
     unset LD_PRELOAD
     exec ./blackthorn "$@"
-) <&9 9<&- 2>"$fresh" &
+) <&9 9<&- 2>"$temp_log" &
 game=$!
 is_stopping=false
 trap 'is_stopping=true; kill "$game" 2>/dev/null' HUP INT TERM
@@ -46,16 +46,16 @@ while $is_stopping && kill -0 "$game" 2>/dev/null; do
     status=$?
 done
 
-errors=$(tail -c "$MAX_LOG_BYTES" "$fresh")
+errors=$(tail -c "$MAX_LOG_BYTES" "$temp_log")
 [ -z "$errors" ] || printf '%s\n' "$errors" >&2
-[ "$status" -eq 0 ] || echo "$(date): exit status $status" >>"$fresh"
-shown=$GAME_FOLDER/stderr.log
-if [ -s "$fresh" ]; then
+[ "$status" -eq 0 ] || echo "$(date): exit status $status" >>"$temp_log"
+log_path=$GAME_FOLDER/stderr.log
+if [ -s "$temp_log" ]; then
     if [ -f stderr.log ] && [ "$(wc -c <stderr.log)" -gt "$MAX_LOG_BYTES" ]; then
         # On FAT32 the old file's name must go before anything else writes that its space is free.
         mv -f stderr.log stderr.old.log && sync
     fi
-    tail -c "$MAX_LOG_BYTES" "$fresh" 2>/dev/null >>stderr.log || shown=$fresh
+    tail -c "$MAX_LOG_BYTES" "$temp_log" 2>/dev/null >>stderr.log || log_path=$temp_log
     sync
 fi
 if [ "$status" -ne 0 ]; then
@@ -63,6 +63,6 @@ if [ "$status" -ne 0 ]; then
     cause=$(printf '%s\n' "$errors" | tail -n 1 | cut -c 1-150)
     $is_stopping || report "${cause:-It gave no reason.}
 Exit status $status. See
-$shown"
+$log_path"
 fi
 exit "$status"

@@ -4,7 +4,7 @@ import numpy as np
 
 from toolchain.cross.elf import Elf
 
-NEWEST_GLIBC = (2, 28)
+MAX_GLIBC_VERSION = (2, 28)
 GLIBC_LIBRARIES = {
     "ld-linux-aarch64.so.1",
     "ld-linux-armhf.so.3",
@@ -17,31 +17,31 @@ GLIBC_LIBRARIES = {
     "libutil.so.1",
 }
 # With NEON off the share is about 0.01 %, and with it on 0.3 % or more.
-LEAST_NEON_SHARE = 0.0005
+MIN_NEON_SHARE = 0.0005
 
 
-def server_faults(binary: Elf) -> list[str]:
-    return _library_faults(binary, GLIBC_LIBRARIES) + _glibc_faults(binary)
+def server_problems(binary: Elf) -> list[str]:
+    return _library_problems(binary, GLIBC_LIBRARIES) + _glibc_problems(binary)
 
 
-def handheld_faults(binary: Elf) -> list[str]:
+def handheld_problems(binary: Elf) -> list[str]:
     if binary.machine() != "ARM":
         return [f"it is for {binary.machine()}, not 32-bit ARM"]
     return [
-        *_library_faults(binary, GLIBC_LIBRARIES | {"libasound.so.2"}),
-        *_glibc_faults(binary),
-        *_alsa_faults(binary),
-        *_neon_faults(binary),
+        *_library_problems(binary, GLIBC_LIBRARIES | {"libasound.so.2"}),
+        *_glibc_problems(binary),
+        *_alsa_problems(binary),
+        *_neon_problems(binary),
     ]
 
 
-def _library_faults(binary: Elf, allowed: set[str]) -> list[str]:
+def _library_problems(binary: Elf, allowed: set[str]) -> list[str]:
     return [f"it needs {library}, which may not be there" for library in sorted(binary.libraries() - allowed)]
 
 
-def _glibc_faults(binary: Elf) -> list[str]:
+def _glibc_problems(binary: Elf) -> list[str]:
     def too_new(version: str) -> bool:
-        return tuple(map(int, version.removeprefix("GLIBC_").split("."))) > NEWEST_GLIBC
+        return tuple(map(int, version.removeprefix("GLIBC_").split("."))) > MAX_GLIBC_VERSION
 
     return [
         f"it needs {name} from {version}, which is too new"
@@ -50,7 +50,7 @@ def _glibc_faults(binary: Elf) -> list[str]:
     ]
 
 
-def _alsa_faults(binary: Elf) -> list[str]:
+def _alsa_problems(binary: Elf) -> list[str]:
     return [
         f"{name} has no version, so it would bind to ALSA's oldest interface"
         for name, version in binary.imports().items()
@@ -58,9 +58,9 @@ def _alsa_faults(binary: Elf) -> list[str]:
     ]
 
 
-def _neon_faults(binary: Elf) -> list[str]:
+def _neon_problems(binary: Elf) -> list[str]:
     share = neon_share(binary)
-    return [f"NEON is off: it is {share:.2%} of the code"] if share < LEAST_NEON_SHARE else []
+    return [f"NEON is off: it is {share:.2%} of the code"] if share < MIN_NEON_SHARE else []
 
 
 def neon_share(binary: Elf) -> float:

@@ -7,14 +7,14 @@ import zipfile
 from pathlib import Path
 
 from toolchain.cross.elf import Elf
-from toolchain.package.abi import handheld_faults
+from toolchain.package.abi import handheld_problems
 
 SOURCES = Path("toolchain/onion")
 GAME = "Roms/PORTS/Games/Blackthorn/blackthorn"
 LAUNCHER = "App/Blackthorn/launch.sh"
 PORT_LAUNCHER = "Roms/PORTS/Games/Blackthorn/launch.sh"
 SHORTCUT = "Roms/PORTS/Shortcuts/Action/Blackthorn.port"
-MOST_BYTES = 20_000_000
+MAX_ZIP_BYTES = 20_000_000
 
 
 def pack(binary: Path, output: Path) -> None:
@@ -49,13 +49,13 @@ def main() -> None:
 
     # A failed build must not leave an older zip to be mistaken for its result.
     args.output.unlink(missing_ok=True)
-    if faults := handheld_faults(Elf.read(args.binary)):
-        sys.exit("\n  ".join([f"error: {args.binary} is not fit for the handheld:", *faults]))
+    if problems := handheld_problems(Elf.read(args.binary)):
+        sys.exit("\n  ".join([f"error: {args.binary} is not fit for the handheld:", *problems]))
     pack(args.binary, args.output)
     size = args.output.stat().st_size
     print(f"{args.output}: {size / 1e6:.1f} MB")
-    if size > MOST_BYTES:
-        sys.exit(f"error: the zip may be {MOST_BYTES / 1e6:.0f} MB at most")
+    if size > MAX_ZIP_BYTES:
+        sys.exit(f"error: the zip may be {MAX_ZIP_BYTES / 1e6:.0f} MB at most")
 
 
 if __name__ == "__main__":

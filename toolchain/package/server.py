@@ -6,9 +6,9 @@ import tarfile
 from pathlib import Path
 
 from toolchain.cross.elf import Elf
-from toolchain.package.abi import server_faults
+from toolchain.package.abi import server_problems
 
-COMPANY = (
+EXTRA_FILES = (
     "toolchain/server/blackthorn.service",
     "toolchain/server/blackthorn.toml",
     "docs/hosting.md",
@@ -27,7 +27,7 @@ def pack(binary: Path, output: Path) -> None:
     folder = output.name.removesuffix(".tar.gz")
     output.parent.mkdir(parents=True, exist_ok=True)
     with tarfile.open(output, "w:gz") as archive:
-        for source in (binary, *map(Path, COMPANY)):
+        for source in (binary, *map(Path, EXTRA_FILES)):
             archive.add(source, f"{folder}/{source.name}", filter=owned_by_root)
 
 
@@ -38,8 +38,8 @@ def main() -> None:
     args = parser.parse_args()
 
     args.output.unlink(missing_ok=True)
-    if faults := server_faults(Elf.read(args.binary)):
-        sys.exit("\n  ".join([f"error: {args.binary} is not portable:", *faults]))
+    if problems := server_problems(Elf.read(args.binary)):
+        sys.exit("\n  ".join([f"error: {args.binary} is not portable:", *problems]))
     pack(args.binary, args.output)
     print(f"{args.output}: {args.output.stat().st_size / 1e6:.1f} MB")
 

@@ -13,18 +13,18 @@ SDL = Path(".tools/sdl")
 
 def baseline(folder: Path, program: Path) -> None:
     # On the card, since the guest's memory cannot hold them all as files.
-    files = {f"{CARD}/baseline": program.read_bytes()} | _libraries(program)
+    files = {f"{CARD}/baseline": program.read_bytes()} | _extra_libraries(program)
     with boot(folder, files, count_instructions=True) as handheld:
         output = handheld.run(f"LD_LIBRARY_PATH={CARD} {CARD}/baseline", timeout=900)
-    figures: dict[str, list[int]] = json.loads(output[-1])
+    counts: dict[str, list[int]] = json.loads(output[-1])
     print(f"  {'median instructions':<22}{'ours':>10}{'SDL2':>10}")
-    for work, (ours, theirs) in figures.items():
-        print(f"  {work:<22}{ours / 1e6:>8.2f} M{theirs / 1e6:>8.2f} M")
-    for work, (ours, theirs) in figures.items():
-        require(ours < theirs, f"SDL2 is the quicker at {work}")
+    for workload, (ours, theirs) in counts.items():
+        print(f"  {workload:<22}{ours / 1e6:>8.2f} M{theirs / 1e6:>8.2f} M")
+    for workload, (ours, theirs) in counts.items():
+        require(ours < theirs, f"SDL2 is the quicker at {workload}")
 
 
-def _libraries(program: Path) -> dict[str, bytes]:
+def _extra_libraries(program: Path) -> dict[str, bytes]:
     """All that it needs, and they in turn, beyond what every guest has."""
     found: dict[str, bytes] = {}
     unread = [program]

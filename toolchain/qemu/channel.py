@@ -10,11 +10,11 @@ class Channel:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._socket, self.far_end = socket.socketpair()
+        self._socket, self.qemu_end = socket.socketpair()
         self._reader = self._socket.makefile(encoding="utf-8", errors="replace")
 
     def qemu_arguments(self) -> list[str]:
-        return ["-chardev", f"socket,id={self.name},fd={self.far_end.fileno()}"]
+        return ["-chardev", f"socket,id={self.name},fd={self.qemu_end.fileno()}"]
 
     def send(self, line: str) -> None:
         try:

@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from toolchain.qemu import picture
 from toolchain.qemu.failure import Failure, attempts, require
-from toolchain.qemu.handheld import CARD, LAUNCHER, PATIENCE, Button, Handheld
+from toolchain.qemu.handheld import CARD, LAUNCHER, TIMEOUT_SECONDS, Button, Handheld
 
 DATA_DIR = f"{CARD}/Saves/CurrentProfile/saves/Blackthorn"
 # Long enough for a screen to fade in and start listening.
@@ -33,12 +33,12 @@ class Client:
     def __init__(self, handheld: Handheld) -> None:
         self.handheld = handheld
 
-    def state(self, after: str | None = None, timeout: float = PATIENCE) -> State:
+    def state(self, after: str | None = None, timeout: float = TIMEOUT_SECONDS) -> State:
         """Runs a script line, if given one, and returns the state once that line is done."""
         lines = [after, "state"] if after else ["state"]
         # If the game has exited this write fails, and the answer below says how it exited.
         self.handheld.run(f"printf '%s\\n' {shlex.join(lines)} >&3 || true")
-        answer = self._answer(timeout)
+        answer = self._read_answer(timeout)
         require(
             not answer.startswith(EXITED),
             f"the game exited with {answer.removeprefix(EXITED)} during `{lines[0]}`",
@@ -50,7 +50,7 @@ class Client:
         return self.state(after=f"wait {SETTLE_MS}")
 
     def wait_for(self, screen: str) -> State:
-        for _ in attempts(PATIENCE):
+        for _ in attempts(TIMEOUT_SECONDS):
             if (state := self.state())["screen"] == screen:
                 return self.settle()
         raise Failure(f"the {screen} screen did not come; the game is at {describe(state)}")
@@ -72,10 +72,10 @@ class Client:
 
     def end_script(self) -> None:
         self.handheld.run("exec 3>&-")
-        answer = self._answer(PATIENCE)
+        answer = self._read_answer(TIMEOUT_SECONDS)
         require(answer == f"{EXITED}0", f"at the end of its script the game should exit with 0: {answer}")
 
-    def _answer(self, timeout: float) -> str:
+    def _read_answer(self, timeout: float) -> str:
         """The next state or exit status. Everything that the game prints is kept in stdout.log."""
         while True:
             line = self.handheld.game.receive(timeout)

@@ -8,9 +8,9 @@ class Failure(Exception):
     """A check did not hold. The message is for a person, and no traceback goes with it."""
 
 
-def require(condition: bool, otherwise: str) -> None:
+def require(condition: bool, message: str) -> None:
     if not condition:
-        raise Failure(otherwise)
+        raise Failure(message)
 
 
 def attempts(seconds: float) -> Iterator[None]:

@@ -22,7 +22,7 @@ LAUNCHER = f"{CARD}/{onion.LAUNCHER}"
 # Exists only inside QEMU, which relays it to one port on the host's loopback.
 SERVER_ADDRESS = "10.0.2.100"
 # How long anything may take that should be prompt. Generous, because the host may be busy.
-PATIENCE = 120
+TIMEOUT_SECONDS = 120
 
 
 class Button(Enum):
@@ -37,7 +37,7 @@ class Button(Enum):
     L2 = "tab"
 
 
-def card(onion_zip: Path = Path("dist/blackthorn-onion.zip")) -> dict[str, bytes]:
+def card_files(onion_zip: Path = Path("dist/blackthorn-onion.zip")) -> dict[str, bytes]:
     """The files on a card that the package has been unzipped onto."""
     require(onion_zip.is_file(), f"there is no {onion_zip}; run `make onion`")
     with zipfile.ZipFile(onion_zip) as archive:
@@ -55,7 +55,7 @@ class Handheld:
         # Whatever the guest writes to /dev/game.
         self.game = Channel("game")
 
-    def run(self, command: str, timeout: float = PATIENCE) -> list[str]:
+    def run(self, command: str, timeout: float = TIMEOUT_SECONDS) -> list[str]:
         """Runs a shell command in the guest, and returns its output. Its errors go to console.log."""
         marker = "@status "
         self.shell.send(f'{{ {command}\n}} </dev/null; echo "{marker}$?"')
@@ -75,29 +75,29 @@ class Handheld:
     def screendump(self, name: str) -> picture.Picture:
         """What is on the panel, as the host sees it. Kept as NAME.png."""
         with NamedTemporaryFile(suffix=".ppm") as dump:
-            self.ask_qemu("screendump", filename=dump.name)
+            self.run_qmp("screendump", filename=dump.name)
             pixels = picture.load(Path(dump.name))
         picture.save(pixels, self.folder / f"{name}.png")
         return pixels
 
     @contextmanager
     def holding(self, button: Button) -> Iterator[None]:
-        def report(down: bool) -> None:
+        def send_key(down: bool) -> None:
             event = {"type": "key", "data": {"down": down, "key": {"type": "qcode", "data": button.value}}}
-            self.ask_qemu("input-send-event", events=[event])
+            self.run_qmp("input-send-event", events=[event])
 
-        report(down=True)
+        send_key(down=True)
         yield
-        report(down=False)
+        send_key(down=False)
 
     def tap(self, button: Button) -> None:
         with self.holding(button):
             time.sleep(0.1)
 
-    def ask_qemu(self, command: str, **arguments: object) -> None:
+    def run_qmp(self, command: str, **arguments: object) -> None:
         """Runs a QMP command, skipping the greeting and any events that come before its answer."""
         self.monitor.send(json.dumps({"execute": command, "arguments": arguments}))
-        while "return" not in (reply := json.loads(self.monitor.receive(PATIENCE))):
+        while "return" not in (reply := json.loads(self.monitor.receive(TIMEOUT_SECONDS))):
             require("error" not in reply, f"QEMU refused {command}: {reply}")
 
 
@@ -137,42 +137,42 @@ def boot(
             *("-device", "virtio-gpu-pci,xres=640,yres=480", "-device", "virtio-keyboard-pci"),
             *("-drive", f"file={disk},format=raw,if=none,id=card,cache=unsafe"),
             *("-device", "virtio-blk-pci,drive=card"),
-            *_processor(count_instructions),
-            *(_sound_card(handheld.recording) if sound else []),
-            *(_network_card(server_port) if server_port else []),
+            *_cpu_arguments(count_instructions),
+            *(_sound_arguments(handheld.recording) if sound else []),
+            *(_network_arguments(server_port) if server_port else []),
         ]
         for channel in channels:
             command += stack.enter_context(closing(channel)).qemu_arguments()
 
         console = stack.enter_context((folder / "console.log").open("w"))
-        far_ends = [channel.far_end.fileno() for channel in channels]
+        qemu_fds = [channel.qemu_end.fileno() for channel in channels]
         qemu = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=console, stderr=console, pass_fds=far_ends
+            command, stdin=subprocess.DEVNULL, stdout=console, stderr=console, pass_fds=qemu_fds
         )
         stack.callback(qemu.wait)
         # On SIGTERM, QEMU finishes the WAV file before it exits.
         stack.callback(qemu.terminate)
         for channel in channels:
-            channel.far_end.close()
+            channel.qemu_end.close()
 
-        handheld.ask_qemu("qmp_capabilities")
-        require(handheld.shell.receive(PATIENCE) == "ready", "the guest did not boot")
+        handheld.run_qmp("qmp_capabilities")
+        require(handheld.shell.receive(TIMEOUT_SECONDS) == "ready", "the guest did not boot")
         yield handheld
 
 
-def _processor(count_instructions: bool) -> list[str]:
+def _cpu_arguments(count_instructions: bool) -> list[str]:
     if count_instructions:
         # One nanosecond on the guest's clock is then one instruction, however busy the host is.
         return ["-smp", "1", "-icount", "shift=0,sleep=off"]
     return ["-smp", "2"]
 
 
-def _sound_card(recording: Path) -> list[str]:
+def _sound_arguments(recording: Path) -> list[str]:
     backend = f"wav,id=sound,path={recording},out.frequency=48000"
     return ["-audiodev", backend, "-device", "qemu-xhci", "-device", "usb-audio,audiodev=sound"]
 
 
-def _network_card(server_port: int) -> list[str]:
+def _network_arguments(server_port: int) -> list[str]:
     # With restrict=on, this relay is all that the guest can reach.
     relay = f"tcp:{SERVER_ADDRESS}:7420-cmd:socat - TCP:127.0.0.1:{server_port},,nodelay"
     backend = f"user,id=net,restrict=on,guestfwd={relay}"

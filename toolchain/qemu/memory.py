@@ -4,32 +4,32 @@ from pathlib import Path
 
 from toolchain.qemu.client import Client, describe, launch
 from toolchain.qemu.failure import require
-from toolchain.qemu.handheld import PATIENCE, SERVER_ADDRESS, boot, card
-from toolchain.qemu.playthrough import RUN_MS, note
+from toolchain.qemu.handheld import SERVER_ADDRESS, TIMEOUT_SECONDS, boot, card_files
+from toolchain.qemu.playthrough import RUN_TIMEOUT_MS, log_progress
 from toolchain.qemu.server import serve
 
-ONLINE_LIMIT = 24_000_000
-OFFLINE_LIMIT = 40_000_000
+MAX_ONLINE_BYTES = 24_000_000
+MAX_OFFLINE_BYTES = 40_000_000
 BOTS = 7
 
 
 def memory(folder: Path, server: Path) -> None:
-    with serve(server, folder) as port, boot(folder, card(), sound=True, server_port=port) as handheld:
+    with serve(server, folder) as port, boot(folder, card_files(), sound=True, server_port=port) as handheld:
         with launch(handheld, "--server", SERVER_ADDRESS, "--name", "Wren") as client:
-            _judge("online", _play(client), ONLINE_LIMIT)
+            _check_peak("online", _play_every_mode(client), MAX_ONLINE_BYTES)
         with launch(handheld, "--offline", "--name", "Wren") as client:
-            _judge(f"offline, with {BOTS} bots", _play(client), OFFLINE_LIMIT)
+            _check_peak(f"offline, with {BOTS} bots", _play_every_mode(client), MAX_OFFLINE_BYTES)
 
 
-def _play(client: Client) -> int:
+def _play_every_mode(client: Client) -> int:
     """A run, a match in a dungeon, one of Candy Cannon and a Tower battle. Returns the peak in bytes."""
-    _fly(client, "result", "hub", "lobby")
+    _autoplay(client, "result", "hub", "lobby")
     _fill_with_bots(client)
-    _fly(client, "result", "lobby")
+    _autoplay(client, "result", "lobby")
     # Two turns lead from Candy Cannon to Last Alive.
     _tap(client, "Right", "Right")
     _fill_with_bots(client)
-    _fly(client, "dungeon", "result", "hub", "battle")
+    _autoplay(client, "dungeon", "result", "hub", "battle")
     client.state(after="wait 5000")
     (line,) = client.handheld.run("grep VmHWM /proc/$(pidof blackthorn)/status")
     return int(line.split()[1]) * 1024
@@ -51,11 +51,13 @@ def _tap(client: Client, *buttons: str) -> None:
         client.state(after=f"tap {button}")
 
 
-def _fly(client: Client, *screens: str) -> None:
+def _autoplay(client: Client, *screens: str) -> None:
     for screen in screens:
-        client.state(after=f"autoplay {screen} {RUN_MS}", timeout=RUN_MS / 1000 + PATIENCE)
+        client.state(
+            after=f"autoplay {screen} {RUN_TIMEOUT_MS}", timeout=RUN_TIMEOUT_MS / 1000 + TIMEOUT_SECONDS
+        )
 
 
-def _judge(way: str, peak: int, limit: int) -> None:
-    note(f"{way}: at most {peak / 1e6:.1f} MB resident")
-    require(peak <= limit, f"{way}, the limit is {limit / 1e6:.0f} MB")
+def _check_peak(label: str, peak: int, limit: int) -> None:
+    log_progress(f"{label}: at most {peak / 1e6:.1f} MB resident")
+    require(peak <= limit, f"{label}, the limit is {limit / 1e6:.0f} MB")

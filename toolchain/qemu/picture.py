@@ -11,10 +11,10 @@ from toolchain.qemu.failure import require
 # Rows, then columns, then red, green and blue.
 Picture = NDArray[np.uint8]
 
-LEAST_COLOURS = 48
-MOST_OF_ONE_COLOUR = 0.85
-MOST_SHARED_BY_TWO_PLACES = 0.7
-LEAST_SHARED_WITH_SHOT = 0.97
+MIN_COLOURS = 48
+MAX_SHARE_OF_ONE_COLOUR = 0.85
+MAX_MATCH_BETWEEN_SCENES = 0.7
+MIN_MATCH_WITH_SHOT = 0.97
 
 
 def load(path: Path) -> Picture:
@@ -30,28 +30,28 @@ def upside_down(picture: Picture) -> Picture:
     return picture[::-1, ::-1]
 
 
-def agreement(first: Picture, second: Picture) -> float:
+def match_share(first: Picture, second: Picture) -> float:
     """The share of pixels that are exactly the same."""
     require(first.shape == second.shape, f"the pictures differ in size: {first.shape}, {second.shape}")
     return float((first == second).all(axis=2).mean())
 
 
-def check_rich(picture: Picture, name: str) -> None:
+def check_not_blank(picture: Picture, name: str) -> None:
     """Rules out a blank screen, a text console and a line of text on a plain ground."""
     _, counts = np.unique(picture.reshape(-1, 3), axis=0, return_counts=True)
     commonest = counts.max() / counts.sum()
-    require(len(counts) >= LEAST_COLOURS, f"the {name} picture has only {len(counts)} colours")
-    require(commonest <= MOST_OF_ONE_COLOUR, f"the {name} picture is {commonest:.0%} one colour")
+    require(len(counts) >= MIN_COLOURS, f"the {name} picture has only {len(counts)} colours")
+    require(commonest <= MAX_SHARE_OF_ONE_COLOUR, f"the {name} picture is {commonest:.0%} one colour")
 
 
 def check_different(first: Picture, second: Picture, names: str) -> None:
-    shared = agreement(first, second)
-    require(shared <= MOST_SHARED_BY_TWO_PLACES, f"{names} share {shared:.0%} of their pixels")
+    shared = match_share(first, second)
+    require(shared <= MAX_MATCH_BETWEEN_SCENES, f"{names} share {shared:.0%} of their pixels")
 
 
 def check_shows(screen: Picture, expected: Picture) -> float:
     """Returns the share of pixels that match."""
-    shared = agreement(screen, expected)
+    shared = match_share(screen, expected)
     # A dark or symmetrical picture largely matches its own mirror image, so a high score is not enough.
     mistakes = {
         "turned by 180 degrees": upside_down(expected),
@@ -60,10 +60,10 @@ def check_shows(screen: Picture, expected: Picture) -> float:
         "with red and blue swapped": expected[:, :, ::-1],
     }
     for mistake, mistaken in mistakes.items():
-        score = agreement(screen, mistaken)
+        score = match_share(screen, mistaken)
         require(
-            score < shared or score < LEAST_SHARED_WITH_SHOT,
+            score < shared or score < MIN_MATCH_WITH_SHOT,
             f"the screen may be {mistake}: that matches {score:.1%} of pixels, against {shared:.1%}",
         )
-    require(shared >= LEAST_SHARED_WITH_SHOT, f"the screen matches the game's shot in {shared:.1%} of pixels")
+    require(shared >= MIN_MATCH_WITH_SHOT, f"the screen matches the game's shot in {shared:.1%} of pixels")
     return shared

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from toolchain.qemu import picture, sound
 from toolchain.qemu.client import Client, State, describe, launch
 from toolchain.qemu.failure import Failure, attempts, require
-from toolchain.qemu.handheld import PATIENCE, Button, Handheld
+from toolchain.qemu.handheld import TIMEOUT_SECONDS, Button, Handheld
 
-RUN_MS = 600_000
+RUN_TIMEOUT_MS = 600_000
 LISTEN_SECONDS = 12
 OUTCOMES = ("Extracted", "You died")
 
@@ -17,53 +17,53 @@ def play(handheld: Handheld, arguments: Sequence[str], *, rotated: bool) -> None
     with launch(handheld, *arguments) as client:
         client.wait_for("create")
         name = client.press(Button.A, to_reach="hub")["name"]
-        note(f"{name} is in the hub")
-        hub = look(handheld, "hub")
-        listen(client)
+        log_progress(f"{name} is in the hub")
+        hub = capture_screen(handheld, "hub")
+        check_music_plays(client)
 
         walk_to_portal(client)
         client.press(Button.A, to_reach="portal")
         handheld.screendump("portal")
         client.press(Button.A, to_reach="entry")
         client.press(Button.A, to_reach="dungeon")
-        picture.check_different(hub, look(handheld, "dungeon"), "the hub and the dungeon")
-        try_dpad(client)
-        read_map(client, rotated)
-        swing(client)
+        picture.check_different(hub, capture_screen(handheld, "dungeon"), "the hub and the dungeon")
+        check_dpad(client)
+        check_map(client, rotated)
+        check_attack(client)
 
         finish_run(client)
-        before = possessions(client.press(Button.A, to_reach="hub"))
+        before = saved_progress(client.press(Button.A, to_reach="hub"))
 
     with launch(handheld, *arguments) as client:
         client.wait_for("characters")
-        after = possessions(client.press(Button.A, to_reach="hub"))
+        after = saved_progress(client.press(Button.A, to_reach="hub"))
         require(after == before, f"the game closed with {before}, and opened with {after}")
-        note(f"after a restart: {after}")
-        climb(client)
+        log_progress(f"after a restart: {after}")
+        check_tower_battle(client)
 
     sound.check_level(sound.load(handheld.recording))
 
 
-def note(progress: str) -> None:
+def log_progress(progress: str) -> None:
     print(f"  {progress}", flush=True)
 
 
-def look(handheld: Handheld, name: str) -> picture.Picture:
+def capture_screen(handheld: Handheld, name: str) -> picture.Picture:
     screen = handheld.screendump(name)
-    picture.check_rich(screen, name)
+    picture.check_not_blank(screen, name)
     return screen
 
 
-def listen(client: Client) -> None:
+def check_music_plays(client: Client) -> None:
     """Stands still, so that no sound effect can pass for the music."""
     recording = client.handheld.recording
     start = sound.frames_in(recording)
-    for _ in attempts(PATIENCE / 2):
+    for _ in attempts(TIMEOUT_SECONDS / 2):
         client.settle()
         if sound.frames_in(recording) - start >= LISTEN_SECONDS * sound.RATE:
             break
     pitches = sound.check_music(sound.load(recording)[start:])
-    note(f"the music plays, with {pitches} pitches")
+    log_progress(f"the music plays, with {pitches} pitches")
 
 
 def moved(before: State, after: State) -> bool:
@@ -74,7 +74,7 @@ def walk_to_portal(client: Client) -> None:
     """The portal is straight ahead, and stops whoever walks into it."""
     start = previous = client.state()
     with client.handheld.holding(Button.UP):
-        for _ in attempts(PATIENCE / 2):
+        for _ in attempts(TIMEOUT_SECONDS / 2):
             current = client.settle()
             if moved(start, current) and not moved(previous, current):
                 require(current["position"][1] < start["position"][1], "Up did not lead north")
@@ -83,7 +83,7 @@ def walk_to_portal(client: Client) -> None:
     raise Failure(f"holding Up led from {start['position']} to {previous['position']}, and to no portal")
 
 
-def try_dpad(client: Client) -> None:
+def check_dpad(client: Client) -> None:
     start = client.state()
     # Any one way may be walled.
     for button in (Button.UP, Button.RIGHT, Button.DOWN, Button.LEFT):
@@ -93,17 +93,19 @@ def try_dpad(client: Client) -> None:
     raise Failure("the D-pad does not move the player in the dungeon")
 
 
-def read_map(client: Client, rotated: bool) -> None:
+def check_map(client: Client, rotated: bool) -> None:
     """The map holds still, so the screen can be compared with the game's own idea of it."""
     client.press(Button.L2, to_reach="map")
     screen = client.handheld.screendump("map")
     shot = client.shot("map-shot")
     shared = picture.check_shows(screen, picture.upside_down(shot) if rotated else shot)
-    note(f"the map is on the screen {'upside down' if rotated else 'upright'}: {shared:.1%} of pixels match")
+    log_progress(
+        f"the map is on the screen {'upside down' if rotated else 'upright'}: {shared:.1%} of pixels match"
+    )
     client.press(Button.B, to_reach="dungeon")
 
 
-def swing(client: Client) -> None:
+def check_attack(client: Client) -> None:
     with client.handheld.holding(Button.A):
         state = client.state(after="wait 150")
         client.handheld.screendump("swing")
@@ -112,24 +114,24 @@ def swing(client: Client) -> None:
 
 def finish_run(client: Client) -> None:
     # The game gives up first, by its own clock. This limit is for a game that hangs.
-    client.state(after=f"autoplay result {RUN_MS}", timeout=RUN_MS / 1000 + PATIENCE)
+    client.state(after=f"autoplay result {RUN_TIMEOUT_MS}", timeout=RUN_TIMEOUT_MS / 1000 + TIMEOUT_SECONDS)
     state = client.settle()
     client.handheld.screendump("result")
     outcomes = [outcome for outcome in OUTCOMES if any(outcome in text for text in state["text"])]
     require(state["screen"] == "result" and len(outcomes) == 1, f"the run ended at {describe(state)}")
-    note(f"the run is over: {outcomes[0]}")
+    log_progress(f"the run is over: {outcomes[0]}")
 
 
-def climb(client: Client) -> None:
-    client.state(after=f"autoplay battle {RUN_MS}", timeout=RUN_MS / 1000 + PATIENCE)
+def check_tower_battle(client: Client) -> None:
+    client.state(after=f"autoplay battle {RUN_TIMEOUT_MS}", timeout=RUN_TIMEOUT_MS / 1000 + TIMEOUT_SECONDS)
     client.state(after="wait 1000")
-    look(client.handheld, "battle")
-    client.state(after=f"autoplay landing {RUN_MS}", timeout=RUN_MS / 1000 + PATIENCE)
+    capture_screen(client.handheld, "battle")
+    client.state(after=f"autoplay landing {RUN_TIMEOUT_MS}", timeout=RUN_TIMEOUT_MS / 1000 + TIMEOUT_SECONDS)
     state = client.settle()
     is_won = "Floor 2 cleared" in state["text"] and "+90" in state["text"]
     require(is_won, f"the Tower's first fight ended at {describe(state)}")
-    note("the Tower's second floor is won")
+    log_progress("the Tower's second floor is won")
 
 
-def possessions(state: State) -> dict[str, object]:
+def saved_progress(state: State) -> dict[str, object]:
     return {"name": state["name"], "crux": state["crux"], "items": sorted(state["items"])}

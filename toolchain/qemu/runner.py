@@ -18,12 +18,12 @@ Case = Callable[[Path], None]
 def run(cases: Mapping[str, Case]) -> NoReturn:
     # Unwinding is what stops QEMU and the server.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    passes = [_passes(name, case) for name, case in cases.items()]
+    passes = [_run_case(name, case) for name, case in cases.items()]
     print(f"{passes.count(True)} passed, {passes.count(False)} failed")
     sys.exit(0 if all(passes) else 1)
 
 
-def _passes(name: str, case: Case) -> bool:
+def _run_case(name: str, case: Case) -> bool:
     folder = OUTPUT / name
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)

@@ -10,7 +10,7 @@ from toolchain.qemu import runner
 from toolchain.qemu.baseline import baseline
 from toolchain.qemu.bench import bench
 from toolchain.qemu.failure import Failure, require
-from toolchain.qemu.handheld import SERVER_ADDRESS, boot, card
+from toolchain.qemu.handheld import SERVER_ADDRESS, boot, card_files
 from toolchain.qemu.memory import memory
 from toolchain.qemu.playthrough import play
 from toolchain.qemu.power import power
@@ -21,25 +21,27 @@ HOST_BUILD = Path("target/debug")
 
 def online(folder: Path) -> None:
     with (
-        serve(_built(HOST_BUILD / "blackthorn-server"), folder) as port,
-        boot(folder, card(), sound=True, server_port=port) as handheld,
+        serve(_require_built(HOST_BUILD / "blackthorn-server"), folder) as port,
+        boot(folder, card_files(), sound=True, server_port=port) as handheld,
     ):
         play(handheld, ["--server", SERVER_ADDRESS], rotated=False)
 
 
 def offline(folder: Path) -> None:
     # Onion's mark for a Miyoo Mini, which has no Wi-Fi and whose panel is mounted upside down.
-    files = card() | {"/tmp/deviceModel": b"283"}
+    files = card_files() | {"/tmp/deviceModel": b"283"}
     with boot(folder, files, sound=True) as handheld:
         play(handheld, ["--offline"], rotated=True)
 
 
 def determinism(folder: Path, armv7_build: Path) -> None:
     program = "blackthorn-determinism"
-    host = subprocess.run([_built(HOST_BUILD / program)], stdout=subprocess.PIPE, text=True, check=False)
+    host = subprocess.run(
+        [_require_built(HOST_BUILD / program)], stdout=subprocess.PIPE, text=True, check=False
+    )
     require(host.returncode == 0, f"{program} exited with {host.returncode} on the host")
     on_host = host.stdout.splitlines()
-    with boot(folder, {f"/bin/{program}": _built(armv7_build / program).read_bytes()}) as handheld:
+    with boot(folder, {f"/bin/{program}": _require_built(armv7_build / program).read_bytes()}) as handheld:
         on_armv7 = handheld.run(program, timeout=600)
 
     for name, lines in (("host", on_host), ("armv7", on_armv7)):
@@ -55,9 +57,9 @@ def determinism(folder: Path, armv7_build: Path) -> None:
     for name, replay in replays.items():
         file = folder / f"{name}.replay"
         file.write_bytes(replay)
-        command: list[str | Path] = [_built(HOST_BUILD / "blackthorn-server"), "verify", file]
-        verdict = subprocess.run(command, capture_output=True, text=True, check=False)
-        require(verdict.returncode == 0, verdict.stderr)
+        command: list[str | Path] = [_require_built(HOST_BUILD / "blackthorn-server"), "verify", file]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        require(result.returncode == 0, result.stderr)
     print(f"  replays from armv7 that the host verifies: {', '.join(replays)}")
 
 
@@ -74,7 +76,7 @@ def kernels(folder: Path, armv7_build: Path) -> None:
     print(f"  {passed[1]} tests find the NEON loops equal to the plain ones")
 
 
-def _built(program: Path) -> Path:
+def _require_built(program: Path) -> Path:
     require(program.is_file(), f"there is no {program}; `make smoke` builds it")
     return program
 
@@ -95,8 +97,8 @@ def main() -> None:
         "determinism": partial(determinism, armv7_build=args.armv7_build),
         "kernels": partial(kernels, armv7_build=args.armv7_build),
         "bench": bench,
-        "baseline": lambda folder: baseline(folder, _built(args.armv7_build / "blackthorn-baseline")),
-        "memory": lambda folder: memory(folder, _built(HOST_BUILD / "blackthorn-server")),
+        "baseline": lambda folder: baseline(folder, _require_built(args.armv7_build / "blackthorn-baseline")),
+        "memory": lambda folder: memory(folder, _require_built(HOST_BUILD / "blackthorn-server")),
         "online": online,
         "offline": offline,
         "power": power,

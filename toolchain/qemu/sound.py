@@ -14,15 +14,15 @@ RATE = 48_000
 HEADER_BYTES = 44
 FRAME_BYTES = 4
 
-QUIET = 0.002  # RMS: -54 dB
+SILENCE_RMS = 0.002  # RMS: -54 dB
 # QEMU's sound card plays at 240/255 of what it is given.
 FULL_SCALE = 0.99 * 240 / 255
-MOST_CLIPPED = 0.001
+MAX_CLIPPED_SHARE = 0.001
 
-WINDOW = 8192  # 170 ms, which resolves 6 Hz
-LEAST_MUSIC_SECONDS = 2
-MOST_FLATNESS = 0.2
-LEAST_PITCHES = 3
+WINDOW_FRAMES = 8192  # 170 ms, which resolves 6 Hz
+MIN_MUSIC_SECONDS = 2
+MAX_FLATNESS = 0.2
+MIN_PITCHES = 3
 
 
 def frames_in(recording: Path) -> int:
@@ -39,9 +39,9 @@ def load(recording: Path) -> Sound:
 def check_level(sound: Sound) -> None:
     require(len(sound) > 0, "nothing was played")
     for side, samples in zip(("left", "right"), sound.T, strict=True):
-        require(float(samples.std()) > QUIET, f"the {side} channel is silent")
+        require(float(samples.std()) > SILENCE_RMS, f"the {side} channel is silent")
     clipped = float(np.mean(np.abs(sound) >= FULL_SCALE))
-    require(clipped <= MOST_CLIPPED, f"{clipped:.2%} of the samples are clipped")
+    require(clipped <= MAX_CLIPPED_SHARE, f"{clipped:.2%} of the samples are clipped")
 
 
 def check_music(sound: Sound) -> int:
@@ -50,21 +50,21 @@ def check_music(sound: Sound) -> int:
     Each window is judged alone, because a slow guest underruns and leaves gaps.
     """
     mono = sound.mean(axis=1)
-    windows = mono[: len(mono) // WINDOW * WINDOW].reshape(-1, WINDOW)
-    windows = windows[windows.std(axis=1) > QUIET]
+    windows = mono[: len(mono) // WINDOW_FRAMES * WINDOW_FRAMES].reshape(-1, WINDOW_FRAMES)
+    windows = windows[windows.std(axis=1) > SILENCE_RMS]
     seconds = windows.size / RATE
-    require(seconds >= LEAST_MUSIC_SECONDS, f"only {seconds:.1f} s of the music can be heard")
+    require(seconds >= MIN_MUSIC_SECONDS, f"only {seconds:.1f} s of the music can be heard")
 
-    frequencies = np.fft.rfftfreq(WINDOW, 1 / RATE)
+    frequencies = np.fft.rfftfreq(WINDOW_FRAMES, 1 / RATE)
     band = (frequencies > 150) & (frequencies < 5000)
-    power = np.abs(np.fft.rfft(windows * np.hanning(WINDOW))[:, band]) ** 2 + 1e-12
+    power = np.abs(np.fft.rfft(windows * np.hanning(WINDOW_FRAMES))[:, band]) ** 2 + 1e-12
 
     # The geometric mean over the arithmetic: 0.56 for white noise, and near 0 for notes.
     flatness = float(np.median(np.exp(np.log(power).mean(axis=1)) / power.mean(axis=1)))
-    require(flatness <= MOST_FLATNESS, f"the music is noise: its spectral flatness is {flatness:.2f}")
+    require(flatness <= MAX_FLATNESS, f"the music is noise: its spectral flatness is {flatness:.2f}")
 
     semitones = np.round(12 * np.log2(frequencies[band][power.argmax(axis=1)] / 440))
     # A pitch counts only if it lasts, so that the clicks of underruns do not pass for a tune.
     pitches = len(set(semitones[1:][semitones[1:] == semitones[:-1]]))
-    require(pitches >= LEAST_PITCHES, f"the music has no tune: it holds {pitches} pitch(es)")
+    require(pitches >= MIN_PITCHES, f"the music has no tune: it holds {pitches} pitch(es)")
     return pitches

@@ -24,7 +24,7 @@ def write(entries: list[Entry]) -> None:
 def check(entries: list[Entry], assets: Path) -> bool:
     lines = [f"{path}: has no recipe; write one or delete the file" for path in orphans(assets)]
     for entry in entries:
-        lines += (f"{entry.wav}: {cause}" for cause in verify.faults(entry, render(entry.recipe)))
+        lines += (f"{entry.wav}: {cause}" for cause in verify.problems(entry, render(entry.recipe)))
     for line in lines:
         print(line, file=sys.stderr)
     if not lines:

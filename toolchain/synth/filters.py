@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .samples import RATE, Samples, clock, count, fall, noise
+from .samples import RATE, Samples, decay_curve, noise, sample_count, sample_times
 
 KINDS = ("highpass", "bandpass", "lowpass")
 
@@ -37,11 +37,11 @@ def band_limit(sound: Samples, low_hz: float, high_hz: float) -> Samples:
 
 def reverb(sound: Samples, seconds: float) -> Samples:
     """Only the echo of a room that takes `seconds` to fall silent, about as loud as `sound`."""
-    time = clock(count(seconds * 1.3))
-    hiss = noise("room", time.size)
+    time = sample_times(sample_count(seconds * 1.3))
+    white_noise = noise("room", time.size)
     # Stone swallows the highs first.
-    room = band_limit(hiss, 300, 1800) * fall(time, seconds)
-    room += 0.6 * band_limit(hiss[::-1], 1800, 5000) * fall(time, seconds / 2)
+    room = band_limit(white_noise, 300, 1800) * decay_curve(time, seconds)
+    room += 0.6 * band_limit(white_noise[::-1], 1800, 5000) * decay_curve(time, seconds / 2)
     # The gap before the first echo keeps attacks clear.
     room *= np.clip((time - 0.015) / 0.02, 0, 1)
     response = np.fft.rfft(room, sound.size)

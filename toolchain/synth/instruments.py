@@ -22,7 +22,7 @@ def _read(table: Table) -> Layer:
     return layer
 
 
-def play(instrument: Instrument, key: int, held: float) -> Samples:
+def render_note(instrument: Instrument, key: int, held: float) -> Samples:
     """One note, by MIDI number."""
     hz = 440 * 2 ** ((key - 69) / 12)
     sounds = [render_layer(layer, f"{key}/{n}", hz=hz, held=held) for n, layer in enumerate(instrument)]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import filters
-from .samples import Samples, amplitude, clock, count, fall, glide
+from .samples import Samples, amplitude, decay_curve, glide, sample_count, sample_times
 from .table import Table
-from .waves import TOP_HZ, WAVES, Tone
+from .waves import MAX_HZ, WAVES, Tone
 
-LONGEST = 120.0
-LOWEST_HZ = 20.0
+MAX_SECONDS = 120.0
+MIN_HZ = 20.0
 CHORUS_SECONDS = 0.011
 
 
@@ -42,7 +42,7 @@ def read_layer(table: Table, *, in_instrument: bool) -> Layer:
     """In an instrument the note supplies the pitch and the length, so there they are optional."""
     layer = Layer(
         wave=table.choice("wave", WAVES),
-        pitch=table.numbers("pitch", 1, TOP_HZ),
+        pitch=table.numbers("pitch", 1, MAX_HZ),
         ratio=table.numbers("ratio", 0.1, 32) or (1,),
         width=table.number("width", 0.02, 0.5, 0.5),
         damping=table.number("damping", 0, 200, 0),
@@ -55,11 +55,11 @@ def read_layer(table: Table, *, in_instrument: bool) -> Layer:
         cutoffs=tuple((kind, table.numbers(kind, 20, 10_000)) for kind in filters.KINDS if table.has(kind)),
         q=table.number("q", 0.3, 30, 0.707),
         drive=table.number("drive", 0, 20, 0),
-        length=table.optional("length", 0.001, LONGEST),
-        attack=table.number("attack", 0.0005, LONGEST, 0.002),
-        decay=table.optional("decay", 0.001, LONGEST),
+        length=table.optional("length", 0.001, MAX_SECONDS),
+        attack=table.number("attack", 0.0005, MAX_SECONDS, 0.002),
+        decay=table.optional("decay", 0.001, MAX_SECONDS),
         sustain=table.number("sustain", 0, 1, 0),
-        release=table.number("release", 0.001, LONGEST, 0.02),
+        release=table.number("release", 0.001, MAX_SECONDS, 0.02),
         gain=table.number("gain", -60, 20, 0),
     )
     if len(layer.partials) != len(layer.levels) or (layer.wave == "partials") != bool(layer.partials):
@@ -76,7 +76,7 @@ def read_layer(table: Table, *, in_instrument: bool) -> Layer:
 def render_layer(layer: Layer, seed: str, *, hz: float = 440, held: float = 0, shift: float = 0) -> Samples:
     """Play `layer` for a note of `hz` that is `held` for some seconds, `shift` semitones up."""
     held = layer.length or held or layer.attack + (layer.decay or 0)
-    time = clock(count(held + layer.release))
+    time = sample_times(sample_count(held + layer.release))
     pitch = glide(layer.pitch or (hz,), time.size) * glide(layer.ratio, time.size) * 2 ** (shift / 12)
     sound = _source(layer, pitch * _vibrato(layer, time), seed)
     if layer.drive:
@@ -91,7 +91,7 @@ def _source(layer: Layer, pitch: Samples, seed: str) -> Samples:
     def play(cents: float) -> Samples:
         hz = pitch * 2 ** (cents / 1200)
         if layer.wave != "crackle":
-            hz = np.maximum(hz, LOWEST_HZ)
+            hz = np.maximum(hz, MIN_HZ)
         return WAVES[layer.wave](
             Tone(hz, seed, layer.width, layer.damping, layer.partials, layer.levels, layer.fm)
         )
@@ -100,7 +100,7 @@ def _source(layer: Layer, pitch: Samples, seed: str) -> Samples:
     if layer.detune:
         # The side voices are late, weaker and unevenly tuned, so that the three never cancel outright.
         for voice, cents in enumerate((layer.detune, -0.7 * layer.detune), 1):
-            delay = min(count(CHORUS_SECONDS * voice), sound.size)
+            delay = min(sample_count(CHORUS_SECONDS * voice), sound.size)
             sound[delay:] += 0.4 * play(cents)[: sound.size - delay]
     return sound
 
@@ -115,7 +115,9 @@ def _vibrato(layer: Layer, time: Samples) -> Samples:
 def _envelope(layer: Layer, time: Samples, held: float) -> Samples:
     level = np.minimum(time / layer.attack, 1)
     if layer.decay is not None:
-        level *= layer.sustain + (1 - layer.sustain) * fall(np.maximum(time - layer.attack, 0), layer.decay)
+        level *= layer.sustain + (1 - layer.sustain) * decay_curve(
+            np.maximum(time - layer.attack, 0), layer.decay
+        )
     level *= np.clip(1 - (time - held) / layer.release, 0, 1) ** 2
     rate, depth = layer.tremolo
     return np.asarray(level * (1 - depth * np.sin(np.pi * rate * time) ** 2), dtype=np.float64)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .samples import RATE, Samples, count, decibels
+from .samples import RATE, Samples, decibels, sample_count
 
 SPEAKER_HZ = (300, 6000)
 # About the time over which the ear sums a short sound.
-MOMENT_SECONDS = 0.1
+LOUDNESS_WINDOW_SECONDS = 0.1
 PREDICTOR_ORDER = 12
 CLICK_RATIO = 2.0
 
@@ -17,12 +17,12 @@ def peak(sound: Samples) -> float:
 
 def loudness(sound: Samples, *, loops: bool) -> float:
     """The RMS of all of a loop, or of an effect's loudest moment."""
-    return decibels(float(np.sqrt(np.mean(sound**2) if loops else _moments(sound).max())))
+    return decibels(float(np.sqrt(np.mean(sound**2) if loops else _windowed_power(sound).max())))
 
 
 def playing_level(sound: Samples) -> float:
     """The RMS of a track while it plays, so that rests and tails do not make it count as quiet."""
-    power = _moments(sound)
+    power = _windowed_power(sound)
     return decibels(float(np.sqrt(power[power >= power.max() / 30].mean())))
 
 
@@ -38,19 +38,19 @@ def clicks_at_loop(sound: Samples) -> bool:
 
     The size of the step alone would not do: bright music takes large steps everywhere.
     """
-    reach = min(count(0.02), sound.size)
-    if reach <= 4 * PREDICTOR_ORDER:
+    radius = min(sample_count(0.02), sound.size)
+    if radius <= 4 * PREDICTOR_ORDER:
         return False
-    joined = np.concatenate([sound[-reach:], sound[:reach]])
+    joined = np.concatenate([sound[-radius:], sound[:radius]])
     rows = np.lib.stride_tricks.sliding_window_view(joined, PREDICTOR_ORDER + 1)
     across = np.zeros(len(rows), dtype=bool)
-    across[reach - PREDICTOR_ORDER : reach] = True
+    across[radius - PREDICTOR_ORDER : radius] = True
     weights = np.linalg.lstsq(rows[~across, :-1], rows[~across, -1], rcond=None)[0]
-    surprise = np.abs(rows[:, -1] - rows[:, :-1] @ weights)
-    return bool(surprise[across].max() > CLICK_RATIO * max(surprise[~across].max(), 1e-4))
+    residual = np.abs(rows[:, -1] - rows[:, :-1] @ weights)
+    return bool(residual[across].max() > CLICK_RATIO * max(residual[~across].max(), 1e-4))
 
 
-def _moments(sound: Samples) -> Samples:
-    width = count(MOMENT_SECONDS)
+def _windowed_power(sound: Samples) -> Samples:
+    width = sample_count(LOUDNESS_WINDOW_SECONDS)
     energy = np.cumsum(np.pad(sound**2, width))
     return (energy[width:] - energy[:-width]) / width

@@ -6,7 +6,7 @@ from .filters import band_limit, reverb
 from .layer import render_layer
 from .measure import loudness, peak
 from .recipe import Recipe
-from .samples import Samples, add_at, amplitude, count
+from .samples import Samples, add_at, amplitude, sample_count
 from .score import render_track
 from .table import RecipeError
 
@@ -20,13 +20,16 @@ SILENCE_DB = -42.0
 
 def render(recipe: Recipe) -> Samples:
     """Every stage is circular. Music therefore loops by construction, and effects get spare room."""
-    strikes = [
-        (count(s.at), render_layer(s.layer, f"{recipe.path.stem}/{n}", shift=s.shift) * amplitude(s.gain))
-        for n, s in enumerate(recipe.strikes)
+    events = [
+        (
+            sample_count(s.at),
+            render_layer(s.layer, f"{recipe.path.stem}/{n}", shift=s.shift) * amplitude(s.gain),
+        )
+        for n, s in enumerate(recipe.events)
     ]
-    size = _size(recipe, max((start + sound.size for start, sound in strikes), default=0))
+    size = _size(recipe, max((start + sound.size for start, sound in events), default=0))
     dry = np.zeros(size)
-    for start, sound in strikes:
+    for start, sound in events:
         add_at(dry, start, sound)
     send = dry * recipe.reverb
     if recipe.score:
@@ -45,18 +48,19 @@ def render(recipe: Recipe) -> Samples:
     return mix
 
 
-def _size(recipe: Recipe, strikes_end: int) -> int:
+def _size(recipe: Recipe, events_end: int) -> int:
     score_seconds = recipe.score.seconds if recipe.score else 0
     if recipe.loops:
-        return count(recipe.length or score_seconds)
-    ringing = recipe.score.ringing if recipe.score else 0
-    return max(strikes_end, count(score_seconds + ringing)) + count(1.3 * recipe.room + 0.1)
+        return sample_count(recipe.length or score_seconds)
+    longest_note_seconds = recipe.score.longest_note_seconds if recipe.score else 0
+    dry_end = max(events_end, sample_count(score_seconds + longest_note_seconds))
+    return dry_end + sample_count(1.3 * recipe.room + 0.1)
 
 
 def _trim(sound: Samples, length: float | None) -> Samples:
     """End an effect where it has died away, or at `length`, and fade it so that the end cannot click."""
     audible = np.flatnonzero(np.abs(sound) > amplitude(peak(sound) + SILENCE_DB))
-    sound = sound[: count(length) if length else audible[-1] + count(0.005)].copy()
+    sound = sound[: sample_count(length) if length else audible[-1] + sample_count(0.005)].copy()
     fade = max(sound.size // 8, 2)
     sound[-fade:] *= np.linspace(1, 0, fade)
     return sound
@@ -67,8 +71,8 @@ def _limit(sound: Samples) -> Samples:
     needed = amplitude(CEILING_DB) / np.maximum(np.abs(sound), amplitude(CEILING_DB))
     if needed.min() == 1:
         return sound
-    reach = count(LIMITER_SECONDS)
-    width = 2 * reach + 1
-    windows = np.lib.stride_tricks.sliding_window_view(np.pad(needed, 2 * reach, mode="wrap"), width)
+    radius = sample_count(LIMITER_SECONDS)
+    width = 2 * radius + 1
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(needed, 2 * radius, mode="wrap"), width)
     gain = np.convolve(windows.min(axis=1), np.full(width, 1 / width), mode="valid")
     return np.asarray(sound * gain, dtype=np.float64)

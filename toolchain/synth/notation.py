@@ -23,7 +23,7 @@ class Note:
     step: int
     steps: int
     key: int
-    strength: float
+    velocity: float
 
 
 def read_key(name: str) -> int:

@@ -11,11 +11,11 @@ RATE = 22_050
 Samples = NDArray[np.float64]
 
 
-def count(seconds: float) -> int:
+def sample_count(seconds: float) -> int:
     return round(seconds * RATE)
 
 
-def clock(size: int) -> Samples:
+def sample_times(size: int) -> Samples:
     """The time of each sample, in seconds."""
     return np.arange(size, dtype=np.float64) / RATE
 
@@ -28,7 +28,7 @@ def decibels(level: float) -> float:
     return float(20 * np.log10(max(level, 1e-9)))
 
 
-def fall(time: Samples, decay: float) -> Samples:
+def decay_curve(time: Samples, decay: float) -> Samples:
     """A level that drops by 40 dB, to about nothing, in `decay` seconds."""
     return np.exp(-math.log(100) * time / decay)
 
@@ -48,6 +48,6 @@ def add_at(mix: Samples, start: int, sound: Samples) -> None:
     """Add `sound` to `mix`. What runs past the end comes round to the start, as a loop needs."""
     while sound.size:
         start %= mix.size
-        room = min(mix.size - start, sound.size)
-        mix[start : start + room] += sound[:room]
-        start, sound = 0, sound[room:]
+        space = min(mix.size - start, sound.size)
+        mix[start : start + space] += sound[:space]
+        start, sound = 0, sound[space:]

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .instruments import Instrument, play
+from .instruments import Instrument, render_note
 from .measure import playing_level
 from .notation import Chord, NotationError, Note, read_key, read_part
-from .samples import Samples, add_at, amplitude, count, noise
+from .samples import Samples, add_at, amplitude, noise, sample_count
 from .table import Table, suggest
 
 # Tracks are levelled to this, which leaves them comparable with layers, whose peaks are 1.
 TRACK_DB = -12.0
-UNEVENNESS = 0.08
+VELOCITY_JITTER = 0.08
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Score:
         return self.steps * self.step_seconds
 
     @property
-    def ringing(self) -> float:
+    def longest_note_seconds(self) -> float:
         """The longest that any note can sound, in seconds."""
         return max(
             (layer.length or note.steps * self.step_seconds * track.gate) + layer.release
@@ -49,8 +49,8 @@ class Score:
 
 
 def read_score(file: Table, instruments: Mapping[str, Instrument]) -> Score:
-    step_seconds = 60 / file.number("tempo", 30, 400) / file.whole("steps_per_beat", 1, 12)
-    bar_steps = file.whole("steps_per_bar", 1, 64)
+    step_seconds = 60 / file.number("tempo", 30, 400) / file.integer("steps_per_beat", 1, 12)
+    bar_steps = file.integer("steps_per_bar", 1, 64)
     chords = _read_chords(file.table("chords"))
     listed, sections = file.table("tracks"), file.table("section")
     tracks = tuple(_read_track(name, listed.table(name), instruments) for name in listed.names())
@@ -85,7 +85,7 @@ def _read_track(name: str, table: Table, instruments: Mapping[str, Instrument]) 
         instrument=instruments[table.choice("instrument", instruments)],
         gain=table.number("gain", -60, 20, 0),
         reverb=table.number("reverb", 0, 2, 0),
-        transpose=table.whole("transpose", -36, 36, 0),
+        transpose=table.integer("transpose", -36, 36, 0),
         gate=table.number("gate", 0.1, 8, 0.95),
     )
     table.finish()
@@ -117,13 +117,17 @@ def _place_section(
 
 def render_track(track: Track, step_seconds: float, size: int) -> Samples:
     mix = np.zeros(size)
-    played: dict[tuple[int, int], Samples] = {}
+    rendered: dict[tuple[int, int], Samples] = {}
     # Identical strokes sound like a machine.
-    touches = 1 + UNEVENNESS * noise(track.name, len(track.notes))
-    for note, touch in zip(track.notes, touches, strict=True):
-        if (note.key, note.steps) not in played:
+    jitters = 1 + VELOCITY_JITTER * noise(track.name, len(track.notes))
+    for note, jitter in zip(track.notes, jitters, strict=True):
+        if (note.key, note.steps) not in rendered:
             held = note.steps * step_seconds * track.gate
-            played[note.key, note.steps] = play(track.instrument, note.key + track.transpose, held)
-        add_at(mix, count(note.step * step_seconds), played[note.key, note.steps] * note.strength * touch)
+            rendered[note.key, note.steps] = render_note(track.instrument, note.key + track.transpose, held)
+        add_at(
+            mix,
+            sample_count(note.step * step_seconds),
+            rendered[note.key, note.steps] * note.velocity * jitter,
+        )
     # Levelling by measurement keeps the balance of a score when an instrument is changed.
     return mix * amplitude(TRACK_DB + track.gain - playing_level(mix))

@@ -18,10 +18,10 @@ def suggest(word: str, known: Collection[str]) -> str:
 class Table:
     """A TOML table that remembers which keys were asked for, so that a misspelt one is caught."""
 
-    def __init__(self, values: Mapping[str, object], place: str) -> None:
-        self.place = place
+    def __init__(self, values: Mapping[str, object], location: str) -> None:
+        self.location = location
         self._values = values
-        self._asked: set[str] = set()
+        self._requested: set[str] = set()
 
     @classmethod
     def load(cls, path: Path) -> "Table":
@@ -33,19 +33,19 @@ class Table:
             raise RecipeError(f"{path}: {error}") from error
 
     def error(self, cause: str) -> RecipeError:
-        return RecipeError(f"{self.place}: {cause}")
+        return RecipeError(f"{self.location}: {cause}")
 
     def names(self) -> list[str]:
         return list(self._values)
 
     def has(self, key: str) -> bool:
-        self._asked.add(key)
+        self._requested.add(key)
         return key in self._values
 
     def finish(self) -> None:
         for key in self._values:
-            if key not in self._asked:
-                raise self.error(f"unknown key '{key}'; {suggest(key, self._asked)}")
+            if key not in self._requested:
+                raise self.error(f"unknown key '{key}'; {suggest(key, self._requested)}")
 
     def text(self, key: str) -> str:
         return self._text(key, self._get(key))
@@ -67,7 +67,7 @@ class Table:
     def optional(self, key: str, low: float, high: float) -> float | None:
         return self.number(key, low, high) if self.has(key) else None
 
-    def whole(self, key: str, low: int, high: int, default: int | None = None) -> int:
+    def integer(self, key: str, low: int, high: int, default: int | None = None) -> int:
         value = self.number(key, low, high, default)
         if value != int(value):
             raise self.error(f"'{key}' must be a whole number, not {value}")
@@ -119,4 +119,4 @@ class Table:
     def _table(self, name: str, value: object) -> "Table":
         if not isinstance(value, dict):
             raise self.error(f"'{name}' must be a table, not {value!r}")
-        return Table(value, f"{self.place}: {name}")
+        return Table(value, f"{self.location}: {name}")

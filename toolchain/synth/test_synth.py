@@ -50,7 +50,7 @@ class CommandTest(unittest.TestCase):
         assert sound is not None
         return sound
 
-    def assert_fault(self, cause: str) -> str:
+    def assert_problem(self, cause: str) -> str:
         status, output = self.command("--check")
         self.assertEqual(status, 1)
         self.assertIn(cause, output)
@@ -69,24 +69,24 @@ class CommandTest(unittest.TestCase):
 
     def test_missing_and_orphaned_files(self) -> None:
         self.tune.rename(self.tune.with_stem("other"))
-        self.assert_fault("tune.wav: is missing")
-        self.assert_fault("other.wav: has no recipe")
+        self.assert_problem("tune.wav: is missing")
+        self.assert_problem("other.wav: has no recipe")
 
     def test_stale_file(self) -> None:
         self.put("sounds/beep", BEEP.replace("880", "881"))
-        self.assert_fault("beep.wav: differs")
+        self.assert_problem("beep.wav: differs")
 
     def test_truncated_file(self) -> None:
         self.tune.write_bytes(self.tune.read_bytes()[:100])
-        self.assert_fault("44-byte header")
+        self.assert_problem("44-byte header")
 
     def test_clipping(self) -> None:
         self.tune.write_bytes(wav.encode(self.samples() * 20))
-        self.assert_fault("clips")
+        self.assert_problem("clips")
 
     def test_loop_click(self) -> None:
         self.tune.write_bytes(wav.encode(self.samples()[:-1234]))
-        self.assert_fault("clicks at its loop point")
+        self.assert_problem("clicks at its loop point")
 
     def test_a_mistake_gets_one_line(self) -> None:
         for recipe, cause in [
@@ -103,6 +103,6 @@ class CommandTest(unittest.TestCase):
         ]:
             with self.subTest(cause):
                 self.put("sounds/beep", recipe)
-                output = self.assert_fault(cause)
+                output = self.assert_problem(cause)
                 self.assertIn("beep.toml: ", output)
                 self.assertEqual(output.count("\n"), 1)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .samples import RATE, Samples, clock, fall, noise
+from .samples import RATE, Samples, decay_curve, noise, sample_times
 
-TOP_HZ = 9000.0
+MAX_HZ = 9000.0
 OVERSAMPLING = 4
 
 
@@ -29,11 +29,11 @@ def _phase(hz: Samples) -> Samples:
 
 
 def _sum(tone: Tone, partials: Iterable[tuple[float, float]], damping: float) -> Samples:
-    phase, time = _phase(tone.hz), clock(tone.hz.size)
+    phase, time = _phase(tone.hz), sample_times(tone.hz.size)
     total = np.zeros(phase.size)
     for ratio, level in partials:
         # Fading a partial near the top, rather than dropping it, lets a glide cross there silently.
-        weight = level * np.clip((TOP_HZ - ratio * tone.hz) / 1000, 0, 1)
+        weight = level * np.clip((MAX_HZ - ratio * tone.hz) / 1000, 0, 1)
         if damping:
             weight *= np.exp(-damping * max(ratio - 1, 0) * time)
         total += weight * np.sin(ratio * phase)
@@ -41,7 +41,7 @@ def _sum(tone: Tone, partials: Iterable[tuple[float, float]], damping: float) ->
 
 
 def _harmonics(tone: Tone, level: Callable[[int], float], stride: int = 1) -> Samples:
-    numbers = range(1, int(TOP_HZ / tone.hz.min()) + 1, stride)
+    numbers = range(1, int(MAX_HZ / tone.hz.min()) + 1, stride)
     return _sum(tone, ((n, level(n)) for n in numbers), tone.damping)
 
 
@@ -74,7 +74,7 @@ def _fm(tone: Tone) -> Samples:
     """Two-operator FM. Its sidebands have no upper end, so it is made oversampled and cut down."""
     ratio, index = tone.fm
     phase = _phase(np.repeat(tone.hz, OVERSAMPLING)) / OVERSAMPLING
-    depth = index * np.exp(-tone.damping * clock(phase.size) / OVERSAMPLING)
+    depth = index * np.exp(-tone.damping * sample_times(phase.size) / OVERSAMPLING)
     spectrum = np.fft.rfft(np.sin(phase + depth * np.sin(ratio * phase)))
     return np.fft.irfft(spectrum[: tone.hz.size // 2 + 1], tone.hz.size) / OVERSAMPLING
 
@@ -89,7 +89,7 @@ def _crackle(tone: Tone) -> Samples:
     snaps = np.abs(noise(tone.seed, size)) < tone.hz / RATE
     snaps[0] = True
     strength = 0.15 + noise(tone.seed + "strength", size) ** 4
-    levels = np.convolve(snaps * strength, fall(clock(200), 0.008))[:size]
+    levels = np.convolve(snaps * strength, decay_curve(sample_times(200), 0.008))[:size]
     return np.asarray(levels * noise(tone.seed + "grain", size), dtype=np.float64)
 
 
