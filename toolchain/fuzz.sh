@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: fuzz.sh SECONDS [TARGET...]
-# Runs each fuzz target for so long. A failing input is left in fuzz/findings/TARGET, where the tests try it from then on.
+# Runs each fuzz target for SECONDS. A failing input is saved in fuzz/findings/TARGET as a regression test.
 source "$(dirname "$0")/setup/common.sh"
 
 seconds=$1

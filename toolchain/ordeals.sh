@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The ordeals that need a real server process. `make ordeals` builds what they need, and then runs this.
+# Runs the stress tests that need a real server process. `make ordeals` builds what they need first.
 source "$(dirname "$0")/setup/common.sh"
 
 ordeal=target/debug/ordeal
@@ -13,7 +13,7 @@ done
 
 say "full"
 mkdir "$work/blackthorn-data"
-# The small disk exists only inside a namespace of its own, and goes with it.
+# The small disk is mounted in a private namespace, so it disappears when the test ends.
 # shellcheck disable=SC2016
 unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=16m none "$1/blackthorn-data" && "$2" full --folder "$1"' \
     sh "$work" "$ordeal"

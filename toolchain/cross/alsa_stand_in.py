@@ -1,7 +1,7 @@
-"""Generates an armv7 libasound to link against: the real one's name, functions and versions, and no code.
+"""Generates a stub armv7 libasound to link against: the real name, symbols and versions, and no code.
 
 Debian's armhf libasound needs a newer glibc than the handheld has, so the linker refuses it. ALSA's symbols
-and headers are the same on every architecture, so the stand-in is modelled on this machine's own library.
+and headers are the same on every architecture, so the stub is generated from this machine's own library.
 """
 
 import argparse
@@ -21,7 +21,7 @@ def pkg_config(option: str) -> str:
 
 
 def version_script(functions: dict[str, str]) -> str:
-    """Gives each function its default version. Unversioned, a call binds to ALSA's oldest interface."""
+    """Returns a linker script of default versions. An unversioned call binds to ALSA's oldest interface."""
     by_version = defaultdict(list)
     for name, version in functions.items():
         by_version[version].append(name)
@@ -41,7 +41,7 @@ def generate(folder: Path) -> None:
     options = ["-shared", "-nostdlib", f"-Wl,-soname,{SONAME}", "-Wl,--version-script,stand-in.map"]
     subprocess.run([*compiler, *options, "stand-in.c", "-o", "libasound.so"], cwd=folder, check=True)
 
-    # Written last, because the set-up script takes it to mean that all of the above is there.
+    # alsa.pc is written last, because the set-up script treats it as proof that the stub is complete.
     (folder / "alsa.pc").write_text(
         "Name: alsa\n"
         "Description: A link-time stand-in for libasound\n"

@@ -6,11 +6,11 @@ source "$(dirname "$0")/../setup/common.sh"
 target=$1
 arguments=(--release --locked "${@:2}")
 
-# Either would override the flags below, and what suits the host does not suit the target.
+# Either variable would override the flags below, and the host's flags do not suit the target.
 unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS
 # Naming the processor does not turn NEON on. rustc warns that the feature is unstable.
 export CARGO_TARGET_ARMV7_UNKNOWN_LINUX_GNUEABIHF_RUSTFLAGS="-C target-cpu=cortex-a7 -C target-feature=+neon"
-# SQLite gains nothing from NEON. With none in the C, any that the package check finds must be the Rust's.
+# SQLite gains nothing from NEON. With it off for C, any NEON that the package check finds comes from Rust.
 export CFLAGS_armv7_unknown_linux_gnueabihf="-Xclang -target-feature -Xclang -neon"
 
 build_with_zig() {

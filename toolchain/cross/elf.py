@@ -1,4 +1,4 @@
-"""What an ELF file needs and offers at run time."""
+"""Reads an ELF file's dynamic linking information: needed libraries, imports, exports and versions."""
 
 import io
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ class Elf:
         return {names[start : names.index(0, start)].decode() for start in starts}
 
     def imports(self) -> dict[str, str | None]:
-        """Each symbol that a library must supply, with the version asked for."""
+        """Returns each symbol that a library must supply, with its required version."""
         needs = self._section(".gnu.version_r", GNUVerNeedSection).iter_versions()
         versions = {version["vna_other"]: version.name for _, listed in needs for version in listed}
         return {
@@ -43,7 +43,7 @@ class Elf:
         }
 
     def exported_functions(self) -> dict[str, str]:
-        """Each function on offer, with its default version."""
+        """Returns each exported function, with its default version."""
         definitions = self._section(".gnu.version_d", GNUVerDefSection).iter_versions()
         versions = {definition["vd_ndx"]: next(names).name for definition, names in definitions}
         # A superseded version has the top bit of its index set, and so is not found.
@@ -54,7 +54,7 @@ class Elf:
         }
 
     def _symbols(self) -> Iterator[tuple[Symbol, int | str]]:
-        """The dynamic symbols, each with the index of its version."""
+        """Returns the dynamic symbols, each with the index of its version."""
         symbols = self._section(".dynsym", SymbolTableSection).iter_symbols()
         versions = self._section(".gnu.version", GNUVerSymSection).iter_symbols()
         return zip(symbols, (version["ndx"] for version in versions), strict=True)

@@ -1,4 +1,4 @@
-"""The game's real window, under real key events. `make test-window` runs it."""
+"""Tests the game's SDL window with real X key events. `make test-window` runs it."""
 
 import unittest
 from contextlib import AbstractContextManager
@@ -12,7 +12,7 @@ W, A, S, D, J, K, L, Z, X, C, V, Q, E, T = 25, 38, 39, 40, 44, 45, 46, 52, 53, 5
 EQUALS, BACKSPACE, BRACKET, ENTER, CTRL, SHIFT, ALT, SPACE = 21, 22, 34, 36, 37, 50, 64, 65
 TWO, F11, ALT_GR, RIGHT, INSERT = 11, 95, 108, 114, 118
 
-# In town with a world to chat in, which listens on loopback.
+# Arguments that start the game in town, hosting on loopback so that chat is available.
 HOSTING = ("--host", "--name", "Wren")
 OPEN_CHAT_FIELD = ("until hub", "tap R2", "until chat", "tap X")
 
@@ -54,7 +54,7 @@ class WindowTest(unittest.TestCase):
             with self.display.holding(C):
                 game.wait_for_text("To everyone")
                 game.state("wait 800")
-            # Outside a field each of these is a button, which here would move, type or erase.
+            # Outside a text field these keys are buttons, which would move the cursor, type or erase.
             self.display.tap(W, A, S, D, J, K, L, SPACE, Z, X, *accent)
             game.wait_for_text(typed)
 
@@ -101,7 +101,7 @@ class WindowTest(unittest.TestCase):
 
     def test_a_button_is_held_until_its_last_key_is_released_or_focus_is_lost(self) -> None:
         def looks() -> set[str]:
-            """Right, while it is held, keeps turning the new character's look."""
+            """Samples the screen's text. While Right is held, the new character's look keeps changing."""
             return {str(game.state("wait 50")["text"]) for _ in range(8)}
 
         with self.launch("--offline") as game:

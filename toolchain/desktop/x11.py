@@ -1,4 +1,4 @@
-"""A virtual X display with a window manager, and the game in a real window on it."""
+"""Test helpers: a virtual X display with a window manager, and the game in a real window on it."""
 
 import json
 import os
@@ -19,7 +19,7 @@ Value = TypeVar("Value")
 
 
 class State(TypedDict):
-    """The answer to the script line `state`."""
+    """The game's reply to the script line `state`."""
 
     screen: str
     position: list[float]
@@ -45,7 +45,7 @@ def running(command: list[str], **options: Any) -> Iterator["subprocess.Popen[st
 
 
 class Display:
-    """Keys are X key codes, which stand for places on the keyboard. They are pressed through XTEST."""
+    """An X display. Keys are X key codes (physical positions), pressed through XTEST."""
 
     def __init__(self, number: str, home: str) -> None:
         # Nothing of the real desktop is inherited: not its display, its bus or its input method.
@@ -116,7 +116,7 @@ def open_display() -> Iterator[Display]:
 
 
 class Game:
-    """A running game. Its script only looks and sets the scene; the keys under test come from the display."""
+    """A running game. Its script only sets up and reads state; the keys under test come from the display."""
 
     def __init__(self, display: Display, process: "subprocess.Popen[str]") -> None:
         self.display, self.process = display, process
@@ -131,7 +131,7 @@ class Game:
         self.state("wait 50")
 
     def state(self, *lines: str) -> State:
-        """Runs these script lines first."""
+        """Runs the given script lines, and returns the game's state."""
         assert self.process.stdin and self.process.stdout
         print(*lines, "state", sep="\n", file=self.process.stdin, flush=True)
         answer = self.process.stdout.readline()
@@ -146,7 +146,7 @@ class Game:
         return self.wait_for(f"the text {text!r}", lambda state: text in state["text"])
 
     def geometry(self) -> tuple[int, ...]:
-        """The window's x, y, width and height."""
+        """Returns the window's x, y, width and height."""
         lines = self.display.run("xdotool", "getwindowgeometry", "--shell", self.window).splitlines()
         values = dict(line.split("=") for line in lines)
         return tuple(int(values[key]) for key in ("X", "Y", "WIDTH", "HEIGHT"))

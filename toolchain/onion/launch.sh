@@ -1,6 +1,6 @@
 #!/bin/sh
 # Starts the game from Onion's Apps menu, and, as a copy beside the binary, from its Ports launcher.
-# Onion drops standard error and the exit status, so this keeps the first on the card and reports the second.
+# Onion discards standard error and the exit status, so this logs errors to the card and shows failures.
 GAME_FOLDER=Roms/PORTS/Games/Blackthorn
 MAX_LOG_BYTES=65536
 
@@ -24,14 +24,14 @@ if [ ! -e blackthorn ] && ! { cd "../../$GAME_FOLDER" 2>/dev/null && [ -e blackt
 fi
 export HOME="$PWD"
 
-# It reaches the card only at the end: a power cut after a file has grown unsynced can leave FAT32 read-only.
+# The log is copied to the card only on exit: a power cut after an unsynced append can leave FAT32 read-only.
 temp_log=${TMPDIR:-/tmp}/blackthorn-stderr.log
 
 # The game runs in the background, so that a signal to this script can be passed on for it to save and exit.
 # A background command gets no standard input unless it is given a copy.
 exec 9<&0
 (
-    # Onion preloads a bridge from OSS to the sound server. The game speaks to the server itself.
+    # Onion preloads a bridge from OSS to its sound server. The game talks to that server directly.
     unset LD_PRELOAD
     exec ./blackthorn "$@"
 ) <&9 9<&- 2>"$temp_log" &
@@ -40,7 +40,7 @@ is_stopping=false
 trap 'is_stopping=true; kill "$game" 2>/dev/null' HUP INT TERM
 wait "$game"
 status=$?
-# A signal ends the wait, but not yet the game.
+# A signal interrupts `wait` while the game is still exiting, so wait again.
 while $is_stopping && kill -0 "$game" 2>/dev/null; do
     wait "$game"
     status=$?
@@ -52,7 +52,8 @@ errors=$(tail -c "$MAX_LOG_BYTES" "$temp_log")
 log_path=$GAME_FOLDER/stderr.log
 if [ -s "$temp_log" ]; then
     if [ -f stderr.log ] && [ "$(wc -c <stderr.log)" -gt "$MAX_LOG_BYTES" ]; then
-        # On FAT32 the old file's name must go before anything else writes that its space is free.
+        # On FAT32, sync the removal of the old directory entry before any other write records its space as
+        # free.
         mv -f stderr.log stderr.old.log && sync
     fi
     tail -c "$MAX_LOG_BYTES" "$temp_log" 2>/dev/null >>stderr.log || log_path=$temp_log

@@ -16,7 +16,7 @@ GLIBC_LIBRARIES = {
     "librt.so.1",
     "libutil.so.1",
 }
-# With NEON off the share is about 0.01 %, and with it on 0.3 % or more.
+# NEON instructions are about 0.01 % of the code with NEON off, and 0.3 % or more with it on.
 MIN_NEON_SHARE = 0.0005
 
 
@@ -64,9 +64,9 @@ def _neon_problems(binary: Elf) -> list[str]:
 
 
 def neon_share(binary: Elf) -> float:
-    """The share of the code that is NEON loads and stores (VLD1 and its kin, in ARM encoding).
+    """Returns the share of the code that is NEON loads and stores (VLD1 and similar, in ARM encoding).
 
-    The ELF attributes are no evidence: they may be those of any one object that was linked in.
+    The ELF attributes are unreliable for this: they may come from any one object that was linked in.
     """
     words = np.frombuffer(binary.code(), "<u4", len(binary.code()) // 4)
     return float(np.mean(words & 0xFF10_0000 == 0xF400_0000))

@@ -17,7 +17,7 @@ EXTRA_FILES = (
 
 
 def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    """Unpacked by root, the files would otherwise belong to whoever has the builder's user id."""
+    """Makes root the owner. Otherwise root would unpack the files with the builder's user id."""
     entry.uid = entry.gid = 0
     entry.uname = entry.gname = "root"
     return entry

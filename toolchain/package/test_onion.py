@@ -1,4 +1,4 @@
-"""Starts a stand-in for the game through both of the zip's entries, on a folder that stands for the card."""
+"""Tests the zip's two launchers (Apps and Ports) with a fake game, in a folder that simulates the card."""
 
 import os
 import subprocess
@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from toolchain.package import onion
 
 LOG = "Roms/PORTS/Games/Blackthorn/stderr.log"
-# What matters of Onion's launcher: it starts the third argument in the game's folder, and always succeeds.
+# A fake of Onion's Ports launcher: it runs its third argument in the game's folder, and always succeeds.
 PORTS_LAUNCHER = 'cd "$CARD/Roms/PORTS/Games/$2" && "$PWD/$3" $4\nexit 0'
 ENTRIES = (onion.LAUNCHER, onion.SHORTCUT)
 
@@ -33,7 +33,7 @@ class LaunchTest(unittest.TestCase):
             script.write_text(script.read_text().replace("/mnt/SDCARD", str(self.card)))
         write_script(self.card / "Emu/PORTS/launch_standalone.sh", PORTS_LAUNCHER)
         write_script(self.card / "bin/infoPanel", 'printf "%s" "$4" >"$CARD/panel"')
-        # The real one would wait for every disk of the host.
+        # The real `sync` would wait for every disk of the host.
         write_script(self.card / "bin/sync", "")
 
     def start(self, entry: str, *arguments: str) -> "subprocess.Popen[str]":
@@ -48,7 +48,7 @@ class LaunchTest(unittest.TestCase):
         return subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
 
     def panel(self) -> str:
-        """What Onion's message box showed, on one line."""
+        """Returns the text that Onion's message box showed, on one line."""
         panel = self.card / "panel"
         text = panel.read_text() if panel.exists() else ""
         self.assertLess(len(text.encode()), 256)

@@ -1,4 +1,4 @@
-"""Counts the instructions that the renderer and SDL2's software blitter take over the same pictures."""
+"""Benchmark: counts the instructions that the renderer and SDL2's software blitter use on the same scenes."""
 
 import json
 from pathlib import Path
@@ -12,7 +12,7 @@ SDL = Path(".tools/sdl")
 
 
 def baseline(folder: Path, program: Path) -> None:
-    # On the card, since the guest's memory cannot hold them all as files.
+    # The files go on the card, since the guest's RAM disk cannot hold them all.
     files = {f"{CARD}/baseline": program.read_bytes()} | _extra_libraries(program)
     with boot(folder, files, count_instructions=True) as handheld:
         output = handheld.run(f"LD_LIBRARY_PATH={CARD} {CARD}/baseline", timeout=900)
@@ -25,7 +25,7 @@ def baseline(folder: Path, program: Path) -> None:
 
 
 def _extra_libraries(program: Path) -> dict[str, bytes]:
-    """All that it needs, and they in turn, beyond what every guest has."""
+    """Returns the program's transitive shared libraries, except those that every guest has."""
     found: dict[str, bytes] = {}
     unread = [program]
     while unread:

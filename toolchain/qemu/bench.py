@@ -1,4 +1,4 @@
-"""Counts the ARM instructions in a frame of each of the game's benchmark scenes, and in its start."""
+"""Benchmark: counts the ARM instructions per frame in each of the game's scenes, and during start-up."""
 
 import json
 import subprocess
@@ -14,7 +14,7 @@ MIN_WORST_SCENE_COUNTS = {"heroes": 8, "enemies": 40, "bosses": 1, "particles": 
 COLUMNS = ("mean_ns", "median_ns", "p99_ns", "own_p99_ns")
 MAX_MENU_FRAME_INSTRUCTIONS = 600_000
 MAX_STARTUP_INSTRUCTIONS = 300_000_000
-# The guest's `time` counts in hundredths of a second, so ten starts are told to within a million each.
+# The guest's `time` has a resolution of 10 ms, so a mean of ten runs is accurate to a million instructions.
 STARTUP_RUNS = 10
 HOST_CLIENT = Path("target/debug/blackthorn")
 
@@ -22,7 +22,7 @@ HOST_CLIENT = Path("target/debug/blackthorn")
 def bench(folder: Path) -> None:
     with boot(folder, card_files(), count_instructions=True) as handheld:
         start = _measure_startup(handheld)
-        # Into the page cache, so that no frame is timed waiting for the card.
+        # Load the binary into the page cache, so that no frame's time includes reading the card.
         handheld.run(f"cat {CARD}/{onion.GAME} >/dev/null")
         output = handheld.run(f"{LAUNCHER} --bench --display fb --rotate 180 --audio none", timeout=600)
     (folder / "stdout.log").write_text("".join(f"{line}\n" for line in output))
@@ -57,7 +57,7 @@ def bench(folder: Path) -> None:
 
 
 def _measure_startup(handheld: Handheld) -> int:
-    """From the launcher, with nothing of the card in memory, until the title has faded in."""
+    """Returns the instructions from the launcher until the title has faded in, with a cold page cache."""
     launch = f"echo 3 >/proc/sys/vm/drop_caches; echo until title | {LAUNCHER} --script - || exit"
     times = handheld.run(f"time -f '%U %S' sh -c 'for _ in $(seq {STARTUP_RUNS}); do {launch}; done' 2>&1")
     return round(sum(map(float, times[-1].split())) * 1e9 / STARTUP_RUNS)

@@ -1,4 +1,4 @@
-"""Lines of text to and from a QEMU character device."""
+"""A line-based text channel to a QEMU character device."""
 
 import socket
 

@@ -1,4 +1,4 @@
-"""Drives the game in the guest: script lines over a serial port, and real key events beside them."""
+"""Drives the game in the guest, with script lines over a serial port and real key events."""
 
 import json
 import shlex
@@ -11,13 +11,13 @@ from toolchain.qemu.failure import Failure, attempts, require
 from toolchain.qemu.handheld import CARD, LAUNCHER, TIMEOUT_SECONDS, Button, Handheld
 
 DATA_DIR = f"{CARD}/Saves/CurrentProfile/saves/Blackthorn"
-# Long enough for a screen to fade in and start listening.
+# Long enough for a screen to fade in and start accepting input.
 SETTLE_MS = 700
 EXITED = "@exited "
 
 
 class State(TypedDict):
-    """The answer to the script line `state`."""
+    """The game's reply to the script line `state`."""
 
     screen: str
     name: str
@@ -56,7 +56,7 @@ class Client:
         raise Failure(f"the {screen} screen did not come; the game is at {describe(state)}")
 
     def press(self, button: Button, to_reach: str) -> State:
-        """Taps a real button, and again if need be: a screen that has just opened takes no notice."""
+        """Taps a real button to reach a screen. Retries, since a newly opened screen ignores input."""
         origin = self.state()["screen"]
         for _ in range(3):
             self.handheld.tap(button)
@@ -66,7 +66,7 @@ class Client:
         raise Failure(f"{button.name} did not lead to the {to_reach} screen from {describe(state)}")
 
     def shot(self, name: str) -> picture.Picture:
-        """What the game means to show. Kept as NAME.png."""
+        """Returns the game's own screenshot, and saves it as NAME.png."""
         self.state(after="shot /tmp/shot.png")
         return picture.load(self.handheld.fetch("/tmp/shot.png", f"{name}.png"))
 
@@ -76,7 +76,7 @@ class Client:
         require(answer == f"{EXITED}0", f"at the end of its script the game should exit with 0: {answer}")
 
     def _read_answer(self, timeout: float) -> str:
-        """The next state or exit status. Everything that the game prints is kept in stdout.log."""
+        """Returns the next state or exit status. All of the game's output is logged to stdout.log."""
         while True:
             line = self.handheld.game.receive(timeout)
             with (self.handheld.folder / "stdout.log").open("a") as log:
@@ -101,7 +101,7 @@ def start(handheld: Handheld, *arguments: str) -> Client:
 
 @contextmanager
 def launch(handheld: Handheld, *arguments: str) -> Iterator[Client]:
-    """Starts the game, and at the end of the block sees it exit cleanly."""
+    """Starts the game, and checks at the end of the block that it exits cleanly."""
     client = start(handheld, *arguments)
     try:
         yield client

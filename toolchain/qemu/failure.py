@@ -1,11 +1,11 @@
-"""How a check on the QEMU handheld fails, and how it waits."""
+"""Assertion and polling helpers for the QEMU tests."""
 
 import time
 from collections.abc import Iterator
 
 
 class Failure(Exception):
-    """A check did not hold. The message is for a person, and no traceback goes with it."""
+    """A failed check. It is reported by its message, without a traceback."""
 
 
 def require(condition: bool, message: str) -> None:
@@ -14,7 +14,7 @@ def require(condition: bool, message: str) -> None:
 
 
 def attempts(seconds: float) -> Iterator[None]:
-    """Goes round a loop until the time is up, and at least once."""
+    """Yields at least once, and then every 0.1 s until `seconds` have passed."""
     deadline = time.monotonic() + seconds
     yield
     while time.monotonic() < deadline:

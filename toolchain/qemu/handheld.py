@@ -1,4 +1,4 @@
-"""QEMU standing in for the handheld: the same processor and memory, a screen, buttons and sound."""
+"""Emulates the handheld in QEMU: the same processor and memory, a screen, buttons and sound."""
 
 import base64
 import json
@@ -19,9 +19,9 @@ from toolchain.qemu.failure import require
 
 CARD = "/mnt/SDCARD"
 LAUNCHER = f"{CARD}/{onion.LAUNCHER}"
-# Exists only inside QEMU, which relays it to one port on the host's loopback.
+# This address exists only inside QEMU, which relays it to one port on the host's loopback.
 SERVER_ADDRESS = "10.0.2.100"
-# How long anything may take that should be prompt. Generous, because the host may be busy.
+# The timeout for operations that should be quick. It is generous because the host may be busy.
 TIMEOUT_SECONDS = 120
 
 
@@ -38,21 +38,21 @@ class Button(Enum):
 
 
 def card_files(onion_zip: Path = Path("dist/blackthorn-onion.zip")) -> dict[str, bytes]:
-    """The files on a card that the package has been unzipped onto."""
+    """Returns the files of the Onion zip, keyed by their paths on the guest's card."""
     require(onion_zip.is_file(), f"there is no {onion_zip}; run `make onion`")
     with zipfile.ZipFile(onion_zip) as archive:
         return {f"{CARD}/{name}": archive.read(name) for name in archive.namelist()}
 
 
 class Handheld:
-    """A running guest, from `boot`. What it produces is left in `folder`."""
+    """A running guest, from `boot`. Its logs, screenshots and recording are written to `folder`."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.recording = folder / "sound.wav"
         self.monitor = Channel("monitor")
         self.shell = Channel("shell")
-        # Whatever the guest writes to /dev/game.
+        # Receives what the guest writes to /dev/game.
         self.game = Channel("game")
 
     def run(self, command: str, timeout: float = TIMEOUT_SECONDS) -> list[str]:
@@ -73,7 +73,7 @@ class Handheld:
         return copy
 
     def screendump(self, name: str) -> picture.Picture:
-        """What is on the panel, as the host sees it. Kept as NAME.png."""
+        """Returns the guest's screen as QEMU displays it, and saves it as NAME.png."""
         with NamedTemporaryFile(suffix=".ppm") as dump:
             self.run_qmp("screendump", filename=dump.name)
             pixels = picture.load(Path(dump.name))
@@ -113,7 +113,7 @@ def boot(
 ) -> Iterator[Handheld]:
     """Boots a guest that holds `files`. Without `server_port` it has no network device at all.
 
-    `disk` is a card that outlasts the guest. It is given the files only while it is empty.
+    `disk` is a card image that persists across boots. The files are written to it only if it is empty.
     """
     handheld = Handheld(folder)
     channels = (handheld.monitor, handheld.shell, handheld.game)

@@ -22,7 +22,7 @@ DRIVERS = [
     "xhci_pci",
     "snd_usb_audio",
 ]
-# What the handheld offers a port. Anything else that the binary needs is missing here too.
+# The libraries that the handheld provides. A binary that needs any other fails here, as it would there.
 LIBRARIES = [
     "ld-linux-armhf.so.3",
     "libasound.so.2",
@@ -62,7 +62,7 @@ def _find(pattern: str) -> Path:
 
 
 def _modules() -> dict[str, bytes]:
-    """The drivers and the modules they depend on, in an order that can be loaded."""
+    """Returns the drivers and the modules that they depend on, in load order."""
     paths = {path.name.split(".")[0].replace("-", "_"): path for path in DEBIAN.rglob("*.ko*")}
     ordered: dict[str, bytes] = {}
 
@@ -84,7 +84,7 @@ def _modules() -> dict[str, bytes]:
 
 
 def _cpio(files: Mapping[str, bytes], empty_folders: set[str]) -> Iterator[bytes]:
-    """The kernel's "newc" archive format. Every file is executable, as on a FAT32 card."""
+    """Yields an archive in the kernel's "newc" format. Every file is executable, as on a FAT32 card."""
     folders = empty_folders | {str(folder) for name in files for folder in PurePosixPath(name).parents}
     for name in sorted(folders):
         yield _cpio_entry(name, stat.S_IFDIR | 0o755)

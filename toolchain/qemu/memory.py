@@ -1,4 +1,4 @@
-"""Reads the most memory that the game holds while it plays every mode, online and offline."""
+"""Measures the game's peak resident memory while it plays every mode, online and offline."""
 
 from pathlib import Path
 
@@ -22,11 +22,11 @@ def memory(folder: Path, server: Path) -> None:
 
 
 def _play_every_mode(client: Client) -> int:
-    """A run, a match in a dungeon, one of Candy Cannon and a Tower battle. Returns the peak in bytes."""
+    """Plays a run, Candy Cannon, a dungeon match and a Tower battle. Returns the peak memory in bytes."""
     _autoplay(client, "result", "hub", "lobby")
     _fill_with_bots(client)
     _autoplay(client, "result", "lobby")
-    # Two turns lead from Candy Cannon to Last Alive.
+    # Two presses of Right change the mode from Candy Cannon to Last Alive.
     _tap(client, "Right", "Right")
     _fill_with_bots(client)
     _autoplay(client, "dungeon", "result", "hub", "battle")

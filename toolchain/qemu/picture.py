@@ -1,4 +1,4 @@
-"""Judges what reached the guest's screen."""
+"""Checks on screenshots of the guest's screen."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from PIL import Image
 
 from toolchain.qemu.failure import require
 
-# Rows, then columns, then red, green and blue.
+# Indexed by row, column and channel (red, green, blue).
 Picture = NDArray[np.uint8]
 
 MIN_COLOURS = 48
@@ -31,13 +31,13 @@ def upside_down(picture: Picture) -> Picture:
 
 
 def match_share(first: Picture, second: Picture) -> float:
-    """The share of pixels that are exactly the same."""
+    """Returns the share of pixels that are identical."""
     require(first.shape == second.shape, f"the pictures differ in size: {first.shape}, {second.shape}")
     return float((first == second).all(axis=2).mean())
 
 
 def check_not_blank(picture: Picture, name: str) -> None:
-    """Rules out a blank screen, a text console and a line of text on a plain ground."""
+    """Fails on a blank screen, a text console, or a line of text on a plain background."""
     _, counts = np.unique(picture.reshape(-1, 3), axis=0, return_counts=True)
     commonest = counts.max() / counts.sum()
     require(len(counts) >= MIN_COLOURS, f"the {name} picture has only {len(counts)} colours")
@@ -50,7 +50,7 @@ def check_different(first: Picture, second: Picture, names: str) -> None:
 
 
 def check_shows(screen: Picture, expected: Picture) -> float:
-    """Returns the share of pixels that match."""
+    """Checks that the screen shows `expected`, correctly oriented. Returns the share of matching pixels."""
     shared = match_share(screen, expected)
     # A dark or symmetrical picture largely matches its own mirror image, so a high score is not enough.
     mistakes = {

@@ -1,4 +1,4 @@
-"""Plays from a first launch to the end of a run, launches again to see that it was kept, and climbs."""
+"""End-to-end test: plays a first run, restarts to check that it was saved, and fights in the Tower."""
 
 import math
 from collections.abc import Sequence
@@ -55,7 +55,7 @@ def capture_screen(handheld: Handheld, name: str) -> picture.Picture:
 
 
 def check_music_plays(client: Client) -> None:
-    """Stands still, so that no sound effect can pass for the music."""
+    """Checks the music. The hero stands still, so that no sound effect is mistaken for it."""
     recording = client.handheld.recording
     start = sound.frames_in(recording)
     for _ in attempts(TIMEOUT_SECONDS / 2):
@@ -71,7 +71,7 @@ def moved(before: State, after: State) -> bool:
 
 
 def walk_to_portal(client: Client) -> None:
-    """The portal is straight ahead, and stops whoever walks into it."""
+    """Holds Up until the hero stops against the portal, which is directly north."""
     start = previous = client.state()
     with client.handheld.holding(Button.UP):
         for _ in attempts(TIMEOUT_SECONDS / 2):
@@ -85,7 +85,7 @@ def walk_to_portal(client: Client) -> None:
 
 def check_dpad(client: Client) -> None:
     start = client.state()
-    # Any one way may be walled.
+    # Any one direction may be blocked by a wall.
     for button in (Button.UP, Button.RIGHT, Button.DOWN, Button.LEFT):
         with client.handheld.holding(button):
             if moved(start, client.state(after="wait 400")):
@@ -94,7 +94,7 @@ def check_dpad(client: Client) -> None:
 
 
 def check_map(client: Client, rotated: bool) -> None:
-    """The map holds still, so the screen can be compared with the game's own idea of it."""
+    """Compares the screen with the game's own screenshot, on the map because it is not animated."""
     client.press(Button.L2, to_reach="map")
     screen = client.handheld.screendump("map")
     shot = client.shot("map-shot")
@@ -113,7 +113,7 @@ def check_attack(client: Client) -> None:
 
 
 def finish_run(client: Client) -> None:
-    # The game gives up first, by its own clock. This limit is for a game that hangs.
+    # The game's own timeout expires first. This one catches a game that hangs.
     client.state(after=f"autoplay result {RUN_TIMEOUT_MS}", timeout=RUN_TIMEOUT_MS / 1000 + TIMEOUT_SECONDS)
     state = client.settle()
     client.handheld.screendump("result")

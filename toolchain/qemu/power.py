@@ -1,4 +1,4 @@
-"""Cuts the power while the offline world is in use. What is not yet on the card is lost."""
+"""Power-loss test: stops the guest during offline play, losing every write that has not reached the card."""
 
 import random
 import time
@@ -11,7 +11,7 @@ from toolchain.qemu.handheld import CARD, TIMEOUT_SECONDS, Handheld, boot, card_
 from toolchain.qemu.playthrough import RUN_TIMEOUT_MS, log_progress, saved_progress
 
 ARGUMENTS = ("--offline", "--name", "Wren")
-# Written just before each cut and never synced, to show that the cut does lose such writes.
+# A file written just before each cut and never synced, to prove that the cut loses unsynced writes.
 CANARY = f"{CARD}/canary"
 CUTS_IN_A_RUN = 4
 
@@ -30,7 +30,7 @@ def power(folder: Path) -> None:
                 require(bool(handheld.run(f"find {CARD} -name blackthorn.db-wal")), "the log is gone")
                 client = start_after_boot(handheld)
                 state = client.state(after="wait 5000")
-                # Opening audits the world and plays the saved run again, which takes longer on a busy host.
+                # Start-up audits the database and replays the saved run, which is slow on a busy host.
                 for _ in range(10):
                     if state["screen"] == "connecting":
                         state = client.state(after="wait 3000")
@@ -55,7 +55,7 @@ def power(folder: Path) -> None:
             reported = client.state()
             cut_power(handheld)
 
-        # As it starts, the world brings its backups up to date.
+        # Cut the power during start-up too, when the offline server updates its backups.
         for _ in range(2):
             with boot(folder, files, disk=disk) as handheld:
                 start(handheld, *ARGUMENTS)
@@ -72,7 +72,7 @@ def power(folder: Path) -> None:
 def start_after_boot(handheld: Handheld, *, is_first: bool = False) -> Client:
     require(not handheld.run(f"cat {CANARY} 2>/dev/null || true"), "the cut lost no unsynced write")
     if not is_first:
-        # The game would make a new world and a new Wren, who look just like the old.
+        # Without its database the game would create a new world and Wren that look like the old ones.
         require(bool(handheld.run(f"find {CARD} -name blackthorn.db")), "the world is gone")
     return start(handheld, *ARGUMENTS)
 

@@ -1,4 +1,4 @@
-"""Runs cases one after another, each in a fresh folder, and reports as a test runner does."""
+"""A minimal test runner: runs each case in a fresh folder, and prints a summary."""
 
 import shutil
 import signal
@@ -16,7 +16,7 @@ Case = Callable[[Path], None]
 
 
 def run(cases: Mapping[str, Case]) -> NoReturn:
-    # Unwinding is what stops QEMU and the server.
+    # Turn SIGTERM into an exception, so that the context managers stop QEMU and the server.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     passes = [_run_case(name, case) for name, case in cases.items()]
     print(f"{passes.count(True)} passed, {passes.count(False)} failed")
@@ -32,7 +32,7 @@ def _run_case(name: str, case: Case) -> bool:
     try:
         case(folder)
     except Failure as failure:
-        # On a CI machine the folder may be out of reach, so the ends of the logs are shown too.
+        # The folder may be inaccessible on a CI machine, so print the end of each log too.
         for log in sorted(folder.glob("*.log")):
             for line in log.read_text(errors="replace").splitlines()[-10:]:
                 print(f"  {log.name}: {line}")

@@ -9,7 +9,7 @@ SECTORS = 256 * 1024 * 1024 // 512
 
 
 def write(image: Path, files: Mapping[str, bytes]) -> None:
-    """`files` are named from the card's root."""
+    """Formats `image` and writes `files`, whose paths are relative to the card's root."""
     subprocess.run(["mformat", "-F", "-C", "-T", str(SECTORS), "-i", image, "::"], check=True)
     with TemporaryDirectory() as staging:
         for name, content in files.items():

@@ -11,7 +11,7 @@ from toolchain.qemu.failure import Failure, attempts, require
 
 @contextmanager
 def serve(binary: Path, folder: Path) -> Iterator[int]:
-    """Yields the port once the server is listening, and at the end of the block sees it stop."""
+    """Yields the port once the server is listening, and checks at the end that it stops on SIGTERM."""
     port = _free_port()
     log = folder / "server.log"
     command = [str(binary), "--listen", f"127.0.0.1:{port}", "--data-dir", str(folder / "server-data")]

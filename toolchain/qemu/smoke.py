@@ -1,4 +1,4 @@
-"""Tries the Onion zip on the QEMU handheld. `make smoke` builds what the cases need, then runs this."""
+"""Smoke tests of the Onion zip on the QEMU handheld. `make smoke` builds what they need, then runs this."""
 
 import argparse
 import re
@@ -28,7 +28,7 @@ def online(folder: Path) -> None:
 
 
 def offline(folder: Path) -> None:
-    # Onion's mark for a Miyoo Mini, which has no Wi-Fi and whose panel is mounted upside down.
+    # Onion's model id for a Miyoo Mini, which has no Wi-Fi and whose panel is mounted upside down.
     files = card_files() | {"/tmp/deviceModel": b"283"}
     with boot(folder, files, sound=True) as handheld:
         play(handheld, ["--offline"], rotated=True)
@@ -83,13 +83,13 @@ def _require_built(program: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help="as docs/handheld.md lists them; all by default")
+    parser.add_argument("cases", nargs="*", help="the cases to run (default: all); see docs/handheld.md")
     parser.add_argument(
         "--armv7-build",
         type=Path,
         default=Path("target/armv7-unknown-linux-gnueabihf/release"),
         metavar="FOLDER",
-        help="where cargo left the armv7 build",
+        help="the folder that holds the armv7 build",
     )
     args = parser.parse_args()
 

@@ -1,4 +1,4 @@
-"""Judges what reached the guest's sound card."""
+"""Checks on the audio recorded from the guest's sound card."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from toolchain.qemu.failure import require
 
-# Frames, then left and right, from -1 to 1.
+# Indexed by frame and channel (left, right). Samples are from -1 to 1.
 Sound = NDArray[np.float64]
 
 RATE = 48_000
@@ -15,7 +15,7 @@ HEADER_BYTES = 44
 FRAME_BYTES = 4
 
 SILENCE_RMS = 0.002  # RMS: -54 dB
-# QEMU's sound card plays at 240/255 of what it is given.
+# QEMU's sound card scales its input by 240/255.
 FULL_SCALE = 0.99 * 240 / 255
 MAX_CLIPPED_SHARE = 0.001
 
@@ -26,7 +26,7 @@ MIN_PITCHES = 3
 
 
 def frames_in(recording: Path) -> int:
-    """How much has been recorded so far."""
+    """Returns the number of frames recorded so far."""
     return max(0, recording.stat().st_size - HEADER_BYTES) // FRAME_BYTES
 
 
@@ -45,9 +45,9 @@ def check_level(sound: Sound) -> None:
 
 
 def check_music(sound: Sound) -> int:
-    """Music is tonal, unlike noise, and changes pitch, unlike a hum. Returns how many pitches led.
+    """Checks that the sound is tonal (not noise) and changes pitch (not a hum). Returns the pitch count.
 
-    Each window is judged alone, because a slow guest underruns and leaves gaps.
+    Each window is analysed separately, because a slow guest underruns and leaves gaps.
     """
     mono = sound.mean(axis=1)
     windows = mono[: len(mono) // WINDOW_FRAMES * WINDOW_FRAMES].reshape(-1, WINDOW_FRAMES)
@@ -59,12 +59,12 @@ def check_music(sound: Sound) -> int:
     band = (frequencies > 150) & (frequencies < 5000)
     power = np.abs(np.fft.rfft(windows * np.hanning(WINDOW_FRAMES))[:, band]) ** 2 + 1e-12
 
-    # The geometric mean over the arithmetic: 0.56 for white noise, and near 0 for notes.
+    # Spectral flatness is the geometric mean over the arithmetic: 0.56 for white noise, near 0 for notes.
     flatness = float(np.median(np.exp(np.log(power).mean(axis=1)) / power.mean(axis=1)))
     require(flatness <= MAX_FLATNESS, f"the music is noise: its spectral flatness is {flatness:.2f}")
 
     semitones = np.round(12 * np.log2(frequencies[band][power.argmax(axis=1)] / 440))
-    # A pitch counts only if it lasts, so that the clicks of underruns do not pass for a tune.
+    # A pitch counts only if it lasts two windows, so that underrun clicks are not mistaken for notes.
     pitches = len(set(semitones[1:][semitones[1:] == semitones[:-1]]))
     require(pitches >= MIN_PITCHES, f"the music has no tune: it holds {pitches} pitch(es)")
     return pitches

@@ -12,7 +12,7 @@ say() { echo "==> $*" >&2; }
 die() { echo "error: $*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
-# Runs a talkative command, and shows what it said only if it fails.
+# Runs a command, and shows its output only if it fails.
 quietly() {
     local output
     output=$("$@" 2>&1) || { echo "$output" >&2; return 1; }
@@ -20,6 +20,6 @@ quietly() {
 
 rust_version() { rustc --version | cut -d ' ' -f 2; }
 
-# Where rust-target.sh leaves the standard library's source when rustup cannot supply a target.
+# Prints the folder where rust-target.sh puts the standard library's source if rustup cannot supply a target.
 rust_source() { echo "$TOOLS/rust-src-$(rust_version)"; }
 has_prebuilt_std() { [[ -d $(rustc --print target-libdir --target "$1") ]]; }

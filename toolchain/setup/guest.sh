@@ -15,7 +15,7 @@ mkdir -p "$work/lists/partial" "$work/root"
 cd "$work"
 touch status
 
-# With lists and a status file of its own, apt needs no root and the system never learns of armhf.
+# With its own lists and status file, apt needs no root and armhf is not added to the system.
 apt=(
     -o APT::Architecture=armhf -o APT::Architectures=armhf
     -o "Dir::State::Lists=$work/lists" -o "Dir::State::Status=$work/status" -o "Dir::Cache=$work"
@@ -25,7 +25,8 @@ if [[ -n ${DEBIAN_MIRROR:-} ]]; then
     echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $DEBIAN_MIRROR bookworm main" >sources.list
     apt+=(-o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-)
 fi
-# Third-party sources may have nothing for armhf. What matters is whether the kernel is found.
+# Third-party sources may have nothing for armhf, so errors are ignored. The kernel lookup below is the real
+# check.
 apt-get "${apt[@]}" update &>update.log || true
 
 kernel=$(apt-cache "${apt[@]}" depends linux-image-armmp 2>/dev/null | awk '/Depends: linux-image/ { print $2 }') || true

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Usage: packages.sh PACKAGE...
-# Installs those of the named Debian packages that are missing. Where there is no apt, it names them.
+# Installs any of the named Debian packages that are missing. Without apt, it lists them and fails.
 source "$(dirname "$0")/common.sh"
 
-# Looks for what a package provides instead of asking dpkg, so that other systems can pass too.
+# Tests for what a package provides instead of asking dpkg, so that it also works on other distributions.
 present() {
     case $1 in
         build-essential) have cc && echo '#include <stdio.h>' | cc -E - ;;
@@ -42,7 +42,7 @@ install=(install --no-install-recommends "${missing[@]}")
 removals=$(apt-get --simulate "${install[@]}" | awk '$1 == "Remv" { printf " %s", $2 }')
 [[ -z $removals ]] || say "These conflict, and apt will remove them:$removals"
 if [[ -n $removals && -t 0 ]]; then
-    "${apt[@]}" "${install[@]}" # Without --yes: someone is there to ask.
+    "${apt[@]}" "${install[@]}" # No --yes, so that apt asks the user to confirm.
 else
     quietly "${apt[@]}" --yes "${install[@]}"
 fi

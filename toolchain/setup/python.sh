@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Keeps .tools/venv in step with requirements.txt.
+# Creates .tools/venv, or rebuilds it when requirements.txt changes.
 source "$(dirname "$0")/common.sh"
 
 venv=$TOOLS/venv

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: rust.sh [COMPONENT...]
-# Makes sure of a Rust as new as Cargo.toml asks for, and of the named components (rustfmt, clippy).
+# Installs, if missing, the Rust version that Cargo.toml requires and the named components (rustfmt, clippy).
 source "$(dirname "$0")/common.sh"
 
 wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
@@ -12,7 +12,7 @@ new_enough() {
 if ! new_enough; then
     say "Installing Rust $wanted"
     if have rustup; then
-        # For this folder only: the default toolchain is the user's business.
+        # Override the toolchain for this folder only, leaving the user's default unchanged.
         rustup toolchain install "$wanted" --profile minimal --no-self-update
         rustup override set "$wanted"
     else

@@ -14,7 +14,7 @@ from .table import RecipeError
 def write(entries: list[Entry]) -> None:
     for entry in entries:
         sound = render(entry.recipe)
-        # A file that differs only by rounding stays, or each machine would add megabytes to the history.
+        # Keep a file that differs only by rounding, or each machine would add megabytes to git.
         if not verify.matches(verify.stored(entry), sound):
             entry.wav.parent.mkdir(parents=True, exist_ok=True)
             entry.wav.write_bytes(wav.encode(sound))

@@ -1,4 +1,4 @@
-"""Where recipes live, and which WAV file each one makes."""
+"""Finds the recipes, and maps each to its WAV file."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +17,7 @@ class Entry:
 
 
 def read_entries(assets: Path, names: list[str]) -> list[Entry]:
-    """The recipes called `names`, or all of them when there are no names."""
+    """Reads the recipes called `names`, or all of them if `names` is empty."""
     instruments = read_instruments(assets / "audio" / "instruments.toml")
     paths = [path for kind in LOOPS for path in sorted((assets / "audio" / kind).glob("*.toml"))]
     known = {path.stem for path in paths}
@@ -35,7 +35,7 @@ def read_entries(assets: Path, names: list[str]) -> list[Entry]:
 
 
 def orphans(assets: Path) -> list[Path]:
-    """WAV files that no recipe makes."""
+    """Returns the WAV files that have no recipe."""
     return [
         path
         for kind in LOOPS

@@ -36,13 +36,13 @@ def band_limit(sound: Samples, low_hz: float, high_hz: float) -> Samples:
 
 
 def reverb(sound: Samples, seconds: float) -> Samples:
-    """Only the echo of a room that takes `seconds` to fall silent, about as loud as `sound`."""
+    """Returns the wet signal of a reverb that decays in `seconds`, about as loud as `sound`."""
     time = sample_times(sample_count(seconds * 1.3))
     white_noise = noise("room", time.size)
-    # Stone swallows the highs first.
+    # High frequencies decay faster, as in a stone room.
     room = band_limit(white_noise, 300, 1800) * decay_curve(time, seconds)
     room += 0.6 * band_limit(white_noise[::-1], 1800, 5000) * decay_curve(time, seconds / 2)
-    # The gap before the first echo keeps attacks clear.
+    # A short pre-delay keeps attacks clear.
     room *= np.clip((time - 0.015) / 0.02, 0, 1)
     response = np.fft.rfft(room, sound.size)
     response /= np.sqrt(np.mean(np.abs(response[: response.size // 4]) ** 2))

@@ -23,7 +23,7 @@ def _read(table: Table) -> Layer:
 
 
 def render_note(instrument: Instrument, key: int, held: float) -> Samples:
-    """One note, by MIDI number."""
+    """Renders one note. `key` is a MIDI note number, and `held` is in seconds."""
     hz = 440 * 2 ** ((key - 69) / 12)
     sounds = [render_layer(layer, f"{key}/{n}", hz=hz, held=held) for n, layer in enumerate(instrument)]
     mix = np.zeros(max(sound.size for sound in sounds))

@@ -39,7 +39,7 @@ class Layer:
 
 
 def read_layer(table: Table, *, in_instrument: bool) -> Layer:
-    """In an instrument the note supplies the pitch and the length, so there they are optional."""
+    """Reads a layer. In an instrument, pitch and length are optional because the note supplies them."""
     layer = Layer(
         wave=table.choice("wave", WAVES),
         pitch=table.numbers("pitch", 1, MAX_HZ),
@@ -74,7 +74,7 @@ def read_layer(table: Table, *, in_instrument: bool) -> Layer:
 
 
 def render_layer(layer: Layer, seed: str, *, hz: float = 440, held: float = 0, shift: float = 0) -> Samples:
-    """Play `layer` for a note of `hz` that is `held` for some seconds, `shift` semitones up."""
+    """Renders `layer` for a note of `hz` that is `held` for some seconds, transposed by `shift` semitones."""
     held = layer.length or held or layer.attack + (layer.decay or 0)
     time = sample_times(sample_count(held + layer.release))
     pitch = glide(layer.pitch or (hz,), time.size) * glide(layer.ratio, time.size) * 2 ** (shift / 12)
@@ -83,7 +83,7 @@ def render_layer(layer: Layer, seed: str, *, hz: float = 440, held: float = 0, s
         sound = np.tanh(layer.drive * _normalised(sound))
     for kind, cutoff in layer.cutoffs:
         sound = filters.sweep(sound, kind, glide(cutoff, time.size), layer.q)
-    # Normalising last makes `gain` mean the same whatever the source and the filters took away.
+    # Normalising last makes `gain` independent of the source's level and the filters' attenuation.
     return _normalised(sound * _envelope(layer, time, held)) * amplitude(layer.gain)
 
 
@@ -98,7 +98,7 @@ def _source(layer: Layer, pitch: Samples, seed: str) -> Samples:
 
     sound = play(0)
     if layer.detune:
-        # The side voices are late, weaker and unevenly tuned, so that the three never cancel outright.
+        # The chorus voices are delayed, quieter and unevenly detuned, so the three never fully cancel.
         for voice, cents in enumerate((layer.detune, -0.7 * layer.detune), 1):
             delay = min(sample_count(CHORUS_SECONDS * voice), sound.size)
             sound[delay:] += 0.4 * play(cents)[: sound.size - delay]
@@ -107,7 +107,7 @@ def _source(layer: Layer, pitch: Samples, seed: str) -> Samples:
 
 def _vibrato(layer: Layer, time: Samples) -> Samples:
     rate, semitones = layer.vibrato
-    # It grows over two cycles, as a player's does, so that short notes stay plain.
+    # The vibrato fades in over two cycles, like a musician's, so short notes have little.
     depth = semitones * np.minimum(time * rate / 2, 1)
     return np.exp2(depth * np.sin(2 * np.pi * rate * time) / 12)
 

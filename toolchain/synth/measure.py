@@ -5,7 +5,7 @@ import numpy as np
 from .samples import RATE, Samples, decibels, sample_count
 
 SPEAKER_HZ = (300, 6000)
-# About the time over which the ear sums a short sound.
+# Roughly the ear's integration time for short sounds.
 LOUDNESS_WINDOW_SECONDS = 0.1
 PREDICTOR_ORDER = 12
 CLICK_RATIO = 2.0
@@ -16,27 +16,27 @@ def peak(sound: Samples) -> float:
 
 
 def loudness(sound: Samples, *, loops: bool) -> float:
-    """The RMS of all of a loop, or of an effect's loudest moment."""
+    """Returns the RMS level of a whole loop, or of an effect's loudest window."""
     return decibels(float(np.sqrt(np.mean(sound**2) if loops else _windowed_power(sound).max())))
 
 
 def playing_level(sound: Samples) -> float:
-    """The RMS of a track while it plays, so that rests and tails do not make it count as quiet."""
+    """Returns a track's RMS level while it plays, ignoring rests and tails."""
     power = _windowed_power(sound)
     return decibels(float(np.sqrt(power[power >= power.max() / 30].mean())))
 
 
 def speaker_share(sound: Samples) -> float:
-    """The share of the energy that the speaker can play."""
+    """Returns the share of the energy that lies in the speaker's frequency range."""
     power = np.abs(np.fft.rfft(sound)) ** 2
     hz = np.fft.rfftfreq(sound.size, 1 / RATE)
     return float(power[(hz >= SPEAKER_HZ[0]) & (hz <= SPEAKER_HZ[1])].sum() / max(power.sum(), 1e-18))
 
 
 def clicks_at_loop(sound: Samples) -> bool:
-    """Whether the samples at the loop point are much harder to predict than any near them.
+    """Returns whether the loop point clicks: its linear prediction error far exceeds that of nearby samples.
 
-    The size of the step alone would not do: bright music takes large steps everywhere.
+    The size of the step alone is no test, because bright music has large steps everywhere.
     """
     radius = min(sample_count(0.02), sound.size)
     if radius <= 4 * PREDICTOR_ORDER:

@@ -1,4 +1,4 @@
-"""Turns a recipe into finished samples: mix, reverb, the speaker's band, loudness and a limiter."""
+"""Renders a recipe to samples: mixing, reverb, band limiting, loudness normalisation and a limiter."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from .score import render_track
 from .table import RecipeError
 
 CEILING_DB = -3.1
-# The speaker cannot play what lies lower, so that would only use up headroom and rattle it.
+# The speaker cannot play lower frequencies, which would only waste headroom and rattle it.
 LOW_HZ = 220.0
 HIGH_HZ = 6500.0
 LIMITER_SECONDS = 0.004
@@ -19,7 +19,7 @@ SILENCE_DB = -42.0
 
 
 def render(recipe: Recipe) -> Samples:
-    """Every stage is circular. Music therefore loops by construction, and effects get spare room."""
+    """Renders a recipe. Every stage wraps around, so music loops seamlessly; effects are padded instead."""
     events = [
         (
             sample_count(s.at),
@@ -42,7 +42,7 @@ def render(recipe: Recipe) -> Samples:
         raise RecipeError(f"{recipe.path}: renders to silence")
     if not recipe.loops:
         mix = _trim(mix, recipe.length)
-    # Limiting takes some loudness away; a few rounds win it back.
+    # Limiting reduces loudness, so normalise and limit a few times to converge on the target.
     for _ in range(3):
         mix = _limit(mix * amplitude(recipe.loudness - loudness(mix, loops=recipe.loops)))
     return mix
@@ -58,7 +58,7 @@ def _size(recipe: Recipe, events_end: int) -> int:
 
 
 def _trim(sound: Samples, length: float | None) -> Samples:
-    """End an effect where it has died away, or at `length`, and fade it so that the end cannot click."""
+    """Cuts an effect where it becomes inaudible, or at `length`, and fades it out to avoid a click."""
     audible = np.flatnonzero(np.abs(sound) > amplitude(peak(sound) + SILENCE_DB))
     sound = sound[: sample_count(length) if length else audible[-1] + sample_count(0.005)].copy()
     fade = max(sound.size // 8, 2)
@@ -67,7 +67,7 @@ def _trim(sound: Samples, length: float | None) -> Samples:
 
 
 def _limit(sound: Samples) -> Samples:
-    """Duck round each peak. A mean of minima over one reach never exceeds the gain that a peak needs."""
+    """Limits peaks. The gain is a moving mean of moving minima, so it never exceeds what a peak allows."""
     needed = amplitude(CEILING_DB) / np.maximum(np.abs(sound), amplitude(CEILING_DB))
     if needed.min() == 1:
         return sound

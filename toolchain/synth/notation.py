@@ -1,4 +1,4 @@
-"""The text in which a part is written: `A4:2 D5:3 E5 F5:2 | 1 2+3 r x!`."""
+"""Parses the notation of a score's parts: `A4:2 D5:3 E5 F5:2 | 1 2+3 r x!`."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ NOTE = re.compile(r"([A-G])([#b]?)([1-7])")
 
 
 class NotationError(Exception):
-    """A mistake in a part. The score adds the file and the section."""
+    """An error in a part. The score's reader adds the file and the section to the message."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Note:
 
 
 def read_key(name: str) -> int:
-    """The MIDI number of a note such as `F#4`."""
+    """Returns the MIDI number of a note such as `F#4`."""
     match = NOTE.fullmatch(name)
     if not match:
         raise NotationError(f"'{name}' is not a note such as C4, F#5 or Bb3")
@@ -35,7 +35,7 @@ def read_key(name: str) -> int:
 
 
 def read_part(text: str, bar_steps: int, harmony: Sequence[Sequence[Chord]]) -> list[Note]:
-    """Repeat the bars of `text` over `harmony`, which holds the chords of each bar of the section."""
+    """Parses a part, repeating its bars over `harmony`, which holds the chords of each bar of the section."""
     bars = text.split("|")
     if len(harmony) % len(bars):
         raise NotationError(f"{len(bars)} bars do not divide the section's {len(harmony)}")

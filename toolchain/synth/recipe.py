@@ -1,4 +1,4 @@
-"""A recipe file: layers placed in time, a score, or both, and how loud the result should be."""
+"""Reads a recipe file: timed layers, a score, or both, and a target loudness."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from .table import Table
 
 @dataclass(frozen=True)
 class LayerEvent:
-    """One playing of a layer."""
+    """One playback of a layer: its start in seconds, shift in semitones and gain in dB."""
 
     layer: Layer
     at: float

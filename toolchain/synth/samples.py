@@ -16,7 +16,7 @@ def sample_count(seconds: float) -> int:
 
 
 def sample_times(size: int) -> Samples:
-    """The time of each sample, in seconds."""
+    """Returns the time of each sample, in seconds."""
     return np.arange(size, dtype=np.float64) / RATE
 
 
@@ -29,23 +29,23 @@ def decibels(level: float) -> float:
 
 
 def decay_curve(time: Samples, decay: float) -> Samples:
-    """A level that drops by 40 dB, to about nothing, in `decay` seconds."""
+    """Returns an exponential envelope that drops by 40 dB in `decay` seconds."""
     return np.exp(-math.log(100) * time / decay)
 
 
 def glide(points: Sequence[float], size: int) -> Samples:
-    """Evenly spaced frequencies joined geometrically, which the ear takes for straight lines."""
+    """Interpolates evenly spaced frequencies geometrically, so that the pitch changes linearly."""
     return np.exp(np.interp(np.linspace(0, len(points) - 1, size), np.arange(len(points)), np.log(points)))
 
 
 def noise(seed: str, size: int) -> Samples:
-    """Uniform noise in -1..1, from raw PCG64 bits: numpy keeps only those stable between versions."""
+    """Returns uniform noise in -1..1. It uses raw PCG64 bits, since only those are stable across numpy."""
     bits = np.random.PCG64(zlib.crc32(seed.encode())).random_raw(size)
     return np.asarray(bits, dtype=np.float64) / 2.0**63 - 1
 
 
 def add_at(mix: Samples, start: int, sound: Samples) -> None:
-    """Add `sound` to `mix`. What runs past the end comes round to the start, as a loop needs."""
+    """Adds `sound` to `mix` at `start`, wrapping around at the end as a loop requires."""
     while sound.size:
         start %= mix.size
         space = min(mix.size - start, sound.size)

@@ -1,4 +1,4 @@
-"""A score: tracks that play the parts of sections, in the order of a form."""
+"""Reads and renders scores: tracks play the parts of each section, in the order that `form` gives."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from .notation import Chord, NotationError, Note, read_key, read_part
 from .samples import Samples, add_at, amplitude, noise, sample_count
 from .table import Table, suggest
 
-# Tracks are levelled to this, which leaves them comparable with layers, whose peaks are 1.
+# Tracks are normalised to this level, which makes them comparable with layers, whose peaks are 1.
 TRACK_DB = -12.0
 VELOCITY_JITTER = 0.08
 
@@ -95,7 +95,7 @@ def _read_track(name: str, table: Table, instruments: Mapping[str, Instrument]) 
 def _place_section(
     section: Table, start: int, bar_steps: int, chords: Mapping[str, Chord], tracks: tuple[Track, ...]
 ) -> int:
-    """Give the section's notes to the tracks, and return its length in steps."""
+    """Adds the section's notes to the tracks, and returns its length in steps."""
     bars = [bar.split() for bar in section.text("chords").split("|")]
     for number, bar in enumerate(bars, 1):
         if not bar:
@@ -118,7 +118,7 @@ def _place_section(
 def render_track(track: Track, step_seconds: float, size: int) -> Samples:
     mix = np.zeros(size)
     rendered: dict[tuple[int, int], Samples] = {}
-    # Identical strokes sound like a machine.
+    # Vary each note's velocity slightly, because identical notes sound mechanical.
     jitters = 1 + VELOCITY_JITTER * noise(track.name, len(track.notes))
     for note, jitter in zip(track.notes, jitters, strict=True):
         if (note.key, note.steps) not in rendered:
@@ -129,5 +129,5 @@ def render_track(track: Track, step_seconds: float, size: int) -> Samples:
             sample_count(note.step * step_seconds),
             rendered[note.key, note.steps] * note.velocity * jitter,
         )
-    # Levelling by measurement keeps the balance of a score when an instrument is changed.
+    # Normalising to the measured level keeps a score balanced when an instrument changes.
     return mix * amplitude(TRACK_DB + track.gain - playing_level(mix))

@@ -1,4 +1,4 @@
-"""Typed access to TOML, where every mistake becomes one line that names its place and cause."""
+"""Typed access to TOML tables. Every error is one line that gives its location and cause."""
 
 import difflib
 import tomllib
@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 class RecipeError(Exception):
-    """A mistake in a recipe, worded for its author."""
+    """An error in a recipe, with a message for its author."""
 
 
 def suggest(word: str, known: Collection[str]) -> str:
@@ -16,7 +16,7 @@ def suggest(word: str, known: Collection[str]) -> str:
 
 
 class Table:
-    """A TOML table that remembers which keys were asked for, so that a misspelt one is caught."""
+    """A TOML table that records which keys were requested, so that `finish` can reject unknown ones."""
 
     def __init__(self, values: Mapping[str, object], location: str) -> None:
         self.location = location
@@ -74,13 +74,13 @@ class Table:
         return int(value)
 
     def numbers(self, key: str, low: float, high: float) -> tuple[float, ...]:
-        """One number or a list of them; empty when the key is absent."""
+        """Reads one number or a list of them. Returns an empty tuple if the key is absent."""
         if not self.has(key):
             return ()
         return tuple(self._number(key, item, low, high) for item in self._list(key))
 
     def pair(self, key: str, first: float, second: float) -> tuple[float, float]:
-        """Two numbers from zero up to the given limits; zeros when the key is absent."""
+        """Reads two numbers, each from zero to its given limit. Returns zeros if the key is absent."""
         if not self.has(key):
             return 0, 0
         items = self._list(key)

@@ -1,4 +1,4 @@
-"""Runs the command on small recipes in a temporary folder."""
+"""Tests the synthesiser's command line on small recipes in a temporary folder."""
 
 import contextlib
 import io

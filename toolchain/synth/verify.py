@@ -1,4 +1,4 @@
-"""What can be wrong with a committed WAV file."""
+"""Checks a committed WAV file: its format, its match with the recipe, clipping and loop clicks."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The one WAV layout that the game reads: a 44-byte header, then 16-bit mono PCM."""
+"""Encodes and decodes the only WAV layout that the game reads: a 44-byte header, then 16-bit mono PCM."""
 
 import struct
 
@@ -20,7 +20,7 @@ def encode(sound: Samples) -> bytes:
 
 
 def decode(file: bytes) -> Samples | None:
-    """The samples, or None when the file is empty or laid out in any other way."""
+    """Returns the samples, or None if the file is empty or has any other layout."""
     data = file[HEADER.size :]
     if not data or len(data) % 2 or file[: HEADER.size] != _header(len(data)):
         return None

@@ -1,4 +1,4 @@
-"""The raw sources. Pitched ones are sums of sines, which keeps them free of aliasing at this low rate."""
+"""Oscillators and noise sources. Pitched ones are sums of sines, which avoids aliasing at this low rate."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ OVERSAMPLING = 4
 
 @dataclass(frozen=True)
 class Tone:
-    """What a source is asked to play."""
+    """The parameters passed to an oscillator or noise source."""
 
     hz: Samples
     seed: str
@@ -32,7 +32,7 @@ def _sum(tone: Tone, partials: Iterable[tuple[float, float]], damping: float) ->
     phase, time = _phase(tone.hz), sample_times(tone.hz.size)
     total = np.zeros(phase.size)
     for ratio, level in partials:
-        # Fading a partial near the top, rather than dropping it, lets a glide cross there silently.
+        # Fade out a partial as it nears MAX_HZ. Dropping it abruptly would click during a glide.
         weight = level * np.clip((MAX_HZ - ratio * tone.hz) / 1000, 0, 1)
         if damping:
             weight *= np.exp(-damping * max(ratio - 1, 0) * time)
@@ -71,7 +71,7 @@ def _partials(tone: Tone) -> Samples:
 
 
 def _fm(tone: Tone) -> Samples:
-    """Two-operator FM. Its sidebands have no upper end, so it is made oversampled and cut down."""
+    """Two-operator FM. Its sidebands are unbounded, so it is oversampled and then downsampled."""
     ratio, index = tone.fm
     phase = _phase(np.repeat(tone.hz, OVERSAMPLING)) / OVERSAMPLING
     depth = index * np.exp(-tone.damping * sample_times(phase.size) / OVERSAMPLING)
@@ -84,7 +84,7 @@ def _noise(tone: Tone) -> Samples:
 
 
 def _crackle(tone: Tone) -> Samples:
-    """Random snaps, `hz` of them a second on average, a few of them much louder than the rest."""
+    """Random clicks, `hz` per second on average, a few of them much louder than the rest."""
     size = tone.hz.size
     snaps = np.abs(noise(tone.seed, size)) < tone.hz / RATE
     snaps[0] = True
