@@ -14,20 +14,20 @@ const ASSETS: &str = "../assets";
 
 fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    fs::write(out.join("sprites.rs"), sprites()?)?;
+    fs::write(out.join("sprites.rs"), pack_sprites()?)?;
     for folder in ["sounds", "music"] {
-        fs::write(out.join(format!("{folder}.rs")), clips(folder, &out)?)?;
+        fs::write(out.join(format!("{folder}.rs")), pack_clips(folder, &out)?)?;
     }
     Ok(())
 }
 
 /// Returns the name and path of each file with this extension in an asset folder, sorted by name.
-fn files(folder: &str, kind: &str) -> Result<Vec<(String, PathBuf)>> {
+fn list_assets(folder: &str, extension: &str) -> Result<Vec<(String, PathBuf)>> {
     println!("cargo::rerun-if-changed={ASSETS}/{folder}");
     let mut files = Vec::new();
     for entry in fs::read_dir(Path::new(ASSETS).join(folder))? {
         let path = entry?.path();
-        let name = path.file_name().and_then(|name| name.to_str()?.strip_suffix(kind)).map(str::to_owned);
+        let name = path.file_name().and_then(|name| name.to_str()?.strip_suffix(extension)).map(str::to_owned);
         files.extend(name.filter(|name| !name.starts_with('.')).map(|name| (name, path)));
     }
     files.sort();
@@ -35,12 +35,12 @@ fn files(folder: &str, kind: &str) -> Result<Vec<(String, PathBuf)>> {
 }
 
 /// Returns Rust source for a slice of `atlas::Packed`, one for each sprite.
-fn sprites() -> Result<String> {
+fn pack_sprites() -> Result<String> {
     println!("cargo::rerun-if-changed={ASSETS}/palette.txt");
     let palette =
         sheet::Palette::parse(&fs::read_to_string(format!("{ASSETS}/palette.txt"))?).context("palette.txt")?;
     let mut code = String::new();
-    for (name, path) in files("sprites", ".txt")? {
+    for (name, path) in list_assets("sprites", ".txt")? {
         let file = format!("{name}.txt");
         for sheet::Entry { line, header, drawing, .. } in sheet::entries(&file, &fs::read_to_string(path)?, &palette)? {
             let sheet::Drawing { size, frames } = drawing.unwrap_or_default();
@@ -56,17 +56,17 @@ fn sprites() -> Result<String> {
 }
 
 /// Returns Rust source for a slice of clip names and samples. The samples are µ-law encoded, which halves their size.
-fn clips(folder: &str, out: &Path) -> Result<String> {
+fn pack_clips(folder: &str, out: &Path) -> Result<String> {
     let mut code = String::new();
-    for (name, path) in files(folder, ".wav")? {
+    for (name, path) in list_assets(folder, ".wav")? {
         let packed = out.join(format!("{folder}-{name}.ulaw"));
-        fs::write(&packed, compand(&path).with_context(|| path.display().to_string())?)?;
+        fs::write(&packed, encode_wav_as_ulaw(&path).with_context(|| path.display().to_string())?)?;
         writeln!(code, "({name:?}, include_bytes!({packed:?})),")?;
     }
     Ok(format!("&[{code}]"))
 }
 
-fn compand(wav: &Path) -> Result<Vec<u8>> {
+fn encode_wav_as_ulaw(wav: &Path) -> Result<Vec<u8>> {
     let reader = hound::WavReader::open(wav)?;
     let hound::WavSpec { channels, sample_rate, bits_per_sample, .. } = reader.spec();
     ensure!((channels, bits_per_sample, sample_rate) == (1, 16, 22_050), "it must be 16-bit mono PCM at 22,050 Hz");

@@ -8,32 +8,38 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use blackthorn::art::Atlas;
-use blackthorn::bench::{FRAMES, Take, WORST};
-use blackthorn::platform::{self, Display, Wishes};
+use blackthorn::bench::{BenchRun, FRAMES, WORST};
+use blackthorn::platform::{self, DisplayBackend, PlatformOptions};
 use blackthorn::render::Renderer;
-use blackthorn::scene::{HEIGHT, Layer, Look, Scene, Style, WIDTH, World};
+use blackthorn::scene::{DrawList, HEIGHT, Layer, Primitive, SpriteStyle, WIDTH, WorldDrawList};
 
 use self::blitter::Blitter;
 
 fn main() -> Result<()> {
-    let wishes = Wishes { display: Display::Headless, rotated: None, input: None, data_folder: None, unattended: true };
-    let (atlas, mut platform) = (Rc::new(Atlas::embedded()?), platform::open(&wishes)?);
-    let mut take = Take::warm(&WORST, &atlas, platform.as_mut())?;
+    let options = PlatformOptions {
+        display: DisplayBackend::Headless,
+        rotated: None,
+        input: None,
+        data_folder: None,
+        unattended: true,
+    };
+    let (atlas, mut platform) = (Rc::new(Atlas::embedded()?), platform::open(&options)?);
+    let mut run = BenchRun::warmed_up(&WORST, &atlas, platform.as_mut())?;
     let (mut renderer, mut blitter) = (Renderer::new(atlas.clone()), Blitter::new(atlas)?);
-    let (mut scene, mut screen) = (Scene::default(), Vec::with_capacity((WIDTH * HEIGHT) as usize));
+    let (mut scene, mut screen) = (DrawList::default(), Vec::with_capacity((WIDTH * HEIGHT) as usize));
     let mut times = [const { Vec::new() }; 4];
     for frame in 0..FRAMES {
-        take.prepare()?;
-        take.play(platform.as_mut())?;
-        keep_tiles_and_sprites(&take.app.scene().world, &mut scene.world);
+        run.prepare_frame()?;
+        run.run_frame(platform.as_mut())?;
+        keep_tiles_and_sprites(&run.app.draw_list().world, &mut scene.world);
         blitter.prepare(&scene.world)?;
         screen.clear();
 
-        let picture = timed(&mut times[0], || renderer.render(&scene));
-        timed(&mut times[1], || picture.lines(false, |line| screen.extend_from_slice(line)));
+        let frame_buffer = timed(&mut times[0], || renderer.render(&scene));
+        timed(&mut times[1], || frame_buffer.for_each_line(false, |line| screen.extend_from_slice(line)));
         timed(&mut times[2], || blitter.draw())?;
         timed(&mut times[3], || blitter.double())?;
-        ensure!(blitter.shows(&screen), "the two pictures of frame {frame} differ");
+        ensure!(blitter.matches(&screen), "the two pictures of frame {frame} differ");
     }
     let [draw, double, sdl_draw, sdl_double] = times.map(|mut times| {
         times.sort_unstable();
@@ -51,17 +57,17 @@ fn timed<T>(times: &mut Vec<u128>, work: impl FnOnce() -> T) -> T {
 }
 
 /// Copies only what a blitter can draw: no lights, shadows, flashes or particles.
-fn keep_tiles_and_sprites(whole: &World, kept: &mut World) {
+fn keep_tiles_and_sprites(whole: &WorldDrawList, kept: &mut WorldDrawList) {
     kept.clear();
     kept.camera = whole.camera;
     for layer in Layer::ALL {
-        for stamp in whole.layer(layer) {
-            let look = match stamp.look {
-                Look::Tile(frame) | Look::Wall(frame) => Look::Tile(frame),
-                Look::Sprite(frame, style) => Look::Sprite(frame, Style { flash: None, ..style }),
+        for command in whole.layer(layer) {
+            let primitive = match command.primitive {
+                Primitive::Tile(frame) | Primitive::Wall(frame) => Primitive::Tile(frame),
+                Primitive::Sprite(frame, style) => Primitive::Sprite(frame, SpriteStyle { flash: None, ..style }),
                 _ => continue,
             };
-            kept.raise(layer, (stamp.x, stamp.y), stamp.lift, look);
+            kept.push_lifted(layer, (command.x, command.y), command.lift, primitive);
         }
     }
 }

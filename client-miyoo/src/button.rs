@@ -116,7 +116,7 @@ impl FromStr for Buttons {
 
 /// One input event. A screen receives them one at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Event {
+pub enum InputEvent {
     Press(Button),
     /// Auto-repeat of a held button.
     Repeat(Button),
@@ -126,26 +126,26 @@ pub enum Event {
 
 /// The player's input during one frame.
 #[derive(Clone, Debug, Default)]
-pub struct Thumbs {
+pub struct RawInput {
     /// The buttons that are down at the end of the frame. Newly held buttons without an event count as pressed
     /// together.
     pub held: Buttons,
     /// The frame's events, in order. A press is included even if it was released within the frame.
-    pub events: Vec<Event>,
+    pub events: Vec<InputEvent>,
 }
 
-impl Thumbs {
-    pub const ERASE: char = '\u{8}';
+impl RawInput {
+    pub const BACKSPACE: char = '\u{8}';
 
     pub fn set(&mut self, button: Button, down: bool) {
         self.held = self.held.with(button, down);
         if down {
-            self.events.push(Event::Press(button));
+            self.events.push(InputEvent::Press(button));
         }
     }
 
     pub fn type_text(&mut self, text: &str) {
-        self.events.extend(text.chars().map(Event::Text));
+        self.events.extend(text.chars().map(InputEvent::Text));
     }
 
     pub fn next_frame(&mut self) {

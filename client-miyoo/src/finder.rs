@@ -7,42 +7,42 @@ use std::time::{Duration, Instant};
 
 use protocol::Beacon;
 
-const LISTEN_FOR: Duration = Duration::from_millis(1500);
+const SEARCH_DURATION: Duration = Duration::from_millis(1500);
 /// Wi-Fi does not resend a broadcast that is lost, so the query is repeated.
 const QUERY_INTERVAL: Duration = Duration::from_millis(250);
-const MOST_FOUND: usize = 32;
+const MAX_SERVERS: usize = 32;
 
 /// Yields each server's address and beacon, or the error that ended the search. It closes when the search is over.
-pub type Search = Receiver<io::Result<(SocketAddr, Beacon)>>;
+pub type DiscoveryReceiver = Receiver<io::Result<(SocketAddr, Beacon)>>;
 
 #[derive(Default)]
-pub struct Finder {
+pub struct ServerDiscovery {
     pub found: Vec<(SocketAddr, Beacon)>,
-    pub trouble: Option<io::ErrorKind>,
-    is_wanted: bool,
-    search: Option<Search>,
+    pub error: Option<io::ErrorKind>,
+    is_requested: bool,
+    search: Option<DiscoveryReceiver>,
 }
 
-impl Finder {
+impl ServerDiscovery {
     pub fn start(&mut self) {
-        *self = Self { is_wanted: true, ..Self::default() };
+        *self = Self { is_requested: true, ..Self::default() };
     }
 
     pub fn is_searching(&self) -> bool {
-        self.is_wanted || self.search.is_some()
+        self.is_requested || self.search.is_some()
     }
 
-    pub fn update(&mut self, begin: impl FnOnce() -> Search) {
-        if std::mem::take(&mut self.is_wanted) {
+    pub fn update(&mut self, begin: impl FnOnce() -> DiscoveryReceiver) {
+        if std::mem::take(&mut self.is_requested) {
             self.search = Some(begin());
         }
         while let Some(search) = &self.search {
             match search.try_recv() {
-                Ok(Ok(answer)) if self.found.len() < MOST_FOUND && self.found.iter().all(|it| it.0 != answer.0) => {
+                Ok(Ok(answer)) if self.found.len() < MAX_SERVERS && self.found.iter().all(|it| it.0 != answer.0) => {
                     self.found.push(answer);
                 }
                 Ok(Ok(_)) => {}
-                Ok(Err(error)) => self.trouble = Some(error.kind()),
+                Ok(Err(error)) => self.error = Some(error.kind()),
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Disconnected) => self.search = None,
             }
@@ -51,21 +51,21 @@ impl Finder {
 }
 
 /// Starts a search on a thread. It queries `lan`, or broadcasts if that IP address is unspecified.
-pub fn search_udp(lan: SocketAddr) -> Search {
+pub fn search_udp(lan: SocketAddr) -> DiscoveryReceiver {
     let (answers, search) = mpsc::channel();
-    std::thread::spawn(move || listen(lan, &answers).map_err(|error| answers.send(Err(error))));
+    std::thread::spawn(move || query_and_listen(lan, &answers).map_err(|error| answers.send(Err(error))));
     search
 }
 
 /// Returns this device's address as others on `lan` would enter it. Connecting a UDP socket sends nothing.
 pub fn own_address(lan: SocketAddr) -> io::Result<SocketAddr> {
-    let (socket, everyone) = open(lan)?;
-    socket.connect(everyone)?;
+    let (socket, query_address) = open_socket(lan)?;
+    socket.connect(query_address)?;
     Ok(SocketAddr::new(socket.local_addr()?.ip(), lan.port()))
 }
 
 /// Returns a UDP socket and the address to send queries to.
-fn open(lan: SocketAddr) -> io::Result<(UdpSocket, SocketAddr)> {
+fn open_socket(lan: SocketAddr) -> io::Result<(UdpSocket, SocketAddr)> {
     let socket = match lan.ip() {
         ip if ip.is_loopback() => UdpSocket::bind((ip, 0))?,
         ip if ip.is_ipv6() && !ip.is_unspecified() => UdpSocket::bind((Ipv6Addr::UNSPECIFIED, 0))?,
@@ -75,13 +75,13 @@ fn open(lan: SocketAddr) -> io::Result<(UdpSocket, SocketAddr)> {
     Ok((socket, if lan.ip().is_unspecified() { (Ipv4Addr::BROADCAST, lan.port()).into() } else { lan }))
 }
 
-fn listen(lan: SocketAddr, answers: &Sender<io::Result<(SocketAddr, Beacon)>>) -> io::Result<()> {
-    let ((socket, everyone), began, mut datagram) = (open(lan)?, Instant::now(), [0; 256]);
+fn query_and_listen(lan: SocketAddr, answers: &Sender<io::Result<(SocketAddr, Beacon)>>) -> io::Result<()> {
+    let ((socket, query_address), began, mut datagram) = (open_socket(lan)?, Instant::now(), [0; 256]);
     socket.set_read_timeout(Some(QUERY_INTERVAL / 5))?;
     let mut next_query = began;
-    while began.elapsed() < LISTEN_FOR {
+    while began.elapsed() < SEARCH_DURATION {
         if Instant::now() >= next_query {
-            socket.send_to(&Beacon::query(), everyone)?;
+            socket.send_to(&Beacon::query(), query_address)?;
             next_query = Instant::now() + QUERY_INTERVAL;
         }
         if let Ok((length, server)) = socket.recv_from(&mut datagram)

@@ -12,70 +12,76 @@ pub struct Action {
     key: &'static str,
     pub label: &'static str,
     /// The default binding, which screens also use to identify the action.
-    pub usual: Button,
+    pub default_button: Button,
 }
 
 pub const ACTIONS: [Action; 8] = [
-    Action { key: "attack", label: "Attack", usual: Button::A },
-    Action { key: "dodge", label: "Dodge, guard", usual: Button::B },
-    Action { key: "potion", label: "Potion, heal", usual: Button::X },
-    Action { key: "ability", label: "Ability, items", usual: Button::Y },
-    Action { key: "face", label: "Keep facing", usual: Button::L1 },
-    Action { key: "use", label: "Use", usual: Button::R1 },
-    Action { key: "map", label: "Map", usual: Button::L2 },
-    Action { key: "chat", label: "Pings and chat", usual: Button::R2 },
+    Action { key: "attack", label: "Attack", default_button: Button::A },
+    Action { key: "dodge", label: "Dodge, guard", default_button: Button::B },
+    Action { key: "potion", label: "Potion, heal", default_button: Button::X },
+    Action { key: "ability", label: "Ability, items", default_button: Button::Y },
+    Action { key: "face", label: "Keep facing", default_button: Button::L1 },
+    Action { key: "use", label: "Use", default_button: Button::R1 },
+    Action { key: "map", label: "Map", default_button: Button::L2 },
+    Action { key: "chat", label: "Pings and chat", default_button: Button::R2 },
 ];
 
 /// Maps each default button to the button bound in its place. No button is bound twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "BTreeMap<String, String>", into = "BTreeMap<String, String>")]
-pub struct Layout([Button; Button::ALL.len()]);
+pub struct Bindings([Button; Button::ALL.len()]);
 
-impl Default for Layout {
+impl Default for Bindings {
     fn default() -> Self {
         Self(Button::ALL)
     }
 }
 
-impl Layout {
-    pub fn of(&self, usual: Button) -> Button {
-        self.0[usual as usize]
+impl Bindings {
+    pub fn bound_button(&self, default_button: Button) -> Button {
+        self.0[default_button as usize]
     }
 
-    pub fn of_all(&self, usual: Buttons) -> Buttons {
-        Button::ALL.into_iter().fold(Buttons::NONE, |all, button| all.with(self.of(button), usual.has(button)))
+    pub fn bound_buttons(&self, default_button: Buttons) -> Buttons {
+        Button::ALL
+            .into_iter()
+            .fold(Buttons::NONE, |all, button| all.with(self.bound_button(button), default_button.has(button)))
     }
 
     /// Binds an action to `button`. The action that had `button` gets the button that this frees.
-    pub fn assign(&mut self, usual: Button, button: Button) {
+    pub fn rebind(&mut self, default_button: Button, button: Button) {
         if let Some(holder) = self.0.iter().position(|&it| it == button) {
-            self.0.swap(holder, usual as usize);
+            self.0.swap(holder, default_button as usize);
         }
     }
 }
 
-impl From<Layout> for BTreeMap<String, String> {
-    fn from(layout: Layout) -> Self {
-        ACTIONS.iter().map(|action| (action.key.into(), format!("{:?}", layout.of(action.usual)))).collect()
+impl From<Bindings> for BTreeMap<String, String> {
+    fn from(bindings: Bindings) -> Self {
+        ACTIONS
+            .iter()
+            .map(|action| (action.key.into(), format!("{:?}", bindings.bound_button(action.default_button))))
+            .collect()
     }
 }
 
-impl TryFrom<BTreeMap<String, String>> for Layout {
+impl TryFrom<BTreeMap<String, String>> for Bindings {
     type Error = String;
 
     fn try_from(table: BTreeMap<String, String>) -> Result<Self, String> {
-        let (mut layout, mut taken) = (Self::default(), Buttons::NONE);
+        let (mut bindings, mut taken) = (Self::default(), Buttons::NONE);
         for (action, name) in ACTIONS.iter().filter_map(|action| Some((action, table.get(action.key)?))) {
-            let button = ACTIONS.iter().map(|it| it.usual).find(|&button| name.parse() == Ok(Buttons::from(button)));
+            let button =
+                ACTIONS.iter().map(|it| it.default_button).find(|&button| name.parse() == Ok(Buttons::from(button)));
             let button = button
                 .ok_or_else(|| format!("{} cannot be on \"{name}\": use A, B, X, Y, L1, R1, L2 or R2", action.key))?;
             if taken.has(button) {
                 return Err(format!("{name} is given to two actions"));
             }
             taken = taken.with(button, true);
-            layout.assign(action.usual, button);
+            bindings.rebind(action.default_button, button);
         }
-        Ok(layout)
+        Ok(bindings)
     }
 }
 
@@ -84,11 +90,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_table_may_be_partial_and_its_mistakes_are_named() {
-        let read = |text: &str| toml::from_str::<Layout>(text).map_err(|error| error.message().to_owned());
-        let layout = read("attack = 'y'\ndodge = 'R1'\nwhistle = 'A'").unwrap();
-        assert_eq!([Button::A, Button::B, Button::Y].map(|it| layout.of(it)), [Button::Y, Button::R1, Button::A]);
-        assert_eq!(read(&toml::to_string(&layout).unwrap()), Ok(layout));
+    fn a_table_may_be_partial_and_its_errors_are_explained() {
+        let read = |text: &str| toml::from_str::<Bindings>(text).map_err(|error| error.message().to_owned());
+        let bindings = read("attack = 'y'\ndodge = 'R1'\nwhistle = 'A'").unwrap();
+        assert_eq!(
+            [Button::A, Button::B, Button::Y].map(|it| bindings.bound_button(it)),
+            [Button::Y, Button::R1, Button::A]
+        );
+        assert_eq!(read(&toml::to_string(&bindings).unwrap()), Ok(bindings));
         assert_eq!(read("attack = 'X'\nmap = 'X'"), Err("X is given to two actions".into()));
         assert!(read("use = 'Start'").unwrap_err().starts_with("use cannot be on \"Start\""));
     }

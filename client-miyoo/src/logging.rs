@@ -10,12 +10,12 @@ use tracing::Level;
 use tracing_subscriber::fmt::writer::{BoxMakeWriter, MakeWriterExt};
 
 /// A log larger than this is rotated at the next start, replacing the previous old log.
-const LONGEST: u64 = 256 * 1024;
+const MAX_LOG_BYTES: u64 = 256 * 1024;
 
 /// Starts logging. An unwritable folder gets no log file; [`crate::saves::Saves`] reports that to the player.
 pub fn start(folder: &Path) {
     let path = folder.join("blackthorn.log");
-    if fs::metadata(&path).is_ok_and(|log| log.len() > LONGEST) {
+    if fs::metadata(&path).is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
         // Sync the folder: on FAT32 the replaced file's entry must be gone before any write marks its space as free.
         let _ = fs::rename(&path, folder.join("blackthorn.old.log")).and_then(|()| File::open(folder)?.sync_all());
     }

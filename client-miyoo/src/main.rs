@@ -7,11 +7,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use blackthorn::app::App;
 use blackthorn::art::Atlas;
-use blackthorn::local::{self, Routes, flags};
-use blackthorn::network::{Address, Target};
+use blackthorn::local::{self, NativeNetwork, flags};
+use blackthorn::network::{Address, ServerTarget};
 use blackthorn::platform::signals::Signals;
-use blackthorn::platform::speaker::{Audio, Speaker};
-use blackthorn::platform::{self, Display, Wishes, onion};
+use blackthorn::platform::speaker::{AudioBackend, AudioThread};
+use blackthorn::platform::{self, DisplayBackend, PlatformOptions, onion};
 use blackthorn::saves::Saves;
 use blackthorn::script::Script;
 use blackthorn::{bench, logging, run};
@@ -20,7 +20,7 @@ use clap::Parser;
 /// Blackthorn: take your gear into the dungeon, get greedy, and get out.
 #[derive(Parser)]
 #[command(name = "blackthorn", version)]
-struct Options {
+struct Args {
     /// Skip the title and join this server
     #[arg(long, value_name = "HOST[:PORT]", conflicts_with_all = ["offline", "host"])]
     server: Option<Address>,
@@ -39,16 +39,16 @@ struct Options {
 
     /// The folder for the settings, the device's key, the log and the offline world
     /// [default: ~/.local/share/blackthorn, or Onion's saves folder]
-    #[arg(long, value_name = "DIR", value_parser = flags::path())]
+    #[arg(long, value_name = "DIR", value_parser = flags::path_parser())]
     data_dir: Option<PathBuf>,
 
     /// A folder of sprites, and of content for the offline world, that replace the built-in ones
     /// [default: the data folder's "custom", if there is one]
-    #[arg(long, value_name = "DIR", value_parser = flags::path())]
+    #[arg(long, value_name = "DIR", value_parser = flags::path_parser())]
     content: Option<PathBuf>,
 
     /// Write every sprite into this folder as a PNG, to edit and use with --content, and exit
-    #[arg(long, value_name = "DIR", exclusive = true, value_parser = flags::path())]
+    #[arg(long, value_name = "DIR", exclusive = true, value_parser = flags::path_parser())]
     export_art: Option<PathBuf>,
 
     /// Play the character with this name, creating it if needed
@@ -56,8 +56,8 @@ struct Options {
     name: Option<String>,
 
     /// The display to draw on
-    #[arg(long, value_enum, default_value_t = Display::Auto)]
-    display: Display,
+    #[arg(long, value_enum, default_value_t = DisplayBackend::Auto)]
+    display: DisplayBackend,
 
     /// Rotate the framebuffer's image by this many degrees [default: 180 on Onion, 0 elsewhere]
     #[arg(long, value_parser = ["0", "180"])]
@@ -68,8 +68,8 @@ struct Options {
     input: Option<PathBuf>,
 
     /// The audio output
-    #[arg(long, value_enum, default_value_t = Audio::Auto)]
-    audio: Audio,
+    #[arg(long, value_enum, default_value_t = AudioBackend::Auto)]
+    audio: AudioBackend,
 
     /// Read input from this script file, or from standard input for "-", and exit at its end
     #[arg(long, value_name = "FILE")]
@@ -95,58 +95,60 @@ fn main() -> ExitCode {
     }
 }
 
-fn start(options: Options) -> Result<()> {
-    if let Some(folder) = &options.export_art {
+fn start(args: Args) -> Result<()> {
+    if let Some(folder) = &args.export_art {
         println!("Wrote {} files to {}.", Atlas::embedded()?.export(folder)?, folder.display());
         return Ok(());
     }
-    let script = options.script.as_deref().map(Script::open).transpose()?;
-    let wishes = Wishes {
-        display: options.display,
-        rotated: options.rotate.map(|degrees| degrees == "180"),
-        input: options.input.as_deref(),
+    let script = args.script.as_deref().map(Script::open).transpose()?;
+    let platform_options = PlatformOptions {
+        display: args.display,
+        rotated: args.rotate.map(|degrees| degrees == "180"),
+        input: args.input.as_deref(),
         data_folder: None,
-        unattended: options.bench || script.is_some(),
+        unattended: args.bench || script.is_some(),
     };
-    if options.bench {
-        return bench::run(platform::open(&wishes)?.as_mut(), &mut std::io::stdout());
+    if args.bench {
+        return bench::run(platform::open(&platform_options)?.as_mut(), &mut std::io::stdout());
     }
-    let signals = Signals::watch()?;
-    let folder = options.data_dir.or_else(usual_folder).context("HOME is not set; name a folder with --data-dir")?;
+    let signals = Signals::register()?;
+    let folder =
+        args.data_dir.or_else(default_data_folder).context("HOME is not set; name a folder with --data-dir")?;
     let saves = Saves::open(&folder);
     logging::start(&folder);
-    let custom = options.content.or_else(|| Some(folder.join("custom")).filter(|custom| custom.exists()));
+    let custom = args.content.or_else(|| Some(folder.join("custom")).filter(|custom| custom.exists()));
     if let Some(custom) = &custom {
         ensure!(custom.is_dir(), "the content folder {} does not exist", custom.display());
     }
     // A fatal error is not visible on a handheld, so bad custom art falls back to the embedded art and a toast.
-    let (atlas, trouble) = match custom.as_deref().map(Atlas::customised) {
+    let (atlas, art_error) = match custom.as_deref().map(Atlas::with_overrides) {
         Some(Ok(atlas)) => (atlas, None),
-        Some(Err(error)) if wishes.unattended => return Err(error),
+        Some(Err(error)) if platform_options.unattended => return Err(error),
         failed => (Atlas::embedded()?, failed.and_then(Result::err)),
     };
-    let mut platform = platform::open(&Wishes { data_folder: Some(&folder), ..wishes })?;
-    let speaker = Speaker::start(options.audio, options.record_audio.as_deref())?;
-    let local = options.offline.then_some(Target::Offline).or(options.host.then_some(Target::Host));
-    let target = options.server.map(Target::Server).or(local);
-    let custom_files = custom.as_deref().map(|folder| local::custom::count(folder) + atlas.custom_files());
-    let routes = Box::new(Routes::new(&folder, custom, options.lan));
-    let mut app = App::new(atlas.into(), saves, routes, target, options.name);
+    let mut platform = platform::open(&PlatformOptions { data_folder: Some(&folder), ..platform_options })?;
+    let speaker = AudioThread::start(args.audio, args.record_audio.as_deref())?;
+    let local = args.offline.then_some(ServerTarget::Offline).or(args.host.then_some(ServerTarget::Host));
+    let target = args.server.map(ServerTarget::Server).or(local);
+    let custom_files =
+        custom.as_deref().map(|folder| local::custom::count_tables(folder) + atlas.override_file_count());
+    let network = Box::new(NativeNetwork::new(&folder, custom, args.lan));
+    let mut app = App::new(atlas.into(), saves, network, target, args.name);
     if let Some(count) = custom_files {
         let text = format!("Files in use from your content folder: {count}.");
         tracing::info!("{text}");
-        app.inform(&text);
+        app.show_message(&text);
     }
-    if let Some(trouble) = trouble {
-        tracing::error!("{trouble:#}");
-        app.complain(&format!("Your art was not used: {trouble:#}"));
+    if let Some(art_error) = art_error {
+        tracing::error!("{art_error:#}");
+        app.show_error(&format!("Your art was not used: {art_error:#}"));
     }
-    run::play(app, platform.as_mut(), &speaker, script, &signals)
+    run::run(app, platform.as_mut(), &speaker, script, &signals)
 }
 
-fn usual_folder() -> Option<PathBuf> {
-    if onion::is_here() {
-        return Some(onion::SAVES.into());
+fn default_data_folder() -> Option<PathBuf> {
+    if onion::is_running_on_onion() {
+        return Some(onion::SAVES_FOLDER.into());
     }
     let data = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     Some(data.or_else(|| Some(std::env::home_dir()?.join(".local/share")))?.join("blackthorn"))

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 /// The cap on a frame's elapsed time. A longer frame slows the game instead of skipping ahead, and time asleep does not
 /// count.
-const LONGEST_FRAME_MS: u32 = 100;
+const MAX_FRAME_MS: u32 = 100;
 /// The display refreshes per frame in battery saver mode. It bounds the wait on a display whose flips return at once.
 const MAX_REFRESHES: u32 = 2;
 
@@ -18,27 +18,27 @@ pub trait Timer {
     fn wait_for_refresh(&mut self) -> bool;
 }
 
-pub struct Pacer {
+pub struct FramePacer {
     /// The instant up to which elapsed time has been reported. It lags the clock by less than a millisecond.
     counted: Instant,
     due: Instant,
 }
 
-impl Pacer {
+impl FramePacer {
     pub fn new(now: Instant) -> Self {
         Self { counted: now, due: now }
     }
 
     /// Returns the whole milliseconds since the last call, up to `MAX_FRAME_MS`.
-    pub fn lap(&mut self, now: Instant) -> u32 {
+    pub fn take_elapsed_ms(&mut self, now: Instant) -> u32 {
         let elapsed_ms = (now - self.counted).as_millis() as u64;
         self.counted += Duration::from_millis(elapsed_ms);
-        elapsed_ms.min(LONGEST_FRAME_MS.into()) as u32
+        elapsed_ms.min(MAX_FRAME_MS.into()) as u32
     }
 
     /// Waits until the next frame is due, unless that is within `slack`. Late frames are not made up for.
     /// It waits for refreshes where it can, because the handheld's sleeps last a multiple of 10 ms.
-    pub fn rest(&mut self, frame: Duration, slack: Duration, timer: &mut impl Timer) {
+    pub fn wait_for_next_frame(&mut self, frame: Duration, slack: Duration, timer: &mut impl Timer) {
         self.due = (self.due + frame).max(timer.now());
         for _ in 0..MAX_REFRESHES {
             if self.due <= timer.now() + slack || !timer.wait_for_refresh() {
@@ -92,13 +92,13 @@ mod tests {
     /// Returns how many microseconds each frame is displayed for, when frames take 2 to 14 ms to draw.
     fn frame_times(rate: u32, flips_wait: bool) -> Vec<u64> {
         let mut device = Handheld { start: Instant::now(), now_us: 0, flips_wait };
-        let (mut pacer, mut chance) = (Pacer::new(device.now()), fastrand::Rng::with_seed(1));
+        let (mut pacer, mut rng) = (FramePacer::new(device.now()), fastrand::Rng::with_seed(1));
         let mut flips = Vec::new();
         for _ in 0..=FRAMES {
-            device.now_us += chance.u64(2000..14_000);
+            device.now_us += rng.u64(2000..14_000);
             device.wait_for_refresh();
             flips.push(device.now_us);
-            pacer.rest(Duration::from_secs(1) / rate, Duration::from_millis(8), &mut device);
+            pacer.wait_for_next_frame(Duration::from_secs(1) / rate, Duration::from_millis(8), &mut device);
         }
         flips.windows(2).map(|pair| pair[1] - pair[0]).collect()
     }

@@ -5,61 +5,65 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::app::App;
-use crate::button::Thumbs;
-use crate::pacer::{Pacer, Timer};
+use crate::button::RawInput;
+use crate::pacer::{FramePacer, Timer};
 use crate::platform::Platform;
 use crate::platform::onion::FlagFile;
 use crate::platform::signals::Signals;
-use crate::platform::speaker::Speaker;
+use crate::platform::speaker::AudioThread;
 use crate::render::Renderer;
 use crate::script::Script;
 
-const BATTERY_MS: u32 = 5000;
+const BATTERY_POLL_MS: u32 = 5000;
 
 /// Runs the game until the player quits, the script ends, or a signal stops it.
-pub fn play(
+pub fn run(
     mut app: App,
     platform: &mut dyn Platform,
-    speaker: &Speaker,
+    speaker: &AudioThread,
     mut script: Option<Script>,
     signals: &Signals,
 ) -> Result<()> {
     let mut renderer = Renderer::new(app.atlas());
     let (mut stay_awake, mut battery_display) = (FlagFile::stay_awake(), FlagFile::battery_display());
-    let (mut real, mut pacer, mut rumbles, mut battery_ms) =
-        (Thumbs::default(), Pacer::new(Instant::now()), false, 0u32);
-    while !app.has_quit() && !signals.should_stop() && platform.poll(&mut real, app.is_typing())? {
-        if signals.has_woken() {
+    let (mut device_input, mut pacer, mut is_rumbling, mut battery_ms) =
+        (RawInput::default(), FramePacer::new(Instant::now()), false, 0u32);
+    while !app.has_quit() && !signals.should_stop() && platform.poll(&mut device_input, app.is_typing())? {
+        if signals.take_resumed() {
             // Button releases, and the power button's own presses, may have been lost during sleep.
-            real = Thumbs::default();
-            app.wake();
+            device_input = RawInput::default();
+            app.on_wake();
         }
         if platform.is_minimised() {
             app.pause_offline();
         }
-        let (mut thumbs, elapsed_ms) = (real.clone(), pacer.lap(Instant::now()));
-        real.next_frame();
+        let (mut raw_input, elapsed_ms) = (device_input.clone(), pacer.take_elapsed_ms(Instant::now()));
+        device_input.next_frame();
         if let Some(script) = &mut script
-            && !script.steer(&app, &mut thumbs, elapsed_ms, &mut std::io::stdout())?
+            && !script.update(&app, &mut raw_input, elapsed_ms, &mut std::io::stdout())?
         {
             break;
         }
-        if speaker.has_just_failed() {
-            app.complain("No sound device works, so the game is silent.");
+        if speaker.take_failure() {
+            app.show_error("No sound device works, so the game is silent.");
         }
         battery_ms = battery_ms.checked_sub(elapsed_ms.max(1)).unwrap_or_else(|| {
             app.set_battery(platform.battery());
-            battery_display.hold();
-            BATTERY_MS
+            battery_display.ensure_set();
+            BATTERY_POLL_MS
         });
-        app.frame(&thumbs, elapsed_ms, platform.key_names());
-        app.sound_orders().for_each(|order| speaker.send(order));
-        if std::mem::replace(&mut rumbles, app.rumbles()) != rumbles {
-            platform.rumble(rumbles);
+        app.frame(&raw_input, elapsed_ms, platform.key_names());
+        app.drain_audio_commands().for_each(|command| speaker.send(command));
+        if std::mem::replace(&mut is_rumbling, app.is_rumbling()) != is_rumbling {
+            platform.set_rumble(is_rumbling);
         }
-        platform.show(&renderer.render(app.scene()))?;
+        platform.present_if_needed(&renderer.render(app.draw_list()))?;
         stay_awake.set(app.must_stay_awake());
-        pacer.rest(Duration::from_secs(1) / app.frames_a_second(), platform.slack(), &mut RealTime(platform));
+        pacer.wait_for_next_frame(
+            Duration::from_secs(1) / app.frames_per_second(),
+            platform.sleep_slack(),
+            &mut RealTime(platform),
+        );
     }
     Ok(())
 }
@@ -77,6 +81,6 @@ impl Timer for RealTime<'_> {
     }
 
     fn wait_for_refresh(&mut self) -> bool {
-        self.0.wait_for_refresh()
+        self.0.wait_for_vsync()
     }
 }

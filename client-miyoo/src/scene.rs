@@ -48,15 +48,15 @@ impl Rect {
         self.y + self.height
     }
 
-    pub const fn middle(self) -> i32 {
+    pub const fn centre_x(self) -> i32 {
         self.x + self.width / 2
     }
 
-    pub const fn meets(self, other: Self) -> bool {
+    pub const fn intersects(self, other: Self) -> bool {
         self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
     }
 
-    pub const fn holds(self, inner: Self) -> bool {
+    pub const fn contains(self, inner: Self) -> bool {
         self.x <= inner.x && inner.right() <= self.right() && self.y <= inner.y && inner.bottom() <= self.bottom()
     }
 
@@ -75,27 +75,27 @@ impl Rect {
 pub enum Layer {
     Ground,
     /// Flat objects: rugs, bones and exits.
-    Litter,
+    Floor,
     /// Shadows and telegraphs.
-    Markings,
+    Decals,
     /// Upright objects, depth-sorted from north to south.
     Standing,
     Air,
 }
 
 impl Layer {
-    pub const ALL: [Self; 5] = [Self::Ground, Self::Litter, Self::Markings, Self::Standing, Self::Air];
+    pub const ALL: [Self; 5] = [Self::Ground, Self::Floor, Self::Decals, Self::Standing, Self::Air];
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Style {
+pub struct SpriteStyle {
     pub mirrored: bool,
     pub upside_down: bool,
     /// Draws the silhouette alone, glowing in this colour.
     pub flash: Option<Colour>,
 }
 
-impl Style {
+impl SpriteStyle {
     /// Returns the frame's anchor after flipping, measured from its top left corner.
     #[inline]
     pub fn anchor_of(self, Frame { width, height, anchor: (x, y), .. }: &Frame) -> (i32, i32) {
@@ -104,9 +104,9 @@ impl Style {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Look {
+pub enum Primitive {
     /// A sprite, with its anchor at the command's position.
-    Sprite(FrameId, Style),
+    Sprite(FrameId, SpriteStyle),
     /// A tile, with its top left corner at the command's position.
     Tile(FrameId),
     /// A tile that telegraphs are not drawn on.
@@ -116,19 +116,19 @@ pub enum Look {
     /// A rectangle that darkens what is under it.
     Shade { width: i32, height: i32 },
     /// An attack telegraph, which fills as `progress` goes from 0 to 1.
-    Warning { shape: Shape, angle: Angle, progress: f32 },
+    Telegraph { shape: Shape, angle: Angle, progress: f32 },
     /// A glowing rectangle.
     Block { colour: Colour, width: i32, height: i32 },
 }
 
 /// A primitive to draw at a position in world pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stamp {
+pub struct SpriteCommand {
     pub x: i32,
     pub y: i32,
     /// How many pixels above its position the primitive is drawn. This does not affect depth sorting.
     pub lift: i32,
-    pub look: Look,
+    pub primitive: Primitive,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,28 +141,28 @@ pub struct Light {
 
 /// The world's part of a draw list: sprites by layer, lights and fog.
 #[derive(Debug, PartialEq)]
-pub struct World {
+pub struct WorldDrawList {
     /// The top left of the view, in world pixels.
     pub camera: (i32, i32),
     /// The ambient light. `None` disables lighting and fog.
     pub ambient: Option<[u8; 3]>,
-    layers: [Vec<Stamp>; Layer::ALL.len()],
+    layers: [Vec<SpriteCommand>; Layer::ALL.len()],
     pub lights: Vec<Light>,
     /// The fog at each tile corner in view, by rows: from 0 (hidden) to 255 (clear).
-    pub clarity: [[u8; VIEW_TILES.0 + 1]; VIEW_TILES.1 + 1],
+    pub fog: [[u8; VIEW_TILES.0 + 1]; VIEW_TILES.1 + 1],
     /// Whether the world is dimmed behind a menu.
     pub dimmed: bool,
 }
 
 /// Reserves capacity for the busiest frame, which costs no memory until it is used.
-impl Default for World {
+impl Default for WorldDrawList {
     fn default() -> Self {
         let (layers, lights) = (Layer::ALL.map(|_| Vec::with_capacity(2048)), Vec::with_capacity(256));
-        Self { camera: (0, 0), ambient: None, layers, lights, clarity: Default::default(), dimmed: false }
+        Self { camera: (0, 0), ambient: None, layers, lights, fog: Default::default(), dimmed: false }
     }
 }
 
-impl World {
+impl WorldDrawList {
     pub fn clear(&mut self) {
         self.layers.iter_mut().for_each(Vec::clear);
         self.lights.clear();
@@ -170,22 +170,22 @@ impl World {
     }
 
     #[inline]
-    pub fn stamp(&mut self, layer: Layer, at: (i32, i32), look: Look) {
-        self.raise(layer, at, 0, look);
+    pub fn push(&mut self, layer: Layer, at: (i32, i32), primitive: Primitive) {
+        self.push_lifted(layer, at, 0, primitive);
     }
 
     /// Adds a primitive that is drawn `lift` pixels above its position.
     #[inline]
-    pub fn raise(&mut self, layer: Layer, (x, y): (i32, i32), lift: i32, look: Look) {
-        self.layers[layer as usize].push(Stamp { x, y, lift, look });
+    pub fn push_lifted(&mut self, layer: Layer, (x, y): (i32, i32), lift: i32, primitive: Primitive) {
+        self.layers[layer as usize].push(SpriteCommand { x, y, lift, primitive });
     }
 
     /// Returns a layer's commands, in the order in which they were added.
-    pub fn layer(&self, layer: Layer) -> &[Stamp] {
+    pub fn layer(&self, layer: Layer) -> &[SpriteCommand] {
         &self.layers[layer as usize]
     }
 
-    pub fn stamps(&self) -> impl Iterator<Item = &Stamp> {
+    pub fn commands(&self) -> impl Iterator<Item = &SpriteCommand> {
         self.layers.iter().flatten()
     }
 
@@ -198,11 +198,11 @@ impl World {
 /// A UI element that fills a rectangle of the screen. Like the world, the UI is made of 2×2 pixels, so a `scale` is
 /// even, and an odd position or size is rounded.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub enum UiCommand {
     Fill(Colour),
     /// A fill at 75% opacity.
-    Veil(Colour),
-    Picture {
+    Overlay(Colour),
+    Image {
         frame: FrameId,
         scale: i32,
     },
@@ -222,64 +222,63 @@ pub enum Mark {
 }
 
 #[derive(Debug)]
-pub struct Scene {
-    pub world: World,
-    pub marks: Vec<(Rect, Mark)>,
+pub struct DrawList {
+    pub world: WorldDrawList,
+    pub ui_commands: Vec<(Rect, UiCommand)>,
     /// The whole screen's fade to black, from 0 (none) to 255 (black).
     pub fade: u8,
-    letters: String,
+    text_buffer: String,
     strings: Vec<Range<usize>>,
 }
 
-impl Default for Scene {
+impl Default for DrawList {
     fn default() -> Self {
-        let (marks, letters, strings) =
+        let (ui_commands, text_buffer, strings) =
             (Vec::with_capacity(4096), String::with_capacity(8192), Vec::with_capacity(256));
-        Self { world: World::default(), marks, fade: 0, letters, strings }
+        Self { world: WorldDrawList::default(), ui_commands, fade: 0, text_buffer, strings }
     }
 }
 
-impl Scene {
+impl DrawList {
     /// Clears the UI but keeps its buffers, so that a steady-state frame does not allocate.
-    pub fn clear_interface(&mut self) {
-        self.marks.clear();
-        self.letters.clear();
+    pub fn clear_ui(&mut self) {
+        self.ui_commands.clear();
+        self.text_buffer.clear();
         self.strings.clear();
     }
 
-    pub fn has_the_interface_of(&self, other: &Self) -> bool {
-        (self.fade, &self.letters, &self.marks) == (other.fade, &other.letters, &other.marks)
+    pub fn has_same_ui(&self, other: &Self) -> bool {
+        (self.fade, &self.text_buffer, &self.ui_commands) == (other.fade, &other.text_buffer, &other.ui_commands)
     }
 
     /// Copies everything that the renderer reads from another draw list, reusing this one's buffers.
-    pub fn copy_from(&mut self, Self { world: other, marks, fade, letters, .. }: &Self) {
+    pub fn copy_from(&mut self, Self { world: other, ui_commands, fade, text_buffer, .. }: &Self) {
         let world = &mut self.world;
         world.layers.iter_mut().zip(&other.layers).for_each(|(ours, theirs)| ours.clone_from(theirs));
         world.lights.clone_from(&other.lights);
-        (world.camera, world.ambient, world.clarity, world.dimmed) =
-            (other.camera, other.ambient, other.clarity, other.dimmed);
-        self.marks.clone_from(marks);
-        self.letters.clone_from(letters);
+        (world.camera, world.ambient, world.fog, world.dimmed) = (other.camera, other.ambient, other.fog, other.dimmed);
+        self.ui_commands.clone_from(ui_commands);
+        self.text_buffer.clone_from(text_buffer);
         self.fade = *fade;
     }
 
     /// Stores a string and returns its range, which [`UiCommand::Text`] refers to whole or line by line.
-    pub fn write(&mut self, text: impl Display) -> Range<usize> {
-        let start = self.letters.len();
+    pub fn push_text(&mut self, text: impl Display) -> Range<usize> {
+        let start = self.text_buffer.len();
         // Writing to a `String` cannot fail.
-        let _ = write!(self.letters, "{text}");
-        self.strings.push(start..self.letters.len());
-        start..self.letters.len()
+        let _ = write!(self.text_buffer, "{text}");
+        self.strings.push(start..self.text_buffer.len());
+        start..self.text_buffer.len()
     }
 
     /// Removes the last string and the last UI command, which must be the one that draws it.
-    pub fn unwrite(&mut self) {
-        self.marks.pop();
-        self.letters.truncate(self.strings.pop().map_or(0, |last| last.start));
+    pub fn pop_text(&mut self) {
+        self.ui_commands.pop();
+        self.text_buffer.truncate(self.strings.pop().map_or(0, |last| last.start));
     }
 
     pub fn text(&self, range: &Range<usize>) -> &str {
-        &self.letters[range.clone()]
+        &self.text_buffer[range.clone()]
     }
 
     /// Returns every string on the screen.

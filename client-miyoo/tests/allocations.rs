@@ -4,45 +4,52 @@ use std::collections::BTreeSet;
 
 use blackthorn::app::App;
 use blackthorn::art::Atlas;
-use blackthorn::bench::{FRAMES, SETS, Take};
-use blackthorn::platform::{self, Display, Wishes};
-use protocol::{Cue, FigureId, Loadout};
+use blackthorn::bench::{BenchRun, FRAMES, SCENES};
+use blackthorn::platform::{self, DisplayBackend, PlatformOptions};
+use protocol::{ArchetypeId, GameEvent, Loadout};
 
 /// The text-bearing data received from the server so far. New text must be stored, so a frame that receives some may
 /// allocate.
 #[derive(Default)]
-struct Words {
-    figures: BTreeSet<FigureId>,
+struct ReceivedText {
+    archetypes: BTreeSet<ArchetypeId>,
     loadout: Loadout,
 }
 
-impl Words {
+impl ReceivedText {
     /// Records what `app` has received, and returns whether it includes new text.
-    fn have_grown(&mut self, app: &App) -> bool {
-        let (replica, known) = (&app.session().replica, self.figures.len());
-        self.figures.extend(replica.things().iter().map(|thing| thing.figure));
+    fn update(&mut self, app: &App) -> bool {
+        let (replica, known) = (&app.session().replica, self.archetypes.len());
+        self.archetypes.extend(replica.things().iter().map(|thing| thing.archetype));
         let loadout = std::mem::replace(&mut self.loadout, replica.loadout().clone());
-        self.figures.len() > known
+        self.archetypes.len() > known
             || loadout != self.loadout
-            || replica.cues().iter().any(|cue| matches!(cue, Cue::Notice { .. }))
+            || replica.events().iter().any(|event| matches!(event, GameEvent::Notice { .. }))
     }
 }
 
 #[test]
 fn no_warm_frame_allocates() {
-    let wishes = Wishes { display: Display::Headless, rotated: None, input: None, data_folder: None, unattended: true };
-    let (atlas, mut platform) = (Atlas::embedded().unwrap().into(), platform::open(&wishes).unwrap());
-    for set in &SETS {
-        let (mut take, mut words) = (Take::warm(set, &atlas, platform.as_mut()).unwrap(), Words::default());
-        let mut spared = 0;
-        words.have_grown(&take.app);
+    let options = PlatformOptions {
+        display: DisplayBackend::Headless,
+        rotated: None,
+        input: None,
+        data_folder: None,
+        unattended: true,
+    };
+    let (atlas, mut platform) = (Atlas::embedded().unwrap().into(), platform::open(&options).unwrap());
+    for scene in &SCENES {
+        let (mut bench, mut text) =
+            (BenchRun::warmed_up(scene, &atlas, platform.as_mut()).unwrap(), ReceivedText::default());
+        let mut allocating_frames = 0;
+        text.update(&bench.app);
         for frame in 0..FRAMES {
-            take.prepare().unwrap();
-            let count = allocation_counter::measure(|| take.play(platform.as_mut()).unwrap()).count_total;
-            let brings_words = words.have_grown(&take.app);
-            assert!(count == 0 || brings_words, "frame {frame} of the scene {} allocates {count} times", set.name);
-            spared += u32::from(count > 0);
+            bench.prepare_frame().unwrap();
+            let count = allocation_counter::measure(|| bench.run_frame(platform.as_mut()).unwrap()).count_total;
+            let has_new_text = text.update(&bench.app);
+            assert!(count == 0 || has_new_text, "frame {frame} of the scene {} allocates {count} times", scene.name);
+            allocating_frames += u32::from(count > 0);
         }
-        assert!(spared <= FRAMES / 50, "the scene {} never gets warm", set.name);
+        assert!(allocating_frames <= FRAMES / 50, "the scene {} never gets warm", scene.name);
     }
 }

@@ -12,18 +12,18 @@ use rustix::process::{Pid, Signal, geteuid, kill_process};
 use serde_json::Value;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_blackthorn");
-const NOBODY: u32 = 65534;
+const NOBODY_UID: u32 = 65534;
 
 struct Outcome {
     code: i32,
     states: Vec<Value>,
-    errors: String,
+    stderr: String,
 }
 
 impl Outcome {
     /// Returns all the on-screen text in the last state that was printed.
     fn text(&self) -> String {
-        self.states.last().unwrap_or_else(|| panic!("no state: {}", self.errors))["text"].to_string()
+        self.states.last().unwrap_or_else(|| panic!("no state: {}", self.stderr))["text"].to_string()
     }
 }
 
@@ -48,7 +48,7 @@ fn start(mut command: Command, folder: &Path, arguments: &str, script: &str) -> 
 fn finish(child: Child) -> Outcome {
     let output = child.wait_with_output().unwrap();
     let states = output.stdout.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
-    Outcome { code: output.status.code().unwrap(), states, errors: String::from_utf8(output.stderr).unwrap() }
+    Outcome { code: output.status.code().unwrap(), states, stderr: String::from_utf8(output.stderr).unwrap() }
 }
 
 fn play(folder: &Path, arguments: &str, script: &str) -> Outcome {
@@ -56,11 +56,11 @@ fn play(folder: &Path, arguments: &str, script: &str) -> Outcome {
 }
 
 /// Connects to a fake server on loopback that sends `reply`, and returns the error screen's text.
-fn dial(reply: &'static [u8]) -> String {
-    dial_as("", reply)
+fn connection_error(reply: &'static [u8]) -> String {
+    connection_error_with_scheme("", reply)
 }
 
-fn dial_as(scheme: &str, reply: &'static [u8]) -> String {
+fn connection_error_with_scheme(scheme: &str, reply: &'static [u8]) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let arguments = format!("--server {scheme}{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
@@ -70,10 +70,10 @@ fn dial_as(scheme: &str, reply: &'static [u8]) -> String {
     play(tempfile::tempdir().unwrap().path(), &arguments, "until error; state").text()
 }
 
-fn files(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+fn list_assets(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let mut all: Vec<_> = entries
-        .flat_map(|path| if path.is_dir() { files(&path) } else { vec![(path.clone(), fs::read(path).unwrap())] })
+        .flat_map(|path| if path.is_dir() { list_assets(&path) } else { vec![(path.clone(), fs::read(path).unwrap())] })
         .collect();
     all.sort();
     all
@@ -87,7 +87,7 @@ fn with_no_server_it_says_so_and_offline_play_is_still_there() {
         play(folder.path(), &format!("--server {address}"), "until error; tap B; until title; tap A; until create");
     assert_eq!(outcome.code, 0);
     let message = format!("No server is running at {address}");
-    assert!(outcome.errors.contains(&message), "{}", outcome.errors);
+    assert!(outcome.stderr.contains(&message), "{}", outcome.stderr);
     assert!(fs::read_to_string(folder.path().join("blackthorn.log")).unwrap().contains(&message));
 }
 
@@ -96,9 +96,9 @@ fn a_wrong_address_is_refused_with_the_right_form() {
     let folder = tempfile::tempdir().unwrap();
     let outcome = play(folder.path(), "--server 127.0.1", "");
     assert!(
-        outcome.code != 0 && outcome.errors.lines().count() == 1 && outcome.errors.contains("four numbers"),
+        outcome.code != 0 && outcome.stderr.lines().count() == 1 && outcome.stderr.contains("four numbers"),
         "{}",
-        outcome.errors
+        outcome.stderr
     );
     let typed = play(
         folder.path(),
@@ -106,17 +106,20 @@ fn a_wrong_address_is_refused_with_the_right_form() {
         "until title; tap Up; tap Up; tap Up; tap A; type 127.0.0.1:port; tap Start; until address; state",
     );
     assert!(typed.text().contains("127.0.0.1:port") && typed.text().contains("from 1 to 65535"));
-    assert!(dial(b"HTTP/1.1 400 Bad Request\r\n\r\n").contains("is not a Blackthorn server"));
+    assert!(connection_error(b"HTTP/1.1 400 Bad Request\r\n\r\n").contains("is not a Blackthorn server"));
 }
 
 #[test]
-fn an_address_pasted_as_a_url_is_dialled() {
-    assert!(dial_as("tcp://", b"HTTP/1.1 400 Bad Request\r\n\r\n").contains("What answers at 127.0.0.1:"));
+fn an_address_pasted_as_a_url_is_accepted() {
+    assert!(
+        connection_error_with_scheme("tcp://", b"HTTP/1.1 400 Bad Request\r\n\r\n")
+            .contains("What answers at 127.0.0.1:")
+    );
 }
 
 #[test]
-fn a_wrong_version_is_named_beside_ours() {
-    let text = dial(b"\x08\x00BLKT\x07\x00\x09\x00");
+fn a_version_mismatch_names_both_versions() {
+    let text = connection_error(b"\x08\x00BLKT\x07\x00\x09\x00");
     assert!(text.contains("speaks version 7 to 9, and this game speaks version 2. Update this game."), "{text}");
 }
 
@@ -140,7 +143,7 @@ fn with_no_sound_device_it_says_so_and_plays_and_records_all_the_same() {
     command.env("ALSA_CONFIG_PATH", "/dev/null").arg("--record-audio").arg(&recording);
     let outcome = finish(start(command, folder.path(), "--audio alsa", "until title; wait 1500; state"));
     assert!(outcome.code == 0 && outcome.text().contains("No sound device works"), "{}", outcome.text());
-    assert!(outcome.errors.contains("ALSA"), "{}", outcome.errors);
+    assert!(outcome.stderr.contains("ALSA"), "{}", outcome.stderr);
     assert!(hound::WavReader::open(recording).unwrap().samples::<i16>().any(|sample| sample.unwrap() > 200));
 }
 
@@ -154,19 +157,19 @@ fn a_read_only_folder_is_named_and_left_as_it_was() {
     fs::set_permissions(home.path(), Permissions::from_mode(0o755)).unwrap();
     let chmod = |mode| assert!(Command::new("chmod").args(["-R", mode]).arg(&folder).status().unwrap().success());
     chmod("a+rX,a-w");
-    let (stored, mut command) = (files(&folder), Command::new(program));
+    let (stored, mut command) = (list_assets(&folder), Command::new(program));
     if geteuid().is_root() {
-        command.uid(NOBODY).gid(NOBODY);
+        command.uid(NOBODY_UID).gid(NOBODY_UID);
     }
     let text = finish(start(command, &folder, "--offline", "until error; state")).text();
     assert!(text.contains("Make that folder writable") && text.contains("Permission denied"), "{text}");
-    assert!(files(&folder) == stored);
+    assert!(list_assets(&folder) == stored);
     chmod("u+w");
     assert_eq!(play(&folder, "--offline --name Wren", "until hub; state").states[0]["items"], before[0]["items"]);
 }
 
 #[test]
-fn a_run_is_resumed_after_the_power_button_and_a_spell_of_hosting() {
+fn a_run_is_resumed_after_sigterm_and_a_period_of_hosting() {
     let folder = tempfile::tempdir().unwrap();
     let script = "autoplay dungeon; hold Left 300; hold Up 300; wait 500; tap Start; until pause; state; wait 60000";
     let mut child = start(Command::new(PROGRAM), folder.path(), "--offline --name Wren", script);
@@ -210,23 +213,23 @@ fn a_script_that_goes_wrong_exits_with_one_line_that_says_where() {
         ("type Wren", "no keyboard is open"),
     ];
     for (script, cause) in mistakes {
-        let Outcome { code, errors, .. } = play(folder.path(), "", script);
-        assert!(code == 1 && errors.lines().count() == 1 && errors.contains(cause), "{errors}");
+        let Outcome { code, stderr, .. } = play(folder.path(), "", script);
+        assert!(code == 1 && stderr.lines().count() == 1 && stderr.contains(cause), "{stderr}");
     }
 }
 
 #[test]
-fn a_damaged_offline_world_comes_back_and_the_player_is_told_what_it_cost() {
+fn a_damaged_offline_world_is_recovered_and_the_losses_are_shown() {
     let folder = tempfile::tempdir().unwrap();
     let (world, enter) = (folder.path().join("offline"), "--offline --name Wren");
     let before = play(folder.path(), enter, "until hub; state").states.remove(0);
-    let cut = |name| fs::File::options().write(true).open(world.join(name)).unwrap().set_len(9000).unwrap();
-    cut("blackthorn.db");
+    let truncate = |name| fs::File::options().write(true).open(world.join(name)).unwrap().set_len(9000).unwrap();
+    truncate("blackthorn.db");
     let after = play(folder.path(), enter, "until hub; state");
     assert!(after.text().contains("back from its backup") && after.states[0]["items"] == before["items"]);
 
-    ["blackthorn.db", "backup-a.db", "backup-b.db"].into_iter().for_each(cut);
-    let told = play(folder.path(), enter, "until losses; tap A; tap A; state; autoplay hub 20000");
-    assert!(told.code == 0 && told.text().contains("Wren, level 1, is gone"), "{}", told.text());
+    ["blackthorn.db", "backup-a.db", "backup-b.db"].into_iter().for_each(truncate);
+    let outcome = play(folder.path(), enter, "until losses; tap A; tap A; state; autoplay hub 20000");
+    assert!(outcome.code == 0 && outcome.text().contains("Wren, level 1, is gone"), "{}", outcome.text());
     assert!(fs::read_to_string(world.join("damaged-2.txt")).unwrap().contains("Wren, level 1, is gone"));
 }

@@ -12,8 +12,8 @@ fn a_server_is_found_though_the_first_query_is_lost() {
     std::thread::spawn(move || {
         let mut query = [0; 256];
         socket.recv_from(&mut query).unwrap();
-        let (length, seeker) = socket.recv_from(&mut query).unwrap();
-        socket.send_to(&beacon.answer(&query[..length]).unwrap(), seeker).unwrap();
+        let (length, client) = socket.recv_from(&mut query).unwrap();
+        socket.send_to(&beacon.answer(&query[..length]).unwrap(), client).unwrap();
     });
     let (found, beacon) = search_udp(address).recv().expect("the search ended with nothing found").unwrap();
     assert_eq!((found, beacon.name.as_str()), (address, "Pi"));

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use game::content::Content;
-use game::tower::Style;
-use game::tower::simulation::{self, Team};
+use game::tower::BotStyle;
+use game::tower::simulation::{self, TeamPreset};
 use game::trial;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -13,19 +13,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let runs: [(u64, _, _, &[usize]); 3] =
         [(1, "unstable", "pve", &[1]), (2, "stable", "pve", &[2]), (3, "unstable", "pvpve", &[2, 1])];
     for (seed, portal, ruleset, parties) in runs {
-        let setup = trial::muster(seed.into(), portal, ruleset, parties, true, &content);
+        let setup = trial::run_setup(seed.into(), portal, ruleset, parties, true, &content);
         let heroes = setup.roster.len();
-        let run = trial::play(&setup, 3, &content)?;
-        let kills: u32 = run.settlements.iter().map(|settlement| settlement.kills).sum();
+        let run = trial::play_dungeon(&setup, 3, &content)?;
+        let kills: u32 = run.run_results.iter().map(|settlement| settlement.kills).sum();
         println!(
             "seed {seed}, {portal} {ruleset}, {heroes} heroes: {} ticks, {kills} kills, hash {:016x}",
             run.ticks, run.digest
         );
     }
-    let climb = simulation::climb(&content, Team::Best, 3, Style::Wary, 1);
+    let climb = simulation::climb(&content, TeamPreset::Best, 3, BotStyle::Careful, 1);
     println!("the Tower: {climb:?}");
-    for (name, trial) in trial::one_of_each(&content)? {
-        hex::encode(trial.log)
+    for (name, result) in trial::record_every_mode(&content)? {
+        hex::encode(result.log)
             .as_bytes()
             .chunks(1000)
             .for_each(|part| println!("replay {name} {}", part.escape_ascii()));

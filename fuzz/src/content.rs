@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use game::content::{Content, Skill, Sources};
+use game::content::{Content, Difficulty, Sources};
 use game::trial;
 
 static SOURCES: LazyLock<Sources> = LazyLock::new(Sources::embedded);
@@ -20,7 +20,7 @@ const EXTREMES: [&str; 8] = ["0", "1", "-1", "100", "255", "32767", "65535", "42
 pub fn run(bytes: &[u8]) -> bool {
     let mut sources = SOURCES.clone();
     for line in bytes.split(|&byte| byte == b'\n') {
-        let Some([file, old, new]) = spelt(line).or_else(|| picked(line)) else { continue };
+        let Some([file, old, new]) = parse_text_edit(line).or_else(|| parse_binary_edit(line)) else { continue };
         if std::env::var_os("FUZZ_EXPLAIN").is_some() {
             println!("{file}\t{}\t{}", old.escape_debug(), new.escape_debug());
         }
@@ -28,12 +28,12 @@ pub fn run(bytes: &[u8]) -> bool {
         edited.into_iter().for_each(|text| sources.set(&file, &text));
     }
     let Ok(content) = Content::load(&sources).map(Arc::new) else { return false };
-    trial::every_mode(&content).into_iter().all(|(_, what)| {
-        let (mut bots, mut inputs, mut effects) = (what.bots(), Vec::new(), Vec::new());
-        bots.extend(what.people().into_iter().map(|seat| what.bot(seat, Skill::Hard)));
-        let Ok(mut mode) = what.begin(content.clone()) else { return false };
+    trial::sample_matches(&content).into_iter().all(|(_, setup)| {
+        let (mut bots, mut inputs, mut effects) = (setup.bots(), Vec::new(), Vec::new());
+        bots.extend(setup.human_seats().into_iter().map(|seat| setup.bot(seat, Difficulty::Hard)));
+        let Ok(mut mode) = setup.start(content.clone()) else { return false };
         for _ in 0..TICKS {
-            bots.iter_mut().for_each(|bot| bot.play(mode.as_ref(), &mut inputs));
+            bots.iter_mut().for_each(|bot| bot.push_inputs(mode.as_ref(), &mut inputs));
             mode.step(&inputs, &mut effects);
             inputs.clear();
         }
@@ -41,15 +41,15 @@ pub fn run(bytes: &[u8]) -> bool {
     })
 }
 
-fn spelt(line: &[u8]) -> Option<[String; 3]> {
+fn parse_text_edit(line: &[u8]) -> Option<[String; 3]> {
     let words: Vec<String> = str::from_utf8(line).ok()?.split('\t').map(String::from).collect();
     words.try_into().ok()
 }
 
-fn picked(line: &[u8]) -> Option<[String; 3]> {
+fn parse_binary_edit(line: &[u8]) -> Option<[String; 3]> {
     let &[file, low, high, extreme, ..] = line else { return None };
     let (file, text) = SOURCES.files().nth(usize::from(file) % SOURCES.files().count())?;
-    let is_digit = |letter: char| letter.is_ascii_digit();
+    let is_digit = |character: char| character.is_ascii_digit();
     let numbers = text.lines().filter(|line| !line.starts_with('#')).flat_map(|line| {
         let starts = line.match_indices(is_digit).filter(|&(at, _)| line[..at].ends_with([' ', '[']));
         starts.map(move |(at, _)| (line, at))

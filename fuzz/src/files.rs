@@ -25,7 +25,7 @@ pub fn sprites(bytes: &[u8]) -> bool {
     for (name, part) in ["sheet.txt", "unknown.png"].into_iter().zip(&mut parts) {
         fs::write(FOLDER.join("sprites").join(name), part).expect("the temporary folder is writable");
     }
-    let atlas = Atlas::only(&FOLDER);
+    let atlas = Atlas::from_folder_only(&FOLDER);
     fs::remove_dir_all(&*FOLDER).expect("it was just written");
     let Ok(atlas) = atlas else { return false };
     let sprite = atlas.sprite("unknown");

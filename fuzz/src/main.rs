@@ -14,13 +14,13 @@ static TARGET: LazyLock<&Target> = LazyLock::new(|| {
     TARGETS.iter().find(|target| target.name == name).expect("FUZZ_TARGET should name a target")
 });
 
-fn sow() {
+fn write_seeds() {
     let Ok(corpus) = env::var("FUZZ_CORPUS") else { return };
     for (number, seed) in (TARGET.seeds)().into_iter().enumerate() {
         fs::write(Path::new(&corpus).join(format!("seed-{number}")), seed).expect("FUZZ_CORPUS should be a folder");
     }
 }
 
-libfuzzer_sys::fuzz_target!(init: sow(), |bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: write_seeds(), |bytes: &[u8]| {
     (TARGET.run)(bytes);
 });

@@ -57,9 +57,10 @@ fn chunk(bytes: &[u8]) -> Vec<u8> {
 pub fn seeds() -> Vec<Vec<u8>> {
     let ticks =
         COMMANDS.map(|command| [b"\0\x01\0\x01\x11\0\0\x01\x01\0\x42\0\0\x02\0", command.as_bytes(), b"\n\0"].concat());
-    let seed = |what| {
-        let header = game::replay::Header::new(what, protocol::Draw { secret: [1; 32], values: Vec::new() }, &CONTENT);
-        [&header.bytes()[8..], &ticks.concat()].concat()
+    let seed = |setup| {
+        let header =
+            game::replay::Header::new(setup, protocol::SeedReveal { secret: [1; 32], values: Vec::new() }, &CONTENT);
+        [&header.to_bytes()[8..], &ticks.concat()].concat()
     };
-    trial::every_mode(&CONTENT).into_iter().map(|(_, what)| seed(what)).collect()
+    trial::sample_matches(&CONTENT).into_iter().map(|(_, setup)| seed(setup)).collect()
 }

@@ -12,14 +12,14 @@ const KEY: SecretKey = SecretKey([7; 32]);
 pub fn frames(bytes: &[u8]) -> bool {
     let [size, bytes @ ..] = bytes else { return false };
     Beacon::read(bytes).unwrap_or(Beacon { name: String::new(), players: 0 }).answer(bytes);
-    let (mut server, mut client, mut is_sound) = (ServerLink::accept(KEY), ClientLink::connect(KEY), true);
+    let (mut server, mut client, mut is_valid) = (ServerLink::accept(KEY), ClientLink::connect(KEY), true);
     for piece in bytes.chunks(usize::from(*size) + 1) {
         server.receive(piece);
         client.receive(piece);
-        is_sound &= server.poll().is_ok();
+        is_valid &= server.poll().is_ok();
         assert!(!matches!(client.poll(), Ok(Some(LinkEvent::Message(_)))), "a message came through with no key");
     }
-    is_sound
+    is_valid
 }
 
 pub fn frame_seeds() -> Vec<Vec<u8>> {
@@ -33,7 +33,7 @@ pub fn frame_seeds() -> Vec<Vec<u8>> {
 /// result.
 pub fn messages(mut bytes: &[u8]) -> bool {
     let (mut replica, mut predictor, mut candy) = (Replica::default(), Predictor::default(), None);
-    let (mut bot, mut is_sound) = (Bot::new(0.into(), 1), true);
+    let (mut bot, mut is_valid) = (Bot::new(0.into(), 1), true);
     while let [low, high, rest @ ..] = bytes {
         let message;
         (message, bytes) = rest.split_at(rest.len().min(u16::from_le_bytes([*low, *high]).into()));
@@ -43,15 +43,15 @@ pub fn messages(mut bytes: &[u8]) -> bool {
                     return false;
                 }
                 predictor.reconcile(&replica);
-                predictor.play(bot.think(&replica, predictor.body()), replica.tick(), &replica);
+                predictor.predict(bot.think(&replica, predictor.body()), replica.tick(), &replica);
             }
             (_, Ok(ServerMessage::Candy { snapshot, .. })) => {
                 candy = snapshot.apply(candy.as_ref()).inspect(|view| _ = (view.occupied(), view.me()));
             }
-            (from_a_client, from_a_server) => is_sound &= from_a_client.is_ok() || from_a_server.is_ok(),
+            (from_a_client, from_a_server) => is_valid &= from_a_client.is_ok() || from_a_server.is_ok(),
         }
     }
-    is_sound
+    is_valid
 }
 
 /// Returns a seed for each message in the wire format tests, and one seed that holds all of their snapshots.

@@ -7,22 +7,22 @@ use std::sync::Arc;
 use blackthorn_game::bot::Bot;
 use blackthorn_game::content::{Content, TICK_RATE};
 use blackthorn_game::dungeon::Dungeon;
-use blackthorn_game::mode::{Effect, Input, Mode, Seat};
+use blackthorn_game::mode::{Effect, GameMode, Input, Seat};
 use blackthorn_game::trial;
 use protocol::{
-    ClientLink, ClientMessage, Cue, Encoder, Link, LinkEvent, Predictor, Replica, SecretKey, ServerLink, ServerMessage,
-    TILE,
+    ClientLink, ClientMessage, Encoder, GameEvent, Link, LinkEvent, Predictor, Replica, SecretKey, ServerLink,
+    ServerMessage, TILE,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 const ENEMIES: usize = 40;
 /// The first seconds carry the map and the archetypes, so they are left out of the mean.
-const WARM_UP: usize = 2;
+const WARM_UP_SECONDS: usize = 2;
 /// The measured time. It ends before the exits open at one minute, when bots could leave.
 const SECONDS: usize = 55;
 /// The limits for download and upload.
-const LIMITS: [usize; 2] = [3000, 1000];
+const MAX_BYTES_PER_SECOND: [usize; 2] = [3000, 1000];
 
 struct Player {
     client: ClientLink,
@@ -31,8 +31,8 @@ struct Player {
     replica: Replica,
     predictor: Predictor,
     bot: Bot,
-    cues: Vec<Cue>,
-    played: Option<u16>,
+    events: Vec<GameEvent>,
+    last_input: Option<u16>,
     /// The bytes downloaded and uploaded in each second.
     bytes: Vec<[usize; 2]>,
     /// Totals over all snapshots: the on-screen things that were up to date, and all on-screen things.
@@ -40,13 +40,13 @@ struct Player {
 }
 
 /// Moves one end's outgoing bytes to the other end, and returns their count.
-fn carry<A: Serialize + DeserializeOwned, B: Serialize + DeserializeOwned>(
+fn transfer<A: Serialize + DeserializeOwned, B: Serialize + DeserializeOwned>(
     from: &mut Link<A, B>,
     to: &mut Link<B, A>,
 ) -> usize {
     let count = from.outgoing().len();
     to.receive(from.outgoing());
-    from.sent(count);
+    from.mark_sent(count);
     count
 }
 
@@ -55,14 +55,14 @@ impl Player {
         let (mut client, mut server) =
             (ClientLink::connect(SecretKey([seat; 32])), ServerLink::accept(SecretKey([9; 32])));
         while !server.is_open() {
-            carry(&mut client, &mut server);
+            transfer(&mut client, &mut server);
             server.poll()?;
-            carry(&mut server, &mut client);
-            if let Some(LinkEvent::Introduced(_)) = client.poll()? {
+            transfer(&mut server, &mut client);
+            if let Some(LinkEvent::Authenticated(_)) = client.poll()? {
                 client.trust()?;
             }
         }
-        let (encoder, replica, predictor, cues, played, bytes, fresh) = Default::default();
+        let (encoder, replica, predictor, events, last_input, bytes, fresh) = Default::default();
         Ok(Self {
             client,
             server,
@@ -70,8 +70,8 @@ impl Player {
             replica,
             predictor,
             bot: Bot::new(u64::from(seat).into(), 0),
-            cues,
-            played,
+            events,
+            last_input,
             bytes,
             fresh,
         })
@@ -85,7 +85,7 @@ impl Player {
         }
         if dungeon.tick().is_multiple_of(2) {
             let view = dungeon.view(seat).ok_or("a hero has left the fight")?;
-            let snapshot = self.encoder.encode(&view, self.played, std::mem::take(&mut self.cues));
+            let snapshot = self.encoder.encode(&view, self.last_input, std::mem::take(&mut self.events));
             self.server.send(&ServerMessage::Snapshot(snapshot.clone()))?;
             self.replica.apply(snapshot)?;
             self.predictor.reconcile(&self.replica);
@@ -96,45 +96,52 @@ impl Player {
             }
         }
         let controls = self.bot.think(&self.replica, self.predictor.body());
-        let input = self.predictor.play(controls, self.replica.tick(), &self.replica);
+        let input = self.predictor.predict(controls, self.replica.tick(), &self.replica);
         self.client.send(&ClientMessage::Input(input))?;
-        self.played = Some(input.number);
+        self.last_input = Some(input.sequence);
         inputs.push((seat, Input::Controls { controls, lag: 2 }));
 
         let second = self.bytes.last_mut().ok_or("no second has begun")?;
-        second[0] += carry(&mut self.server, &mut self.client);
-        second[1] += carry(&mut self.client, &mut self.server);
+        second[0] += transfer(&mut self.server, &mut self.client);
+        second[1] += transfer(&mut self.client, &mut self.server);
         Ok(())
     }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let content = Arc::new(Content::embedded()?);
-    let mut dungeon = Dungeon::new(&trial::muster(1.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
+    let mut dungeon =
+        Dungeon::new(&trial::run_setup(1.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
     let mut players = (0..8).map(Player::connect).collect::<Result<Vec<_>, _>>()?;
     let (mut inputs, mut effects): (Vec<_>, _) =
         ((0..8).map(|seat| (Seat(seat), Input::Connected)).collect(), Vec::new());
-    for _ in 0..(WARM_UP + SECONDS) as u32 * TICK_RATE {
-        dungeon.keep_crowded(ENEMIES);
+    for _ in 0..(WARM_UP_SECONDS + SECONDS) as u32 * TICK_RATE {
+        dungeon.maintain_bench_crowd(ENEMIES);
         (0..).zip(&mut players).try_for_each(|(seat, player)| player.play(Seat(seat), &dungeon, &mut inputs))?;
         dungeon.step(&std::mem::take(&mut inputs), &mut effects);
         for (seat, effect) in effects.drain(..) {
             match effect {
-                Effect::Cue(cue) => players[seat.index()].cues.push(cue),
-                Effect::Settle(_) => return Err("a hero has left the fight".into()),
-                Effect::PotionSpent | Effect::Sell(_) | Effect::Conclude(_) | Effect::Place(_) | Effect::Release => {}
+                Effect::Event(event) => players[seat.index()].events.push(event),
+                Effect::CommitRun(_) => return Err("a hero has left the fight".into()),
+                Effect::PotionSpent
+                | Effect::Sell(_)
+                | Effect::CommitBattle(_)
+                | Effect::CommitArena(_)
+                | Effect::Release => {}
             }
         }
     }
     let fresh = players.iter().map(|player| 100 * player.fresh.0 / player.fresh.1).min().unwrap_or(0);
     println!("things within 10 tiles that a snapshot brings up to date, worst client: {fresh} %");
     println!("bytes a second, worst client     mean   busiest second   first second");
-    for (way, (name, limit)) in ["down", "up"].into_iter().zip(LIMITS).enumerate() {
+    for (direction, (name, limit)) in ["down", "up"].into_iter().zip(MAX_BYTES_PER_SECOND).enumerate() {
         let worst =
             |of: &dyn Fn(&[[usize; 2]]) -> usize| players.iter().map(|player| of(&player.bytes)).max().unwrap_or(0);
-        let mean = worst(&|bytes| bytes[WARM_UP..].iter().map(|second| second[way]).sum::<usize>() / SECONDS);
-        let busiest = worst(&|bytes| bytes[WARM_UP..].iter().map(|second| second[way]).max().unwrap_or(0));
-        println!("{name:30}{mean:7}{busiest:17}{:15}", worst(&|bytes| bytes[0][way]));
+        let mean =
+            worst(&|bytes| bytes[WARM_UP_SECONDS..].iter().map(|second| second[direction]).sum::<usize>() / SECONDS);
+        let busiest =
+            worst(&|bytes| bytes[WARM_UP_SECONDS..].iter().map(|second| second[direction]).max().unwrap_or(0));
+        println!("{name:30}{mean:7}{busiest:17}{:15}", worst(&|bytes| bytes[0][direction]));
         if mean > limit {
             return Err(format!("{name} is over {limit} bytes a second").into());
         }

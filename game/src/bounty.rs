@@ -2,13 +2,13 @@
 
 use std::mem::discriminant;
 
-use protocol::{Fate, Rarity};
+use protocol::{Rarity, RunOutcome};
 
-use crate::chance::Dice;
+use crate::chance::Rng;
 use crate::content::{Bounty, Content, Reward, Task};
-use crate::mode::Settlement;
+use crate::mode::RunResult;
 
-const DAY: i64 = 24 * 60 * 60;
+const DAY_SECONDS: i64 = 24 * 60 * 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Period {
@@ -26,34 +26,36 @@ impl Period {
     /// Returns the next reset after `now`: midnight UTC, or for a week the midnight that begins Monday. Times are Unix
     /// seconds, and 1 January 1970 was a Thursday.
     pub fn end(self, now: i64) -> i64 {
-        let (length, first) = [(DAY, 0), (7 * DAY, 4 * DAY)][self as usize];
+        let (length, first) = [(DAY_SECONDS, 0), (7 * DAY_SECONDS, 4 * DAY_SECONDS)][self as usize];
         now.saturating_add(length - now.saturating_sub(first).rem_euclid(length))
     }
 
     /// Picks two daily bounties with different kinds of task, or one weekly bounty.
-    pub fn deal(self, content: &Content, dice: &mut Dice) -> Vec<Bounty> {
-        let (deck, count) = [(&content.bounties.daily, 2), (&content.bounties.weekly, 1)][self as usize];
-        let (mut deck, mut hand) = (deck.clone(), Vec::<Bounty>::new());
-        dice.shuffle(&mut deck);
-        for card in deck {
-            if hand.len() < count && hand.iter().all(|held| discriminant(&held.task) != discriminant(&card.task)) {
-                hand.push(card);
+    pub fn pick_bounties(self, content: &Content, rng: &mut Rng) -> Vec<Bounty> {
+        let (pool, count) = [(&content.bounties.daily, 2), (&content.bounties.weekly, 1)][self as usize];
+        let (mut pool, mut chosen) = (pool.clone(), Vec::<Bounty>::new());
+        rng.shuffle(&mut pool);
+        for bounty in pool {
+            if chosen.len() < count
+                && chosen.iter().all(|other| discriminant(&other.task) != discriminant(&bounty.task))
+            {
+                chosen.push(bounty);
             }
         }
-        hand
+        chosen
     }
 }
 
 /// Returns how much a run adds to a task's progress.
-pub fn progress(task: Task, run: &Settlement) -> u32 {
+pub fn progress(task: Task, run: &RunResult) -> u32 {
     match task {
         Task::Kill => run.kills,
-        Task::Extract => (run.fate == Fate::Extracted).into(),
-        Task::Collect(rarity) => run.finds[rarity as usize..].iter().copied().map(u32::from).sum(),
+        Task::Extract => (run.outcome == RunOutcome::Extracted).into(),
+        Task::Collect(rarity) => run.finds_by_rarity[rarity as usize..].iter().copied().map(u32::from).sum(),
     }
 }
 
-pub fn task_in_words(&Bounty { task, target, .. }: &Bounty) -> String {
+pub fn describe_task(&Bounty { task, target, .. }: &Bounty) -> String {
     let plural = if target == 1 { "" } else { "s" };
     match task {
         Task::Kill => format!("Slay {target} foe{plural}"),
@@ -65,7 +67,7 @@ pub fn task_in_words(&Bounty { task, target, .. }: &Bounty) -> String {
 }
 
 /// Returns the reward's icon and display text.
-pub fn reward_in_words(reward: Reward) -> (&'static str, String) {
+pub fn describe_reward(reward: Reward) -> (&'static str, String) {
     match reward {
         Reward::Crux(amount) => ("icon.crux", format!("{amount} Crux")),
         Reward::Aether(amount) => ("icon.aether", format!("{amount} Aether")),
@@ -83,8 +85,8 @@ mod tests {
         // 28 December 2026, 00:00 UTC.
         const MONDAY: i64 = 1_798_416_000;
         let ends = |now| Period::ALL.map(|period| period.end(now) - MONDAY);
-        assert_eq!([ends(MONDAY - 1), ends(MONDAY)], [[0, 0], [DAY, 7 * DAY]]);
-        assert_eq!(Period::ALL.map(|period| period.end(0)), [DAY, 4 * DAY]);
-        assert_eq!(Period::ALL.map(|period| period.end(-1)), [0, 4 * DAY]);
+        assert_eq!([ends(MONDAY - 1), ends(MONDAY)], [[0, 0], [DAY_SECONDS, 7 * DAY_SECONDS]]);
+        assert_eq!(Period::ALL.map(|period| period.end(0)), [DAY_SECONDS, 4 * DAY_SECONDS]);
+        assert_eq!(Period::ALL.map(|period| period.end(-1)), [0, 4 * DAY_SECONDS]);
     }
 }

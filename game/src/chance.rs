@@ -14,7 +14,7 @@ pub struct Seed(pub [u8; 32]);
 impl Seed {
     /// Returns a one-way hash of this seed. Choices made before the commit-reveal pledge (such as teams) use it, so
     /// that they reveal nothing about this seed.
-    pub fn veiled(self) -> Self {
+    pub fn derived(self) -> Self {
         Self(Sha256::new().chain_update(b"blackthorn muster").chain_update(self.0).finalize().into())
     }
 
@@ -35,13 +35,13 @@ impl From<u64> for Seed {
 /// An independent random stream. Each system has its own, so that a change to the AI alters neither the map nor the
 /// loot.
 #[derive(Clone, Copy, Debug)]
-pub enum Stream {
+pub enum RngStream {
     Map,
     Loot,
     Ai,
     Combat,
     Bot,
-    Muster,
+    Roster,
     Town,
     Cage,
     Deadline,
@@ -49,10 +49,10 @@ pub enum Stream {
 
 /// A seeded ChaCha8 generator. It samples ranges itself, because `rand` has changed its sampling between releases.
 #[derive(Clone, Debug)]
-pub struct Dice(ChaCha8Rng);
+pub struct Rng(ChaCha8Rng);
 
-impl Dice {
-    pub fn new(seed: Seed, stream: Stream) -> Self {
+impl Rng {
+    pub fn new(seed: Seed, stream: RngStream) -> Self {
         let mut generator = ChaCha8Rng::from_seed(seed.0);
         generator.set_stream(stream as u64);
         Self(generator)
@@ -64,8 +64,8 @@ impl Dice {
     }
 
     /// Returns a number in `min..=max`.
-    pub fn between(&mut self, least: i32, most: i32) -> i32 {
-        least + self.below((most - least + 1) as u32) as i32
+    pub fn between(&mut self, min: i32, max: i32) -> i32 {
+        min + self.below((max - min + 1) as u32) as i32
     }
 
     /// Returns true with a probability of `chance` percent.
@@ -89,14 +89,14 @@ impl Dice {
         })
     }
 
-    pub fn shuffle<T>(&mut self, deck: &mut [T]) {
-        for last in (1..deck.len()).rev() {
-            deck.swap(last, self.below(last as u32 + 1) as usize);
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last as u32 + 1) as usize);
         }
     }
 }
 
-impl Hash for Dice {
+impl Hash for Rng {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.0.get_word_pos().hash(hasher);
     }
@@ -109,12 +109,12 @@ mod tests {
     #[test]
     fn the_rolls_of_a_seed_never_change() {
         let rolls = |stream| {
-            let mut dice = Dice::new(Seed::from(7), stream);
-            let mut deck = [1, 2, 3, 4, 5];
-            dice.shuffle(&mut deck);
-            let weighted = dice.weighted([('a', 1), ('b', 0), ('c', 9)].into_iter());
-            format!("{deck:?} {} {} {weighted:?}", dice.below(1000), dice.between(-5, 5))
+            let mut rng = Rng::new(Seed::from(7), stream);
+            let mut items = [1, 2, 3, 4, 5];
+            rng.shuffle(&mut items);
+            let weighted = rng.weighted([('a', 1), ('b', 0), ('c', 9)].into_iter());
+            format!("{items:?} {} {} {weighted:?}", rng.below(1000), rng.between(-5, 5))
         };
-        insta::assert_snapshot!([Stream::Map, Stream::Loot].map(rolls).join("\n"));
+        insta::assert_snapshot!([RngStream::Map, RngStream::Loot].map(rolls).join("\n"));
     }
 }

@@ -1,20 +1,20 @@
 //! Character progression: levels and experience, total stats, movement configuration and name validation.
 
-use protocol::{Move, MoveTuning, NAME_LENGTH, PIXEL, Tuning};
+use protocol::{MAX_NAME_CHARS, Move, MoveConfig, MoveTuning, PIXEL};
 use serde::{Deserialize, Serialize};
 
-use crate::chance::Dice;
+use crate::chance::Rng;
 use crate::content::{Class, Content};
 use crate::item::Item;
 use crate::stats::{Stat, Stats};
 
-const TOP_LEVEL: u8 = 30;
+const MAX_LEVEL: u8 = 30;
 /// The distance from which a hero can use a chest, an item or a keeper, in sub-pixels.
 pub(crate) const USE_REACH: i32 = 24 * PIXEL;
 
 /// A character's state on entering a world.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Entrant {
+pub struct CharacterSetup {
     pub name: String,
     /// Whether a bot plays this character. Nothing about a bot is stored.
     pub bot: bool,
@@ -29,28 +29,28 @@ pub struct Entrant {
 
 /// A character's level, and its experience towards the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Progress {
+pub struct LevelProgress {
     pub level: u8,
     pub gained: u32,
     /// The experience that the next level takes, or 0 at the maximum level.
     pub needed: u32,
 }
 
-impl Progress {
-    pub fn of(mut experience: u32) -> Self {
-        for level in 1..TOP_LEVEL {
+impl LevelProgress {
+    pub fn from_experience(mut experience: u32) -> Self {
+        for level in 1..MAX_LEVEL {
             let needed = Self::needed(level);
             if experience < needed {
                 return Self { level, gained: experience, needed };
             }
             experience -= needed;
         }
-        Self { level: TOP_LEVEL, gained: 0, needed: 0 }
+        Self { level: MAX_LEVEL, gained: 0, needed: 0 }
     }
 
     /// Returns the minimum total experience for `level`.
     pub fn experience_at(level: u8) -> u32 {
-        (1..level.min(TOP_LEVEL)).map(Self::needed).sum()
+        (1..level.min(MAX_LEVEL)).map(Self::needed).sum()
     }
 
     fn needed(level: u8) -> u32 {
@@ -71,27 +71,27 @@ pub fn stats<'a>(
     worn: impl IntoIterator<Item = &'a Item>,
     content: &Content,
 ) -> Stats {
-    let level = Progress::of(experience).level;
+    let level = LevelProgress::from_experience(experience).level;
     let perks = perks.iter().filter_map(|id| class.perks.get(id)).filter(|perk| perk.level <= level);
-    let gifts = perks.map(|perk| perk.stats).chain(worn.into_iter().map(|item| item.stats(content)));
-    class.stats + class.growth.scaled(10 * i32::from(level - 1)) + gifts.sum()
+    let bonuses = perks.map(|perk| perk.stats).chain(worn.into_iter().map(|item| item.stats(content)));
+    class.stats + class.growth.scaled(10 * i32::from(level - 1)) + bonuses.sum()
 }
 
 /// Picks one random perk for each perk level reached. Used for bots.
-pub(crate) fn any_perks(class: &Class, experience: u32, dice: &mut Dice) -> Vec<String> {
+pub(crate) fn random_perks(class: &Class, experience: u32, rng: &mut Rng) -> Vec<String> {
     let choose = |level| {
         let offered: Vec<_> = class.perks.iter().filter(|(_, perk)| perk.level == level).collect();
-        (!offered.is_empty()).then(|| dice.pick(&offered)).flatten().map(|(id, _)| (*id).clone())
+        (!offered.is_empty()).then(|| rng.pick(&offered)).flatten().map(|(id, _)| (*id).clone())
     };
-    (1..=Progress::of(experience).level).filter_map(choose).collect()
+    (1..=LevelProgress::from_experience(experience).level).filter_map(choose).collect()
 }
 
 pub(crate) fn reach(class: &Class, which: Move, stats: Stats) -> u16 {
     class.action(which).strike.as_ref().map_or(0, |strike| strike.reach(stats[Stat::Reach]) as u16)
 }
 
-pub(crate) fn tuning(class: &Class, stats: Stats) -> Tuning {
-    let pace = |which| {
+pub(crate) fn move_config(class: &Class, stats: Stats) -> MoveConfig {
+    let move_tuning = |which| {
         let action = class.action(which);
         let cooldown =
             (action.cooldown.0.min(65_535) * (100 - stats[Stat::Cooldown].clamp(-50, 50)).cast_unsigned() + 50) / 100;
@@ -101,9 +101,9 @@ pub(crate) fn tuning(class: &Class, stats: Stats) -> Tuning {
             speed: action.speed.0,
         }
     };
-    Tuning {
-        walk: (i32::from(class.walk.0) * (100 + stats[Stat::Spd].clamp(-50, 50)) / 100).min(255) as u8,
-        moves: Move::ALL.map(pace),
+    MoveConfig {
+        walk_speed: (i32::from(class.walk.0) * (100 + stats[Stat::Spd].clamp(-50, 50)) / 100).min(255) as u8,
+        moves: Move::ALL.map(move_tuning),
         attack_reach: reach(class, Move::Attack, stats),
         use_reach: USE_REACH as u16,
     }
@@ -116,10 +116,10 @@ pub fn missing_kit<'a>(class: &'a Class, worn: &[Item], content: &Content) -> Ve
 }
 
 /// Checks that a character name uses only what every client can type and draw.
-pub fn check_name(name: &str) -> Result<(), String> {
-    if !(2..=NAME_LENGTH).contains(&name.chars().count()) {
-        Err(format!("A name has 2 to {NAME_LENGTH} letters."))
-    } else if !name.chars().all(|letter| letter.is_ascii_alphanumeric() || " -_'.".contains(letter)) {
+pub fn validate_name(name: &str) -> Result<(), String> {
+    if !(2..=MAX_NAME_CHARS).contains(&name.chars().count()) {
+        Err(format!("A name has 2 to {MAX_NAME_CHARS} letters."))
+    } else if !name.chars().all(|ch| ch.is_ascii_alphanumeric() || " -_'.".contains(ch)) {
         Err("A name is made of A to Z, digits, spaces and - _ ' .".into())
     } else if name.split(' ').any(str::is_empty) {
         Err("A name cannot start or end with a space, or have two in a row.".into())
@@ -134,19 +134,19 @@ mod tests {
 
     #[test]
     fn levels_follow_experience_up_to_the_top() {
-        assert_eq!(Progress::of(99), Progress { level: 1, gained: 99, needed: 100 });
-        assert_eq!(Progress::of(100), Progress { level: 2, gained: 0, needed: 220 });
-        assert_eq!(Progress::of(u32::MAX).level, TOP_LEVEL);
-        assert_eq!(Progress::of(Progress::experience_at(7)).gained, 0);
+        assert_eq!(LevelProgress::from_experience(99), LevelProgress { level: 1, gained: 99, needed: 100 });
+        assert_eq!(LevelProgress::from_experience(100), LevelProgress { level: 2, gained: 0, needed: 220 });
+        assert_eq!(LevelProgress::from_experience(u32::MAX).level, MAX_LEVEL);
+        assert_eq!(LevelProgress::from_experience(LevelProgress::experience_at(7)).gained, 0);
     }
 
     #[test]
     fn names_are_checked() {
         for good in ["Al", "O'Thorn-2", "Old Sloe", "ABCDEFGHIJKL"] {
-            assert_eq!(check_name(good), Ok(()));
+            assert_eq!(validate_name(good), Ok(()));
         }
         for bad in ["", "A", " Al", "Al ", "A  l", "ABCDEFGHIJKLM", "Al\n", "Zoë", "a;b"] {
-            assert!(check_name(bad).is_err(), "{bad:?}");
+            assert!(validate_name(bad).is_err(), "{bad:?}");
         }
     }
 }

@@ -5,39 +5,41 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use protocol::{
-    Body, Figure, Loadout, MoveTuning, Point, Role, SIGHT_RANGE, Status, Terrain, Thing, Tuning, Use, View, Zone,
+    Archetype, Interaction, Loadout, MoveConfig, MoveState, MoveTuning, Point, Role, SIGHT_RANGE, Status, Terrain,
+    Thing, View, Zone,
 };
 
-use crate::cast::{Cast, follow_body};
-use crate::character::{self, Entrant};
-use crate::content::{Content, Place, TICK_RATE};
+use crate::cast::{ArchetypeTable, sync_with_movement};
+use crate::character::{self, CharacterSetup};
+use crate::content::{Content, TICK_RATE, TownPlace};
 use crate::digest::digest;
-use crate::mode::{Effects, Input, Mode, Seat, Shown};
+use crate::mode::{Effects, GameMode, Input, PlayerView, Seat};
 
-pub struct Hollow {
+pub struct Town {
     content: Arc<Content>,
     zone: Arc<Zone>,
     terrain: Arc<Terrain>,
     spawn: Point,
     tick: u32,
-    cast: Cast,
+    archetypes: ArchetypeTable,
     places: Vec<Thing>,
-    walkers: BTreeMap<Seat, Walker>,
+    visitors: BTreeMap<Seat, Visitor>,
 }
 
 /// A player's hero in the town.
 #[derive(Hash)]
-struct Walker {
+struct Visitor {
     thing: Thing,
-    body: Body,
+    body: MoveState,
     loadout: Arc<Loadout>,
 }
 
-impl Hollow {
+impl Town {
     pub fn new(content: Arc<Content>) -> Self {
         let (town, map) = (&content.town, &content.town_map);
-        let spot = |mark: &str| map.plan.marks(mark).next().expect("content has every town mark").centre();
-        let mut cast = Cast::default();
+        let marker_position =
+            |marker: &str| map.template.markers(marker).next().expect("content has every town mark").centre();
+        let mut archetypes = ArchetypeTable::default();
         Self {
             zone: Arc::new(Zone {
                 name: town.name.clone(),
@@ -47,39 +49,45 @@ impl Hollow {
                 music: town.music.clone(),
                 dark: false,
             }),
-            terrain: Arc::new(map.plan.terrain.clone()),
-            spawn: spot("spawn"),
+            terrain: Arc::new(map.template.terrain.clone()),
+            spawn: marker_position("spawn"),
             tick: 0,
-            places: town.places.iter().map(|(id, place)| cast.lasting(place_figure(place), spot(id), 0)).collect(),
-            cast,
-            walkers: BTreeMap::new(),
+            places: town
+                .places
+                .iter()
+                .map(|(id, place)| archetypes.spawn(place_archetype(place), marker_position(id), 0))
+                .collect(),
+            archetypes,
+            visitors: BTreeMap::new(),
             content,
         }
     }
 
-    fn join(&mut self, seat: Seat, entrant: &Entrant) {
-        let class = self.content.class(&entrant.class);
-        let figure = self.cast.figure(Figure::new(character::art(class, entrant.look), Role::Hero));
+    fn join(&mut self, seat: Seat, setup: &CharacterSetup) {
+        let class = self.content.class(&setup.class);
+        let archetype = self.archetypes.intern(Archetype::new(character::art(class, setup.look), Role::Hero));
         // The town has unlimited joins over its lifetime, so a visitor's id comes from its seat and not from a counter.
         let id = protocol::ThingId(self.places.len() as u16 + u16::from(seat.0));
-        let tuning = Tuning { moves: [MoveTuning::default(); 4], ..character::tuning(class, class.stats) };
-        let body = Body::at(self.spawn);
-        let thing = Thing { id, figure, position: body.position, angle: body.facing, ..Thing::default() };
-        self.walkers.insert(seat, Walker { thing, body, loadout: Arc::new(Loadout { tuning, ..Loadout::default() }) });
+        let move_config =
+            MoveConfig { moves: [MoveTuning::default(); 4], ..character::move_config(class, class.stats) };
+        let body = MoveState::at(self.spawn);
+        let thing = Thing { id, archetype, position: body.position, angle: body.facing, ..Thing::default() };
+        self.visitors
+            .insert(seat, Visitor { thing, body, loadout: Arc::new(Loadout { move_config, ..Loadout::default() }) });
     }
 }
 
-fn place_figure(place: &Place) -> Figure {
-    let screen = |name| Use::Screen { name, greeting: place.lines.join(" ") };
-    let usage = place.screen.clone().map_or_else(|| Use::Talk(place.lines.clone()), screen);
-    Figure {
+fn place_archetype(place: &TownPlace) -> Archetype {
+    let screen = |name| Interaction::Screen { name, greeting: place.lines.join(" ") };
+    let usage = place.screen.clone().map_or_else(|| Interaction::Talk(place.lines.clone()), screen);
+    Archetype {
         name: place.name.clone(),
-        usable: Some((place.verb.clone(), usage)),
-        ..Figure::new(&place.art, Role::Fixture)
+        interaction: Some((place.verb.clone(), usage)),
+        ..Archetype::new(&place.art, Role::Fixture)
     }
 }
 
-impl Mode for Hollow {
+impl GameMode for Town {
     fn tick_rate(&self) -> u32 {
         TICK_RATE
     }
@@ -92,32 +100,32 @@ impl Mode for Hollow {
         self.tick = self.tick.wrapping_add(1);
         let mut moved = BTreeSet::new();
         for (seat, input) in inputs {
-            match (input, self.walkers.get_mut(seat)) {
-                (Input::Join(entrant), _) => self.join(*seat, entrant),
-                (Input::Disconnected, _) => drop(self.walkers.remove(seat)),
-                (Input::Controls { controls, .. }, Some(walker)) if moved.insert(*seat) => {
-                    walker.body.step(*controls, &walker.loadout.tuning, &self.terrain);
-                    follow_body(&mut walker.thing, &walker.body, None, self.tick);
+            match (input, self.visitors.get_mut(seat)) {
+                (Input::Join(setup), _) => self.join(*seat, setup),
+                (Input::Disconnected, _) => drop(self.visitors.remove(seat)),
+                (Input::Controls { controls, .. }, Some(visitor)) if moved.insert(*seat) => {
+                    visitor.body.step(*controls, &visitor.loadout.move_config, &self.terrain);
+                    sync_with_movement(&mut visitor.thing, &visitor.body, None, self.tick);
                 }
                 _ => {}
             }
         }
     }
 
-    fn show(&self, seat: Seat) -> Option<Shown> {
-        let me = self.walkers.get(&seat)?;
-        let everything = self.places.iter().chain(self.walkers.values().map(|walker| &walker.thing));
-        Some(Shown::World(Box::new(View {
+    fn player_view(&self, seat: Seat) -> Option<PlayerView> {
+        let me = self.visitors.get(&seat)?;
+        let everything = self.places.iter().chain(self.visitors.values().map(|visitor| &visitor.thing));
+        Some(PlayerView::World(Box::new(View {
             tick: self.tick,
             zone: self.zone.clone(),
             terrain: self.terrain.clone(),
             trail: Arc::default(),
-            figures: self.cast.figures(),
+            archetypes: self.archetypes.archetypes(),
             body: me.body,
             status: Status { me: me.thing.id, run: None },
             loadout: me.loadout.clone(),
             team: Vec::new(),
-            pile: Vec::new(),
+            nearby_loot: Vec::new(),
             things: everything.filter(|thing| me.body.position.within(thing.position, SIGHT_RANGE)).copied().collect(),
             has_fog_of_war: false,
         })))
@@ -128,6 +136,6 @@ impl Mode for Hollow {
     }
 
     fn digest(&self) -> u64 {
-        digest(&(self.tick, &self.walkers))
+        digest(&(self.tick, &self.visitors))
     }
 }

@@ -1,14 +1,14 @@
 //! Items: random generation, stats, sale value and display cards.
 
-use protocol::{ItemCard, ItemId, Rarity, Slot, Worth};
+use protocol::{ItemCard, ItemId, Rarity, SellValue, Slot};
 use serde::{Deserialize, Serialize};
 
-use crate::chance::Dice;
+use crate::chance::Rng;
 use crate::content::Content;
 use crate::stats::Stats;
 
 /// The id of an affix or augment, and its rolled value.
-pub type Roll = (String, i32);
+pub type ModifierRoll = (String, i32);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Item {
@@ -17,9 +17,9 @@ pub struct Item {
     pub base: String,
     pub slot: Slot,
     pub rarity: Rarity,
-    pub affixes: Vec<Roll>,
+    pub affixes: Vec<ModifierRoll>,
     /// One entry for each augment slot; `None` is an empty slot.
-    pub augments: Vec<Option<Roll>>,
+    pub augments: Vec<Option<ModifierRoll>>,
     /// Whether the item is from the free starter kit. It is then worth nothing, and is destroyed when unequipped.
     pub starter: bool,
     pub locked: bool,
@@ -53,38 +53,39 @@ impl Item {
     }
 
     /// Rolls a random drop, choosing its rarity by these weights.
-    pub fn roll(id: ItemId, rarity_weights: [u16; 5], content: &Content, dice: &mut Dice) -> Self {
-        let rarity = dice.weighted(Rarity::ALL.into_iter().zip(rarity_weights)).unwrap_or(Rarity::Common);
-        Self::of_rarity(id, rarity, content, dice)
+    pub fn roll(id: ItemId, rarity_weights: [u16; 5], content: &Content, rng: &mut Rng) -> Self {
+        let rarity = rng.weighted(Rarity::ALL.into_iter().zip(rarity_weights)).unwrap_or(Rarity::Common);
+        Self::roll_with_rarity(id, rarity, content, rng)
     }
 
     /// Rolls a random drop of this rarity. A legendary drop has a chance of being a unique.
-    pub fn of_rarity(id: ItemId, rarity: Rarity, content: &Content, dice: &mut Dice) -> Self {
-        let is_unique = rarity == Rarity::Legendary && dice.percent(content.loot.unique_chance.into());
-        is_unique.then(|| Self::unique(id, content, dice)).flatten().unwrap_or_else(|| {
-            let base = dice.weighted(content.bases.iter().map(|(id, base)| (id, base.weight)));
-            Self::plain(id, base.expect("content has a base that drops"), content).enchanted(rarity, content, dice)
+    pub fn roll_with_rarity(id: ItemId, rarity: Rarity, content: &Content, rng: &mut Rng) -> Self {
+        let is_unique = rarity == Rarity::Legendary && rng.percent(content.loot.unique_chance.into());
+        is_unique.then(|| Self::roll_unique(id, content, rng)).flatten().unwrap_or_else(|| {
+            let base = rng.weighted(content.bases.iter().map(|(id, base)| (id, base.weight)));
+            Self::plain(id, base.expect("content has a base that drops"), content).with_affixes(rarity, content, rng)
         })
     }
 
     /// Rolls a random unique, or returns `None` if no unique has a drop weight.
-    pub fn unique(id: ItemId, content: &Content, dice: &mut Dice) -> Option<Self> {
-        let base = dice.weighted(content.uniques.iter().map(|(id, unique)| (id, unique.weight)))?;
-        Some(Self::relic(id, base, content, dice))
+    pub fn roll_unique(id: ItemId, content: &Content, rng: &mut Rng) -> Option<Self> {
+        let base = rng.weighted(content.uniques.iter().map(|(id, unique)| (id, unique.weight)))?;
+        Some(Self::unique_from_base(id, base, content, rng))
     }
 
     /// Creates the unique `base` with random augment slots. It must be in the content.
-    pub fn relic(id: ItemId, base: &str, content: &Content, dice: &mut Dice) -> Self {
-        Self { augments: empty_slots(Rarity::Legendary, dice), ..Self::plain(id, base, content) }
+    pub fn unique_from_base(id: ItemId, base: &str, content: &Content, rng: &mut Rng) -> Self {
+        Self { augments: roll_augment_slots(Rarity::Legendary, rng), ..Self::plain(id, base, content) }
     }
 
     /// Sets the rarity, and rolls augment slots and one affix for each tier above common.
-    pub fn enchanted(self, rarity: Rarity, content: &Content, dice: &mut Dice) -> Self {
-        let mut deck: Vec<_> = content.affixes.iter().filter(|(_, affix)| affix.slots.contains(&self.slot)).collect();
-        dice.shuffle(&mut deck);
-        deck.truncate(rarity as usize);
-        let affixes = deck.into_iter().map(|(id, affix)| (id.clone(), affix.roll.roll(dice) as i32)).collect();
-        Self { rarity, affixes, augments: empty_slots(rarity, dice), ..self }
+    pub fn with_affixes(self, rarity: Rarity, content: &Content, rng: &mut Rng) -> Self {
+        let mut candidates: Vec<_> =
+            content.affixes.iter().filter(|(_, affix)| affix.slots.contains(&self.slot)).collect();
+        rng.shuffle(&mut candidates);
+        candidates.truncate(rarity as usize);
+        let affixes = candidates.into_iter().map(|(id, affix)| (id.clone(), affix.roll.roll(rng) as i32)).collect();
+        Self { rarity, affixes, augments: roll_augment_slots(rarity, rng), ..self }
     }
 
     /// Returns the item's total stats. A base, affix or augment that the content no longer has adds nothing, but the
@@ -103,33 +104,35 @@ impl Item {
     }
 
     /// Returns the sale value at the Town Compactor. Augments add nothing, so that forging is never profitable.
-    pub fn worth(&self, content: &Content) -> Worth {
-        let (pays, rarity) = (&content.trade.compactor, self.rarity as usize);
+    pub fn sell_value(&self, content: &Content) -> SellValue {
+        let (compactor, rarity) = (&content.trade.compactor, self.rarity as usize);
         if self.starter {
-            Worth::default()
+            SellValue::default()
         } else {
-            Worth { crux: pays.crux[rarity].into(), aether: pays.aether[rarity].into() }
+            SellValue { crux: compactor.crux[rarity].into(), aether: compactor.aether[rarity].into() }
         }
     }
 
     /// Returns the sale value at a Dungeon Compactor.
-    pub fn dungeon_worth(&self, content: &Content) -> Worth {
-        let (Worth { crux, aether }, rate) = (self.worth(content), u32::from(content.trade.compactor.dungeon_rate));
-        Worth { crux: crux * rate / 100, aether: aether * rate / 100 }
+    pub fn dungeon_sell_value(&self, content: &Content) -> SellValue {
+        let (SellValue { crux, aether }, rate) =
+            (self.sell_value(content), u32::from(content.trade.compactor.dungeon_rate));
+        SellValue { crux: crux * rate / 100, aether: aether * rate / 100 }
     }
 
     pub fn name(&self, content: &Content) -> String {
-        let words = || self.affixes.iter().filter_map(|(id, _)| Some(content.affixes.get(id)?.name.as_str()));
-        let follows = |word: &&str| word.starts_with("of ");
+        let affix_names = || self.affixes.iter().filter_map(|(id, _)| Some(content.affixes.get(id)?.name.as_str()));
+        let is_suffix = |word: &&str| word.starts_with("of ");
         let base = content.base(&self.base).map_or("Forgotten Relic", |base| &base.name);
-        let parts = [words().find(|word| !follows(word)), Some(base), words().find(follows)];
+        let parts = [affix_names().find(|word| !is_suffix(word)), Some(base), affix_names().find(is_suffix)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     pub fn card(&self, content: &Content) -> ItemCard {
         let (stats, base) = (self.stats(content), content.base(&self.base));
-        let augment =
-            |(id, roll): &Roll| content.augments.get(id).map_or("Faded".into(), |augment| augment.stat.phrase(*roll));
+        let augment = |(id, roll): &ModifierRoll| {
+            content.augments.get(id).map_or("Faded".into(), |augment| augment.stat.format_bonus(*roll))
+        };
         ItemCard {
             id: self.id,
             name: self.name(content),
@@ -139,7 +142,7 @@ impl Item {
             stats: stats.lines(),
             augments: self.augments.iter().map(|slot| slot.as_ref().map(augment)).collect(),
             note: base.map(|base| base.note.clone()).unwrap_or_default(),
-            worth: self.worth(content),
+            sell_value: self.sell_value(content),
             power: stats.power(),
             starter: self.starter,
             locked: self.locked,
@@ -147,8 +150,8 @@ impl Item {
     }
 }
 
-fn empty_slots(rarity: Rarity, dice: &mut Dice) -> Vec<Option<Roll>> {
-    (0..3).filter(|_| dice.percent(10 + 18 * rarity as i32)).map(|_| None).collect()
+fn roll_augment_slots(rarity: Rarity, rng: &mut Rng) -> Vec<Option<ModifierRoll>> {
+    (0..3).filter(|_| rng.percent(10 + 18 * rarity as i32)).map(|_| None).collect()
 }
 
 pub fn cards<'a>(items: impl IntoIterator<Item = &'a Item>, content: &Content) -> Vec<ItemCard> {
@@ -158,14 +161,14 @@ pub fn cards<'a>(items: impl IntoIterator<Item = &'a Item>, content: &Content) -
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chance::{Seed, Stream};
+    use crate::chance::{RngStream, Seed};
 
     #[test]
     fn a_drop_has_affixes_by_rarity_that_suit_its_slot_and_everything_drops_in_the_end() {
-        let (content, mut dice) = (Content::embedded().unwrap(), Dice::new(Seed::from(1), Stream::Loot));
+        let (content, mut rng) = (Content::embedded().unwrap(), Rng::new(Seed::from(1), RngStream::Loot));
         let mut seen = std::collections::BTreeSet::new();
         for _ in 0..3000 {
-            let item = Item::roll(ItemId(1), [1; 5], &content, &mut dice);
+            let item = Item::roll(ItemId(1), [1; 5], &content, &mut rng);
             let is_unique = content.uniques.contains_key(&item.base);
             assert!(content.base(&item.base).unwrap().weight > 0 && item.augments.len() <= 3);
             assert_eq!(item.affixes.len(), if is_unique { 0 } else { item.rarity as usize });
@@ -179,7 +182,7 @@ mod tests {
     }
 
     #[test]
-    fn an_item_outlives_its_content() {
+    fn an_item_still_works_after_its_content_is_removed() {
         let content = Content::embedded().unwrap();
         let affixes = vec![("oak".into(), 9), ("gone".into(), 1), ("keen".into(), 2)];
         let augments = vec![Some(("gone".into(), 4)), None];

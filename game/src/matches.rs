@@ -4,25 +4,25 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::bot::{Bot, SeatedBot};
+use crate::bot::{Bot, ServerBot};
 use crate::candy::{self, Candy};
 use crate::chance::Seed;
-use crate::content::{Content, Skill};
+use crate::content::{Content, Difficulty};
 use crate::dungeon::{self, Dungeon};
-use crate::mode::{Mode, Seat, SetupError};
+use crate::mode::{GameMode, Seat, SetupError};
 use crate::tower::{self, Battle};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Match {
+pub enum MatchSetup {
     Dungeon(dungeon::Setup),
     Tower(tower::Setup),
     Candy(candy::Setup),
 }
 
-impl Match {
+impl MatchSetup {
     /// Creates the world for this match.
-    pub fn begin(&self, content: Arc<Content>) -> Result<Box<dyn Mode>, SetupError> {
+    pub fn start(&self, content: Arc<Content>) -> Result<Box<dyn GameMode>, SetupError> {
         Ok(match self {
             Self::Dungeon(setup) => Box::new(Dungeon::new(setup, content)?),
             Self::Tower(setup) => Box::new(Battle::new(setup, content)?),
@@ -54,47 +54,56 @@ impl Match {
     }
 
     /// Returns the seats that humans play.
-    pub fn people(&self) -> Vec<Seat> {
-        (0..).map(Seat).zip(self.roster()).filter(|(_, (_, skill))| skill.is_none()).map(|(seat, _)| seat).collect()
+    pub fn human_seats(&self) -> Vec<Seat> {
+        (0..)
+            .map(Seat)
+            .zip(self.roster())
+            .filter(|(_, (_, difficulty))| difficulty.is_none())
+            .map(|(seat, _)| seat)
+            .collect()
     }
 
     /// Returns each seat's team, which decides who receives its team chat.
     pub fn teams(&self) -> Vec<u8> {
         match self {
-            Self::Dungeon(setup) => setup.roster.iter().map(|entrant| entrant.team).collect(),
+            Self::Dungeon(setup) => setup.roster.iter().map(|character| character.team).collect(),
             _ => vec![0; self.roster().len()],
         }
     }
 
     /// Creates a bot for each bot seat. Bot inputs are logged like any others, so a replay runs no bots.
-    pub fn bots(&self) -> Vec<SeatedBot> {
-        (0..).map(Seat).zip(self.roster()).filter_map(|(seat, (_, skill))| Some(self.bot(seat, skill?))).collect()
+    pub fn bots(&self) -> Vec<ServerBot> {
+        (0..)
+            .map(Seat)
+            .zip(self.roster())
+            .filter_map(|(seat, (_, difficulty))| Some(self.bot(seat, difficulty?)))
+            .collect()
     }
 
     /// Creates a bot that can play `seat` in this mode.
-    pub fn bot(&self, seat: Seat, skill: Skill) -> SeatedBot {
-        let own = |seed: Seed| seed.for_seat(seat.0);
+    pub fn bot(&self, seat: Seat, difficulty: Difficulty) -> ServerBot {
+        let seat_seed = |seed: Seed| seed.for_seat(seat.0);
         match self {
             Self::Dungeon(setup) => {
-                let bot = Bot::companion(own(setup.seed), skill);
+                let bot = Bot::companion(seat_seed(setup.seed), difficulty);
                 let has_rivals = setup.roster.iter().any(|other| other.team != setup.roster[0].team);
-                SeatedBot::new(seat, if has_rivals { bot.hunting() } else { bot })
+                ServerBot::new(seat, if has_rivals { bot.hunting_rivals() } else { bot })
             }
             Self::Tower(setup) => {
-                SeatedBot::Tower(seat, Box::new(tower::Bot::new(own(setup.seed), tower::Style::Wary)))
+                ServerBot::Tower(seat, Box::new(tower::Bot::new(seat_seed(setup.seed), tower::BotStyle::Careful)))
             }
-            Self::Candy(setup) => SeatedBot::Candy(seat, Box::new(candy::Bot::new(own(setup.seed), skill))),
+            Self::Candy(setup) => ServerBot::Candy(seat, Box::new(candy::Bot::new(seat_seed(setup.seed), difficulty))),
         }
     }
 
     /// Returns each player's name, with a difficulty if the player is a bot.
-    fn roster(&self) -> Vec<(&str, Option<Skill>)> {
+    fn roster(&self) -> Vec<(&str, Option<Difficulty>)> {
         match self {
             Self::Dungeon(setup) => {
                 setup.roster.iter().map(|it| (&*it.name, it.bot.then_some(setup.terms.skill))).collect()
             }
             Self::Tower(setup) => setup.squad.iter().map(|it| (&*it.name, None)).collect(),
-            Self::Candy(setup) => setup.roster.iter().map(|(name, skill)| (&**name, *skill)).collect(),
+            Self::Candy(setup) => setup.roster.iter().map(|(name, difficulty)| (&**name, *difficulty)).collect(),
         }
     }
 }

@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use protocol::{Act, BattleCard, BattleState, CandyView, Command, Controls, Cue, Fate, ItemId, Podium, Signal, View};
+use protocol::{
+    Act, BattleCard, BattleState, CandyView, Command, Controls, GameEvent, ItemId, PingKind, Podium, RunOutcome, View,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::animal::Foundling;
-use crate::character::Entrant;
+use crate::animal::NewAnimal;
+use crate::character::CharacterSetup;
 use crate::codex::Encounters;
 use crate::item::Item;
 
 /// The lag compensation limit: how far back a hit or dodge may be evaluated (half a second). A client's display is
 /// behind by the round trip, its jitter and about 130 ms of interpolation, so a lower limit would fail players on
 /// ordinary Wi-Fi.
-pub const MOST_LAG: u8 = 15;
+pub const MAX_REWIND_TICKS: u8 = 15;
 
 /// A player's index in one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -41,13 +43,13 @@ pub enum Input {
     GiveUp,
     Search,
     Take(ItemId),
-    Ping(Signal),
+    Ping(PingKind),
     Watch,
     Depart,
     Sell(ItemId),
     Act(Act),
     /// Puts a character in a free seat, in a mode that has no fixed roster.
-    Join(Box<Entrant>),
+    Join(Box<CharacterSetup>),
     Connected,
     Disconnected,
     /// The store has committed this seat's [`Effect::CommitRun`], [`Effect::CommitBattle`] or [`Effect::CommitArena`].
@@ -65,8 +67,8 @@ impl From<Command> for Input {
             Command::Search => Self::Search,
             Command::Take(item) => Self::Take(item),
             Command::Ping(signal) => Self::Ping(signal),
-            Command::Watch => Self::Watch,
-            Command::Depart => Self::Depart,
+            Command::SpectateNext => Self::Watch,
+            Command::StopSpectating => Self::Depart,
             Command::Sell(item) => Self::Sell(item),
             Command::Act(act) => Self::Act(act),
         }
@@ -77,18 +79,18 @@ impl From<Command> for Input {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// Send this event to the player.
-    Cue(Cue),
+    Event(GameEvent),
     /// The hero drank a potion that was brought into the run, so a refund must not return it.
     PotionSpent,
     /// Destroy this item in the store, so that a refund cannot return it, then reply with [`Input::Sold`]. The hero is
     /// paid only after the reply.
     Sell(Box<Item>),
     /// Commit a dungeon run's result, then reply with [`Input::Settled`]. The player sees no result until then.
-    Settle(Box<Settlement>),
+    CommitRun(Box<RunResult>),
     /// Like `CommitRun`, for a whole Tower battle. The seat does not matter.
-    Conclude(Box<Verdict>),
+    CommitBattle(Box<BattleResult>),
     /// Like `CommitRun`, for one player of an arena match.
-    Place(Box<Placing>),
+    CommitArena(Box<ArenaResult>),
     /// The player has finished and can leave the instance.
     Release,
 }
@@ -96,14 +98,14 @@ pub enum Effect {
 impl Effect {
     /// Describes a commit effect as a line of a replay's outcome, and returns `None` for other effects. Replays are
     /// verified against this text, so changing it is a change of rules.
-    pub(crate) fn result(&self) -> Option<String> {
+    pub(crate) fn describe_result(&self) -> Option<String> {
         let list = |words: Vec<String>| if words.is_empty() { "nothing".into() } else { words.join(", ") };
         Some(match self {
-            Self::Settle(it) => {
-                let fate = match &it.fate {
-                    Fate::Extracted => "extracted".into(),
-                    Fate::Died { killer } => format!("killed by {killer}"),
-                    Fate::Withdrew | Fate::Refunded => "withdrew".into(),
+            Self::CommitRun(it) => {
+                let fate = match &it.outcome {
+                    RunOutcome::Extracted => "extracted".into(),
+                    RunOutcome::Died { killer } => format!("killed by {killer}"),
+                    RunOutcome::Withdrew | RunOutcome::Refunded => "withdrew".into(),
                 };
                 let found = it.worn.iter().chain(&it.carried).filter(|item| !it.brought.contains(&item.id));
                 let found =
@@ -113,25 +115,25 @@ impl Effect {
                     it.seconds, it.kills, it.crux, it.aether
                 )
             }
-            Self::Conclude(it) => {
-                let ending = ["cleared", "wiped", "abandoned"][it.ending as usize];
+            Self::CommitBattle(it) => {
+                let outcome = ["cleared", "wiped", "abandoned"][it.outcome as usize];
                 format!(
-                    "{ending}, with wounds of {}",
+                    "{outcome}, with wounds of {}",
                     list(it.players.iter().flat_map(|it| &it.0).map(u32::to_string).collect())
                 )
             }
-            Self::Place(it) => {
+            Self::CommitArena(it) => {
                 let rows = it.podium.rows.iter().map(|(place, name, score)| format!("{place} {name} ({score})"));
                 format!("{}, for {} Crux; {}", it.podium.heading, it.crux, list(rows.collect()))
             }
-            Self::Cue(_) | Self::PotionSpent | Self::Sell(_) | Self::Release => return None,
+            Self::Event(_) | Self::PotionSpent | Self::Sell(_) | Self::Release => return None,
         })
     }
 }
 
 /// One player's result in an arena match.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Placing {
+pub struct ArenaResult {
     pub podium: Podium,
     pub crux: u32,
     pub seconds: u32,
@@ -139,8 +141,8 @@ pub struct Placing {
 
 /// One hero's result in a dungeon run: everything that the store must change.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Settlement {
-    pub fate: Fate,
+pub struct RunResult {
+    pub outcome: RunOutcome,
     pub seconds: u32,
     pub kills: u32,
     pub experience: u32,
@@ -148,11 +150,11 @@ pub struct Settlement {
     pub crux: u32,
     pub aether: u32,
     pub cores: u8,
-    pub animals: Vec<Foundling>,
+    pub animals: Vec<NewAnimal>,
     /// The number of new drops of each rarity that this hero was first to pick up. Like `encounters`, it counts
     /// whatever the outcome.
-    pub finds: [u16; 5],
-    pub met: Encounters,
+    pub finds_by_rarity: [u16; 5],
+    pub encounters: Encounters,
     /// The number of potions on the belt after the run.
     pub potions: u8,
     pub purse_lost_percent: u8,
@@ -166,7 +168,7 @@ pub struct Settlement {
     /// Items sold in the run, whose sale the store may not have committed yet.
     pub sold: Vec<Item>,
     /// Items left in the dungeon. They are destroyed when the run ends, unless someone carries them out.
-    pub left: Vec<Item>,
+    pub left_behind: Vec<Item>,
     /// Whether `left_behind` still belongs to this hero, so that a teammate can rescue it.
     pub is_rescuable: bool,
     /// Rescued items, each with the dead teammate whose stash it goes to.
@@ -175,7 +177,7 @@ pub struct Settlement {
 
 /// How a Tower battle ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Ending {
+pub enum BattleOutcome {
     Cleared,
     Wiped,
     /// Every player disconnected and did not return in time, or nobody acted for six minutes.
@@ -184,8 +186,8 @@ pub enum Ending {
 
 /// A Tower battle's result. Nothing in the store changes until it is committed, so an interrupted battle costs nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Verdict {
-    pub ending: Ending,
+pub struct BattleResult {
+    pub outcome: BattleOutcome,
     /// Indexed by seat: each animal's missing health, and the number used of each supply.
     pub players: Vec<(Vec<u32>, BTreeMap<String, u16>)>,
 }
@@ -206,7 +208,7 @@ pub enum SetupError {
 
 /// What one player sees after one tick.
 #[derive(Clone, Debug)]
-pub enum Shown {
+pub enum PlayerView {
     World(Box<View>),
     Battle(Arc<BattleCard>, BattleState),
     Candy(CandyView),
@@ -215,7 +217,7 @@ pub enum Shown {
 pub type Effects = Vec<(Seat, Effect)>;
 
 /// A deterministic, fixed-tick simulation of one world.
-pub trait Mode: Send {
+pub trait GameMode: Send {
     /// Returns the number of ticks per second.
     fn tick_rate(&self) -> u32;
 
@@ -226,7 +228,7 @@ pub trait Mode: Send {
     fn step(&mut self, inputs: &[(Seat, Input)], effects: &mut Effects);
 
     /// Returns what the player in `seat` may see, or `None` if the seat is empty.
-    fn show(&self, seat: Seat) -> Option<Shown>;
+    fn player_view(&self, seat: Seat) -> Option<PlayerView>;
 
     /// Returns whether the world has finished.
     fn is_over(&self) -> bool;
@@ -236,6 +238,6 @@ pub trait Mode: Send {
 }
 
 /// Formats a duration as `m:ss`.
-pub fn clock(seconds: u32) -> String {
+pub fn format_duration(seconds: u32) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }

@@ -5,29 +5,29 @@ use std::collections::VecDeque;
 use protocol::{Terrain, Tile};
 
 const UNREACHED: u16 = u16::MAX;
-const SIDES: [(i32, i32); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
-const CORNERS: [(i32, i32); 4] = [(1, 1), (-1, 1), (-1, -1), (1, -1)];
+const ORTHOGONALS: [(i32, i32); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
+const DIAGONALS: [(i32, i32); 4] = [(1, 1), (-1, 1), (-1, -1), (1, -1)];
 
 /// The number of steps from each tile to the nearest source tile.
 #[derive(Clone, Debug, Default, Hash)]
-pub(crate) struct Distances {
+pub(crate) struct DijkstraMap {
     width: i32,
     steps: Vec<u16>,
 }
 
-impl Distances {
+impl DijkstraMap {
     /// Builds the map over non-solid tiles, up to `limit` steps from the sources.
-    pub fn on_foot(terrain: &Terrain, sources: impl IntoIterator<Item = Tile>, limit: u16) -> Self {
-        Self::flood(terrain, sources, |tile| !terrain.kind(tile).solid, |_, steps| steps < limit)
+    pub fn from_walkable(terrain: &Terrain, sources: impl IntoIterator<Item = Tile>, limit: u16) -> Self {
+        Self::flood_fill(terrain, sources, |tile| !terrain.kind(tile).solid, |_, steps| steps < limit)
     }
 
     /// Runs a breadth-first search over passable tiles. It stops at the first tile for which `should_continue(tile,
     /// steps)` is false. A source need not be passable itself.
-    pub fn flood(
+    pub fn flood_fill(
         terrain: &Terrain,
         sources: impl IntoIterator<Item = Tile>,
-        open: impl Fn(Tile) -> bool,
-        mut goes_on: impl FnMut(Tile, u16) -> bool,
+        is_passable: impl Fn(Tile) -> bool,
+        mut should_continue: impl FnMut(Tile, u16) -> bool,
     ) -> Self {
         let (width, height) = terrain.size();
         let mut steps = vec![UNREACHED; usize::from(width) * usize::from(height)];
@@ -38,9 +38,10 @@ impl Distances {
                 queue.push_back((tile, 0));
             }
         }
-        while let Some((tile, count)) = queue.pop_front().filter(|&(tile, count)| goes_on(tile, count)) {
-            for next in SIDES.map(|(dx, dy)| tile.offset(dx, dy)) {
-                if let Some(index) = terrain.index(next).filter(|&index| steps[index] == UNREACHED && open(next)) {
+        while let Some((tile, count)) = queue.pop_front().filter(|&(tile, count)| should_continue(tile, count)) {
+            for next in ORTHOGONALS.map(|(dx, dy)| tile.offset(dx, dy)) {
+                if let Some(index) = terrain.index(next).filter(|&index| steps[index] == UNREACHED && is_passable(next))
+                {
                     steps[index] = count + 1;
                     queue.push_back((next, count + 1));
                 }
@@ -50,23 +51,25 @@ impl Distances {
     }
 
     /// Returns the steps from `tile` to the nearest source, or `None` if the search did not reach it.
-    pub fn to(&self, tile: Tile) -> Option<u16> {
+    pub fn distance(&self, tile: Tile) -> Option<u16> {
         let inside = (0..self.width).contains(&tile.x) && tile.y >= 0;
         inside.then(|| self.steps.get((tile.y * self.width + tile.x) as usize).copied())?.filter(|&n| n != UNREACHED)
     }
 
     /// Returns whether any orthogonal neighbour of `tile` is reachable.
-    pub fn touches(&self, tile: Tile) -> bool {
-        SIDES.into_iter().any(|(dx, dy)| self.to(tile.offset(dx, dy)).is_some())
+    pub fn can_approach(&self, tile: Tile) -> bool {
+        ORTHOGONALS.into_iter().any(|(dx, dy)| self.distance(tile.offset(dx, dy)).is_some())
     }
 
     /// Returns the neighbour of `tile` that is nearest to a source. Diagonal steps never cut a corner.
-    pub fn downhill(&self, tile: Tile) -> Option<Tile> {
-        let steps = |dx, dy| self.to(tile.offset(dx, dy));
-        let corners = CORNERS.into_iter().filter(|&(dx, dy)| steps(dx, 0).is_some() && steps(0, dy).is_some());
-        let ways = SIDES.into_iter().chain(corners).filter_map(|(dx, dy)| Some((steps(dx, dy)?, tile.offset(dx, dy))));
-        ways.min_by_key(|&(count, _)| count)
+    pub fn next_step(&self, tile: Tile) -> Option<Tile> {
+        let steps = |dx, dy| self.distance(tile.offset(dx, dy));
+        let diagonals = DIAGONALS.into_iter().filter(|&(dx, dy)| steps(dx, 0).is_some() && steps(0, dy).is_some());
+        let neighbours =
+            ORTHOGONALS.into_iter().chain(diagonals).filter_map(|(dx, dy)| Some((steps(dx, dy)?, tile.offset(dx, dy))));
+        neighbours
+            .min_by_key(|&(count, _)| count)
             .filter(|&(count, _)| count < steps(0, 0).unwrap_or(UNREACHED))
-            .map(|way| way.1)
+            .map(|neighbour| neighbour.1)
     }
 }

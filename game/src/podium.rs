@@ -4,10 +4,10 @@
 use protocol::Podium;
 
 use crate::content::TICK_RATE;
-use crate::mode::{Effect, Effects, Placing, Seat};
+use crate::mode::{ArenaResult, Effect, Effects, Seat};
 
 /// How long the end of a match stays on screen.
-pub(crate) const CURTAIN: u32 = 2 * TICK_RATE;
+pub(crate) const END_SCREEN_TICKS: u32 = 2 * TICK_RATE;
 
 /// One seat's row in the results table.
 pub(crate) struct Standing {
@@ -22,70 +22,70 @@ pub(crate) fn ordinal(place: u8) -> String {
 
 /// Builds the result for `seat`. `standings` is indexed by seat. A `heading` replaces the text about the player's
 /// place, and marks the result as a loss unless the caller changes that.
-pub(crate) fn placing(
+pub(crate) fn build_result(
     game: &str,
     seat: Seat,
     mut standings: Vec<Standing>,
     heading: Option<&str>,
     crux: u32,
     seconds: u32,
-) -> Placing {
+) -> ArenaResult {
     let place = standings[seat.index()].place;
     let by_place = || if place == 1 { "You win!".into() } else { format!("{} place", ordinal(place)) };
     standings.sort_by_key(|standing| standing.place);
     let rows = standings.into_iter().map(|Standing { name, place, score }| (place, name, score)).collect();
     let (is_won, heading) = (heading.is_none() && place == 1, heading.map_or_else(by_place, Into::into));
-    Placing { podium: Podium { game: game.into(), heading, is_won, rows }, crux, seconds }
+    ArenaResult { podium: Podium { game: game.into(), heading, is_won, rows }, crux, seconds }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Step {
+enum SeatState {
     Bot,
     Playing,
-    Settling,
-    Gone,
+    Committing,
+    Left,
 }
 
 /// Tracks each seat from playing, through the commit of its result, to having left.
 #[derive(Debug, Hash)]
-pub(crate) struct Departures(Vec<Step>);
+pub(crate) struct ResultTracker(Vec<SeatState>);
 
-impl Departures {
-    pub fn new(is_a_person: impl Iterator<Item = bool>) -> Self {
-        Self(is_a_person.map(|is_a_person| if is_a_person { Step::Playing } else { Step::Bot }).collect())
+impl ResultTracker {
+    pub fn new(is_human: impl Iterator<Item = bool>) -> Self {
+        Self(is_human.map(|is_human| if is_human { SeatState::Playing } else { SeatState::Bot }).collect())
     }
 
     /// Asks the store to commit a human's result. Does nothing if that was already requested.
-    pub fn settle(&mut self, seat: Seat, placing: Placing, effects: &mut Effects) {
+    pub fn request_commit(&mut self, seat: Seat, result: ArenaResult, effects: &mut Effects) {
         if self.is_playing(seat) {
-            self.0[seat.index()] = Step::Settling;
-            effects.push((seat, Effect::Place(Box::new(placing))));
+            self.0[seat.index()] = SeatState::Committing;
+            effects.push((seat, Effect::CommitArena(Box::new(result))));
         }
     }
 
     /// Releases a player. Call it when the store confirms the commit.
     pub fn release(&mut self, seat: Seat, effects: &mut Effects) {
-        if let Some(step @ Step::Settling) = self.0.get_mut(seat.index()) {
-            *step = Step::Gone;
+        if let Some(state @ SeatState::Committing) = self.0.get_mut(seat.index()) {
+            *state = SeatState::Left;
             effects.push((seat, Effect::Release));
         }
     }
 
     pub fn is_playing(&self, seat: Seat) -> bool {
-        self.0.get(seat.index()) == Some(&Step::Playing)
+        self.0.get(seat.index()) == Some(&SeatState::Playing)
     }
 
     pub fn has_left(&self, seat: Seat) -> bool {
-        self.0.get(seat.index()) == Some(&Step::Gone)
+        self.0.get(seat.index()) == Some(&SeatState::Left)
     }
 
     /// Returns the seats of the humans who are still playing.
-    pub fn present(&self) -> impl Iterator<Item = Seat> {
+    pub fn playing_seats(&self) -> impl Iterator<Item = Seat> {
         (0..self.0.len() as u8).map(Seat).filter(|&seat| self.is_playing(seat))
     }
 
     /// Returns whether every human has left.
-    pub fn are_done(&self) -> bool {
-        self.0.iter().all(|step| matches!(step, Step::Bot | Step::Gone))
+    pub fn is_done(&self) -> bool {
+        self.0.iter().all(|state| matches!(state, SeatState::Bot | SeatState::Left))
     }
 }

@@ -7,18 +7,18 @@
 
 use std::sync::Arc;
 
-use protocol::{Controls, Draw};
+use protocol::{Controls, SeedReveal};
 use serde::{Deserialize, Serialize};
 
 use crate::chance::Seed;
 use crate::content::Content;
-use crate::matches::Match;
-use crate::mode::{Effect, Effects, Input, Mode, Seat, SetupError};
+use crate::matches::MatchSetup;
+use crate::mode::{Effect, Effects, GameMode, Input, Seat, SetupError};
 
 /// The version of the rules. Increment it whenever a change would make an old log play differently.
 pub const RULES_VERSION: u32 = 2;
 /// The last release that plays each earlier version of the rules.
-const RELEASES: [(u32, &str); 1] = [(1, "0.1.0")];
+const LAST_RELEASES: [(u32, &str); 1] = [(1, "0.1.0")];
 
 /// The tag byte that starts a record in a chunk, as do the next four.
 const END_OF_TICK: u8 = 0;
@@ -33,21 +33,21 @@ pub struct Header {
     content: [u8; 32],
     /// The commit-reveal pledge, as it was sent to the players.
     pub pledge: [u8; 32],
-    pub draw: Draw,
+    pub draw: SeedReveal,
     #[serde(rename = "match")]
-    pub what: Match,
+    pub setup: MatchSetup,
 }
 
 impl Header {
     /// Builds a header, and replaces the setup's seed with the revealed one.
-    pub fn new(mut what: Match, draw: Draw, content: &Content) -> Self {
-        *what.seed_mut() = Seed(draw.seed());
-        Self { rules: RULES_VERSION, content: content.digest, pledge: draw.pledge(&what.names()), draw, what }
+    pub fn new(mut setup: MatchSetup, draw: SeedReveal, content: &Content) -> Self {
+        *setup.seed_mut() = Seed(draw.seed());
+        Self { rules: RULES_VERSION, content: content.digest, pledge: draw.pledge_hash(&setup.names()), draw, setup }
     }
 
     /// Encodes the header as a log's first chunk.
-    pub fn bytes(&self) -> Vec<u8> {
-        chunk(&json(self))
+    pub fn to_bytes(&self) -> Vec<u8> {
+        encode_chunk(&to_json(self))
     }
 }
 
@@ -74,7 +74,7 @@ pub enum ReplayError {
 }
 
 fn release_for(rules: u32) -> String {
-    match RELEASES.iter().find(|&&(version, _)| version == rules) {
+    match LAST_RELEASES.iter().find(|&&(version, _)| version == rules) {
         Some((_, release)) => format!("release {release}"),
         None => "a newer release".into(),
     }
@@ -82,7 +82,7 @@ fn release_for(rules: u32) -> String {
 
 /// The only header field that every release has, so it can be read before the rest.
 #[derive(Deserialize)]
-struct Versioned {
+struct HeaderVersion {
     rules: u32,
 }
 
@@ -102,7 +102,7 @@ impl Recorder {
                 self.ticks.extend(controls.0.to_le_bytes());
             } else {
                 self.ticks.extend([JSON_INPUT, *seat]);
-                self.ticks.extend(chunk(&json(input)));
+                self.ticks.extend(encode_chunk(&to_json(input)));
             }
         }
         self.ticks.push(END_OF_TICK);
@@ -110,41 +110,41 @@ impl Recorder {
     }
 
     /// Returns a chunk that holds the ticks since the last call and the current digest of `mode`.
-    pub fn take(&mut self, mode: &dyn Mode) -> Vec<u8> {
+    pub fn take_chunk(&mut self, mode: &dyn GameMode) -> Vec<u8> {
         self.ticks.push(DIGEST);
         self.ticks.extend(mode.digest().to_le_bytes());
-        chunk(&std::mem::take(&mut self.ticks))
+        encode_chunk(&std::mem::take(&mut self.ticks))
     }
 
     /// Returns the last chunk of ticks, followed by the outcome chunk if the match is over.
-    pub fn finish(mut self, mode: &dyn Mode) -> Vec<u8> {
-        let ending = mode.is_over().then(|| chunk(&[&[OUTCOME], &json(&self.outcome)[..]].concat()));
-        [self.take(mode), ending.unwrap_or_default()].concat()
+    pub fn finish(mut self, mode: &dyn GameMode) -> Vec<u8> {
+        let outcome_chunk = mode.is_over().then(|| encode_chunk(&[&[OUTCOME], &to_json(&self.outcome)[..]].concat()));
+        [self.take_chunk(mode), outcome_chunk.unwrap_or_default()].concat()
     }
 }
 
 /// Returns one line of text for each commit effect.
 pub fn outcome(effects: &[(Seat, Effect)]) -> impl Iterator<Item = String> {
-    effects.iter().filter_map(|(Seat(seat), effect)| Some(format!("seat {seat}: {}", effect.result()?)))
+    effects.iter().filter_map(|(Seat(seat), effect)| Some(format!("seat {seat}: {}", effect.describe_result()?)))
 }
 
 /// A world that has been re-simulated to the end of its log.
 pub struct Replayed {
     pub header: Header,
-    pub mode: Box<dyn Mode>,
+    pub mode: Box<dyn GameMode>,
     /// Every effect except `Effect::Event`.
     pub effects: Effects,
     /// The outcome that the log records, if any.
     pub outcome: Option<Vec<String>>,
     /// The number of bytes at the start of the log that were intact chunks.
-    pub length: usize,
+    pub valid_length: usize,
 }
 
 /// Re-simulates a log up to its last intact chunk, checking the header and every digest.
 pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError> {
     let mut rest = log;
     let header = next_chunk(&mut rest).ok_or(ReplayError::Damaged)?;
-    let Versioned { rules } = serde_json::from_slice(header).or(Err(ReplayError::Damaged))?;
+    let HeaderVersion { rules } = serde_json::from_slice(header).or(Err(ReplayError::Damaged))?;
     if rules != RULES_VERSION {
         return Err(ReplayError::Rules(rules));
     }
@@ -152,29 +152,29 @@ pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
     if header.content != content.digest {
         return Err(ReplayError::Content);
     }
-    if header.draw.pledge(&header.what.names()) != header.pledge {
+    if header.draw.pledge_hash(&header.setup.names()) != header.pledge {
         return Err(ReplayError::Secret);
     }
-    if header.draw.seed() != header.what.clone().seed_mut().0 {
+    if header.draw.seed() != header.setup.clone().seed_mut().0 {
         return Err(ReplayError::Seed);
     }
-    let (mut mode, mut effects, mut outcome) = (header.what.begin(content)?, Effects::new(), None);
+    let (mut mode, mut effects, mut outcome) = (header.setup.start(content)?, Effects::new(), None);
     while let Some(body) = outcome.is_none().then(|| next_chunk(&mut rest)).flatten() {
         if let [OUTCOME, lines @ ..] = body {
             outcome = Some(serde_json::from_slice(lines).or(Err(ReplayError::Damaged))?);
-        } else if play(body, mode.as_mut(), &mut effects).ok_or(ReplayError::Damaged)? != mode.digest() {
+        } else if play_chunk(body, mode.as_mut(), &mut effects).ok_or(ReplayError::Damaged)? != mode.digest() {
             return Err(ReplayError::Diverged(mode.tick()));
         }
-        effects.retain(|(_, effect)| !matches!(effect, Effect::Cue(_)));
+        effects.retain(|(_, effect)| !matches!(effect, Effect::Event(_)));
     }
-    Ok(Replayed { header, mode, effects, outcome, length: log.len() - rest.len() })
+    Ok(Replayed { header, mode, effects, outcome, valid_length: log.len() - rest.len() })
 }
 
 /// Replays a log, and also requires that it is complete and that its recorded outcome is correct.
 pub fn verify(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError> {
     let replayed = replay(log, content)?;
     match &replayed.outcome {
-        _ if replayed.length < log.len() => Err(ReplayError::Damaged),
+        _ if replayed.valid_length < log.len() => Err(ReplayError::Damaged),
         None => Err(ReplayError::Unfinished(replayed.mode.tick())),
         Some(lines) if replayed.mode.is_over() && outcome(&replayed.effects).eq(lines.iter().cloned()) => Ok(replayed),
         Some(_) => Err(ReplayError::Outcome),
@@ -182,7 +182,7 @@ pub fn verify(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
 }
 
 /// Simulates one chunk of ticks and returns its recorded digest, or `None` if the chunk is malformed.
-fn play(mut bytes: &[u8], mode: &mut dyn Mode, effects: &mut Effects) -> Option<u64> {
+fn play_chunk(mut bytes: &[u8], mode: &mut dyn GameMode, effects: &mut Effects) -> Option<u64> {
     let mut inputs = Vec::new();
     loop {
         match take(&mut bytes)? {
@@ -204,11 +204,11 @@ fn play(mut bytes: &[u8], mode: &mut dyn Mode, effects: &mut Effects) -> Option<
     }
 }
 
-fn json(value: &impl Serialize) -> Vec<u8> {
+fn to_json(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).expect("inputs and setups are plain data")
 }
 
-fn chunk(bytes: &[u8]) -> Vec<u8> {
+fn encode_chunk(bytes: &[u8]) -> Vec<u8> {
     [&(bytes.len() as u32).to_le_bytes(), &crc32fast::hash(bytes).to_le_bytes(), bytes].concat()
 }
 

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use protocol::{Currency, Fate, ItemId, Price, Rarity, Slot, Worth};
+use protocol::{Currency, ItemId, Price, Rarity, RunOutcome, SellValue, Slot};
 
-use crate::bot::{Bot, SeatedBot};
-use crate::chance::{Dice, Seed, Stream};
-use crate::character::{Entrant, Progress, any_perks, missing_kit};
-use crate::codex::Subject;
+use crate::bot::{Bot, ServerBot};
+use crate::chance::{Rng, RngStream, Seed};
+use crate::character::{CharacterSetup, LevelProgress, missing_kit, random_perks};
+use crate::codex::CodexSubject;
 use crate::content::{Content, PortalTier};
 use crate::dungeon::Setup;
 use crate::item::Item;
-use crate::matches::Match;
-use crate::mode::{Seat, Settlement};
-use crate::muster::Muster;
+use crate::matches::MatchSetup;
+use crate::mode::{RunResult, Seat};
+use crate::muster::RosterBuilder;
 use crate::trial;
 
 /// The value of Aether and of a Core, in Crux. Neither can be bought, so these are conventions: the forge charges about
@@ -23,21 +23,21 @@ const CORE_IN_CRUX: i64 = 300;
 /// The time assumed for the town visit between runs.
 pub const TOWN_SECONDS: u32 = 60;
 /// A career fails if it cannot afford the last portal within this play time.
-const LONGEST_CAREER: u32 = 10 * 60 * 60;
+const MAX_CAREER_SECONDS: u32 = 10 * 60 * 60;
 
 /// A bot's goal for a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ambition {
+pub enum BotGoal {
     /// Open one chest for every two rooms, and avoid the boss.
-    HalfTheMap,
+    LootHalfMap,
     /// Stay until the boss is dead.
-    TheBoss,
+    KillBoss,
 }
 
-pub struct Outcome {
-    pub run: Settlement,
+pub struct SimulatedRun {
+    pub run: RunResult,
     pub biome: String,
-    pub slew_boss: bool,
+    pub killed_boss: bool,
     /// The profit in Crux: the value brought out, minus the gear and potions taken in and the fee. Items count at the
     /// Town Compactor's price.
     pub profit: i64,
@@ -54,17 +54,17 @@ pub struct Career {
 }
 
 /// Simulates one solo run by the portal's reference hero in this class. Enemies are at full strength, even at level 1.
-pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, ambition: Ambition, seed: u64) -> Outcome {
-    let (par, mut dice) = (portal.par, Dice::new(seed.into(), Stream::Town));
+pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, goal: BotGoal, seed: u64) -> SimulatedRun {
+    let (par, mut rng) = (portal.par, Rng::new(seed.into(), RngStream::Town));
     let gear = |(id, slot): (i64, Slot)| {
         let bases = content.bases.iter().filter(|(_, base)| base.slot == slot);
-        let base = dice.weighted(bases.map(|(id, base)| (id, base.weight)))?;
-        Some(Item::plain(ItemId(id), base, content).enchanted(par.gear?, content, &mut dice))
+        let base = rng.weighted(bases.map(|(id, base)| (id, base.weight)))?;
+        Some(Item::plain(ItemId(id), base, content).with_affixes(par.gear?, content, &mut rng))
     };
     let worn = (1..).zip(Slot::ALL).filter_map(gear).collect();
-    let experience = Progress::experience_at(par.level);
-    let hero = Entrant { experience, potions: par.potions, worn, ..trial::newcomer(class, 0) };
-    play(content, portal, hero, ambition, seed, |setup| setup)
+    let experience = LevelProgress::experience_at(par.level);
+    let hero = CharacterSetup { experience, potions: par.potions, worn, ..trial::new_character(class, 0) };
+    play(content, portal, hero, goal, seed, |setup| setup)
 }
 
 /// Simulates consecutive runs from a new character. Between runs the bot equips its best items, sells the rest and buys
@@ -72,8 +72,8 @@ pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, ambition: A
 /// bounties.
 pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
     let [first, second, .., last] = &content.portals[..] else { return Career::default() };
-    let (mut hero, mut career) = (trial::newcomer(class, 0), Career::default());
-    let (mut purse, mut cores, mut seconds, mut extractions) = (Worth::default(), 0, 0, 0);
+    let (mut hero, mut career) = (trial::new_character(class, 0), Career::default());
+    let (mut purse, mut cores, mut seconds, mut extractions) = (SellValue::default(), 0, 0, 0);
     for number in 0.. {
         let can_pay = |portal: &PortalTier| match portal.cost {
             Some(Price { currency: Currency::Core, amount }) => cores >= amount,
@@ -82,25 +82,25 @@ pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
         };
         career.extractions = career.extractions.or(can_pay(second).then_some(extractions));
         career.seconds = can_pay(last).then_some(seconds);
-        if career.seconds.is_some() || seconds > LONGEST_CAREER {
+        if career.seconds.is_some() || seconds > MAX_CAREER_SECONDS {
             break;
         }
-        let splendour = |rarity: Rarity| rarity as usize;
-        let is_dressed = hero.worn.iter().map(|item| splendour(item.rarity)).sum::<usize>()
-            >= Slot::ALL.len() * second.par.gear.map_or(0, splendour);
-        let (portal, ambition) =
-            if can_pay(second) && is_dressed { (second, Ambition::TheBoss) } else { (first, Ambition::HalfTheMap) };
+        let rarity_rank = |rarity: Rarity| rarity as usize;
+        let has_par_gear = hero.worn.iter().map(|item| rarity_rank(item.rarity)).sum::<usize>()
+            >= Slot::ALL.len() * second.par.gear.map_or(0, rarity_rank);
+        let (portal, goal) =
+            if can_pay(second) && has_par_gear { (second, BotGoal::KillBoss) } else { (first, BotGoal::LootHalfMap) };
         let fee = portal.cost.filter(|cost| cost.currency == Currency::Aether).map_or(0, |cost| cost.amount);
         purse.aether = purse.aether.saturating_sub(fee);
 
-        let Outcome { run, .. } =
-            play(content, portal, hero.clone(), ambition, seed << 16 | number, |it| it.sparing_newcomers(content));
-        career.survived_first_run |= number == 0 && run.fate == Fate::Extracted;
+        let SimulatedRun { run, .. } =
+            play(content, portal, hero.clone(), goal, seed << 16 | number, |it| it.with_newcomer_easing(content));
+        career.survived_first_run |= number == 0 && run.outcome == RunOutcome::Extracted;
         (seconds, hero.experience) = (seconds + run.seconds + TOWN_SECONDS, hero.experience + run.experience);
         let sold;
-        (hero.worn, sold) = best_of([run.worn, run.carried].concat(), content);
-        if run.fate == Fate::Extracted {
-            purse = [purse, Worth { crux: run.crux, aether: run.aether }, sold].into_iter().sum();
+        (hero.worn, sold) = keep_best_gear([run.worn, run.carried].concat(), content);
+        if run.outcome == RunOutcome::Extracted {
+            purse = [purse, SellValue { crux: run.crux, aether: run.aether }, sold].into_iter().sum();
             (cores, extractions) = (cores + u32::from(run.cores), extractions + 1);
         } else {
             purse.crux -= purse.crux * u32::from(run.purse_lost_percent) / 100;
@@ -113,30 +113,30 @@ pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
 }
 
 /// Returns the strongest item for each slot, with new ids, and the sale value of the rest.
-fn best_of(mut items: Vec<Item>, content: &Content) -> (Vec<Item>, Worth) {
+fn keep_best_gear(mut items: Vec<Item>, content: &Content) -> (Vec<Item>, SellValue) {
     items.retain(|item| !item.starter);
     items.sort_by_cached_key(|item| (item.slot, std::cmp::Reverse(item.stats(content).power())));
     let slots = || items.chunk_by(|first, second| first.slot == second.slot);
     let worn = (1..).zip(slots()).map(|(id, items)| Item { id: ItemId(id), ..items[0].clone() });
-    (worn.collect(), slots().flat_map(|items| &items[1..]).map(|item| item.worth(content)).sum())
+    (worn.collect(), slots().flat_map(|items| &items[1..]).map(|item| item.sell_value(content)).sum())
 }
 
 fn play(
     content: &Arc<Content>,
     portal: &PortalTier,
-    mut hero: Entrant,
-    ambition: Ambition,
+    mut hero: CharacterSetup,
+    goal: BotGoal,
     seed: u64,
     adjust: impl Fn(Setup) -> Setup,
-) -> Outcome {
+) -> SimulatedRun {
     let (class, seed) = (content.class(&hero.class), Seed::from(seed));
-    hero.perks = any_perks(class, hero.experience, &mut Dice::new(seed, Stream::Bot));
+    hero.perks = random_perks(class, hero.experience, &mut Rng::new(seed, RngStream::Bot));
     let kit = missing_kit(class, &hero.worn, content);
     hero.worn.extend((50..).zip(kit).map(|(id, base)| Item::starter(ItemId(id), base, content)));
-    let value = |Worth { crux, aether }| i64::from(crux) + AETHER_IN_CRUX * i64::from(aether);
-    let holdings = |items: &[Item], potions: u8| {
+    let value = |SellValue { crux, aether }| i64::from(crux) + AETHER_IN_CRUX * i64::from(aether);
+    let inventory_value = |items: &[Item], potions: u8| {
         let bought = i64::from(potions.saturating_sub(1)) * i64::from(content.trade.trader.potion);
-        value(items.iter().map(|item| item.worth(content)).sum()) + bought
+        value(items.iter().map(|item| item.sell_value(content)).sum()) + bought
     };
     let fee = portal.cost.map_or(0, |Price { currency, amount }| {
         i64::from(amount)
@@ -146,29 +146,35 @@ fn play(
                 _ => 1,
             }
     });
-    let stake = holdings(&hero.worn, hero.potions) + fee;
+    let invested = inventory_value(&hero.worn, hero.potions) + fee;
 
     let (ruleset, rules) = (&portal.rulesets[0], &content.rulesets[&portal.rulesets[0]]);
-    let muster =
-        Muster { seed, portal, ruleset, parties: vec![vec![hero]], bots: rules.rivals, first_item: ItemId(100) };
-    let bot = |seed| match ambition {
-        Ambition::HalfTheMap => Bot::new(seed, portal.rooms.map(usize::from).iter().product::<usize>() / 2),
-        Ambition::TheBoss => Bot::slayer(seed),
+    let builder = RosterBuilder {
+        seed,
+        portal,
+        ruleset,
+        parties: vec![vec![hero]],
+        fill_with_bots: rules.rivals,
+        first_item: ItemId(100),
     };
-    let person = |_: &Match, seat: Seat| SeatedBot::new(seat, bot(seed.for_seat(seat.0)));
-    let trial = trial::run(&Match::Dungeon(adjust(muster.call(content))), person, None, content)
+    let bot = |seed| match goal {
+        BotGoal::LootHalfMap => Bot::new(seed, portal.rooms.map(usize::from).iter().product::<usize>() / 2),
+        BotGoal::KillBoss => Bot::boss_hunter(seed),
+    };
+    let make_stand_in = |_: &MatchSetup, seat: Seat| ServerBot::new(seat, bot(seed.for_seat(seat.0)));
+    let result = trial::run(&MatchSetup::Dungeon(adjust(builder.build(content))), make_stand_in, None, content)
         .expect("the portal is in the content");
-    let run = trial.settlements.into_iter().next().expect("every run is settled");
+    let run = result.run_results.into_iter().next().expect("every run is settled");
 
-    let found = value(Worth { crux: run.crux, aether: run.aether }) + CORE_IN_CRUX * i64::from(run.cores);
-    let kept = holdings(&[&run.worn[..], &run.carried].concat(), run.potions);
-    let met = |wanted| {
-        run.met.iter().filter(move |((subject, _), _)| *subject == wanted).map(|((_, id), &count)| (id, count))
+    let found = value(SellValue { crux: run.crux, aether: run.aether }) + CORE_IN_CRUX * i64::from(run.cores);
+    let kept = inventory_value(&[&run.worn[..], &run.carried].concat(), run.potions);
+    let encounters_of = |wanted| {
+        run.encounters.iter().filter(move |((subject, _), _)| *subject == wanted).map(|((_, id), &count)| (id, count))
     };
-    Outcome {
-        biome: met(Subject::Biome).map(|(id, _)| id.clone()).next().unwrap_or_default(),
-        slew_boss: met(Subject::Foe).any(|(id, slain)| slain > 0 && content.bosses.contains_key(id)),
-        profit: kept + if run.fate == Fate::Extracted { found } else { 0 } - stake,
+    SimulatedRun {
+        biome: encounters_of(CodexSubject::Biome).map(|(id, _)| id.clone()).next().unwrap_or_default(),
+        killed_boss: encounters_of(CodexSubject::Enemy).any(|(id, kills)| kills > 0 && content.bosses.contains_key(id)),
+        profit: kept + if run.outcome == RunOutcome::Extracted { found } else { 0 } - invested,
         run,
     }
 }

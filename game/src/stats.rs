@@ -8,7 +8,7 @@ use protocol::StatLine;
 use serde::Deserialize;
 
 /// A stat's display text and icon, and how much each point adds to an item's power rating.
-struct Facts {
+struct StatInfo {
     label: &'static str,
     unit: &'static str,
     icon: &'static str,
@@ -25,10 +25,10 @@ macro_rules! stats {
         }
 
         impl Stat {
-            pub const ALL: [Self; FACTS.len()] = [$(Self::$name),*];
+            pub const ALL: [Self; STAT_INFO.len()] = [$(Self::$name),*];
         }
 
-        const FACTS: &[Facts] = &[$(Facts { label: $label, unit: $unit, icon: $icon, power: $power, meaning: $meaning }),*];
+        const STAT_INFO: &[StatInfo] = &[$(StatInfo { label: $label, unit: $unit, icon: $icon, power: $power, meaning: $meaning }),*];
     };
 }
 
@@ -81,17 +81,17 @@ stats! {
 
 impl Stat {
     pub fn line(self, value: i32) -> StatLine {
-        let Facts { label, unit, icon, .. } = FACTS[self as usize];
+        let StatInfo { label, unit, icon, .. } = STAT_INFO[self as usize];
         StatLine { icon: icon.into(), label: label.into(), value, unit: unit.into() }
     }
 
     /// Formats a bonus, such as "+3% SPD".
-    pub fn phrase(self, value: i32) -> String {
-        format!("{value:+}{} {}", FACTS[self as usize].unit, FACTS[self as usize].label)
+    pub fn format_bonus(self, value: i32) -> String {
+        format!("{value:+}{} {}", STAT_INFO[self as usize].unit, STAT_INFO[self as usize].label)
     }
 
-    pub fn meaning(self) -> &'static str {
-        FACTS[self as usize].meaning
+    pub fn description(self) -> &'static str {
+        STAT_INFO[self as usize].meaning
     }
 }
 
@@ -111,32 +111,32 @@ impl Stats {
 
     /// Returns a single rating for comparing items.
     pub fn power(self) -> u16 {
-        let tenths: i32 = self.0.iter().zip(FACTS).map(|(value, facts)| value * facts.power).sum();
+        let tenths: i32 = self.0.iter().zip(STAT_INFO).map(|(value, info)| value * info.power).sum();
         (tenths / 10).clamp(0, u16::MAX.into()) as u16
     }
 
     /// Returns a display line for each non-zero stat.
     pub fn lines(self) -> Vec<StatLine> {
-        self.present().map(|stat| stat.line(self[stat])).collect()
+        self.non_zero().map(|stat| stat.line(self[stat])).collect()
     }
 
-    pub fn phrases(self) -> Vec<String> {
-        self.present().map(|stat| stat.phrase(self[stat])).collect()
+    pub fn format_bonuses(self) -> Vec<String> {
+        self.non_zero().map(|stat| stat.format_bonus(self[stat])).collect()
     }
 
-    pub fn meanings(self) -> Vec<&'static str> {
-        self.present().map(Stat::meaning).collect()
+    pub fn descriptions(self) -> Vec<&'static str> {
+        self.non_zero().map(Stat::description).collect()
     }
 
-    fn present(self) -> impl Iterator<Item = Stat> {
+    fn non_zero(self) -> impl Iterator<Item = Stat> {
         Stat::ALL.into_iter().filter(move |&stat| self[stat] != 0)
     }
 }
 
 /// Returns `damage` reduced by the target's DEF. 40 DEF halves it, and the minimum is 1.
-pub(crate) fn soften(force: i32, defence: i32) -> i32 {
+pub(crate) fn apply_armour(damage: i32, defence: i32) -> i32 {
     let armour = 40 + defence.max(0);
-    ((force * 40 + armour / 2) / armour).max(1)
+    ((damage * 40 + armour / 2) / armour).max(1)
 }
 
 impl Default for Stats {

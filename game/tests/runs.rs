@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use blackthorn_game::content::{Content, Sources};
 use blackthorn_game::replay::{ReplayError, replay};
-use blackthorn_game::trial::{self, Trial};
-use protocol::Fate;
+use blackthorn_game::trial::{self, MatchResult};
+use protocol::RunOutcome;
 
 fn content() -> Arc<Content> {
     Arc::new(Content::embedded().unwrap())
 }
 
-fn run(seed: u64, content: &Arc<Content>) -> Trial {
-    trial::play(&trial::first_run(seed.into(), "unstable", content), 2, content).unwrap()
+fn run(seed: u64, content: &Arc<Content>) -> MatchResult {
+    trial::play_dungeon(&trial::first_run_setup(seed.into(), "unstable", content), 2, content).unwrap()
 }
 
 /// If this snapshot changes while the content has not, old replays no longer play: increment `RULES_VERSION`.
@@ -20,12 +20,12 @@ fn run(seed: u64, content: &Arc<Content>) -> Trial {
 fn the_catalogue_of_seeds_is_unchanged() {
     let content = content();
     let entry = |seed| {
-        let Trial { settlements, ticks, digest, .. } = run(seed, &content);
-        let it = &settlements[0];
-        let loot: Vec<_> = it.carried.iter().chain(&it.left).map(|item| item.name(&content)).collect();
+        let MatchResult { run_results, ticks, digest, .. } = run(seed, &content);
+        let it = &run_results[0];
+        let loot: Vec<_> = it.carried.iter().chain(&it.left_behind).map(|item| item.name(&content)).collect();
         format!(
             "seed {seed}: {:?} at tick {ticks}, {} kills, {} Crux, {digest:016x}\n  {}\n",
-            it.fate,
+            it.outcome,
             it.kills,
             it.crux,
             loot.join(", ")
@@ -37,9 +37,9 @@ fn the_catalogue_of_seeds_is_unchanged() {
 #[test]
 fn a_bot_always_finds_an_exit_in_time_and_mostly_lives() {
     let content = content();
-    let fates: Vec<Fate> = (100..130).map(|seed| run(seed, &content).settlements.remove(0).fate).collect();
-    assert!(!fates.contains(&Fate::Died { killer: "The closing portal".into() }), "{fates:?}");
-    assert!(fates.iter().filter(|&fate| *fate == Fate::Extracted).count() >= 18, "{fates:?}");
+    let outcomes: Vec<RunOutcome> = (100..130).map(|seed| run(seed, &content).run_results.remove(0).outcome).collect();
+    assert!(!outcomes.contains(&RunOutcome::Died { killer: "The closing portal".into() }), "{outcomes:?}");
+    assert!(outcomes.iter().filter(|&fate| *fate == RunOutcome::Extracted).count() >= 18, "{outcomes:?}");
 }
 
 #[test]
@@ -47,12 +47,12 @@ fn a_log_plays_back_to_the_same_world_and_a_torn_one_to_its_last_whole_chunk() {
     let content = content();
     let run = run(1, &content);
     let whole = replay(&run.log, content.clone()).unwrap();
-    assert_eq!((whole.mode.digest(), whole.length), (run.digest, run.log.len()));
+    assert_eq!((whole.mode.digest(), whole.valid_length), (run.digest, run.log.len()));
 
     let mut torn = run.log[..run.log.len() / 2].to_vec();
     torn.resize(run.log.len(), 0);
     let part = replay(&torn, content).unwrap();
-    assert!(part.length <= run.log.len() / 2 && (300..run.ticks).contains(&part.mode.tick()));
+    assert!(part.valid_length <= run.log.len() / 2 && (300..run.ticks).contains(&part.mode.tick()));
 }
 
 #[test]
@@ -71,13 +71,20 @@ fn a_log_is_refused_when_it_is_damaged_spliced_or_from_other_content() {
 
 #[test]
 fn bots_among_rivals_fight_each_other_and_a_log_of_it_plays_back() {
-    let (content, mut fates) = (content(), Vec::new());
+    let (content, mut outcomes) = (content(), Vec::new());
     for seed in 0..4 {
-        let run = trial::play(&trial::muster(seed.into(), "unstable", "pvpve", &[2, 1], true, &content), 4, &content)
-            .unwrap();
+        let run = trial::play_dungeon(
+            &trial::run_setup(seed.into(), "unstable", "pvpve", &[2, 1], true, &content),
+            4,
+            &content,
+        )
+        .unwrap();
         assert_eq!(replay(&run.log, content.clone()).unwrap().mode.digest(), run.digest);
-        fates.extend(run.settlements.into_iter().map(|settlement| settlement.fate));
+        outcomes.extend(run.run_results.into_iter().map(|result| result.outcome));
     }
-    assert!(fates.contains(&Fate::Extracted), "{fates:?}");
-    assert!(fates.iter().any(|fate| matches!(fate, Fate::Died { killer } if killer.ends_with("(bot)"))), "{fates:?}");
+    assert!(outcomes.contains(&RunOutcome::Extracted), "{outcomes:?}");
+    assert!(
+        outcomes.iter().any(|fate| matches!(fate, RunOutcome::Died { killer } if killer.ends_with("(bot)"))),
+        "{outcomes:?}"
+    );
 }

@@ -26,14 +26,14 @@ pub const BLOCK: usize = 8;
 /// of blocks.
 pub type Block = [u32; BLOCK];
 /// The flag for a pixel that lighting does not affect.
-pub const GLOWING: u32 = 1 << 31;
+pub const EMISSIVE: u32 = 1 << 31;
 /// The flag for a wall pixel, or a pixel where nothing has been drawn.
-pub const OFF_THE_FLOOR: u32 = 1 << 30;
+pub const NOT_FLOOR: u32 = 1 << 30;
 /// The alpha bits, which are set in every pixel sent to the screen.
 pub const OPAQUE: u32 = 0xff00_0000;
 
 /// The fixed-point units per pixel in an `Edge`.
-pub const FINE: f32 = 256.0;
+pub const SUBPIXELS: f32 = 256.0;
 /// The number of rows that are rasterised at a time.
 pub const LANES: usize = 4;
 
@@ -58,17 +58,17 @@ pub const GROUPS: usize = 6;
 /// The light map's row stride, in points. A row has one group of padding, so a group may start at any point.
 pub const MAP_PITCH: usize = (GROUPS + 1) * POINTS;
 /// The RGB light at one point. 128 leaves art at its original brightness.
-pub type Glare = [u8; 3];
+pub type LightSample = [u8; 3];
 /// One channel's level at each point of a light map row, including the padding.
-pub type Levels = [u8; MAP_PITCH];
+pub type LightLevels = [u8; MAP_PITCH];
 /// One channel's level at each pixel of a row.
-pub type Exposure = [u8; GROUPS * POINTS * SPACING];
+pub type PixelLight = [u8; GROUPS * POINTS * SPACING];
 /// The maximum light level. A higher one washes a hero beside a torch out to white.
-pub const BRIGHTEST: u8 = 176;
+pub const MAX_LIGHT: u8 = 176;
 
 /// The number of output samples that are mixed at a time.
 pub const SAMPLES: usize = 256;
 /// The maximum distance that a voice advances per output sample, in 65,536ths of a source sample.
-pub const LONGEST_STEP: u32 = 0xc000;
+pub const MAX_STEP: u32 = 0xc000;
 /// The source samples that one mixing pass can read at `MAX_STEP`, plus padding.
-pub type Window = [i16; SAMPLES * 3 / 4 + 16];
+pub type SampleWindow = [i16; SAMPLES * 3 / 4 + 16];

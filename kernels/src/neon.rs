@@ -9,15 +9,15 @@
 use std::arch::asm;
 
 use crate::{
-    BLOCK, BRIGHTEST, Block, Exposure, GLOWING, GROUPS, Glare, LANES, LONGEST_STEP, Levels, MAP_PITCH, OFF_THE_FLOOR,
-    Outline, PITCH, POINTS, SAMPLES, SPACING, WIDTH, Window,
+    BLOCK, Block, EMISSIVE, GROUPS, LANES, LightLevels, LightSample, MAP_PITCH, MAX_LIGHT, MAX_STEP, NOT_FLOOR,
+    Outline, PITCH, POINTS, PixelLight, SAMPLES, SPACING, SampleWindow, WIDTH,
 };
 
 const _: () = assert!(WIDTH.is_multiple_of(64) && SAMPLES.is_multiple_of(8) && POINTS == 16 && SPACING == 4);
 
 /// Runs assembly lines for each block of a strip. The block is loaded from r1 into d0 to d3; r0 points into the canvas,
 /// and r2 is its pitch in bytes.
-macro_rules! down_a_strip {
+macro_rules! for_each_block {
     ($canvas:ident, $strip:ident, $pixel:expr; $($before:literal)?; $($line:literal),+) => {
         if let Some(last) = $strip.len().checked_sub(1) {
             assert!(last * PITCH + BLOCK <= $canvas.len());
@@ -52,12 +52,12 @@ macro_rules! down_a_strip {
 
 #[inline]
 pub fn copy(canvas: &mut [u32], strip: &[Block]) {
-    down_a_strip!(canvas, strip, 0;; "vst1.32 {{d0-d3}}, [r0], r2");
+    for_each_block!(canvas, strip, 0;; "vst1.32 {{d0-d3}}, [r0], r2");
 }
 
 #[inline]
 pub fn overlay(canvas: &mut [u32], strip: &[Block]) {
-    down_a_strip!(canvas, strip, 0;;
+    for_each_block!(canvas, strip, 0;;
         "vld1.32 {{d4-d7}}, [r0]",
         "vtst.32 q8, q0, q0",
         "vtst.32 q9, q1, q1",
@@ -69,7 +69,7 @@ pub fn overlay(canvas: &mut [u32], strip: &[Block]) {
 
 #[inline]
 pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
-    down_a_strip!(canvas, strip, pixel; "vdup.32 q8, r12";
+    for_each_block!(canvas, strip, pixel; "vdup.32 q8, r12";
         "vld1.32 {{d4-d7}}, [r0]",
         "vtst.32 q0, q0, q0",
         "vtst.32 q1, q1, q1",
@@ -79,12 +79,12 @@ pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
     );
 }
 
-pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, spared: u32) {
+pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, skip_mask: u32) {
     /// Masks for a partial block: a block loaded from offset `BLOCK - n` has its first `n` pixels set.
     static MASKS: [[u32; BLOCK]; 2] = [[!0; BLOCK], [0; BLOCK]];
     let rows @ 1.. = starts.len().min(ends.len()) else { return };
     assert!((rows - 1) * PITCH + WIDTH + BLOCK <= canvas.len());
-    let (dye, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + GLOWING, 4 - u32::from(quarters));
+    let (tint_part, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + EMISSIVE, 4 - u32::from(quarters));
     // SAFETY: the loop reads no more starts and ends than both slices hold, and clamps each end to `WIDTH`. Every block
     // starts before its span's end, and the assertion above checks that the canvas holds such a block on the last row.
     unsafe {
@@ -134,9 +134,9 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
             inout("r1") starts.as_ptr() => _,
             inout("r2") ends.as_ptr() => _,
             inout("r3") rows => _,
-            inout("r4") dye => _,
+            inout("r4") tint_part => _,
             inout("r5") kept * 0x010101 => _,
-            in("r8") spared,
+            in("r8") skip_mask,
             in("r12") MASKS.as_ptr(),
             clobber_abi("C"),
             options(nostack),
@@ -144,7 +144,12 @@ pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quart
     }
 }
 
-pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &Outline, (x, first): (i32, i32)) {
+pub fn rasterise_spans(
+    starts: &mut [[i16; LANES]],
+    ends: &mut [[i16; LANES]],
+    outline: &Outline,
+    (x, first): (i32, i32),
+) {
     let steps @ 1.. = starts.len().min(ends.len()) else { return };
     let edges = [outline.west[0], outline.west[1], outline.east[0], outline.east[1]];
     let square = (outline.radius * outline.radius).to_bits().cast_signed();
@@ -216,7 +221,7 @@ pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &O
 }
 
 #[inline]
-pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], [red, green, blue]: Glare) {
+pub fn add_light(map: &mut [LightSample], peaks: &[u8], falloff: &[u8; POINTS], [red, green, blue]: LightSample) {
     let Some(last) = peaks.len().checked_sub(1) else { return };
     assert!(last * MAP_PITCH + POINTS <= map.len());
     // SAFETY: the loop reads each peak once, and the assertion above checks that the map holds the last peak's group.
@@ -254,8 +259,8 @@ pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], [red, gree
             "vst3.8 {{d17, d19, d21}}, [r3], r12",
             "subs r2, r2, #1",
             "bne 2b",
-            half = const POINTS / 2 * size_of::<Glare>(),
-            pitch = const MAP_PITCH * size_of::<Glare>(),
+            half = const POINTS / 2 * size_of::<LightSample>(),
+            pitch = const MAP_PITCH * size_of::<LightSample>(),
             inout("r0") map.as_mut_ptr() => _,
             inout("r1") peaks.as_ptr() => _,
             inout("r2") peaks.len() => _,
@@ -268,7 +273,12 @@ pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], [red, gree
 }
 
 #[inline(never)]
-pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]: [&Levels; 2], quarters: u8) {
+pub fn apply_fog(
+    channels: &mut [LightLevels; 3],
+    row: &[LightSample; MAP_PITCH],
+    [above, below]: [&LightLevels; 2],
+    quarters: u8,
+) {
     // SAFETY: the loop passes once over each array, except its padding group. The three channels are contiguous.
     unsafe {
         asm!(
@@ -302,13 +312,13 @@ pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]:
             ".endr",
             "subs r12, r12, #1",
             "bne 2b",
-            channel = const size_of::<Levels>(),
+            channel = const size_of::<LightLevels>(),
             groups = const GROUPS,
             inout("r0") channels.as_mut_ptr() => _,
             inout("r1") row.as_ptr() => _,
             inout("r2") above.as_ptr() => _,
             inout("r3") below.as_ptr() => _,
-            inout("r12") u32::from_le_bytes([4 - quarters, quarters, BRIGHTEST, 0]) => _,
+            inout("r12") u32::from_le_bytes([4 - quarters, quarters, MAX_LIGHT, 0]) => _,
             out("r4") _,
             out("r5") _,
             clobber_abi("C"),
@@ -318,7 +328,7 @@ pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]:
 }
 
 #[inline(never)]
-pub fn expose(exposure: &mut Exposure, [above, below]: [&Levels; 2]) {
+pub fn interpolate_light(pixel_light: &mut PixelLight, [above, below]: [&LightLevels; 2]) {
     // SAFETY: the code passes once over each array. It reads one group ahead in the rows, which their padding covers.
     unsafe {
         asm!(
@@ -338,7 +348,7 @@ pub fn expose(exposure: &mut Exposure, [above, below]: [&Levels; 2]) {
             "vst4.8 {{d1, d3, d5, d7}}, [r0]!",
             ".endr",
             groups = const GROUPS,
-            inout("r0") exposure.as_mut_ptr() => _,
+            inout("r0") pixel_light.as_mut_ptr() => _,
             inout("r1") above.as_ptr() => _,
             inout("r2") below.as_ptr() => _,
             clobber_abi("C"),
@@ -348,7 +358,7 @@ pub fn expose(exposure: &mut Exposure, [above, below]: [&Levels; 2]) {
 }
 
 #[inline(never)]
-pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
+pub fn apply_light(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
     // SAFETY: the loop passes once over each array, 64 pixels at a time, and `WIDTH` is a multiple of 64.
     unsafe {
         asm!(
@@ -406,7 +416,7 @@ pub fn clear(row: &mut [u32; WIDTH]) {
             ".rept {parts}",
             "vstmia r0!, {{d0-d7}}",
             ".endr",
-            black = const OFF_THE_FLOOR,
+            black = const NOT_FLOOR,
             parts = const WIDTH / 16,
             inout("r0") row.as_mut_ptr() => _,
             clobber_abi("C"),
@@ -480,8 +490,8 @@ pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
 }
 
 /// Loads the eight source samples for each eight sums at once, and selects among them with a table look-up.
-pub fn resample(sums: &mut [i32; SAMPLES], window: &Window, start: u16, step: u32, gain: i16) {
-    assert!(step <= LONGEST_STEP);
+pub fn resample(sums: &mut [i32; SAMPLES], window: &SampleWindow, start: u16, step: u32, gain: i16) {
+    assert!(step <= MAX_STEP);
     let strides: [u32; 8] = std::array::from_fn(|nth| nth as u32 * step);
     // SAFETY: the loop passes once over the sums. Even at `MAX_STEP`, the last load ends within the window.
     unsafe {

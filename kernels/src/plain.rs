@@ -1,26 +1,26 @@
 //! The scalar reference implementation of each kernel.
 
 use crate::{
-    BRIGHTEST, Block, Edge, Exposure, FINE, GLOWING, GROUPS, Glare, LANES, Levels, MAP_PITCH, OFF_THE_FLOOR, OPAQUE,
-    Outline, PITCH, POINTS, SAMPLES, SPACING, WIDTH, Window,
+    Block, EMISSIVE, Edge, GROUPS, LANES, LightLevels, LightSample, MAP_PITCH, MAX_LIGHT, NOT_FLOOR, OPAQUE, Outline,
+    PITCH, POINTS, PixelLight, SAMPLES, SPACING, SUBPIXELS, SampleWindow, WIDTH,
 };
 
 /// Copies a strip to a canvas. The strip's top-left pixel goes to `canvas[0]`.
 pub fn copy(canvas: &mut [u32], strip: &[Block]) {
-    paint(canvas, strip, |_, over| over);
+    blend_strip(canvas, strip, |_, over| over);
 }
 
 /// Copies a strip like `copy`, but skips its transparent pixels.
 pub fn overlay(canvas: &mut [u32], strip: &[Block]) {
-    paint(canvas, strip, |under, over| if over == 0 { under } else { over });
+    blend_strip(canvas, strip, |under, over| if over == 0 { under } else { over });
 }
 
 /// Draws a strip like `overlay`, but writes `pixel` in place of every visible pixel.
 pub fn silhouette(canvas: &mut [u32], strip: &[Block], pixel: u32) {
-    paint(canvas, strip, |under, over| if over == 0 { under } else { pixel });
+    blend_strip(canvas, strip, |under, over| if over == 0 { under } else { pixel });
 }
 
-fn paint(canvas: &mut [u32], strip: &[Block], blend: impl Fn(u32, u32) -> u32) {
+fn blend_strip(canvas: &mut [u32], strip: &[Block], blend: impl Fn(u32, u32) -> u32) {
     for (row, block) in strip.iter().enumerate() {
         for (under, &over) in canvas[row * PITCH..][..block.len()].iter_mut().zip(block) {
             *under = blend(*under, over);
@@ -31,23 +31,28 @@ fn paint(canvas: &mut [u32], strip: &[Block], blend: impl Fn(u32, u32) -> u32) {
 /// Blends `quarters`/4 of `colour` into one span of each row, and makes the result emissive. Pixels with any bit of
 /// `skip_mask` are unchanged. A span may be empty or reversed, and must end within `WIDTH`. The canvas must have a
 /// block of padding after the last row.
-pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, spared: u32) {
-    let (dye, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + GLOWING, 4 - u32::from(quarters));
+pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, skip_mask: u32) {
+    let (tint_part, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + EMISSIVE, 4 - u32::from(quarters));
     for (row, (&start, &end)) in canvas.chunks_mut(PITCH).zip(starts.iter().zip(ends)) {
-        for pixel in row[start.min(end).into()..end.into()].iter_mut().filter(|pixel| **pixel & spared == 0) {
-            *pixel = (*pixel >> 2 & 0x3f3f3f) * kept + dye;
+        for pixel in row[start.min(end).into()..end.into()].iter_mut().filter(|pixel| **pixel & skip_mask == 0) {
+            *pixel = (*pixel >> 2 & 0x3f3f3f) * kept + tint_part;
         }
     }
 }
 
 /// Computes, for each row from `first` on, the span of pixels whose centres are inside `outline`. The outline's origin
 /// is in column `x`. A span extends at most one pixel outside the canvas, and may be empty or reversed.
-pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &Outline, (x, first): (i32, i32)) {
+pub fn rasterise_spans(
+    starts: &mut [[i16; LANES]],
+    ends: &mut [[i16; LANES]],
+    outline: &Outline,
+    (x, first): (i32, i32),
+) {
     let Outline { radius, west, east } = outline;
     for (row, (start, end)) in (first..).zip(starts.as_flattened_mut().iter_mut().zip(ends.as_flattened_mut())) {
         let middle = row as f32 + 0.5;
         // The square root of a negative number is NaN, which casts to 0.
-        let half = ((radius * radius - middle * middle).sqrt() * FINE) as i32;
+        let half = ((radius * radius - middle * middle).sqrt() * SUBPIXELS) as i32;
         let at = |Edge(x, slope): Edge| x.wrapping_add(slope.wrapping_mul(row));
         let column = |fine: i32| ((fine >> 8) + (fine >> 7 & 1) + x).clamp(-1, WIDTH as i32 + 1) as i16;
         *start = column((-half).max(at(west[0])).max(at(west[1])));
@@ -57,30 +62,35 @@ pub fn trace(starts: &mut [[i16; LANES]], ends: &mut [[i16; LANES]], outline: &O
 
 /// Adds a light to the first group of each light map row, with one of `peaks` per row. A point's brightness is the
 /// square of the row's peak minus the point's `falloff`.
-pub fn shine(map: &mut [Glare], peaks: &[u8], falloff: &[u8; POINTS], colour: Glare) {
+pub fn add_light(map: &mut [LightSample], peaks: &[u8], falloff: &[u8; POINTS], colour: LightSample) {
     for (row, peak) in peaks.iter().enumerate() {
         let levels = falloff.map(|falloff| scale(peak.saturating_sub(falloff), peak.saturating_sub(falloff)));
-        for (glare, level) in map[row * MAP_PITCH..][..POINTS].iter_mut().zip(levels) {
-            *glare = std::array::from_fn(|channel| glare[channel].saturating_add(scale(level, colour[channel])));
+        for (sample, level) in map[row * MAP_PITCH..][..POINTS].iter_mut().zip(levels) {
+            *sample = std::array::from_fn(|channel| sample[channel].saturating_add(scale(level, colour[channel])));
         }
     }
 }
 
 /// Splits a light map row into red, green and blue, clamps it to `MAX_LIGHT`, and scales it by the fog. The fog level
 /// (255 is clear) is interpolated `quarters`/4 of the way from `above` to `below`.
-pub fn dim(channels: &mut [Levels; 3], row: &[Glare; MAP_PITCH], [above, below]: [&Levels; 2], quarters: u8) {
+pub fn apply_fog(
+    channels: &mut [LightLevels; 3],
+    row: &[LightSample; MAP_PITCH],
+    [above, below]: [&LightLevels; 2],
+    quarters: u8,
+) {
     let blend =
         |from: u8, to: u8| (u16::from(from) * u16::from(4 - quarters) + u16::from(to) * u16::from(quarters)) / 4;
     for (channel, levels) in channels.iter_mut().enumerate() {
         for point in 0..GROUPS * POINTS {
-            levels[point] = scale(row[point][channel].min(BRIGHTEST), blend(above[point], below[point]) as u8);
+            levels[point] = scale(row[point][channel].min(MAX_LIGHT), blend(above[point], below[point]) as u8);
         }
     }
 }
 
 /// Interpolates the light at each pixel of the line halfway between two light map rows.
-pub fn expose(exposure: &mut Exposure, [above, below]: [&Levels; 2]) {
-    for (point, pixels) in exposure.as_chunks_mut::<SPACING>().0.iter_mut().enumerate() {
+pub fn interpolate_light(pixel_light: &mut PixelLight, [above, below]: [&LightLevels; 2]) {
+    for (point, pixels) in pixel_light.as_chunks_mut::<SPACING>().0.iter_mut().enumerate() {
         let [west, east] = [point, point + 1].map(|point| above[point].midpoint(below[point]));
         let middle = west.midpoint(east);
         *pixels = [west, west.midpoint(middle), middle, middle.midpoint(east)];
@@ -92,17 +102,17 @@ fn scale(level: u8, by: u8) -> u8 {
 }
 
 /// Multiplies each non-emissive pixel by its red, green and blue light.
-pub fn illuminate(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
+pub fn apply_light(row: &mut [u32; WIDTH], [red, green, blue]: [&[u8; WIDTH]; 3]) {
     for (x, pixel) in row.iter_mut().enumerate() {
         let lit = |shift: u32, light: u8| (((*pixel >> shift & 0xff) * u32::from(light)) >> 7).min(255) << shift;
         let lit = (*pixel & 0xff00_0000) | lit(16, red[x]) | lit(8, green[x]) | lit(0, blue[x]);
-        *pixel = if *pixel & GLOWING == 0 { lit } else { *pixel };
+        *pixel = if *pixel & EMISSIVE == 0 { lit } else { *pixel };
     }
 }
 
 /// Clears a row to black, flagged `NOT_FLOOR`.
 pub fn clear(row: &mut [u32; WIDTH]) {
-    row.fill(OFF_THE_FLOOR);
+    row.fill(NOT_FLOOR);
 }
 
 /// Copies one line of the screen, in ascending address order.
@@ -122,7 +132,7 @@ pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
 
 /// Resamples a voice with linear interpolation, and adds it to `sums` times `gain`. The read position begins at `start`
 /// and advances by `step`, both in 65,536ths of a sample.
-pub fn resample(sums: &mut [i32; SAMPLES], window: &Window, start: u16, step: u32, gain: i16) {
+pub fn resample(sums: &mut [i32; SAMPLES], window: &SampleWindow, start: u16, step: u32, gain: i16) {
     for (nth, sum) in (0..).zip(sums) {
         let position = u32::from(start) + nth * step;
         let (index, part) = ((position >> 16) as usize, (position as i32 & 0xffff) >> 2);

@@ -6,21 +6,21 @@ use std::fmt::Debug;
 use fastrand::Rng;
 
 use crate::{
-    BLOCK, Block, Edge, Exposure, Glare, LANES, LONGEST_STEP, Levels, MAP_PITCH, OFF_THE_FLOOR, Outline, PITCH,
-    SAMPLES, WIDTH, Window, neon, plain,
+    BLOCK, Block, Edge, LANES, LightLevels, LightSample, MAP_PITCH, MAX_STEP, NOT_FLOOR, Outline, PITCH, PixelLight,
+    SAMPLES, SampleWindow, WIDTH, neon, scalar,
 };
 
 /// Runs both versions of a kernel on copies of `$target` with the same arguments, and asserts that the results are
 /// equal.
-macro_rules! agree {
+macro_rules! assert_same {
     ($name:ident($target:expr $(, $argument:expr)*)) => {
         compare(stringify!($name), $target, |it| plain::$name(it $(, $argument)*), |it| neon::$name(it $(, $argument)*))
     };
 }
 
-fn compare<T: Clone + Debug + PartialEq>(name: &str, target: T, plain: impl Fn(&mut T), neon: impl Fn(&mut T)) {
+fn compare<T: Clone + Debug + PartialEq>(name: &str, target: T, scalar: impl Fn(&mut T), neon: impl Fn(&mut T)) {
     let (mut expected, mut found) = (target.clone(), target);
-    plain(&mut expected);
+    scalar(&mut expected);
     neon(&mut found);
     assert_eq!(found, expected, "{name}");
 }
@@ -30,96 +30,95 @@ fn rounds(mut round: impl FnMut(&mut Rng)) {
 }
 
 /// Returns a random level. Half are 0 or 255, where saturation and rounding bugs show.
-fn level(dice: &mut Rng) -> u8 {
-    [0, 255, dice.u8(..), dice.u8(..)][dice.usize(..4)]
+fn level(rng: &mut Rng) -> u8 {
+    [0, 255, rng.u8(..), rng.u8(..)][rng.usize(..4)]
 }
 
-fn levels<const N: usize>(dice: &mut Rng) -> [u8; N] {
-    from_fn(|_| level(dice))
+fn levels<const N: usize>(rng: &mut Rng) -> [u8; N] {
+    from_fn(|_| level(rng))
 }
 
-fn pixel(dice: &mut Rng) -> u32 {
-    if dice.u8(..4) == 0 { 0 } else { u32::from_le_bytes(levels(dice)) }
+fn pixel(rng: &mut Rng) -> u32 {
+    if rng.u8(..4) == 0 { 0 } else { u32::from_le_bytes(levels(rng)) }
 }
 
 #[test]
 fn strips_and_tints() {
-    rounds(|dice| {
-        let strip: Vec<Block> = (0..dice.usize(..=5)).map(|_| from_fn(|_| pixel(dice))).collect();
-        let canvas: Vec<u32> = (0..5 * PITCH + BLOCK).map(|_| pixel(dice)).collect();
-        let (colour, rows, quarters) = (pixel(dice), dice.usize(..=5), dice.u8(..=4));
-        let columns = [0..=40, 0..=WIDTH as u16, 300..=WIDTH as u16][dice.usize(..3)].clone();
-        let [starts, ends]: [[u16; 5]; 2] = from_fn(|_| from_fn(|_| dice.u16(columns.clone())));
-        agree!(copy(canvas.clone(), &strip));
-        agree!(overlay(canvas.clone(), &strip));
-        agree!(silhouette(canvas.clone(), &strip, colour));
-        for spared in [0, OFF_THE_FLOOR] {
-            agree!(tint(canvas.clone(), &starts[..rows], &ends, colour, quarters, spared));
+    rounds(|rng| {
+        let strip: Vec<Block> = (0..rng.usize(..=5)).map(|_| from_fn(|_| pixel(rng))).collect();
+        let canvas: Vec<u32> = (0..5 * PITCH + BLOCK).map(|_| pixel(rng)).collect();
+        let (colour, rows, quarters) = (pixel(rng), rng.usize(..=5), rng.u8(..=4));
+        let columns = [0..=40, 0..=WIDTH as u16, 300..=WIDTH as u16][rng.usize(..3)].clone();
+        let [starts, ends]: [[u16; 5]; 2] = from_fn(|_| from_fn(|_| rng.u16(columns.clone())));
+        assert_same!(copy(canvas.clone(), &strip));
+        assert_same!(overlay(canvas.clone(), &strip));
+        assert_same!(silhouette(canvas.clone(), &strip, colour));
+        for skip_mask in [0, NOT_FLOOR] {
+            assert_same!(tint(canvas.clone(), &starts[..rows], &ends, colour, quarters, skip_mask));
         }
     });
 }
 
 #[test]
-fn tracing() {
-    rounds(|dice| {
-        let mut edge = |none: i32| match dice.u8(..4) {
+fn span_rasterising() {
+    rounds(|rng| {
+        let mut edge = |none: i32| match rng.u8(..4) {
             0 => Edge(none, 0),
-            1 => Edge(dice.i32(..), dice.i32(..)),
-            _ => Edge(dice.i32(-9000..9000), dice.i32(-900..900)),
+            1 => Edge(rng.i32(..), rng.i32(..)),
+            _ => Edge(rng.i32(-9000..9000), rng.i32(-900..900)),
         };
         let (west, east) = ([edge(i32::MIN), edge(i32::MIN)], [edge(i32::MAX), edge(i32::MAX)]);
-        let outline = Outline { radius: 200.0 * dice.f32() * dice.f32(), west, east };
-        let (origin, steps) = ((dice.i32(-100..400), dice.i32(-60..20)), dice.usize(..=16));
+        let outline = Outline { radius: 200.0 * rng.f32() * rng.f32(), west, east };
+        let (origin, steps) = ((rng.i32(-100..400), rng.i32(-60..20)), rng.usize(..=16));
         compare(
-            "trace",
+            "rasterise_spans",
             [[[7; LANES]; 16]; 2],
-            |[starts, ends]| plain::trace(&mut starts[..steps], ends, &outline, origin),
-            |[starts, ends]| neon::trace(&mut starts[..steps], ends, &outline, origin),
+            |[starts, ends]| plain::rasterise_spans(&mut starts[..steps], ends, &outline, origin),
+            |[starts, ends]| neon::rasterise_spans(&mut starts[..steps], ends, &outline, origin),
         );
     });
 }
 
 #[test]
 fn light() {
-    rounds(|dice| {
-        let map: [Glare; 3 * MAP_PITCH] = from_fn(|_| levels(dice));
-        let [above, below]: [Levels; 2] = from_fn(|_| levels(dice));
-        let (falloff, colour, rows, quarters) = (levels(dice), levels(dice), dice.usize(..=3), dice.u8(..4));
-        agree!(shine(map, &above[..rows], &falloff, colour));
-        agree!(dim([above, below, above], map.first_chunk().unwrap(), [&above, &below], quarters));
-        let exposure: Exposure = levels(dice);
-        agree!(expose(exposure, [&above, &below]));
-        let light: [[u8; WIDTH]; 3] = from_fn(|_| levels(dice));
-        agree!(illuminate(from_fn::<_, WIDTH, _>(|_| pixel(dice)), light.each_ref()));
+    rounds(|rng| {
+        let map: [LightSample; 3 * MAP_PITCH] = from_fn(|_| levels(rng));
+        let [above, below]: [LightLevels; 2] = from_fn(|_| levels(rng));
+        let (falloff, colour, rows, quarters) = (levels(rng), levels(rng), rng.usize(..=3), rng.u8(..4));
+        assert_same!(add_light(map, &above[..rows], &falloff, colour));
+        assert_same!(apply_fog([above, below, above], map.first_chunk().unwrap(), [&above, &below], quarters));
+        let pixel_light: PixelLight = levels(rng);
+        assert_same!(interpolate_light(pixel_light, [&above, &below]));
+        let light: [[u8; WIDTH]; 3] = from_fn(|_| levels(rng));
+        assert_same!(apply_light(from_fn::<_, WIDTH, _>(|_| pixel(rng)), light.each_ref()));
     });
 }
 
 #[test]
 fn doubling() {
-    rounds(|dice| {
-        let row = from_fn(|_| pixel(dice));
-        agree!(double([0; 2 * WIDTH], &row));
-        agree!(double_backwards([0; 2 * WIDTH], &row));
+    rounds(|rng| {
+        let row = from_fn(|_| pixel(rng));
+        assert_same!(double([0; 2 * WIDTH], &row));
+        assert_same!(double_backwards([0; 2 * WIDTH], &row));
     });
 }
 
 #[test]
 fn resampling() {
-    rounds(|dice| {
-        let window: Window = from_fn(|_| [i16::MIN, i16::MAX, dice.i16(..)][dice.usize(..3)]);
-        let (start, step) =
-            if dice.u8(..8) == 0 { (u16::MAX, LONGEST_STEP) } else { (dice.u16(..), dice.u32(..LONGEST_STEP)) };
-        let (sums, gain): ([i32; SAMPLES], _) = (from_fn(|_| dice.i32(-1 << 30..1 << 30)), dice.i16(0..=4096));
-        agree!(resample(sums, &window, start, step, gain));
+    rounds(|rng| {
+        let window: SampleWindow = from_fn(|_| [i16::MIN, i16::MAX, rng.i16(..)][rng.usize(..3)]);
+        let (start, step) = if rng.u8(..8) == 0 { (u16::MAX, MAX_STEP) } else { (rng.u16(..), rng.u32(..MAX_STEP)) };
+        let (sums, gain): ([i32; SAMPLES], _) = (from_fn(|_| rng.i32(-1 << 30..1 << 30)), rng.i16(0..=4096));
+        assert_same!(resample(sums, &window, start, step, gain));
     });
 }
 
 #[test]
 fn clearing_and_copying() {
-    rounds(|dice| {
+    rounds(|rng| {
         let (row, lines): ([u32; WIDTH], [[u32; 2 * WIDTH]; 2]) =
-            (from_fn(|_| pixel(dice)), from_fn(|_| from_fn(|_| pixel(dice))));
-        agree!(clear(row));
-        agree!(copy_line(lines[0], &lines[1]));
+            (from_fn(|_| pixel(rng)), from_fn(|_| from_fn(|_| pixel(rng))));
+        assert_same!(clear(row));
+        assert_same!(copy_line(lines[0], &lines[1]));
     });
 }

@@ -10,103 +10,108 @@ use anyhow::{Context, Result, ensure};
 use rustix::fs::{Advice, fadvise};
 use serde_json::{Value, json};
 
-use crate::process::{Process, Program};
+use crate::process::{ServerBinary, ServerProcess};
 
-const MEMORY: &str = "process_resident_memory_bytes";
-const CPU: &str = "blackthorn_cpu_milliseconds_total";
-const TICKS: &str = "blackthorn_tick_lateness_seconds_count";
-const PUNCTUAL_TICKS: &str = "blackthorn_tick_lateness_seconds_bucket{le=\"0.01\"}";
-const GAP: &str = "snapshot_gap_p99_ms";
+const MEMORY_METRIC: &str = "process_resident_memory_bytes";
+const CPU_METRIC: &str = "blackthorn_cpu_milliseconds_total";
+const TICKS_METRIC: &str = "blackthorn_tick_lateness_seconds_count";
+const ON_TIME_TICKS_METRIC: &str = "blackthorn_tick_lateness_seconds_bucket{le=\"0.01\"}";
+const SNAPSHOT_GAP_KEY: &str = "snapshot_gap_p99_ms";
 /// The number of players, in a separate process, that measure snapshot gaps. The main load saturates its core and reads
 /// its snapshots late.
-const WITNESSES: u32 = 8;
+const PROBE_PLAYERS: u32 = 8;
 /// The metrics that a soak test watches, each with the maximum ratio of its mean in the last quarter to that in the
 /// second.
-const GROWTH_ALLOWED: [(&str, f64); 3] = [(MEMORY, 1.05), ("blackthorn_tasks", 1.05), ("process_open_fds", 1.02)];
+const MAX_GROWTH: [(&str, f64); 3] = [(MEMORY_METRIC, 1.05), ("blackthorn_tasks", 1.05), ("process_open_fds", 1.02)];
 
 /// A server's metrics at one instant.
-pub(crate) struct Reading(Instant, BTreeMap<String, f64>);
+pub(crate) struct MetricsSample(Instant, BTreeMap<String, f64>);
 
-impl Reading {
-    pub fn of(server: &Process) -> Result<Self> {
+impl MetricsSample {
+    pub fn take(server: &ServerProcess) -> Result<Self> {
         Ok(Self(Instant::now(), server.metrics()?))
     }
 
     /// Returns the percentage of ticks since `earlier` that began within 10 ms of their schedule.
-    pub fn punctuality(&self, earlier: &Self) -> f64 {
-        rounded(100.0 * self.since(earlier, PUNCTUAL_TICKS) / self.since(earlier, TICKS))
+    pub fn on_time_ticks_percent(&self, earlier: &Self) -> f64 {
+        rounded(100.0 * self.increase_since(earlier, ON_TIME_TICKS_METRIC) / self.increase_since(earlier, TICKS_METRIC))
     }
 
     /// Returns the processor use since `earlier`, as a percentage of one core.
-    pub fn busyness(&self, earlier: &Self) -> f64 {
-        rounded(self.since(earlier, CPU) / 10.0 / (self.0 - earlier.0).as_secs_f64())
+    pub fn cpu_percent(&self, earlier: &Self) -> f64 {
+        rounded(self.increase_since(earlier, CPU_METRIC) / 10.0 / (self.0 - earlier.0).as_secs_f64())
     }
 
-    fn since(&self, earlier: &Self, name: &str) -> f64 {
+    fn increase_since(&self, earlier: &Self, name: &str) -> f64 {
         self.1.get(name).unwrap_or(&0.0) - earlier.1.get(name).unwrap_or(&0.0)
     }
 }
 
-pub(crate) fn rounded(figure: f64) -> f64 {
-    (100.0 * figure).round() / 100.0
+pub(crate) fn rounded(value: f64) -> f64 {
+    (100.0 * value).round() / 100.0
 }
 
 /// Returns how long `load` takes to get all its players into runs.
-fn ramp(players: u32) -> Duration {
+fn ramp_up_time(players: u32) -> Duration {
     Duration::from_millis(5) * players + Duration::from_secs(5)
 }
 
 /// Drops a binary from the page cache, as after a boot. Otherwise Linux maps nearly all of a newly written binary, used
 /// or not, which inflates resident memory.
-pub fn evict(binary: &Path) -> Result<()> {
+pub fn evict_from_page_cache(binary: &Path) -> Result<()> {
     let file = File::open(binary).with_context(|| format!("cannot open {}", binary.display()))?;
     file.sync_all()?;
     Ok(fadvise(&file, 0, None, Advice::DontNeed)?)
 }
 
 /// Runs one load on a new server. Returns `load`'s report, plus the server's measurements from the end of the ramp-up.
-pub fn measure(program: &Program, players: u32, length: Duration) -> Result<Value> {
-    let server =
-        program.pinned(0).serve(&format!("--data-dir for-{players} --max-connections {}", players + 2 * WITNESSES))?;
+pub fn measure(binary: &ServerBinary, players: u32, length: Duration) -> Result<Value> {
+    let server = binary
+        .pinned(0)
+        .serve(&format!("--data-dir for-{players} --max-connections {}", players + 2 * PROBE_PLAYERS))?;
     sleep(Duration::from_secs(3));
-    let idle = server.metrics()?[MEMORY] / 1e6;
-    let load = program.pinned(1).load(&server, players, (ramp(players) + length).as_secs() + 1)?;
-    sleep(ramp(players));
-    let (witnesses, start) = (program.pinned(1).load(&server, WITNESSES, length.as_secs())?, Reading::of(&server)?);
+    let idle = server.metrics()?[MEMORY_METRIC] / 1e6;
+    let load = binary.pinned(1).start_load(&server, players, (ramp_up_time(players) + length).as_secs() + 1)?;
+    sleep(ramp_up_time(players));
+    let (probes, start) =
+        (binary.pinned(1).start_load(&server, PROBE_PLAYERS, length.as_secs())?, MetricsSample::take(&server)?);
     sleep(length);
-    let (end, mut figures, witnessed) = (Reading::of(&server)?, load.figures()?, witnesses.figures()?);
-    ensure!(witnessed["errors"] == 0, "some of the witnesses failed: {witnessed}");
-    figures["crowd_gap_p99_ms"] = std::mem::replace(&mut figures[GAP], witnessed[GAP].clone());
-    figures["idle_mb"] = rounded(idle).into();
-    figures["peak_mb"] = rounded(server.peak_memory()?).into();
-    figures["ticks_within_10_ms_percent"] = end.punctuality(&start).into();
-    figures["cpu_percent"] = end.busyness(&start).into();
-    figures["cpu_us_per_player_s"] = (1e4 * end.busyness(&start) / f64::from(players)).round().into();
-    server.stop().map(|_| figures)
+    let (end, mut load_report, probe_report) =
+        (MetricsSample::take(&server)?, load.wait_for_report()?, probes.wait_for_report()?);
+    ensure!(probe_report["errors"] == 0, "some of the witnesses failed: {probe_report}");
+    load_report["crowd_gap_p99_ms"] =
+        std::mem::replace(&mut load_report[SNAPSHOT_GAP_KEY], probe_report[SNAPSHOT_GAP_KEY].clone());
+    load_report["idle_mb"] = rounded(idle).into();
+    load_report["peak_mb"] = rounded(server.peak_memory_mb()?).into();
+    load_report["ticks_within_10_ms_percent"] = end.on_time_ticks_percent(&start).into();
+    load_report["cpu_percent"] = end.cpu_percent(&start).into();
+    load_report["cpu_us_per_player_s"] = (1e4 * end.cpu_percent(&start) / f64::from(players)).round().into();
+    server.stop().map(|_| load_report)
 }
 
 /// Runs a soak test: `load_players` stay throughout, another tenth join and leave every minute, and backups rotate.
 /// Reports each minute, and fails if memory, tasks or open files grow.
-pub fn soak(program: &Program, crowd: u32, minutes: u32, mut report: impl FnMut(Value)) -> Result<()> {
+pub fn soak(binary: &ServerBinary, load_players: u32, minutes: u32, mut report: impl FnMut(Value)) -> Result<()> {
     ensure!(minutes >= 4, "a soak is judged by its quarters, so it takes 4 minutes at the least");
-    let server = program.pinned(0).serve("--backup-minutes 5 --backups-kept 2 --replay-mb 64")?;
-    let load = program.pinned(1).load(&server, crowd, u64::from(minutes) * 60 + 30)?;
+    let server = binary.pinned(0).serve("--backup-minutes 5 --backups-kept 2 --replay-mb 64")?;
+    let load = binary.pinned(1).start_load(&server, load_players, u64::from(minutes) * 60 + 30)?;
     let (began, mut samples) = (Instant::now(), Vec::new());
     for minute in 1..=minutes {
-        let passers = program.pinned(1).load(&server, crowd.div_ceil(80) * 8, 30)?.figures()?;
-        ensure!(passers["errors"] == 0, "some who came in minute {minute} failed: {passers}");
+        let churn_report =
+            binary.pinned(1).start_load(&server, load_players.div_ceil(80) * 8, 30)?.wait_for_report()?;
+        ensure!(churn_report["errors"] == 0, "some who came in minute {minute} failed: {churn_report}");
         sleep((Duration::from_secs(60) * minute).saturating_sub(began.elapsed()));
         let metrics = server.metrics()?;
-        let sample @ [memory, tasks, files] = GROWTH_ALLOWED.map(|(name, _)| metrics[name]);
+        let sample @ [memory, tasks, files] = MAX_GROWTH.map(|(name, _)| metrics[name]);
         report(json!({ "minute": minute, "mb": rounded(memory / 1e6), "tasks": tasks, "files": files }));
         samples.push(sample);
     }
-    let figures = load.figures()?;
-    ensure!(figures["errors"] == 0, "some of the crowd failed: {figures}");
-    report(figures);
-    report(server.stop().and_then(|_| program.run("check"))?.trim().into());
+    let load_report = load.wait_for_report()?;
+    ensure!(load_report["errors"] == 0, "some of the crowd failed: {load_report}");
+    report(load_report);
+    report(server.stop().and_then(|_| binary.run("check"))?.trim().into());
     let quarter = samples.len() / 4;
-    for (column, (name, allowed)) in GROWTH_ALLOWED.into_iter().enumerate() {
+    for (column, (name, allowed)) in MAX_GROWTH.into_iter().enumerate() {
         let mean = |part: &[[f64; 3]]| part.iter().map(|sample| sample[column]).sum::<f64>() / quarter as f64;
         let (early, late) = (mean(&samples[quarter..2 * quarter]), mean(&samples[samples.len() - quarter..]));
         report(json!({ "meter": name, "second_quarter": early.round(), "last_quarter": late.round() }));

@@ -7,73 +7,84 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use game::chance::{Dice, Seed, Stream};
+use game::chance::{Rng, RngStream, Seed};
 use game::content::Content;
-use server::{Database, Entropy, Medium, Parts, Peer, Server, Settings, Writer};
+use server::{Database, Entropy, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode};
 use tokio::io::DuplexStream;
 use tokio::time::{sleep, timeout};
 
-use crate::actor::Mood;
-use crate::books::Tally;
+use crate::actor::Phase;
+use crate::books::EventCounts;
 use crate::quick;
-use crate::troupe::{Troupe, runtime};
+use crate::troupe::{Harness, runtime};
 
 const PAIRS: usize = 3;
 /// The maximum uptime of one server. A quarter of them run for a hundredth as long.
-const LONGEST_LIFE: u32 = 150_000;
+const MAX_UPTIME_MS: u32 = 150_000;
 
 /// Simulates `length` of game time. An error names the seed, which reproduces it.
-pub fn simulate(seed: u64, length: Duration) -> Result<Tally> {
+pub fn simulate(seed: u64, length: Duration) -> Result<EventCounts> {
     simulate_in(tempfile::tempdir()?.path(), seed, length, |_| Ok(()))
 }
 
 /// Like `simulate`, but in `folder`. `tamper` may corrupt the data folder after each server exits.
-pub fn simulate_in(folder: &Path, seed: u64, length: Duration, tamper: impl Fn(&Path) -> Result<()>) -> Result<Tally> {
-    let mut troupe = Troupe::new(PAIRS, seed);
-    let outcome = lives(folder, &mut troupe, Dice::new(seed.into(), Stream::Map), length, tamper);
-    outcome.with_context(|| format!("seed {seed}")).map(|()| troupe.tally())
+pub fn simulate_in(
+    folder: &Path,
+    seed: u64,
+    length: Duration,
+    tamper: impl Fn(&Path) -> Result<()>,
+) -> Result<EventCounts> {
+    let mut harness = Harness::new(PAIRS, seed);
+    let outcome = run_server_lifetimes(folder, &mut harness, Rng::new(seed.into(), RngStream::Map), length, tamper);
+    outcome.with_context(|| format!("seed {seed}")).map(|()| harness.counts())
 }
 
-fn lives(
+fn run_server_lifetimes(
     folder: &Path,
-    troupe: &mut Troupe,
-    mut dice: Dice,
-    mut left: Duration,
+    harness: &mut Harness,
+    mut rng: Rng,
+    mut remaining: Duration,
     tamper: impl Fn(&Path) -> Result<()>,
 ) -> Result<()> {
     quick::write(folder)?;
     let (content, data) = (Arc::new(server::custom::load(Some(folder))?), folder.join("data"));
-    while !left.is_zero() {
-        let life = Duration::from_millis((dice.below(LONGEST_LIFE) / if dice.percent(25) { 100 } else { 1 }).into());
+    while !remaining.is_zero() {
+        let uptime = Duration::from_millis((rng.below(MAX_UPTIME_MS) / if rng.percent(25) { 100 } else { 1 }).into());
         // Dropping the runtime cancels every task at once, which simulates the crash.
-        runtime(true)?.block_on(live(&data, &content, troupe, life.min(left), &mut dice))?;
-        left = left.saturating_sub(life);
+        runtime(true)?.block_on(run_server_lifetime(&data, &content, harness, uptime.min(remaining), &mut rng))?;
+        remaining = remaining.saturating_sub(uptime);
         tamper(&data)?;
         server::owner::upkeep::check(&data)?;
     }
     runtime(true)?.block_on(async {
-        let server = start(&data, &content, &mut dice).await?;
-        troupe.settle(async || Some(pipe_to(&server)), &data).await
+        let server = start_server(&data, &content, &mut rng).await?;
+        harness.final_audit(async || Some(connect_in_memory(&server)), &data).await
     })
 }
 
-async fn live(data: &Path, content: &Arc<Content>, troupe: &mut Troupe, life: Duration, dice: &mut Dice) -> Result<()> {
-    let (server, books) = (RefCell::new(Some(start(data, content, dice).await?)), troupe.books.clone());
-    let count = |what| books.borrow_mut().tally.count(what);
-    let fate = async {
-        let lock = Duration::from_millis(dice.below(50_000).into());
-        if dice.percent(25) && lock < life {
+async fn run_server_lifetime(
+    data: &Path,
+    content: &Arc<Content>,
+    harness: &mut Harness,
+    uptime: Duration,
+    rng: &mut Rng,
+) -> Result<()> {
+    let (server, shared) = (RefCell::new(Some(start_server(data, content, rng).await?)), harness.shared.clone());
+    let count = |event| shared.borrow_mut().counts.increment(event);
+    let inject_faults = async {
+        let lock = Duration::from_millis(rng.below(50_000).into());
+        if rng.percent(25) && lock < uptime {
             count("locks");
-            sleep((life - lock) / 2).await;
-            let intruder = rusqlite::Connection::open(data.join("blackthorn.db"))?;
-            intruder.execute_batch("BEGIN IMMEDIATE")?;
+            sleep((uptime - lock) / 2).await;
+            let other_connection = rusqlite::Connection::open(data.join("blackthorn.db"))?;
+            other_connection.execute_batch("BEGIN IMMEDIATE")?;
             sleep(lock).await;
-            drop(intruder);
-            sleep((life - lock) / 2).await;
+            drop(other_connection);
+            sleep((uptime - lock) / 2).await;
         } else {
-            sleep(life).await;
+            sleep(uptime).await;
         }
-        if let Some(server) = dice.percent(40).then(|| server.take()).flatten() {
+        if let Some(server) = rng.percent(40).then(|| server.take()).flatten() {
             count("stops");
             ensure!(timeout(Duration::from_secs(5), server.stop()).await.is_ok(), "the server would not stop");
         } else {
@@ -82,26 +93,26 @@ async fn live(data: &Path, content: &Arc<Content>, troupe: &mut Troupe, life: Du
         Ok(())
     };
     let play = async {
-        troupe.play(async || server.borrow().as_ref().map(pipe_to), Mood::Reckless).await?;
+        harness.play(async || server.borrow().as_ref().map(connect_in_memory), Phase::FaultInjection).await?;
         std::future::pending().await
     };
     tokio::select! {
         biased;
         played = play => played,
-        ended = fate => ended,
+        ended = inject_faults => ended,
     }
 }
 
-async fn start(data: &Path, content: &Arc<Content>, dice: &mut Dice) -> Result<Server> {
-    let entropy = Entropy::from_seed(Seed::from(u64::from(dice.below(u32::MAX))).0);
-    let (database, content) = (Database::open(data, Medium::Disk, || 0, &entropy)?, content.clone());
+async fn start_server(data: &Path, content: &Arc<Content>, rng: &mut Rng) -> Result<Server> {
+    let entropy = Entropy::from_seed(Seed::from(u64::from(rng.below(u32::MAX))).0);
+    let (database, content) = (Database::open(data, StorageKind::Disk, || 0, &entropy)?, content.clone());
     let settings = Settings { wipe_wait: 5, boss_wait: 5, ..Settings::default() };
-    let (writer, worlds) = (Writer::Task, tokio::runtime::Handle::current());
-    Server::start(Parts { content, database, writer, worlds, entropy, settings, offline: false }).await
+    let (writer, instance_runtime) = (WriterMode::Task, tokio::runtime::Handle::current());
+    Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline: false }).await
 }
 
-fn pipe_to(server: &Server) -> DuplexStream {
+fn connect_in_memory(server: &Server) -> DuplexStream {
     let (ours, theirs) = tokio::io::duplex(4096);
-    server.admit(theirs, Peer::Remote(([127, 0, 0, 1], 1).into()));
+    server.serve_connection(theirs, Peer::Remote(([127, 0, 0, 1], 1).into()));
     ours
 }

@@ -16,6 +16,6 @@ mod quick;
 pub mod siege;
 mod troupe;
 
-pub use books::Tally;
-pub use process::{Process, Program};
-pub use troupe::Troupe;
+pub use books::EventCounts;
+pub use process::{ServerBinary, ServerProcess};
+pub use troupe::Harness;

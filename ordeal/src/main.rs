@@ -6,23 +6,23 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use blackthorn_ordeal::{Program, Tally, capacity, faults, kills, mishaps, siege};
+use blackthorn_ordeal::{EventCounts, ServerBinary, capacity, faults, kills, mishaps, siege};
 use serde_json::Value;
 
 /// The targets below must be met with up to this many players, and during a flood.
-const PROMISED_PLAYERS: u32 = 1000;
-const ALIVE_SHARE: f64 = 0.85;
-const PUNCTUAL_PERCENT: f64 = 99.0;
-const IDLE_MB: f64 = 12.0;
-const PEAK_MB: f64 = 150.0;
+const TARGET_PLAYERS: u32 = 1000;
+const MIN_ALIVE_SHARE: f64 = 0.85;
+const MIN_ON_TIME_TICKS_PERCENT: f64 = 99.0;
+const MAX_IDLE_MB: f64 = 12.0;
+const MAX_PEAK_MB: f64 = 150.0;
 /// Snapshots are 67 ms apart, and a client's interpolation hides gaps up to this long.
-const LONGEST_GAP_MS: f64 = 100.0;
+const MAX_SNAPSHOT_GAP_MS: f64 = 100.0;
 
 /// Runs a stress test of a Blackthorn server, and exits with 1 if it fails.
 #[derive(clap::Parser)]
 struct Options {
     #[command(subcommand)]
-    ordeal: Ordeal,
+    scenario: Scenario,
 
     /// The server's binary
     #[arg(long, value_name = "FILE", default_value = "target/release/blackthorn-server", global = true)]
@@ -42,7 +42,7 @@ struct Options {
 }
 
 #[derive(clap::Subcommand)]
-enum Ordeal {
+enum Scenario {
     /// Simulate disconnects, stalls, repeated requests, database locks, stops and crashes on a paused clock. Needs no
     /// binary
     Faults {
@@ -70,7 +70,7 @@ enum Ordeal {
     },
     /// Measure tick lateness, processor time and memory on one core, for each number of players
     Capacity {
-        #[arg(default_values_t = [100, PROMISED_PLAYERS])]
+        #[arg(default_values_t = [100, TARGET_PLAYERS])]
         players: Vec<u32>,
         #[arg(long, default_value_t = 180)]
         seconds: u64,
@@ -94,48 +94,50 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(Options { ordeal, server, emulator, folder, seed }: Options) -> Result<()> {
+fn run(Options { scenario, server, emulator, folder, seed }: Options) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let folder = folder.unwrap_or_else(|| scratch.path().into());
     std::fs::create_dir_all(&folder)?;
     let server = std::path::absolute(server)?.display().to_string();
-    let program = Program::new(emulator.split_whitespace().chain([server.as_str()]), &folder);
-    let tally = match ordeal {
-        Ordeal::Faults { seeds, minutes } => (seed..seed + seeds).try_fold(Tally::default(), |mut total, seed| {
-            let length = Duration::from_secs(60 * minutes);
-            total.add(&faults::simulate_in(&folder.join(format!("seed-{seed}")), seed, length, |_| Ok(()))?);
-            anyhow::Ok(total)
-        })?,
-        Ordeal::Kills { rounds } => kills::kill(&program, rounds, 12, 64, seed)?,
-        Ordeal::Backup => kills::back_up(&program, 16, seed)?,
-        Ordeal::Lock => mishaps::lock_the_database(&program, Duration::from_secs(35), seed)?,
-        Ordeal::Full => mishaps::fill_the_disk(&program, Duration::from_secs(35), seed)?,
-        Ordeal::Siege { seconds } => return judge(&siege::besiege(&program, Duration::from_secs(seconds))?, 8),
-        Ordeal::Capacity { players, seconds } => {
-            capacity::evict(server.as_ref())?;
+    let binary = ServerBinary::new(emulator.split_whitespace().chain([server.as_str()]), &folder);
+    let counts = match scenario {
+        Scenario::Faults { seeds, minutes } => {
+            (seed..seed + seeds).try_fold(EventCounts::default(), |mut total, seed| {
+                let length = Duration::from_secs(60 * minutes);
+                total.merge(&faults::simulate_in(&folder.join(format!("seed-{seed}")), seed, length, |_| Ok(()))?);
+                anyhow::Ok(total)
+            })?
+        }
+        Scenario::Kills { rounds } => kills::kill_repeatedly(&binary, rounds, 12, 64, seed)?,
+        Scenario::Backup => kills::back_up_and_restore(&binary, 16, seed)?,
+        Scenario::Lock => mishaps::lock_database(&binary, Duration::from_secs(35), seed)?,
+        Scenario::Full => mishaps::fill_disk(&binary, Duration::from_secs(35), seed)?,
+        Scenario::Siege { seconds } => return check_targets(&siege::run(&binary, Duration::from_secs(seconds))?, 8),
+        Scenario::Capacity { players, seconds } => {
+            capacity::evict_from_page_cache(server.as_ref())?;
             let measure =
-                |players| judge(&capacity::measure(&program, players, Duration::from_secs(seconds))?, players);
+                |players| check_targets(&capacity::measure(&binary, players, Duration::from_secs(seconds))?, players);
             return players.into_iter().try_for_each(measure);
         }
-        Ordeal::Soak { players, minutes } => return capacity::soak(&program, players, minutes, |it| println!("{it}")),
+        Scenario::Soak { players, minutes } => return capacity::soak(&binary, players, minutes, |it| println!("{it}")),
     };
-    println!("It held: {tally}");
+    println!("It held: {counts}");
     Ok(())
 }
 
 /// Prints the report, and checks it against the targets unless `players` exceeds `TARGET_PLAYERS`.
-fn judge(figures: &Value, players: u32) -> Result<()> {
-    println!("{figures}");
+fn check_targets(report: &Value, players: u32) -> Result<()> {
+    println!("{report}");
     for (key, allowed) in [
         ("errors", 0.0..=0.0),
-        ("players_alive_mean", ALIVE_SHARE * f64::from(players)..=f64::MAX),
-        ("ticks_within_10_ms_percent", PUNCTUAL_PERCENT..=100.0),
-        ("snapshot_gap_p99_ms", 0.0..=LONGEST_GAP_MS),
-        ("idle_mb", 0.0..=IDLE_MB),
-        ("peak_mb", 0.0..=PEAK_MB),
+        ("players_alive_mean", MIN_ALIVE_SHARE * f64::from(players)..=f64::MAX),
+        ("ticks_within_10_ms_percent", MIN_ON_TIME_TICKS_PERCENT..=100.0),
+        ("snapshot_gap_p99_ms", 0.0..=MAX_SNAPSHOT_GAP_MS),
+        ("idle_mb", 0.0..=MAX_IDLE_MB),
+        ("peak_mb", 0.0..=MAX_PEAK_MB),
     ] {
-        let holds = figures.get(key).is_none_or(|figure| figure.as_f64().is_some_and(|it| allowed.contains(&it)));
-        ensure!(holds || players > PROMISED_PLAYERS, "{key} is {}", figures[key]);
+        let holds = report.get(key).is_none_or(|value| value.as_f64().is_some_and(|it| allowed.contains(&it)));
+        ensure!(holds || players > TARGET_PLAYERS, "{key} is {}", report[key]);
     }
     Ok(())
 }

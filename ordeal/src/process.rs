@@ -12,51 +12,51 @@ use serde_json::Value;
 
 /// The command that runs the server, and its working folder, which holds the data folder and the log.
 #[derive(Clone)]
-pub struct Program {
-    words: Vec<String>,
+pub struct ServerBinary {
+    argv: Vec<String>,
     pub folder: PathBuf,
 }
 
-impl Program {
+impl ServerBinary {
     /// `argv` is the command without the server's arguments. It may begin with an emulator.
-    pub fn new(words: impl IntoIterator<Item = impl Into<String>>, folder: &Path) -> Self {
-        Self { words: words.into_iter().map(Into::into).collect(), folder: folder.into() }
+    pub fn new(argv: impl IntoIterator<Item = impl Into<String>>, folder: &Path) -> Self {
+        Self { argv: argv.into_iter().map(Into::into).collect(), folder: folder.into() }
     }
 
     /// Returns a copy that runs on one processor core.
     pub fn pinned(&self, core: u8) -> Self {
         let taskset = ["taskset".into(), "--cpu-list".into(), core.to_string()];
-        Self::new(taskset.into_iter().chain(self.words.clone()), &self.folder)
+        Self::new(taskset.into_iter().chain(self.argv.clone()), &self.folder)
     }
 
     /// Writes the fast content (see `fast_content`), and returns a copy that uses it.
-    pub fn hurried(&self) -> Result<Self> {
+    pub fn with_fast_content(&self) -> Result<Self> {
         crate::quick::write(&self.folder.join("quick"))?;
-        Ok(Self::new(self.words.iter().map(String::as_str).chain(["--content", "quick"]), &self.folder))
+        Ok(Self::new(self.argv.iter().map(String::as_str).chain(["--content", "quick"]), &self.folder))
     }
 
-    pub fn data(&self) -> PathBuf {
+    pub fn data_dir(&self) -> PathBuf {
         self.folder.join("blackthorn-data")
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]).args(arguments.split_whitespace()).current_dir(&self.folder);
+        let mut command = Command::new(&self.argv[0]);
+        command.args(&self.argv[1..]).args(arguments.split_whitespace()).current_dir(&self.folder);
         command
     }
 
     /// Runs a subcommand and returns its stdout. On failure the error is its stderr followed by its stdout.
     pub fn run(&self, arguments: &str) -> Result<String> {
-        let output = self.command(arguments).output().with_context(|| format!("cannot run {}", self.words[0]))?;
-        let [printed, complaint] = [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
-        if output.status.success() { Ok(printed) } else { bail!("{complaint}{printed}") }
+        let output = self.command(arguments).output().with_context(|| format!("cannot run {}", self.argv[0]))?;
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+        if output.status.success() { Ok(stdout) } else { bail!("{stderr}{stdout}") }
     }
 
     /// Starts a server on loopback, on ports that the system assigns.
-    pub fn serve(&self, flags: &str) -> Result<Process> {
+    pub fn serve(&self, flags: &str) -> Result<ServerProcess> {
         let mut command = self.command(&format!("--listen 127.0.0.1:0 --metrics 127.0.0.1:0 {flags}"));
         let log = self.folder.join("server.log");
-        let mut child = Reaped(command.stdout(Stdio::piped()).stderr(File::create(&log)?).spawn()?);
+        let mut child = KillOnDrop(command.stdout(Stdio::piped()).stderr(File::create(&log)?).spawn()?);
         let lines = BufReader::new(child.0.stdout.take().context("no pipe")?).lines().map_while(Result::ok);
         let banner: Vec<String> = lines.take_while(|line| !line.starts_with("Data folder")).collect();
         let after = |start: &str| {
@@ -64,46 +64,48 @@ impl Program {
             found.with_context(|| fs::read_to_string(&log).unwrap_or_default())
         };
         let (address, fingerprint) = (after("Listening on ")?.parse()?, after("Fingerprint: ")?.into());
-        let monitor = after("Metrics: http://")?.trim_end_matches("/metrics").parse()?;
-        Ok(Process { child, address, fingerprint, monitor, log })
+        let metrics_address = after("Metrics: http://")?.trim_end_matches("/metrics").parse()?;
+        Ok(ServerProcess { child, address, fingerprint, metrics_address, log })
     }
 
     /// Starts `load` against a server.
-    pub fn load(&self, server: &Process, players: u32, seconds: u64) -> Result<Load> {
+    pub fn start_load(&self, server: &ServerProcess, players: u32, seconds: u64) -> Result<LoadProcess> {
         let mut command =
             self.command(&format!("load --server {} --players {players} --seconds {seconds}", server.address));
-        Ok(Load(Reaped(command.stdout(Stdio::piped()).stderr(File::create(self.folder.join("load.log"))?).spawn()?)))
+        Ok(LoadProcess(KillOnDrop(
+            command.stdout(Stdio::piped()).stderr(File::create(self.folder.join("load.log"))?).spawn()?,
+        )))
     }
 }
 
 /// A child process that is killed and reaped on drop.
-struct Reaped(Child);
+struct KillOnDrop(Child);
 
-impl Drop for Reaped {
+impl Drop for KillOnDrop {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }
 
-pub struct Load(Reaped);
+pub struct LoadProcess(KillOnDrop);
 
-impl Load {
+impl LoadProcess {
     /// Waits for `load` to exit, and returns its JSON report.
-    pub fn figures(mut self) -> Result<Value> {
+    pub fn wait_for_report(mut self) -> Result<Value> {
         serde_json::from_reader(self.0.0.stdout.take().context("no pipe")?).context("load printed no figures")
     }
 }
 
 /// A running server. Dropping it sends SIGKILL.
-pub struct Process {
-    child: Reaped,
+pub struct ServerProcess {
+    child: KillOnDrop,
     pub address: SocketAddr,
     pub fingerprint: String,
-    monitor: SocketAddr,
+    metrics_address: SocketAddr,
     log: PathBuf,
 }
 
-impl Process {
+impl ServerProcess {
     /// Sends a signal by name, such as "TERM".
     pub fn signal(&self, name: &str) -> Result<()> {
         Ok(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.0.id())]).status().map(drop)?)
@@ -111,10 +113,10 @@ impl Process {
 
     /// Sends SIGTERM, waits for a successful exit, and returns the whole log.
     pub fn stop(self) -> Result<String> {
-        self.stop_by("TERM")
+        self.stop_with_signal("TERM")
     }
 
-    pub fn stop_by(mut self, signal: &str) -> Result<String> {
+    pub fn stop_with_signal(mut self, signal: &str) -> Result<String> {
         self.signal(signal)?;
         let status = self.child.0.wait()?;
         ensure!(status.success(), "the server ended with {status}: {}", self.log()?);
@@ -127,7 +129,7 @@ impl Process {
 
     /// Sends an HTTP GET to the metrics address, and returns the status code and the body.
     pub fn get(&self, path: &str) -> Result<(u16, String)> {
-        let (mut stream, mut response) = (TcpStream::connect(self.monitor)?, String::new());
+        let (mut stream, mut response) = (TcpStream::connect(self.metrics_address)?, String::new());
         stream.write_all(format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").as_bytes())?;
         stream.read_to_string(&mut response)?;
         let (head, body) = response.split_once("\r\n\r\n").context("the monitor's answer is not HTTP")?;
@@ -142,7 +144,7 @@ impl Process {
     }
 
     /// Returns the peak resident memory, in MB.
-    pub fn peak_memory(&self) -> Result<f64> {
+    pub fn peak_memory_mb(&self) -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.0.id()))?;
         let kib = status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next());
         Ok(kib.context("the kernel does not say")?.parse::<f64>()? * 1024.0 / 1e6)

@@ -8,24 +8,24 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use futures_util::future::join_all;
-use game::chance::{Dice, Seed, Stream};
+use game::chance::{Rng, RngStream, Seed};
 use protocol::{ClientLink, ClientMessage, Password, Request, RequestId, SecretKey, ServerMessage};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpSocket, TcpStream};
 use tokio::time::{sleep, timeout};
 
-use crate::actor::Line;
-use crate::capacity::{Reading, rounded};
-use crate::process::Program;
-use crate::troupe::{dial, runtime};
+use crate::actor::Connection;
+use crate::capacity::{MetricsSample, rounded};
+use crate::process::ServerBinary;
+use crate::troupe::{connect, runtime};
 
 /// The number of accounts whose passwords the flood tries to guess.
-const VICTIMS: u32 = 8;
+const TARGET_ACCOUNTS: u32 = 8;
 
 /// A kind of abusive connection. The variants' names appear in the JSON report.
 #[derive(Clone, Copy, Debug)]
-enum Trick {
+enum Abuse {
     Garbage,
     HugeFrame,
     Stall,
@@ -36,83 +36,84 @@ enum Trick {
 }
 
 /// For each kind of abuse, the number of source addresses and the connections from each.
-const MOB: [(Trick, u8, u32); 7] = [
-    (Trick::Garbage, 10, 2),
-    (Trick::HugeFrame, 10, 2),
-    (Trick::Stall, 30, 36),
-    (Trick::NeverRead, 8, 30),
-    (Trick::Chatter, 4, 2),
-    (Trick::Guess, 10, 2),
-    (Trick::SignUp, 10, 2),
+const FLOOD_PLAN: [(Abuse, u8, u32); 7] = [
+    (Abuse::Garbage, 10, 2),
+    (Abuse::HugeFrame, 10, 2),
+    (Abuse::Stall, 30, 36),
+    (Abuse::NeverRead, 8, 30),
+    (Abuse::Chatter, 4, 2),
+    (Abuse::Guess, 10, 2),
+    (Abuse::SignUp, 10, 2),
 ];
 
 /// Runs the flood. Returns the players' and the server's measurements, and a count of each outcome of each kind of
 /// abuse.
-pub fn besiege(program: &Program, length: Duration) -> Result<Value> {
+pub fn run(binary: &ServerBinary, length: Duration) -> Result<Value> {
     let _ = rlimit::increase_nofile_limit(u64::MAX);
-    let (server, runtime) = (program.pinned(0).serve("--spare-loopback false")?, runtime(false)?);
-    (0..VICTIMS).try_for_each(|number| runtime.block_on(enrol(server.address, number)))?;
-    let players = program.pinned(1).load(&server, 8, length.as_secs() + 3)?;
+    let (server, runtime) = (binary.pinned(0).serve("--spare-loopback false")?, runtime(false)?);
+    (0..TARGET_ACCOUNTS).try_for_each(|number| runtime.block_on(create_target_account(server.address, number)))?;
+    let players = binary.pinned(1).start_load(&server, 8, length.as_secs() + 3)?;
     std::thread::sleep(Duration::from_secs(2));
 
     // The flood simulates other machines, so it stays off the server's core.
     let pinned =
         Command::new("taskset").args(["--cpu-list", "--pid", "1", &std::process::id().to_string()]).output()?;
     ensure!(pinned.status.success(), "the mob cannot be pinned to the second core");
-    let (start, told) = (Reading::of(&server)?, RefCell::new(BTreeMap::<String, u64>::new()));
-    let members = (1..).zip(MOB).flat_map(|(network, (trick, addresses, connections))| {
+    let (start, outcomes) = (MetricsSample::take(&server)?, RefCell::new(BTreeMap::<String, u64>::new()));
+    let sources = (1..).zip(FLOOD_PLAN).flat_map(|(network, (abuse, addresses, connections))| {
         (1..=addresses)
-            .flat_map(move |host| (0..connections).map(move |_| (trick, Ipv4Addr::new(127, network, 0, host))))
+            .flat_map(move |host| (0..connections).map(move |_| (abuse, Ipv4Addr::new(127, network, 0, host))))
     });
-    let mob = (0..).zip(members).map(async |(number, (trick, from))| {
-        let mut dice = Dice::new(Seed::from(number), Stream::Bot);
+    let flood = (0..).zip(sources).map(async |(number, (abuse, from))| {
+        let mut rng = Rng::new(Seed::from(number), RngStream::Bot);
         loop {
-            let outcome = play(trick, from, server.address, &mut dice).await.unwrap_or_else(|error| error.to_string());
-            *told.borrow_mut().entry(format!("{trick:?}: {outcome}")).or_default() += 1;
+            let outcome =
+                run_abuse(abuse, from, server.address, &mut rng).await.unwrap_or_else(|error| error.to_string());
+            *outcomes.borrow_mut().entry(format!("{abuse:?}: {outcome}")).or_default() += 1;
             sleep(Duration::from_millis(100)).await;
         }
     });
-    let _: Result<Vec<()>, _> = runtime.block_on(async { timeout(length, join_all(mob)).await });
-    let (end, mut figures) = (Reading::of(&server)?, players.figures()?);
-    figures["peak_mb"] = rounded(server.peak_memory()?).into();
-    figures["ticks_within_10_ms_percent"] = end.punctuality(&start).into();
-    figures["cpu_percent"] = end.busyness(&start).into();
-    figures["told"] = json!(told.into_inner());
-    server.stop().and_then(|_| program.run("check")).map(|_| figures)
+    let _: Result<Vec<()>, _> = runtime.block_on(async { timeout(length, join_all(flood)).await });
+    let (end, mut report) = (MetricsSample::take(&server)?, players.wait_for_report()?);
+    report["peak_mb"] = rounded(server.peak_memory_mb()?).into();
+    report["ticks_within_10_ms_percent"] = end.on_time_ticks_percent(&start).into();
+    report["cpu_percent"] = end.cpu_percent(&start).into();
+    report["told"] = json!(outcomes.into_inner());
+    server.stop().and_then(|_| binary.run("check")).map(|_| report)
 }
 
 /// Makes one abusive connection, and returns how the server responded.
-async fn play(trick: Trick, from: Ipv4Addr, server: SocketAddr, dice: &mut Dice) -> Result<String> {
+async fn run_abuse(abuse: Abuse, from: Ipv4Addr, server: SocketAddr, rng: &mut Rng) -> Result<String> {
     let socket = TcpSocket::new_v4()?;
     socket.bind((from, 0).into()).and_then(|()| socket.set_recv_buffer_size(4096))?;
-    let (mut stream, key) = (socket.connect(server).await?, SecretKey(std::array::from_fn(|_| dice.below(256) as u8)));
-    let (greeting, name) =
-        (ClientLink::connect(key.clone()).outgoing().to_vec(), format!("Mob{}", dice.below(99_999_999)));
-    let raw = match trick {
-        Trick::Garbage => Some(key.0.repeat(64)),
-        Trick::HugeFrame => Some([&greeting[..], &[0xff; 4000]].concat()),
-        Trick::Stall => Some([&greeting[..], &[32, 0, 1]].concat()),
+    let (mut stream, key) = (socket.connect(server).await?, SecretKey(std::array::from_fn(|_| rng.below(256) as u8)));
+    let (handshake, name) =
+        (ClientLink::connect(key.clone()).outgoing().to_vec(), format!("Mob{}", rng.below(99_999_999)));
+    let raw = match abuse {
+        Abuse::Garbage => Some(key.0.repeat(64)),
+        Abuse::HugeFrame => Some([&handshake[..], &[0xff; 4000]].concat()),
+        Abuse::Stall => Some([&handshake[..], &[32, 0, 1]].concat()),
         _ => None,
     };
     if let Some(bytes) = raw {
         stream.write_all(&bytes).await?;
-        return Ok(rebuff(stream, key).await);
+        return Ok(read_rejection(stream, key).await);
     }
-    let mut line = Line::new(stream, key);
-    ask(&mut line, None).await?;
-    match trick {
-        Trick::Guess => {
-            let (name, password) = (format!("Victim{}", dice.below(VICTIMS)), Password(name));
-            ask(&mut line, Some(Request::LogIn { name, password })).await.map(|()| "let in".into())
+    let mut connection = Connection::new(stream, key);
+    send_request(&mut connection, None).await?;
+    match abuse {
+        Abuse::Guess => {
+            let (name, password) = (format!("Victim{}", rng.below(TARGET_ACCOUNTS)), Password(name));
+            send_request(&mut connection, Some(Request::LogIn { name, password })).await.map(|()| "let in".into())
         }
-        Trick::SignUp => enter(&mut line, name).await.map(|()| "let in".into()),
-        Trick::Chatter => {
-            (0..5000).try_for_each(|_| line.send(&ClientMessage::Heartbeat))?;
-            ask(&mut line, None).await.map(|()| "let in".into())
+        Abuse::SignUp => create_character(&mut connection, name).await.map(|()| "let in".into()),
+        Abuse::Chatter => {
+            (0..5000).try_for_each(|_| connection.send(&ClientMessage::Heartbeat))?;
+            send_request(&mut connection, None).await.map(|()| "let in".into())
         }
         _ => {
-            enter(&mut line, name).await?;
-            while line.send(&ClientMessage::Refresh).is_ok() && line.flush().await {
+            create_character(&mut connection, name).await?;
+            while connection.send(&ClientMessage::Refresh).is_ok() && connection.flush().await {
                 sleep(Duration::from_millis(60)).await;
             }
             Ok("cut off".into())
@@ -121,7 +122,7 @@ async fn play(trick: Trick, from: Ipv4Addr, server: SocketAddr, dice: &mut Dice)
 }
 
 /// Reads until the server closes the connection, and returns the error that a client would show.
-async fn rebuff(mut stream: TcpStream, key: SecretKey) -> String {
+async fn read_rejection(mut stream: TcpStream, key: SecretKey) -> String {
     let (mut link, mut bytes) = (ClientLink::connect(key), Vec::new());
     // A TCP reset may follow the server's final message.
     let _ = stream.read_to_end(&mut bytes).await;
@@ -131,13 +132,13 @@ async fn rebuff(mut stream: TcpStream, key: SecretKey) -> String {
 
 /// Sends a request and waits for its answer; with `None`, waits for the character list. A refusal is returned as the
 /// error.
-async fn ask(line: &mut Line<TcpStream>, request: Option<Request>) -> Result<()> {
+async fn send_request(connection: &mut Connection<TcpStream>, request: Option<Request>) -> Result<()> {
     let id = RequestId(matches!(request, Some(Request::SetPassword(_))).into());
-    request.iter().try_for_each(|request| line.send(&ClientMessage::Request(id, request.clone())))?;
+    request.iter().try_for_each(|request| connection.send(&ClientMessage::Request(id, request.clone())))?;
     loop {
-        match line.next().await? {
-            Some(ServerMessage::Lobby(lobby)) => match lobby.characters.first() {
-                Some(card) => line.send(&ClientMessage::Play { character: card.id, resuming: false })?,
+        match connection.receive().await? {
+            Some(ServerMessage::CharacterList(lobby)) => match lobby.characters.first() {
+                Some(card) => connection.send(&ClientMessage::Play { character: card.id, resuming: false })?,
                 None if request.is_none() => return Ok(()),
                 None => {}
             },
@@ -149,14 +150,14 @@ async fn ask(line: &mut Line<TcpStream>, request: Option<Request>) -> Result<()>
 }
 
 /// Creates a character and enters the game with it.
-async fn enter(line: &mut Line<TcpStream>, name: String) -> Result<()> {
-    ask(line, Some(Request::Create { name, class: "warden".into(), look: 0 })).await
+async fn create_character(connection: &mut Connection<TcpStream>, name: String) -> Result<()> {
+    send_request(connection, Some(Request::CreateCharacter { name, class: "warden".into(), look: 0 })).await
 }
 
-async fn enrol(server: SocketAddr, number: u32) -> Result<()> {
-    let stream = dial(server).await.ok_or_else(|| anyhow::anyhow!("the server is not there"))?;
-    let mut line = Line::new(stream, SecretKey(Seed::from(u64::from(number)).veiled().0));
-    ask(&mut line, None).await?;
-    enter(&mut line, format!("Victim{number}")).await?;
-    ask(&mut line, Some(Request::SetPassword(Password("sloe gin".into())))).await
+async fn create_target_account(server: SocketAddr, number: u32) -> Result<()> {
+    let stream = connect(server).await.ok_or_else(|| anyhow::anyhow!("the server is not there"))?;
+    let mut connection = Connection::new(stream, SecretKey(Seed::from(u64::from(number)).derived().0));
+    send_request(&mut connection, None).await?;
+    create_character(&mut connection, format!("Victim{number}")).await?;
+    send_request(&mut connection, Some(Request::SetPassword(Password("sloe gin".into())))).await
 }

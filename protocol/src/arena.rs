@@ -7,7 +7,7 @@ use crate::geometry::Tile;
 
 /// One setting of an arena lobby, as display text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Dial {
+pub struct LobbySetting {
     /// The setting's name.
     pub label: String,
     /// The setting's current value.
@@ -16,30 +16,30 @@ pub struct Dial {
 
 /// An arena lobby, as its members see it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TentCard {
+pub struct ArenaLobby {
     /// The art name of the selected game's emblem.
     pub art: String,
     /// A description of how the game is won.
     pub blurb: String,
     /// The lobby's settings. The first selects the game.
-    pub dials: Vec<Dial>,
+    pub settings: Vec<LobbySetting>,
     /// The members, host first. The flag is true if the member is present, and so would play if the match started now.
     pub members: Vec<(CharacterCard, bool)>,
     /// The number of bots that would fill the match.
     pub bots: u8,
     /// The reason why the match cannot start, if any.
-    pub barred: Option<String>,
+    pub blocker: Option<String>,
 }
 
 /// One row of the lobby browser.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TentListing {
+pub struct ArenaLobbyListing {
     /// The host's name, for [`ArenaOrder::Join`].
     pub host: String,
     /// The name of the selected game.
     pub game: String,
     /// The number of players in the lobby.
-    pub people: u8,
+    pub player_count: u8,
     /// Whether a match is in progress, so that a new member would wait for the next one.
     pub is_playing: bool,
 }
@@ -56,9 +56,9 @@ pub enum ArenaOrder {
     /// Leaves the lobby.
     Leave,
     /// Host only: steps the setting at this index of [`ArenaLobby::settings`] forwards (`true`) or backwards (`false`).
-    Turn(u8, bool),
+    CycleSetting(u8, bool),
     /// Host only: removes the named member.
-    Expel(String),
+    Kick(String),
     /// Host only: starts a match.
     Start,
 }
@@ -79,7 +79,7 @@ pub struct Podium {
 /// The win condition of a dungeon contest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Victory {
+pub enum WinCondition {
     /// The first team to extract wins.
     Exit,
     /// The last team standing wins.
@@ -96,15 +96,15 @@ pub enum Victory {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ContestCard {
     /// How the contest is won.
-    pub victory: Victory,
+    pub win_condition: WinCondition,
     /// The win condition as a short display text.
-    pub aim: String,
+    pub objective: String,
     /// The number of dungeon levels.
     pub levels: u8,
     /// Whether a downed hero revives without help.
-    pub recovers: bool,
+    pub self_revives: bool,
     /// The tick before which heroes cannot damage each other.
-    pub truce_ends: u32,
+    pub truce_end_tick: u32,
 }
 
 /// A hero's current standing in a dungeon contest.
@@ -117,7 +117,7 @@ pub struct ContestStatus {
     /// The objective's tile, if it is known.
     pub goal: Option<Tile>,
     /// The radius of the safe ring around the goal, in tiles. Heroes outside it take damage.
-    pub ring: Option<u8>,
+    pub ring_radius: Option<u8>,
     /// Whether the hero carries the treasure.
     pub has_treasure: bool,
 }

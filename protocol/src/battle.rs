@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::list::List;
-use crate::tower::{Counter, Scenery, SupplyCard};
+use crate::list::PooledVec;
+use crate::tower::{CounterPotion, Scenery, SupplyCard};
 
 /// The length of a battle tick, in milliseconds.
 pub const BATTLE_TICK_MS: u32 = 100;
@@ -60,16 +60,16 @@ pub struct Combatant {
     /// The sprite name.
     pub art: String,
     /// The maximum health.
-    pub health: u32,
+    pub max_health: u32,
 }
 
 /// A boss mechanic, as an icon and a one-line hint.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Riddle {
+pub struct MechanicCard {
     /// The icon's art name.
-    pub sign: String,
+    pub icon: String,
     /// The text that tells the player how to counter the mechanic.
-    pub words: String,
+    pub hint: String,
 }
 
 /// The fixed data of a battle, sent once on each connection.
@@ -84,9 +84,9 @@ pub struct BattleCard {
     /// The receiving player's index in `players`.
     pub me: u8,
     /// The enemies. A boss with copies is listed once for each copy.
-    pub foes: Vec<Combatant>,
+    pub enemies: Vec<Combatant>,
     /// The boss's mechanics, in the order that they occur. Empty on floors without a boss.
-    pub riddles: Vec<Riddle>,
+    pub mechanics: Vec<MechanicCard>,
     /// The kinds of supply. The remaining counts are in [`BattleState::supplies`].
     pub supplies: Vec<SupplyCard>,
 }
@@ -95,7 +95,7 @@ pub struct BattleCard {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BattleStage {
     /// A pause before the fight, or before a boss's next mechanic. Only supplies and healing have an effect.
-    Lull,
+    Intermission,
     /// The fight is in progress.
     Fighting,
     /// Every enemy is defeated.
@@ -106,26 +106,26 @@ pub enum BattleStage {
 
 /// One player's state in a battle.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Fighters {
+pub struct BattlePlayerState {
     /// The current health of each animal.
-    pub health: List<u32>,
+    pub health: PooledVec<u32>,
     /// The index of the lead animal, whose weapon applies.
     pub lead: u8,
     /// The tick until which the player is defending.
-    pub guard: u32,
+    pub guard_until: u32,
     /// The tick until which the player has a barrier.
-    pub barrier: u32,
+    pub barrier_until: u32,
     /// The tick until which the player has Speed.
-    pub speed: u32,
+    pub speed_until: u32,
     /// The counter potions that are active for the rest of the fight.
-    pub counters: List<Counter>,
+    pub counters: PooledVec<CounterPotion>,
     /// Whether the player is disconnected.
     pub is_away: bool,
 }
 
 /// A telegraphed enemy attack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Blow {
+pub struct IncomingAttack {
     /// The ticks on which the windup starts and the enemy lunges. Damage follows shortly after, to allow for latency.
     pub windup: (u32, u32),
     /// The target player's index.
@@ -136,18 +136,18 @@ pub struct Blow {
 
 /// One enemy's state in a battle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FoeState {
+pub struct BattleEnemyState {
     /// The current health. `None` for a boss copy that is not present.
     pub health: Option<u32>,
     /// The attack that the enemy is winding up.
-    pub blow: Option<Blow>,
+    pub attack: Option<IncomingAttack>,
     /// Whether the enemy casts a shadow. A boss's copies do not.
     pub has_shadow: bool,
 }
 
 /// Whether a boss mechanic currently makes it safe to act.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Window {
+pub enum SafeWindow {
     /// Acting is safe.
     Open,
     /// Acting is safe for a moment longer. The boss already shows its tell.
@@ -173,19 +173,19 @@ pub enum Tell {
     /// The receiving player's cooldowns are lengthened.
     Lag {
         /// The length of cooldowns, as a percentage of normal.
-        stretch: u16,
+        cooldown_percent: u16,
         /// Attacking before this tick lengthens the cooldowns further.
-        patience: u32,
+        penalty_until: u32,
     },
     /// Attacks are reflected while the window is shut. The pair is the countdown until it next opens or shuts.
-    Mirror(Window, (u32, u32)),
+    Mirror(SafeWindow, (u32, u32)),
     /// Only one of the enemies is real.
     Illusion {
         /// Whether the copies are being shuffled. Nothing can be hit meanwhile.
         is_shuffling: bool,
     },
     /// Attacks and heals go to the wrong side while the window is shut. The pair is as for `Mirror`.
-    Strings(Window, (u32, u32)),
+    Strings(SafeWindow, (u32, u32)),
     /// The boss heals at the end of `span`, unless burst damage breaks it first.
     Regrowth {
         /// Whether the boss is broken. If so, it stays broken until the end of `span`.
@@ -193,7 +193,7 @@ pub enum Tell {
         /// The start and end ticks of the countdown to the heal, or of the break.
         span: (u32, u32),
         /// The damage dealt so far, as a percentage of the amount that breaks the boss.
-        burst: u8,
+        break_percent: u8,
     },
 }
 
@@ -205,9 +205,9 @@ pub struct BattleState {
     /// The current stage.
     pub stage: BattleStage,
     /// The players' states, in the order of [`BattleCard::players`].
-    pub players: List<Fighters>,
+    pub players: PooledVec<BattlePlayerState>,
     /// The enemies' states, in the order of [`BattleCard::enemies`].
-    pub foes: List<FoeState>,
+    pub enemies: PooledVec<BattleEnemyState>,
     /// The active boss mechanic: its index in [`BattleCard::mechanics`], and its state.
     pub tell: Option<(u8, Tell)>,
     /// For each [`Cooldown`]: the tick on which it ends, and the length of the next one in ticks.
@@ -215,7 +215,7 @@ pub struct BattleState {
     /// The duration of Defend, in ticks.
     pub guard_ticks: u8,
     /// The remaining count of each supply, in the order of [`BattleCard::supplies`].
-    pub supplies: List<u16>,
+    pub supplies: PooledVec<u16>,
 }
 
 /// The animal or enemy that an event affects.
@@ -224,25 +224,25 @@ pub enum Target {
     /// An animal: its player's index, then its own.
     Animal(u8, u8),
     /// An enemy, by index.
-    Foe(u8),
+    Enemy(u8),
 }
 
 /// The kind of a hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Impact {
     /// An ordinary hit.
-    Plain,
+    Normal,
     /// A hit for double damage or more.
     Critical,
     /// A hit reduced by a guard or a barrier.
     Guarded,
     /// The penalty for ignoring a boss mechanic.
-    Punishing,
+    Penalty,
 }
 
 /// An event in a battle, for the client to animate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Happening {
+pub enum BattleEvent {
     /// This player performed an action. A client shows its own player's actions earlier, when the button is pressed.
     Acted(u8, Act),
     /// The target lost this much health.
@@ -250,5 +250,5 @@ pub enum Happening {
     /// The target regained this much health.
     Healed(Target, u32),
     /// An animal was revived.
-    Raised(Target),
+    Revived(Target),
 }

@@ -13,12 +13,12 @@ impl BitWriter {
         self.length
     }
 
-    pub fn bit(&mut self, bit: bool) {
+    pub fn write_bit(&mut self, bit: bool) {
         self.push(bit.into(), 1);
     }
 
     /// Writes an Exp-Golomb number: 0 takes one bit, 1 and 2 take three, 3 to 6 take five.
-    pub fn number(&mut self, number: u32) {
+    pub fn write_number(&mut self, number: u32) {
         let code = u64::from(number) + 1;
         let zeros = code.ilog2() as usize;
         self.length += zeros;
@@ -49,7 +49,7 @@ pub(crate) fn zigzag(number: i32) -> u32 {
 }
 
 /// Returns the number of bits that [`BitWriter::write_number`] writes.
-pub(crate) fn width(number: u32) -> usize {
+pub(crate) fn number_bits(number: u32) -> usize {
     2 * (u64::from(number) + 1).ilog2() as usize + 1
 }
 
@@ -63,27 +63,27 @@ impl<'a> BitReader<'a> {
         Self { bytes, position: 0 }
     }
 
-    pub fn bit(&mut self) -> Result<bool, Malformed> {
+    pub fn read_bit(&mut self) -> Result<bool, Malformed> {
         let byte = self.bytes.get(self.position / 8).ok_or_else(|| Malformed("a snapshot ends early".into()))?;
         let bit = byte >> (self.position % 8) & 1 == 1;
         self.position += 1;
         Ok(bit)
     }
 
-    pub fn number(&mut self) -> Result<u32, Malformed> {
-        let mut places = 0;
-        while !self.bit()? {
-            places += 1;
-            if places > 32 {
+    pub fn read_number(&mut self) -> Result<u32, Malformed> {
+        let mut zeros = 0;
+        while !self.read_bit()? {
+            zeros += 1;
+            if zeros > 32 {
                 return Err(Malformed("a number is too long".into()));
             }
         }
-        let code = (0..places).try_fold(1u64, |code, _| Ok(code << 1 | u64::from(self.bit()?)))?;
+        let code = (0..zeros).try_fold(1u64, |code, _| Ok(code << 1 | u64::from(self.read_bit()?)))?;
         Ok((code - 1) as u32)
     }
 
-    pub fn signed(&mut self) -> Result<i32, Malformed> {
-        let number = self.number()?;
+    pub fn read_signed(&mut self) -> Result<i32, Malformed> {
+        let number = self.read_number()?;
         Ok((number >> 1) as i32 ^ -((number & 1) as i32))
     }
 }
@@ -93,13 +93,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn extreme_numbers_come_back() {
+    fn extreme_numbers_round_trip() {
         let numbers = [0, 1, -1, 1000, i32::MAX, i32::MIN];
         let mut writer = BitWriter::default();
-        numbers.iter().for_each(|&number| writer.number(zigzag(number)));
-        assert_eq!(writer.len(), numbers.map(|number| width(zigzag(number))).iter().sum());
+        numbers.iter().for_each(|&number| writer.write_number(zigzag(number)));
+        assert_eq!(writer.len(), numbers.map(|number| number_bits(zigzag(number))).iter().sum());
         let bytes = writer.finish();
         let mut reader = BitReader::new(&bytes);
-        assert_eq!(numbers.map(|_| reader.signed().unwrap()), numbers);
+        assert_eq!(numbers.map(|_| reader.read_signed().unwrap()), numbers);
     }
 }

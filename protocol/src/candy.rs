@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{Cell, Cells, Pace, Runner};
-use crate::list::List;
+use crate::grid::{CandyTuning, Cell, CellSet, Runner};
+use crate::list::PooledVec;
 
 /// The fixed data of a match.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,18 +19,18 @@ pub struct CandyCard {
     /// The names of the match's phases, which are of equal length.
     pub phases: Vec<String>,
     /// The constants of the movement step.
-    pub pace: Pace,
+    pub tuning: CandyTuning,
     /// The time that the smack bar takes to fill.
-    pub refill: u32,
+    pub smack_recharge_ticks: u32,
     /// The time from a shot's telegraph to its landing.
-    pub flight: u32,
+    pub flight_ticks: u32,
     /// The music track's name.
     pub music: String,
 }
 
 /// One player's public state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Contestant {
+pub struct CandyPlayerState {
     /// The player's movement state.
     pub runner: Runner,
     /// The player's points.
@@ -51,7 +51,7 @@ pub struct Shot {
     /// The area's size, in columns and rows.
     pub size: (i8, i8),
     /// The tick on which the shot lands.
-    pub lands: u32,
+    pub land_tick: u32,
 }
 
 impl Shot {
@@ -63,21 +63,21 @@ impl Shot {
 
 /// The state that is sent only to the player who owns it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Hand {
+pub struct CandyPrivateState {
     /// The 3×3 pattern of colours to collect, row by row.
     pub pattern: [u8; 9],
     /// A bit mask of the pattern's slots that are filled.
     pub filled: u16,
     /// The tick on which the smack bar is full.
-    pub smack: u32,
+    pub smack_ready_tick: u32,
     /// The tick on which a trapped player is released.
-    pub free: u32,
+    pub trapped_until: u32,
 }
 
-impl Hand {
+impl CandyPrivateState {
     /// Returns the first empty slot of the pattern that has this colour.
-    pub fn fit(&self, colour: u8) -> Option<usize> {
-        (0..self.pattern.len()).find(|&place| self.pattern[place] == colour && self.filled >> place & 1 == 0)
+    pub fn slot_for(&self, colour: u8) -> Option<usize> {
+        (0..self.pattern.len()).find(|&index| self.pattern[index] == colour && self.filled >> index & 1 == 0)
     }
 }
 
@@ -87,11 +87,11 @@ pub struct CandyState {
     /// Ticks since the match was created, including the countdown.
     pub tick: u32,
     /// The players' states, in the order of [`CandyCard::players`].
-    pub players: List<Contestant>,
+    pub players: PooledVec<CandyPlayerState>,
     /// The shots that are telegraphed.
-    pub shots: List<Shot>,
+    pub shots: PooledVec<Shot>,
     /// The receiving player's private state.
-    pub hand: Hand,
+    pub private: CandyPrivateState,
 }
 
 /// One player's view of a match after one tick.
@@ -100,22 +100,22 @@ pub struct CandyView {
     /// The match's fixed data.
     pub card: Arc<CandyCard>,
     /// The cells that are covered in sticky candy.
-    pub sticky: Cells,
+    pub sticky: CellSet,
     /// The collectable tiles, each with its colour, from 0 to 3.
-    pub sweets: List<(Cell, u8)>,
+    pub sweets: PooledVec<(Cell, u8)>,
     /// The state that changes every tick.
     pub state: CandyState,
 }
 
 impl CandyView {
     /// Returns the cells that the other players occupy.
-    pub fn occupied(&self) -> Cells {
-        let others = (0..=u8::MAX).zip(&self.state.players).filter(|(place, it)| *place != self.card.me && !it.is_out);
+    pub fn occupied(&self) -> CellSet {
+        let others = (0..=u8::MAX).zip(&self.state.players).filter(|(index, it)| *index != self.card.me && !it.is_out);
         others.map(|(_, other)| other.runner.cell).collect()
     }
 
     /// Returns the receiving player's state.
-    pub fn me(&self) -> Option<&Contestant> {
+    pub fn me(&self) -> Option<&CandyPlayerState> {
         self.state.players.get(usize::from(self.card.me))
     }
 }
@@ -124,8 +124,8 @@ impl CandyView {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CandySnapshot {
     card: Option<CandyCard>,
-    sticky: Option<Cells>,
-    sweets: Option<List<(Cell, u8)>>,
+    sticky: Option<CellSet>,
+    sweets: Option<PooledVec<(Cell, u8)>>,
     state: CandyState,
 }
 
@@ -153,7 +153,7 @@ impl CandySnapshot {
 
 /// An event in a match, for the client to animate. Each `u8` is a player's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Mishap {
+pub enum CandyEvent {
     /// A player collected a tile.
     Collected(u8),
     /// A player finished a pattern, for this many points.

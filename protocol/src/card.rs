@@ -100,16 +100,16 @@ pub struct StatLine {
 
 /// The amount that a compactor pays for an item.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Worth {
+pub struct SellValue {
     /// The Crux paid into the purse.
     pub crux: u32,
     /// The Aether paid. Only good items yield any.
     pub aether: u32,
 }
 
-impl std::iter::Sum for Worth {
-    fn sum<I: Iterator<Item = Self>>(worths: I) -> Self {
-        worths.fold(Self::default(), |sum, next| Self {
+impl std::iter::Sum for SellValue {
+    fn sum<I: Iterator<Item = Self>>(values: I) -> Self {
+        values.fold(Self::default(), |sum, next| Self {
             crux: sum.crux.saturating_add(next.crux),
             aether: sum.aether.saturating_add(next.aether),
         })
@@ -136,7 +136,7 @@ pub struct ItemCard {
     /// The description of a unique item's special property. Empty for other items.
     pub note: String,
     /// The price at the Town Compactor; or, for an item in a [`crate::Loadout`], at the Dungeon Compactor.
-    pub worth: Worth,
+    pub sell_value: SellValue,
     /// A rough measure of the item's strength, for sorting.
     pub power: u16,
     /// Whether the item belongs to the free starter kit.
@@ -168,9 +168,9 @@ pub struct PerkCard {
     /// The character level that unlocks the perk.
     pub level: u8,
     /// A short summary of the perk's effect.
-    pub gives: String,
+    pub effect: String,
     /// A longer explanation of the effect.
-    pub about: String,
+    pub description: String,
     /// Whether the character has chosen this perk.
     pub chosen: bool,
 }
@@ -194,11 +194,11 @@ pub struct CharacterCard {
 
 /// The data for character selection: what a device can play on a server.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Lobby {
+pub struct CharacterList {
     /// The characters of every account that the device is logged in to.
     pub characters: Vec<CharacterCard>,
     /// Whether the device may create another character.
-    pub has_room: bool,
+    pub can_create: bool,
     /// The deleted characters that can still be restored, each with the seconds left to do so.
     pub deleted: Vec<(CharacterCard, u32)>,
     /// The name of a character whose account has logged this device out. Cleared when the device logs in again or
@@ -210,7 +210,7 @@ pub struct Lobby {
 
 /// How matchmaking fills the remaining seats of a player's or party's run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Escort {
+pub enum FillMode {
     /// The seats stay empty, and the run starts at once.
     Nobody,
     /// Bot allies fill the seats, and the run starts at once.
@@ -221,26 +221,26 @@ pub enum Escort {
 
 /// The kind of run that a player queues for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Entry {
+pub struct RunChoice {
     /// The portal tier's id.
     pub portal: String,
     /// The ruleset's id, such as `pve`.
     pub ruleset: String,
     /// How the remaining seats are filled.
-    pub escort: Escort,
+    pub fill: FillMode,
 }
 
 /// One kind of run that a portal offers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct EntryCard {
+pub struct RunChoiceCard {
     /// The value for [`crate::Request::JoinQueue`].
-    pub entry: Entry,
+    pub choice: RunChoice,
     /// The display name.
     pub name: String,
     /// A description of the run.
     pub blurb: String,
     /// Whether the run has hostile heroes (PvP).
-    pub rivals: bool,
+    pub has_rivals: bool,
 }
 
 /// A portal tier, ready to display.
@@ -257,7 +257,7 @@ pub struct PortalCard {
     /// The time until the portal closes, in minutes.
     pub minutes: u16,
     /// The reason why this character cannot enter, if any.
-    pub barred: Option<String>,
+    pub blocker: Option<String>,
     /// The kinds of run that the portal offers.
-    pub entries: Vec<EntryCard>,
+    pub choices: Vec<RunChoiceCard>,
 }

@@ -4,11 +4,11 @@ use crate::geometry::{TILE, Tile};
 use crate::terrain::Terrain;
 
 /// The view radius, which is enough to reach the corners of the screen.
-const EYESIGHT: i32 = 13;
+const VIEW_RADIUS_TILES: i32 = 13;
 
 /// A tile's visibility to the hero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sight {
+pub enum Visibility {
     /// Never seen.
     Hidden,
     /// Seen before, but not now.
@@ -19,56 +19,58 @@ pub enum Sight {
 
 /// The [`Visibility`] of each tile of a [`Terrain`].
 #[derive(Clone, Debug)]
-pub struct Chart {
+pub struct VisibilityMap {
     width: u8,
-    cells: Vec<Sight>,
-    eye: Option<Tile>,
+    cells: Vec<Visibility>,
+    viewpoint: Option<Tile>,
 }
 
-impl Chart {
-    pub(crate) fn new(terrain: &Terrain, sight: Sight) -> Self {
-        Self { width: terrain.size().0, cells: terrain.tiles().map(|_| sight).collect(), eye: None }
+impl VisibilityMap {
+    pub(crate) fn new(terrain: &Terrain, initial: Visibility) -> Self {
+        Self { width: terrain.size().0, cells: terrain.tiles().map(|_| initial).collect(), viewpoint: None }
     }
 
     /// Returns the visibility of `tile`. Tiles off the map are hidden.
     #[inline]
-    pub fn sight(&self, tile: Tile) -> Sight {
-        self.index(tile).map_or(Sight::Hidden, |index| self.cells[index])
+    pub fn get(&self, tile: Tile) -> Visibility {
+        self.index(tile).map_or(Visibility::Hidden, |index| self.cells[index])
     }
 
     /// Recomputes the field of view from `viewpoint`, unless that is unchanged.
-    pub(crate) fn look(&mut self, terrain: &Terrain, eye: Tile) {
-        match self.eye.replace(eye) {
-            Some(before) if before == eye => return,
-            Some(before) => before.around(EYESIGHT + 2).for_each(|tile| self.lower(tile)),
+    pub(crate) fn update(&mut self, terrain: &Terrain, viewpoint: Tile) {
+        match self.viewpoint.replace(viewpoint) {
+            Some(before) if before == viewpoint => return,
+            Some(before) => before.around(VIEW_RADIUS_TILES + 2).for_each(|tile| self.mark_remembered(tile)),
             None => {}
         }
         let is_wall = |tile| terrain.kind(tile).wall;
-        for floor in eye.around(EYESIGHT) {
-            if is_wall(floor) || !eye.centre().within(floor.centre(), EYESIGHT * TILE) || !terrain.in_sight(eye, floor)
+        for floor in viewpoint.around(VIEW_RADIUS_TILES) {
+            if is_wall(floor)
+                || !viewpoint.centre().within(floor.centre(), VIEW_RADIUS_TILES * TILE)
+                || !terrain.in_sight(viewpoint, floor)
             {
                 continue;
             }
-            self.show(floor);
+            self.mark_visible(floor);
             for wall in floor.around(1).filter(|&tile| is_wall(tile)) {
-                self.show(wall);
+                self.mark_visible(wall);
                 // A wall to the north is drawn two tiles high (its face, then its top), so reveal both.
                 if wall.y < floor.y && is_wall(wall.offset(0, -1)) {
-                    self.show(wall.offset(0, -1));
+                    self.mark_visible(wall.offset(0, -1));
                 }
             }
         }
     }
 
-    fn show(&mut self, tile: Tile) {
+    fn mark_visible(&mut self, tile: Tile) {
         if let Some(index) = self.index(tile) {
-            self.cells[index] = Sight::Visible;
+            self.cells[index] = Visibility::Visible;
         }
     }
 
-    fn lower(&mut self, tile: Tile) {
+    fn mark_remembered(&mut self, tile: Tile) {
         if let Some(index) = self.index(tile) {
-            self.cells[index] = self.cells[index].min(Sight::Remembered);
+            self.cells[index] = self.cells[index].min(Visibility::Remembered);
         }
     }
 
@@ -85,12 +87,15 @@ mod tests {
 
     #[test]
     fn a_wall_hides_the_next_room_and_the_last_one_is_remembered() {
-        let terrain = Terrain::sketch(&["#########", "#..###..#", "#########"]);
+        let terrain = Terrain::from_ascii(&["#########", "#..###..#", "#########"]);
         let (west, east) = (Tile::new(1, 1), Tile::new(7, 1));
-        let mut chart = Chart::new(&terrain, Sight::Hidden);
-        chart.look(&terrain, west);
-        assert_eq!([2, 3, 6].map(|x| chart.sight(Tile::new(x, 1))), [Sight::Visible, Sight::Visible, Sight::Hidden]);
-        chart.look(&terrain, east);
-        assert_eq!((chart.sight(west), chart.sight(east)), (Sight::Remembered, Sight::Visible));
+        let mut map = VisibilityMap::new(&terrain, Visibility::Hidden);
+        map.update(&terrain, west);
+        assert_eq!(
+            [2, 3, 6].map(|x| map.get(Tile::new(x, 1))),
+            [Visibility::Visible, Visibility::Visible, Visibility::Hidden]
+        );
+        map.update(&terrain, east);
+        assert_eq!((map.get(west), map.get(east)), (Visibility::Remembered, Visibility::Visible));
     }
 }

@@ -2,35 +2,35 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::arena::TentCard;
-use crate::card::{CharacterCard, CharacterId, Entry};
+use crate::arena::ArenaLobby;
+use crate::card::{CharacterCard, CharacterId, RunChoice};
 
 /// The maximum length of a chat message, in characters.
-pub const CHAT_LENGTH: usize = 60;
+pub const MAX_CHAT_CHARS: usize = 60;
 
 /// The matchmaking queue that a player, or a member of their party, is in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct QueueCard {
     /// The kind of run that the queue is for.
-    pub entry: Entry,
+    pub choice: RunChoice,
     /// Whether this player has joined the queue. If not, their party is waiting for them.
     pub joined: bool,
     /// Identifies one prompt to join the party in a queue, so that the client shows it once. It changes when a member
     /// joins a queue in which no other member is waiting.
-    pub call: u32,
+    pub prompt_id: u32,
     /// The queued players, each with the seconds that they have waited.
     pub waiting: Vec<(CharacterCard, u16)>,
     /// The maximum number of players in one run.
     pub seats: u8,
     /// The time until the run starts with the players who have joined.
-    pub starts_in: Option<u16>,
+    pub starts_in_secs: Option<u16>,
     /// The reason why the run cannot start, if any.
-    pub held: Option<String>,
+    pub blocker: Option<String>,
 }
 
 /// A player's party, invitations, queue and arena lobby.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Company {
+pub struct SocialState {
     /// The party's members, leader first. Empty if the player has no party.
     pub party: Vec<CharacterCard>,
     /// The members who are disconnected.
@@ -42,7 +42,7 @@ pub struct Company {
     /// The queue that this player or their party is in.
     pub queue: Option<QueueCard>,
     /// The arena lobby that this player is in.
-    pub tent: Option<TentCard>,
+    pub lobby: Option<ArenaLobby>,
 }
 
 /// A client's action on a party.
@@ -57,11 +57,11 @@ pub enum PartyOrder {
     /// Leaves the party.
     Leave,
     /// Leader only: removes the named member.
-    Expel(String),
+    Kick(String),
     /// Leader only: sets [`SocialState::sparring`].
     Spar(bool),
     /// Tells the members who are queueing that this player is not joining them yet.
-    DeclineCall,
+    DeclineQueue,
 }
 
 /// A chat channel, which decides who receives a message.

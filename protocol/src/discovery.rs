@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::codec::{decode, encode};
 
-const ASKING: &[u8] = b"BLKT?";
-const ANSWERING: &[u8] = b"BLKT!";
-const QUERY_LENGTH: usize = 128;
+const QUERY_PREFIX: &[u8] = b"BLKT?";
+const ANSWER_PREFIX: &[u8] = b"BLKT!";
+const QUERY_BYTES: usize = 128;
 
 /// A server's answer to a discovery query. The server accepts TCP on the address and port that the answer came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,29 +19,29 @@ pub struct Beacon {
 
 impl Beacon {
     /// The maximum length of the name, in characters. A longer one is truncated.
-    pub const NAME_LENGTH: usize = 24;
+    pub const MAX_NAME_CHARS: usize = 24;
 
     /// Returns the query datagram.
     pub fn query() -> Vec<u8> {
-        let mut query = ASKING.to_vec();
-        query.resize(QUERY_LENGTH, 0);
+        let mut query = QUERY_PREFIX.to_vec();
+        query.resize(QUERY_BYTES, 0);
         query
     }
 
     /// Returns the datagram to send back, if `datagram` is a valid query.
     pub fn answer(&self, datagram: &[u8]) -> Option<Vec<u8>> {
-        let mut answer = ANSWERING.to_vec();
-        encode(&self.tidied(), &mut answer);
-        (datagram.starts_with(ASKING) && answer.len() <= datagram.len()).then_some(answer)
+        let mut answer = ANSWER_PREFIX.to_vec();
+        encode(&self.sanitised(), &mut answer);
+        (datagram.starts_with(QUERY_PREFIX) && answer.len() <= datagram.len()).then_some(answer)
     }
 
     /// Parses `datagram`, if it is a valid answer.
     pub fn read(datagram: &[u8]) -> Option<Self> {
-        decode::<Self>(datagram.strip_prefix(ANSWERING)?).ok().map(|beacon| beacon.tidied())
+        decode::<Self>(datagram.strip_prefix(ANSWER_PREFIX)?).ok().map(|beacon| beacon.sanitised())
     }
 
-    fn tidied(&self) -> Self {
-        let name = self.name.chars().filter(|letter| !letter.is_control()).take(Self::NAME_LENGTH).collect();
+    fn sanitised(&self) -> Self {
+        let name = self.name.chars().filter(|character| !character.is_control()).take(Self::MAX_NAME_CHARS).collect();
         Self { name, ..*self }
     }
 }

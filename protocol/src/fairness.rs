@@ -23,16 +23,16 @@ pub struct Pledge {
 
 /// The reveal step of commit-reveal: every input to a match's seed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Draw {
+pub struct SeedReveal {
     /// The server's secret, withheld until the match has ended.
     pub secret: [u8; 32],
     /// Each seat's contribution. `None` for a bot, or a player who did not answer in time.
     pub values: Vec<Option<[u8; 32]>>,
 }
 
-impl Draw {
+impl SeedReveal {
     /// Returns the SHA-256 of `blackthorn pledge`, the secret, and each name followed by a zero byte.
-    pub fn pledge(&self, roster: &[String]) -> [u8; 32] {
+    pub fn pledge_hash(&self, roster: &[String]) -> [u8; 32] {
         let hash = Sha256::new().chain_update(b"blackthorn pledge").chain_update(self.secret);
         roster.iter().fold(hash, |hash, name| hash.chain_update(name).chain_update([0])).finalize().into()
     }
@@ -55,8 +55,8 @@ mod tests {
 
     #[test]
     fn the_hashes_never_change() {
-        let draw = Draw { secret: [1; 32], values: vec![Some([2; 32]), None] };
-        let hashes = [draw.pledge(&["Ash".into(), "Rue (bot)".into()]), draw.seed()];
+        let reveal = SeedReveal { secret: [1; 32], values: vec![Some([2; 32]), None] };
+        let hashes = [reveal.pledge_hash(&["Ash".into(), "Rue (bot)".into()]), reveal.seed()];
         insta::assert_snapshot!(hashes.map(hex::encode).join("\n"));
     }
 }

@@ -127,7 +127,7 @@ impl Angle {
     pub const SOUTH: Self = Self(64);
 
     /// Returns the vector of this `length` in this direction.
-    pub fn times(self, length: i32) -> Point {
+    pub fn vector(self, length: i32) -> Point {
         Point::new(sine(self.0.wrapping_add(64)) * length / SINE_ONE, sine(self.0) * length / SINE_ONE)
     }
 
@@ -137,7 +137,7 @@ impl Angle {
     }
 
     /// Returns the absolute difference between two directions, from 0 to 128.
-    pub fn gap(self, other: Self) -> u8 {
+    pub fn difference(self, other: Self) -> u8 {
         (self.0.wrapping_sub(other.0) as i8).unsigned_abs()
     }
 
@@ -152,8 +152,8 @@ const SINE_ONE: i32 = 4096;
 /// Returns the sine, scaled by `SINE_ONE`. Bhaskara's rational approximation is within 0.2 % and needs no table.
 fn sine(angle: u8) -> i32 {
     let half = i32::from(angle & 127);
-    let arch = half * (128 - half);
-    let height = 4 * arch * SINE_ONE / (5 * 64 * 64 - arch);
+    let parabola = half * (128 - half);
+    let height = 4 * parabola * SINE_ONE / (5 * 64 * 64 - parabola);
     if angle < 128 { height } else { -height }
 }
 
@@ -188,10 +188,10 @@ impl Shape {
             Self::Circle { radius } => origin.within(point, radius + margin),
             Self::Cone { radius, spread } => {
                 origin.within(point, margin)
-                    || origin.within(point, radius + margin) && origin.angle_to(point).gap(angle) <= spread
+                    || origin.within(point, radius + margin) && origin.angle_to(point).difference(angle) <= spread
             }
             Self::Lane { length, radius } => {
-                let (offset, unit) = (point - origin, angle.times(TILE));
+                let (offset, unit) = (point - origin, angle.vector(TILE));
                 let along = (offset.x * unit.x + offset.y * unit.y) / TILE;
                 let across = (offset.y * unit.x - offset.x * unit.y) / TILE;
                 (-margin..=length + margin).contains(&along) && across.abs() <= radius + margin
@@ -205,10 +205,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_angle_survives_a_trip_through_a_point() {
+    fn every_angle_round_trips_through_a_point() {
         for angle in (0..=255).map(Angle) {
-            let point = angle.times(10_000);
-            assert!(Point::default().angle_to(point).gap(angle) <= 1, "{angle:?}");
+            let point = angle.vector(10_000);
+            assert!(Point::default().angle_to(point).difference(angle) <= 1, "{angle:?}");
             assert!((Point::default().distance(point) - 10_000).abs() < 30, "{angle:?}");
         }
     }

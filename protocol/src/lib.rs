@@ -37,44 +37,49 @@ mod thing;
 mod tower;
 mod view;
 
-pub use arena::{ArenaOrder, ContestCard, ContestStatus, Dial, Podium, TentCard, TentListing, Victory};
+pub use arena::{
+    ArenaLobby, ArenaLobbyListing, ArenaOrder, ContestCard, ContestStatus, LobbySetting, Podium, WinCondition,
+};
 pub use battle::{
-    Act, BATTLE_TICK_MS, BattleCard, BattleStage, BattleState, Blow, Combatant, Cooldown, Fighters, FoeState,
-    Happening, Impact, Riddle, Target, Tell, Window,
+    Act, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerState, BattleStage, BattleState,
+    Combatant, Cooldown, Impact, IncomingAttack, MechanicCard, SafeWindow, Target, Tell,
 };
-pub use candy::{CandyCard, CandySnapshot, CandyState, CandyView, Contestant, Hand, Mishap, Shot};
+pub use candy::{
+    CandyCard, CandyEvent, CandyPlayerState, CandyPrivateState, CandySnapshot, CandyState, CandyView, Shot,
+};
 pub use card::{
-    CharacterCard, CharacterId, ClassCard, Currency, Entry, EntryCard, Escort, ItemCard, ItemId, Lobby, PerkCard,
-    PortalCard, Price, Rarity, Slot, StatLine, Worth,
+    CharacterCard, CharacterId, CharacterList, ClassCard, Currency, FillMode, ItemCard, ItemId, PerkCard, PortalCard,
+    Price, Rarity, RunChoice, RunChoiceCard, SellValue, Slot, StatLine,
 };
-pub use chart::{Chart, Sight};
+pub use chart::{Visibility, VisibilityMap};
 pub use codec::Malformed;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub use codec::decode;
-pub use company::{CHAT_LENGTH, Channel, ChatLine, Company, PartyOrder, QueueCard};
+pub use company::{Channel, ChatLine, MAX_CHAT_CHARS, PartyOrder, QueueCard, SocialState};
 pub use delta::Snapshot;
 pub use discovery::Beacon;
 pub use encoder::Encoder;
-pub use fairness::{Draw, Pledge, RunId};
+pub use fairness::{Pledge, RunId, SeedReveal};
 pub use geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
-pub use grid::{Cell, Cells, Pace, Runner, Way};
+pub use grid::{CandyTuning, Cell, CellSet, Direction, Runner};
 pub use key::{PublicKey, SecretKey};
 pub use link::{ClientLink, DEFAULT_PORT, Link, LinkError, LinkEvent, ServerLink, Versions};
-pub use list::List;
+pub use list::PooledVec;
 pub use market::{BountyCard, BountyId, CodexChapter, CodexPage, Goods, Market, RecipeCard, Ware};
-pub use message::{ClientMessage, Command, Input, NAME_LENGTH, Password, Request, RequestId, ServerMessage};
-pub use movement::{Body, Controls, Move, MoveTuning, Tuning, aim, slide};
+pub use message::{ClientMessage, Command, Input, MAX_NAME_CHARS, Password, Request, RequestId, ServerMessage};
+pub use movement::{Controls, Move, MoveConfig, MoveState, MoveTuning, auto_aim, move_and_slide};
 pub use pose::Pose;
 pub use prediction::Predictor;
-pub use profile::{Fate, Profile, Report};
-pub use rebuff::Rebuff;
+pub use profile::{Profile, RunOutcome, RunReport};
+pub use rebuff::RejectReason;
 pub use replica::Replica;
-pub use team::{Mate, MateStatus, Ping, Signal, Standing};
+pub use team::{Ping, PingKind, Teammate, TeammateState, TeammateStatus};
 pub use terrain::{Glow, Terrain, TileKind};
-pub use thing::{Figure, FigureId, Marks, Rank, Role, Thing, ThingId, Use};
+pub use thing::{Archetype, ArchetypeId, EnemyRank, Interaction, Role, StatusFlags, Thing, ThingId};
 pub use tower::{
-    Aftermath, AnimalCard, AnimalId, ClimbCard, Climber, Counter, CrateCard, Landing, Leaderboard, Placing, Prize,
-    Prospect, Scenery, SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord,
+    AnimalCard, AnimalId, BattleSummary, CounterPotion, CrateCard, Landing, LandingKind, Leaderboard, LeaderboardRow,
+    Prize, Scenery, SquadMemberCard, SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord,
+    TowerRunCard,
 };
-pub use view::{ActionCard, Cue, Find, Loadout, RunStatus, SIGHT_RANGE, Status, View, Zone};
+pub use view::{ActionCard, GameEvent, Loadout, LootEntry, RunStatus, SIGHT_RANGE, Status, View, Zone};

@@ -10,22 +10,22 @@ use snow::{HandshakeState, TransportState};
 use crate::codec::{self, Malformed};
 use crate::key::{PublicKey, SecretKey};
 use crate::message::{ClientMessage, ServerMessage};
-use crate::rebuff::Rebuff;
+use crate::rebuff::RejectReason;
 
 /// The server's default TCP port.
 pub const DEFAULT_PORT: u16 = 7420;
 
-const NOISE: &str = "Noise_XX_25519_ChaChaPoly_SHA256";
-const LONGEST_HANDSHAKE: usize = 96;
-const TAG_LENGTH: usize = 16;
+const NOISE_PATTERN: &str = "Noise_XX_25519_ChaChaPoly_SHA256";
+const MAX_HANDSHAKE_BYTES: usize = 96;
+const TAG_BYTES: usize = 16;
 /// The maximum size of a client's frame. The largest real message, selling a whole stash, is under half of this.
-const LONGEST_FROM_A_CLIENT: usize = 2048;
+const MAX_CLIENT_FRAME_BYTES: usize = 2048;
 /// The plaintext size of a full frame. A full frame means that the message continues in the next one.
-const FULL_FRAME: usize = u16::MAX as usize - TAG_LENGTH;
+const FULL_FRAME_BYTES: usize = u16::MAX as usize - TAG_BYTES;
 /// The maximum size of a server's message. The limits on content keep every message well under it.
-const LONGEST_FROM_A_SERVER: usize = 8 << 20;
+const MAX_SERVER_MESSAGE_BYTES: usize = 8 << 20;
 /// The capacity that a server's buffers shrink to once everything is sent.
-const ROOM_KEPT: usize = 512;
+const IDLE_BUFFER_BYTES: usize = 512;
 /// The first bytes of every connection, in both directions and in every release: a frame length of 8, and a magic word.
 const GREETING_PREFIX: &[u8] = b"\x08\x00BLKT";
 
@@ -46,7 +46,7 @@ impl Versions {
         [GREETING_PREFIX, &self.oldest.to_le_bytes(), &self.newest.to_le_bytes()].concat()
     }
 
-    fn agree(self, other: Self) -> Option<u16> {
+    fn negotiate(self, other: Self) -> Option<u16> {
         Some(self.newest.min(other.newest)).filter(|&version| version >= self.oldest.max(other.oldest))
     }
 }
@@ -66,7 +66,7 @@ impl fmt::Display for Versions {
 pub enum LinkError {
     /// The peer is not a Blackthorn program.
     #[error("the other end is not Blackthorn")]
-    Stranger,
+    WrongProtocol,
     /// The two ends have no protocol version in common.
     #[error("the other end speaks protocol {theirs}, and this one speaks {ours}")]
     Version {
@@ -89,7 +89,7 @@ pub enum LinkError {
     NotOpen,
     /// The server rejected the connection, for this reason.
     #[error(transparent)]
-    Rebuffed(Rebuff),
+    Rejected(RejectReason),
 }
 
 impl From<snow::Error> for LinkError {
@@ -103,12 +103,12 @@ impl From<snow::Error> for LinkError {
 pub enum LinkEvent<M> {
     /// The peer has proved that it holds this key. A server's link is now open. A client has not yet revealed its own
     /// key, and its link opens on [`ClientLink::trust`].
-    Introduced(PublicKey),
+    Authenticated(PublicKey),
     /// A decoded message.
     Message(M),
 }
 
-enum Stage {
+enum LinkState {
     Greeting(SecretKey),
     Handshake(Box<HandshakeState>),
     Open(Box<TransportState>),
@@ -122,11 +122,11 @@ enum Stage {
 pub struct Link<Out, In> {
     is_client: bool,
     versions: Versions,
-    agreed: Option<u16>,
-    stage: Stage,
+    negotiated_version: Option<u16>,
+    state: LinkState,
     inbox: Vec<u8>,
     outbox: Vec<u8>,
-    plain: Vec<u8>,
+    plaintext: Vec<u8>,
     /// The start of a message whose last frame has not arrived.
     partial: Vec<u8>,
     messages: PhantomData<fn(Out) -> In>,
@@ -145,7 +145,7 @@ impl ClientLink {
 
     /// Accepts the server's key, sends the device's, and opens the link.
     pub fn trust(&mut self) -> Result<(), LinkError> {
-        self.speak()?;
+        self.write_handshake()?;
         self.open()
     }
 }
@@ -157,9 +157,9 @@ impl ServerLink {
     }
 
     /// Queues an unencrypted rejection code, which needs no handshake, and closes the link.
-    pub fn rebuff(&mut self, rebuff: Rebuff) {
-        self.outbox.extend([1, 0, rebuff.code()]);
-        self.stage = Stage::Broken;
+    pub fn reject(&mut self, reason: RejectReason) {
+        self.outbox.extend([1, 0, reason.code()]);
+        self.state = LinkState::Broken;
     }
 }
 
@@ -168,11 +168,11 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
         Self {
             is_client,
             versions,
-            agreed: None,
-            stage: Stage::Greeting(key),
+            negotiated_version: None,
+            state: LinkState::Greeting(key),
             inbox: Vec::new(),
             outbox: versions.greeting(),
-            plain: Vec::new(),
+            plaintext: Vec::new(),
             partial: Vec::new(),
             messages: PhantomData,
         }
@@ -180,12 +180,12 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
 
     /// Returns the newest version that both ends support, once they have exchanged greetings.
     pub fn version(&self) -> Option<u16> {
-        self.agreed
+        self.negotiated_version
     }
 
     /// Returns whether the handshake is complete, so that messages can be sent.
     pub fn is_open(&self) -> bool {
-        matches!(self.stage, Stage::Open(_))
+        matches!(self.state, LinkState::Open(_))
     }
 
     /// Buffers bytes read from the socket.
@@ -199,92 +199,94 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
     }
 
     /// Removes the first `count` outgoing bytes, after the socket has accepted them.
-    pub fn sent(&mut self, count: usize) {
+    pub fn mark_sent(&mut self, count: usize) {
         self.outbox.drain(..count);
         if self.outbox.is_empty() && !self.is_client {
-            self.outbox.shrink_to(ROOM_KEPT);
-            self.plain.clear();
-            self.plain.shrink_to(ROOM_KEPT);
+            self.outbox.shrink_to(IDLE_BUFFER_BYTES);
+            self.plaintext.clear();
+            self.plaintext.shrink_to(IDLE_BUFFER_BYTES);
         }
     }
 
     /// Encodes, encrypts and queues a message.
     pub fn send(&mut self, message: &Out) -> Result<(), LinkError> {
-        let Stage::Open(cipher) = &mut self.stage else { return Err(LinkError::NotOpen) };
-        self.plain.clear();
-        codec::encode(message, &mut self.plain);
-        let longest = if self.is_client { LONGEST_FROM_A_CLIENT - TAG_LENGTH } else { LONGEST_FROM_A_SERVER };
-        if self.plain.len() > longest {
-            return Err(LinkError::TooLong(self.plain.len()));
+        let LinkState::Open(cipher) = &mut self.state else { return Err(LinkError::NotOpen) };
+        self.plaintext.clear();
+        codec::encode(message, &mut self.plaintext);
+        let limit = if self.is_client { MAX_CLIENT_FRAME_BYTES - TAG_BYTES } else { MAX_SERVER_MESSAGE_BYTES };
+        if self.plaintext.len() > limit {
+            return Err(LinkError::TooLong(self.plaintext.len()));
         }
         // The last frame is never full, so it may be empty.
-        let full_frames = self.plain.chunks_exact(FULL_FRAME);
+        let full_frames = self.plaintext.chunks_exact(FULL_FRAME_BYTES);
         let last_frame = full_frames.remainder();
-        for plain in full_frames.chain([last_frame]) {
-            let length = plain.len() + TAG_LENGTH;
+        for plaintext in full_frames.chain([last_frame]) {
+            let length = plaintext.len() + TAG_BYTES;
             self.outbox.extend((length as u16).to_le_bytes());
             let start = self.outbox.len();
             self.outbox.resize(start + length, 0);
-            cipher.write_message(plain, &mut self.outbox[start..])?;
+            cipher.write_message(plaintext, &mut self.outbox[start..])?;
         }
         Ok(())
     }
 
     /// Returns the next event in the received bytes, if there is one. After an error the link produces no more events.
     pub fn poll(&mut self) -> Result<Option<LinkEvent<In>>, LinkError> {
-        self.next_event().inspect_err(|_| self.stage = Stage::Broken)
+        self.next_event().inspect_err(|_| self.state = LinkState::Broken)
     }
 
     fn next_event(&mut self) -> Result<Option<LinkEvent<In>>, LinkError> {
         loop {
-            if matches!(self.stage, Stage::Greeting(_)) && self.inbox.iter().zip(GREETING_PREFIX).any(|(a, b)| a != b) {
-                return Err(LinkError::Stranger);
+            if matches!(self.state, LinkState::Greeting(_))
+                && self.inbox.iter().zip(GREETING_PREFIX).any(|(a, b)| a != b)
+            {
+                return Err(LinkError::WrongProtocol);
             }
             let [low, high, rest @ ..] = &self.inbox[..] else { return Ok(None) };
             let length = usize::from(u16::from_le_bytes([*low, *high]));
             let frame = match rest.get(..length) {
-                _ if !self.is_client && length > LONGEST_FROM_A_CLIENT => return Err(LinkError::TooLong(length)),
+                _ if !self.is_client && length > MAX_CLIENT_FRAME_BYTES => return Err(LinkError::TooLong(length)),
                 None => return Ok(None),
                 // A one-byte frame is a rejection code: every Noise frame is longer.
-                Some(&[code]) if self.is_client => return Err(LinkError::Rebuffed(Rebuff::from_code(code))),
+                Some(&[code]) if self.is_client => return Err(LinkError::Rejected(RejectReason::from_code(code))),
                 Some(frame) => frame,
             };
             let used = 2 + frame.len();
-            self.plain.resize(frame.len(), 0);
-            let event = match &mut self.stage {
-                Stage::Greeting(key) => {
+            self.plaintext.resize(frame.len(), 0);
+            let event = match &mut self.state {
+                LinkState::Greeting(key) => {
                     let word = |at: usize| u16::from_le_bytes([frame[at], frame[at + 1]]);
                     let (key, theirs) = (key.clone(), Versions { oldest: word(4), newest: word(6) });
                     self.begin_handshake(&key, theirs)?;
                     None
                 }
-                Stage::Handshake(handshake) => {
-                    handshake.read_message(frame, &mut self.plain)?;
+                LinkState::Handshake(handshake) => {
+                    handshake.read_message(frame, &mut self.plaintext)?;
                     let peer = handshake.get_remote_static().and_then(|key| key.try_into().ok()).map(PublicKey);
                     match peer {
-                        None => self.speak()?,
+                        None => self.write_handshake()?,
                         Some(_) if !self.is_client => self.open()?,
                         Some(_) => {}
                     }
-                    peer.map(LinkEvent::Introduced)
+                    peer.map(LinkEvent::Authenticated)
                 }
-                Stage::Open(cipher) => {
-                    let length = cipher.read_message(frame, &mut self.plain)?;
-                    let plain = &self.plain[..length];
-                    if self.partial.len() + length > LONGEST_FROM_A_SERVER {
+                LinkState::Open(cipher) => {
+                    let length = cipher.read_message(frame, &mut self.plaintext)?;
+                    let plaintext = &self.plaintext[..length];
+                    if self.partial.len() + length > MAX_SERVER_MESSAGE_BYTES {
                         return Err(LinkError::TooLong(self.partial.len() + length));
                     }
-                    if length == FULL_FRAME {
-                        self.partial.extend_from_slice(plain);
+                    if length == FULL_FRAME_BYTES {
+                        self.partial.extend_from_slice(plaintext);
                         None
                     } else if self.partial.is_empty() {
-                        Some(LinkEvent::Message(codec::decode(plain)?))
+                        Some(LinkEvent::Message(codec::decode(plaintext)?))
                     } else {
-                        self.partial.extend_from_slice(plain);
+                        self.partial.extend_from_slice(plaintext);
                         Some(LinkEvent::Message(codec::decode(&std::mem::take(&mut self.partial))?))
                     }
                 }
-                Stage::Broken => return Ok(None),
+                LinkState::Broken => return Ok(None),
             };
             self.inbox.drain(..used);
             if event.is_some() {
@@ -295,19 +297,19 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
 
     fn begin_handshake(&mut self, key: &SecretKey, theirs: Versions) -> Result<(), LinkError> {
         let ours = self.versions;
-        self.agreed = Some(ours.agree(theirs).ok_or(LinkError::Version { ours, theirs })?);
+        self.negotiated_version = Some(ours.negotiate(theirs).ok_or(LinkError::Version { ours, theirs })?);
         // Both greetings are in the Noise prologue, which prevents a version downgrade attack.
         let (client, server) = if self.is_client { (ours, theirs) } else { (theirs, ours) };
         let prologue = [client.greeting(), server.greeting()].concat();
-        let builder = snow::Builder::new(NOISE.parse()?).prologue(&prologue)?.local_private_key(&key.0)?;
+        let builder = snow::Builder::new(NOISE_PATTERN.parse()?).prologue(&prologue)?.local_private_key(&key.0)?;
         let handshake = if self.is_client { builder.build_initiator()? } else { builder.build_responder()? };
-        self.stage = Stage::Handshake(Box::new(handshake));
-        if self.is_client { self.speak() } else { Ok(()) }
+        self.state = LinkState::Handshake(Box::new(handshake));
+        if self.is_client { self.write_handshake() } else { Ok(()) }
     }
 
-    fn speak(&mut self) -> Result<(), LinkError> {
-        let Stage::Handshake(handshake) = &mut self.stage else { return Err(LinkError::NotOpen) };
-        let mut frame = [0; LONGEST_HANDSHAKE];
+    fn write_handshake(&mut self) -> Result<(), LinkError> {
+        let LinkState::Handshake(handshake) = &mut self.state else { return Err(LinkError::NotOpen) };
+        let mut frame = [0; MAX_HANDSHAKE_BYTES];
         let length = handshake.write_message(&[], &mut frame)?;
         self.outbox.extend((length as u16).to_le_bytes());
         self.outbox.extend(&frame[..length]);
@@ -315,8 +317,8 @@ impl<Out: Serialize, In: DeserializeOwned> Link<Out, In> {
     }
 
     fn open(&mut self) -> Result<(), LinkError> {
-        if let Stage::Handshake(handshake) = std::mem::replace(&mut self.stage, Stage::Broken) {
-            self.stage = Stage::Open(Box::new(handshake.into_transport_mode()?));
+        if let LinkState::Handshake(handshake) = std::mem::replace(&mut self.state, LinkState::Broken) {
+            self.state = LinkState::Open(Box::new(handshake.into_transport_mode()?));
         }
         Ok(())
     }
@@ -343,7 +345,10 @@ mod tests {
         Ok(events)
     }
 
-    fn introduce(client: &mut ClientLink, server: &mut ServerLink) -> Result<Vec<LinkEvent<ServerMessage>>, LinkError> {
+    fn start_handshake(
+        client: &mut ClientLink,
+        server: &mut ServerLink,
+    ) -> Result<Vec<LinkEvent<ServerMessage>>, LinkError> {
         deliver(server, client)?;
         assert_eq!(deliver(client, server)?, []);
         deliver(server, client)
@@ -351,11 +356,11 @@ mod tests {
 
     fn open_pair() -> (ClientLink, ServerLink) {
         let (mut client, mut server) = (ClientLink::connect(DEVICE), ServerLink::accept(SERVER));
-        assert_eq!(introduce(&mut client, &mut server).unwrap(), [LinkEvent::Introduced(SERVER.public())]);
+        assert_eq!(start_handshake(&mut client, &mut server).unwrap(), [LinkEvent::Authenticated(SERVER.public())]);
         assert_eq!(client.send(&ClientMessage::Leave), Err(LinkError::NotOpen));
         assert!(client.outgoing().is_empty(), "the device's key must wait for the player's trust");
         client.trust().unwrap();
-        assert_eq!(deliver(&mut client, &mut server).unwrap(), [LinkEvent::Introduced(DEVICE.public())]);
+        assert_eq!(deliver(&mut client, &mut server).unwrap(), [LinkEvent::Authenticated(DEVICE.public())]);
         (client, server)
     }
 
@@ -367,7 +372,7 @@ mod tests {
     #[test]
     fn messages_cross_encrypted() {
         let (mut client, mut server) = open_pair();
-        let message = ServerMessage::Goodbye { reason: "a secret".into(), come_back: false };
+        let message = ServerMessage::Goodbye { reason: "a secret".into(), reconnect: false };
         server.send(&message).unwrap();
         assert!(!server.outgoing().windows(6).any(|bytes| bytes == b"secret"));
         assert_eq!(deliver(&mut server, &mut client).unwrap(), [LinkEvent::Message(message)]);
@@ -385,8 +390,8 @@ mod tests {
     fn a_long_message_crosses_in_several_frames() {
         let (mut client, mut server) = open_pair();
         // One of these lengths ends exactly with a full frame.
-        for length in (FULL_FRAME - 8..FULL_FRAME).chain([3 * FULL_FRAME]) {
-            let message = ServerMessage::Goodbye { reason: "x".repeat(length), come_back: false };
+        for length in (FULL_FRAME_BYTES - 8..FULL_FRAME_BYTES).chain([3 * FULL_FRAME_BYTES]) {
+            let message = ServerMessage::Goodbye { reason: "x".repeat(length), reconnect: false };
             server.send(&message).unwrap();
             assert_eq!(deliver(&mut server, &mut client).unwrap(), [LinkEvent::Message(message)]);
         }
@@ -395,10 +400,10 @@ mod tests {
     #[test]
     fn a_client_refuses_a_message_that_never_ends() {
         let (mut client, mut server) = open_pair();
-        let Stage::Open(cipher) = &mut server.stage else { unreachable!() };
-        let mut frame = vec![0xff; 2 + FULL_FRAME + TAG_LENGTH];
-        let refusal = (0..=LONGEST_FROM_A_SERVER / FULL_FRAME).find_map(|_| {
-            cipher.write_message(&vec![0; FULL_FRAME], &mut frame[2..]).unwrap();
+        let LinkState::Open(cipher) = &mut server.state else { unreachable!() };
+        let mut frame = vec![0xff; 2 + FULL_FRAME_BYTES + TAG_BYTES];
+        let refusal = (0..=MAX_SERVER_MESSAGE_BYTES / FULL_FRAME_BYTES).find_map(|_| {
+            cipher.write_message(&vec![0; FULL_FRAME_BYTES], &mut frame[2..]).unwrap();
             client.receive(&frame);
             client.poll().err()
         });
@@ -406,44 +411,44 @@ mod tests {
     }
 
     #[test]
-    fn a_message_past_the_cap_is_refused_and_the_link_lives() {
+    fn an_oversized_message_is_refused_and_the_link_stays_open() {
         let (mut client, mut server) = open_pair();
-        let huge = ServerMessage::Goodbye { reason: "x".repeat(LONGEST_FROM_A_SERVER), come_back: false };
+        let huge = ServerMessage::Goodbye { reason: "x".repeat(MAX_SERVER_MESSAGE_BYTES), reconnect: false };
         assert!(matches!(server.send(&huge), Err(LinkError::TooLong(_))));
         server.send(&ServerMessage::Heartbeat).unwrap();
         assert_eq!(deliver(&mut server, &mut client).unwrap(), [LinkEvent::Message(ServerMessage::Heartbeat)]);
     }
 
     #[test]
-    fn a_server_refuses_a_long_frame_by_its_claim_and_a_whole_stash_fits() {
+    fn a_server_refuses_a_long_frame_by_its_header_and_a_whole_stash_fits() {
         let (mut client, mut server) = open_pair();
         let sale = crate::Request::Sell(vec![crate::ItemId(i64::MAX); 100]);
         client.send(&ClientMessage::Request(crate::RequestId(u64::MAX), sale)).unwrap();
-        assert!(client.outgoing().len() < LONGEST_FROM_A_CLIENT / 2);
+        assert!(client.outgoing().len() < MAX_CLIENT_FRAME_BYTES / 2);
         assert_eq!(deliver(&mut client, &mut server).unwrap().len(), 1);
         server.receive(&2049u16.to_le_bytes());
         assert_eq!(server.poll(), Err(LinkError::TooLong(2049)));
     }
 
     #[test]
-    fn a_rebuff_is_understood_before_the_handshake_and_after_it() {
+    fn a_rejection_is_understood_before_and_after_the_handshake() {
         for (mut client, mut server) in [(ClientLink::connect(DEVICE), ServerLink::accept(SERVER)), open_pair()] {
-            server.rebuff(Rebuff::Crowded);
+            server.reject(RejectReason::Crowded);
             assert!(server.outgoing().ends_with(b"\x01\x00\x01"));
-            assert_eq!(deliver(&mut server, &mut client), Err(LinkError::Rebuffed(Rebuff::Crowded)));
+            assert_eq!(deliver(&mut server, &mut client), Err(LinkError::Rejected(RejectReason::Crowded)));
         }
     }
 
     #[test]
-    fn a_newer_server_speaks_the_clients_version_or_both_are_named() {
+    fn a_newer_server_uses_the_clients_version_or_the_error_names_both() {
         let (mut client, mut server) =
             (ClientLink::connect(DEVICE), Link::new(SERVER, false, Versions { oldest: 1, newest: 4 }));
-        introduce(&mut client, &mut server).unwrap();
+        start_handshake(&mut client, &mut server).unwrap();
         assert_eq!((client.version(), server.version()), (Some(2), Some(2)));
 
         let (mut client, mut server) =
             (ClientLink::connect(DEVICE), Link::new(SERVER, false, Versions { oldest: 3, newest: 4 }));
-        let error = introduce(&mut client, &mut server).unwrap_err();
+        let error = start_handshake(&mut client, &mut server).unwrap_err();
         assert_eq!(error.to_string(), "the other end speaks protocol 3 to 4, and this one speaks 2");
     }
 
@@ -451,6 +456,6 @@ mod tests {
     fn another_program_is_recognised_at_once() {
         let mut client = ClientLink::connect(DEVICE);
         client.receive(b"S");
-        assert_eq!(client.poll(), Err(LinkError::Stranger));
+        assert_eq!(client.poll(), Err(LinkError::WrongProtocol));
     }
 }

@@ -27,7 +27,7 @@ pub enum Goods {
         /// A description of the potion's effect.
         blurb: String,
         /// The maximum number of potions on the belt.
-        belt: u8,
+        belt_size: u8,
     },
     /// An item, which goes in the stash. The card's id is a placeholder.
     Gear(ItemCard),
@@ -41,9 +41,9 @@ pub struct RecipeCard {
     /// The display name.
     pub name: String,
     /// The stat that the augment adds, with its minimum roll.
-    pub least: StatLine,
+    pub min: StatLine,
     /// The maximum roll.
-    pub most: i32,
+    pub max: i32,
     /// The prices, all of which must be paid.
     pub cost: Vec<Price>,
 }
@@ -71,7 +71,7 @@ pub struct BountyCard {
 
 impl BountyCard {
     /// Returns whether the bounty is complete and its reward is unclaimed.
-    pub fn is_owed(&self) -> bool {
+    pub fn is_claimable(&self) -> bool {
         self.progress.0 >= self.progress.1 && !self.claimed
     }
 }
@@ -89,7 +89,7 @@ pub struct Market {
     /// `sell_value`.
     pub sold: Vec<ItemCard>,
     /// The percentage of a deposit that the bank keeps. The fee is rounded up to a whole Crux.
-    pub bank_fee: u8,
+    pub bank_fee_percent: u8,
 }
 
 /// One codex entry. An undiscovered entry has only art, which is shown as a silhouette.

@@ -2,23 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::arena::{ArenaOrder, TentListing};
+use crate::arena::{ArenaLobbyListing, ArenaOrder};
 use crate::battle::{Act, BattleCard, BattleState};
 use crate::candy::CandySnapshot;
-use crate::card::{CharacterCard, CharacterId, Entry, ItemId, Lobby};
-use crate::company::{Channel, ChatLine, Company, PartyOrder};
+use crate::card::{CharacterCard, CharacterId, CharacterList, ItemId, RunChoice};
+use crate::company::{Channel, ChatLine, PartyOrder, SocialState};
 use crate::delta::Snapshot;
-use crate::fairness::{Draw, Pledge, RunId};
-use crate::list::List;
+use crate::fairness::{Pledge, RunId, SeedReveal};
+use crate::list::PooledVec;
 use crate::market::{BountyId, CodexChapter};
 use crate::movement::Controls;
-use crate::profile::{Profile, Report};
-use crate::team::Signal;
+use crate::profile::{Profile, RunReport};
+use crate::team::PingKind;
 use crate::tower::{Leaderboard, TowerCard, TowerOrder};
-use crate::view::Cue;
+use crate::view::GameEvent;
 
 /// The maximum length of a character's name, in Unicode characters.
-pub const NAME_LENGTH: usize = 12;
+pub const MAX_NAME_CHARS: usize = 12;
 
 /// A random idempotency key, which makes a repeated [`Request`] take effect once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -44,13 +44,13 @@ impl std::fmt::Debug for Password {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
     /// The sequence number, which wraps. Snapshots acknowledge the last one applied.
-    pub number: u16,
+    pub sequence: u16,
     /// The buttons held.
     pub controls: Controls,
     /// The world tick that was on the player's screen. Lag compensation resolves hits and dodges at this tick.
-    pub seen: u32,
+    pub client_tick: u32,
     /// The wrapping count of snapshots received on this connection. The server limits how far it sends ahead of this.
-    pub received: u8,
+    pub snapshots_received: u8,
 }
 
 /// A request to change the server's stored state.
@@ -58,7 +58,7 @@ pub struct Input {
 pub enum Request {
     /// Creates a character. This, `LogIn`, `Rename`, `Delete` and `Undelete` are allowed at character selection. All
     /// others except `Tower` are allowed only in town.
-    Create {
+    CreateCharacter {
         /// The name, of at most [`MAX_NAME_CHARS`] characters.
         name: String,
         /// The id of one of [`CharacterList::classes`].
@@ -75,9 +75,9 @@ pub enum Request {
     /// Destroys an item in the stash.
     Discard(ItemId),
     /// Pays a portal's fee and joins its matchmaking queue.
-    Enter(Entry),
+    JoinQueue(RunChoice),
     /// Leaves the queue. The fee is refunded.
-    StopWaiting,
+    LeaveQueue,
     /// Moves an item from the stash to a party member's stash.
     Give {
         /// The item to give.
@@ -112,9 +112,9 @@ pub enum Request {
         recipe: String,
     },
     /// Claims the reward of a completed bounty.
-    Claim(BountyId),
+    ClaimBounty(BountyId),
     /// Chooses a [`crate::PerkCard`] by id, replacing any other perk of its level.
-    Learn(String),
+    LearnPerk(String),
     /// A Tower request. Allowed in town, and in the Tower between fights.
     Tower(TowerOrder),
     /// Undoes the sale of one of [`crate::Market::sold`].
@@ -141,11 +141,11 @@ pub enum Command {
     /// Takes an item in reach, from the ground or a corpse.
     Take(ItemId),
     /// Pings the hero's position for the team.
-    Ping(Signal),
+    Ping(PingKind),
     /// After a death: spectates the next teammate.
-    Watch,
+    SpectateNext,
     /// After a death: stops spectating, and goes to the result.
-    Depart,
+    StopSpectating,
     /// Sells a worn or carried item to the Dungeon Compactor, if that is in reach.
     Sell(ItemId),
     /// Performs a battle action. One that arrives slightly before its cooldown ends is buffered.
@@ -175,26 +175,26 @@ pub enum ClientMessage {
     /// In a run or a battle: pauses or resumes the game, if the server allows it (the offline server does).
     Pause(bool),
     /// After a [`ServerMessage::Report`]: closes the result, and goes to the town.
-    Dismiss,
+    DismissReport,
     /// In town or in the Tower: asks for a [`ServerMessage::PlayerList`].
-    Look,
+    GetPlayerList,
     /// In town: a party action. A refusal comes as a [`ServerMessage::Notice`].
     Party(PartyOrder),
     /// Sends a chat message, anywhere but character selection. A refusal comes as a [`ServerMessage::Notice`].
-    Say(Channel, String),
+    Chat(Channel, String),
     /// In town: asks for a new [`ServerMessage::Profile`], with any new bounties.
     Refresh,
     /// In town: asks for the [`ServerMessage::Codex`].
-    Read,
+    GetCodex,
     /// In town or in the Tower: asks for the [`ServerMessage::Leaderboard`].
-    Compare,
+    GetLeaderboard,
     /// In town: an arena lobby action. A refusal comes as a [`ServerMessage::Notice`].
     Arena(ArenaOrder),
     /// Answers a [`ServerMessage::Pledge`] with a fresh random contribution to the seed.
-    Contribute(RunId, [u8; 32]),
+    ContributeSeed(RunId, [u8; 32]),
     /// Anywhere but character selection: asks for a match's [`ServerMessage::Reveal`], which is sent if the match has
     /// ended.
-    Audit(RunId),
+    GetSeedReveal(RunId),
     /// The player is closing the connection on purpose, so their party and squad need not wait for them.
     Quit,
 }
@@ -209,22 +209,22 @@ pub enum ServerMessage {
     /// A request's result: committed, or refused for this reason. Any state that it changed is sent first.
     Answer(RequestId, Result<(), String>),
     /// The device's characters. The connection is now at character selection.
-    Lobby(Lobby),
+    CharacterList(CharacterList),
     /// Everything that the character now owns.
     Profile(Box<Profile>),
     /// The committed result of a run that has ended.
-    Report(Report),
+    Report(RunReport),
     /// The connection is about to close.
     Goodbye {
         /// The reason, to show to the player.
         reason: String,
         /// Whether the client should reconnect automatically.
-        come_back: bool,
+        reconnect: bool,
     },
     /// The social state. Sent when a character is selected, and whenever its party, invitations or queue change.
-    Company(Box<Company>),
+    Social(Box<SocialState>),
     /// Some of the other players who are in town.
-    Townsfolk(Vec<CharacterCard>),
+    PlayerList(Vec<CharacterCard>),
     /// A chat message.
     Chat(ChatLine),
     /// A notification to show.
@@ -246,20 +246,20 @@ pub enum ServerMessage {
         /// The current state.
         state: BattleState,
         /// The events since the previous update.
-        cues: List<Cue>,
+        events: PooledVec<GameEvent>,
     },
     /// The Tower's leaderboard.
     Leaderboard(Leaderboard),
     /// The arena's lobbies.
-    Tents(Vec<TentListing>),
+    ArenaLobbies(Vec<ArenaLobbyListing>),
     /// An update of a Candy Cannon match.
     Candy {
         /// The current state.
         snapshot: CandySnapshot,
         /// The last [`Input::sequence`] that the server applied.
-        answered: Option<u16>,
+        acked_input: Option<u16>,
         /// The events since the previous update.
-        cues: List<Cue>,
+        events: PooledVec<GameEvent>,
     },
     /// The seed commitment for a match that is about to begin.
     Pledge(Pledge),
@@ -268,7 +268,7 @@ pub enum ServerMessage {
         /// The match's id.
         run: RunId,
         /// The secret and the players' values. It has no values if the match was aborted before they were collected.
-        draw: Draw,
+        reveal: SeedReveal,
         /// Whether the match was aborted.
         is_aborted: bool,
     },

@@ -10,9 +10,9 @@ use crate::pose::Pose;
 use crate::terrain::Terrain;
 
 /// Half the side of an actor's square collision box, in world units.
-const FOOT: i32 = 5 * PIXEL;
+const HITBOX_HALF_SIZE: i32 = 5 * PIXEL;
 /// The maximum sideways distance to a gap that an actor walking into a corner is steered into, in world units.
-const CORNER_HELP: i32 = 8 * PIXEL;
+const CORNER_ASSIST_RANGE: i32 = 8 * PIXEL;
 /// A slowed hero's walking speed, as a percentage of normal.
 const SLOWED_PERCENT: i32 = 60;
 
@@ -45,16 +45,16 @@ impl Controls {
 
     /// Returns the D-pad buttons for the direction nearest to `angle`.
     pub fn towards(angle: Angle) -> Self {
-        let Point { x, y } = angle.snapped().times(TILE);
-        let ways = [(y < 0, Self::NORTH), (y > 0, Self::SOUTH), (x < 0, Self::WEST), (x > 0, Self::EAST)];
-        ways.into_iter().filter(|way| way.0).fold(Self::NONE, |all, way| all | way.1)
+        let Point { x, y } = angle.snapped().vector(TILE);
+        let buttons = [(y < 0, Self::NORTH), (y > 0, Self::SOUTH), (x < 0, Self::WEST), (x > 0, Self::EAST)];
+        buttons.into_iter().filter(|direction| direction.0).fold(Self::NONE, |all, direction| all | direction.1)
     }
 
     /// Returns the D-pad's direction, or `None` if it is neutral.
     pub fn direction(self) -> Option<Angle> {
         let axis = |less, more| i32::from(self.has(more)) - i32::from(self.has(less));
-        let push = Point::new(axis(Self::WEST, Self::EAST), axis(Self::NORTH, Self::SOUTH));
-        (push != Point::default()).then(|| Point::default().angle_to(push))
+        let input = Point::new(axis(Self::WEST, Self::EAST), axis(Self::NORTH, Self::SOUTH));
+        (input != Point::default()).then(|| Point::default().angle_to(input))
     }
 }
 
@@ -115,9 +115,9 @@ pub struct MoveTuning {
 
 /// A hero's movement constants. The server sends them, so balance changes need no new client.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Tuning {
+pub struct MoveConfig {
     /// The walking speed, in world units per tick.
-    pub walk: u8,
+    pub walk_speed: u8,
     /// Each move's tuning, indexed by [`Move`].
     pub moves: [MoveTuning; 4],
     /// The basic attack's range, in world units.
@@ -128,84 +128,87 @@ pub struct Tuning {
 
 /// A hero's movement state, which is the part that the client predicts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Body {
+pub struct MoveState {
     /// The position of the hero's feet.
     pub position: Point,
     /// The direction of attacks.
     pub facing: Angle,
     /// The direction of the current dash.
-    pub heading: Angle,
+    pub dash_direction: Angle,
     /// The move in progress, and its remaining ticks.
-    pub doing: Option<(Move, u8)>,
+    pub active_move: Option<(Move, u8)>,
     /// Ticks until each [`Move`] is ready.
     pub cooldowns: [u16; 4],
     /// The remaining ticks of slowed walking. Dashes are not slowed.
-    pub slowed: u8,
+    pub slow_ticks: u8,
     /// The remaining ticks of stun, during which input is ignored.
-    pub stunned: u8,
+    pub stun_ticks: u8,
 }
 
-impl Body {
+impl MoveState {
     /// Returns an idle state at `position`, facing south.
     pub fn at(position: Point) -> Self {
         Self { position, facing: Angle::SOUTH, ..Self::default() }
     }
 
     /// Returns the move in progress.
-    pub fn current(&self) -> Option<Move> {
-        self.doing.map(|(current, _)| current)
+    pub fn current_move(&self) -> Option<Move> {
+        self.active_move.map(|(current, _)| current)
     }
 
     /// Returns the animation to show, given whether the last step changed the position.
     pub fn pose(&self, moved: bool) -> Pose {
-        self.current().map_or(if moved { Pose::Walk } else { Pose::Idle }, Move::pose)
+        self.current_move().map_or(if moved { Pose::Walk } else { Pose::Idle }, Move::pose)
     }
 
     /// Advances one tick, and returns the move that started on it.
-    pub fn step(&mut self, controls: Controls, tuning: &Tuning, terrain: &Terrain) -> Option<Move> {
-        let controls = if self.stunned > 0 { Controls::NONE } else { controls };
-        let pace = if self.slowed > 0 { SLOWED_PERCENT } else { 100 };
-        (self.slowed, self.stunned) = (self.slowed.saturating_sub(1), self.stunned.saturating_sub(1));
+    pub fn step(&mut self, controls: Controls, config: &MoveConfig, terrain: &Terrain) -> Option<Move> {
+        let controls = if self.stun_ticks > 0 { Controls::NONE } else { controls };
+        let pace = if self.slow_ticks > 0 { SLOWED_PERCENT } else { 100 };
+        (self.slow_ticks, self.stun_ticks) = (self.slow_ticks.saturating_sub(1), self.stun_ticks.saturating_sub(1));
         self.cooldowns = self.cooldowns.map(|ticks| ticks.saturating_sub(1));
-        self.doing = self.doing.filter(|&(_, left)| left > 1).map(|(current, left)| (current, left - 1));
+        self.active_move = self.active_move.filter(|&(_, left)| left > 1).map(|(current, left)| (current, left - 1));
 
-        let push = controls.direction();
-        let begun = Move::ALL.into_iter().find(|&wanted| {
+        let input = controls.direction();
+        let started = Move::ALL.into_iter().find(|&wanted| {
             controls.has(wanted.control())
-                && tuning.moves[wanted as usize].ticks > 0
+                && config.moves[wanted as usize].ticks > 0
                 && self.cooldowns[wanted as usize] == 0
-                && self.current().is_none_or(|current| wanted < current)
+                && self.current_move().is_none_or(|current| wanted < current)
         });
-        if (self.doing.is_none() || begun.is_some()) && !controls.has(Controls::KEEP_FACING) {
-            self.facing = push.unwrap_or(self.facing);
+        if (self.active_move.is_none() || started.is_some()) && !controls.has(Controls::KEEP_FACING) {
+            self.facing = input.unwrap_or(self.facing);
         }
-        if let Some(begun) = begun {
-            let pace = tuning.moves[begun as usize];
-            self.doing = Some((begun, pace.ticks));
-            self.cooldowns[begun as usize] = pace.cooldown;
-            self.heading = push.unwrap_or(self.facing);
+        if let Some(started) = started {
+            let pace = config.moves[started as usize];
+            self.active_move = Some((started, pace.ticks));
+            self.cooldowns[started as usize] = pace.cooldown;
+            self.dash_direction = input.unwrap_or(self.facing);
         }
 
-        let speed = self.current().map_or(tuning.walk, |current| tuning.moves[current as usize].speed);
-        let (way, pace) =
-            if self.current().is_some_and(Move::is_dash) { (Some(self.heading), 100) } else { (push, pace) };
-        if let Some(way) = way {
-            self.position = slide(terrain, self.position, way.times(i32::from(speed) * pace / 100));
+        let speed = self.current_move().map_or(config.walk_speed, |current| config.moves[current as usize].speed);
+        let (direction, pace) = if self.current_move().is_some_and(Move::is_dash) {
+            (Some(self.dash_direction), 100)
+        } else {
+            (input, pace)
+        };
+        if let Some(direction) = direction {
+            self.position = move_and_slide(terrain, self.position, direction.vector(i32::from(speed) * pace / 100));
         }
-        begun
+        started
     }
 }
 
 /// Returns where an actor at `from` ends up after moving by `by`, sliding along walls and round corners. `by` must be
 /// shorter than a tile.
-pub fn slide(terrain: &Terrain, from: Point, by: Point) -> Point {
-    let across = advance(terrain, from, Point::new(by.x, 0));
-    let to = advance(terrain, across, Point::new(0, by.y));
+pub fn move_and_slide(terrain: &Terrain, from: Point, by: Point) -> Point {
+    let across = move_along_axis(terrain, from, Point::new(by.x, 0));
+    let to = move_along_axis(terrain, across, Point::new(0, by.y));
     if to != from || (by.x == 0) == (by.y == 0) {
         return to;
     }
     let aside = |length: i32| if by.x == 0 { Point::new(length, 0) } else { Point::new(0, length) };
-    let gap = (1..=CORNER_HELP / PIXEL)
+    let gap = (1..=CORNER_ASSIST_RANGE / PIXEL)
         .flat_map(|pixels| [pixels * PIXEL, -pixels * PIXEL])
         .find(|&gap| fits(terrain, from + aside(gap)) && fits(terrain, from + aside(gap) + by));
     let pace = by.x.abs() + by.y.abs();
@@ -213,14 +216,14 @@ pub fn slide(terrain: &Terrain, from: Point, by: Point) -> Point {
 }
 
 /// Moves along one axis, stopping flush against any solid tile.
-fn advance(terrain: &Terrain, from: Point, by: Point) -> Point {
+fn move_along_axis(terrain: &Terrain, from: Point, by: Point) -> Point {
     let to = from + by;
     if fits(terrain, to) {
         return to;
     }
     let flush = |at: i32, step: i32| match step.signum() {
-        1 => (at + FOOT - 1).div_euclid(TILE) * TILE + TILE - FOOT,
-        -1 => (at - FOOT).div_euclid(TILE) * TILE + FOOT,
+        1 => (at + HITBOX_HALF_SIZE - 1).div_euclid(TILE) * TILE + TILE - HITBOX_HALF_SIZE,
+        -1 => (at - HITBOX_HALF_SIZE).div_euclid(TILE) * TILE + HITBOX_HALF_SIZE,
         _ => at,
     };
     Point::new(flush(from.x, by.x), flush(from.y, by.y))
@@ -228,19 +231,24 @@ fn advance(terrain: &Terrain, from: Point, by: Point) -> Point {
 
 /// Returns whether a collision box centred on `feet` overlaps no solid tile.
 fn fits(terrain: &Terrain, feet: Point) -> bool {
-    let corners = [(-FOOT, -FOOT), (FOOT - 1, -FOOT), (-FOOT, FOOT - 1), (FOOT - 1, FOOT - 1)];
+    let corners = [
+        (-HITBOX_HALF_SIZE, -HITBOX_HALF_SIZE),
+        (HITBOX_HALF_SIZE - 1, -HITBOX_HALF_SIZE),
+        (-HITBOX_HALF_SIZE, HITBOX_HALF_SIZE - 1),
+        (HITBOX_HALF_SIZE - 1, HITBOX_HALF_SIZE - 1),
+    ];
     corners.into_iter().all(|(x, y)| !terrain.kind((feet + Point::new(x, y)).tile()).solid)
 }
 
 /// Returns an attack's direction: towards the best target that is ahead and at most half a tile beyond `reach`, or else
 /// the facing direction.
-pub fn aim(body: &Body, reach: i32, targets: impl Iterator<Item = Point>) -> Angle {
-    const AHEAD: u8 = 64;
+pub fn auto_aim(body: &MoveState, reach: i32, targets: impl Iterator<Item = Point>) -> Angle {
+    const MAX_AIM_ANGLE: u8 = 64;
     targets
         .filter(|&target| body.position.within(target, reach + TILE / 2))
         .map(|target| (body.position.angle_to(target), body.position.distance(target)))
-        .filter(|(angle, _)| angle.gap(body.facing) <= AHEAD)
-        .min_by_key(|&(angle, distance)| distance + 3 * i32::from(angle.gap(body.facing)))
+        .filter(|(angle, _)| angle.difference(body.facing) <= MAX_AIM_ANGLE)
+        .min_by_key(|&(angle, distance)| distance + 3 * i32::from(angle.difference(body.facing)))
         .map_or(body.facing, |(angle, _)| angle)
 }
 
@@ -251,8 +259,8 @@ pub(crate) mod tests {
     use super::*;
     use crate::geometry::Tile;
 
-    pub(crate) const TUNING: Tuning = Tuning {
-        walk: 38,
+    pub(crate) const MOVE_CONFIG: MoveConfig = MoveConfig {
+        walk_speed: 38,
         moves: [
             MoveTuning { ticks: 9, cooldown: 90, speed: 120 },
             MoveTuning { ticks: 8, cooldown: 20, speed: 75 },
@@ -264,40 +272,40 @@ pub(crate) mod tests {
     };
 
     pub(crate) fn hall() -> Terrain {
-        Terrain::sketch(&["#########", "#...#...#", "#.......#", "#...#.#.#", "#########"])
+        Terrain::from_ascii(&["#########", "#...#...#", "#.......#", "#...#.#.#", "#########"])
     }
 
     #[test]
     fn walking_into_a_doorpost_slides_through_the_door() {
-        let mut body = Body::at(Tile::new(2, 2).centre() + Point::new(0, -7 * PIXEL));
+        let mut body = MoveState::at(Tile::new(2, 2).centre() + Point::new(0, -7 * PIXEL));
         for _ in 0..60 {
-            body.step(Controls::EAST, &TUNING, &hall());
+            body.step(Controls::EAST, &MOVE_CONFIG, &hall());
         }
         assert_eq!(body.position.tile(), Tile::new(7, 2));
     }
 
     #[test]
     fn a_dodge_cuts_an_attack_short_but_not_the_other_way_round() {
-        let mut body = Body::at(Tile::new(2, 2).centre());
-        let wishes = [Controls::ATTACK, Controls::DODGE, Controls::ABILITY, Controls::SKILL, Controls::SKILL];
-        let begun = wishes.map(|controls| body.step(controls, &TUNING, &hall()));
-        assert_eq!(begun, [Some(Move::Attack), Some(Move::Dodge), None, Some(Move::Skill), None]);
+        let mut body = MoveState::at(Tile::new(2, 2).centre());
+        let inputs = [Controls::ATTACK, Controls::DODGE, Controls::ABILITY, Controls::SKILL, Controls::SKILL];
+        let started = inputs.map(|controls| body.step(controls, &MOVE_CONFIG, &hall()));
+        assert_eq!(started, [Some(Move::Attack), Some(Move::Dodge), None, Some(Move::Skill), None]);
     }
 
     #[test]
     fn keeping_the_facing_walks_backwards() {
         let start = Tile::new(2, 2).centre();
-        let mut body = Body::at(start);
-        body.step(Controls::NORTH | Controls::KEEP_FACING, &TUNING, &hall());
+        let mut body = MoveState::at(start);
+        body.step(Controls::NORTH | Controls::KEEP_FACING, &MOVE_CONFIG, &hall());
         assert_eq!((body.facing, body.position), (Angle::SOUTH, start + Point::new(0, -38)));
     }
 
     #[test]
     fn a_stun_and_a_slow_wear_off() {
         let start = Tile::new(2, 2).centre();
-        let mut body = Body { stunned: 2, slowed: 3, ..Body::at(start) };
+        let mut body = MoveState { stun_ticks: 2, slow_ticks: 3, ..MoveState::at(start) };
         let travelled = [(); 4].map(|()| {
-            body.step(Controls::EAST, &TUNING, &hall());
+            body.step(Controls::EAST, &MOVE_CONFIG, &hall());
             body.position.x - start.x
         });
         assert_eq!(travelled, [0, 0, 22, 60]);
@@ -307,11 +315,11 @@ pub(crate) mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
         #[test]
         fn no_buttons_put_a_hero_in_a_wall(presses in prop::collection::vec((0..1u16 << 9, 1..12), 1..40)) {
-            let (terrain, mut body) = (hall(), Body::at(Tile::new(2, 2).centre()));
+            let (terrain, mut body) = (hall(), MoveState::at(Tile::new(2, 2).centre()));
             for (controls, ticks) in presses {
                 for _ in 0..ticks {
                     let before = body.position;
-                    body.step(Controls(controls), &TUNING, &terrain);
+                    body.step(Controls(controls), &MOVE_CONFIG, &terrain);
                     prop_assert!(fits(&terrain, body.position));
                     prop_assert!(before.within(body.position, 121));
                 }

@@ -44,7 +44,7 @@ pub struct Profile {
 
 /// How a run ended for one hero.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Fate {
+pub enum RunOutcome {
     /// The hero extracted with everything carried.
     Extracted,
     /// The hero died.
@@ -60,9 +60,9 @@ pub enum Fate {
 
 /// The stored result of a run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Report {
+pub struct RunReport {
     /// How the run ended.
-    pub fate: Fate,
+    pub outcome: RunOutcome,
     /// The time spent in the run.
     pub seconds: u32,
     /// The number of enemies killed.

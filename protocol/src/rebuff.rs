@@ -5,7 +5,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the texts say it all")]
-pub enum Rebuff {
+pub enum RejectReason {
     #[error("The server is full. Try again later.")]
     Full,
     #[error("Too many are connected from your address. Close one of them first.")]
@@ -23,7 +23,7 @@ pub enum Rebuff {
     Unknown,
 }
 
-impl Rebuff {
+impl RejectReason {
     /// The reasons, indexed by wire code. The codes must never change.
     const KNOWN: [Self; 6] = [Self::Full, Self::Crowded, Self::Hasty, Self::Slow, Self::TooLong, Self::Garbled];
 

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 
 use crate::bits::BitReader;
-use crate::chart::{Chart, Sight};
+use crate::chart::{Visibility, VisibilityMap};
 use crate::codec::Malformed;
-use crate::delta::{Arrival, Header, Snapshot, read_thing};
+use crate::delta::{Header, Snapshot, ZoneInit, read_thing};
 use crate::geometry::{Point, Tile};
-use crate::list::List;
-use crate::movement::Body;
+use crate::list::PooledVec;
+use crate::movement::MoveState;
 use crate::pose::Pose;
-use crate::team::{Mate, MateStatus};
+use crate::team::{Teammate, TeammateStatus};
 use crate::terrain::Terrain;
-use crate::thing::{Figure, FigureId, Thing, ThingId};
-use crate::view::{Cue, Find, Loadout, Status, Zone};
+use crate::thing::{Archetype, ArchetypeId, Thing, ThingId};
+use crate::view::{GameEvent, Loadout, LootEntry, Status, Zone};
 
 /// The reserved capacity for things. It exceeds the count in a large fight, so applying a snapshot does not allocate.
 const THINGS_RESERVED: usize = 256;
@@ -21,19 +21,19 @@ const THINGS_RESERVED: usize = 256;
 /// The client's copy of the world, as of the last [`Snapshot`]. Use a new one for each connection.
 #[derive(Clone, Debug)]
 pub struct Replica {
-    received: u8,
-    arrived: bool,
+    snapshots_received: u8,
+    entered_zone: bool,
     zone: Zone,
     terrain: Terrain,
-    chart: Chart,
+    visibility: VisibilityMap,
     header: Header,
     status: Status,
     loadout: Loadout,
-    team: List<MateStatus>,
-    pile: Vec<Find>,
-    figures: BTreeMap<FigureId, Figure>,
+    team: PooledVec<TeammateStatus>,
+    nearby_loot: Vec<LootEntry>,
+    archetypes: BTreeMap<ArchetypeId, Archetype>,
     things: Vec<Thing>,
-    cues: List<Cue>,
+    events: PooledVec<GameEvent>,
 }
 
 impl Default for Replica {
@@ -45,15 +45,15 @@ impl Default for Replica {
 impl Replica {
     /// Applies a snapshot. After an error the replica is out of sync with the server, so the connection must be closed.
     pub fn apply(&mut self, snapshot: Snapshot) -> Result<(), Malformed> {
-        let Snapshot { arrival, figures, status, loadout, team, pile, cues, bits } = snapshot;
-        if let Some(Arrival { zone, size, legend, .. }) = arrival.as_deref() {
+        let Snapshot { zone_init, archetypes, status, loadout, team, nearby_loot, events, bits } = snapshot;
+        if let Some(ZoneInit { zone, size, legend, .. }) = zone_init.as_deref() {
             let terrain = Terrain::with_legend(size.0, size.1, legend);
-            *self = Self { received: self.received, ..Self::blank(zone.clone(), terrain) };
+            *self = Self { snapshots_received: self.snapshots_received, ..Self::blank(zone.clone(), terrain) };
         }
-        self.received = self.received.wrapping_add(1);
-        self.arrived = arrival.is_some();
-        self.figures.extend(figures);
-        self.cues = cues;
+        self.snapshots_received = self.snapshots_received.wrapping_add(1);
+        self.entered_zone = zone_init.is_some();
+        self.archetypes.extend(archetypes);
+        self.events = events;
         if let Some(status) = status {
             self.status = status;
         }
@@ -63,8 +63,8 @@ impl Replica {
         if let Some(team) = team {
             self.team = team;
         }
-        if let Some(pile) = pile {
-            self.pile = pile;
+        if let Some(nearby_loot) = nearby_loot {
+            self.nearby_loot = nearby_loot;
         }
 
         let mut bits = BitReader::new(&bits);
@@ -72,21 +72,23 @@ impl Replica {
         self.read_tiles(&mut bits)?;
         self.read_things(&mut bits)?;
         if self.zone.dark {
-            for eye in arrival.iter().flat_map(|arrival| arrival.trail()).chain([self.header.body.position.tile()]) {
-                self.chart.look(&self.terrain, eye);
+            for viewpoint in
+                zone_init.iter().flat_map(|zone_init| zone_init.trail()).chain([self.header.body.position.tile()])
+            {
+                self.visibility.update(&self.terrain, viewpoint);
             }
         }
         Ok(())
     }
 
     /// Returns whether the last snapshot was the first of a new [`Zone`].
-    pub fn just_arrived(&self) -> bool {
-        self.arrived
+    pub fn just_entered_zone(&self) -> bool {
+        self.entered_zone
     }
 
     /// Returns the events of the last snapshot.
-    pub fn cues(&self) -> &[Cue] {
-        &self.cues
+    pub fn events(&self) -> &[GameEvent] {
+        &self.events
     }
 
     /// Returns the server's tick in the last snapshot.
@@ -105,12 +107,12 @@ impl Replica {
     }
 
     /// Returns which tiles the hero sees, and has seen.
-    pub fn chart(&self) -> &Chart {
-        &self.chart
+    pub fn visibility(&self) -> &VisibilityMap {
+        &self.visibility
     }
 
     /// Returns the hero's authoritative movement state, without prediction.
-    pub fn body(&self) -> &Body {
+    pub fn body(&self) -> &MoveState {
         &self.header.body
     }
 
@@ -125,13 +127,13 @@ impl Replica {
     }
 
     /// Returns each teammate, with their status.
-    pub fn team(&self) -> impl Iterator<Item = (&Mate, &MateStatus)> {
+    pub fn team(&self) -> impl Iterator<Item = (&Teammate, &TeammateStatus)> {
         self.loadout.team.iter().zip(&self.team)
     }
 
     /// Returns the loot in reach, as listed since the last [`crate::Command::Search`].
-    pub fn pile(&self) -> &[Find] {
-        &self.pile
+    pub fn nearby_loot(&self) -> &[LootEntry] {
+        &self.nearby_loot
     }
 
     /// Returns every thing in range, in order of id.
@@ -141,70 +143,71 @@ impl Replica {
 
     /// Returns the thing with this id, if it is in range.
     pub fn thing(&self, id: ThingId) -> Option<&Thing> {
-        self.things.binary_search_by_key(&id, |thing| thing.id).ok().map(|place| &self.things[place])
+        self.things.binary_search_by_key(&id, |thing| thing.id).ok().map(|index| &self.things[index])
     }
 
     /// Returns an archetype, if it has been received in this zone.
-    pub fn figure(&self, id: FigureId) -> Option<&Figure> {
-        self.figures.get(&id)
+    pub fn archetype(&self, id: ArchetypeId) -> Option<&Archetype> {
+        self.archetypes.get(&id)
     }
 
     /// Returns the things on visible tiles, with their archetypes.
-    pub fn visible(&self) -> impl Iterator<Item = (&Thing, &Figure)> {
-        self.things.iter().filter_map(|thing| self.seen(thing))
+    pub fn visible(&self) -> impl Iterator<Item = (&Thing, &Archetype)> {
+        self.things.iter().filter_map(|thing| self.if_visible(thing))
     }
 
     /// Returns the visible, usable things that a hero at `position` can reach.
-    pub fn in_reach(&self, position: Point) -> impl Iterator<Item = (&Thing, &Figure)> {
-        let reach = i32::from(self.loadout.tuning.use_reach);
+    pub fn usable_in_reach(&self, position: Point) -> impl Iterator<Item = (&Thing, &Archetype)> {
+        let reach = i32::from(self.loadout.move_config.use_reach);
         let near = self.things.iter().filter(move |thing| position.within(thing.position, reach));
-        near.filter_map(|thing| self.seen(thing))
-            .filter(|(thing, figure)| figure.usable.is_some() && thing.pose != Pose::Open && thing.id != self.status.me)
+        near.filter_map(|thing| self.if_visible(thing)).filter(|(thing, archetype)| {
+            archetype.interaction.is_some() && thing.pose != Pose::Open && thing.id != self.status.me
+        })
     }
 
     /// Returns the thing that a hero at `position` would use: the nearest usable one in reach.
-    pub fn at_hand(&self, position: Point) -> Option<(&Thing, &Figure)> {
-        self.in_reach(position).min_by_key(|(thing, _)| position.distance(thing.position))
+    pub fn nearest_usable(&self, position: Point) -> Option<(&Thing, &Archetype)> {
+        self.usable_in_reach(position).min_by_key(|(thing, _)| position.distance(thing.position))
     }
 
-    pub(crate) fn received(&self) -> u8 {
-        self.received
+    pub(crate) fn snapshots_received(&self) -> u8 {
+        self.snapshots_received
     }
 
-    pub(crate) fn answered(&self) -> Option<u16> {
-        self.header.answered
+    pub(crate) fn acked_input(&self) -> Option<u16> {
+        self.header.acked_input
     }
 
-    fn seen<'a>(&'a self, thing: &'a Thing) -> Option<(&'a Thing, &'a Figure)> {
-        let is_in_view = self.chart.sight(thing.position.tile()) == Sight::Visible;
-        Some((thing, is_in_view.then(|| self.figure(thing.figure))??))
+    fn if_visible<'a>(&'a self, thing: &'a Thing) -> Option<(&'a Thing, &'a Archetype)> {
+        let is_in_view = self.visibility.get(thing.position.tile()) == Visibility::Visible;
+        Some((thing, is_in_view.then(|| self.archetype(thing.archetype))??))
     }
 
     fn blank(zone: Zone, terrain: Terrain) -> Self {
         Self {
-            received: 0,
-            arrived: false,
-            chart: Chart::new(&terrain, if zone.dark { Sight::Hidden } else { Sight::Visible }),
+            snapshots_received: 0,
+            entered_zone: false,
+            visibility: VisibilityMap::new(&terrain, if zone.dark { Visibility::Hidden } else { Visibility::Visible }),
             zone,
             terrain,
             header: Header::default(),
             status: Status::default(),
             loadout: Loadout::default(),
-            team: List::default(),
-            pile: Vec::new(),
-            figures: BTreeMap::new(),
+            team: PooledVec::default(),
+            nearby_loot: Vec::new(),
+            archetypes: BTreeMap::new(),
             things: Vec::new(),
-            cues: List::default(),
+            events: PooledVec::default(),
         }
     }
 
     fn read_tiles(&mut self, bits: &mut BitReader) -> Result<(), Malformed> {
         let width = u32::from(self.terrain.size().0).max(1);
         let (mut next, mut code) = (0u32, 0);
-        for _ in 0..bits.number()? {
-            let index = next.saturating_add(bits.number()?);
-            if bits.bit()? {
-                code = bits.number()? as u8;
+        for _ in 0..bits.read_number()? {
+            let index = next.saturating_add(bits.read_number()?);
+            if bits.read_bit()? {
+                code = bits.read_number()? as u8;
             }
             self.terrain.set(Tile::new((index % width) as i32, (index / width) as i32), code);
             next = index.saturating_add(1);
@@ -214,19 +217,19 @@ impl Replica {
 
     fn read_things(&mut self, bits: &mut BitReader) -> Result<(), Malformed> {
         let mut kept = 0;
-        for place in 0..self.things.len() {
-            if bits.bit()? {
-                self.things[kept] = read_thing(&self.things[place], bits)?;
+        for index in 0..self.things.len() {
+            if bits.read_bit()? {
+                self.things[kept] = read_thing(&self.things[index], bits)?;
                 kept += 1;
             }
         }
         self.things.truncate(kept);
         self.things.reserve(THINGS_RESERVED.saturating_sub(kept));
         let mut next = 0u16;
-        while bits.bit()? {
-            let id = ThingId(next.wrapping_add(bits.number()? as u16));
+        while bits.read_bit()? {
+            let id = ThingId(next.wrapping_add(bits.read_number()? as u16));
             next = id.0.wrapping_add(1);
-            self.things.push(read_thing(&self.header.stranger(id), bits)?);
+            self.things.push(read_thing(&self.header.baseline(id), bits)?);
         }
         self.things.sort_unstable_by_key(|thing| thing.id);
         Ok(())

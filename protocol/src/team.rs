@@ -7,20 +7,20 @@ use crate::thing::ThingId;
 
 /// The fixed data of a teammate.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Mate {
+pub struct Teammate {
     /// The id of the teammate's hero, which is among the things when it is in range.
     pub thing: ThingId,
     /// The display name.
     pub name: String,
     /// Whether the teammate is a bot.
-    pub bot: bool,
+    pub is_bot: bool,
 }
 
 /// A teammate's state in a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Standing {
+pub enum TeammateState {
     /// Alive and playing.
-    Up,
+    Active,
     /// Disconnected. The hero stays in the run and defends itself.
     Away,
     /// Downed, and waiting to be revived.
@@ -31,20 +31,20 @@ pub enum Standing {
     Out,
 }
 
-impl Standing {
+impl TeammateState {
     /// Returns whether the teammate is still in the run.
-    pub fn is_inside(self) -> bool {
-        matches!(self, Self::Up | Self::Away | Self::Downed)
+    pub fn is_in_run(self) -> bool {
+        matches!(self, Self::Active | Self::Away | Self::Downed)
     }
 }
 
 /// The changing data of a teammate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct MateStatus {
+pub struct TeammateStatus {
     /// The teammate's state.
-    pub standing: Standing,
+    pub state: TeammateState,
     /// The fraction of health lost, as in [`crate::Thing::health_lost`].
-    pub wounds: u8,
+    pub health_lost: u8,
     /// The direction to the teammate or their corpse, rounded to one of eight. `None` if they are on another level.
     pub bearing: Option<Angle>,
 }
@@ -53,19 +53,19 @@ pub struct MateStatus {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Signal {
+pub enum PingKind {
     Here,
     Danger,
     Loot,
     Exit,
 }
 
-impl Signal {
+impl PingKind {
     /// Every kind of ping, in display order.
     pub const ALL: [Self; 4] = [Self::Here, Self::Danger, Self::Loot, Self::Exit];
 
     /// Returns the text shown for the ping.
-    pub fn words(self) -> &'static str {
+    pub fn text(self) -> &'static str {
         ["Over here!", "Danger!", "Loot here!", "Exit here!"][self as usize]
     }
 }
@@ -74,7 +74,7 @@ impl Signal {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Ping {
     /// The ping's meaning.
-    pub signal: Signal,
+    pub kind: PingKind,
     /// The marked tile.
     pub at: Tile,
 }

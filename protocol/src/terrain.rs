@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::geometry::Tile;
 
 /// The distance that sound travels, including through walls.
-const EARSHOT: i32 = 8;
+const EARSHOT_TILES: i32 = 8;
 
 /// A light source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -106,12 +106,12 @@ impl Terrain {
 
     /// Returns whether there is a line of sight between two tiles. The result is symmetric.
     pub fn in_sight(&self, from: Tile, to: Tile) -> bool {
-        self.clear_line(from, to) || self.clear_line(to, from)
+        self.is_line_clear(from, to) || self.is_line_clear(to, from)
     }
 
     /// Returns whether a sound on one tile can be heard on the other. Walls do not block sound.
     pub fn in_earshot(&self, from: Tile, to: Tile) -> bool {
-        (to.x - from.x).pow(2) + (to.y - from.y).pow(2) <= EARSHOT.pow(2)
+        (to.x - from.x).pow(2) + (to.y - from.y).pow(2) <= EARSHOT_TILES.pow(2)
     }
 
     /// Returns whether an event on one tile can be seen or heard from the other.
@@ -120,7 +120,7 @@ impl Terrain {
     }
 
     /// Returns whether the Bresenham line between two tiles crosses no wall, excluding its ends.
-    fn clear_line(&self, from: Tile, to: Tile) -> bool {
+    fn is_line_clear(&self, from: Tile, to: Tile) -> bool {
         let (dx, dy) = ((to.x - from.x).abs(), (to.y - from.y).abs());
         let (east, south) = ((to.x - from.x).signum(), (to.y - from.y).signum());
         let (mut tile, mut error) = (from, dx - dy);
@@ -152,7 +152,7 @@ impl Terrain {
 #[cfg(test)]
 impl Terrain {
     /// Creates a map from rows of text, in which `#` is a wall.
-    pub(crate) fn sketch(rows: &[&str]) -> Self {
+    pub(crate) fn from_ascii(rows: &[&str]) -> Self {
         let mut terrain = Self::new(rows[0].len() as u8, rows.len() as u8);
         for tile in terrain.tiles() {
             let wall = rows[tile.y as usize].as_bytes()[tile.x as usize] == b'#';

@@ -13,14 +13,14 @@ pub struct ThingId(pub u16);
 
 /// An index into [`crate::View::archetypes`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct FigureId(pub u16);
+pub struct ArchetypeId(pub u16);
 
 /// A thing's visible status effects and markers, as bit flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Marks(pub u16);
+pub struct StatusFlags(pub u16);
 
 #[expect(missing_docs, reason = "the names say it all")]
-impl Marks {
+impl StatusFlags {
     pub const BURNING: Self = Self(1);
     pub const POISONED: Self = Self(1 << 1);
     pub const SLOWED: Self = Self(1 << 2);
@@ -33,7 +33,7 @@ impl Marks {
     pub const RIVAL: Self = Self(1 << 8);
 }
 
-impl Marks {
+impl StatusFlags {
     /// Returns whether any flag of `other` is set.
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -47,7 +47,7 @@ impl Marks {
 
 /// An enemy's rank.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Rank {
+pub enum EnemyRank {
     /// An ordinary enemy.
     Common,
     /// A stronger variant. The string names the art drawn under it; that art's `.badge` is drawn on it.
@@ -65,16 +65,16 @@ pub enum Role {
     /// A player or a bot.
     Hero,
     /// A monster.
-    Foe {
+    Enemy {
         /// The hitbox radius, in world units.
         radius: u16,
         /// The enemy's rank.
-        rank: Rank,
+        rank: EnemyRank,
     },
     /// A projectile, which flies in the direction that it faces and deals damage.
-    Missile,
+    Projectile,
     /// A floor marker that shows where an attack will land.
-    Warning {
+    Telegraph {
         /// The area that the attack covers.
         shape: Shape,
         /// The time from the start of the thing's pose until the attack lands.
@@ -110,9 +110,9 @@ pub enum Role {
 
 /// What the client does when the player uses a thing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Use {
+pub enum Interaction {
     /// The client sends [`crate::Controls::USE`].
-    Act,
+    Activate,
     /// The client opens a screen, if it has one of this name.
     Screen {
         /// The screen's name, such as `stash`.
@@ -126,7 +126,7 @@ pub enum Use {
 
 /// The fixed data of a kind of thing. It is sent once, when the first thing of that kind comes into range.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Figure {
+pub struct Archetype {
     /// The sprite name. Empty for a thing that is already drawn as part of the map.
     pub art: String,
     /// The display name.
@@ -140,10 +140,10 @@ pub struct Figure {
     /// The art name of the visual effect that each pose spawns.
     pub effects: Vec<(Pose, String)>,
     /// The verb on the use prompt, and the interaction. A thing in the pose `Open` has been used up.
-    pub usable: Option<(String, Use)>,
+    pub interaction: Option<(String, Interaction)>,
 }
 
-impl Figure {
+impl Archetype {
     /// Creates an archetype with no name, light, sounds, effects or interaction.
     pub fn new(art: &str, role: Role) -> Self {
         Self {
@@ -153,7 +153,7 @@ impl Figure {
             glow: None,
             sounds: Vec::new(),
             effects: Vec::new(),
-            usable: None,
+            interaction: None,
         }
     }
 }
@@ -164,7 +164,7 @@ pub struct Thing {
     /// The thing's id.
     pub id: ThingId,
     /// The thing's archetype.
-    pub figure: FigureId,
+    pub archetype: ArchetypeId,
     /// The position. Snapshots round it down to a pixel.
     pub position: Point,
     /// The facing direction.
@@ -172,20 +172,20 @@ pub struct Thing {
     /// The animation state.
     pub pose: Pose,
     /// The tick on which the pose began.
-    pub since: u32,
+    pub pose_tick: u32,
     /// The fraction of health lost, out of [`Thing::MAX_HEALTH_LOST`].
-    pub wounds: u8,
+    pub health_lost: u8,
     /// The visible status effects and markers.
-    pub marks: Marks,
+    pub flags: StatusFlags,
 }
 
 impl Thing {
     /// The maximum [`Thing::health_lost`], which only a dead thing has.
-    pub const SLAIN: u8 = 32;
+    pub const MAX_HEALTH_LOST: u8 = 32;
 
     /// Returns whether the thing is a living enemy or rival.
-    pub fn is_hostile(&self, figure: &Figure) -> bool {
-        (matches!(figure.role, Role::Foe { .. }) || self.marks.has(Marks::RIVAL))
+    pub fn is_hostile(&self, archetype: &Archetype) -> bool {
+        (matches!(archetype.role, Role::Enemy { .. }) || self.flags.has(StatusFlags::RIVAL))
             && !matches!(self.pose, Pose::Die | Pose::Open)
     }
 }

@@ -33,18 +33,18 @@ pub struct AnimalCard {
     /// The equipped weapon.
     pub weapon: Option<ItemCard>,
     /// The animal's index in the team, if it is in the team.
-    pub place: Option<u8>,
+    pub team_slot: Option<u8>,
     /// The cost of the next level, in tokens. `None` at the maximum level.
-    pub training: Option<u32>,
+    pub train_cost: Option<u32>,
     /// The tokens paid for releasing the animal.
-    pub release: u32,
+    pub release_value: u32,
 }
 
 /// A potion that counters one boss mechanic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum Counter {
+pub enum CounterPotion {
     DeepFocus,
     Stealth,
     MindSight,
@@ -60,7 +60,7 @@ pub enum SupplyKind {
     /// Revives an animal.
     Staff,
     /// Counters a boss mechanic for the rest of the fight.
-    Counter(Counter),
+    Counter(CounterPotion),
     /// Shortens cooldowns for a while.
     Speed,
 }
@@ -92,13 +92,13 @@ pub struct CrateCard {
     /// The sprite name.
     pub art: String,
     /// The number that the character owns.
-    pub held: u32,
+    pub owned: u32,
     /// The chance of each rarity, in percent.
     pub odds: [u8; 5],
     /// The chance that the crate holds an animal. Otherwise it holds gear.
-    pub animal: u8,
+    pub animal_percent: u8,
     /// The chance that an epic or legendary animal, or legendary gear, is of a kind found nowhere else.
-    pub exclusive: u8,
+    pub exclusive_percent: u8,
 }
 
 /// An animal or an item that has been won.
@@ -118,7 +118,7 @@ pub struct Prize {
 
 /// A member of a squad.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Climber {
+pub struct SquadMemberCard {
     /// The character's name.
     pub name: String,
     /// Whether the member is in the Tower. If not, they have stepped out on a safe floor.
@@ -131,7 +131,7 @@ pub struct Climber {
 
 /// A Tower run, solo or by a squad.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ClimbCard {
+pub struct TowerRunCard {
     /// The run's join code, for [`TowerOrder::Join`].
     pub code: String,
     /// Whether the run is closed to other players.
@@ -143,18 +143,18 @@ pub struct ClimbCard {
     /// The tokens that the run has paid each member. A wipe rolls this total back, but the members keep the tokens.
     pub tokens: u64,
     /// The members, in the order that they joined.
-    pub members: Vec<Climber>,
+    pub members: Vec<SquadMemberCard>,
     /// The leader's index in `members`.
     pub leader: u8,
 }
 
 /// A squad's situation on a landing, which decides what it can do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Prospect {
+pub enum LandingKind {
     /// The squad is on a safe floor: teams can change, and members can step out.
     Rest,
     /// The squad is between two fights.
-    Onward,
+    BetweenFights,
     /// A boss has wiped the squad, which may try once more.
     Retry,
     /// The squad has cleared the top floor.
@@ -163,7 +163,7 @@ pub enum Prospect {
 
 /// The result of the last battle, for one player.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Aftermath {
+pub struct BattleSummary {
     /// The headline, such as "Floor 10 cleared".
     pub heading: String,
     /// Whether the battle was won.
@@ -180,28 +180,28 @@ pub struct Aftermath {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landing {
     /// The current run.
-    pub climb: ClimbCard,
+    pub run: TowerRunCard,
     /// The floor's backdrop and music.
     pub scenery: Scenery,
     /// The squad's situation.
-    pub prospect: Prospect,
+    pub kind: LandingKind,
     /// A hint about the boss, given on the floor before it.
     pub hint: Option<String>,
     /// What the shopkeeper says about the next boss.
     pub advice: String,
     /// The ids of the supplies that the advice recommends.
-    pub advised: Vec<String>,
+    pub advised_supplies: Vec<String>,
     /// The time until every member's wipe cooldown has ended, from when this was sent.
-    pub rest: u32,
+    pub wipe_cooldown_secs: u32,
     /// The result of the last battle.
-    pub aftermath: Option<Aftermath>,
+    pub last_battle: Option<BattleSummary>,
 }
 
 /// A character's lifetime record in the Tower.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TowerRecord {
     /// The highest floor cleared.
-    pub highest: u8,
+    pub highest_floor: u8,
     /// The number of times that the top floor has been cleared.
     pub cycles: u32,
     /// The number of defeats by a boss.
@@ -222,7 +222,7 @@ pub struct TowerCard {
     /// The animals owned, with the team first.
     pub animals: Vec<AnimalCard>,
     /// The stable's capacity. No crate can be opened while the stable is full.
-    pub stalls: u8,
+    pub stable_size: u8,
     /// The shop's supplies, each with the number that the character owns.
     pub supplies: Vec<(SupplyCard, u16)>,
     /// The kinds of crate, lowest tier first.
@@ -232,7 +232,7 @@ pub struct TowerCard {
     /// The character's lifetime record.
     pub record: TowerRecord,
     /// The runs that the character is in: a solo one, a squad's, both or neither.
-    pub climbs: Vec<ClimbCard>,
+    pub runs: Vec<TowerRunCard>,
     /// The pending squad invitations: the inviter's name, and the run's join code.
     pub invitations: Vec<(String, String)>,
     /// The current landing, while the character is in the Tower.
@@ -241,7 +241,7 @@ pub struct TowerCard {
 
 /// One row of a leaderboard.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Placing {
+pub struct LeaderboardRow {
     /// The names of a squad's members, or of one character.
     pub names: Vec<String>,
     /// A run's current floor, or the highest floor that a character has cleared.
@@ -254,9 +254,9 @@ pub struct Placing {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leaderboard {
     /// The runs in progress.
-    pub active: Vec<Placing>,
+    pub active: Vec<LeaderboardRow>,
     /// The characters' lifetime records.
-    pub all_time: Vec<Placing>,
+    pub all_time: Vec<LeaderboardRow>,
 }
 
 /// A Tower [`crate::Request`]. All are refused during a fight.
@@ -296,9 +296,9 @@ pub enum TowerOrder {
     Open(String),
     /// Puts an animal in this team slot, or removes it from the team. This, `SetWeapon`, `Train` and `Release` are
     /// allowed only in town and on safe floors.
-    Place(AnimalId, Option<u8>),
+    SetTeamSlot(AnimalId, Option<u8>),
     /// Equips an animal with a weapon from the stash, or unequips its weapon.
-    Arm(AnimalId, Option<ItemId>),
+    SetWeapon(AnimalId, Option<ItemId>),
     /// Buys an animal its next level.
     Train(AnimalId),
     /// Releases an animal permanently. Its weapon goes to the stash.
@@ -313,7 +313,7 @@ pub struct Scenery {
     /// The backdrop's art name.
     pub art: String,
     /// The art name of the ambient particles.
-    pub mote: String,
+    pub particle: String,
     /// The music track's name.
     pub music: String,
 }

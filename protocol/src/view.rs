@@ -5,22 +5,22 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::arena::{ContestCard, ContestStatus};
-use crate::battle::Happening;
-use crate::candy::Mishap;
+use crate::battle::BattleEvent;
+use crate::candy::CandyEvent;
 use crate::card::{ItemCard, Price, Rarity, StatLine};
 use crate::geometry::{TILE, Tile};
-use crate::list::List;
-use crate::movement::{Body, Tuning};
-use crate::team::{Mate, MateStatus, Ping};
+use crate::list::PooledVec;
+use crate::movement::{MoveConfig, MoveState};
+use crate::team::{Ping, Teammate, TeammateStatus};
 use crate::terrain::Terrain;
-use crate::thing::{Figure, Thing, ThingId};
+use crate::thing::{Archetype, Thing, ThingId};
 
 /// The maximum distance from the hero at which things and tiles are sent to a client, in world units.
 pub const SIGHT_RANGE: i32 = 15 * TILE;
 
 /// A one-off event for the client to show or play.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Cue {
+pub enum GameEvent {
     /// Damage was dealt.
     Hit {
         /// The thing that was hit.
@@ -46,9 +46,9 @@ pub enum Cue {
         rarity: Option<Rarity>,
     },
     /// An event in a Tower battle.
-    Battle(Happening),
+    Battle(BattleEvent),
     /// An event in Candy Cannon.
-    Candy(Mishap),
+    Candy(CandyEvent),
 }
 
 /// An area that a hero has entered: the town, or one level of a dungeon.
@@ -76,7 +76,7 @@ pub struct RunStatus {
     /// The current and maximum number of potions.
     pub potions: (u8, u8),
     /// The start and end of the potion cooldown.
-    pub potion_wait: (u32, u32),
+    pub potion_cooldown: (u32, u32),
     /// Crux found.
     pub crux: u32,
     /// Aether found.
@@ -88,7 +88,7 @@ pub struct RunStatus {
     /// The number of freed animals that this hero carries.
     pub animals: u8,
     /// The tick on which the exits open.
-    pub exits_open: u32,
+    pub exits_open_tick: u32,
     /// The maximum distance from an exit at which a hero can extract, in world units.
     pub exit_radius: u16,
     /// The tick on which the portal closes. `None` if it is hidden from players.
@@ -96,15 +96,15 @@ pub struct RunStatus {
     /// The start and end of the extraction in progress.
     pub extracting: Option<(u32, u32)>,
     /// The exits that this hero has found on this level.
-    pub exits: List<Tile>,
+    pub exits: PooledVec<Tile>,
     /// The tick on which this hero was downed, and the tick on which it will die unless revived.
     pub downed: Option<(u32, u32)>,
     /// The start and end of the revive that this hero is giving or receiving.
-    pub helping: Option<(u32, u32)>,
+    pub reviving: Option<(u32, u32)>,
     /// The teammate that this dead hero's player is spectating. [`View::body`] is then the teammate's.
-    pub watching: Option<ThingId>,
+    pub spectating: Option<ThingId>,
     /// The team's pings on this level.
-    pub pings: List<Ping>,
+    pub pings: PooledVec<Ping>,
     /// The hero's standing, in an arena contest.
     pub contest: Option<ContestStatus>,
 }
@@ -137,7 +137,7 @@ pub struct ActionCard {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Loadout {
     /// The constants of the movement step.
-    pub tuning: Tuning,
+    pub move_config: MoveConfig,
     /// Each move's presentation, indexed by [`crate::Move`].
     pub actions: [ActionCard; 4],
     /// The hero's stats, including worn gear.
@@ -151,14 +151,14 @@ pub struct Loadout {
     /// The number of items carried for dead teammates. They take no bag space.
     pub rescued: u16,
     /// The other members of the team.
-    pub team: Vec<Mate>,
+    pub team: Vec<Teammate>,
     /// The contest's rules, in an arena match.
     pub contest: Option<ContestCard>,
 }
 
 /// An item in reach that the hero can loot.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Find {
+pub struct LootEntry {
     /// The item.
     pub item: ItemCard,
     /// The dead teammate that the item would be returned to. If `None`, the looter keeps it.
@@ -180,17 +180,17 @@ pub struct View {
     /// The tiles that the hero has visited, from which a reconnecting client rebuilds the explored map.
     pub trail: Arc<Vec<Tile>>,
     /// The archetypes, indexed by [`crate::ArchetypeId`]. The list only grows.
-    pub figures: Arc<Vec<Arc<Figure>>>,
+    pub archetypes: Arc<Vec<Arc<Archetype>>>,
     /// The hero's movement state, at full precision.
-    pub body: Body,
+    pub body: MoveState,
     /// The hero's status.
     pub status: Status,
     /// The hero's gear and abilities.
     pub loadout: Arc<Loadout>,
     /// The teammates' statuses, in the order of [`Loadout::team`].
-    pub team: Vec<MateStatus>,
+    pub team: Vec<TeammateStatus>,
     /// The loot in reach, while the hero is searching.
-    pub pile: Vec<Find>,
+    pub nearby_loot: Vec<LootEntry>,
     /// Every thing within [`SIGHT_RANGE`] that the fog of war does not hide, including the hero.
     pub things: Vec<Thing>,
     /// Whether things out of sight and earshot are withheld. If so, the client keeps its last copy of the tiles and

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use tokio::sync::Notify;
 
 #[derive(Clone, Default)]
-pub(crate) struct Bell(Arc<Notify>);
+pub(crate) struct Wakeup(Arc<Notify>);
 
-impl Bell {
+impl Wakeup {
     /// Wakes the task. If it is not waiting, its next wait returns at once.
-    pub fn ring(&self) {
+    pub fn wake(&self) {
         self.0.notify_one();
     }
 
-    pub async fn rung(&self) {
+    pub async fn wait(&self) {
         self.0.notified().await;
     }
 }

@@ -8,14 +8,14 @@ use tokio::task::JoinError;
 const NICENESS: i32 = 10;
 
 /// Runs `job` at low priority. Each job gets a new thread, because a thread's priority cannot be raised again.
-pub(crate) async fn run<T: Send + 'static>(chore: impl FnOnce() -> T + Send + 'static) -> Result<T, JoinError> {
-    let humbly = || {
+pub(crate) async fn run<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, JoinError> {
+    let niced_job = || {
         // Outside Linux this would affect the whole process. Lowering the priority is best effort.
         if cfg!(target_os = "linux") {
             let _ = rustix::process::nice(NICENESS);
         }
-        chore()
+        job()
     };
-    let watch = || thread::spawn(humbly).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-    tokio::task::spawn_blocking(watch).await
+    let spawn_and_join = || thread::spawn(niced_job).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    tokio::task::spawn_blocking(spawn_and_join).await
 }

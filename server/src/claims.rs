@@ -6,62 +6,68 @@ use std::sync::{Mutex, PoisonError};
 use protocol::{CharacterId, PublicKey};
 use tokio::sync::watch;
 
-use crate::bell::Bell;
+use crate::bell::Wakeup;
 
 #[derive(Default)]
-pub(crate) struct Claims(Mutex<BTreeMap<CharacterId, Holder>>);
+pub(crate) struct CharacterLocks(Mutex<BTreeMap<CharacterId, Holder>>);
 
 struct Holder {
     device: PublicKey,
-    challenger: watch::Sender<()>,
-    bell: Bell,
+    takeover_sender: watch::Sender<()>,
+    wakeup: Wakeup,
 }
 
 impl Holder {
-    fn challenge(&self) {
-        self.challenger.send_replace(());
-        self.bell.ring();
+    fn request_takeover(&self) {
+        self.takeover_sender.send_replace(());
+        self.wakeup.wake();
     }
 }
 
 /// The exclusive right to play a character. Dropping it releases the lock.
-pub(crate) struct Claim {
-    challenge: watch::Receiver<()>,
+pub(crate) struct CharacterLock {
+    takeover_receiver: watch::Receiver<()>,
 }
 
-impl Claims {
+impl CharacterLocks {
     /// Locks a character. Asks the current holder to release it and waits until it has, so that the holder's last
     /// request finishes first. Returns `None` if this is an automatic reconnect (`resuming`) and another device holds
     /// the lock. `wakeup` is woken when another connection later requests a takeover.
-    pub async fn take(&self, character: CharacterId, device: PublicKey, resuming: bool, bell: Bell) -> Option<Claim> {
-        let (challenger, challenge) = watch::channel(());
+    pub async fn acquire(
+        &self,
+        character: CharacterId,
+        device: PublicKey,
+        resuming: bool,
+        wakeup: Wakeup,
+    ) -> Option<CharacterLock> {
+        let (takeover_sender, takeover_receiver) = watch::channel(());
         let previous = {
-            let mut claims = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            claims.retain(|_, holder| !holder.challenger.is_closed());
-            if resuming && claims.get(&character).is_some_and(|holder| holder.device != device) {
+            let mut locks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            locks.retain(|_, holder| !holder.takeover_sender.is_closed());
+            if resuming && locks.get(&character).is_some_and(|holder| holder.device != device) {
                 return None;
             }
-            claims.insert(character, Holder { device, challenger, bell })
+            locks.insert(character, Holder { device, takeover_sender, wakeup })
         };
         if let Some(holder) = previous {
-            holder.challenge();
-            holder.challenger.closed().await;
+            holder.request_takeover();
+            holder.takeover_sender.closed().await;
         }
-        Some(Claim { challenge })
+        Some(CharacterLock { takeover_receiver })
     }
 
     /// Asks every other device that is playing one of `characters` to release its lock.
-    pub fn reserve(&self, characters: &[CharacterId], device: PublicKey) {
-        let claims = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let holders = characters.iter().filter_map(|character| claims.get(character));
-        holders.filter(|holder| holder.device != device).for_each(Holder::challenge);
+    pub fn evict_other_devices(&self, characters: &[CharacterId], device: PublicKey) {
+        let locks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let holders = characters.iter().filter_map(|character| locks.get(character));
+        holders.filter(|holder| holder.device != device).for_each(Holder::request_takeover);
     }
 }
 
-impl Claim {
+impl CharacterLock {
     /// Returns whether another connection wants the character.
-    pub fn is_challenged(&self) -> bool {
-        self.challenge.has_changed().unwrap_or(true)
+    pub fn is_takeover_requested(&self) -> bool {
+        self.takeover_receiver.has_changed().unwrap_or(true)
     }
 }
 
@@ -70,15 +76,16 @@ mod tests {
     use super::*;
 
     #[tokio::test(start_paused = true)]
-    async fn a_login_by_hand_takes_over_and_a_reconnect_from_elsewhere_does_not() {
-        let (claims, hero, [first, second]) = (Claims::default(), CharacterId(1), [1, 2].map(|n| PublicKey([n; 32])));
-        let bell = Bell::default();
-        let held = claims.take(hero, first, false, bell.clone()).await.unwrap();
-        assert!(claims.take(hero, second, true, Bell::default()).await.is_none());
-        assert!(!held.is_challenged());
-        let (taken, ()) = tokio::join!(claims.take(hero, second, false, Bell::default()), async move {
-            bell.rung().await;
-            assert!(held.is_challenged());
+    async fn a_manual_login_takes_over_but_a_reconnect_from_another_device_does_not() {
+        let (locks, hero, [first, second]) =
+            (CharacterLocks::default(), CharacterId(1), [1, 2].map(|n| PublicKey([n; 32])));
+        let wakeup = Wakeup::default();
+        let held = locks.acquire(hero, first, false, wakeup.clone()).await.unwrap();
+        assert!(locks.acquire(hero, second, true, Wakeup::default()).await.is_none());
+        assert!(!held.is_takeover_requested());
+        let (taken, ()) = tokio::join!(locks.acquire(hero, second, false, Wakeup::default()), async move {
+            wakeup.wait().await;
+            assert!(held.is_takeover_requested());
         });
         assert!(taken.is_some());
     }

@@ -8,11 +8,11 @@ use game::content::{Content, Sources};
 use walkdir::WalkDir;
 
 /// The subfolders of a content folder that hold tables.
-const FOLDERS: [&str; 3] = ["content", "content/rulesets", "maps"];
+const TABLE_FOLDERS: [&str; 3] = ["content", "content/rulesets", "maps"];
 /// The maximum folder depth searched for misplaced files.
 const MAX_DEPTH: usize = 4;
 /// File name suffixes that mark a backup copy or a disabled file.
-const SPARE_ENDINGS: [&str; 8] = ["~", ".bak", ".old", ".orig", ".off", ".disabled", ".swp", ".save"];
+const IGNORED_SUFFIXES: [&str; 8] = ["~", ".bak", ".old", ".orig", ".off", ".disabled", ".swp", ".save"];
 
 /// Loads the embedded content. Each `.toml` file under `folder`'s `content` and `maps` replaces the embedded file of
 /// the same path.
@@ -23,19 +23,19 @@ pub fn load(folder: Option<&Path>) -> Result<Content> {
 }
 
 /// Returns the number of files in `folder` that [`load`] uses.
-pub fn count(folder: &Path) -> usize {
-    files(folder).map_or(0, |files| files.iter().filter(|path| is_table(path)).count())
+pub fn count_tables(folder: &Path) -> usize {
+    list_files(folder).map_or(0, |files| files.iter().filter(|path| is_table(path)).count())
 }
 
 /// Returns a sentence that reports `count_tables`.
 pub fn describe(folder: &Path) -> String {
-    format!("Content files in use from {}: {}", folder.display(), count(folder))
+    format!("Content files in use from {}: {}", folder.display(), count_tables(folder))
 }
 
 /// Lists the files under a content folder, as relative paths. Skips hidden files and backup copies, which editors and
 /// macOS leave beside the real ones.
-pub fn files(folder: &Path) -> Result<Vec<String>> {
-    let is_shown =
+pub fn list_files(folder: &Path) -> Result<Vec<String>> {
+    let is_visible =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut paths = Vec::new();
     for entry in WalkDir::new(folder)
@@ -43,7 +43,7 @@ pub fn files(folder: &Path) -> Result<Vec<String>> {
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(is_shown)
+        .filter_entry(is_visible)
     {
         let relative = |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
         match entry {
@@ -57,18 +57,21 @@ pub fn files(folder: &Path) -> Result<Vec<String>> {
             }
         }
     }
-    paths.retain(|path| !SPARE_ENDINGS.iter().any(|ending| path.to_lowercase().ends_with(ending)));
+    paths.retain(|path| !IGNORED_SUFFIXES.iter().any(|suffix| path.to_lowercase().ends_with(suffix)));
     Ok(paths)
 }
 
 fn read(folder: &Path) -> Result<Content> {
-    let (built_in, paths) = (Sources::embedded(), files(folder)?);
+    let (built_in, paths) = (Sources::embedded(), list_files(folder)?);
     let mut sources = built_in.clone();
     for path in &paths {
-        match proper_place(path, &built_in) {
-            Some(proper) if proper != *path => bail!("{}", misplaced(folder, path, &proper)),
+        match expected_path(path, &built_in) {
+            Some(expected) if expected != *path => bail!("{}", misplaced_message(folder, path, &expected)),
             _ if is_table(path) => {
-                sources.replace(path, &fs::read(folder.join(path)).with_context(|| format!("cannot read {path}"))?)?;
+                sources.override_file(
+                    path,
+                    &fs::read(folder.join(path)).with_context(|| format!("cannot read {path}"))?,
+                )?;
             }
             _ => {}
         }
@@ -83,41 +86,42 @@ fn read(folder: &Path) -> Result<Content> {
 }
 
 fn is_table(path: &str) -> bool {
-    path.rsplit_once('/').is_some_and(|(folder, name)| FOLDERS.contains(&folder) && name.ends_with(".toml"))
+    path.rsplit_once('/').is_some_and(|(folder, name)| TABLE_FOLDERS.contains(&folder) && name.ends_with(".toml"))
 }
 
 /// Returns the correct path for a file that is clearly meant as a table, or `None` for any other file.
-fn proper_place(path: &str, built_in: &Sources) -> Option<String> {
+fn expected_path(path: &str, built_in: &Sources) -> Option<String> {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
     let is_toml = extension.to_lowercase().contains("toml");
     let inner = folder.rsplit('/').next().unwrap_or_default().to_lowercase();
-    let usual = FOLDERS.into_iter().find(|usual| usual.rsplit('/').next() == Some(&inner));
+    let table_folder = TABLE_FOLDERS.into_iter().find(|table_folder| table_folder.rsplit('/').next() == Some(&inner));
     // A sprite sheet may share a table's name, as `items.txt` does.
-    let has_a_tables_ending =
-        is_toml || usual.is_some() && ["", "txt", "tml", "tom"].contains(&&*extension.to_lowercase());
-    let namesake = format!("/{}.toml", stem.to_lowercase());
-    let known = built_in.files().map(|(path, _)| path).find(|path| path.ends_with(&namesake));
-    match (known, usual) {
+    let has_table_extension =
+        is_toml || table_folder.is_some() && ["", "txt", "tml", "tom"].contains(&&*extension.to_lowercase());
+    let file_suffix = format!("/{}.toml", stem.to_lowercase());
+    let known = built_in.files().map(|(path, _)| path).find(|path| path.ends_with(&file_suffix));
+    match (known, table_folder) {
         // A new ruleset or map may have any name, even that of a table elsewhere.
         _ if is_table(path) && folder == "content/rulesets" && extension == "toml" && stem == stem.to_lowercase() => {
             Some(path.into())
         }
-        (Some(known), _) if has_a_tables_ending => Some(known.into()),
-        (None, Some(usual)) if is_toml => Some(format!("{usual}/{stem}.toml")),
+        (Some(known), _) if has_table_extension => Some(known.into()),
+        (None, Some(table_folder)) if is_toml => Some(format!("{table_folder}/{stem}.toml")),
         _ => None,
     }
 }
 
 /// Returns the error message for a file at `path` that belongs at `expected`.
-pub fn misplaced(folder: &Path, path: &str, proper: &str) -> String {
+pub fn misplaced_message(folder: &Path, path: &str, expected: &str) -> String {
     let full = folder.canonicalize().unwrap_or_default().join(path);
-    let is_in_a_usual_folder = ["content/", "maps/", "sprites/"].iter().any(|usual| path.starts_with(usual));
-    match full.to_str().and_then(|full| full.strip_suffix(&format!("/{proper}"))).filter(|_| !is_in_a_usual_folder) {
+    let is_in_known_folder =
+        ["content/", "maps/", "sprites/"].iter().any(|table_folder| path.starts_with(table_folder));
+    match full.to_str().and_then(|full| full.strip_suffix(&format!("/{expected}"))).filter(|_| !is_in_known_folder) {
         Some(root) => {
             format!("{path} is not used, because the content folder that it belongs to is {root}; name that one")
         }
-        None => format!("{path} is not used; it belongs at {proper}"),
+        None => format!("{path} is not used; it belongs at {expected}"),
     }
 }
 
@@ -141,14 +145,14 @@ mod tests {
         fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
         fs::write(folder.path().join(path), text).unwrap();
         let folder = folder.path().join(inner);
-        load(Some(&folder)).map(|_| count(&folder)).map_err(|error| format!("{error:#}"))
+        load(Some(&folder)).map(|_| count_tables(&folder)).map_err(|error| format!("{error:#}"))
     }
 
     #[test]
-    fn a_file_that_is_meant_as_content_is_used_or_named_with_where_it_belongs() {
+    fn a_content_file_is_loaded_or_reported_with_its_expected_path() {
         let built_in = Sources::embedded();
         let (items, crypt) = (built_in.get("content/items.toml").unwrap(), built_in.get("maps/crypt.toml").unwrap());
-        for (path, proper) in [
+        for (path, expected) in [
             ("items.toml", "content/items.toml"),
             ("content/items.toml.txt", "content/items.toml"),
             ("content/items.toml.toml", "content/items.toml"),
@@ -164,8 +168,8 @@ mod tests {
             ("rulesets/mine.toml", "content/rulesets/mine.toml"),
             ("content/rulesets/mine.toml.txt", "content/rulesets/mine.toml"),
         ] {
-            let refusal = load_with(path, items, "").unwrap_err();
-            assert!(refusal.ends_with(&format!("{path} is not used; it belongs at {proper}")), "{refusal}");
+            let error_text = load_with(path, items, "").unwrap_err();
+            assert!(error_text.ends_with(&format!("{path} is not used; it belongs at {expected}")), "{error_text}");
         }
         for (path, inner) in [("content/items.toml", "content"), ("mine/content/items.toml", "")] {
             assert!(load_with(path, items, inner).unwrap_err().contains("the content folder that it belongs to is"));

@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-const CHECKSUM_LINE: &str = "# checksum ";
+const CHECKSUM_PREFIX: &str = "# checksum ";
 
 /// Creates a private folder if it is missing, and syncs it. Until a new folder's directory entry is written, even
 /// synced files inside it can be lost.
@@ -33,7 +33,7 @@ pub fn open_private(path: &Path) -> io::Result<File> {
     let is_new = !path.exists();
     let file = File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)?;
     if is_new {
-        sync_names_beside(path)?;
+        sync_parent_dir(path)?;
     }
     Ok(file)
 }
@@ -69,7 +69,7 @@ pub fn overwrite_padded(path: &Path, text: &str, wrap: fn(&str) -> String) -> io
 
 /// Returns `text` prefixed with a line that holds its CRC-32.
 pub fn with_checksum(text: &str) -> String {
-    format!("{CHECKSUM_LINE}{:08x}\n{text}", crc32fast::hash(text.as_bytes()))
+    format!("{CHECKSUM_PREFIX}{:08x}\n{text}", crc32fast::hash(text.as_bytes()))
 }
 
 /// Returns the text of a file that was written [`with_checksum`], or `None` if it is missing or corrupt.
@@ -80,7 +80,7 @@ pub fn read_checked(path: &Path) -> Option<String> {
 }
 
 pub(crate) fn remove(file: &Path) -> io::Result<()> {
-    fs::remove_file(file).and_then(|()| sync_names_beside(file))
+    fs::remove_file(file).and_then(|()| sync_parent_dir(file))
 }
 
 pub(crate) fn remove_if_present(file: &Path) -> io::Result<()> {
@@ -91,17 +91,17 @@ pub(crate) fn remove_if_present(file: &Path) -> io::Result<()> {
 }
 
 /// Syncs the directory that contains, or contained, `file`.
-pub(crate) fn sync_names_beside(file: &Path) -> io::Result<()> {
+pub(crate) fn sync_parent_dir(file: &Path) -> io::Result<()> {
     let file = std::path::absolute(file)?;
     File::open(file.parent().unwrap_or(&file))?.sync_all()
 }
 
 /// Lists a folder's entries. The list is empty if the folder cannot be read.
-pub(crate) fn list(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(crate) fn list_dir(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-pub(crate) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
+pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()

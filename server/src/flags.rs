@@ -6,7 +6,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgMatches, Command};
 
 /// Returns the parser for path flags. It expands `~`, which a shell leaves alone in `--flag=~/x` and in variables.
-pub fn path() -> impl TypedValueParser<Value = PathBuf> {
+pub fn path_parser() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| expand_home(&path))
 }
 
@@ -25,12 +25,12 @@ pub fn expand_home(path: &Path) -> Result<PathBuf, String> {
 
 /// Parses the program's options, or exits on an error.
 pub fn parse<Options: clap::Parser>() -> Options {
-    Options::from_arg_matches(&read(Options::command())).unwrap_or_else(|error| error.exit())
+    Options::from_arg_matches(&get_matches(Options::command())).unwrap_or_else(|error| error.exit())
 }
 
 /// Parses the command line. A bad flag exits with status 2 and one line: the cause and any suggestion, without clap's
 /// usage text.
-pub fn read(program: Command) -> ArgMatches {
+pub fn get_matches(program: Command) -> ArgMatches {
     let name = program.get_name().to_owned();
     program.try_get_matches().unwrap_or_else(|error| {
         if !error.use_stderr() {

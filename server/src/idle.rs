@@ -5,24 +5,24 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::bell::Bell;
+use crate::bell::Wakeup;
 
 /// What a connection is doing, which decides whether it can be evicted.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Occupation {
+pub(crate) enum EvictionClass {
     /// No character is being played. No message counts as activity.
-    Lobby,
+    CharacterSelect,
     Town,
     /// In a match, or queueing for one.
     Match,
 }
 
-impl Occupation {
+impl EvictionClass {
     /// Returns how long a connection must have been idle before it can be evicted. Without a minimum, the players of a
     /// full server would keep evicting each other.
     fn min_idle(self) -> Duration {
         match self {
-            Self::Lobby => Duration::from_secs(2),
+            Self::CharacterSelect => Duration::from_secs(2),
             Self::Town => Duration::from_secs(10),
             Self::Match => Duration::MAX,
         }
@@ -30,7 +30,7 @@ impl Occupation {
 }
 
 struct State {
-    occupation: Occupation,
+    class: EvictionClass,
     active_at: Instant,
     is_evicted: bool,
 }
@@ -40,26 +40,26 @@ struct State {
 pub(crate) struct IdleTimer {
     state: Arc<Mutex<State>>,
     /// The connection's wakeup signal, which eviction triggers.
-    pub bell: Bell,
+    pub wakeup: Wakeup,
 }
 
 impl IdleTimer {
     pub fn new() -> Self {
-        let state = State { occupation: Occupation::Lobby, active_at: Instant::now(), is_evicted: false };
-        Self { state: Arc::new(Mutex::new(state)), bell: Bell::default() }
+        let state = State { class: EvictionClass::CharacterSelect, active_at: Instant::now(), is_evicted: false };
+        Self { state: Arc::new(Mutex::new(state)), wakeup: Wakeup::default() }
     }
 
-    pub fn note_activity(&self) {
+    pub fn record_activity(&self) {
         let mut state = self.state();
-        if state.occupation != Occupation::Lobby {
+        if state.class != EvictionClass::CharacterSelect {
             state.active_at = Instant::now();
         }
     }
 
     /// Sets the eviction class. A change restarts the timer.
-    pub fn set_occupation(&self, occupation: Occupation) {
+    pub fn set_class(&self, class: EvictionClass) {
         let mut state = self.state();
-        if std::mem::replace(&mut state.occupation, occupation) != occupation {
+        if std::mem::replace(&mut state.class, class) != class {
             state.active_at = Instant::now();
         }
     }
@@ -67,12 +67,12 @@ impl IdleTimer {
     /// Returns how long the connection has been idle, or `None` if it cannot be evicted now.
     pub fn idle_for(&self, now: Instant) -> Option<Duration> {
         let state = self.state();
-        Some(now - state.active_at).filter(|&idle| idle >= state.occupation.min_idle())
+        Some(now - state.active_at).filter(|&idle| idle >= state.class.min_idle())
     }
 
     pub fn evict(&self) {
         self.state().is_evicted = true;
-        self.bell.ring();
+        self.wakeup.wake();
     }
 
     pub fn is_evicted(&self) -> bool {

@@ -3,92 +3,104 @@
 use std::time::Duration;
 
 use game::item::Item;
-use game::mode::{Effect, Input, Mode, Placing, Seat, Settlement, Verdict};
+use game::mode::{ArenaResult, BattleResult, Effect, GameMode, Input, RunResult, Seat};
 use game::replay::{Header, Recorder};
 
 use crate::commons;
-use crate::store::tower::{Waits, fights};
+use crate::store::tower::{WipeCooldowns, fights};
 use crate::store::{RunId, Store, StoreError, Tx, arena, draws, replays, runs};
 
-const SECONDS_A_CHUNK: u32 = 5;
+const CHUNK_INTERVAL_SECS: u32 = 5;
 /// How long an instance waits for a commit. After that the run is aborted, but the store keeps retrying the commit.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub(crate) struct Journal {
+pub(crate) struct RunWriter {
     store: Store,
-    commons: commons::Shared,
+    social: commons::SocialHandle,
     run: RunId,
     /// Whether the log must survive a power cut, because the run will be resumed from it.
     durable: bool,
-    waits: Waits,
+    cooldowns: WipeCooldowns,
     recorder: Recorder,
 }
 
-impl Journal {
-    pub fn new(store: Store, commons: commons::Shared, run: RunId, durable: bool, waits: Waits) -> Self {
-        Self { store, commons, run, durable, waits, recorder: Recorder::default() }
+impl RunWriter {
+    pub fn new(
+        store: Store,
+        social: commons::SocialHandle,
+        run: RunId,
+        durable: bool,
+        cooldowns: WipeCooldowns,
+    ) -> Self {
+        Self { store, social, run, durable, cooldowns, recorder: Recorder::default() }
     }
 
     /// Stores the secret and contributions that the seed was derived from, and creates the replay log.
     pub async fn open(&self, header: &Header) -> Result<(), StoreError> {
-        let (run, draw, bytes) = (self.run, header.draw.clone(), header.bytes());
-        self.store.call(move |tx| draws::seal(tx, run, &draw).and_then(|()| replays::create(tx, run, &bytes))).await
+        let (run, reveal, bytes) = (self.run, header.draw.clone(), header.to_bytes());
+        self.store
+            .call(move |tx| {
+                draws::record_contributions(tx, run, &reveal).and_then(|()| replays::create(tx, run, &bytes))
+            })
+            .await
     }
 
     /// Records the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
-    pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)], mode: &dyn Mode) {
+    pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)], mode: &dyn GameMode) {
         self.recorder.record(inputs, effects);
         // A resumed run must know of every sale that the store has committed, so the log is written first.
         let has_sale = inputs.iter().any(|(_, input)| matches!(input, Input::Sell(_)));
-        if (mode.tick().is_multiple_of(SECONDS_A_CHUNK * mode.tick_rate()) || has_sale && self.durable)
-            && let Some(ticket) = self.store.try_reserve()
+        if (mode.tick().is_multiple_of(CHUNK_INTERVAL_SECS * mode.tick_rate()) || has_sale && self.durable)
+            && let Some(slot) = self.store.try_reserve()
         {
-            let (run, chunk, durable) = (self.run, self.recorder.take(mode), self.durable);
-            ticket.post(move |tx| replays::append(tx, run, &chunk, durable));
+            let (run, chunk, durable) = (self.run, self.recorder.take_chunk(mode), self.durable);
+            slot.submit(move |tx| replays::append(tx, run, &chunk, durable));
         }
     }
 
     /// Writes the rest of the replay log.
-    pub async fn finish(self, mode: Box<dyn Mode>) {
+    pub async fn finish(self, mode: Box<dyn GameMode>) {
         let (run, chunk, durable) = (self.run, self.recorder.finish(mode.as_ref()), self.durable);
         if let Err(error) = self.store.call(move |tx| replays::append(tx, run, &chunk, durable)).await {
             tracing::error!("run {}: {error}", run.0);
         }
     }
 
-    pub fn spend_potion(&self, seat: Seat) {
+    pub fn commit_potion_use(&self, seat: Seat) {
         let (store, run) = (self.store.clone(), self.run);
         tokio::spawn(async move { commit(&store, run, move |tx| runs::spend_potion(tx, run, seat)).await });
     }
 
     /// Commits a sale. Resolves to the input that confirms it to the mode, or `None` on failure.
-    pub fn sell(&self, item: Item) -> impl Future<Output = Option<Input>> + use<> {
+    pub fn commit_sale(&self, item: Item) -> impl Future<Output = Option<Input>> + use<> {
         let (store, run, sold) = (self.store.clone(), self.run, Input::Sold(item.id));
         async move { commit(&store, run, move |tx| runs::sell(tx, run, &item)).await.map(|()| sold) }
     }
 
     /// Commits a player's dungeon result. Resolves to the input that confirms it to the mode, or `None` on failure.
-    pub fn settle(&self, seat: Seat, settlement: Settlement) -> impl Future<Output = Option<Input>> + use<> {
-        let (store, commons, run) = (self.store.clone(), self.commons.clone(), self.run);
+    pub fn commit_run_result(&self, seat: Seat, result: RunResult) -> impl Future<Output = Option<Input>> + use<> {
+        let (store, social, run) = (self.store.clone(), self.social.clone(), self.run);
         async move {
-            let owners = commit(&store, run, move |tx| runs::settle(tx, run, seat, &settlement)).await?;
-            owners.into_iter().for_each(|owner| commons.lock().refresh(owner));
+            let owners = commit(&store, run, move |tx| runs::commit_result(tx, run, seat, &result)).await?;
+            owners.into_iter().for_each(|owner| social.lock().mark_profile_dirty(owner));
             Some(Input::Settled)
         }
     }
 
     /// Commits a player's arena result. Resolves as `commit_run_result` does.
-    pub fn place(&self, seat: Seat, placing: Placing) -> impl Future<Output = Option<Input>> + use<> {
+    pub fn commit_arena_result(&self, seat: Seat, result: ArenaResult) -> impl Future<Output = Option<Input>> + use<> {
         let (store, run) = (self.store.clone(), self.run);
-        async move { commit(&store, run, move |tx| arena::place(tx, run, seat, &placing)).await.map(|()| Input::Settled) }
+        async move {
+            commit(&store, run, move |tx| arena::commit_result(tx, run, seat, &result)).await.map(|()| Input::Settled)
+        }
     }
 
     /// Commits a Tower battle's result. Resolves as `commit_run_result` does.
-    pub fn conclude(&self, verdict: Verdict) -> impl Future<Output = Option<Input>> + use<> {
-        let (store, commons, run, waits) = (self.store.clone(), self.commons.clone(), self.run, self.waits);
+    pub fn commit_battle_result(&self, result: BattleResult) -> impl Future<Output = Option<Input>> + use<> {
+        let (store, social, run, cooldowns) = (self.store.clone(), self.social.clone(), self.run, self.cooldowns);
         async move {
-            let stir = commit(&store, run, move |tx| fights::conclude(tx, run, &verdict, waits)).await?;
-            commons.lock().stir(&stir);
+            let change = commit(&store, run, move |tx| fights::commit_result(tx, run, &result, cooldowns)).await?;
+            social.lock().apply_tower_change(&change);
             Some(Input::Settled)
         }
     }

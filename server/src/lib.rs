@@ -43,21 +43,21 @@ use protocol::{Beacon, PublicKey};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::runtime::Handle;
 
-pub use crate::clock::{Calendar, Entropy, system_calendar};
-pub use crate::doorway::Doorway;
+pub use crate::clock::{Entropy, WallClock, system_wall_clock};
+pub use crate::doorway::Listener;
 pub use crate::peer::Peer;
-use crate::realm::Realm;
-pub use crate::settings::{Bots, Limits, Settings};
-pub use crate::store::{Database, Medium, Opening, Writer};
+use crate::realm::ServerState;
+pub use crate::settings::{BotPolicy, Limits, Settings};
+pub use crate::store::{Database, OpenOutcome, StorageKind, WriterMode};
 use crate::store::{Store, queues};
 
 /// The dependencies that a server is started with.
-pub struct Parts {
+pub struct ServerDeps {
     pub content: Arc<Content>,
     pub database: Database,
-    pub writer: Writer,
+    pub writer: WriterMode,
     /// The runtime that runs the instances. If it has its own threads, busy connections cannot delay a tick.
-    pub worlds: Handle,
+    pub instance_runtime: Handle,
     pub entropy: Entropy,
     pub settings: Settings,
     /// Whether this is the offline world. Its runs can be paused, and are resumed instead of refunded.
@@ -65,33 +65,33 @@ pub struct Parts {
 }
 
 /// A running game server.
-pub struct Server(Arc<Realm>);
+pub struct Server(Arc<ServerState>);
 
 impl Server {
     /// Starts a server on the current tokio runtime, after resuming or refunding the runs that the last process left
     /// open.
-    pub async fn start(parts: Parts) -> anyhow::Result<Self> {
-        let Parts { content, database, writer, worlds, entropy, settings, offline } = parts;
-        let realm = Arc::new(Realm {
+    pub async fn start(deps: ServerDeps) -> anyhow::Result<Self> {
+        let ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline } = deps;
+        let state = Arc::new(ServerState {
             key: database.key().clone(),
             store: Store::start(database, content.clone(), writer)?,
-            commons: commons::Shared::new(content.clone(), settings.clone()),
-            porter: porter::Porter::new(settings.limits),
-            rebuffs: Arc::new(tokio::sync::Semaphore::new(realm::REBUFFS_AT_ONCE)),
+            social: commons::SocialHandle::new(content.clone(), settings.clone()),
+            address_limiter: porter::AddressLimiter::new(settings.limits),
+            reject_slots: Arc::new(tokio::sync::Semaphore::new(realm::MAX_CONCURRENT_REJECTS)),
             content,
-            worlds,
+            instance_runtime,
             entropy,
             settings,
             passwords: passwords::Passwords::default(),
-            gate: tokio::sync::Mutex::default(),
-            claims: claims::Claims::default(),
+            matchmaking_lock: tokio::sync::Mutex::default(),
+            character_locks: claims::CharacterLocks::default(),
             stopping: tokio::sync::watch::Sender::new(false),
-            local: offline,
-            doors: std::sync::Mutex::default(),
+            is_offline: offline,
+            registry: std::sync::Mutex::default(),
         });
-        realm.recover().await?;
-        dispatch::start(realm.clone());
-        Ok(Self(realm))
+        state.recover().await?;
+        dispatch::spawn_tick_task(state.clone());
+        Ok(Self(state))
     }
 
     /// Returns the server's public key, whose fingerprint players are shown.
@@ -100,39 +100,39 @@ impl Server {
     }
 
     /// Serves one client.
-    pub fn admit(&self, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
+    pub fn serve_connection(&self, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
         connection::serve(self.0.clone(), stream, peer);
     }
 
     /// Accepts connections and answers discovery requests, until this future is dropped.
-    pub async fn listen(&self, doorway: Doorway) {
+    pub async fn listen(&self, listener: Listener) {
         let beacon = || {
-            let players = self.0.commons.lock().population().try_into().unwrap_or(u16::MAX);
+            let players = self.0.social.lock().online_count().try_into().unwrap_or(u16::MAX);
             Beacon { name: self.0.settings.name.clone(), players }
         };
-        let admit = async {
+        let accept_loop = async {
             loop {
                 // While every reject slot is taken, leave new connections in the kernel's backlog.
-                drop(self.0.rebuffs.acquire().await);
-                let (stream, peer) = doorway.accept().await;
-                self.admit(stream, Peer::Remote(peer));
+                drop(self.0.reject_slots.acquire().await);
+                let (stream, peer) = listener.accept().await;
+                self.serve_connection(stream, Peer::Remote(peer));
             }
         };
-        tokio::join!(admit, doorway.answer_seekers(beacon));
+        tokio::join!(accept_loop, listener.answer_discovery(beacon));
     }
 
     /// Shuts down: notifies the players, refunds the queues, refunds or suspends the runs, and unlocks the data folder.
     pub async fn stop(self) {
-        self.stop_play().await;
+        self.stop_gameplay().await;
         self.close().await;
     }
 
     /// Ends all connections and instances, and refunds the queues. This is the first half of [`Self::stop`], and
     /// nothing changes the world after it.
-    async fn stop_play(&self) {
+    async fn stop_gameplay(&self) {
         self.0.stopping.send_replace(true);
         self.0.stopping.closed().await;
-        if let Err(error) = self.0.store.call(queues::call_off).await {
+        if let Err(error) = self.0.store.call(queues::abort).await {
             tracing::error!("{error}; the queues will be refunded at the next start");
         }
     }

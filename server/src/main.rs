@@ -17,7 +17,7 @@ use tracing::Level;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 
 /// The maximum number of log lines queued for a slow reader. Further lines are dropped, so that logging blocks no tick.
-const LOG_BACKLOG: usize = 1024;
+const MAX_QUEUED_LOG_LINES: usize = 1024;
 
 /// Serves Blackthorn until it gets SIGINT, SIGTERM or SIGHUP.
 #[derive(clap::Parser)]
@@ -27,18 +27,18 @@ struct Options {
     command: Option<Command>,
 
     /// A TOML file of settings; `config` prints one
-    #[arg(long, value_name = "FILE", env = "BLACKTHORN_CONFIG", global = true, value_parser = flags::path())]
+    #[arg(long, value_name = "FILE", env = "BLACKTHORN_CONFIG", global = true, value_parser = flags::path_parser())]
     config: Option<PathBuf>,
 
     /// The folder for the database, its backups and the replays; created if missing. With --config, the default is
     /// beside that file
-    #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = data_dir::DEFAULT, global = true, value_parser = flags::path(),
+    #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = data_dir::DEFAULT_NAME, global = true, value_parser = flags::path_parser(),
 
         value_hint = ValueHint::DirPath)]
     data_dir: PathBuf,
 
     /// A folder of content files that replace the built-in ones; `content --export` creates one
-    #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true, value_parser = flags::path(),
+    #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true, value_parser = flags::path_parser(),
  value_hint = ValueHint::DirPath)]
     content: Option<PathBuf>,
 
@@ -85,7 +85,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    match obey() {
+    match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("blackthorn-server: {error:#}");
@@ -94,33 +94,33 @@ fn main() -> ExitCode {
     }
 }
 
-fn obey() -> Result<()> {
-    let (command, config_names_data_dir) = match flags::parse::<Options>().config {
+fn run() -> Result<()> {
+    let (command, config_sets_data_dir) = match flags::parse::<Options>().config {
         Some(file) => config::apply(Options::command(), &file)?,
         None => (Options::command(), false),
     };
-    let matches = flags::read(command);
+    let matches = flags::get_matches(command);
     let options = Options::from_arg_matches(&matches)?;
     let _log = start_log(options.log);
-    let is_named = config_names_data_dir || matches.value_source("data_dir") != Some(ValueSource::DefaultValue);
-    let folder = DataDir { path: &options.data_dir, is_named, config: options.config.as_deref() };
+    let is_explicit = config_sets_data_dir || matches.value_source("data_dir") != Some(ValueSource::DefaultValue);
+    let folder = DataDir { path: &options.data_dir, is_explicit, config: options.config.as_deref() };
     let content = || custom::load(options.content.as_deref()).map(Arc::new);
     let text = match &options.command {
         None => {
             let content = content()?;
             options.content.iter().for_each(|folder| tracing::info!("{}", custom::describe(folder)));
-            return serve::run(&options.serving, folder.to_serve()?, content);
+            return serve::run(&options.serving, folder.for_serving()?, content);
         }
         Some(Command::Config) => config::print(&Options::command(), &matches)?,
         Some(Command::Check { file: Some(file) }) => upkeep::check(file)?,
-        Some(Command::Check { file: None }) => upkeep::check(folder.existing()?)?,
-        Some(Command::Backup { file }) => upkeep::back_up(folder.existing()?, file)?,
-        Some(Command::Restore { file, other_world }) => upkeep::restore(folder.existing()?, file, *other_world)?,
-        Some(Command::Admin(command)) => admin::run(command, folder.existing()?)?,
+        Some(Command::Check { file: None }) => upkeep::check(folder.for_subcommand()?)?,
+        Some(Command::Backup { file }) => upkeep::back_up(folder.for_subcommand()?, file)?,
+        Some(Command::Restore { file, other_world }) => upkeep::restore(folder.for_subcommand()?, file, *other_world)?,
+        Some(Command::Admin(command)) => admin::run(command, folder.for_subcommand()?)?,
         Some(Command::Content(command)) => catalogue::run(command, &*content()?, options.content.as_deref())?,
         Some(Command::Simulate(command)) => simulate::run(command, &content()?)?,
         Some(Command::Verify(command)) => verify::run(command, content()?)?,
-        Some(Command::Load(command)) => put_under_load(command)?,
+        Some(Command::Load(command)) => run_load_test(command)?,
     };
     match std::io::stdout().write_all(text.as_bytes()) {
         // The reader has closed the pipe, as `| head` does.
@@ -131,14 +131,15 @@ fn obey() -> Result<()> {
 
 /// Starts non-blocking logging to stderr. Dropping the guard flushes the last lines.
 fn start_log(level: Level) -> WorkerGuard {
-    let (writer, guard) = NonBlockingBuilder::default().buffered_lines_limit(LOG_BACKLOG).finish(std::io::stderr());
+    let (writer, guard) =
+        NonBlockingBuilder::default().buffered_lines_limit(MAX_QUEUED_LOG_LINES).finish(std::io::stderr());
     tracing_subscriber::fmt().with_writer(writer).with_max_level(level).with_target(false).init();
     guard
 }
 
 #[tokio::main]
-async fn put_under_load(options: &load::Options) -> Result<String> {
+async fn run_load_test(options: &load::Options) -> Result<String> {
     // If the limit cannot be raised, each client that fails to connect is counted and logged.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
-    Ok(serde_json::to_string(&load::over_tcp(options).await?)? + "\n")
+    Ok(serde_json::to_string(&load::run_over_tcp(options).await?)? + "\n")
 }

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use metrics::{Histogram, counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram};
-use protocol::Rebuff;
+use protocol::RejectReason;
 
 const TICK_LATENESS: &str = "blackthorn_tick_lateness_seconds";
 const REFUSALS: &str = "blackthorn_refusals_total";
 const STORE_FAILURES: &str = "blackthorn_store_failures_total";
-const BREAKDOWNS: &str = "blackthorn_breakdowns_total";
+const INSTANCE_FAILURES: &str = "blackthorn_breakdowns_total";
 const LAST_BACKUP: &str = "blackthorn_last_backup_timestamp_seconds";
 
 /// Registers the metrics' descriptions, and initialises the failure counters so that they are exported at zero.
@@ -16,15 +16,15 @@ pub(crate) fn describe() {
     describe_histogram!(TICK_LATENESS, "How long after its time each tick began");
     describe_counter!(REFUSALS, "Connections and requests refused, by the limit that they passed");
     describe_counter!(STORE_FAILURES, "Jobs that the database could not do");
-    describe_counter!(BREAKDOWNS, "Runs that ended in a panic or could not start");
+    describe_counter!(INSTANCE_FAILURES, "Runs that ended in a panic or could not start");
     describe_gauge!(LAST_BACKUP, "When the newest automatic backup was made");
-    [STORE_FAILURES, BREAKDOWNS].into_iter().for_each(|name| counter!(name).increment(0));
+    [STORE_FAILURES, INSTANCE_FAILURES].into_iter().for_each(|name| counter!(name).increment(0));
 }
 
 /// The histogram of how late each tick starts.
-pub(crate) struct TickMeter(Histogram);
+pub(crate) struct TickLateness(Histogram);
 
-impl TickMeter {
+impl TickLateness {
     pub fn new() -> Self {
         Self(histogram!(TICK_LATENESS))
     }
@@ -36,17 +36,17 @@ impl TickMeter {
     }
 }
 
-pub(crate) fn limited(limit: &'static str) {
+pub(crate) fn limit_exceeded(limit: &'static str) {
     counter!(REFUSALS, "limit" => limit).increment(1);
 }
 
-pub(crate) fn rebuffed(rebuff: Rebuff) {
-    limited(match rebuff {
-        Rebuff::Full => "connections",
-        Rebuff::Crowded => "address_connections",
-        Rebuff::Hasty => "address_connects",
-        Rebuff::Slow => "handshake",
-        Rebuff::TooLong => "frame",
+pub(crate) fn connection_rejected(reason: RejectReason) {
+    limit_exceeded(match reason {
+        RejectReason::Full => "connections",
+        RejectReason::Crowded => "address_connections",
+        RejectReason::Hasty => "address_connects",
+        RejectReason::Slow => "handshake",
+        RejectReason::TooLong => "frame",
         _ => "garbled",
     });
 }
@@ -55,10 +55,10 @@ pub(crate) fn store_failed() {
     counter!(STORE_FAILURES).increment(1);
 }
 
-pub(crate) fn broke_down() {
-    counter!(BREAKDOWNS).increment(1);
+pub(crate) fn instance_failed() {
+    counter!(INSTANCE_FAILURES).increment(1);
 }
 
-pub(crate) fn backed_up(since_1970: Duration) {
-    gauge!(LAST_BACKUP).set(since_1970.as_secs() as f64);
+pub(crate) fn backed_up(unix_time: Duration) {
+    gauge!(LAST_BACKUP).set(unix_time.as_secs() as f64);
 }

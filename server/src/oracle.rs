@@ -4,14 +4,14 @@ use game::chance::Seed;
 use game::content::Content;
 use protocol::{Channel, CharacterId, ChatLine, Prize, ServerMessage, TowerCard, TowerOrder};
 
-use crate::realm::Realm;
+use crate::realm::ServerState;
 use crate::store::{Tx, refuse, tower};
 
 /// The speaker name on replies. No character can have this name.
 const SPEAKER: &str = "[Tower]";
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Question {
+pub(crate) enum ChatCommand {
     Overview,
     Help,
     Status,
@@ -20,7 +20,7 @@ pub(crate) enum Question {
     Open(String),
 }
 
-impl Question {
+impl ChatCommand {
     /// Parses a command. Returns `None` for ordinary chat.
     pub fn parse(text: &str, content: &Content) -> Option<Self> {
         let text = text.trim().strip_prefix('.')?.to_lowercase();
@@ -29,33 +29,33 @@ impl Question {
             ["tower", "status"] => Some(Self::Status),
             ["tower", "stats"] => Some(Self::Stats),
             ["tower", ..] => Some(Self::Help),
-            [kind, "crate"] => content.tower.crate_of(kind).map(|kind| Self::Open(kind.id.clone())),
+            [kind, "crate"] => content.tower.find_crate(kind).map(|kind| Self::Open(kind.id.clone())),
             _ => None,
         }
     }
 
     /// Executes the command, and returns the chat lines to send to its sender only.
-    pub async fn ask(self, realm: &Realm, me: CharacterId, channel: Channel) -> Vec<ServerMessage> {
-        let opens = matches!(self, Self::Open(_));
-        let (seed, waits) = (Seed(realm.entropy.bytes()), realm.settings.waits());
+    pub async fn execute(self, server: &ServerState, me: CharacterId, channel: Channel) -> Vec<ServerMessage> {
+        let opens_crate = matches!(self, Self::Open(_));
+        let (seed, cooldowns) = (Seed(server.entropy.bytes()), server.settings.wipe_cooldowns());
         let answer = move |tx: &Tx| {
             if let Self::Open(kind) = &self {
-                tower::obey(tx, me, &TowerOrder::Open(kind.clone()), seed, waits)?;
+                tower::handle_order(tx, me, &TowerOrder::Open(kind.clone()), seed, cooldowns)?;
             }
-            self.answer(&tower::cards::tower(tx, me)?).or_else(refuse)
+            self.reply_lines(&tower::cards::load(tx, me)?).or_else(refuse)
         };
-        let breath = realm.commons.lock().spend_breath(me);
-        let answer = if let Err(reason) = breath { refuse(reason) } else { realm.store.call(answer).await };
-        if answer.is_ok() && opens {
-            realm.commons.lock().refresh(me);
+        let rate_check = server.social.lock().check_chat_rate(me);
+        let answer = if let Err(reason) = rate_check { refuse(reason) } else { server.store.call(answer).await };
+        if answer.is_ok() && opens_crate {
+            server.social.lock().mark_profile_dirty(me);
         }
         let line = |text| ServerMessage::Chat(ChatLine { channel, speaker: SPEAKER.into(), text });
         answer.unwrap_or_else(|error| vec![error.to_string()]).into_iter().map(line).collect()
     }
 
     /// Returns the reply's text. `card` is the sender's Tower card, read after any crate has been opened.
-    fn answer(&self, card: &TowerCard) -> Result<Vec<String>, &'static str> {
-        let (record, crates) = (&card.record, card.crates.iter().map(|kind| kind.held).sum::<u32>());
+    fn reply_lines(&self, card: &TowerCard) -> Result<Vec<String>, &'static str> {
+        let (record, crates) = (&card.record, card.crates.iter().map(|kind| kind.owned).sum::<u32>());
         Ok(match self {
             Self::Overview => vec![
                 "100 floors, a boss on every tenth, and up to three of you.".into(),
@@ -70,7 +70,7 @@ impl Question {
                 ]
             }
             Self::Status => {
-                let climb = &card.landing.as_ref().ok_or("You are not in a Tower run.")?.climb;
+                let climb = &card.landing.as_ref().ok_or("You are not in a Tower run.")?.run;
                 let names: Vec<&str> = climb.members.iter().map(|member| member.name.as_str()).collect();
                 vec![
                     format!("Run {}: floor {}, {} tokens so far.", climb.code, climb.floor, climb.tokens),
@@ -78,7 +78,7 @@ impl Question {
                 ]
             }
             Self::Stats => vec![
-                format!("Rank {}. Highest floor {}. Cycles {}.", record.rank, record.highest, record.cycles),
+                format!("Rank {}. Highest floor {}. Cycles {}.", record.rank, record.highest_floor, record.cycles),
                 format!("Boss wipes {}. Tokens {}.", record.boss_wipes, card.tokens),
             ],
             Self::Open(_) => {

@@ -6,14 +6,14 @@ use std::net::SocketAddr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Peer {
     /// The player whose client hosts this server in its own process.
-    Owner,
+    Local,
     Remote(SocketAddr),
 }
 
 impl fmt::Display for Peer {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Owner => formatter.write_str("this device"),
+            Self::Local => formatter.write_str("this device"),
             Self::Remote(address) => address.fmt(formatter),
         }
     }

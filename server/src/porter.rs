@@ -5,23 +5,23 @@ use std::net::{IpAddr, Ipv6Addr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use protocol::Rebuff;
+use protocol::RejectReason;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
-use crate::allowance::{Allowance, Rate};
+use crate::allowance::{Quota, RateLimiter};
 use crate::idle::IdleTimer;
 use crate::settings::Limits;
 
 const MINUTE: Duration = Duration::from_secs(60);
 const HOUR: Duration = Duration::from_secs(60 * 60);
 /// The rate limit on new connections from all addresses together. Each costs a handshake, and ticks need the CPU more.
-const ARRIVALS: Rate = Rate { burst: 250, pause: Duration::from_millis(4) };
-const MOST_ADDRESSES: usize = 50_000;
+const GLOBAL_CONNECT_QUOTA: Quota = Quota { burst: 250, interval: Duration::from_millis(4) };
+const MAX_ADDRESSES: usize = 50_000;
 
 /// An action that is rate limited per address.
 #[derive(Clone, Copy)]
-pub(crate) enum Deed {
+pub(crate) enum LimitedAction {
     Connect,
     OpenAccount,
     TryPassword,
@@ -29,133 +29,135 @@ pub(crate) enum Deed {
 }
 
 #[derive(Default)]
-struct Record {
+struct AddressState {
     connections: u32,
     /// One limiter for each [`LimitedAction`], indexed by its discriminant.
-    allowances: [Allowance; 4],
-    turn: Arc<tokio::sync::Mutex<()>>,
+    rate_limiters: [RateLimiter; 4],
+    request_lock: Arc<tokio::sync::Mutex<()>>,
 }
 
 #[derive(Default)]
-struct Register {
+struct Table {
     /// The open connections, by [`ConnectionPermit::id`]. An evicted connection is removed at once. The local player's
     /// has no idle timer.
     connections: BTreeMap<u64, Option<IdleTimer>>,
     admitted: u64,
-    arrivals: Allowance,
-    addresses: BTreeMap<IpAddr, Record>,
+    global_connects: RateLimiter,
+    addresses: BTreeMap<IpAddr, AddressState>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Porter {
+pub(crate) struct AddressLimiter {
     limits: Limits,
-    register: Arc<Mutex<Register>>,
+    table: Arc<Mutex<Table>>,
 }
 
 /// One admitted connection's slot, which is freed on drop.
-pub(crate) struct Pass {
-    porter: Porter,
-    number: u64,
+pub(crate) struct ConnectionPermit {
+    limiter: AddressLimiter,
+    id: u64,
     pub idle: IdleTimer,
     /// The address that this connection's limits are counted against, or `None` if it is exempt from them.
     pub origin: Option<IpAddr>,
 }
 
-impl Porter {
+impl AddressLimiter {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, register: Arc::default() }
+        Self { limits, table: Arc::default() }
     }
 
     /// Admits a connection, or returns why not. The local player has no address, and is always admitted. A full server
     /// evicts the connection that has been idle longest.
-    pub fn admit(&self, address: Option<IpAddr>) -> Result<Pass, Rebuff> {
+    pub fn try_admit(&self, address: Option<IpAddr>) -> Result<ConnectionPermit, RejectReason> {
         let origin = address.filter(|it| !(self.limits.spare_loopback && it.to_canonical().is_loopback())).map(origin);
-        let Register { connections, admitted, arrivals, addresses } = &mut *self.register();
+        let Table { connections, admitted, global_connects, addresses } = &mut *self.table();
         let is_full = address.is_some() && connections.len() >= self.limits.max_connections as usize;
-        let evicted = is_full.then(|| longest_idle(connections).ok_or(Rebuff::Full)).transpose()?;
+        let evicted = is_full.then(|| longest_idle(connections).ok_or(RejectReason::Full)).transpose()?;
         if let Some(origin) = origin {
-            if addresses.len() >= MOST_ADDRESSES && !addresses.contains_key(&origin) {
-                return Err(Rebuff::Full);
+            if addresses.len() >= MAX_ADDRESSES && !addresses.contains_key(&origin) {
+                return Err(RejectReason::Full);
             }
-            let record = addresses.entry(origin).or_default();
-            if record.connections >= self.limits.address_connections {
-                return Err(Rebuff::Crowded);
+            let state = addresses.entry(origin).or_default();
+            if state.connections >= self.limits.address_connections {
+                return Err(RejectReason::Crowded);
             }
-            if !record.allowances[Deed::Connect as usize].spend(self.rate(Deed::Connect), 1) {
-                return Err(Rebuff::Hasty);
+            if !state.rate_limiters[LimitedAction::Connect as usize].try_acquire(self.quota(LimitedAction::Connect), 1)
+            {
+                return Err(RejectReason::Hasty);
             }
-            if !arrivals.spend(ARRIVALS, 1) {
-                return Err(Rebuff::Full);
+            if !global_connects.try_acquire(GLOBAL_CONNECT_QUOTA, 1) {
+                return Err(RejectReason::Full);
             }
-            record.connections += 1;
+            state.connections += 1;
         }
-        if let Some(idle) = evicted.and_then(|number| connections.remove(&number)?) {
+        if let Some(idle) = evicted.and_then(|id| connections.remove(&id)?) {
             idle.evict();
         }
         let idle = IdleTimer::new();
         *admitted += 1;
         connections.insert(*admitted, address.map(|_| idle.clone()));
-        Ok(Pass { porter: self.clone(), number: *admitted, idle, origin })
+        Ok(ConnectionPermit { limiter: self.clone(), id: *admitted, idle, origin })
     }
 
-    pub fn connections(&self) -> u32 {
-        self.register().connections.len() as u32
+    pub fn connection_count(&self) -> u32 {
+        self.table().connections.len() as u32
     }
 
     /// Removes the addresses that have no connections and whose rate limiters have refilled.
-    pub fn sweep(&self) {
+    pub fn prune(&self) {
         let now = Instant::now();
-        let owes = |record: &Record| !record.allowances.iter().all(|allowance| allowance.is_whole(now));
-        self.register().addresses.retain(|_, record| record.connections > 0 || owes(record));
+        let has_used_quota = |state: &AddressState| !state.rate_limiters.iter().all(|limiter| limiter.is_full(now));
+        self.table().addresses.retain(|_, state| state.connections > 0 || has_used_quota(state));
     }
 
-    fn rate(&self, deed: Deed) -> Rate {
-        match deed {
-            Deed::Connect => Rate::per(MINUTE, self.limits.address_connects_a_minute),
-            Deed::OpenAccount => Rate::per(HOUR, self.limits.address_accounts_an_hour),
-            Deed::StartRun => Rate::per(HOUR, self.limits.address_runs_an_hour),
-            Deed::TryPassword => Rate::per(MINUTE, self.limits.address_passwords_a_minute),
+    fn quota(&self, action: LimitedAction) -> Quota {
+        match action {
+            LimitedAction::Connect => Quota::per(MINUTE, self.limits.address_connects_a_minute),
+            LimitedAction::OpenAccount => Quota::per(HOUR, self.limits.address_accounts_an_hour),
+            LimitedAction::StartRun => Quota::per(HOUR, self.limits.address_runs_an_hour),
+            LimitedAction::TryPassword => Quota::per(MINUTE, self.limits.address_passwords_a_minute),
         }
     }
 
-    fn register(&self) -> MutexGuard<'_, Register> {
-        self.register.lock().unwrap_or_else(PoisonError::into_inner)
+    fn table(&self) -> MutexGuard<'_, Table> {
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Pass {
+impl ConnectionPermit {
     /// Counts `action` against this address's rate limit. Returns false, and counts nothing, if the limit is reached.
-    pub fn may(&self, deed: Deed) -> bool {
-        self.with_record(|record| record.allowances[deed as usize].spend(self.porter.rate(deed), 1)).unwrap_or(true)
+    pub fn try_acquire(&self, action: LimitedAction) -> bool {
+        self.with_state(|state| state.rate_limiters[action as usize].try_acquire(self.limiter.quota(action), 1))
+            .unwrap_or(true)
     }
 
     /// Takes the lock that limits an address to one request at a time. Some requests hold the matchmaking lock during a
     /// disk sync, so this makes a player wait behind one request per busy address, not one per connection.
-    pub async fn turn(&self) -> Option<OwnedMutexGuard<()>> {
-        Some(self.with_record(|record| record.turn.clone())?.lock_owned().await)
+    pub async fn request_lock(&self) -> Option<OwnedMutexGuard<()>> {
+        Some(self.with_state(|state| state.request_lock.clone())?.lock_owned().await)
     }
 
     /// Refunds an action that was allowed but did not happen.
-    pub fn give_back(&self, deed: Deed) {
-        self.with_record(|record| record.allowances[deed as usize].give_back(self.porter.rate(deed)));
+    pub fn refund(&self, action: LimitedAction) {
+        self.with_state(|state| state.rate_limiters[action as usize].refund(self.limiter.quota(action)));
     }
 
-    fn with_record<T>(&self, change: impl FnOnce(&mut Record) -> T) -> Option<T> {
-        self.porter.register().addresses.get_mut(&self.origin?).map(change)
+    fn with_state<T>(&self, change: impl FnOnce(&mut AddressState) -> T) -> Option<T> {
+        self.limiter.table().addresses.get_mut(&self.origin?).map(change)
     }
 }
 
-impl Drop for Pass {
+impl Drop for ConnectionPermit {
     fn drop(&mut self) {
-        self.with_record(|record| record.connections -= 1);
-        self.porter.register().connections.remove(&self.number);
+        self.with_state(|state| state.connections -= 1);
+        self.limiter.table().connections.remove(&self.id);
     }
 }
 
 fn longest_idle(connections: &BTreeMap<u64, Option<IdleTimer>>) -> Option<u64> {
     let now = Instant::now();
-    let idle = connections.iter().filter_map(|(&number, timer)| Some((timer.as_ref()?.idle_for(now)?, number)));
-    idle.max().map(|(_, number)| number)
+    let idle = connections.iter().filter_map(|(&id, timer)| Some((timer.as_ref()?.idle_for(now)?, id)));
+    idle.max().map(|(_, id)| id)
 }
 
 /// Normalises an address for rate limiting. An IPv6 household has a whole /64, so that counts as one address.
@@ -170,41 +172,47 @@ fn origin(address: IpAddr) -> IpAddr {
 mod tests {
     use super::*;
 
-    fn knock(porter: &Porter, address: &str) -> Result<Pass, Rebuff> {
-        porter.admit(Some(address.parse().unwrap()))
+    fn connect(limiter: &AddressLimiter, address: &str) -> Result<ConnectionPermit, RejectReason> {
+        limiter.try_admit(Some(address.parse().unwrap()))
     }
 
     #[tokio::test(start_paused = true)]
-    async fn an_address_is_one_however_it_is_spelt_and_is_forgotten_once_it_owes_nothing() {
-        let porter = Porter::new(Limits { address_connections: 1, ..Limits::default() });
-        let passes = ["192.0.2.1", "2001:db8::1", "2001:db8:0:1::1"].map(|address| knock(&porter, address).unwrap());
+    async fn equivalent_addresses_share_limits_and_are_pruned_once_their_quota_refills() {
+        let limiter = AddressLimiter::new(Limits { address_connections: 1, ..Limits::default() });
+        let permits =
+            ["192.0.2.1", "2001:db8::1", "2001:db8:0:1::1"].map(|address| connect(&limiter, address).unwrap());
         for address in ["::ffff:192.0.2.1", "2001:db8::ffff:2"] {
-            assert_eq!(knock(&porter, address).err(), Some(Rebuff::Crowded));
+            assert_eq!(connect(&limiter, address).err(), Some(RejectReason::Crowded));
         }
-        assert!(passes[0].may(Deed::OpenAccount));
-        drop(passes);
-        for (rest, remembered) in [(MINUTE, 1), (HOUR, 0)] {
-            tokio::time::advance(rest).await;
-            porter.sweep();
-            assert_eq!((porter.connections(), porter.register().addresses.len()), (0, remembered));
+        assert!(permits[0].try_acquire(LimitedAction::OpenAccount));
+        drop(permits);
+        for (wait, remembered) in [(MINUTE, 1), (HOUR, 0)] {
+            tokio::time::advance(wait).await;
+            limiter.prune();
+            assert_eq!((limiter.connection_count(), limiter.table().addresses.len()), (0, remembered));
         }
     }
 
     #[tokio::test(start_paused = true)]
-    async fn loopback_is_spared_unless_the_owner_says_otherwise_and_a_full_server_spares_only_its_host() {
+    async fn loopback_is_exempt_by_default_and_a_full_server_admits_only_the_local_player() {
         for (spare_loopback, admitted) in [(true, 3), (false, 1)] {
-            let porter =
-                Porter::new(Limits { max_connections: 3, address_connections: 1, spare_loopback, ..Limits::default() });
-            let passes: Vec<Pass> = (0..5).filter_map(|_| knock(&porter, "::ffff:127.0.0.1").ok()).collect();
-            assert_eq!(passes.len(), admitted);
-            assert!(porter.admit(None).is_ok());
+            let limiter = AddressLimiter::new(Limits {
+                max_connections: 3,
+                address_connections: 1,
+                spare_loopback,
+                ..Limits::default()
+            });
+            let permits: Vec<ConnectionPermit> =
+                (0..5).filter_map(|_| connect(&limiter, "::ffff:127.0.0.1").ok()).collect();
+            assert_eq!(permits.len(), admitted);
+            assert!(limiter.try_admit(None).is_ok());
         }
     }
 
     #[tokio::test(start_paused = true)]
-    async fn many_addresses_together_get_only_so_many_handshakes() {
-        let porter = Porter::new(Limits::default());
-        let admitted = (0..1000).filter(|network| knock(&porter, &format!("2001:db8:{network}::1")).is_ok()).count();
-        assert_eq!(admitted as u32, ARRIVALS.burst);
+    async fn handshakes_are_rate_limited_across_all_addresses() {
+        let limiter = AddressLimiter::new(Limits::default());
+        let admitted = (0..1000).filter(|network| connect(&limiter, &format!("2001:db8:{network}::1")).is_ok()).count();
+        assert_eq!(admitted as u32, GLOBAL_CONNECT_QUOTA.burst);
     }
 }

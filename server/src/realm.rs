@@ -4,170 +4,184 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use game::chance::Seed;
-use game::character::Entrant;
+use game::character::CharacterSetup;
 use game::content::Content;
-use game::hollow::Hollow;
-use game::matches::Match;
+use game::hollow::Town;
+use game::matches::MatchSetup;
 use game::mode::{Effect, Input, Seat};
 use game::replay::{Header, ReplayError, Replayed, replay};
-use protocol::{Draw, Entry, Escort, Pledge, SecretKey};
+use protocol::{FillMode, Pledge, RunChoice, SecretKey, SeedReveal};
 use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use tokio::time::Instant;
 
-use crate::bell::Bell;
-use crate::claims::Claims;
+use crate::bell::Wakeup;
+use crate::claims::CharacterLocks;
 use crate::clock::Entropy;
 use crate::commons;
-use crate::instance::{self, Arrival, Door, Instance};
-use crate::journal::Journal;
+use crate::instance::{self, Instance, JoinRequest, JoinSender};
+use crate::journal::RunWriter;
 use crate::passwords::Passwords;
-use crate::port::{self, PlayerEnd};
-use crate::porter::Porter;
+use crate::port::{self, ConnectionSide};
+use crate::porter::AddressLimiter;
 use crate::settings::Settings;
 use crate::store::tower::fights;
 use crate::store::{RunId, Store, StoreError, arena, queues, replays, runs};
 use crate::{meters, vestibule};
 
 /// The maximum number of players in one town instance. Further players go to another instance.
-const TOWN_SIZE: usize = 24;
-const DOOR_QUEUE: usize = 32;
+const MAX_TOWN_PLAYERS: usize = 24;
+const JOIN_QUEUE_CAPACITY: usize = 32;
 const OFFLINE_REPLAY_MB: u32 = 16;
 /// The maximum number of rejected connections that are being sent their reason at once.
-pub(crate) const REBUFFS_AT_ONCE: usize = 128;
+pub(crate) const MAX_CONCURRENT_REJECTS: usize = 128;
 
 /// The receiving end of an instance's queue of join requests.
-type Doorstep = mpsc::Receiver<Arrival>;
-type Cause = Box<dyn std::error::Error + Send + Sync>;
+type JoinReceiver = mpsc::Receiver<JoinRequest>;
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// The state that all connections share.
-pub(crate) struct Realm {
+pub(crate) struct ServerState {
     pub content: Arc<Content>,
     pub store: Store,
     /// The runtime that runs the instances.
-    pub worlds: Handle,
+    pub instance_runtime: Handle,
     pub entropy: Entropy,
     pub key: SecretKey,
     pub settings: Settings,
-    pub porter: Porter,
-    pub rebuffs: Arc<Semaphore>,
-    pub claims: Claims,
+    pub address_limiter: AddressLimiter,
+    pub reject_slots: Arc<Semaphore>,
+    pub character_locks: CharacterLocks,
     pub passwords: Passwords,
-    pub commons: commons::Shared,
+    pub social: commons::SocialHandle,
     /// The lock held while a player joins a queue, leaves it or moves from it into a run. Each of those changes both
     /// the store and `Social`, and the holder of this lock sees the two agree.
-    pub gate: tokio::sync::Mutex<()>,
+    pub matchmaking_lock: tokio::sync::Mutex<()>,
     /// The shutdown signal. Every task holds a receiver, so the server knows when the last has ended.
     pub stopping: watch::Sender<bool>,
     /// Whether this is the offline world, inside its one player's client.
-    pub local: bool,
-    pub doors: Mutex<Doors>,
+    pub is_offline: bool,
+    pub registry: Mutex<InstanceRegistry>,
 }
 
 /// A run's description, for the `admin instances` command.
 #[derive(Clone)]
-pub(crate) struct Bill {
+pub(crate) struct RunInfo {
     pub title: String,
-    pub people: Vec<String>,
-    pub since: Instant,
+    pub players: Vec<String>,
+    pub started_at: Instant,
 }
 
-impl Bill {
-    pub fn of(what: &Match, content: &Content) -> Self {
-        let (title, names) = (what.title(content), what.names());
+impl RunInfo {
+    pub fn new(setup: &MatchSetup, content: &Content) -> Self {
+        let (title, names) = (setup.title(content), setup.names());
         Self {
             title,
-            people: what.people().iter().map(|seat| names[seat.index()].clone()).collect(),
-            since: Instant::now(),
+            players: setup.human_seats().iter().map(|seat| names[seat.index()].clone()).collect(),
+            started_at: Instant::now(),
         }
     }
 }
 
 /// The running instances. Each town has a semaphore that counts its free slots.
 #[derive(Default)]
-pub(crate) struct Doors {
-    runs: BTreeMap<RunId, (Door, Bill)>,
-    towns: Vec<(Door, Arc<Semaphore>)>,
+pub(crate) struct InstanceRegistry {
+    runs: BTreeMap<RunId, (JoinSender, RunInfo)>,
+    towns: Vec<(JoinSender, Arc<Semaphore>)>,
 }
 
-impl Realm {
+impl ServerState {
     /// Returns whether this server offers `choice`. The offline world has no other players to queue with.
-    pub fn offers(&self, entry: &Entry) -> bool {
-        self.content.rulesets.get(&entry.ruleset).is_some_and(|ruleset| match entry.escort {
-            Escort::Nobody => true,
-            Escort::Bots => !ruleset.rivals && self.settings.has_bots(ruleset, entry.escort),
-            Escort::Anyone => !self.local,
+    pub fn offers_run(&self, choice: &RunChoice) -> bool {
+        self.content.rulesets.get(&choice.ruleset).is_some_and(|ruleset| match choice.fill {
+            FillMode::Nobody => true,
+            FillMode::Bots => !ruleset.rivals && self.settings.has_bots(ruleset, choice.fill),
+            FillMode::Anyone => !self.is_offline,
         })
     }
 
     /// Returns whether fewer than `max_runs` runs are active.
-    pub fn has_room(&self) -> bool {
-        self.doors().runs.values().filter(|(door, _)| !door.is_closed()).count() < self.settings.max_runs.into()
+    pub fn can_start_run(&self) -> bool {
+        self.registry().runs.values().filter(|(joins, _)| !joins.is_closed()).count() < self.settings.max_runs.into()
     }
 
     /// Returns the runs in progress.
-    pub fn runs(&self) -> Vec<(RunId, Bill)> {
-        let doors = self.doors();
-        doors
+    pub fn active_runs(&self) -> Vec<(RunId, RunInfo)> {
+        let registry = self.registry();
+        registry
             .runs
             .iter()
-            .filter(|(_, (door, _))| !door.is_closed())
-            .map(|(&run, (_, bill))| (run, bill.clone()))
+            .filter(|(_, (joins, _))| !joins.is_closed())
+            .map(|(&run, (_, info))| (run, info.clone()))
             .collect()
     }
 
     /// Joins a town instance that has a free slot, starting one if necessary. Dropping the permit frees the slot.
-    pub async fn enter_town(&self, entrant: Entrant, bell: Bell) -> (PlayerEnd, OwnedSemaphorePermit) {
-        let (player, port) = port::open(bell);
-        let arrival = Arrival { seat: None, input: Input::Join(Box::new(entrant)), port };
-        let vacancy = {
-            let mut doors = self.doors();
-            doors.towns.retain(|(door, _)| !door.is_closed());
-            doors.towns.iter().find_map(|(door, room)| Some((door.clone(), room.clone().try_acquire_owned().ok()?)))
+    pub async fn enter_town(&self, setup: CharacterSetup, wakeup: Wakeup) -> (ConnectionSide, OwnedSemaphorePermit) {
+        let (connection_side, instance_side) = port::open(wakeup);
+        let request = JoinRequest { seat: None, input: Input::Join(Box::new(setup)), player: instance_side };
+        let free_slot = {
+            let mut registry = self.registry();
+            registry.towns.retain(|(joins, _)| !joins.is_closed());
+            registry
+                .towns
+                .iter()
+                .find_map(|(joins, slots)| Some((joins.clone(), slots.clone().try_acquire_owned().ok()?)))
         };
-        if let Some((door, permit)) = vacancy {
+        if let Some((joins, permit)) = free_slot {
             // If the town has just ended, the channel closes and the session tries again.
-            let _ = door.send(arrival).await;
-            return (player, permit);
+            let _ = joins.send(request).await;
+            return (connection_side, permit);
         }
-        let ((door, arrivals), room) = (mpsc::channel(DOOR_QUEUE), Arc::new(Semaphore::new(TOWN_SIZE)));
-        let permit = room.clone().try_acquire_owned().expect("a new town is empty");
+        let ((joins, requests), slots) =
+            (mpsc::channel(JOIN_QUEUE_CAPACITY), Arc::new(Semaphore::new(MAX_TOWN_PLAYERS)));
+        let permit = slots.clone().try_acquire_owned().expect("a new town is empty");
         // Queue the first player before the town starts, because an empty town ends.
-        let _ = door.try_send(arrival);
-        let town = Instance::new(Box::new(Hollow::new(self.content.clone())), Vec::new(), None, self.local);
-        self.worlds.spawn(town.run(arrivals, self.stopping.subscribe()));
-        self.doors().towns.push((door, room));
-        (player, permit)
+        let _ = joins.try_send(request);
+        let town = Instance::new(Box::new(Town::new(self.content.clone())), Vec::new(), None, self.is_offline);
+        self.instance_runtime.spawn(town.run(requests, self.stopping.subscribe()));
+        self.registry().towns.push((joins, slots));
+        (connection_side, permit)
     }
 
     /// Joins a run at `seat`. Returns `None` if the run has no instance.
-    pub async fn enter_run(&self, run: RunId, seat: Seat, bell: Bell) -> Option<PlayerEnd> {
-        let door = self.doors().runs.get(&run)?.0.clone();
-        let (player, port) = port::open(bell);
-        door.send(Arrival { seat: Some(seat), input: Input::Connected, port }).await.ok().map(|()| player)
+    pub async fn enter_run(&self, run: RunId, seat: Seat, wakeup: Wakeup) -> Option<ConnectionSide> {
+        let joins = self.registry().runs.get(&run)?.0.clone();
+        let (connection_side, instance_side) = port::open(wakeup);
+        joins
+            .send(JoinRequest { seat: Some(seat), input: Input::Connected, player: instance_side })
+            .await
+            .ok()
+            .map(|()| connection_side)
     }
 
     /// Starts a run that the store has opened with this secret. If it cannot start, its players are refunded.
-    pub fn begin_run(&self, run: RunId, what: Match, Seed(secret): Seed) {
-        let (content, local, mut draw) = (self.content.clone(), self.local, Draw { secret, values: Vec::new() });
-        let pledge =
-            Pledge { run, title: what.title(&content), hash: draw.pledge(&what.names()), roster: what.names() };
-        self.supervise(run, Bill::of(&what, &content), local, async move |journal, mut door| {
-            let arrivals;
-            (draw.values, arrivals) = vestibule::gather(&pledge, &what.people(), &mut door).await;
-            let header = Header::new(what, draw, &content);
-            journal.open(&header).await?;
-            let instance = Instance::new(header.what.begin(content)?, header.what.bots(), Some(journal), local);
-            Ok((instance.attended_by(arrivals, pledge), door))
+    pub fn begin_run(&self, run: RunId, setup: MatchSetup, Seed(secret): Seed) {
+        let (content, local, mut reveal) =
+            (self.content.clone(), self.is_offline, SeedReveal { secret, values: Vec::new() });
+        let pledge = Pledge {
+            run,
+            title: setup.title(&content),
+            hash: reveal.pledge_hash(&setup.names()),
+            roster: setup.names(),
+        };
+        self.supervise(run, RunInfo::new(&setup, &content), local, async move |run_writer, mut joins| {
+            let requests;
+            (reveal.values, requests) =
+                vestibule::collect_contributions(&pledge, &setup.human_seats(), &mut joins).await;
+            let header = Header::new(setup, reveal, &content);
+            run_writer.open(&header).await?;
+            let instance = Instance::new(header.setup.start(content)?, header.setup.bots(), Some(run_writer), local);
+            Ok((instance.with_players(requests, pledge), joins))
         });
     }
 
     /// Recovers the queues and runs that the last process left open. The local player's solo run is resumed, even if
     /// they are now hosting. Everything else is refunded, and every Tower battle is aborted.
     pub async fn recover(&self) -> Result<(), StoreError> {
-        self.store.call(|tx| queues::call_off(tx).and_then(|()| fights::call_off(tx, None))).await?;
-        for (run, is_the_owners) in self.store.call(runs::open).await? {
-            let resumed = if is_the_owners { self.resume(run).await } else { Err("the server stopped".into()) };
+        self.store.call(|tx| queues::abort(tx).and_then(|()| fights::abort(tx, None))).await?;
+        for (run, is_local_run) in self.store.call(runs::list_open).await? {
+            let resumed = if is_local_run { self.resume(run).await } else { Err("the server stopped".into()) };
             if let Err(cause) = resumed {
                 tracing::info!("run {} is refunded: {cause}", run.0);
                 let is_outdated = matches!(cause.downcast_ref(), Some(ReplayError::Rules(_) | ReplayError::Content));
@@ -175,15 +189,15 @@ impl Realm {
                 self.store.call(move |tx| refund(tx, run)).await?;
             }
         }
-        let most = self.replay_room();
-        self.store.call(move |tx| replays::prune(tx, most)).await?;
+        let max_bytes = self.max_replay_bytes();
+        self.store.call(move |tx| replays::prune(tx, max_bytes)).await?;
         Ok(())
     }
 
     /// Rebuilds a run from its replay log and restarts it, or commits its result if the log already has one.
-    async fn resume(&self, run: RunId) -> Result<(), Cause> {
+    async fn resume(&self, run: RunId) -> Result<(), BoxError> {
         let log = self.store.call(move |tx| replays::read(tx, run)).await?;
-        let Replayed { header, mode, effects, length, .. } = replay(&log, self.content.clone())?;
+        let Replayed { header, mode, effects, valid_length, .. } = replay(&log, self.content.clone())?;
         let mut sales = Vec::new();
         // The replay log may be ahead of the database.
         for (seat, effect) in effects {
@@ -192,22 +206,26 @@ impl Realm {
                     sales.push((seat, Input::Sold(item.id)));
                     self.store.call(move |tx| runs::sell(tx, run, &item)).await?;
                 }
-                Effect::Settle(settlement) => {
-                    return Ok(self.store.call(move |tx| runs::settle(tx, run, seat, &settlement)).await.map(drop)?);
+                Effect::CommitRun(settlement) => {
+                    return Ok(self
+                        .store
+                        .call(move |tx| runs::commit_result(tx, run, seat, &settlement))
+                        .await
+                        .map(drop)?);
                 }
-                Effect::Place(placing) => {
-                    return Ok(self.store.call(move |tx| arena::place(tx, run, seat, &placing)).await?);
+                Effect::CommitArena(result) => {
+                    return Ok(self.store.call(move |tx| arena::commit_result(tx, run, seat, &result)).await?);
                 }
                 _ => {}
             }
         }
-        if sales.len() < self.store.call(move |tx| runs::sales(tx, run)).await? as usize {
+        if sales.len() < self.store.call(move |tx| runs::sale_count(tx, run)).await? as usize {
             return Err("its log ends before a sale".into());
         }
-        self.store.call(move |tx| replays::truncate(tx, run, length)).await?;
-        let bots = header.what.bots();
-        self.supervise(run, Bill::of(&header.what, &self.content), true, async move |journal, door| {
-            Ok((Instance::new(mode, bots, Some(journal), true).told(sales), door))
+        self.store.call(move |tx| replays::truncate(tx, run, valid_length)).await?;
+        let bots = header.setup.bots();
+        self.supervise(run, RunInfo::new(&header.setup, &self.content), true, async move |run_writer, joins| {
+            Ok((Instance::new(mode, bots, Some(run_writer), true).with_inputs(sales), joins))
         });
         Ok(())
     }
@@ -217,54 +235,58 @@ impl Realm {
     pub(crate) fn supervise<Ready>(
         &self,
         run: RunId,
-        bill: Bill,
+        info: RunInfo,
         local: bool,
-        prepare: impl FnOnce(Journal, Doorstep) -> Ready + Send + 'static,
+        prepare: impl FnOnce(RunWriter, JoinReceiver) -> Ready + Send + 'static,
     ) where
-        Ready: Future<Output = Result<(Instance, Doorstep), Cause>> + Send,
+        Ready: Future<Output = Result<(Instance, JoinReceiver), BoxError>> + Send,
     {
-        let (door, arrivals) = mpsc::channel(DOOR_QUEUE);
-        let mut doors = self.doors();
-        doors.runs.retain(|_, (door, _)| !door.is_closed());
-        doors.runs.insert(run, (door, bill));
+        let (joins, requests) = mpsc::channel(JOIN_QUEUE_CAPACITY);
+        let mut registry = self.registry();
+        registry.runs.retain(|_, (joins, _)| !joins.is_closed());
+        registry.runs.insert(run, (joins, info));
 
         let (store, stopping) = (self.store.clone(), self.stopping.subscribe());
-        let journal = Journal::new(store.clone(), self.commons.clone(), run, local, self.settings.waits());
-        let (mut stopped, most, worlds) = (stopping.clone(), self.replay_room(), self.worlds.clone());
+        let run_writer = RunWriter::new(store.clone(), self.social.clone(), run, local, self.settings.wipe_cooldowns());
+        let (mut stop_signal, max_bytes, instance_runtime) =
+            (stopping.clone(), self.max_replay_bytes(), self.instance_runtime.clone());
         let task = tokio::spawn(async move {
-            let (instance, arrivals) = tokio::select! {
+            let (instance, requests) = tokio::select! {
                 biased;
-                () = instance::stopped(&mut stopped) => return Ok(()),
-                ready = prepare(journal, arrivals) => ready?,
+                () = instance::wait_for_stop(&mut stop_signal) => return Ok(()),
+                ready = prepare(run_writer, requests) => ready?,
             };
-            Ok(worlds.spawn(instance.run(arrivals, stopped)).await?)
+            Ok(instance_runtime.spawn(instance.run(requests, stop_signal)).await?)
         });
         tokio::spawn(async move {
-            let ending = task.await.unwrap_or_else(|panic| Err(Cause::from(panic)));
-            if let Err(cause) = &ending {
-                meters::broke_down();
+            let outcome = task.await.unwrap_or_else(|panic| Err(BoxError::from(panic)));
+            if let Err(cause) = &outcome {
+                meters::instance_failed();
                 tracing::error!("run {} broke down, and its players are refunded: {cause}", run.0);
             }
-            let will_resume = local && *stopping.borrow() && ending.is_ok();
+            let will_resume = local && *stopping.borrow() && outcome.is_ok();
             if !will_resume {
                 // Shutdown must not wait for a full disk, so the refund's result is not awaited.
                 drop(store.call_with_retries(move |tx| runs::refund(tx, run)).await);
             }
-            store.call(move |tx| replays::prune(tx, most)).await.unwrap_or_else(|error| tracing::error!("{error}"));
+            store
+                .call(move |tx| replays::prune(tx, max_bytes))
+                .await
+                .unwrap_or_else(|error| tracing::error!("{error}"));
         });
     }
 
     /// Returns the disk budget for replays, in bytes. It is smaller offline, because a handheld's card has other uses.
-    fn replay_room(&self) -> u64 {
+    fn max_replay_bytes(&self) -> u64 {
         1_000_000
-            * u64::from(if self.local {
+            * u64::from(if self.is_offline {
                 self.settings.replay_mb.min(OFFLINE_REPLAY_MB)
             } else {
                 self.settings.replay_mb
             })
     }
 
-    fn doors(&self) -> MutexGuard<'_, Doors> {
-        self.doors.lock().unwrap_or_else(PoisonError::into_inner)
+    fn registry(&self) -> MutexGuard<'_, InstanceRegistry> {
+        self.registry.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

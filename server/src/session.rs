@@ -2,24 +2,24 @@
 
 use std::sync::Arc;
 
-use game::mode::{Seat, Shown};
+use game::mode::{PlayerView, Seat};
 use protocol::{
     ArenaOrder, CandySnapshot, CandyView, Channel, CharacterId, ClientMessage, Controls, Encoder, PublicKey, Request,
     RequestId, ServerMessage,
 };
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
-use crate::bell::Bell;
-use crate::claims::Claim;
-use crate::commons::{Commons, Mail, Visit, fairground};
-use crate::desk::{Desk, may_start_a_run};
-use crate::dispatch::raise_the_curtain;
-use crate::idle::Occupation;
-use crate::oracle::Question;
+use crate::bell::Wakeup;
+use crate::claims::CharacterLock;
+use crate::commons::{Mail, PresenceGuard, Social, fairground};
+use crate::desk::{RequestContext, check_run_rate};
+use crate::dispatch::start_lobby_match;
+use crate::idle::EvictionClass;
+use crate::oracle::ChatCommand;
 use crate::peer::Peer;
-use crate::port::{PlayerEnd, Update};
-use crate::porter::Pass;
-use crate::realm::Realm;
+use crate::port::{ConnectionSide, ViewUpdate};
+use crate::porter::ConnectionPermit;
+use crate::realm::ServerState;
 use crate::store::results::{self, Activity};
 use crate::store::tower::{self, records};
 use crate::store::{
@@ -28,42 +28,42 @@ use crate::store::{
 
 /// The maximum number of unacknowledged snapshots. At this limit the client has stalled, and it gets one fresh delta
 /// when it recovers.
-const SNAPSHOT_WINDOW: u8 = 10;
+const MAX_SNAPSHOTS_IN_FLIGHT: u8 = 10;
 
 /// The reason that a session ends, as sent to the client.
-pub(crate) struct Farewell {
+pub(crate) struct Disconnect {
     pub reason: String,
-    pub come_back: bool,
+    pub can_retry: bool,
 }
 
-impl Farewell {
-    pub fn for_good(reason: &str) -> Self {
-        Self { reason: reason.into(), come_back: false }
+impl Disconnect {
+    pub fn permanent(reason: &str) -> Self {
+        Self { reason: reason.into(), can_retry: false }
     }
 
     /// Returns a disconnect after which the client keeps trying to reconnect.
-    pub fn for_now(reason: &str) -> Self {
-        Self { reason: reason.into(), come_back: true }
+    pub fn retryable(reason: &str) -> Self {
+        Self { reason: reason.into(), can_retry: true }
     }
 
-    fn displaced() -> Self {
-        Self::for_good("This character has logged in somewhere else.")
+    fn taken_over() -> Self {
+        Self::permanent("This character has logged in somewhere else.")
     }
 
     pub fn stopping() -> Self {
-        Self::for_now("The server is stopping. Whatever you took into a run is safe.")
+        Self::retryable("The server is stopping. Whatever you took into a run is safe.")
     }
 }
 
-impl From<StoreError> for Farewell {
+impl From<StoreError> for Disconnect {
     fn from(error: StoreError) -> Self {
         tracing::error!("{error}");
         match error {
             // Reconnecting would only hit the same damaged data.
-            StoreError::Damaged(_) => Self::for_good(
+            StoreError::Damaged(_) => Self::permanent(
                 "The world's data is damaged, and must go back to a backup. Offline, Try again does that.",
             ),
-            error => Self::for_now(&format!("Sorry, {error}. Nothing that you were shown is lost.")),
+            error => Self::retryable(&format!("Sorry, {error}. Nothing that you were shown is lost.")),
         }
     }
 }
@@ -72,175 +72,182 @@ type Reply = Result<Vec<ServerMessage>, StoreError>;
 
 /// Where the player is in the game, which decides the messages that take effect.
 enum Phase {
-    Lobby,
-    Town { port: PlayerEnd, _place: OwnedSemaphorePermit },
-    Run { port: PlayerEnd },
+    CharacterSelect,
+    Town { instance: ConnectionSide, _town_slot: OwnedSemaphorePermit },
+    Run { instance: ConnectionSide },
     Result,
     Landing,
-    Battle { port: PlayerEnd, has_card: bool },
+    Battle { instance: ConnectionSide, has_card: bool },
 }
 
 impl Phase {
-    fn port(&self) -> Option<&PlayerEnd> {
+    fn instance(&self) -> Option<&ConnectionSide> {
         match self {
-            Self::Town { port, .. } | Self::Run { port } | Self::Battle { port, .. } => Some(port),
-            Self::Lobby | Self::Result | Self::Landing => None,
+            Self::Town { instance, .. } | Self::Run { instance } | Self::Battle { instance, .. } => Some(instance),
+            Self::CharacterSelect | Self::Result | Self::Landing => None,
         }
     }
 
     /// Returns whether the player is in real-time play, when the connection must not wait for the store.
-    fn is_a_match(&self) -> bool {
+    fn is_match(&self) -> bool {
         matches!(self, Self::Run { .. } | Self::Battle { .. })
     }
 
     /// Returns whether the character can shop and manage its animals.
-    fn is_at_ease(&self) -> bool {
+    fn can_shop(&self) -> bool {
         matches!(self, Self::Town { .. } | Self::Landing)
     }
 }
 
 pub(crate) struct Session {
-    realm: Arc<Realm>,
+    server: Arc<ServerState>,
     peer: Peer,
-    pass: Arc<Pass>,
+    permit: Arc<ConnectionPermit>,
     device: PublicKey,
     /// The signal that [`Session::poll_events`] or `send_world_update` may have work to do.
-    bell: Bell,
+    wakeup: Wakeup,
     /// The current phase. It must drop before the character lock, so that a connection that takes over finds the seat
     /// free.
     phase: Phase,
     /// The character being played. Its presence must also drop before the lock.
-    playing: Option<(Visit, Claim)>,
+    playing: Option<(PresenceGuard, CharacterLock)>,
     /// The snapshot encoder. It is `None` until a phase's first snapshot, which ignores `MAX_SNAPSHOTS_IN_FLIGHT`.
     encoder: Option<Encoder>,
     /// The last Candy Cannon view that was sent, which is the baseline for the next.
-    candy: Option<CandyView>,
+    last_candy_view: Option<CandyView>,
     /// The wrapping counts of snapshots sent and snapshots acknowledged.
     snapshots: (u8, u8),
     /// The reply to a message that needs the store, while a background task computes it during a match.
-    pending: Option<oneshot::Receiver<Reply>>,
+    pending_reply: Option<oneshot::Receiver<Reply>>,
     pub outbox: Vec<ServerMessage>,
 }
 
 impl Session {
-    pub async fn begin(
-        realm: Arc<Realm>,
+    pub async fn start(
+        server: Arc<ServerState>,
         peer: Peer,
-        pass: Arc<Pass>,
+        permit: Arc<ConnectionPermit>,
         device: PublicKey,
-        bell: Bell,
-    ) -> Result<Self, Farewell> {
+        wakeup: Wakeup,
+    ) -> Result<Self, Disconnect> {
         let mut session = Self {
-            realm,
+            server,
             peer,
-            pass,
+            permit,
             device,
-            bell,
-            phase: Phase::Lobby,
+            wakeup,
+            phase: Phase::CharacterSelect,
             playing: None,
             encoder: None,
-            candy: None,
+            last_candy_view: None,
             snapshots: (0, 0),
-            pending: None,
+            pending_reply: None,
             outbox: Vec::new(),
         };
-        session.send_holdings().await?;
+        session.send_profile().await?;
         Ok(session)
     }
 
     /// Returns the name of the character being played.
-    pub fn name(&self) -> Option<String> {
-        self.character().map(|me| self.realm.commons.lock().name(me).into())
+    pub fn character_name(&self) -> Option<String> {
+        self.character().map(|me| self.server.social.lock().name(me).into())
     }
 
     /// Returns the seconds of silence after which the client is disconnected. It is shorter in an online Tower battle,
     /// which must pause before the silence loses the fight.
-    pub fn patience(&self) -> u8 {
-        if matches!(self.phase, Phase::Battle { .. }) && !self.realm.local { 3 } else { 10 }
+    pub fn timeout_secs(&self) -> u8 {
+        if matches!(self.phase, Phase::Battle { .. }) && !self.server.is_offline { 3 } else { 10 }
     }
 
-    pub fn update_occupation(&self) {
-        self.pass.idle.set_occupation(match self.character() {
-            None => Occupation::Lobby,
-            Some(me) if self.phase.is_a_match() || self.realm.commons.lock().is_waiting(me) => Occupation::Match,
-            Some(_) => Occupation::Town,
+    pub fn update_eviction_class(&self) {
+        self.permit.idle.set_class(match self.character() {
+            None => EvictionClass::CharacterSelect,
+            Some(me) if self.phase.is_match() || self.server.social.lock().is_queued(me) => EvictionClass::Match,
+            Some(_) => EvictionClass::Town,
         });
     }
 
-    pub async fn handle(&mut self, message: ClientMessage) -> Result<(), Farewell> {
+    pub async fn handle_message(&mut self, message: ClientMessage) -> Result<(), Disconnect> {
         if is_activity(&message) {
-            self.pass.idle.note_activity();
+            self.permit.idle.record_activity();
         }
         match (message, &self.phase) {
-            (ClientMessage::Input(input), Phase::Town { port, .. } | Phase::Run { port }) => {
+            (ClientMessage::Input(input), Phase::Town { instance, .. } | Phase::Run { instance }) => {
                 // Candy Cannon does not use the snapshot window.
                 if self.encoder.is_some() {
-                    self.snapshots.1 = input.received;
+                    self.snapshots.1 = input.snapshots_received;
                 }
-                port.press(input);
+                instance.push_input(input);
             }
-            (ClientMessage::Request(id, request), _) => self.request(id, request).await?,
-            (ClientMessage::Play { character, resuming }, Phase::Lobby) => self.play(character, resuming).await?,
+            (ClientMessage::Request(id, request), _) => self.handle_request(id, request).await?,
+            (ClientMessage::Play { character, resuming }, Phase::CharacterSelect) => {
+                self.select_character(character, resuming).await?
+            }
             (ClientMessage::Leave, Phase::Town { .. }) => {
-                self.character().into_iter().for_each(|me| self.realm.commons.lock().forget(me));
-                (self.phase, self.playing) = (Phase::Lobby, None);
-                self.send_holdings().await?;
+                self.character().into_iter().for_each(|me| self.server.social.lock().remove_player(me));
+                (self.phase, self.playing) = (Phase::CharacterSelect, None);
+                self.send_profile().await?;
             }
-            (ClientMessage::Command(command), Phase::Run { port } | Phase::Battle { port, .. }) => {
-                port.command(command.into())
+            (ClientMessage::Command(command), Phase::Run { instance } | Phase::Battle { instance, .. }) => {
+                instance.push_command(command.into())
             }
-            (ClientMessage::Pause(paused), Phase::Run { port } | Phase::Battle { port, .. }) => port.pause(paused),
-            (ClientMessage::Dismiss, Phase::Result) => {
+            (ClientMessage::Pause(paused), Phase::Run { instance } | Phase::Battle { instance, .. }) => {
+                instance.set_paused(paused)
+            }
+            (ClientMessage::DismissReport, Phase::Result) => {
                 if let Some(character) = self.character() {
-                    self.realm.store.call(move |tx| results::dismiss(tx, character)).await?;
-                    self.arrive().await?;
+                    self.server.store.call(move |tx| results::dismiss(tx, character)).await?;
+                    self.sync_phase().await?;
                 }
             }
-            (ClientMessage::Look, phase) if phase.is_at_ease() => {
-                let folk = self.character().map(|me| self.realm.commons.lock().townsfolk(me));
-                self.outbox.extend(folk.map(ServerMessage::Townsfolk));
+            (ClientMessage::GetPlayerList, phase) if phase.can_shop() => {
+                let players = self.character().map(|me| self.server.social.lock().players_in_town(me));
+                self.outbox.extend(players.map(ServerMessage::PlayerList));
             }
-            (ClientMessage::Refresh, Phase::Town { .. }) => self.send_holdings().await?,
-            (ClientMessage::Read, Phase::Town { .. }) => {
+            (ClientMessage::Refresh, Phase::Town { .. }) => self.send_profile().await?,
+            (ClientMessage::GetCodex, Phase::Town { .. }) => {
                 if let Some(me) = self.character() {
-                    self.outbox.push(ServerMessage::Codex(self.realm.store.call(move |tx| codex::read(tx, me)).await?));
+                    self.outbox
+                        .push(ServerMessage::Codex(self.server.store.call(move |tx| codex::read(tx, me)).await?));
                 }
             }
-            (ClientMessage::Party(order), Phase::Town { .. }) => self.mingle(|commons, me| commons.arrange(me, &order)),
-            (ClientMessage::Contribute(run, value), Phase::Run { port } | Phase::Battle { port, .. }) => {
-                port.contribute(run, value)
+            (ClientMessage::Party(order), Phase::Town { .. }) => {
+                self.with_social(|social, me| social.handle_party_order(me, &order))
             }
-            (ClientMessage::Audit(run), _) if self.playing.is_some() => {
-                let store = self.realm.store.clone();
+            (ClientMessage::ContributeSeed(run, value), Phase::Run { instance } | Phase::Battle { instance, .. }) => {
+                instance.contribute(run, value)
+            }
+            (ClientMessage::GetSeedReveal(run), _) if self.playing.is_some() => {
+                let store = self.server.store.clone();
                 self.reply(async move { store.call(move |tx| draws::reveal(tx, run)).await.map(Vec::from_iter) })
                     .await?;
             }
-            (ClientMessage::Quit, _) if let Some(me) = self.character() => self.realm.commons.lock().quit(me),
+            (ClientMessage::Quit, _) if let Some(me) = self.character() => self.server.social.lock().quit(me),
             (ClientMessage::Arena(ArenaOrder::Browse), Phase::Town { .. }) => {
-                self.outbox.push(ServerMessage::Tents(fairground::listings(&self.realm.commons.lock())));
+                self.outbox.push(ServerMessage::ArenaLobbies(fairground::listings(&self.server.social.lock())));
             }
             (ClientMessage::Arena(ArenaOrder::Start), Phase::Town { .. }) if let Some(me) = self.character() => {
-                let _turn = self.pass.turn().await;
-                let started = match may_start_a_run(&self.pass) {
-                    Ok(()) => raise_the_curtain(&self.realm, me).await,
+                let _request_guard = self.permit.request_lock().await;
+                let started = match check_run_rate(&self.permit) {
+                    Ok(()) => start_lobby_match(&self.server, me).await,
                     Err(reason) => refuse(reason),
                 };
-                self.mingle(|_, _| started.map_err(|error| error.to_string()));
+                self.with_social(|_, _| started.map_err(|error| error.to_string()));
             }
             (ClientMessage::Arena(order), Phase::Town { .. }) => {
-                self.mingle(|commons, me| fairground::arrange(commons, me, &order))
+                self.with_social(|social, me| fairground::handle_lobby_order(social, me, &order))
             }
-            (ClientMessage::Compare, phase) if phase.is_at_ease() => {
-                self.outbox.push(ServerMessage::Leaderboard(self.realm.store.call(records::leaderboard).await?));
+            (ClientMessage::GetLeaderboard, phase) if phase.can_shop() => {
+                self.outbox.push(ServerMessage::Leaderboard(self.server.store.call(records::leaderboard).await?));
             }
-            (ClientMessage::Say(channel, text), phase) => {
-                let is_the_towers = channel == Channel::Tower || matches!(phase, Phase::Landing | Phase::Battle { .. });
-                match Question::parse(&text, &self.realm.content).filter(|_| is_the_towers) {
+            (ClientMessage::Chat(channel, text), phase) => {
+                let is_tower_chat = channel == Channel::Tower || matches!(phase, Phase::Landing | Phase::Battle { .. });
+                match ChatCommand::parse(&text, &self.server.content).filter(|_| is_tower_chat) {
                     Some(question) if let Some(me) = self.character() => {
-                        let realm = self.realm.clone();
-                        self.reply(async move { Ok(question.ask(&realm, me, channel).await) }).await?;
+                        let server = self.server.clone();
+                        self.reply(async move { Ok(question.execute(&server, me, channel).await) }).await?;
                     }
-                    _ => self.mingle(|commons, me| commons.say(me, channel, &text)),
+                    _ => self.with_social(|social, me| social.send_chat(me, channel, &text)),
                 }
             }
             // A message for another phase is not an error: it may have been sent just before the phase changed.
@@ -251,143 +258,149 @@ impl Session {
 
     /// Checks for shutdown, a takeover, a finished reply and mail, without waiting for any to arrive. This must be
     /// polled, because the connection never waits while a client always has another request ready.
-    pub async fn look_up(&mut self) -> Result<(), Farewell> {
-        if *self.realm.stopping.borrow() {
-            return Err(Farewell::stopping());
+    pub async fn poll_events(&mut self) -> Result<(), Disconnect> {
+        if *self.server.stopping.borrow() {
+            return Err(Disconnect::stopping());
         }
-        if self.playing.as_ref().is_some_and(|(_, claim)| claim.is_challenged()) {
-            return Err(Farewell::displaced());
+        if self.playing.as_ref().is_some_and(|(_, lock)| lock.is_takeover_requested()) {
+            return Err(Disconnect::taken_over());
         }
-        if let Some(messages) = self.pending.as_mut().and_then(|pending| pending.try_recv().ok()) {
-            self.pending = None;
+        if let Some(messages) = self.pending_reply.as_mut().and_then(|pending| pending.try_recv().ok()) {
+            self.pending_reply = None;
             self.outbox.extend(messages?);
         }
-        self.read_mail().await
+        self.process_mailbox().await
     }
 
     /// Sends the messages that `answer` returns, after any state updates that it caused. In a match, `answer` runs in a
     /// background task, one at a time.
-    async fn reply(&mut self, answer: impl Future<Output = Reply> + Send + 'static) -> Result<(), Farewell> {
-        if let Some(pending) = self.pending.take() {
+    async fn reply(&mut self, answer: impl Future<Output = Reply> + Send + 'static) -> Result<(), Disconnect> {
+        if let Some(pending) = self.pending_reply.take() {
             self.outbox.extend(pending.await.unwrap_or(Ok(Vec::new()))?);
         }
-        if !self.phase.is_a_match() {
+        if !self.phase.is_match() {
             let messages = answer.await?;
-            self.read_mail().await?;
+            self.process_mailbox().await?;
             self.outbox.extend(messages);
             return Ok(());
         }
-        let ((sender, pending), bell) = (oneshot::channel(), self.bell.clone());
-        self.pending = Some(pending);
+        let ((sender, pending), wakeup) = (oneshot::channel(), self.wakeup.clone());
+        self.pending_reply = Some(pending);
         tokio::spawn(async move {
             let _ = sender.send(answer.await);
-            bell.ring();
+            wakeup.wake();
         });
         Ok(())
     }
 
-    async fn read_mail(&mut self) -> Result<(), Farewell> {
-        let Some((visit, _)) = &self.playing else { return Ok(()) };
-        let Mail { letters, company, is_called, is_stale, dismissal } = visit.mailbox.take();
-        if let Some(reason) = dismissal {
-            return Err(Farewell::for_good(&reason));
+    async fn process_mailbox(&mut self) -> Result<(), Disconnect> {
+        let Some((presence, _)) = &self.playing else { return Ok(()) };
+        let Mail { messages, social_state, phase_changed, profile_dirty, kick_reason } = presence.mailbox.take();
+        if let Some(reason) = kick_reason {
+            return Err(Disconnect::permanent(&reason));
         }
         // On a landing, any action by a squad mate may have started a battle.
-        if is_called && self.phase.is_at_ease() || is_stale && matches!(self.phase, Phase::Landing) {
-            self.arrive().await?;
-        } else if is_stale && !self.phase.is_a_match() {
+        if phase_changed && self.phase.can_shop() || profile_dirty && matches!(self.phase, Phase::Landing) {
+            self.sync_phase().await?;
+        } else if profile_dirty && !self.phase.is_match() {
             // This is skipped in a match, because a fresh profile is sent when the match ends.
-            self.send_holdings().await?;
+            self.send_profile().await?;
         }
-        self.outbox.extend(company.map(|company| ServerMessage::Company(Box::new(company))));
-        self.outbox.extend(letters);
+        self.outbox.extend(social_state.map(|social_state| ServerMessage::Social(Box::new(social_state))));
+        self.outbox.extend(messages);
         Ok(())
     }
 
     /// Sends the newest view if the client can accept it, or changes phase if the instance has released the player.
-    pub async fn follow_world(&mut self, socket_is_clear: bool) -> Result<(), Farewell> {
-        let Some(port) = self.phase.port() else { return Ok(()) };
-        if port.is_closed() {
-            return self.arrive().await;
+    pub async fn send_world_update(&mut self, socket_is_drained: bool) -> Result<(), Disconnect> {
+        let Some(instance) = self.phase.instance() else { return Ok(()) };
+        if instance.is_closed() {
+            return self.sync_phase().await;
         }
-        self.outbox.extend(port.take_pledge().map(ServerMessage::Pledge));
-        let has_room = self.encoder.is_none() || self.snapshots.0.wrapping_sub(self.snapshots.1) < SNAPSHOT_WINDOW;
-        let Some(Update { view, answered, cues }) = (socket_is_clear && has_room).then(|| port.take_update()).flatten()
+        self.outbox.extend(instance.take_pledge().map(ServerMessage::Pledge));
+        let window_is_open =
+            self.encoder.is_none() || self.snapshots.0.wrapping_sub(self.snapshots.1) < MAX_SNAPSHOTS_IN_FLIGHT;
+        let Some(ViewUpdate { view, acked_input, events }) =
+            (socket_is_drained && window_is_open).then(|| instance.take_update()).flatten()
         else {
             return Ok(());
         };
         match (view, &mut self.phase) {
-            (Shown::World(view), _) => {
-                let snapshot = self.encoder.get_or_insert_default().encode(&view, answered, cues);
+            (PlayerView::World(view), _) => {
+                let snapshot = self.encoder.get_or_insert_default().encode(&view, acked_input, events);
                 self.outbox.push(ServerMessage::Snapshot(snapshot));
                 self.snapshots.0 = self.snapshots.0.wrapping_add(1);
             }
-            (Shown::Battle(card, state), Phase::Battle { has_card, .. }) => {
+            (PlayerView::Battle(card, state), Phase::Battle { has_card, .. }) => {
                 let card = (!std::mem::replace(has_card, true)).then(|| Box::new((*card).clone()));
-                self.outbox.push(ServerMessage::Battle { card, state, cues: cues.into() });
+                self.outbox.push(ServerMessage::Battle { card, state, events: events.into() });
             }
-            (Shown::Battle(..), _) => {}
-            (Shown::Candy(view), _) => {
+            (PlayerView::Battle(..), _) => {}
+            (PlayerView::Candy(view), _) => {
                 self.outbox.push(ServerMessage::Candy {
-                    snapshot: CandySnapshot::new(self.candy.as_ref(), &view),
-                    answered,
-                    cues: cues.into(),
+                    snapshot: CandySnapshot::new(self.last_candy_view.as_ref(), &view),
+                    acked_input,
+                    events: events.into(),
                 });
-                self.candy = Some(view);
+                self.last_candy_view = Some(view);
             }
         }
         Ok(())
     }
 
     fn character(&self) -> Option<CharacterId> {
-        self.playing.as_ref().map(|(visit, _)| visit.character)
+        self.playing.as_ref().map(|(presence, _)| presence.character)
     }
 
     /// Runs `action` on the social state, and sends any refusal to the client as a notice.
-    fn mingle(&mut self, deed: impl FnOnce(&mut Commons, CharacterId) -> Result<(), String>) {
-        let refusal = self.character().and_then(|me| deed(&mut self.realm.commons.lock(), me).err());
+    fn with_social(&mut self, action: impl FnOnce(&mut Social, CharacterId) -> Result<(), String>) {
+        let refusal = self.character().and_then(|me| action(&mut self.server.social.lock(), me).err());
         self.outbox.extend(refusal.map(|text| ServerMessage::Notice { text, sound: "menu_deny".into() }));
     }
 
-    async fn play(&mut self, character: CharacterId, resuming: bool) -> Result<(), Farewell> {
+    async fn select_character(&mut self, character: CharacterId, resuming: bool) -> Result<(), Disconnect> {
         let device = self.device;
-        let papers = move |tx: &Tx| {
-            let Some(card) = cards::own(tx, character, device)? else {
-                return Ok(Err(Farewell::for_good(
+        let check_access = move |tx: &Tx| {
+            let Some(card) = cards::owned_character(tx, character, device)? else {
+                return Ok(Err(Disconnect::permanent(
                     "This server does not have that character for this device. It may have logged you out.",
                 )));
             };
-            let sanctions::Standing { banned, muted_seconds } = sanctions::standing(tx, device)?;
-            Ok(banned
-                .map_or(Ok((card, muted_seconds)), |reason| Err(Farewell::for_good(&sanctions::ban_message(&reason)))))
+            let sanctions::ModerationStatus { ban_reason, muted_seconds } = sanctions::status(tx, device)?;
+            Ok(ban_reason.map_or(Ok((card, muted_seconds)), |reason| {
+                Err(Disconnect::permanent(&sanctions::ban_message(&reason)))
+            }))
         };
-        let (card, _) = self.realm.store.call(papers).await??;
-        let Some(claim) = self.realm.claims.take(character, device, resuming, self.bell.clone()).await else {
-            return Err(Farewell::for_good("This character is being played on another device."));
+        let (card, _) = self.server.store.call(check_access).await??;
+        let Some(lock) = self.server.character_locks.acquire(character, device, resuming, self.wakeup.clone()).await
+        else {
+            return Err(Disconnect::permanent("This character is being played on another device."));
         };
         if !resuming {
             // A player who logs in manually should not be pulled into a run that they queued for before leaving.
-            self.realm.commons.lock().stop_waiting(character);
+            self.server.social.lock().dequeue(character);
         }
         tracing::info!("{} plays from {}", card.name, self.peer);
-        self.playing = Some((self.realm.commons.visit(card, self.peer, self.bell.clone()), claim));
+        self.playing = Some((self.server.social.connect(card, self.peer, self.wakeup.clone()), lock));
         // Admin commands could not reach this connection until now, so check again for a ban or mute.
-        let (_, muted_seconds) = self.realm.store.call(papers).await??;
-        self.realm.commons.lock().mute(character, muted_seconds);
-        self.arrive().await
+        let (_, muted_seconds) = self.server.store.call(check_access).await??;
+        self.server.social.lock().mute(character, muted_seconds);
+        self.sync_phase().await
     }
 
-    async fn request(&mut self, id: RequestId, request: Request) -> Result<(), Farewell> {
-        let (realm, pass, device, character) = (self.realm.clone(), self.pass.clone(), self.device, self.character());
+    async fn handle_request(&mut self, id: RequestId, request: Request) -> Result<(), Disconnect> {
+        let (server, permit, device, character) =
+            (self.server.clone(), self.permit.clone(), self.device, self.character());
         let answer = async move {
             let mut messages = Vec::new();
-            let answer = Desk { realm: &realm, pass: &pass, device, character, id }.grant(request).await;
+            let answer =
+                RequestContext { server: &server, permit: &permit, device, character, id }.handle(request).await;
             match (&answer, character) {
                 // Go through the mailbox, so that a request which starts a run sends one profile, not two.
-                (Ok(()), Some(me)) => realm.commons.lock().refresh(me),
-                (Ok(()), None) => {
-                    messages.push(ServerMessage::Lobby(realm.store.call(move |tx| cards::lobby(tx, device)).await?))
-                }
+                (Ok(()), Some(me)) => server.social.lock().mark_profile_dirty(me),
+                (Ok(()), None) => messages.push(ServerMessage::CharacterList(
+                    server.store.call(move |tx| cards::character_list(tx, device)).await?,
+                )),
                 (Err(StoreError::Refused(_)), _) => {}
                 (Err(error), _) => tracing::error!("{error}"),
             }
@@ -395,48 +408,49 @@ impl Session {
             Ok(messages)
         };
         self.reply(answer).await?;
-        self.update_occupation();
+        self.update_eviction_class();
         Ok(())
     }
 
     /// Moves the session to the phase that the store records for the character. The store is the only authority on
     /// that.
-    async fn arrive(&mut self) -> Result<(), Farewell> {
+    async fn sync_phase(&mut self) -> Result<(), Disconnect> {
         let Some(character) = self.character() else { return Ok(()) };
-        let realm = self.realm.clone();
-        (self.encoder, self.candy) = (None, None);
+        let server = self.server.clone();
+        (self.encoder, self.last_candy_view) = (None, None);
         let mut report = None;
         self.phase = loop {
-            if *realm.stopping.borrow() {
-                return Err(Farewell::stopping());
+            if *server.stopping.borrow() {
+                return Err(Disconnect::stopping());
             }
-            match realm.store.call(move |tx| results::activity(tx, character)).await? {
-                Activity::Queue if !realm.commons.lock().is_waiting(character) => {
+            match server.store.call(move |tx| results::activity(tx, character)).await? {
+                Activity::Queue if !server.social.lock().is_queued(character) => {
                     // Either the run is just starting, and leaving does nothing, or the ticket has been lost.
-                    let _gate = realm.gate.lock().await;
-                    realm.store.call(move |tx| queues::leave(tx, character)).await?;
+                    let _matchmaking_guard = server.matchmaking_lock.lock().await;
+                    server.store.call(move |tx| queues::leave(tx, character)).await?;
                 }
                 Activity::Town | Activity::Queue => {
-                    let entrant = realm.store.call(move |tx| {
-                        characters::refresh_kit(tx, character).and_then(|()| characters::entrant(tx, character))
+                    let setup = server.store.call(move |tx| {
+                        characters::refresh_starter_kit(tx, character)
+                            .and_then(|()| characters::load_setup(tx, character))
                     });
-                    let entrant = entrant.await?;
-                    let (port, _place) = realm.enter_town(entrant, self.bell.clone()).await;
-                    break Phase::Town { port, _place };
+                    let setup = setup.await?;
+                    let (instance, _town_slot) = server.enter_town(setup, self.wakeup.clone()).await;
+                    break Phase::Town { instance, _town_slot };
                 }
                 Activity::Run(run, seat) => {
-                    if let Some(port) = self.take_seat(run, seat).await? {
-                        break Phase::Run { port };
+                    if let Some(instance) = self.join_instance(run, seat).await? {
+                        break Phase::Run { instance };
                     }
                 }
                 Activity::Landing(climb) => {
-                    realm.commons.lock().climb(character, climb);
+                    server.social.lock().set_in_tower(character, climb);
                     break Phase::Landing;
                 }
                 Activity::Battle(climb, run, seat) => {
-                    realm.commons.lock().climb(character, climb);
-                    if let Some(port) = self.take_seat(run, seat).await? {
-                        break Phase::Battle { port, has_card: false };
+                    server.social.lock().set_in_tower(character, climb);
+                    if let Some(instance) = self.join_instance(run, seat).await? {
+                        break Phase::Battle { instance, has_card: false };
                     }
                 }
                 Activity::Result(result) => {
@@ -445,45 +459,47 @@ impl Session {
                 }
             }
         };
-        self.update_occupation();
-        self.send_holdings().await?;
+        self.update_eviction_class();
+        self.send_profile().await?;
         self.outbox.extend(report);
         Ok(())
     }
 
     /// Joins the run's instance. If it no longer exists, aborts and refunds the run, and returns `None`.
-    async fn take_seat(&self, run: RunId, seat: Seat) -> Result<Option<PlayerEnd>, StoreError> {
-        if let Some(port) = self.realm.enter_run(run, seat, self.bell.clone()).await {
-            return Ok(Some(port));
+    async fn join_instance(&self, run: RunId, seat: Seat) -> Result<Option<ConnectionSide>, StoreError> {
+        if let Some(instance) = self.server.enter_run(run, seat, self.wakeup.clone()).await {
+            return Ok(Some(instance));
         }
         // A run that is just starting may not be registered until the matchmaking lock is released.
-        drop(self.realm.gate.lock().await);
-        let port = self.realm.enter_run(run, seat, self.bell.clone()).await;
-        if port.is_none() && !*self.realm.stopping.borrow() {
-            self.realm.store.call(move |tx| runs::refund(tx, run)).await?;
+        drop(self.server.matchmaking_lock.lock().await);
+        let instance = self.server.enter_run(run, seat, self.wakeup.clone()).await;
+        if instance.is_none() && !*self.server.stopping.borrow() {
+            self.server.store.call(move |tx| runs::refund(tx, run)).await?;
         }
-        Ok(port)
+        Ok(instance)
     }
 
     /// Sends the character's profile, or the account's character list during character selection. In town and on a
     /// landing it also refreshes the bounties, and sends the Tower card and any stored notices.
-    async fn send_holdings(&mut self) -> Result<(), StoreError> {
-        let (realm, device, is_at_ease) = (&self.realm, self.device, self.phase.is_at_ease());
+    async fn send_profile(&mut self) -> Result<(), StoreError> {
+        let (server, device, can_shop) = (&self.server, self.device, self.phase.can_shop());
         let Some(character) = self.character() else {
-            self.outbox.push(ServerMessage::Lobby(realm.store.call(move |tx| cards::lobby(tx, device)).await?));
+            self.outbox.push(ServerMessage::CharacterList(
+                server.store.call(move |tx| cards::character_list(tx, device)).await?,
+            ));
             return Ok(());
         };
-        let holdings = realm.store.call(move |tx| {
+        let query = server.store.call(move |tx| {
             let (mut tower, mut notices) = (None, Vec::new());
-            if is_at_ease {
+            if can_shop {
                 bounties::refresh(tx, character)?;
-                (tower, notices) = (Some(tower::cards::tower(tx, character)?), notices::take(tx, character)?);
+                (tower, notices) = (Some(tower::cards::load(tx, character)?), notices::take(tx, character)?);
             }
-            Ok((cards::profile(tx, character)?, tower, notices))
+            Ok((cards::load(tx, character)?, tower, notices))
         });
-        let (mut profile, tower, notices) = holdings.await?;
-        profile.portals.iter_mut().for_each(|portal| portal.entries.retain(|card| realm.offers(&card.entry)));
-        realm.commons.lock().update(
+        let (mut profile, tower, notices) = query.await?;
+        profile.portals.iter_mut().for_each(|portal| portal.choices.retain(|card| server.offers_run(&card.choice)));
+        server.social.lock().update_player(
             &profile.character,
             matches!(self.phase, Phase::Town { .. }),
             matches!(self.phase, Phase::Run { .. }),
@@ -500,9 +516,9 @@ fn is_activity(message: &ClientMessage) -> bool {
     match message {
         ClientMessage::Input(input) => input.controls != Controls::NONE,
         ClientMessage::Heartbeat
-        | ClientMessage::Look
+        | ClientMessage::GetPlayerList
         | ClientMessage::Refresh
-        | ClientMessage::Audit(_)
+        | ClientMessage::GetSeedReveal(_)
         | ClientMessage::Arena(ArenaOrder::Browse) => false,
         _ => true,
     }

@@ -1,13 +1,13 @@
 //! The server's settings and limits. The field names are also the flags and the configuration keys.
 
 use game::content::Ruleset;
-use protocol::Escort;
+use protocol::FillMode;
 
-use crate::store::tower::Waits;
+use crate::store::tower::WipeCooldowns;
 
 /// Which seats bots may fill.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Bots {
+pub enum BotPolicy {
     All,
     Rivals,
     Allies,
@@ -27,7 +27,7 @@ pub struct Settings {
 
     /// Whether bots fill PvPvE as rivals, and can be taken into PvE as allies
     #[arg(long, env = "BLACKTHORN_BOTS", default_value = "all")]
-    pub bots: Bots,
+    pub bots: BotPolicy,
 
     /// The cooldown before a player can climb again after a wipe in the Tower
     #[arg(long, value_name = "SECONDS", env = "BLACKTHORN_WIPE_WAIT", default_value_t = Self::default().wipe_wait)]
@@ -50,38 +50,38 @@ pub struct Settings {
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
     /// The maximum number of connections at once
-    #[arg(long, value_name = "N", env = "BLACKTHORN_MAX_CONNECTIONS", value_parser = count(1),
+    #[arg(long, value_name = "N", env = "BLACKTHORN_MAX_CONNECTIONS", value_parser = count_parser(1),
         default_value_t = Self::default().max_connections)]
     pub max_connections: u32,
 
     /// The maximum number of connections at once from one address
-    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_CONNECTIONS", value_parser = count(1),
+    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_CONNECTIONS", value_parser = count_parser(1),
         default_value_t = Self::default().address_connections)]
     pub address_connections: u32,
 
     /// The maximum number of new connections per minute from one address
-    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_CONNECTS_A_MINUTE", value_parser = count(1),
+    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_CONNECTS_A_MINUTE", value_parser = count_parser(1),
         default_value_t = Self::default().address_connects_a_minute)]
     pub address_connects_a_minute: u32,
 
     /// The maximum number of new accounts per hour from one address
-    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_ACCOUNTS_AN_HOUR", value_parser = count(1),
+    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_ACCOUNTS_AN_HOUR", value_parser = count_parser(1),
         default_value_t = Self::default().address_accounts_an_hour)]
     pub address_accounts_an_hour: u32,
 
     /// The maximum number of passwords tried or set per minute from one address
-    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_PASSWORDS_A_MINUTE", value_parser = count(1),
+    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_PASSWORDS_A_MINUTE", value_parser = count_parser(1),
         default_value_t = Self::default().address_passwords_a_minute)]
     pub address_passwords_a_minute: u32,
 
     /// The maximum number of portal runs and arena matches started per hour from one address
-    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_RUNS_AN_HOUR", value_parser = count(1),
+    #[arg(long, value_name = "N", env = "BLACKTHORN_ADDRESS_RUNS_AN_HOUR", value_parser = count_parser(1),
         default_value_t = Self::default().address_runs_an_hour)]
     pub address_runs_an_hour: u32,
 
     /// The maximum number of messages per second on one connection. A player sends 31, and a menu's message counts as
     /// ten
-    #[arg(long, value_name = "N", env = "BLACKTHORN_MESSAGES_A_SECOND", value_parser = count(100),
+    #[arg(long, value_name = "N", env = "BLACKTHORN_MESSAGES_A_SECOND", value_parser = count_parser(100),
         default_value_t = Self::default().messages_a_second)]
     pub messages_a_second: u32,
 
@@ -91,8 +91,8 @@ pub struct Limits {
     pub spare_loopback: bool,
 }
 
-fn count(least: i64) -> clap::builder::RangedI64ValueParser<u32> {
-    clap::value_parser!(u32).range(least..=1_000_000)
+fn count_parser(min: i64) -> clap::builder::RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(min..=1_000_000)
 }
 
 impl Default for Limits {
@@ -115,7 +115,7 @@ impl Default for Settings {
         Self {
             name: "Blackthorn server".into(),
             max_runs: 500,
-            bots: Bots::All,
+            bots: BotPolicy::All,
             wipe_wait: 180,
             boss_wait: 180,
             replay_mb: 256,
@@ -125,16 +125,16 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(crate) fn waits(&self) -> Waits {
-        Waits { wipe: self.wipe_wait, boss: self.boss_wait }
+    pub(crate) fn wipe_cooldowns(&self) -> WipeCooldowns {
+        WipeCooldowns { wipe_secs: self.wipe_wait, boss_wipe_secs: self.boss_wait }
     }
 
     /// Returns whether bots fill the empty seats of a run with this ruleset and fill mode.
-    pub(crate) fn has_bots(&self, ruleset: &Ruleset, escort: Escort) -> bool {
+    pub(crate) fn has_bots(&self, ruleset: &Ruleset, fill_mode: FillMode) -> bool {
         match self.bots {
-            Bots::All | Bots::Rivals if ruleset.rivals => true,
-            Bots::All | Bots::Allies => !ruleset.rivals && escort == Escort::Bots,
-            Bots::Rivals | Bots::None => false,
+            BotPolicy::All | BotPolicy::Rivals if ruleset.rivals => true,
+            BotPolicy::All | BotPolicy::Allies => !ruleset.rivals && fill_mode == FillMode::Bots,
+            BotPolicy::Rivals | BotPolicy::None => false,
         }
     }
 }

@@ -8,35 +8,35 @@ use protocol::Pledge;
 use tokio::sync::mpsc;
 use tokio::time::MissedTickBehavior;
 
-use crate::instance::Arrival;
+use crate::instance::JoinRequest;
 
 /// The interval between checks for contributions. A player who has sent none after `MAX_POLLS` checks still plays, but
 /// does not affect the seed.
-const GLANCE: Duration = Duration::from_millis(10);
-const GLANCES: u32 = 300;
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+const MAX_POLLS: u32 = 300;
 
 /// Waits for the players' contributions. Returns them by seat, with the join requests received meanwhile.
-pub(crate) async fn gather(
+pub(crate) async fn collect_contributions(
     pledge: &Pledge,
-    people: &[Seat],
-    door: &mut mpsc::Receiver<Arrival>,
-) -> (Vec<Option<[u8; 32]>>, Vec<Arrival>) {
+    human_seats: &[Seat],
+    joins: &mut mpsc::Receiver<JoinRequest>,
+) -> (Vec<Option<[u8; 32]>>, Vec<JoinRequest>) {
     let (mut values, mut waiting) = (vec![None; pledge.roster.len()], BTreeMap::new());
-    let mut glances = tokio::time::interval(GLANCE);
-    glances.set_missed_tick_behavior(MissedTickBehavior::Skip);
-    for _ in 0..GLANCES {
-        while let Ok(arrival) = door.try_recv() {
-            arrival.port.pledge(pledge.clone());
-            waiting.insert(arrival.seat, arrival);
+    let mut polls = tokio::time::interval(POLL_INTERVAL);
+    polls.set_missed_tick_behavior(MissedTickBehavior::Skip);
+    for _ in 0..MAX_POLLS {
+        while let Ok(request) = joins.try_recv() {
+            request.player.send_pledge(pledge.clone());
+            waiting.insert(request.seat, request);
         }
-        for seat in people {
-            let value = waiting.get(&Some(*seat)).and_then(|arrival| arrival.port.value(pledge.run));
+        for seat in human_seats {
+            let value = waiting.get(&Some(*seat)).and_then(|request| request.player.contribution(pledge.run));
             values[seat.index()] = values[seat.index()].or(value);
         }
-        if people.iter().all(|seat| values[seat.index()].is_some()) {
+        if human_seats.iter().all(|seat| values[seat.index()].is_some()) {
             break;
         }
-        glances.tick().await;
+        polls.tick().await;
     }
     (values, waiting.into_values().collect())
 }

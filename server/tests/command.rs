@@ -51,12 +51,12 @@ fn a_mistake_stops_every_command_with_one_line_that_names_file_line_and_cause() 
     fs::create_dir_all(here.join("mine/content")).unwrap();
     fs::write(here.join("mine/content/augments.toml"), "# Mine.\r\n\r\n[edge]\r\nnmae = \"Edge\"\r\n").unwrap();
     for command in ["content", "simulate dungeon", "--listen 127.0.0.1:0"] {
-        let complaint = run(here, &format!("--content mine {command}")).unwrap_err();
+        let error = run(here, &format!("--content mine {command}")).unwrap_err();
         assert!(
-            complaint.starts_with("blackthorn-server: in mine: content/augments.toml, line 4: unknown field `nmae`"),
-            "{complaint}"
+            error.starts_with("blackthorn-server: in mine: content/augments.toml, line 4: unknown field `nmae`"),
+            "{error}"
         );
-        assert_eq!(complaint.lines().count(), 1);
+        assert_eq!(error.lines().count(), 1);
     }
     assert!(!here.join("blackthorn-data").exists());
     assert!(run(here, "content --content yours").unwrap_err().contains("yours does not exist"));
@@ -82,13 +82,15 @@ fn a_simulation_repeats_itself_and_follows_the_content() {
 fn verify_prints_a_replays_outcome_and_names_the_fault_of_a_damaged_one() {
     let folder = tempfile::tempdir().unwrap();
     let content = std::sync::Arc::new(game::content::Content::embedded().unwrap());
-    let log = game::trial::play(&game::trial::first_run(1.into(), "unstable", &content), 0, &content).unwrap().log;
+    let log = game::trial::play_dungeon(&game::trial::first_run_setup(1.into(), "unstable", &content), 0, &content)
+        .unwrap()
+        .log;
     fs::write(folder.path().join("whole"), &log).unwrap();
     fs::write(folder.path().join("torn"), &log[..log.len() - 1]).unwrap();
-    let account = run(folder.path(), "verify whole").unwrap();
-    assert!(account.contains("seat 0: ") && account.ends_with("agree.\n"), "{account}");
+    let report = run(folder.path(), "verify whole").unwrap();
+    assert!(report.contains("seat 0: ") && report.ends_with("agree.\n"), "{report}");
     for (file, fault) in [("torn", "torn does not verify: the file is damaged"), ("gone", "cannot read gone")] {
-        let complaint = run(folder.path(), &format!("verify {file}")).unwrap_err();
-        assert!(complaint.contains(fault), "{complaint}");
+        let error = run(folder.path(), &format!("verify {file}")).unwrap_err();
+        assert!(error.contains(fault), "{error}");
     }
 }

@@ -5,22 +5,22 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use blackthorn_ordeal::{Program, kills};
+use blackthorn_ordeal::{ServerBinary, kills};
 use tempfile::TempDir;
 
-fn program() -> (TempDir, Program) {
+fn new_program() -> (TempDir, ServerBinary) {
     let folder = tempfile::tempdir().unwrap();
-    let program = Program::new([env!("CARGO_BIN_EXE_blackthorn-server")], folder.path());
+    let program = ServerBinary::new([env!("CARGO_BIN_EXE_blackthorn-server")], folder.path());
     (folder, program)
 }
 
-fn complaint(program: &Program, arguments: &str) -> String {
+fn error_of(program: &ServerBinary, arguments: &str) -> String {
     program.run(arguments).unwrap_err().to_string()
 }
 
 #[test]
 fn a_flag_wins_over_the_environment_and_that_over_a_file_saved_on_windows() {
-    let (folder, program) = program();
+    let (folder, program) = new_program();
     fs::create_dir(folder.path().join("etc")).unwrap();
     let text =
         "\u{feff}name = \"007\"\r\nmax_runs = 7 # few\r\nwipe_wait = 7\r\nboss_wait = 7\r\ndata_dir = 'world'\r\n";
@@ -39,7 +39,7 @@ fn a_flag_wins_over_the_environment_and_that_over_a_file_saved_on_windows() {
 
 #[test]
 fn a_mistake_in_the_file_is_named_with_its_line() {
-    let (folder, program) = program();
+    let (folder, program) = new_program();
     for (mistake, cause) in [
         (&b"max_run = 5"[..], "unknown key \"max_run\""),
         (b"[limits]", "unknown key \"limits\""),
@@ -58,19 +58,16 @@ fn a_mistake_in_the_file_is_named_with_its_line() {
     ] {
         fs::write(folder.path().join("bad.toml"), [b"\xef\xbb\xbfname = 'Pi'\r\n\r\n", mistake, b"\r\n"].concat())
             .unwrap();
-        let complaint = complaint(&program, "check --config bad.toml");
-        assert!(
-            complaint.starts_with("blackthorn-server: bad.toml, line 3: ") && complaint.contains(cause),
-            "{complaint}"
-        );
-        assert_eq!(complaint.lines().count(), 1);
+        let error = error_of(&program, "check --config bad.toml");
+        assert!(error.starts_with("blackthorn-server: bad.toml, line 3: ") && error.contains(cause), "{error}");
+        assert_eq!(error.lines().count(), 1);
     }
-    assert!(complaint(&program, "config --config none.toml").contains("cannot read the configuration none.toml"));
+    assert!(error_of(&program, "config --config none.toml").contains("cannot read the configuration none.toml"));
 }
 
 #[test]
 fn the_packaged_file_is_accepted() {
-    let printed = program().1.run(concat!(
+    let printed = new_program().1.run(concat!(
         "config --config ",
         env!("CARGO_MANIFEST_DIR"),
         "/../toolchain/server/blackthorn.toml"
@@ -79,8 +76,8 @@ fn the_packaged_file_is_accepted() {
 }
 
 #[test]
-fn a_serving_folder_is_private_answers_its_owner_and_takes_no_second_server() {
-    let (folder, short) = program();
+fn the_data_folder_is_private_admin_commands_work_and_a_second_server_is_refused() {
+    let (folder, short) = new_program();
     let deep = folder.path().join("d".repeat(120));
     fs::create_dir(&deep).unwrap();
     let (program, flag) = (short, format!("--data-dir {}/data", deep.display()));
@@ -90,41 +87,41 @@ fn a_serving_folder_is_private_answers_its_owner_and_takes_no_second_server() {
     let server = program.serve(&flag).unwrap();
     assert_eq!(fs::metadata(deep.join("data")).unwrap().permissions().mode() & 0o777, 0o700);
     assert_eq!(program.run(&format!("admin players --json {flag}")).unwrap(), "[]\n");
-    assert!(complaint(&program, &format!("admin ban Wren {flag}")).contains("no character is called \"Wren\""));
+    assert!(error_of(&program, &format!("admin ban Wren {flag}")).contains("no character is called \"Wren\""));
     assert_eq!(server.get("/health").unwrap(), (200, "ok\n".into()));
     assert_eq!((server.get("/").unwrap().0, server.metrics().unwrap()["blackthorn_players"]), (404, 0.0));
 
     program.run(&format!("backup copy.db {flag}")).unwrap();
     for command in ["--listen 127.0.0.1:0", "restore copy.db"] {
-        assert!(complaint(&program, &format!("{command} {flag}")).contains("in use by another Blackthorn"));
+        assert!(error_of(&program, &format!("{command} {flag}")).contains("in use by another Blackthorn"));
     }
     assert!(server.stop().unwrap().ends_with("stopped\n"));
-    assert!(complaint(&program, &format!("admin players {flag}")).contains("no server is running"));
+    assert!(error_of(&program, &format!("admin players {flag}")).contains("no server is running"));
 }
 
 #[test]
 fn a_damaged_database_is_refused_untouched_and_the_backup_that_is_named_brings_it_back() {
-    let (_folder, program) = program();
-    let (server, live) = (program.serve("").unwrap(), program.data().join("blackthorn.db"));
+    let (_folder, program) = new_program();
+    let (server, live) = (program.serve("").unwrap(), program.data_dir().join("blackthorn.db"));
     while !server.log().unwrap().contains("backed up") {
         std::thread::sleep(Duration::from_millis(20));
     }
     let fingerprint = server.fingerprint.clone();
     server.stop().unwrap();
     let whole = fs::read(&live).unwrap();
-    let scribbled = [&whole[..8192], &vec![0x55; whole.len() - 8192]].concat();
-    for (number, damaged) in (1..).zip([&scribbled[..], &whole[..whole.len() / 2], &[7; 9000], &[]]) {
+    let corrupted = [&whole[..8192], &vec![0x55; whole.len() - 8192]].concat();
+    for (number, damaged) in (1..).zip([&corrupted[..], &whole[..whole.len() / 2], &[7; 9000], &[]]) {
         fs::write(&live, damaged).unwrap();
-        let refusal = complaint(&program, "--listen 127.0.0.1:0");
-        let remedy = refusal.split('`').nth(1).unwrap_or_else(|| panic!("{refusal}"));
+        let refusal = error_of(&program, "--listen 127.0.0.1:0");
+        let suggested_command = refusal.split('`').nth(1).unwrap_or_else(|| panic!("{refusal}"));
         assert!(
             refusal.contains("is damaged") && program.run("check").is_err() && program.run("backup copy.db").is_err()
         );
-        assert!(complaint(&program, "restore blackthorn-data/blackthorn.db").contains("blackthorn.db"));
+        assert!(error_of(&program, "restore blackthorn-data/blackthorn.db").contains("blackthorn.db"));
         assert_eq!(fs::read(&live).unwrap(), damaged);
 
-        program.run(remedy.trim_start_matches("blackthorn-server")).unwrap();
-        assert_eq!(fs::read(program.data().join(format!("before-restore-{number}.db"))).unwrap(), damaged);
+        program.run(suggested_command.trim_start_matches("blackthorn-server")).unwrap();
+        assert_eq!(fs::read(program.data_dir().join(format!("before-restore-{number}.db"))).unwrap(), damaged);
         let server = program.serve("").unwrap();
         assert_eq!(server.fingerprint, fingerprint);
         server.stop().unwrap();
@@ -133,46 +130,46 @@ fn a_damaged_database_is_refused_untouched_and_the_backup_that_is_named_brings_i
 
 #[test]
 fn a_backup_replaces_nothing_but_a_backup() {
-    let (folder, program) = program();
+    let (folder, program) = new_program();
     program.serve("").unwrap().stop().unwrap();
     fs::write(folder.path().join("notes.txt"), "mine").unwrap();
-    assert!(complaint(&program, "backup notes.txt").contains("is in the way"));
-    assert!(complaint(&program, "backup blackthorn-data/blackthorn.db").contains("is the database itself"));
-    assert!(complaint(&program, "backup nowhere/copy.db").contains("cannot back up to nowhere/copy.db"));
+    assert!(error_of(&program, "backup notes.txt").contains("is in the way"));
+    assert!(error_of(&program, "backup blackthorn-data/blackthorn.db").contains("is the database itself"));
+    assert!(error_of(&program, "backup nowhere/copy.db").contains("cannot back up to nowhere/copy.db"));
     assert_eq!(fs::read(folder.path().join("notes.txt")).unwrap(), b"mine");
     for command in ["backup copy.db", "backup copy.db", "check copy.db"] {
         assert!(program.run(command).unwrap().contains("characters: 0"));
     }
-    fs::rename(program.data(), folder.path().join("old")).unwrap();
+    fs::rename(program.data_dir(), folder.path().join("old")).unwrap();
     program.serve("").unwrap().stop().unwrap();
-    assert!(complaint(&program, "backup copy.db").contains("another world"));
-    assert!(complaint(&program, "backup old/blackthorn.db").contains("a server's own database"));
+    assert!(error_of(&program, "backup copy.db").contains("another world"));
+    assert!(error_of(&program, "backup old/blackthorn.db").contains("a server's own database"));
 }
 
 #[test]
 fn another_worlds_backup_is_restored_only_when_asked_for_even_over_a_ruined_database() {
-    let (_folder, program) = program();
+    let (_folder, program) = new_program();
     for flags in ["", "--data-dir other"] {
         program.serve(flags).unwrap().stop().unwrap();
     }
     program.run("backup theirs.db --data-dir other").unwrap();
-    assert!(complaint(&program, "restore theirs.db").contains("--other-world"));
-    fs::write(program.data().join("blackthorn.db"), "").unwrap();
-    assert!(complaint(&program, "restore theirs.db").contains("--other-world"));
+    assert!(error_of(&program, "restore theirs.db").contains("--other-world"));
+    fs::write(program.data_dir().join("blackthorn.db"), "").unwrap();
+    assert!(error_of(&program, "restore theirs.db").contains("--other-world"));
     program.run("restore theirs.db --other-world").unwrap();
     program.serve("").unwrap().stop().unwrap();
 }
 
 #[test]
-fn a_backup_to_a_folder_is_a_private_file_in_it_and_an_open_data_folder_holds_none_that_is_not() {
-    let (folder, program) = program();
+fn backups_and_data_files_are_private_even_in_a_world_readable_folder() {
+    let (folder, program) = new_program();
     for name in ["usb", "blackthorn-data"] {
         fs::create_dir(folder.path().join(name)).unwrap();
     }
     let _server = program.serve("").unwrap();
     assert!(program.run("backup usb/").unwrap().starts_with("Backed up to usb/blackthorn-"));
-    assert!(complaint(&program, "backup stick/").contains("there is no folder stick/"));
-    assert!(complaint(&program, "restore usb").contains("usb is a folder"));
+    assert!(error_of(&program, "backup stick/").contains("there is no folder stick/"));
+    assert!(error_of(&program, "restore usb").contains("usb is a folder"));
     for name in ["usb", "blackthorn-data"] {
         for file in fs::read_dir(folder.path().join(name)).unwrap().map(Result::unwrap) {
             assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0, "{file:?}");
@@ -182,43 +179,43 @@ fn a_backup_to_a_folder_is_a_private_file_in_it_and_an_open_data_folder_holds_no
 
 #[test]
 fn the_default_folder_lies_beside_the_configuration_and_a_world_elsewhere_is_named() {
-    let (folder, program) = program();
+    let (folder, program) = new_program();
     let beside = folder.path().join("etc/blackthorn-data");
     fs::create_dir(folder.path().join("etc")).unwrap();
     fs::write(folder.path().join("etc/mine.toml"), "name = 'Pi'").unwrap();
     let log = program.serve("").unwrap().stop().unwrap();
-    assert!(log.contains(&format!("a new world has been made in {}", program.data().display())), "{log}");
+    assert!(log.contains(&format!("a new world has been made in {}", program.data_dir().display())), "{log}");
     program.run("backup copy.db").unwrap();
 
     let refusal = program.serve("--config etc/mine.toml").err().unwrap().to_string();
-    assert!([&beside, &program.data()].iter().all(|path| refusal.contains(path.to_str().unwrap())), "{refusal}");
-    fs::rename(program.data(), &beside).unwrap();
+    assert!([&beside, &program.data_dir()].iter().all(|path| refusal.contains(path.to_str().unwrap())), "{refusal}");
+    fs::rename(program.data_dir(), &beside).unwrap();
     assert!(!program.serve("--config etc/mine.toml").unwrap().stop().unwrap().contains("new world"));
-    assert!(complaint(&program, "restore copy.db").contains("there is no world in") && !program.data().exists());
+    assert!(error_of(&program, "restore copy.db").contains("there is no world in") && !program.data_dir().exists());
     program.run("restore copy.db --data-dir blackthorn-data").unwrap();
     assert!(program.serve("--config etc/mine.toml").unwrap().stop().unwrap().contains("and not the one in"));
 }
 
 #[test]
 fn a_tilde_is_the_home_folder_and_a_world_in_a_folder_of_that_name_is_not_forgotten() {
-    let (folder, plain) = program();
+    let (folder, plain) = new_program();
     let home = format!("HOME={}/home", folder.path().display());
-    let program = Program::new(["env", &home, env!("CARGO_BIN_EXE_blackthorn-server")], folder.path());
+    let program = ServerBinary::new(["env", &home, env!("CARGO_BIN_EXE_blackthorn-server")], folder.path());
     fs::write(folder.path().join("mine.toml"), "data_dir = '~/world'").unwrap();
     program.serve("--config mine.toml").unwrap().stop().unwrap();
     assert!(folder.path().join("home/world/blackthorn.db").exists() && !folder.path().join("~").exists());
     program.run("check --data-dir=~/world").unwrap();
 
     fs::rename(folder.path().join("home"), folder.path().join("~")).unwrap();
-    assert!(complaint(&program, "check --config mine.toml").contains("/~/world"));
+    assert!(error_of(&program, "check --config mine.toml").contains("/~/world"));
     fs::write(folder.path().join("mine.toml"), "data_dir = '$HOME/world'").unwrap();
-    assert!(complaint(&plain, "check --config mine.toml").contains("line 1: data_dir cannot be"));
+    assert!(error_of(&plain, "check --config mine.toml").contains("line 1: data_dir cannot be"));
 }
 
 #[test]
 fn a_hangup_is_a_clean_stop_that_backs_the_world_up_unless_it_runs_under_nohup() {
     let folder = tempfile::tempdir().unwrap();
-    let under = |signals| Program::new(["env", signals, env!("CARGO_BIN_EXE_blackthorn-server")], folder.path());
+    let under = |signals| ServerBinary::new(["env", signals, env!("CARGO_BIN_EXE_blackthorn-server")], folder.path());
     let server = under("--ignore-signal=HUP").serve("").unwrap();
     server.signal("HUP").unwrap();
     assert!(server.metrics().unwrap().contains_key("process_cpu_seconds_total"));
@@ -226,19 +223,20 @@ fn a_hangup_is_a_clean_stop_that_backs_the_world_up_unless_it_runs_under_nohup()
 
     let program = under("--default-signal=HUP");
     let server = program.serve("").unwrap();
-    program.load(&server, 2, 1).unwrap().figures().unwrap();
-    assert!(server.stop_by("HUP").unwrap().ends_with("stopped\n"));
-    let newest = fs::read_dir(program.data().join("backups")).unwrap().map(|file| file.unwrap().path()).max().unwrap();
+    program.start_load(&server, 2, 1).unwrap().wait_for_report().unwrap();
+    assert!(server.stop_with_signal("HUP").unwrap().ends_with("stopped\n"));
+    let newest =
+        fs::read_dir(program.data_dir().join("backups")).unwrap().map(|file| file.unwrap().path()).max().unwrap();
     assert!(program.run(&format!("check {}", newest.display())).unwrap().contains("characters: 2"));
 }
 
 #[test]
 fn a_database_that_is_removed_while_serving_is_saved_and_health_says_so() {
-    let (_folder, program) = program();
+    let (_folder, program) = new_program();
     let server = program.serve("--backup-minutes 0").unwrap();
     let fingerprint = server.fingerprint.clone();
     for name in ["blackthorn.db-wal", "blackthorn.db-shm", "blackthorn.db", "admin.sock"] {
-        fs::remove_file(program.data().join(name)).unwrap();
+        fs::remove_file(program.data_dir().join(name)).unwrap();
     }
     let (status, health) = server.get("/health").unwrap();
     assert!(status == 503 && health.contains("removed"), "{health}");
@@ -252,7 +250,7 @@ fn a_database_that_is_removed_while_serving_is_saved_and_health_says_so() {
 }
 
 #[test]
-fn a_server_that_is_killed_under_load_keeps_its_word() {
-    let tally = kills::kill(&program().1, 6, 3, 8, 1).unwrap();
-    assert!(tally.of("kills") == 6 && tally.of("audits") >= 12, "{tally}");
+fn a_server_that_is_killed_under_load_loses_no_reported_result() {
+    let counts = kills::kill_repeatedly(&new_program().1, 6, 3, 8, 1).unwrap();
+    assert!(counts.get("kills") == 6 && counts.get("audits") >= 12, "{counts}");
 }

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use blackthorn::app::{App, Name};
-use blackthorn::scene::Look;
+use blackthorn::app::{App, ScreenId};
+use blackthorn::scene::Primitive;
 use game::content::Sources;
-use protocol::{BattleStage, Tell, Window};
+use protocol::{BattleStage, SafeWindow, Tell};
 
-use crate::rig::{Host, assert_legible, together};
-use crate::{Album, count};
+use crate::rig::{Host, assert_legible, play_all};
+use crate::{SoloCamera, count_primitives};
 
 const SPECIES: [&str; 20] = [
     "hare", "toad", "hedgehog", "stoat", "raven", "tortoise", "adder", "boar", "lynx", "ram", "wolf", "stag", "bear",
@@ -21,7 +21,7 @@ const SUPPLIES: [&str; 7] =
     ["healing_orb_3", "barrier_3", "resurrection_staff_2", "deep_focus", "stealth", "mind_sight", "speed"];
 
 /// Moves every Tower run to `floor`, with animals of a suitable level and a full satchel.
-async fn set_the_stage(host: &Host, floor: usize) {
+async fn set_up_floor(host: &Host, floor: usize) {
     host.stop().await;
     let (db, level) = (host.database(), 1 + floor * floor / 170 + floor / 8);
     let rarity = ["uncommon", "rare", "epic", "legendary"][(floor / 22).min(3)];
@@ -41,29 +41,31 @@ async fn set_the_stage(host: &Host, floor: usize) {
     host.restart_with(1, &Sources::embedded()).await;
 }
 
-fn is_telling(app: &App) -> bool {
-    let Some(state) = app.session().fight().map(|fight| &fight.state) else { return false };
-    let is_winding_up = state.foes.iter().any(|foe| foe.blow.is_some_and(|blow| blow.windup.1 == state.tick + 3));
-    let is_flashing = count(app, |look| matches!(look, Look::Sprite(_, style) if style.flash.is_some())) > 0;
-    let is_the_moment = match state.tell {
+fn is_showing_tell(app: &App) -> bool {
+    let Some(state) = app.session().battle().map(|fight| &fight.state) else { return false };
+    let is_winding_up =
+        state.enemies.iter().any(|enemy| enemy.attack.is_some_and(|attack| attack.windup.1 == state.tick + 3));
+    let is_flashing =
+        count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.flash.is_some())) > 0;
+    let is_good_frame = match state.tell {
         Some((6.., _)) | None => is_winding_up && state.tick > 40,
-        Some(_) if app.session().fight().is_some_and(|fight| fight.card.floor == 100) => false,
+        Some(_) if app.session().battle().is_some_and(|fight| fight.card.floor == 100) => false,
         Some((_, Tell::Gaze((_, end)))) => end == state.tick + 12,
         Some((_, Tell::Hearing | Tell::Shame { .. })) => state.stage == BattleStage::Fighting,
-        Some((_, Tell::Mirror(window, _) | Tell::Strings(window, _))) => window == Window::Shut,
-        Some((_, Tell::Regrowth { is_broken, burst, .. })) => !is_broken && burst > 50,
+        Some((_, Tell::Mirror(window, _) | Tell::Strings(window, _))) => window == SafeWindow::Shut,
+        Some((_, Tell::Regrowth { is_broken, break_percent, .. })) => !is_broken && break_percent > 50,
         Some((_, Tell::Illusion { is_shuffling })) => !is_shuffling && state.tick > 90,
         Some(_) => is_winding_up,
     };
-    app.screen() == Name::Battle && app.theatre().choosing.is_none() && is_the_moment && !is_flashing
+    app.screen() == ScreenId::Battle && app.battle_view().menu.is_none() && is_good_frame && !is_flashing
 }
 
-pub async fn alone(folder: &Path, scratch: &Path) -> Result<()> {
+pub async fn capture_solo(folder: &Path, scratch: &Path) -> Result<()> {
     let host = Host::new(&scratch.join("tower"), Some("192.168.1.20"));
     let device = scratch.join("climber");
-    let player = host.launch_a_veteran(&device, "mage", &Sources::embedded()).await;
-    let mut album = Album { folder: folder.into(), player };
-    album.player.play("autoplay landing").await;
+    let player = host.launch_veteran(&device, "mage", &Sources::embedded()).await;
+    let mut camera = SoloCamera { folder: folder.into(), player };
+    camera.player.play("autoplay landing").await;
     host.stop().await;
     for (species, rarity) in
         SPECIES.iter().take(17).zip(["uncommon", "rare", "common", "epic", "legendary"].iter().cycle())
@@ -75,67 +77,67 @@ pub async fn alone(folder: &Path, scratch: &Path) -> Result<()> {
         .execute_batch("DELETE FROM items WHERE id % 4 = 0 AND holder = 'stash'; UPDATE characters SET token = 5200")?;
 
     for (hall, boss) in BOSSES.iter().enumerate() {
-        set_the_stage(&host, 10 * hall + 9).await;
-        album.player = host.launch(&device, Some("Wren"));
-        album.player.play("until landing; wait 300").await;
-        assert_legible(&album.player.0);
+        set_up_floor(&host, 10 * hall + 9).await;
+        camera.player = host.launch(&device, Some("Wren"));
+        camera.player.play("until landing; wait 300").await;
+        assert_legible(&camera.player.0);
         if hall == 0 {
-            album.after("", "tower-hint").await;
-            album.after("tap Right; tap A; until shop", "tower-shop").await;
-            album.after("tap B; tap Left; tap A; until battle; tap Y", "tower-satchel").await;
+            camera.capture_after("", "tower-hint").await;
+            camera.capture_after("tap Right; tap A; until shop", "tower-shop").await;
+            camera.capture_after("tap B; tap Left; tap A; until battle; tap Y", "tower-satchel").await;
         }
         // These two bosses kill in one hit. Capture them before the potion that counters them is used.
         let play =
             if [1, 3].contains(&hall) { "autoplay battle; wait 9000" } else { "autoplay battle; autoplay landing" };
-        ensure!(album.player.play_until(play, is_telling).await, "the {boss} showed no tell");
-        album.after("", &format!("tower-{boss}")).await;
-        album.player.play("autoplay landing; wait 400").await;
+        ensure!(camera.player.play_until(play, is_showing_tell).await, "the {boss} showed no tell");
+        camera.capture_after("", &format!("tower-{boss}")).await;
+        camera.player.play("autoplay landing; wait 400").await;
         if hall == 4 {
-            album.after("", "tower-landing").await;
+            camera.capture_after("", "tower-landing").await;
         }
     }
-    album.after("", "tower-summit").await;
+    camera.capture_after("", "tower-summit").await;
     host.stop().await;
     host.database().execute_batch("UPDATE animals SET level = 41 WHERE level > 41")?;
     host.restart_with(1, &Sources::embedded()).await;
-    album.after("wait 2000; tap Right; tap Right; tap A; until crates", "crates").await;
-    album.after("tap A; wait 2500", "prize").await;
-    album.after("tap A; tap R1; tap Left; wait 100", "prizes").await;
-    album.after("tap B; tap Right; tap A; until stable; tap Y; tap Right", "armoury").await;
-    album.after("tap A; until stable; wait 100", "stable").await;
-    album.after("tap B; tap Left; tap Left; tap Left; tap A; until hub; autoplay tower", "tower").await;
-    album.after("tap B; wait 4000", "tower-gate").await;
+    camera.capture_after("wait 2000; tap Right; tap Right; tap A; until crates", "crates").await;
+    camera.capture_after("tap A; wait 2500", "prize").await;
+    camera.capture_after("tap A; tap R1; tap Left; wait 100", "prizes").await;
+    camera.capture_after("tap B; tap Right; tap A; until stable; tap Y; tap Right", "armoury").await;
+    camera.capture_after("tap A; until stable; wait 100", "stable").await;
+    camera.capture_after("tap B; tap Left; tap Left; tap Left; tap A; until hub; autoplay tower", "tower").await;
+    camera.capture_after("tap B; wait 4000", "tower-gate").await;
     Ok(())
 }
 
-pub async fn as_three(folder: &Path, scratch: &Path) -> Result<()> {
+pub async fn capture_squad(folder: &Path, scratch: &Path) -> Result<()> {
     let (host, mut squad) = (Host::new(&scratch.join("squad"), Some("192.168.1.20")), Vec::new());
     let shot = |name| format!("shot {}/{name}.png", folder.display());
     host.restart(1).await;
     for name in ["Wrenlock", "Sloe", "Hawthornella"] {
         squad.push(host.launch(&scratch.join(name), Some(name)));
-        together(&mut squad, &["until hub"]).await;
+        play_all(&mut squad, &["until hub"]).await;
     }
-    together(&mut squad, &["autoplay tower; tap Down; tap A; until landing; wait 300", "wait 1"]).await;
-    let code = squad[0].0.session().tower.climbs[0].code.clone();
+    play_all(&mut squad, &["autoplay tower; tap Down; tap A; until landing; wait 300", "wait 1"]).await;
+    let code = squad[0].0.session().tower.runs[0].code.clone();
     let join = format!("autoplay tower; tap Up; tap A; type {code}; tap Start; until landing; wait 300; tap A");
-    together(&mut squad, &["wait 1", &join, "wait 1"]).await;
-    together(
+    play_all(&mut squad, &["wait 1", &join, "wait 1"]).await;
+    play_all(
         &mut squad,
         &[&format!("tap Left; tap Left; tap A; wait 300; {}; tap B; tap Right; tap Right", shot("squad")), "wait 1"],
     )
     .await;
-    together(&mut squad, &["wait 1", "wait 1", &join]).await;
-    set_the_stage(&host, 46).await;
-    together(&mut squad, &["wait 2000"]).await;
-    together(&mut squad, &[&format!("wait 300; {}", shot("tower-squad"))]).await;
+    play_all(&mut squad, &["wait 1", "wait 1", &join]).await;
+    set_up_floor(&host, 46).await;
+    play_all(&mut squad, &["wait 2000"]).await;
+    play_all(&mut squad, &[&format!("wait 300; {}", shot("tower-squad"))]).await;
     let (start, follow) = ("autoplay battle; autoplay landing", "until battle; autoplay landing");
-    let found = crate::rig::together_until(&mut squad, &[start, follow], |squad| is_telling(&squad[0].0)).await;
+    let found = crate::rig::play_all_until(&mut squad, &[start, follow], |squad| is_showing_tell(&squad[0].0)).await;
     ensure!(found, "the squad met no blow");
-    together(&mut squad, &[&shot("tower-battle"), "wait 1"]).await;
-    together(&mut squad, &["autoplay landing; wait 300"]).await;
+    play_all(&mut squad, &[&shot("tower-battle"), "wait 1"]).await;
+    play_all(&mut squad, &["autoplay landing; wait 300"]).await;
     let look = format!("tap R2; tap L1; tap Right; tap Right; tap A; wait 200; {}; tap B", shot("tower-chat"));
-    together(&mut squad, &[&format!("{look}; tap Right; tap A; tap L1; wait 200; {}", shot("records")), "wait 1"])
+    play_all(&mut squad, &[&format!("{look}; tap Right; tap A; tap L1; wait 200; {}", shot("records")), "wait 1"])
         .await;
     Ok(())
 }

@@ -7,58 +7,58 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use png::{ColorType, Transformations};
-use server::custom::{files, misplaced};
+use server::custom::{list_files, misplaced_message};
 
 use super::{Atlas, EMBEDDED, Frame};
 
 /// The maximum memory for all sprites together. A pixel from a PNG takes four bytes.
-pub(super) const MAX_MEMORY: usize = 28_000_000;
+pub(super) const MAX_MEMORY_BYTES: usize = 28_000_000;
 /// This limit and the next bound memory that is held only during loading.
 const MAX_PNG_PIXELS: u64 = 1 << 20;
 const MAX_SHEET_BYTES: u64 = 8_000_000;
-const OTHER_PICTURES: [&str; 6] = ["jpg", "jpeg", "gif", "bmp", "webp", "tga"];
+const UNSUPPORTED_IMAGE_EXTENSIONS: [&str; 6] = ["jpg", "jpeg", "gif", "bmp", "webp", "tga"];
 
 /// A decoded PNG: a sprite's frames side by side, as `0xAARRGGBB` pixels.
-pub(super) struct Strip {
+pub(super) struct FrameStrip {
     pub width: usize,
     pub pixels: Vec<u32>,
 }
 
 /// The art files found in a content folder.
 #[derive(Default)]
-pub(super) struct Custom {
+pub(super) struct Overrides {
     /// The file name and text of each sheet.
     pub sheets: Vec<(String, String)>,
     /// The PNG files, by sprite name. They are decoded one at a time.
     pub strips: BTreeMap<String, PathBuf>,
 }
 
-impl Custom {
+impl Overrides {
     pub fn read(folder: &Path) -> Result<Self> {
-        let (mut custom, mut sheet_bytes) = (Self::default(), 0);
-        for path in files(folder)? {
+        let (mut overrides, mut sheet_bytes) = (Self::default(), 0);
+        for path in list_files(folder)? {
             let (inner, file) = path.rsplit_once('/').unwrap_or(("", &path));
-            let (name, kind) = file.rsplit_once('.').unwrap_or((file, ""));
-            let (full, kind) = (folder.join(&path), kind.to_lowercase());
+            let (name, extension) = file.rsplit_once('.').unwrap_or((file, ""));
+            let (full, extension) = (folder.join(&path), extension.to_lowercase());
             let is_among_sprites = inner.split('/').any(|part| part.eq_ignore_ascii_case("sprites"));
-            let belongs_at = |file: &str| misplaced(folder, &path, &format!("sprites/{file}"));
-            match &*kind {
+            let belongs_at = |file: &str| misplaced_message(folder, &path, &format!("sprites/{file}"));
+            match &*extension {
                 "png" | "txt" if name.to_lowercase().ends_with(".png") => bail!(belongs_at(name)),
-                "png" if inner == "sprites" => drop(custom.strips.insert(name.into(), full)),
+                "png" if inner == "sprites" => drop(overrides.strips.insert(name.into(), full)),
                 "txt" if inner == "sprites" => {
                     sheet_bytes += fs::metadata(&full)?.len();
                     ensure!(sheet_bytes <= MAX_SHEET_BYTES, "{path}: all sheets together are at most 8 MB");
-                    custom.sheets.push((file.into(), fs::read_to_string(full).with_context(|| path.clone())?));
+                    overrides.sheets.push((file.into(), fs::read_to_string(full).with_context(|| path.clone())?));
                 }
                 "png" if is_among_sprites || is_built_in(name) => bail!(belongs_at(file)),
                 "txt" if is_a_sheet(&full) => bail!(belongs_at(file)),
-                _ if is_among_sprites && OTHER_PICTURES.contains(&&*kind) => {
+                _ if is_among_sprites && UNSUPPORTED_IMAGE_EXTENSIONS.contains(&&*extension) => {
                     bail!("{path} is not used; save it as a PNG, at sprites/{name}.png")
                 }
                 _ => {}
             }
         }
-        Ok(custom)
+        Ok(overrides)
     }
 
     pub fn count(&self) -> usize {
@@ -79,7 +79,7 @@ fn is_a_sheet(path: &Path) -> bool {
     lines.find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(|line| line.starts_with("@ "))
 }
 
-pub(super) fn decode(path: &Path) -> Result<Strip> {
+pub(super) fn decode_png(path: &Path) -> Result<FrameStrip> {
     let mut decoder = png::Decoder::new(BufReader::new(File::open(path)?));
     decoder.set_transformations(Transformations::STRIP_16 | Transformations::ALPHA);
     let mut reader = decoder.read_info().context("it is not a sound PNG")?;
@@ -96,7 +96,7 @@ pub(super) fn decode(path: &Path) -> Result<Strip> {
         [red, green, blue, alpha] => u32::from_be_bytes([alpha, red, green, blue]),
         _ => 0,
     };
-    Ok(Strip { width: width as usize, pixels: bytes.chunks(channels).map(pixel).collect() })
+    Ok(FrameStrip { width: width as usize, pixels: bytes.chunks(channels).map(pixel).collect() })
 }
 
 impl Atlas {
@@ -107,16 +107,17 @@ impl Atlas {
         let files = self.sprites.iter().map(|(name, sprite)| (folder.join(format!("{name}.png")), sprite));
         let write = |(path, sprite): (std::path::PathBuf, &super::Sprite)| {
             let frames = &self.frames[sprite.first as usize..][..sprite.count as usize];
-            encode(frames, &path).map(|()| 1).with_context(|| format!("cannot write {}", path.display()))
+            encode_png(frames, &path).map(|()| 1).with_context(|| format!("cannot write {}", path.display()))
         };
         files.filter(|(path, _)| !path.exists()).map(write).sum()
     }
 }
 
-fn encode(frames: &[Frame], path: &Path) -> Result<()> {
+fn encode_png(frames: &[Frame], path: &Path) -> Result<()> {
     let (width, height) = (frames[0].width * frames.len() as i32, frames[0].height);
-    let (unpacked, across): (Vec<_>, _) = (frames.iter().map(Frame::pixels).collect(), frames[0].width as usize);
-    let pixels = (0..height as usize).flat_map(|y| unpacked.iter().flat_map(move |it| &it[y * across..][..across]));
+    let (unpacked, frame_width): (Vec<_>, _) = (frames.iter().map(Frame::pixels).collect(), frames[0].width as usize);
+    let pixels =
+        (0..height as usize).flat_map(|y| unpacked.iter().flat_map(move |it| &it[y * frame_width..][..frame_width]));
     let bytes: Vec<u8> =
         pixels.flat_map(|&pixel| (pixel << 8 | if pixel == 0 { 0 } else { 0xff }).to_be_bytes()).collect();
     let mut encoder = png::Encoder::new(BufWriter::new(File::create(path)?), width as u32, height as u32);

@@ -10,20 +10,20 @@ pub struct Frame {
     pub width: i32,
     pub height: i32,
     pub anchor: (i32, i32),
-    pub(super) source: Source,
+    pub(super) data: FrameData,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Source {
+pub(super) enum FrameData {
     /// Run-length encoded palette keys.
-    Keys(Cow<'static, [u8]>, Rc<Palette>),
+    Packed(Cow<'static, [u8]>, Rc<Palette>),
     /// Pixels decoded from a PNG.
     Pixels(Box<[u32]>),
 }
 
 impl Frame {
-    pub(super) fn new(source: Source, (width, height): (usize, usize), anchor: (i32, i32)) -> Self {
-        Self { width: width as i32, height: height as i32, anchor, source }
+    pub(super) fn new(data: FrameData, (width, height): (usize, usize), anchor: (i32, i32)) -> Self {
+        Self { width: width as i32, height: height as i32, anchor, data }
     }
 
     /// Returns the unpacked pixels, row by row.
@@ -36,26 +36,26 @@ impl Frame {
     /// Replaces the contents of `pixels` with the unpacked pixels, row by row.
     pub fn unpack(&self, pixels: &mut Vec<u32>) {
         pixels.clear();
-        match &self.source {
-            Source::Keys(packed, palette) => palette.unpack(packed, pixels),
-            Source::Pixels(own) => pixels.extend_from_slice(own),
+        match &self.data {
+            FrameData::Packed(packed, palette) => palette.unpack(packed, pixels),
+            FrameData::Pixels(own) => pixels.extend_from_slice(own),
         }
     }
 
     /// Returns the frame's memory use, not counting its palette.
-    pub(super) fn memory(&self) -> usize {
+    pub(super) fn memory_bytes(&self) -> usize {
         size_of::<Self>()
-            + match &self.source {
-                Source::Keys(Cow::Borrowed(_), _) => 0,
-                Source::Keys(Cow::Owned(packed), _) => packed.len(),
-                Source::Pixels(pixels) => size_of_val(&**pixels),
+            + match &self.data {
+                FrameData::Packed(Cow::Borrowed(_), _) => 0,
+                FrameData::Packed(Cow::Owned(packed), _) => packed.len(),
+                FrameData::Pixels(pixels) => size_of_val(&**pixels),
             }
     }
 
     pub(super) fn recolour(&mut self, change: impl Fn(u32) -> u32) {
-        match &mut self.source {
-            Source::Keys(_, palette) => *palette = Rc::new(palette.map(change)),
-            Source::Pixels(pixels) => pixels.iter_mut().for_each(|pixel| *pixel = change(*pixel)),
+        match &mut self.data {
+            FrameData::Packed(_, palette) => *palette = Rc::new(palette.map(change)),
+            FrameData::Pixels(pixels) => pixels.iter_mut().for_each(|pixel| *pixel = change(*pixel)),
         }
     }
 }

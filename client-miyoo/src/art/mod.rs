@@ -10,15 +10,15 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 
-use self::custom::{Custom, MAX_MEMORY, Strip};
+use self::custom::{FrameStrip, MAX_MEMORY_BYTES, Overrides};
 pub use self::frame::Frame;
-use self::frame::Source;
+use self::frame::FrameData;
 use self::sheet::{Drawing, Entry, Palette};
 
 const PALETTE: &str = include_str!("../../../assets/palette.txt");
 static EMBEDDED: &[Packed] = include!(concat!(env!("OUT_DIR"), "/sprites.rs"));
 
-const _: () = assert!(sheet::GLOWING == kernels::GLOWING);
+const _: () = assert!(sheet::GLOWING == kernels::EMISSIVE);
 
 /// A sprite from `assets/sprites/`, as packed by the build script, whose output names this type and its fields.
 struct Packed {
@@ -38,7 +38,7 @@ impl Packed {
 }
 
 /// The height of a glyph, in art pixels. An accent may [rise](Atlas::glyph_rise) above it.
-pub const LETTER_HEIGHT: i32 = 9;
+pub const GLYPH_HEIGHT: i32 = 9;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FrameId(u32);
@@ -84,61 +84,73 @@ pub struct Atlas {
     sprites: FxHashMap<String, Sprite>,
     ascii: [FrameId; 128],
     /// Every glyph of the font.
-    letters: FxHashMap<char, FrameId>,
+    glyphs: FxHashMap<char, FrameId>,
     /// The glyph drawn for a character that the font lacks.
     replacement: FrameId,
     unknown: Sprite,
     /// The memory used by all frames.
-    memory: usize,
-    custom_files: usize,
+    memory_bytes: usize,
+    override_file_count: usize,
 }
 
 impl Atlas {
     pub fn embedded() -> Result<Self> {
-        Self::load(PALETTE, EMBEDDED, Custom::default())
+        Self::load(PALETTE, EMBEDDED, Overrides::default())
     }
 
     /// Loads the embedded art, replacing sprites with those of the same name in `folder/sprites`.
-    pub fn customised(folder: &Path) -> Result<Self> {
-        let atlas = Custom::read(folder).and_then(|custom| Self::load(PALETTE, EMBEDDED, custom));
+    pub fn with_overrides(folder: &Path) -> Result<Self> {
+        let atlas = Overrides::read(folder).and_then(|overrides| Self::load(PALETTE, EMBEDDED, overrides));
         atlas.with_context(|| format!("in {}", folder.display()))
     }
 
     /// Loads only the art in `folder/sprites`. This is much faster, for fuzzing.
-    pub fn only(folder: &Path) -> Result<Self> {
-        Self::load(PALETTE, &[], Custom::read(folder)?)
+    pub fn from_folder_only(folder: &Path) -> Result<Self> {
+        Self::load(PALETTE, &[], Overrides::read(folder)?)
     }
 
-    fn load(palette: &str, embedded: &[Packed], custom: Custom) -> Result<Self> {
-        let (custom_files, Custom { sheets, mut strips }) = (custom.count(), custom);
+    fn load(palette: &str, embedded: &[Packed], overrides: Overrides) -> Result<Self> {
+        let (override_file_count, Overrides { sheets, mut strips }) = (overrides.count(), overrides);
         let palette = Rc::new(Palette::parse(palette).context("palette.txt")?);
-        let (frames, sprites, letters, replacement, unknown) = Default::default();
-        let mut atlas =
-            Self { frames, sprites, ascii: [FrameId(0); 128], letters, replacement, unknown, memory: 0, custom_files };
-        let own: Result<Vec<_>> = sheets.iter().map(|(file, text)| sheet::entries(file, text, &palette)).collect();
-        let mut own: Vec<Entry> = own?.into_iter().flatten().collect();
-        let decode = |name: &str, path: &Path| custom::decode(path).with_context(|| format!("sprites/{name}.png"));
+        let (frames, sprites, glyphs, replacement, unknown) = Default::default();
+        let mut atlas = Self {
+            frames,
+            sprites,
+            ascii: [FrameId(0); 128],
+            glyphs,
+            replacement,
+            unknown,
+            memory_bytes: 0,
+            override_file_count,
+        };
+        let custom_entries: Result<Vec<_>> =
+            sheets.iter().map(|(file, text)| sheet::entries(file, text, &palette)).collect();
+        let mut custom_entries: Vec<Entry> = custom_entries?.into_iter().flatten().collect();
+        let decode = |name: &str, path: &Path| custom::decode_png(path).with_context(|| format!("sprites/{name}.png"));
         let mut add = |entry: &Entry| {
             let strip = strips.remove(entry.name).map(|path| decode(entry.name, &path)).transpose()?;
-            atlas.add(entry, &palette, strip).with_context(|| entry.place())
+            atlas.add(entry, &palette, strip).with_context(|| entry.location())
         };
         // Overrides are applied in the embedded order, so that recoloured copies of a replaced sprite change too.
         for packed in embedded {
             let entry = packed.entry()?;
-            add(&own.iter().position(|it| it.name == entry.name).map_or(entry, |place| own.remove(place)))?;
+            add(&custom_entries
+                .iter()
+                .position(|it| it.name == entry.name)
+                .map_or(entry, |index| custom_entries.remove(index)))?;
         }
-        own.iter().try_for_each(add)?;
+        custom_entries.iter().try_for_each(add)?;
         for (name, path) in strips {
-            atlas.repaint(&name, &decode(&name, &path)?, &palette)?;
+            atlas.replace_frames(&name, &decode(&name, &path)?, &palette)?;
         }
         atlas.unknown = atlas.find("unknown").context("there is no sprite \"unknown\"")?;
-        atlas.index_letters();
+        atlas.index_glyphs();
         Ok(atlas)
     }
 
     /// Returns how many files from the content folder were used.
-    pub fn custom_files(&self) -> usize {
-        self.custom_files
+    pub fn override_file_count(&self) -> usize {
+        self.override_file_count
     }
 
     pub fn find(&self, name: &str) -> Option<Sprite> {
@@ -166,63 +178,64 @@ impl Atlas {
         self.frames.len()
     }
 
-    pub fn letter(&self, letter: char) -> FrameId {
-        self.ascii.get(letter as usize).copied().unwrap_or_else(|| self.find_letter(letter))
+    pub fn glyph(&self, character: char) -> FrameId {
+        self.ascii.get(character as usize).copied().unwrap_or_else(|| self.find_glyph(character))
     }
 
     /// Returns the distance from a glyph's left edge to the next glyph's, in art pixels.
-    pub fn letter_width(&self, letter: char) -> i32 {
-        self.frame(self.letter(letter)).width + 1
+    pub fn glyph_advance(&self, character: char) -> i32 {
+        self.frame(self.glyph(character)).width + 1
     }
 
     /// Returns how many pixels above the top of its line a glyph starts. A tall glyph uses the one free row between
     /// lines.
-    pub fn letter_rise(&self, letter: char) -> i32 {
-        (self.frame(self.letter(letter)).height > LETTER_HEIGHT).into()
+    pub fn glyph_rise(&self, character: char) -> i32 {
+        (self.frame(self.glyph(character)).height > GLYPH_HEIGHT).into()
     }
 
     pub fn text_width(&self, text: &str) -> i32 {
-        text.chars().map(|letter| self.letter_width(letter)).sum()
+        text.chars().map(|character| self.glyph_advance(character)).sum()
     }
 
-    fn find_letter(&self, letter: char) -> FrameId {
-        self.letters.get(&letter).copied().unwrap_or(self.replacement)
+    fn find_glyph(&self, character: char) -> FrameId {
+        self.glyphs.get(&character).copied().unwrap_or(self.replacement)
     }
 
-    fn index_letters(&mut self) {
-        let letter = |name: &str| char::from_u32(name.strip_prefix("font.")?.parse().ok()?);
-        self.letters = self.sprites.iter().filter_map(|(name, sprite)| Some((letter(name)?, sprite.nth(0)))).collect();
-        self.replacement = self.letters.get(&char::REPLACEMENT_CHARACTER).copied().unwrap_or(self.unknown.nth(0));
-        self.ascii = std::array::from_fn(|code| self.find_letter(char::from(code as u8)));
+    fn index_glyphs(&mut self) {
+        let character = |name: &str| char::from_u32(name.strip_prefix("font.")?.parse().ok()?);
+        self.glyphs =
+            self.sprites.iter().filter_map(|(name, sprite)| Some((character(name)?, sprite.nth(0)))).collect();
+        self.replacement = self.glyphs.get(&char::REPLACEMENT_CHARACTER).copied().unwrap_or(self.unknown.nth(0));
+        self.ascii = std::array::from_fn(|code| self.find_glyph(char::from(code as u8)));
     }
 
-    fn add(&mut self, entry: &Entry, palette: &Rc<Palette>, strip: Option<Strip>) -> Result<()> {
+    fn add(&mut self, entry: &Entry, palette: &Rc<Palette>, strip: Option<FrameStrip>) -> Result<()> {
         ensure!(!self.sprites.contains_key(entry.name), "the name is used twice");
         match (entry.copy_of, entry.png_frames) {
-            (Some(original), _) => self.copy(original, entry, palette)?,
-            (None, None) => self.draw(entry, palette)?,
+            (Some(original), _) => self.add_recoloured_copy(original, entry, palette)?,
+            (None, None) => self.add_drawing(entry, palette)?,
             (None, Some(count)) => {
                 let strip = strip.as_ref().with_context(|| format!("there is no sprites/{}.png", entry.name))?;
                 let size = ((strip.width / usize::from(count)).max(1), strip.pixels.len() / strip.width);
-                let blank = Frame::new(Source::Pixels(Box::default()), size, entry.anchor(size));
+                let blank = Frame::new(FrameData::Pixels(Box::default()), size, entry.anchor(size));
                 self.insert(entry, vec![blank; count.into()])?;
             }
         }
-        strip.map_or(Ok(()), |strip| self.repaint(entry.name, &strip, palette))
+        strip.map_or(Ok(()), |strip| self.replace_frames(entry.name, &strip, palette))
     }
 
-    fn reserve(&mut self, bytes: usize) -> Result<()> {
-        self.memory += bytes;
-        let limit = MAX_MEMORY / 1_000_000;
+    fn reserve_memory(&mut self, bytes: usize) -> Result<()> {
+        self.memory_bytes += bytes;
+        let limit = MAX_MEMORY_BYTES / 1_000_000;
         ensure!(
-            self.memory <= MAX_MEMORY,
+            self.memory_bytes <= MAX_MEMORY_BYTES,
             "all sprites together may take {limit} MB, at 4 bytes for each pixel of a PNG"
         );
         Ok(())
     }
 
     fn insert(&mut self, entry: &Entry, frames: Vec<Frame>) -> Result<()> {
-        self.reserve(frames.iter().map(Frame::memory).sum())?;
+        self.reserve_memory(frames.iter().map(Frame::memory_bytes).sum())?;
         let (first, count) = (self.frames.len() as u32, frames.len() as u32);
         self.frames.extend(frames);
         self.sprites
@@ -232,7 +245,7 @@ impl Atlas {
 
     /// Replaces a sprite's frames with a PNG's. The timing is kept, and so is the anchor's offset from the bottom
     /// centre.
-    fn repaint(&mut self, name: &str, strip: &Strip, palette: &Palette) -> Result<()> {
+    fn replace_frames(&mut self, name: &str, strip: &FrameStrip, palette: &Palette) -> Result<()> {
         let sprite = self.find(name).with_context(|| format!("sprites/{name}.png: there is no sprite of that name"))?;
         let (count, height) = (sprite.count as usize, (strip.pixels.len() / strip.width) as i32);
         ensure!(
@@ -244,25 +257,25 @@ impl Atlas {
             let frame = &mut self.frames[sprite.first as usize + nth];
             let colours = strip.pixels.chunks(strip.width).flat_map(|row| &row[nth * width..][..width]);
             let anchor = (frame.anchor.0 + (width as i32 - frame.width) / 2, frame.anchor.1 + height - frame.height);
-            let pixels: Vec<u32> = colours.map(|&colour| palette.pixel_like(colour)).collect();
+            let pixels: Vec<u32> = colours.map(|&colour| palette.pixel_from_argb(colour)).collect();
             // An exported frame that has not been edited stays packed.
             if frame.width != width as i32 || frame.pixels() != pixels {
-                self.memory -= frame.memory();
-                *frame = Frame::new(Source::Pixels(pixels.into()), (width, height as usize), anchor);
-                let memory = frame.memory();
-                self.reserve(memory).with_context(|| format!("sprites/{name}.png"))?;
+                self.memory_bytes -= frame.memory_bytes();
+                *frame = Frame::new(FrameData::Pixels(pixels.into()), (width, height as usize), anchor);
+                let memory_bytes = frame.memory_bytes();
+                self.reserve_memory(memory_bytes).with_context(|| format!("sprites/{name}.png"))?;
             }
         }
         Ok(())
     }
 
-    fn draw(&mut self, entry: &Entry, palette: &Rc<Palette>) -> Result<()> {
+    fn add_drawing(&mut self, entry: &Entry, palette: &Rc<Palette>) -> Result<()> {
         let Drawing { size, frames } = entry.drawing.as_ref().context("the sprite has no rows")?;
-        let sources = frames.iter().map(|keys| Source::Keys(keys.clone(), palette.clone()));
+        let sources = frames.iter().map(|keys| FrameData::Packed(keys.clone(), palette.clone()));
         self.insert(entry, sources.map(|source| Frame::new(source, *size, entry.anchor(*size))).collect())
     }
 
-    fn copy(&mut self, original: &str, entry: &Entry, palette: &Palette) -> Result<()> {
+    fn add_recoloured_copy(&mut self, original: &str, entry: &Entry, palette: &Palette) -> Result<()> {
         let swaps = entry.swaps.as_bytes().chunks(2).map(|pair| Ok((palette.pixel(pair[0])?, palette.pixel(pair[1])?)));
         let swaps: Vec<(u32, u32)> = swaps.collect::<Result<_>>()?;
         let swapped = |pixel| swaps.iter().find(|&&(old, _)| old == pixel && old != 0).map_or(pixel, |&(_, new)| new);
@@ -274,7 +287,9 @@ impl Atlas {
         ensure!(!family.is_empty(), "there is no sprite \"{original}\" above");
         for (name, sprite) in family {
             let (first, frames) = (self.frames.len(), sprite.first as usize..(sprite.first + sprite.count) as usize);
-            self.reserve(self.frames[frames.clone()].iter().map(|frame| frame.memory() + size_of::<Palette>()).sum())?;
+            self.reserve_memory(
+                self.frames[frames.clone()].iter().map(|frame| frame.memory_bytes() + size_of::<Palette>()).sum(),
+            )?;
             self.frames.extend_from_within(frames);
             self.frames[first..].iter_mut().for_each(|frame| frame.recolour(swapped));
             self.sprites.insert(name, Sprite { first: first as u32, ..sprite });
@@ -289,8 +304,8 @@ mod tests {
     use super::*;
 
     fn load(sheet: &str) -> Result<Atlas> {
-        let custom = Custom { sheets: vec![("test.txt".into(), sheet.into())], ..Custom::default() };
-        Atlas::load("r red ff0000\nb blue 0000ff glow", &[], custom)
+        let overrides = Overrides { sheets: vec![("test.txt".into(), sheet.into())], ..Overrides::default() };
+        Atlas::load("r red ff0000\nb blue 0000ff glow", &[], overrides)
     }
 
     #[test]
@@ -305,7 +320,7 @@ mod tests {
     }
 
     #[test]
-    fn a_run_of_any_length_comes_back_whole() {
+    fn run_length_encoding_round_trips_any_length() {
         for length in [1, 2, 128, 129, 130, 257, 258] {
             let atlas = load(&format!("@ unknown\n{}b", "r".repeat(length))).unwrap();
             let expected = [vec![SOLID | 0xff0000; length], vec![GLOWING | 0xff]].concat();
@@ -314,7 +329,7 @@ mod tests {
     }
 
     #[test]
-    fn a_mistake_is_named_with_its_file_and_line() {
+    fn an_error_names_its_file_and_line() {
         let error = |sheet| format!("{:#}", load(sheet).err().unwrap());
         assert_eq!(error("\n@ a\nrx"), "sprites/test.txt: line 2: a: 'x' is not in the palette");
         assert_eq!(error("@ a\nrr r"), "sprites/test.txt: line 1: a: every frame of every row must be 2 wide");

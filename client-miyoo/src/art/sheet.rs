@@ -35,7 +35,7 @@ impl Palette {
     }
 
     /// Converts a `0xAARRGGBB` colour to a pixel. It glows if it matches one of the palette's glowing colours.
-    pub fn pixel_like(&self, colour: u32) -> u32 {
+    pub fn pixel_from_argb(&self, colour: u32) -> u32 {
         let glowing = GLOWING | colour & 0xff_ffff;
         match colour >> 31 {
             0 => 0,
@@ -127,20 +127,20 @@ impl<'a> Entry<'a> {
         let name = words.next().context("a sprite needs a name")?;
         let mut entry = Self { file, line, header, name, ..Self::default() };
         for word in words {
-            let mistake = || anyhow!("cannot understand \"{word}\"");
+            let bad_word = || anyhow!("cannot understand \"{word}\"");
             match word.split_once('=').unwrap_or((word, "")) {
                 ("anchor", point) => {
                     let point = point.split_once(',').and_then(|(x, y)| Some((x.parse().ok()?, y.parse().ok()?)));
-                    entry.anchor = Some(point.ok_or_else(mistake)?);
+                    entry.anchor = Some(point.ok_or_else(bad_word)?);
                 }
-                ("ms", time) => entry.frame_ms = time.parse().map_err(|_| mistake())?,
+                ("ms", time) => entry.frame_ms = time.parse().map_err(|_| bad_word())?,
                 ("frames", count) => {
-                    entry.png_frames = Some(count.parse().ok().filter(|&it| it > 0).ok_or_else(mistake)?)
+                    entry.png_frames = Some(count.parse().ok().filter(|&it| it > 0).ok_or_else(bad_word)?)
                 }
                 ("once", "") => entry.once = true,
                 ("from", name) => entry.copy_of = Some(name),
                 ("swap", pairs) if pairs.len().is_multiple_of(2) => entry.swaps = pairs,
-                _ => return Err(mistake()),
+                _ => return Err(bad_word()),
             }
         }
         Ok(entry)
@@ -152,7 +152,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Returns the file, line and sprite name, for error messages.
-    pub fn place(&self) -> String {
+    pub fn location(&self) -> String {
         format!("sprites/{}: line {}: {}", self.file, self.line, self.name)
     }
 }
@@ -166,7 +166,7 @@ pub(super) fn entries<'a>(file: &'a str, text: &'a str, palette: &Palette) -> Re
         let entry = entry.with_context(|| format!("sprites/{file}: line {line}"))?;
         let rows: Vec<&str> = block[1..].iter().map(|&(_, row)| row).collect();
         let drawing = (!rows.is_empty()).then(|| Drawing::new(&rows, palette));
-        Ok(Entry { drawing: drawing.transpose().with_context(|| entry.place())?, ..entry })
+        Ok(Entry { drawing: drawing.transpose().with_context(|| entry.location())?, ..entry })
     };
     lines.chunk_by(|_, (_, next)| !next.starts_with('@')).map(entry).collect()
 }

@@ -4,10 +4,10 @@
 use audio_codec_algorithms::decode_ulaw;
 
 /// Clip names and their samples, sorted by name. The build script generates these tables.
-type Shelf = &'static [(&'static str, &'static [u8])];
+type ClipTable = &'static [(&'static str, &'static [u8])];
 
-static SOUNDS: Shelf = include!(concat!(env!("OUT_DIR"), "/sounds.rs"));
-static MUSIC: Shelf = include!(concat!(env!("OUT_DIR"), "/music.rs"));
+static SOUNDS: ClipTable = include!(concat!(env!("OUT_DIR"), "/sounds.rs"));
+static MUSIC: ClipTable = include!(concat!(env!("OUT_DIR"), "/music.rs"));
 
 /// Mono µ-law samples. A clip is never empty.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +20,7 @@ impl PartialEq for Clip {
 }
 
 impl Clip {
-    pub const RATE: u32 = 22_050;
+    pub const SAMPLE_RATE_HZ: u32 = 22_050;
 
     pub fn sound(name: &str) -> Option<Self> {
         Self::find(SOUNDS, name)
@@ -40,17 +40,17 @@ impl Clip {
     pub fn read(self, mut start: usize, mut samples: &mut [i16], loops: bool) {
         while !samples.is_empty() {
             let source = self.0.get(start..).unwrap_or_default();
-            let (now, later) = samples.split_at_mut(source.len().min(samples.len()));
-            now.iter_mut().zip(source).for_each(|(sample, &byte)| *sample = decode_ulaw(byte));
+            let (head, tail) = samples.split_at_mut(source.len().min(samples.len()));
+            head.iter_mut().zip(source).for_each(|(sample, &byte)| *sample = decode_ulaw(byte));
             if !loops {
-                return later.fill(0);
+                return tail.fill(0);
             }
-            (start, samples) = (0, later);
+            (start, samples) = (0, tail);
         }
     }
 
-    fn find(shelf: Shelf, name: &str) -> Option<Self> {
-        shelf.binary_search_by_key(&name, |(name, _)| name).ok().map(|place| Self(shelf[place].1))
+    fn find(table: ClipTable, name: &str) -> Option<Self> {
+        table.binary_search_by_key(&name, |(name, _)| name).ok().map(|index| Self(table[index].1))
     }
 }
 
@@ -60,14 +60,15 @@ mod tests {
 
     #[test]
     fn packing_leaves_every_clip_33_decibels_over_its_noise() {
-        for (folder, shelf) in [("sounds", SOUNDS), ("music", MUSIC)] {
-            for (name, _) in shelf {
+        for (folder, table) in [("sounds", SOUNDS), ("music", MUSIC)] {
+            for (name, _) in table {
                 let wav = hound::WavReader::open(format!("../assets/{folder}/{name}.wav")).unwrap();
                 let mut packed = vec![0; wav.len() as usize];
-                Clip::find(shelf, name).unwrap().read(0, &mut packed, false);
+                Clip::find(table, name).unwrap().read(0, &mut packed, false);
                 let pairs = wav.into_samples::<i16>().map(|sample| f64::from(sample.unwrap())).zip(packed);
-                let (signal, noise) =
-                    pairs.fold((0.0, 0.0), |sum, (was, is)| (sum.0 + was * was, sum.1 + (was - f64::from(is)).powi(2)));
+                let (signal, noise) = pairs.fold((0.0, 0.0), |sum, (original, decoded)| {
+                    (sum.0 + original * original, sum.1 + (original - f64::from(decoded)).powi(2))
+                });
                 let decibels = 10.0 * f64::log10(signal / noise);
                 assert!(decibels > 33.0, "{name} is {decibels:.1} dB over its noise");
             }

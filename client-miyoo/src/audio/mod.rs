@@ -4,46 +4,46 @@ mod library;
 mod mixer;
 
 pub use self::library::Clip;
-pub use self::mixer::{BLOCK_FRAMES, Block, Mixer, Order, RATE};
+pub use self::mixer::{AudioCommand, BLOCK_FRAMES, Block, Mixer, SAMPLE_RATE_HZ};
 
 /// Collects the sounds, music and rumble that screens ask for. An unknown clip name plays nothing.
-pub struct Soundtrack {
-    orders: Vec<Order>,
+pub struct AudioQueue {
+    commands: Vec<AudioCommand>,
     music: [Option<Clip>; 2],
     volumes: Option<(u8, u8)>,
     rumble_ms: u32,
 }
 
-impl Default for Soundtrack {
+impl Default for AudioQueue {
     fn default() -> Self {
-        Self { orders: Vec::with_capacity(256), music: [None; 2], volumes: None, rumble_ms: 0 }
+        Self { commands: Vec::with_capacity(256), music: [None; 2], volumes: None, rumble_ms: 0 }
     }
 }
 
-impl Soundtrack {
+impl AudioQueue {
     pub fn play(&mut self, name: &str) {
-        self.play_softly(name, 100);
+        self.play_at_volume(name, 100);
     }
 
-    pub fn play_softly(&mut self, name: &str, percent: u8) {
-        self.orders.extend(Clip::sound(name).filter(|_| percent > 0).map(|clip| Order::Play(clip, percent)));
+    pub fn play_at_volume(&mut self, name: &str, percent: u8) {
+        self.commands.extend(Clip::sound(name).filter(|_| percent > 0).map(|clip| AudioCommand::Play(clip, percent)));
     }
 
     pub fn stop(&mut self, name: &str) {
-        self.orders.extend(Clip::sound(name).map(Order::Stop));
+        self.commands.extend(Clip::sound(name).map(AudioCommand::Stop));
     }
 
     /// Cross-fades to these tracks, unless they are playing already.
     pub fn set_music(&mut self, names: &[impl AsRef<str>]) {
         let music = [0, 1].map(|layer| Clip::music(names.get(layer)?.as_ref()));
         if std::mem::replace(&mut self.music, music) != music {
-            self.orders.push(Order::Music(music));
+            self.commands.push(AudioCommand::Music(music));
         }
     }
 
     pub fn set_volumes(&mut self, music: u8, effects: u8) {
         if self.volumes.replace((music, effects)) != Some((music, effects)) {
-            self.orders.push(Order::Volumes { music, effects });
+            self.commands.push(AudioCommand::Volumes { music, effects });
         }
     }
 
@@ -61,7 +61,7 @@ impl Soundtrack {
     }
 
     /// Drains the queued commands, for the mixer.
-    pub fn orders(&mut self) -> impl Iterator<Item = Order> {
-        self.orders.drain(..)
+    pub fn commands(&mut self) -> impl Iterator<Item = AudioCommand> {
+        self.commands.drain(..)
     }
 }

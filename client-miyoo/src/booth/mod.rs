@@ -6,52 +6,76 @@ mod steering;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use protocol::{CandyView, Cell, Cells, ClientMessage, Controls, Cue, Input, Mishap, Runner, Shot};
+use protocol::{CandyEvent, CandyView, Cell, CellSet, ClientMessage, Controls, GameEvent, Input, Runner, Shot};
 
-pub use self::picture::sweet;
-use self::picture::{Picture, middle};
-use self::steering::Steering;
+pub use self::picture::sweet_art;
+use self::picture::{CandyFrame, cell_centre};
+use self::steering::InputBuffer;
 use crate::art::Atlas;
-use crate::audio::Soundtrack;
-use crate::effects::{Effects, Flourish, Number};
-use crate::pad::Pad;
+use crate::audio::AudioQueue;
+use crate::effects::{Effects, FloatingNumber, OneShotSprite};
+use crate::pad::InputState;
 use crate::saves::Settings;
-use crate::scene::{Style, World};
+use crate::scene::{SpriteStyle, WorldDrawList};
 use crate::session::Session;
 use crate::ui::colour::{GOLD, PINK, WHITE};
-use crate::ui::{Painter, Pen};
+use crate::ui::{Painter, TextStyle};
 
 pub const TICK_RATE: u32 = 30;
 /// With this many inputs unacknowledged the connection has stalled, and prediction stops until it recovers.
-const MOST_UNANSWERED: usize = 20;
+const MAX_UNACKED_INPUTS: usize = 20;
 /// The volume of sounds caused by other players.
-const ASIDE: u8 = 35;
+const OTHERS_VOLUME_PERCENT: u8 = 35;
 
-pub struct Booth {
+pub struct CandyClient {
     atlas: Rc<Atlas>,
-    now: u32,
+    now_ms: u32,
     /// The time since the last input, in thousandths of a tick.
-    between: u32,
-    steering: Steering,
-    number: u16,
-    unanswered: VecDeque<Input>,
+    tick_thousandths: u32,
+    input_buffer: InputBuffer,
+    input_number: u16,
+    unacked_inputs: VecDeque<Input>,
     /// The player's runner and the sticky cells, after replaying the unacknowledged inputs.
-    ahead: Option<(Runner, Cells)>,
+    predicted: Option<(Runner, CellSet)>,
     /// The previous frame's view, for detecting changes.
-    seen: Option<CandyView>,
+    last_view: Option<CandyView>,
     /// Each player's drawn position, in cells.
-    places: Vec<[f32; 2]>,
+    draw_positions: Vec<[f32; 2]>,
     /// The cannon barrel's angle, in sixteenths of a turn.
-    bearing: f32,
+    barrel_angle: f32,
     effects: Effects,
     shake: (i32, i32),
 }
 
-impl Booth {
+impl CandyClient {
     pub fn new(atlas: Rc<Atlas>) -> Self {
-        let (now, between, steering, number, unanswered, ahead, seen, places, bearing, effects, shake) =
-            Default::default();
-        Self { atlas, now, between, steering, number, unanswered, ahead, seen, places, bearing, effects, shake }
+        let (
+            now_ms,
+            tick_thousandths,
+            input_buffer,
+            input_number,
+            unacked_inputs,
+            predicted,
+            last_view,
+            draw_positions,
+            barrel_angle,
+            effects,
+            shake,
+        ) = Default::default();
+        Self {
+            atlas,
+            now_ms,
+            tick_thousandths,
+            input_buffer,
+            input_number,
+            unacked_inputs,
+            predicted,
+            last_view,
+            draw_positions,
+            barrel_angle,
+            effects,
+            shake,
+        }
     }
 
     /// Resets all state for a new match.
@@ -61,52 +85,53 @@ impl Booth {
 
     /// Returns the player's predicted runner and the number of the last input.
     pub fn runner(&self) -> Option<(&Runner, u16)> {
-        self.ahead.as_ref().map(|(runner, _)| (runner, self.number))
+        self.predicted.as_ref().map(|(runner, _)| (runner, self.input_number))
     }
 
     /// Returns the tick on which an input made now would be applied. Telegraphs count down to this tick, so a step that
     /// looks in time is in time.
     pub fn tick(&self, view: &CandyView) -> u32 {
-        view.state.tick.saturating_add(self.unanswered.len() as u32)
+        view.state.tick.saturating_add(self.unacked_inputs.len() as u32)
     }
 
     /// Reads this frame's buttons.
-    pub fn steer(&mut self, pad: &Pad) {
-        self.steering.read(pad);
+    pub fn read_input(&mut self, input_state: &InputState) {
+        self.input_buffer.read(input_state);
     }
 
-    pub fn update(&mut self, elapsed_ms: u32, session: &mut Session, settings: &Settings, sound: &mut Soundtrack) {
+    pub fn update(&mut self, elapsed_ms: u32, session: &mut Session, settings: &Settings, sound: &mut AudioQueue) {
         let (is_live, elapsed_ms) = (session.outage.is_none(), if session.is_paused() { 0 } else { elapsed_ms });
-        let Some((view, answered, cues)) = session.candy_and_its_news() else { return };
+        let Some((view, last_acked, events)) = session.candy_with_events() else { return };
         let view = view.clone();
-        self.now += elapsed_ms;
-        cues.for_each(|cue| self.react(&cue, &view, sound));
-        if let Some(before) = self.seen.replace(view.clone()) {
-            self.notice(&before, &view, sound);
+        self.now_ms += elapsed_ms;
+        events.for_each(|event| self.handle_event(&event, &view, sound));
+        if let Some(before) = self.last_view.replace(view.clone()) {
+            self.on_view_change(&before, &view, sound);
         }
-        self.unanswered.retain(|input| is_live && answered.is_none_or(|it| (input.number.wrapping_sub(it) as i16) > 0));
+        self.unacked_inputs
+            .retain(|input| is_live && last_acked.is_none_or(|it| (input.sequence.wrapping_sub(it) as i16) > 0));
         self.predict(&view);
 
-        self.between = (self.between + elapsed_ms * TICK_RATE).min(4000);
-        while self.between >= 1000 {
-            self.between -= 1000;
+        self.tick_thousandths = (self.tick_thousandths + elapsed_ms * TICK_RATE).min(4000);
+        while self.tick_thousandths >= 1000 {
+            self.tick_thousandths -= 1000;
             if let Some(input) = self.next_input(&view, sound).filter(|_| is_live) {
                 session.send(&ClientMessage::Input(input));
             }
         }
-        self.steering.end_frame(elapsed_ms);
-        self.glide(&view, elapsed_ms);
+        self.input_buffer.end_frame(elapsed_ms);
+        self.interpolate(&view, elapsed_ms);
         self.effects.update(elapsed_ms);
-        self.shake = if settings.shake { self.effects.shake() } else { (0, 0) };
+        self.shake = if settings.shake { self.effects.shake_offset() } else { (0, 0) };
     }
 
-    pub fn draw(&self, world: &mut World, view: &CandyView, settings: &Settings) {
-        let Some((me, sticky)) = self.ahead else { return };
-        let clock = self.tick(view) as f32 + self.between as f32 / 1000.0;
-        let (atlas, now, places, bearing, flashes) =
-            (&*self.atlas, self.now, &self.places[..], self.bearing, settings.flashes);
+    pub fn draw(&self, world: &mut WorldDrawList, view: &CandyView, settings: &Settings) {
+        let Some((me, sticky)) = self.predicted else { return };
+        let clock_ticks = self.tick(view) as f32 + self.tick_thousandths as f32 / 1000.0;
+        let (atlas, now_ms, draw_positions, barrel_angle, flashes) =
+            (&*self.atlas, self.now_ms, &self.draw_positions[..], self.barrel_angle, settings.flashes);
         world.camera = self.shake;
-        Picture { atlas, view, me, sticky, places, bearing, clock, now, flashes }.draw(world);
+        CandyFrame { atlas, view, me, sticky, draw_positions, barrel_angle, clock_ticks, now_ms, flashes }.draw(world);
         self.effects.draw(world, (0, 0));
     }
 
@@ -117,107 +142,135 @@ impl Booth {
     fn predict(&mut self, view: &CandyView) {
         let Some(mut runner) = view.me().map(|me| me.runner) else { return };
         let (mut sticky, occupied) = (view.sticky, view.occupied());
-        for (_, input) in (view.state.tick + 1..).zip(&self.unanswered).filter(|(tick, _)| is_on(view, *tick)) {
-            runner.step(input.controls, view.card.pace, &mut sticky, &occupied);
+        for (_, input) in (view.state.tick + 1..).zip(&self.unacked_inputs).filter(|(tick, _)| is_in_play(view, *tick))
+        {
+            runner.step(input.controls, view.card.tuning, &mut sticky, &occupied);
         }
-        self.ahead = Some((runner, sticky));
+        self.predicted = Some((runner, sticky));
     }
 
-    fn next_input(&mut self, view: &CandyView, sound: &mut Soundtrack) -> Option<Input> {
+    fn next_input(&mut self, view: &CandyView, sound: &mut AudioQueue) -> Option<Input> {
         let (tick, occupied) = (self.tick(view) + 1, view.occupied());
-        let (runner, sticky) = self.ahead.as_mut()?;
-        if self.unanswered.len() == MOST_UNANSWERED {
+        let (runner, sticky) = self.predicted.as_mut()?;
+        if self.unacked_inputs.len() == MAX_UNACKED_INPUTS {
             // Keep sending empty inputs, since the server may have dropped the unacknowledged ones.
-            self.number = self.number.wrapping_add(1);
-            return Some(Input { number: self.number, controls: Controls::NONE, seen: tick, received: 0 });
+            self.input_number = self.input_number.wrapping_add(1);
+            return Some(Input {
+                sequence: self.input_number,
+                controls: Controls::NONE,
+                client_tick: tick,
+                snapshots_received: 0,
+            });
         }
-        let (controls, had_cleanser) =
-            (self.steering.take(|way| runner.can_step(way, sticky, &occupied)), runner.has_cleanser);
-        if is_on(view, tick) && runner.step(controls, view.card.pace, sticky, &occupied) {
-            self.steering.has_stepped();
+        let (controls, had_cleanser) = (
+            self.input_buffer.take_controls(|direction| runner.can_step(direction, sticky, &occupied)),
+            runner.has_cleanser,
+        );
+        if is_in_play(view, tick) && runner.step(controls, view.card.tuning, sticky, &occupied) {
+            self.input_buffer.clear_tap();
             sound.play("step");
         }
         if had_cleanser && !runner.has_cleanser {
             sound.play("cleanse");
         }
-        self.number = self.number.wrapping_add(1);
-        let input = Input { number: self.number, controls, seen: tick, received: 0 };
-        self.unanswered.push_back(input);
+        self.input_number = self.input_number.wrapping_add(1);
+        let input = Input { sequence: self.input_number, controls, client_tick: tick, snapshots_received: 0 };
+        self.unacked_inputs.push_back(input);
         Some(input)
     }
 
     /// Moves each drawn position towards its cell, and turns the barrel. A runner moves at walking speed, or faster
     /// when far behind, so that a push is a quick slide.
-    fn glide(&mut self, view: &CandyView, elapsed_ms: u32) {
-        let (seconds, pace) = (elapsed_ms as f32 / 1000.0, TICK_RATE as f32 / f32::from(view.card.pace.stride.max(1)));
-        for (place, player) in view.state.players.iter().enumerate() {
-            let mine = self.ahead.filter(|_| place == usize::from(view.card.me));
+    fn interpolate(&mut self, view: &CandyView, elapsed_ms: u32) {
+        let (seconds, cells_per_second) =
+            (elapsed_ms as f32 / 1000.0, TICK_RATE as f32 / f32::from(view.card.tuning.step_ticks.max(1)));
+        for (index, player) in view.state.players.iter().enumerate() {
+            let mine = self.predicted.filter(|_| index == usize::from(view.card.me));
             let Cell(x, y) = mine.map_or(player.runner, |(runner, _)| runner).cell;
             let goal = [f32::from(x), f32::from(y)];
-            if self.places.len() == place {
-                self.places.push(goal);
+            if self.draw_positions.len() == index {
+                self.draw_positions.push(goal);
             }
-            let at = &mut self.places[place];
+            let at = &mut self.draw_positions[index];
             let gap = (goal[0] - at[0]).abs() + (goal[1] - at[1]).abs();
-            let share = (seconds * pace * 1.05 * if gap > 1.3 { 2.0 * gap } else { 1.0 } / gap.max(0.001)).min(1.0);
-            *at = [0, 1].map(|axis| at[axis] + (goal[axis] - at[axis]) * share);
+            let fraction =
+                (seconds * cells_per_second * 1.05 * if gap > 1.3 { 2.0 * gap } else { 1.0 } / gap.max(0.001)).min(1.0);
+            *at = [0, 1].map(|axis| at[axis] + (goal[axis] - at[axis]) * fraction);
         }
-        let aim = view.state.shots.last().map_or(self.bearing + 2.0 * seconds, |&shot| picture::bearing(shot));
-        let turn = (aim - self.bearing + 8.0).rem_euclid(16.0) - 8.0;
-        self.bearing = (self.bearing + turn.clamp(-90.0 * seconds, 90.0 * seconds)).rem_euclid(16.0);
+        let aim = view.state.shots.last().map_or(self.barrel_angle + 2.0 * seconds, |&shot| picture::bearing(shot));
+        let turn = (aim - self.barrel_angle + 8.0).rem_euclid(16.0) - 8.0;
+        self.barrel_angle = (self.barrel_angle + turn.clamp(-90.0 * seconds, 90.0 * seconds)).rem_euclid(16.0);
     }
 
-    fn react(&mut self, cue: &Cue, view: &CandyView, sound: &mut Soundtrack) {
-        let (&Cue::Candy(mishap), me) = (cue, view.card.me) else { return };
-        let spot = |player: u8| view.state.players.get(usize::from(player)).map_or((0, 0), |it| middle(it.runner.cell));
-        let volume = |players: [u8; 2]| if players.contains(&me) { 100 } else { ASIDE };
-        match mishap {
-            Mishap::Collected(player) if player == me => {
-                self.effects.burst(spot(player), 5, None, &[GOLD, WHITE]);
+    fn handle_event(&mut self, event: &GameEvent, view: &CandyView, sound: &mut AudioQueue) {
+        let (&GameEvent::Candy(candy_event), me) = (event, view.card.me) else { return };
+        let position_of =
+            |player: u8| view.state.players.get(usize::from(player)).map_or((0, 0), |it| cell_centre(it.runner.cell));
+        let volume = |players: [u8; 2]| if players.contains(&me) { 100 } else { OTHERS_VOLUME_PERCENT };
+        match candy_event {
+            CandyEvent::Collected(player) if player == me => {
+                self.effects.spawn_burst(position_of(player), 5, None, &[GOLD, WHITE]);
                 sound.play("sweet");
             }
-            Mishap::Collected(_) => {}
-            Mishap::Finished(player, points) => {
-                self.effects.burst(spot(player), if player == me { 24 } else { 8 }, None, &[GOLD, WHITE, PINK]);
+            CandyEvent::Collected(_) => {}
+            CandyEvent::Finished(player, points) => {
+                self.effects.spawn_burst(
+                    position_of(player),
+                    if player == me { 24 } else { 8 },
+                    None,
+                    &[GOLD, WHITE, PINK],
+                );
                 if player == me {
-                    let at = (spot(player).0.clamp(14, 210), spot(player).1.max(30) - 16);
-                    self.effects.number(Number { sign: "+", amount: points.into(), pen: Pen::of(GOLD), at });
+                    let at = (position_of(player).0.clamp(14, 210), position_of(player).1.max(30) - 16);
+                    self.effects.spawn_number(FloatingNumber {
+                        sign: "+",
+                        amount: points.into(),
+                        text_style: TextStyle::new(GOLD),
+                        at,
+                    });
                     sound.play("mission");
                 }
             }
-            Mishap::Landed(shot) => {
-                self.flourish("fx.splat", picture::target(shot));
-                self.effects.jolt(0, 60);
+            CandyEvent::Landed(shot) => {
+                self.spawn_sprite("fx.splat", picture::shot_target(shot));
+                self.effects.add_shake(0, 60);
                 sound.play("splat");
             }
-            Mishap::Smacked(by, victim, cell) => {
-                self.flourish("fx.smack", middle(cell));
+            CandyEvent::Smacked(by, victim, cell) => {
+                self.spawn_sprite("fx.smack", cell_centre(cell));
                 if victim == me {
-                    self.effects.jolt(0, 200);
+                    self.effects.add_shake(0, 200);
                     sound.rumble(130);
                 }
-                sound.play_softly("smack", volume([by, victim]));
+                sound.play_at_volume("smack", volume([by, victim]));
             }
-            Mishap::Clashed(first, second) => {
-                self.flourish("fx.clash", ((spot(first).0 + spot(second).0) / 2, (spot(first).1 + spot(second).1) / 2));
-                sound.play_softly("clash", volume([first, second]));
+            CandyEvent::Clashed(first, second) => {
+                self.spawn_sprite(
+                    "fx.clash",
+                    (
+                        (position_of(first).0 + position_of(second).0) / 2,
+                        (position_of(first).1 + position_of(second).1) / 2,
+                    ),
+                );
+                sound.play_at_volume("clash", volume([first, second]));
             }
         }
     }
 
     /// Plays the sounds and effects for the changes between two views.
-    fn notice(&mut self, before: &CandyView, view: &CandyView, sound: &mut Soundtrack) {
+    fn on_view_change(&mut self, before: &CandyView, view: &CandyView, sound: &mut AudioQueue) {
         let ((start, end), passed) = (view.card.span, before.state.tick + 1..=view.state.tick);
-        let is_second_before =
-            |moment: u32, most| (1..=most).any(|second| passed.contains(&moment.wrapping_sub(second * TICK_RATE)));
+        let is_second_before = |moment: u32, max_seconds| {
+            (1..=max_seconds).any(|second| passed.contains(&moment.wrapping_sub(second * TICK_RATE)))
+        };
         let is_new = |shot: &&Shot| !before.state.shots.contains(shot);
         for &shot in view.state.shots.iter().filter(is_new) {
-            self.bearing = picture::bearing(shot);
-            self.flourish("fx.muzzle", picture::muzzle(self.bearing));
+            self.barrel_angle = picture::bearing(shot);
+            self.spawn_sprite("fx.muzzle", picture::muzzle_position(self.barrel_angle));
             sound.play("cannon");
         }
         let melted = before.sticky & !view.sticky;
-        melted.cells().for_each(|cell| self.flourish("fx.cleanse", middle(cell)));
+        melted.cells().for_each(|cell| self.spawn_sprite("fx.cleanse", cell_centre(cell)));
         let changes = before.me().zip(view.me());
         let sounds = [
             ("tick", is_second_before(start, 3) || is_second_before(end, 10)),
@@ -231,17 +284,17 @@ impl Booth {
         sounds.into_iter().filter(|it| it.1).for_each(|(name, _)| sound.play(name));
     }
 
-    fn flourish(&mut self, art: &str, at: (i32, i32)) {
-        self.effects.flourish(Flourish {
+    fn spawn_sprite(&mut self, art: &str, at: (i32, i32)) {
+        self.effects.spawn_sprite(OneShotSprite {
             sprite: self.atlas.sprite(art),
-            style: Style::default(),
+            style: SpriteStyle::default(),
             at: Some(at),
             lift: 0,
         });
     }
 }
 
-fn is_on(view: &CandyView, tick: u32) -> bool {
+fn is_in_play(view: &CandyView, tick: u32) -> bool {
     (view.card.span.0..view.card.span.1).contains(&tick)
 }
 

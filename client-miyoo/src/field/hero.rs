@@ -3,35 +3,35 @@
 //! Inputs are sent once per tick, and frames fall between ticks. Each frame therefore draws the hero part of the way to
 //! where the next input will take it, and presses accumulate in that input until it is sent.
 
-use protocol::{Angle, Body, Controls, Input, Move, Point, Pose, Predictor, Replica, TILE, Thing, aim};
+use protocol::{Angle, Controls, Input, Move, MoveState, Point, Pose, Predictor, Replica, TILE, Thing, auto_aim};
 
 use super::input_clock::InputClock;
 
 /// The time over which a server correction is smoothed.
-const ERROR_MS: u32 = 100;
+const ERROR_SMOOTHING_MS: u32 = 100;
 /// How long a move that is pressed before it is possible stays buffered.
-const EAGER_MS: u32 = 130;
-const STEP_MS: u32 = 240;
+const INPUT_BUFFER_MS: u32 = 130;
+const FOOTSTEP_MS: u32 = 240;
 const MOVES: Controls = Controls(Controls::ATTACK.0 | Controls::DODGE.0 | Controls::SKILL.0 | Controls::ABILITY.0);
 /// The controls that act on every tick that has them, so each press is sent only once.
-const ERRANDS: Controls = Controls(Controls::POTION.0 | Controls::USE.0 | Controls::EXTRACT.0);
+const ONE_SHOT_CONTROLS: Controls = Controls(Controls::POTION.0 | Controls::USE.0 | Controls::EXTRACT.0);
 
 #[derive(Default)]
-pub(super) struct Hero {
+pub(super) struct LocalPlayer {
     predictor: Predictor,
     /// The controls given in this frame.
-    asked: Controls,
+    frame_controls: Controls,
     /// The controls accumulated for the next input.
-    next: Controls,
+    next_controls: Controls,
     /// The last moves pressed, and their remaining buffer time in milliseconds.
-    eager: (Controls, u32),
+    input_buffer: (Controls, u32),
     clock: InputClock,
     /// The predicted movement state after the next input.
-    ahead: Body,
+    next_state: MoveState,
     /// The move that the next input begins, if its start has already been shown.
-    announced: Option<Move>,
+    shown_move: Option<Move>,
     /// A move that was sent in this frame before its start could be shown.
-    unannounced: Option<Move>,
+    unshown_move: Option<Move>,
     /// The offset of the last correction, and its remaining smoothing time in milliseconds.
     error: (Point, u32),
     pub is_leaving: bool,
@@ -41,13 +41,13 @@ pub(super) struct Hero {
     pose_ms: u32,
 }
 
-impl Hero {
-    pub fn body(&self) -> &Body {
+impl LocalPlayer {
+    pub fn body(&self) -> &MoveState {
         self.predictor.body()
     }
 
-    pub fn unanswered(&self) -> usize {
-        self.predictor.unanswered()
+    pub fn unacked_inputs(&self) -> usize {
+        self.predictor.unacked_inputs()
     }
 
     /// Returns the drawn position, in sub-pixels.
@@ -55,107 +55,109 @@ impl Hero {
         self.position
     }
 
-    pub fn arrive(&mut self, replica: &Replica) {
-        self.predictor.restart(replica);
+    pub fn enter_zone(&mut self, replica: &Replica) {
+        self.predictor.reset(replica);
         let (predictor, body) = (std::mem::take(&mut self.predictor), *replica.body());
         let clock = self.clock;
-        *self = Self { predictor, clock, ahead: body, position: body.position, angle: body.facing, ..Self::default() };
+        *self =
+            Self { predictor, clock, next_state: body, position: body.position, angle: body.facing, ..Self::default() };
     }
 
     /// Reconciles the prediction with a new snapshot, and returns whether it had been wrong.
     pub fn reconcile(&mut self, replica: &Replica) -> bool {
         self.is_leaving = replica.thing(replica.status().me).is_none_or(|me| matches!(me.pose, Pose::Die | Pose::Open));
         if self.is_leaving {
-            (self.next, self.eager) = Default::default();
+            (self.next_controls, self.input_buffer) = Default::default();
         }
         let moved = self.predictor.reconcile(replica);
         if moved != Point::default() {
-            let error = moved + self.hidden_error();
-            self.error = (error, if error.within(Point::default(), 3 * TILE) { ERROR_MS } else { 0 });
+            let error = moved + self.remaining_error();
+            self.error = (error, if error.within(Point::default(), 3 * TILE) { ERROR_SMOOTHING_MS } else { 0 });
         }
         moved != Point::default()
     }
 
-    pub fn steer(&mut self, controls: Controls) {
-        self.asked |= controls;
+    pub fn add_controls(&mut self, controls: Controls) {
+        self.frame_controls |= controls;
     }
 
     /// Advances the input buffer and the input clock by one frame. `render_tick` is the interpolation time after it.
-    pub fn wait(&mut self, elapsed_ms: u32, ticks: f32, screen: f64) {
+    pub fn advance(&mut self, elapsed_ms: u32, ticks: f32, render_tick: f64) {
         if self.is_leaving {
-            self.asked = Controls::NONE;
+            self.frame_controls = Controls::NONE;
         }
-        self.eager = match self.eager {
-            _ if self.asked.has(MOVES) => (Controls(self.asked.0 & MOVES.0), EAGER_MS),
+        self.input_buffer = match self.input_buffer {
+            _ if self.frame_controls.has(MOVES) => (Controls(self.frame_controls.0 & MOVES.0), INPUT_BUFFER_MS),
             (moves, left) if left > elapsed_ms => (moves, left - elapsed_ms),
             _ => (Controls::NONE, 0),
         };
-        self.next |= self.asked | self.eager.0;
-        self.clock.advance(ticks, screen);
+        self.next_controls |= self.frame_controls | self.input_buffer.0;
+        self.clock.advance(ticks, render_tick);
     }
 
     /// Returns the next input to send, if one is due, and applies it to the prediction.
     pub fn next_input(&mut self, replica: &Replica) -> Option<Input> {
-        let seen = self.clock.take_due()?;
-        let begun = self.predictor.peek(self.next, replica).1;
-        if self.announced.take() != begun {
-            self.unannounced = begun.or(self.unannounced);
+        let client_tick = self.clock.take_due()?;
+        let begun = self.predictor.peek(self.next_controls, replica).1;
+        if self.shown_move.take() != begun {
+            self.unshown_move = begun.or(self.unshown_move);
         }
         if begun.is_some() {
-            self.eager = (Controls::NONE, 0);
+            self.input_buffer = (Controls::NONE, 0);
         }
-        let controls = std::mem::replace(&mut self.next, Controls(self.asked.0 & !ERRANDS.0));
-        Some(self.predictor.play(controls, seen, replica))
+        let controls =
+            std::mem::replace(&mut self.next_controls, Controls(self.frame_controls.0 & !ONE_SHOT_CONTROLS.0));
+        Some(self.predictor.predict(controls, client_tick, replica))
     }
 
     /// Ends the frame's input and predicts the next one. Returns the move whose start should be shown in this frame.
-    pub fn look_ahead(&mut self, replica: &Replica) -> Option<Move> {
+    pub fn predict_next(&mut self, replica: &Replica) -> Option<Move> {
         let begun;
-        (self.ahead, begun) = self.predictor.peek(self.next, replica);
-        self.asked = Controls::NONE;
-        let is_new = std::mem::replace(&mut self.announced, begun) != begun;
-        begun.filter(|_| is_new).or(self.unannounced.take())
+        (self.next_state, begun) = self.predictor.peek(self.next_controls, replica);
+        self.frame_controls = Controls::NONE;
+        let is_new = std::mem::replace(&mut self.shown_move, begun) != begun;
+        begun.filter(|_| is_new).or(self.unshown_move.take())
     }
 
     /// Returns a move's direction, using the same auto-aim as the server.
-    pub fn aim(&self, which: Move, replica: &Replica, foes: impl Iterator<Item = Point>) -> Angle {
+    pub fn aim(&self, which: Move, replica: &Replica, enemies: impl Iterator<Item = Point>) -> Angle {
         match which {
             Move::Attack | Move::Ability => {
-                aim(&self.ahead, replica.loadout().actions[which as usize].reach.into(), foes)
+                auto_aim(&self.next_state, replica.loadout().actions[which as usize].reach.into(), enemies)
             }
-            Move::Dodge | Move::Skill => self.ahead.heading,
+            Move::Dodge | Move::Skill => self.next_state.dash_direction,
         }
     }
 
     /// Updates the drawn position, pose and angle.
-    pub fn show(&mut self, elapsed_ms: u32, begun: Option<(Move, Angle)>, is_hurt: bool) {
+    pub fn update_visuals(&mut self, elapsed_ms: u32, begun: Option<(Move, Angle)>, is_hurt: bool) {
         self.error.1 = self.error.1.saturating_sub(elapsed_ms);
         let from = self.body().position;
-        let (way, part) = (self.ahead.position - from, (self.clock.between() * 256.0) as i32);
-        self.position = from + Point::new(way.x * part / 256, way.y * part / 256) - self.hidden_error();
+        let (delta, fraction) = (self.next_state.position - from, (self.clock.tick_fraction() * 256.0) as i32);
+        self.position = from + Point::new(delta.x * fraction / 256, delta.y * fraction / 256) - self.remaining_error();
 
-        let is_free = self.ahead.current().is_none();
-        let pose = if is_hurt && is_free { Pose::Hurt } else { self.ahead.pose(way != Point::default()) };
+        let is_free = self.next_state.current_move().is_none();
+        let pose = if is_hurt && is_free { Pose::Hurt } else { self.next_state.pose(delta != Point::default()) };
         self.pose_ms = if pose != self.pose || begun.is_some() { 0 } else { self.pose_ms.wrapping_add(elapsed_ms) };
         self.pose = pose;
-        self.angle = begun.map_or(if is_free { self.ahead.facing } else { self.angle }, |(_, angle)| angle);
+        self.angle = begun.map_or(if is_free { self.next_state.facing } else { self.angle }, |(_, angle)| angle);
     }
 
     /// Whether the walk animation reached a footstep in this frame.
     pub fn has_stepped(&self, elapsed_ms: u32) -> bool {
-        self.pose == Pose::Walk && (self.pose_ms + STEP_MS / 2) % STEP_MS < elapsed_ms
+        self.pose == Pose::Walk && (self.pose_ms + FOOTSTEP_MS / 2) % FOOTSTEP_MS < elapsed_ms
     }
 
     /// Returns the server's hero with the predicted position, angle and pose, and the pose's age. The server's death
     /// and extraction poses are kept, since only the server ends a run.
-    pub fn dress(&self, thing: &Thing, age_ms: u32) -> (Thing, u32) {
+    pub fn apply_prediction(&self, thing: &Thing, age_ms: u32) -> (Thing, u32) {
         let (pose, age_ms) =
             if matches!(thing.pose, Pose::Die | Pose::Open) { (thing.pose, age_ms) } else { (self.pose, self.pose_ms) };
         (Thing { position: self.position, angle: self.angle, pose, ..*thing }, age_ms)
     }
 
-    fn hidden_error(&self) -> Point {
+    fn remaining_error(&self) -> Point {
         let (Point { x, y }, left) = (self.error.0, self.error.1 as i32);
-        Point::new(x * left / ERROR_MS as i32, y * left / ERROR_MS as i32)
+        Point::new(x * left / ERROR_SMOOTHING_MS as i32, y * left / ERROR_SMOOTHING_MS as i32)
     }
 }

@@ -4,47 +4,47 @@
 //! inputs are for consecutive ticks, and are sent slightly slower or faster as the render clock is slewed.
 
 /// The range of this clock's lead over the render clock within which its speed is not adjusted.
-const STEADY: (f64, f64) = (-1.25, 0.25);
+const DEAD_ZONE_TICKS: (f64, f64) = (-1.25, 0.25);
 /// The range of the lead within which the clock is slewed. Outside it, the clock is reset.
-const STEERABLE: (f64, f64) = (-3.0, 8.0);
+const SLEW_RANGE_TICKS: (f64, f64) = (-3.0, 8.0);
 /// The fraction by which the clock runs slower or faster while it is slewed.
-const SKEW: f32 = 0.12;
+const SLEW_RATE: f32 = 0.12;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct InputClock {
     /// The tick of the last input.
     tick: u32,
     /// The fraction of a tick that has passed since the last input.
-    between: f32,
+    tick_fraction: f32,
 }
 
 impl InputClock {
     /// Advances the clock by `ticks`. `render_tick` is the render clock's time after that.
-    pub fn advance(&mut self, ticks: f32, screen: f64) {
-        let passed = f64::from(self.between + ticks);
-        let lead = f64::from(self.tick) + passed - screen;
-        let mut pace = 1.0;
-        if !(STEERABLE.0..=STEERABLE.1).contains(&lead) {
-            self.tick = (screen - passed) as u32;
-        } else if lead > STEADY.1 {
-            pace -= SKEW;
-        } else if lead < STEADY.0 {
-            pace += SKEW;
+    pub fn advance(&mut self, ticks: f32, render_tick: f64) {
+        let passed = f64::from(self.tick_fraction + ticks);
+        let lead = f64::from(self.tick) + passed - render_tick;
+        let mut speed = 1.0;
+        if !(SLEW_RANGE_TICKS.0..=SLEW_RANGE_TICKS.1).contains(&lead) {
+            self.tick = (render_tick - passed) as u32;
+        } else if lead > DEAD_ZONE_TICKS.1 {
+            speed -= SLEW_RATE;
+        } else if lead < DEAD_ZONE_TICKS.0 {
+            speed += SLEW_RATE;
         }
-        self.between += ticks * pace;
+        self.tick_fraction += ticks * speed;
     }
 
     /// Returns the tick of the next input, if one is due.
     pub fn take_due(&mut self) -> Option<u32> {
-        (self.between >= 1.0).then(|| {
-            self.between -= 1.0;
+        (self.tick_fraction >= 1.0).then(|| {
+            self.tick_fraction -= 1.0;
             self.tick = self.tick.wrapping_add(1);
             self.tick
         })
     }
 
-    pub fn between(self) -> f32 {
-        self.between
+    pub fn tick_fraction(self) -> f32 {
+        self.tick_fraction
     }
 }
 
@@ -53,13 +53,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn inputs_are_for_consecutive_ticks_and_stay_with_a_screen_that_is_steered() {
-        let (mut clock, mut screen, mut ticks) = (InputClock::default(), 100.0, Vec::new());
+    fn inputs_are_for_consecutive_ticks_and_track_a_drifting_render_clock() {
+        let (mut clock, mut render_tick, mut ticks) = (InputClock::default(), 100.0, Vec::new());
         for frame in 0..2000 {
-            screen += 0.51 * [1.0, 0.9, 1.0, 1.1][frame / 100 % 4];
-            clock.advance(0.51, screen);
+            render_tick += 0.51 * [1.0, 0.9, 1.0, 1.1][frame / 100 % 4];
+            clock.advance(0.51, render_tick);
             while let Some(tick) = clock.take_due() {
-                assert!((-2.0..0.5).contains(&(f64::from(tick) - screen)), "{tick} at {screen}");
+                assert!((-2.0..0.5).contains(&(f64::from(tick) - render_tick)), "{tick} at {render_tick}");
                 ticks.push(tick);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use protocol::{Figure, Point, Pose, Rank, Replica, Role, SIGHT_RANGE, Sight, ThingId};
+use protocol::{Archetype, EnemyRank, Point, Pose, Replica, Role, SIGHT_RANGE, ThingId, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Landmark {
@@ -16,14 +16,14 @@ pub enum Landmark {
 }
 
 impl Landmark {
-    fn of(figure: &Figure) -> Option<Self> {
-        match (&figure.role, &figure.usable) {
+    fn from_archetype(archetype: &Archetype) -> Option<Self> {
+        match (&archetype.role, &archetype.interaction) {
             (Role::Chest, Some(_)) => Some(Self::Chest),
             (Role::Shrine, _) => Some(Self::Shrine),
-            (Role::Pickup, _) if !figure.name.is_empty() => Some(Self::Key),
+            (Role::Pickup, _) if !archetype.name.is_empty() => Some(Self::Key),
             (Role::Gate, _) => Some(Self::Vault),
             (Role::Fixture, Some(_)) => Some(Self::Compactor),
-            (Role::Foe { rank: Rank::Boss { .. }, .. }, _) => Some(Self::Boss),
+            (Role::Enemy { rank: EnemyRank::Boss { .. }, .. }, _) => Some(Self::Boss),
             (Role::Cage, _) => Some(Self::Cage),
             _ => None,
         }
@@ -39,15 +39,15 @@ impl Landmark {
 pub(super) struct Landmarks(BTreeMap<ThingId, (Landmark, Point)>);
 
 impl Landmarks {
-    pub fn survey(&mut self, replica: &Replica) {
+    pub fn update(&mut self, replica: &Replica) {
         let here = replica.body().position;
         self.0.retain(|&id, &mut (_, at)| match replica.thing(id) {
             Some(thing) => !matches!(thing.pose, Pose::Open | Pose::Die),
             None => !here.within(at, SIGHT_RANGE / 2),
         });
         for thing in replica.things().iter().filter(|thing| !matches!(thing.pose, Pose::Open | Pose::Die)) {
-            if let Some(landmark) = replica.figure(thing.figure).and_then(Landmark::of)
-                && replica.chart().sight(thing.position.tile()) != Sight::Hidden
+            if let Some(landmark) = replica.archetype(thing.archetype).and_then(Landmark::from_archetype)
+                && replica.visibility().get(thing.position.tile()) != Visibility::Hidden
             {
                 self.0.insert(thing.id, (landmark, thing.position));
             }

@@ -5,26 +5,26 @@ use std::collections::VecDeque;
 use protocol::{Point, Replica, Role, TILE, Thing};
 
 /// How late a snapshot may be before interpolation stalls: on a steady connection, and at most.
-const MARGIN: (f64, f64) = (1.0, 3.0);
+const JITTER_MARGIN_TICKS: (f64, f64) = (1.0, 3.0);
 /// The clock error beyond which the render clock is reset instead of slewed.
-const LOST: f64 = 8.0;
+const RESYNC_TICKS: f64 = 8.0;
 /// The maximum fraction by which the render clock runs fast or slow.
-const MOST_SKEW: f64 = 0.15;
-const MOST_MOMENTS: usize = 32;
+const MAX_SLEW_RATE: f64 = 0.15;
+const MAX_SAMPLES: usize = 32;
 /// The capacity reserved for one sample's entities, so that a growing crowd causes no reallocation.
-const ROOM: usize = 256;
+const THINGS_CAPACITY: usize = 256;
 
-struct Moment {
+struct Sample {
     tick: u32,
     things: Vec<Thing>,
 }
 
 /// A jitter buffer of snapshots, and the render clock that plays them back.
 #[derive(Default)]
-pub(super) struct Timeline {
+pub(super) struct SnapshotBuffer {
     /// The buffered snapshots, oldest first. The first is the latest one at or before `time`.
-    moments: VecDeque<Moment>,
-    spare: Vec<Vec<Thing>>,
+    samples: VecDeque<Sample>,
+    pool: Vec<Vec<Thing>>,
     /// The render clock, in ticks.
     time: f64,
     /// The correction still to be applied to `time`, in ticks.
@@ -37,14 +37,14 @@ pub(super) struct Timeline {
     shown_before: Vec<Thing>,
 }
 
-impl Timeline {
+impl SnapshotBuffer {
     pub fn record(&mut self, replica: &Replica) {
         for thing in replica.things() {
-            if self.moments.back().is_some_and(|last| find(&last.things, thing).is_none()) {
-                match replica.figure(thing.figure).map(|figure| &figure.role) {
+            if self.samples.back().is_some_and(|last| find(&last.things, thing).is_none()) {
+                match replica.archetype(thing.archetype).map(|archetype| &archetype.role) {
                     Some(Role::Hero) => self.backfill(thing, 0),
-                    Some(Role::Missile) | None => {}
-                    Some(_) => self.backfill(thing, thing.since),
+                    Some(Role::Projectile) | None => {}
+                    Some(_) => self.backfill(thing, thing.pose_tick),
                 }
             }
         }
@@ -52,29 +52,32 @@ impl Timeline {
     }
 
     pub fn advance(&mut self, ticks: f32) {
-        let (Some(newest), ticks) = (self.moments.back(), f64::from(ticks)) else { return };
-        let skew = (self.error * ticks / 8.0).clamp(-MOST_SKEW * ticks, MOST_SKEW * ticks);
-        self.error -= skew;
-        self.is_starved = self.time + ticks + skew > newest.tick.into();
-        self.time = (self.time + ticks + skew).min(newest.tick.into());
-        while self.moments.get(1).is_some_and(|next| f64::from(next.tick) <= self.time) {
-            self.forget_oldest();
+        let (Some(newest), ticks) = (self.samples.back(), f64::from(ticks)) else { return };
+        let slew = (self.error * ticks / 8.0).clamp(-MAX_SLEW_RATE * ticks, MAX_SLEW_RATE * ticks);
+        self.error -= slew;
+        self.is_starved = self.time + ticks + slew > newest.tick.into();
+        self.time = (self.time + ticks + slew).min(newest.tick.into());
+        while self.samples.get(1).is_some_and(|next| f64::from(next.tick) <= self.time) {
+            self.drop_oldest();
         }
     }
 
     /// Computes every entity's position at the current render time.
-    pub fn show(&mut self) {
-        let Some(from) = self.moments.front() else { return };
-        let to = self.moments.get(1).unwrap_or(from);
+    pub fn interpolate(&mut self) {
+        let Some(from) = self.samples.front() else { return };
+        let to = self.samples.get(1).unwrap_or(from);
         let span = f64::from(to.tick.wrapping_sub(from.tick).max(1));
-        let part = ((self.time - f64::from(from.tick)) / span * 256.0).clamp(0.0, 256.0) as i32;
+        let fraction = ((self.time - f64::from(from.tick)) / span * 256.0).clamp(0.0, 256.0) as i32;
         std::mem::swap(&mut self.shown, &mut self.shown_before);
         self.shown.clear();
-        self.shown.reserve(ROOM);
+        self.shown.reserve(THINGS_CAPACITY);
         self.shown.extend(from.things.iter().map(|thing| {
             let next = find(&to.things, thing).filter(|next| next.position.within(thing.position, 4 * TILE));
-            let way = next.map_or(Point::default(), |next| next.position - thing.position);
-            Thing { position: thing.position + Point::new(way.x * part / 256, way.y * part / 256), ..*thing }
+            let delta = next.map_or(Point::default(), |next| next.position - thing.position);
+            Thing {
+                position: thing.position + Point::new(delta.x * fraction / 256, delta.y * fraction / 256),
+                ..*thing
+            }
         }));
         self.shown_time = self.time;
     }
@@ -105,64 +108,65 @@ impl Timeline {
     }
 
     /// Returns how far the drawn time is past `tick`.
-    pub fn since(&self, tick: u32) -> f32 {
+    pub fn ticks_since(&self, tick: u32) -> f32 {
         (self.shown_time - f64::from(tick)).max(0.0) as f32
     }
 
     fn push(&mut self, tick: u32, things: &[Thing]) {
-        let gap = self.moments.back().map_or(1, |last| tick.wrapping_sub(last.tick).min(2));
-        let wanted = f64::from(tick) - f64::from(gap) - (MARGIN.0 + 2.0 * self.jitter).min(MARGIN.1);
-        if self.moments.is_empty() || (wanted - self.time).abs() > LOST {
+        let gap = self.samples.back().map_or(1, |last| tick.wrapping_sub(last.tick).min(2));
+        let wanted =
+            f64::from(tick) - f64::from(gap) - (JITTER_MARGIN_TICKS.0 + 2.0 * self.jitter).min(JITTER_MARGIN_TICKS.1);
+        if self.samples.is_empty() || (wanted - self.time).abs() > RESYNC_TICKS {
             self.time = wanted;
         }
         self.error = wanted - self.time;
-        self.jitter += (self.error.abs().min(MARGIN.0) - self.jitter) / 32.0;
-        if self.moments.len() == MOST_MOMENTS {
-            self.forget_oldest();
+        self.jitter += (self.error.abs().min(JITTER_MARGIN_TICKS.0) - self.jitter) / 32.0;
+        if self.samples.len() == MAX_SAMPLES {
+            self.drop_oldest();
         }
-        let mut copy = self.spare.pop().unwrap_or_else(|| Vec::with_capacity(ROOM));
+        let mut copy = self.pool.pop().unwrap_or_else(|| Vec::with_capacity(THINGS_CAPACITY));
         things.clone_into(&mut copy);
-        self.moments.push_back(Moment { tick, things: copy });
+        self.samples.push_back(Sample { tick, things: copy });
     }
 
     /// Adds a newly received entity to the buffered samples from tick `since` on. The fog follows the newest snapshot,
     /// so what it uncovers would otherwise appear late by the interpolation delay.
     fn backfill(&mut self, thing: &Thing, since: u32) {
-        for moment in self.moments.iter_mut().filter(|moment| moment.tick >= since) {
-            if let Err(place) = moment.things.binary_search_by_key(&thing.id, |other| other.id) {
-                moment.things.insert(place, *thing);
+        for sample in self.samples.iter_mut().filter(|sample| sample.tick >= since) {
+            if let Err(index) = sample.things.binary_search_by_key(&thing.id, |other| other.id) {
+                sample.things.insert(index, *thing);
             }
         }
     }
 
-    fn forget_oldest(&mut self) {
-        self.spare.extend(self.moments.pop_front().map(|moment| moment.things));
+    fn drop_oldest(&mut self) {
+        self.pool.extend(self.samples.pop_front().map(|sample| sample.things));
     }
 }
 
 fn find<'a>(things: &'a [Thing], wanted: &Thing) -> Option<&'a Thing> {
-    things.binary_search_by_key(&wanted.id, |thing| thing.id).ok().map(|place| &things[place])
+    things.binary_search_by_key(&wanted.id, |thing| thing.id).ok().map(|index| &things[index])
 }
 
 #[cfg(test)]
 mod tests {
     use std::sync::Arc;
 
-    use protocol::{Body, Encoder, Figure, Terrain, View};
+    use protocol::{Archetype, Encoder, MoveState, Terrain, View};
 
     use super::*;
 
     /// Returns how far an entity that moves 100 per tick is drawn to move in each frame of half a tick. Every second
     /// tick has a snapshot, which arrives on the frame that `arrival` gives.
-    fn strides(arrival: impl Fn(u32) -> u32) -> Vec<i32> {
-        let mut timeline = Timeline::default();
+    fn movement_per_frame(arrival: impl Fn(u32) -> u32) -> Vec<i32> {
+        let mut buffer = SnapshotBuffer::default();
         let frame = |frame| {
             for tick in (10..400).step_by(2).filter(|&tick| arrival(tick) == frame) {
-                timeline.push(tick, &[Thing { position: Point::new(100 * tick as i32, 0), ..Thing::default() }]);
+                buffer.push(tick, &[Thing { position: Point::new(100 * tick as i32, 0), ..Thing::default() }]);
             }
-            timeline.advance(0.5);
-            timeline.show();
-            timeline.changes().next().and_then(|(before, after)| Some(after.position.x - before?.position.x))
+            buffer.advance(0.5);
+            buffer.interpolate();
+            buffer.changes().next().and_then(|(before, after)| Some(after.position.x - before?.position.x))
         };
         (0..700).filter_map(frame).skip(30).collect()
     }
@@ -174,26 +178,27 @@ mod tests {
             zone: Arc::default(),
             terrain: Arc::new(Terrain::new(4, 4)),
             trail: Arc::default(),
-            figures: Arc::new(vec![Arc::new(Figure::new("a", role))]),
-            body: Body::default(),
+            archetypes: Arc::new(vec![Arc::new(Archetype::new("a", role))]),
+            body: MoveState::default(),
             status: Default::default(),
             loadout: Arc::default(),
             team: Vec::new(),
-            pile: Vec::new(),
+            nearby_loot: Vec::new(),
             things: Vec::new(),
             has_fog_of_war: true,
         };
-        let (mut encoder, mut replica, mut timeline) = (Encoder::default(), Replica::default(), Timeline::default());
+        let (mut encoder, mut replica, mut buffer) =
+            (Encoder::default(), Replica::default(), SnapshotBuffer::default());
         let mut is_shown = (0..200).map(|frame| {
             if frame % 4 == 0 {
                 view.tick = frame / 2;
-                view.things.extend((frame == 100).then_some(Thing { since: view.tick, ..Thing::default() }));
+                view.things.extend((frame == 100).then_some(Thing { pose_tick: view.tick, ..Thing::default() }));
                 replica.apply(encoder.encode(&view, None, Vec::new())).unwrap();
-                timeline.record(&replica);
+                buffer.record(&replica);
             }
-            timeline.advance(0.5);
-            timeline.show();
-            !timeline.shown().is_empty()
+            buffer.advance(0.5);
+            buffer.interpolate();
+            !buffer.shown().is_empty()
         });
         is_shown.position(|is_shown| is_shown).unwrap() - 100
     }
@@ -206,14 +211,14 @@ mod tests {
 
     #[test]
     fn uneven_snapshots_give_even_movement() {
-        let strides = strides(|tick| 2 * tick + tick * 7 / 2 % 3);
-        assert!(strides.iter().all(|stride| (42..=58).contains(stride)), "{strides:?}");
+        let steps = movement_per_frame(|tick| 2 * tick + tick * 7 / 2 % 3);
+        assert!(steps.iter().all(|step| (42..=58).contains(step)), "{steps:?}");
     }
 
     #[test]
-    fn after_a_stall_the_picture_catches_up_and_never_runs_backwards() {
-        let strides = strides(|tick| if (100..130).contains(&tick) { 260 } else { 2 * tick });
-        assert!(strides.contains(&0) && strides.iter().all(|&stride| stride >= 0));
-        assert!(strides[300..].iter().all(|stride| (48..=52).contains(stride)), "{strides:?}");
+    fn after_a_stall_interpolation_catches_up_and_never_runs_backwards() {
+        let steps = movement_per_frame(|tick| if (100..130).contains(&tick) { 260 } else { 2 * tick });
+        assert!(steps.contains(&0) && steps.iter().all(|&step| step >= 0));
+        assert!(steps[300..].iter().all(|step| (48..=52).contains(step)), "{steps:?}");
     }
 }

@@ -10,78 +10,90 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Error, Result};
 use server::{
-    Database, Doorway, Entropy, Medium, Opening, Parts, Peer, Server, Settings, Writer, custom, system_calendar,
+    Database, Entropy, Listener, OpenOutcome, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode, custom,
+    system_wall_clock,
 };
 use tokio::sync::oneshot;
 
-use crate::finder::{self, Search};
-use crate::network::{Dialler, Dialling, Network, Opened, Stream, Target};
+use crate::finder::{self, DiscoveryReceiver};
+use crate::network::{Connector, Network, OpenedStream, PendingConnection, ServerTarget, Stream};
 
 /// The limit on concurrent runs, since a handheld has only one core to spare.
-const MOST_RUNS: u16 = 4;
+const MAX_RUNS: u16 = 4;
 
 /// The offline world's data folder, and its custom content folder if it has one.
 #[derive(Clone)]
-struct World {
+struct WorldPaths {
     folder: PathBuf,
     content: Option<PathBuf>,
 }
 
 /// The real `Network`: connects over TCP, or starts the in-process server.
-pub struct Routes {
-    world: World,
+pub struct NativeNetwork {
+    paths: WorldPaths,
     /// The address that hosting listens on and discovery queries.
     lan: SocketAddr,
-    host: Option<Host>,
-    dialler: Option<Dialler>,
+    server_thread: Option<ServerThread>,
+    connector: Option<Connector>,
 }
 
-impl Routes {
+impl NativeNetwork {
     pub fn new(data_folder: &Path, content: Option<PathBuf>, lan: SocketAddr) -> Self {
-        Self { world: World { folder: data_folder.join("offline"), content }, lan, host: None, dialler: None }
+        Self {
+            paths: WorldPaths { folder: data_folder.join("offline"), content },
+            lan,
+            server_thread: None,
+            connector: None,
+        }
     }
 }
 
-impl Network for Routes {
-    fn dial(&mut self, target: &Target) -> Dialling {
-        self.host = None;
-        let Target::Server(address) = target else {
-            let (sender, dialling) = mpsc::channel();
-            self.host = Some(Host::start(self.world.clone(), (*target == Target::Host).then_some(self.lan), sender));
-            return dialling;
+impl Network for NativeNetwork {
+    fn connect(&mut self, target: &ServerTarget) -> PendingConnection {
+        self.server_thread = None;
+        let ServerTarget::Server(address) = target else {
+            let (sender, pending) = mpsc::channel();
+            self.server_thread = Some(ServerThread::start(
+                self.paths.clone(),
+                (*target == ServerTarget::Host).then_some(self.lan),
+                sender,
+            ));
+            return pending;
         };
-        self.dialler.take_if(|dialler| dialler.address != *address);
-        self.dialler.get_or_insert_with(|| Dialler::new(address.clone())).dial()
+        self.connector.take_if(|connector| connector.address != *address);
+        self.connector.get_or_insert_with(|| Connector::new(address.clone())).connect()
     }
 
-    fn search(&mut self) -> Search {
+    fn discover(&mut self) -> DiscoveryReceiver {
         finder::search_udp(self.lan)
     }
 
-    fn hang_up(&mut self) {
-        (self.host, self.dialler) = (None, None);
+    fn disconnect(&mut self) {
+        (self.server_thread, self.connector) = (None, None);
     }
 }
 
 /// The in-process server's thread. Dropping it stops the server, and blocks until the world is saved.
-struct Host(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
+struct ServerThread(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
 
-impl Host {
-    fn start(world: World, lan: Option<SocketAddr>, answer: Sender<Result<Opened, String>>) -> Self {
+impl ServerThread {
+    fn start(paths: WorldPaths, lan: Option<SocketAddr>, result_sender: Sender<Result<OpenedStream, String>>) -> Self {
         let (stop, stopped) = oneshot::channel();
         let thread = thread::spawn(move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::from);
-            if let Err(error) = runtime.and_then(|runtime| runtime.block_on(serve(&world, lan, &answer, stopped))) {
+            if let Err(error) =
+                runtime.and_then(|runtime| runtime.block_on(serve(&paths, lan, &result_sender, stopped)))
+            {
                 // The send fails harmlessly if the player has already cancelled.
                 let failed = if lan.is_some() { "hosted" } else { "opened" };
-                let _ = answer.send(Err(format!("The offline world cannot be {failed}: {error:#}.")));
+                let _ = result_sender.send(Err(format!("The offline world cannot be {failed}: {error:#}.")));
             }
         });
         Self(Some((stop, thread)))
     }
 }
 
-impl Drop for Host {
+impl Drop for ServerThread {
     fn drop(&mut self) {
         if let Some((stop, thread)) = self.0.take() {
             drop(stop);
@@ -92,44 +104,45 @@ impl Drop for Host {
 }
 
 /// Wraps a stream to the offline world, with any notice of repair or data loss from opening its database.
-pub fn opened(stream: impl Stream + 'static, opening: Opening) -> Opened {
+pub fn offline_stream(stream: impl Stream + 'static, opening: OpenOutcome) -> OpenedStream {
     match opening {
-        Opening::Existing | Opening::New => Opened::new(stream),
-        Opening::Repaired => {
-            let news = "The offline world was damaged, and is back from its backup. Nothing was lost.";
-            Opened { news: Some(news.into()), ..Opened::new(stream) }
+        OpenOutcome::Existing | OpenOutcome::New => OpenedStream::new(stream),
+        OpenOutcome::Repaired => {
+            let notice = "The offline world was damaged, and is back from its backup. Nothing was lost.";
+            OpenedStream { notice: Some(notice.into()), ..OpenedStream::new(stream) }
         }
-        Opening::Lost(losses) => Opened { losses, ..Opened::new(stream) },
+        OpenOutcome::Lost(losses) => OpenedStream { losses, ..OpenedStream::new(stream) },
     }
 }
 
 async fn serve(
-    world: &World,
+    paths: &WorldPaths,
     lan: Option<SocketAddr>,
-    answer: &Sender<Result<Opened, String>>,
+    result_sender: &Sender<Result<OpenedStream, String>>,
     stopped: oneshot::Receiver<()>,
 ) -> Result<()> {
-    let doorway = match lan {
-        Some(lan) => Some(Doorway::open(lan).await.with_context(|| format!("cannot listen on {lan}"))?),
+    let listener = match lan {
+        Some(lan) => Some(Listener::bind(lan).await.with_context(|| format!("cannot listen on {lan}"))?),
         None => None,
     };
-    let hosted_at = doorway.as_ref().and_then(|it| it.address().and_then(finder::own_address).ok()).map(Into::into);
+    let hosted_at = listener.as_ref().and_then(|it| it.address().and_then(finder::own_address).ok()).map(Into::into);
     let entropy = Entropy::from_system().map_err(Error::msg)?;
-    let content = Arc::new(custom::load(world.content.as_deref())?);
-    let database = Database::open(&world.folder, Medium::Card, system_calendar, &entropy)?;
-    let opening = database.opening().clone();
-    let (ours, theirs) = UnixStream::pair()?;
-    ours.set_nonblocking(true).and(theirs.set_nonblocking(true))?;
-    let theirs = tokio::net::UnixStream::from_std(theirs)?;
-    let settings = Settings { name: "A friend's game".into(), max_runs: MOST_RUNS, ..Settings::default() };
-    let (writer, worlds, offline) = (Writer::OwnThread, tokio::runtime::Handle::current(), lan.is_none());
-    let server = Server::start(Parts { content, database, writer, worlds, entropy, settings, offline }).await?;
-    server.admit(theirs, Peer::Owner);
-    if answer.send(Ok(Opened { hosted_at, ..opened(ours, opening) })).is_ok() {
-        match doorway {
-            Some(doorway) => tokio::select! {
+    let content = Arc::new(custom::load(paths.content.as_deref())?);
+    let database = Database::open(&paths.folder, StorageKind::SdCard, system_wall_clock, &entropy)?;
+    let opening = database.open_outcome().clone();
+    let (client_end, server_end) = UnixStream::pair()?;
+    client_end.set_nonblocking(true).and(server_end.set_nonblocking(true))?;
+    let server_end = tokio::net::UnixStream::from_std(server_end)?;
+    let settings = Settings { name: "A friend's game".into(), max_runs: MAX_RUNS, ..Settings::default() };
+    let (writer, instance_runtime, offline) = (WriterMode::OwnThread, tokio::runtime::Handle::current(), lan.is_none());
+    let server =
+        Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline }).await?;
+    server.serve_connection(server_end, Peer::Local);
+    if result_sender.send(Ok(OpenedStream { hosted_at, ..offline_stream(client_end, opening) })).is_ok() {
+        match listener {
+            Some(listener) => tokio::select! {
                 _ = stopped => {}
-                () = server.listen(doorway) => {}
+                () = server.listen(listener) => {}
             },
             None => _ = stopped.await,
         }

@@ -5,7 +5,7 @@ mod pilot;
 mod stage;
 mod tamer;
 
-pub use self::host::{Routes, opened};
-pub use self::pilot::Pilot;
-pub use self::stage::Stage;
+pub use self::host::{NativeNetwork, offline_stream};
+pub use self::pilot::Autoplay;
+pub use self::stage::BenchServer;
 pub use server::{custom, flags};

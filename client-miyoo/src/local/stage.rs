@@ -5,24 +5,24 @@ use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 use anyhow::Result;
-use game::bot::{Bot, SeatedBot};
+use game::bot::{Bot, ServerBot};
 use game::bouts;
 use game::candy::Candy;
-use game::chance::{Dice, Stream};
-use game::character::Entrant;
-use game::content::{Content, Skill};
+use game::chance::{Rng, RngStream};
+use game::character::CharacterSetup;
+use game::content::{Content, Difficulty};
 use game::dungeon::Dungeon;
-use game::hollow::Hollow;
+use game::hollow::Town;
 use game::item::{self, Item};
-use game::mode::{Effect, Input, Mode, Seat, Shown};
+use game::mode::{Effect, GameMode, Input, PlayerView, Seat};
 use game::tower::{self, Battle, Floor, simulation};
 use game::trial;
 use protocol::{
-    CandySnapshot, CandyView, CharacterCard, CharacterId, ClientMessage, Cue, Encoder, ItemId, LinkEvent, Lobby,
-    Profile, Rarity, Role, SecretKey, ServerLink, ServerMessage, TILE, Thing, View,
+    CandySnapshot, CandyView, CharacterCard, CharacterId, CharacterList, ClientMessage, Encoder, GameEvent, ItemId,
+    LinkEvent, Profile, Rarity, Role, SecretKey, ServerLink, ServerMessage, TILE, Thing, View,
 };
 
-use crate::network::{Dialling, Network, Opened, Target};
+use crate::network::{Network, OpenedStream, PendingConnection, ServerTarget};
 
 const SEAT: Seat = Seat(0);
 const SEED: u64 = 1;
@@ -55,80 +55,82 @@ impl Write for Pipe {
 }
 
 impl Network for Pipe {
-    fn dial(&mut self, _: &Target) -> Dialling {
-        let (sender, dialling) = mpsc::channel();
+    fn connect(&mut self, _: &ServerTarget) -> PendingConnection {
+        let (sender, pending) = mpsc::channel();
         // The receiver is still alive, so this cannot fail.
-        let _ = sender.send(Ok(Opened::new(self.clone())));
-        dialling
+        let _ = sender.send(Ok(OpenedStream::new(self.clone())));
+        pending
     }
 }
 
-enum Set {
+enum Scenario {
     /// The town, and the hero's profile.
-    Town(Hollow, Box<Profile>),
+    Town(Town, Box<Profile>),
     /// A dungeon, the other players' bots, and how many enemies are kept around the hero.
-    Fight(Box<Dungeon>, Vec<SeatedBot>, usize),
+    Dungeon(Box<Dungeon>, Vec<ServerBot>, usize),
     /// A Candy Cannon match, the other players' bots, and the last view sent.
-    Candy(Box<Candy>, Vec<SeatedBot>, Option<CandyView>),
+    Candy(Box<Candy>, Vec<ServerBot>, Option<CandyView>),
     /// A Tower battle, the other two players' bots, and the frame count.
     Tower(Box<Battle>, Vec<(Seat, tower::Bot)>, u32),
 }
 
-pub struct Stage {
-    set: Set,
+pub struct BenchServer {
+    scenario: Scenario,
     pipe: Pipe,
     link: ServerLink,
     encoder: Encoder,
     inputs: Vec<(Seat, Input)>,
 }
 
-impl Stage {
+impl BenchServer {
     /// The name of the server's only character.
-    pub const HERO: &str = "Benchmark";
+    pub const HERO_NAME: &str = "Benchmark";
 
     pub fn town() -> Result<Self> {
         let content = Arc::new(Content::embedded()?);
-        let entrant = trial::first_run(SEED.into(), "unstable", &content).roster.remove(0);
-        let profile = Box::new(profile(&entrant, &content));
-        Ok(Self::new(Set::Town(Hollow::new(content), profile), Input::Join(Box::new(entrant))))
+        let character = trial::first_run_setup(SEED.into(), "unstable", &content).roster.remove(0);
+        let profile = Box::new(profile(&character, &content));
+        Ok(Self::new(Scenario::Town(Town::new(content), profile), Input::Join(Box::new(character))))
     }
 
     /// Creates a dungeon with two teams of four, a boss and a crowd of enemies.
-    pub fn fight(enemies: usize) -> Result<Self> {
+    pub fn dungeon(enemies: usize) -> Result<Self> {
         let content = Arc::new(Content::embedded()?);
         let dungeon =
-            Dungeon::new(&trial::muster(SEED.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
-        let others = (1..8).map(|seat| SeatedBot::new(Seat(seat), Bot::slayer(u64::from(seat).into()))).collect();
-        let mut stage = Self::new(Set::Fight(Box::new(dungeon), others, enemies), Input::Connected);
-        stage.inputs.extend((1..8).map(|seat| (Seat(seat), Input::Connected)));
-        Ok(stage)
+            Dungeon::new(&trial::run_setup(SEED.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
+        let others = (1..8).map(|seat| ServerBot::new(Seat(seat), Bot::boss_hunter(u64::from(seat).into()))).collect();
+        let mut server = Self::new(Scenario::Dungeon(Box::new(dungeon), others, enemies), Input::Connected);
+        server.inputs.extend((1..8).map(|seat| (Seat(seat), Input::Connected)));
+        Ok(server)
     }
 
     /// Creates a Tower battle: a squad of three, with the best animals, against the last boss.
     pub fn tower() -> Result<Self> {
-        let (content, mut dice) = (Arc::new(Content::embedded()?), Dice::new(SEED.into(), Stream::Muster));
+        let (content, mut rng) = (Arc::new(Content::embedded()?), Rng::new(SEED.into(), RngStream::Roster));
         let squad = (0..3).map(|_| {
-            let mut challenger = simulation::challenger(simulation::Team::Best, &content, &mut dice);
-            simulation::shop(&mut challenger, &mut { u32::MAX }, Floor::TOP, &content);
-            challenger
+            let mut player = simulation::player_setup(simulation::TeamPreset::Best, &content, &mut rng);
+            simulation::shop(&mut player, &mut { u32::MAX }, Floor::TOP, &content);
+            player
         });
         let setup = tower::Setup { seed: SEED.into(), floor: Floor::TOP.number(), squad: squad.collect() };
-        let friends = [1, 2].map(|seat| (Seat(seat), tower::Bot::new(u64::from(seat).into(), tower::Style::Wary)));
-        let mut stage =
-            Self::new(Set::Tower(Box::new(Battle::new(&setup, content)?), friends.into(), 0), Input::Connected);
-        stage.inputs.extend([1, 2].map(|seat| (Seat(seat), Input::Connected)));
-        Ok(stage)
+        let friends =
+            [1, 2].map(|seat| (Seat(seat), tower::Bot::new(u64::from(seat).into(), tower::BotStyle::Careful)));
+        let mut server =
+            Self::new(Scenario::Tower(Box::new(Battle::new(&setup, content)?), friends.into(), 0), Input::Connected);
+        server.inputs.extend([1, 2].map(|seat| (Seat(seat), Input::Connected)));
+        Ok(server)
     }
 
     /// Creates a Candy Cannon match of eight players, two minutes in.
     pub fn candy() -> Result<Self> {
-        let (mut candy, mut bots) = bouts::table(&[Skill::Normal; 8], SEED, &Arc::new(Content::embedded()?));
+        let (mut candy, mut bots) =
+            bouts::candy_with_bots(&[Difficulty::Normal; 8], SEED, &Arc::new(Content::embedded()?));
         while candy.tick() < 120 * candy.tick_rate() {
             let mut inputs = Vec::new();
-            bots.iter_mut().for_each(|bot| bot.play(&candy, &mut inputs));
+            bots.iter_mut().for_each(|bot| bot.push_inputs(&candy, &mut inputs));
             candy.step(&inputs, &mut Vec::new());
         }
-        Ok(Self::new(Set::Candy(Box::new(candy), bots.split_off(1), None), Input::Connected))
+        Ok(Self::new(Scenario::Candy(Box::new(candy), bots.split_off(1), None), Input::Connected))
     }
 
     pub fn network(&self) -> Box<dyn Network> {
@@ -137,14 +139,14 @@ impl Stage {
 
     /// Handles the client's messages, and steps one tick for each input.
     pub fn serve(&mut self) -> Result<()> {
-        let heard: Vec<u8> = self.pipe.queues()[1].drain(..).collect();
-        self.link.receive(&heard);
+        let received: Vec<u8> = self.pipe.queues()[1].drain(..).collect();
+        self.link.receive(&received);
         while let Some(event) = self.link.poll()? {
             match event {
-                LinkEvent::Introduced(_) => self.link.send(&ServerMessage::Lobby(lobby()))?,
+                LinkEvent::Authenticated(_) => self.link.send(&ServerMessage::CharacterList(character_list()))?,
                 LinkEvent::Message(ClientMessage::Input(input)) => self.step(Some(input))?,
                 LinkEvent::Message(ClientMessage::Play { .. }) => {
-                    if let Set::Town(_, profile) = &self.set {
+                    if let Scenario::Town(_, profile) = &self.scenario {
                         self.link.send(&ServerMessage::Profile(profile.clone()))?;
                     }
                     self.step(None)?;
@@ -154,60 +156,60 @@ impl Stage {
             }
         }
         // A battle is not driven by inputs: it steps once every six frames.
-        if let Set::Tower(_, _, frames @ 1..) = &mut self.set {
+        if let Scenario::Tower(_, _, frames @ 1..) = &mut self.scenario {
             *frames += 1;
             if frames.is_multiple_of(6) {
                 self.step(None)?;
             }
         }
         self.pipe.queues()[0].extend(self.link.outgoing());
-        self.link.sent(self.link.outgoing().len());
+        self.link.mark_sent(self.link.outgoing().len());
         Ok(())
     }
 
-    fn new(set: Set, entrance: Input) -> Self {
-        let (link, inputs) = (ServerLink::accept(SecretKey([1; 32])), vec![(SEAT, entrance)]);
-        Self { set, pipe: Pipe::default(), link, encoder: Encoder::default(), inputs }
+    fn new(scenario: Scenario, first_input: Input) -> Self {
+        let (link, inputs) = (ServerLink::accept(SecretKey([1; 32])), vec![(SEAT, first_input)]);
+        Self { scenario, pipe: Pipe::default(), link, encoder: Encoder::default(), inputs }
     }
 
     fn step(&mut self, input: Option<protocol::Input>) -> Result<()> {
-        let mode: &mut dyn Mode = match &mut self.set {
-            Set::Town(town, _) => town,
-            Set::Fight(dungeon, bots, enemies) => {
-                dungeon.keep_crowded(*enemies);
-                dungeon.keep_boss_near();
-                bots.iter_mut().for_each(|bot| bot.play(dungeon.as_ref(), &mut self.inputs));
+        let mode: &mut dyn GameMode = match &mut self.scenario {
+            Scenario::Town(town, _) => town,
+            Scenario::Dungeon(dungeon, bots, enemies) => {
+                dungeon.maintain_bench_crowd(*enemies);
+                dungeon.maintain_bench_boss();
+                bots.iter_mut().for_each(|bot| bot.push_inputs(dungeon.as_ref(), &mut self.inputs));
                 dungeon.as_mut()
             }
-            Set::Candy(candy, bots, _) => {
-                bots.iter_mut().for_each(|bot| bot.play(candy.as_ref(), &mut self.inputs));
+            Scenario::Candy(candy, bots, _) => {
+                bots.iter_mut().for_each(|bot| bot.push_inputs(candy.as_ref(), &mut self.inputs));
                 candy.as_mut()
             }
-            Set::Tower(battle, friends, frames) => {
+            Scenario::Tower(battle, friends, frames) => {
                 *frames = 1.max(*frames);
-                self.inputs.extend(friends.iter_mut().filter_map(|(seat, bot)| bot.play(battle.as_ref(), *seat)));
+                self.inputs.extend(friends.iter_mut().filter_map(|(seat, bot)| bot.next_input(battle.as_ref(), *seat)));
                 battle.as_mut()
             }
         };
         self.inputs.extend(input.map(|input| (SEAT, Input::Controls { controls: input.controls, lag: 2 })));
         let mut effects = Vec::new();
         mode.step(&std::mem::take(&mut self.inputs), &mut effects);
-        let cue = |(seat, effect)| if let (SEAT, Effect::Cue(cue)) = (seat, effect) { Some(cue) } else { None };
-        let mut cues: Vec<Cue> = effects.into_iter().filter_map(cue).collect();
-        let message = match mode.show(SEAT) {
-            Some(Shown::World(view)) => {
-                cues.extend(more_blows(&view));
-                ServerMessage::Snapshot(self.encoder.encode(&view, input.map(|it| it.number), cues))
+        let event = |(seat, effect)| if let (SEAT, Effect::Event(event)) = (seat, effect) { Some(event) } else { None };
+        let mut events: Vec<GameEvent> = effects.into_iter().filter_map(event).collect();
+        let message = match mode.player_view(SEAT) {
+            Some(PlayerView::World(view)) => {
+                events.extend(extra_hits(&view));
+                ServerMessage::Snapshot(self.encoder.encode(&view, input.map(|it| it.sequence), events))
             }
-            Some(Shown::Battle(card, state)) => ServerMessage::Battle {
+            Some(PlayerView::Battle(card, state)) => ServerMessage::Battle {
                 card: (mode.tick() == 1).then(|| Box::new((*card).clone())),
                 state,
-                cues: cues.into(),
+                events: events.into(),
             },
-            Some(Shown::Candy(view)) => {
-                let Set::Candy(_, _, sent) = &mut self.set else { return Ok(()) };
+            Some(PlayerView::Candy(view)) => {
+                let Scenario::Candy(_, _, sent) = &mut self.scenario else { return Ok(()) };
                 let snapshot = CandySnapshot::new(sent.replace(view.clone()).as_ref(), &view);
-                ServerMessage::Candy { snapshot, answered: input.map(|it| it.number), cues: cues.into() }
+                ServerMessage::Candy { snapshot, acked_input: input.map(|it| it.sequence), events: events.into() }
             }
             None => return Ok(()),
         };
@@ -216,22 +218,23 @@ impl Stage {
 }
 
 /// Returns fake hit events to add to the real ones, so that about 200 particles are active.
-fn more_blows(view: &View) -> impl Iterator<Item = Cue> {
-    let is_foe = |thing: &&Thing| matches!(view.figures[usize::from(thing.figure.0)].role, Role::Foe { .. });
-    let foes = view.things.iter().filter(is_foe).filter(|foe| view.body.position.within(foe.position, 6 * TILE));
-    let blow = |foe: &Thing| Cue::Hit { target: foe.id, amount: 12, critical: false, mine: false };
-    foes.cycle().skip(view.tick as usize * 2 % 64).take(2).map(blow)
+fn extra_hits(view: &View) -> impl Iterator<Item = GameEvent> {
+    let is_enemy = |thing: &&Thing| matches!(view.archetypes[usize::from(thing.archetype.0)].role, Role::Enemy { .. });
+    let enemies =
+        view.things.iter().filter(is_enemy).filter(|enemy| view.body.position.within(enemy.position, 6 * TILE));
+    let hit = |enemy: &Thing| GameEvent::Hit { target: enemy.id, amount: 12, critical: false, mine: false };
+    enemies.cycle().skip(view.tick as usize * 2 % 64).take(2).map(hit)
 }
 
 /// Returns a profile with a full stash.
-fn profile(hero: &Entrant, content: &Content) -> Profile {
-    let mut dice = Dice::new(SEED.into(), Stream::Town);
-    let find = |(id, rarity)| Item::of_rarity(ItemId(id), rarity, content, &mut dice).card(content);
+fn profile(hero: &CharacterSetup, content: &Content) -> Profile {
+    let mut rng = Rng::new(SEED.into(), RngStream::Town);
+    let make_item = |(id, rarity)| Item::roll_with_rarity(ItemId(id), rarity, content, &mut rng).card(content);
     let stash: Vec<_> =
-        (100..).zip(Rarity::ALL.into_iter().cycle()).take(content.loot.stash.into()).map(find).collect();
+        (100..).zip(Rarity::ALL.into_iter().cycle()).take(content.loot.stash.into()).map(make_item).collect();
     let (stats, portals, perks, market) = Default::default();
     Profile {
-        character: lobby().characters.remove(0),
+        character: character_list().characters.remove(0),
         has_password: false,
         experience: (1, 100),
         crux: 1500,
@@ -249,8 +252,14 @@ fn profile(hero: &Entrant, content: &Content) -> Profile {
     }
 }
 
-fn lobby() -> Lobby {
-    let (id, name) = (CharacterId(1), Stage::HERO.into());
+fn character_list() -> CharacterList {
+    let (id, name) = (CharacterId(1), BenchServer::HERO_NAME.into());
     let hero = CharacterCard { id, name, class: String::new(), art: String::new(), level: 1, in_run: false };
-    Lobby { characters: vec![hero], has_room: false, deleted: Vec::new(), logged_out_of: None, classes: Vec::new() }
+    CharacterList {
+        characters: vec![hero],
+        can_create: false,
+        deleted: Vec::new(),
+        logged_out_of: None,
+        classes: Vec::new(),
+    }
 }

@@ -9,7 +9,7 @@ use protocol::DEFAULT_PORT;
 /// URL schemes that are ignored. Browsers and chat programs add `http` or `https` to any address.
 const SCHEMES: [&str; 4] = ["tcp", "blackthorn", "http", "https"];
 /// The quotes, brackets and invisible characters that may surround a pasted address.
-const WRAPPING: &str = "\"'`<>()“”‘’«»\u{200b}\u{200e}\u{200f}\u{feff}";
+const WRAPPING_CHARS: &str = "\"'`<>()“”‘’«»\u{200b}\u{200e}\u{200f}\u{feff}";
 
 /// A host and port in canonical form, so that a server's key is remembered under one name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,9 +20,9 @@ pub struct Address {
 
 impl Address {
     /// Returns the address as text, cut to at most `max_chars` characters with an ellipsis.
-    pub fn shortened(&self, longest: usize) -> String {
+    pub fn shortened(&self, max_chars: usize) -> String {
         let text = self.to_string();
-        if text.len() > longest { format!("{}…", &text[..longest - 1]) } else { text }
+        if text.len() > max_chars { format!("{}…", &text[..max_chars - 1]) } else { text }
     }
 }
 
@@ -37,7 +37,7 @@ impl FromStr for Address {
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.to_ascii_lowercase();
         let (host, port) = split_port(authority(&text)?)?;
-        Ok(Self { host: read_host(host)?, port: port.map_or(Ok(DEFAULT_PORT), read_port)? })
+        Ok(Self { host: parse_host(host)?, port: port.map_or(Ok(DEFAULT_PORT), parse_port)? })
     }
 }
 
@@ -53,7 +53,9 @@ impl fmt::Display for Address {
 
 /// Returns the host and port, without quotes, a scheme or a trailing slash.
 fn authority(text: &str) -> Result<&str, &'static str> {
-    let text = text.trim_matches(|letter: char| letter.is_whitespace() || WRAPPING.contains(letter) || letter == ',');
+    let text = text.trim_matches(|character: char| {
+        character.is_whitespace() || WRAPPING_CHARS.contains(character) || character == ','
+    });
     let text = match text.split_once("://") {
         Some((scheme, rest)) if SCHEMES.contains(&scheme) => rest,
         Some(_) => return Err("The game connects over TCP. Leave out the :// and what is before it."),
@@ -83,21 +85,21 @@ fn split_port(text: &str) -> Result<(&str, Option<&str>), &'static str> {
     })
 }
 
-fn read_host(host: &str) -> Result<String, String> {
-    let is_allowed = |letter: &char| letter.is_ascii_alphanumeric() || ".-_".contains(*letter);
-    if host.chars().all(|letter| letter.is_ascii_digit()) && host.len() <= 5 {
+fn parse_host(host: &str) -> Result<String, String> {
+    let is_allowed = |character: &char| character.is_ascii_alphanumeric() || ".-_".contains(*character);
+    if host.chars().all(|character| character.is_ascii_digit()) && host.len() <= 5 {
         Err("A port needs the server's address before it, as in 192.168.1.20:7420.".into())
     } else if host.contains(':') {
         host.parse::<Ipv6Addr>().map(|ip| ip.to_string()).map_err(|_| match host.contains('%') {
             true => "An IPv6 address with a % zone cannot be used. Enter the server's IPv4 address.".into(),
             false => "An address has one colon, unless it is IPv6, such as [fd00::1]:7420.".into(),
         })
-    } else if let Some(letter) = host.chars().find(|letter| !is_allowed(letter)) {
+    } else if let Some(character) = host.chars().find(|character| !is_allowed(character)) {
         Err(format!(
             "An address cannot hold \"{}\". It looks like 192.168.1.20 or example.org:7420.",
-            letter.escape_debug()
+            character.escape_debug()
         ))
-    } else if host.chars().all(|letter| letter.is_ascii_digit() || letter == '.') {
+    } else if host.chars().all(|character| character.is_ascii_digit() || character == '.') {
         // Routers pad the numbers with zeros, which `Ipv4Addr` rejects. An address copied from a sentence may end in a
         // full stop.
         let numbers: Option<Vec<u8>> = host.trim_end_matches('.').split('.').map(|part| part.parse().ok()).collect();
@@ -108,7 +110,7 @@ fn read_host(host: &str) -> Result<String, String> {
     }
 }
 
-fn read_port(port: &str) -> Result<u16, &'static str> {
+fn parse_port(port: &str) -> Result<u16, &'static str> {
     let port = port.trim_end_matches('.').parse().ok().filter(|&port| port > 0);
     port.ok_or("The port after the colon is a number from 1 to 65535.")
 }
@@ -117,13 +119,13 @@ fn read_port(port: &str) -> Result<u16, &'static str> {
 mod tests {
     use super::*;
 
-    fn spell(text: &str) -> Result<String, String> {
+    fn normalise(text: &str) -> Result<String, String> {
         text.parse::<Address>().map(|address| address.to_string())
     }
 
     #[test]
-    fn an_address_has_one_spelling_however_it_is_pasted() {
-        for (text, spelt) in [
+    fn an_address_is_normalised_however_it_is_pasted() {
+        for (text, canonical) in [
             (" Pi.Local:7420 ", "pi.local"),
             ("example.org.", "example.org."),
             ("10.0.0.2:99", "10.0.0.2:99"),
@@ -144,8 +146,8 @@ mod tests {
             ("192.168.001.020", "192.168.1.20"),
             ("[10.0.0.2]:99", "10.0.0.2:99"),
         ] {
-            assert_eq!(spell(text).as_deref(), Ok(spelt), "{text}");
-            assert_eq!(spell(spelt).as_deref(), Ok(spelt));
+            assert_eq!(normalise(text).as_deref(), Ok(canonical), "{text}");
+            assert_eq!(normalise(canonical).as_deref(), Ok(canonical));
         }
     }
 
@@ -177,7 +179,7 @@ mod tests {
             ("pi;7420", "cannot hold \";\""),
             ("müller.example", "cannot hold \"ü\""),
         ] {
-            assert!(spell(text).is_err_and(|reason| reason.contains(cause)), "{text}: {:?}", spell(text));
+            assert!(normalise(text).is_err_and(|reason| reason.contains(cause)), "{text}: {:?}", normalise(text));
         }
     }
 }

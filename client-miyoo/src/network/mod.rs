@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use self::address::Address;
-use crate::finder::Search;
+use crate::finder::DiscoveryReceiver;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The timeout for a reconnection. TCP retries after one second and then after two more, so a fresh attempt notices a
@@ -17,7 +17,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const RECONNECT_TIMEOUT: Duration = Duration::from_millis(900);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
+pub enum ServerTarget {
     /// The server inside this process.
     Offline,
     /// The server inside this process, open to the local network.
@@ -29,76 +29,76 @@ pub enum Target {
 pub trait Stream: Read + Write + Send {}
 impl<T: Read + Write + Send> Stream for T {}
 
-pub struct Opened {
+pub struct OpenedStream {
     pub stream: Box<dyn Stream>,
     /// A notice for the player, such as that the offline world was repaired.
-    pub news: Option<String>,
+    pub notice: Option<String>,
     /// Paragraphs that describe what the offline world has lost to database damage.
     pub losses: Vec<String>,
     /// The address at which friends can join, when hosting.
     pub hosted_at: Option<Address>,
 }
 
-impl Opened {
+impl OpenedStream {
     pub fn new(stream: impl Stream + 'static) -> Self {
-        Self { stream: Box::new(stream), news: None, losses: Vec::new(), hosted_at: None }
+        Self { stream: Box::new(stream), notice: None, losses: Vec::new(), hosted_at: None }
     }
 }
 
 /// A connection attempt. It yields a stream, or an error message for the player.
-pub type Dialling = Receiver<Result<Opened, String>>;
+pub type PendingConnection = Receiver<Result<OpenedStream, String>>;
 
 /// The client's access to servers. Tests implement it with in-memory pipes.
 pub trait Network {
-    fn dial(&mut self, target: &Target) -> Dialling;
+    fn connect(&mut self, target: &ServerTarget) -> PendingConnection;
 
     /// Starts a search for servers on the local network.
-    fn search(&mut self) -> Search {
+    fn discover(&mut self) -> DiscoveryReceiver {
         mpsc::channel().1
     }
 
     /// Returns a random contribution to a match's seed, which no server can predict.
-    fn chance(&mut self) -> Option<[u8; 32]> {
+    fn seed_contribution(&mut self) -> Option<[u8; 32]> {
         let mut value = [0; 32];
         getrandom::fill(&mut value).ok().map(|()| value)
     }
 
     /// Releases whatever `connect` has started.
-    fn hang_up(&mut self) {}
+    fn disconnect(&mut self) {}
 }
 
 /// Connects and reconnects to one server over TCP.
-pub struct Dialler {
+pub struct Connector {
     pub address: Address,
     /// The socket address that first worked. It is cached because a DNS lookup hangs for as long as the Wi-Fi is down.
-    reached: Arc<OnceLock<SocketAddr>>,
-    redials: u32,
+    resolved: Arc<OnceLock<SocketAddr>>,
+    attempts: u32,
 }
 
-impl Dialler {
+impl Connector {
     /// The attempts after which the name is resolved again, in case the server has moved. They outlast any run's
     /// reconnection grace period.
-    const THOROUGH: u32 = 300;
+    const ATTEMPTS_PER_LOOKUP: u32 = 300;
 
     pub fn new(address: Address) -> Self {
-        Self { address, reached: Arc::default(), redials: 0 }
+        Self { address, resolved: Arc::default(), attempts: 0 }
     }
 
     /// Resolves and connects on a thread, because either can take seconds.
-    pub fn dial(&mut self) -> Dialling {
-        self.redials += 1;
-        if self.redials.is_multiple_of(Self::THOROUGH) {
-            self.reached = Arc::default();
+    pub fn connect(&mut self) -> PendingConnection {
+        self.attempts += 1;
+        if self.attempts.is_multiple_of(Self::ATTEMPTS_PER_LOOKUP) {
+            self.resolved = Arc::default();
         }
-        let ((sender, dialling), address, reached) = (mpsc::channel(), self.address.clone(), self.reached.clone());
-        std::thread::spawn(move || sender.send(connect(&address, &reached).map(Opened::new)));
-        dialling
+        let ((sender, pending), address, resolved) = (mpsc::channel(), self.address.clone(), self.resolved.clone());
+        std::thread::spawn(move || sender.send(connect_tcp(&address, &resolved).map(OpenedStream::new)));
+        pending
     }
 }
 
-fn connect(address: &Address, reached: &OnceLock<SocketAddr>) -> Result<TcpStream, String> {
+fn connect_tcp(address: &Address, resolved: &OnceLock<SocketAddr>) -> Result<TcpStream, String> {
     let Address { host, port } = address;
-    let (candidates, timeout) = match reached.get() {
+    let (candidates, timeout) = match resolved.get() {
         Some(&known) => (vec![known], RECONNECT_TIMEOUT),
         None => ((host.as_str(), *port).to_socket_addrs().into_iter().flatten().collect(), CONNECT_TIMEOUT),
     };
@@ -117,7 +117,7 @@ fn connect(address: &Address, reached: &OnceLock<SocketAddr>) -> Result<TcpStrea
             _ => format!("{address} cannot be reached: {}. Check the Wi-Fi, or play offline.", error.kind()),
         });
         if outcome.is_ok() {
-            reached.get_or_init(|| candidate);
+            resolved.get_or_init(|| candidate);
             break;
         }
     }

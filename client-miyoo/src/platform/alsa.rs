@@ -4,7 +4,7 @@ use alsa::pcm::{Access, Format, HwParams, PCM};
 use alsa::{Direction, ValueOr};
 use anyhow::Result;
 
-use crate::audio::{Block, RATE};
+use crate::audio::{Block, SAMPLE_RATE_HZ};
 
 /// The buffer size, about 43 ms: short enough for low latency, and long enough to outlast a slow frame.
 const BUFFER_FRAMES: i32 = 2048;
@@ -14,13 +14,13 @@ pub(super) struct Alsa(PCM);
 impl Alsa {
     pub fn open() -> Result<Self> {
         // Capture ALSA's error output. With no sound card it would print a page about its configuration.
-        let _chatter = alsa::Output::local_error_handler();
+        let _quiet_errors = alsa::Output::local_error_handler();
         let pcm = PCM::new("default", Direction::Playback, false)?;
         let hardware = HwParams::any(&pcm)?;
         hardware.set_access(Access::RWInterleaved)?;
         hardware.set_format(Format::s16())?;
         hardware.set_channels(2)?;
-        hardware.set_rate(RATE, ValueOr::Nearest)?;
+        hardware.set_rate(SAMPLE_RATE_HZ, ValueOr::Nearest)?;
         let buffer = hardware.set_buffer_size_near(BUFFER_FRAMES.into())?;
         hardware.set_period_size_near(buffer / 4, ValueOr::Nearest)?;
         pcm.hw_params(&hardware)?;

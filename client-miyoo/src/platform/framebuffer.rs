@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use memmap2::{MmapMut, MmapOptions};
 
 use super::page::PageFormat;
-use crate::render::Picture;
+use crate::render::FrameBuffer;
 
 pub(super) const DEVICE: &str = "/dev/fb0";
 
@@ -22,7 +22,7 @@ const FBIOPAN_DISPLAY: u16 = 0x4606;
 /// The kernel's `struct fb_var_screeninfo`.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
-struct Variable {
+struct VarScreenInfo {
     size: [u32; 2],
     virtual_size: [u32; 2],
     offset: [u32; 2],
@@ -36,7 +36,7 @@ struct Variable {
 /// The kernel's `struct fb_fix_screeninfo`.
 #[repr(C)]
 #[derive(Default)]
-struct Fixed {
+struct FixScreenInfo {
     id: [u8; 16],
     memory_start: libc::c_ulong,
     memory_length: u32,
@@ -54,12 +54,12 @@ pub(super) trait Pan {
 
 pub(super) struct Device {
     file: File,
-    variable: Variable,
+    variable: VarScreenInfo,
 }
 
 impl Pan for Device {
     fn pan(&mut self, row: usize) -> io::Result<()> {
-        let mut variable = Variable { offset: [0, row as u32], ..self.variable };
+        let mut variable = VarScreenInfo { offset: [0, row as u32], ..self.variable };
         // SAFETY: this request takes a `fb_var_screeninfo`, whose layout `VarScreenInfo` has.
         unsafe { ioctl(&self.file, FBIOPAN_DISPLAY, &mut variable) }
     }
@@ -73,22 +73,22 @@ unsafe fn ioctl<T>(file: &File, request: u16, argument: &mut T) -> io::Result<()
     if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
-pub(super) struct Framebuffer<D: Pan = Device, M: DerefMut<Target = [u8]> = MmapMut> {
+pub(super) struct LinuxFramebuffer<D: Pan = Device, M: DerefMut<Target = [u8]> = MmapMut> {
     device: D,
     memory: M,
     format: PageFormat,
     /// The display's row offset before the game started. It is restored on drop.
     original_row: usize,
     /// The first row of the visible page.
-    shown_row: usize,
+    visible_row: usize,
     pages: usize,
 }
 
-impl Framebuffer {
+impl LinuxFramebuffer {
     pub fn open(rotated: bool) -> Result<Self> {
         let file =
             File::options().read(true).write(true).open(DEVICE).with_context(|| format!("cannot open {DEVICE}"))?;
-        let (mut variable, mut fixed) = (Variable::default(), Fixed::default());
+        let (mut variable, mut fixed) = (VarScreenInfo::default(), FixScreenInfo::default());
         // SAFETY: each request is given the structure that the kernel defines for it.
         unsafe { ioctl(&file, FBIOGET_VSCREENINFO, &mut variable).and(ioctl(&file, FBIOGET_FSCREENINFO, &mut fixed)) }
             .with_context(|| format!("{DEVICE} is not a framebuffer"))?;
@@ -96,7 +96,7 @@ impl Framebuffer {
         let channels = [0, 1, 2].map(|which| (variable.channels[which][0], variable.channels[which][1]));
         let format =
             PageFormat { width, height, stride: fixed.stride as usize, bits: variable.bits, channels, rotated };
-        format.check()?;
+        format.validate()?;
         let length = (fixed.memory_length as usize).min(format.stride * variable.virtual_size[1] as usize);
         // SAFETY: other processes also draw into this memory, but this one only writes to it, and any bytes are valid.
         let memory =
@@ -105,35 +105,43 @@ impl Framebuffer {
     }
 }
 
-impl<D: Pan, M: DerefMut<Target = [u8]>> Framebuffer<D, M> {
-    fn new(device: D, memory: M, format: PageFormat, shown_row: usize) -> Result<Self> {
+impl<D: Pan, M: DerefMut<Target = [u8]>> LinuxFramebuffer<D, M> {
+    fn new(device: D, memory: M, format: PageFormat, visible_row: usize) -> Result<Self> {
         ensure!(
-            memory.len() >= shown_row * format.stride + format.bytes(),
+            memory.len() >= visible_row * format.stride + format.size_bytes(),
             "{DEVICE} has less memory than its screen needs"
         );
-        Ok(Self { pages: memory.len() / format.bytes(), device, memory, format, original_row: shown_row, shown_row })
+        Ok(Self {
+            pages: memory.len() / format.size_bytes(),
+            device,
+            memory,
+            format,
+            original_row: visible_row,
+            visible_row,
+        })
     }
 
-    pub fn flips(&self) -> bool {
+    pub fn can_flip(&self) -> bool {
         self.pages > 1
     }
 
     /// Waits for vsync by panning to the page that is already visible. Returns false if the device cannot pan.
-    pub fn wait_for_refresh(&mut self) -> bool {
-        self.flips() && self.device.pan(self.shown_row).is_ok()
+    pub fn wait_for_vsync(&mut self) -> bool {
+        self.can_flip() && self.device.pan(self.visible_row).is_ok()
     }
 
     /// Draws `frame` on the next page and flips to it. Cycling through all the pages keeps the page being drawn off the
     /// screen, even if a flip does not wait for vsync.
-    pub fn present(&mut self, picture: &Picture) {
+    pub fn present(&mut self, frame: &FrameBuffer) {
         let height = self.format.height;
-        let row = if self.flips() { (self.shown_row / height + 1) % self.pages * height } else { self.shown_row };
-        self.format.write(picture, &mut self.memory[row * self.format.stride..][..self.format.bytes()]);
-        if !self.flips() {
+        let row =
+            if self.can_flip() { (self.visible_row / height + 1) % self.pages * height } else { self.visible_row };
+        self.format.write(frame, &mut self.memory[row * self.format.stride..][..self.format.size_bytes()]);
+        if !self.can_flip() {
             return;
         }
         match self.device.pan(row) {
-            Ok(()) => self.shown_row = row,
+            Ok(()) => self.visible_row = row,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => {
                 tracing::warn!("the screen cannot flip pages ({error}); drawing on the one that shows");
@@ -144,10 +152,10 @@ impl<D: Pan, M: DerefMut<Target = [u8]>> Framebuffer<D, M> {
 }
 
 /// Clears the screen and restores its offset, as Onion expects. This also runs after a panic.
-impl<D: Pan, M: DerefMut<Target = [u8]>> Drop for Framebuffer<D, M> {
+impl<D: Pan, M: DerefMut<Target = [u8]>> Drop for LinuxFramebuffer<D, M> {
     fn drop(&mut self) {
         self.memory.fill(0);
-        if self.shown_row != self.original_row
+        if self.visible_row != self.original_row
             && let Err(error) = self.device.pan(self.original_row)
         {
             tracing::warn!("the screen's offset could not be restored: {error}");
@@ -160,14 +168,14 @@ mod tests {
     use super::*;
     use crate::art::Atlas;
     use crate::render::Renderer;
-    use crate::scene::Scene;
+    use crate::scene::DrawList;
 
-    struct Driver<'a> {
+    struct FakeDriver<'a> {
         works: bool,
         pans: &'a mut Vec<usize>,
     }
 
-    impl Pan for Driver<'_> {
+    impl Pan for FakeDriver<'_> {
         fn pan(&mut self, row: usize) -> io::Result<()> {
             self.pans.push(row);
             if self.works { Ok(()) } else { Err(io::ErrorKind::InvalidInput.into()) }
@@ -181,10 +189,11 @@ mod tests {
         let format = PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels, rotated: true };
         let (mut memory, mut pans) = (vec![0u32; pages * 640 * 480], Vec::new());
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut memory);
-        let mut screen = Framebuffer::new(Driver { works, pans: &mut pans }, bytes, format, start_row).unwrap();
-        let (scene, mut renderer) = (Scene::default(), Renderer::new(Atlas::embedded().unwrap().into()));
-        (0..2).for_each(|_| screen.present(&renderer.render(&scene)));
-        assert_eq!(screen.memory.chunks(format.bytes()).map(|page| page[3] != 0).collect::<Vec<_>>(), drawn);
+        let mut screen =
+            LinuxFramebuffer::new(FakeDriver { works, pans: &mut pans }, bytes, format, start_row).unwrap();
+        let (draw_list, mut renderer) = (DrawList::default(), Renderer::new(Atlas::embedded().unwrap().into()));
+        (0..2).for_each(|_| screen.present(&renderer.render(&draw_list)));
+        assert_eq!(screen.memory.chunks(format.size_bytes()).map(|page| page[3] != 0).collect::<Vec<_>>(), drawn);
         drop(screen);
         assert_eq!(pans, expected_pans);
         assert!(memory.iter().all(|&pixel| pixel == 0));
@@ -199,20 +208,23 @@ mod tests {
     }
 
     #[test]
-    fn waiting_for_a_refresh_keeps_the_page_and_needs_a_screen_that_flips() {
+    fn waiting_for_vsync_keeps_the_page_and_needs_page_flipping() {
         let channels = [(16, 8), (8, 8), (0, 8)];
         let format = PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels, rotated: true };
         let mut pans = Vec::new();
         for (pages, row) in [(1, 0), (2, 480)] {
-            let driver = Driver { works: true, pans: &mut pans };
-            let mut screen = Framebuffer::new(driver, vec![0; pages * format.bytes()], format, row).unwrap();
-            assert_eq!(screen.wait_for_refresh(), pages > 1);
+            let driver = FakeDriver { works: true, pans: &mut pans };
+            let mut screen = LinuxFramebuffer::new(driver, vec![0; pages * format.size_bytes()], format, row).unwrap();
+            assert_eq!(screen.wait_for_vsync(), pages > 1);
         }
         assert_eq!(pans, [480]);
     }
 
     #[test]
-    fn the_structures_are_the_size_of_the_kernels() {
-        assert_eq!((size_of::<Variable>(), size_of::<Fixed>()), (160, if size_of::<usize>() == 8 { 80 } else { 68 }));
+    fn struct_sizes_match_the_kernel_abi() {
+        assert_eq!(
+            (size_of::<VarScreenInfo>(), size_of::<FixScreenInfo>()),
+            (160, if size_of::<usize>() == 8 { 80 } else { 68 })
+        );
     }
 }

@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use evdev::{Device, EventSummary, KeyCode};
 
 use super::onion;
-use crate::button::{Button, Buttons, Thumbs};
+use crate::button::{Button, Buttons, RawInput};
 
 /// The evdev key code of each button, in the order of [`Button::ALL`].
-const CODES: [u16; Button::ALL.len()] = [103, 108, 105, 106, 57, 29, 42, 56, 18, 20, 15, 14, 97, 28, 1];
-const POWER: u16 = 116;
+const KEY_CODES: [u16; Button::ALL.len()] = [103, 108, 105, 106, 57, 29, 42, 56, 18, 20, 15, 14, 97, 28, 1];
+const POWER_KEY_CODE: u16 = 116;
 const ONION_DEVICE: &str = "/dev/input/event0";
 const RELEASE: i32 = 0;
 const PRESS: i32 = 1;
@@ -23,7 +23,7 @@ impl Keypad {
         let has_buttons = |device: &Device| {
             device
                 .supported_keys()
-                .is_some_and(|keys| CODES[..=Button::B as usize].iter().all(|&code| keys.contains(KeyCode(code))))
+                .is_some_and(|keys| KEY_CODES[..=Button::B as usize].iter().all(|&code| keys.contains(KeyCode(code))))
         };
         let open =
             |path: &Path| Device::open(path).with_context(|| format!("cannot read buttons from {}", path.display()));
@@ -32,7 +32,7 @@ impl Keypad {
             None => match evdev::enumerate().filter(|(_, device)| has_buttons(device)).min_by(|a, b| a.0.cmp(&b.0)) {
                 Some((_, device)) => device,
                 // Fall back to Onion's usual device, in case its driver does not advertise its keys.
-                None if onion::is_here() => open(Path::new(ONION_DEVICE))?,
+                None if onion::is_running_on_onion() => open(Path::new(ONION_DEVICE))?,
                 None => anyhow::bail!("no device in /dev/input has a D-pad and buttons; name one with --input"),
             },
         };
@@ -40,26 +40,26 @@ impl Keypad {
         Ok(Self(device))
     }
 
-    pub fn poll(&mut self, thumbs: &mut Thumbs) -> Result<()> {
+    pub fn poll(&mut self, input: &mut RawInput) -> Result<()> {
         let events = match self.0.fetch_events() {
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => return Ok(()),
             events => events.context("the buttons have stopped answering")?,
         };
         for event in events {
             if let EventSummary::Key(_, KeyCode(code), value) = event.destructure() {
-                apply_key(code, value, thumbs);
+                apply_key(code, value, input);
             }
         }
         Ok(())
     }
 }
 
-fn apply_key(code: u16, value: i32, thumbs: &mut Thumbs) {
-    if code == POWER {
+fn apply_key(code: u16, value: i32, input: &mut RawInput) {
+    if code == POWER_KEY_CODE {
         // Onion grabs the device while the screen is off, so the release events would never arrive.
-        thumbs.held = Buttons::NONE;
-    } else if let (Some(place), RELEASE | PRESS) = (CODES.iter().position(|&known| known == code), value) {
-        thumbs.set(Button::ALL[place], value == PRESS);
+        input.held = Buttons::NONE;
+    } else if let (Some(index), RELEASE | PRESS) = (KEY_CODES.iter().position(|&known| known == code), value) {
+        input.set(Button::ALL[index], value == PRESS);
     }
 }
 
@@ -71,14 +71,14 @@ mod tests {
     fn any_event_of_the_power_key_releases_every_button() {
         const REPEAT: i32 = 2;
         for value in [PRESS, RELEASE, REPEAT] {
-            let mut thumbs = Thumbs::default();
-            for code in CODES {
-                apply_key(code, PRESS, &mut thumbs);
+            let mut input = RawInput::default();
+            for code in KEY_CODES {
+                apply_key(code, PRESS, &mut input);
             }
-            assert_eq!(thumbs.held.iter().count(), CODES.len());
-            apply_key(116, value, &mut thumbs);
-            apply_key(CODES[0], REPEAT, &mut thumbs);
-            assert_eq!(thumbs.held, Buttons::NONE);
+            assert_eq!(input.held.iter().count(), KEY_CODES.len());
+            apply_key(116, value, &mut input);
+            apply_key(KEY_CODES[0], REPEAT, &mut input);
+            assert_eq!(input.held, Buttons::NONE);
         }
     }
 }

@@ -18,19 +18,19 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use self::framebuffer::Framebuffer;
+use self::framebuffer::LinuxFramebuffer;
 use self::keypad::Keypad;
-use self::onion::Motor;
+use self::onion::RumbleMotor;
 use crate::battery::Battery;
-use crate::button::{KeyNames, Thumbs};
-use crate::render::Picture;
+use crate::button::{KeyNames, RawInput};
+use crate::render::FrameBuffer;
 
 /// The number of frames between presentations of a frame that has not changed.
-const REFRESH_FRAMES: u32 = 15;
+const REPAINT_INTERVAL_FRAMES: u32 = 15;
 
 /// The display backend, as chosen by `--display`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Display {
+pub enum DisplayBackend {
     Auto,
     Fb,
     Sdl,
@@ -41,24 +41,24 @@ pub enum Display {
 pub trait Platform {
     /// Reads pending input into `input`. Returns false if the player has closed the game. While `typing`, a keyboard's
     /// letter keys produce text instead of button presses.
-    fn poll(&mut self, thumbs: &mut Thumbs, typing: bool) -> Result<bool>;
+    fn poll(&mut self, input: &mut RawInput, typing: bool) -> Result<bool>;
 
     /// Draws `frame` on the display.
-    fn present(&mut self, picture: &Picture) -> Result<()>;
+    fn present(&mut self, frame: &FrameBuffer) -> Result<()>;
 
     /// Presents `frame` if it has changed. An unchanged frame is still presented every `REPAINT_INTERVAL_FRAMES`,
     /// because Onion draws its volume bar over the game and does not erase it.
-    fn show(&mut self, picture: &Picture) -> Result<()> {
-        if picture.repeats.is_multiple_of(REFRESH_FRAMES) { self.present(picture) } else { Ok(()) }
+    fn present_if_needed(&mut self, frame: &FrameBuffer) -> Result<()> {
+        if frame.repeats.is_multiple_of(REPAINT_INTERVAL_FRAMES) { self.present(frame) } else { Ok(()) }
     }
 
     /// Returns how far ahead of schedule the main loop may run before it sleeps.
-    fn slack(&self) -> Duration {
+    fn sleep_slack(&self) -> Duration {
         Duration::ZERO
     }
 
     /// Waits for the display's next refresh. Returns false if the backend cannot.
-    fn wait_for_refresh(&mut self) -> bool {
+    fn wait_for_vsync(&mut self) -> bool {
         false
     }
 
@@ -67,7 +67,7 @@ pub trait Platform {
     }
 
     /// Starts or stops the rumble motor, if there is one.
-    fn rumble(&mut self, _runs: bool) {}
+    fn set_rumble(&mut self, _is_on: bool) {}
 
     fn battery(&self) -> Option<Battery> {
         None
@@ -79,8 +79,8 @@ pub trait Platform {
     }
 }
 
-pub struct Wishes<'a> {
-    pub display: Display,
+pub struct PlatformOptions<'a> {
+    pub display: DisplayBackend,
     /// Whether to rotate the display by 180 degrees. `None` rotates it on Onion, whose panels are mounted upside down.
     pub rotated: Option<bool>,
     /// The evdev device to read. `None` detects it.
@@ -92,25 +92,26 @@ pub struct Wishes<'a> {
 }
 
 /// Opens the backend that `options` selects.
-pub fn open(wishes: &Wishes) -> Result<Box<dyn Platform>> {
+pub fn open(options: &PlatformOptions) -> Result<Box<dyn Platform>> {
     let has_desktop =
         ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty()));
-    match wishes.display {
-        Display::Headless => Ok(Box::new(Headless)),
-        Display::Sdl => open_window(wishes.data_folder),
-        Display::Auto if has_desktop && cfg!(feature = "desktop") => open_window(wishes.data_folder),
-        Display::Auto if !Path::new(framebuffer::DEVICE).exists() => match wishes.unattended {
+    match options.display {
+        DisplayBackend::Headless => Ok(Box::new(Headless)),
+        DisplayBackend::Sdl => open_window(options.data_folder),
+        DisplayBackend::Auto if has_desktop && cfg!(feature = "desktop") => open_window(options.data_folder),
+        DisplayBackend::Auto if !Path::new(framebuffer::DEVICE).exists() => match options.unattended {
             true => Ok(Box::new(Headless)),
             false => bail!("there is no display and no {}; use --display headless with --script", framebuffer::DEVICE),
         },
-        Display::Auto | Display::Fb => {
-            let keypad = match Keypad::open(wishes.input) {
-                Err(_) if wishes.unattended && wishes.input.is_none() => None,
+        DisplayBackend::Auto | DisplayBackend::Fb => {
+            let keypad = match Keypad::open(options.input) {
+                Err(_) if options.unattended && options.input.is_none() => None,
                 keypad => Some(keypad?),
             };
-            let screen = Framebuffer::open(wishes.rotated.unwrap_or_else(onion::is_here))?;
+            let screen = LinuxFramebuffer::open(options.rotated.unwrap_or_else(onion::is_running_on_onion))?;
             // Only Onion devices have the motor on this GPIO pin. On another machine the pin could control anything.
-            let motor = onion::is_here().then(|| Motor::open(Path::new(onion::GPIO))).flatten();
+            let motor =
+                onion::is_running_on_onion().then(|| RumbleMotor::open(Path::new(onion::GPIO_FOLDER))).flatten();
             Ok(Box::new(Handheld { screen, keypad, motor }))
         }
     }
@@ -127,49 +128,49 @@ fn open_window(_: Option<&Path>) -> Result<Box<dyn Platform>> {
 }
 
 struct Handheld {
-    screen: Framebuffer,
+    screen: LinuxFramebuffer,
     keypad: Option<Keypad>,
-    motor: Option<Motor>,
+    motor: Option<RumbleMotor>,
 }
 
 impl Platform for Handheld {
-    fn poll(&mut self, thumbs: &mut Thumbs, _: bool) -> Result<bool> {
-        self.keypad.as_mut().map_or(Ok(()), |keypad| keypad.poll(thumbs)).map(|()| true)
+    fn poll(&mut self, input: &mut RawInput, _: bool) -> Result<bool> {
+        self.keypad.as_mut().map_or(Ok(()), |keypad| keypad.poll(input)).map(|()| true)
     }
 
-    fn present(&mut self, picture: &Picture) -> Result<()> {
-        self.screen.present(picture);
+    fn present(&mut self, frame: &FrameBuffer) -> Result<()> {
+        self.screen.present(frame);
         Ok(())
     }
 
-    fn rumble(&mut self, runs: bool) {
-        self.motor.iter().for_each(|motor| motor.run(runs));
+    fn set_rumble(&mut self, is_on: bool) {
+        self.motor.iter().for_each(|motor| motor.set_running(is_on));
     }
 
     fn battery(&self) -> Option<Battery> {
-        onion::battery(Path::new(onion::GAUGE))
+        onion::read_battery(Path::new(onion::BATTERY_FILE))
     }
 
-    fn wait_for_refresh(&mut self) -> bool {
-        self.screen.wait_for_refresh()
+    fn wait_for_vsync(&mut self) -> bool {
+        self.screen.wait_for_vsync()
     }
 
     /// The handheld's shortest sleep is 10 ms, and a page flip usually waits for vsync anyway.
-    fn slack(&self) -> Duration {
-        Duration::from_millis(if self.screen.flips() { 8 } else { 0 })
+    fn sleep_slack(&self) -> Duration {
+        Duration::from_millis(if self.screen.can_flip() { 8 } else { 0 })
     }
 }
 
 struct Headless;
 
 impl Platform for Headless {
-    fn poll(&mut self, _: &mut Thumbs, _: bool) -> Result<bool> {
+    fn poll(&mut self, _: &mut RawInput, _: bool) -> Result<bool> {
         Ok(true)
     }
 
     /// Composes the frame and discards it, so that a headless frame costs as much as a real one.
-    fn present(&mut self, picture: &Picture) -> Result<()> {
-        picture.lines(false, |line| _ = std::hint::black_box(line));
+    fn present(&mut self, frame: &FrameBuffer) -> Result<()> {
+        frame.for_each_line(false, |line| _ = std::hint::black_box(line));
         Ok(())
     }
 }

@@ -7,20 +7,20 @@ use std::path::{Path, PathBuf};
 
 use crate::battery::Battery;
 
-pub const SAVES: &str = "/mnt/SDCARD/Saves/CurrentProfile/saves/Blackthorn";
+pub const SAVES_FOLDER: &str = "/mnt/SDCARD/Saves/CurrentProfile/saves/Blackthorn";
 
-pub(super) const GAUGE: &str = "/tmp/percBat";
-pub(super) const GPIO: &str = "/sys/class/gpio";
+pub(super) const BATTERY_FILE: &str = "/tmp/percBat";
+pub(super) const GPIO_FOLDER: &str = "/sys/class/gpio";
 /// The value that the battery file holds instead of a percentage while charging.
 const CHARGING: u32 = 500;
 
-pub fn is_here() -> bool {
+pub fn is_running_on_onion() -> bool {
     Path::new("/tmp/deviceModel").exists()
 }
 
-pub(super) fn battery(gauge: &Path) -> Option<Battery> {
+pub(super) fn read_battery(battery_file: &Path) -> Option<Battery> {
     let mut bytes = [0; 8];
-    let length = File::open(gauge).ok()?.read(&mut bytes).ok()?;
+    let length = File::open(battery_file).ok()?.read(&mut bytes).ok()?;
     match str::from_utf8(&bytes[..length]).ok()?.trim().parse().ok()? {
         CHARGING => Some(Battery::Charging),
         percent @ 0..=100 => Some(Battery::Percent(percent as u8)),
@@ -29,9 +29,9 @@ pub(super) fn battery(gauge: &Path) -> Option<Battery> {
 }
 
 /// The rumble motor, which runs while its GPIO pin is low. It is stopped on drop.
-pub(super) struct Motor(File);
+pub(super) struct RumbleMotor(File);
 
-impl Motor {
+impl RumbleMotor {
     pub fn open(gpio: &Path) -> Option<Self> {
         // Ignore the error: the export fails if Onion has already exported the pin.
         let _ = fs::write(gpio.join("export"), "48");
@@ -41,16 +41,16 @@ impl Motor {
         pin.inspect_err(|error| tracing::warn!("the motor cannot be reached: {error}")).ok().map(Self)
     }
 
-    pub fn run(&self, runs: bool) {
-        if let Err(error) = self.0.write_all_at(if runs { b"0" } else { b"1" }, 0) {
+    pub fn set_running(&self, is_on: bool) {
+        if let Err(error) = self.0.write_all_at(if is_on { b"0" } else { b"1" }, 0) {
             tracing::warn!("the motor does not answer: {error}");
         }
     }
 }
 
-impl Drop for Motor {
+impl Drop for RumbleMotor {
     fn drop(&mut self) {
-        self.run(false);
+        self.set_running(false);
     }
 }
 
@@ -59,22 +59,22 @@ pub struct FlagFile {
     /// The file's path, or `None` when not running on Onion.
     path: Option<PathBuf>,
     wanted: bool,
-    ours: bool,
+    is_ours: bool,
 }
 
 impl FlagFile {
     /// Returns the flag that stops Onion from suspending an idle handheld.
     pub fn stay_awake() -> Self {
-        Self::at(is_here().then(|| "/tmp/stay_awake".into()))
+        Self::at(is_running_on_onion().then(|| "/tmp/stay_awake".into()))
     }
 
     /// Returns the flag that stops Onion from drawing its low-battery icon over the game, which has its own.
     pub fn battery_display() -> Self {
-        Self::at(is_here().then(|| "/tmp/hasBatteryDisplay".into()))
+        Self::at(is_running_on_onion().then(|| "/tmp/hasBatteryDisplay".into()))
     }
 
     fn at(path: Option<PathBuf>) -> Self {
-        Self { path, wanted: false, ours: false }
+        Self { path, wanted: false, is_ours: false }
     }
 
     /// Sets or clears the flag. Touches the file system only when `wanted` changes.
@@ -82,8 +82,8 @@ impl FlagFile {
         let Some(path) = self.path.as_ref().filter(|_| self.wanted != wanted) else { return };
         self.wanted = wanted;
         if wanted {
-            self.hold();
-        } else if std::mem::take(&mut self.ours)
+            self.ensure_set();
+        } else if std::mem::take(&mut self.is_ours)
             && let Err(error) = fs::remove_file(path)
         {
             tracing::warn!("cannot remove {}: {error}", path.display());
@@ -91,9 +91,9 @@ impl FlagFile {
     }
 
     /// Sets the flag, even if another program has removed it since it was last set.
-    pub fn hold(&mut self) {
+    pub fn ensure_set(&mut self) {
         self.wanted = true;
-        self.ours |= self.path.as_ref().is_some_and(|path| File::create_new(path).is_ok());
+        self.is_ours |= self.path.as_ref().is_some_and(|path| File::create_new(path).is_ok());
     }
 }
 
@@ -108,9 +108,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_gauge_gives_a_percentage_or_charging_or_nothing() {
-        let gauge = tempfile::NamedTempFile::new().unwrap();
-        let read = |text: &str| fs::write(&gauge, text).map(|()| battery(gauge.path())).unwrap();
+    fn the_battery_file_gives_a_percentage_or_charging_or_nothing() {
+        let battery_file = tempfile::NamedTempFile::new().unwrap();
+        let read = |text: &str| fs::write(&battery_file, text).map(|()| read_battery(battery_file.path())).unwrap();
         assert_eq!(
             ["87\n", "500", "", "-1"].map(read),
             [Some(Battery::Percent(87)), Some(Battery::Charging), None, None]
@@ -121,10 +121,10 @@ mod tests {
     fn the_motor_runs_while_its_pin_is_low_and_is_left_stopped() {
         let gpio = tempfile::tempdir().unwrap();
         let value = gpio.path().join("gpio48/value");
-        assert!(Motor::open(gpio.path()).is_none());
+        assert!(RumbleMotor::open(gpio.path()).is_none());
         fs::create_dir(gpio.path().join("gpio48")).and_then(|()| fs::write(&value, "1")).unwrap();
-        let motor = Motor::open(gpio.path()).unwrap();
-        motor.run(true);
+        let motor = RumbleMotor::open(gpio.path()).unwrap();
+        motor.set_running(true);
         assert_eq!(fs::read(&value).unwrap(), b"0");
         drop(motor);
         assert_eq!(fs::read(&value).unwrap(), b"1");
@@ -136,10 +136,10 @@ mod tests {
         let path = folder.path().join("hasBatteryDisplay");
         File::create(&path).unwrap();
         let mut flag = FlagFile::at(Some(path.clone()));
-        flag.hold();
+        flag.ensure_set();
         fs::remove_file(&path).unwrap();
-        flag.hold();
-        flag.hold();
+        flag.ensure_set();
+        flag.ensure_set();
         assert!(path.exists());
         drop(flag);
         assert!(!path.exists());

@@ -7,18 +7,18 @@ use rustix::mm::{Advice, madvise};
 use crate::audio::Clip;
 
 #[derive(Default)]
-pub(super) struct Pager {
+pub(super) struct MusicPager {
     /// The clips that are playing, then the previous ones, which may still be fading out.
     tracks: [[Option<Clip>; 2]; 2],
 }
 
-impl Pager {
+impl MusicPager {
     /// Prefetches `wanted`, so that a slow SD card cannot cause an underrun, and frees clips that have faded out.
-    pub fn turn_to(&mut self, wanted: [Option<Clip>; 2]) {
+    pub fn switch_to(&mut self, wanted: [Option<Clip>; 2]) {
         let [playing, faded] = self.tracks;
         self.tracks = [wanted, playing];
-        let over = faded.into_iter().filter(|clip| !self.tracks.as_flattened().contains(clip));
-        over.flatten().for_each(|clip| advise(clip, Advice::LinuxDontNeed));
+        let finished = faded.into_iter().filter(|clip| !self.tracks.as_flattened().contains(clip));
+        finished.flatten().for_each(|clip| advise(clip, Advice::LinuxDontNeed));
         wanted.into_iter().flatten().for_each(|clip| advise(clip, Advice::WillNeed));
     }
 }

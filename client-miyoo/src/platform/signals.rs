@@ -9,16 +9,16 @@ use signal_hook::flag;
 #[derive(Default)]
 pub struct Signals {
     stop: Arc<AtomicBool>,
-    woke: Arc<AtomicBool>,
+    resumed: Arc<AtomicBool>,
 }
 
 impl Signals {
-    pub fn watch() -> std::io::Result<Self> {
+    pub fn register() -> std::io::Result<Self> {
         let signals = Self::default();
         for signal in [SIGTERM, SIGINT, SIGHUP] {
             flag::register(signal, signals.stop.clone())?;
         }
-        flag::register(SIGCONT, signals.woke.clone())?;
+        flag::register(SIGCONT, signals.resumed.clone())?;
         Ok(signals)
     }
 
@@ -27,7 +27,7 @@ impl Signals {
     }
 
     /// Returns whether the process has resumed from a suspend (SIGCONT) since the last call.
-    pub fn has_woken(&self) -> bool {
-        self.woke.swap(false, Ordering::Relaxed)
+    pub fn take_resumed(&self) -> bool {
+        self.resumed.swap(false, Ordering::Relaxed)
     }
 }

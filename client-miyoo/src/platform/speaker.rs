@@ -13,40 +13,42 @@ use anyhow::{Context, Result};
 use hound::{SampleFormat, WavSpec, WavWriter};
 
 use super::alsa::Alsa;
-use super::paging::Pager;
-use super::sound_server::{self, SoundServer};
-use crate::audio::{BLOCK_FRAMES, Block, Mixer, Order, RATE};
+use super::paging::MusicPager;
+use super::sound_server::{self, AudioServer};
+use crate::audio::{AudioCommand, BLOCK_FRAMES, Block, Mixer, SAMPLE_RATE_HZ};
 
-const WAITING_ORDERS: usize = 256;
+const COMMAND_QUEUE_CAPACITY: usize = 256;
 /// The longest wait for the audio thread on exit. The game must exit within a second even if the device hangs.
-const PATIENCE_ON_EXIT: Duration = Duration::from_millis(300);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// The audio backend, as chosen by `--audio`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Audio {
+pub enum AudioBackend {
     Auto,
     Alsa,
     Onion,
     None,
 }
 
-enum Output {
-    Onion(SoundServer),
+enum AudioOutput {
+    Onion(AudioServer),
     Alsa(Alsa),
     /// No device: blocks are discarded in real time. Holds the time at which the next block is due.
     Silence(Instant),
 }
 
-impl Output {
-    fn open(wish: Audio) -> Result<Self> {
+impl AudioOutput {
+    fn open(backend: AudioBackend) -> Result<Self> {
         let onion =
-            || SoundServer::open(Path::new(sound_server::FOLDER)).map(Self::Onion).context("Onion's sound server");
+            || AudioServer::open(Path::new(sound_server::FIFO_FOLDER)).map(Self::Onion).context("Onion's sound server");
         let alsa = || Alsa::open().map(Self::Alsa).context("ALSA");
-        match wish {
-            Audio::Auto => onion().or_else(|first| alsa().map_err(|second| anyhow::anyhow!("{first:#}; {second:#}"))),
-            Audio::Onion => onion(),
-            Audio::Alsa => alsa(),
-            Audio::None => Ok(Self::Silence(Instant::now())),
+        match backend {
+            AudioBackend::Auto => {
+                onion().or_else(|first| alsa().map_err(|second| anyhow::anyhow!("{first:#}; {second:#}")))
+            }
+            AudioBackend::Onion => onion(),
+            AudioBackend::Alsa => alsa(),
+            AudioBackend::None => Ok(Self::Silence(Instant::now())),
         }
     }
 
@@ -59,7 +61,7 @@ impl Output {
                 if due.elapsed() > Duration::from_millis(100) {
                     *due = Instant::now();
                 }
-                *due += Duration::from_secs(BLOCK_FRAMES as u64) / RATE;
+                *due += Duration::from_secs(BLOCK_FRAMES as u64) / SAMPLE_RATE_HZ;
                 thread::sleep(due.saturating_duration_since(Instant::now()));
                 Ok(())
             }
@@ -68,71 +70,73 @@ impl Output {
 }
 
 /// A handle to the audio thread. Dropping it stops the thread.
-pub struct Speaker {
-    orders: Option<SyncSender<Order>>,
+pub struct AudioThread {
+    commands: Option<SyncSender<AudioCommand>>,
     thread: JoinHandle<()>,
     has_failed: Arc<AtomicBool>,
 }
 
-impl Speaker {
+impl AudioThread {
     /// Spawns the audio thread, which also writes a WAV file to `recording` if one is given. The output is opened on
     /// that thread, because opening it can take a second.
-    pub fn start(wish: Audio, recording: Option<&Path>) -> Result<Self> {
-        let format = WavSpec { channels: 2, sample_rate: RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
+    pub fn start(backend: AudioBackend, recording: Option<&Path>) -> Result<Self> {
+        let format =
+            WavSpec { channels: 2, sample_rate: SAMPLE_RATE_HZ, bits_per_sample: 16, sample_format: SampleFormat::Int };
         let create = |path: &Path| {
             WavWriter::create(path, format).with_context(|| format!("cannot record to {}", path.display()))
         };
         let recording = recording.map(create).transpose()?;
-        let (orders, inbox) = mpsc::sync_channel(WAITING_ORDERS);
+        let (commands, receiver) = mpsc::sync_channel(COMMAND_QUEUE_CAPACITY);
         let has_failed = Arc::<AtomicBool>::default();
         let failure = has_failed.clone();
-        let thread =
-            thread::Builder::new().name("sound".into()).spawn(move || feed(wish, &inbox, recording, &failure))?;
-        Ok(Self { orders: Some(orders), thread, has_failed })
+        let thread = thread::Builder::new()
+            .name("sound".into())
+            .spawn(move || run_mixer(backend, &receiver, recording, &failure))?;
+        Ok(Self { commands: Some(commands), thread, has_failed })
     }
 
     /// Returns whether the output has failed since the last call.
-    pub fn has_just_failed(&self) -> bool {
+    pub fn take_failure(&self) -> bool {
         self.has_failed.swap(false, Ordering::Relaxed)
     }
 
-    pub fn send(&self, order: Order) {
+    pub fn send(&self, command: AudioCommand) {
         // Drop the command if the queue is full: a late sound is worse than none.
-        let _ = self.orders.as_ref().map(|orders| orders.try_send(order));
+        let _ = self.commands.as_ref().map(|commands| commands.try_send(command));
     }
 }
 
-impl Drop for Speaker {
+impl Drop for AudioThread {
     fn drop(&mut self) {
-        self.orders = None;
+        self.commands = None;
         let since = Instant::now();
-        while !self.thread.is_finished() && since.elapsed() < PATIENCE_ON_EXIT {
+        while !self.thread.is_finished() && since.elapsed() < SHUTDOWN_TIMEOUT {
             thread::sleep(Duration::from_millis(2));
         }
     }
 }
 
 /// Applies commands and mixes blocks until the channel closes, or until there is neither a device nor a recording.
-fn feed(
-    wish: Audio,
-    orders: &Receiver<Order>,
+fn run_mixer(
+    backend: AudioBackend,
+    commands: &Receiver<AudioCommand>,
     mut recording: Option<WavWriter<BufWriter<File>>>,
     has_failed: &AtomicBool,
 ) {
-    let give_up = |error: anyhow::Error| {
+    let fall_back_to_silence = |error: anyhow::Error| {
         tracing::warn!("no sound device works, so the game will be silent ({error:#})");
         has_failed.store(true, Ordering::Relaxed);
-        Output::Silence(Instant::now())
+        AudioOutput::Silence(Instant::now())
     };
-    let mut output = Output::open(wish).unwrap_or_else(give_up);
-    let (mut mixer, mut pager, mut block) = (Mixer::default(), Pager::default(), [[0; 2]; BLOCK_FRAMES]);
-    while recording.is_some() || !matches!(output, Output::Silence(_)) {
-        match orders.try_recv() {
-            Ok(order) => {
-                if let Order::Music(wanted) = order {
-                    pager.turn_to(wanted);
+    let mut output = AudioOutput::open(backend).unwrap_or_else(fall_back_to_silence);
+    let (mut mixer, mut pager, mut block) = (Mixer::default(), MusicPager::default(), [[0; 2]; BLOCK_FRAMES]);
+    while recording.is_some() || !matches!(output, AudioOutput::Silence(_)) {
+        match commands.try_recv() {
+            Ok(command) => {
+                if let AudioCommand::Music(wanted) = command {
+                    pager.switch_to(wanted);
                 }
-                mixer.obey(order);
+                mixer.apply(command);
             }
             Err(TryRecvError::Disconnected) => return,
             Err(TryRecvError::Empty) => {
@@ -145,7 +149,7 @@ fn feed(
                     recording = None;
                 }
                 if let Err(error) = output.play(&block) {
-                    output = give_up(error);
+                    output = fall_back_to_silence(error);
                 }
             }
         }

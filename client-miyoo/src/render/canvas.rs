@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use kernels::{BLOCK, GLOWING, OFF_THE_FLOOR, PITCH, WIDTH};
+use kernels::{BLOCK, EMISSIVE, NOT_FLOOR, PITCH, WIDTH};
 
-use super::cutouts::Cutout;
+use super::cutouts::CachedSprite;
 use crate::scene::{Colour, VIEW};
 
 const _: () = assert!(WIDTH == VIEW.0 as usize);
@@ -38,7 +38,7 @@ impl Canvas {
 
     /// Returns the pixels from the start of row `y` to the end of the canvas.
     #[inline]
-    pub fn onwards(&mut self, y: i32) -> &mut [u32] {
+    pub fn pixels_from_row(&mut self, y: i32) -> &mut [u32] {
         &mut self.0[index(0, y)..]
     }
 
@@ -52,8 +52,8 @@ impl Canvas {
 
     /// Draws a sprite with its top left corner at `x` and `y`.
     #[inline]
-    pub fn paste(&mut self, cutout: Cutout, x: i32, y: i32) {
-        self.each_strip(cutout, x, y, |canvas, blocks, is_opaque| match is_opaque {
+    pub fn blit(&mut self, sprite: CachedSprite, x: i32, y: i32) {
+        self.for_each_strip(sprite, x, y, |canvas, blocks, is_opaque| match is_opaque {
             true => kernels::copy(canvas, blocks),
             false => kernels::overlay(canvas, blocks),
         });
@@ -61,14 +61,14 @@ impl Canvas {
 
     /// Draws a sprite's silhouette in one colour, which glows (is unaffected by lighting).
     #[inline]
-    pub fn stencil(&mut self, cutout: Cutout, x: i32, y: i32, colour: Colour) {
-        self.each_strip(cutout, x, y, |canvas, blocks, _| kernels::silhouette(canvas, blocks, colour | GLOWING));
+    pub fn blit_silhouette(&mut self, sprite: CachedSprite, x: i32, y: i32, colour: Colour) {
+        self.for_each_strip(sprite, x, y, |canvas, blocks, _| kernels::silhouette(canvas, blocks, colour | EMISSIVE));
     }
 
     /// Fills a rectangle with a glowing colour.
     #[inline]
     pub fn fill(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour) {
-        self.each_span(columns, rows, |span, count| span[..count].fill(colour | GLOWING));
+        self.for_each_span(columns, rows, |span, count| span[..count].fill(colour | EMISSIVE));
     }
 
     /// Blends `quarters` quarters of `colour` into a rectangle, and makes the result glow.
@@ -77,16 +77,16 @@ impl Canvas {
         let [starts, ends] = [columns.start, columns.end].map(|x| [x.clamp(0, VIEW.0) as u16; VIEW.1 as usize]);
         let rows = clip(rows);
         if !rows.is_empty() {
-            kernels::tint(self.onwards(rows.start), &starts[..rows.len()], &ends, colour, quarters, 0);
+            kernels::tint(self.pixels_from_row(rows.start), &starts[..rows.len()], &ends, colour, quarters, 0);
         }
     }
 
     /// Darkens a rectangle to five eighths of its brightness, keeping each pixel's glow and wall flags.
     #[inline]
     pub fn darken(&mut self, columns: Range<i32>, rows: Range<i32>) {
-        self.each_span(columns, rows, |span, count| {
+        self.for_each_span(columns, rows, |span, count| {
             for pixel in &mut span[..count] {
-                *pixel = (*pixel & (GLOWING | OFF_THE_FLOOR)) | ((*pixel >> 1 & 0x7f7f7f) + (*pixel >> 3 & 0x1f1f1f));
+                *pixel = (*pixel & (EMISSIVE | NOT_FLOOR)) | ((*pixel >> 1 & 0x7f7f7f) + (*pixel >> 3 & 0x1f1f1f));
             }
         });
     }
@@ -100,7 +100,7 @@ impl Canvas {
 
     /// Calls `paint` for each row of a clipped rectangle, with the pixels from the row's start onwards and its width.
     #[inline(always)]
-    fn each_span(&mut self, columns: Range<i32>, rows: Range<i32>, mut paint: impl FnMut(&mut [u32], usize)) {
+    fn for_each_span(&mut self, columns: Range<i32>, rows: Range<i32>, mut paint: impl FnMut(&mut [u32], usize)) {
         let (left, right) = (columns.start.max(0), columns.end.min(VIEW.0));
         if left < right {
             clip(rows).for_each(|y| paint(&mut self.0[index(left, y)..], (right - left) as usize));
@@ -110,12 +110,18 @@ impl Canvas {
     /// Calls `paint` for each visible strip, with the pixels from its top onwards, its visible blocks and whether it is
     /// opaque.
     #[inline(always)]
-    fn each_strip(&mut self, cutout: Cutout, x: i32, y: i32, paint: impl Fn(&mut [u32], &[kernels::Block], bool)) {
-        for strip in cutout.strips {
+    fn for_each_strip(
+        &mut self,
+        sprite: CachedSprite,
+        x: i32,
+        y: i32,
+        paint: impl Fn(&mut [u32], &[kernels::Block], bool),
+    ) {
+        for strip in sprite.strips {
             let (x, top) = (x + strip.left, y + strip.top);
             let rows = clip(top..top + strip.rows);
             if (1 - BLOCK as i32..VIEW.0).contains(&x) && !rows.is_empty() {
-                let blocks = &cutout.blocks[strip.first + (rows.start - top) as usize..][..rows.len()];
+                let blocks = &sprite.blocks[strip.first + (rows.start - top) as usize..][..rows.len()];
                 paint(&mut self.0[index(x, rows.start)..], blocks, strip.is_opaque);
             }
         }

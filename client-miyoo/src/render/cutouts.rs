@@ -5,54 +5,56 @@
 
 use std::ops::Range;
 
-use kernels::{BLOCK, Block, OFF_THE_FLOOR};
+use kernels::{BLOCK, Block, NOT_FLOOR};
 
 use crate::art::{Atlas, FrameId};
 use crate::scene::VIEW;
 
 /// The cache's capacity, in blocks of 32 bytes: about four times what the busiest screen needs.
-const MOST_BLOCKS: usize = 3 << 15;
-const MOST_STRIPS: usize = MOST_BLOCKS / 8;
+const MAX_BLOCKS: usize = 3 << 15;
+const MAX_STRIPS: usize = MAX_BLOCKS / 8;
 /// The side of a nine-slice frame's corner, in art pixels.
-const CORNER: i32 = 8;
+const CORNER_PIXELS: i32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum Transform {
     Flipped {
-        across: bool,
-        down: bool,
+        horizontal: bool,
+        vertical: bool,
     },
     /// The frame unchanged, but with its pixels flagged as wall.
     Wall,
     Zoomed(u8),
     /// The frame stretched as a nine-slice, to a width and height.
-    Stretched(i16, i16),
+    NineSlice(i16, i16),
 }
 
-impl Form {
-    pub const PLAIN: Self = Self::Flipped { across: false, down: false };
+impl Transform {
+    pub const IDENTITY: Self = Self::Flipped { horizontal: false, vertical: false };
 
     pub fn zoomed(by: i32) -> Self {
-        if by > 1 { Self::Zoomed(by as u8) } else { Self::PLAIN }
+        if by > 1 { Self::Zoomed(by as u8) } else { Self::IDENTITY }
     }
 
     /// For an axis on which the frame is `length` long, returns the transformed length and a map from output to source
     /// pixel.
-    fn along(self, is_across: bool, length: i32) -> (i32, impl Fn(i32) -> i32) {
+    fn map_axis(self, is_horizontal: bool, length: i32) -> (i32, impl Fn(i32) -> i32) {
         let size = match self {
             Self::Flipped { .. } | Self::Wall => length,
             Self::Zoomed(by) => length * i32::from(by),
-            Self::Stretched(..) if length != 3 * CORNER => 0,
-            Self::Stretched(width, height) => i32::from(if is_across { width } else { height }),
+            Self::NineSlice(..) if length != 3 * CORNER_PIXELS => 0,
+            Self::NineSlice(width, height) => i32::from(if is_horizontal { width } else { height }),
         };
         let source = move |at: i32| match self {
-            Self::Flipped { across, down } if (if is_across { across } else { down }) => size - 1 - at,
+            Self::Flipped { horizontal, vertical } if (if is_horizontal { horizontal } else { vertical }) => {
+                size - 1 - at
+            }
             Self::Flipped { .. } | Self::Wall => at,
             Self::Zoomed(by) => at / i32::from(by),
             // A short side crops its corners.
-            Self::Stretched(..) if size - at <= CORNER.min(at) => length - (size - at),
-            Self::Stretched(..) if at < CORNER => at,
-            Self::Stretched(..) => CORNER + at % CORNER,
+            Self::NineSlice(..) if size - at <= CORNER_PIXELS.min(at) => length - (size - at),
+            Self::NineSlice(..) if at < CORNER_PIXELS => at,
+            Self::NineSlice(..) => CORNER_PIXELS + at % CORNER_PIXELS,
         };
         (size, source)
     }
@@ -68,19 +70,19 @@ pub(super) struct Strip {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Cutout<'a> {
+pub(super) struct CachedSprite<'a> {
     pub strips: &'a [Strip],
     pub blocks: &'a [Block],
 }
 
 struct Entry {
-    form: Form,
+    transform: Transform,
     strips: Range<usize>,
     /// The index of the entry for another transform of the same frame, or `u32::MAX` if there is none.
     older: u32,
 }
 
-pub(super) struct Cutouts {
+pub(super) struct SpriteCache {
     /// The index of each frame's newest entry, which heads a list linked by [`Entry::older`], or `u32::MAX`.
     newest: Vec<u32>,
     entries: Vec<Entry>,
@@ -89,22 +91,22 @@ pub(super) struct Cutouts {
     unpacked: Vec<u32>,
 }
 
-impl Cutouts {
+impl SpriteCache {
     /// Reserves twice the limits, so that a frame that starts at a limit still fits. Pages that are never written cost
     /// no memory.
     pub fn new(atlas: &Atlas) -> Self {
         Self {
             newest: vec![u32::MAX; atlas.frame_count()],
-            entries: Vec::with_capacity(2 * MOST_STRIPS),
-            strips: Vec::with_capacity(2 * MOST_STRIPS),
-            blocks: Vec::with_capacity(2 * MOST_BLOCKS),
+            entries: Vec::with_capacity(2 * MAX_STRIPS),
+            strips: Vec::with_capacity(2 * MAX_STRIPS),
+            blocks: Vec::with_capacity(2 * MAX_BLOCKS),
             unpacked: Vec::with_capacity((VIEW.0 * VIEW.1) as usize),
         }
     }
 
     /// Clears the cache if it is over a limit. Call this before rendering each frame.
-    pub fn make_room(&mut self) {
-        if self.blocks.len() > MOST_BLOCKS || self.strips.len().max(self.entries.len()) > MOST_STRIPS {
+    pub fn evict_if_full(&mut self) {
+        if self.blocks.len() > MAX_BLOCKS || self.strips.len().max(self.entries.len()) > MAX_STRIPS {
             self.newest.fill(u32::MAX);
             self.entries.clear();
             self.strips.clear();
@@ -113,51 +115,52 @@ impl Cutouts {
     }
 
     #[inline(always)]
-    pub fn get(&mut self, atlas: &Atlas, frame: FrameId, form: Form) -> Cutout<'_> {
-        let mut place = self.newest[frame.index()];
+    pub fn get(&mut self, atlas: &Atlas, frame: FrameId, transform: Transform) -> CachedSprite<'_> {
+        let mut index = self.newest[frame.index()];
         let strips = loop {
-            match self.entries.get(place as usize) {
-                Some(entry) if entry.form == form => break entry.strips.clone(),
-                Some(entry) => place = entry.older,
-                None => break self.cut(atlas, frame, form),
+            match self.entries.get(index as usize) {
+                Some(entry) if entry.transform == transform => break entry.strips.clone(),
+                Some(entry) => index = entry.older,
+                None => break self.insert(atlas, frame, transform),
             }
         };
-        Cutout { strips: &self.strips[strips], blocks: &self.blocks }
+        CachedSprite { strips: &self.strips[strips], blocks: &self.blocks }
     }
 
     #[cold]
-    fn cut(&mut self, atlas: &Atlas, id: FrameId, form: Form) -> Range<usize> {
+    fn insert(&mut self, atlas: &Atlas, id: FrameId, transform: Transform) -> Range<usize> {
         let (frame, first_strip) = (atlas.frame(id), self.strips.len());
         frame.unpack(&mut self.unpacked);
-        if form == Form::Wall {
-            self.unpacked.iter_mut().filter(|pixel| **pixel != 0).for_each(|pixel| *pixel |= OFF_THE_FLOOR);
+        if transform == Transform::Wall {
+            self.unpacked.iter_mut().filter(|pixel| **pixel != 0).for_each(|pixel| *pixel |= NOT_FLOOR);
         }
-        let ((width, column), (height, row)) = (form.along(true, frame.width), form.along(false, frame.height));
+        let ((width, column), (height, row)) =
+            (transform.map_axis(true, frame.width), transform.map_axis(false, frame.height));
         for left in (0..width).step_by(BLOCK) {
             let columns: [usize; BLOCK] = std::array::from_fn(|x| {
                 if left + (x as i32) < width { column(left + x as i32) as usize } else { usize::MAX }
             });
-            let is_straight = columns.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == 1);
+            let is_contiguous = columns.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == 1);
             let first = self.blocks.len();
             self.blocks.extend((0..height).map(|y| {
                 let pixels = &self.unpacked[(row(y) * frame.width) as usize..][..frame.width as usize];
-                let straight = pixels.get(columns[0]..).and_then(<[u32]>::first_chunk).filter(|_| is_straight);
-                straight.copied().unwrap_or_else(|| columns.map(|x| pixels.get(x).copied().unwrap_or(0)))
+                let contiguous = pixels.get(columns[0]..).and_then(<[u32]>::first_chunk).filter(|_| is_contiguous);
+                contiguous.copied().unwrap_or_else(|| columns.map(|x| pixels.get(x).copied().unwrap_or(0)))
             }));
-            self.trim(first, left);
+            self.push_trimmed_strip(first, left);
         }
         let strips = first_strip..self.strips.len();
         let older = std::mem::replace(&mut self.newest[id.index()], self.entries.len() as u32);
-        self.entries.push(Entry { form, strips: strips.clone(), older });
+        self.entries.push(Entry { transform, strips: strips.clone(), older });
         strips
     }
 
     /// Adds a strip made of the blocks from `first` on, without the empty blocks at either end.
-    fn trim(&mut self, first: usize, left: i32) {
-        let is_inked = |block: &Block| block.iter().fold(0, |any, pixel| any | pixel) != 0;
-        let end = self.blocks[first..].iter().rposition(is_inked).map_or(first, |last| first + last + 1);
+    fn push_trimmed_strip(&mut self, first: usize, left: i32) {
+        let is_visible = |block: &Block| block.iter().fold(0, |any, pixel| any | pixel) != 0;
+        let end = self.blocks[first..].iter().rposition(is_visible).map_or(first, |last| first + last + 1);
         self.blocks.truncate(end);
-        if let Some(top) = self.blocks[first..].iter().position(is_inked) {
+        if let Some(top) = self.blocks[first..].iter().position(is_visible) {
             self.blocks.drain(first..first + top);
             let (rows, is_opaque) = (end - first - top, !self.blocks[first..].as_flattened().contains(&0));
             self.strips.push(Strip { left, top: top as i32, rows: rows as i32, first, is_opaque });

@@ -16,25 +16,25 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 
 use self::canvas::Canvas;
-use self::cutouts::Cutouts;
+use self::cutouts::SpriteCache;
 use self::light::Lighting;
 use crate::art::Atlas;
-use crate::scene::{HEIGHT, Scene, VIEW, WIDTH, World};
+use crate::scene::{DrawList, HEIGHT, VIEW, WIDTH, WorldDrawList};
 
 /// The world's brightness behind a menu, out of 256.
-const DIMMED: u8 = 110;
+const DIMMED_BRIGHTNESS: u8 = 110;
 
 /// One row of the screen, as `0xffRRGGBB` pixels.
-pub type Line = [u32; WIDTH as usize];
+pub type Scanline = [u32; WIDTH as usize];
 
 pub struct Renderer {
     atlas: Rc<Atlas>,
     canvas: Canvas,
-    cutouts: Cutouts,
+    sprite_cache: SpriteCache,
     lighting: Lighting,
     scratch: stamps::Scratch,
     /// The last draw list, if it was a menu.
-    menu: Scene,
+    last_menu: DrawList,
     /// The rendered world behind that menu.
     backdrop: Canvas,
     /// How many times in a row that draw list has been repeated.
@@ -43,72 +43,81 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(atlas: Rc<Atlas>) -> Self {
-        let (canvas, lighting, scratch, menu, backdrop) = Default::default();
-        Self { cutouts: Cutouts::new(&atlas), atlas, canvas, lighting, scratch, menu, backdrop, repeats: 0 }
+        let (canvas, lighting, scratch, last_menu, backdrop) = Default::default();
+        Self {
+            sprite_cache: SpriteCache::new(&atlas),
+            atlas,
+            canvas,
+            lighting,
+            scratch,
+            last_menu,
+            backdrop,
+            repeats: 0,
+        }
     }
 
     /// Renders a frame. In a menu, an unchanged world or an unchanged frame is reused instead of redrawn.
-    pub fn render(&mut self, scene: &Scene) -> Picture<'_> {
-        let has_backdrop = scene.world.dimmed && scene.world == self.menu.world;
-        if has_backdrop && scene.has_the_interface_of(&self.menu) {
+    pub fn render(&mut self, draw_list: &DrawList) -> FrameBuffer<'_> {
+        let has_backdrop = draw_list.world.dimmed && draw_list.world == self.last_menu.world;
+        if has_backdrop && draw_list.has_same_ui(&self.last_menu) {
             self.repeats = self.repeats.wrapping_add(1);
-            return Picture { canvas: &self.canvas, repeats: self.repeats };
+            return FrameBuffer { canvas: &self.canvas, repeats: self.repeats };
         }
-        self.cutouts.make_room();
+        self.sprite_cache.evict_if_full();
         if has_backdrop {
             self.canvas.copy_from(&self.backdrop);
         } else {
-            self.draw_world(&scene.world);
+            self.draw_world(&draw_list.world);
         }
-        marks::draw(&mut self.canvas, scene, &self.atlas, &mut self.cutouts);
-        if scene.fade > 0 {
-            self.canvas.dim(u8::MAX - scene.fade);
+        marks::draw(&mut self.canvas, draw_list, &self.atlas, &mut self.sprite_cache);
+        if draw_list.fade > 0 {
+            self.canvas.dim(u8::MAX - draw_list.fade);
         }
-        if scene.world.dimmed {
-            self.menu.copy_from(scene);
+        if draw_list.world.dimmed {
+            self.last_menu.copy_from(draw_list);
         }
-        (self.menu.world.dimmed, self.repeats) = (scene.world.dimmed, 0);
-        Picture { canvas: &self.canvas, repeats: 0 }
+        (self.last_menu.world.dimmed, self.repeats) = (draw_list.world.dimmed, 0);
+        FrameBuffer { canvas: &self.canvas, repeats: 0 }
     }
 
-    fn draw_world(&mut self, world: &World) {
+    fn draw_world(&mut self, world: &WorldDrawList) {
         self.canvas.clear();
-        stamps::draw(&mut self.canvas, world, &self.atlas, &mut self.cutouts, &mut self.scratch);
+        stamps::draw(&mut self.canvas, world, &self.atlas, &mut self.sprite_cache, &mut self.scratch);
         if let Some(ambient) = world.ambient {
             self.lighting.apply(&mut self.canvas, world, ambient);
         }
         if world.dimmed {
-            self.canvas.dim(DIMMED);
+            self.canvas.dim(DIMMED_BRIGHTNESS);
             self.backdrop.copy_from(&self.canvas);
         }
     }
 }
 
 /// A finished frame, to be read by a display.
-pub struct Picture<'a> {
+pub struct FrameBuffer<'a> {
     canvas: &'a Canvas,
     /// How many consecutive frames before this one are known to be identical to it.
     pub repeats: u32,
 }
 
-impl Picture<'_> {
+impl FrameBuffer<'_> {
     /// Calls `visit` with every scanline from the top. If `rotated`, the image is turned by 180 degrees.
-    pub fn lines(&self, turned: bool, mut take: impl FnMut(&Line)) {
+    pub fn for_each_line(&self, rotated: bool, mut visit: impl FnMut(&Scanline)) {
         let mut line = [0; _];
         for y in 0..VIEW.1 {
-            if turned {
+            if rotated {
                 kernels::double_backwards(&mut line, self.canvas.row(VIEW.1 - 1 - y));
             } else {
                 kernels::double(&mut line, self.canvas.row(y));
             }
-            take(&line);
-            take(&line);
+            visit(&line);
+            visit(&line);
         }
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub fn save_png(&self, path: &Path) -> Result<()> {
         let mut bytes = Vec::with_capacity((3 * WIDTH * HEIGHT) as usize);
-        self.lines(false, |line| line.iter().for_each(|pixel| bytes.extend(&pixel.to_be_bytes()[1..])));
+        self.for_each_line(false, |line| line.iter().for_each(|pixel| bytes.extend(&pixel.to_be_bytes()[1..])));
         let write = || -> Result<()> {
             let mut encoder = png::Encoder::new(std::fs::File::create(path)?, WIDTH as u32, HEIGHT as u32);
             encoder.set_color(png::ColorType::Rgb);

@@ -1,25 +1,26 @@
 //! The match history (`history.json`): each match's commit-reveal record, and whether the server's seed was fair.
 
-use protocol::{Draw, Pledge, PublicKey, RunId};
+use protocol::{Pledge, PublicKey, RunId, SeedReveal};
 use serde::{Deserialize, Serialize};
 
-const MOST_KEPT: usize = 100;
+const MAX_ENTRIES: usize = 100;
 
 /// The result of checking a match's revealed secret against the server's pledge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Seal {
+pub enum FairnessStatus {
     /// The secret has not been revealed.
     Waiting,
     Fair,
-    CalledOff,
+    #[serde(rename = "called_off")]
+    Aborted,
     /// The secret matched the pledge, but the seed was made without this device's contribution.
     LeftOut,
     Broken,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct HistoryEntry {
     pub server: PublicKey,
     pub run: i64,
     pub title: String,
@@ -29,63 +30,83 @@ pub struct Entry {
     /// This device's contribution to the seed.
     #[serde(with = "hex::serde")]
     pub value: [u8; 32],
-    pub seal: Seal,
+    #[serde(rename = "seal")]
+    pub fairness: FairnessStatus,
     /// The match's seed in hex, once it is known.
     pub seed: Option<String>,
 }
 
 /// The matches that this device has played, newest first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct History(Vec<Entry>);
+pub struct History(Vec<HistoryEntry>);
 
 impl History {
-    pub fn entries(&self) -> &[Entry] {
+    pub fn entries(&self) -> &[HistoryEntry] {
         &self.0
     }
 
     /// Records a pledge and returns the contribution to send: `fresh`, or the earlier one if this pledge is a repeat.
-    pub fn answer(
+    pub fn record_pledge(
         &mut self,
         server: PublicKey,
         Pledge { run, title, roster, hash }: Pledge,
         fresh: [u8; 32],
     ) -> [u8; 32] {
-        match self.waiting_mut(server, run) {
+        match self.find_unrevealed(server, run) {
             Some(entry) if entry.pledge == hash && entry.roster == roster => return entry.value,
             // The earlier match will never be revealed, because its run id has been reused.
-            Some(entry) => entry.seal = Seal::CalledOff,
+            Some(entry) => entry.fairness = FairnessStatus::Aborted,
             None => {}
         }
-        if self.0.len() >= MOST_KEPT {
-            self.0.remove(self.0.iter().rposition(|entry| entry.seal == Seal::Fair).unwrap_or(MOST_KEPT - 1));
+        if self.0.len() >= MAX_ENTRIES {
+            self.0.remove(
+                self.0.iter().rposition(|entry| entry.fairness == FairnessStatus::Fair).unwrap_or(MAX_ENTRIES - 1),
+            );
         }
-        let entry =
-            Entry { server, run: run.0, title, roster, pledge: hash, value: fresh, seal: Seal::Waiting, seed: None };
+        let entry = HistoryEntry {
+            server,
+            run: run.0,
+            title,
+            roster,
+            pledge: hash,
+            value: fresh,
+            fairness: FairnessStatus::Waiting,
+            seed: None,
+        };
         self.0.insert(0, entry);
         fresh
     }
 
-    pub fn waiting(&self, server: PublicKey) -> impl Iterator<Item = RunId> {
-        self.0.iter().filter(move |it| it.server == server && it.seal == Seal::Waiting).map(|it| RunId(it.run))
+    pub fn unrevealed_runs(&self, server: PublicKey) -> impl Iterator<Item = RunId> {
+        self.0
+            .iter()
+            .filter(move |it| it.server == server && it.fairness == FairnessStatus::Waiting)
+            .map(|it| RunId(it.run))
     }
 
     /// Checks a reveal against its pledge and records the result. Returns the entry, or `None` if none was waiting.
-    pub fn check(&mut self, server: PublicKey, run: RunId, draw: &Draw, is_aborted: bool) -> Option<&Entry> {
-        let entry = self.waiting_mut(server, run)?;
-        entry.seal = match () {
-            () if draw.pledge(&entry.roster) != entry.pledge => Seal::Broken,
-            () if is_aborted => Seal::CalledOff,
-            () if draw.values.contains(&Some(entry.value)) => Seal::Fair,
-            () => Seal::LeftOut,
+    pub fn verify_reveal(
+        &mut self,
+        server: PublicKey,
+        run: RunId,
+        reveal: &SeedReveal,
+        is_aborted: bool,
+    ) -> Option<&HistoryEntry> {
+        let entry = self.find_unrevealed(server, run)?;
+        entry.fairness = match () {
+            () if reveal.pledge_hash(&entry.roster) != entry.pledge => FairnessStatus::Broken,
+            () if is_aborted => FairnessStatus::Aborted,
+            () if reveal.values.contains(&Some(entry.value)) => FairnessStatus::Fair,
+            () => FairnessStatus::LeftOut,
         };
-        entry.seed = (!draw.values.is_empty()).then(|| hex::encode(draw.seed()));
+        entry.seed = (!reveal.values.is_empty()).then(|| hex::encode(reveal.seed()));
         Some(entry)
     }
 
     /// Marks as aborted a match that the server no longer knows.
-    pub fn call_off(&mut self, server: PublicKey, run: RunId) {
-        if let Some(entry) = self.waiting_mut(server, run) {
-            entry.seal = Seal::CalledOff;
+    pub fn mark_aborted(&mut self, server: PublicKey, run: RunId) {
+        if let Some(entry) = self.find_unrevealed(server, run) {
+            entry.fairness = FairnessStatus::Aborted;
         }
     }
 
@@ -94,12 +115,12 @@ impl History {
         let mut entries = super::merge::lists(&base.0, &self.0, &theirs.0);
         // New entries sort before those in `base`, ours first and then theirs.
         entries.sort_by_key(|entry| base.0.iter().position(|old| old.pledge == entry.pledge));
-        entries.truncate(MOST_KEPT);
+        entries.truncate(MAX_ENTRIES);
         Self(entries)
     }
 
-    fn waiting_mut(&mut self, server: PublicKey, run: RunId) -> Option<&mut Entry> {
-        self.0.iter_mut().find(|it| it.server == server && it.run == run.0 && it.seal == Seal::Waiting)
+    fn find_unrevealed(&mut self, server: PublicKey, run: RunId) -> Option<&mut HistoryEntry> {
+        self.0.iter_mut().find(|it| it.server == server && it.run == run.0 && it.fairness == FairnessStatus::Waiting)
     }
 }
 
@@ -110,12 +131,12 @@ mod tests {
     const SERVER: PublicKey = PublicKey([9; 32]);
 
     fn pledge(run: i64, secret: u8) -> Pledge {
-        let (roster, draw) = (vec!["Wren".to_owned()], Draw { secret: [secret; 32], values: Vec::new() });
-        Pledge { run: RunId(run), title: "Race".into(), hash: draw.pledge(&roster), roster }
+        let (roster, reveal) = (vec!["Wren".to_owned()], SeedReveal { secret: [secret; 32], values: Vec::new() });
+        Pledge { run: RunId(run), title: "Race".into(), hash: reveal.pledge_hash(&roster), roster }
     }
 
     #[test]
-    fn a_reveal_is_held_against_the_pledge_and_the_devices_own_value() {
+    fn a_reveal_is_checked_against_the_pledge_and_the_devices_own_value() {
         let cases = [
             (1, Some(2), false),
             (3, Some(2), false),
@@ -124,26 +145,42 @@ mod tests {
             (1, None, true),
             (3, None, true),
         ];
-        let seals = cases.map(|(secret, value, is_aborted)| {
+        let statuses = cases.map(|(secret, value, is_aborted)| {
             let mut history = History::default();
-            history.answer(SERVER, pledge(7, 1), [2; 32]);
-            let draw = Draw { secret: [secret; 32], values: vec![value.map(|value| [value; 32])] };
-            history.check(SERVER, RunId(7), &draw, is_aborted).unwrap().seal
+            history.record_pledge(SERVER, pledge(7, 1), [2; 32]);
+            let reveal = SeedReveal { secret: [secret; 32], values: vec![value.map(|value| [value; 32])] };
+            history.verify_reveal(SERVER, RunId(7), &reveal, is_aborted).unwrap().fairness
         });
-        assert_eq!(seals, [Seal::Fair, Seal::Broken, Seal::LeftOut, Seal::LeftOut, Seal::CalledOff, Seal::Broken]);
+        assert_eq!(
+            statuses,
+            [
+                FairnessStatus::Fair,
+                FairnessStatus::Broken,
+                FairnessStatus::LeftOut,
+                FairnessStatus::LeftOut,
+                FairnessStatus::Aborted,
+                FairnessStatus::Broken
+            ]
+        );
     }
 
     #[test]
-    fn a_value_is_used_for_one_pledge_and_fair_matches_make_room_first() {
+    fn a_value_is_used_for_one_pledge_and_fair_matches_are_evicted_first() {
         let mut history = History::default();
-        let values =
-            [(1, 2), (1, 3), (5, 4)].map(|(secret, fresh)| history.answer(SERVER, pledge(0, secret), [fresh; 32])[0]);
+        let values = [(1, 2), (1, 3), (5, 4)]
+            .map(|(secret, fresh)| history.record_pledge(SERVER, pledge(0, secret), [fresh; 32])[0]);
         assert_eq!(values, [2, 2, 4]);
         for run in 1..300 {
-            history.answer(SERVER, pledge(run, 1), [2; 32]);
-            history.check(SERVER, RunId(run), &Draw { secret: [1; 32], values: vec![Some([2; 32])] }, false);
+            history.record_pledge(SERVER, pledge(run, 1), [2; 32]);
+            history.verify_reveal(
+                SERVER,
+                RunId(run),
+                &SeedReveal { secret: [1; 32], values: vec![Some([2; 32])] },
+                false,
+            );
         }
-        let oldest: Vec<Seal> = history.entries()[MOST_KEPT - 3..].iter().map(|entry| entry.seal).collect();
-        assert_eq!(oldest, [Seal::Fair, Seal::Waiting, Seal::CalledOff]);
+        let oldest: Vec<FairnessStatus> =
+            history.entries()[MAX_ENTRIES - 3..].iter().map(|entry| entry.fairness).collect();
+        assert_eq!(oldest, [FairnessStatus::Fair, FairnessStatus::Waiting, FairnessStatus::Aborted]);
     }
 }

@@ -13,7 +13,7 @@ use std::{fs, io};
 use protocol::SecretKey;
 use server::files;
 
-pub use self::history::{History, Seal};
+pub use self::history::{FairnessStatus, History};
 pub use self::settings::Settings;
 
 const SETTINGS: &str = "settings.toml";
@@ -36,15 +36,15 @@ pub struct Saves {
     stored_history: History,
     key: Option<SecretKey>,
     /// Error messages for the player, kept until they are taken to be shown.
-    pub troubles: Vec<String>,
+    pub errors: Vec<String>,
 }
 
 impl Saves {
     /// Loads the data folder. This never fails: the game can start without the folder, and problems go to `errors`.
     pub fn open(folder: &Path) -> Self {
         let mut saves = Self { folder: folder.into(), ..Self::default() };
-        if let Err(error) = prepare(folder) {
-            saves.cannot_write(&error);
+        if let Err(error) = prepare_folder(folder) {
+            saves.report_write_error(&error);
         }
         KEY_FILES.iter().for_each(|name| files::make_private(&folder.join(name)));
         let _lock = saves.lock();
@@ -66,7 +66,7 @@ impl Saves {
                 self.history = self.history.merged(&self.stored_history, &theirs);
             }
             self.stored_history = self.history.clone();
-            self.write_history().unwrap_or_else(|error| self.cannot_write(&error));
+            self.write_history().unwrap_or_else(|error| self.report_write_error(&error));
         }
     }
 
@@ -83,7 +83,7 @@ impl Saves {
         let is_stored = self.settings == *theirs.as_ref().unwrap_or(&self.stored);
         self.stored = self.settings.clone();
         if !is_stored {
-            self.write_settings(&self.settings).unwrap_or_else(|error| self.cannot_write(&error));
+            self.write_settings(&self.settings).unwrap_or_else(|error| self.report_write_error(&error));
         }
     }
 
@@ -134,21 +134,21 @@ impl Saves {
     /// rewritten from its backup.
     fn read_settings(&mut self) -> Option<Settings> {
         let (path, copy) = (self.folder.join(SETTINGS), files::read_checked(&self.folder.join(SETTINGS_COPY)));
-        let spare = copy.as_deref().and_then(|text| Settings::parse(text).ok());
+        let backup = copy.as_deref().and_then(|text| Settings::parse(text).ok());
         let cause = match fs::read_to_string(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return spare,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return backup,
             Err(error) => error.to_string(),
-            Ok(text) if copy.is_some_and(|copy| is_cut_short(&text, &copy)) => "it is cut short".into(),
+            Ok(text) if copy.is_some_and(|copy| is_truncated(&text, &copy)) => "it is cut short".into(),
             Ok(text) => match Settings::parse(&text) {
                 Ok(settings) => return Some(settings),
                 Err(cause) => cause,
             },
         };
-        let remedy = if spare.is_some() { "Its second copy is" } else { "The defaults are" };
-        let settings = spare.unwrap_or_else(|| self.stored.clone());
+        let remedy = if backup.is_some() { "Its second copy is" } else { "The defaults are" };
+        let settings = backup.unwrap_or_else(|| self.stored.clone());
         let kept = set_aside(&path)
             .and_then(|name| self.write_settings(&settings).map(|()| format!(", and it is kept as {name}")));
-        self.troubles.push(format!("{SETTINGS} is damaged ({cause}). {remedy} in use{}.", kept.unwrap_or_default()));
+        self.errors.push(format!("{SETTINGS} is damaged ({cause}). {remedy} in use{}.", kept.unwrap_or_default()));
         Some(settings)
     }
 
@@ -158,7 +158,7 @@ impl Saves {
         let parsed = serde_json::from_slice(&fs::read(&path).ok()?);
         if let Err(cause) = &parsed {
             let kept = set_aside(&path).map(|name| format!(", and it is kept as {name}")).unwrap_or_default();
-            self.troubles.push(format!("{HISTORY} is damaged ({cause}). A new history begins{kept}."));
+            self.errors.push(format!("{HISTORY} is damaged ({cause}). A new history begins{kept}."));
         }
         parsed.ok()
     }
@@ -179,8 +179,8 @@ impl Saves {
             .map(drop)
     }
 
-    fn cannot_write(&mut self, error: &io::Error) {
-        self.troubles
+    fn report_write_error(&mut self, error: &io::Error) {
+        self.errors
             .push(format!("Nothing can be saved in {}: {error}. Make that folder writable.", self.folder.display()));
     }
 }
@@ -201,13 +201,13 @@ fn set_aside(path: &Path) -> io::Result<String> {
 
 /// Whether `settings.toml` was truncated rather than edited, since a truncated file may still parse. A person deletes
 /// whole lines, and a power cut truncates the file only while it is being written.
-fn is_cut_short(text: &str, copy: &str) -> bool {
+fn is_truncated(text: &str, copy: &str) -> bool {
     let body = copy.strip_suffix(WRITING).or(copy.strip_suffix(WRITTEN)).unwrap_or(copy);
     let Some(rest) = body.strip_prefix(text).filter(|rest| !rest.trim().is_empty()) else { return false };
     copy.ends_with(WRITING) || !(text.ends_with('\n') || rest.starts_with('\n'))
 }
 
-fn prepare(folder: &Path) -> io::Result<()> {
+fn prepare_folder(folder: &Path) -> io::Result<()> {
     files::make_folder(folder)?;
     Ok(rustix::fs::access(folder, rustix::fs::Access::WRITE_OK)?)
 }
@@ -221,9 +221,9 @@ mod tests {
         let mut saves = Saves::open(folder.path());
         let key = saves.device_key().unwrap();
         saves.settings.music = 2;
-        saves.settings.remember("pi", key.public());
+        saves.settings.remember_server("pi", key.public());
         saves.store();
-        assert_eq!(saves.troubles, [""; 0]);
+        assert_eq!(saves.errors, [""; 0]);
         (folder, saves.settings, key)
     }
 
@@ -242,17 +242,17 @@ mod tests {
             let saves = Saves::open(folder.path());
             assert_eq!(saves.settings, settings);
             assert!(
-                saves.troubles[0].contains(cause) && saves.troubles[0].contains("damaged-1-settings.toml"),
+                saves.errors[0].contains(cause) && saves.errors[0].contains("damaged-1-settings.toml"),
                 "{:?}",
-                saves.troubles
+                saves.errors
             );
             assert_eq!(fs::read(folder.path().join("damaged-1-settings.toml")).unwrap(), damage);
-            assert!(Saves::open(folder.path()).troubles.is_empty());
+            assert!(Saves::open(folder.path()).errors.is_empty());
         }
     }
 
     #[test]
-    fn an_entry_deleted_by_hand_is_obeyed_unless_a_write_was_cut_off() {
+    fn an_entry_deleted_by_hand_stays_deleted_unless_a_write_was_interrupted() {
         for was_cut_off in [false, true] {
             let (folder, settings, _) = saved();
             let text = fs::read_to_string(folder.path().join(SETTINGS)).unwrap();
@@ -262,7 +262,7 @@ mod tests {
             }
             let saves = Saves::open(folder.path());
             assert_eq!(saves.settings.servers, if was_cut_off { settings.servers } else { Vec::new() });
-            assert_eq!(saves.troubles.len(), usize::from(was_cut_off));
+            assert_eq!(saves.errors.len(), usize::from(was_cut_off));
         }
     }
 
@@ -273,14 +273,14 @@ mod tests {
         games[0].settings.music = 7;
         games[1].settings.servers.clear();
         for (run, game) in (1..).zip(&mut games) {
-            game.settings.remember(&format!("server{run}"), key.public());
+            game.settings.remember_server(&format!("server{run}"), key.public());
             let pledge = protocol::Pledge {
                 run: protocol::RunId(run),
                 title: "Race".into(),
                 roster: vec![],
                 hash: [run as u8; 32],
             };
-            game.history.answer(key.public(), pledge, [2; 32]);
+            game.history.record_pledge(key.public(), pledge, [2; 32]);
             game.store();
         }
         let Saves { settings, history, .. } = Saves::open(folder.path());
@@ -301,7 +301,7 @@ mod tests {
     }
 
     #[test]
-    fn settings_edited_on_windows_or_by_a_later_release_are_obeyed() {
+    fn settings_edited_on_windows_or_by_a_later_release_are_read() {
         let (folder, settings, _) = saved();
         let text = fs::read_to_string(folder.path().join(SETTINGS))
             .unwrap()
@@ -316,24 +316,24 @@ mod tests {
         let (mut saves, size) =
             (Saves::open(folder.path()), || fs::metadata(folder.path().join(HISTORY)).unwrap().len());
         let pledge = protocol::Pledge { run: protocol::RunId(1), title: "Race".into(), roster: vec![], hash: [1; 32] };
-        saves.history.answer(key.public(), pledge, [2; 32]);
+        saves.history.record_pledge(key.public(), pledge, [2; 32]);
         saves.store();
         let before = size();
         saves.history = History::default();
         saves.store();
         let opened = Saves::open(folder.path());
-        assert_eq!((size(), opened.history, opened.troubles), (before, History::default(), vec![]));
+        assert_eq!((size(), opened.history, opened.errors), (before, History::default(), vec![]));
     }
 
     #[test]
     fn the_key_outlives_either_copy_and_is_never_replaced_by_a_new_one() {
         let (folder, _, key) = saved();
-        let spoil = |name| fs::write(folder.path().join(name), "# checksum 0\nbeef").unwrap();
+        let corrupt = |name| fs::write(folder.path().join(name), "# checksum 0\nbeef").unwrap();
         for name in KEY_FILES {
-            spoil(name);
+            corrupt(name);
             assert_eq!(Saves::open(folder.path()).device_key(), Ok(key.clone()));
         }
-        KEY_FILES.into_iter().for_each(spoil);
+        KEY_FILES.into_iter().for_each(corrupt);
         assert!(Saves::open(folder.path()).device_key().unwrap_err().contains("Both copies"));
     }
 }

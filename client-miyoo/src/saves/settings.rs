@@ -3,7 +3,7 @@
 use protocol::PublicKey;
 use serde::{Deserialize, Serialize};
 
-use crate::layout::Layout;
+use crate::layout::Bindings;
 
 /// The saved settings. A missing key gets its default and an unknown key is ignored, so any release can read any
 /// other's file.
@@ -24,7 +24,7 @@ pub struct Settings {
     pub muted: Vec<String>,
     /// The hints that the player has learnt, which are not shown again.
     pub learnt: Vec<String>,
-    pub buttons: Layout,
+    pub buttons: Bindings,
     /// The known servers, most recently used first.
     pub servers: Vec<KnownServer>,
 }
@@ -47,7 +47,7 @@ impl Default for Settings {
             lag_graph: false,
             muted: Vec::new(),
             learnt: Vec::new(),
-            buttons: Layout::default(),
+            buttons: Bindings::default(),
             servers: Vec::new(),
         }
     }
@@ -66,7 +66,7 @@ impl Settings {
         self.learnt.iter().any(|learnt| learnt == hint)
     }
 
-    pub fn remember(&mut self, address: &str, key: PublicKey) {
+    pub fn remember_server(&mut self, address: &str, key: PublicKey) {
         self.servers.retain(|server| server.address != address);
         self.servers.insert(0, KnownServer { address: address.into(), key });
     }

@@ -1,80 +1,84 @@
 //! Account screens: setting a password, and logging in with it on another device.
 
-use protocol::{NAME_LENGTH, Password, Request};
+use protocol::{MAX_NAME_CHARS, Password, Request};
 
-use super::{Context, Name, Screen, Step};
-use crate::ui::{Keyboard, Painter, Typed};
+use super::{Context, Screen, ScreenId, Transition};
+use crate::ui::{Keyboard, KeyboardResult, Painter};
 
-enum Asking {
+enum Prompt {
     NewPassword,
     Name,
     PasswordOf(String),
 }
 
 pub(super) struct Account {
-    asking: Asking,
+    prompt: Prompt,
     keyboard: Keyboard,
 }
 
 impl Account {
-    pub fn set_password(has_one: bool) -> Self {
-        let advice = match has_one {
+    pub fn set_password(has_password: bool) -> Self {
+        let help_text = match has_password {
             false => "With it, and any of your characters' names, you can play on another device.",
             true => "A new password logs your other devices out.",
         };
         Self {
-            asking: Asking::NewPassword,
-            keyboard: Keyboard::for_password("Choose a password", advice, *Password::LENGTH.end()),
+            prompt: Prompt::NewPassword,
+            keyboard: Keyboard::for_password("Choose a password", help_text, *Password::LENGTH.end()),
         }
     }
 
     pub fn log_in_as(name: String) -> Self {
         let keyboard =
             Keyboard::for_password("Your password", &format!("For the account of {name}."), *Password::LENGTH.end());
-        Self { asking: Asking::PasswordOf(name), keyboard }
+        Self { prompt: Prompt::PasswordOf(name), keyboard }
     }
 
     pub fn log_in() -> Self {
-        let advice = "First set a password on the other device: Start, then Password.";
-        Self { asking: Asking::Name, keyboard: Keyboard::for_name("Any of your characters", advice, NAME_LENGTH) }
+        let help_text = "First set a password on the other device: Start, then Password.";
+        Self { prompt: Prompt::Name, keyboard: Keyboard::for_name("Any of your characters", help_text, MAX_NAME_CHARS) }
     }
 }
 
 impl Screen for Account {
-    fn name(&self) -> Name {
-        if matches!(self.asking, Asking::NewPassword) { Name::Password } else { Name::Login }
+    fn id(&self) -> ScreenId {
+        if matches!(self.prompt, Prompt::NewPassword) { ScreenId::Password } else { ScreenId::Login }
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
+    fn update(&mut self, context: &mut Context) -> Transition {
         match context.session.take_answer() {
             Some(Ok(())) => {
-                let is_new = matches!(self.asking, Asking::NewPassword);
+                let is_new = matches!(self.prompt, Prompt::NewPassword);
 
-                context.toasts.say(if is_new { "Your password is set." } else { "Welcome back." }, None);
+                context.toasts.show(if is_new { "Your password is set." } else { "Welcome back." }, None);
                 context.sound.play("menu_confirm");
-                return Step::Close;
+                return Transition::Close;
             }
             Some(Err(reason)) => {
-                self.keyboard.advice = reason;
+                self.keyboard.help_text = reason;
                 context.sound.play("menu_deny");
             }
             None => {}
         }
-        match (self.keyboard.update(&context.pad, &context.typed, &mut context.sound), &self.asking) {
+        match (self.keyboard.update(&context.input, &context.typed, &mut context.sound), &self.prompt) {
             (None, _) => {}
-            (Some(Typed::Cancelled), _) => {
-                return Step::close_if(!context.session.is_asking() || context.session.outage.is_some());
+            (Some(KeyboardResult::Cancelled), _) => {
+                return Transition::close_if(
+                    !context.session.has_pending_request() || context.session.outage.is_some(),
+                );
             }
-            (Some(Typed::Done(text)), Asking::NewPassword) => context.session.ask(Request::SetPassword(Password(text))),
-            (Some(Typed::Done(name)), Asking::Name) => {
+            (Some(KeyboardResult::Done(text)), Prompt::NewPassword) => {
+                context.session.request(Request::SetPassword(Password(text)))
+            }
+            (Some(KeyboardResult::Done(name)), Prompt::Name) => {
                 *self = Self::log_in_as(name);
                 context.sound.play("menu_confirm");
             }
-            (Some(Typed::Done(text)), Asking::PasswordOf(name)) => {
-                context.session.ask(Request::LogIn { name: name.clone(), password: Password(text) });
+            (Some(KeyboardResult::Done(text)), Prompt::PasswordOf(name)) => {
+                context.session.request(Request::LogIn { name: name.clone(), password: Password(text) });
             }
         }
-        Step::Stay
+        Transition::Stay
     }
 
     fn draw(&self, ui: &mut Painter, _: &Context) {

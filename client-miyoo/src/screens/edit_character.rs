@@ -1,12 +1,12 @@
 //! The screen for renaming or deleting a character.
 
-use protocol::{CharacterCard, NAME_LENGTH, Request};
+use protocol::{CharacterCard, MAX_NAME_CHARS, Request};
 
-use super::{Context, Name, Screen, Step, characters};
+use super::{Context, Screen, ScreenId, Transition, characters};
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::ui::colour::{GOLD, SILVER};
-use crate::ui::{Dialog, Keyboard, LINE, List, Painter, Pen, ROW, Typed, hints};
+use crate::ui::{Dialog, Keyboard, KeyboardResult, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, hints};
 
 /// Each choice's label and description.
 const CHOICES: [(&str, &str); 2] = [
@@ -18,87 +18,87 @@ pub(super) struct EditCharacter {
     character: CharacterCard,
     list: List,
     keyboard: Option<Keyboard>,
-    asking: Option<(Request, Dialog)>,
+    confirmation: Option<(Request, Dialog)>,
 }
 
 impl EditCharacter {
     pub fn new(character: CharacterCard) -> Self {
-        Self { character, list: List::default(), keyboard: None, asking: None }
+        Self { character, list: List::default(), keyboard: None, confirmation: None }
     }
 
-    fn choose(&mut self) {
+    fn open_selected(&mut self) {
         let CharacterCard { id, name, level, class, .. } = &self.character;
         if self.list.cursor == 0 {
-            let advice = format!("For {name}. Up to {NAME_LENGTH} letters.");
-            self.keyboard = Some(Keyboard::for_name("A new name", &advice, NAME_LENGTH));
+            let help_text = format!("For {name}. Up to {MAX_NAME_CHARS} letters.");
+            self.keyboard = Some(Keyboard::for_name("A new name", &help_text, MAX_NAME_CHARS));
         } else {
             let text =
                 format!("{name}, a level {level} {class}, leaves the Hollow. You have a week to change your mind.");
-            self.asking =
+            self.confirmation =
                 Some((Request::Delete(*id), Dialog::new("Delete this character?", text, "Keep it", "Delete it")));
         }
     }
 }
 
 impl Screen for EditCharacter {
-    fn name(&self) -> Name {
-        Name::Edit
+    fn id(&self) -> ScreenId {
+        ScreenId::Edit
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
+    fn update(&mut self, context: &mut Context) -> Transition {
         match (context.session.take_answer(), &mut self.keyboard) {
             (Some(Ok(())), _) => {
                 context.sound.play("menu_confirm");
-                return Step::Close;
+                return Transition::Close;
             }
             (Some(Err(reason)), Some(keyboard)) => {
-                keyboard.advice = reason;
+                keyboard.help_text = reason;
                 context.sound.play("menu_deny");
             }
-            (Some(Err(reason)), None) => context.refuse(&reason),
+            (Some(Err(reason)), None) => context.show_error(&reason),
             (None, _) => {}
         }
         if let Some(keyboard) = &mut self.keyboard {
-            match keyboard.update(&context.pad, &context.typed, &mut context.sound) {
-                Some(Typed::Done(name)) => context.session.ask(Request::Rename(self.character.id, name)),
-                Some(Typed::Cancelled) => self.keyboard = None,
+            match keyboard.update(&context.input, &context.typed, &mut context.sound) {
+                Some(KeyboardResult::Done(name)) => context.session.request(Request::Rename(self.character.id, name)),
+                Some(KeyboardResult::Cancelled) => self.keyboard = None,
                 None => {}
             }
-            return Step::Stay;
+            return Transition::Stay;
         }
-        if context.put(&mut self.asking) {
-            return Step::Stay;
+        if context.confirm_request(&mut self.confirmation) {
+            return Transition::Stay;
         }
-        self.list.update(&context.pad, CHOICES.len(), &mut context.sound);
-        if !context.session.is_asking() && context.confirms() {
-            self.choose();
+        self.list.update(&context.input, CHOICES.len(), &mut context.sound);
+        if !context.session.has_pending_request() && context.confirms() {
+            self.open_selected();
         }
-        Step::close_if(context.cancels())
+        Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, _: &Context) {
         if let Some(keyboard) = &self.keyboard {
             return keyboard.draw(ui);
         }
-        if let Some((_, dialog)) = &self.asking {
+        if let Some((_, dialog)) = &self.confirmation {
             return dialog.draw(ui);
         }
         let inside = ui.panel(Rect::centred(78, 460, 284));
-        ui.text(inside.middle(), inside.y + 4, Pen::of(GOLD).centred(), "Edit a character");
-        let card = Rect { height: characters::CARD, ..inside.below(34) };
+        ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Edit a character");
+        let card = Rect { height: characters::CARD_HEIGHT, ..inside.below(34) };
         ui.border(card.inset(2), "ui.inset");
         characters::draw_card(ui, card, &self.character, "idle");
-        let rows = inside.below(40 + characters::CARD);
+        let rows = inside.below(40 + characters::CARD_HEIGHT);
         for (index, (label, _)) in CHOICES.iter().enumerate() {
-            self.list.line(ui, rows, index, label);
+            self.list.draw_text_row(ui, rows, index, label);
         }
-        let about = Rect { height: 2 * LINE, ..rows.below(2 * ROW + 14) };
-        ui.paragraph(about, Pen::of(SILVER).centred(), CHOICES[self.list.cursor].1);
-        hints::bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
+        let about = Rect { height: 2 * LINE_HEIGHT, ..rows.below(2 * ROW_HEIGHT + 14) };
+        ui.paragraph(about, TextStyle::new(SILVER).centred(), CHOICES[self.list.cursor].1);
+        hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
     }
 
-    fn is_asking(&self) -> bool {
-        self.asking.is_some()
+    fn has_dialog(&self) -> bool {
+        self.confirmation.is_some()
     }
 
     fn is_typing(&self) -> bool {

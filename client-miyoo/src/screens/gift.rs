@@ -2,11 +2,11 @@
 
 use protocol::{CharacterCard, ItemCard, Request};
 
-use super::{Context, Name, Screen, Step};
+use super::{Context, Screen, ScreenId, Transition};
 use crate::button::Button;
 use crate::ui::colour::{GOLD, SILVER};
 use crate::ui::item::{self, SLOTS_PANEL};
-use crate::ui::{List, Painter, Pen, ROW, hints};
+use crate::ui::{List, Painter, ROW_HEIGHT, TextStyle, hints};
 
 pub(super) struct Gift {
     item: ItemCard,
@@ -18,41 +18,41 @@ pub(super) struct Gift {
 
 impl Gift {
     pub fn new(item: &ItemCard, context: &Context) -> Self {
-        let friends = context.session.company.party.iter().filter(|who| Some(who.id) != context.session.character());
+        let friends = context.session.social.party.iter().filter(|who| Some(who.id) != context.session.character());
         Self { item: item.clone(), friends: friends.cloned().collect(), list: List::default() }
     }
 }
 
 impl Screen for Gift {
-    fn name(&self) -> Name {
-        Name::Gift
+    fn id(&self) -> ScreenId {
+        ScreenId::Gift
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        let Some(friend) = self.friends.get(self.list.cursor) else { return Step::Close };
-        if context.is_granted() {
-            context.toasts.say(&format!("{} now has {}.", friend.name, self.item.name), None);
+    fn update(&mut self, context: &mut Context) -> Transition {
+        let Some(friend) = self.friends.get(self.list.cursor) else { return Transition::Close };
+        if context.poll_granted() {
+            context.toasts.show(&format!("{} now has {}.", friend.name, self.item.name), None);
             context.sound.play("gift");
-            return Step::Close;
+            return Transition::Close;
         }
         if context.confirms() {
-            context.session.ask(Request::Give { item: self.item.id, to: friend.name.clone() });
-        } else if !context.session.is_asking() {
-            self.list.update(&context.pad, self.friends.len(), &mut context.sound);
+            context.session.request(Request::Give { item: self.item.id, to: friend.name.clone() });
+        } else if !context.session.has_pending_request() {
+            self.list.update(&context.input, self.friends.len(), &mut context.sound);
         }
-        Step::close_if(context.cancels())
+        Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, _: &Context) {
         let inside = ui.panel(SLOTS_PANEL);
-        ui.labelled(inside.middle(), inside.y + 6, "icon.gift", Pen::of(GOLD).centred(), "Give it to");
+        ui.icon_text(inside.centre_x(), inside.y + 6, "icon.gift", TextStyle::new(GOLD).centred(), "Give it to");
         for (index, friend) in self.friends.iter().enumerate() {
-            let row = self.list.row(ui, inside.below(40), 2 * ROW, index);
+            let row = self.list.draw_row(ui, inside.below(40), 2 * ROW_HEIGHT, index);
             ui.portrait(row.x + 40, row.bottom() - 14, &friend.art, "idle", 2);
-            ui.text(row.x + 76, row.y + 28, Pen::PLAIN, &friend.name);
+            ui.text(row.x + 76, row.y + 28, TextStyle::PLAIN, &friend.name);
         }
-        ui.paragraph(inside.below(300), Pen::of(SILVER).centred(), "It is theirs for good.");
-        item::card(ui, Some(&self.item), &[], "");
-        hints::bar(ui, &[(Button::A, "Give"), (Button::B, "Back")]);
+        ui.paragraph(inside.below(300), TextStyle::new(SILVER).centred(), "It is theirs for good.");
+        item::draw_card(ui, Some(&self.item), &[], "");
+        hints::draw_bar(ui, &[(Button::A, "Give"), (Button::B, "Back")]);
     }
 }

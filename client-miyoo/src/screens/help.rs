@@ -1,10 +1,10 @@
 //! The help screen: the controls, and the rules of each mode.
 
-use super::{Context, Name, Screen, Step};
+use super::{Context, Screen, ScreenId, Transition};
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::session::Session;
-use crate::ui::{Painter, Pen, Tabs, hints};
+use crate::ui::{Painter, Tabs, TextStyle, hints};
 
 const BUTTONS: [(Button, &str); 11] = [
     (Button::Up, "Move"),
@@ -31,7 +31,7 @@ const RULES: [(&str, &str); 5] = [
     ("icon.star", "Your level and your stash are always safe, and the starter kit is free."),
 ];
 
-const FINDS: [(&str, &str); 5] = [
+const FEATURES: [(&str, &str); 5] = [
     ("icon.boss", "A boss guards the best chest, in a far corner. In Stable portals it also holds an Aether Core."),
     ("icon.vault", "Another corner is a locked vault. Its key lies under an elite: a foe in a glowing ring."),
     ("icon.shrine", "A shrine heals you, or makes you stronger until the run ends. Each hero can pray once."),
@@ -39,7 +39,7 @@ const FINDS: [(&str, &str); 5] = [
     ("icon.burn", "A dodge puts out fire, and a potion cures poison. The Chronicler explains every stat."),
 ];
 
-const TOGETHER: [(&str, &str); 5] = [
+const PARTY: [(&str, &str); 5] = [
     ("icon.party", "A party of up to four takes portals together. Each member agrees, and pays, for themselves."),
     ("mark.downed", "In PvE you are downed before you die, once a run. A teammate can help you up."),
     ("icon.rescue", "Search a fallen teammate in PvE and extract, and what you carried goes back to them."),
@@ -92,8 +92,8 @@ const CANDY: [(&str, &str); 5] = [
 enum Page {
     Buttons,
     Rules,
-    Finds,
-    Together,
+    Features,
+    Party,
     Town,
     Tower,
     Arena,
@@ -103,8 +103,8 @@ enum Page {
 const PAGES: &[(Page, &str)] = &[
     (Page::Buttons, "Keys"),
     (Page::Rules, "Runs"),
-    (Page::Finds, "Finds"),
-    (Page::Together, "Party"),
+    (Page::Features, "Finds"),
+    (Page::Party, "Party"),
     (Page::Town, "Town"),
     (Page::Tower, "Tower"),
     (Page::Arena, "Arena"),
@@ -131,13 +131,13 @@ impl Help {
 }
 
 impl Screen for Help {
-    fn name(&self) -> Name {
-        Name::Help
+    fn id(&self) -> ScreenId {
+        ScreenId::Help
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        self.0.update(&context.pad, &mut context.sound);
-        Step::close_if(context.cancels())
+    fn update(&mut self, context: &mut Context) -> Transition {
+        self.0.update(&context.input, &mut context.sound);
+        Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
@@ -145,27 +145,27 @@ impl Screen for Help {
         let inside = ui.panel(Rect::centred(50, 636, 394));
         match self.0.page() {
             Page::Buttons => {
-                for (y, (button, words)) in (inside.y + 12..).step_by(32).zip(BUTTONS) {
-                    let button = context.saves.settings.buttons.of(button);
-                    hints::glyph(ui, (inside.x + 44 - hints::glyph_width(ui, button) / 2) & !1, y, button);
-                    ui.text(inside.x + 100, y, Pen::PLAIN, words);
+                for (y, (button, text)) in (inside.y + 12..).step_by(32).zip(BUTTONS) {
+                    let button = context.saves.settings.buttons.bound_button(button);
+                    hints::draw_glyph(ui, (inside.x + 44 - hints::glyph_width(ui, button) / 2) & !1, y, button);
+                    ui.text(inside.x + 100, y, TextStyle::PLAIN, text);
                 }
             }
             Page::Rules => draw_rules(ui, inside, RULES),
-            Page::Finds => draw_rules(ui, inside, FINDS),
-            Page::Together => draw_rules(ui, inside, TOGETHER),
+            Page::Features => draw_rules(ui, inside, FEATURES),
+            Page::Party => draw_rules(ui, inside, PARTY),
             Page::Tower => draw_rules(ui, inside, TOWER),
             Page::Town => draw_rules(ui, inside, TOWN),
             Page::Arena => draw_rules(ui, inside, ARENA),
             Page::Candy => draw_rules(ui, inside, CANDY),
         }
-        hints::bar(ui, &[(Button::B, "Back")]);
+        hints::draw_bar(ui, &[(Button::B, "Back")]);
     }
 }
 
 fn draw_rules(ui: &mut Painter, inside: Rect, rules: [(&str, &str); 5]) {
-    for (y, (icon, words)) in (inside.y + 16..).step_by(72).zip(rules) {
+    for (y, (icon, text)) in (inside.y + 16..).step_by(72).zip(rules) {
         ui.frame(inside.x + 6, y, ui.atlas.sprite(icon).nth(0), 4);
-        ui.paragraph(Rect::new(inside.x + 58, y, inside.width - 58, 66), Pen::PLAIN, words);
+        ui.paragraph(Rect::new(inside.x + 58, y, inside.width - 58, 66), TextStyle::PLAIN, text);
     }
 }

@@ -3,7 +3,7 @@
 //! "Log in" is the default answer, so that nobody starts a new account by mistake.
 
 use super::account::Account;
-use super::{Context, Name, Screen, Step};
+use super::{Context, Screen, ScreenId, Transition};
 use crate::ui::{Dialog, Painter};
 
 pub struct LoggedOut {
@@ -22,18 +22,18 @@ impl LoggedOut {
 }
 
 impl Screen for LoggedOut {
-    fn name(&self) -> Name {
-        Name::LoggedOut
+    fn id(&self) -> ScreenId {
+        ScreenId::LoggedOut
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        match self.dialog.update(&context.pad, &mut context.sound) {
+    fn update(&mut self, context: &mut Context) -> Transition {
+        match self.dialog.update(&context.input, &mut context.sound) {
             None => {}
-            Some(false) if context.pad.cancels() => context.disconnect(),
-            Some(false) => return Step::open(Account::log_in_as(self.character.clone())),
-            Some(true) => context.session.put_off_login(),
+            Some(false) if context.input.cancels() => context.disconnect(),
+            Some(false) => return Transition::open(Account::log_in_as(self.character.clone())),
+            Some(true) => context.session.defer_login(),
         }
-        Step::Stay
+        Transition::Stay
     }
 
     fn draw(&self, ui: &mut Painter, _: &Context) {

@@ -2,33 +2,33 @@
 
 use std::cell::Cell;
 
-use super::{Context, Name, Screen, Step};
+use super::{Context, Screen, ScreenId, Transition};
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::ui::colour::{ASH, CORAL};
-use crate::ui::{LINE, Painter, Pen, hints};
+use crate::ui::{LINE_HEIGHT, Painter, TextStyle, hints};
 
 const PANEL: Rect = Rect::centred(14, 620, 420);
-const LINES_A_PAGE: usize = 15;
+const LINES_PER_PAGE: usize = 15;
 /// Confirm is ignored for this long, so that tapping through the title screen does not dismiss the notice.
-const UNREAD_MS: u32 = 1200;
+const INPUT_DELAY_MS: u32 = 1200;
 
 #[derive(Default)]
-pub struct Losses {
+pub struct DataLossNotice {
     page: usize,
     open_ms: u32,
     /// The page count. `draw` sets it, because only `draw` can measure text.
     pages: Cell<usize>,
 }
 
-impl Screen for Losses {
-    fn name(&self) -> Name {
-        Name::Losses
+impl Screen for DataLossNotice {
+    fn id(&self) -> ScreenId {
+        ScreenId::Losses
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
+    fn update(&mut self, context: &mut Context) -> Transition {
         self.open_ms = self.open_ms.saturating_add(context.elapsed_ms);
-        if self.open_ms >= UNREAD_MS && context.confirms() {
+        if self.open_ms >= INPUT_DELAY_MS && context.confirms() {
             match self.page + 1 < self.pages.get() {
                 true => self.page += 1,
                 false => context.session.losses.clear(),
@@ -36,24 +36,29 @@ impl Screen for Losses {
         } else if self.page > 0 && context.cancels() {
             self.page -= 1;
         }
-        Step::Stay
+        Transition::Stay
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let inside = ui.panel(PANEL);
-        ui.text(inside.middle(), inside.y + 4, Pen::of(CORAL).centred(), "The offline world was damaged");
+        ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(CORAL).centred(), "The offline world was damaged");
         let text = context.session.losses.join("\n\n");
-        let lines: Vec<&str> = ui.lines(&text, inside.width).collect();
-        let pages = lines.len().div_ceil(LINES_A_PAGE);
+        let lines: Vec<&str> = ui.wrap_lines(&text, inside.width).collect();
+        let pages = lines.len().div_ceil(LINES_PER_PAGE);
         self.pages.set(pages);
-        for (row, line) in (0..).zip(lines.iter().skip(self.page * LINES_A_PAGE).take(LINES_A_PAGE)) {
-            ui.text(inside.x, inside.y + LINE + 14 + row * LINE, Pen::PLAIN, line);
+        for (row, line) in (0..).zip(lines.iter().skip(self.page * LINES_PER_PAGE).take(LINES_PER_PAGE)) {
+            ui.text(inside.x, inside.y + LINE_HEIGHT + 14 + row * LINE_HEIGHT, TextStyle::PLAIN, line);
         }
         if pages > 1 {
-            ui.text(inside.right(), inside.y + 4, Pen::of(ASH).right(), format_args!("{}/{pages}", self.page + 1));
+            ui.text(
+                inside.right(),
+                inside.y + 4,
+                TextStyle::new(ASH).right(),
+                format_args!("{}/{pages}", self.page + 1),
+            );
         }
-        let (on, back) =
+        let (next, back) =
             (if self.page + 1 < pages { "More" } else { "Go on" }, if self.page > 0 { "Back" } else { "" });
-        hints::bar(ui, &[(Button::A, if self.open_ms >= UNREAD_MS { on } else { "" }), (Button::B, back)]);
+        hints::draw_bar(ui, &[(Button::A, if self.open_ms >= INPUT_DELAY_MS { next } else { "" }), (Button::B, back)]);
     }
 }

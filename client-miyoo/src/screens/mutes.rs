@@ -1,20 +1,20 @@
 //! The screen for muting and unmuting players in chat.
 
-use super::{Context, Name, Screen, Step};
+use super::{Context, Screen, ScreenId, Transition};
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER};
-use crate::ui::{List, Painter, Pen, ROW, hints};
+use crate::ui::{List, Painter, ROW_HEIGHT, TextStyle, hints};
 
-const ROWS: usize = 6;
+const VISIBLE_ROWS: usize = 6;
 
-pub(super) struct Mutes {
+pub(super) struct MuteList {
     /// Recent speakers, latest first, followed by the other muted players.
     names: Vec<String>,
     list: List,
 }
 
-impl Mutes {
+impl MuteList {
     pub fn new(context: &Context) -> Self {
         let (session, mut names) = (&context.session, Vec::new());
         let me = session.profile.as_ref().map(|profile| &profile.character.name);
@@ -27,36 +27,36 @@ impl Mutes {
     }
 }
 
-impl Screen for Mutes {
-    fn name(&self) -> Name {
-        Name::Mute
+impl Screen for MuteList {
+    fn id(&self) -> ScreenId {
+        ScreenId::Mute
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        self.list.update(&context.pad, self.names.len(), &mut context.sound);
-        self.list.scroll(ROWS);
-        if let Some(name) = self.names.get(self.list.cursor).filter(|_| context.pad.confirms()) {
+    fn update(&mut self, context: &mut Context) -> Transition {
+        self.list.update(&context.input, self.names.len(), &mut context.sound);
+        self.list.scroll(VISIBLE_ROWS);
+        if let Some(name) = self.names.get(self.list.cursor).filter(|_| context.input.confirms()) {
             context.toggle_mute(name);
         }
-        Step::close_if(context.cancels())
+        Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let inside = ui.panel(Rect::centred(50, 440, 346));
-        ui.text(inside.middle(), inside.y + 4, Pen::of(GOLD).centred(), "Mute");
+        ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Mute");
         let rows = inside.below(34);
-        for (index, name) in self.list.in_view(&self.names, ROWS) {
-            let rest = self.list.line(ui, rows, index, name);
+        for (index, name) in self.list.visible(&self.names, VISIBLE_ROWS) {
+            let rest = self.list.draw_text_row(ui, rows, index, name);
             if context.saves.settings.is_muted(name) {
-                ui.labelled(rest.right(), rest.y, "icon.mute", Pen::of(CORAL).right(), "Muted");
+                ui.icon_text(rest.right(), rest.y, "icon.mute", TextStyle::new(CORAL).right(), "Muted");
             }
         }
-        self.list.draw_scroll_bar(ui, rows, self.names.len(), ROWS, ROW);
+        self.list.draw_scroll_bar(ui, rows, self.names.len(), VISIBLE_ROWS, ROW_HEIGHT);
         if self.names.is_empty() {
-            ui.text(rows.middle(), rows.y + 80, Pen::of(ASH).centred(), "Nobody else has spoken.");
+            ui.text(rows.centre_x(), rows.y + 80, TextStyle::new(ASH).centred(), "Nobody else has spoken.");
         }
-        let words = "You see neither the words nor the invitations of someone muted.";
-        ui.paragraph(rows.below(ROWS as i32 * ROW + 14), Pen::of(SILVER).centred(), words);
-        hints::bar(ui, &[(Button::A, if self.names.is_empty() { "" } else { "Change" }), (Button::B, "Back")]);
+        let text = "You see neither the words nor the invitations of someone muted.";
+        ui.paragraph(rows.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 14), TextStyle::new(SILVER).centred(), text);
+        hints::draw_bar(ui, &[(Button::A, if self.names.is_empty() { "" } else { "Change" }), (Button::B, "Back")]);
     }
 }

@@ -3,97 +3,97 @@
 use protocol::{QueueCard, Request};
 
 use super::chat::Chat;
-use super::entry::{Destination, look_up};
-use super::{Context, Name, Screen, Step};
+use super::entry::{Destination, find_cards};
+use super::{Context, Screen, ScreenId, Transition};
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::ui::colour::{AETHER, ASH, CREAM, GOLD, SILVER, STONE};
-use crate::ui::{Clock, Dialog, Painter, Pen, hints};
+use crate::ui::{Dialog, MinSec, Painter, TextStyle, hints};
 
-const SEAT: (i32, i32) = (294, 62);
+const SEAT_SIZE: (i32, i32) = (294, 62);
 
 #[derive(Default)]
-pub struct Queue {
+pub struct QueueScreen {
     /// The latest queue status. It is kept after the queue ends, and shown until the run starts.
     card: Option<QueueCard>,
-    leaving: Option<Dialog>,
+    leave_dialog: Option<Dialog>,
 }
 
-impl Screen for Queue {
-    fn name(&self) -> Name {
-        Name::Queue
+impl Screen for QueueScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Queue
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        context.is_granted();
-        if let Some(dialog) = &mut self.leaving {
-            let answer = dialog.update(&context.pad, &mut context.sound);
-            self.leaving.take_if(|_| answer.is_some() || context.session.outage.is_none());
+    fn update(&mut self, context: &mut Context) -> Transition {
+        context.poll_granted();
+        if let Some(dialog) = &mut self.leave_dialog {
+            let answer = dialog.update(&context.input, &mut context.sound);
+            self.leave_dialog.take_if(|_| answer.is_some() || context.session.outage.is_none());
             if answer == Some(true) {
                 context.disconnect();
             }
-            return Step::Stay;
+            return Transition::Stay;
         }
-        if let Some(queue) = context.session.company.queue.as_ref().filter(|&queue| self.card.as_ref() != Some(queue))
+        if let Some(queue) = context.session.social.queue.as_ref().filter(|&queue| self.card.as_ref() != Some(queue))
             && self.card.replace(queue.clone()).is_some_and(|before| before.waiting.len() < queue.waiting.len())
         {
             context.sound.play("queue");
         }
-        if context.pad.pressed(Button::R2) {
+        if context.input.pressed(Button::R2) {
             return Chat::open(context);
         }
         if context.cancels() {
             match context.session.outage {
                 Some(_) => {
                     let text = "Your run may have begun. If so, your hero fights alone for a minute, and then the run is lost.";
-                    self.leaving = Some(Dialog::new("Stop reconnecting?", text, "Keep trying", "Stop"));
+                    self.leave_dialog = Some(Dialog::new("Stop reconnecting?", text, "Keep trying", "Stop"));
                 }
-                None => context.session.ask(Request::StopWaiting),
+                None => context.session.request(Request::LeaveQueue),
             }
         }
-        Step::Stay
+        Transition::Stay
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        if let Some(dialog) = &self.leaving {
+        if let Some(dialog) = &self.leave_dialog {
             return dialog.draw(ui);
         }
         let (Some(queue), Some(profile)) = (&self.card, &context.session.profile) else { return };
         let rows = i32::from(queue.seats.min(8).div_ceil(2));
-        let height = 138 + rows * SEAT.1;
-        let inside = ui.panel(Rect::centred(((hints::BAR.y - height) / 2) & !1, 2 * SEAT.0 + 32, height));
-        if let Some(place) = look_up(&queue.entry, profile) {
-            ui.text(inside.x + 4, inside.y + 6, Pen::of(GOLD), Destination(place));
+        let height = 138 + rows * SEAT_SIZE.1;
+        let inside = ui.panel(Rect::centred(((hints::BAR.y - height) / 2) & !1, 2 * SEAT_SIZE.0 + 32, height));
+        if let Some(cards) = find_cards(&queue.choice, profile) {
+            ui.text(inside.x + 4, inside.y + 6, TextStyle::new(GOLD), Destination(cards));
         }
         let count = format_args!("{} / {}", queue.waiting.len(), queue.seats);
-        ui.labelled(inside.right() - 4, inside.y + 6, "icon.party", Pen::of(CREAM).right(), count);
+        ui.icon_text(inside.right() - 4, inside.y + 6, "icon.party", TextStyle::new(CREAM).right(), count);
         for index in 0..i32::from(queue.seats.min(8)) {
-            let (x, y) = (inside.x + index % 2 * SEAT.0, inside.y + 36 + index / 2 * SEAT.1);
-            let seat = Rect::new(x, y, SEAT.0, SEAT.1).inset(2);
+            let (x, y) = (inside.x + index % 2 * SEAT_SIZE.0, inside.y + 36 + index / 2 * SEAT_SIZE.1);
+            let seat = Rect::new(x, y, SEAT_SIZE.0, SEAT_SIZE.1).inset(2);
             ui.border(seat, "ui.inset");
             let Some((who, seconds)) = queue.waiting.get(index as usize) else {
-                ui.text(seat.middle(), seat.y + 22, Pen::of(STONE).centred(), "Open");
+                ui.text(seat.centre_x(), seat.y + 22, TextStyle::new(STONE).centred(), "Open");
                 continue;
             };
-            let pen = if who.id == profile.character.id { Pen::of(GOLD) } else { Pen::PLAIN };
+            let style = if who.id == profile.character.id { TextStyle::new(GOLD) } else { TextStyle::PLAIN };
             ui.portrait(seat.x + 30, seat.bottom() - 8, &who.art, "idle", 2);
-            ui.text(seat.x + 60, seat.y + 10, pen, &who.name);
-            ui.text(seat.x + 60, seat.y + 32, Pen::of(ASH), format_args!("Level {} {}", who.level, who.class));
-            ui.text(seat.right() - 10, seat.y + 10, Pen::of(SILVER).right(), Clock((*seconds).into()));
+            ui.text(seat.x + 60, seat.y + 10, style, &who.name);
+            ui.text(seat.x + 60, seat.y + 32, TextStyle::new(ASH), format_args!("Level {} {}", who.level, who.class));
+            ui.text(seat.right() - 10, seat.y + 10, TextStyle::new(SILVER).right(), MinSec((*seconds).into()));
         }
-        let foot = inside.below(52 + rows * SEAT.1);
-        match (&queue.held, queue.starts_in) {
-            (Some(reason), _) => ui.paragraph(foot, Pen::of(CREAM).centred(), reason),
+        let footer = inside.below(52 + rows * SEAT_SIZE.1);
+        match (&queue.blocker, queue.starts_in_secs) {
+            (Some(reason), _) => ui.paragraph(footer, TextStyle::new(CREAM).centred(), reason),
             (None, seconds) => {
-                let words = format_args!("The portal opens in {}", Clock(seconds.unwrap_or(0).into()));
-                ui.paragraph(foot.below(12), Pen::of(AETHER).centred(), words)
+                let text = format_args!("The portal opens in {}", MinSec(seconds.unwrap_or(0).into()));
+                ui.paragraph(footer.below(12), TextStyle::new(AETHER).centred(), text)
             }
         };
         let leave = if context.session.outage.is_some() { "Title" } else { "Leave the queue" };
-        hints::bar(ui, &[(Button::B, leave), (Button::R2, "Chat")]);
+        hints::draw_bar(ui, &[(Button::B, leave), (Button::R2, "Chat")]);
     }
 
-    fn is_asking(&self) -> bool {
-        self.leaving.is_some()
+    fn has_dialog(&self) -> bool {
+        self.leave_dialog.is_some()
     }
 }

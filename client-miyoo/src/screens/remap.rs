@@ -1,11 +1,11 @@
 //! The button remapping screen.
 
-use super::{Context, Name, Screen, Step};
+use super::{Context, Screen, ScreenId, Transition};
 use crate::button::Button;
-use crate::layout::{ACTIONS, Layout};
+use crate::layout::{ACTIONS, Bindings};
 use crate::scene::Rect;
 use crate::ui::colour::{AETHER, GOLD};
-use crate::ui::{List, PADDING, Painter, Pen, ROW, hints};
+use crate::ui::{List, PADDING, Painter, ROW_HEIGHT, TextStyle, hints};
 
 /// One row for each action, and one that restores the default bindings.
 const ROWS: usize = ACTIONS.len() + 1;
@@ -14,52 +14,54 @@ const ROWS: usize = ACTIONS.len() + 1;
 pub(super) struct Remap {
     list: List,
     /// Whether the next button pressed will be bound to the selected action.
-    is_listening: bool,
+    is_capturing: bool,
 }
 
 impl Screen for Remap {
-    fn name(&self) -> Name {
-        Name::Buttons
+    fn id(&self) -> ScreenId {
+        ScreenId::Buttons
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
+    fn update(&mut self, context: &mut Context) -> Transition {
         let action = ACTIONS.get(self.list.cursor);
-        if let Some(action) = action.filter(|_| self.is_listening) {
-            let Some(button) = Button::ALL.into_iter().find(|&it| context.pad.pressed(it)) else { return Step::Stay };
-            let can_be_given = ACTIONS.iter().any(|it| it.usual == button);
-            if can_be_given {
-                context.saves.settings.buttons.assign(action.usual, button);
+        if let Some(action) = action.filter(|_| self.is_capturing) {
+            let Some(button) = Button::ALL.into_iter().find(|&it| context.input.pressed(it)) else {
+                return Transition::Stay;
+            };
+            let is_bindable = ACTIONS.iter().any(|it| it.default_button == button);
+            if is_bindable {
+                context.saves.settings.buttons.rebind(action.default_button, button);
             }
-            context.sound.play(if can_be_given { "equip" } else { "menu_cancel" });
-            self.is_listening = false;
-            return Step::Stay;
+            context.sound.play(if is_bindable { "equip" } else { "menu_cancel" });
+            self.is_capturing = false;
+            return Transition::Stay;
         }
         match (context.confirms(), action) {
-            (true, Some(_)) => self.is_listening = true,
-            (true, None) => context.saves.settings.buttons = Layout::default(),
-            (false, _) => self.list.update(&context.pad, ROWS, &mut context.sound),
+            (true, Some(_)) => self.is_capturing = true,
+            (true, None) => context.saves.settings.buttons = Bindings::default(),
+            (false, _) => self.list.update(&context.input, ROWS, &mut context.sound),
         }
-        Step::close_if(context.cancels())
+        Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let inside = ui.panel(Rect::centred(30, 440, ROWS as i32 * ROW + 2 * PADDING + 34));
-        ui.text(inside.middle(), inside.y + 4, Pen::of(GOLD).centred(), "Buttons in a fight");
+        let inside = ui.panel(Rect::centred(30, 440, ROWS as i32 * ROW_HEIGHT + 2 * PADDING + 34));
+        ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Buttons in a fight");
         for (index, action) in ACTIONS.iter().enumerate() {
             let (rest, button) = (
-                self.list.line(ui, inside.below(34), index, action.label),
-                context.saves.settings.buttons.of(action.usual),
+                self.list.draw_text_row(ui, inside.below(34), index, action.label),
+                context.saves.settings.buttons.bound_button(action.default_button),
             );
-            if self.is_listening && index == self.list.cursor {
-                ui.text(rest.right(), rest.y, Pen::of(AETHER).right(), "Press a button");
+            if self.is_capturing && index == self.list.cursor {
+                ui.text(rest.right(), rest.y, TextStyle::new(AETHER).right(), "Press a button");
             } else {
-                hints::glyph(ui, rest.right() - hints::glyph_width(ui, button), rest.y, button);
+                hints::draw_glyph(ui, rest.right() - hints::glyph_width(ui, button), rest.y, button);
             }
         }
-        self.list.line(ui, inside.below(34), ACTIONS.len(), "Back to the usual");
-        match self.is_listening {
-            true => hints::bar(ui, &[(Button::Start, "Leave it as it is")]),
-            false => hints::bar(ui, &[(Button::A, "Change"), (Button::B, "Back")]),
+        self.list.draw_text_row(ui, inside.below(34), ACTIONS.len(), "Back to the usual");
+        match self.is_capturing {
+            true => hints::draw_bar(ui, &[(Button::Start, "Leave it as it is")]),
+            false => hints::draw_bar(ui, &[(Button::A, "Change"), (Button::B, "Back")]),
         }
     }
 }

@@ -6,22 +6,22 @@ use clap::ValueEnum;
 use protocol::{CharacterCard, ChatLine, ClientMessage, Request};
 use serde::Serialize;
 
-use crate::audio::Soundtrack;
-use crate::booth::Booth;
-use crate::field::Field;
-use crate::finder::Finder;
-use crate::network::Target;
-use crate::pad::Pad;
+use crate::audio::AudioQueue;
+use crate::booth::CandyClient;
+use crate::field::ClientWorld;
+use crate::finder::ServerDiscovery;
+use crate::network::ServerTarget;
+use crate::pad::InputState;
 use crate::saves::Saves;
-use crate::session::{Session, Tiding};
-use crate::theatre::Theatre;
+use crate::session::{Notification, Session};
+use crate::theatre::BattleView;
 use crate::ui::{Dialog, Painter, Toasts, colour};
 
 /// Identifies a screen. Scripts use these names, so variants may be added but never renamed or removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 #[value(rename_all = "lower")]
-pub enum Name {
+pub enum ScreenId {
     Title,
     Address,
     Connecting,
@@ -75,7 +75,7 @@ pub enum Name {
     Edit,
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for ScreenId {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.to_possible_value().map_or(Ok(()), |name| formatter.write_str(name.get_name()))
     }
@@ -83,90 +83,92 @@ impl fmt::Display for Name {
 
 /// The client state that all screens share, and that outlives them.
 pub struct Context {
-    pub pad: Pad,
+    pub input: InputState,
     /// The character that this update delivers from a physical keyboard or a script, if any.
     pub typed: String,
     /// The time since the previous frame. It is zero in an update that delivers input.
     pub elapsed_ms: u32,
     /// Whether a resumed offline match is paused until the player presses a button.
-    pub awaits_press: bool,
+    pub is_waiting_to_resume: bool,
     pub saves: Saves,
     pub session: Session,
-    pub finder: Finder,
-    pub field: Field,
-    pub theatre: Theatre,
-    pub booth: Booth,
-    pub sound: Soundtrack,
+    pub discovery: ServerDiscovery,
+    pub world: ClientWorld,
+    pub battle_view: BattleView,
+    pub candy: CandyClient,
+    pub sound: AudioQueue,
     pub toasts: Toasts,
     /// The server address that was last typed, kept so that a typo can be corrected.
-    pub address: String,
+    pub last_address: String,
 }
 
 impl Context {
     /// Returns whether the player pressed confirm, and plays its sound if so.
     pub fn confirms(&mut self) -> bool {
-        self.pad.confirms().then(|| self.sound.play("menu_confirm")).is_some()
+        self.input.confirms().then(|| self.sound.play("menu_confirm")).is_some()
     }
 
     /// Returns whether the player pressed back, and plays its sound if so.
     pub fn cancels(&mut self) -> bool {
-        self.pad.cancels().then(|| self.sound.play("menu_cancel")).is_some()
+        self.input.cancels().then(|| self.sound.play("menu_cancel")).is_some()
     }
 
     /// Shows an error toast and plays the error sound.
-    pub fn refuse(&mut self, reason: &str) {
-        self.toasts.complain(reason);
+    pub fn show_error(&mut self, reason: &str) {
+        self.toasts.error(reason);
         self.sound.play("menu_deny");
     }
 
     /// Takes the server's reply to the pending request, if it has arrived, and returns whether the request was granted.
     /// A refusal is shown as an error.
-    pub fn is_granted(&mut self) -> bool {
-        self.session.take_answer().is_some_and(|answer| answer.inspect_err(|reason| self.refuse(reason)).is_ok())
+    pub fn poll_granted(&mut self) -> bool {
+        self.session.take_answer().is_some_and(|answer| answer.inspect_err(|reason| self.show_error(reason)).is_ok())
     }
 
     /// Passes input to the confirmation dialog, if there is one, and sends its request on "yes". Returns whether there
     /// was a dialog, in which case the caller should ignore this input.
-    pub fn put(&mut self, question: &mut Option<(Request, Dialog)>) -> bool {
-        let Some((_, dialog)) = question else { return false };
-        let answer = dialog.update(&self.pad, &mut self.sound);
-        if let (Some((request, _)), Some(true)) = (question.take_if(|_| answer.is_some()), answer) {
-            self.session.ask(request);
+    pub fn confirm_request(&mut self, confirmation: &mut Option<(Request, Dialog)>) -> bool {
+        let Some((_, dialog)) = confirmation else { return false };
+        let answer = dialog.update(&self.input, &mut self.sound);
+        if let (Some((request, _)), Some(true)) = (confirmation.take_if(|_| answer.is_some()), answer) {
+            self.session.request(request);
         }
         true
     }
 
     /// Shows toasts and plays sounds for new chat, invitations and notices. Muted players are ignored.
-    pub fn announce_tidings(&mut self, screen: Name) {
-        for tiding in self.session.tidings.drain(..) {
-            match tiding {
-                Tiding::Chat(ChatLine { speaker, .. })
-                | Tiding::Invitation(speaker)
-                | Tiding::TowerInvitation(speaker)
+    pub fn show_notifications(&mut self, screen: ScreenId) {
+        for notification in self.session.notifications.drain(..) {
+            match notification {
+                Notification::Chat(ChatLine { speaker, .. })
+                | Notification::Invitation(speaker)
+                | Notification::TowerInvitation(speaker)
                     if self.saves.settings.is_muted(&speaker) => {}
-                Tiding::Chat(ChatLine { channel, speaker, text }) => {
-                    if screen != Name::Chat {
-                        self.toasts.say(&format!("{speaker}: {text}"), Some(colour::of_channel(channel)));
+                Notification::Chat(ChatLine { channel, speaker, text }) => {
+                    if screen != ScreenId::Chat {
+                        self.toasts.show(&format!("{speaker}: {text}"), Some(colour::of_channel(channel)));
                     }
                     self.sound.play("chat");
                 }
-                Tiding::Invitation(host) => {
+                Notification::Invitation(host) => {
                     // These two screens display invitations themselves.
-                    if !matches!(screen, Name::Hub | Name::People) {
-                        self.toasts.say(
+                    if !matches!(screen, ScreenId::Hub | ScreenId::People) {
+                        self.toasts.show(
                             &format!("{host} asks you into a party. Answer under People, in town."),
                             Some(colour::GOLD),
                         );
                     }
                     self.sound.play("invite");
                 }
-                Tiding::TowerInvitation(host) => {
-                    self.toasts
-                        .say(&format!("{host} asks you into a squad. Answer at the Tower's gate."), Some(colour::GOLD));
+                Notification::TowerInvitation(host) => {
+                    self.toasts.show(
+                        &format!("{host} asks you into a squad. Answer at the Tower's gate."),
+                        Some(colour::GOLD),
+                    );
                     self.sound.play("invite");
                 }
-                Tiding::Notice { text, sound } => {
-                    self.toasts.say(&text, (sound == "menu_deny").then_some(colour::CORAL));
+                Notification::Notice { text, sound } => {
+                    self.toasts.show(&text, (sound == "menu_deny").then_some(colour::CORAL));
                     self.sound.play(&sound);
                 }
             }
@@ -175,7 +177,7 @@ impl Context {
 
     /// Returns the unmuted players who have invited this player to a party.
     pub fn invitations(&self) -> impl Iterator<Item = &CharacterCard> {
-        self.session.company.invitations.iter().filter(|host| !self.saves.settings.is_muted(&host.name))
+        self.session.social.invitations.iter().filter(|host| !self.saves.settings.is_muted(&host.name))
     }
 
     /// Returns the Tower squad invitations from unmuted players, as (host's name, squad code).
@@ -193,15 +195,15 @@ impl Context {
     }
 
     /// Handles input on a result screen. Confirm dismisses it; while reconnecting, back returns to the title.
-    pub fn dismiss_a_result(&mut self) {
+    pub fn handle_result_input(&mut self) {
         if self.confirms() {
-            self.session.send(&ClientMessage::Dismiss);
+            self.session.send(&ClientMessage::DismissReport);
         } else if self.session.outage.is_some() && self.cancels() {
             self.disconnect();
         }
     }
 
-    pub fn connect(&mut self, target: Target) {
+    pub fn connect(&mut self, target: ServerTarget) {
         self.session = Session::new(target);
     }
 
@@ -213,14 +215,14 @@ impl Context {
 }
 
 /// A change to the screen stack. The bottom screen is never set by a transition: it follows the session's phase.
-pub enum Step {
+pub enum Transition {
     Stay,
     Open(Box<dyn Screen>),
     Close,
     Quit,
 }
 
-impl Step {
+impl Transition {
     pub fn open(screen: impl Screen + 'static) -> Self {
         Self::Open(Box::new(screen))
     }
@@ -232,23 +234,23 @@ impl Step {
 
 /// A screen on the stack. Only the top one is updated and drawn, over the world or the title backdrop.
 pub trait Screen {
-    fn name(&self) -> Name;
+    fn id(&self) -> ScreenId;
 
     /// Handles input or advances time. Each frame, it is called once for each press, repeat or typed character, with
     /// the session as it was last drawn. It is then called with no input, after the server's messages have been
     /// handled, to advance by the frame's elapsed time.
-    fn update(&mut self, context: &mut Context) -> Step;
+    fn update(&mut self, context: &mut Context) -> Transition;
 
     fn draw(&self, ui: &mut Painter, context: &Context);
 
     /// For a screen that shows the world, returns the top of the prompts in its lower left corner. Toasts go above
     /// that.
-    fn prompts(&self) -> Option<i32> {
+    fn prompts_top(&self) -> Option<i32> {
         None
     }
 
     /// Returns whether a confirmation dialog is open, which nothing should cover.
-    fn is_asking(&self) -> bool {
+    fn has_dialog(&self) -> bool {
         false
     }
 
@@ -258,7 +260,7 @@ pub trait Screen {
     }
 
     /// Returns whether an offline run is paused while this screen is on the stack.
-    fn pauses(&self) -> bool {
+    fn pauses_game(&self) -> bool {
         false
     }
 }

@@ -1,14 +1,14 @@
 //! The settings screen.
 
 use super::remap::Remap;
-use super::{Context, Name, Screen, Step};
+use super::{Context, Screen, ScreenId, Transition};
 use crate::button::Button;
-use crate::layout::Layout;
+use crate::layout::Bindings;
 use crate::scene::Rect;
 use crate::ui::colour::{ASH, GOLD, LIME, SHADE};
-use crate::ui::{List, PADDING, Painter, Pen, ROW, hints};
+use crate::ui::{List, PADDING, Painter, ROW_HEIGHT, TextStyle, hints};
 
-const LOUDEST: u8 = 10;
+const MAX_VOLUME: u8 = 10;
 
 #[derive(Clone, Copy)]
 enum Setting {
@@ -17,7 +17,7 @@ enum Setting {
     Shake,
     Flashes,
     Rumble,
-    Saver,
+    BatterySaver,
     Buttons,
     LagGraph,
     Hints,
@@ -29,38 +29,38 @@ const ROWS: [(Setting, &str); 9] = [
     (Setting::Shake, "Screen shake"),
     (Setting::Flashes, "Flashes"),
     (Setting::Rumble, "Rumble"),
-    (Setting::Saver, "Battery saver"),
+    (Setting::BatterySaver, "Battery saver"),
     (Setting::Buttons, "Buttons"),
     (Setting::LagGraph, "Lag graph"),
     (Setting::Hints, "Show the hints again"),
 ];
 
 #[derive(Default)]
-pub(super) struct Options(List);
+pub(super) struct SettingsScreen(List);
 
-impl Screen for Options {
-    fn name(&self) -> Name {
-        Name::Settings
+impl Screen for SettingsScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Settings
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        self.0.update(&context.pad, ROWS.len(), &mut context.sound);
-        let (settings, by) = (&mut context.saves.settings, context.pad.nudge().0);
-        if by != 0 || context.pad.confirms() {
-            let turn = |volume: &mut u8| *volume = volume.saturating_add_signed(by as i8).min(LOUDEST);
+    fn update(&mut self, context: &mut Context) -> Transition {
+        self.0.update(&context.input, ROWS.len(), &mut context.sound);
+        let (settings, delta) = (&mut context.saves.settings, context.input.nav().0);
+        if delta != 0 || context.input.confirms() {
+            let adjust = |volume: &mut u8| *volume = volume.saturating_add_signed(delta as i8).min(MAX_VOLUME);
             match ROWS[self.0.cursor].0 {
-                Setting::Music => turn(&mut settings.music),
-                Setting::Effects => turn(&mut settings.effects),
+                Setting::Music => adjust(&mut settings.music),
+                Setting::Effects => adjust(&mut settings.effects),
                 Setting::Shake => settings.shake ^= true,
                 Setting::Flashes => settings.flashes ^= true,
                 Setting::Rumble => {
                     settings.rumble ^= true;
                     context.sound.rumble(200);
                 }
-                Setting::Saver => settings.battery_saver ^= true,
+                Setting::BatterySaver => settings.battery_saver ^= true,
                 Setting::Buttons => {
                     context.sound.play("menu_confirm");
-                    return Step::open(Remap::default());
+                    return Transition::open(Remap::default());
                 }
                 Setting::LagGraph => settings.lag_graph ^= true,
                 Setting::Hints => settings.learnt.clear(),
@@ -71,39 +71,41 @@ impl Screen for Options {
         if is_done {
             context.saves.store();
         }
-        Step::close_if(is_done)
+        Transition::close_if(is_done)
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let settings = &context.saves.settings;
-        let inside = ui.panel(Rect::centred(30, 440, ROWS.len() as i32 * ROW + 2 * PADDING + 34));
-        ui.text(inside.middle(), inside.y + 4, Pen::of(GOLD).centred(), "Settings");
+        let inside = ui.panel(Rect::centred(30, 440, ROWS.len() as i32 * ROW_HEIGHT + 2 * PADDING + 34));
+        ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Settings");
         for (index, (setting, label)) in ROWS.into_iter().enumerate() {
-            let rest = self.0.line(ui, inside.below(34), index, label);
+            let rest = self.0.draw_text_row(ui, inside.below(34), index, label);
             match setting {
                 Setting::Music => draw_volume(ui, rest, settings.music),
                 Setting::Effects => draw_volume(ui, rest, settings.effects),
                 Setting::Shake => draw_switch(ui, rest, settings.shake, ["Off", "On"]),
                 Setting::Flashes => draw_switch(ui, rest, settings.flashes, ["Off", "On"]),
                 Setting::Rumble => draw_switch(ui, rest, settings.rumble, ["Off", "On"]),
-                Setting::Saver => draw_switch(ui, rest, settings.battery_saver, ["Off", "30 fps"]),
-                Setting::Buttons => draw_switch(ui, rest, settings.buttons != Layout::default(), ["Usual", "Your own"]),
+                Setting::BatterySaver => draw_switch(ui, rest, settings.battery_saver, ["Off", "30 fps"]),
+                Setting::Buttons => {
+                    draw_switch(ui, rest, settings.buttons != Bindings::default(), ["Usual", "Your own"])
+                }
                 Setting::LagGraph => draw_switch(ui, rest, settings.lag_graph, ["Off", "On"]),
                 Setting::Hints => draw_switch(ui, rest, settings.learnt.is_empty(), ["", "Done"]),
             }
         }
-        hints::bar(ui, &[(Button::Left, "Change"), (Button::B, "Back")]);
+        hints::draw_bar(ui, &[(Button::Left, "Change"), (Button::B, "Back")]);
     }
 }
 
-fn draw_volume(ui: &mut Painter, room: Rect, volume: u8) {
-    ui.text(room.right(), room.y, Pen::PLAIN.right(), volume);
-    for step in 0..i32::from(LOUDEST) {
-        let bar = Rect::new(room.right() - 176 + 14 * step, room.y + 12 - (step & !1), 10, 4 + (step & !1));
+fn draw_volume(ui: &mut Painter, area: Rect, volume: u8) {
+    ui.text(area.right(), area.y, TextStyle::PLAIN.right(), volume);
+    for step in 0..i32::from(MAX_VOLUME) {
+        let bar = Rect::new(area.right() - 176 + 14 * step, area.y + 12 - (step & !1), 10, 4 + (step & !1));
         ui.fill(bar, if step < volume.into() { GOLD } else { SHADE });
     }
 }
 
-fn draw_switch(ui: &mut Painter, room: Rect, is_on: bool, words: [&str; 2]) {
-    ui.text(room.right(), room.y, Pen::of(if is_on { LIME } else { ASH }).right(), words[usize::from(is_on)]);
+fn draw_switch(ui: &mut Painter, area: Rect, is_on: bool, labels: [&str; 2]) {
+    ui.text(area.right(), area.y, TextStyle::new(if is_on { LIME } else { ASH }).right(), labels[usize::from(is_on)]);
 }

@@ -4,26 +4,26 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::app::Name;
+use crate::app::ScreenId;
 use crate::button::Buttons;
 
 const TAP_MS: u32 = 50;
-const UNTIL_MS: u32 = 20_000;
+const UNTIL_TIMEOUT_MS: u32 = 20_000;
 /// The default timeout of `autoplay`, which is longer than any portal stays open.
-const AUTOPLAY_MS: u32 = 25 * 60_000;
+const AUTOPLAY_TIMEOUT_MS: u32 = 25 * 60_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Line {
+pub(super) enum ScriptLine {
     Hold(Buttons, u32),
     Wait(u32),
     Type(String),
-    Until(Name, u32),
-    Autoplay(Name, u32),
+    Until(ScreenId, u32),
+    Autoplay(ScreenId, u32),
     Shot(PathBuf),
     State,
 }
 
-impl Line {
+impl ScriptLine {
     /// Parses one line. Returns `None` for a blank line or a comment.
     pub fn parse(text: &str) -> Result<Option<Self>, String> {
         let text = text.trim_start_matches('\u{feff}').trim();
@@ -32,13 +32,13 @@ impl Line {
         Ok(Some(match (verb, &words[..]) {
             _ if verb.is_empty() || verb.starts_with('#') => return Ok(None),
             ("tap", [buttons]) => Self::Hold(buttons.parse()?, TAP_MS),
-            ("hold", [buttons, ms]) => Self::Hold(buttons.parse()?, time(ms)?),
-            ("wait", [ms]) => Self::Wait(time(ms)?),
+            ("hold", [buttons, ms]) => Self::Hold(buttons.parse()?, parse_ms(ms)?),
+            ("wait", [ms]) => Self::Wait(parse_ms(ms)?),
             ("type", [_, ..]) => Self::Type(rest.into()),
-            ("until", [name]) => Self::Until(screen(name)?, UNTIL_MS),
-            ("until", [name, ms]) => Self::Until(screen(name)?, time(ms)?),
-            ("autoplay", [name]) => Self::Autoplay(screen(name)?, AUTOPLAY_MS),
-            ("autoplay", [name, ms]) => Self::Autoplay(screen(name)?, time(ms)?),
+            ("until", [name]) => Self::Until(parse_screen(name)?, UNTIL_TIMEOUT_MS),
+            ("until", [name, ms]) => Self::Until(parse_screen(name)?, parse_ms(ms)?),
+            ("autoplay", [name]) => Self::Autoplay(parse_screen(name)?, AUTOPLAY_TIMEOUT_MS),
+            ("autoplay", [name, ms]) => Self::Autoplay(parse_screen(name)?, parse_ms(ms)?),
             ("shot", [_, ..]) => Self::Shot(rest.into()),
             ("state", []) => Self::State,
             _ => return Err(usage(verb)),
@@ -63,13 +63,13 @@ fn usage(verb: &str) -> String {
     }
 }
 
-fn time(word: &str) -> Result<u32, String> {
+fn parse_ms(word: &str) -> Result<u32, String> {
     word.parse().map_err(|_| format!("\"{word}\" is not a whole number of milliseconds"))
 }
 
-fn screen(word: &str) -> Result<Name, String> {
-    Name::from_str(word, true).map_err(|_| {
-        let names: Vec<String> = Name::value_variants().iter().map(Name::to_string).collect();
+fn parse_screen(word: &str) -> Result<ScreenId, String> {
+    ScreenId::from_str(word, true).map_err(|_| {
+        let names: Vec<String> = ScreenId::value_variants().iter().map(ScreenId::to_string).collect();
         format!("\"{word}\" is not a screen; use one of: {}", names.join(", "))
     })
 }
@@ -82,28 +82,31 @@ mod tests {
     #[test]
     fn lines_are_read_whatever_their_spacing() {
         let lines = [
-            ("\u{feff}hold  up+Left\t500\r", Some(Line::Hold(Buttons::from(Button::Up) | Button::Left.into(), 500))),
-            ("type Sir # Not a comment", Some(Line::Type("Sir # Not a comment".into()))),
-            ("shot my shots/a.png", Some(Line::Shot("my shots/a.png".into()))),
-            ("until hub", Some(Line::Until(Name::Hub, UNTIL_MS))),
+            (
+                "\u{feff}hold  up+Left\t500\r",
+                Some(ScriptLine::Hold(Buttons::from(Button::Up) | Button::Left.into(), 500)),
+            ),
+            ("type Sir # Not a comment", Some(ScriptLine::Type("Sir # Not a comment".into()))),
+            ("shot my shots/a.png", Some(ScriptLine::Shot("my shots/a.png".into()))),
+            ("until hub", Some(ScriptLine::Until(ScreenId::Hub, UNTIL_TIMEOUT_MS))),
             ("  # tap A", None),
         ];
         for (text, line) in lines {
-            assert_eq!(Line::parse(text), Ok(line));
+            assert_eq!(ScriptLine::parse(text), Ok(line));
         }
     }
 
     #[test]
-    fn a_mistake_is_named_with_its_remedy() {
-        let mistakes = [
+    fn an_error_says_how_to_fix_the_line() {
+        let errors = [
             ("jump", "use one of: tap BUTTONS"),
             ("hold A", "write it as \"hold BUTTONS MS\""),
             ("tap Z", "\"Z\" is not one of"),
             ("wait -1", "milliseconds"),
             ("until town", "title, address"),
         ];
-        for (text, remedy) in mistakes {
-            assert!(Line::parse(text).unwrap_err().contains(remedy), "{text}");
+        for (text, remedy) in errors {
+            assert!(ScriptLine::parse(text).unwrap_err().contains(remedy), "{text}");
         }
     }
 }

@@ -8,23 +8,23 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 use anyhow::{Context, Error, Result, bail, ensure};
 
-use self::line::Line;
-use crate::app::{App, Name};
-use crate::button::{Buttons, Thumbs};
-use crate::local::Pilot;
+use self::line::ScriptLine;
+use crate::app::{App, ScreenId};
+use crate::button::{Buttons, RawInput};
+use crate::local::Autoplay;
 use crate::render::Renderer;
 
 /// How long buttons stay up after a line has held them, so that two taps count separately.
 const RELEASE_MS: u32 = 50;
 
 /// A line's location ("FILE: line N"), and the parsed line or its error.
-type Parsed = (String, Result<Line, String>);
+type ParsedLine = (String, Result<ScriptLine, String>);
 
 pub struct Script {
-    lines: Receiver<Parsed>,
+    lines: Receiver<ParsedLine>,
     /// The current line's location, the line, and the milliseconds that it has run for once it has begun.
-    current: Option<(String, Line, Option<u32>)>,
-    pilot: Pilot,
+    current: Option<(String, ScriptLine, Option<u32>)>,
+    autoplay: Autoplay,
 }
 
 impl Script {
@@ -40,75 +40,83 @@ impl Script {
             let lines = std::io::stdin().lock().lines().map(|line| line.map_err(|error| error.to_string()));
             parse("standard input", lines).try_for_each(|line| sender.send(line))
         });
-        Ok(Self { lines, current: None, pilot: Pilot::default() })
+        Ok(Self { lines, current: None, autoplay: Autoplay::default() })
     }
 
     /// Parses a whole script, so that every line is checked before any runs.
     pub fn from_text(name: &str, text: &str) -> Result<Self> {
         let (sender, lines) = mpsc::channel();
-        for (place, line) in parse(name, text.lines().map(|line| Ok(line.into()))) {
-            let line = line.map_err(Error::msg).context(place.clone())?;
-            sender.send((place, Ok(line)))?;
+        for (location, line) in parse(name, text.lines().map(|line| Ok(line.into()))) {
+            let line = line.map_err(Error::msg).context(location.clone())?;
+            sender.send((location, Ok(line)))?;
         }
-        Ok(Self { lines, current: None, pilot: Pilot::default() })
+        Ok(Self { lines, current: None, autoplay: Autoplay::default() })
     }
 
     /// Adds this frame's scripted input to `raw_input`. Returns false when the script has ended.
-    pub fn steer(&mut self, app: &App, thumbs: &mut Thumbs, elapsed_ms: u32, output: &mut dyn Write) -> Result<bool> {
+    pub fn update(
+        &mut self,
+        app: &App,
+        raw_input: &mut RawInput,
+        elapsed_ms: u32,
+        output: &mut dyn Write,
+    ) -> Result<bool> {
         loop {
-            let (place, line, spent_ms) = match self.current.take() {
-                Some((place, line, spent_ms)) => (place, line, spent_ms.map(|ms| ms.saturating_add(elapsed_ms))),
+            let (location, line, spent_ms) = match self.current.take() {
+                Some((location, line, spent_ms)) => (location, line, spent_ms.map(|ms| ms.saturating_add(elapsed_ms))),
                 None => match self.lines.try_recv() {
-                    Ok((place, line)) => (place.clone(), line.map_err(Error::msg).context(place)?, None),
+                    Ok((location, line)) => (location.clone(), line.map_err(Error::msg).context(location)?, None),
                     Err(error) => return Ok(error == TryRecvError::Empty),
                 },
             };
             // Input waits for its screen to be drawn, or it would be dropped.
-            if spent_ms.is_none() && matches!(line, Line::Hold(..) | Line::Type(_)) && !app.is_shown() {
-                self.current = Some((place, line, None));
+            if spent_ms.is_none() && matches!(line, ScriptLine::Hold(..) | ScriptLine::Type(_)) && !app.is_shown() {
+                self.current = Some((location, line, None));
                 return Ok(true);
             }
             let (has_begun, spent_ms) = (spent_ms.is_some(), spent_ms.unwrap_or(0));
             let is_done = match &line {
-                Line::Hold(buttons, ms) => {
-                    thumbs.held = thumbs.held | if spent_ms < (*ms).max(1) { *buttons } else { Buttons::NONE };
+                ScriptLine::Hold(buttons, ms) => {
+                    raw_input.held = raw_input.held | if spent_ms < (*ms).max(1) { *buttons } else { Buttons::NONE };
                     // The buttons are up for at least one frame, however long frames take.
                     Ok(spent_ms.saturating_sub(elapsed_ms) >= (*ms).max(1) && spent_ms >= ms.saturating_add(RELEASE_MS))
                 }
-                Line::Wait(ms) => Ok(spent_ms >= *ms),
-                Line::Type(_) if has_begun => Ok(true),
-                Line::Type(text) => type_into(app, text, thumbs).map(|()| false),
-                Line::Until(screen, limit_ms) => has_reached(app, *screen, spent_ms, *limit_ms),
-                Line::Autoplay(screen, limit_ms) => {
+                ScriptLine::Wait(ms) => Ok(spent_ms >= *ms),
+                ScriptLine::Type(_) if has_begun => Ok(true),
+                ScriptLine::Type(text) => type_into(app, text, raw_input).map(|()| false),
+                ScriptLine::Until(screen, limit_ms) => has_reached(app, *screen, spent_ms, *limit_ms),
+                ScriptLine::Autoplay(screen, limit_ms) => {
                     if app.screen() != *screen {
-                        thumbs.held = thumbs.held | self.pilot.fly(app, *screen, elapsed_ms);
+                        raw_input.held = raw_input.held | self.autoplay.buttons(app, *screen, elapsed_ms);
                     }
                     has_reached(app, *screen, spent_ms, *limit_ms)
                 }
-                Line::Shot(path) => Renderer::new(app.atlas()).render(app.scene()).save(path).map(|()| true),
-                Line::State => print_state(app, output).map(|()| true),
+                ScriptLine::Shot(path) => {
+                    Renderer::new(app.atlas()).render(app.draw_list()).save_png(path).map(|()| true)
+                }
+                ScriptLine::State => print_state(app, output).map(|()| true),
             };
-            if !is_done.with_context(|| place.clone())? {
-                self.current = Some((place, line, Some(spent_ms)));
+            if !is_done.with_context(|| location.clone())? {
+                self.current = Some((location, line, Some(spent_ms)));
                 return Ok(true);
             }
         }
     }
 }
 
-fn parse(name: &str, lines: impl Iterator<Item = Result<String, String>>) -> impl Iterator<Item = Parsed> {
+fn parse(name: &str, lines: impl Iterator<Item = Result<String, String>>) -> impl Iterator<Item = ParsedLine> {
     lines.zip(1..).filter_map(move |(text, number): (_, u64)| {
-        Some((format!("{name}: line {number}"), text.and_then(|text| Line::parse(&text)).transpose()?))
+        Some((format!("{name}: line {number}"), text.and_then(|text| ScriptLine::parse(&text)).transpose()?))
     })
 }
 
-fn type_into(app: &App, text: &str, thumbs: &mut Thumbs) -> Result<()> {
+fn type_into(app: &App, text: &str, raw_input: &mut RawInput) -> Result<()> {
     ensure!(app.is_typing(), "no keyboard is open on the screen {}", app.screen());
-    thumbs.type_text(text);
+    raw_input.type_text(text);
     Ok(())
 }
 
-fn has_reached(app: &App, screen: Name, spent_ms: u32, limit_ms: u32) -> Result<bool> {
+fn has_reached(app: &App, screen: ScreenId, spent_ms: u32, limit_ms: u32) -> Result<bool> {
     if app.screen() != screen && spent_ms >= limit_ms {
         let text = app.state().text.join(" | ").replace('\n', " ");
         bail!("the screen {screen} did not come within {limit_ms} ms; {} shows: {text}", app.screen());

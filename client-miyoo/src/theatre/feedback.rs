@@ -2,47 +2,53 @@
 
 use std::ops::Range;
 
-use protocol::{Act, BATTLE_TICK_MS, BattleStage, BattleState, Happening, Impact, SupplyKind, Target, Tell, Window};
+use protocol::{
+    Act, BATTLE_TICK_MS, BattleEvent, BattleStage, BattleState, Impact, SafeWindow, SupplyKind, Target, Tell,
+};
 
-use super::set::spot;
-use super::troupe::{HEART, Move, Troupe, thing};
+use super::set::target_position;
+use super::troupe::{Animation, Animations, CENTRE_HEIGHT, flash_id};
 use crate::art::Atlas;
-use crate::audio::Soundtrack;
-use crate::effects::{Effects, Flourish, Number};
-use crate::scene::{Colour, Style};
-use crate::session::Fight;
-use crate::ui::Pen;
+use crate::audio::AudioQueue;
+use crate::effects::{Effects, FloatingNumber, OneShotSprite};
+use crate::scene::{Colour, SpriteStyle};
+use crate::session::ClientBattle;
+use crate::ui::TextStyle;
 use crate::ui::colour::{AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
 
 /// The height of a boss's centre above its feet, in pixels.
-const BOSS_HEART: i32 = 48;
+const BOSS_CENTRE_HEIGHT: i32 = 48;
 /// The volume of sounds caused by other players.
-const ASIDE: u8 = 45;
+const OTHERS_VOLUME_PERCENT: u8 = 45;
 
 pub(super) struct Feedback<'a> {
-    pub fight: &'a Fight,
+    pub battle: &'a ClientBattle,
     pub atlas: &'a Atlas,
-    pub now: u32,
-    pub troupe: &'a mut Troupe,
+    pub now_ms: u32,
+    pub animations: &'a mut Animations,
     pub effects: &'a mut Effects,
-    pub sound: &'a mut Soundtrack,
+    pub sound: &'a mut AudioQueue,
 }
 
 impl Feedback<'_> {
-    pub fn act(&mut self, player: u8, act: Act) {
+    pub fn on_act(&mut self, player: u8, act: Act) {
         let sound = match act {
             Act::Attack(_) => {
-                self.fight.living(player).for_each(|animal| self.troupe.start(animal, Move::Attack, self.now));
+                self.battle
+                    .living_animals(player)
+                    .for_each(|animal| self.animations.start(animal, Animation::Attack, self.now_ms));
                 "claw"
             }
             Act::Defend => "guard",
             Act::Heal(_) => "mend",
             Act::Lead(_) => "menu_tab",
-            Act::Use { supply, .. } => match self.fight.card.supplies.get(usize::from(supply)).map(|it| it.kind) {
+            Act::Use { supply, .. } => match self.battle.card.supplies.get(usize::from(supply)).map(|it| it.kind) {
                 Some(SupplyKind::Barrier) => "barrier",
                 Some(SupplyKind::Staff) => "cast",
                 _ => {
-                    self.fight.living(player).for_each(|animal| self.burst(animal, 10, &[AETHER, SKY, WHITE]));
+                    self.battle
+                        .living_animals(player)
+                        .for_each(|animal| self.spawn_burst(animal, 10, &[AETHER, SKY, WHITE]));
                     "potion"
                 }
             },
@@ -50,91 +56,96 @@ impl Feedback<'_> {
         self.play_for(player, sound);
     }
 
-    pub fn happening(&mut self, happening: Happening) {
-        match happening {
-            Happening::Acted(player, act) => {
-                self.troupe.striker = player;
-                if player != self.fight.card.me {
-                    self.act(player, act);
+    pub fn on_event(&mut self, event: BattleEvent) {
+        match event {
+            BattleEvent::Acted(player, act) => {
+                self.animations.last_actor = player;
+                if player != self.battle.card.me {
+                    self.on_act(player, act);
                 }
             }
-            Happening::Hurt(foe @ Target::Foe(_), amount, impact) => {
+            BattleEvent::Hurt(enemy @ Target::Enemy(_), amount, impact) => {
                 let is_critical = impact == Impact::Critical;
-                self.effects.start_flash(thing(foe), WHITE);
-                self.flourish(if is_critical { "fx.crit" } else { "fx.claw" }, foe);
-                self.burst(foe, if is_critical { 14 } else { 6 }, &[WHITE, GOLD, CREAM]);
+                self.effects.start_flash(flash_id(enemy), WHITE);
+                self.spawn_sprite(if is_critical { "fx.crit" } else { "fx.claw" }, enemy);
+                self.spawn_burst(enemy, if is_critical { 14 } else { 6 }, &[WHITE, GOLD, CREAM]);
                 // Three players' damage numbers would hide the enemy, so allies' hits only flash.
-                if self.troupe.striker == self.fight.card.me {
-                    self.number(foe, "", amount, if is_critical { Pen::of(GOLD).large() } else { Pen::PLAIN });
+                if self.animations.last_actor == self.battle.card.me {
+                    self.spawn_number(
+                        enemy,
+                        "",
+                        amount,
+                        if is_critical { TextStyle::new(GOLD).large() } else { TextStyle::PLAIN },
+                    );
                 }
-                self.effects.jolt(0, if is_critical { 120 } else { 0 });
+                self.effects.add_shake(0, if is_critical { 120 } else { 0 });
                 self.sound.play(if is_critical { "crit" } else { "hit" });
             }
-            Happening::Hurt(animal @ Target::Animal(player, _), amount, impact) => {
+            BattleEvent::Hurt(animal @ Target::Animal(player, _), amount, impact) => {
                 let (art, colour, sound, shake_ms) = match impact {
                     Impact::Guarded => ("fx.parry", SILVER, "parry", 0),
-                    Impact::Punishing => ("fx.smite", FLAME, "slam", 300),
-                    Impact::Plain | Impact::Critical => ("fx.hit", CORAL, "hurt", 140),
+                    Impact::Penalty => ("fx.smite", FLAME, "slam", 300),
+                    Impact::Normal | Impact::Critical => ("fx.hit", CORAL, "hurt", 140),
                 };
                 if impact != Impact::Guarded {
-                    self.troupe.start(animal, Move::Hurt, self.now);
-                    self.effects.start_flash(thing(animal), RED);
-                    self.burst(animal, 8, &[RED, BLOOD, CORAL]);
+                    self.animations.start(animal, Animation::Hurt, self.now_ms);
+                    self.effects.start_flash(flash_id(animal), RED);
+                    self.spawn_burst(animal, 8, &[RED, BLOOD, CORAL]);
                 }
-                self.flourish(art, animal);
-                self.number(animal, "-", amount, Pen::of(colour));
-                if player == self.fight.card.me {
-                    self.effects.jolt(0, shake_ms);
+                self.spawn_sprite(art, animal);
+                self.spawn_number(animal, "-", amount, TextStyle::new(colour));
+                if player == self.battle.card.me {
+                    self.effects.add_shake(0, shake_ms);
                     self.sound.rumble(shake_ms * 2 / 3);
                 }
                 self.play_for(player, sound);
             }
-            Happening::Healed(foe @ Target::Foe(_), amount) => {
-                self.flourish("fx.regrow", foe);
-                self.number(foe, "+", amount, Pen::of(LIME).large());
+            BattleEvent::Healed(enemy @ Target::Enemy(_), amount) => {
+                self.spawn_sprite("fx.regrow", enemy);
+                self.spawn_number(enemy, "+", amount, TextStyle::new(LIME).large());
                 self.sound.play("regrow");
             }
-            Happening::Healed(animal, amount) => {
-                self.flourish("fx.heal", animal);
-                self.number(animal, "+", amount, Pen::of(LIME));
+            BattleEvent::Healed(animal, amount) => {
+                self.spawn_sprite("fx.heal", animal);
+                self.spawn_number(animal, "+", amount, TextStyle::new(LIME));
             }
-            Happening::Raised(animal) => {
-                self.flourish("fx.raise", animal);
+            BattleEvent::Revived(animal) => {
+                self.spawn_sprite("fx.raise", animal);
                 self.sound.play("raise");
             }
         }
     }
 
     /// Plays the feedback for the changes since the state `before`, which is `None` for a battle's first state.
-    pub fn change(&mut self, before: Option<&BattleState>) {
-        let (state, is_boss) = (&self.fight.state, !self.fight.card.riddles.is_empty());
-        let riddle = |state: &BattleState| state.tell.map(|(place, _)| place);
-        if is_boss && before.is_none_or(|before| riddle(before) != riddle(state)) {
+    pub fn on_state_change(&mut self, before: Option<&BattleState>) {
+        let (state, is_boss) = (&self.battle.state, !self.battle.card.mechanics.is_empty());
+        let mechanic = |state: &BattleState| state.tell.map(|(index, _)| index);
+        if is_boss && before.is_none_or(|before| mechanic(before) != mechanic(state)) {
             self.sound.play("boss_roar");
-            self.effects.jolt(0, 400);
+            self.effects.add_shake(0, 400);
         }
         let Some(before) = before else { return };
         for (player, (old, new)) in (0..).zip(before.players.iter().zip(&state.players)) {
             for (animal, _) in (0..).zip(old.health.iter().zip(&new.health)).filter(|(_, it)| *it.0 > 0 && *it.1 == 0) {
-                self.troupe.start(Target::Animal(player, animal), Move::Fall, self.now);
+                self.animations.start(Target::Animal(player, animal), Animation::Fall, self.now_ms);
                 self.play_for(player, "animal_down");
             }
         }
-        for (foe, (old, new)) in (0..).map(Target::Foe).zip(before.foes.iter().zip(&state.foes)) {
+        for (enemy, (old, new)) in (0..).map(Target::Enemy).zip(before.enemies.iter().zip(&state.enemies)) {
             if old.health != Some(0) && new.health == Some(0) {
-                self.troupe.start(foe, Move::Fall, self.now);
-                self.burst(foe, if is_boss { 80 } else { 16 }, &[WHITE, SILVER, GOLD]);
-                self.effects.jolt(0, if is_boss { 500 } else { 70 });
+                self.animations.start(enemy, Animation::Fall, self.now_ms);
+                self.spawn_burst(enemy, if is_boss { 80 } else { 16 }, &[WHITE, SILVER, GOLD]);
+                self.effects.add_shake(0, if is_boss { 500 } else { 70 });
                 self.sound.rumble(if is_boss { 400 } else { 0 });
                 self.sound.play(if is_boss { "boss_die" } else { "smash" });
             }
-            if let Some(blow) = new.blow.filter(|_| old.blow != new.blow && new.has_shadow) {
-                self.play_for(blow.player, if is_boss { "boss_windup" } else { "bones_windup" });
+            if let Some(attack) = new.attack.filter(|_| old.attack != new.attack && new.has_shadow) {
+                self.play_for(attack.player, if is_boss { "boss_windup" } else { "bones_windup" });
             }
         }
         let alarm = |state: &BattleState| match state.tell?.1 {
-            Tell::Mirror(Window::Closing | Window::Shut, _) => Some("taunt"),
-            Tell::Strings(Window::Closing | Window::Shut, _) => Some("strings"),
+            Tell::Mirror(SafeWindow::Closing | SafeWindow::Shut, _) => Some("taunt"),
+            Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _) => Some("strings"),
             Tell::Illusion { is_shuffling: true } => Some("shuffle"),
             Tell::Shame { is_enraged: true } => Some("wail"),
             _ => None,
@@ -144,16 +155,18 @@ impl Feedback<'_> {
             stage if stage == before.stage => {}
             BattleStage::Won => self.sound.play("floor_clear"),
             BattleStage::Lost => self.sound.play("defeat"),
-            BattleStage::Lull | BattleStage::Fighting => {}
+            BattleStage::Intermission | BattleStage::Fighting => {}
         }
     }
 
     /// Plays the timed animations and sounds that fall within `passed`, a range of battle time in milliseconds.
-    pub fn keep_time(&mut self, passed: Range<u32>) {
-        let state = &self.fight.state;
+    pub fn on_time_passed(&mut self, passed: Range<u32>) {
+        let state = &self.battle.state;
         let is_due = |tick: u32| (passed.start + 1..=passed.end).contains(&tick.saturating_mul(BATTLE_TICK_MS));
-        for (foe, _) in (0..).zip(&state.foes).filter(|(_, foe)| foe.blow.is_some_and(|blow| is_due(blow.windup.1))) {
-            self.troupe.start(Target::Foe(foe), Move::Attack, self.now);
+        for (enemy, _) in
+            (0..).zip(&state.enemies).filter(|(_, enemy)| enemy.attack.is_some_and(|attack| is_due(attack.windup.1)))
+        {
+            self.animations.start(Target::Enemy(enemy), Animation::Attack, self.now_ms);
         }
         match state.tell {
             Some((_, Tell::Gaze((_, end)))) if (1..=4).any(|second| is_due(end.saturating_sub(10 * second))) => {
@@ -165,31 +178,41 @@ impl Feedback<'_> {
     }
 
     fn play_for(&mut self, player: u8, sound: &str) {
-        self.sound.play_softly(sound, if player == self.fight.card.me { 100 } else { ASIDE });
+        self.sound.play_at_volume(sound, if player == self.battle.card.me { 100 } else { OTHERS_VOLUME_PERCENT });
     }
 
-    fn heart(&self, target: Target) -> i32 {
+    fn centre_height(&self, target: Target) -> i32 {
         match target {
-            Target::Foe(_) if !self.fight.card.riddles.is_empty() => BOSS_HEART,
-            Target::Foe(_) => HEART + 4,
-            Target::Animal(..) => HEART,
+            Target::Enemy(_) if !self.battle.card.mechanics.is_empty() => BOSS_CENTRE_HEIGHT,
+            Target::Enemy(_) => CENTRE_HEIGHT + 4,
+            Target::Animal(..) => CENTRE_HEIGHT,
         }
     }
 
-    fn flourish(&mut self, art: &str, target: Target) {
-        let (at, lift) = (Some(spot(&self.fight.card, target)), self.heart(target));
-        self.effects.flourish(Flourish { sprite: self.atlas.sprite(art), style: Style::default(), at, lift });
+    fn spawn_sprite(&mut self, art: &str, target: Target) {
+        let (at, lift) = (Some(target_position(&self.battle.card, target)), self.centre_height(target));
+        self.effects.spawn_sprite(OneShotSprite {
+            sprite: self.atlas.sprite(art),
+            style: SpriteStyle::default(),
+            at,
+            lift,
+        });
     }
 
-    fn burst(&mut self, target: Target, count: usize, colours: &[Colour]) {
-        let (x, y) = spot(&self.fight.card, target);
-        self.effects.burst((x, y + 8 - self.heart(target)), count, None, colours);
+    fn spawn_burst(&mut self, target: Target, count: usize, colours: &[Colour]) {
+        let (x, y) = target_position(&self.battle.card, target);
+        self.effects.spawn_burst((x, y + 8 - self.centre_height(target)), count, None, colours);
     }
 
-    fn number(&mut self, target: Target, sign: &'static str, amount: u32, pen: Pen) {
-        let (x, y) = spot(&self.fight.card, target);
+    fn spawn_number(&mut self, target: Target, sign: &'static str, amount: u32, text_style: TextStyle) {
+        let (x, y) = target_position(&self.battle.card, target);
         // A boss's number is drawn beside it, where the boss's own colours cannot hide it.
-        let x = if self.heart(target) == BOSS_HEART { x - 52 } else { x };
-        self.effects.number(Number { sign, amount, pen, at: (x, y - self.heart(target) - 16) });
+        let x = if self.centre_height(target) == BOSS_CENTRE_HEIGHT { x - 52 } else { x };
+        self.effects.spawn_number(FloatingNumber {
+            sign,
+            amount,
+            text_style,
+            at: (x, y - self.centre_height(target) - 16),
+        });
     }
 }

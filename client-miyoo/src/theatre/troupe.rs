@@ -1,158 +1,171 @@
 //! Animates and draws a Tower battle's animals and enemies, and a boss's tells.
 
-use protocol::{BATTLE_TICK_MS, Counter, FoeState, Target, Tell, ThingId, Window};
+use protocol::{BATTLE_TICK_MS, BattleEnemyState, CounterPotion, SafeWindow, Target, Tell, ThingId};
 
-use super::set::{self, index, offbeat, posed};
+use super::set::{self, idle_offset_ms, pose_sprite, target_index};
 use crate::art::Atlas;
 use crate::effects::Effects;
-use crate::scene::{Layer, Look, Style, World};
-use crate::session::Fight;
+use crate::scene::{Layer, Primitive, SpriteStyle, WorldDrawList};
+use crate::session::ClientBattle;
 use crate::ui::colour::INK;
 
 /// The length of an attack or hurt animation.
-const MOVE_MS: u32 = 320;
+const ANIMATION_MS: u32 = 320;
 /// How far an attacker lunges.
-const LUNGE: i32 = 26;
+const LUNGE_PIXELS: i32 = 26;
 /// How long before its countdown ends a boss shows its tell.
-const LAST_MOMENTS_MS: u32 = 1500;
+const TELL_LEAD_MS: u32 = 1500;
 /// How high an illusion's copies float, so that the real boss's shadow can be seen.
-const HOVER: i32 = 8;
+const HOVER_PIXELS: i32 = 8;
 /// The height of an animal's centre above its feet, in pixels.
-pub(super) const HEART: i32 = 12;
+pub(super) const CENTRE_HEIGHT: i32 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Move {
+pub(super) enum Animation {
     Attack,
     Hurt,
     Fall,
 }
 
 #[derive(Default)]
-pub(super) struct Troupe {
+pub(super) struct Animations {
     /// Each target's latest animation and its start time, indexed by `target_index`.
-    moves: [Option<(Move, u32)>; 13],
+    latest: [Option<(Animation, u32)>; 13],
     /// The player who acted last.
-    pub striker: u8,
+    pub last_actor: u8,
 }
 
 /// Everything needed to draw one frame of a battle.
-pub(super) struct Moment<'a> {
+pub(super) struct BattleFrame<'a> {
     pub atlas: &'a Atlas,
-    pub fight: &'a Fight,
+    pub battle: &'a ClientBattle,
     pub flashes: Option<&'a Effects>,
-    pub now: u32,
+    pub now_ms: u32,
     /// The battle time, extrapolated from the last state.
-    pub clock: u32,
+    pub clock_ms: u32,
     /// Whether the player's own guard is up, which the server may not know yet.
-    pub guards: bool,
+    pub is_guarding: bool,
 }
 
-pub(super) fn thing(target: Target) -> ThingId {
-    ThingId(index(target) as u16)
+pub(super) fn flash_id(target: Target) -> ThingId {
+    ThingId(target_index(target) as u16)
 }
 
-impl Troupe {
-    pub fn start(&mut self, target: Target, what: Move, now: u32) {
-        self.moves[index(target)] = Some((what, now));
+impl Animations {
+    pub fn start(&mut self, target: Target, animation: Animation, now_ms: u32) {
+        self.latest[target_index(target)] = Some((animation, now_ms));
     }
 
-    pub fn draw(&self, world: &mut World, moment: &Moment) {
-        let Fight { card, state, .. } = moment.fight;
+    pub fn draw(&self, world: &mut WorldDrawList, battle_frame: &BattleFrame) {
+        let ClientBattle { card, state, .. } = battle_frame.battle;
         for (player, ((_, animals), fighters)) in (0..).zip(card.players.iter().zip(&state.players)) {
-            let guards = if player == card.me { moment.guards } else { state.tick < fighters.guard };
+            let is_guarding =
+                if player == card.me { battle_frame.is_guarding } else { state.tick < fighters.guard_until };
             for (animal, (combatant, &health)) in (0..).zip(animals.iter().zip(&fighters.health)) {
                 let target = Target::Animal(player, animal);
-                let (at, look) = self.figure(target, &combatant.art, health > 0, None, moment);
-                set::stand(world, at, 10, look);
-                let is_strung = matches!(state.tell, Some((_, Tell::Strings(Window::Closing | Window::Shut, _))));
-                let worn = [
-                    (state.tick < fighters.barrier, "fx.barrier", (0, HEART)),
-                    (guards, "fx.guard", (16, HEART)),
+                let (at, primitive) = self.combatant_sprite(target, &combatant.art, health > 0, None, battle_frame);
+                set::draw_with_shadow(world, at, 10, primitive);
+                let is_strung =
+                    matches!(state.tell, Some((_, Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _))));
+                let overlays = [
+                    (state.tick < fighters.barrier_until, "fx.barrier", (0, CENTRE_HEIGHT)),
+                    (is_guarding, "fx.guard", (16, CENTRE_HEIGHT)),
                     (animal == fighters.lead, "tower.flag", (-17, 6)),
-                    (is_strung, "tell.strings", (0, HEART)),
+                    (is_strung, "tell.strings", (0, CENTRE_HEIGHT)),
                     (matches!(state.tell, Some((_, Tell::Mark(marked))) if marked == player), "tell.mark", (0, 34)),
                 ];
-                for (_, art, (ahead, lift)) in worn.into_iter().filter(|it| it.0 && health > 0) {
-                    moment.hang(world, art, (at.0 + ahead, at.1), lift);
+                for (_, art, (ahead, lift)) in overlays.into_iter().filter(|it| it.0 && health > 0) {
+                    battle_frame.draw_in_air(world, art, (at.0 + ahead, at.1), lift);
                 }
             }
         }
-        for (place, (combatant, foe)) in (0..).zip(card.foes.iter().zip(&state.foes)) {
-            let Some(health) = foe.health else { continue };
-            let (at, look) = self.figure(Target::Foe(place), &combatant.art, health > 0, moment.stance(foe), moment);
+        for (index, (combatant, enemy)) in (0..).zip(card.enemies.iter().zip(&state.enemies)) {
+            let Some(health) = enemy.health else { continue };
+            let (at, primitive) = self.combatant_sprite(
+                Target::Enemy(index),
+                &combatant.art,
+                health > 0,
+                battle_frame.held_pose(enemy),
+                battle_frame,
+            );
             match state.tell {
                 Some((_, Tell::Illusion { is_shuffling })) if health > 0 => {
-                    let sway = if is_shuffling { (moment.now / 12 + 33 * u32::from(place)) % 100 } else { 50 };
+                    let sway = if is_shuffling { (battle_frame.now_ms / 12 + 33 * u32::from(index)) % 100 } else { 50 };
                     let x = if is_shuffling {
-                        set::spot(card, Target::Foe(0)).0 + 2 * sway.abs_diff(50) as i32
+                        set::target_position(card, Target::Enemy(0)).0 + 2 * sway.abs_diff(50) as i32
                     } else {
                         at.0
                     };
-                    world.raise(Layer::Standing, (x, at.1), HOVER, look);
-                    if foe.has_shadow && !is_shuffling {
-                        draw_the_one_shadow(world, at);
+                    world.push_lifted(Layer::Standing, (x, at.1), HOVER_PIXELS, primitive);
+                    if enemy.has_shadow && !is_shuffling {
+                        draw_illusion_shadow(world, at);
                     }
                 }
-                Some(_) => set::stand(world, at, 30, look),
-                None => set::stand(world, at, 13, look),
+                Some(_) => set::draw_with_shadow(world, at, 30, primitive),
+                None => set::draw_with_shadow(world, at, 13, primitive),
             }
         }
-        moment.draw_omens(world);
+        battle_frame.draw_tells(world);
     }
 
     /// Returns a target's position and sprite. `held_pose` is a pose to show instead of idling.
-    fn figure(
+    fn combatant_sprite(
         &self,
         target: Target,
         art: &str,
         is_alive: bool,
-        stance: Option<&str>,
-        moment: &Moment,
-    ) -> ((i32, i32), Look) {
+        held_pose: Option<&str>,
+        battle_frame: &BattleFrame,
+    ) -> ((i32, i32), Primitive) {
         let (last, (x, y)) = (
-            self.moves[index(target)].map(|(what, since)| (what, moment.now - since)),
-            set::spot(&moment.fight.card, target),
+            self.latest[target_index(target)].map(|(animation, since)| (animation, battle_frame.now_ms - since)),
+            set::target_position(&battle_frame.battle.card, target),
         );
-        let ahead = if matches!(target, Target::Foe(_)) { -1 } else { 1 };
+        let ahead = if matches!(target, Target::Enemy(_)) { -1 } else { 1 };
         // The offset of a lunge, which goes out and back.
-        let swing = |age: u32, reach: i32| reach * (age.min(MOVE_MS - age) * 3).min(MOVE_MS) as i32 / MOVE_MS as i32;
-        let (pose, age, step) = match (last, stance) {
-            (Some((Move::Fall, age)), _) if !is_alive => ("die", age, 0),
-            _ if !is_alive => ("die", u32::MAX, 0),
-            (Some((Move::Attack, age @ ..MOVE_MS)), _) => {
-                (stance.filter(|&it| it == "tell").unwrap_or("attack"), age, swing(age, LUNGE))
-            }
-            (Some((Move::Hurt, age @ ..MOVE_MS)), _) => (stance.unwrap_or("hurt"), age, -swing(age, 4)),
-            (_, Some(stance)) => (stance, moment.now, 0),
-            // A boss's copies idle in sync, so that their timing does not give away the real one.
-            _ if moment.fight.state.tell.is_some() && ahead < 0 => ("idle", moment.now, 0),
-            _ => ("idle", moment.now + offbeat(target), 0),
+        let swing = |age: u32, reach: i32| {
+            reach * (age.min(ANIMATION_MS - age) * 3).min(ANIMATION_MS) as i32 / ANIMATION_MS as i32
         };
-        let style =
-            Style { flash: moment.flashes.and_then(|effects| effects.flash(thing(target))), ..Style::default() };
-        ((x + ahead * step, y), Look::Sprite(posed(moment.atlas, art, pose).at(age), style))
+        let (pose, age, step) = match (last, held_pose) {
+            (Some((Animation::Fall, age)), _) if !is_alive => ("die", age, 0),
+            _ if !is_alive => ("die", u32::MAX, 0),
+            (Some((Animation::Attack, age @ ..ANIMATION_MS)), _) => {
+                (held_pose.filter(|&it| it == "tell").unwrap_or("attack"), age, swing(age, LUNGE_PIXELS))
+            }
+            (Some((Animation::Hurt, age @ ..ANIMATION_MS)), _) => (held_pose.unwrap_or("hurt"), age, -swing(age, 4)),
+            (_, Some(held_pose)) => (held_pose, battle_frame.now_ms, 0),
+            // A boss's copies idle in sync, so that their timing does not give away the real one.
+            _ if battle_frame.battle.state.tell.is_some() && ahead < 0 => ("idle", battle_frame.now_ms, 0),
+            _ => ("idle", battle_frame.now_ms + idle_offset_ms(target), 0),
+        };
+        let style = SpriteStyle {
+            flash: battle_frame.flashes.and_then(|effects| effects.flash_colour(flash_id(target))),
+            ..SpriteStyle::default()
+        };
+        ((x + ahead * step, y), Primitive::Sprite(pose_sprite(battle_frame.atlas, art, pose).at(age), style))
     }
 }
 
-impl Moment<'_> {
+impl BattleFrame<'_> {
     /// Returns the pose that an enemy holds. A boss mechanic's tell takes priority over a windup, which has its own
     /// bar.
-    fn stance(&self, foe: &FoeState) -> Option<&'static str> {
-        let is_near = |end: u32| self.clock + LAST_MOMENTS_MS >= end.saturating_mul(BATTLE_TICK_MS);
-        let is_telling = match self.fight.state.tell.map(|(_, tell)| tell) {
-            Some(Tell::Regrowth { is_broken: true, .. }) if foe.blow.is_none() => return Some("broken"),
+    fn held_pose(&self, enemy: &BattleEnemyState) -> Option<&'static str> {
+        let is_near = |end: u32| self.clock_ms + TELL_LEAD_MS >= end.saturating_mul(BATTLE_TICK_MS);
+        let is_telling = match self.battle.state.tell.map(|(_, tell)| tell) {
+            Some(Tell::Regrowth { is_broken: true, .. }) if enemy.attack.is_none() => return Some("broken"),
             Some(Tell::Gaze((_, end)) | Tell::Regrowth { is_broken: false, span: (_, end), .. }) => is_near(end),
-            Some(Tell::Hearing) => !self.fight.has_drunk(Counter::Stealth),
-            Some(Tell::Mark(_)) => foe.blow.is_some(),
+            Some(Tell::Hearing) => !self.battle.has_counter(CounterPotion::Stealth),
+            Some(Tell::Mark(_)) => enemy.attack.is_some(),
             Some(Tell::Shame { is_enraged }) => is_enraged,
-            Some(Tell::Lag { .. }) => foe.blow.is_none() && self.fight.would_be_hasty(),
-            Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) => window != Window::Open,
+            Some(Tell::Lag { .. }) => enemy.attack.is_none() && self.battle.would_extend_cooldowns(),
+            Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) => window != SafeWindow::Open,
             Some(Tell::Illusion { is_shuffling }) => is_shuffling,
             _ => false,
         };
-        let is_winding_up = foe.blow.is_some_and(|blow| self.clock < blow.windup.1.saturating_mul(BATTLE_TICK_MS));
-        let has_lunged = foe.blow.is_some() && !is_winding_up;
-        if is_telling && !(has_lunged && self.fight.is_marked()) {
+        let is_winding_up =
+            enemy.attack.is_some_and(|attack| self.clock_ms < attack.windup.1.saturating_mul(BATTLE_TICK_MS));
+        let has_lunged = enemy.attack.is_some() && !is_winding_up;
+        if is_telling && !(has_lunged && self.battle.is_marked()) {
             Some("tell")
         } else {
             is_winding_up.then_some("windup")
@@ -160,34 +173,36 @@ impl Moment<'_> {
     }
 
     /// Draws the tells that float in front of a boss.
-    fn draw_omens(&self, world: &mut World) {
-        match self.fight.state.tell {
+    fn draw_tells(&self, world: &mut WorldDrawList) {
+        match self.battle.state.tell {
             Some((_, Tell::Gaze((start, end)))) => {
-                let (gone, whole) =
-                    (self.clock.saturating_sub(start.saturating_mul(BATTLE_TICK_MS)), end.saturating_sub(start).max(1));
+                let (gone, whole) = (
+                    self.clock_ms.saturating_sub(start.saturating_mul(BATTLE_TICK_MS)),
+                    end.saturating_sub(start).max(1),
+                );
                 let frame = self.atlas.sprite("tell.eye").nth((gone / BATTLE_TICK_MS * 11 / 2 / whole).min(5));
-                world.stamp(Layer::Air, (160, 74), Look::Sprite(frame, Style::default()));
+                world.push(Layer::Air, (160, 74), Primitive::Sprite(frame, SpriteStyle::default()));
             }
-            Some((_, Tell::Hearing)) if !self.fight.has_drunk(Counter::Stealth) => {
-                self.hang(world, "tell.sound", (180, 120), 0)
+            Some((_, Tell::Hearing)) if !self.battle.has_counter(CounterPotion::Stealth) => {
+                self.draw_in_air(world, "tell.sound", (180, 120), 0)
             }
             _ => {}
         }
     }
 
-    fn hang(&self, world: &mut World, art: &str, (x, y): (i32, i32), lift: i32) {
-        let look = Look::Sprite(self.atlas.sprite(art).at(self.now), Style::default());
-        world.raise(Layer::Air, (x, y), lift, look);
+    fn draw_in_air(&self, world: &mut WorldDrawList, art: &str, (x, y): (i32, i32), lift: i32) {
+        let primitive = Primitive::Sprite(self.atlas.sprite(art).at(self.now_ms), SpriteStyle::default());
+        world.push_lifted(Layer::Air, (x, y), lift, primitive);
     }
 }
 
 /// Draws the real boss's shadow during an illusion. It is the tell, so it is solid black to show on any floor.
-fn draw_the_one_shadow(world: &mut World, (x, y): (i32, i32)) {
+fn draw_illusion_shadow(world: &mut WorldDrawList, (x, y): (i32, i32)) {
     for (half, rows) in [(20, 2), (17, 3), (12, 4)] {
-        world.stamp(
-            Layer::Markings,
+        world.push(
+            Layer::Decals,
             (x - half, y - rows),
-            Look::Block { colour: INK, width: 2 * half, height: 2 * rows },
+            Primitive::Block { colour: INK, width: 2 * half, height: 2 * rows },
         );
     }
 }

@@ -7,10 +7,10 @@ pub(super) struct Page {
     pub keys: &'static str,
 }
 
-const NAME: Page = Page { label: "abc", keys: "abcdefghijklmnopqrstuvwxyz-'._1234567890" };
-const ADDRESS: Page = Page { label: "abc", keys: "1234567890.:-_abcdefghijklmnopqrstuvwxyz" };
-const ADDRESS_SIGNS: Page = Page { label: "[/]", keys: r##"[]/!"#$%&'()*+,;<=>?@\^`{|}~"## };
-const TEXT: [Page; 9] = [
+const NAME_PAGE: Page = Page { label: "abc", keys: "abcdefghijklmnopqrstuvwxyz-'._1234567890" };
+const ADDRESS_PAGE: Page = Page { label: "abc", keys: "1234567890.:-_abcdefghijklmnopqrstuvwxyz" };
+const ADDRESS_SYMBOLS_PAGE: Page = Page { label: "[/]", keys: r##"[]/!"#$%&'()*+,;<=>?@\^`{|}~"## };
+const TEXT_PAGES: [Page; 9] = [
     Page { label: "abc", keys: "abcdefghijklmnopqrstuvwxyz.,!?1234567890" },
     Page { label: "#@", keys: r##"-_@#$%&*+=.,:;!?'"/\()[]{}<>^~`|‘’“”„"## },
     Page { label: "àé", keys: "àáâãäåæçðèéêëìíîïñòóôõöøœßþùúûüýÿ" },
@@ -36,32 +36,29 @@ pub(super) enum Alphabet {
 impl Alphabet {
     pub fn pages(self) -> &'static [Page] {
         match self {
-            Self::Name => &[NAME],
-            Self::Address => &[ADDRESS, ADDRESS_SIGNS],
-            Self::Text => &TEXT[..TEXT.len() - 1],
-            Self::Password => &TEXT,
+            Self::Name => &[NAME_PAGE],
+            Self::Address => &[ADDRESS_PAGE, ADDRESS_SYMBOLS_PAGE],
+            Self::Text => &TEXT_PAGES[..TEXT_PAGES.len() - 1],
+            Self::Password => &TEXT_PAGES,
         }
     }
 
     /// Returns whether `page` is the one that enters a character by its Unicode code point.
-    pub fn is_code_page(self, page: usize) -> bool {
-        self == Self::Password && page == TEXT.len() - 1
+    pub fn is_code_point_page(self, page: usize) -> bool {
+        self == Self::Password && page == TEXT_PAGES.len() - 1
     }
 
     /// Returns `ch` as the field stores it, or the reason for rejecting it.
-    pub fn accept(self, letter: char) -> Result<char, &'static str> {
-        let has_key = |letter| {
-            self.pages().iter().flat_map(|page| page.keys.chars()).any(|key| key == letter || capital(key) == letter)
-        };
+    pub fn accept(self, ch: char) -> Result<char, &'static str> {
+        let has_key =
+            |ch| self.pages().iter().flat_map(|page| page.keys.chars()).any(|key| key == ch || to_upper(key) == ch);
         match self {
-            _ if letter.is_control() => Err("A tab or a control character cannot be used."),
-            Self::Password => Ok(letter),
-            Self::Address if letter.is_whitespace() => {
-                Err("An address has no spaces. A port follows a colon: pi:7420.")
-            }
-            Self::Address if has_key(letter) => Ok(letter.to_ascii_lowercase()),
-            _ if letter.is_whitespace() => Ok(' '),
-            _ if has_key(letter) => Ok(letter),
+            _ if ch.is_control() => Err("A tab or a control character cannot be used."),
+            Self::Password => Ok(ch),
+            Self::Address if ch.is_whitespace() => Err("An address has no spaces. A port follows a colon: pi:7420."),
+            Self::Address if has_key(ch) => Ok(ch.to_ascii_lowercase()),
+            _ if ch.is_whitespace() => Ok(' '),
+            _ if has_key(ch) => Ok(ch),
             Self::Name => Err("A name is made of A to Z, digits, spaces and - _ ' ."),
             Self::Address => Err("An address is made of A to Z, digits and signs, with no accents."),
             Self::Text => Err("Only Latin and Cyrillic letters, digits and common signs can be shown."),
@@ -70,8 +67,8 @@ impl Alphabet {
 }
 
 /// Converts a character to upper case, unless the font has no single capital for it.
-pub(super) fn capital(letter: char) -> char {
-    if "ßŉµſ".contains(letter) { letter } else { letter.to_uppercase().next().unwrap_or(letter) }
+pub(super) fn to_upper(ch: char) -> char {
+    if "ßŉµſ".contains(ch) { ch } else { ch.to_uppercase().next().unwrap_or(ch) }
 }
 
 #[cfg(test)]
@@ -81,7 +78,7 @@ mod tests {
     #[test]
     fn text_takes_all_of_latin_1_latin_extended_a_and_cyrillic() {
         let blocks = ('!'..='~').chain('¡'..='ſ').chain('Ѐ'..='џ').chain(['Ґ', 'ґ']);
-        let refused: String = blocks.filter(|&letter| Alphabet::Text.accept(letter) != Ok(letter)).collect();
+        let refused: String = blocks.filter(|&ch| Alphabet::Text.accept(ch) != Ok(ch)).collect();
         assert_eq!(refused, "\u{ad}", "only the soft hyphen, which is invisible");
     }
 

@@ -24,7 +24,7 @@ pub const AETHER: Colour = 0x4fd8e8;
 pub const PURPLE: Colour = 0x9450b8;
 pub const ARCANE: Colour = 0xb56bff;
 
-pub fn of(rarity: Rarity) -> Colour {
+pub fn of_rarity(rarity: Rarity) -> Colour {
     [SILVER, LIME, SKY, ARCANE, FLAME][rarity as usize]
 }
 

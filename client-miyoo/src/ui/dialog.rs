@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use super::colour::GOLD;
-use super::{LINE, List, PADDING, Painter, Pen, ROW, hints};
-use crate::audio::Soundtrack;
+use super::{LINE_HEIGHT, List, PADDING, Painter, ROW_HEIGHT, TextStyle, hints};
+use crate::audio::AudioQueue;
 use crate::button::Button;
-use crate::pad::Pad;
+use crate::pad::InputState;
 use crate::scene::{Rect, WIDTH};
 
 const PANEL_WIDTH: i32 = WIDTH - 140;
@@ -28,26 +28,26 @@ impl Dialog {
     }
 
     /// Handles input, and returns the answer once the player gives one. Cancelling counts as "no".
-    pub fn update(&mut self, pad: &Pad, sound: &mut Soundtrack) -> Option<bool> {
+    pub fn update(&mut self, input: &InputState, sound: &mut AudioQueue) -> Option<bool> {
         if !self.is_drawn.get() {
             return None;
         }
-        self.list.update(pad, self.answers.len(), sound);
-        let answer = (pad.confirms() || pad.cancels()).then(|| pad.confirms() && self.list.cursor == 1)?;
+        self.list.update(input, self.answers.len(), sound);
+        let answer = (input.confirms() || input.cancels()).then(|| input.confirms() && self.list.cursor == 1)?;
         sound.play(if answer { "menu_confirm" } else { "menu_cancel" });
         Some(answer)
     }
 
     pub fn draw(&self, ui: &mut Painter) {
         self.is_drawn.set(true);
-        let text_height = ui.height(&self.text, PANEL_WIDTH - 2 * PADDING);
-        let height = 2 * PADDING + LINE + 20 + text_height + 2 * ROW;
+        let text_height = ui.text_height(&self.text, PANEL_WIDTH - 2 * PADDING);
+        let height = 2 * PADDING + LINE_HEIGHT + 20 + text_height + 2 * ROW_HEIGHT;
         let inside = ui.panel(Rect::centred(((hints::BAR.y - height) / 2) & !1, PANEL_WIDTH, height));
-        ui.text(inside.middle(), inside.y + 2, Pen::of(GOLD).centred(), self.title);
-        let below = ui.paragraph(inside.below(LINE + 10), Pen::PLAIN.centred(), &self.text);
+        ui.text(inside.centre_x(), inside.y + 2, TextStyle::new(GOLD).centred(), self.title);
+        let below = ui.paragraph(inside.below(LINE_HEIGHT + 10), TextStyle::PLAIN.centred(), &self.text);
         for (index, answer) in self.answers.iter().enumerate() {
-            self.list.line(ui, Rect { y: below + 10, ..inside }, index, answer);
+            self.list.draw_text_row(ui, Rect { y: below + 10, ..inside }, index, answer);
         }
-        hints::bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
+        hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
     }
 }

@@ -1,7 +1,7 @@
 //! A cursor in a scrolling grid, whose cells fill each row from the left.
 
-use crate::audio::Soundtrack;
-use crate::pad::Pad;
+use crate::audio::AudioQueue;
+use crate::pad::InputState;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
@@ -17,13 +17,13 @@ impl Grid {
     }
 
     /// Moves the cursor among `length` cells, wrapping at the edges.
-    pub fn update(&mut self, pad: &Pad, length: usize, sound: &mut Soundtrack) {
-        let ((across, down), length) = (pad.nudge(), length.max(1));
-        let turn = |at: usize, by: i32, count: usize| (at as i32 + by).rem_euclid(count as i32) as usize;
+    pub fn update(&mut self, input: &InputState, length: usize, sound: &mut AudioQueue) {
+        let ((dx, dy), length) = (input.nav(), length.max(1));
+        let wrap = |at: usize, delta: i32, count: usize| (at as i32 + delta).rem_euclid(count as i32) as usize;
         let before = self.cursor.min(length - 1);
-        let row = turn(before / self.columns, down, length.div_ceil(self.columns));
+        let row = wrap(before / self.columns, dy, length.div_ceil(self.columns));
         let in_row = self.columns.min(length - row * self.columns);
-        self.cursor = row * self.columns + turn((before % self.columns).min(in_row - 1), across, in_row);
+        self.cursor = row * self.columns + wrap((before % self.columns).min(in_row - 1), dx, in_row);
         if self.cursor != before {
             sound.play("menu_move");
         }
@@ -36,7 +36,7 @@ impl Grid {
     }
 
     /// Returns the index, column and on-screen row of each visible cell, given `length` cells and `rows` visible rows.
-    pub fn cells(&self, length: usize, rows: usize) -> impl Iterator<Item = (usize, i32, i32)> + use<> {
+    pub fn visible_cells(&self, length: usize, rows: usize) -> impl Iterator<Item = (usize, i32, i32)> + use<> {
         let Self { columns, top, .. } = *self;
         let cells = top * columns..length.min((top + rows) * columns);
         cells.map(move |cell| (cell, (cell % columns) as i32, (cell / columns - top) as i32))

@@ -3,13 +3,13 @@
 use std::fmt::Display;
 
 use super::colour::{SHADE, SILVER, WHITE};
-use super::{Painter, Pen};
-use crate::audio::Soundtrack;
-use crate::pad::Pad;
+use super::{Painter, TextStyle};
+use crate::audio::AudioQueue;
+use crate::pad::InputState;
 use crate::scene::Rect;
 
 /// The height of a single-line row, in pixels.
-pub const ROW: i32 = 36;
+pub const ROW_HEIGHT: i32 = 36;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct List {
@@ -24,8 +24,8 @@ impl List {
     }
 
     /// Moves the cursor among `length` rows, wrapping at the ends.
-    pub fn update(&mut self, pad: &Pad, length: usize, sound: &mut Soundtrack) {
-        let moved = (self.cursor as i32 + pad.nudge().1).rem_euclid(length.max(1) as i32) as usize;
+    pub fn update(&mut self, input: &InputState, length: usize, sound: &mut AudioQueue) {
+        let moved = (self.cursor as i32 + input.nav().1).rem_euclid(length.max(1) as i32) as usize;
         if std::mem::replace(&mut self.cursor, moved) != moved {
             sound.play("menu_move");
         }
@@ -37,12 +37,12 @@ impl List {
     }
 
     /// Returns whether row `index` is among the `rows` visible rows.
-    pub fn shows(&self, index: usize, rows: usize) -> bool {
+    pub fn is_visible(&self, index: usize, rows: usize) -> bool {
         (self.top..self.top + rows).contains(&index)
     }
 
     /// Returns the entries in the `rows` visible rows, each with its index.
-    pub fn in_view<'a, T>(&self, entries: &'a [T], rows: usize) -> impl Iterator<Item = (usize, &'a T)> + use<'a, T> {
+    pub fn visible<'a, T>(&self, entries: &'a [T], rows: usize) -> impl Iterator<Item = (usize, &'a T)> + use<'a, T> {
         entries.iter().enumerate().skip(self.top).take(rows)
     }
 
@@ -51,14 +51,14 @@ impl List {
     pub fn draw_scroll_bar(&self, ui: &mut Painter, area: Rect, length: usize, rows: usize, height: i32) {
         if length > rows {
             let track = Rect::new(area.right() + 2, area.y, 4, rows as i32 * height);
-            let along = |count: usize| (count as i32 * track.height / length as i32) & !1;
+            let to_pixels = |count: usize| (count as i32 * track.height / length as i32) & !1;
             ui.fill(track, SHADE);
-            ui.fill(Rect { y: track.y + along(self.top), height: along(rows), ..track }, SILVER);
+            ui.fill(Rect { y: track.y + to_pixels(self.top), height: to_pixels(rows), ..track }, SILVER);
         }
     }
 
     /// Draws the highlight if the cursor is on row `index`, and returns the row's rectangle within `area`.
-    pub fn row(&self, ui: &mut Painter, area: Rect, height: i32, index: usize) -> Rect {
+    pub fn draw_row(&self, ui: &mut Painter, area: Rect, height: i32, index: usize) -> Rect {
         let row = Rect { y: area.y + (index as i32 - self.top as i32) * height, height, ..area };
         if index == self.cursor {
             ui.border(row, "ui.focus");
@@ -67,13 +67,13 @@ impl List {
     }
 
     /// Draws a single-line row. Returns the free space to the right of its label, aligned with the text.
-    pub fn line(&self, ui: &mut Painter, area: Rect, index: usize, label: impl Display) -> Rect {
-        let row = self.row(ui, area, ROW, index);
+    pub fn draw_text_row(&self, ui: &mut Painter, area: Rect, index: usize, label: impl Display) -> Rect {
+        let row = self.draw_row(ui, area, ROW_HEIGHT, index);
         if index == self.cursor {
-            ui.picture(row.x + 8 + (ui.now / 300 % 2 * 2) as i32, row.y + 9, "ui.pointer");
+            ui.picture(row.x + 8 + (ui.now_ms / 300 % 2 * 2) as i32, row.y + 9, "ui.pointer");
         }
-        let pen = Pen::of(if index == self.cursor { WHITE } else { SILVER });
-        let label = ui.text(row.x + 30, row.y + 10, pen, label);
+        let style = TextStyle::new(if index == self.cursor { WHITE } else { SILVER });
+        let label = ui.text(row.x + 30, row.y + 10, style, label);
         Rect { x: label.right(), width: row.right() - 14 - label.right(), ..label }
     }
 }

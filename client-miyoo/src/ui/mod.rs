@@ -18,10 +18,10 @@ mod wrap;
 
 pub use self::dialog::Dialog;
 pub use self::grid::Grid;
-pub use self::keyboard::{Keyboard, Typed};
-pub use self::list::{List, ROW};
-pub use self::painter::{Clock, LINE, PADDING, Painter, Pen};
-pub use self::picker::Picker;
-pub use self::shelf::Shelf;
+pub use self::keyboard::{Keyboard, KeyboardResult};
+pub use self::list::{List, ROW_HEIGHT};
+pub use self::painter::{LINE_HEIGHT, MinSec, PADDING, Painter, TextStyle};
+pub use self::picker::Spinner;
+pub use self::shelf::ItemGrid;
 pub use self::tabs::Tabs;
 pub use self::toasts::Toasts;

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use super::colour::{INK, SHADE, SLATE, WHITE};
 use super::wrap::first_line;
-use crate::art::{Atlas, FrameId, LETTER_HEIGHT};
+use crate::art::{Atlas, FrameId, GLYPH_HEIGHT};
 use crate::button::KeyNames;
-use crate::layout::Layout;
-use crate::scene::{Colour, Mark, Rect, Scene};
+use crate::layout::Bindings;
+use crate::scene::{Colour, DrawList, Rect, UiCommand};
 
 /// The distance between lines of text, in pixels.
-pub const LINE: i32 = 22;
+pub const LINE_HEIGHT: i32 = 22;
 /// The distance from a panel's edge to its contents, in pixels.
 pub const PADDING: i32 = 16;
 /// UI art is drawn at double size, like the world.
@@ -19,19 +19,19 @@ const SCALE: i32 = 2;
 
 /// The colour, size and alignment of text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pen {
+pub struct TextStyle {
     colour: Colour,
     scale: i32,
     /// The horizontal alignment, as half-widths of the text that lie left of its position: 0 is left, 1 centre, 2
     /// right.
-    halves: i32,
+    align: i32,
 }
 
-impl Pen {
-    pub const PLAIN: Self = Self::of(WHITE);
+impl TextStyle {
+    pub const PLAIN: Self = Self::new(WHITE);
 
-    pub const fn of(colour: Colour) -> Self {
-        Self { colour, scale: SCALE, halves: 0 }
+    pub const fn new(colour: Colour) -> Self {
+        Self { colour, scale: SCALE, align: 0 }
     }
 
     pub const fn large(self) -> Self {
@@ -39,18 +39,18 @@ impl Pen {
     }
 
     pub const fn centred(self) -> Self {
-        Self { halves: 1, ..self }
+        Self { align: 1, ..self }
     }
 
     pub const fn right(self) -> Self {
-        Self { halves: 2, ..self }
+        Self { align: 2, ..self }
     }
 }
 
 /// Displays a number of seconds as "m:ss".
-pub struct Clock(pub u32);
+pub struct MinSec(pub u32);
 
-impl Display for Clock {
+impl Display for MinSec {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{}:{:02}", self.0 / 60, self.0 % 60)
     }
@@ -58,31 +58,31 @@ impl Display for Clock {
 
 /// Adds one frame's UI commands to a draw list.
 pub struct Painter<'a> {
-    pub scene: &'a mut Scene,
+    pub draw_list: &'a mut DrawList,
     pub atlas: &'a Atlas,
-    pub keys: Option<KeyNames>,
+    pub key_names: Option<KeyNames>,
     /// The player's button bindings. Hints name the default button, and are drawn as the button bound in its place.
-    pub layout: Layout,
+    pub bindings: Bindings,
     /// The animation clock.
-    pub now: u32,
+    pub now_ms: u32,
 }
 
 impl Painter<'_> {
-    pub fn mark(&mut self, rect: Rect, mark: Mark) {
-        self.scene.marks.push((rect, mark));
+    pub fn push(&mut self, rect: Rect, command: UiCommand) {
+        self.draw_list.ui_commands.push((rect, command));
     }
 
     pub fn fill(&mut self, rect: Rect, colour: Colour) {
-        self.mark(rect, Mark::Fill(colour));
+        self.push(rect, UiCommand::Fill(colour));
     }
 
-    pub fn veil(&mut self, rect: Rect) {
-        self.mark(rect, Mark::Veil(INK));
+    pub fn dim(&mut self, rect: Rect) {
+        self.push(rect, UiCommand::Overlay(INK));
     }
 
     /// Draws a nine-slice border. `art` is `ui.panel`, `ui.inset` or `ui.focus`.
     pub fn border(&mut self, rect: Rect, art: &str) {
-        self.mark(rect, Mark::Border(self.atlas.sprite(art).nth(0)));
+        self.push(rect, UiCommand::Border(self.atlas.sprite(art).nth(0)));
     }
 
     /// Draws a panel and returns its content area.
@@ -93,11 +93,11 @@ impl Painter<'_> {
 
     /// Draws an animated sprite with its top left corner at (`x`, `y`), and returns its bounds.
     pub fn picture(&mut self, x: i32, y: i32, art: &str) -> Rect {
-        self.frame(x, y, self.atlas.sprite(art).at(self.now), SCALE)
+        self.frame(x, y, self.atlas.sprite(art).at(self.now_ms), SCALE)
     }
 
     /// Draws the icon of an animal or a crate, and returns its bounds.
-    pub fn icon_of(&mut self, x: i32, y: i32, art: &str) -> Rect {
+    pub fn small_icon(&mut self, x: i32, y: i32, art: &str) -> Rect {
         let sprite = self.atlas.find_part(art, "icon").unwrap_or_else(|| self.atlas.sprite("item.basket"));
         self.frame(x, y, sprite.nth(0), SCALE)
     }
@@ -105,7 +105,7 @@ impl Painter<'_> {
     pub fn frame(&mut self, x: i32, y: i32, frame: FrameId, scale: i32) -> Rect {
         let art = self.atlas.frame(frame);
         let rect = Rect::new(x, y & !1, art.width * scale, art.height * scale);
-        self.mark(rect, Mark::Picture { frame, scale });
+        self.push(rect, UiCommand::Image { frame, scale });
         rect
     }
 
@@ -113,7 +113,7 @@ impl Painter<'_> {
     pub fn portrait(&mut self, x: i32, y: i32, art: &str, pose: &str, scale: i32) {
         let sprite = self.atlas.find_part(art, format_args!("{pose}.down"));
         let sprite = sprite.or_else(|| self.atlas.find_part(art, pose)).unwrap_or_else(|| self.atlas.sprite(art));
-        self.anchored(x, y, sprite.at(self.now), scale);
+        self.anchored(x, y, sprite.at(self.now_ms), scale);
     }
 
     /// Draws a sprite frame with its anchor at (`x`, `y`).
@@ -123,17 +123,21 @@ impl Painter<'_> {
     }
 
     /// Draws a sprite, or an actor's idle pose, centred in `area` and scaled to fit (from 2 to 6 times).
-    pub fn fit(&mut self, area: Rect, art: &str, is_unknown: bool) {
+    pub fn fit(&mut self, area: Rect, art: &str, is_silhouette: bool) {
         let Some(sprite) = self.atlas.find_part(art, "idle").or_else(|| self.atlas.find(art)) else { return };
-        let frame = sprite.at(if is_unknown { 0 } else { self.now });
+        let frame = sprite.at(if is_silhouette { 0 } else { self.now_ms });
         let (width, height) = (self.atlas.frame(frame).width, self.atlas.frame(frame).height);
         let scale = ((area.width / width).min(area.height / height) & !1).clamp(SCALE, 6);
         let (width, height) = (width * scale, height * scale);
         let rect =
-            Rect::new((area.middle() - width / 2) & !1, (area.y + (area.height - height) / 2) & !1, width, height);
-        self.mark(
+            Rect::new((area.centre_x() - width / 2) & !1, (area.y + (area.height - height) / 2) & !1, width, height);
+        self.push(
             rect,
-            if is_unknown { Mark::Silhouette { frame, scale, colour: SLATE } } else { Mark::Picture { frame, scale } },
+            if is_silhouette {
+                UiCommand::Silhouette { frame, scale, colour: SLATE }
+            } else {
+                UiCommand::Image { frame, scale }
+            },
         );
     }
 
@@ -141,65 +145,66 @@ impl Painter<'_> {
     pub fn bar(&mut self, rect: Rect, (part, whole): (u32, u32), colour: Colour) {
         self.fill(rect, INK);
         self.fill(rect.inset(2), SHADE);
-        self.gauge(rect.inset(2), (part, whole), colour);
+        self.bar_fill(rect.inset(2), (part, whole), colour);
     }
 
     /// Draws a progress bar's fill without its background.
-    pub fn gauge(&mut self, rect: Rect, (part, whole): (u32, u32), colour: Colour) {
+    pub fn bar_fill(&mut self, rect: Rect, (part, whole): (u32, u32), colour: Colour) {
         let steps = (u64::from(part.min(whole)) * (rect.width / SCALE) as u64).div_ceil(whole.max(1).into());
         let filled = Rect { width: steps as i32 * SCALE, ..rect };
         self.fill(filled, colour);
-        self.mark(Rect { height: SCALE, ..filled }, Mark::Fill((colour >> 1 & 0x7f7f7f) + 0x707070));
+        self.push(Rect { height: SCALE, ..filled }, UiCommand::Fill((colour >> 1 & 0x7f7f7f) + 0x707070));
     }
 
-    pub fn width(&self, text: &str) -> i32 {
+    pub fn text_width(&self, text: &str) -> i32 {
         self.atlas.text_width(text) * SCALE
     }
 
     /// Draws one line of text and returns its bounds.
-    pub fn text(&mut self, x: i32, y: i32, pen: Pen, text: impl Display) -> Rect {
-        let text = self.scene.write(text);
-        self.set(x, y, pen, text)
+    pub fn text(&mut self, x: i32, y: i32, style: TextStyle, text: impl Display) -> Rect {
+        let text = self.draw_list.push_text(text);
+        self.push_text(x, y, style, text)
     }
 
     /// Draws low-priority text. It is skipped if it would leave the screen, or overlap text or a border already drawn.
-    pub fn aside(&mut self, x: i32, y: i32, pen: Pen, text: impl Display) {
-        let before = self.scene.marks.len();
-        let rect = self.text(x, y, pen, text);
-        let is_in_the_way =
-            |(other, mark): &(Rect, Mark)| matches!(mark, Mark::Text { .. } | Mark::Border(_)) && other.meets(rect);
-        if !Rect::SCREEN.holds(rect) || self.scene.marks[..before].iter().any(is_in_the_way) {
-            self.scene.unwrite();
+    pub fn text_if_clear(&mut self, x: i32, y: i32, style: TextStyle, text: impl Display) {
+        let before = self.draw_list.ui_commands.len();
+        let rect = self.text(x, y, style, text);
+        let overlaps = |(other, command): &(Rect, UiCommand)| {
+            matches!(command, UiCommand::Text { .. } | UiCommand::Border(_)) && other.intersects(rect)
+        };
+        if !Rect::SCREEN.contains(rect) || self.draw_list.ui_commands[..before].iter().any(overlaps) {
+            self.draw_list.pop_text();
         }
     }
 
     /// Draws an icon followed by a line of text, and returns their combined bounds.
-    pub fn labelled(&mut self, x: i32, y: i32, icon: &str, pen: Pen, text: impl Display) -> Rect {
-        const ICON: i32 = 24;
-        let text = self.text(x + ICON - ICON * pen.halves / 2, y, pen, text);
-        self.picture(text.x - ICON, y - 2, icon);
-        Rect { x: text.x - ICON, width: text.width + ICON, ..text }
+    pub fn icon_text(&mut self, x: i32, y: i32, icon: &str, style: TextStyle, text: impl Display) -> Rect {
+        const ICON_WIDTH: i32 = 24;
+        let text = self.text(x + ICON_WIDTH - ICON_WIDTH * style.align / 2, y, style, text);
+        self.picture(text.x - ICON_WIDTH, y - 2, icon);
+        Rect { x: text.x - ICON_WIDTH, width: text.width + ICON_WIDTH, ..text }
     }
 
     /// Draws word-wrapped text from the top of `rect`, as many lines as fit. Returns the y of the next line.
-    pub fn paragraph(&mut self, rect: Rect, pen: Pen, text: impl Display) -> i32 {
-        let Range { mut start, end } = self.scene.write(text);
+    pub fn paragraph(&mut self, rect: Rect, style: TextStyle, text: impl Display) -> i32 {
+        let Range { mut start, end } = self.draw_list.push_text(text);
         let mut y = rect.y;
-        while start < end && y + LETTER_HEIGHT * SCALE <= rect.bottom() {
-            let (line, next) = self.first_line(self.scene.text(&(start..end)), rect.width);
-            self.set(rect.x + rect.width * pen.halves / 2, y, pen, start..start + line.end);
-            (start, y) = (start + next, y + LINE);
+        while start < end && y + GLYPH_HEIGHT * SCALE <= rect.bottom() {
+            let (line, next) = self.first_line(self.draw_list.text(&(start..end)), rect.width);
+            self.push_text(rect.x + rect.width * style.align / 2, y, style, start..start + line.end);
+            (start, y) = (start + next, y + LINE_HEIGHT);
         }
         y
     }
 
     /// Returns the height of `text` when wrapped to `width`.
-    pub fn height(&self, text: &str, width: i32) -> i32 {
-        self.lines(text, width).count() as i32 * LINE
+    pub fn text_height(&self, text: &str, width: i32) -> i32 {
+        self.wrap_lines(text, width).count() as i32 * LINE_HEIGHT
     }
 
     /// Returns the lines of `text` when wrapped to `width`.
-    pub fn lines<'t>(&self, mut text: &'t str, width: i32) -> impl Iterator<Item = &'t str> {
+    pub fn wrap_lines<'t>(&self, mut text: &'t str, width: i32) -> impl Iterator<Item = &'t str> {
         std::iter::from_fn(move || {
             let (line, next) = (!text.is_empty()).then(|| self.first_line(text, width))?;
             let line = &text[line];
@@ -209,14 +214,14 @@ impl Painter<'_> {
     }
 
     fn first_line(&self, text: &str, width: i32) -> (Range<usize>, usize) {
-        first_line(text, width / SCALE, |letter| self.atlas.letter_width(letter))
+        first_line(text, width / SCALE, |ch| self.atlas.glyph_advance(ch))
     }
 
-    fn set(&mut self, x: i32, y: i32, Pen { colour, scale, halves }: Pen, text: Range<usize>) -> Rect {
-        let width = self.atlas.text_width(self.scene.text(&text)) * scale;
+    fn push_text(&mut self, x: i32, y: i32, TextStyle { colour, scale, align }: TextStyle, text: Range<usize>) -> Rect {
+        let width = self.atlas.text_width(self.draw_list.text(&text)) * scale;
         // The drop shadow adds one row to the font's height.
-        let rect = Rect::new((x - width * halves / 2) & !1, y & !1, width, (LETTER_HEIGHT + 1) * scale);
-        self.mark(rect, Mark::Text { text, colour, scale });
+        let rect = Rect::new((x - width * align / 2) & !1, y & !1, width, (GLYPH_HEIGHT + 1) * scale);
+        self.push(rect, UiCommand::Text { text, colour, scale });
         rect
     }
 }

@@ -1,57 +1,57 @@
 //! A tab bar, switched with the shoulder buttons.
 
 use super::colour::{ASH, GOLD};
-use super::{Painter, Pen, hints};
-use crate::audio::Soundtrack;
+use super::{Painter, TextStyle, hints};
+use crate::audio::AudioQueue;
 use crate::button::Button;
-use crate::pad::Pad;
+use crate::pad::InputState;
 use crate::scene::Rect;
 
-const STRIP: Rect = Rect::centred(6, 624, 38);
-const SHOULDER: i32 = 44;
+const TAB_BAR: Rect = Rect::centred(6, 624, 38);
+const SHOULDER_HINT_WIDTH: i32 = 44;
 
 pub struct Tabs<T: 'static> {
     pages: &'static [(T, &'static str)],
-    open: usize,
+    selected: usize,
 }
 
 impl<T: Copy> Tabs<T> {
-    pub const fn new(pages: &'static [(T, &'static str)], open: usize) -> Self {
-        Self { pages, open }
+    pub const fn new(pages: &'static [(T, &'static str)], selected: usize) -> Self {
+        Self { pages, selected }
     }
 
     pub fn page(&self) -> T {
-        self.pages[self.open].0
+        self.pages[self.selected].0
     }
 
-    pub fn update(&mut self, pad: &Pad, sound: &mut Soundtrack) {
-        self.open = turn(pad, self.open, self.pages.len(), sound);
+    pub fn update(&mut self, input: &InputState, sound: &mut AudioQueue) {
+        self.selected = cycle(input, self.selected, self.pages.len(), sound);
     }
 
     pub fn draw(&self, ui: &mut Painter) {
-        draw(ui, self.pages.iter().map(|&(_, label)| label), self.open);
+        draw(ui, self.pages.iter().map(|&(_, label)| label), self.selected);
     }
 }
 
 /// Returns the selected tab, out of `count`, after applying this frame's L1 and R1 presses. The selection wraps.
-pub fn turn(pad: &Pad, open: usize, count: usize, sound: &mut Soundtrack) -> usize {
-    let by = i32::from(pad.pressed(Button::R1)) - i32::from(pad.pressed(Button::L1));
-    if by != 0 {
+pub fn cycle(input: &InputState, selected: usize, count: usize, sound: &mut AudioQueue) -> usize {
+    let delta = i32::from(input.pressed(Button::R1)) - i32::from(input.pressed(Button::L1));
+    if delta != 0 {
         sound.play("menu_tab");
     }
-    (open as i32 + by).rem_euclid(count.max(1) as i32) as usize
+    (selected as i32 + delta).rem_euclid(count.max(1) as i32) as usize
 }
 
 /// Draws the tab bar along the top of the screen.
-pub fn draw<'a>(ui: &mut Painter, labels: impl ExactSizeIterator<Item = &'a str>, open: usize) {
-    let line = STRIP.y + 11;
-    hints::glyph(ui, STRIP.x + 4, line, Button::L1);
-    hints::glyph(ui, STRIP.right() - 4 - hints::glyph_width(ui, Button::R1), line, Button::R1);
-    let pitch = ((STRIP.width - 2 * SHOULDER) / labels.len().max(1) as i32) & !1;
+pub fn draw<'a>(ui: &mut Painter, labels: impl ExactSizeIterator<Item = &'a str>, selected: usize) {
+    let text_y = TAB_BAR.y + 11;
+    hints::draw_glyph(ui, TAB_BAR.x + 4, text_y, Button::L1);
+    hints::draw_glyph(ui, TAB_BAR.right() - 4 - hints::glyph_width(ui, Button::R1), text_y, Button::R1);
+    let pitch = ((TAB_BAR.width - 2 * SHOULDER_HINT_WIDTH) / labels.len().max(1) as i32) & !1;
     for (index, label) in labels.enumerate() {
-        let tab = Rect { x: STRIP.x + SHOULDER + index as i32 * pitch + 2, width: pitch - 4, ..STRIP };
-        let (art, colour) = if index == open { ("ui.focus", GOLD) } else { ("ui.inset", ASH) };
+        let tab = Rect { x: TAB_BAR.x + SHOULDER_HINT_WIDTH + index as i32 * pitch + 2, width: pitch - 4, ..TAB_BAR };
+        let (art, colour) = if index == selected { ("ui.focus", GOLD) } else { ("ui.inset", ASH) };
         ui.border(tab, art);
-        ui.text(tab.middle(), line, Pen::of(colour).centred(), label);
+        ui.text(tab.centre_x(), text_y, TextStyle::new(colour).centred(), label);
     }
 }

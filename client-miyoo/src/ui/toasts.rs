@@ -3,15 +3,15 @@
 use std::collections::VecDeque;
 
 use super::colour::{CORAL, CREAM};
-use super::{Painter, Pen, hints};
+use super::{Painter, TextStyle, hints};
 use crate::scene::{Colour, Rect, WIDTH};
 
-const MOST: usize = 3;
+const MAX_TOASTS: usize = 3;
 
 struct Toast {
     text: String,
     colour: Colour,
-    left_ms: u32,
+    remaining_ms: u32,
 }
 
 #[derive(Default)]
@@ -19,22 +19,22 @@ pub struct Toasts(VecDeque<Toast>);
 
 impl Toasts {
     /// Shows a message. If the same text is already showing, it becomes the newest toast and its timer restarts.
-    pub fn say(&mut self, text: &str, colour: Option<Colour>) {
+    pub fn show(&mut self, text: &str, colour: Option<Colour>) {
         self.0.retain(|toast| toast.text != text);
-        if self.0.len() == MOST {
+        if self.0.len() == MAX_TOASTS {
             self.0.pop_front();
         }
         let reading_ms = 1800 + 50 * text.chars().count() as u32;
-        self.0.push_back(Toast { text: text.into(), colour: colour.unwrap_or(CREAM), left_ms: reading_ms });
+        self.0.push_back(Toast { text: text.into(), colour: colour.unwrap_or(CREAM), remaining_ms: reading_ms });
     }
 
-    pub fn complain(&mut self, text: &str) {
-        self.say(text, Some(CORAL));
+    pub fn error(&mut self, text: &str) {
+        self.show(text, Some(CORAL));
     }
 
     pub fn update(&mut self, elapsed_ms: u32) {
-        self.0.iter_mut().for_each(|toast| toast.left_ms = toast.left_ms.saturating_sub(elapsed_ms));
-        self.0.retain(|toast| toast.left_ms > 0);
+        self.0.iter_mut().for_each(|toast| toast.remaining_ms = toast.remaining_ms.saturating_sub(elapsed_ms));
+        self.0.retain(|toast| toast.remaining_ms > 0);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -47,15 +47,15 @@ impl Toasts {
 
     /// Draws the toasts stacked upwards, with the newest lowest. Given `prompts_top`, as over the game world, they are
     /// left-aligned above it. Otherwise they are centred above the hint bar.
-    pub fn draw(&self, ui: &mut Painter, corner: Option<i32>) {
-        let (mut bottom, room) = corner.map_or((hints::BAR.y - 6, WIDTH - 64), |prompts| (prompts - 4, 390));
+    pub fn draw(&self, ui: &mut Painter, prompts_top: Option<i32>) {
+        let (mut bottom, max_width) = prompts_top.map_or((hints::BAR.y - 6, WIDTH - 64), |prompts| (prompts - 4, 390));
         for Toast { text, colour, .. } in self.0.iter().rev() {
-            let width = ui.width(text).min(room);
-            let height = ui.height(text, width) + 10;
+            let width = ui.text_width(text).min(max_width);
+            let height = ui.text_height(text, width) + 10;
             let strip = Rect::centred(bottom - height, width + 24, height);
-            let strip = Rect { x: if corner.is_some() { 8 } else { strip.x }, ..strip };
+            let strip = Rect { x: if prompts_top.is_some() { 8 } else { strip.x }, ..strip };
             ui.border(strip, "ui.inset");
-            ui.paragraph(Rect::new(strip.x + 12, strip.y + 8, width, height), Pen::of(*colour).centred(), text);
+            ui.paragraph(Rect::new(strip.x + 12, strip.y + 8, width, height), TextStyle::new(*colour).centred(), text);
             bottom = strip.y - 2;
         }
     }

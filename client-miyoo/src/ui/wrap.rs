@@ -4,15 +4,15 @@ use std::ops::Range;
 
 /// Returns the byte range of the first line of `text` that fits `max_width`, and the offset of the next line. A word
 /// that is too long for a line is split.
-pub(super) fn first_line(text: &str, room: i32, width_of: impl Fn(char) -> i32) -> (Range<usize>, usize) {
+pub(super) fn first_line(text: &str, max_width: i32, width_of: impl Fn(char) -> i32) -> (Range<usize>, usize) {
     let (mut width, mut last_space) = (0, None);
-    for (at, letter) in text.char_indices() {
-        width += width_of(letter);
-        match (letter, last_space) {
+    for (at, ch) in text.char_indices() {
+        width += width_of(ch);
+        match (ch, last_space) {
             ('\n', _) => return (0..at, at + 1),
             (' ', _) => last_space = Some(at),
-            (_, Some(space)) if width > room => return (0..space, space + 1),
-            (_, None) if width > room && at > 0 => return (0..at, at),
+            (_, Some(space)) if width > max_width => return (0..space, space + 1),
+            (_, None) if width > max_width && at > 0 => return (0..at, at),
             _ => {}
         }
     }
@@ -23,10 +23,10 @@ pub(super) fn first_line(text: &str, room: i32, width_of: impl Fn(char) -> i32) 
 mod tests {
     use super::*;
 
-    fn lines(mut text: &str, room: i32) -> Vec<&str> {
+    fn lines(mut text: &str, max_width: i32) -> Vec<&str> {
         let mut lines = Vec::new();
         while !text.is_empty() {
-            let (line, next) = first_line(text, room, |_| 1);
+            let (line, next) = first_line(text, max_width, |_| 1);
             lines.push(&text[line]);
             text = &text[next..];
         }

@@ -1,11 +1,11 @@
 //! Tests of logging in, editing characters and server restores, through the real client.
 
-use blackthorn::app::Name;
-use blackthorn::saves::{Saves, Seal};
+use blackthorn::app::ScreenId;
+use blackthorn::saves::{FairnessStatus, Saves};
 
-use crate::rig::{self, Host, assert_legible, shows, together_until};
+use crate::rig::{self, Host, assert_legible, play_all_until, shows};
 
-const TO_THE_LOBBY: &str = "tap Start; tap Up; tap Up; tap Up; tap A; until characters; wait 400";
+const TO_CHARACTER_SELECT: &str = "tap Start; tap Up; tap Up; tap Up; tap A; until characters; wait 400";
 
 #[tokio::test(start_paused = true)]
 async fn a_device_that_was_logged_out_says_so_and_offers_to_log_in_first() {
@@ -20,7 +20,7 @@ async fn a_device_that_was_logged_out_says_so_and_offers_to_log_in_first() {
     let mut other = host.launch(&second, Some("Ash"));
     other
         .play(&format!(
-            "until hub; {TO_THE_LOBBY}; tap X; type Wren; tap Start; type sloe gin; tap Start; until characters"
+            "until hub; {TO_CHARACTER_SELECT}; tap X; type Wren; tap Start; type sloe gin; tap Start; until characters"
         ))
         .await;
     assert!(shows(&other.0, "Wren") && shows(&other.0, "Ash"));
@@ -42,7 +42,9 @@ async fn a_character_is_renamed_deleted_and_brought_back() {
     host.restart(1).await;
     let mut player = host.launch(folder.path(), Some("Wrne"));
     let before = player.play("until hub").await;
-    player.play(&format!("{TO_THE_LOBBY}; tap Y; until edit; tap A; type Wren; tap Start; until characters")).await;
+    player
+        .play(&format!("{TO_CHARACTER_SELECT}; tap Y; until edit; tap A; type Wren; tap Start; until characters"))
+        .await;
     player.play("tap Y; until edit; tap Down; tap A; tap Down; tap A; until characters; wait 100").await;
     assert!(shows(&player.0, "7 days left"));
     let after = player.play("tap Down; tap A; wait 200; tap A; until hub").await;
@@ -50,7 +52,7 @@ async fn a_character_is_renamed_deleted_and_brought_back() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_run_that_a_restore_has_undone_shows_as_called_off() {
+async fn a_run_that_a_restore_has_undone_shows_as_aborted() {
     let folder = tempfile::tempdir().unwrap();
     let (data, backup) = (folder.path().join("server"), folder.path().join("monday.db"));
     let host = Host::new(&data, Some("10.0.0.2"));
@@ -66,24 +68,24 @@ async fn a_run_that_a_restore_has_undone_shows_as_called_off() {
     host.restart(3).await;
 
     assert!(!launch("Ann").play_until("until hub; wait 12000", |app| shows(app, "false secret")).await);
-    assert_eq!(Saves::open(&folder.path().join("Ann")).history.entries()[0].seal, Seal::CalledOff);
+    assert_eq!(Saves::open(&folder.path().join("Ann")).history.entries()[0].fairness, FairnessStatus::Aborted);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_fault_that_ends_every_connection_is_shown_and_not_redialled_for_ever() {
+async fn an_error_that_ends_every_connection_is_shown_and_not_retried_for_ever() {
     let folder = tempfile::tempdir().unwrap();
     let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
     host.restart(1).await;
     host.launch(folder.path(), Some("Wren")).play("until hub").await;
     // Entering town now has to write new bounties, which fails because the database is locked.
-    let intruder = host.database();
-    intruder.execute_batch("DELETE FROM bounties; BEGIN IMMEDIATE").unwrap();
+    let lock_holder = host.database();
+    lock_holder.execute_batch("DELETE FROM bounties; BEGIN IMMEDIATE").unwrap();
     let mut player = [host.launch(folder.path(), Some("Wren"))];
-    assert!(together_until(&mut player, &["wait 20000"], |all| all[0].0.screen() == Name::Error).await);
-    drop(intruder);
-    rig::together(&mut player, &["wait 500"]).await;
+    assert!(play_all_until(&mut player, &["wait 20000"], |all| all[0].0.screen() == ScreenId::Error).await);
+    drop(lock_holder);
+    rig::play_all(&mut player, &["wait 500"]).await;
     assert!(shows(&player[0].0, "locked"));
-    rig::together(&mut player, &["tap A; until characters; tap A; until hub"]).await;
+    rig::play_all(&mut player, &["tap A; until characters; tap A; until hub"]).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -97,5 +99,5 @@ async fn a_player_who_has_put_off_logging_in_can_still_go_back_after_an_outage()
     player.play("until title; tap Down; tap A; until loggedout; tap Down; tap A; until create").await;
     host.restart(1).await;
     player.play("wait 3000; tap B; wait 1000").await;
-    assert_eq!(player.0.screen(), Name::Title);
+    assert_eq!(player.0.screen(), ScreenId::Title);
 }

@@ -2,46 +2,46 @@
 
 use std::path::Path;
 
-use blackthorn::app::{App, Name};
-use blackthorn::saves::{Saves, Seal};
+use blackthorn::app::{App, ScreenId};
+use blackthorn::saves::{FairnessStatus, Saves};
 use blackthorn::session::Phase;
 use game::content::Sources;
-use protocol::Report;
+use protocol::RunReport;
 
-use crate::rig::{Host, Player, Wifi, assert_legible, shows, together, together_until};
+use crate::rig::{Host, Player, Wifi, assert_legible, play_all, play_all_until, shows};
 
 const NAMES: [&str; 8] = ["Ash", "WWWWWWWWWWWW", "Cinder", "Dock", "Elder", "Fern", "Gorse", "Haw"];
 const GIVE_UP: &str = "tap Start; until pause; tap Up; tap Up; tap Up; tap A; tap Down; tap A";
 
-fn report(player: &Player) -> &Report {
+fn report(player: &Player) -> &RunReport {
     let Phase::Result(report) = &player.0.session().phase else { panic!("there is no result") };
     report
 }
 
-fn seals(device: &Path) -> Vec<Seal> {
-    Saves::open(device).history.entries().iter().map(|entry| entry.seal).collect()
+fn fairness_statuses(device: &Path) -> Vec<FairnessStatus> {
+    Saves::open(device).history.entries().iter().map(|entry| entry.fairness).collect()
 }
 
 /// Launches a client for each name. The first creates an arena lobby, and the others join it.
-async fn gather(host: &Host, folder: &Path, names: &[&str]) -> Vec<Player> {
+async fn fill_lobby(host: &Host, folder: &Path, names: &[&str]) -> Vec<Player> {
     let mut players = Vec::new();
     for name in names {
         players.push(host.launch(&folder.join(name), Some(name)));
-        together(&mut players, &["until hub"]).await;
+        play_all(&mut players, &["until hub"]).await;
     }
-    together(&mut players, &["autoplay lobby", "autoplay arena"]).await;
-    together(&mut players, &["wait 3000", "wait 2000; tap Down; tap A; until lobby; wait 20000"]).await;
+    play_all(&mut players, &["autoplay lobby", "autoplay arena"]).await;
+    play_all(&mut players, &["wait 3000", "wait 2000; tap Down; tap A; until lobby; wait 20000"]).await;
     players
 }
 
 #[tokio::test(start_paused = true)]
-async fn eight_players_finish_a_match_over_a_slow_link_and_each_checks_the_draw() {
+async fn eight_players_finish_a_match_over_a_slow_link_and_each_verifies_the_seed() {
     let folder = tempfile::tempdir().unwrap();
-    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).over(&Wifi::new(150, 30));
+    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).via(&Wifi::new(150, 30));
     host.restart(1).await;
-    let mut players = gather(&host, folder.path(), &NAMES).await;
+    let mut players = fill_lobby(&host, folder.path(), &NAMES).await;
     players.iter().for_each(|player| assert_legible(&player.0));
-    together(
+    play_all(
         &mut players,
         &["tap A; until candy; autoplay result; wait 2000", "until candy; autoplay result; wait 2000"],
     )
@@ -53,22 +53,24 @@ async fn eight_players_finish_a_match_over_a_slow_link_and_each_checks_the_draw(
         let (report, place) = (report(player), rows.iter().position(|row| row.1 == name).unwrap());
         assert_eq!((&report.podium.as_ref().unwrap().rows, report.seconds), (rows, 180));
         assert_eq!(u64::from(report.gained[0].amount), [90, 60, 45, 30, 20, 15, 10, 10][place]);
-        assert!(shows(&player.0, "Fair draw") && seals(&folder.path().join(name)) == [Seal::Fair]);
+        assert!(
+            shows(&player.0, "Fair draw") && fairness_statuses(&folder.path().join(name)) == [FairnessStatus::Fair]
+        );
         assert_legible(&player.0);
     }
-    together(&mut players, &["tap A; until lobby; wait 1000; tap A; until candy", "tap A; until candy"]).await;
+    play_all(&mut players, &["tap A; until lobby; wait 1000; tap A; until candy", "tap A; until candy"]).await;
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_guest_can_leave_a_match_and_be_put_out_and_the_lobby_outlives_its_host() {
+async fn a_guest_can_leave_a_match_and_be_kicked_and_the_lobby_outlives_its_host() {
     let folder = tempfile::tempdir().unwrap();
     let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
     host.restart(1).await;
-    let mut players = gather(&host, folder.path(), &NAMES[..3]).await;
-    together(&mut players, &["tap Down; tap Left; tap Left; wait 300", "tap Right; tap A; wait 600"]).await;
-    assert!(players.iter().all(|player| player.0.screen() == Name::Lobby && shows(&player.0, "1:00")));
+    let mut players = fill_lobby(&host, folder.path(), &NAMES[..3]).await;
+    play_all(&mut players, &["tap Down; tap Left; tap Left; wait 300", "tap Right; tap A; wait 600"]).await;
+    assert!(players.iter().all(|player| player.0.screen() == ScreenId::Lobby && shows(&player.0, "1:00")));
 
-    together(
+    play_all(
         &mut players,
         &["tap A; until candy", &format!("until candy; wait 5000; {GIVE_UP}; until result; wait 500"), ""],
     )
@@ -78,11 +80,11 @@ async fn a_guest_can_leave_a_match_and_be_put_out_and_the_lobby_outlives_its_hos
             && shows(&players[1].0, "Sealed")
             && report(&players[1]).gained.iter().all(|it| it.amount == 0)
     );
-    together(&mut players, &["autoplay result; autoplay lobby; wait 15000"]).await;
-    assert_eq!(seals(&folder.path().join(NAMES[1])), [Seal::Fair]);
+    play_all(&mut players, &["autoplay result; autoplay lobby; wait 15000"]).await;
+    assert_eq!(fairness_statuses(&folder.path().join(NAMES[1])), [FairnessStatus::Fair]);
 
-    together(&mut players, &["tap Up; tap Y; wait 300; tap B; until hub; wait 300", ""]).await;
-    let left: Vec<_> = players.iter().filter_map(|player| player.0.session().company.tent.as_ref()).collect();
+    play_all(&mut players, &["tap Up; tap Y; wait 300; tap B; until hub; wait 300", ""]).await;
+    let left: Vec<_> = players.iter().filter_map(|player| player.0.session().social.lobby.as_ref()).collect();
     assert!(left.len() == 1 && left[0].members.len() == 1, "{left:?}");
 }
 
@@ -151,40 +153,43 @@ async fn a_ruleset_that_is_only_a_file_is_offered_and_played() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_aborted_match_is_recorded_and_a_false_secret_is_called_out() {
+async fn an_aborted_match_is_recorded_and_a_false_secret_is_reported() {
     let folder = tempfile::tempdir().unwrap();
     let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
     host.restart(1).await;
     let mut alone = [host.launch(folder.path(), Some("Wren"))];
     for cheats in [false, true] {
-        together(&mut alone, &["autoplay candy; wait 4000"]).await;
+        play_all(&mut alone, &["autoplay candy; wait 4000"]).await;
         host.stop().await;
         if cheats {
             host.database().execute("UPDATE runs SET secret = zeroblob(32)", []).unwrap();
         }
         host.restart(2).await;
         let is_warned = |app: &App| shows(app, "false secret");
-        assert_eq!(together_until(&mut alone, &["wait 8000"], |all| is_warned(&all[0].0)).await, cheats);
+        assert_eq!(play_all_until(&mut alone, &["wait 8000"], |all| is_warned(&all[0].0)).await, cheats);
     }
-    assert_eq!(seals(folder.path()), [Seal::Broken, Seal::CalledOff]);
-    together(&mut alone, &["wait 8000; autoplay arena; tap Y; until history"]).await;
+    assert_eq!(fairness_statuses(folder.path()), [FairnessStatus::Broken, FairnessStatus::Aborted]);
+    play_all(&mut alone, &["wait 8000; autoplay arena; tap Y; until history"]).await;
     assert!(shows(&alone[0].0, "False secret") && shows(&alone[0].0, "Called off"));
     assert_legible(&alone[0].0);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_guest_whose_link_is_down_at_the_draw_holds_nobody_up_and_is_told_of_being_left_out() {
+async fn a_guest_who_misses_the_seed_exchange_delays_nobody_and_is_notified() {
     let (folder, wifi) = (tempfile::tempdir().unwrap(), Wifi::new(60, 10));
     let host = Host::new(&folder.path().join("server"), Some("10.0.0.2"));
     host.restart(1).await;
-    let mut players = gather(&host, folder.path(), &NAMES[..1]).await;
-    let mut far = host.over(&wifi);
-    far.value = [4; 32];
-    players.push(far.launch(&folder.path().join("late"), Some("Rue")));
-    together(&mut players, &["", "autoplay arena; wait 2000; tap Down; tap A; until lobby; wait 500"]).await;
+    let mut players = fill_lobby(&host, folder.path(), &NAMES[..1]).await;
+    let mut lagging_host = host.via(&wifi);
+    lagging_host.seed_contribution = [4; 32];
+    players.push(lagging_host.launch(&folder.path().join("late"), Some("Rue")));
+    play_all(&mut players, &["", "autoplay arena; wait 2000; tap Down; tap A; until lobby; wait 500"]).await;
     wifi.cut(5000);
-    together(&mut players, &["tap A; until candy 3500", ""]).await;
-    together(&mut players, &["until candy; autoplay result; wait 2000"]).await;
-    assert_eq!([NAMES[0], "late"].map(|device| seals(&folder.path().join(device))), [[Seal::Fair], [Seal::LeftOut]]);
+    play_all(&mut players, &["tap A; until candy 3500", ""]).await;
+    play_all(&mut players, &["until candy; autoplay result; wait 2000"]).await;
+    assert_eq!(
+        [NAMES[0], "late"].map(|device| fairness_statuses(&folder.path().join(device))),
+        [[FairnessStatus::Fair], [FairnessStatus::LeftOut]]
+    );
     assert!(shows(&players[1].0, "Left out"));
 }

@@ -1,6 +1,6 @@
 //! Tests of onboarding and comfort features: tips, the easier first run, button remapping and the battery display.
 
-use blackthorn::app::{App, Name};
+use blackthorn::app::{App, ScreenId};
 use blackthorn::battery::Battery;
 use game::content::Sources;
 use tempfile::TempDir;
@@ -9,7 +9,7 @@ use crate::rig::{self, Host, Player, shows};
 
 const SETTINGS: &str = "tap Start; tap Down; tap A; until settings";
 
-async fn newcomer(sources: &Sources) -> (TempDir, Host, Player) {
+async fn new_player(sources: &Sources) -> (TempDir, Host, Player) {
     let folder = tempfile::tempdir().unwrap();
     let host = Host::new(&folder.path().join("server"), None);
     host.restart_with(6, sources).await;
@@ -19,8 +19,8 @@ async fn newcomer(sources: &Sources) -> (TempDir, Host, Player) {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_keeper_says_what_to_do_next_and_does_not_repeat_himself() {
-    let (folder, host, mut player) = newcomer(&rig::gentle()).await;
+async fn tips_say_what_to_do_next_and_are_not_repeated() {
+    let (folder, host, mut player) = new_player(&rig::easy_content()).await;
     player.play("wait 1000").await;
     assert!(shows(&player.0, "Welcome to the Hollow"));
     player.play("wait 9000").await;
@@ -33,21 +33,22 @@ async fn the_keeper_says_what_to_do_next_and_does_not_repeat_himself() {
 
 #[tokio::test(start_paused = true)]
 async fn the_first_run_hurts_less() {
-    async fn worst_wound(sources: &Sources) -> u16 {
-        let (_folder, _host, mut player) = newcomer(sources).await;
-        let wound =
+    async fn biggest_hit(sources: &Sources) -> u16 {
+        let (_folder, _host, mut player) = new_player(sources).await;
+        let missing_health =
             |app: &App| app.session().replica.status().run.as_ref().map_or(0, |run| run.health.1 - run.health.0);
         let (mut before, mut worst) = (0, 0);
         let watch = |app: &App| {
-            worst = worst.max(wound(app).saturating_sub(std::mem::replace(&mut before, wound(app))));
+            worst = worst.max(missing_health(app).saturating_sub(std::mem::replace(&mut before, missing_health(app))));
             false
         };
         player.play_until("autoplay result", watch).await;
         worst
     }
-    let with = |attack: &str| rig::edited(Sources::embedded(), "content/portals.toml", "80, attack = 33 }", attack);
-    let (gentle, whole) = (worst_wound(&Sources::embedded()).await, worst_wound(&with("80, attack = 100 }")).await);
-    assert!(gentle < whole, "{gentle} against {whole}");
+    let with =
+        |attack: &str| rig::edit_content(Sources::embedded(), "content/portals.toml", "80, attack = 33 }", attack);
+    let (reduced, full) = (biggest_hit(&Sources::embedded()).await, biggest_hit(&with("80, attack = 100 }")).await);
+    assert!(reduced < full, "{reduced} against {full}");
 }
 
 /// This uses `autoplay`, which is closer to a new player than the simulation's bot: it sees the world with a delay, and
@@ -69,19 +70,19 @@ async fn nearly_every_first_run_is_survived_with_the_buttons_alone() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_button_that_is_given_to_an_action_does_it_in_a_fight_and_is_remembered() {
-    let (folder, host, mut player) = newcomer(&rig::gentle()).await;
+async fn a_remapped_button_works_in_a_dungeon_and_is_saved() {
+    let (folder, host, mut player) = new_player(&rig::easy_content()).await;
     let map_on_x = "tap Up; tap Up; tap Up; tap A; until buttons; tap Up; tap Up; tap Up; tap A; tap X; tap B; tap B";
     player.play(&format!("{SETTINGS}; {map_on_x}")).await;
     drop(player);
     let mut player = host.launch(&folder.path().join("device"), Some("Wren"));
-    assert_eq!(player.play("autoplay dungeon; tap L2; wait 300").await["screen"], Name::Dungeon.to_string());
+    assert_eq!(player.play("autoplay dungeon; tap L2; wait 300").await["screen"], ScreenId::Dungeon.to_string());
     player.play("tap X; until map; tap B; until dungeon").await;
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_battery_is_shown_warns_once_and_can_be_saved() {
-    let (_folder, _host, mut player) = newcomer(&rig::gentle()).await;
+async fn the_battery_is_shown_and_warns_once_and_the_saver_halves_the_frame_rate() {
+    let (_folder, _host, mut player) = new_player(&rig::easy_content()).await;
     for (left, warns) in [(80, false), (15, true), (14, false), (5, true)] {
         player.0.set_battery(Some(Battery::Percent(left)));
         player.play("wait 100").await;
@@ -89,7 +90,7 @@ async fn the_battery_is_shown_warns_once_and_can_be_saved() {
         assert_eq!(shows(&player.0, "The battery is down"), warns, "at {left}%");
         player.play("wait 5000").await;
     }
-    assert_eq!(player.0.frames_a_second(), 60);
+    assert_eq!(player.0.frames_per_second(), 60);
     player.play(&format!("{SETTINGS}; tap Up; tap Up; tap Up; tap Up; tap A")).await;
-    assert_eq!(player.0.frames_a_second(), 30);
+    assert_eq!(player.0.frames_per_second(), 30);
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::rig::Host;
 
 #[tokio::test(start_paused = true)]
-async fn a_data_folder_of_the_first_release_opens_whole() {
+async fn a_data_folder_of_the_first_release_loads_without_loss() {
     let (folder, fixture) =
         (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release-1"));
     fs::create_dir(folder.path().join("offline")).unwrap();
@@ -23,7 +23,7 @@ async fn a_data_folder_of_the_first_release_opens_whole() {
     let settings = &saves.settings;
     assert_eq!((settings.music, settings.shake, settings.is_muted("Ash"), settings.learnt.len()), (3, false, true, 5));
     assert!(hex::encode(settings.key_of("127.0.0.1:7555").unwrap().0).starts_with("27974378"));
-    assert_eq!((saves.history.entries().len(), &saves.troubles[..]), (7, &[][..]));
+    assert_eq!((saves.history.entries().len(), &saves.errors[..]), (7, &[][..]));
 
     let host = Host::new(&folder.path().join("offline"), None);
     host.restart(1).await;

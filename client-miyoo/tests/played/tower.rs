@@ -1,9 +1,9 @@
 //! Tests of the Tower, through real clients.
 
-use blackthorn::app::{App, Name};
-use protocol::{Landing, Prospect};
+use blackthorn::app::{App, ScreenId};
+use protocol::{Landing, LandingKind};
 
-use crate::rig::{Host, Player, Wifi, assert_legible, shows, together, together_until};
+use crate::rig::{Host, Player, Wifi, assert_legible, play_all, play_all_until, shows};
 
 const NAMES: [&str; 3] = ["Ash", "WWWWWWWWWWWW", "Cinder"];
 const FIGHT: &str = "until battle 3000; autoplay landing; wait 300";
@@ -16,62 +16,64 @@ fn landing(player: &Player) -> &Landing {
 }
 
 /// Plays the scripts and asserts that text is legible, except in frames where damage numbers or toasts may cover it.
-async fn play(players: &mut [Player], scripts: &[&str]) {
+async fn play_checking_text(players: &mut [Player], scripts: &[&str]) {
     let check = |players: &[Player]| {
-        let is_still = |app: &&App| app.is_ready() && !app.is_toasting() && !app.session().is_in_action();
+        let is_still = |app: &&App| app.is_ready() && !app.has_toast() && !app.session().is_in_action();
         players.iter().map(|player| &player.0).filter(is_still).for_each(assert_legible);
         false
     };
-    together_until(players, scripts, check).await;
+    play_all_until(players, scripts, check).await;
 }
 
 /// Readies the members, has the leader start the battle, and then plays the `fight` script.
-async fn start(players: &mut [Player], fight: &str) {
-    play(players, &[&format!("wait 600; tap A; {fight}"), &format!("tap A; {fight}")]).await;
+async fn start_battle(players: &mut [Player], fight: &str) {
+    play_checking_text(players, &[&format!("wait 600; tap A; {fight}"), &format!("tap A; {fight}")]).await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn three_players_invite_ready_climb_past_the_first_boss_wipe_wait_and_resume() {
     let folder = tempfile::tempdir().unwrap();
-    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).over(&Wifi::new(150, 30));
+    let host = Host::new(&folder.path().join("server"), Some("10.0.0.2")).via(&Wifi::new(150, 30));
     host.restart(1).await;
     let mut players = Vec::new();
     for name in NAMES {
         players.push(host.launch(&folder.path().join(name), Some(name)));
-        together(&mut players, &["until hub"]).await;
+        play_all(&mut players, &["until hub"]).await;
     }
     let invite = "tap Down; tap A; until landing; wait 300; tap Left; tap Left; tap A; until squad; wait 600; \
                   tap Down; tap A; wait 600; tap Down; tap A; wait 600; tap B; tap Right; tap Right";
-    play(&mut players, &["autoplay tower", "wait 1"]).await;
-    play(&mut players, &[invite, "wait 1"]).await;
+    play_checking_text(&mut players, &["autoplay tower", "wait 1"]).await;
+    play_checking_text(&mut players, &[invite, "wait 1"]).await;
     assert!(shows(&players[1].0, "Ash asks you into a squad"));
-    play(&mut players, &["wait 1", "autoplay tower; tap Down; tap Down; tap A; until landing; wait 600"]).await;
-    assert!(players.iter().all(|player| landing(player).climb.members.len() == 3));
-    play(&mut players, &["tap A; wait 600", "wait 1"]).await;
-    assert!(shows(&players[0].0, "Waiting for") && players[0].0.screen() == Name::Landing);
+    play_checking_text(&mut players, &["wait 1", "autoplay tower; tap Down; tap Down; tap A; until landing; wait 600"])
+        .await;
+    assert!(players.iter().all(|player| landing(player).run.members.len() == 3));
+    play_checking_text(&mut players, &["tap A; wait 600", "wait 1"]).await;
+    assert!(shows(&players[0].0, "Waiting for") && players[0].0.screen() == ScreenId::Landing);
 
     for floor in 2..=10 {
         if floor == 5 || floor >= 8 {
-            play(&mut players, &[BUY]).await;
+            play_checking_text(&mut players, &[BUY]).await;
         }
-        start(&mut players, FIGHT).await;
+        start_battle(&mut players, FIGHT).await;
         assert!(players.iter().all(|player| shows(&player.0, &format!("Floor {floor} cleared"))), "floor {floor}");
     }
-    assert_eq!((landing(&players[2]).climb.floor, landing(&players[2]).prospect), (11, Prospect::Rest));
-    let (tally, wallet) = (landing(&players[0]).climb.tokens, players[0].0.session().tower.tokens);
+    assert_eq!((landing(&players[2]).run.floor, landing(&players[2]).kind), (11, LandingKind::Rest));
+    let (run_tokens, wallet) = (landing(&players[0]).run.tokens, players[0].0.session().tower.tokens);
 
     // Clear one more floor, then press nothing so that the squad wipes.
-    start(&mut players, FIGHT).await;
-    start(&mut players, "until battle 3000; until landing 200000; wait 300").await;
-    let climb = &landing(&players[0]).climb;
-    assert_eq!((climb.floor, climb.tokens, players[0].0.session().tower.tokens), (11, tally, wallet + 295));
+    start_battle(&mut players, FIGHT).await;
+    start_battle(&mut players, "until battle 3000; until landing 200000; wait 300").await;
+    let climb = &landing(&players[0]).run;
+    assert_eq!((climb.floor, climb.tokens, players[0].0.session().tower.tokens), (11, run_tokens, wallet + 295));
     assert!(
         players.iter().all(|player| shows(&player.0, "Beaten on floor 13") && shows(&player.0, "must rest for 2:5"))
     );
-    play(&mut players, &["wait 170000; tap A; wait 600", "tap A"]).await;
-    assert!(players[0].0.screen() == Name::Landing && shows(&players[0].0, "s more."));
-    play(&mut players, &[&format!("wait 9000; tap A; {FIGHT}"), "until battle 12000; autoplay landing"]).await;
-    assert!(players.iter().all(|player| landing(player).climb.floor == 12));
+    play_checking_text(&mut players, &["wait 170000; tap A; wait 600", "tap A"]).await;
+    assert!(players[0].0.screen() == ScreenId::Landing && shows(&players[0].0, "s more."));
+    play_checking_text(&mut players, &[&format!("wait 9000; tap A; {FIGHT}"), "until battle 12000; autoplay landing"])
+        .await;
+    assert!(players.iter().all(|player| landing(player).run.floor == 12));
 }
 
 #[tokio::test(start_paused = true)]
@@ -80,36 +82,41 @@ async fn offline_a_new_player_climbs_opens_a_crate_trains_and_comes_back_another
     let host = Host::new(&folder.path().join("world"), None);
     host.restart(1).await;
     let mut alone = [host.launch(folder.path(), Some("Wren"))];
-    play(&mut alone, &["autoplay landing; wait 300"]).await;
+    play_checking_text(&mut alone, &["autoplay landing; wait 300"]).await;
     for _ in 2..=5 {
-        start(&mut alone, FIGHT).await;
+        start_battle(&mut alone, FIGHT).await;
     }
-    play(&mut alone, &["tap Right; tap Right; tap A; until crates; tap A; wait 2500"]).await;
+    play_checking_text(&mut alone, &["tap Right; tap Right; tap A; until crates; tap A; wait 2500"]).await;
     let prize = alone[0].0.session().tower.prizes[0].clone();
     assert!(shows(&alone[0].0, &prize.name) && prize.source == "Mythic Crate");
 
     // The pause menu stops a battle, and so does quitting the game.
-    play(
+    play_checking_text(
         &mut alone,
         &["tap A; tap B; tap Left; tap Left; wait 400000; tap A; until battle; wait 3000; tap Start; wait 300"],
     )
     .await;
-    let paused = alone[0].0.session().fight().cloned();
-    play(&mut alone, &["wait 30000"]).await;
-    assert_eq!(alone[0].0.session().fight().cloned(), paused);
+    let paused = alone[0].0.session().battle().cloned();
+    play_checking_text(&mut alone, &["wait 30000"]).await;
+    assert_eq!(alone[0].0.session().battle().cloned(), paused);
     host.restart(1).await;
     let mut alone = [host.launch(folder.path(), Some("Wren"))];
-    play(&mut alone, &["until landing; wait 300"]).await;
-    assert!(landing(&alone[0]).climb.floor == 5 && shows(&alone[0].0, "cost you nothing"));
+    play_checking_text(&mut alone, &["until landing; wait 300"]).await;
+    assert!(landing(&alone[0]).run.floor == 5 && shows(&alone[0].0, "cost you nothing"));
 
     let retreat = "tap Left; tap A; tap Down; tap A; wait 300";
-    play(&mut alone, &[&format!("{retreat}; tap Left; tap Left; tap A; until stable; tap X; wait 200; tap B")]).await;
+    play_checking_text(
+        &mut alone,
+        &[&format!("{retreat}; tap Left; tap Left; tap A; until stable; tap X; wait 200; tap B")],
+    )
+    .await;
     assert_eq!(alone[0].0.session().tower.animals[0].level.0, 2);
-    play(
+    play_checking_text(
         &mut alone,
         &["tap Right; tap A; until hub; autoplay tower; tap L1; until records; wait 300; tap Right; wait 50"],
     )
     .await;
     assert!(shows(&alone[0].0, "Wren") && shows(&alone[0].0, "5"));
-    play(&mut alone, &["tap B; autoplay stable; tap Y; until armoury; tap B; tap B; autoplay result"]).await;
+    play_checking_text(&mut alone, &["tap B; autoplay stable; tap Y; until armoury; tap B; tap B; autoplay result"])
+        .await;
 }

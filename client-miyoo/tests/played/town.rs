@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use blackthorn::app::{App, Name};
+use blackthorn::app::{App, ScreenId};
 use game::bot::Bot;
 use game::content::{Content, Sources};
-use protocol::{BountyCard, Cue, Profile, Rarity};
+use protocol::{BountyCard, GameEvent, Profile, Rarity};
 
 use crate::rig::{self, Host, Player, assert_legible, shows};
 
@@ -14,51 +14,51 @@ fn profile(player: &Player) -> &Profile {
 }
 
 /// Returns the script that moves an item grid's cursor from the first cell to cell `index`.
-fn moves_to(place: usize) -> String {
-    "tap Down;".repeat(place / 8) + &"tap Right;".repeat(place % 8)
+fn moves_to_cell(index: usize) -> String {
+    "tap Down;".repeat(index / 8) + &"tap Right;".repeat(index % 8)
 }
 
 /// Equips every item that is stronger than what is worn, and sells the rest at the Town Compactor.
-async fn sort_the_loot(player: &mut Player) {
+async fn equip_and_sell_loot(player: &mut Player) {
     loop {
         let Profile { stash, worn, .. } = profile(player);
         let is_better = |item: &protocol::ItemCard| worn.iter().all(|on| on.slot != item.slot || on.power < item.power);
-        let Some(place) = stash.iter().rev().position(is_better) else { break };
-        player.play(&format!("autoplay stash; {} tap A; wait 100; tap B", moves_to(place))).await;
+        let Some(index) = stash.iter().rev().position(is_better) else { break };
+        player.play(&format!("autoplay stash; {} tap A; wait 100; tap B", moves_to_cell(index))).await;
     }
     player.play("autoplay compactor").await;
     while let Some(newest) = profile(player).stash.last().cloned() {
-        let (before, lot) =
+        let (before, count) =
             (profile(player).crux, profile(player).stash.iter().filter(|it| it.rarity == newest.rarity).count());
         player.play("tap Y; wait 100").await;
-        assert!(shows(&player.0, &format!("{lot} unlocked")));
+        assert!(shows(&player.0, &format!("{count} unlocked")));
         player.play("tap Down; tap A; wait 100").await;
-        assert_eq!(profile(player).crux, before + lot as u64 * u64::from(newest.worth.crux));
+        assert_eq!(profile(player).crux, before + count as u64 * u64::from(newest.sell_value.crux));
     }
     player.play("tap B").await;
 }
 
 /// Returns the damage of the hero's first hits in a run.
-async fn first_blows(host: &Host, device: &std::path::Path) -> Vec<u16> {
+async fn first_hit_damage(host: &Host, device: &std::path::Path) -> Vec<u16> {
     host.restart_with(9, &Sources::embedded()).await;
-    let (mut player, mut blows, mut tick) = (host.launch(device, Some("Wren")), Vec::new(), 0);
+    let (mut player, mut hits, mut tick) = (host.launch(device, Some("Wren")), Vec::new(), 0);
     let has_struck = |app: &App| {
         let world = app
             .world()
             .map(|(world, _)| world)
             .filter(|world| std::mem::replace(&mut tick, world.tick()) != world.tick());
-        blows.extend(world.iter().flat_map(|world| world.cues()).filter_map(|cue| match cue {
-            &Cue::Hit { amount, mine: true, .. } => Some(amount),
+        hits.extend(world.iter().flat_map(|world| world.events()).filter_map(|event| match event {
+            &GameEvent::Hit { amount, mine: true, .. } => Some(amount),
             _ => None,
         }));
-        !blows.is_empty()
+        !hits.is_empty()
     };
     assert!(player.play_until("autoplay result", has_struck).await);
     host.stop().await;
-    blows
+    hits
 }
 
-fn cut_last_chunk(log: &std::path::Path) {
+fn truncate_last_chunk(log: &std::path::Path) {
     let bytes = fs::read(log).unwrap();
     let next = |&at: &usize| {
         Some(at + 8 + u32::from_le_bytes(bytes[at..][..4].try_into().unwrap()) as usize).filter(|&it| it < bytes.len())
@@ -75,7 +75,7 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
     host.restart_with(1, &Sources::embedded()).await;
     let mut player = host.launch(&device, Some("Wren"));
     player.play("autoplay portal; tap Right; tap A").await;
-    assert!(player.0.screen() == Name::Portal && shows(&player.0, "You need 20 more Aether"));
+    assert!(player.0.screen() == ScreenId::Portal && shows(&player.0, "You need 20 more Aether"));
     player.play("tap B").await;
 
     let (mut has_claimed, mut has_sold_inside) = (false, false);
@@ -87,7 +87,7 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
         } else if aether >= 20 && !has_sold_inside {
             player.play("autoplay portal; tap Right; tap A; until entry; tap A; until dungeon").await;
             assert_eq!(profile(&player).aether, aether - 20);
-            if !player.play_until("autoplay compactor", |app| app.screen() == Name::Result).await {
+            if !player.play_until("autoplay compactor", |app| app.screen() == ScreenId::Result).await {
                 let found =
                     |app: &App| app.world().map(|(world, _)| world.status().run.as_ref().unwrap().crux).unwrap();
                 let (before, item) =
@@ -99,16 +99,16 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
                         "tap A; wait 200"
                     })
                     .await;
-                assert!(shows(&player.0, "Sold for") && found(&player.0) >= before + item.worth.crux);
+                assert!(shows(&player.0, "Sold for") && found(&player.0) >= before + item.sell_value.crux);
                 assert!(player.0.world().unwrap().0.loadout().bag.iter().all(|other| other.id != item.id));
                 has_sold_inside = true;
             }
         }
         player.play("autoplay result; autoplay hub").await;
-        sort_the_loot(&mut player).await;
-        if let Some(place) = profile(&player).market.bounties.iter().position(BountyCard::is_owed) {
-            player.play(&format!("autoplay bounties; {} tap A; wait 100", "tap Down;".repeat(place))).await;
-            assert!(shows(&player.0, "The Reeve pays") && profile(&player).market.bounties[place].claimed);
+        equip_and_sell_loot(&mut player).await;
+        if let Some(index) = profile(&player).market.bounties.iter().position(BountyCard::is_claimable) {
+            player.play(&format!("autoplay bounties; {} tap A; wait 100", "tap Down;".repeat(index))).await;
+            assert!(shows(&player.0, "The Reeve pays") && profile(&player).market.bounties[index].claimed);
             player.play("tap B").await;
             has_claimed = true;
         }
@@ -125,15 +125,16 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
     host.restart_with(2, &Sources::embedded()).await;
     let mut player = host.launch(&device, Some("Wren"));
     player.play("autoplay forge").await;
-    let place =
+    let index =
         profile(&player).worn.iter().filter(|item| !item.augments.is_empty()).position(|item| item.id == sword.id);
-    player.play(&format!("{} tap A", moves_to(place.unwrap()))).await;
+    player.play(&format!("{} tap A", moves_to_cell(index.unwrap()))).await;
     assert!(shows(&player.0, "+1 to +3 ATK"));
     player.play("tap A; wait 100").await;
     assert!(shows(&player.0, "Forged: +"));
     drop(player);
 
-    let (plain, forged) = (first_blows(&Host::new(&unforged, None), &device).await, first_blows(&host, &device).await);
+    let (plain, forged) =
+        (first_hit_damage(&Host::new(&unforged, None), &device).await, first_hit_damage(&host, &device).await);
     assert!(forged[0] > plain[0], "{plain:?} became {forged:?}");
 }
 
@@ -141,13 +142,13 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
 async fn a_stable_boss_gives_a_core_and_a_core_opens_the_empowered_portal() {
     let folder = tempfile::tempdir().unwrap();
     let (host, device) = (Host::new(&folder.path().join("world"), None), folder.path().join("device"));
-    let mut player = host.launch_a_veteran(&device, "mage", &rig::gentle()).await;
+    let mut player = host.launch_veteran(&device, "mage", &rig::easy_content()).await;
     player.play("autoplay portal; tap Right; tap A; until entry; tap A; until dungeon").await;
     let sees_the_boss =
-        |app: &App| app.field().boss(&app.session().replica).is_some_and(|(_, name, _)| shows(app, name));
-    let mut pilot = blackthorn::local::Pilot::with(Bot::slayer(1.into()));
-    assert!(player.fly_until(&mut pilot, sees_the_boss).await);
-    player.fly_until(&mut pilot, |_| false).await;
+        |app: &App| app.client_world().boss(&app.session().replica).is_some_and(|(_, name, _)| shows(app, name));
+    let mut autoplay = blackthorn::local::Autoplay::with_bot(Bot::boss_hunter(1.into()));
+    assert!(player.autoplay_until(&mut autoplay, sees_the_boss).await);
+    player.autoplay_until(&mut autoplay, |_| false).await;
     assert!(shows(&player.0, "Extracted") && profile(&player).cores == 1);
 
     player.play("autoplay portal; tap Left; tap A; until entry; tap A; tap Down; tap A; until dungeon").await;
@@ -157,17 +158,21 @@ async fn a_stable_boss_gives_a_core_and_a_core_opens_the_empowered_portal() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_called_off() {
+async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_aborted() {
     // A power cut can lose the end of the replay log: the chunk with the store's reply, or the sale's chunk too.
     for (address, lost_chunks) in [(None, 0), (None, 1), (None, 2), (Some("pi"), 0)] {
         let folder = tempfile::tempdir().unwrap();
         let (host, device) = (Host::new(&folder.path().join("world"), address), folder.path().join("device"));
-        let sources =
-            rig::edited(rig::gentle(), "content/portals.toml", "compactor_chance = 0", "compactor_chance = 100");
-        let mut player = host.launch_a_veteran(&device, "warden", &sources).await;
+        let sources = rig::edit_content(
+            rig::easy_content(),
+            "content/portals.toml",
+            "compactor_chance = 0",
+            "compactor_chance = 100",
+        );
+        let mut player = host.launch_veteran(&device, "warden", &sources).await;
         let before = player.play("autoplay dungeon").await["items"].as_array().unwrap().clone();
         player.play("autoplay compactor").await;
-        while !shows(&player.0, "Worn") || player.0.scene().strings().filter(|text| *text == "Worn").count() < 2 {
+        while !shows(&player.0, "Worn") || player.0.draw_list().strings().filter(|text| *text == "Worn").count() < 2 {
             player.play("tap Up").await;
         }
         let after = player.play("tap A; tap Down; tap A; wait 200").await["items"].as_array().unwrap().clone();
@@ -178,7 +183,7 @@ async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_called_off()
         drop(player);
         host.stop().await;
         let log = folder.path().join("world/replays/run-1.replay");
-        (0..lost_chunks).for_each(|_| cut_last_chunk(&log));
+        (0..lost_chunks).for_each(|_| truncate_last_chunk(&log));
 
         host.restart_with(2, &sources).await;
         let mut player = host.launch(&device, Some("Wren"));
@@ -197,17 +202,17 @@ async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_called_off()
 async fn the_bank_and_the_perks_work_from_their_pages() {
     let folder = tempfile::tempdir().unwrap();
     let host = Host::new(&folder.path().join("world"), None);
-    let mut player = host.launch_a_veteran(&folder.path().join("device"), "rogue", &rig::gentle()).await;
+    let mut player = host.launch_veteran(&folder.path().join("device"), "rogue", &rig::easy_content()).await;
     assert!(shows(&player.0, "Choose a new"));
     player.play("tap Select; tap Right; tap A; wait 100; tap Left; tap A; wait 100; tap B").await;
     let chosen: Vec<bool> = profile(&player).perks.iter().map(|perk| perk.chosen).collect();
     assert_eq!(chosen[..3], [true, false, false]);
 
-    let purse = profile(&player).crux;
+    let crux = profile(&player).crux;
     player.play("autoplay trader; tap R1; tap Left; tap Left; tap A; wait 100").await;
-    assert_eq!((profile(&player).crux, profile(&player).bank), (20, (purse - 20) * 9 / 10));
+    assert_eq!((profile(&player).crux, profile(&player).bank), (20, (crux - 20) * 9 / 10));
     player.play("tap L1; tap A; wait 100; tap R1; tap Down; tap A; wait 100").await;
-    assert_eq!((profile(&player).crux, profile(&player).bank), ((purse - 20) * 9 / 10 - 10, 0));
+    assert_eq!((profile(&player).crux, profile(&player).bank), ((crux - 20) * 9 / 10 - 10, 0));
 }
 
 #[tokio::test(start_paused = true)]
@@ -216,7 +221,7 @@ async fn every_word_of_the_content_fits_the_screen_that_shows_it() {
     for (class, is_first) in content.classes.keys().zip([true, false, false, false]) {
         let folder = tempfile::tempdir().unwrap();
         let host = Host::new(&folder.path().join("world"), None);
-        let mut player = host.launch_a_veteran(&folder.path().join("device"), class, &Sources::embedded()).await;
+        let mut player = host.launch_veteran(&folder.path().join("device"), class, &Sources::embedded()).await;
         let mut tour = vec![("tap Select", "", 1), ("tap L1", "wait 3000", 2), ("tap B", "", 1)];
         if is_first {
             let rows =
@@ -235,8 +240,8 @@ async fn every_word_of_the_content_fits_the_screen_that_shows_it() {
             ]);
             tour.extend([("tap R1", "tap Down", 16), ("tap R1", "tap Down", 50)]);
         }
-        for (way, step, times) in tour {
-            player.play(way).await;
+        for (open_script, step, times) in tour {
+            player.play(open_script).await;
             for step in step.split(';').cycle().take(times * step.split(';').count()) {
                 assert_legible(&player.0);
                 player.play(step).await;
@@ -249,7 +254,7 @@ async fn every_word_of_the_content_fits_the_screen_that_shows_it() {
 async fn a_sale_is_bought_back_at_the_compactor() {
     let folder = tempfile::tempdir().unwrap();
     let host = Host::new(&folder.path().join("offline"), None);
-    let mut player = host.launch_a_veteran(folder.path(), "mage", &rig::gentle()).await;
+    let mut player = host.launch_veteran(folder.path(), "mage", &rig::easy_content()).await;
     let before = profile(&player).clone();
     player.play("autoplay compactor; tap Y; tap Down; tap A; wait 200; tap R1; wait 100").await;
     let sold = profile(&player).market.sold.len();

@@ -1,7 +1,7 @@
 //! Tests of text entry, with the on-screen keyboard and with a real one.
 
-use blackthorn::app::{App, Name};
-use blackthorn::scene::{Mark, Rect};
+use blackthorn::app::{App, ScreenId};
+use blackthorn::scene::{Rect, UiCommand};
 use tempfile::TempDir;
 
 use crate::rig::{Host, Player, assert_legible, shows};
@@ -9,8 +9,8 @@ use crate::rig::{Host, Player, assert_legible, shows};
 const SET_PASSWORD: &str = "tap Start; tap Down; tap Down; tap Down; tap A; until password";
 const LOG_IN: &str =
     "until title; tap Down; tap Down; tap A; until find; tap A; until create; tap X; type Ash; tap Start";
-const KEYS: Rect = Rect::new(0, 210, 640, 230);
-const CHOSEN_KEY: u32 = 0xf4f1e8;
+const KEYBOARD_AREA: Rect = Rect::new(0, 210, 640, 230);
+const SELECTED_KEY_COLOUR: u32 = 0xf4f1e8;
 
 async fn in_town() -> (TempDir, Host, Player) {
     let folder = tempfile::tempdir().unwrap();
@@ -23,9 +23,11 @@ async fn in_town() -> (TempDir, Host, Player) {
 
 /// Returns the label of each on-screen key, and whether the cursor is on it.
 fn keys(app: &App) -> Vec<(&str, bool)> {
-    let scene = app.scene();
-    let labels = scene.marks.iter().filter_map(|(rect, mark)| match mark {
-        Mark::Text { text, colour, .. } if KEYS.holds(*rect) => Some((scene.text(text), *colour == CHOSEN_KEY)),
+    let draw_list = app.draw_list();
+    let labels = draw_list.ui_commands.iter().filter_map(|(rect, command)| match command {
+        UiCommand::Text { text, colour, .. } if KEYBOARD_AREA.contains(*rect) => {
+            Some((draw_list.text(text), *colour == SELECTED_KEY_COLOUR))
+        }
         _ => None,
     });
     labels.collect()
@@ -34,7 +36,7 @@ fn keys(app: &App) -> Vec<(&str, bool)> {
 /// Searches the on-screen keyboard's pages for `label`, as a player would, and presses it. `is_code` selects the page
 /// for entering a code point. Returns whether the key was found.
 async fn press_key(player: &mut Player, label: &str, is_code: bool) -> bool {
-    for turn in ["tap Y", "tap Y; tap R1"].repeat(12) {
+    for next_page in ["tap Y", "tap Y; tap R1"].repeat(12) {
         assert_legible(&player.0);
         let is_code_page = keys(&player.0).iter().any(|key| key.0 == "Add");
         if let Some(wanted) = keys(&player.0).iter().position(|key| key.0 == label && is_code_page == is_code) {
@@ -45,7 +47,7 @@ async fn press_key(player: &mut Player, label: &str, is_code: bool) -> bool {
             player.play("tap A").await;
             return true;
         }
-        player.play(turn).await;
+        player.play(next_page).await;
     }
     false
 }
@@ -76,7 +78,7 @@ async fn any_password_that_a_keyboard_can_set_is_entered_with_the_dpad() {
     second.play("tap B").await;
     type_with_the_dpad(&mut second, password).await;
     second.play("tap Start; wait 1000").await;
-    assert_eq!(second.0.screen(), Name::Characters, "{:?}", second.0.state().text);
+    assert_eq!(second.0.screen(), ScreenId::Characters, "{:?}", second.0.state().text);
 }
 
 #[tokio::test(start_paused = true)]
@@ -92,11 +94,11 @@ async fn a_password_is_hidden_until_it_is_shown() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_dpad_says_latin_and_cyrillic_letters_and_every_ascii_sign() {
+async fn the_dpad_types_latin_cyrillic_and_all_ascii_punctuation() {
     let (_folder, _host, mut player) = in_town().await;
-    let signs: String = ('!'..='~').filter(char::is_ascii_punctuation).collect();
+    let punctuation: String = ('!'..='~').filter(char::is_ascii_punctuation).collect();
     player.play("tap R2").await;
-    for line in ["éèçê Привет Łódź İß ¿Ёї?", &signs] {
+    for line in ["éèçê Привет Łódź İß ¿Ёї?", &punctuation] {
         player.play("tap X").await;
         type_with_the_dpad(&mut player, line).await;
         player.play("tap Start; wait 300").await;
@@ -105,7 +107,7 @@ async fn the_dpad_says_latin_and_cyrillic_letters_and_every_ascii_sign() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn what_a_field_does_not_take_is_refused_in_words() {
+async fn a_text_field_explains_why_it_rejects_input() {
     let (folder, host, mut first) = in_town().await;
     let mut second = host.launch(&folder.path().join("second"), None);
     let long = "w".repeat(61);
@@ -133,7 +135,7 @@ async fn the_name_field_takes_the_letters_that_the_server_does() {
     for letter in (' '..='ÿ').filter(|&letter| letter != ';' && !letter.is_control() && letter != '\u{a0}') {
         let name = format!("a{letter}a");
         player.play(&format!("type {name}")).await;
-        assert_eq!(shows(&player.0, "A name is made of"), game::character::check_name(&name).is_err(), "{name}");
+        assert_eq!(shows(&player.0, "A name is made of"), game::character::validate_name(&name).is_err(), "{name}");
         player.play("tap Menu; tap A").await;
     }
 }

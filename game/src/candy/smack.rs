@@ -2,56 +2,64 @@
 //!
 //! A charge cannot hit until the clash window has passed, or a player who pressed slightly later could never clash.
 
-use protocol::{Cells, Mishap, Way};
+use protocol::{CandyEvent, CellSet, Direction};
 
 use super::board::Board;
 use super::player::Player;
 use crate::content::CandyRules;
 
-pub(super) fn resolve(players: &mut [Player], board: &mut Board, now: u32, rules: &CandyRules, news: &mut Vec<Mishap>) {
+pub(super) fn resolve(
+    players: &mut [Player],
+    board: &mut Board,
+    now: u32,
+    rules: &CandyRules,
+    events: &mut Vec<CandyEvent>,
+) {
     let mut charged: Vec<(u32, usize)> =
-        (0..players.len()).filter_map(|seat| Some((players[seat].charged?, seat))).collect();
+        (0..players.len()).filter_map(|seat| Some((players[seat].charged_since?, seat))).collect();
     charged.sort_unstable();
     for (since, seat) in charged {
         let me = &players[seat];
-        if me.charged.is_none() || !me.can_act() {
+        if me.charged_since.is_none() || !me.can_act() {
             continue;
         }
-        let beside = |way: Way| {
-            let other = players.iter().position(|it| it.can_act() && it.runner.cell == me.runner.cell.towards(way))?;
-            Some((other, way))
+        let neighbour = |direction: Direction| {
+            let other =
+                players.iter().position(|it| it.can_act() && it.runner.cell == me.runner.cell.towards(direction))?;
+            Some((other, direction))
         };
-        let near: Vec<(usize, Way)> = [me.runner.facing].into_iter().chain(Way::ALL).filter_map(beside).collect();
-        let clashes = |&&(other, _): &&(usize, Way)| {
-            players[other].charged.is_some_and(|it| it.abs_diff(since) <= rules.smack.clash.0)
+        let near: Vec<(usize, Direction)> =
+            [me.runner.facing].into_iter().chain(Direction::ALL).filter_map(neighbour).collect();
+        let clashes = |&&(other, _): &&(usize, Direction)| {
+            players[other].charged_since.is_some_and(|it| it.abs_diff(since) <= rules.smack.clash.0)
         };
         if let Some(&(other, _)) = near.iter().find(clashes) {
             for player in [seat, other] {
                 players[player].stun(now, rules);
-                players[player].hand.smack = now + rules.smack.refill.0;
+                players[player].private.smack_ready_tick = now + rules.smack.refill.0;
             }
-            news.push(Mishap::Clashed(seat as u8, other as u8));
-        } else if let Some(&(victim, way)) = near.first().filter(|_| now >= since + rules.smack.clash.0) {
-            players[seat].charged = None;
-            news.push(Mishap::Smacked(seat as u8, victim as u8, players[victim].runner.cell));
-            push(players, victim, way, board, now, rules);
+            events.push(CandyEvent::Clashed(seat as u8, other as u8));
+        } else if let Some(&(victim, direction)) = near.first().filter(|_| now >= since + rules.smack.clash.0) {
+            players[seat].charged_since = None;
+            events.push(CandyEvent::Smacked(seat as u8, victim as u8, players[victim].runner.cell));
+            push(players, victim, direction, board, now, rules);
         }
     }
 }
 
 /// Pushes and stuns the victim. A wall, the cannon or another player stops the push early. So does candy, which also
 /// traps.
-fn push(players: &mut [Player], victim: usize, way: Way, board: &mut Board, now: u32, rules: &CandyRules) {
-    let open: Cells =
-        !players.iter().filter(|player| !player.is_out).map(|player| player.runner.cell).collect::<Cells>();
+fn push(players: &mut [Player], victim: usize, direction: Direction, board: &mut Board, now: u32, rules: &CandyRules) {
+    let open: CellSet =
+        !players.iter().filter(|player| !player.is_out).map(|player| player.runner.cell).collect::<CellSet>();
     let victim = &mut players[victim];
     for _ in 0..rules.smack.push {
-        let next = victim.runner.cell.towards(way);
+        let next = victim.runner.cell.towards(direction);
         if !open.has(next) || board.sticky.has(victim.runner.cell) {
             break;
         }
         victim.runner.cell = next;
     }
     victim.stun(now, rules);
-    victim.stick(now, rules, board);
+    victim.trap_if_in_candy(now, rules, board);
 }

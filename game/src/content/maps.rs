@@ -6,9 +6,9 @@ use protocol::{Terrain, Tile, TileKind};
 use serde::Deserialize;
 
 use super::units::{Colour, Light};
-use crate::path::Distances;
+use crate::path::DijkstraMap;
 
-pub(crate) const LARGEST_ROOM: (i32, i32) = (17, 13);
+pub(crate) const MAX_ROOM_SIZE: (i32, i32) = (17, 13);
 const NO_PROP: char = '.';
 const TOO_MANY_KINDS: &str = "the map has more than 255 different pairs of ground and prop";
 
@@ -30,12 +30,12 @@ pub(super) struct BiomeFile {
     corridor: char,
     corridor_light: char,
     corridor_clutter: String,
-    room: Vec<RoomText>,
+    room: Vec<RoomDef>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct RoomText {
+struct RoomDef {
     name: String,
     role: Option<RoomRole>,
     ground: String,
@@ -79,31 +79,31 @@ pub(super) type MapError = (String, String);
 
 /// A parsed map: its terrain and its named marker tiles.
 #[derive(Debug)]
-pub struct Plan {
+pub struct MapTemplate {
     pub terrain: Terrain,
-    marks: Vec<(String, Tile)>,
+    markers: Vec<(String, Tile)>,
 }
 
-impl Plan {
-    pub fn marks<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Tile> + 'a {
-        self.marks.iter().filter(move |(mark, _)| mark == name).map(|&(_, tile)| tile)
+impl MapTemplate {
+    pub fn markers<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Tile> + 'a {
+        self.markers.iter().filter(move |(mark, _)| mark == name).map(|&(_, tile)| tile)
     }
 
-    pub fn is_marked(&self, tile: Tile) -> bool {
-        self.marks.iter().any(|&(_, marked)| marked == tile)
+    pub fn has_marker(&self, tile: Tile) -> bool {
+        self.markers.iter().any(|&(_, marked)| marked == tile)
     }
 }
 
 #[derive(Debug)]
 pub struct TownMap {
     pub ambient: [u8; 3],
-    pub plan: Plan,
+    pub template: MapTemplate,
 }
 
 /// A room template, with its centre and the door on each side.
 #[derive(Debug)]
 pub struct Room {
-    pub plan: Plan,
+    pub template: MapTemplate,
     pub centre: Tile,
     pub north: Tile,
     pub east: Tile,
@@ -120,20 +120,20 @@ pub struct Tileset {
     pub corridor: TileKind,
     pub clutter: Vec<TileKind>,
     pub rooms: Vec<Room>,
-    pub lair: Room,
+    pub boss_room: Room,
     /// The locked treasure room.
     pub vault: Room,
 }
 
 /// Makes a tile solid, as under a chest or a keeper. Returns `None` if the terrain has no room for another tile kind.
-pub(crate) fn block(terrain: &mut Terrain, tile: Tile) -> Option<()> {
+pub(crate) fn make_solid(terrain: &mut Terrain, tile: Tile) -> Option<()> {
     let code = terrain.define(&TileKind { solid: true, ..terrain.kind(tile).clone() })?;
     terrain.set(tile, code);
     Some(())
 }
 
 impl Legend {
-    fn kind(&self, ground: char, prop: char) -> Result<(TileKind, Option<String>), String> {
+    fn tile_kind(&self, ground: char, prop: char) -> Result<(TileKind, Option<String>), String> {
         let floor = self.ground.get(&ground).ok_or_else(|| format!("the ground '{ground}' is not in the legend"))?;
         let known = if prop == NO_PROP { Some(Prop::default()) } else { self.props.get(&prop).cloned() };
         let Prop { art, solid, flat, light, mark } =
@@ -142,7 +142,7 @@ impl Legend {
         Ok((TileKind { ground: floor.art.clone(), prop: art, flat, solid, wall, glow: light.map(Into::into) }, mark))
     }
 
-    fn plan(&self, ground: &str, props: &str) -> Result<Plan, String> {
+    fn parse_template(&self, ground: &str, props: &str) -> Result<MapTemplate, String> {
         let grid =
             |text: &str| -> Vec<Vec<char>> { text.split_whitespace().map(|row| row.chars().collect()).collect() };
         let (ground, props) = (grid(ground), grid(props));
@@ -151,39 +151,40 @@ impl Legend {
             return Err("the ground and the props must be rectangles of one size".into());
         }
         let side = |length| u8::try_from(length).or(Err("a map is at most 255 tiles across"));
-        let mut plan = Plan { terrain: Terrain::new(side(width)?, side(ground.len())?), marks: Vec::new() };
+        let mut template =
+            MapTemplate { terrain: Terrain::new(side(width)?, side(ground.len())?), markers: Vec::new() };
         let mut codes = BTreeMap::new();
-        for tile in plan.terrain.tiles() {
+        for tile in template.terrain.tiles() {
             let keys = (ground[tile.y as usize][tile.x as usize], props[tile.y as usize][tile.x as usize]);
             if let std::collections::btree_map::Entry::Vacant(entry) = codes.entry(keys) {
-                let (kind, mark) = self.kind(keys.0, keys.1)?;
-                entry.insert((plan.terrain.define(&kind).ok_or(TOO_MANY_KINDS)?, mark));
+                let (kind, mark) = self.tile_kind(keys.0, keys.1)?;
+                entry.insert((template.terrain.define(&kind).ok_or(TOO_MANY_KINDS)?, mark));
             }
             let (code, mark) = &codes[&keys];
-            plan.terrain.set(tile, *code);
-            plan.marks.extend(mark.clone().map(|mark| (mark, tile)));
+            template.terrain.set(tile, *code);
+            template.markers.extend(mark.clone().map(|mark| (mark, tile)));
         }
-        Ok(plan)
+        Ok(template)
     }
 }
 
 impl TownFile {
     /// Builds the town map. `places` lists the required markers, each with whether something solid stands on it.
     pub(super) fn build<'a>(&self, places: impl Iterator<Item = (&'a str, bool)>) -> Result<TownMap, String> {
-        let mut plan = self.legend.plan(&self.ground, &self.props)?;
-        let spawn = plan.marks("spawn").next().ok_or("the town has no mark \"spawn\"")?;
-        let mut spots = Vec::new();
+        let mut template = self.legend.parse_template(&self.ground, &self.props)?;
+        let spawn = template.markers("spawn").next().ok_or("the town has no mark \"spawn\"")?;
+        let mut place_tiles = Vec::new();
         for (id, occupied) in places {
-            let tile = plan.marks(id).next().ok_or_else(|| format!("the town has no mark \"{id}\""))?;
+            let tile = template.markers(id).next().ok_or_else(|| format!("the town has no mark \"{id}\""))?;
             if occupied {
-                block(&mut plan.terrain, tile).ok_or(TOO_MANY_KINDS)?;
+                make_solid(&mut template.terrain, tile).ok_or(TOO_MANY_KINDS)?;
             }
-            spots.push((id, tile));
+            place_tiles.push((id, tile));
         }
-        let walks = Distances::on_foot(&plan.terrain, [spawn], u16::MAX);
-        match spots.into_iter().find(|&(_, tile)| !walks.touches(tile)) {
+        let distances = DijkstraMap::from_walkable(&template.terrain, [spawn], u16::MAX);
+        match place_tiles.into_iter().find(|&(_, tile)| !distances.can_approach(tile)) {
             Some((id, _)) => Err(format!("the mark \"{id}\" cannot be reached from the spawn")),
-            None => Ok(TownMap { ambient: self.ambient.0, plan }),
+            None => Ok(TownMap { ambient: self.ambient.0, template }),
         }
     }
 }
@@ -191,9 +192,9 @@ impl TownFile {
 impl BiomeFile {
     pub(super) fn build(&self) -> Result<Tileset, MapError> {
         let kind =
-            |ground, prop| self.legend.kind(ground, prop).map(|found| found.0).map_err(|e| ("corridor".into(), e));
-        let room = |text: &RoomText| {
-            let room = self.legend.plan(&text.ground, &text.props).and_then(check_room);
+            |ground, prop| self.legend.tile_kind(ground, prop).map(|found| found.0).map_err(|e| ("corridor".into(), e));
+        let room = |text: &RoomDef| {
+            let room = self.legend.parse_template(&text.ground, &text.props).and_then(validate_room);
             room.map_err(|cause| (format!("\"{}\"", text.name), format!("in the room \"{}\", {cause}", text.name)))
         };
         let with_role = |role| self.room.iter().filter(move |text| text.role == role);
@@ -208,10 +209,10 @@ impl BiomeFile {
             corridor: kind(self.corridor, NO_PROP)?,
             clutter: self.corridor_clutter.chars().map(|prop| kind(self.corridor, prop)).collect::<Result<_, _>>()?,
             rooms: with_role(None).map(room).collect::<Result<_, _>>()?,
-            lair: special(RoomRole::Lair, "lair")?,
+            boss_room: special(RoomRole::Lair, "lair")?,
             vault: special(RoomRole::Vault, "vault")?,
         };
-        let fault = if tileset.rooms.is_empty() {
+        let problem = if tileset.rooms.is_empty() {
             "a biome needs at least one room with no role"
         } else if !tileset.rock.wall || tileset.corridor.solid || tileset.clutter.iter().any(|kind| kind.solid) {
             "rock must be a wall, and a corridor and its clutter must not be solid"
@@ -220,19 +221,21 @@ impl BiomeFile {
         } else {
             return Ok(tileset);
         };
-        Err(("rock".into(), fault.into()))
+        Err(("rock".into(), problem.into()))
     }
 }
 
 impl Tileset {
     /// Returns whether every tile kind that a level could use fits in one `Terrain` legend.
     fn fits_one_legend(&self) -> bool {
-        let rooms = || self.rooms.iter().chain([&self.lair, &self.vault]);
+        let rooms = || self.rooms.iter().chain([&self.boss_room, &self.vault]);
         let under_gate = TileKind { solid: true, ..self.corridor.clone() };
         let under_chests = rooms().flat_map(|room| {
-            room.plan.marks("chest").map(|tile| TileKind { solid: true, ..room.plan.terrain.kind(tile).clone() })
+            room.template
+                .markers("chest")
+                .map(|tile| TileKind { solid: true, ..room.template.terrain.kind(tile).clone() })
         });
-        let drawn = rooms().flat_map(|room| room.plan.terrain.legend());
+        let drawn = rooms().flat_map(|room| room.template.terrain.legend());
         let drawn =
             drawn.chain([&self.rock, &self.lit_rock, &self.corridor, &under_gate]).chain(&self.clutter).cloned();
         let mut legend = Terrain::new(0, 0);
@@ -242,29 +245,30 @@ impl Tileset {
 
 /// Checks a room's size, markers and reachability. If every room passes, every level is connected, whichever rooms and
 /// doors it uses.
-fn check_room(plan: Plan) -> Result<Room, String> {
-    let (width, height) = (i32::from(plan.terrain.size().0), i32::from(plan.terrain.size().1));
-    if width > LARGEST_ROOM.0 || height > LARGEST_ROOM.1 {
-        return Err(format!("the size is more than {}x{}", LARGEST_ROOM.0, LARGEST_ROOM.1));
+fn validate_room(template: MapTemplate) -> Result<Room, String> {
+    let (width, height) = (i32::from(template.terrain.size().0), i32::from(template.terrain.size().1));
+    if width > MAX_ROOM_SIZE.0 || height > MAX_ROOM_SIZE.1 {
+        return Err(format!("the size is more than {}x{}", MAX_ROOM_SIZE.0, MAX_ROOM_SIZE.1));
     }
     let door = |side: &str, on_side: &dyn Fn(Tile) -> bool| {
-        plan.marks("door").find(|&tile| on_side(tile)).ok_or_else(|| format!("the {side} edge has no door"))
+        template.markers("door").find(|&tile| on_side(tile)).ok_or_else(|| format!("the {side} edge has no door"))
     };
     let (north, south) = (door("north", &|tile| tile.y == 0)?, door("south", &|tile| tile.y == height - 1)?);
     let (west, east) = (door("west", &|tile| tile.x == 0)?, door("east", &|tile| tile.x == width - 1)?);
-    let centre = plan.marks("centre").next().ok_or("there is no mark \"centre\"")?;
-    if plan.marks("chest").next().is_none() || plan.marks("enemy").next().is_none() {
+    let centre = template.markers("centre").next().ok_or("there is no mark \"centre\"")?;
+    if template.markers("chest").next().is_none() || template.markers("enemy").next().is_none() {
         return Err("there must be marks for a chest and for enemies".into());
     }
 
-    let mut furnished = plan.terrain.clone();
-    plan.marks("chest").try_for_each(|tile| block(&mut furnished, tile)).ok_or(TOO_MANY_KINDS)?;
-    let walks = Distances::on_foot(&furnished, [centre], u16::MAX);
-    let thresholds = [north.offset(0, 1), south.offset(0, -1), west.offset(1, 0), east.offset(-1, 0)];
-    let cut_off = (thresholds.into_iter().chain(plan.marks("enemy")).find(|&tile| walks.to(tile).is_none()))
-        .or_else(|| plan.marks("chest").find(|&tile| !walks.touches(tile)));
-    match cut_off {
+    let mut with_chests = template.terrain.clone();
+    template.markers("chest").try_for_each(|tile| make_solid(&mut with_chests, tile)).ok_or(TOO_MANY_KINDS)?;
+    let distances = DijkstraMap::from_walkable(&with_chests, [centre], u16::MAX);
+    let inside_doors = [north.offset(0, 1), south.offset(0, -1), west.offset(1, 0), east.offset(-1, 0)];
+    let unreachable_tile =
+        (inside_doors.into_iter().chain(template.markers("enemy")).find(|&tile| distances.distance(tile).is_none()))
+            .or_else(|| template.markers("chest").find(|&tile| !distances.can_approach(tile)));
+    match unreachable_tile {
         Some(Tile { x, y }) => Err(format!("column {} of row {} cannot be reached from the centre", x + 1, y + 1)),
-        None => Ok(Room { plan, centre, north, east, south, west }),
+        None => Ok(Room { template, centre, north, east, south, west }),
     }
 }

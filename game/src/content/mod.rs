@@ -10,8 +10,8 @@ mod units;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(crate) use maps::{LARGEST_ROOM, block};
-pub use maps::{Plan, Room, Tileset, TownMap};
+pub(crate) use maps::{MAX_ROOM_SIZE, make_solid};
+pub use maps::{MapTemplate, Room, Tileset, TownMap};
 pub use source::{ContentError, Sources};
 pub use tables::*;
 pub use units::*;
@@ -45,9 +45,9 @@ const TOWN_MAP: &str = "maps/hollow.toml";
 pub struct Content {
     pub digest: [u8; 32],
     pub classes: BTreeMap<String, Arc<Class>>,
-    pub enemies: BTreeMap<String, Arc<Species>>,
-    pub bosses: BTreeMap<String, Arc<Species>>,
-    pub elites: BTreeMap<String, Arc<Elite>>,
+    pub enemies: BTreeMap<String, Arc<EnemyDef>>,
+    pub bosses: BTreeMap<String, Arc<EnemyDef>>,
+    pub elites: BTreeMap<String, Arc<EliteDef>>,
     pub biomes: BTreeMap<String, (Biome, Tileset)>,
     pub traps: BTreeMap<String, Arc<TrapKind>>,
     pub shrines: BTreeMap<String, Arc<ShrineKind>>,
@@ -60,13 +60,13 @@ pub struct Content {
     pub loot: LootRules,
     pub trade: Trade,
     pub bounties: Bounties,
-    pub town: Town,
+    pub town: TownDef,
     pub town_map: TownMap,
-    pub animals: BTreeMap<String, Breed>,
+    pub animals: BTreeMap<String, AnimalDef>,
     pub candy: CandyRules,
     pub chains: Chains,
     pub tower: TowerRules,
-    pub tower_foes: BTreeMap<String, Arc<TowerFoe>>,
+    pub tower_foes: BTreeMap<String, Arc<TowerEnemyDef>>,
 }
 
 impl Content {
@@ -78,30 +78,30 @@ impl Content {
         let biome = |(id, biome): (String, Biome)| {
             let file = format!("maps/{id}.toml");
             if sources.get(&file).is_none() {
-                return Err(sources.blame(BIOMES, &[&format!("[{id}]")], format!("there is no {file}")));
+                return Err(sources.error_at(BIOMES, &[&format!("[{id}]")], format!("there is no {file}")));
             }
             let tileset = sources.parse::<maps::BiomeFile>(&file)?.build();
-            Ok((id, (biome, tileset.map_err(|(word, cause)| sources.blame(&file, &[&word], cause))?)))
+            Ok((id, (biome, tileset.map_err(|(word, cause)| sources.error_at(&file, &[&word], cause))?)))
         };
-        let bestiary = |file| {
-            let named = |(id, species): (String, Species)| (id.clone(), Arc::new(Species { id, ..species }));
+        let load_enemies = |file| {
+            let named = |(id, def): (String, EnemyDef)| (id.clone(), Arc::new(EnemyDef { id, ..def }));
             Ok(sources.parse::<BTreeMap<_, _>>(file)?.into_iter().map(named).collect())
         };
         let ruleset = |id: &str| Ok((id.to_owned(), sources.parse(&format!("{RULESETS}{id}.toml"))?));
-        let town: Town = sources.parse(TOWN)?;
+        let town: TownDef = sources.parse(TOWN)?;
         let places = town.places.iter().map(|(id, place)| (id.as_str(), !place.art.is_empty()));
         let town_map = sources.parse::<maps::TownFile>(TOWN_MAP)?.build(places);
         let content = Self {
             digest: sources.digest(),
-            classes: shared(sources.parse(CLASSES)?),
-            enemies: bestiary(ENEMIES)?,
-            bosses: bestiary(BOSSES)?,
-            elites: shared(sources.parse(ELITES)?),
+            classes: wrap_in_arcs(sources.parse(CLASSES)?),
+            enemies: load_enemies(ENEMIES)?,
+            bosses: load_enemies(BOSSES)?,
+            elites: wrap_in_arcs(sources.parse(ELITES)?),
             biomes: sources.parse::<BTreeMap<_, _>>(BIOMES)?.into_iter().map(biome).collect::<Result<_, _>>()?,
-            traps: shared(sources.parse(TRAPS)?),
-            shrines: shared(sources.parse(SHRINES)?),
+            traps: wrap_in_arcs(sources.parse(TRAPS)?),
+            shrines: wrap_in_arcs(sources.parse(SHRINES)?),
             portals: sources.parse::<Portals>(PORTALS)?.portal,
-            rulesets: sources.stems(RULESETS).map(ruleset).collect::<Result<_, _>>()?,
+            rulesets: sources.file_stems(RULESETS).map(ruleset).collect::<Result<_, _>>()?,
             bases: sources.parse(ITEMS)?,
             uniques: sources.parse(UNIQUES)?,
             affixes: sources.parse(AFFIXES)?,
@@ -109,13 +109,13 @@ impl Content {
             loot: sources.parse(LOOT)?,
             trade: sources.parse(TRADE)?,
             bounties: sources.parse(BOUNTIES)?,
-            town_map: town_map.map_err(|cause| sources.blame(TOWN_MAP, &["props"], cause))?,
+            town_map: town_map.map_err(|cause| sources.error_at(TOWN_MAP, &["props"], cause))?,
             town,
             animals: sources.parse(ANIMALS)?,
             candy: sources.parse(CANDY)?,
             chains: sources.parse(CHAINS)?,
             tower: sources.parse(TOWER)?,
-            tower_foes: shared(sources.parse(TOWER_FOES)?),
+            tower_foes: wrap_in_arcs(sources.parse(TOWER_FOES)?),
         };
         check::check(&content, sources)?;
         Ok(content)
@@ -135,7 +135,7 @@ impl Content {
 
     /// Returns an animal's definition. An unknown id, as of a stored animal whose species was removed, gives the first
     /// starter.
-    pub fn breed(&self, id: &str) -> &Breed {
+    pub fn animal_def(&self, id: &str) -> &AnimalDef {
         self.animals.get(id).unwrap_or_else(|| &self.animals[&self.tower.stable.starters[0]])
     }
 
@@ -149,6 +149,6 @@ impl Content {
     }
 }
 
-fn shared<T>(table: BTreeMap<String, T>) -> BTreeMap<String, Arc<T>> {
+fn wrap_in_arcs<T>(table: BTreeMap<String, T>) -> BTreeMap<String, Arc<T>> {
     table.into_iter().map(|(id, row)| (id, Arc::new(row))).collect()
 }

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/content");
 static MAPS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/maps");
 /// The folders in which custom content may add files of any name.
-const OPEN_FOLDERS: [&str; 2] = ["content/rulesets/", "maps/"];
+const EXTENSIBLE_FOLDERS: [&str; 2] = ["content/rulesets/", "maps/"];
 
 /// An error in a content file.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,18 +39,21 @@ impl Sources {
 
     /// Adds or replaces a file from a custom content folder. Rejects one that is empty, not UTF-8, over the size
     /// limits, or at a path that the game never reads.
-    pub fn replace(&mut self, path: &str, bytes: &[u8]) -> Result<(), ContentError> {
-        let mistake = |line, cause: &str| ContentError { file: path.into(), line, cause: cause.into() };
-        if !self.0.contains_key(path) && !OPEN_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
-            return Err(mistake(None, "the game reads no file of this name; check its spelling"));
+    pub fn override_file(&mut self, path: &str, bytes: &[u8]) -> Result<(), ContentError> {
+        let make_error = |line, cause: &str| ContentError { file: path.into(), line, cause: cause.into() };
+        if !self.0.contains_key(path) && !EXTENSIBLE_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
+            return Err(make_error(None, "the game reads no file of this name; check its spelling"));
         }
-        let text = str::from_utf8(bytes)
-            .map_err(|error| mistake(Some(line_at(bytes, error.valid_up_to())), "the file must be saved as UTF-8"))?;
+        let text = str::from_utf8(bytes).map_err(|error| {
+            make_error(Some(line_at(bytes, error.valid_up_to())), "the file must be saved as UTF-8")
+        })?;
         if text.trim().is_empty() {
-            return Err(mistake(None, "the file is empty; remove it to use the built-in one"));
+            return Err(make_error(None, "the file is empty; remove it to use the built-in one"));
         }
-        if let Some((offset, cause)) = path.starts_with("content/").then(|| super::limits::excess(text)).flatten() {
-            return Err(mistake(Some(line_at(text.as_bytes(), offset)), &cause));
+        if let Some((offset, cause)) =
+            path.starts_with("content/").then(|| super::limits::find_violation(text)).flatten()
+        {
+            return Err(make_error(Some(line_at(text.as_bytes(), offset)), &cause));
         }
         self.set(path, text);
         Ok(())
@@ -72,12 +75,12 @@ impl Sources {
     }
 
     /// Returns the names, without `.toml`, of the files in `folder`.
-    pub(super) fn stems<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
+    pub(super) fn file_stems<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
         self.0.keys().filter_map(move |path| path.strip_prefix(folder)?.strip_suffix(".toml"))
     }
 
     pub(super) fn parse<T: DeserializeOwned>(&self, file: &str) -> Result<T, ContentError> {
-        let text = self.get(file).ok_or_else(|| self.blame(file, &[], "the file is missing"))?;
+        let text = self.get(file).ok_or_else(|| self.error_at(file, &[], "the file is missing"))?;
         toml::from_str(text).map_err(|error| ContentError {
             file: file.into(),
             line: error.span().map(|span| line_at(text.as_bytes(), span.start)),
@@ -87,12 +90,12 @@ impl Sources {
 
     /// Builds an error whose line is found by searching for each of `keywords` in turn, starting from the previous
     /// one's line. Only whole words outside comment lines match.
-    pub(super) fn blame(&self, file: &str, trail: &[&str], cause: impl Into<String>) -> ContentError {
+    pub(super) fn error_at(&self, file: &str, keywords: &[&str], cause: impl Into<String>) -> ContentError {
         let lines =
             || (1..).zip(self.get(file).unwrap_or_default().lines()).filter(|(_, text)| !text.starts_with("# "));
-        let line = trail.iter().fold(None, |from, word| {
+        let line = keywords.iter().fold(None, |from, word| {
             let mut rest = lines().filter(|&(number, _)| Some(number) >= from);
-            rest.find(|(_, text)| holds_word(text, word)).map(|(number, _)| number).or(from)
+            rest.find(|(_, text)| contains_word(text, word)).map(|(number, _)| number).or(from)
         });
         ContentError { file: file.into(), line, cause: cause.into() }
     }
@@ -110,11 +113,11 @@ impl Sources {
     }
 }
 
-fn holds_word(text: &str, word: &str) -> bool {
-    let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
+fn contains_word(text: &str, word: &str) -> bool {
+    let is_word_char = |ch: char| ch.is_alphanumeric() || ch == '_';
     text.match_indices(word).any(|(at, _)| {
-        let joins_left = word.starts_with(is_letter) && text[..at].ends_with(is_letter);
-        !(joins_left || word.ends_with(is_letter) && text[at + word.len()..].starts_with(is_letter))
+        let joins_left = word.starts_with(is_word_char) && text[..at].ends_with(is_word_char);
+        !(joins_left || word.ends_with(is_word_char) && text[at + word.len()..].starts_with(is_word_char))
     })
 }
 

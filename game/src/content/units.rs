@@ -4,7 +4,7 @@
 use protocol::{Angle, BATTLE_TICK_MS, Glow, PIXEL, Shape, TILE};
 use serde::Deserialize;
 
-use crate::chance::Dice;
+use crate::chance::Rng;
 
 /// Ticks per second, in town and in dungeons.
 pub const TICK_RATE: u32 = 30;
@@ -24,15 +24,15 @@ impl From<u32> for Ticks {
 /// and an hour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "u32")]
-pub struct Tenths(pub u32);
+pub struct BattleTicks(pub u32);
 
-impl From<u32> for Tenths {
+impl From<u32> for BattleTicks {
     fn from(milliseconds: u32) -> Self {
         Self(milliseconds.div_ceil(BATTLE_TICK_MS).clamp(1, 36_000))
     }
 }
 
-impl std::fmt::Display for Tenths {
+impl std::fmt::Display for BattleTicks {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match (self.0 / 10, self.0 % 10) {
             (seconds, 0) => write!(formatter, "{seconds} s"),
@@ -68,18 +68,18 @@ impl TryFrom<u16> for Speed {
 /// An inclusive range to roll in, written as `[min, max]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "[u16; 2]")]
-pub struct Spread(pub u16, pub u16);
+pub struct RollRange(pub u16, pub u16);
 
-impl Spread {
-    pub fn roll(self, dice: &mut Dice) -> u32 {
-        dice.between(self.0.into(), self.1.into()) as u32
+impl RollRange {
+    pub fn roll(self, rng: &mut Rng) -> u32 {
+        rng.between(self.0.into(), self.1.into()) as u32
     }
 }
 
-impl TryFrom<[u16; 2]> for Spread {
+impl TryFrom<[u16; 2]> for RollRange {
     type Error = &'static str;
-    fn try_from([least, most]: [u16; 2]) -> Result<Self, Self::Error> {
-        if least <= most { Ok(Self(least, most)) } else { Err("write the smaller number first") }
+    fn try_from([min, max]: [u16; 2]) -> Result<Self, Self::Error> {
+        if min <= max { Ok(Self(min, max)) } else { Err("write the smaller number first") }
     }
 }
 
@@ -115,13 +115,13 @@ impl From<Light> for Glow {
 /// The hitbox of an attack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
-pub enum Area {
+pub enum HitArea {
     Circle { radius: Length },
     Cone { radius: Length, degrees: u8 },
     Lane { length: Length, radius: Length },
 }
 
-impl Area {
+impl HitArea {
     /// Returns the reach in sub-pixels: a lane's length, or else the radius.
     pub fn length(self) -> i32 {
         let (Self::Circle { radius: length } | Self::Cone { radius: length, .. } | Self::Lane { length, .. }) = self;
@@ -129,7 +129,7 @@ impl Area {
     }
 
     /// Returns the shape scaled by the Reach stat, `bonus`. A lane's length is capped at what the screen shows.
-    pub fn enlarged(self, bonus: i32) -> Shape {
+    pub fn with_reach_bonus(self, bonus: i32) -> Shape {
         let grow = |length: i32| length * (100 + bonus.clamp(-50, 75)) / 100;
         match self.into() {
             Shape::Circle { radius } => Shape::Circle { radius: grow(radius) },
@@ -139,20 +139,20 @@ impl Area {
     }
 }
 
-impl From<Area> for Shape {
-    fn from(area: Area) -> Self {
+impl From<HitArea> for Shape {
+    fn from(area: HitArea) -> Self {
         match area {
-            Area::Circle { radius } => Self::Circle { radius: radius.0 },
-            Area::Cone { radius, degrees } => {
+            HitArea::Circle { radius } => Self::Circle { radius: radius.0 },
+            HitArea::Cone { radius, degrees } => {
                 Self::Cone { radius: radius.0, spread: (u32::from(degrees) * 128 / 360) as u8 }
             }
-            Area::Lane { length, radius } => Self::Lane { length: length.0, radius: radius.0 },
+            HitArea::Lane { length, radius } => Self::Lane { length: length.0, radius: radius.0 },
         }
     }
 }
 
 /// Returns `count` directions, `degrees` apart. The first is `aim`, and the rest alternate to either side of it.
-pub(crate) fn fan(aim: Angle, count: i32, degrees: u8) -> impl Iterator<Item = Angle> {
+pub(crate) fn fan_angles(aim: Angle, count: i32, degrees: u8) -> impl Iterator<Item = Angle> {
     let steps = |nth: i32| if nth % 2 == 0 { -nth / 2 } else { (nth + 1) / 2 };
     (0..count).map(move |nth| aim.turned(steps(nth) * i32::from(degrees) * 256 / 360))
 }
@@ -160,7 +160,7 @@ pub(crate) fn fan(aim: Angle, count: i32, degrees: u8) -> impl Iterator<Item = A
 /// A status effect that an attack can inflict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Ailment {
+pub enum StatusKind {
     Burn,
     Poison,
     Slow,
@@ -170,7 +170,7 @@ pub enum Ailment {
 /// Multipliers for enemies' stats, in percent.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Strength {
+pub struct EnemyScaling {
     pub health: u16,
     pub attack: u16,
 }

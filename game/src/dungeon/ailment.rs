@@ -1,47 +1,49 @@
 //! Status effects on heroes and enemies: burn, poison, slow and stun.
 
-use protocol::Marks;
+use protocol::StatusFlags;
 
-use crate::content::{Ailment, TICK_RATE};
+use crate::content::{StatusKind, TICK_RATE};
 
-const MOST_DOSES: i32 = 3;
+const MAX_POISON_STACKS: i32 = 3;
 
-impl Ailment {
+impl StatusKind {
     /// Returns how long the effect lasts on an enemy.
-    pub(super) fn ticks(self) -> u32 {
+    pub(super) fn duration_ticks(self) -> u32 {
         TICK_RATE * [3, 6, 3, 1][self as usize]
     }
 }
 
 #[derive(Clone, Debug, Default, Hash)]
-pub(super) struct Ailments {
+pub(super) struct StatusEffects {
     /// The tick on which each effect ends, indexed by its kind.
     until: [u32; 4],
     /// The damage of each burn tick.
-    burn: i32,
+    burn_damage: i32,
     /// The damage of each poison tick, for all stacks together.
-    poison: i32,
+    poison_damage: i32,
 }
 
-impl Ailments {
+impl StatusEffects {
     /// Applies an effect for `ticks`. `attack` is the ATK of its source, which sets the damage over time.
-    pub fn inflict(&mut self, ailment: Ailment, force: i32, ticks: u32, now: u32) {
-        let dose = (force / 8).max(1);
-        match ailment {
-            Ailment::Burn => self.burn = (force / 5).max(1),
-            Ailment::Poison if self.has(ailment, now) => self.poison = (self.poison + dose).min(MOST_DOSES * dose),
-            Ailment::Poison => self.poison = dose,
-            Ailment::Slow | Ailment::Stun => {}
+    pub fn apply(&mut self, status: StatusKind, attack: i32, ticks: u32, now: u32) {
+        let stack_damage = (attack / 8).max(1);
+        match status {
+            StatusKind::Burn => self.burn_damage = (attack / 5).max(1),
+            StatusKind::Poison if self.has(status, now) => {
+                self.poison_damage = (self.poison_damage + stack_damage).min(MAX_POISON_STACKS * stack_damage)
+            }
+            StatusKind::Poison => self.poison_damage = stack_damage,
+            StatusKind::Slow | StatusKind::Stun => {}
         }
-        self.until[ailment as usize] = self.until[ailment as usize].max(now + ticks);
+        self.until[status as usize] = self.until[status as usize].max(now + ticks);
     }
 
-    pub fn cure(&mut self, ailment: Ailment) {
-        self.until[ailment as usize] = 0;
+    pub fn cure(&mut self, status: StatusKind) {
+        self.until[status as usize] = 0;
     }
 
-    pub fn has(&self, ailment: Ailment, now: u32) -> bool {
-        now < self.until[ailment as usize]
+    pub fn has(&self, status: StatusKind, now: u32) -> bool {
+        now < self.until[status as usize]
     }
 
     pub fn any(&self, now: u32) -> bool {
@@ -49,17 +51,18 @@ impl Ailments {
     }
 
     /// Returns the damage over time on this tick: burn twice per second, poison once per second. It ignores armour.
-    pub fn damage(&self, now: u32) -> i32 {
-        let bite =
-            |ailment, every, amount| if self.has(ailment, now) && now.is_multiple_of(every) { amount } else { 0 };
-        bite(Ailment::Burn, TICK_RATE / 2, self.burn) + bite(Ailment::Poison, TICK_RATE, self.poison)
+    pub fn dot_damage(&self, now: u32) -> i32 {
+        let damage_if_due =
+            |status, interval, amount| if self.has(status, now) && now.is_multiple_of(interval) { amount } else { 0 };
+        damage_if_due(StatusKind::Burn, TICK_RATE / 2, self.burn_damage)
+            + damage_if_due(StatusKind::Poison, TICK_RATE, self.poison_damage)
     }
 
-    pub fn marks(&self, now: u32) -> Marks {
-        Marks::default()
-            .with(Marks::BURNING, self.has(Ailment::Burn, now))
-            .with(Marks::POISONED, self.has(Ailment::Poison, now))
-            .with(Marks::SLOWED, self.has(Ailment::Slow, now))
-            .with(Marks::STUNNED, self.has(Ailment::Stun, now))
+    pub fn flags(&self, now: u32) -> StatusFlags {
+        StatusFlags::default()
+            .with(StatusFlags::BURNING, self.has(StatusKind::Burn, now))
+            .with(StatusFlags::POISONED, self.has(StatusKind::Poison, now))
+            .with(StatusFlags::SLOWED, self.has(StatusKind::Slow, now))
+            .with(StatusFlags::STUNNED, self.has(StatusKind::Stun, now))
     }
 }

@@ -2,172 +2,198 @@
 
 use protocol::{Angle, PIXEL, Point, Pose, TILE, Terrain};
 
-use super::assault::{Aid, Assault};
-use super::danger::Dangers;
-use super::enemy::{Doing, Enemy};
-use super::rules::Stage;
-use super::scent::Scent;
-use crate::cast::hold_pose;
-use crate::content::{Ailment, Attack, Deed, Stance, TICK_RATE};
+use super::assault::{AiAction, AttackContext};
+use super::danger::Hazards;
+use super::enemy::{AiState, Enemy};
+use super::rules::SimContext;
+use super::scent::FlowField;
+use crate::cast::set_pose;
+use crate::content::{AttackDef, AttackKind, Stance, StatusKind, TICK_RATE};
 
 /// The aggro range is less than half the screen's height, so that no enemy attacks from off screen.
-pub(super) const EYESIGHT: i32 = 7 * TILE;
+pub(super) const AGGRO_RANGE: i32 = 7 * TILE;
 /// A damaged boss's aggro range is longer than any hero's attack, so that it cannot be worn down from its door.
-const BOSS_EYESIGHT: i32 = 11 * TILE;
+const BOSS_AGGRO_RANGE: i32 = 11 * TILE;
 const AMBUSH_RANGE: i32 = 30 * PIXEL;
-const PATIENCE: u32 = 5 * TICK_RATE;
+const CHASE_TIMEOUT_TICKS: u32 = 5 * TICK_RATE;
 /// How long a boss roars as a phase begins.
 const ROAR_TICKS: u32 = TICK_RATE;
 
 /// What an enemy knows about the world on one tick.
-pub(super) struct Senses<'a> {
+pub(super) struct Perception<'a> {
     pub terrain: &'a Terrain,
     /// The walking distance to the nearest hero, up to the maximum length of a chase.
-    pub scent: &'a Scent,
+    pub flow_field: &'a FlowField,
     /// The position of the nearest hero in line of sight, or else of the nearest hero.
-    pub prey: Point,
+    pub target: Point,
     /// The other enemies: those before this one in the level's list, and those after it.
-    pub kin: [&'a [Enemy]; 2],
+    pub allies: [&'a [Enemy]; 2],
 }
 
-impl Senses<'_> {
-    pub fn kin(&self) -> impl Iterator<Item = &Enemy> {
-        self.kin.iter().copied().flatten().filter(|other| other.is_alive())
+impl Perception<'_> {
+    pub fn allies(&self) -> impl Iterator<Item = &Enemy> {
+        self.allies.iter().copied().flatten().filter(|other| other.is_alive())
     }
 }
 
 /// Runs one tick of an enemy's AI. Returns any action that the level must apply: a summon, a heal or an announcement.
-pub(super) fn think(enemy: &mut Enemy, senses: &Senses, dangers: &mut Dangers, stage: &mut Stage) -> Option<Aid> {
-    let (now, species, here) = (stage.now, enemy.species.clone(), enemy.thing.position);
-    let next_phase = species.phases.get(usize::from(enemy.phase));
-    if let Some(phase) = next_phase.filter(|phase| enemy.health * 100 <= enemy.most_health * i32::from(phase.below))
-        && matches!(enemy.doing, Doing::Hunting { .. })
+pub(super) fn update_ai(
+    enemy: &mut Enemy,
+    perception: &Perception,
+    hazards: &mut Hazards,
+    sim: &mut SimContext,
+) -> Option<AiAction> {
+    let (now, kind, here) = (sim.now, enemy.kind.clone(), enemy.thing.position);
+    let next_phase = kind.phases.get(usize::from(enemy.phase));
+    if let Some(phase) = next_phase.filter(|phase| enemy.health * 100 <= enemy.max_health * i32::from(phase.below))
+        && matches!(enemy.state, AiState::Chasing { .. })
     {
-        (enemy.phase, enemy.turn, enemy.doing) =
-            (enemy.phase + 1, u8::MAX, Doing::Recovering { until: now + ROAR_TICKS });
-        hold_pose(&mut enemy.thing, Pose::Ability, now);
-        return Some(Aid::Cry(phase.cry.clone()));
+        (enemy.phase, enemy.attack_index, enemy.state) =
+            (enemy.phase + 1, u8::MAX, AiState::Recovering { until: now + ROAR_TICKS });
+        set_pose(&mut enemy.thing, Pose::Ability, now);
+        return Some(AiAction::Announce(phase.cry.clone()));
     }
-    let attacks = enemy.attacks(&species);
-    let attack = &attacks[usize::from(enemy.turn) % attacks.len()];
-    match enemy.doing {
-        Doing::Hiding(_) if here.within(senses.prey, AMBUSH_RANGE) && sees(enemy, senses) => {
+    let attacks = enemy.attacks(&kind);
+    let attack = &attacks[usize::from(enemy.attack_index) % attacks.len()];
+    match enemy.state {
+        AiState::Hiding(_) if here.within(perception.target, AMBUSH_RANGE) && sees_target(enemy, perception) => {
             enemy.reveal();
-            dangers.show("fx.dust", "ambush", here, stage);
+            hazards.spawn_effect("fx.dust", "ambush", here, sim);
         }
-        Doing::Idling if sees(enemy, senses) => {
+        AiState::Idle if sees_target(enemy, perception) => {
             // A random delay stops a whole pack from attacking on the same tick.
-            enemy.ready = now + stage.ai.below(TICK_RATE / 2);
+            enemy.attack_ready_at = now + sim.ai_rng.below(TICK_RATE / 2);
             enemy.alert();
         }
-        Doing::Idling if species.stance != Stance::Rooted => loiter(enemy, senses.terrain, now),
-        Doing::Hunting { lost } => {
-            if let Some(attack) = hunt(enemy, attacks, lost, senses, now) {
-                Assault { enemy, attack, senses, dangers, stage }.wind_up();
+        AiState::Idle if kind.stance != Stance::Rooted => wander(enemy, perception.terrain, now),
+        AiState::Chasing { unseen_ticks } => {
+            if let Some(attack) = chase(enemy, attacks, unseen_ticks, perception, now) {
+                AttackContext { enemy, attack, perception, hazards, sim }.wind_up();
             }
         }
-        Doing::WindingUp { until, angle, ref mut spots } if now >= until => {
+        AiState::WindingUp { until, angle, ref mut spots } if now >= until => {
             let spots = std::mem::take(spots);
-            return Assault { enemy, attack, senses, dangers, stage }.strike(angle, &spots);
+            return AttackContext { enemy, attack, perception, hazards, sim }.execute(angle, &spots);
         }
-        Doing::Charging { until, angle, speed } if now <= until => enemy.shove(angle.times(speed), senses.terrain),
-        Doing::Charging { .. } => Assault { enemy, attack, senses, dangers, stage }.rest(),
-        Doing::Leaping { until, to } if now < until => {
-            let (way, left) = (to - here, (until - now + 1) as i32);
-            enemy.thing.position += Point::new(way.x / left, way.y / left);
+        AiState::Charging { until, angle, speed } if now <= until => {
+            enemy.move_by(angle.vector(speed), perception.terrain)
         }
-        Doing::Leaping { to, .. } => Assault { enemy, attack, senses, dangers, stage }.land(to),
-        Doing::Reeling { until, push } if now <= until => enemy.shove(push, senses.terrain),
-        Doing::Reeling { .. } if !enemy.ailments.has(Ailment::Stun, now) => enemy.doing = Doing::Hunting { lost: 0 },
-        Doing::Recovering { until } if now >= until => enemy.doing = Doing::Hunting { lost: 0 },
+        AiState::Charging { .. } => AttackContext { enemy, attack, perception, hazards, sim }.end_charge(),
+        AiState::Leaping { until, to } if now < until => {
+            let (direction, left) = (to - here, (until - now + 1) as i32);
+            enemy.thing.position += Point::new(direction.x / left, direction.y / left);
+        }
+        AiState::Leaping { to, .. } => AttackContext { enemy, attack, perception, hazards, sim }.end_leap(to),
+        AiState::Staggered { until, knockback } if now <= until => enemy.move_by(knockback, perception.terrain),
+        AiState::Staggered { .. } if !enemy.statuses.has(StatusKind::Stun, now) => {
+            enemy.state = AiState::Chasing { unseen_ticks: 0 }
+        }
+        AiState::Recovering { until } if now >= until => enemy.state = AiState::Chasing { unseen_ticks: 0 },
         _ => {}
     }
     None
 }
 
 /// Returns whether an enemy is idle, hiding or dead, with all of `heroes` outside its aggro range.
-pub(super) fn is_oblivious(enemy: &Enemy, heroes: &[Point]) -> bool {
-    matches!(enemy.doing, Doing::Idling | Doing::Hiding(_) | Doing::Dead)
-        && !heroes.iter().any(|&hero| is_within_eyesight(enemy, hero))
+pub(super) fn is_unaware(enemy: &Enemy, heroes: &[Point]) -> bool {
+    matches!(enemy.state, AiState::Idle | AiState::Hiding(_) | AiState::Dead)
+        && !heroes.iter().any(|&hero| is_in_aggro_range(enemy, hero))
 }
 
-fn sees(enemy: &Enemy, senses: &Senses) -> bool {
-    is_within_eyesight(enemy, senses.prey) && senses.terrain.in_sight(enemy.thing.position.tile(), senses.prey.tile())
+fn sees_target(enemy: &Enemy, perception: &Perception) -> bool {
+    is_in_aggro_range(enemy, perception.target)
+        && perception.terrain.in_sight(enemy.thing.position.tile(), perception.target.tile())
 }
 
-fn is_within_eyesight(enemy: &Enemy, spot: Point) -> bool {
-    let is_roused = enemy.health < enemy.most_health && enemy.species.is_boss();
-    enemy.thing.position.within(spot, if is_roused { BOSS_EYESIGHT } else { EYESIGHT })
+fn is_in_aggro_range(enemy: &Enemy, spot: Point) -> bool {
+    let is_provoked = enemy.health < enemy.max_health && enemy.kind.is_boss();
+    enemy.thing.position.within(spot, if is_provoked { BOSS_AGGRO_RANGE } else { AGGRO_RANGE })
 }
 
 /// Walks an idle enemy around its home position, or back to it. The timing comes from its id, so no random numbers are
 /// drawn.
-fn loiter(enemy: &mut Enemy, terrain: &Terrain, now: u32) {
-    let beat = now + u32::from(enemy.thing.id.0) * 37;
+fn wander(enemy: &mut Enemy, terrain: &Terrain, now: u32) {
+    let cycle_tick = now + u32::from(enemy.thing.id.0) * 37;
     let here = enemy.thing.position;
-    if beat % 128 >= 24 {
-        hold_pose(&mut enemy.thing, Pose::Idle, now);
+    if cycle_tick % 128 >= 24 {
+        set_pose(&mut enemy.thing, Pose::Idle, now);
     } else if enemy.thing.pose == Pose::Walk {
         enemy.walk(enemy.thing.angle, 50, terrain, now);
     } else {
-        let way =
-            if here.within(enemy.home, TILE) { Angle((beat / 128 * 97) as u8) } else { here.angle_to(enemy.home) };
-        enemy.walk(way, 50, terrain, now);
+        let direction = if here.within(enemy.home, TILE) {
+            Angle((cycle_tick / 128 * 97) as u8)
+        } else {
+            here.angle_to(enemy.home)
+        };
+        enemy.walk(direction, 50, terrain, now);
     }
 }
 
 /// Moves an enemy by one step, or returns the attack that it is ready to use: the next useful one in its rotation.
-fn hunt<'a>(enemy: &mut Enemy, attacks: &'a [Attack], lost: u32, senses: &Senses, now: u32) -> Option<&'a Attack> {
-    let (here, in_sight) = (enemy.thing.position, sees(enemy, senses));
-    if !in_sight && (lost >= PATIENCE || senses.scent.steps().to(here.tile()).is_none()) {
-        enemy.doing = Doing::Idling;
+fn chase<'a>(
+    enemy: &mut Enemy,
+    attacks: &'a [AttackDef],
+    unseen_ticks: u32,
+    perception: &Perception,
+    now: u32,
+) -> Option<&'a AttackDef> {
+    let (here, in_sight) = (enemy.thing.position, sees_target(enemy, perception));
+    if !in_sight
+        && (unseen_ticks >= CHASE_TIMEOUT_TICKS || perception.flow_field.distances().distance(here.tile()).is_none())
+    {
+        enemy.state = AiState::Idle;
         return None;
     }
-    enemy.doing = Doing::Hunting { lost: if in_sight { 0 } else { lost + 1 } };
-    let mut turns = (0..attacks.len()).map(|later| (usize::from(enemy.turn.wrapping_add(1)) + later) % attacks.len());
+    enemy.state = AiState::Chasing { unseen_ticks: if in_sight { 0 } else { unseen_ticks + 1 } };
+    let mut attack_order =
+        (0..attacks.len()).map(|later| (usize::from(enemy.attack_index.wrapping_add(1)) + later) % attacks.len());
     if in_sight
-        && now >= enemy.ready
-        && let Some(turn) = turns.find(|&turn| is_apt(&attacks[turn], enemy, senses))
+        && now >= enemy.attack_ready_at
+        && let Some(attack_index) =
+            attack_order.find(|&attack_index| is_attack_useful(&attacks[attack_index], enemy, perception))
     {
-        enemy.turn = turn as u8;
-        return Some(&attacks[turn]);
+        enemy.attack_index = attack_index as u8;
+        return Some(&attacks[attack_index]);
     }
 
-    let towards = here.angle_to(senses.prey);
+    let towards = here.angle_to(perception.target);
     let range = attacks.iter().map(|attack| attack.range.0).min().unwrap_or(0);
     // The flow field is expensive to compute, so only an enemy that is far from its target asks for it.
     let approach = || {
-        let next = (!here.within(senses.prey, TILE * 3 / 2)).then(|| senses.scent.steps().downhill(here.tile()));
+        let next = (!here.within(perception.target, TILE * 3 / 2))
+            .then(|| perception.flow_field.distances().next_step(here.tile()));
         next.flatten().map_or(towards, |next| here.angle_to(next.centre()))
     };
-    let way = match enemy.species.stance {
+    let direction = match enemy.kind.stance {
         Stance::Rooted => None,
-        Stance::Shy if in_sight && here.within(senses.prey, range / 2) => Some(towards.turned(128)),
-        Stance::Flighty if in_sight && now < enemy.ready => Some(towards.turned(90)),
+        Stance::Shy if in_sight && here.within(perception.target, range / 2) => Some(towards.turned(128)),
+        Stance::Flighty if in_sight && now < enemy.attack_ready_at => Some(towards.turned(90)),
         Stance::Flighty => {
             Some(approach().turned(if (now / 8 + u32::from(enemy.thing.id.0)).is_multiple_of(2) { 28 } else { -28 }))
         }
-        _ if in_sight && here.within(senses.prey, range) => None,
+        _ if in_sight && here.within(perception.target, range) => None,
         _ => Some(approach()),
     };
-    match way {
-        Some(way) => enemy.walk(way, 100, senses.terrain, now),
+    match direction {
+        Some(direction) => enemy.walk(direction, 100, perception.terrain, now),
         None => {
             enemy.thing.angle = towards.snapped();
-            hold_pose(&mut enemy.thing, Pose::Idle, now);
+            set_pose(&mut enemy.thing, Pose::Idle, now);
         }
     }
     None
 }
 
-fn is_apt(attack: &Attack, enemy: &Enemy, senses: &Senses) -> bool {
+fn is_attack_useful(attack: &AttackDef, enemy: &Enemy, perception: &Perception) -> bool {
     let here = enemy.thing.position;
-    here.within(senses.prey, attack.range.0)
+    here.within(perception.target, attack.range.0)
         && match attack.deed {
-            Deed::Summon { count, .. } => {
-                senses.kin().filter(|other| other.master == Some(enemy.thing.id)).count() < count.into()
+            AttackKind::Summon { count, .. } => {
+                perception.allies().filter(|other| other.summoner == Some(enemy.thing.id)).count() < count.into()
             }
-            Deed::Mend { .. } => senses.kin().any(|other| super::assault::is_patient(other, here, attack.shape.into())),
+            AttackKind::Mend { .. } => {
+                perception.allies().any(|other| super::assault::is_heal_target(other, here, attack.shape.into()))
+            }
             _ => true,
         }
 }

@@ -5,56 +5,56 @@
 
 use std::cmp::Reverse;
 
-use protocol::{ContestCard, ContestStatus, Fate, Point, TILE, Tile, Victory};
+use protocol::{ContestCard, ContestStatus, Point, RunOutcome, TILE, Tile, WinCondition};
 
-use super::hero::{Hero, Presence};
+use super::hero::{Hero, HeroState};
 use super::level::Level;
-use super::rules::{Rules, Stage};
+use super::rules::{Rules, SimContext};
 use crate::content::{ArenaRules, TICK_RATE};
-use crate::mode::{Effects, Placing};
-use crate::path::Distances;
-use crate::podium::{self, CURTAIN, Departures, Standing};
+use crate::mode::{ArenaResult, Effects};
+use crate::path::DijkstraMap;
+use crate::podium::{self, END_SCREEN_TICKS, ResultTracker, Standing};
 use crate::stats::Stat;
 
 /// The result heading for a hero in the Delve who died before the roof collapsed.
-pub(crate) const SLAIN: &str = "Slain";
+pub(crate) const SLAIN_HEADING: &str = "Slain";
 /// The radius at which the ring stops closing.
-const LAST_RING: u32 = 3;
+const MIN_RING_TILES: u32 = 3;
 /// The percentage of maximum health that a hero outside the ring loses per second.
-const GLOOM_PERCENT: i32 = 7;
+const RING_DAMAGE_PERCENT: i32 = 7;
 /// The distance from which a hero discovers the level's goal, in a dungeon that must be explored.
-const SIGHT: i32 = 9 * TILE;
+const GOAL_DISCOVERY_RANGE: i32 = 9 * TILE;
 /// The mean time between falls of rubble in a dungeon with a hidden deadline. It reveals nothing about the deadline.
-const TREMOR_TICKS: u32 = 11 * TICK_RATE;
+const MEAN_TREMOR_INTERVAL_TICKS: u32 = 11 * TICK_RATE;
 
 /// How long before a truce ends the heroes are warned.
-const TRUCE_WARNING: u32 = 5 * TICK_RATE;
+const TRUCE_WARNING_TICKS: u32 = 5 * TICK_RATE;
 
 /// The cap on pay, so that forfeiting a match at once pays less than a portal run.
-const MOST_CRUX_A_SECOND: u32 = 2;
+const MAX_CRUX_PER_SECOND: u32 = 2;
 
 /// A score and the tick on which it was reached. Greater is better, and the earlier tick wins a tie.
-type Merit = (u64, Reverse<u32>);
+type Score = (u64, Reverse<u32>);
 
 /// The scoring state of an arena match.
 #[derive(Hash)]
 pub(super) struct Contest {
-    pub departures: Departures,
+    pub results: ResultTracker,
     /// Each seat's latest score.
-    merits: Vec<Merit>,
+    scores: Vec<Score>,
     /// The tick on which each seat's run ended.
-    ended: Vec<Option<u32>>,
+    ended_at: Vec<Option<u32>>,
     /// The deepest level on which each seat has seen the goal.
-    has_seen: Vec<Option<u8>>,
-    decided: Option<u32>,
+    goal_seen_depth: Vec<Option<u8>>,
+    decided_at: Option<u32>,
     /// For each level of a race, the walking distance from every tile to the goal.
-    courses: Vec<Distances>,
-    has_slain_the_boss: bool,
+    goal_distances: Vec<DijkstraMap>,
+    is_boss_killed: bool,
 }
 
 /// The read-only state from which an arena match is scored.
 #[derive(Clone, Copy)]
-pub(super) struct Field<'a> {
+pub(super) struct ContestContext<'a> {
     pub arena: &'a ArenaRules,
     pub rules: &'a Rules,
     pub levels: &'a [Level],
@@ -62,247 +62,277 @@ pub(super) struct Field<'a> {
     pub now: u32,
 }
 
-pub(super) fn card(rules: &Rules) -> Option<ContestCard> {
+pub(super) fn contest_card(rules: &Rules) -> Option<ContestCard> {
     let ArenaRules { wins, aim, recovers, truce, .. } = rules.ruleset.arena.as_ref()?;
     let levels = rules.ruleset.levels;
-    Some(ContestCard { victory: *wins, aim: aim.clone(), levels, recovers: recovers.0 > 0, truce_ends: truce.0 })
+    Some(ContestCard {
+        win_condition: *wins,
+        objective: aim.clone(),
+        levels,
+        self_revives: recovers.0 > 0,
+        truce_end_tick: truce.0,
+    })
 }
 
-impl Field<'_> {
+impl ContestContext<'_> {
     /// Returns the position that a hero on this level should head for.
     fn goal(self, level: &Level, has_treasure: bool) -> Option<Point> {
         let (stairs, exit) = (level.stairs.map(|it| it.position), level.exits.first().map(|it| it.position));
         match self.arena.wins {
-            _ if self.arena.closes_from.is_some() => Some(level.heart),
-            Victory::Exit => stairs.or(exit),
-            Victory::Boss => {
-                stairs.or(level.enemies.iter().find(|it| it.species.is_boss()).map(|it| it.thing.position))
+            _ if self.arena.closes_from.is_some() => Some(level.centre),
+            WinCondition::Exit => stairs.or(exit),
+            WinCondition::Boss => {
+                stairs.or(level.enemies.iter().find(|it| it.kind.is_boss()).map(|it| it.thing.position))
             }
-            Victory::Treasure if has_treasure => None,
-            Victory::Treasure => stairs.or(level.treasure.prize()),
-            Victory::Survival | Victory::Score => None,
+            WinCondition::Treasure if has_treasure => None,
+            WinCondition::Treasure => stairs.or(level.loot.treasure_position()),
+            WinCondition::Survival | WinCondition::Score => None,
         }
     }
 
     /// Returns the ring's radius, in tiles. It starts beyond the furthest corner, and reaches its minimum with a fifth
     /// of the time left.
-    fn ring(self) -> Option<u32> {
+    fn ring_radius(self) -> Option<u32> {
         let (from, level) = (self.arena.closes_from?.0, &self.levels[0]);
         let (width, height) = level.terrain.size();
         let corners =
             [(0, 0), (width, 0), (0, height), (width, height)].map(|(x, y)| Tile::new(x.into(), y.into()).centre());
-        let widest = corners.into_iter().map(|corner| (level.heart.distance(corner) / TILE) as u32).max()?.min(255);
+        let widest = corners.into_iter().map(|corner| (level.centre.distance(corner) / TILE) as u32).max()?.min(255);
         let until = (self.rules.deadline * 4 / 5).max(from + 1);
-        Some(LAST_RING + widest.saturating_sub(LAST_RING) * (until - self.now.clamp(from, until)) / (until - from))
+        Some(
+            MIN_RING_TILES
+                + widest.saturating_sub(MIN_RING_TILES) * (until - self.now.clamp(from, until)) / (until - from),
+        )
     }
 
     fn points(self, hero: &Hero) -> u64 {
         let points = self.arena.points;
-        u64::from(hero.gear.crux) * u64::from(points.crux) + u64::from(hero.kills) * u64::from(points.kill)
+        u64::from(hero.inventory.crux) * u64::from(points.crux) + u64::from(hero.kills) * u64::from(points.kill)
     }
 }
 
 impl Contest {
-    pub fn new(field: Field) -> Self {
-        let course =
-            |level: &Level| Distances::on_foot(&level.terrain, field.goal(level, false).map(Point::tile), u16::MAX);
-        let (seats, is_a_race) = (field.heroes.len(), field.arena.wins == Victory::Exit);
+    pub fn new(ctx: ContestContext) -> Self {
+        let distances_to_goal = |level: &Level| {
+            DijkstraMap::from_walkable(&level.terrain, ctx.goal(level, false).map(Point::tile), u16::MAX)
+        };
+        let (seats, is_a_race) = (ctx.heroes.len(), ctx.arena.wins == WinCondition::Exit);
         Self {
-            departures: Departures::new(field.heroes.iter().map(|hero| !hero.is_bot)),
-            merits: vec![(0, Reverse(0)); seats],
-            ended: vec![None; seats],
-            has_seen: vec![None; seats],
-            decided: None,
-            courses: field.levels.iter().filter(|_| is_a_race).map(course).collect(),
-            has_slain_the_boss: false,
+            results: ResultTracker::new(ctx.heroes.iter().map(|hero| !hero.is_bot)),
+            scores: vec![(0, Reverse(0)); seats],
+            ended_at: vec![None; seats],
+            goal_seen_depth: vec![None; seats],
+            decided_at: None,
+            goal_distances: ctx.levels.iter().filter(|_| is_a_race).map(distances_to_goal).collect(),
+            is_boss_killed: false,
         }
     }
 
     pub fn is_decided(&self) -> bool {
-        self.decided.is_some()
+        self.decided_at.is_some()
     }
 
     /// Damages the heroes outside the ring, spawns falling rubble, and announces the end of a truce.
-    pub fn press(heroes: &mut [Hero], levels: &mut [Level], rules: &Rules, stage: &mut Stage, effects: &mut Effects) {
-        let (Some(arena), now) = (&rules.ruleset.arena, stage.now) else { return };
-        let ring = Field { arena, rules, levels, heroes, now }
-            .ring()
+    pub fn apply_ring(
+        heroes: &mut [Hero],
+        levels: &mut [Level],
+        rules: &Rules,
+        sim: &mut SimContext,
+        effects: &mut Effects,
+    ) {
+        let (Some(arena), now) = (&rules.ruleset.arena, sim.now) else { return };
+        let ring = ContestContext { arena, rules, levels, heroes, now }
+            .ring_radius()
             .filter(|_| now.is_multiple_of(TICK_RATE) && now < rules.deadline);
-        if let Some((news, sound)) = truce_news(arena.truce.0, now) {
-            heroes.iter().for_each(|hero| hero.notify(news, sound, None, effects));
+        if let Some((text, sound)) = truce_announcement(arena.truce.0, now) {
+            heroes.iter().for_each(|hero| hero.notify(text, sound, None, effects));
         }
         for hero in heroes.iter_mut().filter(|hero| hero.is_up()) {
             let level = &mut levels[usize::from(hero.depth)];
-            if ring.is_some_and(|ring| !hero.body.position.within(level.heart, ring as i32 * TILE)) {
-                let amount = (hero.stats[Stat::Hp] * GLOOM_PERCENT / 100).max(1);
-                hero.hurt(amount, "The dark", effects);
-                hero.cue(
-                    protocol::Cue::Hit { target: hero.thing.id, amount: amount as u16, critical: false, mine: false },
+            if ring.is_some_and(|ring| !hero.body.position.within(level.centre, ring as i32 * TILE)) {
+                let amount = (hero.stats[Stat::Hp] * RING_DAMAGE_PERCENT / 100).max(1);
+                hero.take_damage(amount, "The dark", effects);
+                hero.send_event(
+                    protocol::GameEvent::Hit {
+                        target: hero.thing.id,
+                        amount: amount as u16,
+                        critical: false,
+                        mine: false,
+                    },
                     effects,
                 );
             }
-            if !rules.shows_clock && stage.ai.below(if now < rules.deadline { TREMOR_TICKS } else { 3 }) == 0 {
-                let spot = hero.body.position + protocol::Angle(stage.ai.below(256) as u8).times(2 * TILE);
-                level.dangers.show("fx.rubble", "rumble", spot, stage);
+            if !rules.shows_clock
+                && sim.ai_rng.below(if now < rules.deadline { MEAN_TREMOR_INTERVAL_TICKS } else { 3 }) == 0
+            {
+                let spot = hero.body.position + protocol::Angle(sim.ai_rng.below(256) as u8).vector(2 * TILE);
+                level.hazards.spawn_effect("fx.rubble", "rumble", spot, sim);
             }
         }
     }
 
     /// Updates scores and results at the end of a tick. Returns whether the end screen is over, so that all players
     /// must be released.
-    pub fn judge(&mut self, field: Field, effects: &mut Effects) -> bool {
-        if self.decided.is_none() {
-            field.heroes.iter().for_each(|hero| self.weigh(hero, field));
-            let is_fallen = |it: &super::enemy::Enemy| it.species.is_boss() && !it.is_alive();
-            self.has_slain_the_boss |= field.levels.last().is_some_and(|level| level.enemies.iter().any(is_fallen));
-            if let Some((news, sound)) = self.decision(field) {
-                self.decided = Some(field.now);
-                field.heroes.iter().for_each(|hero| hero.notify(&news, sound, None, effects));
+    pub fn update(&mut self, ctx: ContestContext, effects: &mut Effects) -> bool {
+        if self.decided_at.is_none() {
+            ctx.heroes.iter().for_each(|hero| self.update_score(hero, ctx));
+            let is_dead_boss = |it: &super::enemy::Enemy| it.kind.is_boss() && !it.is_alive();
+            self.is_boss_killed |= ctx.levels.last().is_some_and(|level| level.enemies.iter().any(is_dead_boss));
+            if let Some((text, sound)) = self.end_announcement(ctx) {
+                self.decided_at = Some(ctx.now);
+                ctx.heroes.iter().for_each(|hero| hero.notify(&text, sound, None, effects));
             }
         }
-        for hero in field.heroes.iter().filter(|hero| hero.presence == Presence::Gone) {
-            if self.departures.is_playing(hero.seat) {
-                self.departures.settle(hero.seat, self.placing(hero, field), effects);
+        for hero in ctx.heroes.iter().filter(|hero| hero.state == HeroState::Gone) {
+            if self.results.is_playing(hero.seat) {
+                self.results.request_commit(hero.seat, self.arena_result(hero, ctx), effects);
             }
         }
-        self.decided.is_some_and(|decided| field.now >= decided + CURTAIN)
+        self.decided_at.is_some_and(|decided| ctx.now >= decided + END_SCREEN_TICKS)
     }
 
-    pub fn status(&self, hero: &Hero, field: Field) -> ContestStatus {
+    pub fn status(&self, hero: &Hero, ctx: ContestContext) -> ContestStatus {
         let (level, others) =
-            (&field.levels[usize::from(hero.depth)], field.heroes.iter().filter(|it| it.team != hero.team));
-        let points =
-            |hero: &Hero| if field.arena.wins == Victory::Score { self.merit(hero.team, field).0 as u32 } else { 0 };
-        let is_known =
-            field.arena.charted || field.ring().is_some() || self.has_seen[hero.seat.index()] == Some(hero.depth);
+            (&ctx.levels[usize::from(hero.depth)], ctx.heroes.iter().filter(|it| it.team != hero.team));
+        let points = |hero: &Hero| {
+            if ctx.arena.wins == WinCondition::Score { self.team_score(hero.team, ctx).0 as u32 } else { 0 }
+        };
+        let is_known = ctx.arena.charted
+            || ctx.ring_radius().is_some()
+            || self.goal_seen_depth[hero.seat.index()] == Some(hero.depth);
         ContestStatus {
-            place: (self.place(hero.team, field), teams(field, Hero::is_inside).count() as u8),
+            place: (self.place(hero.team, ctx), teams(ctx, Hero::is_playing).count() as u8),
             points: (points(hero), others.map(points).max().unwrap_or(0)),
-            goal: field.goal(level, hero.gear.has_treasure).filter(|_| is_known).map(Point::tile),
-            ring: field.ring().map(|ring| ring as u8),
-            has_treasure: hero.gear.has_treasure,
+            goal: ctx.goal(level, hero.inventory.has_treasure).filter(|_| is_known).map(Point::tile),
+            ring_radius: ctx.ring_radius().map(|ring| ring as u8),
+            has_treasure: hero.inventory.has_treasure,
         }
     }
 
-    fn weigh(&mut self, hero: &Hero, field: Field) {
-        let (seat, level, here) = (hero.seat.index(), &field.levels[usize::from(hero.depth)], hero.body.position);
-        if field
-            .goal(level, false)
-            .is_some_and(|goal| here.within(goal, SIGHT) && level.terrain.in_sight(here.tile(), goal.tile()))
-        {
-            self.has_seen[seat] = Some(hero.depth);
+    fn update_score(&mut self, hero: &Hero, ctx: ContestContext) {
+        let (seat, level, here) = (hero.seat.index(), &ctx.levels[usize::from(hero.depth)], hero.body.position);
+        if ctx.goal(level, false).is_some_and(|goal| {
+            here.within(goal, GOAL_DISCOVERY_RANGE) && level.terrain.in_sight(here.tile(), goal.tile())
+        }) {
+            self.goal_seen_depth[seat] = Some(hero.depth);
         }
-        if !hero.is_inside() {
-            self.ended[seat].get_or_insert(field.now);
+        if !hero.is_playing() {
+            self.ended_at[seat].get_or_insert(ctx.now);
         }
-        let merit = match field.arena.wins {
+        let score = match ctx.arena.wins {
             _ if hero.has_given_up => 0,
-            Victory::Survival => self.ended[seat].map_or(u64::from(u32::MAX) + hero.health.max(0) as u64, u64::from),
-            Victory::Exit | Victory::Treasure if is_out(hero) => {
-                u64::from(u32::MAX) + u64::from(hero.gear.has_treasure)
+            WinCondition::Survival => {
+                self.ended_at[seat].map_or(u64::from(u32::MAX) + hero.health.max(0) as u64, u64::from)
             }
-            Victory::Score => field.points(hero).min(u32::MAX.into()),
-            Victory::Exit if hero.is_inside() => {
-                let steps = self.courses[usize::from(hero.depth)].to(here.tile()).unwrap_or(u16::MAX);
+            WinCondition::Exit | WinCondition::Treasure if has_extracted(hero) => {
+                u64::from(u32::MAX) + u64::from(hero.inventory.has_treasure)
+            }
+            WinCondition::Score => ctx.points(hero).min(u32::MAX.into()),
+            WinCondition::Exit if hero.is_playing() => {
+                let steps = self.goal_distances[usize::from(hero.depth)].distance(here.tile()).unwrap_or(u16::MAX);
                 u64::from(hero.depth) << 16 | u64::from(u16::MAX - steps)
             }
-            Victory::Treasure => hero.depth.into(),
-            Victory::Exit | Victory::Boss => 0,
+            WinCondition::Treasure => hero.depth.into(),
+            WinCondition::Exit | WinCondition::Boss => 0,
         };
-        if merit != self.merits[seat].0 {
-            self.merits[seat] = (merit, Reverse(field.now));
+        if score != self.scores[seat].0 {
+            self.scores[seat] = (score, Reverse(ctx.now));
         }
     }
 
     /// Returns a team's score: the sum of its members' in a match for points, and otherwise its best member's.
-    fn merit(&self, team: u8, field: Field) -> Merit {
-        let members = field.heroes.iter().filter(|hero| hero.team == team).map(|hero| self.merits[hero.seat.index()]);
-        match field.arena.wins {
-            Victory::Score => members.fold((0, Reverse(0)), |sum, (points, since)| (sum.0 + points, sum.1.min(since))),
+    fn team_score(&self, team: u8, ctx: ContestContext) -> Score {
+        let members = ctx.heroes.iter().filter(|hero| hero.team == team).map(|hero| self.scores[hero.seat.index()]);
+        match ctx.arena.wins {
+            WinCondition::Score => {
+                members.fold((0, Reverse(0)), |sum, (points, since)| (sum.0 + points, sum.1.min(since)))
+            }
             _ => members.max().unwrap_or_default(),
         }
     }
 
-    fn place(&self, team: u8, field: Field) -> u8 {
-        let merit = self.merit(team, field);
-        1 + teams(field, |_| true).filter(|&other| self.merit(other, field) > merit).count() as u8
+    fn place(&self, team: u8, ctx: ContestContext) -> u8 {
+        let score = self.team_score(team, ctx);
+        1 + teams(ctx, |_| true).filter(|&other| self.team_score(other, ctx) > score).count() as u8
     }
 
     /// Returns the text and sound to announce if the match is over.
-    fn decision(&self, field: Field) -> Option<(String, &'static str)> {
-        let is_won = match field.arena.wins {
-            Victory::Boss if self.has_slain_the_boss => return Some(("The boss has fallen!".into(), "podium")),
-            Victory::Exit => field.heroes.iter().any(is_out),
-            Victory::Treasure => field.heroes.iter().any(|hero| is_out(hero) && hero.gear.has_treasure),
-            Victory::Survival => teams(field, Hero::is_inside).count() <= 1,
-            Victory::Score | Victory::Boss => false,
+    fn end_announcement(&self, ctx: ContestContext) -> Option<(String, &'static str)> {
+        let is_won = match ctx.arena.wins {
+            WinCondition::Boss if self.is_boss_killed => return Some(("The boss has fallen!".into(), "podium")),
+            WinCondition::Exit => ctx.heroes.iter().any(has_extracted),
+            WinCondition::Treasure => ctx.heroes.iter().any(|hero| has_extracted(hero) && hero.inventory.has_treasure),
+            WinCondition::Survival => teams(ctx, Hero::is_playing).count() <= 1,
+            WinCondition::Score | WinCondition::Boss => false,
         };
-        let winner = field.heroes.iter().filter(|hero| self.place(hero.team, field) == 1);
-        match winner.max_by_key(|hero| self.merits[hero.seat.index()]) {
+        let winner = ctx.heroes.iter().filter(|hero| self.place(hero.team, ctx) == 1);
+        match winner.max_by_key(|hero| self.scores[hero.seat.index()]) {
             Some(winner) if is_won => Some((format!("{} wins!", winner.name), "bell")),
-            _ if field.now < field.rules.deadline => None,
-            _ if field.rules.shows_clock => Some(("Time is up!".into(), "bell")),
+            _ if ctx.now < ctx.rules.deadline => None,
+            _ if ctx.rules.shows_clock => Some(("Time is up!".into(), "bell")),
             _ => Some(("The roof comes down!".into(), "boss_die")),
         }
     }
 
-    fn placing(&self, me: &Hero, field: Field) -> Placing {
-        let (arena, seconds) = (field.arena, |tick: u32| crate::mode::clock(tick / TICK_RATE));
+    fn arena_result(&self, me: &Hero, ctx: ContestContext) -> ArenaResult {
+        let (arena, seconds) = (ctx.arena, |tick: u32| crate::mode::format_duration(tick / TICK_RATE));
         let standing = |hero: &Hero| {
-            let score = match (arena.wins, self.ended[hero.seat.index()]) {
+            let score = match (arena.wins, self.ended_at[hero.seat.index()]) {
                 _ if hero.has_given_up => "Left".into(),
-                (Victory::Score, _) => self.merits[hero.seat.index()].0.to_string(),
-                (Victory::Exit, Some(ended)) if is_out(hero) => seconds(ended),
-                (Victory::Exit, None) if hero.depth + 1 < field.rules.ruleset.levels => {
+                (WinCondition::Score, _) => self.scores[hero.seat.index()].0.to_string(),
+                (WinCondition::Exit, Some(ended)) if has_extracted(hero) => seconds(ended),
+                (WinCondition::Exit, None) if hero.depth + 1 < ctx.rules.ruleset.levels => {
                     format!("On level {}", hero.depth + 1)
                 }
-                (Victory::Exit, None) => format!("{} m to go", u16::MAX - self.merits[hero.seat.index()].0 as u16),
-                (Victory::Treasure, _) => format!("Depth {} of {}", hero.depth + 1, field.rules.ruleset.levels),
-                (Victory::Boss, _) => format!("{} slain", hero.kills),
+                (WinCondition::Exit, None) => format!("{} m to go", u16::MAX - self.scores[hero.seat.index()].0 as u16),
+                (WinCondition::Treasure, _) => format!("Depth {} of {}", hero.depth + 1, ctx.rules.ruleset.levels),
+                (WinCondition::Boss, _) => format!("{} slain", hero.kills),
                 (_, Some(ended)) => format!("Fell at {}", seconds(ended)),
                 (_, None) => "Alive".into(),
             };
-            Standing { name: hero.name.clone(), place: self.place(hero.team, field), score }
+            Standing { name: hero.name.clone(), place: self.place(hero.team, ctx), score }
         };
-        let (levels, is_out) = (u32::from(field.rules.ruleset.levels), is_out(me));
-        let pay = u32::from(arena.pay.get(usize::from(self.place(me.team, field)) - 1).copied().unwrap_or(0));
+        let (levels, has_extracted) = (u32::from(ctx.rules.ruleset.levels), has_extracted(me));
+        let pay = u32::from(arena.pay.get(usize::from(self.place(me.team, ctx)) - 1).copied().unwrap_or(0));
         let (heading, crux, is_won) = match arena.wins {
             _ if me.has_given_up => (Some("You left"), 0, false),
-            Victory::Boss if self.has_slain_the_boss => (Some("Boss slain!"), pay, true),
-            Victory::Boss => (Some("Defeated"), 0, false),
-            Victory::Treasure if is_out && me.gear.has_treasure => (Some("Treasure!"), pay * levels, true),
-            Victory::Treasure if is_out => (Some("Escaped"), pay * u32::from(me.depth) / 2, false),
-            Victory::Treasure if me.is_dead() => (Some(SLAIN), 0, false),
-            Victory::Treasure => (Some("Buried"), 0, false),
-            Victory::Exit if !field.rules.ruleset.rivals && self.merit(me.team, field).0 < u32::MAX.into() => {
+            WinCondition::Boss if self.is_boss_killed => (Some("Boss slain!"), pay, true),
+            WinCondition::Boss => (Some("Defeated"), 0, false),
+            WinCondition::Treasure if has_extracted && me.inventory.has_treasure => {
+                (Some("Treasure!"), pay * levels, true)
+            }
+            WinCondition::Treasure if has_extracted => (Some("Escaped"), pay * u32::from(me.depth) / 2, false),
+            WinCondition::Treasure if me.is_dead() => (Some(SLAIN_HEADING), 0, false),
+            WinCondition::Treasure => (Some("Buried"), 0, false),
+            WinCondition::Exit if !ctx.rules.ruleset.rivals && self.team_score(me.team, ctx).0 < u32::MAX.into() => {
                 (Some("Too late"), 0, false)
             }
-            Victory::Score if self.merit(me.team, field).0 == 0 => (None, 0, false),
-            Victory::Exit | Victory::Survival | Victory::Score => (None, pay, false),
+            WinCondition::Score if self.team_score(me.team, ctx).0 == 0 => (None, 0, false),
+            WinCondition::Exit | WinCondition::Survival | WinCondition::Score => (None, pay, false),
         };
-        let standings = field.heroes.iter().map(standing).collect();
-        let ticks = self.ended[me.seat.index()].or(self.decided).unwrap_or(field.now);
-        let crux = crux.min(MOST_CRUX_A_SECOND * ticks / TICK_RATE);
-        let mut placing =
-            podium::placing(&field.rules.ruleset.name, me.seat, standings, heading, crux, ticks / TICK_RATE);
-        placing.podium.is_won |= is_won;
-        placing
+        let standings = ctx.heroes.iter().map(standing).collect();
+        let ticks = self.ended_at[me.seat.index()].or(self.decided_at).unwrap_or(ctx.now);
+        let crux = crux.min(MAX_CRUX_PER_SECOND * ticks / TICK_RATE);
+        let mut result =
+            podium::build_result(&ctx.rules.ruleset.name, me.seat, standings, heading, crux, ticks / TICK_RATE);
+        result.podium.is_won |= is_won;
+        result
     }
 }
 
-fn truce_news(ends: u32, now: u32) -> Option<(&'static str, &'static str)> {
+fn truce_announcement(ends: u32, now: u32) -> Option<(&'static str, &'static str)> {
     match ends.checked_sub(now).filter(|_| ends > 0)? {
         0 => Some(("The truce is over!", "bell")),
-        TRUCE_WARNING => Some(("The truce is about to end", "notice")),
+        TRUCE_WARNING_TICKS => Some(("The truce is about to end", "notice")),
         _ => None,
     }
 }
 
-fn is_out(hero: &Hero) -> bool {
-    hero.fate == Some(Fate::Extracted)
+fn has_extracted(hero: &Hero) -> bool {
+    hero.outcome == Some(RunOutcome::Extracted)
 }
 
 /// Returns the teams that have a hero who matches `predicate`.
-fn teams(field: Field<'_>, holds: impl Fn(&Hero) -> bool) -> impl Iterator<Item = u8> {
-    (0..field.heroes.len() as u8).filter(move |&team| field.heroes.iter().any(|hero| hero.team == team && holds(hero)))
+fn teams(ctx: ContestContext<'_>, predicate: impl Fn(&Hero) -> bool) -> impl Iterator<Item = u8> {
+    (0..ctx.heroes.len() as u8).filter(move |&team| ctx.heroes.iter().any(|hero| hero.team == team && predicate(hero)))
 }

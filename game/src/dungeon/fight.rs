@@ -1,61 +1,61 @@
 //! Damage dealt by heroes: hit detection, damage rolls, on-hit effects, kills and their rewards.
 
-use protocol::{Angle, Cue, PIXEL, Point, Pose, Shape, TILE, ThingId};
+use protocol::{Angle, GameEvent, PIXEL, Point, Pose, Shape, TILE, ThingId};
 
 use super::danger::Hazard;
 use super::enemy::Enemy;
 use super::hero::Hero;
-use super::knacks::Quarry;
-use super::level::{Level, News};
-use super::rules::{Rules, Stage};
-use super::treasure::Spill;
-use crate::codex::Subject;
-use crate::content::{Ailment, Strike, TICK_RATE};
+use super::knacks::TargetInfo;
+use super::level::{Announcement, Level};
+use super::rules::{Rules, SimContext};
+use super::treasure::DropOrigin;
+use crate::codex::CodexSubject;
+use crate::content::{StatusKind, Strike, TICK_RATE};
 use crate::mode::{Effects, Seat};
-use crate::stats::{Stat, soften};
+use crate::stats::{Stat, apply_armour};
 
 /// A hero's hitbox for attacks by rivals, which is as wide as the sprite.
-const RIVAL_RADIUS: i32 = 5 * PIXEL;
-const BREAKABLE_RADIUS: i32 = 5 * PIXEL;
-pub(super) const FOR_A_RIVAL: Earnings = Earnings { experience: 40, cores: 0 };
+const RIVAL_HITBOX_RADIUS: i32 = 5 * PIXEL;
+const BREAKABLE_HITBOX_RADIUS: i32 = 5 * PIXEL;
+pub(super) const RIVAL_KILL_REWARD: KillReward = KillReward { experience: 40, cores: 0 };
 /// The margin added to a target's radius, because its position on the screen is rounded.
-const LENIENCE: i32 = 2 * PIXEL;
+const HITBOX_TOLERANCE: i32 = 2 * PIXEL;
 /// The percentage of an attack's damage that gets past a shield.
-const PAST_SHIELD_PERCENT: i32 = 20;
+const SHIELDED_DAMAGE_PERCENT: i32 = 20;
 /// How far chain lightning jumps, in sub-pixels.
 const CHAIN_RANGE: i32 = 3 * TILE;
 /// The percentage of the hit's damage that chain lightning deals.
 const CHAIN_PERCENT: i32 = 70;
 /// The radius of the on-kill effects, Burst and Contagion, in sub-pixels.
-const SPREAD: i32 = 28 * PIXEL;
+const ON_KILL_RADIUS: i32 = 28 * PIXEL;
 /// The delay between an exploding elite's death and its blast.
-const FUSE_TICKS: u32 = TICK_RATE * 3 / 4;
+const DEATH_BLAST_DELAY_TICKS: u32 = TICK_RATE * 3 / 4;
 
 /// A record of damage dealt, to be broadcast to nearby players.
 #[derive(Clone, Copy)]
-pub(super) struct Hit {
+pub(super) struct DamageEvent {
     pub depth: u8,
     pub at: Point,
     pub target: ThingId,
     pub amount: i32,
     pub critical: bool,
-    pub by: Option<Seat>,
+    pub attacker: Option<Seat>,
     /// The reward, if the damage killed its target.
-    pub earnings: Earnings,
+    pub reward: KillReward,
     /// Whether this is a kill by damage over time that has yet to be credited to `attacker`.
     pub is_uncredited_kill: bool,
 }
 
 /// The reward that each hero of a team gets for a kill.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Earnings {
+pub(super) struct KillReward {
     pub experience: u32,
     pub cores: u8,
 }
 
-impl Hit {
+impl DamageEvent {
     /// Creates an event for damage to `hero`, with no attacker and no reward.
-    pub fn on(hero: &Hero, amount: i32) -> Self {
+    pub fn on_hero(hero: &Hero, amount: i32) -> Self {
         let (depth, at, target) = (hero.depth, hero.body.position, hero.thing.id);
         Self {
             depth,
@@ -63,40 +63,40 @@ impl Hit {
             target,
             amount,
             critical: false,
-            by: None,
-            earnings: Earnings::default(),
+            attacker: None,
+            reward: KillReward::default(),
             is_uncredited_kill: false,
         }
     }
 
-    pub fn cue(&self, viewer: Seat) -> Cue {
+    pub fn to_event(&self, viewer: Seat) -> GameEvent {
         let amount = self.amount.min(u16::MAX.into()) as u16;
-        Cue::Hit { target: self.target, amount, critical: self.critical, mine: self.by == Some(viewer) }
+        GameEvent::Hit { target: self.target, amount, critical: self.critical, mine: self.attacker == Some(viewer) }
     }
 }
 
 /// A hero's attack, before the hero's stats are applied.
 #[derive(Clone, Copy, Debug, Default, Hash)]
-pub(super) struct Blow {
+pub(super) struct Attack {
     /// The damage, as a percentage of ATK.
     pub power: i32,
     pub knockback: i32,
-    pub stun: u32,
-    pub inflicts: Option<Ailment>,
+    pub stun_ticks: u32,
+    pub inflicts: Option<StatusKind>,
     /// Whether the attack is an ability or a skill, which shields do not block.
     pub is_special: bool,
 }
 
-impl Blow {
-    pub fn of(strike: &Strike, is_special: bool) -> Self {
-        let Strike { power, knockback, stun, inflicts, .. } = *strike;
-        Self { power: power.into(), knockback: knockback.0, stun: stun.0, inflicts, is_special }
+impl Attack {
+    pub fn from_strike(strike: &Strike, is_special: bool) -> Self {
+        let Strike { power, knockback, stun: stun_ticks, inflicts, .. } = *strike;
+        Self { power: power.into(), knockback: knockback.0, stun_ticks: stun_ticks.0, inflicts, is_special }
     }
 }
 
 /// The kind of a target, with its index in the list of that kind.
 #[derive(Clone, Copy)]
-enum Victim {
+enum TargetKind {
     Enemy(usize),
     Rival(usize),
     Breakable(usize),
@@ -105,86 +105,86 @@ enum Victim {
 /// Something that can be hit, at the position where the attacker's screen shows it.
 #[derive(Clone, Copy)]
 pub(super) struct Target {
-    victim: Victim,
+    kind: TargetKind,
     pub id: ThingId,
     pub position: Point,
     radius: i32,
     /// Whether auto-aim can choose this target, which it can if the player can see that it is hostile.
-    pub draws_aim: bool,
+    pub is_aim_target: bool,
 }
 
 /// The context for one hero's combat on one tick.
-pub(super) struct Fight<'a> {
+pub(super) struct CombatContext<'a> {
     pub hero: &'a mut Hero,
     /// The rivals on this level who are not downed. With friendly fire it includes teammates.
     pub rivals: Vec<&'a mut Hero>,
     pub level: &'a mut Level,
     pub rules: &'a Rules,
-    pub stage: &'a mut Stage,
+    pub sim: &'a mut SimContext,
     pub effects: &'a mut Effects,
-    pub hits: &'a mut Vec<Hit>,
+    pub hits: &'a mut Vec<DamageEvent>,
 }
 
-impl Fight<'_> {
+impl CombatContext<'_> {
     /// Returns everything that the hero can hit, with enemies and rivals rewound to its client tick. A rival who had
     /// i-frames on that tick is left out.
     pub fn targets(&self) -> impl Iterator<Item = Target> {
-        let (seen, now) = (self.hero.seen, self.stage.now);
+        let (client_tick, now) = (self.hero.client_tick, self.sim.now);
         let enemies = self.level.enemies.iter().enumerate().filter(|(_, enemy)| enemy.health > 0);
         let enemies = enemies.map(move |(index, enemy)| Target {
-            victim: Victim::Enemy(index),
+            kind: TargetKind::Enemy(index),
             id: enemy.thing.id,
-            position: enemy.position_at(seen, now),
-            radius: enemy.species.radius.0,
-            draws_aim: !enemy.is_hiding(),
+            position: enemy.position_at(client_tick, now),
+            radius: enemy.kind.radius.0,
+            is_aim_target: !enemy.is_hiding(),
         });
         let rivals = self.rivals.iter().enumerate().filter_map(move |(index, rival)| {
-            let (victim, position) = (Victim::Rival(index), rival.exposed_at(seen, now)?);
+            let (kind, position) = (TargetKind::Rival(index), rival.hittable_position(client_tick, now)?);
             Some(Target {
-                victim,
+                kind,
                 id: rival.thing.id,
                 position,
-                radius: RIVAL_RADIUS,
-                draws_aim: rival.team != self.hero.team,
+                radius: RIVAL_HITBOX_RADIUS,
+                is_aim_target: rival.team != self.hero.team,
             })
         });
-        let breakables = self.level.fixtures.breakables.iter().enumerate().filter(|(_, thing)| thing.pose != Pose::Die);
+        let breakables = self.level.props.breakables.iter().enumerate().filter(|(_, thing)| thing.pose != Pose::Die);
         enemies.chain(rivals).chain(breakables.map(|(index, thing)| Target {
-            victim: Victim::Breakable(index),
+            kind: TargetKind::Breakable(index),
             id: thing.id,
             position: thing.position,
-            radius: BREAKABLE_RADIUS,
-            draws_aim: false,
+            radius: BREAKABLE_HITBOX_RADIUS,
+            is_aim_target: false,
         }))
     }
 
     /// Returns the targets that a shape at `origin` touches, except those that are `excluded` or behind a wall.
-    pub fn covered(&self, shape: Shape, origin: Point, angle: Angle, spared: &[ThingId]) -> Vec<Target> {
-        let is_covered = |target: &Target| {
-            shape.touches(origin, angle, target.position, target.radius + LENIENCE)
-                && !spared.contains(&target.id)
+    pub fn targets_in_hitbox(&self, shape: Shape, origin: Point, angle: Angle, excluded: &[ThingId]) -> Vec<Target> {
+        let is_hit = |target: &Target| {
+            shape.touches(origin, angle, target.position, target.radius + HITBOX_TOLERANCE)
+                && !excluded.contains(&target.id)
                 && self.level.terrain.in_sight(origin.tile(), target.position.tile())
         };
-        self.targets().filter(is_covered).collect()
+        self.targets().filter(is_hit).collect()
     }
 
     /// Applies an attack to a target. `from` is the attack's origin, which sets the direction of knockback.
-    pub fn land(&mut self, blow: Blow, target: Target, from: Point) {
+    pub fn apply_hit(&mut self, attack: Attack, target: Target, from: Point) {
         self.level.make_noise(self.hero.body.position);
-        match target.victim {
-            Victim::Enemy(index) => self.land_on_enemy(blow, index, from.angle_to(target.position)),
-            Victim::Rival(index) => self.land_on_rival(blow, index),
-            Victim::Breakable(index) => {
-                let (thing, rules) = (&mut self.level.fixtures.breakables[index], self.rules);
-                (thing.pose, thing.since) = (Pose::Die, self.stage.now);
-                let spill = Spill { from: thing.position, terrain: &self.level.terrain, rules };
-                self.level.treasure.drop(&rules.content.loot.breakable, spill, self.stage);
+        match target.kind {
+            TargetKind::Enemy(index) => self.hit_enemy(attack, index, from.angle_to(target.position)),
+            TargetKind::Rival(index) => self.hit_rival(attack, index),
+            TargetKind::Breakable(index) => {
+                let (thing, rules) = (&mut self.level.props.breakables[index], self.rules);
+                (thing.pose, thing.pose_tick) = (Pose::Die, self.sim.now);
+                let drop_origin = DropOrigin { from: thing.position, terrain: &self.level.terrain, rules };
+                self.level.loot.roll_drops(&rules.content.loot.breakable, drop_origin, self.sim);
             }
         }
     }
 
     /// Subtracts health from an enemy, ignoring armour. Does nothing if an earlier hit has already killed it.
-    pub fn wound(&mut self, index: usize, amount: i32, critical: bool) {
+    pub fn damage_enemy(&mut self, index: usize, amount: i32, critical: bool) {
         let enemy = &mut self.level.enemies[index];
         if enemy.health <= 0 {
             return;
@@ -192,13 +192,22 @@ impl Fight<'_> {
         enemy.health -= amount;
         enemy.reveal();
         enemy.alert();
-        let (depth, at, target, is_slain) =
+        let (depth, at, target, is_killed) =
             (self.level.zone.depth, enemy.thing.position, enemy.thing.id, enemy.health <= 0);
-        let earnings = if is_slain { worth(enemy, self.rules) } else { Earnings::default() };
-        let by = Some(self.hero.seat);
-        self.hits.push(Hit { depth, at, target, amount, critical, by, earnings, is_uncredited_kill: false });
-        if is_slain {
-            self.slay(index, earnings);
+        let reward = if is_killed { kill_reward(enemy, self.rules) } else { KillReward::default() };
+        let attacker = Some(self.hero.seat);
+        self.hits.push(DamageEvent {
+            depth,
+            at,
+            target,
+            amount,
+            critical,
+            attacker,
+            reward,
+            is_uncredited_kill: false,
+        });
+        if is_killed {
+            self.kill_enemy(index, reward);
         }
     }
 
@@ -207,155 +216,186 @@ impl Fight<'_> {
         let is_near = |enemy: &Enemy| {
             let at = enemy.thing.position;
             enemy.health > 0
-                && centre.within(at, range + enemy.species.radius.0)
+                && centre.within(at, range + enemy.kind.radius.0)
                 && self.level.terrain.in_sight(centre.tile(), at.tile())
         };
         (0..self.level.enemies.len()).filter(|&index| is_near(&self.level.enemies[index])).collect()
     }
 
-    pub fn afflict(&mut self, index: usize, ailment: Ailment) {
+    pub fn apply_enemy_status(&mut self, index: usize, status: StatusKind) {
         let enemy = &mut self.level.enemies[index];
-        enemy.ailments.inflict(ailment, self.hero.stats[Stat::Atk], ailment.ticks(), self.stage.now);
-        if matches!(ailment, Ailment::Burn | Ailment::Poison) {
-            enemy.tormentor = Some(self.hero.seat);
+        enemy.statuses.apply(status, self.hero.stats[Stat::Atk], status.duration_ticks(), self.sim.now);
+        if matches!(status, StatusKind::Burn | StatusKind::Poison) {
+            enemy.dot_source = Some(self.hero.seat);
         }
     }
 
     /// Returns the damage scaled by a random 90 to 110 percent.
-    pub fn vary(&mut self, force: i32) -> i32 {
-        (force * self.stage.combat.between(90, 110) + 50) / 100
+    pub fn roll_variance(&mut self, raw_damage: i32) -> i32 {
+        (raw_damage * self.sim.combat_rng.between(90, 110) + 50) / 100
     }
 
     /// Rolls an attack, and returns its damage, whether it is critical, and the status effects that it applies. The
     /// same random numbers are drawn whatever the hero's stats, so that a stat has no side effect on other rolls.
-    fn swing(&mut self, blow: Blow, quarry: Quarry) -> (i32, bool, Vec<Ailment>) {
-        let (stats, bonus) = (&self.hero.stats, self.hero.knacks.bonus(self.hero, blow, quarry));
+    fn roll_attack(&mut self, attack: Attack, target_info: TargetInfo) -> (i32, bool, Vec<StatusKind>) {
+        let (stats, bonus) =
+            (&self.hero.stats, self.hero.passives.damage_bonus_percent(self.hero, attack, target_info));
         let chances = [Stat::Burn, Stat::Poison, Stat::Chill, Stat::Stun].map(|stat| stats[stat]);
-        let ailments = [Ailment::Burn, Ailment::Poison, Ailment::Slow, Ailment::Stun].into_iter().zip(chances);
-        let ailments = ailments.filter(|&(it, chance)| self.stage.combat.percent(chance) || blow.inflicts == Some(it));
-        let ailments = ailments.map(|(ailment, _)| ailment).collect();
-        let critical = self.stage.combat.percent(stats[Stat::Crit]);
+        let statuses =
+            [StatusKind::Burn, StatusKind::Poison, StatusKind::Slow, StatusKind::Stun].into_iter().zip(chances);
+        let statuses =
+            statuses.filter(|&(it, chance)| self.sim.combat_rng.percent(chance) || attack.inflicts == Some(it));
+        let statuses = statuses.map(|(status, _)| status).collect();
+        let critical = self.sim.combat_rng.percent(stats[Stat::Crit]);
         let percent = i64::from(100 + bonus) * i64::from(if critical { 200 + stats[Stat::Ferocity] } else { 100 });
-        let force = (i64::from(stats[Stat::Atk]) * i64::from(blow.power) * percent + 500_000) / 1_000_000;
-        (self.vary(force.clamp(1, 1_000_000) as i32), critical, ailments)
+        let raw_damage = (i64::from(stats[Stat::Atk]) * i64::from(attack.power) * percent + 500_000) / 1_000_000;
+        (self.roll_variance(raw_damage.clamp(1, 1_000_000) as i32), critical, statuses)
     }
 
     /// Applies an attack to a rival. There is no knockback or stun, so that no player can take control away from
     /// another.
-    fn land_on_rival(&mut self, blow: Blow, index: usize) {
+    fn hit_rival(&mut self, attack: Attack, index: usize) {
         let rival = &*self.rivals[index];
         let health = (rival.health, rival.stats[Stat::Hp]);
-        let (force, critical, ailments) =
-            self.swing(blow, Quarry { health, is_great: true, is_ailing: rival.ailments.any(rival.seen) });
+        let (raw_damage, critical, statuses) = self.roll_attack(
+            attack,
+            TargetInfo { health, is_major: true, has_status: rival.statuses.any(rival.client_tick) },
+        );
         let rival = &mut *self.rivals[index];
-        if rival.knacks.turns_aside(&rival.stats, rival.seen, self.stage) {
-            return self.level.dangers.show("fx.block", "block", rival.body.position, self.stage);
+        if rival.passives.blocks(&rival.stats, rival.client_tick, self.sim) {
+            return self.level.hazards.spawn_effect("fx.block", "block", rival.body.position, self.sim);
         }
         let share = i32::from(self.hero.class.against_rivals);
-        let (amount, was_alive) = (soften(force * share / 100, rival.stats[Stat::Def]), rival.health > 0);
-        rival.hurt(amount, &self.hero.name, self.effects);
-        for ailment in ailments.into_iter().filter(|&ailment| ailment != Ailment::Stun) {
-            rival.afflict(ailment, self.hero.stats[Stat::Atk] * share / 100, (&self.hero.name, Some(self.hero.seat)));
+        let (amount, was_alive) = (apply_armour(raw_damage * share / 100, rival.stats[Stat::Def]), rival.health > 0);
+        rival.take_damage(amount, &self.hero.name, self.effects);
+        for status in statuses.into_iter().filter(|&status| status != StatusKind::Stun) {
+            rival.apply_status(
+                status,
+                self.hero.stats[Stat::Atk] * share / 100,
+                (&self.hero.name, Some(self.hero.seat)),
+            );
         }
-        let is_slain = was_alive && rival.health <= 0;
-        let earnings = if is_slain { FOR_A_RIVAL } else { Earnings::default() };
-        self.hits.push(Hit { critical, by: Some(self.hero.seat), earnings, ..Hit::on(rival, amount) });
-        self.hero.drain(amount, self.effects);
-        if is_slain {
-            self.hero.credit_kill(earnings, &self.rules.content, self.effects);
+        let is_killed = was_alive && rival.health <= 0;
+        let reward = if is_killed { RIVAL_KILL_REWARD } else { KillReward::default() };
+        self.hits.push(DamageEvent {
+            critical,
+            attacker: Some(self.hero.seat),
+            reward,
+            ..DamageEvent::on_hero(rival, amount)
+        });
+        self.hero.apply_lifesteal(amount, self.effects);
+        if is_killed {
+            self.hero.credit_kill(reward, &self.rules.content, self.effects);
         }
     }
 
-    fn land_on_enemy(&mut self, blow: Blow, index: usize, away: Angle) {
-        let (enemy, now) = (&self.level.enemies[index], self.stage.now);
+    fn hit_enemy(&mut self, attack: Attack, index: usize, away: Angle) {
+        let (enemy, now) = (&self.level.enemies[index], self.sim.now);
         let (at, id, defence) = (enemy.thing.position, enemy.thing.id, enemy.defence);
         if enemy.health <= 0 {
             return;
         }
-        let is_guarded = enemy.guards(away.turned(128)) && !blow.is_special;
-        let is_great = enemy.elite.is_some() || enemy.species.is_boss();
-        let quarry = Quarry { health: (enemy.health, enemy.most_health), is_great, is_ailing: enemy.ailments.any(now) };
-        let (force, critical, ailments) = self.swing(blow, quarry);
-        let (stats, chains) = (self.hero.stats, self.stage.combat.percent(self.hero.stats[Stat::Chain]));
-        if is_guarded {
-            self.level.dangers.show("fx.block", "block", at, self.stage);
-            return self.wound(index, soften(force * PAST_SHIELD_PERCENT / 100, defence), false);
+        let is_shielded = enemy.shield_blocks(away.turned(128)) && !attack.is_special;
+        let is_major = enemy.elite.is_some() || enemy.kind.is_boss();
+        let target_info =
+            TargetInfo { health: (enemy.health, enemy.max_health), is_major, has_status: enemy.statuses.any(now) };
+        let (raw_damage, critical, statuses) = self.roll_attack(attack, target_info);
+        let (stats, chains) = (self.hero.stats, self.sim.combat_rng.percent(self.hero.stats[Stat::Chain]));
+        if is_shielded {
+            self.level.hazards.spawn_effect("fx.block", "block", at, self.sim);
+            return self.damage_enemy(index, apply_armour(raw_damage * SHIELDED_DAMAGE_PERCENT / 100, defence), false);
         }
 
-        let stun = blow.stun.max(if ailments.contains(&Ailment::Stun) { Ailment::Stun.ticks() } else { 0 });
-        ailments.into_iter().filter(|&ailment| ailment != Ailment::Stun).for_each(|it| self.afflict(index, it));
+        let stun_ticks = attack.stun_ticks.max(if statuses.contains(&StatusKind::Stun) {
+            StatusKind::Stun.duration_ticks()
+        } else {
+            0
+        });
+        statuses
+            .into_iter()
+            .filter(|&status| status != StatusKind::Stun)
+            .for_each(|it| self.apply_enemy_status(index, it));
         let enemy = &mut self.level.enemies[index];
         enemy.reveal();
-        if enemy.stagger(away, blow.knockback * (100 + stats[Stat::Shove]).max(0) / 100, stun, now) {
-            self.level.dangers.call_off(id, now);
+        if enemy.stagger(away, attack.knockback * (100 + stats[Stat::Shove]).max(0) / 100, stun_ticks, now) {
+            self.level.hazards.cancel(id, now);
         }
-        let amount = soften(force, defence);
-        self.wound(index, amount, critical);
-        self.hero.drain(amount, self.effects);
+        let amount = apply_armour(raw_damage, defence);
+        self.damage_enemy(index, amount, critical);
+        self.hero.apply_lifesteal(amount, self.effects);
         if stats[Stat::Echo] > 0 {
-            self.wound(index, (amount * stats[Stat::Echo] / 100).max(1), false);
+            self.damage_enemy(index, (amount * stats[Stat::Echo] / 100).max(1), false);
         }
         let near = if chains { self.enemies_near(at, CHAIN_RANGE) } else { Vec::new() };
         let position = |other: usize| self.level.enemies[other].thing.position;
         if let Some(other) = near.into_iter().filter(|&it| it != index).min_by_key(|&it| at.distance(position(it))) {
-            self.level.dangers.show("fx.zap", "zap", position(other), self.stage);
-            self.wound(other, (amount * CHAIN_PERCENT / 100).max(1), false);
+            self.level.hazards.spawn_effect("fx.zap", "zap", position(other), self.sim);
+            self.damage_enemy(other, (amount * CHAIN_PERCENT / 100).max(1), false);
         }
     }
 
-    fn slay(&mut self, index: usize, earnings: Earnings) {
-        let (Level { enemies, dangers, treasure, terrain, news, .. }, rules) = (&mut *self.level, self.rules);
-        let (id, now, loot) = (enemies[index].thing.id, self.stage.now, &rules.content.loot);
-        for enemy in enemies.iter_mut().filter(|it| it.is_alive() && (it.thing.id == id || it.master == Some(id))) {
+    fn kill_enemy(&mut self, index: usize, reward: KillReward) {
+        let (Level { enemies, hazards, loot, terrain, announcements, .. }, rules) = (&mut *self.level, self.rules);
+        let (id, now, loot_tables) = (enemies[index].thing.id, self.sim.now, &rules.content.loot);
+        for enemy in enemies.iter_mut().filter(|it| it.is_alive() && (it.thing.id == id || it.summoner == Some(id))) {
             enemy.die(now);
-            dangers.call_off(enemy.thing.id, now);
+            hazards.cancel(enemy.thing.id, now);
         }
-        let Enemy { species, elite, master, force, thing, .. } = &enemies[index];
+        let Enemy { kind, elite, summoner, attack: raw_damage, thing, .. } = &enemies[index];
         let at = thing.position;
         if let Some(radius) = elite.as_ref().and_then(|elite| elite.blast) {
-            let blast = Hazard::blow(Shape::Circle { radius: radius.0 }, at, now + FUSE_TICKS, *force, &species.name);
-            dangers.fuse(blast, "fx.blast", "burst", self.stage);
+            let blast = Hazard::stationary(
+                Shape::Circle { radius: radius.0 },
+                at,
+                now + DEATH_BLAST_DELAY_TICKS,
+                *raw_damage,
+                &kind.name,
+            );
+            hazards.schedule(blast, "fx.blast", "burst", self.sim);
         }
-        if species.is_boss() {
-            treasure.unseal();
-            news.push(News { at, text: format!("{} is slain!", species.name), sound: "" });
+        if kind.is_boss() {
+            loot.unseal();
+            announcements.push(Announcement { at, text: format!("{} is slain!", kind.name), sound: "" });
         }
-        let slain = self.hero.met.entry((Subject::Foe, species.id.clone())).or_default();
-        if master.is_none() {
-            *slain += 1;
-            let drops = if species.is_boss() {
-                &loot.boss
+        let kill_count = self.hero.encounters.entry((CodexSubject::Enemy, kind.id.clone())).or_default();
+        if summoner.is_none() {
+            *kill_count += 1;
+            let drops = if kind.is_boss() {
+                &loot_tables.boss
             } else if elite.is_some() {
-                &loot.elite
+                &loot_tables.elite
             } else {
-                &loot.enemy
+                &loot_tables.enemy
             };
-            treasure.drop(drops, Spill { from: at, terrain, rules }, self.stage);
-            self.hero.credit_kill(earnings, &rules.content, self.effects);
+            loot.roll_drops(drops, DropOrigin { from: at, terrain, rules }, self.sim);
+            self.hero.credit_kill(reward, &rules.content, self.effects);
         }
-        self.spread(at);
+        self.apply_on_kill_effects(at);
     }
 
     /// Applies Contagion and Burst to the enemies around a kill.
-    fn spread(&mut self, at: Point) {
-        let (stats, infects) = (self.hero.stats, self.stage.combat.percent(self.hero.stats[Stat::Contagion]));
+    fn apply_on_kill_effects(&mut self, at: Point) {
+        let (stats, infects) = (self.hero.stats, self.sim.combat_rng.percent(self.hero.stats[Stat::Contagion]));
         if infects {
-            self.level.dangers.show("fx.spores", "", at, self.stage);
-            self.enemies_near(at, SPREAD).into_iter().for_each(|other| self.afflict(other, Ailment::Poison));
+            self.level.hazards.spawn_effect("fx.spores", "", at, self.sim);
+            self.enemies_near(at, ON_KILL_RADIUS)
+                .into_iter()
+                .for_each(|other| self.apply_enemy_status(other, StatusKind::Poison));
         }
         if stats[Stat::Burst] > 0 {
-            self.level.dangers.show("fx.blast", "burst", at, self.stage);
+            self.level.hazards.spawn_effect("fx.blast", "burst", at, self.sim);
             let amount = (stats[Stat::Atk] * stats[Stat::Burst] / 100).max(1);
-            self.enemies_near(at, SPREAD).into_iter().for_each(|other| self.wound(other, amount, false));
+            self.enemies_near(at, ON_KILL_RADIUS).into_iter().for_each(|other| self.damage_enemy(other, amount, false));
         }
     }
 }
 
-fn worth(enemy: &Enemy, rules: &Rules) -> Earnings {
-    let greatness = if enemy.master.is_some() { 0 } else { enemy.elite.as_ref().map_or(100, |elite| elite.health) };
-    let percent = u64::from(rules.portal.strength.health) * u64::from(greatness);
-    Earnings {
-        experience: (u64::from(enemy.species.experience) * percent / 10_000) as u32,
-        cores: if enemy.species.is_boss() { rules.portal.boss_cores } else { 0 },
+fn kill_reward(enemy: &Enemy, rules: &Rules) -> KillReward {
+    let health_percent =
+        if enemy.summoner.is_some() { 0 } else { enemy.elite.as_ref().map_or(100, |elite| elite.health) };
+    let percent = u64::from(rules.portal.strength.health) * u64::from(health_percent);
+    KillReward {
+        experience: (u64::from(enemy.kind.experience) * percent / 10_000) as u32,
+        cores: if enemy.kind.is_boss() { rules.portal.boss_cores } else { 0 },
     }
 }

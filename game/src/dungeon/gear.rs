@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use protocol::{ItemId, Slot, Worth};
+use protocol::{ItemId, SellValue, Slot};
 
-use super::corpse::Spoil;
-use crate::animal::Foundling;
+use super::corpse::LootItem;
+use crate::animal::NewAnimal;
 use crate::item::Item;
 
 #[derive(Debug, Hash)]
-pub(super) struct Gear {
+pub(super) struct Inventory {
     pub worn: BTreeMap<Slot, Item>,
     pub bag: Vec<Item>,
     /// Dead teammates' items, which go back to them if this hero extracts.
-    pub rescued: Vec<Spoil>,
+    pub rescued: Vec<LootItem>,
     /// The items that the hero entered with, less any that it has sold.
     pub brought: Vec<ItemId>,
     pub potions: u8,
@@ -24,12 +24,12 @@ pub(super) struct Gear {
     pub cores: u8,
     pub has_key: bool,
     pub has_treasure: bool,
-    pub animals: Vec<Foundling>,
+    pub animals: Vec<NewAnimal>,
     /// Items put into the Dungeon Compactor. Each is paid for once the store has destroyed it.
-    pub selling: Vec<Item>,
+    pub pending_sales: Vec<Item>,
 }
 
-impl Gear {
+impl Inventory {
     pub fn new(worn: &[Item], potions: u8) -> Self {
         Self {
             worn: worn.iter().map(|item| (item.slot, item.clone())).collect(),
@@ -44,7 +44,7 @@ impl Gear {
             has_key: false,
             has_treasure: false,
             animals: Vec::new(),
-            selling: Vec::new(),
+            pending_sales: Vec::new(),
         }
     }
 
@@ -54,22 +54,22 @@ impl Gear {
     }
 
     /// Swaps a bag item with the item in its slot. A replaced starter item is discarded.
-    pub fn wear(&mut self, id: ItemId) {
-        let Some(place) = self.bag.iter().position(|item| item.id == id) else { return };
-        let item = self.bag.remove(place);
+    pub fn equip(&mut self, id: ItemId) {
+        let Some(index) = self.bag.iter().position(|item| item.id == id) else { return };
+        let item = self.bag.remove(index);
         if let Some(old) = self.worn.insert(item.slot, item).filter(|old| !old.starter) {
-            self.bag.insert(place, old);
+            self.bag.insert(index, old);
         }
     }
 
-    pub fn earn(&mut self, Worth { crux, aether }: Worth) {
+    pub fn add_currency(&mut self, SellValue { crux, aether }: SellValue) {
         (self.crux, self.aether) = (self.crux.saturating_add(crux), self.aether.saturating_add(aether));
     }
 
     /// Removes and returns a worn or carried item. A worn starter item cannot be removed.
     pub fn remove(&mut self, id: ItemId) -> Option<Item> {
-        if let Some(place) = self.bag.iter().position(|item| item.id == id) {
-            return Some(self.bag.remove(place));
+        if let Some(index) = self.bag.iter().position(|item| item.id == id) {
+            return Some(self.bag.remove(index));
         }
         let slot = self.worn.values().find(|item| item.id == id && !item.starter)?.slot;
         self.worn.remove(&slot)

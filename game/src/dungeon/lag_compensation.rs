@@ -10,28 +10,28 @@ use std::ops::Range;
 
 use protocol::{Controls, Move, Terrain};
 
-use super::fight::Fight;
+use super::fight::CombatContext;
 use super::hero::Hero;
 use super::{defence, offence};
-use crate::cast::follow_body;
-use crate::content::Ailment;
-use crate::mode::MOST_LAG;
+use crate::cast::sync_with_movement;
+use crate::content::StatusKind;
+use crate::mode::MAX_REWIND_TICKS;
 
 /// The client ticks to simulate for a hero in one server tick.
-struct Schedule {
+struct TickSchedule {
     /// The ticks that get no input, because the client skipped them or they cannot be delayed any longer.
     idle: Range<u32>,
     /// The tick that the input applies to, and its buttons.
     input: Option<(u32, Controls)>,
 }
 
-impl Schedule {
+impl TickSchedule {
     fn of(hero: &Hero, buttons: Option<(Controls, u8)>, terrain: &Terrain, now: u32) -> Self {
-        let oldest = now.saturating_sub(MOST_LAG.into());
+        let oldest = now.saturating_sub(MAX_REWIND_TICKS.into());
         // Tick 0 is the initial world state, which the first input responds to.
-        let first = if now > 1 { oldest.max(hero.seen + 1) } else { 0 };
+        let first = if now > 1 { oldest.max(hero.client_tick + 1) } else { 0 };
         let Some((controls, lag)) = buttons else {
-            return Self { idle: first..(now + 1).saturating_sub(MOST_LAG.into()), input: None };
+            return Self { idle: first..(now + 1).saturating_sub(MAX_REWIND_TICKS.into()), input: None };
         };
         let claimed = now.saturating_sub(lag.into()).max(oldest);
         // An input for a tick that is already simulated takes the next tick. An input that changes nothing needs no
@@ -42,48 +42,48 @@ impl Schedule {
 }
 
 /// Simulates the hero's ticks that are due, given this server tick's buttons and the lag claimed with them.
-pub(super) fn catch_up(fight: &mut Fight, buttons: Option<(Controls, u8)>) {
-    let now = fight.stage.now;
-    let Schedule { idle, input } = Schedule::of(fight.hero, buttons, &fight.level.terrain, now);
+pub(super) fn catch_up(ctx: &mut CombatContext, buttons: Option<(Controls, u8)>) {
+    let now = ctx.sim.now;
+    let TickSchedule { idle, input } = TickSchedule::of(ctx.hero, buttons, &ctx.level.terrain, now);
     if buttons.is_some() && input.is_none() {
-        follow_body(&mut fight.hero.thing, &fight.hero.body, None, now);
+        sync_with_movement(&mut ctx.hero.thing, &ctx.hero.body, None, now);
     }
     for (tick, controls) in idle.map(|tick| (tick, Controls::NONE)).chain(input) {
-        fight.hero.seen = tick;
-        let begun = step_body(fight.hero, controls, &fight.level.terrain, now);
-        offence::attack(fight, begun);
-        defence::suffer(fight);
-        defence::endure(fight);
-        if fight.hero.health <= 0 {
+        ctx.hero.client_tick = tick;
+        let begun = step_body(ctx.hero, controls, &ctx.level.terrain, now);
+        offence::resolve_attacks(ctx, begun);
+        defence::resolve_hazards(ctx);
+        defence::tick_status(ctx);
+        if ctx.hero.health <= 0 {
             break;
         }
     }
 }
 
 /// Advances the client tick of a hero who is downed or out of the run, so that its lag stays the same.
-pub(super) fn keep_pace(hero: &mut Hero, now: u32) {
-    hero.seen = (hero.seen + 1).clamp(now.saturating_sub(MOST_LAG.into()), now);
+pub(super) fn advance_inactive_clock(hero: &mut Hero, now: u32) {
+    hero.client_tick = (hero.client_tick + 1).clamp(now.saturating_sub(MAX_REWIND_TICKS.into()), now);
 }
 
 /// Returns whether `controls` would leave the movement state unchanged, with no projectiles in flight.
 fn is_at_rest(hero: &Hero, controls: Controls, terrain: &Terrain) -> bool {
     let mut body = hero.body;
-    body.step(controls, &hero.loadout.tuning, terrain);
-    body == hero.body && hero.shots.is_empty()
+    body.step(controls, &hero.loadout.move_config, terrain);
+    body == hero.body && hero.projectiles.is_empty()
 }
 
 fn step_body(hero: &mut Hero, controls: Controls, terrain: &Terrain, now: u32) -> Option<Move> {
-    let begun = hero.body.step(controls, &hero.loadout.tuning, terrain);
+    let begun = hero.body.step(controls, &hero.loadout.move_config, terrain);
     if hero.thing.position != hero.body.position {
-        hero.knacks.moved = hero.seen;
+        hero.passives.last_moved_at = hero.client_tick;
     }
-    follow_body(&mut hero.thing, &hero.body, begun, now);
+    sync_with_movement(&mut hero.thing, &hero.body, begun, now);
     if let Some(dash @ (Move::Dodge | Move::Skill)) = begun {
         begin_dash(hero, dash, now);
     }
-    if hero.body.current() == Some(Move::Dodge) {
-        hero.knacks.dodged = Some(hero.seen);
-        hero.ailments.cure(Ailment::Burn);
+    if hero.body.current_move() == Some(Move::Dodge) {
+        hero.passives.last_dodged_at = Some(hero.client_tick);
+        hero.statuses.cure(StatusKind::Burn);
     }
     begun
 }
@@ -91,11 +91,11 @@ fn step_body(hero: &mut Hero, controls: Controls, terrain: &Terrain, now: u32) -
 /// Starts the i-frames of a dash. Hazards are tested on the hero's clock and rivals' attacks on the server's, so the
 /// i-frames are timed on both.
 fn begin_dash(hero: &mut Hero, dash: Move, now: u32) {
-    let tuning = hero.loadout.tuning.moves[dash as usize];
-    hero.untouchable_until = hero.untouchable_until.max(hero.seen + u32::from(tuning.ticks));
-    hero.dash_cover = now..now + u32::from(tuning.ticks);
+    let tuning = hero.loadout.move_config.moves[dash as usize];
+    hero.invulnerable_until = hero.invulnerable_until.max(hero.client_tick + u32::from(tuning.ticks));
+    hero.pvp_iframes = now..now + u32::from(tuning.ticks);
     if dash == Move::Dodge {
-        hero.dash_cover.start = now.max(hero.dodge_cover_ready);
-        hero.dodge_cover_ready = hero.dash_cover.start + u32::from(tuning.cooldown);
+        hero.pvp_iframes.start = now.max(hero.pvp_dodge_ready_at);
+        hero.pvp_dodge_ready_at = hero.pvp_iframes.start + u32::from(tuning.cooldown);
     }
 }

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use protocol::{Angle, Figure, Glow, Point, Role, SIGHT_RANGE, TILE, Terrain, Thing, Use, Zone};
+use protocol::{Angle, Archetype, Glow, Interaction, Point, Role, SIGHT_RANGE, TILE, Terrain, Thing, Zone};
 
-use super::assault::{Aid, is_patient};
-use super::behaviour::{Senses, is_oblivious, think};
-use super::danger::Dangers;
-use super::enemy::{Doing, Enemy};
-use super::fixtures::Fixtures;
-use super::rules::{Rules, Stage};
-use super::scent::Scent;
-use super::treasure::Treasure;
+use super::assault::{AiAction, is_heal_target};
+use super::behaviour::{Perception, is_unaware, update_ai};
+use super::danger::Hazards;
+use super::enemy::{AiState, Enemy};
+use super::fixtures::Props;
+use super::rules::{Rules, SimContext};
+use super::scent::FlowField;
+use super::treasure::LevelLoot;
 use crate::content::TICK_RATE;
 use crate::mode::Seat;
 
@@ -20,7 +20,7 @@ const EARSHOT_STEPS: u16 = 7;
 
 /// A message for the heroes in range of `at`.
 #[derive(Hash)]
-pub(super) struct News {
+pub(super) struct Announcement {
     pub at: Point,
     pub text: String,
     pub sound: &'static str,
@@ -33,126 +33,131 @@ pub(super) struct Level {
     /// The spawn points, indexed by team.
     pub spawns: Vec<Point>,
     /// The centre of the room nearest the middle of the map.
-    pub heart: Point,
+    pub centre: Point,
     pub exits: Vec<Thing>,
     pub stairs: Option<Thing>,
     pub enemies: Vec<Enemy>,
-    pub treasure: Treasure,
-    pub fixtures: Fixtures,
-    pub dangers: Dangers,
+    pub loot: LevelLoot,
+    pub props: Props,
+    pub hazards: Hazards,
     /// The announcements made on this tick.
-    pub news: Vec<News>,
-    scent: Scent,
+    pub announcements: Vec<Announcement>,
+    flow_field: FlowField,
 }
 
 impl Level {
-    pub fn new(zone: Zone, terrain: Terrain, spawns: Vec<Point>, heart: Point) -> Self {
+    pub fn new(zone: Zone, terrain: Terrain, spawns: Vec<Point>, centre: Point) -> Self {
         let terrain = Arc::new(terrain);
         Self {
             zone: Arc::new(zone),
             terrain: terrain.clone(),
             spawns,
-            heart,
+            centre,
             exits: Vec::new(),
             stairs: None,
             enemies: Vec::new(),
-            treasure: Treasure::default(),
-            fixtures: Fixtures::default(),
-            dangers: Dangers::default(),
-            news: Vec::new(),
-            scent: Scent::new(terrain, Vec::new()),
+            loot: LevelLoot::default(),
+            props: Props::default(),
+            hazards: Hazards::default(),
+            announcements: Vec::new(),
+            flow_field: FlowField::new(terrain, Vec::new()),
         }
     }
 
     /// Spawns the stairs, if there are any, at the first position, and an exit at each of the rest.
-    pub fn add_ways(&mut self, mut places: impl Iterator<Item = Point>, has_stairs: bool, stage: &mut Stage) {
-        self.stairs = has_stairs.then(|| places.next()).flatten().map(|at| stage.lasting(stairs_figure(), at));
-        self.exits = places.map(|at| stage.lasting(exit_figure(false), at)).collect();
+    pub fn add_stairs_and_exits(
+        &mut self,
+        mut positions: impl Iterator<Item = Point>,
+        has_stairs: bool,
+        sim: &mut SimContext,
+    ) {
+        self.stairs = has_stairs.then(|| positions.next()).flatten().map(|at| sim.spawn(stairs_archetype(), at));
+        self.exits = positions.map(|at| sim.spawn(exit_archetype(false), at)).collect();
     }
 
-    pub fn open_exits(&mut self, stage: &mut Stage) {
-        let figure = stage.cast.figure(exit_figure(true));
-        self.exits.iter_mut().for_each(|exit| (exit.figure, exit.since) = (figure, stage.now));
+    pub fn open_exits(&mut self, sim: &mut SimContext) {
+        let archetype = sim.archetypes.intern(exit_archetype(true));
+        self.exits.iter_mut().for_each(|exit| (exit.archetype, exit.pose_tick) = (archetype, sim.now));
     }
 
     /// Alerts the idle enemies in earshot of a hero who is fighting at `noise`. Bosses ignore noise.
     pub fn make_noise(&mut self, noise: Point) {
-        for enemy in self.enemies.iter_mut().filter(|enemy| enemy.doing == Doing::Idling && !enemy.species.is_boss()) {
+        for enemy in self.enemies.iter_mut().filter(|enemy| enemy.state == AiState::Idle && !enemy.kind.is_boss()) {
             let position = enemy.thing.position;
             let near = position.within(noise, i32::from(EARSHOT_STEPS) * TILE);
-            if near && self.scent.steps().to(position.tile()).is_some_and(|steps| steps <= EARSHOT_STEPS) {
+            if near && self.flow_field.distances().distance(position.tile()).is_some_and(|steps| steps <= EARSHOT_STEPS)
+            {
                 enemy.alert();
             }
         }
     }
 
     /// Updates each enemy and trap that is near one of `heroes`. The rest are skipped.
-    pub fn stir(&mut self, heroes: &[Point], rules: &Rules, stage: &mut Stage) {
-        if !heroes.iter().map(|hero| hero.tile()).eq(self.scent.heroes.iter().copied()) {
-            self.scent = Scent::new(self.terrain.clone(), heroes.iter().map(|hero| hero.tile()).collect());
+    pub fn update_enemies(&mut self, heroes: &[Point], rules: &Rules, sim: &mut SimContext) {
+        if !heroes.iter().map(|hero| hero.tile()).eq(self.flow_field.hero_tiles.iter().copied()) {
+            self.flow_field = FlowField::new(self.terrain.clone(), heroes.iter().map(|hero| hero.tile()).collect());
         }
-        let mut crowd = Vec::new();
+        let mut active = Vec::new();
         for index in 0..self.enemies.len() {
             let (before, rest) = self.enemies.split_at_mut(index);
             let Some((enemy, after)) = rest.split_first_mut() else { break };
             let here = enemy.thing.position;
             let mut near = heroes.iter().copied().filter(|&hero| here.within(hero, SIGHT_RANGE));
-            let appeal = |hero: &Point| (!self.terrain.in_sight(here.tile(), hero.tile()), here.distance(*hero));
+            let target_priority =
+                |hero: &Point| (!self.terrain.in_sight(here.tile(), hero.tile()), here.distance(*hero));
             // Line-of-sight tests are expensive, and most enemies are too far away to notice a hero, so for them any
             // target will do.
-            let prey = match is_oblivious(enemy, heroes) {
+            let target = match is_unaware(enemy, heroes) {
                 true => near.next(),
-                false => near.min_by(|first, second| appeal(first).cmp(&appeal(second))),
+                false => near.min_by(|first, second| target_priority(first).cmp(&target_priority(second))),
             };
-            let Some(prey) = prey else {
-                enemy.lose_interest();
+            let Some(target) = target else {
+                enemy.drop_aggro();
                 continue;
             };
-            let senses = Senses { terrain: &self.terrain, scent: &self.scent, prey, kin: [before, after] };
-            let aid = think(enemy, &senses, &mut self.dangers, stage);
-            if enemy.is_alive() && enemy.doing != Doing::Idling {
-                crowd.push(index);
+            let perception =
+                Perception { terrain: &self.terrain, flow_field: &self.flow_field, target, allies: [before, after] };
+            let action = update_ai(enemy, &perception, &mut self.hazards, sim);
+            if enemy.is_alive() && enemy.state != AiState::Idle {
+                active.push(index);
             }
-            aid.into_iter().for_each(|aid| self.give(aid, index, rules, stage));
+            action.into_iter().for_each(|action| self.apply_ai_action(action, index, rules, sim));
         }
-        self.jostle(&crowd);
-        self.bury_spent(stage.now);
-        self.fixtures.spring(heroes, rules.portal.strength.attack.into(), &mut self.dangers, stage);
+        self.separate(&active);
+        self.kill_spent_bombers(sim.now);
+        self.props.trigger_traps(heroes, rules.portal.strength.attack.into(), &mut self.hazards, sim);
     }
 
     pub fn end_tick(&mut self, now: u32) {
-        self.enemies.retain(|enemy| !enemy.has_crumbled(now));
+        self.enemies.retain(|enemy| !enemy.should_despawn(now));
         self.enemies.iter_mut().for_each(|enemy| enemy.end_tick(now));
-        self.dangers.expire(now);
-        self.news.clear();
+        self.hazards.expire(now);
+        self.announcements.clear();
     }
 
     /// Returns the level's things as `seat` sees them.
     pub fn things(&self, seat: Seat, now: u32) -> impl Iterator<Item = Thing> {
-        let ways = self.exits.iter().chain(&self.stairs).copied();
+        let exits = self.exits.iter().chain(&self.stairs).copied();
         let enemies = self.enemies.iter().map(|enemy| enemy.thing);
-        ways.chain(enemies)
-            .chain(self.treasure.things())
-            .chain(self.fixtures.things(seat))
-            .chain(self.dangers.things(now))
+        exits.chain(enemies).chain(self.loot.things()).chain(self.props.things(seat)).chain(self.hazards.things(now))
     }
 
-    fn give(&mut self, aid: Aid, giver: usize, rules: &Rules, stage: &mut Stage) {
-        let Thing { id, position: at, .. } = self.enemies[giver].thing;
-        match aid {
-            Aid::Cry(text) => self.news.push(News { at, text, sound: "boss_roar" }),
-            Aid::Mend { shape, percent } => {
-                for patient in self.enemies.iter_mut().filter(|other| is_patient(other, at, shape)) {
-                    let mended = patient.health + patient.most_health * i32::from(percent) / 100;
-                    patient.health = mended.min(patient.most_health);
-                    self.dangers.show("fx.mend", "", patient.thing.position, stage);
+    fn apply_ai_action(&mut self, action: AiAction, actor: usize, rules: &Rules, sim: &mut SimContext) {
+        let Thing { id, position: at, .. } = self.enemies[actor].thing;
+        match action {
+            AiAction::Announce(text) => self.announcements.push(Announcement { at, text, sound: "boss_roar" }),
+            AiAction::Heal { shape, percent } => {
+                for ally in self.enemies.iter_mut().filter(|other| is_heal_target(other, at, shape)) {
+                    let healed = ally.health + ally.max_health * i32::from(percent) / 100;
+                    ally.health = healed.min(ally.max_health);
+                    self.hazards.spawn_effect("fx.mend", "", ally.thing.position, sim);
                 }
             }
-            Aid::Summon { species, spots } => {
+            AiAction::Summon { enemy_id, spots } => {
                 for spot in spots {
-                    let mut minion = Enemy::new(&rules.content.enemies[&species], None, rules.strength, spot, stage);
+                    let mut minion = Enemy::new(&rules.content.enemies[&enemy_id], None, rules.strength, spot, sim);
                     minion.reveal();
-                    (minion.master, minion.ready) = (Some(id), stage.now + TICK_RATE / 2);
+                    (minion.summoner, minion.attack_ready_at) = (Some(id), sim.now + TICK_RATE / 2);
                     minion.alert();
                     self.enemies.push(minion);
                 }
@@ -162,42 +167,46 @@ impl Level {
 
     /// Pushes overlapping enemies apart. Only chasing enemies move, so that an attacker stays aligned with its
     /// telegraph.
-    fn jostle(&mut self, crowd: &[usize]) {
-        for &index in crowd {
+    fn separate(&mut self, active: &[usize]) {
+        for &index in active {
             let enemy = &self.enemies[index];
-            if !matches!(enemy.doing, Doing::Hunting { .. }) || enemy.species.is_boss() {
+            if !matches!(enemy.state, AiState::Chasing { .. }) || enemy.kind.is_boss() {
                 continue;
             }
-            let (here, room) = (enemy.thing.position, 2 * enemy.species.radius.0);
+            let (here, spacing) = (enemy.thing.position, 2 * enemy.kind.radius.0);
             let mut others =
-                crowd.iter().filter(|&&other| other != index).map(|&other| self.enemies[other].thing.position);
-            if let Some(other) = others.find(|&other| here.within(other, room)) {
+                active.iter().filter(|&&other| other != index).map(|&other| self.enemies[other].thing.position);
+            if let Some(other) = others.find(|&other| here.within(other, spacing)) {
                 let away = if here == other { Angle((index * 53) as u8) } else { other.angle_to(here) };
-                self.enemies[index].shove(away.times(14), &self.terrain);
+                self.enemies[index].move_by(away.vector(14), &self.terrain);
             }
         }
     }
 
     /// Kills the bombers that have exploded, which leaves them with no health. Each shows its blast for three ticks,
     /// and drops nothing.
-    fn bury_spent(&mut self, now: u32) {
+    fn kill_spent_bombers(&mut self, now: u32) {
         for enemy in self.enemies.iter_mut().filter(|enemy| enemy.is_alive() && enemy.health <= 0) {
-            if now >= enemy.thing.since + 3 {
+            if now >= enemy.thing.pose_tick + 3 {
                 enemy.die(now);
             }
         }
     }
 }
 
-fn exit_figure(open: bool) -> Figure {
+fn exit_archetype(open: bool) -> Archetype {
     let colour = if open { [40, 130, 160] } else { [20, 44, 64] };
-    Figure {
+    Archetype {
         name: "Exit".into(),
         glow: Some(Glow { colour, radius: if open { 5 } else { 3 }, flicker: false }),
-        ..Figure::new(if open { "exit.open" } else { "exit.closed" }, Role::Exit)
+        ..Archetype::new(if open { "exit.open" } else { "exit.closed" }, Role::Exit)
     }
 }
 
-fn stairs_figure() -> Figure {
-    Figure { name: "Stairs".into(), usable: Some(("Descend".into(), Use::Act)), ..Figure::new("stairs", Role::Stairs) }
+fn stairs_archetype() -> Archetype {
+    Archetype {
+        name: "Stairs".into(),
+        interaction: Some(("Descend".into(), Interaction::Activate)),
+        ..Archetype::new("stairs", Role::Stairs)
+    }
 }

@@ -6,31 +6,32 @@ use std::sync::Arc;
 
 use protocol::{Terrain, Tile};
 
-use crate::path::Distances;
+use crate::path::DijkstraMap;
 
 /// The longest path, in tiles, along which an enemy chases a hero that it cannot see.
-const STEPS: u16 = 18;
+const MAX_CHASE_STEPS: u16 = 18;
 
 /// The walking distance from each tile to the nearest hero. It is computed on first use, because on most ticks no enemy
 /// is chasing.
-pub(super) struct Scent {
+pub(super) struct FlowField {
     terrain: Arc<Terrain>,
-    pub heroes: Vec<Tile>,
-    steps: OnceCell<Distances>,
+    pub hero_tiles: Vec<Tile>,
+    distances: OnceCell<DijkstraMap>,
 }
 
-impl Scent {
-    pub fn new(terrain: Arc<Terrain>, heroes: Vec<Tile>) -> Self {
-        Self { terrain, heroes, steps: OnceCell::new() }
+impl FlowField {
+    pub fn new(terrain: Arc<Terrain>, hero_tiles: Vec<Tile>) -> Self {
+        Self { terrain, hero_tiles, distances: OnceCell::new() }
     }
 
-    pub fn steps(&self) -> &Distances {
-        self.steps.get_or_init(|| Distances::on_foot(&self.terrain, self.heroes.iter().copied(), STEPS))
+    pub fn distances(&self) -> &DijkstraMap {
+        self.distances
+            .get_or_init(|| DijkstraMap::from_walkable(&self.terrain, self.hero_tiles.iter().copied(), MAX_CHASE_STEPS))
     }
 }
 
-impl Hash for Scent {
+impl Hash for FlowField {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.heroes.hash(state);
+        self.hero_tiles.hash(state);
     }
 }

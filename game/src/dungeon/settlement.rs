@@ -1,75 +1,83 @@
 //! A hero's run result: what is kept and what is lost for each outcome.
 
-use protocol::Fate;
+use protocol::RunOutcome;
 
-use super::corpse::Spoil;
-use super::hero::{Hero, Presence};
-use super::rules::{Rules, Stage};
-use crate::content::{Corpses, TICK_RATE};
+use super::corpse::LootItem;
+use super::hero::{Hero, HeroState};
+use super::rules::{Rules, SimContext};
+use crate::content::{CorpseRule, TICK_RATE};
 use crate::item::Item;
-use crate::mode::{Effect, Effects, Settlement};
+use crate::mode::{Effect, Effects, RunResult};
 
 /// Ends a hero's run, and asks the store to commit its result.
-pub(super) fn settle(hero: &mut Hero, fate: Fate, rules: &Rules, stage: &mut Stage, effects: &mut Effects) {
-    let sold = std::mem::take(&mut hero.gear.selling);
-    hero.gear.earn(sold.iter().map(|item| item.dungeon_worth(&rules.content)).sum());
-    let gear = &hero.gear;
-    let (worn, bag): (Vec<Item>, _) = (gear.worn.values().cloned().collect(), gear.bag.clone());
-    let mut settlement = Settlement {
-        fate: fate.clone(),
-        seconds: stage.now / TICK_RATE,
+pub(super) fn commit_run(
+    hero: &mut Hero,
+    outcome: RunOutcome,
+    rules: &Rules,
+    sim: &mut SimContext,
+    effects: &mut Effects,
+) {
+    let sold = std::mem::take(&mut hero.inventory.pending_sales);
+    hero.inventory.add_currency(sold.iter().map(|item| item.dungeon_sell_value(&rules.content)).sum());
+    let inventory = &hero.inventory;
+    let (worn, bag): (Vec<Item>, _) = (inventory.worn.values().cloned().collect(), inventory.bag.clone());
+    let mut result = RunResult {
+        outcome: outcome.clone(),
+        seconds: sim.now / TICK_RATE,
         kills: hero.kills,
         experience: hero.experience.1,
-        crux: gear.crux,
-        aether: gear.aether,
-        cores: gear.cores,
-        animals: gear.animals.clone(),
-        finds: hero.finds,
-        met: hero.met.clone(),
+        crux: inventory.crux,
+        aether: inventory.aether,
+        cores: inventory.cores,
+        animals: inventory.animals.clone(),
+        finds_by_rarity: hero.drops_by_rarity,
+        encounters: hero.encounters.clone(),
         potions: 0,
         purse_lost_percent: 0,
-        brought: gear.brought.clone(),
+        brought: inventory.brought.clone(),
         worn: Vec::new(),
         carried: Vec::new(),
         destroyed: Vec::new(),
         sold,
-        left: Vec::new(),
+        left_behind: Vec::new(),
         is_rescuable: false,
         rescued: Vec::new(),
     };
-    match fate {
-        Fate::Extracted => {
-            (settlement.worn, settlement.carried, settlement.potions) = (worn, bag, gear.potions);
-            settlement.rescued = gear.rescued.iter().filter_map(|spoil| Some((spoil.owner?, spoil.item.id))).collect();
+    match outcome {
+        RunOutcome::Extracted => {
+            (result.worn, result.carried, result.potions) = (worn, bag, inventory.potions);
+            result.rescued =
+                inventory.rescued.iter().filter_map(|loot_item| Some((loot_item.owner?, loot_item.item.id))).collect();
         }
-        Fate::Withdrew | Fate::Refunded => {
-            let was_brought = |item: &Item| gear.brought.contains(&item.id);
+        RunOutcome::Withdrew | RunOutcome::Refunded => {
+            let was_brought = |item: &Item| inventory.brought.contains(&item.id);
             let (found_worn, found_bag): (Vec<Item>, Vec<Item>);
-            (settlement.worn, found_worn) = worn.into_iter().partition(was_brought);
-            (settlement.carried, found_bag) = bag.into_iter().partition(was_brought);
-            settlement.left = [found_worn, found_bag].concat();
-            settlement.potions = gear.potions_brought;
+            (result.worn, found_worn) = worn.into_iter().partition(was_brought);
+            (result.carried, found_bag) = bag.into_iter().partition(was_brought);
+            result.left_behind = [found_worn, found_bag].concat();
+            result.potions = inventory.potions_brought;
         }
-        Fate::Died { .. } => {
+        RunOutcome::Died { .. } => {
             let (kit, mut own): (Vec<Item>, Vec<Item>) = worn.into_iter().partition(|item| item.starter);
-            stage.loot.shuffle(&mut own);
+            sim.loot_rng.shuffle(&mut own);
             let spared = own.split_off(own.len() * usize::from(rules.ruleset.worn_destroyed) / 100);
-            settlement.destroyed = [own, kit].concat();
-            settlement.left = [spared, bag].concat();
-            settlement.purse_lost_percent = rules.ruleset.purse_lost.roll(&mut stage.loot) as u8;
-            settlement.is_rescuable = rules.ruleset.corpses == Corpses::Rescue && !hero.is_bot;
+            result.destroyed = [own, kit].concat();
+            result.left_behind = [spared, bag].concat();
+            result.purse_lost_percent = rules.ruleset.purse_lost.roll(&mut sim.loot_rng) as u8;
+            result.is_rescuable = rules.ruleset.corpses == CorpseRule::Rescue && !hero.is_bot;
             hero.health = 0;
         }
     }
-    if fate != Fate::Extracted {
-        let owner = settlement.is_rescuable.then_some(hero.seat);
-        let own = settlement.left.iter().map(|item| Spoil { item: Item { locked: false, ..item.clone() }, owner });
-        hero.remains = own.chain(hero.gear.rescued.iter().cloned()).collect();
-        hero.remains.sort_by_key(|spoil| std::cmp::Reverse(spoil.item.rarity));
+    if outcome != RunOutcome::Extracted {
+        let owner = result.is_rescuable.then_some(hero.seat);
+        let own =
+            result.left_behind.iter().map(|item| LootItem { item: Item { locked: false, ..item.clone() }, owner });
+        hero.corpse_loot = own.chain(hero.inventory.rescued.iter().cloned()).collect();
+        hero.corpse_loot.sort_by_key(|loot_item| std::cmp::Reverse(loot_item.item.rarity));
         hero.extracting_since = None;
     }
-    hero.presence = Presence::Settling(fate);
-    if !hero.is_bot && !rules.is_a_contest() {
-        effects.push((hero.seat, Effect::Settle(Box::new(settlement))));
+    hero.state = HeroState::Committing(outcome);
+    if !hero.is_bot && !rules.is_contest() {
+        effects.push((hero.seat, Effect::CommitRun(Box::new(result))));
     }
 }

@@ -1,127 +1,129 @@
 //! Builds one player's view: the things in range of their hero, and the status of their team.
 
-use protocol::{ContestStatus, Find, Marks, MateStatus, RunStatus, SIGHT_RANGE, Standing, Status, Thing, View};
+use protocol::{
+    ContestStatus, LootEntry, RunStatus, SIGHT_RANGE, Status, StatusFlags, TeammateState, TeammateStatus, Thing, View,
+};
 
 use super::errand::{EXIT_RADIUS, Reach};
 use super::fog_of_war::FogOfWar;
-use super::hero::{Hero, Presence};
+use super::hero::{Hero, HeroState};
 use super::level::Level;
-use super::rules::{Rules, Stage};
-use super::team::{self, HELP_TICKS, PING_TICKS};
+use super::rules::{Rules, SimContext};
+use super::team::{self, PING_TICKS, REVIVE_TICKS};
 use crate::stats::Stat;
 
 /// The cap on the loot list, which is more than three corpses hold. Further items appear as these are taken.
-const MOST_FINDS: usize = 48;
-const USUAL_THINGS: usize = 48;
+const MAX_LOOT_ENTRIES: usize = 48;
+const TYPICAL_THING_COUNT: usize = 48;
 
-pub(super) struct Viewer<'a> {
+pub(super) struct ViewBuilder<'a> {
     pub me: &'a Hero,
     pub heroes: &'a [Hero],
     pub levels: &'a [Level],
     pub rules: &'a Rules,
-    pub stage: &'a Stage,
+    pub sim: &'a SimContext,
     pub contest: Option<ContestStatus>,
 }
 
-impl Viewer<'_> {
-    pub fn view(&self) -> View {
-        let (me, eye, now) = (self.me, team::eye(self.heroes, self.me), self.stage.now);
-        let level = &self.levels[usize::from(eye.depth)];
-        let (figures, fog) = (self.stage.cast.figures(), FogOfWar::round(eye, level, self.rules));
-        let is_in_range = |thing: &Thing| eye.body.position.within(thing.position, SIGHT_RANGE);
+impl ViewBuilder<'_> {
+    pub fn build(&self) -> View {
+        let (me, viewpoint, now) = (self.me, team::viewpoint(self.heroes, self.me), self.sim.now);
+        let level = &self.levels[usize::from(viewpoint.depth)];
+        let (archetypes, fog) = (self.sim.archetypes.archetypes(), FogOfWar::for_hero(viewpoint, level, self.rules));
+        let is_in_range = |thing: &Thing| viewpoint.body.position.within(thing.position, SIGHT_RANGE);
         let is_shown = |thing: &Thing| {
             is_in_range(thing)
-                && !fog.is_some_and(|fog| fog.hides_thing(thing, &figures[usize::from(thing.figure.0)].role))
+                && !fog.is_some_and(|fog| fog.hides_thing(thing, &archetypes[usize::from(thing.archetype.0)].role))
         };
-        let mut things = Vec::with_capacity(USUAL_THINGS);
+        let mut things = Vec::with_capacity(TYPICAL_THING_COUNT);
         // `for_each` iterates a chain internally, which is much faster than `collect`.
-        level.things(eye.seat, now).filter(is_shown).for_each(|it| things.push(it));
-        for hero in self.heroes.iter().filter(|hero| hero.depth == eye.depth && hero.is_present()) {
-            things.extend(hero.shots.iter().map(|shot| shot.thing).filter(is_shown));
+        level.things(viewpoint.seat, now).filter(is_shown).for_each(|it| things.push(it));
+        for hero in self.heroes.iter().filter(|hero| hero.depth == viewpoint.depth && hero.is_present()) {
+            things.extend(hero.projectiles.iter().map(|shot| shot.thing).filter(is_shown));
             if is_in_range(&hero.thing) && (hero.team == me.team || !fog.is_some_and(|fog| fog.hides_rival(hero, now)))
             {
-                things.push(self.marked(hero));
+                things.push(self.with_team_flags(hero));
             }
         }
         View {
             tick: now,
             zone: level.zone.clone(),
             terrain: level.terrain.clone(),
-            trail: eye.trail.clone(),
-            figures,
-            body: eye.body,
-            status: Status { me: me.thing.id, run: Some(self.status(eye)) },
+            trail: viewpoint.trail.clone(),
+            archetypes,
+            body: viewpoint.body,
+            status: Status { me: me.thing.id, run: Some(self.status(viewpoint)) },
             loadout: me.loadout.clone(),
-            team: team::mates(self.heroes, me).map(|mate| mate_status(mate, eye, level)).collect(),
-            pile: if me.is_searching && me.is_up() { self.pile(level) } else { Vec::new() },
+            team: team::teammates(self.heroes, me).map(|mate| mate_status(mate, viewpoint, level)).collect(),
+            nearby_loot: if me.is_searching && me.is_up() { self.loot_entries(level) } else { Vec::new() },
             things,
             has_fog_of_war: fog.is_some(),
         }
     }
 
     /// Returns a hero's thing with the ally or rival flag that this player should see.
-    fn marked(&self, hero: &Hero) -> Thing {
+    fn with_team_flags(&self, hero: &Hero) -> Thing {
         let side = match hero.team == self.me.team {
-            true => Marks::ALLY,
-            false if self.rules.is_a_truce(self.stage.now) => return hero.thing,
-            false => Marks::RIVAL,
+            true => StatusFlags::ALLY,
+            false if self.rules.is_truce(self.sim.now) => return hero.thing,
+            false => StatusFlags::RIVAL,
         };
         Thing {
-            marks: hero.thing.marks.with(side, self.rules.ruleset.rivals && hero.seat != self.me.seat),
+            flags: hero.thing.flags.with(side, self.rules.ruleset.rivals && hero.seat != self.me.seat),
             ..hero.thing
         }
     }
 
-    fn status(&self, eye: &Hero) -> RunStatus {
-        let (me, ruleset, mates) = (self.me, &self.rules.ruleset, team::mates(self.heroes, self.me));
-        let helping = me.helping.map(|(_, since)| since).or(team::helped_since(self.heroes, me.seat));
-        let pings = mates.chain([me]).filter_map(|hero| hero.ping).filter(|last| last.depth == eye.depth);
+    fn status(&self, viewpoint: &Hero) -> RunStatus {
+        let (me, ruleset, teammates) = (self.me, &self.rules.ruleset, team::teammates(self.heroes, self.me));
+        let revive_start = me.reviving.map(|(_, since)| since).or(team::revive_started_at(self.heroes, me.seat));
+        let pings = teammates.chain([me]).filter_map(|hero| hero.ping).filter(|last| last.depth == viewpoint.depth);
         RunStatus {
             health: (me.shown_health() as u16, me.stats[Stat::Hp] as u16),
-            potions: (me.gear.potions, self.rules.content.loot.belt),
-            potion_wait: me.potion_wait,
-            crux: me.gear.crux,
-            aether: me.gear.aether,
-            cores: me.gear.cores,
-            has_key: me.gear.has_key,
-            animals: me.gear.animals.len() as u8,
-            exits_open: ruleset.exits_open.0,
+            potions: (me.inventory.potions, self.rules.content.loot.belt),
+            potion_cooldown: me.potion_cooldown,
+            crux: me.inventory.crux,
+            aether: me.inventory.aether,
+            cores: me.inventory.cores,
+            has_key: me.inventory.has_key,
+            animals: me.inventory.animals.len() as u8,
+            exits_open_tick: ruleset.exits_open.0,
             exit_radius: EXIT_RADIUS as u16,
             deadline: self.rules.shows_clock.then_some(self.rules.deadline),
             extracting: me.extracting_since.map(|since| (since, since + ruleset.extraction.0)),
-            exits: eye.exits_found.clone().into(),
-            downed: me.downed.map(|since| (since, since + ruleset.downed.0)),
-            helping: helping.map(|since| (since, since + HELP_TICKS)),
-            watching: matches!(me.presence, Presence::Watching(_)).then_some(eye.thing.id),
-            pings: pings.filter(|last| self.stage.now < last.since + PING_TICKS).map(|last| last.ping).collect(),
+            exits: viewpoint.exits_found.clone().into(),
+            downed: me.downed_since.map(|since| (since, since + ruleset.downed.0)),
+            reviving: revive_start.map(|since| (since, since + REVIVE_TICKS)),
+            spectating: matches!(me.state, HeroState::Spectating(_)).then_some(viewpoint.thing.id),
+            pings: pings.filter(|last| self.sim.now < last.since + PING_TICKS).map(|last| last.ping).collect(),
             contest: self.contest,
         }
     }
 
-    fn pile(&self, level: &Level) -> Vec<Find> {
-        let spoils = Reach::of(self.me, level).spoils().take(MOST_FINDS);
+    fn loot_entries(&self, level: &Level) -> Vec<LootEntry> {
+        let items = Reach::of(self.me, level).lootable_items().take(MAX_LOOT_ENTRIES);
         let name = |owner: crate::mode::Seat| self.heroes[owner.index()].name.clone();
-        spoils.map(|(item, owner)| Find { item: item.card(&self.rules.content), owner: owner.map(name) }).collect()
+        items.map(|(item, owner)| LootEntry { item: item.card(&self.rules.content), owner: owner.map(name) }).collect()
     }
 }
 
-fn mate_status(mate: &Hero, eye: &Hero, level: &Level) -> MateStatus {
-    let corpse = level.treasure.corpses.iter().find(|corpse| corpse.of == mate.seat && !corpse.spoils.is_empty());
-    let (standing, place) = match &mate.fate {
+fn mate_status(mate: &Hero, viewpoint: &Hero, level: &Level) -> TeammateStatus {
+    let corpse = level.loot.corpses.iter().find(|corpse| corpse.seat == mate.seat && !corpse.items.is_empty());
+    let (state, position) = match &mate.outcome {
         Some(_) if mate.is_dead() => {
-            let place = corpse.map(|corpse| corpse.thing.position);
-            (Standing::Dead(place.map(protocol::Point::tile)), place)
+            let position = corpse.map(|corpse| corpse.thing.position);
+            (TeammateState::Dead(position.map(protocol::Point::tile)), position)
         }
-        Some(_) => (Standing::Out, None),
+        Some(_) => (TeammateState::Out, None),
         None => {
-            let standing = match (mate.downed, mate.abandoned_since) {
-                (Some(_), _) => Standing::Downed,
-                (None, Some(_)) => Standing::Away,
-                (None, None) => Standing::Up,
+            let standing = match (mate.downed_since, mate.disconnected_since) {
+                (Some(_), _) => TeammateState::Downed,
+                (None, Some(_)) => TeammateState::Away,
+                (None, None) => TeammateState::Active,
             };
-            (standing, (mate.depth == eye.depth && mate.seat != eye.seat).then_some(mate.body.position))
+            (standing, (mate.depth == viewpoint.depth && mate.seat != viewpoint.seat).then_some(mate.body.position))
         }
     };
-    let bearing = place.map(|place| eye.body.position.angle_to(place).snapped());
-    MateStatus { standing, wounds: mate.thing.wounds, bearing }
+    let bearing = position.map(|position| viewpoint.body.position.angle_to(position).snapped());
+    TeammateStatus { state, health_lost: mate.thing.health_lost, bearing }
 }

@@ -1,25 +1,25 @@
 //! A squad's progress up the Tower: checkpoints, boss retries, defeat penalties and ranks.
 
-use protocol::Prospect;
+use protocol::LandingKind;
 
 use super::floor::Floor;
 use crate::content::Content;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ascent {
+pub struct Progress {
     /// The last floor cleared, or the safe floor that the squad is resting on.
     pub floor: Floor,
     /// The tokens that the run has paid each member.
-    pub tally: u64,
+    pub tokens_earned: u64,
     /// The value of `tokens_earned` at the last checkpoint.
-    pub saved_tally: u64,
+    pub checkpoint_tokens: u64,
     /// Whether the boss on the next floor has already wiped the squad once.
     pub is_retrying: bool,
 }
 
 /// The penalty for a defeat. Every kind also heals all animals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Setback {
+pub enum DefeatPenalty {
     /// No penalty yet: the squad can try the boss once more.
     Retry,
     /// The squad loses the floors since the checkpoint.
@@ -30,15 +30,15 @@ pub enum Setback {
     BossWipe,
 }
 
-impl Ascent {
-    pub const START: Self = Self { floor: Floor::FIRST, tally: 0, saved_tally: 0, is_retrying: false };
+impl Progress {
+    pub const START: Self = Self { floor: Floor::FIRST, tokens_earned: 0, checkpoint_tokens: 0, is_retrying: false };
 
-    pub fn prospect(self) -> Prospect {
+    pub fn landing_state(self) -> LandingKind {
         match self.floor {
-            Floor::TOP => Prospect::Summit,
-            floor if floor.is_safe() => Prospect::Rest,
-            _ if self.is_retrying => Prospect::Retry,
-            _ => Prospect::Onward,
+            Floor::TOP => LandingKind::Summit,
+            floor if floor.is_safe() => LandingKind::Rest,
+            _ if self.is_retrying => LandingKind::Retry,
+            _ => LandingKind::BetweenFights,
         }
     }
 
@@ -46,29 +46,29 @@ impl Ascent {
     /// be lost.
     pub fn clear(&mut self, content: &Content) {
         let Some(floor) = self.floor.above() else { return };
-        self.tally += u64::from(floor.tokens(content));
+        self.tokens_earned += u64::from(floor.tokens(content));
         (self.floor, self.is_retrying) = (floor.above().filter(|next| next.is_safe()).unwrap_or(floor), false);
         if floor.has_boss() {
-            self.saved_tally = self.tally;
+            self.checkpoint_tokens = self.tokens_earned;
         }
     }
 
     /// Records a defeat on the next floor.
-    pub fn wipe(&mut self) -> Setback {
+    pub fn wipe(&mut self) -> DefeatPenalty {
         if self.floor.above().is_some_and(Floor::has_boss) && !self.is_retrying {
             self.is_retrying = true;
-            return Setback::Retry;
+            return DefeatPenalty::Retry;
         }
         match self.retreat() {
-            Setback::Retreat => Setback::Wipe,
+            DefeatPenalty::Retreat => DefeatPenalty::Wipe,
             worse => worse,
         }
     }
 
     /// Returns the squad to the checkpoint, which uses up any boss retry.
-    pub fn retreat(&mut self) -> Setback {
-        (self.floor, self.tally) = (self.floor.checkpoint(), self.saved_tally);
-        if std::mem::take(&mut self.is_retrying) { Setback::BossWipe } else { Setback::Retreat }
+    pub fn retreat(&mut self) -> DefeatPenalty {
+        (self.floor, self.tokens_earned) = (self.floor.checkpoint(), self.checkpoint_tokens);
+        if std::mem::take(&mut self.is_retrying) { DefeatPenalty::BossWipe } else { DefeatPenalty::Retreat }
     }
 }
 

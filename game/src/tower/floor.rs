@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use protocol::{Scenery, TOP_FLOOR};
 
-use crate::chance::Dice;
-use crate::content::{Content, Hall, Scene, TowerFoe};
+use crate::chance::Rng;
+use crate::content::{Content, Hall, SceneryDef, TowerEnemyDef};
 
-const HALL: u8 = 10;
-const MOST_FOES: u32 = 4;
+const FLOORS_PER_HALL: u8 = 10;
+const MAX_ENEMIES: u32 = 4;
 
 /// A floor number, from 1 to 100.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,20 +36,20 @@ impl Floor {
 
     /// Returns whether this is a landing: the first floor of a hall, which has no battle.
     pub fn is_safe(self) -> bool {
-        self.0 % HALL == 1
+        self.0 % FLOORS_PER_HALL == 1
     }
 
     pub fn has_boss(self) -> bool {
-        self.0.is_multiple_of(HALL)
+        self.0.is_multiple_of(FLOORS_PER_HALL)
     }
 
     /// Returns the nearest safe floor at or below this one.
     pub fn checkpoint(self) -> Self {
-        Self(self.0 - self.in_hall())
+        Self(self.0 - self.index_in_hall())
     }
 
     pub fn hall(self, content: &Content) -> &Hall {
-        &content.tower.hall[usize::from((self.0 - 1) / HALL)]
+        &content.tower.hall[usize::from((self.0 - 1) / FLOORS_PER_HALL)]
     }
 
     /// Returns the tokens that each player earns for each clear.
@@ -65,7 +65,7 @@ impl Floor {
 
     /// Returns the ids of the crates given for the first clear in a cycle.
     pub fn crates(self, content: &Content) -> &[String] {
-        match self.0 % HALL {
+        match self.0 % FLOORS_PER_HALL {
             0 => &self.hall(content).crates,
             5 => &self.hall(content).midway,
             _ => &[],
@@ -74,38 +74,43 @@ impl Floor {
 
     pub fn scenery(self, content: &Content) -> Scenery {
         let rules = &content.tower;
-        let (Scene { name, art, mote }, music) = match self {
+        let (SceneryDef { name, art, mote }, music) = match self {
             _ if self.is_safe() => (&rules.landing, &rules.music.rest),
             _ if self.has_boss() => (&self.hall(content).scene, &rules.music.boss),
             _ => (&self.hall(content).scene, &rules.music.fight),
         };
-        Scenery { name: name.clone(), art: art.clone(), mote: mote.clone(), music: music.clone() }
+        Scenery { name: name.clone(), art: art.clone(), particle: mote.clone(), music: music.clone() }
     }
 
     /// Returns the number of enemies for a squad of this size.
-    pub(super) fn crowd(self, players: u32) -> u32 {
-        let alone = 1 + u32::from(self.in_hall()) / 3 + u32::from(self.0 > 40);
-        if self.has_boss() { 1 } else { (alone + players - 1).min(MOST_FOES) }
+    pub(super) fn enemy_count(self, players: u32) -> u32 {
+        let solo_count = 1 + u32::from(self.index_in_hall()) / 3 + u32::from(self.0 > 40);
+        if self.has_boss() { 1 } else { (solo_count + players - 1).min(MAX_ENEMIES) }
     }
 
     /// Picks the floor's enemies. It cycles through the hall's kinds from a random start, so that no floor has only the
     /// hardest kind.
-    pub(super) fn foes<'a>(self, players: u32, content: &'a Content, dice: &mut Dice) -> Vec<&'a Arc<TowerFoe>> {
+    pub(super) fn pick_enemies<'a>(
+        self,
+        players: u32,
+        content: &'a Content,
+        rng: &mut Rng,
+    ) -> Vec<&'a Arc<TowerEnemyDef>> {
         let hall = self.hall(content);
         let kinds = if self.has_boss() { std::slice::from_ref(&hall.boss) } else { &hall.enemies };
-        let turns = kinds.iter().cycle().skip(dice.below(kinds.len() as u32) as usize);
-        turns.take(self.crowd(players) as usize).map(|id| &content.tower_foes[id]).collect()
+        let rotation = kinds.iter().cycle().skip(rng.below(kinds.len() as u32) as usize);
+        rotation.take(self.enemy_count(players) as usize).map(|id| &content.tower_foes[id]).collect()
     }
 
     /// Scales an enemy's stat for this floor. `linear` and `quadratic` are in hundredths of a percent, per floor and
     /// per floor squared.
-    pub(super) fn grown(self, figure: u16, [steady, rising]: [u16; 2]) -> u64 {
+    pub(super) fn scale_stat(self, base: u16, [linear, quadratic]: [u16; 2]) -> u64 {
         let floor = u64::from(self.0);
-        u64::from(figure) * (10_000 + floor * u64::from(steady) + floor * floor * u64::from(rising)) / 10_000
+        u64::from(base) * (10_000 + floor * u64::from(linear) + floor * floor * u64::from(quadratic)) / 10_000
     }
 
     /// Returns the floor's index in its hall. The safe floor is 0.
-    fn in_hall(self) -> u8 {
-        (self.0 - 1) % HALL
+    fn index_in_hall(self) -> u8 {
+        (self.0 - 1) % FLOORS_PER_HALL
     }
 }

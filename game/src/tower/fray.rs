@@ -2,267 +2,278 @@
 
 use std::sync::Arc;
 
-use protocol::{Act, Blow, Cooldown, Happening, Impact, Target};
+use protocol::{Act, BattleEvent, Cooldown, Impact, IncomingAttack, Target};
 
 use super::floor::Floor;
-use super::foe::Foe;
-use super::player::{Challenger, News, Player};
-use super::riddle::{FIGURES, Riddle, Ruling, mend};
-use crate::chance::{Dice, Seed, Stream};
-use crate::content::{Content, Mechanic, Remedy, TowerFoe};
+use super::foe::Enemy;
+use super::player::{Events, Player, PlayerSetup};
+use super::riddle::{ActOutcome, BossMechanic, ILLUSION_SLOTS, heal_boss};
+use crate::chance::{Rng, RngStream, Seed};
+use crate::content::{Content, MechanicKind, SupplyEffect, TowerEnemyDef};
 use crate::stats::Stat;
 
 /// The pause before a battle with no boss mechanic.
-const LULL: u32 = 10;
+const INTERMISSION_TICKS: u32 = 10;
 /// The pause before each boss mechanic, which gives players time to read its description.
-const RIDDLE_LULL: u32 = 35;
+const MECHANIC_INTERMISSION_TICKS: u32 = 35;
 /// The gap between successive enemies' first attacks.
-const STAGGER: u32 = 11;
+const STAGGER_TICKS: u32 = 11;
 
-pub(super) struct Fray {
+pub(super) struct Combat {
     pub content: Arc<Content>,
     pub now: u32,
-    pub dice: Dice,
+    pub rng: Rng,
     pub players: Vec<Player>,
     names: Vec<String>,
-    pub foes: Vec<Foe>,
-    pub kinds: Vec<Arc<TowerFoe>>,
+    pub enemies: Vec<Enemy>,
+    pub enemy_defs: Vec<Arc<TowerEnemyDef>>,
     /// The boss's current mechanic. Each mechanic is a phase that covers an equal share of the boss's health.
-    pub riddle: Option<Riddle>,
-    pub solved: usize,
+    pub mechanic: Option<BossMechanic>,
+    pub phases_cleared: usize,
     /// The tick on which the intermission ends.
-    pub resumes: u32,
+    pub resume_tick: u32,
     /// This tick's events, not yet broadcast.
-    pub news: News,
+    pub events: Events,
     /// This tick's notices, each as its text and sound.
     pub notices: Vec<(String, &'static str)>,
 }
 
-impl Fray {
-    pub fn new(seed: Seed, floor: Floor, squad: &[Challenger], content: Arc<Content>) -> Self {
-        let (mut dice, size) = (Dice::new(seed, Stream::Combat), squad.len() as u32);
-        let kinds: Vec<_> = floor.foes(size, &content, &mut dice).into_iter().cloned().collect();
-        let mut fray = Self {
+impl Combat {
+    pub fn new(seed: Seed, floor: Floor, squad: &[PlayerSetup], content: Arc<Content>) -> Self {
+        let (mut rng, size) = (Rng::new(seed, RngStream::Combat), squad.len() as u32);
+        let enemy_defs: Vec<_> = floor.pick_enemies(size, &content, &mut rng).into_iter().cloned().collect();
+        let mut combat = Self {
             now: 0,
-            dice,
-            players: (0..).zip(squad).map(|(place, challenger)| Player::new(place, challenger, &content)).collect(),
-            names: squad.iter().map(|challenger| challenger.name.clone()).collect(),
-            foes: kinds.iter().map(|kind| Foe::new(kind, floor, size, &content)).collect(),
-            kinds,
-            riddle: None,
-            solved: 0,
-            resumes: 0,
-            news: Vec::new(),
+            rng,
+            players: (0..).zip(squad).map(|(seat, member)| Player::new(seat, member, &content)).collect(),
+            names: squad.iter().map(|member| member.name.clone()).collect(),
+            enemies: enemy_defs.iter().map(|def| Enemy::new(def, floor, size, &content)).collect(),
+            enemy_defs,
+            mechanic: None,
+            phases_cleared: 0,
+            resume_tick: 0,
+            events: Vec::new(),
             notices: Vec::new(),
             content,
         };
-        fray.lull();
-        fray
+        combat.start_intermission();
+        combat
     }
 
     /// Returns the number of enemy slots that players see. A boss with an illusion in any phase always has slots for
     /// its copies.
-    pub fn figures(&self) -> u8 {
-        let casts_illusions = self.kinds[0].riddles.iter().any(|it| matches!(it.rule, Mechanic::Illusion { .. }));
-        if casts_illusions { FIGURES } else { self.foes.len() as u8 }
+    pub fn slot_count(&self) -> u8 {
+        let casts_illusions =
+            self.enemy_defs[0].riddles.iter().any(|it| matches!(it.rule, MechanicKind::Illusion { .. }));
+        if casts_illusions { ILLUSION_SLOTS } else { self.enemies.len() as u8 }
     }
 
     /// Returns the index of the enemy that stands in `slot`, or whose copy does.
-    pub fn behind(&self, figure: u8) -> usize {
-        usize::from(figure).min(self.foes.len() - 1)
+    pub fn enemy_in_slot(&self, slot: u8) -> usize {
+        usize::from(slot).min(self.enemies.len() - 1)
     }
 
-    pub fn figure_of(&self, foe: usize) -> u8 {
-        self.riddle.as_ref().filter(|_| self.figures() == FIGURES).map_or(foe as u8, Riddle::real)
+    pub fn slot_of(&self, enemy: usize) -> u8 {
+        self.mechanic
+            .as_ref()
+            .filter(|_| self.slot_count() == ILLUSION_SLOTS)
+            .map_or(enemy as u8, BossMechanic::real_slot)
     }
 
     pub fn cooldown(&self, player: &Player, which: Cooldown) -> u32 {
-        let stretch = self.riddle.as_ref().map_or(100, |riddle| riddle.stretch(player));
-        player.cooldown(which, stretch, self.now, &self.content)
+        let percent = self.mechanic.as_ref().map_or(100, |mechanic| mechanic.cooldown_percent(player));
+        player.cooldown(which, percent, self.now, &self.content)
     }
 
     /// Returns whether the squad won, or `None` while both sides are alive.
-    pub fn outcome(&self) -> Option<bool> {
-        let is_won = self.foes.iter().all(|foe| foe.health == 0);
-        (is_won || !self.players.iter().any(Player::is_standing)).then_some(is_won)
+    pub fn has_won(&self) -> Option<bool> {
+        let is_won = self.enemies.iter().all(|enemy| enemy.health == 0);
+        (is_won || !self.players.iter().any(Player::is_alive)).then_some(is_won)
     }
 
     /// Performs an action whose cooldown has ended. Returns whether it was valid; an invalid action costs nothing.
-    pub fn act(&mut self, actor: usize, act: Act) -> bool {
+    pub fn apply_action(&mut self, actor: usize, act: Act) -> bool {
         let Some(cooldown) = act.cooldown() else {
             let player = &mut self.players[actor];
             let lead = player.living().find(|&animal| Act::Lead(animal) == act);
-            return lead.map(|lead| player.shown.lead = lead).is_some();
+            return lead.map(|lead| player.state.lead = lead).is_some();
         };
-        if self.outcome().is_some() || !self.makes_sense(actor, act) {
+        if self.has_won().is_some() || !self.is_valid_action(actor, act) {
             return false;
         }
-        let remedy = if let Act::Use { supply, .. } = act { self.remedy(actor, supply) } else { None };
-        let is_potion = matches!(remedy, Some(Remedy::Counter(_) | Remedy::Speed { .. }));
-        let riddle = self.riddle.as_mut().filter(|_| self.now >= self.resumes && self.players[actor].is_standing());
-        let ruling = riddle.map_or(Ruling::Allowed, |it| it.judge(act, is_potion, &self.players[actor], self.now));
-        self.news.push(Happening::Acted(actor as u8, act));
-        match (ruling, act) {
-            (Ruling::Futile, _) => {}
-            (Ruling::Fatal(cause), _) => self.smite(actor, cause),
-            (Ruling::Backlash(percent), _) => self.players[actor].ravage(percent, Impact::Punishing, &mut self.news),
-            (Ruling::Turned(percent), Act::Attack(_)) => {
-                let standing: Vec<usize> =
-                    (0..self.players.len()).filter(|&it| self.players[it].is_standing()).collect();
-                let victim = self.dice.pick(&standing).copied().unwrap_or(actor);
-                self.players[victim].ravage(percent, Impact::Punishing, &mut self.news);
+        let effect = if let Act::Use { supply, .. } = act { self.supply_effect(actor, supply) } else { None };
+        let is_potion = matches!(effect, Some(SupplyEffect::Counter(_) | SupplyEffect::Speed { .. }));
+        let mechanic =
+            self.mechanic.as_mut().filter(|_| self.now >= self.resume_tick && self.players[actor].is_alive());
+        let outcome =
+            mechanic.map_or(ActOutcome::Allowed, |it| it.check_action(act, is_potion, &self.players[actor], self.now));
+        self.events.push(BattleEvent::Acted(actor as u8, act));
+        match (outcome, act) {
+            (ActOutcome::NoEffect, _) => {}
+            (ActOutcome::Fatal(cause), _) => self.kill_player(actor, cause),
+            (ActOutcome::Backlash(percent), _) => {
+                self.players[actor].damage_percent(percent, Impact::Penalty, &mut self.events)
             }
-            (_, Act::Attack(figure)) => self.attack(actor, self.behind(figure)),
-            (_, Act::Defend) => self.players[actor].shown.guard = self.now + self.content.tower.fight.guard.0,
-            (_, Act::Heal(patient)) => self.heal(actor, patient.into(), ruling == Ruling::Allowed),
+            (ActOutcome::Redirected(percent), Act::Attack(_)) => {
+                let alive: Vec<usize> = (0..self.players.len()).filter(|&it| self.players[it].is_alive()).collect();
+                let victim = self.rng.pick(&alive).copied().unwrap_or(actor);
+                self.players[victim].damage_percent(percent, Impact::Penalty, &mut self.events);
+            }
+            (_, Act::Attack(slot)) => self.attack(actor, self.enemy_in_slot(slot)),
+            (_, Act::Defend) => self.players[actor].state.guard_until = self.now + self.content.tower.fight.guard.0,
+            (_, Act::Heal(target)) => self.heal(actor, target.into(), outcome == ActOutcome::Allowed),
             (_, Act::Use { supply, player }) => self.use_supply(actor, supply, player.into()),
             (_, Act::Lead(_)) => {}
         }
-        self.players[actor].ready[cooldown as usize] = self.now + self.cooldown(&self.players[actor], cooldown);
+        self.players[actor].ready_ticks[cooldown as usize] = self.now + self.cooldown(&self.players[actor], cooldown);
         true
     }
 
     /// Runs one tick of the boss mechanic and the enemies' attacks.
-    pub fn stir(&mut self) {
-        if self.now < self.resumes || self.outcome().is_some() {
+    pub fn update_enemies(&mut self) {
+        if self.now < self.resume_tick || self.has_won().is_some() {
             return;
         }
-        let ceiling = self.boundary(self.solved);
-        if let Some(riddle) = &mut self.riddle {
-            let boss = (&mut self.foes[0], ceiling);
-            for victim in riddle.advance(self.now, boss, &mut self.players, &mut self.dice, &mut self.news) {
-                self.smite(victim.into(), "blinked");
+        let health_cap = self.phase_health(self.phases_cleared);
+        if let Some(mechanic) = &mut self.mechanic {
+            let boss = (&mut self.enemies[0], health_cap);
+            for victim in mechanic.update(self.now, boss, &mut self.players, &mut self.rng, &mut self.events) {
+                self.kill_player(victim.into(), "blinked");
             }
         }
-        if self.now == self.patience() && self.riddle.as_ref().and_then(Riddle::marked).is_none() {
+        if self.now == self.enrage_tick() && self.mechanic.as_ref().and_then(BossMechanic::marked).is_none() {
             self.notices.push(("The fight drags on, and the blows grow heavier.".into(), "boss_roar"));
         }
-        for foe in 0..self.foes.len() {
-            let marked = self.riddle.as_ref().and_then(Riddle::marked);
-            if let Some(blow) = self.foes[foe].stir(self.now, &self.players, marked, &mut self.dice) {
-                self.land(blow, self.foes[foe].force);
+        for enemy in 0..self.enemies.len() {
+            let marked = self.mechanic.as_ref().and_then(BossMechanic::marked);
+            if let Some(attack) = self.enemies[enemy].update(self.now, &self.players, marked, &mut self.rng) {
+                self.resolve_enemy_attack(attack, self.enemies[enemy].base_damage);
             }
         }
     }
 
-    fn makes_sense(&self, actor: usize, act: Act) -> bool {
-        let (me, is_fighting) = (&self.players[actor], self.now >= self.resumes);
-        let other = |place: u8| self.players.get(usize::from(place));
+    fn is_valid_action(&self, actor: usize, act: Act) -> bool {
+        let (me, is_fighting) = (&self.players[actor], self.now >= self.resume_tick);
+        let other = |seat: u8| self.players.get(usize::from(seat));
         match act {
-            Act::Attack(figure) => {
-                is_fighting && me.is_standing() && figure < self.figures() && self.foes[self.behind(figure)].health > 0
+            Act::Attack(slot) => {
+                is_fighting
+                    && me.is_alive()
+                    && slot < self.slot_count()
+                    && self.enemies[self.enemy_in_slot(slot)].health > 0
             }
-            Act::Defend => is_fighting && me.is_standing(),
-            Act::Heal(patient) => {
-                other(patient).and_then(Player::most_hurt).is_some() && me.best_orb(0, &self.content).is_some()
+            Act::Defend => is_fighting && me.is_alive(),
+            Act::Heal(target) => {
+                other(target).and_then(Player::most_hurt).is_some() && me.best_orb(0, &self.content).is_some()
             }
-            Act::Use { supply, player } => match self.remedy(actor, supply) {
-                None | Some(Remedy::Heal(_)) => false,
-                Some(Remedy::Raise(_)) => other(player).and_then(Player::first_fallen).is_some(),
-                Some(Remedy::Counter(counter)) => !me.shown.counters.contains(&counter),
-                Some(Remedy::Barrier(_) | Remedy::Speed { .. }) => me.is_standing(),
+            Act::Use { supply, player } => match self.supply_effect(actor, supply) {
+                None | Some(SupplyEffect::Heal(_)) => false,
+                Some(SupplyEffect::Raise(_)) => other(player).and_then(Player::first_dead).is_some(),
+                Some(SupplyEffect::Counter(counter)) => !me.state.counters.contains(&counter),
+                Some(SupplyEffect::Barrier(_) | SupplyEffect::Speed { .. }) => me.is_alive(),
             },
             Act::Lead(_) => true,
         }
     }
 
     /// Returns a supply's effect, if the player has any left.
-    fn remedy(&self, actor: usize, supply: u8) -> Option<Remedy> {
+    fn supply_effect(&self, actor: usize, supply: u8) -> Option<SupplyEffect> {
         let left = *self.players[actor].supplies.get(usize::from(supply))?;
         (left > 0).then(|| self.content.tower.supply[usize::from(supply)].does)
     }
 
     fn attack(&mut self, actor: usize, target: usize) {
-        let (floor, player) = (self.boundary(self.solved + 1), &mut self.players[actor]);
-        let (lead, foe) = (player.lead(), &mut self.foes[target]);
-        let is_critical = self.dice.percent(lead[Stat::Crit]);
-        let percent = if is_critical { 200 + lead[Stat::Ferocity].min(800) } else { self.dice.between(92, 108) };
-        let damage = (player.force() * percent.cast_unsigned() / 100).max(1);
-        foe.health = foe.health.saturating_sub(damage).max(floor);
-        let impact = if is_critical { Impact::Critical } else { Impact::Plain };
-        self.news.push(Happening::Hurt(Target::Foe(target as u8), damage, impact));
-        player.heal(player.shown.lead, damage * lead[Stat::Drain].min(100).cast_unsigned() / 100, &mut self.news);
-        if foe.health == 0 {
-            foe.blow = None;
-        } else if foe.health == floor {
-            self.solved += 1;
-            self.lull();
-        } else if self.riddle.as_mut().is_some_and(|riddle| riddle.feel(damage, foe, self.now)) {
+        let (floor, player) = (self.phase_health(self.phases_cleared + 1), &mut self.players[actor]);
+        let (lead, enemy) = (player.lead_stats(), &mut self.enemies[target]);
+        let is_critical = self.rng.percent(lead[Stat::Crit]);
+        let percent = if is_critical { 200 + lead[Stat::Ferocity].min(800) } else { self.rng.between(92, 108) };
+        let damage = (player.total_attack() * percent.cast_unsigned() / 100).max(1);
+        enemy.health = enemy.health.saturating_sub(damage).max(floor);
+        let impact = if is_critical { Impact::Critical } else { Impact::Normal };
+        self.events.push(BattleEvent::Hurt(Target::Enemy(target as u8), damage, impact));
+        player.heal(player.state.lead, damage * lead[Stat::Drain].min(100).cast_unsigned() / 100, &mut self.events);
+        if enemy.health == 0 {
+            enemy.attack = None;
+        } else if enemy.health == floor {
+            self.phases_cleared += 1;
+            self.start_intermission();
+        } else if self.mechanic.as_mut().is_some_and(|mechanic| mechanic.record_damage(damage, enemy, self.now)) {
             self.notices.push(("Its regrowth is broken!".into(), "shatter"));
         }
     }
 
     /// Uses a healing orb on the target's most hurt animal. Unless `is_allowed`, the orb heals the boss instead.
-    fn heal(&mut self, actor: usize, patient: usize, is_true: bool) {
-        let Some(animal) = self.players[patient].most_hurt() else { return };
-        let wounds = self.players[patient].wounds(animal);
-        let Some((orb, most)) = self.players[actor].best_orb(wounds, &self.content) else { return };
+    fn heal(&mut self, actor: usize, target: usize, is_allowed: bool) {
+        let Some(animal) = self.players[target].most_hurt() else { return };
+        let wounds = self.players[target].missing_health(animal);
+        let Some((orb, max_heal)) = self.players[actor].best_orb(wounds, &self.content) else { return };
         self.players[actor].supplies[orb] -= 1;
-        if is_true {
-            self.players[patient].heal(animal, most, &mut self.news);
+        if is_allowed {
+            self.players[target].heal(animal, max_heal, &mut self.events);
         } else {
-            let ceiling = self.boundary(self.solved);
-            mend(&mut self.foes[0], ceiling, most, &mut self.news);
+            let health_cap = self.phase_health(self.phases_cleared);
+            heal_boss(&mut self.enemies[0], health_cap, max_heal, &mut self.events);
         }
     }
 
-    fn use_supply(&mut self, actor: usize, supply: u8, patient: usize) {
-        let (Some(remedy), now) = (self.remedy(actor, supply), self.now) else { return };
+    fn use_supply(&mut self, actor: usize, supply: u8, target: usize) {
+        let (Some(effect), now) = (self.supply_effect(actor, supply), self.now) else { return };
         let me = &mut self.players[actor];
         me.supplies[usize::from(supply)] -= 1;
         // The duration of a potion or barrier used in an intermission starts when combat resumes.
-        let from = |until: u32| until.max(now).max(self.resumes);
-        match remedy {
-            Remedy::Heal(_) => {}
-            Remedy::Barrier(lasts) => me.shown.barrier = from(me.shown.barrier) + lasts.0,
-            Remedy::Counter(counter) => me.shown.counters.push(counter),
-            Remedy::Speed { lasts, by, least } => {
-                (me.shown.speed, me.haste) = (from(me.shown.speed) + lasts.0, (by.0, least.0));
+        let from = |until: u32| until.max(now).max(self.resume_tick);
+        match effect {
+            SupplyEffect::Heal(_) => {}
+            SupplyEffect::Barrier(lasts) => me.state.barrier_until = from(me.state.barrier_until) + lasts.0,
+            SupplyEffect::Counter(counter) => me.state.counters.push(counter),
+            SupplyEffect::Speed { lasts, by, least } => {
+                (me.state.speed_until, me.haste) = (from(me.state.speed_until) + lasts.0, (by.0, least.0));
             }
-            Remedy::Raise(percent) => {
-                let patient = &mut self.players[patient];
-                patient.first_fallen().into_iter().for_each(|animal| patient.raise(animal, percent, &mut self.news));
+            SupplyEffect::Raise(percent) => {
+                let target = &mut self.players[target];
+                target.first_dead().into_iter().for_each(|animal| target.revive(animal, percent, &mut self.events));
             }
         }
     }
 
-    fn land(&mut self, blow: Blow, force: u32) {
-        let seconds_over = self.now.saturating_sub(self.patience()) / 10;
-        let rage = if self.riddle.as_ref().is_some_and(|riddle| riddle.is_enraged(self.now)) { 50 } else { 0 };
-        let percent = (100 + rage + seconds_over * u32::from(self.content.tower.fight.fury)).min(10_000);
-        let victim = &mut self.players[usize::from(blow.player)];
-        match (blow.animal, &self.riddle) {
-            (None, Some(riddle)) => riddle.crush(victim, self.now, &mut self.news),
+    fn resolve_enemy_attack(&mut self, attack: IncomingAttack, base_damage: u32) {
+        let seconds_over = self.now.saturating_sub(self.enrage_tick()) / 10;
+        let rage_percent =
+            if self.mechanic.as_ref().is_some_and(|mechanic| mechanic.is_enraged(self.now)) { 50 } else { 0 };
+        let percent = (100 + rage_percent + seconds_over * u32::from(self.content.tower.fight.fury)).min(10_000);
+        let victim = &mut self.players[usize::from(attack.player)];
+        match (attack.animal, &self.mechanic) {
+            (None, Some(mechanic)) => mechanic.hit_marked_player(victim, self.now, &mut self.events),
             (animal, _) => {
                 // If the targeted animal has died since the windup, the attack hits the first living one.
                 if let Some(animal) = victim.living().min_by_key(|&other| Some(other) != animal) {
-                    victim.suffer(animal, force * percent / 100, self.now, &self.content, &mut self.news);
+                    victim.take_hit(animal, base_damage * percent / 100, self.now, &self.content, &mut self.events);
                 }
             }
         }
     }
 
-    fn smite(&mut self, victim: usize, cause: &str) {
-        self.players[victim].ravage(100, Impact::Punishing, &mut self.news);
+    fn kill_player(&mut self, victim: usize, cause: &str) {
+        self.players[victim].damage_percent(100, Impact::Penalty, &mut self.events);
         self.notices.push((format!("{} {cause}.", self.names[victim]), "smite"));
     }
 
     /// Pauses the enemies briefly, and starts the next boss mechanic, if any.
-    fn lull(&mut self) {
-        let next = self.kinds[0].riddles.get(self.solved);
-        self.resumes = self.now + if next.is_some() { RIDDLE_LULL } else { LULL };
-        self.riddle = next.map(|next| Riddle::new(next.rule, self.resumes, &self.players, &mut self.dice));
-        (0..).zip(&mut self.foes).for_each(|(nth, foe)| foe.pause(self.resumes + 3 + nth * STAGGER));
+    fn start_intermission(&mut self) {
+        let next = self.enemy_defs[0].riddles.get(self.phases_cleared);
+        self.resume_tick = self.now + if next.is_some() { MECHANIC_INTERMISSION_TICKS } else { INTERMISSION_TICKS };
+        self.mechanic = next.map(|next| BossMechanic::new(next.rule, self.resume_tick, &self.players, &mut self.rng));
+        (0..).zip(&mut self.enemies).for_each(|(nth, enemy)| enemy.pause(self.resume_tick + 3 + nth * STAGGER_TICKS));
     }
 
     /// Returns the boss's health after this many phases. An ordinary floor counts as one phase, so 1 gives 0.
-    fn boundary(&self, solved: usize) -> u32 {
-        let riddles = self.kinds[0].riddles.len().max(1);
-        self.foes[0].most_health * riddles.saturating_sub(solved) as u32 / riddles as u32
+    fn phase_health(&self, phases_cleared: usize) -> u32 {
+        let phase_count = self.enemy_defs[0].riddles.len().max(1);
+        self.enemies[0].max_health * phase_count.saturating_sub(phases_cleared) as u32 / phase_count as u32
     }
 
     /// Returns the tick after which enemy damage keeps rising, so that healing alone cannot win a battle.
-    fn patience(&self) -> u32 {
-        self.kinds[0].patience.unwrap_or(self.content.tower.fight.patience).0
+    fn enrage_tick(&self) -> u32 {
+        self.enemy_defs[0].patience.unwrap_or(self.content.tower.fight.patience).0
     }
 }

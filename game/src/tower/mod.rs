@@ -14,9 +14,9 @@ mod supply;
 #[cfg(test)]
 mod tests;
 
-pub use self::ascent::{Ascent, Setback, rank};
+pub use self::ascent::{DefeatPenalty, Progress, rank};
 pub use self::battle::{Battle, Setup};
-pub use self::bot::{Bot, Style};
+pub use self::bot::{Bot, BotStyle};
 pub use self::floor::Floor;
-pub use self::player::Challenger;
-pub use self::prizes::{Find, open_crate, rare_drop};
+pub use self::player::PlayerSetup;
+pub use self::prizes::{TowerReward, open_crate, roll_rare_drop};

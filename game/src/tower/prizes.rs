@@ -3,21 +3,21 @@
 use protocol::{ItemId, Prize, Rarity, Slot};
 
 use super::floor::Floor;
-use crate::animal::Foundling;
-use crate::chance::Dice;
+use crate::animal::NewAnimal;
+use crate::chance::Rng;
 use crate::content::{Content, Crate};
 use crate::item::Item;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Find {
-    Animal(Foundling),
+pub enum TowerReward {
+    Animal(NewAnimal),
     Gear(Item),
 }
 
-impl Find {
+impl TowerReward {
     pub fn prize(&self, source: &str, content: &Content) -> Prize {
         match self {
-            Self::Animal(foundling) => foundling.prize(source, content),
+            Self::Animal(animal) => animal.prize(source, content),
             Self::Gear(item) => {
                 let card = item.card(content);
                 Prize { name: card.name, art: card.icon, rarity: item.rarity, is_animal: false, source: source.into() }
@@ -28,33 +28,35 @@ impl Find {
 
 /// Rolls a crate's contents. `id` is used if it holds an item. Animals and uniques with no drop weight come only from
 /// crates.
-pub fn open_crate(kind: &Crate, id: ItemId, content: &Content, dice: &mut Dice) -> Find {
-    let rarity = dice.weighted(Rarity::ALL.into_iter().zip(kind.odds.map(u16::from))).unwrap_or(Rarity::Common);
-    let (is_animal, is_exclusive) = (dice.percent(kind.animal.into()), dice.percent(kind.exclusive.into()));
+pub fn open_crate(kind: &Crate, id: ItemId, content: &Content, rng: &mut Rng) -> TowerReward {
+    let rarity = rng.weighted(Rarity::ALL.into_iter().zip(kind.odds.map(u16::from))).unwrap_or(Rarity::Common);
+    let (is_animal, is_exclusive) = (rng.percent(kind.animal.into()), rng.percent(kind.exclusive.into()));
     if is_animal {
-        let fabulous: Vec<_> = content.animals.iter().filter(|(_, breed)| breed.weight == 0).collect();
-        return Find::Animal(match dice.pick(&fabulous).filter(|_| is_exclusive && rarity >= Rarity::Epic) {
-            Some(&(species, _)) => Foundling { species: species.clone(), rarity },
-            None => Foundling::wild(rarity, content, dice),
-        });
+        let exclusive_animals: Vec<_> = content.animals.iter().filter(|(_, def)| def.weight == 0).collect();
+        return TowerReward::Animal(
+            match rng.pick(&exclusive_animals).filter(|_| is_exclusive && rarity >= Rarity::Epic) {
+                Some(&(species, _)) => NewAnimal { species: species.clone(), rarity },
+                None => NewAnimal::roll_wild(rarity, content, rng),
+            },
+        );
     }
-    let relics: Vec<_> = content.uniques.iter().filter(|(_, unique)| unique.weight == 0).collect();
-    Find::Gear(match dice.pick(&relics).filter(|_| is_exclusive && rarity == Rarity::Legendary) {
-        Some((base, _)) => Item::relic(id, base, content, dice),
-        None => Item::of_rarity(id, rarity, content, dice),
+    let exclusive_uniques: Vec<_> = content.uniques.iter().filter(|(_, unique)| unique.weight == 0).collect();
+    TowerReward::Gear(match rng.pick(&exclusive_uniques).filter(|_| is_exclusive && rarity == Rarity::Legendary) {
+        Some((base, _)) => Item::unique_from_base(id, base, content, rng),
+        None => Item::roll_with_rarity(id, rarity, content, rng),
     })
 }
 
 /// Rolls the drop, if any, for a floor's first clear in a cycle. It is always a weapon, since animals can equip those.
-pub fn rare_drop(floor: Floor, id: ItemId, content: &Content, dice: &mut Dice) -> Option<Item> {
+pub fn roll_rare_drop(floor: Floor, id: ItemId, content: &Content, rng: &mut Rng) -> Option<Item> {
     let drops = &content.tower.drops;
-    let drops_one = dice.percent(if floor.has_boss() { drops.boss_chance } else { drops.chance }.into());
-    let rarity = dice.weighted(Rarity::ALL.into_iter().zip(drops.rarity)).filter(|_| drops_one)?;
-    Some(weapon(id, rarity, content, dice))
+    let has_drop = rng.percent(if floor.has_boss() { drops.boss_chance } else { drops.chance }.into());
+    let rarity = rng.weighted(Rarity::ALL.into_iter().zip(drops.rarity)).filter(|_| has_drop)?;
+    Some(roll_weapon(id, rarity, content, rng))
 }
 
-pub(super) fn weapon(id: ItemId, rarity: Rarity, content: &Content, dice: &mut Dice) -> Item {
+pub(super) fn roll_weapon(id: ItemId, rarity: Rarity, content: &Content, rng: &mut Rng) -> Item {
     let weapons = content.bases.iter().filter(|(_, base)| base.slot == Slot::Weapon);
-    let base = dice.weighted(weapons.map(|(id, base)| (id, base.weight))).expect("content has a weapon that drops");
-    Item::plain(id, base, content).enchanted(rarity, content, dice)
+    let base = rng.weighted(weapons.map(|(id, base)| (id, base.weight))).expect("content has a weapon that drops");
+    Item::plain(id, base, content).with_affixes(rarity, content, rng)
 }

@@ -3,25 +3,25 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use protocol::{AnimalId, ItemId, Prospect, Rarity};
+use protocol::{AnimalId, ItemId, LandingKind, Rarity};
 
-use super::ascent::{Ascent, Setback};
+use super::ascent::{DefeatPenalty, Progress};
 use super::battle::{Battle, Setup};
-use super::bot::{Bot, Style};
+use super::bot::{Bot, BotStyle};
 use super::floor::Floor;
-use super::player::Challenger;
-use super::prizes::weapon;
+use super::player::PlayerSetup;
+use super::prizes::roll_weapon;
 use crate::animal::Animal;
-use crate::chance::{Dice, Seed, Stream};
-use crate::content::{Content, Remedy, Supply};
-use crate::mode::{Effect, Ending, Input, Mode, Seat, Verdict};
+use crate::chance::{Rng, RngStream, Seed};
+use crate::content::{Content, Supply, SupplyEffect};
+use crate::mode::{BattleOutcome, BattleResult, Effect, GameMode, Input, Seat};
 use crate::stats::Stat;
 
 /// A squad has stalled once it has been sent back to the same checkpoint this many times.
-pub const PATIENCE: u32 = 3;
+pub const MAX_CHECKPOINT_RESETS: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Team {
+pub enum TeamPreset {
     /// The starting animals, without weapons. They are trained with the tokens left after shopping.
     Starter,
     /// The starting species at this rarity, fully trained, with weapons of the same rarity.
@@ -40,43 +40,42 @@ pub struct Climb {
 }
 
 /// Simulates a climb until the top floor is cleared or the squad stalls. No crates are opened.
-pub fn climb(content: &Arc<Content>, team: Team, players: usize, style: Style, seed: u64) -> Climb {
-    let mut dice = Dice::new(seed.into(), Stream::Muster);
-    let mut squad: Vec<_> = (0..players).map(|_| challenger(team, content, &mut dice)).collect();
-    let (mut ascent, mut wallets) = (Ascent::START, vec![0; players]);
-    let (mut climb, mut setbacks) = (Climb { highest: 0, wipes: 0, seconds: 0 }, 0);
-    while let Some(floor) = ascent.floor.above().filter(|_| setbacks < PATIENCE) {
-        for (challenger, wallet) in squad.iter_mut().zip(&mut wallets) {
-            if ascent.prospect() != Prospect::Onward {
-                challenger.animals.iter_mut().for_each(|(_, wounds)| *wounds = 0);
+pub fn climb(content: &Arc<Content>, team: TeamPreset, players: usize, style: BotStyle, seed: u64) -> Climb {
+    let mut rng = Rng::new(seed.into(), RngStream::Roster);
+    let mut squad: Vec<_> = (0..players).map(|_| player_setup(team, content, &mut rng)).collect();
+    let (mut progress, mut wallets) = (Progress::START, vec![0; players]);
+    let (mut climb, mut resets) = (Climb { highest: 0, wipes: 0, seconds: 0 }, 0);
+    while let Some(floor) = progress.floor.above().filter(|_| resets < MAX_CHECKPOINT_RESETS) {
+        for (player, wallet) in squad.iter_mut().zip(&mut wallets) {
+            if progress.landing_state() != LandingKind::BetweenFights {
+                player.animals.iter_mut().for_each(|(_, wounds)| *wounds = 0);
             }
-            shop(challenger, wallet, floor, content);
-            if ascent.prospect() == Prospect::Rest {
-                train(challenger, wallet, content);
+            shop(player, wallet, floor, content);
+            if progress.landing_state() == LandingKind::Rest {
+                train(player, wallet, content);
             }
         }
-        let seed = Seed(std::array::from_fn(|_| dice.below(256) as u8));
-        let (verdict, ticks) = fight(&Setup { seed, floor: floor.number(), squad: squad.clone() }, style, content);
+        let seed = Seed(std::array::from_fn(|_| rng.below(256) as u8));
+        let (result, ticks) = play_battle(&Setup { seed, floor: floor.number(), squad: squad.clone() }, style, content);
         climb.seconds += ticks / 10;
-        for (challenger, (wounds, spent)) in squad.iter_mut().zip(verdict.players) {
-            challenger.animals.iter_mut().zip(wounds).for_each(|((_, carried), wounds)| *carried = wounds);
-            challenger.supplies.iter_mut().for_each(|(id, held)| *held -= spent.get(id).unwrap_or(&0));
+        for (player, (wounds, spent)) in squad.iter_mut().zip(result.players) {
+            player.animals.iter_mut().zip(wounds).for_each(|((_, carried), wounds)| *carried = wounds);
+            player.supplies.iter_mut().for_each(|(id, held)| *held -= spent.get(id).unwrap_or(&0));
         }
-        if verdict.ending == Ending::Cleared {
-            ascent.clear(content);
+        if result.outcome == BattleOutcome::Cleared {
+            progress.clear(content);
             wallets.iter_mut().for_each(|wallet| *wallet += floor.tokens(content));
-            (climb.highest, setbacks) =
-                (climb.highest.max(floor.number()), if floor.has_boss() { 0 } else { setbacks });
+            (climb.highest, resets) = (climb.highest.max(floor.number()), if floor.has_boss() { 0 } else { resets });
         } else {
             climb.wipes += 1;
-            setbacks += u32::from(ascent.wipe() != Setback::Retry);
+            resets += u32::from(progress.wipe() != DefeatPenalty::Retry);
         }
     }
     climb
 }
 
 /// Plays one battle with bots, and returns its result and length in ticks.
-pub fn fight(setup: &Setup, style: Style, content: &Arc<Content>) -> (Verdict, u32) {
+pub fn play_battle(setup: &Setup, style: BotStyle, content: &Arc<Content>) -> (BattleResult, u32) {
     let mut battle = Battle::new(setup, content.clone()).expect("the setup is a battle");
     let seats = (0..setup.squad.len() as u8).map(Seat);
     let mut bots: Vec<_> = seats.map(|seat| (seat, Bot::new(setup.seed.for_seat(seat.0), style))).collect();
@@ -84,31 +83,32 @@ pub fn fight(setup: &Setup, style: Style, content: &Arc<Content>) -> (Verdict, u
     loop {
         battle.step(&std::mem::take(&mut inputs), &mut effects);
         for (_, effect) in effects.drain(..) {
-            if let Effect::Conclude(verdict) = effect {
-                return (*verdict, battle.tick());
+            if let Effect::CommitBattle(result) = effect {
+                return (*result, battle.tick());
             }
         }
-        inputs.extend(bots.iter_mut().filter_map(|(seat, bot)| bot.play(&battle, *seat)));
+        inputs.extend(bots.iter_mut().filter_map(|(seat, bot)| bot.next_input(&battle, *seat)));
     }
 }
 
-pub fn challenger(team: Team, content: &Content, dice: &mut Dice) -> Challenger {
+pub fn player_setup(team: TeamPreset, content: &Content, rng: &mut Rng) -> PlayerSetup {
     let mut strongest: Vec<_> = content.animals.iter().collect();
-    strongest.sort_by_key(|(_, breed)| -breed.stats[Stat::Hp] * breed.stats[Stat::Atk]);
+    strongest.sort_by_key(|(_, def)| -def.stats[Stat::Hp] * def.stats[Stat::Atk]);
     let stable = &content.tower.stable;
-    let animal = |place: usize| {
-        let (id, starter) = (AnimalId(place as i64), &stable.starters[place]);
+    let animal = |index: usize| {
+        let (id, starter) = (AnimalId(index as i64), &stable.starters[index]);
         let (species, rarity) = match team {
-            Team::Starter => {
+            TeamPreset::Starter => {
                 return (Animal { id, species: starter.clone(), rarity: Rarity::Common, level: 1, weapon: None }, 0);
             }
-            Team::Of(rarity) => (starter, rarity),
-            Team::Best => (strongest[place % strongest.len()].0, Rarity::Legendary),
+            TeamPreset::Of(rarity) => (starter, rarity),
+            TeamPreset::Best => (strongest[index % strongest.len()].0, Rarity::Legendary),
         };
-        let (level, weapon) = (stable.top_level[rarity as usize], Some(weapon(ItemId(id.0), rarity, content, dice)));
+        let (level, weapon) =
+            (stable.top_level[rarity as usize], Some(roll_weapon(ItemId(id.0), rarity, content, rng)));
         (Animal { id, species: species.clone(), rarity, level, weapon }, 0)
     };
-    Challenger {
+    PlayerSetup {
         name: "Climber".into(),
         animals: (0..stable.starters.len()).map(animal).collect(),
         supplies: BTreeMap::new(),
@@ -117,33 +117,37 @@ pub fn challenger(team: Team, content: &Content, dice: &mut Dice) -> Challenger 
 
 /// Buys the supplies that the shopkeeper advises for a boss, then orbs and staffs. On the hall's earlier floors it
 /// saves tokens for the advised supplies.
-pub fn shop(challenger: &mut Challenger, wallet: &mut u32, floor: Floor, content: &Content) {
+pub fn shop(player: &mut PlayerSetup, wallet: &mut u32, floor: Floor, content: &Content) {
     let supplies = &content.tower.supply;
     let advised = || floor.hall(content).buy.iter().filter_map(|id| supplies.iter().find(|supply| supply.id == *id));
-    let wound = challenger.animals.iter().map(|(animal, _)| animal.health(content)).max().unwrap_or(0) / 2;
-    let fit = |supply: &&Supply| {
-        if let Remedy::Heal(most) = supply.does { u32::from(most).abs_diff(wound) } else { u32::MAX }
+    let half_health = player.animals.iter().map(|(animal, _)| animal.max_health(content)).max().unwrap_or(0) / 2;
+    let mismatch = |supply: &&Supply| {
+        if let SupplyEffect::Heal(max_heal) = supply.does {
+            u32::from(max_heal).abs_diff(half_health)
+        } else {
+            u32::MAX
+        }
     };
     let (orb, staff) =
-        (supplies.iter().min_by_key(fit), supplies.iter().rfind(|it| matches!(it.does, Remedy::Raise(_))));
-    let lot = |supply: &Supply| if matches!(supply.does, Remedy::Counter(_)) { 1 } else { 4 };
-    let saved = if floor.has_boss() { 0 } else { advised().map(|supply| u32::from(supply.price)).sum() };
-    let for_the_boss = advised().filter(|_| floor.has_boss()).map(|supply| (supply, lot(supply)));
+        (supplies.iter().min_by_key(mismatch), supplies.iter().rfind(|it| matches!(it.does, SupplyEffect::Raise(_))));
+    let quantity = |supply: &Supply| if matches!(supply.does, SupplyEffect::Counter(_)) { 1 } else { 4 };
+    let reserve = if floor.has_boss() { 0 } else { advised().map(|supply| u32::from(supply.price)).sum() };
+    let boss_supplies = advised().filter(|_| floor.has_boss()).map(|supply| (supply, quantity(supply)));
     let satchel = u16::from(content.tower.satchel);
     let (orbs, staffs) = if floor.has_boss() { (satchel, 3) } else { (4, 1) };
-    for (supply, wanted) in for_the_boss.chain(orb.map(|it| (it, orbs))).chain(staff.map(|it| (it, staffs))) {
-        let (held, price) = (challenger.supplies.entry(supply.id.clone()).or_default(), u32::from(supply.price));
-        while *held < wanted.min(satchel) && *wallet >= price + saved * u32::from(floor.number() % 10) / 10 {
+    for (supply, wanted) in boss_supplies.chain(orb.map(|it| (it, orbs))).chain(staff.map(|it| (it, staffs))) {
+        let (held, price) = (player.supplies.entry(supply.id.clone()).or_default(), u32::from(supply.price));
+        while *held < wanted.min(satchel) && *wallet >= price + reserve * u32::from(floor.number() % 10) / 10 {
             (*held, *wallet) = (*held + 1, *wallet - price);
         }
     }
 }
 
 /// Levels up the animals evenly, spending up to three quarters of the wallet.
-fn train(challenger: &mut Challenger, wallet: &mut u32, content: &Content) {
+fn train(player: &mut PlayerSetup, wallet: &mut u32, content: &Content) {
     let kept = *wallet / 4;
-    while let Some((animal, _)) = challenger.animals.iter_mut().min_by_key(|(animal, _)| animal.level)
-        && let Some(price) = animal.training(content).filter(|price| *wallet >= kept + price)
+    while let Some((animal, _)) = player.animals.iter_mut().min_by_key(|(animal, _)| animal.level)
+        && let Some(price) = animal.training_cost(content).filter(|price| *wallet >= kept + price)
     {
         (animal.level, *wallet) = (animal.level + 1, *wallet - price);
     }

@@ -1,21 +1,27 @@
 //! Builds the display cards for the Tower shop's supplies.
 
-use protocol::{Counter, SupplyCard, SupplyKind};
+use protocol::{CounterPotion, SupplyCard, SupplyKind};
 
-use crate::content::{Remedy, Supply};
+use crate::content::{Supply, SupplyEffect};
 
 impl Supply {
     pub fn card(&self) -> SupplyCard {
         let (kind, blurb) = match self.does {
-            Remedy::Heal(most) => (SupplyKind::Orb, format!("Heals the most hurt animal by up to {most} HP.")),
-            Remedy::Barrier(lasts) => (SupplyKind::Barrier, format!("Halves the foes' blows for {lasts}.")),
-            Remedy::Raise(percent) => (SupplyKind::Staff, format!("Raises a fallen animal with {percent}% of its HP.")),
-            Remedy::Speed { lasts, by, .. } => (SupplyKind::Speed, format!("Cooldowns are {by} shorter for {lasts}.")),
-            Remedy::Counter(counter) => {
+            SupplyEffect::Heal(max_heal) => {
+                (SupplyKind::Orb, format!("Heals the most hurt animal by up to {max_heal} HP."))
+            }
+            SupplyEffect::Barrier(lasts) => (SupplyKind::Barrier, format!("Halves the foes' blows for {lasts}.")),
+            SupplyEffect::Raise(percent) => {
+                (SupplyKind::Staff, format!("Raises a fallen animal with {percent}% of its HP."))
+            }
+            SupplyEffect::Speed { lasts, by, .. } => {
+                (SupplyKind::Speed, format!("Cooldowns are {by} shorter for {lasts}."))
+            }
+            SupplyEffect::Counter(counter) => {
                 let power = match counter {
-                    Counter::DeepFocus => "You do not blink",
-                    Counter::Stealth => "Your attacks make no sound",
-                    Counter::MindSight => "You fight with your eyes shut",
+                    CounterPotion::DeepFocus => "You do not blink",
+                    CounterPotion::Stealth => "Your attacks make no sound",
+                    CounterPotion::MindSight => "You fight with your eyes shut",
                 };
                 (SupplyKind::Counter(counter), format!("{power}, for the rest of the fight."))
             }

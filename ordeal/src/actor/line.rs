@@ -7,12 +7,12 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 pub(crate) trait Stream: AsyncRead + AsyncWrite + Unpin + 'static {}
 impl<T: AsyncRead + AsyncWrite + Unpin + 'static> Stream for T {}
 
-pub(crate) struct Line<S> {
+pub(crate) struct Connection<S> {
     stream: S,
     link: ClientLink,
 }
 
-impl<S: Stream> Line<S> {
+impl<S: Stream> Connection<S> {
     pub fn new(stream: S, key: SecretKey) -> Self {
         Self { stream, link: ClientLink::connect(key) }
     }
@@ -26,18 +26,18 @@ impl<S: Stream> Line<S> {
     pub async fn flush(&mut self) -> bool {
         while !self.link.outgoing().is_empty() {
             let Ok(count @ 1..) = self.stream.write(self.link.outgoing()).await else { return false };
-            self.link.sent(count);
+            self.link.mark_sent(count);
         }
         true
     }
 
     /// Returns the next message, or `None` once the connection has closed. Cancel safe.
-    pub async fn next(&mut self) -> Result<Option<ServerMessage>, LinkError> {
+    pub async fn receive(&mut self) -> Result<Option<ServerMessage>, LinkError> {
         let mut bytes = [0; 2048];
         loop {
             match self.link.poll()? {
                 Some(LinkEvent::Message(message)) => return Ok(Some(message)),
-                Some(LinkEvent::Introduced(_)) => self.link.trust()?,
+                Some(LinkEvent::Authenticated(_)) => self.link.trust()?,
                 None => {
                     // Even if the write fails, the server's final message may still be readable.
                     self.flush().await;

@@ -11,313 +11,330 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use game::chance::{Dice, Seed, Stream as Use};
+use game::chance::{Rng, RngStream as Use, Seed};
 use protocol::{
-    ClientMessage, Command, Company, Fate, ItemCard, LinkError, Profile, Rebuff, Report, Request, RequestId, SecretKey,
-    ServerMessage,
+    ClientMessage, Command, ItemCard, LinkError, Profile, RejectReason, Request, RequestId, RunOutcome, RunReport,
+    SecretKey, ServerMessage, SocialState,
 };
 use tokio::time::{MissedTickBehavior, sleep};
 
-use self::hands::Hands;
-pub(crate) use self::line::{Line, Stream};
-use self::whims::{Mind, Whim};
-use crate::books::Books;
-use crate::model::{Promise, Statement};
+use self::hands::Controls;
+pub(crate) use self::line::{Connection, Stream};
+use self::whims::{Action, Policy};
+use crate::books::SharedState;
+use crate::model::{ExpectedEffect, ShownState};
 
 /// The phase of a test, which decides how the clients behave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mood {
-    Steady,
+pub(crate) enum Phase {
+    Normal,
     /// Clients also drop their connections, stall and repeat requests.
-    Reckless,
+    FaultInjection,
     /// Clients start nothing new, and disconnect once they have been audited.
-    Settling,
+    FinalAudit,
 }
 
-const TICKS_A_SECOND: u32 = 30;
-const TRAIL: usize = 10;
+const TICKS_PER_SECOND: u32 = 30;
+const MAX_RECENT_EVENTS: usize = 10;
 /// Part of the server's error when a store job fails. An earlier attempt at the request may still have succeeded.
 const NOT_SAVED: &str = "could not be saved";
 
-pub(crate) struct Actor {
-    place: usize,
+pub(crate) struct TestClient {
+    index: usize,
     key: SecretKey,
-    dice: Dice,
-    books: Rc<RefCell<Books>>,
-    requests: u64,
-    asking: Option<(RequestId, Request, Option<Promise>)>,
+    rng: Rng,
+    shared: Rc<RefCell<SharedState>>,
+    last_request_id: u64,
+    pending_request: Option<(RequestId, Request, Option<ExpectedEffect>)>,
     /// The most recently granted requests, kept to be sent again as duplicates.
     granted: VecDeque<(RequestId, Request)>,
     /// The latest result, and whether a dismissal has been sent. Kept until the dismissal is confirmed.
-    result: Option<(Report, bool)>,
+    result: Option<(RunReport, bool)>,
     /// The most recent events, which are printed with a failure.
-    trail: VecDeque<String>,
+    recent_events: VecDeque<String>,
 }
 
 /// The client state that lasts for only one connection.
 #[derive(Default)]
-struct Call {
-    hands: Hands,
+struct ConnectionState {
+    controls: Controls,
     profile: Option<Profile>,
-    statement: Option<Statement>,
-    company: Company,
-    has_a_result: bool,
+    state: Option<ShownState>,
+    social: SocialState,
+    has_result: bool,
     /// Whether the pending request must be sent again.
-    is_unanswered: bool,
+    needs_retry: bool,
     outbox: Vec<ClientMessage>,
 }
 
-pub(crate) fn name(place: usize) -> String {
-    format!("Actor{place}")
+pub(crate) fn character_name(index: usize) -> String {
+    format!("Actor{index}")
 }
 
-impl Actor {
-    pub fn new(place: usize, seed: u64, books: Rc<RefCell<Books>>) -> Self {
-        let seed = Seed::from(seed << 16 | place as u64).veiled();
-        let (dice, granted) = (Dice::new(seed, Use::Bot), VecDeque::new());
+impl TestClient {
+    pub fn new(index: usize, seed: u64, shared: Rc<RefCell<SharedState>>) -> Self {
+        let seed = Seed::from(seed << 16 | index as u64).derived();
+        let (rng, granted) = (Rng::new(seed, Use::Bot), VecDeque::new());
         Self {
-            place,
+            index,
             key: SecretKey(seed.0),
-            dice,
-            books,
-            requests: 0,
-            asking: None,
+            rng,
+            shared,
+            last_request_id: 0,
+            pending_request: None,
             granted,
             result: None,
-            trail: VecDeque::new(),
+            recent_events: VecDeque::new(),
         }
     }
 
     /// Plays and reconnects until `connect` finds no server or, in `Phase::FinalAudit`, until the client has been
     /// audited.
-    pub async fn play<S: Stream>(&mut self, dial: &impl AsyncFn() -> Option<S>, mood: Mood) -> Result<()> {
+    pub async fn play<S: Stream>(&mut self, connect: &impl AsyncFn() -> Option<S>, phase: Phase) -> Result<()> {
         // Keeping the old stream open leaves the server with a half-open connection, as a real network failure can.
         let mut _abandoned = None;
-        while let Some(stream) = dial().await {
-            let mut line = Line::new(stream, self.key.clone());
-            self.note("connects".into());
-            let has_settled = self.converse(&mut line, mood).await;
-            if has_settled.with_context(|| {
-                format!("{}, after\n{}\n", name(self.place), self.trail.make_contiguous().join("\n"))
+        while let Some(stream) = connect().await {
+            let mut connection = Connection::new(stream, self.key.clone());
+            self.log_event("connects".into());
+            let is_finished = self.run_connection(&mut connection, phase).await;
+            if is_finished.with_context(|| {
+                format!("{}, after\n{}\n", character_name(self.index), self.recent_events.make_contiguous().join("\n"))
             })? {
                 break;
             }
-            _abandoned = self.dice.percent(50).then_some(line);
-            let is_long = mood == Mood::Reckless && self.dice.percent(10);
-            sleep(Duration::from_millis(self.dice.below(if is_long { 20_000 } else { 700 }).into())).await;
+            _abandoned = self.rng.percent(50).then_some(connection);
+            let is_long = phase == Phase::FaultInjection && self.rng.percent(10);
+            sleep(Duration::from_millis(self.rng.below(if is_long { 20_000 } else { 700 }).into())).await;
         }
         Ok(())
     }
 
     /// Plays one connection to its end. Returns whether the client has finished its final audit.
-    async fn converse(&mut self, line: &mut Line<impl Stream>, mood: Mood) -> Result<bool> {
-        let (mut call, mut ticks) = (Call::default(), tokio::time::interval(Duration::from_secs(1) / TICKS_A_SECOND));
+    async fn run_connection(&mut self, connection: &mut Connection<impl Stream>, phase: Phase) -> Result<bool> {
+        let (mut conn, mut ticks) =
+            (ConnectionState::default(), tokio::time::interval(Duration::from_secs(1) / TICKS_PER_SECOND));
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
             tokio::select! {
                 biased;
-                heard = line.next() => match heard {
-                    Ok(Some(message)) => self.hear(message, &mut call)?,
+                received = connection.receive() => match received {
+                    Ok(Some(message)) => self.handle_message(message, &mut conn)?,
                     Ok(None) => return Ok(false),
                     // The client stalled during the handshake. It reconnects, as the real client does.
-                    Err(LinkError::Rebuffed(Rebuff::Slow)) if mood == Mood::Reckless => return Ok(false),
+                    Err(LinkError::Rejected(RejectReason::Slow)) if phase == Phase::FaultInjection => return Ok(false),
                     Err(error) => return Err(error.into()),
                 },
-                _ = ticks.tick() => if self.tick(&mut call, mood)? { return Ok(true) },
+                _ = ticks.tick() => if self.tick(&mut conn, phase)? { return Ok(true) },
             }
             // Faults are most harmful just after a request, so they are injected more often then.
-            let is_asking =
-                call.outbox.iter().any(|it| matches!(it, ClientMessage::Request(..) | ClientMessage::Dismiss));
-            call.outbox.drain(..).try_for_each(|message| line.send(&message))?;
-            match self.dice.below(if is_asking { 100 } else { 5000 }) {
-                _ if mood != Mood::Reckless => {}
+            let is_requesting =
+                conn.outbox.iter().any(|it| matches!(it, ClientMessage::Request(..) | ClientMessage::DismissReport));
+            conn.outbox.drain(..).try_for_each(|message| connection.send(&message))?;
+            match self.rng.below(if is_requesting { 100 } else { 5000 }) {
+                _ if phase != Phase::FaultInjection => {}
                 0 | 1 => {
-                    line.flush().await;
+                    connection.flush().await;
                     self.count("cuts");
                     return Ok(false);
                 }
                 2 => {
                     self.count("stalls");
-                    sleep(Duration::from_millis(self.dice.below(13_000).into())).await;
+                    sleep(Duration::from_millis(self.rng.below(13_000).into())).await;
                 }
-                3..8 if let Some((id, request)) = self.dice.pick(self.granted.make_contiguous()).cloned() => {
+                3..8 if let Some((id, request)) = self.rng.pick(self.granted.make_contiguous()).cloned() => {
                     self.count("repeats");
-                    line.send(&ClientMessage::Request(id, request))?;
+                    connection.send(&ClientMessage::Request(id, request))?;
                 }
                 _ => {}
             }
         }
     }
 
-    fn hear(&mut self, message: ServerMessage, call: &mut Call) -> Result<()> {
+    fn handle_message(&mut self, message: ServerMessage, conn: &mut ConnectionState) -> Result<()> {
         match message {
-            ServerMessage::Heartbeat => call.outbox.push(ClientMessage::Heartbeat),
-            ServerMessage::Lobby(lobby) => {
+            ServerMessage::Heartbeat => conn.outbox.push(ClientMessage::Heartbeat),
+            ServerMessage::CharacterList(lobby) => {
                 if let Some(card) = lobby.characters.first() {
-                    call.outbox.push(ClientMessage::Play { character: card.id, resuming: self.dice.percent(80) });
-                } else if self.asking.is_none() {
-                    ensure!(self.books.borrow().model.holdings(self.place).is_none(), "its character is gone");
-                    let class = lobby.classes[self.place % lobby.classes.len()].id.clone();
-                    self.ask(Request::Create { name: name(self.place), class, look: 0 }, None, call);
+                    conn.outbox.push(ClientMessage::Play { character: card.id, resuming: self.rng.percent(80) });
+                } else if self.pending_request.is_none() {
+                    ensure!(self.shared.borrow().model.holdings(self.index).is_none(), "its character is gone");
+                    let class = lobby.classes[self.index % lobby.classes.len()].id.clone();
+                    self.start_request(
+                        Request::CreateCharacter { name: character_name(self.index), class, look: 0 },
+                        None,
+                        conn,
+                    );
                     return Ok(());
                 }
-                self.ask_again(call);
+                self.send_pending_request(conn);
             }
-            ServerMessage::Profile(profile) => (call.profile, call.statement) = (Some(*profile), None),
+            ServerMessage::Profile(profile) => (conn.profile, conn.state) = (Some(*profile), None),
             ServerMessage::Tower(tower) => {
-                let profile = call.profile.clone().context("the Tower's card came before a profile")?;
-                call.statement = Some(Statement { profile, tower: *tower });
+                let profile = conn.profile.clone().context("the Tower's card came before a profile")?;
+                conn.state = Some(ShownState { profile, tower: *tower });
                 let unread = self.result.take().filter(|(_, is_dismissed)| !is_dismissed);
                 ensure!(unread.is_none(), "a result went away unread: {unread:?}");
             }
-            ServerMessage::Answer(id, answer) => self.answered(id, answer, call)?,
-            ServerMessage::Company(company) => call.company = *company,
+            ServerMessage::Answer(id, answer) => self.handle_answer(id, answer, conn)?,
+            ServerMessage::Social(company) => conn.social = *company,
             ServerMessage::Pledge(pledge) => {
                 self.count(if pledge.title.starts_with("Tower") { "Tower" } else { &pledge.title });
-                self.books.borrow_mut().model.venture(self.place).into_iter().for_each(|it| it.run = Some(pledge.run));
-                call.outbox.push(ClientMessage::Contribute(pledge.run, self.key.0));
+                self.shared
+                    .borrow_mut()
+                    .model
+                    .pending_run(self.index)
+                    .into_iter()
+                    .for_each(|it| it.run = Some(pledge.run));
+                conn.outbox.push(ClientMessage::ContributeSeed(pledge.run, self.key.0));
             }
-            ServerMessage::Goodbye { reason, .. } => _ = self.books.borrow_mut().complaints.insert(reason),
+            ServerMessage::Goodbye { reason, .. } => _ = self.shared.borrow_mut().errors.insert(reason),
             ServerMessage::Report(ref report) => {
-                call.has_a_result = true;
-                self.note_result(report)?;
-                call.hands.watch(message, &mut self.dice)?;
+                conn.has_result = true;
+                self.handle_report(report)?;
+                conn.controls.handle_message(message, &mut self.rng)?;
             }
-            _ => call.hands.watch(message, &mut self.dice)?,
+            _ => conn.controls.handle_message(message, &mut self.rng)?,
         }
         Ok(())
     }
 
     /// Records a result. The server resends it on every connection until it is dismissed, and it must not change.
-    fn note_result(&mut self, report: &Report) -> Result<()> {
+    fn handle_report(&mut self, report: &RunReport) -> Result<()> {
         // Only the list and count of rescuable items may change.
-        let gist = |report: &Report| Report { items_lost: Vec::new(), recoverable: 0, ..report.clone() };
+        let stable_part = |report: &RunReport| RunReport { items_lost: Vec::new(), recoverable: 0, ..report.clone() };
         match &self.result {
-            Some((before, _)) if gist(before) == gist(report) => return Ok(()),
+            Some((before, _)) if stable_part(before) == stable_part(report) => return Ok(()),
             Some((before, is_dismissed)) => ensure!(is_dismissed, "{before:?} has become {report:?}"),
             None => {}
         }
         let ids = |cards: &[ItemCard]| cards.iter().map(|card| card.id.0).collect::<Vec<_>>();
         let (gained, lost) = (ids(&report.items_gained), ids(&report.items_lost));
-        self.note(format!("{:?}: gained {:?} {gained:?}, lost {:?} {lost:?}", report.fate, report.gained, report.lost));
+        self.log_event(format!(
+            "{:?}: gained {:?} {gained:?}, lost {:?} {lost:?}",
+            report.outcome, report.gained, report.lost
+        ));
         self.result = Some((report.clone(), false));
         // A request whose answer was lost may have started this run, so wait for that answer first.
-        if self.asking.is_none() { self.book_result() } else { Ok(()) }
+        if self.pending_request.is_none() { self.apply_report() } else { Ok(()) }
     }
 
-    fn book_result(&mut self) -> Result<()> {
+    fn apply_report(&mut self) -> Result<()> {
         let Some((report, false)) = &self.result else { return Ok(()) };
-        self.count(match report.fate {
+        self.count(match report.outcome {
             _ if report.podium.is_some() => "placings",
-            Fate::Extracted => "extractions",
-            Fate::Died { .. } => "deaths",
-            Fate::Withdrew => "withdrawals",
-            Fate::Refunded => "refunds",
+            RunOutcome::Extracted => "extractions",
+            RunOutcome::Died { .. } => "deaths",
+            RunOutcome::Withdrew => "withdrawals",
+            RunOutcome::Refunded => "refunds",
         });
         (0..report.rescued).for_each(|_| self.count("rescued items"));
-        self.books.borrow_mut().model.concluded(self.place, report)
+        self.shared.borrow_mut().model.on_report(self.index, report)
     }
 
-    fn answered(&mut self, id: RequestId, answer: Result<(), String>, call: &mut Call) -> Result<()> {
+    fn handle_answer(&mut self, id: RequestId, answer: Result<(), String>, conn: &mut ConnectionState) -> Result<()> {
         if let Some(reason) = answer.as_ref().err().filter(|reason| reason.contains(NOT_SAVED)) {
-            self.books.borrow_mut().complaints.insert(reason.clone());
-            call.is_unanswered = true;
+            self.shared.borrow_mut().errors.insert(reason.clone());
+            conn.needs_retry = true;
             return Ok(());
         }
-        let Some((_, request, promise)) = self.asking.take_if(|(asked, ..)| *asked == id) else {
+        let Some((_, request, effect)) = self.pending_request.take_if(|(pending_id, ..)| *pending_id == id) else {
             let was_granted = self.granted.iter().any(|(granted, _)| *granted == id);
-            ensure!(answer.is_ok() || !was_granted || call.profile.is_none(), "a repeat was refused: {answer:?}");
+            ensure!(answer.is_ok() || !was_granted || conn.profile.is_none(), "a repeat was refused: {answer:?}");
             return Ok(());
         };
-        self.note(format!("{request:?}: {answer:?}"));
-        if let Some(promise) = promise {
-            let model = &mut self.books.borrow_mut().model;
+        self.log_event(format!("{request:?}: {answer:?}"));
+        if let Some(effect) = effect {
+            let model = &mut self.shared.borrow_mut().model;
             match answer {
-                Ok(()) => model.granted(self.place, &request, promise)?,
-                Err(_) => model.refused(&promise)?,
+                Ok(()) => model.on_granted(self.index, &request, effect)?,
+                Err(_) => model.on_refused(&effect)?,
             }
-            if answer.is_ok() && request == Request::StopWaiting && call.statement.is_some() {
-                model.left_the_queue(self.place);
+            if answer.is_ok() && request == Request::LeaveQueue && conn.state.is_some() {
+                model.on_queue_left(self.index);
             }
         }
-        if answer.is_ok() && !matches!(request, Request::Create { .. }) {
+        if answer.is_ok() && !matches!(request, Request::CreateCharacter { .. }) {
             self.count(if matches!(request, Request::Give { .. }) { "gifts" } else { "requests" });
             self.granted.truncate(15);
             self.granted.push_front((id, request));
         }
-        self.book_result()
+        self.apply_report()
     }
 
     /// Runs one client tick. Returns whether the client has finished its final audit.
-    fn tick(&mut self, call: &mut Call, mood: Mood) -> Result<bool> {
-        for message in call.hands.play(&mut self.dice) {
-            match (&message, self.books.borrow_mut().model.venture(self.place)) {
-                (&ClientMessage::Command(Command::Drop(item)), Some(venture)) => _ = venture.dropped.insert(item),
-                (&ClientMessage::Command(Command::Sell(item)), Some(venture)) => _ = venture.sold.insert(item),
-                (ClientMessage::Command(Command::Wear(_)), Some(venture)) => venture.changes_of_gear += 1,
+    fn tick(&mut self, conn: &mut ConnectionState, phase: Phase) -> Result<bool> {
+        for message in conn.controls.tick(&mut self.rng) {
+            match (&message, self.shared.borrow_mut().model.pending_run(self.index)) {
+                (&ClientMessage::Command(Command::Drop(item)), Some(pending_run)) => {
+                    _ = pending_run.dropped.insert(item)
+                }
+                (&ClientMessage::Command(Command::Sell(item)), Some(pending_run)) => _ = pending_run.sold.insert(item),
+                (ClientMessage::Command(Command::Wear(_)), Some(pending_run)) => pending_run.gear_changes += 1,
                 // The client does not yet know that it is in a run, so the model could not account for this command.
-                (ClientMessage::Command(_), None) if self.asking.is_some() => continue,
+                (ClientMessage::Command(_), None) if self.pending_request.is_some() => continue,
                 _ => {}
             }
-            call.outbox.push(message);
+            conn.outbox.push(message);
         }
-        if self.dice.below(6) > 0 {
+        if self.rng.below(6) > 0 {
             return Ok(false);
         }
-        if self.asking.is_some() {
-            if std::mem::take(&mut call.is_unanswered) {
-                self.ask_again(call);
+        if self.pending_request.is_some() {
+            if std::mem::take(&mut conn.needs_retry) {
+                self.send_pending_request(conn);
             }
-        } else if std::mem::take(&mut call.has_a_result) {
+        } else if std::mem::take(&mut conn.has_result) {
             self.result.iter_mut().for_each(|(_, is_dismissed)| *is_dismissed = true);
-            call.outbox.push(ClientMessage::Dismiss);
-        } else if let Some(statement) = call.statement.clone() {
-            return self.decide(&statement, call, mood);
+            conn.outbox.push(ClientMessage::DismissReport);
+        } else if let Some(state) = conn.state.clone() {
+            return self.audit_and_act(&state, conn, phase);
         }
         Ok(false)
     }
 
     /// Audits the client's holdings and starts its next action; while queued, it may only leave the queue. Returns
     /// whether it has finished its final audit.
-    fn decide(&mut self, statement: &Statement, call: &mut Call, mood: Mood) -> Result<bool> {
-        if self.books.borrow_mut().model.venture(self.place).is_some() {
-            let is_in_line = call.company.queue.as_ref().is_some_and(|queue| queue.joined);
-            if mood == Mood::Settling || self.dice.below(if is_in_line { 120 } else { 5 }) == 0 {
-                self.ask(Request::StopWaiting, Some(statement), call);
+    fn audit_and_act(&mut self, state: &ShownState, conn: &mut ConnectionState, phase: Phase) -> Result<bool> {
+        if self.shared.borrow_mut().model.pending_run(self.index).is_some() {
+            let is_queued = conn.social.queue.as_ref().is_some_and(|queue| queue.joined);
+            if phase == Phase::FinalAudit || self.rng.below(if is_queued { 120 } else { 5 }) == 0 {
+                self.start_request(Request::LeaveQueue, Some(state), conn);
             }
             return Ok(false);
         }
-        self.books.borrow_mut().model.audit(self.place, statement)?;
+        self.shared.borrow_mut().model.audit(self.index, state)?;
         self.count("audits");
-        if mood == Mood::Settling {
+        if phase == Phase::FinalAudit {
             return Ok(true);
         }
-        match (Mind { statement, company: &call.company, partner: &name(self.place ^ 1), dice: &mut self.dice }).whim()
+        match (Policy { state, social: &conn.social, partner: &character_name(self.index ^ 1), rng: &mut self.rng })
+            .choose_action()
         {
-            Some(Whim::Ask(request)) => self.ask(request, Some(statement), call),
-            Some(Whim::Say(message)) => call.outbox.push(message),
+            Some(Action::Request(request)) => self.start_request(request, Some(state), conn),
+            Some(Action::Send(message)) => conn.outbox.push(message),
             None => {}
         }
         Ok(false)
     }
 
-    fn ask(&mut self, request: Request, statement: Option<&Statement>, call: &mut Call) {
-        self.requests += 1;
-        let promise = statement.map(|statement| self.books.borrow_mut().model.ask(&request, statement, self.place ^ 1));
-        self.asking = Some((RequestId(self.requests), request, promise));
-        self.ask_again(call);
+    fn start_request(&mut self, request: Request, state: Option<&ShownState>, conn: &mut ConnectionState) {
+        self.last_request_id += 1;
+        let effect = state.map(|state| self.shared.borrow_mut().model.on_request(&request, state, self.index ^ 1));
+        self.pending_request = Some((RequestId(self.last_request_id), request, effect));
+        self.send_pending_request(conn);
     }
 
-    fn ask_again(&self, call: &mut Call) {
-        call.outbox.extend(self.asking.iter().map(|(id, request, _)| ClientMessage::Request(*id, request.clone())));
+    fn send_pending_request(&self, conn: &mut ConnectionState) {
+        conn.outbox
+            .extend(self.pending_request.iter().map(|(id, request, _)| ClientMessage::Request(*id, request.clone())));
     }
 
-    fn note(&mut self, event: String) {
-        self.trail.drain(..self.trail.len().saturating_sub(TRAIL));
-        self.trail.push_back(format!("  {event}"));
+    fn log_event(&mut self, event: String) {
+        self.recent_events.drain(..self.recent_events.len().saturating_sub(MAX_RECENT_EVENTS));
+        self.recent_events.push_back(format!("  {event}"));
     }
 
     fn count(&self, what: &str) {
-        self.books.borrow_mut().tally.count(what);
+        self.shared.borrow_mut().counts.increment(what);
     }
 }

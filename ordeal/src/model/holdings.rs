@@ -6,7 +6,7 @@ use protocol::{Currency, ItemCard, ItemId, Profile, TowerCard};
 
 /// Anything that is held as a count rather than as an item with an id.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Good {
+pub enum Resource {
     Purse,
     Bank,
     Aether,
@@ -19,7 +19,7 @@ pub enum Good {
     Crate(String),
 }
 
-impl From<Currency> for Good {
+impl From<Currency> for Resource {
     fn from(currency: Currency) -> Self {
         match currency {
             Currency::Crux => Self::Purse,
@@ -34,19 +34,19 @@ impl From<Currency> for Good {
 
 /// Everything that the server shows a character who is in town or between Tower battles.
 #[derive(Clone, Debug)]
-pub struct Statement {
+pub struct ShownState {
     pub profile: Profile,
     pub tower: TowerCard,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Holdings {
-    pub counts: BTreeMap<Good, i64>,
+    pub counts: BTreeMap<Resource, i64>,
     /// The ids of all items held, except the starter kit.
     pub items: BTreeSet<ItemId>,
 }
 
-impl Statement {
+impl ShownState {
     pub fn items(&self) -> impl Iterator<Item = &ItemCard> {
         let weapons = self.tower.animals.iter().flat_map(|animal| &animal.weapon);
         self.profile.worn.iter().chain(&self.profile.stash).chain(weapons).filter(|item| !item.starter)
@@ -54,18 +54,19 @@ impl Statement {
 
     pub fn holdings(&self) -> Holdings {
         let Self { profile, tower } = self;
-        let plain = [
-            (Good::Purse, profile.crux),
-            (Good::Bank, profile.bank),
-            (Good::Aether, profile.aether),
-            (Good::Cores, profile.cores),
-            (Good::Tokens, tower.tokens),
-            (Good::Potions, profile.potions.into()),
-            (Good::Animals, tower.animals.len() as u64),
+        let fixed = [
+            (Resource::Purse, profile.crux),
+            (Resource::Bank, profile.bank),
+            (Resource::Aether, profile.aether),
+            (Resource::Cores, profile.cores),
+            (Resource::Tokens, tower.tokens),
+            (Resource::Potions, profile.potions.into()),
+            (Resource::Animals, tower.animals.len() as u64),
         ];
-        let supplies = tower.supplies.iter().map(|(card, held)| (Good::Supply(card.id.clone()), u64::from(*held)));
-        let crates = tower.crates.iter().map(|card| (Good::Crate(card.art.clone()), card.held.into()));
-        let counts = plain.into_iter().chain(supplies).chain(crates).map(|(good, count)| (good, count.cast_signed()));
+        let supplies = tower.supplies.iter().map(|(card, held)| (Resource::Supply(card.id.clone()), u64::from(*held)));
+        let crates = tower.crates.iter().map(|card| (Resource::Crate(card.art.clone()), card.owned.into()));
+        let counts =
+            fixed.into_iter().chain(supplies).chain(crates).map(|(resource, count)| (resource, count.cast_signed()));
         Holdings { counts: counts.collect(), items: self.items().map(|item| item.id).collect() }
     }
 }
@@ -73,7 +74,7 @@ impl Statement {
 /// The effect of a granted request on a character's holdings.
 #[derive(Clone, Debug, Default)]
 pub struct Change {
-    pub counts: Vec<(Good, i64)>,
+    pub counts: Vec<(Resource, i64)>,
     pub destroyed: Vec<ItemId>,
     /// A sold item that is bought back.
     pub returned: Option<ItemId>,

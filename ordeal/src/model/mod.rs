@@ -8,16 +8,16 @@ mod prices;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
-use protocol::{Fate, ItemId, Report, Request, RunId};
+use protocol::{ItemId, Request, RunId, RunOutcome, RunReport};
 
 use self::account::Account;
-pub use self::account::Venture;
+pub use self::account::PendingRun;
 use self::holdings::Change;
-pub use self::holdings::{Good, Holdings, Statement};
+pub use self::holdings::{Holdings, Resource, ShownState};
 
 /// The effect that a pending request will have if it is granted.
 #[derive(Clone, Debug)]
-pub struct Promise {
+pub struct ExpectedEffect {
     change: Option<Change>,
     worn: BTreeSet<ItemId>,
     gift: Option<(ItemId, usize)>,
@@ -35,8 +35,8 @@ pub struct Model {
     /// the gift to the giver.
     gifts: BTreeMap<(ItemId, usize), bool>,
     /// Every (item, player) that first appeared in an audit, without a result or request that named it.
-    arrivals: BTreeSet<(ItemId, usize)>,
-    results: Vec<(usize, Venture, Report)>,
+    received: BTreeSet<(ItemId, usize)>,
+    results: Vec<(usize, PendingRun, RunReport)>,
 }
 
 impl Model {
@@ -44,62 +44,62 @@ impl Model {
         self.accounts.get(&player)?.expected.as_ref()
     }
 
-    pub fn venture(&mut self, player: usize) -> Option<&mut Venture> {
-        self.account(player).venture.as_mut()
+    pub fn pending_run(&mut self, player: usize) -> Option<&mut PendingRun> {
+        self.account(player).pending_run.as_mut()
     }
 
     /// Records that a request is being sent, and returns its expected effect. `state` must have just passed its audit.
     /// `recipient` is used only for a gift.
-    pub fn ask(&mut self, request: &Request, statement: &Statement, friend: usize) -> Promise {
-        let gift = if let &Request::Give { item, .. } = request { Some((item, friend)) } else { None };
+    pub fn on_request(&mut self, request: &Request, state: &ShownState, recipient: usize) -> ExpectedEffect {
+        let gift = if let &Request::Give { item, .. } = request { Some((item, recipient)) } else { None };
         self.gifts.extend(gift.map(|gift| (gift, false)));
-        let worn = statement.profile.worn.iter().filter(|item| !item.starter).map(|item| item.id).collect();
-        Promise { change: prices::change(request, statement), worn, gift }
+        let worn = state.profile.worn.iter().filter(|item| !item.starter).map(|item| item.id).collect();
+        ExpectedEffect { change: prices::expected_change(request, state), worn, gift }
     }
 
-    pub fn refused(&mut self, promise: &Promise) -> Result<()> {
-        let is_undelivered = promise.gift.is_none_or(|gift| self.gifts.remove(&gift).is_some());
+    pub fn on_refused(&mut self, effect: &ExpectedEffect) -> Result<()> {
+        let is_undelivered = effect.gift.is_none_or(|gift| self.gifts.remove(&gift).is_some());
         ensure!(is_undelivered, "a gift was refused, and arrived");
         Ok(())
     }
 
-    pub fn granted(&mut self, player: usize, request: &Request, promise: Promise) -> Result<()> {
-        let mut change = promise.change.with_context(|| format!("{request:?} was granted, and no card offers it"))?;
+    pub fn on_granted(&mut self, player: usize, request: &Request, effect: ExpectedEffect) -> Result<()> {
+        let mut change = effect.change.with_context(|| format!("{request:?} was granted, and no card offers it"))?;
         self.destroyed.extend(&change.destroyed);
         if let Some(item) = change.returned {
             ensure!(self.destroyed.remove(&item), "{item:?} was bought back, and had not been sold");
         }
-        if let Some(gift) = promise.gift {
-            self.gifts.entry(gift).and_modify(|has_gone| *has_gone = true);
+        if let Some(gift) = effect.gift {
+            self.gifts.entry(gift).and_modify(|is_confirmed| *is_confirmed = true);
             change.destroyed.push(gift.0);
         }
         self.account(player).apply(&change);
-        if let Request::Enter(_) = request {
-            self.account(player).venture =
-                Some(Venture { fee: change.counts, brought: promise.worn, ..Venture::default() });
+        if let Request::JoinQueue(_) = request {
+            self.account(player).pending_run =
+                Some(PendingRun { fee: change.counts, brought: effect.worn, ..PendingRun::default() });
         }
         Ok(())
     }
 
-    pub fn left_the_queue(&mut self, player: usize) {
+    pub fn on_queue_left(&mut self, player: usize) {
         self.account(player).leave_queue();
     }
 
     /// Applies a result. Must be called exactly once for each.
-    pub fn concluded(&mut self, player: usize, report: &Report) -> Result<()> {
+    pub fn on_report(&mut self, player: usize, report: &RunReport) -> Result<()> {
         self.known.extend(report.items_gained.iter().chain(&report.items_lost).map(|item| item.id));
-        let venture = self.account(player).conclude(report)?;
-        self.results.extend(venture.map(|venture| (player, venture, report.clone())));
+        let pending_run = self.account(player).apply_report(report)?;
+        self.results.extend(pending_run.map(|pending_run| (player, pending_run, report.clone())));
         Ok(())
     }
 
     /// Checks `state` against the model. The player must have no pending request, queue entry or unread result.
-    pub fn audit(&mut self, player: usize, statement: &Statement) -> Result<()> {
-        let Self { accounts, known, destroyed, gifts, arrivals, .. } = self;
+    pub fn audit(&mut self, player: usize, state: &ShownState) -> Result<()> {
+        let Self { accounts, known, destroyed, gifts, received, .. } = self;
         let account = accounts.entry(player).or_default();
-        let come = account.reconcile(statement, |it| gifts.contains_key(&(it, player)), |it| known.contains(&it))?;
-        arrivals.extend(come.into_iter().map(|item| (item, player)));
-        for item in statement.items().map(|card| card.id) {
+        let new_items = account.reconcile(state, |it| gifts.contains_key(&(it, player)), |it| known.contains(&it))?;
+        received.extend(new_items.into_iter().map(|item| (item, player)));
+        for item in state.items().map(|card| card.id) {
             ensure!(!destroyed.contains(&item), "{item:?} was destroyed, and is back");
             known.insert(item);
             gifts.remove(&(item, player));
@@ -108,7 +108,7 @@ impl Model {
     }
 
     /// Checks the invariants that span players. Every player must have received all results and been audited.
-    pub fn close(&self) -> Result<()> {
+    pub fn final_audit(&self) -> Result<()> {
         let mut holders = BTreeMap::new();
         for (player, account) in &self.accounts {
             for item in account.expected.iter().flat_map(|holdings| &holdings.items) {
@@ -117,41 +117,45 @@ impl Model {
             }
         }
         ensure!(self.gifts.is_empty(), "these gifts never arrived: {:?}", self.gifts);
-        let refunds = self.results.iter().filter(|(_, _, report)| report.fate == Fate::Refunded);
-        let called_off: BTreeSet<RunId> = refunds.flat_map(|(_, venture, _)| venture.run).collect();
-        let mut results = self.results.iter().filter(|(_, it, _)| it.run.is_some_and(|run| called_off.contains(&run)));
-        results.try_for_each(|(player, venture, report)| {
-            self.judge_refund(*player, venture, report).with_context(|| format!("player {player} in {:?}", venture.run))
+        let refunds = self.results.iter().filter(|(_, _, report)| report.outcome == RunOutcome::Refunded);
+        let aborted: BTreeSet<RunId> = refunds.flat_map(|(_, pending_run, _)| pending_run.run).collect();
+        let mut results = self.results.iter().filter(|(_, it, _)| it.run.is_some_and(|run| aborted.contains(&run)));
+        results.try_for_each(|(player, pending_run, report)| {
+            self.check_refund(*player, pending_run, report)
+                .with_context(|| format!("player {player} in {:?}", pending_run.run))
         })
     }
 
     /// Checks one player's result of an aborted run. A player still inside gets back what they brought, unless it was
     /// sold or appears in another player's result. Rescuable gear on a corpse returns to its owner.
-    fn judge_refund(&self, player: usize, venture: &Venture, report: &Report) -> Result<()> {
-        let lists = |cards: &[protocol::ItemCard], item: &ItemId| cards.iter().any(|card| card.id == *item);
+    fn check_refund(&self, player: usize, pending_run: &PendingRun, report: &RunReport) -> Result<()> {
+        let contains = |cards: &[protocol::ItemCard], item: &ItemId| cards.iter().any(|card| card.id == *item);
         let was_taken = |item: &ItemId| {
             let mut others = self.results.iter().filter(|(other, ..)| *other != player);
-            others.any(|(_, their_venture, theirs)| {
-                their_venture.sold.contains(item)
-                    || lists(&theirs.items_gained, item)
-                    || lists(&theirs.items_lost, item)
+            others.any(|(_, their_run, theirs)| {
+                their_run.sold.contains(item)
+                    || contains(&theirs.items_gained, item)
+                    || contains(&theirs.items_lost, item)
             })
         };
-        let has_excuse =
-            |item: &ItemId| venture.sold.contains(item) || venture.dropped.contains(item) && was_taken(item);
-        let (missing, excused): (Vec<&ItemId>, _) = match report.fate {
-            Fate::Refunded => (venture.brought.iter().filter(|it| !lists(&report.items_gained, it)).collect(), 0),
-            Fate::Died { .. } if report.recoverable > 0 => {
+        let is_explained =
+            |item: &ItemId| pending_run.sold.contains(item) || pending_run.dropped.contains(item) && was_taken(item);
+        let (missing, allowed_missing): (Vec<&ItemId>, _) = match report.outcome {
+            RunOutcome::Refunded => {
+                (pending_run.brought.iter().filter(|it| !contains(&report.items_gained, it)).collect(), 0)
+            }
+            RunOutcome::Died { .. } if report.recoverable > 0 => {
                 let is_missing =
-                    |it: &&ItemId| lists(&report.items_lost, it) && !self.arrivals.contains(&(**it, player));
-                let missing = venture.brought.iter().filter(is_missing).filter(|it| !venture.dropped.contains(it));
+                    |it: &&ItemId| contains(&report.items_lost, it) && !self.received.contains(&(**it, player));
+                let missing =
+                    pending_run.brought.iter().filter(is_missing).filter(|it| !pending_run.dropped.contains(it));
                 // A death destroys half of what was worn.
-                (missing.collect(), (venture.brought.len() + venture.changes_of_gear) / 2)
+                (missing.collect(), (pending_run.brought.len() + pending_run.gear_changes) / 2)
             }
             _ => return Ok(()),
         };
-        let unexcused: Vec<_> = missing.into_iter().filter(|item| !has_excuse(item)).collect();
-        ensure!(unexcused.len() <= excused, "the run was called off, and {unexcused:?} did not come back");
+        let unexplained: Vec<_> = missing.into_iter().filter(|item| !is_explained(item)).collect();
+        ensure!(unexplained.len() <= allowed_missing, "the run was called off, and {unexplained:?} did not come back");
         Ok(())
     }
 

@@ -2,19 +2,19 @@
 
 use protocol::{Currency, Goods, Request, TowerOrder};
 
-use super::holdings::{Change, Good, Statement};
+use super::holdings::{Change, Resource, ShownState};
 
 /// Returns the request's expected effect, or `None` if no card offers it, in which case the server must refuse.
-pub fn change(request: &Request, Statement { profile, tower }: &Statement) -> Option<Change> {
+pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownState) -> Option<Change> {
     let market = &profile.market;
-    let counts = |counts: Vec<(Good, i64)>| Change { counts, ..Change::default() };
+    let counts = |counts: Vec<(Resource, i64)>| Change { counts, ..Change::default() };
     // A price is paid from the purse first, then from the bank.
     let pay = |price: u32| {
         let from_purse = profile.crux.min(price.into()).cast_signed();
-        vec![(Good::Purse, -from_purse), (Good::Bank, from_purse - i64::from(price))]
+        vec![(Resource::Purse, -from_purse), (Resource::Bank, from_purse - i64::from(price))]
     };
-    let with = |mut counts: Vec<(Good, i64)>, good, count| {
-        counts.push((good, count));
+    let with = |mut counts: Vec<(Resource, i64)>, resource, count| {
+        counts.push((resource, count));
         counts
     };
     let animal = |id| tower.animals.iter().find(|animal| animal.id == id);
@@ -22,23 +22,25 @@ pub fn change(request: &Request, Statement { profile, tower }: &Statement) -> Op
         &Request::Discard(item) => Change { destroyed: vec![item], ..Change::default() },
         Request::Sell(items) => {
             let cards = items.iter().map(|&id| profile.stash.iter().find(|card| card.id == id));
-            let worths = cards.collect::<Option<Vec<_>>>()?.into_iter().map(|card| card.worth);
-            let pay = worths.flat_map(|it| [(Good::Purse, it.crux.into()), (Good::Aether, it.aether.into())]);
+            let worths = cards.collect::<Option<Vec<_>>>()?.into_iter().map(|card| card.sell_value);
+            let pay = worths.flat_map(|it| [(Resource::Purse, it.crux.into()), (Resource::Aether, it.aether.into())]);
             Change { destroyed: items.clone(), ..counts(pay.collect()) }
         }
         &Request::BuyBack(item) => {
-            let worth = market.sold.iter().find(|card| card.id == item)?.worth;
-            Change { returned: Some(item), ..counts(with(pay(worth.crux), Good::Aether, -i64::from(worth.aether))) }
+            let worth = market.sold.iter().find(|card| card.id == item)?.sell_value;
+            Change { returned: Some(item), ..counts(with(pay(worth.crux), Resource::Aether, -i64::from(worth.aether))) }
         }
         Request::Buy(id) => match market.wares.iter().find(|ware| ware.id == *id)? {
             ware if matches!(ware.goods, Goods::Gear(_)) => Change { new_items: 1, ..counts(pay(ware.price)) },
-            ware => counts(with(pay(ware.price), Good::Potions, 1)),
+            ware => counts(with(pay(ware.price), Resource::Potions, 1)),
         },
         &Request::Deposit(amount) => {
-            let fee = (amount * u32::from(market.bank_fee)).div_ceil(100);
-            counts(vec![(Good::Purse, -i64::from(amount)), (Good::Bank, (amount - fee).into())])
+            let fee = (amount * u32::from(market.bank_fee_percent)).div_ceil(100);
+            counts(vec![(Resource::Purse, -i64::from(amount)), (Resource::Bank, (amount - fee).into())])
         }
-        &Request::Withdraw(amount) => counts(vec![(Good::Bank, -i64::from(amount)), (Good::Purse, amount.into())]),
+        &Request::Withdraw(amount) => {
+            counts(vec![(Resource::Bank, -i64::from(amount)), (Resource::Purse, amount.into())])
+        }
         Request::Forge { recipe, .. } => {
             let cost = market.recipes.iter().find(|card| card.id == *recipe)?.cost.iter();
             let debit = |price: &protocol::Price| match price.currency {
@@ -47,33 +49,33 @@ pub fn change(request: &Request, Statement { profile, tower }: &Statement) -> Op
             };
             counts(cost.flat_map(debit).collect())
         }
-        &Request::Claim(id) => {
+        &Request::ClaimBounty(id) => {
             let (amount, what) = market.bounties.iter().find(|card| card.id == id)?.reward.split_once(' ')?;
             match (amount.parse(), what) {
-                (Ok(amount), "Crux") => counts(vec![(Good::Purse, amount)]),
-                (Ok(amount), "Aether") => counts(vec![(Good::Aether, amount)]),
-                (Ok(amount), _) => counts(vec![(Good::Cores, amount)]),
+                (Ok(amount), "Crux") => counts(vec![(Resource::Purse, amount)]),
+                (Ok(amount), "Aether") => counts(vec![(Resource::Aether, amount)]),
+                (Ok(amount), _) => counts(vec![(Resource::Cores, amount)]),
                 (Err(_), _) => Change { new_items: 1, ..Change::default() },
             }
         }
-        Request::Enter(entry) => {
-            let portal = profile.portals.iter().find(|it| it.entries.iter().any(|card| card.entry == *entry))?;
+        Request::JoinQueue(entry) => {
+            let portal = profile.portals.iter().find(|it| it.choices.iter().any(|card| card.choice == *entry))?;
             counts(portal.cost.iter().map(|cost| (cost.currency.into(), -i64::from(cost.amount))).collect())
         }
         Request::Tower(TowerOrder::Exchange) => {
-            counts(with(pay(tower.exchange.0), Good::Tokens, tower.exchange.1.into()))
+            counts(with(pay(tower.exchange.0), Resource::Tokens, tower.exchange.1.into()))
         }
         Request::Tower(TowerOrder::Buy(id)) => {
             let (card, _) = tower.supplies.iter().find(|(card, _)| card.id == *id)?;
-            counts(vec![(Good::Tokens, -i64::from(card.price)), (Good::Supply(id.clone()), 1)])
+            counts(vec![(Resource::Tokens, -i64::from(card.price)), (Resource::Supply(id.clone()), 1)])
         }
         Request::Tower(TowerOrder::Open(id)) => {
             let card = tower.crates.iter().find(|card| card.id == *id)?;
-            Change { prizes: 1, ..counts(vec![(Good::Crate(card.art.clone()), -1)]) }
+            Change { prizes: 1, ..counts(vec![(Resource::Crate(card.art.clone()), -1)]) }
         }
-        &Request::Tower(TowerOrder::Train(id)) => counts(vec![(Good::Tokens, -i64::from(animal(id)?.training?))]),
+        &Request::Tower(TowerOrder::Train(id)) => counts(vec![(Resource::Tokens, -i64::from(animal(id)?.train_cost?))]),
         &Request::Tower(TowerOrder::Release(id)) => {
-            counts(vec![(Good::Tokens, animal(id)?.release.into()), (Good::Animals, -1)])
+            counts(vec![(Resource::Tokens, animal(id)?.release_value.into()), (Resource::Animals, -1)])
         }
         _ => Change::default(),
     })

@@ -3,49 +3,49 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use protocol::{Company, ServerMessage};
+use protocol::{ServerMessage, SocialState};
 
-use crate::bell::Bell;
+use crate::bell::Wakeup;
 
-const MOST_LETTERS: usize = 32;
+const MAX_MESSAGES: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Mail {
     /// Chat lines and notices. When it is full, the oldest is dropped.
-    pub letters: VecDeque<ServerMessage>,
+    pub messages: VecDeque<ServerMessage>,
     /// The newest social state. Older ones are overwritten.
-    pub company: Option<Company>,
+    pub social_state: Option<SocialState>,
     /// Whether the session must re-read its phase, as when the character's run has begun or it has entered the Tower.
-    pub is_called: bool,
+    pub phase_changed: bool,
     /// Whether the character's profile has changed and must be resent.
-    pub is_stale: bool,
+    pub profile_dirty: bool,
     /// The reason to disconnect with, if the player has been kicked.
-    pub dismissal: Option<String>,
+    pub kick_reason: Option<String>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Mailbox {
     mail: Arc<Mutex<Mail>>,
-    bell: Bell,
+    wakeup: Wakeup,
 }
 
 impl Mailbox {
-    pub fn new(bell: Bell) -> Self {
-        Self { mail: Arc::default(), bell }
+    pub fn new(wakeup: Wakeup) -> Self {
+        Self { mail: Arc::default(), wakeup }
     }
 
-    pub fn send(&self, letter: ServerMessage) {
-        self.post(|mail| {
-            if mail.letters.len() == MOST_LETTERS {
-                mail.letters.pop_front();
+    pub fn send(&self, message: ServerMessage) {
+        self.update(|mail| {
+            if mail.messages.len() == MAX_MESSAGES {
+                mail.messages.pop_front();
             }
-            mail.letters.push_back(letter);
+            mail.messages.push_back(message);
         });
     }
 
-    pub fn post(&self, change: impl FnOnce(&mut Mail)) {
+    pub fn update(&self, change: impl FnOnce(&mut Mail)) {
         change(&mut self.mail());
-        self.bell.ring();
+        self.wakeup.wake();
     }
 
     pub fn take(&self) -> Mail {

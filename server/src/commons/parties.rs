@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use game::muster::MOST_IN_A_TEAM;
+use game::muster::MAX_TEAM_SIZE;
 use protocol::CharacterId;
 
-use super::time::{Beats, seconds};
+use super::time::{Ticks, seconds};
 
-const INVITATION_LASTS: Beats = seconds(60);
+const INVITATION_TIMEOUT_TICKS: Ticks = seconds(60);
 /// The maximum number of pending invitations to one player. The oldest is dropped for a new one.
-const MOST_INVITATIONS: usize = 4;
+const MAX_INVITATIONS: usize = 4;
 
 /// A group of players who queue together. A solo player is a party of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,25 +24,25 @@ pub(super) struct Parties {
     /// A copy of the party for each of its members. Parties of one are not stored.
     by_member: BTreeMap<CharacterId, Party>,
     /// Each guest's pending invitations: the host, and the tick at which it was sent.
-    invitations: BTreeMap<CharacterId, Vec<(CharacterId, Beats)>>,
+    invitations: BTreeMap<CharacterId, Vec<(CharacterId, Ticks)>>,
 }
 
 type Outcome = Result<(), &'static str>;
 
 impl Parties {
-    pub fn of(&self, member: CharacterId) -> Party {
+    pub fn party_of(&self, member: CharacterId) -> Party {
         self.by_member.get(&member).cloned().unwrap_or_else(|| Party { members: vec![member], sparring: false })
     }
 
-    pub fn hosts(&self, guest: CharacterId) -> impl Iterator<Item = CharacterId> {
+    pub fn inviters(&self, guest: CharacterId) -> impl Iterator<Item = CharacterId> {
         self.invitations.get(&guest).into_iter().flatten().map(|&(host, _)| host)
     }
 
-    pub fn invite(&mut self, host: CharacterId, guest: CharacterId, now: Beats) -> Outcome {
-        self.check_room(host, guest)?;
+    pub fn invite(&mut self, host: CharacterId, guest: CharacterId, now: Ticks) -> Outcome {
+        self.check_can_join(host, guest)?;
         self.decline(guest, host);
         let hosts = self.invitations.entry(guest).or_default();
-        hosts.truncate(MOST_INVITATIONS - 1);
+        hosts.truncate(MAX_INVITATIONS - 1);
         hosts.insert(0, (host, now));
         Ok(())
     }
@@ -51,11 +51,11 @@ impl Parties {
         if !self.decline(guest, host) {
             return Err("That invitation has lapsed.");
         }
-        self.check_room(host, guest)?;
+        self.check_can_join(host, guest)?;
         self.leave(guest);
-        let mut party = self.of(host);
+        let mut party = self.party_of(host);
         party.members.push(guest);
-        self.put(&party);
+        self.insert(&party);
         Ok(())
     }
 
@@ -69,38 +69,38 @@ impl Parties {
     pub fn leave(&mut self, member: CharacterId) {
         if let Some(mut party) = self.by_member.remove(&member) {
             party.members.retain(|&other| other != member);
-            self.put(&party);
+            self.insert(&party);
         }
     }
 
     pub fn expel(&mut self, leader: CharacterId, member: CharacterId) -> Outcome {
-        if !self.of(leader).members.contains(&member) {
+        if !self.party_of(leader).members.contains(&member) {
             return Err("They are not in your party.");
         }
         self.leave(member);
         Ok(())
     }
 
-    pub fn spar(&mut self, leader: CharacterId, sparring: bool) {
-        self.put(&Party { sparring, ..self.of(leader) });
+    pub fn set_sparring(&mut self, leader: CharacterId, sparring: bool) {
+        self.insert(&Party { sparring, ..self.party_of(leader) });
     }
 
-    pub fn expire(&mut self, now: Beats) {
+    pub fn expire(&mut self, now: Ticks) {
         self.invitations.retain(|_, hosts| {
-            hosts.retain(|(_, since)| now < since + INVITATION_LASTS);
+            hosts.retain(|(_, since)| now < since + INVITATION_TIMEOUT_TICKS);
             !hosts.is_empty()
         });
     }
 
-    fn check_room(&self, host: CharacterId, guest: CharacterId) -> Outcome {
-        match self.of(host).members {
+    fn check_can_join(&self, host: CharacterId, guest: CharacterId) -> Outcome {
+        match self.party_of(host).members {
             members if members.contains(&guest) => Err("You are together already."),
-            members if members.len() == MOST_IN_A_TEAM => Err("The party is full."),
+            members if members.len() == MAX_TEAM_SIZE => Err("The party is full."),
             _ => Ok(()),
         }
     }
 
-    fn put(&mut self, party: &Party) {
+    fn insert(&mut self, party: &Party) {
         for &member in &party.members {
             match party.members.len() {
                 1 => self.by_member.remove(&member),

@@ -4,95 +4,95 @@
 use std::collections::BTreeMap;
 
 use game::content::Ruleset;
-use protocol::{CharacterId, Entry, Escort};
+use protocol::{CharacterId, FillMode, RunChoice};
 
 use super::parties::Party;
-use super::time::{Beats, seconds};
+use super::time::{Ticks, seconds};
 
 /// How long a match waits for more players before it starts.
-const PATIENCE: Beats = seconds(20);
+const FILL_TIMEOUT_TICKS: Ticks = seconds(20);
 
 /// One player's entry in the matchmaking queue.
-pub(super) struct Place {
-    pub entry: Entry,
+pub(super) struct Ticket {
+    pub choice: RunChoice,
     /// The party when the player joined. They agreed to play with these members, so the ticket expires if it changes.
     pub party: Party,
-    pub since: Beats,
+    pub since: Ticks,
     /// The id that distinguishes one prompt for the party to join the queue from the next. It is sent in
     /// [`protocol::QueueCard`].
-    pub call: u32,
+    pub prompt_id: u32,
 }
 
 /// The queued parties that would make up one run.
-pub(super) struct Line {
-    pub entry: Entry,
+pub(super) struct PendingMatch {
+    pub choice: RunChoice,
     /// The parties, longest waiting first.
     pub parties: Vec<Party>,
-    since: Beats,
+    since: Ticks,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Prospect {
-    Now,
-    In(Beats),
-    Held(&'static str),
+pub(super) enum QueueStatus {
+    Ready,
+    StartsIn(Ticks),
+    Blocked(&'static str),
 }
 
-impl Line {
-    pub fn people(&self) -> impl Iterator<Item = CharacterId> {
+impl PendingMatch {
+    pub fn players(&self) -> impl Iterator<Item = CharacterId> {
         self.parties.iter().flat_map(|party| party.members.iter().copied())
     }
 
     /// Returns the groups of players that must each stay on one team.
-    pub fn bands(&self, ruleset: &Ruleset) -> Vec<Vec<CharacterId>> {
+    pub fn groups(&self, ruleset: &Ruleset) -> Vec<Vec<CharacterId>> {
         let size = |party: &Party| if party.sparring && ruleset.rivals { 1 } else { party.members.len() };
         self.parties.iter().flat_map(|party| party.members.chunks(size(party)).map(<[_]>::to_vec)).collect()
     }
 
-    pub fn prospect(&self, now: Beats, ruleset: &Ruleset, bots: bool, has_room: bool) -> Prospect {
-        let is_open = self.entry.escort == Escort::Anyone && self.people().count() < ruleset.seats.into();
-        match (self.since + PATIENCE).saturating_sub(now) {
-            _ if ruleset.rivals && !bots && self.bands(ruleset).len() < 2 => {
-                Prospect::Held("There is nobody to fight yet, and this server has no bot rivals.")
+    pub fn status(&self, now: Ticks, ruleset: &Ruleset, bots: bool, can_start_run: bool) -> QueueStatus {
+        let is_open = self.choice.fill == FillMode::Anyone && self.players().count() < ruleset.seats.into();
+        match (self.since + FILL_TIMEOUT_TICKS).saturating_sub(now) {
+            _ if ruleset.rivals && !bots && self.groups(ruleset).len() < 2 => {
+                QueueStatus::Blocked("There is nobody to fight yet, and this server has no bot rivals.")
             }
-            left if is_open && left > 0 => Prospect::In(left),
-            _ if !has_room => {
-                Prospect::Held("The server is running all the dungeons it can. Yours starts when one ends.")
+            left if is_open && left > 0 => QueueStatus::StartsIn(left),
+            _ if !can_start_run => {
+                QueueStatus::Blocked("The server is running all the dungeons it can. Yours starts when one ends.")
             }
-            _ => Prospect::Now,
+            _ => QueueStatus::Ready,
         }
     }
 }
 
 /// Groups the parties whose members are all queued and connected into matches, first come first served. The oldest
 /// match comes first.
-pub(super) fn lines(
-    places: &BTreeMap<CharacterId, Place>,
+pub(super) fn build_matches(
+    tickets: &BTreeMap<CharacterId, Ticket>,
     is_present: impl Fn(CharacterId) -> bool,
-    seats: impl Fn(&Entry) -> usize,
-) -> Vec<Line> {
-    let leaders = places.iter().filter(|&(&character, place)| place.party.members[0] == character);
-    let complete_since = |place: &Place| {
-        place.party.members.iter().try_fold(0, |since: Beats, &member| {
-            let theirs = places.get(&member).filter(|it| it.entry == place.entry && it.party == place.party)?;
+    seats: impl Fn(&RunChoice) -> usize,
+) -> Vec<PendingMatch> {
+    let leaders = tickets.iter().filter(|&(&character, ticket)| ticket.party.members[0] == character);
+    let complete_since = |ticket: &Ticket| {
+        ticket.party.members.iter().try_fold(0, |since: Ticks, &member| {
+            let theirs = tickets.get(&member).filter(|it| it.choice == ticket.choice && it.party == ticket.party)?;
             is_present(member).then_some(since.max(theirs.since))
         })
     };
-    let mut ready: Vec<(Beats, &Place)> =
-        leaders.filter_map(|(_, place)| Some((complete_since(place)?, place))).collect();
+    let mut ready: Vec<(Ticks, &Ticket)> =
+        leaders.filter_map(|(_, ticket)| Some((complete_since(ticket)?, ticket))).collect();
     ready.sort_by_key(|&(since, _)| since);
 
-    let mut lines: Vec<Line> = Vec::new();
-    for (since, Place { entry, party, .. }) in ready {
-        let takes = |line: &&mut Line| {
-            entry.escort == Escort::Anyone
-                && line.entry == *entry
-                && line.people().count() + party.members.len() <= seats(entry)
+    let mut pending_matches: Vec<PendingMatch> = Vec::new();
+    for (since, Ticket { choice, party, .. }) in ready {
+        let accepts = |pending: &&mut PendingMatch| {
+            choice.fill == FillMode::Anyone
+                && pending.choice == *choice
+                && pending.players().count() + party.members.len() <= seats(choice)
         };
-        match lines.iter_mut().find(takes) {
-            Some(line) => line.parties.push(party.clone()),
-            None => lines.push(Line { entry: entry.clone(), parties: vec![party.clone()], since }),
+        match pending_matches.iter_mut().find(accepts) {
+            Some(pending) => pending.parties.push(party.clone()),
+            None => pending_matches.push(PendingMatch { choice: choice.clone(), parties: vec![party.clone()], since }),
         }
     }
-    lines
+    pending_matches
 }

@@ -1,91 +1,95 @@
 //! Arena lobbies. A lobby persists between matches, so that its members can play again at once.
 
-use game::arena::{self, MOST_PLAYERS, Plan};
+use game::arena::{self, LobbySettings, MAX_PLAYERS};
 use game::content::Content;
-use protocol::{CharacterCard, CharacterId, TentCard};
+use protocol::{ArenaLobby, CharacterCard, CharacterId};
 
-pub(super) struct Tent {
+pub(super) struct Lobby {
     /// The members, in joining order.
     pub members: Vec<CharacterId>,
-    pub plan: Plan,
+    pub settings: LobbySettings,
 }
 
 /// A lobby member's availability.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Whereabouts {
-    Here,
+pub(super) enum MemberStatus {
+    InTown,
     /// In a match, or reading its result.
     Busy,
     Disconnected,
 }
 
 #[derive(Default)]
-pub(super) struct Tents(Vec<Tent>);
+pub(super) struct Lobbies(Vec<Lobby>);
 
-impl Tent {
+impl Lobby {
     /// Returns the host: the first connected member, so that a disconnected host blocks nobody.
-    pub fn host(&self, whereabouts: impl Fn(CharacterId) -> Whereabouts) -> CharacterId {
-        let connected = self.members.iter().find(|&&member| whereabouts(member) != Whereabouts::Disconnected);
+    pub fn host(&self, status: impl Fn(CharacterId) -> MemberStatus) -> CharacterId {
+        let connected = self.members.iter().find(|&&member| status(member) != MemberStatus::Disconnected);
         *connected.unwrap_or(&self.members[0])
     }
 
     /// Returns the members who would play if the match started now.
-    pub fn players(&self, whereabouts: impl Fn(CharacterId) -> Whereabouts) -> Vec<CharacterId> {
-        self.members.iter().copied().filter(|&member| whereabouts(member) == Whereabouts::Here).collect()
+    pub fn players(&self, status: impl Fn(CharacterId) -> MemberStatus) -> Vec<CharacterId> {
+        self.members.iter().copied().filter(|&member| status(member) == MemberStatus::InTown).collect()
     }
 
     /// Returns the lobby's settings, with the bot count zeroed if the server allows no bots.
-    pub fn plan(&self, has_bots: bool) -> Plan {
-        let mut plan = self.plan.clone();
-        plan.bots *= u8::from(has_bots);
-        plan
+    pub fn effective_settings(&self, has_bots: bool) -> LobbySettings {
+        let mut settings = self.settings.clone();
+        settings.bots *= u8::from(has_bots);
+        settings
     }
 
     /// Builds the lobby's view. `members` has each member's card and whether they are in town, host first.
-    pub fn card(&self, members: Vec<(CharacterCard, bool)>, has_bots: bool, content: &Content) -> TentCard {
-        let (plan, people) = (self.plan(has_bots), members.iter().filter(|(_, is_here)| *is_here).count() as u8);
-        let [_, art, blurb] = plan.poster(content).map(String::from);
-        let (dials, bots, barred) =
-            (plan.dials(people, has_bots, content), plan.bots_beside(people, content), plan.objection(people, content));
-        TentCard { art, blurb, dials, members, bots, barred }
+    pub fn card(&self, members: Vec<(CharacterCard, bool)>, has_bots: bool, content: &Content) -> ArenaLobby {
+        let (plan, player_count) =
+            (self.effective_settings(has_bots), members.iter().filter(|(_, is_in_town)| *is_in_town).count() as u8);
+        let [_, art, blurb] = plan.description(content).map(String::from);
+        let (settings, bots, blocker) = (
+            plan.rows(player_count, has_bots, content),
+            plan.bot_count(player_count, content),
+            plan.validate(player_count, content),
+        );
+        ArenaLobby { art, blurb, settings, members, bots, blocker }
     }
 }
 
-impl Tents {
-    pub fn all(&self) -> &[Tent] {
+impl Lobbies {
+    pub fn all(&self) -> &[Lobby] {
         &self.0
     }
 
-    pub fn of(&self, member: CharacterId) -> Option<&Tent> {
-        self.0.iter().find(|tent| tent.members.contains(&member))
+    pub fn lobby_of(&self, member: CharacterId) -> Option<&Lobby> {
+        self.0.iter().find(|lobby| lobby.members.contains(&member))
     }
 
-    pub fn of_mut(&mut self, member: CharacterId) -> Option<&mut Tent> {
-        self.0.iter_mut().find(|tent| tent.members.contains(&member))
+    pub fn lobby_of_mut(&mut self, member: CharacterId) -> Option<&mut Lobby> {
+        self.0.iter_mut().find(|lobby| lobby.members.contains(&member))
     }
 
-    pub fn pitch(&mut self, host: CharacterId, content: &Content) {
-        if self.of(host).is_none() {
-            self.0.push(Tent { members: vec![host], plan: Plan::new(arena::CANDY, content) });
+    pub fn create(&mut self, host: CharacterId, content: &Content) {
+        if self.lobby_of(host).is_none() {
+            self.0.push(Lobby { members: vec![host], settings: LobbySettings::new(arena::CANDY_ID, content) });
         }
     }
 
     pub fn join(&mut self, guest: CharacterId, member: CharacterId) -> Result<(), &'static str> {
-        if self.of(guest).is_some() {
+        if self.lobby_of(guest).is_some() {
             return Err("You are in a lobby already.");
         }
-        let tent = self.of_mut(member).ok_or("That lobby has closed.")?;
-        if tent.members.len() >= MOST_PLAYERS.into() {
+        let lobby = self.lobby_of_mut(member).ok_or("That lobby has closed.")?;
+        if lobby.members.len() >= MAX_PLAYERS.into() {
             return Err("That lobby is full.");
         }
-        tent.members.push(guest);
+        lobby.members.push(guest);
         Ok(())
     }
 
     pub fn leave(&mut self, member: CharacterId) {
-        self.0.retain_mut(|tent| {
-            tent.members.retain(|&other| other != member);
-            !tent.members.is_empty()
+        self.0.retain_mut(|lobby| {
+            lobby.members.retain(|&other| other != member);
+            !lobby.members.is_empty()
         });
     }
 }

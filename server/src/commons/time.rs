@@ -3,12 +3,12 @@
 
 use std::time::Duration;
 
-pub(super) const BEATS_A_SECOND: u64 = 4;
-pub(crate) const BEAT: Duration = Duration::from_millis(1000 / BEATS_A_SECOND);
+pub(super) const TICKS_PER_SECOND: u64 = 4;
+pub(crate) const SOCIAL_TICK_INTERVAL: Duration = Duration::from_millis(1000 / TICKS_PER_SECOND);
 
 /// A duration in social ticks, or a time in social ticks since the server started.
-pub(super) type Beats = u64;
+pub(super) type Ticks = u64;
 
-pub(super) const fn seconds(count: u64) -> Beats {
-    count * BEATS_A_SECOND
+pub(super) const fn seconds(count: u64) -> Ticks {
+    count * TICKS_PER_SECOND
 }

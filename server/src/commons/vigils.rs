@@ -2,55 +2,58 @@
 
 use std::collections::BTreeMap;
 
-use super::time::{Beats, seconds};
+use super::time::{Ticks, seconds};
 use crate::store::ClimbId;
 
 /// How long a member may be disconnected before the squad continues without them.
-pub(super) const ABSENCE: Beats = seconds(8);
-const IDLE: Beats = seconds(6 * 60);
+pub(super) const ABSENCE_TIMEOUT_TICKS: Ticks = seconds(8);
+const IDLE_TIMEOUT_TICKS: Ticks = seconds(6 * 60);
 /// The delay before a timer fires again after its job has failed.
-const RETRY: Beats = seconds(1);
+const RETRY_TICKS: Ticks = seconds(1);
 
 #[derive(Default)]
-pub(super) struct Vigils {
+pub(super) struct SquadTimers {
     /// The tick of each squad's last action.
-    stirred: BTreeMap<ClimbId, Beats>,
+    last_active: BTreeMap<ClimbId, Ticks>,
     /// The scheduled checks of who is connected: the due tick and the squad.
-    rolls: Vec<(Beats, ClimbId)>,
+    presence_checks: Vec<(Ticks, ClimbId)>,
 }
 
-impl Vigils {
-    pub fn stir(&mut self, climb: ClimbId, now: Beats) {
-        self.stirred.insert(climb, now);
+impl SquadTimers {
+    pub fn record_activity(&mut self, climb: ClimbId, now: Ticks) {
+        self.last_active.insert(climb, now);
     }
 
     /// Schedules a presence check because a member has connected or disconnected. After a server restart, this also
     /// starts the squad's idle timer.
-    pub fn note_a_change(&mut self, climb: ClimbId, now: Beats) {
-        self.stirred.entry(climb).or_insert(now);
-        self.call_roll_at(climb, now + ABSENCE);
+    pub fn record_presence_change(&mut self, climb: ClimbId, now: Ticks) {
+        self.last_active.entry(climb).or_insert(now);
+        self.schedule_presence_check(climb, now + ABSENCE_TIMEOUT_TICKS);
     }
 
-    pub fn call_roll_at(&mut self, climb: ClimbId, due: Beats) {
-        if !self.rolls.contains(&(due, climb)) {
-            self.rolls.push((due, climb));
+    pub fn schedule_presence_check(&mut self, climb: ClimbId, due: Ticks) {
+        if !self.presence_checks.contains(&(due, climb)) {
+            self.presence_checks.push((due, climb));
         }
     }
 
-    pub fn retry_roll(&mut self, climb: ClimbId, now: Beats) {
-        self.call_roll_at(climb, now + RETRY);
+    pub fn retry_presence_check(&mut self, climb: ClimbId, now: Ticks) {
+        self.schedule_presence_check(climb, now + RETRY_TICKS);
     }
 
     /// Makes the idle timer fire again after `RETRY_TICKS`, unless the squad has acted meanwhile.
-    pub fn retry_idle(&mut self, climb: ClimbId, now: Beats) {
-        self.stirred.entry(climb).or_insert((now + RETRY).saturating_sub(IDLE));
+    pub fn retry_idle(&mut self, climb: ClimbId, now: Ticks) {
+        self.last_active.entry(climb).or_insert((now + RETRY_TICKS).saturating_sub(IDLE_TIMEOUT_TICKS));
     }
 
-    pub fn take_idle(&mut self, now: Beats) -> Vec<ClimbId> {
-        self.stirred.extract_if(.., |_, stirred| now >= *stirred + IDLE).map(|(climb, _)| climb).collect()
+    pub fn take_idle(&mut self, now: Ticks) -> Vec<ClimbId> {
+        self.last_active
+            .extract_if(.., |_, last_active| now >= *last_active + IDLE_TIMEOUT_TICKS)
+            .map(|(climb, _)| climb)
+            .collect()
     }
 
-    pub fn take_rolls(&mut self, now: Beats) -> Vec<ClimbId> {
-        self.rolls.extract_if(.., |(due, _)| now >= *due).map(|(_, climb)| climb).collect()
+    pub fn take_presence_checks(&mut self, now: Ticks) -> Vec<ClimbId> {
+        self.presence_checks.extract_if(.., |(due, _)| now >= *due).map(|(_, climb)| climb).collect()
     }
 }

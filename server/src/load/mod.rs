@@ -13,15 +13,15 @@ use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use self::player::Player;
-pub use self::tally::Figures;
-use self::tally::Tally;
+use self::player::LoadClient;
+pub use self::tally::LoadReport;
+use self::tally::LoadStats;
 use crate::clock::Entropy;
 
 /// The delay between one client's connection and the next.
-const RAMP_STEP: Duration = Duration::from_millis(5);
+const RAMP_INTERVAL: Duration = Duration::from_millis(5);
 /// The time after the last connection for clients to create characters and queue, before measuring starts.
-const SETTLING: Duration = Duration::from_secs(2);
+const WARM_UP: Duration = Duration::from_secs(2);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ pub struct Options {
     pub seconds: u32,
 }
 
-pub async fn over_tcp(options: &Options) -> Result<Figures> {
+pub async fn run_over_tcp(options: &Options) -> Result<LoadReport> {
     let connect = async |address| -> Result<TcpStream> {
         let stream = tokio::time::timeout(CONNECT_TIMEOUT, TcpStream::connect::<SocketAddr>(address)).await??;
         stream.set_nodelay(true)?;
@@ -59,34 +59,40 @@ pub async fn over_tcp(options: &Options) -> Result<Figures> {
 
 /// Runs the load test over the streams that `connect` opens. A client that fails is counted and logged, and does not
 /// reconnect.
-pub async fn run<Stream, Dialling>(options: &Options, entropy: &Entropy, dial: impl Fn() -> Dialling) -> Figures
+pub async fn run<Stream, Connecting>(
+    options: &Options,
+    entropy: &Entropy,
+    connect: impl Fn() -> Connecting,
+) -> LoadReport
 where
     Stream: AsyncRead + AsyncWrite + Send + 'static,
-    Dialling: Future<Output = Result<Stream>>,
+    Connecting: Future<Output = Result<Stream>>,
 {
-    let (tally, mut players) = (Tally::default(), JoinSet::new());
+    let (stats, mut clients) = (LoadStats::default(), JoinSet::new());
     let end = Instant::now() + Duration::from_secs(options.seconds.into());
-    let ramp_and_watch = async {
+    let ramp_and_sample = async {
         for _ in 0..options.players {
-            let (player, tally) = (Player::new(SecretKey(entropy.bytes()), tally.clone()), tally.clone());
-            let next = sleep(RAMP_STEP);
-            match dial().await {
-                Ok(stream) => _ = players.spawn(async move { player.play(stream).await.map_err(|it| tally.fail(&it)) }),
-                Err(error) => tally.fail(&error),
+            let (client, stats) = (LoadClient::new(SecretKey(entropy.bytes()), stats.clone()), stats.clone());
+            let next = sleep(RAMP_INTERVAL);
+            match connect().await {
+                Ok(stream) => {
+                    _ = clients.spawn(async move { client.play(stream).await.map_err(|it| stats.record_failure(&it)) })
+                }
+                Err(error) => stats.record_failure(&error),
             }
             next.await;
         }
-        sleep(SETTLING).await;
-        tally.begin();
+        sleep(WARM_UP).await;
+        stats.start_measuring();
         loop {
             sleep(Duration::from_secs(1)).await;
-            tally.sample();
+            stats.sample();
         }
     };
     tokio::select! {
         biased;
-        () = ramp_and_watch => {}
+        () = ramp_and_sample => {}
         () = sleep_until(end) => {}
     }
-    tally.figures()
+    stats.report()
 }

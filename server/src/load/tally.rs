@@ -8,7 +8,7 @@ use serde::Serialize;
 
 /// A load test's JSON report. Keys may be added but never removed. Means and gaps exclude the ramp-up.
 #[derive(Debug, Serialize)]
-pub struct Figures {
+pub struct LoadReport {
     /// The peak number of players logged in at once.
     pub players_peak: u32,
     /// The mean number of players alive inside a run.
@@ -29,46 +29,46 @@ pub(super) struct Counts {
     pub runs_finished: u32,
     peak: u32,
     errors: u32,
-    pub measured: Measured,
+    pub measured: Measurements,
 }
 
 /// The measurements that are reset when the ramp-up ends.
 #[derive(Default)]
-pub(super) struct Measured {
+pub(super) struct Measurements {
     pub bytes_down: u64,
     pub bytes_up: u64,
     /// A histogram of the time between snapshots: the count for each gap, in milliseconds.
-    gaps: BTreeMap<u64, u64>,
+    snapshot_gaps: BTreeMap<u64, u64>,
     seconds: u64,
     online_seconds: u64,
     alive_seconds: u64,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Tally(Arc<Mutex<Counts>>);
+pub(super) struct LoadStats(Arc<Mutex<Counts>>);
 
-impl Tally {
+impl LoadStats {
     pub fn counts(&self) -> MutexGuard<'_, Counts> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn log_in(&self) {
+    pub fn record_login(&self) {
         let mut counts = self.counts();
         counts.online += 1;
         counts.peak = counts.peak.max(counts.online);
     }
 
-    pub fn fail(&self, error: &anyhow::Error) {
+    pub fn record_failure(&self, error: &anyhow::Error) {
         tracing::warn!("a player failed: {error:#}");
         self.counts().errors += 1;
     }
 
-    pub fn gap(&self, gap: Duration) {
-        *self.counts().measured.gaps.entry(gap.as_millis() as u64).or_default() += 1;
+    pub fn record_snapshot_gap(&self, gap: Duration) {
+        *self.counts().measured.snapshot_gaps.entry(gap.as_millis() as u64).or_default() += 1;
     }
 
-    pub fn begin(&self) {
-        self.counts().measured = Measured::default();
+    pub fn start_measuring(&self) {
+        self.counts().measured = Measurements::default();
     }
 
     /// Samples the player counts. Must be called once per second.
@@ -82,17 +82,17 @@ impl Tally {
         }
     }
 
-    pub fn figures(&self) -> Figures {
+    pub fn report(&self) -> LoadReport {
         let Counts { peak, runs_finished, errors, ref measured, .. } = *self.counts();
         let mean =
             |total: u64, count: u64| if count == 0 { 0.0 } else { (10.0 * total as f64 / count as f64).round() / 10.0 };
-        let mut longer = measured.gaps.values().sum::<u64>() / 100;
+        let mut longer = measured.snapshot_gaps.values().sum::<u64>() / 100;
         let p99 = measured
-            .gaps
+            .snapshot_gaps
             .iter()
             .rev()
             .find(|&(_, &count)| longer.checked_sub(count).map(|left| longer = left).is_none());
-        Figures {
+        LoadReport {
             players_peak: peak,
             players_alive_mean: mean(measured.alive_seconds, measured.seconds),
             runs_finished,

@@ -12,15 +12,15 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(super) const SOCKET: &str = "admin.sock";
+pub(super) const SOCKET_NAME: &str = "admin.sock";
 /// The kernel's limit on the length of a Unix socket's path.
-const LONGEST_PATH: usize = 107;
-const PATIENCE: Duration = Duration::from_secs(30);
+const MAX_SOCKET_PATH_BYTES: usize = 107;
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
-    order: Order,
+    order: AdminCommand,
 
     /// Print JSON
     #[arg(long, global = true)]
@@ -30,7 +30,7 @@ pub struct Options {
 /// An admin command. A sanction names any character of an account, and applies to all of them.
 #[derive(clap::Subcommand, Debug, Serialize, Deserialize)]
 #[serde(tag = "order", rename_all = "snake_case")]
-pub(crate) enum Order {
+pub(crate) enum AdminCommand {
     /// List who is playing
     Players,
     /// List the dungeons, Tower battles and arena matches in progress
@@ -77,14 +77,14 @@ pub(crate) struct Reply {
 }
 
 pub fn run(options: &Options, folder: &Path) -> Result<String> {
-    let mut stream = match at_socket(folder, UnixStream::connect) {
+    let mut stream = match with_socket_path(folder, UnixStream::connect) {
         Ok(stream) => stream,
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {
             bail!("no server is running in {}; start one, or name its folder with --data-dir", folder.display())
         }
         Err(error) => bail!("cannot reach the server in {}: {error}; run this as its user or root", folder.display()),
     };
-    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_read_timeout(Some(REPLY_TIMEOUT))?;
     writeln!(stream, "{}", serde_json::to_string(&options.order)?)?;
     let reply: Result<Reply, String> =
         serde_json::from_reader(io::BufReader::new(stream)).context("the server did not answer")?;
@@ -93,11 +93,11 @@ pub fn run(options: &Options, folder: &Path) -> Result<String> {
 }
 
 /// Calls `open` with a path to the folder's admin socket, going through `/proc` if the real path is too long.
-pub(super) fn at_socket<T>(folder: &Path, open: impl FnOnce(PathBuf) -> io::Result<T>) -> io::Result<T> {
-    let path = folder.join(SOCKET);
-    if path.as_os_str().len() <= LONGEST_PATH {
+pub(super) fn with_socket_path<T>(folder: &Path, open: impl FnOnce(PathBuf) -> io::Result<T>) -> io::Result<T> {
+    let path = folder.join(SOCKET_NAME);
+    if path.as_os_str().len() <= MAX_SOCKET_PATH_BYTES {
         return open(path);
     }
     let folder = File::open(folder)?;
-    open(format!("/proc/self/fd/{}/{SOCKET}", folder.as_raw_fd()).into())
+    open(format!("/proc/self/fd/{}/{SOCKET_NAME}", folder.as_raw_fd()).into())
 }

@@ -4,28 +4,28 @@ use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Result, ensure};
 
-use crate::store::db::holds_a_world;
+use crate::store::db::has_world;
 
 /// The data folder's default name. It is beside the configuration file, or else in the working folder.
-pub const DEFAULT: &str = "blackthorn-data";
+pub const DEFAULT_NAME: &str = "blackthorn-data";
 
 pub struct DataDir<'a> {
     pub path: &'a Path,
     /// Whether a flag, an environment variable or the configuration file sets the path.
-    pub is_named: bool,
+    pub is_explicit: bool,
     pub config: Option<&'a Path>,
 }
 
 impl DataDir<'_> {
     /// Returns the folder to serve. It may be new, unless a world exists at one of `alternative_paths`.
-    pub fn to_serve(&self) -> Result<&Path> {
-        let is_another =
-            |other: &PathBuf| holds_a_world(other) && other.canonicalize().ok() != self.path.canonicalize().ok();
-        if let Some(other) = self.other_readings().into_iter().find(is_another) {
+    pub fn for_serving(&self) -> Result<&Path> {
+        let is_other_world =
+            |other: &PathBuf| has_world(other) && other.canonicalize().ok() != self.path.canonicalize().ok();
+        if let Some(other) = self.alternative_paths().into_iter().find(is_other_world) {
             let [here, there] = [absolute(self.path)?, absolute(other)?];
             let [here, there] = [here.display(), there.display()];
             ensure!(
-                holds_a_world(self.path),
+                has_world(self.path),
                 "there is no world in {here}, but there is one in {there}; move it there, or name the folder in full with \
                  --data-dir or data_dir"
             );
@@ -35,11 +35,11 @@ impl DataDir<'_> {
     }
 
     /// Returns the folder for a subcommand. It must already hold a world, unless it was set explicitly.
-    pub fn existing(&self) -> Result<&Path> {
-        let path = self.to_serve()?;
+    pub fn for_subcommand(&self) -> Result<&Path> {
+        let path = self.for_serving()?;
         let full = absolute(path)?;
         ensure!(
-            self.is_named || holds_a_world(path),
+            self.is_explicit || has_world(path),
             "there is no world in {}; name its folder with --data-dir",
             full.display()
         );
@@ -48,9 +48,9 @@ impl DataDir<'_> {
 
     /// Returns other folders that the user may have meant: the default in the working folder, or a path under the home
     /// folder with its `~` taken literally.
-    fn other_readings(&self) -> Vec<PathBuf> {
-        if !self.is_named {
-            return vec![DEFAULT.into()];
+    fn alternative_paths(&self) -> Vec<PathBuf> {
+        if !self.is_explicit {
+            return vec![DEFAULT_NAME.into()];
         }
         let home = std::env::home_dir();
         let Some(rest) = home.and_then(|home| self.path.strip_prefix(home).ok()) else { return Vec::new() };

@@ -15,14 +15,16 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use super::monitor::{self, Monitor};
+use super::monitor::{self, MetricsServer};
 use super::office;
 use super::upkeep::AutomaticBackups;
-use crate::{Database, Doorway, Entropy, Medium, Opening, Parts, Server, Settings, Writer, system_calendar};
+use crate::{
+    Database, Entropy, Listener, OpenOutcome, Server, ServerDeps, Settings, StorageKind, WriterMode, system_wall_clock,
+};
 
 /// The file descriptors needed besides players' sockets: the database, admin and metrics clients, and rejected
 /// connections.
-const OTHER_FILES: u64 = 64 + crate::realm::REBUFFS_AT_ONCE as u64;
+const RESERVED_FDS: u64 = 64 + crate::realm::MAX_CONCURRENT_REJECTS as u64;
 /// The signal for a write past the file size limit. Handling it makes that write an error instead of ending the
 /// process.
 const SIGXFSZ: i32 = 25;
@@ -35,8 +37,8 @@ pub struct Options {
     listen: SocketAddr,
 
     /// The address and port for /metrics and /health, or "off". They have no authentication
-    #[arg(long, value_name = "ADDR", env = "BLACKTHORN_METRICS", default_value = "127.0.0.1:7421", value_parser = switch)]
-    metrics: Switch,
+    #[arg(long, value_name = "ADDR", env = "BLACKTHORN_METRICS", default_value = "127.0.0.1:7421", value_parser = parse_optional_address)]
+    metrics: OptionalAddress,
 
     /// The interval between automatic backups of a changed world into the data folder; one is also made at each stop. 0
     /// disables them
@@ -53,11 +55,11 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy)]
-struct Switch(Option<SocketAddr>);
+struct OptionalAddress(Option<SocketAddr>);
 
-fn switch(text: &str) -> Result<Switch, &'static str> {
+fn parse_optional_address(text: &str) -> Result<OptionalAddress, &'static str> {
     let address = (text != "off").then(|| text.parse()).transpose();
-    address.map(Switch).map_err(|_| "give an address such as 127.0.0.1:7421, or off")
+    address.map(OptionalAddress).map_err(|_| "give an address such as 127.0.0.1:7421, or off")
 }
 
 /// Runs the server until a signal stops it.
@@ -65,17 +67,17 @@ pub fn run(options: &Options, folder: &Path, content: Arc<Content>) -> Result<()
     // The umask is the only way to make the admin socket private from its creation.
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o077));
     let runtime = tokio::runtime::Runtime::new()?;
-    let worlds = tokio::runtime::Builder::new_multi_thread().thread_name("worlds").enable_time().build()?;
-    let served = runtime.block_on(serve(options, folder, content, worlds.handle().clone()));
+    let instance_runtime = tokio::runtime::Builder::new_multi_thread().thread_name("worlds").enable_time().build()?;
+    let served = runtime.block_on(serve(options, folder, content, instance_runtime.handle().clone()));
     // There is no need to wait for a backup in progress: it has not replaced anything yet.
     runtime.shutdown_background();
-    worlds.shutdown_background();
+    instance_runtime.shutdown_background();
     served
 }
 
 /// Returns free heap memory to the system. Loading the content leaves much of glibc's heap free but resident.
 #[allow(unsafe_code, reason = "the allocator has no safe interface for this")]
-fn give_back_spare_memory() {
+fn trim_heap() {
     // SAFETY: `malloc_trim` takes no pointers, and locks each heap as `free` does.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
@@ -83,36 +85,44 @@ fn give_back_spare_memory() {
     }
 }
 
-async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: Handle) -> Result<()> {
-    let (mut signals, _oversize) = (Signals::new()?, signal(SignalKind::from_raw(SIGXFSZ))?);
+async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance_runtime: Handle) -> Result<()> {
+    let (mut signals, _sigxfsz) = (Signals::new()?, signal(SignalKind::from_raw(SIGXFSZ))?);
     let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
-    let database = Database::open(folder, Medium::Disk, system_calendar, &entropy)?;
+    let database = Database::open(folder, StorageKind::Disk, system_wall_clock, &entropy)?;
     let full_path = std::path::absolute(folder)?;
-    let is_new = *database.opening() == Opening::New;
+    let is_new = *database.open_outcome() == OpenOutcome::New;
     if is_new {
         tracing::info!("a new world has been made in {}", full_path.display());
     }
-    let doorway = Doorway::open(options.listen).await;
-    let doorway =
-        doorway.with_context(|| format!("cannot listen on {} (choose another with --listen)", options.listen))?;
-    let (monitoring, settings) = (open_monitor(options.metrics).await?, within_open_files(options.settings.clone()));
-    let parts = Parts { content, database, writer: Writer::OwnThread, worlds, entropy, settings, offline: false };
-    let server = Server::start(parts).await?;
+    let game_listener = Listener::bind(options.listen).await;
+    let game_listener =
+        game_listener.with_context(|| format!("cannot listen on {} (choose another with --listen)", options.listen))?;
+    let (monitoring, settings) = (bind_metrics(options.metrics).await?, fit_to_fd_limit(options.settings.clone()));
+    let deps = ServerDeps {
+        content,
+        database,
+        writer: WriterMode::OwnThread,
+        instance_runtime,
+        entropy,
+        settings,
+        offline: false,
+    };
+    let server = Server::start(deps).await?;
 
-    give_back_spare_memory();
+    trim_heap();
 
-    let mut lines = vec![format!("Listening on {}", doorway.address()?)];
+    let mut lines = vec![format!("Listening on {}", game_listener.address()?)];
     if options.listen.ip().is_unspecified() {
         lines.push(format!("Players enter this machine's address or name, and the port if it is not {DEFAULT_PORT}."));
     }
     lines.push(format!("Fingerprint: {}", server.public_key()));
-    let (mut chores, (trouble, backup_trouble)) = (JoinSet::new(), watch::channel(None));
+    let (mut tasks, (error_sender, backup_error)) = (JoinSet::new(), watch::channel(None));
     if let Some((listener, recorder)) = monitoring {
         lines.push(format!("Metrics: http://{}/metrics", listener.local_addr()?));
-        chores.spawn(Monitor { realm: server.0.clone(), recorder, backup_trouble }.serve(listener));
+        tasks.spawn(MetricsServer { server: server.0.clone(), recorder, backup_error }.serve(listener));
     }
-    match office::open(folder) {
-        Ok(listener) => _ = chores.spawn(office::serve(server.0.clone(), folder.into(), listener)),
+    match office::bind_socket(folder) {
+        Ok(listener) => _ = tasks.spawn(office::serve(server.0.clone(), folder.into(), listener)),
         Err(error) => {
             tracing::warn!("admin commands will not work: {} cannot hold a socket: {error}", folder.display())
         }
@@ -120,7 +130,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: 
     let interval = Duration::from_secs(60 * u64::from(options.backup_minutes));
     let backups = (!interval.is_zero()).then(|| AutomaticBackups::new(folder, interval, options.backups_kept.into()));
     if let Some(backups) = &backups {
-        chores.spawn(backups.clone().run(server.0.store.clone(), trouble));
+        tasks.spawn(backups.clone().run(server.0.store.clone(), error_sender));
     }
     if is_new {
         lines.push(format!("This is a new world: there was none in {}", full_path.display()));
@@ -130,14 +140,14 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: 
     let _ = writeln!(std::io::stdout(), "{}", lines.join("\n"));
 
     tokio::select! {
-        () = server.listen(doorway) => {}
+        () = server.listen(game_listener) => {}
         () = signals.next_or_hangup() => {}
     }
     tracing::info!("stopping");
-    chores.shutdown().await;
-    office::close(folder);
+    tasks.shutdown().await;
+    office::remove_socket(folder);
     let stop = async {
-        server.stop_play().await;
+        server.stop_gameplay().await;
         if let Some(backups) = backups {
             backups.make_if_due(true).await;
         }
@@ -151,10 +161,10 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, worlds: 
 }
 
 /// Binds the metrics port. A failure is only a warning, since a second server on one machine finds the port taken.
-async fn open_monitor(Switch(address): Switch) -> Result<Option<(TcpListener, monitor::Recorder)>> {
+async fn bind_metrics(OptionalAddress(address): OptionalAddress) -> Result<Option<(TcpListener, monitor::Recorder)>> {
     let Some(address) = address else { return Ok(None) };
     match TcpListener::bind(address).await {
-        Ok(listener) => Ok(Some((listener, monitor::record()?))),
+        Ok(listener) => Ok(Some((listener, monitor::install_recorder()?))),
         Err(error) => {
             tracing::warn!(
                 "there will be no metrics: cannot listen on {address}: {error}; choose another with --metrics"
@@ -166,12 +176,12 @@ async fn open_monitor(Switch(address): Switch) -> Result<Option<(TcpListener, mo
 
 /// Raises the open-file limit to what the settings need. If it cannot, lowers `max_connections` instead, so that the
 /// database never runs out of file descriptors.
-fn within_open_files(mut settings: Settings) -> Settings {
-    let most = &mut settings.limits.max_connections;
-    let needed = u64::from(*most) + OTHER_FILES;
+fn fit_to_fd_limit(mut settings: Settings) -> Settings {
+    let max = &mut settings.limits.max_connections;
+    let needed = u64::from(*max) + RESERVED_FDS;
     if let Some(files) = rlimit::increase_nofile_limit(needed).ok().filter(|&files| files < needed) {
-        *most = files.saturating_sub(OTHER_FILES).max(1) as u32;
-        tracing::warn!("only {files} files may be open, so {most} connections are admitted; raise `ulimit -n`");
+        *max = files.saturating_sub(RESERVED_FDS).max(1) as u32;
+        tracing::warn!("only {files} files may be open, so {max} connections are admitted; raise `ulimit -n`");
     }
     settings
 }

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use tokio::sync::watch;
 
 use crate::store::Store;
-use crate::store::db::archive::{self, Schedule};
+use crate::store::db::archive::{self, BackupSchedule};
 use crate::store::db::restore::{self, Restored};
 use crate::{Entropy, meters};
 
@@ -51,34 +51,34 @@ pub fn restore(folder: &Path, file: &Path, other_world: bool) -> Result<String> 
 #[derive(Clone)]
 pub(super) struct AutomaticBackups {
     folder: PathBuf,
-    schedule: Schedule,
+    schedule: BackupSchedule,
     /// The lock held during a backup, so that the backup at shutdown waits for one in progress.
-    turn: Arc<Mutex<()>>,
+    lock: Arc<Mutex<()>>,
 }
 
 impl AutomaticBackups {
-    pub fn new(folder: &Path, interval: Duration, kept: usize) -> Self {
-        Self { folder: folder.into(), schedule: Schedule { interval, kept }, turn: Arc::default() }
+    pub fn new(folder: &Path, interval: Duration, max_backups: usize) -> Self {
+        Self { folder: folder.into(), schedule: BackupSchedule { interval, max_backups }, lock: Arc::default() }
     }
 
     /// Makes backups on schedule, and never returns. Publishes the last attempt's error, if any, to `last_error`.
-    pub async fn run(self, store: Store, trouble: watch::Sender<Option<String>>) {
+    pub async fn run(self, store: Store, last_error: watch::Sender<Option<String>>) {
         loop {
             let failure = self.make_if_due(false).await;
             if failure.is_some() {
                 store.check_file().await;
             }
             let pause = if failure.is_some() { RETRY_INTERVAL } else { POLL_INTERVAL };
-            trouble.send_replace(failure);
+            last_error.send_replace(failure);
             tokio::time::sleep(pause).await;
         }
     }
 
     /// Makes a backup if one is due. Returns the error message if it fails.
     pub async fn make_if_due(&self, is_stopping: bool) -> Option<String> {
-        let Self { folder, schedule, turn } = self.clone();
+        let Self { folder, schedule, lock } = self.clone();
         let rotate = move || {
-            let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+            let _guard = lock.lock().unwrap_or_else(PoisonError::into_inner);
             schedule.rotate(&folder, is_stopping)
         };
         match crate::chores::run(rotate).await.unwrap_or_else(|panic| Err(panic.into())) {

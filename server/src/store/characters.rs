@@ -1,6 +1,6 @@
 //! Character rows: loading them, the starter kit and experience.
 
-use game::character::{Entrant, missing_kit};
+use game::character::{CharacterSetup, missing_kit};
 use game::item::Item;
 use protocol::{CharacterId, Currency, PublicKey};
 use rusqlite::{Row, params};
@@ -30,7 +30,8 @@ pub(super) fn get(tx: &Tx, id: CharacterId) -> Result<Character> {
 
 /// Returns a device's characters, oldest first, excluding deleted ones.
 pub(super) fn of_device(tx: &Tx, device: PublicKey) -> Result<Vec<Character>> {
-    let sql = format!("{SELECT} WHERE account_id IN ({}) AND deleted_at IS NULL ORDER BY id", accounts::OF_DEVICE);
+    let sql =
+        format!("{SELECT} WHERE account_id IN ({}) AND deleted_at IS NULL ORDER BY id", accounts::DEVICE_ACCOUNTS_SQL);
     tx.rows(&sql, [device.0], read)
 }
 
@@ -39,7 +40,7 @@ pub(super) fn is_deleted(tx: &Tx, id: CharacterId) -> Result<bool> {
 }
 
 /// Updates worn starter gear to match the content: removes pieces that the class no longer has, and adds missing ones.
-pub fn refresh_kit(tx: &Tx, id: CharacterId) -> Result<()> {
+pub fn refresh_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
     let class = tx.content.class(&get(tx, id)?.class);
     let is_current = |item: &Item| class.kit.contains(&item.base) && tx.content.bases[&item.base].slot == item.slot;
     for stale in items::worn(tx, id)?.iter().filter(|item| item.starter && !is_current(item)) {
@@ -53,21 +54,21 @@ pub fn refresh_kit(tx: &Tx, id: CharacterId) -> Result<()> {
 
 /// Fills empty gear slots from the starter kit, and gives a potion if the belt is empty, so that no player is ever
 /// stuck.
-pub(super) fn outfit(tx: &Tx, id: CharacterId) -> Result<()> {
-    refresh_kit(tx, id)?;
+pub(super) fn ensure_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
+    refresh_starter_kit(tx, id)?;
     let belt_is_empty = ledger::balance(tx, id, Currency::Potion)? == 0;
     ledger::post(tx, id, Currency::Potion, belt_is_empty.into(), "starter kit")
 }
 
 pub(super) fn gain_experience(tx: &Tx, id: CharacterId, amount: u32) -> Result<()> {
     let total = get(tx, id)?.experience.saturating_add(amount);
-    tx.run("UPDATE characters SET experience = ? WHERE id = ?", params![total, id.0]).map(drop)
+    tx.execute("UPDATE characters SET experience = ? WHERE id = ?", params![total, id.0]).map(drop)
 }
 
 /// Loads the data that a character enters a world with.
-pub fn entrant(tx: &Tx, id: CharacterId) -> Result<Entrant> {
+pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
     let Character { name, class, look, experience, .. } = get(tx, id)?;
     let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.belt.into()) as u8;
     let (perks, worn) = (perks::chosen(tx, id)?, items::worn(tx, id)?);
-    Ok(Entrant { name, bot: false, class, look, team: 0, experience, perks, potions, worn })
+    Ok(CharacterSetup { name, bot: false, class, look, team: 0, experience, perks, potions, worn })
 }

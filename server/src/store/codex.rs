@@ -1,23 +1,26 @@
 //! The codex: the enemies, biomes and unique items that each character has encountered.
 
-use game::codex::{Encounters, Subject, chapters};
+use game::codex::{CodexSubject, Encounters, chapters};
 use protocol::{CharacterId, CodexChapter};
 use rusqlite::params;
 
-use super::columns::Word;
+use super::columns::Text;
 use super::items;
 use super::tx::{Result, Tx};
 
-pub(super) fn record(tx: &Tx, me: CharacterId, met: &Encounters) -> Result<()> {
+pub(super) fn record(tx: &Tx, me: CharacterId, encounters: &Encounters) -> Result<()> {
     let sql = "INSERT INTO codex VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = min(count + excluded.count, 999999999)";
-    met.iter().try_for_each(|((subject, id), count)| tx.run(sql, params![me.0, Word(*subject), id, count]).map(drop))
+    encounters
+        .iter()
+        .try_for_each(|((subject, id), count)| tx.execute(sql, params![me.0, Text(*subject), id, count]).map(drop))
 }
 
 /// Returns a character's codex. Owning a unique counts as encountering it, so that gifts are included.
 pub fn read(tx: &Tx, me: CharacterId) -> Result<Vec<CodexChapter>> {
     let owned = [items::worn(tx, me)?, items::stashed(tx, me)?].concat().into_iter();
-    let mut met: Encounters = owned.map(|item| ((Subject::Unique, item.base), 1)).collect();
+    let mut encounters: Encounters = owned.map(|item| ((CodexSubject::Unique, item.base), 1)).collect();
     let sql = "SELECT subject, id, count FROM codex WHERE character_id = ?";
-    met.extend(tx.rows(sql, [me.0], |row| Ok(((row.get::<_, Word<Subject>>(0)?.0, row.get(1)?), row.get(2)?)))?);
-    Ok(chapters(&met, tx.content))
+    encounters
+        .extend(tx.rows(sql, [me.0], |row| Ok(((row.get::<_, Text<CodexSubject>>(0)?.0, row.get(1)?), row.get(2)?)))?);
+    Ok(chapters(&encounters, tx.content))
 }

@@ -1,7 +1,7 @@
 //! Conversions between game values and SQL columns. The stored names must never change, even if the protocol does.
 
 use game::bounty::Period;
-use game::codex::Subject;
+use game::codex::CodexSubject;
 use game::content::Task;
 use protocol::{Currency, Rarity, Slot};
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
@@ -9,18 +9,18 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// An enum that is stored as a fixed name for each value.
-pub(super) trait Spelt: Copy + 'static {
+pub(super) trait DbEnum: Copy + 'static {
     const ALL: &[Self];
-    fn word(self) -> &'static str;
+    fn db_name(self) -> &'static str;
 
-    fn from_word(word: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|value| value.word() == word)
+    fn from_db_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|value| value.db_name() == name)
     }
 }
 
-impl Spelt for Slot {
+impl DbEnum for Slot {
     const ALL: &[Self] = &Self::ALL;
-    fn word(self) -> &'static str {
+    fn db_name(self) -> &'static str {
         match self {
             Self::Weapon => "weapon",
             Self::Offhand => "offhand",
@@ -32,9 +32,9 @@ impl Spelt for Slot {
     }
 }
 
-impl Spelt for Rarity {
+impl DbEnum for Rarity {
     const ALL: &[Self] = &Self::ALL;
-    fn word(self) -> &'static str {
+    fn db_name(self) -> &'static str {
         match self {
             Self::Common => "common",
             Self::Uncommon => "uncommon",
@@ -46,9 +46,9 @@ impl Spelt for Rarity {
 }
 
 /// Each currency's name is also a column of `characters`.
-impl Spelt for Currency {
+impl DbEnum for Currency {
     const ALL: &[Self] = &[Self::Crux, Self::Aether, Self::Core, Self::Potion, Self::Bank, Self::Token];
-    fn word(self) -> &'static str {
+    fn db_name(self) -> &'static str {
         match self {
             Self::Crux => "crux",
             Self::Aether => "aether",
@@ -60,9 +60,9 @@ impl Spelt for Currency {
     }
 }
 
-impl Spelt for Period {
+impl DbEnum for Period {
     const ALL: &[Self] = &Self::ALL;
-    fn word(self) -> &'static str {
+    fn db_name(self) -> &'static str {
         match self {
             Self::Daily => "daily",
             Self::Weekly => "weekly",
@@ -70,12 +70,12 @@ impl Spelt for Period {
     }
 }
 
-impl Spelt for Task {
+impl DbEnum for Task {
     const ALL: &[Self] = {
         use {Rarity::*, Task::*};
         &[Kill, Extract, Collect(Common), Collect(Uncommon), Collect(Rare), Collect(Epic), Collect(Legendary)]
     };
-    fn word(self) -> &'static str {
+    fn db_name(self) -> &'static str {
         match self {
             Self::Kill => "kill",
             Self::Extract => "extract",
@@ -88,11 +88,11 @@ impl Spelt for Task {
     }
 }
 
-impl Spelt for Subject {
-    const ALL: &[Self] = &[Self::Foe, Self::Biome, Self::Unique];
-    fn word(self) -> &'static str {
+impl DbEnum for CodexSubject {
+    const ALL: &[Self] = &[Self::Enemy, Self::Biome, Self::Unique];
+    fn db_name(self) -> &'static str {
         match self {
-            Self::Foe => "foe",
+            Self::Enemy => "foe",
             Self::Biome => "biome",
             Self::Unique => "unique",
         }
@@ -101,30 +101,30 @@ impl Spelt for Subject {
 
 /// An enum stored as its `db_name`, in a column or in JSON.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Word<T>(pub T);
+pub(super) struct Text<T>(pub T);
 
-impl<T: Spelt> ToSql for Word<T> {
+impl<T: DbEnum> ToSql for Text<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(self.0.word().into())
+        Ok(self.0.db_name().into())
     }
 }
 
-impl<T: Spelt> FromSql for Word<T> {
+impl<T: DbEnum> FromSql for Text<T> {
     fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        T::from_word(value.as_str()?).map(Self).ok_or(FromSqlError::InvalidType)
+        T::from_db_name(value.as_str()?).map(Self).ok_or(FromSqlError::InvalidType)
     }
 }
 
-impl<T: Spelt> Serialize for Word<T> {
+impl<T: DbEnum> Serialize for Text<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.word().serialize(serializer)
+        self.0.db_name().serialize(serializer)
     }
 }
 
-impl<'de, T: Spelt> Deserialize<'de> for Word<T> {
+impl<'de, T: DbEnum> Deserialize<'de> for Text<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let word = String::deserialize(deserializer)?;
-        T::from_word(&word).map(Self).ok_or_else(|| D::Error::custom(format!("unknown word \"{word}\"")))
+        let name = String::deserialize(deserializer)?;
+        T::from_db_name(&name).map(Self).ok_or_else(|| D::Error::custom(format!("unknown word \"{name}\"")))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The Aether Forge: crafting augments onto items.
 
-use game::chance::{Dice, Seed, Stream};
+use game::chance::{Rng, RngStream, Seed};
 use game::content::Augment;
 use protocol::{CharacterId, Currency, ItemId, Price, RecipeCard};
 
@@ -14,8 +14,8 @@ pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
     let card = |(id, recipe): (&String, &Augment)| RecipeCard {
         id: id.clone(),
         name: recipe.name.clone(),
-        least: recipe.stat.line(recipe.roll.0.into()),
-        most: recipe.roll.1.into(),
+        min: recipe.stat.line(recipe.roll.0.into()),
+        max: recipe.roll.1.into(),
         cost: [(Currency::Aether, recipe.aether), (Currency::Crux, recipe.crux)]
             .map(|(currency, amount)| Price { currency, amount: amount.into() })
             .into(),
@@ -25,13 +25,13 @@ pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
 
 /// Charges for `recipe`, and rolls it into an item's augment slot, replacing any augment there.
 pub fn forge(tx: &Tx, me: CharacterId, id: ItemId, slot: u8, recipe: &str, seed: Seed) -> Result<()> {
-    let mut item = stash::owned(tx, me, id)?;
+    let mut item = stash::get_owned(tx, me, id)?;
     let Some(augment) = tx.content.augments.get(recipe) else { return refuse("The forge has no such recipe.") };
     let Some(slot) = item.augments.get_mut(usize::from(slot)) else {
         return refuse("That item has no such augment slot.");
     };
     trade::pay_aether(tx, me, augment.aether.into(), "forge")?;
-    trade::pay(tx, me, augment.crux.into(), "forge")?;
-    *slot = Some((recipe.into(), augment.roll.roll(&mut Dice::new(seed, Stream::Town)).cast_signed()));
+    trade::pay_crux(tx, me, augment.crux.into(), "forge")?;
+    *slot = Some((recipe.into(), augment.roll.roll(&mut Rng::new(seed, RngStream::Town)).cast_signed()));
     items::set_rolls(tx, &item)
 }

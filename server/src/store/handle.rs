@@ -9,18 +9,18 @@ use tokio::time::MissedTickBehavior;
 
 use super::db::Database;
 use super::tx::{Result, StoreError, Tx};
-use super::worker::{Health, Order, RetriedJob, Worker, job};
+use super::worker::{RetriedJob, StoreHealth, Writer, WriterCommand, make_job};
 
-const WAITING_JOBS: usize = 1024;
-const JOBS_A_COMMIT: usize = 64;
+const MAX_QUEUED_JOBS: usize = 1024;
+const MAX_JOBS_PER_COMMIT: usize = 64;
 /// How long a commit waits for another program to release the database's lock.
-const LOCK_PATIENCE: Duration = Duration::from_millis(500);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
 /// How often the writer checks that its files are in place, retries jobs and updates the SD card's mirror.
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Where the database writer runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Writer {
+pub enum WriterMode {
     /// On a dedicated thread, so that no tick waits for the disk.
     OwnThread,
     /// As a tokio task, so that a test can run the whole server on one thread.
@@ -30,38 +30,38 @@ pub enum Writer {
 /// A cloneable handle to the database writer.
 #[derive(Clone)]
 pub(crate) struct Store {
-    orders: mpsc::Sender<Order>,
-    health: Health,
+    commands: mpsc::Sender<WriterCommand>,
+    health: StoreHealth,
 }
 
 impl Store {
-    pub fn start(database: Database, content: Arc<Content>, writer: Writer) -> Result<Self> {
+    pub fn start(database: Database, content: Arc<Content>, mode: WriterMode) -> Result<Self> {
         // A task must not block, and no other task could release the lock while it did.
-        let patience = if writer == Writer::Task { Duration::ZERO } else { LOCK_PATIENCE };
-        let ((sender, mut orders), health) = (mpsc::channel(WAITING_JOBS), Health::default());
-        let mut worker = Some(Worker::new(database, content, patience, health.clone())?);
+        let lock_timeout = if mode == WriterMode::Task { Duration::ZERO } else { LOCK_TIMEOUT };
+        let ((sender, mut commands), health) = (mpsc::channel(MAX_QUEUED_JOBS), StoreHealth::default());
+        let mut writer = Some(Writer::new(database, content, lock_timeout, health.clone())?);
         let mut batch = Vec::new();
-        match writer {
-            Writer::OwnThread => drop(std::thread::Builder::new().name("store".into()).spawn(move || {
-                while worker.is_some() && orders.blocking_recv_many(&mut batch, JOBS_A_COMMIT) > 0 {
-                    worker = worker.and_then(|worker| worker.work(&mut batch));
+        match mode {
+            WriterMode::OwnThread => drop(std::thread::Builder::new().name("store".into()).spawn(move || {
+                while writer.is_some() && commands.blocking_recv_many(&mut batch, MAX_JOBS_PER_COMMIT) > 0 {
+                    writer = writer.and_then(|writer| writer.run_batch(&mut batch));
                 }
             })?),
-            Writer::Task => drop(tokio::spawn(async move {
-                while worker.is_some() && orders.recv_many(&mut batch, JOBS_A_COMMIT).await > 0 {
-                    worker = worker.and_then(|worker| worker.work(&mut batch));
+            WriterMode::Task => drop(tokio::spawn(async move {
+                while writer.is_some() && commands.recv_many(&mut batch, MAX_JOBS_PER_COMMIT).await > 0 {
+                    writer = writer.and_then(|writer| writer.run_batch(&mut batch));
                 }
             })),
         }
-        tokio::spawn(order_maintenance(sender.downgrade()));
-        Ok(Self { orders: sender, health })
+        tokio::spawn(schedule_maintenance(sender.downgrade()));
+        Ok(Self { commands: sender, health })
     }
 
     /// Runs `work`, and returns its result once it is committed to disk. If `work` fails, it has changed nothing.
     pub async fn call<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
         let (answer, answered) = oneshot::channel();
-        self.order(Order::Job(job(work, |result| drop(answer.send(result))))).await;
-        wait_for(answered).await.inspect_err(|error| self.health.note(error))
+        self.send(WriterCommand::Job(make_job(work, |result| drop(answer.send(result))))).await;
+        await_result(answered).await.inspect_err(|error| self.health.record(error))
     }
 
     /// Queues `work`, and returns a future for its result. While the store is unavailable the job is retried, whether or
@@ -74,68 +74,70 @@ impl Store {
         Work: FnOnce(&Tx) -> Result<T> + Clone + Send + 'static,
     {
         let (answer, answered) = oneshot::channel();
-        self.order(Order::Retried(RetriedJob::new(work, answer))).await;
-        wait_for(answered)
+        self.send(WriterCommand::Retried(RetriedJob::new(work, answer))).await;
+        await_result(answered)
     }
 
     /// Returns the reason that the world cannot be saved, or recently could not be.
-    pub async fn trouble(&self) -> Option<String> {
+    pub async fn health_error(&self) -> Option<String> {
         // This probe takes the write lock but writes nothing. `call` records any failure.
-        let _ = self.call(|tx| tx.run("UPDATE world SET id = id WHERE false", [])).await;
-        self.health.trouble()
+        let _ = self.call(|tx| tx.execute("UPDATE world SET id = id WHERE false", [])).await;
+        self.health.recent_error()
     }
 
     /// Asks the writer to audit its file. A damaged file is rewritten from the open connection; if that fails, the
     /// store halts.
     pub async fn check_file(&self) {
-        self.order(Order::CheckFile).await;
+        self.send(WriterCommand::CheckFile).await;
     }
 
     /// Returns the number of queued jobs.
     pub fn backlog(&self) -> usize {
-        self.orders.max_capacity() - self.orders.capacity()
+        self.commands.max_capacity() - self.commands.capacity()
     }
 
     /// Reserves a queue slot for a fire-and-forget job, without waiting. Returns `None` if the queue is full.
-    pub fn try_reserve(&self) -> Option<Ticket<'_>> {
-        self.orders.try_reserve().ok().map(Ticket)
+    pub fn try_reserve(&self) -> Option<JobPermit<'_>> {
+        self.commands.try_reserve().ok().map(JobPermit)
     }
 
     /// Closes the store. Returns when the queued jobs are done and the data folder is unlocked.
     pub async fn close(&self) {
         let (closed, done) = oneshot::channel();
-        self.order(Order::Close(closed)).await;
+        self.send(WriterCommand::Close(closed)).await;
         let _ = done.await;
     }
 
     /// Queues a command. If the store has closed, the command is dropped without a reply.
-    async fn order(&self, order: Order) {
-        let _ = self.orders.send(order).await;
+    async fn send(&self, command: WriterCommand) {
+        let _ = self.commands.send(command).await;
     }
 }
 
-async fn wait_for<T>(answer: oneshot::Receiver<Result<T>>) -> Result<T> {
+async fn await_result<T>(answer: oneshot::Receiver<Result<T>>) -> Result<T> {
     answer.await.unwrap_or_else(|_| Err(StoreError::Unavailable("the server is stopping".into())))
 }
 
-async fn order_maintenance(orders: mpsc::WeakSender<Order>) {
+async fn schedule_maintenance(commands: mpsc::WeakSender<WriterCommand>) {
     let mut ticks = tokio::time::interval(MAINTENANCE_INTERVAL);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
     loop {
         ticks.tick().await;
-        let Some(orders) = orders.upgrade() else { return };
-        if orders.send(Order::Maintain).await.is_err() {
+        let Some(commands) = commands.upgrade() else { return };
+        if commands.send(WriterCommand::Maintain).await.is_err() {
             return;
         }
     }
 }
 
 /// A reserved slot in the writer's queue.
-pub(crate) struct Ticket<'a>(mpsc::Permit<'a, Order>);
+pub(crate) struct JobPermit<'a>(mpsc::Permit<'a, WriterCommand>);
 
-impl Ticket<'_> {
+impl JobPermit<'_> {
     /// Queues `work`. A failure is logged.
-    pub fn post(self, work: impl FnOnce(&Tx) -> Result<()> + Send + 'static) {
-        self.0.send(Order::Job(job(work, |result| result.unwrap_or_else(|error| tracing::error!("{error}")))));
+    pub fn submit(self, work: impl FnOnce(&Tx) -> Result<()> + Send + 'static) {
+        self.0.send(WriterCommand::Job(make_job(work, |result| {
+            result.unwrap_or_else(|error| tracing::error!("{error}"))
+        })));
     }
 }

@@ -6,7 +6,7 @@ use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::RunId;
-use super::columns::{Json, Word};
+use super::columns::{Json, Text};
 use super::tx::{Result, StoreError, Tx};
 
 /// Where an item is. Every item has exactly one holder.
@@ -35,7 +35,7 @@ impl Holder {
         }
     }
 
-    fn destroyed_for(self) -> Option<&'static str> {
+    fn destruction_reason(self) -> Option<&'static str> {
         match self {
             Self::Compactor => Some("sold"),
             Self::Destroyed(reason) => Some(reason),
@@ -65,13 +65,13 @@ impl Rolls {
 const SELECT: &str = "SELECT id, base, slot, rarity, rolls, starter, locked, brought_by FROM items";
 
 fn read(row: &Row) -> rusqlite::Result<Item> {
-    let (Word(slot), Word(rarity), Json(Rolls { affixes, augments })) = (row.get(2)?, row.get(3)?, row.get(4)?);
+    let (Text(slot), Text(rarity), Json(Rolls { affixes, augments })) = (row.get(2)?, row.get(3)?, row.get(4)?);
     let (id, base, starter, locked) = (ItemId(row.get(0)?), row.get(1)?, row.get(5)?, row.get(6)?);
     Ok(Item { id, base, slot, rarity, affixes, augments, starter, locked })
 }
 
 /// Returns an error message for each item that is not destroyed and cannot be loaded.
-pub(super) fn unreadable(db: &rusqlite::Connection) -> rusqlite::Result<Vec<String>> {
+pub(super) fn list_unreadable(db: &rusqlite::Connection) -> rusqlite::Result<Vec<String>> {
     let fault = |row: &Row| {
         let id: i64 = row.get(0)?;
         Ok(read(row).err().map(|error| format!("item {id} cannot be read: {error}")))
@@ -101,14 +101,14 @@ pub(super) fn reserve_ids(tx: &Tx, count: i64) -> Result<ItemId> {
 /// Inserts an item, unless its id already exists.
 pub(super) fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
     let (kind, character, run, animal) = holder.columns();
-    tx.run(
+    tx.execute(
         "INSERT INTO items (id, base, slot, rarity, rolls, starter, locked, holder, character_id, run_id, animal_id)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
         params![
             item.id.0,
             item.base,
-            Word(item.slot),
-            Word(item.rarity),
+            Text(item.slot),
+            Text(item.rarity),
             Rolls::of(item),
             item.starter,
             item.locked,
@@ -122,10 +122,10 @@ pub(super) fn register(tx: &Tx, item: &Item, holder: Holder) -> Result<()> {
 }
 
 /// Moves an item to another holder. Fails, and so rolls back the whole job, unless `from` holds the item.
-pub(super) fn hand_over(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result<()> {
+pub(super) fn transfer(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result<()> {
     let (old, new) = (from.columns(), to.columns());
     let is_bought_back = from == Holder::Compactor;
-    let changed = tx.run(
+    let changed = tx.execute(
         "UPDATE items SET holder = ?, character_id = ?, run_id = ?, animal_id = ?, brought_by = ?, destroyed_for = ?
          WHERE id = ? AND holder = ? AND character_id IS ? AND run_id IS ? AND animal_id IS ?
            AND (holder <> 'destroyed' OR ? AND destroyed_for = 'sold')",
@@ -135,7 +135,7 @@ pub(super) fn hand_over(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result
             new.2,
             new.3,
             to.brought_by(),
-            to.destroyed_for(),
+            to.destruction_reason(),
             id.0,
             old.0,
             old.1,
@@ -150,15 +150,15 @@ pub(super) fn hand_over(tx: &Tx, id: ItemId, from: Holder, to: Holder) -> Result
 /// Deletes a starter item's row. Starter gear is free and unlimited, so keeping the rows would let one player fill the
 /// disk.
 pub(super) fn remove_starter(tx: &Tx, id: ItemId) -> Result<()> {
-    tx.run("DELETE FROM items WHERE id = ? AND starter", [id.0]).map(drop)
+    tx.execute("DELETE FROM items WHERE id = ? AND starter", [id.0]).map(drop)
 }
 
 pub(super) fn set_locked(tx: &Tx, id: ItemId, locked: bool) -> Result<()> {
-    tx.run("UPDATE items SET locked = ? WHERE id = ?", params![locked, id.0]).map(drop)
+    tx.execute("UPDATE items SET locked = ? WHERE id = ?", params![locked, id.0]).map(drop)
 }
 
 pub(super) fn set_rolls(tx: &Tx, item: &Item) -> Result<()> {
-    tx.run("UPDATE items SET rolls = ? WHERE id = ?", params![Rolls::of(item), item.id.0]).map(drop)
+    tx.execute("UPDATE items SET rolls = ? WHERE id = ?", params![Rolls::of(item), item.id.0]).map(drop)
 }
 
 pub(super) fn get(tx: &Tx, id: ItemId) -> Result<Item> {

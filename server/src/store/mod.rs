@@ -30,9 +30,9 @@ pub mod trade;
 mod tx;
 mod worker;
 
-pub use db::{Database, Medium, Opening};
+pub use db::{Database, OpenOutcome, StorageKind};
 pub(crate) use handle::Store;
-pub use handle::Writer;
+pub use handle::WriterMode;
 pub(crate) use protocol::RunId;
 pub use tx::StoreError;
 pub(crate) use tx::{Tx, refuse};

@@ -1,6 +1,6 @@
 //! The perks that characters have chosen.
 
-use game::character::Progress;
+use game::character::LevelProgress;
 use protocol::{CharacterId, PerkCard};
 use rusqlite::params;
 
@@ -16,8 +16,8 @@ pub(super) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<Pe
         id: id.clone(),
         name: perk.name.clone(),
         level: perk.level,
-        gives: perk.stats.phrases().join(", "),
-        about: perk.stats.meanings().join("\n"),
+        effect: perk.stats.format_bonuses().join(", "),
+        description: perk.stats.descriptions().join("\n"),
         chosen: chosen.contains(id),
     });
     let mut cards: Vec<_> = perks.collect();
@@ -29,8 +29,8 @@ pub(super) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<Pe
 pub fn learn(tx: &Tx, me: CharacterId, id: &str) -> Result<()> {
     let Character { class, experience, .. } = characters::get(tx, me)?;
     let Some(perk) = tx.content.class(&class).perks.get(id) else { return refuse("Your class has no such perk.") };
-    if Progress::of(experience).level < perk.level {
+    if LevelProgress::from_experience(experience).level < perk.level {
         return refuse(format!("That perk comes at level {}.", perk.level));
     }
-    tx.run("INSERT OR REPLACE INTO perks VALUES (?, ?, ?)", params![me.0, perk.level, id]).map(drop)
+    tx.execute("INSERT OR REPLACE INTO perks VALUES (?, ?, ?)", params![me.0, perk.level, id]).map(drop)
 }

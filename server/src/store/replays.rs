@@ -17,7 +17,7 @@ fn path(tx: &Tx, run: RunId) -> PathBuf {
 /// Returns the highest run id that has a replay in the data folder, or 0.
 pub(super) fn last_id(folder: &Path) -> i64 {
     let id = |path: PathBuf| path.file_stem()?.to_str()?.strip_prefix("run-")?.parse().ok();
-    files::list(&folder.join(FOLDER)).filter_map(id).max().unwrap_or(0)
+    files::list_dir(&folder.join(FOLDER)).filter_map(id).max().unwrap_or(0)
 }
 
 /// Creates a replay file. It is private, because the header holds the match's secret.
@@ -44,21 +44,21 @@ pub fn truncate(tx: &Tx, run: RunId, length: usize) -> Result<()> {
 }
 
 /// Records the replay size of each ended run, and deletes the oldest replays until the rest fit in `max_bytes`.
-pub fn prune(tx: &Tx, most: u64) -> Result<()> {
+pub fn prune(tx: &Tx, max_bytes: u64) -> Result<()> {
     let add = |bytes: i64| {
         tx.row("UPDATE world SET replay_bytes = replay_bytes + ? RETURNING replay_bytes", [bytes], |row| row.get(0))
     };
     let mut total: i64 = tx.row("SELECT replay_bytes FROM world", [], |row| row.get(0))?;
     for run in tx.rows("SELECT id FROM runs WHERE replay_bytes IS NULL AND state <> 'open'", [], |row| row.get(0))? {
         let bytes = fs::metadata(path(tx, RunId(run))).map_or(0, |file| file.len().cast_signed());
-        tx.run("UPDATE runs SET replay_bytes = ? WHERE id = ?", [bytes, run])?;
+        tx.execute("UPDATE runs SET replay_bytes = ? WHERE id = ?", [bytes, run])?;
         total = add(bytes)?;
     }
-    while total.cast_unsigned() > most {
+    while total.cast_unsigned() > max_bytes {
         let sql = "SELECT id, replay_bytes FROM runs WHERE replay_bytes > 0 ORDER BY id LIMIT 1";
         let (run, bytes): (i64, i64) = tx.row(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
         files::remove_if_present(&path(tx, RunId(run)))?;
-        tx.run("UPDATE runs SET replay_bytes = 0 WHERE id = ?", [run])?;
+        tx.execute("UPDATE runs SET replay_bytes = 0 WHERE id = ?", [run])?;
         total = add(-bytes)?;
     }
     Ok(())

@@ -6,21 +6,26 @@ use rusqlite::params;
 use super::tx::{Result, Tx};
 
 /// The number of request ids kept per device. A client has only one request in flight, so this is ample.
-const REMEMBERED: i64 = 64;
+const MAX_REMEMBERED_REQUESTS: i64 = 64;
 
 /// Runs `work`, or returns `None` if this request has already succeeded. A refusal changes nothing and is not stored.
-pub fn once<T>(tx: &Tx, device: PublicKey, id: RequestId, work: impl FnOnce(&Tx) -> Result<T>) -> Result<Option<T>> {
+pub fn run_once<T>(
+    tx: &Tx,
+    device: PublicKey,
+    id: RequestId,
+    work: impl FnOnce(&Tx) -> Result<T>,
+) -> Result<Option<T>> {
     let key = params![device.0, id.0.cast_signed()];
     let sql = "SELECT EXISTS (SELECT 1 FROM requests WHERE device_key = ? AND request_id = ?)";
     if tx.row(sql, key, |row| row.get(0))? {
         return Ok(None);
     }
     let done = work(tx)?;
-    tx.run("INSERT INTO requests (device_key, request_id, reply) VALUES (?, ?, '\"granted\"')", key)?;
-    tx.run(
+    tx.execute("INSERT INTO requests (device_key, request_id, reply) VALUES (?, ?, '\"granted\"')", key)?;
+    tx.execute(
         "DELETE FROM requests WHERE number IN
          (SELECT number FROM requests WHERE device_key = ? ORDER BY number DESC LIMIT -1 OFFSET ?)",
-        params![device.0, REMEMBERED],
+        params![device.0, MAX_REMEMBERED_REQUESTS],
     )?;
     Ok(Some(done))
 }

@@ -1,23 +1,23 @@
 //! Stored run results, which are kept until the player dismisses them, and each character's current activity.
 
-use game::animal::Foundling;
+use game::animal::NewAnimal;
 use game::mode::Seat;
-use protocol::{CharacterId, Currency, Fate, ItemId, Podium, Price, Rarity, Report};
+use protocol::{CharacterId, Currency, ItemId, Podium, Price, Rarity, RunOutcome, RunReport};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Json, Word};
+use super::columns::{Json, Text};
 use super::tx::{Result, Tx, refuse};
 use super::{ClimbId, RunId, characters, items};
 
 pub const ONLY_IN_TOWN: &str = "That can only be done in town.";
 /// The source that the prize history shows for an animal found in a dungeon.
-pub(super) const CAGE: &str = "A cage";
+pub(super) const CAGE_SOURCE: &str = "A cage";
 
 /// How a run ended, as stored in JSON.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Ending {
+pub(super) enum StoredOutcome {
     Extracted,
     KilledBy(String),
     Withdrew,
@@ -31,39 +31,39 @@ pub(super) enum Ending {
     },
 }
 
-impl From<&Fate> for Ending {
-    fn from(fate: &Fate) -> Self {
-        match fate {
-            Fate::Extracted => Self::Extracted,
-            Fate::Died { killer } => Self::KilledBy(killer.clone()),
-            Fate::Withdrew => Self::Withdrew,
-            Fate::Refunded => Self::Refunded,
+impl From<&RunOutcome> for StoredOutcome {
+    fn from(outcome: &RunOutcome) -> Self {
+        match outcome {
+            RunOutcome::Extracted => Self::Extracted,
+            RunOutcome::Died { killer } => Self::KilledBy(killer.clone()),
+            RunOutcome::Withdrew => Self::Withdrew,
+            RunOutcome::Refunded => Self::Refunded,
         }
     }
 }
 
 /// One player's result, stored as JSON in `seats.result`.
 #[derive(Serialize, Deserialize)]
-pub(super) struct RunResult {
-    pub ending: Ending,
+pub(super) struct StoredResult {
+    pub ending: StoredOutcome,
     pub seconds: u32,
     pub kills: u32,
     pub experience: u32,
-    pub gained: Vec<(Word<Currency>, u32)>,
-    pub lost: Vec<(Word<Currency>, u32)>,
+    pub gained: Vec<(Text<Currency>, u32)>,
+    pub lost: Vec<(Text<Currency>, u32)>,
     pub items_gained: Vec<i64>,
     pub items_lost: Vec<i64>,
     /// The ids of the lost items that were left for a teammate to rescue.
     pub recoverable: Vec<i64>,
     pub rescued: u16,
     /// The species and rarity of each animal freed from a cage.
-    pub animals: Vec<(String, Word<Rarity>)>,
+    pub animals: Vec<(String, Text<Rarity>)>,
 }
 
-impl RunResult {
-    pub fn refund(fees: Vec<(Word<Currency>, u32)>, items: Vec<i64>) -> Self {
+impl StoredResult {
+    pub fn refund(fees: Vec<(Text<Currency>, u32)>, items: Vec<i64>) -> Self {
         Self {
-            ending: Ending::Refunded,
+            ending: StoredOutcome::Refunded,
             seconds: 0,
             kills: 0,
             experience: 0,
@@ -84,7 +84,7 @@ pub enum Activity {
     Town,
     Queue,
     Run(RunId, Seat),
-    Result(Box<Report>),
+    Result(Box<RunReport>),
     /// In the Tower, between battles.
     Landing(ClimbId),
     Battle(ClimbId, RunId, Seat),
@@ -93,14 +93,14 @@ pub enum Activity {
 pub fn activity(tx: &Tx, character: CharacterId) -> Result<Activity> {
     let sql = "SELECT run_id, seat, result FROM seats WHERE character_id = ? AND NOT seen";
     Ok(match tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?.pop() {
-        None => in_the_tower(tx, character)?.unwrap_or(Activity::Town),
+        None => tower_activity(tx, character)?.unwrap_or(Activity::Town),
         Some((Some(run), Some(seat), None)) => Activity::Run(RunId(run), Seat(seat)),
         Some((_, _, None)) => Activity::Queue,
-        Some((_, _, Some(Json(result)))) => Activity::Result(Box::new(report(tx, character, result)?)),
+        Some((_, _, Some(Json(result)))) => Activity::Result(Box::new(build_report(tx, character, result)?)),
     })
 }
 
-fn in_the_tower(tx: &Tx, character: CharacterId) -> Result<Option<Activity>> {
+fn tower_activity(tx: &Tx, character: CharacterId) -> Result<Option<Activity>> {
     let sql = "SELECT climb_id, run_id, (SELECT count(*) FROM climbers AS earlier WHERE climb_id = me.climb_id AND id < me.id)
                FROM climbers AS me JOIN climbs ON climbs.id = climb_id WHERE character_id = ? AND inside";
     let read = |row: &rusqlite::Row| {
@@ -120,48 +120,48 @@ pub fn require_town(tx: &Tx, character: CharacterId) -> Result<()> {
 }
 
 pub fn dismiss(tx: &Tx, character: CharacterId) -> Result<()> {
-    tx.run("UPDATE seats SET seen = 1 WHERE character_id = ? AND NOT seen AND result IS NOT NULL", [character.0])
+    tx.execute("UPDATE seats SET seen = 1 WHERE character_id = ? AND NOT seen AND result IS NOT NULL", [character.0])
         .map(drop)
 }
 
-pub(super) fn record(tx: &Tx, character: CharacterId, result: RunResult) -> Result<()> {
-    tx.run("UPDATE seats SET result = ? WHERE character_id = ? AND NOT seen", params![Json(result), character.0])
+pub(super) fn record(tx: &Tx, character: CharacterId, result: StoredResult) -> Result<()> {
+    tx.execute("UPDATE seats SET result = ? WHERE character_id = ? AND NOT seen", params![Json(result), character.0])
         .map(drop)
 }
 
 /// Builds the report for a stored result. A player who stayed to spectate reads it later, so it reflects any rescue of
 /// their gear since.
-fn report(tx: &Tx, character: CharacterId, mut result: RunResult) -> Result<Report> {
+fn build_report(tx: &Tx, character: CharacterId, mut result: StoredResult) -> Result<RunReport> {
     let mut recoverable = 0;
     for id in result.recoverable {
         let sql = "SELECT holder = 'run', character_id IS ? FROM items WHERE id = ?";
-        let (is_in_the_run, is_home): (bool, bool) =
+        let (is_in_the_run, is_returned): (bool, bool) =
             tx.row(sql, [character.0, id], |row| Ok((row.get(0)?, row.get(1)?)))?;
         recoverable += u16::from(is_in_the_run);
-        result.items_lost.retain(|&lost| lost != id || !is_home);
+        result.items_lost.retain(|&lost| lost != id || !is_returned);
     }
-    let prices = |amounts: Vec<(Word<Currency>, u32)>| {
+    let prices = |amounts: Vec<(Text<Currency>, u32)>| {
         amounts
             .into_iter()
             .filter(|&(_, amount)| amount > 0)
-            .map(|(Word(currency), amount)| Price { currency, amount })
+            .map(|(Text(currency), amount)| Price { currency, amount })
             .collect()
     };
     let cards = |ids: Vec<i64>| {
         ids.into_iter().map(|id| Ok(items::get(tx, ItemId(id))?.card(tx.content))).collect::<Result<_>>()
     };
-    let animal = |(species, Word(rarity))| Foundling { species, rarity }.prize(CAGE, tx.content);
-    let (fate, podium) = match result.ending {
-        Ending::Extracted => (Fate::Extracted, None),
-        Ending::KilledBy(killer) => (Fate::Died { killer }, None),
-        Ending::Withdrew => (Fate::Withdrew, None),
-        Ending::Refunded => (Fate::Refunded, None),
-        Ending::Placed { game, heading, is_won, rows } => {
-            (Fate::Extracted, Some(Podium { game, heading, is_won, rows }))
+    let animal = |(species, Text(rarity))| NewAnimal { species, rarity }.prize(CAGE_SOURCE, tx.content);
+    let (outcome, podium) = match result.ending {
+        StoredOutcome::Extracted => (RunOutcome::Extracted, None),
+        StoredOutcome::KilledBy(killer) => (RunOutcome::Died { killer }, None),
+        StoredOutcome::Withdrew => (RunOutcome::Withdrew, None),
+        StoredOutcome::Refunded => (RunOutcome::Refunded, None),
+        StoredOutcome::Placed { game, heading, is_won, rows } => {
+            (RunOutcome::Extracted, Some(Podium { game, heading, is_won, rows }))
         }
     };
-    Ok(Report {
-        fate,
+    Ok(RunReport {
+        outcome,
         podium,
         seconds: result.seconds,
         kills: result.kills,

@@ -3,13 +3,13 @@
 use protocol::{CharacterId, PublicKey};
 use rusqlite::params;
 
-use super::accounts::{self, AccountId, OF_DEVICE};
+use super::accounts::{self, AccountId, DEVICE_ACCOUNTS_SQL};
 use super::tx::{Result, Tx, refuse};
 
 /// A device's ban and mute status. A sanction on any of its accounts applies to all of them.
-pub struct Standing {
+pub struct ModerationStatus {
     /// The reason for the ban, which may be empty. `None` if the device is not banned.
-    pub banned: Option<String>,
+    pub ban_reason: Option<String>,
     pub muted_seconds: u32,
 }
 
@@ -29,15 +29,17 @@ pub fn ban_message(reason: &str) -> String {
     format!("You are banned from this server. {reason}").trim_end().into()
 }
 
-pub fn standing(tx: &Tx, device: PublicKey) -> Result<Standing> {
+pub fn status(tx: &Tx, device: PublicKey) -> Result<ModerationStatus> {
     let sql = format!(
-        "SELECT max(banned_for), max(ifnull(max(muted_until), 0) - ?, 0) FROM accounts WHERE id IN ({OF_DEVICE})"
+        "SELECT max(banned_for), max(ifnull(max(muted_until), 0) - ?, 0) FROM accounts WHERE id IN ({DEVICE_ACCOUNTS_SQL})"
     );
-    tx.row(&sql, params![tx.now, device.0], |row| Ok(Standing { banned: row.get(0)?, muted_seconds: row.get(1)? }))
+    tx.row(&sql, params![tx.now, device.0], |row| {
+        Ok(ModerationStatus { ban_reason: row.get(0)?, muted_seconds: row.get(1)? })
+    })
 }
 
 pub fn require_unbanned(tx: &Tx, device: PublicKey) -> Result<()> {
-    standing(tx, device)?.banned.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
+    status(tx, device)?.ban_reason.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
 }
 
 /// Refuses a device that was logged out of a banned account, as by a password reset, so that it cannot create another.
@@ -48,15 +50,15 @@ pub fn require_no_former_ban(tx: &Tx, device: PublicKey) -> Result<()> {
 }
 
 /// Returns the character that an admin command names, and its account. The character may have been deleted.
-pub fn named(tx: &Tx, name: &str) -> Result<(CharacterId, AccountId)> {
-    accounts::find(tx, name)?.map_or_else(|| refuse(format!("no character is called {name:?}")), Ok)
+pub fn find_target(tx: &Tx, name: &str) -> Result<(CharacterId, AccountId)> {
+    accounts::find_by_character_name(tx, name)?.map_or_else(|| refuse(format!("no character is called {name:?}")), Ok)
 }
 
 /// Applies a sanction to the named character's account. Returns that account's characters.
-pub fn impose(tx: &Tx, name: &str, sanction: &Sanction) -> Result<Vec<CharacterId>> {
-    let (_, account) = named(tx, name)?;
+pub fn apply(tx: &Tx, name: &str, sanction: &Sanction) -> Result<Vec<CharacterId>> {
+    let (_, account) = find_target(tx, name)?;
     let set = |column: &str, value: &dyn rusqlite::ToSql| {
-        tx.run(&format!("UPDATE accounts SET {column} = ? WHERE id = ?"), params![value, account.0]).map(drop)
+        tx.execute(&format!("UPDATE accounts SET {column} = ? WHERE id = ?"), params![value, account.0]).map(drop)
     };
     match sanction {
         Sanction::Kick => {}

@@ -3,54 +3,54 @@
 use game::item::Item;
 use protocol::{CharacterId, ItemId};
 
-use super::characters::{self, outfit};
-use super::items::{self, Holder, hand_over};
+use super::characters::{self, ensure_starter_kit};
+use super::items::{self, Holder, transfer};
 use super::notices;
 use super::tx::{Result, Tx, refuse};
 
-pub fn wear(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+pub fn equip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     let item = find(items::stashed(tx, owner)?, id)?;
     if let Some(old) = items::worn(tx, owner)?.into_iter().find(|old| old.slot == item.slot) {
         if old.starter {
             items::remove_starter(tx, old.id)?;
         } else {
-            hand_over(tx, old.id, Holder::Worn(owner), Holder::Stash(owner))?;
+            transfer(tx, old.id, Holder::Worn(owner), Holder::Stash(owner))?;
         }
     }
-    hand_over(tx, id, Holder::Stash(owner), Holder::Worn(owner))
+    transfer(tx, id, Holder::Stash(owner), Holder::Worn(owner))
 }
 
-pub fn take_off(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+pub fn unequip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     if find(items::worn(tx, owner)?, id)?.starter {
         return refuse("The starter kit stays on until you wear something better.");
     }
-    hand_over(tx, id, Holder::Worn(owner), Holder::Stash(owner))?;
-    outfit(tx, owner)
+    transfer(tx, id, Holder::Worn(owner), Holder::Stash(owner))?;
+    ensure_starter_kit(tx, owner)
 }
 
 pub fn lock(tx: &Tx, owner: CharacterId, id: ItemId, locked: bool) -> Result<()> {
-    owned(tx, owner, id)?;
+    get_owned(tx, owner, id)?;
     items::set_locked(tx, id, locked)
 }
 
 pub fn discard(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
-    unlocked(tx, owner, id)?;
-    hand_over(tx, id, Holder::Stash(owner), Holder::Destroyed("discarded"))
+    get_unlocked(tx, owner, id)?;
+    transfer(tx, id, Holder::Stash(owner), Holder::Destroyed("discarded"))
 }
 
-pub fn give(tx: &Tx, owner: CharacterId, id: ItemId, friend: CharacterId) -> Result<()> {
-    let (gift, giver) = (unlocked(tx, owner, id)?.name(tx.content), characters::get(tx, owner)?.name);
-    hand_over(tx, id, Holder::Stash(owner), Holder::Stash(friend))?;
-    notices::leave(tx, friend, &format!("{giver} gave you {gift}. It is in your stash."), "gift")
+pub fn give(tx: &Tx, owner: CharacterId, id: ItemId, recipient: CharacterId) -> Result<()> {
+    let (gift, giver) = (get_unlocked(tx, owner, id)?.name(tx.content), characters::get(tx, owner)?.name);
+    transfer(tx, id, Holder::Stash(owner), Holder::Stash(recipient))?;
+    notices::push(tx, recipient, &format!("{giver} gave you {gift}. It is in your stash."), "gift")
 }
 
 /// Returns an item that the character wears or has stashed, or refuses.
-pub(super) fn owned(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
+pub(super) fn get_owned(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
     find([items::worn(tx, owner)?, items::stashed(tx, owner)?].concat(), id)
 }
 
 /// Returns a stashed item, or refuses if it is missing or locked.
-pub(super) fn unlocked(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
+pub(super) fn get_unlocked(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
     let item = find(items::stashed(tx, owner)?, id)?;
     if item.locked { refuse("That item is locked. Unlock it first.") } else { Ok(item) }
 }

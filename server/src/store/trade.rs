@@ -1,21 +1,24 @@
 //! Selling, buying and banking: the Town Compactor, the trader and the bank.
 
 use game::item::Item;
-use protocol::{CharacterId, Currency, Goods, ItemCard, ItemId, Ware, Worth};
+use protocol::{CharacterId, Currency, Goods, ItemCard, ItemId, SellValue, Ware};
 use rusqlite::{Row, params};
 
-use super::items::{self, Holder, hand_over};
+use super::items::{self, Holder, transfer};
 use super::tx::{Result, Tx, refuse};
 use super::{ledger, stash};
 
 /// The id of the potion, the only ware that is not gear.
-const POTION: &str = "potion";
+const POTION_WARE_ID: &str = "potion";
 
 pub(super) fn wares(tx: &Tx) -> Vec<Ware> {
     let (loot, trader) = (&tx.content.loot, &tx.content.trade.trader);
     let blurb = format!("Heals {}% of your health, and cures poison. Lost if you die.", loot.potion_heals);
-    let potion =
-        Ware { id: POTION.into(), price: trader.potion.into(), goods: Goods::Potion { blurb, belt: loot.belt } };
+    let potion = Ware {
+        id: POTION_WARE_ID.into(),
+        price: trader.potion.into(),
+        goods: Goods::Potion { blurb, belt_size: loot.belt },
+    };
     let mut gear: Vec<_> =
         trader.gear.keys().filter_map(|base| Item::from_trader(ItemId(0), base, tx.content)).collect();
     gear.sort_by_key(|item| (item.slot, trader.gear[&item.base]));
@@ -28,52 +31,55 @@ pub(super) fn wares(tx: &Tx) -> Vec<Ware> {
 }
 
 pub fn sell(tx: &Tx, me: CharacterId, ids: &[ItemId]) -> Result<()> {
-    let compact = |&id: &ItemId| {
-        let worth = stash::unlocked(tx, me, id)?.worth(tx.content);
-        hand_over(tx, id, Holder::Stash(me), Holder::Compactor)?;
+    let sell_one = |&id: &ItemId| {
+        let worth = stash::get_unlocked(tx, me, id)?.sell_value(tx.content);
+        transfer(tx, id, Holder::Stash(me), Holder::Compactor)?;
         let sql = "INSERT INTO sales (item_id, character_id, crux, aether) VALUES (?, ?, ?, ?)";
-        tx.run(sql, params![id.0, me.0, worth.crux, worth.aether])?;
+        tx.execute(sql, params![id.0, me.0, worth.crux, worth.aether])?;
         Ok(worth)
     };
-    let Worth { crux, aether } = ids.iter().map(compact).sum::<Result<Worth>>()?;
+    let SellValue { crux, aether } = ids.iter().map(sell_one).sum::<Result<SellValue>>()?;
     ledger::post(tx, me, Currency::Crux, crux.into(), "compactor")?;
     ledger::post(tx, me, Currency::Aether, aether.into(), "compactor")
 }
 
 /// Returns the items that can be bought back, newest first, each at the price that it sold for.
-pub(super) fn sold(tx: &Tx, me: CharacterId, most: usize) -> Result<Vec<ItemCard>> {
+pub(super) fn buyback_list(tx: &Tx, me: CharacterId, limit: usize) -> Result<Vec<ItemCard>> {
     let sql = "SELECT item_id, crux, aether FROM sales WHERE character_id = ? ORDER BY id DESC LIMIT ?";
-    let sales = tx.rows(sql, [me.0, most as i64], |row| Ok((ItemId(row.get(0)?), read_price(row)?)))?;
-    sales.into_iter().map(|(id, worth)| Ok(ItemCard { worth, ..items::get(tx, id)?.card(tx.content) })).collect()
+    let sales = tx.rows(sql, [me.0, limit as i64], |row| Ok((ItemId(row.get(0)?), read_price(row)?)))?;
+    sales
+        .into_iter()
+        .map(|(id, sell_value)| Ok(ItemCard { sell_value, ..items::get(tx, id)?.card(tx.content) }))
+        .collect()
 }
 
 /// Buys back a sold item. A full stash does not prevent this, since the item came from there.
 pub fn buy_back(tx: &Tx, me: CharacterId, id: ItemId) -> Result<()> {
     let sql = "DELETE FROM sales WHERE item_id = ? AND character_id = ? RETURNING item_id, crux, aether";
-    let Some(Worth { crux, aether }) = tx.rows(sql, [id.0, me.0], read_price)?.pop() else {
+    let Some(SellValue { crux, aether }) = tx.rows(sql, [id.0, me.0], read_price)?.pop() else {
         return refuse("That can no longer be bought back.");
     };
     pay_aether(tx, me, aether.into(), "bought back")?;
-    pay(tx, me, crux.into(), "bought back")?;
-    hand_over(tx, id, Holder::Compactor, Holder::Stash(me))
+    pay_crux(tx, me, crux.into(), "bought back")?;
+    transfer(tx, id, Holder::Compactor, Holder::Stash(me))
 }
 
-fn read_price(row: &Row) -> rusqlite::Result<Worth> {
-    Ok(Worth { crux: row.get("crux")?, aether: row.get("aether")? })
+fn read_price(row: &Row) -> rusqlite::Result<SellValue> {
+    Ok(SellValue { crux: row.get("crux")?, aether: row.get("aether")? })
 }
 
 /// Makes a character's sales final.
-pub(super) fn close_sales(tx: &Tx, me: CharacterId) -> Result<()> {
-    tx.run("DELETE FROM sales WHERE character_id = ?", [me.0]).map(drop)
+pub(super) fn clear_buyback(tx: &Tx, me: CharacterId) -> Result<()> {
+    tx.execute("DELETE FROM sales WHERE character_id = ?", [me.0]).map(drop)
 }
 
 pub fn buy(tx: &Tx, me: CharacterId, ware: &str) -> Result<()> {
     let (loot, trader) = (&tx.content.loot, &tx.content.trade.trader);
-    if ware == POTION {
+    if ware == POTION_WARE_ID {
         if ledger::balance(tx, me, Currency::Potion)? >= loot.belt.into() {
             return refuse("Your belt is full.");
         }
-        pay(tx, me, trader.potion.into(), "trader")?;
+        pay_crux(tx, me, trader.potion.into(), "trader")?;
         return ledger::post(tx, me, Currency::Potion, 1, "trader");
     }
     let Some(item) = Item::from_trader(items::reserve_ids(tx, 1)?, ware, tx.content) else {
@@ -82,7 +88,7 @@ pub fn buy(tx: &Tx, me: CharacterId, ware: &str) -> Result<()> {
     if items::stashed(tx, me)?.len() >= loot.stash.into() {
         return refuse("Your stash is full. Sell something first.");
     }
-    pay(tx, me, trader.gear[ware].into(), "trader")?;
+    pay_crux(tx, me, trader.gear[ware].into(), "trader")?;
     items::register(tx, &item, Holder::Stash(me))
 }
 
@@ -102,19 +108,19 @@ pub fn withdraw(tx: &Tx, me: CharacterId, amount: u32) -> Result<()> {
 }
 
 pub(super) fn pay_aether(tx: &Tx, me: CharacterId, price: i64, reason: &str) -> Result<()> {
-    let short = price - ledger::balance(tx, me, Currency::Aether)?;
-    if short > 0 {
-        return refuse(format!("You need {short} more Aether."));
+    let shortfall = price - ledger::balance(tx, me, Currency::Aether)?;
+    if shortfall > 0 {
+        return refuse(format!("You need {shortfall} more Aether."));
     }
     ledger::post(tx, me, Currency::Aether, -price, reason)
 }
 
 /// Charges Crux from the purse, and any remainder from the bank.
-pub(super) fn pay(tx: &Tx, me: CharacterId, price: i64, reason: &str) -> Result<()> {
+pub(super) fn pay_crux(tx: &Tx, me: CharacterId, price: i64, reason: &str) -> Result<()> {
     let from_purse = ledger::balance(tx, me, Currency::Crux)?.min(price);
-    let short = price - from_purse - ledger::balance(tx, me, Currency::Bank)?;
-    if short > 0 {
-        return refuse(format!("You need {short} more Crux."));
+    let shortfall = price - from_purse - ledger::balance(tx, me, Currency::Bank)?;
+    if shortfall > 0 {
+        return refuse(format!("You need {shortfall} more Crux."));
     }
     ledger::post(tx, me, Currency::Crux, -from_purse, reason)?;
     ledger::post(tx, me, Currency::Bank, from_purse - price, reason)

@@ -28,7 +28,7 @@ impl From<&rusqlite::Error> for StoreError {
     fn from(error: &rusqlite::Error) -> Self {
         use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, Utf8Error};
         // A short read means that the file is truncated, not that the disk is failing.
-        let is_cut_short =
+        let is_truncated =
             error.sqlite_error().is_some_and(|it| it.extended_code == rusqlite::ffi::SQLITE_IOERR_SHORT_READ);
         let is_unreadable = matches!(
             error,
@@ -36,7 +36,7 @@ impl From<&rusqlite::Error> for StoreError {
         );
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
-            _ if is_cut_short || is_unreadable => Self::Damaged(error.to_string()),
+            _ if is_truncated || is_unreadable => Self::Damaged(error.to_string()),
             Some(ErrorCode::DiskFull) => Self::Unavailable(DISK_FULL.into()),
             Some(ErrorCode::DatabaseBusy) => Self::Unavailable("another program has locked the database".into()),
             Some(ErrorCode::SystemIoFailure) => Self::Unavailable("the disk is full or failing".into()),
@@ -64,7 +64,7 @@ impl From<std::io::Error> for StoreError {
 }
 
 /// Describes an SQLite error in words that tell the server's owner what to fix.
-pub(super) fn explain(error: &rusqlite::Error) -> String {
+pub(super) fn describe_error(error: &rusqlite::Error) -> String {
     match StoreError::from(error) {
         StoreError::Damaged(_) => "the database is damaged".into(),
         StoreError::Refused(cause) | StoreError::Unavailable(cause) | StoreError::Failed(cause) => cause,
@@ -93,7 +93,7 @@ pub(crate) struct Tx<'a> {
 
 impl Tx<'_> {
     /// Executes a statement, and returns the number of rows changed.
-    pub(super) fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+    pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
         self.with_statement(sql, |statement| statement.execute(params))
     }
 

@@ -16,9 +16,9 @@ use crate::meters;
 
 /// How long the store reports itself unhealthy after a failure. On a full disk, small writes may succeed between
 /// failures.
-const TROUBLE_LASTS: Duration = Duration::from_secs(60);
+const UNHEALTHY_DURATION: Duration = Duration::from_secs(60);
 /// The minimum time between two audits triggered by unreadable data, since an audit blocks every job.
-const AUDIT_INTERVAL: Duration = Duration::from_secs(10 * 60);
+const MIN_AUDIT_INTERVAL: Duration = Duration::from_secs(10 * 60);
 
 /// A callback that takes the result of the commit and replies to the job's caller.
 type Reply = Box<dyn FnOnce(Result<()>) + Send>;
@@ -26,7 +26,7 @@ type Reply = Box<dyn FnOnce(Result<()>) + Send>;
 type Job = Box<dyn FnOnce(Result<&Tx>) -> (Result<()>, Reply) + Send>;
 
 /// A message to the writer.
-pub(super) enum Order {
+pub(super) enum WriterCommand {
     Job(Job),
     Retried(RetriedJob),
     Maintain,
@@ -36,12 +36,12 @@ pub(super) enum Order {
 }
 
 /// Wraps `work` as a job that is atomic, and that passes its result to `reply` after the commit.
-pub(super) fn job<T: Send + 'static>(
+pub(super) fn make_job<T: Send + 'static>(
     work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     reply: impl FnOnce(Result<T>) + Send + 'static,
 ) -> Job {
     Box::new(move |tx| {
-        let result = tx.and_then(|tx| atomically(tx, work));
+        let result = tx.and_then(|tx| run_in_savepoint(tx, work));
         (result.as_ref().map(drop).map_err(Clone::clone), Box::new(move |commit| reply(commit.and(result))))
     })
 }
@@ -57,7 +57,7 @@ impl RetriedJob {
         let answer = Arc::new(Mutex::new(Some(answer)));
         Self(Box::new(move || {
             let answer = answer.clone();
-            job(work.clone(), move |result| {
+            make_job(work.clone(), move |result| {
                 if !matches!(result, Err(StoreError::Unavailable(_)))
                     && let Some(answer) = answer.lock().unwrap_or_else(PoisonError::into_inner).take()
                 {
@@ -69,44 +69,44 @@ impl RetriedJob {
 }
 
 /// Runs `work` in a savepoint, which is rolled back if it fails or panics.
-fn atomically<T>(tx: &Tx, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-    tx.run("SAVEPOINT job", [])?;
+fn run_in_savepoint<T>(tx: &Tx, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+    tx.execute("SAVEPOINT job", [])?;
     let result =
         catch_unwind(AssertUnwindSafe(|| work(tx))).unwrap_or(Err(StoreError::Failed("a job panicked".into())));
     if result.is_err() && !tx.db.is_autocommit() {
-        tx.run("ROLLBACK TO job", [])?;
+        tx.execute("ROLLBACK TO job", [])?;
     }
-    let released = tx.run("RELEASE job", []);
+    let released = tx.execute("RELEASE job", []);
     result.and_then(|value| released.map(|_| value))
 }
 
 /// The time and message of the store's last failure.
 #[derive(Clone, Default)]
-pub(super) struct Health(Arc<Mutex<Option<(Instant, String)>>>);
+pub(super) struct StoreHealth(Arc<Mutex<Option<(Instant, String)>>>);
 
-impl Health {
-    pub fn note(&self, error: &StoreError) {
+impl StoreHealth {
+    pub fn record(&self, error: &StoreError) {
         if !matches!(error, StoreError::Refused(_)) {
             meters::store_failed();
             self.set(error.to_string());
         }
     }
 
-    fn set(&self, trouble: String) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now(), trouble));
+    fn set(&self, message: String) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now(), message));
     }
 
-    pub fn trouble(&self) -> Option<String> {
+    pub fn recent_error(&self) -> Option<String> {
         let last = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        last.filter(|(when, _)| when.elapsed() < TROUBLE_LASTS).map(|(_, cause)| cause)
+        last.filter(|(when, _)| when.elapsed() < UNHEALTHY_DURATION).map(|(_, cause)| cause)
     }
 }
 
-pub(super) struct Worker {
+pub(super) struct Writer {
     database: Database,
     content: Arc<Content>,
-    patience: Duration,
-    health: Health,
+    lock_timeout: Duration,
+    health: StoreHealth,
     /// The jobs that are waiting to be retried, oldest first.
     retries: VecDeque<RetriedJob>,
     /// The reason that jobs may only read: an earlier job is waiting to be retried, or the database file is missing.
@@ -118,47 +118,48 @@ pub(super) struct Worker {
     statements: RefCell<Vec<String>>,
 }
 
-impl Worker {
-    pub fn new(database: Database, content: Arc<Content>, patience: Duration, health: Health) -> Result<Self> {
-        database.db.busy_timeout(patience)?;
+impl Writer {
+    pub fn new(database: Database, content: Arc<Content>, lock_timeout: Duration, health: StoreHealth) -> Result<Self> {
+        database.db.busy_timeout(lock_timeout)?;
         let (retries, write_error, damage, last_audit, statements) = Default::default();
-        let worker = Self { database, content, patience, health, retries, write_error, damage, last_audit, statements };
-        worker.sync_summary(false);
-        Ok(worker)
+        let writer =
+            Self { database, content, lock_timeout, health, retries, write_error, damage, last_audit, statements };
+        writer.sync_summary(false);
+        Ok(writer)
     }
 
     /// Runs and drains a batch of commands. Returns the writer, or `None` if the batch closed it.
-    pub fn work(mut self, batch: &mut Vec<Order>) -> Option<Self> {
-        let is_closing = batch.iter().any(|order| matches!(order, Order::Close(_)));
-        let is_maintaining = is_closing || batch.iter().any(|order| matches!(order, Order::Maintain));
-        let (mut jobs, mut closers) = (Vec::new(), Vec::new());
-        if batch.iter().any(|order| matches!(order, Order::CheckFile)) {
-            self.database.doubt_file();
+    pub fn run_batch(mut self, batch: &mut Vec<WriterCommand>) -> Option<Self> {
+        let is_closing = batch.iter().any(|command| matches!(command, WriterCommand::Close(_)));
+        let is_maintaining = is_closing || batch.iter().any(|command| matches!(command, WriterCommand::Maintain));
+        let (mut jobs, mut close_senders) = (Vec::new(), Vec::new());
+        if batch.iter().any(|command| matches!(command, WriterCommand::CheckFile)) {
+            self.database.mark_file_suspect();
         }
         // Rewriting the whole database is slow, so after a failure the next attempt waits for maintenance.
         if is_maintaining || self.write_error.is_none() || self.database.is_untouched() {
-            self.write_error = self.keep_file_in_place().err();
+            self.write_error = self.ensure_file_intact().err();
         }
         let is_on_disk = self.write_error.is_none();
         if is_on_disk {
             let retries = std::mem::take(&mut self.retries);
             self.commit(retries.into_iter().map(|retried| ((retried.0)(), Some(retried))).collect());
         }
-        for order in batch.drain(..) {
-            match order {
-                Order::Job(job) => jobs.push((job, None)),
-                Order::Retried(retried) => jobs.push(((retried.0)(), Some(retried))),
-                Order::Maintain | Order::CheckFile => {}
-                Order::Close(closer) => closers.push(closer),
+        for command in batch.drain(..) {
+            match command {
+                WriterCommand::Job(job) => jobs.push((job, None)),
+                WriterCommand::Retried(retried) => jobs.push(((retried.0)(), Some(retried))),
+                WriterCommand::Maintain | WriterCommand::CheckFile => {}
+                WriterCommand::Close(close_sender) => close_senders.push(close_sender),
             }
         }
         self.commit(jobs);
         if is_on_disk {
-            self.database.trust_file();
+            self.database.mark_file_trusted();
         }
         if is_maintaining && !self.statements.get_mut().is_empty() && self.damage.is_none() {
             let damage = self.database.update_mirror(&self.statements.take());
-            self.halt_for(damage);
+            self.halt_if_damaged(damage);
         }
         if !is_closing {
             return Some(self);
@@ -172,21 +173,21 @@ impl Worker {
     }
 
     /// Rewrites the database file from the open connection if it has been damaged, removed or replaced.
-    fn keep_file_in_place(&mut self) -> Result<()> {
-        const GONE: &str = "the database's files were damaged, removed or replaced while it was in use";
-        if self.damage.is_some() || self.database.is_on_disk() {
+    fn ensure_file_intact(&mut self) -> Result<()> {
+        const FILES_LOST: &str = "the database's files were damaged, removed or replaced while it was in use";
+        if self.damage.is_some() || self.database.is_intact_on_disk() {
             return Ok(());
         }
-        if let Err(error) = self.database.save_again() {
-            let error = StoreError::Unavailable(format!("{GONE}, and cannot be written again: {error:#}"));
+        if let Err(error) = self.database.rewrite_file() {
+            let error = StoreError::Unavailable(format!("{FILES_LOST}, and cannot be written again: {error:#}"));
             tracing::error!("{error}");
-            self.health.note(&error);
-            self.halt_for(self.database.find_damage());
+            self.health.record(&error);
+            self.halt_if_damaged(self.database.find_damage());
             return Err(error);
         }
-        let trouble = format!("{GONE}; the open world has been written again, and nothing is lost");
-        tracing::error!("{trouble}");
-        self.health.set(trouble);
+        let message = format!("{FILES_LOST}; the open world has been written again, and nothing is lost");
+        tracing::error!("{message}");
+        self.health.set(message);
         self.sync_summary(false);
         Ok(())
     }
@@ -199,16 +200,16 @@ impl Worker {
         }
         let (jobs, retries): (Vec<_>, Vec<_>) = jobs.into_iter().unzip();
         let is_retried: Vec<bool> = retries.iter().map(Option::is_some).collect();
-        let (committed, outcomes) = self.transact(jobs, &is_retried);
+        let (committed, outcomes) = self.run_transaction(jobs, &is_retried);
         let mut is_unreadable = false;
         for ((outcome, reply), retry) in outcomes.into_iter().zip(retries) {
             match (committed.clone().and(outcome), retry) {
                 (Err(StoreError::Damaged(_)), _) => is_unreadable = true,
                 (Err(error @ StoreError::Unavailable(_)), Some(retry)) => {
-                    if self.health.trouble() != Some(error.to_string()) {
+                    if self.health.recent_error() != Some(error.to_string()) {
                         tracing::error!("{error}; trying again");
                     }
-                    self.health.note(&error);
+                    self.health.record(&error);
                     self.write_error = Some(error);
                     self.retries.push_back(retry);
                 }
@@ -217,15 +218,16 @@ impl Worker {
             }
             reply(committed.clone());
         }
-        if is_unreadable && self.damage.is_none() && self.last_audit.is_none_or(|at| at.elapsed() >= AUDIT_INTERVAL) {
+        if is_unreadable && self.damage.is_none() && self.last_audit.is_none_or(|at| at.elapsed() >= MIN_AUDIT_INTERVAL)
+        {
             self.last_audit = Some(Instant::now());
-            self.halt_for(self.database.find_damage());
+            self.halt_if_damaged(self.database.find_damage());
         }
     }
 
     /// Returns the result of the commit, and each job's own outcome and reply.
-    fn transact(&self, jobs: Vec<Job>, is_retried: &[bool]) -> (Result<()>, Vec<(Result<()>, Reply)>) {
-        let Database { db, folder, clock, calendar, .. } = &self.database;
+    fn run_transaction(&self, jobs: Vec<Job>, is_retried: &[bool]) -> (Result<()>, Vec<(Result<()>, Reply)>) {
+        let Database { db, folder, clock, wall_clock, .. } = &self.database;
         let statements = self.database.is_mirrored().then_some(&self.statements);
         let tx = Tx { db, folder, now: clock.now(), content: &self.content, write_error: None, statements };
         let (changes_before, statements_before) = (db.total_changes(), self.statements.borrow().len());
@@ -252,12 +254,12 @@ impl Worker {
         let committed = begun.and_then(|()| {
             if has_changed {
                 let sql = "UPDATE world SET game_time = ?, wall_time = ?, generation = generation + 1";
-                tx.run(sql, [tx.now, calendar()])?;
+                tx.execute(sql, [tx.now, wall_clock()])?;
             }
-            tx.run("COMMIT", []).map(drop)
+            tx.execute("COMMIT", []).map(drop)
         });
         if !db.is_autocommit()
-            && let Err(error) = tx.run("ROLLBACK", [])
+            && let Err(error) = tx.execute("ROLLBACK", [])
         {
             tracing::error!("{error}");
         }
@@ -278,11 +280,11 @@ impl Worker {
         let db = &self.database.db;
         let execute = |sql| db.prepare_cached(sql).and_then(|mut statement| statement.execute([]));
         let locked = execute("BEGIN IMMEDIATE");
-        let _ = db.busy_timeout(if locked.is_ok() { self.patience } else { Duration::ZERO });
+        let _ = db.busy_timeout(if locked.is_ok() { self.lock_timeout } else { Duration::ZERO });
         Ok(locked.or_else(|_| execute("BEGIN")).map(drop)?)
     }
 
-    fn halt_for(&mut self, damage: Option<String>) {
+    fn halt_if_damaged(&mut self, damage: Option<String>) {
         if let Some(damage) = damage.map(StoreError::Damaged) {
             tracing::error!("{damage}");
             self.damage = Some(damage);

@@ -17,27 +17,30 @@ fn set_password(password: &str) -> Request {
 async fn a_password_brings_an_account_to_a_second_device_and_a_new_one_logs_that_out() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let (mut first, profile) = Client::newcomer(&server).await;
+    let (mut first, profile) = Client::new_player(&server).await;
     let mut second = Client::connect(&server, 2).await;
-    assert!(second.ask(log_in("Wren", "")).await.unwrap_err().contains("No account"));
-    assert!(first.ask(set_password("short")).await.unwrap_err().contains("6 to 32"));
-    first.ask(set_password("sloe gin")).await.unwrap();
-    assert!(second.ask(log_in("Wren", "sloe gun")).await.unwrap_err().contains("No account"));
-    second.ask(log_in("wren", "sloe gin")).await.unwrap();
+    assert!(second.request(log_in("Wren", "")).await.unwrap_err().contains("No account"));
+    assert!(first.request(set_password("short")).await.unwrap_err().contains("6 to 32"));
+    first.request(set_password("sloe gin")).await.unwrap();
+    assert!(second.request(log_in("Wren", "sloe gun")).await.unwrap_err().contains("No account"));
+    second.request(log_in("wren", "sloe gin")).await.unwrap();
 
-    second.play(true);
-    assert!(hear!(second, ServerMessage::Goodbye { reason, .. } => reason).contains("another device"));
+    second.select_character(true);
+    assert!(wait_for!(second, ServerMessage::Goodbye { reason, .. } => reason).contains("another device"));
     let mut second = Client::connect(&server, 2).await;
-    second.play(false);
-    assert_eq!(hear!(second, ServerMessage::Profile(profile) => *profile), Profile { has_password: true, ..profile });
-    assert!(hear!(first, ServerMessage::Goodbye { reason, .. } => reason).contains("somewhere else"));
+    second.select_character(false);
+    assert_eq!(
+        wait_for!(second, ServerMessage::Profile(profile) => *profile),
+        Profile { has_password: true, ..profile }
+    );
+    assert!(wait_for!(first, ServerMessage::Goodbye { reason, .. } => reason).contains("somewhere else"));
 
     let mut first = Client::connect(&server, 1).await;
-    first.ask(Request::Create { name: "Ash".into(), class: "warden".into(), look: 0 }).await.unwrap();
+    first.request(Request::CreateCharacter { name: "Ash".into(), class: "warden".into(), look: 0 }).await.unwrap();
     first.send(ClientMessage::Play { character: CharacterId(2), resuming: false });
-    hear!(first, ServerMessage::Profile(profile) => profile);
-    second.ask(set_password("bramble")).await.unwrap();
-    assert!(!hear!(first, ServerMessage::Goodbye { come_back, .. } => come_back));
+    wait_for!(first, ServerMessage::Profile(profile) => profile);
+    second.request(set_password("bramble")).await.unwrap();
+    assert!(!wait_for!(first, ServerMessage::Goodbye { reconnect, .. } => reconnect));
     assert_eq!(Client::connect(&server, 1).await.character, None);
     server.stop().await;
     let stored = String::from_utf8_lossy(&std::fs::read(folder.path().join("blackthorn.db")).unwrap()).into_owned();
@@ -45,51 +48,57 @@ async fn a_password_brings_an_account_to_a_second_device_and_a_new_one_logs_that
 }
 
 #[tokio::test(start_paused = true)]
-async fn guessing_is_slowed_and_a_device_that_logs_in_keeps_its_own_characters() {
+async fn logins_are_rate_limited_and_a_device_that_logs_in_keeps_its_own_characters() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let [mut owner, mut other] = Client::crowd(&server).await;
-    owner.ask(set_password("sloe gin")).await.unwrap();
+    let [mut owner, mut other] = Client::new_players(&server).await;
+    owner.request(set_password("sloe gin")).await.unwrap();
     other.send(ClientMessage::Leave);
-    other.ask(log_in("P0", "sloe gin")).await.unwrap();
-    other.ask(Request::Create { name: "Own".into(), class: "warden".into(), look: 0 }).await.unwrap();
-    let names = |client: &Client| client.lobby().characters.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
+    other.request(log_in("P0", "sloe gin")).await.unwrap();
+    other.request(Request::CreateCharacter { name: "Own".into(), class: "warden".into(), look: 0 }).await.unwrap();
+    let names =
+        |client: &Client| client.character_list().characters.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
     assert_eq!(names(&other), ["P0", "P1", "Own"]);
-    owner.ask(set_password("sloe gin")).await.unwrap();
+    owner.request(set_password("sloe gin")).await.unwrap();
     let other = Client::connect(&server, 2).await;
-    assert_eq!((names(&other), other.lobby().logged_out_of.as_deref()), (vec!["P1".into(), "Own".into()], Some("P0")));
+    assert_eq!(
+        (names(&other), other.character_list().logged_out_of.as_deref()),
+        (vec!["P1".into(), "Own".into()], Some("P0"))
+    );
     let mut guesser = [Client::connect(&server, 9).await];
     for _ in 0..4 {
-        guesser[0].ask(log_in("P0", "a guess")).await.unwrap_err();
+        guesser[0].request(log_in("P0", "a guess")).await.unwrap_err();
     }
-    assert!(guesser[0].ask(log_in("P0", "sloe gin")).await.unwrap_err().contains("too often"));
-    pass(&mut guesser, 61).await;
-    assert_eq!(guesser[0].ask(log_in("P0", "sloe gin")).await, Ok(()));
+    assert!(guesser[0].request(log_in("P0", "sloe gin")).await.unwrap_err().contains("too often"));
+    advance_time(&mut guesser, 61).await;
+    assert_eq!(guesser[0].request(log_in("P0", "sloe gin")).await, Ok(()));
 }
 
 #[tokio::test(start_paused = true)]
 async fn the_hosts_own_login_is_refused_from_the_network() {
     let folder = tempfile::tempdir().unwrap();
-    let mut guest = Client::dial(&start(folder.path()).await, SecretKey::LOCAL);
-    assert!(hear!(guest, ServerMessage::Goodbye { reason, .. } => reason).contains("only for the device that hosts"));
-    assert!(!guest.heard.iter().any(|message| matches!(message, ServerMessage::Lobby(_))));
+    let mut guest = Client::with_key(&start(folder.path()).await, SecretKey::LOCAL);
+    assert!(
+        wait_for!(guest, ServerMessage::Goodbye { reason, .. } => reason).contains("only for the device that hosts")
+    );
+    assert!(!guest.received.iter().any(|message| matches!(message, ServerMessage::CharacterList(_))));
 }
 
 #[tokio::test]
-async fn a_server_answers_a_query_on_loopback_and_nothing_else() {
+async fn discovery_answers_a_valid_query_and_ignores_other_datagrams() {
     let folder = tempfile::tempdir().unwrap();
-    let server = start_with(folder.path(), Settings { name: "The Pi".into(), ..Settings::default() }).await;
-    let _player = Client::newcomer(&server).await;
-    let doorway = Doorway::open("127.0.0.1:0".parse().unwrap()).await.unwrap();
-    let (seeker, mut answer) = (UdpSocket::bind("127.0.0.1:0").await.unwrap(), [0; 512]);
-    seeker.connect(doorway.address().unwrap()).await.unwrap();
+    let server = start_with_settings(folder.path(), Settings { name: "The Pi".into(), ..Settings::default() }).await;
+    let _player = Client::new_player(&server).await;
+    let listener = Listener::bind("127.0.0.1:0".parse().unwrap()).await.unwrap();
+    let (socket, mut answer) = (UdpSocket::bind("127.0.0.1:0").await.unwrap(), [0; 512]);
+    socket.connect(listener.address().unwrap()).await.unwrap();
     for datagram in [&b"BLKT?"[..], &[0; 200], &Beacon::query()] {
-        seeker.send(datagram).await.unwrap();
+        socket.send(datagram).await.unwrap();
     }
     let length = tokio::select! {
-        () = server.listen(doorway) => unreachable!(),
-        length = seeker.recv(&mut answer) => length.unwrap(),
+        () = server.listen(listener) => unreachable!(),
+        length = socket.recv(&mut answer) => length.unwrap(),
     };
     assert_eq!(Beacon::read(&answer[..length]), Some(Beacon { name: "The Pi".into(), players: 1 }));
-    assert!(length <= Beacon::query().len() && seeker.try_recv(&mut answer).is_err());
+    assert!(length <= Beacon::query().len() && socket.try_recv(&mut answer).is_err());
 }

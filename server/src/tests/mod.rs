@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use protocol::{
-    CharacterId, ClientLink, ClientMessage, Command, Company, Entry, Escort, Fate, LinkEvent, Profile, Replica,
-    Request, RequestId, SecretKey, ServerMessage,
+    CharacterId, ClientLink, ClientMessage, Command, FillMode, LinkEvent, Profile, Replica, Request, RequestId,
+    RunChoice, RunOutcome, SecretKey, ServerMessage, SocialState,
 };
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 use tokio::time::Instant;
@@ -13,7 +13,7 @@ use tokio::time::Instant;
 use super::*;
 
 /// Receives messages until one matches the pattern, and evaluates to the expression. Panics after 120 seconds.
-macro_rules! hear {
+macro_rules! wait_for {
     ($client:expr, $pattern:pat => $value:expr) => {{
         let began = Instant::now();
         loop {
@@ -38,40 +38,42 @@ mod sessions;
 mod tower;
 
 async fn start(folder: &Path) -> Server {
-    start_with(folder, Settings::default()).await
+    start_with_settings(folder, Settings::default()).await
 }
 
-async fn start_with(folder: &Path, settings: Settings) -> Server {
-    start_in(folder, settings, Content::embedded().unwrap()).await
+async fn start_with_settings(folder: &Path, settings: Settings) -> Server {
+    start_with_content(folder, settings, Content::embedded().unwrap()).await
 }
 
-async fn start_in(folder: &Path, settings: Settings, content: Content) -> Server {
+async fn start_with_content(folder: &Path, settings: Settings, content: Content) -> Server {
     let entropy = Entropy::from_seed([0; 32]);
-    let (database, content) = (Database::open(folder, Medium::Disk, || 0, &entropy).unwrap(), Arc::new(content));
-    let (writer, worlds) = (Writer::Task, tokio::runtime::Handle::current());
-    Server::start(Parts { content, database, writer, worlds, entropy, settings, offline: false }).await.unwrap()
+    let (database, content) = (Database::open(folder, StorageKind::Disk, || 0, &entropy).unwrap(), Arc::new(content));
+    let (writer, instance_runtime) = (WriterMode::Task, tokio::runtime::Handle::current());
+    Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline: false })
+        .await
+        .unwrap()
 }
 
 /// Takes the database's write lock. Until the result is dropped, the server can read but not write.
 fn lock_database(folder: &Path) -> rusqlite::Connection {
-    let intruder = rusqlite::Connection::open(folder.join("blackthorn.db")).unwrap();
-    intruder.execute_batch("BEGIN IMMEDIATE").unwrap();
-    intruder
+    let lock_holder = rusqlite::Connection::open(folder.join("blackthorn.db")).unwrap();
+    lock_holder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    lock_holder
 }
 
-fn pipe_to(server: &Server) -> DuplexStream {
-    pipe_from("127.0.0.1", server)
+fn open_stream(server: &Server) -> DuplexStream {
+    open_stream_from("127.0.0.1", server)
 }
 
 /// Opens an in-memory stream that the server believes comes from `address`. No socket is used.
-fn pipe_from(address: &str, server: &Server) -> DuplexStream {
+fn open_stream_from(address: &str, server: &Server) -> DuplexStream {
     let (ours, theirs) = tokio::io::duplex(1 << 16);
-    server.admit(theirs, Peer::Remote((address.parse::<std::net::IpAddr>().unwrap(), 1).into()));
+    server.serve_connection(theirs, Peer::Remote((address.parse::<std::net::IpAddr>().unwrap(), 1).into()));
     ours
 }
 
-fn entry(ruleset: &str, escort: Escort) -> Entry {
-    Entry { portal: "unstable".into(), ruleset: ruleset.into(), escort }
+fn run_choice(ruleset: &str, fill_mode: FillMode) -> RunChoice {
+    RunChoice { portal: "unstable".into(), ruleset: ruleset.into(), fill: fill_mode }
 }
 
 /// A protocol-level test client, which records every message that it receives.
@@ -80,48 +82,48 @@ struct Client {
     link: ClientLink,
     character: Option<CharacterId>,
     replica: Replica,
-    company: Company,
-    heard: Vec<ServerMessage>,
+    social: SocialState,
+    received: Vec<ServerMessage>,
 }
 
 impl Client {
-    fn dial(server: &Server, key: SecretKey) -> Self {
-        Self::over(pipe_to(server), key)
+    fn with_key(server: &Server, key: SecretKey) -> Self {
+        Self::with_stream(open_stream(server), key)
     }
 
-    fn over(stream: DuplexStream, key: SecretKey) -> Self {
-        let (character, replica, company, heard) = Default::default();
-        Self { stream, link: ClientLink::connect(key), character, replica, company, heard }
+    fn with_stream(stream: DuplexStream, key: SecretKey) -> Self {
+        let (character, replica, social, received) = Default::default();
+        Self { stream, link: ClientLink::connect(key), character, replica, social, received }
     }
 
     async fn connect(server: &Server, device: u8) -> Self {
-        Self::from("127.0.0.1", server, device).await
+        Self::connect_from("127.0.0.1", server, device).await
     }
 
-    async fn from(address: &str, server: &Server, device: u8) -> Self {
-        let mut client = Self::over(pipe_from(address, server), SecretKey([device; 32]));
-        hear!(client, ServerMessage::Lobby(_) => client)
+    async fn connect_from(address: &str, server: &Server, device: u8) -> Self {
+        let mut client = Self::with_stream(open_stream_from(address, server), SecretKey([device; 32]));
+        wait_for!(client, ServerMessage::CharacterList(_) => client)
     }
 
     /// Connects, creates a character called `name`, and enters the town.
-    async fn named(server: &Server, device: u8, name: &str) -> (Self, Profile) {
+    async fn new_named_player(server: &Server, device: u8, name: &str) -> (Self, Profile) {
         let mut client = Self::connect(server, device).await;
-        client.ask(Request::Create { name: name.into(), class: "warden".into(), look: 0 }).await.unwrap();
-        client.play(false);
-        hear!(client, ServerMessage::Profile(profile) => (client, *profile))
+        client.request(Request::CreateCharacter { name: name.into(), class: "warden".into(), look: 0 }).await.unwrap();
+        client.select_character(false);
+        wait_for!(client, ServerMessage::Profile(profile) => (client, *profile))
     }
 
-    async fn newcomer(server: &Server) -> (Self, Profile) {
-        Self::named(server, 1, "Wren").await
+    async fn new_player(server: &Server) -> (Self, Profile) {
+        Self::new_named_player(server, 1, "Wren").await
     }
 
     /// Connects `N` new players, called P0, P1 and so on.
-    async fn crowd<const N: usize>(server: &Server) -> [Self; N] {
-        let mut crowd = Vec::new();
+    async fn new_players<const N: usize>(server: &Server) -> [Self; N] {
+        let mut clients = Vec::new();
         for number in 0..N as u8 {
-            crowd.push(Self::named(server, number + 1, &format!("P{number}")).await.0);
+            clients.push(Self::new_named_player(server, number + 1, &format!("P{number}")).await.0);
         }
-        crowd.try_into().ok().unwrap()
+        clients.try_into().ok().unwrap()
     }
 
     fn send(&mut self, message: ClientMessage) {
@@ -129,39 +131,43 @@ impl Client {
     }
 
     /// Plays the account's first character, or character 1 if the account has none.
-    fn play(&mut self, resuming: bool) {
+    fn select_character(&mut self, resuming: bool) {
         self.send(ClientMessage::Play { character: self.character.unwrap_or(CharacterId(1)), resuming });
     }
 
-    async fn ask(&mut self, request: Request) -> Result<(), String> {
+    async fn request(&mut self, request: Request) -> Result<(), String> {
         self.send(ClientMessage::Request(RequestId(getrandom::u64().unwrap()), request));
-        hear!(self, ServerMessage::Answer(_, answer) => answer)
+        wait_for!(self, ServerMessage::Answer(_, answer) => answer)
     }
 
-    async fn enter(&mut self) -> Result<(), String> {
-        self.ask(Request::Enter(entry("pve", Escort::Nobody))).await
+    async fn enter_run(&mut self) -> Result<(), String> {
+        self.request(Request::JoinQueue(run_choice("pve", FillMode::Nobody))).await
     }
 
     fn is_in_a_run(&self) -> bool {
         let mut profiles =
-            self.heard.iter().filter_map(|it| if let ServerMessage::Profile(it) = it { Some(it) } else { None });
+            self.received.iter().filter_map(|it| if let ServerMessage::Profile(it) = it { Some(it) } else { None });
         profiles.next_back().is_some_and(|profile| profile.character.in_run)
     }
 
-    fn lobby(&self) -> &protocol::Lobby {
-        self.heard.iter().rev().find_map(|it| if let ServerMessage::Lobby(it) = it { Some(it) } else { None }).unwrap()
+    fn character_list(&self) -> &protocol::CharacterList {
+        self.received
+            .iter()
+            .rev()
+            .find_map(|it| if let ServerMessage::CharacterList(it) = it { Some(it) } else { None })
+            .unwrap()
     }
 
-    fn was_told(&self, words: &str) -> bool {
-        self.heard.iter().any(|it| matches!(it, ServerMessage::Notice { text, .. } if text.contains(words)))
+    fn has_notice(&self, needle: &str) -> bool {
+        self.received.iter().any(|it| matches!(it, ServerMessage::Notice { text, .. } if text.contains(needle)))
     }
 
     async fn next(&mut self) -> ServerMessage {
         let mut bytes = [0; 4096];
         loop {
             match self.link.poll().unwrap() {
-                Some(LinkEvent::Message(message)) => return self.note(message),
-                Some(LinkEvent::Introduced(_)) => self.link.trust().unwrap(),
+                Some(LinkEvent::Message(message)) => return self.record(message),
+                Some(LinkEvent::Authenticated(_)) => self.link.trust().unwrap(),
                 None if self.link.outgoing().is_empty() => {
                     let count = self.stream.read(&mut bytes).await.unwrap();
                     assert_ne!(count, 0, "the server hung up");
@@ -169,34 +175,34 @@ impl Client {
                 }
                 None => {
                     let count = self.stream.write(self.link.outgoing()).await.unwrap();
-                    self.link.sent(count);
+                    self.link.mark_sent(count);
                 }
             }
         }
     }
 
-    fn note(&mut self, message: ServerMessage) -> ServerMessage {
+    fn record(&mut self, message: ServerMessage) -> ServerMessage {
         match message.clone() {
             ServerMessage::Heartbeat => self.send(ClientMessage::Heartbeat),
-            ServerMessage::Pledge(pledge) => self.send(ClientMessage::Contribute(pledge.run, [7; 32])),
-            ServerMessage::Lobby(lobby) => self.character = lobby.characters.first().map(|card| card.id),
+            ServerMessage::Pledge(pledge) => self.send(ClientMessage::ContributeSeed(pledge.run, [7; 32])),
+            ServerMessage::CharacterList(list) => self.character = list.characters.first().map(|card| card.id),
             ServerMessage::Snapshot(snapshot) => self.replica.apply(snapshot).unwrap(),
-            ServerMessage::Company(company) => self.company = *company,
+            ServerMessage::Social(social) => self.social = *social,
             _ => {}
         }
-        self.heard.push(message.clone());
+        self.received.push(message.clone());
         message
     }
 
     /// Waits for the end of a run, and returns the updated profile and the outcome.
-    async fn result(&mut self) -> (Profile, Fate) {
-        let profile = hear!(self, ServerMessage::Profile(profile) => *profile);
-        hear!(self, ServerMessage::Report(report) => (profile, report.fate))
+    async fn wait_for_result(&mut self) -> (Profile, RunOutcome) {
+        let profile = wait_for!(self, ServerMessage::Profile(profile) => *profile);
+        wait_for!(self, ServerMessage::Report(report) => (profile, report.outcome))
     }
 }
 
 /// Lets `seconds` pass while every client keeps receiving messages.
-async fn pass(clients: &mut [Client], seconds: u64) {
+async fn advance_time(clients: &mut [Client], seconds: u64) {
     let end = Instant::now() + Duration::from_secs(seconds);
     while Instant::now() < end {
         for client in &mut *clients {

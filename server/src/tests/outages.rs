@@ -6,9 +6,9 @@ use super::*;
 
 /// Plays for a second, and returns how many snapshots came.
 async fn snapshots_in_a_second(client: &mut Client, controls: Controls) -> usize {
-    let (mut predictor, before) = (Predictor::default(), client.heard.len());
+    let (mut predictor, before) = (Predictor::default(), client.received.len());
     for _ in 0..30 {
-        let input = predictor.play(controls, 0, &client.replica);
+        let input = predictor.predict(controls, 0, &client.replica);
         client.send(ClientMessage::Input(input));
         let _ = tokio::time::timeout(Duration::from_millis(33), async {
             loop {
@@ -17,12 +17,12 @@ async fn snapshots_in_a_second(client: &mut Client, controls: Controls) -> usize
         })
         .await;
     }
-    client.heard[before..].iter().filter(|message| matches!(message, ServerMessage::Snapshot(_))).count()
+    client.received[before..].iter().filter(|message| matches!(message, ServerMessage::Snapshot(_))).count()
 }
 
 async fn in_a_run(server: &Server) -> Client {
-    let (mut client, _) = Client::newcomer(server).await;
-    client.enter().await.unwrap();
+    let (mut client, _) = Client::new_player(server).await;
+    client.enter_run().await.unwrap();
     snapshots_in_a_second(&mut client, Controls::NONE).await;
     client
 }
@@ -33,37 +33,39 @@ async fn a_match_goes_on_while_its_players_jobs_wait_for_the_disk() {
     let server = start(folder.path()).await;
     let mut client = in_a_run(&server).await;
     let request = ClientMessage::Request(RequestId(9), Request::Deposit(1));
-    for message in [ClientMessage::Audit(RunId(99)), request, ClientMessage::Say(Channel::Tower, ".tower".into())] {
+    for message in
+        [ClientMessage::GetSeedReveal(RunId(99)), request, ClientMessage::Chat(Channel::Tower, ".tower".into())]
+    {
         let whole_queue: Vec<_> = std::iter::from_fn(|| server.0.store.try_reserve()).collect();
         // Mark the profile as dirty, as receiving a gift does.
-        server.0.commons.lock().refresh(CharacterId(1));
+        server.0.social.lock().mark_profile_dirty(CharacterId(1));
         client.send(message);
         assert!(snapshots_in_a_second(&mut client, Controls::NONE).await >= 14);
         drop(whole_queue);
-        hear!(client, ServerMessage::UnknownRun(_) | ServerMessage::Answer(..) | ServerMessage::Chat(_) => true);
+        wait_for!(client, ServerMessage::UnknownRun(_) | ServerMessage::Answer(..) | ServerMessage::Chat(_) => true);
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_result_that_outwaits_its_run_still_stands() {
+async fn a_result_that_is_committed_after_its_run_has_ended_still_counts() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
     let mut client = in_a_run(&server).await;
     let lock = lock_database(folder.path());
     client.send(ClientMessage::Command(Command::GiveUp));
-    assert!(hear!(client, ServerMessage::Goodbye { reason, .. } => reason).contains("locked"));
+    assert!(wait_for!(client, ServerMessage::Goodbye { reason, .. } => reason).contains("locked"));
     drop(lock);
     let mut client = Client::connect(&server, 1).await;
-    client.play(true);
-    assert!(matches!(client.result().await.1, Fate::Died { .. }));
+    client.select_character(true);
+    assert!(matches!(client.wait_for_result().await.1, RunOutcome::Died { .. }));
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_place_in_a_queue_that_lapses_under_a_lock_is_given_up_after_it() {
+async fn a_queue_ticket_that_expires_while_the_database_is_locked_is_cancelled_afterwards() {
     let folder = tempfile::tempdir().unwrap();
-    let server = start_with(folder.path(), Settings { bots: Bots::None, ..Settings::default() }).await;
-    let (mut client, profile) = Client::newcomer(&server).await;
-    client.ask(Request::Enter(entry("pvpve", Escort::Anyone))).await.unwrap();
+    let server = start_with_settings(folder.path(), Settings { bots: BotPolicy::None, ..Settings::default() }).await;
+    let (mut client, profile) = Client::new_player(&server).await;
+    client.request(Request::JoinQueue(run_choice("pvpve", FillMode::Anyone))).await.unwrap();
     let lock = lock_database(folder.path());
     drop(client);
     tokio::time::sleep(Duration::from_secs(70)).await;
@@ -73,14 +75,14 @@ async fn a_place_in_a_queue_that_lapses_under_a_lock_is_given_up_after_it() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_player_whose_data_cannot_be_read_is_told_so_and_not_asked_to_come_back() {
+async fn unreadable_player_data_causes_a_permanent_disconnect_with_a_reason() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    Client::newcomer(&server).await;
+    Client::new_player(&server).await;
     let damage = "UPDATE items SET rarity = 'bommon'";
     rusqlite::Connection::open(folder.path().join("blackthorn.db")).unwrap().execute_batch(damage).unwrap();
     let mut client = Client::connect(&server, 1).await;
-    client.play(false);
-    assert!(hear!(client, ServerMessage::Goodbye { reason, come_back: false } => reason).contains("damaged"));
-    assert!(server.0.store.trouble().await.unwrap().contains("blackthorn-server restore"));
+    client.select_character(false);
+    assert!(wait_for!(client, ServerMessage::Goodbye { reason, reconnect: false } => reason).contains("damaged"));
+    assert!(server.0.store.health_error().await.unwrap().contains("blackthorn-server restore"));
 }

@@ -7,14 +7,14 @@ use protocol::{ItemCard, Password};
 use super::*;
 
 /// One line for each device: its secret key, and what its character had once the open runs were refunded.
-const HOLDINGS: &str = include_str!("../../tests/release-1/holdings.txt");
-const WORLD: &[u8] = include_bytes!("../../tests/release-1/blackthorn.db");
+const EXPECTED_POSSESSIONS: &str = include_str!("../../tests/release-1/holdings.txt");
+const DATABASE: &[u8] = include_bytes!("../../tests/release-1/blackthorn.db");
 
 /// Describes a character's stored possessions. Item names and stats are left out, because they come from the content,
 /// which may change.
-async fn holdings(server: &Server, key: SecretKey) -> String {
-    let mut client = Client::dial(server, key);
-    hear!(client, ServerMessage::Lobby(_) => client.play(false));
+async fn describe_possessions(server: &Server, key: SecretKey) -> String {
+    let mut client = Client::with_key(server, key);
+    wait_for!(client, ServerMessage::CharacterList(_) => client.select_character(false));
     let items = |cards: &[ItemCard]| {
         cards.iter().map(|it| (it.id.0, it.rarity, it.augments.iter().flatten().count())).collect::<Vec<_>>()
     };
@@ -23,8 +23,8 @@ async fn holdings(server: &Server, key: SecretKey) -> String {
         match client.next().await {
             ServerMessage::Goodbye { reason, .. } => return reason,
             ServerMessage::Report(report) => {
-                write!(text, "{:?} with {:?}; ", report.fate, items(&report.items_gained)).unwrap();
-                client.send(ClientMessage::Dismiss);
+                write!(text, "{:?} with {:?}; ", report.outcome, items(&report.items_gained)).unwrap();
+                client.send(ClientMessage::DismissReport);
             }
             ServerMessage::Profile(latest) => profile = Some(latest),
             ServerMessage::Tower(tower) => break tower,
@@ -33,26 +33,27 @@ async fn holdings(server: &Server, key: SecretKey) -> String {
     };
     let Profile { character, crux, bank, aether, cores, worn, stash, .. } = *profile.unwrap();
     let (worn, stash) = (items(&worn.into_iter().filter(|item| !item.starter).collect::<Vec<_>>()), items(&stash));
-    let animals = tower.animals.iter().map(|it| (it.id.0, it.level.0, it.place, it.weapon.as_ref().map(|it| it.id.0)));
-    let climbs: Vec<_> = tower.climbs.iter().map(|climb| (&climb.code, climb.floor)).collect();
-    let (purses, animals) = ([crux, bank, aether, cores, tower.tokens], animals.collect::<Vec<_>>());
+    let animals =
+        tower.animals.iter().map(|it| (it.id.0, it.level.0, it.team_slot, it.weapon.as_ref().map(|it| it.id.0)));
+    let climbs: Vec<_> = tower.runs.iter().map(|climb| (&climb.code, climb.floor)).collect();
+    let (balances, animals) = ([crux, bank, aether, cores, tower.tokens], animals.collect::<Vec<_>>());
     format!(
-        "{text}{} has {purses:?}, wears {worn:?}, stashes {stash:?}, keeps {animals:?}, climbs {climbs:?}",
+        "{text}{} has {balances:?}, wears {worn:?}, stashes {stash:?}, keeps {animals:?}, climbs {climbs:?}",
         character.name
     )
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_first_releases_world_opens_whole() {
+async fn the_first_releases_database_loads_without_loss() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("blackthorn.db"), WORLD).unwrap();
+    std::fs::write(folder.path().join("blackthorn.db"), DATABASE).unwrap();
     assert!(store::db::archive::check(folder.path()).unwrap().open_runs > 0);
     let server = start(folder.path()).await;
     assert_eq!(server.public_key().to_string(), "AE5A-914E-F702-A4E6-E1A3");
-    for (key, held) in HOLDINGS.lines().map(|line| line.split_once(' ').unwrap()) {
-        assert_eq!(holdings(&server, SecretKey(hex::FromHex::from_hex(key).unwrap())).await, held);
+    for (key, expected) in EXPECTED_POSSESSIONS.lines().map(|line| line.split_once(' ').unwrap()) {
+        assert_eq!(describe_possessions(&server, SecretKey(hex::FromHex::from_hex(key).unwrap())).await, expected);
     }
     let log_in = Request::LogIn { name: "Actor0".into(), password: Password("sloe gin".into()) };
-    assert_eq!(Client::connect(&server, 1).await.ask(log_in).await, Ok(()));
+    assert_eq!(Client::connect(&server, 1).await.request(log_in).await, Ok(()));
     assert_eq!(store::db::archive::check(folder.path()).unwrap().faults, [""; 0]);
 }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use protocol::{Password, RunId};
 
 use super::*;
-use crate::owner::admin::Order;
-use crate::owner::office::obey;
+use crate::owner::admin::AdminCommand;
+use crate::owner::office::execute;
 use crate::owner::upkeep;
 
 fn back_up(folder: &Path, name: &str) -> PathBuf {
@@ -16,11 +16,11 @@ fn back_up(folder: &Path, name: &str) -> PathBuf {
 }
 
 /// Starts a run. Returns its id, and the id of an item created after the run began.
-async fn enter(client: &mut Client, server: &Server) -> (RunId, i64) {
-    client.enter().await.unwrap();
-    let run = hear!(client, ServerMessage::Pledge(pledge) => pledge.run);
-    pass(std::slice::from_mut(client), 1).await;
-    let (_, profile) = Client::named(server, 9 + (run.0 % 200) as u8, &format!("N{}", run.0)).await;
+async fn start_run(client: &mut Client, server: &Server) -> (RunId, i64) {
+    client.enter_run().await.unwrap();
+    let run = wait_for!(client, ServerMessage::Pledge(pledge) => pledge.run);
+    advance_time(std::slice::from_mut(client), 1).await;
+    let (_, profile) = Client::new_named_player(server, 9 + (run.0 % 200) as u8, &format!("N{}", run.0)).await;
     (run, profile.worn[0].id.0)
 }
 
@@ -29,9 +29,9 @@ async fn no_id_is_used_twice_and_an_undone_run_is_unknown_even_when_only_the_bac
     for is_elsewhere in [false, true] {
         let [folder, elsewhere] = [(); 2].map(|()| tempfile::tempdir().unwrap());
         let server = start(folder.path()).await;
-        let [mut ann, _] = Client::crowd(&server).await;
+        let [mut ann, _] = Client::new_players(&server).await;
         let backup = back_up(folder.path(), "monday");
-        let (anns_run, anns_item) = enter(&mut ann, &server).await;
+        let (anns_run, anns_item) = start_run(&mut ann, &server).await;
         server.stop().await;
         let replay = folder.path().join(format!("replays/run-{}.replay", anns_run.0));
         let (anns_replay, target) =
@@ -40,12 +40,12 @@ async fn no_id_is_used_twice_and_an_undone_run_is_unknown_even_when_only_the_bac
         upkeep::restore(target, &backup, false).unwrap();
         let server = start(target).await;
         let [mut ann, mut bob] = [Client::connect(&server, 1).await, Client::connect(&server, 2).await];
-        bob.play(false);
-        let (bobs_run, bobs_item) = enter(&mut bob, &server).await;
+        bob.select_character(false);
+        let (bobs_run, bobs_item) = start_run(&mut bob, &server).await;
         assert!(bobs_run > anns_run && bobs_item > anns_item && fs::read(&replay).unwrap() == anns_replay);
-        ann.play(false);
-        ann.send(ClientMessage::Audit(anns_run));
-        assert_eq!(hear!(ann, ServerMessage::UnknownRun(run) => run), anns_run);
+        ann.select_character(false);
+        ann.send(ClientMessage::GetSeedReveal(anns_run));
+        assert_eq!(wait_for!(ann, ServerMessage::UnknownRun(run) => run), anns_run);
     }
 }
 
@@ -53,27 +53,27 @@ async fn no_id_is_used_twice_and_an_undone_run_is_unknown_even_when_only_the_bac
 async fn bans_and_resets_outlast_a_restore_or_the_owner_is_told_that_they_have_not() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    Client::crowd::<2>(&server).await;
+    Client::new_players::<2>(&server).await;
     let backup = back_up(folder.path(), "monday");
-    Client::named(&server, 3, "Latecomer").await;
+    Client::new_named_player(&server, 3, "Latecomer").await;
     for name in ["P0", "Latecomer"] {
-        obey(&server.0, Order::Ban { name: name.into(), reason: String::new() }).await.unwrap();
+        execute(&server.0, AdminCommand::Ban { name: name.into(), reason: String::new() }).await.unwrap();
     }
-    let reset = obey(&server.0, Order::ResetPassword { name: "P1".into() }).await.unwrap().json;
+    let reset = execute(&server.0, AdminCommand::ResetPassword { name: "P1".into() }).await.unwrap().json;
     server.stop().await;
 
     assert!(upkeep::restore(folder.path(), &backup, false).unwrap().contains("still stand"));
     let server = start(folder.path()).await;
-    let bans = obey(&server.0, Order::Bans).await.unwrap().json;
+    let bans = execute(&server.0, AdminCommand::Bans).await.unwrap().json;
     assert_eq!([&bans[0]["name"], &bans[1]["name"]], ["Latecomer", "P0"]);
-    let create = || Request::Create { name: "Again".into(), class: "warden".into(), look: 0 };
-    assert!(Client::connect(&server, 3).await.ask(create()).await.unwrap_err().contains("banned"));
-    obey(&server.0, Order::Unban { name: "Latecomer".into() }).await.unwrap();
-    assert_eq!(Client::connect(&server, 3).await.ask(create()).await, Ok(()));
+    let create = || Request::CreateCharacter { name: "Again".into(), class: "warden".into(), look: 0 };
+    assert!(Client::connect(&server, 3).await.request(create()).await.unwrap_err().contains("banned"));
+    execute(&server.0, AdminCommand::Unban { name: "Latecomer".into() }).await.unwrap();
+    assert_eq!(Client::connect(&server, 3).await.request(create()).await, Ok(()));
     let mut logged_out = Client::connect(&server, 2).await;
     assert_eq!(logged_out.character, None);
     let password = Password(reset["password"].as_str().unwrap().into());
-    assert_eq!(logged_out.ask(Request::LogIn { name: "P1".into(), password }).await, Ok(()));
+    assert_eq!(logged_out.request(Request::LogIn { name: "P1".into(), password }).await, Ok(()));
     server.stop().await;
 
     fs::write(folder.path().join("blackthorn.db"), [7; 9000]).unwrap();
@@ -85,12 +85,12 @@ async fn a_backup_of_play_that_a_restore_has_undone_is_never_overwritten() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
     let monday = back_up(folder.path(), "monday");
-    Client::newcomer(&server).await;
+    Client::new_player(&server).await;
     let friday = back_up(folder.path(), "friday");
     server.stop().await;
     upkeep::restore(folder.path(), &monday, false).unwrap();
     let server = start(folder.path()).await;
-    Client::crowd::<5>(&server).await;
+    Client::new_players::<5>(&server).await;
 
     let before = fs::read(&friday).unwrap();
     assert!(format!("{:#}", upkeep::back_up(folder.path(), &friday).unwrap_err()).contains("holds later play"));
@@ -103,9 +103,9 @@ async fn a_reset_outlasts_a_restore_from_before_its_account_and_then_one_from_af
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
     let monday = back_up(folder.path(), "monday");
-    Client::newcomer(&server).await;
+    Client::new_player(&server).await;
     let friday = back_up(folder.path(), "friday");
-    obey(&server.0, Order::ResetPassword { name: "Wren".into() }).await.unwrap();
+    execute(&server.0, AdminCommand::ResetPassword { name: "Wren".into() }).await.unwrap();
     server.stop().await;
     for backup in [monday, friday] {
         upkeep::restore(folder.path(), &backup, false).unwrap();

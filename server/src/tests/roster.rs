@@ -4,69 +4,72 @@ use game::content::Sources;
 use protocol::{ItemCard, Password};
 
 use super::*;
-use crate::owner::admin::Order;
-use crate::owner::office::obey;
+use crate::owner::admin::AdminCommand;
+use crate::owner::office::execute;
 
 const WEEK: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 fn create(name: &str) -> Request {
-    Request::Create { name: name.into(), class: "warden".into(), look: 0 }
+    Request::CreateCharacter { name: name.into(), class: "warden".into(), look: 0 }
 }
 
 async fn profile_of(server: &Server, device: u8) -> Profile {
     let mut client = Client::connect(server, device).await;
-    client.play(false);
-    hear!(client, ServerMessage::Profile(profile) => *profile)
+    client.select_character(false);
+    wait_for!(client, ServerMessage::Profile(profile) => *profile)
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_player_renames_and_deletes_only_their_own_and_a_deletion_is_undone_whole() {
+async fn a_player_renames_and_deletes_only_their_own_characters_and_undelete_restores_all() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let ((mut playing, before), mut stranger) = (Client::newcomer(&server).await, Client::connect(&server, 2).await);
+    let ((mut playing, before), mut stranger) = (Client::new_player(&server).await, Client::connect(&server, 2).await);
     let (id, mut owner) = (before.character.id, Client::connect(&server, 1).await);
-    stranger.ask(create("Ash")).await.unwrap();
+    stranger.request(create("Ash")).await.unwrap();
     for request in [Request::Rename(id, "Mine".into()), Request::Delete(id), Request::Undelete(id)] {
-        assert!(stranger.ask(request).await.unwrap_err().contains("no such character"));
+        assert!(stranger.request(request).await.unwrap_err().contains("no such character"));
     }
     for (name, refusal) in [("ash", "is taken"), ("#1", "made of")] {
-        assert!(owner.ask(Request::Rename(id, name.into())).await.unwrap_err().contains(refusal));
+        assert!(owner.request(Request::Rename(id, name.into())).await.unwrap_err().contains(refusal));
     }
     for name in ["Wrne", "wren", "Wren"] {
-        owner.ask(Request::Rename(id, name.into())).await.unwrap();
-        assert_eq!(owner.lobby().characters[0].name, name);
+        owner.request(Request::Rename(id, name.into())).await.unwrap();
+        assert_eq!(owner.character_list().characters[0].name, name);
     }
 
-    owner.ask(Request::Delete(id)).await.unwrap();
-    assert!(hear!(playing, ServerMessage::Goodbye { reason, .. } => reason).contains("deleted"));
-    assert!(owner.lobby().characters.is_empty() && stranger.ask(create("Wren")).await.unwrap_err().contains("taken"));
-    owner.ask(Request::Undelete(id)).await.unwrap();
+    owner.request(Request::Delete(id)).await.unwrap();
+    assert!(wait_for!(playing, ServerMessage::Goodbye { reason, .. } => reason).contains("deleted"));
+    assert!(
+        owner.character_list().characters.is_empty()
+            && stranger.request(create("Wren")).await.unwrap_err().contains("taken")
+    );
+    owner.request(Request::Undelete(id)).await.unwrap();
     assert_eq!(profile_of(&server, 1).await, before);
 
     for request in [Request::Delete(id), create("Wren"), Request::Undelete(id)] {
-        owner.ask(request).await.unwrap();
+        owner.request(request).await.unwrap();
     }
-    assert_eq!(owner.lobby().characters.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["Wren2", "Wren"]);
+    assert_eq!(owner.character_list().characters.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["Wren2", "Wren"]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn the_owner_renames_and_deletes_and_after_a_week_the_name_is_free_and_the_deletion_final() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let order = async |order| obey(&server.0, order).await.map(drop).map_err(|error| error.to_string());
-    let mut clients: [Client; 2] = Client::crowd(&server).await;
-    order(Order::Rename { name: "p0".into(), new_name: "Wren".into() }).await.unwrap();
-    assert_eq!(hear!(clients[0], ServerMessage::Profile(profile) => profile.character.name), "Wren");
-    clients[1].enter().await.unwrap();
-    assert!(order(Order::Delete { name: "P1".into() }).await.unwrap_err().contains("in a run"));
+    let admin = async |command| execute(&server.0, command).await.map(drop).map_err(|error| error.to_string());
+    let mut clients: [Client; 2] = Client::new_players(&server).await;
+    admin(AdminCommand::Rename { name: "p0".into(), new_name: "Wren".into() }).await.unwrap();
+    assert_eq!(wait_for!(clients[0], ServerMessage::Profile(profile) => profile.character.name), "Wren");
+    clients[1].enter_run().await.unwrap();
+    assert!(admin(AdminCommand::Delete { name: "P1".into() }).await.unwrap_err().contains("in a run"));
 
     for (wait, can_undo) in [(WEEK - Duration::from_secs(60), true), (WEEK, false)] {
-        order(Order::Delete { name: "Wren".into() }).await.unwrap();
+        admin(AdminCommand::Delete { name: "Wren".into() }).await.unwrap();
         tokio::time::advance(wait).await;
-        assert_eq!(Client::connect(&server, 1).await.lobby().deleted.len(), usize::from(can_undo));
-        assert_eq!(order(Order::Undelete { name: "Wren".into() }).await.is_ok(), can_undo);
+        assert_eq!(Client::connect(&server, 1).await.character_list().deleted.len(), usize::from(can_undo));
+        assert_eq!(admin(AdminCommand::Undelete { name: "Wren".into() }).await.is_ok(), can_undo);
     }
-    assert_eq!(Client::connect(&server, 3).await.ask(create("Wren")).await, Ok(()));
+    assert_eq!(Client::connect(&server, 3).await.request(create("Wren")).await, Ok(()));
 }
 
 #[tokio::test(start_paused = true)]
@@ -74,35 +77,35 @@ async fn a_banned_account_takes_no_new_name_and_no_other_login() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
     let log_in = |name: &str| Request::LogIn { name: name.into(), password: Password("sloe gin".into()) };
-    for client in &mut Client::crowd::<2>(&server).await {
-        client.ask(Request::SetPassword(Password("sloe gin".into()))).await.unwrap();
+    for client in &mut Client::new_players::<2>(&server).await {
+        client.request(Request::SetPassword(Password("sloe gin".into()))).await.unwrap();
     }
-    obey(&server.0, Order::Ban { name: "P0".into(), reason: String::new() }).await.unwrap();
+    execute(&server.0, AdminCommand::Ban { name: "P0".into(), reason: String::new() }).await.unwrap();
     let (mut banned, id) = (Client::connect(&server, 1).await, CharacterId(1));
     for request in [create("Other"), Request::Rename(id, "Other".into()), Request::Delete(id), log_in("P1")] {
-        assert!(banned.ask(request).await.unwrap_err().contains("You are banned"));
+        assert!(banned.request(request).await.unwrap_err().contains("You are banned"));
     }
     let mut fresh = Client::connect(&server, 3).await;
-    assert!(fresh.ask(log_in("P0")).await.unwrap_err().contains("You are banned"));
-    assert_eq!(fresh.ask(create("Other")).await, Ok(()));
+    assert!(fresh.request(log_in("P0")).await.unwrap_err().contains("You are banned"));
+    assert_eq!(fresh.request(create("Other")).await, Ok(()));
 }
 
-fn edited(edits: &[(&str, &str, &str)]) -> Content {
+fn edit_content(edits: &[(&str, &str, &str)]) -> Content {
     let mut sources = Sources::embedded();
     for (file, from, to) in edits {
         let text = sources.get(file).unwrap().replace(from, to);
-        sources.replace(file, text.as_bytes()).unwrap();
+        sources.override_file(file, text.as_bytes()).unwrap();
     }
     Content::load(&sources).unwrap()
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_starter_kit_whose_content_has_gone_makes_way_for_the_present_one() {
+async fn a_starter_kit_whose_content_was_removed_is_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let weapon = Content::embedded().unwrap().classes["warden"].kit[0].clone();
-    let content = edited(&[("content/classes.toml", &weapon, "gone"), ("content/items.toml", &weapon, "gone")]);
-    let server = start_in(folder.path(), Settings::default(), content).await;
-    Client::newcomer(&server).await;
+    let content = edit_content(&[("content/classes.toml", &weapon, "gone"), ("content/items.toml", &weapon, "gone")]);
+    let server = start_with_content(folder.path(), Settings::default(), content).await;
+    Client::new_player(&server).await;
     server.stop().await;
 
     let server = start(folder.path()).await;
@@ -112,14 +115,14 @@ async fn a_starter_kit_whose_content_has_gone_makes_way_for_the_present_one() {
         kit.sort_by_key(|(slot, ..)| *slot);
         kit
     };
-    assert_eq!(kit(profile_of(&server, 1).await), kit(Client::named(&server, 2, "Ash").await.1));
+    assert_eq!(kit(profile_of(&server, 1).await), kit(Client::new_named_player(&server, 2, "Ash").await.1));
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_longest_texts_and_more_belongings_than_are_listed_lock_nobody_out() {
+async fn the_longest_texts_and_an_overfull_stash_lock_nobody_out() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    Client::newcomer(&server).await;
+    Client::new_player(&server).await;
     server.stop().await;
     let relics = "WITH RECURSIVE n(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n LIMIT 500)
                   INSERT INTO items (id, base, slot, rarity, rolls, starter, locked, holder, character_id)
@@ -130,14 +133,18 @@ async fn the_longest_texts_and_more_belongings_than_are_listed_lock_nobody_out()
     let wordy = format!(
         "[wordy]\nname = '{name}'\nicon = '{long}'\nnote = '{long}'\nslot = 'charm'\nweight = 1\nstats = {{}}\n[dawnrazor]"
     );
-    let server =
-        start_in(folder.path(), Settings::default(), edited(&[("content/uniques.toml", "[dawnrazor]", &wordy)])).await;
+    let server = start_with_content(
+        folder.path(),
+        Settings::default(),
+        edit_content(&[("content/uniques.toml", "[dawnrazor]", &wordy)]),
+    )
+    .await;
 
     let mut client = Client::connect(&server, 1).await;
-    client.play(false);
-    let stash = hear!(client, ServerMessage::Profile(profile) => profile.stash);
+    client.select_character(false);
+    let stash = wait_for!(client, ServerMessage::Profile(profile) => profile.stash);
     client.send(ClientMessage::Request(RequestId(1), Request::Sell(stash.iter().map(|item| item.id).collect())));
-    let profile = hear!(client, ServerMessage::Profile(profile) => profile);
+    let profile = wait_for!(client, ServerMessage::Profile(profile) => profile);
     assert_eq!((profile.stash.len(), profile.market.sold.len(), &profile.stash[0].note), (90, 90, &long));
-    assert_eq!(client.ask(Request::StopWaiting).await, Ok(()));
+    assert_eq!(client.request(Request::LeaveQueue).await, Ok(()));
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use game::content::{Content, ItemBase, Species};
+use game::content::{Content, EnemyDef, ItemBase};
 use game::stats::Stats;
 use game::tower::Floor;
 use serde_json::{Value, json};
@@ -16,7 +16,7 @@ pub struct Options {
     json: bool,
 
     /// Write the built-in files into this folder, to edit and use with --content; files already there are kept
-    #[arg(long, value_name = "DIR", conflicts_with = "json", value_parser = crate::flags::path())]
+    #[arg(long, value_name = "DIR", conflicts_with = "json", value_parser = crate::flags::path_parser())]
     export: Option<PathBuf>,
 }
 
@@ -53,11 +53,11 @@ fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
     let stats = |stats: Stats| Value::from_iter(stats.lines().into_iter().map(|line| (line.label, line.value)));
     let item =
         |it: &ItemBase| json!({ "name": it.name, "slot": it.slot, "stats": stats(it.stats), "drops": it.weight > 0 });
-    let foe = |it: &Species| {
+    let enemy = |it: &EnemyDef| {
         let (hp, atk) = (it.stats.hp, it.stats.atk);
-        json!({ "name": it.name, "behaviour": it.behaviour(), "hp": hp, "atk": atk, "phases": it.phases.len() + 1 })
+        json!({ "name": it.name, "behaviour": it.behaviour_name(), "hp": hp, "atk": atk, "phases": it.phases.len() + 1 })
     };
-    let roll = |name: &str, stat: game::stats::Stat, game::content::Spread(least, most)| json!({ "name": name, "stat": stat.line(0).label, "roll": [least, most] });
+    let roll = |name: &str, stat: game::stats::Stat, game::content::RollRange(min, max)| json!({ "name": name, "stat": stat.line(0).label, "roll": [min, max] });
     let keys = |ids: &mut dyn Iterator<Item = &String>| Value::from_iter(ids.map(String::as_str));
     let floor = |it: Floor| {
         let boss = it.has_boss().then(|| &content.tower_foes[&it.hall(content).boss].name);
@@ -75,8 +75,8 @@ fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
                 |(it, map)| json!({ "name": it.name, "boss": it.boss, "enemies": keys(&mut it.enemies.keys()), "rooms": map.rooms.len() }),
             ),
         ),
-        ("enemies", rows(&content.enemies, |it| foe(it))),
-        ("bosses", rows(&content.bosses, |it| foe(it))),
+        ("enemies", rows(&content.enemies, |it| enemy(it))),
+        ("bosses", rows(&content.bosses, |it| enemy(it))),
         ("elites", rows(&content.elites, |it| json!({ "name": it.name }))),
         ("item_bases", rows(&content.bases, item)),
         ("affixes", rows(&content.affixes, |it| roll(&it.name, it.stat, it.roll))),

@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use game::content::Content;
-use game::tower::Style;
-use game::tower::simulation::{Climb, Team, climb};
+use game::tower::BotStyle;
+use game::tower::simulation::{Climb, TeamPreset, climb};
 use protocol::Rarity;
 use serde::Serialize;
 
@@ -13,52 +13,52 @@ use super::figures::{mean, percent};
 
 /// One simulated squad: the animal team, the number of players who each have it, and their play style.
 #[derive(Clone, Copy)]
-pub(super) struct Case(Team, usize, Style);
+pub(super) struct Scenario(TeamPreset, usize, BotStyle);
 
-pub(super) const CASES: [Case; 11] = [
-    Case(Team::Starter, 1, Style::Wary),
-    Case(Team::Starter, 3, Style::Wary),
-    Case(Team::Starter, 1, Style::Heedless),
-    Case(Team::Starter, 1, Style::Reckless),
-    Case(Team::Of(Rarity::Uncommon), 1, Style::Wary),
-    Case(Team::Of(Rarity::Rare), 1, Style::Wary),
-    Case(Team::Of(Rarity::Epic), 1, Style::Wary),
-    Case(Team::Best, 1, Style::Wary),
-    Case(Team::Best, 3, Style::Wary),
-    Case(Team::Best, 1, Style::Reckless),
-    Case(Team::Best, 3, Style::Reckless),
+pub(super) const SCENARIOS: [Scenario; 11] = [
+    Scenario(TeamPreset::Starter, 1, BotStyle::Careful),
+    Scenario(TeamPreset::Starter, 3, BotStyle::Careful),
+    Scenario(TeamPreset::Starter, 1, BotStyle::IgnoresMechanics),
+    Scenario(TeamPreset::Starter, 1, BotStyle::AttackOnly),
+    Scenario(TeamPreset::Of(Rarity::Uncommon), 1, BotStyle::Careful),
+    Scenario(TeamPreset::Of(Rarity::Rare), 1, BotStyle::Careful),
+    Scenario(TeamPreset::Of(Rarity::Epic), 1, BotStyle::Careful),
+    Scenario(TeamPreset::Best, 1, BotStyle::Careful),
+    Scenario(TeamPreset::Best, 3, BotStyle::Careful),
+    Scenario(TeamPreset::Best, 1, BotStyle::AttackOnly),
+    Scenario(TeamPreset::Best, 3, BotStyle::AttackOnly),
 ];
 
-impl Case {
+impl Scenario {
     pub fn climb(self, content: &Arc<Content>, seed: u64) -> Climb {
         climb(content, self.0, self.1, self.2, seed)
     }
 
     pub fn label(self) -> String {
-        format!("{:<8} {:>7}  {:<16}", self.team(), self.1, self.play())
+        format!("{:<8} {:>7}  {:<16}", self.team_name(), self.1, self.style_name())
     }
 
-    fn team(self) -> String {
+    fn team_name(self) -> String {
         match self.0 {
-            Team::Starter => "starter".into(),
-            Team::Of(rarity) => rarity.name().to_lowercase(),
-            Team::Best => "best".into(),
+            TeamPreset::Starter => "starter".into(),
+            TeamPreset::Of(rarity) => rarity.name().to_lowercase(),
+            TeamPreset::Best => "best".into(),
         }
     }
 
-    fn play(self) -> &'static str {
+    fn style_name(self) -> &'static str {
         match self.2 {
-            Style::Wary => "careful",
-            Style::Heedless => "ignores riddles",
-            Style::Reckless => "only attacks",
+            BotStyle::Careful => "careful",
+            BotStyle::IgnoresMechanics => "ignores riddles",
+            BotStyle::AttackOnly => "only attacks",
         }
     }
 }
 
 #[derive(Serialize)]
-pub(super) struct Row {
+pub(super) struct TowerRow {
     #[serde(skip)]
-    case: Case,
+    case: Scenario,
     team: String,
     players: usize,
     play: &'static str,
@@ -75,18 +75,18 @@ pub(super) struct Row {
     minutes: f64,
 }
 
-impl Row {
-    pub fn new(case: Case, climbs: &[&Climb]) -> Self {
+impl TowerRow {
+    pub fn new(scenario: Scenario, climbs: &[&Climb]) -> Self {
         let mut floors: Vec<u8> = climbs.iter().map(|climb| climb.highest).collect();
         floors.sort_unstable();
         let cleared = |floor| percent(floors.iter().map(|&highest| highest >= floor));
         Self {
-            case,
-            team: case.team(),
-            players: case.1,
-            play: case.play(),
+            case: scenario,
+            team: scenario.team_name(),
+            players: scenario.1,
+            play: scenario.style_name(),
             runs: climbs.len(),
-            highest_floor: [0, floors.len() / 2, floors.len() - 1].map(|place| floors[place]),
+            highest_floor: [0, floors.len() / 2, floors.len() - 1].map(|index| floors[index]),
             floor_10_percent: cleared(10),
             floor_30_percent: cleared(30),
             finish_percent: cleared(100),
@@ -96,18 +96,20 @@ impl Row {
     }
 }
 
-pub(super) fn table_and_chart(rows: &[Row]) -> Result<String, std::fmt::Error> {
+pub(super) fn table_and_chart(rows: &[TowerRow]) -> Result<String, std::fmt::Error> {
     let mut text =
         String::from("animals  players  play              runs  floor 10  floor 30  floor 100  wipes  minutes\n");
-    for Row { case, runs, floor_10_percent, floor_30_percent, finish_percent, wipes, minutes, .. } in rows {
-        write!(text, "{} {runs:>5} {floor_10_percent:>8.1}% {floor_30_percent:>8.1}% ", case.label())?;
+    for TowerRow { case: scenario, runs, floor_10_percent, floor_30_percent, finish_percent, wipes, minutes, .. } in
+        rows
+    {
+        write!(text, "{} {runs:>5} {floor_10_percent:>8.1}% {floor_30_percent:>8.1}% ", scenario.label())?;
         writeln!(text, "{finish_percent:>9.1}% {wipes:>6.1} {minutes:>8.1}")?;
     }
     writeln!(text, "\nThe highest floor cleared, from 0 to 100: # by every climb, = by half, - by some.")?;
-    for Row { case, highest_floor, .. } in rows {
+    for TowerRow { case: scenario, highest_floor, .. } in rows {
         let mark = |cell: u8| ['#', '=', '-', '.'][highest_floor.iter().filter(|&&floor| floor < 2 * cell).count()];
-        let [least, median, most] = highest_floor;
-        writeln!(text, "{} {} {least} / {median} / {most}", case.label(), (1..=50).map(mark).collect::<String>())?;
+        let [min, median, max] = highest_floor;
+        writeln!(text, "{} {} {min} / {median} / {max}", scenario.label(), (1..=50).map(mark).collect::<String>())?;
     }
     Ok(text)
 }

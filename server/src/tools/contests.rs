@@ -2,24 +2,24 @@
 
 use std::fmt::Write;
 
-use game::bouts::{Bout, Delve};
-use game::candy::STARTS;
-use game::content::{Chain, Skill};
-use game::mode::Placing;
+use game::bouts::{CandyResult, DelveResult};
+use game::candy::START_CELLS;
+use game::content::{Chain, Difficulty};
+use game::mode::ArenaResult;
 use serde::Serialize;
 
 use super::figures::{mean, percent};
 
 /// Candy Cannon's statistics, from matches between eight equal bots and between bots of two difficulties.
 #[derive(Serialize)]
-pub(super) struct CandyFigures {
+pub(super) struct CandyReport {
     matches: usize,
     /// Each start cell's wins, as a multiple of its fair share.
     start_cells: Vec<StartCell>,
     last_minute_percent: f64,
     winning_score: f64,
     sticky_percent: f64,
-    duels: Vec<Duel>,
+    duels: Vec<Matchup>,
 }
 
 #[derive(Serialize)]
@@ -30,37 +30,37 @@ struct StartCell {
 
 /// The results of four bots of one difficulty against four of another.
 #[derive(Serialize)]
-pub(super) struct Duel {
+pub(super) struct Matchup {
     better: &'static str,
     worse: &'static str,
     better_wins_percent: f64,
 }
 
-impl Duel {
+impl Matchup {
     /// Summarises matches in which the better bots have the even seats.
-    pub fn new([better, worse]: [Skill; 2], bouts: &[&Bout]) -> Self {
-        let better_wins_percent = percent(bouts.iter().map(|bout| bout.winner.is_multiple_of(2)));
+    pub fn new([better, worse]: [Difficulty; 2], results: &[&CandyResult]) -> Self {
+        let better_wins_percent = percent(results.iter().map(|result| result.winner.is_multiple_of(2)));
         Self { better: better.name(), worse: worse.name(), better_wins_percent }
     }
 }
 
-impl CandyFigures {
-    pub fn new(bouts: &[&Bout], duels: Vec<Duel>) -> Self {
+impl CandyReport {
+    pub fn new(results: &[&CandyResult], duels: Vec<Matchup>) -> Self {
         let start = |cell: protocol::Cell| {
-            let wins = bouts.iter().filter(|bout| bout.winning_start == cell).count();
+            let wins = results.iter().filter(|result| result.winning_start == cell).count();
             StartCell {
                 cell: [cell.0, cell.1],
-                share: (100.0 * (wins * STARTS.len()) as f64 / bouts.len() as f64).round() / 100.0,
+                share: (100.0 * (wins * START_CELLS.len()) as f64 / results.len() as f64).round() / 100.0,
             }
         };
         Self {
-            matches: bouts.len(),
-            start_cells: STARTS.map(start).into(),
+            matches: results.len(),
+            start_cells: START_CELLS.map(start).into(),
             last_minute_percent: mean(
-                bouts.iter().map(|it| 100.0 * f64::from(it.late_points) / f64::from(it.points.max(1))),
+                results.iter().map(|it| 100.0 * f64::from(it.last_minute_points) / f64::from(it.points.max(1))),
             ),
-            winning_score: mean(bouts.iter().map(|bout| bout.winning_score.into())),
-            sticky_percent: mean(bouts.iter().map(|bout| bout.sticky_percent.into())),
+            winning_score: mean(results.iter().map(|result| result.winning_score.into())),
+            sticky_percent: mean(results.iter().map(|result| result.sticky_percent.into())),
             duels,
         }
     }
@@ -78,7 +78,7 @@ impl CandyFigures {
             writeln!(text, "{x:>2},{y:<2} {share:>5.2} {}", "#".repeat((share * 30.0) as usize))?;
         }
         writeln!(text)?;
-        for Duel { better, worse, better_wins_percent } in &self.duels {
+        for Matchup { better, worse, better_wins_percent } in &self.duels {
             writeln!(text, "Four {better} bots beat four {worse} in {better_wins_percent}% of matches.")?;
         }
         Ok(text)
@@ -98,14 +98,14 @@ pub(super) struct DelveRow {
 }
 
 impl DelveRow {
-    pub fn new(chain: &Chain, delves: &[&Delve]) -> Self {
+    pub fn new(chain: &Chain, delves: &[&DelveResult]) -> Self {
         Self {
             chain: chain.id.clone(),
             mean_seconds: chain.mean_seconds,
             levels: chain.levels,
             runs: delves.len(),
             escape_percent: percent(delves.iter().map(|delve| delve.has_escaped)),
-            slain_percent: percent(delves.iter().map(|delve| delve.is_slain)),
+            slain_percent: percent(delves.iter().map(|delve| delve.was_killed)),
             seconds: mean(delves.iter().filter(|delve| delve.has_escaped).map(|delve| delve.seconds.into())),
         }
     }
@@ -134,7 +134,7 @@ pub(super) struct GameRow {
 }
 
 impl GameRow {
-    pub fn new(game: &str, matches: &[&Placing]) -> Self {
+    pub fn new(game: &str, matches: &[&ArenaResult]) -> Self {
         Self {
             game: game.into(),
             runs: matches.len(),

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use game::content::Spread;
-use game::simulation::{Career, Outcome, TOWN_SECONDS};
-use protocol::Fate;
+use game::content::RollRange;
+use game::simulation::{Career, SimulatedRun, TOWN_SECONDS};
+use protocol::RunOutcome;
 use serde::Serialize;
 
-const BAR: usize = 50;
+const CHART_WIDTH: usize = 50;
 
 /// The statistics of one portal's runs by one class, or by "all".
 #[derive(Serialize)]
-pub(super) struct Row {
+pub(super) struct DungeonRow {
     portal: String,
     class: String,
     gear: String,
@@ -33,19 +33,22 @@ pub(super) struct Row {
     killers: BTreeMap<String, usize>,
 }
 
-impl Row {
-    pub fn new(portal: &game::content::PortalTier, class: &str, runs: &[&Outcome]) -> Self {
-        let is_out = |outcome: &Outcome| outcome.run.fate == Fate::Extracted;
-        let mean = |figure: fn(&Outcome) -> u32| mean(runs.iter().filter(|it| is_out(it)).map(|it| figure(it).into()));
+impl DungeonRow {
+    pub fn new(portal: &game::content::PortalTier, class: &str, runs: &[&SimulatedRun]) -> Self {
+        let has_extracted = |outcome: &SimulatedRun| outcome.run.outcome == RunOutcome::Extracted;
+        let mean = |value: fn(&SimulatedRun) -> u32| {
+            mean(runs.iter().filter(|it| has_extracted(it)).map(|it| value(it).into()))
+        };
         let mut killers = BTreeMap::new();
         for outcome in runs {
-            if let Fate::Died { killer } = &outcome.run.fate {
+            if let RunOutcome::Died { killer } = &outcome.run.outcome {
                 *killers.entry(if killer.ends_with("(bot)") { "a rival" } else { killer }.into()).or_default() += 1;
             }
         }
-        let in_biome = |biome: &str| percent(runs.iter().filter(|it| it.biome == biome).map(|it| is_out(it)));
+        let in_biome = |biome: &str| percent(runs.iter().filter(|it| it.biome == biome).map(|it| has_extracted(it)));
         let hours = runs.iter().map(|it| f64::from(it.run.seconds + TOWN_SECONDS)).sum::<f64>() / 3600.0;
-        let (Spread(least, most), extractions) = (portal.par.extracts, runs.iter().filter(|it| is_out(it)).count());
+        let (RollRange(min, max), extractions) =
+            (portal.par.extracts, runs.iter().filter(|it| has_extracted(it)).count());
         Self {
             portal: portal.id.clone(),
             class: class.into(),
@@ -53,9 +56,9 @@ impl Row {
             runs: runs.len(),
             extractions,
             deaths: runs.len() - extractions,
-            extract_percent: percent(runs.iter().map(|it| is_out(it))),
-            target_percent: [least, most],
-            boss_percent: percent(runs.iter().map(|it| it.slew_boss)),
+            extract_percent: percent(runs.iter().map(|it| has_extracted(it))),
+            target_percent: [min, max],
+            boss_percent: percent(runs.iter().map(|it| it.killed_boss)),
             seconds: mean(|it| it.run.seconds),
             kills: mean(|it| it.run.kills),
             crux: mean(|it| it.run.crux),
@@ -68,10 +71,10 @@ impl Row {
 }
 
 /// Formats a table, and a chart of each row's extraction rate against its target.
-pub(super) fn table_and_chart(rows: &[Row]) -> Result<String, std::fmt::Error> {
+pub(super) fn table_and_chart(rows: &[DungeonRow]) -> Result<String, std::fmt::Error> {
     let mut text =
         String::from("portal     class    gear       runs  extract   boss  seconds  kills   Crux  Aether  profit/h\n");
-    for Row {
+    for DungeonRow {
         portal,
         class,
         gear,
@@ -90,11 +93,11 @@ pub(super) fn table_and_chart(rows: &[Row]) -> Result<String, std::fmt::Error> {
         writeln!(text, "{seconds:>8.0} {kills:>6.0} {crux:>6.0} {aether:>7.1} {profit_per_hour:>9.0}")?;
     }
     writeln!(text, "\nExtractions, from 0 to 100%. The target lies between the bars.")?;
-    for Row { portal, class, extract_percent, target_percent, .. } in rows {
-        let cell = |percent: f64| (percent * BAR as f64 / 100.0).round() as usize;
-        let [least, most] = target_percent.map(f64::from);
+    for DungeonRow { portal, class, extract_percent, target_percent, .. } in rows {
+        let cell = |percent: f64| (percent * CHART_WIDTH as f64 / 100.0).round() as usize;
+        let [min, max] = target_percent.map(f64::from);
         let mark = |at| {
-            if at == cell(least) || at == cell(most) {
+            if at == cell(min) || at == cell(max) {
                 '|'
             } else if at < cell(*extract_percent) {
                 '#'
@@ -102,14 +105,14 @@ pub(super) fn table_and_chart(rows: &[Row]) -> Result<String, std::fmt::Error> {
                 '.'
             }
         };
-        let verdict = if *extract_percent < least {
+        let verdict = if *extract_percent < min {
             " too hard"
-        } else if *extract_percent > most {
+        } else if *extract_percent > max {
             " too easy"
         } else {
             ""
         };
-        writeln!(text, "{portal:<10} {class:<8} {}{verdict}", (0..BAR).map(mark).collect::<String>())?;
+        writeln!(text, "{portal:<10} {class:<8} {}{verdict}", (0..CHART_WIDTH).map(mark).collect::<String>())?;
     }
     Ok(text)
 }
@@ -127,28 +130,29 @@ pub(super) struct CareerRow {
 
 impl CareerRow {
     pub fn new(class: &str, careers: &[&Career]) -> Self {
-        let spread = |figure: fn(&Career) -> Option<u32>| {
-            let mut figures: Vec<_> = careers.iter().map(|career| figure(career)).collect();
-            figures.sort_by_key(|figure| figure.unwrap_or(u32::MAX));
-            [10, 50, 90].map(|percentile| figures.get(figures.len() * percentile / 100).copied().flatten())
+        let percentiles = |value: fn(&Career) -> Option<u32>| {
+            let mut values: Vec<_> = careers.iter().map(|career| value(career)).collect();
+            values.sort_by_key(|value| value.unwrap_or(u32::MAX));
+            [10, 50, 90].map(|percentile| values.get(values.len() * percentile / 100).copied().flatten())
         };
         Self {
             class: class.into(),
             careers: careers.len(),
             first_run_extraction_percent: percent(careers.iter().map(|career| career.survived_first_run)),
-            extractions_to_second_portal: spread(|career| career.extractions),
-            minutes_to_last_portal: spread(|career| Some(career.seconds?.div_ceil(60))),
+            extractions_to_second_portal: percentiles(|career| career.extractions),
+            minutes_to_last_portal: percentiles(|career| Some(career.seconds?.div_ceil(60))),
         }
     }
 }
 
 pub(super) fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error> {
-    let spread =
-        |figures: [Option<u32>; 3]| figures.map(|it| it.map_or("never".into(), |it| it.to_string())).join(" / ");
+    let percentiles =
+        |values: [Option<u32>; 3]| values.map(|it| it.map_or("never".into(), |it| it.to_string())).join(" / ");
     let mut text = String::from("Three figures are the 10th percentile / the median / the 90th.\n");
     writeln!(text, "class    careers  extractions to the second portal  minutes to the last  first runs survived")?;
     for row in rows {
-        let (extractions, minutes) = (spread(row.extractions_to_second_portal), spread(row.minutes_to_last_portal));
+        let (extractions, minutes) =
+            (percentiles(row.extractions_to_second_portal), percentiles(row.minutes_to_last_portal));
         writeln!(
             text,
             "{:<8} {:>7}  {extractions:>32}  {minutes:>19}  {:>17.1} %",
@@ -159,8 +163,8 @@ pub(super) fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error
 }
 
 /// Returns the mean to one decimal place, or 0 if there are no values.
-pub(super) fn mean(figures: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = figures.fold((0.0, 0.0), |(sum, count), figure| (sum + figure, count + 1.0));
+pub(super) fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     (10.0 * sum / f64::max(count, 1.0)).round() / 10.0
 }
 

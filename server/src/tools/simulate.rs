@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use game::arena::{self, Plan};
+use game::arena::{self, LobbySettings};
 use game::bouts;
-use game::content::{Chain, Content, Deadline, Skill};
-use game::simulation::{self, Ambition};
+use game::content::{Chain, Content, Deadline, Difficulty};
+use game::simulation::{self, BotGoal};
 use indicatif::{ParallelProgressIterator, ProgressStyle};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
 use super::climbs;
-use super::contests::{self, CandyFigures, DelveRow, Duel, GameRow};
-use super::figures::{CareerRow, Row, career_table, table_and_chart};
+use super::contests::{self, CandyReport, DelveRow, GameRow, Matchup};
+use super::figures::{CareerRow, DungeonRow, career_table, table_and_chart};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Mode {
@@ -63,48 +63,48 @@ pub struct Options {
 /// Runs the subcommand, and returns the text to print. The same options and content always give the same results.
 pub fn run(options: &Options, content: &Arc<Content>) -> Result<String> {
     if matches!(options.mode, Mode::Dungeon | Mode::Boss | Mode::Career) {
-        return portals(options, content);
+        return simulate_dungeons(options, content);
     }
     ensure!(
         options.class.is_none() && options.portal.is_none(),
         "--class and --portal are only for the portals' dungeons"
     );
     match options.mode {
-        Mode::Candy => candy(options, content),
-        Mode::Delve => delve(options, content),
-        Mode::Arena => games(options, content),
-        _ => tower(options, content),
+        Mode::Candy => simulate_candy(options, content),
+        Mode::Delve => simulate_delve(options, content),
+        Mode::Arena => simulate_arena(options, content),
+        _ => simulate_tower(options, content),
     }
 }
 
-fn tower(options: &Options, content: &Arc<Content>) -> Result<String> {
-    let row = |case: climbs::Case| {
-        let climbs = play(options, &case.label(), &[""], |_, seed| case.climb(content, seed));
-        climbs::Row::new(case, &of_group("all", &climbs))
+fn simulate_tower(options: &Options, content: &Arc<Content>) -> Result<String> {
+    let row = |scenario: climbs::Scenario| {
+        let climbs = run_parallel(options, &scenario.label(), &[""], |_, seed| scenario.climb(content, seed));
+        climbs::TowerRow::new(scenario, &results_of_group("all", &climbs))
     };
-    table(options, &climbs::CASES.map(row), climbs::table_and_chart)
+    format_rows(options, &climbs::SCENARIOS.map(row), climbs::table_and_chart)
 }
 
-fn delve(options: &Options, content: &Arc<Content>) -> Result<String> {
+fn simulate_delve(options: &Options, content: &Arc<Content>) -> Result<String> {
     let deadline = |id: &str| Some(&content.rulesets.get(id)?.arena.as_ref()?.deadline);
-    let game = arena::games(content).into_iter().find(|id| matches!(deadline(id), Some(Deadline::Chain)));
+    let game = arena::game_ids(content).into_iter().find(|id| matches!(deadline(id), Some(Deadline::Chain)));
     let game = game.context("no ruleset has a chain for its deadline")?;
-    let row = |(place, chain): (usize, &Chain)| {
-        let delves = play(options, &chain.id, &[""], |_, seed| bouts::delve(game, place, seed, content));
-        DelveRow::new(chain, &of_group("all", &delves))
+    let row = |(index, chain): (usize, &Chain)| {
+        let delves = run_parallel(options, &chain.id, &[""], |_, seed| bouts::play_delve(game, index, seed, content));
+        DelveRow::new(chain, &results_of_group("all", &delves))
     };
-    table(options, &content.chains.chain.iter().enumerate().map(row).collect::<Vec<_>>(), contests::delve_table)
+    format_rows(options, &content.chains.chain.iter().enumerate().map(row).collect::<Vec<_>>(), contests::delve_table)
 }
 
-fn games(options: &Options, content: &Arc<Content>) -> Result<String> {
-    let contest = |game: &str, seed| bouts::contest(&Plan::new(game, content), seed, content);
-    let games = arena::games(content);
-    let matches = play(options, "matches", &games, contest);
-    let rows: Vec<_> = games.iter().map(|game| GameRow::new(game, &of_group(game, &matches))).collect();
-    table(options, &rows, contests::game_table)
+fn simulate_arena(options: &Options, content: &Arc<Content>) -> Result<String> {
+    let play_match = |game: &str, seed| bouts::play_arena_match(&LobbySettings::new(game, content), seed, content);
+    let games = arena::game_ids(content);
+    let matches = run_parallel(options, "matches", &games, play_match);
+    let rows: Vec<_> = games.iter().map(|game| GameRow::new(game, &results_of_group(game, &matches))).collect();
+    format_rows(options, &rows, contests::game_table)
 }
 
-fn table<Row: Serialize>(
+fn format_rows<Row: Serialize>(
     options: &Options,
     rows: &[Row],
     text: fn(&[Row]) -> Result<String, std::fmt::Error>,
@@ -112,37 +112,41 @@ fn table<Row: Serialize>(
     Ok(if options.json { format!("{}\n", json!({ "rows": rows })) } else { text(rows)? })
 }
 
-fn candy(options: &Options, content: &Arc<Content>) -> Result<String> {
-    let bouts =
-        |pair: [Skill; 2]| play(options, "matches", &[""], |_, seed| bouts::candy(&pair.repeat(4), seed, content));
-    let duels = [[Skill::Hard, Skill::Normal], [Skill::Normal, Skill::Easy]]
-        .map(|pair| Duel::new(pair, &of_group("all", &bouts(pair))));
-    let figures = CandyFigures::new(&of_group("all", &bouts([Skill::Normal; 2])), duels.into());
-    Ok(if options.json { format!("{}\n", json!({ "rows": [figures] })) } else { figures.text()? })
+fn simulate_candy(options: &Options, content: &Arc<Content>) -> Result<String> {
+    let play_matches = |pair: [Difficulty; 2]| {
+        run_parallel(options, "matches", &[""], |_, seed| bouts::play_candy(&pair.repeat(4), seed, content))
+    };
+    let duels = [[Difficulty::Hard, Difficulty::Normal], [Difficulty::Normal, Difficulty::Easy]]
+        .map(|pair| Matchup::new(pair, &results_of_group("all", &play_matches(pair))));
+    let report = CandyReport::new(&results_of_group("all", &play_matches([Difficulty::Normal; 2])), duels.into());
+    Ok(if options.json { format!("{}\n", json!({ "rows": [report] })) } else { report.text()? })
 }
 
-fn portals(options: &Options, content: &Arc<Content>) -> Result<String> {
-    let classes = chosen("class", content.classes_in_order().into_iter().map(|(id, _)| id.as_str()), &options.class)?;
-    let portals = chosen("portal", content.portals.iter().map(|portal| portal.id.as_str()), &options.portal)?;
+fn simulate_dungeons(options: &Options, content: &Arc<Content>) -> Result<String> {
+    let classes =
+        select_ids("class", content.classes_in_order().into_iter().map(|(id, _)| id.as_str()), &options.class)?;
+    let portals = select_ids("portal", content.portals.iter().map(|portal| portal.id.as_str()), &options.portal)?;
     let groups: Vec<&str> = classes.iter().copied().chain((classes.len() > 1).then_some("all")).collect();
     if options.mode == Mode::Career {
         ensure!(content.portals.len() >= 3, "a career needs content with at least three portals");
-        let careers = play(options, "careers", &classes, |class, seed| simulation::career(content, class, seed));
-        let rows: Vec<_> = groups.iter().map(|group| CareerRow::new(group, &of_group(group, &careers))).collect();
-        return table(options, &rows, career_table);
+        let careers =
+            run_parallel(options, "careers", &classes, |class, seed| simulation::career(content, class, seed));
+        let rows: Vec<_> =
+            groups.iter().map(|group| CareerRow::new(group, &results_of_group(group, &careers))).collect();
+        return format_rows(options, &rows, career_table);
     }
-    let ambition = if options.mode == Mode::Boss { Ambition::TheBoss } else { Ambition::HalfTheMap };
+    let goal = if options.mode == Mode::Boss { BotGoal::KillBoss } else { BotGoal::LootHalfMap };
     let mut rows = Vec::new();
     for portal in portals.into_iter().filter_map(|id| content.portal(id)) {
-        let runs = play(options, &portal.name, &classes, |class, seed| {
-            simulation::run(content, portal, class, ambition, seed)
+        let runs = run_parallel(options, &portal.name, &classes, |class, seed| {
+            simulation::run(content, portal, class, goal, seed)
         });
-        rows.extend(groups.iter().map(|group| Row::new(portal, group, &of_group(group, &runs))));
+        rows.extend(groups.iter().map(|group| DungeonRow::new(portal, group, &results_of_group(group, &runs))));
     }
-    table(options, &rows, table_and_chart)
+    format_rows(options, &rows, table_and_chart)
 }
 
-fn chosen<'a>(kind: &str, ids: impl Iterator<Item = &'a str>, wanted: &Option<String>) -> Result<Vec<&'a str>> {
+fn select_ids<'a>(kind: &str, ids: impl Iterator<Item = &'a str>, wanted: &Option<String>) -> Result<Vec<&'a str>> {
     let ids: Vec<_> = ids.collect();
     let Some(wanted) = wanted else { return Ok(ids) };
     ensure!(ids.contains(&wanted.as_str()), "there is no {kind} \"{wanted}\"; choose from {}", ids.join(", "));
@@ -151,19 +155,19 @@ fn chosen<'a>(kind: &str, ids: impl Iterator<Item = &'a str>, wanted: &Option<St
 
 /// Runs `run_one` for each class and seed, in parallel. Every class plays the same seeds. The progress bar is drawn
 /// only on a terminal.
-fn play<'a, T: Send>(
+fn run_parallel<'a, T: Send>(
     options: &Options,
     label: &str,
     classes: &[&'a str],
-    one: impl Fn(&str, u64) -> T + Sync,
+    run_one: impl Fn(&str, u64) -> T + Sync,
 ) -> Vec<(&'a str, T)> {
     let seeds = (0..options.runs).map(|run| u64::from(options.seed) + u64::from(run));
     let jobs: Vec<_> = seeds.flat_map(|seed| classes.iter().map(move |&class| (class, seed))).collect();
     let style = ProgressStyle::with_template("{msg:10} {wide_bar} {pos}/{len}, {eta} left");
     let jobs = jobs.into_par_iter().progress_with_style(style.expect("the template is well formed"));
-    jobs.with_message(label.to_owned()).map(|(class, seed)| (class, one(class, seed))).collect()
+    jobs.with_message(label.to_owned()).map(|(class, seed)| (class, run_one(class, seed))).collect()
 }
 
-fn of_group<'a, T>(group: &str, results: &'a [(&str, T)]) -> Vec<&'a T> {
+fn results_of_group<'a, T>(group: &str, results: &'a [(&str, T)]) -> Vec<&'a T> {
     results.iter().filter(|(class, _)| group == "all" || group == *class).map(|(_, result)| result).collect()
 }

@@ -19,12 +19,12 @@ pub fn run(Options { replay }: &Options, content: Arc<Content>) -> Result<String
     let log = std::fs::read(replay).with_context(|| format!("cannot read {}", replay.display()))?;
     let Replayed { header, mode, outcome, .. } =
         verify(&log, content.clone()).with_context(|| format!("{} does not verify", replay.display()))?;
-    let (title, seconds) = (header.what.title(&content), mode.tick() / mode.tick_rate());
-    let mut text = format!("{title}, {}\n", game::mode::clock(seconds));
+    let (title, seconds) = (header.setup.title(&content), mode.tick() / mode.tick_rate());
+    let mut text = format!("{title}, {}\n", game::mode::format_duration(seconds));
     for (label, bytes) in [("pledge", header.pledge), ("secret", header.draw.secret), ("seed", header.draw.seed())] {
         writeln!(text, "{label:<7} {}", hex::encode(bytes))?;
     }
-    for (seat, (name, value)) in header.what.names().iter().zip(&header.draw.values).enumerate() {
+    for (seat, (name, value)) in header.setup.names().iter().zip(&header.draw.values).enumerate() {
         writeln!(text, "seat {seat}  {} {name}", value.map_or("no value".into(), hex::encode))?;
     }
     outcome.iter().flatten().try_for_each(|line| writeln!(text, "{line}"))?;

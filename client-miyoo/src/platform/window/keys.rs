@@ -3,10 +3,10 @@
 
 use sdl2::keyboard::{Keycode, Mod, Scancode};
 
-use crate::button::{Button, Buttons, Event, KeyName, KeyNames, Thumbs};
+use crate::button::{Button, Buttons, InputEvent, KeyName, KeyNames, RawInput};
 
 /// The longest paste. It exceeds every text field's limit, so that a field can still report a paste as too long.
-const MAX_PASTE: usize = 200;
+const MAX_PASTE_CHARS: usize = 200;
 /// Keys pressed less than this far apart count as continued typing, even after the text field has closed.
 const TYPING_GAP_MS: u32 = 600;
 
@@ -56,7 +56,7 @@ pub(super) struct Keys {
     /// The keys that are holding a button. Two may hold the same one.
     held: Vec<(Scancode, Button)>,
     /// The last key pressed, if its text input must be ignored because it opened the field or is part of a shortcut.
-    muted: Option<Scancode>,
+    suppressed_key: Option<Scancode>,
     /// The time at which the last character was typed; cleared by Enter or Esc. It is kept because the game may close a
     /// field in mid-word, and the rest of the word must not press buttons.
     typed_at_ms: Option<u32>,
@@ -66,48 +66,48 @@ impl Keys {
     /// Handles a key-down event. Returns the shortcut that it triggers, if any.
     pub fn press(
         &mut self,
-        place: Scancode,
+        scancode: Scancode,
         key: Option<Keycode>,
         modifiers: Mod,
         is_repeat: bool,
         now_ms: u32,
-        thumbs: &mut Thumbs,
+        input: &mut RawInput,
     ) -> Option<Shortcut> {
         // Right Alt is excluded because it is AltGr, which types characters.
-        let is_for_the_desktop = modifiers.intersects(Mod::LALTMOD | Mod::LGUIMOD | Mod::RGUIMOD);
-        let shortcut = self.shortcut(place, key, modifiers);
-        let is_holding = self.held.iter().any(|held| held.0 == place);
-        self.muted = (is_holding || is_for_the_desktop || shortcut.is_some()).then_some(place);
-        if is_for_the_desktop || shortcut.is_some() {
+        let is_desktop_shortcut = modifiers.intersects(Mod::LALTMOD | Mod::LGUIMOD | Mod::RGUIMOD);
+        let shortcut = self.shortcut(scancode, key, modifiers);
+        let is_holding = self.held.iter().any(|held| held.0 == scancode);
+        self.suppressed_key = (is_holding || is_desktop_shortcut || shortcut.is_some()).then_some(scancode);
+        if is_desktop_shortcut || shortcut.is_some() {
             return shortcut.filter(|_| !is_repeat);
         }
-        let is_text = !NAMED_KEYS.iter().any(|named| named.0 == place)
+        let is_text = !NAMED_KEYS.iter().any(|named| named.0 == scancode)
             && (self.is_typing || self.typed_at_ms.is_some_and(|at| now_ms.wrapping_sub(at) < TYPING_GAP_MS));
         self.typed_at_ms = is_text.then_some(now_ms);
         if self.is_typing && key == Some(Keycode::BACKSPACE) {
-            thumbs.events.push(Event::Text(Thumbs::ERASE));
-        } else if let Some(button) = bound_to(place).filter(|_| !is_repeat && !is_holding && !is_text) {
-            self.held.push((place, button));
-            self.muted = Some(place);
-            thumbs.set(button, true);
+            input.events.push(InputEvent::Text(RawInput::BACKSPACE));
+        } else if let Some(button) = key_binding(scancode).filter(|_| !is_repeat && !is_holding && !is_text) {
+            self.held.push((scancode, button));
+            self.suppressed_key = Some(scancode);
+            input.set(button, true);
         }
         None
     }
 
-    pub fn release(&mut self, place: Scancode) {
-        self.held.retain(|held| held.0 != place);
-        self.muted.take_if(|muted| *muted == place);
+    pub fn release(&mut self, scancode: Scancode) {
+        self.held.retain(|held| held.0 != scancode);
+        self.suppressed_key.take_if(|suppressed_key| *suppressed_key == scancode);
     }
 
     pub fn release_all(&mut self) {
         self.held.clear();
-        self.muted = None;
+        self.suppressed_key = None;
     }
 
     /// Handles an SDL text input event, in which the layout, dead keys and key repeat are already applied.
-    pub fn type_text(&self, text: &str, thumbs: &mut Thumbs) {
-        if self.is_typing && self.muted.is_none() {
-            thumbs.type_text(text);
+    pub fn type_text(&self, text: &str, input: &mut RawInput) {
+        if self.is_typing && self.suppressed_key.is_none() {
+            input.type_text(text);
         }
     }
 
@@ -120,18 +120,18 @@ impl Keys {
         Button::ALL.map(|button| {
             let named = NAMED_KEYS.iter().find(|key| key.1 == button).map(|key| KeyName::Word(key.2));
             let letter = LETTER_KEYS.iter().find(|key| key.1 == button && !self.is_typing);
-            named.or_else(|| letter.map(|key| letter_at(key.0))).unwrap_or(KeyName::Word(""))
+            named.or_else(|| letter.map(|key| letter_key_name(key.0))).unwrap_or(KeyName::Word(""))
         })
     }
 
-    fn shortcut(&self, place: Scancode, key: Option<Keycode>, modifiers: Mod) -> Option<Shortcut> {
+    fn shortcut(&self, scancode: Scancode, key: Option<Keycode>, modifiers: Mod) -> Option<Shortcut> {
         let has = |modifier| modifiers.intersects(modifier);
         // As in other programs, Ctrl+V is matched by letter, or by scancode in a non-Latin layout.
-        let is_v =
-            key == Some(Keycode::V) || place == Scancode::V && !key.and_then(character).is_some_and(|it| it.is_ascii());
+        let is_v = key == Some(Keycode::V)
+            || scancode == Scancode::V && !key.and_then(keycode_to_char).is_some_and(|it| it.is_ascii());
         let pastes = is_v && has(Mod::LCTRLMOD | Mod::RCTRLMOD)
-            || place == Scancode::Insert && has(Mod::LSHIFTMOD | Mod::RSHIFTMOD);
-        match place {
+            || scancode == Scancode::Insert && has(Mod::LSHIFTMOD | Mod::RSHIFTMOD);
+        match scancode {
             Scancode::F11 => Some(Shortcut::Fullscreen),
             Scancode::Return if has(Mod::LALTMOD | Mod::RALTMOD) => Some(Shortcut::Fullscreen),
             _ => (pastes && self.is_typing).then_some(Shortcut::Paste),
@@ -140,28 +140,29 @@ impl Keys {
 }
 
 /// Types the clipboard as one line. A backspace in it becomes NUL, so that it is rejected and erases nothing.
-pub(super) fn paste(clipboard: &str, thumbs: &mut Thumbs) {
-    let lines: Vec<&str> = clipboard.trim().lines().take(MAX_PASTE).collect();
-    let line: String = lines.join(" ").chars().take(MAX_PASTE).collect();
-    thumbs.type_text(&line.replace(Thumbs::ERASE, "\0"));
+pub(super) fn paste(clipboard: &str, input: &mut RawInput) {
+    let lines: Vec<&str> = clipboard.trim().lines().take(MAX_PASTE_CHARS).collect();
+    let line: String = lines.join(" ").chars().take(MAX_PASTE_CHARS).collect();
+    input.type_text(&line.replace(RawInput::BACKSPACE, "\0"));
 }
 
-fn bound_to(place: Scancode) -> Option<Button> {
-    let named = NAMED_KEYS.iter().find(|key| key.0 == place).map(|key| key.1);
-    named.or(LETTER_KEYS.iter().find(|key| key.0 == place).map(|key| key.1))
+fn key_binding(scancode: Scancode) -> Option<Button> {
+    let named = NAMED_KEYS.iter().find(|key| key.0 == scancode).map(|key| key.1);
+    named.or(LETTER_KEYS.iter().find(|key| key.0 == scancode).map(|key| key.1))
 }
 
-fn character(key: Keycode) -> Option<char> {
+fn keycode_to_char(key: Keycode) -> Option<char> {
     char::from_u32(key.into_i32().try_into().ok()?)
 }
 
 /// Returns a key's letter in the current layout. If the font lacks it, returns the US letter: such keyboards are
 /// printed with both.
-fn letter_at(place: Scancode) -> KeyName {
-    let letter = Keycode::from_scancode(place).and_then(character).and_then(|letter| letter.to_uppercase().next());
+fn letter_key_name(scancode: Scancode) -> KeyName {
+    let letter =
+        Keycode::from_scancode(scancode).and_then(keycode_to_char).and_then(|letter| letter.to_uppercase().next());
     match letter {
         Some(letter @ ('!'..='~' | '¡'..='ſ' | 'Ѐ'..='џ')) => KeyName::Letter(letter),
-        _ => KeyName::Word(place.name()),
+        _ => KeyName::Word(scancode.name()),
     }
 }
 
@@ -171,8 +172,8 @@ mod tests {
 
     #[test]
     fn the_rest_of_a_line_presses_nothing_when_the_game_closes_its_field() {
-        let (mut keys, mut thumbs) = (Keys::default(), Thumbs::default());
-        for (place, now_ms, is_typing) in [
+        let (mut keys, mut input) = (Keys::default(), RawInput::default());
+        for (scancode, now_ms, is_typing) in [
             (Scancode::H, 0, true),
             (Scancode::C, 300, false),
             (Scancode::O, 800, false),
@@ -180,9 +181,9 @@ mod tests {
             (Scancode::Z, 2000, false),
         ] {
             keys.is_typing = is_typing;
-            keys.press(place, None, Mod::NOMOD, false, now_ms, &mut thumbs);
-            keys.release(place);
+            keys.press(scancode, None, Mod::NOMOD, false, now_ms, &mut input);
+            keys.release(scancode);
         }
-        assert_eq!(thumbs.events, [Event::Press(Button::A)]);
+        assert_eq!(input.events, [InputEvent::Press(Button::A)]);
     }
 }

@@ -15,10 +15,10 @@ use sdl2::{EventPump, VideoSubsystem};
 
 use self::gamepad::Gamepads;
 use self::keys::{Keys, Shortcut};
-use self::placement::Placement;
+use self::placement::WindowPlacement;
 use super::Platform;
-use crate::button::{KeyNames, Thumbs};
-use crate::render::Picture;
+use crate::button::{KeyNames, RawInput};
+use crate::render::FrameBuffer;
 use crate::scene::{HEIGHT, VIEW, WIDTH};
 
 pub(super) struct Window {
@@ -30,7 +30,7 @@ pub(super) struct Window {
     gamepads: Gamepads,
     /// Whether a gamepad was used more recently than the keyboard.
     on_gamepad: bool,
-    placement: Placement,
+    placement: WindowPlacement,
     placement_file: Option<PathBuf>,
 }
 
@@ -41,7 +41,7 @@ impl Window {
         let sdl = sdl2::init().map_err(Error::msg)?;
         let video = sdl.video().map_err(Error::msg).context("cannot open a window")?;
         let placement_file = data_folder.map(|folder| folder.join(placement::FILE));
-        let placement = Placement::load(placement_file.as_deref(), &video);
+        let placement = WindowPlacement::load(placement_file.as_deref(), &video);
         let mut window = placement.open_window(&video)?;
         window.set_minimum_size(VIEW.0 as u32, VIEW.1 as u32)?;
         let mut canvas = window.into_canvas().build()?;
@@ -85,39 +85,39 @@ impl Window {
 }
 
 impl Platform for Window {
-    fn poll(&mut self, thumbs: &mut Thumbs, typing: bool) -> Result<bool> {
+    fn poll(&mut self, input: &mut RawInput, typing: bool) -> Result<bool> {
         self.set_typing(typing);
         while let Some(event) = self.events.poll_event() {
             match event {
                 Event::Quit { .. } => return Ok(false),
-                Event::KeyDown { scancode: Some(place), keycode, keymod, repeat, timestamp, .. } => {
+                Event::KeyDown { scancode: Some(scancode), keycode, keymod, repeat, timestamp, .. } => {
                     self.on_gamepad = false;
-                    match self.keys.press(place, keycode, keymod, repeat, timestamp, thumbs) {
+                    match self.keys.press(scancode, keycode, keymod, repeat, timestamp, input) {
                         Some(Shortcut::Fullscreen) => self.toggle_fullscreen(),
                         Some(Shortcut::Paste) => {
-                            keys::paste(&self.video.clipboard().clipboard_text().unwrap_or_default(), thumbs);
+                            keys::paste(&self.video.clipboard().clipboard_text().unwrap_or_default(), input);
                         }
                         None => {}
                     }
                 }
-                Event::KeyUp { scancode: Some(place), .. } => self.keys.release(place),
-                Event::TextInput { text, .. } => self.keys.type_text(&text, thumbs),
+                Event::KeyUp { scancode: Some(scancode), .. } => self.keys.release(scancode),
+                Event::TextInput { text, .. } => self.keys.type_text(&text, input),
                 Event::Window { win_event: WindowEvent::FocusLost, .. } => {
                     self.keys.release_all();
                     self.gamepads.release_all();
                 }
-                event => self.on_gamepad |= self.gamepads.handle(&event, thumbs),
+                event => self.on_gamepad |= self.gamepads.handle(&event, input),
             }
         }
-        thumbs.held = self.keys.held() | self.gamepads.held();
+        input.held = self.keys.held() | self.gamepads.held();
         self.placement.track(self.canvas.window());
         Ok(true)
     }
 
-    fn present(&mut self, picture: &Picture) -> Result<()> {
+    fn present(&mut self, frame: &FrameBuffer) -> Result<()> {
         let fill = |bytes: &mut [u8], stride: usize| {
             let mut lines = bytes.chunks_mut(stride);
-            picture.lines(false, |row| {
+            frame.for_each_line(false, |row| {
                 let row: &[u8] = bytemuck::cast_slice(row);
                 lines.next().into_iter().for_each(|line| line[..row.len()].copy_from_slice(row));
             });
@@ -133,8 +133,8 @@ impl Platform for Window {
         self.canvas.window().is_minimized()
     }
 
-    fn rumble(&mut self, runs: bool) {
-        self.gamepads.rumble(runs && self.on_gamepad);
+    fn set_rumble(&mut self, is_on: bool) {
+        self.gamepads.set_rumble(is_on && self.on_gamepad);
     }
 
     fn key_names(&self) -> Option<KeyNames> {

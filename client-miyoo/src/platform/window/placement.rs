@@ -14,7 +14,7 @@ use crate::scene::{HEIGHT, VIEW, WIDTH};
 pub(super) const FILE: &str = "window.toml";
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Placement {
+pub(super) struct WindowPlacement {
     /// The window's top left corner, or `None` to centre it. Like `size`, it describes the window when it is neither
     /// maximised nor full screen.
     position: Option<(i32, i32)>,
@@ -23,21 +23,22 @@ pub(super) struct Placement {
     fullscreen: bool,
 }
 
-impl Placement {
+impl WindowPlacement {
     /// Loads the saved placement, or the default if the file is missing or damaged. A window whose display has been
     /// disconnected moves to the first display.
     pub fn load(file: Option<&Path>, video: &VideoSubsystem) -> Self {
-        let room = video.display_usable_bounds(0).ok();
+        let usable_bounds = video.display_usable_bounds(0).ok();
         let saved = file.and_then(|file| toml::from_str::<Self>(&fs::read_to_string(file).ok()?).ok());
         let Some(saved) = saved else {
-            let scale = room.map_or(1, |room| (room.height() / (HEIGHT as u32 + 20)).clamp(1, 2));
+            let scale =
+                usable_bounds.map_or(1, |usable_bounds| (usable_bounds.height() / (HEIGHT as u32 + 20)).clamp(1, 2));
             let size = (WIDTH as u32 * scale, HEIGHT as u32 * scale);
             return Self { position: None, size, maximised: false, fullscreen: false };
         };
         let mut displays = (0..video.num_video_displays().unwrap_or(0)).flat_map(|index| video.display_bounds(index));
         let top_edge = saved.position.map(|(x, y)| Rect::new(x, y, saved.size.0, 1));
         let display = top_edge.and_then(|edge| displays.find(|display| display.has_intersection(edge)));
-        let (width, height) = display.or(room).map_or((WIDTH as u32, HEIGHT as u32), |display| display.size());
+        let (width, height) = display.or(usable_bounds).map_or((WIDTH as u32, HEIGHT as u32), |display| display.size());
         Self {
             position: saved.position.filter(|_| display.is_some()),
             size: (saved.size.0.min(width).max(VIEW.0 as u32), saved.size.1.min(height).max(VIEW.1 as u32)),

@@ -6,8 +6,8 @@ mod lobby;
 mod podium;
 mod tents;
 
-pub use self::candy::Candy;
-pub(super) use self::history::{History, draw_last_seal};
-pub use self::lobby::Lobby;
-pub use self::podium::Podium;
-pub(super) use self::tents::Tents;
+pub use self::candy::CandyScreen;
+pub(super) use self::history::{RunHistory, draw_last_fairness};
+pub use self::lobby::LobbyScreen;
+pub use self::podium::ArenaResultScreen;
+pub(super) use self::tents::LobbyBrowser;

@@ -5,33 +5,33 @@ use protocol::{ClientMessage, Command, ItemId, Role};
 use super::hud::draw_header;
 use crate::button::Button;
 use crate::scene::Rect;
-use crate::screens::{Context, Name, Screen, Step};
+use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{ASH, LIME};
 use crate::ui::item::{self, SLOTS_PANEL};
-use crate::ui::{LINE, List, Painter, Pen, hints};
+use crate::ui::{LINE_HEIGHT, List, Painter, TextStyle, hints};
 
-const ROWS: usize = 5;
-const ROW: i32 = 52;
+const VISIBLE_ROWS: usize = 5;
+const ROW_HEIGHT: i32 = 52;
 /// The interval between items during "Take all", so that each pickup sound is heard.
-const TAKE_MS: u32 = 100;
+const TAKE_INTERVAL_MS: u32 = 100;
 /// The interval between search commands, in case one is lost with the connection or cancelled by a final step.
-const SEARCH_MS: u32 = 200;
+const SEARCH_RETRY_MS: u32 = 200;
 
 #[derive(Default)]
-pub(super) struct Loot {
+pub(super) struct LootScreen {
     list: List,
     /// The items still to be requested, in reverse order.
-    wanted: Vec<ItemId>,
+    take_queue: Vec<ItemId>,
     wait_ms: u32,
 }
 
-impl Loot {
+impl LootScreen {
     /// Returns whether the nearest usable object is a corpse, or is one of several items in reach.
-    pub fn is_at_hand(context: &Context) -> bool {
-        let (replica, here) = (&context.session.replica, context.field.body().position);
-        match replica.at_hand(here).map(|(_, figure)| &figure.role) {
+    pub fn can_open(context: &Context) -> bool {
+        let (replica, here) = (&context.session.replica, context.world.body().position);
+        match replica.nearest_usable(here).map(|(_, archetype)| &archetype.role) {
             Some(Role::Loot(_)) => {
-                replica.in_reach(here).filter(|(_, it)| matches!(it.role, Role::Loot(_))).count() > 1
+                replica.usable_in_reach(here).filter(|(_, it)| matches!(it.role, Role::Loot(_))).count() > 1
             }
             role => role == Some(&Role::Corpse),
         }
@@ -39,55 +39,58 @@ impl Loot {
 }
 
 fn is_anything_left(context: &Context) -> bool {
-    let mut near = context.session.replica.in_reach(context.field.body().position);
-    near.any(|(_, figure)| matches!(figure.role, Role::Loot(_) | Role::Corpse))
+    let mut near = context.session.replica.usable_in_reach(context.world.body().position);
+    near.any(|(_, archetype)| matches!(archetype.role, Role::Loot(_) | Role::Corpse))
 }
 
-impl Screen for Loot {
-    fn name(&self) -> Name {
-        Name::Loot
+impl Screen for LootScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Loot
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        let (pile, pad) = (context.session.replica.pile(), &context.pad);
+    fn update(&mut self, context: &mut Context) -> Transition {
+        let (pile, input) = (context.session.replica.nearby_loot(), &context.input);
         self.list.cursor = self.list.cursor.min(pile.len().saturating_sub(1));
-        self.list.update(pad, pile.len(), &mut context.sound);
-        self.list.scroll(ROWS);
-        if pad.pressed(Button::X) {
-            self.wanted = pile.iter().rev().map(|find| find.item.id).collect();
-        } else if pad.pressed(Button::A) || pad.pressed(Button::R1) {
-            (self.wanted, self.wait_ms) =
-                (pile.get(self.list.cursor).map(|find| find.item.id).into_iter().collect(), 0);
+        self.list.update(input, pile.len(), &mut context.sound);
+        self.list.scroll(VISIBLE_ROWS);
+        if input.pressed(Button::X) {
+            self.take_queue = pile.iter().rev().map(|entry| entry.item.id).collect();
+        } else if input.pressed(Button::A) || input.pressed(Button::R1) {
+            (self.take_queue, self.wait_ms) =
+                (pile.get(self.list.cursor).map(|entry| entry.item.id).into_iter().collect(), 0);
         }
         self.wait_ms = self.wait_ms.saturating_sub(context.elapsed_ms);
         if self.wait_ms == 0 {
-            let order = self.wanted.pop().map(|id| (Command::Take(id), TAKE_MS));
-            if let Some((command, wait_ms)) = order.or(pile.is_empty().then_some((Command::Search, SEARCH_MS))) {
+            let order = self.take_queue.pop().map(|id| (Command::Take(id), TAKE_INTERVAL_MS));
+            if let Some((command, wait_ms)) = order.or(pile.is_empty().then_some((Command::Search, SEARCH_RETRY_MS))) {
                 context.session.send(&ClientMessage::Command(command));
                 self.wait_ms = wait_ms;
             }
         }
-        Step::close_if(context.cancels() || !is_anything_left(context))
+        Transition::close_if(context.cancels() || !is_anything_left(context))
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let (pile, loadout) = (context.session.replica.pile(), context.session.replica.loadout());
+        let (pile, loadout) = (context.session.replica.nearby_loot(), context.session.replica.loadout());
         draw_header(ui, context, "Loot");
         let inside = ui.panel(SLOTS_PANEL);
-        item::bag_count(ui, inside.x + 4, inside.y + 4, loadout);
-        ui.text(inside.right() - 4, inside.y + 4, Pen::of(ASH).right(), format_args!("{} here", pile.len()));
+        item::draw_bag_count(ui, inside.x + 4, inside.y + 4, loadout);
+        ui.text(inside.right() - 4, inside.y + 4, TextStyle::new(ASH).right(), format_args!("{} here", pile.len()));
         let rows = inside.below(30);
-        for (index, find) in self.list.in_view(pile, ROWS) {
-            let row = self.list.row(ui, rows, ROW, index);
-            item::slot(ui, (row.x + 6, row.y + 6), Some(&find.item), None, false);
-            item::name(ui, Rect::new(row.x + 56, row.y + 18, row.width - 64, 2 * LINE), &find.item);
+        for (index, entry) in self.list.visible(pile, VISIBLE_ROWS) {
+            let row = self.list.draw_row(ui, rows, ROW_HEIGHT, index);
+            item::draw_slot(ui, (row.x + 6, row.y + 6), Some(&entry.item), None, false);
+            item::draw_name(ui, Rect::new(row.x + 56, row.y + 18, row.width - 64, 2 * LINE_HEIGHT), &entry.item);
         }
         let chosen = pile.get(self.list.cursor);
-        if let Some(owner) = chosen.and_then(|find| find.owner.as_ref()) {
-            let words = format_args!("Carry it out, and {owner} gets it back. It takes no room.");
-            ui.paragraph(rows.below(ROWS as i32 * ROW + 6), Pen::of(LIME).centred(), words);
+        if let Some(owner) = chosen.and_then(|entry| entry.owner.as_ref()) {
+            let text = format_args!("Carry it out, and {owner} gets it back. It takes no room.");
+            ui.paragraph(rows.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 6), TextStyle::new(LIME).centred(), text);
         }
-        item::card(ui, chosen.map(|find| &find.item), &loadout.worn, "Searching");
-        hints::bar(ui, &[(Button::A, "Take"), (Button::X, "Take all"), (Button::B, "Back"), (Button::Start, "Menu")]);
+        item::draw_card(ui, chosen.map(|entry| &entry.item), &loadout.worn, "Searching");
+        hints::draw_bar(
+            ui,
+            &[(Button::A, "Take"), (Button::X, "Take all"), (Button::B, "Back"), (Button::Start, "Menu")],
+        );
     }
 }

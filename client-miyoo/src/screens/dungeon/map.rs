@@ -1,22 +1,22 @@
 //! The full-screen map of the explored area.
 
-use super::chart::Chart;
+use super::chart::Minimap;
 use super::hud::draw_header;
 use crate::button::Button;
 use crate::scene::{Rect, WIDTH};
-use crate::screens::{Context, Name, Screen, Step};
+use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{INK, SILVER};
-use crate::ui::{Painter, Pen, hints};
+use crate::ui::{Painter, TextStyle, hints};
 
-pub(super) struct Map;
+pub(super) struct MapScreen;
 
-impl Screen for Map {
-    fn name(&self) -> Name {
-        Name::Map
+impl Screen for MapScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Map
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        Step::close_if(context.cancels() || context.pad.pressed(Button::L2))
+    fn update(&mut self, context: &mut Context) -> Transition {
+        Transition::close_if(context.cancels() || context.input.pressed(Button::L2))
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
@@ -24,10 +24,10 @@ impl Screen for Map {
         ui.fill(Rect::SCREEN, INK);
         draw_header(ui, context, &replica.zone().name);
         let inside = ui.panel(Rect::centred(50, 636, 394));
-        let chart = Chart::of_the_explored(inside.inset(4), replica);
-        chart.draw(ui, context);
-        chart.draw_icons(ui, context);
-        hints::bar(ui, &[(Button::B, "Back")]);
+        let minimap = Minimap::fit_explored(inside.inset(4), replica);
+        minimap.draw(ui, context);
+        minimap.draw_icons(ui, context);
+        hints::draw_bar(ui, &[(Button::B, "Back")]);
         let legend = [
             ("icon.exit", "Exit"),
             ("icon.boss", "Boss"),
@@ -36,7 +36,7 @@ impl Screen for Map {
             ("icon.compactor", "Compactor"),
         ];
         legend.into_iter().fold(WIDTH - 10, |right, (icon, label)| {
-            let text = ui.text(right, hints::BAR.y + 8, Pen::of(SILVER).right(), label);
+            let text = ui.text(right, hints::BAR.y + 8, TextStyle::new(SILVER).right(), label);
             ui.frame(text.x - 24, text.y - 2, ui.atlas.sprite(icon).nth(0), 2).x - 12
         });
     }

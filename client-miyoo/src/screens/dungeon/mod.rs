@@ -11,4 +11,4 @@ mod team;
 mod tutor;
 
 pub use self::hud::is_last_minute;
-pub use self::run::Dungeon;
+pub use self::run::DungeonScreen;

@@ -1,37 +1,37 @@
 //! The HUD's teammate list, and its displays for being downed, reviving and spectating.
 
-use protocol::{Mate, MateStatus, RunStatus, Standing, Thing};
+use protocol::{RunStatus, Teammate, TeammateState, TeammateStatus, Thing};
 
 use super::hud::{draw_progress, seconds_until};
 use crate::button::Button;
 use crate::scene::{Rect, WIDTH};
 use crate::screens::Context;
 use crate::ui::colour::{AETHER, ASH, CORAL, CREAM, FLAME, LIME, WHITE};
-use crate::ui::{Painter, Pen, hints};
+use crate::ui::{Painter, TextStyle, hints};
 
-const PITCH: i32 = 34;
+const ROW_HEIGHT: i32 = 34;
 
 /// Draws the teammates down the left of the screen from `top`, and returns the next free y.
-pub(super) fn draw_mates(ui: &mut Painter, top: i32, context: &Context) -> i32 {
+pub(super) fn draw_teammates(ui: &mut Painter, top: i32, context: &Context) -> i32 {
     context.session.replica.team().fold(top, |y, (mate, status)| {
-        draw_mate(ui, y, mate, status);
-        y + PITCH
+        draw_teammate(ui, y, mate, status);
+        y + ROW_HEIGHT
     })
 }
 
-fn draw_mate(ui: &mut Painter, y: i32, mate: &Mate, status: &MateStatus) {
-    let (icon, colour) = match status.standing {
-        Standing::Up => (if mate.bot { "icon.bot" } else { "icon.person" }, WHITE),
-        Standing::Away => ("icon.link", FLAME),
-        Standing::Downed => ("mark.downed", if ui.now % 600 < 300 { CORAL } else { WHITE }),
-        Standing::Dead(Some(_)) => ("icon.rescue", CREAM),
-        Standing::Dead(None) => ("icon.corpse", ASH),
-        Standing::Out => ("icon.exit", AETHER),
+fn draw_teammate(ui: &mut Painter, y: i32, mate: &Teammate, status: &TeammateStatus) {
+    let (icon, colour) = match status.state {
+        TeammateState::Active => (if mate.is_bot { "icon.bot" } else { "icon.person" }, WHITE),
+        TeammateState::Away => ("icon.link", FLAME),
+        TeammateState::Downed => ("mark.downed", if ui.now_ms % 600 < 300 { CORAL } else { WHITE }),
+        TeammateState::Dead(Some(_)) => ("icon.rescue", CREAM),
+        TeammateState::Dead(None) => ("icon.corpse", ASH),
+        TeammateState::Out => ("icon.exit", AETHER),
     };
-    let name = ui.labelled(10, y, icon, Pen::of(colour), &mate.name);
-    if status.standing.is_inside() {
-        let health = u32::from(Thing::SLAIN.saturating_sub(status.wounds));
-        ui.bar(Rect::new(34, y + 18, 84, 10), (health, Thing::SLAIN.into()), LIME);
+    let name = ui.icon_text(10, y, icon, TextStyle::new(colour), &mate.name);
+    if status.state.is_in_run() {
+        let health = u32::from(Thing::MAX_HEALTH_LOST.saturating_sub(status.health_lost));
+        ui.bar(Rect::new(34, y + 18, 84, 10), (health, Thing::MAX_HEALTH_LOST.into()), LIME);
     }
     if let Some(bearing) = status.bearing {
         ui.frame(name.right() + 6, y - 2, ui.atlas.sprite("icon.arrow").nth(u32::from(bearing.0 / 32)), 2);
@@ -40,9 +40,9 @@ fn draw_mate(ui: &mut Painter, y: i32, mate: &Mate, status: &MateStatus) {
 
 /// Draws the revive bar, the downed timer or the spectator's controls. Returns whether one of them applies, in which
 /// case no other prompt should be drawn.
-pub(super) fn draw_plight(ui: &mut Painter, context: &Context, run: &RunStatus) -> bool {
+pub(super) fn draw_revive_or_spectate(ui: &mut Painter, context: &Context, run: &RunStatus) -> bool {
     let replica = &context.session.replica;
-    if let Some(span) = run.helping {
+    if let Some(span) = run.reviving {
         draw_progress(
             ui,
             if run.downed.is_some() { "Being helped up" } else { "Helping up" },
@@ -51,23 +51,29 @@ pub(super) fn draw_plight(ui: &mut Painter, context: &Context, run: &RunStatus) 
             span,
         );
     } else if let Some((from, until)) = run.downed {
-        let recovers = replica.loadout().contest.as_ref().is_some_and(|contest| contest.recovers);
-        let words = format_args!(
+        let recovers = replica.loadout().contest.as_ref().is_some_and(|contest| contest.self_revives);
+        let text = format_args!(
             "Down! {} in {} s",
             if recovers { "Up again" } else { "Help must come" },
             seconds_until(until, replica)
         );
-        draw_progress(ui, words, CORAL, (from + until).saturating_sub(replica.tick()), (from, until));
-    } else if let Some(watched) = run.watching {
+        draw_progress(ui, text, CORAL, (from + until).saturating_sub(replica.tick()), (from, until));
+    } else if let Some(watched) = run.spectating {
         let name = replica.team().find(|(mate, _)| mate.thing == watched).map_or("a rival", |(mate, _)| &mate.name);
-        let next =
-            if run.contest.is_some() || replica.team().filter(|(_, status)| status.standing.is_inside()).count() > 1 {
-                "Next"
-            } else {
-                ""
-            };
-        hints::bar(ui, &[(Button::A, next), (Button::R2, "Chat"), (Button::B, "Leave")]);
-        ui.labelled(WIDTH - 10, hints::BAR.y + 8, "icon.eye", Pen::of(CREAM).right(), format_args!("Watching {name}"));
+        let next = if run.contest.is_some() || replica.team().filter(|(_, status)| status.state.is_in_run()).count() > 1
+        {
+            "Next"
+        } else {
+            ""
+        };
+        hints::draw_bar(ui, &[(Button::A, next), (Button::R2, "Chat"), (Button::B, "Leave")]);
+        ui.icon_text(
+            WIDTH - 10,
+            hints::BAR.y + 8,
+            "icon.eye",
+            TextStyle::new(CREAM).right(),
+            format_args!("Watching {name}"),
+        );
     }
-    run.helping.is_some() || run.downed.is_some() || run.watching.is_some()
+    run.reviving.is_some() || run.downed.is_some() || run.spectating.is_some()
 }

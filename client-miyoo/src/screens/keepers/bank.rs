@@ -2,25 +2,25 @@
 
 use protocol::{Currency, Profile, Request};
 
-use crate::audio::Soundtrack;
+use crate::audio::AudioQueue;
 use crate::button::Button;
-use crate::pad::Pad;
+use crate::pad::InputState;
 use crate::scene::Rect;
 use crate::ui::colour::{ASH, CREAM, SILVER};
 use crate::ui::item::CARD_PANEL;
-use crate::ui::{LINE, List, Painter, Pen, Picker, ROW, hints, purse};
+use crate::ui::{LINE_HEIGHT, List, Painter, ROW_HEIGHT, Spinner, TextStyle, hints, purse};
 
-const DEALS: [&str; 2] = ["Deposit", "Withdraw"];
+const OPERATIONS: [&str; 2] = ["Deposit", "Withdraw"];
 
 #[derive(Default)]
 pub(super) struct Bank {
     list: List,
     /// The chosen amounts, indexed like `OPERATIONS`.
-    amounts: [Picker; 2],
+    amounts: [Spinner; 2],
 }
 
 fn fee(amount: u32, profile: &Profile) -> u32 {
-    (u64::from(amount) * u64::from(profile.market.bank_fee.min(100))).div_ceil(100) as u32
+    (u64::from(amount) * u64::from(profile.market.bank_fee_percent.min(100))).div_ceil(100) as u32
 }
 
 impl Bank {
@@ -29,12 +29,17 @@ impl Bank {
     }
 
     /// Handles input. On confirm, returns the request to send and the toast to show when it is granted.
-    pub fn update(&mut self, pad: &Pad, profile: &Profile, sound: &mut Soundtrack) -> Option<(Request, String)> {
-        self.list.update(pad, DEALS.len(), sound);
-        let deal = self.list.cursor;
-        self.amounts[deal].update(pad, [profile.crux, profile.bank][deal], sound);
-        match (self.amount(deal, profile), deal) {
-            _ if !pad.confirms() => None,
+    pub fn update(
+        &mut self,
+        input: &InputState,
+        profile: &Profile,
+        sound: &mut AudioQueue,
+    ) -> Option<(Request, String)> {
+        self.list.update(input, OPERATIONS.len(), sound);
+        let operation = self.list.cursor;
+        self.amounts[operation].update(input, [profile.crux, profile.bank][operation], sound);
+        match (self.amount(operation, profile), operation) {
+            _ if !input.confirms() => None,
             (0, _) => {
                 sound.play("menu_deny");
                 None
@@ -46,11 +51,11 @@ impl Bank {
 
     pub fn draw(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
         let rows = area.below(14);
-        for (deal, name) in DEALS.into_iter().enumerate() {
-            let (rest, amount) = (self.list.line(ui, rows, deal, name), self.amount(deal, profile));
-            match deal == self.list.cursor {
-                true => ui.text(rest.right(), rest.y, Pen::of(CREAM).right(), format_args!("◀ {amount} ▶")),
-                false => ui.text(rest.right() - 20, rest.y, Pen::of(ASH).right(), amount),
+        for (operation, name) in OPERATIONS.into_iter().enumerate() {
+            let (rest, amount) = (self.list.draw_text_row(ui, rows, operation, name), self.amount(operation, profile));
+            match operation == self.list.cursor {
+                true => ui.text(rest.right(), rest.y, TextStyle::new(CREAM).right(), format_args!("◀ {amount} ▶")),
+                false => ui.text(rest.right() - 20, rest.y, TextStyle::new(ASH).right(), amount),
             };
         }
         let (amount, is_deposit) = (self.amount(self.list.cursor, profile), self.list.cursor == 0);
@@ -59,37 +64,43 @@ impl Bank {
             true => [profile.crux - amount, profile.bank.saturating_add(amount - fee)],
             false => [profile.crux.saturating_add(amount), profile.bank - amount],
         };
-        let well = Rect { height: 132, ..rows.below(2 * ROW + 16) };
-        ui.border(well, "ui.inset");
+        let summary_box = Rect { height: 132, ..rows.below(2 * ROW_HEIGHT + 16) };
+        ui.border(summary_box, "ui.inset");
         let lines = [
             ("Fee", Currency::Crux, fee),
             ("Purse after", Currency::Crux, after[0]),
             ("Bank after", Currency::Bank, after[1]),
         ];
-        for (y, (label, currency, amount)) in (well.y + 22..).step_by(36).zip(lines) {
-            ui.text(well.x + 20, y, Pen::of(SILVER), label);
-            ui.labelled(
-                well.right() - 20,
+        for (y, (label, currency, amount)) in (summary_box.y + 22..).step_by(36).zip(lines) {
+            ui.text(summary_box.x + 20, y, TextStyle::new(SILVER), label);
+            ui.icon_text(
+                summary_box.right() - 20,
                 y,
                 purse::icon(currency),
-                Pen::of(purse::colour(currency)).right(),
-                purse::Short(amount),
+                TextStyle::new(purse::colour(currency)).right(),
+                purse::ShortAmount(amount),
             );
         }
 
         let inside = ui.panel(CARD_PANEL);
-        ui.frame(inside.middle() - 36, inside.y + 10, ui.atlas.sprite("icon.bank").nth(0), 8);
-        let below =
-            ui.paragraph(inside.below(104), Pen::PLAIN, "A death takes part of your purse, and nothing from the bank.");
+        ui.frame(inside.centre_x() - 36, inside.y + 10, ui.atlas.sprite("icon.bank").nth(0), 8);
+        let below = ui.paragraph(
+            inside.below(104),
+            TextStyle::PLAIN,
+            "A death takes part of your purse, and nothing from the bank.",
+        );
         let terms = format_args!(
             "A deposit costs {}%. The trader and the smith take banked Crux too.",
-            profile.market.bank_fee
+            profile.market.bank_fee_percent
         );
-        ui.paragraph(Rect { y: below + LINE, ..inside }, Pen::of(SILVER), terms);
-        hints::bar(ui, &[(Button::B, "Back"), (Button::A, DEALS[self.list.cursor]), (Button::Left, "Amount")]);
+        ui.paragraph(Rect { y: below + LINE_HEIGHT, ..inside }, TextStyle::new(SILVER), terms);
+        hints::draw_bar(
+            ui,
+            &[(Button::B, "Back"), (Button::A, OPERATIONS[self.list.cursor]), (Button::Left, "Amount")],
+        );
     }
 
-    fn amount(&self, deal: usize, profile: &Profile) -> u32 {
-        self.amounts[deal].amount([profile.crux, profile.bank][deal])
+    fn amount(&self, operation: usize, profile: &Profile) -> u32 {
+        self.amounts[operation].amount([profile.crux, profile.bank][operation])
     }
 }

@@ -5,13 +5,13 @@ use protocol::{ClientMessage, CodexPage};
 use super::Keeper;
 use crate::button::Button;
 use crate::scene::Rect;
-use crate::screens::{Context, Name, Screen, Step};
+use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{ASH, GOLD, SILVER, SKY};
-use crate::ui::{LINE, List, Painter, Pen, ROW, hints, tabs};
+use crate::ui::{LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, hints, tabs};
 
-const INDEX: Rect = Rect::new(2, 50, 276, 394);
-const PAGE: Rect = Rect::new(280, 50, 358, 394);
-const ROWS: usize = 9;
+const INDEX_PANEL: Rect = Rect::new(2, 50, 276, 394);
+const PAGE_PANEL: Rect = Rect::new(280, 50, 358, 394);
+const VISIBLE_ROWS: usize = 9;
 /// The interval between requests for the codex, in case one is lost with the connection.
 const RETRY_MS: u32 = 2000;
 
@@ -20,74 +20,88 @@ pub(super) struct Codex {
     chapter: usize,
     list: List,
     /// The time until the request may be repeated, or `None` before the first request.
-    wait_ms: Option<u32>,
+    retry_in_ms: Option<u32>,
 }
 
 impl Codex {
     pub fn new(keeper: Keeper) -> Self {
-        Self { keeper, chapter: 0, list: List::default(), wait_ms: None }
+        Self { keeper, chapter: 0, list: List::default(), retry_in_ms: None }
     }
 
     fn draw_page(&self, ui: &mut Painter, page: &CodexPage) {
-        let inside = ui.panel(PAGE);
-        let stage = Rect { height: 150, ..inside };
-        ui.border(stage, "ui.inset");
-        ui.fit(stage.inset(6), &page.art, page.name.is_none());
+        let inside = ui.panel(PAGE_PANEL);
+        let portrait_box = Rect { height: 150, ..inside };
+        ui.border(portrait_box, "ui.inset");
+        ui.fit(portrait_box.inset(6), &page.art, page.name.is_none());
         let Some(name) = &page.name else {
             self.keeper.draw(ui, inside.below(190));
             return;
         };
-        let mut y = ui.paragraph(inside.below(160), Pen::of(GOLD).centred(), name) + 2;
+        let mut y = ui.paragraph(inside.below(160), TextStyle::new(GOLD).centred(), name) + 2;
         for pair in page.facts.chunks(2) {
-            let is_wide = pair.iter().map(|fact| ui.width(fact) + 12).sum::<i32>() > inside.width;
+            let is_wide = pair.iter().map(|fact| ui.text_width(fact) + 12).sum::<i32>() > inside.width;
             match pair {
                 [first, second] if !is_wide => {
-                    ui.text(inside.middle(), y, Pen::of(SKY).centred(), format_args!("{first} · {second}"));
-                    y += LINE;
+                    ui.text(inside.centre_x(), y, TextStyle::new(SKY).centred(), format_args!("{first} · {second}"));
+                    y += LINE_HEIGHT;
                 }
-                _ => pair.iter().for_each(|fact| y = ui.paragraph(Rect { y, ..inside }, Pen::of(SKY).centred(), fact)),
+                _ => pair
+                    .iter()
+                    .for_each(|fact| y = ui.paragraph(Rect { y, ..inside }, TextStyle::new(SKY).centred(), fact)),
             }
         }
-        ui.paragraph(inside.below(y + 6 - inside.y), Pen::of(SILVER), &page.text);
+        ui.paragraph(inside.below(y + 6 - inside.y), TextStyle::new(SILVER), &page.text);
     }
 }
 
 impl Screen for Codex {
-    fn name(&self) -> Name {
-        Name::Codex
+    fn id(&self) -> ScreenId {
+        ScreenId::Codex
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        let Context { pad, sound, session, elapsed_ms, .. } = context;
-        if self.wait_ms.is_none() {
+    fn update(&mut self, context: &mut Context) -> Transition {
+        let Context { input, sound, session, elapsed_ms, .. } = context;
+        if self.retry_in_ms.is_none() {
             session.codex.clear();
         }
-        self.wait_ms = Some(self.wait_ms.unwrap_or(0).saturating_sub(*elapsed_ms));
-        if session.codex.is_empty() && self.wait_ms == Some(0) {
-            session.send(&ClientMessage::Read);
-            self.wait_ms = Some(RETRY_MS);
+        self.retry_in_ms = Some(self.retry_in_ms.unwrap_or(0).saturating_sub(*elapsed_ms));
+        if session.codex.is_empty() && self.retry_in_ms == Some(0) {
+            session.send(&ClientMessage::GetCodex);
+            self.retry_in_ms = Some(RETRY_MS);
         }
-        let turned = tabs::turn(pad, self.chapter, session.codex.len(), sound);
-        if std::mem::replace(&mut self.chapter, turned) != turned {
+        let new_chapter = tabs::cycle(input, self.chapter, session.codex.len(), sound);
+        if std::mem::replace(&mut self.chapter, new_chapter) != new_chapter {
             self.list = List::default();
         }
-        self.list.update(pad, session.codex.get(self.chapter).map_or(0, |chapter| chapter.pages.len()), sound);
-        self.list.scroll(ROWS);
-        Step::close_if(context.cancels())
+        self.list.update(input, session.codex.get(self.chapter).map_or(0, |chapter| chapter.pages.len()), sound);
+        self.list.scroll(VISIBLE_ROWS);
+        Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let codex = &context.session.codex;
         tabs::draw(ui, codex.iter().map(|chapter| chapter.name.as_str()), self.chapter);
-        let (inside, pages) = (ui.panel(INDEX), codex.get(self.chapter).map_or(&[][..], |chapter| &chapter.pages));
-        let met = pages.iter().filter(|page| page.name.is_some()).count();
-        ui.labelled(inside.x + 4, inside.y + 6, "icon.book", Pen::of(ASH), format_args!("{met} of {}", pages.len()));
-        let rows = Rect { x: inside.x - 6, width: inside.width + 6, height: ROWS as i32 * ROW, y: inside.y + 36 };
-        for (index, page) in self.list.in_view(pages, ROWS) {
-            self.list.line(ui, rows, index, page.name.as_deref().unwrap_or("? ? ?"));
+        let (inside, pages) =
+            (ui.panel(INDEX_PANEL), codex.get(self.chapter).map_or(&[][..], |chapter| &chapter.pages));
+        let discovered = pages.iter().filter(|page| page.name.is_some()).count();
+        ui.icon_text(
+            inside.x + 4,
+            inside.y + 6,
+            "icon.book",
+            TextStyle::new(ASH),
+            format_args!("{discovered} of {}", pages.len()),
+        );
+        let rows = Rect {
+            x: inside.x - 6,
+            width: inside.width + 6,
+            height: VISIBLE_ROWS as i32 * ROW_HEIGHT,
+            y: inside.y + 36,
+        };
+        for (index, page) in self.list.visible(pages, VISIBLE_ROWS) {
+            self.list.draw_text_row(ui, rows, index, page.name.as_deref().unwrap_or("? ? ?"));
         }
-        self.list.draw_scroll_bar(ui, rows, pages.len(), ROWS, ROW);
+        self.list.draw_scroll_bar(ui, rows, pages.len(), VISIBLE_ROWS, ROW_HEIGHT);
         self.draw_page(ui, pages.get(self.list.cursor).unwrap_or(&CodexPage::default()));
-        hints::bar(ui, &[(Button::B, "Back"), (Button::Up, "Turn")]);
+        hints::draw_bar(ui, &[(Button::B, "Back"), (Button::Up, "Turn")]);
     }
 }

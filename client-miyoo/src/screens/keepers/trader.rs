@@ -3,16 +3,16 @@
 use protocol::{Currency, Goods, Profile, Request};
 
 use super::bank::Bank;
-use super::{Keeper, can_afford, draw_means};
+use super::{Keeper, can_afford, draw_balances};
 use crate::button::Button;
 use crate::scene::Rect;
-use crate::screens::{Context, Name, Screen, Step};
+use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER, WHITE};
 use crate::ui::item::{self, CARD_PANEL, SLOTS_PANEL};
-use crate::ui::{LINE, List, Painter, Pen, Tabs, hints};
+use crate::ui::{LINE_HEIGHT, List, Painter, Tabs, TextStyle, hints};
 
-const ROWS: usize = 6;
-const ROW: i32 = 42;
+const VISIBLE_ROWS: usize = 6;
+const ROW_HEIGHT: i32 = 42;
 const POTION: (&str, &str) = ("item.potion", "Potion");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,81 +27,87 @@ pub(super) struct Trader {
     wares: List,
     bank: Bank,
     /// The sound to play and the toast to show when the pending request is granted.
-    receipt: (&'static str, String),
+    on_success: (&'static str, String),
 }
 
-fn label(goods: &Goods) -> (&str, &str) {
+fn icon_and_name(goods: &Goods) -> (&str, &str) {
     if let Goods::Gear(item) = goods { (&item.icon, &item.name) } else { POTION }
 }
 
 impl Trader {
     pub fn new(keeper: Keeper) -> Self {
         let tabs = Tabs::new(&[(Page::Wares, "Wares"), (Page::Bank, "Bank")], 0);
-        Self { keeper, tabs, wares: List::default(), bank: Bank::default(), receipt: Default::default() }
+        Self { keeper, tabs, wares: List::default(), bank: Bank::default(), on_success: Default::default() }
     }
 
     fn draw_wares(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
         let (wares, rows) = (&profile.market.wares, Rect { width: area.width - 4, ..area });
-        for (index, ware) in self.wares.in_view(wares, ROWS) {
-            let (row, (icon, name)) = (self.wares.row(ui, rows, ROW, index), label(&ware.goods));
+        for (index, ware) in self.wares.visible(wares, VISIBLE_ROWS) {
+            let (row, (icon, name)) = (self.wares.draw_row(ui, rows, ROW_HEIGHT, index), icon_and_name(&ware.goods));
             ui.picture(row.x + 8, row.y + 6, icon);
-            ui.text(row.x + 50, row.y + 13, Pen::of(if index == self.wares.cursor { WHITE } else { SILVER }), name);
-            let pen = Pen::of(if can_afford(profile, Currency::Crux, ware.price) { GOLD } else { ASH }).right();
-            ui.labelled(row.right() - 12, row.y + 13, "icon.crux", pen, ware.price);
+            ui.text(
+                row.x + 50,
+                row.y + 13,
+                TextStyle::new(if index == self.wares.cursor { WHITE } else { SILVER }),
+                name,
+            );
+            let style =
+                TextStyle::new(if can_afford(profile, Currency::Crux, ware.price) { GOLD } else { ASH }).right();
+            ui.icon_text(row.right() - 12, row.y + 13, "icon.crux", style, ware.price);
         }
-        self.wares.draw_scroll_bar(ui, rows, wares.len(), ROWS, ROW);
+        self.wares.draw_scroll_bar(ui, rows, wares.len(), VISIBLE_ROWS, ROW_HEIGHT);
         match wares.get(self.wares.cursor).map(|ware| &ware.goods) {
-            Some(Goods::Potion { blurb, belt }) => {
+            Some(Goods::Potion { blurb, belt_size }) => {
                 let inside = ui.panel(CARD_PANEL);
                 ui.frame(inside.x, inside.y, ui.atlas.sprite(POTION.0).nth(0), 4);
-                ui.text(inside.x + 76, inside.y + 10, Pen::of(CORAL), POTION.1);
+                ui.text(inside.x + 76, inside.y + 10, TextStyle::new(CORAL), POTION.1);
                 ui.text(
                     inside.x + 76,
-                    inside.y + 10 + LINE,
-                    Pen::of(SILVER),
-                    format_args!("Belt: {} / {belt}", profile.potions),
+                    inside.y + 10 + LINE_HEIGHT,
+                    TextStyle::new(SILVER),
+                    format_args!("Belt: {} / {belt_size}", profile.potions),
                 );
-                ui.paragraph(inside.below(74), Pen::PLAIN, blurb);
+                ui.paragraph(inside.below(74), TextStyle::PLAIN, blurb);
             }
-            Some(Goods::Gear(gear)) => item::card(ui, Some(gear), &profile.worn, ""),
-            None => item::card(ui, None, &[], ""),
+            Some(Goods::Gear(gear)) => item::draw_card(ui, Some(gear), &profile.worn, ""),
+            None => item::draw_card(ui, None, &[], ""),
         }
-        hints::bar(ui, &[(Button::B, "Back"), (Button::A, "Buy")]);
+        hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, "Buy")]);
     }
 }
 
 impl Screen for Trader {
-    fn name(&self) -> Name {
-        Name::Trader
+    fn id(&self) -> ScreenId {
+        ScreenId::Trader
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        if context.is_granted() {
-            context.sound.play(self.receipt.0);
+    fn update(&mut self, context: &mut Context) -> Transition {
+        if context.poll_granted() {
+            context.sound.play(self.on_success.0);
             context.toasts.clear();
-            context.toasts.say(&self.receipt.1, Some(GOLD));
+            context.toasts.show(&self.on_success.1, Some(GOLD));
             self.bank.reset();
         }
-        let Context { pad, sound, session, .. } = context;
-        let Some(profile) = &session.profile else { return Step::Close };
-        self.tabs.update(pad, sound);
+        let Context { input, sound, session, .. } = context;
+        let Some(profile) = &session.profile else { return Transition::Close };
+        self.tabs.update(input, sound);
         let (order, sound) = match self.tabs.page() {
-            Page::Bank => (self.bank.update(pad, profile, sound), "bank"),
+            Page::Bank => (self.bank.update(input, profile, sound), "bank"),
             Page::Wares => {
-                self.wares.update(pad, profile.market.wares.len(), sound);
-                self.wares.scroll(ROWS);
-                let order = profile.market.wares.get(self.wares.cursor).filter(|_| pad.confirms()).map(|ware| {
+                self.wares.update(input, profile.market.wares.len(), sound);
+                self.wares.scroll(VISIBLE_ROWS);
+                let order = profile.market.wares.get(self.wares.cursor).filter(|_| input.confirms()).map(|ware| {
                     let place = if matches!(ware.goods, Goods::Gear(_)) { "in your stash" } else { "on your belt" };
-                    (Request::Buy(ware.id.clone()), format!("{}: it is {place}.", label(&ware.goods).1))
+                    (Request::Buy(ware.id.clone()), format!("{}: it is {place}.", icon_and_name(&ware.goods).1))
                 });
                 (order, "buy")
             }
         };
-        if let Some((request, words)) = order.filter(|_| !session.is_asking()) {
-            self.receipt = (sound, words);
-            session.ask(request);
+        if let Some((request, message)) = order.filter(|_| !session.has_pending_request()) {
+            self.on_success = (sound, message);
+            session.request(request);
         }
-        Step::close_if(context.cancels())
+        Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
@@ -109,7 +115,7 @@ impl Screen for Trader {
         self.tabs.draw(ui);
         let inside = ui.panel(SLOTS_PANEL);
         let area = self.keeper.draw(ui, inside);
-        draw_means(ui, area, profile);
+        draw_balances(ui, area, profile);
         match self.tabs.page() {
             Page::Wares => self.draw_wares(ui, area, profile),
             Page::Bank => self.bank.draw(ui, area, profile),

@@ -2,66 +2,68 @@
 
 use protocol::{AnimalCard, ItemCard, Slot, TowerOrder};
 
-use super::order;
+use super::send_order;
 use crate::button::Button;
 use crate::scene::Rect;
-use crate::screens::{Context, Name, Screen, Step};
+use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::session::Session;
 use crate::ui::colour::{GOLD, SILVER};
 use crate::ui::item::{self, SLOTS_PANEL};
-use crate::ui::{Painter, Pen, Shelf, hints};
+use crate::ui::{ItemGrid, Painter, TextStyle, hints};
 
-const ROWS: usize = 4;
+const VISIBLE_ROWS: usize = 4;
 
 pub(super) struct Armoury {
     animal: AnimalCard,
     weapons: Vec<ItemCard>,
-    shelf: Shelf,
+    item_grid: ItemGrid,
 }
 
 impl Armoury {
     pub fn new(animal: &AnimalCard, session: &Session) -> Self {
         let stash = session.profile.iter().flat_map(|profile| &profile.stash);
         let weapons = stash.filter(|item| item.slot == Slot::Weapon).cloned().collect();
-        Self { animal: animal.clone(), weapons, shelf: Shelf::new(ROWS) }
+        Self { animal: animal.clone(), weapons, item_grid: ItemGrid::new(VISIBLE_ROWS) }
     }
 }
 
 impl Screen for Armoury {
-    fn name(&self) -> Name {
-        Name::Armoury
+    fn id(&self) -> ScreenId {
+        ScreenId::Armoury
     }
 
-    fn update(&mut self, context: &mut Context) -> Step {
-        if context.is_granted() {
+    fn update(&mut self, context: &mut Context) -> Transition {
+        if context.poll_granted() {
             context.sound.play("equip");
-            return Step::Close;
+            return Transition::Close;
         }
-        self.shelf.update(&context.pad, &self.weapons, 8 * ROWS, &mut context.sound);
-        match self.shelf.chosen(&self.weapons) {
-            Some(weapon) if context.pad.confirms() => order(context, TowerOrder::Arm(self.animal.id, Some(weapon.id))),
-            _ if context.pad.pressed(Button::Y) && self.animal.weapon.is_some() => {
-                order(context, TowerOrder::Arm(self.animal.id, None))
+        self.item_grid.update(&context.input, &self.weapons, 8 * VISIBLE_ROWS, &mut context.sound);
+        match self.item_grid.selected(&self.weapons) {
+            Some(weapon) if context.input.confirms() => {
+                send_order(context, TowerOrder::SetWeapon(self.animal.id, Some(weapon.id)))
+            }
+            _ if context.input.pressed(Button::Y) && self.animal.weapon.is_some() => {
+                send_order(context, TowerOrder::SetWeapon(self.animal.id, None))
             }
             _ => {}
         }
-        Step::close_if(context.cancels())
+        Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, _: &Context) {
         let plate = Rect::centred(6, 400, 38);
         ui.border(plate, "ui.focus");
         let title = format_args!("A weapon for your {}", self.animal.name);
-        ui.labelled(plate.middle(), plate.y + 11, "icon.paw", Pen::of(GOLD).centred(), title);
-        let (inside, chosen) = (ui.panel(SLOTS_PANEL), self.shelf.chosen(&self.weapons));
-        self.shelf.draw(ui, (inside.x, inside.y), &self.weapons);
-        let words = "Its ATK, HP and DEF always count. Critical hits and life drain count while the animal leads. \
+        ui.icon_text(plate.centre_x(), plate.y + 11, "icon.paw", TextStyle::new(GOLD).centred(), title);
+        let (inside, chosen) = (ui.panel(SLOTS_PANEL), self.item_grid.selected(&self.weapons));
+        self.item_grid.draw(ui, (inside.x, inside.y), &self.weapons);
+        let text = "Its ATK, HP and DEF always count. Critical hits and life drain count while the animal leads. \
                      Nothing else does. A held weapon cannot be lost.";
-        ui.paragraph(inside.below(self.shelf.height() + 16), Pen::of(SILVER), words);
-        let otherwise = if self.weapons.is_empty() { "Your stash has no weapons. The dungeons do." } else { "" };
-        item::card(ui, chosen, self.animal.weapon.as_slice(), otherwise);
+        ui.paragraph(inside.below(self.item_grid.height() + 16), TextStyle::new(SILVER), text);
+        let placeholder = if self.weapons.is_empty() { "Your stash has no weapons. The dungeons do." } else { "" };
+        item::draw_card(ui, chosen, self.animal.weapon.as_slice(), placeholder);
         let (give, take) =
             (chosen.map_or("", |_| "Give"), self.animal.weapon.as_ref().map_or("", |_| "Take its weapon"));
-        hints::bar(ui, &[(Button::B, "Back"), (Button::Select, "Sort"), (Button::A, give), (Button::Y, take)]);
+        hints::draw_bar(ui, &[(Button::B, "Back"), (Button::Select, "Sort"), (Button::A, give), (Button::Y, take)]);
     }
 }

@@ -1,30 +1,30 @@
 //! The Tower's records tab: the leaderboards, and the player's own prizes.
 
-use protocol::{ClientMessage, Placing};
+use protocol::{ClientMessage, LeaderboardRow};
 
-use super::draw_icon;
+use super::draw_prize_icon;
 use crate::button::Button;
 use crate::scene::Rect;
 use crate::screens::Context;
 use crate::session::Session;
 use crate::ui::colour::{self, ASH, GOLD, SILVER, SKY, WHITE};
-use crate::ui::{List, Painter, Pen, hints};
+use crate::ui::{List, Painter, TextStyle, hints};
 
-const BOARDS: [&str; 3] = ["Climbing now", "All time", "Your prizes"];
-const ROWS: usize = 6;
-const ROW: i32 = 52;
-const LOOK_EVERY_MS: u32 = 5000;
+const LEADERBOARDS: [&str; 3] = ["Climbing now", "All time", "Your prizes"];
+const VISIBLE_ROWS: usize = 6;
+const ROW_HEIGHT: i32 = 52;
+const POLL_INTERVAL_MS: u32 = 5000;
 
 #[derive(Default)]
 pub(super) struct Records {
     board: usize,
     list: List,
-    next_look_ms: u32,
+    next_poll_ms: u32,
 }
 
 impl Records {
     /// Returns the selected leaderboard's rows, or `None` if the prize list is selected.
-    fn placings<'a>(&self, session: &'a Session) -> Option<&'a [Placing]> {
+    fn placings<'a>(&self, session: &'a Session) -> Option<&'a [LeaderboardRow]> {
         [&session.leaderboard.active[..], &session.leaderboard.all_time].get(self.board).copied()
     }
 
@@ -33,60 +33,61 @@ impl Records {
     }
 
     pub fn update(&mut self, context: &mut Context) {
-        self.next_look_ms = self.next_look_ms.checked_sub(context.elapsed_ms).unwrap_or_else(|| {
-            context.session.send(&ClientMessage::Compare);
-            LOOK_EVERY_MS
+        self.next_poll_ms = self.next_poll_ms.checked_sub(context.elapsed_ms).unwrap_or_else(|| {
+            context.session.send(&ClientMessage::GetLeaderboard);
+            POLL_INTERVAL_MS
         });
-        if let by @ (-1 | 1) = context.pad.nudge().0 {
+        if let delta @ (-1 | 1) = context.input.nav().0 {
             (self.board, self.list) =
-                ((self.board as i32 + by).rem_euclid(BOARDS.len() as i32) as usize, List::default());
+                ((self.board as i32 + delta).rem_euclid(LEADERBOARDS.len() as i32) as usize, List::default());
             context.sound.play("menu_tab");
         }
-        self.list.update(&context.pad, self.length(&context.session), &mut context.sound);
-        self.list.scroll(ROWS);
+        self.list.update(&context.input, self.length(&context.session), &mut context.sound);
+        self.list.scroll(VISIBLE_ROWS);
     }
 
     pub fn draw(&self, ui: &mut Painter, session: &Session) {
         let inside = ui.panel(Rect::centred(50, 636, 394));
-        for (place, board) in BOARDS.into_iter().enumerate() {
-            let (x, is_open) = (inside.middle() + 200 * (place as i32 - 1), place == self.board);
-            let label = ui.text(x, inside.y + 6, Pen::of(if is_open { GOLD } else { ASH }).centred(), board);
+        for (place, board) in LEADERBOARDS.into_iter().enumerate() {
+            let (x, is_open) = (inside.centre_x() + 200 * (place as i32 - 1), place == self.board);
+            let label = ui.text(x, inside.y + 6, TextStyle::new(if is_open { GOLD } else { ASH }).centred(), board);
             ui.fill(Rect { y: label.bottom() + 4, height: if is_open { 2 } else { 0 }, ..label }, GOLD);
         }
         let (area, length) = (Rect { width: inside.width - 4, ..inside.below(44) }, self.length(session));
-        for index in (0..length).filter(|&index| self.list.shows(index, ROWS)) {
-            let row = self.list.row(ui, area, ROW, index);
+        for index in (0..length).filter(|&index| self.list.is_visible(index, VISIBLE_ROWS)) {
+            let row = self.list.draw_row(ui, area, ROW_HEIGHT, index);
             let (y, right) = (row.y + 18, row.right() - 12);
-            let Some(Placing { names, floor, record }) = self.placings(session).map(|placings| &placings[index]) else {
+            let Some(LeaderboardRow { names, floor, record }) = self.placings(session).map(|placings| &placings[index])
+            else {
                 let prize = &session.tower.prizes[index];
-                draw_icon(ui, row.x + 10, row.y + 10, prize);
-                ui.text(row.x + 54, row.y + 7, Pen::of(colour::of(prize.rarity)), &prize.name);
+                draw_prize_icon(ui, row.x + 10, row.y + 10, prize);
+                ui.text(row.x + 54, row.y + 7, TextStyle::new(colour::of_rarity(prize.rarity)), &prize.name);
                 ui.text(
                     row.x + 54,
                     row.y + 28,
-                    Pen::of(ASH),
+                    TextStyle::new(ASH),
                     format_args!("{}. {}", prize.rarity.name(), prize.source),
                 );
                 continue;
             };
-            ui.text(row.x + 36, y, Pen::of(if index < 3 { GOLD } else { ASH }).right(), index + 1);
+            ui.text(row.x + 36, y, TextStyle::new(if index < 3 { GOLD } else { ASH }).right(), index + 1);
             let mut x = row.x + 50;
             if let Some((cycles, badge)) = record {
                 x = ui.picture(x, row.y + 2, badge).right() + 10;
                 if *cycles > 0 {
-                    ui.labelled(right - 130, y, "icon.trophy", Pen::of(GOLD).right(), cycles);
+                    ui.icon_text(right - 130, y, "icon.trophy", TextStyle::new(GOLD).right(), cycles);
                 }
             }
             for name in names {
                 let is_me = session.profile.as_ref().is_some_and(|profile| profile.character.name == *name);
-                x = ui.text(x, y, Pen::of(if is_me { WHITE } else { SILVER }), name).right() + 14;
+                x = ui.text(x, y, TextStyle::new(if is_me { WHITE } else { SILVER }), name).right() + 14;
             }
-            ui.labelled(right, y, "icon.tower", Pen::of(SKY).right(), floor);
+            ui.icon_text(right, y, "icon.tower", TextStyle::new(SKY).right(), floor);
         }
-        self.list.draw_scroll_bar(ui, area, length, ROWS, ROW);
+        self.list.draw_scroll_bar(ui, area, length, VISIBLE_ROWS, ROW_HEIGHT);
         if length == 0 {
-            ui.text(area.middle(), area.y + 130, Pen::of(ASH).centred(), "Nothing yet.");
+            ui.text(area.centre_x(), area.y + 130, TextStyle::new(ASH).centred(), "Nothing yet.");
         }
-        hints::bar(ui, &[(Button::B, "Back"), (Button::Left, "Other lists")]);
+        hints::draw_bar(ui, &[(Button::B, "Back"), (Button::Left, "Other lists")]);
     }
 }

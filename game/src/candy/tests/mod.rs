@@ -15,16 +15,16 @@ fn content() -> Arc<Content> {
     CONTENT.clone()
 }
 
-struct Floor(Candy, Effects);
+struct TestMatch(Candy, Effects);
 
-impl Floor {
+impl TestMatch {
     fn new(players: &[Cell], candy: &[Cell]) -> Self {
         let roster = players.iter().map(|_| ("Ash".into(), None)).collect();
         let setup = Setup { seed: 1.into(), roster, seconds: 180, volley_seconds: 5, shots: 0 };
         let mut game = Candy::new(&setup, content()).unwrap();
-        (game.now, game.board.sticky) = (COUNTDOWN, candy.iter().copied().collect());
+        (game.now, game.board.sticky) = (COUNTDOWN_TICKS, candy.iter().copied().collect());
         game.players.iter_mut().zip(players).for_each(|(player, &cell)| player.runner.cell = cell);
-        game.board.keep_tiles(Cells::default());
+        game.board.retain_tiles(CellSet::default());
         Self(game, Vec::new())
     }
 
@@ -46,49 +46,49 @@ impl Floor {
     }
 
     fn shoot(&mut self, corner: Cell, flight: u32) {
-        self.0.cannon.flying.push(protocol::Shot { corner, size: (1, 1), lands: self.0.now + flight });
+        self.0.cannon.in_flight.push(protocol::Shot { corner, size: (1, 1), land_tick: self.0.now + flight });
     }
 }
 
 #[test]
 fn a_player_takes_five_steps_a_second_and_is_stopped_by_candy_players_walls_and_the_cannon() {
-    let mut floor =
-        Floor::new(&[Cell(0, 0), Cell(0, 2), Cell(0, 4), Cell(3, 4), Cell(17, 6), Cell(5, 9)], &[Cell(4, 2)]);
-    floor.hold(&[Controls::EAST, Controls::EAST, Controls::EAST, IDLE, Controls::EAST, Controls::EAST], SECOND);
+    let mut test =
+        TestMatch::new(&[Cell(0, 0), Cell(0, 2), Cell(0, 4), Cell(3, 4), Cell(17, 6), Cell(5, 9)], &[Cell(4, 2)]);
+    test.hold(&[Controls::EAST, Controls::EAST, Controls::EAST, IDLE, Controls::EAST, Controls::EAST], SECOND);
     assert_eq!(
-        [0, 1, 2, 4, 5].map(|seat| floor.runner(seat).cell),
+        [0, 1, 2, 4, 5].map(|seat| test.runner(seat).cell),
         [Cell(5, 0), Cell(3, 2), Cell(2, 4), Cell(19, 6), Cell(7, 9)]
     );
 }
 
 #[test]
 fn a_smack_pushes_three_cells_and_stuns_for_a_second_and_the_bar_refills_in_eight() {
-    let mut floor = Floor::new(&[Cell(2, 2), Cell(3, 2)], &[]);
-    floor.smack();
+    let mut test = TestMatch::new(&[Cell(2, 2), Cell(3, 2)], &[]);
+    test.smack();
     assert_eq!(
-        (floor.runner(0).cell, floor.runner(1).cell, floor.0.players[0].charged),
+        (test.runner(0).cell, test.runner(1).cell, test.0.players[0].charged_since),
         (Cell(2, 2), Cell(6, 2), None)
     );
-    floor.hold(&[SMACK, Controls::SOUTH], SECOND - 1);
-    assert_eq!(floor.runner(1).cell, Cell(6, 2));
-    floor.hold(&[SMACK, Controls::SOUTH], 1);
-    assert_eq!(floor.runner(1).cell, Cell(6, 3));
+    test.hold(&[SMACK, Controls::SOUTH], SECOND - 1);
+    assert_eq!(test.runner(1).cell, Cell(6, 2));
+    test.hold(&[SMACK, Controls::SOUTH], 1);
+    assert_eq!(test.runner(1).cell, Cell(6, 3));
 
-    floor.hold(&[SMACK], 8 * SECOND - SECOND * 3 / 2 - 1);
-    assert_eq!(floor.0.players[0].charged, None);
-    floor.hold(&[SMACK], 3 * SECOND);
-    assert!(floor.0.players[0].charged.is_some());
-    floor.hold(&[IDLE], 1);
-    assert_eq!(floor.0.players[0].charged, None);
+    test.hold(&[SMACK], 8 * SECOND - SECOND * 3 / 2 - 1);
+    assert_eq!(test.0.players[0].charged_since, None);
+    test.hold(&[SMACK], 3 * SECOND);
+    assert!(test.0.players[0].charged_since.is_some());
+    test.hold(&[IDLE], 1);
+    assert_eq!(test.0.players[0].charged_since, None);
 }
 
 #[test]
 fn a_push_ends_in_the_first_candy_and_short_of_a_wall_the_cannon_or_a_player() {
     let push = |players: &[Cell], candy: &[Cell]| {
-        let mut floor = Floor::new(players, candy);
-        floor.smack();
-        assert!(floor.runner(1).is_stunned);
-        (floor.runner(1).cell, floor.runner(1).is_trapped)
+        let mut test = TestMatch::new(players, candy);
+        test.smack();
+        assert!(test.runner(1).is_stunned);
+        (test.runner(1).cell, test.runner(1).is_trapped)
     };
     assert_eq!(push(&[Cell(2, 2), Cell(3, 2)], &[Cell(5, 2), Cell(6, 2)]), (Cell(5, 2), true));
     assert_eq!(push(&[Cell(2, 2), Cell(3, 2)], &[Cell(7, 2)]), (Cell(6, 2), false));
@@ -101,12 +101,16 @@ fn a_push_ends_in_the_first_candy_and_short_of_a_wall_the_cannon_or_a_player() {
 #[test]
 fn smacks_within_half_a_second_clash_and_a_later_one_is_too_late() {
     for (gap, clashes) in [(0, true), (SECOND / 2, true), (SECOND / 2 + 1, false)] {
-        let mut floor = Floor::new(&[Cell(2, 2), Cell(3, 2)], &[]);
-        floor.hold(&[SMACK], gap);
-        floor.hold(&[SMACK, SMACK], 1);
-        let refilled = floor.0.now + 8 * SECOND;
+        let mut test = TestMatch::new(&[Cell(2, 2), Cell(3, 2)], &[]);
+        test.hold(&[SMACK], gap);
+        test.hold(&[SMACK, SMACK], 1);
+        let refilled = test.0.now + 8 * SECOND;
         let after = [0, 1].map(|seat| {
-            (floor.runner(seat).cell, floor.runner(seat).is_stunned, floor.0.players[seat].hand.smack == refilled)
+            (
+                test.runner(seat).cell,
+                test.runner(seat).is_stunned,
+                test.0.players[seat].private.smack_ready_tick == refilled,
+            )
         });
         let hit = [(Cell(2, 2), false, false), (Cell(6, 2), true, false)];
         assert_eq!(after, if clashes { [(Cell(2, 2), true, true), (Cell(3, 2), true, true)] } else { hit }, "{gap}");
@@ -115,74 +119,76 @@ fn smacks_within_half_a_second_clash_and_a_later_one_is_too_late() {
 
 #[test]
 fn a_shot_traps_whoever_is_on_its_cell_or_stepping_to_it_for_eight_seconds_and_that_cell_then_clears() {
-    let mut floor = Floor::new(&[Cell(2, 2), Cell(2, 4), Cell(2, 6)], &[]);
-    [Cell(2, 2), Cell(3, 4), Cell(2, 6)].into_iter().for_each(|cell| floor.shoot(cell, 2));
-    floor.hold(&[IDLE, Controls::EAST, Controls::EAST], 2);
-    assert_eq!([0, 1, 2].map(|seat| floor.runner(seat).is_trapped), [true, true, false]);
-    floor.hold(&[Controls::EAST | SMACK], 8 * SECOND - 1);
-    assert_eq!((floor.runner(0).cell, floor.0.players[0].charged, floor.0.board.sticky.count()), (Cell(2, 2), None, 3));
-    floor.hold(&[Controls::EAST], 1);
-    assert_eq!((floor.runner(0).cell, floor.0.board.sticky), (Cell(3, 2), board::only(Cell(2, 6))));
+    let mut test = TestMatch::new(&[Cell(2, 2), Cell(2, 4), Cell(2, 6)], &[]);
+    [Cell(2, 2), Cell(3, 4), Cell(2, 6)].into_iter().for_each(|cell| test.shoot(cell, 2));
+    test.hold(&[IDLE, Controls::EAST, Controls::EAST], 2);
+    assert_eq!([0, 1, 2].map(|seat| test.runner(seat).is_trapped), [true, true, false]);
+    test.hold(&[Controls::EAST | SMACK], 8 * SECOND - 1);
+    assert_eq!(
+        (test.runner(0).cell, test.0.players[0].charged_since, test.0.board.sticky.count()),
+        (Cell(2, 2), None, 3)
+    );
+    test.hold(&[Controls::EAST], 1);
+    assert_eq!((test.runner(0).cell, test.0.board.sticky), (Cell(3, 2), board::single_cell(Cell(2, 6))));
 }
 
 #[test]
 fn a_cleanser_frees_its_holder_and_clears_five_steps() {
     let row: Vec<Cell> = (1..10).map(|x| Cell(x, 2)).collect();
-    let mut floor = Floor::new(&[Cell(0, 2)], &row);
-    floor.shoot(Cell(0, 2), 1);
-    floor.hold(&[CLEANSE], 2);
-    assert!(floor.runner(0).is_trapped);
-    floor.0.players[0].runner.has_cleanser = true;
-    floor.hold(&[CLEANSE | Controls::EAST], 3 * SECOND);
-    assert_eq!((floor.runner(0).cell, floor.runner(0).has_cleanser), (Cell(5, 2), false));
-    assert_eq!(floor.0.board.sticky, row[5..].iter().copied().collect());
+    let mut test = TestMatch::new(&[Cell(0, 2)], &row);
+    test.shoot(Cell(0, 2), 1);
+    test.hold(&[CLEANSE], 2);
+    assert!(test.runner(0).is_trapped);
+    test.0.players[0].runner.has_cleanser = true;
+    test.hold(&[CLEANSE | Controls::EAST], 3 * SECOND);
+    assert_eq!((test.runner(0).cell, test.runner(0).has_cleanser), (Cell(5, 2), false));
+    assert_eq!(test.0.board.sticky, row[5..].iter().copied().collect());
 }
 
 #[test]
 fn a_tile_that_fits_scores_10_a_pattern_100_and_every_second_pattern_a_cleanser() {
-    let mut floor = Floor::new(&[Cell(0, 0)], &[]);
-    let mut tread = |colour, filled| {
-        let player = &mut floor.0.players[0];
-        (player.hand.pattern, player.hand.filled, player.runner.stride) = ([1; 9], filled, 0);
-        floor.0.board.sweets = [(player.runner.cell.offset(1, 0), colour)].into();
-        floor.hold(&[Controls::EAST], 1);
+    let mut test = TestMatch::new(&[Cell(0, 0)], &[]);
+    let mut step_on = |colour, filled| {
+        let player = &mut test.0.players[0];
+        (player.private.pattern, player.private.filled, player.runner.step_cooldown) = ([1; 9], filled, 0);
+        test.0.board.tiles = [(player.runner.cell.offset(1, 0), colour)].into();
+        test.hold(&[Controls::EAST], 1);
         (
-            floor.0.players[0].score,
-            floor.0.board.sweets.len(),
-            floor.0.players[0].hand.filled,
-            floor.runner(0).has_cleanser,
+            test.0.players[0].score,
+            test.0.board.tiles.len(),
+            test.0.players[0].private.filled,
+            test.runner(0).has_cleanser,
         )
     };
-    let steps = [tread(2, 0), tread(1, 0), tread(1, 0xff), tread(1, 0xff)];
+    let steps = [step_on(2, 0), step_on(1, 0), step_on(1, 0xff), step_on(1, 0xff)];
     assert_eq!(steps, [(0, 1, 0, false), (10, 0, 1, false), (120, 0, 0, false), (230, 0, 0, true)]);
 }
 
 #[test]
 fn of_equal_scores_the_earlier_wins_and_whoever_leaves_comes_last_and_is_not_paid() {
-    let mut floor = Floor::new(&STARTS[..3], &[]);
-    floor
-        .0
+    let mut test = TestMatch::new(&START_CELLS[..3], &[]);
+    test.0
         .players
         .iter_mut()
         .zip([(50, 200), (50, 100), (90, 100)])
-        .for_each(|(it, tally)| (it.score, it.scored) = tally);
-    floor.0.step(&[(Seat(2), Input::GiveUp)], &mut floor.1);
-    floor.hold(&[], 190 * SECOND);
-    let results: Vec<_> = floor
-        .1
-        .iter()
-        .filter_map(
-            |(seat, it)| if let Effect::Place(it) = it { Some((seat.0, &*it.podium.heading, it.crux)) } else { None },
-        )
-        .collect();
+        .for_each(|(it, score)| (it.score, it.last_score_tick) = score);
+    test.0.step(&[(Seat(2), Input::GiveUp)], &mut test.1);
+    test.hold(&[], 190 * SECOND);
+    let results: Vec<_> =
+        test.1
+            .iter()
+            .filter_map(|(seat, it)| {
+                if let Effect::CommitArena(it) = it { Some((seat.0, &*it.podium.heading, it.crux)) } else { None }
+            })
+            .collect();
     assert_eq!(results, [(2, "You left", 0), (0, "2nd place", 60), (1, "You win!", 90)]);
 }
 
 #[test]
 fn a_lost_connection_counts_as_leaving_after_half_a_minute() {
-    let mut floor = Floor::new(&STARTS[..2], &[]);
-    floor.0.step(&[(Seat(0), Input::Disconnected), (Seat(1), Input::Disconnected)], &mut floor.1);
-    floor.hold(&[], 30 * SECOND - 1);
-    floor.0.step(&[(Seat(1), Input::Connected)], &mut floor.1);
-    assert_eq!([0, 1].map(|seat| floor.0.players[seat].is_out), [true, false]);
+    let mut test = TestMatch::new(&START_CELLS[..2], &[]);
+    test.0.step(&[(Seat(0), Input::Disconnected), (Seat(1), Input::Disconnected)], &mut test.1);
+    test.hold(&[], 30 * SECOND - 1);
+    test.0.step(&[(Seat(1), Input::Connected)], &mut test.1);
+    assert_eq!([0, 1].map(|seat| test.0.players[seat].is_out), [true, false]);
 }

@@ -3,15 +3,15 @@
 mod arena;
 mod tower;
 
-use protocol::Victory;
+use protocol::WinCondition;
 
 use super::*;
 use crate::stats::Stat;
 
 /// The minimum telegraph time for every enemy attack and trap.
-const SHORTEST_WINDUP: u32 = 400;
+const MIN_WINDUP_MS: u32 = 400;
 
-type Checked = Result<(), ContentError>;
+type ValidationResult = Result<(), ContentError>;
 
 /// The entry of a content file that is being validated, which locates its errors.
 struct Entry<'a> {
@@ -23,22 +23,22 @@ struct Entry<'a> {
 
 impl Entry<'_> {
     /// Fails with `cause` unless `condition` holds. `word` is a keyword on the offending line.
-    fn require(&self, holds: bool, word: &str, cause: &str) -> Checked {
-        if holds { Ok(()) } else { Err(self.sources.blame(self.file, &[&self.heading, word], cause)) }
+    fn require(&self, condition: bool, word: &str, cause: &str) -> ValidationResult {
+        if condition { Ok(()) } else { Err(self.sources.error_at(self.file, &[&self.heading, word], cause)) }
     }
 
     /// Fails unless `id` is a key of `table`, which the error calls `name`.
-    fn refer<T>(&self, id: &str, table: &BTreeMap<String, T>, name: &str) -> Checked {
+    fn require_id<T>(&self, id: &str, table: &BTreeMap<String, T>, name: &str) -> ValidationResult {
         self.require(table.contains_key(id), id, &format!("\"{id}\" is not in {name}"))
     }
 
-    fn announce(&self, windup: Ticks) -> Checked {
-        let cause = format!("every windup of {} must be at least {SHORTEST_WINDUP}", self.heading);
-        self.require(windup >= SHORTEST_WINDUP.into(), "", &cause)
+    fn require_windup(&self, windup: Ticks) -> ValidationResult {
+        let cause = format!("every windup of {} must be at least {MIN_WINDUP_MS}", self.heading);
+        self.require(windup >= MIN_WINDUP_MS.into(), "", &cause)
     }
 }
 
-pub(super) fn check(content: &Content, sources: &Sources) -> Checked {
+pub(super) fn check(content: &Content, sources: &Sources) -> ValidationResult {
     let entry = |file, id: &str| Entry { sources, file, heading: format!("[{id}]") };
     let file = |file| Entry { sources, file, heading: String::new() };
     file(CLASSES).require(!content.classes.is_empty(), "", "there must be at least one class")?;
@@ -47,30 +47,30 @@ pub(super) fn check(content: &Content, sources: &Sources) -> Checked {
     file(PORTALS).require(content.portals.len() <= 32, "", "there are at most 32 portals")?;
     file(ITEMS).require(content.bases.values().any(|base| base.weight > 0), "", "some base must have a weight")?;
     for (id, it) in &content.classes {
-        class(it, &entry(CLASSES, id), content)?;
+        validate_class(it, &entry(CLASSES, id), content)?;
     }
     for (name, table) in [(ENEMIES, &content.enemies), (BOSSES, &content.bosses)] {
-        table.iter().try_for_each(|(id, it)| species(it, &entry(name, id), content))?;
+        table.iter().try_for_each(|(id, it)| validate_enemy(it, &entry(name, id), content))?;
     }
     for (id, it) in &content.elites {
         entry(ELITES, id).require(it.pace > 0, "pace", "a pace is at least 1")?;
     }
     for (id, (it, _)) in &content.biomes {
-        biome(it, &entry(BIOMES, id), content)?;
+        validate_biome(it, &entry(BIOMES, id), content)?;
     }
     for (id, trap) in &content.traps {
-        entry(TRAPS, id).announce(trap.windup)?;
+        entry(TRAPS, id).require_windup(trap.windup)?;
     }
     for id in content.uniques.keys() {
         entry(UNIQUES, id).require(!content.bases.contains_key(id), "", &format!("\"{id}\" is also in {ITEMS}"))?;
     }
     for it in &content.portals {
-        portal(it, &Entry { sources, file: PORTALS, heading: format!("id = \"{}\"", it.id) }, content)?;
+        validate_portal(it, &Entry { sources, file: PORTALS, heading: format!("id = \"{}\"", it.id) }, content)?;
     }
     for (id, it) in &content.rulesets {
         let entry = Entry { sources, file: &format!("{RULESETS}{id}.toml"), heading: String::new() };
-        ruleset(it, &entry)?;
-        arena::contest(id, it, &entry, content)?;
+        validate_ruleset(it, &entry)?;
+        arena::validate_ruleset(id, it, &entry, content)?;
     }
     for chest in &content.loot.chest {
         let entry = Entry { sources, file: LOOT, heading: chest.name.clone() };
@@ -81,50 +81,51 @@ pub(super) fn check(content: &Content, sources: &Sources) -> Checked {
     let Bounties { daily, weekly } = &content.bounties;
     let has_targets = daily.iter().chain(weekly).all(|bounty| bounty.target > 0);
     file(BOUNTIES).require(has_targets, "target = 0", "a target is at least 1")?;
-    trade(&file(TRADE), content)?;
+    validate_trade(&file(TRADE), content)?;
     arena::check(content, sources)?;
     tower::check(content, sources)
 }
 
-fn class(class: &Class, entry: &Entry, content: &Content) -> Checked {
-    class.kit.iter().try_for_each(|id| entry.refer(id, &content.bases, ITEMS))?;
+fn validate_class(class: &Class, entry: &Entry, content: &Content) -> ValidationResult {
+    class.kit.iter().try_for_each(|id| entry.require_id(id, &content.bases, ITEMS))?;
     let slots: std::collections::BTreeSet<_> = class.kit.iter().map(|id| content.bases[id].slot).collect();
     entry.require(slots.len() == class.kit.len(), "kit", "a kit has one item for a slot")?;
     entry.require(class.stats[Stat::Hp] > 0, "stats", "a class needs some hp")?;
     for strike in protocol::Move::ALL.into_iter().filter_map(|which| class.action(which).strike.as_ref()) {
-        if let Delivery::Shot(volley) = &strike.lands {
-            let flies = matches!(strike.shape, Area::Lane { .. }) && volley.speed.0 > 0;
-            entry.require(flies, &volley.missile, "a shot needs a speed, and a lane for its shape")?;
+        if let Delivery::Shot(projectile) = &strike.lands {
+            let is_valid = matches!(strike.shape, HitArea::Lane { .. }) && projectile.speed.0 > 0;
+            entry.require(is_valid, &projectile.missile, "a shot needs a speed, and a lane for its shape")?;
         }
     }
     Ok(())
 }
 
-fn species(species: &Species, entry: &Entry, content: &Content) -> Checked {
+fn validate_enemy(def: &EnemyDef, entry: &Entry, content: &Content) -> ValidationResult {
     let is_boss = entry.file == BOSSES;
-    entry.require(species.is_boss() == is_boss, "", "a boss has at least one phase, and no other enemy has any")?;
-    let is_armed = !species.attacks.is_empty() && species.phases.iter().all(|phase| !phase.attacks.is_empty());
-    entry.require(is_armed, "attack", "an enemy, and each of its phases, has at least one attack")?;
-    entry.require(species.phases.iter().all(|phase| phase.pace > 0), "pace = 0", "a pace is at least 1")?;
-    let falls = species.phases.is_sorted_by(|first, second| first.below > second.below);
-    entry.require(falls, "below", "each phase begins below the one before")?;
-    entry.require(species.pack.1 <= 8, "pack", "a pack is at most 8")?;
-    for attack in species.every_attack() {
-        entry.announce(attack.windup)?;
-        let has_lane = matches!(attack.shape, Area::Lane { .. });
+    entry.require(def.is_boss() == is_boss, "", "a boss has at least one phase, and no other enemy has any")?;
+    let has_attacks = !def.attacks.is_empty() && def.phases.iter().all(|phase| !phase.attacks.is_empty());
+    entry.require(has_attacks, "attack", "an enemy, and each of its phases, has at least one attack")?;
+    entry.require(def.phases.iter().all(|phase| phase.pace > 0), "pace = 0", "a pace is at least 1")?;
+    let is_descending = def.phases.is_sorted_by(|first, second| first.below > second.below);
+    entry.require(is_descending, "below", "each phase begins below the one before")?;
+    entry.require(def.pack.1 <= 8, "pack", "a pack is at most 8")?;
+    for attack in def.all_attacks() {
+        entry.require_windup(attack.windup)?;
+        let has_lane = matches!(attack.shape, HitArea::Lane { .. });
         match &attack.deed {
-            Deed::Charge { .. } => {
-                let can_charge = has_lane && species.stance != Stance::Rooted;
+            AttackKind::Charge { .. } => {
+                let can_charge = has_lane && def.stance != Stance::Rooted;
                 entry.require(can_charge, "charge", "a charge has a lane for its shape, and is not for the rooted")?;
             }
-            Deed::Leap => {
-                entry.require(matches!(attack.shape, Area::Circle { .. }), "leap", "a leap lands in a circle")?
+            AttackKind::Leap => {
+                entry.require(matches!(attack.shape, HitArea::Circle { .. }), "leap", "a leap lands in a circle")?
             }
-            Deed::Burst => entry.require(!is_boss, "burst", "a boss cannot burst")?,
-            Deed::Shoot { .. } => entry.require(has_lane, "shoot", "a shot has a lane for its shape")?,
-            Deed::Summon { enemy, .. } => {
-                entry.refer(enemy, &content.enemies, ENEMIES)?;
-                let summons = content.enemies[enemy].every_attack().any(|it| matches!(it.deed, Deed::Summon { .. }));
+            AttackKind::Burst => entry.require(!is_boss, "burst", "a boss cannot burst")?,
+            AttackKind::Shoot { .. } => entry.require(has_lane, "shoot", "a shot has a lane for its shape")?,
+            AttackKind::Summon { enemy, .. } => {
+                entry.require_id(enemy, &content.enemies, ENEMIES)?;
+                let summons =
+                    content.enemies[enemy].all_attacks().any(|it| matches!(it.deed, AttackKind::Summon { .. }));
                 entry.require(!summons, "summon", "what is summoned must not summon")?;
             }
             _ => {}
@@ -133,34 +134,38 @@ fn species(species: &Species, entry: &Entry, content: &Content) -> Checked {
     Ok(())
 }
 
-fn biome(biome: &Biome, entry: &Entry, content: &Content) -> Checked {
-    biome.enemies.keys().chain(&biome.mimic).try_for_each(|id| entry.refer(id, &content.enemies, ENEMIES))?;
-    entry.refer(&biome.boss, &content.bosses, BOSSES)?;
-    [&biome.hazard, &biome.trap].into_iter().try_for_each(|id| entry.refer(id, &content.traps, TRAPS))
+fn validate_biome(biome: &Biome, entry: &Entry, content: &Content) -> ValidationResult {
+    biome.enemies.keys().chain(&biome.mimic).try_for_each(|id| entry.require_id(id, &content.enemies, ENEMIES))?;
+    entry.require_id(&biome.boss, &content.bosses, BOSSES)?;
+    [&biome.hazard, &biome.trap].into_iter().try_for_each(|id| entry.require_id(id, &content.traps, TRAPS))
 }
 
-fn portal(portal: &PortalTier, entry: &Entry, content: &Content) -> Checked {
+fn validate_portal(portal: &PortalTier, entry: &Entry, content: &Content) -> ValidationResult {
     entry.require((1..=16).contains(&portal.rulesets.len()), "rulesets", "a portal has 1 to 16 rulesets")?;
     for id in &portal.rulesets {
-        entry.refer(id, &content.rulesets, RULESETS)?;
+        entry.require_id(id, &content.rulesets, RULESETS)?;
         entry.require(content.rulesets[id].arena.is_none(), "rulesets", &format!("\"{id}\" is for the arena"))?;
         let fits = content.rulesets[id].rooms(portal).iter().all(|side| (2..=10).contains(side));
         entry.require(fits, "rooms", "a map is 2 to 10 rooms across, with its ruleset's extra rooms")?;
     }
-    let is_sane = [portal.strength.health, portal.strength.attack].iter().all(|percent| (1..=2000).contains(percent));
-    entry.require(is_sane, "strength", "strength is from 1 to 2000")?;
-    let is_gentle = portal.newcomers.iter().flat_map(|it| [it.health, it.attack]).all(|it| (1..=100).contains(&it));
-    entry.require(is_gentle, "newcomers", "newcomers meet from 1 to 100 percent of the strength")
+    let strength_in_range =
+        [portal.strength.health, portal.strength.attack].iter().all(|percent| (1..=2000).contains(percent));
+    entry.require(strength_in_range, "strength", "strength is from 1 to 2000")?;
+    let newcomers_in_range =
+        portal.newcomers.iter().flat_map(|it| [it.health, it.attack]).all(|it| (1..=100).contains(&it));
+    entry.require(newcomers_in_range, "newcomers", "newcomers meet from 1 to 100 percent of the strength")
 }
 
-fn ruleset(ruleset: &Ruleset, entry: &Entry) -> Checked {
+fn validate_ruleset(ruleset: &Ruleset, entry: &Entry) -> ValidationResult {
     let seats = if ruleset.rivals { 2..=8 } else { 1..=4 };
     entry.require(seats.contains(&ruleset.seats), "seats", "a run has 1 to 4 seats, or 2 to 8 with rivals")?;
     entry.require(ruleset.bots_fill_to <= ruleset.seats, "bots_fill_to", "bots cannot fill more than the seats")?;
     entry.require((1..=16).contains(&ruleset.levels), "levels", "a dungeon has 1 to 16 levels")?;
-    let is_left = ruleset.arena.as_ref().is_none_or(|it| matches!(it.wins, Victory::Exit | Victory::Treasure));
-    let cause = if is_left { "a level has 1 to 3 exits" } else { "a contest that is not won by leaving has 0 exits" };
-    entry.require(if is_left { 1..=3 } else { 0..=0 }.contains(&ruleset.exits), "exits", cause)?;
+    let needs_exits =
+        ruleset.arena.as_ref().is_none_or(|it| matches!(it.wins, WinCondition::Exit | WinCondition::Treasure));
+    let cause =
+        if needs_exits { "a level has 1 to 3 exits" } else { "a contest that is not won by leaving has 0 exits" };
+    entry.require(if needs_exits { 1..=3 } else { 0..=0 }.contains(&ruleset.exits), "exits", cause)?;
     entry.require((1..=4).contains(&ruleset.team_size), "team_size", "a team has 1 to 4 heroes")?;
     entry.require(
         ruleset.team_size == 4 || ruleset.arena.is_some(),
@@ -173,14 +178,14 @@ fn ruleset(ruleset: &Ruleset, entry: &Entry) -> Checked {
 
 /// Validates prices. Only the trader's stock can be bought and resold, so these checks rule out any profitable trading
 /// loop.
-fn trade(entry: &Entry, content: &Content) -> Checked {
+fn validate_trade(entry: &Entry, content: &Content) -> ValidationResult {
     let Trade { compactor, trader } = &content.trade;
     entry.require(trader.bank_fee < 100, "bank_fee", "the bank's fee is under 100")?;
     entry.require(trader.augment_slots <= 3, "augment_slots", "an item has at most 3 augment slots")?;
     entry.require(compactor.aether[0] == 0, "aether", "common items yield no Aether, or Crux could buy it")?;
     let resale = u32::from(compactor.crux[0]) * u32::from(compactor.dungeon_rate.max(100)) / 100;
     for (id, &price) in &trader.gear {
-        entry.refer(id, &content.bases, ITEMS)?;
+        entry.require_id(id, &content.bases, ITEMS)?;
         entry.require(
             u32::from(price) > resale,
             id,
@@ -202,7 +207,7 @@ mod tests {
         let text = original.replacen(from, to, 1);
         for text in [format!("\u{feff}{}", text.replace('\n', "\r\n")), text] {
             let mut sources = Sources::embedded();
-            sources.replace(file, text.as_bytes()).unwrap();
+            sources.override_file(file, text.as_bytes()).unwrap();
             let error = Content::load(&sources).unwrap_err();
             assert_eq!((error.file.as_str(), error.line), (file, Some(line)), "{error}");
             assert!(error.cause.contains(cause), "{error}");
@@ -239,8 +244,8 @@ mod tests {
 
     #[test]
     fn a_stray_empty_or_unreadable_file_is_refused() {
-        let refusal = |path, bytes| Sources::embedded().replace(path, bytes).unwrap_err().to_string();
-        assert!(refusal("content/enemys.toml", b"").starts_with("content/enemys.toml: the game reads no file"));
+        let error_for = |path, bytes| Sources::embedded().override_file(path, bytes).unwrap_err().to_string();
+        assert!(error_for("content/enemys.toml", b"").starts_with("content/enemys.toml: the game reads no file"));
         let long = |key: &str, bytes| format!("[a]\n{key} = '{}'", "x".repeat(bytes));
         for (text, cause) in [
             (long("note", 1001), "line 2: note is at most 1000 bytes"),
@@ -249,19 +254,19 @@ mod tests {
             (long("note", 1 << 18), "at most 256 KB"),
         ] {
             assert!(
-                Sources::embedded().replace(UNIQUES, text.as_bytes()).unwrap_err().to_string().contains(cause),
+                Sources::embedded().override_file(UNIQUES, text.as_bytes()).unwrap_err().to_string().contains(cause),
                 "{cause}"
             );
         }
-        assert!(refusal(AUGMENTS, b"\r\n").contains("the file is empty"));
-        assert_eq!(refusal(ITEMS, b"\n# caf\xe9"), "content/items.toml, line 2: the file must be saved as UTF-8");
+        assert!(error_for(AUGMENTS, b"\r\n").contains("the file is empty"));
+        assert_eq!(error_for(ITEMS, b"\n# caf\xe9"), "content/items.toml, line 2: the file must be saved as UTF-8");
     }
 
     #[test]
     fn files_saved_on_windows_are_the_same_content() {
         let mut sources = Sources::embedded();
         for (file, text) in Sources::embedded().files() {
-            sources.replace(file, format!("\u{feff}{}", text.replace('\n', "\r\n")).as_bytes()).unwrap();
+            sources.override_file(file, format!("\u{feff}{}", text.replace('\n', "\r\n")).as_bytes()).unwrap();
         }
         assert_eq!(Content::load(&sources).unwrap().digest, Content::embedded().unwrap().digest);
     }

@@ -1,21 +1,21 @@
 //! The schema of `candy.toml`, `chains.toml` and a ruleset's `arena` table.
 
-use protocol::Victory;
+use protocol::WinCondition;
 use serde::{Deserialize, Serialize};
 
-use crate::content::units::{Spread, Strength, Ticks};
+use crate::content::units::{EnemyScaling, RollRange, Ticks};
 
 /// A bot's difficulty level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Skill {
+pub enum Difficulty {
     Easy,
     #[default]
     Normal,
     Hard,
 }
 
-impl Skill {
+impl Difficulty {
     pub const ALL: [Self; 3] = [Self::Easy, Self::Normal, Self::Hard];
 
     pub fn name(self) -> &'static str {
@@ -109,17 +109,17 @@ pub struct ArenaRules {
     pub art: String,
     #[serde(default = "last")]
     pub order: u8,
-    pub wins: Victory,
+    pub wins: WinCondition,
     pub aim: String,
     pub deadline: Deadline,
     pub pay: Vec<u16>,
     pub portal: String,
     pub rooms: [u8; 2],
-    pub packs: Spread,
-    pub strength: Strength,
-    pub kit: Kit,
+    pub packs: RollRange,
+    pub strength: EnemyScaling,
+    pub kit: ArenaKit,
     #[serde(default)]
-    pub points: Points,
+    pub points: ScoreRules,
     #[serde(default)]
     pub recovers: Ticks,
     #[serde(default)]
@@ -149,14 +149,14 @@ pub enum Deadline {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Kit {
+pub struct ArenaKit {
     pub level: u8,
     pub potions: u8,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Points {
+pub struct ScoreRules {
     pub crux: u16,
     pub kill: u16,
     /// The percentage of its Crux that a hero drops on death.

@@ -7,7 +7,7 @@ use protocol::{Move, Shape};
 use serde::Deserialize;
 
 use super::{all, one};
-use crate::content::units::{Ailment, Area, Length, Speed, Ticks};
+use crate::content::units::{HitArea, Length, Speed, StatusKind, Ticks};
 use crate::stats::Stats;
 
 #[derive(Debug, Deserialize)]
@@ -25,16 +25,16 @@ pub struct Class {
     pub growth: Stats,
     #[serde(default = "all")]
     pub against_rivals: u16,
-    attack: Action,
-    dodge: Action,
-    skill: Action,
-    ability: Action,
+    attack: ActionDef,
+    dodge: ActionDef,
+    skill: ActionDef,
+    ability: ActionDef,
     #[serde(default)]
     pub perks: BTreeMap<String, Perk>,
 }
 
 impl Class {
-    pub fn action(&self, which: Move) -> &Action {
+    pub fn action(&self, which: Move) -> &ActionDef {
         match which {
             Move::Skill => &self.skill,
             Move::Dodge => &self.dodge,
@@ -53,7 +53,7 @@ impl Hash for Class {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Action {
+pub struct ActionDef {
     pub name: String,
     #[serde(default)]
     pub icon: String,
@@ -71,11 +71,11 @@ pub struct Action {
 pub struct Strike {
     /// The damage, as a percentage of ATK.
     pub power: u16,
-    pub shape: Area,
+    pub shape: HitArea,
     pub knockback: Length,
     #[serde(default)]
     pub stun: Ticks,
-    pub inflicts: Option<Ailment>,
+    pub inflicts: Option<StatusKind>,
     #[serde(default)]
     pub lands: Delivery,
 }
@@ -83,7 +83,7 @@ pub struct Strike {
 impl Strike {
     /// Returns the maximum range from the hero in sub-pixels, given the Reach stat `bonus`.
     pub fn reach(&self, bonus: i32) -> i32 {
-        match (&self.lands, self.shape.enlarged(bonus)) {
+        match (&self.lands, self.shape.with_reach_bonus(bonus)) {
             (Delivery::Afar { range, .. }, _) => range.0,
             (_, Shape::Circle { radius } | Shape::Cone { radius, .. } | Shape::Lane { length: radius, .. }) => radius,
         }
@@ -102,12 +102,12 @@ pub enum Delivery {
     /// On the targeted enemy.
     Afar { range: Length, effect: String },
     /// On whatever the projectiles hit as they fly down the strike's lane.
-    Shot(Volley),
+    Shot(ProjectileDef),
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Volley {
+pub struct ProjectileDef {
     pub missile: String,
     pub speed: Speed,
     #[serde(default = "one")]

@@ -5,11 +5,11 @@ use std::hash::{Hash, Hasher};
 use serde::Deserialize;
 
 use super::{all, one};
-use crate::content::units::{Ailment, Area, Length, Light, Speed, Spread, Ticks};
+use crate::content::units::{HitArea, Length, Light, RollRange, Speed, StatusKind, Ticks};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Species {
+pub struct EnemyDef {
     #[serde(skip)]
     pub id: String,
     pub name: String,
@@ -17,65 +17,65 @@ pub struct Species {
     pub lore: String,
     #[serde(default)]
     pub stance: Stance,
-    pub stats: Build,
+    pub stats: EnemyStats,
     pub speed: Speed,
     pub radius: Length,
     #[serde(default = "alone")]
-    pub pack: Spread,
+    pub pack: RollRange,
     pub experience: u16,
     pub glow: Option<Light>,
-    pub sounds: Voice,
+    pub sounds: EnemySounds,
     /// The attacks, which are used in rotation.
     #[serde(rename = "attack")]
-    pub attacks: Vec<Attack>,
+    pub attacks: Vec<AttackDef>,
     /// The phases that begin as health falls. An enemy with any phases is a boss.
     #[serde(default, rename = "phase")]
-    pub phases: Vec<Phase>,
+    pub phases: Vec<BossPhase>,
 }
 
-impl Species {
+impl EnemyDef {
     pub fn is_boss(&self) -> bool {
         !self.phases.is_empty()
     }
 
     /// Returns a short label for the enemy's behaviour, such as "archer".
-    pub fn behaviour(&self) -> &'static str {
+    pub fn behaviour_name(&self) -> &'static str {
         match (self.stance, &self.attacks[0].deed) {
             _ if self.is_boss() => "boss",
             (Stance::Flighty, _) => "swarm",
             (Stance::Shield, _) => "shield bearer",
             (Stance::Ambush, _) => "ambusher",
             (Stance::Rooted, _) => "turret",
-            (_, Deed::Swing) => "chaser",
-            (_, Deed::Charge { .. }) => "charger",
-            (_, Deed::Shoot { .. }) => "archer",
-            (_, Deed::Curse { .. }) => "caster",
-            (_, Deed::Burst) => "bomber",
-            (_, Deed::Leap) => "leaper",
-            (_, Deed::Summon { .. }) => "summoner",
-            (_, Deed::Mend { .. }) => "healer",
+            (_, AttackKind::Swing) => "chaser",
+            (_, AttackKind::Charge { .. }) => "charger",
+            (_, AttackKind::Shoot { .. }) => "archer",
+            (_, AttackKind::Curse { .. }) => "caster",
+            (_, AttackKind::Burst) => "bomber",
+            (_, AttackKind::Leap) => "leaper",
+            (_, AttackKind::Summon { .. }) => "summoner",
+            (_, AttackKind::Mend { .. }) => "healer",
         }
     }
 
-    pub fn every_attack(&self) -> impl Iterator<Item = &Attack> {
+    pub fn all_attacks(&self) -> impl Iterator<Item = &AttackDef> {
         self.attacks.iter().chain(self.phases.iter().flat_map(|phase| &phase.attacks))
     }
 }
 
 /// Hashes only the id. A world's digest need only identify the definition, because the content has its own digest.
-impl Hash for Species {
+impl Hash for EnemyDef {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.id.hash(hasher);
     }
 }
 
-fn alone() -> Spread {
-    Spread(1, 1)
+fn alone() -> RollRange {
+    RollRange(1, 1)
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Build {
+pub struct EnemyStats {
     pub hp: u16,
     pub atk: u16,
     #[serde(default)]
@@ -103,16 +103,16 @@ pub enum Stance {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Attack {
-    pub deed: Deed,
+pub struct AttackDef {
+    pub deed: AttackKind,
     pub range: Length,
     pub windup: Ticks,
     pub recovery: Ticks,
-    pub shape: Area,
+    pub shape: HitArea,
     /// The damage, as a percentage of ATK.
     #[serde(default = "all")]
     pub power: u16,
-    pub inflicts: Option<Ailment>,
+    pub inflicts: Option<StatusKind>,
     /// The visual effect shown where the attack lands. `sound` plays there too.
     pub effect: Option<String>,
     pub sound: Option<String>,
@@ -120,7 +120,7 @@ pub struct Attack {
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
-pub enum Deed {
+pub enum AttackKind {
     /// A melee hit on the attack's shape.
     Swing,
     /// A rush along the attack's lane.
@@ -152,19 +152,19 @@ pub enum Deed {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Phase {
+pub struct BossPhase {
     /// The health percentage at which this phase begins.
     pub below: u8,
     pub cry: String,
     #[serde(default = "all")]
     pub pace: u16,
     #[serde(rename = "attack")]
-    pub attacks: Vec<Attack>,
+    pub attacks: Vec<AttackDef>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Voice {
+pub struct EnemySounds {
     pub windup: String,
     pub attack: String,
     pub die: String,
@@ -173,7 +173,7 @@ pub struct Voice {
 /// A modifier that makes an enemy an elite. `health`, `attack` and `pace` are percentages of the base enemy's.
 #[derive(Debug, Hash, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Elite {
+pub struct EliteDef {
     pub name: String,
     pub art: String,
     pub lore: String,
@@ -188,7 +188,7 @@ pub struct Elite {
     /// The percentage of health regenerated per second.
     #[serde(default)]
     pub mends: u8,
-    pub inflicts: Option<Ailment>,
+    pub inflicts: Option<StatusKind>,
     /// The radius of the explosion after the elite's death.
     pub blast: Option<Length>,
 }

@@ -3,7 +3,7 @@
 use protocol::Slot;
 use serde::Deserialize;
 
-use crate::content::units::{Spread, Ticks};
+use crate::content::units::{RollRange, Ticks};
 use crate::stats::{Stat, Stats};
 
 /// The definition of an item base or a unique.
@@ -24,7 +24,7 @@ pub struct ItemBase {
 pub struct Affix {
     pub name: String,
     pub stat: Stat,
-    pub roll: Spread,
+    pub roll: RollRange,
     /// Fixed stats that the affix also gives, whatever the roll.
     #[serde(default)]
     pub with: Stats,
@@ -40,20 +40,20 @@ pub struct LootRules {
     pub potion_heals: u8,
     pub potion_cooldown: Ticks,
     pub unique_chance: u8,
-    pub enemy: Drops,
-    pub elite: Drops,
-    pub boss: Drops,
-    pub breakable: Drops,
-    pub chest: [ChestLook; 8],
+    pub enemy: DropTable,
+    pub elite: DropTable,
+    pub boss: DropTable,
+    pub breakable: DropTable,
+    pub chest: [ChestDef; 8],
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Drops {
+pub struct DropTable {
     pub crux_chance: u8,
-    pub crux: Spread,
+    pub crux: RollRange,
     pub aether_chance: u8,
-    pub aether: Spread,
+    pub aether: RollRange,
     pub potion_chance: u8,
     pub item_chance: u8,
     pub rarity: [u16; 5],
@@ -61,13 +61,13 @@ pub struct Drops {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ChestLook {
+pub struct ChestDef {
     pub name: String,
     pub art: String,
     pub weight: u16,
-    pub items: Spread,
-    pub crux: Spread,
-    pub aether: Spread,
+    pub items: RollRange,
+    pub crux: RollRange,
+    pub aether: RollRange,
     pub potion_chance: u8,
     pub rarity: [u16; 5],
 }

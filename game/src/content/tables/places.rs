@@ -6,7 +6,7 @@ use protocol::{Price, Rarity};
 use serde::Deserialize;
 
 use super::arena::ArenaRules;
-use crate::content::units::{Ailment, Length, Light, Spread, Strength, Ticks};
+use crate::content::units::{EnemyScaling, Length, Light, RollRange, StatusKind, Ticks};
 use crate::stats::Stats;
 
 #[derive(Debug, Deserialize)]
@@ -40,7 +40,7 @@ pub struct TrapKind {
     pub rest: Ticks,
     pub radius: Length,
     pub atk: u16,
-    pub inflicts: Option<Ailment>,
+    pub inflicts: Option<StatusKind>,
 }
 
 #[derive(Debug, Hash, Deserialize)]
@@ -74,25 +74,25 @@ pub struct PortalTier {
     pub minutes: u16,
     pub rulesets: Vec<String>,
     pub rooms: [u8; 2],
-    pub packs: Spread,
-    pub strength: Strength,
-    pub newcomers: Option<Strength>,
-    pub riches: Riches,
+    pub packs: RollRange,
+    pub strength: EnemyScaling,
+    pub newcomers: Option<EnemyScaling>,
+    pub riches: LootScale,
     pub luck: u8,
     pub elite_chance: u8,
     pub compactor_chance: u8,
     pub cage: CageOdds,
     pub boss_cores: u8,
     pub boss_unique_chance: u8,
-    pub bot_items: Spread,
+    pub bot_items: RollRange,
     pub bot_gear: [u16; 5],
-    pub par: Par,
+    pub par: ReferenceHero,
 }
 
 /// Multipliers for currency drops, in percent.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Riches {
+pub struct LootScale {
     pub crux: u16,
     pub aether: u16,
 }
@@ -101,12 +101,12 @@ pub struct Riches {
 /// it.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Par {
+pub struct ReferenceHero {
     pub level: u8,
     /// The rarity of the hero's gear. `None` means the starter kit.
     pub gear: Option<Rarity>,
     pub potions: u8,
-    pub extracts: Spread,
+    pub extracts: RollRange,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -135,13 +135,13 @@ pub struct Ruleset {
     #[serde(default)]
     pub worn_destroyed: u8,
     #[serde(default)]
-    pub purse_lost: Spread,
+    pub purse_lost: RollRange,
     #[serde(default)]
-    pub corpses: Corpses,
+    pub corpses: CorpseRule,
     #[serde(default = "a_minute")]
     pub grace: Ticks,
     #[serde(default)]
-    pub when_abandoned: Abandoned,
+    pub when_abandoned: DisconnectRule,
     pub arena: Option<ArenaRules>,
 }
 
@@ -163,7 +163,7 @@ impl Ruleset {
 /// Who may take a dead hero's items: a teammate, for their owner (`Rescue`), or anyone (`Plunder`).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Corpses {
+pub enum CorpseRule {
     Rescue,
     #[default]
     Plunder,
@@ -172,7 +172,7 @@ pub enum Corpses {
 /// What happens to a hero that stays disconnected past the grace period.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Abandoned {
+pub enum DisconnectRule {
     Withdraw,
     #[default]
     Die,

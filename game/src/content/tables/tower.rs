@@ -1,14 +1,14 @@
 //! The schema of `animals.toml`, `tower.toml` and `tower_foes.toml`.
 
-use protocol::Counter;
+use protocol::CounterPotion;
 use serde::Deserialize;
 
-use crate::content::units::Tenths;
+use crate::content::units::BattleTicks;
 use crate::stats::Stats;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Breed {
+pub struct AnimalDef {
     pub name: String,
     pub art: String,
     pub blurb: String,
@@ -20,12 +20,12 @@ pub struct Breed {
 #[serde(deny_unknown_fields)]
 pub struct TowerRules {
     pub music: TowerMusic,
-    pub landing: Scene,
-    pub exchange: Exchange,
+    pub landing: SceneryDef,
+    pub exchange: TokenExchange,
     pub satchel: u8,
     pub stable: StableRules,
     pub fight: FightRules,
-    pub growth: Growth,
+    pub growth: FloorScaling,
     pub drops: RareDrops,
     pub hall: [Hall; 10],
     pub supply: Vec<Supply>,
@@ -34,7 +34,7 @@ pub struct TowerRules {
 }
 
 impl TowerRules {
-    pub fn crate_of(&self, id: &str) -> Option<&Crate> {
+    pub fn find_crate(&self, id: &str) -> Option<&Crate> {
         self.crates.iter().find(|kind| kind.id == id)
     }
 }
@@ -49,7 +49,7 @@ pub struct TowerMusic {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Scene {
+pub struct SceneryDef {
     pub name: String,
     pub art: String,
     #[serde(default)]
@@ -58,7 +58,7 @@ pub struct Scene {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Exchange {
+pub struct TokenExchange {
     pub crux: u16,
     pub tokens: u16,
 }
@@ -80,20 +80,20 @@ pub struct StableRules {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FightRules {
-    pub attack: Tenths,
-    pub defend: Tenths,
-    pub heal: Tenths,
+    pub attack: BattleTicks,
+    pub defend: BattleTicks,
+    pub heal: BattleTicks,
     #[serde(rename = "use")]
-    pub supply: Tenths,
-    pub guard: Tenths,
+    pub supply: BattleTicks,
+    pub guard: BattleTicks,
     pub guarded: u8,
     pub fury: u8,
-    pub patience: Tenths,
+    pub patience: BattleTicks,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Growth {
+pub struct FloorScaling {
     pub health: [u16; 2],
     pub attack: [u16; 2],
     pub attack_a_player: u8,
@@ -111,7 +111,7 @@ pub struct RareDrops {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hall {
-    pub scene: Scene,
+    pub scene: SceneryDef,
     pub enemies: Vec<String>,
     pub midway: Vec<String>,
     pub boss: String,
@@ -129,22 +129,22 @@ pub struct Supply {
     pub name: String,
     pub icon: String,
     pub price: u16,
-    pub does: Remedy,
+    pub does: SupplyEffect,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Remedy {
+pub enum SupplyEffect {
     /// Restores up to this much health.
     Heal(u16),
-    Barrier(Tenths),
+    Barrier(BattleTicks),
     /// Revives an animal with this percentage of its health.
     Raise(u8),
-    Counter(Counter),
+    Counter(CounterPotion),
     Speed {
-        lasts: Tenths,
-        by: Tenths,
-        least: Tenths,
+        lasts: BattleTicks,
+        by: BattleTicks,
+        least: BattleTicks,
     },
 }
 
@@ -161,39 +161,39 @@ pub struct Crate {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct TowerFoe {
+pub struct TowerEnemyDef {
     pub name: String,
     pub art: String,
     pub hp: u16,
     pub atk: u16,
-    pub windup: Tenths,
-    pub rest: Tenths,
+    pub windup: BattleTicks,
+    pub rest: BattleTicks,
     /// The enrage timer, if it differs from the default in `FightRules`.
-    pub patience: Option<Tenths>,
+    pub patience: Option<BattleTicks>,
     #[serde(default, rename = "riddle")]
-    pub riddles: Vec<RiddleRules>,
+    pub riddles: Vec<MechanicDef>,
 }
 
 /// A boss mechanic (a "riddle" in the content), with the icon and text that players see.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct RiddleRules {
+pub struct MechanicDef {
     pub icon: String,
     pub words: String,
-    pub rule: Mechanic,
+    pub rule: MechanicKind,
 }
 
 /// A boss mechanic's kind and parameters. `tower_foes.toml` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Mechanic {
-    Gaze { countdown: Tenths },
+pub enum MechanicKind {
+    Gaze { countdown: BattleTicks },
     Hearing,
     Mark { crushes: u8, blocked: u8 },
-    Shame { rage: Tenths },
-    Lag { least: u16, step: u16, most: u16, wait: Tenths },
-    Mirror { open: Tenths, shut: Tenths, backlash: u8 },
-    Illusion { every: Tenths, backlash: u8 },
-    Strings { open: Tenths, shut: Tenths, backlash: u8 },
-    Regrowth { every: Tenths, heals: u8, burst: u8, broken: Tenths },
+    Shame { rage: BattleTicks },
+    Lag { least: u16, step: u16, most: u16, wait: BattleTicks },
+    Mirror { open: BattleTicks, shut: BattleTicks, backlash: u8 },
+    Illusion { every: BattleTicks, backlash: u8 },
+    Strings { open: BattleTicks, shut: BattleTicks, backlash: u8 },
+    Regrowth { every: BattleTicks, heals: u8, burst: u8, broken: BattleTicks },
 }

@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use protocol::Rarity;
 use serde::Deserialize;
 
-use crate::content::units::Spread;
+use crate::content::units::RollRange;
 use crate::stats::Stat;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Town {
+pub struct TownDef {
     pub name: String,
     pub music: Vec<String>,
-    pub places: BTreeMap<String, Place>,
+    pub places: BTreeMap<String, TownPlace>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Place {
+pub struct TownPlace {
     pub name: String,
     #[serde(default)]
     pub art: String,
@@ -59,7 +59,7 @@ pub struct Trader {
 pub struct Augment {
     pub name: String,
     pub stat: Stat,
-    pub roll: Spread,
+    pub roll: RollRange,
     pub aether: u16,
     pub crux: u16,
 }

@@ -2,23 +2,23 @@
 
 use super::super::treasure::Pickup;
 use super::*;
-use crate::path::Distances;
+use crate::path::DijkstraMap;
 
-fn key(level: &Level) -> Option<Point> {
-    level.treasure.pickups.iter().find(|(_, pickup)| matches!(pickup, Pickup::Key)).map(|(thing, _)| thing.position)
+fn key_position(level: &Level) -> Option<Point> {
+    level.loot.pickups.iter().find(|(_, pickup)| matches!(pickup, Pickup::Key)).map(|(thing, _)| thing.position)
 }
 
-fn at_the_compactor(bases: &'static [&str]) -> Table {
-    let mut table = Table::at(content(), |setup, content| {
+fn at_the_compactor(bases: &'static [&str]) -> TestRun {
+    let mut run = TestRun::with_content(content(), |setup, content| {
         setup.portal = "empowered".into();
         setup.roster[0].worn = (1..).zip(bases).map(|(id, base)| Item::plain(ItemId(id), base, content)).collect();
     });
-    table.stand_beside(table.dungeon.levels[0].fixtures.compactor.unwrap().position);
-    table
+    run.stand_beside(run.dungeon.levels[0].props.compactor.unwrap().position);
+    run
 }
 
-fn sales(table: &Table) -> usize {
-    table.effects.iter().filter(|(_, effect)| matches!(effect, Effect::Sell(_))).count()
+fn sales(run: &TestRun) -> usize {
+    run.effects.iter().filter(|(_, effect)| matches!(effect, Effect::Sell(_))).count()
 }
 
 #[test]
@@ -28,18 +28,22 @@ fn every_level_has_a_boss_and_a_key_in_reach_and_a_compactor_as_often_as_its_tie
         [("unstable", 100, 0..=0), ("stable", 500, 150..=200), ("empowered", 100, 100..=100)]
     {
         let has_compactor = |seed: &u64| {
-            let setup = crate::trial::muster((*seed).into(), portal, "pvpve", &[1], seed.is_multiple_of(2), &content);
+            let setup =
+                crate::trial::run_setup((*seed).into(), portal, "pvpve", &[1], seed.is_multiple_of(2), &content);
             let level = Dungeon::new(&setup, content.clone()).unwrap().levels.remove(0);
-            let walks = Distances::on_foot(&level.terrain, [level.spawns[0].tile()], u16::MAX);
-            let bosses = level.enemies.iter().filter(|enemy| enemy.species.is_boss()).map(|boss| boss.thing.position);
-            let goals: Vec<Point> = bosses.chain(key(&level)).collect();
-            assert!(goals.len() == 2 && goals.iter().all(|goal| walks.to(goal.tile()).is_some()), "{portal} {seed}");
-            let gate = level.fixtures.gate.iter().map(|(thing, _)| thing);
+            let distances = DijkstraMap::from_walkable(&level.terrain, [level.spawns[0].tile()], u16::MAX);
+            let bosses = level.enemies.iter().filter(|enemy| enemy.kind.is_boss()).map(|boss| boss.thing.position);
+            let goals: Vec<Point> = bosses.chain(key_position(&level)).collect();
             assert!(
-                gate.chain(&level.fixtures.compactor).all(|it| walks.touches(it.position.tile())),
+                goals.len() == 2 && goals.iter().all(|goal| distances.distance(goal.tile()).is_some()),
                 "{portal} {seed}"
             );
-            level.fixtures.compactor.is_some()
+            let gate = level.props.gate.iter().map(|(thing, _)| thing);
+            assert!(
+                gate.chain(&level.props.compactor).all(|it| distances.can_approach(it.position.tile())),
+                "{portal} {seed}"
+            );
+            level.props.compactor.is_some()
         };
         let count = (0..runs).filter(has_compactor).count();
         assert!(compactors.contains(&count), "{portal}: {count}");
@@ -47,38 +51,38 @@ fn every_level_has_a_boss_and_a_key_in_reach_and_a_compactor_as_often_as_its_tie
 }
 
 #[test]
-fn the_vault_opens_only_with_the_key_which_the_dead_let_fall() {
-    let mut table = Table::of("pvpve", &[0, 1]);
-    let gate = table.dungeon.levels[0].fixtures.gate[0].0.position;
-    let is_shut = |table: &Table| table.view(1).terrain.kind(gate.tile()).solid;
-    table.stand_beside(gate);
-    table.hold(Controls::USE, 1);
-    assert!(is_shut(&table) && table.was_told("Locked"));
+fn the_vault_opens_only_with_the_key_which_drops_on_death() {
+    let mut run = TestRun::with_teams("pvpve", &[0, 1]);
+    let gate = run.dungeon.levels[0].props.gate[0].0.position;
+    let is_shut = |run: &TestRun| run.view(1).terrain.kind(gate.tile()).solid;
+    run.stand_beside(gate);
+    run.hold(Controls::USE, 1);
+    assert!(is_shut(&run) && run.was_notified("Locked"));
 
-    table.teleport(key(&table.dungeon.levels[0]).unwrap());
-    table.pass(1);
-    assert!(table.status(0).has_key && key(&table.dungeon.levels[0]).is_none());
-    table.stand_beside(gate);
-    table.bury(0);
-    table.dungeon.heroes[1].body.position = table.hero().body.position;
-    table.pass(15);
-    table.dungeon.levels[0].treasure.corpses.clear();
-    table.act(1, crowd::press(Controls::USE));
-    assert!(!is_shut(&table) && !table.status(1).has_key);
+    run.teleport(key_position(&run.dungeon.levels[0]).unwrap());
+    run.wait(1);
+    assert!(run.status(0).has_key && key_position(&run.dungeon.levels[0]).is_none());
+    run.stand_beside(gate);
+    run.give_up_and_commit(0);
+    run.dungeon.heroes[1].body.position = run.hero().body.position;
+    run.wait(15);
+    run.dungeon.levels[0].loot.corpses.clear();
+    run.send_as(1, crowd::press(Controls::USE));
+    assert!(!is_shut(&run) && !run.status(1).has_key);
 }
 
 #[test]
 fn every_shrine_does_something_for_each_hero_once() {
     for (id, kind) in &content().shrines {
-        let mut table = Table::of("pve", &[0, 0]);
-        let Dungeon { levels, stage, heroes, .. } = &mut table.dungeon;
-        levels[0].fixtures.shrines.clear();
-        levels[0].fixtures.add_shrine(kind, heroes[0].body.position.tile(), stage);
+        let mut run = TestRun::with_teams("pve", &[0, 0]);
+        let Dungeon { levels, sim, heroes, .. } = &mut run.dungeon;
+        levels[0].props.shrines.clear();
+        levels[0].props.add_shrine(kind, heroes[0].body.position.tile(), sim);
         for seat in 0..2 {
-            table.dungeon.heroes[seat].health = 5;
+            run.dungeon.heroes[seat].health = 5;
             let states = [(); 3].map(|()| {
-                let state = (table.dungeon.heroes[seat].stats, table.dungeon.heroes[seat].health);
-                table.act(seat, crowd::press(Controls::USE));
+                let state = (run.dungeon.heroes[seat].stats, run.dungeon.heroes[seat].health);
+                run.send_as(seat, crowd::press(Controls::USE));
                 state
             });
             assert!(states[0] != states[1] && states[1] == states[2] && states[2].1 > 0, "{id}");
@@ -87,82 +91,82 @@ fn every_shrine_does_something_for_each_hero_once() {
 }
 
 #[test]
-fn every_trap_warns_and_then_hurts_and_a_plate_waits_for_a_foot() {
+fn every_trap_telegraphs_then_hurts_and_a_plate_triggers_only_when_stepped_on() {
     for (id, kind) in &content().traps {
-        let mut table = Table::new();
-        table.go_to_the_lair();
-        let Dungeon { levels, stage, .. } = &mut table.dungeon;
-        levels[0].fixtures.add_trap(kind, table.lair.tile().offset(2, 0), stage);
+        let mut run = TestRun::new();
+        run.go_to_boss_room();
+        let Dungeon { levels, sim, .. } = &mut run.dungeon;
+        levels[0].props.add_trap(kind, run.boss_room.tile().offset(2, 0), sim);
         let mut has_warned = false;
         for _ in 0..300 {
-            table.hold(Controls::NONE, 1);
-            has_warned |= !table.things(|role| matches!(role, Role::Warning { .. })).is_empty();
+            run.hold(Controls::NONE, 1);
+            has_warned |= !run.things(|role| matches!(role, Role::Telegraph { .. })).is_empty();
         }
-        assert_eq!((has_warned, table.is_hurt()), (!kind.pressed, false), "{id}");
-        while !table.things(|role| matches!(role, Role::Warning { .. })).is_empty() {
-            table.hold(Controls::NONE, 1);
+        assert_eq!((has_warned, run.is_hurt()), (!kind.pressed, false), "{id}");
+        while !run.things(|role| matches!(role, Role::Telegraph { .. })).is_empty() {
+            run.hold(Controls::NONE, 1);
         }
-        table.teleport(table.lair + Point::new(2 * TILE, 0));
-        table.until_warned();
-        table.hold(Controls::NONE, 11);
-        assert!(!table.is_hurt(), "{id}");
-        table.hold(Controls::NONE, 20);
-        assert!(table.is_hurt(), "{id}");
+        run.teleport(run.boss_room + Point::new(2 * TILE, 0));
+        run.wait_for_telegraph();
+        run.hold(Controls::NONE, 11);
+        assert!(!run.is_hurt(), "{id}");
+        run.hold(Controls::NONE, 20);
+        assert!(run.is_hurt(), "{id}");
     }
 }
 
 #[test]
 fn breakables_break_once_and_some_hold_crux() {
-    let mut table = Table::new();
-    let Dungeon { levels, stage, heroes, .. } = &mut table.dungeon;
-    (0..10).for_each(|_| levels[0].fixtures.add_breakable("pot", heroes[0].body.position.tile(), stage));
-    table.hold(Controls::ATTACK, 60);
-    let crux = table.hero().gear.crux;
-    table.hold(Controls::ATTACK, 60);
-    assert!(crux > 0 && table.hero().gear.crux == crux && table.hero().kills == 0);
+    let mut run = TestRun::new();
+    let Dungeon { levels, sim, heroes, .. } = &mut run.dungeon;
+    (0..10).for_each(|_| levels[0].props.add_breakable("pot", heroes[0].body.position.tile(), sim));
+    run.hold(Controls::ATTACK, 60);
+    let crux = run.hero().inventory.crux;
+    run.hold(Controls::ATTACK, 60);
+    assert!(crux > 0 && run.hero().inventory.crux == crux && run.hero().kills == 0);
 }
 
 #[test]
-fn the_compactor_pays_half_as_much_again_once_the_store_has_the_sale() {
-    let mut table = at_the_compactor(&["dawnrazor", "buckler"]);
-    let town = Item::plain(ItemId(1), "dawnrazor", &content()).worth(&content());
-    (0..2).for_each(|_| table.send(Input::Sell(ItemId(1))));
-    assert_eq!((sales(&table), table.hero().gear.worn.len(), table.hero().gear.crux), (1, 1, 0));
-    (0..2).for_each(|_| table.send(Input::Sold(ItemId(1))));
-    assert_eq!((table.hero().gear.crux, table.hero().gear.aether), (town.crux * 3 / 2, town.aether * 3 / 2));
+fn the_compactor_pays_150_percent_once_the_sale_is_committed() {
+    let mut run = at_the_compactor(&["dawnrazor", "buckler"]);
+    let town = Item::plain(ItemId(1), "dawnrazor", &content()).sell_value(&content());
+    (0..2).for_each(|_| run.send(Input::Sell(ItemId(1))));
+    assert_eq!((sales(&run), run.hero().inventory.worn.len(), run.hero().inventory.crux), (1, 1, 0));
+    (0..2).for_each(|_| run.send(Input::Sold(ItemId(1))));
+    assert_eq!((run.hero().inventory.crux, run.hero().inventory.aether), (town.crux * 3 / 2, town.aether * 3 / 2));
 
-    table.send(Input::Sell(ItemId(2)));
-    table.send(Input::GiveUp);
-    table.send(Input::Sold(ItemId(2)));
-    let settlement = table.settlement().unwrap();
-    assert_eq!((ids(&settlement.sold), settlement.crux), (vec![2], town.crux * 3 / 2 + 12));
-    assert!(settlement.brought.is_empty() && settlement.left.is_empty());
+    run.send(Input::Sell(ItemId(2)));
+    run.send(Input::GiveUp);
+    run.send(Input::Sold(ItemId(2)));
+    let result = run.first_result().unwrap();
+    assert_eq!((ids(&result.sold), result.crux), (vec![2], town.crux * 3 / 2 + 12));
+    assert!(result.brought.is_empty() && result.left_behind.is_empty());
 }
 
 #[test]
-fn the_compactor_takes_nothing_locked_lent_or_from_afar() {
-    let mut table = at_the_compactor(&["mace", "buckler", "greaves"]);
-    table.hero().gear.worn.get_mut(&Slot::Weapon).unwrap().locked = true;
-    table.hero().gear.worn.get_mut(&Slot::Offhand).unwrap().starter = true;
-    [1, 2, 99].into_iter().for_each(|id| table.send(Input::Sell(ItemId(id))));
-    table.go_to_the_lair();
-    table.send(Input::Sell(ItemId(3)));
-    assert_eq!((sales(&table), table.hero().gear.worn.len()), (0, 3));
+fn the_compactor_refuses_locked_items_starter_items_and_sales_out_of_reach() {
+    let mut run = at_the_compactor(&["mace", "buckler", "greaves"]);
+    run.hero().inventory.worn.get_mut(&Slot::Weapon).unwrap().locked = true;
+    run.hero().inventory.worn.get_mut(&Slot::Offhand).unwrap().starter = true;
+    [1, 2, 99].into_iter().for_each(|id| run.send(Input::Sell(ItemId(id))));
+    run.go_to_boss_room();
+    run.send(Input::Sell(ItemId(3)));
+    assert_eq!((sales(&run), run.hero().inventory.worn.len()), (0, 3));
 }
 
 #[test]
 fn a_drop_counts_for_a_bounty_once_and_what_was_brought_never() {
-    let mut table = Table::wearing(&["mace"]);
-    table.stand_beside(table.dungeon.levels[0].treasure.chests[0].thing.position);
-    table.hold(Controls::USE, 1);
-    let drop = table.dungeon.levels[0].treasure.items[0].1.id;
+    let mut run = TestRun::wearing(&["mace"]);
+    run.stand_beside(run.dungeon.levels[0].loot.chests[0].thing.position);
+    run.hold(Controls::USE, 1);
+    let drop = run.dungeon.levels[0].loot.items[0].1.id;
     for id in [drop, drop, ItemId(1), drop] {
-        table.send(Input::Drop(id));
-        table.send(Input::Take(id));
-        let gear = &table.hero().gear;
-        assert!(gear.worn.values().chain(&gear.bag).any(|item| item.id == id));
+        run.send(Input::Drop(id));
+        run.send(Input::Take(id));
+        let inventory = &run.hero().inventory;
+        assert!(inventory.worn.values().chain(&inventory.bag).any(|item| item.id == id));
     }
-    assert_eq!(table.hero().finds.iter().sum::<u16>(), 1);
+    assert_eq!(run.hero().drops_by_rarity.iter().sum::<u16>(), 1);
 }
 
 #[test]
@@ -170,10 +174,10 @@ fn a_cage_is_as_common_as_its_tier_says_and_in_reach() {
     let content = content();
     for (portal, cages) in [("unstable", 28..=48), ("empowered", 95..=100)] {
         let has_cage = |seed: &u64| {
-            let setup = crate::trial::muster((*seed).into(), portal, "pvpve", &[1], false, &content);
+            let setup = crate::trial::run_setup((*seed).into(), portal, "pvpve", &[1], false, &content);
             let level = Dungeon::new(&setup, content.clone()).unwrap().levels.remove(0);
-            let walks = Distances::on_foot(&level.terrain, [level.spawns[0].tile()], u16::MAX);
-            level.fixtures.cage.inspect(|(cage, _)| assert!(walks.to(cage.position.tile()).is_some())).is_some()
+            let distances = DijkstraMap::from_walkable(&level.terrain, [level.spawns[0].tile()], u16::MAX);
+            level.props.cage.inspect(|(cage, _)| assert!(distances.distance(cage.position.tile()).is_some())).is_some()
         };
         let count = (0..100).filter(has_cage).count();
         assert!(cages.contains(&count), "{portal}: {count}");
@@ -181,12 +185,12 @@ fn a_cage_is_as_common_as_its_tier_says_and_in_reach() {
 }
 
 #[test]
-fn a_cage_gives_up_its_animal_once_and_the_settlement_has_it() {
-    let mut table = Table::at(content(), |setup, _| setup.portal = "empowered".into());
-    let (cage, captive) = table.dungeon.levels[0].fixtures.cage.clone().unwrap();
-    table.teleport(cage.position);
-    table.hold(Controls::USE, 3);
-    assert!(table.was_told("Carry it out"));
-    table.send(Input::GiveUp);
-    assert_eq!(table.settlement().unwrap().animals, [captive]);
+fn a_cage_gives_its_animal_once_and_the_run_result_has_it() {
+    let mut run = TestRun::with_content(content(), |setup, _| setup.portal = "empowered".into());
+    let (cage, animal) = run.dungeon.levels[0].props.cage.clone().unwrap();
+    run.teleport(cage.position);
+    run.hold(Controls::USE, 3);
+    assert!(run.was_notified("Carry it out"));
+    run.send(Input::GiveUp);
+    assert_eq!(run.first_result().unwrap().animals, [animal]);
 }

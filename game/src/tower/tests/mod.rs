@@ -7,11 +7,11 @@ use std::sync::{Arc, LazyLock};
 
 use protocol::{Act, BattleStage, BattleState, Tell};
 
-use super::simulation::{Team, challenger};
+use super::simulation::{TeamPreset, player_setup};
 use super::*;
-use crate::chance::{Dice, Stream};
+use crate::chance::{Rng, RngStream};
 use crate::content::Content;
-use crate::mode::{Effect, Ending, Input, Mode, Seat, Verdict};
+use crate::mode::{BattleOutcome, BattleResult, Effect, GameMode, Input, Seat};
 
 fn content() -> Arc<Content> {
     static CONTENT: LazyLock<Arc<Content>> = LazyLock::new(|| Arc::new(Content::embedded().unwrap()));
@@ -23,45 +23,45 @@ fn floor(number: u8) -> Floor {
 }
 
 /// Returns a player who holds three of every supply.
-fn stocked(team: Team) -> Challenger {
+fn with_supplies(team: TeamPreset) -> PlayerSetup {
     let supplies = content().tower.supply.iter().map(|supply| (supply.id.clone(), 3)).collect();
-    Challenger { supplies, ..challenger(team, &content(), &mut Dice::new(1.into(), Stream::Muster)) }
+    PlayerSetup { supplies, ..player_setup(team, &content(), &mut Rng::new(1.into(), RngStream::Roster)) }
 }
 
 /// A battle that a test drives one input at a time.
-struct Bout {
+struct TestBattle {
     battle: Battle,
-    verdict: Option<Verdict>,
+    result: Option<BattleResult>,
 }
 
-impl Bout {
+impl TestBattle {
     /// Starts a battle and advances to the end of its first intermission.
-    fn begin(floor: u8, squad: Vec<Challenger>) -> Self {
+    fn start(floor: u8, squad: Vec<PlayerSetup>) -> Self {
         let seats = (0..squad.len() as u8).map(|seat| (Seat(seat), Input::Connected)).collect::<Vec<_>>();
         let battle = Battle::new(&Setup { seed: 1.into(), floor, squad }, content()).unwrap();
-        let mut bout = Self { battle, verdict: None };
-        bout.step(&seats);
-        bout.until(|state| state.stage == BattleStage::Fighting);
-        bout
+        let mut fight = Self { battle, result: None };
+        fight.step(&seats);
+        fight.advance_until(|state| state.stage == BattleStage::Fighting);
+        fight
     }
 
     fn step(&mut self, inputs: &[(Seat, Input)]) {
         let mut effects = Vec::new();
         self.battle.step(inputs, &mut effects);
         for (_, effect) in effects {
-            if let Effect::Conclude(verdict) = effect {
-                assert!(self.verdict.replace(*verdict).is_none());
+            if let Effect::CommitBattle(result) = effect {
+                assert!(self.result.replace(*result).is_none());
             }
         }
     }
 
-    fn pass(&mut self, ticks: u32) {
+    fn advance(&mut self, ticks: u32) {
         (0..ticks).for_each(|_| self.step(&[]));
     }
 
-    fn until(&mut self, holds: impl Fn(&BattleState) -> bool) {
+    fn advance_until(&mut self, condition: impl Fn(&BattleState) -> bool) {
         for _ in 0..600 {
-            if holds(&self.state()) {
+            if condition(&self.state()) {
                 return;
             }
             self.step(&[]);
@@ -73,7 +73,7 @@ impl Bout {
         self.step(&[(Seat(seat), Input::Act(act))]);
     }
 
-    fn spend(&mut self, seat: u8, id: &str, player: u8) {
+    fn use_supply(&mut self, seat: u8, id: &str, player: u8) {
         self.act(seat, Act::Use { supply: supply(id) as u8, player });
     }
 
@@ -81,7 +81,7 @@ impl Bout {
         self.battle.state(Seat(0)).unwrap()
     }
 
-    fn tell(&self) -> Tell {
+    fn telegraph(&self) -> Tell {
         self.state().tell.unwrap().1
     }
 
@@ -89,12 +89,12 @@ impl Bout {
         self.state().players[player].health.iter().sum()
     }
 
-    fn foes_health(&self) -> u32 {
-        self.state().foes.iter().filter(|foe| foe.has_shadow).filter_map(|foe| foe.health).sum()
+    fn enemy_health(&self) -> u32 {
+        self.state().enemies.iter().filter(|enemy| enemy.has_shadow).filter_map(|enemy| enemy.health).sum()
     }
 
-    fn ending(&self) -> Option<Ending> {
-        self.verdict.as_ref().map(|verdict| verdict.ending)
+    fn outcome(&self) -> Option<BattleOutcome> {
+        self.result.as_ref().map(|result| result.outcome)
     }
 }
 

@@ -6,50 +6,53 @@ use super::*;
 use crate::item::Item;
 
 /// Returns a strong team whose animals are missing this much health.
-fn wounded(wounds: [u32; 3]) -> Challenger {
-    let mut challenger = stocked(Team::Of(Rarity::Legendary));
-    challenger.animals.iter_mut().zip(wounds).for_each(|(animal, wounds)| animal.1 = wounds);
-    challenger
+fn wounded(wounds: [u32; 3]) -> PlayerSetup {
+    let mut player = with_supplies(TeamPreset::Of(Rarity::Legendary));
+    player.animals.iter_mut().zip(wounds).for_each(|(animal, wounds)| animal.1 = wounds);
+    player
 }
 
 #[test]
-fn a_guard_cuts_a_blow_to_a_quarter_and_a_barrier_halves_it() {
-    let loss = |answer: &dyn Fn(&mut Bout)| {
-        let mut bout = Bout::begin(42, vec![stocked(Team::Best)]);
-        let whole = bout.health(0);
-        bout.until(|state| state.foes[0].blow.is_some_and(|blow| blow.windup.1 == state.tick));
-        answer(&mut bout);
-        bout.until(|state| state.foes[0].blow.is_none());
-        whole - bout.health(0)
+fn a_guard_cuts_damage_to_a_quarter_and_a_barrier_halves_it() {
+    let loss = |respond: &dyn Fn(&mut TestBattle)| {
+        let mut fight = TestBattle::start(42, vec![with_supplies(TeamPreset::Best)]);
+        let full_health = fight.health(0);
+        fight.advance_until(|state| state.enemies[0].attack.is_some_and(|blow| blow.windup.1 == state.tick));
+        respond(&mut fight);
+        fight.advance_until(|state| state.enemies[0].attack.is_none());
+        full_health - fight.health(0)
     };
     let full = loss(&|_| ());
-    assert_eq!([loss(&|it| it.act(0, Act::Defend)), loss(&|it| it.spend(0, "barrier_1", 0))], [full / 4, full / 2]);
+    assert_eq!(
+        [loss(&|it| it.act(0, Act::Defend)), loss(&|it| it.use_supply(0, "barrier_1", 0))],
+        [full / 4, full / 2]
+    );
 }
 
 #[test]
-fn an_act_waits_for_its_cooldown_and_one_that_is_a_moment_early_is_kept() {
-    let mut bout = Bout::begin(49, vec![stocked(Team::Of(Rarity::Common))]);
-    bout.step(&vec![(Seat(0), Input::Act(Act::Attack(0))); 4]);
-    let (once, ready) = (bout.foes_health(), bout.state().cooldowns[Cooldown::Attack as usize].0);
-    assert_eq!(ready, bout.state().tick + 15);
-    bout.act(0, Act::Attack(0));
-    bout.until(|state| state.tick + 3 == ready);
-    bout.act(0, Act::Attack(0));
-    assert_eq!(bout.foes_health(), once);
-    bout.pass(2);
-    assert!(bout.foes_health() < once);
+fn an_action_waits_for_its_cooldown_and_a_slightly_early_one_is_buffered() {
+    let mut fight = TestBattle::start(49, vec![with_supplies(TeamPreset::Of(Rarity::Common))]);
+    fight.step(&vec![(Seat(0), Input::Act(Act::Attack(0))); 4]);
+    let (once, ready) = (fight.enemy_health(), fight.state().cooldowns[Cooldown::Attack as usize].0);
+    assert_eq!(ready, fight.state().tick + 15);
+    fight.act(0, Act::Attack(0));
+    fight.advance_until(|state| state.tick + 3 == ready);
+    fight.act(0, Act::Attack(0));
+    assert_eq!(fight.enemy_health(), once);
+    fight.advance(2);
+    assert!(fight.enemy_health() < once);
 }
 
 #[test]
 fn only_the_living_attack_and_only_the_leads_weapon_drains() {
     let strike = |wounds, lead| {
-        let mut challenger = wounded(wounds);
-        challenger.animals.iter_mut().for_each(|(animal, _)| animal.weapon = None);
-        challenger.animals[1].0.weapon = Some(Item::plain(ItemId(1), "pendulum_blade", &content()));
-        let mut bout = Bout::begin(99, vec![challenger]);
-        let (ours, theirs) = (bout.health(0), bout.foes_health());
-        bout.step(&[Act::Lead(lead), Act::Attack(0)].map(|act| (Seat(0), Input::Act(act))));
-        (theirs - bout.foes_health(), bout.health(0) - ours)
+        let mut player = wounded(wounds);
+        player.animals.iter_mut().for_each(|(animal, _)| animal.weapon = None);
+        player.animals[1].0.weapon = Some(Item::plain(ItemId(1), "pendulum_blade", &content()));
+        let mut fight = TestBattle::start(99, vec![player]);
+        let (ours, theirs) = (fight.health(0), fight.enemy_health());
+        fight.step(&[Act::Lead(lead), Act::Attack(0)].map(|act| (Seat(0), Input::Act(act))));
+        (theirs - fight.enemy_health(), fight.health(0) - ours)
     };
     let [(all, drained), (_, undrained), (fewer, _)] =
         [strike([9, 900, 9], 1), strike([9, 900, 9], 0), strike([9, 900, 99_999], 1)];
@@ -61,36 +64,36 @@ fn healing_spends_the_best_fitting_orb_on_the_most_hurt_animal_of_either_player(
     for (wound, orb, healed) in
         [(400, "healing_orb_1", 400), (501, "healing_orb_2", 501), (2600, "healing_orb_3", 2000)]
     {
-        let mut bout = Bout::begin(2, vec![wounded([0; 3]), wounded([10, wound, 99_999])]);
-        let before = bout.state().players[1].health.clone();
-        bout.act(0, Act::Heal(0));
-        assert!(bout.state().supplies.iter().all(|&left| left == 3), "nobody was hurt");
-        bout.act(0, Act::Heal(1));
-        assert_eq!(bout.state().players[1].health, [before[0], before[1] + healed, 0].into());
-        assert_eq!(bout.state().supplies[supply(orb)], 2);
+        let mut fight = TestBattle::start(2, vec![wounded([0; 3]), wounded([10, wound, 99_999])]);
+        let before = fight.state().players[1].health.clone();
+        fight.act(0, Act::Heal(0));
+        assert!(fight.state().supplies.iter().all(|&left| left == 3), "nobody was hurt");
+        fight.act(0, Act::Heal(1));
+        assert_eq!(fight.state().players[1].health, [before[0], before[1] + healed, 0].into());
+        assert_eq!(fight.state().supplies[supply(orb)], 2);
     }
 }
 
 #[test]
-fn a_staff_raises_an_allys_animal_and_the_verdict_counts_it_once() {
-    let mut bout = Bout::begin(2, vec![wounded([0; 3]), wounded([0, 99_999, 0])]);
-    bout.spend(0, "resurrection_staff_2", 0);
-    bout.spend(0, "resurrection_staff_2", 1);
-    let most = wounded([0; 3]).animals[1].0.health(&content());
-    assert_eq!(bout.state().players[1].health[1], most / 2);
-    bout.step(&[0, 1].map(|seat| (Seat(seat), Input::Act(Act::Attack(seat)))));
-    let Verdict { ending, players } = bout.verdict.unwrap();
+fn a_staff_revives_an_allys_animal_and_the_result_counts_it_once() {
+    let mut fight = TestBattle::start(2, vec![wounded([0; 3]), wounded([0, 99_999, 0])]);
+    fight.use_supply(0, "resurrection_staff_2", 0);
+    fight.use_supply(0, "resurrection_staff_2", 1);
+    let max_health = wounded([0; 3]).animals[1].0.max_health(&content());
+    assert_eq!(fight.state().players[1].health[1], max_health / 2);
+    fight.step(&[0, 1].map(|seat| (Seat(seat), Input::Act(Act::Attack(seat)))));
+    let BattleResult { outcome, players } = fight.result.unwrap();
     let spent: Vec<_> = players.iter().flat_map(|(_, spent)| spent).filter(|(_, count)| **count > 0).collect();
     assert_eq!(
-        (ending, &players[1].0, spent),
-        (Ending::Cleared, &vec![0, most - most / 2, 0], vec![(&"resurrection_staff_2".into(), &1)])
+        (outcome, &players[1].0, spent),
+        (BattleOutcome::Cleared, &vec![0, max_health - max_health / 2, 0], vec![(&"resurrection_staff_2".into(), &1)])
     );
 }
 
 #[test]
-fn nonsense_does_nothing() {
-    let mut bout = Bout::begin(2, vec![wounded([5, 0, 99_999])]);
-    let before = bout.state();
+fn invalid_inputs_do_nothing() {
+    let mut fight = TestBattle::start(2, vec![wounded([5, 0, 99_999])]);
+    let before = fight.state();
     let acts = [
         Act::Attack(9),
         Act::Heal(7),
@@ -99,74 +102,76 @@ fn nonsense_does_nothing() {
         Act::Use { supply: 99, player: 0 },
         Act::Use { supply: 6, player: 9 },
     ];
-    bout.step(&acts.map(|act| (Seat(0), Input::Act(act))));
-    bout.step(&[(Seat(5), Input::Act(Act::Defend)), (Seat(0), Input::Settled)]);
-    assert_eq!(BattleState { tick: before.tick, ..bout.state() }, before);
+    fight.step(&acts.map(|act| (Seat(0), Input::Act(act))));
+    fight.step(&[(Seat(5), Input::Act(Act::Defend)), (Seat(0), Input::Settled)]);
+    assert_eq!(BattleState { tick: before.tick, ..fight.state() }, before);
 }
 
 #[test]
 fn a_win_is_not_shown_until_it_is_stored() {
-    let mut bout = Bout::begin(2, vec![stocked(Team::Best)]);
-    bout.act(0, Act::Attack(0));
-    bout.pass(100);
+    let mut fight = TestBattle::start(2, vec![with_supplies(TeamPreset::Best)]);
+    fight.act(0, Act::Attack(0));
+    fight.advance(100);
     assert_eq!(
-        (bout.ending(), bout.state().stage, bout.battle.is_over()),
-        (Some(Ending::Cleared), BattleStage::Lull, false)
+        (fight.outcome(), fight.state().stage, fight.battle.is_over()),
+        (Some(BattleOutcome::Cleared), BattleStage::Intermission, false)
     );
-    bout.step(&[(Seat(0), Input::Settled)]);
-    assert_eq!(bout.state().stage, BattleStage::Won);
+    fight.step(&[(Seat(0), Input::Settled)]);
+    assert_eq!(fight.state().stage, BattleStage::Won);
 }
 
 #[test]
-fn a_lone_players_fight_stands_still_for_fifteen_seconds_and_a_squads_goes_on() {
-    let mut bout = Bout::begin(9, vec![stocked(Team::Starter)]);
-    bout.step(&[(Seat(0), Input::Disconnected)]);
-    let paused = bout.state();
-    bout.pass(149);
-    assert_eq!((bout.state(), bout.ending()), (paused, None));
-    bout.pass(1);
-    assert_eq!(bout.ending(), Some(Ending::Abandoned));
+fn a_disconnect_pauses_a_solo_battle_for_fifteen_seconds_but_not_a_squads() {
+    let mut fight = TestBattle::start(9, vec![with_supplies(TeamPreset::Starter)]);
+    fight.step(&[(Seat(0), Input::Disconnected)]);
+    let paused = fight.state();
+    fight.advance(149);
+    assert_eq!((fight.state(), fight.outcome()), (paused, None));
+    fight.advance(1);
+    assert_eq!(fight.outcome(), Some(BattleOutcome::Abandoned));
 
-    let mut bout = Bout::begin(9, vec![stocked(Team::Starter); 2]);
-    let whole = bout.health(0);
-    bout.step(&[(Seat(0), Input::Disconnected)]);
-    bout.pass(160);
-    assert!(bout.health(0) < whole && bout.ending().is_none());
+    let mut fight = TestBattle::start(9, vec![with_supplies(TeamPreset::Starter); 2]);
+    let full_health = fight.health(0);
+    fight.step(&[(Seat(0), Input::Disconnected)]);
+    fight.advance(160);
+    assert!(fight.health(0) < full_health && fight.outcome().is_none());
 }
 
 #[test]
-fn six_minutes_without_an_act_end_a_fight_that_nothing_else_would() {
+fn an_idle_battle_times_out_after_six_minutes() {
     let mut sources = crate::content::Sources::embedded();
     let calm = sources.get("content/tower.toml").unwrap().replace("fury = 5", "fury = 0");
     sources.set("content/tower.toml", &calm);
-    let setup = Setup { seed: 1.into(), floor: 2, squad: vec![stocked(Team::Best)] };
-    let mut bout =
-        Bout { battle: Battle::new(&setup, Arc::new(Content::load(&sources).unwrap())).unwrap(), verdict: None };
-    bout.step(&[(Seat(0), Input::Connected)]);
-    bout.pass(50);
-    bout.act(0, Act::Defend);
-    bout.act(0, Act::Attack(9));
-    bout.pass(3597);
-    assert_eq!(bout.ending(), None);
-    bout.pass(1);
-    assert_eq!(bout.ending(), Some(Ending::Abandoned));
+    let setup = Setup { seed: 1.into(), floor: 2, squad: vec![with_supplies(TeamPreset::Best)] };
+    let mut fight =
+        TestBattle { battle: Battle::new(&setup, Arc::new(Content::load(&sources).unwrap())).unwrap(), result: None };
+    fight.step(&[(Seat(0), Input::Connected)]);
+    fight.advance(50);
+    fight.act(0, Act::Defend);
+    fight.act(0, Act::Attack(9));
+    fight.advance(3597);
+    assert_eq!(fight.outcome(), None);
+    fight.advance(1);
+    assert_eq!(fight.outcome(), Some(BattleOutcome::Abandoned));
 }
 
 #[test]
-fn foes_number_one_to_four_and_grow_with_floor_and_squad() {
-    let health = |number, players| Bout::begin(number, vec![stocked(Team::Best); players]).foes_health();
+fn there_are_one_to_four_enemies_that_scale_with_floor_and_squad() {
+    let health =
+        |number, players| TestBattle::start(number, vec![with_supplies(TeamPreset::Best); players]).enemy_health();
     assert!(health(2, 1) < health(12, 1) && health(12, 1) < health(12, 3) && health(10, 3) / 3 == health(10, 1));
-    let crowds = Floor::all().filter(|it| !it.is_safe()).flat_map(|it| [1, 2, 3].map(|players| it.crowd(players)));
-    assert_eq!(crowds.collect::<std::collections::BTreeSet<_>>(), [1, 2, 3, 4].into());
+    let counts =
+        Floor::all().filter(|it| !it.is_safe()).flat_map(|it| [1, 2, 3].map(|players| it.enemy_count(players)));
+    assert_eq!(counts.collect::<std::collections::BTreeSet<_>>(), [1, 2, 3, 4].into());
 }
 
 #[test]
-fn crates_keep_the_odds_that_they_show_and_hold_what_is_found_nowhere_else() {
-    let (content, mut dice, mut names) =
-        (content(), Dice::new(1.into(), Stream::Loot), std::collections::BTreeSet::new());
+fn crates_match_their_odds_and_drop_every_animal_and_unique() {
+    let (content, mut rng, mut names) =
+        (content(), Rng::new(1.into(), RngStream::Loot), std::collections::BTreeSet::new());
     for kind in &content.tower.crates {
         let prizes: Vec<_> =
-            (0..4000).map(|_| open_crate(kind, ItemId(1), &content, &mut dice).prize("", &content)).collect();
+            (0..4000).map(|_| open_crate(kind, ItemId(1), &content, &mut rng).prize("", &content)).collect();
         let percent =
             |is_counted: &dyn Fn(&protocol::Prize) -> bool| prizes.iter().filter(|it| is_counted(it)).count() / 40;
         for (rarity, odds) in Rarity::ALL.into_iter().zip(kind.odds) {

@@ -6,8 +6,8 @@ mod tower;
 use super::*;
 use crate::*;
 
-fn entry(escort: Escort) -> Entry {
-    Entry { portal: "unstable".into(), ruleset: "pve".into(), escort }
+fn run_choice(fill: FillMode) -> RunChoice {
+    RunChoice { portal: "unstable".into(), ruleset: "pve".into(), fill }
 }
 
 pub(crate) fn item() -> ItemCard {
@@ -20,7 +20,7 @@ pub(crate) fn item() -> ItemCard {
         stats: vec![StatLine { icon: "i".into(), label: "ATK".into(), value: -3, unit: "%".into() }],
         augments: vec![None, Some("a".into())],
         note: "n".into(),
-        worth: Worth { crux: 55, aether: 2 },
+        sell_value: SellValue { crux: 55, aether: 2 },
         power: 300,
         starter: false,
         locked: true,
@@ -31,15 +31,15 @@ fn client_messages() -> Vec<ClientMessage> {
     let request = |request| ClientMessage::Request(RequestId(1 << 40), request);
     vec![
         ClientMessage::Heartbeat,
-        ClientMessage::Input(Input { number: 300, controls: Controls::EAST, seen: 7, received: 9 }),
-        request(Request::Create { name: "Ash".into(), class: "warden".into(), look: 2 }),
+        ClientMessage::Input(Input { sequence: 300, controls: Controls::EAST, client_tick: 7, snapshots_received: 9 }),
+        request(Request::CreateCharacter { name: "Ash".into(), class: "warden".into(), look: 2 }),
         request(Request::Wear(ItemId(1))),
         request(Request::TakeOff(ItemId(2))),
         request(Request::Lock(ItemId(3), true)),
         request(Request::Discard(ItemId(4))),
-        request(Request::Enter(entry(Escort::Nobody))),
-        request(Request::Enter(entry(Escort::Bots))),
-        request(Request::StopWaiting),
+        request(Request::JoinQueue(run_choice(FillMode::Nobody))),
+        request(Request::JoinQueue(run_choice(FillMode::Bots))),
+        request(Request::LeaveQueue),
         request(Request::Give { item: ItemId(8), to: "Ash".into() }),
         request(Request::SetPassword(Password("secret".into()))),
         request(Request::LogIn { name: "Ash".into(), password: Password("secret".into()) }),
@@ -49,45 +49,45 @@ fn client_messages() -> Vec<ClientMessage> {
         ClientMessage::Command(Command::Drop(ItemId(7))),
         ClientMessage::Command(Command::GiveUp),
         ClientMessage::Pause(true),
-        ClientMessage::Dismiss,
+        ClientMessage::DismissReport,
         ClientMessage::Command(Command::Search),
         ClientMessage::Command(Command::Take(ItemId(9))),
-        ClientMessage::Command(Command::Ping(Signal::Exit)),
-        ClientMessage::Command(Command::Watch),
-        ClientMessage::Command(Command::Depart),
-        ClientMessage::Look,
+        ClientMessage::Command(Command::Ping(PingKind::Exit)),
+        ClientMessage::Command(Command::SpectateNext),
+        ClientMessage::Command(Command::StopSpectating),
+        ClientMessage::GetPlayerList,
         ClientMessage::Party(PartyOrder::Invite("a".into())),
         ClientMessage::Party(PartyOrder::Accept("a".into())),
         ClientMessage::Party(PartyOrder::Decline("a".into())),
         ClientMessage::Party(PartyOrder::Leave),
-        ClientMessage::Party(PartyOrder::Expel("a".into())),
+        ClientMessage::Party(PartyOrder::Kick("a".into())),
         ClientMessage::Party(PartyOrder::Spar(true)),
-        ClientMessage::Say(Channel::Team, "hi".into()),
+        ClientMessage::Chat(Channel::Team, "hi".into()),
         request(Request::Sell(vec![ItemId(10), ItemId(11)])),
         request(Request::Buy("potion".into())),
         request(Request::Deposit(12)),
         request(Request::Withdraw(13)),
         request(Request::Forge { item: ItemId(14), slot: 1, recipe: "edge".into() }),
-        request(Request::Claim(BountyId(15))),
-        request(Request::Learn("p".into())),
+        request(Request::ClaimBounty(BountyId(15))),
+        request(Request::LearnPerk("p".into())),
         ClientMessage::Command(Command::Sell(ItemId(16))),
         ClientMessage::Refresh,
-        ClientMessage::Read,
+        ClientMessage::GetCodex,
         request(Request::BuyBack(ItemId(17))),
         request(Request::Rename(CharacterId(18), "Elm".into())),
         request(Request::Delete(CharacterId(19))),
         request(Request::Undelete(CharacterId(20))),
-        ClientMessage::Party(PartyOrder::DeclineCall),
+        ClientMessage::Party(PartyOrder::DeclineQueue),
         ClientMessage::Quit,
     ]
 }
 
 fn market() -> Market {
-    let goods = [Goods::Potion { blurb: "b".into(), belt: 3 }, Goods::Gear(item())];
+    let goods = [Goods::Potion { blurb: "b".into(), belt_size: 3 }, Goods::Gear(item())];
     let cost = vec![Price { currency: Currency::Bank, amount: 4 }];
     Market {
         wares: goods.map(|goods| Ware { id: "w".into(), price: 25, goods }).into(),
-        recipes: vec![RecipeCard { id: "r".into(), name: "R".into(), least: item().stats.remove(0), most: 5, cost }],
+        recipes: vec![RecipeCard { id: "r".into(), name: "R".into(), min: item().stats.remove(0), max: 5, cost }],
         bounties: vec![BountyCard {
             id: BountyId(6),
             task: "t".into(),
@@ -99,7 +99,7 @@ fn market() -> Market {
             claimed: true,
         }],
         sold: vec![item()],
-        bank_fee: 10,
+        bank_fee_percent: 10,
     }
 }
 
@@ -120,12 +120,17 @@ fn server_messages() -> Vec<ServerMessage> {
         blurb: "b".into(),
         cost: Some(price),
         minutes: 15,
-        barred: Some("no".into()),
-        entries: vec![EntryCard { entry: entry(Escort::Anyone), name: "P".into(), blurb: "b".into(), rivals: true }],
+        blocker: Some("no".into()),
+        choices: vec![RunChoiceCard {
+            choice: run_choice(FillMode::Anyone),
+            name: "P".into(),
+            blurb: "b".into(),
+            has_rivals: true,
+        }],
     };
-    let report = |fate| {
-        ServerMessage::Report(Report {
-            fate,
+    let report = |outcome| {
+        ServerMessage::Report(RunReport {
+            outcome,
             seconds: 1,
             kills: 2,
             experience: 3,
@@ -146,9 +151,9 @@ fn server_messages() -> Vec<ServerMessage> {
         ServerMessage::Snapshot(second),
         ServerMessage::Answer(RequestId(1), Ok(())),
         ServerMessage::Answer(RequestId(2), Err("no".into())),
-        ServerMessage::Lobby(Lobby {
+        ServerMessage::CharacterList(CharacterList {
             characters: vec![character.clone()],
-            has_room: true,
+            can_create: true,
             deleted: vec![(character.clone(), 60)],
             logged_out_of: Some("Elm".into()),
             classes: vec![class],
@@ -171,34 +176,34 @@ fn server_messages() -> Vec<ServerMessage> {
                 id: "p".into(),
                 name: "P".into(),
                 level: 3,
-                gives: "g".into(),
-                about: "a".into(),
+                effect: "g".into(),
+                description: "a".into(),
                 chosen: true,
             }],
             market: market(),
         })),
-        report(Fate::Extracted),
-        report(Fate::Died { killer: "Rattler".into() }),
-        report(Fate::Withdrew),
-        report(Fate::Refunded),
-        ServerMessage::Goodbye { reason: "bye".into(), come_back: true },
-        ServerMessage::Company(Box::new(Company {
+        report(RunOutcome::Extracted),
+        report(RunOutcome::Died { killer: "Rattler".into() }),
+        report(RunOutcome::Withdrew),
+        report(RunOutcome::Refunded),
+        ServerMessage::Goodbye { reason: "bye".into(), reconnect: true },
+        ServerMessage::Social(Box::new(SocialState {
             party: vec![character.clone()],
-            tent: Some(arena::tent(character.clone())),
+            lobby: Some(arena::lobby(character.clone())),
             away: vec![CharacterId(1)],
             sparring: true,
             invitations: vec![],
             queue: Some(QueueCard {
-                entry: entry(Escort::Anyone),
+                choice: run_choice(FillMode::Anyone),
                 joined: true,
-                call: 2,
+                prompt_id: 2,
                 waiting: vec![(character.clone(), 7)],
                 seats: 8,
-                starts_in: Some(13),
-                held: Some("h".into()),
+                starts_in_secs: Some(13),
+                blocker: Some("h".into()),
             }),
         })),
-        ServerMessage::Townsfolk(vec![character]),
+        ServerMessage::PlayerList(vec![character]),
         ServerMessage::SquadInvitation("Ash".into()),
         ServerMessage::Chat(ChatLine { channel: Channel::Everyone, speaker: "Ash".into(), text: "hi".into() }),
         ServerMessage::Notice { text: "t".into(), sound: "s".into() },
@@ -221,7 +226,7 @@ fn bytes(message: &impl Serialize) -> Vec<u8> {
 }
 
 /// Checks that each message round-trips, and returns a line for each: its variant's name and its bytes in hex.
-fn pin<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug>(messages: Vec<T>) -> String {
+fn hex_dump<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug>(messages: Vec<T>) -> String {
     let line = |message: &T| {
         assert_eq!(&decode::<T>(&bytes(message)).unwrap(), message);
         let name: String = format!("{message:?}").chars().take_while(char::is_ascii_alphabetic).collect();
@@ -232,12 +237,12 @@ fn pin<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug>(messages: 
 
 #[test]
 fn every_message_keeps_its_bytes() {
-    insta::assert_snapshot!("client_messages", pin(client_messages()));
-    insta::assert_snapshot!("server_messages", pin(server_messages()));
-    insta::assert_snapshot!("tower_client_messages", pin(tower::client_messages()));
-    insta::assert_snapshot!("tower_server_messages", pin(tower::server_messages()));
-    insta::assert_snapshot!("arena_client_messages", pin(arena::client_messages()));
-    insta::assert_snapshot!("arena_server_messages", pin(arena::server_messages()));
+    insta::assert_snapshot!("client_messages", hex_dump(client_messages()));
+    insta::assert_snapshot!("server_messages", hex_dump(server_messages()));
+    insta::assert_snapshot!("tower_client_messages", hex_dump(tower::client_messages()));
+    insta::assert_snapshot!("tower_server_messages", hex_dump(tower::server_messages()));
+    insta::assert_snapshot!("arena_client_messages", hex_dump(arena::client_messages()));
+    insta::assert_snapshot!("arena_server_messages", hex_dump(arena::server_messages()));
 }
 
 #[test]

@@ -24,34 +24,35 @@ pub(super) fn client_messages() -> Vec<ClientMessage> {
         TowerOrder::Buy("b".into()),
         TowerOrder::Exchange,
         TowerOrder::Open("o".into()),
-        TowerOrder::Place(AnimalId(1), Some(2)),
-        TowerOrder::Arm(AnimalId(3), Some(ItemId(4))),
+        TowerOrder::SetTeamSlot(AnimalId(1), Some(2)),
+        TowerOrder::SetWeapon(AnimalId(3), Some(ItemId(4))),
         TowerOrder::Train(AnimalId(5)),
         TowerOrder::Release(AnimalId(6)),
     ];
     let requests = orders.map(|order| ClientMessage::Request(RequestId(1), Request::Tower(order)));
     let acts = ACTS.map(|act| ClientMessage::Command(Command::Act(act)));
-    [&requests[..], &acts, &[ClientMessage::Compare, ClientMessage::Say(Channel::Tower, "hi".into())]].concat()
+    [&requests[..], &acts, &[ClientMessage::GetLeaderboard, ClientMessage::Chat(Channel::Tower, "hi".into())]].concat()
 }
 
 pub(super) fn server_messages() -> Vec<ServerMessage> {
-    let placing = |record| Placing { names: vec!["a".into()], floor: 7, record };
-    let leaderboard = Leaderboard { active: vec![placing(None)], all_time: vec![placing(Some((2, "b".into())))] };
-    let towers = [Prospect::Rest, Prospect::Onward, Prospect::Retry, Prospect::Summit].map(tower);
+    let row = |record| LeaderboardRow { names: vec!["a".into()], floor: 7, record };
+    let leaderboard = Leaderboard { active: vec![row(None)], all_time: vec![row(Some((2, "b".into())))] };
+    let towers = [LandingKind::Rest, LandingKind::BetweenFights, LandingKind::Retry, LandingKind::Summit].map(tower);
     [&towers[..], &battles(), &[ServerMessage::Leaderboard(leaderboard)]].concat()
 }
 
 fn scenery() -> Scenery {
-    Scenery { name: "n".into(), art: "a".into(), mote: "o".into(), music: "m".into() }
+    Scenery { name: "n".into(), art: "a".into(), particle: "o".into(), music: "m".into() }
 }
 
 fn supply(kind: SupplyKind) -> SupplyCard {
     SupplyCard { id: "i".into(), name: "n".into(), icon: "c".into(), blurb: "b".into(), kind, price: 90 }
 }
 
-fn tower(prospect: Prospect) -> ServerMessage {
-    let member = Climber { name: "a".into(), is_inside: true, is_ready: false, animals: vec![("f".into(), (1, 2))] };
-    let climb = ClimbCard {
+fn tower(kind: LandingKind) -> ServerMessage {
+    let member =
+        SquadMemberCard { name: "a".into(), is_inside: true, is_ready: false, animals: vec![("f".into(), (1, 2))] };
+    let run = TowerRunCard {
         code: "c".into(),
         is_solo: true,
         floor: 3,
@@ -60,8 +61,8 @@ fn tower(prospect: Prospect) -> ServerMessage {
         members: vec![member],
         leader: 0,
     };
-    let aftermath =
-        Aftermath { heading: "h".into(), is_won: true, tokens: 5, crates: vec!["c".into()], prize: Some(prize()) };
+    let last_battle =
+        BattleSummary { heading: "h".into(), is_won: true, tokens: 5, crates: vec!["c".into()], prize: Some(prize()) };
     let animal = AnimalCard {
         id: AnimalId(6),
         name: "n".into(),
@@ -71,101 +72,102 @@ fn tower(prospect: Prospect) -> ServerMessage {
         level: (7, 8),
         stats: item().stats,
         weapon: Some(item()),
-        place: Some(1),
-        training: Some(9),
-        release: 10,
+        team_slot: Some(1),
+        train_cost: Some(9),
+        release_value: 10,
     };
     let odds = [1, 2, 3, 4, 90];
     ServerMessage::Tower(Box::new(TowerCard {
         tokens: 11,
         exchange: (12, 13),
         animals: vec![animal],
-        stalls: 14,
+        stable_size: 14,
         supplies: vec![(supply(SupplyKind::Orb), 15)],
         crates: vec![CrateCard {
             id: "i".into(),
             name: "n".into(),
             art: "a".into(),
-            held: 16,
+            owned: 16,
             odds,
-            animal: 17,
-            exclusive: 18,
+            animal_percent: 17,
+            exclusive_percent: 18,
         }],
         prizes: vec![prize()],
-        record: TowerRecord { highest: 19, cycles: 20, boss_wipes: 21, rank: "r".into(), badge: "b".into() },
-        climbs: vec![climb.clone()],
+        record: TowerRecord { highest_floor: 19, cycles: 20, boss_wipes: 21, rank: "r".into(), badge: "b".into() },
+        runs: vec![run.clone()],
         invitations: vec![("a".into(), "c".into())],
         landing: Some(Landing {
-            climb,
+            run,
             scenery: scenery(),
-            prospect,
+            kind,
             hint: Some("h".into()),
             advice: "a".into(),
-            advised: vec!["s".into()],
-            rest: 22,
-            aftermath: Some(aftermath),
+            advised_supplies: vec!["s".into()],
+            wipe_cooldown_secs: 22,
+            last_battle: Some(last_battle),
         }),
     }))
 }
 
 fn battles() -> Vec<ServerMessage> {
     let (combatant, counters) = (
-        Combatant { name: "n".into(), art: "a".into(), health: 1 },
-        [Counter::DeepFocus, Counter::Stealth, Counter::MindSight],
+        Combatant { name: "n".into(), art: "a".into(), max_health: 1 },
+        [CounterPotion::DeepFocus, CounterPotion::Stealth, CounterPotion::MindSight],
     );
-    let kinds = [SupplyKind::Barrier, SupplyKind::Staff, SupplyKind::Counter(Counter::Stealth), SupplyKind::Speed];
+    let kinds =
+        [SupplyKind::Barrier, SupplyKind::Staff, SupplyKind::Counter(CounterPotion::Stealth), SupplyKind::Speed];
     let mut card = Some(Box::new(BattleCard {
         floor: 10,
         scenery: scenery(),
         players: vec![("a".into(), vec![combatant.clone()])],
         me: 0,
-        foes: vec![combatant],
-        riddles: vec![Riddle { sign: "s".into(), words: "w".into() }],
+        enemies: vec![combatant],
+        mechanics: vec![MechanicCard { icon: "s".into(), hint: "w".into() }],
         supplies: kinds.map(supply).into(),
     }));
-    let hurts = [Impact::Plain, Impact::Critical, Impact::Guarded, Impact::Punishing]
-        .map(|it| Happening::Hurt(Target::Foe(1), 2, it));
+    let hurts = [Impact::Normal, Impact::Critical, Impact::Guarded, Impact::Penalty]
+        .map(|it| BattleEvent::Hurt(Target::Enemy(1), 2, it));
     let others = [
-        Happening::Acted(1, Act::Defend),
-        Happening::Healed(Target::Animal(1, 2), 3),
-        Happening::Raised(Target::Foe(0)),
+        BattleEvent::Acted(1, Act::Defend),
+        BattleEvent::Healed(Target::Animal(1, 2), 3),
+        BattleEvent::Revived(Target::Enemy(0)),
     ];
-    let mut cues: Vec<Cue> = hurts.into_iter().chain(others).map(Cue::Battle).collect();
+    let mut events: Vec<GameEvent> = hurts.into_iter().chain(others).map(GameEvent::Battle).collect();
     let tells = [
         Tell::Gaze((1, 2)),
         Tell::Hearing,
         Tell::Mark(1),
         Tell::Shame { is_enraged: true },
-        Tell::Lag { stretch: 3, patience: 4 },
-        Tell::Mirror(Window::Open, (5, 6)),
-        Tell::Mirror(Window::Closing, (5, 6)),
+        Tell::Lag { cooldown_percent: 3, penalty_until: 4 },
+        Tell::Mirror(SafeWindow::Open, (5, 6)),
+        Tell::Mirror(SafeWindow::Closing, (5, 6)),
         Tell::Illusion { is_shuffling: true },
-        Tell::Strings(Window::Shut, (7, 8)),
-        Tell::Regrowth { is_broken: true, span: (9, 10), burst: 11 },
+        Tell::Strings(SafeWindow::Shut, (7, 8)),
+        Tell::Regrowth { is_broken: true, span: (9, 10), break_percent: 11 },
     ];
     let battle = |(tell, stage)| {
-        let fighters = Fighters {
+        let player = BattlePlayerState {
             health: [1].into(),
             lead: 2,
-            guard: 3,
-            barrier: 4,
-            speed: 5,
+            guard_until: 3,
+            barrier_until: 4,
+            speed_until: 5,
             counters: counters.into(),
             is_away: true,
         };
-        let blow = Some(Blow { windup: (6, 7), player: 1, animal: Some(2) });
+        let attack = Some(IncomingAttack { windup: (6, 7), player: 1, animal: Some(2) });
         let state = BattleState {
             tick: 8,
             stage,
-            players: [fighters].into(),
-            foes: [FoeState { health: Some(9), blow, has_shadow: true }].into(),
+            players: [player].into(),
+            enemies: [BattleEnemyState { health: Some(9), attack, has_shadow: true }].into(),
             tell: Some((1, tell)),
             cooldowns: [(1, 2), (3, 4), (5, 6), (7, 8)],
             guard_ticks: 9,
             supplies: [10].into(),
         };
-        ServerMessage::Battle { card: card.take(), state, cues: std::mem::take(&mut cues).into() }
+        ServerMessage::Battle { card: card.take(), state, events: std::mem::take(&mut events).into() }
     };
-    let stages = [BattleStage::Lull, BattleStage::Fighting, BattleStage::Won, BattleStage::Lost];
+    let stages = [BattleStage::Intermission, BattleStage::Fighting, BattleStage::Won, BattleStage::Lost];
     tells.into_iter().zip(stages.into_iter().cycle()).map(battle).collect()
 }

@@ -7,22 +7,22 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::Connection;
 
-use super::FILE;
+use super::DB_FILE;
 use super::audit::Audit;
-use super::backups::{self, Partial};
-use super::position::Position;
-use crate::files::{self, suffixed};
+use super::backups::{self, TempDatabase};
+use super::position::CommitPosition;
+use crate::files::{self, with_suffix};
 
 /// Audits the database of a data folder, or a backup.
 pub fn check(path: &Path) -> Result<Audit> {
-    backups::check(&if path.is_dir() { path.join(FILE) } else { path.into() })
+    backups::check(&if path.is_dir() { path.join(DB_FILE) } else { path.into() })
 }
 
 /// Writes a verified copy to the file `to`, or to a dated file in the folder `to`, and returns its path. An existing
 /// file is replaced only once the copy is complete, and only if the copy holds all of that file's progress.
 pub fn back_up(folder: &Path, to: &Path) -> Result<(PathBuf, Audit)> {
-    let live = folder.join(FILE);
-    let db = backups::read(&live)?;
+    let live = folder.join(DB_FILE);
+    let db = backups::open_read_only(&live)?;
     let to = if to.is_dir() { to.join(dated_name(&db)?) } else { to.into() };
     let is_meant_as_a_folder = to.as_os_str().as_encoded_bytes().ends_with(b"/");
     let parent = if is_meant_as_a_folder { &to } else { to.parent().unwrap_or(&to) };
@@ -32,12 +32,12 @@ pub fn back_up(folder: &Path, to: &Path) -> Result<(PathBuf, Audit)> {
         ensure!(to.canonicalize()? != live.canonicalize()?, "{} is the database itself", to.display());
         require_ancestor(&to, &db).with_context(|| format!("{} is in the way, and is left as it is", to.display()))?;
     }
-    let copy = Partial::write(&db, &to).with_context(|| format!("cannot back up to {}", to.display()))?;
-    match backups::require_sound(copy.path(), &live) {
+    let copy = TempDatabase::copy_of(&db, &to).with_context(|| format!("cannot back up to {}", to.display()))?;
+    match backups::verify(copy.path(), &live) {
         Ok(audit) => copy.install(&to).map(|()| (to, audit)),
         // A faulty copy is better than none, but it must not be mistaken for a backup.
         Err(fault) => {
-            let suspect = suffixed(&to, ".suspect");
+            let suspect = with_suffix(&to, ".suspect");
             copy.install(&suspect)?;
             bail!("{fault:#}; the copy is kept as {}", suspect.display())
         }
@@ -49,49 +49,55 @@ fn dated_name(db: &Connection) -> Result<String> {
 }
 
 fn require_ancestor(file: &Path, live: &Connection) -> Result<()> {
-    let db = backups::read(file)?;
+    let db = backups::open_read_only(file)?;
     let journal: String = db.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
     ensure!(journal != "wal", "it is a server's own database");
-    let position = Position::of(&db)?;
-    ensure!(position.world == Position::of(live)?.world, "it is a backup of another world");
+    let position = CommitPosition::of(&db)?;
+    ensure!(position.world == CommitPosition::of(live)?.world, "it is a backup of another world");
     ensure!(position.is_ancestor_of(live)?, "it holds later play, which this world lacks since it was restored");
     Ok(())
 }
 
 /// The interval and retention of a server's automatic backups.
 #[derive(Clone, Copy)]
-pub struct Schedule {
+pub struct BackupSchedule {
     pub interval: Duration,
-    pub kept: usize,
+    pub max_backups: usize,
 }
 
-impl Schedule {
+impl BackupSchedule {
     /// Makes the next automatic backup if the world has changed and one is due: the interval has passed, the world has
     /// its first character, or the server `is_stopping`. Returns when the newest backup was made.
     pub fn rotate(self, folder: &Path, is_stopping: bool) -> Result<SystemTime> {
-        let (numbered, live) = (backups::numbered(folder), folder.join(FILE));
+        let (numbered, live) = (backups::list_numbered(folder), folder.join(DB_FILE));
         if let Some((_, newest)) = numbered.last() {
-            let is_due = is_stopping || !self.is_recent(newest) || is_empty(newest) && !is_empty(&live);
-            let is_unchanged = || Position::of_file(newest).is_some_and(|it| Some(it) == Position::of_file(&live));
+            let is_due =
+                is_stopping || !self.is_recent(newest) || has_no_characters(newest) && !has_no_characters(&live);
+            let is_unchanged =
+                || CommitPosition::of_file(newest).is_some_and(|it| Some(it) == CommitPosition::of_file(&live));
             // An idle world is never copied again, so its newest backup is verified before the server stops.
-            let is_damaged = || is_stopping && backups::require_sound(newest, newest).is_err();
+            let is_damaged = || is_stopping && backups::verify(newest, newest).is_err();
             if !is_due || is_unchanged() && !is_damaged() {
                 return Ok(fs::metadata(newest)?.modified()?);
             }
         }
         let next = backups::numbered_path(folder, numbered.last().map_or(1, |(number, _)| number + 1));
-        files::make_folder(&folder.join(backups::NUMBERED))?;
-        make_room(folder, &numbered)?;
+        files::make_folder(&folder.join(backups::NUMBERED_FOLDER))?;
+        free_disk_space(folder, &numbered)?;
         let (_, audit) = back_up(folder, &next)?;
         tracing::info!("backed up to {} ({audit})", next.display());
         // Replace the previous backup, so that many restarts in one interval do not evict the older ones.
         if let [.., (_, earlier), (_, superseded)] = &numbered[..]
             && self.is_recent(earlier)
-            && require_ancestor(superseded, &backups::read(&next)?).is_ok()
+            && require_ancestor(superseded, &backups::open_read_only(&next)?).is_ok()
         {
             fs::remove_file(superseded)?;
         }
-        backups::numbered(folder).iter().rev().skip(self.kept).try_for_each(|(_, old)| fs::remove_file(old))?;
+        backups::list_numbered(folder)
+            .iter()
+            .rev()
+            .skip(self.max_backups)
+            .try_for_each(|(_, old)| fs::remove_file(old))?;
         Ok(fs::metadata(next)?.modified()?)
     }
 
@@ -103,18 +109,18 @@ impl Schedule {
     }
 }
 
-fn is_empty(file: &Path) -> bool {
-    let ask = |db: Connection| db.query_row("SELECT NOT EXISTS (SELECT 1 FROM characters)", [], |row| row.get(0));
-    backups::read(file).is_ok_and(|db| ask(db) == Ok(true))
+fn has_no_characters(file: &Path) -> bool {
+    let query = |db: Connection| db.query_row("SELECT NOT EXISTS (SELECT 1 FROM characters)", [], |row| row.get(0));
+    backups::open_read_only(file).is_ok_and(|db| query(db) == Ok(true))
 }
 
 /// Deletes the oldest backups until twice the database's size is free, so that backups never fill the disk. Always
 /// keeps the newest two, and fails if space is still short.
-fn make_room(folder: &Path, numbered: &[(u64, PathBuf)]) -> Result<()> {
-    let needed = 2 * fs::metadata(folder.join(FILE))?.len();
-    let mut spare = numbered.iter().rev().skip(2).rev();
+fn free_disk_space(folder: &Path, numbered: &[(u64, PathBuf)]) -> Result<()> {
+    let needed = 2 * fs::metadata(folder.join(DB_FILE))?.len();
+    let mut deletable = numbered.iter().rev().skip(2).rev();
     while rustix::fs::statvfs(folder).is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < needed) {
-        let (_, oldest) = spare.next().context("the disk is full, or nearly")?;
+        let (_, oldest) = deletable.next().context("the disk is full, or nearly")?;
         tracing::warn!("deleting {} early, as the disk is nearly full", oldest.display());
         fs::remove_file(oldest)?;
     }

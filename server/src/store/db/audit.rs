@@ -3,23 +3,23 @@
 use std::fmt;
 
 use game::bounty::Period;
-use game::codex::Subject;
+use game::codex::CodexSubject;
 use game::content::Task;
 use protocol::{Currency, Rarity};
 use rusqlite::{Connection, Row};
 
 use super::{checksum, schema};
-use crate::store::columns::{Json, Word};
+use crate::store::columns::{Json, Text};
 use crate::store::items;
-use crate::store::results::RunResult;
+use crate::store::results::StoredResult;
 use crate::store::tower::LastFight;
 use crate::store::tx::StoreError;
 
-const MOST_FAULTS: usize = 20;
+const MAX_FAULTS_PER_CHECK: usize = 20;
 
 /// Queries that each return one message per fault. SQLite's integrity check covers types, keys and unique indexes, but
 /// skips `CHECK` constraints on a read-only connection.
-const RULES: &[&str] = &[
+const INVARIANT_QUERIES: &[&str] = &[
     "SELECT 'the world has no key' WHERE NOT EXISTS (SELECT 1 FROM world)",
     "SELECT format('row %s of %s refers to a row of %s that is missing', rowid, \"table\", parent)
      FROM pragma_foreign_key_check",
@@ -64,14 +64,14 @@ type RowReader = fn(&Row) -> rusqlite::Result<()>;
 
 /// Queries for the rows that the game may read, each with a reader that fails if the game's would. Format 1 has no
 /// checksums, so there only these detect a damaged value.
-const READERS: &[(&str, RowReader)] = &[
+const ROW_READERS: &[(&str, RowReader)] = &[
     (
         "SELECT name, class, look, experience, cycles, boss_wipes FROM characters",
         read::<(String, String, u8, u32, u32, u32)>,
     ),
-    ("SELECT species, rarity FROM animals", read::<(String, Word<Rarity>)>),
+    ("SELECT species, rarity FROM animals", read::<(String, Text<Rarity>)>),
     ("SELECT password, banned_for FROM accounts", read::<(Option<String>, Option<String>)>),
-    ("SELECT subject, id, count FROM codex", read::<(Word<Subject>, String, u32)>),
+    ("SELECT subject, id, count FROM codex", read::<(Text<CodexSubject>, String, u32)>),
     ("SELECT perk FROM perks", read::<(String,)>),
     ("SELECT id FROM stock", read::<(String,)>),
     ("SELECT source FROM prizes", read::<(String,)>),
@@ -80,11 +80,11 @@ const READERS: &[(&str, RowReader)] = &[
     ("SELECT wounds, last_fight FROM climbers", read::<(Json<Vec<u32>>, Option<Json<LastFight>>)>),
     (
         "SELECT period, kind, reward_kind, target, progress, reward_amount FROM bounties",
-        read::<(Word<Period>, Word<Task>, String, u16, u32, u16)>,
+        read::<(Text<Period>, Text<Task>, String, u16, u32, u16)>,
     ),
     (
         "SELECT cost_currency, cost_amount, result FROM seats WHERE NOT seen",
-        read::<(Option<Word<Currency>>, Option<u32>, Option<Json<RunResult>>)>,
+        read::<(Option<Text<Currency>>, Option<u32>, Option<Json<StoredResult>>)>,
     ),
 ];
 
@@ -98,7 +98,7 @@ pub struct Audit {
     pub characters: i64,
     /// The number of items that have not been destroyed.
     pub items: i64,
-    pub entries: i64,
+    pub ledger_entries: i64,
     pub open_runs: i64,
     pub faults: Vec<String>,
     /// Whether there are faults, and all of them are unbalanced ledgers.
@@ -107,8 +107,11 @@ pub struct Audit {
 
 impl fmt::Display for Audit {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { characters, items, entries, open_runs, .. } = self;
-        write!(formatter, "characters: {characters}, items: {items}, ledger entries: {entries}, open runs: {open_runs}")
+        let Self { characters, items, ledger_entries, open_runs, .. } = self;
+        write!(
+            formatter,
+            "characters: {characters}, items: {items}, ledger entries: {ledger_entries}, open runs: {open_runs}"
+        )
     }
 }
 
@@ -121,7 +124,7 @@ impl Audit {
 /// Audits a database in one read transaction, so a server may write meanwhile. An error means that the file is
 /// temporarily unavailable; any other read failure is reported as a fault.
 pub fn audit(db: &Connection) -> Result<Audit, String> {
-    match db.unchecked_transaction().and_then(|moment| within(&moment)) {
+    match db.unchecked_transaction().and_then(|transaction| audit_in_transaction(&transaction)) {
         Ok(audit) => Ok(audit),
         Err(error) => as_fault(&error).map(|fault| Audit::failed(vec![fault])),
     }
@@ -135,24 +138,24 @@ pub fn as_fault(error: &rusqlite::Error) -> Result<String, String> {
     }
 }
 
-pub fn within(moment: &Connection) -> rusqlite::Result<Audit> {
+pub fn audit_in_transaction(transaction: &Connection) -> rusqlite::Result<Audit> {
     let lines = |sql: &str| -> rusqlite::Result<Vec<String>> {
-        moment.prepare(sql)?.query_map([], |row| row.get(0))?.take(MOST_FAULTS).collect()
+        transaction.prepare(sql)?.query_map([], |row| row.get(0))?.take(MAX_FAULTS_PER_CHECK).collect()
     };
     let damage = lines("PRAGMA integrity_check")?;
     if damage != ["ok"] {
         let fault = |text: &String| format!("the file is damaged: {}", text.lines().last().unwrap_or_default());
         return Ok(Audit::failed(damage.iter().map(fault).collect()));
     }
-    let damage = checksum_faults(moment)?;
+    let damage = checksum_faults(transaction)?;
     if !damage.is_empty() {
         return Ok(Audit::failed(damage));
     }
-    let mut faults = RULES.iter().map(|rule| lines(rule)).collect::<rusqlite::Result<Vec<_>>>()?.concat();
-    faults.extend(items::unreadable(moment)?.into_iter().take(MOST_FAULTS));
-    for (sql, read) in READERS {
+    let mut faults = INVARIANT_QUERIES.iter().map(|rule| lines(rule)).collect::<rusqlite::Result<Vec<_>>>()?.concat();
+    faults.extend(items::list_unreadable(transaction)?.into_iter().take(MAX_FAULTS_PER_CHECK));
+    for (sql, read) in ROW_READERS {
         let table = sql.split("FROM ").nth(1).and_then(|rest| rest.split(' ').next()).unwrap_or_default();
-        let mut query = moment.prepare(sql)?;
+        let mut query = transaction.prepare(sql)?;
         let error = query.query_map([], |row| Ok(read(row).err()))?.find_map(Result::transpose).transpose()?;
         faults.extend(error.map(|error| format!("a row of {table} cannot be read: {error}")));
     }
@@ -163,11 +166,11 @@ pub fn within(moment: &Connection) -> rusqlite::Result<Audit> {
              FROM ({rows}) JOIN characters ON id = owner"
         ))?);
     }
-    let count = |from: &str| moment.query_row(&format!("SELECT count(*) FROM {from}"), [], |row| row.get(0));
+    let count = |from: &str| transaction.query_row(&format!("SELECT count(*) FROM {from}"), [], |row| row.get(0));
     Ok(Audit {
         characters: count("characters")?,
         items: count("items WHERE holder <> 'destroyed'")?,
-        entries: count("ledger")?,
+        ledger_entries: count("ledger")?,
         open_runs: count("runs WHERE state = 'open'")?,
         is_only_unbalanced: other_faults == 0 && !faults.is_empty(),
         faults,

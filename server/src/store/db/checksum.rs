@@ -76,7 +76,7 @@ pub fn all(db: &Connection) -> Result<Vec<Option<i64>>> {
 }
 
 /// Recomputes every checksum, and stores triggers that clear one when another program edits its table.
-pub fn record(db: &Connection) -> Result<()> {
+pub fn recompute_all(db: &Connection) -> Result<()> {
     let tables = tables(db)?;
     for table in &tables {
         for event in ["INSERT", "UPDATE", "DELETE"] {

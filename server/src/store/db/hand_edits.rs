@@ -16,7 +16,7 @@ pub fn balance_ledgers(db: &Connection) -> Result<()> {
          SELECT owner, kind, goods, held - booked, 'edited by hand', game_time FROM ({UNBALANCED_STOCK}), world;"
     ))?;
     if checksum::exists(db)? {
-        checksum::record(db)?;
+        checksum::recompute_all(db)?;
     }
     transaction.commit()
 }

@@ -11,16 +11,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use rusqlite::Connection;
 
-use super::backups::{self, MIRROR, SNAPSHOT};
+use super::backups::{self, MIRROR_FILE, SNAPSHOT_FILE};
 use super::{checksum, schema};
 use crate::files;
 
 /// SQLite's page size, and so the unit that is compared and written.
-const PAGE: usize = 4096;
+const PAGE_BYTES: usize = 4096;
 /// The two bytes of SQLite's header that are 2 in WAL mode, and 1 in rollback-journal mode.
 const JOURNAL_MODE_BYTES: std::ops::Range<usize> = 18..20;
 /// The space preallocated for the mirror's journal, which is more than a commit usually needs.
-const JOURNAL_BYTES: usize = 64 * PAGE;
+const JOURNAL_BYTES: usize = 64 * PAGE_BYTES;
 
 pub struct Mirror {
     db: Connection,
@@ -31,7 +31,7 @@ pub struct Mirror {
 impl Mirror {
     /// Updates both backups and opens the mirror. `live` must be audited and closed, with an empty write-ahead log.
     pub fn start(live: &Path) -> Result<Self> {
-        let [snapshot, mirror] = [SNAPSHOT, MIRROR].map(|name| live.with_file_name(name));
+        let [snapshot, mirror] = [SNAPSHOT_FILE, MIRROR_FILE].map(|name| live.with_file_name(name));
         backups::remove_side_files(&snapshot)?;
         copy_changed_pages(live, &snapshot)?;
         clear_journal(&mirror)?;
@@ -41,9 +41,9 @@ impl Mirror {
 
     /// Rewrites the whole mirror after it has been damaged or removed.
     pub fn rebuild(live: &Connection, folder: &Path) -> Result<Self> {
-        backups::copy(live, &folder.join(MIRROR))?;
-        clear_journal(&folder.join(MIRROR))?;
-        Self::open(folder.join(MIRROR))
+        backups::copy(live, &folder.join(MIRROR_FILE))?;
+        clear_journal(&folder.join(MIRROR_FILE))?;
+        Self::open(folder.join(MIRROR_FILE))
     }
 
     fn open(path: PathBuf) -> Result<Self> {
@@ -69,9 +69,9 @@ impl Mirror {
 
 /// Gives `database` an empty, preallocated journal. On FAT32, a power cut while a file grows can corrupt the SD card.
 fn clear_journal(database: &Path) -> io::Result<()> {
-    files::remove_if_present(&files::suffixed(database, "-wal"))?;
-    let journal = files::open_private(&files::suffixed(database, "-journal"))?;
-    let length = if journal.metadata()?.len() < JOURNAL_BYTES as u64 { JOURNAL_BYTES } else { PAGE };
+    files::remove_if_present(&files::with_suffix(database, "-wal"))?;
+    let journal = files::open_private(&files::with_suffix(database, "-journal"))?;
+    let length = if journal.metadata()?.len() < JOURNAL_BYTES as u64 { JOURNAL_BYTES } else { PAGE_BYTES };
     journal.write_all_at(&vec![0; length], 0)?;
     journal.sync_all()
 }
@@ -80,9 +80,9 @@ fn clear_journal(database: &Path) -> io::Result<()> {
 fn copy_changed_pages(from: &Path, to: &Path) -> io::Result<()> {
     let (source, target) = (File::open(from)?, files::open_private(to)?);
     let length = source.metadata()?.len();
-    let (mut wanted, mut found) = ([0; PAGE], [0; PAGE]);
-    for offset in (0..length).step_by(PAGE) {
-        let size = (length - offset).min(PAGE as u64) as usize;
+    let (mut wanted, mut found) = ([0; PAGE_BYTES], [0; PAGE_BYTES]);
+    for offset in (0..length).step_by(PAGE_BYTES) {
+        let size = (length - offset).min(PAGE_BYTES as u64) as usize;
         source.read_exact_at(&mut wanted[..size], offset)?;
         if offset == 0 {
             wanted[JOURNAL_MODE_BYTES].fill(1);

@@ -8,7 +8,7 @@ use super::checksum;
 
 /// Which world a database belongs to, and how far along that world's history it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Position {
+pub struct CommitPosition {
     pub world: PublicKey,
     /// The number of commits that have changed the world. A restore raises it past that of every readable copy.
     pub generation: i64,
@@ -22,7 +22,7 @@ pub struct Position {
     pub has_checksums: bool,
 }
 
-impl Position {
+impl CommitPosition {
     pub fn of(db: &Connection) -> Result<Self> {
         let has_checksums = checksum::exists(db)?;
         let id_floor = if has_checksums { "id_floor" } else { "1" };
@@ -46,17 +46,17 @@ impl Position {
     /// Reads the position of a file that may be damaged. Returns `None` if its `world` table is unreadable or fails its
     /// checksum.
     pub fn of_file(file: &std::path::Path) -> Option<Self> {
-        let db = super::backups::read(file).ok()?;
+        let db = super::backups::open_read_only(file).ok()?;
         let position = Self::of(&db).ok()?;
         (!position.has_checksums || checksum::matches(&db, "world").ok()?).then_some(position)
     }
 
     /// Returns whether `live` descends from a copy at this position, and so holds all of that copy's progress.
     pub fn is_ancestor_of(self, live: &Connection) -> Result<bool> {
-        let present = Self::of(live)?;
-        if self.world != present.world || self.id_floor == present.id_floor || !present.has_checksums {
-            return Ok((self.world, self.id_floor) == (present.world, present.id_floor)
-                && self.generation <= present.generation);
+        let current = Self::of(live)?;
+        if self.world != current.world || self.id_floor == current.id_floor || !current.has_checksums {
+            return Ok((self.world, self.id_floor) == (current.world, current.id_floor)
+                && self.generation <= current.generation);
         }
         let sql = "SELECT EXISTS (SELECT 1 FROM restores WHERE id_floor = ? AND generation >= ?)";
         live.query_row(sql, [self.id_floor, self.generation], |row| row.get(0))

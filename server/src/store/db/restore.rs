@@ -5,20 +5,20 @@ use std::os::unix::fs::{MetadataExt, lchown};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use game::dungeon::ITEM_IDS;
+use game::dungeon::ITEM_IDS_PER_RUN;
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
 
 use super::audit::Audit;
-use super::backups::{self, Partial};
-use super::position::Position;
-use super::summary::{SUMMARY, Summary};
-use super::{FILE, LOCK, Medium, checksum, schema};
+use super::backups::{self, TempDatabase};
+use super::position::CommitPosition;
+use super::summary::{SUMMARY_FILE, Summary};
+use super::{DB_FILE, LOCK_FILE, StorageKind, checksum, schema};
 use crate::clock::Entropy;
 use crate::files;
 use crate::store::replays;
 
-pub const BEFORE_RESTORE: &str = "before-restore";
+pub const BEFORE_RESTORE_PREFIX: &str = "before-restore";
 /// The range of the random number of ids that a restore skips. A restore cannot know every id allocated after its
 /// backup, since the files that show them may be gone. The randomness also separates two restores of one backup.
 const IDS_SKIPPED: std::ops::Range<i64> = 1 << 20..1 << 28;
@@ -33,24 +33,24 @@ pub struct Restored {
 
 /// Implements the `restore` command. With `other_world`, the backup may be of a different world than the folder's.
 pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy) -> Result<Restored> {
-    backups::require_sound(from, from)?;
-    let _lock = super::lock(folder, Medium::Disk)?;
-    let wanted = Position::of(&backups::read(from)?)?.world;
-    let present = known_positions(folder).first().map_or(wanted, |position| position.world);
+    backups::verify(from, from)?;
+    let _lock = super::lock(folder, StorageKind::Disk)?;
+    let wanted = CommitPosition::of(&backups::open_read_only(from)?)?.world;
+    let current = known_positions(folder).first().map_or(wanted, |position| position.world);
     ensure!(
-        wanted == present || other_world,
-        "{} is a backup of another world (fingerprint {wanted}) than the one in {} ({present}); \
+        wanted == current || other_world,
+        "{} is a backup of another world (fingerprint {wanted}) than the one in {} ({current}); \
          add --other-world to replace it all the same",
         from.display(),
         folder.display()
     );
-    let restored = replace(folder, from, BEFORE_RESTORE, entropy)?;
+    let restored = replace(folder, from, BEFORE_RESTORE_PREFIX, entropy)?;
     // The summary describes the replaced database.
-    files::remove_if_present(&folder.join(SUMMARY))?;
+    files::remove_if_present(&folder.join(SUMMARY_FILE))?;
     // Root may be restoring for a service that runs as another user. Any other user already owns the files that they
     // write.
     let owner = fs::metadata(folder)?;
-    for name in [FILE, LOCK] {
+    for name in [DB_FILE, LOCK_FILE] {
         let _ = lchown(folder.join(name), Some(owner.uid()), Some(owner.gid()));
     }
     Ok(restored)
@@ -59,10 +59,10 @@ pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy)
 /// Installs a copy of the valid database `from`, and sets the current one aside under `aside_name`. The caller must
 /// hold the folder's lock.
 pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) -> Result<Restored> {
-    let live = folder.join(FILE);
-    let copy = Partial::write(&backups::read(from)?, &live)
+    let live = folder.join(DB_FILE);
+    let copy = TempDatabase::copy_of(&backups::open_read_only(from)?, &live)
         .with_context(|| format!("cannot write to {}", folder.display()))?;
-    backups::require_sound(copy.path(), from)?;
+    backups::verify(copy.path(), from)?;
     let db = schema::open_writable(copy.path())?;
     schema::upgrade(&db, schema::MIGRATIONS)?;
     checksum::track(&db)?;
@@ -71,7 +71,7 @@ pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) 
         .inspect_err(|error| tracing::debug!("the replaced database's accounts cannot be read: {error:#}"))
         .is_ok();
     drop(db);
-    let audit = backups::require_sound(copy.path(), from)?;
+    let audit = backups::verify(copy.path(), from)?;
     let aside = backups::set_aside(&live, aside_name)?;
     copy.install(&live)?;
     Ok(Restored { audit, aside, kept_sanctions })
@@ -79,20 +79,20 @@ pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) 
 
 /// Returns every readable commit position in the folder: the summary's, the database's, then the backups', newest
 /// first.
-fn known_positions(folder: &Path) -> Vec<Position> {
-    let backups = backups::all(folder).into_iter().rev().filter_map(|backup| Position::of_file(&backup));
+fn known_positions(folder: &Path) -> Vec<CommitPosition> {
+    let backups = backups::list_all(folder).into_iter().rev().filter_map(|backup| CommitPosition::of_file(&backup));
     let summary = Summary::read(folder).map(|summary| summary.position);
-    summary.into_iter().chain(Position::of_file(&folder.join(FILE))).chain(backups).collect()
+    summary.into_iter().chain(CommitPosition::of_file(&folder.join(DB_FILE))).chain(backups).collect()
 }
 
 fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()> {
-    let own = Position::of(db)?;
+    let own = CommitPosition::of(db)?;
     let known = known_positions(folder);
-    let highest = |figure: fn(&Position) -> i64| known.iter().map(figure).fold(figure(&own), i64::max);
+    let highest = |field: fn(&CommitPosition) -> i64| known.iter().map(field).fold(field(&own), i64::max);
     let [a, b, c, d, ..] = entropy.bytes();
     let skip = IDS_SKIPPED.start + i64::from(u32::from_le_bytes([a, b, c, d])) % (IDS_SKIPPED.end - IDS_SKIPPED.start);
     let id_floor = highest(|it| it.last_id).max(replays::last_id(folder)).saturating_add(skip);
-    let next_item_id = highest(|it| it.next_item_id).saturating_add(skip * ITEM_IDS);
+    let next_item_id = highest(|it| it.next_item_id).saturating_add(skip * ITEM_IDS_PER_RUN);
     let transaction = db.unchecked_transaction()?;
     db.execute("INSERT INTO restores VALUES (?, ?)", [own.id_floor, own.generation])?;
     // Expired bounties are deleted, so their ids come from SQLite's AUTOINCREMENT counter.
@@ -107,9 +107,9 @@ fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()
 
 /// Copies each account's ban, mute, password and logins from the database `replaced` into `db`, in one transaction.
 fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
-    let old = backups::read(replaced)?;
-    let position = Position::of(&old)?;
-    ensure!(position.world == Position::of(db)?.world, "it is another world");
+    let old = backups::open_read_only(replaced)?;
+    let position = CommitPosition::of(&old)?;
+    ensure!(position.world == CommitPosition::of(db)?.world, "it is another world");
     for table in ["accounts", "logins"].into_iter().filter(|_| position.has_checksums) {
         ensure!(checksum::matches(&old, table)?, "the table {table} fails its checksum");
     }
@@ -138,7 +138,7 @@ fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
 
 /// Adds an account that is newer than the backup, and has a ban, a mute or a password that a later restore must not
 /// undo. Its characters are added as deleted long ago, so that admin commands can still name it.
-fn add_sanctioned_account(db: &Connection, old: &Connection, position: Position, account: &Value) -> Result<()> {
+fn add_sanctioned_account(db: &Connection, old: &Connection, position: CommitPosition, account: &Value) -> Result<()> {
     db.execute("INSERT INTO accounts (id, created_at) VALUES (?, 0)", [account])?;
     let name = if position.has_checksums { "ifnull(former_name, name)" } else { "name" };
     for character in
@@ -153,7 +153,7 @@ fn add_sanctioned_account(db: &Connection, old: &Connection, position: Position,
     Ok(())
 }
 
-fn copy_logins(db: &Connection, old: &Connection, position: Position, account: &Value) -> Result<()> {
+fn copy_logins(db: &Connection, old: &Connection, position: CommitPosition, account: &Value) -> Result<()> {
     db.execute("UPDATE logins SET is_logged_out = 1 WHERE account_id = ?", [account])?;
     let sql = match position.has_checksums {
         true => "SELECT device_key FROM logins WHERE account_id = ? AND NOT is_logged_out ORDER BY id",

@@ -62,13 +62,13 @@ pub fn is_first_format(db: &Connection) -> Result<bool> {
 
 /// Runs pending migrations, and computes any missing checksums. The database must have passed its audit.
 pub fn upgrade(db: &Connection, migrations: &[&str]) -> Result<()> {
-    let due = &migrations[format(db)?.unwrap_or(0) as usize..];
-    if due.is_empty() && checksum::all(db)?.iter().all(Option::is_some) {
+    let pending = &migrations[format(db)?.unwrap_or(0) as usize..];
+    if pending.is_empty() && checksum::all(db)?.iter().all(Option::is_some) {
         return Ok(());
     }
     let transaction = db.unchecked_transaction()?;
-    due.iter().try_for_each(|migration| db.execute_batch(migration))?;
+    pending.iter().try_for_each(|migration| db.execute_batch(migration))?;
     db.pragma_update(None, "user_version", migrations.len() as i64)?;
-    checksum::record(db)?;
+    checksum::recompute_all(db)?;
     transaction.commit()
 }

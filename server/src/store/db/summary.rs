@@ -5,23 +5,23 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use game::character::Progress;
+use game::character::LevelProgress;
 use game::content::Content;
 use protocol::{CharacterId, Currency};
 use rusqlite::{Connection, Result, Row};
 use serde::{Deserialize, Serialize};
 
-use super::position::Position;
+use super::position::CommitPosition;
 use crate::files;
 use crate::store::items;
 
-pub const SUMMARY: &str = "summary";
+pub const SUMMARY_FILE: &str = "summary";
 /// The currencies that the summary records. Crux is the purse plus the bank.
 const CURRENCIES: [Currency; 5] = [Currency::Crux, Currency::Aether, Currency::Core, Currency::Token, Currency::Potion];
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Summary {
-    pub position: Position,
+    pub position: CommitPosition,
     /// Whether the world was stopped cleanly, so that its database needs no write-ahead log.
     pub is_closed: bool,
     /// Each character's holdings. Empty on a server, which has too many characters to list at each commit.
@@ -47,12 +47,12 @@ pub struct Holdings {
 impl Summary {
     /// Reads a folder's summary. Returns `None` if it is missing or damaged.
     pub fn read(folder: &Path) -> Option<Self> {
-        serde_json::from_str(&files::read_checked(&folder.join(SUMMARY))?).ok()
+        serde_json::from_str(&files::read_checked(&folder.join(SUMMARY_FILE))?).ok()
     }
 
     /// Writes the summary without syncing it, and returns the file.
     pub fn write(&self, folder: &Path) -> io::Result<std::fs::File> {
-        files::overwrite_padded(&folder.join(SUMMARY), &serde_json::to_string(self)?, files::with_checksum)
+        files::overwrite_padded(&folder.join(SUMMARY_FILE), &serde_json::to_string(self)?, files::with_checksum)
     }
 }
 
@@ -63,7 +63,7 @@ pub fn holdings(db: &Connection, content: Option<&Content>) -> Result<Vec<Holdin
         let items = items::owned(db, CharacterId(id))?.into_iter().filter(|item| !item.starter);
         let animal = |row: &Row| {
             let species: String = row.get(1)?;
-            Ok((row.get(0)?, content.map_or(species.clone(), |content| content.breed(&species).name.clone())))
+            Ok((row.get(0)?, content.map_or(species.clone(), |content| content.animal_def(&species).name.clone())))
         };
         let goods = |row: &Row| Ok((row.get(0)?, row.get(1)?));
         let animals = "SELECT id, species FROM animals WHERE character_id = ? AND NOT is_free";
@@ -92,7 +92,8 @@ pub fn losses(before: &[Holdings], now: &[Holdings]) -> Vec<String> {
             (!lost.is_empty()).then(|| format!("{} has lost: {}.", before.name, lost.join(", ")))
         }
         None => {
-            let (level, lost) = (Progress::of(before.experience).level, before.lost_since(&Holdings::default()));
+            let (level, lost) =
+                (LevelProgress::from_experience(before.experience).level, before.lost_since(&Holdings::default()));
             Some(format!("{}, level {level}, is gone, with: {}.", before.name, lost.join(", ")))
         }
     };

@@ -12,7 +12,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 const LIVE: &str = "blackthorn.db";
-const LOG: &str = "blackthorn.db-wal";
+const WAL: &str = "blackthorn.db-wal";
 const MIRROR: &str = "backup-a.db";
 const SNAPSHOT: &str = "backup-b.db";
 const SUMMARY: &str = "summary";
@@ -29,7 +29,7 @@ struct History {
 }
 
 fn read_files(folder: &Path) -> Files {
-    [LIVE, LOG, MIRROR, SNAPSHOT, SUMMARY]
+    [LIVE, WAL, MIRROR, SNAPSHOT, SUMMARY]
         .into_iter()
         .filter_map(|name| Some((name, fs::read(folder.join(name)).ok()?)))
         .collect()
@@ -43,23 +43,23 @@ fn runtime() -> tokio::runtime::Runtime {
 /// and some Crux.
 static HISTORY: LazyLock<History> = LazyLock::new(|| {
     runtime().block_on(async {
-        let mut world = World::on_a_card(100).await;
+        let mut world = TestWorld::on_sd_card(100).await;
         world.gear_up(12).await;
         world.reopen().await;
         let mut profiles = vec![world.profile().await];
         for seed in 0..3u64 {
             tokio::time::sleep(Duration::from_secs(2)).await;
-            let find = world.ask(move |tx, hero| {
+            let add_loot = world.call(move |tx, hero| {
                 let item = Item::roll(
                     items::reserve_ids(tx, 1)?,
                     [1; 5],
                     tx.content,
-                    &mut Dice::new(seed.into(), Stream::Loot),
+                    &mut game::chance::Rng::new(seed.into(), RngStream::Loot),
                 );
                 items::register(tx, &item, Holder::Stash(hero))?;
                 ledger::post(tx, hero, Currency::Crux, 7, "a test")
             });
-            find.await.unwrap();
+            add_loot.await.unwrap();
             profiles.push(world.profile().await);
         }
         let crashed = read_files(world.folder.path());
@@ -69,7 +69,7 @@ static HISTORY: LazyLock<History> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Debug)]
-enum Harm {
+enum Corruption {
     Flip(Vec<(Index, u8)>),
     /// Random flips mostly hit unused space, so the next three variants target non-zero bytes; non-zero bytes outside
     /// the schema's pages, which hold most of them; and the header.
@@ -81,7 +81,7 @@ enum Harm {
     Zero(Index, usize),
 }
 
-impl Harm {
+impl Corruption {
     fn apply(&self, bytes: &mut Vec<u8>) {
         let length = bytes.len();
         let span = |at: &Index, count: usize| at.index(length)..length.min(at.index(length) + count);
@@ -105,17 +105,17 @@ impl Harm {
     }
 }
 
-fn harm() -> impl Strategy<Value = Option<Harm>> {
+fn corruption() -> impl Strategy<Value = Option<Corruption>> {
     let bit = || (any::<Index>(), 0..8u8);
     let span = || (any::<Index>(), 1..5000usize);
     proptest::option::of(prop_oneof![
-            1 => proptest::collection::vec(bit(), 1..20).prop_map(Harm::Flip),
-            2 => bit().prop_map(|(at, bit)| Harm::FlipInUse(at, bit)),
-    4 => bit().prop_map(|(at, bit)| Harm::FlipInRows(at, bit)),
-            1 => bit().prop_map(|(at, bit)| Harm::FlipInHeader(at, bit)),
-            1 => any::<Index>().prop_map(Harm::Truncate),
-            1 => span().prop_map(|(at, count)| Harm::CutOut(at, count)),
-            1 => span().prop_map(|(at, count)| Harm::Zero(at, count)),
+            1 => proptest::collection::vec(bit(), 1..20).prop_map(Corruption::Flip),
+            2 => bit().prop_map(|(at, bit)| Corruption::FlipInUse(at, bit)),
+    4 => bit().prop_map(|(at, bit)| Corruption::FlipInRows(at, bit)),
+            1 => bit().prop_map(|(at, bit)| Corruption::FlipInHeader(at, bit)),
+            1 => any::<Index>().prop_map(Corruption::Truncate),
+            1 => span().prop_map(|(at, count)| Corruption::CutOut(at, count)),
+            1 => span().prop_map(|(at, count)| Corruption::Zero(at, count)),
         ])
 }
 
@@ -135,49 +135,53 @@ fn expected_loss(before: &Profile, now: Option<&Profile>) -> String {
 }
 
 /// Returns the profile with its bounty timers zeroed, since restoring a backup does not rewind the game clock.
-fn timeless(profile: &Profile) -> Profile {
+fn without_timers(profile: &Profile) -> Profile {
     let mut profile = profile.clone();
     profile.market.bounties.iter_mut().for_each(|bounty| bounty.seconds_left = 0);
     profile
 }
 
-fn open_after(harms: &[Option<Harm>; 5], had_crashed: bool) {
+fn check_recovery(corruptions: &[Option<Corruption>; 5], had_crashed: bool) {
     let History { profiles, stopped, crashed } = &*HISTORY;
-    let (whole, folder) = (if had_crashed { crashed } else { stopped }, tempfile::tempdir().unwrap());
-    let mut files = whole.clone();
-    for (name, harm) in [LIVE, LOG, MIRROR, SNAPSHOT, SUMMARY].into_iter().zip(harms) {
+    let (original, folder) = (if had_crashed { crashed } else { stopped }, tempfile::tempdir().unwrap());
+    let mut files = original.clone();
+    for (name, corruption) in [LIVE, WAL, MIRROR, SNAPSHOT, SUMMARY].into_iter().zip(corruptions) {
         if let Some(bytes) = files.get_mut(name) {
-            harm.iter().for_each(|harm| harm.apply(bytes));
+            corruption.iter().for_each(|corruption| corruption.apply(bytes));
             fs::write(folder.path().join(name), bytes).unwrap();
         }
     }
-    let is_whole = |name| files.get(name) == whole.get(name);
+    let is_intact = |name| files.get(name) == original.get(name);
     let last = profiles.len() - 1;
     let copies = [
-        (is_whole(LIVE) && is_whole(LOG), last),
-        (is_whole(MIRROR), last - usize::from(had_crashed)),
-        (is_whole(SNAPSHOT) || is_whole(LIVE), 0),
+        (is_intact(LIVE) && is_intact(WAL), last),
+        (is_intact(MIRROR), last - usize::from(had_crashed)),
+        (is_intact(SNAPSHOT) || is_intact(LIVE), 0),
     ];
-    let newest_whole = copies.into_iter().find(|&(is_whole, _)| is_whole).map(|(_, age)| age);
+    let newest_intact = copies.into_iter().find(|&(is_intact, _)| is_intact).map(|(_, commit)| commit);
 
-    let database = open(folder.path(), Medium::Card).unwrap();
-    let opening = database.opening().clone();
+    let database = open(folder.path(), StorageKind::SdCard).unwrap();
+    let opening = database.open_outcome().clone();
     let profile = runtime().block_on(async {
-        let store = Store::start(database, content(), Writer::Task).unwrap();
-        let profile = store.call(|tx| cards::profile(tx, CharacterId(1))).await.ok();
+        let store = Store::start(database, content(), WriterMode::Task).unwrap();
+        let profile = store.call(|tx| cards::load(tx, CharacterId(1))).await.ok();
         store.close().await;
         profile
     });
-    let age_of = |profile| profiles.iter().position(|it| timeless(it) == timeless(profile)).expect("it never was so");
-    let age = profile.as_ref().map(age_of);
-    assert!(age >= newest_whole, "it is at {age:?}, and a whole copy held {newest_whole:?}");
-    if age != Some(last) {
-        let Opening::Lost(told) = &opening else { panic!("it is at {age:?}, and {opening:?} does not say so") };
+    let commit_of = |profile| {
+        profiles.iter().position(|it| without_timers(it) == without_timers(profile)).expect("it never was so")
+    };
+    let commit = profile.as_ref().map(commit_of);
+    assert!(commit >= newest_intact, "it is at {commit:?}, and a whole copy held {newest_intact:?}");
+    if commit != Some(last) {
+        let OpenOutcome::Lost(paragraphs) = &opening else {
+            panic!("it is at {commit:?}, and {opening:?} does not say so")
+        };
         let expected =
-            if is_whole(SUMMARY) { expected_loss(&profiles[last], profile.as_ref()) } else { "No record".into() };
-        assert!(told[1].contains(&expected), "{told:?} should say {expected}");
-    } else if is_whole(SUMMARY) {
-        assert!(matches!(opening, Opening::Existing | Opening::Repaired), "{opening:?}");
+            if is_intact(SUMMARY) { expected_loss(&profiles[last], profile.as_ref()) } else { "No record".into() };
+        assert!(paragraphs[1].contains(&expected), "{paragraphs:?} should say {expected}");
+    } else if is_intact(SUMMARY) {
+        assert!(matches!(opening, OpenOutcome::Existing | OpenOutcome::Repaired), "{opening:?}");
     }
     // Both backups are valid again, and each holds all the items of the recovered world.
     for name in [LIVE, MIRROR, SNAPSHOT] {
@@ -185,9 +189,9 @@ fn open_after(harms: &[Option<Harm>; 5], had_crashed: bool) {
         let items = profile.as_ref().map_or(0, |profile| profile.worn.len() + profile.stash.len());
         assert_eq!((audit.faults, audit.items), (Vec::new(), items as i64), "{name}");
     }
-    if matches!(&opening, Opening::Lost(told) if told[0].contains("backup"))
-        && !is_whole(LIVE)
-        && newest_whole.is_none()
+    if matches!(&opening, OpenOutcome::Lost(paragraphs) if paragraphs[0].contains("backup"))
+        && !is_intact(LIVE)
+        && newest_intact.is_none()
     {
         assert!(fs::read(folder.path().join("damaged-1.db")).unwrap() == files[LIVE], "the remains have changed");
     }
@@ -197,11 +201,11 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 50, ..Default::default() })]
 
     #[test]
-    fn the_newest_sound_copy_comes_back_or_the_player_is_told_what_is_lost(
-        harms in [harm(), harm(), harm(), harm(), harm()],
+    fn the_newest_valid_copy_is_recovered_or_the_losses_are_reported(
+        corruptions in [corruption(), corruption(), corruption(), corruption(), corruption()],
         had_crashed: bool,
     ) {
-        open_after(&harms, had_crashed);
+        check_recovery(&corruptions, had_crashed);
     }
 }
 
@@ -214,16 +218,17 @@ pub(super) fn flip_a_rarity(file: &Path) {
 }
 
 #[tokio::test]
-async fn a_server_refuses_a_flipped_bit_and_names_its_newest_sound_backup() {
-    let world = World::with(100, 0).await;
-    let (folder, schedule) = (world.folder.path(), archive::Schedule { interval: Duration::ZERO, kept: 8 });
+async fn a_server_refuses_a_flipped_bit_and_names_its_newest_valid_backup() {
+    let world = TestWorld::with_balances(100, 0).await;
+    let (folder, schedule) =
+        (world.folder.path(), archive::BackupSchedule { interval: Duration::ZERO, max_backups: 8 });
     for _ in 0..3 {
-        world.ask(|tx, hero| trade::deposit(tx, hero, 10)).await.unwrap();
+        world.call(|tx, hero| trade::deposit(tx, hero, 10)).await.unwrap();
         schedule.rotate(folder, false).unwrap();
     }
     world.store.close().await;
     [LIVE, "backups/backup-000003.db"].iter().for_each(|name| flip_a_rarity(&folder.join(name)));
-    let refusal = open(folder, Medium::Disk).err().unwrap().to_string();
+    let refusal = open(folder, StorageKind::Disk).err().unwrap().to_string();
     assert!(refusal.contains("items fails its checksum") && refusal.contains("backup-000002.db"), "{refusal}");
 }
 
@@ -231,14 +236,14 @@ async fn a_server_refuses_a_flipped_bit_and_names_its_newest_sound_backup() {
 async fn damage_in_mid_play_stops_the_world_and_never_reaches_the_mirror() {
     // The first change is unreadable to the game, and the second looks valid to it.
     for damage in ["UPDATE items SET rarity = 'bommon'", "UPDATE characters SET crux = 356"] {
-        let mut world = World::on_a_card(100).await;
+        let mut world = TestWorld::on_sd_card(100).await;
         let before = world.profile().await;
         tokio::time::sleep(Duration::from_secs(2)).await;
         db::schema::open_writable(&world.folder.path().join(LIVE)).unwrap().execute_batch(damage).unwrap();
-        let _ = world.ask(|tx, hero| cards::profile(tx, hero).and_then(|_| trade::deposit(tx, hero, 300))).await;
+        let _ = world.call(|tx, hero| cards::load(tx, hero).and_then(|_| trade::deposit(tx, hero, 300))).await;
         tokio::time::sleep(Duration::from_secs(2)).await;
-        assert!(matches!(world.ask(|tx, hero| trade::deposit(tx, hero, 10)).await, Err(StoreError::Damaged(_))));
-        assert!(world.store.trouble().await.unwrap().contains("fails its checksum"));
+        assert!(matches!(world.call(|tx, hero| trade::deposit(tx, hero, 10)).await, Err(StoreError::Damaged(_))));
+        assert!(world.store.health_error().await.unwrap().contains("fails its checksum"));
         world.reopen().await;
         assert_eq!(world.profile().await, before);
     }
@@ -250,10 +255,10 @@ async fn a_large_world_is_backed_up_by_writing_what_has_changed() {
         let counts = fs::read_to_string("/proc/thread-self/io").unwrap();
         counts.lines().find_map(|line| line.strip_prefix("wchar: ")).unwrap().parse().unwrap()
     };
-    let mut world = World::on_a_card(100).await;
+    let mut world = TestWorld::on_sd_card(100).await;
     let history = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 10000)
                    INSERT INTO requests SELECT NULL, zeroblob(500), i, '1' FROM n";
-    world.ask(move |tx, _| tx.run(history, [])).await.unwrap();
+    world.call(move |tx, _| tx.execute(history, [])).await.unwrap();
     world.reopen().await;
     assert!(fs::metadata(world.folder.path().join(LIVE)).unwrap().len() > 10_000_000);
 

@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use protocol::{Goods, ItemCard, Request, Worth};
+use protocol::{Goods, ItemCard, Request, SellValue};
 
 use super::*;
-use crate::desk::Desk;
-use crate::{Parts, Server, Settings};
+use crate::desk::RequestContext;
+use crate::{Server, ServerDeps, Settings};
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -33,14 +33,12 @@ enum Step {
 enum Ending {
     Extracts,
     Dies,
-    IsCalledOff,
+    IsAborted,
 }
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
-    let (any, ending) = (
-        || 0..100usize,
-        prop::sample::select(&[Ending::Extracts, Ending::Extracts, Ending::Dies, Ending::IsCalledOff]),
-    );
+    let (any, ending) =
+        (|| 0..100usize, prop::sample::select(&[Ending::Extracts, Ending::Extracts, Ending::Dies, Ending::IsAborted]));
     let amount = || prop_oneof![0..300u32, Just(u32::MAX)];
     let step = prop_oneof![
         2 => any().prop_map(Step::Buy),
@@ -64,14 +62,14 @@ struct Holdings {
     bank: i64,
     aether: i64,
     cores: i64,
-    items: BTreeMap<ItemId, Worth>,
+    items: BTreeMap<ItemId, SellValue>,
 }
 
 impl Holdings {
     fn of(profile: &Profile) -> Self {
         let [purse, bank, aether, cores] =
             [profile.crux, profile.bank, profile.aether, profile.cores].map(u64::cast_signed);
-        let items = owned(profile).filter(|item| !item.starter).map(|item| (item.id, item.worth)).collect();
+        let items = owned(profile).filter(|item| !item.starter).map(|item| (item.id, item.sell_value)).collect();
         Self { purse, bank, aether, cores, items }
     }
 
@@ -80,7 +78,7 @@ impl Holdings {
         self.purse -= self.purse.min(crux.into());
     }
 
-    fn earn(&mut self, Worth { crux, aether }: Worth) {
+    fn earn(&mut self, SellValue { crux, aether }: SellValue) {
         (self.purse, self.aether) = (self.purse + i64::from(crux), self.aether + i64::from(aether));
     }
 
@@ -93,7 +91,7 @@ impl Holdings {
 
     /// Returns twice the total value in Crux and in Aether, with items at the Dungeon Compactor's better rate.
     fn wealth(&self) -> [i64; 2] {
-        let Worth { crux, aether } = self.items.values().copied().sum();
+        let SellValue { crux, aether } = self.items.values().copied().sum();
         [2 * (self.purse + self.bank) + 3 * i64::from(crux), 2 * self.aether + 3 * i64::from(aether)]
     }
 }
@@ -112,7 +110,7 @@ fn request(step: &Step, shown: &Profile) -> Option<Request> {
         Step::Forge(pick, slot, recipe) => {
             Request::Forge { item: item(pick), slot: *slot, recipe: market.recipes[recipe % 7].id.clone() }
         }
-        Step::Claim(pick) => Request::Claim(market.bounties[pick % 3].id),
+        Step::Claim(pick) => Request::ClaimBounty(market.bounties[pick % 3].id),
         Step::Wear(pick) => Request::Wear(item(pick)),
         Step::Lock(pick) => Request::Lock(item(pick), pick % 2 == 0),
         Step::Repeat(_) | Step::Run { .. } => return None,
@@ -120,7 +118,7 @@ fn request(step: &Step, shown: &Profile) -> Option<Request> {
 }
 
 /// Returns the holdings expected after a successful request.
-fn expect(request: &Request, shown: &Profile, after: &Holdings) -> Holdings {
+fn expected_holdings(request: &Request, shown: &Profile, after: &Holdings) -> Holdings {
     let (mut model, market) = (Holdings::of(shown), &shown.market);
     match request {
         Request::Buy(id) => {
@@ -146,8 +144,8 @@ fn expect(request: &Request, shown: &Profile, after: &Holdings) -> Holdings {
             model.aether -= i64::from(cost[0].amount);
             model.spend(cost[1].amount);
         }
-        Request::Claim(id) => {
-            let bounty = market.bounties.iter().find(|bounty| bounty.id == *id && bounty.is_owed()).unwrap();
+        Request::ClaimBounty(id) => {
+            let bounty = market.bounties.iter().find(|bounty| bounty.id == *id && bounty.is_claimable()).unwrap();
             match bounty.reward.split_once(' ').map(|(amount, what)| (amount.parse::<i64>(), what)).unwrap() {
                 (Ok(amount), "Crux") => model.purse += amount,
                 (Ok(amount), "Aether") => model.aether += amount,
@@ -161,64 +159,79 @@ fn expect(request: &Request, shown: &Profile, after: &Holdings) -> Holdings {
 }
 
 /// Plays a Stable run in the store, if the hero can afford one, and returns the expected holdings.
-async fn run(world: &World, id: u64, finds: i64, sells: bool, ending: Ending) -> Holdings {
+async fn play_run(world: &TestWorld, id: u64, finds: i64, sells: bool, ending: Ending) -> Holdings {
     let mut model = Holdings::of(&world.profile().await);
     let Ok(Some((run, setup))) = world.enter(id, "stable").await else { return model };
-    let mut haul = Settlement { kills: 200, finds: [3; 5], cores: 1, ..world.haul(&setup, finds) };
-    if let Some(item) = haul.worn.extract_if(.., |item| sells && !item.starter).next() {
+    let mut result =
+        RunResult { kills: 200, finds_by_rarity: [3; 5], cores: 1, ..world.extraction_result(&setup, finds) };
+    if let Some(item) = result.worn.extract_if(.., |item| sells && !item.starter).next() {
         model.items.remove(&item.id);
-        haul.brought.retain(|&id| id != item.id);
-        haul.sold.push(item.clone());
+        result.brought.retain(|&id| id != item.id);
+        result.sold.push(item.clone());
         world.store.call(move |tx| runs::sell(tx, run, &item)).await.unwrap();
     }
     match ending {
-        Ending::IsCalledOff => world.refund(run).await,
+        Ending::IsAborted => world.refund(run).await,
         Ending::Extracts => {
-            model.earn(Worth { crux: haul.crux, aether: haul.aether });
+            model.earn(SellValue { crux: result.crux, aether: result.aether });
             (model.aether, model.cores) = (model.aether - 20, model.cores + 1);
-            model.items.extend(haul.carried.iter().map(|item| (item.id, item.worth(&world.content))));
+            model.items.extend(result.carried.iter().map(|item| (item.id, item.sell_value(&world.content))));
         }
         Ending::Dies => {
             (model.purse, model.aether) = (model.purse - model.purse / 4, model.aether - 20);
-            model.items.retain(|id, _| !haul.brought.contains(id));
-            (haul.destroyed, haul.left) = (std::mem::take(&mut haul.worn), std::mem::take(&mut haul.carried));
-            (haul.fate, haul.purse_lost_percent) = (Fate::Died { killer: "Rattler".into() }, 25);
+            model.items.retain(|id, _| !result.brought.contains(id));
+            (result.destroyed, result.left_behind) =
+                (std::mem::take(&mut result.worn), std::mem::take(&mut result.carried));
+            (result.outcome, result.purse_lost_percent) = (RunOutcome::Died { killer: "Rattler".into() }, 25);
         }
     }
-    world.settle(run, haul.clone()).await;
-    world.settle(run, haul).await;
+    world.commit_result(run, result.clone()).await;
+    world.commit_result(run, result).await;
     world.take_report().await;
     model
 }
 
 /// Runs the steps, checking the model after each. Returns the kinds of request that succeeded.
-async fn live(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
+async fn run_steps(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
     let (folder, content, entropy) = (tempfile::tempdir().unwrap(), content(), Entropy::from_seed([0; 32]));
-    let database = Database::open(folder.path(), Medium::Disk, || 0, &entropy).unwrap();
-    let (writer, worlds) = (Writer::Task, tokio::runtime::Handle::current());
-    let parts = Parts { content, database, writer, worlds, entropy, settings: Settings::default(), offline: false };
-    let server = Server::start(parts).await.unwrap();
-    let world = World::in_store(server.0.store.clone(), folder, 400, 300).await;
-    world.ask(bounties::refresh).await.unwrap();
-    let pass = server.0.porter.admit(None).unwrap();
-    let desk =
-        |id| Desk { realm: &server.0, pass: &pass, device: DEVICE, character: Some(world.hero), id: RequestId(id) };
+    let database = Database::open(folder.path(), StorageKind::Disk, || 0, &entropy).unwrap();
+    let (writer, instance_runtime) = (WriterMode::Task, tokio::runtime::Handle::current());
+    let deps = ServerDeps {
+        content,
+        database,
+        writer,
+        instance_runtime,
+        entropy,
+        settings: Settings::default(),
+        offline: false,
+    };
+    let server = Server::start(deps).await.unwrap();
+    let world = TestWorld::in_store(server.0.store.clone(), folder, 400, 300).await;
+    world.call(bounties::refresh).await.unwrap();
+    let permit = server.0.address_limiter.try_admit(None).unwrap();
+    let context = |id| RequestContext {
+        server: &server.0,
+        permit: &permit,
+        device: DEVICE,
+        character: Some(world.hero),
+        id: RequestId(id),
+    };
     let mut granted: Vec<(u64, Request)> = Vec::new();
     for (id, step) in (0..).zip(steps) {
         let shown = world.profile().await;
         let expected = match (&step, request(&step, &shown)) {
-            (&Step::Run { finds, sells, ending }, _) => run(&world, id, finds, sells, ending).await,
-            (_, Some(request)) if desk(id).grant(request.clone()).await.is_ok() => {
+            (&Step::Run { finds, sells, ending }, _) => play_run(&world, id, finds, sells, ending).await,
+            (_, Some(request)) if context(id).handle(request.clone()).await.is_ok() => {
                 let (before, after) = (Holdings::of(&shown), Holdings::of(&world.profile().await));
-                let is_no_richer = (0..2).all(|coin| after.wealth()[coin] <= before.wealth()[coin]);
-                assert!(is_no_richer || matches!(request, Request::Claim(_)), "{request:?} made a profit");
+                let is_no_richer = (0..2).all(|currency| after.wealth()[currency] <= before.wealth()[currency]);
+                assert!(is_no_richer || matches!(request, Request::ClaimBounty(_)), "{request:?} made a profit");
                 granted.push((id, request.clone()));
-                expect(&request, &shown, &after)
+                expected_holdings(&request, &shown, &after)
             }
             _ => {
                 if let (Step::Repeat(pick), false) = (&step, granted.is_empty()) {
                     let (id, request) = granted[pick % granted.len()].clone();
-                    desk(id).grant(request).await.unwrap();
+                    context(id).handle(request).await.unwrap();
                 }
                 assert_eq!(world.profile().await, shown, "{step:?} was refused or repeated, and changed something");
                 Holdings::of(&shown)
@@ -233,12 +246,12 @@ async fn live(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
 }
 
 #[test]
-fn no_sequence_of_trades_runs_and_repeats_makes_or_loses_an_item_or_a_coin_and_no_trade_pays() {
+fn trades_runs_and_repeats_conserve_items_and_currency_and_no_trade_makes_a_profit() {
     let config = ProptestConfig { cases: 24, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() };
     let kinds = std::cell::RefCell::new(std::collections::HashSet::new());
     proptest!(config, |(steps in steps())| {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().start_paused(true).build().unwrap();
-        kinds.borrow_mut().extend(runtime.block_on(live(steps)));
+        kinds.borrow_mut().extend(runtime.block_on(run_steps(steps)));
     });
     assert_eq!(kinds.borrow().len(), 8, "some kind of request was never granted");
 }

@@ -2,97 +2,101 @@
 
 use std::collections::BTreeMap;
 
-use game::animal::Foundling;
-use game::mode::{Ending, Verdict};
-use game::tower::simulation::fight;
-use game::tower::{Find, Style};
-use protocol::{AnimalId, Prospect, Rarity, Slot, TowerCard, TowerOrder};
+use game::animal::NewAnimal;
+use game::mode::{BattleOutcome, BattleResult};
+use game::tower::simulation::play_battle;
+use game::tower::{BotStyle, TowerReward};
+use protocol::{AnimalId, LandingKind, Rarity, Slot, TowerCard, TowerOrder};
 
 use super::*;
-use crate::store::tower::{self, Stir, Waits, fights, prizes};
+use crate::store::tower::{self, TowerChange, WipeCooldowns, fights, prizes};
 
-const NO_WAITS: Waits = Waits { wipe: 0, boss: 0 };
+const NO_COOLDOWNS: WipeCooldowns = WipeCooldowns { wipe_secs: 0, boss_wipe_secs: 0 };
 const ENTER: TowerOrder = TowerOrder::Enter { solo: true };
 
-impl World {
+impl TestWorld {
     /// Creates a world whose hero has three drakes far above the maximum trainable level.
-    async fn with_champions() -> Self {
-        let world = Self::with(0, 0).await;
+    async fn with_overpowered_team() -> Self {
+        let world = Self::with_balances(0, 0).await;
         let sql = "UPDATE animals SET species = 'drake', rarity = 'legendary', level = 200";
-        world.ask(move |tx, _| tx.run(sql, [])).await.unwrap();
+        world.call(move |tx, _| tx.execute(sql, [])).await.unwrap();
         world
     }
 
-    async fn order(&self, order: TowerOrder) -> Result<Stir> {
+    async fn order(&self, order: TowerOrder) -> Result<TowerChange> {
         let seed = getrandom::u64().unwrap().into();
-        self.ask(move |tx, hero| tower::obey(tx, hero, &order, seed, NO_WAITS)).await
+        self.call(move |tx, hero| tower::handle_order(tx, hero, &order, seed, NO_COOLDOWNS)).await
     }
 
     async fn tower(&self) -> TowerCard {
-        self.ask(tower::cards::tower).await.unwrap()
+        self.call(tower::cards::load).await.unwrap()
     }
 
     /// Buys the advised supplies, fights the next floor, and commits the result twice. Returns the tokens gained.
-    async fn clear(&self) -> u64 {
+    async fn clear_floor(&self) -> u64 {
         let landing = self.tower().await.landing.unwrap();
-        for supply in landing.advised.into_iter().filter(|_| landing.hint.is_some()) {
+        for supply in landing.advised_supplies.into_iter().filter(|_| landing.hint.is_some()) {
             self.order(TowerOrder::Buy(supply)).await.unwrap();
         }
         let before = self.tower().await.tokens;
         let (run, setup) = self.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
-        let (verdict, _) = fight(&setup, Style::Wary, &self.content);
-        assert_eq!(verdict.ending, Ending::Cleared, "floor {}", setup.floor);
-        self.conclude(run, verdict.clone()).await;
-        self.conclude(run, verdict).await;
+        let (result, _) = play_battle(&setup, BotStyle::Careful, &self.content);
+        assert_eq!(result.outcome, BattleOutcome::Cleared, "floor {}", setup.floor);
+        self.commit_battle(run, result.clone()).await;
+        self.commit_battle(run, result).await;
         self.tower().await.tokens - before
     }
 
     async fn climb_to(&self, floor: u8) {
-        while self.tower().await.landing.unwrap().climb.floor < floor {
-            self.clear().await;
+        while self.tower().await.landing.unwrap().run.floor < floor {
+            self.clear_floor().await;
         }
     }
 
     async fn lose(&self) {
         let (run, _) = self.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
-        self.conclude(run, Verdict { ending: Ending::Wiped, players: vec![(vec![99_999; 3], BTreeMap::new())] }).await;
+        self.commit_battle(
+            run,
+            BattleResult { outcome: BattleOutcome::Wiped, players: vec![(vec![99_999; 3], BTreeMap::new())] },
+        )
+        .await;
     }
 
-    async fn conclude(&self, run: RunId, verdict: Verdict) {
-        self.ask(move |tx, _| fights::conclude(tx, run, &verdict, NO_WAITS)).await.unwrap();
+    async fn commit_battle(&self, run: RunId, result: BattleResult) {
+        self.call(move |tx, _| fights::commit_result(tx, run, &result, NO_COOLDOWNS)).await.unwrap();
     }
 
     /// Returns the number of crates held of each kind, from mythic to infinity.
     async fn crates(&self) -> [u32; 6] {
         let card = self.tower().await;
-        std::array::from_fn(|kind| card.crates[kind].held)
+        std::array::from_fn(|kind| card.crates[kind].owned)
     }
 
-    async fn find_gear(&self, base: &'static str) -> ItemId {
-        let find = self.ask(move |tx, hero| {
+    async fn add_gear(&self, base: &'static str) -> ItemId {
+        let loot = self.call(move |tx, hero| {
             let item = Item::plain(items::reserve_ids(tx, 1)?, base, tx.content);
             items::register(tx, &item, Holder::Stash(hero)).map(|()| item.id)
         });
-        find.await.unwrap()
+        loot.await.unwrap()
     }
 
-    async fn find_an_animal(&self) -> AnimalId {
-        let find = Find::Animal(Foundling { species: "wolf".into(), rarity: Rarity::Rare });
-        self.ask(move |tx, hero| prizes::grant(tx, hero, &find, "a test")).await.unwrap();
+    async fn add_animal(&self) -> AnimalId {
+        let loot = TowerReward::Animal(NewAnimal { species: "wolf".into(), rarity: Rarity::Rare });
+        self.call(move |tx, hero| prizes::grant(tx, hero, &loot, "a test")).await.unwrap();
         self.tower().await.animals.iter().map(|animal| animal.id).max().unwrap()
     }
 
-    async fn check_the_books(&self) {
+    async fn assert_ledgers_balance(&self) {
         let sql = "SELECT (SELECT count(*) FROM characters WHERE token <>
                        (SELECT total(amount) FROM ledger WHERE character_id = characters.id AND currency = 'token'))
                    + (SELECT count(*) FROM stock WHERE count <> (SELECT total(amount) FROM stock_ledger AS it
                        WHERE (it.character_id, it.kind, goods) = (stock.character_id, stock.kind, stock.id)))";
-        assert_eq!(self.ask(move |tx, _| tx.row(sql, [], |row| row.get::<_, i64>(0))).await, Ok(0));
+        assert_eq!(self.call(move |tx, _| tx.row(sql, [], |row| row.get::<_, i64>(0))).await, Ok(0));
     }
 }
 
 /// Returns a floor's expected tokens and crates, written out independently of the content tables.
-fn pay_and_crates(floor: u64) -> (u64, [u32; 6]) {
+fn expected_rewards(floor: u64) -> (u64, [u32; 6]) {
     let pay = (50.0 + 20.0 * floor as f64 + (floor as f64 / 5.0).powi(2) + 1e-9).floor() as u64;
     let (bonus, crates) = match floor {
         5 | 15 | 25 | 35 | 45 => return (pay, [1, 0, 0, 0, 0, 0]),
@@ -114,49 +118,49 @@ fn pay_and_crates(floor: u64) -> (u64, [u32; 6]) {
 
 #[tokio::test]
 async fn two_whole_climbs_each_pay_by_the_tables() {
-    let world = World::with_champions().await;
+    let world = TestWorld::with_overpowered_team().await;
     for (cycle, rank) in [(1, "S"), (2, "SS")] {
         world.order(ENTER).await.unwrap();
         let mut paid = BTreeMap::new();
         for floor in (2..=100).filter(|floor| floor % 10 != 1) {
             let before = world.crates().await;
-            let (tokens, after) = (world.clear().await, world.crates().await);
+            let (tokens, after) = (world.clear_floor().await, world.crates().await);
             assert_eq!(
                 (tokens, std::array::from_fn(|kind| after[kind] - before[kind])),
-                pay_and_crates(floor),
+                expected_rewards(floor),
                 "{floor}"
             );
             paid.insert(floor, tokens);
         }
         let TowerCard { record, landing: Some(landing), .. } = world.tower().await else { panic!() };
-        assert_eq!((paid[&2], paid[&10], paid.values().sum(), landing.climb.tokens), (90, 2_762, 991_702, 991_702));
+        assert_eq!((paid[&2], paid[&10], paid.values().sum(), landing.run.tokens), (90, 2_762, 991_702, 991_702));
         assert_eq!(
-            (landing.prospect, record.cycles, record.highest, &*record.rank),
-            (Prospect::Summit, cycle, 100, rank)
+            (landing.kind, record.cycles, record.highest_floor, &*record.rank),
+            (LandingKind::Summit, cycle, 100, rank)
         );
         assert!(world.order(TowerOrder::Advance).await.is_err());
         world.order(TowerOrder::StepOut).await.unwrap();
-        assert_eq!(world.tower().await.climbs, []);
+        assert_eq!(world.tower().await.runs, []);
     }
     // Every rare drop that was announced is in the stash.
-    let (card, profile) = (world.tower().await, world.ask(cards::profile).await.unwrap());
+    let (card, profile) = (world.tower().await, world.call(cards::load).await.unwrap());
     let names = |names: Vec<String>| names.into_iter().collect::<std::collections::BTreeSet<_>>();
     assert_eq!(
         names(card.prizes.into_iter().map(|it| it.name).collect()),
         names(profile.stash.into_iter().map(|it| it.name).collect())
     );
-    world.check_the_books().await;
+    world.assert_ledgers_balance().await;
 }
 
 #[tokio::test]
 async fn a_floor_cleared_again_pays_tokens_but_no_crate_after_a_wipe_a_new_run_or_a_restart() {
-    let mut world = World::with_champions().await;
+    let mut world = TestWorld::with_overpowered_team().await;
     world.order(ENTER).await.unwrap();
     world.climb_to(6).await;
     let once = world.tower().await.tokens;
     world.lose().await;
     let card = world.tower().await;
-    assert_eq!((card.tokens, card.climbs[0].floor, card.climbs[0].tokens), (once, 1, 0));
+    assert_eq!((card.tokens, card.runs[0].floor, card.runs[0].tokens), (once, 1, 0));
     world.climb_to(6).await;
 
     world.order(TowerOrder::Quit { solo: true }).await.unwrap();
@@ -165,71 +169,79 @@ async fn a_floor_cleared_again_pays_tokens_but_no_crate_after_a_wipe_a_new_run_o
 
     world.order(TowerOrder::Retreat).await.unwrap();
     world.store.close().await;
-    let database = Database::open(world.folder.path(), Medium::Disk, || 0, &Entropy::from_seed([0; 32])).unwrap();
-    world.store = Store::start(database, content(), Writer::Task).unwrap();
+    let database = Database::open(world.folder.path(), StorageKind::Disk, || 0, &Entropy::from_seed([0; 32])).unwrap();
+    world.store = Store::start(database, content(), WriterMode::Task).unwrap();
     world.climb_to(6).await;
     assert_eq!((world.tower().await.tokens, world.crates().await), (4 * once, [1, 0, 0, 0, 0, 0]));
 }
 
 #[tokio::test]
-async fn a_weapon_in_an_animals_hold_cannot_be_worn_sold_given_or_lost() {
-    let world = World::with(0, 0).await;
+async fn a_weapon_held_by_an_animal_cannot_be_worn_sold_given_or_lost() {
+    let world = TestWorld::with_balances(0, 0).await;
     let (sword, helm, [fox, badger]) =
-        (world.find_gear("mace").await, world.find_gear("masque").await, [1, 2].map(AnimalId));
+        (world.add_gear("mace").await, world.add_gear("masque").await, [1, 2].map(AnimalId));
     let unarmed = world.tower().await.animals.remove(0).stats;
-    assert!(world.order(TowerOrder::Arm(fox, Some(helm))).await.is_err());
-    world.order(TowerOrder::Arm(fox, Some(sword))).await.unwrap();
+    assert!(world.order(TowerOrder::SetWeapon(fox, Some(helm))).await.is_err());
+    world.order(TowerOrder::SetWeapon(fox, Some(sword))).await.unwrap();
     assert_ne!(world.tower().await.animals[0].stats, unarmed);
 
-    assert!(world.order(TowerOrder::Arm(badger, Some(sword))).await.is_err());
-    assert!(world.ask(move |tx, hero| stash::wear(tx, hero, sword)).await.is_err());
-    assert!(world.ask(move |tx, hero| trade::sell(tx, hero, &[sword])).await.is_err());
-    assert!(world.ask(move |tx, hero| stash::discard(tx, hero, sword)).await.is_err());
-    assert!(world.ask(move |tx, hero| stash::give(tx, hero, sword, hero)).await.is_err());
+    assert!(world.order(TowerOrder::SetWeapon(badger, Some(sword))).await.is_err());
+    assert!(world.call(move |tx, hero| stash::equip(tx, hero, sword)).await.is_err());
+    assert!(world.call(move |tx, hero| trade::sell(tx, hero, &[sword])).await.is_err());
+    assert!(world.call(move |tx, hero| stash::discard(tx, hero, sword)).await.is_err());
+    assert!(world.call(move |tx, hero| stash::give(tx, hero, sword, hero)).await.is_err());
     let (run, setup) = world.enter(1, "unstable").await.unwrap().unwrap();
     assert!(setup.roster[0].worn.iter().all(|item| item.id != sword));
-    assert!(world.order(TowerOrder::Arm(fox, None)).await.is_err() && world.order(ENTER).await.is_err());
-    let (fate, destroyed) = (Fate::Died { killer: "Rattler".into() }, setup.roster[0].worn.clone());
-    world.settle(run, Settlement { fate, worn: vec![], destroyed, ..world.haul(&setup, 0) }).await;
+    assert!(world.order(TowerOrder::SetWeapon(fox, None)).await.is_err() && world.order(ENTER).await.is_err());
+    let (outcome, destroyed) = (RunOutcome::Died { killer: "Rattler".into() }, setup.roster[0].worn.clone());
+    world
+        .commit_result(run, RunResult { outcome, worn: vec![], destroyed, ..world.extraction_result(&setup, 0) })
+        .await;
     world.take_report().await;
 
     assert_eq!(world.tower().await.animals[0].weapon.as_ref().map(|weapon| weapon.id), Some(sword));
-    world.order(TowerOrder::Place(fox, None)).await.unwrap();
+    world.order(TowerOrder::SetTeamSlot(fox, None)).await.unwrap();
     world.order(TowerOrder::Release(fox)).await.unwrap();
-    world.ask(move |tx, hero| stash::wear(tx, hero, sword)).await.unwrap();
-    assert!(world.order(TowerOrder::Arm(badger, Some(sword))).await.is_err());
+    world.call(move |tx, hero| stash::equip(tx, hero, sword)).await.unwrap();
+    assert!(world.order(TowerOrder::SetWeapon(badger, Some(sword))).await.is_err());
     assert_eq!(
-        world.ask(cards::profile).await.unwrap().worn.iter().find(|it| it.slot == Slot::Weapon).unwrap().id,
+        world.call(cards::load).await.unwrap().worn.iter().find(|it| it.slot == Slot::Weapon).unwrap().id,
         sword
     );
 }
 
 #[tokio::test]
-async fn a_freed_animal_comes_home_only_with_an_extraction() {
-    let world = World::with(0, 0).await;
-    for (request, fate, stabled) in [(1, Fate::Withdrew, 3), (2, Fate::Extracted, 4)] {
+async fn an_animal_from_a_cage_is_kept_only_after_an_extraction() {
+    let world = TestWorld::with_balances(0, 0).await;
+    for (request, outcome, animal_count) in [(1, RunOutcome::Withdrew, 3), (2, RunOutcome::Extracted, 4)] {
         let (run, setup) = world.enter(request, "unstable").await.unwrap().unwrap();
-        let animals = vec![Foundling { species: "lynx".into(), rarity: Rarity::Epic }];
-        world.settle(run, Settlement { fate, animals, ..world.haul(&setup, 0) }).await;
-        assert_eq!((&*world.take_report().await.animals[0].name, world.tower().await.animals.len()), ("Lynx", stabled));
+        let animals = vec![NewAnimal { species: "lynx".into(), rarity: Rarity::Epic }];
+        world.commit_result(run, RunResult { outcome, animals, ..world.extraction_result(&setup, 0) }).await;
+        assert_eq!(
+            (&*world.take_report().await.animals[0].name, world.tower().await.animals.len()),
+            ("Lynx", animal_count)
+        );
     }
 }
 
 #[tokio::test]
 async fn a_team_changes_only_on_a_safe_floor_and_that_counts_in_the_next_fight() {
-    let world = World::with_champions().await;
-    let wolf = world.find_an_animal().await;
+    let world = TestWorld::with_overpowered_team().await;
+    let wolf = world.add_animal().await;
     world.order(ENTER).await.unwrap();
     assert!(world.enter(1, "unstable").await.is_err());
-    world.order(TowerOrder::Place(wolf, Some(1))).await.unwrap();
+    world.order(TowerOrder::SetTeamSlot(wolf, Some(1))).await.unwrap();
     let (run, setup) = world.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
     assert_eq!(setup.squad[0].animals.iter().map(|it| it.0.id.0).collect::<Vec<_>>(), [1, wolf.0, 3]);
     assert_eq!(world.order(TowerOrder::Buy("speed".into())).await.unwrap_err().to_string(), "Finish the fight first.");
 
     world
-        .conclude(run, Verdict { ending: Ending::Cleared, players: vec![(vec![0, 99_999, 7], BTreeMap::new())] })
+        .commit_battle(
+            run,
+            BattleResult { outcome: BattleOutcome::Cleared, players: vec![(vec![0, 99_999, 7], BTreeMap::new())] },
+        )
         .await;
-    for order in [TowerOrder::Place(AnimalId(2), Some(1)), TowerOrder::Train(wolf), TowerOrder::StepOut] {
+    for order in [TowerOrder::SetTeamSlot(AnimalId(2), Some(1)), TowerOrder::Train(wolf), TowerOrder::StepOut] {
         assert_eq!(world.order(order).await.unwrap_err().to_string(), "That must wait for a safe floor.");
     }
     let (_, setup) = world.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
@@ -238,7 +250,7 @@ async fn a_team_changes_only_on_a_safe_floor_and_that_counts_in_the_next_fight()
 
 #[tokio::test]
 async fn the_shop_training_and_crates_take_exactly_their_price() {
-    let world = World::with(2500, 0).await;
+    let world = TestWorld::with_balances(2500, 0).await;
     let refusal = async |order| world.order(order).await.unwrap_err().to_string();
     assert_eq!(refusal(TowerOrder::Buy("healing_orb_1".into())).await, "You need 90 more tokens.");
     for order in [
@@ -254,25 +266,25 @@ async fn the_shop_training_and_crates_take_exactly_their_price() {
     assert_eq!(refusal(TowerOrder::Train(AnimalId(9))).await, "You do not have that animal.");
     let card = world.tower().await;
     assert_eq!(
-        (card.tokens, card.supplies[0].1, card.animals[0].level.0, card.animals[0].training),
+        (card.tokens, card.supplies[0].1, card.animals[0].level.0, card.animals[0].train_cost),
         (276, 1, 2, Some(46))
     );
     let prices: Vec<u32> = card.supplies.iter().map(|(supply, _)| supply.price).collect();
     assert_eq!(prices, [90, 180, 300, 120, 240, 360, 180, 420, 400, 400, 500, 300]);
-    world.check_the_books().await;
+    world.assert_ledgers_balance().await;
 }
 
 #[tokio::test]
-async fn a_crate_gives_one_thing_and_waits_for_room() {
-    let world = World::with_champions().await;
+async fn a_crate_gives_one_prize_and_cannot_be_opened_without_room() {
+    let world = TestWorld::with_overpowered_team().await;
     world.order(ENTER).await.unwrap();
     world.climb_to(11).await;
-    let owned = async || world.tower().await.animals.len() + world.ask(cards::profile).await.unwrap().stash.len();
+    let owned = async || world.tower().await.animals.len() + world.call(cards::load).await.unwrap().stash.len();
     let before = owned().await;
     world.order(TowerOrder::Open("mythic".into())).await.unwrap();
     assert_eq!((owned().await, &*world.tower().await.prizes[0].source), (before + 1, "Mythic Crate"));
     while world.tower().await.animals.len() < 48 {
-        world.find_an_animal().await;
+        world.add_animal().await;
     }
     assert!(
         world.order(TowerOrder::Open("legendary".into())).await.unwrap_err().to_string().contains("stable is full")

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use game::codex::Subject;
+use game::codex::CodexSubject;
 use protocol::{BountyCard, ClientMessage, Rarity};
 
 use super::*;
@@ -16,8 +16,8 @@ thread_local! {
     static DATE: Cell<i64> = const { Cell::new(0) };
 }
 
-impl World {
-    async fn on(date: i64) -> Self {
+impl TestWorld {
+    async fn on_date(date: i64) -> Self {
         let folder = tempfile::tempdir().unwrap();
         Self::in_store(open(folder.path(), date), folder, 0, 0).await
     }
@@ -28,16 +28,25 @@ impl World {
     }
 
     async fn board(&self) -> Vec<BountyCard> {
-        self.ask(bounties::refresh).await.unwrap();
+        self.call(bounties::refresh).await.unwrap();
         self.profile().await.market.bounties
     }
 
     /// Completes enough runs to finish any bounty.
-    async fn toil(&self, first_request: u64) {
+    async fn complete_bounties(&self, first_request: u64) {
         for id in first_request..first_request + 12 {
             let (run, setup) = self.enter(id, "unstable").await.unwrap().unwrap();
-            self.settle(run, Settlement { kills: 100, finds: [9; 5], crux: 0, aether: 0, ..self.haul(&setup, 0) })
-                .await;
+            self.commit_result(
+                run,
+                RunResult {
+                    kills: 100,
+                    finds_by_rarity: [9; 5],
+                    crux: 0,
+                    aether: 0,
+                    ..self.extraction_result(&setup, 0)
+                },
+            )
+            .await;
             self.take_report().await;
         }
     }
@@ -45,8 +54,8 @@ impl World {
 
 fn open(folder: &std::path::Path, date: i64) -> Store {
     DATE.set(date);
-    let database = Database::open(folder, Medium::Disk, || DATE.get(), &Entropy::from_seed([0; 32])).unwrap();
-    Store::start(database, content(), Writer::Task).unwrap()
+    let database = Database::open(folder, StorageKind::Disk, || DATE.get(), &Entropy::from_seed([0; 32])).unwrap();
+    Store::start(database, content(), WriterMode::Task).unwrap()
 }
 
 /// Returns, for each slot on the board, whether its bounty is new.
@@ -60,7 +69,7 @@ async fn wait(seconds: i64) {
 
 #[tokio::test(start_paused = true)]
 async fn dailies_change_at_midnight_and_the_weekly_as_monday_begins_and_not_a_second_sooner() {
-    let world = World::on(SUNDAY - 100).await;
+    let world = TestWorld::on_date(SUNDAY - 100).await;
     let mut board = world.board().await;
     assert_eq!(board.iter().map(|it| i64::from(it.seconds_left)).collect::<Vec<_>>(), [100, 100, DAY + 100]);
     for (seconds, changes) in [(100, [true, true, false]), (DAY, [true; 3])] {
@@ -74,19 +83,19 @@ async fn dailies_change_at_midnight_and_the_weekly_as_monday_begins_and_not_a_se
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_date_of_1970_or_one_that_steps_back_neither_repeats_a_board_nor_strands_it() {
+async fn a_date_of_1970_or_one_that_steps_back_neither_repeats_nor_freezes_the_bounty_board() {
     for (first, then) in [(SUNDAY, 0), (SUNDAY, SUNDAY - 3 * DAY), (0, 0), (0, -5), (i64::MAX / 2, SUNDAY)] {
-        let mut world = World::on(first).await;
-        world.toil(1).await;
+        let mut world = TestWorld::on_date(first).await;
+        world.complete_bounties(1).await;
         let done = world.board().await[0].id;
-        world.ask(move |tx, hero| bounties::claim(tx, hero, done)).await.unwrap();
+        world.call(move |tx, hero| bounties::claim(tx, hero, done)).await.unwrap();
         let board = world.board().await;
         world.restart_on(then).await;
         assert_eq!(world.board().await, board, "{first} to {then}");
         assert!(board[0].claimed && i64::from(board[0].seconds_left) <= DAY);
 
         // Time advances from the new date, and the system date is not read while the server runs.
-        world.ask(|tx, hero| notices::leave(tx, hero, "a write", "")).await.unwrap();
+        world.call(|tx, hero| notices::push(tx, hero, "a write", "")).await.unwrap();
         world.restart_on(then + i64::from(board[0].seconds_left) - 1).await;
         DATE.set(first + 30 * DAY);
         assert_eq!(changed(&board, &world.board().await), [false; 3], "{first} to {then}");
@@ -97,17 +106,17 @@ async fn a_date_of_1970_or_one_that_steps_back_neither_repeats_a_board_nor_stran
 
 #[tokio::test(start_paused = true)]
 async fn a_bounty_pays_once_when_it_is_done_even_if_it_expires_unclaimed() {
-    let world = World::on(SUNDAY).await;
+    let world = TestWorld::on_date(SUNDAY).await;
     let weekly = world.board().await[2].id;
-    let claim = || world.ask(move |tx, hero| bounties::claim(tx, hero, weekly));
+    let claim = || world.call(move |tx, hero| bounties::claim(tx, hero, weekly));
     assert!(refusal(claim().await).contains("not done"));
-    world.toil(1).await;
+    world.complete_bounties(1).await;
     claim().await.unwrap();
     assert!(refusal(claim().await).contains("has been paid"));
     assert_eq!(world.profile().await.cores, 1);
 
     wait(DAY).await;
-    world.toil(20).await;
+    world.complete_bounties(20).await;
     wait(7 * DAY).await;
     assert!(world.board().await.iter().all(|bounty| bounty.progress.0 == 0));
     assert!(refusal(claim().await).contains("no longer"));
@@ -116,58 +125,69 @@ async fn a_bounty_pays_once_when_it_is_done_even_if_it_expires_unclaimed() {
 
 #[tokio::test(start_paused = true)]
 async fn a_run_over_midnight_counts_for_the_board_that_it_began_under() {
-    let world = World::on(SUNDAY - 10).await;
-    world.ask(|tx, _| tx.run("DELETE FROM bounties", [])).await.unwrap();
+    let world = TestWorld::on_date(SUNDAY - 10).await;
+    world.call(|tx, _| tx.execute("DELETE FROM bounties", [])).await.unwrap();
     let (run, setup) = world.enter(1, "unstable").await.unwrap().unwrap();
     wait(60).await;
-    world.settle(run, Settlement { kills: 1, finds: [0, 0, 0, 0, 1], ..world.haul(&setup, 0) }).await;
+    world
+        .commit_result(
+            run,
+            RunResult { kills: 1, finds_by_rarity: [0, 0, 0, 0, 1], ..world.extraction_result(&setup, 0) },
+        )
+        .await;
     assert!(world.profile().await.market.bounties.iter().all(|bounty| bounty.progress.0 == 1));
 }
 
 #[tokio::test]
 async fn the_forge_rolls_within_the_range_that_it_shows_and_a_reroll_replaces() {
-    let world = World::with(5000, 500).await;
-    world.ask(|tx, hero| trade::buy(tx, hero, "shortsword")).await.unwrap();
+    let world = TestWorld::with_balances(5000, 500).await;
+    world.call(|tx, hero| trade::buy(tx, hero, "shortsword")).await.unwrap();
     let Profile { stash, market, .. } = world.profile().await;
     let (sword, recipe, mut rolls) = (stash[0].clone(), &market.recipes[0], std::collections::BTreeSet::new());
     for seed in 0..30 {
         let id = recipe.id.clone();
-        world.ask(move |tx, hero| forge::forge(tx, hero, sword.id, 0, &id, seed.into())).await.unwrap();
+        world.call(move |tx, hero| forge::forge(tx, hero, sword.id, 0, &id, seed.into())).await.unwrap();
         rolls.insert(world.profile().await.stash[0].stats[0].value - sword.stats[0].value);
     }
-    assert_eq!(rolls, (recipe.least.value..=recipe.most).collect());
+    assert_eq!(rolls, (recipe.min.value..=recipe.max).collect());
     assert!(
-        refusal(world.ask(move |tx, hero| forge::forge(tx, hero, sword.id, 1, "edge", 0.into())).await)
+        refusal(world.call(move |tx, hero| forge::forge(tx, hero, sword.id, 1, "edge", 0.into())).await)
             .contains("no such")
     );
 }
 
 #[tokio::test]
 async fn a_perk_needs_its_level_and_replaces_the_other_of_that_level() {
-    let world = World::with(0, 0).await;
-    let learn = |id: &'static str| world.ask(move |tx, hero| perks::learn(tx, hero, id));
+    let world = TestWorld::with_balances(0, 0).await;
+    let learn = |id: &'static str| world.call(move |tx, hero| perks::learn(tx, hero, id));
     assert!(
         refusal(learn("long_arm").await).contains("level 3") && refusal(learn("envenom").await).contains("no such")
     );
-    world.ask(|tx, hero| characters::gain_experience(tx, hero, 400)).await.unwrap();
+    world.call(|tx, hero| characters::gain_experience(tx, hero, 400)).await.unwrap();
     for id in ["long_arm", "shield_wall", "shield_wall"] {
         learn(id).await.unwrap();
-        assert_eq!(world.ask(characters::entrant).await.unwrap().perks, [id]);
+        assert_eq!(world.call(characters::load_setup).await.unwrap().perks, [id]);
     }
     assert!(world.profile().await.stats.iter().any(|line| line.label == "Block"));
 }
 
 #[tokio::test]
 async fn the_codex_adds_up_what_was_met_and_names_nothing_else() {
-    let world = World::with(0, 0).await;
+    let world = TestWorld::with_balances(0, 0).await;
     for id in 1..=2 {
         let (run, setup) = world.enter(id, "unstable").await.unwrap().unwrap();
         world
-            .settle(run, Settlement { met: [((Subject::Foe, "rattler".into()), 3)].into(), ..world.haul(&setup, 0) })
+            .commit_result(
+                run,
+                RunResult {
+                    encounters: [((CodexSubject::Enemy, "rattler".into()), 3)].into(),
+                    ..world.extraction_result(&setup, 0)
+                },
+            )
             .await;
         world.take_report().await;
     }
-    let chapters = world.ask(codex::read).await.unwrap();
+    let chapters = world.call(codex::read).await.unwrap();
     let known: Vec<_> = chapters[..4]
         .iter()
         .flat_map(|it| &it.pages)
@@ -179,19 +199,19 @@ async fn the_codex_adds_up_what_was_met_and_names_nothing_else() {
 }
 
 #[tokio::test]
-async fn a_profile_with_the_fullest_stash_of_the_wordiest_items_fits_a_frame() {
-    let world = World::with(0, 0).await;
+async fn the_largest_possible_profile_fits_in_a_frame() {
+    let world = TestWorld::with_balances(0, 0).await;
     let (run, setup) = world.enter(1, "unstable").await.unwrap().unwrap();
-    let mut dice = Dice::new(setup.seed, Stream::Loot);
-    let mut wordiest: Vec<Item> = (0..3000)
-        .map(|n| Item::of_rarity(ItemId(setup.first_item.0 + n), Rarity::Legendary, &world.content, &mut dice))
+    let mut rng = Rng::new(setup.seed, RngStream::Loot);
+    let mut longest_items: Vec<Item> = (0..3000)
+        .map(|n| Item::roll_with_rarity(ItemId(setup.first_item.0 + n), Rarity::Legendary, &world.content, &mut rng))
         .collect();
     let augments = ["hunger_greater", "haste_greater", "wind_greater"].map(|id| Some((id.into(), 12)));
-    wordiest.iter_mut().for_each(|item| item.augments = augments.to_vec());
-    wordiest
+    longest_items.iter_mut().for_each(|item| item.augments = augments.to_vec());
+    longest_items
         .sort_by_cached_key(|item| std::cmp::Reverse(serde_json::to_string(&item.card(&world.content)).unwrap().len()));
-    wordiest.truncate(200);
-    world.settle(run, Settlement { carried: wordiest, ..world.haul(&setup, 0) }).await;
+    longest_items.truncate(200);
+    world.commit_result(run, RunResult { carried: longest_items, ..world.extraction_result(&setup, 0) }).await;
 
     let (mut client, mut server) = (
         protocol::ClientLink::connect(protocol::SecretKey([1; 32])),
@@ -199,10 +219,10 @@ async fn a_profile_with_the_fullest_stash_of_the_wordiest_items_fits_a_frame() {
     );
     for _ in 0..4 {
         server.receive(client.outgoing());
-        client.sent(client.outgoing().len());
+        client.mark_sent(client.outgoing().len());
         let _: Option<protocol::LinkEvent<ClientMessage>> = server.poll().unwrap();
         client.receive(server.outgoing());
-        server.sent(server.outgoing().len());
+        server.mark_sent(server.outgoing().len());
         client.poll().unwrap().into_iter().for_each(|_| client.trust().unwrap());
     }
     server.send(&protocol::ServerMessage::Profile(Box::new(world.profile().await))).unwrap();
@@ -211,16 +231,16 @@ async fn a_profile_with_the_fullest_stash_of_the_wordiest_items_fits_a_frame() {
 
 #[tokio::test]
 async fn a_sale_is_bought_back_once_for_what_it_paid_until_the_next_run() {
-    let world = World::with(0, 0).await;
+    let world = TestWorld::with_balances(0, 0).await;
     world.gear_up(12).await;
     let before = world.profile().await;
     let ids: Vec<ItemId> = before.stash.iter().map(|item| item.id).collect();
-    let sell = |ids: Vec<ItemId>| world.ask(move |tx, hero| trade::sell(tx, hero, &ids));
-    let buy_back = |id| world.ask(move |tx, hero| trade::buy_back(tx, hero, id));
+    let sell = |ids: Vec<ItemId>| world.call(move |tx, hero| trade::sell(tx, hero, &ids));
+    let buy_back = |id| world.call(move |tx, hero| trade::buy_back(tx, hero, id));
     sell(ids.clone()).await.unwrap();
     assert_eq!(world.profile().await.market.sold, before.stash.iter().rev().cloned().collect::<Vec<_>>());
     let (first, stranger) = (ids[0], PublicKey([2; 32]));
-    let theft = world.ask(move |tx, _| trade::buy_back(tx, roster::create(tx, stranger, "Ash", "warden", 0)?, first));
+    let theft = world.call(move |tx, _| trade::buy_back(tx, roster::create(tx, stranger, "Ash", "warden", 0)?, first));
     assert!(refusal(theft.await).contains("no longer"));
     for &id in &ids {
         buy_back(id).await.unwrap();
@@ -230,7 +250,7 @@ async fn a_sale_is_bought_back_once_for_what_it_paid_until_the_next_run() {
 
     sell(vec![first]).await.unwrap();
     world
-        .ask(|tx, hero| ledger::post(tx, hero, Currency::Crux, -ledger::balance(tx, hero, Currency::Crux)?, "a test"))
+        .call(|tx, hero| ledger::post(tx, hero, Currency::Crux, -ledger::balance(tx, hero, Currency::Crux)?, "a test"))
         .await
         .unwrap();
     assert!(refusal(buy_back(first).await).contains("more Crux"));

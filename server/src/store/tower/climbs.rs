@@ -1,6 +1,6 @@
 //! Loading and saving a climb (one squad's run up the Tower) and its members.
 
-use game::tower::{Ascent, Floor, Setback};
+use game::tower::{DefeatPenalty, Floor, Progress};
 use protocol::CharacterId;
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
@@ -11,16 +11,16 @@ use crate::store::{ClimbId, RunId};
 
 /// How long a player must wait to fight again after a wipe, and after a wipe by a boss.
 #[derive(Clone, Copy, Debug)]
-pub struct Waits {
-    pub wipe: u32,
-    pub boss: u32,
+pub struct WipeCooldowns {
+    pub wipe_secs: u32,
+    pub boss_wipe_secs: u32,
 }
 
 pub(super) struct Climb {
     pub id: ClimbId,
     pub code: String,
     pub is_solo: bool,
-    pub ascent: Ascent,
+    pub progress: Progress,
     pub leader: CharacterId,
     pub battle: Option<RunId>,
     /// The members in the order that they joined, which is also seat order.
@@ -35,7 +35,7 @@ pub(super) struct Member {
     /// The health that each animal of the team has lost. A missing entry means none.
     pub wounds: Vec<u32>,
     /// The time left on the member's wipe cooldown.
-    pub rest: u32,
+    pub cooldown_secs: u32,
     pub last_fight: Option<LastFight>,
 }
 
@@ -55,7 +55,7 @@ impl Climb {
         if self.leader == me { Ok(()) } else { refuse("Only the leader can do that.") }
     }
 
-    pub fn people(&self) -> Vec<CharacterId> {
+    pub fn member_ids(&self) -> Vec<CharacterId> {
         self.members.iter().map(|member| member.id).collect()
     }
 }
@@ -65,16 +65,17 @@ pub(super) fn find(tx: &Tx, id: ClimbId) -> Result<Option<Climb>> {
                FROM climbers JOIN characters ON characters.id = character_id WHERE climb_id = ? ORDER BY climbers.id";
     let members = tx.rows(sql, [tx.now, id.0], |row| {
         let (id, name, is_inside, is_ready) = (CharacterId(row.get(0)?), row.get(1)?, row.get(2)?, row.get(3)?);
-        let (Json(wounds), rest, last_fight): (_, _, Option<Json<_>>) = (row.get(4)?, row.get(5)?, row.get(6)?);
-        Ok(Member { id, name, is_inside, is_ready, wounds, rest, last_fight: last_fight.map(|json| json.0) })
+        let (Json(wounds), cooldown_secs, last_fight): (_, _, Option<Json<_>>) =
+            (row.get(4)?, row.get(5)?, row.get(6)?);
+        Ok(Member { id, name, is_inside, is_ready, wounds, cooldown_secs, last_fight: last_fight.map(|json| json.0) })
     })?;
     let sql = "SELECT code, solo, floor, tally, saved_tally, retrying, leader_id, run_id FROM climbs WHERE id = ?";
     let mut climbs = tx.rows(sql, [id.0], |row| {
         let (floor, tallies) = (Floor::new(row.get(2)?).unwrap_or(Floor::FIRST), [row.get(3)?, row.get(4)?]);
-        let [tally, saved_tally] = tallies.map(i64::cast_unsigned);
-        let ascent = Ascent { floor, tally, saved_tally, is_retrying: row.get(5)? };
+        let [tokens_earned, checkpoint_tokens] = tallies.map(i64::cast_unsigned);
+        let progress = Progress { floor, tokens_earned, checkpoint_tokens, is_retrying: row.get(5)? };
         let (leader, battle) = (CharacterId(row.get(6)?), row.get::<_, Option<i64>>(7)?.map(RunId));
-        Ok(Climb { id, code: row.get(0)?, is_solo: row.get(1)?, ascent, leader, battle, members: Vec::new() })
+        Ok(Climb { id, code: row.get(0)?, is_solo: row.get(1)?, progress, leader, battle, members: Vec::new() })
     })?;
     Ok(climbs.pop().map(|climb| Climb { members, ..climb }))
 }
@@ -84,36 +85,44 @@ pub(super) fn get(tx: &Tx, id: ClimbId) -> Result<Climb> {
 }
 
 /// Returns a character's climbs, the solo one first.
-pub(super) fn of(tx: &Tx, character: CharacterId) -> Result<Vec<Climb>> {
+pub(super) fn of_character(tx: &Tx, character: CharacterId) -> Result<Vec<Climb>> {
     let sql = "SELECT climb_id FROM climbers WHERE character_id = ? ORDER BY solo DESC";
     tx.rows(sql, [character.0], |row| row.get(0).map(ClimbId))?.into_iter().map(|id| get(tx, id)).collect()
 }
 
 /// Returns the other members of a character's climbs.
-pub(super) fn mates(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
-    Ok(of(tx, character)?.iter().flat_map(Climb::people).filter(|&mate| mate != character).collect())
+pub(super) fn squadmates(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
+    Ok(of_character(tx, character)?.iter().flat_map(Climb::member_ids).filter(|&mate| mate != character).collect())
 }
 
 /// Saves a climb's progress, ends any battle, and clears every ready flag.
-pub(super) fn save(tx: &Tx, id: ClimbId, ascent: Ascent) -> Result<()> {
-    let Ascent { floor, tally, saved_tally, is_retrying } = ascent;
+pub(super) fn save(tx: &Tx, id: ClimbId, progress: Progress) -> Result<()> {
+    let Progress { floor, tokens_earned, checkpoint_tokens, is_retrying } = progress;
     let sql = "UPDATE climbs SET floor = ?, tally = ?, saved_tally = ?, retrying = ?, run_id = NULL WHERE id = ?";
-    tx.run(sql, params![floor.number(), tally.cast_signed(), saved_tally.cast_signed(), is_retrying, id.0])?;
-    tx.run("UPDATE climbers SET ready = 0 WHERE climb_id = ?", [id.0]).map(drop)
+    tx.execute(
+        sql,
+        params![floor.number(), tokens_earned.cast_signed(), checkpoint_tokens.cast_signed(), is_retrying, id.0],
+    )?;
+    tx.execute("UPDATE climbers SET ready = 0 WHERE climb_id = ?", [id.0]).map(drop)
 }
 
 pub(super) fn heal(tx: &Tx, id: ClimbId) -> Result<()> {
-    tx.run("UPDATE climbers SET wounds = '[]' WHERE climb_id = ?", [id.0]).map(drop)
+    tx.execute("UPDATE climbers SET wounds = '[]' WHERE climb_id = ?", [id.0]).map(drop)
 }
 
 /// Starts the wipe cooldown for `setback`, if it has one. The cooldown is stored on the character, so it outlasts the
 /// climb.
-pub(super) fn impose_wait(tx: &Tx, character: CharacterId, setback: Setback, waits: Waits) -> Result<()> {
+pub(super) fn start_cooldown(
+    tx: &Tx,
+    character: CharacterId,
+    setback: DefeatPenalty,
+    cooldowns: WipeCooldowns,
+) -> Result<()> {
     let seconds = match setback {
-        Setback::Retry | Setback::Retreat => return Ok(()),
-        Setback::Wipe => waits.wipe,
-        Setback::BossWipe => waits.boss,
+        DefeatPenalty::Retry | DefeatPenalty::Retreat => return Ok(()),
+        DefeatPenalty::Wipe => cooldowns.wipe_secs,
+        DefeatPenalty::BossWipe => cooldowns.boss_wipe_secs,
     };
     let sql = "UPDATE characters SET rests_until = max(rests_until, ?) WHERE id = ?";
-    tx.run(sql, [tx.now + i64::from(seconds), character.0]).map(drop)
+    tx.execute(sql, [tx.now + i64::from(seconds), character.0]).map(drop)
 }

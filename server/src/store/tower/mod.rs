@@ -9,21 +9,21 @@ pub mod records;
 pub mod squads;
 mod stock;
 
-use game::chance::{Dice, Seed, Stream};
+use game::chance::{Rng, RngStream, Seed};
 use game::tower::Setup;
-use protocol::{CharacterId, Prospect, TowerOrder};
+use protocol::{CharacterId, LandingKind, TowerOrder};
 
 pub(super) use self::climbs::LastFight;
-pub use self::climbs::Waits;
+pub use self::climbs::WipeCooldowns;
 use super::results::{Activity, activity, require_town};
 use super::tx::{Result, Tx, refuse};
 use super::{ClimbId, RunId};
 
 /// The effects of a change to the Tower that the rest of the server must act on.
 #[derive(Debug, Default)]
-pub struct Stir {
+pub struct TowerChange {
     /// The characters whose view of the Tower has changed.
-    pub people: Vec<CharacterId>,
+    pub affected: Vec<CharacterId>,
     /// The climb whose six-minute idle timer restarts.
     pub climb: Option<ClimbId>,
     /// A new squad invitation, as (inviter, invitee).
@@ -32,42 +32,56 @@ pub struct Stir {
     pub battle: Option<(RunId, Setup)>,
 }
 
-pub fn obey(tx: &Tx, me: CharacterId, order: &TowerOrder, seed: Seed, waits: Waits) -> Result<Stir> {
-    let inside = match activity(tx, me)? {
+pub fn handle_order(
+    tx: &Tx,
+    me: CharacterId,
+    order: &TowerOrder,
+    seed: Seed,
+    cooldowns: WipeCooldowns,
+) -> Result<TowerChange> {
+    let current_climb = match activity(tx, me)? {
         Activity::Landing(climb) => Some(climbs::get(tx, climb)?),
         Activity::Battle(..) => return refuse("Finish the fight first."),
         _ => require_town(tx, me).map(|()| None)?,
     };
-    let in_town = || if inside.is_none() { Ok(()) } else { refuse("Leave the Tower first.") };
-    let landing = || inside.as_ref().map_or_else(|| refuse("That can only be done in the Tower."), Ok);
-    let at_rest = || match inside.as_ref().map(|climb| climb.ascent.prospect()) {
-        None | Some(Prospect::Rest | Prospect::Summit) => Ok(()),
+    let require_outside = || if current_climb.is_none() { Ok(()) } else { refuse("Leave the Tower first.") };
+    let require_landing = || current_climb.as_ref().map_or_else(|| refuse("That can only be done in the Tower."), Ok);
+    let require_safe_floor = || match current_climb.as_ref().map(|climb| climb.progress.landing_state()) {
+        None | Some(LandingKind::Rest | LandingKind::Summit) => Ok(()),
         Some(_) => refuse("That must wait for a safe floor."),
     };
-    let (mut stir, dice) =
-        (Stir { people: climbs::mates(tx, me)?, ..Stir::default() }, &mut Dice::new(seed, Stream::Town));
-    if let (Some(climb), TowerOrder::Advance | TowerOrder::Quit { .. }) = (&inside, order) {
-        stir.people.extend(squads::guests(tx, climb)?);
+    let (mut change, rng) = (
+        TowerChange { affected: climbs::squadmates(tx, me)?, ..TowerChange::default() },
+        &mut Rng::new(seed, RngStream::Town),
+    );
+    if let (Some(climb), TowerOrder::Advance | TowerOrder::Quit { .. }) = (&current_climb, order) {
+        change.affected.extend(squads::invitees(tx, climb)?);
     }
     match order {
-        &TowerOrder::Enter { solo } => in_town().and_then(|()| squads::enter(tx, me, solo, dice))?,
-        TowerOrder::Join(code) => in_town().and_then(|()| squads::join(tx, me, code))?,
-        TowerOrder::Decline(code) => stir.people.extend(squads::decline(tx, me, code)?),
-        &TowerOrder::Quit { solo } => squads::quit(tx, me, solo, waits)?,
-        TowerOrder::StepOut => at_rest().and_then(|()| squads::step_out(tx, me, landing()?, waits))?,
-        TowerOrder::Invite(name) => stir.invitation = Some((me, squads::invite(tx, me, landing()?, name)?)),
-        TowerOrder::Kick(name) => squads::kick(tx, me, landing()?, name, waits)?,
-        &TowerOrder::Ready(is_ready) => landing().and_then(|_| squads::set_ready(tx, me, is_ready))?,
-        TowerOrder::Advance => stir.battle = Some(fights::begin(tx, me, landing()?, seed)?),
-        TowerOrder::Retreat => fights::retreat(tx, me, landing()?, waits)?,
+        &TowerOrder::Enter { solo } => require_outside().and_then(|()| squads::enter(tx, me, solo, rng))?,
+        TowerOrder::Join(code) => require_outside().and_then(|()| squads::join(tx, me, code))?,
+        TowerOrder::Decline(code) => change.affected.extend(squads::decline(tx, me, code)?),
+        &TowerOrder::Quit { solo } => squads::quit(tx, me, solo, cooldowns)?,
+        TowerOrder::StepOut => {
+            require_safe_floor().and_then(|()| squads::step_out(tx, me, require_landing()?, cooldowns))?
+        }
+        TowerOrder::Invite(name) => change.invitation = Some((me, squads::invite(tx, me, require_landing()?, name)?)),
+        TowerOrder::Kick(name) => squads::kick(tx, me, require_landing()?, name, cooldowns)?,
+        &TowerOrder::Ready(is_ready) => require_landing().and_then(|_| squads::set_ready(tx, me, is_ready))?,
+        TowerOrder::Advance => change.battle = Some(fights::begin(tx, me, require_landing()?, seed)?),
+        TowerOrder::Retreat => fights::retreat(tx, me, require_landing()?, cooldowns)?,
         TowerOrder::Buy(supply) => stock::buy(tx, me, supply)?,
-        TowerOrder::Exchange => stock::exchange(tx, me)?,
-        TowerOrder::Open(kind) => prizes::open(tx, me, kind, dice)?,
-        &TowerOrder::Place(animal, place) => at_rest().and_then(|()| animals::place(tx, me, animal, place))?,
-        &TowerOrder::Arm(animal, weapon) => at_rest().and_then(|()| animals::arm(tx, me, animal, weapon))?,
-        &TowerOrder::Train(animal) => at_rest().and_then(|()| animals::train(tx, me, animal))?,
-        &TowerOrder::Release(animal) => at_rest().and_then(|()| animals::release(tx, me, animal))?,
+        TowerOrder::Exchange => stock::buy_tokens(tx, me)?,
+        TowerOrder::Open(kind) => prizes::open(tx, me, kind, rng)?,
+        &TowerOrder::SetTeamSlot(animal, place) => {
+            require_safe_floor().and_then(|()| animals::move_to_place(tx, me, animal, place))?
+        }
+        &TowerOrder::SetWeapon(animal, weapon) => {
+            require_safe_floor().and_then(|()| animals::set_weapon(tx, me, animal, weapon))?
+        }
+        &TowerOrder::Train(animal) => require_safe_floor().and_then(|()| animals::train(tx, me, animal))?,
+        &TowerOrder::Release(animal) => require_safe_floor().and_then(|()| animals::release(tx, me, animal))?,
     }
-    stir.people.extend(climbs::mates(tx, me)?);
-    Ok(Stir { climb: inside.map(|climb| climb.id), ..stir })
+    change.affected.extend(climbs::squadmates(tx, me)?);
+    Ok(TowerChange { climb: current_climb.map(|climb| climb.id), ..change })
 }

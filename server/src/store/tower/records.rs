@@ -1,19 +1,19 @@
 //! Tower ranks and leaderboards.
 
 use game::tower::rank;
-use protocol::{CharacterId, Leaderboard, Placing, TowerRecord};
+use protocol::{CharacterId, Leaderboard, LeaderboardRow, TowerRecord};
 
 use super::climbs;
 use crate::store::ClimbId;
 use crate::store::tx::{Result, Tx};
 
-const PLACINGS: i64 = 30;
+const LEADERBOARD_ROWS: i64 = 30;
 
-pub fn of(tx: &Tx, character: CharacterId) -> Result<TowerRecord> {
+pub fn of_character(tx: &Tx, character: CharacterId) -> Result<TowerRecord> {
     tx.row("SELECT highest, cycles, boss_wipes FROM characters WHERE id = ?", [character.0], |row| {
-        let (highest, cycles) = (row.get(0)?, row.get(1)?);
-        let (rank, badge) = (rank(highest, cycles).into(), badge(highest, cycles));
-        Ok(TowerRecord { highest, cycles, boss_wipes: row.get(2)?, rank, badge })
+        let (highest_floor, cycles) = (row.get(0)?, row.get(1)?);
+        let (rank, badge) = (rank(highest_floor, cycles).into(), badge(highest_floor, cycles));
+        Ok(TowerRecord { highest_floor, cycles, boss_wipes: row.get(2)?, rank, badge })
     })
 }
 
@@ -23,15 +23,15 @@ pub fn leaderboard(tx: &Tx) -> Result<Leaderboard> {
     let run = |id| {
         let climb = climbs::get(tx, id)?;
         let names = climb.members.into_iter().map(|member| member.name).collect();
-        Ok(Placing { names, floor: climb.ascent.floor.number(), record: None })
+        Ok(LeaderboardRow { names, floor: climb.progress.floor.number(), record: None })
     };
     let active =
-        tx.rows(sql, [PLACINGS], |row| row.get(0).map(ClimbId))?.into_iter().map(run).collect::<Result<_>>()?;
+        tx.rows(sql, [LEADERBOARD_ROWS], |row| row.get(0).map(ClimbId))?.into_iter().map(run).collect::<Result<_>>()?;
     let sql = "SELECT name, highest, cycles FROM characters WHERE highest > 0 AND deleted_at IS NULL
                ORDER BY cycles DESC, highest DESC, id LIMIT ?";
-    let all_time = tx.rows(sql, [PLACINGS], |row| {
+    let all_time = tx.rows(sql, [LEADERBOARD_ROWS], |row| {
         let (floor, cycles) = (row.get(1)?, row.get(2)?);
-        Ok(Placing { names: vec![row.get(0)?], floor, record: Some((cycles, badge(floor, cycles))) })
+        Ok(LeaderboardRow { names: vec![row.get(0)?], floor, record: Some((cycles, badge(floor, cycles))) })
     })?;
     Ok(Leaderboard { active, all_time })
 }

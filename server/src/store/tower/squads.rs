@@ -1,60 +1,60 @@
 //! Tower squads: membership, join codes, invitations and leadership.
 
-use game::chance::Dice;
+use game::chance::Rng;
 use game::tower::Floor;
-use protocol::{CharacterId, Prospect, TEAM_SIZE};
+use protocol::{CharacterId, LandingKind, TEAM_SIZE};
 use rusqlite::params;
 
-use super::climbs::{self, Climb, Waits};
+use super::climbs::{self, Climb, WipeCooldowns};
 use crate::store::tx::{Result, Tx, refuse};
 use crate::store::{ClimbId, characters, notices};
 
 /// The letters of a join code. None is easily mistaken for another, and without vowels a code cannot spell a word.
-const CODE_LETTERS: &[u8] = b"BCDFGHJKMNPQRSTVWXZ";
+const CODE_ALPHABET: &[u8] = b"BCDFGHJKMNPQRSTVWXZ";
 const CODE_LENGTH: usize = 5;
 
 /// Enters the character's solo or squad climb, creating one if there is none.
-pub(super) fn enter(tx: &Tx, me: CharacterId, solo: bool, dice: &mut Dice) -> Result<()> {
-    let Some(climb) = climbs::of(tx, me)?.into_iter().find(|climb| climb.is_solo == solo) else {
-        return enlist(tx, me, found(tx, me, solo, dice)?, solo);
+pub(super) fn enter(tx: &Tx, me: CharacterId, solo: bool, rng: &mut Rng) -> Result<()> {
+    let Some(climb) = climbs::of_character(tx, me)?.into_iter().find(|climb| climb.is_solo == solo) else {
+        return add_member(tx, me, create(tx, me, solo, rng)?, solo);
     };
-    tx.run("UPDATE climbers SET inside = 1 WHERE character_id = ? AND climb_id = ?", [me.0, climb.id.0])?;
-    lead_if_nobody_does(tx, me, &climb)
+    tx.execute("UPDATE climbers SET inside = 1 WHERE character_id = ? AND climb_id = ?", [me.0, climb.id.0])?;
+    take_lead_if_vacant(tx, me, &climb)
 }
 
 pub(super) fn join(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
-    let Some(climb) = with_code(tx, code)? else { return refuse("No squad has that code.") };
-    if climbs::of(tx, me)?.iter().any(|climb| !climb.is_solo) {
+    let Some(climb) = find_by_code(tx, code)? else { return refuse("No squad has that code.") };
+    if climbs::of_character(tx, me)?.iter().any(|climb| !climb.is_solo) {
         return refuse("You are in a squad already. Quit it first.");
     }
     require_room(&climb)?;
     take_invitation(tx, me, code)?;
-    enlist(tx, me, climb.id, false)?;
-    lead_if_nobody_does(tx, me, &climb)
+    add_member(tx, me, climb.id, false)?;
+    take_lead_if_vacant(tx, me, &climb)
 }
 
 pub(super) fn invite(tx: &Tx, me: CharacterId, climb: &Climb, name: &str) -> Result<CharacterId> {
     climb.require_leader(me)?;
     require_room(climb)?;
-    let guests = tx.rows("SELECT id FROM characters WHERE name = ? AND deleted_at IS NULL", [name], |row| {
+    let invitees = tx.rows("SELECT id FROM characters WHERE name = ? AND deleted_at IS NULL", [name], |row| {
         row.get(0).map(CharacterId)
     })?;
-    let Some(&guest) = guests.first() else { return refuse("Nobody has that name.") };
-    if climb.people().contains(&guest) {
+    let Some(&invitee) = invitees.first() else { return refuse("Nobody has that name.") };
+    if climb.member_ids().contains(&invitee) {
         return refuse("They are in the squad already.");
     }
-    tx.run(
+    tx.execute(
         "INSERT OR REPLACE INTO invitations (climb_id, guest_id, host_id) VALUES (?, ?, ?)",
-        [climb.id.0, guest.0, me.0],
+        [climb.id.0, invitee.0, me.0],
     )?;
-    Ok(guest)
+    Ok(invitee)
 }
 
 /// Declines an invitation, and leaves the inviter a notice. Returns the inviter.
 pub(super) fn decline(tx: &Tx, me: CharacterId, code: &str) -> Result<Option<CharacterId>> {
-    let Some(host) = take_invitation(tx, me, code)? else { return Ok(None) };
-    notices::leave(tx, host, &format!("{} will not join the squad.", characters::get(tx, me)?.name), "notice")?;
-    Ok(Some(host))
+    let Some(inviter) = take_invitation(tx, me, code)? else { return Ok(None) };
+    notices::push(tx, inviter, &format!("{} will not join the squad.", characters::get(tx, me)?.name), "notice")?;
+    Ok(Some(inviter))
 }
 
 /// Deletes an invitation, and returns the inviter.
@@ -65,72 +65,75 @@ fn take_invitation(tx: &Tx, me: CharacterId, code: &str) -> Result<Option<Charac
 }
 
 /// Returns the characters with a pending invitation to a climb.
-pub(super) fn guests(tx: &Tx, climb: &Climb) -> Result<Vec<CharacterId>> {
+pub(super) fn invitees(tx: &Tx, climb: &Climb) -> Result<Vec<CharacterId>> {
     tx.rows("SELECT guest_id FROM invitations WHERE climb_id = ?", [climb.id.0], |row| row.get(0).map(CharacterId))
 }
 
 /// Returns a character's latest invitations, as (inviter's name, join code).
-pub(super) fn invitations(tx: &Tx, guest: CharacterId) -> Result<Vec<(String, String)>> {
+pub(super) fn invitations(tx: &Tx, invitee: CharacterId) -> Result<Vec<(String, String)>> {
     let sql = "SELECT name, code FROM invitations JOIN characters ON characters.id = host_id JOIN climbs ON climbs.id = climb_id
                WHERE guest_id = ? ORDER BY invitations.id DESC LIMIT 8";
-    tx.rows(sql, [guest.0], |row| Ok((row.get(0)?, row.get(1)?)))
+    tx.rows(sql, [invitee.0], |row| Ok((row.get(0)?, row.get(1)?)))
 }
 
 pub(super) fn set_ready(tx: &Tx, me: CharacterId, is_ready: bool) -> Result<()> {
-    tx.run("UPDATE climbers SET ready = ? WHERE character_id = ? AND inside", params![is_ready, me.0]).map(drop)
+    tx.execute("UPDATE climbers SET ready = ? WHERE character_id = ? AND inside", params![is_ready, me.0]).map(drop)
 }
 
 /// Returns a member to town. The member stays in the climb, unless it has reached the summit and so is over.
-pub(super) fn step_out(tx: &Tx, me: CharacterId, climb: &Climb, waits: Waits) -> Result<()> {
-    if climb.ascent.prospect() == Prospect::Summit {
-        return remove(tx, me, climb, waits);
+pub(super) fn step_out(tx: &Tx, me: CharacterId, climb: &Climb, cooldowns: WipeCooldowns) -> Result<()> {
+    if climb.progress.landing_state() == LandingKind::Summit {
+        return remove_member(tx, me, climb, cooldowns);
     }
-    tx.run("UPDATE climbers SET inside = 0, ready = 0, last_fight = NULL WHERE character_id = ? AND inside", [me.0])?;
-    pass_the_lead(tx, me, climb)
+    tx.execute(
+        "UPDATE climbers SET inside = 0, ready = 0, last_fight = NULL WHERE character_id = ? AND inside",
+        [me.0],
+    )?;
+    reassign_leader(tx, me, climb)
 }
 
-pub(super) fn quit(tx: &Tx, me: CharacterId, solo: bool, waits: Waits) -> Result<()> {
-    let climb = climbs::of(tx, me)?.into_iter().find(|climb| climb.is_solo == solo);
-    climb.map_or_else(|| refuse("You are in no such run."), |climb| remove(tx, me, &climb, waits))
+pub(super) fn quit(tx: &Tx, me: CharacterId, solo: bool, cooldowns: WipeCooldowns) -> Result<()> {
+    let climb = climbs::of_character(tx, me)?.into_iter().find(|climb| climb.is_solo == solo);
+    climb.map_or_else(|| refuse("You are in no such run."), |climb| remove_member(tx, me, &climb, cooldowns))
 }
 
 /// Removes a character that is being deleted from its squad, and returns the other members. Its solo climb is
 /// unchanged.
-pub(in crate::store) fn withdraw(tx: &Tx, member: CharacterId) -> Result<Vec<CharacterId>> {
-    let mates = climbs::mates(tx, member)?;
-    for climb in climbs::of(tx, member)?.iter().filter(|climb| !climb.is_solo) {
-        remove(tx, member, climb, Waits { wipe: 0, boss: 0 })?;
+pub(in crate::store) fn remove_deleted_character(tx: &Tx, member: CharacterId) -> Result<Vec<CharacterId>> {
+    let squadmates = climbs::squadmates(tx, member)?;
+    for climb in climbs::of_character(tx, member)?.iter().filter(|climb| !climb.is_solo) {
+        remove_member(tx, member, climb, WipeCooldowns { wipe_secs: 0, boss_wipe_secs: 0 })?;
     }
-    tx.run("DELETE FROM invitations WHERE ? IN (host_id, guest_id)", [member.0])?;
-    Ok(mates)
+    tx.execute("DELETE FROM invitations WHERE ? IN (host_id, guest_id)", [member.0])?;
+    Ok(squadmates)
 }
 
-pub(super) fn kick(tx: &Tx, me: CharacterId, climb: &Climb, name: &str, waits: Waits) -> Result<()> {
+pub(super) fn kick(tx: &Tx, me: CharacterId, climb: &Climb, name: &str, cooldowns: WipeCooldowns) -> Result<()> {
     climb.require_leader(me)?;
     let Some(member) = climb.members.iter().find(|it| it.name.eq_ignore_ascii_case(name) && it.id != me) else {
         return refuse("Nobody else of that name is in the squad.");
     };
-    notices::leave(tx, member.id, "The leader has put you out of the Tower squad.", "notice")?;
-    remove(tx, member.id, climb, waits)
+    notices::push(tx, member.id, "The leader has put you out of the Tower squad.", "notice")?;
+    remove_member(tx, member.id, climb, cooldowns)
 }
 
 /// Clears the ready flag of members who are outside the Tower or not in `connected`, and replaces an absent leader if
 /// another member is present. Nobody leaves the squad. Returns the squad's members if anything changed.
-pub fn call_the_roll(tx: &Tx, id: ClimbId, connected: &[CharacterId]) -> Result<Vec<CharacterId>> {
+pub fn demote_absent_members(tx: &Tx, id: ClimbId, connected: &[CharacterId]) -> Result<Vec<CharacterId>> {
     let Some(climb) = climbs::find(tx, id)? else { return Ok(Vec::new()) };
-    let (here, gone): (Vec<_>, Vec<_>) =
+    let (present, absent): (Vec<_>, Vec<_>) =
         climb.members.iter().partition(|it| it.is_inside && connected.contains(&it.id));
-    let heir = here.first().filter(|_| gone.iter().any(|member| member.id == climb.leader));
-    let unready: Vec<_> = gone.iter().filter(|member| member.is_ready).collect();
+    let successor = present.first().filter(|_| absent.iter().any(|member| member.id == climb.leader));
+    let unready: Vec<_> = absent.iter().filter(|member| member.is_ready).collect();
     unready.iter().try_for_each(|member| set_ready(tx, member.id, false))?;
-    heir.map_or(Ok(()), |heir| appoint(tx, id, heir.id))?;
-    Ok(if heir.is_some() || !unready.is_empty() { climb.people() } else { Vec::new() })
+    successor.map_or(Ok(()), |successor| set_leader(tx, id, successor.id))?;
+    Ok(if successor.is_some() || !unready.is_empty() { climb.member_ids() } else { Vec::new() })
 }
 
-fn found(tx: &Tx, leader: CharacterId, solo: bool, dice: &mut Dice) -> Result<ClimbId> {
+fn create(tx: &Tx, leader: CharacterId, solo: bool, rng: &mut Rng) -> Result<ClimbId> {
     let sql = "INSERT INTO climbs (code, solo, leader_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING id";
     for _ in 0..100 {
-        let code: String = (0..CODE_LENGTH).filter_map(|_| dice.pick(CODE_LETTERS)).map(|&it| char::from(it)).collect();
+        let code: String = (0..CODE_LENGTH).filter_map(|_| rng.pick(CODE_ALPHABET)).map(|&it| char::from(it)).collect();
         if let Some(id) = tx.rows(sql, params![code, solo, leader.0], |row| row.get(0))?.pop() {
             return Ok(ClimbId(id));
         }
@@ -138,38 +141,38 @@ fn found(tx: &Tx, leader: CharacterId, solo: bool, dice: &mut Dice) -> Result<Cl
     refuse("The Tower is full. Try again later.")
 }
 
-fn enlist(tx: &Tx, me: CharacterId, climb: ClimbId, solo: bool) -> Result<()> {
-    tx.run("INSERT INTO climbers (climb_id, character_id, solo) VALUES (?, ?, ?)", params![climb.0, me.0, solo])
+fn add_member(tx: &Tx, me: CharacterId, climb: ClimbId, solo: bool) -> Result<()> {
+    tx.execute("INSERT INTO climbers (climb_id, character_id, solo) VALUES (?, ?, ?)", params![climb.0, me.0, solo])
         .map(drop)
 }
 
 /// Removes a member, and deletes the climb if it is now empty. Leaving while a boss retry is on offer forfeits the
 /// retry.
-fn remove(tx: &Tx, member: CharacterId, climb: &Climb, waits: Waits) -> Result<()> {
-    climbs::impose_wait(tx, member, { climb.ascent }.retreat(), waits)?;
-    tx.run("DELETE FROM climbers WHERE character_id = ? AND climb_id = ?", [member.0, climb.id.0])?;
+fn remove_member(tx: &Tx, member: CharacterId, climb: &Climb, cooldowns: WipeCooldowns) -> Result<()> {
+    climbs::start_cooldown(tx, member, { climb.progress }.retreat(), cooldowns)?;
+    tx.execute("DELETE FROM climbers WHERE character_id = ? AND climb_id = ?", [member.0, climb.id.0])?;
     if climb.members.len() > 1 {
-        return pass_the_lead(tx, member, climb);
+        return reassign_leader(tx, member, climb);
     }
-    tx.run("DELETE FROM climbs WHERE id = ?", [climb.id.0]).map(drop)
+    tx.execute("DELETE FROM climbs WHERE id = ?", [climb.id.0]).map(drop)
 }
 
 /// If `leaver` leads, passes the lead to the longest-serving member, preferring one who is inside the Tower.
-fn pass_the_lead(tx: &Tx, leaver: CharacterId, climb: &Climb) -> Result<()> {
-    let heir = climb.members.iter().filter(|member| member.id != leaver).min_by_key(|member| !member.is_inside);
-    heir.filter(|_| climb.leader == leaver).map_or(Ok(()), |heir| appoint(tx, climb.id, heir.id))
+fn reassign_leader(tx: &Tx, leaver: CharacterId, climb: &Climb) -> Result<()> {
+    let successor = climb.members.iter().filter(|member| member.id != leaver).min_by_key(|member| !member.is_inside);
+    successor.filter(|_| climb.leader == leaver).map_or(Ok(()), |successor| set_leader(tx, climb.id, successor.id))
 }
 
-fn lead_if_nobody_does(tx: &Tx, me: CharacterId, climb: &Climb) -> Result<()> {
+fn take_lead_if_vacant(tx: &Tx, me: CharacterId, climb: &Climb) -> Result<()> {
     let is_led = climb.members.iter().any(|member| member.id == climb.leader && member.is_inside);
-    if is_led { Ok(()) } else { appoint(tx, climb.id, me) }
+    if is_led { Ok(()) } else { set_leader(tx, climb.id, me) }
 }
 
-fn appoint(tx: &Tx, climb: ClimbId, leader: CharacterId) -> Result<()> {
-    tx.run("UPDATE climbs SET leader_id = ? WHERE id = ?", [leader.0, climb.0]).map(drop)
+fn set_leader(tx: &Tx, climb: ClimbId, leader: CharacterId) -> Result<()> {
+    tx.execute("UPDATE climbs SET leader_id = ? WHERE id = ?", [leader.0, climb.0]).map(drop)
 }
 
-fn with_code(tx: &Tx, code: &str) -> Result<Option<Climb>> {
+fn find_by_code(tx: &Tx, code: &str) -> Result<Option<Climb>> {
     let ids = tx.rows("SELECT id FROM climbs WHERE code = ? AND NOT solo", [code], |row| row.get(0).map(ClimbId))?;
     ids.first().map(|&id| climbs::get(tx, id)).transpose()
 }
@@ -177,7 +180,7 @@ fn with_code(tx: &Tx, code: &str) -> Result<Option<Climb>> {
 fn require_room(climb: &Climb) -> Result<()> {
     match () {
         () if climb.is_solo => refuse("A solo run takes nobody else."),
-        () if climb.ascent.floor != Floor::FIRST || climb.battle.is_some() => {
+        () if climb.progress.floor != Floor::FIRST || climb.battle.is_some() => {
             refuse("A squad can only be joined on floor 1.")
         }
         () if climb.members.len() >= TEAM_SIZE => refuse("The squad is full."),
