@@ -94,7 +94,7 @@ ifneq ($(filter kernels,$(CASES)),)
 endif
 ifneq ($(filter baseline,$(CASES)),)
 	@$(SETUP)/guest.sh sdl
-	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-baseline
+	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-bench-sdl2
 endif
 
 bandwidth: host-tools ## count the bytes of an eight-player fight

@@ -1,6 +1,6 @@
 //! Build script: packs the sprites and sounds for embedding, so that the binary is small and starts quickly.
 
-#[path = "src/art/sheet.rs"]
+#[path = "src/gfx/atlas/sheet.rs"]
 #[expect(dead_code, reason = "the game reads the rest of a header")]
 mod sheet;
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: fuzz.sh SECONDS [TARGET...]
-# Runs each fuzz target for SECONDS. A failing input is saved in fuzz/findings/TARGET as a regression test.
+# Runs each fuzz target for SECONDS. A failing input is saved in tests/fuzz/findings/TARGET as a regression test.
 source "$(dirname "$0")/setup/common.sh"
 
 seconds=$1
@@ -18,10 +18,10 @@ RUSTFLAGS=${coverage[*]} cargo build --locked --target "$host" -p blackthorn-fuz
 failed=()
 for target in "${targets[@]}"; do
     corpus=target/corpus/$target
-    mkdir -p "$corpus" "fuzz/findings/$target"
+    mkdir -p "$corpus" "tests/fuzz/findings/$target"
     say "Fuzzing $target"
     FUZZ_TARGET=$target FUZZ_CORPUS=$corpus "target/$host/debug/fuzz" "$corpus" -max_total_time="$seconds" \
-        -timeout=20 -rss_limit_mb=1024 -artifact_prefix="fuzz/findings/$target/" -verbosity=0 -print_funcs=0 \
+        -timeout=20 -rss_limit_mb=1024 -artifact_prefix="tests/fuzz/findings/$target/" -verbosity=0 -print_funcs=0 \
         -print_final_stats=1 || failed+=("$target")
 done
 ((${#failed[@]} == 0)) || die "the fuzzer found something in: ${failed[*]}"

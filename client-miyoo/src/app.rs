@@ -6,23 +6,23 @@ use std::rc::Rc;
 use protocol::{MoveState, Replica, RunReport, TILE};
 use serde::Serialize;
 
-use crate::art::Atlas;
 use crate::audio::{AudioCommand, AudioQueue};
 use crate::battery::{self, Battery};
-use crate::booth::CandyClient;
-use crate::button::{Button, InputEvent, KeyNames, RawInput};
-use crate::field::ClientWorld;
-use crate::finder::ServerDiscovery;
-use crate::layout::Bindings;
-use crate::network::{Network, ServerTarget};
-use crate::pad::InputState;
+use crate::gfx::atlas::Atlas;
+use crate::gfx::draw_list::{DrawList, Rect, WIDTH};
+use crate::input::bindings::Bindings;
+use crate::input::button::{Button, InputEvent, KeyNames, RawInput};
+use crate::input::state::InputState;
+use crate::modes::candy::view::CandyClient;
+use crate::modes::tower::view::{self, BattleView};
+use crate::net::discovery::ServerDiscovery;
+use crate::net::session::{Phase, Session};
+use crate::net::transport::{Network, ServerTarget};
 use crate::saves::Saves;
-use crate::scene::{DrawList, Rect, WIDTH};
 pub use crate::screens::ScreenId;
 use crate::screens::{self, Context, Screen, Transition};
-use crate::session::{Phase, Session};
-use crate::theatre::{self, BattleView};
 use crate::ui::{Painter, Toasts};
+use crate::world::ClientWorld;
 
 /// The fade-out time of the old root screen, and the fade-in time of the new one.
 const FADE_MS: (u32, u32) = (120, 200);
@@ -590,7 +590,7 @@ fn draw_world(
     let world = &mut ui.draw_list.world;
     match root {
         _ if let Some(battle) = session.battle() => battle_view.draw(world, battle, &saves.settings),
-        _ if let Some(landing) = session.landing() => theatre::set::draw_landing(world, ui.atlas, landing, ui.now_ms),
+        _ if let Some(landing) = session.landing() => view::backdrop::draw_landing(world, ui.atlas, landing, ui.now_ms),
         _ if let Some(view) = session.candy() => candy.draw(world, view, &saves.settings),
         RootScreen::Town | RootScreen::Queue | RootScreen::ArenaLobby | RootScreen::Run { .. } | RootScreen::Result
             if session.replica.zone().tick_rate > 0 =>

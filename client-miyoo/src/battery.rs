@@ -1,6 +1,6 @@
 //! The battery indicator and its low-charge thresholds.
 
-use crate::scene::Rect;
+use crate::gfx::draw_list::Rect;
 use crate::ui::colour::{AETHER, CORAL, LIME, SILVER};
 use crate::ui::{Painter, TextStyle};
 

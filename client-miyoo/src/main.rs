@@ -6,15 +6,15 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use blackthorn::app::App;
-use blackthorn::art::Atlas;
-use blackthorn::local::{self, NativeNetwork, flags};
-use blackthorn::network::{Address, ServerTarget};
-use blackthorn::platform::signals::Signals;
-use blackthorn::platform::speaker::{AudioBackend, AudioThread};
-use blackthorn::platform::{self, DisplayBackend, PlatformOptions, onion};
+use blackthorn::dev::bench;
+use blackthorn::dev::script::Script;
+use blackthorn::gfx::atlas::Atlas;
+use blackthorn::net::transport::{Address, ServerTarget};
+use blackthorn::offline::{self, NativeNetwork, args};
+use blackthorn::platform::linux::audio_thread::{AudioBackend, AudioThread};
+use blackthorn::platform::linux::signals::Signals;
+use blackthorn::platform::{self, DisplayBackend, PlatformOptions, logging, main_loop, onion};
 use blackthorn::saves::Saves;
-use blackthorn::script::Script;
-use blackthorn::{bench, logging, run};
 use clap::Parser;
 
 /// Blackthorn: take your gear into the dungeon, get greedy, and get out.
@@ -39,16 +39,16 @@ struct Args {
 
     /// The folder for the settings, the device's key, the log and the offline world
     /// [default: ~/.local/share/blackthorn, or Onion's saves folder]
-    #[arg(long, value_name = "DIR", value_parser = flags::path_parser())]
+    #[arg(long, value_name = "DIR", value_parser = args::path_parser())]
     data_dir: Option<PathBuf>,
 
     /// A folder of sprites, and of content for the offline world, that replace the built-in ones
     /// [default: the data folder's "custom", if there is one]
-    #[arg(long, value_name = "DIR", value_parser = flags::path_parser())]
+    #[arg(long, value_name = "DIR", value_parser = args::path_parser())]
     content: Option<PathBuf>,
 
     /// Write every sprite into this folder as a PNG, to edit and use with --content, and exit
-    #[arg(long, value_name = "DIR", exclusive = true, value_parser = flags::path_parser())]
+    #[arg(long, value_name = "DIR", exclusive = true, value_parser = args::path_parser())]
     export_art: Option<PathBuf>,
 
     /// Play the character with this name, creating it if needed
@@ -85,7 +85,7 @@ struct Args {
 }
 
 fn main() -> ExitCode {
-    match start(flags::parse()) {
+    match start(args::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::info!("stopped: {error:#}");
@@ -131,7 +131,7 @@ fn start(args: Args) -> Result<()> {
     let local = args.offline.then_some(ServerTarget::Offline).or(args.host.then_some(ServerTarget::Host));
     let target = args.server.map(ServerTarget::Server).or(local);
     let custom_files =
-        custom.as_deref().map(|folder| local::custom::count_tables(folder) + atlas.override_file_count());
+        custom.as_deref().map(|folder| offline::content_dir::count_tables(folder) + atlas.override_file_count());
     let network = Box::new(NativeNetwork::new(&folder, custom, args.lan));
     let mut app = App::new(atlas.into(), saves, network, target, args.name);
     if let Some(count) = custom_files {
@@ -143,7 +143,7 @@ fn start(args: Args) -> Result<()> {
         tracing::error!("{art_error:#}");
         app.show_error(&format!("Your art was not used: {art_error:#}"));
     }
-    run::run(app, platform.as_mut(), &speaker, script, &signals)
+    main_loop::run(app, platform.as_mut(), &speaker, script, &signals)
 }
 
 fn default_data_folder() -> Option<PathBuf> {

@@ -4,11 +4,11 @@
 use std::error::Error;
 use std::sync::Arc;
 
-use blackthorn_game::bot::Bot;
 use blackthorn_game::content::{Content, TICK_RATE};
-use blackthorn_game::dungeon::Dungeon;
 use blackthorn_game::mode::{Effect, GameMode, Input, Seat};
-use blackthorn_game::trial;
+use blackthorn_game::modes::dungeon::Dungeon;
+use blackthorn_game::modes::dungeon::bot::Bot;
+use blackthorn_game::sim::headless;
 use protocol::{
     ClientLink, ClientMessage, Encoder, GameEvent, Link, LinkEvent, Predictor, Replica, SecretKey, ServerLink,
     ServerMessage, TILE,
@@ -111,7 +111,7 @@ impl Player {
 fn main() -> Result<(), Box<dyn Error>> {
     let content = Arc::new(Content::embedded()?);
     let mut dungeon =
-        Dungeon::new(&trial::run_setup(1.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
+        Dungeon::new(&headless::run_setup(1.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
     let mut players = (0..8).map(Player::connect).collect::<Result<Vec<_>, _>>()?;
     let (mut inputs, mut effects): (Vec<_>, _) =
         ((0..8).map(|seat| (Seat(seat), Input::Connected)).collect(), Vec::new());

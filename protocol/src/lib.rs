@@ -6,80 +6,57 @@
 
 #![warn(missing_docs)]
 
-mod arena;
-mod battle;
-mod bits;
-mod candy;
-mod card;
-mod chart;
-mod codec;
-mod company;
-mod delta;
-mod discovery;
-mod encoder;
 mod fairness;
-mod geometry;
-mod grid;
-mod key;
-mod link;
-mod list;
-mod market;
 mod message;
-mod movement;
-mod pose;
-mod prediction;
-mod profile;
-mod rebuff;
-mod replica;
-mod team;
-mod terrain;
-mod thing;
-mod tower;
-mod view;
+mod modes;
+mod net;
+mod snapshot;
+mod town;
+mod world;
 
-pub use arena::{
+pub use fairness::{Pledge, RunId, SeedReveal};
+pub use message::{ClientMessage, Command, Input, MAX_NAME_CHARS, Password, Request, RequestId, ServerMessage};
+pub use modes::arena::{
     ArenaLobby, ArenaLobbyListing, ArenaOrder, ContestCard, ContestStatus, LobbySetting, Podium, WinCondition,
 };
-pub use battle::{
+pub use modes::candy::grid::{CandyTuning, Cell, CellSet, Direction, Runner};
+pub use modes::candy::{
+    CandyCard, CandyEvent, CandyPlayerState, CandyPrivateState, CandySnapshot, CandyState, CandyView, Shot,
+};
+pub use modes::tower::battle::{
     Act, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattlePlayerState, BattleStage, BattleState,
     Combatant, Cooldown, Impact, IncomingAttack, MechanicCard, SafeWindow, Target, Tell,
 };
-pub use candy::{
-    CandyCard, CandyEvent, CandyPlayerState, CandyPrivateState, CandySnapshot, CandyState, CandyView, Shot,
-};
-pub use card::{
-    CharacterCard, CharacterId, CharacterList, ClassCard, Currency, FillMode, ItemCard, ItemId, PerkCard, PortalCard,
-    Price, Rarity, RunChoice, RunChoiceCard, SellValue, Slot, StatLine,
-};
-pub use chart::{Visibility, VisibilityMap};
-pub use codec::Malformed;
-#[cfg(feature = "fuzzing")]
-#[doc(hidden)]
-pub use codec::decode;
-pub use company::{Channel, ChatLine, MAX_CHAT_CHARS, PartyOrder, QueueCard, SocialState};
-pub use delta::Snapshot;
-pub use discovery::Beacon;
-pub use encoder::Encoder;
-pub use fairness::{Pledge, RunId, SeedReveal};
-pub use geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
-pub use grid::{CandyTuning, Cell, CellSet, Direction, Runner};
-pub use key::{PublicKey, SecretKey};
-pub use link::{ClientLink, DEFAULT_PORT, Link, LinkError, LinkEvent, ServerLink, Versions};
-pub use list::PooledVec;
-pub use market::{BountyCard, BountyId, CodexChapter, CodexPage, Goods, Market, RecipeCard, Ware};
-pub use message::{ClientMessage, Command, Input, MAX_NAME_CHARS, Password, Request, RequestId, ServerMessage};
-pub use movement::{Controls, Move, MoveConfig, MoveState, MoveTuning, auto_aim, move_and_slide};
-pub use pose::Pose;
-pub use prediction::Predictor;
-pub use profile::{Profile, RunOutcome, RunReport};
-pub use rebuff::RejectReason;
-pub use replica::Replica;
-pub use team::{Ping, PingKind, Teammate, TeammateState, TeammateStatus};
-pub use terrain::{Glow, Terrain, TileKind};
-pub use thing::{Archetype, ArchetypeId, EnemyRank, Interaction, Role, StatusFlags, Thing, ThingId};
-pub use tower::{
+pub use modes::tower::{
     AnimalCard, AnimalId, BattleSummary, CounterPotion, CrateCard, Landing, LandingKind, Leaderboard, LeaderboardRow,
     Prize, Scenery, SquadMemberCard, SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord,
     TowerRunCard,
 };
-pub use view::{ActionCard, GameEvent, Loadout, LootEntry, RunStatus, SIGHT_RANGE, Status, View, Zone};
+pub use net::codec::Malformed;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub use net::codec::decode;
+pub use net::discovery::Beacon;
+pub use net::key::{PublicKey, SecretKey};
+pub use net::link::{ClientLink, DEFAULT_PORT, Link, LinkError, LinkEvent, ServerLink, Versions};
+pub use net::pooled_vec::PooledVec;
+pub use net::reject::RejectReason;
+pub use snapshot::encoder::Encoder;
+pub use snapshot::format::Snapshot;
+pub use snapshot::prediction::Predictor;
+pub use snapshot::replica::Replica;
+pub use town::cards::{
+    CharacterCard, CharacterId, CharacterList, ClassCard, Currency, FillMode, ItemCard, ItemId, PerkCard, PortalCard,
+    Price, Rarity, RunChoice, RunChoiceCard, SellValue, Slot, StatLine,
+};
+pub use town::market::{BountyCard, BountyId, CodexChapter, CodexPage, Goods, Market, RecipeCard, Ware};
+pub use town::profile::{Profile, RunOutcome, RunReport};
+pub use town::social::{Channel, ChatLine, MAX_CHAT_CHARS, PartyOrder, QueueCard, SocialState};
+pub use world::entity::{Archetype, ArchetypeId, EnemyRank, Interaction, Role, StatusFlags, Thing, ThingId};
+pub use world::geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
+pub use world::movement::{Controls, Move, MoveConfig, MoveState, MoveTuning, auto_aim, move_and_slide};
+pub use world::pose::Pose;
+pub use world::team::{Ping, PingKind, Teammate, TeammateState, TeammateStatus};
+pub use world::terrain::{Glow, Terrain, TileKind};
+pub use world::view::{ActionCard, GameEvent, Loadout, LootEntry, RunStatus, SIGHT_RANGE, Status, View, Zone};
+pub use world::visibility::{Visibility, VisibilityMap};

@@ -2,20 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::arena::{ArenaLobbyListing, ArenaOrder};
-use crate::battle::{Act, BattleCard, BattleState};
-use crate::candy::CandySnapshot;
-use crate::card::{CharacterCard, CharacterId, CharacterList, ItemId, RunChoice};
-use crate::company::{Channel, ChatLine, PartyOrder, SocialState};
-use crate::delta::Snapshot;
 use crate::fairness::{Pledge, RunId, SeedReveal};
-use crate::list::PooledVec;
-use crate::market::{BountyId, CodexChapter};
-use crate::movement::Controls;
-use crate::profile::{Profile, RunReport};
-use crate::team::PingKind;
-use crate::tower::{Leaderboard, TowerCard, TowerOrder};
-use crate::view::GameEvent;
+use crate::modes::arena::{ArenaLobbyListing, ArenaOrder};
+use crate::modes::candy::CandySnapshot;
+use crate::modes::tower::battle::{Act, BattleCard, BattleState};
+use crate::modes::tower::{Leaderboard, TowerCard, TowerOrder};
+use crate::net::pooled_vec::PooledVec;
+use crate::snapshot::format::Snapshot;
+use crate::town::cards::{CharacterCard, CharacterId, CharacterList, ItemId, RunChoice};
+use crate::town::market::{BountyId, CodexChapter};
+use crate::town::profile::{Profile, RunReport};
+use crate::town::social::{Channel, ChatLine, PartyOrder, SocialState};
+use crate::world::movement::Controls;
+use crate::world::team::PingKind;
+use crate::world::view::GameEvent;
 
 /// The maximum length of a character's name, in Unicode characters.
 pub const MAX_NAME_CHARS: usize = 12;

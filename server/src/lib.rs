@@ -3,38 +3,23 @@
 //! It opens no socket and reads no date by itself: the caller supplies a [`Database`], [`Entropy`], and streams or a
 //! [`Listener`].
 
-mod allowance;
-mod bell;
-mod chores;
-mod claims;
-mod clock;
-mod commons;
-mod connection;
-pub mod custom;
-mod desk;
-mod dispatch;
-mod doorway;
-pub mod files;
-pub mod flags;
-mod idle;
+pub mod admin;
+pub mod cli;
 mod instance;
-mod journal;
-pub mod load;
-mod meters;
-mod oracle;
-pub mod owner;
-mod passwords;
-mod peer;
-mod port;
-mod porter;
-mod realm;
+mod limits;
+mod matchmaking;
+mod metrics;
+mod modes;
+mod net;
+pub mod os;
 mod session;
 mod settings;
+mod social;
+mod state;
 mod store;
 #[cfg(test)]
 mod tests;
 pub mod tools;
-mod vestibule;
 
 use std::sync::Arc;
 
@@ -43,13 +28,17 @@ use protocol::{Beacon, PublicKey};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::runtime::Handle;
 
-pub use crate::clock::{Entropy, WallClock, system_wall_clock};
-pub use crate::doorway::Listener;
-pub use crate::peer::Peer;
-use crate::realm::ServerState;
+use self::limits::address;
+use self::net::connection;
+use self::session::{character_lock, passwords};
+pub use crate::net::listener::Listener;
+pub use crate::net::peer::Peer;
+pub use crate::os::clock::{Entropy, WallClock, system_wall_clock};
 pub use crate::settings::{BotPolicy, Limits, Settings};
+use crate::state::ServerState;
+use crate::store::Store;
+use crate::store::runs::queue_fees;
 pub use crate::store::{Database, OpenOutcome, StorageKind, WriterMode};
-use crate::store::{Store, queues};
 
 /// The dependencies that a server is started with.
 pub struct ServerDeps {
@@ -75,22 +64,22 @@ impl Server {
         let state = Arc::new(ServerState {
             key: database.key().clone(),
             store: Store::start(database, content.clone(), writer)?,
-            social: commons::SocialHandle::new(content.clone(), settings.clone()),
-            address_limiter: porter::AddressLimiter::new(settings.limits),
-            reject_slots: Arc::new(tokio::sync::Semaphore::new(realm::MAX_CONCURRENT_REJECTS)),
+            social: social::SocialHandle::new(content.clone(), settings.clone()),
+            address_limiter: address::AddressLimiter::new(settings.limits),
+            reject_slots: Arc::new(tokio::sync::Semaphore::new(state::MAX_CONCURRENT_REJECTS)),
             content,
             instance_runtime,
             entropy,
             settings,
             passwords: passwords::Passwords::default(),
             matchmaking_lock: tokio::sync::Mutex::default(),
-            character_locks: claims::CharacterLocks::default(),
+            character_locks: character_lock::CharacterLocks::default(),
             stopping: tokio::sync::watch::Sender::new(false),
             is_offline: offline,
             registry: std::sync::Mutex::default(),
         });
         state.recover().await?;
-        dispatch::spawn_tick_task(state.clone());
+        matchmaking::spawn_tick_task(state.clone());
         Ok(Self(state))
     }
 
@@ -132,7 +121,7 @@ impl Server {
     async fn stop_gameplay(&self) {
         self.0.stopping.send_replace(true);
         self.0.stopping.closed().await;
-        if let Err(error) = self.0.store.call(queues::abort).await {
+        if let Err(error) = self.0.store.call(queue_fees::abort).await {
             tracing::error!("{error}; the queues will be refunded at the next start");
         }
     }

@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
-use blackthorn_server::owner::data_dir::{self, DataDir};
-use blackthorn_server::owner::{admin, config, serve, upkeep};
-use blackthorn_server::tools::{catalogue, simulate, verify};
-use blackthorn_server::{custom, flags, load};
+use blackthorn_server::admin::{backup, client};
+use blackthorn_server::cli::data_dir::{self, DataDir};
+use blackthorn_server::cli::{config, serve};
+use blackthorn_server::os::{args, content_dir};
+use blackthorn_server::tools::{content, load, simulate, verify};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, ValueHint};
@@ -27,18 +28,18 @@ struct Options {
     command: Option<Command>,
 
     /// A TOML file of settings; `config` prints one
-    #[arg(long, value_name = "FILE", env = "BLACKTHORN_CONFIG", global = true, value_parser = flags::path_parser())]
+    #[arg(long, value_name = "FILE", env = "BLACKTHORN_CONFIG", global = true, value_parser = args::path_parser())]
     config: Option<PathBuf>,
 
     /// The folder for the database, its backups and the replays; created if missing. With --config, the default is
     /// beside that file
-    #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = data_dir::DEFAULT_NAME, global = true, value_parser = flags::path_parser(),
+    #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = data_dir::DEFAULT_NAME, global = true, value_parser = args::path_parser(),
 
         value_hint = ValueHint::DirPath)]
     data_dir: PathBuf,
 
     /// A folder of content files that replace the built-in ones; `content --export` creates one
-    #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true, value_parser = flags::path_parser(),
+    #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true, value_parser = args::path_parser(),
  value_hint = ValueHint::DirPath)]
     content: Option<PathBuf>,
 
@@ -73,9 +74,9 @@ enum Command {
         other_world: bool,
     },
     /// Send a command to the running server
-    Admin(admin::Options),
+    Admin(client::Options),
     /// Validate the content, and list it
-    Content(catalogue::Options),
+    Content(content::Options),
     /// Run bots against the real rules faster than real time, and report the results
     Simulate(simulate::Options),
     /// Re-run a replay, and verify its pledge, its seed and its outcome
@@ -95,29 +96,29 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<()> {
-    let (command, config_sets_data_dir) = match flags::parse::<Options>().config {
+    let (command, config_sets_data_dir) = match args::parse::<Options>().config {
         Some(file) => config::apply(Options::command(), &file)?,
         None => (Options::command(), false),
     };
-    let matches = flags::get_matches(command);
+    let matches = args::get_matches(command);
     let options = Options::from_arg_matches(&matches)?;
     let _log = start_log(options.log);
     let is_explicit = config_sets_data_dir || matches.value_source("data_dir") != Some(ValueSource::DefaultValue);
     let folder = DataDir { path: &options.data_dir, is_explicit, config: options.config.as_deref() };
-    let content = || custom::load(options.content.as_deref()).map(Arc::new);
+    let content = || content_dir::load(options.content.as_deref()).map(Arc::new);
     let text = match &options.command {
         None => {
             let content = content()?;
-            options.content.iter().for_each(|folder| tracing::info!("{}", custom::describe(folder)));
+            options.content.iter().for_each(|folder| tracing::info!("{}", content_dir::describe(folder)));
             return serve::run(&options.serving, folder.for_serving()?, content);
         }
         Some(Command::Config) => config::print(&Options::command(), &matches)?,
-        Some(Command::Check { file: Some(file) }) => upkeep::check(file)?,
-        Some(Command::Check { file: None }) => upkeep::check(folder.for_subcommand()?)?,
-        Some(Command::Backup { file }) => upkeep::back_up(folder.for_subcommand()?, file)?,
-        Some(Command::Restore { file, other_world }) => upkeep::restore(folder.for_subcommand()?, file, *other_world)?,
-        Some(Command::Admin(command)) => admin::run(command, folder.for_subcommand()?)?,
-        Some(Command::Content(command)) => catalogue::run(command, &*content()?, options.content.as_deref())?,
+        Some(Command::Check { file: Some(file) }) => backup::check(file)?,
+        Some(Command::Check { file: None }) => backup::check(folder.for_subcommand()?)?,
+        Some(Command::Backup { file }) => backup::back_up(folder.for_subcommand()?, file)?,
+        Some(Command::Restore { file, other_world }) => backup::restore(folder.for_subcommand()?, file, *other_world)?,
+        Some(Command::Admin(command)) => client::run(command, folder.for_subcommand()?)?,
+        Some(Command::Content(command)) => content::run(command, &*content()?, options.content.as_deref())?,
         Some(Command::Simulate(command)) => simulate::run(command, &content()?)?,
         Some(Command::Verify(command)) => verify::run(command, content()?)?,
         Some(Command::Load(command)) => run_load_test(command)?,

@@ -97,7 +97,7 @@ def main() -> None:
         "determinism": partial(determinism, armv7_build=args.armv7_build),
         "kernels": partial(kernels, armv7_build=args.armv7_build),
         "bench": bench,
-        "baseline": lambda folder: baseline(folder, _require_built(args.armv7_build / "blackthorn-baseline")),
+        "baseline": lambda folder: baseline(folder, _require_built(args.armv7_build / "blackthorn-bench-sdl2")),
         "memory": lambda folder: memory(folder, _require_built(HOST_BUILD / "blackthorn-server")),
         "online": online,
         "offline": offline,

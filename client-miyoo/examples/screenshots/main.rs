@@ -3,7 +3,7 @@
 
 mod accounts;
 mod arena;
-#[path = "../../tests/played/rig/mod.rs"]
+#[path = "../../tests/integration/rig/mod.rs"]
 mod rig;
 mod tower;
 
@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use blackthorn::app::{App, ScreenId};
-use blackthorn::local::Autoplay;
-use blackthorn::scene::{Layer, Primitive, UiCommand};
-use game::bot::Bot;
+use blackthorn::gfx::draw_list::{Layer, Primitive, UiCommand};
+use blackthorn::offline::Autoplay;
 use game::content::Sources;
+use game::modes::dungeon::bot::Bot;
 use protocol::{EnemyRank, Pose, Role, StatusFlags, TILE};
 
 use self::rig::{Host, Player, Wifi, play_all, play_all_until, shows};

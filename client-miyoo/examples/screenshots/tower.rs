@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use blackthorn::app::{App, ScreenId};
-use blackthorn::scene::Primitive;
+use blackthorn::gfx::draw_list::Primitive;
 use game::content::Sources;
 use protocol::{BattleStage, SafeWindow, Tell};
 

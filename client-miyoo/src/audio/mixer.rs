@@ -1,6 +1,6 @@
 //! The audio mixer: sums sound effects and music into 48 kHz stereo.
 
-use super::library::Clip;
+use super::clips::Clip;
 
 pub const SAMPLE_RATE_HZ: u32 = 48_000;
 /// The frames per block. A block is 1,024 bytes, the size that Onion's sound server prefers.

@@ -1,9 +1,9 @@
 //! Device-independent audio: the command queue, the mixer and the embedded clips.
 
-mod library;
+mod clips;
 mod mixer;
 
-pub use self::library::Clip;
+pub use self::clips::Clip;
 pub use self::mixer::{AudioCommand, BLOCK_FRAMES, Block, Mixer, SAMPLE_RATE_HZ};
 
 /// Collects the sounds, music and rumble that screens ask for. An unknown clip name plays nothing.

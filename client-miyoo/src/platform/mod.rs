@@ -1,29 +1,26 @@
 //! The platform layer: display, input, audio and rumble backends for the handheld, SDL and headless runs. Nothing
 //! outside this module knows which backend is in use.
 
-mod alsa;
-mod framebuffer;
-mod keypad;
+pub(crate) mod frame_pacer;
+pub mod linux;
+pub mod logging;
+pub mod main_loop;
 pub mod onion;
-mod page;
-mod paging;
-pub mod signals;
-mod sound_server;
-pub mod speaker;
 #[cfg(feature = "desktop")]
-mod window;
+mod sdl;
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use self::framebuffer::LinuxFramebuffer;
-use self::keypad::Keypad;
+use self::linux::evdev::Keypad;
+use self::linux::framebuffer;
+use self::linux::framebuffer::LinuxFramebuffer;
 use self::onion::RumbleMotor;
 use crate::battery::Battery;
-use crate::button::{KeyNames, RawInput};
-use crate::render::FrameBuffer;
+use crate::gfx::render::FrameBuffer;
+use crate::input::button::{KeyNames, RawInput};
 
 /// The number of frames between presentations of a frame that has not changed.
 const REPAINT_INTERVAL_FRAMES: u32 = 15;
@@ -119,7 +116,7 @@ pub fn open(options: &PlatformOptions) -> Result<Box<dyn Platform>> {
 
 #[cfg(feature = "desktop")]
 fn open_window(data_folder: Option<&Path>) -> Result<Box<dyn Platform>> {
-    Ok(Box::new(window::Window::open(data_folder)?))
+    Ok(Box::new(sdl::Window::open(data_folder)?))
 }
 
 #[cfg(not(feature = "desktop"))]

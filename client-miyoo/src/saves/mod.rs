@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use protocol::SecretKey;
-use server::files;
+use server::os::files;
 
 pub use self::history::{FairnessStatus, History};
 pub use self::settings::Settings;

@@ -3,7 +3,7 @@
 use protocol::PublicKey;
 use serde::{Deserialize, Serialize};
 
-use crate::layout::Bindings;
+use crate::input::bindings::Bindings;
 
 /// The saved settings. A missing key gets its default and an unknown key is ignored, so any release can read any
 /// other's file.

@@ -2,13 +2,13 @@
 
 use protocol::{Channel, ClientMessage, Command, MAX_CHAT_CHARS, PingKind};
 
-use super::mutes::MuteList;
+use super::options::mutes::MuteList;
 use super::{Context, Screen, ScreenId, Transition};
-use crate::button::Button;
-use crate::field::ping_art;
-use crate::scene::Rect;
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
 use crate::ui::colour::{self, ASH, SILVER, WHITE};
-use crate::ui::{Grid, Keyboard, KeyboardResult, Painter, Tabs, TextStyle, hints};
+use crate::ui::{Grid, Keyboard, KeyboardResult, Painter, Tabs, TextStyle, button_hints};
+use crate::world::ping_art;
 
 const COLUMNS: usize = PingKind::ALL.len();
 const KEY_SIZE: (i32, i32) = (150, 44);
@@ -21,7 +21,7 @@ const SQUAD_PHRASES: [&str; 8] =
 const TOWER_CHANNEL_PHRASES: [&str; 8] =
     [".tower", ".tower help", ".tower status", ".tower stats", "Hello!", "Squad up?", "Good luck", "Thanks!"];
 
-pub(super) struct Chat {
+pub(crate) struct Chat {
     tabs: Tabs<Channel>,
     /// The pings in the grid's first row, before the phrases. It is empty unless the hero is in a run.
     signals: &'static [PingKind],
@@ -61,7 +61,7 @@ impl Chat {
 
     fn key_area(&self) -> Rect {
         let height = self.key_count().div_ceil(COLUMNS) as i32 * KEY_SIZE.1;
-        Rect::centred(hints::BAR.y - 8 - height, COLUMNS as i32 * KEY_SIZE.0, height)
+        Rect::centred(button_hints::BAR.y - 8 - height, COLUMNS as i32 * KEY_SIZE.0, height)
     }
 
     /// Sends a message. During play this also closes the chat, so that the player regains control at once.
@@ -158,7 +158,7 @@ impl Screen for Chat {
             }
         }
         let verb = if self.grid.cursor < self.signals.len() { "Ping" } else { "Say" };
-        hints::draw_bar(ui, &[(Button::A, verb), (Button::X, "Type"), (Button::Y, "Mute"), (Button::B, "Back")]);
+        button_hints::draw_bar(ui, &[(Button::A, verb), (Button::X, "Type"), (Button::Y, "Mute"), (Button::B, "Back")]);
     }
 
     fn prompts_top(&self) -> Option<i32> {

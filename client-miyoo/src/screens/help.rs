@@ -1,10 +1,10 @@
 //! The help screen: the controls, and the rules of each mode.
 
 use super::{Context, Screen, ScreenId, Transition};
-use crate::button::Button;
-use crate::scene::Rect;
-use crate::session::Session;
-use crate::ui::{Painter, Tabs, TextStyle, hints};
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::net::session::Session;
+use crate::ui::{Painter, Tabs, TextStyle, button_hints};
 
 const BUTTONS: [(Button, &str); 11] = [
     (Button::Up, "Move"),
@@ -147,7 +147,12 @@ impl Screen for Help {
             Page::Buttons => {
                 for (y, (button, text)) in (inside.y + 12..).step_by(32).zip(BUTTONS) {
                     let button = context.saves.settings.buttons.bound_button(button);
-                    hints::draw_glyph(ui, (inside.x + 44 - hints::glyph_width(ui, button) / 2) & !1, y, button);
+                    button_hints::draw_glyph(
+                        ui,
+                        (inside.x + 44 - button_hints::glyph_width(ui, button) / 2) & !1,
+                        y,
+                        button,
+                    );
                     ui.text(inside.x + 100, y, TextStyle::PLAIN, text);
                 }
             }
@@ -159,7 +164,7 @@ impl Screen for Help {
             Page::Arena => draw_rules(ui, inside, ARENA),
             Page::Candy => draw_rules(ui, inside, CANDY),
         }
-        hints::draw_bar(ui, &[(Button::B, "Back")]);
+        button_hints::draw_bar(ui, &[(Button::B, "Back")]);
     }
 }
 

@@ -3,32 +3,33 @@
 use protocol::{Controls, Role};
 
 use super::Context;
-use crate::button::Button;
-use crate::pad::InputState;
-use crate::scene::{Colour, Rect, WIDTH};
+use crate::gfx::draw_list::{Colour, Rect, WIDTH};
+use crate::input::button::Button;
+use crate::input::state::InputState;
+use crate::ui::button_hints::{self, Hint};
 use crate::ui::colour::{self, GOLD, WHITE};
-use crate::ui::hints::{self, Hint};
 use crate::ui::{Painter, TextStyle};
 
 /// The default y of a prompt's top: below the hero, and clear of the object being used.
-pub(super) const PROMPT_Y: i32 = 308;
+pub(crate) const PROMPT_Y: i32 = 308;
 
 /// Returns the union of the controls in `bindings` whose buttons are held.
-pub(super) fn held_controls(input: &InputState, bindings: &[(Button, Controls)]) -> Controls {
+pub(crate) fn held_controls(input: &InputState, bindings: &[(Button, Controls)]) -> Controls {
     bindings
         .iter()
         .filter(|&&(button, _)| input.held(button))
         .fold(Controls::NONE, |all, &(_, controls)| all | controls)
 }
 
-pub(super) fn movement_controls(input: &InputState) -> Controls {
-    use {Button::*, Controls as To};
+pub(crate) fn movement_controls(input: &InputState) -> Controls {
+    use Button::*;
+    use Controls as To;
     held_controls(input, &[(Up, To::NORTH), (Down, To::SOUTH), (Left, To::WEST), (Right, To::EAST)])
 }
 
 /// The position of a prompt on the screen.
 #[derive(Clone, Copy)]
-pub(super) enum PromptPosition {
+pub(crate) enum PromptPosition {
     /// Below the hero, whose feet are at this screen y.
     UnderHero(i32),
     /// In the bottom left corner, clear of combat, with its top at this y.
@@ -42,23 +43,23 @@ impl PromptPosition {
 }
 
 /// Draws a prompt: a button, its action, and the name of the object that it acts on.
-pub(super) fn draw(ui: &mut Painter, position: PromptPosition, hint: Hint, object: (&str, Colour)) {
-    let width = hints::width(ui, hint) + 24 + if object.0.is_empty() { 0 } else { ui.text_width(object.0) + 10 };
+pub(crate) fn draw(ui: &mut Painter, position: PromptPosition, hint: Hint, object: (&str, Colour)) {
+    let width = button_hints::width(ui, hint) + 24 + if object.0.is_empty() { 0 } else { ui.text_width(object.0) + 10 };
     let (plate, art) = match position {
         // The hero is not always centred, because the camera stops at the map's edge.
         PromptPosition::UnderHero(feet) => {
-            let y = (feet + 36).clamp(PROMPT_Y, hints::BAR.y - 40) & !1;
+            let y = (feet + 36).clamp(PROMPT_Y, button_hints::BAR.y - 40) & !1;
             (Rect::new(((WIDTH - width) / 2) & !1, y, width, 38), "ui.inset")
         }
         PromptPosition::Corner(y) => (Rect::new(8, y, width, 38), "ui.focus"),
     };
     ui.border(plate, art);
-    let end = hints::draw_hint(ui, plate.x + 12, plate.y + 12, hint, TextStyle::new(WHITE));
+    let end = button_hints::draw_hint(ui, plate.x + 12, plate.y + 12, hint, TextStyle::new(WHITE));
     ui.text(end + 10, plate.y + 12, TextStyle::new(object.1), object.0);
 }
 
 /// Draws the prompt for the nearest usable object, and returns whether there is one in reach.
-pub(super) fn draw_use_prompt(ui: &mut Painter, context: &Context, button: Button) -> bool {
+pub(crate) fn draw_use_prompt(ui: &mut Painter, context: &Context, button: Button) -> bool {
     let Some((thing, archetype)) = context.session.replica.nearest_usable(context.world.body().position) else {
         return false;
     };

@@ -7,15 +7,15 @@ use protocol::{CharacterCard, ChatLine, ClientMessage, Request};
 use serde::Serialize;
 
 use crate::audio::AudioQueue;
-use crate::booth::CandyClient;
-use crate::field::ClientWorld;
-use crate::finder::ServerDiscovery;
-use crate::network::ServerTarget;
-use crate::pad::InputState;
+use crate::input::state::InputState;
+use crate::modes::candy::view::CandyClient;
+use crate::modes::tower::view::BattleView;
+use crate::net::discovery::ServerDiscovery;
+use crate::net::session::{Notification, Session};
+use crate::net::transport::ServerTarget;
 use crate::saves::Saves;
-use crate::session::{Notification, Session};
-use crate::theatre::BattleView;
 use crate::ui::{Dialog, Painter, Toasts, colour};
+use crate::world::ClientWorld;
 
 /// Identifies a screen. Scripts use these names, so variants may be added but never renamed or removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ValueEnum)]

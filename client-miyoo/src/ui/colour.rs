@@ -2,7 +2,7 @@
 
 use protocol::{Channel, Rarity};
 
-use crate::scene::Colour;
+use crate::gfx::draw_list::Colour;
 
 pub const INK: Colour = 0x0f0b1a;
 pub const SHADE: Colour = 0x2e2a47;

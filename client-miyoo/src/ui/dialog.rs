@@ -3,11 +3,11 @@
 use std::cell::Cell;
 
 use super::colour::GOLD;
-use super::{LINE_HEIGHT, List, PADDING, Painter, ROW_HEIGHT, TextStyle, hints};
+use super::{LINE_HEIGHT, List, PADDING, Painter, ROW_HEIGHT, TextStyle, button_hints};
 use crate::audio::AudioQueue;
-use crate::button::Button;
-use crate::pad::InputState;
-use crate::scene::{Rect, WIDTH};
+use crate::gfx::draw_list::{Rect, WIDTH};
+use crate::input::button::Button;
+use crate::input::state::InputState;
 
 const PANEL_WIDTH: i32 = WIDTH - 140;
 
@@ -42,12 +42,12 @@ impl Dialog {
         self.is_drawn.set(true);
         let text_height = ui.text_height(&self.text, PANEL_WIDTH - 2 * PADDING);
         let height = 2 * PADDING + LINE_HEIGHT + 20 + text_height + 2 * ROW_HEIGHT;
-        let inside = ui.panel(Rect::centred(((hints::BAR.y - height) / 2) & !1, PANEL_WIDTH, height));
+        let inside = ui.panel(Rect::centred(((button_hints::BAR.y - height) / 2) & !1, PANEL_WIDTH, height));
         ui.text(inside.centre_x(), inside.y + 2, TextStyle::new(GOLD).centred(), self.title);
         let below = ui.paragraph(inside.below(LINE_HEIGHT + 10), TextStyle::PLAIN.centred(), &self.text);
         for (index, answer) in self.answers.iter().enumerate() {
             self.list.draw_text_row(ui, Rect { y: below + 10, ..inside }, index, answer);
         }
-        hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
+        button_hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
     }
 }

@@ -1,7 +1,7 @@
 //! A cursor in a scrolling grid, whose cells fill each row from the left.
 
 use crate::audio::AudioQueue;
-use crate::pad::InputState;
+use crate::input::state::InputState;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {

@@ -4,7 +4,7 @@ use protocol::{ItemCard, Loadout, Rarity, Slot, StatLine};
 
 use super::colour::{self, ASH, CORAL, CREAM, LIME, SILVER};
 use super::{LINE_HEIGHT, Painter, TextStyle};
-use crate::scene::Rect;
+use crate::gfx::draw_list::Rect;
 
 /// The distance between adjacent slots, in pixels.
 pub const SLOT_PITCH: i32 = 44;

@@ -2,11 +2,11 @@
 
 use super::alphabet::{Alphabet, Page, to_upper};
 use super::colour::{ASH, CORAL, CREAM, GOLD, SILVER, WHITE};
-use super::{Grid, LINE_HEIGHT, Painter, TextStyle, hints, tabs};
+use super::{Grid, LINE_HEIGHT, Painter, TextStyle, button_hints, tabs};
 use crate::audio::AudioQueue;
-use crate::button::{Button, RawInput};
-use crate::pad::InputState;
-use crate::scene::Rect;
+use crate::gfx::draw_list::Rect;
+use crate::input::button::{Button, RawInput};
+use crate::input::state::InputState;
 
 const COLUMNS: usize = 10;
 const ROWS: usize = 4;
@@ -141,7 +141,7 @@ impl Keyboard {
         let back = if ui.key_names.is_some() { "Back" } else { "" };
         let typing = [(Button::A, "Type"), (Button::B, erase), (Button::X, space), (Button::Y, case)];
         let [a, b, x, y] = typing;
-        hints::draw_bar(ui, &[a, b, x, y, (Button::Start, "Done"), (Button::Menu, back)]);
+        button_hints::draw_bar(ui, &[a, b, x, y, (Button::Start, "Done"), (Button::Menu, back)]);
     }
 
     /// Draws the text field. If the text is too long, its end is shown.
@@ -149,8 +149,8 @@ impl Keyboard {
         ui.border(field, "ui.inset");
         let (mut right, text_y) = (field.right() - 14, field.y + 14);
         if self.alphabet == Alphabet::Password {
-            right -= hints::width(ui, (Button::Select, "Show"));
-            hints::draw_hint(
+            right -= button_hints::width(ui, (Button::Select, "Show"));
+            button_hints::draw_hint(
                 ui,
                 right,
                 text_y,
@@ -175,8 +175,8 @@ impl Keyboard {
     fn draw_page_tabs(&self, ui: &mut Painter, strip: Rect) {
         let (pages, text_y) = (self.alphabet.pages(), strip.y + 10);
         let tabs = Rect::centred(strip.y, pages.len() as i32 * PAGE_TAB_SIZE.0, strip.height);
-        hints::draw_glyph(ui, (tabs.x - 4 - hints::glyph_width(ui, Button::L1)) & !1, text_y, Button::L1);
-        hints::draw_glyph(ui, (tabs.right() + 4) & !1, text_y, Button::R1);
+        button_hints::draw_glyph(ui, (tabs.x - 4 - button_hints::glyph_width(ui, Button::L1)) & !1, text_y, Button::L1);
+        button_hints::draw_glyph(ui, (tabs.right() + 4) & !1, text_y, Button::R1);
         for (index, page) in pages.iter().enumerate() {
             let tab = Rect { x: (tabs.x + index as i32 * PAGE_TAB_SIZE.0) & !1, width: PAGE_TAB_SIZE.0, ..tabs };
             let label = ui.text(

@@ -5,8 +5,8 @@ use std::fmt::Display;
 use super::colour::{SHADE, SILVER, WHITE};
 use super::{Painter, TextStyle};
 use crate::audio::AudioQueue;
-use crate::pad::InputState;
-use crate::scene::Rect;
+use crate::gfx::draw_list::Rect;
+use crate::input::state::InputState;
 
 /// The height of a single-line row, in pixels.
 pub const ROW_HEIGHT: i32 = 36;

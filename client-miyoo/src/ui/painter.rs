@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use super::colour::{INK, SHADE, SLATE, WHITE};
 use super::wrap::first_line;
-use crate::art::{Atlas, FrameId, GLYPH_HEIGHT};
-use crate::button::KeyNames;
-use crate::layout::Bindings;
-use crate::scene::{Colour, DrawList, Rect, UiCommand};
+use crate::gfx::atlas::{Atlas, FrameId, GLYPH_HEIGHT};
+use crate::gfx::draw_list::{Colour, DrawList, Rect, UiCommand};
+use crate::input::bindings::Bindings;
+use crate::input::button::KeyNames;
 
 /// The distance between lines of text, in pixels.
 pub const LINE_HEIGHT: i32 = 22;

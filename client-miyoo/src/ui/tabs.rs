@@ -1,11 +1,11 @@
 //! A tab bar, switched with the shoulder buttons.
 
 use super::colour::{ASH, GOLD};
-use super::{Painter, TextStyle, hints};
+use super::{Painter, TextStyle, button_hints};
 use crate::audio::AudioQueue;
-use crate::button::Button;
-use crate::pad::InputState;
-use crate::scene::Rect;
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::input::state::InputState;
 
 const TAB_BAR: Rect = Rect::centred(6, 624, 38);
 const SHOULDER_HINT_WIDTH: i32 = 44;
@@ -45,8 +45,8 @@ pub fn cycle(input: &InputState, selected: usize, count: usize, sound: &mut Audi
 /// Draws the tab bar along the top of the screen.
 pub fn draw<'a>(ui: &mut Painter, labels: impl ExactSizeIterator<Item = &'a str>, selected: usize) {
     let text_y = TAB_BAR.y + 11;
-    hints::draw_glyph(ui, TAB_BAR.x + 4, text_y, Button::L1);
-    hints::draw_glyph(ui, TAB_BAR.right() - 4 - hints::glyph_width(ui, Button::R1), text_y, Button::R1);
+    button_hints::draw_glyph(ui, TAB_BAR.x + 4, text_y, Button::L1);
+    button_hints::draw_glyph(ui, TAB_BAR.right() - 4 - button_hints::glyph_width(ui, Button::R1), text_y, Button::R1);
     let pitch = ((TAB_BAR.width - 2 * SHOULDER_HINT_WIDTH) / labels.len().max(1) as i32) & !1;
     for (index, label) in labels.enumerate() {
         let tab = Rect { x: TAB_BAR.x + SHOULDER_HINT_WIDTH + index as i32 * pitch + 2, width: pitch - 4, ..TAB_BAR };

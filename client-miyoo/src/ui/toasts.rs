@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::colour::{CORAL, CREAM};
-use super::{Painter, TextStyle, hints};
-use crate::scene::{Colour, Rect, WIDTH};
+use super::{Painter, TextStyle, button_hints};
+use crate::gfx::draw_list::{Colour, Rect, WIDTH};
 
 const MAX_TOASTS: usize = 3;
 
@@ -48,7 +48,8 @@ impl Toasts {
     /// Draws the toasts stacked upwards, with the newest lowest. Given `prompts_top`, as over the game world, they are
     /// left-aligned above it. Otherwise they are centred above the hint bar.
     pub fn draw(&self, ui: &mut Painter, prompts_top: Option<i32>) {
-        let (mut bottom, max_width) = prompts_top.map_or((hints::BAR.y - 6, WIDTH - 64), |prompts| (prompts - 4, 390));
+        let (mut bottom, max_width) =
+            prompts_top.map_or((button_hints::BAR.y - 6, WIDTH - 64), |prompts| (prompts - 4, 390));
         for Toast { text, colour, .. } in self.0.iter().rev() {
             let width = ui.text_width(text).min(max_width);
             let height = ui.text_height(text, width) + 10;

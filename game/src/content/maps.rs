@@ -6,7 +6,7 @@ use protocol::{Terrain, Tile, TileKind};
 use serde::Deserialize;
 
 use super::units::{Colour, Light};
-use crate::path::DijkstraMap;
+use crate::core::pathfinding::DijkstraMap;
 
 pub(crate) const MAX_ROOM_SIZE: (i32, i32) = (17, 13);
 const NO_PROP: char = '.';

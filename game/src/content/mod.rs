@@ -1,11 +1,11 @@
 //! Game content: data loaded from TOML and validated as a whole before use.
 
-mod check;
 mod limits;
 mod maps;
 mod source;
 mod tables;
 mod units;
+mod validate;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -117,7 +117,7 @@ impl Content {
             tower: sources.parse(TOWER)?,
             tower_foes: wrap_in_arcs(sources.parse(TOWER_FOES)?),
         };
-        check::check(&content, sources)?;
+        validate::check(&content, sources)?;
         Ok(content)
     }
 

@@ -4,7 +4,7 @@
 use protocol::{Angle, BATTLE_TICK_MS, Glow, PIXEL, Shape, TILE};
 use serde::Deserialize;
 
-use crate::chance::Rng;
+use crate::core::rng::Rng;
 
 /// Ticks per second, in town and in dungeons.
 pub const TICK_RATE: u32 = 30;

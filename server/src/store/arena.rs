@@ -1,16 +1,18 @@
 //! An arena match's lifecycle in the store. A match takes nothing from its players, and pays each a little Crux.
 
-use game::arena::LobbySettings;
-use game::chance::Seed;
-use game::matches::MatchSetup;
+use game::core::rng::Seed;
+use game::mode::setup::MatchSetup;
 use game::mode::{ArenaResult, Seat};
+use game::modes::arena::lobby::LobbySettings;
 use protocol::{CharacterId, Currency, RunId};
 use rusqlite::params;
 
-use super::columns::Text;
-use super::results::{self, Activity, StoredOutcome, StoredResult};
-use super::tx::{Result, Tx, refuse};
-use super::{characters, draws, ledger, runs};
+use super::accounts::characters;
+use super::db::columns::Text;
+use super::db::tx::{Result, Tx, refuse};
+use super::ledger;
+use super::runs::results::{self, Activity, StoredOutcome, StoredResult};
+use super::runs::{self, seeds};
 
 /// Creates a match for those of `players` who are in town, and returns them in seat order. Refuses unless the first,
 /// the host, is in town.
@@ -29,7 +31,7 @@ pub fn begin(
     }
     let players = in_town;
     settings.validate(players.len() as u8, tx.content).map_or(Ok(()), refuse)?;
-    let run = draws::create_run(tx, settings.game(), "arena", secret)?;
+    let run = seeds::create_run(tx, settings.game(), "arena", secret)?;
     let seat = |(seat, &character): (u8, &CharacterId)| {
         tx.execute(
             "INSERT INTO seats (run_id, seat, character_id) VALUES (?, ?, ?)",

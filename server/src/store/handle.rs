@@ -8,8 +8,8 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::MissedTickBehavior;
 
 use super::db::Database;
-use super::tx::{Result, StoreError, Tx};
-use super::worker::{RetriedJob, StoreHealth, Writer, WriterCommand, make_job};
+use super::db::tx::{Result, StoreError, Tx};
+use super::db::writer::{RetriedJob, StoreHealth, Writer, WriterCommand, make_job};
 
 const MAX_QUEUED_JOBS: usize = 1024;
 const MAX_JOBS_PER_COMMIT: usize = 64;

@@ -1,13 +1,13 @@
 //! Items and their holders. An item changes holder only through [`transfer`].
 
-use game::item::Item;
+use game::progression::item::Item;
 use protocol::{AnimalId, CharacterId, ItemId};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::RunId;
-use super::columns::{Json, Text};
-use super::tx::{Result, StoreError, Tx};
+use super::db::columns::{Json, Text};
+use super::db::tx::{Result, StoreError, Tx};
 
 /// Where an item is. Every item has exactly one holder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

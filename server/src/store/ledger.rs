@@ -3,8 +3,8 @@
 use protocol::{CharacterId, Currency};
 use rusqlite::params;
 
-use super::columns::{DbEnum, Text};
-use super::tx::{Result, Tx, refuse};
+use super::db::columns::{DbEnum, Text};
+use super::db::tx::{Result, Tx, refuse};
 
 pub(super) fn balance(tx: &Tx, character: CharacterId, currency: Currency) -> Result<i64> {
     tx.row(&format!("SELECT {} FROM characters WHERE id = ?", currency.db_name()), [character.0], |row| row.get(0))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use game::bot::Bot;
+use game::modes::dungeon::bot::Bot;
 use protocol::{ArchetypeId, Controls, GameEvent, ItemId, PIXEL, Predictor, SIGHT_RANGE, StatusFlags, TILE};
 
 use super::*;

@@ -10,7 +10,7 @@ use protocol::{
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 use tokio::time::Instant;
 
-use super::*;
+use crate::*;
 
 /// Receives messages until one matches the pattern, and evaluates to the expression. Panics after 120 seconds.
 macro_rules! wait_for {
@@ -26,15 +26,15 @@ macro_rules! wait_for {
 }
 
 mod accounts;
+mod admin;
 mod cheats;
-mod company;
 mod limits;
 mod outages;
-mod owner;
 mod release;
 mod restore;
 mod roster;
 mod sessions;
+mod social;
 mod tower;
 
 async fn start(folder: &Path) -> Server {

@@ -47,7 +47,7 @@ async fn describe_possessions(server: &Server, key: SecretKey) -> String {
 async fn the_first_releases_database_loads_without_loss() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("blackthorn.db"), DATABASE).unwrap();
-    assert!(store::db::archive::check(folder.path()).unwrap().open_runs > 0);
+    assert!(store::backup::archive::check(folder.path()).unwrap().open_runs > 0);
     let server = start(folder.path()).await;
     assert_eq!(server.public_key().to_string(), "AE5A-914E-F702-A4E6-E1A3");
     for (key, expected) in EXPECTED_POSSESSIONS.lines().map(|line| line.split_once(' ').unwrap()) {
@@ -55,5 +55,5 @@ async fn the_first_releases_database_loads_without_loss() {
     }
     let log_in = Request::LogIn { name: "Actor0".into(), password: Password("sloe gin".into()) };
     assert_eq!(Client::connect(&server, 1).await.request(log_in).await, Ok(()));
-    assert_eq!(store::db::archive::check(folder.path()).unwrap().faults, [""; 0]);
+    assert_eq!(store::backup::archive::check(folder.path()).unwrap().faults, [""; 0]);
 }

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use protocol::{Password, RunId};
 
 use super::*;
-use crate::owner::admin::AdminCommand;
-use crate::owner::office::execute;
-use crate::owner::upkeep;
+use crate::admin::backup;
+use crate::admin::client::AdminCommand;
+use crate::admin::server::execute;
 
 fn back_up(folder: &Path, name: &str) -> PathBuf {
-    upkeep::back_up(folder, &folder.join(name)).unwrap();
+    backup::back_up(folder, &folder.join(name)).unwrap();
     folder.join(name)
 }
 
@@ -37,7 +37,7 @@ async fn no_id_is_used_twice_and_an_undone_run_is_unknown_even_when_only_the_bac
         let (anns_replay, target) =
             (fs::read(&replay).unwrap(), if is_elsewhere { elsewhere.path() } else { folder.path() });
 
-        upkeep::restore(target, &backup, false).unwrap();
+        backup::restore(target, &backup, false).unwrap();
         let server = start(target).await;
         let [mut ann, mut bob] = [Client::connect(&server, 1).await, Client::connect(&server, 2).await];
         bob.select_character(false);
@@ -62,7 +62,7 @@ async fn bans_and_resets_outlast_a_restore_or_the_owner_is_told_that_they_have_n
     let reset = execute(&server.0, AdminCommand::ResetPassword { name: "P1".into() }).await.unwrap().json;
     server.stop().await;
 
-    assert!(upkeep::restore(folder.path(), &backup, false).unwrap().contains("still stand"));
+    assert!(backup::restore(folder.path(), &backup, false).unwrap().contains("still stand"));
     let server = start(folder.path()).await;
     let bans = execute(&server.0, AdminCommand::Bans).await.unwrap().json;
     assert_eq!([&bans[0]["name"], &bans[1]["name"]], ["Latecomer", "P0"]);
@@ -77,7 +77,7 @@ async fn bans_and_resets_outlast_a_restore_or_the_owner_is_told_that_they_have_n
     server.stop().await;
 
     fs::write(folder.path().join("blackthorn.db"), [7; 9000]).unwrap();
-    assert!(upkeep::restore(folder.path(), &backup, false).unwrap().contains("Any ban, mute or password reset"));
+    assert!(backup::restore(folder.path(), &backup, false).unwrap().contains("Any ban, mute or password reset"));
 }
 
 #[tokio::test(start_paused = true)]
@@ -88,14 +88,14 @@ async fn a_backup_of_play_that_a_restore_has_undone_is_never_overwritten() {
     Client::new_player(&server).await;
     let friday = back_up(folder.path(), "friday");
     server.stop().await;
-    upkeep::restore(folder.path(), &monday, false).unwrap();
+    backup::restore(folder.path(), &monday, false).unwrap();
     let server = start(folder.path()).await;
     Client::new_players::<5>(&server).await;
 
     let before = fs::read(&friday).unwrap();
-    assert!(format!("{:#}", upkeep::back_up(folder.path(), &friday).unwrap_err()).contains("holds later play"));
+    assert!(format!("{:#}", backup::back_up(folder.path(), &friday).unwrap_err()).contains("holds later play"));
     assert_eq!(fs::read(&friday).unwrap(), before);
-    assert!(upkeep::back_up(folder.path(), &monday).unwrap().contains("characters: 5"));
+    assert!(backup::back_up(folder.path(), &monday).unwrap().contains("characters: 5"));
 }
 
 #[tokio::test(start_paused = true)]
@@ -108,7 +108,7 @@ async fn a_reset_outlasts_a_restore_from_before_its_account_and_then_one_from_af
     execute(&server.0, AdminCommand::ResetPassword { name: "Wren".into() }).await.unwrap();
     server.stop().await;
     for backup in [monday, friday] {
-        upkeep::restore(folder.path(), &backup, false).unwrap();
+        backup::restore(folder.path(), &backup, false).unwrap();
     }
     assert_eq!(Client::connect(&start(folder.path()).await, 1).await.character, None);
 }

@@ -4,8 +4,8 @@ use game::content::Sources;
 use protocol::{ItemCard, Password};
 
 use super::*;
-use crate::owner::admin::AdminCommand;
-use crate::owner::office::execute;
+use crate::admin::client::AdminCommand;
+use crate::admin::server::execute;
 
 const WEEK: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 

@@ -1,7 +1,7 @@
 //! Tests of one player's session: phases, logins, server crashes and instance panics.
 
-use game::dungeon::Dungeon;
 use game::mode::{Effects, GameMode, Input, Seat};
+use game::modes::dungeon::Dungeon;
 
 use super::*;
 
@@ -107,7 +107,7 @@ async fn a_panic_in_an_instance_refunds_its_player_and_leaves_the_server_up() {
     let (mut client, before) = Client::new_player(&server).await;
     client.enter_run().await.unwrap();
     let content = server.0.content.clone();
-    let dungeon = Dungeon::new(&game::trial::first_run_setup(0.into(), "unstable", &content), content).unwrap();
+    let dungeon = Dungeon::new(&game::sim::headless::first_run_setup(0.into(), "unstable", &content), content).unwrap();
     // The new instance replaces the run's entry in the registry, so the next login joins it.
     let (run, info) = server.0.active_runs().remove(0);
     server.0.supervise(run, info, false, async |writer, joins| {
@@ -128,12 +128,12 @@ async fn a_run_that_begins_as_the_server_stops_is_refunded_at_once() {
     let _client = Client::new_player(&server).await;
     let (state, choice, began) = (server.0.clone(), run_choice("pvpve", FillMode::Nobody), Instant::now());
     let begun = state.store.call(move |tx| {
-        queues::join(tx, CharacterId(1), &choice)?;
+        queue_fees::join(tx, CharacterId(1), &choice)?;
         store::runs::begin(tx, &choice, &[vec![CharacterId(1)]], true, 1.into())
     });
     let (run, setup) = begun.await.unwrap();
     state.stopping.send_replace(true);
-    state.begin_run(run, game::matches::MatchSetup::Dungeon(setup), 1.into());
+    state.begin_run(run, game::mode::setup::MatchSetup::Dungeon(setup), 1.into());
     server.stop().await;
     assert!(began.elapsed() < Duration::from_secs(1));
 

@@ -1,6 +1,6 @@
 //! Tests of Tower squads, timers and chat commands, through the protocol.
 
-use game::tower::{Bot, BotStyle};
+use game::modes::tower::{Bot, BotStyle};
 use protocol::{Channel, Landing, LandingKind, TowerCard, TowerOrder, TowerRunCard};
 
 use super::*;

@@ -1,8 +1,6 @@
 //! Subcommands that are tools for content, balance and testing, and that start no server.
 
-pub mod catalogue;
-mod climbs;
-mod contests;
-mod figures;
+pub mod content;
+pub mod load;
 pub mod simulate;
 pub mod verify;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use game::content::Content;
-use game::replay::{Replayed, verify};
+use game::mode::replay::{Replayed, verify};
 
 #[derive(clap::Args)]
 pub struct Options {

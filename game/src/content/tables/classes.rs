@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{all, one};
 use crate::content::units::{HitArea, Length, Speed, StatusKind, Ticks};
-use crate::stats::Stats;
+use crate::progression::stats::Stats;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -4,7 +4,7 @@ use protocol::Slot;
 use serde::Deserialize;
 
 use crate::content::units::{RollRange, Ticks};
-use crate::stats::{Stat, Stats};
+use crate::progression::stats::{Stat, Stats};
 
 /// The definition of an item base or a unique.
 #[derive(Debug, Deserialize)]

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::arena::ArenaRules;
 use crate::content::units::{EnemyScaling, Length, Light, RollRange, StatusKind, Ticks};
-use crate::stats::Stats;
+use crate::progression::stats::Stats;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

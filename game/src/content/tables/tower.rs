@@ -4,7 +4,7 @@ use protocol::CounterPotion;
 use serde::Deserialize;
 
 use crate::content::units::BattleTicks;
-use crate::stats::Stats;
+use crate::progression::stats::Stats;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -6,7 +6,7 @@ use protocol::Rarity;
 use serde::Deserialize;
 
 use crate::content::units::RollRange;
-use crate::stats::Stat;
+use crate::progression::stats::Stat;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -2,18 +2,18 @@
 
 use std::fmt;
 
-use game::bounty::Period;
-use game::codex::CodexSubject;
 use game::content::Task;
+use game::progression::bounty::Period;
+use game::progression::codex::CodexSubject;
 use protocol::{Currency, Rarity};
 use rusqlite::{Connection, Row};
 
 use super::{checksum, schema};
-use crate::store::columns::{Json, Text};
+use crate::store::db::columns::{Json, Text};
+use crate::store::db::tx::StoreError;
 use crate::store::items;
-use crate::store::results::StoredResult;
+use crate::store::runs::results::StoredResult;
 use crate::store::tower::LastFight;
-use crate::store::tx::StoreError;
 
 const MAX_FAULTS_PER_CHECK: usize = 20;
 

@@ -1,16 +1,15 @@
 //! The database file in a data folder: opening it, guarding it against damage, backing it up and restoring it.
 
-pub mod archive;
 pub(super) mod audit;
-pub(super) mod backups;
 pub(super) mod checksum;
-mod hand_edits;
-mod mirror;
-mod position;
-mod recovery;
-pub mod restore;
+pub(crate) mod columns;
+pub(crate) mod hand_edits;
+pub mod idempotency;
+pub(crate) mod position;
 pub(super) mod schema;
-mod summary;
+pub(crate) mod summary;
+pub(crate) mod tx;
+pub(crate) mod writer;
 
 use std::fs::{File, TryLockError};
 use std::os::unix::fs::OpenOptionsExt;
@@ -23,18 +22,19 @@ use protocol::SecretKey;
 use rusqlite::Connection;
 use rustix::fs::OFlags;
 
-use self::backups::TempDatabase;
-use self::mirror::Mirror;
 use self::position::CommitPosition;
-pub use self::recovery::OpenOutcome;
 use self::summary::Summary;
-use super::replays;
-use super::tx::describe_error;
-use crate::clock::{Entropy, GameClock, WallClock};
-use crate::files::{self, with_suffix};
+use super::backup::copies::TempDatabase;
+use super::backup::mirror::Mirror;
+pub use super::backup::recovery::OpenOutcome;
+use super::backup::{copies, recovery};
+use super::db::tx::describe_error;
+use super::runs::replays;
+use crate::os::clock::{Entropy, GameClock, WallClock};
+use crate::os::files::{self, with_suffix};
 
-const DB_FILE: &str = "blackthorn.db";
-const LOCK_FILE: &str = "lock";
+pub(crate) const DB_FILE: &str = "blackthorn.db";
+pub(crate) const LOCK_FILE: &str = "lock";
 
 /// The kind of storage that holds a world, which decides how damage is handled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,7 +118,7 @@ impl Database {
         let path = self.folder.join(DB_FILE);
         self.is_untouched()
             || inodes(&path) == self.inodes
-                && backups::verify(&path, &path).is_ok()
+                && copies::verify(&path, &path).is_ok()
                 && CommitPosition::of_file(&path) == CommitPosition::of(&self.db).ok()
     }
 
@@ -138,9 +138,9 @@ impl Database {
             self.lock = lock(&self.folder, self.storage)?;
         }
         let copy = TempDatabase::copy_of(&self.db, &path)?;
-        backups::verify(copy.path(), &path)?;
+        copies::verify(copy.path(), &path)?;
         if path.exists() {
-            backups::set_aside(&path, if files::inode(&path) == self.inodes[0] { "damaged" } else { "copied-in" })?;
+            copies::set_aside(&path, if files::inode(&path) == self.inodes[0] { "damaged" } else { "copied-in" })?;
         }
         // The old connection must not delete the write-ahead log by name when it closes: that may be the new
         // connection's log.
@@ -195,12 +195,12 @@ pub fn has_world(folder: &Path) -> bool {
         is_a_copy || [DB_FILE, "blackthorn.db-wal", summary::SUMMARY_FILE].contains(&name)
     };
     files::list_dir(folder).any(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_world_file))
-        || !backups::list_all(folder).is_empty()
+        || !copies::list_all(folder).is_empty()
         || replays::last_id(folder) > 0
 }
 
 /// Takes the data folder's exclusive lock. A missing folder is created private, since it will hold a key.
-fn lock(folder: &Path, storage: StorageKind) -> Result<File> {
+pub(crate) fn lock(folder: &Path, storage: StorageKind) -> Result<File> {
     let made = files::make_folder(folder);
     // Do not follow symlinks: root may be working in a folder where the service's user can create them.
     let no_links = OFlags::NOFOLLOW.bits() as i32;
@@ -225,12 +225,12 @@ fn make_private(folder: &Path) {
     let is_ours = |name: &str| {
         let is_a_copy =
             ["blackthorn", "backup-", "before-", "damaged-", "copied-in-"].iter().any(|it| name.starts_with(it));
-        is_a_copy && name.contains(".db") || [backups::NUMBERED_FOLDER, replays::FOLDER, LOCK_FILE].contains(&name)
+        is_a_copy && name.contains(".db") || [copies::NUMBERED_FOLDER, replays::FOLDER, LOCK_FILE].contains(&name)
     };
     let ours =
         files::list_dir(folder).filter(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_ours));
     let inner =
-        [backups::NUMBERED_FOLDER, replays::FOLDER].into_iter().flat_map(|name| files::list_dir(&folder.join(name)));
+        [copies::NUMBERED_FOLDER, replays::FOLDER].into_iter().flat_map(|name| files::list_dir(&folder.join(name)));
     ours.chain(inner).for_each(|path| files::make_private(&path));
 }
 
@@ -238,7 +238,7 @@ fn make_private(folder: &Path) {
 fn upgrade(path: &Path) -> Result<()> {
     let db = open_in_wal_mode(path)?;
     if schema::format(&db)? < Some(schema::FORMAT) {
-        backups::copy(&db, &backups::pre_migration_path(path.parent().unwrap_or(path), schema::FORMAT))
+        copies::copy(&db, &copies::pre_migration_path(path.parent().unwrap_or(path), schema::FORMAT))
             .context("cannot back the database up before upgrading it")?;
     }
     schema::upgrade(&db, schema::MIGRATIONS)?;

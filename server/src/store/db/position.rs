@@ -46,7 +46,7 @@ impl CommitPosition {
     /// Reads the position of a file that may be damaged. Returns `None` if its `world` table is unreadable or fails its
     /// checksum.
     pub fn of_file(file: &std::path::Path) -> Option<Self> {
-        let db = super::backups::open_read_only(file).ok()?;
+        let db = crate::store::backup::copies::open_read_only(file).ok()?;
         let position = Self::of(&db).ok()?;
         (!position.has_checksums || checksum::matches(&db, "world").ok()?).then_some(position)
     }

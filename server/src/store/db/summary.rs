@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use game::character::LevelProgress;
 use game::content::Content;
+use game::progression::character::LevelProgress;
 use protocol::{CharacterId, Currency};
 use rusqlite::{Connection, Result, Row};
 use serde::{Deserialize, Serialize};
 
 use super::position::CommitPosition;
-use crate::files;
+use crate::os::files;
 use crate::store::items;
 
 pub const SUMMARY_FILE: &str = "summary";

@@ -1,7 +1,7 @@
 //! Tests of an arena match's payout and secret, and of replay pruning.
 
-use game::arena::{CANDY_ID, LobbySettings};
 use game::mode::ArenaResult;
+use game::modes::arena::lobby::{CANDY_ID, LobbySettings};
 use protocol::Podium;
 
 use super::*;
@@ -12,7 +12,7 @@ fn begin(tx: &Tx, hero: CharacterId) -> Result<RunId> {
         tx,
         &LobbySettings::new(CANDY_ID, tx.content),
         &[hero],
-        game::chance::Seed([7; 32]),
+        game::core::rng::Seed([7; 32]),
     )?;
     replays::create(tx, run, &[0; 1000]).map(|()| run)
 }
@@ -27,10 +27,10 @@ async fn an_arena_result_pays_once_and_the_secret_is_revealed_only_at_the_end() 
     let world = TestWorld::with_balances(0, 0).await;
     let scenario = world.call(|tx, hero| {
         let run = begin(tx, hero)?;
-        let (early, twice) = (draws::reveal(tx, run)?, begin(tx, hero).is_ok());
+        let (early, twice) = (seeds::reveal(tx, run)?, begin(tx, hero).is_ok());
         [win(tx, run), win(tx, run), runs::refund(tx, run)].into_iter().collect::<Result<()>>()?;
         let crux: i64 = tx.row("SELECT crux FROM characters", [], |row| row.get(0))?;
-        Ok((early, twice, crux, draws::reveal(tx, run)?))
+        Ok((early, twice, crux, seeds::reveal(tx, run)?))
     });
     let (early, twice, crux, late) = scenario.await.unwrap();
     assert_eq!((early, twice, crux), (None, false, 90));

@@ -54,7 +54,7 @@ static HISTORY: LazyLock<History> = LazyLock::new(|| {
                     items::reserve_ids(tx, 1)?,
                     [1; 5],
                     tx.content,
-                    &mut game::chance::Rng::new(seed.into(), RngStream::Loot),
+                    &mut game::core::rng::Rng::new(seed.into(), RngStream::Loot),
                 );
                 items::register(tx, &item, Holder::Stash(hero))?;
                 ledger::post(tx, hero, Currency::Crux, 7, "a test")
@@ -164,7 +164,7 @@ fn check_recovery(corruptions: &[Option<Corruption>; 5], had_crashed: bool) {
     let opening = database.open_outcome().clone();
     let profile = runtime().block_on(async {
         let store = Store::start(database, content(), WriterMode::Task).unwrap();
-        let profile = store.call(|tx| cards::load(tx, CharacterId(1))).await.ok();
+        let profile = store.call(|tx| profile::load(tx, CharacterId(1))).await.ok();
         store.close().await;
         profile
     });
@@ -240,7 +240,7 @@ async fn damage_in_mid_play_stops_the_world_and_never_reaches_the_mirror() {
         let before = world.profile().await;
         tokio::time::sleep(Duration::from_secs(2)).await;
         db::schema::open_writable(&world.folder.path().join(LIVE)).unwrap().execute_batch(damage).unwrap();
-        let _ = world.call(|tx, hero| cards::load(tx, hero).and_then(|_| trade::deposit(tx, hero, 300))).await;
+        let _ = world.call(|tx, hero| profile::load(tx, hero).and_then(|_| trade::deposit(tx, hero, 300))).await;
         tokio::time::sleep(Duration::from_secs(2)).await;
         assert!(matches!(world.call(|tx, hero| trade::deposit(tx, hero, 10)).await, Err(StoreError::Damaged(_))));
         assert!(world.store.health_error().await.unwrap().contains("fails its checksum"));

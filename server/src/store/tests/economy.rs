@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use protocol::{Goods, ItemCard, Request, SellValue};
 
 use super::*;
-use crate::desk::RequestContext;
+use crate::session::requests::RequestContext;
 use crate::{Server, ServerDeps, Settings};
 
 #[derive(Clone, Debug)]

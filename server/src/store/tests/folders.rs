@@ -53,7 +53,7 @@ fn an_older_database_is_copied_before_its_migration_and_all_its_copies_are_made_
         fs::set_permissions(&path, fs::Permissions::from_mode(0o644)).unwrap();
     }
     let world = open(folder.path(), StorageKind::SdCard).unwrap();
-    let copy = backups::open_read_only(&folder.path().join("before-format-2.db")).unwrap();
+    let copy = copies::open_read_only(&folder.path().join("before-format-2.db")).unwrap();
     assert_eq!([&copy, &world.db].map(|db| schema::format(db).unwrap()), [Some(1), Some(schema::FORMAT)]);
     for entry in walkdir::WalkDir::new(folder.path()).min_depth(1).into_iter().map(std::result::Result::unwrap) {
         assert_eq!(entry.metadata().unwrap().permissions().mode() & 0o077, 0, "{entry:?}");
@@ -86,8 +86,10 @@ async fn a_server_never_starts_a_new_world_where_one_has_been() {
 #[tokio::test(start_paused = true)]
 async fn files_that_are_removed_or_replaced_in_use_are_written_again() {
     let accidents: [fn(&Path); 4] = [
-        |live| ["", "-wal", "-shm"].iter().for_each(|it| fs::remove_file(crate::files::with_suffix(live, it)).unwrap()),
-        |live| fs::remove_file(crate::files::with_suffix(live, "-wal")).unwrap(),
+        |live| {
+            ["", "-wal", "-shm"].iter().for_each(|it| fs::remove_file(crate::os::files::with_suffix(live, it)).unwrap())
+        },
+        |live| fs::remove_file(crate::os::files::with_suffix(live, "-wal")).unwrap(),
         |live| fs::remove_dir_all(live.parent().unwrap()).unwrap(),
         |live| {
             fs::write(live.with_extension("new"), "mine")
@@ -183,15 +185,15 @@ async fn a_server_serves_an_older_database_or_another_worlds_only_after_a_restor
     fs::write(folder.join("summary"), summary).unwrap();
     fs::copy(&older, &live).unwrap();
     assert!(refusal(folder, StorageKind::Disk).contains("lacks its last"));
-    crate::owner::upkeep::restore(folder, &live, false).unwrap();
+    crate::admin::backup::restore(folder, &live, false).unwrap();
     world.reopen().await;
     assert!(world.enter(1, "unstable").await.unwrap().unwrap().0 > run);
     world.store.close().await;
 
     fs::write(&live, FIRST_RELEASE).unwrap();
     assert!(refusal(folder, StorageKind::Disk).contains("--other-world"));
-    assert!(crate::owner::upkeep::restore(folder, &live, false).is_err());
-    crate::owner::upkeep::restore(folder, &live, true).unwrap();
+    assert!(crate::admin::backup::restore(folder, &live, false).is_err());
+    crate::admin::backup::restore(folder, &live, true).unwrap();
     assert_eq!(*open(folder, StorageKind::Disk).unwrap().open_outcome(), OpenOutcome::Existing);
 }
 

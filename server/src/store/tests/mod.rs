@@ -2,27 +2,31 @@
 
 mod arena;
 mod damage;
+mod disk_faults;
 mod economy;
 mod folders;
-mod mishaps;
 mod tower;
 mod town;
 
 use std::sync::{Arc, LazyLock};
 
-use game::chance::{Rng, RngStream};
 use game::content::Content;
-use game::dungeon::Setup;
-use game::item::Item;
+use game::core::rng::{Rng, RngStream};
 use game::mode::{RunResult, Seat};
+use game::modes::dungeon::Setup;
+use game::progression::item::Item;
 use protocol::{
     CharacterId, Currency, FillMode, ItemId, Profile, PublicKey, RequestId, RunChoice, RunOutcome, RunReport,
 };
 
-use super::db::{archive, audit, backups};
+use super::accounts::{characters, notices, roster};
+use super::backup::{archive, copies};
+use super::db::tx::{Result, Tx, refuse};
+use super::db::{audit, idempotency};
 use super::items::Holder;
-use super::results::Activity;
-use super::tx::{Result, Tx, refuse};
+use super::runs::results::Activity;
+use super::runs::{queue_fees, replays, results, seeds};
+use super::town::{bounties, codex, forge, perks, profile, stash, trade};
 use super::*;
 use crate::Entropy;
 
@@ -87,8 +91,8 @@ impl TestWorld {
     async fn enter(&self, id: u64, portal: &str) -> Result<Option<(RunId, Setup)>> {
         let choice = RunChoice { portal: portal.into(), ruleset: "pve".into(), fill: FillMode::Nobody };
         self.call(move |tx, hero| {
-            requests::run_once(tx, DEVICE, RequestId(id), |tx| {
-                results::require_town(tx, hero).and_then(|()| queues::join(tx, hero, &choice))?;
+            idempotency::run_once(tx, DEVICE, RequestId(id), |tx| {
+                results::require_town(tx, hero).and_then(|()| queue_fees::join(tx, hero, &choice))?;
                 runs::begin(tx, &choice, &[vec![hero]], false, id.into())
             })
         })
@@ -100,7 +104,7 @@ impl TestWorld {
         let choice = RunChoice { portal: "unstable".into(), ruleset: "pve".into(), fill: FillMode::Anyone };
         let begun = self.call(move |tx, hero| {
             let party = vec![roster::create(tx, PublicKey([2; 32]), "Ash", "warden", 0)?, hero];
-            party.iter().try_for_each(|&member| queues::join(tx, member, &choice))?;
+            party.iter().try_for_each(|&member| queue_fees::join(tx, member, &choice))?;
             runs::begin(tx, &choice, &[party], false, 1.into())
         });
         begun.await.unwrap()
@@ -178,7 +182,7 @@ impl TestWorld {
 
     /// Returns the hero's profile, and asserts that the whole store passes its audit.
     async fn profile(&self) -> Profile {
-        let audit = self.call(|tx, hero| Ok((cards::load(tx, hero)?, audit::audit_in_transaction(tx.db)?)));
+        let audit = self.call(|tx, hero| Ok((profile::load(tx, hero)?, audit::audit_in_transaction(tx.db)?)));
         let (profile, audit) = audit.await.unwrap();
         assert_eq!(audit.faults, [""; 0]);
         profile
@@ -367,9 +371,9 @@ async fn rescued_gear_goes_to_its_owner_once_with_a_notice_naming_the_rescuer() 
 async fn a_queue_charges_on_joining_and_refunds_once_on_leaving_or_a_restart() {
     let world = TestWorld::with_balances(0, 20).await;
     let choice = RunChoice { portal: "stable".into(), ruleset: "pvpve".into(), fill: FillMode::Anyone };
-    for leave in [queues::leave, |tx: &Tx, _| queues::abort(tx)] {
+    for leave in [queue_fees::leave, |tx: &Tx, _| queue_fees::abort(tx)] {
         let choice = choice.clone();
-        world.call(move |tx, hero| queues::join(tx, hero, &choice)).await.unwrap();
+        world.call(move |tx, hero| queue_fees::join(tx, hero, &choice)).await.unwrap();
         assert_eq!(world.profile().await.aether, 0);
         world.call(move |tx, hero| leave(tx, hero).and_then(|()| leave(tx, hero))).await.unwrap();
         assert_eq!(world.profile().await.aether, 20);

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use game::animal::NewAnimal;
 use game::mode::{BattleOutcome, BattleResult};
-use game::tower::simulation::play_battle;
-use game::tower::{BotStyle, TowerReward};
+use game::modes::tower::{BotStyle, TowerReward};
+use game::progression::animal::NewAnimal;
+use game::sim::tower::play_battle;
 use protocol::{AnimalId, LandingKind, Rarity, Slot, TowerCard, TowerOrder};
 
 use super::*;
-use crate::store::tower::{self, TowerChange, WipeCooldowns, fights, prizes};
+use crate::store::tower::{self, TowerChange, WipeCooldowns, battles, prizes};
 
 const NO_COOLDOWNS: WipeCooldowns = WipeCooldowns { wipe_secs: 0, boss_wipe_secs: 0 };
 const ENTER: TowerOrder = TowerOrder::Enter { solo: true };
@@ -29,7 +29,7 @@ impl TestWorld {
     }
 
     async fn tower(&self) -> TowerCard {
-        self.call(tower::cards::load).await.unwrap()
+        self.call(tower::profile::load).await.unwrap()
     }
 
     /// Buys the advised supplies, fights the next floor, and commits the result twice. Returns the tokens gained.
@@ -63,7 +63,7 @@ impl TestWorld {
     }
 
     async fn commit_battle(&self, run: RunId, result: BattleResult) {
-        self.call(move |tx, _| fights::commit_result(tx, run, &result, NO_COOLDOWNS)).await.unwrap();
+        self.call(move |tx, _| battles::commit_result(tx, run, &result, NO_COOLDOWNS)).await.unwrap();
     }
 
     /// Returns the number of crates held of each kind, from mythic to infinity.
@@ -143,7 +143,7 @@ async fn two_whole_climbs_each_pay_by_the_tables() {
         assert_eq!(world.tower().await.runs, []);
     }
     // Every rare drop that was announced is in the stash.
-    let (card, profile) = (world.tower().await, world.call(cards::load).await.unwrap());
+    let (card, profile) = (world.tower().await, world.call(profile::load).await.unwrap());
     let names = |names: Vec<String>| names.into_iter().collect::<std::collections::BTreeSet<_>>();
     assert_eq!(
         names(card.prizes.into_iter().map(|it| it.name).collect()),
@@ -205,7 +205,7 @@ async fn a_weapon_held_by_an_animal_cannot_be_worn_sold_given_or_lost() {
     world.call(move |tx, hero| stash::equip(tx, hero, sword)).await.unwrap();
     assert!(world.order(TowerOrder::SetWeapon(badger, Some(sword))).await.is_err());
     assert_eq!(
-        world.call(cards::load).await.unwrap().worn.iter().find(|it| it.slot == Slot::Weapon).unwrap().id,
+        world.call(profile::load).await.unwrap().worn.iter().find(|it| it.slot == Slot::Weapon).unwrap().id,
         sword
     );
 }
@@ -279,7 +279,7 @@ async fn a_crate_gives_one_prize_and_cannot_be_opened_without_room() {
     let world = TestWorld::with_overpowered_team().await;
     world.order(ENTER).await.unwrap();
     world.climb_to(11).await;
-    let owned = async || world.tower().await.animals.len() + world.call(cards::load).await.unwrap().stash.len();
+    let owned = async || world.tower().await.animals.len() + world.call(profile::load).await.unwrap().stash.len();
     let before = owned().await;
     world.order(TowerOrder::Open("mythic".into())).await.unwrap();
     assert_eq!((owned().await, &*world.tower().await.prizes[0].source), (before + 1, "Mythic Crate"));

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use game::codex::CodexSubject;
+use game::progression::codex::CodexSubject;
 use protocol::{BountyCard, ClientMessage, Rarity};
 
 use super::*;

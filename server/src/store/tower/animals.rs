@@ -1,14 +1,14 @@
 //! A character's stable of animals: the team, weapons, training and release.
 
-use game::animal::{Animal, NewAnimal};
+use game::progression::animal::{Animal, NewAnimal};
 use protocol::{AnimalId, CharacterId, Currency, ItemId, Rarity, Slot, TEAM_SIZE};
 use rusqlite::params;
 
-use super::stock;
-use crate::store::columns::Text;
+use super::supplies;
+use crate::store::db::columns::Text;
+use crate::store::db::tx::{Result, Tx, refuse};
 use crate::store::items::{self, Holder, transfer};
 use crate::store::ledger;
-use crate::store::tx::{Result, Tx, refuse};
 
 pub(in crate::store) fn give_starters(tx: &Tx, owner: CharacterId) -> Result<()> {
     let starters = tx.content.tower.stable.starters.iter();
@@ -78,7 +78,7 @@ pub(super) fn train(tx: &Tx, owner: CharacterId, id: AnimalId) -> Result<()> {
     let Some(price) = find(tx, owner, id)?.0.training_cost(tx.content) else {
         return refuse("It has learnt all that it can. A rarer animal goes further.");
     };
-    stock::pay_tokens(tx, owner, price, "training")?;
+    supplies::pay_tokens(tx, owner, price, "training")?;
     tx.execute("UPDATE animals SET level = level + 1 WHERE id = ?", [id.0]).map(drop)
 }
 

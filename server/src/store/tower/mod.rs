@@ -1,22 +1,22 @@
 //! The Tower's persistent state. [`handle_order`] is the entry point for a player's orders.
 
 pub mod animals;
-pub mod cards;
-mod climbs;
-pub mod fights;
+pub mod battles;
 pub mod prizes;
+pub mod profile;
 pub mod records;
+mod runs;
 pub mod squads;
-mod stock;
+mod supplies;
 
-use game::chance::{Rng, RngStream, Seed};
-use game::tower::Setup;
+use game::core::rng::{Rng, RngStream, Seed};
+use game::modes::tower::Setup;
 use protocol::{CharacterId, LandingKind, TowerOrder};
 
-pub(super) use self::climbs::LastFight;
-pub use self::climbs::WipeCooldowns;
-use super::results::{Activity, activity, require_town};
-use super::tx::{Result, Tx, refuse};
+pub(super) use self::runs::LastFight;
+pub use self::runs::WipeCooldowns;
+use super::db::tx::{Result, Tx, refuse};
+use super::runs::results::{Activity, activity, require_town};
 use super::{ClimbId, RunId};
 
 /// The effects of a change to the Tower that the rest of the server must act on.
@@ -40,7 +40,7 @@ pub fn handle_order(
     cooldowns: WipeCooldowns,
 ) -> Result<TowerChange> {
     let current_climb = match activity(tx, me)? {
-        Activity::Landing(climb) => Some(climbs::get(tx, climb)?),
+        Activity::Landing(climb) => Some(runs::get(tx, climb)?),
         Activity::Battle(..) => return refuse("Finish the fight first."),
         _ => require_town(tx, me).map(|()| None)?,
     };
@@ -51,7 +51,7 @@ pub fn handle_order(
         Some(_) => refuse("That must wait for a safe floor."),
     };
     let (mut change, rng) = (
-        TowerChange { affected: climbs::squadmates(tx, me)?, ..TowerChange::default() },
+        TowerChange { affected: runs::squadmates(tx, me)?, ..TowerChange::default() },
         &mut Rng::new(seed, RngStream::Town),
     );
     if let (Some(climb), TowerOrder::Advance | TowerOrder::Quit { .. }) = (&current_climb, order) {
@@ -68,10 +68,10 @@ pub fn handle_order(
         TowerOrder::Invite(name) => change.invitation = Some((me, squads::invite(tx, me, require_landing()?, name)?)),
         TowerOrder::Kick(name) => squads::kick(tx, me, require_landing()?, name, cooldowns)?,
         &TowerOrder::Ready(is_ready) => require_landing().and_then(|_| squads::set_ready(tx, me, is_ready))?,
-        TowerOrder::Advance => change.battle = Some(fights::begin(tx, me, require_landing()?, seed)?),
-        TowerOrder::Retreat => fights::retreat(tx, me, require_landing()?, cooldowns)?,
-        TowerOrder::Buy(supply) => stock::buy(tx, me, supply)?,
-        TowerOrder::Exchange => stock::buy_tokens(tx, me)?,
+        TowerOrder::Advance => change.battle = Some(battles::begin(tx, me, require_landing()?, seed)?),
+        TowerOrder::Retreat => battles::retreat(tx, me, require_landing()?, cooldowns)?,
+        TowerOrder::Buy(supply) => supplies::buy(tx, me, supply)?,
+        TowerOrder::Exchange => supplies::buy_tokens(tx, me)?,
         TowerOrder::Open(kind) => prizes::open(tx, me, kind, rng)?,
         &TowerOrder::SetTeamSlot(animal, place) => {
             require_safe_floor().and_then(|()| animals::move_to_place(tx, me, animal, place))?
@@ -82,6 +82,6 @@ pub fn handle_order(
         &TowerOrder::Train(animal) => require_safe_floor().and_then(|()| animals::train(tx, me, animal))?,
         &TowerOrder::Release(animal) => require_safe_floor().and_then(|()| animals::release(tx, me, animal))?,
     }
-    change.affected.extend(climbs::squadmates(tx, me)?);
+    change.affected.extend(runs::squadmates(tx, me)?);
     Ok(TowerChange { climb: current_climb.map(|climb| climb.id), ..change })
 }

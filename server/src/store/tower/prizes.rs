@@ -1,18 +1,18 @@
 //! Granting prizes from crates, cages and floors, and the prize history.
 
-use game::animal::NewAnimal;
-use game::chance::Rng;
-use game::codex::CodexSubject;
-use game::tower::{TowerReward, open_crate};
+use game::core::rng::Rng;
+use game::modes::tower::{TowerReward, open_crate};
+use game::progression::animal::NewAnimal;
+use game::progression::codex::CodexSubject;
 use protocol::{CharacterId, ItemId, Prize};
 use rusqlite::{Row, params};
 
 use super::animals;
-use super::stock::{self, StockKind};
-use crate::store::codex;
-use crate::store::columns::Text;
+use super::supplies::{self, StockKind};
+use crate::store::db::columns::Text;
+use crate::store::db::tx::{Result, Tx, refuse};
 use crate::store::items::{self, Holder};
-use crate::store::tx::{Result, Tx, refuse};
+use crate::store::town::codex;
 
 const MAX_LISTED_PRIZES: i64 = 24;
 
@@ -34,7 +34,7 @@ pub(in crate::store) fn grant(tx: &Tx, owner: CharacterId, loot: &TowerReward, s
 
 pub(super) fn open(tx: &Tx, me: CharacterId, id: &str, rng: &mut Rng) -> Result<()> {
     let Some(kind) = tx.content.tower.find_crate(id) else { return refuse("There is no such crate.") };
-    if stock::counts(tx, me, StockKind::Crate)?.get(id).is_none_or(|&count| count == 0) {
+    if supplies::counts(tx, me, StockKind::Crate)?.get(id).is_none_or(|&count| count == 0) {
         return refuse(format!("You have no {}.", kind.name));
     }
     if animals::list(tx, me)?.len() >= tx.content.tower.stable.stalls.into() {
@@ -43,7 +43,7 @@ pub(super) fn open(tx: &Tx, me: CharacterId, id: &str, rng: &mut Rng) -> Result<
     if items::stashed(tx, me)?.len() >= tx.content.loot.stash.into() {
         return refuse("Your stash is full. Make room in town first.");
     }
-    stock::post(tx, me, StockKind::Crate, id, -1, "opened")?;
+    supplies::post(tx, me, StockKind::Crate, id, -1, "opened")?;
     grant(tx, me, &open_crate(kind, items::reserve_ids(tx, 1)?, tx.content, rng), &kind.name).map(drop)
 }
 

@@ -1,11 +1,11 @@
 //! Tower ranks and leaderboards.
 
-use game::tower::rank;
+use game::modes::tower::rank;
 use protocol::{CharacterId, Leaderboard, LeaderboardRow, TowerRecord};
 
-use super::climbs;
+use super::runs;
 use crate::store::ClimbId;
-use crate::store::tx::{Result, Tx};
+use crate::store::db::tx::{Result, Tx};
 
 const LEADERBOARD_ROWS: i64 = 30;
 
@@ -21,7 +21,7 @@ pub fn leaderboard(tx: &Tx) -> Result<Leaderboard> {
     let sql = "SELECT climbs.id FROM climbs JOIN characters ON characters.id = leader_id
                WHERE floor BETWEEN 2 AND 99 AND deleted_at IS NULL ORDER BY floor DESC, climbs.id LIMIT ?";
     let run = |id| {
-        let climb = climbs::get(tx, id)?;
+        let climb = runs::get(tx, id)?;
         let names = climb.members.into_iter().map(|member| member.name).collect();
         Ok(LeaderboardRow { names, floor: climb.progress.floor.number(), record: None })
     };

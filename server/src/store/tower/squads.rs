@@ -1,13 +1,14 @@
 //! Tower squads: membership, join codes, invitations and leadership.
 
-use game::chance::Rng;
-use game::tower::Floor;
+use game::core::rng::Rng;
+use game::modes::tower::Floor;
 use protocol::{CharacterId, LandingKind, TEAM_SIZE};
 use rusqlite::params;
 
-use super::climbs::{self, Climb, WipeCooldowns};
-use crate::store::tx::{Result, Tx, refuse};
-use crate::store::{ClimbId, characters, notices};
+use super::runs::{self, Climb, WipeCooldowns};
+use crate::store::ClimbId;
+use crate::store::accounts::{characters, notices};
+use crate::store::db::tx::{Result, Tx, refuse};
 
 /// The letters of a join code. None is easily mistaken for another, and without vowels a code cannot spell a word.
 const CODE_ALPHABET: &[u8] = b"BCDFGHJKMNPQRSTVWXZ";
@@ -15,7 +16,7 @@ const CODE_LENGTH: usize = 5;
 
 /// Enters the character's solo or squad climb, creating one if there is none.
 pub(super) fn enter(tx: &Tx, me: CharacterId, solo: bool, rng: &mut Rng) -> Result<()> {
-    let Some(climb) = climbs::of_character(tx, me)?.into_iter().find(|climb| climb.is_solo == solo) else {
+    let Some(climb) = runs::of_character(tx, me)?.into_iter().find(|climb| climb.is_solo == solo) else {
         return add_member(tx, me, create(tx, me, solo, rng)?, solo);
     };
     tx.execute("UPDATE climbers SET inside = 1 WHERE character_id = ? AND climb_id = ?", [me.0, climb.id.0])?;
@@ -24,7 +25,7 @@ pub(super) fn enter(tx: &Tx, me: CharacterId, solo: bool, rng: &mut Rng) -> Resu
 
 pub(super) fn join(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
     let Some(climb) = find_by_code(tx, code)? else { return refuse("No squad has that code.") };
-    if climbs::of_character(tx, me)?.iter().any(|climb| !climb.is_solo) {
+    if runs::of_character(tx, me)?.iter().any(|climb| !climb.is_solo) {
         return refuse("You are in a squad already. Quit it first.");
     }
     require_room(&climb)?;
@@ -93,15 +94,15 @@ pub(super) fn step_out(tx: &Tx, me: CharacterId, climb: &Climb, cooldowns: WipeC
 }
 
 pub(super) fn quit(tx: &Tx, me: CharacterId, solo: bool, cooldowns: WipeCooldowns) -> Result<()> {
-    let climb = climbs::of_character(tx, me)?.into_iter().find(|climb| climb.is_solo == solo);
+    let climb = runs::of_character(tx, me)?.into_iter().find(|climb| climb.is_solo == solo);
     climb.map_or_else(|| refuse("You are in no such run."), |climb| remove_member(tx, me, &climb, cooldowns))
 }
 
 /// Removes a character that is being deleted from its squad, and returns the other members. Its solo climb is
 /// unchanged.
 pub(in crate::store) fn remove_deleted_character(tx: &Tx, member: CharacterId) -> Result<Vec<CharacterId>> {
-    let squadmates = climbs::squadmates(tx, member)?;
-    for climb in climbs::of_character(tx, member)?.iter().filter(|climb| !climb.is_solo) {
+    let squadmates = runs::squadmates(tx, member)?;
+    for climb in runs::of_character(tx, member)?.iter().filter(|climb| !climb.is_solo) {
         remove_member(tx, member, climb, WipeCooldowns { wipe_secs: 0, boss_wipe_secs: 0 })?;
     }
     tx.execute("DELETE FROM invitations WHERE ? IN (host_id, guest_id)", [member.0])?;
@@ -120,7 +121,7 @@ pub(super) fn kick(tx: &Tx, me: CharacterId, climb: &Climb, name: &str, cooldown
 /// Clears the ready flag of members who are outside the Tower or not in `connected`, and replaces an absent leader if
 /// another member is present. Nobody leaves the squad. Returns the squad's members if anything changed.
 pub fn demote_absent_members(tx: &Tx, id: ClimbId, connected: &[CharacterId]) -> Result<Vec<CharacterId>> {
-    let Some(climb) = climbs::find(tx, id)? else { return Ok(Vec::new()) };
+    let Some(climb) = runs::find(tx, id)? else { return Ok(Vec::new()) };
     let (present, absent): (Vec<_>, Vec<_>) =
         climb.members.iter().partition(|it| it.is_inside && connected.contains(&it.id));
     let successor = present.first().filter(|_| absent.iter().any(|member| member.id == climb.leader));
@@ -149,7 +150,7 @@ fn add_member(tx: &Tx, me: CharacterId, climb: ClimbId, solo: bool) -> Result<()
 /// Removes a member, and deletes the climb if it is now empty. Leaving while a boss retry is on offer forfeits the
 /// retry.
 fn remove_member(tx: &Tx, member: CharacterId, climb: &Climb, cooldowns: WipeCooldowns) -> Result<()> {
-    climbs::start_cooldown(tx, member, { climb.progress }.retreat(), cooldowns)?;
+    runs::start_cooldown(tx, member, { climb.progress }.retreat(), cooldowns)?;
     tx.execute("DELETE FROM climbers WHERE character_id = ? AND climb_id = ?", [member.0, climb.id.0])?;
     if climb.members.len() > 1 {
         return reassign_leader(tx, member, climb);
@@ -174,7 +175,7 @@ fn set_leader(tx: &Tx, climb: ClimbId, leader: CharacterId) -> Result<()> {
 
 fn find_by_code(tx: &Tx, code: &str) -> Result<Option<Climb>> {
     let ids = tx.rows("SELECT id FROM climbs WHERE code = ? AND NOT solo", [code], |row| row.get(0).map(ClimbId))?;
-    ids.first().map(|&id| climbs::get(tx, id)).transpose()
+    ids.first().map(|&id| runs::get(tx, id)).transpose()
 }
 
 fn require_room(climb: &Climb) -> Result<()> {

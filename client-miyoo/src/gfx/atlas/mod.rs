@@ -1,0 +1,339 @@
+//! The sprite atlas: looks up sprites, animation frames and font glyphs by name.
+
+mod frame;
+mod overrides;
+mod sheet;
+
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
+
+pub use self::frame::Frame;
+use self::frame::FrameData;
+use self::overrides::{FrameStrip, MAX_MEMORY_BYTES, Overrides};
+use self::sheet::{Drawing, Entry, Palette};
+
+const PALETTE: &str = include_str!("../../../../assets/palette.txt");
+static EMBEDDED: &[Packed] = include!(concat!(env!("OUT_DIR"), "/sprites.rs"));
+
+const _: () = assert!(sheet::GLOWING == kernels::EMISSIVE);
+
+/// A sprite from `assets/sprites/`, as packed by the build script, whose output names this type and its fields.
+struct Packed {
+    file: &'static str,
+    line: usize,
+    header: &'static str,
+    size: (usize, usize),
+    frames: &'static [&'static [u8]],
+}
+
+impl Packed {
+    fn entry<'a>(&self) -> Result<Entry<'a>> {
+        let drawing = Drawing { size: self.size, frames: self.frames.iter().map(|&keys| keys.into()).collect() };
+        let drawing = Some(drawing).filter(|it| !it.frames.is_empty());
+        Ok(Entry { drawing, ..Entry::new(self.file, self.line, self.header)? })
+    }
+}
+
+/// The height of a glyph, in art pixels. An accent may [rise](Atlas::glyph_rise) above it.
+pub const GLYPH_HEIGHT: i32 = 9;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct FrameId(u32);
+
+impl FrameId {
+    /// Returns the frame's index, which is less than [`Atlas::frame_count`].
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A sequence of frames: an animation, or a set of variants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sprite {
+    first: u32,
+    count: u32,
+    frame_ms: u32,
+    once: bool,
+}
+
+impl Sprite {
+    /// Returns the frame to show `ms` into the animation. For a set of variants, returns the first.
+    pub fn at(self, ms: u32) -> FrameId {
+        let step = ms.checked_div(self.frame_ms).unwrap_or(0);
+        self.nth(if self.once { step.min(self.count - 1) } else { step })
+    }
+
+    pub fn nth(self, number: u32) -> FrameId {
+        FrameId(self.first + if self.count > 1 { number % self.count } else { 0 })
+    }
+
+    pub fn is_animated(self) -> bool {
+        self.frame_ms > 0
+    }
+
+    pub fn duration_ms(self) -> u32 {
+        self.count * self.frame_ms
+    }
+}
+
+pub struct Atlas {
+    frames: Vec<Frame>,
+    sprites: FxHashMap<String, Sprite>,
+    ascii: [FrameId; 128],
+    /// Every glyph of the font.
+    glyphs: FxHashMap<char, FrameId>,
+    /// The glyph drawn for a character that the font lacks.
+    replacement: FrameId,
+    unknown: Sprite,
+    /// The memory used by all frames.
+    memory_bytes: usize,
+    override_file_count: usize,
+}
+
+impl Atlas {
+    pub fn embedded() -> Result<Self> {
+        Self::load(PALETTE, EMBEDDED, Overrides::default())
+    }
+
+    /// Loads the embedded art, replacing sprites with those of the same name in `folder/sprites`.
+    pub fn with_overrides(folder: &Path) -> Result<Self> {
+        let atlas = Overrides::read(folder).and_then(|overrides| Self::load(PALETTE, EMBEDDED, overrides));
+        atlas.with_context(|| format!("in {}", folder.display()))
+    }
+
+    /// Loads only the art in `folder/sprites`. This is much faster, for fuzzing.
+    pub fn from_folder_only(folder: &Path) -> Result<Self> {
+        Self::load(PALETTE, &[], Overrides::read(folder)?)
+    }
+
+    fn load(palette: &str, embedded: &[Packed], overrides: Overrides) -> Result<Self> {
+        let (override_file_count, Overrides { sheets, mut strips }) = (overrides.count(), overrides);
+        let palette = Rc::new(Palette::parse(palette).context("palette.txt")?);
+        let (frames, sprites, glyphs, replacement, unknown) = Default::default();
+        let mut atlas = Self {
+            frames,
+            sprites,
+            ascii: [FrameId(0); 128],
+            glyphs,
+            replacement,
+            unknown,
+            memory_bytes: 0,
+            override_file_count,
+        };
+        let custom_entries: Result<Vec<_>> =
+            sheets.iter().map(|(file, text)| sheet::entries(file, text, &palette)).collect();
+        let mut custom_entries: Vec<Entry> = custom_entries?.into_iter().flatten().collect();
+        let decode =
+            |name: &str, path: &Path| overrides::decode_png(path).with_context(|| format!("sprites/{name}.png"));
+        let mut add = |entry: &Entry| {
+            let strip = strips.remove(entry.name).map(|path| decode(entry.name, &path)).transpose()?;
+            atlas.add(entry, &palette, strip).with_context(|| entry.location())
+        };
+        // Overrides are applied in the embedded order, so that recoloured copies of a replaced sprite change too.
+        for packed in embedded {
+            let entry = packed.entry()?;
+            add(&custom_entries
+                .iter()
+                .position(|it| it.name == entry.name)
+                .map_or(entry, |index| custom_entries.remove(index)))?;
+        }
+        custom_entries.iter().try_for_each(add)?;
+        for (name, path) in strips {
+            atlas.replace_frames(&name, &decode(&name, &path)?, &palette)?;
+        }
+        atlas.unknown = atlas.find("unknown").context("there is no sprite \"unknown\"")?;
+        atlas.index_glyphs();
+        Ok(atlas)
+    }
+
+    /// Returns how many files from the content folder were used.
+    pub fn override_file_count(&self) -> usize {
+        self.override_file_count
+    }
+
+    pub fn find(&self, name: &str) -> Option<Sprite> {
+        self.sprites.get(name).copied()
+    }
+
+    /// Looks up the sprite named `art.suffix`, without allocating.
+    pub fn find_part(&self, art: &str, suffix: impl std::fmt::Display) -> Option<Sprite> {
+        use std::io::Write;
+        let mut name = std::io::Cursor::new([0; 96]);
+        write!(name, "{art}.{suffix}").ok()?;
+        self.find(str::from_utf8(&name.get_ref()[..name.position() as usize]).ok()?)
+    }
+
+    /// Returns the named sprite, or a placeholder, since a newer server may name art that this client lacks.
+    pub fn sprite(&self, name: &str) -> Sprite {
+        self.find(name).unwrap_or(self.unknown)
+    }
+
+    pub fn frame(&self, id: FrameId) -> &Frame {
+        &self.frames[id.0 as usize]
+    }
+
+    pub fn frame_count(&self) -> usize {
+        self.frames.len()
+    }
+
+    pub fn glyph(&self, character: char) -> FrameId {
+        self.ascii.get(character as usize).copied().unwrap_or_else(|| self.find_glyph(character))
+    }
+
+    /// Returns the distance from a glyph's left edge to the next glyph's, in art pixels.
+    pub fn glyph_advance(&self, character: char) -> i32 {
+        self.frame(self.glyph(character)).width + 1
+    }
+
+    /// Returns how many pixels above the top of its line a glyph starts. A tall glyph uses the one free row between
+    /// lines.
+    pub fn glyph_rise(&self, character: char) -> i32 {
+        (self.frame(self.glyph(character)).height > GLYPH_HEIGHT).into()
+    }
+
+    pub fn text_width(&self, text: &str) -> i32 {
+        text.chars().map(|character| self.glyph_advance(character)).sum()
+    }
+
+    fn find_glyph(&self, character: char) -> FrameId {
+        self.glyphs.get(&character).copied().unwrap_or(self.replacement)
+    }
+
+    fn index_glyphs(&mut self) {
+        let character = |name: &str| char::from_u32(name.strip_prefix("font.")?.parse().ok()?);
+        self.glyphs =
+            self.sprites.iter().filter_map(|(name, sprite)| Some((character(name)?, sprite.nth(0)))).collect();
+        self.replacement = self.glyphs.get(&char::REPLACEMENT_CHARACTER).copied().unwrap_or(self.unknown.nth(0));
+        self.ascii = std::array::from_fn(|code| self.find_glyph(char::from(code as u8)));
+    }
+
+    fn add(&mut self, entry: &Entry, palette: &Rc<Palette>, strip: Option<FrameStrip>) -> Result<()> {
+        ensure!(!self.sprites.contains_key(entry.name), "the name is used twice");
+        match (entry.copy_of, entry.png_frames) {
+            (Some(original), _) => self.add_recoloured_copy(original, entry, palette)?,
+            (None, None) => self.add_drawing(entry, palette)?,
+            (None, Some(count)) => {
+                let strip = strip.as_ref().with_context(|| format!("there is no sprites/{}.png", entry.name))?;
+                let size = ((strip.width / usize::from(count)).max(1), strip.pixels.len() / strip.width);
+                let blank = Frame::new(FrameData::Pixels(Box::default()), size, entry.anchor(size));
+                self.insert(entry, vec![blank; count.into()])?;
+            }
+        }
+        strip.map_or(Ok(()), |strip| self.replace_frames(entry.name, &strip, palette))
+    }
+
+    fn reserve_memory(&mut self, bytes: usize) -> Result<()> {
+        self.memory_bytes += bytes;
+        let limit = MAX_MEMORY_BYTES / 1_000_000;
+        ensure!(
+            self.memory_bytes <= MAX_MEMORY_BYTES,
+            "all sprites together may take {limit} MB, at 4 bytes for each pixel of a PNG"
+        );
+        Ok(())
+    }
+
+    fn insert(&mut self, entry: &Entry, frames: Vec<Frame>) -> Result<()> {
+        self.reserve_memory(frames.iter().map(Frame::memory_bytes).sum())?;
+        let (first, count) = (self.frames.len() as u32, frames.len() as u32);
+        self.frames.extend(frames);
+        self.sprites
+            .insert(entry.name.into(), Sprite { first, count, frame_ms: entry.frame_ms.into(), once: entry.once });
+        Ok(())
+    }
+
+    /// Replaces a sprite's frames with a PNG's. The timing is kept, and so is the anchor's offset from the bottom
+    /// centre.
+    fn replace_frames(&mut self, name: &str, strip: &FrameStrip, palette: &Palette) -> Result<()> {
+        let sprite = self.find(name).with_context(|| format!("sprites/{name}.png: there is no sprite of that name"))?;
+        let (count, height) = (sprite.count as usize, (strip.pixels.len() / strip.width) as i32);
+        ensure!(
+            strip.width.is_multiple_of(count),
+            "sprites/{name}.png must hold {count} frames of one width, side by side"
+        );
+        let width = strip.width / count;
+        for nth in 0..count {
+            let frame = &mut self.frames[sprite.first as usize + nth];
+            let colours = strip.pixels.chunks(strip.width).flat_map(|row| &row[nth * width..][..width]);
+            let anchor = (frame.anchor.0 + (width as i32 - frame.width) / 2, frame.anchor.1 + height - frame.height);
+            let pixels: Vec<u32> = colours.map(|&colour| palette.pixel_from_argb(colour)).collect();
+            // An exported frame that has not been edited stays packed.
+            if frame.width != width as i32 || frame.pixels() != pixels {
+                self.memory_bytes -= frame.memory_bytes();
+                *frame = Frame::new(FrameData::Pixels(pixels.into()), (width, height as usize), anchor);
+                let memory_bytes = frame.memory_bytes();
+                self.reserve_memory(memory_bytes).with_context(|| format!("sprites/{name}.png"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_drawing(&mut self, entry: &Entry, palette: &Rc<Palette>) -> Result<()> {
+        let Drawing { size, frames } = entry.drawing.as_ref().context("the sprite has no rows")?;
+        let sources = frames.iter().map(|keys| FrameData::Packed(keys.clone(), palette.clone()));
+        self.insert(entry, sources.map(|source| Frame::new(source, *size, entry.anchor(*size))).collect())
+    }
+
+    fn add_recoloured_copy(&mut self, original: &str, entry: &Entry, palette: &Palette) -> Result<()> {
+        let swaps = entry.swaps.as_bytes().chunks(2).map(|pair| Ok((palette.pixel(pair[0])?, palette.pixel(pair[1])?)));
+        let swaps: Vec<(u32, u32)> = swaps.collect::<Result<_>>()?;
+        let swapped = |pixel| swaps.iter().find(|&&(old, _)| old == pixel && old != 0).map_or(pixel, |&(_, new)| new);
+        let family = self.sprites.iter().filter_map(|(name, &sprite)| {
+            let rest = name.strip_prefix(original).filter(|rest| rest.is_empty() || rest.starts_with('.'))?;
+            Some((format!("{}{rest}", entry.name), sprite))
+        });
+        let family: Vec<(String, Sprite)> = family.collect();
+        ensure!(!family.is_empty(), "there is no sprite \"{original}\" above");
+        for (name, sprite) in family {
+            let (first, frames) = (self.frames.len(), sprite.first as usize..(sprite.first + sprite.count) as usize);
+            self.reserve_memory(
+                self.frames[frames.clone()].iter().map(|frame| frame.memory_bytes() + size_of::<Palette>()).sum(),
+            )?;
+            self.frames.extend_from_within(frames);
+            self.frames[first..].iter_mut().for_each(|frame| frame.recolour(swapped));
+            self.sprites.insert(name, Sprite { first: first as u32, ..sprite });
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::sheet::{GLOWING, SOLID};
+    use super::*;
+
+    fn load(sheet: &str) -> Result<Atlas> {
+        let overrides = Overrides { sheets: vec![("test.txt".into(), sheet.into())], ..Overrides::default() };
+        Atlas::load("r red ff0000\nb blue 0000ff glow", &[], overrides)
+    }
+
+    #[test]
+    fn frames_and_recoloured_copies_are_read_from_a_windows_file() {
+        let atlas =
+            load("\u{feff}@ unknown\r\nr\r\n\r\n@ a.walk ms=100 once\r\nr. .b\r\n@ c from=a swap=rbbr\r\n").unwrap();
+        let pixels = |name, ms| atlas.frame(atlas.sprite(name).at(ms)).pixels();
+        let (red, blue) = (SOLID | 0xff0000, GLOWING | 0xff);
+        assert_eq!([pixels("a.walk", 99), pixels("a.walk", 900)], [[red, 0], [0, blue]]);
+        assert_eq!([pixels("c.walk", 0), pixels("c.walk", 100)], [[blue, 0], [0, red]]);
+        assert_eq!(pixels("art of a later release", 0), [red]);
+    }
+
+    #[test]
+    fn run_length_encoding_round_trips_any_length() {
+        for length in [1, 2, 128, 129, 130, 257, 258] {
+            let atlas = load(&format!("@ unknown\n{}b", "r".repeat(length))).unwrap();
+            let expected = [vec![SOLID | 0xff0000; length], vec![GLOWING | 0xff]].concat();
+            assert_eq!(atlas.frame(atlas.sprite("unknown").nth(0)).pixels(), expected);
+        }
+    }
+
+    #[test]
+    fn an_error_names_its_file_and_line() {
+        let error = |sheet| format!("{:#}", load(sheet).err().unwrap());
+        assert_eq!(error("\n@ a\nrx"), "sprites/test.txt: line 2: a: 'x' is not in the palette");
+        assert_eq!(error("@ a\nrr r"), "sprites/test.txt: line 1: a: every frame of every row must be 2 wide");
+        assert_eq!(error("@ a ms=x"), "sprites/test.txt: line 1: cannot understand \"ms=x\"");
+    }
+}

@@ -1,0 +1,6 @@
+//! Graphics: the draw list, the software renderer, the sprite atlas and particles.
+
+pub mod atlas;
+pub mod draw_list;
+pub(crate) mod particles;
+pub mod render;

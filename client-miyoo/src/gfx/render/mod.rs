@@ -1,0 +1,133 @@
+//! The software renderer: turns a draw list into pixels.
+//!
+//! Everything is drawn at half resolution, on a canvas that nearly fits in the handheld's CPU cache. The full-size
+//! image is never stored: a display reads it one scanline at a time, doubled and optionally rotated in the same pass.
+
+mod canvas;
+mod lighting;
+mod sprite_cache;
+mod telegraph;
+mod ui;
+mod world;
+
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+
+use self::canvas::Canvas;
+use self::lighting::Lighting;
+use self::sprite_cache::SpriteCache;
+use crate::gfx::atlas::Atlas;
+use crate::gfx::draw_list::{DrawList, HEIGHT, VIEW, WIDTH, WorldDrawList};
+
+/// The world's brightness behind a menu, out of 256.
+const DIMMED_BRIGHTNESS: u8 = 110;
+
+/// One row of the screen, as `0xffRRGGBB` pixels.
+pub type Scanline = [u32; WIDTH as usize];
+
+pub struct Renderer {
+    atlas: Rc<Atlas>,
+    canvas: Canvas,
+    sprite_cache: SpriteCache,
+    lighting: Lighting,
+    scratch: world::Scratch,
+    /// The last draw list, if it was a menu.
+    last_menu: DrawList,
+    /// The rendered world behind that menu.
+    backdrop: Canvas,
+    /// How many times in a row that draw list has been repeated.
+    repeats: u32,
+}
+
+impl Renderer {
+    pub fn new(atlas: Rc<Atlas>) -> Self {
+        let (canvas, lighting, scratch, last_menu, backdrop) = Default::default();
+        Self {
+            sprite_cache: SpriteCache::new(&atlas),
+            atlas,
+            canvas,
+            lighting,
+            scratch,
+            last_menu,
+            backdrop,
+            repeats: 0,
+        }
+    }
+
+    /// Renders a frame. In a menu, an unchanged world or an unchanged frame is reused instead of redrawn.
+    pub fn render(&mut self, draw_list: &DrawList) -> FrameBuffer<'_> {
+        let has_backdrop = draw_list.world.dimmed && draw_list.world == self.last_menu.world;
+        if has_backdrop && draw_list.has_same_ui(&self.last_menu) {
+            self.repeats = self.repeats.wrapping_add(1);
+            return FrameBuffer { canvas: &self.canvas, repeats: self.repeats };
+        }
+        self.sprite_cache.evict_if_full();
+        if has_backdrop {
+            self.canvas.copy_from(&self.backdrop);
+        } else {
+            self.draw_world(&draw_list.world);
+        }
+        ui::draw(&mut self.canvas, draw_list, &self.atlas, &mut self.sprite_cache);
+        if draw_list.fade > 0 {
+            self.canvas.dim(u8::MAX - draw_list.fade);
+        }
+        if draw_list.world.dimmed {
+            self.last_menu.copy_from(draw_list);
+        }
+        (self.last_menu.world.dimmed, self.repeats) = (draw_list.world.dimmed, 0);
+        FrameBuffer { canvas: &self.canvas, repeats: 0 }
+    }
+
+    fn draw_world(&mut self, world: &WorldDrawList) {
+        self.canvas.clear();
+        world::draw(&mut self.canvas, world, &self.atlas, &mut self.sprite_cache, &mut self.scratch);
+        if let Some(ambient) = world.ambient {
+            self.lighting.apply(&mut self.canvas, world, ambient);
+        }
+        if world.dimmed {
+            self.canvas.dim(DIMMED_BRIGHTNESS);
+            self.backdrop.copy_from(&self.canvas);
+        }
+    }
+}
+
+/// A finished frame, to be read by a display.
+pub struct FrameBuffer<'a> {
+    canvas: &'a Canvas,
+    /// How many consecutive frames before this one are known to be identical to it.
+    pub repeats: u32,
+}
+
+impl FrameBuffer<'_> {
+    /// Calls `visit` with every scanline from the top. If `rotated`, the image is turned by 180 degrees.
+    pub fn for_each_line(&self, rotated: bool, mut visit: impl FnMut(&Scanline)) {
+        let mut line = [0; _];
+        for y in 0..VIEW.1 {
+            if rotated {
+                kernels::double_backwards(&mut line, self.canvas.row(VIEW.1 - 1 - y));
+            } else {
+                kernels::double(&mut line, self.canvas.row(y));
+            }
+            visit(&line);
+            visit(&line);
+        }
+    }
+
+    pub fn save_png(&self, path: &Path) -> Result<()> {
+        let mut bytes = Vec::with_capacity((3 * WIDTH * HEIGHT) as usize);
+        self.for_each_line(false, |line| line.iter().for_each(|pixel| bytes.extend(&pixel.to_be_bytes()[1..])));
+        let write = || -> Result<()> {
+            let mut encoder = png::Encoder::new(std::fs::File::create(path)?, WIDTH as u32, HEIGHT as u32);
+            encoder.set_color(png::ColorType::Rgb);
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(&bytes)?;
+            Ok(writer.finish()?)
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+#[cfg(test)]
+mod tests;

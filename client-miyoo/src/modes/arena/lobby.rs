@@ -1,0 +1,127 @@
+//! The arena lobby screen: the game, its settings and its players.
+
+use protocol::{ArenaLobby, ArenaOrder, ClientMessage};
+
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::net::session::Session;
+use crate::screens::chat::Chat;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, SILVER, WHITE};
+use crate::ui::{List, Painter, ROW_HEIGHT, TextStyle, button_hints};
+
+const DESCRIPTION_PANEL: Rect = Rect::new(2, 2, 636, 160);
+const SETTINGS_PANEL: Rect = Rect::new(2, 164, 406, 280);
+const PLAYERS_PANEL: Rect = Rect::new(410, 164, 228, 280);
+const PLAYER_ROW_HEIGHT: i32 = 31;
+
+/// The lobby screen. Only the host has a cursor, which moves through the settings and then the guests.
+#[derive(Default)]
+pub struct LobbyScreen(List);
+
+fn is_lobby_host(lobby: &ArenaLobby, session: &Session) -> bool {
+    lobby.members.first().map(|(host, _)| host.id) == session.character()
+}
+
+impl Screen for LobbyScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Lobby
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        let Context { input, session, sound, .. } = context;
+        let Some(lobby) = &session.social.lobby else { return Transition::Stay };
+        let (is_host, delta) = (is_lobby_host(lobby, session), input.nav().0);
+        if is_host {
+            self.0.update(input, lobby.settings.len() + lobby.members.len() - 1, sound);
+        }
+        let guest = self.0.cursor.checked_sub(lobby.settings.len()).and_then(|guest| lobby.members.get(guest + 1));
+        let (order, sound_name) = match guest {
+            _ if input.cancels() => (ArenaOrder::Leave, "menu_cancel"),
+            _ if input.pressed(Button::R2) && !session.is_offline() => return Chat::open(context),
+            _ if !is_host => return Transition::Stay,
+            _ if input.confirms() => (ArenaOrder::Start, "menu_confirm"),
+            Some((guest, _)) if input.pressed(Button::Y) => (ArenaOrder::Kick(guest.name.clone()), "menu_cancel"),
+            None if delta != 0 => (ArenaOrder::CycleSetting(self.0.cursor as u8, delta > 0), "menu_tab"),
+            _ => return Transition::Stay,
+        };
+        sound.play(sound_name);
+        if order == ArenaOrder::Leave && session.outage.is_some() {
+            context.disconnect();
+        } else {
+            session.send(&ClientMessage::Arena(order));
+        }
+        Transition::Stay
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let Some(lobby) = &context.session.social.lobby else { return };
+        let (is_host, inside) = (is_lobby_host(lobby, &context.session), ui.panel(DESCRIPTION_PANEL));
+        let emblem = ui.frame(
+            inside.x,
+            inside.y,
+            ui.atlas.find(&lobby.art).unwrap_or_else(|| ui.atlas.sprite("mode.other")).nth(0),
+            4,
+        );
+        let text_area =
+            Rect::new(emblem.right() + 14, inside.y + 2, inside.right() - emblem.right() - 14, inside.height);
+        ui.text(text_area.x, text_area.y, TextStyle::new(GOLD), lobby.settings.first().map_or("", |game| &game.value));
+        ui.paragraph(text_area.below(30), TextStyle::new(CREAM), &lobby.blurb);
+
+        let (inside, list) = (ui.panel(SETTINGS_PANEL), if is_host { self.0 } else { List::at(usize::MAX) });
+        for (index, setting) in lobby.settings.iter().enumerate() {
+            let rest = list.draw_text_row(ui, inside, index, &setting.label);
+            let value = ui.text(rest.right() - 16, rest.y, TextStyle::new(GOLD).right(), &setting.value);
+            if index == list.cursor {
+                ui.text(value.x - 6, rest.y, TextStyle::new(WHITE).right(), '<');
+                ui.text(value.right() + 6, rest.y, TextStyle::new(WHITE), '>');
+            }
+        }
+        let is_anyone_missing = is_host && lobby.members.iter().any(|&(_, is_here)| !is_here);
+        let status = match &lobby.blocker {
+            Some(reason) => reason,
+            None if is_anyone_missing => "Not everyone is back yet.",
+            None if is_host => "",
+            None => "The host will start it.",
+        };
+        ui.text(
+            inside.centre_x(),
+            inside.y + 6 * ROW_HEIGHT + 12,
+            TextStyle::new(if lobby.blocker.is_some() || is_anyone_missing { CORAL } else { ASH }).centred(),
+            status,
+        );
+
+        let inside = ui.panel(PLAYERS_PANEL);
+        let mut rows = (0..8).map(|row| Rect {
+            y: (inside.y + row * PLAYER_ROW_HEIGHT) & !1,
+            height: PLAYER_ROW_HEIGHT + 1,
+            ..inside
+        });
+        for ((place, (member, is_here)), row) in lobby.members.iter().enumerate().zip(&mut rows) {
+            if place > 0 && list.cursor == lobby.settings.len() + place - 1 {
+                ui.border(row, "ui.focus");
+            }
+            let icon = if !is_here {
+                "icon.wait"
+            } else if place == 0 {
+                "icon.crown"
+            } else {
+                "icon.person"
+            };
+            ui.icon_text(row.x + 6, row.y + 8, icon, TextStyle::new(if *is_here { WHITE } else { ASH }), &member.name);
+        }
+        rows.take(lobby.bots.into())
+            .for_each(|row| _ = ui.icon_text(row.x + 6, row.y + 8, "icon.bot", TextStyle::new(SILVER), "Bot"));
+
+        let [start, change, kick] = match (is_host, list.cursor < lobby.settings.len()) {
+            (false, _) => [""; 3],
+            (true, true) => ["Start", "Change", ""],
+            (true, false) => ["Start", "", "Put out"],
+        };
+        let chat = if context.session.is_offline() { "" } else { "Chat" };
+        button_hints::draw_bar(
+            ui,
+            &[(Button::A, start), (Button::Left, change), (Button::Y, kick), (Button::R2, chat), (Button::B, "Leave")],
+        );
+    }
+}

@@ -1,0 +1,81 @@
+//! The result screen of an arena match.
+
+use protocol::RunReport;
+
+use super::draw_last_fairness;
+use crate::audio::AudioQueue;
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::net::session::Phase;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{ASH, CREAM, GOLD, SHADE, SILVER, WHITE};
+use crate::ui::{MinSec, Painter, TextStyle, button_hints, currency};
+
+const ROW_HEIGHT: i32 = 34;
+
+pub struct ArenaResultScreen;
+
+impl ArenaResultScreen {
+    pub fn new(podium: &protocol::Podium, sound: &mut AudioQueue) -> Self {
+        sound.play(if podium.is_won { "podium" } else { "notice" });
+        Self
+    }
+}
+
+impl Screen for ArenaResultScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Result
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        context.handle_result_input();
+        Transition::Stay
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let Phase::Result(RunReport { podium: Some(podium), gained, seconds, .. }) = &context.session.phase else {
+            return;
+        };
+        let height = 32 + 112 + ROW_HEIGHT * podium.rows.len().min(8) as i32;
+        let inside = ui.panel(Rect::centred(((button_hints::BAR.y - height) / 2) & !1, 596, height));
+        let art = match podium.is_won {
+            true => "result.won",
+            false if gained.iter().all(|price| price.amount == 0) => "result.died",
+            false => "result.placed",
+        };
+        let picture = ui.picture(inside.x + 6, inside.y + 4, art);
+        let x = picture.right() + 16;
+        ui.text(x, inside.y + 4, TextStyle::new(SILVER), &podium.game);
+        ui.text(x, inside.y + 30, TextStyle::new(if podium.is_won { GOLD } else { CREAM }).large(), &podium.heading);
+        let end = ui.icon_text(x, inside.y + 78, "icon.clock", TextStyle::PLAIN, MinSec(*seconds)).right();
+        currency::draw_row(
+            ui,
+            end + 24,
+            inside.y + 78,
+            gained.iter().map(|price| (price.currency, price.amount.into())),
+        );
+
+        let (me, is_ranked) =
+            (context.session.profile.as_ref().map(|it| &it.character.name), podium.rows.iter().any(|row| row.0 > 1));
+        for (y, (place, name, score)) in (inside.y + 112..).step_by(ROW_HEIGHT as usize).zip(podium.rows.iter().take(8))
+        {
+            let (row, is_me) = (Rect { y, height: ROW_HEIGHT, ..inside }, Some(name) == me);
+            if is_me {
+                ui.fill(row, SHADE);
+            }
+            match ["medal.1", "medal.2", "medal.3"].get(usize::from(*place).wrapping_sub(1)) {
+                _ if !is_ranked => {}
+                Some(medal) => _ = ui.picture(row.x + 8, y + 2, medal),
+                None => _ = ui.text(row.x + 24, y + 9, TextStyle::new(ASH).centred(), place),
+            }
+            ui.text(row.x + 56, y + 9, TextStyle::new(if is_me { GOLD } else { SILVER }), name);
+            ui.text(row.right() - 12, y + 9, TextStyle::new(WHITE).right(), score);
+        }
+        let onward = if context.session.social.lobby.is_some() { "To the lobby" } else { "To the Hollow" };
+        button_hints::draw_bar(
+            ui,
+            &[(Button::A, onward), (Button::B, context.session.outage.as_ref().map_or("", |_| "Title"))],
+        );
+        draw_last_fairness(ui, context);
+    }
+}

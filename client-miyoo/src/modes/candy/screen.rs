@@ -1,0 +1,154 @@
+//! The Candy Cannon match screen: input, and the HUD beside the grid.
+
+use protocol::{CandyPlayerState, CandyView, Runner};
+
+use crate::gfx::draw_list::{Rect, WIDTH};
+use crate::input::button::Button;
+use crate::modes::candy::view::{self, TICK_RATE};
+use crate::screens::chat::Chat;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, INK, PINK, SHADE, SILVER, SKY, WHITE};
+use crate::ui::{LINE_HEIGHT, MinSec, Painter, TextStyle, button_hints};
+
+/// The HUD panel. The grid fills the rest of the screen.
+const PANEL: Rect = Rect::new(448, 0, WIDTH - 448, button_hints::BAR.y);
+const PATTERN: Rect = Rect::new(PANEL.x + 4, 66, 88, 88);
+const SCORES_Y: i32 = 158;
+const SCORE_ROW_HEIGHT: i32 = 36;
+
+pub struct CandyScreen;
+
+impl Screen for CandyScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Candy
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        context.candy.read_input(&context.input);
+        if context.input.pressed(Button::R2) && !context.session.is_offline() {
+            return Chat::open(context);
+        }
+        Transition::Stay
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let Some((view, (runner, _))) = context.session.candy().zip(context.candy.runner()) else { return };
+        let (tick, (start, end)) = (context.candy.tick(view), view.card.span);
+        ui.fill(PANEL, INK);
+        let left = end.saturating_sub(tick.max(start)).div_ceil(TICK_RATE);
+        ui.text(
+            PANEL.centre_x(),
+            4,
+            TextStyle::new(if left <= 30 { CORAL } else { WHITE }).large().centred(),
+            MinSec(left),
+        );
+        if let Some(phase) = view.card.phases.get(view::phase(view)) {
+            ui.text(PANEL.centre_x(), 44, TextStyle::new(PINK).centred(), phase);
+        }
+        draw_pattern(ui, view);
+        draw_abilities(ui, view, runner, tick);
+        for (player, ((name, art), contestant)) in (0..=u8::MAX).zip(view.card.players.iter().zip(&view.state.players))
+        {
+            draw_score(ui, name, art, contestant, player == view.card.me);
+        }
+        if tick < start {
+            draw_countdown(ui, view, (start - tick).div_ceil(TICK_RATE));
+        } else if tick >= end {
+            let banner = Rect::new(0, 186, PANEL.x, 64);
+            ui.dim(banner);
+            ui.text(banner.centre_x(), banner.y + 14, TextStyle::new(GOLD).large().centred(), "Time!");
+        }
+        let (cleanse, chat) =
+            (if runner.has_cleanser { "Cleanser" } else { "" }, if context.session.is_offline() { "" } else { "Chat" });
+        if context.is_waiting_to_resume {
+            button_hints::draw_bar(ui, &[(Button::A, "Go on with your match"), (Button::Start, "Menu")]);
+        } else if runner.is_trapped {
+            let seconds = view.state.private.trapped_until.saturating_sub(tick).div_ceil(TICK_RATE);
+            button_hints::draw_bar(ui, &[(Button::B, cleanse)]);
+            ui.text(
+                WIDTH / 2,
+                button_hints::BAR.y + 8,
+                TextStyle::new(PINK).centred(),
+                format_args!("Stuck for {seconds} s"),
+            );
+        } else {
+            button_hints::draw_bar(
+                ui,
+                &[(Button::A, "Smack"), (Button::Start, "Menu"), (Button::R2, chat), (Button::B, cleanse)],
+            );
+        }
+    }
+
+    fn prompts_top(&self) -> Option<i32> {
+        Some(button_hints::BAR.y)
+    }
+}
+
+fn draw_pattern(ui: &mut Painter, view: &CandyView) {
+    let private = &view.state.private;
+    ui.border(PATTERN, "ui.focus");
+    for (place, &colour) in (0..).zip(&private.pattern) {
+        let (x, y) = (PATTERN.x + 9 + 26 * (place % 3), PATTERN.y + 10 + 26 * (place / 3));
+        if private.filled >> place & 1 == 0 {
+            ui.frame(x & !1, y, ui.atlas.sprite(view::sweet_art(colour, true)).nth(0), 2);
+        } else {
+            ui.fill(Rect::new((x + 6) & !1, y + 6, 6, 6), ASH);
+        }
+    }
+}
+
+/// Draws the smack's cooldown bar and the Cleanser's status.
+fn draw_abilities(ui: &mut Painter, view: &CandyView, runner: &Runner, tick: u32) {
+    let (refill, x) = (view.card.smack_recharge_ticks, PATTERN.right() + 4);
+    let (left, smack) =
+        (view.state.private.smack_ready_tick.saturating_sub(tick), ui.picture(x, PATTERN.y + 6, "action.smack"));
+    let bar = Rect::new(smack.right() + 2, smack.y + 8, PANEL.right() - smack.right() - 6, 16);
+    ui.bar(bar, (refill.saturating_sub(left), refill), if left == 0 { PINK } else { ASH });
+    let cleanser = ui.picture(x, PATTERN.y + 50, "action.cleanser");
+    match (runner.has_cleanser, runner.cleanser_steps_left) {
+        (_, steps @ 1..) => _ = ui.text(bar.x + 4, cleanser.y + 8, TextStyle::new(SKY), steps),
+        (true, _) => _ = button_hints::draw_glyph(ui, bar.x + 4, cleanser.y + 8, Button::B),
+        (false, _) => ui.dim(cleanser),
+    }
+    if left > 0 {
+        ui.dim(smack);
+    }
+}
+
+fn draw_score(ui: &mut Painter, name: &str, art: &str, contestant: &CandyPlayerState, is_me: bool) {
+    let row = Rect::new(
+        PANEL.x + 2,
+        SCORES_Y + SCORE_ROW_HEIGHT * (i32::from(contestant.place) - 1),
+        PANEL.width - 4,
+        SCORE_ROW_HEIGHT,
+    );
+    if is_me {
+        ui.fill(row, SHADE);
+    }
+    ui.portrait(row.x + 14, row.bottom() - 6, art, "idle", 2);
+    let [first, second] = if contestant.is_out {
+        [ASH, ASH]
+    } else if is_me {
+        [GOLD, GOLD]
+    } else {
+        [SILVER, WHITE]
+    };
+    ui.text(row.x + 32, row.y, TextStyle::new(first), name);
+    ui.text(row.x + 32, row.y + 18, TextStyle::new(second), contestant.score);
+    if contestant.place == 1 && contestant.score > 0 {
+        ui.picture(row.right() - 22, row.y + 18, "icon.crown");
+    }
+}
+
+/// Draws the start countdown over the cannon, where no player spawns.
+fn draw_countdown(ui: &mut Painter, view: &CandyView, seconds: u32) {
+    let plate = Rect::new(104, 130, 218, 160);
+    ui.border(plate, "ui.focus");
+    ui.text(plate.x + 16, plate.y + 34, TextStyle::new(GOLD), "You:");
+    if let Some((_, art)) = view.card.players.get(usize::from(view.card.me)) {
+        ui.portrait(plate.x + 92, plate.y + 66, art, "idle", 4);
+    }
+    ui.text(plate.right() - 44, plate.y + 26, TextStyle::new(WHITE).large().centred(), seconds);
+    let text_area = Rect { height: 3 * LINE_HEIGHT, ..plate.inset(10).below(72) };
+    ui.paragraph(text_area, TextStyle::new(CREAM).centred(), "Take the bright sweets. Keep off the pink.");
+}

@@ -1,0 +1,96 @@
+//! The loot screen, for taking items from a corpse or a pile. It does not pause the run.
+
+use protocol::{ClientMessage, Command, ItemId, Role};
+
+use super::hud::draw_header;
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{ASH, LIME};
+use crate::ui::item::{self, SLOTS_PANEL};
+use crate::ui::{LINE_HEIGHT, List, Painter, TextStyle, button_hints};
+
+const VISIBLE_ROWS: usize = 5;
+const ROW_HEIGHT: i32 = 52;
+/// The interval between items during "Take all", so that each pickup sound is heard.
+const TAKE_INTERVAL_MS: u32 = 100;
+/// The interval between search commands, in case one is lost with the connection or cancelled by a final step.
+const SEARCH_RETRY_MS: u32 = 200;
+
+#[derive(Default)]
+pub(super) struct LootScreen {
+    list: List,
+    /// The items still to be requested, in reverse order.
+    take_queue: Vec<ItemId>,
+    wait_ms: u32,
+}
+
+impl LootScreen {
+    /// Returns whether the nearest usable object is a corpse, or is one of several items in reach.
+    pub fn can_open(context: &Context) -> bool {
+        let (replica, here) = (&context.session.replica, context.world.body().position);
+        match replica.nearest_usable(here).map(|(_, archetype)| &archetype.role) {
+            Some(Role::Loot(_)) => {
+                replica.usable_in_reach(here).filter(|(_, it)| matches!(it.role, Role::Loot(_))).count() > 1
+            }
+            role => role == Some(&Role::Corpse),
+        }
+    }
+}
+
+fn is_anything_left(context: &Context) -> bool {
+    let mut near = context.session.replica.usable_in_reach(context.world.body().position);
+    near.any(|(_, archetype)| matches!(archetype.role, Role::Loot(_) | Role::Corpse))
+}
+
+impl Screen for LootScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Loot
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        let (pile, input) = (context.session.replica.nearby_loot(), &context.input);
+        self.list.cursor = self.list.cursor.min(pile.len().saturating_sub(1));
+        self.list.update(input, pile.len(), &mut context.sound);
+        self.list.scroll(VISIBLE_ROWS);
+        if input.pressed(Button::X) {
+            self.take_queue = pile.iter().rev().map(|entry| entry.item.id).collect();
+        } else if input.pressed(Button::A) || input.pressed(Button::R1) {
+            (self.take_queue, self.wait_ms) =
+                (pile.get(self.list.cursor).map(|entry| entry.item.id).into_iter().collect(), 0);
+        }
+        self.wait_ms = self.wait_ms.saturating_sub(context.elapsed_ms);
+        if self.wait_ms == 0 {
+            let order = self.take_queue.pop().map(|id| (Command::Take(id), TAKE_INTERVAL_MS));
+            if let Some((command, wait_ms)) = order.or(pile.is_empty().then_some((Command::Search, SEARCH_RETRY_MS))) {
+                context.session.send(&ClientMessage::Command(command));
+                self.wait_ms = wait_ms;
+            }
+        }
+        Transition::close_if(context.cancels() || !is_anything_left(context))
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let (pile, loadout) = (context.session.replica.nearby_loot(), context.session.replica.loadout());
+        draw_header(ui, context, "Loot");
+        let inside = ui.panel(SLOTS_PANEL);
+        item::draw_bag_count(ui, inside.x + 4, inside.y + 4, loadout);
+        ui.text(inside.right() - 4, inside.y + 4, TextStyle::new(ASH).right(), format_args!("{} here", pile.len()));
+        let rows = inside.below(30);
+        for (index, entry) in self.list.visible(pile, VISIBLE_ROWS) {
+            let row = self.list.draw_row(ui, rows, ROW_HEIGHT, index);
+            item::draw_slot(ui, (row.x + 6, row.y + 6), Some(&entry.item), None, false);
+            item::draw_name(ui, Rect::new(row.x + 56, row.y + 18, row.width - 64, 2 * LINE_HEIGHT), &entry.item);
+        }
+        let chosen = pile.get(self.list.cursor);
+        if let Some(owner) = chosen.and_then(|entry| entry.owner.as_ref()) {
+            let text = format_args!("Carry it out, and {owner} gets it back. It takes no room.");
+            ui.paragraph(rows.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 6), TextStyle::new(LIME).centred(), text);
+        }
+        item::draw_card(ui, chosen.map(|entry| &entry.item), &loadout.worn, "Searching");
+        button_hints::draw_bar(
+            ui,
+            &[(Button::A, "Take"), (Button::X, "Take all"), (Button::B, "Back"), (Button::Start, "Menu")],
+        );
+    }
+}

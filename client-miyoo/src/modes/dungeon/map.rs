@@ -1,0 +1,43 @@
+//! The full-screen map of the explored area.
+
+use super::hud::draw_header;
+use super::minimap::Minimap;
+use crate::gfx::draw_list::{Rect, WIDTH};
+use crate::input::button::Button;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{INK, SILVER};
+use crate::ui::{Painter, TextStyle, button_hints};
+
+pub(super) struct MapScreen;
+
+impl Screen for MapScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Map
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        Transition::close_if(context.cancels() || context.input.pressed(Button::L2))
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let replica = &context.session.replica;
+        ui.fill(Rect::SCREEN, INK);
+        draw_header(ui, context, &replica.zone().name);
+        let inside = ui.panel(Rect::centred(50, 636, 394));
+        let minimap = Minimap::fit_explored(inside.inset(4), replica);
+        minimap.draw(ui, context);
+        minimap.draw_icons(ui, context);
+        button_hints::draw_bar(ui, &[(Button::B, "Back")]);
+        let legend = [
+            ("icon.exit", "Exit"),
+            ("icon.boss", "Boss"),
+            ("icon.vault", "Vault"),
+            ("icon.shrine", "Shrine"),
+            ("icon.compactor", "Compactor"),
+        ];
+        legend.into_iter().fold(WIDTH - 10, |right, (icon, label)| {
+            let text = ui.text(right, button_hints::BAR.y + 8, TextStyle::new(SILVER).right(), label);
+            ui.frame(text.x - 24, text.y - 2, ui.atlas.sprite(icon).nth(0), 2).x - 12
+        });
+    }
+}

@@ -1,0 +1,171 @@
+//! The dungeon's gameplay screen: maps buttons to controls, and draws the HUD and prompts.
+
+use protocol::{ClientMessage, Command, Controls, Interaction, RunStatus, TILE};
+
+use super::bag::Bag;
+use super::hud::{self, Hud};
+use super::loot::LootScreen;
+use super::map::MapScreen;
+use super::tutorial::{self, Tutorial};
+use super::{objective, team};
+use crate::input::button::Button;
+use crate::screens::chat::Chat;
+use crate::screens::prompt::{self, PromptPosition};
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::Painter;
+use crate::ui::colour::{AETHER, WHITE};
+
+/// A second press of B within this time triggers the movement skill.
+const DOUBLE_TAP_MS: u32 = 250;
+/// Holding Select for this long in an exit starts extraction. A shorter press opens the bag.
+const EXTRACT_HOLD_MS: u32 = 300;
+/// With an enemy within this distance, in sub-pixels, A attacks even if a usable object is in reach.
+const COMBAT_RADIUS: i32 = 3 * TILE;
+
+pub struct DungeonScreen {
+    since_dodge_ms: u32,
+    /// Whether Select was pressed in an exit, and is not yet known to be a tap (open the bag) or a hold (extract).
+    is_select_undecided: bool,
+    hud: Hud,
+    tutorial: Tutorial,
+}
+
+impl Default for DungeonScreen {
+    fn default() -> Self {
+        Self {
+            since_dodge_ms: u32::MAX,
+            is_select_undecided: false,
+            hud: Hud::default(),
+            tutorial: Tutorial::default(),
+        }
+    }
+}
+
+impl DungeonScreen {
+    fn controls(&mut self, context: &mut Context) -> Controls {
+        let mut controls = prompt::movement_controls(&context.input);
+        let can_use = context.session.replica.nearest_usable(context.world.body().position).is_some();
+        if context.input.pressed(Button::A) && can_use && !is_enemy_near(context) {
+            context.input.consume(Button::A);
+            controls |= Controls::USE;
+        }
+        let input = &context.input;
+        controls |= prompt::held_controls(input, &[(Button::A, Controls::ATTACK), (Button::L1, Controls::KEEP_FACING)]);
+        self.since_dodge_ms = self.since_dodge_ms.saturating_add(context.elapsed_ms);
+        let dash = if self.since_dodge_ms <= DOUBLE_TAP_MS { Controls::SKILL } else { Controls::DODGE };
+        let taps = [
+            (Button::B, dash),
+            (Button::X, Controls::POTION),
+            (Button::Y, Controls::ABILITY),
+            (Button::R1, Controls::USE),
+        ];
+        taps.into_iter().filter(|&(button, _)| input.pressed(button)).for_each(|(_, tapped)| controls |= tapped);
+        if input.pressed(Button::B) {
+            self.since_dodge_ms = 0;
+        }
+        if self.is_select_undecided && input.held_ms(Button::Select) >= EXTRACT_HOLD_MS {
+            self.is_select_undecided = false;
+            controls |= Controls::EXTRACT;
+        }
+        controls
+    }
+
+    fn wants_bag(&mut self, context: &Context, run: &RunStatus) -> bool {
+        if context.input.pressed(Button::Select) {
+            self.is_select_undecided = is_in_exit(context, run);
+            return !self.is_select_undecided;
+        }
+        !context.input.held(Button::Select) && std::mem::take(&mut self.is_select_undecided)
+    }
+}
+
+fn nearby_compactor(context: &Context) -> Option<Bag> {
+    let replica = &context.session.replica;
+    let (_, archetype) = replica.nearest_usable(context.world.body().position)?;
+    let Some((_, Interaction::Screen { name, greeting })) = &archetype.interaction else { return None };
+    (name == "compactor").then(|| Bag::at_compactor(replica.loadout(), &archetype.art, greeting))
+}
+
+fn can_chat(context: &Context) -> bool {
+    !context.session.is_offline() || !context.session.replica.loadout().team.is_empty()
+}
+
+fn is_enemy_near(context: &Context) -> bool {
+    let here = context.world.body().position;
+    context.world.enemy_positions(&context.session.replica).any(|enemy| here.within(enemy, COMBAT_RADIUS))
+}
+
+fn is_in_exit(context: &Context, run: &RunStatus) -> bool {
+    run.exits.iter().any(|exit| context.world.body().position.within(exit.centre(), run.exit_radius.into()))
+}
+
+impl Screen for DungeonScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Dungeon
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        let is_spectating = context.session.replica.status().run.as_ref().is_some_and(|run| run.spectating.is_some());
+        for (button, command) in [(Button::A, Command::SpectateNext), (Button::B, Command::StopSpectating)] {
+            if is_spectating && context.input.pressed(button) {
+                context.session.send(&ClientMessage::Command(command));
+                context.sound.play("menu_tab");
+            }
+        }
+        let controls = if context.world.is_leaving() { Controls::NONE } else { self.controls(context) };
+        if controls.has(Controls::USE) && LootScreen::can_open(context) {
+            context.sound.play("rummage");
+            return Transition::open(LootScreen::default());
+        }
+        if controls.has(Controls::USE)
+            && let Some(compactor) = nearby_compactor(context)
+        {
+            context.sound.play("menu_confirm");
+            return Transition::open(compactor);
+        }
+        context.world.add_controls(controls);
+        self.hud.update(context);
+        // The tutorial is about portal runs and their risks, so the arena skips it.
+        if !context.session.in_arena() {
+            self.tutorial.update(context, controls);
+        }
+        let (input, replica) = (&context.input, &context.session.replica);
+        let transition = match &replica.status().run {
+            Some(run) if !is_spectating && self.wants_bag(context, run) => {
+                Transition::open(Bag::new(replica.loadout()))
+            }
+            _ if input.pressed(Button::L2) => Transition::open(MapScreen),
+            _ if input.pressed(Button::R2) && can_chat(context) => return Chat::open(context),
+            _ => return Transition::Stay,
+        };
+        context.sound.play("menu_tab");
+        transition
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let replica = &context.session.replica;
+        let Some(run) = &replica.status().run else { return };
+        let free_y = objective::draw(ui, if run.spectating.is_some() { 14 } else { 74 }, context, run);
+        let free_y = team::draw_teammates(ui, free_y, context);
+        self.hud.draw(ui, context, run, free_y);
+        if team::draw_revive_or_spectate(ui, context, run) || context.world.is_leaving() {
+            return;
+        }
+        self.tutorial.draw(ui, context);
+        if context.is_waiting_to_resume {
+            prompt::draw(ui, PromptPosition::under_hero(context), (Button::A, "Go on with your run"), ("", WHITE));
+        } else if let Some(span) = run.extracting {
+            hud::draw_progress(ui, "Extracting", AETHER, replica.tick(), span);
+        } else if is_in_exit(context, run) && replica.tick() >= run.exits_open_tick {
+            prompt::draw(ui, PromptPosition::under_hero(context), (Button::Select, "Hold to"), ("extract", AETHER));
+        } else if is_in_exit(context, run) {
+            hud::draw_exit_countdown(ui, hud::seconds_until(run.exits_open_tick, replica));
+        } else {
+            prompt::draw_use_prompt(ui, context, if is_enemy_near(context) { Button::R1 } else { Button::A });
+        }
+    }
+
+    fn prompts_top(&self) -> Option<i32> {
+        Some(tutorial::PROMPT_TOP)
+    }
+}

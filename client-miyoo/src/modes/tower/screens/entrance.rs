@@ -1,0 +1,157 @@
+//! The Tower's entrance tab: starting or resuming a run, alone or in a squad, or joining by invitation or code.
+
+use protocol::{Request, TowerOrder, TowerRunCard};
+
+use super::send_order;
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::screens::Context;
+use crate::ui::colour::{ASH, CREAM, GOLD, SILVER, SKY};
+use crate::ui::{Dialog, Keyboard, KeyboardResult, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
+
+const PANEL: Rect = Rect::new(198, 50, 440, 394);
+const VISIBLE_ROWS: usize = 5;
+const MAX_CODE_CHARS: usize = 8;
+
+#[derive(Clone, Copy)]
+enum Row<'a> {
+    /// Starts or resumes a run. It holds whether the run is solo, and the existing run, if any.
+    Climb(bool, Option<&'a TowerRunCard>),
+    Invitation(&'a (String, String)),
+    JoinByCode,
+}
+
+pub(super) struct Entrance {
+    greeting: String,
+    list: List,
+    keyboard: Option<Keyboard>,
+    confirmation: Option<(Request, Dialog)>,
+}
+
+/// Returns the menu's rows. Offline there is no squad row, unless a squad remains from when the world was hosted.
+fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
+    let (tower, is_online) = (&context.session.tower, !context.session.is_offline());
+    let climb = |solo| tower.runs.iter().find(|climb| climb.is_solo == solo);
+    let squad = (is_online || climb(false).is_some()).then_some(Row::Climb(false, climb(false)));
+    let invitations = context.tower_invitations().map(Row::Invitation);
+    let by_code = (is_online && climb(false).is_none()).then_some(Row::JoinByCode);
+    [Row::Climb(true, climb(true))].into_iter().chain(squad).chain(invitations).chain(by_code)
+}
+
+/// Returns the request to quit a run, and the dialog that confirms it.
+pub(super) fn quit_confirmation(climb: &TowerRunCard) -> (Request, Dialog) {
+    let loss = if climb.members.len() > 1 {
+        "The others go on without you, and cannot be joined above floor 1."
+    } else {
+        "The run ends."
+    };
+    let text = format!("{loss} You keep your tokens, crates and animals.");
+    (Request::Tower(TowerOrder::Quit { solo: climb.is_solo }), Dialog::new("Quit this run?", text, "Keep it", "Quit"))
+}
+
+impl Entrance {
+    pub fn new(greeting: &str) -> Self {
+        Self { greeting: greeting.into(), list: List::default(), keyboard: None, confirmation: None }
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.keyboard.is_some()
+    }
+
+    pub fn is_modal(&self) -> bool {
+        self.is_typing() || self.confirmation.is_some()
+    }
+
+    pub fn update(&mut self, context: &mut Context) {
+        context.poll_granted();
+        if let Some(keyboard) = &mut self.keyboard {
+            let typed = keyboard.update(&context.input, &context.typed, &mut context.sound);
+            self.keyboard.take_if(|_| typed.is_some());
+            if let Some(KeyboardResult::Done(code)) = typed {
+                send_order(context, TowerOrder::Join(code));
+            }
+            return;
+        }
+        if context.confirm_request(&mut self.confirmation) {
+            return;
+        }
+        let length = rows(context).count();
+        self.list.update(&context.input, length, &mut context.sound);
+        self.list.scroll(VISIBLE_ROWS);
+        let (confirms, declines) = (context.confirms(), context.input.pressed(Button::Y));
+        let tower_order = match rows(context).nth(self.list.cursor) {
+            Some(Row::Climb(solo, _)) if confirms => TowerOrder::Enter { solo },
+            Some(Row::Invitation((_, code))) if confirms => TowerOrder::Join(code.clone()),
+            Some(Row::Invitation((_, code))) if declines => TowerOrder::Decline(code.clone()),
+            Some(Row::Climb(_, Some(climb))) if declines => return self.confirmation = Some(quit_confirmation(climb)),
+            Some(Row::JoinByCode) if confirms => {
+                return self.keyboard =
+                    Some(Keyboard::for_name("Join a squad", "The code on its leader's screen.", MAX_CODE_CHARS));
+            }
+            _ => return,
+        };
+        send_order(context, tower_order);
+    }
+
+    pub fn draw(&self, ui: &mut Painter, context: &Context) {
+        if let Some(keyboard) = &self.keyboard {
+            return keyboard.draw(ui);
+        }
+        if let Some((_, dialog)) = &self.confirmation {
+            return dialog.draw(ui);
+        }
+        let (tower, picture) = (&context.session.tower, ui.picture(2, 46, "tower.outside"));
+        let height = |floor: u8| (picture.y + 376 - i32::from(floor) * 34 / 10) & !1;
+        if tower.record.highest_floor > 0 {
+            ui.picture(picture.centre_x() - 56, height(tower.record.highest_floor) - 10, "icon.trophy");
+        }
+        for climb in &tower.runs {
+            ui.picture(
+                picture.centre_x() + if climb.is_solo { -8 } else { 14 },
+                height(climb.floor) - 20,
+                "tower.flag",
+            );
+        }
+
+        let inside = ui.panel(PANEL);
+        ui.picture(inside.x, inside.y, &tower.record.badge);
+        ui.text(inside.x + 60, inside.y + 4, TextStyle::new(GOLD), format_args!("Rank {}", tower.record.rank));
+        ui.text(
+            inside.x + 60,
+            inside.y + 4 + LINE_HEIGHT,
+            TextStyle::new(SILVER),
+            format_args!("Best: floor {}", tower.record.highest_floor),
+        );
+        super::draw_tokens(ui, inside.right(), inside.y + 4, tower.tokens);
+        ui.paragraph(inside.below(58), TextStyle::new(CREAM), &self.greeting);
+        let area = inside.below(110);
+        for (index, row) in rows(context).enumerate().filter(|(index, _)| self.list.is_visible(*index, VISIBLE_ROWS)) {
+            let (rest, floor) = match row {
+                Row::Climb(solo, None) => {
+                    (self.list.draw_text_row(ui, area, index, if solo { "Climb alone" } else { "Form a squad" }), None)
+                }
+                Row::Climb(solo, Some(climb)) => (
+                    self.list.draw_text_row(ui, area, index, if solo { "Go on alone" } else { "Rejoin your squad" }),
+                    Some(climb.floor),
+                ),
+                Row::Invitation((host, _)) => {
+                    (self.list.draw_text_row(ui, area, index, format_args!("Join {host}")), Some(1))
+                }
+                Row::JoinByCode => (self.list.draw_text_row(ui, area, index, "Join by code"), None),
+            };
+            floor.into_iter().for_each(|floor| {
+                _ = ui.text(rest.right(), rest.y, TextStyle::new(SKY).right(), format_args!("Floor {floor}"))
+            });
+        }
+        let (text, second) = match rows(context).nth(self.list.cursor) {
+            Some(Row::Climb(_, Some(_))) => ("It has waited on a safe floor.", "Quit this run"),
+            Some(Row::Climb(true, None)) => {
+                ("Your three animals fight, and you give the orders. Nothing can be lost.", "")
+            }
+            Some(Row::Invitation(_)) => ("They have asked you into their squad.", "Decline"),
+            _ => ("Up to three climb together. Friends join on floor 1.", ""),
+        };
+        ui.paragraph(area.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 12), TextStyle::new(ASH).centred(), text);
+        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, "Enter"), (Button::Y, second)]);
+    }
+}

@@ -1,0 +1,286 @@
+//! The Tower's battle HUD: health bars, attack telegraphs, the boss mechanic's banner and the five actions.
+
+use protocol::{BATTLE_TICK_MS, BattleStage, Cooldown, IncomingAttack, SafeWindow, SupplyKind, Target, Tell};
+
+use super::{ACTION_BAR, TOP_BAR, draw_floor_bar, draw_health, item_menu};
+use crate::gfx::draw_list::{Colour, Rect, WIDTH};
+use crate::input::button::Button;
+use crate::modes::tower::view::backdrop::{animal_position, target_position};
+use crate::modes::tower::view::{BattleView, Choice};
+use crate::net::session::ClientBattle;
+use crate::ui::colour::{AETHER, ASH, CORAL, CREAM, FLAME, GOLD, INK, LIME, RED, SILVER, SKY, WHITE};
+use crate::ui::{Painter, TextStyle, button_hints};
+
+/// The y from which toasts stack upwards, which is above the animals.
+pub(super) const TOASTS_Y: i32 = 190;
+const MECHANIC_BANNER: Rect = Rect::new(4, 46, WIDTH - 8, 46);
+const SLOT_WIDTH: i32 = 126;
+/// The number of item menu choices that are visible at once.
+const VISIBLE_CHOICES: usize = 7;
+
+pub(super) fn draw(ui: &mut Painter, fight: &ClientBattle, battle_view: &BattleView) {
+    let clock_ms = battle_view.clock_ms(&fight.state);
+    draw_floor_bar(ui, fight.card.floor, &fight.card.scenery.name);
+    draw_squad(ui, fight);
+    draw_enemies(ui, fight, battle_view.target, clock_ms);
+    draw_boss_mechanic(ui, fight, clock_ms);
+    if let Some((words, colour)) = match fight.state.stage {
+        BattleStage::Won => Some(("Floor cleared!", GOLD)),
+        BattleStage::Lost => Some(("Defeated", CORAL)),
+        BattleStage::Intermission | BattleStage::Fighting => None,
+    } {
+        ui.dim(Rect::new(0, 100, WIDTH, 60));
+        ui.text(WIDTH / 2, 114, TextStyle::new(colour).large().centred(), words);
+    }
+    ui.fill(ACTION_BAR, INK);
+    if let Some((choices, cursor)) = &battle_view.menu {
+        draw_item_menu(ui, choices, *cursor);
+        return button_hints::draw_bar(ui, &[(Button::A, "Use"), (Button::Left, "Choose"), (Button::B, "Back")]);
+    }
+    draw_actions(ui, fight, battle_view);
+    let target =
+        if fight.state.enemies.iter().filter(|enemy| enemy.health > Some(0)).count() > 1 { "Target" } else { "" };
+    button_hints::draw_bar(
+        ui,
+        &[(Button::R1, "Lead animal"), (Button::L2, "Chat"), (Button::Start, "Menu"), (Button::Up, target)],
+    );
+}
+
+/// Returns the elapsed and total time of the tick span `start` to `end`, both in milliseconds.
+fn progress((start, end): (u32, u32), clock_ms: u32) -> (u32, u32) {
+    let ms = |ticks: u32| ticks.saturating_mul(BATTLE_TICK_MS);
+    (clock_ms.saturating_sub(ms(start)), ms(end.saturating_sub(start)))
+}
+
+fn draw_squad(ui: &mut Painter, ClientBattle { card, state }: &ClientBattle) {
+    let players = card.players.len();
+    for (player, ((name, animals), fighters)) in (0..).zip(card.players.iter().zip(&state.players)) {
+        for (animal, (combatant, &left)) in (0..).zip(animals.iter().zip(&fighters.health)) {
+            draw_health(ui, animal_position(players, player, animal), (left, combatant.max_health), LIME);
+        }
+        if players > 1 {
+            let (y, colour) =
+                (2 * animal_position(players, player, 0).1, if player == card.me { GOLD } else { SILVER });
+            ui.text(4, y - 20, TextStyle::new(if fighters.is_away { ASH } else { colour }), name);
+            if fighters.is_away {
+                ui.icon_text(4, y + 2, "icon.link", TextStyle::new(CORAL), "Away");
+            }
+        }
+    }
+    let Some(me) = state.players.get(usize::from(card.me)) else { return };
+    let timed = [(SupplyKind::Barrier, Some(me.barrier_until)), (SupplyKind::Speed, Some(me.speed_until))];
+    let buffs = timed.into_iter().chain(me.counters.iter().map(|&counter| (SupplyKind::Counter(counter), None)));
+    let mut x = 6;
+    for (kind, until) in buffs.filter(|(_, until)| until.is_none_or(|until| until > state.tick)) {
+        let Some(supply) = card.supplies.iter().find(|supply| supply.kind == kind) else { continue };
+        let y = if card.mechanics.is_empty() { TOP_BAR.bottom() + 4 } else { MECHANIC_BANNER.bottom() + 2 };
+        ui.fill(Rect::new(x - 2, y, if until.is_some() { 64 } else { 36 }, 34), INK);
+        x = ui.picture(x, y, &supply.icon).right() + 4;
+        if let Some(until) = until {
+            ui.text(
+                x + 10,
+                y + 10,
+                TextStyle::new(SKY).centred(),
+                (until - state.tick).div_ceil(1000 / BATTLE_TICK_MS),
+            );
+            x += 28;
+        }
+    }
+}
+
+fn draw_enemies(ui: &mut Painter, fight: &ClientBattle, focus: u8, clock_ms: u32) {
+    let (ClientBattle { card, state }, is_boss) = (fight, !fight.card.mechanics.is_empty());
+    for (place, (combatant, enemy)) in (0..).zip(card.enemies.iter().zip(&state.enemies)) {
+        let Some(left @ 1..) = enemy.health else { continue };
+        let (at, health) = (target_position(card, Target::Enemy(place)), (left, combatant.max_health));
+        let under =
+            if is_boss { Rect::new(2 * at.0 - 40, 2 * at.1 + 4, 80, 10) } else { draw_health(ui, at, health, RED) };
+        if let Some(attack) = enemy.attack {
+            let colour = if attack.player == card.me { FLAME } else { SILVER };
+            ui.bar(Rect { y: under.bottom() - 2, height: 12, ..under }, progress(attack.windup, clock_ms), colour);
+            if enemy.has_shadow {
+                draw_telegraph(ui, fight, attack, clock_ms);
+            }
+        }
+        if place != focus {
+            continue;
+        }
+        ui.text(WIDTH - 8, 6, TextStyle::PLAIN.right(), &combatant.name);
+        if is_boss {
+            let bar = Rect::new(4, TOP_BAR.bottom(), WIDTH - 8, 18);
+            ui.bar(bar, health, RED);
+            let mechanics = card.mechanics.len() as i32;
+            (1..mechanics)
+                .for_each(|nth| ui.fill(Rect { x: (bar.x + bar.width * nth / mechanics) & !1, width: 2, ..bar }, INK));
+        }
+        if !is_boss || matches!(state.tell, Some((_, Tell::Illusion { .. }))) {
+            let frame = ui
+                .atlas
+                .frame(ui.atlas.find_part(&combatant.art, "idle").unwrap_or_else(|| ui.atlas.sprite("unknown")).nth(0));
+            let top = 2 * (at.1 - frame.anchor.1) - if is_boss { 54 } else { 40 };
+            ui.frame(
+                2 * at.0 - 22,
+                top.max(MECHANIC_BANNER.bottom() + 2),
+                ui.atlas.sprite("tower.target").at(ui.now_ms),
+                4,
+            );
+        }
+    }
+}
+
+/// Marks the animal that an attack targets. On the player's own animal it also shows the guard button, once a guard
+/// would last until the attack lands.
+fn draw_telegraph(ui: &mut Painter, fight: &ClientBattle, attack: IncomingAttack, clock_ms: u32) {
+    let (x, y) = target_position(&fight.card, Target::Animal(attack.player, attack.animal.unwrap_or(0)));
+    let (elapsed, whole) = progress(attack.windup, clock_ms);
+    let guard_window_ms = u32::from(fight.state.guard_ticks.saturating_sub(3)) * BATTLE_TICK_MS;
+    ui.picture(2 * x + 14, 2 * y - 46, "tower.warn");
+    if attack.player == fight.card.me
+        && !is_acting_fatal(fight)
+        && (elapsed..=elapsed + guard_window_ms).contains(&whole)
+    {
+        button_hints::draw_glyph(ui, 2 * x + 34, 2 * y - 40, Button::B);
+    }
+}
+
+/// Returns whether any action except drinking a potion would be fatal.
+fn is_acting_fatal(fight: &ClientBattle) -> bool {
+    matches!(fight.state.tell, Some((_, Tell::Shame { .. }))) && item_menu::needed_supply(fight).is_some()
+}
+
+fn draw_boss_mechanic(ui: &mut Painter, fight: &ClientBattle, clock_ms: u32) {
+    let Some((place, tell)) =
+        fight.state.tell.filter(|_| fight.state.enemies.iter().any(|enemy| enemy.health > Some(0)))
+    else {
+        return;
+    };
+    let Some(mechanic) = fight.card.mechanics.get(usize::from(place)) else { return };
+    let needs_counter = matches!(item_menu::needed_supply(fight), Some(SupplyKind::Counter(_)));
+    let left = |span| {
+        let (elapsed, whole) = progress(span, clock_ms);
+        (whole.saturating_sub(elapsed), whole)
+    };
+    let gauge: Option<((u32, u32), Colour)> = match tell {
+        Tell::Gaze(span) => Some((left(span), if needs_counter { RED } else { SKY })),
+        Tell::Mirror(window, span) | Tell::Strings(window, span) => {
+            Some((left(span), [LIME, GOLD, RED][window as usize]))
+        }
+        Tell::Regrowth { is_broken: true, span, .. } => Some((left(span), SKY)),
+        Tell::Regrowth { break_percent, .. } => Some(((break_percent.into(), 100), GOLD)),
+        Tell::Hearing | Tell::Mark(_) | Tell::Shame { .. } | Tell::Lag { .. } | Tell::Illusion { .. } => None,
+    };
+    let is_urgent =
+        (needs_counter || fight.state.stage == BattleStage::Intermission) && (ui.now_ms / 300).is_multiple_of(2);
+    ui.border(MECHANIC_BANNER, if is_urgent { "ui.focus" } else { "ui.inset" });
+    let words = Rect::new(
+        MECHANIC_BANNER.x + 48,
+        MECHANIC_BANNER.y + if gauge.is_some() { 8 } else { 15 },
+        MECHANIC_BANNER.width - 58,
+        20,
+    );
+    ui.picture(MECHANIC_BANNER.x + 8, MECHANIC_BANNER.y + 7, &mechanic.icon);
+    ui.paragraph(words, TextStyle::new(CREAM), &mechanic.hint);
+    if let Some((part, colour)) = gauge {
+        ui.bar(Rect { y: words.y + 20, height: 12, ..words }, part, colour);
+    }
+    let (icon, before, value, after) = match tell {
+        Tell::Lag { cooldown_percent, .. } => ("icon.cooldown", "", cooldown_percent.into(), "%"),
+        Tell::Regrowth { is_broken: false, span, .. } => ("icon.heart", "in ", left(span).0.div_ceil(1000), ""),
+        _ => return,
+    };
+    let plate = Rect::new(MECHANIC_BANNER.right() - 96, MECHANIC_BANNER.bottom() + 2, 96, 32);
+    ui.border(plate, "ui.inset");
+    ui.icon_text(
+        plate.centre_x(),
+        plate.y + 8,
+        icon,
+        TextStyle::new(SKY).centred(),
+        format_args!("{before}{value}{after}"),
+    );
+}
+
+fn draw_actions(ui: &mut Painter, fight: &ClientBattle, battle_view: &BattleView) {
+    let orbs = item_menu::count(fight, |kind| kind == SupplyKind::Orb);
+    let needed = item_menu::needed_supply(fight).filter(|&kind| item_menu::count(fight, |other| other == kind) > 0);
+    let attack = match fight.state.tell {
+        Some((_, Tell::Mirror(window, _) | Tell::Strings(window, _))) if window != SafeWindow::Open => ("Don't", CORAL),
+        Some((_, Tell::Hearing | Tell::Shame { .. })) if item_menu::needed_supply(fight).is_some() => ("Don't", CORAL),
+        Some((_, Tell::Lag { .. })) if fight.would_extend_cooldowns() => ("Wait", CORAL),
+        Some((_, Tell::Lag { .. })) => ("Now!", GOLD),
+        _ => ("Hit", WHITE),
+    };
+    let unless_fatal = |label| if is_acting_fatal(fight) { ("Don't", CORAL) } else { (label, WHITE) };
+    let slots = [
+        Some((Button::A, "action.strike", attack, Cooldown::Attack, None)),
+        Some((Button::B, "action.defend", unless_fatal("Guard"), Cooldown::Defend, None)),
+        Some((Button::X, "action.heal", unless_fatal("Heal"), Cooldown::Heal, Some(orbs))),
+        (fight.card.players.len() > 1).then_some((
+            Button::R2,
+            "action.aid",
+            unless_fatal("Ally"),
+            Cooldown::Heal,
+            Some(orbs),
+        )),
+        Some((
+            Button::Y,
+            "action.satchel",
+            if needed.is_some() { ("Use!", GOLD) } else { ("Items", WHITE) },
+            Cooldown::Use,
+            None,
+        )),
+    ];
+    let width = ((WIDTH - 10) / slots.iter().flatten().count() as i32) & !1;
+    for (x, (button, icon, (label, colour), cooldown, count)) in
+        (6..).step_by(width as usize).zip(slots.into_iter().flatten())
+    {
+        let (slot, (left, whole)) = (
+            Rect::new(x, ACTION_BAR.y + 2, width - 2, ACTION_BAR.height - 2),
+            battle_view.cooldown_ms(cooldown, &fight.state),
+        );
+        let is_ready = left == 0 && count != Some(0);
+        ui.border(slot, if is_ready && colour == GOLD { "ui.focus" } else { "ui.inset" });
+        let picture = ui.picture(slot.x + 6, slot.y + 6, icon);
+        if !is_ready {
+            ui.dim(picture);
+        }
+        let words = ui.text(
+            picture.right() + 4,
+            slot.y + 8,
+            TextStyle::new(if is_ready || colour == CORAL { colour } else { ASH }),
+            label,
+        );
+        let glyph = button_hints::glyph_width(ui, button);
+        button_hints::draw_glyph(
+            ui,
+            slot.right() - 4 - glyph,
+            slot.y + if width > SLOT_WIDTH { 14 } else { 24 },
+            button,
+        );
+        let bar_area = Rect::new(words.x, slot.y + 30, slot.right() - 8 - glyph - words.x, 10);
+        match count {
+            Some(count) if left == 0 => {
+                _ = ui.text(
+                    bar_area.x,
+                    bar_area.y - 4,
+                    TextStyle::new(if count > 0 { LIME } else { ASH }),
+                    format_args!("x{count}"),
+                )
+            }
+            _ => ui.bar(bar_area, (whole.saturating_sub(left), whole), if is_ready { AETHER } else { ASH }),
+        }
+    }
+}
+
+fn draw_item_menu(ui: &mut Painter, choices: &[Choice], cursor: usize) {
+    let first = (cursor + 1).saturating_sub(VISIBLE_CHOICES);
+    let mut x = 6;
+    for (place, choice) in choices.iter().enumerate().skip(first).take(VISIBLE_CHOICES) {
+        let slot = Rect::new(x, ACTION_BAR.y + 2, 44, ACTION_BAR.height - 2);
+        ui.border(slot, if place == cursor { "ui.focus" } else { "ui.inset" });
+        ui.picture(slot.x + 6, slot.y + 6, &choice.icon);
+        x = slot.right() + 2;
+    }
+    let Choice { label, count, .. } = &choices[cursor];
+    ui.text(x + 8, ACTION_BAR.y + 6, TextStyle::new(GOLD), label);
+    ui.text(x + 8, ACTION_BAR.y + 28, TextStyle::new(SILVER), format_args!("{count} left"));
+}

@@ -1,0 +1,296 @@
+//! The landing screen, between Tower battles: the last battle's result, and the squad's next move.
+
+use protocol::{BattleSummary, LandingKind, Request, SquadMemberCard, TOP_FLOOR, TowerOrder};
+
+use super::menu::{Page, TowerMenu};
+use super::squad::Squad;
+use super::stable::Stable;
+use super::{ACTION_BAR, draw_floor_bar, draw_health, draw_prize_icon, draw_tokens, send_order};
+use crate::gfx::draw_list::{Rect, WIDTH};
+use crate::input::button::Button;
+use crate::modes::tower::view::backdrop::animal_position;
+use crate::net::session::Session;
+use crate::screens::chat::Chat;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, INK, LIME, SILVER, SLATE, WHITE};
+use crate::ui::{Dialog, LINE_HEIGHT, MinSec, Painter, TextStyle, button_hints};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    Go,
+    Shop,
+    Crates,
+    Team,
+    Squad,
+    Leave,
+}
+
+pub struct LandingScreen {
+    selected: Choice,
+    confirmation: Option<(Request, Dialog)>,
+}
+
+/// The current landing, and this player's role in the squad.
+pub(super) struct LandingState<'a> {
+    pub landing: &'a protocol::Landing,
+    pub me: &'a SquadMemberCard,
+    pub is_leader: bool,
+    /// The time until every member's animals have rested.
+    rest_secs: u32,
+}
+
+impl<'a> LandingState<'a> {
+    pub fn from_session(session: &'a Session) -> Option<Self> {
+        let (landing, name) = (session.landing()?, &session.profile.as_ref()?.character.name);
+        let (place, me) = (0..).zip(&landing.run.members).find(|(_, member)| member.name == *name)?;
+        Some(Self {
+            landing,
+            me,
+            is_leader: place == landing.run.leader,
+            rest_secs: landing.wipe_cooldown_secs.saturating_sub(session.tower_age_ms / 1000),
+        })
+    }
+
+    fn is_safe(&self) -> bool {
+        matches!(self.landing.kind, LandingKind::Rest | LandingKind::Summit)
+    }
+
+    fn choices(&self) -> impl Iterator<Item = (Choice, &'static str, &'static str)> + Clone + use<> {
+        let go = match self.landing.kind {
+            LandingKind::Summit => "Finish",
+            _ if !self.is_leader => {
+                if self.me.is_ready {
+                    "Wait"
+                } else {
+                    "Ready"
+                }
+            }
+            LandingKind::Retry => "Retry",
+            _ if self.landing.hint.is_some() => "Boss",
+            _ => "Climb",
+        };
+        let leave = match self.landing.kind {
+            LandingKind::Rest => Some("Town"),
+            LandingKind::BetweenFights | LandingKind::Retry => self.is_leader.then_some("Retreat"),
+            LandingKind::Summit => None,
+        };
+        let choices = [
+            Some((Choice::Go, "icon.tower", go)),
+            Some((Choice::Shop, "icon.token", "Shop")),
+            Some((Choice::Crates, "icon.crate", "Crates")),
+            self.is_safe().then_some((Choice::Team, "icon.paw", "Team")),
+            (!self.landing.run.is_solo).then_some((Choice::Squad, "icon.party", "Squad")),
+            leave.map(|label| (Choice::Leave, "icon.exit", label)),
+        ];
+        choices.into_iter().flatten()
+    }
+
+    /// Draws what the squad is waiting for or should know, and returns the y below the text.
+    fn draw_status_text(&self, ui: &mut Painter, area: Rect) -> i32 {
+        let (climb, style) = (&self.landing.run, TextStyle::new(CREAM));
+        let is_awaited = |&(place, member): &(u8, &SquadMemberCard)| place != climb.leader && !member.is_ready;
+        let awaited = (0..).zip(&climb.members).find(is_awaited).filter(|_| self.is_leader || self.me.is_ready);
+        let is_recruiting = !climb.is_solo && climb.floor == 1 && climb.members.len() == 1;
+        match (self.landing.kind, &self.landing.hint, awaited) {
+            (LandingKind::Summit, ..) => {
+                ui.paragraph(area, style, "The Tower is yours. Every crate can now be won again.")
+            }
+            _ if self.rest_secs > 0 => {
+                ui.paragraph(area, style, format_args!("The animals must rest for {}.", MinSec(self.rest_secs)))
+            }
+            (LandingKind::Retry, ..) => {
+                ui.paragraph(area, style, format_args!("One more try. {}", self.landing.advice))
+            }
+            (_, Some(hint), _) => ui.paragraph(area, TextStyle::new(CORAL), format_args!("{hint} Ask at the shop.")),
+            _ if is_recruiting => {
+                ui.paragraph(area, style, format_args!("Invite from Squad, or give friends the code {}.", climb.code))
+            }
+            (.., Some((_, member))) => {
+                ui.paragraph(area, style, format_args!("Waiting for {} to be ready.", member.name))
+            }
+            (LandingKind::Rest, ..) => {
+                ui.paragraph(area, style, "A safe floor. Everyone is healed, and the run can wait.")
+            }
+            (LandingKind::BetweenFights, ..) => ui.paragraph(
+                area,
+                style,
+                format_args!("Wounds carry over. A wipe leads back to floor {}.", climb.checkpoint),
+            ),
+        }
+    }
+
+    fn retreat_dialog(&self) -> Dialog {
+        let (floor, is_retry) = (self.landing.run.checkpoint, self.landing.kind == LandingKind::Retry);
+        let rest = if is_retry { " That declines the retry, so the animals must rest." } else { "" };
+        Dialog::new(
+            "Retreat?",
+            format!("You go back to floor {floor}, and keep all that you have won.{rest}"),
+            "Stay",
+            "Retreat",
+        )
+    }
+}
+
+impl Default for LandingScreen {
+    fn default() -> Self {
+        Self { selected: Choice::Go, confirmation: None }
+    }
+}
+
+impl LandingScreen {
+    fn activate_selected(&mut self, context: &mut Context) -> Transition {
+        let Some(state) = LandingState::from_session(&context.session) else { return Transition::Stay };
+        let tower_order = match self.selected {
+            Choice::Shop => return Transition::open(TowerMenu::at_landing(Page::Shop, &context.session)),
+            Choice::Crates => return Transition::open(TowerMenu::at_landing(Page::Crates, &context.session)),
+            Choice::Team => return Transition::open(Stable::default()),
+            Choice::Squad => return Transition::open(Squad::default()),
+            Choice::Go if state.landing.kind == LandingKind::Summit => TowerOrder::StepOut,
+            Choice::Go if state.is_leader => TowerOrder::Advance,
+            Choice::Go => TowerOrder::Ready(!state.me.is_ready),
+            Choice::Leave if state.is_safe() => TowerOrder::StepOut,
+            Choice::Leave => {
+                self.confirmation = Some((Request::Tower(TowerOrder::Retreat), state.retreat_dialog()));
+                return Transition::Stay;
+            }
+        };
+        send_order(context, tower_order);
+        Transition::Stay
+    }
+}
+
+impl Screen for LandingScreen {
+    fn id(&self) -> ScreenId {
+        ScreenId::Landing
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        if context.poll_granted() {
+            self.selected = Choice::Go;
+        }
+        let Some(choices) = LandingState::from_session(&context.session).map(|state| state.choices().map(|it| it.0))
+        else {
+            return Transition::Stay;
+        };
+        if context.confirm_request(&mut self.confirmation) {
+            return Transition::Stay;
+        }
+        let (place, delta) = (choices.clone().position(|it| it == self.selected).unwrap_or(0), context.input.nav().0);
+        let place = (place as i32 + delta).rem_euclid(choices.clone().count() as i32);
+        self.selected = choices.into_iter().nth(place as usize).unwrap_or(Choice::Go);
+        if delta != 0 {
+            context.sound.play("menu_move");
+        }
+        match () {
+            () if context.input.pressed(Button::R2) || context.input.pressed(Button::L2) => Chat::open(context),
+            () if context.confirms() => self.activate_selected(context),
+            () => Transition::Stay,
+        }
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let Some(state) = LandingState::from_session(&context.session) else { return };
+        if let Some((_, dialog)) = &self.confirmation {
+            return dialog.draw(ui);
+        }
+        let (landing, climb, tower) = (state.landing, &state.landing.run, &context.session.tower);
+        draw_floor_bar(ui, climb.floor, &landing.scenery.name);
+        let right = draw_tokens(ui, WIDTH - 8, 6, tower.tokens) - 16;
+        for floor in climb.checkpoint..climb.checkpoint.saturating_add(10).min(TOP_FLOOR + 1) {
+            let (x, is_last) = (right - 14 * i32::from(climb.checkpoint + 10 - floor), floor == climb.checkpoint + 9);
+            let (colour, rise) = (
+                if floor <= climb.floor {
+                    GOLD
+                } else if is_last {
+                    CORAL
+                } else {
+                    SLATE
+                },
+                if is_last { 16 } else { 8 },
+            );
+            ui.fill(Rect::new(x, 22 - rise, 10, rise), colour);
+        }
+        draw_members(ui, &state);
+
+        let heading = if landing.last_battle.is_some() { 40 } else { 0 };
+        let banner = Rect::centred(32, 620, heading + 2 * LINE_HEIGHT + 18);
+        let plate = ui.draw_list.ui_commands.len();
+        ui.border(banner, "ui.inset");
+        landing.last_battle.iter().for_each(|summary| draw_battle_summary(ui, banner.inset(10), summary));
+        ui.draw_list.ui_commands[plate].0.height =
+            state.draw_status_text(ui, banner.inset(10).below(heading)) + 6 - banner.y;
+
+        ui.fill(ACTION_BAR, INK);
+        let width = ((WIDTH - 4) / state.choices().count() as i32) & !1;
+        for (x, (choice, icon, label)) in (2..).step_by(width as usize).zip(state.choices()) {
+            let (slot, is_chosen) = (Rect::new(x, ACTION_BAR.y + 4, width - 2, 42), choice == self.selected);
+            let has_crates = choice == Choice::Crates && tower.crates.iter().any(|kind| kind.owned > 0);
+            ui.border(slot, if is_chosen { "ui.focus" } else { "ui.inset" });
+            let colour = if has_crates {
+                GOLD
+            } else if is_chosen {
+                WHITE
+            } else {
+                SILVER
+            };
+            ui.icon_text(slot.centre_x(), slot.y + 13, icon, TextStyle::new(colour).centred(), label);
+        }
+        button_hints::draw_bar(
+            ui,
+            &[(Button::A, "Choose"), (Button::Left, "Move"), (Button::R2, "Chat"), (Button::Start, "Menu")],
+        );
+    }
+
+    fn prompts_top(&self) -> Option<i32> {
+        self.confirmation.is_none().then_some(ACTION_BAR.y)
+    }
+
+    fn has_dialog(&self) -> bool {
+        self.confirmation.is_some()
+    }
+}
+
+fn draw_members(ui: &mut Painter, state: &LandingState) {
+    let (climb, players) = (&state.landing.run, state.landing.run.members.len());
+    for (player, member) in (0..).zip(&climb.members) {
+        for (animal, (_, health)) in (0..).zip(&member.animals).filter(|_| member.is_inside) {
+            draw_health(ui, animal_position(players, player, animal), *health, LIME);
+        }
+        if players > 1 {
+            let y = 2 * animal_position(players, player, 0).1;
+            ui.text(4, y - 20, TextStyle::new(if member.name == state.me.name { GOLD } else { SILVER }), &member.name);
+            let (icon, label, colour) = member_status(member, player == climb.leader);
+            ui.icon_text(344, y - 20, icon, TextStyle::new(colour), label);
+        }
+    }
+}
+
+/// Returns the icon, label and colour of a squad member's status.
+pub(super) fn member_status(member: &SquadMemberCard, is_leader: bool) -> (&'static str, &'static str, u32) {
+    match () {
+        () if !member.is_inside => ("icon.exit", "In town", ASH),
+        () if is_leader => ("icon.crown", "Leader", GOLD),
+        () if member.is_ready => ("icon.check", "Ready", LIME),
+        () => ("icon.wait", "Not ready", SILVER),
+    }
+}
+
+fn draw_battle_summary(ui: &mut Painter, area: Rect, summary: &BattleSummary) {
+    let mut x = ui
+        .text(area.x, area.y + 8, TextStyle::new(if summary.is_won { GOLD } else { CORAL }), &summary.heading)
+        .right()
+        + 16;
+    if summary.is_won {
+        x = ui
+            .icon_text(x, area.y + 8, "icon.token", TextStyle::new(CREAM), format_args!("+{}", summary.tokens))
+            .right()
+            + 12;
+    }
+    for art in &summary.crates {
+        x = ui.small_icon(x, area.y, art).right() + 4;
+    }
+    if let Some(prize) = &summary.prize {
+        draw_prize_icon(ui, x + 8, area.y, prize);
+        ui.text(x + 46, area.y + 8, TextStyle::new(colour::of_rarity(prize.rarity)), "Drop!");
+    }
+}

@@ -1,0 +1,93 @@
+//! The Tower's records tab: the leaderboards, and the player's own prizes.
+
+use protocol::{ClientMessage, LeaderboardRow};
+
+use super::draw_prize_icon;
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::net::session::Session;
+use crate::screens::Context;
+use crate::ui::colour::{self, ASH, GOLD, SILVER, SKY, WHITE};
+use crate::ui::{List, Painter, TextStyle, button_hints};
+
+const LEADERBOARDS: [&str; 3] = ["Climbing now", "All time", "Your prizes"];
+const VISIBLE_ROWS: usize = 6;
+const ROW_HEIGHT: i32 = 52;
+const POLL_INTERVAL_MS: u32 = 5000;
+
+#[derive(Default)]
+pub(super) struct Records {
+    board: usize,
+    list: List,
+    next_poll_ms: u32,
+}
+
+impl Records {
+    /// Returns the selected leaderboard's rows, or `None` if the prize list is selected.
+    fn placings<'a>(&self, session: &'a Session) -> Option<&'a [LeaderboardRow]> {
+        [&session.leaderboard.active[..], &session.leaderboard.all_time].get(self.board).copied()
+    }
+
+    fn length(&self, session: &Session) -> usize {
+        self.placings(session).map_or(session.tower.prizes.len(), <[_]>::len)
+    }
+
+    pub fn update(&mut self, context: &mut Context) {
+        self.next_poll_ms = self.next_poll_ms.checked_sub(context.elapsed_ms).unwrap_or_else(|| {
+            context.session.send(&ClientMessage::GetLeaderboard);
+            POLL_INTERVAL_MS
+        });
+        if let delta @ (-1 | 1) = context.input.nav().0 {
+            (self.board, self.list) =
+                ((self.board as i32 + delta).rem_euclid(LEADERBOARDS.len() as i32) as usize, List::default());
+            context.sound.play("menu_tab");
+        }
+        self.list.update(&context.input, self.length(&context.session), &mut context.sound);
+        self.list.scroll(VISIBLE_ROWS);
+    }
+
+    pub fn draw(&self, ui: &mut Painter, session: &Session) {
+        let inside = ui.panel(Rect::centred(50, 636, 394));
+        for (place, board) in LEADERBOARDS.into_iter().enumerate() {
+            let (x, is_open) = (inside.centre_x() + 200 * (place as i32 - 1), place == self.board);
+            let label = ui.text(x, inside.y + 6, TextStyle::new(if is_open { GOLD } else { ASH }).centred(), board);
+            ui.fill(Rect { y: label.bottom() + 4, height: if is_open { 2 } else { 0 }, ..label }, GOLD);
+        }
+        let (area, length) = (Rect { width: inside.width - 4, ..inside.below(44) }, self.length(session));
+        for index in (0..length).filter(|&index| self.list.is_visible(index, VISIBLE_ROWS)) {
+            let row = self.list.draw_row(ui, area, ROW_HEIGHT, index);
+            let (y, right) = (row.y + 18, row.right() - 12);
+            let Some(LeaderboardRow { names, floor, record }) = self.placings(session).map(|placings| &placings[index])
+            else {
+                let prize = &session.tower.prizes[index];
+                draw_prize_icon(ui, row.x + 10, row.y + 10, prize);
+                ui.text(row.x + 54, row.y + 7, TextStyle::new(colour::of_rarity(prize.rarity)), &prize.name);
+                ui.text(
+                    row.x + 54,
+                    row.y + 28,
+                    TextStyle::new(ASH),
+                    format_args!("{}. {}", prize.rarity.name(), prize.source),
+                );
+                continue;
+            };
+            ui.text(row.x + 36, y, TextStyle::new(if index < 3 { GOLD } else { ASH }).right(), index + 1);
+            let mut x = row.x + 50;
+            if let Some((cycles, badge)) = record {
+                x = ui.picture(x, row.y + 2, badge).right() + 10;
+                if *cycles > 0 {
+                    ui.icon_text(right - 130, y, "icon.trophy", TextStyle::new(GOLD).right(), cycles);
+                }
+            }
+            for name in names {
+                let is_me = session.profile.as_ref().is_some_and(|profile| profile.character.name == *name);
+                x = ui.text(x, y, TextStyle::new(if is_me { WHITE } else { SILVER }), name).right() + 14;
+            }
+            ui.icon_text(right, y, "icon.tower", TextStyle::new(SKY).right(), floor);
+        }
+        self.list.draw_scroll_bar(ui, area, length, VISIBLE_ROWS, ROW_HEIGHT);
+        if length == 0 {
+            ui.text(area.centre_x(), area.y + 130, TextStyle::new(ASH).centred(), "Nothing yet.");
+        }
+        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::Left, "Other lists")]);
+    }
+}

@@ -1,0 +1,238 @@
+//! The Stable screen: choosing the Tower team, and training, arming and releasing animals.
+
+use protocol::{AnimalCard, AnimalId, Request, TEAM_SIZE, TowerCard, TowerOrder};
+
+use super::armoury::Armoury;
+use super::{draw_tokens, send_order};
+use crate::gfx::draw_list::{Layer, Primitive, Rect};
+use crate::input::button::Button;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, SILVER};
+use crate::ui::item::{self, SLOT_PITCH};
+use crate::ui::{Dialog, Grid, LINE_HEIGHT, Painter, TextStyle, button_hints};
+
+const COLUMNS: usize = 8;
+const VISIBLE_ROWS: usize = 3;
+const STALLS_PANEL: Rect = Rect::new(2, 252, 380, 192);
+const CARD_PANEL: Rect = Rect::new(384, 6, 254, 438);
+/// The screen y of the team's feet.
+const TEAM_FEET_Y: i32 = 214;
+
+pub(crate) struct Stable {
+    grid: Grid,
+    /// The selected animal, which the cursor follows when the list is reordered.
+    selected: Option<AnimalId>,
+    /// The team slot that the selected animal would take, while the player chooses whom to replace in a full team.
+    replacing: Option<u8>,
+    confirmation: Option<(Request, Dialog)>,
+    /// The sound to play when the pending request is granted.
+    success_sound: &'static str,
+}
+
+impl Default for Stable {
+    fn default() -> Self {
+        Self { grid: Grid::new(COLUMNS), selected: None, replacing: None, confirmation: None, success_sound: "equip" }
+    }
+}
+
+fn animal_in_slot(tower: &TowerCard, place: u8) -> Option<&AnimalCard> {
+    tower.animals.iter().find(|animal| animal.team_slot == Some(place))
+}
+
+impl Stable {
+    fn navigate(&mut self, context: &mut Context) {
+        let animals = &context.session.tower.animals;
+        self.grid.cursor = animals.iter().position(|it| Some(it.id) == self.selected).unwrap_or(self.grid.cursor);
+        self.grid.update(&context.input, animals.len(), &mut context.sound);
+        self.grid.scroll(VISIBLE_ROWS);
+        self.selected = animals.get(self.grid.cursor).map(|animal| animal.id);
+    }
+
+    fn update_replacing(&mut self, animal: AnimalId, place: u8, context: &mut Context) {
+        let delta = context.input.nav().0;
+        self.replacing = Some((i32::from(place) + delta).rem_euclid(TEAM_SIZE as i32) as u8);
+        if delta != 0 {
+            context.sound.play("menu_move");
+        } else if context.confirms() {
+            (self.replacing, self.success_sound) = (None, "equip");
+            send_order(context, TowerOrder::SetTeamSlot(animal, Some(place)));
+        } else if context.cancels() {
+            self.replacing = None;
+        }
+    }
+
+    fn draw_team(&self, ui: &mut Painter, tower: &TowerCard) {
+        for place in 0..TEAM_SIZE as u8 {
+            let x = 70 + 122 * i32::from(place);
+            let plate = Rect::new(x - 56, TEAM_FEET_Y + 4, 112, 32);
+            ui.border(plate, if self.replacing == Some(place) { "ui.focus" } else { "ui.inset" });
+            match animal_in_slot(tower, place) {
+                Some(animal) => {
+                    ui.portrait(x, TEAM_FEET_Y, &animal.art, "idle", 4);
+                    ui.text(
+                        x,
+                        plate.y + 8,
+                        TextStyle::new(colour::of_rarity(animal.rarity)).centred(),
+                        format_args!("Lv {}", animal.level.0),
+                    );
+                }
+                None => _ = ui.text(x, plate.y + 8, TextStyle::new(ASH).centred(), "Empty"),
+            }
+            if self.replacing == Some(place) {
+                ui.picture(x - 10, 56, "tower.target");
+            }
+        }
+    }
+
+    fn draw_stalls(&self, ui: &mut Painter, tower: &TowerCard) {
+        let (inside, held) = (ui.panel(STALLS_PANEL), tower.animals.len());
+        for (cell, column, row) in
+            self.grid.visible_cells(held.max(COLUMNS * VISIBLE_ROWS).next_multiple_of(COLUMNS), VISIBLE_ROWS)
+        {
+            let (x, y) = (inside.x + column * SLOT_PITCH, inside.y + row * SLOT_PITCH);
+            ui.picture(x, y, "ui.slot");
+            let Some(animal) = tower.animals.get(cell) else { continue };
+            ui.small_icon(x + 4, y + 4, &animal.art);
+            item::draw_rarity_pips(ui, (x, y), animal.rarity);
+            if animal.team_slot.is_some() {
+                ui.picture(x + 24, y - 2, "tower.flag");
+            }
+            if cell == self.grid.cursor {
+                ui.picture(x - 4, y - 4, "ui.cursor");
+            }
+        }
+        let (footer_y, style) =
+            (inside.bottom() - 18, TextStyle::new(if held < tower.stable_size.into() { SILVER } else { CORAL }));
+        ui.icon_text(inside.x, footer_y, "icon.paw", style, format_args!("{held} / {}", tower.stable_size));
+        draw_tokens(ui, inside.right(), footer_y, tower.tokens);
+    }
+}
+
+fn draw_card(ui: &mut Painter, animal: &AnimalCard, tokens: u64) {
+    let (inside, style) = (ui.panel(CARD_PANEL), TextStyle::new(colour::of_rarity(animal.rarity)));
+    ui.small_icon(inside.x, inside.y + 4, &animal.art);
+    ui.text(inside.x + 42, inside.y, style, &animal.name);
+    ui.text(inside.x + 42, inside.y + LINE_HEIGHT, style, animal.rarity.name());
+    ui.text(inside.x, inside.y + 52, TextStyle::PLAIN, format_args!("Level {} of {}", animal.level.0, animal.level.1));
+    ui.paragraph(Rect { height: 3 * LINE_HEIGHT, ..inside.below(78) }, TextStyle::new(CREAM), &animal.blurb);
+    item::draw_stats(ui, Rect { height: 6 * LINE_HEIGHT, ..inside.below(146) }, LINE_HEIGHT, &animal.stats);
+    let held = inside.below(288);
+    item::draw_slot(ui, (held.x, held.y + 14), animal.weapon.as_ref(), Some(protocol::Slot::Weapon), false);
+    let (text_area, (name, colour)) = (
+        Rect::new(held.x + 48, held.y, held.width - 48, 4 * LINE_HEIGHT),
+        match &animal.weapon {
+            Some(weapon) => (weapon.name.as_str(), colour::of_rarity(weapon.rarity)),
+            None => ("No weapon", ASH),
+        },
+    );
+    let lower = (3 * LINE_HEIGHT - ui.text_height(name, text_area.width)).max(0) / 4 * 2;
+    ui.paragraph(text_area.below(lower + 4), TextStyle::new(colour), name);
+    let footer_y = inside.bottom() - 18;
+    match animal.train_cost {
+        Some(price) => {
+            ui.text(inside.x, footer_y, TextStyle::new(SILVER), "Training");
+            ui.icon_text(
+                inside.right(),
+                footer_y,
+                "icon.token",
+                TextStyle::new(if tokens >= price.into() { GOLD } else { ASH }).right(),
+                price,
+            );
+        }
+        None => _ = ui.text(inside.x, footer_y, TextStyle::new(ASH), "Fully trained"),
+    }
+}
+
+impl Screen for Stable {
+    fn id(&self) -> ScreenId {
+        ScreenId::Stable
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        if context.poll_granted() {
+            context.sound.play(self.success_sound);
+        }
+        if context.confirm_request(&mut self.confirmation) {
+            return Transition::Stay;
+        }
+        if let Some((animal, place)) = self.selected.zip(self.replacing) {
+            self.update_replacing(animal, place, context);
+            return Transition::Stay;
+        }
+        self.navigate(context);
+        let (input, tower) = (&context.input, &context.session.tower);
+        let Some(animal) = tower.animals.get(self.grid.cursor).filter(|_| !context.session.has_pending_request())
+        else {
+            return Transition::close_if(context.cancels());
+        };
+        let free_slot = (0..TEAM_SIZE as u8).find(|&place| animal_in_slot(tower, place).is_none());
+        let (tower_order, sound) = match () {
+            () if input.confirms() && animal.team_slot.is_some() => (TowerOrder::SetTeamSlot(animal.id, None), "drop"),
+            () if input.confirms() && free_slot.is_some() => (TowerOrder::SetTeamSlot(animal.id, free_slot), "equip"),
+            () if input.confirms() => {
+                self.replacing = Some(0);
+                context.sound.play("menu_confirm");
+                return Transition::Stay;
+            }
+            () if input.pressed(Button::X)
+                || input.repeated(Button::X) && animal.train_cost.is_some_and(|it| tower.tokens >= it.into()) =>
+            {
+                (TowerOrder::Train(animal.id), "train")
+            }
+            () if input.pressed(Button::Y) => {
+                context.sound.play("menu_confirm");
+                return Transition::open(Armoury::new(animal, &context.session));
+            }
+            () if input.pressed(Button::Select) && animal.team_slot.is_none() => {
+                let text =
+                    format!("Your {} leaves for good, and you get {} tokens.", animal.name, animal.release_value);
+                self.confirmation = Some((
+                    Request::Tower(TowerOrder::Release(animal.id)),
+                    Dialog::new("Set it free?", text, "Keep it", "Set free"),
+                ));
+                self.success_sound = "cage";
+                return Transition::Stay;
+            }
+            () => return Transition::close_if(context.cancels()),
+        };
+        self.success_sound = sound;
+        send_order(context, tower_order);
+        Transition::Stay
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        if let Some((_, dialog)) = &self.confirmation {
+            return dialog.draw(ui);
+        }
+        let (tower, world) = (&context.session.tower, &mut ui.draw_list.world);
+        world.clear();
+        world.push(Layer::Ground, (0, -10), Primitive::Tile(ui.atlas.sprite("hall.stable").nth(0)));
+        let plate = Rect::new(8, 6, 200, 38);
+        ui.border(plate, "ui.focus");
+        ui.icon_text(plate.centre_x(), plate.y + 11, "icon.paw", TextStyle::new(GOLD).centred(), "Your team");
+        self.draw_team(ui, tower);
+        self.draw_stalls(ui, tower);
+        let Some(animal) = tower.animals.get(self.grid.cursor) else { return };
+        draw_card(ui, animal, tower.tokens);
+        if self.replacing.is_some() {
+            return button_hints::draw_bar(
+                ui,
+                &[(Button::B, "Back"), (Button::Left, "Whose place?"), (Button::A, "Swap")],
+            );
+        }
+        let ([team, free], train) = (
+            if animal.team_slot.is_some() { ["Rest", ""] } else { ["Pick", "Free"] },
+            animal.train_cost.map_or("", |_| "Train"),
+        );
+        button_hints::draw_bar(
+            ui,
+            &[
+                (Button::B, "Back"),
+                (Button::A, team),
+                (Button::X, train),
+                (Button::Y, "Weapon"),
+                (Button::Select, free),
+            ],
+        );
+    }
+}

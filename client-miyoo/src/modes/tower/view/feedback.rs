@@ -1,0 +1,218 @@
+//! Tower battle feedback: turns acts, events and state changes into animations, particles, numbers and sounds.
+
+use std::ops::Range;
+
+use protocol::{
+    Act, BATTLE_TICK_MS, BattleEvent, BattleStage, BattleState, Impact, SafeWindow, SupplyKind, Target, Tell,
+};
+
+use super::backdrop::target_position;
+use super::combatants::{Animation, Animations, CENTRE_HEIGHT, flash_id};
+use crate::audio::AudioQueue;
+use crate::gfx::atlas::Atlas;
+use crate::gfx::draw_list::{Colour, SpriteStyle};
+use crate::gfx::particles::{Effects, FloatingNumber, OneShotSprite};
+use crate::net::session::ClientBattle;
+use crate::ui::TextStyle;
+use crate::ui::colour::{AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
+
+/// The height of a boss's centre above its feet, in pixels.
+const BOSS_CENTRE_HEIGHT: i32 = 48;
+/// The volume of sounds caused by other players.
+const OTHERS_VOLUME_PERCENT: u8 = 45;
+
+pub(super) struct Feedback<'a> {
+    pub battle: &'a ClientBattle,
+    pub atlas: &'a Atlas,
+    pub now_ms: u32,
+    pub animations: &'a mut Animations,
+    pub effects: &'a mut Effects,
+    pub sound: &'a mut AudioQueue,
+}
+
+impl Feedback<'_> {
+    pub fn on_act(&mut self, player: u8, act: Act) {
+        let sound = match act {
+            Act::Attack(_) => {
+                self.battle
+                    .living_animals(player)
+                    .for_each(|animal| self.animations.start(animal, Animation::Attack, self.now_ms));
+                "claw"
+            }
+            Act::Defend => "guard",
+            Act::Heal(_) => "mend",
+            Act::Lead(_) => "menu_tab",
+            Act::Use { supply, .. } => match self.battle.card.supplies.get(usize::from(supply)).map(|it| it.kind) {
+                Some(SupplyKind::Barrier) => "barrier",
+                Some(SupplyKind::Staff) => "cast",
+                _ => {
+                    self.battle
+                        .living_animals(player)
+                        .for_each(|animal| self.spawn_burst(animal, 10, &[AETHER, SKY, WHITE]));
+                    "potion"
+                }
+            },
+        };
+        self.play_for(player, sound);
+    }
+
+    pub fn on_event(&mut self, event: BattleEvent) {
+        match event {
+            BattleEvent::Acted(player, act) => {
+                self.animations.last_actor = player;
+                if player != self.battle.card.me {
+                    self.on_act(player, act);
+                }
+            }
+            BattleEvent::Hurt(enemy @ Target::Enemy(_), amount, impact) => {
+                let is_critical = impact == Impact::Critical;
+                self.effects.start_flash(flash_id(enemy), WHITE);
+                self.spawn_sprite(if is_critical { "fx.crit" } else { "fx.claw" }, enemy);
+                self.spawn_burst(enemy, if is_critical { 14 } else { 6 }, &[WHITE, GOLD, CREAM]);
+                // Three players' damage numbers would hide the enemy, so allies' hits only flash.
+                if self.animations.last_actor == self.battle.card.me {
+                    self.spawn_number(
+                        enemy,
+                        "",
+                        amount,
+                        if is_critical { TextStyle::new(GOLD).large() } else { TextStyle::PLAIN },
+                    );
+                }
+                self.effects.add_shake(0, if is_critical { 120 } else { 0 });
+                self.sound.play(if is_critical { "crit" } else { "hit" });
+            }
+            BattleEvent::Hurt(animal @ Target::Animal(player, _), amount, impact) => {
+                let (art, colour, sound, shake_ms) = match impact {
+                    Impact::Guarded => ("fx.parry", SILVER, "parry", 0),
+                    Impact::Penalty => ("fx.smite", FLAME, "slam", 300),
+                    Impact::Normal | Impact::Critical => ("fx.hit", CORAL, "hurt", 140),
+                };
+                if impact != Impact::Guarded {
+                    self.animations.start(animal, Animation::Hurt, self.now_ms);
+                    self.effects.start_flash(flash_id(animal), RED);
+                    self.spawn_burst(animal, 8, &[RED, BLOOD, CORAL]);
+                }
+                self.spawn_sprite(art, animal);
+                self.spawn_number(animal, "-", amount, TextStyle::new(colour));
+                if player == self.battle.card.me {
+                    self.effects.add_shake(0, shake_ms);
+                    self.sound.rumble(shake_ms * 2 / 3);
+                }
+                self.play_for(player, sound);
+            }
+            BattleEvent::Healed(enemy @ Target::Enemy(_), amount) => {
+                self.spawn_sprite("fx.regrow", enemy);
+                self.spawn_number(enemy, "+", amount, TextStyle::new(LIME).large());
+                self.sound.play("regrow");
+            }
+            BattleEvent::Healed(animal, amount) => {
+                self.spawn_sprite("fx.heal", animal);
+                self.spawn_number(animal, "+", amount, TextStyle::new(LIME));
+            }
+            BattleEvent::Revived(animal) => {
+                self.spawn_sprite("fx.raise", animal);
+                self.sound.play("raise");
+            }
+        }
+    }
+
+    /// Plays the feedback for the changes since the state `before`, which is `None` for a battle's first state.
+    pub fn on_state_change(&mut self, before: Option<&BattleState>) {
+        let (state, is_boss) = (&self.battle.state, !self.battle.card.mechanics.is_empty());
+        let mechanic = |state: &BattleState| state.tell.map(|(index, _)| index);
+        if is_boss && before.is_none_or(|before| mechanic(before) != mechanic(state)) {
+            self.sound.play("boss_roar");
+            self.effects.add_shake(0, 400);
+        }
+        let Some(before) = before else { return };
+        for (player, (old, new)) in (0..).zip(before.players.iter().zip(&state.players)) {
+            for (animal, _) in (0..).zip(old.health.iter().zip(&new.health)).filter(|(_, it)| *it.0 > 0 && *it.1 == 0) {
+                self.animations.start(Target::Animal(player, animal), Animation::Fall, self.now_ms);
+                self.play_for(player, "animal_down");
+            }
+        }
+        for (enemy, (old, new)) in (0..).map(Target::Enemy).zip(before.enemies.iter().zip(&state.enemies)) {
+            if old.health != Some(0) && new.health == Some(0) {
+                self.animations.start(enemy, Animation::Fall, self.now_ms);
+                self.spawn_burst(enemy, if is_boss { 80 } else { 16 }, &[WHITE, SILVER, GOLD]);
+                self.effects.add_shake(0, if is_boss { 500 } else { 70 });
+                self.sound.rumble(if is_boss { 400 } else { 0 });
+                self.sound.play(if is_boss { "boss_die" } else { "smash" });
+            }
+            if let Some(attack) = new.attack.filter(|_| old.attack != new.attack && new.has_shadow) {
+                self.play_for(attack.player, if is_boss { "boss_windup" } else { "bones_windup" });
+            }
+        }
+        let alarm = |state: &BattleState| match state.tell?.1 {
+            Tell::Mirror(SafeWindow::Closing | SafeWindow::Shut, _) => Some("taunt"),
+            Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _) => Some("strings"),
+            Tell::Illusion { is_shuffling: true } => Some("shuffle"),
+            Tell::Shame { is_enraged: true } => Some("wail"),
+            _ => None,
+        };
+        alarm(state).filter(|_| alarm(before).is_none()).into_iter().for_each(|sound| self.sound.play(sound));
+        match state.stage {
+            stage if stage == before.stage => {}
+            BattleStage::Won => self.sound.play("floor_clear"),
+            BattleStage::Lost => self.sound.play("defeat"),
+            BattleStage::Intermission | BattleStage::Fighting => {}
+        }
+    }
+
+    /// Plays the timed animations and sounds that fall within `passed`, a range of battle time in milliseconds.
+    pub fn on_time_passed(&mut self, passed: Range<u32>) {
+        let state = &self.battle.state;
+        let is_due = |tick: u32| (passed.start + 1..=passed.end).contains(&tick.saturating_mul(BATTLE_TICK_MS));
+        for (enemy, _) in
+            (0..).zip(&state.enemies).filter(|(_, enemy)| enemy.attack.is_some_and(|attack| is_due(attack.windup.1)))
+        {
+            self.animations.start(Target::Enemy(enemy), Animation::Attack, self.now_ms);
+        }
+        match state.tell {
+            Some((_, Tell::Gaze((_, end)))) if (1..=4).any(|second| is_due(end.saturating_sub(10 * second))) => {
+                self.sound.play("tick")
+            }
+            Some((_, Tell::Hearing)) if is_due(state.tick / 40 * 40) => self.sound.play("clicks"),
+            _ => {}
+        }
+    }
+
+    fn play_for(&mut self, player: u8, sound: &str) {
+        self.sound.play_at_volume(sound, if player == self.battle.card.me { 100 } else { OTHERS_VOLUME_PERCENT });
+    }
+
+    fn centre_height(&self, target: Target) -> i32 {
+        match target {
+            Target::Enemy(_) if !self.battle.card.mechanics.is_empty() => BOSS_CENTRE_HEIGHT,
+            Target::Enemy(_) => CENTRE_HEIGHT + 4,
+            Target::Animal(..) => CENTRE_HEIGHT,
+        }
+    }
+
+    fn spawn_sprite(&mut self, art: &str, target: Target) {
+        let (at, lift) = (Some(target_position(&self.battle.card, target)), self.centre_height(target));
+        self.effects.spawn_sprite(OneShotSprite {
+            sprite: self.atlas.sprite(art),
+            style: SpriteStyle::default(),
+            at,
+            lift,
+        });
+    }
+
+    fn spawn_burst(&mut self, target: Target, count: usize, colours: &[Colour]) {
+        let (x, y) = target_position(&self.battle.card, target);
+        self.effects.spawn_burst((x, y + 8 - self.centre_height(target)), count, None, colours);
+    }
+
+    fn spawn_number(&mut self, target: Target, sign: &'static str, amount: u32, text_style: TextStyle) {
+        let (x, y) = target_position(&self.battle.card, target);
+        // A boss's number is drawn beside it, where the boss's own colours cannot hide it.
+        let x = if self.centre_height(target) == BOSS_CENTRE_HEIGHT { x - 52 } else { x };
+        self.effects.spawn_number(FloatingNumber {
+            sign,
+            amount,
+            text_style,
+            at: (x, y - self.centre_height(target) - 16),
+        });
+    }
+}

@@ -1,0 +1,192 @@
+//! The client's view of a Tower battle: a side view of the squad and its enemies, with predicted cooldowns.
+
+pub mod backdrop;
+mod combatants;
+mod feedback;
+
+use std::rc::Rc;
+
+use protocol::{Act, BATTLE_TICK_MS, BattleState, ClientMessage, Command, Cooldown, GameEvent};
+
+use self::combatants::Animations;
+use self::feedback::Feedback;
+use crate::audio::AudioQueue;
+use crate::gfx::atlas::Atlas;
+use crate::gfx::draw_list::WorldDrawList;
+use crate::gfx::particles::Effects;
+use crate::net::session::{ClientBattle, Session};
+use crate::saves::Settings;
+use crate::ui::{Painter, Toasts};
+
+/// How far the battle clock runs on without a new state from the server.
+const MAX_EXTRAPOLATION_MS: u32 = 2 * BATTLE_TICK_MS;
+/// How long before the server's cooldown ends an act may be sent. The server buffers it until then.
+const SEND_AHEAD_MS: u32 = 3 * BATTLE_TICK_MS;
+
+/// One entry of the battle menu that Y or R2 opens.
+pub struct Choice {
+    pub act: Act,
+    pub icon: String,
+    pub label: String,
+    pub count: u16,
+}
+
+pub struct BattleView {
+    atlas: Rc<Atlas>,
+    /// The animation clock. It stops while the battle is paused.
+    now_ms: u32,
+    /// The last state received.
+    last_state: Option<BattleState>,
+    /// The time since that state's tick was received.
+    age_ms: u32,
+    /// When each cooldown ends, predicted from the player's own presses.
+    ready_at_ms: [u32; 4],
+    /// When the player's guard drops, predicted likewise.
+    guard_until_ms: u32,
+    /// The index of the enemy that attacks are aimed at.
+    pub target: u8,
+    /// The open battle menu's entries, and the cursor's index.
+    pub menu: Option<(Vec<Choice>, usize)>,
+    /// The act chosen from the menu, queued until its cooldown ends.
+    pub queued_act: Option<Act>,
+    animations: Animations,
+    effects: Effects,
+    shake: (i32, i32),
+}
+
+impl BattleView {
+    pub fn new(atlas: Rc<Atlas>) -> Self {
+        let (
+            now_ms,
+            last_state,
+            age_ms,
+            ready_at_ms,
+            guard_until_ms,
+            target,
+            menu,
+            queued_act,
+            animations,
+            effects,
+            shake,
+        ) = Default::default();
+        Self {
+            atlas,
+            now_ms,
+            last_state,
+            age_ms,
+            ready_at_ms,
+            guard_until_ms,
+            target,
+            menu,
+            queued_act,
+            animations,
+            effects,
+            shake,
+        }
+    }
+
+    /// Resets all state for a new battle.
+    pub fn clear(&mut self) {
+        *self = Self::new(self.atlas.clone());
+    }
+
+    /// Returns the battle time that is being drawn.
+    pub fn clock_ms(&self, state: &BattleState) -> u32 {
+        state.tick.saturating_mul(BATTLE_TICK_MS).saturating_add(self.age_ms.min(MAX_EXTRAPOLATION_MS))
+    }
+
+    /// Returns a cooldown's remaining time and its full length.
+    pub fn cooldown_ms(&self, cooldown: Cooldown, state: &BattleState) -> (u32, u32) {
+        let (ends, ticks) = state.cooldowns[cooldown as usize];
+        let ready_at_ms =
+            self.ready_at_ms[cooldown as usize].max(if cooldown == Cooldown::Attack { self.guard_until_ms } else { 0 });
+        let server_left_ms =
+            ends.saturating_mul(BATTLE_TICK_MS).saturating_sub(self.clock_ms(state).saturating_add(SEND_AHEAD_MS));
+        (ready_at_ms.saturating_sub(self.now_ms).max(server_left_ms), u32::from(ticks) * BATTLE_TICK_MS)
+    }
+
+    /// Sends an act and shows it at once, if its cooldown is over. Returns whether it was sent.
+    pub fn try_act(&mut self, act: Act, session: &mut Session, sound: &mut AudioQueue) -> bool {
+        let Some(battle) = session.battle().filter(|_| session.outage.is_none()) else { return false };
+        if let Some(cooldown) = act.cooldown() {
+            let (0, length) = self.cooldown_ms(cooldown, &battle.state) else { return false };
+            self.ready_at_ms[cooldown as usize] = self.now_ms + length;
+        }
+        if act == Act::Defend {
+            self.guard_until_ms = self.now_ms + u32::from(battle.state.guard_ticks) * BATTLE_TICK_MS;
+        }
+        self.feedback(battle, sound).on_act(battle.card.me, act);
+        session.send(&ClientMessage::Command(Command::Act(act)));
+        true
+    }
+
+    pub fn update(
+        &mut self,
+        elapsed_ms: u32,
+        session: &mut Session,
+        settings: &Settings,
+        sound: &mut AudioQueue,
+        toasts: &mut Toasts,
+    ) {
+        let elapsed_ms = if session.is_paused() { 0 } else { elapsed_ms };
+        let Some((battle, events)) = session.battle_with_events() else { return };
+        let before = self.last_state.as_ref().map(|last_state| self.clock_ms(last_state));
+        (self.now_ms, self.age_ms) = (self.now_ms + elapsed_ms, self.age_ms.saturating_add(elapsed_ms));
+        if self.last_state.as_ref() != Some(&battle.state) {
+            let last_state = self.last_state.take();
+            self.age_ms = if last_state.as_ref().is_some_and(|last_state| last_state.tick == battle.state.tick) {
+                self.age_ms
+            } else {
+                0
+            };
+            self.feedback(battle, sound).on_state_change(last_state.as_ref());
+            self.last_state = Some(battle.state.clone());
+        }
+        let clock = self.clock_ms(&battle.state);
+        self.feedback(battle, sound).on_time_passed(before.unwrap_or(clock)..clock);
+        for event in events {
+            match event {
+                GameEvent::Battle(battle_event) => self.feedback(battle, sound).on_event(battle_event),
+                GameEvent::Notice { text, sound: name, .. } => {
+                    toasts.show(&text, None);
+                    sound.play(&name);
+                }
+                _ => {}
+            }
+        }
+        if !battle.is_targetable(self.target) {
+            self.cycle_target(1, battle);
+        }
+        self.effects.update(elapsed_ms);
+        self.shake = if settings.shake { self.effects.shake_offset() } else { (0, 0) };
+    }
+
+    /// Moves the target to the next living enemy, or to the previous one if `by` is -1.
+    pub fn cycle_target(&mut self, by: i32, battle: &ClientBattle) {
+        let count = battle.state.enemies.len() as i32;
+        let mut others = (1..=count).map(|steps| (i32::from(self.target) + by * steps).rem_euclid(count) as u8);
+        self.target = others.find(|&enemy| battle.is_targetable(enemy)).unwrap_or(self.target);
+    }
+
+    pub fn draw(&self, world: &mut WorldDrawList, battle: &ClientBattle, settings: &Settings) {
+        backdrop::draw(world, &self.atlas, &battle.card.scenery, self.now_ms);
+        world.camera = self.shake;
+        let flashes = Some(&self.effects).filter(|_| settings.flashes);
+        let (now_ms, clock_ms, is_guarding) =
+            (self.now_ms, self.clock_ms(&battle.state), self.now_ms < self.guard_until_ms);
+        self.animations.draw(
+            world,
+            &combatants::BattleFrame { atlas: &self.atlas, battle, flashes, now_ms, clock_ms, is_guarding },
+        );
+        self.effects.draw(world, (0, 0));
+    }
+
+    pub fn draw_numbers(&self, ui: &mut Painter) {
+        self.effects.draw_numbers(ui, (0, 0));
+    }
+
+    fn feedback<'a>(&'a mut self, battle: &'a ClientBattle, sound: &'a mut AudioQueue) -> Feedback<'a> {
+        let Self { atlas, now_ms, animations, effects, .. } = self;
+        Feedback { battle, atlas, now_ms: *now_ms, animations, effects, sound }
+    }
+}

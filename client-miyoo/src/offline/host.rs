@@ -1,0 +1,153 @@
+//! Hosts the offline world: the real server on a thread, reached through a socket pair so that it needs no network.
+//! Hosting for friends is the same server with a listener on the local network.
+
+use std::net::SocketAddr;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread::{self, JoinHandle};
+
+use anyhow::{Context, Error, Result};
+use server::os::content_dir;
+use server::{
+    Database, Entropy, Listener, OpenOutcome, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode,
+    system_wall_clock,
+};
+use tokio::sync::oneshot;
+
+use crate::net::discovery::{self, DiscoveryReceiver};
+use crate::net::transport::{Connector, Network, OpenedStream, PendingConnection, ServerTarget, Stream};
+
+/// The limit on concurrent runs, since a handheld has only one core to spare.
+const MAX_RUNS: u16 = 4;
+
+/// The offline world's data folder, and its custom content folder if it has one.
+#[derive(Clone)]
+struct WorldPaths {
+    folder: PathBuf,
+    content: Option<PathBuf>,
+}
+
+/// The real `Network`: connects over TCP, or starts the in-process server.
+pub struct NativeNetwork {
+    paths: WorldPaths,
+    /// The address that hosting listens on and discovery queries.
+    lan: SocketAddr,
+    server_thread: Option<ServerThread>,
+    connector: Option<Connector>,
+}
+
+impl NativeNetwork {
+    pub fn new(data_folder: &Path, content: Option<PathBuf>, lan: SocketAddr) -> Self {
+        Self {
+            paths: WorldPaths { folder: data_folder.join("offline"), content },
+            lan,
+            server_thread: None,
+            connector: None,
+        }
+    }
+}
+
+impl Network for NativeNetwork {
+    fn connect(&mut self, target: &ServerTarget) -> PendingConnection {
+        self.server_thread = None;
+        let ServerTarget::Server(address) = target else {
+            let (sender, pending) = mpsc::channel();
+            self.server_thread = Some(ServerThread::start(
+                self.paths.clone(),
+                (*target == ServerTarget::Host).then_some(self.lan),
+                sender,
+            ));
+            return pending;
+        };
+        self.connector.take_if(|connector| connector.address != *address);
+        self.connector.get_or_insert_with(|| Connector::new(address.clone())).connect()
+    }
+
+    fn discover(&mut self) -> DiscoveryReceiver {
+        discovery::search_udp(self.lan)
+    }
+
+    fn disconnect(&mut self) {
+        (self.server_thread, self.connector) = (None, None);
+    }
+}
+
+/// The in-process server's thread. Dropping it stops the server, and blocks until the world is saved.
+struct ServerThread(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
+
+impl ServerThread {
+    fn start(paths: WorldPaths, lan: Option<SocketAddr>, result_sender: Sender<Result<OpenedStream, String>>) -> Self {
+        let (stop, stopped) = oneshot::channel();
+        let thread = thread::spawn(move || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::from);
+            if let Err(error) =
+                runtime.and_then(|runtime| runtime.block_on(serve(&paths, lan, &result_sender, stopped)))
+            {
+                // The send fails harmlessly if the player has already cancelled.
+                let failed = if lan.is_some() { "hosted" } else { "opened" };
+                let _ = result_sender.send(Err(format!("The offline world cannot be {failed}: {error:#}.")));
+            }
+        });
+        Self(Some((stop, thread)))
+    }
+}
+
+impl Drop for ServerThread {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.0.take() {
+            drop(stop);
+            // A panic on that thread has already been logged, and has ended the session.
+            let _ = thread.join();
+        }
+    }
+}
+
+/// Wraps a stream to the offline world, with any notice of repair or data loss from opening its database.
+pub fn offline_stream(stream: impl Stream + 'static, opening: OpenOutcome) -> OpenedStream {
+    match opening {
+        OpenOutcome::Existing | OpenOutcome::New => OpenedStream::new(stream),
+        OpenOutcome::Repaired => {
+            let notice = "The offline world was damaged, and is back from its backup. Nothing was lost.";
+            OpenedStream { notice: Some(notice.into()), ..OpenedStream::new(stream) }
+        }
+        OpenOutcome::Lost(losses) => OpenedStream { losses, ..OpenedStream::new(stream) },
+    }
+}
+
+async fn serve(
+    paths: &WorldPaths,
+    lan: Option<SocketAddr>,
+    result_sender: &Sender<Result<OpenedStream, String>>,
+    stopped: oneshot::Receiver<()>,
+) -> Result<()> {
+    let listener = match lan {
+        Some(lan) => Some(Listener::bind(lan).await.with_context(|| format!("cannot listen on {lan}"))?),
+        None => None,
+    };
+    let hosted_at = listener.as_ref().and_then(|it| it.address().and_then(discovery::own_address).ok()).map(Into::into);
+    let entropy = Entropy::from_system().map_err(Error::msg)?;
+    let content = Arc::new(content_dir::load(paths.content.as_deref())?);
+    let database = Database::open(&paths.folder, StorageKind::SdCard, system_wall_clock, &entropy)?;
+    let opening = database.open_outcome().clone();
+    let (client_end, server_end) = UnixStream::pair()?;
+    client_end.set_nonblocking(true).and(server_end.set_nonblocking(true))?;
+    let server_end = tokio::net::UnixStream::from_std(server_end)?;
+    let settings = Settings { name: "A friend's game".into(), max_runs: MAX_RUNS, ..Settings::default() };
+    let (writer, instance_runtime, offline) = (WriterMode::OwnThread, tokio::runtime::Handle::current(), lan.is_none());
+    let server =
+        Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline }).await?;
+    server.serve_connection(server_end, Peer::Local);
+    if result_sender.send(Ok(OpenedStream { hosted_at, ..offline_stream(client_end, opening) })).is_ok() {
+        match listener {
+            Some(listener) => tokio::select! {
+                _ = stopped => {}
+                () = server.listen(listener) => {}
+            },
+            None => _ = stopped.await,
+        }
+    }
+    server.stop().await;
+    Ok(())
+}

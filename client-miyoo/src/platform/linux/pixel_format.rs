@@ -1,0 +1,154 @@
+//! Pixel format conversion: writes a frame into one framebuffer page of any supported size, format and rotation.
+
+use anyhow::{Result, ensure};
+
+use crate::gfx::draw_list::{HEIGHT, WIDTH};
+use crate::gfx::render::{FrameBuffer, Scanline};
+
+/// A colour channel's position in a pixel: its lowest bit, and its length in bits.
+pub(crate) type ColourChannel = (u32, u32);
+
+/// The handheld's channel layout (XRGB8888), which is also the renderer's.
+const NATIVE_CHANNELS: [ColourChannel; 3] = [(16, 8), (8, 8), (0, 8)];
+
+/// The size, pixel format and rotation of a framebuffer page.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PageFormat {
+    pub width: usize,
+    pub height: usize,
+    /// Bytes from one row to the next.
+    pub stride: usize,
+    /// Bits per pixel: 16 or 32.
+    pub bits: u32,
+    /// The red, green and blue channels.
+    pub channels: [ColourChannel; 3],
+    pub rotated: bool,
+}
+
+impl PageFormat {
+    pub fn validate(&self) -> Result<()> {
+        let Self { width, height, stride, bits, .. } = *self;
+        ensure!(matches!(bits, 16 | 32), "the screen has {bits} bits a pixel; Blackthorn needs 16 or 32");
+        ensure!(
+            width >= WIDTH as usize && height >= HEIGHT as usize,
+            "the screen is {width}x{height}; Blackthorn needs {WIDTH}x{HEIGHT}"
+        );
+        let size = bits as usize / 8;
+        let fits = |&(shift, length): &ColourChannel| (1..=8).contains(&length) && shift + length <= bits;
+        ensure!(
+            stride >= width * size && stride % size == 0 && self.channels.iter().all(fits),
+            "the screen reports a format that makes no sense: {self:?}"
+        );
+        Ok(())
+    }
+
+    pub fn size_bytes(&self) -> usize {
+        self.stride * self.height
+    }
+
+    /// Writes `frame` into `page`, centred if the screen is larger. Every pixel is written once, in ascending order,
+    /// and none is read, because the handheld's video memory is uncached.
+    pub fn write(&self, frame: &FrameBuffer, page: &mut [u8]) {
+        match (self.bits, self.channels) {
+            (32, NATIVE_CHANNELS) => {
+                self.write_as(frame, bytemuck::cast_slice_mut(page), kernels::OPAQUE, kernels::copy_line)
+            }
+            (32, _) => {
+                let alpha = !self.pack(0xffffff);
+                self.convert(frame, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) | alpha);
+            }
+            _ => self.convert(frame, bytemuck::cast_slice_mut(page), |pixel| self.pack(pixel) as u16),
+        }
+    }
+
+    /// Converts a pixel from the renderer's format to this one.
+    fn pack(&self, pixel: u32) -> u32 {
+        let channel = |which: usize| {
+            let (shift, length) = self.channels[which];
+            (pixel >> NATIVE_CHANNELS[which].0 & 0xff) >> (8 - length) << shift
+        };
+        channel(0) | channel(1) | channel(2)
+    }
+
+    fn convert<P: Copy>(&self, frame: &FrameBuffer, page: &mut [P], convert: impl Fn(u32) -> P) {
+        self.write_as(frame, page, convert(0), |to, line| {
+            to.iter_mut().zip(line).for_each(|(to, &pixel)| *to = convert(pixel));
+        });
+    }
+
+    fn write_as<P: Copy>(
+        &self,
+        frame: &FrameBuffer,
+        page: &mut [P],
+        black: P,
+        copy: impl Fn(&mut [P; WIDTH as usize], &Scanline),
+    ) {
+        let (left, top) = ((self.width - WIDTH as usize) / 2, (self.height - HEIGHT as usize) / 2);
+        let mut rows = page.chunks_exact_mut(self.stride / size_of::<P>()).map(|row| &mut row[..self.width]);
+        rows.by_ref().take(top).for_each(|row| row.fill(black));
+        frame.for_each_line(self.rotated, |line| {
+            let Some((margin, rest)) = rows.next().map(|row| row.split_at_mut(left)) else { return };
+            let Some((middle, rest)) = rest.split_first_chunk_mut() else { return };
+            margin.fill(black);
+            copy(middle, line);
+            rest.fill(black);
+        });
+        rows.for_each(|row| row.fill(black));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gfx::atlas::Atlas;
+    use crate::gfx::draw_list::{DrawList, Rect, UiCommand};
+    use crate::gfx::render::Renderer;
+
+    const DEFAULT_FORMAT: PageFormat =
+        PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels: NATIVE_CHANNELS, rotated: false };
+
+    /// Draws an orange dot at (2, 4). Expects `bytes` in the 2×2 pixels at `position`, black elsewhere, and the row
+    /// padding untouched.
+    fn check(format: PageFormat, position: (usize, usize), bytes: &[u8]) {
+        format.validate().unwrap();
+        let mut draw_list = DrawList::default();
+        draw_list.ui_commands.push((Rect::new(2, 4, 2, 2), UiCommand::Fill(0xff8010)));
+        let mut page = vec![0x5555_5555u32; format.size_bytes() / 4];
+        let page = bytemuck::cast_slice_mut(&mut page);
+        format.write(&Renderer::new(Atlas::embedded().unwrap().into()).render(&draw_list), page);
+        for (y, line) in page.chunks(format.stride).enumerate() {
+            for (x, pixel) in line.chunks(bytes.len()).enumerate() {
+                let blank = if x < format.width { [0, 0, 0, 0xff] } else { [0x55; 4] };
+                assert_eq!(
+                    pixel,
+                    if (x & !1, y & !1) == position { bytes } else { &blank[..bytes.len()] },
+                    "at {x}, {y}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn every_pixel_format_and_rotation_is_written_correctly() {
+        check(DEFAULT_FORMAT, (2, 4), &[0x10, 0x80, 0xff, 0xff]);
+        check(PageFormat { rotated: true, ..DEFAULT_FORMAT }, (636, 474), &[0x10, 0x80, 0xff, 0xff]);
+        check(
+            PageFormat { width: 752, height: 560, stride: 3072, rotated: true, ..DEFAULT_FORMAT },
+            (692, 514),
+            &[0x10, 0x80, 0xff, 0xff],
+        );
+        check(PageFormat { channels: [(0, 8), (8, 8), (16, 8)], ..DEFAULT_FORMAT }, (2, 4), &[0xff, 0x80, 0x10, 0xff]);
+        check(
+            PageFormat { bits: 16, stride: 1344, channels: [(11, 5), (5, 6), (0, 5)], ..DEFAULT_FORMAT },
+            (2, 4),
+            &[0x02, 0xfc],
+        );
+    }
+
+    #[test]
+    fn an_unsupported_format_is_named_in_the_error() {
+        let error = |format: PageFormat| format.validate().unwrap_err().to_string();
+        assert!(error(PageFormat { width: 320, height: 240, ..DEFAULT_FORMAT }).contains("320x240"));
+        assert!(error(PageFormat { bits: 24, ..DEFAULT_FORMAT }).contains("24 bits"));
+    }
+}

@@ -1,0 +1,86 @@
+//! The main loop: connects the app to a platform, and paces the frames.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::app::App;
+use crate::dev::script::Script;
+use crate::gfx::render::Renderer;
+use crate::input::button::RawInput;
+use crate::platform::Platform;
+use crate::platform::frame_pacer::{FramePacer, Timer};
+use crate::platform::linux::audio_thread::AudioThread;
+use crate::platform::linux::signals::Signals;
+use crate::platform::onion::FlagFile;
+
+const BATTERY_POLL_MS: u32 = 5000;
+
+/// Runs the game until the player quits, the script ends, or a signal stops it.
+pub fn run(
+    mut app: App,
+    platform: &mut dyn Platform,
+    speaker: &AudioThread,
+    mut script: Option<Script>,
+    signals: &Signals,
+) -> Result<()> {
+    let mut renderer = Renderer::new(app.atlas());
+    let (mut stay_awake, mut battery_display) = (FlagFile::stay_awake(), FlagFile::battery_display());
+    let (mut device_input, mut pacer, mut is_rumbling, mut battery_ms) =
+        (RawInput::default(), FramePacer::new(Instant::now()), false, 0u32);
+    while !app.has_quit() && !signals.should_stop() && platform.poll(&mut device_input, app.is_typing())? {
+        if signals.take_resumed() {
+            // Button releases, and the power button's own presses, may have been lost during sleep.
+            device_input = RawInput::default();
+            app.on_wake();
+        }
+        if platform.is_minimised() {
+            app.pause_offline();
+        }
+        let (mut raw_input, elapsed_ms) = (device_input.clone(), pacer.take_elapsed_ms(Instant::now()));
+        device_input.next_frame();
+        if let Some(script) = &mut script
+            && !script.update(&app, &mut raw_input, elapsed_ms, &mut std::io::stdout())?
+        {
+            break;
+        }
+        if speaker.take_failure() {
+            app.show_error("No sound device works, so the game is silent.");
+        }
+        battery_ms = battery_ms.checked_sub(elapsed_ms.max(1)).unwrap_or_else(|| {
+            app.set_battery(platform.battery());
+            battery_display.ensure_set();
+            BATTERY_POLL_MS
+        });
+        app.frame(&raw_input, elapsed_ms, platform.key_names());
+        app.drain_audio_commands().for_each(|command| speaker.send(command));
+        if std::mem::replace(&mut is_rumbling, app.is_rumbling()) != is_rumbling {
+            platform.set_rumble(is_rumbling);
+        }
+        platform.present_if_needed(&renderer.render(app.draw_list()))?;
+        stay_awake.set(app.must_stay_awake());
+        pacer.wait_for_next_frame(
+            Duration::from_secs(1) / app.frames_per_second(),
+            platform.sleep_slack(),
+            &mut RealTime(platform),
+        );
+    }
+    Ok(())
+}
+
+/// A `Timer` that uses the system clock and the platform's display.
+struct RealTime<'a>(&'a mut dyn Platform);
+
+impl Timer for RealTime<'_> {
+    fn now(&self) -> Instant {
+        Instant::now()
+    }
+
+    fn sleep(&mut self, time: Duration) {
+        std::thread::sleep(time);
+    }
+
+    fn wait_for_refresh(&mut self) -> bool {
+        self.0.wait_for_vsync()
+    }
+}

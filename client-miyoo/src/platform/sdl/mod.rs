@@ -1,0 +1,153 @@
+//! The SDL desktop backend: a window, with keyboard and gamepad input.
+
+mod gamepad;
+mod keys;
+mod placement;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Error, Result};
+use sdl2::event::{Event, WindowEvent};
+use sdl2::pixels::PixelFormatEnum;
+use sdl2::render::{Texture, WindowCanvas};
+use sdl2::video::FullscreenType;
+use sdl2::{EventPump, VideoSubsystem};
+
+use self::gamepad::Gamepads;
+use self::keys::{Keys, Shortcut};
+use self::placement::WindowPlacement;
+use super::Platform;
+use crate::gfx::draw_list::{HEIGHT, VIEW, WIDTH};
+use crate::gfx::render::FrameBuffer;
+use crate::input::button::{KeyNames, RawInput};
+
+pub(super) struct Window {
+    video: VideoSubsystem,
+    canvas: WindowCanvas,
+    texture: Texture<'static>,
+    events: EventPump,
+    keys: Keys,
+    gamepads: Gamepads,
+    /// Whether a gamepad was used more recently than the keyboard.
+    on_gamepad: bool,
+    placement: WindowPlacement,
+    placement_file: Option<PathBuf>,
+}
+
+impl Window {
+    pub fn open(data_folder: Option<&Path>) -> Result<Self> {
+        // Keep the game's own signal handlers, which save before exiting.
+        sdl2::hint::set("SDL_NO_SIGNAL_HANDLERS", "1");
+        let sdl = sdl2::init().map_err(Error::msg)?;
+        let video = sdl.video().map_err(Error::msg).context("cannot open a window")?;
+        let placement_file = data_folder.map(|folder| folder.join(placement::FILE));
+        let placement = WindowPlacement::load(placement_file.as_deref(), &video);
+        let mut window = placement.open_window(&video)?;
+        window.set_minimum_size(VIEW.0 as u32, VIEW.1 as u32)?;
+        let mut canvas = window.into_canvas().build()?;
+        let mut events = sdl.event_pump().map_err(Error::msg)?;
+        // SDL learns the size of the window's frame from an event, and needs it to place the window.
+        events.pump_events();
+        placement.restore(canvas.window_mut());
+        canvas.set_logical_size(WIDTH as u32, HEIGHT as u32)?;
+        video.text_input().stop();
+        // The texture borrows its creator, so leak the creator. There is only one window in the life of the process.
+        let textures = Box::leak(Box::new(canvas.texture_creator()));
+        Ok(Self {
+            texture: textures.create_texture_streaming(PixelFormatEnum::RGB888, WIDTH as u32, HEIGHT as u32)?,
+            video,
+            canvas,
+            events,
+            keys: Keys::default(),
+            gamepads: Gamepads::new(&sdl),
+            on_gamepad: false,
+            placement,
+            placement_file,
+        })
+    }
+
+    /// Enables SDL text input only while a text field is open. Otherwise an input method would capture gameplay keys.
+    fn set_typing(&mut self, typing: bool) {
+        match (std::mem::replace(&mut self.keys.is_typing, typing), typing) {
+            (false, true) => self.video.text_input().start(),
+            (true, false) => self.video.text_input().stop(),
+            _ => {}
+        }
+    }
+
+    fn toggle_fullscreen(&mut self) {
+        let is_full = self.canvas.window().fullscreen_state() != FullscreenType::Off;
+        let state = if is_full { FullscreenType::Off } else { FullscreenType::Desktop };
+        if let Err(error) = self.canvas.window_mut().set_fullscreen(state) {
+            tracing::warn!("the window cannot change to or from full screen: {error}");
+        }
+    }
+}
+
+impl Platform for Window {
+    fn poll(&mut self, input: &mut RawInput, typing: bool) -> Result<bool> {
+        self.set_typing(typing);
+        while let Some(event) = self.events.poll_event() {
+            match event {
+                Event::Quit { .. } => return Ok(false),
+                Event::KeyDown { scancode: Some(scancode), keycode, keymod, repeat, timestamp, .. } => {
+                    self.on_gamepad = false;
+                    match self.keys.press(scancode, keycode, keymod, repeat, timestamp, input) {
+                        Some(Shortcut::Fullscreen) => self.toggle_fullscreen(),
+                        Some(Shortcut::Paste) => {
+                            keys::paste(&self.video.clipboard().clipboard_text().unwrap_or_default(), input);
+                        }
+                        None => {}
+                    }
+                }
+                Event::KeyUp { scancode: Some(scancode), .. } => self.keys.release(scancode),
+                Event::TextInput { text, .. } => self.keys.type_text(&text, input),
+                Event::Window { win_event: WindowEvent::FocusLost, .. } => {
+                    self.keys.release_all();
+                    self.gamepads.release_all();
+                }
+                event => self.on_gamepad |= self.gamepads.handle(&event, input),
+            }
+        }
+        input.held = self.keys.held() | self.gamepads.held();
+        self.placement.track(self.canvas.window());
+        Ok(true)
+    }
+
+    fn present(&mut self, frame: &FrameBuffer) -> Result<()> {
+        let fill = |bytes: &mut [u8], stride: usize| {
+            let mut lines = bytes.chunks_mut(stride);
+            frame.for_each_line(false, |row| {
+                let row: &[u8] = bytemuck::cast_slice(row);
+                lines.next().into_iter().for_each(|line| line[..row.len()].copy_from_slice(row));
+            });
+        };
+        self.texture.with_lock(None, fill).map_err(Error::msg)?;
+        self.canvas.clear();
+        self.canvas.copy(&self.texture, None, None).map_err(Error::msg)?;
+        self.canvas.present();
+        Ok(())
+    }
+
+    fn is_minimised(&self) -> bool {
+        self.canvas.window().is_minimized()
+    }
+
+    fn set_rumble(&mut self, is_on: bool) {
+        self.gamepads.set_rumble(is_on && self.on_gamepad);
+    }
+
+    fn key_names(&self) -> Option<KeyNames> {
+        (!self.on_gamepad).then(|| self.keys.names())
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        if let Some(file) = &self.placement_file
+            && let Err(error) = self.placement.save(file)
+        {
+            tracing::warn!("cannot write {}: {error}", file.display());
+        }
+    }
+}

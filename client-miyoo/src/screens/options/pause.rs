@@ -1,0 +1,162 @@
+//! The pause menu, opened with Start in town or during play.
+
+use protocol::{ClientMessage, Command};
+
+use super::settings::SettingsScreen;
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::net::session::Session;
+use crate::net::transport::ServerTarget;
+use crate::screens::help::Help;
+use crate::screens::start::account::Account;
+use crate::screens::start::characters::draw_server_info;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::GOLD;
+use crate::ui::{Dialog, LINE_HEIGHT, List, PADDING, Painter, ROW_HEIGHT, TextStyle, button_hints};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    Resume,
+    Settings,
+    Help,
+    GiveUp,
+    Characters,
+    Password,
+    Title,
+    Quit,
+}
+
+pub struct PauseMenu {
+    choices: Vec<(Choice, &'static str)>,
+    list: List,
+    dialog: Option<Dialog>,
+}
+
+impl PauseMenu {
+    pub fn new(session: &Session) -> Self {
+        let in_town = !session.is_in_action() && !session.in_tower();
+        let choices = [
+            (true, Choice::Resume, "Resume"),
+            (true, Choice::Settings, "Settings"),
+            (true, Choice::Help, "Help"),
+            (session.has_hero_inside() || session.is_in_action() && !session.in_run(), Choice::GiveUp, "Give up"),
+            (in_town && !session.is_local(), Choice::Password, "Password"),
+            (in_town, Choice::Characters, "Change character"),
+            (true, Choice::Title, "Title screen"),
+            (true, Choice::Quit, if session.is_local() { "Save and quit" } else { "Quit" }),
+        ];
+        let choices = choices.into_iter().filter(|it| it.0).map(|(_, choice, label)| (choice, label)).collect();
+        Self { choices, list: List::default(), dialog: None }
+    }
+}
+
+/// Returns the dialog that must be confirmed before `choice` takes effect, if it needs one.
+fn confirmation_for(choice: Choice, session: &Session) -> Option<Dialog> {
+    match choice {
+        Choice::GiveUp if session.in_arena() => {
+            Some(Dialog::new("Give up?", "You come last, and are paid nothing.", "Play on", "Give up"))
+        }
+        Choice::Title | Choice::Quit if session.in_arena() && !session.is_local() => Some(Dialog::new(
+            "Leave in mid-match?",
+            "It goes on without you. Nothing of yours is at stake.",
+            "Stay",
+            "Leave",
+        )),
+        Choice::GiveUp if session.in_tower() => Some(Dialog::new(
+            "Give up?",
+            "Your animals all fall. Unless a friend fights on, that is a wipe.",
+            "Fight on",
+            "Give up",
+        )),
+        Choice::GiveUp => {
+            let text = "It counts as a death: your gear, your loot and part of your purse are lost.";
+            Some(Dialog::new("Give up?", text, "Fight on", "Give up"))
+        }
+        Choice::Title | Choice::Quit if session.target == ServerTarget::Host => {
+            let text =
+                "Your friends will be disconnected. Any run is called off, and everyone gets back what they took in.";
+            Some(Dialog::new("Stop hosting?", text, "Keep hosting", "Stop"))
+        }
+        Choice::Title | Choice::Quit if session.has_hero_inside() && !session.is_offline() => {
+            let text = "Your hero stays and fights alone for a minute. Come back by then, or lose the run.";
+            Some(Dialog::new("Leave in mid-run?", text, "Stay", "Leave"))
+        }
+        Choice::Title | Choice::Quit if session.battle().is_some() && !session.is_offline() => {
+            let text =
+                "A squad fights on without you. Alone, you have 15 seconds before you are sent to your checkpoint.";
+            Some(Dialog::new("Leave in mid-fight?", text, "Stay", "Leave"))
+        }
+        Choice::Title | Choice::Quit if session.battle().is_some() => Some(Dialog::new(
+            "Leave in mid-fight?",
+            "This fight will be undone, and you go on from the floor below.",
+            "Stay",
+            "Leave",
+        )),
+        _ => None,
+    }
+}
+
+fn apply_choice(choice: Choice, context: &mut Context) -> Transition {
+    match choice {
+        Choice::Resume => {}
+        Choice::Settings => return Transition::open(SettingsScreen::default()),
+        Choice::Help => return Transition::open(Help::new(&context.session)),
+        Choice::GiveUp => context.session.send(&ClientMessage::Command(Command::GiveUp)),
+        Choice::Password => {
+            return Transition::open(Account::set_password(
+                context.session.profile.as_ref().is_some_and(|it| it.has_password),
+            ));
+        }
+        Choice::Characters => context.session.leave_town(),
+        Choice::Title => context.disconnect(),
+        Choice::Quit => return Transition::Quit,
+    }
+    Transition::Close
+}
+
+impl Screen for PauseMenu {
+    fn id(&self) -> ScreenId {
+        ScreenId::Pause
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        let choice = self.choices[self.list.cursor].0;
+        if let Some(dialog) = &mut self.dialog {
+            let answer = dialog.update(&context.input, &mut context.sound);
+            self.dialog.take_if(|_| answer.is_some());
+            return if answer == Some(true) { apply_choice(choice, context) } else { Transition::Stay };
+        }
+        if context.confirms() {
+            self.dialog = confirmation_for(choice, &context.session);
+            return if self.dialog.is_none() { apply_choice(choice, context) } else { Transition::Stay };
+        }
+        self.list.update(&context.input, self.choices.len(), &mut context.sound);
+        Transition::close_if(context.cancels())
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        if let Some(dialog) = &self.dialog {
+            return dialog.draw(ui);
+        }
+        let inside = ui.panel(Rect::centred(
+            178 - self.choices.len() as i32 * ROW_HEIGHT / 2,
+            320,
+            self.choices.len() as i32 * ROW_HEIGHT + 2 * PADDING + 34,
+        ));
+        let title = match (context.session.is_in_action(), context.session.is_offline()) {
+            (true, true) => "Paused",
+            (true, false) => "The game goes on",
+            (false, _) => context.session.landing().map_or(&context.session.replica.zone().name, |it| &it.scenery.name),
+        };
+        ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), title);
+        for (index, (_, label)) in self.choices.iter().enumerate() {
+            self.list.draw_text_row(ui, inside.below(34), index, label);
+        }
+        draw_server_info(ui, button_hints::BAR.y - 2 * LINE_HEIGHT - 10, &context.session);
+        button_hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
+    }
+
+    fn pauses_game(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,147 @@
+//! The town screen: walking around Blackthorn Hollow and opening its other screens.
+
+use protocol::{BountyCard, Interaction};
+
+use super::party::PartyScreen;
+use super::portal::PortalSelect;
+use super::run_select::PartyCall;
+use super::stash::Stash;
+use super::talk::Talk;
+use super::tips::{self, TipBanner};
+use super::{perks, vendors};
+use crate::gfx::draw_list::{Rect, WIDTH};
+use crate::input::button::Button;
+use crate::screens::chat::Chat;
+use crate::screens::options::pause::PauseMenu;
+use crate::screens::{Context, Screen, ScreenId, Transition, prompt};
+use crate::ui::colour::{CREAM, GOLD, LIME, SILVER};
+use crate::ui::{Painter, TextStyle, battery, button_hints, currency};
+
+/// How long the town's name shows on arrival.
+const WELCOME_MS: u32 = 3000;
+const PROMPTS_Y: i32 = button_hints::BAR.y - 46;
+
+#[derive(Default)]
+pub struct Hub {
+    age_ms: u32,
+
+    tips: TipBanner,
+    /// Whether a more important prompt occupies the tip banner's space.
+    is_tip_hidden: bool,
+}
+
+impl Hub {
+    fn is_tip_visible(&self) -> bool {
+        self.tips.is_showing() && !self.is_tip_hidden
+    }
+}
+
+impl Screen for Hub {
+    fn id(&self) -> ScreenId {
+        ScreenId::Hub
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
+        let is_near_usable = context.session.replica.nearest_usable(context.world.body().position).is_some();
+        let is_hosting = context.session.hosted_at.is_some() && self.age_ms < 4 * WELCOME_MS;
+        self.is_tip_hidden = is_near_usable || is_hosting || context.invitations().next().is_some();
+        self.tips.update(context, self.is_tip_hidden);
+        let Context { input, world, session, sound, toasts, .. } = context;
+        let party_queue = session.social.queue.as_ref().zip(session.profile.as_ref());
+        let call = || party_queue.and_then(|(queue, profile)| PartyCall::new(queue, profile, session.social.sparring));
+        world.add_controls(prompt::movement_controls(input));
+        let used = session
+            .replica
+            .nearest_usable(world.body().position)
+            .filter(|_| input.pressed(Button::A) || input.pressed(Button::R1));
+        let transition = match used.and_then(|(_, archetype)| Some((archetype, &archetype.interaction.as_ref()?.1))) {
+            Some((archetype, Interaction::Talk(lines))) => {
+                let profile = session.profile.as_ref().filter(|_| archetype.art == tips::KEEPER_ART);
+                Transition::open(Talk::new(archetype, profile.map(|profile| tips::current_tip(profile).text), lines))
+            }
+            Some((_, Interaction::Screen { name, .. })) if name == "portal" => {
+                call().map_or_else(|| Transition::open(PortalSelect::default()), Transition::open)
+            }
+            Some((_, Interaction::Screen { name, .. })) if name == "stash" => Transition::open(Stash::open_stash()),
+            Some((archetype, Interaction::Screen { name, greeting }))
+                if let Some(transition) = vendors::open(name, archetype, greeting) =>
+            {
+                transition
+            }
+            Some(_) => {
+                toasts.error("That needs a newer version of the game.");
+                return Transition::Stay;
+            }
+            None if input.pressed(Button::L2) && !session.is_offline() => Transition::open(PartyScreen::default()),
+            None if input.pressed(Button::R2) && !session.is_offline() => return Chat::open(context),
+            None if input.pressed(Button::Select) => Transition::open(Stash::open_gear(session.profile.as_ref())),
+            None if input.pressed(Button::Start) || input.pressed(Button::Menu) => {
+                Transition::open(PauseMenu::new(session))
+            }
+            None => return Transition::Stay,
+        };
+        sound.play("menu_confirm");
+        self.age_ms = self.age_ms.max(WELCOME_MS);
+        self.tips.dismiss(context);
+        transition
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let Some(profile) = &context.session.profile else { return };
+        currency::draw_balances(ui, profile);
+        if self.age_ms < WELCOME_MS {
+            let name = &context.session.replica.zone().name;
+            let plate = Rect::new(battery::DEFAULT_RECT.x - 28 - ui.text_width(name), 8, ui.text_width(name) + 24, 34);
+            ui.border(plate, "ui.inset");
+            ui.text(plate.x + 12, plate.y + 10, TextStyle::new(CREAM), name);
+        }
+        let (session, corner) = (&context.session, prompt::PromptPosition::Corner(PROMPTS_Y));
+        for (index, member) in (0..).zip(&session.social.party) {
+            let icon = if member.in_run {
+                "icon.swords"
+            } else if index == 0 {
+                "icon.crown"
+            } else {
+                "icon.party"
+            };
+            let y = 54 + 26 * index;
+            let (icon, colour, suffix) = if session.social.away.contains(&member.id) {
+                ("icon.link", SILVER, " (away)")
+            } else {
+                (icon, LIME, "")
+            };
+            ui.dim(Rect::new(8, y - 4, ui.text_width(&member.name) + ui.text_width(suffix) + 36, 26));
+            ui.icon_text(14, y, icon, TextStyle::new(colour), format_args!("{}{suffix}", member.name));
+        }
+        let is_prompted = prompt::draw_use_prompt(ui, context, Button::A);
+        if let Some(host) = context.invitations().next() {
+            prompt::draw(ui, corner, (Button::L2, "An invitation from"), (&host.name, GOLD));
+        } else if let Some((host, _)) = context.tower_invitations().next().filter(|_| !is_prompted) {
+            prompt::draw(ui, corner, (Button::Up, "North-east, at the Tower:"), (host, GOLD));
+        } else if let Some(address) = session.hosted_at.as_ref().filter(|_| self.age_ms < 4 * WELCOME_MS) {
+            let plate = Rect::new(8, PROMPTS_Y, WIDTH - 16, 38);
+            ui.border(plate, "ui.focus");
+            let words = format_args!("Friends can Find servers, or enter {address}");
+            ui.icon_text(plate.centre_x(), plate.y + 12, "icon.server", TextStyle::PLAIN.centred(), words);
+        } else if self.is_tip_visible() {
+            self.tips.draw(ui);
+        } else if tips::is_new_character(profile) && !is_prompted {
+            prompt::draw(ui, corner, (Button::Up, "Walk north to the"), ("Portal", GOLD));
+        } else if perks::has_unchosen_perk(profile) {
+            prompt::draw(ui, corner, (Button::Select, "Choose a new"), ("perk", GOLD));
+        } else if profile.market.bounties.iter().any(BountyCard::is_claimable) && !is_prompted {
+            prompt::draw(ui, corner, (Button::Up, "Your pay waits with the"), ("Reeve", GOLD));
+        }
+        let [walk, people, chat] = if session.is_offline() { ["Walk", "", ""] } else { ["", "People", "Chat"] };
+        let always = [(Button::A, "Use"), (Button::Select, "Gear"), (Button::Start, "Menu")];
+        button_hints::draw_bar(
+            ui,
+            &[(Button::Up, walk), always[0], always[1], (Button::L2, people), (Button::R2, chat), always[2]],
+        );
+    }
+
+    fn prompts_top(&self) -> Option<i32> {
+        Some(if self.is_tip_visible() { tips::BANNER.y } else { PROMPTS_Y })
+    }
+}

@@ -1,0 +1,89 @@
+//! The portal selection screen.
+
+use protocol::PortalCard;
+
+use super::run_select::RunSelect;
+use crate::gfx::draw_list::{Rect, WIDTH};
+use crate::input::button::Button;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, LIME, SILVER};
+use crate::ui::{Grid, LINE_HEIGHT, Painter, TextStyle, button_hints, currency};
+
+const COLUMNS: usize = 3;
+const CARD: Rect = Rect::new(8, 52, 204, 250);
+
+pub(crate) struct PortalSelect(Grid);
+
+impl Default for PortalSelect {
+    fn default() -> Self {
+        Self(Grid::new(COLUMNS))
+    }
+}
+
+impl Screen for PortalSelect {
+    fn id(&self) -> ScreenId {
+        ScreenId::Portal
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        let Some(profile) = &context.session.profile else { return Transition::Close };
+        self.0.update(&context.input, profile.portals.len(), &mut context.sound);
+        self.0.scroll(1);
+        match profile.portals.get(self.0.cursor).filter(|_| context.input.confirms()) {
+            Some(PortalCard { blocker: Some(_), .. }) => context.sound.play("menu_deny"),
+            Some(portal) => {
+                context.sound.play("menu_confirm");
+                return Transition::open(RunSelect::new(portal));
+            }
+            None => {}
+        }
+        Transition::close_if(context.cancels())
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let Some(profile) = &context.session.profile else { return };
+        currency::draw_balances(ui, profile);
+        ui.text(WIDTH - 12, 18, TextStyle::new(CREAM).right(), "Choose a portal");
+        for (index, column, _) in self.0.visible_cells(profile.portals.len(), 1) {
+            draw_card(
+                ui,
+                Rect { x: CARD.x + column * (CARD.width + 6), ..CARD },
+                &profile.portals[index],
+                index == self.0.cursor,
+            );
+        }
+        let Some(portal) = profile.portals.get(self.0.cursor) else { return };
+        let inside = ui.panel(Rect::centred(CARD.bottom() + 8, 624, 130));
+        ui.paragraph(Rect { height: 2 * LINE_HEIGHT, ..inside.below(4) }, TextStyle::PLAIN.centred(), &portal.blurb);
+        let stake = match profile.worn.iter().any(|item| !item.starter) {
+            true => "If you fall, what you wear and carry is lost.",
+            false => "You wear the free kit, so you risk no gear.",
+        };
+        let (colour, note) = portal.blocker.as_deref().map_or((SILVER, stake), |reason| (CORAL, reason));
+        ui.paragraph(inside.below(2 * LINE_HEIGHT + 12), TextStyle::new(colour).centred(), note);
+        let enter = if portal.blocker.is_none() { "Go on" } else { "" };
+        button_hints::draw_bar(ui, &[(Button::Left, "Choose"), (Button::A, enter), (Button::B, "Back")]);
+    }
+}
+
+fn draw_card(ui: &mut Painter, card: Rect, portal: &PortalCard, is_chosen: bool) {
+    ui.border(card, if is_chosen { "ui.panel" } else { "ui.inset" });
+    let is_open = portal.blocker.is_none();
+    let emblem = ui.atlas.sprite(&portal.art).at(if is_chosen { ui.now_ms } else { 0 });
+    let emblem = ui.frame(card.centre_x() - 56, card.y + 22, emblem, 2);
+    if !is_open {
+        ui.dim(emblem);
+        ui.frame(emblem.centre_x() - 18, emblem.y + 38, ui.atlas.sprite("icon.lock").nth(0), 4);
+    }
+    let (x, y) = (card.centre_x(), emblem.bottom() + 16);
+    let style = |colour| TextStyle::new(if is_open { colour } else { ASH }).centred();
+    ui.text(x, y, if is_chosen { TextStyle::new(GOLD).centred() } else { style(CREAM) }, &portal.name);
+    match portal.cost {
+        None => ui.text(x, y + 32, style(LIME), "Free"),
+        Some(cost) => {
+            let (icon, colour) = (currency::icon(cost.currency), currency::colour(cost.currency));
+            ui.icon_text(x, y + 32, icon, style(colour), format_args!("{} {}", cost.amount, cost.currency.name()))
+        }
+    };
+    ui.icon_text(x, y + 58, "icon.clock", style(SILVER), format_args!("{} minutes", portal.minutes));
+}

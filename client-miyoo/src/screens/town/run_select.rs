@@ -1,0 +1,220 @@
+//! Run selection (PvE or PvPvE; alone, with bots or by matchmaking), and the prompt to join a party member's queue.
+
+use std::fmt;
+
+use protocol::{
+    ClientMessage, FillMode, PartyOrder, PortalCard, Profile, QueueCard, Request, RunChoice, RunChoiceCard,
+};
+
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{CORAL, CREAM, GOLD, LIME, SILVER};
+use crate::ui::{Dialog, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
+
+const VISIBLE_ROWS: usize = 5;
+
+/// Returns the cards of the portal and of the run option that `entry` refers to.
+pub(crate) fn find_cards<'a>(entry: &RunChoice, profile: &'a Profile) -> Option<(&'a PortalCard, &'a RunChoiceCard)> {
+    profile.portals.iter().find_map(|portal| Some((portal, portal.choices.iter().find(|card| card.choice == *entry)?)))
+}
+
+/// Displays a portal and a run option, such as "Stable PvE".
+pub(crate) struct Destination<'a>(pub (&'a PortalCard, &'a RunChoiceCard));
+
+impl fmt::Display for Destination<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} {}", self.0.0.name, self.0.1.name)
+    }
+}
+
+fn request_run(entry: &RunChoice, context: &mut Context) {
+    let starts_at_once = entry.fill != FillMode::Anyone && context.session.social.party.is_empty();
+    context.sound.play(if starts_at_once { "portal" } else { "menu_confirm" });
+    context.session.request(Request::JoinQueue(entry.clone()));
+}
+
+pub(crate) struct RunSelect {
+    portal: PortalCard,
+    list: List,
+    warning: Option<Dialog>,
+}
+
+impl RunSelect {
+    pub fn new(portal: &PortalCard) -> Self {
+        Self { portal: portal.clone(), list: List::default(), warning: None }
+    }
+}
+
+impl Screen for RunSelect {
+    fn id(&self) -> ScreenId {
+        ScreenId::Entry
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        context.poll_granted();
+        let Some(card) = self.portal.choices.get(self.list.cursor) else { return Transition::Close };
+        if let Some(warning) = &mut self.warning {
+            let answer = warning.update(&context.input, &mut context.sound);
+            self.warning.take_if(|_| answer.is_some());
+            if answer == Some(true) {
+                request_run(&card.choice, context);
+            }
+            return Transition::Stay;
+        }
+        let is_alone = card.choice.fill == FillMode::Nobody && context.session.social.party.is_empty();
+        if !context.input.confirms() || context.session.has_pending_request() {
+            self.list.update(&context.input, self.portal.choices.len(), &mut context.sound);
+            self.list.scroll(VISIBLE_ROWS);
+        } else if card.has_rivals && is_alone {
+            let text =
+                "You will have no teammates. Everyone you meet is out to kill you, and can take all that you drop.";
+            self.warning = Some(Dialog::new("Alone against rivals?", text, "Think again", "Go alone"));
+            context.sound.play("notice");
+        } else {
+            request_run(&card.choice, context);
+        }
+        Transition::close_if(context.cancels())
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        if let Some(warning) = &self.warning {
+            return warning.draw(ui);
+        }
+        let inside = ui.panel(Rect::centred(28, 624, 260));
+        ui.frame(inside.x + 20, inside.y + 40, ui.atlas.sprite(&self.portal.art).at(ui.now_ms), 2);
+        ui.text(inside.x + 76, inside.y + 170, TextStyle::new(GOLD).centred(), &self.portal.name);
+        let rows = Rect { x: inside.x + 160, width: inside.width - 160, ..inside.below(34) };
+        ui.text(rows.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "How will you go?");
+        let has_party = !context.session.social.party.is_empty();
+        for (index, card) in self.list.visible(&self.portal.choices, VISIBLE_ROWS) {
+            let label = match card.choice.fill {
+                FillMode::Nobody if has_party => "Just the party",
+                FillMode::Nobody => "Alone",
+                FillMode::Bots => "With bot allies",
+                FillMode::Anyone => "With other players",
+            };
+            let rest = self.list.draw_text_row(ui, rows, index, label);
+            let (icon, colour) = if card.has_rivals { ("icon.swords", CORAL) } else { ("icon.defence", LIME) };
+            ui.icon_text(rest.right() - 96, rest.y, icon, TextStyle::new(colour), &card.name);
+        }
+        self.list.draw_scroll_bar(ui, rows, self.portal.choices.len(), VISIBLE_ROWS, ROW_HEIGHT);
+
+        let Some(card) = self.portal.choices.get(self.list.cursor) else { return };
+        let inside = ui.panel(Rect::centred(296, 624, 130));
+        ui.paragraph(Rect { height: 2 * LINE_HEIGHT, ..inside.below(6) }, TextStyle::new(CREAM).centred(), &card.blurb);
+        let start = match card.choice.fill {
+            _ if card.has_rivals && context.session.social.sparring => {
+                "Fight each other is on: your party may be your rivals."
+            }
+            FillMode::Anyone => "You queue for a moment, until the run is full.",
+            _ if has_party => "It starts when all of your party have agreed.",
+            _ => "It starts at once.",
+        };
+        ui.paragraph(inside.below(2 * LINE_HEIGHT + 22), TextStyle::new(SILVER).centred(), start);
+        button_hints::draw_bar(ui, &[(Button::Up, "Choose"), (Button::A, "Enter"), (Button::B, "Back")]);
+    }
+}
+
+/// Watches for party calls (a party member has queued for a run) and shows each new one, on any screen.
+#[derive(Default)]
+pub struct PartyCallWatcher {
+    /// The last [`QueueCard::call`] that was shown as a dialog. `last_toasted` is the last that was shown only as a
+    /// toast.
+    last_asked: Option<u32>,
+    last_toasted: Option<u32>,
+}
+
+impl PartyCallWatcher {
+    /// Returns the dialog to open for a new call. If the player cannot answer on the current screen, this shows a toast
+    /// instead, and returns the dialog once they can.
+    pub fn update(&mut self, context: &mut Context, can_answer: bool) -> Option<Box<dyn Screen>> {
+        let Context { session, sound, toasts, .. } = context;
+        let Some(queue) = session.social.queue.as_ref() else {
+            *self = Self::default();
+            return None;
+        };
+        let is_handled = if can_answer { self.last_asked } else { self.last_toasted } == Some(queue.prompt_id);
+        if queue.joined || is_handled {
+            return None;
+        }
+        let call = PartyCall::new(queue, session.profile.as_ref()?, session.social.sparring)?;
+        sound.play("invite");
+        if can_answer {
+            self.last_asked = Some(queue.prompt_id);
+            return Some(Box::new(call));
+        }
+        self.last_toasted = Some(queue.prompt_id);
+        toasts.show(&format!("{} is waiting for you at the portal.", queue.waiting.first()?.0.name), Some(GOLD));
+        None
+    }
+}
+
+/// How long a withdrawn call stays on screen, so that a late press does not reach the screen beneath.
+const WITHDRAWN_MS: u32 = 900;
+
+/// Asks whether to join a party member who has queued for a run. Nobody is charged or risks anything without agreeing.
+pub(crate) struct PartyCall {
+    entry: RunChoice,
+    dialog: Dialog,
+    /// Whether the player has said yes. Until then, any reply from the server belongs to the screen beneath.
+    has_agreed: bool,
+    /// The time since the call was withdrawn, if it has been.
+    withdrawn_ms: Option<u32>,
+}
+
+impl PartyCall {
+    pub fn new(queue: &QueueCard, profile: &Profile, sparring: bool) -> Option<Self> {
+        let (cards, (caller, _)) = (find_cards(&queue.choice, profile)?, queue.waiting.first()?);
+        let cost =
+            cards.0.cost.map_or("It is free.".into(), |it| format!("It costs {} {}.", it.amount, it.currency.name()));
+        let sparring_note =
+            if sparring && cards.1.has_rivals { " Fight each other is on: they may be your rivals." } else { "" };
+        let text =
+            format!("{} is waiting for you at the portal: {}. {cost}{sparring_note}", caller.name, Destination(cards));
+        Some(Self {
+            entry: queue.choice.clone(),
+            has_agreed: false,
+            withdrawn_ms: None,
+            dialog: Dialog::new("Your party calls", text, "Not yet", "Go with them"),
+        })
+    }
+}
+
+impl Screen for PartyCall {
+    fn id(&self) -> ScreenId {
+        ScreenId::Call
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        if let Some(ms) = &mut self.withdrawn_ms {
+            *ms += context.elapsed_ms;
+            return Transition::close_if(*ms >= WITHDRAWN_MS);
+        }
+        if self.has_agreed {
+            context.poll_granted();
+        }
+        match self.dialog.update(&context.input, &mut context.sound) {
+            Some(true) => {
+                self.has_agreed = true;
+                request_run(&self.entry, context);
+            }
+            Some(false) => {
+                context.session.send(&ClientMessage::Party(PartyOrder::DeclineQueue));
+                return Transition::Close;
+            }
+            None => {}
+        }
+        let is_active = context.session.social.queue.as_ref().is_some_and(|queue| queue.choice == self.entry);
+        self.withdrawn_ms = (!is_active && !context.session.is_entering_run()).then_some(0);
+        Transition::Stay
+    }
+
+    fn draw(&self, ui: &mut Painter, _: &Context) {
+        if self.withdrawn_ms.is_none() {
+            return self.dialog.draw(ui);
+        }
+        let inside = ui.panel(Rect::centred(184, 460, 72));
+        ui.text(inside.centre_x(), inside.y + 12, TextStyle::PLAIN.centred(), "Nobody is waiting at the portal now.");
+    }
+}

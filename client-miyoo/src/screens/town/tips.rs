@@ -1,0 +1,152 @@
+//! Town tips: the Portal Keeper's suggestions for what to do next.
+
+use protocol::{BountyCard, Currency, Goods, ItemCard, Profile};
+
+use super::{perks, talk};
+use crate::gfx::draw_list::Rect;
+use crate::screens::Context;
+use crate::ui::colour::{CREAM, GOLD};
+use crate::ui::{LINE_HEIGHT, Painter, TextStyle, button_hints, item};
+
+pub(crate) const KEEPER_ART: &str = "portalkeeper";
+pub(crate) const BANNER: Rect = Rect::centred(button_hints::BAR.y - 96, 624, 92);
+/// The delay before a tip's banner appears, and how long it then stays.
+const BANNER_MS: (u32, u32) = (700, 8000);
+/// The Crux in the purse at which the loss on death makes the bank's fee worth paying.
+const BANK_TIP_MIN_CRUX: u64 = 400;
+
+pub(crate) struct Tip {
+    /// The id that the settings file records once the tip has been shown.
+    id: &'static str,
+    pub text: &'static str,
+    is_due: fn(&Profile) -> bool,
+}
+
+/// All tips, highest priority first.
+const TIPS: [Tip; 10] = [
+    Tip {
+        id: "portal",
+        text: "Welcome to the Hollow. Try my portal, north of the square. It is free, and you have nothing to lose.",
+        is_due: is_new_character,
+    },
+    Tip {
+        id: "surplus",
+        text: "Your stash will not shut. The Scrapper, south-east of the square, pays for what you can spare.",
+        is_due: |profile| profile.stash.len() > profile.stash_size.into(),
+    },
+    Tip {
+        id: "wear",
+        text: "You own better than you wear. Open the stash, west of my portal, and put it on.",
+        is_due: |profile| profile.stash.iter().any(|item| is_upgrade(item, profile)),
+    },
+    Tip {
+        id: "perk",
+        text: "You have grown. A perk waits with your gear, and you can change it whenever you like.",
+        is_due: perks::has_unchosen_perk,
+    },
+    Tip {
+        id: "bounty",
+        text: "The Reeve owes you for a bounty. His board is south of the square.",
+        is_due: |profile| profile.market.bounties.iter().any(BountyCard::is_claimable),
+    },
+    Tip {
+        id: "belt",
+        text: "Never go down with an empty belt. The Trader, under the striped awning, sells potions.",
+        is_due: |profile| {
+            let mut potions = profile.market.wares.iter().filter(|ware| matches!(ware.goods, Goods::Potion { .. }));
+            profile.potions == 0 && potions.any(|ware| profile.crux.saturating_add(profile.bank) >= ware.price.into())
+        },
+    },
+    Tip {
+        id: "bank",
+        text: "A death takes part of your purse, and nothing from the Trader's bank. Think on that.",
+        is_due: |profile| profile.crux >= BANK_TIP_MIN_CRUX && profile.bank == 0,
+    },
+    Tip {
+        id: "core",
+        text: "A Core! With that I can open the deepest way. Rivals hunt there, so wear your best.",
+        is_due: |profile| can_open_portal_with(profile, Currency::Core),
+    },
+    Tip {
+        id: "deeper",
+        text: "You have Aether enough for a deeper way. Wear uncommon gear, and fill your belt first.",
+        is_due: |profile| can_open_portal_with(profile, Currency::Aether),
+    },
+    Tip {
+        id: "elsewhere",
+        text: "Go down again, for Aether. Or risk no gear: the Tower is north-east, the arena's tent south-east.",
+        is_due: |_| true,
+    },
+];
+
+/// Returns the id of every tip.
+pub fn tip_ids() -> impl Iterator<Item = &'static str> {
+    TIPS.iter().map(|tip| tip.id)
+}
+
+pub(crate) fn is_new_character(profile: &Profile) -> bool {
+    profile.character.level == 1 && profile.experience.0 == 0
+}
+
+fn is_upgrade(found: &ItemCard, profile: &Profile) -> bool {
+    !found.starter && item::in_slot(&profile.worn, found.slot).is_none_or(|worn| worn.power < found.power)
+}
+
+fn can_open_portal_with(profile: &Profile, currency: Currency) -> bool {
+    profile
+        .portals
+        .iter()
+        .any(|portal| portal.blocker.is_none() && portal.cost.is_some_and(|it| it.currency == currency))
+}
+
+/// Returns the highest-priority tip that applies, which the Portal Keeper says when spoken to.
+pub(crate) fn current_tip(profile: &Profile) -> &'static Tip {
+    TIPS.iter().find(|tip| (tip.is_due)(profile)).unwrap_or(&TIPS[0])
+}
+
+/// The banner that shows tips unprompted. Each tip appears only once, and at most one appears each time that the player
+/// returns to the town view.
+#[derive(Default)]
+pub(crate) struct TipBanner {
+    showing: Option<&'static Tip>,
+    /// The time since the player returned to the town view, excluding time spent hidden.
+    age_ms: u32,
+}
+
+impl TipBanner {
+    /// Advances the banner's timer. `is_hidden` pauses it while another prompt occupies its space.
+    pub fn update(&mut self, context: &mut Context, is_hidden: bool) {
+        let Some(profile) = context.session.profile.as_ref().filter(|_| !is_hidden) else { return };
+        let (before, settings) = (self.age_ms, &mut context.saves.settings);
+        self.age_ms = before.saturating_add(context.elapsed_ms);
+        if (before..self.age_ms).contains(&BANNER_MS.0) {
+            let due = TIPS.iter().filter(|tip| (tip.is_due)(profile));
+            self.showing =
+                due.take(if is_new_character(profile) { 1 } else { usize::MAX }).find(|it| !settings.has_learnt(it.id));
+            if self.showing.is_some() {
+                context.sound.play("notice");
+            }
+        }
+        if let Some(tip) = self.showing.take_if(|_| self.age_ms > BANNER_MS.0 + BANNER_MS.1) {
+            settings.learnt.push(tip.id.into());
+        }
+    }
+
+    /// Resets the banner when the player opens another screen. The tip that was showing counts as seen.
+    pub fn dismiss(&mut self, context: &mut Context) {
+        context.saves.settings.learnt.extend(std::mem::take(self).showing.map(|tip| tip.id.into()));
+    }
+
+    pub fn is_showing(&self) -> bool {
+        self.showing.is_some()
+    }
+
+    pub fn draw(&self, ui: &mut Painter) {
+        let Some(tip) = self.showing else { return };
+        ui.border(BANNER, "ui.focus");
+        talk::draw_portrait(ui, Rect { width: 92, ..BANNER }, KEEPER_ART);
+        let text_area = Rect::new(BANNER.x + 100, BANNER.y + 14, BANNER.width - 108, BANNER.height - 14);
+        ui.text(text_area.x, text_area.y, TextStyle::new(GOLD), "Portal Keeper");
+        ui.paragraph(text_area.below(LINE_HEIGHT + 2), TextStyle::new(CREAM), tip.text);
+    }
+}

@@ -1,0 +1,128 @@
+//! The Bounty Board screen: progress on bounties, and claiming their rewards.
+
+use std::fmt::{self, Display};
+
+use protocol::{BountyCard, ClientMessage, Request};
+
+use super::{Keeper, draw_title};
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{ASH, GOLD, LIME, SILVER, SKY, WHITE};
+use crate::ui::{List, Painter, TextStyle, button_hints};
+
+const VISIBLE_ROWS: usize = 3;
+const ROW_HEIGHT: i32 = 94;
+/// The interval between refresh requests while a bounty has expired.
+const RETRY_MS: u32 = 1000;
+
+pub(super) struct Bounties {
+    keeper: Keeper,
+    list: List,
+    /// The seconds left on the first bounty to expire, as last received, and the milliseconds since then.
+    countdown: Option<(u32, u32)>,
+    retry_in_ms: u32,
+}
+
+impl Bounties {
+    pub fn new(keeper: Keeper) -> Self {
+        Self { keeper, list: List::default(), countdown: None, retry_in_ms: 0 }
+    }
+
+    fn seconds_left(&self, bounty: &BountyCard) -> u32 {
+        bounty.seconds_left.saturating_sub(self.countdown.map_or(0, |(_, ago_ms)| ago_ms / 1000))
+    }
+
+    /// Advances the countdown. Requests a refresh when the screen opens and whenever a bounty has expired.
+    fn update_countdown(&mut self, context: &mut Context) {
+        let board = context.session.profile.iter().flat_map(|profile| &profile.market.bounties);
+        let (soonest, is_new) =
+            (board.map(|bounty| bounty.seconds_left).min().unwrap_or(u32::MAX), self.countdown.is_none());
+        let ago_ms = self
+            .countdown
+            .filter(|&(left, _)| left == soonest)
+            .map_or(0, |(_, ms)| ms.saturating_add(context.elapsed_ms));
+        (self.countdown, self.retry_in_ms) =
+            (Some((soonest, ago_ms)), self.retry_in_ms.saturating_sub(context.elapsed_ms));
+        if is_new || ago_ms / 1000 >= soonest && self.retry_in_ms == 0 {
+            context.session.send(&ClientMessage::Refresh);
+            self.retry_in_ms = RETRY_MS;
+        }
+    }
+
+    fn draw_bounty(&self, ui: &mut Painter, row: Rect, bounty: &BountyCard) {
+        let (inside, (done, target)) = (row.inset(16), bounty.progress);
+        let style = |colour| TextStyle::new(if bounty.claimed { ASH } else { colour });
+        let icon = if bounty.claimed { "icon.check" } else { &bounty.reward_icon };
+        ui.frame(inside.x, inside.y + 12, ui.atlas.sprite(icon).nth(0), 4);
+        let x = inside.x + 52;
+        ui.text(x, inside.y - 2, style(WHITE), &bounty.task);
+        ui.text(inside.right(), inside.y - 2, style(GOLD).right(), &bounty.reward);
+        let bar = Rect::new(x, inside.y + 22, inside.right() - x, 16);
+        ui.bar(
+            bar,
+            bounty.progress,
+            if bounty.claimed {
+                ASH
+            } else if done < target {
+                SKY
+            } else {
+                LIME
+            },
+        );
+        match bounty.claimed {
+            true => ui.text(x, inside.y + 46, style(ASH), "Paid"),
+            false if done < target => ui.text(x, inside.y + 46, style(SILVER), format_args!("{done} / {target}")),
+            false => ui.text(x, inside.y + 46, style(LIME), "Done! Claim your pay."),
+        };
+        let left = format_args!("{}, {} left", bounty.period, TimeLeft(self.seconds_left(bounty)));
+        ui.icon_text(inside.right(), inside.y + 46, "icon.clock", TextStyle::new(ASH).right(), left);
+    }
+}
+
+/// Displays a number of seconds in its two largest units, such as "3 h 20 min".
+struct TimeLeft(u32);
+
+impl Display for TimeLeft {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match (self.0 / 86_400, self.0 / 3600 % 24, self.0 / 60 % 60) {
+            (0, 0, minutes) => write!(formatter, "{minutes} min {} s", self.0 % 60),
+            (0, hours, minutes) => write!(formatter, "{hours} h {minutes} min"),
+            (days, hours, _) => write!(formatter, "{days} d {hours} h"),
+        }
+    }
+}
+
+impl Screen for Bounties {
+    fn id(&self) -> ScreenId {
+        ScreenId::Bounties
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        // The server sends its own notice of a payment, so only a refusal needs showing here.
+        context.poll_granted();
+        self.update_countdown(context);
+        let Some(board) = context.session.profile.as_ref().map(|profile| &profile.market.bounties) else {
+            return Transition::Close;
+        };
+        self.list.update(&context.input, board.len(), &mut context.sound);
+        self.list.scroll(VISIBLE_ROWS);
+        if let Some(bounty) = board.get(self.list.cursor).filter(|_| context.input.confirms()) {
+            context.session.request(Request::ClaimBounty(bounty.id));
+        }
+        Transition::close_if(context.cancels())
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let Some(board) = context.session.profile.as_ref().map(|profile| &profile.market.bounties) else { return };
+        draw_title(ui, "icon.scroll", "Bounty Board");
+        let inside = ui.panel(Rect::centred(50, 636, 394));
+        let area = self.keeper.draw(ui, inside);
+        for (index, bounty) in self.list.visible(board, VISIBLE_ROWS) {
+            let row = self.list.draw_row(ui, area, ROW_HEIGHT, index);
+            self.draw_bounty(ui, row, bounty);
+        }
+        let can_claim = board.get(self.list.cursor).is_some_and(BountyCard::is_claimable);
+        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, if can_claim { "Claim" } else { "" })]);
+    }
+}

@@ -1,0 +1,107 @@
+//! The codex screen: entries that the character has discovered, and silhouettes of the rest.
+
+use protocol::{ClientMessage, CodexPage};
+
+use super::Keeper;
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{ASH, GOLD, SILVER, SKY};
+use crate::ui::{LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints, tabs};
+
+const INDEX_PANEL: Rect = Rect::new(2, 50, 276, 394);
+const PAGE_PANEL: Rect = Rect::new(280, 50, 358, 394);
+const VISIBLE_ROWS: usize = 9;
+/// The interval between requests for the codex, in case one is lost with the connection.
+const RETRY_MS: u32 = 2000;
+
+pub(super) struct Codex {
+    keeper: Keeper,
+    chapter: usize,
+    list: List,
+    /// The time until the request may be repeated, or `None` before the first request.
+    retry_in_ms: Option<u32>,
+}
+
+impl Codex {
+    pub fn new(keeper: Keeper) -> Self {
+        Self { keeper, chapter: 0, list: List::default(), retry_in_ms: None }
+    }
+
+    fn draw_page(&self, ui: &mut Painter, page: &CodexPage) {
+        let inside = ui.panel(PAGE_PANEL);
+        let portrait_box = Rect { height: 150, ..inside };
+        ui.border(portrait_box, "ui.inset");
+        ui.fit(portrait_box.inset(6), &page.art, page.name.is_none());
+        let Some(name) = &page.name else {
+            self.keeper.draw(ui, inside.below(190));
+            return;
+        };
+        let mut y = ui.paragraph(inside.below(160), TextStyle::new(GOLD).centred(), name) + 2;
+        for pair in page.facts.chunks(2) {
+            let is_wide = pair.iter().map(|fact| ui.text_width(fact) + 12).sum::<i32>() > inside.width;
+            match pair {
+                [first, second] if !is_wide => {
+                    ui.text(inside.centre_x(), y, TextStyle::new(SKY).centred(), format_args!("{first} · {second}"));
+                    y += LINE_HEIGHT;
+                }
+                _ => pair
+                    .iter()
+                    .for_each(|fact| y = ui.paragraph(Rect { y, ..inside }, TextStyle::new(SKY).centred(), fact)),
+            }
+        }
+        ui.paragraph(inside.below(y + 6 - inside.y), TextStyle::new(SILVER), &page.text);
+    }
+}
+
+impl Screen for Codex {
+    fn id(&self) -> ScreenId {
+        ScreenId::Codex
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        let Context { input, sound, session, elapsed_ms, .. } = context;
+        if self.retry_in_ms.is_none() {
+            session.codex.clear();
+        }
+        self.retry_in_ms = Some(self.retry_in_ms.unwrap_or(0).saturating_sub(*elapsed_ms));
+        if session.codex.is_empty() && self.retry_in_ms == Some(0) {
+            session.send(&ClientMessage::GetCodex);
+            self.retry_in_ms = Some(RETRY_MS);
+        }
+        let new_chapter = tabs::cycle(input, self.chapter, session.codex.len(), sound);
+        if std::mem::replace(&mut self.chapter, new_chapter) != new_chapter {
+            self.list = List::default();
+        }
+        self.list.update(input, session.codex.get(self.chapter).map_or(0, |chapter| chapter.pages.len()), sound);
+        self.list.scroll(VISIBLE_ROWS);
+        Transition::close_if(context.cancels())
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let codex = &context.session.codex;
+        tabs::draw(ui, codex.iter().map(|chapter| chapter.name.as_str()), self.chapter);
+        let (inside, pages) =
+            (ui.panel(INDEX_PANEL), codex.get(self.chapter).map_or(&[][..], |chapter| &chapter.pages));
+        let discovered = pages.iter().filter(|page| page.name.is_some()).count();
+        ui.icon_text(
+            inside.x + 4,
+            inside.y + 6,
+            "icon.book",
+            TextStyle::new(ASH),
+            format_args!("{discovered} of {}", pages.len()),
+        );
+        let rows = Rect {
+            x: inside.x - 6,
+            width: inside.width + 6,
+            height: VISIBLE_ROWS as i32 * ROW_HEIGHT,
+            y: inside.y + 36,
+        };
+        for (index, page) in self.list.visible(pages, VISIBLE_ROWS) {
+            self.list.draw_text_row(ui, rows, index, page.name.as_deref().unwrap_or("? ? ?"));
+        }
+        self.list.draw_scroll_bar(ui, rows, pages.len(), VISIBLE_ROWS, ROW_HEIGHT);
+        self.draw_page(ui, pages.get(self.list.cursor).unwrap_or(&CodexPage::default()));
+        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::Up, "Turn")]);
+    }
+}

@@ -1,0 +1,186 @@
+//! The Aether Forge screen, for crafting augments: choose an item, then one of its augment slots and a recipe.
+
+use protocol::{ItemCard, ItemId, Profile, RecipeCard, Request};
+
+use super::{Keeper, can_afford, draw_balances, draw_title};
+use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
+use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::ui::colour::{AETHER, ASH, CORAL, SILVER, WHITE};
+use crate::ui::item::{self, SLOT_PITCH, SLOTS_PANEL};
+use crate::ui::{Dialog, Grid, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints, currency};
+
+const COLUMNS: usize = 8;
+const ITEM_ROWS: usize = 4;
+const RECIPE_ROWS: usize = 5;
+
+pub(super) struct Forge {
+    keeper: Keeper,
+    grid: Grid,
+    /// The item being forged and the index of its selected augment slot, or `None` while choosing an item.
+    target: Option<(ItemId, usize)>,
+    recipes: List,
+    confirmation: Option<(Request, Dialog)>,
+}
+
+/// Returns the items that have an augment slot, worn ones first.
+fn forgeable_items(profile: &Profile) -> impl Iterator<Item = &ItemCard> {
+    profile.worn.iter().chain(&profile.stash).filter(|item| !item.augments.is_empty())
+}
+
+impl Forge {
+    pub fn new(keeper: Keeper) -> Self {
+        Self { keeper, grid: Grid::new(COLUMNS), target: None, recipes: List::default(), confirmation: None }
+    }
+
+    fn item<'a>(&self, profile: &'a Profile) -> Option<&'a ItemCard> {
+        match self.target {
+            Some((id, _)) => forgeable_items(profile).find(|item| item.id == id),
+            None => forgeable_items(profile).nth(self.grid.cursor),
+        }
+    }
+
+    fn choose_item(&mut self, context: &mut Context) -> Transition {
+        let Some(profile) = &context.session.profile else { return Transition::Close };
+        self.grid.update(&context.input, forgeable_items(profile).count(), &mut context.sound);
+        self.grid.scroll(ITEM_ROWS);
+        let chosen =
+            self.item(profile).map(|item| (item.id, item.augments.iter().position(Option::is_none).unwrap_or(0)));
+        self.target = chosen.filter(|_| context.confirms());
+        Transition::close_if(context.cancels())
+    }
+
+    fn choose_recipe(&mut self, context: &mut Context, slot: usize) {
+        let Some((profile, item)) = context.session.profile.as_ref().and_then(|it| Some((it, self.item(it)?))) else {
+            return self.target = None;
+        };
+        self.recipes.update(&context.input, profile.market.recipes.len(), &mut context.sound);
+        self.recipes.scroll(RECIPE_ROWS);
+        let delta = if context.session.has_pending_request() { 0 } else { context.input.nav().0 };
+        let new_slot = (slot as i32 + delta).rem_euclid(item.augments.len() as i32) as usize;
+        if new_slot != slot {
+            context.sound.play("menu_move");
+        }
+        self.target = Some((item.id, new_slot));
+        if let Some(recipe) = profile.market.recipes.get(self.recipes.cursor).filter(|_| context.input.confirms()) {
+            let request = Request::Forge { item: item.id, slot: new_slot as u8, recipe: recipe.id.clone() };
+            match &item.augments[new_slot] {
+                Some(old) if recipe.cost.iter().all(|cost| can_afford(profile, cost.currency, cost.amount)) => {
+                    let text = format!("{old} will be lost for {}, even if that rolls lower.", RollRange(recipe));
+                    self.confirmation = Some((request, Dialog::new("Reroll it?", text, "Keep it", "Reroll it")));
+                    context.sound.play("menu_confirm");
+                }
+                _ => context.session.request(request),
+            }
+        } else if context.cancels() {
+            self.target = None;
+        }
+    }
+
+    fn draw_items(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
+        let (area, count) = (self.keeper.draw(ui, area), forgeable_items(profile).count());
+        ui.text(area.x, area.y + 4, TextStyle::new(SILVER), "Your items with augment slots");
+        for (cell, column, row) in self.grid.visible_cells(count.max(COLUMNS * ITEM_ROWS), ITEM_ROWS) {
+            let (at, item) =
+                ((area.x + column * SLOT_PITCH, area.y + 32 + row * SLOT_PITCH), forgeable_items(profile).nth(cell));
+            item::draw_slot(ui, at, item, None, cell == self.grid.cursor && item.is_some());
+        }
+        let choose = if count > 0 { "To the anvil" } else { "" };
+        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, choose)]);
+    }
+
+    fn draw_recipes(&self, ui: &mut Painter, area: Rect, profile: &Profile, item: &ItemCard, slot: usize) {
+        let sockets_box = Rect { height: 76, ..area };
+        ui.border(sockets_box, "ui.inset");
+        for (index, augment) in item.augments.iter().enumerate() {
+            let x = sockets_box.centre_x() - 22 * item.augments.len() as i32 + 44 * index as i32 + 4;
+            let art = ui.atlas.sprite(if augment.is_some() { "icon.augment" } else { "icon.socket" });
+            ui.frame(x, sockets_box.y + 8, art.at(ui.now_ms), 4);
+            if index == slot {
+                ui.picture(x - 6, sockets_box.y + 2, "ui.cursor");
+            }
+        }
+        let (colour, label) = item.augments[slot].as_deref().map_or((ASH, "An empty slot"), |label| (AETHER, label));
+        ui.text(sockets_box.centre_x(), sockets_box.y + 52, TextStyle::new(colour).centred(), label);
+
+        let (rows, recipes) = (Rect { width: area.width - 4, ..area.below(82) }, &profile.market.recipes);
+        for (index, recipe) in self.recipes.visible(recipes, RECIPE_ROWS) {
+            let rest = self.recipes.draw_text_row(ui, rows, index, &recipe.name);
+            recipe.cost.iter().rev().fold(rest.right(), |right, cost| {
+                let colour =
+                    if can_afford(profile, cost.currency, cost.amount) { currency::colour(cost.currency) } else { ASH };
+                ui.icon_text(right, rest.y, currency::icon(cost.currency), TextStyle::new(colour).right(), cost.amount)
+                    .x
+                    - 10
+            });
+        }
+        self.recipes.draw_scroll_bar(ui, rows, recipes.len(), RECIPE_ROWS, ROW_HEIGHT);
+        if let Some(recipe) = recipes.get(self.recipes.cursor) {
+            let y = rows.y + RECIPE_ROWS as i32 * ROW_HEIGHT + 12;
+            ui.icon_text(area.centre_x(), y, &recipe.min.icon, TextStyle::new(WHITE).centred(), RollRange(recipe));
+            if let Some(missing) = recipe.cost.iter().find(|cost| !can_afford(profile, cost.currency, cost.amount)) {
+                ui.text(
+                    area.centre_x(),
+                    y + LINE_HEIGHT + 2,
+                    TextStyle::new(CORAL).centred(),
+                    format_args!("Not enough {}", missing.currency.name()),
+                );
+            }
+        }
+        let slot_hint = if item.augments.len() > 1 { "Slot" } else { "" };
+        let forge = if item.augments[slot].is_some() { "Reroll" } else { "Forge" };
+        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, forge), (Button::Left, slot_hint)]);
+    }
+}
+
+/// Displays the range that a recipe can roll, such as "+1 to +3 ATK".
+struct RollRange<'a>(&'a RecipeCard);
+
+impl std::fmt::Display for RollRange<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let RecipeCard { min, max, .. } = self.0;
+        write!(formatter, "{:+} to {max:+}{} {}", min.value, min.unit, min.label)
+    }
+}
+
+impl Screen for Forge {
+    fn id(&self) -> ScreenId {
+        ScreenId::Forge
+    }
+
+    fn update(&mut self, context: &mut Context) -> Transition {
+        if context.poll_granted() {
+            context.sound.play("forge");
+            let item = context.session.profile.as_ref().and_then(|profile| self.item(profile));
+            if let Some(made) = item.zip(self.target).and_then(|(item, (_, slot))| item.augments.get(slot)?.as_ref()) {
+                context.toasts.clear();
+                context.toasts.show(&format!("Forged: {made}"), Some(AETHER));
+            }
+        }
+        match self.target {
+            _ if context.confirm_request(&mut self.confirmation) => {}
+            Some((_, slot)) => self.choose_recipe(context, slot),
+            None => return self.choose_item(context),
+        }
+        Transition::Stay
+    }
+
+    fn draw(&self, ui: &mut Painter, context: &Context) {
+        let Some(profile) = &context.session.profile else { return };
+        if let Some((_, dialog)) = &self.confirmation {
+            return dialog.draw(ui);
+        }
+        draw_title(ui, "icon.anvil", "Aether Forge");
+        let (inside, item) = (ui.panel(SLOTS_PANEL), self.item(profile));
+        match item.zip(self.target) {
+            Some((item, (_, slot))) => self.draw_recipes(ui, inside, profile, item, slot),
+            None => self.draw_items(ui, inside, profile),
+        }
+        draw_balances(ui, inside, profile);
+        item::draw_card(ui, item, &profile.worn, "Nothing of yours has a slot. The trader's gear does.");
+    }
+
+    fn has_dialog(&self) -> bool {
+        self.confirmation.is_some()
+    }
+}

@@ -1,0 +1,32 @@
+//! A numeric spinner, adjusted with Left and Right.
+
+use crate::audio::AudioQueue;
+use crate::input::button::Button;
+use crate::input::state::InputState;
+
+/// The step grows tenfold each time that a direction has been held for this much longer.
+const ACCELERATION_MS: u32 = 1200;
+
+/// A chosen amount. It equals the maximum until the player changes it.
+#[derive(Clone, Copy, Default)]
+pub struct Spinner(Option<u32>);
+
+impl Spinner {
+    pub fn amount(self, max: u64) -> u32 {
+        self.0.unwrap_or(u32::MAX).min(max.try_into().unwrap_or(u32::MAX))
+    }
+
+    /// Handles Left and Right, which move the amount to the next multiple of the step.
+    pub fn update(&mut self, input: &InputState, max: u64, sound: &mut AudioQueue) {
+        let held_ms = input.held_ms(Button::Left).max(input.held_ms(Button::Right));
+        let (before, step) = (self.amount(max), 10u32.pow(1 + (held_ms / ACCELERATION_MS).min(7)));
+        self.0 = match input.nav().0 {
+            0 => return,
+            1.. => Some((before / step + 1).saturating_mul(step)),
+            _ => Some(before.saturating_sub(1) / step * step),
+        };
+        if self.amount(max) != before {
+            sound.play("menu_move");
+        }
+    }
+}

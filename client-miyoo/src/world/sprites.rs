@@ -1,0 +1,70 @@
+//! Chooses an entity's sprite from its pose and direction. `docs/art.md` lists the sprite names.
+
+use std::collections::BTreeMap;
+
+use protocol::{Angle, ArchetypeId, Pose, Replica};
+
+use crate::gfx::atlas::{Atlas, Sprite};
+use crate::gfx::draw_list::SpriteStyle;
+
+const POSES: [&str; Pose::ALL.len()] =
+    ["idle", "walk", "windup", "attack", "hurt", "dodge", "skill", "ability", "die", "open"];
+
+/// One archetype's sprites, indexed by pose and then by facing: sideways, down, up.
+pub(super) struct SpriteSet([[Sprite; 3]; POSES.len()]);
+
+impl SpriteSet {
+    fn new(art: &str, atlas: &Atlas) -> Self {
+        let find = |pose, direction| {
+            atlas.find_part(art, format_args!("{pose}.{direction}")).or_else(|| atlas.find_part(art, pose))
+        };
+        let sprite = |pose, direction| {
+            find(pose, direction).or_else(|| find("idle", direction)).unwrap_or_else(|| atlas.sprite(art))
+        };
+        Self(POSES.map(|pose| ["side", "down", "up"].map(|direction| sprite(pose, direction))))
+    }
+
+    /// Returns the sprite, and whether to mirror it.
+    pub fn sprite(&self, pose: Pose, angle: Angle) -> (Sprite, bool) {
+        let [side, down, up] = self.0[pose as usize];
+        let sprite = match angle.difference(Angle::SOUTH) {
+            0..28 => down,
+            101.. => up,
+            _ => side,
+        };
+        (sprite, sprite == side && angle.difference(Angle::EAST) > 64)
+    }
+}
+
+/// The sprite set of every archetype seen in the zone, cached so that drawing needs no lookup by name.
+#[derive(Default)]
+pub(super) struct SpriteSetCache(BTreeMap<ArchetypeId, SpriteSet>);
+
+impl SpriteSetCache {
+    pub fn load_missing(&mut self, replica: &Replica, atlas: &Atlas) {
+        for thing in replica.things() {
+            if !self.0.contains_key(&thing.archetype)
+                && let Some(archetype) = replica.archetype(thing.archetype)
+            {
+                self.0.insert(thing.archetype, SpriteSet::new(&archetype.art, atlas));
+            }
+        }
+    }
+
+    pub fn get(&self, archetype: ArchetypeId) -> Option<&SpriteSet> {
+        self.0.get(&archetype)
+    }
+}
+
+/// Returns the sprite and flips for art that points along `angle`. Such art is drawn from east to south in three or
+/// five steps, and flipped for the other quadrants.
+pub(super) fn directional_sprite(art: &str, angle: Angle, atlas: &Atlas) -> Option<(Sprite, SpriteStyle)> {
+    let from_east = angle.difference(Angle::EAST);
+    let slope = usize::from(from_east.min(128 - from_east));
+    let fine = atlas.find_part(art, ["e", "ese", "se", "sse", "s"][(slope + 8) / 16]);
+    let sprite = fine.or_else(|| atlas.find_part(art, ["e", "se", "s"][(slope + 16) / 32]))?;
+    Some((
+        sprite,
+        SpriteStyle { mirrored: from_east > 64, upside_down: angle.difference(Angle::SOUTH) > 64, flash: None },
+    ))
+}

@@ -1,0 +1,55 @@
+//! Tests that frames do not allocate once a benchmark scene has warmed up.
+
+use std::collections::BTreeSet;
+
+use blackthorn::app::App;
+use blackthorn::dev::bench::{BenchRun, FRAMES, SCENES};
+use blackthorn::gfx::atlas::Atlas;
+use blackthorn::platform::{self, DisplayBackend, PlatformOptions};
+use protocol::{ArchetypeId, GameEvent, Loadout};
+
+/// The text-bearing data received from the server so far. New text must be stored, so a frame that receives some may
+/// allocate.
+#[derive(Default)]
+struct ReceivedText {
+    archetypes: BTreeSet<ArchetypeId>,
+    loadout: Loadout,
+}
+
+impl ReceivedText {
+    /// Records what `app` has received, and returns whether it includes new text.
+    fn update(&mut self, app: &App) -> bool {
+        let (replica, known) = (&app.session().replica, self.archetypes.len());
+        self.archetypes.extend(replica.things().iter().map(|thing| thing.archetype));
+        let loadout = std::mem::replace(&mut self.loadout, replica.loadout().clone());
+        self.archetypes.len() > known
+            || loadout != self.loadout
+            || replica.events().iter().any(|event| matches!(event, GameEvent::Notice { .. }))
+    }
+}
+
+#[test]
+fn no_warm_frame_allocates() {
+    let options = PlatformOptions {
+        display: DisplayBackend::Headless,
+        rotated: None,
+        input: None,
+        data_folder: None,
+        unattended: true,
+    };
+    let (atlas, mut platform) = (Atlas::embedded().unwrap().into(), platform::open(&options).unwrap());
+    for scene in &SCENES {
+        let (mut bench, mut text) =
+            (BenchRun::warmed_up(scene, &atlas, platform.as_mut()).unwrap(), ReceivedText::default());
+        let mut allocating_frames = 0;
+        text.update(&bench.app);
+        for frame in 0..FRAMES {
+            bench.prepare_frame().unwrap();
+            let count = allocation_counter::measure(|| bench.run_frame(platform.as_mut()).unwrap()).count_total;
+            let has_new_text = text.update(&bench.app);
+            assert!(count == 0 || has_new_text, "frame {frame} of the scene {} allocates {count} times", scene.name);
+            allocating_frames += u32::from(count > 0);
+        }
+        assert!(allocating_frames <= FRAMES / 50, "the scene {} never gets warm", scene.name);
+    }
+}

@@ -1,0 +1,16 @@
+//! Tests that drive the real client against the real server with button presses, on a paused clock.
+
+mod accounts;
+mod arena;
+mod bad_network;
+mod input;
+mod monkey;
+mod multiplayer;
+mod onboarding;
+mod play;
+mod releases;
+mod rules;
+mod screens;
+mod tower;
+mod town;
+mod typing;

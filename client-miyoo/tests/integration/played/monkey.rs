@@ -1,0 +1,90 @@
+//! A monkey test: random button presses must cause no panic and reach no dead end.
+
+use std::collections::BTreeSet;
+
+use blackthorn::app::ScreenId;
+use blackthorn::gfx::render::Renderer;
+use blackthorn::input::button::Button;
+
+use crate::rig::{self, Host, Player};
+
+const PRESSES: u32 = 100_000;
+/// The length of a round. After each, the client must be able to return to the hub, and starts again elsewhere.
+const PRESSES_PER_ROUND: u32 = 125;
+
+/// Scripts that lead from the hub to screens that random presses would seldom reach.
+const START_SCRIPTS: [&str; 16] = [
+    "tap Start",
+    "autoplay stash",
+    "autoplay compactor",
+    "autoplay trader",
+    "autoplay forge",
+    "autoplay bounties",
+    "autoplay codex",
+    "autoplay entry",
+    "autoplay tower",
+    "autoplay stable",
+    "autoplay landing",
+    "autoplay arena",
+    "autoplay lobby",
+    "autoplay candy",
+    "tap L2",
+    "tap Start; tap Up; tap Up; tap A",
+];
+
+/// Returns a script for one random press. Half are the D-pad or A, or deep menus would never be reached.
+fn random_press(rng: &mut fastrand::Rng) -> String {
+    let arrow = [Button::Up, Button::Down, Button::Left, Button::Right, Button::A][rng.usize(..5)];
+    let button = Button::ALL[rng.usize(..Button::ALL.len())];
+    match rng.u8(..16) {
+        0 => format!("hold {arrow:?}+{button:?} {}", rng.u32(..300)),
+        1..8 => format!("hold {arrow:?} 17; wait 17"),
+        _ => format!("hold {button:?} 17; wait 17"),
+    }
+}
+
+/// Returns to the hub through each screen's normal exit. Panics if it cannot.
+async fn return_to_hub(player: &mut Player) {
+    const GIVE_UP: &str = "tap Start; until pause; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A; wait 4000";
+    for _ in 0..30 {
+        player.play("wait 400").await;
+        let exit_script = match player.0.screen() {
+            ScreenId::Hub => return,
+            ScreenId::Title => "tap B; tap Down; tap A",
+            ScreenId::Characters => "tap Down; tap A",
+            ScreenId::Create if player.0.session().character_list.iter().all(|it| it.characters.is_empty()) => {
+                "tap Down; tap A"
+            }
+            ScreenId::Result => "tap A",
+            ScreenId::Dungeon | ScreenId::Candy | ScreenId::Battle => GIVE_UP,
+            ScreenId::Landing => "tap Left; tap A; tap Down; tap A",
+            _ => "tap Menu",
+        };
+        player.play(exit_script).await;
+    }
+    panic!("there is no way out of {:?}", player.0.state());
+}
+
+#[tokio::test(start_paused = true)]
+async fn buttons_pressed_at_random_break_nothing_and_reach_no_dead_end() {
+    let folder = tempfile::tempdir().unwrap();
+    let (host, device) = (Host::new(&folder.path().join("server"), None), folder.path().join("device"));
+    let mut player = host.launch_veteran(&device, "rogue", &rig::easy_content()).await;
+    let (mut renderer, mut rng) = (Renderer::new(player.0.atlas()), fastrand::Rng::with_seed(7));
+    let mut visited = BTreeSet::new();
+    for press in 0..PRESSES {
+        if press % PRESSES_PER_ROUND == 0 {
+            return_to_hub(&mut player).await;
+            player.play(START_SCRIPTS[rng.usize(..START_SCRIPTS.len())]).await;
+        }
+        player.play(&random_press(&mut rng)).await;
+        if player.0.has_quit() {
+            player = host.launch(&device, Some("Wren"));
+        }
+        if press % 25 == 0 {
+            renderer.render(player.0.draw_list()).for_each_line(false, |_| {});
+        }
+        visited.insert(player.0.screen().to_string());
+    }
+    assert!(visited.len() >= 36, "only {} screens: {visited:?}", visited.len());
+}

@@ -1,0 +1,83 @@
+//! Tests of dungeon rules that involve the real client: saved runs from older rules, and autoplay in a party.
+
+use std::fs;
+use std::sync::Arc;
+
+use blackthorn::app::ScreenId;
+use blackthorn::net::session::Phase;
+use game::content::Content;
+use game::mode::replay::{Header, replay, verify};
+use protocol::{RunOutcome, TILE};
+
+use crate::rig::{self, Host, Player, play_all, play_all_until, shows};
+
+#[tokio::test(start_paused = true)]
+async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_replay_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let (world, device) = (folder.path().join("offline"), folder.path().join("device"));
+    let host = Host::new(&world, None);
+    host.restart(6).await;
+    let mut player = host.launch(&device, Some("Wren"));
+    let before = player.play("until hub").await;
+    player.play("autoplay dungeon; wait 6000").await;
+    drop(player);
+    host.stop().await;
+
+    let content = Arc::new(Content::load(&rig::easy_content()).unwrap());
+    let file = fs::read_dir(world.join("replays")).unwrap().next().unwrap().unwrap().path();
+    let log = fs::read(&file).unwrap();
+    let header = replay(&log, content.clone()).unwrap().header;
+    let mut fields = serde_json::to_value(&header).unwrap();
+    fields["rules"] = 1.into();
+    let older =
+        [&serde_json::from_value::<Header>(fields).unwrap().to_bytes(), &log[header.to_bytes().len()..]].concat();
+    fs::write(&file, &older).unwrap();
+
+    host.restart(7).await;
+    let mut player = host.launch(&device, Some("Wren"));
+    player.play("until result").await;
+    assert!(matches!(&player.0.session().phase, Phase::Result(report) if report.outcome == RunOutcome::Refunded));
+    assert!(player.play_until("wait 400; tap A; until hub; wait 2000", |app| shows(app, "updated")).await);
+    let after = player.play("until hub").await;
+    assert_eq!((&after["items"], &after["crux"]), (&before["items"], &before["crux"]));
+    host.stop().await;
+    assert_eq!(fs::read(&file).unwrap(), older);
+    assert!(verify(&older, content).err().unwrap().to_string().contains("release 0.1.0"));
+}
+
+/// Each player uses one script for both runs, and crosses the town between them with explicit presses.
+#[tokio::test(start_paused = true)]
+async fn a_party_on_autoplay_leaves_the_first_room_of_its_second_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let host = Host::new(&folder.path().join("server"), Some("pi"));
+    host.restart(1).await;
+    let mut players = ["Ash", "Birch"].map(|name| host.launch(&folder.path().join(name), Some(name)));
+    play_all(&mut players, &["until hub; wait 1000"]).await;
+    play_all(&mut players, &["tap L2; wait 400; tap A; tap B", "wait 1000"]).await;
+    play_all(&mut players, &["wait 600", "tap L2; tap A; wait 300; tap B"]).await;
+
+    let twice = |enter: &str| {
+        format!("{enter}; until dungeon 90000; autoplay result; wait 900; tap A; until hub 900000;").repeat(2)
+    };
+    let leader =
+        twice("wait 240000; hold Up 1500; tap A; until portal; wait 300; tap A; until entry; wait 300; tap Up; tap A");
+    let member = twice("until call 900000; tap Down; tap A");
+    let (mut runs, mut start, mut has_left) = (0, None, [false; 2]);
+    let watch = |players: &[Player]| {
+        match players[0].0.world().filter(|(world, _)| world.status().run.is_some()) {
+            Some((world, body)) => {
+                runs += usize::from(start.is_none());
+                let start = *start.get_or_insert(body.position);
+                for (has_left, player) in has_left.iter_mut().zip(players).filter(|_| runs == 2 && world.tick() > 30) {
+                    *has_left |= !player.0.client_world().body().position.within(start, 10 * TILE);
+                }
+                return runs == 2 && (has_left == [true; 2] || world.tick() > 60 * 30);
+            }
+            None if players[0].0.screen() == ScreenId::Hub && !players[0].0.session().in_run() => start = None,
+            None => {}
+        }
+        false
+    };
+    assert!(play_all_until(&mut players, &[&leader, &member], watch).await);
+    assert_eq!(has_left, [true; 2]);
+}

@@ -1,0 +1,282 @@
+//! The test rig: runs the real client and server on one thread, over in-memory streams, with tokio's clock paused.
+
+#![allow(dead_code, reason = "the tests and the screenshots each use a part of the rig")]
+
+mod legibility;
+mod veteran;
+mod wifi;
+
+use std::cell::RefCell;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::rc::Rc;
+use std::sync::{Arc, mpsc};
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+
+use blackthorn::app::{App, ScreenId};
+use blackthorn::dev::script::Script;
+use blackthorn::gfx::atlas::Atlas;
+use blackthorn::input::button::RawInput;
+use blackthorn::net::discovery::DiscoveryReceiver;
+use blackthorn::net::transport::{Network, PendingConnection, ServerTarget};
+use blackthorn::offline::Autoplay;
+use blackthorn::saves::Saves;
+use game::content::{Content, Sources};
+use protocol::Beacon;
+use serde_json::Value;
+use server::{Database, Entropy, OpenOutcome, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode};
+use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
+
+#[allow(unused_imports, reason = "as above")]
+pub use self::legibility::{assert_legible, text_problems};
+pub use self::wifi::Wifi;
+
+pub const FRAME_MS: u32 = 17;
+/// The real client's timeout for reconnecting to a server.
+const RECONNECT_TIMEOUT: Duration = Duration::from_millis(900);
+
+thread_local! {
+    static ATLAS: Rc<Atlas> = Atlas::embedded().unwrap().into();
+}
+
+/// Returns content with weak enemies and a large stash, so that tests of other things do not depend on luck.
+pub fn easy_content() -> Sources {
+    let mut sources = Sources::embedded();
+    let weaken_enemies = |line: &str| match line.starts_with("strength") {
+        true => "strength = { health = 80, attack = 12 }\n".into(),
+        false => format!("{line}\n"),
+    };
+    let portals: String = sources.get("content/portals.toml").unwrap().lines().map(weaken_enemies).collect();
+    sources.set("content/portals.toml", &portals);
+    edit_content(sources, "content/loot.toml", "stash = 40", "stash = 80")
+}
+
+/// Replaces the first occurrence of `from` with `to` in a content file.
+pub fn edit_content(mut sources: Sources, file: &str, from: &str, to: &str) -> Sources {
+    let text = sources.get(file).unwrap().to_owned();
+    assert!(text.contains(from), "{file} has no {from}");
+    sources.set(file, &text.replacen(from, to, 1));
+    sources
+}
+
+/// A test server's address and data folder. The server can be stopped and restarted, and clients connect through this.
+#[derive(Clone)]
+pub struct Host {
+    folder: PathBuf,
+    target: ServerTarget,
+    server: Rc<RefCell<Option<Server>>>,
+    /// The outcome of last opening the database, kept until a client has received it.
+    open_outcome: Rc<RefCell<Option<OpenOutcome>>>,
+    /// The simulated network link. With `None`, bytes arrive at once.
+    wifi: Option<Wifi>,
+    /// The fixed value that clients contribute to every seed, so that the server's seed alone decides the dungeons.
+    pub seed_contribution: [u8; 32],
+    pub name: String,
+}
+
+impl Host {
+    /// Creates a host whose server is not yet running. With no `address`, it is the offline world.
+    pub fn new(folder: &Path, address: Option<&str>) -> Self {
+        let target = address.map_or(ServerTarget::Offline, |address| ServerTarget::Server(address.parse().unwrap()));
+        let name = Settings::default().name;
+        Self {
+            folder: folder.into(),
+            target,
+            server: Rc::default(),
+            open_outcome: Rc::default(),
+            wifi: None,
+            seed_contribution: [3; 32],
+            name,
+        }
+    }
+
+    /// Returns the same host, reached through `wifi`.
+    pub fn via(&self, wifi: &Wifi) -> Self {
+        Self { wifi: Some(wifi.clone()), ..self.clone() }
+    }
+
+    /// Opens the server's database directly. Normally used while the server is stopped.
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.folder.join("blackthorn.db")).unwrap()
+    }
+
+    /// Stops the server if it is running, and starts it. `seed` decides its dungeons, and its key if it is new.
+    pub async fn restart(&self, seed: u8) {
+        self.restart_with(seed, &easy_content()).await;
+    }
+
+    pub async fn restart_with(&self, seed: u8, sources: &Sources) {
+        self.stop().await;
+        let (entropy, offline) = (Entropy::from_seed([seed; 32]), self.target == ServerTarget::Offline);
+        let storage = if offline { StorageKind::SdCard } else { StorageKind::Disk };
+        let database = Database::open(&self.folder, storage, || 0, &entropy).unwrap();
+        self.open_outcome.replace(Some(database.open_outcome().clone()));
+        let content = Arc::new(Content::load(sources).unwrap());
+        let settings = Settings { name: self.name.clone(), ..Settings::default() };
+        let (writer, instance_runtime) = (WriterMode::Task, tokio::runtime::Handle::current());
+        let server =
+            Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline }).await;
+        self.server.replace(Some(server.unwrap()));
+    }
+
+    pub async fn stop(&self) {
+        if let Some(server) = self.server.take() {
+            server.stop().await;
+        }
+    }
+
+    /// Launches a client. With a `name` it connects straight to this host; without, it starts at the title screen.
+    pub fn launch(&self, data_folder: &Path, name: Option<&str>) -> Player {
+        let target = name.map(|_| self.target.clone());
+        Player(App::new(
+            ATLAS.with(Rc::clone),
+            Saves::open(data_folder),
+            Box::new(self.clone()),
+            target,
+            name.map(Into::into),
+        ))
+    }
+}
+
+impl Network for Host {
+    fn connect(&mut self, target: &ServerTarget) -> PendingConnection {
+        let (sender, receiver) = mpsc::channel();
+        let server = self.server.borrow();
+        let Some(server) = server.as_ref().filter(|_| *target == self.target) else {
+            sender.send(Err("No server is running there. Check the address.".into())).unwrap();
+            return receiver;
+        };
+        let (ours, theirs) = tokio::io::duplex(1 << 16);
+        server.serve_connection(
+            theirs,
+            if *target == ServerTarget::Offline { Peer::Local } else { Peer::Remote(([127, 0, 0, 1], 1).into()) },
+        );
+        let (wait, opened) = match self.wifi.as_ref() {
+            None => (Duration::ZERO, Ok(ours)),
+            Some(wifi) => match wifi.connect(ours) {
+                Some((ours, wait)) => (wait, Ok(ours)),
+                None => (RECONNECT_TIMEOUT, Err("Nothing answers there.".into())),
+            },
+        };
+        let opening = self.open_outcome.take().unwrap_or(OpenOutcome::Existing);
+        tokio::spawn(async move {
+            tokio::time::sleep(wait).await;
+            sender.send(opened.map(|ours| blackthorn::offline::offline_stream(Pipe(ours), opening))).ok();
+        });
+        receiver
+    }
+
+    fn seed_contribution(&mut self) -> Option<[u8; 32]> {
+        Some(self.seed_contribution)
+    }
+
+    /// Answers discovery if the server is running and its address is an IP address.
+    fn discover(&mut self) -> DiscoveryReceiver {
+        let (answers, search) = mpsc::channel();
+        if let (ServerTarget::Server(address), Some(_)) = (&self.target, &*self.server.borrow())
+            && let Ok(ip) = address.to_string().parse::<std::net::IpAddr>()
+        {
+            let beacon = Beacon { name: self.name.clone(), players: 0 };
+            answers.send(Ok(((ip, protocol::DEFAULT_PORT).into(), beacon))).unwrap();
+        }
+        search
+    }
+}
+
+/// Adapts an in-memory async stream to non-blocking `Read` and `Write`.
+struct Pipe(DuplexStream);
+
+fn poll_once<T>(poll: impl FnOnce(&mut Context) -> Poll<io::Result<T>>) -> io::Result<T> {
+    match poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(result) => result,
+        Poll::Pending => Err(io::ErrorKind::WouldBlock.into()),
+    }
+}
+
+impl Read for Pipe {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        let mut bytes = ReadBuf::new(bytes);
+        poll_once(|context| Pin::new(&mut self.0).poll_read(context, &mut bytes)).map(|()| bytes.filled().len())
+    }
+}
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        poll_once(|context| Pin::new(&mut self.0).poll_write(context, bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A client under test.
+pub struct Player(pub App);
+
+impl Player {
+    /// Plays a script whose lines are separated by semicolons, and returns the client's state after it.
+    pub async fn play(&mut self, script: &str) -> Value {
+        self.play_until(script, |_| false).await;
+        serde_json::to_value(self.0.state()).unwrap()
+    }
+
+    /// Plays a script, stopping after the first frame for which `should_stop` is true. Returns whether it stopped
+    /// early.
+    pub async fn play_until(&mut self, script: &str, mut should_stop: impl FnMut(&App) -> bool) -> bool {
+        play_all_until(std::slice::from_mut(self), &[script], |players| should_stop(&players[0].0)).await
+    }
+
+    /// Lets `autoplay` play until the result screen, or until `should_stop` is true. Returns whether it stopped early.
+    pub async fn autoplay_until(&mut self, autoplay: &mut Autoplay, mut should_stop: impl FnMut(&App) -> bool) -> bool {
+        while self.0.screen() != ScreenId::Result || !self.0.is_ready() {
+            let input = RawInput { held: autoplay.buttons(&self.0, ScreenId::Result, FRAME_MS), ..RawInput::default() };
+            self.0.frame(&input, FRAME_MS, None);
+            self.0.drain_audio_commands().for_each(drop);
+            tokio::time::sleep(Duration::from_millis(FRAME_MS.into())).await;
+            if should_stop(&self.0) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// Plays one script for each player, in lockstep, until all have ended. Any further players use the last script.
+pub async fn play_all(players: &mut [Player], scripts: &[&str]) {
+    play_all_until(players, scripts, |_| false).await;
+}
+
+/// Like `play_all`, but stops after the first frame for which `should_stop` is true. Returns whether it stopped early.
+pub async fn play_all_until(
+    players: &mut [Player],
+    scripts: &[&str],
+    mut should_stop: impl FnMut(&[Player]) -> bool,
+) -> bool {
+    let text = |player: usize| scripts[player.min(scripts.len() - 1)].replace(';', "\n");
+    let script = |player| Some(Script::from_text(&format!("player {player}'s script"), &text(player)).unwrap());
+    let mut scripts: Vec<Option<Script>> = (0..players.len()).map(script).collect();
+    loop {
+        let mut input = vec![RawInput::default(); players.len()];
+        for ((script, Player(app)), input) in scripts.iter_mut().zip(&*players).zip(&mut input) {
+            script.take_if(|script| !script.update(app, input, FRAME_MS, &mut io::stdout()).unwrap());
+        }
+        if scripts.iter().all(Option::is_none) {
+            return false;
+        }
+        for (Player(app), input) in players.iter_mut().zip(&input) {
+            app.frame(input, FRAME_MS, None);
+            app.drain_audio_commands().for_each(drop);
+        }
+        tokio::time::sleep(Duration::from_millis(FRAME_MS.into())).await;
+        if should_stop(players) {
+            return true;
+        }
+    }
+}
+
+/// Returns whether any text on the screen contains `needle`.
+pub fn shows(app: &App, needle: &str) -> bool {
+    app.draw_list().strings().any(|text| text.contains(needle))
+}

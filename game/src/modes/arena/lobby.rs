@@ -1,0 +1,222 @@
+//! Arena lobby settings: what the host can choose, and the `MatchSetup` that they produce.
+
+use protocol::{ItemId, LobbySetting};
+
+use crate::content::{ArenaRules, CandyRules, Choices, Content, Deadline, Difficulty, Ruleset};
+use crate::core::rng::{Rng, RngStream, Seed};
+use crate::mode::format_duration;
+use crate::mode::setup::MatchSetup;
+use crate::mode::teams::bot_names;
+use crate::modes::candy;
+use crate::modes::dungeon::{self, MatchOptions};
+use crate::progression::character::{CharacterSetup, LevelProgress};
+use crate::progression::item::Item;
+
+pub const CANDY_ID: &str = CandyRules::ID;
+pub const MAX_PLAYERS: u8 = 8;
+
+/// A lobby's settings.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LobbySettings {
+    pub(crate) game: String,
+    /// The number of bots requested. Fewer join if there are not enough free seats.
+    pub bots: u8,
+    pub difficulty: Difficulty,
+    /// The selected value's index, for each of the game's own options.
+    pub(crate) choices: Vec<usize>,
+}
+
+/// A setting that is specific to one game, such as its time limit.
+struct GameOption {
+    label: &'static str,
+    values: Vec<String>,
+    default_index: usize,
+}
+
+impl GameOption {
+    fn from_choices(
+        label: &'static str,
+        Choices { usual, from }: &Choices,
+        format_value: impl Fn(u16) -> String,
+    ) -> Self {
+        Self {
+            label,
+            values: from.iter().map(|&value| format_value(value)).collect(),
+            default_index: from.iter().position(|it| it == usual).unwrap_or(0),
+        }
+    }
+}
+
+/// Returns the ids of the arena's games, in menu order.
+pub fn game_ids(content: &Content) -> Vec<&str> {
+    let mut rulesets: Vec<_> =
+        content.rulesets.iter().filter_map(|(id, it)| Some((it.arena.as_ref()?.order, id.as_str()))).collect();
+    rulesets.sort_unstable();
+    [CANDY_ID].into_iter().chain(rulesets.into_iter().map(|(_, id)| id)).collect()
+}
+
+impl LobbySettings {
+    /// Returns the default settings for one of the [`game_ids`].
+    pub fn new(game: &str, content: &Content) -> Self {
+        let mut settings = Self { game: game.into(), bots: 5, difficulty: Difficulty::Normal, choices: Vec::new() };
+        settings.bots = settings
+            .arena_ruleset(content)
+            .map_or(settings.bots, |(ruleset, _)| ruleset.bots_fill_to.saturating_sub(1));
+        Self { choices: settings.game_options(content).iter().map(|option| option.default_index).collect(), ..settings }
+    }
+
+    pub fn game(&self) -> &str {
+        &self.game
+    }
+
+    /// Returns the game's name, emblem art and blurb.
+    pub fn description<'a>(&self, content: &'a Content) -> [&'a str; 3] {
+        match self.arena_ruleset(content) {
+            Some((ruleset, arena)) => [&ruleset.name, &arena.art, &ruleset.blurb],
+            None => [&content.candy.name, &content.candy.art, &content.candy.blurb],
+        }
+    }
+
+    pub fn seats(&self, content: &Content) -> u8 {
+        self.arena_ruleset(content).map_or(MAX_PLAYERS, |(ruleset, _)| ruleset.seats)
+    }
+
+    /// Returns the number of bots that would join this many humans.
+    pub fn bot_count(&self, humans: u8, content: &Content) -> u8 {
+        self.bots.min(self.seats(content).saturating_sub(humans))
+    }
+
+    /// Returns the reason why this many humans cannot start the game, or `None` if they can.
+    pub fn validate(&self, humans: u8, content: &Content) -> Option<String> {
+        let (seats, has_rivals) =
+            (self.seats(content), self.arena_ruleset(content).is_none_or(|(ruleset, _)| ruleset.rivals));
+        match humans + self.bot_count(humans, content) {
+            _ if humans > seats => Some(format!("This game is for {seats} at most.")),
+            ..2 if has_rivals => Some("This game needs a rival.".into()),
+            _ => None,
+        }
+    }
+
+    /// Returns the settings to display: the game, its own options, then the bot settings if `has_bots` and the game has
+    /// more than one seat.
+    pub fn rows(&self, humans: u8, has_bots: bool, content: &Content) -> Vec<LobbySetting> {
+        let row = |label: &str, value: &str| LobbySetting { label: label.into(), value: value.into() };
+        let mut rows = vec![row("Game", self.description(content)[0])];
+        rows.extend(
+            self.game_options(content).iter().zip(&self.choices).map(|(it, &choice)| row(it.label, &it.values[choice])),
+        );
+        if has_bots && self.seats(content) > 1 {
+            rows.extend([
+                row("Bots", &self.bot_count(humans, content).to_string()),
+                row("Bot skill", self.difficulty.name()),
+            ]);
+        }
+        rows
+    }
+
+    /// Changes one of the [`Self::rows`] to its next or previous value, wrapping at the ends.
+    pub fn cycle_row(&mut self, row: usize, forwards: bool, humans: u8, content: &Content) {
+        let next = |at: usize, count: usize| (at + if forwards { 1 } else { count - 1 }) % count;
+        match row.checked_sub(1).map(|option_index| (option_index, option_index.checked_sub(self.choices.len()))) {
+            None => {
+                let games = game_ids(content);
+                let game = games[next(games.iter().position(|&game| game == self.game).unwrap_or(0), games.len())];
+                *self = Self { difficulty: self.difficulty, ..Self::new(game, content) };
+            }
+            Some((option_index, None)) => {
+                self.choices[option_index] =
+                    next(self.choices[option_index], self.game_options(content)[option_index].values.len())
+            }
+            Some((_, Some(0))) => {
+                let free_seats = self.seats(content).saturating_sub(humans);
+                self.bots = next(self.bots.min(free_seats).into(), usize::from(free_seats) + 1) as u8;
+            }
+            Some((_, Some(1))) => {
+                self.difficulty = Difficulty::ALL[next(self.difficulty as usize, Difficulty::ALL.len())]
+            }
+            Some(_) => {}
+        }
+    }
+
+    /// Builds the match. The humans take the first seats, and their number must pass [`Self::validate`]. Only each
+    /// one's name, class and look are used.
+    pub fn build_match(&self, humans: Vec<CharacterSetup>, seed: Seed, content: &Content) -> MatchSetup {
+        let mut rng = Rng::new(seed, RngStream::Roster);
+        let bots = bot_names(&mut rng).take(self.bot_count(humans.len() as u8, content).into());
+        let Some((ruleset, arena)) = self.arena_ruleset(content) else {
+            let rules = [&content.candy.seconds, &content.candy.volley_seconds, &content.candy.shots];
+            let [seconds, volley_seconds, shots] =
+                std::array::from_fn(|option_index| rules[option_index].from[self.choices[option_index]]);
+            let roster = humans
+                .into_iter()
+                .map(|it| (it.name, None))
+                .chain(bots.map(|name| (name, Some(self.difficulty))))
+                .collect();
+            return MatchSetup::Candy(candy::Setup { seed, roster, seconds, volley_seconds, shots });
+        };
+        let classes: Vec<&String> = content.classes.keys().collect();
+        let humans = humans.into_iter().map(|it| (it.name, false, it.class, it.look));
+        let bots = bots
+            .map(|name| (name, true, classes[rng.below(classes.len() as u32) as usize].clone(), rng.below(4) as u8));
+        let all: Vec<_> = humans.chain(bots).collect();
+        let teams = if ruleset.rivals { all.len().div_ceil(ruleset.team_size.into()).max(2) } else { 1 };
+        let character_setup = |(seat, (name, bot, class, look)): (usize, (_, _, String, _))| {
+            let kit = (10 * seat as i64..).zip(&content.class(&class).kit);
+            let worn = kit.map(|(id, base)| Item::starter(ItemId(id), base, content)).collect();
+            let (experience, potions) = (LevelProgress::experience_at(arena.kit.level), arena.kit.potions);
+            CharacterSetup {
+                name,
+                bot,
+                class,
+                look,
+                team: (seat % teams) as u8,
+                experience,
+                perks: Vec::new(),
+                potions,
+                worn,
+            }
+        };
+        let (minutes, chain) = match &arena.deadline {
+            Deadline::Minutes(minutes) => (minutes.from[self.choices[0]], String::new()),
+            Deadline::Chain => (0, content.chains.chain[self.choices[0]].id.clone()),
+        };
+        MatchSetup::Dungeon(dungeon::Setup {
+            seed,
+            ruleset: self.game.clone(),
+            portal: arena.portal.clone(),
+            first_item: ItemId(100),
+            roster: all.into_iter().enumerate().map(character_setup).collect(),
+            terms: MatchOptions { minutes, chain, skill: self.difficulty, is_gentle: false },
+        })
+    }
+
+    /// Returns the game's ruleset, or `None` for Candy Cannon.
+    fn arena_ruleset<'a>(&self, content: &'a Content) -> Option<(&'a Ruleset, &'a ArenaRules)> {
+        content.rulesets.get(&self.game).and_then(|ruleset| Some((ruleset, ruleset.arena.as_ref()?)))
+    }
+
+    fn game_options(&self, content: &Content) -> Vec<GameOption> {
+        let (candy, chains) = (&content.candy, &content.chains);
+        match self.arena_ruleset(content).map(|(_, arena)| &arena.deadline) {
+            None => vec![
+                GameOption::from_choices("Length", &candy.seconds, |seconds| format_duration(seconds.into())),
+                GameOption::from_choices("Volley every", &candy.volley_seconds, |seconds| format!("{seconds} s")),
+                GameOption::from_choices("Shots in each", &candy.shots, |shots| shots.to_string()),
+            ],
+            Some(Deadline::Minutes(minutes)) => {
+                vec![GameOption::from_choices("Time limit", minutes, |minutes| {
+                    format_duration(60 * u32::from(minutes))
+                })]
+            }
+            Some(Deadline::Chain) => vec![GameOption {
+                label: "Pace",
+                values: chains
+                    .chain
+                    .iter()
+                    .map(|it| format!("{}, {}", it.id, format_duration(it.mean_seconds.into())))
+                    .collect(),
+                default_index: chains.chain.iter().position(|it| it.id == chains.usual).unwrap_or(0),
+            }],
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The Candy Cannon board: sticky candy, collectable tiles, and pathfinding between them.
+
+use protocol::{Cell, CellSet, Direction, PooledVec, Shot};
+
+use crate::core::rng::Rng;
+
+/// The minimum distance from a new tile to the player that it is spawned for.
+const MIN_TILE_STEPS: u32 = 2;
+
+#[derive(Debug, Default, Hash)]
+pub(super) struct Board {
+    pub sticky: CellSet,
+    /// The collectable tiles, each as its cell and colour.
+    pub tiles: PooledVec<(Cell, u8)>,
+    /// The candy and the number of free players when `ensure_open_ground` last ran, so that it can skip an unchanged
+    /// board.
+    checked: (CellSet, u32),
+}
+
+pub(super) fn single_cell(cell: Cell) -> CellSet {
+    [cell].into_iter().collect()
+}
+
+/// Returns the rings of a breadth-first search through `open` cells. The first is `from`, and each is one step further
+/// out.
+pub(super) fn bfs_rings(from: CellSet, open: CellSet) -> impl Iterator<Item = CellSet> {
+    let next = move |&(_, seen): &(CellSet, CellSet)| {
+        let ring = seen.dilated() & open & !seen;
+        (ring != CellSet::default()).then(|| (ring, seen | ring))
+    };
+    std::iter::successors(Some((from, from)), next).map(|(ring, _)| ring)
+}
+
+pub(super) fn reachable_region(from: CellSet, open: CellSet) -> CellSet {
+    bfs_rings(from, open).fold(from, |all, ring| all | ring)
+}
+
+/// Returns whether at least `size` cells are reachable from `cell`.
+pub(super) fn has_open_ground(cell: Cell, sticky: CellSet, size: u32) -> bool {
+    let mut found = 0;
+    bfs_rings(single_cell(cell), !sticky).any(|ring| {
+        found += ring.count();
+        found >= size
+    })
+}
+
+/// Returns a shortest path from `from` to any of `goals`, excluding `from`.
+pub(super) fn shortest_path(from: Cell, goals: CellSet, open: CellSet) -> Option<Vec<Cell>> {
+    let mut nearer = Vec::new();
+    for ring in bfs_rings(goals, open | single_cell(from)) {
+        if ring.has(from) {
+            let step = |cell: &mut Cell, ring: &CellSet| {
+                *cell =
+                    Direction::ALL.map(|direction| cell.towards(direction)).into_iter().find(|&next| ring.has(next))?;
+                Some(*cell)
+            };
+            return Some(nearer.iter().rev().scan(from, step).collect());
+        }
+        nearer.push(ring);
+    }
+    None
+}
+
+pub(super) fn random_cell(cells: CellSet, rng: &mut Rng) -> Option<Cell> {
+    cells.cells().nth(rng.below(cells.count()) as usize)
+}
+
+impl Board {
+    pub fn tile_cells(&self, is_wanted: impl Fn(u8) -> bool) -> CellSet {
+        self.tiles.iter().filter(|(_, colour)| is_wanted(*colour)).map(|&(cell, _)| cell).collect()
+    }
+
+    pub fn add_candy(&mut self, shot: Shot) {
+        self.sticky = self.sticky | shot.cells().collect();
+        self.retain_tiles(!self.sticky);
+    }
+
+    pub fn retain_tiles(&mut self, kept: CellSet) {
+        if self.tiles.iter().any(|&(cell, _)| !kept.has(cell)) {
+            self.tiles.retain(|&(cell, _)| kept.has(cell));
+        }
+    }
+
+    pub fn remove_unreachable_tiles(&mut self, players: CellSet) {
+        self.retain_tiles(reachable_region(players, !self.sticky));
+    }
+
+    /// Spawns a tile that is reachable from `player`, unless more than one in `crowding` of the reachable cells would
+    /// then have a tile.
+    pub fn spawn_tile(&mut self, colour: u8, player: Cell, taken: CellSet, crowding: u32, rng: &mut Rng) {
+        let (reach, tiles) = (reachable_region(single_cell(player), !self.sticky), self.tile_cells(|_| true));
+        let near = (1..MIN_TILE_STEPS).fold(single_cell(player), |near, _| near.dilated());
+        if ((reach & tiles).count() + 1) * crowding <= reach.count()
+            && let Some(cell) = random_cell(reach & !(tiles | taken | near), rng)
+        {
+            self.tiles.push((cell, colour));
+        }
+    }
+
+    /// Clears a path through the candy for any player with fewer than `size` reachable cells. The cannon only protects
+    /// players where they stood when it aimed, and one may since have walked into a pocket or been freed in one.
+    pub fn ensure_open_ground(&mut self, players: CellSet, size: u32) {
+        if self.checked == (self.sticky, players.count()) {
+            return;
+        }
+        for player in players.cells() {
+            while !has_open_ground(player, self.sticky, size) {
+                let pocket = reachable_region(single_cell(player), !self.sticky);
+                let way_out = shortest_path(player, !(self.sticky | pocket), CellSet::FLOOR);
+                let way_out = way_out.unwrap_or_else(|| (pocket.dilated() & self.sticky).cells().collect());
+                way_out.into_iter().for_each(|cell| self.sticky.set(cell, false));
+            }
+        }
+        self.checked = (self.sticky, players.count());
+    }
+}

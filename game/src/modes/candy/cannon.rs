@@ -1,0 +1,166 @@
+//! The cannon's targeting, and the fairness rules that move or cancel its shots.
+
+use protocol::{Cell, CellSet, Direction, Shot};
+
+use super::Setup;
+use super::board::{Board, has_open_ground, random_cell, shortest_path};
+use super::player::Player;
+use crate::content::{CandyRules, TICK_RATE};
+use crate::core::rng::{Rng, RngStream};
+
+/// The gap between the shots of a volley.
+const STAGGER_TICKS: u32 = 4;
+/// The maximum offset, on each axis, of a shot aimed at a player.
+const AIM_SCATTER_CELLS: i32 = 2;
+/// The maximum distance that a shot is moved to make it fair.
+const MAX_SHIFT_CELLS: i8 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Aim {
+    Player(u8),
+    Bottleneck,
+    FreeCell,
+    Anywhere,
+}
+
+/// One shot of a volley: as it was rolled, and as it was fired after the fairness rules (`None` if cancelled).
+#[derive(Clone, Copy, Debug, Hash)]
+pub(super) struct PlannedShot {
+    pub aim: Aim,
+    pub rolled: Shot,
+    pub fired: Option<Shot>,
+}
+
+#[derive(Debug, Hash)]
+pub(super) struct Cannon {
+    rng: Rng,
+    span: (u32, u32),
+    interval_ticks: u32,
+    shots_per_volley: u32,
+    last_picked: Option<u8>,
+    pub last_volley: Vec<PlannedShot>,
+    /// The shots that are planned but have not landed.
+    pub in_flight: Vec<Shot>,
+}
+
+impl Cannon {
+    pub fn new(setup: &Setup, span: (u32, u32)) -> Self {
+        let (rng, interval_ticks) =
+            (Rng::new(setup.seed, RngStream::Ai), u32::from(setup.volley_seconds.max(1)) * TICK_RATE);
+        Self {
+            rng,
+            span,
+            interval_ticks,
+            shots_per_volley: setup.shots.into(),
+            last_picked: None,
+            last_volley: Vec::new(),
+            in_flight: Vec::new(),
+        }
+    }
+
+    /// Returns whether every free player must still be left open ground. This lapses near the end of the match.
+    pub fn protects_players(&self, now: u32, rules: &CandyRules) -> bool {
+        now + rules.merciless.0 < self.span.1
+    }
+
+    pub fn telegraphed_shots(&self, now: u32, rules: &CandyRules) -> impl Iterator<Item = Shot> {
+        let until = now + rules.flight.0;
+        self.in_flight.iter().copied().filter(move |shot| shot.land_tick <= until)
+    }
+
+    pub fn targets(&self) -> CellSet {
+        self.in_flight.iter().flat_map(|shot| shot.cells()).collect()
+    }
+
+    pub fn take_landed(&mut self, now: u32) -> Vec<Shot> {
+        self.in_flight.extract_if(.., |shot| shot.land_tick <= now).collect()
+    }
+
+    /// Plans a volley, if one is due.
+    pub fn plan_volley(&mut self, now: u32, players: &[Player], board: &Board, rules: &CandyRules) {
+        let age = now - self.span.0;
+        if age == 0 || !age.is_multiple_of(self.interval_ticks) {
+            return;
+        }
+        self.last_volley.clear();
+        let phase = &rules.phase[age as usize * rules.phase.len() / (self.span.1 - self.span.0) as usize];
+        for nth in 0..self.shots_per_volley {
+            let pair = if self.rng.percent(50) { (2, 1) } else { (1, 2) };
+            let size = self.rng.weighted([(1, 1), pair, (2, 2)].into_iter().zip(phase.sizes)).unwrap_or((1, 1));
+            let (aim, cell) = self.choose_target(players, board, rules);
+            let corner = cell.offset(-(self.rng.below(size.0 as u32) as i8), -(self.rng.below(size.1 as u32) as i8));
+            let rolled = Shot { corner, size, land_tick: now + rules.flight.0 + nth * STAGGER_TICKS };
+            let fired = self.make_fair(rolled, players, board, rules);
+            self.last_volley.push(PlannedShot { aim, rolled, fired });
+            self.in_flight.extend(fired);
+        }
+    }
+
+    fn choose_target(&mut self, players: &[Player], board: &Board, rules: &CandyRules) -> (Aim, Cell) {
+        let kinds = [Aim::Player(0), Aim::Bottleneck, Aim::FreeCell, Aim::Anywhere].into_iter();
+        let (kind, open) =
+            (self.rng.weighted(kinds.zip(rules.aims)).unwrap_or(Aim::Anywhere), !(board.sticky | self.targets()));
+        let mut seats: Vec<u8> =
+            (0..).zip(players).filter(|(_, player)| !player.is_out).map(|(seat, _)| seat).collect();
+        if kind == Aim::Player(0) && seats.len() > 1 {
+            seats.retain(|&seat| Some(seat) != self.last_picked);
+        }
+        let seat = self.rng.pick(&seats).copied().unwrap_or(0);
+        let player = &players[usize::from(seat)];
+        let (aim, cell) = match kind {
+            Aim::Player(_) => {
+                self.last_picked = Some(seat);
+                // Averaging two rolls makes the shot likelier to land on the player than beside them.
+                let [dx, dy] = [(); 2].map(|()| {
+                    (self.rng.between(-AIM_SCATTER_CELLS, AIM_SCATTER_CELLS)
+                        + self.rng.between(-AIM_SCATTER_CELLS, AIM_SCATTER_CELLS)) as i8
+                        / 2
+                });
+                (Aim::Player(seat), Some(player.runner.cell.offset(dx, dy)))
+            }
+            Aim::Bottleneck => {
+                let goals = board.tile_cells(|colour| player.private.slot_for(colour).is_some()) & open;
+                let open_neighbours =
+                    |cell: &Cell| Direction::ALL.into_iter().filter(|&way| open.has(cell.towards(way))).count();
+                let way = shortest_path(player.runner.cell, goals, open).unwrap_or_default();
+                (
+                    kind,
+                    way.into_iter()
+                        .rev()
+                        .skip(1)
+                        .min_by_key(open_neighbours)
+                        .or_else(|| random_cell(open, &mut self.rng)),
+                )
+            }
+            Aim::FreeCell => (kind, random_cell(open, &mut self.rng)),
+            Aim::Anywhere => (kind, random_cell(CellSet::FLOOR, &mut self.rng)),
+        };
+        (aim, cell.unwrap_or(player.runner.cell))
+    }
+
+    /// Moves a shot to the nearest position that is on the floor and breaks no fairness rule. Returns `None` if there
+    /// is none in range.
+    fn make_fair(&mut self, rolled: Shot, players: &[Player], board: &Board, rules: &CandyRules) -> Option<Shot> {
+        let (sticky, protects_players) =
+            (board.sticky | self.targets(), self.protects_players(rolled.land_tick, rules));
+        let is_fair = |shot: &Shot| {
+            let covered: CellSet = shot.cells().collect();
+            let is_fair_to = |player: &Player| {
+                let here = player.runner.cell;
+                let avoids_2x2_hit = shot.size != (2, 2) || !covered.has(here);
+                let may_be_sealed =
+                    !protects_players || !player.is_free() || !has_open_ground(here, sticky, rules.open_ground.into());
+                player.is_out
+                    || avoids_2x2_hit
+                        && (may_be_sealed || has_open_ground(here, sticky | covered, rules.open_ground.into()))
+            };
+            shot.cells().all(|cell| CellSet::FLOOR.has(cell)) && players.iter().all(is_fair_to)
+        };
+        (0..=MAX_SHIFT_CELLS).find_map(|distance| {
+            let square = (-distance..=distance).flat_map(|dy| (-distance..=distance).map(move |dx| (dx, dy)));
+            let mut moves: Vec<(i8, i8)> = square.filter(|(dx, dy)| dx.abs() + dy.abs() == distance).collect();
+            self.rng.shuffle(&mut moves);
+            moves.into_iter().map(|(dx, dy)| Shot { corner: rolled.corner.offset(dx, dy), ..rolled }).find(is_fair)
+        })
+    }
+}

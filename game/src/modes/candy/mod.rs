@@ -1,0 +1,269 @@
+//! The `GameMode` for Candy Cannon Survival: setup, tick order and results.
+
+mod board;
+mod bot;
+mod cannon;
+mod player;
+mod smack;
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use protocol::{
+    CandyCard, CandyEvent, CandyPlayerState, CandyState, CandyTuning, CandyView, Cell, CellSet, Controls, GameEvent,
+};
+use serde::{Deserialize, Serialize};
+
+use self::board::Board;
+pub use self::bot::Bot;
+use self::cannon::Cannon;
+use self::player::Player;
+use crate::content::{CandyRules, Content, Difficulty, TICK_RATE};
+use crate::core::digest::digest;
+use crate::core::rng::{Rng, RngStream, Seed};
+use crate::mode::{Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
+use crate::modes::arena::results::{END_SCREEN_TICKS, ResultTracker, Standing};
+
+/// The start cells, spaced evenly around the cannon. They are assigned at random.
+pub const START_CELLS: [Cell; 8] =
+    [Cell(3, 3), Cell(15, 15), Cell(15, 3), Cell(3, 15), Cell(9, 2), Cell(9, 16), Cell(2, 9), Cell(16, 9)];
+const COUNTDOWN_TICKS: u32 = 3 * TICK_RATE;
+/// How long a disconnected player stays in the match.
+const DISCONNECT_GRACE_TICKS: u32 = 30 * TICK_RATE;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setup {
+    pub seed: Seed,
+    /// Indexed by seat: the player's name, and a difficulty if it is a bot.
+    pub roster: Vec<(String, Option<Difficulty>)>,
+    pub seconds: u16,
+    pub volley_seconds: u16,
+    pub shots: u16,
+}
+
+pub struct Candy {
+    content: Arc<Content>,
+    /// The match's static description, indexed by seat.
+    cards: Vec<Arc<CandyCard>>,
+    now: u32,
+    /// The ticks on which play starts and ends.
+    span: (u32, u32),
+    rng: Rng,
+    board: Board,
+    cannon: Cannon,
+    players: Vec<Player>,
+    results: ResultTracker,
+}
+
+impl Candy {
+    pub fn new(setup: &Setup, content: Arc<Content>) -> Result<Self, SetupError> {
+        if !(1..=START_CELLS.len()).contains(&setup.roster.len()) {
+            return Err(SetupError::Roster);
+        }
+        let (rules, mut rng) = (&content.candy, Rng::new(setup.seed, RngStream::Loot));
+        let mut starts = START_CELLS[..setup.roster.len()].to_vec();
+        rng.shuffle(&mut starts);
+        let span = (COUNTDOWN_TICKS, COUNTDOWN_TICKS + u32::from(setup.seconds) * TICK_RATE);
+        let card = CandyCard {
+            players: setup
+                .roster
+                .iter()
+                .zip(rules.looks.iter().cycle())
+                .map(|(it, art)| (it.0.clone(), art.clone()))
+                .collect(),
+            me: 0,
+            span,
+            phases: rules.phase.iter().map(|phase| phase.name.clone()).collect(),
+            tuning: candy_tuning(rules),
+            smack_recharge_ticks: rules.smack.refill.0,
+            flight_ticks: rules.flight.0,
+            music: rules.music.clone(),
+        };
+        let mut candy = Self {
+            cards: (0..starts.len() as u8).map(|me| Arc::new(CandyCard { me, ..card.clone() })).collect(),
+            now: 0,
+            span,
+            players: starts.into_iter().map(|start| Player::new(start, &mut rng)).collect(),
+            rng,
+            board: Board::default(),
+            cannon: Cannon::new(setup, span),
+            results: ResultTracker::new(setup.roster.iter().map(|(_, difficulty)| difficulty.is_none())),
+            content,
+        };
+        (0..candy.content.candy.tiles.most).for_each(|_| candy.spawn_tile());
+        Ok(candy)
+    }
+
+    pub fn view(&self, seat: Seat) -> Option<CandyView> {
+        let contestant = |(seat, player): (usize, &Player)| CandyPlayerState {
+            runner: player.runner,
+            score: player.score,
+            place: self.rank(seat),
+            is_charged: player.charged_since.is_some(),
+            is_out: player.is_out,
+        };
+        let me = self.players.get(seat.index()).filter(|_| !self.results.has_left(seat))?;
+        let state = CandyState {
+            tick: self.now,
+            players: self.players.iter().enumerate().map(contestant).collect(),
+            shots: self.cannon.telegraphed_shots(self.now, &self.content.candy).collect(),
+            private: me.private,
+        };
+        Some(CandyView {
+            card: self.cards[seat.index()].clone(),
+            sticky: self.board.sticky,
+            sweets: self.board.tiles.clone(),
+            state,
+        })
+    }
+
+    /// Returns a player's rank, from 1. The higher score wins, then whoever reached it first. Players who left come
+    /// last.
+    fn rank(&self, seat: usize) -> u8 {
+        let key = |seat: usize| {
+            (self.players[seat].is_out, Reverse(self.players[seat].score), self.players[seat].last_score_tick, seat)
+        };
+        1 + (0..self.players.len()).filter(|&other| key(other) < key(seat)).count() as u8
+    }
+
+    fn occupied(&self) -> CellSet {
+        self.players.iter().filter(|player| !player.is_out).map(|player| player.runner.cell).collect()
+    }
+
+    fn play_tick(&mut self, buttons: &[Option<Controls>], events: &mut Vec<CandyEvent>) {
+        let (content, now, seats) = (self.content.clone(), self.now, self.players.len());
+        let rules = &content.candy;
+        self.players.iter_mut().for_each(|player| player.expire_timers(now, rules, &mut self.board));
+        // The first seat to move rotates each tick, so that no seat always wins a race for a cell.
+        for seat in (0..seats).map(|turn| (turn + now as usize) % seats) {
+            let (occupied, player) = (self.occupied(), &mut self.players[seat]);
+            let Some(controls) = buttons[seat].filter(|_| !player.is_out) else { continue };
+            if controls.has(Controls::ATTACK) {
+                player.charge(now, rules);
+            }
+            if player.runner.step(controls, candy_tuning(rules), &mut self.board.sticky, &occupied) {
+                player.collect(seat as u8, now, rules, &mut self.board, &mut self.rng, events);
+            }
+        }
+        smack::resolve(&mut self.players, &mut self.board, now, rules, events);
+        self.cannon.plan_volley(now, &self.players, &self.board, rules);
+        for shot in self.cannon.take_landed(now) {
+            self.board.add_candy(shot);
+            self.players.iter_mut().for_each(|player| player.trap_if_in_candy(now, rules, &mut self.board));
+            events.push(CandyEvent::Landed(shot));
+        }
+        if self.cannon.protects_players(now, rules) {
+            let free = self.players.iter().filter(|player| player.is_free() && player.runner.cleanser_steps_left == 0);
+            self.board.ensure_open_ground(free.map(|player| player.runner.cell).collect(), rules.open_ground.into());
+        }
+        if now.is_multiple_of(rules.tiles.every.0.div_ceil(seats as u32).max(1)) {
+            self.spawn_tile();
+        }
+    }
+
+    /// Spawns a tile of a colour that a random free player needs, where that player can reach it.
+    fn spawn_tile(&mut self) {
+        let (rules, occupied) = (&self.content.candy.tiles, self.occupied());
+        let free: Vec<&Player> = self.players.iter().filter(|player| player.is_free()).collect();
+        self.board.remove_unreachable_tiles(occupied);
+        let max_tiles =
+            (u32::from(rules.least) + u32::from(rules.a_player) * self.players.len() as u32).min(rules.most.into());
+        if let Some(player) = self.rng.pick(&free).filter(|_| self.board.tiles.len() < max_tiles as usize) {
+            let colour = player.pick_needed_colour(&mut self.rng);
+            self.board.spawn_tile(
+                colour,
+                player.runner.cell,
+                occupied | self.cannon.targets(),
+                rules.crowding.into(),
+                &mut self.rng,
+            );
+        }
+    }
+
+    fn give_up(&mut self, seat: Seat, effects: &mut Effects) {
+        if self.now < self.span.1 {
+            self.players[seat.index()].is_out = true;
+            self.commit_result(seat, effects);
+        }
+    }
+
+    fn commit_result(&mut self, seat: Seat, effects: &mut Effects) {
+        let standing = |(seat, ((name, _), player)): (usize, (&(String, String), &Player))| Standing {
+            name: name.clone(),
+            place: self.rank(seat),
+            score: player.score.to_string(),
+        };
+        let standings: Vec<_> = self.cards[0].players.iter().zip(&self.players).enumerate().map(standing).collect();
+        let (rules, me, seconds) =
+            (&self.content.candy, &self.players[seat.index()], (self.span.1 - self.span.0) / TICK_RATE);
+        let pay = rules.pay.get(usize::from(self.rank(seat.index())) - 1).filter(|_| !me.is_out && me.score > 0);
+        let crux = pay.map_or(0, |&pay| u32::from(pay) * seconds / 180);
+        let played = self.now.clamp(self.span.0, self.span.1) - self.span.0;
+        let result = crate::modes::arena::results::build_result(
+            &rules.name,
+            seat,
+            standings,
+            me.is_out.then_some("You left"),
+            crux,
+            played / TICK_RATE,
+        );
+        self.results.request_commit(seat, result, effects);
+    }
+}
+
+fn candy_tuning(rules: &CandyRules) -> CandyTuning {
+    CandyTuning { step_ticks: rules.step.0.clamp(1, 255) as u8, cleanser_steps: rules.cleanser.steps }
+}
+
+impl GameMode for Candy {
+    fn tick_rate(&self) -> u32 {
+        TICK_RATE
+    }
+
+    fn tick(&self) -> u32 {
+        self.now
+    }
+
+    fn step(&mut self, inputs: &[(Seat, Input)], effects: &mut Effects) {
+        self.now += 1;
+        let (mut buttons, mut events) = ([None; START_CELLS.len()], Vec::new());
+        let seats = self.players.len();
+        for &(seat, ref input) in inputs.iter().filter(|(seat, _)| seat.index() < seats) {
+            match *input {
+                Input::Controls { controls, .. } => _ = buttons[seat.index()].get_or_insert(controls),
+                Input::Connected => self.players[seat.index()].disconnected_since = None,
+                Input::Disconnected => _ = self.players[seat.index()].disconnected_since.get_or_insert(self.now),
+                Input::GiveUp => self.give_up(seat, effects),
+                Input::Settled => self.results.release(seat, effects),
+                _ => {}
+            }
+        }
+        for seat in 0..seats {
+            if self.players[seat].disconnected_since.is_some_and(|since| self.now == since + DISCONNECT_GRACE_TICKS) {
+                self.give_up(Seat(seat as u8), effects);
+            }
+        }
+        if (self.span.0..self.span.1).contains(&self.now) {
+            self.play_tick(&buttons, &mut events);
+        } else if self.now == self.span.1 + END_SCREEN_TICKS {
+            (0..self.players.len() as u8).for_each(|seat| self.commit_result(Seat(seat), effects));
+        }
+        for event in events {
+            effects.extend(self.results.playing_seats().map(|seat| (seat, Effect::Event(GameEvent::Candy(event)))));
+        }
+    }
+
+    fn player_view(&self, seat: Seat) -> Option<PlayerView> {
+        self.view(seat).map(PlayerView::Candy)
+    }
+
+    fn is_over(&self) -> bool {
+        self.results.is_done()
+    }
+
+    fn digest(&self) -> u64 {
+        digest(&(self.now, &self.rng, &self.board, &self.cannon, &self.players))
+    }
+}

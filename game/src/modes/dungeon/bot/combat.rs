@@ -1,0 +1,99 @@
+//! A dungeon bot's combat controls: dodging, kiting and using its class's moves.
+
+use protocol::{
+    Angle, Controls, EnemyRank, Move, MoveState, PIXEL, Point, Replica, Role, Shape, StatusFlags, TILE, Thing,
+};
+
+use crate::content::TICK_RATE;
+
+/// The delay before the bot reacts to a telegraph or projectile: about a quarter of a second, like a human.
+const REACTION_TICKS: u32 = 7;
+/// A hero whose attack reaches further than this counts as ranged, and keeps enemies at this distance.
+const KITE_DISTANCE: i32 = TILE * 5 / 2;
+/// The area that the bot assumes a projectile threatens.
+const PROJECTILE_HITBOX: Shape = Shape::Lane { length: 3 * TILE, radius: 3 * PIXEL };
+/// The speed that the bot assumes for a projectile, in sub-pixels per tick.
+const PROJECTILE_SPEED: i32 = 4 * PIXEL;
+
+/// Returns the visible enemies and rivals that would be on a player's screen.
+pub(crate) fn hostiles(world: &Replica, here: Point) -> impl Iterator<Item = &Thing> {
+    let hostile = world.visible().filter(|(thing, archetype)| thing.is_hostile(archetype));
+    hostile.map(|(thing, _)| thing).filter(move |thing| here.within(thing.position, 7 * TILE))
+}
+
+pub(crate) fn rank<'a>(world: &'a Replica, thing: &Thing) -> Option<&'a EnemyRank> {
+    if let Role::Enemy { rank, .. } = &world.archetype(thing.archetype)?.role { Some(rank) } else { None }
+}
+
+pub(crate) fn is_boss(world: &Replica, thing: &Thing) -> bool {
+    matches!(rank(world, thing), Some(EnemyRank::Boss { .. }))
+}
+
+/// Steps out of a telegraphed attack or a projectile's path, and dodges if it is about to hit.
+pub(crate) fn evade(world: &Replica, body: &MoveState, is_noticed: impl Fn(&Thing) -> bool) -> Option<Controls> {
+    let threat = |(thing, archetype): (&Thing, &protocol::Archetype)| {
+        let age = world.tick().saturating_sub(thing.pose_tick);
+        let (shape, ticks_left) = match archetype.role {
+            Role::Telegraph { shape, ticks } => (shape, u32::from(ticks).saturating_sub(age)),
+            Role::Projectile => (PROJECTILE_HITBOX, (thing.position.distance(body.position) / PROJECTILE_SPEED) as u32),
+            _ => return None,
+        };
+        (age >= REACTION_TICKS && is_noticed(thing)).then_some((*thing, shape, ticks_left))
+    };
+    let threats: Vec<_> = world.visible().filter_map(threat).collect();
+    let threats_at = |point| {
+        threats.iter().filter(move |(thing, shape, _)| shape.touches(thing.position, thing.angle, point, 5 * PIXEL))
+    };
+    let soonest = threats_at(body.position).map(|&(_, _, ticks_left)| ticks_left).min()?;
+    let directions = (1..=6).flat_map(|stride| (0..8).map(move |direction| (Angle(direction * 32), stride * TILE / 2)));
+    let mut safe = directions.filter(|&(direction, length)| {
+        is_path_clear(world, body.position, direction, length)
+            && threats_at(body.position + direction.vector(length)).next().is_none()
+    });
+    let step = safe.next().map_or(Controls::NONE, |(direction, _)| Controls::towards(direction));
+    let should_dodge = soonest <= 4 && body.cooldowns[Move::Dodge as usize] == 0;
+    Some(if should_dodge { step | Controls::DODGE } else { step })
+}
+
+/// Returns the clear direction that leads most directly away from `threat`, or `None` if the bot is cornered.
+pub(crate) fn escape_direction(threat: Point, world: &Replica, here: Point) -> Option<Angle> {
+    let (away, directions) = (threat.angle_to(here), (0..8).map(|direction| Angle(direction * 32)));
+    directions
+        .filter(|&direction| is_path_clear(world, here, direction, TILE * 3 / 2))
+        .min_by_key(|direction| direction.difference(away))
+        .filter(|direction| direction.difference(away) <= 64)
+}
+
+/// Returns the buttons for fighting `target`, or `None` if the bot must get closer first.
+pub(crate) fn engage(world: &Replica, body: &MoveState, target: &Thing, tick: u32) -> Option<Controls> {
+    let (here, loadout) = (body.position, world.loadout());
+    let (reach, distance) = (i32::from(loadout.move_config.attack_reach), here.distance(target.position));
+    let (angle, is_ranged) = (here.angle_to(target.position), reach > KITE_DISTANCE);
+    let can_dash = body.cooldowns[Move::Skill as usize] == 0 && tick.is_multiple_of(TICK_RATE / 2);
+    let target_radius = if is_boss(world, target) { 8 * PIXEL } else { 3 * PIXEL };
+    if !world.terrain().in_sight(here.tile(), target.position.tile()) || distance > reach + target_radius {
+        let should_dash = !is_ranged && can_dash && distance <= 4 * TILE && is_path_clear(world, here, angle, distance);
+        return should_dash.then(|| Controls::towards(angle) | Controls::SKILL);
+    }
+    // Heroes' attacks have no telegraph, so the bot pauses regularly against rivals, or a human could not beat it.
+    if target.flags.has(StatusFlags::RIVAL) && tick % (2 * TICK_RATE) < TICK_RATE * 2 / 3 {
+        return Some(Controls::towards(angle.turned(80)) | Controls::KEEP_FACING);
+    }
+    let retreat = escape_direction(target.position, world, here).filter(|_| is_ranged && distance < KITE_DISTANCE);
+    let step = match retreat {
+        Some(direction) if can_dash && distance < TILE * 3 / 2 => {
+            return Some(Controls::towards(direction) | Controls::SKILL);
+        }
+        _ if angle.difference(body.facing) > 40 => Controls::towards(angle),
+        Some(direction) => Controls::towards(direction) | Controls::KEEP_FACING,
+        None => Controls::NONE,
+    };
+    let ability_reach = i32::from(loadout.actions[Move::Ability as usize].reach);
+    let targets_in_reach = hostiles(world, here).filter(|thing| here.within(thing.position, ability_reach)).count();
+    let is_worth_it = targets_in_reach > 1 || targets_in_reach == 1 && rank(world, target) != Some(&EnemyRank::Common);
+    Some(step | Controls::ATTACK | if is_worth_it { Controls::ABILITY } else { Controls::NONE })
+}
+
+fn is_path_clear(world: &Replica, from: Point, direction: Angle, length: i32) -> bool {
+    (1..=length / (TILE / 2)).all(|step| !world.terrain().kind((from + direction.vector(step * TILE / 2)).tile()).solid)
+}

@@ -1,0 +1,68 @@
+//! Status effects on heroes and enemies: burn, poison, slow and stun.
+
+use protocol::StatusFlags;
+
+use crate::content::{StatusKind, TICK_RATE};
+
+const MAX_POISON_STACKS: i32 = 3;
+
+impl StatusKind {
+    /// Returns how long the effect lasts on an enemy.
+    pub(crate) fn duration_ticks(self) -> u32 {
+        TICK_RATE * [3, 6, 3, 1][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub(crate) struct StatusEffects {
+    /// The tick on which each effect ends, indexed by its kind.
+    until: [u32; 4],
+    /// The damage of each burn tick.
+    burn_damage: i32,
+    /// The damage of each poison tick, for all stacks together.
+    poison_damage: i32,
+}
+
+impl StatusEffects {
+    /// Applies an effect for `ticks`. `attack` is the ATK of its source, which sets the damage over time.
+    pub fn apply(&mut self, status: StatusKind, attack: i32, ticks: u32, now: u32) {
+        let stack_damage = (attack / 8).max(1);
+        match status {
+            StatusKind::Burn => self.burn_damage = (attack / 5).max(1),
+            StatusKind::Poison if self.has(status, now) => {
+                self.poison_damage = (self.poison_damage + stack_damage).min(MAX_POISON_STACKS * stack_damage)
+            }
+            StatusKind::Poison => self.poison_damage = stack_damage,
+            StatusKind::Slow | StatusKind::Stun => {}
+        }
+        self.until[status as usize] = self.until[status as usize].max(now + ticks);
+    }
+
+    pub fn cure(&mut self, status: StatusKind) {
+        self.until[status as usize] = 0;
+    }
+
+    pub fn has(&self, status: StatusKind, now: u32) -> bool {
+        now < self.until[status as usize]
+    }
+
+    pub fn any(&self, now: u32) -> bool {
+        self.until.iter().any(|&until| now < until)
+    }
+
+    /// Returns the damage over time on this tick: burn twice per second, poison once per second. It ignores armour.
+    pub fn dot_damage(&self, now: u32) -> i32 {
+        let damage_if_due =
+            |status, interval, amount| if self.has(status, now) && now.is_multiple_of(interval) { amount } else { 0 };
+        damage_if_due(StatusKind::Burn, TICK_RATE / 2, self.burn_damage)
+            + damage_if_due(StatusKind::Poison, TICK_RATE, self.poison_damage)
+    }
+
+    pub fn flags(&self, now: u32) -> StatusFlags {
+        StatusFlags::default()
+            .with(StatusFlags::BURNING, self.has(StatusKind::Burn, now))
+            .with(StatusFlags::POISONED, self.has(StatusKind::Poison, now))
+            .with(StatusFlags::SLOWED, self.has(StatusKind::Slow, now))
+            .with(StatusFlags::STUNNED, self.has(StatusKind::Stun, now))
+    }
+}

@@ -1,0 +1,272 @@
+//! An enemy's state: position and rewind history, health, status effects, movement and knockback.
+
+pub(crate) mod ai;
+pub(crate) mod attack;
+pub(crate) mod flow_field;
+
+use std::sync::Arc;
+
+use protocol::{
+    Angle, Archetype, ArchetypeId, EnemyRank, Point, Pose, Role, TILE, Terrain, Thing, ThingId, move_and_slide,
+};
+
+use super::combat::rewind::RewindBuffer;
+use super::combat::status::StatusEffects;
+use super::setup::SimContext;
+use crate::content::{AttackDef, EliteDef, EnemyDef, EnemyScaling, Stance, StatusKind, TICK_RATE};
+use crate::core::entities::set_pose;
+use crate::mode::Seat;
+
+const FLINCH_TICKS: u32 = 5;
+/// How long a dead enemy stays on the floor.
+const DESPAWN_TICKS: u32 = 4 * TICK_RATE;
+/// How far from its home position a boss will walk, in sub-pixels.
+const BOSS_LEASH_RANGE: i32 = 6 * TILE;
+/// The percentage of maximum health that a boss regains per second while it sees no hero, so that it cannot be killed
+/// from cover.
+const BOSS_REGEN_PERCENT: u8 = 5;
+/// How far to each side a shield covers, in the steps of an [`Angle`].
+const SHIELD_HALF_ARC: u8 = 56;
+const BOSS_MUSIC: &str = "boss";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum AiState {
+    /// The enemy is disguised. The value is its real archetype.
+    Hiding(ArchetypeId),
+    Idle,
+    /// `unseen_ticks` counts the ticks since the enemy last saw a hero.
+    Chasing {
+        unseen_ticks: u32,
+    },
+    WindingUp {
+        until: u32,
+        angle: Angle,
+        spots: Vec<Point>,
+    },
+    Charging {
+        until: u32,
+        angle: Angle,
+        speed: i32,
+    },
+    Leaping {
+        until: u32,
+        to: Point,
+    },
+    Recovering {
+        until: u32,
+    },
+    /// The enemy slides by `knockback` each tick up to `until`, and then stays still while it is stunned.
+    Staggered {
+        until: u32,
+        knockback: Point,
+    },
+    Dead,
+}
+
+#[derive(Debug, Hash)]
+pub(crate) struct Enemy {
+    pub kind: Arc<EnemyDef>,
+    pub elite: Option<Arc<EliteDef>>,
+    /// The enemy that summoned this one. Minions give no reward, so that a summoner cannot be farmed.
+    pub summoner: Option<ThingId>,
+    pub health: i32,
+    pub max_health: i32,
+    pub attack: i32,
+    pub defence: i32,
+    pub thing: Thing,
+    pub home: Point,
+    pub state: AiState,
+    /// The tick from which the enemy may attack again.
+    pub attack_ready_at: u32,
+    /// The current phase: 0 at first, and then one more than its index in `kind.phases`.
+    pub phase: u8,
+    /// The index of the attack last used in this phase, or `u8::MAX` before the first.
+    pub attack_index: u8,
+    pub statuses: StatusEffects,
+    /// The seat credited with the damage over time that this enemy takes.
+    pub dot_source: Option<Seat>,
+    history: RewindBuffer<Point>,
+}
+
+impl Enemy {
+    pub fn new(
+        kind: &Arc<EnemyDef>,
+        elite: Option<&Arc<EliteDef>>,
+        strength: EnemyScaling,
+        at: Point,
+        sim: &mut SimContext,
+    ) -> Self {
+        let scale = |original: u16, strength: u16, elite_percent: fn(&EliteDef) -> u16| {
+            let percent = i64::from(strength) * i64::from(elite.map_or(100, |elite| elite_percent(elite)));
+            ((i64::from(original) * percent + 5000) / 10_000).clamp(1, 1_000_000) as i32
+        };
+        let (mut thing, mut state) = (sim.spawn(enemy_archetype(kind, elite), at), AiState::Idle);
+        if kind.stance == Stance::Ambush {
+            state = AiState::Hiding(thing.archetype);
+            thing.archetype = sim.archetypes.intern(Archetype::new(&format!("{}.hidden", kind.art), Role::Fixture));
+        }
+        let max_health = scale(kind.stats.hp, strength.health, |elite| elite.health);
+        Self {
+            kind: kind.clone(),
+            elite: elite.cloned(),
+            summoner: None,
+            health: max_health,
+            max_health,
+            attack: scale(kind.stats.atk, strength.attack, |elite| elite.attack),
+            defence: i32::from(kind.stats.def) + elite.map_or(0, |elite| elite.def.into()),
+            thing,
+            home: at,
+            state,
+            attack_ready_at: 0,
+            phase: 0,
+            attack_index: u8::MAX,
+            statuses: StatusEffects::default(),
+            dot_source: None,
+            history: RewindBuffer::new(at),
+        }
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.state != AiState::Dead
+    }
+
+    pub fn is_hiding(&self) -> bool {
+        matches!(self.state, AiState::Hiding(_))
+    }
+
+    /// Returns whether a dead enemy should be removed. A dead boss never is.
+    pub fn should_despawn(&self, now: u32) -> bool {
+        !self.is_alive() && now > self.thing.pose_tick + DESPAWN_TICKS && !self.kind.is_boss()
+    }
+
+    pub fn position_at(&self, tick: u32, now: u32) -> Point {
+        self.history.at(tick, now).unwrap_or(self.thing.position)
+    }
+
+    /// Returns the attacks of the current phase. `kind` is the enemy's own, passed separately so that the result does
+    /// not borrow the enemy.
+    pub fn attacks<'a>(&self, kind: &'a EnemyDef) -> &'a [AttackDef] {
+        self.phase.checked_sub(1).map_or(&kind.attacks, |later| &kind.phases[usize::from(later)].attacks)
+    }
+
+    /// Returns the multiplier for walking speed and attack recovery, in percent.
+    pub fn speed_percent(&self) -> u32 {
+        let phase = self.phase.checked_sub(1).map_or(100, |later| self.kind.phases[usize::from(later)].pace);
+        (u32::from(phase) * self.elite.as_ref().map_or(100, |elite| u32::from(elite.pace)) / 100).max(1)
+    }
+
+    /// Returns whether the enemy's shield blocks an attack that comes from `side`.
+    pub fn shield_blocks(&self, side: Angle) -> bool {
+        self.kind.stance == Stance::Shield
+            && matches!(self.state, AiState::Idle | AiState::Chasing { .. })
+            && self.thing.angle.difference(side) <= SHIELD_HALF_ARC
+    }
+
+    pub fn move_by(&mut self, by: Point, terrain: &Terrain) {
+        if self.kind.stance != Stance::Rooted {
+            self.thing.position = move_and_slide(terrain, self.thing.position, by);
+        }
+    }
+
+    pub fn walk(&mut self, angle: Angle, percent: u32, terrain: &Terrain, now: u32) {
+        let percent = percent * self.speed_percent() / if self.statuses.has(StatusKind::Slow, now) { 200 } else { 100 };
+        let step = angle.vector((u32::from(self.kind.speed.0) * percent / 100).min(TILE as u32 - 1) as i32);
+        let here = self.thing.position;
+        let leaves_leash =
+            self.kind.is_boss() && self.home.distance(here + step) > BOSS_LEASH_RANGE.max(self.home.distance(here));
+        if !leaves_leash {
+            self.move_by(step, terrain);
+        }
+        self.thing.angle = angle.snapped();
+        set_pose(&mut self.thing, if leaves_leash { Pose::Idle } else { Pose::Walk }, now);
+    }
+
+    pub fn alert(&mut self) {
+        if self.state == AiState::Idle {
+            self.state = AiState::Chasing { unseen_ticks: 0 };
+        }
+    }
+
+    /// Makes the enemy idle when every hero is out of range. Otherwise it would, on their return, finish an attack
+    /// whose telegraph had expired.
+    pub fn drop_aggro(&mut self) {
+        if !matches!(self.state, AiState::Hiding(_) | AiState::Leaping { .. } | AiState::Dead) {
+            self.state = AiState::Idle;
+        }
+    }
+
+    /// Removes the enemy's disguise, if it has one.
+    pub fn reveal(&mut self) {
+        if let AiState::Hiding(original) = self.state {
+            (self.thing.archetype, self.state) = (original, AiState::Chasing { unseen_ticks: 0 });
+        }
+    }
+
+    /// Knocks the enemy back by `distance` along `angle`, and returns whether that interrupted an attack. Only a stun
+    /// interrupts, so that a player who just holds the attack button still gets hit. Bosses and leaping enemies are
+    /// immune.
+    pub fn stagger(&mut self, angle: Angle, distance: i32, stun_ticks: u32, now: u32) -> bool {
+        let attacking = matches!(self.state, AiState::WindingUp { .. } | AiState::Charging { .. });
+        let is_recovering_shield =
+            self.kind.stance == Stance::Shield && matches!(self.state, AiState::Recovering { .. });
+        let is_immovable = self.kind.is_boss() || matches!(self.state, AiState::Leaping { .. } | AiState::Dead);
+        if is_immovable || stun_ticks == 0 && (attacking || is_recovering_shield || distance == 0) {
+            return false;
+        }
+        self.statuses.apply(StatusKind::Stun, 0, stun_ticks, now);
+        let knockback = angle.vector((distance / FLINCH_TICKS as i32).min(TILE - 1));
+        self.state = AiState::Staggered { until: now + FLINCH_TICKS, knockback };
+        (self.thing.pose, self.thing.pose_tick) = (Pose::Hurt, now);
+        attacking
+    }
+
+    pub fn die(&mut self, now: u32) {
+        // A leaping enemy dies at its landing point, or its loot could drop on the obstacle that it was jumping over.
+        if let AiState::Leaping { to, .. } = self.state {
+            self.thing.position = to;
+        }
+        (self.state, self.health, self.statuses) = (AiState::Dead, 0, StatusEffects::default());
+        set_pose(&mut self.thing, Pose::Die, now);
+    }
+
+    pub fn end_tick(&mut self, now: u32) {
+        if self.health > 0 && now.is_multiple_of(TICK_RATE) {
+            let regen_percent = match self.state {
+                AiState::Idle | AiState::Chasing { unseen_ticks: TICK_RATE.. } if self.kind.is_boss() => {
+                    BOSS_REGEN_PERCENT
+                }
+                _ => self.elite.as_ref().map_or(0, |elite| elite.mends),
+            };
+            self.health = (self.health + self.max_health * i32::from(regen_percent) / 100).min(self.max_health);
+        }
+        self.history.record(now, self.thing.position);
+        self.thing.health_lost = wound_level(self.health, self.max_health);
+        self.thing.flags = self.statuses.flags(now);
+    }
+}
+
+fn enemy_archetype(kind: &EnemyDef, elite: Option<&Arc<EliteDef>>) -> Archetype {
+    let (sound_names, windups, attack_poses) =
+        (&kind.sounds, [Pose::Windup, Pose::Ability], [Pose::Attack, Pose::Skill]);
+    let sounds = windups
+        .map(|pose| (pose, &sound_names.windup))
+        .into_iter()
+        .chain(attack_poses.map(|pose| (pose, &sound_names.attack)));
+    let (name, rank) = match elite {
+        _ if kind.is_boss() => (kind.name.clone(), EnemyRank::Boss { music: BOSS_MUSIC.into() }),
+        Some(elite) => (format!("{} {}", elite.name, kind.name), EnemyRank::Elite(elite.art.clone())),
+        None => (kind.name.clone(), EnemyRank::Common),
+    };
+    Archetype {
+        name,
+        glow: kind.glow.map(Into::into),
+        sounds: sounds.chain([(Pose::Die, &sound_names.die)]).map(|(pose, sound)| (pose, sound.clone())).collect(),
+        ..Archetype::new(&kind.art, Role::Enemy { radius: kind.radius.0 as u16, rank })
+    }
+}
+
+/// Returns the missing health on a scale from 0 to [`Thing::SLAIN`], which only the dead reach.
+pub(crate) fn wound_level(health: i32, max_health: i32) -> u8 {
+    let (slain, max_health) = (i32::from(Thing::MAX_HEALTH_LOST), max_health.max(1));
+    (slain - (health.clamp(0, max_health) * slain + max_health - 1) / max_health) as u8
+}

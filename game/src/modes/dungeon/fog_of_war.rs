@@ -1,0 +1,56 @@
+//! Server-side fog of war. With rivals, a player is sent only what is in line of sight or earshot, so that a modified
+//! client cannot see through walls. This covers enemies, loot and effects too, because they reveal where a rival is.
+
+use protocol::{EnemyRank, Point, Role, TILE, Terrain, Thing, Tile};
+
+use super::hero::Hero;
+use super::level::Level;
+use super::setup::Rules;
+
+/// A telegraph that covers ground within this distance of the hero is sent, wherever its origin is.
+const TELEGRAPH_RANGE: i32 = 4 * TILE;
+
+/// The visibility tests for one hero's viewpoint.
+#[derive(Clone, Copy)]
+pub(crate) struct FogOfWar<'a> {
+    terrain: &'a Terrain,
+    viewpoint: Point,
+}
+
+impl<'a> FogOfWar<'a> {
+    /// Returns `None` if there are no rivals, or if the level is charted, because the client then draws everything.
+    pub fn for_hero(viewpoint: &Hero, level: &'a Level, rules: &Rules) -> Option<Self> {
+        (rules.ruleset.rivals && level.zone.dark)
+            .then(|| Self { terrain: &level.terrain, viewpoint: viewpoint.body.position })
+    }
+
+    pub fn hides_point(self, spot: Point) -> bool {
+        !self.terrain.in_sight_or_earshot(self.viewpoint.tile(), spot.tile())
+    }
+
+    /// Returns whether a thing other than a hero is hidden. Exits and stairs never are, because no rival changes them.
+    /// Nor is a boss, so that its health bar and music continue while it is behind a pillar.
+    pub fn hides_thing(self, thing: &Thing, role: &Role) -> bool {
+        match *role {
+            Role::Exit | Role::Stairs | Role::Enemy { rank: EnemyRank::Boss { .. }, .. } => false,
+            Role::Telegraph { shape, .. }
+                if shape.touches(thing.position, thing.angle, self.viewpoint, TELEGRAPH_RANGE) =>
+            {
+                false
+            }
+            _ => self.hides_point(thing.position),
+        }
+    }
+
+    /// Returns whether a rival is hidden. A rival is sent from one tile before it comes into sight, so that the client
+    /// has a position to interpolate from.
+    pub fn hides_rival(self, rival: &Hero, now: u32) -> bool {
+        let (terrain, viewpoint, spot) = (self.terrain, self.viewpoint.tile(), rival.thing.position.tile());
+        let neighbours = |tile: Tile| tile.around(1).filter(|&near| !terrain.kind(near).wall);
+        let is_heard = now < rival.audible_until && terrain.in_earshot(viewpoint, spot);
+        !(is_heard
+            || terrain.in_sight(viewpoint, spot)
+            || neighbours(spot).any(|near| terrain.in_sight(viewpoint, near))
+            || neighbours(viewpoint).any(|near| terrain.in_sight(near, spot)))
+    }
+}

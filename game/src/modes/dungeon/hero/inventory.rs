@@ -1,0 +1,77 @@
+//! A hero's inventory during a run: equipment, bag, potions and currency.
+
+use std::collections::BTreeMap;
+
+use protocol::{ItemId, SellValue, Slot};
+
+use crate::modes::dungeon::level::corpse::LootItem;
+use crate::progression::animal::NewAnimal;
+use crate::progression::item::Item;
+
+#[derive(Debug, Hash)]
+pub(crate) struct Inventory {
+    pub worn: BTreeMap<Slot, Item>,
+    pub bag: Vec<Item>,
+    /// Dead teammates' items, which go back to them if this hero extracts.
+    pub rescued: Vec<LootItem>,
+    /// The items that the hero entered with, less any that it has sold.
+    pub brought: Vec<ItemId>,
+    pub potions: u8,
+    /// How many of the potions were brought from town. Those are used first.
+    pub potions_brought: u8,
+    pub crux: u32,
+    pub aether: u32,
+    pub cores: u8,
+    pub has_key: bool,
+    pub has_treasure: bool,
+    pub animals: Vec<NewAnimal>,
+    /// Items put into the Dungeon Compactor. Each is paid for once the store has destroyed it.
+    pub pending_sales: Vec<Item>,
+}
+
+impl Inventory {
+    pub fn new(worn: &[Item], potions: u8) -> Self {
+        Self {
+            worn: worn.iter().map(|item| (item.slot, item.clone())).collect(),
+            bag: Vec::new(),
+            rescued: Vec::new(),
+            brought: worn.iter().map(|item| item.id).collect(),
+            potions,
+            potions_brought: potions,
+            crux: 0,
+            aether: 0,
+            cores: 0,
+            has_key: false,
+            has_treasure: false,
+            animals: Vec::new(),
+            pending_sales: Vec::new(),
+        }
+    }
+
+    /// An item for an empty slot needs no room in the bag.
+    pub fn has_room_for(&self, item: &Item, bag_size: u8) -> bool {
+        self.bag.len() < bag_size.into() || !self.worn.contains_key(&item.slot)
+    }
+
+    /// Swaps a bag item with the item in its slot. A replaced starter item is discarded.
+    pub fn equip(&mut self, id: ItemId) {
+        let Some(index) = self.bag.iter().position(|item| item.id == id) else { return };
+        let item = self.bag.remove(index);
+        if let Some(old) = self.worn.insert(item.slot, item).filter(|old| !old.starter) {
+            self.bag.insert(index, old);
+        }
+    }
+
+    pub fn add_currency(&mut self, SellValue { crux, aether }: SellValue) {
+        (self.crux, self.aether) = (self.crux.saturating_add(crux), self.aether.saturating_add(aether));
+    }
+
+    /// Removes and returns a worn or carried item. A worn starter item cannot be removed.
+    pub fn remove(&mut self, id: ItemId) -> Option<Item> {
+        if let Some(index) = self.bag.iter().position(|item| item.id == id) {
+            return Some(self.bag.remove(index));
+        }
+        let slot = self.worn.values().find(|item| item.id == id && !item.starter)?.slot;
+        self.worn.remove(&slot)
+    }
+}

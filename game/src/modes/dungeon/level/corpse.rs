@@ -1,0 +1,46 @@
+//! Lootable remains: a dead hero's corpse, or the pack of a hero who withdrew.
+
+use protocol::{Archetype, Glow, Interaction, Point, Pose, Role, Thing};
+
+use crate::mode::Seat;
+use crate::modes::dungeon::setup::SimContext;
+use crate::progression::item::Item;
+
+const GLOW: Glow = Glow { colour: [70, 56, 96], radius: 3, flicker: true };
+
+/// An item that can be looted.
+#[derive(Clone, Debug, Hash)]
+pub(crate) struct LootItem {
+    pub item: Item,
+    /// The dead hero to whom the item is returned. With `None`, whoever takes it keeps it.
+    pub owner: Option<Seat>,
+}
+
+#[derive(Debug, Hash)]
+pub(crate) struct Corpse {
+    pub thing: Thing,
+    pub seat: Seat,
+    /// The only team that can loot the corpse, or `None` if everyone can.
+    pub team: Option<u8>,
+    pub items: Vec<LootItem>,
+}
+
+impl Corpse {
+    pub fn thing(is_dead: bool, position: Point, sim: &mut SimContext) -> Thing {
+        let (art, name) = if is_dead { ("corpse", "Fallen hero") } else { ("pack", "Abandoned pack") };
+        let interaction = Some(("Search".into(), Interaction::Activate));
+        sim.spawn(
+            Archetype { name: name.into(), interaction, glow: Some(GLOW), ..Archetype::new(art, Role::Corpse) },
+            position,
+        )
+    }
+
+    pub fn can_be_looted_by(&self, team: u8) -> bool {
+        self.team.is_none_or(|only| only == team)
+    }
+
+    /// Returns the corpse as it is sent to clients: open once it is empty.
+    pub fn visible_thing(&self) -> Thing {
+        Thing { pose: if self.items.is_empty() { Pose::Open } else { Pose::Idle }, ..self.thing }
+    }
+}

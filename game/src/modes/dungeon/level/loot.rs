@@ -1,0 +1,196 @@
+//! A level's loot: chests, dropped items, pickups and corpses, and the rolls for drops.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use protocol::{
+    Angle, Archetype, Currency, Glow, Interaction, ItemId, Point, Pose, Price, Role, TILE, Terrain, Thing,
+    move_and_slide,
+};
+
+use super::corpse::{Corpse, LootItem};
+use crate::content::DropTable;
+use crate::modes::dungeon::setup::{Rules, SimContext};
+use crate::progression::item::Item;
+
+#[derive(Debug, Hash)]
+pub(crate) struct Chest {
+    pub thing: Thing,
+    tier: u8,
+    is_boss_chest: bool,
+    /// The chains shown on the boss's chest while the boss is alive.
+    pub seal: Option<Thing>,
+}
+
+/// Loot that is collected by walking over it.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(crate) enum Pickup {
+    Currency(Price),
+    Key,
+    /// The treasure that is the goal of the Delve.
+    Treasure,
+}
+
+#[derive(Debug, Default, Hash)]
+pub(crate) struct LevelLoot {
+    pub chests: Vec<Chest>,
+    pub items: Vec<(Thing, Item)>,
+    pub pickups: Vec<(Thing, Pickup)>,
+    pub corpses: Vec<Corpse>,
+    /// The drops that nobody has picked up yet. Only these count for a bounty.
+    pub fresh_drops: BTreeSet<ItemId>,
+    /// The thing that each item had when it last lay here, so that dropping an item repeatedly uses up no thing ids.
+    item_things: BTreeMap<ItemId, Thing>,
+}
+
+/// The point from which drops scatter, with the terrain and rules needed to place them.
+#[derive(Clone, Copy)]
+pub(crate) struct DropOrigin<'a> {
+    pub from: Point,
+    pub terrain: &'a Terrain,
+    pub rules: &'a Rules,
+}
+
+impl LevelLoot {
+    pub fn add_chest(&mut self, tier: u8, position: Point, rules: &Rules, sim: &mut SimContext) {
+        let kind = &rules.content.loot.chest[usize::from(tier)];
+        let archetype = Archetype {
+            name: kind.name.clone(),
+            sounds: vec![(Pose::Open, "chest".into())],
+            interaction: Some(("Open".into(), Interaction::Activate)),
+            ..Archetype::new(&kind.art, Role::Chest)
+        };
+        self.chests.push(Chest { thing: sim.spawn(archetype, position), tier, is_boss_chest: false, seal: None });
+    }
+
+    pub fn add_sealed_chest(&mut self, tier: u8, position: Point, rules: &Rules, sim: &mut SimContext) {
+        self.add_chest(tier, position, rules, sim);
+        let seal = sim.spawn(Archetype::new("seal", Role::Chest), position + Point::new(0, protocol::PIXEL));
+        self.chests.last_mut().into_iter().for_each(|chest| (chest.is_boss_chest, chest.seal) = (true, Some(seal)));
+    }
+
+    pub fn unseal(&mut self) {
+        self.chests.iter_mut().for_each(|chest| chest.seal = None);
+    }
+
+    pub fn open_chest(&mut self, index: usize, drop_origin: DropOrigin, sim: &mut SimContext) {
+        let (chest, Rules { content, portal, .. }) = (&mut self.chests[index], drop_origin.rules);
+        (chest.thing.pose, chest.thing.pose_tick) = (Pose::Open, sim.now);
+        let kind = &content.loot.chest[usize::from(chest.tier)];
+        if chest.is_boss_chest && sim.loot_rng.percent(portal.boss_unique_chance.into()) {
+            let unique = Item::roll_unique(sim.allocate_item_id(), content, &mut sim.loot_rng);
+            unique.into_iter().for_each(|item| self.add_drop(item, drop_origin, sim));
+        }
+        for _ in 0..kind.items.roll(&mut sim.loot_rng) {
+            self.roll_item(kind.rarity, drop_origin, sim);
+        }
+        let crux = kind.crux.roll(&mut sim.loot_rng);
+        for share in [crux / 3, crux / 3, crux - crux / 3 * 2] {
+            self.add_currency(Currency::Crux, share, drop_origin, sim);
+        }
+        self.add_currency(Currency::Aether, kind.aether.roll(&mut sim.loot_rng), drop_origin, sim);
+        self.add_currency(Currency::Potion, sim.loot_rng.percent(kind.potion_chance.into()).into(), drop_origin, sim);
+    }
+
+    pub fn roll_drops(&mut self, drops: &DropTable, drop_origin: DropOrigin, sim: &mut SimContext) {
+        let currency_drops = [
+            (Currency::Crux, drops.crux_chance, drops.crux.roll(&mut sim.loot_rng)),
+            (Currency::Aether, drops.aether_chance, drops.aether.roll(&mut sim.loot_rng)),
+            (Currency::Potion, drops.potion_chance, 1),
+        ];
+        for (currency, chance, amount) in currency_drops {
+            if sim.loot_rng.percent(chance.into()) {
+                self.add_currency(currency, amount, drop_origin, sim);
+            }
+        }
+        if sim.loot_rng.percent(drops.item_chance.into()) {
+            self.roll_item(drops.rarity, drop_origin, sim);
+        }
+    }
+
+    pub fn add_item(&mut self, item: Item, drop_origin: DropOrigin, sim: &mut SimContext) {
+        let card = item.card(&drop_origin.rules.content);
+        let interaction = Some(("Take".into(), Interaction::Activate));
+        let archetype =
+            Archetype { name: card.name, interaction, ..Archetype::new(&card.icon, Role::Loot(item.rarity)) };
+        let position = scatter_position(drop_origin, sim);
+        let thing = *self.item_things.entry(item.id).or_insert_with(|| sim.spawn(archetype, position));
+        self.items.push((Thing { position, pose_tick: sim.now, ..thing }, item));
+    }
+
+    pub fn add_key(&mut self, position: Point, sim: &mut SimContext) {
+        let glow = Some(Glow { colour: [96, 76, 24], radius: 2, flicker: false });
+        self.pickups.push((
+            sim.spawn(
+                Archetype { name: "Vault key".into(), glow, ..Archetype::new("loot.key", Role::Pickup) },
+                position,
+            ),
+            Pickup::Key,
+        ));
+    }
+
+    pub fn add_treasure(&mut self, position: Point, sim: &mut SimContext) {
+        let glow = Some(Glow { colour: [130, 104, 40], radius: 4, flicker: false });
+        self.pickups.push((
+            sim.spawn(Archetype { glow, ..Archetype::new("loot.treasure", Role::Pickup) }, position),
+            Pickup::Treasure,
+        ));
+    }
+
+    pub fn treasure_position(&self) -> Option<Point> {
+        self.pickups.iter().find(|(_, pickup)| matches!(pickup, Pickup::Treasure)).map(|(thing, _)| thing.position)
+    }
+
+    /// Scatters a downed hero's Crux in up to three piles.
+    pub fn scatter_crux(&mut self, amount: u32, drop_origin: DropOrigin, sim: &mut SimContext) {
+        for amount in [amount / 3, amount / 3, amount - amount / 3 * 2].into_iter().filter(|&heap| heap > 0) {
+            let position = scatter_position(drop_origin, sim);
+            let thing = sim.spawn(Archetype::new("loot.crux", Role::Pickup), position);
+            self.pickups.push((thing, Pickup::Currency(Price { currency: Currency::Crux, amount })));
+        }
+    }
+
+    /// Takes an item off the ground or a corpse.
+    pub fn remove(&mut self, id: ItemId) -> Option<LootItem> {
+        let loose = self.items.extract_if(.., |(_, item)| item.id == id).next();
+        let mut on_corpses = self.corpses.iter_mut().map(|corpse| &mut corpse.items);
+        loose
+            .map(|(_, item)| LootItem { item, owner: None })
+            .or_else(|| on_corpses.find_map(|items| items.extract_if(.., |loot_item| loot_item.item.id == id).next()))
+    }
+
+    pub fn things(&self) -> impl Iterator<Item = Thing> {
+        let loose = self.items.iter().map(|(thing, _)| *thing).chain(self.pickups.iter().map(|(thing, _)| *thing));
+        let chests = self.chests.iter().flat_map(|chest| [chest.thing].into_iter().chain(chest.seal));
+        chests.chain(loose).chain(self.corpses.iter().map(Corpse::visible_thing))
+    }
+
+    fn roll_item(&mut self, rarity: [u16; 5], drop_origin: DropOrigin, sim: &mut SimContext) {
+        let item = Item::roll(sim.allocate_item_id(), rarity, &drop_origin.rules.content, &mut sim.loot_rng);
+        self.add_drop(item, drop_origin, sim);
+    }
+
+    fn add_drop(&mut self, item: Item, drop_origin: DropOrigin, sim: &mut SimContext) {
+        self.fresh_drops.insert(item.id);
+        self.add_item(item, drop_origin, sim);
+    }
+
+    fn add_currency(&mut self, currency: Currency, amount: u32, drop_origin: DropOrigin, sim: &mut SimContext) {
+        let (art, percent) = match currency {
+            Currency::Potion => ("loot.potion", 100),
+            Currency::Aether => ("loot.aether", drop_origin.rules.portal.riches.aether),
+            _ => ("loot.crux", drop_origin.rules.portal.riches.crux),
+        };
+        let amount = amount * u32::from(percent) / 100;
+        if amount > 0 {
+            let position = scatter_position(drop_origin, sim);
+            let thing = sim.spawn(Archetype::new(art, Role::Pickup), position);
+            self.pickups.push((thing, Pickup::Currency(Price { currency, amount })));
+        }
+    }
+}
+
+/// Returns a random position near the origin. It is always reachable, because it is found with the collision step.
+fn scatter_position(drop_origin: DropOrigin, sim: &mut SimContext) -> Point {
+    let hop = Angle(sim.loot_rng.below(256) as u8).vector(sim.loot_rng.between(TILE * 3 / 8, TILE * 5 / 8));
+    move_and_slide(drop_origin.terrain, move_and_slide(drop_origin.terrain, drop_origin.from, hop), hop)
+}

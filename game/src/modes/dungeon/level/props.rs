@@ -1,0 +1,132 @@
+//! A level's props: traps, breakables, shrines, the vault's gate, the Dungeon Compactor and a cage.
+
+use std::sync::Arc;
+
+use protocol::{Archetype, Glow, Interaction, PIXEL, Point, Pose, Role, Shape, TILE, Terrain, Thing, Tile};
+
+use crate::content::{ShrineKind, TrapKind};
+use crate::mode::Seat;
+use crate::modes::dungeon::combat::hazards::{Hazard, Hazards};
+use crate::modes::dungeon::setup::SimContext;
+use crate::progression::animal::NewAnimal;
+
+/// The distance from a pressure plate's centre within which a hero triggers it, in sub-pixels.
+const PLATE_RADIUS: i32 = 8 * PIXEL;
+/// A timed trap further than this from every hero is off screen, and does not fire.
+const TRAP_ACTIVE_RANGE: i32 = 10 * TILE;
+const BRASS_GLOW: Glow = Glow { colour: [96, 70, 24], radius: 3, flicker: false };
+
+#[derive(Debug, Hash)]
+pub(crate) struct Trap {
+    pub thing: Thing,
+    kind: Arc<TrapKind>,
+    /// The tick from which the trap can fire again.
+    ready_at: u32,
+}
+
+#[derive(Debug, Hash)]
+pub(crate) struct Shrine {
+    pub thing: Thing,
+    pub kind: Arc<ShrineKind>,
+    /// A bit for each seat that has used the shrine.
+    pub used_by: u8,
+}
+
+impl Shrine {
+    /// Returns the shrine as `seat` sees it: dark once that seat has used it.
+    pub fn thing_for(&self, seat: Seat) -> Thing {
+        Thing { pose: if self.used_by & 1 << seat.0 == 0 { Pose::Idle } else { Pose::Open }, ..self.thing }
+    }
+}
+
+#[derive(Debug, Default, Hash)]
+pub(crate) struct Props {
+    pub traps: Vec<Trap>,
+    pub breakables: Vec<Thing>,
+    pub shrines: Vec<Shrine>,
+    /// Each half of the gate, and the code of its tile once it is open.
+    pub gate: Vec<(Thing, u8)>,
+    pub compactor: Option<Thing>,
+    /// The cage and its animal, which stays in this field after it is freed.
+    pub cage: Option<(Thing, NewAnimal)>,
+}
+
+impl Props {
+    pub fn add_trap(&mut self, kind: &Arc<TrapKind>, tile: Tile, sim: &mut SimContext) {
+        let archetype = Archetype { glow: kind.glow.map(Into::into), ..Archetype::new(&kind.art, Role::Trap) };
+        self.traps.push(Trap { thing: sim.spawn(archetype, tile.centre()), kind: kind.clone(), ready_at: 0 });
+    }
+
+    pub fn add_breakable(&mut self, art: &str, tile: Tile, sim: &mut SimContext) {
+        let archetype = Archetype { sounds: vec![(Pose::Die, "smash".into())], ..Archetype::new(art, Role::Breakable) };
+        self.breakables.push(sim.spawn(archetype, tile.centre()));
+    }
+
+    pub fn add_shrine(&mut self, kind: &Arc<ShrineKind>, tile: Tile, sim: &mut SimContext) {
+        let (name, interaction) = (kind.name.clone(), Some(("Pray".into(), Interaction::Activate)));
+        let archetype =
+            Archetype { name, interaction, glow: Some(kind.glow.into()), ..Archetype::new(&kind.art, Role::Shrine) };
+        self.shrines.push(Shrine { thing: sim.spawn(archetype, tile.centre()), kind: kind.clone(), used_by: 0 });
+    }
+
+    /// `open` is the tile's code before it was blocked.
+    pub fn add_gate(&mut self, art: &str, tile: Tile, open: u8, sim: &mut SimContext) {
+        let (name, interaction) = ("Vault".into(), Some(("Unlock".into(), Interaction::Activate)));
+        let archetype = Archetype { name, interaction, glow: Some(BRASS_GLOW), ..Archetype::new(art, Role::Gate) };
+        self.gate.push((sim.spawn(archetype, tile.centre()), open));
+    }
+
+    pub fn add_compactor(&mut self, tile: Tile, sim: &mut SimContext) {
+        let screen = Interaction::Screen { name: "compactor".into(), greeting: "FEED ME. NO REFUNDS.".into() };
+        let (name, interaction) = ("Dungeon Compactor".into(), Some(("Sell".into(), screen)));
+        let archetype =
+            Archetype { name, interaction, glow: Some(BRASS_GLOW), ..Archetype::new("compactor", Role::Fixture) };
+        self.compactor = Some(sim.spawn(archetype, tile.centre()));
+    }
+
+    pub fn add_cage(&mut self, animal: NewAnimal, tile: Tile, sim: &mut SimContext) {
+        let (name, interaction) = ("Caged animal".into(), Some(("Free".into(), Interaction::Activate)));
+        let sounds = vec![(Pose::Open, "cage".into())];
+        let archetype =
+            Archetype { name, interaction, sounds, glow: Some(BRASS_GLOW), ..Archetype::new("cage", Role::Cage) };
+        self.cage = Some((sim.spawn(archetype, tile.centre()), animal));
+    }
+
+    pub fn open_gate(&mut self, terrain: &mut Arc<Terrain>, now: u32) {
+        for (thing, open) in &mut self.gate {
+            (thing.pose, thing.pose_tick) = (Pose::Open, now);
+            Arc::make_mut(terrain).set(thing.position.tile(), *open);
+        }
+    }
+
+    /// Fires the traps that are due. `strength` is the portal's attack multiplier, in percent.
+    pub fn trigger_traps(&mut self, heroes: &[Point], strength: i32, hazards: &mut Hazards, sim: &mut SimContext) {
+        let now = sim.now;
+        for Trap { thing, kind, ready_at } in self.traps.iter_mut().filter(|trap| now >= trap.ready_at) {
+            // Each timed trap's cycle is offset by its id, so that a room's traps do not all fire together.
+            let is_due = kind.pressed || (now + u32::from(thing.id.0) * 23).is_multiple_of(kind.windup.0 + kind.rest.0);
+            let range = if kind.pressed { PLATE_RADIUS } else { TRAP_ACTIVE_RANGE };
+            if !is_due || !heroes.iter().any(|&hero| thing.position.within(hero, range)) {
+                continue;
+            }
+            let (shape, damage) = (Shape::Circle { radius: kind.radius.0 }, i32::from(kind.atk) * strength / 100);
+            let hazard = Hazard::stationary(shape, thing.position, now + kind.windup.0, damage, &kind.name);
+            hazards.schedule(Hazard { inflicts: kind.inflicts, ..hazard }, &kind.effect, &kind.sound, sim);
+            if kind.pressed {
+                hazards.spawn_effect("", "trap_click", thing.position, sim);
+            }
+            *ready_at = now + kind.windup.0 + kind.rest.0;
+        }
+    }
+
+    pub fn things(&self, seat: Seat) -> impl Iterator<Item = Thing> {
+        let (traps, gate) = (self.traps.iter().map(|trap| trap.thing), self.gate.iter().map(|(thing, _)| *thing));
+        let shrines = self.shrines.iter().map(move |shrine| shrine.thing_for(seat));
+        traps
+            .chain(self.breakables.iter().copied())
+            .chain(shrines)
+            .chain(gate)
+            .chain(self.compactor)
+            .chain(self.cage.as_ref().map(|(thing, _)| *thing))
+    }
+}

@@ -1,0 +1,184 @@
+//! Tests of the arena's rulesets: each win condition, and the Delve's collapse.
+
+use protocol::{Podium, StatusFlags};
+
+use super::*;
+use crate::mode::setup::MatchSetup;
+use crate::modes::arena::lobby::LobbySettings;
+use crate::sim::headless::new_character;
+
+impl TestRun {
+    /// Starts a match between human players, with no ordinary enemies, and runs it long enough to pay in full.
+    fn contest(game: &str, people: u8) -> Self {
+        let mut run = Self::fresh_contest(game, people);
+        run.dungeon.rules.deadline = run.dungeon.rules.deadline.max(6000);
+        run.hold(Controls::NONE, 2400);
+        run
+    }
+
+    fn fresh_contest(game: &str, people: u8) -> Self {
+        let mut settings = LobbySettings::new(game, &content());
+        settings.bots = 0;
+        let people = (0..people).map(|seat| new_character("warden", seat)).collect();
+        let MatchSetup::Dungeon(setup) = settings.build_match(people, 3.into(), &content()) else { unreachable!() };
+        let mut dungeon = Dungeon::new(&setup, content()).unwrap();
+        for level in &mut dungeon.levels {
+            level.enemies.retain(|enemy| game == "coop" && enemy.kind.is_boss());
+            level.props.traps.clear();
+        }
+        let mut run = Self { dungeon, effects: Vec::new(), boss_room: Point::default() };
+        let all: Vec<_> = (0..setup.roster.len() as u8).map(|seat| (Seat(seat), Input::Connected)).collect();
+        run.dungeon.step(&all, &mut run.effects);
+        run
+    }
+
+    /// Runs the match with no buttons until every player has a result. Returns each seat's heading and pay.
+    fn outcome(mut self) -> Vec<(String, u32)> {
+        let everyone = (0..self.dungeon.heroes.len() as u8)
+            .map(|seat| (Seat(seat), Input::Controls { controls: Controls::NONE, lag: 0 }));
+        let (everyone, mut placed): (Vec<_>, _) = (everyone.collect(), std::collections::BTreeMap::new());
+        while placed.len() < everyone.len() {
+            assert!(self.dungeon.tick() < 3600 * crate::content::TICK_RATE, "it never ends");
+            self.dungeon.step(&everyone, &mut self.effects);
+            for (seat, effect) in self.effects.drain(..) {
+                assert!(!matches!(effect, Effect::CommitRun(_) | Effect::PotionSpent), "something was at stake");
+                if let Effect::CommitArena(result) = effect {
+                    let Podium { heading, .. } = result.podium;
+                    placed.insert(seat, (heading, result.crux));
+                }
+            }
+        }
+        placed.into_values().collect()
+    }
+
+    fn leave_by_the_last_exit(&mut self, seat: usize) {
+        let (depth, level) = self.dungeon.levels.iter().enumerate().next_back().unwrap();
+        (self.dungeon.heroes[seat].depth, self.dungeon.heroes[seat].body.position) =
+            (depth as u8, level.exits[0].position);
+        let use_it = [(Seat(seat as u8), Input::Controls { controls: Controls::EXTRACT, lag: 0 })];
+        (0..90).for_each(|_| self.dungeon.step(&use_it, &mut self.effects));
+    }
+}
+
+fn expected(results: &[(&str, u32)]) -> Vec<(String, u32)> {
+    results.iter().map(|&(heading, crux)| (heading.into(), crux)).collect()
+}
+
+#[test]
+fn a_race_goes_to_the_first_out_and_the_rest_are_placed_by_how_far_they_got() {
+    let mut run = TestRun::contest("race", 3);
+    (run.dungeon.heroes[2].depth, run.dungeon.heroes[2].body.position) = (1, run.dungeon.levels[1].spawns[0]);
+    run.leave_by_the_last_exit(1);
+    assert_eq!(run.outcome(), expected(&[("3rd place", 20), ("You win!", 50), ("2nd place", 30)]));
+}
+
+#[test]
+fn the_ring_spares_the_hero_at_its_centre() {
+    let mut run = TestRun::fresh_contest("last_alive", 2);
+    run.dungeon.heroes[1].body.position = run.dungeon.levels[0].centre;
+    assert_eq!(run.outcome(), expected(&[("2nd place", 45), ("You win!", 80)]));
+}
+
+#[test]
+fn nobody_is_a_rival_or_can_be_hurt_until_the_truce_is_over() {
+    let mut run = TestRun::fresh_contest("last_alive", 2);
+    let strike = |run: &mut TestRun| {
+        run.teleport(run.dungeon.heroes[1].body.position + Point::new(0, -TILE / 2));
+        run.hold(Controls::SOUTH | Controls::ATTACK, 40);
+        let is_marked = run.things(|role| *role == Role::Hero).iter().any(|it| it.flags.has(StatusFlags::RIVAL));
+        let other = &run.dungeon.heroes[1];
+        (is_marked, other.health < other.stats[Stat::Hp], run.was_notified("truce is over"))
+    };
+    assert_eq!(strike(&mut run), (false, false, false));
+    run.hold(Controls::NONE, 40 * 30);
+    assert!(run.was_notified("truce is about to end"));
+    run.hold(Controls::NONE, 5 * 30);
+    assert_eq!(strike(&mut run), (true, true, true));
+}
+
+#[test]
+fn a_forfeited_match_pays_little_and_the_quitter_places_below_the_dead() {
+    let mut run = TestRun::fresh_contest("last_alive", 3);
+    run.hold(Controls::NONE, 28);
+    run.dungeon.heroes[2].health = 0;
+    run.hold(Controls::NONE, 30);
+    run.send(Input::GiveUp);
+    assert_eq!(run.outcome(), expected(&[("You left", 0), ("You win!", 4), ("2nd place", 2)]));
+}
+
+#[test]
+fn an_extraction_outlasts_a_lost_connection_and_two_on_one_tick_share_the_win() {
+    let finish = |seats: &[usize], abandoned_since| {
+        let mut run = TestRun::contest("race", 3);
+        let exit = run.dungeon.levels[2].exits[0].position;
+        for &seat in seats {
+            let hero = &mut run.dungeon.heroes[seat];
+            (hero.depth, hero.body.position) = (2, exit);
+            (hero.extracting_since, hero.disconnected_since) = (Some(0), abandoned_since);
+        }
+        run.outcome()
+    };
+    assert_eq!(finish(&[1], Some(2400))[1], ("You win!".into(), 50));
+    assert_eq!(finish(&[1, 2], None), expected(&[("3rd place", 20), ("You win!", 50), ("You win!", 50)]));
+}
+
+#[test]
+fn score_attack_goes_to_the_most_treasure_at_the_deadline() {
+    let mut run = TestRun::contest("score_attack", 2);
+    (run.dungeon.heroes[0].inventory.crux, run.dungeon.heroes[1].inventory.crux) = (40, 41);
+    assert_eq!(run.outcome().iter().map(|it| &it.0).collect::<Vec<_>>(), ["2nd place", "You win!"]);
+}
+
+#[test]
+fn in_co_op_all_win_or_lose_with_the_boss() {
+    assert_eq!(TestRun::contest("coop", 2).outcome(), expected(&[("Defeated", 0); 2]));
+    let mut run = TestRun::contest("coop", 2);
+    run.dungeon.levels.swap(0, 1);
+    run.kill_enemy(0);
+    run.dungeon.levels.swap(0, 1);
+    assert!(run.outcome().iter().all(|(heading, crux)| heading == "Boss slain!" && *crux > 0));
+}
+
+#[test]
+fn a_delver_is_paid_for_the_treasure_less_for_leaving_early_and_nothing_when_buried() {
+    let leave = |has_treasure| {
+        let mut run = TestRun::contest("delve", 1);
+        run.hero().inventory.has_treasure = has_treasure;
+        run.leave_by_the_last_exit(0);
+        run.outcome().remove(0)
+    };
+    let (with, without) = (leave(true), leave(false));
+    assert!(
+        (&*with.0, &*without.0) == ("Treasure!", "Escaped") && with.1 > without.1 && without.1 > 0,
+        "{with:?} {without:?}"
+    );
+    assert_eq!(TestRun::contest("delve", 1).outcome(), expected(&[("Buried", 0)]));
+}
+
+#[test]
+fn a_delver_is_sent_nothing_that_depends_on_the_deadline() {
+    let [soon, late] = [2000, 90_000].map(|deadline| {
+        let mut run = TestRun::fresh_contest("delve", 1);
+        run.dungeon.rules.deadline = deadline;
+        run.hold(Controls::NONE, 1900);
+        (run.dungeon.view(Seat(0)).map(|view| (view.status, view.things, view.loadout)), run.effects)
+    });
+    assert_eq!(soon, late);
+}
+
+/// Uses the Kolmogorov-Smirnov test, at the 1 % level.
+#[test]
+fn the_collapse_comes_at_exponentially_distributed_times() {
+    const DRAWS: u64 = 2000;
+    for (first, chain) in (0..).step_by(DRAWS as usize).zip(&content().chains.chain) {
+        let mut ticks: Vec<u32> =
+            (first..first + DRAWS).map(|seed| setup::roll_collapse_tick(chain.mean_seconds, seed.into())).collect();
+        ticks.sort_unstable();
+        let mean = f64::from(chain.mean_seconds) * f64::from(crate::content::TICK_RATE);
+        let gap = |(below, tick): (u32, u32)| {
+            ((f64::from(below) + 0.5) / DRAWS as f64 - (1.0 - (-f64::from(tick) / mean).exp())).abs()
+        };
+        let distance = (0..).zip(ticks).map(gap).fold(0.0, f64::max) + 0.5 / DRAWS as f64;
+        assert!(distance < 1.63 / (DRAWS as f64).sqrt(), "{}: {distance}", chain.id);
+    }
+}

@@ -1,0 +1,281 @@
+//! Tests of enemies: attacks and telegraphs, behaviours, status effects, elites and bosses.
+
+use std::collections::BTreeSet;
+
+use protocol::{EnemyRank, StatusFlags};
+
+use super::*;
+use crate::content::AttackKind;
+use crate::modes::dungeon::enemy::AiState;
+use crate::modes::dungeon::enemy::attack::LEAP_TICKS;
+
+fn run_with_enemy(id: &str) -> TestRun {
+    let mut run = TestRun::new();
+    run.go_to_boss_room();
+    run.spawn_enemy(id);
+    run
+}
+
+fn living_count(run: &TestRun) -> usize {
+    run.dungeon.levels[0].enemies.iter().filter(|enemy| enemy.is_alive()).count()
+}
+
+fn damage_of(run: &mut TestRun, controls: Controls) -> i32 {
+    let before = run.enemy().health;
+    run.hold(controls, 1);
+    before - run.enemy().health
+}
+
+#[test]
+fn there_is_as_much_content_as_the_game_promises() {
+    let content = content();
+    let behaviours: BTreeSet<_> = content.enemies.values().map(|kind| kind.behaviour_name()).collect();
+    let bases = content.bases.values().filter(|base| base.weight > 0).count();
+    let counts =
+        [content.classes.len(), content.biomes.len(), content.enemies.len(), behaviours.len(), content.bosses.len()];
+    let counts = counts.into_iter().chain([bases, content.affixes.len(), content.uniques.len()]);
+    assert!(
+        counts.clone().zip([4, 5, 30, 10, 5, 40, 40, 15]).all(|(count, min_count)| count >= min_count),
+        "{:?}",
+        Vec::from_iter(counts)
+    );
+    for id in content.enemies.keys() {
+        let has_a_home = |(biome, _): &(crate::content::Biome, _)| {
+            biome.enemies.contains_key(id) || biome.mimic.as_ref() == Some(id)
+        };
+        assert!(content.biomes.values().any(has_a_home), "{id}");
+    }
+}
+
+/// Tests each attack of each phase separately, by forcing the enemy to use it.
+#[test]
+fn every_attack_is_telegraphed_for_400_ms_hurts_a_hero_who_stands_still_and_can_be_dodged() {
+    let content = content();
+    for kind in content.enemies.values().chain(content.bosses.values()) {
+        let phases = [&kind.attacks].into_iter().chain(kind.phases.iter().map(|phase| &phase.attacks));
+        for (phase, attacks) in phases.enumerate() {
+            let is_harmful = |(_, attack): &(usize, &crate::content::AttackDef)| {
+                !matches!(attack.deed, AttackKind::Summon { .. } | AttackKind::Mend { .. })
+            };
+            for ((attack_index, attack), dodges) in
+                attacks.iter().enumerate().filter(is_harmful).flat_map(|it| [(it, false), (it, true)])
+            {
+                let (mut run, what) =
+                    (run_with_enemy(&kind.id), format!("{}, phase {phase}, attack {attack_index}", kind.id));
+                (run.enemy().phase, run.enemy().attack_index) = (phase as u8, (attack_index as u8).wrapping_sub(1));
+                run.wait_for_telegraph();
+                assert_eq!(usize::from(run.enemy().attack_index), attack_index, "{what}");
+                let lands = attack.windup.0 + if matches!(attack.deed, AttackKind::Leap) { LEAP_TICKS } else { 0 };
+                run.hold(Controls::NONE, lands - 2);
+                assert!(lands >= 12 && !run.is_hurt(), "{what}");
+                run.hold(if dodges { Controls::DODGE | Controls::EAST } else { Controls::NONE }, 8);
+                assert_eq!(run.is_hurt(), !dodges, "{what}");
+            }
+        }
+    }
+}
+
+/// Volleys that fly in all directions are exempt: they are slow, and their telegraph is only a circle.
+#[test]
+fn no_attack_hurts_a_hero_outside_its_telegraphs() {
+    let content = content();
+    for kind in content.enemies.values().chain(content.bosses.values()) {
+        let phases = [&kind.attacks].into_iter().chain(kind.phases.iter().map(|phase| &phase.attacks));
+        for (phase, (attack_index, attack)) in
+            phases.enumerate().flat_map(|(phase, it)| it.iter().enumerate().map(move |it| (phase, it)))
+        {
+            match attack.deed {
+                AttackKind::Shoot { count, degrees, .. } if u32::from(count) * u32::from(degrees) >= 180 => continue,
+                AttackKind::Summon { .. } | AttackKind::Mend { .. } => continue,
+                _ => {}
+            }
+            let mut run = run_with_enemy(&kind.id);
+            (run.enemy().phase, run.enemy().attack_index) = (phase as u8, (attack_index as u8).wrapping_sub(1));
+            run.wait_for_telegraph();
+            let view = run.dungeon.view(Seat(0)).unwrap();
+            let is_telegraphed = |spot| {
+                view.things.iter().any(|thing| match view.archetypes[usize::from(thing.archetype.0)].role {
+                    Role::Telegraph { shape, .. } => shape.touches(thing.position, thing.angle, spot, 2 * PIXEL),
+                    _ => false,
+                })
+            };
+            while run.dungeon.levels[0].hazards.active.is_empty() {
+                run.hold(Controls::NONE, 1);
+            }
+            for hazard in &run.dungeon.levels[0].hazards.active {
+                let nearby_points = |at: Point| {
+                    (0..16)
+                        .map(move |way| Angle(way * 16))
+                        .flat_map(move |way| (1..60).map(move |far| at + way.vector(far * PIXEL)))
+                };
+                for at in (hazard.ticks.0 + u32::from(hazard.projectile.is_some()) * 3..=hazard.ticks.1)
+                    .map(|tick| hazard.position(tick))
+                {
+                    let mut hurt =
+                        nearby_points(at).filter(|&spot| hazard.shape.touches(at, hazard.angle, spot, -2 * PIXEL));
+                    assert!(hurt.all(is_telegraphed), "{}, phase {phase}, attack {attack_index}", kind.id);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_boss_that_can_see_nobody_heals() {
+    let mut run = run_with_enemy("boneking");
+    run.enemy().health /= 2;
+    let wounded = run.enemy().health;
+    run.hold(Controls::NONE, 10);
+    assert_eq!(run.enemy().health, wounded);
+    run.teleport(run.dungeon.levels[0].spawns[0]);
+    run.hold(Controls::NONE, 25 * TICK_RATE);
+    assert_eq!(run.enemy().thing.health_lost, 0);
+}
+
+#[test]
+fn a_shield_blocks_frontal_attacks_but_not_abilities_or_hits_during_its_wind_up() {
+    let mut run = run_with_enemy("huscarl");
+    run.enemy().attack_ready_at = u32::MAX;
+    run.enemy().state = AiState::Chasing { unseen_ticks: 0 };
+    run.hold(Controls::NONE, 2);
+    let shielded = damage_of(&mut run, Controls::ATTACK);
+    run.hold(Controls::NONE, 15);
+    run.enemy().attack_ready_at = 0;
+    run.wait_for_telegraph();
+    assert!(shielded > 0 && damage_of(&mut run, Controls::ATTACK) > 3 * shielded);
+
+    let mut run = run_with_enemy("huscarl");
+    run.hold(Controls::NONE, 1);
+    assert!(damage_of(&mut run, Controls::ABILITY) > 3 * shielded);
+}
+
+#[test]
+fn an_ambusher_is_not_sent_as_an_enemy_until_a_hero_comes_near() {
+    let mut run = run_with_enemy("mimic");
+    run.enemy().thing.position = run.boss_room + Point::new(3 * TILE, 0);
+    let visible_enemies = |run: &TestRun| run.things(|role| matches!(role, Role::Enemy { .. })).len();
+    run.hold(Controls::NONE, 100);
+    assert_eq!((visible_enemies(&run), run.hero().encounters.len()), (0, 1));
+    run.hold(Controls::EAST, 15);
+    assert_eq!((visible_enemies(&run), run.hero().encounters.len()), (1, 2));
+}
+
+#[test]
+fn a_healer_heals_its_allies() {
+    let mut run = run_with_enemy("mossmonk");
+    run.spawn_enemy("spitvalve");
+    let ally = &mut run.dungeon.levels[0].enemies[1];
+    (ally.health, ally.attack_ready_at, ally.state) = (1, u32::MAX, AiState::Chasing { unseen_ticks: 0 });
+    run.hold(Controls::NONE, 60);
+    assert!(run.dungeon.levels[0].enemies[1].health > 10);
+}
+
+#[test]
+fn minions_are_capped_give_no_reward_and_die_with_their_summoner() {
+    let mut run = run_with_enemy("gravecaller");
+    for _ in 0..600 {
+        run.hero().health = 100;
+        run.hold(Controls::NONE, 1);
+    }
+    assert_eq!(living_count(&run), 3);
+    run.kill_enemy(1);
+    assert_eq!((living_count(&run), run.hero().kills, run.hero().experience.1), (2, 0, 0));
+    run.kill_enemy(0);
+    assert_eq!((living_count(&run), run.hero().kills), (0, 1));
+}
+
+#[test]
+fn status_effects_show_on_a_hero_and_each_has_its_cure() {
+    let apply_status = |status, controls| {
+        let mut run = TestRun::new();
+        run.go_to_boss_room();
+        run.hero().health -= 1;
+        run.hero().apply_status(status, 40, ("Slagmaw", None));
+        run.hold(Controls::NONE, 1);
+        let (marks, health) = (run.things(|role| *role == Role::Hero)[0].flags, run.hero().health);
+        run.hold(controls, 15);
+        let walked = run.hero().body.position.x - run.boss_room.x;
+        run.hold(Controls::NONE, 90);
+        (marks, run.hero().health < health, walked)
+    };
+    assert_eq!(apply_status(StatusKind::Burn, Controls::NONE), (StatusFlags::BURNING, true, 0));
+    assert_eq!(apply_status(StatusKind::Poison, Controls::NONE), (StatusFlags::POISONED, true, 0));
+    assert!(
+        !apply_status(StatusKind::Burn, Controls::DODGE).1 && !apply_status(StatusKind::Poison, Controls::POTION).1
+    );
+    let [free, slowed, stunned] =
+        [StatusKind::Poison, StatusKind::Slow, StatusKind::Stun].map(|it| apply_status(it, Controls::EAST));
+    assert_eq!((slowed.0, stunned), (StatusFlags::SLOWED, (StatusFlags::STUNNED, false, 0)));
+    assert!((1..free.2 * 2 / 3).contains(&slowed.2));
+}
+
+#[test]
+fn every_elite_shows_and_fights_differently_from_the_others() {
+    let (content, mut traces) = (content(), BTreeSet::new());
+    for elite in content.elites.values() {
+        let mut run = TestRun::new();
+        run.go_to_boss_room();
+        let enemy = Enemy::new(
+            &content.enemies["rattler"],
+            Some(elite),
+            BASE_STRENGTH,
+            run.boss_room + Point::new(0, TILE),
+            &mut run.dungeon.sim,
+        );
+        assert!(enemy.max_health > content.enemies["rattler"].stats.hp.into());
+        run.dungeon.levels[0].enemies.push(enemy);
+        assert_eq!(
+            run.things(|role| matches!(role, Role::Enemy { rank: EnemyRank::Elite(art), .. } if *art == elite.art))
+                .len(),
+            1
+        );
+        let (is_armoured, wounded) = (damage_of(&mut run, Controls::ATTACK) < 9, run.enemy().health);
+        let (mut marks, mut attack_count) = (0, 0);
+        for _ in 0..10 * TICK_RATE {
+            run.hero().health = 100;
+            run.hold(Controls::NONE, 1);
+            marks |= run.hero().thing.flags.0;
+            let Thing { pose, pose_tick, .. } = run.enemy().thing;
+            attack_count += usize::from(pose == Pose::Attack && pose_tick == run.dungeon.tick());
+        }
+        let facts = (marks, run.enemy().health > wounded, is_armoured, attack_count > 9);
+        run.hero().health = 100;
+        run.hero().statuses = Default::default();
+        run.kill_enemy(0);
+        run.hold(Controls::NONE, 30);
+        let trace = (facts, run.hero().health < 100);
+        assert!(trace != Default::default() && traces.insert(trace), "{}", elite.name);
+    }
+}
+
+#[test]
+fn a_boss_goes_through_its_phases_and_its_death_gives_a_core_and_unseals_its_chest() {
+    for (id, boss) in &content().bosses {
+        let mut run = TestRun::with_content(content(), |setup, _| setup.portal = "stable".into());
+        run.go_to_boss_room();
+        run.spawn_enemy(id);
+        for phase in &boss.phases {
+            assert!(!run.was_notified(&phase.cry));
+            run.enemy().health = run.enemy().max_health * i32::from(phase.below) / 100;
+            for _ in 0..120 {
+                run.hero().health = 100;
+                run.hold(Controls::NONE, 1);
+            }
+            assert!(run.was_notified(&phase.cry), "{id}");
+        }
+        let chest = run.dungeon.levels[0].loot.chests.iter().position(|chest| chest.seal.is_some()).unwrap();
+        let open = |run: &mut TestRun| {
+            (run.hero().health, run.hero().body.stun_ticks) = (100, 0);
+            run.stand_beside(run.dungeon.levels[0].loot.chests[chest].thing.position);
+            run.hold(Controls::USE, 1);
+            run.dungeon.levels[0].loot.chests[chest].thing.pose == Pose::Open
+        };
+        assert!(!open(&mut run) && run.was_notified("sealed"));
+        run.teleport(run.boss_room + Point::new(0, 3 * TILE));
+        run.kill_enemy(0);
+        run.dungeon.levels[0].loot.items.clear();
+        assert!(open(&mut run) && run.hero().inventory.cores == 1, "{id}");
+        run.send(Input::GiveUp);
+        assert_eq!(run.first_result().unwrap().encounters[&(CodexSubject::Enemy, id.clone())], 1);
+    }
+}

@@ -1,0 +1,166 @@
+//! Tests of the dungeon's rules. Each empties a dungeon and adds back only what it tests.
+
+mod arena;
+mod crowd;
+mod enemies;
+mod hunts;
+mod lag_compensation;
+mod lingering;
+mod props;
+mod races;
+mod solo;
+mod stats;
+mod teams;
+mod visibility;
+
+use protocol::{GameEvent, ItemId, Move, PIXEL, Pose, Rarity, Role, RunOutcome, SIGHT_RANGE, Slot, Thing};
+
+use super::hero::outcome::LEAVE_TICKS;
+use super::level::loot::DropOrigin;
+use super::*;
+use crate::content::{EnemyScaling, Sources, StatusKind};
+use crate::mode::{Effect, RunResult};
+use crate::progression::item::Item;
+use crate::sim::headless::first_run_setup;
+
+const BASE_STRENGTH: EnemyScaling = EnemyScaling { health: 100, attack: 100 };
+
+fn content() -> Arc<Content> {
+    static CONTENT: std::sync::LazyLock<Arc<Content>> =
+        std::sync::LazyLock::new(|| Content::embedded().unwrap().into());
+    CONTENT.clone()
+}
+
+/// A dungeon under test, with the effects that it has produced.
+struct TestRun {
+    dungeon: Dungeon,
+    effects: Effects,
+    /// The centre of the boss's room, which is the widest open floor.
+    boss_room: Point,
+}
+
+impl TestRun {
+    fn new() -> Self {
+        Self::with_content(content(), |_, _| {})
+    }
+
+    fn with_sources(sources: Sources, change: impl Fn(&mut Setup, &Content)) -> Self {
+        Self::with_content(Arc::new(Content::load(&sources).unwrap()), change)
+    }
+
+    fn with_content(content: Arc<Content>, change: impl Fn(&mut Setup, &Content)) -> Self {
+        let mut setup = first_run_setup(1.into(), "unstable", &content);
+        change(&mut setup, &content);
+        let mut dungeon = Dungeon::new(&setup, content).unwrap();
+        let boss_room = dungeon.levels[0].enemies.iter().find(|enemy| enemy.kind.is_boss()).unwrap().home;
+        for level in &mut dungeon.levels {
+            (level.enemies, level.props.traps, level.props.breakables) = Default::default();
+        }
+        let mut run = Self { dungeon, effects: Vec::new(), boss_room };
+        run.send(Input::Connected);
+        run.hold(Controls::NONE, 20);
+        run
+    }
+
+    fn wearing(bases: &'static [&str]) -> Self {
+        Self::with_content(content(), |setup, content| {
+            setup.roster[0].worn = (1..).zip(bases).map(|(id, base)| Item::plain(ItemId(id), base, content)).collect();
+        })
+    }
+
+    fn send(&mut self, input: Input) {
+        self.dungeon.step(&[(Seat(0), input)], &mut self.effects);
+    }
+
+    fn hold(&mut self, controls: Controls, ticks: u32) {
+        (0..ticks).for_each(|_| self.send(Input::Controls { controls, lag: 0 }));
+    }
+
+    fn hero(&mut self) -> &mut Hero {
+        &mut self.dungeon.heroes[0]
+    }
+
+    fn is_hurt(&mut self) -> bool {
+        self.hero().health < self.hero().stats[Stat::Hp]
+    }
+
+    /// Spawns an enemy just south of the hero, who faces it. Returns the level's first enemy.
+    fn spawn_enemy(&mut self, id: &str) -> &mut Enemy {
+        let Dungeon { rules, sim, levels, heroes, .. } = &mut self.dungeon;
+        let position = heroes[0].body.position + Point::new(0, 16 * PIXEL);
+        let kind = rules.content.enemies.get(id).unwrap_or_else(|| &rules.content.bosses[id]);
+        levels[0].enemies.push(Enemy::new(kind, None, BASE_STRENGTH, position, sim));
+        self.enemy()
+    }
+
+    /// Kills an enemy, and credits the kill to the hero.
+    fn kill_enemy(&mut self, index: usize) {
+        let (Dungeon { rules, sim, levels, heroes, .. }, effects) = (&mut self.dungeon, &mut self.effects);
+        let (hero, level, hits) = (&mut heroes[0], &mut levels[0], &mut Vec::new());
+        CombatContext { hero, rivals: Vec::new(), level, rules, sim, effects, hits }
+            .damage_enemy(index, 100_000, false);
+    }
+
+    fn go_to_boss_room(&mut self) {
+        self.teleport(self.boss_room);
+    }
+
+    /// Teleports the hero to a reachable tile next to a solid thing.
+    fn stand_beside(&mut self, thing: Point) {
+        let level = &self.dungeon.levels[0];
+        let distances =
+            crate::core::pathfinding::DijkstraMap::from_walkable(&level.terrain, [level.spawns[0].tile()], u16::MAX);
+        let sides = [(0, 1), (1, 0), (-1, 0), (0, -1)].map(|(dx, dy)| thing.tile().offset(dx, dy));
+        self.teleport(sides.into_iter().find(|&side| distances.distance(side).is_some()).unwrap().centre());
+    }
+
+    fn enemy(&mut self) -> &mut Enemy {
+        &mut self.dungeon.levels[0].enemies[0]
+    }
+
+    fn spawn_item(&mut self, id: i64, base: &str) {
+        let Dungeon { rules, sim, levels, heroes, .. } = &mut self.dungeon;
+        let Level { loot, terrain, .. } = &mut levels[0];
+        loot.chests.clear();
+        let drop_origin = DropOrigin { from: heroes[0].body.position, terrain, rules };
+        loot.add_item(Item::plain(ItemId(id), base, &rules.content), drop_origin, sim);
+    }
+
+    fn teleport(&mut self, to: Point) {
+        self.hero().body.position = to;
+    }
+
+    fn things(&self, role: impl Fn(&Role) -> bool) -> Vec<Thing> {
+        let view = self.dungeon.view(Seat(0)).unwrap();
+        view.things.into_iter().filter(|thing| role(&view.archetypes[usize::from(thing.archetype.0)].role)).collect()
+    }
+
+    /// Waits for a telegraph, and returns the tick on which it appeared.
+    fn wait_for_telegraph(&mut self) -> u32 {
+        for _ in 0..300 {
+            if !self.things(|role| matches!(role, Role::Telegraph { .. })).is_empty() {
+                return self.dungeon.tick();
+            }
+            self.hold(Controls::NONE, 1);
+        }
+        panic!("no warning came");
+    }
+
+    fn first_result(&self) -> Option<&RunResult> {
+        self.effects.iter().find_map(|(_, effect)| if let Effect::CommitRun(it) = effect { Some(&**it) } else { None })
+    }
+
+    fn was_notified(&self, words: &str) -> bool {
+        self.effects
+            .iter()
+            .any(|(_, effect)| matches!(effect, Effect::Event(GameEvent::Notice { text, .. }) if text.contains(words)))
+    }
+}
+
+fn ids(items: &[Item]) -> Vec<i64> {
+    items.iter().map(|item| item.id.0).collect()
+}
+
+fn died(killer: &str) -> RunOutcome {
+    RunOutcome::Died { killer: killer.into() }
+}

@@ -1,0 +1,7 @@
+//! The game modes. Each implements `GameMode`.
+
+pub mod arena;
+pub mod candy;
+pub mod dungeon;
+pub mod tower;
+pub mod town;

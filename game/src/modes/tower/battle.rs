@@ -1,0 +1,245 @@
+//! The `GameMode` for one Tower battle: tick order, input buffering, timeouts and the result.
+
+use std::sync::Arc;
+
+use protocol::{
+    Act, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattleStage, BattleState, Combatant, Cooldown,
+    GameEvent, Impact, TEAM_SIZE, Target,
+};
+use serde::{Deserialize, Serialize};
+
+use super::combat::Combat;
+use super::floor::Floor;
+use super::player::{Player, PlayerSetup};
+use crate::content::{Content, Supply};
+use crate::core::digest::digest;
+use crate::core::rng::Seed;
+use crate::mode::{BattleOutcome, BattleResult, Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
+
+const TICKS_PER_SECOND: u32 = 1000 / BATTLE_TICK_MS;
+/// How long a battle stays paused with every player disconnected, before it is abandoned.
+const DISCONNECT_TIMEOUT_TICKS: u32 = 15 * TICKS_PER_SECOND;
+/// A battle is abandoned after this long without a valid action.
+const IDLE_TIMEOUT_TICKS: u32 = 6 * 60 * TICKS_PER_SECOND;
+/// How long the end of the battle stays on screen.
+const END_SCREEN_TICKS: u32 = 16;
+/// An action that arrives up to this long before its cooldown ends is buffered, because network jitter bunches inputs.
+const INPUT_BUFFER_TICKS: u32 = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setup {
+    pub seed: Seed,
+    pub floor: u8,
+    /// The players, indexed by seat.
+    pub squad: Vec<PlayerSetup>,
+}
+
+pub struct Battle {
+    combat: Combat,
+    squad: Vec<PlayerSetup>,
+    /// The battle's static description, indexed by seat.
+    cards: Vec<Arc<BattleCard>>,
+    /// The number of steps run. `Combat::now` differs, because it stops while every player is disconnected.
+    steps: u32,
+    paused_ticks: u32,
+    idle_ticks: u32,
+    outcome: Option<BattleOutcome>,
+    /// The step on which the store committed the result.
+    committed_step: Option<u32>,
+}
+
+impl Battle {
+    pub fn new(setup: &Setup, content: Arc<Content>) -> Result<Self, SetupError> {
+        let floor = Floor::new(setup.floor).filter(|floor| !floor.is_safe()).ok_or(SetupError::Floor(setup.floor))?;
+        let fits = |count: usize| (1..=TEAM_SIZE).contains(&count);
+        if !fits(setup.squad.len()) || !setup.squad.iter().all(|member| fits(member.animals.len())) {
+            return Err(SetupError::Squad);
+        }
+        let combat = Combat::new(setup.seed, floor, &setup.squad, content);
+        let card = build_card(floor, &setup.squad, &combat);
+        Ok(Self {
+            cards: (0..setup.squad.len() as u8).map(|me| Arc::new(BattleCard { me, ..card.clone() })).collect(),
+            combat,
+            squad: setup.squad.clone(),
+            steps: 0,
+            paused_ticks: 0,
+            idle_ticks: 0,
+            outcome: None,
+            committed_step: None,
+        })
+    }
+
+    pub fn state(&self, seat: Seat) -> Option<BattleState> {
+        let (combat, now) = (&self.combat, self.combat.now);
+        let me = combat.players.get(seat.index()).filter(|_| !self.is_over())?;
+        let cooldown =
+            |which: Cooldown| (me.ready_ticks[which as usize], combat.cooldown(me, which).min(65_535) as u16);
+        let describe_slot = |slot: u8| {
+            let (enemy, is_real) =
+                (&combat.enemies[combat.enemy_in_slot(slot)], combat.slot_of(combat.enemy_in_slot(slot)) == slot);
+            let is_present = is_real || combat.mechanic.as_ref().is_some_and(|it| it.has_copies()) && enemy.health > 0;
+            BattleEnemyState {
+                health: is_present.then_some(enemy.health),
+                attack: enemy.attack.filter(|_| is_present),
+                has_shadow: is_real,
+            }
+        };
+        Some(BattleState {
+            tick: now,
+            stage: match (self.outcome, self.committed_step) {
+                (Some(BattleOutcome::Cleared), Some(_)) => BattleStage::Won,
+                (Some(_), Some(_)) => BattleStage::Lost,
+                (None, _) if now >= combat.resume_tick => BattleStage::Fighting,
+                _ => BattleStage::Intermission,
+            },
+            players: combat.players.iter().map(|player| player.state.clone()).collect(),
+            enemies: (0..combat.slot_count()).map(describe_slot).collect(),
+            tell: combat
+                .mechanic
+                .as_ref()
+                .map(|mechanic| (combat.phases_cleared as u8, mechanic.telegraph(now, me, &combat.enemies[0]))),
+            cooldowns: [Cooldown::Attack, Cooldown::Defend, Cooldown::Heal, Cooldown::Use].map(cooldown),
+            guard_ticks: combat.content.tower.fight.guard.0 as u8,
+            supplies: me.supplies.clone().into(),
+        })
+    }
+
+    fn apply_input(&mut self, seat: Seat, input: &Input) {
+        let (now, is_running) = (self.combat.now, self.outcome.is_none());
+        let Some(player) = self.combat.players.get_mut(seat.index()) else { return };
+        match *input {
+            Input::Connected => player.state.is_away = false,
+            Input::Disconnected => player.state.is_away = true,
+            Input::Settled if !is_running => _ = self.committed_step.get_or_insert(self.steps),
+            Input::GiveUp if is_running => player.damage_percent(100, Impact::Normal, &mut self.combat.events),
+            Input::Act(act) if is_running && now >= player.ready_tick(act) => self.apply_action(seat, act),
+            Input::Act(act) if is_running && now + INPUT_BUFFER_TICKS >= player.ready_tick(act) => {
+                act.cooldown().into_iter().for_each(|cooldown| player.buffered[cooldown as usize] = Some(act));
+            }
+            _ => {}
+        }
+    }
+
+    fn apply_action(&mut self, seat: Seat, act: Act) {
+        if self.combat.apply_action(seat.index(), act) {
+            self.idle_ticks = 0;
+        }
+    }
+
+    /// Runs buffered actions, enemies and timeouts for one tick. Returns the outcome if the battle has ended.
+    fn update_combat(&mut self, anyone_connected: bool) -> Option<BattleOutcome> {
+        if !anyone_connected {
+            self.paused_ticks += 1;
+            return (self.paused_ticks >= DISCONNECT_TIMEOUT_TICKS).then_some(BattleOutcome::Abandoned);
+        }
+        (self.paused_ticks, self.idle_ticks) = (0, self.idle_ticks + 1);
+        for (seat, cooldown) in (0..self.combat.players.len()).flat_map(|seat| [0, 1, 2, 3].map(|it| (seat, it))) {
+            let (player, now) = (&mut self.combat.players[seat], self.combat.now);
+            let Some(act) = player.buffered[cooldown] else { continue };
+            // A buffered attack is dropped if a guard raised since then delays it beyond the buffer.
+            let ready = player.ready_tick(act);
+            player.buffered[cooldown].take_if(|_| ready <= now || ready > now + INPUT_BUFFER_TICKS);
+            if ready <= now {
+                self.apply_action(Seat(seat as u8), act);
+            }
+        }
+        self.combat.update_enemies();
+        self.combat
+            .has_won()
+            .map(|is_won| if is_won { BattleOutcome::Cleared } else { BattleOutcome::Wiped })
+            .or((self.idle_ticks >= IDLE_TIMEOUT_TICKS).then_some(BattleOutcome::Abandoned))
+    }
+
+    fn result(&self, outcome: BattleOutcome) -> BattleResult {
+        let player_result = |(player, member): (&Player, &PlayerSetup)| {
+            let left = self.combat.content.tower.supply.iter().zip(&player.supplies);
+            let spent =
+                left.filter_map(|(supply, left)| Some((supply.id.clone(), member.supplies.get(&supply.id)? - left)));
+            ((0..player.stats.len() as u8).map(|animal| player.missing_health(animal)).collect(), spent.collect())
+        };
+        BattleResult { outcome, players: self.combat.players.iter().zip(&self.squad).map(player_result).collect() }
+    }
+
+    fn broadcast_events(&mut self, effects: &mut Effects) {
+        let to_slot = |target| match target {
+            Target::Enemy(enemy) => Target::Enemy(self.combat.slot_of(enemy.into())),
+            animal => animal,
+        };
+        let battle_events = self.combat.events.iter().map(|&event| match event {
+            BattleEvent::Hurt(target, amount, impact) => BattleEvent::Hurt(to_slot(target), amount, impact),
+            BattleEvent::Healed(target, amount) => BattleEvent::Healed(to_slot(target), amount),
+            other => other,
+        });
+        let notice = |(text, sound): &(String, &str)| GameEvent::Notice {
+            text: text.clone(),
+            sound: (*sound).into(),
+            rarity: None,
+        };
+        for game_event in battle_events.map(GameEvent::Battle).chain(self.combat.notices.iter().map(notice)) {
+            effects.extend((0..self.squad.len() as u8).map(|seat| (Seat(seat), Effect::Event(game_event.clone()))));
+        }
+        self.combat.events.clear();
+        self.combat.notices.clear();
+    }
+}
+
+fn build_card(floor: Floor, squad: &[PlayerSetup], combat: &Combat) -> BattleCard {
+    let content = &combat.content;
+    let animal = |animal: &crate::progression::animal::Animal| {
+        let breed = content.animal_def(&animal.species);
+        Combatant { name: breed.name.clone(), art: breed.art.clone(), max_health: animal.max_health(content) }
+    };
+    let team = |it: &PlayerSetup| (it.name.clone(), it.animals.iter().map(|(it, _)| animal(it)).collect());
+    let describe_slot = |slot| {
+        let (def, max_health) =
+            (&combat.enemy_defs[combat.enemy_in_slot(slot)], combat.enemies[combat.enemy_in_slot(slot)].max_health);
+        Combatant { name: def.name.clone(), art: def.art.clone(), max_health }
+    };
+    let mechanics = combat.enemy_defs[0].riddles.iter();
+    BattleCard {
+        floor: floor.number(),
+        scenery: floor.scenery(content),
+        players: squad.iter().map(team).collect(),
+        me: 0,
+        enemies: (0..combat.slot_count()).map(describe_slot).collect(),
+        mechanics: mechanics
+            .map(|it| protocol::MechanicCard { icon: it.icon.clone(), hint: it.words.clone() })
+            .collect(),
+        supplies: content.tower.supply.iter().map(Supply::card).collect(),
+    }
+}
+
+impl GameMode for Battle {
+    fn tick_rate(&self) -> u32 {
+        TICKS_PER_SECOND
+    }
+
+    fn tick(&self) -> u32 {
+        self.steps
+    }
+
+    fn step(&mut self, inputs: &[(Seat, Input)], effects: &mut Effects) {
+        self.steps += 1;
+        let anyone_connected = self.combat.players.iter().any(|player| !player.state.is_away);
+        self.combat.now += u32::from(anyone_connected);
+        inputs.iter().for_each(|(seat, input)| self.apply_input(*seat, input));
+        if self.outcome.is_none() {
+            self.outcome = self.update_combat(anyone_connected);
+            effects.extend(self.outcome.map(|outcome| (Seat(0), Effect::CommitBattle(Box::new(self.result(outcome))))));
+        }
+        self.broadcast_events(effects);
+    }
+
+    fn player_view(&self, seat: Seat) -> Option<PlayerView> {
+        Some(PlayerView::Battle(self.cards.get(seat.index())?.clone(), self.state(seat)?))
+    }
+
+    fn is_over(&self) -> bool {
+        self.committed_step.is_some_and(|step| self.steps >= step + END_SCREEN_TICKS)
+    }
+
+    fn digest(&self) -> u64 {
+        let Combat { now, rng, players, enemies, mechanic, .. } = &self.combat;
+        digest(&(self.steps, self.outcome, now, rng, players, enemies, mechanic))
+    }
+}

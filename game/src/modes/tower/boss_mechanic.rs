@@ -1,0 +1,254 @@
+//! Tower boss mechanics ("riddles" in the content): their timers, responses to player actions, and telegraphs.
+
+use protocol::{Act, BattleEvent, CounterPotion, Impact, SafeWindow, TEAM_SIZE, Target, Tell};
+
+use super::enemy::Enemy;
+use super::player::{Events, Player};
+use crate::content::{BattleTicks, MechanicKind};
+use crate::core::rng::Rng;
+
+/// The number of enemy slots in an illusion: the boss and its copies.
+pub(super) const ILLUSION_SLOTS: u8 = 3;
+/// The slot of a boss that has an illusion phase, during its other phases.
+const MIDDLE_SLOT: u8 = 1;
+/// How long a window warns before it shuts, and how long an illusion's shuffle takes.
+const WARNING_TICKS: u32 = 8;
+const NORMAL_COOLDOWN_PERCENT: u16 = 100;
+
+/// How a boss mechanic affects a player's action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ActOutcome {
+    Allowed,
+    /// The action does nothing.
+    NoEffect,
+    /// The actor's animals each lose this percentage of their health.
+    Backlash(u8),
+    /// The action hits the wrong side: an orb heals the boss, and an attack takes this percentage from a squad member.
+    Redirected(u8),
+    /// The actor's animals all die. The text completes the notice after the player's name.
+    Fatal(&'static str),
+}
+
+#[derive(Debug, Hash)]
+pub(super) struct BossMechanic {
+    pub kind: MechanicKind,
+    /// The tick on which the mechanic's current round began.
+    round_start: u32,
+    /// The marked player's seat, or the real boss's slot.
+    chosen: u8,
+    /// The tick until which the boss is enraged, or its regrowth is broken.
+    effect_until: u32,
+    /// The damage dealt to the boss in this round.
+    round_damage: u32,
+    cooldown_percent: [u16; TEAM_SIZE],
+}
+
+impl BossMechanic {
+    /// Creates a mechanic whose first round begins on the tick `round_start`.
+    pub fn new(kind: MechanicKind, round_start: u32, players: &[Player], rng: &mut Rng) -> Self {
+        let chosen = match kind {
+            MechanicKind::Mark { .. } => pick_marked_player(players, rng),
+            MechanicKind::Illusion { .. } => rng.below(ILLUSION_SLOTS.into()) as u8,
+            _ => MIDDLE_SLOT,
+        };
+        let cooldown_percent = if let MechanicKind::Lag { least, .. } = kind { least } else { NORMAL_COOLDOWN_PERCENT };
+        Self {
+            kind,
+            round_start,
+            chosen,
+            effect_until: 0,
+            round_damage: 0,
+            cooldown_percent: [cooldown_percent; TEAM_SIZE],
+        }
+    }
+
+    pub fn marked(&self) -> Option<u8> {
+        matches!(self.kind, MechanicKind::Mark { .. }).then_some(self.chosen)
+    }
+
+    /// Returns the slot that holds the real boss.
+    pub fn real_slot(&self) -> u8 {
+        if self.has_copies() { self.chosen } else { MIDDLE_SLOT }
+    }
+
+    pub fn has_copies(&self) -> bool {
+        matches!(self.kind, MechanicKind::Illusion { .. })
+    }
+
+    pub fn cooldown_percent(&self, player: &Player) -> u16 {
+        self.cooldown_percent[usize::from(player.seat)]
+    }
+
+    pub fn is_enraged(&self, now: u32) -> bool {
+        matches!(self.kind, MechanicKind::Shame { .. }) && now < self.effect_until
+    }
+
+    /// Runs one tick. The boss heals no higher than `health_cap`. Returns the seats of the players that the mechanic
+    /// kills.
+    pub fn update(
+        &mut self,
+        now: u32,
+        boss: (&mut Enemy, u32),
+        players: &mut [Player],
+        rng: &mut Rng,
+        events: &mut Events,
+    ) -> Vec<u8> {
+        let ((boss, health_cap), age) = (boss, now.saturating_sub(self.round_start));
+        match self.kind {
+            MechanicKind::Gaze { countdown } if age >= countdown.0 => {
+                self.round_start = now;
+                let blinks = |it: &&Player| it.is_alive() && !it.state.counters.contains(&CounterPotion::DeepFocus);
+                return players.iter().filter(blinks).map(|player| player.seat).collect();
+            }
+            MechanicKind::Mark { .. } if !players[usize::from(self.chosen)].is_alive() => {
+                self.chosen = pick_marked_player(players, rng)
+            }
+            MechanicKind::Illusion { every, .. } if age >= every.0 + WARNING_TICKS => {
+                (self.round_start, self.chosen) = (now, (self.chosen + 1 + rng.below(2) as u8) % ILLUSION_SLOTS);
+            }
+            MechanicKind::Regrowth { every, heals, .. } if age >= every.0 => {
+                (self.round_start, self.round_damage) = (now, 0);
+                heal_boss(boss, health_cap, boss.max_health * u32::from(heals) / 100, events);
+            }
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    /// Decides an action's outcome, and updates the mechanic's state. `is_potion` is whether the action drinks a
+    /// potion.
+    pub fn check_action(&mut self, act: Act, is_potion: bool, player: &Player, now: u32) -> ActOutcome {
+        let has = |counter| player.state.counters.contains(&counter);
+        match (self.kind, act) {
+            (MechanicKind::Shame { rage }, _) if !is_potion && !has(CounterPotion::MindSight) => {
+                self.effect_until = now + rage.0;
+                ActOutcome::Fatal("saw its face")
+            }
+            (MechanicKind::Hearing, Act::Attack(_)) if !has(CounterPotion::Stealth) => ActOutcome::Fatal("was heard"),
+            (MechanicKind::Lag { least, step, most, .. }, Act::Attack(_)) => {
+                let is_hasty = now < self.hasty_until(player);
+                let cooldown_percent = &mut self.cooldown_percent[usize::from(player.seat)];
+                *cooldown_percent = if is_hasty {
+                    cooldown_percent.saturating_add(step)
+                } else {
+                    cooldown_percent.saturating_sub(step)
+                };
+                *cooldown_percent = (*cooldown_percent).clamp(least, most);
+                ActOutcome::Allowed
+            }
+            (MechanicKind::Mirror { open, shut, backlash }, Act::Attack(_)) if self.is_shut(open, shut, now) => {
+                ActOutcome::Backlash(backlash)
+            }
+            (MechanicKind::Strings { open, shut, backlash }, Act::Attack(_) | Act::Heal(_))
+                if self.is_shut(open, shut, now) =>
+            {
+                ActOutcome::Redirected(backlash)
+            }
+            (MechanicKind::Illusion { every, .. }, Act::Attack(_)) if now >= self.round_start + every.0 => {
+                ActOutcome::NoEffect
+            }
+            (MechanicKind::Illusion { backlash, .. }, Act::Attack(slot)) if slot != self.chosen => {
+                ActOutcome::Backlash(backlash)
+            }
+            _ => ActOutcome::Allowed,
+        }
+    }
+
+    /// Records damage to the boss. Returns whether it breaks the boss's regrowth.
+    pub fn record_damage(&mut self, damage: u32, boss: &Enemy, now: u32) -> bool {
+        let MechanicKind::Regrowth { broken, .. } = self.kind else { return false };
+        self.round_damage += if now < self.effect_until { 0 } else { damage };
+        let breaks = self.burst_percent(boss) >= 100;
+        if breaks {
+            (self.effect_until, self.round_start, self.round_damage) = (now + broken.0, now + broken.0, 0);
+        }
+        breaks
+    }
+
+    /// Applies the boss's attack to the marked player. A guard or barrier reduces it.
+    pub fn hit_marked_player(&self, player: &mut Player, now: u32, events: &mut Events) {
+        let MechanicKind::Mark { crushes, blocked } = self.kind else { return };
+        match now < player.state.guard_until.max(player.state.barrier_until) {
+            true => player.damage_percent(blocked, Impact::Guarded, events),
+            false => player.damage_percent(crushes, Impact::Penalty, events),
+        }
+    }
+
+    pub fn telegraph(&self, now: u32, player: &Player, boss: &Enemy) -> Tell {
+        match self.kind {
+            MechanicKind::Gaze { countdown } => Tell::Gaze((self.round_start, self.round_start + countdown.0)),
+            MechanicKind::Hearing => Tell::Hearing,
+            MechanicKind::Mark { .. } => Tell::Mark(self.chosen),
+            MechanicKind::Shame { .. } => Tell::Shame { is_enraged: self.is_enraged(now) },
+            MechanicKind::Lag { .. } => {
+                Tell::Lag { cooldown_percent: self.cooldown_percent(player), penalty_until: self.hasty_until(player) }
+            }
+            MechanicKind::Mirror { open, shut, .. } => {
+                let (window, span) = self.window(open, shut, now);
+                Tell::Mirror(window, span)
+            }
+            MechanicKind::Strings { open, shut, .. } => {
+                let (window, span) = self.window(open, shut, now);
+                Tell::Strings(window, span)
+            }
+            MechanicKind::Illusion { every, .. } => Tell::Illusion { is_shuffling: now >= self.round_start + every.0 },
+            MechanicKind::Regrowth { broken, .. } if now < self.effect_until => Tell::Regrowth {
+                is_broken: true,
+                span: (self.effect_until - broken.0, self.effect_until),
+                break_percent: 100,
+            },
+            MechanicKind::Regrowth { every, .. } => {
+                let break_percent = self.burst_percent(boss).min(100) as u8;
+                Tell::Regrowth { is_broken: false, span: (self.round_start, self.round_start + every.0), break_percent }
+            }
+        }
+    }
+
+    /// Returns the tick before which an attack is hasty and lengthens cooldowns. Under Speed, no attack is hasty.
+    fn hasty_until(&self, player: &Player) -> u32 {
+        let ready = player.ready_ticks[protocol::Cooldown::Attack as usize];
+        match self.kind {
+            MechanicKind::Lag { wait, .. } if ready >= player.state.speed_until => ready + wait.0,
+            _ => 0,
+        }
+    }
+
+    /// Returns this round's damage as a percentage of the amount that breaks regrowth.
+    fn burst_percent(&self, boss: &Enemy) -> u64 {
+        let MechanicKind::Regrowth { burst, .. } = self.kind else { return 0 };
+        u64::from(self.round_damage) * 10_000 / (u64::from(boss.max_health) * u64::from(burst)).max(1)
+    }
+
+    fn is_shut(&self, open: BattleTicks, shut: BattleTicks, now: u32) -> bool {
+        self.window(open, shut, now).0 == SafeWindow::Shut
+    }
+
+    /// Returns the window's current state, and the start and end ticks of its open or shut period.
+    fn window(
+        &self,
+        BattleTicks(open): BattleTicks,
+        BattleTicks(shut): BattleTicks,
+        now: u32,
+    ) -> (SafeWindow, (u32, u32)) {
+        let round = open + WARNING_TICKS + shut;
+        let began = now.max(self.round_start) - now.saturating_sub(self.round_start) % round;
+        let shuts = began + open + WARNING_TICKS;
+        match now {
+            _ if now >= shuts => (SafeWindow::Shut, (shuts, began + round)),
+            _ if now >= began + open => (SafeWindow::Closing, (began, shuts)),
+            _ => (SafeWindow::Open, (began, shuts)),
+        }
+    }
+}
+
+/// Heals the boss by up to `most`, and no higher than `health_cap`.
+pub(super) fn heal_boss(boss: &mut Enemy, health_cap: u32, most: u32, events: &mut Events) {
+    let amount = most.min(health_cap.saturating_sub(boss.health));
+    boss.health += amount;
+    events.push(BattleEvent::Healed(Target::Enemy(0), amount));
+}
+
+fn pick_marked_player(players: &[Player], rng: &mut Rng) -> u8 {
+    let alive: Vec<u8> = players.iter().filter(|it| it.is_alive()).map(|it| it.seat).collect();
+    rng.pick(&alive).copied().unwrap_or(0)
+}

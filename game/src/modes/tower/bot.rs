@@ -1,0 +1,163 @@
+//! The Tower battle bot. It sees only what a client is sent.
+
+use protocol::{
+    Act, BattleCard, BattlePlayerState, BattleStage, BattleState, Cooldown, CounterPotion, SafeWindow, SupplyKind, Tell,
+};
+
+use crate::core::rng::{Rng, RngStream, Seed};
+use crate::mode::{GameMode, Input, PlayerView, Seat};
+
+/// The percentage of enemy windups that the bot notices.
+const NOTICE_PERCENT: i32 = 80;
+/// The bot guards this many ticks before a lunge. Its delay before an attack is also based on this.
+const REACTION_TICKS: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BotStyle {
+    /// Defends, heals, revives and counters each boss mechanic.
+    Careful,
+    /// Like `Careful`, but plays as if the boss had no mechanic. It does not guard against attacks on a marked player.
+    IgnoresMechanics,
+    /// Drinks the potion that a boss mechanic requires, and otherwise only attacks.
+    AttackOnly,
+}
+
+pub struct Bot {
+    style: BotStyle,
+    rng: Rng,
+    /// The tick of each incoming lunge, and whether the bot noticed it.
+    lunges: Vec<(u32, bool)>,
+}
+
+/// The battle as the bot sees it on one tick.
+struct Observation<'a> {
+    card: &'a BattleCard,
+    state: &'a BattleState,
+    me: &'a BattlePlayerState,
+    /// The boss mechanic's telegraph. `None` if there is none, or if the bot ignores mechanics.
+    telegraph: Option<Tell>,
+}
+
+impl Bot {
+    pub fn new(seed: Seed, style: BotStyle) -> Self {
+        Self { style, rng: Rng::new(seed, RngStream::Bot), lunges: Vec::new() }
+    }
+
+    /// Returns the bot's input for the next step of a battle in the same process.
+    pub fn next_input(&mut self, battle: &dyn GameMode, seat: Seat) -> Option<(Seat, Input)> {
+        let PlayerView::Battle(card, state) = battle.player_view(seat)? else { return None };
+        Some((seat, Input::Act(self.think(&card, &state)?)))
+    }
+
+    pub fn think(&mut self, card: &BattleCard, state: &BattleState) -> Option<Act> {
+        let telegraph = state.tell.map(|(_, telegraph)| telegraph).filter(|_| self.style != BotStyle::IgnoresMechanics);
+        let view = Observation { card, state, me: state.players.get(usize::from(card.me))?, telegraph };
+        if let Some(potion) = view.needed_counter() {
+            return view.use_supply(SupplyKind::Counter(potion), card.me);
+        }
+        if self.style == BotStyle::AttackOnly {
+            return Observation { telegraph: None, ..view }.attack();
+        }
+        let lunge = self.next_lunge(&view).filter(|&lunge| view.ready_tick(Cooldown::Defend) <= lunge);
+        match lunge {
+            Some(lunge) if state.tick + REACTION_TICKS >= lunge && view.is_ready(Cooldown::Defend) => Some(Act::Defend),
+            _ => view.heal_or_revive().or_else(|| view.use_buff()).or_else(|| view.attack()),
+        }
+    }
+
+    fn next_lunge(&mut self, view: &Observation) -> Option<u32> {
+        let (now, knows_mechanics) = (view.state.tick, self.style != BotStyle::IgnoresMechanics);
+        self.lunges.retain(|&(lunge, _)| lunge >= now);
+        let attacks = view.state.enemies.iter().filter_map(|enemy| enemy.attack);
+        for attack in
+            attacks.filter(|attack| attack.player == view.card.me && (knows_mechanics || attack.animal.is_some()))
+        {
+            if attack.windup.1 >= now && self.lunges.iter().all(|&(lunge, _)| lunge != attack.windup.1) {
+                self.lunges.push((attack.windup.1, self.rng.percent(NOTICE_PERCENT)));
+            }
+        }
+        let is_unguarded = |lunge: u32| lunge + REACTION_TICKS >= view.me.guard_until;
+        self.lunges.iter().filter(|&&(lunge, is_noticed)| is_noticed && is_unguarded(lunge)).map(|it| it.0).min()
+    }
+}
+
+impl Observation<'_> {
+    fn ready_tick(&self, cooldown: Cooldown) -> u32 {
+        self.state.cooldowns[cooldown as usize].0
+    }
+
+    fn is_ready(&self, cooldown: Cooldown) -> bool {
+        self.state.tick >= self.ready_tick(cooldown)
+    }
+
+    /// Returns the index of the most expensive held supply of this kind.
+    fn best_held(&self, kind: SupplyKind) -> Option<u8> {
+        let supplies = (0..).zip(self.card.supplies.iter().zip(&self.state.supplies));
+        let held = supplies.filter(|(_, (supply, left))| supply.kind == kind && **left > 0);
+        held.max_by_key(|(_, (supply, _))| supply.price).map(|(index, _)| index)
+    }
+
+    fn use_supply(&self, kind: SupplyKind, player: u8) -> Option<Act> {
+        self.best_held(kind).filter(|_| self.is_ready(Cooldown::Use)).map(|supply| Act::Use { supply, player })
+    }
+
+    /// Returns the potion that counters the current mechanic, if the bot holds one and has not drunk it.
+    fn needed_counter(&self) -> Option<CounterPotion> {
+        let counter = match self.telegraph? {
+            Tell::Gaze(_) => CounterPotion::DeepFocus,
+            Tell::Hearing => CounterPotion::Stealth,
+            Tell::Shame { .. } => CounterPotion::MindSight,
+            _ => return None,
+        };
+        self.best_held(SupplyKind::Counter(counter)).filter(|_| !self.me.counters.contains(&counter)).map(|_| counter)
+    }
+
+    /// Heals the bot's own animal below half health, or a teammate's below a quarter. Otherwise revives one of its own,
+    /// or a teammate's once all of theirs are dead.
+    fn heal_or_revive(&self) -> Option<Act> {
+        let squad = || (0..).zip(self.state.players.iter().zip(&self.card.players));
+        let is_mine = |index: u8| index == self.card.me;
+        let hurt = squad().filter(|(index, (fighters, (_, animals)))| {
+            let limit = |max_health: u32| if is_mine(*index) { max_health / 2 } else { max_health / 4 };
+            fighters.health.iter().zip(animals).any(|(&left, animal)| (1..limit(animal.max_health)).contains(&left))
+        });
+        let is_safe = !matches!(self.telegraph, Some(Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _)));
+        let can_heal = is_safe && self.is_ready(Cooldown::Heal) && self.best_held(SupplyKind::Orb).is_some();
+        let target = hurt.map(|(index, _)| index).min_by_key(|&index| !is_mine(index)).filter(|_| can_heal);
+        target.map(Act::Heal).or_else(|| {
+            let is_down = |index, health: &[u32]| {
+                if is_mine(index) { health.contains(&0) } else { health.iter().all(|&it| it == 0) }
+            };
+            let (index, _) = squad().find(|(index, (fighters, _))| is_down(*index, &fighters.health))?;
+            self.use_supply(SupplyKind::Staff, index)
+        })
+    }
+
+    fn use_buff(&self) -> Option<Act> {
+        let (now, is_alive) = (self.state.tick, self.me.health.iter().any(|&health| health > 0));
+        let kind = match self.telegraph.filter(|_| is_alive)? {
+            Tell::Lag { .. } | Tell::Regrowth { .. } if self.me.speed_until <= now => SupplyKind::Speed,
+            Tell::Mark(player) if player == self.card.me && self.me.barrier_until <= now => SupplyKind::Barrier,
+            _ => return None,
+        };
+        self.use_supply(kind, self.card.me)
+    }
+
+    /// Attacks the enemy with the least health, if the cooldown and the mechanic allow it.
+    fn attack(&self) -> Option<Act> {
+        let ready = self.ready_tick(Cooldown::Attack).max(self.me.guard_until);
+        let from = match self.telegraph {
+            Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) if window != SafeWindow::Open => return None,
+            Some(Tell::Illusion { is_shuffling: true }) => return None,
+            Some(Tell::Lag { penalty_until, .. }) => ready.max(penalty_until + 1),
+            // Under Speed a human would hold the button down, so there is no reaction delay.
+            _ if self.me.speed_until > self.state.tick => ready,
+            _ => ready + REACTION_TICKS / 2,
+        };
+        let enemies = (0..).zip(&self.state.enemies).filter(|(_, enemy)| enemy.has_shadow || self.telegraph.is_none());
+        let (target, _) = enemies
+            .filter_map(|(index, enemy)| Some((index, enemy.health.filter(|&it| it > 0)?)))
+            .min_by_key(|it| it.1)?;
+        (self.state.stage == BattleStage::Fighting && self.state.tick + 1 >= from).then_some(Act::Attack(target))
+    }
+}

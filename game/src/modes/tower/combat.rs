@@ -1,0 +1,279 @@
+//! Tower combat rules: resolves players' actions and enemies' attacks.
+
+use std::sync::Arc;
+
+use protocol::{Act, BattleEvent, Cooldown, Impact, IncomingAttack, Target};
+
+use super::boss_mechanic::{ActOutcome, BossMechanic, ILLUSION_SLOTS, heal_boss};
+use super::enemy::Enemy;
+use super::floor::Floor;
+use super::player::{Events, Player, PlayerSetup};
+use crate::content::{Content, MechanicKind, SupplyEffect, TowerEnemyDef};
+use crate::core::rng::{Rng, RngStream, Seed};
+use crate::progression::stats::Stat;
+
+/// The pause before a battle with no boss mechanic.
+const INTERMISSION_TICKS: u32 = 10;
+/// The pause before each boss mechanic, which gives players time to read its description.
+const MECHANIC_INTERMISSION_TICKS: u32 = 35;
+/// The gap between successive enemies' first attacks.
+const STAGGER_TICKS: u32 = 11;
+
+pub(super) struct Combat {
+    pub content: Arc<Content>,
+    pub now: u32,
+    pub rng: Rng,
+    pub players: Vec<Player>,
+    names: Vec<String>,
+    pub enemies: Vec<Enemy>,
+    pub enemy_defs: Vec<Arc<TowerEnemyDef>>,
+    /// The boss's current mechanic. Each mechanic is a phase that covers an equal share of the boss's health.
+    pub mechanic: Option<BossMechanic>,
+    pub phases_cleared: usize,
+    /// The tick on which the intermission ends.
+    pub resume_tick: u32,
+    /// This tick's events, not yet broadcast.
+    pub events: Events,
+    /// This tick's notices, each as its text and sound.
+    pub notices: Vec<(String, &'static str)>,
+}
+
+impl Combat {
+    pub fn new(seed: Seed, floor: Floor, squad: &[PlayerSetup], content: Arc<Content>) -> Self {
+        let (mut rng, size) = (Rng::new(seed, RngStream::Combat), squad.len() as u32);
+        let enemy_defs: Vec<_> = floor.pick_enemies(size, &content, &mut rng).into_iter().cloned().collect();
+        let mut combat = Self {
+            now: 0,
+            rng,
+            players: (0..).zip(squad).map(|(seat, member)| Player::new(seat, member, &content)).collect(),
+            names: squad.iter().map(|member| member.name.clone()).collect(),
+            enemies: enemy_defs.iter().map(|def| Enemy::new(def, floor, size, &content)).collect(),
+            enemy_defs,
+            mechanic: None,
+            phases_cleared: 0,
+            resume_tick: 0,
+            events: Vec::new(),
+            notices: Vec::new(),
+            content,
+        };
+        combat.start_intermission();
+        combat
+    }
+
+    /// Returns the number of enemy slots that players see. A boss with an illusion in any phase always has slots for
+    /// its copies.
+    pub fn slot_count(&self) -> u8 {
+        let casts_illusions =
+            self.enemy_defs[0].riddles.iter().any(|it| matches!(it.rule, MechanicKind::Illusion { .. }));
+        if casts_illusions { ILLUSION_SLOTS } else { self.enemies.len() as u8 }
+    }
+
+    /// Returns the index of the enemy that stands in `slot`, or whose copy does.
+    pub fn enemy_in_slot(&self, slot: u8) -> usize {
+        usize::from(slot).min(self.enemies.len() - 1)
+    }
+
+    pub fn slot_of(&self, enemy: usize) -> u8 {
+        self.mechanic
+            .as_ref()
+            .filter(|_| self.slot_count() == ILLUSION_SLOTS)
+            .map_or(enemy as u8, BossMechanic::real_slot)
+    }
+
+    pub fn cooldown(&self, player: &Player, which: Cooldown) -> u32 {
+        let percent = self.mechanic.as_ref().map_or(100, |mechanic| mechanic.cooldown_percent(player));
+        player.cooldown(which, percent, self.now, &self.content)
+    }
+
+    /// Returns whether the squad won, or `None` while both sides are alive.
+    pub fn has_won(&self) -> Option<bool> {
+        let is_won = self.enemies.iter().all(|enemy| enemy.health == 0);
+        (is_won || !self.players.iter().any(Player::is_alive)).then_some(is_won)
+    }
+
+    /// Performs an action whose cooldown has ended. Returns whether it was valid; an invalid action costs nothing.
+    pub fn apply_action(&mut self, actor: usize, act: Act) -> bool {
+        let Some(cooldown) = act.cooldown() else {
+            let player = &mut self.players[actor];
+            let lead = player.living().find(|&animal| Act::Lead(animal) == act);
+            return lead.map(|lead| player.state.lead = lead).is_some();
+        };
+        if self.has_won().is_some() || !self.is_valid_action(actor, act) {
+            return false;
+        }
+        let effect = if let Act::Use { supply, .. } = act { self.supply_effect(actor, supply) } else { None };
+        let is_potion = matches!(effect, Some(SupplyEffect::Counter(_) | SupplyEffect::Speed { .. }));
+        let mechanic =
+            self.mechanic.as_mut().filter(|_| self.now >= self.resume_tick && self.players[actor].is_alive());
+        let outcome =
+            mechanic.map_or(ActOutcome::Allowed, |it| it.check_action(act, is_potion, &self.players[actor], self.now));
+        self.events.push(BattleEvent::Acted(actor as u8, act));
+        match (outcome, act) {
+            (ActOutcome::NoEffect, _) => {}
+            (ActOutcome::Fatal(cause), _) => self.kill_player(actor, cause),
+            (ActOutcome::Backlash(percent), _) => {
+                self.players[actor].damage_percent(percent, Impact::Penalty, &mut self.events)
+            }
+            (ActOutcome::Redirected(percent), Act::Attack(_)) => {
+                let alive: Vec<usize> = (0..self.players.len()).filter(|&it| self.players[it].is_alive()).collect();
+                let victim = self.rng.pick(&alive).copied().unwrap_or(actor);
+                self.players[victim].damage_percent(percent, Impact::Penalty, &mut self.events);
+            }
+            (_, Act::Attack(slot)) => self.attack(actor, self.enemy_in_slot(slot)),
+            (_, Act::Defend) => self.players[actor].state.guard_until = self.now + self.content.tower.fight.guard.0,
+            (_, Act::Heal(target)) => self.heal(actor, target.into(), outcome == ActOutcome::Allowed),
+            (_, Act::Use { supply, player }) => self.use_supply(actor, supply, player.into()),
+            (_, Act::Lead(_)) => {}
+        }
+        self.players[actor].ready_ticks[cooldown as usize] = self.now + self.cooldown(&self.players[actor], cooldown);
+        true
+    }
+
+    /// Runs one tick of the boss mechanic and the enemies' attacks.
+    pub fn update_enemies(&mut self) {
+        if self.now < self.resume_tick || self.has_won().is_some() {
+            return;
+        }
+        let health_cap = self.phase_health(self.phases_cleared);
+        if let Some(mechanic) = &mut self.mechanic {
+            let boss = (&mut self.enemies[0], health_cap);
+            for victim in mechanic.update(self.now, boss, &mut self.players, &mut self.rng, &mut self.events) {
+                self.kill_player(victim.into(), "blinked");
+            }
+        }
+        if self.now == self.enrage_tick() && self.mechanic.as_ref().and_then(BossMechanic::marked).is_none() {
+            self.notices.push(("The fight drags on, and the blows grow heavier.".into(), "boss_roar"));
+        }
+        for enemy in 0..self.enemies.len() {
+            let marked = self.mechanic.as_ref().and_then(BossMechanic::marked);
+            if let Some(attack) = self.enemies[enemy].update(self.now, &self.players, marked, &mut self.rng) {
+                self.resolve_enemy_attack(attack, self.enemies[enemy].base_damage);
+            }
+        }
+    }
+
+    fn is_valid_action(&self, actor: usize, act: Act) -> bool {
+        let (me, is_fighting) = (&self.players[actor], self.now >= self.resume_tick);
+        let other = |seat: u8| self.players.get(usize::from(seat));
+        match act {
+            Act::Attack(slot) => {
+                is_fighting
+                    && me.is_alive()
+                    && slot < self.slot_count()
+                    && self.enemies[self.enemy_in_slot(slot)].health > 0
+            }
+            Act::Defend => is_fighting && me.is_alive(),
+            Act::Heal(target) => {
+                other(target).and_then(Player::most_hurt).is_some() && me.best_orb(0, &self.content).is_some()
+            }
+            Act::Use { supply, player } => match self.supply_effect(actor, supply) {
+                None | Some(SupplyEffect::Heal(_)) => false,
+                Some(SupplyEffect::Raise(_)) => other(player).and_then(Player::first_dead).is_some(),
+                Some(SupplyEffect::Counter(counter)) => !me.state.counters.contains(&counter),
+                Some(SupplyEffect::Barrier(_) | SupplyEffect::Speed { .. }) => me.is_alive(),
+            },
+            Act::Lead(_) => true,
+        }
+    }
+
+    /// Returns a supply's effect, if the player has any left.
+    fn supply_effect(&self, actor: usize, supply: u8) -> Option<SupplyEffect> {
+        let left = *self.players[actor].supplies.get(usize::from(supply))?;
+        (left > 0).then(|| self.content.tower.supply[usize::from(supply)].does)
+    }
+
+    fn attack(&mut self, actor: usize, target: usize) {
+        let (floor, player) = (self.phase_health(self.phases_cleared + 1), &mut self.players[actor]);
+        let (lead, enemy) = (player.lead_stats(), &mut self.enemies[target]);
+        let is_critical = self.rng.percent(lead[Stat::Crit]);
+        let percent = if is_critical { 200 + lead[Stat::Ferocity].min(800) } else { self.rng.between(92, 108) };
+        let damage = (player.total_attack() * percent.cast_unsigned() / 100).max(1);
+        enemy.health = enemy.health.saturating_sub(damage).max(floor);
+        let impact = if is_critical { Impact::Critical } else { Impact::Normal };
+        self.events.push(BattleEvent::Hurt(Target::Enemy(target as u8), damage, impact));
+        player.heal(player.state.lead, damage * lead[Stat::Drain].min(100).cast_unsigned() / 100, &mut self.events);
+        if enemy.health == 0 {
+            enemy.attack = None;
+        } else if enemy.health == floor {
+            self.phases_cleared += 1;
+            self.start_intermission();
+        } else if self.mechanic.as_mut().is_some_and(|mechanic| mechanic.record_damage(damage, enemy, self.now)) {
+            self.notices.push(("Its regrowth is broken!".into(), "shatter"));
+        }
+    }
+
+    /// Uses a healing orb on the target's most hurt animal. Unless `is_allowed`, the orb heals the boss instead.
+    fn heal(&mut self, actor: usize, target: usize, is_allowed: bool) {
+        let Some(animal) = self.players[target].most_hurt() else { return };
+        let wounds = self.players[target].missing_health(animal);
+        let Some((orb, max_heal)) = self.players[actor].best_orb(wounds, &self.content) else { return };
+        self.players[actor].supplies[orb] -= 1;
+        if is_allowed {
+            self.players[target].heal(animal, max_heal, &mut self.events);
+        } else {
+            let health_cap = self.phase_health(self.phases_cleared);
+            heal_boss(&mut self.enemies[0], health_cap, max_heal, &mut self.events);
+        }
+    }
+
+    fn use_supply(&mut self, actor: usize, supply: u8, target: usize) {
+        let (Some(effect), now) = (self.supply_effect(actor, supply), self.now) else { return };
+        let me = &mut self.players[actor];
+        me.supplies[usize::from(supply)] -= 1;
+        // The duration of a potion or barrier used in an intermission starts when combat resumes.
+        let from = |until: u32| until.max(now).max(self.resume_tick);
+        match effect {
+            SupplyEffect::Heal(_) => {}
+            SupplyEffect::Barrier(lasts) => me.state.barrier_until = from(me.state.barrier_until) + lasts.0,
+            SupplyEffect::Counter(counter) => me.state.counters.push(counter),
+            SupplyEffect::Speed { lasts, by, least } => {
+                (me.state.speed_until, me.haste) = (from(me.state.speed_until) + lasts.0, (by.0, least.0));
+            }
+            SupplyEffect::Raise(percent) => {
+                let target = &mut self.players[target];
+                target.first_dead().into_iter().for_each(|animal| target.revive(animal, percent, &mut self.events));
+            }
+        }
+    }
+
+    fn resolve_enemy_attack(&mut self, attack: IncomingAttack, base_damage: u32) {
+        let seconds_over = self.now.saturating_sub(self.enrage_tick()) / 10;
+        let rage_percent =
+            if self.mechanic.as_ref().is_some_and(|mechanic| mechanic.is_enraged(self.now)) { 50 } else { 0 };
+        let percent = (100 + rage_percent + seconds_over * u32::from(self.content.tower.fight.fury)).min(10_000);
+        let victim = &mut self.players[usize::from(attack.player)];
+        match (attack.animal, &self.mechanic) {
+            (None, Some(mechanic)) => mechanic.hit_marked_player(victim, self.now, &mut self.events),
+            (animal, _) => {
+                // If the targeted animal has died since the windup, the attack hits the first living one.
+                if let Some(animal) = victim.living().min_by_key(|&other| Some(other) != animal) {
+                    victim.take_hit(animal, base_damage * percent / 100, self.now, &self.content, &mut self.events);
+                }
+            }
+        }
+    }
+
+    fn kill_player(&mut self, victim: usize, cause: &str) {
+        self.players[victim].damage_percent(100, Impact::Penalty, &mut self.events);
+        self.notices.push((format!("{} {cause}.", self.names[victim]), "smite"));
+    }
+
+    /// Pauses the enemies briefly, and starts the next boss mechanic, if any.
+    fn start_intermission(&mut self) {
+        let next = self.enemy_defs[0].riddles.get(self.phases_cleared);
+        self.resume_tick = self.now + if next.is_some() { MECHANIC_INTERMISSION_TICKS } else { INTERMISSION_TICKS };
+        self.mechanic = next.map(|next| BossMechanic::new(next.rule, self.resume_tick, &self.players, &mut self.rng));
+        (0..).zip(&mut self.enemies).for_each(|(nth, enemy)| enemy.pause(self.resume_tick + 3 + nth * STAGGER_TICKS));
+    }
+
+    /// Returns the boss's health after this many phases. An ordinary floor counts as one phase, so 1 gives 0.
+    fn phase_health(&self, phases_cleared: usize) -> u32 {
+        let phase_count = self.enemy_defs[0].riddles.len().max(1);
+        self.enemies[0].max_health * phase_count.saturating_sub(phases_cleared) as u32 / phase_count as u32
+    }
+
+    /// Returns the tick after which enemy damage keeps rising, so that healing alone cannot win a battle.
+    fn enrage_tick(&self) -> u32 {
+        self.enemy_defs[0].patience.unwrap_or(self.content.tower.fight.patience).0
+    }
+}

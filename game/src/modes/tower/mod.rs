@@ -1,0 +1,22 @@
+//! The Tower mode: floors, a squad's progress, battles and rewards.
+
+mod battle;
+mod boss_mechanic;
+mod bot;
+mod combat;
+mod enemy;
+mod floor;
+mod player;
+mod progress;
+mod rewards;
+mod supply;
+#[cfg(test)]
+mod tests;
+
+pub use self::battle::{Battle, Setup};
+pub use self::bot::{Bot, BotStyle};
+pub use self::floor::Floor;
+pub use self::player::PlayerSetup;
+pub use self::progress::{DefeatPenalty, Progress, rank};
+pub(crate) use self::rewards::roll_weapon;
+pub use self::rewards::{TowerReward, open_crate, roll_rare_drop};

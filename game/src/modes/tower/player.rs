@@ -1,0 +1,161 @@
+//! A player's state in a Tower battle: animals, cooldowns and supplies.
+
+use std::collections::BTreeMap;
+
+use protocol::{Act, BattleEvent, BattlePlayerState, Cooldown, Impact, Target};
+use serde::{Deserialize, Serialize};
+
+use crate::content::{Content, SupplyEffect};
+use crate::progression::animal::Animal;
+use crate::progression::stats::{Stat, Stats, apply_armour};
+
+/// A player's state on entering a floor.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayerSetup {
+    pub name: String,
+    /// The team's animals, each with its missing health.
+    pub animals: Vec<(Animal, u32)>,
+    pub supplies: BTreeMap<String, u16>,
+}
+
+pub(super) type Events = Vec<BattleEvent>;
+
+#[derive(Debug, Hash)]
+pub(super) struct Player {
+    pub seat: u8,
+    pub stats: Vec<Stats>,
+    /// The part of the state that every player is sent.
+    pub state: BattlePlayerState,
+    /// The tick on which each [`Cooldown`] ends.
+    pub ready_ticks: [u32; 4],
+    /// The input buffer: for each [`Cooldown`], an action that arrived slightly early.
+    pub buffered: [Option<Act>; 4],
+    /// The Speed potion's effect, in ticks: the cooldown reduction and the minimum cooldown.
+    pub haste: (u32, u32),
+    /// The count held of each supply, in the content's order.
+    pub supplies: Vec<u16>,
+}
+
+impl Player {
+    pub fn new(index: u8, setup: &PlayerSetup, content: &Content) -> Self {
+        let health = setup.animals.iter().map(|(animal, wounds)| animal.max_health(content).saturating_sub(*wounds));
+        let mut player = Self {
+            seat: index,
+            stats: setup.animals.iter().map(|(animal, _)| animal.stats(content)).collect(),
+            state: BattlePlayerState { health: health.collect(), is_away: true, ..BattlePlayerState::default() },
+            ready_ticks: [0; 4],
+            buffered: [None; 4],
+            haste: (0, 0),
+            supplies: content.tower.supply.iter().map(|it| *setup.supplies.get(&it.id).unwrap_or(&0)).collect(),
+        };
+        player.ensure_living_lead();
+        player
+    }
+
+    pub fn living(&self) -> impl Iterator<Item = u8> {
+        (0..).zip(&self.state.health).filter(|&(_, &health)| health > 0).map(|(animal, _)| animal)
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.living().next().is_some()
+    }
+
+    pub fn max_health(&self, animal: u8) -> u32 {
+        self.stats[usize::from(animal)][Stat::Hp].cast_unsigned()
+    }
+
+    pub fn missing_health(&self, animal: u8) -> u32 {
+        self.max_health(animal) - self.state.health[usize::from(animal)]
+    }
+
+    /// Returns the living animal that has lost the largest share of its health, or `None` if none is hurt.
+    pub fn most_hurt(&self) -> Option<u8> {
+        let hurt = self.living().filter(|&animal| self.missing_health(animal) > 0);
+        hurt.max_by_key(|&animal| {
+            u64::from(self.missing_health(animal)) * 1_000_000 / u64::from(self.max_health(animal))
+        })
+    }
+
+    pub fn first_dead(&self) -> Option<u8> {
+        self.state.health.iter().position(|&health| health == 0).map(|animal| animal as u8)
+    }
+
+    pub fn lead_stats(&self) -> Stats {
+        self.stats[usize::from(self.state.lead)]
+    }
+
+    pub fn total_attack(&self) -> u32 {
+        self.living().map(|animal| self.stats[usize::from(animal)][Stat::Atk].cast_unsigned()).sum()
+    }
+
+    /// Returns the first tick on which `act` is allowed. An attack also waits for the guard to end.
+    pub fn ready_tick(&self, act: Act) -> u32 {
+        match act.cooldown() {
+            Some(Cooldown::Attack) => self.ready_ticks[Cooldown::Attack as usize].max(self.state.guard_until),
+            Some(cooldown) => self.ready_ticks[cooldown as usize],
+            None => 0,
+        }
+    }
+
+    /// Returns the length in ticks of a cooldown that starts now, scaled by `percent` and shortened by Speed.
+    pub fn cooldown(&self, which: Cooldown, percent: u16, now: u32, content: &Content) -> u32 {
+        let rules = &content.tower.fight;
+        let base_ticks = [rules.attack, rules.defend, rules.heal, rules.supply][which as usize].0;
+        let (ticks, (reduction, min_ticks)) = (base_ticks * u32::from(percent) / 100, self.haste);
+        if now < self.state.speed_until { ticks.saturating_sub(reduction).max(min_ticks.min(ticks)) } else { ticks }
+    }
+
+    /// Picks the smallest held orb that heals all of `wounds`, or else the largest. Returns its supply index and
+    /// healing.
+    pub fn best_orb(&self, wounds: u32, content: &Content) -> Option<(usize, u32)> {
+        let held = content.tower.supply.iter().enumerate().filter(|&(index, _)| self.supplies[index] > 0);
+        let orbs = held.filter_map(|(index, supply)| match supply.does {
+            SupplyEffect::Heal(max_heal) => Some((index, u32::from(max_heal))),
+            _ => None,
+        });
+        orbs.min_by_key(|&(_, max_heal)| (max_heal < wounds, max_heal.abs_diff(wounds)))
+    }
+
+    /// Applies an ordinary enemy attack. Armour, a guard and a barrier each reduce the damage.
+    pub fn take_hit(&mut self, animal: u8, base_damage: u32, now: u32, content: &Content, events: &mut Events) {
+        let (guards, has_barrier) = (now < self.state.guard_until, now < self.state.barrier_until);
+        let mut damage =
+            apply_armour(base_damage.cast_signed(), self.stats[usize::from(animal)][Stat::Def]).cast_unsigned();
+        if guards {
+            damage = damage * u32::from(content.tower.fight.guarded) / 100;
+        }
+        let impact = if guards || has_barrier { Impact::Guarded } else { Impact::Normal };
+        self.take_damage(animal, (damage >> u32::from(has_barrier)).max(1), impact, events);
+    }
+
+    /// Damages each living animal by this percentage of its maximum health.
+    pub fn damage_percent(&mut self, percent: u8, impact: Impact, events: &mut Events) {
+        for animal in self.living().collect::<Vec<_>>() {
+            self.take_damage(animal, (self.max_health(animal) * u32::from(percent)).div_ceil(100), impact, events);
+        }
+    }
+
+    pub fn take_damage(&mut self, animal: u8, damage: u32, impact: Impact, events: &mut Events) {
+        let health = &mut self.state.health[usize::from(animal)];
+        *health = health.saturating_sub(damage);
+        events.push(BattleEvent::Hurt(Target::Animal(self.seat, animal), damage, impact));
+        self.ensure_living_lead();
+    }
+
+    pub fn heal(&mut self, animal: u8, max_heal: u32, events: &mut Events) {
+        let amount = max_heal.min(self.missing_health(animal));
+        self.state.health[usize::from(animal)] += amount;
+        events.extend((amount > 0).then_some(BattleEvent::Healed(Target::Animal(self.seat, animal), amount)));
+    }
+
+    pub fn revive(&mut self, animal: u8, percent: u8, events: &mut Events) {
+        events.push(BattleEvent::Revived(Target::Animal(self.seat, animal)));
+        self.heal(animal, (self.max_health(animal) * u32::from(percent) / 100).max(1), events);
+        self.ensure_living_lead();
+    }
+
+    fn ensure_living_lead(&mut self) {
+        let lead = self.state.lead;
+        self.state.lead = self.living().min_by_key(|&animal| animal != lead).unwrap_or(lead);
+    }
+}

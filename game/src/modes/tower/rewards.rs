@@ -1,0 +1,62 @@
+//! Tower rewards: the contents of crates, and rare drops from floors.
+
+use protocol::{ItemId, Prize, Rarity, Slot};
+
+use super::floor::Floor;
+use crate::content::{Content, Crate};
+use crate::core::rng::Rng;
+use crate::progression::animal::NewAnimal;
+use crate::progression::item::Item;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TowerReward {
+    Animal(NewAnimal),
+    Gear(Item),
+}
+
+impl TowerReward {
+    pub fn prize(&self, source: &str, content: &Content) -> Prize {
+        match self {
+            Self::Animal(animal) => animal.prize(source, content),
+            Self::Gear(item) => {
+                let card = item.card(content);
+                Prize { name: card.name, art: card.icon, rarity: item.rarity, is_animal: false, source: source.into() }
+            }
+        }
+    }
+}
+
+/// Rolls a crate's contents. `id` is used if it holds an item. Animals and uniques with no drop weight come only from
+/// crates.
+pub fn open_crate(kind: &Crate, id: ItemId, content: &Content, rng: &mut Rng) -> TowerReward {
+    let rarity = rng.weighted(Rarity::ALL.into_iter().zip(kind.odds.map(u16::from))).unwrap_or(Rarity::Common);
+    let (is_animal, is_exclusive) = (rng.percent(kind.animal.into()), rng.percent(kind.exclusive.into()));
+    if is_animal {
+        let exclusive_animals: Vec<_> = content.animals.iter().filter(|(_, def)| def.weight == 0).collect();
+        return TowerReward::Animal(
+            match rng.pick(&exclusive_animals).filter(|_| is_exclusive && rarity >= Rarity::Epic) {
+                Some(&(species, _)) => NewAnimal { species: species.clone(), rarity },
+                None => NewAnimal::roll_wild(rarity, content, rng),
+            },
+        );
+    }
+    let exclusive_uniques: Vec<_> = content.uniques.iter().filter(|(_, unique)| unique.weight == 0).collect();
+    TowerReward::Gear(match rng.pick(&exclusive_uniques).filter(|_| is_exclusive && rarity == Rarity::Legendary) {
+        Some((base, _)) => Item::unique_from_base(id, base, content, rng),
+        None => Item::roll_with_rarity(id, rarity, content, rng),
+    })
+}
+
+/// Rolls the drop, if any, for a floor's first clear in a cycle. It is always a weapon, since animals can equip those.
+pub fn roll_rare_drop(floor: Floor, id: ItemId, content: &Content, rng: &mut Rng) -> Option<Item> {
+    let drops = &content.tower.drops;
+    let has_drop = rng.percent(if floor.has_boss() { drops.boss_chance } else { drops.chance }.into());
+    let rarity = rng.weighted(Rarity::ALL.into_iter().zip(drops.rarity)).filter(|_| has_drop)?;
+    Some(roll_weapon(id, rarity, content, rng))
+}
+
+pub(crate) fn roll_weapon(id: ItemId, rarity: Rarity, content: &Content, rng: &mut Rng) -> Item {
+    let weapons = content.bases.iter().filter(|(_, base)| base.slot == Slot::Weapon);
+    let base = rng.weighted(weapons.map(|(id, base)| (id, base.weight))).expect("content has a weapon that drops");
+    Item::plain(id, base, content).with_affixes(rarity, content, rng)
+}

@@ -1,0 +1,141 @@
+//! The town (Blackthorn Hollow): a mode in which heroes only walk. Shopping and other town actions go to the store as
+//! requests.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use protocol::{
+    Archetype, Interaction, Loadout, MoveConfig, MoveState, MoveTuning, Point, Role, SIGHT_RANGE, Status, Terrain,
+    Thing, View, Zone,
+};
+
+use crate::content::{Content, TICK_RATE, TownPlace};
+use crate::core::digest::digest;
+use crate::core::entities::{ArchetypeTable, sync_with_movement};
+use crate::mode::{Effects, GameMode, Input, PlayerView, Seat};
+use crate::progression::character::{self, CharacterSetup};
+
+pub struct Town {
+    content: Arc<Content>,
+    zone: Arc<Zone>,
+    terrain: Arc<Terrain>,
+    spawn: Point,
+    tick: u32,
+    archetypes: ArchetypeTable,
+    places: Vec<Thing>,
+    visitors: BTreeMap<Seat, Visitor>,
+}
+
+/// A player's hero in the town.
+#[derive(Hash)]
+struct Visitor {
+    thing: Thing,
+    body: MoveState,
+    loadout: Arc<Loadout>,
+}
+
+impl Town {
+    pub fn new(content: Arc<Content>) -> Self {
+        let (town, map) = (&content.town, &content.town_map);
+        let marker_position =
+            |marker: &str| map.template.markers(marker).next().expect("content has every town mark").centre();
+        let mut archetypes = ArchetypeTable::default();
+        Self {
+            zone: Arc::new(Zone {
+                name: town.name.clone(),
+                depth: 0,
+                tick_rate: TICK_RATE as u8,
+                ambient: map.ambient,
+                music: town.music.clone(),
+                dark: false,
+            }),
+            terrain: Arc::new(map.template.terrain.clone()),
+            spawn: marker_position("spawn"),
+            tick: 0,
+            places: town
+                .places
+                .iter()
+                .map(|(id, place)| archetypes.spawn(place_archetype(place), marker_position(id), 0))
+                .collect(),
+            archetypes,
+            visitors: BTreeMap::new(),
+            content,
+        }
+    }
+
+    fn join(&mut self, seat: Seat, setup: &CharacterSetup) {
+        let class = self.content.class(&setup.class);
+        let archetype = self.archetypes.intern(Archetype::new(character::art(class, setup.look), Role::Hero));
+        // The town has unlimited joins over its lifetime, so a visitor's id comes from its seat and not from a counter.
+        let id = protocol::ThingId(self.places.len() as u16 + u16::from(seat.0));
+        let move_config =
+            MoveConfig { moves: [MoveTuning::default(); 4], ..character::move_config(class, class.stats) };
+        let body = MoveState::at(self.spawn);
+        let thing = Thing { id, archetype, position: body.position, angle: body.facing, ..Thing::default() };
+        self.visitors
+            .insert(seat, Visitor { thing, body, loadout: Arc::new(Loadout { move_config, ..Loadout::default() }) });
+    }
+}
+
+fn place_archetype(place: &TownPlace) -> Archetype {
+    let screen = |name| Interaction::Screen { name, greeting: place.lines.join(" ") };
+    let usage = place.screen.clone().map_or_else(|| Interaction::Talk(place.lines.clone()), screen);
+    Archetype {
+        name: place.name.clone(),
+        interaction: Some((place.verb.clone(), usage)),
+        ..Archetype::new(&place.art, Role::Fixture)
+    }
+}
+
+impl GameMode for Town {
+    fn tick_rate(&self) -> u32 {
+        TICK_RATE
+    }
+
+    fn tick(&self) -> u32 {
+        self.tick
+    }
+
+    fn step(&mut self, inputs: &[(Seat, Input)], _: &mut Effects) {
+        self.tick = self.tick.wrapping_add(1);
+        let mut moved = BTreeSet::new();
+        for (seat, input) in inputs {
+            match (input, self.visitors.get_mut(seat)) {
+                (Input::Join(setup), _) => self.join(*seat, setup),
+                (Input::Disconnected, _) => drop(self.visitors.remove(seat)),
+                (Input::Controls { controls, .. }, Some(visitor)) if moved.insert(*seat) => {
+                    visitor.body.step(*controls, &visitor.loadout.move_config, &self.terrain);
+                    sync_with_movement(&mut visitor.thing, &visitor.body, None, self.tick);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn player_view(&self, seat: Seat) -> Option<PlayerView> {
+        let me = self.visitors.get(&seat)?;
+        let everything = self.places.iter().chain(self.visitors.values().map(|visitor| &visitor.thing));
+        Some(PlayerView::World(Box::new(View {
+            tick: self.tick,
+            zone: self.zone.clone(),
+            terrain: self.terrain.clone(),
+            trail: Arc::default(),
+            archetypes: self.archetypes.archetypes(),
+            body: me.body,
+            status: Status { me: me.thing.id, run: None },
+            loadout: me.loadout.clone(),
+            team: Vec::new(),
+            nearby_loot: Vec::new(),
+            things: everything.filter(|thing| me.body.position.within(thing.position, SIGHT_RANGE)).copied().collect(),
+            has_fog_of_war: false,
+        })))
+    }
+
+    fn is_over(&self) -> bool {
+        false
+    }
+
+    fn digest(&self) -> u64 {
+        digest(&(self.tick, &self.visitors))
+    }
+}

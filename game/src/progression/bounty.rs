@@ -1,0 +1,92 @@
+//! Bounty Board rules: when bounties reset, how they are picked, and how runs count towards them.
+
+use std::mem::discriminant;
+
+use protocol::{Rarity, RunOutcome};
+
+use crate::content::{Bounty, Content, Reward, Task};
+use crate::core::rng::Rng;
+use crate::mode::RunResult;
+
+const DAY_SECONDS: i64 = 24 * 60 * 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Period {
+    Daily,
+    Weekly,
+}
+
+impl Period {
+    pub const ALL: [Self; 2] = [Self::Daily, Self::Weekly];
+
+    pub fn name(self) -> &'static str {
+        ["Daily", "Weekly"][self as usize]
+    }
+
+    /// Returns the next reset after `now`: midnight UTC, or for a week the midnight that begins Monday. Times are Unix
+    /// seconds, and 1 January 1970 was a Thursday.
+    pub fn end(self, now: i64) -> i64 {
+        let (length, first) = [(DAY_SECONDS, 0), (7 * DAY_SECONDS, 4 * DAY_SECONDS)][self as usize];
+        now.saturating_add(length - now.saturating_sub(first).rem_euclid(length))
+    }
+
+    /// Picks two daily bounties with different kinds of task, or one weekly bounty.
+    pub fn pick_bounties(self, content: &Content, rng: &mut Rng) -> Vec<Bounty> {
+        let (pool, count) = [(&content.bounties.daily, 2), (&content.bounties.weekly, 1)][self as usize];
+        let (mut pool, mut chosen) = (pool.clone(), Vec::<Bounty>::new());
+        rng.shuffle(&mut pool);
+        for bounty in pool {
+            if chosen.len() < count
+                && chosen.iter().all(|other| discriminant(&other.task) != discriminant(&bounty.task))
+            {
+                chosen.push(bounty);
+            }
+        }
+        chosen
+    }
+}
+
+/// Returns how much a run adds to a task's progress.
+pub fn progress(task: Task, run: &RunResult) -> u32 {
+    match task {
+        Task::Kill => run.kills,
+        Task::Extract => (run.outcome == RunOutcome::Extracted).into(),
+        Task::Collect(rarity) => run.finds_by_rarity[rarity as usize..].iter().copied().map(u32::from).sum(),
+    }
+}
+
+pub fn describe_task(&Bounty { task, target, .. }: &Bounty) -> String {
+    let plural = if target == 1 { "" } else { "s" };
+    match task {
+        Task::Kill => format!("Slay {target} foe{plural}"),
+        Task::Extract if target == 1 => "Extract once".into(),
+        Task::Extract => format!("Extract {target} times"),
+        Task::Collect(Rarity::Common) => format!("Find {target} item{plural}"),
+        Task::Collect(rarity) => format!("Find {target} item{plural}, {} or better", rarity.name().to_lowercase()),
+    }
+}
+
+/// Returns the reward's icon and display text.
+pub fn describe_reward(reward: Reward) -> (&'static str, String) {
+    match reward {
+        Reward::Crux(amount) => ("icon.crux", format!("{amount} Crux")),
+        Reward::Aether(amount) => ("icon.aether", format!("{amount} Aether")),
+        Reward::Core(amount) => ("icon.core", format!("{amount} Aether Core{}", if amount == 1 { "" } else { "s" })),
+        Reward::Item(rarity) => ("icon.chest", format!("{} item", rarity.name())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn days_end_at_midnight_and_weeks_on_sunday_night() {
+        // 28 December 2026, 00:00 UTC.
+        const MONDAY: i64 = 1_798_416_000;
+        let ends = |now| Period::ALL.map(|period| period.end(now) - MONDAY);
+        assert_eq!([ends(MONDAY - 1), ends(MONDAY)], [[0, 0], [DAY_SECONDS, 7 * DAY_SECONDS]]);
+        assert_eq!(Period::ALL.map(|period| period.end(0)), [DAY_SECONDS, 4 * DAY_SECONDS]);
+        assert_eq!(Period::ALL.map(|period| period.end(-1)), [0, 4 * DAY_SECONDS]);
+    }
+}

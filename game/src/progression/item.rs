@@ -1,0 +1,194 @@
+//! Items: random generation, stats, sale value and display cards.
+
+use protocol::{ItemCard, ItemId, Rarity, SellValue, Slot};
+use serde::{Deserialize, Serialize};
+
+use crate::content::Content;
+use crate::core::rng::Rng;
+use crate::progression::stats::Stats;
+
+/// The id of an affix or augment, and its rolled value.
+pub type ModifierRoll = (String, i32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Item {
+    pub id: ItemId,
+    /// The id of an item base or a unique.
+    pub base: String,
+    pub slot: Slot,
+    pub rarity: Rarity,
+    pub affixes: Vec<ModifierRoll>,
+    /// One entry for each augment slot; `None` is an empty slot.
+    pub augments: Vec<Option<ModifierRoll>>,
+    /// Whether the item is from the free starter kit. It is then worth nothing, and is destroyed when unequipped.
+    pub starter: bool,
+    pub locked: bool,
+}
+
+impl Item {
+    /// Creates a starter kit item. `base` must be in the content.
+    pub fn starter(id: ItemId, base: &str, content: &Content) -> Self {
+        Self { starter: true, ..Self::plain(id, base, content) }
+    }
+
+    /// Creates an item with no affixes or augment slots. `base` must be in the content.
+    pub fn plain(id: ItemId, base: &str, content: &Content) -> Self {
+        Self {
+            id,
+            base: base.into(),
+            slot: content.base(base).expect("the base is in the content").slot,
+            rarity: if content.uniques.contains_key(base) { Rarity::Legendary } else { Rarity::Common },
+            affixes: Vec::new(),
+            augments: Vec::new(),
+            starter: false,
+            locked: false,
+        }
+    }
+
+    /// Creates the item that the trader sells as `base`, or returns `None` if the trader does not sell it.
+    pub fn from_trader(id: ItemId, base: &str, content: &Content) -> Option<Self> {
+        let trader = &content.trade.trader;
+        let augments = vec![None; trader.augment_slots.into()];
+        trader.gear.contains_key(base).then(|| Self { augments, ..Self::plain(id, base, content) })
+    }
+
+    /// Rolls a random drop, choosing its rarity by these weights.
+    pub fn roll(id: ItemId, rarity_weights: [u16; 5], content: &Content, rng: &mut Rng) -> Self {
+        let rarity = rng.weighted(Rarity::ALL.into_iter().zip(rarity_weights)).unwrap_or(Rarity::Common);
+        Self::roll_with_rarity(id, rarity, content, rng)
+    }
+
+    /// Rolls a random drop of this rarity. A legendary drop has a chance of being a unique.
+    pub fn roll_with_rarity(id: ItemId, rarity: Rarity, content: &Content, rng: &mut Rng) -> Self {
+        let is_unique = rarity == Rarity::Legendary && rng.percent(content.loot.unique_chance.into());
+        is_unique.then(|| Self::roll_unique(id, content, rng)).flatten().unwrap_or_else(|| {
+            let base = rng.weighted(content.bases.iter().map(|(id, base)| (id, base.weight)));
+            Self::plain(id, base.expect("content has a base that drops"), content).with_affixes(rarity, content, rng)
+        })
+    }
+
+    /// Rolls a random unique, or returns `None` if no unique has a drop weight.
+    pub fn roll_unique(id: ItemId, content: &Content, rng: &mut Rng) -> Option<Self> {
+        let base = rng.weighted(content.uniques.iter().map(|(id, unique)| (id, unique.weight)))?;
+        Some(Self::unique_from_base(id, base, content, rng))
+    }
+
+    /// Creates the unique `base` with random augment slots. It must be in the content.
+    pub fn unique_from_base(id: ItemId, base: &str, content: &Content, rng: &mut Rng) -> Self {
+        Self { augments: roll_augment_slots(Rarity::Legendary, rng), ..Self::plain(id, base, content) }
+    }
+
+    /// Sets the rarity, and rolls augment slots and one affix for each tier above common.
+    pub fn with_affixes(self, rarity: Rarity, content: &Content, rng: &mut Rng) -> Self {
+        let mut candidates: Vec<_> =
+            content.affixes.iter().filter(|(_, affix)| affix.slots.contains(&self.slot)).collect();
+        rng.shuffle(&mut candidates);
+        candidates.truncate(rarity as usize);
+        let affixes = candidates.into_iter().map(|(id, affix)| (id.clone(), affix.roll.roll(rng) as i32)).collect();
+        Self { rarity, affixes, augments: roll_augment_slots(rarity, rng), ..self }
+    }
+
+    /// Returns the item's total stats. A base, affix or augment that the content no longer has adds nothing, but the
+    /// item is kept.
+    pub fn stats(&self, content: &Content) -> Stats {
+        let scale = [100, 115, 130, 150, 175][self.rarity as usize];
+        let base = content.bases.get(&self.base).map(|base| base.stats.scaled(scale));
+        let unique = content.uniques.get(&self.base).map(|unique| unique.stats);
+        let affixes = self
+            .affixes
+            .iter()
+            .filter_map(|(id, roll)| content.affixes.get(id).map(|affix| Stats::only(affix.stat, *roll) + affix.with));
+        let augments = self.augments.iter().flatten();
+        let augments = augments.filter_map(|(id, roll)| Some(Stats::only(content.augments.get(id)?.stat, *roll)));
+        base.into_iter().chain(unique).chain(affixes).chain(augments).sum()
+    }
+
+    /// Returns the sale value at the Town Compactor. Augments add nothing, so that forging is never profitable.
+    pub fn sell_value(&self, content: &Content) -> SellValue {
+        let (compactor, rarity) = (&content.trade.compactor, self.rarity as usize);
+        if self.starter {
+            SellValue::default()
+        } else {
+            SellValue { crux: compactor.crux[rarity].into(), aether: compactor.aether[rarity].into() }
+        }
+    }
+
+    /// Returns the sale value at a Dungeon Compactor.
+    pub fn dungeon_sell_value(&self, content: &Content) -> SellValue {
+        let (SellValue { crux, aether }, rate) =
+            (self.sell_value(content), u32::from(content.trade.compactor.dungeon_rate));
+        SellValue { crux: crux * rate / 100, aether: aether * rate / 100 }
+    }
+
+    pub fn name(&self, content: &Content) -> String {
+        let affix_names = || self.affixes.iter().filter_map(|(id, _)| Some(content.affixes.get(id)?.name.as_str()));
+        let is_suffix = |word: &&str| word.starts_with("of ");
+        let base = content.base(&self.base).map_or("Forgotten Relic", |base| &base.name);
+        let parts = [affix_names().find(|word| !is_suffix(word)), Some(base), affix_names().find(is_suffix)];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn card(&self, content: &Content) -> ItemCard {
+        let (stats, base) = (self.stats(content), content.base(&self.base));
+        let augment = |(id, roll): &ModifierRoll| {
+            content.augments.get(id).map_or("Faded".into(), |augment| augment.stat.format_bonus(*roll))
+        };
+        ItemCard {
+            id: self.id,
+            name: self.name(content),
+            icon: base.map(|base| base.icon.clone()).unwrap_or_default(),
+            slot: self.slot,
+            rarity: self.rarity,
+            stats: stats.lines(),
+            augments: self.augments.iter().map(|slot| slot.as_ref().map(augment)).collect(),
+            note: base.map(|base| base.note.clone()).unwrap_or_default(),
+            sell_value: self.sell_value(content),
+            power: stats.power(),
+            starter: self.starter,
+            locked: self.locked,
+        }
+    }
+}
+
+fn roll_augment_slots(rarity: Rarity, rng: &mut Rng) -> Vec<Option<ModifierRoll>> {
+    (0..3).filter(|_| rng.percent(10 + 18 * rarity as i32)).map(|_| None).collect()
+}
+
+pub fn cards<'a>(items: impl IntoIterator<Item = &'a Item>, content: &Content) -> Vec<ItemCard> {
+    items.into_iter().map(|item| item.card(content)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::rng::{RngStream, Seed};
+
+    #[test]
+    fn a_drop_has_affixes_by_rarity_that_suit_its_slot_and_everything_drops_in_the_end() {
+        let (content, mut rng) = (Content::embedded().unwrap(), Rng::new(Seed::from(1), RngStream::Loot));
+        let mut seen = std::collections::BTreeSet::new();
+        for _ in 0..3000 {
+            let item = Item::roll(ItemId(1), [1; 5], &content, &mut rng);
+            let is_unique = content.uniques.contains_key(&item.base);
+            assert!(content.base(&item.base).unwrap().weight > 0 && item.augments.len() <= 3);
+            assert_eq!(item.affixes.len(), if is_unique { 0 } else { item.rarity as usize });
+            assert!(item.affixes.iter().all(|(id, _)| content.affixes[id].slots.contains(&item.slot)));
+            seen.extend(item.affixes.into_iter().map(|(id, _)| id).chain([item.base]));
+        }
+        let drops = content.bases.iter().chain(&content.uniques).filter(|(_, base)| base.weight > 0).map(|(id, _)| id);
+        for id in drops.chain(content.affixes.keys()) {
+            assert!(seen.contains(id), "{id}");
+        }
+    }
+
+    #[test]
+    fn an_item_still_works_after_its_content_is_removed() {
+        let content = Content::embedded().unwrap();
+        let affixes = vec![("oak".into(), 9), ("gone".into(), 1), ("keen".into(), 2)];
+        let augments = vec![Some(("gone".into(), 4)), None];
+        let item = Item { base: "gone".into(), affixes, augments, ..Item::plain(ItemId(1), "mace", &content) };
+        assert_eq!(item.name(&content), "Keen Forgotten Relic of the Oak");
+        assert_eq!(item.card(&content).stats.iter().map(|line| line.value).collect::<Vec<_>>(), [9, 2]);
+        assert_eq!(item.card(&content).augments, [Some("Faded".into()), None]);
+    }
+}

@@ -1,0 +1,180 @@
+//! Dungeon balance simulation: single runs by a portal's reference hero, and whole careers from a new character.
+
+use std::sync::Arc;
+
+use protocol::{Currency, ItemId, Price, Rarity, RunOutcome, SellValue, Slot};
+
+use crate::content::{Content, PortalTier};
+use crate::core::rng::{Rng, RngStream, Seed};
+use crate::mode::setup::MatchSetup;
+use crate::mode::teams::RosterBuilder;
+use crate::mode::{RunResult, Seat};
+use crate::modes::dungeon::Setup;
+use crate::modes::dungeon::bot::{Bot, ServerBot};
+use crate::progression::character::{CharacterSetup, LevelProgress, missing_kit, random_perks};
+use crate::progression::codex::CodexSubject;
+use crate::progression::item::Item;
+use crate::sim::headless;
+
+/// The value of Aether and of a Core, in Crux. Neither can be bought, so these are conventions: the forge charges about
+/// five Crux per Aether, and a Core counts as three Stable portal fees.
+const AETHER_IN_CRUX: i64 = 5;
+const CORE_IN_CRUX: i64 = 300;
+/// The time assumed for the town visit between runs.
+pub const TOWN_SECONDS: u32 = 60;
+/// A career fails if it cannot afford the last portal within this play time.
+const MAX_CAREER_SECONDS: u32 = 10 * 60 * 60;
+
+/// A bot's goal for a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BotGoal {
+    /// Open one chest for every two rooms, and avoid the boss.
+    LootHalfMap,
+    /// Stay until the boss is dead.
+    KillBoss,
+}
+
+pub struct SimulatedRun {
+    pub run: RunResult,
+    pub biome: String,
+    pub killed_boss: bool,
+    /// The profit in Crux: the value brought out, minus the gear and potions taken in and the fee. Items count at the
+    /// Town Compactor's price.
+    pub profit: i64,
+}
+
+/// How long a new character takes to reach each milestone. A value is `None` if it was never reached.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Career {
+    pub survived_first_run: bool,
+    /// The extractions until it could afford the second portal.
+    pub extractions: Option<u32>,
+    /// The play time until it could afford the last portal.
+    pub seconds: Option<u32>,
+}
+
+/// Simulates one solo run by the portal's reference hero in this class. Enemies are at full strength, even at level 1.
+pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, goal: BotGoal, seed: u64) -> SimulatedRun {
+    let (par, mut rng) = (portal.par, Rng::new(seed.into(), RngStream::Town));
+    let gear = |(id, slot): (i64, Slot)| {
+        let bases = content.bases.iter().filter(|(_, base)| base.slot == slot);
+        let base = rng.weighted(bases.map(|(id, base)| (id, base.weight)))?;
+        Some(Item::plain(ItemId(id), base, content).with_affixes(par.gear?, content, &mut rng))
+    };
+    let worn = (1..).zip(Slot::ALL).filter_map(gear).collect();
+    let experience = LevelProgress::experience_at(par.level);
+    let hero = CharacterSetup { experience, potions: par.potions, worn, ..headless::new_character(class, 0) };
+    play(content, portal, hero, goal, seed, |setup| setup)
+}
+
+/// Simulates consecutive runs from a new character. Between runs the bot equips its best items, sells the rest and buys
+/// potions. It takes the second portal once it has the fee and the gear, and fights the boss there. It ignores
+/// bounties.
+pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
+    let [first, second, .., last] = &content.portals[..] else { return Career::default() };
+    let (mut hero, mut career) = (headless::new_character(class, 0), Career::default());
+    let (mut purse, mut cores, mut seconds, mut extractions) = (SellValue::default(), 0, 0, 0);
+    for number in 0.. {
+        let can_pay = |portal: &PortalTier| match portal.cost {
+            Some(Price { currency: Currency::Core, amount }) => cores >= amount,
+            Some(Price { currency: Currency::Aether, amount }) => purse.aether >= amount,
+            cost => cost.is_none_or(|cost| purse.crux >= cost.amount),
+        };
+        career.extractions = career.extractions.or(can_pay(second).then_some(extractions));
+        career.seconds = can_pay(last).then_some(seconds);
+        if career.seconds.is_some() || seconds > MAX_CAREER_SECONDS {
+            break;
+        }
+        let rarity_rank = |rarity: Rarity| rarity as usize;
+        let has_par_gear = hero.worn.iter().map(|item| rarity_rank(item.rarity)).sum::<usize>()
+            >= Slot::ALL.len() * second.par.gear.map_or(0, rarity_rank);
+        let (portal, goal) =
+            if can_pay(second) && has_par_gear { (second, BotGoal::KillBoss) } else { (first, BotGoal::LootHalfMap) };
+        let fee = portal.cost.filter(|cost| cost.currency == Currency::Aether).map_or(0, |cost| cost.amount);
+        purse.aether = purse.aether.saturating_sub(fee);
+
+        let SimulatedRun { run, .. } =
+            play(content, portal, hero.clone(), goal, seed << 16 | number, |it| it.with_newcomer_easing(content));
+        career.survived_first_run |= number == 0 && run.outcome == RunOutcome::Extracted;
+        (seconds, hero.experience) = (seconds + run.seconds + TOWN_SECONDS, hero.experience + run.experience);
+        let sold;
+        (hero.worn, sold) = keep_best_gear([run.worn, run.carried].concat(), content);
+        if run.outcome == RunOutcome::Extracted {
+            purse = [purse, SellValue { crux: run.crux, aether: run.aether }, sold].into_iter().sum();
+            (cores, extractions) = (cores + u32::from(run.cores), extractions + 1);
+        } else {
+            purse.crux -= purse.crux * u32::from(run.purse_lost_percent) / 100;
+        }
+        let price = u32::from(content.trade.trader.potion).max(1);
+        let bought = (purse.crux / price).min(content.loot.belt.saturating_sub(run.potions.max(1)).into());
+        (hero.potions, purse.crux) = (run.potions.max(1) + bought as u8, purse.crux - bought * price);
+    }
+    career
+}
+
+/// Returns the strongest item for each slot, with new ids, and the sale value of the rest.
+fn keep_best_gear(mut items: Vec<Item>, content: &Content) -> (Vec<Item>, SellValue) {
+    items.retain(|item| !item.starter);
+    items.sort_by_cached_key(|item| (item.slot, std::cmp::Reverse(item.stats(content).power())));
+    let slots = || items.chunk_by(|first, second| first.slot == second.slot);
+    let worn = (1..).zip(slots()).map(|(id, items)| Item { id: ItemId(id), ..items[0].clone() });
+    (worn.collect(), slots().flat_map(|items| &items[1..]).map(|item| item.sell_value(content)).sum())
+}
+
+fn play(
+    content: &Arc<Content>,
+    portal: &PortalTier,
+    mut hero: CharacterSetup,
+    goal: BotGoal,
+    seed: u64,
+    adjust: impl Fn(Setup) -> Setup,
+) -> SimulatedRun {
+    let (class, seed) = (content.class(&hero.class), Seed::from(seed));
+    hero.perks = random_perks(class, hero.experience, &mut Rng::new(seed, RngStream::Bot));
+    let kit = missing_kit(class, &hero.worn, content);
+    hero.worn.extend((50..).zip(kit).map(|(id, base)| Item::starter(ItemId(id), base, content)));
+    let value = |SellValue { crux, aether }| i64::from(crux) + AETHER_IN_CRUX * i64::from(aether);
+    let inventory_value = |items: &[Item], potions: u8| {
+        let bought = i64::from(potions.saturating_sub(1)) * i64::from(content.trade.trader.potion);
+        value(items.iter().map(|item| item.sell_value(content)).sum()) + bought
+    };
+    let fee = portal.cost.map_or(0, |Price { currency, amount }| {
+        i64::from(amount)
+            * match currency {
+                Currency::Core => CORE_IN_CRUX,
+                Currency::Aether => AETHER_IN_CRUX,
+                _ => 1,
+            }
+    });
+    let invested = inventory_value(&hero.worn, hero.potions) + fee;
+
+    let (ruleset, rules) = (&portal.rulesets[0], &content.rulesets[&portal.rulesets[0]]);
+    let builder = RosterBuilder {
+        seed,
+        portal,
+        ruleset,
+        parties: vec![vec![hero]],
+        fill_with_bots: rules.rivals,
+        first_item: ItemId(100),
+    };
+    let bot = |seed| match goal {
+        BotGoal::LootHalfMap => Bot::new(seed, portal.rooms.map(usize::from).iter().product::<usize>() / 2),
+        BotGoal::KillBoss => Bot::boss_hunter(seed),
+    };
+    let make_stand_in = |_: &MatchSetup, seat: Seat| ServerBot::new(seat, bot(seed.for_seat(seat.0)));
+    let result = headless::run(&MatchSetup::Dungeon(adjust(builder.build(content))), make_stand_in, None, content)
+        .expect("the portal is in the content");
+    let run = result.run_results.into_iter().next().expect("every run is settled");
+
+    let found = value(SellValue { crux: run.crux, aether: run.aether }) + CORE_IN_CRUX * i64::from(run.cores);
+    let kept = inventory_value(&[&run.worn[..], &run.carried].concat(), run.potions);
+    let encounters_of = |wanted| {
+        run.encounters.iter().filter(move |((subject, _), _)| *subject == wanted).map(|((_, id), &count)| (id, count))
+    };
+    SimulatedRun {
+        biome: encounters_of(CodexSubject::Biome).map(|(id, _)| id.clone()).next().unwrap_or_default(),
+        killed_boss: encounters_of(CodexSubject::Enemy).any(|(id, kills)| kills > 0 && content.bosses.contains_key(id)),
+        profit: kept + if run.outcome == RunOutcome::Extracted { found } else { 0 } - invested,
+        run,
+    }
+}

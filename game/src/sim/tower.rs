@@ -1,0 +1,149 @@
+//! Tower balance simulation: bots play whole climbs with no server.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use protocol::{AnimalId, ItemId, LandingKind, Rarity};
+
+use crate::content::{Content, Supply, SupplyEffect};
+use crate::core::rng::{Rng, RngStream, Seed};
+use crate::mode::{BattleOutcome, BattleResult, Effect, GameMode, Input, Seat};
+use crate::modes::tower::{Battle, Bot, BotStyle, DefeatPenalty, Floor, PlayerSetup, Progress, Setup, roll_weapon};
+use crate::progression::animal::Animal;
+use crate::progression::stats::Stat;
+
+/// A squad has stalled once it has been sent back to the same checkpoint this many times.
+pub const MAX_CHECKPOINT_RESETS: u32 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TeamPreset {
+    /// The starting animals, without weapons. They are trained with the tokens left after shopping.
+    Starter,
+    /// The starting species at this rarity, fully trained, with weapons of the same rarity.
+    Of(Rarity),
+    /// The three strongest species, legendary and fully trained, with legendary weapons.
+    Best,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Climb {
+    /// The highest floor cleared.
+    pub highest: u8,
+    pub wipes: u32,
+    /// The time spent in battles.
+    pub seconds: u32,
+}
+
+/// Simulates a climb until the top floor is cleared or the squad stalls. No crates are opened.
+pub fn climb(content: &Arc<Content>, team: TeamPreset, players: usize, style: BotStyle, seed: u64) -> Climb {
+    let mut rng = Rng::new(seed.into(), RngStream::Roster);
+    let mut squad: Vec<_> = (0..players).map(|_| player_setup(team, content, &mut rng)).collect();
+    let (mut progress, mut wallets) = (Progress::START, vec![0; players]);
+    let (mut climb, mut resets) = (Climb { highest: 0, wipes: 0, seconds: 0 }, 0);
+    while let Some(floor) = progress.floor.above().filter(|_| resets < MAX_CHECKPOINT_RESETS) {
+        for (player, wallet) in squad.iter_mut().zip(&mut wallets) {
+            if progress.landing_state() != LandingKind::BetweenFights {
+                player.animals.iter_mut().for_each(|(_, wounds)| *wounds = 0);
+            }
+            shop(player, wallet, floor, content);
+            if progress.landing_state() == LandingKind::Rest {
+                train(player, wallet, content);
+            }
+        }
+        let seed = Seed(std::array::from_fn(|_| rng.below(256) as u8));
+        let (result, ticks) = play_battle(&Setup { seed, floor: floor.number(), squad: squad.clone() }, style, content);
+        climb.seconds += ticks / 10;
+        for (player, (wounds, spent)) in squad.iter_mut().zip(result.players) {
+            player.animals.iter_mut().zip(wounds).for_each(|((_, carried), wounds)| *carried = wounds);
+            player.supplies.iter_mut().for_each(|(id, held)| *held -= spent.get(id).unwrap_or(&0));
+        }
+        if result.outcome == BattleOutcome::Cleared {
+            progress.clear(content);
+            wallets.iter_mut().for_each(|wallet| *wallet += floor.tokens(content));
+            (climb.highest, resets) = (climb.highest.max(floor.number()), if floor.has_boss() { 0 } else { resets });
+        } else {
+            climb.wipes += 1;
+            resets += u32::from(progress.wipe() != DefeatPenalty::Retry);
+        }
+    }
+    climb
+}
+
+/// Plays one battle with bots, and returns its result and length in ticks.
+pub fn play_battle(setup: &Setup, style: BotStyle, content: &Arc<Content>) -> (BattleResult, u32) {
+    let mut battle = Battle::new(setup, content.clone()).expect("the setup is a battle");
+    let seats = (0..setup.squad.len() as u8).map(Seat);
+    let mut bots: Vec<_> = seats.map(|seat| (seat, Bot::new(setup.seed.for_seat(seat.0), style))).collect();
+    let (mut inputs, mut effects): (Vec<_>, _) = (bots.iter().map(|it| (it.0, Input::Connected)).collect(), Vec::new());
+    loop {
+        battle.step(&std::mem::take(&mut inputs), &mut effects);
+        for (_, effect) in effects.drain(..) {
+            if let Effect::CommitBattle(result) = effect {
+                return (*result, battle.tick());
+            }
+        }
+        inputs.extend(bots.iter_mut().filter_map(|(seat, bot)| bot.next_input(&battle, *seat)));
+    }
+}
+
+pub fn player_setup(team: TeamPreset, content: &Content, rng: &mut Rng) -> PlayerSetup {
+    let mut strongest: Vec<_> = content.animals.iter().collect();
+    strongest.sort_by_key(|(_, def)| -def.stats[Stat::Hp] * def.stats[Stat::Atk]);
+    let stable = &content.tower.stable;
+    let animal = |index: usize| {
+        let (id, starter) = (AnimalId(index as i64), &stable.starters[index]);
+        let (species, rarity) = match team {
+            TeamPreset::Starter => {
+                return (Animal { id, species: starter.clone(), rarity: Rarity::Common, level: 1, weapon: None }, 0);
+            }
+            TeamPreset::Of(rarity) => (starter, rarity),
+            TeamPreset::Best => (strongest[index % strongest.len()].0, Rarity::Legendary),
+        };
+        let (level, weapon) =
+            (stable.top_level[rarity as usize], Some(roll_weapon(ItemId(id.0), rarity, content, rng)));
+        (Animal { id, species: species.clone(), rarity, level, weapon }, 0)
+    };
+    PlayerSetup {
+        name: "Climber".into(),
+        animals: (0..stable.starters.len()).map(animal).collect(),
+        supplies: BTreeMap::new(),
+    }
+}
+
+/// Buys the supplies that the shopkeeper advises for a boss, then orbs and staffs. On the hall's earlier floors it
+/// saves tokens for the advised supplies.
+pub fn shop(player: &mut PlayerSetup, wallet: &mut u32, floor: Floor, content: &Content) {
+    let supplies = &content.tower.supply;
+    let advised = || floor.hall(content).buy.iter().filter_map(|id| supplies.iter().find(|supply| supply.id == *id));
+    let half_health = player.animals.iter().map(|(animal, _)| animal.max_health(content)).max().unwrap_or(0) / 2;
+    let mismatch = |supply: &&Supply| {
+        if let SupplyEffect::Heal(max_heal) = supply.does {
+            u32::from(max_heal).abs_diff(half_health)
+        } else {
+            u32::MAX
+        }
+    };
+    let (orb, staff) =
+        (supplies.iter().min_by_key(mismatch), supplies.iter().rfind(|it| matches!(it.does, SupplyEffect::Raise(_))));
+    let quantity = |supply: &Supply| if matches!(supply.does, SupplyEffect::Counter(_)) { 1 } else { 4 };
+    let reserve = if floor.has_boss() { 0 } else { advised().map(|supply| u32::from(supply.price)).sum() };
+    let boss_supplies = advised().filter(|_| floor.has_boss()).map(|supply| (supply, quantity(supply)));
+    let satchel = u16::from(content.tower.satchel);
+    let (orbs, staffs) = if floor.has_boss() { (satchel, 3) } else { (4, 1) };
+    for (supply, wanted) in boss_supplies.chain(orb.map(|it| (it, orbs))).chain(staff.map(|it| (it, staffs))) {
+        let (held, price) = (player.supplies.entry(supply.id.clone()).or_default(), u32::from(supply.price));
+        while *held < wanted.min(satchel) && *wallet >= price + reserve * u32::from(floor.number() % 10) / 10 {
+            (*held, *wallet) = (*held + 1, *wallet - price);
+        }
+    }
+}
+
+/// Levels up the animals evenly, spending up to three quarters of the wallet.
+fn train(player: &mut PlayerSetup, wallet: &mut u32, content: &Content) {
+    let kept = *wallet / 4;
+    while let Some((animal, _)) = player.animals.iter_mut().min_by_key(|(animal, _)| animal.level)
+        && let Some(price) = animal.training_cost(content).filter(|price| *wallet >= kept + price)
+    {
+        (animal.level, *wallet) = (animal.level + 1, *wallet - price);
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests of whole matches, played by bots. They form one binary, which is linked once.
+
+mod runs;
+mod verify;

@@ -1,0 +1,169 @@
+//! Candy Cannon Survival's state, snapshots and events, for one player. Times are ticks, at 30 per second.
+
+pub(crate) mod grid;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::modes::candy::grid::{CandyTuning, Cell, CellSet, Runner};
+use crate::net::pooled_vec::PooledVec;
+
+/// The fixed data of a match.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CandyCard {
+    /// Each player's name and art.
+    pub players: Vec<(String, String)>,
+    /// The receiving player's index in `players`.
+    pub me: u8,
+    /// The ticks on which play starts and ends.
+    pub span: (u32, u32),
+    /// The names of the match's phases, which are of equal length.
+    pub phases: Vec<String>,
+    /// The constants of the movement step.
+    pub tuning: CandyTuning,
+    /// The time that the smack bar takes to fill.
+    pub smack_recharge_ticks: u32,
+    /// The time from a shot's telegraph to its landing.
+    pub flight_ticks: u32,
+    /// The music track's name.
+    pub music: String,
+}
+
+/// One player's public state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CandyPlayerState {
+    /// The player's movement state.
+    pub runner: Runner,
+    /// The player's points.
+    pub score: u32,
+    /// The player's ranking, from 1. There are no ties.
+    pub place: u8,
+    /// Whether the player's smack is charged, and will hit anyone who becomes adjacent.
+    pub is_charged: bool,
+    /// Whether the player has left the match, and is no longer on the grid.
+    pub is_out: bool,
+}
+
+/// A cannon shot in flight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Shot {
+    /// The top-left cell of the area that it will cover.
+    pub corner: Cell,
+    /// The area's size, in columns and rows.
+    pub size: (i8, i8),
+    /// The tick on which the shot lands.
+    pub land_tick: u32,
+}
+
+impl Shot {
+    /// Returns the cells that the shot will cover.
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        (0..self.size.1).flat_map(move |down| (0..self.size.0).map(move |across| self.corner.offset(across, down)))
+    }
+}
+
+/// The state that is sent only to the player who owns it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CandyPrivateState {
+    /// The 3×3 pattern of colours to collect, row by row.
+    pub pattern: [u8; 9],
+    /// A bit mask of the pattern's slots that are filled.
+    pub filled: u16,
+    /// The tick on which the smack bar is full.
+    pub smack_ready_tick: u32,
+    /// The tick on which a trapped player is released.
+    pub trapped_until: u32,
+}
+
+impl CandyPrivateState {
+    /// Returns the first empty slot of the pattern that has this colour.
+    pub fn slot_for(&self, colour: u8) -> Option<usize> {
+        (0..self.pattern.len()).find(|&index| self.pattern[index] == colour && self.filled >> index & 1 == 0)
+    }
+}
+
+/// The part of a match's state that changes every tick.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CandyState {
+    /// Ticks since the match was created, including the countdown.
+    pub tick: u32,
+    /// The players' states, in the order of [`CandyCard::players`].
+    pub players: PooledVec<CandyPlayerState>,
+    /// The shots that are telegraphed.
+    pub shots: PooledVec<Shot>,
+    /// The receiving player's private state.
+    pub private: CandyPrivateState,
+}
+
+/// One player's view of a match after one tick.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CandyView {
+    /// The match's fixed data.
+    pub card: Arc<CandyCard>,
+    /// The cells that are covered in sticky candy.
+    pub sticky: CellSet,
+    /// The collectable tiles, each with its colour, from 0 to 3.
+    pub sweets: PooledVec<(Cell, u8)>,
+    /// The state that changes every tick.
+    pub state: CandyState,
+}
+
+impl CandyView {
+    /// Returns the cells that the other players occupy.
+    pub fn occupied(&self) -> CellSet {
+        let others = (0..=u8::MAX).zip(&self.state.players).filter(|(index, it)| *index != self.card.me && !it.is_out);
+        others.map(|(_, other)| other.runner.cell).collect()
+    }
+
+    /// Returns the receiving player's state.
+    pub fn me(&self) -> Option<&CandyPlayerState> {
+        self.state.players.get(usize::from(self.card.me))
+    }
+}
+
+/// A [`CandyView`] without the parts that have not changed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CandySnapshot {
+    card: Option<CandyCard>,
+    sticky: Option<CellSet>,
+    sweets: Option<PooledVec<(Cell, u8)>>,
+    state: CandyState,
+}
+
+impl CandySnapshot {
+    /// Encodes `view` for a player who was last sent `before`.
+    pub fn new(before: Option<&CandyView>, view: &CandyView) -> Self {
+        Self {
+            card: before.is_none().then(|| (*view.card).clone()),
+            sticky: before.is_none_or(|it| it.sticky != view.sticky).then_some(view.sticky),
+            sweets: before.is_none_or(|it| it.sweets != view.sweets).then(|| view.sweets.clone()),
+            state: view.state.clone(),
+        }
+    }
+
+    /// Rebuilds the view. Returns `None` if the snapshot needs a previous view and `before` is `None`.
+    pub fn apply(self, before: Option<&CandyView>) -> Option<CandyView> {
+        Some(CandyView {
+            card: self.card.map(Arc::new).or_else(|| before.map(|it| it.card.clone()))?,
+            sticky: self.sticky.or(before.map(|it| it.sticky))?,
+            sweets: self.sweets.or_else(|| before.map(|it| it.sweets.clone()))?,
+            state: self.state,
+        })
+    }
+}
+
+/// An event in a match, for the client to animate. Each `u8` is a player's index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum CandyEvent {
+    /// A player collected a tile.
+    Collected(u8),
+    /// A player finished a pattern, for this many points.
+    Finished(u8, u16),
+    /// A shot landed.
+    Landed(Shot),
+    /// The first player smacked the second, who was on this cell.
+    Smacked(u8, u8, Cell),
+    /// Two players smacked each other at the same time.
+    Clashed(u8, u8),
+}

@@ -1,0 +1,254 @@
+//! Tower battle state, actions and events. Times are battle ticks, and a pair of ticks is a start and an end.
+
+use serde::{Deserialize, Serialize};
+
+use crate::modes::tower::{CounterPotion, Scenery, SupplyCard};
+use crate::net::pooled_vec::PooledVec;
+
+/// The length of a battle tick, in milliseconds.
+pub const BATTLE_TICK_MS: u32 = 100;
+
+/// A player's action in a battle. Players, enemies, animals and supplies are indices into the [`BattleCard`]'s lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Act {
+    /// Attacks this enemy with all of the player's living animals.
+    Attack(u8),
+    /// Reduces incoming damage briefly. The player cannot attack meanwhile.
+    Defend,
+    /// Heals this player's most injured animal, using the best-fitting orb.
+    Heal(u8),
+    /// Uses a supply.
+    Use {
+        /// The supply's index.
+        supply: u8,
+        /// The player whose animal a staff revives. Other supplies affect their user.
+        player: u8,
+    },
+    /// Makes this animal the lead, whose weapon applies.
+    Lead(u8),
+}
+
+impl Act {
+    /// Returns the cooldown that limits this action, if any.
+    pub fn cooldown(self) -> Option<Cooldown> {
+        match self {
+            Self::Attack(_) => Some(Cooldown::Attack),
+            Self::Defend => Some(Cooldown::Defend),
+            Self::Heal(_) => Some(Cooldown::Heal),
+            Self::Use { .. } => Some(Cooldown::Use),
+            Self::Lead(_) => None,
+        }
+    }
+}
+
+/// An index into [`BattleState::cooldowns`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Cooldown {
+    Attack,
+    Defend,
+    Heal,
+    Use,
+}
+
+/// The fixed description of an animal or an enemy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Combatant {
+    /// The display name.
+    pub name: String,
+    /// The sprite name.
+    pub art: String,
+    /// The maximum health.
+    pub max_health: u32,
+}
+
+/// A boss mechanic, as an icon and a one-line hint.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MechanicCard {
+    /// The icon's art name.
+    pub icon: String,
+    /// The text that tells the player how to counter the mechanic.
+    pub hint: String,
+}
+
+/// The fixed data of a battle, sent once on each connection.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BattleCard {
+    /// The floor number, from 2 to 100.
+    pub floor: u8,
+    /// The floor's backdrop and music.
+    pub scenery: Scenery,
+    /// Each player's name and animals.
+    pub players: Vec<(String, Vec<Combatant>)>,
+    /// The receiving player's index in `players`.
+    pub me: u8,
+    /// The enemies. A boss with copies is listed once for each copy.
+    pub enemies: Vec<Combatant>,
+    /// The boss's mechanics, in the order that they occur. Empty on floors without a boss.
+    pub mechanics: Vec<MechanicCard>,
+    /// The kinds of supply. The remaining counts are in [`BattleState::supplies`].
+    pub supplies: Vec<SupplyCard>,
+}
+
+/// The stage that a battle is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum BattleStage {
+    /// A pause before the fight, or before a boss's next mechanic. Only supplies and healing have an effect.
+    Intermission,
+    /// The fight is in progress.
+    Fighting,
+    /// Every enemy is defeated.
+    Won,
+    /// Every animal is defeated.
+    Lost,
+}
+
+/// One player's state in a battle.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BattlePlayerState {
+    /// The current health of each animal.
+    pub health: PooledVec<u32>,
+    /// The index of the lead animal, whose weapon applies.
+    pub lead: u8,
+    /// The tick until which the player is defending.
+    pub guard_until: u32,
+    /// The tick until which the player has a barrier.
+    pub barrier_until: u32,
+    /// The tick until which the player has Speed.
+    pub speed_until: u32,
+    /// The counter potions that are active for the rest of the fight.
+    pub counters: PooledVec<CounterPotion>,
+    /// Whether the player is disconnected.
+    pub is_away: bool,
+}
+
+/// A telegraphed enemy attack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct IncomingAttack {
+    /// The ticks on which the windup starts and the enemy lunges. Damage follows shortly after, to allow for latency.
+    pub windup: (u32, u32),
+    /// The target player's index.
+    pub player: u8,
+    /// The target animal's index. `None` hits all of that player's animals.
+    pub animal: Option<u8>,
+}
+
+/// One enemy's state in a battle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BattleEnemyState {
+    /// The current health. `None` for a boss copy that is not present.
+    pub health: Option<u32>,
+    /// The attack that the enemy is winding up.
+    pub attack: Option<IncomingAttack>,
+    /// Whether the enemy casts a shadow. A boss's copies do not.
+    pub has_shadow: bool,
+}
+
+/// Whether a boss mechanic currently makes it safe to act.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum SafeWindow {
+    /// Acting is safe.
+    Open,
+    /// Acting is safe for a moment longer. The boss already shows its tell.
+    Closing,
+    /// Acting is not safe.
+    Shut,
+}
+
+/// The visible state (the tell) of a boss's mechanic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tell {
+    /// At the end of this countdown, any player without Deep Focus dies.
+    Gaze((u32, u32)),
+    /// Any player who attacks without Stealth dies.
+    Hearing,
+    /// This player takes repeated heavy damage.
+    Mark(u8),
+    /// Any player who acts without Mind Sight dies.
+    Shame {
+        /// Whether a player has recently triggered the mechanic.
+        is_enraged: bool,
+    },
+    /// The receiving player's cooldowns are lengthened.
+    Lag {
+        /// The length of cooldowns, as a percentage of normal.
+        cooldown_percent: u16,
+        /// Attacking before this tick lengthens the cooldowns further.
+        penalty_until: u32,
+    },
+    /// Attacks are reflected while the window is shut. The pair is the countdown until it next opens or shuts.
+    Mirror(SafeWindow, (u32, u32)),
+    /// Only one of the enemies is real.
+    Illusion {
+        /// Whether the copies are being shuffled. Nothing can be hit meanwhile.
+        is_shuffling: bool,
+    },
+    /// Attacks and heals go to the wrong side while the window is shut. The pair is as for `Mirror`.
+    Strings(SafeWindow, (u32, u32)),
+    /// The boss heals at the end of `span`, unless burst damage breaks it first.
+    Regrowth {
+        /// Whether the boss is broken. If so, it stays broken until the end of `span`.
+        is_broken: bool,
+        /// The start and end ticks of the countdown to the heal, or of the break.
+        span: (u32, u32),
+        /// The damage dealt so far, as a percentage of the amount that breaks the boss.
+        break_percent: u8,
+    },
+}
+
+/// A battle's state at one tick, for one player. It is complete, not a delta.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BattleState {
+    /// Ticks since the battle began.
+    pub tick: u32,
+    /// The current stage.
+    pub stage: BattleStage,
+    /// The players' states, in the order of [`BattleCard::players`].
+    pub players: PooledVec<BattlePlayerState>,
+    /// The enemies' states, in the order of [`BattleCard::enemies`].
+    pub enemies: PooledVec<BattleEnemyState>,
+    /// The active boss mechanic: its index in [`BattleCard::mechanics`], and its state.
+    pub tell: Option<(u8, Tell)>,
+    /// For each [`Cooldown`]: the tick on which it ends, and the length of the next one in ticks.
+    pub cooldowns: [(u32, u16); 4],
+    /// The duration of Defend, in ticks.
+    pub guard_ticks: u8,
+    /// The remaining count of each supply, in the order of [`BattleCard::supplies`].
+    pub supplies: PooledVec<u16>,
+}
+
+/// The animal or enemy that an event affects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Target {
+    /// An animal: its player's index, then its own.
+    Animal(u8, u8),
+    /// An enemy, by index.
+    Enemy(u8),
+}
+
+/// The kind of a hit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Impact {
+    /// An ordinary hit.
+    Normal,
+    /// A hit for double damage or more.
+    Critical,
+    /// A hit reduced by a guard or a barrier.
+    Guarded,
+    /// The penalty for ignoring a boss mechanic.
+    Penalty,
+}
+
+/// An event in a battle, for the client to animate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum BattleEvent {
+    /// This player performed an action. A client shows its own player's actions earlier, when the button is pressed.
+    Acted(u8, Act),
+    /// The target lost this much health.
+    Hurt(Target, u32, Impact),
+    /// The target regained this much health.
+    Healed(Target, u32),
+    /// An animal was revived.
+    Revived(Target),
+}

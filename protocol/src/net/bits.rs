@@ -1,0 +1,105 @@
+//! A bit stream of single bits and Exp-Golomb numbers, in which small numbers take few bits.
+
+use crate::net::codec::Malformed;
+
+#[derive(Default)]
+pub(crate) struct BitWriter {
+    bytes: Vec<u8>,
+    length: usize,
+}
+
+impl BitWriter {
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    pub fn write_bit(&mut self, bit: bool) {
+        self.push(bit.into(), 1);
+    }
+
+    /// Writes an Exp-Golomb number: 0 takes one bit, 1 and 2 take three, 3 to 6 take five.
+    pub fn write_number(&mut self, number: u32) {
+        let code = u64::from(number) + 1;
+        let zeros = code.ilog2() as usize;
+        self.length += zeros;
+        self.push(code.reverse_bits() >> code.leading_zeros(), zeros + 1);
+    }
+
+    /// Appends `count` bits, lowest first. The buffer is kept longer than the data, so that a whole `u64` can be
+    /// stored.
+    fn push(&mut self, bits: u64, count: usize) {
+        let start = self.length / 8;
+        if self.bytes.len() < start + 8 {
+            self.bytes.resize(2 * start + 256, 0);
+        }
+        let word = bits << (self.length % 8) | u64::from(self.bytes[start]);
+        self.bytes[start..start + 8].copy_from_slice(&word.to_le_bytes());
+        self.length += count;
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        self.bytes.truncate(self.length.div_ceil(8));
+        self.bytes
+    }
+}
+
+/// Zigzag-encodes a signed number: 0, -1, 1, -2 become 0, 1, 2, 3.
+pub(crate) fn zigzag(number: i32) -> u32 {
+    (number << 1 ^ number >> 31) as u32
+}
+
+/// Returns the number of bits that [`BitWriter::write_number`] writes.
+pub(crate) fn number_bits(number: u32) -> usize {
+    2 * (u64::from(number) + 1).ilog2() as usize + 1
+}
+
+pub(crate) struct BitReader<'a> {
+    bytes: &'a [u8],
+    position: usize,
+}
+
+impl<'a> BitReader<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, position: 0 }
+    }
+
+    pub fn read_bit(&mut self) -> Result<bool, Malformed> {
+        let byte = self.bytes.get(self.position / 8).ok_or_else(|| Malformed("a snapshot ends early".into()))?;
+        let bit = byte >> (self.position % 8) & 1 == 1;
+        self.position += 1;
+        Ok(bit)
+    }
+
+    pub fn read_number(&mut self) -> Result<u32, Malformed> {
+        let mut zeros = 0;
+        while !self.read_bit()? {
+            zeros += 1;
+            if zeros > 32 {
+                return Err(Malformed("a number is too long".into()));
+            }
+        }
+        let code = (0..zeros).try_fold(1u64, |code, _| Ok(code << 1 | u64::from(self.read_bit()?)))?;
+        Ok((code - 1) as u32)
+    }
+
+    pub fn read_signed(&mut self) -> Result<i32, Malformed> {
+        let number = self.read_number()?;
+        Ok((number >> 1) as i32 ^ -((number & 1) as i32))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn extreme_numbers_round_trip() {
+        let numbers = [0, 1, -1, 1000, i32::MAX, i32::MIN];
+        let mut writer = BitWriter::default();
+        numbers.iter().for_each(|&number| writer.write_number(zigzag(number)));
+        assert_eq!(writer.len(), numbers.map(|number| number_bits(zigzag(number))).iter().sum());
+        let bytes = writer.finish();
+        let mut reader = BitReader::new(&bytes);
+        assert_eq!(numbers.map(|_| reader.read_signed().unwrap()), numbers);
+    }
+}

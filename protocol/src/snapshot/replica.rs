@@ -1,0 +1,237 @@
+//! The client's copy of the world, rebuilt from snapshots. It is all that a player or a bot can know.
+
+use std::collections::BTreeMap;
+
+use crate::net::bits::BitReader;
+use crate::net::codec::Malformed;
+use crate::net::pooled_vec::PooledVec;
+use crate::snapshot::format::{Header, Snapshot, ZoneInit, read_thing};
+use crate::world::entity::{Archetype, ArchetypeId, Thing, ThingId};
+use crate::world::geometry::{Point, Tile};
+use crate::world::movement::MoveState;
+use crate::world::pose::Pose;
+use crate::world::team::{Teammate, TeammateStatus};
+use crate::world::terrain::Terrain;
+use crate::world::view::{GameEvent, Loadout, LootEntry, Status, Zone};
+use crate::world::visibility::{Visibility, VisibilityMap};
+
+/// The reserved capacity for things. It exceeds the count in a large fight, so applying a snapshot does not allocate.
+const THINGS_RESERVED: usize = 256;
+
+/// The client's copy of the world, as of the last [`Snapshot`]. Use a new one for each connection.
+#[derive(Clone, Debug)]
+pub struct Replica {
+    snapshots_received: u8,
+    entered_zone: bool,
+    zone: Zone,
+    terrain: Terrain,
+    visibility: VisibilityMap,
+    header: Header,
+    status: Status,
+    loadout: Loadout,
+    team: PooledVec<TeammateStatus>,
+    nearby_loot: Vec<LootEntry>,
+    archetypes: BTreeMap<ArchetypeId, Archetype>,
+    things: Vec<Thing>,
+    events: PooledVec<GameEvent>,
+}
+
+impl Default for Replica {
+    fn default() -> Self {
+        Self::blank(Zone::default(), Terrain::new(0, 0))
+    }
+}
+
+impl Replica {
+    /// Applies a snapshot. After an error the replica is out of sync with the server, so the connection must be closed.
+    pub fn apply(&mut self, snapshot: Snapshot) -> Result<(), Malformed> {
+        let Snapshot { zone_init, archetypes, status, loadout, team, nearby_loot, events, bits } = snapshot;
+        if let Some(ZoneInit { zone, size, legend, .. }) = zone_init.as_deref() {
+            let terrain = Terrain::with_legend(size.0, size.1, legend);
+            *self = Self { snapshots_received: self.snapshots_received, ..Self::blank(zone.clone(), terrain) };
+        }
+        self.snapshots_received = self.snapshots_received.wrapping_add(1);
+        self.entered_zone = zone_init.is_some();
+        self.archetypes.extend(archetypes);
+        self.events = events;
+        if let Some(status) = status {
+            self.status = status;
+        }
+        if let Some(loadout) = loadout {
+            self.loadout = *loadout;
+        }
+        if let Some(team) = team {
+            self.team = team;
+        }
+        if let Some(nearby_loot) = nearby_loot {
+            self.nearby_loot = nearby_loot;
+        }
+
+        let mut bits = BitReader::new(&bits);
+        self.header = Header::read(&self.header, &mut bits)?;
+        self.read_tiles(&mut bits)?;
+        self.read_things(&mut bits)?;
+        if self.zone.dark {
+            for viewpoint in
+                zone_init.iter().flat_map(|zone_init| zone_init.trail()).chain([self.header.body.position.tile()])
+            {
+                self.visibility.update(&self.terrain, viewpoint);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether the last snapshot was the first of a new [`Zone`].
+    pub fn just_entered_zone(&self) -> bool {
+        self.entered_zone
+    }
+
+    /// Returns the events of the last snapshot.
+    pub fn events(&self) -> &[GameEvent] {
+        &self.events
+    }
+
+    /// Returns the server's tick in the last snapshot.
+    pub fn tick(&self) -> u32 {
+        self.header.tick
+    }
+
+    /// Returns the zone that the hero is in.
+    pub fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    /// Returns the tiles received so far.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// Returns which tiles the hero sees, and has seen.
+    pub fn visibility(&self) -> &VisibilityMap {
+        &self.visibility
+    }
+
+    /// Returns the hero's authoritative movement state, without prediction.
+    pub fn body(&self) -> &MoveState {
+        &self.header.body
+    }
+
+    /// Returns the hero's status.
+    pub fn status(&self) -> &Status {
+        &self.status
+    }
+
+    /// Returns the hero's gear and abilities.
+    pub fn loadout(&self) -> &Loadout {
+        &self.loadout
+    }
+
+    /// Returns each teammate, with their status.
+    pub fn team(&self) -> impl Iterator<Item = (&Teammate, &TeammateStatus)> {
+        self.loadout.team.iter().zip(&self.team)
+    }
+
+    /// Returns the loot in reach, as listed since the last [`crate::Command::Search`].
+    pub fn nearby_loot(&self) -> &[LootEntry] {
+        &self.nearby_loot
+    }
+
+    /// Returns every thing in range, in order of id.
+    pub fn things(&self) -> &[Thing] {
+        &self.things
+    }
+
+    /// Returns the thing with this id, if it is in range.
+    pub fn thing(&self, id: ThingId) -> Option<&Thing> {
+        self.things.binary_search_by_key(&id, |thing| thing.id).ok().map(|index| &self.things[index])
+    }
+
+    /// Returns an archetype, if it has been received in this zone.
+    pub fn archetype(&self, id: ArchetypeId) -> Option<&Archetype> {
+        self.archetypes.get(&id)
+    }
+
+    /// Returns the things on visible tiles, with their archetypes.
+    pub fn visible(&self) -> impl Iterator<Item = (&Thing, &Archetype)> {
+        self.things.iter().filter_map(|thing| self.if_visible(thing))
+    }
+
+    /// Returns the visible, usable things that a hero at `position` can reach.
+    pub fn usable_in_reach(&self, position: Point) -> impl Iterator<Item = (&Thing, &Archetype)> {
+        let reach = i32::from(self.loadout.move_config.use_reach);
+        let near = self.things.iter().filter(move |thing| position.within(thing.position, reach));
+        near.filter_map(|thing| self.if_visible(thing)).filter(|(thing, archetype)| {
+            archetype.interaction.is_some() && thing.pose != Pose::Open && thing.id != self.status.me
+        })
+    }
+
+    /// Returns the thing that a hero at `position` would use: the nearest usable one in reach.
+    pub fn nearest_usable(&self, position: Point) -> Option<(&Thing, &Archetype)> {
+        self.usable_in_reach(position).min_by_key(|(thing, _)| position.distance(thing.position))
+    }
+
+    pub(crate) fn snapshots_received(&self) -> u8 {
+        self.snapshots_received
+    }
+
+    pub(crate) fn acked_input(&self) -> Option<u16> {
+        self.header.acked_input
+    }
+
+    fn if_visible<'a>(&'a self, thing: &'a Thing) -> Option<(&'a Thing, &'a Archetype)> {
+        let is_in_view = self.visibility.get(thing.position.tile()) == Visibility::Visible;
+        Some((thing, is_in_view.then(|| self.archetype(thing.archetype))??))
+    }
+
+    fn blank(zone: Zone, terrain: Terrain) -> Self {
+        Self {
+            snapshots_received: 0,
+            entered_zone: false,
+            visibility: VisibilityMap::new(&terrain, if zone.dark { Visibility::Hidden } else { Visibility::Visible }),
+            zone,
+            terrain,
+            header: Header::default(),
+            status: Status::default(),
+            loadout: Loadout::default(),
+            team: PooledVec::default(),
+            nearby_loot: Vec::new(),
+            archetypes: BTreeMap::new(),
+            things: Vec::new(),
+            events: PooledVec::default(),
+        }
+    }
+
+    fn read_tiles(&mut self, bits: &mut BitReader) -> Result<(), Malformed> {
+        let width = u32::from(self.terrain.size().0).max(1);
+        let (mut next, mut code) = (0u32, 0);
+        for _ in 0..bits.read_number()? {
+            let index = next.saturating_add(bits.read_number()?);
+            if bits.read_bit()? {
+                code = bits.read_number()? as u8;
+            }
+            self.terrain.set(Tile::new((index % width) as i32, (index / width) as i32), code);
+            next = index.saturating_add(1);
+        }
+        Ok(())
+    }
+
+    fn read_things(&mut self, bits: &mut BitReader) -> Result<(), Malformed> {
+        let mut kept = 0;
+        for index in 0..self.things.len() {
+            if bits.read_bit()? {
+                self.things[kept] = read_thing(&self.things[index], bits)?;
+                kept += 1;
+            }
+        }
+        self.things.truncate(kept);
+        self.things.reserve(THINGS_RESERVED.saturating_sub(kept));
+        let mut next = 0u16;
+        while bits.read_bit()? {
+            let id = ThingId(next.wrapping_add(bits.read_number()? as u16));
+            next = id.0.wrapping_add(1);
+            self.things.push(read_thing(&self.header.baseline(id), bits)?);
+        }
+        self.things.sort_unstable_by_key(|thing| thing.id);
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! The town's shops, forge, bounties and codex, as display-ready data from the server.
+
+use serde::{Deserialize, Serialize};
+
+use crate::town::cards::{ItemCard, Price, StatLine};
+
+/// A bounty's id, valid until the bounty expires.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BountyId(pub i64);
+
+/// Something that the trader sells.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ware {
+    /// The ware's id, for [`crate::Request::Buy`].
+    pub id: String,
+    /// The price, in Crux.
+    pub price: u32,
+    /// What the buyer receives.
+    pub goods: Goods,
+}
+
+/// What the buyer of a [`Ware`] receives.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Goods {
+    /// A potion, which goes on the belt.
+    Potion {
+        /// A description of the potion's effect.
+        blurb: String,
+        /// The maximum number of potions on the belt.
+        belt_size: u8,
+    },
+    /// An item, which goes in the stash. The card's id is a placeholder.
+    Gear(ItemCard),
+}
+
+/// An augment that the forge can make.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RecipeCard {
+    /// The recipe's id, for [`crate::Request::Forge`].
+    pub id: String,
+    /// The display name.
+    pub name: String,
+    /// The stat that the augment adds, with its minimum roll.
+    pub min: StatLine,
+    /// The maximum roll.
+    pub max: i32,
+    /// The prices, all of which must be paid.
+    pub cost: Vec<Price>,
+}
+
+/// A task on the Bounty Board.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BountyCard {
+    /// The bounty's id, for [`crate::Request::ClaimBounty`].
+    pub id: BountyId,
+    /// A description of the task.
+    pub task: String,
+    /// The period's display name: "Daily" or "Weekly".
+    pub period: String,
+    /// The amount done, and the amount required.
+    pub progress: (u32, u32),
+    /// The art name of the reward's icon.
+    pub reward_icon: String,
+    /// A description of the reward.
+    pub reward: String,
+    /// The time until the bounty is replaced, from when this card was sent.
+    pub seconds_left: u32,
+    /// Whether the reward has been claimed.
+    pub claimed: bool,
+}
+
+impl BountyCard {
+    /// Returns whether the bounty is complete and its reward is unclaimed.
+    pub fn is_claimable(&self) -> bool {
+        self.progress.0 >= self.progress.1 && !self.claimed
+    }
+}
+
+/// What one character can buy, forge and earn in town.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Market {
+    /// The trader's wares.
+    pub wares: Vec<Ware>,
+    /// The forge's recipes.
+    pub recipes: Vec<RecipeCard>,
+    /// The Bounty Board's tasks.
+    pub bounties: Vec<BountyCard>,
+    /// The items sold in town since the character's last run, newest first. Each can be bought back for its
+    /// `sell_value`.
+    pub sold: Vec<ItemCard>,
+    /// The percentage of a deposit that the bank keeps. The fee is rounded up to a whole Crux.
+    pub bank_fee_percent: u8,
+}
+
+/// One codex entry. An undiscovered entry has only art, which is shown as a silhouette.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CodexPage {
+    /// The art name of the entry's picture.
+    pub art: String,
+    /// The display name. `None` until the entry is discovered.
+    pub name: Option<String>,
+    /// Short facts, such as where an enemy lives.
+    pub facts: Vec<String>,
+    /// A description of a sentence or two.
+    pub text: String,
+}
+
+/// One category of codex entries.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CodexChapter {
+    /// The display name.
+    pub name: String,
+    /// The entries, in display order.
+    pub pages: Vec<CodexPage>,
+}

@@ -1,0 +1,191 @@
+//! Things (the entities of a world), and the archetypes that describe each kind.
+
+use serde::{Deserialize, Serialize};
+
+use crate::town::cards::Rarity;
+use crate::world::geometry::{Angle, Point, Shape};
+use crate::world::pose::Pose;
+use crate::world::terrain::Glow;
+
+/// A thing's id, unique within one [`crate::Zone`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ThingId(pub u16);
+
+/// An index into [`crate::View::archetypes`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ArchetypeId(pub u16);
+
+/// A thing's visible status effects and markers, as bit flags.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct StatusFlags(pub u16);
+
+#[expect(missing_docs, reason = "the names say it all")]
+impl StatusFlags {
+    pub const BURNING: Self = Self(1);
+    pub const POISONED: Self = Self(1 << 1);
+    pub const SLOWED: Self = Self(1 << 2);
+    pub const STUNNED: Self = Self(1 << 3);
+    pub const EXTRACTING: Self = Self(1 << 4);
+    pub const DOWNED: Self = Self(1 << 5);
+    pub const BOT: Self = Self(1 << 6);
+    /// A teammate, in a run that has rivals.
+    pub const ALLY: Self = Self(1 << 7);
+    pub const RIVAL: Self = Self(1 << 8);
+}
+
+impl StatusFlags {
+    /// Returns whether any flag of `other` is set.
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// Returns these flags, with `other` added if `when` is true.
+    pub fn with(self, other: Self, when: bool) -> Self {
+        if when { Self(self.0 | other.0) } else { self }
+    }
+}
+
+/// An enemy's rank.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum EnemyRank {
+    /// An ordinary enemy.
+    Common,
+    /// A stronger variant. The string names the art drawn under it; that art's `.badge` is drawn on it.
+    Elite(String),
+    /// The level's boss.
+    Boss {
+        /// The music that plays while the boss is in view.
+        music: String,
+    },
+}
+
+/// A thing's role in gameplay.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Role {
+    /// A player or a bot.
+    Hero,
+    /// A monster.
+    Enemy {
+        /// The hitbox radius, in world units.
+        radius: u16,
+        /// The enemy's rank.
+        rank: EnemyRank,
+    },
+    /// A projectile, which flies in the direction that it faces and deals damage.
+    Projectile,
+    /// A floor marker that shows where an attack will land.
+    Telegraph {
+        /// The area that the attack covers.
+        shape: Shape,
+        /// The time from the start of the thing's pose until the attack lands.
+        ticks: u16,
+    },
+    /// An item on the ground.
+    Loot(Rarity),
+    /// A pickup, which is collected by walking over it.
+    Pickup,
+    /// A chest, which holds loot until it is opened.
+    Chest,
+    /// An extraction point.
+    Exit,
+    /// The stairs to the next level.
+    Stairs,
+    /// A stationary character or object.
+    Fixture,
+    /// A purely visual effect.
+    Effect,
+    /// A dead hero's corpse. It holds loot until its pose is `Open`.
+    Corpse,
+    /// A floor trap.
+    Trap,
+    /// An object that breaks when it is hit.
+    Breakable,
+    /// A shrine, which grants each hero a buff once.
+    Shrine,
+    /// A vault's gate, which opens when it is used with the key.
+    Gate,
+    /// A cage, which holds an animal until it is opened.
+    Cage,
+}
+
+/// What the client does when the player uses a thing.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Interaction {
+    /// The client sends [`crate::Controls::USE`].
+    Activate,
+    /// The client opens a screen, if it has one of this name.
+    Screen {
+        /// The screen's name, such as `stash`.
+        name: String,
+        /// The keeper's greeting on that screen.
+        greeting: String,
+    },
+    /// The client shows these lines of dialogue.
+    Talk(Vec<String>),
+}
+
+/// The fixed data of a kind of thing. It is sent once, when the first thing of that kind comes into range.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Archetype {
+    /// The sprite name. Empty for a thing that is already drawn as part of the map.
+    pub art: String,
+    /// The display name.
+    pub name: String,
+    /// The role in gameplay.
+    pub role: Role,
+    /// The light that the thing emits.
+    pub glow: Option<Glow>,
+    /// The sound to play at the start of each pose. A visual effect's sound plays when it appears.
+    pub sounds: Vec<(Pose, String)>,
+    /// The art name of the visual effect that each pose spawns.
+    pub effects: Vec<(Pose, String)>,
+    /// The verb on the use prompt, and the interaction. A thing in the pose `Open` has been used up.
+    pub interaction: Option<(String, Interaction)>,
+}
+
+impl Archetype {
+    /// Creates an archetype with no name, light, sounds, effects or interaction.
+    pub fn new(art: &str, role: Role) -> Self {
+        Self {
+            art: art.into(),
+            name: String::new(),
+            role,
+            glow: None,
+            sounds: Vec::new(),
+            effects: Vec::new(),
+            interaction: None,
+        }
+    }
+}
+
+/// An entity's state at one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Thing {
+    /// The thing's id.
+    pub id: ThingId,
+    /// The thing's archetype.
+    pub archetype: ArchetypeId,
+    /// The position. Snapshots round it down to a pixel.
+    pub position: Point,
+    /// The facing direction.
+    pub angle: Angle,
+    /// The animation state.
+    pub pose: Pose,
+    /// The tick on which the pose began.
+    pub pose_tick: u32,
+    /// The fraction of health lost, out of [`Thing::MAX_HEALTH_LOST`].
+    pub health_lost: u8,
+    /// The visible status effects and markers.
+    pub flags: StatusFlags,
+}
+
+impl Thing {
+    /// The maximum [`Thing::health_lost`], which only a dead thing has.
+    pub const MAX_HEALTH_LOST: u8 = 32;
+
+    /// Returns whether the thing is a living enemy or rival.
+    pub fn is_hostile(&self, archetype: &Archetype) -> bool {
+        (matches!(archetype.role, Role::Enemy { .. }) || self.flags.has(StatusFlags::RIVAL))
+            && !matches!(self.pose, Pose::Die | Pose::Open)
+    }
+}

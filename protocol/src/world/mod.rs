@@ -1,0 +1,10 @@
+//! The tile world as one player sees it, and the geometry and movement that both ends compute.
+
+pub(crate) mod entity;
+pub(crate) mod geometry;
+pub(crate) mod movement;
+pub(crate) mod pose;
+pub(crate) mod team;
+pub(crate) mod terrain;
+pub(crate) mod view;
+pub(crate) mod visibility;

@@ -1,0 +1,329 @@
+//! Hero movement, tile collision and auto-aim. The server and the client's prediction run this same step, so they agree
+//! exactly.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use serde::{Deserialize, Serialize};
+
+use crate::world::geometry::{Angle, PIXEL, Point, TILE};
+use crate::world::pose::Pose;
+use crate::world::terrain::Terrain;
+
+/// Half the side of an actor's square collision box, in world units.
+const HITBOX_HALF_SIZE: i32 = 5 * PIXEL;
+/// The maximum sideways distance to a gap that an actor walking into a corner is steered into, in world units.
+const CORNER_ASSIST_RANGE: i32 = 8 * PIXEL;
+/// A slowed hero's walking speed, as a percentage of normal.
+const SLOWED_PERCENT: i32 = 60;
+
+/// The buttons that a player holds during one tick, as bit flags.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Controls(pub u16);
+
+#[expect(missing_docs, reason = "the names say it all")]
+impl Controls {
+    pub const NONE: Self = Self(0);
+    pub const NORTH: Self = Self(1);
+    pub const SOUTH: Self = Self(1 << 1);
+    pub const WEST: Self = Self(1 << 2);
+    pub const EAST: Self = Self(1 << 3);
+    pub const ATTACK: Self = Self(1 << 4);
+    pub const DODGE: Self = Self(1 << 5);
+    pub const KEEP_FACING: Self = Self(1 << 6);
+    pub const SKILL: Self = Self(1 << 7);
+    pub const ABILITY: Self = Self(1 << 8);
+    pub const POTION: Self = Self(1 << 9);
+    pub const USE: Self = Self(1 << 10);
+    pub const EXTRACT: Self = Self(1 << 11);
+}
+
+impl Controls {
+    /// Returns whether any flag of `other` is set.
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// Returns the D-pad buttons for the direction nearest to `angle`.
+    pub fn towards(angle: Angle) -> Self {
+        let Point { x, y } = angle.snapped().vector(TILE);
+        let buttons = [(y < 0, Self::NORTH), (y > 0, Self::SOUTH), (x < 0, Self::WEST), (x > 0, Self::EAST)];
+        buttons.into_iter().filter(|direction| direction.0).fold(Self::NONE, |all, direction| all | direction.1)
+    }
+
+    /// Returns the D-pad's direction, or `None` if it is neutral.
+    pub fn direction(self) -> Option<Angle> {
+        let axis = |less, more| i32::from(self.has(more)) - i32::from(self.has(less));
+        let input = Point::new(axis(Self::WEST, Self::EAST), axis(Self::NORTH, Self::SOUTH));
+        (input != Point::default()).then(|| Point::default().angle_to(input))
+    }
+}
+
+impl BitOr for Controls {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Controls {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+/// A hero's action that lasts several ticks. A move can cancel any move that is declared after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Move {
+    /// The class's movement skill.
+    Skill,
+    /// A dodge roll, which grants invulnerability.
+    Dodge,
+    /// The class's ability.
+    Ability,
+    /// The basic attack.
+    Attack,
+}
+
+impl Move {
+    /// Every move, in the order of [`MoveConfig::moves`] and [`MoveState::cooldowns`].
+    pub const ALL: [Self; 4] = [Self::Skill, Self::Dodge, Self::Ability, Self::Attack];
+
+    /// Returns the move's animation.
+    pub fn pose(self) -> Pose {
+        [Pose::Skill, Pose::Dodge, Pose::Ability, Pose::Attack][self as usize]
+    }
+
+    fn control(self) -> Controls {
+        [Controls::SKILL, Controls::DODGE, Controls::ABILITY, Controls::ATTACK][self as usize]
+    }
+
+    fn is_dash(self) -> bool {
+        self <= Self::Dodge
+    }
+}
+
+/// The timing and speed of one [`Move`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MoveTuning {
+    /// The move's duration, in ticks. 0 disables the move.
+    pub ticks: u8,
+    /// The time from the move's start until it can start again, in ticks.
+    pub cooldown: u16,
+    /// The hero's speed during the move, in world units per tick.
+    pub speed: u8,
+}
+
+/// A hero's movement constants. The server sends them, so balance changes need no new client.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct MoveConfig {
+    /// The walking speed, in world units per tick.
+    pub walk_speed: u8,
+    /// Each move's tuning, indexed by [`Move`].
+    pub moves: [MoveTuning; 4],
+    /// The basic attack's range, in world units.
+    pub attack_reach: u16,
+    /// The maximum distance at which a thing can be used, in world units.
+    pub use_reach: u16,
+}
+
+/// A hero's movement state, which is the part that the client predicts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MoveState {
+    /// The position of the hero's feet.
+    pub position: Point,
+    /// The direction of attacks.
+    pub facing: Angle,
+    /// The direction of the current dash.
+    pub dash_direction: Angle,
+    /// The move in progress, and its remaining ticks.
+    pub active_move: Option<(Move, u8)>,
+    /// Ticks until each [`Move`] is ready.
+    pub cooldowns: [u16; 4],
+    /// The remaining ticks of slowed walking. Dashes are not slowed.
+    pub slow_ticks: u8,
+    /// The remaining ticks of stun, during which input is ignored.
+    pub stun_ticks: u8,
+}
+
+impl MoveState {
+    /// Returns an idle state at `position`, facing south.
+    pub fn at(position: Point) -> Self {
+        Self { position, facing: Angle::SOUTH, ..Self::default() }
+    }
+
+    /// Returns the move in progress.
+    pub fn current_move(&self) -> Option<Move> {
+        self.active_move.map(|(current, _)| current)
+    }
+
+    /// Returns the animation to show, given whether the last step changed the position.
+    pub fn pose(&self, moved: bool) -> Pose {
+        self.current_move().map_or(if moved { Pose::Walk } else { Pose::Idle }, Move::pose)
+    }
+
+    /// Advances one tick, and returns the move that started on it.
+    pub fn step(&mut self, controls: Controls, config: &MoveConfig, terrain: &Terrain) -> Option<Move> {
+        let controls = if self.stun_ticks > 0 { Controls::NONE } else { controls };
+        let pace = if self.slow_ticks > 0 { SLOWED_PERCENT } else { 100 };
+        (self.slow_ticks, self.stun_ticks) = (self.slow_ticks.saturating_sub(1), self.stun_ticks.saturating_sub(1));
+        self.cooldowns = self.cooldowns.map(|ticks| ticks.saturating_sub(1));
+        self.active_move = self.active_move.filter(|&(_, left)| left > 1).map(|(current, left)| (current, left - 1));
+
+        let input = controls.direction();
+        let started = Move::ALL.into_iter().find(|&wanted| {
+            controls.has(wanted.control())
+                && config.moves[wanted as usize].ticks > 0
+                && self.cooldowns[wanted as usize] == 0
+                && self.current_move().is_none_or(|current| wanted < current)
+        });
+        if (self.active_move.is_none() || started.is_some()) && !controls.has(Controls::KEEP_FACING) {
+            self.facing = input.unwrap_or(self.facing);
+        }
+        if let Some(started) = started {
+            let pace = config.moves[started as usize];
+            self.active_move = Some((started, pace.ticks));
+            self.cooldowns[started as usize] = pace.cooldown;
+            self.dash_direction = input.unwrap_or(self.facing);
+        }
+
+        let speed = self.current_move().map_or(config.walk_speed, |current| config.moves[current as usize].speed);
+        let (direction, pace) = if self.current_move().is_some_and(Move::is_dash) {
+            (Some(self.dash_direction), 100)
+        } else {
+            (input, pace)
+        };
+        if let Some(direction) = direction {
+            self.position = move_and_slide(terrain, self.position, direction.vector(i32::from(speed) * pace / 100));
+        }
+        started
+    }
+}
+
+/// Returns where an actor at `from` ends up after moving by `by`, sliding along walls and round corners. `by` must be
+/// shorter than a tile.
+pub fn move_and_slide(terrain: &Terrain, from: Point, by: Point) -> Point {
+    let across = move_along_axis(terrain, from, Point::new(by.x, 0));
+    let to = move_along_axis(terrain, across, Point::new(0, by.y));
+    if to != from || (by.x == 0) == (by.y == 0) {
+        return to;
+    }
+    let aside = |length: i32| if by.x == 0 { Point::new(length, 0) } else { Point::new(0, length) };
+    let gap = (1..=CORNER_ASSIST_RANGE / PIXEL)
+        .flat_map(|pixels| [pixels * PIXEL, -pixels * PIXEL])
+        .find(|&gap| fits(terrain, from + aside(gap)) && fits(terrain, from + aside(gap) + by));
+    let pace = by.x.abs() + by.y.abs();
+    gap.map_or(from, |gap| from + aside(gap.clamp(-pace, pace)))
+}
+
+/// Moves along one axis, stopping flush against any solid tile.
+fn move_along_axis(terrain: &Terrain, from: Point, by: Point) -> Point {
+    let to = from + by;
+    if fits(terrain, to) {
+        return to;
+    }
+    let flush = |at: i32, step: i32| match step.signum() {
+        1 => (at + HITBOX_HALF_SIZE - 1).div_euclid(TILE) * TILE + TILE - HITBOX_HALF_SIZE,
+        -1 => (at - HITBOX_HALF_SIZE).div_euclid(TILE) * TILE + HITBOX_HALF_SIZE,
+        _ => at,
+    };
+    Point::new(flush(from.x, by.x), flush(from.y, by.y))
+}
+
+/// Returns whether a collision box centred on `feet` overlaps no solid tile.
+fn fits(terrain: &Terrain, feet: Point) -> bool {
+    let corners = [
+        (-HITBOX_HALF_SIZE, -HITBOX_HALF_SIZE),
+        (HITBOX_HALF_SIZE - 1, -HITBOX_HALF_SIZE),
+        (-HITBOX_HALF_SIZE, HITBOX_HALF_SIZE - 1),
+        (HITBOX_HALF_SIZE - 1, HITBOX_HALF_SIZE - 1),
+    ];
+    corners.into_iter().all(|(x, y)| !terrain.kind((feet + Point::new(x, y)).tile()).solid)
+}
+
+/// Returns an attack's direction: towards the best target that is ahead and at most half a tile beyond `reach`, or else
+/// the facing direction.
+pub fn auto_aim(body: &MoveState, reach: i32, targets: impl Iterator<Item = Point>) -> Angle {
+    const MAX_AIM_ANGLE: u8 = 64;
+    targets
+        .filter(|&target| body.position.within(target, reach + TILE / 2))
+        .map(|target| (body.position.angle_to(target), body.position.distance(target)))
+        .filter(|(angle, _)| angle.difference(body.facing) <= MAX_AIM_ANGLE)
+        .min_by_key(|&(angle, distance)| distance + 3 * i32::from(angle.difference(body.facing)))
+        .map_or(body.facing, |(angle, _)| angle)
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::world::geometry::Tile;
+
+    pub(crate) const MOVE_CONFIG: MoveConfig = MoveConfig {
+        walk_speed: 38,
+        moves: [
+            MoveTuning { ticks: 9, cooldown: 90, speed: 120 },
+            MoveTuning { ticks: 8, cooldown: 20, speed: 75 },
+            MoveTuning { ticks: 9, cooldown: 90, speed: 0 },
+            MoveTuning { ticks: 8, cooldown: 12, speed: 20 },
+        ],
+        attack_reach: 400,
+        use_reach: 400,
+    };
+
+    pub(crate) fn hall() -> Terrain {
+        Terrain::from_ascii(&["#########", "#...#...#", "#.......#", "#...#.#.#", "#########"])
+    }
+
+    #[test]
+    fn walking_into_a_doorpost_slides_through_the_door() {
+        let mut body = MoveState::at(Tile::new(2, 2).centre() + Point::new(0, -7 * PIXEL));
+        for _ in 0..60 {
+            body.step(Controls::EAST, &MOVE_CONFIG, &hall());
+        }
+        assert_eq!(body.position.tile(), Tile::new(7, 2));
+    }
+
+    #[test]
+    fn a_dodge_cuts_an_attack_short_but_not_the_other_way_round() {
+        let mut body = MoveState::at(Tile::new(2, 2).centre());
+        let inputs = [Controls::ATTACK, Controls::DODGE, Controls::ABILITY, Controls::SKILL, Controls::SKILL];
+        let started = inputs.map(|controls| body.step(controls, &MOVE_CONFIG, &hall()));
+        assert_eq!(started, [Some(Move::Attack), Some(Move::Dodge), None, Some(Move::Skill), None]);
+    }
+
+    #[test]
+    fn keeping_the_facing_walks_backwards() {
+        let start = Tile::new(2, 2).centre();
+        let mut body = MoveState::at(start);
+        body.step(Controls::NORTH | Controls::KEEP_FACING, &MOVE_CONFIG, &hall());
+        assert_eq!((body.facing, body.position), (Angle::SOUTH, start + Point::new(0, -38)));
+    }
+
+    #[test]
+    fn a_stun_and_a_slow_wear_off() {
+        let start = Tile::new(2, 2).centre();
+        let mut body = MoveState { stun_ticks: 2, slow_ticks: 3, ..MoveState::at(start) };
+        let travelled = [(); 4].map(|()| {
+            body.step(Controls::EAST, &MOVE_CONFIG, &hall());
+            body.position.x - start.x
+        });
+        assert_eq!(travelled, [0, 0, 22, 60]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #[test]
+        fn no_buttons_put_a_hero_in_a_wall(presses in prop::collection::vec((0..1u16 << 9, 1..12), 1..40)) {
+            let (terrain, mut body) = (hall(), MoveState::at(Tile::new(2, 2).centre()));
+            for (controls, ticks) in presses {
+                for _ in 0..ticks {
+                    let before = body.position;
+                    body.step(Controls(controls), &MOVE_CONFIG, &terrain);
+                    prop_assert!(fits(&terrain, body.position));
+                    prop_assert!(before.within(body.position, 121));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Teammate status and pings, which are sent regardless of distance.
+
+use serde::{Deserialize, Serialize};
+
+use crate::world::entity::ThingId;
+use crate::world::geometry::{Angle, Tile};
+
+/// The fixed data of a teammate.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Teammate {
+    /// The id of the teammate's hero, which is among the things when it is in range.
+    pub thing: ThingId,
+    /// The display name.
+    pub name: String,
+    /// Whether the teammate is a bot.
+    pub is_bot: bool,
+}
+
+/// A teammate's state in a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TeammateState {
+    /// Alive and playing.
+    Active,
+    /// Disconnected. The hero stays in the run and defends itself.
+    Away,
+    /// Downed, and waiting to be revived.
+    Downed,
+    /// Dead. Holds the corpse's tile while the corpse still has loot.
+    Dead(Option<Tile>),
+    /// Extracted or withdrawn.
+    Out,
+}
+
+impl TeammateState {
+    /// Returns whether the teammate is still in the run.
+    pub fn is_in_run(self) -> bool {
+        matches!(self, Self::Active | Self::Away | Self::Downed)
+    }
+}
+
+/// The changing data of a teammate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TeammateStatus {
+    /// The teammate's state.
+    pub state: TeammateState,
+    /// The fraction of health lost, as in [`crate::Thing::health_lost`].
+    pub health_lost: u8,
+    /// The direction to the teammate or their corpse, rounded to one of eight. `None` if they are on another level.
+    pub bearing: Option<Angle>,
+}
+
+/// The meaning of a ping.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum PingKind {
+    Here,
+    Danger,
+    Loot,
+    Exit,
+}
+
+impl PingKind {
+    /// Every kind of ping, in display order.
+    pub const ALL: [Self; 4] = [Self::Here, Self::Danger, Self::Loot, Self::Exit];
+
+    /// Returns the text shown for the ping.
+    pub fn text(self) -> &'static str {
+        ["Over here!", "Danger!", "Loot here!", "Exit here!"][self as usize]
+    }
+}
+
+/// A map marker that a team member has placed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Ping {
+    /// The ping's meaning.
+    pub kind: PingKind,
+    /// The marked tile.
+    pub at: Tile,
+}

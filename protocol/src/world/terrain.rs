@@ -1,0 +1,165 @@
+//! The tile map of one level, with line-of-sight and earshot tests.
+
+use serde::{Deserialize, Serialize};
+
+use crate::world::geometry::Tile;
+
+/// The distance that sound travels, including through walls.
+const EARSHOT_TILES: i32 = 8;
+
+/// A light source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Glow {
+    /// The RGB colour at the light's centre. 128 leaves art at its original brightness.
+    pub colour: [u8; 3],
+    /// The light's radius, in tiles.
+    pub radius: u8,
+    /// Whether the light flickers.
+    pub flicker: bool,
+}
+
+/// A kind of tile: its appearance, and what it blocks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TileKind {
+    /// The art name of the floor or wall.
+    pub ground: String,
+    /// The art name of the prop on the tile.
+    pub prop: Option<String>,
+    /// Whether the prop is drawn under actors.
+    pub flat: bool,
+    /// Whether the tile blocks movement.
+    pub solid: bool,
+    /// Whether the tile blocks sight and projectiles.
+    pub wall: bool,
+    /// The light that the tile emits.
+    pub glow: Option<Glow>,
+}
+
+/// A tile map. Tiles that are outside it, or not yet received, are solid walls with no art.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Terrain {
+    width: u8,
+    height: u8,
+    /// The kinds of tile, indexed by code. Code 0 means "unknown".
+    legend: Vec<TileKind>,
+    cells: Vec<u8>,
+}
+
+impl Terrain {
+    /// Creates a map of unknown tiles.
+    pub fn new(width: u8, height: u8) -> Self {
+        let unknown = TileKind { solid: true, wall: true, ..TileKind::default() };
+        Self { width, height, legend: vec![unknown], cells: vec![0; usize::from(width) * usize::from(height)] }
+    }
+
+    /// Returns the width and height, in tiles.
+    pub fn size(&self) -> (u8, u8) {
+        (self.width, self.height)
+    }
+
+    /// Returns every tile, in the order of [`Terrain::index`].
+    pub fn tiles(&self) -> impl Iterator<Item = Tile> + use<> {
+        let (width, height) = (i32::from(self.width), i32::from(self.height));
+        (0..height).flat_map(move |y| (0..width).map(move |x| Tile::new(x, y)))
+    }
+
+    /// Returns the row-major index of `tile`, if it is on the map.
+    #[inline]
+    pub fn index(&self, tile: Tile) -> Option<usize> {
+        let inside = (tile.x as u32) < u32::from(self.width) && (tile.y as u32) < u32::from(self.height);
+        inside.then(|| tile.y as usize * usize::from(self.width) + tile.x as usize)
+    }
+
+    /// Returns the kinds of tile, indexed by code.
+    pub fn legend(&self) -> &[TileKind] {
+        &self.legend
+    }
+
+    /// Returns the code of `kind`, adding it to the legend if it is new. Returns `None` if all 256 codes are taken.
+    pub fn define(&mut self, kind: &TileKind) -> Option<u8> {
+        let known = self.legend.iter().position(|other| other == kind);
+        let code = u8::try_from(known.unwrap_or(self.legend.len())).ok()?;
+        if known.is_none() {
+            self.legend.push(kind.clone());
+        }
+        Some(code)
+    }
+
+    /// Returns the index of the tile's kind in the legend, or 0 for an unknown tile.
+    #[inline]
+    pub fn code(&self, tile: Tile) -> u8 {
+        self.index(tile).map_or(0, |index| self.cells[index])
+    }
+
+    /// Sets a tile. A tile off the map or a code outside the legend is ignored.
+    pub fn set(&mut self, tile: Tile, code: u8) {
+        if let Some(index) = self.index(tile).filter(|_| usize::from(code) < self.legend.len()) {
+            self.cells[index] = code;
+        }
+    }
+
+    /// Returns the tile's kind.
+    #[inline]
+    pub fn kind(&self, tile: Tile) -> &TileKind {
+        &self.legend[usize::from(self.code(tile))]
+    }
+
+    /// Returns whether there is a line of sight between two tiles. The result is symmetric.
+    pub fn in_sight(&self, from: Tile, to: Tile) -> bool {
+        self.is_line_clear(from, to) || self.is_line_clear(to, from)
+    }
+
+    /// Returns whether a sound on one tile can be heard on the other. Walls do not block sound.
+    pub fn in_earshot(&self, from: Tile, to: Tile) -> bool {
+        (to.x - from.x).pow(2) + (to.y - from.y).pow(2) <= EARSHOT_TILES.pow(2)
+    }
+
+    /// Returns whether an event on one tile can be seen or heard from the other.
+    pub fn in_sight_or_earshot(&self, from: Tile, to: Tile) -> bool {
+        self.in_earshot(from, to) || self.in_sight(from, to)
+    }
+
+    /// Returns whether the Bresenham line between two tiles crosses no wall, excluding its ends.
+    fn is_line_clear(&self, from: Tile, to: Tile) -> bool {
+        let (dx, dy) = ((to.x - from.x).abs(), (to.y - from.y).abs());
+        let (east, south) = ((to.x - from.x).signum(), (to.y - from.y).signum());
+        let (mut tile, mut error) = (from, dx - dy);
+        while tile != to {
+            if tile != from && self.kind(tile).wall {
+                return false;
+            }
+            let twice = 2 * error;
+            if twice > -dy {
+                error -= dy;
+                tile.x += east;
+            }
+            if twice < dx {
+                error += dx;
+                tile.y += south;
+            }
+        }
+        true
+    }
+
+    /// Creates a map of unknown tiles, with a legend from a snapshot.
+    pub(crate) fn with_legend(width: u8, height: u8, kinds: &[TileKind]) -> Self {
+        let mut terrain = Self::new(width, height);
+        terrain.legend.extend(kinds.iter().take(255).cloned());
+        terrain
+    }
+}
+
+#[cfg(test)]
+impl Terrain {
+    /// Creates a map from rows of text, in which `#` is a wall.
+    pub(crate) fn from_ascii(rows: &[&str]) -> Self {
+        let mut terrain = Self::new(rows[0].len() as u8, rows.len() as u8);
+        for tile in terrain.tiles() {
+            let wall = rows[tile.y as usize].as_bytes()[tile.x as usize] == b'#';
+            let kind = TileKind { ground: "stone".into(), solid: wall, wall, ..TileKind::default() };
+            let code = terrain.define(&kind).unwrap();
+            terrain.set(tile, code);
+        }
+        terrain
+    }
+}

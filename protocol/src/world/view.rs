@@ -1,0 +1,199 @@
+//! One player's view of a world, which is the input to snapshot encoding. Every mode with a map produces these types.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::modes::arena::{ContestCard, ContestStatus};
+use crate::modes::candy::CandyEvent;
+use crate::modes::tower::battle::BattleEvent;
+use crate::net::pooled_vec::PooledVec;
+use crate::town::cards::{ItemCard, Price, Rarity, StatLine};
+use crate::world::entity::{Archetype, Thing, ThingId};
+use crate::world::geometry::{TILE, Tile};
+use crate::world::movement::{MoveConfig, MoveState};
+use crate::world::team::{Ping, Teammate, TeammateStatus};
+use crate::world::terrain::Terrain;
+
+/// The maximum distance from the hero at which things and tiles are sent to a client, in world units.
+pub const SIGHT_RANGE: i32 = 15 * TILE;
+
+/// A one-off event for the client to show or play.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum GameEvent {
+    /// Damage was dealt.
+    Hit {
+        /// The thing that was hit.
+        target: ThingId,
+        /// The damage dealt.
+        amount: u16,
+        /// Whether it was a critical hit.
+        critical: bool,
+        /// Whether this player's hero dealt the damage.
+        mine: bool,
+    },
+    /// This player's hero regained health.
+    Healed(u16),
+    /// This player's hero picked up currency.
+    Gained(Price),
+    /// A notification to show. Unlike other events, it is not dropped when a connection stalls.
+    Notice {
+        /// The text to show.
+        text: String,
+        /// The name of the sound to play.
+        sound: String,
+        /// The rarity of an item that the text names, which sets the text's colour.
+        rarity: Option<Rarity>,
+    },
+    /// An event in a Tower battle.
+    Battle(BattleEvent),
+    /// An event in Candy Cannon.
+    Candy(CandyEvent),
+}
+
+/// An area that a hero has entered: the town, or one level of a dungeon.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Zone {
+    /// The display name.
+    pub name: String,
+    /// The dungeon level's index, from 0.
+    pub depth: u8,
+    /// The simulation rate, in ticks per second.
+    pub tick_rate: u8,
+    /// The ambient light, as RGB.
+    pub ambient: [u8; 3],
+    /// The music tracks to loop together.
+    pub music: Vec<String>,
+    /// Whether the map must be explored. If not, the whole map is sent at once.
+    pub dark: bool,
+}
+
+/// A hero's status in a run. Times are ticks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RunStatus {
+    /// The current and maximum health.
+    pub health: (u16, u16),
+    /// The current and maximum number of potions.
+    pub potions: (u8, u8),
+    /// The start and end of the potion cooldown.
+    pub potion_cooldown: (u32, u32),
+    /// Crux found.
+    pub crux: u32,
+    /// Aether found.
+    pub aether: u32,
+    /// Aether Cores found.
+    pub cores: u8,
+    /// Whether this hero carries a vault's key.
+    pub has_key: bool,
+    /// The number of freed animals that this hero carries.
+    pub animals: u8,
+    /// The tick on which the exits open.
+    pub exits_open_tick: u32,
+    /// The maximum distance from an exit at which a hero can extract, in world units.
+    pub exit_radius: u16,
+    /// The tick on which the portal closes. `None` if it is hidden from players.
+    pub deadline: Option<u32>,
+    /// The start and end of the extraction in progress.
+    pub extracting: Option<(u32, u32)>,
+    /// The exits that this hero has found on this level.
+    pub exits: PooledVec<Tile>,
+    /// The tick on which this hero was downed, and the tick on which it will die unless revived.
+    pub downed: Option<(u32, u32)>,
+    /// The start and end of the revive that this hero is giving or receiving.
+    pub reviving: Option<(u32, u32)>,
+    /// The teammate that this dead hero's player is spectating. [`View::body`] is then the teammate's.
+    pub spectating: Option<ThingId>,
+    /// The team's pings on this level.
+    pub pings: PooledVec<Ping>,
+    /// The hero's standing, in an arena contest.
+    pub contest: Option<ContestStatus>,
+}
+
+/// The status of the player's own hero.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Status {
+    /// The id of the hero's thing.
+    pub me: ThingId,
+    /// The hero's status in the run. `None` in town.
+    pub run: Option<RunStatus>,
+}
+
+/// The presentation of a [`crate::Move`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ActionCard {
+    /// The display name.
+    pub name: String,
+    /// The art name of the HUD icon.
+    pub icon: String,
+    /// The art name of the visual effect.
+    pub effect: String,
+    /// The sound's name.
+    pub sound: String,
+    /// The move's range from the hero, in world units.
+    pub reach: u16,
+}
+
+/// A hero's gear and abilities. It changes rarely.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Loadout {
+    /// The constants of the movement step.
+    pub move_config: MoveConfig,
+    /// Each move's presentation, indexed by [`crate::Move`].
+    pub actions: [ActionCard; 4],
+    /// The hero's stats, including worn gear.
+    pub stats: Vec<StatLine>,
+    /// The worn items, at most one per slot.
+    pub worn: Vec<ItemCard>,
+    /// The items looted in this run.
+    pub bag: Vec<ItemCard>,
+    /// The bag's capacity, in items.
+    pub bag_size: u8,
+    /// The number of items carried for dead teammates. They take no bag space.
+    pub rescued: u16,
+    /// The other members of the team.
+    pub team: Vec<Teammate>,
+    /// The contest's rules, in an arena match.
+    pub contest: Option<ContestCard>,
+}
+
+/// An item in reach that the hero can loot.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LootEntry {
+    /// The item.
+    pub item: ItemCard,
+    /// The dead teammate that the item would be returned to. If `None`, the looter keeps it.
+    pub owner: Option<String>,
+}
+
+/// One player's view of a world after one tick.
+///
+/// The terrain and the archetypes are complete and shared between players; an [`crate::Encoder`] sends only the parts
+/// in range.
+#[derive(Clone, Debug)]
+pub struct View {
+    /// Ticks since the world began.
+    pub tick: u32,
+    /// The zone that the hero is in.
+    pub zone: Arc<Zone>,
+    /// The zone's map. Its legend must not change.
+    pub terrain: Arc<Terrain>,
+    /// The tiles that the hero has visited, from which a reconnecting client rebuilds the explored map.
+    pub trail: Arc<Vec<Tile>>,
+    /// The archetypes, indexed by [`crate::ArchetypeId`]. The list only grows.
+    pub archetypes: Arc<Vec<Arc<Archetype>>>,
+    /// The hero's movement state, at full precision.
+    pub body: MoveState,
+    /// The hero's status.
+    pub status: Status,
+    /// The hero's gear and abilities.
+    pub loadout: Arc<Loadout>,
+    /// The teammates' statuses, in the order of [`Loadout::team`].
+    pub team: Vec<TeammateStatus>,
+    /// The loot in reach, while the hero is searching.
+    pub nearby_loot: Vec<LootEntry>,
+    /// Every thing within [`SIGHT_RANGE`] that the fog of war does not hide, including the hero.
+    pub things: Vec<Thing>,
+    /// Whether things out of sight and earshot are withheld. If so, the client keeps its last copy of the tiles and
+    /// stationary things there.
+    pub has_fog_of_war: bool,
+}

@@ -1,0 +1,103 @@
+//! The `admin` subcommand: sends a command to the running server over the Unix socket in its data folder, as one line
+//! of JSON each way.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(crate) const SOCKET_NAME: &str = "admin.sock";
+/// The kernel's limit on the length of a Unix socket's path.
+const MAX_SOCKET_PATH_BYTES: usize = 107;
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(subcommand)]
+    order: AdminCommand,
+
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+/// An admin command. A sanction names any character of an account, and applies to all of them.
+#[derive(clap::Subcommand, Debug, Serialize, Deserialize)]
+#[serde(tag = "order", rename_all = "snake_case")]
+pub(crate) enum AdminCommand {
+    /// List who is playing
+    Players,
+    /// List the dungeons, Tower battles and arena matches in progress
+    Instances,
+    /// Send a chat line to everyone
+    Announce { text: String },
+    /// Disconnect a player, who may reconnect
+    Kick { name: String },
+    /// Block a player from chat
+    Mute {
+        name: String,
+        /// The mute's duration
+        #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=5_256_000))]
+        minutes: u32,
+    },
+    /// Let a player chat again
+    Unmute { name: String },
+    /// Disconnect a player, and block their account. It keeps what it owns
+    Ban {
+        name: String,
+        /// The reason shown to the player
+        #[arg(long, default_value = "", hide_default_value = true)]
+        reason: String,
+    },
+    /// Lift an account's ban
+    Unban { name: String },
+    /// List who is banned
+    Bans,
+    /// Log an account out of all its devices, and print a new password to log in with
+    ResetPassword { name: String },
+    /// Rename one character
+    Rename { name: String, new_name: String },
+    /// Delete one character. Its player, or `undelete`, can restore it for a week
+    Delete { name: String },
+    /// Restore a character that was deleted in the last week, with all that it owned
+    Undelete { name: String },
+}
+
+/// A command's result, both as text and as JSON.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Reply {
+    pub text: String,
+    pub json: Value,
+}
+
+pub fn run(options: &Options, folder: &Path) -> Result<String> {
+    let mut stream = match with_socket_path(folder, UnixStream::connect) {
+        Ok(stream) => stream,
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {
+            bail!("no server is running in {}; start one, or name its folder with --data-dir", folder.display())
+        }
+        Err(error) => bail!("cannot reach the server in {}: {error}; run this as its user or root", folder.display()),
+    };
+    stream.set_read_timeout(Some(REPLY_TIMEOUT))?;
+    writeln!(stream, "{}", serde_json::to_string(&options.order)?)?;
+    let reply: Result<Reply, String> =
+        serde_json::from_reader(io::BufReader::new(stream)).context("the server did not answer")?;
+    let Reply { text, json } = reply.map_err(|refusal| anyhow!(refusal))?;
+    Ok(if options.json { json.to_string() } else { text } + "\n")
+}
+
+/// Calls `open` with a path to the folder's admin socket, going through `/proc` if the real path is too long.
+pub(crate) fn with_socket_path<T>(folder: &Path, open: impl FnOnce(PathBuf) -> io::Result<T>) -> io::Result<T> {
+    let path = folder.join(SOCKET_NAME);
+    if path.as_os_str().len() <= MAX_SOCKET_PATH_BYTES {
+        return open(path);
+    }
+    let folder = File::open(folder)?;
+    open(format!("/proc/self/fd/{}/{SOCKET_NAME}", folder.as_raw_fd()).into())
+}

@@ -1,0 +1,189 @@
+//! The admin socket's server side: receives and executes admin commands.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, io};
+
+use protocol::Password;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::time::timeout;
+
+use super::client::{AdminCommand, Reply, SOCKET_NAME, with_socket_path};
+use crate::net::listener;
+use crate::social::validate_chat;
+use crate::state::ServerState;
+use crate::store::accounts::moderation::{self, Sanction};
+use crate::store::accounts::roster;
+use crate::store::{StoreError, refuse};
+
+/// The timeout for reading a command, and for writing its reply.
+const IO_TIMEOUT: Duration = Duration::from_secs(2);
+const SOCKET_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+const MAX_COMMAND_BYTES: u64 = 4096;
+/// The characters of a generated password: easy to type on a D-pad keyboard, with none that look alike.
+const PASSWORD_ALPHABET: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
+
+/// Binds the admin socket. The caller must hold the data folder's lock, because an existing socket is removed as stale.
+pub(crate) fn bind_socket(folder: &Path) -> io::Result<UnixListener> {
+    remove_socket(folder);
+    let listener = with_socket_path(folder, UnixListener::bind)?;
+    fs::set_permissions(folder.join(SOCKET_NAME), fs::Permissions::from_mode(0o600)).map(|()| listener)
+}
+
+pub(crate) fn remove_socket(folder: &Path) {
+    // The socket usually does not exist.
+    let _ = fs::remove_file(folder.join(SOCKET_NAME));
+}
+
+/// Serves one command at a time, and never returns. Recreates the socket if it is deleted.
+pub(crate) async fn serve(server: Arc<ServerState>, folder: PathBuf, mut listener: UnixListener) {
+    loop {
+        if let Ok((stream, _)) = timeout(SOCKET_CHECK_INTERVAL, listener::accept_with_retry(|| listener.accept())).await
+        {
+            handle_connection(&server, stream)
+                .await
+                .unwrap_or_else(|error| tracing::warn!("an admin's order was cut off: {error}"));
+        } else if !folder.join(SOCKET_NAME).exists() {
+            listener = bind_socket(&folder).unwrap_or(listener);
+        }
+    }
+}
+
+async fn handle_connection(server: &ServerState, mut stream: UnixStream) -> io::Result<()> {
+    let mut line = String::new();
+    timeout(IO_TIMEOUT, BufReader::new((&mut stream).take(MAX_COMMAND_BYTES)).read_line(&mut line)).await??;
+    let reply = match serde_json::from_str(&line) {
+        Ok(command) => execute(server, command).await.map_err(|error| error.to_string()),
+        Err(error) => Err(format!("the running server does not understand that order: {error}")),
+    };
+    timeout(IO_TIMEOUT, stream.write_all(&serde_json::to_vec(&reply)?)).await?
+}
+
+pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Result<Reply, StoreError> {
+    if !matches!(command, AdminCommand::Players | AdminCommand::Instances | AdminCommand::Bans) {
+        tracing::info!("the owner orders {command:?}");
+    }
+    let done = |text: String| Ok(Reply { json: json!({ "done": text }), text });
+    match command {
+        AdminCommand::Players => Ok(list_players(server)),
+        AdminCommand::Instances => Ok(list_instances(server)),
+        AdminCommand::Bans => {
+            let bans = server.store.call(moderation::bans).await?;
+            Ok(table_reply(["name", "reason"], bans.into_iter().map(|(name, reason)| [name.into(), reason.into()])))
+        }
+        AdminCommand::Announce { text } => {
+            let recipients = server.social.lock().announce(validate_chat(&text).or_else(refuse)?);
+            done(format!("Players told: {recipients}."))
+        }
+        AdminCommand::Kick { name } => match apply_sanction(server, &name, Sanction::Kick).await? {
+            0 => refuse(format!("{name} is not playing")),
+            _ => done(format!("{name} is disconnected.")),
+        },
+        AdminCommand::Mute { name, minutes } => {
+            apply_sanction(server, &name, Sanction::Mute(minutes.saturating_mul(60))).await?;
+            done(format!("{name} is muted for {minutes} min."))
+        }
+        AdminCommand::Unmute { name } => {
+            apply_sanction(server, &name, Sanction::Mute(0)).await.and(done(format!("{name} can chat.")))
+        }
+        AdminCommand::Ban { name, reason } => {
+            let reason = if reason.is_empty() { "" } else { validate_chat(&reason).or_else(refuse)? };
+            apply_sanction(server, &name, Sanction::Ban(reason.into())).await.and(done(format!("{name} is banned.")))
+        }
+        AdminCommand::Unban { name } => {
+            apply_sanction(server, &name, Sanction::Unban).await.and(done(format!("{name} can play.")))
+        }
+        AdminCommand::Rename { name, new_name } => {
+            let text = format!("{name} is now called {new_name}.");
+            let renamed = server.store.call(move |tx| {
+                let (character, _) = moderation::find_target(tx, &name)?;
+                roster::rename(tx, character, &new_name).map(|()| character)
+            });
+            let character = renamed.await?;
+            server.social.lock().notify_phase_change(character);
+            done(text)
+        }
+        AdminCommand::Delete { name } => {
+            let text = format!("{name} is deleted. That can be undone for a week.");
+            let deleted = server.store.call(move |tx| {
+                let (character, _) = moderation::find_target(tx, &name)?;
+                Ok((character, roster::delete(tx, character)?))
+            });
+            let (character, squad_mates) = deleted.await?;
+            server.social.lock().remove_deleted(character, &squad_mates);
+            done(text)
+        }
+        AdminCommand::Undelete { name } => {
+            let name = server.store.call(move |tx| roster::undelete(tx, roster::last_deleted(tx, &name)?)).await?;
+            done(format!("{name} is back."))
+        }
+        AdminCommand::ResetPassword { name } => {
+            let to_char = |byte: &u8| char::from(PASSWORD_ALPHABET[usize::from(byte % 32)]);
+            let password: String = server.entropy.bytes()[..10].iter().map(to_char).collect();
+            let hash = server.passwords.hash(Password(password.clone()), server.entropy.bytes()).await?;
+            apply_sanction(server, &name, Sanction::ResetPassword(hash)).await?;
+            let text = format!("{name} is logged out of every device, and can log in with the password {password}");
+            Ok(Reply { text, json: json!({ "password": password }) })
+        }
+    }
+}
+
+/// Stores a sanction, and applies it to the account's online characters. Returns how many it reached.
+async fn apply_sanction(server: &ServerState, name: &str, sanction: Sanction) -> Result<usize, StoreError> {
+    let name = name.to_owned();
+    let stored = server.store.call(move |tx| Ok((moderation::apply(tx, &name, &sanction)?, sanction)));
+    let (characters, sanction) = stored.await?;
+    let mut social = server.social.lock();
+    let enforce = |&character: &_| match &sanction {
+        Sanction::Kick => social.kick(character, "The server's owner has disconnected you."),
+        Sanction::Ban(reason) => social.kick(character, &moderation::ban_message(reason)),
+        Sanction::ResetPassword(_) => social.kick(character, "Your password was reset. Log in with the new one."),
+        &Sanction::Mute(seconds) => social.mute(character, seconds),
+        Sanction::Unban => false,
+    };
+    Ok(characters.iter().map(enforce).filter(|&is_online| is_online).count())
+}
+
+fn list_players(server: &ServerState) -> Reply {
+    let row = |(card, peer, location): (protocol::CharacterCard, crate::Peer, &str)| {
+        [card.name.into(), card.class.into(), card.level.into(), location.into(), peer.to_string().into()]
+    };
+    table_reply(["name", "class", "level", "place", "address"], server.social.lock().online_players().map(row))
+}
+
+fn list_instances(server: &ServerState) -> Reply {
+    let row = |(run, info): (protocol::RunId, crate::state::RunInfo)| {
+        [run.0.into(), info.title.into(), info.started_at.elapsed().as_secs().into(), info.players.into()]
+    };
+    table_reply(["run", "title", "seconds", "players"], server.active_runs().into_iter().map(row))
+}
+
+/// Formats rows as aligned text columns, and as a JSON array of objects keyed by the headings.
+fn table_reply<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [Value; N]>) -> Reply {
+    fn cell_text(value: &Value) -> String {
+        match value {
+            Value::String(text) => text.clone(),
+            Value::Array(values) => values.iter().map(cell_text).collect::<Vec<_>>().join(", "),
+            other => other.to_string(),
+        }
+    }
+    let rows: Vec<_> = rows.collect();
+    let cells = rows.iter().map(|row| row.each_ref().map(cell_text));
+    let lines: Vec<[String; N]> = [headings.map(str::to_uppercase)].into_iter().chain(cells).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| lines.iter().map(|it| it[at].chars().count()).fold(0, usize::max));
+    let align = |line: &[String; N]| {
+        line.iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}  "))
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+    };
+    let object = |row: [Value; N]| Value::Object(headings.map(String::from).into_iter().zip(row).collect());
+    Reply { text: lines.iter().map(align).collect::<Vec<_>>().join("\n"), json: rows.into_iter().map(object).collect() }
+}

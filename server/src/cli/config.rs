@@ -1,0 +1,90 @@
+//! The configuration file. Its keys are the program's flags and its values become their defaults, so each setting is
+//! declared once. A flag overrides the environment, which overrides the file.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use clap::{Arg, ArgMatches, Command, ValueHint};
+use toml::{Spanned, Value};
+
+use super::data_dir;
+use crate::os::args;
+
+/// Returns `command` with the defaults from `file`, and whether the file sets the data folder.
+pub fn apply(command: Command, file: &Path) -> Result<(Command, bool)> {
+    let bytes = std::fs::read(file).with_context(|| format!("cannot read the configuration {}", file.display()))?;
+    let error_at = |at: usize, cause: &str| {
+        let line = 1 + bytes[..at.min(bytes.len())].iter().filter(|&&byte| byte == b'\n').count();
+        anyhow!("{}, line {line}: {cause}", file.display())
+    };
+    let text = str::from_utf8(&bytes).map_err(|it| error_at(it.valid_up_to(), "the file must be saved as UTF-8"))?;
+    let table: BTreeMap<Spanned<String>, Value> =
+        toml::from_str(text).map_err(|error| error_at(error.span().map_or(0, |span| span.start), error.message()))?;
+    let sets_data_dir = table.contains_key("data_dir");
+    let beside_the_file = file.with_file_name(data_dir::DEFAULT_NAME).into_os_string();
+    let command = command.mut_arg("data_dir", |setting| setting.default_value(beside_the_file));
+    let mut entries: Vec<_> = table.into_iter().collect();
+    entries.sort_by_key(|(key, _)| key.span().start);
+    let command = entries.into_iter().try_fold(command, |command, (key, value)| {
+        let (at, key) = (key.span().start, key.into_inner());
+        let setting = settings(&command).find(|setting| setting.get_id() == &key);
+        let unknown = || error_at(at, &format!("unknown key {key:?}; `blackthorn-server config` lists them all"));
+        let default = parse_default(setting.ok_or_else(unknown)?, &value, file);
+        let default = default.map_err(|cause| error_at(at, &format!("{key} cannot be {value}: {cause}")))?;
+        anyhow::Ok(command.mut_arg(key, |setting| setting.default_value(default)))
+    })?;
+    Ok((command, sets_data_dir))
+}
+
+/// Formats the current settings as a configuration file. Paths are absolute, so the file works from any folder.
+pub fn print(command: &Command, matches: &ArgMatches) -> Result<String> {
+    let mut file =
+        "# Settings for blackthorn-server --config FILE. Flags and the environment win over these.\n".to_owned();
+    for setting in settings(command) {
+        let (key, help) = (setting.get_id().as_str(), setting.get_help().cloned().unwrap_or_default());
+        write!(file, "\n# {help}.\n")?;
+        let Some(raw) = matches.get_raw(key).and_then(|mut values| values.next()) else {
+            writeln!(file, "# {key} = \"\"")?;
+            continue;
+        };
+        let path = is_path(setting).then(|| matches.get_one::<PathBuf>(key)).flatten();
+        let text = path.map_or(Ok(raw.into()), std::path::absolute)?.into_os_string();
+        let text = text.into_string().map_err(|text| anyhow!("{} is not UTF-8", text.display()))?;
+        let number = text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer);
+        writeln!(file, "{key} = {}", number.or(text.parse().ok().map(Value::Boolean)).unwrap_or(Value::String(text)))?;
+    }
+    Ok(file)
+}
+
+fn settings(command: &Command) -> impl Iterator<Item = &Arg> {
+    command.get_arguments().filter(|flag| flag.get_env().is_some() && flag.get_id() != "config")
+}
+
+fn is_path(setting: &Arg) -> bool {
+    setting.get_value_hint() == ValueHint::DirPath
+}
+
+/// Converts `value` to the flag's argument text, or returns why the flag would reject it. A relative path is resolved
+/// against the file's folder.
+fn parse_default(setting: &Arg, value: &Value, file: &Path) -> Result<String, String> {
+    let text = match value {
+        Value::String(text) if text.is_empty() => return Err("it is empty; remove the line for the default".into()),
+        Value::String(text) if is_path(setting) => {
+            file.with_file_name(args::expand_home(Path::new(text))?).display().to_string()
+        }
+        Value::String(text) => text.clone(),
+        Value::Integer(_) | Value::Boolean(_) if !is_path(setting) => value.to_string(),
+        _ => return Err(format!("this key takes no {}", value.type_str())),
+    };
+    let trial = Command::new("trial").arg(Arg::new("value").value_parser(setting.get_value_parser().clone()));
+    let Err(error) = trial.try_get_matches_from(["trial", "--", &text]) else { return Ok(text) };
+    let choices = setting.get_possible_values();
+    Err(match error.source() {
+        Some(cause) if cause.is::<std::num::ParseIntError>() => "it must be a whole number".into(),
+        Some(cause) => cause.to_string(),
+        None => format!("choose from {}", choices.iter().map(|it| it.get_name()).collect::<Vec<_>>().join(", ")),
+    })
+}

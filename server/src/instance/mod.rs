@@ -1,0 +1,181 @@
+//! The game loop of one instance, in any mode. Each tick collects inputs, steps, applies effects and publishes views.
+
+pub(crate) mod persistence;
+pub(crate) mod player_channel;
+pub(crate) mod seed_exchange;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use game::mode::{Effect, Effects, GameMode, Input, Seat};
+use game::modes::dungeon::bot::ServerBot;
+use tokio::sync::{mpsc, watch};
+use tokio::task::JoinSet;
+use tokio::time::MissedTickBehavior;
+
+use crate::instance::persistence::RunWriter;
+use crate::instance::player_channel::InstanceSide;
+use crate::metrics::TickLateness;
+
+/// The snapshot rate for players on a network.
+const SNAPSHOTS_PER_SECOND: u32 = 15;
+
+/// A player's request to join an instance. The instance declines by dropping the channel, which the player sees close.
+pub(crate) struct JoinRequest {
+    /// The seat to take, or `None` for any free seat.
+    pub seat: Option<Seat>,
+    /// The input that tells the mode that the player has joined.
+    pub input: Input,
+    pub player: InstanceSide,
+}
+
+pub(crate) type JoinSender = mpsc::Sender<JoinRequest>;
+
+/// One running world, with its players and bots.
+pub(crate) struct Instance {
+    mode: Box<dyn GameMode>,
+    /// The run's link to the store. It is `None` for a town, which stores nothing and ends when it is empty.
+    run_writer: Option<RunWriter>,
+    /// Whether the instance runs in the player's own process. If so, it can be paused, and publishes a view every tick.
+    local: bool,
+    bots: Vec<ServerBot>,
+    /// The seed's pledge, which is still sent to players who join too late to contribute to the seed.
+    pledge: Option<protocol::Pledge>,
+    players: BTreeMap<Seat, InstanceSide>,
+    inputs: Vec<(Seat, Input)>,
+    effects: Effects,
+    /// Store commits in progress. Each yields the input that confirms it to the mode, or `None` if it failed.
+    pending_commits: JoinSet<Option<(Seat, Input)>>,
+}
+
+impl Instance {
+    pub fn new(mode: Box<dyn GameMode>, bots: Vec<ServerBot>, run_writer: Option<RunWriter>, local: bool) -> Self {
+        Self {
+            mode,
+            run_writer,
+            local,
+            bots,
+            pledge: None,
+            players: BTreeMap::new(),
+            inputs: Vec::new(),
+            effects: Vec::new(),
+            pending_commits: JoinSet::new(),
+        }
+    }
+
+    /// Sets the inputs for the next step.
+    pub fn with_inputs(self, inputs: Vec<(Seat, Input)>) -> Self {
+        Self { inputs, ..self }
+    }
+
+    /// Adds the players who were waiting during the seed exchange.
+    pub fn with_players(mut self, requests: Vec<JoinRequest>, pledge: protocol::Pledge) -> Self {
+        for request in requests {
+            request.player.clear_inputs();
+            self.add_player(request);
+        }
+        Self { pledge: Some(pledge), ..self }
+    }
+
+    pub async fn run(mut self, mut joins: mpsc::Receiver<JoinRequest>, mut stopping: watch::Receiver<bool>) {
+        let (mut ticks, lateness) =
+            (tokio::time::interval(Duration::from_secs(1) / self.mode.tick_rate()), TickLateness::new());
+        let mut stop = std::pin::pin!(wait_for_stop(&mut stopping));
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        while !self.mode.is_over() {
+            tokio::select! {
+                biased;
+                () = &mut stop => break,
+                Some(request) = joins.recv() => self.add_player(request),
+                Some(outcome) = self.pending_commits.join_next() => match outcome {
+                    Ok(Some(input)) => self.inputs.push(input),
+                    _ => break,
+                },
+                due = ticks.tick() => {
+                    lateness.record(due.elapsed(), ticks.period());
+                    self.tick();
+                    if self.run_writer.is_none() && self.players.is_empty() && joins.is_empty() {
+                        break;
+                    }
+                }
+            }
+        }
+        drop(joins);
+        if let Some(run_writer) = self.run_writer {
+            run_writer.finish(self.mode).await;
+        }
+    }
+
+    fn add_player(&mut self, JoinRequest { seat, input, player }: JoinRequest) {
+        let Some(seat) = seat.or_else(|| (0..=u8::MAX).map(Seat).find(|seat| !self.players.contains_key(seat))) else {
+            return;
+        };
+        // A player can reconnect just after the run has released their seat.
+        if input == Input::Connected && self.mode.player_view(seat).is_none() {
+            return;
+        }
+        self.pledge.iter().for_each(|pledge| player.send_pledge(pledge.clone()));
+        self.inputs.push((seat, input));
+        self.players.insert(seat, player);
+    }
+
+    fn tick(&mut self) {
+        let disconnected = self.players.extract_if(.., |_, player| player.is_closed());
+        self.inputs.extend(disconnected.map(|(seat, _)| (seat, Input::Disconnected)));
+        if self.local && self.run_writer.is_some() && self.players.values().all(InstanceSide::is_paused) {
+            return;
+        }
+        let tick = self.mode.tick().wrapping_add(1);
+        for (&seat, player) in &self.players {
+            self.inputs.extend(player.take_inputs(tick).map(|input| (seat, input)));
+        }
+        self.bots.iter_mut().for_each(|bot| bot.push_inputs(self.mode.as_ref(), &mut self.inputs));
+        self.mode.step(&self.inputs, &mut self.effects);
+        if let Some(run_writer) = &mut self.run_writer {
+            run_writer.record(&self.inputs, &self.effects, self.mode.as_ref());
+        }
+        self.inputs.clear();
+        self.apply_effects();
+
+        if self.local || tick.is_multiple_of((self.mode.tick_rate() / SNAPSHOTS_PER_SECOND).max(1)) {
+            for (&seat, player) in &self.players {
+                self.mode.player_view(seat).into_iter().for_each(|view| player.publish_view(view));
+            }
+        }
+    }
+
+    fn apply_effects(&mut self) {
+        for (seat, effect) in self.effects.drain(..) {
+            match (effect, &self.run_writer) {
+                (Effect::Event(event), _) => {
+                    self.players.get(&seat).into_iter().for_each(|player| player.push_event(event.clone()))
+                }
+                (Effect::Release, _) => drop(self.players.remove(&seat)),
+                (Effect::PotionSpent, Some(run_writer)) => run_writer.commit_potion_use(seat),
+                (Effect::CommitRun(settlement), Some(run_writer)) => {
+                    let committed = run_writer.commit_run_result(seat, *settlement);
+                    self.pending_commits.spawn(async move { Some((seat, committed.await?)) });
+                }
+                (Effect::Sell(item), Some(run_writer)) => {
+                    let committed = run_writer.commit_sale(*item);
+                    self.pending_commits.spawn(async move { Some((seat, committed.await?)) });
+                }
+                (Effect::CommitArena(placing), Some(run_writer)) => {
+                    let committed = run_writer.commit_arena_result(seat, *placing);
+                    self.pending_commits.spawn(async move { Some((seat, committed.await?)) });
+                }
+                (Effect::CommitBattle(result), Some(run_writer)) => {
+                    let committed = run_writer.commit_battle_result(*result);
+                    self.pending_commits.spawn(async move { Some((seat, committed.await?)) });
+                }
+                (_, None) => tracing::error!("a town has nothing to store"),
+            }
+        }
+    }
+}
+
+/// Waits until the server is stopping. Returns at once if it already is.
+pub(crate) async fn wait_for_stop(stopping: &mut watch::Receiver<bool>) {
+    // An error means that the server has been dropped, which also counts as stopping.
+    let _ = stopping.wait_for(|&is_stopping| is_stopping).await;
+}

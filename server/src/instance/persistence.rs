@@ -1,0 +1,118 @@
+//! Persists a run's replay log and results to the store. Nothing here blocks a tick.
+
+use std::time::Duration;
+
+use game::mode::replay::{Header, Recorder};
+use game::mode::{ArenaResult, BattleResult, Effect, GameMode, Input, RunResult, Seat};
+use game::progression::item::Item;
+
+use crate::social;
+use crate::store::runs::{self, replays, seeds};
+use crate::store::tower::{WipeCooldowns, battles};
+use crate::store::{RunId, Store, StoreError, Tx, arena};
+
+const CHUNK_INTERVAL_SECS: u32 = 5;
+/// How long an instance waits for a commit. After that the run is aborted, but the store keeps retrying the commit.
+const COMMIT_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(crate) struct RunWriter {
+    store: Store,
+    social: social::SocialHandle,
+    run: RunId,
+    /// Whether the log must survive a power cut, because the run will be resumed from it.
+    durable: bool,
+    cooldowns: WipeCooldowns,
+    recorder: Recorder,
+}
+
+impl RunWriter {
+    pub fn new(
+        store: Store,
+        social: social::SocialHandle,
+        run: RunId,
+        durable: bool,
+        cooldowns: WipeCooldowns,
+    ) -> Self {
+        Self { store, social, run, durable, cooldowns, recorder: Recorder::default() }
+    }
+
+    /// Stores the secret and contributions that the seed was derived from, and creates the replay log.
+    pub async fn open(&self, header: &Header) -> Result<(), StoreError> {
+        let (run, reveal, bytes) = (self.run, header.draw.clone(), header.to_bytes());
+        self.store
+            .call(move |tx| {
+                seeds::record_contributions(tx, run, &reveal).and_then(|()| replays::create(tx, run, &bytes))
+            })
+            .await
+    }
+
+    /// Records the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
+    pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)], mode: &dyn GameMode) {
+        self.recorder.record(inputs, effects);
+        // A resumed run must know of every sale that the store has committed, so the log is written first.
+        let has_sale = inputs.iter().any(|(_, input)| matches!(input, Input::Sell(_)));
+        if (mode.tick().is_multiple_of(CHUNK_INTERVAL_SECS * mode.tick_rate()) || has_sale && self.durable)
+            && let Some(slot) = self.store.try_reserve()
+        {
+            let (run, chunk, durable) = (self.run, self.recorder.take_chunk(mode), self.durable);
+            slot.submit(move |tx| replays::append(tx, run, &chunk, durable));
+        }
+    }
+
+    /// Writes the rest of the replay log.
+    pub async fn finish(self, mode: Box<dyn GameMode>) {
+        let (run, chunk, durable) = (self.run, self.recorder.finish(mode.as_ref()), self.durable);
+        if let Err(error) = self.store.call(move |tx| replays::append(tx, run, &chunk, durable)).await {
+            tracing::error!("run {}: {error}", run.0);
+        }
+    }
+
+    pub fn commit_potion_use(&self, seat: Seat) {
+        let (store, run) = (self.store.clone(), self.run);
+        tokio::spawn(async move { commit(&store, run, move |tx| runs::spend_potion(tx, run, seat)).await });
+    }
+
+    /// Commits a sale. Resolves to the input that confirms it to the mode, or `None` on failure.
+    pub fn commit_sale(&self, item: Item) -> impl Future<Output = Option<Input>> + use<> {
+        let (store, run, sold) = (self.store.clone(), self.run, Input::Sold(item.id));
+        async move { commit(&store, run, move |tx| runs::sell(tx, run, &item)).await.map(|()| sold) }
+    }
+
+    /// Commits a player's dungeon result. Resolves to the input that confirms it to the mode, or `None` on failure.
+    pub fn commit_run_result(&self, seat: Seat, result: RunResult) -> impl Future<Output = Option<Input>> + use<> {
+        let (store, social, run) = (self.store.clone(), self.social.clone(), self.run);
+        async move {
+            let owners = commit(&store, run, move |tx| runs::commit_result(tx, run, seat, &result)).await?;
+            owners.into_iter().for_each(|owner| social.lock().mark_profile_dirty(owner));
+            Some(Input::Settled)
+        }
+    }
+
+    /// Commits a player's arena result. Resolves as `commit_run_result` does.
+    pub fn commit_arena_result(&self, seat: Seat, result: ArenaResult) -> impl Future<Output = Option<Input>> + use<> {
+        let (store, run) = (self.store.clone(), self.run);
+        async move {
+            commit(&store, run, move |tx| arena::commit_result(tx, run, seat, &result)).await.map(|()| Input::Settled)
+        }
+    }
+
+    /// Commits a Tower battle's result. Resolves as `commit_run_result` does.
+    pub fn commit_battle_result(&self, result: BattleResult) -> impl Future<Output = Option<Input>> + use<> {
+        let (store, social, run, cooldowns) = (self.store.clone(), self.social.clone(), self.run, self.cooldowns);
+        async move {
+            let change = commit(&store, run, move |tx| battles::commit_result(tx, run, &result, cooldowns)).await?;
+            social.lock().apply_tower_change(&change);
+            Some(Input::Settled)
+        }
+    }
+}
+
+/// Runs a store job with retries. Returns `None` if it fails or takes longer than `COMMIT_TIMEOUT`.
+async fn commit<T: Send + 'static>(
+    store: &Store,
+    run: RunId,
+    job: impl FnOnce(&Tx) -> Result<T, StoreError> + Clone + Send + 'static,
+) -> Option<T> {
+    let result = tokio::time::timeout(COMMIT_TIMEOUT, store.call_with_retries(job).await).await.ok()?;
+    result.inspect_err(|error| tracing::error!("run {} is called off: {error}", run.0)).ok()
+}

@@ -1,0 +1,219 @@
+//! The channel between one connection and one instance: an input jitter buffer one way, views and events the other.
+//! Neither side waits for the other, and every queue is bounded.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use game::mode::{Input, PlayerView};
+use protocol::{Controls, GameEvent, Pledge, RunId};
+
+use crate::net::wakeup::Wakeup;
+
+/// The jitter buffer's size, in ticks of input. An overflow is treated as a stall, and the older inputs are dropped.
+const MAX_BUFFERED_INPUTS: usize = 6;
+const INPUTS_KEPT_AFTER_STALL: usize = 2;
+/// After this many empty inputs every move has ended, so an empty input can be skipped without moving the hero.
+const IDLE_TICKS: u8 = 15;
+const MAX_COMMANDS: usize = 4;
+const MAX_EVENTS: usize = 48;
+
+/// The view and events that are ready to send to the player.
+pub(crate) struct ViewUpdate {
+    pub view: PlayerView,
+    pub acked_input: Option<u16>,
+    pub events: Vec<GameEvent>,
+}
+
+#[derive(Default)]
+struct State {
+    input_buffer: VecDeque<protocol::Input>,
+    idle_ticks: u8,
+    commands: Vec<Input>,
+    paused: bool,
+    last_input_number: Option<u16>,
+    /// The newest view, with the number of the last input that it includes. Older views are discarded.
+    view: Option<(PlayerView, Option<u16>)>,
+    events: Vec<GameEvent>,
+    /// The seed's pledge, until it has been sent to the player.
+    pledge: Option<Pledge>,
+    /// The player's contribution to the seed, and the run that it is for.
+    contribution: Option<(RunId, [u8; 32])>,
+    closed: bool,
+}
+
+struct Shared {
+    state: Mutex<State>,
+    wakeup: Wakeup,
+}
+
+/// One side of the channel. Dropping either side closes it.
+struct ChannelEnd(Arc<Shared>);
+
+impl ChannelEnd {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for ChannelEnd {
+    fn drop(&mut self) {
+        self.state().closed = true;
+        self.0.wakeup.wake();
+    }
+}
+
+pub(crate) struct ConnectionSide(ChannelEnd);
+pub(crate) struct InstanceSide(ChannelEnd);
+
+/// Creates a channel. `wakeup` is woken when there may be an update, or when the channel closes.
+pub(crate) fn open(wakeup: Wakeup) -> (ConnectionSide, InstanceSide) {
+    let shared = Arc::new(Shared { state: Mutex::default(), wakeup });
+    (ConnectionSide(ChannelEnd(shared.clone())), InstanceSide(ChannelEnd(shared)))
+}
+
+impl ConnectionSide {
+    pub fn push_input(&self, input: protocol::Input) {
+        let inputs = &mut self.0.state().input_buffer;
+        inputs.push_back(input);
+        if inputs.len() > MAX_BUFFERED_INPUTS {
+            inputs.drain(..inputs.len() - INPUTS_KEPT_AFTER_STALL);
+        }
+    }
+
+    pub fn push_command(&self, command: Input) {
+        let commands = &mut self.0.state().commands;
+        if commands.len() < MAX_COMMANDS {
+            commands.push(command);
+        }
+    }
+
+    pub fn take_pledge(&self) -> Option<Pledge> {
+        self.0.state().pledge.take()
+    }
+
+    pub fn contribute(&self, run: RunId, value: [u8; 32]) {
+        self.0.state().contribution = Some((run, value));
+    }
+
+    pub fn set_paused(&self, paused: bool) {
+        self.0.state().paused = paused;
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.0.state().closed
+    }
+
+    pub fn take_update(&self) -> Option<ViewUpdate> {
+        let mut state = self.0.state();
+        let (view, acked_input) = state.view.take()?;
+        Some(ViewUpdate { view, acked_input, events: std::mem::take(&mut state.events) })
+    }
+}
+
+impl InstanceSide {
+    pub fn is_closed(&self) -> bool {
+        self.0.state().closed
+    }
+
+    pub fn send_pledge(&self, pledge: Pledge) {
+        self.0.state().pledge = Some(pledge);
+        self.0.0.wakeup.wake();
+    }
+
+    pub fn contribution(&self, run: RunId) -> Option<[u8; 32]> {
+        self.0.state().contribution.filter(|&(answered, _)| answered == run).map(|(_, value)| value)
+    }
+
+    /// Discards buffered inputs. Those sent before this instance began were meant for the previous one.
+    pub fn clear_inputs(&self) {
+        self.0.state().input_buffer.clear();
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.0.state().paused
+    }
+
+    /// Takes the player's inputs for the step that ends on `tick`: all commands, and at most one tick of buttons.
+    pub fn take_inputs(&self, tick: u32) -> impl Iterator<Item = Input> + use<> {
+        let mut state = self.0.state();
+        let is_idle = |input: &protocol::Input| input.controls == Controls::NONE;
+        // Jitter leaves inputs in the buffer, which adds latency. Drain them while the player stands still.
+        if state.idle_ticks >= IDLE_TICKS && state.input_buffer.len() > INPUTS_KEPT_AFTER_STALL {
+            state.input_buffer.pop_front_if(|input| is_idle(input));
+        }
+        let inputs = state.input_buffer.pop_front().map(|input| {
+            state.last_input_number = Some(input.sequence);
+            state.idle_ticks = if is_idle(&input) { state.idle_ticks.saturating_add(1) } else { 0 };
+            Input::Controls {
+                controls: input.controls,
+                lag: tick.saturating_sub(input.client_tick).min(u8::MAX.into()) as u8,
+            }
+        });
+        std::mem::take(&mut state.commands).into_iter().chain(inputs)
+    }
+
+    /// Queues an event. If the queue is full, drops the oldest cosmetic event, or else the oldest notice.
+    pub fn push_event(&self, event: GameEvent) {
+        let events = &mut self.0.state().events;
+        if events.len() == MAX_EVENTS {
+            events.remove(events.iter().position(|event| !matches!(event, GameEvent::Notice { .. })).unwrap_or(0));
+        }
+        events.push(event);
+    }
+
+    pub fn publish_view(&self, view: PlayerView) {
+        let mut state = self.0.state();
+        state.view = Some((view, state.last_input_number));
+        drop(state);
+        self.0.0.wakeup.wake();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn push_input(connection: &ConnectionSide, numbers: std::ops::Range<u16>) {
+        for sequence in numbers {
+            connection.push_input(protocol::Input {
+                sequence,
+                controls: Controls(sequence),
+                client_tick: 96,
+                snapshots_received: 0,
+            });
+        }
+    }
+
+    fn take_inputs(instance: &InstanceSide) -> Vec<Input> {
+        instance.take_inputs(100).collect()
+    }
+
+    #[test]
+    fn jitter_is_absorbed_at_one_input_per_tick() {
+        let (connection, instance) = open(Wakeup::default());
+        push_input(&connection, 1..5);
+        for number in 1..5 {
+            assert_eq!(take_inputs(&instance), [Input::Controls { controls: Controls(number), lag: 4 }]);
+        }
+        assert_eq!(take_inputs(&instance), []);
+    }
+
+    #[test]
+    fn inputs_buffered_during_a_stall_are_dropped() {
+        let (connection, instance) = open(Wakeup::default());
+        push_input(&connection, 1..31);
+        let played: Vec<Input> = (0..30).flat_map(|_| take_inputs(&instance)).collect();
+        assert!(played.len() <= MAX_BUFFERED_INPUTS);
+        assert_eq!(played.last(), Some(&Input::Controls { controls: Controls(30), lag: 4 }));
+    }
+
+    #[test]
+    fn a_notice_survives_an_event_queue_overflow() {
+        let (connection, instance) = open(Wakeup::default());
+        let notice = GameEvent::Notice { text: "The exits are awake.".into(), sound: String::new(), rarity: None };
+        instance.push_event(notice.clone());
+        (0..500).for_each(|amount| instance.push_event(GameEvent::Healed(amount)));
+        let events = &connection.0.state().events;
+        assert_eq!((events.len(), &events[0]), (MAX_EVENTS, &notice));
+    }
+}

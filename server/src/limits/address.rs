@@ -1,0 +1,218 @@
+//! Admission control: connection limits, and rate limits for each IP address.
+
+use std::collections::BTreeMap;
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use protocol::RejectReason;
+use tokio::sync::OwnedMutexGuard;
+use tokio::time::Instant;
+
+use crate::limits::idle::IdleTimer;
+use crate::limits::rate::{Quota, RateLimiter};
+use crate::settings::Limits;
+
+const MINUTE: Duration = Duration::from_secs(60);
+const HOUR: Duration = Duration::from_secs(60 * 60);
+/// The rate limit on new connections from all addresses together. Each costs a handshake, and ticks need the CPU more.
+const GLOBAL_CONNECT_QUOTA: Quota = Quota { burst: 250, interval: Duration::from_millis(4) };
+const MAX_ADDRESSES: usize = 50_000;
+
+/// An action that is rate limited per address.
+#[derive(Clone, Copy)]
+pub(crate) enum LimitedAction {
+    Connect,
+    OpenAccount,
+    TryPassword,
+    StartRun,
+}
+
+#[derive(Default)]
+struct AddressState {
+    connections: u32,
+    /// One limiter for each [`LimitedAction`], indexed by its discriminant.
+    rate_limiters: [RateLimiter; 4],
+    request_lock: Arc<tokio::sync::Mutex<()>>,
+}
+
+#[derive(Default)]
+struct Table {
+    /// The open connections, by [`ConnectionPermit::id`]. An evicted connection is removed at once. The local player's
+    /// has no idle timer.
+    connections: BTreeMap<u64, Option<IdleTimer>>,
+    admitted: u64,
+    global_connects: RateLimiter,
+    addresses: BTreeMap<IpAddr, AddressState>,
+}
+
+#[derive(Clone)]
+pub(crate) struct AddressLimiter {
+    limits: Limits,
+    table: Arc<Mutex<Table>>,
+}
+
+/// One admitted connection's slot, which is freed on drop.
+pub(crate) struct ConnectionPermit {
+    limiter: AddressLimiter,
+    id: u64,
+    pub idle: IdleTimer,
+    /// The address that this connection's limits are counted against, or `None` if it is exempt from them.
+    pub origin: Option<IpAddr>,
+}
+
+impl AddressLimiter {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, table: Arc::default() }
+    }
+
+    /// Admits a connection, or returns why not. The local player has no address, and is always admitted. A full server
+    /// evicts the connection that has been idle longest.
+    pub fn try_admit(&self, address: Option<IpAddr>) -> Result<ConnectionPermit, RejectReason> {
+        let origin = address.filter(|it| !(self.limits.spare_loopback && it.to_canonical().is_loopback())).map(origin);
+        let Table { connections, admitted, global_connects, addresses } = &mut *self.table();
+        let is_full = address.is_some() && connections.len() >= self.limits.max_connections as usize;
+        let evicted = is_full.then(|| longest_idle(connections).ok_or(RejectReason::Full)).transpose()?;
+        if let Some(origin) = origin {
+            if addresses.len() >= MAX_ADDRESSES && !addresses.contains_key(&origin) {
+                return Err(RejectReason::Full);
+            }
+            let state = addresses.entry(origin).or_default();
+            if state.connections >= self.limits.address_connections {
+                return Err(RejectReason::Crowded);
+            }
+            if !state.rate_limiters[LimitedAction::Connect as usize].try_acquire(self.quota(LimitedAction::Connect), 1)
+            {
+                return Err(RejectReason::Hasty);
+            }
+            if !global_connects.try_acquire(GLOBAL_CONNECT_QUOTA, 1) {
+                return Err(RejectReason::Full);
+            }
+            state.connections += 1;
+        }
+        if let Some(idle) = evicted.and_then(|id| connections.remove(&id)?) {
+            idle.evict();
+        }
+        let idle = IdleTimer::new();
+        *admitted += 1;
+        connections.insert(*admitted, address.map(|_| idle.clone()));
+        Ok(ConnectionPermit { limiter: self.clone(), id: *admitted, idle, origin })
+    }
+
+    pub fn connection_count(&self) -> u32 {
+        self.table().connections.len() as u32
+    }
+
+    /// Removes the addresses that have no connections and whose rate limiters have refilled.
+    pub fn prune(&self) {
+        let now = Instant::now();
+        let has_used_quota = |state: &AddressState| !state.rate_limiters.iter().all(|limiter| limiter.is_full(now));
+        self.table().addresses.retain(|_, state| state.connections > 0 || has_used_quota(state));
+    }
+
+    fn quota(&self, action: LimitedAction) -> Quota {
+        match action {
+            LimitedAction::Connect => Quota::per(MINUTE, self.limits.address_connects_a_minute),
+            LimitedAction::OpenAccount => Quota::per(HOUR, self.limits.address_accounts_an_hour),
+            LimitedAction::StartRun => Quota::per(HOUR, self.limits.address_runs_an_hour),
+            LimitedAction::TryPassword => Quota::per(MINUTE, self.limits.address_passwords_a_minute),
+        }
+    }
+
+    fn table(&self) -> MutexGuard<'_, Table> {
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl ConnectionPermit {
+    /// Counts `action` against this address's rate limit. Returns false, and counts nothing, if the limit is reached.
+    pub fn try_acquire(&self, action: LimitedAction) -> bool {
+        self.with_state(|state| state.rate_limiters[action as usize].try_acquire(self.limiter.quota(action), 1))
+            .unwrap_or(true)
+    }
+
+    /// Takes the lock that limits an address to one request at a time. Some requests hold the matchmaking lock during a
+    /// disk sync, so this makes a player wait behind one request per busy address, not one per connection.
+    pub async fn request_lock(&self) -> Option<OwnedMutexGuard<()>> {
+        Some(self.with_state(|state| state.request_lock.clone())?.lock_owned().await)
+    }
+
+    /// Refunds an action that was allowed but did not happen.
+    pub fn refund(&self, action: LimitedAction) {
+        self.with_state(|state| state.rate_limiters[action as usize].refund(self.limiter.quota(action)));
+    }
+
+    fn with_state<T>(&self, change: impl FnOnce(&mut AddressState) -> T) -> Option<T> {
+        self.limiter.table().addresses.get_mut(&self.origin?).map(change)
+    }
+}
+
+impl Drop for ConnectionPermit {
+    fn drop(&mut self) {
+        self.with_state(|state| state.connections -= 1);
+        self.limiter.table().connections.remove(&self.id);
+    }
+}
+
+fn longest_idle(connections: &BTreeMap<u64, Option<IdleTimer>>) -> Option<u64> {
+    let now = Instant::now();
+    let idle = connections.iter().filter_map(|(&id, timer)| Some((timer.as_ref()?.idle_for(now)?, id)));
+    idle.max().map(|(_, id)| id)
+}
+
+/// Normalises an address for rate limiting. An IPv6 household has a whole /64, so that counts as one address.
+fn origin(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn connect(limiter: &AddressLimiter, address: &str) -> Result<ConnectionPermit, RejectReason> {
+        limiter.try_admit(Some(address.parse().unwrap()))
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn equivalent_addresses_share_limits_and_are_pruned_once_their_quota_refills() {
+        let limiter = AddressLimiter::new(Limits { address_connections: 1, ..Limits::default() });
+        let permits =
+            ["192.0.2.1", "2001:db8::1", "2001:db8:0:1::1"].map(|address| connect(&limiter, address).unwrap());
+        for address in ["::ffff:192.0.2.1", "2001:db8::ffff:2"] {
+            assert_eq!(connect(&limiter, address).err(), Some(RejectReason::Crowded));
+        }
+        assert!(permits[0].try_acquire(LimitedAction::OpenAccount));
+        drop(permits);
+        for (wait, remembered) in [(MINUTE, 1), (HOUR, 0)] {
+            tokio::time::advance(wait).await;
+            limiter.prune();
+            assert_eq!((limiter.connection_count(), limiter.table().addresses.len()), (0, remembered));
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn loopback_is_exempt_by_default_and_a_full_server_admits_only_the_local_player() {
+        for (spare_loopback, admitted) in [(true, 3), (false, 1)] {
+            let limiter = AddressLimiter::new(Limits {
+                max_connections: 3,
+                address_connections: 1,
+                spare_loopback,
+                ..Limits::default()
+            });
+            let permits: Vec<ConnectionPermit> =
+                (0..5).filter_map(|_| connect(&limiter, "::ffff:127.0.0.1").ok()).collect();
+            assert_eq!(permits.len(), admitted);
+            assert!(limiter.try_admit(None).is_ok());
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn handshakes_are_rate_limited_across_all_addresses() {
+        let limiter = AddressLimiter::new(Limits::default());
+        let admitted = (0..1000).filter(|network| connect(&limiter, &format!("2001:db8:{network}::1")).is_ok()).count();
+        assert_eq!(admitted as u32, GLOBAL_CONNECT_QUOTA.burst);
+    }
+}

@@ -1,0 +1,85 @@
+//! Tracks how long each connection has been idle, so that a full server can evict one.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::net::wakeup::Wakeup;
+
+/// What a connection is doing, which decides whether it can be evicted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum EvictionClass {
+    /// No character is being played. No message counts as activity.
+    CharacterSelect,
+    Town,
+    /// In a match, or queueing for one.
+    Match,
+}
+
+impl EvictionClass {
+    /// Returns how long a connection must have been idle before it can be evicted. Without a minimum, the players of a
+    /// full server would keep evicting each other.
+    fn min_idle(self) -> Duration {
+        match self {
+            Self::CharacterSelect => Duration::from_secs(2),
+            Self::Town => Duration::from_secs(10),
+            Self::Match => Duration::MAX,
+        }
+    }
+}
+
+struct State {
+    class: EvictionClass,
+    active_at: Instant,
+    is_evicted: bool,
+}
+
+/// One connection's idle state, shared between its task and the `AddressLimiter`.
+#[derive(Clone)]
+pub(crate) struct IdleTimer {
+    state: Arc<Mutex<State>>,
+    /// The connection's wakeup signal, which eviction triggers.
+    pub wakeup: Wakeup,
+}
+
+impl IdleTimer {
+    pub fn new() -> Self {
+        let state = State { class: EvictionClass::CharacterSelect, active_at: Instant::now(), is_evicted: false };
+        Self { state: Arc::new(Mutex::new(state)), wakeup: Wakeup::default() }
+    }
+
+    pub fn record_activity(&self) {
+        let mut state = self.state();
+        if state.class != EvictionClass::CharacterSelect {
+            state.active_at = Instant::now();
+        }
+    }
+
+    /// Sets the eviction class. A change restarts the timer.
+    pub fn set_class(&self, class: EvictionClass) {
+        let mut state = self.state();
+        if std::mem::replace(&mut state.class, class) != class {
+            state.active_at = Instant::now();
+        }
+    }
+
+    /// Returns how long the connection has been idle, or `None` if it cannot be evicted now.
+    pub fn idle_for(&self, now: Instant) -> Option<Duration> {
+        let state = self.state();
+        Some(now - state.active_at).filter(|&idle| idle >= state.class.min_idle())
+    }
+
+    pub fn evict(&self) {
+        self.state().is_evicted = true;
+        self.wakeup.wake();
+    }
+
+    pub fn is_evicted(&self) -> bool {
+        self.state().is_evicted
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

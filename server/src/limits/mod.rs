@@ -1,0 +1,5 @@
+//! Rate limiting and connection limits.
+
+pub(crate) mod address;
+pub(crate) mod idle;
+pub(crate) mod rate;

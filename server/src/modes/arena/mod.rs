@@ -1,0 +1,4 @@
+//! The arena's lobbies.
+
+pub(crate) mod lobby;
+pub(crate) mod lobby_orders;

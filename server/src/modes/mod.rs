@@ -1,0 +1,4 @@
+//! What the server does for particular modes outside their instances.
+
+pub(crate) mod arena;
+pub(crate) mod tower;

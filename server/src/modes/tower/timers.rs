@@ -1,0 +1,59 @@
+//! The idle timeouts and presence checks of Tower squads. The runs themselves are in the store.
+
+use std::collections::BTreeMap;
+
+use crate::social::tick::{Ticks, seconds};
+use crate::store::ClimbId;
+
+/// How long a member may be disconnected before the squad continues without them.
+pub(crate) const ABSENCE_TIMEOUT_TICKS: Ticks = seconds(8);
+const IDLE_TIMEOUT_TICKS: Ticks = seconds(6 * 60);
+/// The delay before a timer fires again after its job has failed.
+const RETRY_TICKS: Ticks = seconds(1);
+
+#[derive(Default)]
+pub(crate) struct SquadTimers {
+    /// The tick of each squad's last action.
+    last_active: BTreeMap<ClimbId, Ticks>,
+    /// The scheduled checks of who is connected: the due tick and the squad.
+    presence_checks: Vec<(Ticks, ClimbId)>,
+}
+
+impl SquadTimers {
+    pub fn record_activity(&mut self, climb: ClimbId, now: Ticks) {
+        self.last_active.insert(climb, now);
+    }
+
+    /// Schedules a presence check because a member has connected or disconnected. After a server restart, this also
+    /// starts the squad's idle timer.
+    pub fn record_presence_change(&mut self, climb: ClimbId, now: Ticks) {
+        self.last_active.entry(climb).or_insert(now);
+        self.schedule_presence_check(climb, now + ABSENCE_TIMEOUT_TICKS);
+    }
+
+    pub fn schedule_presence_check(&mut self, climb: ClimbId, due: Ticks) {
+        if !self.presence_checks.contains(&(due, climb)) {
+            self.presence_checks.push((due, climb));
+        }
+    }
+
+    pub fn retry_presence_check(&mut self, climb: ClimbId, now: Ticks) {
+        self.schedule_presence_check(climb, now + RETRY_TICKS);
+    }
+
+    /// Makes the idle timer fire again after `RETRY_TICKS`, unless the squad has acted meanwhile.
+    pub fn retry_idle(&mut self, climb: ClimbId, now: Ticks) {
+        self.last_active.entry(climb).or_insert((now + RETRY_TICKS).saturating_sub(IDLE_TIMEOUT_TICKS));
+    }
+
+    pub fn take_idle(&mut self, now: Ticks) -> Vec<ClimbId> {
+        self.last_active
+            .extract_if(.., |_, last_active| now >= *last_active + IDLE_TIMEOUT_TICKS)
+            .map(|(climb, _)| climb)
+            .collect()
+    }
+
+    pub fn take_presence_checks(&mut self, now: Ticks) -> Vec<ClimbId> {
+        self.presence_checks.extract_if(.., |(due, _)| now >= *due).map(|(_, climb)| climb).collect()
+    }
+}

@@ -1,0 +1,280 @@
+//! The task that serves one client connection: socket I/O, heartbeats, timeouts, rate limiting, backpressure and
+//! closing.
+
+use std::convert::Infallible;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use protocol::{ClientMessage, LinkError, LinkEvent, RejectReason, SecretKey, ServerLink, ServerMessage};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadHalf, WriteHalf};
+use tokio::sync::watch;
+use tokio::time::MissedTickBehavior;
+
+use crate::instance::wait_for_stop;
+use crate::limits::address::ConnectionPermit;
+use crate::limits::rate::{Quota, RateLimiter};
+use crate::metrics;
+use crate::net::peer::Peer;
+use crate::net::wakeup::Wakeup;
+use crate::session::{Disconnect, Session};
+use crate::state::{MAX_CONCURRENT_REJECTS, ServerState};
+
+/// Timeouts count the heartbeats that actually ran, so a suspended server disconnects nobody when it resumes.
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
+const HANDSHAKE_TIMEOUT_SECS: u8 = 5;
+/// Reading stops while this many bytes are waiting to be sent. A client that never reads therefore times out.
+const BACKPRESSURE_BYTES: usize = 16 * 1024;
+/// The maximum growth of the send queue under backpressure, when chat is still queued. More closes the connection.
+const MAX_UNSENT_BYTES: usize = 192 * 1024;
+/// The message rate limit's burst, in seconds' worth of messages. Such a burst follows a network stall.
+const BURST_SECS: u32 = 6;
+/// The rate-limit cost of a message that makes work for the store or for other players. Other messages cost 1.
+const EXPENSIVE_MESSAGE_COST: u32 = 10;
+/// The time allowed for sending the final message.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(200);
+
+enum CloseReason {
+    Disconnect(Disconnect),
+    Reject(RejectReason),
+    /// The connection has failed, so no final message is sent.
+    Broken(String),
+}
+
+impl From<Disconnect> for CloseReason {
+    fn from(disconnect: Disconnect) -> Self {
+        Self::Disconnect(disconnect)
+    }
+}
+
+/// Converts a send error. Receive errors are the client's fault, and go through `reject_reason`.
+impl From<LinkError> for CloseReason {
+    fn from(error: LinkError) -> Self {
+        Self::Broken(error.to_string())
+    }
+}
+
+impl From<std::io::Error> for CloseReason {
+    fn from(error: std::io::Error) -> Self {
+        Self::Broken(error.to_string())
+    }
+}
+
+/// A byte stream and the protocol link (framing and encryption) that runs over it.
+struct Transport<S> {
+    reader: ReadHalf<S>,
+    writer: WriteHalf<S>,
+    link: ServerLink,
+}
+
+struct Connection<S> {
+    server: Arc<ServerState>,
+    peer: Peer,
+    transport: Transport<S>,
+    permit: Arc<ConnectionPermit>,
+    session: Option<Session>,
+    wakeup: Wakeup,
+    message_limiter: RateLimiter,
+    silent_secs: u8,
+    /// The bytes that have been queued since the backlog began.
+    backlog_growth: usize,
+}
+
+/// Spawns the task for a new connection, or a short task that rejects it if it exceeds a limit.
+pub(crate) fn serve(server: Arc<ServerState>, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
+    let (reader, writer) = tokio::io::split(stream);
+    let mut transport = Transport { reader, writer, link: ServerLink::accept(server.key.clone()) };
+    let address = if let Peer::Remote(address) = peer { Some(address.ip()) } else { None };
+    let permit = match server.address_limiter.try_admit(address) {
+        Ok(permit) => Arc::new(permit),
+        Err(reason) => {
+            let reject_slot = server.reject_slots.clone().try_acquire_owned();
+            // During a flood, a rejection holds its slot only for as long as the write takes.
+            let can_linger = server.reject_slots.available_permits() > MAX_CONCURRENT_REJECTS / 2;
+            return drop(tokio::spawn(async move {
+                let cause = transport.queue_close(CloseReason::Reject(reason));
+                tracing::debug!("{peer} is turned away: {cause}");
+                transport.close(can_linger).await;
+                drop(reject_slot);
+            }));
+        }
+    };
+    let mut stopping = server.stopping.subscribe();
+    let mut connection = Connection {
+        server,
+        peer,
+        transport,
+        wakeup: permit.idle.wakeup.clone(),
+        permit,
+        session: None,
+        message_limiter: RateLimiter::default(),
+        silent_secs: 0,
+        backlog_growth: 0,
+    };
+    tokio::spawn(async move {
+        let Err(close_reason) = connection.run(&mut stopping).await;
+        let cause = connection.transport.queue_close(close_reason);
+        // Anyone can connect, so only players are logged at the info level.
+        match connection.session.take().and_then(|session| session.character_name()) {
+            Some(name) => tracing::info!("{name} left from {peer}: {cause}"),
+            None => tracing::debug!("{peer} left: {cause}"),
+        }
+        connection.transport.close(true).await;
+    });
+}
+
+impl<S: AsyncRead + AsyncWrite> Transport<S> {
+    /// Queues the final message, and returns the cause for the log.
+    fn queue_close(&mut self, close_reason: CloseReason) -> String {
+        match close_reason {
+            CloseReason::Broken(cause) => cause,
+            CloseReason::Reject(rebuff) => {
+                metrics::connection_rejected(rebuff);
+                self.link.reject(rebuff);
+                rebuff.to_string()
+            }
+            CloseReason::Disconnect(Disconnect { reason, can_retry }) => {
+                // This fails before the handshake is complete, when no message can be sent.
+                let _ = self.link.send(&ServerMessage::Goodbye { reason: reason.clone(), reconnect: can_retry });
+                reason
+            }
+        }
+    }
+
+    /// Flushes and closes the stream. The flush also sends the server's greeting to a client of the wrong version, so
+    /// that it can report both versions. Closing with unread bytes would reset the connection and might lose the final
+    /// message, so with `can_linger` it first reads a little more.
+    async fn close(&mut self, can_linger: bool) {
+        let shutdown = async {
+            self.writer.write_all(self.link.outgoing()).await?;
+            self.writer.shutdown().await?;
+            (&mut self.reader).take(if can_linger { 1024 } else { 0 }).read_to_end(&mut Vec::new()).await
+        };
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, shutdown).await;
+    }
+}
+
+impl<S: AsyncRead + AsyncWrite> Connection<S> {
+    async fn run(&mut self, stopping: &mut watch::Receiver<bool>) -> Result<Infallible, CloseReason> {
+        let mut heartbeats = tokio::time::interval(HEARTBEAT_INTERVAL);
+        heartbeats.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        let (mut stop, mut bytes) = (pin!(wait_for_stop(stopping)), [0; 256]);
+        loop {
+            let (Transport { reader, writer, link }, wakeup) = (&mut self.transport, &self.wakeup);
+            // The `select!` only waits. The work follows it and is never cancelled, so a request is never left half
+            // done. The most frequent branches come first, and cannot starve the rest: a flood of inputs exceeds the
+            // message rate limit, and `poll_events` runs before each expensive message.
+            let mut was_woken = false;
+            tokio::select! {
+                biased;
+                written = writer.write(link.outgoing()), if !link.outgoing().is_empty() => link.mark_sent(written?),
+                read = reader.read(&mut bytes), if link.outgoing().len() < BACKPRESSURE_BYTES => match read? {
+                    0 => return Err(CloseReason::Broken("it hung up".into())),
+                    count => link.receive(&bytes[..count]),
+                },
+                () = wakeup.wait() => was_woken = true,
+                _ = heartbeats.tick() => self.on_heartbeat()?,
+                () = &mut stop => return Err(Disconnect::stopping().into()),
+            }
+            if was_woken && self.permit.idle.is_evicted() {
+                metrics::limit_exceeded("idle");
+                return Err(Disconnect::permanent(
+                    "The server is full, and you were idle for longest, so another player has your place.",
+                )
+                .into());
+            }
+            self.process_incoming().await?;
+            if let Some(session) = &mut self.session {
+                if was_woken {
+                    session.poll_events().await?;
+                }
+                session.send_world_update(self.transport.link.outgoing().is_empty()).await?;
+            }
+            self.flush_outbox()?;
+        }
+    }
+
+    fn on_heartbeat(&mut self) -> Result<(), CloseReason> {
+        self.silent_secs += 1;
+        match &self.session {
+            None if self.silent_secs > HANDSHAKE_TIMEOUT_SECS => Err(CloseReason::Reject(RejectReason::Slow)),
+            None => Ok(()),
+            Some(session) if self.silent_secs > session.timeout_secs() => {
+                Err(CloseReason::Broken("it fell silent".into()))
+            }
+            Some(session) => {
+                session.update_eviction_class();
+                Ok(self.transport.link.send(&ServerMessage::Heartbeat)?)
+            }
+        }
+    }
+
+    /// Handles the received messages, until none is left or backpressure applies.
+    async fn process_incoming(&mut self) -> Result<(), CloseReason> {
+        while self.transport.link.outgoing().len() < BACKPRESSURE_BYTES
+            && let Some(event) = self.transport.link.poll().map_err(reject_reason)?
+        {
+            self.silent_secs = 0;
+            match event {
+                LinkEvent::Message(message) => {
+                    let is_expensive = !matches!(
+                        message,
+                        ClientMessage::Heartbeat | ClientMessage::Input(_) | ClientMessage::Command(_)
+                    );
+                    self.rate_limit(if is_expensive { EXPENSIVE_MESSAGE_COST } else { 1 })?;
+                    let Some(session) = &mut self.session else { continue };
+                    if is_expensive {
+                        session.poll_events().await?;
+                    }
+                    session.handle_message(message).await?;
+                }
+                LinkEvent::Authenticated(device) if self.peer != Peer::Local && device == SecretKey::LOCAL.public() => {
+                    return Err(
+                        Disconnect::permanent("That login is only for the device that hosts this world.").into()
+                    );
+                }
+                LinkEvent::Authenticated(device) => {
+                    let (server, permit, wakeup) = (self.server.clone(), self.permit.clone(), self.wakeup.clone());
+                    self.session = Some(Session::start(server, self.peer, permit, device, wakeup).await?);
+                }
+            }
+            self.flush_outbox()?;
+        }
+        Ok(())
+    }
+
+    fn rate_limit(&mut self, cost: u32) -> Result<(), Disconnect> {
+        let per_second = self.server.settings.limits.messages_a_second;
+        let quota = Quota { burst: per_second * BURST_SECS, interval: Duration::from_secs(1) / per_second };
+        if self.peer == Peer::Local || self.message_limiter.try_acquire(quota, cost) {
+            return Ok(());
+        }
+        metrics::limit_exceeded("messages");
+        Err(Disconnect::retryable("This game sent the server too many messages at once."))
+    }
+
+    /// Moves the session's outgoing messages to the link. Fails if the client has stopped reading.
+    fn flush_outbox(&mut self) -> Result<(), CloseReason> {
+        let link = &mut self.transport.link;
+        let backlog = link.outgoing().len();
+        for message in self.session.iter_mut().flat_map(|session| session.outbox.drain(..)) {
+            link.send(&message)
+                .map_err(|error| Disconnect::permanent(&format!("The server could not answer: {error}.")))?;
+        }
+        self.backlog_growth =
+            if backlog < BACKPRESSURE_BYTES { 0 } else { self.backlog_growth + link.outgoing().len() - backlog };
+        if self.backlog_growth > MAX_UNSENT_BYTES {
+            Err(CloseReason::Broken("it stopped reading".into()))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn reject_reason(error: LinkError) -> CloseReason {
+    match error {
+        LinkError::TooLong(_) => CloseReason::Reject(RejectReason::TooLong),
+        LinkError::Version { .. } => CloseReason::Broken(error.to_string()),
+        _ => CloseReason::Reject(RejectReason::Garbled),
+    }
+}

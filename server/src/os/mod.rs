@@ -1,0 +1,7 @@
+//! Access to the operating system: the clock, entropy, files, thread priority and command-line arguments.
+
+pub mod args;
+pub(crate) mod clock;
+pub mod content_dir;
+pub mod files;
+pub(crate) mod low_priority;

@@ -1,0 +1,75 @@
+//! Character rows: loading them, the starter kit and experience.
+
+use game::progression::character::{CharacterSetup, missing_kit};
+use game::progression::item::Item;
+use protocol::{CharacterId, Currency, PublicKey};
+use rusqlite::{Row, params};
+
+use crate::store::db::tx::{Result, Tx};
+use crate::store::items::{self, Holder};
+use crate::store::town::perks;
+use crate::store::{accounts, ledger};
+
+pub(crate) struct Character {
+    pub id: CharacterId,
+    pub name: String,
+    pub class: String,
+    pub look: u8,
+    pub experience: u32,
+}
+
+const SELECT: &str = "SELECT id, ifnull(former_name, name), class, look, experience FROM characters";
+
+fn read(row: &Row) -> rusqlite::Result<Character> {
+    let (id, name, class) = (CharacterId(row.get(0)?), row.get(1)?, row.get(2)?);
+    Ok(Character { id, name, class, look: row.get(3)?, experience: row.get(4)? })
+}
+
+pub(crate) fn get(tx: &Tx, id: CharacterId) -> Result<Character> {
+    tx.row(&format!("{SELECT} WHERE id = ?"), [id.0], read)
+}
+
+/// Returns a device's characters, oldest first, excluding deleted ones.
+pub(crate) fn of_device(tx: &Tx, device: PublicKey) -> Result<Vec<Character>> {
+    let sql =
+        format!("{SELECT} WHERE account_id IN ({}) AND deleted_at IS NULL ORDER BY id", accounts::DEVICE_ACCOUNTS_SQL);
+    tx.rows(&sql, [device.0], read)
+}
+
+pub(crate) fn is_deleted(tx: &Tx, id: CharacterId) -> Result<bool> {
+    tx.row("SELECT deleted_at IS NOT NULL FROM characters WHERE id = ?", [id.0], |row| row.get(0))
+}
+
+/// Updates worn starter gear to match the content: removes pieces that the class no longer has, and adds missing ones.
+pub fn refresh_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
+    let class = tx.content.class(&get(tx, id)?.class);
+    let is_current = |item: &Item| class.kit.contains(&item.base) && tx.content.bases[&item.base].slot == item.slot;
+    for stale in items::worn(tx, id)?.iter().filter(|item| item.starter && !is_current(item)) {
+        items::remove_starter(tx, stale.id)?;
+    }
+    for base in missing_kit(class, &items::worn(tx, id)?, tx.content) {
+        items::register(tx, &Item::starter(items::reserve_ids(tx, 1)?, base, tx.content), Holder::Worn(id))?;
+    }
+    Ok(())
+}
+
+/// Fills empty gear slots from the starter kit, and gives a potion if the belt is empty, so that no player is ever
+/// stuck.
+pub(crate) fn ensure_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
+    refresh_starter_kit(tx, id)?;
+    let belt_is_empty = ledger::balance(tx, id, Currency::Potion)? == 0;
+    ledger::post(tx, id, Currency::Potion, belt_is_empty.into(), "starter kit")
+}
+
+pub(crate) fn gain_experience(tx: &Tx, id: CharacterId, amount: u32) -> Result<()> {
+    let total = get(tx, id)?.experience.saturating_add(amount);
+    tx.execute("UPDATE characters SET experience = ? WHERE id = ?", params![total, id.0]).map(drop)
+}
+
+/// Loads the data that a character enters a world with.
+pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
+    let Character { name, class, look, experience, .. } = get(tx, id)?;
+    let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.belt.into()) as u8;
+    let (perks, worn) = (perks::chosen(tx, id)?, items::worn(tx, id)?);
+    Ok(CharacterSetup { name, bot: false, class, look, team: 0, experience, perks, potions, worn })
+}

@@ -1,0 +1,79 @@
+//! Moderation: kicks, mutes, bans and password resets. An account is identified by any of its characters' names.
+
+use protocol::{CharacterId, PublicKey};
+use rusqlite::params;
+
+use super::{AccountId, DEVICE_ACCOUNTS_SQL};
+use crate::store::accounts;
+use crate::store::db::tx::{Result, Tx, refuse};
+
+/// A device's ban and mute status. A sanction on any of its accounts applies to all of them.
+pub struct ModerationStatus {
+    /// The reason for the ban, which may be empty. `None` if the device is not banned.
+    pub ban_reason: Option<String>,
+    pub muted_seconds: u32,
+}
+
+pub enum Sanction {
+    /// A kick, which stores nothing.
+    Kick,
+    /// A mute for this many seconds. Zero lifts a mute.
+    Mute(u32),
+    Ban(String),
+    Unban,
+    /// A reset to this password hash, which logs out every device.
+    ResetPassword(String),
+}
+
+/// Returns the message that a banned player sees.
+pub fn ban_message(reason: &str) -> String {
+    format!("You are banned from this server. {reason}").trim_end().into()
+}
+
+pub fn status(tx: &Tx, device: PublicKey) -> Result<ModerationStatus> {
+    let sql = format!(
+        "SELECT max(banned_for), max(ifnull(max(muted_until), 0) - ?, 0) FROM accounts WHERE id IN ({DEVICE_ACCOUNTS_SQL})"
+    );
+    tx.row(&sql, params![tx.now, device.0], |row| {
+        Ok(ModerationStatus { ban_reason: row.get(0)?, muted_seconds: row.get(1)? })
+    })
+}
+
+pub fn require_unbanned(tx: &Tx, device: PublicKey) -> Result<()> {
+    status(tx, device)?.ban_reason.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
+}
+
+/// Refuses a device that was logged out of a banned account, as by a password reset, so that it cannot create another.
+pub fn require_no_former_ban(tx: &Tx, device: PublicKey) -> Result<()> {
+    let sql = "SELECT max(banned_for) FROM accounts JOIN logins ON account_id = accounts.id WHERE device_key = ?";
+    let ban: Option<String> = tx.row(sql, [device.0], |row| row.get(0))?;
+    ban.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
+}
+
+/// Returns the character that an admin command names, and its account. The character may have been deleted.
+pub fn find_target(tx: &Tx, name: &str) -> Result<(CharacterId, AccountId)> {
+    accounts::find_by_character_name(tx, name)?.map_or_else(|| refuse(format!("no character is called {name:?}")), Ok)
+}
+
+/// Applies a sanction to the named character's account. Returns that account's characters.
+pub fn apply(tx: &Tx, name: &str, sanction: &Sanction) -> Result<Vec<CharacterId>> {
+    let (_, account) = find_target(tx, name)?;
+    let set = |column: &str, value: &dyn rusqlite::ToSql| {
+        tx.execute(&format!("UPDATE accounts SET {column} = ? WHERE id = ?"), params![value, account.0]).map(drop)
+    };
+    match sanction {
+        Sanction::Kick => {}
+        Sanction::Mute(seconds) => set("muted_until", &(tx.now + i64::from(*seconds)))?,
+        Sanction::Ban(reason) => set("banned_for", reason)?,
+        Sanction::Unban => set("banned_for", &rusqlite::types::Null)?,
+        Sanction::ResetPassword(hash) => accounts::replace_password(tx, account, hash, None)?,
+    }
+    accounts::characters(tx, account)
+}
+
+/// Returns the name and the ban reason of each character of a banned account.
+pub fn bans(tx: &Tx) -> Result<Vec<(String, String)>> {
+    let sql = "SELECT ifnull(former_name, name) AS shown, banned_for FROM accounts JOIN characters ON account_id = accounts.id
+               WHERE banned_for IS NOT NULL ORDER BY shown";
+    tx.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+}

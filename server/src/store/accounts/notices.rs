@@ -1,0 +1,27 @@
+//! Notices: messages that are queued until a character is in town, such as news of a gift.
+
+use protocol::CharacterId;
+use rusqlite::params;
+
+use crate::store::db::tx::{Result, Tx};
+
+/// The maximum number of notices per character. The oldest are dropped; any items that they announce stay in the stash.
+const MAX_NOTICES: i64 = 8;
+
+pub fn push(tx: &Tx, character: CharacterId, text: &str, sound: &str) -> Result<()> {
+    tx.execute("INSERT INTO notices (character_id, text, sound) VALUES (?, ?, ?)", params![character.0, text, sound])?;
+    let sql = "DELETE FROM notices WHERE id IN
+               (SELECT id FROM notices WHERE character_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?)";
+    tx.execute(sql, [character.0, MAX_NOTICES]).map(drop)
+}
+
+/// Removes and returns a character's notices as (text, sound), oldest first.
+pub fn take(tx: &Tx, character: CharacterId) -> Result<Vec<(String, String)>> {
+    let sql = "SELECT text, sound FROM notices WHERE character_id = ? ORDER BY id";
+    let notices = tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    // Skip the write if there are none, so that a player can enter town while the disk is full.
+    if !notices.is_empty() {
+        tx.execute("DELETE FROM notices WHERE character_id = ?", [character.0])?;
+    }
+    Ok(notices)
+}

@@ -1,0 +1,146 @@
+//! Creating, renaming, deleting and undeleting characters.
+
+use game::progression::character::validate_name;
+use protocol::{CharacterId, MAX_NAME_CHARS, PublicKey};
+use rusqlite::params;
+
+use super::{AccountId, DEVICE_ACCOUNTS_SQL, UNDELETE_WINDOW_SECS, characters, moderation};
+use crate::store::accounts;
+use crate::store::db::tx::{Result, Tx, refuse};
+use crate::store::runs::results::{Activity, activity};
+use crate::store::tower::{animals, squads};
+
+const MAX_CHARACTERS: usize = 4;
+/// The maximum number of characters that a player can delete within [`UNDELETE_WINDOW_SECS`]. Each one reserves its
+/// name, and its rows are kept for ever.
+const MAX_RECENT_DELETIONS: usize = 8;
+
+/// Creates a character. A device's account is created with its first character, so that merely connecting stores
+/// nothing.
+pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> Result<CharacterId> {
+    moderation::require_unbanned(tx, device)?;
+    if tx.content.classes.get(class).is_none_or(|class| usize::from(look) >= class.looks.len()) {
+        return refuse("This server has no such class or look.");
+    }
+    let account = match accounts::of_device(tx, device)?.first() {
+        Some(&account) => account,
+        None => moderation::require_no_former_ban(tx, device).and_then(|()| accounts::create(tx, device))?,
+    };
+    require_room(tx, account)?;
+    require_name_available(tx, name, account, None)?;
+    let id = CharacterId(tx.next_id("characters")?);
+    tx.execute(
+        "INSERT INTO characters (id, account_id, name, class, look, created_at) VALUES (?, ?, ?, ?, ?, ?)",
+        params![id.0, account.0, name, class, look, tx.now],
+    )?;
+    accounts::forget_logouts(tx, device)?;
+    characters::ensure_starter_kit(tx, id)?;
+    animals::give_starters(tx, id)?;
+    Ok(id)
+}
+
+pub(crate) fn has_room(tx: &Tx, device: PublicKey) -> Result<bool> {
+    let Some(&account) = accounts::of_device(tx, device)?.first() else { return Ok(true) };
+    Ok(accounts::characters(tx, account)?.len() < MAX_CHARACTERS)
+}
+
+/// Refuses unless the device may change this character.
+pub fn require_owner(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<()> {
+    moderation::require_unbanned(tx, device)?;
+    let sql =
+        format!("SELECT EXISTS (SELECT 1 FROM characters WHERE id = ? AND account_id IN ({DEVICE_ACCOUNTS_SQL}))");
+    let is_owner = tx.row(&sql, params![character.0, device.0], |row| row.get(0))?;
+    if is_owner { Ok(()) } else { refuse("This device has no such character.") }
+}
+
+pub fn rename(tx: &Tx, character: CharacterId, name: &str) -> Result<()> {
+    require_not_deleted(tx, character)?;
+    require_name_available(tx, name, accounts::of_character(tx, character)?, Some(character))?;
+    tracing::info!("{} is renamed to {name}", characters::get(tx, character)?.name);
+    tx.execute("UPDATE characters SET name = ? WHERE id = ?", params![name, character.0]).map(drop)
+}
+
+/// Deletes a character at its player's request, subject to `MAX_RECENT_DELETIONS`. Returns its former squadmates.
+pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<Vec<CharacterId>> {
+    require_owner(tx, device, character)?;
+    if recently_deleted(tx, device)?.len() >= MAX_RECENT_DELETIONS {
+        return refuse(format!("You can delete {MAX_RECENT_DELETIONS} characters in a week."));
+    }
+    delete(tx, character)
+}
+
+/// Soft-deletes a character, which keeps everything that it owns. Returns its former squadmates.
+pub fn delete(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
+    require_not_deleted(tx, character)?;
+    if matches!(activity(tx, character)?, Activity::Queue | Activity::Run(..) | Activity::Battle(..)) {
+        return refuse("That character is in a run, or waiting for one. That must end first.");
+    }
+    let squadmates = squads::remove_deleted_character(tx, character)?;
+    let sql = "UPDATE characters SET former_name = name, name = '#' || id, deleted_at = ? WHERE id = ?";
+    tx.execute(sql, [tx.now, character.0])?;
+    Ok(squadmates)
+}
+
+/// Undoes a deletion and returns the character's name. If its account has since reused the name, a number is appended.
+pub fn undelete(tx: &Tx, character: CharacterId) -> Result<String> {
+    let sql = "SELECT former_name FROM characters WHERE id = ? AND deleted_at > ?";
+    let Some(former) = tx.rows(sql, [character.0, tx.now - UNDELETE_WINDOW_SECS], |row| row.get::<_, String>(0))?.pop()
+    else {
+        return refuse("That character has not been deleted in the last week.");
+    };
+    let account = accounts::of_character(tx, character)?;
+    require_room(tx, account)?;
+    let mut name = former.clone();
+    for number in 2.. {
+        if !is_name_taken(tx, &name, account, None)? {
+            break;
+        }
+        let suffix = number.to_string();
+        name = former.chars().take(MAX_NAME_CHARS - suffix.len()).chain(suffix.chars()).collect();
+    }
+    let sql = "UPDATE characters SET name = ?, former_name = NULL, deleted_at = NULL WHERE id = ?";
+    tx.execute(sql, params![name, character.0])?;
+    Ok(name)
+}
+
+/// Returns the most recently deleted character with this name.
+pub fn last_deleted(tx: &Tx, name: &str) -> Result<CharacterId> {
+    let sql = "SELECT id FROM characters WHERE former_name = ? ORDER BY deleted_at DESC, id DESC LIMIT 1";
+    let found = tx.rows(sql, [name], |row| row.get(0).map(CharacterId))?.pop();
+    found.map_or_else(|| refuse(format!("no character called {name:?} has been deleted")), Ok)
+}
+
+/// Returns the device's characters that can still be undeleted, newest first, each with the seconds remaining.
+pub(crate) fn recently_deleted(tx: &Tx, device: PublicKey) -> Result<Vec<(CharacterId, u32)>> {
+    let sql = format!(
+        "SELECT id, deleted_at - ? AS seconds FROM characters WHERE seconds > 0 AND account_id IN ({DEVICE_ACCOUNTS_SQL})
+         ORDER BY deleted_at DESC, id DESC"
+    );
+    tx.rows(&sql, params![tx.now - UNDELETE_WINDOW_SECS, device.0], |row| Ok((CharacterId(row.get(0)?), row.get(1)?)))
+}
+
+fn require_not_deleted(tx: &Tx, character: CharacterId) -> Result<()> {
+    if characters::is_deleted(tx, character)? { refuse("That character has been deleted.") } else { Ok(()) }
+}
+
+fn require_room(tx: &Tx, account: AccountId) -> Result<()> {
+    let has_room = accounts::characters(tx, account)?.len() < MAX_CHARACTERS;
+    if has_room { Ok(()) } else { refuse(format!("An account has at most {MAX_CHARACTERS} characters.")) }
+}
+
+fn require_name_available(tx: &Tx, name: &str, account: AccountId, renamed: Option<CharacterId>) -> Result<()> {
+    validate_name(name).or_else(refuse)?;
+    if is_name_taken(tx, name, account, renamed)? {
+        refuse(format!("The name {name} is taken. Choose another."))
+    } else {
+        Ok(())
+    }
+}
+
+/// Returns whether a name is unavailable to `account`. A deleted character's name is reserved against other accounts
+/// while the deletion can be undone. `renamed` is the character being renamed, whose own name does not count.
+fn is_name_taken(tx: &Tx, name: &str, account: AccountId, renamed: Option<CharacterId>) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM characters
+               WHERE name = ?1 AND id IS NOT ?2 OR former_name = ?1 AND deleted_at > ?3 AND account_id <> ?4)";
+    tx.row(sql, params![name, renamed.map(|it| it.0), tx.now - UNDELETE_WINDOW_SECS, account.0], |row| row.get(0))
+}

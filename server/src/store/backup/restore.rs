@@ -1,0 +1,175 @@
+//! Restoring a backup, without reusing an id or lifting a sanction.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, lchown};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use game::modes::dungeon::ITEM_IDS_PER_RUN;
+use rusqlite::types::Value;
+use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
+
+use super::copies::{self, TempDatabase};
+use crate::os::clock::Entropy;
+use crate::os::files;
+use crate::store::db::audit::Audit;
+use crate::store::db::position::CommitPosition;
+use crate::store::db::summary::{SUMMARY_FILE, Summary};
+use crate::store::db::{DB_FILE, LOCK_FILE, StorageKind, checksum, schema};
+use crate::store::runs::replays;
+
+pub const BEFORE_RESTORE_PREFIX: &str = "before-restore";
+/// The range of the random number of ids that a restore skips. A restore cannot know every id allocated after its
+/// backup, since the files that show them may be gone. The randomness also separates two restores of one backup.
+const IDS_SKIPPED: std::ops::Range<i64> = 1 << 20..1 << 28;
+
+pub struct Restored {
+    pub audit: Audit,
+    /// The path to which the replaced database was moved.
+    pub aside: Option<PathBuf>,
+    /// Whether the replaced database's bans, mutes, passwords and logins could be read, and were carried over.
+    pub kept_sanctions: bool,
+}
+
+/// Implements the `restore` command. With `other_world`, the backup may be of a different world than the folder's.
+pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy) -> Result<Restored> {
+    copies::verify(from, from)?;
+    let _lock = crate::store::db::lock(folder, StorageKind::Disk)?;
+    let wanted = CommitPosition::of(&copies::open_read_only(from)?)?.world;
+    let current = known_positions(folder).first().map_or(wanted, |position| position.world);
+    ensure!(
+        wanted == current || other_world,
+        "{} is a backup of another world (fingerprint {wanted}) than the one in {} ({current}); \
+         add --other-world to replace it all the same",
+        from.display(),
+        folder.display()
+    );
+    let restored = replace(folder, from, BEFORE_RESTORE_PREFIX, entropy)?;
+    // The summary describes the replaced database.
+    files::remove_if_present(&folder.join(SUMMARY_FILE))?;
+    // Root may be restoring for a service that runs as another user. Any other user already owns the files that they
+    // write.
+    let owner = fs::metadata(folder)?;
+    for name in [DB_FILE, LOCK_FILE] {
+        let _ = lchown(folder.join(name), Some(owner.uid()), Some(owner.gid()));
+    }
+    Ok(restored)
+}
+
+/// Installs a copy of the valid database `from`, and sets the current one aside under `aside_name`. The caller must
+/// hold the folder's lock.
+pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) -> Result<Restored> {
+    let live = folder.join(DB_FILE);
+    let copy = TempDatabase::copy_of(&copies::open_read_only(from)?, &live)
+        .with_context(|| format!("cannot write to {}", folder.display()))?;
+    copies::verify(copy.path(), from)?;
+    let db = schema::open_writable(copy.path())?;
+    schema::upgrade(&db, schema::MIGRATIONS)?;
+    checksum::track(&db)?;
+    skip_used_ids(&db, folder, entropy)?;
+    let kept_sanctions = keep_sanctions(&db, &live)
+        .inspect_err(|error| tracing::debug!("the replaced database's accounts cannot be read: {error:#}"))
+        .is_ok();
+    drop(db);
+    let audit = copies::verify(copy.path(), from)?;
+    let aside = copies::set_aside(&live, aside_name)?;
+    copy.install(&live)?;
+    Ok(Restored { audit, aside, kept_sanctions })
+}
+
+/// Returns every readable commit position in the folder: the summary's, the database's, then the backups', newest
+/// first.
+fn known_positions(folder: &Path) -> Vec<CommitPosition> {
+    let backups = copies::list_all(folder).into_iter().rev().filter_map(|backup| CommitPosition::of_file(&backup));
+    let summary = Summary::read(folder).map(|summary| summary.position);
+    summary.into_iter().chain(CommitPosition::of_file(&folder.join(DB_FILE))).chain(backups).collect()
+}
+
+fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()> {
+    let own = CommitPosition::of(db)?;
+    let known = known_positions(folder);
+    let highest = |field: fn(&CommitPosition) -> i64| known.iter().map(field).fold(field(&own), i64::max);
+    let [a, b, c, d, ..] = entropy.bytes();
+    let skip = IDS_SKIPPED.start + i64::from(u32::from_le_bytes([a, b, c, d])) % (IDS_SKIPPED.end - IDS_SKIPPED.start);
+    let id_floor = highest(|it| it.last_id).max(replays::last_id(folder)).saturating_add(skip);
+    let next_item_id = highest(|it| it.next_item_id).saturating_add(skip * ITEM_IDS_PER_RUN);
+    let transaction = db.unchecked_transaction()?;
+    db.execute("INSERT INTO restores VALUES (?, ?)", [own.id_floor, own.generation])?;
+    // Expired bounties are deleted, so their ids come from SQLite's AUTOINCREMENT counter.
+    db.execute("DELETE FROM sqlite_sequence WHERE name = 'bounties'", [])?;
+    db.execute("INSERT INTO sqlite_sequence VALUES ('bounties', ?)", [id_floor])?;
+    db.execute(
+        "UPDATE world SET id_floor = ?, next_item_id = ?, generation = ? + 1",
+        [id_floor, next_item_id, highest(|it| it.generation)],
+    )?;
+    Ok(transaction.commit()?)
+}
+
+/// Copies each account's ban, mute, password and logins from the database `replaced` into `db`, in one transaction.
+fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
+    let old = copies::open_read_only(replaced)?;
+    let position = CommitPosition::of(&old)?;
+    ensure!(position.world == CommitPosition::of(db)?.world, "it is another world");
+    for table in ["accounts", "logins"].into_iter().filter(|_| position.has_checksums) {
+        ensure!(checksum::matches(&old, table)?, "the table {table} fails its checksum");
+    }
+    let transaction = db.unchecked_transaction()?;
+    // Mutes expire by the game clock, so the clock must not go back.
+    for clock in rows(&old, "SELECT game_time, wall_time FROM world", [])? {
+        db.execute("UPDATE world SET game_time = ?1, wall_time = ?2 WHERE game_time < ?1", params_from_iter(clock))?;
+    }
+    let sql = "SELECT id, created_at, password, banned_for, muted_until,
+                      banned_for NOTNULL OR password NOTNULL OR muted_until > (SELECT game_time FROM world) FROM accounts";
+    for account in rows(&old, sql, [])? {
+        let [id, created_at, .., is_sanctioned] = &account[..] else { continue };
+        let sql = "SELECT created_at FROM accounts WHERE id = ?";
+        match db.query_row(sql, [id], |row| row.get::<_, Value>(0)).optional()? {
+            Some(created) if created == *created_at => {}
+            None if *is_sanctioned == Value::Integer(1) => add_sanctioned_account(db, &old, position, id)?,
+            // Format 1 could give one id to two accounts.
+            _ => continue,
+        }
+        let sql = "UPDATE accounts SET created_at = ?2, password = ?3, banned_for = ?4, muted_until = ?5 WHERE id = ?1";
+        db.execute(sql, params_from_iter(&account[..5]))?;
+        copy_logins(db, &old, position, id)?;
+    }
+    Ok(transaction.commit()?)
+}
+
+/// Adds an account that is newer than the backup, and has a ban, a mute or a password that a later restore must not
+/// undo. Its characters are added as deleted long ago, so that admin commands can still name it.
+fn add_sanctioned_account(db: &Connection, old: &Connection, position: CommitPosition, account: &Value) -> Result<()> {
+    db.execute("INSERT INTO accounts (id, created_at) VALUES (?, 0)", [account])?;
+    let name = if position.has_checksums { "ifnull(former_name, name)" } else { "name" };
+    for character in
+        rows(old, &format!("SELECT id, account_id, class, {name} FROM characters WHERE account_id = ?"), [account])?
+    {
+        db.execute(
+            "INSERT OR IGNORE INTO characters (id, account_id, class, former_name, name, look, created_at, deleted_at)
+             VALUES (?1, ?2, ?3, ?4, '#' || ?1, 0, 0, -1000000000)",
+            params_from_iter(character),
+        )?;
+    }
+    Ok(())
+}
+
+fn copy_logins(db: &Connection, old: &Connection, position: CommitPosition, account: &Value) -> Result<()> {
+    db.execute("UPDATE logins SET is_logged_out = 1 WHERE account_id = ?", [account])?;
+    let sql = match position.has_checksums {
+        true => "SELECT device_key FROM logins WHERE account_id = ? AND NOT is_logged_out ORDER BY id",
+        false => "SELECT key FROM devices WHERE account_id = ?",
+    };
+    for login in rows(old, sql, [account])? {
+        db.execute(
+            "INSERT INTO logins (device_key, account_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET is_logged_out = 0",
+            params![login[0], account],
+        )?;
+    }
+    Ok(())
+}
+
+fn rows(db: &Connection, sql: &str, params: impl rusqlite::Params) -> rusqlite::Result<Vec<Vec<Value>>> {
+    let mut query = db.prepare_cached(sql)?;
+    let columns = query.column_count();
+    query.query_map(params, |row| (0..columns).map(|column| row.get(column)).collect())?.collect()
+}

@@ -1,0 +1,103 @@
+//! Builds the `TowerCard`: stored Tower data in the form that a client displays.
+
+use game::content::{Crate, Supply};
+use game::modes::tower::Floor;
+use protocol::{BattleSummary, CharacterId, CrateCard, Currency, Landing, SquadMemberCard, TowerCard, TowerRunCard};
+
+use super::runs::{self, Climb, LastFight, Member};
+use super::supplies::{self, StockKind};
+use super::{animals, prizes, records, squads};
+use crate::store::db::tx::{Result, Tx};
+use crate::store::ledger;
+
+/// The maximum number of animals in a card. The rest appear as the listed ones are released.
+const MAX_LISTED_ANIMALS: usize = 64;
+
+pub fn load(tx: &Tx, me: CharacterId) -> Result<TowerCard> {
+    let (rules, climbs) = (&tx.content.tower, runs::of_character(tx, me)?);
+    let (supplies, crates) =
+        (supplies::counts(tx, me, StockKind::Supply)?, supplies::counts(tx, me, StockKind::Crate)?);
+    let supply = |supply: &Supply| (supply.card(), supplies.get(&supply.id).copied().unwrap_or(0));
+    let crate_card = |Crate { id, name, art, odds, animal, exclusive }: &Crate| CrateCard {
+        id: id.clone(),
+        name: name.clone(),
+        art: art.clone(),
+        owned: crates.get(id).copied().unwrap_or(0).into(),
+        odds: *odds,
+        animal_percent: *animal,
+        exclusive_percent: *exclusive,
+    };
+    let stable = animals::list(tx, me)?;
+    let inside =
+        climbs.iter().find_map(|climb| Some((climb, climb.members.iter().find(|it| it.id == me && it.is_inside)?)));
+    Ok(TowerCard {
+        tokens: ledger::balance(tx, me, Currency::Token)?.cast_unsigned(),
+        exchange: (rules.exchange.crux.into(), rules.exchange.tokens.into()),
+        animals: stable
+            .iter()
+            .take(MAX_LISTED_ANIMALS)
+            .map(|(animal, place)| animal.card(*place, tx.content))
+            .collect(),
+        stable_size: rules.stable.stalls,
+        supplies: rules.supply.iter().map(supply).collect(),
+        crates: rules.crates.iter().map(crate_card).collect(),
+        prizes: prizes::history(tx, me)?,
+        record: records::of_character(tx, me)?,
+        runs: climbs.iter().map(|climb| climb_card(tx, climb)).collect::<Result<_>>()?,
+        invitations: squads::invitations(tx, me)?,
+        landing: inside.map(|(climb, me)| landing_card(tx, climb, me)).transpose()?,
+    })
+}
+
+fn climb_card(tx: &Tx, climb: &Climb) -> Result<TowerRunCard> {
+    let climber = |member: &Member| {
+        let team = animals::team(tx, member.id)?.into_iter().enumerate().map(|(place, animal)| {
+            let (max_health, wounds) = (animal.max_health(tx.content), member.wounds.get(place).unwrap_or(&0));
+            (tx.content.animal_def(&animal.species).art.clone(), (max_health.saturating_sub(*wounds), max_health))
+        });
+        Ok(SquadMemberCard {
+            name: member.name.clone(),
+            is_inside: member.is_inside,
+            is_ready: member.is_ready,
+            animals: team.collect(),
+        })
+    };
+    Ok(TowerRunCard {
+        code: climb.code.clone(),
+        is_solo: climb.is_solo,
+        floor: climb.progress.floor.number(),
+        checkpoint: climb.progress.floor.checkpoint().number(),
+        tokens: climb.progress.tokens_earned,
+        members: climb.members.iter().map(climber).collect::<Result<_>>()?,
+        leader: climb.members.iter().position(|member| member.id == climb.leader).unwrap_or(0) as u8,
+    })
+}
+
+fn landing_card(tx: &Tx, climb: &Climb, me: &Member) -> Result<Landing> {
+    let (floor, content) = (climb.progress.floor, tx.content);
+    let (hall, is_below_a_boss) = (floor.hall(content), floor.above().is_some_and(Floor::has_boss));
+    let music = if floor == Floor::TOP { content.tower.music.rest.clone() } else { floor.scenery(content).music };
+    Ok(Landing {
+        run: climb_card(tx, climb)?,
+        scenery: protocol::Scenery { music, ..floor.scenery(content) },
+        kind: climb.progress.landing_state(),
+        hint: is_below_a_boss.then(|| hall.hint.clone()),
+        advice: hall.advice.clone(),
+        advised_supplies: hall.buy.clone(),
+        wipe_cooldown_secs: climb.members.iter().map(|member| member.cooldown_secs).max().unwrap_or(0),
+        last_battle: me.last_fight.as_ref().map(|fight| last_fight_card(tx, fight)).transpose()?,
+    })
+}
+
+fn last_fight_card(
+    tx: &Tx,
+    &LastFight { floor, is_won, tokens, ref crates, prize }: &LastFight,
+) -> Result<BattleSummary> {
+    Ok(BattleSummary {
+        heading: if is_won { format!("Floor {floor} cleared") } else { format!("Beaten on floor {floor}") },
+        is_won,
+        tokens,
+        crates: crates.iter().filter_map(|id| tx.content.tower.find_crate(id)).map(|kind| kind.art.clone()).collect(),
+        prize: prize.map(|prize_id| prizes::get(tx, prize_id)).transpose()?,
+    })
+}

@@ -1,0 +1,138 @@
+//! The Bounty Board. It uses the game clock, so changing the system date cannot repeat a day or stop a bounty expiring.
+
+use game::content::{Bounty, Reward, Task};
+use game::core::rng::{Rng, RngStream, Seed};
+use game::mode::RunResult;
+use game::progression::bounty::{Period, describe_reward, describe_task, progress};
+use game::progression::item::Item;
+use protocol::{BountyCard, BountyId, CharacterId, Currency, Rarity};
+use rusqlite::{Row, params};
+
+use crate::store::accounts::notices;
+use crate::store::db::columns::{DbEnum, Text};
+use crate::store::db::tx::{Result, Tx, refuse};
+use crate::store::items::{self, Holder};
+use crate::store::ledger;
+
+struct StoredBounty {
+    id: BountyId,
+    period: Period,
+    bounty: Bounty,
+    progress: u32,
+    claimed: bool,
+    expires_at: i64,
+}
+
+impl StoredBounty {
+    fn is_claimable(&self) -> bool {
+        self.progress >= self.bounty.target.into() && !self.claimed
+    }
+}
+
+/// Replaces expired bounties. A completed bounty that was never claimed is paid, not lost.
+pub fn refresh(tx: &Tx, me: CharacterId) -> Result<()> {
+    let (active, expired): (Vec<_>, Vec<_>) = load_board(tx, me)?.into_iter().partition(|it| tx.now < it.expires_at);
+    for old in expired {
+        if old.is_claimable() {
+            notices::push(tx, me, &format!("An old bounty has paid {}.", pay(tx, me, &old)?), "bounty")?;
+        }
+        tx.execute("DELETE FROM bounties WHERE id = ?", [old.id.0])?;
+    }
+    for period in Period::ALL.into_iter().filter(|&period| active.iter().all(|it| it.period != period)) {
+        let end = period.end(tx.now);
+        for Bounty { task, target, reward } in period.pick_bounties(tx.content, &mut seeded_rng(me, end)) {
+            let (kind, amount) = match reward {
+                Reward::Crux(amount) => (Currency::Crux.db_name(), amount),
+                Reward::Aether(amount) => (Currency::Aether.db_name(), amount),
+                Reward::Core(amount) => (Currency::Core.db_name(), amount),
+                Reward::Item(rarity) => (rarity.db_name(), 1),
+            };
+            tx.execute(
+                "INSERT INTO bounties (character_id, period, kind, target, reward_kind, reward_amount, expires_at)
+                 VALUES (?, ?, ?, ?, ?, ?, ?)",
+                params![me.0, Text(period), Text(task), target, kind, amount, end],
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// Counts a run towards the bounties that were on the board when it began, even if they have since expired.
+pub(crate) fn record_progress(tx: &Tx, me: CharacterId, result: &RunResult) -> Result<()> {
+    for StoredBounty { id, bounty, progress: before, .. } in load_board(tx, me)? {
+        let after = before.saturating_add(progress(bounty.task, result)).min(bounty.target.into());
+        tx.execute("UPDATE bounties SET progress = ? WHERE id = ?", params![after, id.0])?;
+        if after > before && after == u32::from(bounty.target) {
+            notices::push(tx, me, &format!("Bounty done: {}. See the Reeve.", describe_task(&bounty)), "notice")?;
+        }
+    }
+    Ok(())
+}
+
+pub fn claim(tx: &Tx, me: CharacterId, id: BountyId) -> Result<()> {
+    match load_board(tx, me)?.into_iter().find(|it| it.id == id) {
+        None => refuse("That bounty is no longer on the board."),
+        Some(stored) if stored.claimed => refuse("That bounty has been paid."),
+        Some(stored) if !stored.is_claimable() => refuse("That bounty is not done yet."),
+        Some(stored) => notices::push(tx, me, &format!("The Reeve pays {}.", pay(tx, me, &stored)?), "bounty"),
+    }
+}
+
+pub(crate) fn cards(tx: &Tx, me: CharacterId) -> Result<Vec<BountyCard>> {
+    let card = |StoredBounty { id, period, bounty, progress, claimed, expires_at }| {
+        let (icon, reward) = describe_reward(bounty.reward);
+        BountyCard {
+            id,
+            task: describe_task(&bounty),
+            period: period.name().into(),
+            progress: (progress, bounty.target.into()),
+            reward_icon: icon.into(),
+            reward,
+            seconds_left: u32::try_from(expires_at - tx.now).unwrap_or(0),
+            claimed,
+        }
+    };
+    Ok(load_board(tx, me)?.into_iter().map(card).collect())
+}
+
+/// Pays a bounty's reward and marks it claimed. Returns a description of the reward.
+fn pay(tx: &Tx, me: CharacterId, stored: &StoredBounty) -> Result<String> {
+    tx.execute("UPDATE bounties SET claimed = 1 WHERE id = ?", [stored.id.0])?;
+    let (currency, amount) = match stored.bounty.reward {
+        Reward::Crux(amount) => (Currency::Crux, amount),
+        Reward::Aether(amount) => (Currency::Aether, amount),
+        Reward::Core(amount) => (Currency::Core, amount),
+        Reward::Item(rarity) => {
+            let id = items::reserve_ids(tx, 1)?;
+            let item = Item::roll_with_rarity(id, rarity, tx.content, &mut seeded_rng(me, id.0));
+            return items::register(tx, &item, Holder::Stash(me)).map(|()| item.name(tx.content));
+        }
+    };
+    ledger::post(tx, me, currency, amount.into(), "bounty").map(|()| describe_reward(stored.bounty.reward).1)
+}
+
+/// Returns a generator seeded only by the character and `salt` (a board's expiry time, or a reward's item id), so that
+/// a player cannot reroll a board.
+fn seeded_rng(me: CharacterId, salt: i64) -> Rng {
+    let mut seed = Seed::from(me.0.cast_unsigned());
+    seed.0[8..16].copy_from_slice(&salt.to_le_bytes());
+    Rng::new(seed, RngStream::Town)
+}
+
+fn load_board(tx: &Tx, me: CharacterId) -> Result<Vec<StoredBounty>> {
+    let read = |row: &Row| {
+        let (Text(period), Text::<Task>(task), kind, amount) =
+            (row.get(1)?, row.get(2)?, row.get::<_, String>(4)?, row.get(5)?);
+        let reward = match (Rarity::from_db_name(&kind), Currency::from_db_name(&kind)) {
+            (Some(rarity), _) => Reward::Item(rarity),
+            (_, Some(Currency::Aether)) => Reward::Aether(amount),
+            (_, Some(Currency::Core)) => Reward::Core(amount),
+            _ => Reward::Crux(amount),
+        };
+        let (id, bounty) = (BountyId(row.get(0)?), Bounty { task, target: row.get(3)?, reward });
+        Ok(StoredBounty { id, period, bounty, progress: row.get(6)?, claimed: row.get(7)?, expires_at: row.get(8)? })
+    };
+    let sql = "SELECT id, period, kind, target, reward_kind, reward_amount, progress, claimed, expires_at
+               FROM bounties WHERE character_id = ? ORDER BY period, id";
+    tx.rows(sql, [me.0], read)
+}

@@ -1,0 +1,38 @@
+//! The Aether Forge: crafting augments onto items.
+
+use game::content::Augment;
+use game::core::rng::{Rng, RngStream, Seed};
+use protocol::{CharacterId, Currency, ItemId, Price, RecipeCard};
+
+use super::{stash, trade};
+use crate::store::db::tx::{Result, Tx, refuse};
+use crate::store::items;
+
+/// Returns the forge's recipes, cheapest first.
+pub(crate) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
+    let mut recipes: Vec<_> = tx.content.augments.iter().collect();
+    recipes.sort_by_key(|(_, recipe)| (recipe.aether, recipe.stat));
+    let card = |(id, recipe): (&String, &Augment)| RecipeCard {
+        id: id.clone(),
+        name: recipe.name.clone(),
+        min: recipe.stat.line(recipe.roll.0.into()),
+        max: recipe.roll.1.into(),
+        cost: [(Currency::Aether, recipe.aether), (Currency::Crux, recipe.crux)]
+            .map(|(currency, amount)| Price { currency, amount: amount.into() })
+            .into(),
+    };
+    recipes.into_iter().map(card).collect()
+}
+
+/// Charges for `recipe`, and rolls it into an item's augment slot, replacing any augment there.
+pub fn forge(tx: &Tx, me: CharacterId, id: ItemId, slot: u8, recipe: &str, seed: Seed) -> Result<()> {
+    let mut item = stash::get_owned(tx, me, id)?;
+    let Some(augment) = tx.content.augments.get(recipe) else { return refuse("The forge has no such recipe.") };
+    let Some(slot) = item.augments.get_mut(usize::from(slot)) else {
+        return refuse("That item has no such augment slot.");
+    };
+    trade::pay_aether(tx, me, augment.aether.into(), "forge")?;
+    trade::pay_crux(tx, me, augment.crux.into(), "forge")?;
+    *slot = Some((recipe.into(), augment.roll.roll(&mut Rng::new(seed, RngStream::Town)).cast_signed()));
+    items::set_rolls(tx, &item)
+}

@@ -1,0 +1,36 @@
+//! The perks that characters have chosen.
+
+use game::progression::character::LevelProgress;
+use protocol::{CharacterId, PerkCard};
+use rusqlite::params;
+
+use crate::store::accounts::characters::{self, Character};
+use crate::store::db::tx::{Result, Tx, refuse};
+
+pub(crate) fn chosen(tx: &Tx, me: CharacterId) -> Result<Vec<String>> {
+    tx.rows("SELECT perk FROM perks WHERE character_id = ? ORDER BY level", [me.0], |row| row.get(0))
+}
+
+pub(crate) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<PerkCard> {
+    let perks = tx.content.class(&character.class).perks.iter().map(|(id, perk)| PerkCard {
+        id: id.clone(),
+        name: perk.name.clone(),
+        level: perk.level,
+        effect: perk.stats.format_bonuses().join(", "),
+        description: perk.stats.descriptions().join("\n"),
+        chosen: chosen.contains(id),
+    });
+    let mut cards: Vec<_> = perks.collect();
+    cards.sort_by_key(|card| card.level);
+    cards
+}
+
+/// Chooses a perk, replacing any other perk of the same level.
+pub fn learn(tx: &Tx, me: CharacterId, id: &str) -> Result<()> {
+    let Character { class, experience, .. } = characters::get(tx, me)?;
+    let Some(perk) = tx.content.class(&class).perks.get(id) else { return refuse("Your class has no such perk.") };
+    if LevelProgress::from_experience(experience).level < perk.level {
+        return refuse(format!("That perk comes at level {}.", perk.level));
+    }
+    tx.execute("INSERT OR REPLACE INTO perks VALUES (?, ?, ?)", params![me.0, perk.level, id]).map(drop)
+}

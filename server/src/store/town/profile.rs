@@ -1,0 +1,104 @@
+//! Builds the character list and the profile: stored data in the form that a client displays.
+
+use game::content::PortalTier;
+use game::progression::character::{self, LevelProgress};
+use game::progression::item::cards;
+use protocol::{
+    CharacterCard, CharacterId, CharacterList, ClassCard, Currency, FillMode, Market, PortalCard, Profile, PublicKey,
+    RunChoice, RunChoiceCard,
+};
+
+use super::{bounties, forge, perks, trade};
+use crate::store::accounts::characters::{self, Character};
+use crate::store::accounts::{self, roster};
+use crate::store::db::tx::{Result, Tx};
+use crate::store::runs::queue_fees;
+use crate::store::runs::results::{Activity, activity};
+use crate::store::{items, ledger};
+
+/// The maximum number of stashed items in a profile, and of sold items. The rest appear as the listed ones are removed.
+const MAX_LISTED_ITEMS: usize = 90;
+
+pub fn character_list(tx: &Tx, device: PublicKey) -> Result<CharacterList> {
+    let classes = tx.content.classes_in_order().into_iter().map(|(id, class)| ClassCard {
+        id: id.clone(),
+        name: class.name.clone(),
+        blurb: class.blurb.clone(),
+        looks: class.looks.to_vec(),
+    });
+    let deleted = |(id, seconds)| Ok((character_card(tx, &characters::get(tx, id)?)?, seconds));
+    Ok(CharacterList {
+        characters: characters::of_device(tx, device)?
+            .iter()
+            .map(|owned| character_card(tx, owned))
+            .collect::<Result<_>>()?,
+        can_create: roster::has_room(tx, device)?,
+        deleted: roster::recently_deleted(tx, device)?.into_iter().map(deleted).collect::<Result<_>>()?,
+        logged_out_of: accounts::logged_out_of(tx, device)?,
+        classes: classes.collect(),
+    })
+}
+
+pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
+    let (stored, worn, content) = (characters::get(tx, id)?, items::worn(tx, id)?, tx.content);
+    let balance = |currency| ledger::balance(tx, id, currency).map(i64::cast_unsigned);
+    let (progress, chosen) = (LevelProgress::from_experience(stored.experience), perks::chosen(tx, id)?);
+    let portal = |portal: &PortalTier| {
+        let (blocker, choices) = (queue_fees::entry_blocker(tx, id, portal)?, run_choices(tx, portal));
+        let PortalTier { name, art, blurb, cost, minutes, .. } = portal.clone();
+        Ok(PortalCard { name, art, blurb, cost, minutes, blocker, choices })
+    };
+    Ok(Profile {
+        character: character_card(tx, &stored)?,
+        has_password: accounts::has_password(tx, accounts::of_character(tx, id)?)?,
+        experience: (progress.gained, progress.needed),
+        crux: balance(Currency::Crux)?,
+        bank: balance(Currency::Bank)?,
+        aether: balance(Currency::Aether)?,
+        cores: balance(Currency::Core)?,
+        potions: balance(Currency::Potion)? as u8,
+        stats: character::stats(content.class(&stored.class), stored.experience, &chosen, &worn, content).lines(),
+        worn: cards(&worn, content),
+        stash: cards(items::stashed(tx, id)?.iter().take(MAX_LISTED_ITEMS), content),
+        stash_size: content.loot.stash.into(),
+        portals: content.portals.iter().map(portal).collect::<Result<_>>()?,
+        perks: perks::cards(tx, &stored, &chosen),
+        market: Market {
+            wares: trade::wares(tx),
+            recipes: forge::recipes(tx),
+            bounties: bounties::cards(tx, id)?,
+            sold: trade::buyback_list(tx, id, MAX_LISTED_ITEMS)?,
+            bank_fee_percent: content.trade.trader.bank_fee,
+        },
+    })
+}
+
+/// Returns a character's card, or `None` if the character does not belong to this device.
+pub fn owned_character(tx: &Tx, character: CharacterId, device: PublicKey) -> Result<Option<CharacterCard>> {
+    let characters = characters::of_device(tx, device)?;
+    characters.iter().find(|owned| owned.id == character).map(|owned| character_card(tx, owned)).transpose()
+}
+
+/// Returns every combination of ruleset and fill mode for a portal, whether or not this server offers it.
+fn run_choices(tx: &Tx, portal: &PortalTier) -> Vec<RunChoiceCard> {
+    let combinations =
+        portal.rulesets.iter().flat_map(|id| [FillMode::Nobody, FillMode::Bots, FillMode::Anyone].map(|it| (id, it)));
+    let card = |(id, fill_mode): (&String, FillMode)| {
+        let (ruleset, choice) =
+            (&tx.content.rulesets[id], RunChoice { portal: portal.id.clone(), ruleset: id.clone(), fill: fill_mode });
+        RunChoiceCard { choice, name: ruleset.name.clone(), blurb: ruleset.blurb.clone(), has_rivals: ruleset.rivals }
+    };
+    combinations.map(card).collect()
+}
+
+fn character_card(tx: &Tx, stored: &Character) -> Result<CharacterCard> {
+    let class = tx.content.class(&stored.class);
+    Ok(CharacterCard {
+        id: stored.id,
+        name: stored.name.clone(),
+        class: class.name.clone(),
+        art: character::art(class, stored.look).into(),
+        level: LevelProgress::from_experience(stored.experience).level,
+        in_run: matches!(activity(tx, stored.id)?, Activity::Run(..) | Activity::Landing(_) | Activity::Battle(..)),
+    })
+}

@@ -1,0 +1,60 @@
+//! Stash actions in town: equipping, unequipping, locking, discarding and giving items.
+
+use game::progression::item::Item;
+use protocol::{CharacterId, ItemId};
+
+use crate::store::accounts::characters::{self, ensure_starter_kit};
+use crate::store::accounts::notices;
+use crate::store::db::tx::{Result, Tx, refuse};
+use crate::store::items::{self, Holder, transfer};
+
+pub fn equip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+    let item = find(items::stashed(tx, owner)?, id)?;
+    if let Some(old) = items::worn(tx, owner)?.into_iter().find(|old| old.slot == item.slot) {
+        if old.starter {
+            items::remove_starter(tx, old.id)?;
+        } else {
+            transfer(tx, old.id, Holder::Worn(owner), Holder::Stash(owner))?;
+        }
+    }
+    transfer(tx, id, Holder::Stash(owner), Holder::Worn(owner))
+}
+
+pub fn unequip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+    if find(items::worn(tx, owner)?, id)?.starter {
+        return refuse("The starter kit stays on until you wear something better.");
+    }
+    transfer(tx, id, Holder::Worn(owner), Holder::Stash(owner))?;
+    ensure_starter_kit(tx, owner)
+}
+
+pub fn lock(tx: &Tx, owner: CharacterId, id: ItemId, locked: bool) -> Result<()> {
+    get_owned(tx, owner, id)?;
+    items::set_locked(tx, id, locked)
+}
+
+pub fn discard(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
+    get_unlocked(tx, owner, id)?;
+    transfer(tx, id, Holder::Stash(owner), Holder::Destroyed("discarded"))
+}
+
+pub fn give(tx: &Tx, owner: CharacterId, id: ItemId, recipient: CharacterId) -> Result<()> {
+    let (gift, giver) = (get_unlocked(tx, owner, id)?.name(tx.content), characters::get(tx, owner)?.name);
+    transfer(tx, id, Holder::Stash(owner), Holder::Stash(recipient))?;
+    notices::push(tx, recipient, &format!("{giver} gave you {gift}. It is in your stash."), "gift")
+}
+
+/// Returns an item that the character wears or has stashed, or refuses.
+pub(crate) fn get_owned(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
+    find([items::worn(tx, owner)?, items::stashed(tx, owner)?].concat(), id)
+}
+
+/// Returns a stashed item, or refuses if it is missing or locked.
+pub(crate) fn get_unlocked(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
+    let item = find(items::stashed(tx, owner)?, id)?;
+    if item.locked { refuse("That item is locked. Unlock it first.") } else { Ok(item) }
+}
+
+fn find(items: Vec<Item>, id: ItemId) -> Result<Item> {
+    items.into_iter().find(|item| item.id == id).map_or_else(|| refuse("You do not have that item there."), Ok)
+}

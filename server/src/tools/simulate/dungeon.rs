@@ -1,0 +1,173 @@
+//! The reports of `simulate dungeon`, `simulate boss` and `simulate career`.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use game::content::RollRange;
+use game::sim::dungeon::{Career, SimulatedRun, TOWN_SECONDS};
+use protocol::RunOutcome;
+use serde::Serialize;
+
+const CHART_WIDTH: usize = 50;
+
+/// The statistics of one portal's runs by one class, or by "all".
+#[derive(Serialize)]
+pub(crate) struct DungeonRow {
+    portal: String,
+    class: String,
+    gear: String,
+    runs: usize,
+    extractions: usize,
+    deaths: usize,
+    extract_percent: f64,
+    target_percent: [u16; 2],
+    boss_percent: f64,
+    /// The mean length of the runs that extract. `kills`, `crux` and `aether` are means of the same runs.
+    seconds: f64,
+    kills: f64,
+    crux: f64,
+    aether: f64,
+    /// The profit per hour over all runs, in Crux.
+    profit_per_hour: f64,
+    extract_percent_by_biome: BTreeMap<String, f64>,
+    killers: BTreeMap<String, usize>,
+}
+
+impl DungeonRow {
+    pub fn new(portal: &game::content::PortalTier, class: &str, runs: &[&SimulatedRun]) -> Self {
+        let has_extracted = |outcome: &SimulatedRun| outcome.run.outcome == RunOutcome::Extracted;
+        let mean = |value: fn(&SimulatedRun) -> u32| {
+            mean(runs.iter().filter(|it| has_extracted(it)).map(|it| value(it).into()))
+        };
+        let mut killers = BTreeMap::new();
+        for outcome in runs {
+            if let RunOutcome::Died { killer } = &outcome.run.outcome {
+                *killers.entry(if killer.ends_with("(bot)") { "a rival" } else { killer }.into()).or_default() += 1;
+            }
+        }
+        let in_biome = |biome: &str| percent(runs.iter().filter(|it| it.biome == biome).map(|it| has_extracted(it)));
+        let hours = runs.iter().map(|it| f64::from(it.run.seconds + TOWN_SECONDS)).sum::<f64>() / 3600.0;
+        let (RollRange(min, max), extractions) =
+            (portal.par.extracts, runs.iter().filter(|it| has_extracted(it)).count());
+        Self {
+            portal: portal.id.clone(),
+            class: class.into(),
+            gear: portal.par.gear.map_or("starter", protocol::Rarity::name).to_lowercase(),
+            runs: runs.len(),
+            extractions,
+            deaths: runs.len() - extractions,
+            extract_percent: percent(runs.iter().map(|it| has_extracted(it))),
+            target_percent: [min, max],
+            boss_percent: percent(runs.iter().map(|it| it.killed_boss)),
+            seconds: mean(|it| it.run.seconds),
+            kills: mean(|it| it.run.kills),
+            crux: mean(|it| it.run.crux),
+            aether: mean(|it| it.run.aether),
+            profit_per_hour: (runs.iter().map(|it| it.profit as f64).sum::<f64>() / hours).round(),
+            extract_percent_by_biome: runs.iter().map(|it| (it.biome.clone(), in_biome(&it.biome))).collect(),
+            killers,
+        }
+    }
+}
+
+/// Formats a table, and a chart of each row's extraction rate against its target.
+pub(crate) fn table_and_chart(rows: &[DungeonRow]) -> Result<String, std::fmt::Error> {
+    let mut text =
+        String::from("portal     class    gear       runs  extract   boss  seconds  kills   Crux  Aether  profit/h\n");
+    for DungeonRow {
+        portal,
+        class,
+        gear,
+        runs,
+        extract_percent,
+        boss_percent,
+        seconds,
+        kills,
+        crux,
+        aether,
+        profit_per_hour,
+        ..
+    } in rows
+    {
+        write!(text, "{portal:<10} {class:<8} {gear:<9} {runs:>5} {extract_percent:>7.1}% {boss_percent:>5.1}% ")?;
+        writeln!(text, "{seconds:>8.0} {kills:>6.0} {crux:>6.0} {aether:>7.1} {profit_per_hour:>9.0}")?;
+    }
+    writeln!(text, "\nExtractions, from 0 to 100%. The target lies between the bars.")?;
+    for DungeonRow { portal, class, extract_percent, target_percent, .. } in rows {
+        let cell = |percent: f64| (percent * CHART_WIDTH as f64 / 100.0).round() as usize;
+        let [min, max] = target_percent.map(f64::from);
+        let mark = |at| {
+            if at == cell(min) || at == cell(max) {
+                '|'
+            } else if at < cell(*extract_percent) {
+                '#'
+            } else {
+                '.'
+            }
+        };
+        let verdict = if *extract_percent < min {
+            " too hard"
+        } else if *extract_percent > max {
+            " too easy"
+        } else {
+            ""
+        };
+        writeln!(text, "{portal:<10} {class:<8} {}{verdict}", (0..CHART_WIDTH).map(mark).collect::<String>())?;
+    }
+    Ok(text)
+}
+
+/// The career statistics of one class, or of "all". Each array is the 10th percentile, the median and the 90th
+/// percentile. A milestone that was never reached is `null`.
+#[derive(Serialize)]
+pub(crate) struct CareerRow {
+    class: String,
+    careers: usize,
+    first_run_extraction_percent: f64,
+    extractions_to_second_portal: [Option<u32>; 3],
+    minutes_to_last_portal: [Option<u32>; 3],
+}
+
+impl CareerRow {
+    pub fn new(class: &str, careers: &[&Career]) -> Self {
+        let percentiles = |value: fn(&Career) -> Option<u32>| {
+            let mut values: Vec<_> = careers.iter().map(|career| value(career)).collect();
+            values.sort_by_key(|value| value.unwrap_or(u32::MAX));
+            [10, 50, 90].map(|percentile| values.get(values.len() * percentile / 100).copied().flatten())
+        };
+        Self {
+            class: class.into(),
+            careers: careers.len(),
+            first_run_extraction_percent: percent(careers.iter().map(|career| career.survived_first_run)),
+            extractions_to_second_portal: percentiles(|career| career.extractions),
+            minutes_to_last_portal: percentiles(|career| Some(career.seconds?.div_ceil(60))),
+        }
+    }
+}
+
+pub(crate) fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error> {
+    let percentiles =
+        |values: [Option<u32>; 3]| values.map(|it| it.map_or("never".into(), |it| it.to_string())).join(" / ");
+    let mut text = String::from("Three figures are the 10th percentile / the median / the 90th.\n");
+    writeln!(text, "class    careers  extractions to the second portal  minutes to the last  first runs survived")?;
+    for row in rows {
+        let (extractions, minutes) =
+            (percentiles(row.extractions_to_second_portal), percentiles(row.minutes_to_last_portal));
+        writeln!(
+            text,
+            "{:<8} {:>7}  {extractions:>32}  {minutes:>19}  {:>17.1} %",
+            row.class, row.careers, row.first_run_extraction_percent
+        )?;
+    }
+    Ok(text)
+}
+
+/// Returns the mean to one decimal place, or 0 if there are no values.
+pub(crate) fn mean(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (10.0 * sum / f64::max(count, 1.0)).round() / 10.0
+}
+
+pub(crate) fn percent(cases: impl Iterator<Item = bool>) -> f64 {
+    mean(cases.map(|holds| if holds { 100.0 } else { 0.0 }))
+}

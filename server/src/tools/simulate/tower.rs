@@ -1,0 +1,115 @@
+//! The scenarios and the report of `simulate tower`.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use game::content::Content;
+use game::modes::tower::BotStyle;
+use game::sim::tower::{Climb, TeamPreset, climb};
+use protocol::Rarity;
+use serde::Serialize;
+
+use super::dungeon::{mean, percent};
+
+/// One simulated squad: the animal team, the number of players who each have it, and their play style.
+#[derive(Clone, Copy)]
+pub(crate) struct Scenario(TeamPreset, usize, BotStyle);
+
+pub(crate) const SCENARIOS: [Scenario; 11] = [
+    Scenario(TeamPreset::Starter, 1, BotStyle::Careful),
+    Scenario(TeamPreset::Starter, 3, BotStyle::Careful),
+    Scenario(TeamPreset::Starter, 1, BotStyle::IgnoresMechanics),
+    Scenario(TeamPreset::Starter, 1, BotStyle::AttackOnly),
+    Scenario(TeamPreset::Of(Rarity::Uncommon), 1, BotStyle::Careful),
+    Scenario(TeamPreset::Of(Rarity::Rare), 1, BotStyle::Careful),
+    Scenario(TeamPreset::Of(Rarity::Epic), 1, BotStyle::Careful),
+    Scenario(TeamPreset::Best, 1, BotStyle::Careful),
+    Scenario(TeamPreset::Best, 3, BotStyle::Careful),
+    Scenario(TeamPreset::Best, 1, BotStyle::AttackOnly),
+    Scenario(TeamPreset::Best, 3, BotStyle::AttackOnly),
+];
+
+impl Scenario {
+    pub fn climb(self, content: &Arc<Content>, seed: u64) -> Climb {
+        climb(content, self.0, self.1, self.2, seed)
+    }
+
+    pub fn label(self) -> String {
+        format!("{:<8} {:>7}  {:<16}", self.team_name(), self.1, self.style_name())
+    }
+
+    fn team_name(self) -> String {
+        match self.0 {
+            TeamPreset::Starter => "starter".into(),
+            TeamPreset::Of(rarity) => rarity.name().to_lowercase(),
+            TeamPreset::Best => "best".into(),
+        }
+    }
+
+    fn style_name(self) -> &'static str {
+        match self.2 {
+            BotStyle::Careful => "careful",
+            BotStyle::IgnoresMechanics => "ignores riddles",
+            BotStyle::AttackOnly => "only attacks",
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct TowerRow {
+    #[serde(skip)]
+    case: Scenario,
+    team: String,
+    players: usize,
+    play: &'static str,
+    runs: usize,
+    /// The highest floor cleared: the minimum, the median and the maximum.
+    highest_floor: [u8; 3],
+    /// The percentage of climbs that clear floor 10. The next two fields are for floors 30 and 100.
+    floor_10_percent: f64,
+    floor_30_percent: f64,
+    finish_percent: f64,
+    /// The mean number of wipes per climb.
+    wipes: f64,
+    /// The mean length of a climb.
+    minutes: f64,
+}
+
+impl TowerRow {
+    pub fn new(scenario: Scenario, climbs: &[&Climb]) -> Self {
+        let mut floors: Vec<u8> = climbs.iter().map(|climb| climb.highest).collect();
+        floors.sort_unstable();
+        let cleared = |floor| percent(floors.iter().map(|&highest| highest >= floor));
+        Self {
+            case: scenario,
+            team: scenario.team_name(),
+            players: scenario.1,
+            play: scenario.style_name(),
+            runs: climbs.len(),
+            highest_floor: [0, floors.len() / 2, floors.len() - 1].map(|index| floors[index]),
+            floor_10_percent: cleared(10),
+            floor_30_percent: cleared(30),
+            finish_percent: cleared(100),
+            wipes: mean(climbs.iter().map(|climb| climb.wipes.into())),
+            minutes: mean(climbs.iter().map(|climb| f64::from(climb.seconds) / 60.0)),
+        }
+    }
+}
+
+pub(crate) fn table_and_chart(rows: &[TowerRow]) -> Result<String, std::fmt::Error> {
+    let mut text =
+        String::from("animals  players  play              runs  floor 10  floor 30  floor 100  wipes  minutes\n");
+    for TowerRow { case: scenario, runs, floor_10_percent, floor_30_percent, finish_percent, wipes, minutes, .. } in
+        rows
+    {
+        write!(text, "{} {runs:>5} {floor_10_percent:>8.1}% {floor_30_percent:>8.1}% ", scenario.label())?;
+        writeln!(text, "{finish_percent:>9.1}% {wipes:>6.1} {minutes:>8.1}")?;
+    }
+    writeln!(text, "\nThe highest floor cleared, from 0 to 100: # by every climb, = by half, - by some.")?;
+    for TowerRow { case: scenario, highest_floor, .. } in rows {
+        let mark = |cell: u8| ['#', '=', '-', '.'][highest_floor.iter().filter(|&&floor| floor < 2 * cell).count()];
+        let [min, median, max] = highest_floor;
+        writeln!(text, "{} {} {min} / {median} / {max}", scenario.label(), (1..=50).map(mark).collect::<String>())?;
+    }
+    Ok(text)
+}

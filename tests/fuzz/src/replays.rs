@@ -1,0 +1,69 @@
+//! The fuzz target for replays. A replay can hold every input that a player can send, so this also fuzzes the game
+//! modes.
+
+use std::sync::{Arc, LazyLock};
+
+use game::content::Content;
+use game::mode::replay::{ReplayError, replay};
+use game::sim::headless;
+
+static CONTENT: LazyLock<Arc<Content>> = LazyLock::new(|| Arc::new(Content::embedded().expect("it is sound")));
+
+/// The commands that a bot never sends.
+const COMMANDS: [&str; 12] = [
+    r#""disconnected""#,
+    r#""connected""#,
+    r#""search""#,
+    r#"{"drop":1}"#,
+    r#"{"take":1}"#,
+    r#"{"wear":1}"#,
+    r#"{"sell":1}"#,
+    r#"{"sold":1}"#,
+    r#""give_up""#,
+    r#""settled""#,
+    r#""watch""#,
+    r#""depart""#,
+];
+
+/// Reads the input as a header, a zero byte, and the ticks of one chunk. This function adds the lengths and checksums,
+/// or every mutation would fail those checks. Within the ticks, a command is `\x02`, a seat, its JSON and a newline.
+pub fn run(bytes: &[u8]) -> bool {
+    let _ = replay(bytes, CONTENT.clone());
+    let (header, mut ticks) = bytes.split_at(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
+    let mut body = Vec::new();
+    while let Some(&kind) = ticks.first() {
+        let line = ticks.iter().skip(2).position(|&byte| byte == b'\n');
+        let length = match (kind, line) {
+            (2, Some(line)) => {
+                body.extend([&ticks[..2], &chunk(&ticks[2..2 + line])].concat());
+                ticks = &ticks[3 + line..];
+                continue;
+            }
+            (1, _) => ticks.len().min(5),
+            _ => 1,
+        };
+        body.extend(ticks.split_off(..length).unwrap_or_default());
+    }
+    body.extend([3; 9]);
+    // The digest is a dummy, so a replay whose ticks all ran ends with this error.
+    matches!(replay(&[chunk(header), chunk(&body)].concat(), CONTENT.clone()), Err(ReplayError::Diverged(_)))
+}
+
+fn chunk(bytes: &[u8]) -> Vec<u8> {
+    [&(bytes.len() as u32).to_le_bytes(), &crc32fast::hash(bytes).to_le_bytes(), bytes].concat()
+}
+
+/// Returns a seed for each mode: its header, then every command, with button inputs in between.
+pub fn seeds() -> Vec<Vec<u8>> {
+    let ticks =
+        COMMANDS.map(|command| [b"\0\x01\0\x01\x11\0\0\x01\x01\0\x42\0\0\x02\0", command.as_bytes(), b"\n\0"].concat());
+    let seed = |setup| {
+        let header = game::mode::replay::Header::new(
+            setup,
+            protocol::SeedReveal { secret: [1; 32], values: Vec::new() },
+            &CONTENT,
+        );
+        [&header.to_bytes()[8..], &ticks.concat()].concat()
+    };
+    headless::sample_matches(&CONTENT).into_iter().map(|(_, setup)| seed(setup)).collect()
+}

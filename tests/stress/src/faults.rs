@@ -1,0 +1,118 @@
+//! Deterministic fault simulation: the whole server on one thread and a paused clock. One seed decides every
+//! disconnect, stall, repeated request, database lock, stop and crash.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use game::content::Content;
+use game::core::rng::{Rng, RngStream, Seed};
+use server::{Database, Entropy, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode};
+use tokio::io::DuplexStream;
+use tokio::time::{sleep, timeout};
+
+use crate::client::Phase;
+use crate::fast_content;
+use crate::harness::{Harness, runtime};
+use crate::shared_state::EventCounts;
+
+const PAIRS: usize = 3;
+/// The maximum uptime of one server. A quarter of them run for a hundredth as long.
+const MAX_UPTIME_MS: u32 = 150_000;
+
+/// Simulates `length` of game time. An error names the seed, which reproduces it.
+pub fn simulate(seed: u64, length: Duration) -> Result<EventCounts> {
+    simulate_in(tempfile::tempdir()?.path(), seed, length, |_| Ok(()))
+}
+
+/// Like `simulate`, but in `folder`. `tamper` may corrupt the data folder after each server exits.
+pub fn simulate_in(
+    folder: &Path,
+    seed: u64,
+    length: Duration,
+    tamper: impl Fn(&Path) -> Result<()>,
+) -> Result<EventCounts> {
+    let mut harness = Harness::new(PAIRS, seed);
+    let outcome = run_server_lifetimes(folder, &mut harness, Rng::new(seed.into(), RngStream::Map), length, tamper);
+    outcome.with_context(|| format!("seed {seed}")).map(|()| harness.counts())
+}
+
+fn run_server_lifetimes(
+    folder: &Path,
+    harness: &mut Harness,
+    mut rng: Rng,
+    mut remaining: Duration,
+    tamper: impl Fn(&Path) -> Result<()>,
+) -> Result<()> {
+    fast_content::write(folder)?;
+    let (content, data) = (Arc::new(server::os::content_dir::load(Some(folder))?), folder.join("data"));
+    while !remaining.is_zero() {
+        let uptime = Duration::from_millis((rng.below(MAX_UPTIME_MS) / if rng.percent(25) { 100 } else { 1 }).into());
+        // Dropping the runtime cancels every task at once, which simulates the crash.
+        runtime(true)?.block_on(run_server_lifetime(&data, &content, harness, uptime.min(remaining), &mut rng))?;
+        remaining = remaining.saturating_sub(uptime);
+        tamper(&data)?;
+        server::admin::backup::check(&data)?;
+    }
+    runtime(true)?.block_on(async {
+        let server = start_server(&data, &content, &mut rng).await?;
+        harness.final_audit(async || Some(connect_in_memory(&server)), &data).await
+    })
+}
+
+async fn run_server_lifetime(
+    data: &Path,
+    content: &Arc<Content>,
+    harness: &mut Harness,
+    uptime: Duration,
+    rng: &mut Rng,
+) -> Result<()> {
+    let (server, shared) = (RefCell::new(Some(start_server(data, content, rng).await?)), harness.shared.clone());
+    let count = |event| shared.borrow_mut().counts.increment(event);
+    let inject_faults = async {
+        let lock = Duration::from_millis(rng.below(50_000).into());
+        if rng.percent(25) && lock < uptime {
+            count("locks");
+            sleep((uptime - lock) / 2).await;
+            let other_connection = rusqlite::Connection::open(data.join("blackthorn.db"))?;
+            other_connection.execute_batch("BEGIN IMMEDIATE")?;
+            sleep(lock).await;
+            drop(other_connection);
+            sleep((uptime - lock) / 2).await;
+        } else {
+            sleep(uptime).await;
+        }
+        if let Some(server) = rng.percent(40).then(|| server.take()).flatten() {
+            count("stops");
+            ensure!(timeout(Duration::from_secs(5), server.stop()).await.is_ok(), "the server would not stop");
+        } else {
+            count("crashes");
+        }
+        Ok(())
+    };
+    let play = async {
+        harness.play(async || server.borrow().as_ref().map(connect_in_memory), Phase::FaultInjection).await?;
+        std::future::pending().await
+    };
+    tokio::select! {
+        biased;
+        played = play => played,
+        ended = inject_faults => ended,
+    }
+}
+
+async fn start_server(data: &Path, content: &Arc<Content>, rng: &mut Rng) -> Result<Server> {
+    let entropy = Entropy::from_seed(Seed::from(u64::from(rng.below(u32::MAX))).0);
+    let (database, content) = (Database::open(data, StorageKind::Disk, || 0, &entropy)?, content.clone());
+    let settings = Settings { wipe_wait: 5, boss_wait: 5, ..Settings::default() };
+    let (writer, instance_runtime) = (WriterMode::Task, tokio::runtime::Handle::current());
+    Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline: false }).await
+}
+
+fn connect_in_memory(server: &Server) -> DuplexStream {
+    let (ours, theirs) = tokio::io::duplex(4096);
+    server.serve_connection(theirs, Peer::Remote(([127, 0, 0, 1], 1).into()));
+    ours
+}

@@ -1,0 +1,143 @@
+//! `ordeal`: the command line of the server's long stress tests. `make ordeals` builds it and the server, and runs them
+//! all.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use blackthorn_stress::{EventCounts, ServerBinary, capacity, disk_faults, faults, flood, kills};
+use serde_json::Value;
+
+/// The targets below must be met with up to this many players, and during a flood.
+const TARGET_PLAYERS: u32 = 1000;
+const MIN_ALIVE_SHARE: f64 = 0.85;
+const MIN_ON_TIME_TICKS_PERCENT: f64 = 99.0;
+const MAX_IDLE_MB: f64 = 12.0;
+const MAX_PEAK_MB: f64 = 150.0;
+/// Snapshots are 67 ms apart, and a client's interpolation hides gaps up to this long.
+const MAX_SNAPSHOT_GAP_MS: f64 = 100.0;
+
+/// Runs a stress test of a Blackthorn server, and exits with 1 if it fails.
+#[derive(clap::Parser)]
+struct Options {
+    #[command(subcommand)]
+    scenario: Scenario,
+
+    /// The server's binary
+    #[arg(long, value_name = "FILE", default_value = "target/release/blackthorn-server", global = true)]
+    server: PathBuf,
+
+    /// A command that runs the binary, such as "qemu-aarch64 -L /usr/aarch64-linux-gnu"
+    #[arg(long, value_name = "WORDS", default_value = "", global = true)]
+    emulator: String,
+
+    /// Use this folder instead of a temporary one, and keep the data folder and the logs
+    #[arg(long, value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
+
+    /// The first seed
+    #[arg(long, default_value_t = 1, global = true)]
+    seed: u64,
+}
+
+#[derive(clap::Subcommand)]
+enum Scenario {
+    /// Simulate disconnects, stalls, repeated requests, database locks, stops and crashes on a paused clock. Needs no
+    /// binary
+    Faults {
+        #[arg(long, default_value_t = 40)]
+        seeds: u64,
+        /// Minutes of game time for each seed
+        #[arg(long, default_value_t = 15)]
+        minutes: u64,
+    },
+    /// Repeatedly kill -9 a server under load
+    Kills {
+        #[arg(long, default_value_t = 200)]
+        rounds: u32,
+    },
+    /// Play a run, back up under load, send SIGTERM and restore
+    Backup,
+    /// Lock the database from another program
+    Lock,
+    /// Fill the disk. FOLDER/blackthorn-data must be a file system of at most 64 MB
+    Full,
+    /// Flood the server with abusive connections, with its limits applied to loopback
+    Siege {
+        #[arg(long, default_value_t = 120)]
+        seconds: u64,
+    },
+    /// Measure tick lateness, processor time and memory on one core, for each number of players
+    Capacity {
+        #[arg(default_values_t = [100, TARGET_PLAYERS])]
+        players: Vec<u32>,
+        #[arg(long, default_value_t = 180)]
+        seconds: u64,
+    },
+    /// Run a long load and check for leaks of memory, tasks and files
+    Soak {
+        #[arg(long, default_value_t = 240)]
+        players: u32,
+        #[arg(long, default_value_t = 60)]
+        minutes: u32,
+    },
+}
+
+fn main() -> ExitCode {
+    match run(server::os::args::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("ordeal: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Options { scenario, server, emulator, folder, seed }: Options) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let folder = folder.unwrap_or_else(|| scratch.path().into());
+    std::fs::create_dir_all(&folder)?;
+    let server = std::path::absolute(server)?.display().to_string();
+    let binary = ServerBinary::new(emulator.split_whitespace().chain([server.as_str()]), &folder);
+    let counts = match scenario {
+        Scenario::Faults { seeds, minutes } => {
+            (seed..seed + seeds).try_fold(EventCounts::default(), |mut total, seed| {
+                let length = Duration::from_secs(60 * minutes);
+                total.merge(&faults::simulate_in(&folder.join(format!("seed-{seed}")), seed, length, |_| Ok(()))?);
+                anyhow::Ok(total)
+            })?
+        }
+        Scenario::Kills { rounds } => kills::kill_repeatedly(&binary, rounds, 12, 64, seed)?,
+        Scenario::Backup => kills::back_up_and_restore(&binary, 16, seed)?,
+        Scenario::Lock => disk_faults::lock_database(&binary, Duration::from_secs(35), seed)?,
+        Scenario::Full => disk_faults::fill_disk(&binary, Duration::from_secs(35), seed)?,
+        Scenario::Siege { seconds } => return check_targets(&flood::run(&binary, Duration::from_secs(seconds))?, 8),
+        Scenario::Capacity { players, seconds } => {
+            capacity::evict_from_page_cache(server.as_ref())?;
+            let measure =
+                |players| check_targets(&capacity::measure(&binary, players, Duration::from_secs(seconds))?, players);
+            return players.into_iter().try_for_each(measure);
+        }
+        Scenario::Soak { players, minutes } => return capacity::soak(&binary, players, minutes, |it| println!("{it}")),
+    };
+    println!("It held: {counts}");
+    Ok(())
+}
+
+/// Prints the report, and checks it against the targets unless `players` exceeds `TARGET_PLAYERS`.
+fn check_targets(report: &Value, players: u32) -> Result<()> {
+    println!("{report}");
+    for (key, allowed) in [
+        ("errors", 0.0..=0.0),
+        ("players_alive_mean", MIN_ALIVE_SHARE * f64::from(players)..=f64::MAX),
+        ("ticks_within_10_ms_percent", MIN_ON_TIME_TICKS_PERCENT..=100.0),
+        ("snapshot_gap_p99_ms", 0.0..=MAX_SNAPSHOT_GAP_MS),
+        ("idle_mb", 0.0..=MAX_IDLE_MB),
+        ("peak_mb", 0.0..=MAX_PEAK_MB),
+    ] {
+        let holds = report.get(key).is_none_or(|value| value.as_f64().is_some_and(|it| allowed.contains(&it)));
+        ensure!(holds || players > TARGET_PLAYERS, "{key} is {}", report[key]);
+    }
+    Ok(())
+}
