@@ -6,7 +6,7 @@ use std::rc::Rc;
 use protocol::{MoveState, Replica, RunReport, TILE};
 use serde::Serialize;
 
-use crate::audio::{AudioCommand, AudioQueue};
+use crate::audio::{AudioCommand, AudioQueue, Sound};
 use crate::battery::{self, Battery};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::{DrawList, Rect, WIDTH};
@@ -204,7 +204,7 @@ impl App {
         let before = std::mem::replace(&mut self.battery, battery).map_or(0, Battery::warning_level);
         if let Some(Battery::Percent(left)) = battery.filter(|current| current.warning_level() > before) {
             self.context.toasts.error(&format!("The battery is down to {left}%."));
-            self.context.sound.play("notice");
+            self.context.sound.play(Sound::Notice);
         }
     }
 
@@ -403,7 +403,7 @@ impl App {
             self.network.disconnect();
         }
         if from == RootScreen::Queue && matches!(root, RootScreen::Run { .. }) {
-            context.sound.play("portal");
+            context.sound.play(Sound::Portal);
         }
         context.battle_view.clear();
         context.candy.clear();
@@ -434,7 +434,7 @@ impl App {
             self.context.is_waiting_to_resume &= !matches!(event, InputEvent::Press(_));
             match event {
                 InputEvent::Press(button) if self.opens_pause_menu(button) => {
-                    self.context.sound.play("menu_confirm");
+                    self.context.sound.play(Sound::MenuConfirm);
                     self.apply_transition(Transition::open(screens::PauseMenu::new(&self.context.session)));
                 }
                 InputEvent::Press(Button::A | Button::Start) if is_a_menu && has_acted => {}

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use blackthorn_game::content::{Content, TICK_RATE};
-use blackthorn_game::mode::{Effect, GameMode, Input, Seat};
+use blackthorn_game::mode::{Commit, Effect, GameMode, Input, Seat};
 use blackthorn_game::modes::dungeon::Dungeon;
 use blackthorn_game::modes::dungeon::bot::Bot;
 use blackthorn_game::sim::headless;
@@ -122,12 +122,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         for (seat, effect) in effects.drain(..) {
             match effect {
                 Effect::Event(event) => players[seat.index()].events.push(event),
-                Effect::CommitRun(_) => return Err("a hero has left the fight".into()),
-                Effect::PotionSpent
-                | Effect::Sell(_)
-                | Effect::CommitBattle(_)
-                | Effect::CommitArena(_)
-                | Effect::Release => {}
+                Effect::Commit(Commit::Run(_)) => return Err("a hero has left the fight".into()),
+                Effect::Commit(_) | Effect::Release => {}
             }
         }
     }

@@ -8,6 +8,7 @@ use crate::modes::candy::CandySnapshot;
 use crate::modes::tower::battle::{Act, BattleCard, BattleState};
 use crate::modes::tower::{Leaderboard, TowerCard, TowerOrder};
 use crate::net::pooled_vec::PooledVec;
+use crate::notice::NoticeKind;
 use crate::snapshot::format::Snapshot;
 use crate::town::cards::{CharacterCard, CharacterId, CharacterList, ItemId, RunChoice};
 use crate::town::market::{BountyId, CodexChapter};
@@ -231,8 +232,8 @@ pub enum ServerMessage {
     Notice {
         /// The text to show.
         text: String,
-        /// The name of the sound to play.
-        sound: String,
+        /// What it is about.
+        kind: NoticeKind,
     },
     /// The character's codex.
     Codex(Vec<CodexChapter>),

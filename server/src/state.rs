@@ -7,7 +7,7 @@ use game::content::Content;
 use game::core::rng::Seed;
 use game::mode::replay::{Header, ReplayError, Replayed, replay};
 use game::mode::setup::MatchSetup;
-use game::mode::{Effect, Input, Seat};
+use game::mode::{Commit, Effect, Input, Seat};
 use game::modes::town::Town;
 use game::progression::character::CharacterSetup;
 use protocol::{FillMode, Pledge, RunChoice, SecretKey, SeedReveal};
@@ -202,18 +202,18 @@ impl ServerState {
         // The replay log may be ahead of the database.
         for (seat, effect) in effects {
             match effect {
-                Effect::Sell(item) => {
-                    sales.push((seat, Input::Sold(item.id)));
+                Effect::Commit(Commit::Sale(item)) => {
+                    sales.push((seat, Input::SaleCommitted(item.id)));
                     self.store.call(move |tx| runs::sell(tx, run, &item)).await?;
                 }
-                Effect::CommitRun(settlement) => {
+                Effect::Commit(Commit::Run(settlement)) => {
                     return Ok(self
                         .store
                         .call(move |tx| runs::commit_result(tx, run, seat, &settlement))
                         .await
                         .map(drop)?);
                 }
-                Effect::CommitArena(result) => {
+                Effect::Commit(Commit::Arena(result)) => {
                     return Ok(self.store.call(move |tx| arena::commit_result(tx, run, seat, &result)).await?);
                 }
                 _ => {}

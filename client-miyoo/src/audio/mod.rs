@@ -2,9 +2,11 @@
 
 mod clips;
 mod mixer;
+mod sound;
 
 pub use self::clips::Clip;
 pub use self::mixer::{AudioCommand, BLOCK_FRAMES, Block, Mixer, SAMPLE_RATE_HZ};
+pub use self::sound::Sound;
 
 /// Collects the sounds, music and rumble that screens ask for. An unknown clip name plays nothing.
 pub struct AudioQueue {
@@ -21,16 +23,17 @@ impl Default for AudioQueue {
 }
 
 impl AudioQueue {
-    pub fn play(&mut self, name: &str) {
+    pub fn play(&mut self, name: impl AsRef<str>) {
         self.play_at_volume(name, 100);
     }
 
-    pub fn play_at_volume(&mut self, name: &str, percent: u8) {
-        self.commands.extend(Clip::sound(name).filter(|_| percent > 0).map(|clip| AudioCommand::Play(clip, percent)));
+    pub fn play_at_volume(&mut self, name: impl AsRef<str>, percent: u8) {
+        self.commands
+            .extend(Clip::sound(name.as_ref()).filter(|_| percent > 0).map(|clip| AudioCommand::Play(clip, percent)));
     }
 
-    pub fn stop(&mut self, name: &str) {
-        self.commands.extend(Clip::sound(name).map(AudioCommand::Stop));
+    pub fn stop(&mut self, name: impl AsRef<str>) {
+        self.commands.extend(Clip::sound(name.as_ref()).map(AudioCommand::Stop));
     }
 
     /// Cross-fades to these tracks, unless they are playing already.

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use anyhow::Result;
 use game::content::{Content, Difficulty};
 use game::core::rng::{Rng, RngStream};
-use game::mode::{Effect, GameMode, Input, PlayerView, Seat};
+use game::mode::{Effect, GameMode, Input, PlayerView, Seat, ServerBot, ViewEncoder};
 use game::modes::candy::Candy;
 use game::modes::dungeon::Dungeon;
-use game::modes::dungeon::bot::{Bot, ServerBot};
+use game::modes::dungeon::bot::Bot;
 use game::modes::tower::{self, Battle, Floor};
 use game::modes::town::Town;
 use game::progression::character::CharacterSetup;
@@ -18,8 +18,8 @@ use game::progression::item::{self, Item};
 use game::sim;
 use game::sim::{candy, headless};
 use protocol::{
-    CandySnapshot, CandyView, CharacterCard, CharacterId, CharacterList, ClientMessage, Encoder, GameEvent, ItemId,
-    LinkEvent, Profile, Rarity, Role, SecretKey, ServerLink, ServerMessage, TILE, Thing, View,
+    CharacterCard, CharacterId, CharacterList, ClientMessage, GameEvent, ItemId, LinkEvent, Profile, Rarity, Role,
+    SecretKey, ServerLink, ServerMessage, TILE, Thing, View,
 };
 
 use crate::net::transport::{Network, OpenedStream, PendingConnection, ServerTarget};
@@ -67,9 +67,9 @@ enum Scenario {
     /// The town, and the hero's profile.
     Town(Town, Box<Profile>),
     /// A dungeon, the other players' bots, and how many enemies are kept around the hero.
-    Dungeon(Box<Dungeon>, Vec<ServerBot>, usize),
-    /// A Candy Cannon match, the other players' bots, and the last view sent.
-    Candy(Box<Candy>, Vec<ServerBot>, Option<CandyView>),
+    Dungeon(Box<Dungeon>, Vec<Box<dyn ServerBot>>, usize),
+    /// A Candy Cannon match, and the other players' bots.
+    Candy(Box<Candy>, Vec<Box<dyn ServerBot>>),
     /// A Tower battle, the other two players' bots, and the frame count.
     Tower(Box<Battle>, Vec<(Seat, tower::Bot)>, u32),
 }
@@ -78,7 +78,7 @@ pub struct BenchServer {
     scenario: Scenario,
     pipe: Pipe,
     link: ServerLink,
-    encoder: Encoder,
+    encoder: ViewEncoder,
     inputs: Vec<(Seat, Input)>,
 }
 
@@ -98,7 +98,7 @@ impl BenchServer {
         let content = Arc::new(Content::embedded()?);
         let dungeon =
             Dungeon::new(&headless::run_setup(SEED.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
-        let others = (1..8).map(|seat| ServerBot::new(Seat(seat), Bot::boss_hunter(u64::from(seat).into()))).collect();
+        let others = (1..8).map(|seat| Bot::boss_hunter(u64::from(seat).into()).in_seat(Seat(seat))).collect();
         let mut server = Self::new(Scenario::Dungeon(Box::new(dungeon), others, enemies), Input::Connected);
         server.inputs.extend((1..8).map(|seat| (Seat(seat), Input::Connected)));
         Ok(server)
@@ -130,7 +130,7 @@ impl BenchServer {
             bots.iter_mut().for_each(|bot| bot.push_inputs(&candy, &mut inputs));
             candy.step(&inputs, &mut Vec::new());
         }
-        Ok(Self::new(Scenario::Candy(Box::new(candy), bots.split_off(1), None), Input::Connected))
+        Ok(Self::new(Scenario::Candy(Box::new(candy), bots.split_off(1)), Input::Connected))
     }
 
     pub fn network(&self) -> Box<dyn Network> {
@@ -151,7 +151,9 @@ impl BenchServer {
                     }
                     self.step(None)?;
                 }
-                LinkEvent::Message(ClientMessage::Command(command)) => self.inputs.push((SEAT, command.into())),
+                LinkEvent::Message(ClientMessage::Command(command)) => {
+                    self.inputs.push((SEAT, Input::Command(command)))
+                }
                 LinkEvent::Message(_) => {}
             }
         }
@@ -169,7 +171,7 @@ impl BenchServer {
 
     fn new(scenario: Scenario, first_input: Input) -> Self {
         let (link, inputs) = (ServerLink::accept(SecretKey([1; 32])), vec![(SEAT, first_input)]);
-        Self { scenario, pipe: Pipe::default(), link, encoder: Encoder::default(), inputs }
+        Self { scenario, pipe: Pipe::default(), link, encoder: ViewEncoder::default(), inputs }
     }
 
     fn step(&mut self, input: Option<protocol::Input>) -> Result<()> {
@@ -181,7 +183,7 @@ impl BenchServer {
                 bots.iter_mut().for_each(|bot| bot.push_inputs(dungeon.as_ref(), &mut self.inputs));
                 dungeon.as_mut()
             }
-            Scenario::Candy(candy, bots, _) => {
+            Scenario::Candy(candy, bots) => {
                 bots.iter_mut().for_each(|bot| bot.push_inputs(candy.as_ref(), &mut self.inputs));
                 candy.as_mut()
             }
@@ -196,23 +198,11 @@ impl BenchServer {
         mode.step(&std::mem::take(&mut self.inputs), &mut effects);
         let event = |(seat, effect)| if let (SEAT, Effect::Event(event)) = (seat, effect) { Some(event) } else { None };
         let mut events: Vec<GameEvent> = effects.into_iter().filter_map(event).collect();
-        let message = match mode.player_view(SEAT) {
-            Some(PlayerView::World(view)) => {
-                events.extend(extra_hits(&view));
-                ServerMessage::Snapshot(self.encoder.encode(&view, input.map(|it| it.sequence), events))
-            }
-            Some(PlayerView::Battle(card, state)) => ServerMessage::Battle {
-                card: (mode.tick() == 1).then(|| Box::new((*card).clone())),
-                state,
-                events: events.into(),
-            },
-            Some(PlayerView::Candy(view)) => {
-                let Scenario::Candy(_, _, sent) = &mut self.scenario else { return Ok(()) };
-                let snapshot = CandySnapshot::new(sent.replace(view.clone()).as_ref(), &view);
-                ServerMessage::Candy { snapshot, acked_input: input.map(|it| it.sequence), events: events.into() }
-            }
-            None => return Ok(()),
-        };
+        let Some(view) = mode.player_view(SEAT) else { return Ok(()) };
+        if let PlayerView::World(view) = &view {
+            events.extend(extra_hits(view));
+        }
+        let message = self.encoder.encode(view, input.map(|it| it.sequence), events);
         Ok(self.link.send(&message)?)
     }
 }

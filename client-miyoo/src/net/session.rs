@@ -5,8 +5,8 @@ use std::sync::mpsc::TryRecvError;
 
 use protocol::{
     ArenaLobbyListing, CandyView, CharacterCard, CharacterId, CharacterList, ChatLine, ClientMessage, CodexChapter,
-    GameEvent, Landing, Leaderboard, LinkError, LinkEvent, Profile, PublicKey, Replica, Request, RequestId, RunReport,
-    SecretKey, ServerMessage, SocialState, TowerCard,
+    GameEvent, Landing, Leaderboard, LinkError, LinkEvent, NoticeKind, Profile, PublicKey, Replica, Request, RequestId,
+    RunReport, SecretKey, ServerMessage, SocialState, TowerCard,
 };
 
 use super::connection::{Connection, TransportError};
@@ -31,7 +31,7 @@ const AUDIT: (u32, usize) = (10_000, 4);
 /// A chat line, notice or invitation to show to the player.
 pub enum Notification {
     Chat(ChatLine),
-    Notice { text: String, sound: String },
+    Notice { text: String, kind: NoticeKind },
     Invitation(String),
     TowerInvitation(String),
 }
@@ -488,7 +488,7 @@ impl Session {
                     let text =
                         format!("This server revealed a false secret for {}. It may have been rigged.", entry.title);
                     tracing::warn!("{text}");
-                    self.notifications.push(Notification::Notice { text, sound: "menu_deny".into() });
+                    self.notifications.push(Notification::Notice { text, kind: NoticeKind::Refusal });
                 }
                 saves.store();
             }
@@ -506,7 +506,7 @@ impl Session {
                 self.chat.push_back(line.clone());
                 self.notifications.push(Notification::Chat(line));
             }
-            ServerMessage::Notice { text, sound } => self.notifications.push(Notification::Notice { text, sound }),
+            ServerMessage::Notice { text, kind } => self.notifications.push(Notification::Notice { text, kind }),
             ServerMessage::Goodbye { reason, reconnect: true } => self.on_server_close(reason),
             ServerMessage::Goodbye { reason, reconnect: false } => self.fail(reason),
         }

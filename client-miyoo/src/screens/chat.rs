@@ -4,6 +4,7 @@ use protocol::{Channel, ClientMessage, Command, MAX_CHAT_CHARS, PingKind};
 
 use super::options::mutes::MuteList;
 use super::{Context, Screen, ScreenId, Transition};
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::ui::colour::{self, ASH, SILVER, WHITE};
@@ -41,7 +42,7 @@ impl Chat {
             squad => (squad.is_some_and(|squad| squad.members.len() > 1), &SQUAD_PHRASES),
         };
         let open = if has_team { 0 } else { 1 + usize::from(session.in_tower()) };
-        context.sound.play("menu_tab");
+        context.sound.play(Sound::MenuTab);
         Transition::open(Self {
             tabs: Tabs::new(CHANNELS, open),
             signals: if session.has_hero_inside() { &PingKind::ALL } else { &[] },

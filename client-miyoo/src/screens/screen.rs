@@ -3,10 +3,10 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use protocol::{CharacterCard, ChatLine, ClientMessage, Request};
+use protocol::{CharacterCard, ChatLine, ClientMessage, NoticeKind, Request};
 use serde::Serialize;
 
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::input::state::InputState;
 use crate::modes::candy::view::CandyClient;
 use crate::modes::tower::view::BattleView;
@@ -105,18 +105,18 @@ pub struct Context {
 impl Context {
     /// Returns whether the player pressed confirm, and plays its sound if so.
     pub fn confirms(&mut self) -> bool {
-        self.input.confirms().then(|| self.sound.play("menu_confirm")).is_some()
+        self.input.confirms().then(|| self.sound.play(Sound::MenuConfirm)).is_some()
     }
 
     /// Returns whether the player pressed back, and plays its sound if so.
     pub fn cancels(&mut self) -> bool {
-        self.input.cancels().then(|| self.sound.play("menu_cancel")).is_some()
+        self.input.cancels().then(|| self.sound.play(Sound::MenuCancel)).is_some()
     }
 
     /// Shows an error toast and plays the error sound.
     pub fn show_error(&mut self, reason: &str) {
         self.toasts.error(reason);
-        self.sound.play("menu_deny");
+        self.sound.play(Sound::MenuDeny);
     }
 
     /// Takes the server's reply to the pending request, if it has arrived, and returns whether the request was granted.
@@ -148,7 +148,7 @@ impl Context {
                     if screen != ScreenId::Chat {
                         self.toasts.show(&format!("{speaker}: {text}"), Some(colour::of_channel(channel)));
                     }
-                    self.sound.play("chat");
+                    self.sound.play(Sound::Chat);
                 }
                 Notification::Invitation(host) => {
                     // These two screens display invitations themselves.
@@ -158,18 +158,18 @@ impl Context {
                             Some(colour::GOLD),
                         );
                     }
-                    self.sound.play("invite");
+                    self.sound.play(Sound::Invite);
                 }
                 Notification::TowerInvitation(host) => {
                     self.toasts.show(
                         &format!("{host} asks you into a squad. Answer at the Tower's gate."),
                         Some(colour::GOLD),
                     );
-                    self.sound.play("invite");
+                    self.sound.play(Sound::Invite);
                 }
-                Notification::Notice { text, sound } => {
-                    self.toasts.show(&text, (sound == "menu_deny").then_some(colour::CORAL));
-                    self.sound.play(&sound);
+                Notification::Notice { text, kind } => {
+                    self.toasts.show(&text, (kind == NoticeKind::Refusal).then_some(colour::CORAL));
+                    self.sound.play(kind.sound());
                 }
             }
         }
@@ -191,7 +191,7 @@ impl Context {
             muted.push(name.into());
         }
         self.saves.store();
-        self.sound.play("menu_confirm");
+        self.sound.play(Sound::MenuConfirm);
     }
 
     /// Handles input on a result screen. Confirm dismisses it; while reconnecting, back returns to the title.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::colour::GOLD;
 use super::{LINE_HEIGHT, List, PADDING, Painter, ROW_HEIGHT, TextStyle, button_hints};
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::input::state::InputState;
@@ -34,7 +34,7 @@ impl Dialog {
         }
         self.list.update(input, self.answers.len(), sound);
         let answer = (input.confirms() || input.cancels()).then(|| input.confirms() && self.list.cursor == 1)?;
-        sound.play(if answer { "menu_confirm" } else { "menu_cancel" });
+        sound.play(if answer { Sound::MenuConfirm } else { Sound::MenuCancel });
         Some(answer)
     }
 

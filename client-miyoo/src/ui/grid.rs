@@ -1,6 +1,6 @@
 //! A cursor in a scrolling grid, whose cells fill each row from the left.
 
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::input::state::InputState;
 
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ impl Grid {
         let in_row = self.columns.min(length - row * self.columns);
         self.cursor = row * self.columns + wrap((before % self.columns).min(in_row - 1), dx, in_row);
         if self.cursor != before {
-            sound.play("menu_move");
+            sound.play(Sound::MenuMove);
         }
     }
 

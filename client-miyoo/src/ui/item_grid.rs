@@ -6,7 +6,7 @@ use protocol::ItemCard;
 
 use super::item::{self, SLOT_PITCH};
 use super::{Grid, Painter};
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::input::button::Button;
 use crate::input::state::InputState;
 
@@ -52,7 +52,7 @@ impl ItemGrid {
         self.grid.scroll(self.rows);
         if input.pressed(Button::Select) {
             self.sort_order = (self.sort_order + 1) % SORT_ORDERS.len();
-            sound.play("menu_tab");
+            sound.play(Sound::MenuTab);
         }
         self.sorted.clear();
         self.sorted.extend(0..items.len());

@@ -3,7 +3,7 @@
 use super::alphabet::{Alphabet, Page, to_upper};
 use super::colour::{ASH, CORAL, CREAM, GOLD, SILVER, WHITE};
 use super::{Grid, LINE_HEIGHT, Painter, TextStyle, button_hints, tabs};
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::{Button, RawInput};
 use crate::input::state::InputState;
@@ -71,7 +71,7 @@ impl Keyboard {
 
     pub fn update(&mut self, input: &InputState, typed: &str, sound: &mut AudioQueue) -> Option<KeyboardResult> {
         if input.pressed(Button::Menu) || input.pressed(Button::B) && self.is_empty() {
-            sound.play("menu_cancel");
+            sound.play(Sound::MenuCancel);
             return Some(KeyboardResult::Cancelled);
         }
         if self.has_pages() {
@@ -94,7 +94,7 @@ impl Keyboard {
             self.is_upper_case = !self.is_upper_case;
         } else if input.pressed(Button::Select) && self.alphabet == Alphabet::Password {
             self.is_hidden = !self.is_hidden;
-            sound.play("menu_tab");
+            sound.play(Sound::MenuTab);
         } else if input.pressed(Button::Start) {
             // Clear the error and leave the code point page, since either would hide the screen's reply in `help_text`.
             self.error = None;

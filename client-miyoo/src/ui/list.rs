@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::colour::{SHADE, SILVER, WHITE};
 use super::{Painter, TextStyle};
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::gfx::draw_list::Rect;
 use crate::input::state::InputState;
 
@@ -27,7 +27,7 @@ impl List {
     pub fn update(&mut self, input: &InputState, length: usize, sound: &mut AudioQueue) {
         let moved = (self.cursor as i32 + input.nav().1).rem_euclid(length.max(1) as i32) as usize;
         if std::mem::replace(&mut self.cursor, moved) != moved {
-            sound.play("menu_move");
+            sound.play(Sound::MenuMove);
         }
     }
 

@@ -1,6 +1,6 @@
 //! A numeric spinner, adjusted with Left and Right.
 
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::input::button::Button;
 use crate::input::state::InputState;
 
@@ -26,7 +26,7 @@ impl Spinner {
             _ => Some(before.saturating_sub(1) / step * step),
         };
         if self.amount(max) != before {
-            sound.play("menu_move");
+            sound.play(Sound::MenuMove);
         }
     }
 }

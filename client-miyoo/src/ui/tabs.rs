@@ -2,7 +2,7 @@
 
 use super::colour::{ASH, GOLD};
 use super::{Painter, TextStyle, button_hints};
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::input::state::InputState;
@@ -37,7 +37,7 @@ impl<T: Copy> Tabs<T> {
 pub fn cycle(input: &InputState, selected: usize, count: usize, sound: &mut AudioQueue) -> usize {
     let delta = i32::from(input.pressed(Button::R1)) - i32::from(input.pressed(Button::L1));
     if delta != 0 {
-        sound.play("menu_tab");
+        sound.play(Sound::MenuTab);
     }
     (selected as i32 + delta).rem_euclid(count.max(1) as i32) as usize
 }

@@ -1,13 +1,13 @@
 //! Hit feedback: turns game events and entity changes into particles, numbers, sounds and rumble.
 
 use protocol::{
-    Angle, Currency, EnemyRank, GameEvent, Move, PIXEL, Point, Pose, Price, Replica, Role, SIGHT_RANGE, StatusFlags,
-    TILE, Thing,
+    Angle, Currency, EnemyRank, GameEvent, Move, NoticeKind, PIXEL, Point, Pose, Price, Replica, Role, SIGHT_RANGE,
+    StatusFlags, TILE, Thing,
 };
 
 use super::camera::to_pixels;
 use super::sprites::directional_sprite;
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::SpriteStyle;
 use crate::gfx::particles::{Effects, FloatingNumber, OneShotSprite};
@@ -53,16 +53,16 @@ impl Feedback<'_> {
             GameEvent::Gained(Price { currency, amount }) => {
                 self.spawn_number(self.hero, "+", amount, TextStyle::new(currency::colour(currency)));
                 self.sound.play(match currency {
-                    Currency::Crux | Currency::Bank | Currency::Token => "coin",
-                    Currency::Aether | Currency::Core => "aether",
-                    Currency::Potion => "pickup",
+                    Currency::Crux | Currency::Bank | Currency::Token => Sound::Coin,
+                    Currency::Aether | Currency::Core => Sound::Aether,
+                    Currency::Potion => Sound::Pickup,
                 });
             }
             GameEvent::Battle(_) | GameEvent::Candy(_) => {}
-            GameEvent::Notice { ref text, ref sound, rarity } => {
+            GameEvent::Notice { ref text, kind, rarity } => {
                 toasts.show(text, rarity.map(colour::of_rarity));
-                self.sound.play(sound);
-                if sound == "level_up" {
+                self.sound.play(kind.sound());
+                if kind == NoticeKind::LevelUp {
                     self.spawn_sprite("fx.levelup", None, 0);
                 }
             }
@@ -89,7 +89,7 @@ impl Feedback<'_> {
     }
 
     pub fn on_footstep(&mut self) {
-        self.sound.play("step");
+        self.sound.play(Sound::Step);
     }
 
     /// Plays the sounds of an entity that was not shown in the previous frame.
@@ -113,7 +113,7 @@ impl Feedback<'_> {
             play_or_stop(self.sound, "extract_start");
         }
         if is_me && StatusFlags(thing.flags.0 & !before.flags.0).has(STATUS_EFFECTS) {
-            self.sound.play("ailing");
+            self.sound.play(Sound::Ailing);
         }
         let is_predicted = is_me && !matches!(thing.pose, Pose::Die | Pose::Open);
         if (before.pose, before.pose_tick) == (thing.pose, thing.pose_tick) || is_predicted {
@@ -183,7 +183,7 @@ impl Feedback<'_> {
         self.effects.add_shake(60, 210);
         self.effects.start_hero_hurt();
         self.spawn_number(self.hero, "-", amount.into(), TextStyle::new(CORAL));
-        self.sound.play("hurt");
+        self.sound.play(Sound::Hurt);
         self.sound.rumble(90);
     }
 

@@ -4,3 +4,4 @@ pub(crate) mod digest;
 pub(crate) mod entities;
 pub(crate) mod pathfinding;
 pub mod rng;
+pub mod text;

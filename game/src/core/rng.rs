@@ -94,6 +94,11 @@ impl Rng {
             items.swap(last, self.below(last as u32 + 1) as usize);
         }
     }
+
+    /// Returns the number of 32-bit words that have been drawn.
+    pub(crate) fn position(&self) -> u128 {
+        self.0.get_word_pos()
+    }
 }
 
 impl Hash for Rng {

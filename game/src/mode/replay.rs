@@ -41,7 +41,7 @@ pub struct Header {
 impl Header {
     /// Builds a header, and replaces the setup's seed with the revealed one.
     pub fn new(mut setup: MatchSetup, draw: SeedReveal, content: &Content) -> Self {
-        *setup.seed_mut() = Seed(draw.seed());
+        setup.set_seed(Seed(draw.seed()));
         Self { rules: RULES_VERSION, content: content.digest, pledge: draw.pledge_hash(&setup.names()), draw, setup }
     }
 
@@ -125,7 +125,10 @@ impl Recorder {
 
 /// Returns one line of text for each commit effect.
 pub fn outcome(effects: &[(Seat, Effect)]) -> impl Iterator<Item = String> {
-    effects.iter().filter_map(|(Seat(seat), effect)| Some(format!("seat {seat}: {}", effect.describe_result()?)))
+    effects.iter().filter_map(|(Seat(seat), effect)| match effect {
+        Effect::Commit(commit) => Some(format!("seat {seat}: {}", commit.describe_result()?)),
+        Effect::Event(_) | Effect::Release => None,
+    })
 }
 
 /// A world that has been re-simulated to the end of its log.
@@ -155,7 +158,7 @@ pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
     if header.draw.pledge_hash(&header.setup.names()) != header.pledge {
         return Err(ReplayError::Secret);
     }
-    if header.draw.seed() != header.setup.clone().seed_mut().0 {
+    if header.draw.seed() != header.setup.seed().0 {
         return Err(ReplayError::Seed);
     }
     let (mut mode, mut effects, mut outcome) = (header.setup.start(content)?, Effects::new(), None);

@@ -6,7 +6,7 @@ use protocol::{Rarity, RunOutcome};
 
 use crate::content::{Bounty, Content, Reward, Task};
 use crate::core::rng::Rng;
-use crate::mode::RunResult;
+use crate::modes::dungeon::RunResult;
 
 const DAY_SECONDS: i64 = 24 * 60 * 60;
 

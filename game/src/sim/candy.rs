@@ -6,10 +6,10 @@ use protocol::{Cell, CellSet};
 
 use crate::content::{Content, Difficulty, TICK_RATE};
 use crate::mode::setup::MatchSetup;
-use crate::mode::{ArenaResult, GameMode, Seat};
+use crate::mode::{GameMode, Seat, ServerBot};
+use crate::modes::arena::ArenaResult;
 use crate::modes::arena::lobby::{CANDY_ID, LobbySettings};
 use crate::modes::candy::{self, Candy};
-use crate::modes::dungeon::bot::ServerBot;
 use crate::sim::headless;
 
 /// Statistics from one simulated Candy Cannon match.
@@ -35,7 +35,11 @@ pub struct DelveResult {
 
 /// Creates a Candy Cannon match with default settings and a bot for each seat. Seat 0 counts as a human, so it receives
 /// events.
-pub fn candy_with_bots(difficulties: &[Difficulty], seed: u64, content: &Arc<Content>) -> (Candy, Vec<ServerBot>) {
+pub fn candy_with_bots(
+    difficulties: &[Difficulty],
+    seed: u64,
+    content: &Arc<Content>,
+) -> (Candy, Vec<Box<dyn ServerBot>>) {
     let MatchSetup::Candy(defaults) =
         LobbySettings::new(CANDY_ID, content).build_match(Vec::new(), seed.into(), content)
     else {

@@ -6,11 +6,11 @@ use protocol::{Currency, ItemId, Price, Rarity, RunOutcome, SellValue, Slot};
 
 use crate::content::{Content, PortalTier};
 use crate::core::rng::{Rng, RngStream, Seed};
+use crate::mode::Seat;
 use crate::mode::setup::MatchSetup;
 use crate::mode::teams::RosterBuilder;
-use crate::mode::{RunResult, Seat};
-use crate::modes::dungeon::Setup;
-use crate::modes::dungeon::bot::{Bot, ServerBot};
+use crate::modes::dungeon::bot::Bot;
+use crate::modes::dungeon::{RunResult, Setup};
 use crate::progression::character::{CharacterSetup, LevelProgress, missing_kit, random_perks};
 use crate::progression::codex::CodexSubject;
 use crate::progression::item::Item;
@@ -161,7 +161,7 @@ fn play(
         BotGoal::LootHalfMap => Bot::new(seed, portal.rooms.map(usize::from).iter().product::<usize>() / 2),
         BotGoal::KillBoss => Bot::boss_hunter(seed),
     };
-    let make_stand_in = |_: &MatchSetup, seat: Seat| ServerBot::new(seat, bot(seed.for_seat(seat.0)));
+    let make_stand_in = |_: &MatchSetup, seat: Seat| bot(seed.for_seat(seat.0)).in_seat(seat);
     let result = headless::run(&MatchSetup::Dungeon(adjust(builder.build(content))), make_stand_in, None, content)
         .expect("the portal is in the content");
     let run = result.run_results.into_iter().next().expect("every run is settled");

@@ -9,10 +9,11 @@ use crate::core::rng::{Rng, RngStream, Seed};
 use crate::mode::replay::{Header, Recorder};
 use crate::mode::setup::MatchSetup;
 use crate::mode::teams::RosterBuilder;
-use crate::mode::{ArenaResult, Effect, Effects, Input, RunResult, Seat, SetupError};
+use crate::mode::{Commit, Effect, Effects, Input, Seat, ServerBot, SetupError};
+use crate::modes::arena::ArenaResult;
 use crate::modes::arena::lobby::{self, LobbySettings};
-use crate::modes::dungeon::Setup;
-use crate::modes::dungeon::bot::{Bot, ServerBot};
+use crate::modes::dungeon::bot::Bot;
+use crate::modes::dungeon::{RunResult, Setup};
 use crate::modes::tower;
 use crate::progression::character::CharacterSetup;
 use crate::progression::item::Item;
@@ -74,17 +75,17 @@ pub(crate) fn new_character(class: &str, seat: u8) -> CharacterSetup {
 /// Plays and records a dungeon run. A bot plays each human seat, and opens `chest_quota` chests before it leaves.
 pub fn play_dungeon(setup: &Setup, chest_quota: usize, content: &Arc<Content>) -> Result<MatchResult, SetupError> {
     let match_setup = MatchSetup::Dungeon(setup.clone());
-    record(match_setup, |_, seat| ServerBot::new(seat, Bot::new(setup.seed.for_seat(seat.0), chest_quota)), content)
+    record(match_setup, |_, seat| Bot::new(setup.seed.for_seat(seat.0), chest_quota).in_seat(seat), content)
 }
 
 /// Plays and records a match as a server would: the setup's seed is the commit-reveal secret, and each human seat
 /// contributes a value.
 pub fn record(
-    mut match_setup: MatchSetup,
-    make_stand_in: impl Fn(&MatchSetup, Seat) -> ServerBot,
+    match_setup: MatchSetup,
+    make_stand_in: impl Fn(&MatchSetup, Seat) -> Box<dyn ServerBot>,
     content: &Arc<Content>,
 ) -> Result<MatchResult, SetupError> {
-    let (secret, humans) = (match_setup.seed_mut().0, match_setup.human_seats());
+    let (secret, humans) = (match_setup.seed().0, match_setup.human_seats());
     let values =
         (0..match_setup.names().len() as u8).map(|seat| humans.contains(&Seat(seat)).then_some([seat; 32])).collect();
     let header = Header::new(match_setup, SeedReveal { secret, values }, content);
@@ -94,13 +95,13 @@ pub fn record(
 /// Plays a match with the setup's own seed. If `log` holds a replay header, the rest of the replay is appended to it.
 pub fn run(
     match_setup: &MatchSetup,
-    make_stand_in: impl Fn(&MatchSetup, Seat) -> ServerBot,
+    make_stand_in: impl Fn(&MatchSetup, Seat) -> Box<dyn ServerBot>,
     mut log: Option<Vec<u8>>,
     content: &Arc<Content>,
 ) -> Result<MatchResult, SetupError> {
     let (mut mode, humans) = (match_setup.start(content.clone())?, match_setup.human_seats());
     let mut inputs: Vec<_> = humans.iter().map(|&seat| (seat, Input::Connected)).collect();
-    let mut players: Vec<ServerBot> =
+    let mut players: Vec<Box<dyn ServerBot>> =
         humans.iter().map(|&seat| make_stand_in(match_setup, seat)).chain(match_setup.bots()).collect();
     let (mut recorder, mut effects, mut run_results, mut arena_results) =
         (Recorder::default(), Effects::new(), Vec::new(), Vec::new());
@@ -115,13 +116,14 @@ pub fn run(
         }
         inputs.clear();
         for (seat, effect) in effects.drain(..) {
-            match effect {
-                Effect::CommitRun(settlement) => run_results.push(*settlement),
-                Effect::CommitArena(result) => arena_results.push((seat, *result)),
-                Effect::CommitBattle(_) => {}
-                _ => continue,
+            let Effect::Commit(commit) = effect else { continue };
+            match commit {
+                Commit::Run(result) => run_results.push(*result),
+                Commit::Arena(result) => arena_results.push((seat, *result)),
+                Commit::Battle(_) => {}
+                Commit::PotionSpent | Commit::Sale(_) => continue,
             }
-            inputs.push((seat, Input::Settled));
+            inputs.push((seat, Input::ResultCommitted));
         }
     }
     let log = log.map(|log| [log, recorder.finish(mode.as_ref())].concat()).unwrap_or_default();

@@ -7,8 +7,10 @@ use protocol::{AnimalId, ItemId, LandingKind, Rarity};
 
 use crate::content::{Content, Supply, SupplyEffect};
 use crate::core::rng::{Rng, RngStream, Seed};
-use crate::mode::{BattleOutcome, BattleResult, Effect, GameMode, Input, Seat};
-use crate::modes::tower::{Battle, Bot, BotStyle, DefeatPenalty, Floor, PlayerSetup, Progress, Setup, roll_weapon};
+use crate::mode::{Commit, Effect, GameMode, Input, Seat};
+use crate::modes::tower::{
+    Battle, BattleOutcome, BattleResult, Bot, BotStyle, DefeatPenalty, Floor, PlayerSetup, Progress, Setup, roll_weapon,
+};
 use crate::progression::animal::Animal;
 use crate::progression::stats::Stat;
 
@@ -78,7 +80,7 @@ pub fn play_battle(setup: &Setup, style: BotStyle, content: &Arc<Content>) -> (B
     loop {
         battle.step(&std::mem::take(&mut inputs), &mut effects);
         for (_, effect) in effects.drain(..) {
-            if let Effect::CommitBattle(result) = effect {
+            if let Effect::Commit(Commit::Battle(result)) = effect {
                 return (*result, battle.tick());
             }
         }

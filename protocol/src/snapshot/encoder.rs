@@ -422,7 +422,7 @@ pub(crate) mod tests {
             GameEvent::Hit { target: ThingId(3), amount: 12, critical: true, mine: false },
             GameEvent::Healed(5),
             GameEvent::Gained(Price { currency: Currency::Potion, amount: 1 }),
-            GameEvent::Notice { text: "t".into(), sound: "s".into(), rarity: Some(Rarity::Legendary) },
+            GameEvent::Notice { text: "t".into(), kind: crate::NoticeKind::Info, rarity: Some(Rarity::Legendary) },
         ];
         [first, encoder.encode(&view, Some(4), events)]
     }

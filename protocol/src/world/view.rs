@@ -8,6 +8,7 @@ use crate::modes::arena::{ContestCard, ContestStatus};
 use crate::modes::candy::CandyEvent;
 use crate::modes::tower::battle::BattleEvent;
 use crate::net::pooled_vec::PooledVec;
+use crate::notice::NoticeKind;
 use crate::town::cards::{ItemCard, Price, Rarity, StatLine};
 use crate::world::entity::{Archetype, Thing, ThingId};
 use crate::world::geometry::{TILE, Tile};
@@ -40,8 +41,8 @@ pub enum GameEvent {
     Notice {
         /// The text to show.
         text: String,
-        /// The name of the sound to play.
-        sound: String,
+        /// What it is about.
+        kind: NoticeKind,
         /// The rarity of an item that the text names, which sets the text's colour.
         rarity: Option<Rarity>,
     },

@@ -7,8 +7,7 @@ pub(crate) mod seed_exchange;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use game::mode::{Effect, Effects, GameMode, Input, Seat};
-use game::modes::dungeon::bot::ServerBot;
+use game::mode::{Effect, Effects, GameMode, Input, Seat, ServerBot};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
@@ -38,7 +37,7 @@ pub(crate) struct Instance {
     run_writer: Option<RunWriter>,
     /// Whether the instance runs in the player's own process. If so, it can be paused, and publishes a view every tick.
     local: bool,
-    bots: Vec<ServerBot>,
+    bots: Vec<Box<dyn ServerBot>>,
     /// The seed's pledge, which is still sent to players who join too late to contribute to the seed.
     pledge: Option<protocol::Pledge>,
     players: BTreeMap<Seat, InstanceSide>,
@@ -49,7 +48,12 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    pub fn new(mode: Box<dyn GameMode>, bots: Vec<ServerBot>, run_writer: Option<RunWriter>, local: bool) -> Self {
+    pub fn new(
+        mode: Box<dyn GameMode>,
+        bots: Vec<Box<dyn ServerBot>>,
+        run_writer: Option<RunWriter>,
+        local: bool,
+    ) -> Self {
         Self {
             mode,
             run_writer,
@@ -151,22 +155,15 @@ impl Instance {
                     self.players.get(&seat).into_iter().for_each(|player| player.push_event(event.clone()))
                 }
                 (Effect::Release, _) => drop(self.players.remove(&seat)),
-                (Effect::PotionSpent, Some(run_writer)) => run_writer.commit_potion_use(seat),
-                (Effect::CommitRun(settlement), Some(run_writer)) => {
-                    let committed = run_writer.commit_run_result(seat, *settlement);
-                    self.pending_commits.spawn(async move { Some((seat, committed.await?)) });
-                }
-                (Effect::Sell(item), Some(run_writer)) => {
-                    let committed = run_writer.commit_sale(*item);
-                    self.pending_commits.spawn(async move { Some((seat, committed.await?)) });
-                }
-                (Effect::CommitArena(placing), Some(run_writer)) => {
-                    let committed = run_writer.commit_arena_result(seat, *placing);
-                    self.pending_commits.spawn(async move { Some((seat, committed.await?)) });
-                }
-                (Effect::CommitBattle(result), Some(run_writer)) => {
-                    let committed = run_writer.commit_battle_result(*result);
-                    self.pending_commits.spawn(async move { Some((seat, committed.await?)) });
+                (Effect::Commit(commit), Some(run_writer)) => {
+                    let confirmation = commit.confirmation();
+                    let committed = run_writer.commit(seat, commit);
+                    match confirmation {
+                        Some(input) => {
+                            drop(self.pending_commits.spawn(async move { committed.await.map(|()| (seat, input)) }))
+                        }
+                        None => drop(tokio::spawn(committed)),
+                    }
                 }
                 (_, None) => tracing::error!("a town has nothing to store"),
             }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use game::mode::replay::{Header, Recorder};
-use game::mode::{ArenaResult, BattleResult, Effect, GameMode, Input, RunResult, Seat};
-use game::progression::item::Item;
+use game::mode::{Commit, Effect, GameMode, Input, Seat};
+use protocol::Command;
 
 use crate::social;
 use crate::store::runs::{self, replays, seeds};
@@ -50,7 +50,7 @@ impl RunWriter {
     pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)], mode: &dyn GameMode) {
         self.recorder.record(inputs, effects);
         // A resumed run must know of every sale that the store has committed, so the log is written first.
-        let has_sale = inputs.iter().any(|(_, input)| matches!(input, Input::Sell(_)));
+        let has_sale = inputs.iter().any(|(_, input)| matches!(input, Input::Command(Command::Sell(_))));
         if (mode.tick().is_multiple_of(CHUNK_INTERVAL_SECS * mode.tick_rate()) || has_sale && self.durable)
             && let Some(slot) = self.store.try_reserve()
         {
@@ -67,42 +67,30 @@ impl RunWriter {
         }
     }
 
-    pub fn commit_potion_use(&self, seat: Seat) {
-        let (store, run) = (self.store.clone(), self.run);
-        tokio::spawn(async move { commit(&store, run, move |tx| runs::spend_potion(tx, run, seat)).await });
-    }
-
-    /// Commits a sale. Resolves to the input that confirms it to the mode, or `None` on failure.
-    pub fn commit_sale(&self, item: Item) -> impl Future<Output = Option<Input>> + use<> {
-        let (store, run, sold) = (self.store.clone(), self.run, Input::Sold(item.id));
-        async move { commit(&store, run, move |tx| runs::sell(tx, run, &item)).await.map(|()| sold) }
-    }
-
-    /// Commits a player's dungeon result. Resolves to the input that confirms it to the mode, or `None` on failure.
-    pub fn commit_run_result(&self, seat: Seat, result: RunResult) -> impl Future<Output = Option<Input>> + use<> {
-        let (store, social, run) = (self.store.clone(), self.social.clone(), self.run);
+    /// Writes `change` to the store. Resolves to `None` on failure.
+    pub fn commit(&self, seat: Seat, change: Commit) -> impl Future<Output = Option<()>> + use<> {
+        let Self { run, cooldowns, .. } = *self;
+        let store = self.store.clone();
+        let social = self.social.clone();
         async move {
-            let owners = commit(&store, run, move |tx| runs::commit_result(tx, run, seat, &result)).await?;
-            owners.into_iter().for_each(|owner| social.lock().mark_profile_dirty(owner));
-            Some(Input::Settled)
-        }
-    }
-
-    /// Commits a player's arena result. Resolves as `commit_run_result` does.
-    pub fn commit_arena_result(&self, seat: Seat, result: ArenaResult) -> impl Future<Output = Option<Input>> + use<> {
-        let (store, run) = (self.store.clone(), self.run);
-        async move {
-            commit(&store, run, move |tx| arena::commit_result(tx, run, seat, &result)).await.map(|()| Input::Settled)
-        }
-    }
-
-    /// Commits a Tower battle's result. Resolves as `commit_run_result` does.
-    pub fn commit_battle_result(&self, result: BattleResult) -> impl Future<Output = Option<Input>> + use<> {
-        let (store, social, run, cooldowns) = (self.store.clone(), self.social.clone(), self.run, self.cooldowns);
-        async move {
-            let change = commit(&store, run, move |tx| battles::commit_result(tx, run, &result, cooldowns)).await?;
-            social.lock().apply_tower_change(&change);
-            Some(Input::Settled)
+            match change {
+                Commit::PotionSpent => commit(&store, run, move |tx| runs::spend_potion(tx, run, seat)).await?,
+                Commit::Sale(item) => commit(&store, run, move |tx| runs::sell(tx, run, &item)).await?,
+                Commit::Run(result) => {
+                    for owner in commit(&store, run, move |tx| runs::commit_result(tx, run, seat, &result)).await? {
+                        social.lock().mark_profile_dirty(owner);
+                    }
+                }
+                Commit::Arena(result) => {
+                    commit(&store, run, move |tx| arena::commit_result(tx, run, seat, &result)).await?
+                }
+                Commit::Battle(result) => {
+                    let change =
+                        commit(&store, run, move |tx| battles::commit_result(tx, run, &result, cooldowns)).await?;
+                    social.lock().apply_tower_change(&change);
+                }
+            }
+            Some(())
         }
     }
 }

@@ -210,7 +210,8 @@ mod tests {
     #[test]
     fn a_notice_survives_an_event_queue_overflow() {
         let (connection, instance) = open(Wakeup::default());
-        let notice = GameEvent::Notice { text: "The exits are awake.".into(), sound: String::new(), rarity: None };
+        let notice =
+            GameEvent::Notice { text: "The exits are awake.".into(), kind: protocol::NoticeKind::Silent, rarity: None };
         instance.push_event(notice.clone());
         (0..500).for_each(|amount| instance.push_event(GameEvent::Healed(amount)));
         let events = &connection.0.state().events;

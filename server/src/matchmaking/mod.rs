@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use game::core::rng::Seed;
 use game::mode::setup::MatchSetup;
-use protocol::CharacterId;
+use protocol::{CharacterId, NoticeKind};
 use tokio::time::MissedTickBehavior;
 
 use crate::modes::arena::lobby_orders;
@@ -124,7 +124,7 @@ fn assign_players(server: &ServerState, run: RunId, setup: MatchSetup, secret: S
 async fn cancel_ticket(server: &ServerState, character: CharacterId, reason: &'static str) {
     let refund = server.store.call_with_retries(move |tx| {
         queue_fees::leave(tx, character)?;
-        notices::push(tx, character, &format!("{reason} You have left the queue, and paid nothing."), "notice")
+        notices::push(tx, character, &format!("{reason} You have left the queue, and paid nothing."), NoticeKind::Info)
     });
     let (refunded, social) = (refund.await, server.social.clone());
     tokio::spawn(async move {

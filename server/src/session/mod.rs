@@ -6,10 +6,9 @@ pub(crate) mod requests;
 
 use std::sync::Arc;
 
-use game::mode::{PlayerView, Seat};
+use game::mode::{Input, Seat, ViewEncoder};
 use protocol::{
-    ArenaOrder, CandySnapshot, CandyView, Channel, CharacterId, ClientMessage, Controls, Encoder, PublicKey, Request,
-    RequestId, ServerMessage,
+    ArenaOrder, Channel, CharacterId, ClientMessage, Controls, NoticeKind, PublicKey, Request, RequestId, ServerMessage,
 };
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
@@ -83,7 +82,7 @@ enum Phase {
     Run { instance: ConnectionSide },
     Result,
     Landing,
-    Battle { instance: ConnectionSide, has_card: bool },
+    Battle { instance: ConnectionSide },
 }
 
 impl Phase {
@@ -117,10 +116,9 @@ pub(crate) struct Session {
     phase: Phase,
     /// The character being played. Its presence must also drop before the lock.
     playing: Option<(PresenceGuard, CharacterLock)>,
-    /// The snapshot encoder. It is `None` until a phase's first snapshot, which ignores `MAX_SNAPSHOTS_IN_FLIGHT`.
-    encoder: Option<Encoder>,
-    /// The last Candy Cannon view that was sent, which is the baseline for the next.
-    last_candy_view: Option<CandyView>,
+    encoder: ViewEncoder,
+    /// Whether a snapshot has been sent in this phase. The first ignores `MAX_SNAPSHOTS_IN_FLIGHT`.
+    has_sent_snapshot: bool,
     /// The wrapping counts of snapshots sent and snapshots acknowledged.
     snapshots: (u8, u8),
     /// The reply to a message that needs the store, while a background task computes it during a match.
@@ -144,8 +142,8 @@ impl Session {
             wakeup,
             phase: Phase::CharacterSelect,
             playing: None,
-            encoder: None,
-            last_candy_view: None,
+            encoder: ViewEncoder::default(),
+            has_sent_snapshot: false,
             snapshots: (0, 0),
             pending_reply: None,
             outbox: Vec::new(),
@@ -180,7 +178,7 @@ impl Session {
         match (message, &self.phase) {
             (ClientMessage::Input(input), Phase::Town { instance, .. } | Phase::Run { instance }) => {
                 // Candy Cannon does not use the snapshot window.
-                if self.encoder.is_some() {
+                if self.has_sent_snapshot {
                     self.snapshots.1 = input.snapshots_received;
                 }
                 instance.push_input(input);
@@ -195,7 +193,7 @@ impl Session {
                 self.send_profile().await?;
             }
             (ClientMessage::Command(command), Phase::Run { instance } | Phase::Battle { instance, .. }) => {
-                instance.push_command(command.into())
+                instance.push_command(Input::Command(command))
             }
             (ClientMessage::Pause(paused), Phase::Run { instance } | Phase::Battle { instance, .. }) => {
                 instance.set_paused(paused)
@@ -325,32 +323,18 @@ impl Session {
         }
         self.outbox.extend(instance.take_pledge().map(ServerMessage::Pledge));
         let window_is_open =
-            self.encoder.is_none() || self.snapshots.0.wrapping_sub(self.snapshots.1) < MAX_SNAPSHOTS_IN_FLIGHT;
+            !self.has_sent_snapshot || self.snapshots.0.wrapping_sub(self.snapshots.1) < MAX_SNAPSHOTS_IN_FLIGHT;
         let Some(ViewUpdate { view, acked_input, events }) =
             (socket_is_drained && window_is_open).then(|| instance.take_update()).flatten()
         else {
             return Ok(());
         };
-        match (view, &mut self.phase) {
-            (PlayerView::World(view), _) => {
-                let snapshot = self.encoder.get_or_insert_default().encode(&view, acked_input, events);
-                self.outbox.push(ServerMessage::Snapshot(snapshot));
-                self.snapshots.0 = self.snapshots.0.wrapping_add(1);
-            }
-            (PlayerView::Battle(card, state), Phase::Battle { has_card, .. }) => {
-                let card = (!std::mem::replace(has_card, true)).then(|| Box::new((*card).clone()));
-                self.outbox.push(ServerMessage::Battle { card, state, events: events.into() });
-            }
-            (PlayerView::Battle(..), _) => {}
-            (PlayerView::Candy(view), _) => {
-                self.outbox.push(ServerMessage::Candy {
-                    snapshot: CandySnapshot::new(self.last_candy_view.as_ref(), &view),
-                    acked_input,
-                    events: events.into(),
-                });
-                self.last_candy_view = Some(view);
-            }
+        let message = self.encoder.encode(view, acked_input, events);
+        if matches!(message, ServerMessage::Snapshot(_)) {
+            self.has_sent_snapshot = true;
+            self.snapshots.0 = self.snapshots.0.wrapping_add(1);
         }
+        self.outbox.push(message);
         Ok(())
     }
 
@@ -361,7 +345,7 @@ impl Session {
     /// Runs `action` on the social state, and sends any refusal to the client as a notice.
     fn with_social(&mut self, action: impl FnOnce(&mut Social, CharacterId) -> Result<(), String>) {
         let refusal = self.character().and_then(|me| action(&mut self.server.social.lock(), me).err());
-        self.outbox.extend(refusal.map(|text| ServerMessage::Notice { text, sound: "menu_deny".into() }));
+        self.outbox.extend(refusal.map(|text| ServerMessage::Notice { text, kind: NoticeKind::Refusal }));
     }
 
     async fn select_character(&mut self, character: CharacterId, resuming: bool) -> Result<(), Disconnect> {
@@ -423,7 +407,8 @@ impl Session {
     async fn sync_phase(&mut self) -> Result<(), Disconnect> {
         let Some(character) = self.character() else { return Ok(()) };
         let server = self.server.clone();
-        (self.encoder, self.last_candy_view) = (None, None);
+        self.encoder = ViewEncoder::default();
+        self.has_sent_snapshot = false;
         let mut report = None;
         self.phase = loop {
             if *server.stopping.borrow() {
@@ -456,7 +441,7 @@ impl Session {
                 Activity::Battle(climb, run, seat) => {
                     server.social.lock().set_in_tower(character, climb);
                     if let Some(instance) = self.join_instance(run, seat).await? {
-                        break Phase::Battle { instance, has_card: false };
+                        break Phase::Battle { instance };
                     }
                 }
                 Activity::Result(result) => {
@@ -512,7 +497,7 @@ impl Session {
         );
         self.outbox.push(ServerMessage::Profile(Box::new(profile)));
         self.outbox.extend(tower.map(|card| ServerMessage::Tower(Box::new(card))));
-        self.outbox.extend(notices.into_iter().map(|(text, sound)| ServerMessage::Notice { text, sound }));
+        self.outbox.extend(notices.into_iter().map(|(text, kind)| ServerMessage::Notice { text, kind }));
         Ok(())
     }
 }

@@ -11,8 +11,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use game::content::{Content, Ruleset};
 use protocol::{
-    Channel, CharacterCard, CharacterId, ChatLine, FillMode, PartyOrder, QueueCard, RunChoice, ServerMessage,
-    SocialState,
+    Channel, CharacterCard, CharacterId, ChatLine, FillMode, NoticeKind, PartyOrder, QueueCard, RunChoice,
+    ServerMessage, SocialState,
 };
 
 use self::chat::ChatLimiter;
@@ -322,34 +322,34 @@ impl Social {
                 let guest = self.find_by_name(name)?;
                 self.check_chat_rate(me)?;
                 self.parties.invite(me, guest, self.now)?;
-                self.send_notice([me], &format!("{} has been invited.", self.name(guest)), "menu_confirm");
+                self.send_notice([me], &format!("{} has been invited.", self.name(guest)), NoticeKind::Confirmation);
             }
             PartyOrder::Accept(name) => {
                 self.parties.accept(me, self.find_by_name(name)?)?;
                 self.send_notice(
                     self.parties.party_of(me).members,
                     &format!("{} has joined the party.", self.name(me)),
-                    "queue",
+                    NoticeKind::Joined,
                 );
             }
             PartyOrder::Decline(name) => {
                 let host = self.find_by_name(name)?;
                 if self.parties.decline(me, host) {
-                    self.send_notice([host], &format!("{} will not join the party.", self.name(me)), "notice");
+                    self.send_notice([host], &format!("{} will not join the party.", self.name(me)), NoticeKind::Info);
                 }
             }
             PartyOrder::DeclineQueue => {
                 self.check_chat_rate(me)?;
                 let waiting =
                     self.parties.party_of(me).members.into_iter().filter(|&it| it != me && self.is_queued(it));
-                self.send_notice(waiting, &format!("{} is not coming yet.", self.name(me)), "notice");
+                self.send_notice(waiting, &format!("{} is not coming yet.", self.name(me)), NoticeKind::Info);
             }
             PartyOrder::Leave => self.leave_party(me),
             PartyOrder::Kick(name) => {
                 self.require_leader(me)?;
                 let member = self.find_by_name(name)?;
                 self.parties.expel(me, member)?;
-                self.send_notice([member], "You are no longer in the party.", "notice");
+                self.send_notice([member], "You are no longer in the party.", NoticeKind::Info);
             }
             &PartyOrder::Spar(sparring) => {
                 self.require_leader(me)?;
@@ -359,7 +359,7 @@ impl Social {
                 } else {
                     "Your party is one team again."
                 };
-                self.send_notice(self.parties.party_of(me).members, notice, "notice");
+                self.send_notice(self.parties.party_of(me).members, notice, NoticeKind::Info);
             }
         }
         Ok(())
@@ -527,13 +527,13 @@ impl Social {
 
     fn leave_party(&mut self, member: CharacterId) {
         let others = self.parties.party_of(member).members.into_iter().filter(|&other| other != member);
-        self.send_notice(others, &format!("{} has left the party.", self.name(member)), "notice");
+        self.send_notice(others, &format!("{} has left the party.", self.name(member)), NoticeKind::Info);
         self.parties.leave(member);
     }
 
-    pub(crate) fn send_notice(&self, characters: impl IntoIterator<Item = CharacterId>, text: &str, sound: &str) {
+    pub(crate) fn send_notice(&self, characters: impl IntoIterator<Item = CharacterId>, text: &str, kind: NoticeKind) {
         for mailbox in characters.into_iter().filter_map(|character| self.mailbox(character)) {
-            mailbox.send(ServerMessage::Notice { text: text.into(), sound: sound.into() });
+            mailbox.send(ServerMessage::Notice { text: text.into(), kind });
         }
     }
 

@@ -1,8 +1,9 @@
 //! An arena match's lifecycle in the store. A match takes nothing from its players, and pays each a little Crux.
 
 use game::core::rng::Seed;
+use game::mode::Seat;
 use game::mode::setup::MatchSetup;
-use game::mode::{ArenaResult, Seat};
+use game::modes::arena::ArenaResult;
 use game::modes::arena::lobby::LobbySettings;
 use protocol::{CharacterId, Currency, RunId};
 use rusqlite::params;

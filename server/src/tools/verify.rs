@@ -20,7 +20,7 @@ pub fn run(Options { replay }: &Options, content: Arc<Content>) -> Result<String
     let Replayed { header, mode, outcome, .. } =
         verify(&log, content.clone()).with_context(|| format!("{} does not verify", replay.display()))?;
     let (title, seconds) = (header.setup.title(&content), mode.tick() / mode.tick_rate());
-    let mut text = format!("{title}, {}\n", game::mode::format_duration(seconds));
+    let mut text = format!("{title}, {}\n", game::core::text::format_duration(seconds));
     for (label, bytes) in [("pledge", header.pledge), ("secret", header.draw.secret), ("seed", header.draw.seed())] {
         writeln!(text, "{label:<7} {}", hex::encode(bytes))?;
     }

@@ -3,6 +3,7 @@
 use protocol::{ArenaOrder, ClientMessage};
 
 use super::RunHistory;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -53,7 +54,7 @@ impl Screen for LobbyBrowser {
                 .session
                 .send(&ClientMessage::Arena(self.selected_host.clone().map_or(ArenaOrder::Host, ArenaOrder::Join)));
         } else if context.input.pressed(Button::Y) {
-            context.sound.play("page");
+            context.sound.play(Sound::Page);
             return Transition::open(RunHistory::default());
         }
         Transition::close_if(context.cancels())

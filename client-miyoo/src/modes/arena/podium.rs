@@ -3,7 +3,7 @@
 use protocol::RunReport;
 
 use super::draw_last_fairness;
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Phase;
@@ -17,7 +17,7 @@ pub struct ArenaResultScreen;
 
 impl ArenaResultScreen {
     pub fn new(podium: &protocol::Podium, sound: &mut AudioQueue) -> Self {
-        sound.play(if podium.is_won { "podium" } else { "notice" });
+        sound.play(if podium.is_won { Sound::Podium } else { Sound::Notice });
         Self
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use protocol::{Currency, Move, Replica, RunStatus, TILE, Thing};
 
 use super::minimap::Minimap;
+use crate::audio::Sound;
 use crate::gfx::draw_list::{Colour, HEIGHT, Rect, WIDTH};
 use crate::input::button::Button;
 use crate::screens::Context;
@@ -39,16 +40,16 @@ impl Hud {
             .saturating_sub(*elapsed_ms * u32::from(run.health.1) / 3)
             .max(1000 * u32::from(run.health.0));
         if self.potion_cooldown.replace(run.potion_cooldown).is_some_and(|before| before != run.potion_cooldown) {
-            sound.play("potion");
+            sound.play(Sound::Potion);
         }
         let left = run.deadline.map_or(u32::MAX, |deadline| seconds_until(deadline, &session.replica));
         if std::mem::replace(&mut self.seconds_left, left) != left && (1..=10).contains(&left) {
-            sound.play("tick");
+            sound.play(Sound::Tick);
         }
         self.heartbeat_ms = self.heartbeat_ms.saturating_sub(*elapsed_ms);
         if is_low_health(run) && self.heartbeat_ms == 0 {
             self.heartbeat_ms = HEARTBEAT_MS;
-            sound.play("heartbeat");
+            sound.play(Sound::Heartbeat);
         }
     }
 

@@ -8,6 +8,7 @@ use super::loot::LootScreen;
 use super::map::MapScreen;
 use super::tutorial::{self, Tutorial};
 use super::{objective, team};
+use crate::audio::Sound;
 use crate::input::button::Button;
 use crate::screens::chat::Chat;
 use crate::screens::prompt::{self, PromptPosition};
@@ -109,18 +110,18 @@ impl Screen for DungeonScreen {
         for (button, command) in [(Button::A, Command::SpectateNext), (Button::B, Command::StopSpectating)] {
             if is_spectating && context.input.pressed(button) {
                 context.session.send(&ClientMessage::Command(command));
-                context.sound.play("menu_tab");
+                context.sound.play(Sound::MenuTab);
             }
         }
         let controls = if context.world.is_leaving() { Controls::NONE } else { self.controls(context) };
         if controls.has(Controls::USE) && LootScreen::can_open(context) {
-            context.sound.play("rummage");
+            context.sound.play(Sound::Rummage);
             return Transition::open(LootScreen::default());
         }
         if controls.has(Controls::USE)
             && let Some(compactor) = nearby_compactor(context)
         {
-            context.sound.play("menu_confirm");
+            context.sound.play(Sound::MenuConfirm);
             return Transition::open(compactor);
         }
         context.world.add_controls(controls);
@@ -138,7 +139,7 @@ impl Screen for DungeonScreen {
             _ if input.pressed(Button::R2) && can_chat(context) => return Chat::open(context),
             _ => return Transition::Stay,
         };
-        context.sound.play("menu_tab");
+        context.sound.play(Sound::MenuTab);
         transition
     }
 

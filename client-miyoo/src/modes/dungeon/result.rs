@@ -2,7 +2,7 @@
 
 use protocol::{ItemCard, Price, RunOutcome, RunReport};
 
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::gfx::draw_list::{Colour, Rect};
 use crate::input::button::Button;
 use crate::modes::arena::draw_last_fairness;
@@ -19,7 +19,7 @@ pub struct RunResultScreen(Grid);
 
 impl RunResultScreen {
     pub fn new(report: &RunReport, sound: &mut AudioQueue) -> Self {
-        sound.play(if matches!(report.outcome, RunOutcome::Died { .. }) { "defeat" } else { "notice" });
+        sound.play(if matches!(report.outcome, RunOutcome::Died { .. }) { Sound::Defeat } else { Sound::Notice });
         Self(Grid::new(COLUMNS))
     }
 

@@ -1,5 +1,6 @@
 //! The button remapping screen.
 
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::bindings::{ACTIONS, Bindings};
 use crate::input::button::Button;
@@ -32,7 +33,7 @@ impl Screen for Remap {
             if is_bindable {
                 context.saves.settings.buttons.rebind(action.default_button, button);
             }
-            context.sound.play(if is_bindable { "equip" } else { "menu_cancel" });
+            context.sound.play(if is_bindable { Sound::Equip } else { Sound::MenuCancel });
             self.is_capturing = false;
             return Transition::Stay;
         }

@@ -1,6 +1,7 @@
 //! The settings screen.
 
 use super::remap::Remap;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::bindings::Bindings;
 use crate::input::button::Button;
@@ -59,13 +60,13 @@ impl Screen for SettingsScreen {
                 }
                 Setting::BatterySaver => settings.battery_saver ^= true,
                 Setting::Buttons => {
-                    context.sound.play("menu_confirm");
+                    context.sound.play(Sound::MenuConfirm);
                     return Transition::open(Remap::default());
                 }
                 Setting::LagGraph => settings.lag_graph ^= true,
                 Setting::Hints => settings.learnt.clear(),
             }
-            context.sound.play("menu_confirm");
+            context.sound.play(Sound::MenuConfirm);
         }
         let is_done = context.cancels();
         if is_done {

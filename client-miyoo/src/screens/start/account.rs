@@ -2,6 +2,7 @@
 
 use protocol::{MAX_NAME_CHARS, Password, Request};
 
+use crate::audio::Sound;
 use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::{Keyboard, KeyboardResult, Painter};
 
@@ -51,12 +52,12 @@ impl Screen for Account {
                 let is_new = matches!(self.prompt, Prompt::NewPassword);
 
                 context.toasts.show(if is_new { "Your password is set." } else { "Welcome back." }, None);
-                context.sound.play("menu_confirm");
+                context.sound.play(Sound::MenuConfirm);
                 return Transition::Close;
             }
             Some(Err(reason)) => {
                 self.keyboard.help_text = reason;
-                context.sound.play("menu_deny");
+                context.sound.play(Sound::MenuDeny);
             }
             None => {}
         }
@@ -72,7 +73,7 @@ impl Screen for Account {
             }
             (Some(KeyboardResult::Done(name)), Prompt::Name) => {
                 *self = Self::log_in_as(name);
-                context.sound.play("menu_confirm");
+                context.sound.play(Sound::MenuConfirm);
             }
             (Some(KeyboardResult::Done(text)), Prompt::PasswordOf(name)) => {
                 context.session.request(Request::LogIn { name: name.clone(), password: Password(text) });

@@ -5,6 +5,7 @@ use protocol::{CharacterCard, CharacterList, Request};
 use super::account::Account;
 use super::create::CreateCharacter;
 use super::edit_character::EditCharacter;
+use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::net::session::Session;
@@ -70,7 +71,7 @@ impl Screen for CharacterSelect {
                 return Transition::Stay;
             }
         };
-        sound.play("menu_confirm");
+        sound.play(Sound::MenuConfirm);
         transition
     }
 

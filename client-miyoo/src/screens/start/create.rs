@@ -3,6 +3,7 @@
 use protocol::{MAX_NAME_CHARS, Request};
 
 use super::account::Account;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -80,7 +81,7 @@ impl CreateCharacter {
             (self.name, self.is_suggested) = (suggest_name(), true);
         }
         if delta != 0 || context.input.pressed(Button::Y) {
-            context.sound.play("menu_move");
+            context.sound.play(Sound::MenuMove);
         }
         let class = class.id.clone();
         match row {

@@ -3,6 +3,7 @@
 use protocol::{CharacterCard, MAX_NAME_CHARS, Request};
 
 use super::characters;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -49,12 +50,12 @@ impl Screen for EditCharacter {
     fn update(&mut self, context: &mut Context) -> Transition {
         match (context.session.take_answer(), &mut self.keyboard) {
             (Some(Ok(())), _) => {
-                context.sound.play("menu_confirm");
+                context.sound.play(Sound::MenuConfirm);
                 return Transition::Close;
             }
             (Some(Err(reason)), Some(keyboard)) => {
                 keyboard.help_text = reason;
-                context.sound.play("menu_deny");
+                context.sound.play(Sound::MenuDeny);
             }
             (Some(Err(reason)), None) => context.show_error(&reason),
             (None, _) => {}

@@ -1,6 +1,7 @@
 //! The server browser: servers discovered on the LAN, and recently used ones.
 
 use super::connecting::draw_loading_dots;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::transport::{Address, ServerTarget};
@@ -45,7 +46,7 @@ impl Screen for ServerBrowser {
         self.list.update(&context.input, self.servers.len(), &mut context.sound);
         self.list.scroll(VISIBLE_ROWS);
         if context.input.pressed(Button::X) && !context.discovery.is_searching() {
-            context.sound.play("menu_tab");
+            context.sound.play(Sound::MenuTab);
             *self = Self::new(context);
         } else if let Some((address, _)) = self.servers.get(self.list.cursor).filter(|_| context.confirms()) {
             context.connect(ServerTarget::Server(address.clone()));

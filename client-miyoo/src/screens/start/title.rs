@@ -1,6 +1,7 @@
 //! The title screen, and the screen for typing a server's address.
 
 use super::server_browser::ServerBrowser;
+use crate::audio::Sound;
 use crate::gfx::draw_list::{Layer, Primitive, Rect, VIEW, WIDTH};
 use crate::input::button::Button;
 use crate::net::transport::{Address, ServerTarget};
@@ -100,12 +101,12 @@ impl Screen for EnterAddress {
             Some(KeyboardResult::Done(text)) => match text.parse() {
                 Ok(address) => {
                     context.last_address = text;
-                    context.sound.play("menu_confirm");
+                    context.sound.play(Sound::MenuConfirm);
                     context.connect(ServerTarget::Server(address));
                 }
                 Err(error) => {
                     self.0.help_text = error;
-                    context.sound.play("menu_deny");
+                    context.sound.play(Sound::MenuDeny);
                 }
             },
         }

@@ -2,6 +2,7 @@
 
 use protocol::{CharacterCard, ItemCard, Request};
 
+use crate::audio::Sound;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{GOLD, SILVER};
@@ -32,7 +33,7 @@ impl Screen for Gift {
         let Some(friend) = self.friends.get(self.list.cursor) else { return Transition::Close };
         if context.poll_granted() {
             context.toasts.show(&format!("{} now has {}.", friend.name, self.item.name), None);
-            context.sound.play("gift");
+            context.sound.play(Sound::Gift);
             return Transition::Close;
         }
         if context.confirms() {

@@ -9,13 +9,15 @@ use super::stash::Stash;
 use super::talk::Talk;
 use super::tips::{self, TipBanner};
 use super::{perks, vendors};
+use crate::audio::Sound;
+use crate::battery;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::screens::chat::Chat;
 use crate::screens::options::pause::PauseMenu;
 use crate::screens::{Context, Screen, ScreenId, Transition, prompt};
 use crate::ui::colour::{CREAM, GOLD, LIME, SILVER};
-use crate::ui::{Painter, TextStyle, battery, button_hints, currency};
+use crate::ui::{Painter, TextStyle, button_hints, currency};
 
 /// How long the town's name shows on arrival.
 const WELCOME_MS: u32 = 3000;
@@ -81,7 +83,7 @@ impl Screen for Hub {
             }
             None => return Transition::Stay,
         };
-        sound.play("menu_confirm");
+        sound.play(Sound::MenuConfirm);
         self.age_ms = self.age_ms.max(WELCOME_MS);
         self.tips.dismiss(context);
         transition

@@ -2,6 +2,7 @@
 
 use protocol::{CharacterCard, ClientMessage, MAX_NAME_CHARS, PartyOrder};
 
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -107,7 +108,7 @@ impl Screen for PartyScreen {
         for (button, order) in [Button::A, Button::Y].into_iter().zip(row.orders(context)) {
             if let Some((_, order)) = order.filter(|_| context.input.pressed(button)) {
                 context.session.send(&ClientMessage::Party(order));
-                context.sound.play("menu_tab");
+                context.sound.play(Sound::MenuTab);
             }
         }
         match row.character() {

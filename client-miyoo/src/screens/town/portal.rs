@@ -3,6 +3,7 @@
 use protocol::PortalCard;
 
 use super::run_select::RunSelect;
+use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -30,9 +31,9 @@ impl Screen for PortalSelect {
         self.0.update(&context.input, profile.portals.len(), &mut context.sound);
         self.0.scroll(1);
         match profile.portals.get(self.0.cursor).filter(|_| context.input.confirms()) {
-            Some(PortalCard { blocker: Some(_), .. }) => context.sound.play("menu_deny"),
+            Some(PortalCard { blocker: Some(_), .. }) => context.sound.play(Sound::MenuDeny),
             Some(portal) => {
-                context.sound.play("menu_confirm");
+                context.sound.play(Sound::MenuConfirm);
                 return Transition::open(RunSelect::new(portal));
             }
             None => {}

@@ -3,6 +3,7 @@
 use protocol::{QueueCard, Request};
 
 use super::run_select::{Destination, find_cards};
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::chat::Chat;
@@ -37,7 +38,7 @@ impl Screen for QueueScreen {
         if let Some(queue) = context.session.social.queue.as_ref().filter(|&queue| self.card.as_ref() != Some(queue))
             && self.card.replace(queue.clone()).is_some_and(|before| before.waiting.len() < queue.waiting.len())
         {
-            context.sound.play("queue");
+            context.sound.play(Sound::Queue);
         }
         if context.input.pressed(Button::R2) {
             return Chat::open(context);

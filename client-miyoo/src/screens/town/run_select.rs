@@ -6,6 +6,7 @@ use protocol::{
     ClientMessage, FillMode, PartyOrder, PortalCard, Profile, QueueCard, Request, RunChoice, RunChoiceCard,
 };
 
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -30,7 +31,7 @@ impl fmt::Display for Destination<'_> {
 
 fn request_run(entry: &RunChoice, context: &mut Context) {
     let starts_at_once = entry.fill != FillMode::Anyone && context.session.social.party.is_empty();
-    context.sound.play(if starts_at_once { "portal" } else { "menu_confirm" });
+    context.sound.play(if starts_at_once { Sound::Portal } else { Sound::MenuConfirm });
     context.session.request(Request::JoinQueue(entry.clone()));
 }
 
@@ -70,7 +71,7 @@ impl Screen for RunSelect {
             let text =
                 "You will have no teammates. Everyone you meet is out to kill you, and can take all that you drop.";
             self.warning = Some(Dialog::new("Alone against rivals?", text, "Think again", "Go alone"));
-            context.sound.play("notice");
+            context.sound.play(Sound::Notice);
         } else {
             request_run(&card.choice, context);
         }
@@ -139,7 +140,7 @@ impl PartyCallWatcher {
             return None;
         }
         let call = PartyCall::new(queue, session.profile.as_ref()?, session.social.sparring)?;
-        sound.play("invite");
+        sound.play(Sound::Invite);
         if can_answer {
             self.last_asked = Some(queue.prompt_id);
             return Some(Box::new(call));

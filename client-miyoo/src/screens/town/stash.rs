@@ -4,6 +4,7 @@ use protocol::{Currency, ItemCard, Profile, Request, Slot, TowerCard};
 
 use super::gift::Gift;
 use super::perks::{self, Perks};
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -98,7 +99,7 @@ impl Stash {
                 let text = format!("{} will be gone for good. The Scrapper would pay for it.", item.name);
                 let dialog = Dialog::new("Discard it?", text, "Keep it", "Discard it");
                 (self.confirmation, self.success_sound) = (Some((Request::Discard(item.id), dialog)), "drop");
-                return context.sound.play("menu_confirm");
+                return context.sound.play(Sound::MenuConfirm);
             }
             () => return,
         };
@@ -207,7 +208,7 @@ impl Screen for Stash {
             .filter(|_| context.input.pressed(Button::R2) && !context.session.has_pending_request())
         {
             let gift = Gift::new(item, context);
-            context.sound.play("menu_confirm");
+            context.sound.play(Sound::MenuConfirm);
             return Transition::open(gift);
         }
         Transition::close_if(context.cancels())

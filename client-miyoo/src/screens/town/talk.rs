@@ -2,6 +2,7 @@
 
 use protocol::Archetype;
 
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -53,7 +54,7 @@ impl Screen for Talk {
         let before = self.revealed_text().len();
         self.reveal_ms = self.reveal_ms.saturating_add(context.elapsed_ms);
         if self.revealed_text().len() != before {
-            context.sound.play("talk");
+            context.sound.play(Sound::Talk);
         }
         match (context.confirms(), self.has_finished_line()) {
             (true, true) => {

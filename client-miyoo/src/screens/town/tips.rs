@@ -3,6 +3,7 @@
 use protocol::{BountyCard, Currency, Goods, ItemCard, Profile};
 
 use super::{perks, talk};
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::screens::Context;
 use crate::ui::colour::{CREAM, GOLD};
@@ -124,7 +125,7 @@ impl TipBanner {
             self.showing =
                 due.take(if is_new_character(profile) { 1 } else { usize::MAX }).find(|it| !settings.has_learnt(it.id));
             if self.showing.is_some() {
-                context.sound.play("notice");
+                context.sound.play(Sound::Notice);
             }
         }
         if let Some(tip) = self.showing.take_if(|_| self.age_ms > BANNER_MS.0 + BANNER_MS.1) {

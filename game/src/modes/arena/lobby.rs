@@ -4,7 +4,7 @@ use protocol::{ItemId, LobbySetting};
 
 use crate::content::{ArenaRules, CandyRules, Choices, Content, Deadline, Difficulty, Ruleset};
 use crate::core::rng::{Rng, RngStream, Seed};
-use crate::mode::format_duration;
+use crate::core::text::format_duration;
 use crate::mode::setup::MatchSetup;
 use crate::mode::teams::bot_names;
 use crate::modes::candy;

@@ -3,8 +3,10 @@
 mod board;
 mod bot;
 mod cannon;
+mod encoder;
 mod player;
 mod smack;
+mod start;
 #[cfg(test)]
 mod tests;
 
@@ -12,19 +14,21 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use protocol::{
-    CandyCard, CandyEvent, CandyPlayerState, CandyState, CandyTuning, CandyView, Cell, CellSet, Controls, GameEvent,
+    CandyCard, CandyEvent, CandyPlayerState, CandyState, CandyTuning, CandyView, Cell, CellSet, Command, Controls,
+    GameEvent,
 };
 use serde::{Deserialize, Serialize};
 
 use self::board::Board;
 pub use self::bot::Bot;
 use self::cannon::Cannon;
+pub(crate) use self::encoder::CandyEncoder;
 use self::player::Player;
 use crate::content::{CandyRules, Content, Difficulty, TICK_RATE};
 use crate::core::digest::digest;
 use crate::core::rng::{Rng, RngStream, Seed};
 use crate::mode::{Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
-use crate::modes::arena::results::{END_SCREEN_TICKS, ResultTracker, Standing};
+use crate::modes::arena::standings::{END_SCREEN_TICKS, ResultTracker, Standing};
 
 /// The start cells, spaced evenly around the cannon. They are assigned at random.
 pub const START_CELLS: [Cell; 8] =
@@ -201,7 +205,7 @@ impl Candy {
         let pay = rules.pay.get(usize::from(self.rank(seat.index())) - 1).filter(|_| !me.is_out && me.score > 0);
         let crux = pay.map_or(0, |&pay| u32::from(pay) * seconds / 180);
         let played = self.now.clamp(self.span.0, self.span.1) - self.span.0;
-        let result = crate::modes::arena::results::build_result(
+        let result = crate::modes::arena::standings::build_result(
             &rules.name,
             seat,
             standings,
@@ -235,8 +239,8 @@ impl GameMode for Candy {
                 Input::Controls { controls, .. } => _ = buttons[seat.index()].get_or_insert(controls),
                 Input::Connected => self.players[seat.index()].disconnected_since = None,
                 Input::Disconnected => _ = self.players[seat.index()].disconnected_since.get_or_insert(self.now),
-                Input::GiveUp => self.give_up(seat, effects),
-                Input::Settled => self.results.release(seat, effects),
+                Input::Command(Command::GiveUp) => self.give_up(seat, effects),
+                Input::ResultCommitted => self.results.release(seat, effects),
                 _ => {}
             }
         }

@@ -8,7 +8,9 @@ mod hero;
 mod level;
 pub(crate) mod mapgen;
 mod objectives;
+mod result;
 mod setup;
+mod start;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -16,7 +18,9 @@ mod view;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
-use protocol::{Angle, Controls, Point, Rarity, SIGHT_RANGE, TILE, Teammate, View, move_and_slide};
+use protocol::{
+    Angle, Command, Controls, NoticeKind, Point, Rarity, SIGHT_RANGE, TILE, Teammate, View, move_and_slide,
+};
 
 use self::combat::damage::{CombatContext, DamageEvent};
 use self::combat::{hero_attack, lag_compensation};
@@ -29,6 +33,7 @@ use self::level::Level;
 use self::mapgen::populate;
 pub(crate) use self::objectives::SLAIN_HEADING;
 use self::objectives::{Contest, ContestContext};
+pub use self::result::RunResult;
 pub use self::setup::{ITEM_IDS_PER_RUN, MAX_HEROES, MatchOptions, Setup};
 use self::setup::{Rules, SimContext};
 use self::view::ViewBuilder;
@@ -142,22 +147,34 @@ impl Dungeon {
         match (input, &hero.state) {
             (Input::Connected, _) => hero.disconnected_since = None,
             (Input::Disconnected, _) => _ = hero.disconnected_since.get_or_insert(sim.now),
-            (Input::Settled, _) if let Some(contest) = &mut self.contest => contest.results.release(seat, effects),
+            (Input::ResultCommitted, _) if let Some(contest) = &mut self.contest => {
+                contest.results.release(seat, effects)
+            }
             _ if self.contest.as_ref().is_some_and(Contest::is_decided) => {}
-            (Input::Settled, HeroState::Committing(_)) => self.outcome_context(effects).reveal_outcome(seat),
-            (Input::GiveUp, HeroState::Playing) => self.outcome_context(effects).give_up(seat),
-            (&Input::Ping(signal), HeroState::Playing) => team::ping(heroes, seat, signal, sim.now, effects),
-            (Input::Watch, HeroState::Spectating(_)) => team::spectate_next(heroes, seat, effects),
-            (Input::Depart, HeroState::Spectating(_)) => team::release(hero, effects),
-            (Input::Search, _) if is_up => hero.is_searching = true,
-            (&Input::Wear(id), _) if is_up => {
+            (Input::ResultCommitted, HeroState::Committing(_)) => self.outcome_context(effects).reveal_outcome(seat),
+            (Input::Command(Command::GiveUp), HeroState::Playing) => self.outcome_context(effects).give_up(seat),
+            (&Input::Command(Command::Ping(signal)), HeroState::Playing) => {
+                team::ping(heroes, seat, signal, sim.now, effects)
+            }
+            (Input::Command(Command::SpectateNext), HeroState::Spectating(_)) => {
+                team::spectate_next(heroes, seat, effects)
+            }
+            (Input::Command(Command::StopSpectating), HeroState::Spectating(_)) => team::release(hero, effects),
+            (Input::Command(Command::Search), _) if is_up => hero.is_searching = true,
+            (&Input::Command(Command::Wear(id)), _) if is_up => {
                 hero.inventory.equip(id);
                 hero.recompute_stats(&rules.content);
             }
-            (&Input::Drop(id), _) if is_up => InteractContext { hero, level, rules, sim, effects }.drop_item(id),
-            (&Input::Take(id), _) if is_up => InteractContext { hero, level, rules, sim, effects }.take_item(id),
-            (&Input::Sell(id), _) if is_up => InteractContext { hero, level, rules, sim, effects }.sell(id),
-            (&Input::Sold(id), _) => InteractContext { hero, level, rules, sim, effects }.complete_sale(id),
+            (&Input::Command(Command::Drop(id)), _) if is_up => {
+                InteractContext { hero, level, rules, sim, effects }.drop_item(id)
+            }
+            (&Input::Command(Command::Take(id)), _) if is_up => {
+                InteractContext { hero, level, rules, sim, effects }.take_item(id)
+            }
+            (&Input::Command(Command::Sell(id)), _) if is_up => {
+                InteractContext { hero, level, rules, sim, effects }.sell(id)
+            }
+            (&Input::SaleCommitted(id), _) => InteractContext { hero, level, rules, sim, effects }.complete_sale(id),
             _ => {}
         }
     }
@@ -293,7 +310,7 @@ impl Dungeon {
             for announcement in
                 announcement.filter(|announcement| hero.body.position.within(announcement.at, SIGHT_RANGE))
             {
-                hero.notify(&announcement.text, announcement.sound, Some(Rarity::Epic), effects);
+                hero.notify(&announcement.text, announcement.kind, Some(Rarity::Epic), effects);
             }
         }
     }
@@ -304,11 +321,11 @@ impl Dungeon {
         let announcement = if now == self.rules.ruleset.exits_open.0.max(1) {
             self.levels.iter_mut().for_each(|level| level.open_exits(&mut self.sim));
             match &self.rules.ruleset.arena {
-                Some(arena) if now == 1 => (&*arena.aim, "whistle"),
-                _ => ("The exits are awake.", "exit_open"),
+                Some(arena) if now == 1 => (&*arena.aim, NoticeKind::MatchStart),
+                _ => ("The exits are awake.", NoticeKind::ExitsOpen),
             }
         } else if now + 60 * TICK_RATE == self.rules.deadline && self.rules.shows_clock {
-            (if self.rules.is_contest() { "One minute left." } else { "One minute left. Get out!" }, "alarm")
+            (if self.rules.is_contest() { "One minute left." } else { "One minute left. Get out!" }, NoticeKind::Alarm)
         } else {
             return;
         };
@@ -325,7 +342,7 @@ fn update_codex(hero: &mut Hero, level: &Level, now: u32, effects: &mut Effects)
         if in_view && let Entry::Vacant(entry) = hero.encounters.entry((CodexSubject::Enemy, kind.id.clone())) {
             entry.insert(0);
             if kind.is_boss() && thing.pose != protocol::Pose::Die {
-                hero.notify(format!("{} wakes.", kind.name), "boss_roar", Some(Rarity::Epic), effects);
+                hero.notify(format!("{} wakes.", kind.name), NoticeKind::BossRoar, Some(Rarity::Epic), effects);
             }
         }
     }

@@ -5,15 +5,16 @@
 
 use std::cmp::Reverse;
 
-use protocol::{ContestCard, ContestStatus, Point, RunOutcome, TILE, Tile, WinCondition};
+use protocol::{ContestCard, ContestStatus, NoticeKind, Point, RunOutcome, TILE, Tile, WinCondition};
 
 use super::hero::{Hero, HeroState};
 use super::level::Level;
 use super::setup::{Rules, SimContext};
 use crate::content::{ArenaRules, TICK_RATE};
 use crate::core::pathfinding::DijkstraMap;
-use crate::mode::{ArenaResult, Effects};
-use crate::modes::arena::results::{self, END_SCREEN_TICKS, ResultTracker, Standing};
+use crate::mode::Effects;
+use crate::modes::arena::ArenaResult;
+use crate::modes::arena::standings::{self, END_SCREEN_TICKS, ResultTracker, Standing};
 use crate::progression::stats::Stat;
 
 /// The result heading for a hero in the Delve who died before the roof collapsed.
@@ -144,8 +145,8 @@ impl Contest {
         let ring = ContestContext { arena, rules, levels, heroes, now }
             .ring_radius()
             .filter(|_| now.is_multiple_of(TICK_RATE) && now < rules.deadline);
-        if let Some((text, sound)) = truce_announcement(arena.truce.0, now) {
-            heroes.iter().for_each(|hero| hero.notify(text, sound, None, effects));
+        if let Some((text, kind)) = truce_announcement(arena.truce.0, now) {
+            heroes.iter().for_each(|hero| hero.notify(text, kind, None, effects));
         }
         for hero in heroes.iter_mut().filter(|hero| hero.is_up()) {
             let level = &mut levels[usize::from(hero.depth)];
@@ -178,9 +179,9 @@ impl Contest {
             ctx.heroes.iter().for_each(|hero| self.update_score(hero, ctx));
             let is_dead_boss = |it: &super::enemy::Enemy| it.kind.is_boss() && !it.is_alive();
             self.is_boss_killed |= ctx.levels.last().is_some_and(|level| level.enemies.iter().any(is_dead_boss));
-            if let Some((text, sound)) = self.end_announcement(ctx) {
+            if let Some((text, kind)) = self.end_announcement(ctx) {
                 self.decided_at = Some(ctx.now);
-                ctx.heroes.iter().for_each(|hero| hero.notify(&text, sound, None, effects));
+                ctx.heroes.iter().for_each(|hero| hero.notify(&text, kind, None, effects));
             }
         }
         for hero in ctx.heroes.iter().filter(|hero| hero.state == HeroState::Gone) {
@@ -257,9 +258,11 @@ impl Contest {
     }
 
     /// Returns the text and sound to announce if the match is over.
-    fn end_announcement(&self, ctx: ContestContext) -> Option<(String, &'static str)> {
+    fn end_announcement(&self, ctx: ContestContext) -> Option<(String, NoticeKind)> {
         let is_won = match ctx.arena.wins {
-            WinCondition::Boss if self.is_boss_killed => return Some(("The boss has fallen!".into(), "podium")),
+            WinCondition::Boss if self.is_boss_killed => {
+                return Some(("The boss has fallen!".into(), NoticeKind::Victory));
+            }
             WinCondition::Exit => ctx.heroes.iter().any(has_extracted),
             WinCondition::Treasure => ctx.heroes.iter().any(|hero| has_extracted(hero) && hero.inventory.has_treasure),
             WinCondition::Survival => teams(ctx, Hero::is_playing).count() <= 1,
@@ -267,15 +270,15 @@ impl Contest {
         };
         let winner = ctx.heroes.iter().filter(|hero| self.place(hero.team, ctx) == 1);
         match winner.max_by_key(|hero| self.scores[hero.seat.index()]) {
-            Some(winner) if is_won => Some((format!("{} wins!", winner.name), "bell")),
+            Some(winner) if is_won => Some((format!("{} wins!", winner.name), NoticeKind::Bell)),
             _ if ctx.now < ctx.rules.deadline => None,
-            _ if ctx.rules.shows_clock => Some(("Time is up!".into(), "bell")),
-            _ => Some(("The roof comes down!".into(), "boss_die")),
+            _ if ctx.rules.shows_clock => Some(("Time is up!".into(), NoticeKind::Bell)),
+            _ => Some(("The roof comes down!".into(), NoticeKind::Collapse)),
         }
     }
 
     fn arena_result(&self, me: &Hero, ctx: ContestContext) -> ArenaResult {
-        let (arena, seconds) = (ctx.arena, |tick: u32| crate::mode::format_duration(tick / TICK_RATE));
+        let (arena, seconds) = (ctx.arena, |tick: u32| crate::core::text::format_duration(tick / TICK_RATE));
         let standing = |hero: &Hero| {
             let score = match (arena.wins, self.ended_at[hero.seat.index()]) {
                 _ if hero.has_given_up => "Left".into(),
@@ -314,16 +317,16 @@ impl Contest {
         let ticks = self.ended_at[me.seat.index()].or(self.decided_at).unwrap_or(ctx.now);
         let crux = crux.min(MAX_CRUX_PER_SECOND * ticks / TICK_RATE);
         let mut result =
-            results::build_result(&ctx.rules.ruleset.name, me.seat, standings, heading, crux, ticks / TICK_RATE);
+            standings::build_result(&ctx.rules.ruleset.name, me.seat, standings, heading, crux, ticks / TICK_RATE);
         result.podium.is_won |= is_won;
         result
     }
 }
 
-fn truce_announcement(ends: u32, now: u32) -> Option<(&'static str, &'static str)> {
+fn truce_announcement(ends: u32, now: u32) -> Option<(&'static str, NoticeKind)> {
     match ends.checked_sub(now).filter(|_| ends > 0)? {
-        0 => Some(("The truce is over!", "bell")),
-        TRUCE_WARNING_TICKS => Some(("The truce is about to end", "notice")),
+        0 => Some(("The truce is over!", NoticeKind::Bell)),
+        TRUCE_WARNING_TICKS => Some(("The truce is about to end", NoticeKind::Info)),
         _ => None,
     }
 }

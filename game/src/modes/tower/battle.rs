@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use protocol::{
-    Act, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattleStage, BattleState, Combatant, Cooldown,
-    GameEvent, Impact, TEAM_SIZE, Target,
+    Act, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattleStage, BattleState, Combatant, Command,
+    Cooldown, GameEvent, Impact, NoticeKind, TEAM_SIZE, Target,
 };
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,8 @@ use super::player::{Player, PlayerSetup};
 use crate::content::{Content, Supply};
 use crate::core::digest::digest;
 use crate::core::rng::Seed;
-use crate::mode::{BattleOutcome, BattleResult, Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
+use crate::mode::{Commit, Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
+use crate::modes::tower::{BattleOutcome, BattleResult};
 
 const TICKS_PER_SECOND: u32 = 1000 / BATTLE_TICK_MS;
 /// How long a battle stays paused with every player disconnected, before it is abandoned.
@@ -110,10 +111,14 @@ impl Battle {
         match *input {
             Input::Connected => player.state.is_away = false,
             Input::Disconnected => player.state.is_away = true,
-            Input::Settled if !is_running => _ = self.committed_step.get_or_insert(self.steps),
-            Input::GiveUp if is_running => player.damage_percent(100, Impact::Normal, &mut self.combat.events),
-            Input::Act(act) if is_running && now >= player.ready_tick(act) => self.apply_action(seat, act),
-            Input::Act(act) if is_running && now + INPUT_BUFFER_TICKS >= player.ready_tick(act) => {
+            Input::ResultCommitted if !is_running => _ = self.committed_step.get_or_insert(self.steps),
+            Input::Command(Command::GiveUp) if is_running => {
+                player.damage_percent(100, Impact::Normal, &mut self.combat.events)
+            }
+            Input::Command(Command::Act(act)) if is_running && now >= player.ready_tick(act) => {
+                self.apply_action(seat, act)
+            }
+            Input::Command(Command::Act(act)) if is_running && now + INPUT_BUFFER_TICKS >= player.ready_tick(act) => {
                 act.cooldown().into_iter().for_each(|cooldown| player.buffered[cooldown as usize] = Some(act));
             }
             _ => {}
@@ -170,11 +175,8 @@ impl Battle {
             BattleEvent::Healed(target, amount) => BattleEvent::Healed(to_slot(target), amount),
             other => other,
         });
-        let notice = |(text, sound): &(String, &str)| GameEvent::Notice {
-            text: text.clone(),
-            sound: (*sound).into(),
-            rarity: None,
-        };
+        let notice =
+            |(text, kind): &(String, NoticeKind)| GameEvent::Notice { text: text.clone(), kind: *kind, rarity: None };
         for game_event in battle_events.map(GameEvent::Battle).chain(self.combat.notices.iter().map(notice)) {
             effects.extend((0..self.squad.len() as u8).map(|seat| (Seat(seat), Effect::Event(game_event.clone()))));
         }
@@ -225,7 +227,9 @@ impl GameMode for Battle {
         inputs.iter().for_each(|(seat, input)| self.apply_input(*seat, input));
         if self.outcome.is_none() {
             self.outcome = self.update_combat(anyone_connected);
-            effects.extend(self.outcome.map(|outcome| (Seat(0), Effect::CommitBattle(Box::new(self.result(outcome))))));
+            effects.extend(
+                self.outcome.map(|outcome| (Seat(0), Effect::Commit(Commit::Battle(Box::new(self.result(outcome)))))),
+            );
         }
         self.broadcast_events(effects);
     }

@@ -1,7 +1,8 @@
 //! The Tower battle bot. It sees only what a client is sent.
 
 use protocol::{
-    Act, BattleCard, BattlePlayerState, BattleStage, BattleState, Cooldown, CounterPotion, SafeWindow, SupplyKind, Tell,
+    Act, BattleCard, BattlePlayerState, BattleStage, BattleState, Command, Cooldown, CounterPotion, SafeWindow,
+    SupplyKind, Tell,
 };
 
 use crate::core::rng::{Rng, RngStream, Seed};
@@ -46,7 +47,7 @@ impl Bot {
     /// Returns the bot's input for the next step of a battle in the same process.
     pub fn next_input(&mut self, battle: &dyn GameMode, seat: Seat) -> Option<(Seat, Input)> {
         let PlayerView::Battle(card, state) = battle.player_view(seat)? else { return None };
-        Some((seat, Input::Act(self.think(&card, &state)?)))
+        Some((seat, Input::Command(Command::Act(self.think(&card, &state)?))))
     }
 
     pub fn think(&mut self, card: &BattleCard, state: &BattleState) -> Option<Act> {

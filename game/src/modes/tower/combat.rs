@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use protocol::{Act, BattleEvent, Cooldown, Impact, IncomingAttack, Target};
+use protocol::{Act, BattleEvent, Cooldown, Impact, IncomingAttack, NoticeKind, Target};
 
 use super::boss_mechanic::{ActOutcome, BossMechanic, ILLUSION_SLOTS, heal_boss};
 use super::enemy::Enemy;
@@ -34,8 +34,8 @@ pub(super) struct Combat {
     pub resume_tick: u32,
     /// This tick's events, not yet broadcast.
     pub events: Events,
-    /// This tick's notices, each as its text and sound.
-    pub notices: Vec<(String, &'static str)>,
+    /// This tick's notices, each as its text and kind.
+    pub notices: Vec<(String, NoticeKind)>,
 }
 
 impl Combat {
@@ -142,7 +142,7 @@ impl Combat {
             }
         }
         if self.now == self.enrage_tick() && self.mechanic.as_ref().and_then(BossMechanic::marked).is_none() {
-            self.notices.push(("The fight drags on, and the blows grow heavier.".into(), "boss_roar"));
+            self.notices.push(("The fight drags on, and the blows grow heavier.".into(), NoticeKind::BossRoar));
         }
         for enemy in 0..self.enemies.len() {
             let marked = self.mechanic.as_ref().and_then(BossMechanic::marked);
@@ -198,7 +198,7 @@ impl Combat {
             self.phases_cleared += 1;
             self.start_intermission();
         } else if self.mechanic.as_mut().is_some_and(|mechanic| mechanic.record_damage(damage, enemy, self.now)) {
-            self.notices.push(("Its regrowth is broken!".into(), "shatter"));
+            self.notices.push(("Its regrowth is broken!".into(), NoticeKind::Shatter));
         }
     }
 
@@ -255,7 +255,7 @@ impl Combat {
 
     fn kill_player(&mut self, victim: usize, cause: &str) {
         self.players[victim].damage_percent(100, Impact::Penalty, &mut self.events);
-        self.notices.push((format!("{} {cause}.", self.names[victim]), "smite"));
+        self.notices.push((format!("{} {cause}.", self.names[victim]), NoticeKind::Smite));
     }
 
     /// Pauses the enemies briefly, and starts the next boss mechanic, if any.

@@ -1,7 +1,7 @@
 //! Handles players' arena lobby orders, and builds the lobby views that they are sent.
 
 use game::modes::arena::lobby::LobbySettings;
-use protocol::{ArenaLobby, ArenaLobbyListing, ArenaOrder, CharacterId};
+use protocol::{ArenaLobby, ArenaLobbyListing, ArenaOrder, CharacterId, NoticeKind};
 
 use super::lobby::{Lobby, MemberStatus};
 use crate::settings::BotPolicy;
@@ -17,7 +17,7 @@ pub(crate) fn handle_lobby_order(social: &mut Social, me: CharacterId, order: &A
             social.check_chat_rate(me)?;
             social.lobbies.join(me, social.find_by_name(name)?)?;
             let members = social.lobbies.lobby_of(me).map(|lobby| lobby.members.clone()).unwrap_or_default();
-            social.send_notice(members, &format!("{} has joined the lobby.", social.name(me)), "queue");
+            social.send_notice(members, &format!("{} has joined the lobby.", social.name(me)), NoticeKind::Joined);
         }
         ArenaOrder::Leave => social.lobbies.leave(me),
         &ArenaOrder::CycleSetting(setting, forwards) => {
@@ -32,7 +32,7 @@ pub(crate) fn handle_lobby_order(social: &mut Social, me: CharacterId, order: &A
             let member = social.find_by_name(name)?;
             if hosted_by(social, me)?.members.contains(&member) {
                 social.lobbies.leave(member);
-                social.send_notice([member], "The host has put you out of the lobby.", "notice");
+                social.send_notice([member], "The host has put you out of the lobby.", NoticeKind::Info);
             }
         }
         ArenaOrder::Browse | ArenaOrder::Start => {}

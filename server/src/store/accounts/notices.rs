@@ -1,6 +1,6 @@
 //! Notices: messages that are queued until a character is in town, such as news of a gift.
 
-use protocol::CharacterId;
+use protocol::{CharacterId, NoticeKind};
 use rusqlite::params;
 
 use crate::store::db::tx::{Result, Tx};
@@ -8,17 +8,22 @@ use crate::store::db::tx::{Result, Tx};
 /// The maximum number of notices per character. The oldest are dropped; any items that they announce stay in the stash.
 const MAX_NOTICES: i64 = 8;
 
-pub fn push(tx: &Tx, character: CharacterId, text: &str, sound: &str) -> Result<()> {
-    tx.execute("INSERT INTO notices (character_id, text, sound) VALUES (?, ?, ?)", params![character.0, text, sound])?;
+pub fn push(tx: &Tx, character: CharacterId, text: &str, kind: NoticeKind) -> Result<()> {
+    tx.execute(
+        "INSERT INTO notices (character_id, text, sound) VALUES (?, ?, ?)",
+        params![character.0, text, kind.sound()],
+    )?;
     let sql = "DELETE FROM notices WHERE id IN
                (SELECT id FROM notices WHERE character_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?)";
     tx.execute(sql, [character.0, MAX_NOTICES]).map(drop)
 }
 
-/// Removes and returns a character's notices as (text, sound), oldest first.
-pub fn take(tx: &Tx, character: CharacterId) -> Result<Vec<(String, String)>> {
+/// Removes and returns a character's notices as (text, kind), oldest first.
+pub fn take(tx: &Tx, character: CharacterId) -> Result<Vec<(String, NoticeKind)>> {
     let sql = "SELECT text, sound FROM notices WHERE character_id = ? ORDER BY id";
-    let notices = tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    let notices = tx.rows(sql, [character.0], |row| {
+        Ok((row.get(0)?, row.get::<_, String>(1)?.parse().unwrap_or(NoticeKind::Info)))
+    })?;
     // Skip the write if there are none, so that a player can enter town while the disk is full.
     if !notices.is_empty() {
         tx.execute("DELETE FROM notices WHERE character_id = ?", [character.0])?;

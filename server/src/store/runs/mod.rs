@@ -8,12 +8,12 @@ pub mod seeds;
 use std::collections::{BTreeMap, BTreeSet};
 
 use game::core::rng::Seed;
+use game::mode::Seat;
 use game::mode::teams::RosterBuilder;
-use game::mode::{RunResult, Seat};
-use game::modes::dungeon::{ITEM_IDS_PER_RUN, Setup};
+use game::modes::dungeon::{ITEM_IDS_PER_RUN, RunResult, Setup};
 use game::modes::tower::TowerReward;
 use game::progression::item::Item;
-use protocol::{CharacterId, Currency, ItemId, RunChoice, RunOutcome, SecretKey};
+use protocol::{CharacterId, Currency, ItemId, NoticeKind, RunChoice, RunOutcome, SecretKey};
 use rusqlite::params;
 
 use self::results::{StoredOutcome, StoredResult};
@@ -179,7 +179,7 @@ fn return_rescued(tx: &Tx, run: RunId, rescuer: CharacterId, rescued: &[(Seat, I
     for (&owner, count) in &counts {
         let text =
             format!("{} brought back {count} of your items. Look in your stash.", characters::get(tx, rescuer)?.name);
-        notices::push(tx, owner, &text, "gift")?;
+        notices::push(tx, owner, &text, NoticeKind::Gift)?;
     }
     Ok(counts.into_keys().collect())
 }
@@ -204,7 +204,7 @@ pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
                 tx,
                 owner,
                 "Your last run was called off, so the gear on your corpse is in your stash.",
-                "gift",
+                NoticeKind::Gift,
             )?;
         }
     }
@@ -220,7 +220,7 @@ pub fn refund(tx: &Tx, run: RunId) -> Result<()> {
 /// Refunds a run that was saved under other rules or content, and tells its players why.
 pub fn refund_outdated(tx: &Tx, run: RunId) -> Result<()> {
     for (_, character) in unfinished_seats(tx, run)? {
-        notices::push(tx, character, "The game was updated, so your saved run was refunded.", "notice")?;
+        notices::push(tx, character, "The game was updated, so your saved run was refunded.", NoticeKind::Info)?;
     }
     refund(tx, run)
 }

@@ -1,6 +1,6 @@
 //! Tests of an arena match's payout and secret, and of replay pruning.
 
-use game::mode::ArenaResult;
+use game::modes::arena::ArenaResult;
 use game::modes::arena::lobby::{CANDY_ID, LobbySettings};
 use protocol::Podium;
 

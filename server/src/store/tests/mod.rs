@@ -12,8 +12,8 @@ use std::sync::{Arc, LazyLock};
 
 use game::content::Content;
 use game::core::rng::{Rng, RngStream};
-use game::mode::{RunResult, Seat};
-use game::modes::dungeon::Setup;
+use game::mode::Seat;
+use game::modes::dungeon::{RunResult, Setup};
 use game::progression::item::Item;
 use protocol::{
     CharacterId, Currency, FillMode, ItemId, Profile, PublicKey, RequestId, RunChoice, RunOutcome, RunReport,

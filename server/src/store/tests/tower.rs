@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use game::mode::{BattleOutcome, BattleResult};
-use game::modes::tower::{BotStyle, TowerReward};
+use game::modes::tower::{BattleOutcome, BattleResult, BotStyle, TowerReward};
 use game::progression::animal::NewAnimal;
 use game::sim::tower::play_battle;
 use protocol::{AnimalId, LandingKind, Rarity, Slot, TowerCard, TowerOrder};

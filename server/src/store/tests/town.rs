@@ -95,7 +95,7 @@ async fn a_date_of_1970_or_one_that_steps_back_neither_repeats_nor_freezes_the_b
         assert!(board[0].claimed && i64::from(board[0].seconds_left) <= DAY);
 
         // Time advances from the new date, and the system date is not read while the server runs.
-        world.call(|tx, hero| notices::push(tx, hero, "a write", "")).await.unwrap();
+        world.call(|tx, hero| notices::push(tx, hero, "a write", protocol::NoticeKind::Silent)).await.unwrap();
         world.restart_on(then + i64::from(board[0].seconds_left) - 1).await;
         DATE.set(first + 30 * DAY);
         assert_eq!(changed(&board, &world.board().await), [false; 3], "{first} to {then}");

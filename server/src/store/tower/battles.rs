@@ -1,9 +1,10 @@
 //! A Tower battle's lifecycle in the store. It takes nothing at the start, and one transaction commits all its changes.
 
 use game::core::rng::{Rng, RngStream, Seed};
-use game::mode::{BattleOutcome, BattleResult};
-use game::modes::tower::{DefeatPenalty, Floor, PlayerSetup, Progress, Setup, TowerReward, roll_rare_drop};
-use protocol::{CharacterId, Currency, LandingKind};
+use game::modes::tower::{
+    BattleOutcome, BattleResult, DefeatPenalty, Floor, PlayerSetup, Progress, Setup, TowerReward, roll_rare_drop,
+};
+use protocol::{CharacterId, Currency, LandingKind, NoticeKind};
 use rusqlite::params;
 
 use super::runs::{self, Climb, LastFight, Member, WipeCooldowns};
@@ -95,7 +96,7 @@ pub fn abort(tx: &Tx, run: Option<RunId>) -> Result<()> {
         tx.execute("UPDATE runs SET state = 'aborted' WHERE id = ?", [climb.battle.map(|run| run.0)])?;
         runs::save(tx, id, climb.progress)?;
         let notice = "Your last fight was cut short. It cost you nothing, and can be fought again.";
-        climb.member_ids().into_iter().try_for_each(|member| notices::push(tx, member, notice, "notice"))?;
+        climb.member_ids().into_iter().try_for_each(|member| notices::push(tx, member, notice, NoticeKind::Info))?;
     }
     Ok(())
 }
@@ -125,7 +126,7 @@ fn force_retreat(tx: &Tx, climb: &Climb, cause: &str, cooldowns: WipeCooldowns) 
     let retry_note = if climb.progress.is_retrying { " That spent the retry." } else { "" };
     let notice =
         format!("{cause}, so you are back on floor {}.{retry_note}", climb.progress.floor.checkpoint().number());
-    climb.member_ids().into_iter().try_for_each(|member| notices::push(tx, member, &notice, "notice"))?;
+    climb.member_ids().into_iter().try_for_each(|member| notices::push(tx, member, &notice, NoticeKind::Info))?;
     apply_setback(tx, climb, Progress::retreat, cooldowns)
 }
 

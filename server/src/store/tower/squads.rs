@@ -2,7 +2,7 @@
 
 use game::core::rng::Rng;
 use game::modes::tower::Floor;
-use protocol::{CharacterId, LandingKind, TEAM_SIZE};
+use protocol::{CharacterId, LandingKind, NoticeKind, TEAM_SIZE};
 use rusqlite::params;
 
 use super::runs::{self, Climb, WipeCooldowns};
@@ -54,7 +54,12 @@ pub(super) fn invite(tx: &Tx, me: CharacterId, climb: &Climb, name: &str) -> Res
 /// Declines an invitation, and leaves the inviter a notice. Returns the inviter.
 pub(super) fn decline(tx: &Tx, me: CharacterId, code: &str) -> Result<Option<CharacterId>> {
     let Some(inviter) = take_invitation(tx, me, code)? else { return Ok(None) };
-    notices::push(tx, inviter, &format!("{} will not join the squad.", characters::get(tx, me)?.name), "notice")?;
+    notices::push(
+        tx,
+        inviter,
+        &format!("{} will not join the squad.", characters::get(tx, me)?.name),
+        NoticeKind::Info,
+    )?;
     Ok(Some(inviter))
 }
 
@@ -114,7 +119,7 @@ pub(super) fn kick(tx: &Tx, me: CharacterId, climb: &Climb, name: &str, cooldown
     let Some(member) = climb.members.iter().find(|it| it.name.eq_ignore_ascii_case(name) && it.id != me) else {
         return refuse("Nobody else of that name is in the squad.");
     };
-    notices::push(tx, member.id, "The leader has put you out of the Tower squad.", "notice")?;
+    notices::push(tx, member.id, "The leader has put you out of the Tower squad.", NoticeKind::Info)?;
     remove_member(tx, member.id, climb, cooldowns)
 }
 

@@ -2,10 +2,10 @@
 
 use game::content::{Bounty, Reward, Task};
 use game::core::rng::{Rng, RngStream, Seed};
-use game::mode::RunResult;
+use game::modes::dungeon::RunResult;
 use game::progression::bounty::{Period, describe_reward, describe_task, progress};
 use game::progression::item::Item;
-use protocol::{BountyCard, BountyId, CharacterId, Currency, Rarity};
+use protocol::{BountyCard, BountyId, CharacterId, Currency, NoticeKind, Rarity};
 use rusqlite::{Row, params};
 
 use crate::store::accounts::notices;
@@ -34,7 +34,7 @@ pub fn refresh(tx: &Tx, me: CharacterId) -> Result<()> {
     let (active, expired): (Vec<_>, Vec<_>) = load_board(tx, me)?.into_iter().partition(|it| tx.now < it.expires_at);
     for old in expired {
         if old.is_claimable() {
-            notices::push(tx, me, &format!("An old bounty has paid {}.", pay(tx, me, &old)?), "bounty")?;
+            notices::push(tx, me, &format!("An old bounty has paid {}.", pay(tx, me, &old)?), NoticeKind::Bounty)?;
         }
         tx.execute("DELETE FROM bounties WHERE id = ?", [old.id.0])?;
     }
@@ -63,7 +63,12 @@ pub(crate) fn record_progress(tx: &Tx, me: CharacterId, result: &RunResult) -> R
         let after = before.saturating_add(progress(bounty.task, result)).min(bounty.target.into());
         tx.execute("UPDATE bounties SET progress = ? WHERE id = ?", params![after, id.0])?;
         if after > before && after == u32::from(bounty.target) {
-            notices::push(tx, me, &format!("Bounty done: {}. See the Reeve.", describe_task(&bounty)), "notice")?;
+            notices::push(
+                tx,
+                me,
+                &format!("Bounty done: {}. See the Reeve.", describe_task(&bounty)),
+                NoticeKind::Info,
+            )?;
         }
     }
     Ok(())
@@ -74,7 +79,9 @@ pub fn claim(tx: &Tx, me: CharacterId, id: BountyId) -> Result<()> {
         None => refuse("That bounty is no longer on the board."),
         Some(stored) if stored.claimed => refuse("That bounty has been paid."),
         Some(stored) if !stored.is_claimable() => refuse("That bounty is not done yet."),
-        Some(stored) => notices::push(tx, me, &format!("The Reeve pays {}.", pay(tx, me, &stored)?), "bounty"),
+        Some(stored) => {
+            notices::push(tx, me, &format!("The Reeve pays {}.", pay(tx, me, &stored)?), NoticeKind::Bounty)
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Stash actions in town: equipping, unequipping, locking, discarding and giving items.
 
 use game::progression::item::Item;
-use protocol::{CharacterId, ItemId};
+use protocol::{CharacterId, ItemId, NoticeKind};
 
 use crate::store::accounts::characters::{self, ensure_starter_kit};
 use crate::store::accounts::notices;
@@ -41,7 +41,7 @@ pub fn discard(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
 pub fn give(tx: &Tx, owner: CharacterId, id: ItemId, recipient: CharacterId) -> Result<()> {
     let (gift, giver) = (get_unlocked(tx, owner, id)?.name(tx.content), characters::get(tx, owner)?.name);
     transfer(tx, id, Holder::Stash(owner), Holder::Stash(recipient))?;
-    notices::push(tx, recipient, &format!("{giver} gave you {gift}. It is in your stash."), "gift")
+    notices::push(tx, recipient, &format!("{giver} gave you {gift}. It is in your stash."), NoticeKind::Gift)
 }
 
 /// Returns an item that the character wears or has stashed, or refuses.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use game::content::{Chain, Difficulty};
-use game::mode::ArenaResult;
+use game::modes::arena::ArenaResult;
 use game::modes::candy::START_CELLS;
 use game::sim::candy::{CandyResult, DelveResult};
 use serde::Serialize;

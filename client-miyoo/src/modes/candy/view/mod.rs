@@ -11,7 +11,7 @@ use protocol::{CandyEvent, CandyView, Cell, CellSet, ClientMessage, Controls, Ga
 pub use self::draw::sweet_art;
 use self::draw::{CandyFrame, cell_centre};
 use self::input::InputBuffer;
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::{SpriteStyle, WorldDrawList};
 use crate::gfx::particles::{Effects, FloatingNumber, OneShotSprite};
@@ -168,10 +168,10 @@ impl CandyClient {
         );
         if is_in_play(view, tick) && runner.step(controls, view.card.tuning, sticky, &occupied) {
             self.input_buffer.clear_tap();
-            sound.play("step");
+            sound.play(Sound::Step);
         }
         if had_cleanser && !runner.has_cleanser {
-            sound.play("cleanse");
+            sound.play(Sound::Cleanse);
         }
         self.input_number = self.input_number.wrapping_add(1);
         let input = Input { sequence: self.input_number, controls, client_tick: tick, snapshots_received: 0 };
@@ -210,7 +210,7 @@ impl CandyClient {
         match candy_event {
             CandyEvent::Collected(player) if player == me => {
                 self.effects.spawn_burst(position_of(player), 5, None, &[GOLD, WHITE]);
-                sound.play("sweet");
+                sound.play(Sound::Sweet);
             }
             CandyEvent::Collected(_) => {}
             CandyEvent::Finished(player, points) => {
@@ -228,13 +228,13 @@ impl CandyClient {
                         text_style: TextStyle::new(GOLD),
                         at,
                     });
-                    sound.play("mission");
+                    sound.play(Sound::Mission);
                 }
             }
             CandyEvent::Landed(shot) => {
                 self.spawn_sprite("fx.splat", draw::shot_target(shot));
                 self.effects.add_shake(0, 60);
-                sound.play("splat");
+                sound.play(Sound::Splat);
             }
             CandyEvent::Smacked(by, victim, cell) => {
                 self.spawn_sprite("fx.smack", cell_centre(cell));
@@ -242,7 +242,7 @@ impl CandyClient {
                     self.effects.add_shake(0, 200);
                     sound.rumble(130);
                 }
-                sound.play_at_volume("smack", volume([by, victim]));
+                sound.play_at_volume(Sound::Smack, volume([by, victim]));
             }
             CandyEvent::Clashed(first, second) => {
                 self.spawn_sprite(
@@ -252,7 +252,7 @@ impl CandyClient {
                         (position_of(first).1 + position_of(second).1) / 2,
                     ),
                 );
-                sound.play_at_volume("clash", volume([first, second]));
+                sound.play_at_volume(Sound::Clash, volume([first, second]));
             }
         }
     }
@@ -267,7 +267,7 @@ impl CandyClient {
         for &shot in view.state.shots.iter().filter(is_new) {
             self.barrel_angle = draw::bearing(shot);
             self.spawn_sprite("fx.muzzle", draw::muzzle_position(self.barrel_angle));
-            sound.play("cannon");
+            sound.play(Sound::Cannon);
         }
         let melted = before.sticky & !view.sticky;
         melted.cells().for_each(|cell| self.spawn_sprite("fx.cleanse", cell_centre(cell)));

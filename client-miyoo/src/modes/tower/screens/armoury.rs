@@ -3,6 +3,7 @@
 use protocol::{AnimalCard, ItemCard, Slot, TowerOrder};
 
 use super::send_order;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Session;
@@ -34,7 +35,7 @@ impl Screen for Armoury {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.poll_granted() {
-            context.sound.play("equip");
+            context.sound.play(Sound::Equip);
             return Transition::Close;
         }
         self.item_grid.update(&context.input, &self.weapons, 8 * VISIBLE_ROWS, &mut context.sound);

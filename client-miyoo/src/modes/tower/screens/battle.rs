@@ -3,6 +3,7 @@
 use protocol::{Act, BattleStage, Cooldown};
 
 use super::{hud, item_menu};
+use crate::audio::Sound;
 use crate::input::button::Button;
 use crate::net::session::ClientBattle;
 use crate::screens::chat::Chat;
@@ -45,7 +46,7 @@ fn update_item_menu(context: &mut Context) {
     let (dx, dy) = input.nav();
     if dx + dy != 0 {
         *cursor = (*cursor as i32 + dx + dy).rem_euclid(choices.len() as i32) as usize;
-        sound.play("menu_move");
+        sound.play(Sound::MenuMove);
     }
     let act = choices[*cursor].act;
     let is_closed = [Button::B, Button::Y, Button::R2].into_iter().any(|button| input.pressed(button));
@@ -81,7 +82,7 @@ impl Screen for BattleScreen {
         let (dx, dy) = context.input.nav();
         if dx + dy != 0 && fight.state.enemies.len() > 1 {
             context.battle_view.cycle_target((dx + dy).signum(), fight);
-            context.sound.play("menu_move");
+            context.sound.play(Sound::MenuMove);
         }
         let menu = match () {
             () if context.input.pressed(Button::Y) => Some(item_menu::supply_menu(fight)),
@@ -95,7 +96,7 @@ impl Screen for BattleScreen {
             (Some(Ok(menu)), _) => {
                 context.battle_view.menu = Some(menu);
                 context.input.consume(Button::A);
-                context.sound.play("menu_tab");
+                context.sound.play(Sound::MenuTab);
             }
             (None, Ok(Some(act))) => _ = context.battle_view.try_act(act, &mut context.session, &mut context.sound),
             (None, Ok(None)) => {}

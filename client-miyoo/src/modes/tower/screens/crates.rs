@@ -3,6 +3,7 @@
 use protocol::{CrateCard, Prize, Rarity, TowerCard, TowerOrder};
 
 use super::send_order;
+use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, UiCommand, WIDTH};
 use crate::input::button::Button;
 use crate::screens::Context;
@@ -69,7 +70,7 @@ impl Crates {
                 self.opening = Some(OpeningAnimation { art: art.clone(), age_ms: 0, prize: None, open_ms: None });
                 send_order(context, TowerOrder::Open(id.clone()));
                 context.toasts.clear();
-                context.sound.play("crate_shake");
+                context.sound.play(Sound::CrateShake);
             }
             None => {}
         }
@@ -126,7 +127,7 @@ impl OpeningAnimation {
         match context.session.take_answer() {
             Some(Ok(())) => self.prize = context.session.tower.prizes.first().cloned(),
             Some(Err(reason)) => {
-                context.sound.stop("crate_shake");
+                context.sound.stop(Sound::CrateShake);
                 context.show_error(&reason);
                 return false;
             }
@@ -136,13 +137,13 @@ impl OpeningAnimation {
             (Some(open_ms), Some(prize)) => {
                 let before = std::mem::replace(open_ms, open_ms.saturating_add(context.elapsed_ms));
                 if (before..*open_ms).contains(&RISE_MS) {
-                    context.sound.play(if prize.rarity >= Rarity::Epic { "prize" } else { "pickup_rare" });
+                    context.sound.play(if prize.rarity >= Rarity::Epic { Sound::Prize } else { Sound::PickupRare });
                 }
                 *open_ms < RISE_MS || !(context.confirms() || context.cancels())
             }
             (None, Some(_)) if self.age_ms >= SHAKE_MS => {
                 self.open_ms = Some(0);
-                context.sound.play("crate_open");
+                context.sound.play(Sound::CrateOpen);
                 true
             }
             _ => self.age_ms < 2 * SHAKE_MS || !context.cancels(),

@@ -6,6 +6,7 @@ use super::menu::{Page, TowerMenu};
 use super::squad::Squad;
 use super::stable::Stable;
 use super::{ACTION_BAR, draw_floor_bar, draw_health, draw_prize_icon, draw_tokens, send_order};
+use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::modes::tower::view::backdrop::animal_position;
@@ -179,7 +180,7 @@ impl Screen for LandingScreen {
         let place = (place as i32 + delta).rem_euclid(choices.clone().count() as i32);
         self.selected = choices.into_iter().nth(place as usize).unwrap_or(Choice::Go);
         if delta != 0 {
-            context.sound.play("menu_move");
+            context.sound.play(Sound::MenuMove);
         }
         match () {
             () if context.input.pressed(Button::R2) || context.input.pressed(Button::L2) => Chat::open(context),

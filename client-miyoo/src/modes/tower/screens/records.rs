@@ -3,6 +3,7 @@
 use protocol::{ClientMessage, LeaderboardRow};
 
 use super::draw_prize_icon;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Session;
@@ -40,7 +41,7 @@ impl Records {
         if let delta @ (-1 | 1) = context.input.nav().0 {
             (self.board, self.list) =
                 ((self.board as i32 + delta).rem_euclid(LEADERBOARDS.len() as i32) as usize, List::default());
-            context.sound.play("menu_tab");
+            context.sound.play(Sound::MenuTab);
         }
         self.list.update(&context.input, self.length(&context.session), &mut context.sound);
         self.list.scroll(VISIBLE_ROWS);

@@ -3,6 +3,7 @@
 use protocol::{Currency, TowerOrder};
 
 use super::{draw_tokens, send_order};
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Session;
@@ -30,7 +31,7 @@ impl Shop {
 
     pub fn update(&mut self, context: &mut Context) {
         if context.poll_granted() {
-            context.sound.play("buy");
+            context.sound.play(Sound::Buy);
         }
         let supplies = &context.session.tower.supplies;
         self.0.update(&context.input, supplies.len() + 1, &mut context.sound);

@@ -4,6 +4,7 @@ use protocol::{AnimalCard, AnimalId, Request, TEAM_SIZE, TowerCard, TowerOrder};
 
 use super::armoury::Armoury;
 use super::{draw_tokens, send_order};
+use crate::audio::Sound;
 use crate::gfx::draw_list::{Layer, Primitive, Rect};
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -52,7 +53,7 @@ impl Stable {
         let delta = context.input.nav().0;
         self.replacing = Some((i32::from(place) + delta).rem_euclid(TEAM_SIZE as i32) as u8);
         if delta != 0 {
-            context.sound.play("menu_move");
+            context.sound.play(Sound::MenuMove);
         } else if context.confirms() {
             (self.replacing, self.success_sound) = (None, "equip");
             send_order(context, TowerOrder::SetTeamSlot(animal, Some(place)));
@@ -171,7 +172,7 @@ impl Screen for Stable {
             () if input.confirms() && free_slot.is_some() => (TowerOrder::SetTeamSlot(animal.id, free_slot), "equip"),
             () if input.confirms() => {
                 self.replacing = Some(0);
-                context.sound.play("menu_confirm");
+                context.sound.play(Sound::MenuConfirm);
                 return Transition::Stay;
             }
             () if input.pressed(Button::X)
@@ -180,7 +181,7 @@ impl Screen for Stable {
                 (TowerOrder::Train(animal.id), "train")
             }
             () if input.pressed(Button::Y) => {
-                context.sound.play("menu_confirm");
+                context.sound.play(Sound::MenuConfirm);
                 return Transition::open(Armoury::new(animal, &context.session));
             }
             () if input.pressed(Button::Select) && animal.team_slot.is_none() => {

@@ -8,7 +8,7 @@ use protocol::{
 
 use super::backdrop::target_position;
 use super::combatants::{Animation, Animations, CENTRE_HEIGHT, flash_id};
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::{Colour, SpriteStyle};
 use crate::gfx::particles::{Effects, FloatingNumber, OneShotSprite};
@@ -79,7 +79,7 @@ impl Feedback<'_> {
                     );
                 }
                 self.effects.add_shake(0, if is_critical { 120 } else { 0 });
-                self.sound.play(if is_critical { "crit" } else { "hit" });
+                self.sound.play(if is_critical { Sound::Crit } else { Sound::Hit });
             }
             BattleEvent::Hurt(animal @ Target::Animal(player, _), amount, impact) => {
                 let (art, colour, sound, shake_ms) = match impact {
@@ -103,7 +103,7 @@ impl Feedback<'_> {
             BattleEvent::Healed(enemy @ Target::Enemy(_), amount) => {
                 self.spawn_sprite("fx.regrow", enemy);
                 self.spawn_number(enemy, "+", amount, TextStyle::new(LIME).large());
-                self.sound.play("regrow");
+                self.sound.play(Sound::Regrow);
             }
             BattleEvent::Healed(animal, amount) => {
                 self.spawn_sprite("fx.heal", animal);
@@ -111,7 +111,7 @@ impl Feedback<'_> {
             }
             BattleEvent::Revived(animal) => {
                 self.spawn_sprite("fx.raise", animal);
-                self.sound.play("raise");
+                self.sound.play(Sound::Raise);
             }
         }
     }
@@ -121,7 +121,7 @@ impl Feedback<'_> {
         let (state, is_boss) = (&self.battle.state, !self.battle.card.mechanics.is_empty());
         let mechanic = |state: &BattleState| state.tell.map(|(index, _)| index);
         if is_boss && before.is_none_or(|before| mechanic(before) != mechanic(state)) {
-            self.sound.play("boss_roar");
+            self.sound.play(Sound::BossRoar);
             self.effects.add_shake(0, 400);
         }
         let Some(before) = before else { return };
@@ -137,7 +137,7 @@ impl Feedback<'_> {
                 self.spawn_burst(enemy, if is_boss { 80 } else { 16 }, &[WHITE, SILVER, GOLD]);
                 self.effects.add_shake(0, if is_boss { 500 } else { 70 });
                 self.sound.rumble(if is_boss { 400 } else { 0 });
-                self.sound.play(if is_boss { "boss_die" } else { "smash" });
+                self.sound.play(if is_boss { Sound::BossDie } else { Sound::Smash });
             }
             if let Some(attack) = new.attack.filter(|_| old.attack != new.attack && new.has_shadow) {
                 self.play_for(attack.player, if is_boss { "boss_windup" } else { "bones_windup" });
@@ -153,8 +153,8 @@ impl Feedback<'_> {
         alarm(state).filter(|_| alarm(before).is_none()).into_iter().for_each(|sound| self.sound.play(sound));
         match state.stage {
             stage if stage == before.stage => {}
-            BattleStage::Won => self.sound.play("floor_clear"),
-            BattleStage::Lost => self.sound.play("defeat"),
+            BattleStage::Won => self.sound.play(Sound::FloorClear),
+            BattleStage::Lost => self.sound.play(Sound::Defeat),
             BattleStage::Intermission | BattleStage::Fighting => {}
         }
     }
@@ -170,9 +170,9 @@ impl Feedback<'_> {
         }
         match state.tell {
             Some((_, Tell::Gaze((_, end)))) if (1..=4).any(|second| is_due(end.saturating_sub(10 * second))) => {
-                self.sound.play("tick")
+                self.sound.play(Sound::Tick)
             }
-            Some((_, Tell::Hearing)) if is_due(state.tick / 40 * 40) => self.sound.play("clicks"),
+            Some((_, Tell::Hearing)) if is_due(state.tick / 40 * 40) => self.sound.play(Sound::Clicks),
             _ => {}
         }
     }

@@ -147,9 +147,9 @@ impl BattleView {
         for event in events {
             match event {
                 GameEvent::Battle(battle_event) => self.feedback(battle, sound).on_event(battle_event),
-                GameEvent::Notice { text, sound: name, .. } => {
+                GameEvent::Notice { text, kind, .. } => {
                     toasts.show(&text, None);
-                    sound.play(&name);
+                    sound.play(kind.sound());
                 }
                 _ => {}
             }

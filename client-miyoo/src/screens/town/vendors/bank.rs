@@ -2,7 +2,7 @@
 
 use protocol::{Currency, Profile, Request};
 
-use crate::audio::AudioQueue;
+use crate::audio::{AudioQueue, Sound};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::input::state::InputState;
@@ -41,7 +41,7 @@ impl Bank {
         match (self.amount(operation, profile), operation) {
             _ if !input.confirms() => None,
             (0, _) => {
-                sound.play("menu_deny");
+                sound.play(Sound::MenuDeny);
                 None
             }
             (amount, 0) => Some((Request::Deposit(amount), format!("{} Crux is safe.", amount - fee(amount, profile)))),

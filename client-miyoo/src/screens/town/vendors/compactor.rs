@@ -3,6 +3,7 @@
 use protocol::{Currency, ItemCard, Profile, Rarity, Request, SellValue};
 
 use super::{Keeper, draw_balances};
+use crate::audio::Sound;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER};
@@ -120,7 +121,7 @@ impl Compactor {
         } {
             Some(dialog) => {
                 self.confirmation = Some((request, dialog));
-                context.sound.play("menu_confirm");
+                context.sound.play(Sound::MenuConfirm);
             }
             None => context.session.request(request),
         }

@@ -3,6 +3,7 @@
 use protocol::{ItemCard, ItemId, Profile, RecipeCard, Request};
 
 use super::{Keeper, can_afford, draw_balances, draw_title};
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -59,7 +60,7 @@ impl Forge {
         let delta = if context.session.has_pending_request() { 0 } else { context.input.nav().0 };
         let new_slot = (slot as i32 + delta).rem_euclid(item.augments.len() as i32) as usize;
         if new_slot != slot {
-            context.sound.play("menu_move");
+            context.sound.play(Sound::MenuMove);
         }
         self.target = Some((item.id, new_slot));
         if let Some(recipe) = profile.market.recipes.get(self.recipes.cursor).filter(|_| context.input.confirms()) {
@@ -68,7 +69,7 @@ impl Forge {
                 Some(old) if recipe.cost.iter().all(|cost| can_afford(profile, cost.currency, cost.amount)) => {
                     let text = format!("{old} will be lost for {}, even if that rolls lower.", RollRange(recipe));
                     self.confirmation = Some((request, Dialog::new("Reroll it?", text, "Keep it", "Reroll it")));
-                    context.sound.play("menu_confirm");
+                    context.sound.play(Sound::MenuConfirm);
                 }
                 _ => context.session.request(request),
             }
@@ -150,7 +151,7 @@ impl Screen for Forge {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.poll_granted() {
-            context.sound.play("forge");
+            context.sound.play(Sound::Forge);
             let item = context.session.profile.as_ref().and_then(|profile| self.item(profile));
             if let Some(made) = item.zip(self.target).and_then(|(item, (_, slot))| item.augments.get(slot)?.as_ref()) {
                 context.toasts.clear();

@@ -2,7 +2,10 @@
 
 mod volleys;
 
+use protocol::Command;
+
 use super::*;
+use crate::mode::Commit;
 
 const SECOND: u32 = TICK_RATE;
 const IDLE: Controls = Controls::NONE;
@@ -172,15 +175,15 @@ fn of_equal_scores_the_earlier_wins_and_whoever_leaves_comes_last_and_is_not_pai
         .iter_mut()
         .zip([(50, 200), (50, 100), (90, 100)])
         .for_each(|(it, score)| (it.score, it.last_score_tick) = score);
-    test.0.step(&[(Seat(2), Input::GiveUp)], &mut test.1);
+    test.0.step(&[(Seat(2), Input::Command(Command::GiveUp))], &mut test.1);
     test.hold(&[], 190 * SECOND);
-    let results: Vec<_> =
-        test.1
-            .iter()
-            .filter_map(|(seat, it)| {
-                if let Effect::CommitArena(it) = it { Some((seat.0, &*it.podium.heading, it.crux)) } else { None }
-            })
-            .collect();
+    let results: Vec<_> = test
+        .1
+        .iter()
+        .filter_map(|(seat, it)| {
+            if let Effect::Commit(Commit::Arena(it)) = it { Some((seat.0, &*it.podium.heading, it.crux)) } else { None }
+        })
+        .collect();
     assert_eq!(results, [(2, "You left", 0), (0, "2nd place", 60), (1, "You win!", 90)]);
 }
 

@@ -14,7 +14,6 @@ use protocol::{
 };
 
 use self::combat::{hostiles, is_boss};
-pub use self::in_process::ServerBot;
 pub use self::navigation::Navigator;
 use crate::content::{Difficulty, TICK_RATE};
 use crate::core::rng::{Rng, RngStream, Seed};

@@ -1,6 +1,6 @@
 //! Damage dealt by heroes: hit detection, damage rolls, on-hit effects, kills and their rewards.
 
-use protocol::{Angle, GameEvent, PIXEL, Point, Pose, Shape, TILE, ThingId};
+use protocol::{Angle, GameEvent, NoticeKind, PIXEL, Point, Pose, Shape, TILE, ThingId};
 
 use super::hazards::Hazard;
 use super::passives::TargetInfo;
@@ -355,7 +355,7 @@ impl CombatContext<'_> {
         }
         if kind.is_boss() {
             loot.unseal();
-            announcements.push(Announcement { at, text: format!("{} is slain!", kind.name), sound: "" });
+            announcements.push(Announcement { at, text: format!("{} is slain!", kind.name), kind: NoticeKind::Silent });
         }
         let kill_count = self.hero.encounters.entry((CodexSubject::Enemy, kind.id.clone())).or_default();
         if summoner.is_none() {

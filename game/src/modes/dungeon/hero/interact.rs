@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use protocol::{
-    Angle, Controls, Currency, GameEvent, ItemId, MoveState, PIXEL, Point, Pose, Price, Rarity, SellValue, TILE, Thing,
-    move_and_slide,
+    Angle, Controls, Currency, GameEvent, ItemId, MoveState, NoticeKind, PIXEL, Point, Pose, Price, Rarity, SellValue,
+    TILE, Thing, move_and_slide,
 };
 
 use super::Hero;
 use crate::content::{StatusKind, TICK_RATE};
-use crate::mode::{Effect, Effects, Seat};
+use crate::mode::{Commit, Effect, Effects, Seat};
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::level::corpse::LootItem;
 use crate::modes::dungeon::level::loot::{DropOrigin, Pickup};
@@ -117,7 +117,7 @@ impl InteractContext<'_> {
             Some(Usable::Shrine(index)) => self.use_shrine(index),
             Some(Usable::Gate) if std::mem::take(&mut self.hero.inventory.has_key) => {
                 self.level.props.open_gate(&mut self.level.terrain, self.sim.now);
-                self.hero.notify("The vault is open.", "gate", Some(Rarity::Legendary), self.effects);
+                self.hero.notify("The vault is open.", NoticeKind::VaultOpened, Some(Rarity::Legendary), self.effects);
             }
             Some(Usable::Gate) => self.refuse("Locked. An elite guards the key."),
             Some(Usable::Cage) => self.open_cage(),
@@ -144,7 +144,7 @@ impl InteractContext<'_> {
             && !self.hero.is_bot
             && let Some(item) = self.hero.inventory.remove(id)
         {
-            self.effects.push((self.hero.seat, Effect::Sell(Box::new(item.clone()))));
+            self.effects.push((self.hero.seat, Effect::Commit(Commit::Sale(Box::new(item.clone())))));
             self.hero.inventory.brought.retain(|&other| other != id);
             self.hero.inventory.pending_sales.push(item);
             self.hero.recompute_stats(&self.rules.content);
@@ -157,7 +157,7 @@ impl InteractContext<'_> {
         let worth = item.dungeon_sell_value(&self.rules.content);
         self.hero.inventory.add_currency(worth);
         let aether = if worth.aether > 0 { format!(" and {} Aether", worth.aether) } else { String::new() };
-        self.hero.notify(format!("Sold for {} Crux{aether}.", worth.crux), "compactor", None, self.effects);
+        self.hero.notify(format!("Sold for {} Crux{aether}.", worth.crux), NoticeKind::Sale, None, self.effects);
     }
 
     /// Takes an item, if it is in reach and this hero may loot it. An item for an empty slot is equipped at once.
@@ -191,8 +191,8 @@ impl InteractContext<'_> {
             name
         };
         self.hero.recompute_stats(content);
-        let sound = if rarity >= Rarity::Rare { "pickup_rare" } else { "pickup" };
-        self.hero.notify(text, sound, Some(rarity), self.effects);
+        let kind = if rarity >= Rarity::Rare { NoticeKind::RarePickup } else { NoticeKind::Pickup };
+        self.hero.notify(text, kind, Some(rarity), self.effects);
     }
 
     /// Frees the caged animal. Bots leave cages to human players, because a bot's result is not stored.
@@ -202,7 +202,7 @@ impl InteractContext<'_> {
         self.hero.inventory.animals.push(animal.clone());
         let text =
             format!("{} {}! Carry it out.", animal.rarity.name(), self.rules.content.animal_def(&animal.species).name);
-        self.hero.notify(text, "pickup_rare", Some(animal.rarity), self.effects);
+        self.hero.notify(text, NoticeKind::RarePickup, Some(animal.rarity), self.effects);
     }
 
     fn use_shrine(&mut self, index: usize) {
@@ -213,11 +213,11 @@ impl InteractContext<'_> {
         let change = hero.stats[Stat::Hp] * i32::from(shrine.kind.heals) / 100;
         hero.health = (hero.health + change.min(0)).max(1);
         hero.heal(change, self.effects);
-        hero.notify(&shrine.kind.says, "shrine", Some(Rarity::Rare), self.effects);
+        hero.notify(&shrine.kind.says, NoticeKind::Shrine, Some(Rarity::Rare), self.effects);
     }
 
     fn refuse(&mut self, reason: &str) {
-        self.hero.notify(reason, "menu_deny", None, self.effects);
+        self.hero.notify(reason, NoticeKind::Refusal, None, self.effects);
     }
 
     /// Returns whether the hero can carry an item. An item carried for a teammate takes no bag space.
@@ -283,7 +283,7 @@ impl InteractContext<'_> {
                 hero.inventory.potions -= 1;
                 if hero.inventory.potions_brought > 0 && !hero.is_bot {
                     hero.inventory.potions_brought -= 1;
-                    self.effects.push((hero.seat, Effect::PotionSpent));
+                    self.effects.push((hero.seat, Effect::Commit(Commit::PotionSpent)));
                 }
                 hero.potion_cooldown = (now, now + loot_tables.potion_cooldown.0);
                 hero.potion_ready_at = hero.client_tick + loot_tables.potion_cooldown.0;
@@ -306,7 +306,7 @@ impl InteractContext<'_> {
             if !hero.exits_found.contains(&exit.tile()) && (!self.level.zone.dark || is_seen()) {
                 hero.exits_found.push(exit.tile());
                 if !self.rules.is_contest() {
-                    hero.notify("You found an exit.", "notice", None, self.effects);
+                    hero.notify("You found an exit.", NoticeKind::Info, None, self.effects);
                 }
             }
         }
@@ -319,7 +319,7 @@ impl InteractContext<'_> {
             }
         } else if wants_to_extract {
             let text = format!("The exit wakes in {} s.", (opening - now).div_ceil(TICK_RATE));
-            hero.notify(text, "menu_deny", None, self.effects);
+            hero.notify(text, NoticeKind::Refusal, None, self.effects);
         }
     }
 }
@@ -329,11 +329,11 @@ fn apply_pickup(hero: &mut Hero, pickup: Pickup, effects: &mut Effects) {
         Pickup::Currency(price) => price,
         Pickup::Key => {
             hero.inventory.has_key = true;
-            return hero.notify("The vault's key!", "vault_key", Some(Rarity::Legendary), effects);
+            return hero.notify("The vault's key!", NoticeKind::VaultKey, Some(Rarity::Legendary), effects);
         }
         Pickup::Treasure => {
             hero.inventory.has_treasure = true;
-            return hero.notify("You have it! Now get out.", "treasure", Some(Rarity::Legendary), effects);
+            return hero.notify("You have it! Now get out.", NoticeKind::Treasure, Some(Rarity::Legendary), effects);
         }
     };
     match currency {
@@ -367,5 +367,5 @@ pub(crate) fn descend(hero: &mut Hero, below: &Level, now: u32, effects: &mut Ef
     hero.clear_history();
     // A lagging hero still has to simulate ticks from before it arrived, whose hazards must not hit it.
     hero.invulnerable_until = hero.invulnerable_until.max(now + 1);
-    hero.notify(format!("Depth {}", hero.depth + 1), "stairs", None, effects);
+    hero.notify(format!("Depth {}", hero.depth + 1), NoticeKind::Stairs, None, effects);
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use protocol::{
     ActionCard, Archetype, ArchetypeId, ContestCard, GameEvent, Glow, Interaction, ItemCard, Loadout, Move, MoveState,
-    Ping, Point, Pose, Rarity, Role, RunOutcome, StatusFlags, TILE, Teammate, Thing, ThingId, Tile,
+    NoticeKind, Ping, Point, Pose, Rarity, Role, RunOutcome, StatusFlags, TILE, Teammate, Thing, ThingId, Tile,
 };
 
 use super::combat::damage::KillReward;
@@ -272,7 +272,7 @@ impl Hero {
             self.killer.get_or_insert_with(|| by.into());
         }
         if self.extracting_since.take().is_some() {
-            self.notify("Extraction interrupted!", "menu_deny", None, effects);
+            self.notify("Extraction interrupted!", NoticeKind::Refusal, None, effects);
         }
     }
 
@@ -353,14 +353,14 @@ impl Hero {
     ) {
         if cores > 0 {
             self.inventory.cores = self.inventory.cores.saturating_add(cores);
-            self.notify("An Aether Core! Now get it out.", "core", Some(Rarity::Epic), effects);
+            self.notify("An Aether Core! Now get it out.", NoticeKind::Core, Some(Rarity::Epic), effects);
         }
         let before = LevelProgress::from_experience(self.total_experience()).level;
         self.experience.1 += experience;
         let level = LevelProgress::from_experience(self.total_experience()).level;
         if level > before {
             self.recompute_stats(content);
-            self.notify(format!("Level {level}!"), "level_up", Some(Rarity::Legendary), effects);
+            self.notify(format!("Level {level}!"), NoticeKind::LevelUp, Some(Rarity::Legendary), effects);
         }
     }
 
@@ -370,8 +370,8 @@ impl Hero {
         }
     }
 
-    pub fn notify(&self, text: impl Into<String>, sound: &str, rarity: Option<Rarity>, effects: &mut Effects) {
-        self.send_event(GameEvent::Notice { text: text.into(), sound: sound.into(), rarity }, effects);
+    pub fn notify(&self, text: impl Into<String>, kind: NoticeKind, rarity: Option<Rarity>, effects: &mut Effects) {
+        self.send_event(GameEvent::Notice { text: text.into(), kind, rarity }, effects);
     }
 
     /// Returns the health that players may see: no hero is shown dead before its death is committed.

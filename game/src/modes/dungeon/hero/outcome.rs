@@ -1,6 +1,6 @@
 //! The end of a hero's run: being downed, dying or extracting, waiting for the commit, leaving a corpse, and leaving.
 
-use protocol::{Pose, RunOutcome};
+use protocol::{NoticeKind, Pose, RunOutcome};
 
 use super::results::commit_run;
 use super::{Hero, HeroState, team};
@@ -70,10 +70,10 @@ impl OutcomeContext<'_> {
         else {
             unreachable!("only a hero who is being settled is announced");
         };
-        let (text, sound) = match outcome {
-            RunOutcome::Died { .. } => ("has fallen.", "downed"),
-            RunOutcome::Extracted => ("has extracted.", "notice"),
-            RunOutcome::Withdrew | RunOutcome::Refunded => ("has withdrawn.", "notice"),
+        let (text, kind) = match outcome {
+            RunOutcome::Died { .. } => ("has fallen.", NoticeKind::Downed),
+            RunOutcome::Extracted => ("has extracted.", NoticeKind::Info),
+            RunOutcome::Withdrew | RunOutcome::Refunded => ("has withdrawn.", NoticeKind::Info),
         };
         (hero.outcome, hero.downed_since, hero.thing.archetype) = (Some(outcome), None, hero.archetypes.0);
         let is_dead = hero.is_dead();
@@ -90,7 +90,7 @@ impl OutcomeContext<'_> {
                 items,
             });
         }
-        team::notify_teammates(self.heroes, seat, text, sound, self.effects);
+        team::notify_teammates(self.heroes, seat, text, kind, self.effects);
     }
 
     fn can_be_revived(&self, hero: &Hero) -> bool {
@@ -115,7 +115,7 @@ impl OutcomeContext<'_> {
         let Level { loot, terrain, .. } = &mut self.levels[usize::from(hero.depth)];
         hero.inventory.crux -= dropped_crux;
         loot.scatter_crux(dropped_crux, DropOrigin { from: hero.body.position, terrain, rules: self.rules }, self.sim);
-        team::notify_teammates(self.heroes, seat, "is down!", "downed", self.effects);
+        team::notify_teammates(self.heroes, seat, "is down!", NoticeKind::Downed, self.effects);
     }
 
     /// Returns the outcome with which the hero's run ends on this tick, if any.

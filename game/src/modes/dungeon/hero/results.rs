@@ -4,7 +4,8 @@ use protocol::RunOutcome;
 
 use super::{Hero, HeroState};
 use crate::content::{CorpseRule, TICK_RATE};
-use crate::mode::{Effect, Effects, RunResult};
+use crate::mode::{Commit, Effect, Effects};
+use crate::modes::dungeon::RunResult;
 use crate::modes::dungeon::level::corpse::LootItem;
 use crate::modes::dungeon::setup::{Rules, SimContext};
 use crate::progression::item::Item;
@@ -78,6 +79,6 @@ pub(crate) fn commit_run(
     }
     hero.state = HeroState::Committing(outcome);
     if !hero.is_bot && !rules.is_contest() {
-        effects.push((hero.seat, Effect::CommitRun(Box::new(result))));
+        effects.push((hero.seat, Effect::Commit(Commit::Run(Box::new(result)))));
     }
 }

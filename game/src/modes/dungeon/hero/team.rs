@@ -1,6 +1,6 @@
 //! Team play: reviving, pings, spectating, and sharing hits and kill rewards.
 
-use protocol::{Ping, PingKind, Pose, SIGHT_RANGE};
+use protocol::{NoticeKind, Ping, PingKind, Pose, SIGHT_RANGE};
 
 use super::{Hero, HeroState, LastPing};
 use crate::content::TICK_RATE;
@@ -39,8 +39,8 @@ pub(crate) fn revive(heroes: &mut [Hero], reviver: Seat, now: u32, effects: &mut
     } else if now >= since + REVIVE_TICKS && reviver.client_tick >= reviver.reviving_since_client_tick + REVIVE_TICKS {
         reviver.reviving = None;
         stand_up(target, REVIVE_HEALTH_PERCENT, now);
-        target.notify(format!("{} helped you up.", reviver.name), "revive", None, effects);
-        reviver.notify(format!("{} is up again.", target.name), "revive", None, effects);
+        target.notify(format!("{} helped you up.", reviver.name), NoticeKind::Revived, None, effects);
+        reviver.notify(format!("{} is up again.", target.name), NoticeKind::Revived, None, effects);
     }
 }
 
@@ -65,13 +65,15 @@ pub(crate) fn ping(heroes: &mut [Hero], seat: Seat, kind: PingKind, now: u32, ef
         hero.ping = Some(LastPing { ping, depth: hero.depth, since: now });
         let hero = &heroes[seat.index()];
         let text = format!("{}: {}", hero.name, kind.text());
-        teammates(heroes, hero).chain([hero]).for_each(|recipient| recipient.notify(&text, "ping", None, effects));
+        teammates(heroes, hero)
+            .chain([hero])
+            .for_each(|recipient| recipient.notify(&text, NoticeKind::Ping, None, effects));
     }
 }
 
-pub(crate) fn notify_teammates(heroes: &[Hero], seat: Seat, news: &str, sound: &str, effects: &mut Effects) {
+pub(crate) fn notify_teammates(heroes: &[Hero], seat: Seat, news: &str, kind: NoticeKind, effects: &mut Effects) {
     let hero = &heroes[seat.index()];
-    teammates(heroes, hero).for_each(|mate| mate.notify(format!("{} {news}", hero.name), sound, None, effects));
+    teammates(heroes, hero).for_each(|mate| mate.notify(format!("{} {news}", hero.name), kind, None, effects));
 }
 
 /// Switches a dead hero's player to the next teammate who is still playing, or releases them if they cannot spectate.

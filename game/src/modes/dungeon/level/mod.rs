@@ -6,7 +6,7 @@ pub(crate) mod props;
 
 use std::sync::Arc;
 
-use protocol::{Angle, Archetype, Glow, Interaction, Point, Role, SIGHT_RANGE, TILE, Terrain, Thing, Zone};
+use protocol::{Angle, Archetype, Glow, Interaction, NoticeKind, Point, Role, SIGHT_RANGE, TILE, Terrain, Thing, Zone};
 
 use super::combat::hazards::Hazards;
 use super::enemy::ai::{Perception, is_unaware, update_ai};
@@ -27,7 +27,7 @@ const EARSHOT_STEPS: u16 = 7;
 pub(crate) struct Announcement {
     pub at: Point,
     pub text: String,
-    pub sound: &'static str,
+    pub kind: NoticeKind,
 }
 
 #[derive(Hash)]
@@ -149,7 +149,7 @@ impl Level {
     fn apply_ai_action(&mut self, action: AiAction, actor: usize, rules: &Rules, sim: &mut SimContext) {
         let Thing { id, position: at, .. } = self.enemies[actor].thing;
         match action {
-            AiAction::Announce(text) => self.announcements.push(Announcement { at, text, sound: "boss_roar" }),
+            AiAction::Announce(text) => self.announcements.push(Announcement { at, text, kind: NoticeKind::BossRoar }),
             AiAction::Heal { shape, percent } => {
                 for ally in self.enemies.iter_mut().filter(|other| is_heal_target(other, at, shape)) {
                     let healed = ally.health + ally.max_health * i32::from(percent) / 100;

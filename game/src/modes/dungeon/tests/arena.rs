@@ -1,8 +1,9 @@
 //! Tests of the arena's rulesets: each win condition, and the Delve's collapse.
 
-use protocol::{Podium, StatusFlags};
+use protocol::{Command, Podium, StatusFlags};
 
 use super::*;
+use crate::mode::Commit;
 use crate::mode::setup::MatchSetup;
 use crate::modes::arena::lobby::LobbySettings;
 use crate::sim::headless::new_character;
@@ -41,8 +42,11 @@ impl TestRun {
             assert!(self.dungeon.tick() < 3600 * crate::content::TICK_RATE, "it never ends");
             self.dungeon.step(&everyone, &mut self.effects);
             for (seat, effect) in self.effects.drain(..) {
-                assert!(!matches!(effect, Effect::CommitRun(_) | Effect::PotionSpent), "something was at stake");
-                if let Effect::CommitArena(result) = effect {
+                assert!(
+                    !matches!(effect, Effect::Commit(Commit::Run(_)) | Effect::Commit(Commit::PotionSpent)),
+                    "something was at stake"
+                );
+                if let Effect::Commit(Commit::Arena(result)) = effect {
                     let Podium { heading, .. } = result.podium;
                     placed.insert(seat, (heading, result.crux));
                 }
@@ -102,7 +106,7 @@ fn a_forfeited_match_pays_little_and_the_quitter_places_below_the_dead() {
     run.hold(Controls::NONE, 28);
     run.dungeon.heroes[2].health = 0;
     run.hold(Controls::NONE, 30);
-    run.send(Input::GiveUp);
+    run.send(Input::Command(Command::GiveUp));
     assert_eq!(run.outcome(), expected(&[("You left", 0), ("You win!", 4), ("2nd place", 2)]));
 }
 

@@ -1,8 +1,9 @@
 //! Test helpers for runs with several players.
 
-use protocol::RunStatus;
+use protocol::{Command, RunStatus};
 
 use super::*;
+use crate::mode::Commit;
 use crate::sim::headless::run_setup;
 
 pub(crate) const GEAR: [&str; 4] = ["mace", "plank_shield", "patched_tunic", "iron_helm"];
@@ -52,8 +53,8 @@ impl TestRun {
     }
 
     pub(crate) fn give_up_and_commit(&mut self, seat: usize) {
-        self.send_as(seat, Input::GiveUp);
-        self.send_as(seat, Input::Settled);
+        self.send_as(seat, Input::Command(Command::GiveUp));
+        self.send_as(seat, Input::ResultCommitted);
     }
 
     pub(crate) fn go_to_exit(&mut self, seat: usize) {
@@ -70,7 +71,7 @@ impl TestRun {
 
     pub(crate) fn result(&self, seat: usize) -> Option<&RunResult> {
         self.effects.iter().find_map(|(to, effect)| match effect {
-            Effect::CommitRun(settlement) if to.index() == seat => Some(&**settlement),
+            Effect::Commit(Commit::Run(settlement)) if to.index() == seat => Some(&**settlement),
             _ => None,
         })
     }
@@ -84,7 +85,7 @@ impl TestRun {
     }
 
     pub(crate) fn search_loot(&mut self, seat: usize) -> Vec<ItemId> {
-        self.send_as(seat, Input::Search);
+        self.send_as(seat, Input::Command(Command::Search));
         self.view(seat).nearby_loot.iter().map(|entry| entry.item.id).collect()
     }
 

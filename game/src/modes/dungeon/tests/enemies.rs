@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use protocol::{EnemyRank, StatusFlags};
+use protocol::{Command, EnemyRank, StatusFlags};
 
 use super::*;
 use crate::content::AttackKind;
@@ -275,7 +275,7 @@ fn a_boss_goes_through_its_phases_and_its_death_gives_a_core_and_unseals_its_che
         run.kill_enemy(0);
         run.dungeon.levels[0].loot.items.clear();
         assert!(open(&mut run) && run.hero().inventory.cores == 1, "{id}");
-        run.send(Input::GiveUp);
+        run.send(Input::Command(Command::GiveUp));
         assert_eq!(run.first_result().unwrap().encounters[&(CodexSubject::Enemy, id.clone())], 1);
     }
 }

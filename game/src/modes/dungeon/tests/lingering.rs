@@ -1,6 +1,6 @@
 //! Tests of effects that outlast the hero who caused them, and of state that must not follow a hero down the stairs.
 
-use protocol::PingKind;
+use protocol::{Command, PingKind};
 
 use super::crowd::{SWING_EAST, press};
 use super::*;
@@ -34,7 +34,7 @@ fn damage_over_time_continues_whatever_happens_to_its_source() {
         ("extracted", |run| {
             let Dungeon { rules, sim, heroes, .. } = &mut run.dungeon;
             results::commit_run(&mut heroes[0], RunOutcome::Extracted, rules, sim, &mut run.effects);
-            run.send_as(0, Input::Settled);
+            run.send_as(0, Input::ResultCommitted);
         }),
         ("downstairs", |run| run.send_as(0, press(Controls::USE))),
     ];
@@ -83,7 +83,7 @@ fn a_rival_who_dies_of_poison_is_the_kill_of_a_poisoner_who_has_gone_downstairs(
 #[test]
 fn a_ping_does_not_follow_its_hero_down_the_stairs() {
     let mut run = at_the_stairs("pve", &[0, 0]);
-    run.send_as(0, Input::Ping(PingKind::Here));
+    run.send_as(0, Input::Command(Command::Ping(PingKind::Here)));
     run.send_as(0, press(Controls::USE));
     assert_eq!((run.hero().depth, run.status(0).pings.len()), (1, 0));
 }

@@ -19,7 +19,8 @@ use super::hero::outcome::LEAVE_TICKS;
 use super::level::loot::DropOrigin;
 use super::*;
 use crate::content::{EnemyScaling, Sources, StatusKind};
-use crate::mode::{Effect, RunResult};
+use crate::mode::{Commit, Effect};
+use crate::modes::dungeon::RunResult;
 use crate::progression::item::Item;
 use crate::sim::headless::first_run_setup;
 
@@ -147,7 +148,9 @@ impl TestRun {
     }
 
     fn first_result(&self) -> Option<&RunResult> {
-        self.effects.iter().find_map(|(_, effect)| if let Effect::CommitRun(it) = effect { Some(&**it) } else { None })
+        self.effects
+            .iter()
+            .find_map(|(_, effect)| if let Effect::Commit(Commit::Run(it)) = effect { Some(&**it) } else { None })
     }
 
     fn was_notified(&self, words: &str) -> bool {

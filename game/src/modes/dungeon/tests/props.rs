@@ -1,7 +1,10 @@
 //! Tests of props: the vault, shrines, traps, breakables, the Dungeon Compactor and cages.
 
+use protocol::Command;
+
 use super::*;
 use crate::core::pathfinding::DijkstraMap;
+use crate::mode::Commit;
 use crate::modes::dungeon::level::loot::Pickup;
 
 fn key_position(level: &Level) -> Option<Point> {
@@ -18,7 +21,7 @@ fn at_the_compactor(bases: &'static [&str]) -> TestRun {
 }
 
 fn sales(run: &TestRun) -> usize {
-    run.effects.iter().filter(|(_, effect)| matches!(effect, Effect::Sell(_))).count()
+    run.effects.iter().filter(|(_, effect)| matches!(effect, Effect::Commit(Commit::Sale(_)))).count()
 }
 
 #[test]
@@ -136,14 +139,14 @@ fn breakables_break_once_and_some_hold_crux() {
 fn the_compactor_pays_150_percent_once_the_sale_is_committed() {
     let mut run = at_the_compactor(&["dawnrazor", "buckler"]);
     let town = Item::plain(ItemId(1), "dawnrazor", &content()).sell_value(&content());
-    (0..2).for_each(|_| run.send(Input::Sell(ItemId(1))));
+    (0..2).for_each(|_| run.send(Input::Command(Command::Sell(ItemId(1)))));
     assert_eq!((sales(&run), run.hero().inventory.worn.len(), run.hero().inventory.crux), (1, 1, 0));
-    (0..2).for_each(|_| run.send(Input::Sold(ItemId(1))));
+    (0..2).for_each(|_| run.send(Input::SaleCommitted(ItemId(1))));
     assert_eq!((run.hero().inventory.crux, run.hero().inventory.aether), (town.crux * 3 / 2, town.aether * 3 / 2));
 
-    run.send(Input::Sell(ItemId(2)));
-    run.send(Input::GiveUp);
-    run.send(Input::Sold(ItemId(2)));
+    run.send(Input::Command(Command::Sell(ItemId(2))));
+    run.send(Input::Command(Command::GiveUp));
+    run.send(Input::SaleCommitted(ItemId(2)));
     let result = run.first_result().unwrap();
     assert_eq!((ids(&result.sold), result.crux), (vec![2], town.crux * 3 / 2 + 12));
     assert!(result.brought.is_empty() && result.left_behind.is_empty());
@@ -154,9 +157,9 @@ fn the_compactor_refuses_locked_items_starter_items_and_sales_out_of_reach() {
     let mut run = at_the_compactor(&["mace", "buckler", "greaves"]);
     run.hero().inventory.worn.get_mut(&Slot::Weapon).unwrap().locked = true;
     run.hero().inventory.worn.get_mut(&Slot::Offhand).unwrap().starter = true;
-    [1, 2, 99].into_iter().for_each(|id| run.send(Input::Sell(ItemId(id))));
+    [1, 2, 99].into_iter().for_each(|id| run.send(Input::Command(Command::Sell(ItemId(id)))));
     run.go_to_boss_room();
-    run.send(Input::Sell(ItemId(3)));
+    run.send(Input::Command(Command::Sell(ItemId(3))));
     assert_eq!((sales(&run), run.hero().inventory.worn.len()), (0, 3));
 }
 
@@ -167,8 +170,8 @@ fn a_drop_counts_for_a_bounty_once_and_what_was_brought_never() {
     run.hold(Controls::USE, 1);
     let drop = run.dungeon.levels[0].loot.items[0].1.id;
     for id in [drop, drop, ItemId(1), drop] {
-        run.send(Input::Drop(id));
-        run.send(Input::Take(id));
+        run.send(Input::Command(Command::Drop(id)));
+        run.send(Input::Command(Command::Take(id)));
         let inventory = &run.hero().inventory;
         assert!(inventory.worn.values().chain(&inventory.bag).any(|item| item.id == id));
     }
@@ -197,6 +200,6 @@ fn a_cage_gives_its_animal_once_and_the_run_result_has_it() {
     run.teleport(cage.position);
     run.hold(Controls::USE, 3);
     assert!(run.was_notified("Carry it out"));
-    run.send(Input::GiveUp);
+    run.send(Input::Command(Command::GiveUp));
     assert_eq!(run.first_result().unwrap().animals, [animal]);
 }

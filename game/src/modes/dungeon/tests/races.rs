@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
+use protocol::Command;
 
 use super::crowd::{GEAR, SWING_EAST, press};
 use super::*;
+use crate::mode::Commit;
 
 /// Counts the places that each item is in: on a playing hero, on the ground, on a corpse, kept in a result, or
 /// destroyed.
@@ -25,7 +27,7 @@ fn count_items(run: &TestRun) -> BTreeMap<i64, usize> {
         places.extend(hero.corpse_loot.iter().map(|loot_item| loot_item.item.id));
     }
     for (_, effect) in &run.effects {
-        if let Effect::CommitRun(it) = effect {
+        if let Effect::Commit(Commit::Run(it)) = effect {
             places.extend([&it.worn, &it.carried, &it.destroyed].into_iter().flatten().map(|item| item.id));
             places.extend(it.rescued.iter().map(|&(_, id)| id));
         }
@@ -36,7 +38,10 @@ fn count_items(run: &TestRun) -> BTreeMap<i64, usize> {
 }
 
 fn result_count(run: &TestRun, seat: usize) -> usize {
-    run.effects.iter().filter(|(to, effect)| to.index() == seat && matches!(effect, Effect::CommitRun(_))).count()
+    run.effects
+        .iter()
+        .filter(|(to, effect)| to.index() == seat && matches!(effect, Effect::Commit(Commit::Run(_))))
+        .count()
 }
 
 fn ruleset() -> impl Strategy<Value = &'static str> {
@@ -55,12 +60,12 @@ proptest! {
     ) {
         let mut run = TestRun::with_teams(ruleset, &vec![0; by_name.len() + 1]);
         let before = count_items(&run);
-        if from_a_corpse { run.give_up_and_commit(0) } else { run.send_as(0, Input::Drop(ItemId(1))) }
+        if from_a_corpse { run.give_up_and_commit(0) } else { run.send_as(0, Input::Command(Command::Drop(ItemId(1)))) }
         let spot = run.things(|role| matches!(role, Role::Loot(_) | Role::Corpse))[0].position;
         run.dungeon.heroes.iter_mut().for_each(|hero| hero.body.position = spot);
         let prize = run.search_loot(1)[0];
         run.wait(delay);
-        let grab = |(seat, &by_name)| (seat, if by_name { Input::Take(prize) } else { press(Controls::USE) });
+        let grab = |(seat, &by_name)| (seat, if by_name { Input::Command(Command::Take(prize)) } else { press(Controls::USE) });
         run.step_all(&(1..).zip(&by_name).map(grab).collect::<Vec<_>>());
 
         let has_it = |hero: &&Hero| hero.inventory.bag.iter().chain(hero.inventory.rescued.iter().map(|it| &it.item)).any(|it| it.id == prize);
@@ -78,8 +83,8 @@ proptest! {
         (run.dungeon.heroes[victim].body.position, run.dungeon.heroes[victim].health) = (exit, 1);
         run.send_as(victim, press(Controls::EXTRACT));
         run.wait(run.dungeon.rules.ruleset.extraction.0.saturating_add_signed(offset - 1));
-        if gives_up { run.send_as(victim, Input::GiveUp) } else { run.send_as(killer, press(SWING_EAST)) }
-        run.send_as(victim, Input::Settled);
+        if gives_up { run.send_as(victim, Input::Command(Command::GiveUp)) } else { run.send_as(killer, press(SWING_EAST)) }
+        run.send_as(victim, Input::ResultCommitted);
         run.wait(100);
 
         prop_assert_eq!(run.result(victim).unwrap().outcome == RunOutcome::Extracted, offset > 0);
@@ -103,12 +108,12 @@ proptest! {
                     run.send_as(1, Input::Connected);
                 }
                 match step {
-                    0 => run.send_as(1, Input::Search),
-                    1..=4 => items.get(step - 1).into_iter().for_each(|&id| run.send_as(1, Input::Take(id))),
+                    0 => run.send_as(1, Input::Command(Command::Search)),
+                    1..=4 => items.get(step - 1).into_iter().for_each(|&id| run.send_as(1, Input::Command(Command::Take(id)))),
                     5 => run.go_to_exit(1),
                     6 => run.send_as(1, press(Controls::EXTRACT)),
                     7 | 8 => run.wait(50),
-                    _ => run.send_as(1, Input::Settled),
+                    _ => run.send_as(1, Input::ResultCommitted),
                 }
                 prop_assert_eq!(&count_items(&run), &before);
             }

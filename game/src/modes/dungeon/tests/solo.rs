@@ -1,6 +1,9 @@
 //! Tests of a solo run: combat, chests, the bag, potions, extraction, death and disconnection.
 
+use protocol::Command;
+
 use super::*;
+use crate::mode::Commit;
 
 #[test]
 fn a_dodge_that_is_in_time_on_a_lagging_screen_is_in_time() {
@@ -75,10 +78,10 @@ fn a_full_bag_leaves_the_item_on_the_floor_until_something_is_dropped() {
     assert_eq!((run.hero().inventory.bag.len(), run.things(|role| *role == Role::Loot(Rarity::Common)).len()), (10, 1));
 
     let attack = run.hero().stats[Stat::Atk];
-    run.send(Input::Wear(ItemId(1000)));
+    run.send(Input::Command(Command::Wear(ItemId(1000))));
     assert!(run.hero().stats[Stat::Atk] > attack);
-    run.send(Input::Drop(ItemId(1001)));
-    run.send(Input::Drop(ItemId(1010)));
+    run.send(Input::Command(Command::Drop(ItemId(1001))));
+    run.send(Input::Command(Command::Drop(ItemId(1010))));
     assert_eq!(ids(&run.hero().inventory.bag), (1002..1010).collect::<Vec<_>>());
     assert_eq!(run.hero().inventory.worn[&Slot::Weapon].id, ItemId(1000));
     assert_eq!(run.things(|role| matches!(role, Role::Loot(_))).len(), 2);
@@ -93,7 +96,7 @@ fn a_potion_heals_has_a_cooldown_and_is_reported_only_if_it_was_brought() {
     assert_eq!((run.hero().health, run.hero().inventory.potions), (1 + healed, 1));
     run.hold(Controls::POTION, 100);
     assert_eq!((run.hero().health, run.hero().inventory.potions), (1 + 2 * healed, 0));
-    assert_eq!(run.effects.iter().filter(|(_, effect)| *effect == Effect::PotionSpent).count(), 1);
+    assert_eq!(run.effects.iter().filter(|(_, effect)| *effect == Effect::Commit(Commit::PotionSpent)).count(), 1);
 }
 
 #[test]
@@ -125,7 +128,7 @@ fn extraction_needs_an_open_exit_and_three_unharmed_seconds() {
 #[test]
 fn a_death_destroys_half_the_gear_and_is_not_shown_until_it_is_stored() {
     let mut run = TestRun::wearing(&["mace", "buckler", "iron_helm", "chainmail", "greaves"]);
-    run.send(Input::GiveUp);
+    run.send(Input::Command(Command::GiveUp));
     run.hold(Controls::NONE, 200);
     let result = run.first_result().unwrap();
     assert_eq!((result.destroyed.len(), result.left_behind.len(), result.worn.len()), (2, 3, 0));
@@ -133,7 +136,7 @@ fn a_death_destroys_half_the_gear_and_is_not_shown_until_it_is_stored() {
 
     let shown = |run: &TestRun| (run.things(|role| *role == Role::Hero)[0].pose, run.dungeon.heroes[0].shown_health());
     assert_eq!(shown(&run), (Pose::Idle, 1));
-    run.send(Input::Settled);
+    run.send(Input::ResultCommitted);
     assert_eq!(shown(&run), (Pose::Die, 0));
     run.hold(Controls::NONE, LEAVE_TICKS);
     assert!(run.dungeon.is_over() && run.effects.contains(&(Seat(0), Effect::Release)));
@@ -153,7 +156,7 @@ fn a_disconnected_hero_defends_itself_then_leaves_with_what_it_brought() {
     let mut run = TestRun::wearing(&["mace"]);
     run.spawn_item(1000, "war_axe");
     run.hold(Controls::USE, 1);
-    run.send(Input::Wear(ItemId(1000)));
+    run.send(Input::Command(Command::Wear(ItemId(1000))));
     run.spawn_enemy("rattler");
     run.send(Input::Disconnected);
     run.hold(Controls::NONE, 60 * TICK_RATE);

@@ -1,6 +1,6 @@
 //! Tests of teammates and rivals: PvP, reviving, looting corpses, spectating, pings and bots.
 
-use protocol::{Encoder, PingKind, StatusFlags, TeammateState};
+use protocol::{Command, Encoder, PingKind, StatusFlags, TeammateState};
 
 use super::crowd::{GEAR, SWING_EAST, press};
 use super::*;
@@ -54,7 +54,7 @@ fn a_hero_is_downed_and_revived_once_per_run() {
     run.deal_lethal_damage(0);
     run.wait(400);
     assert_eq!((run.result(0), run.view(1).team[0].state), (None, TeammateState::Downed));
-    run.send_as(0, Input::Drop(ItemId(1)));
+    run.send_as(0, Input::Command(Command::Drop(ItemId(1))));
     run.send_as(1, press(Controls::USE));
     run.wait(team::REVIVE_TICKS + 100);
     assert!(run.hero().is_up() && run.hero().health > 0 && run.hero().inventory.worn.len() == GEAR.len());
@@ -83,20 +83,24 @@ fn a_downed_hero_dies_when_time_runs_out_or_nobody_is_left_to_help() {
 #[test]
 fn a_teammates_gear_takes_no_room_cannot_be_worn_and_goes_home_with_whoever_carries_it_last() {
     let mut run = TestRun::with_teams("pve", &[0, 0, 0]);
-    run.send_as(0, Input::GiveUp);
+    run.send_as(0, Input::Command(Command::GiveUp));
     assert_eq!(run.search_loot(1), []);
-    run.send_as(0, Input::Settled);
+    run.send_as(0, Input::ResultCommitted);
     let (spared, pile) = (ids(&run.result(0).unwrap().left_behind), run.search_loot(1));
     assert_eq!((spared.len(), run.view(1).nearby_loot[0].owner.as_deref()), (2, Some("Hero 1")));
     assert!(matches!(run.view(1).team[0].state, TeammateState::Dead(Some(_))));
     for id in pile {
-        run.step_all(&[(1, Input::Take(id)), (1, Input::Wear(id)), (1, Input::Drop(id))]);
+        run.step_all(&[
+            (1, Input::Command(Command::Take(id))),
+            (1, Input::Command(Command::Wear(id))),
+            (1, Input::Command(Command::Drop(id))),
+        ]);
     }
     let loadout = run.view(1).loadout;
     assert_eq!((loadout.rescued, loadout.bag.len(), loadout.worn[0].id), (2, 0, ItemId(11)));
 
     run.give_up_and_commit(1);
-    run.search_loot(2).into_iter().for_each(|id| run.send_as(2, Input::Take(id)));
+    run.search_loot(2).into_iter().for_each(|id| run.send_as(2, Input::Command(Command::Take(id))));
     let home = run.extract(2);
     let owed = |seat| home.rescued.iter().filter(|(to, _)| *to == Seat(seat)).map(|(_, id)| id.0).collect::<Vec<_>>();
     assert_eq!((owed(0), owed(1).len(), home.carried.len()), (spared, 2, 0));
@@ -106,10 +110,10 @@ fn a_teammates_gear_takes_no_room_cannot_be_worn_and_goes_home_with_whoever_carr
 fn among_rivals_everything_lies_on_the_corpse_for_whoever_comes_first() {
     let mut run = TestRun::with_teams("pvpve", &[0, 0, 1]);
     run.deal_lethal_damage(0);
-    run.send_as(0, Input::Settled);
+    run.send_as(0, Input::ResultCommitted);
     assert_eq!(run.search_loot(2).len(), GEAR.len());
-    run.send_as(1, Input::Take(ItemId(1)));
-    (1..=4).for_each(|id| run.send_as(2, Input::Take(ItemId(id))));
+    run.send_as(1, Input::Command(Command::Take(ItemId(1))));
+    (1..=4).for_each(|id| run.send_as(2, Input::Command(Command::Take(ItemId(id)))));
     assert_eq!((ids(&run.extract(1).carried), ids(&run.extract(2).carried)), (vec![1], vec![2, 3, 4]));
 }
 
@@ -122,7 +126,11 @@ fn naming_a_far_or_foreign_item_gets_nothing() {
     let before = [1, 3].map(|seat| run.view(seat).loadout);
     for id in [on_the_corpse, ItemId(21), ItemId(-1)] {
         for seat in [1, 3] {
-            run.step_all(&[(seat, Input::Take(id)), (seat, Input::Wear(id)), (seat, Input::Drop(id))]);
+            run.step_all(&[
+                (seat, Input::Command(Command::Take(id))),
+                (seat, Input::Command(Command::Wear(id))),
+                (seat, Input::Command(Command::Drop(id))),
+            ]);
         }
     }
     assert_eq!(([1, 3].map(|seat| run.view(seat).loadout), run.search_loot(2)[0]), (before, on_the_corpse));
@@ -136,7 +144,7 @@ fn the_dead_spectate_each_teammate_in_turn_and_never_a_rival() {
     let heroes: Vec<_> = run.dungeon.heroes.iter().map(|hero| (Some(hero.thing.id), hero.body)).collect();
     for seat in [2, 3, 2] {
         assert_eq!((run.status(0).spectating, run.view(0).body), heroes[seat]);
-        run.send_as(0, Input::Watch);
+        run.send_as(0, Input::Command(Command::SpectateNext));
     }
     run.give_up_and_commit(2);
     run.give_up_and_commit(3);
@@ -147,8 +155,8 @@ fn the_dead_spectate_each_teammate_in_turn_and_never_a_rival() {
 #[test]
 fn a_ping_reaches_only_the_team_and_is_rate_limited_to_one_per_second() {
     let mut run = TestRun::with_teams("pvpve", &[0, 0, 1]);
-    run.send_as(0, Input::Ping(PingKind::Danger));
-    run.send_as(0, Input::Ping(PingKind::Loot));
+    run.send_as(0, Input::Command(Command::Ping(PingKind::Danger)));
+    run.send_as(0, Input::Command(Command::Ping(PingKind::Loot)));
     let signals = |run: &TestRun, seat| run.status(seat).pings.iter().map(|ping| ping.kind).collect::<Vec<_>>();
     assert_eq!([1, 2].map(|seat| signals(&run, seat)), [vec![PingKind::Danger], vec![]]);
     run.wait(team::PING_TICKS);
@@ -163,8 +171,13 @@ fn nothing_that_a_far_rival_does_changes_what_a_player_is_sent() {
             let spawn = run.dungeon.levels[0].spawns[1];
             run.dungeon.heroes[1..].iter_mut().for_each(|hero| hero.body.position = spawn);
         }
-        let inputs =
-            [press(SWING_EAST), Input::Drop(ItemId(11)), Input::Ping(PingKind::Here), Input::GiveUp, Input::Settled];
+        let inputs = [
+            press(SWING_EAST),
+            Input::Command(Command::Drop(ItemId(11))),
+            Input::Command(Command::Ping(PingKind::Here)),
+            Input::Command(Command::GiveUp),
+            Input::ResultCommitted,
+        ];
         let tick = |input: Input| {
             run.effects.clear();
             if is_busy {

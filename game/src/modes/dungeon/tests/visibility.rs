@@ -1,6 +1,6 @@
 //! Tests of fog of war: what a player is sent about rivals behind walls, and about their actions.
 
-use protocol::{Encoder, Replica, Snapshot, Tile, Visibility};
+use protocol::{Command, Encoder, Replica, Snapshot, Tile, Visibility};
 
 use super::crowd::{SWING_EAST, press};
 use super::*;
@@ -70,9 +70,9 @@ fn nothing_that_a_rival_does_out_of_sight_and_earshot_changes_what_a_player_is_s
         let input_at = |tick| match tick {
             0 => press(Controls::USE),
             60..150 => press(Controls::ATTACK),
-            150 => Input::Drop(ItemId(11)),
-            160 => Input::GiveUp,
-            161 => Input::Settled,
+            150 => Input::Command(Command::Drop(ItemId(11))),
+            160 => Input::Command(Command::GiveUp),
+            161 => Input::ResultCommitted,
             _ => press(Controls::NONE),
         };
         let play = |tick| {

@@ -5,12 +5,13 @@ mod rules;
 
 use std::sync::{Arc, LazyLock};
 
-use protocol::{Act, BattleStage, BattleState, Tell};
+use protocol::{Act, BattleStage, BattleState, Command, Tell};
 
 use super::*;
 use crate::content::Content;
 use crate::core::rng::{Rng, RngStream};
-use crate::mode::{BattleOutcome, BattleResult, Effect, GameMode, Input, Seat};
+use crate::mode::{Commit, Effect, GameMode, Input, Seat};
+use crate::modes::tower::{BattleOutcome, BattleResult};
 use crate::sim::tower::{TeamPreset, player_setup};
 
 fn content() -> Arc<Content> {
@@ -49,7 +50,7 @@ impl TestBattle {
         let mut effects = Vec::new();
         self.battle.step(inputs, &mut effects);
         for (_, effect) in effects {
-            if let Effect::CommitBattle(result) = effect {
+            if let Effect::Commit(Commit::Battle(result)) = effect {
                 assert!(self.result.replace(*result).is_none());
             }
         }
@@ -70,7 +71,7 @@ impl TestBattle {
     }
 
     fn act(&mut self, seat: u8, act: Act) {
-        self.step(&[(Seat(seat), Input::Act(act))]);
+        self.step(&[(Seat(seat), Input::Command(Command::Act(act)))]);
     }
 
     fn use_supply(&mut self, seat: u8, id: &str, player: u8) {

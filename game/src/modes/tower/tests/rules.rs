@@ -1,6 +1,6 @@
 //! Tests of the Tower rules that apply on every floor.
 
-use protocol::{Cooldown, ItemId, Rarity};
+use protocol::{Command, Cooldown, ItemId, Rarity};
 
 use super::*;
 use crate::progression::item::Item;
@@ -32,7 +32,7 @@ fn a_guard_cuts_damage_to_a_quarter_and_a_barrier_halves_it() {
 #[test]
 fn an_action_waits_for_its_cooldown_and_a_slightly_early_one_is_buffered() {
     let mut fight = TestBattle::start(49, vec![with_supplies(TeamPreset::Of(Rarity::Common))]);
-    fight.step(&vec![(Seat(0), Input::Act(Act::Attack(0))); 4]);
+    fight.step(&vec![(Seat(0), Input::Command(Command::Act(Act::Attack(0)))); 4]);
     let (once, ready) = (fight.enemy_health(), fight.state().cooldowns[Cooldown::Attack as usize].0);
     assert_eq!(ready, fight.state().tick + 15);
     fight.act(0, Act::Attack(0));
@@ -51,7 +51,7 @@ fn only_the_living_attack_and_only_the_leads_weapon_drains() {
         player.animals[1].0.weapon = Some(Item::plain(ItemId(1), "pendulum_blade", &content()));
         let mut fight = TestBattle::start(99, vec![player]);
         let (ours, theirs) = (fight.health(0), fight.enemy_health());
-        fight.step(&[Act::Lead(lead), Act::Attack(0)].map(|act| (Seat(0), Input::Act(act))));
+        fight.step(&[Act::Lead(lead), Act::Attack(0)].map(|act| (Seat(0), Input::Command(Command::Act(act)))));
         (theirs - fight.enemy_health(), fight.health(0) - ours)
     };
     let [(all, drained), (_, undrained), (fewer, _)] =
@@ -81,7 +81,7 @@ fn a_staff_revives_an_allys_animal_and_the_result_counts_it_once() {
     fight.use_supply(0, "resurrection_staff_2", 1);
     let max_health = wounded([0; 3]).animals[1].0.max_health(&content());
     assert_eq!(fight.state().players[1].health[1], max_health / 2);
-    fight.step(&[0, 1].map(|seat| (Seat(seat), Input::Act(Act::Attack(seat)))));
+    fight.step(&[0, 1].map(|seat| (Seat(seat), Input::Command(Command::Act(Act::Attack(seat))))));
     let BattleResult { outcome, players } = fight.result.unwrap();
     let spent: Vec<_> = players.iter().flat_map(|(_, spent)| spent).filter(|(_, count)| **count > 0).collect();
     assert_eq!(
@@ -102,8 +102,8 @@ fn invalid_inputs_do_nothing() {
         Act::Use { supply: 99, player: 0 },
         Act::Use { supply: 6, player: 9 },
     ];
-    fight.step(&acts.map(|act| (Seat(0), Input::Act(act))));
-    fight.step(&[(Seat(5), Input::Act(Act::Defend)), (Seat(0), Input::Settled)]);
+    fight.step(&acts.map(|act| (Seat(0), Input::Command(Command::Act(act)))));
+    fight.step(&[(Seat(5), Input::Command(Command::Act(Act::Defend))), (Seat(0), Input::ResultCommitted)]);
     assert_eq!(BattleState { tick: before.tick, ..fight.state() }, before);
 }
 
@@ -116,7 +116,7 @@ fn a_win_is_not_shown_until_it_is_stored() {
         (fight.outcome(), fight.state().stage, fight.battle.is_over()),
         (Some(BattleOutcome::Cleared), BattleStage::Intermission, false)
     );
-    fight.step(&[(Seat(0), Input::Settled)]);
+    fight.step(&[(Seat(0), Input::ResultCommitted)]);
     assert_eq!(fight.state().stage, BattleStage::Won);
 }
 

@@ -206,7 +206,7 @@ fn server_messages() -> Vec<ServerMessage> {
         ServerMessage::PlayerList(vec![character]),
         ServerMessage::SquadInvitation("Ash".into()),
         ServerMessage::Chat(ChatLine { channel: Channel::Everyone, speaker: "Ash".into(), text: "hi".into() }),
-        ServerMessage::Notice { text: "t".into(), sound: "s".into() },
+        ServerMessage::Notice { text: "t".into(), kind: crate::NoticeKind::Info },
         ServerMessage::Codex(vec![CodexChapter {
             name: "C".into(),
             pages: vec![CodexPage {

@@ -4,7 +4,8 @@
 use protocol::Podium;
 
 use crate::content::TICK_RATE;
-use crate::mode::{ArenaResult, Effect, Effects, Seat};
+use crate::mode::{Commit, Effect, Effects, Seat};
+use crate::modes::arena::ArenaResult;
 
 /// How long the end of a match stays on screen.
 pub(crate) const END_SCREEN_TICKS: u32 = 2 * TICK_RATE;
@@ -59,7 +60,7 @@ impl ResultTracker {
     pub fn request_commit(&mut self, seat: Seat, result: ArenaResult, effects: &mut Effects) {
         if self.is_playing(seat) {
             self.0[seat.index()] = SeatState::Committing;
-            effects.push((seat, Effect::CommitArena(Box::new(result))));
+            effects.push((seat, Effect::Commit(Commit::Arena(Box::new(result)))));
         }
     }
 

@@ -1,0 +1,33 @@
+//! `Input`: everything that can change a world from outside.
+
+use protocol::{Command, Controls, ItemId};
+use serde::{Deserialize, Serialize};
+
+use crate::progression::character::CharacterSetup;
+
+/// The lag compensation limit: how far back a hit or dodge may be evaluated (half a second). A client's display is
+/// behind by the round trip, its jitter and about 130 ms of interpolation, so a lower limit would fail players on
+/// ordinary Wi-Fi.
+pub const MAX_REWIND_TICKS: u8 = 15;
+
+/// An external event that a world reacts to. A replay stores the inputs of each tick.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Input {
+    /// One tick of buttons, pressed while the client displayed the world of `lag` ticks ago. A second one from the same
+    /// seat in the same tick is ignored.
+    Controls {
+        controls: Controls,
+        lag: u8,
+    },
+    /// A choice from a menu, such as dropping an item or giving up.
+    Command(Command),
+    /// Puts a character in a free seat, in a mode that has no fixed roster.
+    Join(Box<CharacterSetup>),
+    Connected,
+    Disconnected,
+    /// The store has committed this seat's result.
+    ResultCommitted,
+    /// The store has committed this seat's sale of this item.
+    SaleCommitted(ItemId),
+}

@@ -1,0 +1,75 @@
+//! The registry of what each mode produces: its commits to the store, its player view, and the encoder of that view.
+
+use std::sync::Arc;
+
+use protocol::{BattleCard, BattleState, CandyView, Encoder, GameEvent, ServerMessage, View};
+
+use super::input::Input;
+use crate::modes::arena::ArenaResult;
+use crate::modes::candy::CandyEncoder;
+use crate::modes::dungeon::RunResult;
+use crate::modes::tower::{BattleEncoder, BattleResult};
+use crate::progression::item::Item;
+
+/// A change to the store that a mode asks for. The player is shown no result until it has been committed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Commit {
+    /// The hero drank a potion that was brought into the run, so a refund must not return it.
+    PotionSpent,
+    /// The hero sold this item, so a refund must not return it. The hero is paid only after the confirmation.
+    Sale(Box<Item>),
+    /// One hero's result in a dungeon run.
+    Run(Box<RunResult>),
+    /// The result of a whole Tower battle. The seat does not matter.
+    Battle(Box<BattleResult>),
+    /// One player's result in an arena match.
+    Arena(Box<ArenaResult>),
+}
+
+impl Commit {
+    /// Returns the input that tells the mode that the store has committed this, if the mode waits for one.
+    pub fn confirmation(&self) -> Option<Input> {
+        match self {
+            Self::PotionSpent => None,
+            Self::Sale(item) => Some(Input::SaleCommitted(item.id)),
+            Self::Run(_) | Self::Battle(_) | Self::Arena(_) => Some(Input::ResultCommitted),
+        }
+    }
+
+    /// Describes a result as a line of a replay's outcome, and returns `None` for any other commit.
+    pub(crate) fn describe_result(&self) -> Option<String> {
+        match self {
+            Self::PotionSpent | Self::Sale(_) => None,
+            Self::Run(result) => Some(result.to_string()),
+            Self::Battle(result) => Some(result.to_string()),
+            Self::Arena(result) => Some(result.to_string()),
+        }
+    }
+}
+
+/// What one player sees after one tick.
+#[derive(Clone, Debug)]
+pub enum PlayerView {
+    World(Box<View>),
+    Battle(Arc<BattleCard>, BattleState),
+    Candy(CandyView),
+}
+
+/// Turns one player's views into messages, leaving out what earlier messages held. Use one for each stay in an instance.
+#[derive(Default)]
+pub struct ViewEncoder {
+    world: Encoder,
+    battle: BattleEncoder,
+    candy: CandyEncoder,
+}
+
+impl ViewEncoder {
+    /// Encodes `view`, with the sequence number of the last input that it includes and the events since the last view.
+    pub fn encode(&mut self, view: PlayerView, acked_input: Option<u16>, events: Vec<GameEvent>) -> ServerMessage {
+        match view {
+            PlayerView::World(view) => ServerMessage::Snapshot(self.world.encode(&view, acked_input, events)),
+            PlayerView::Battle(card, state) => self.battle.encode(&card, state, events),
+            PlayerView::Candy(view) => self.candy.encode(view, acked_input, events),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! `RunResult`: what a dungeon run changes in the store.
+
+use std::fmt;
+
+use protocol::{ItemId, RunOutcome};
+
+use crate::core::text::comma_list;
+use crate::mode::Seat;
+use crate::progression::animal::NewAnimal;
+use crate::progression::codex::Encounters;
+use crate::progression::item::Item;
+
+/// One hero's result in a dungeon run: everything that the store must change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RunResult {
+    pub outcome: RunOutcome,
+    pub seconds: u32,
+    pub kills: u32,
+    pub experience: u32,
+    /// Crux found in the run. Like `aether`, `cores` and `animals`, it is kept on extraction and lost otherwise.
+    pub crux: u32,
+    pub aether: u32,
+    pub cores: u8,
+    pub animals: Vec<NewAnimal>,
+    /// The number of new drops of each rarity that this hero was first to pick up. Like `encounters`, it counts
+    /// whatever the outcome.
+    pub finds_by_rarity: [u16; 5],
+    pub encounters: Encounters,
+    /// The number of potions on the belt after the run.
+    pub potions: u8,
+    pub purse_lost_percent: u8,
+    /// The items that the hero entered with.
+    pub brought: Vec<ItemId>,
+    /// The items that stay equipped on the hero.
+    pub worn: Vec<Item>,
+    /// The items that go to the stash.
+    pub carried: Vec<Item>,
+    pub destroyed: Vec<Item>,
+    /// Items sold in the run, whose sale the store may not have committed yet.
+    pub sold: Vec<Item>,
+    /// Items left in the dungeon. They are destroyed when the run ends, unless someone carries them out.
+    pub left_behind: Vec<Item>,
+    /// Whether `left_behind` still belongs to this hero, so that a teammate can rescue it.
+    pub is_rescuable: bool,
+    /// Rescued items, each with the dead teammate whose stash it goes to.
+    pub rescued: Vec<(Seat, ItemId)>,
+}
+
+impl fmt::Display for RunResult {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.outcome {
+            RunOutcome::Extracted => write!(formatter, "extracted")?,
+            RunOutcome::Died { killer } => write!(formatter, "killed by {killer}")?,
+            RunOutcome::Withdrew | RunOutcome::Refunded => write!(formatter, "withdrew")?,
+        }
+        let Self { seconds, kills, crux, aether, .. } = self;
+        let found = self.worn.iter().chain(&self.carried).filter(|item| !self.brought.contains(&item.id));
+        let found = comma_list(found.map(|item| format!("{} {}", item.rarity.name().to_lowercase(), item.base)));
+        write!(formatter, " after {seconds} s with {kills} kills, {crux} Crux and {aether} Aether; brought out {found}")
+    }
+}

@@ -1,0 +1,35 @@
+//! `BattleResult`: what a Tower battle changes in the store.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::core::text::comma_list;
+
+/// How a Tower battle ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BattleOutcome {
+    Cleared,
+    Wiped,
+    /// Every player disconnected and did not return in time, or nobody acted for six minutes.
+    Abandoned,
+}
+
+/// A Tower battle's result. Nothing in the store changes until it is committed, so an interrupted battle costs nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BattleResult {
+    pub outcome: BattleOutcome,
+    /// Indexed by seat: each animal's missing health, and the number used of each supply.
+    pub players: Vec<(Vec<u32>, BTreeMap<String, u16>)>,
+}
+
+impl fmt::Display for BattleResult {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let outcome = match self.outcome {
+            BattleOutcome::Cleared => "cleared",
+            BattleOutcome::Wiped => "wiped",
+            BattleOutcome::Abandoned => "abandoned",
+        };
+        let wounds = comma_list(self.players.iter().flat_map(|(wounds, _)| wounds).map(u32::to_string));
+        write!(formatter, "{outcome}, with wounds of {wounds}")
+    }
+}

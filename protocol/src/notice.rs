@@ -1,0 +1,105 @@
+//! `NoticeKind`: what a notification is about.
+
+use serde::{Deserialize, Serialize};
+use strum::{EnumIter, EnumString, IntoStaticStr};
+
+/// What a notification is about. A client picks its sound, colour and effect by this.
+///
+/// As a string, each kind is the name of its sound. A server stores queued notices under that name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, EnumIter, EnumString, IntoStaticStr)]
+pub enum NoticeKind {
+    /// Shown without a sound.
+    #[strum(serialize = "")]
+    Silent,
+    /// General news.
+    #[strum(serialize = "notice")]
+    Info,
+    /// What the player asked for was done.
+    #[strum(serialize = "menu_confirm")]
+    Confirmation,
+    /// What the player asked for was refused, or has failed.
+    #[strum(serialize = "menu_deny")]
+    Refusal,
+    /// An item has arrived from another player.
+    #[strum(serialize = "gift")]
+    Gift,
+    /// A bounty has been paid.
+    #[strum(serialize = "bounty")]
+    Bounty,
+    /// Someone has joined the lobby.
+    #[strum(serialize = "queue")]
+    Joined,
+    /// The hero picked up an ordinary item.
+    #[strum(serialize = "pickup")]
+    Pickup,
+    /// The hero picked up a rare item, or freed an animal.
+    #[strum(serialize = "pickup_rare")]
+    RarePickup,
+    /// The hero picked up an Aether Core.
+    #[strum(serialize = "core")]
+    Core,
+    /// The hero picked up the objective's treasure.
+    #[strum(serialize = "treasure")]
+    Treasure,
+    /// The hero picked up a vault's key.
+    #[strum(serialize = "vault_key")]
+    VaultKey,
+    /// The hero opened a vault.
+    #[strum(serialize = "gate")]
+    VaultOpened,
+    /// The hero sold an item.
+    #[strum(serialize = "compactor")]
+    Sale,
+    /// The hero used a shrine.
+    #[strum(serialize = "shrine")]
+    Shrine,
+    /// The hero took the stairs.
+    #[strum(serialize = "stairs")]
+    Stairs,
+    /// The hero gained a level.
+    #[strum(serialize = "level_up")]
+    LevelUp,
+    /// A teammate placed a ping.
+    #[strum(serialize = "ping")]
+    Ping,
+    /// A teammate is down.
+    #[strum(serialize = "downed")]
+    Downed,
+    /// A hero has been revived.
+    #[strum(serialize = "revive")]
+    Revived,
+    /// The exits have opened.
+    #[strum(serialize = "exit_open")]
+    ExitsOpen,
+    /// Time is running out.
+    #[strum(serialize = "alarm")]
+    Alarm,
+    /// A boss has woken or grown stronger.
+    #[strum(serialize = "boss_roar")]
+    BossRoar,
+    /// A boss's defence is broken.
+    #[strum(serialize = "shatter")]
+    Shatter,
+    /// A boss's mechanic has killed a player.
+    #[strum(serialize = "smite")]
+    Smite,
+    /// A match has started.
+    #[strum(serialize = "whistle")]
+    MatchStart,
+    /// A truce or a match has ended.
+    #[strum(serialize = "bell")]
+    Bell,
+    /// The team has won.
+    #[strum(serialize = "podium")]
+    Victory,
+    /// The dungeon has collapsed.
+    #[strum(serialize = "boss_die")]
+    Collapse,
+}
+
+impl NoticeKind {
+    /// Returns the name of the sound that goes with this kind. It is empty for `Silent`.
+    pub fn sound(self) -> &'static str {
+        self.into()
+    }
+}
