@@ -1,11 +1,13 @@
 //! The network protocol that Blackthorn's client and server share. This crate does no I/O and reads no clock.
 //!
-//! A client feeds its socket's bytes to a [`ClientLink`] and gets [`ServerMessage`]s back. It applies each [`Snapshot`]
-//! to a [`Replica`], and predicts its own hero's movement with a [`Predictor`]. A server uses a [`ServerLink`], and
-//! delta-encodes each [`View`] into a snapshot with an [`Encoder`].
+//! A game or a bot feeds its socket's bytes to a [`Client`] and gets [`ClientEvent`]s back. The client is built from
+//! parts that also work alone: a [`ClientLink`] turns bytes into [`ServerMessage`]s, a [`Replica`] applies each
+//! [`Snapshot`], and a [`Predictor`] predicts the hero's movement. A server uses a [`ServerLink`], and delta-encodes
+//! each [`View`] into a snapshot with an [`Encoder`].
 
 #![warn(missing_docs)]
 
+mod client;
 mod fairness;
 mod message;
 mod modes;
@@ -15,6 +17,7 @@ mod snapshot;
 mod town;
 mod world;
 
+pub use client::{Client, ClientError, ClientEvent};
 pub use fairness::{Pledge, RunId, SeedReveal};
 pub use message::{ClientMessage, Command, Input, MAX_NAME_CHARS, Password, Request, RequestId, ServerMessage};
 pub use modes::arena::{
