@@ -13,6 +13,8 @@ mod message;
 mod modes;
 mod net;
 mod notice;
+mod progression;
+mod registry;
 mod snapshot;
 mod town;
 mod world;
@@ -20,9 +22,7 @@ mod world;
 pub use client::{Client, ClientError, ClientEvent};
 pub use fairness::{Pledge, RunId, SeedReveal};
 pub use message::{ClientMessage, Command, Input, MAX_NAME_CHARS, Password, Request, RequestId, ServerMessage};
-pub use modes::arena::{
-    ArenaLobby, ArenaLobbyListing, ArenaOrder, ContestCard, ContestStatus, LobbySetting, Podium, WinCondition,
-};
+pub use modes::arena::{ArenaLobby, ArenaLobbyListing, ArenaOrder, LobbySetting};
 pub use modes::candy::grid::{CandyTuning, Cell, CellSet, Direction, Runner};
 pub use modes::candy::{
     CandyCard, CandyEvent, CandyPlayerState, CandyPrivateState, CandySnapshot, CandyState, CandyView, Shot,
@@ -32,9 +32,8 @@ pub use modes::tower::battle::{
     Combatant, Cooldown, Impact, IncomingAttack, MechanicCard, SafeWindow, Target, Tell,
 };
 pub use modes::tower::{
-    AnimalCard, AnimalId, BattleSummary, CounterPotion, CrateCard, Landing, LandingKind, Leaderboard, LeaderboardRow,
-    Prize, Scenery, SquadMemberCard, SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord,
-    TowerRunCard,
+    BattleSummary, CounterPotion, CrateCard, Landing, LandingKind, Leaderboard, LeaderboardRow, Scenery,
+    SquadMemberCard, SupplyCard, SupplyKind, TEAM_SIZE, TOP_FLOOR, TowerCard, TowerOrder, TowerRecord, TowerRunCard,
 };
 pub use net::codec::Malformed;
 #[cfg(feature = "fuzzing")]
@@ -46,22 +45,27 @@ pub use net::link::{ClientLink, DEFAULT_PORT, Link, LinkError, LinkEvent, Server
 pub use net::pooled_vec::PooledVec;
 pub use net::reject::RejectReason;
 pub use notice::NoticeKind;
+pub use progression::animal::{AnimalCard, AnimalId, Prize};
+pub use progression::character::{CharacterCard, CharacterId, CharacterList, ClassCard, PerkCard};
+pub use progression::currency::{Currency, Price};
+pub use progression::item::{ItemCard, ItemId, Rarity, SellValue, Slot, StatLine};
+pub use registry::{Channel, GameEvent, SocialState};
 pub use snapshot::encoder::Encoder;
 pub use snapshot::format::Snapshot;
 pub use snapshot::prediction::Predictor;
 pub use snapshot::replica::Replica;
-pub use town::cards::{
-    CharacterCard, CharacterId, CharacterList, ClassCard, Currency, FillMode, ItemCard, ItemId, PerkCard, PortalCard,
-    Price, Rarity, RunChoice, RunChoiceCard, SellValue, Slot, StatLine,
-};
+pub use town::chat::{ChatLine, MAX_CHAT_CHARS};
 pub use town::market::{BountyCard, BountyId, CodexChapter, CodexPage, Goods, Market, RecipeCard, Ware};
-pub use town::profile::{Profile, RunOutcome, RunReport};
-pub use town::social::{Channel, ChatLine, MAX_CHAT_CHARS, PartyOrder, QueueCard, SocialState};
+pub use town::party::{PartyOrder, QueueCard};
+pub use town::portal::{FillMode, PortalCard, RunChoice, RunChoiceCard};
+pub use town::profile::Profile;
+pub use town::report::{Podium, RunOutcome, RunReport};
 pub use world::entity::{Archetype, ArchetypeId, EnemyRank, Interaction, Role, StatusFlags, Thing, ThingId};
 pub use world::geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
 pub use world::movement::{Controls, Move, MoveConfig, MoveState, MoveTuning, auto_aim, move_and_slide};
+pub use world::objective::{ContestCard, ContestStatus, WinCondition};
 pub use world::pose::Pose;
 pub use world::team::{Ping, PingKind, Teammate, TeammateState, TeammateStatus};
 pub use world::terrain::{Glow, Terrain, TileKind};
-pub use world::view::{ActionCard, GameEvent, Loadout, LootEntry, RunStatus, SIGHT_RANGE, Status, View, Zone};
+pub use world::view::{ActionCard, Loadout, LootEntry, RunStatus, SIGHT_RANGE, Status, View, Zone};
 pub use world::visibility::{Visibility, VisibilityMap};

@@ -9,14 +9,18 @@ use crate::modes::tower::battle::{Act, BattleCard, BattleState};
 use crate::modes::tower::{Leaderboard, TowerCard, TowerOrder};
 use crate::net::pooled_vec::PooledVec;
 use crate::notice::NoticeKind;
+use crate::progression::character::{CharacterCard, CharacterId, CharacterList};
+use crate::progression::item::ItemId;
+use crate::registry::{Channel, GameEvent, SocialState};
 use crate::snapshot::format::Snapshot;
-use crate::town::cards::{CharacterCard, CharacterId, CharacterList, ItemId, RunChoice};
+use crate::town::chat::ChatLine;
 use crate::town::market::{BountyId, CodexChapter};
-use crate::town::profile::{Profile, RunReport};
-use crate::town::social::{Channel, ChatLine, PartyOrder, SocialState};
+use crate::town::party::PartyOrder;
+use crate::town::portal::RunChoice;
+use crate::town::profile::Profile;
+use crate::town::report::RunReport;
 use crate::world::movement::Controls;
 use crate::world::team::PingKind;
-use crate::world::view::GameEvent;
 
 /// The maximum length of a character's name, in Unicode characters.
 pub const MAX_NAME_CHARS: usize = 12;

@@ -2,9 +2,9 @@
 
 use super::*;
 use crate::net::link::ServerLink;
+use crate::progression::character::{CharacterId, CharacterList};
 use crate::snapshot::encoder::tests::two_snapshots;
 use crate::snapshot::format::Snapshot;
-use crate::town::cards::{CharacterId, CharacterList};
 
 const DEVICE: SecretKey = SecretKey([1; 32]);
 const SERVER: SecretKey = SecretKey([2; 32]);

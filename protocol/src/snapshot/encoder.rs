@@ -6,12 +6,13 @@ use std::sync::Arc;
 use crate::net::bits::BitWriter;
 use crate::net::codec::encoded_length;
 use crate::net::pooled_vec::PooledVec;
+use crate::registry::GameEvent;
 use crate::snapshot::format::{Header, Snapshot, ZoneInit, quantised, thing_bits, write_thing};
 use crate::world::entity::{ArchetypeId, Role, Thing, ThingId};
 use crate::world::geometry::{Point, TILE, Tile};
 use crate::world::team::TeammateStatus;
 use crate::world::terrain::Terrain;
-use crate::world::view::{GameEvent, Loadout, LootEntry, SIGHT_RANGE, Status, View, Zone};
+use crate::world::view::{Loadout, LootEntry, SIGHT_RANGE, Status, View, Zone};
 
 /// The average size of a snapshot before framing, in bytes. Things get what the other data leaves, nearest first.
 /// Things that do not fit are deferred to a later snapshot.

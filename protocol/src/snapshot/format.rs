@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 use crate::net::bits::{BitReader, BitWriter, number_bits, zigzag};
 use crate::net::codec::Malformed;
 use crate::net::pooled_vec::PooledVec;
+use crate::registry::GameEvent;
 use crate::world::entity::{Archetype, ArchetypeId, StatusFlags, Thing, ThingId};
 use crate::world::geometry::{Angle, PIXEL, Point, Tile};
 use crate::world::movement::{Move, MoveState};
 use crate::world::pose::Pose;
 use crate::world::team::TeammateStatus;
 use crate::world::terrain::TileKind;
-use crate::world::view::{GameEvent, Loadout, LootEntry, Status, Zone};
+use crate::world::view::{Loadout, LootEntry, Status, Zone};
 
 /// The delta between two views of a world. An [`crate::Encoder`] creates it and a [`crate::Replica`] applies it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

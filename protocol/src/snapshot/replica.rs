@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::net::bits::BitReader;
 use crate::net::codec::Malformed;
 use crate::net::pooled_vec::PooledVec;
+use crate::registry::GameEvent;
 use crate::snapshot::format::{Header, Snapshot, ZoneInit, read_thing};
 use crate::world::entity::{Archetype, ArchetypeId, Thing, ThingId};
 use crate::world::geometry::{Point, Tile};
@@ -12,7 +13,7 @@ use crate::world::movement::MoveState;
 use crate::world::pose::Pose;
 use crate::world::team::{Teammate, TeammateStatus};
 use crate::world::terrain::Terrain;
-use crate::world::view::{GameEvent, Loadout, LootEntry, Status, Zone};
+use crate::world::view::{Loadout, LootEntry, Status, Zone};
 use crate::world::visibility::{Visibility, VisibilityMap};
 
 /// The reserved capacity for things. It exceeds the count in a large fight, so applying a snapshot does not allocate.

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::town::cards::{ItemCard, Price, StatLine};
+use crate::progression::currency::Price;
+use crate::progression::item::{ItemCard, StatLine};
 
 /// A bounty's id, valid until the bounty expires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

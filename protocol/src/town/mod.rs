@@ -1,6 +1,8 @@
-//! What is sent outside a run: characters, items, shops, parties and chat, worded for display.
+//! What is sent outside a run: the profile, shops, portals, parties, chat and results, worded for display.
 
-pub(crate) mod cards;
+pub(crate) mod chat;
 pub(crate) mod market;
+pub(crate) mod party;
+pub(crate) mod portal;
 pub(crate) mod profile;
-pub(crate) mod social;
+pub(crate) mod report;

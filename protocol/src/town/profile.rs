@@ -1,11 +1,11 @@
-//! A character's profile (everything that it owns), and the report of a run's result.
+//! A character's profile: everything that it owns.
 
 use serde::{Deserialize, Serialize};
 
-use crate::modes::arena::Podium;
-use crate::modes::tower::Prize;
-use crate::town::cards::{CharacterCard, ItemCard, PerkCard, PortalCard, Price, StatLine};
+use crate::progression::character::{CharacterCard, PerkCard};
+use crate::progression::item::{ItemCard, StatLine};
 use crate::town::market::Market;
+use crate::town::portal::PortalCard;
 
 /// Everything that a character owns, as stored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,49 +40,4 @@ pub struct Profile {
     pub perks: Vec<PerkCard>,
     /// The town's offers to this character.
     pub market: Market,
-}
-
-/// How a run ended for one hero.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum RunOutcome {
-    /// The hero extracted with everything carried.
-    Extracted,
-    /// The hero died.
-    Died {
-        /// The killer's name, such as "Rattler".
-        killer: String,
-    },
-    /// The hero was withdrawn after a disconnection, keeping only what it brought.
-    Withdrew,
-    /// The run was aborted. The fee and the items brought were returned.
-    Refunded,
-}
-
-/// The stored result of a run.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RunReport {
-    /// How the run ended.
-    pub outcome: RunOutcome,
-    /// The time spent in the run.
-    pub seconds: u32,
-    /// The number of enemies killed.
-    pub kills: u32,
-    /// The experience gained, which is kept whatever the outcome.
-    pub experience: u32,
-    /// Currency gained.
-    pub gained: Vec<Price>,
-    /// Currency lost, including what was found during the run.
-    pub lost: Vec<Price>,
-    /// The new items brought home; or, after a refund, the items returned.
-    pub items_gained: Vec<ItemCard>,
-    /// The items lost.
-    pub items_lost: Vec<ItemCard>,
-    /// The number of lost items that a teammate could still recover.
-    pub recoverable: u16,
-    /// The number of dead teammates' items that this hero returned to them.
-    pub rescued: u16,
-    /// The animals freed from cages. They go to the stable after an extraction, and are otherwise lost.
-    pub animals: Vec<Prize>,
-    /// The scoreboard of a completed arena match. The outcome is then `Extracted`, and the only gain is Crux.
-    pub podium: Option<Podium>,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::town::cards::Rarity;
+use crate::progression::item::Rarity;
 use crate::world::geometry::{Angle, Point, Shape};
 use crate::world::pose::Pose;
 use crate::world::terrain::Glow;

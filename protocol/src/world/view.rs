@@ -4,53 +4,17 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::modes::arena::{ContestCard, ContestStatus};
-use crate::modes::candy::CandyEvent;
-use crate::modes::tower::battle::BattleEvent;
 use crate::net::pooled_vec::PooledVec;
-use crate::notice::NoticeKind;
-use crate::town::cards::{ItemCard, Price, Rarity, StatLine};
+use crate::progression::item::{ItemCard, StatLine};
 use crate::world::entity::{Archetype, Thing, ThingId};
 use crate::world::geometry::{TILE, Tile};
 use crate::world::movement::{MoveConfig, MoveState};
+use crate::world::objective::{ContestCard, ContestStatus};
 use crate::world::team::{Ping, Teammate, TeammateStatus};
 use crate::world::terrain::Terrain;
 
 /// The maximum distance from the hero at which things and tiles are sent to a client, in world units.
 pub const SIGHT_RANGE: i32 = 15 * TILE;
-
-/// A one-off event for the client to show or play.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum GameEvent {
-    /// Damage was dealt.
-    Hit {
-        /// The thing that was hit.
-        target: ThingId,
-        /// The damage dealt.
-        amount: u16,
-        /// Whether it was a critical hit.
-        critical: bool,
-        /// Whether this player's hero dealt the damage.
-        mine: bool,
-    },
-    /// This player's hero regained health.
-    Healed(u16),
-    /// This player's hero picked up currency.
-    Gained(Price),
-    /// A notification to show. Unlike other events, it is not dropped when a connection stalls.
-    Notice {
-        /// The text to show.
-        text: String,
-        /// What it is about.
-        kind: NoticeKind,
-        /// The rarity of an item that the text names, which sets the text's colour.
-        rarity: Option<Rarity>,
-    },
-    /// An event in a Tower battle.
-    Battle(BattleEvent),
-    /// An event in Candy Cannon.
-    Candy(CandyEvent),
-}
 
 /// An area that a hero has entered: the town, or one level of a dungeon.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -106,7 +70,7 @@ pub struct RunStatus {
     pub spectating: Option<ThingId>,
     /// The team's pings on this level.
     pub pings: PooledVec<Ping>,
-    /// The hero's standing, in an arena contest.
+    /// The hero's standing, in a contest.
     pub contest: Option<ContestStatus>,
 }
 
@@ -153,7 +117,7 @@ pub struct Loadout {
     pub rescued: u16,
     /// The other members of the team.
     pub team: Vec<Teammate>,
-    /// The contest's rules, in an arena match.
+    /// The contest's rules, if the run is one.
     pub contest: Option<ContestCard>,
 }
 

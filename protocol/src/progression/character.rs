@@ -1,0 +1,70 @@
+//! Characters, with their classes and perks.
+
+use serde::{Deserialize, Serialize};
+
+/// A character's id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CharacterId(pub i64);
+
+/// A class that a new character can choose.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClassCard {
+    /// The class's id, for [`crate::Request::CreateCharacter`].
+    pub id: String,
+    /// The display name.
+    pub name: String,
+    /// A description of how the class plays.
+    pub blurb: String,
+    /// The art name of each selectable appearance.
+    pub looks: Vec<String>,
+}
+
+/// A perk that a class offers at some level. A character has one of each level's perks, and can change it in town.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PerkCard {
+    /// The perk's id, for [`crate::Request::LearnPerk`].
+    pub id: String,
+    /// The display name.
+    pub name: String,
+    /// The character level that unlocks the perk.
+    pub level: u8,
+    /// A short summary of the perk's effect.
+    pub effect: String,
+    /// A longer explanation of the effect.
+    pub description: String,
+    /// Whether the character has chosen this perk.
+    pub chosen: bool,
+}
+
+/// A character's summary, for lists.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CharacterCard {
+    /// The character's id.
+    pub id: CharacterId,
+    /// The character's name, unique on its server (case-insensitively).
+    pub name: String,
+    /// The display name of the character's class.
+    pub class: String,
+    /// The art name of the character's appearance.
+    pub art: String,
+    /// The character's level, from 1.
+    pub level: u8,
+    /// Whether the character is in a dungeon or the Tower.
+    pub in_run: bool,
+}
+
+/// The data for character selection: what a device can play on a server.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CharacterList {
+    /// The characters of every account that the device is logged in to.
+    pub characters: Vec<CharacterCard>,
+    /// Whether the device may create another character.
+    pub can_create: bool,
+    /// The deleted characters that can still be restored, each with the seconds left to do so.
+    pub deleted: Vec<(CharacterCard, u32)>,
+    /// The name of a character whose account has logged this device out. Cleared when the device logs in again or
+    /// creates a character.
+    pub logged_out_of: Option<String>,
+    /// The classes available to a new character.
+    pub classes: Vec<ClassCard>,
+}

@@ -1,0 +1,107 @@
+//! Items: their slots, rarities, stats and cards.
+
+use serde::{Deserialize, Serialize};
+
+/// An item's id, unique for the lifetime of the server's database.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ItemId(pub i64);
+
+/// An equipment slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Slot {
+    Weapon,
+    Offhand,
+    Head,
+    Body,
+    Boots,
+    Charm,
+}
+
+impl Slot {
+    /// Every slot, in display order.
+    pub const ALL: [Self; 6] = [Self::Weapon, Self::Offhand, Self::Head, Self::Body, Self::Boots, Self::Charm];
+}
+
+/// An item's rarity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Rarity {
+    Common,
+    Uncommon,
+    Rare,
+    Epic,
+    Legendary,
+}
+
+impl Rarity {
+    /// Every rarity, commonest first.
+    pub const ALL: [Self; 5] = [Self::Common, Self::Uncommon, Self::Rare, Self::Epic, Self::Legendary];
+
+    /// Returns the display name.
+    pub fn name(self) -> &'static str {
+        ["Common", "Uncommon", "Rare", "Epic", "Legendary"][self as usize]
+    }
+}
+
+/// One stat of an item or a hero. Lines with the same label are comparable, and higher is better.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct StatLine {
+    /// The icon's art name.
+    pub icon: String,
+    /// The stat's label, such as "ATK".
+    pub label: String,
+    /// The stat's value.
+    pub value: i32,
+    /// The suffix after the value, such as "%".
+    pub unit: String,
+}
+
+/// The amount that a compactor pays for an item.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SellValue {
+    /// The Crux paid into the purse.
+    pub crux: u32,
+    /// The Aether paid. Only good items yield any.
+    pub aether: u32,
+}
+
+impl std::iter::Sum for SellValue {
+    fn sum<I: Iterator<Item = Self>>(values: I) -> Self {
+        values.fold(Self::default(), |sum, next| Self {
+            crux: sum.crux.saturating_add(next.crux),
+            aether: sum.aether.saturating_add(next.aether),
+        })
+    }
+}
+
+/// An item, ready to display.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ItemCard {
+    /// The item's id.
+    pub id: ItemId,
+    /// The display name, including affixes.
+    pub name: String,
+    /// The icon's art name.
+    pub icon: String,
+    /// The equipment slot.
+    pub slot: Slot,
+    /// The item's rarity.
+    pub rarity: Rarity,
+    /// All of the item's stats.
+    pub stats: Vec<StatLine>,
+    /// The contents of each augment slot.
+    pub augments: Vec<Option<String>>,
+    /// The description of a unique item's special property. Empty for other items.
+    pub note: String,
+    /// The price at the Town Compactor; or, for an item in a [`crate::Loadout`], at the Dungeon Compactor.
+    pub sell_value: SellValue,
+    /// A rough measure of the item's strength, for sorting.
+    pub power: u16,
+    /// Whether the item belongs to the free starter kit.
+    pub starter: bool,
+    /// Whether the owner has locked the item against being sold or discarded.
+    pub locked: bool,
+}

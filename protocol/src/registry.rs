@@ -1,0 +1,75 @@
+//! The shared types that have a variant or a field for a mode. With `message`, this is the only place outside `modes`
+//! that names one.
+
+use serde::{Deserialize, Serialize};
+
+use crate::modes::arena::ArenaLobby;
+use crate::modes::candy::CandyEvent;
+use crate::modes::tower::battle::BattleEvent;
+use crate::notice::NoticeKind;
+use crate::progression::character::{CharacterCard, CharacterId};
+use crate::progression::currency::Price;
+use crate::progression::item::Rarity;
+use crate::town::party::QueueCard;
+use crate::world::entity::ThingId;
+
+/// A one-off event for the client to show or play.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum GameEvent {
+    /// Damage was dealt.
+    Hit {
+        /// The thing that was hit.
+        target: ThingId,
+        /// The damage dealt.
+        amount: u16,
+        /// Whether it was a critical hit.
+        critical: bool,
+        /// Whether this player's hero dealt the damage.
+        mine: bool,
+    },
+    /// This player's hero regained health.
+    Healed(u16),
+    /// This player's hero picked up currency.
+    Gained(Price),
+    /// A notification to show. Unlike other events, it is not dropped when a connection stalls.
+    Notice {
+        /// The text to show.
+        text: String,
+        /// What it is about.
+        kind: NoticeKind,
+        /// The rarity of an item that the text names, which sets the text's colour.
+        rarity: Option<Rarity>,
+    },
+    /// An event in a Tower battle.
+    Battle(BattleEvent),
+    /// An event in Candy Cannon.
+    Candy(CandyEvent),
+}
+
+/// A player's party, invitations, queue and arena lobby.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SocialState {
+    /// The party's members, leader first. Empty if the player has no party.
+    pub party: Vec<CharacterCard>,
+    /// The members who are disconnected.
+    pub away: Vec<CharacterId>,
+    /// Whether the party has asked to be split among rival teams.
+    pub sparring: bool,
+    /// The players who have invited this one to a party.
+    pub invitations: Vec<CharacterCard>,
+    /// The queue that this player or their party is in.
+    pub queue: Option<QueueCard>,
+    /// The arena lobby that this player is in.
+    pub lobby: Option<ArenaLobby>,
+}
+
+/// A chat channel, which decides who receives a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Channel {
+    /// The whole server.
+    Everyone,
+    /// The team in a run, the squad in the Tower, the lobby in the arena, and the party elsewhere.
+    Team,
+    /// Everyone who is in the Tower.
+    Tower,
+}

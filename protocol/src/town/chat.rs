@@ -1,0 +1,19 @@
+//! Chat messages.
+
+use serde::{Deserialize, Serialize};
+
+use crate::registry::Channel;
+
+/// The maximum length of a chat message, in characters.
+pub const MAX_CHAT_CHARS: usize = 60;
+
+/// A chat message.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChatLine {
+    /// The channel that it was sent on.
+    pub channel: Channel,
+    /// The sender's name.
+    pub speaker: String,
+    /// The text: at most [`MAX_CHAT_CHARS`] characters, with no control characters.
+    pub text: String,
+}

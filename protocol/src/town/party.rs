@@ -1,0 +1,45 @@
+//! Parties and matchmaking queues. Players are identified by name, which is unique on a server.
+
+use serde::{Deserialize, Serialize};
+
+use crate::progression::character::CharacterCard;
+use crate::town::portal::RunChoice;
+
+/// The matchmaking queue that a player, or a member of their party, is in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct QueueCard {
+    /// The kind of run that the queue is for.
+    pub choice: RunChoice,
+    /// Whether this player has joined the queue. If not, their party is waiting for them.
+    pub joined: bool,
+    /// Identifies one prompt to join the party in a queue, so that the client shows it once. It changes when a member
+    /// joins a queue in which no other member is waiting.
+    pub prompt_id: u32,
+    /// The queued players, each with the seconds that they have waited.
+    pub waiting: Vec<(CharacterCard, u16)>,
+    /// The maximum number of players in one run.
+    pub seats: u8,
+    /// The time until the run starts with the players who have joined.
+    pub starts_in_secs: Option<u16>,
+    /// The reason why the run cannot start, if any.
+    pub blocker: Option<String>,
+}
+
+/// A client's action on a party.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PartyOrder {
+    /// Invites the named player.
+    Invite(String),
+    /// Accepts the named player's invitation.
+    Accept(String),
+    /// Declines the named player's invitation.
+    Decline(String),
+    /// Leaves the party.
+    Leave,
+    /// Leader only: removes the named member.
+    Kick(String),
+    /// Leader only: sets [`crate::SocialState::sparring`].
+    Spar(bool),
+    /// Tells the members who are queueing that this player is not joining them yet.
+    DeclineQueue,
+}

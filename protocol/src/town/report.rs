@@ -1,0 +1,65 @@
+//! The report of a run's result, which is shown before the player returns to town.
+
+use serde::{Deserialize, Serialize};
+
+use crate::progression::animal::Prize;
+use crate::progression::currency::Price;
+use crate::progression::item::ItemCard;
+
+/// How a run ended for one hero.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum RunOutcome {
+    /// The hero extracted with everything carried.
+    Extracted,
+    /// The hero died.
+    Died {
+        /// The killer's name, such as "Rattler".
+        killer: String,
+    },
+    /// The hero was withdrawn after a disconnection, keeping only what it brought.
+    Withdrew,
+    /// The run was aborted. The fee and the items brought were returned.
+    Refunded,
+}
+
+/// The stored result of a run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RunReport {
+    /// How the run ended.
+    pub outcome: RunOutcome,
+    /// The time spent in the run.
+    pub seconds: u32,
+    /// The number of enemies killed.
+    pub kills: u32,
+    /// The experience gained, which is kept whatever the outcome.
+    pub experience: u32,
+    /// Currency gained.
+    pub gained: Vec<Price>,
+    /// Currency lost, including what was found during the run.
+    pub lost: Vec<Price>,
+    /// The new items brought home; or, after a refund, the items returned.
+    pub items_gained: Vec<ItemCard>,
+    /// The items lost.
+    pub items_lost: Vec<ItemCard>,
+    /// The number of lost items that a teammate could still recover.
+    pub recoverable: u16,
+    /// The number of dead teammates' items that this hero returned to them.
+    pub rescued: u16,
+    /// The animals freed from cages. They go to the stable after an extraction, and are otherwise lost.
+    pub animals: Vec<Prize>,
+    /// The scoreboard of a completed arena match. The outcome is then `Extracted`, and the only gain is Crux.
+    pub podium: Option<Podium>,
+}
+
+/// The final scoreboard of a competitive match, for one player.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Podium {
+    /// The name of the game.
+    pub game: String,
+    /// The player's result, such as "2nd of 8".
+    pub heading: String,
+    /// Whether the player won.
+    pub is_won: bool,
+    /// Each row's place, name and score, best first. A player who left early gets the rows as they were at that time.
+    pub rows: Vec<(u8, String, String)>,
+}
