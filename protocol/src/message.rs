@@ -19,7 +19,7 @@ use crate::town::party::PartyOrder;
 use crate::town::portal::RunChoice;
 use crate::town::profile::Profile;
 use crate::town::report::RunReport;
-use crate::world::movement::Controls;
+use crate::world::controls::Controls;
 use crate::world::team::PingKind;
 
 /// The maximum length of a character's name, in Unicode characters.

@@ -8,7 +8,7 @@ use crate::net::link::{ClientLink, LinkError, LinkEvent};
 use crate::snapshot::prediction::Predictor;
 use crate::snapshot::replica::Replica;
 use crate::world::geometry::Point;
-use crate::world::movement::Controls;
+use crate::world::controls::Controls;
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 

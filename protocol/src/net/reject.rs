@@ -1,37 +1,37 @@
 //! Rejection codes, with which a server closes a connection without an encrypted `Goodbye`.
 
+use strum::FromRepr;
+
 /// The reason why a server rejected a connection. It is sent as one unencrypted byte, so it costs the server no
-/// handshake, and a forged one cannot put arbitrary text on a player's screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+/// handshake, and a forged one cannot put arbitrary text on a player's screen. The codes must never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, FromRepr)]
+#[repr(u8)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "the texts say it all")]
+#[expect(missing_docs, reason = "each variant's error text documents it")]
 pub enum RejectReason {
     #[error("The server is full. Try again later.")]
-    Full,
+    Full = 0,
     #[error("Too many are connected from your address. Close one of them first.")]
-    Crowded,
+    Crowded = 1,
     #[error("Your address is connecting too often. Wait a minute.")]
-    Hasty,
+    Hasty = 2,
     #[error("Connecting took too long. Check the Wi-Fi.")]
-    Slow,
+    Slow = 3,
     #[error("The server was sent a message that is too long.")]
-    TooLong,
+    TooLong = 4,
     #[error("The server was sent something that it could not read.")]
-    Garbled,
+    Garbled = 5,
     /// A reason from a later release.
     #[error("The server turned this game away.")]
-    Unknown,
+    Unknown = u8::MAX,
 }
 
 impl RejectReason {
-    /// The reasons, indexed by wire code. The codes must never change.
-    const KNOWN: [Self; 6] = [Self::Full, Self::Crowded, Self::Hasty, Self::Slow, Self::TooLong, Self::Garbled];
-
     pub(crate) fn code(self) -> u8 {
-        Self::KNOWN.iter().position(|&known| known == self).map_or(u8::MAX, |code| code as u8)
+        self as u8
     }
 
     pub(crate) fn from_code(code: u8) -> Self {
-        Self::KNOWN.get(usize::from(code)).copied().unwrap_or(Self::Unknown)
+        Self::from_repr(code).unwrap_or(Self::Unknown)
     }
 }

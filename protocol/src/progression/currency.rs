@@ -23,7 +23,14 @@ pub enum Currency {
 impl Currency {
     /// Returns the display name.
     pub fn name(self) -> &'static str {
-        ["Crux", "Aether", "Aether Core", "Potion", "Banked Crux", "Tower Token"][self as usize]
+        match self {
+            Self::Crux => "Crux",
+            Self::Aether => "Aether",
+            Self::Core => "Aether Core",
+            Self::Potion => "Potion",
+            Self::Bank => "Banked Crux",
+            Self::Token => "Tower Token",
+        }
     }
 }
 

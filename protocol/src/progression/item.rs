@@ -1,15 +1,16 @@
 //! Items: their slots, rarities, stats and cards.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 /// An item's id, unique for the lifetime of the server's database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ItemId(pub i64);
 
 /// An equipment slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, VariantArray)]
 #[serde(rename_all = "lowercase")]
-#[expect(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names are self-explanatory")]
 pub enum Slot {
     Weapon,
     Offhand,
@@ -21,13 +22,13 @@ pub enum Slot {
 
 impl Slot {
     /// Every slot, in display order.
-    pub const ALL: [Self; 6] = [Self::Weapon, Self::Offhand, Self::Head, Self::Body, Self::Boots, Self::Charm];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 }
 
 /// An item's rarity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, VariantArray)]
 #[serde(rename_all = "lowercase")]
-#[expect(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names are self-explanatory")]
 pub enum Rarity {
     Common,
     Uncommon,
@@ -38,11 +39,17 @@ pub enum Rarity {
 
 impl Rarity {
     /// Every rarity, commonest first.
-    pub const ALL: [Self; 5] = [Self::Common, Self::Uncommon, Self::Rare, Self::Epic, Self::Legendary];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// Returns the display name.
     pub fn name(self) -> &'static str {
-        ["Common", "Uncommon", "Rare", "Epic", "Legendary"][self as usize]
+        match self {
+            Self::Common => "Common",
+            Self::Uncommon => "Uncommon",
+            Self::Rare => "Rare",
+            Self::Epic => "Epic",
+            Self::Legendary => "Legendary",
+        }
     }
 }
 

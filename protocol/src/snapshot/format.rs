@@ -144,14 +144,14 @@ pub(crate) fn read_thing(before: &Thing, bits: &mut BitReader) -> Result<Thing, 
         pose: Pose::ALL.get(pose as usize).copied().unwrap_or_default(),
         pose_tick: pose_tick as u32,
         health_lost: health_lost as u8,
-        flags: StatusFlags(flags as u16),
+        flags: StatusFlags::from_bits_retain(flags as u16),
     })
 }
 
 fn thing_row(thing: &Thing) -> [i32; 8] {
     let Thing { id: _, archetype, position, angle, pose, pose_tick, health_lost, flags } = *thing;
     let (x, y) = (position.x / PIXEL, position.y / PIXEL);
-    [x, y, angle.0.into(), pose as i32, pose_tick as i32, health_lost.into(), flags.0.into(), archetype.0.into()]
+    [x, y, angle.0.into(), pose as i32, pose_tick as i32, health_lost.into(), flags.bits().into(), archetype.0.into()]
 }
 
 fn write_row<const N: usize>(row: [i32; N], before: [i32; N], bits: &mut BitWriter) {

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use crate::message::Input;
 use crate::snapshot::replica::Replica;
+use crate::world::controls::Controls;
 use crate::world::geometry::Point;
-use crate::world::movement::{Controls, Move, MoveState};
+use crate::world::movement::{Move, MoveState};
 
 /// Two seconds of inputs. The server would drop older ones anyway.
 const MAX_PENDING_INPUTS: usize = 60;

@@ -1,5 +1,6 @@
 //! Things (the entities of a world), and the archetypes that describe each kind.
 
+use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
 use crate::progression::item::Rarity;
@@ -19,29 +20,38 @@ pub struct ArchetypeId(pub u16);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct StatusFlags(pub u16);
 
-#[expect(missing_docs, reason = "the names say it all")]
-impl StatusFlags {
-    pub const BURNING: Self = Self(1);
-    pub const POISONED: Self = Self(1 << 1);
-    pub const SLOWED: Self = Self(1 << 2);
-    pub const STUNNED: Self = Self(1 << 3);
-    pub const EXTRACTING: Self = Self(1 << 4);
-    pub const DOWNED: Self = Self(1 << 5);
-    pub const BOT: Self = Self(1 << 6);
-    /// A teammate, in a run that has rivals.
-    pub const ALLY: Self = Self(1 << 7);
-    pub const RIVAL: Self = Self(1 << 8);
+bitflags! {
+    impl StatusFlags: u16 {
+        /// Taking damage over time from fire.
+        const BURNING = 1;
+        /// Taking damage over time from poison.
+        const POISONED = 1 << 1;
+        /// Walking at a reduced speed.
+        const SLOWED = 1 << 2;
+        /// Unable to act.
+        const STUNNED = 1 << 3;
+        /// A hero who is leaving through an exit.
+        const EXTRACTING = 1 << 4;
+        /// A hero who is waiting to be revived.
+        const DOWNED = 1 << 5;
+        /// A hero that a bot plays.
+        const BOT = 1 << 6;
+        /// A teammate, in a run that has rivals.
+        const ALLY = 1 << 7;
+        /// A hostile hero.
+        const RIVAL = 1 << 8;
+    }
 }
 
 impl StatusFlags {
     /// Returns whether any flag of `other` is set.
     pub fn has(self, other: Self) -> bool {
-        self.0 & other.0 != 0
+        self.intersects(other)
     }
 
     /// Returns these flags, with `other` added if `when` is true.
     pub fn with(self, other: Self, when: bool) -> Self {
-        if when { Self(self.0 | other.0) } else { self }
+        if when { self | other } else { self }
     }
 }
 

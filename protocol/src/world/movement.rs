@@ -1,10 +1,10 @@
 //! Hero movement, tile collision and auto-aim. The server and the client's prediction run this same step, so they agree
 //! exactly.
 
-use std::ops::{BitOr, BitOrAssign};
-
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
+use crate::world::controls::Controls;
 use crate::world::geometry::{Angle, PIXEL, Point, TILE};
 use crate::world::pose::Pose;
 use crate::world::terrain::Terrain;
@@ -16,63 +16,8 @@ const CORNER_ASSIST_RANGE: i32 = 8 * PIXEL;
 /// A slowed hero's walking speed, as a percentage of normal.
 const SLOWED_PERCENT: i32 = 60;
 
-/// The buttons that a player holds during one tick, as bit flags.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Controls(pub u16);
-
-#[expect(missing_docs, reason = "the names say it all")]
-impl Controls {
-    pub const NONE: Self = Self(0);
-    pub const NORTH: Self = Self(1);
-    pub const SOUTH: Self = Self(1 << 1);
-    pub const WEST: Self = Self(1 << 2);
-    pub const EAST: Self = Self(1 << 3);
-    pub const ATTACK: Self = Self(1 << 4);
-    pub const DODGE: Self = Self(1 << 5);
-    pub const KEEP_FACING: Self = Self(1 << 6);
-    pub const SKILL: Self = Self(1 << 7);
-    pub const ABILITY: Self = Self(1 << 8);
-    pub const POTION: Self = Self(1 << 9);
-    pub const USE: Self = Self(1 << 10);
-    pub const EXTRACT: Self = Self(1 << 11);
-}
-
-impl Controls {
-    /// Returns whether any flag of `other` is set.
-    pub fn has(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    /// Returns the D-pad buttons for the direction nearest to `angle`.
-    pub fn towards(angle: Angle) -> Self {
-        let Point { x, y } = angle.snapped().vector(TILE);
-        let buttons = [(y < 0, Self::NORTH), (y > 0, Self::SOUTH), (x < 0, Self::WEST), (x > 0, Self::EAST)];
-        buttons.into_iter().filter(|direction| direction.0).fold(Self::NONE, |all, direction| all | direction.1)
-    }
-
-    /// Returns the D-pad's direction, or `None` if it is neutral.
-    pub fn direction(self) -> Option<Angle> {
-        let axis = |less, more| i32::from(self.has(more)) - i32::from(self.has(less));
-        let input = Point::new(axis(Self::WEST, Self::EAST), axis(Self::NORTH, Self::SOUTH));
-        (input != Point::default()).then(|| Point::default().angle_to(input))
-    }
-}
-
-impl BitOr for Controls {
-    type Output = Self;
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Controls {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
 /// A hero's action that lasts several ticks. A move can cancel any move that is declared after it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, VariantArray)]
 pub enum Move {
     /// The class's movement skill.
     Skill,
@@ -86,15 +31,25 @@ pub enum Move {
 
 impl Move {
     /// Every move, in the order of [`MoveConfig::moves`] and [`MoveState::cooldowns`].
-    pub const ALL: [Self; 4] = [Self::Skill, Self::Dodge, Self::Ability, Self::Attack];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// Returns the move's animation.
     pub fn pose(self) -> Pose {
-        [Pose::Skill, Pose::Dodge, Pose::Ability, Pose::Attack][self as usize]
+        match self {
+            Self::Skill => Pose::Skill,
+            Self::Dodge => Pose::Dodge,
+            Self::Ability => Pose::Ability,
+            Self::Attack => Pose::Attack,
+        }
     }
 
     fn control(self) -> Controls {
-        [Controls::SKILL, Controls::DODGE, Controls::ABILITY, Controls::ATTACK][self as usize]
+        match self {
+            Self::Skill => Controls::SKILL,
+            Self::Dodge => Controls::DODGE,
+            Self::Ability => Controls::ABILITY,
+            Self::Attack => Controls::ATTACK,
+        }
     }
 
     fn is_dash(self) -> bool {

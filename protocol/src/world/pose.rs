@@ -1,10 +1,11 @@
 //! Poses: the animation states of things.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 /// A thing's animation state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "most names say it all")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
+#[expect(missing_docs, reason = "the names are self-explanatory")]
 pub enum Pose {
     #[default]
     Idle,
@@ -22,8 +23,5 @@ pub enum Pose {
 
 impl Pose {
     /// Every pose, indexed by its wire number. An unknown number decodes as `Idle`.
-    pub const ALL: [Self; 10] = {
-        use Pose::*;
-        [Idle, Walk, Windup, Attack, Hurt, Dodge, Skill, Ability, Die, Open]
-    };
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 }

@@ -1,6 +1,7 @@
 //! Teammate status and pings, which are sent regardless of distance.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use crate::world::entity::ThingId;
 use crate::world::geometry::{Angle, Tile};
@@ -50,9 +51,9 @@ pub struct TeammateStatus {
 }
 
 /// The meaning of a ping.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
 #[serde(rename_all = "lowercase")]
-#[expect(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names are self-explanatory")]
 pub enum PingKind {
     Here,
     Danger,
@@ -62,11 +63,16 @@ pub enum PingKind {
 
 impl PingKind {
     /// Every kind of ping, in display order.
-    pub const ALL: [Self; 4] = [Self::Here, Self::Danger, Self::Loot, Self::Exit];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// Returns the text shown for the ping.
     pub fn text(self) -> &'static str {
-        ["Over here!", "Danger!", "Loot here!", "Exit here!"][self as usize]
+        match self {
+            Self::Here => "Over here!",
+            Self::Danger => "Danger!",
+            Self::Loot => "Loot here!",
+            Self::Exit => "Exit here!",
+        }
     }
 }
 

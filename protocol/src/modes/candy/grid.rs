@@ -3,12 +3,13 @@
 use std::ops::{BitAnd, BitOr, Not};
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
-use crate::world::movement::Controls;
+use crate::world::controls::Controls;
 
 /// A direction of movement on the grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, VariantArray)]
+#[expect(missing_docs, reason = "the names are self-explanatory")]
 pub enum Direction {
     North,
     South,
@@ -17,12 +18,17 @@ pub enum Direction {
 }
 
 impl Direction {
-    /// Every direction, in the order of its [`Controls`] bit.
-    pub const ALL: [Self; 4] = [Self::North, Self::South, Self::West, Self::East];
+    /// Every direction. When several are held, the first wins.
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
     /// Returns the D-pad button for this direction.
     pub fn control(self) -> Controls {
-        Controls(1 << self as u16)
+        match self {
+            Self::North => Controls::NORTH,
+            Self::South => Controls::SOUTH,
+            Self::West => Controls::WEST,
+            Self::East => Controls::EAST,
+        }
     }
 }
 
@@ -43,8 +49,12 @@ impl Cell {
 
     /// Returns the adjacent cell in this direction, which may be off the grid.
     pub fn towards(self, direction: Direction) -> Self {
-        let (across, down) = [(0, -1), (0, 1), (-1, 0), (1, 0)][direction as usize];
-        self.offset(across, down)
+        match direction {
+            Direction::North => self.offset(0, -1),
+            Direction::South => self.offset(0, 1),
+            Direction::West => self.offset(-1, 0),
+            Direction::East => self.offset(1, 0),
+        }
     }
 }
 

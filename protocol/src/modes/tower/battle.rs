@@ -44,7 +44,7 @@ impl Act {
 
 /// An index into [`BattleState::cooldowns`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names are self-explanatory")]
 pub enum Cooldown {
     Attack,
     Defend,

@@ -15,7 +15,7 @@ pub const TEAM_SIZE: usize = 3;
 /// A potion that counters one boss mechanic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "the names say it all")]
+#[expect(missing_docs, reason = "the names are self-explanatory")]
 pub enum CounterPotion {
     DeepFocus,
     Stealth,
