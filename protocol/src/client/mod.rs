@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use crate::message::{ClientMessage, Input, Request, RequestId, ServerMessage};
 use crate::net::key::{PublicKey, SecretKey};
-use crate::net::link::{ClientLink, LinkError, LinkEvent};
+use crate::net::link::error::LinkError;
+use crate::net::link::{ClientLink, LinkEvent};
 use crate::snapshot::prediction::Predictor;
 use crate::snapshot::replica::Replica;
-use crate::world::geometry::Point;
 use crate::world::controls::Controls;
+use crate::world::geometry::Point;
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 

@@ -46,10 +46,14 @@ pub struct Terrain {
 }
 
 impl Terrain {
+    /// The code of a tile that is off the map, or not yet received.
+    pub(crate) const UNKNOWN_CODE: u8 = 0;
+
     /// Creates a map of unknown tiles.
     pub fn new(width: u8, height: u8) -> Self {
         let unknown = TileKind { solid: true, wall: true, ..TileKind::default() };
-        Self { width, height, legend: vec![unknown], cells: vec![0; usize::from(width) * usize::from(height)] }
+        let cells = vec![Self::UNKNOWN_CODE; usize::from(width) * usize::from(height)];
+        Self { width, height, legend: vec![unknown], cells }
     }
 
     /// Returns the width and height, in tiles.
@@ -88,7 +92,7 @@ impl Terrain {
     /// Returns the index of the tile's kind in the legend, or 0 for an unknown tile.
     #[inline]
     pub fn code(&self, tile: Tile) -> u8 {
-        self.index(tile).map_or(0, |index| self.cells[index])
+        self.index(tile).map_or(Self::UNKNOWN_CODE, |index| self.cells[index])
     }
 
     /// Sets a tile. A tile off the map or a code outside the legend is ignored.
@@ -123,7 +127,8 @@ impl Terrain {
     fn is_line_clear(&self, from: Tile, to: Tile) -> bool {
         let (dx, dy) = ((to.x - from.x).abs(), (to.y - from.y).abs());
         let (east, south) = ((to.x - from.x).signum(), (to.y - from.y).signum());
-        let (mut tile, mut error) = (from, dx - dy);
+        let mut tile = from;
+        let mut error = dx - dy;
         while tile != to {
             if tile != from && self.kind(tile).wall {
                 return false;
@@ -144,7 +149,7 @@ impl Terrain {
     /// Creates a map of unknown tiles, with a legend from a snapshot.
     pub(crate) fn with_legend(width: u8, height: u8, kinds: &[TileKind]) -> Self {
         let mut terrain = Self::new(width, height);
-        terrain.legend.extend(kinds.iter().take(255).cloned());
+        terrain.legend.extend(kinds.iter().take(u8::MAX.into()).cloned());
         terrain
     }
 }

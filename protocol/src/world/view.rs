@@ -162,3 +162,10 @@ pub struct View {
     /// stationary things there.
     pub has_fog_of_war: bool,
 }
+
+impl View {
+    /// Returns whether the fog of war hides `tile` from the hero.
+    pub(crate) fn is_fogged(&self, tile: Tile) -> bool {
+        self.has_fog_of_war && !self.terrain.in_sight_or_earshot(self.body.position.tile(), tile)
+    }
+}
