@@ -78,7 +78,10 @@ impl<'a> BitReader<'a> {
                 return Err(Malformed("a number is too long".into()));
             }
         }
-        let code = (0..zeros).try_fold(1u64, |code, _| Ok(code << 1 | u64::from(self.read_bit()?)))?;
+        let mut code = 1u64;
+        for _ in 0..zeros {
+            code = code << 1 | u64::from(self.read_bit()?);
+        }
         Ok((code - 1) as u32)
     }
 
@@ -96,7 +99,9 @@ mod tests {
     fn extreme_numbers_round_trip() {
         let numbers = [0, 1, -1, 1000, i32::MAX, i32::MIN];
         let mut writer = BitWriter::default();
-        numbers.iter().for_each(|&number| writer.write_number(zigzag(number)));
+        for number in numbers {
+            writer.write_number(zigzag(number));
+        }
         assert_eq!(writer.len(), numbers.map(|number| number_bits(zigzag(number))).iter().sum());
         let bytes = writer.finish();
         let mut reader = BitReader::new(&bytes);

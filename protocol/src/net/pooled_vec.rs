@@ -52,7 +52,11 @@ impl<T> Drop for PooledVec<T> {
     fn drop(&mut self) {
         if self.0.capacity() == Self::CAPACITY {
             self.0.clear();
-            Self::with_pool(|pool| pool.extend((pool.len() < MAX_POOLED_BUFFERS).then(|| std::mem::take(&mut self.0))));
+            Self::with_pool(|pool| {
+                if pool.len() < MAX_POOLED_BUFFERS {
+                    pool.push(std::mem::take(&mut self.0));
+                }
+            });
         }
     }
 }

@@ -15,6 +15,9 @@ use crate::world::team::TeammateStatus;
 use crate::world::terrain::TileKind;
 use crate::world::view::{Loadout, LootEntry, Status, Zone};
 
+/// A row's value for `None`.
+const ABSENT: i32 = -1;
+
 /// The delta between two views of a world. An [`crate::Encoder`] creates it and a [`crate::Replica`] applies it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -92,26 +95,22 @@ impl Header {
 
     fn row(&self) -> [i32; 14] {
         let MoveState { position, facing, dash_direction, active_move, cooldowns, slow_ticks, stun_ticks } = self.body;
-        let (active_move, left) = active_move.map_or((-1, 0), |(current, left)| (current as i32, left.into()));
-        let (tick, acked_input) = (self.tick as i32, self.acked_input.map_or(-1, i32::from));
-        let [a, b, c, d] = cooldowns.map(i32::from);
-        let [facing, dash_direction, slow_ticks, stun_ticks] =
-            [facing.0, dash_direction.0, slow_ticks, stun_ticks].map(i32::from);
+        let (active_move, left) = active_move.map_or((ABSENT, 0), |(current, left)| (current as i32, left.into()));
         [
-            tick,
-            acked_input,
+            self.tick as i32,
+            self.acked_input.map_or(ABSENT, i32::from),
             position.x,
             position.y,
-            facing,
-            dash_direction,
+            facing.0.into(),
+            dash_direction.0.into(),
             active_move,
             left,
-            a,
-            b,
-            c,
-            d,
-            slow_ticks,
-            stun_ticks,
+            cooldowns[0].into(),
+            cooldowns[1].into(),
+            cooldowns[2].into(),
+            cooldowns[3].into(),
+            slow_ticks.into(),
+            stun_ticks.into(),
         ]
     }
 }
@@ -155,7 +154,9 @@ fn thing_row(thing: &Thing) -> [i32; 8] {
 }
 
 fn write_row<const N: usize>(row: [i32; N], before: [i32; N], bits: &mut BitWriter) {
-    row_deltas(row, before).for_each(|number| bits.write_number(number));
+    for number in row_deltas(row, before) {
+        bits.write_number(number);
+    }
 }
 
 /// Returns the numbers that encode a row: a column count, then each column's zigzag delta. Rows put their most volatile

@@ -73,9 +73,8 @@ impl Replica {
         self.read_tiles(&mut bits)?;
         self.read_things(&mut bits)?;
         if self.zone.dark {
-            for viewpoint in
-                zone_init.iter().flat_map(|zone_init| zone_init.trail()).chain([self.header.body.position.tile()])
-            {
+            let trail = zone_init.iter().flat_map(|zone_init| zone_init.trail());
+            for viewpoint in trail.chain([self.header.body.position.tile()]) {
                 self.visibility.update(&self.terrain, viewpoint);
             }
         }
@@ -180,8 +179,10 @@ impl Replica {
     }
 
     fn if_visible<'a>(&'a self, thing: &'a Thing) -> Option<(&'a Thing, &'a Archetype)> {
-        let is_in_view = self.visibility.get(thing.position.tile()) == Visibility::Visible;
-        Some((thing, is_in_view.then(|| self.archetype(thing.archetype))??))
+        if self.visibility.get(thing.position.tile()) != Visibility::Visible {
+            return None;
+        }
+        Some((thing, self.archetype(thing.archetype)?))
     }
 
     fn blank(zone: Zone, terrain: Terrain) -> Self {
@@ -204,7 +205,8 @@ impl Replica {
 
     fn read_tiles(&mut self, bits: &mut BitReader) -> Result<(), Malformed> {
         let width = u32::from(self.terrain.size().0).max(1);
-        let (mut next, mut code) = (0u32, 0);
+        let mut next = 0u32;
+        let mut code = Terrain::UNKNOWN_CODE;
         for _ in 0..bits.read_number()? {
             let index = next.saturating_add(bits.read_number()?);
             if bits.read_bit()? {

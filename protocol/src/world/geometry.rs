@@ -191,7 +191,8 @@ impl Shape {
                     || origin.within(point, radius + margin) && origin.angle_to(point).difference(angle) <= spread
             }
             Self::Lane { length, radius } => {
-                let (offset, unit) = (point - origin, angle.vector(TILE));
+                let offset = point - origin;
+                let unit = angle.vector(TILE);
                 let along = (offset.x * unit.x + offset.y * unit.y) / TILE;
                 let across = (offset.y * unit.x - offset.x * unit.y) / TILE;
                 (-margin..=length + margin).contains(&along) && across.abs() <= radius + margin

@@ -15,6 +15,10 @@ const HITBOX_HALF_SIZE: i32 = 5 * PIXEL;
 const CORNER_ASSIST_RANGE: i32 = 8 * PIXEL;
 /// A slowed hero's walking speed, as a percentage of normal.
 const SLOWED_PERCENT: i32 = 60;
+/// The maximum turn that auto-aim makes, in the units of an [`Angle`].
+const MAX_AIM_ANGLE: u8 = 64;
+/// When auto-aim compares targets, each [`Angle`] unit of turn counts as this many world units of distance.
+const AIM_TURN_COST: i32 = 3;
 
 /// A hero's action that lasts several ticks. A move can cancel any move that is declared after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, VariantArray)]
@@ -119,8 +123,9 @@ impl MoveState {
     /// Advances one tick, and returns the move that started on it.
     pub fn step(&mut self, controls: Controls, config: &MoveConfig, terrain: &Terrain) -> Option<Move> {
         let controls = if self.stun_ticks > 0 { Controls::NONE } else { controls };
-        let pace = if self.slow_ticks > 0 { SLOWED_PERCENT } else { 100 };
-        (self.slow_ticks, self.stun_ticks) = (self.slow_ticks.saturating_sub(1), self.stun_ticks.saturating_sub(1));
+        let walk_percent = if self.slow_ticks > 0 { SLOWED_PERCENT } else { 100 };
+        self.slow_ticks = self.slow_ticks.saturating_sub(1);
+        self.stun_ticks = self.stun_ticks.saturating_sub(1);
         self.cooldowns = self.cooldowns.map(|ticks| ticks.saturating_sub(1));
         self.active_move = self.active_move.filter(|&(_, left)| left > 1).map(|(current, left)| (current, left - 1));
 
@@ -135,20 +140,18 @@ impl MoveState {
             self.facing = input.unwrap_or(self.facing);
         }
         if let Some(started) = started {
-            let pace = config.moves[started as usize];
-            self.active_move = Some((started, pace.ticks));
-            self.cooldowns[started as usize] = pace.cooldown;
+            let tuning = config.moves[started as usize];
+            self.active_move = Some((started, tuning.ticks));
+            self.cooldowns[started as usize] = tuning.cooldown;
             self.dash_direction = input.unwrap_or(self.facing);
         }
 
         let speed = self.current_move().map_or(config.walk_speed, |current| config.moves[current as usize].speed);
-        let (direction, pace) = if self.current_move().is_some_and(Move::is_dash) {
-            (Some(self.dash_direction), 100)
-        } else {
-            (input, pace)
-        };
-        if let Some(direction) = direction {
-            self.position = move_and_slide(terrain, self.position, direction.vector(i32::from(speed) * pace / 100));
+        if self.current_move().is_some_and(Move::is_dash) {
+            self.position = move_and_slide(terrain, self.position, self.dash_direction.vector(speed.into()));
+        } else if let Some(direction) = input {
+            let velocity = direction.vector(i32::from(speed) * walk_percent / 100);
+            self.position = move_and_slide(terrain, self.position, velocity);
         }
         started
     }
@@ -166,8 +169,8 @@ pub fn move_and_slide(terrain: &Terrain, from: Point, by: Point) -> Point {
     let gap = (1..=CORNER_ASSIST_RANGE / PIXEL)
         .flat_map(|pixels| [pixels * PIXEL, -pixels * PIXEL])
         .find(|&gap| fits(terrain, from + aside(gap)) && fits(terrain, from + aside(gap) + by));
-    let pace = by.x.abs() + by.y.abs();
-    gap.map_or(from, |gap| from + aside(gap.clamp(-pace, pace)))
+    let step_length = by.x.abs() + by.y.abs();
+    gap.map_or(from, |gap| from + aside(gap.clamp(-step_length, step_length)))
 }
 
 /// Moves along one axis, stopping flush against any solid tile.
@@ -198,12 +201,11 @@ fn fits(terrain: &Terrain, feet: Point) -> bool {
 /// Returns an attack's direction: towards the best target that is ahead and at most half a tile beyond `reach`, or else
 /// the facing direction.
 pub fn auto_aim(body: &MoveState, reach: i32, targets: impl Iterator<Item = Point>) -> Angle {
-    const MAX_AIM_ANGLE: u8 = 64;
     targets
         .filter(|&target| body.position.within(target, reach + TILE / 2))
         .map(|target| (body.position.angle_to(target), body.position.distance(target)))
         .filter(|(angle, _)| angle.difference(body.facing) <= MAX_AIM_ANGLE)
-        .min_by_key(|&(angle, distance)| distance + 3 * i32::from(angle.difference(body.facing)))
+        .min_by_key(|&(angle, distance)| distance + AIM_TURN_COST * i32::from(angle.difference(body.facing)))
         .map_or(body.facing, |(angle, _)| angle)
 }
 
@@ -270,7 +272,8 @@ pub(crate) mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
         #[test]
         fn no_buttons_put_a_hero_in_a_wall(presses in prop::collection::vec((0..1u16 << 9, 1..12), 1..40)) {
-            let (terrain, mut body) = (hall(), MoveState::at(Tile::new(2, 2).centre()));
+            let terrain = hall();
+            let mut body = MoveState::at(Tile::new(2, 2).centre());
             for (controls, ticks) in presses {
                 for _ in 0..ticks {
                     let before = body.position;

@@ -40,7 +40,11 @@ impl VisibilityMap {
     pub(crate) fn update(&mut self, terrain: &Terrain, viewpoint: Tile) {
         match self.viewpoint.replace(viewpoint) {
             Some(before) if before == viewpoint => return,
-            Some(before) => before.around(VIEW_RADIUS_TILES + 2).for_each(|tile| self.mark_remembered(tile)),
+            Some(before) => {
+                for tile in before.around(VIEW_RADIUS_TILES + 2) {
+                    self.mark_remembered(tile);
+                }
+            }
             None => {}
         }
         let is_wall = |tile| terrain.kind(tile).wall;

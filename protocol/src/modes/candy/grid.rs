@@ -67,9 +67,12 @@ const ROW_MASK: u32 = (1 << Cell::SIDE) - 1;
 impl CellSet {
     /// Every cell except the cannon's.
     pub const FLOOR: Self = {
-        let (mut rows, Cell(x, y)) = ([ROW_MASK; Cell::SIDE as usize], Cell::CANNON);
-        let rest = ROW_MASK & !(0b111 << (x - 1));
-        (rows[y as usize - 1], rows[y as usize], rows[y as usize + 1]) = (rest, rest, rest);
+        let Cell(x, y) = Cell::CANNON;
+        let cannon_row = ROW_MASK & !(0b111 << (x - 1));
+        let mut rows = [ROW_MASK; Cell::SIDE as usize];
+        rows[y as usize - 1] = cannon_row;
+        rows[y as usize] = cannon_row;
+        rows[y as usize + 1] = cannon_row;
         Self(rows)
     };
 
@@ -111,7 +114,9 @@ impl CellSet {
 impl FromIterator<Cell> for CellSet {
     fn from_iter<I: IntoIterator<Item = Cell>>(cells: I) -> Self {
         let mut set = Self::default();
-        cells.into_iter().for_each(|cell| set.set(cell, true));
+        for cell in cells {
+            set.set(cell, true);
+        }
         set
     }
 }
@@ -171,20 +176,24 @@ impl Runner {
     pub fn step(&mut self, controls: Controls, tuning: CandyTuning, sticky: &mut CellSet, occupied: &CellSet) -> bool {
         self.step_cooldown = self.step_cooldown.saturating_sub(1);
         if controls.has(Controls::DODGE) && self.has_cleanser && !self.is_stunned {
-            (self.has_cleanser, self.cleanser_steps_left, self.is_trapped) = (false, tuning.cleanser_steps, false);
+            self.has_cleanser = false;
+            self.cleanser_steps_left = tuning.cleanser_steps;
+            self.is_trapped = false;
             sticky.set(self.cell, false);
         }
-        let direction = Direction::ALL.into_iter().find(|direction| controls.has(direction.control()));
-        let Some(direction) = direction.filter(|_| self.step_cooldown == 0 && !self.is_trapped && !self.is_stunned)
-        else {
+        if self.step_cooldown > 0 || self.is_trapped || self.is_stunned {
+            return false;
+        }
+        let Some(direction) = Direction::ALL.into_iter().find(|direction| controls.has(direction.control())) else {
             return false;
         };
         self.facing = direction;
         if !self.can_step(direction, sticky, occupied) {
             return false;
         }
-        (self.cell, self.step_cooldown, self.cleanser_steps_left) =
-            (self.cell.towards(direction), tuning.step_ticks, self.cleanser_steps_left.saturating_sub(1));
+        self.cell = self.cell.towards(direction);
+        self.step_cooldown = tuning.step_ticks;
+        self.cleanser_steps_left = self.cleanser_steps_left.saturating_sub(1);
         sticky.set(self.cell, false);
         true
     }
