@@ -12,6 +12,7 @@ mod metrics;
 mod modes;
 mod net;
 pub mod os;
+mod refusal;
 mod session;
 mod settings;
 mod social;

@@ -14,11 +14,11 @@ use tokio::time::timeout;
 
 use super::client::{AdminCommand, Reply, SOCKET_NAME, with_socket_path};
 use crate::net::listener;
+use crate::refusal::{RequestError, refuse};
 use crate::social::validate_chat;
 use crate::state::ServerState;
 use crate::store::accounts::moderation::{self, Sanction};
 use crate::store::accounts::roster;
-use crate::store::{StoreError, refuse};
 
 /// The timeout for reading a command, and for writing its reply.
 const IO_TIMEOUT: Duration = Duration::from_secs(2);
@@ -63,7 +63,7 @@ async fn handle_connection(server: &ServerState, mut stream: UnixStream) -> io::
     timeout(IO_TIMEOUT, stream.write_all(&serde_json::to_vec(&reply)?)).await?
 }
 
-pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Result<Reply, StoreError> {
+pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Result<Reply, RequestError> {
     if !matches!(command, AdminCommand::Players | AdminCommand::Instances | AdminCommand::Bans) {
         tracing::info!("the owner orders {command:?}");
     }
@@ -133,7 +133,7 @@ pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Resu
 }
 
 /// Stores a sanction, and applies it to the account's online characters. Returns how many it reached.
-async fn apply_sanction(server: &ServerState, name: &str, sanction: Sanction) -> Result<usize, StoreError> {
+async fn apply_sanction(server: &ServerState, name: &str, sanction: Sanction) -> Result<usize, RequestError> {
     let name = name.to_owned();
     let stored = server.store.call(move |tx| Ok((moderation::apply(tx, &name, &sanction)?, sanction)));
     let (characters, sanction) = stored.await?;

@@ -10,12 +10,13 @@ use protocol::{CharacterId, NoticeKind};
 use tokio::time::MissedTickBehavior;
 
 use crate::modes::arena::lobby_orders;
+use crate::refusal::{RequestError, refuse};
 use crate::social::{ReadyMatch, SOCIAL_TICK_INTERVAL, Social};
 use crate::state::ServerState;
 use crate::store::accounts::notices;
 use crate::store::runs::{self, queue_fees};
 use crate::store::tower::{battles, squads};
-use crate::store::{RunId, StoreError, arena, refuse};
+use crate::store::{RunId, StoreError, arena};
 
 /// Spawns the task that runs the social tick until the server stops. Each tick is a separate task, so a panic loses
 /// only that tick.
@@ -100,7 +101,7 @@ async fn start_run(server: &ServerState, ReadyMatch { choice, parties, bots }: R
 }
 
 /// Starts the match of `host`'s arena lobby.
-pub(crate) async fn start_lobby_match(server: &ServerState, host: CharacterId) -> Result<(), StoreError> {
+pub(crate) async fn start_lobby_match(server: &ServerState, host: CharacterId) -> Result<(), RequestError> {
     let (_matchmaking_guard, secret) = (server.matchmaking_lock.lock().await, Seed(server.entropy.bytes()));
     let (settings, players) = lobby_orders::match_setup(&server.social.lock(), host).or_else(refuse)?;
     if !server.can_start_run() {

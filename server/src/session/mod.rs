@@ -20,6 +20,7 @@ use crate::modes::arena::lobby_orders;
 use crate::modes::tower::chat_commands::ChatCommand;
 use crate::net::peer::Peer;
 use crate::net::wakeup::Wakeup;
+use crate::refusal::{RequestError, refuse};
 use crate::session::character_lock::CharacterLock;
 use crate::session::requests::{RequestContext, check_run_rate};
 use crate::social::{Mail, PresenceGuard, Social};
@@ -29,7 +30,7 @@ use crate::store::runs::results::{self, Activity};
 use crate::store::runs::{self, queue_fees, seeds};
 use crate::store::tower::{self, records};
 use crate::store::town::{bounties, codex, profile};
-use crate::store::{RunId, StoreError, Tx, refuse};
+use crate::store::{RunId, StoreError, Tx};
 
 /// The maximum number of unacknowledged snapshots. At this limit the client has stalled, and it gets one fresh delta
 /// when it recovers.
@@ -391,7 +392,7 @@ impl Session {
                 (Ok(()), None) => messages.push(ServerMessage::CharacterList(
                     server.store.call(move |tx| profile::character_list(tx, device)).await?,
                 )),
-                (Err(StoreError::Refused(_)), _) => {}
+                (Err(RequestError::Refused(_) | RequestError::Store(StoreError::Refused(_))), _) => {}
                 (Err(error), _) => tracing::error!("{error}"),
             }
             messages.push(ServerMessage::Answer(id, answer.map_err(|error| error.to_string())));

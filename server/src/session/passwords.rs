@@ -13,8 +13,9 @@ use tokio::time::Instant;
 
 use crate::limits::rate::{Quota, RateLimiter};
 use crate::os::low_priority;
+use crate::refusal::{RequestError, refuse};
+use crate::store::StoreError;
 use crate::store::accounts::AccountId;
-use crate::store::{StoreError, refuse};
 
 /// The limit on concurrent hashes, each of which uses 19 MiB.
 const MAX_CONCURRENT_HASHES: usize = 2;
@@ -46,7 +47,7 @@ impl Default for Passwords {
 
 impl Passwords {
     /// Hashes a password into a PHC string. The string includes its parameters, so a later release can raise them.
-    pub async fn hash(&self, Password(password): Password, salt: [u8; 32]) -> Result<String, StoreError> {
+    pub async fn hash(&self, Password(password): Password, salt: [u8; 32]) -> Result<String, RequestError> {
         if !Password::LENGTH.contains(&password.chars().count()) {
             let (min, max) = Password::LENGTH.into_inner();
             return refuse(format!("A password has {min} to {max} letters."));
@@ -61,7 +62,7 @@ impl Passwords {
         origin: Option<IpAddr>,
         hash: String,
         password: Password,
-    ) -> Result<bool, StoreError> {
+    ) -> Result<bool, RequestError> {
         if !self.try_acquire_attempt(account, origin) {
             return refuse("That account's password has been tried too often. Wait a minute.");
         }
@@ -84,11 +85,11 @@ impl Passwords {
     async fn run_hash_job<T: Send + 'static>(
         &self,
         job: impl FnOnce() -> argon2::password_hash::Result<T> + Send + 'static,
-    ) -> Result<T, StoreError> {
+    ) -> Result<T, RequestError> {
         let _slot = self.hash_slots.acquire().await;
         let failed = |cause: String| StoreError::Failed(format!("a password could not be hashed ({cause})"));
         let outcome = low_priority::run(job).await.map_err(|error| failed(error.to_string()))?;
-        outcome.map_err(|error| failed(error.to_string()))
+        Ok(outcome.map_err(|error| failed(error.to_string()))?)
     }
 }
 

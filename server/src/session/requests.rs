@@ -7,14 +7,15 @@ use protocol::{CharacterId, ItemId, Password, PublicKey, Request, RequestId, Run
 use crate::limits::address::{ConnectionPermit, LimitedAction};
 use crate::matchmaking::start_ready_matches;
 use crate::metrics;
+use crate::refusal::{RequestError, refuse};
 use crate::state::ServerState;
 use crate::store::accounts::{self, moderation, roster};
 use crate::store::db::idempotency;
 use crate::store::runs::{queue_fees, results};
 use crate::store::town::{bounties, forge, perks, stash, trade};
-use crate::store::{StoreError, Tx, refuse, tower};
+use crate::store::{StoreError, Tx, tower};
 
-type Result<T> = std::result::Result<T, StoreError>;
+type Result<T, E = RequestError> = std::result::Result<T, E>;
 
 /// The sender and id of the request being handled, and the server state that it acts on.
 #[derive(Clone, Copy)]
@@ -49,7 +50,7 @@ impl RequestContext<'_> {
                 self.with_own_character(character, move |tx| roster::undelete(tx, character).map(drop)).await
             }
             Request::Delete(character) => {
-                let squad_mates = self.idempotent(move |tx| roster::delete_own(tx, device, character)).await?;
+                let squad_mates = self.idempotent(move |tx| Ok(roster::delete_own(tx, device, character)?)).await?;
                 if let Some(squad_mates) = squad_mates {
                     self.server.social.lock().remove_deleted(character, &squad_mates);
                 }
@@ -77,7 +78,7 @@ impl RequestContext<'_> {
             Request::SetPassword(password) => {
                 self.require_character().and_then(|_| self.check_password_rate())?;
                 let hash = self.server.passwords.hash(password, self.server.entropy.bytes()).await?;
-                let characters = self.in_town(move |tx, me| accounts::set_password(tx, device, me, &hash)).await?;
+                let characters = self.in_town(move |tx, me| Ok(accounts::set_password(tx, device, me, &hash)?)).await?;
                 self.server.character_locks.evict_other_devices(&characters.unwrap_or_default(), device);
                 Ok(())
             }
@@ -93,7 +94,8 @@ impl RequestContext<'_> {
                 metrics::limit_exceeded("address_accounts");
                 return refuse("Too many accounts have been opened from your address. Try again in a few minutes.");
             }
-            roster::create(tx, device, &name, &class, look).map(|_| opens_account)
+            roster::create(tx, device, &name, &class, look)?;
+            Ok(opens_account)
         };
         let opened = self.idempotent(create).await;
         if may_open_account && opened != Ok(Some(true)) {
@@ -106,10 +108,10 @@ impl RequestContext<'_> {
     async fn with_own_character(
         self,
         character: CharacterId,
-        work: impl FnOnce(&Tx) -> Result<()> + Send + 'static,
+        work: impl FnOnce(&Tx) -> Result<(), StoreError> + Send + 'static,
     ) -> Result<()> {
         let device = self.device;
-        self.idempotent(move |tx| roster::require_owner(tx, device, character).and_then(|()| work(tx))).await?;
+        self.idempotent(move |tx| Ok(roster::require_owner(tx, device, character).and_then(|()| work(tx))?)).await?;
         self.server.social.lock().notify_phase_change(character);
         Ok(())
     }
@@ -137,7 +139,7 @@ impl RequestContext<'_> {
         let join = move |tx: &Tx| match accounts::credentials(tx, &name)? {
             Some((_, current_hash)) if current_hash == hash => {
                 // This refuses both a banned device and a banned account, and the refusal rolls back the login.
-                accounts::log_in(tx, account, device).and_then(|()| moderation::require_unbanned(tx, device))
+                Ok(accounts::log_in(tx, account, device).and_then(|()| moderation::require_unbanned(tx, device))?)
             }
             _ => wrong_credentials(),
         };
@@ -148,7 +150,7 @@ impl RequestContext<'_> {
     async fn give(self, item: ItemId, name: String) -> Result<()> {
         let recipient = self.server.social.lock().party_member(self.require_character()?, &name);
         let give = move |tx: &Tx, me| match recipient {
-            Some(recipient) => stash::give(tx, me, item, recipient),
+            Some(recipient) => Ok(stash::give(tx, me, item, recipient)?),
             None => refuse("You can only give to someone in your party."),
         };
         self.in_town(give).await?;
@@ -163,7 +165,7 @@ impl RequestContext<'_> {
             let refusal = server.social.lock().validate_choice(me, &choice);
             let refusal = refusal.or_else(|| (!server.offers_run(&choice)).then_some("This server has no such run."));
             let refusal = refusal.or_else(|| check_run_rate(self.permit).err());
-            let join = move |tx: &Tx, me| refusal.map_or_else(|| queue_fees::join(tx, me, &stored), refuse);
+            let join = move |tx: &Tx, me| refusal.map_or_else(|| Ok(queue_fees::join(tx, me, &stored)?), refuse);
             if self.in_town(join).await?.is_some() {
                 server.social.lock().enqueue(me, choice);
             }
@@ -185,7 +187,8 @@ impl RequestContext<'_> {
             TowerOrder::Invite(_) | TowerOrder::Join(_) => (server.social.lock().check_chat_rate(me).err(), None),
             _ => (None, None),
         };
-        let job = move |tx: &Tx| refusal.map_or_else(|| tower::handle_order(tx, me, &order, seed, cooldowns), refuse);
+        let job =
+            move |tx: &Tx| refusal.map_or_else(|| Ok(tower::handle_order(tx, me, &order, seed, cooldowns)?), refuse);
         let Some(mut change) = self.idempotent(job).await? else { return Ok(()) };
         if let Some((run, setup)) = change.battle.take() {
             server.begin_run(run, MatchSetup::Tower(setup), seed);
@@ -200,7 +203,7 @@ impl RequestContext<'_> {
 
     async fn leave_queue(self) -> Result<()> {
         let (me, _matchmaking_guard) = (self.require_character()?, self.server.matchmaking_lock.lock().await);
-        if self.idempotent(move |tx| queue_fees::leave(tx, me)).await?.is_some() {
+        if self.idempotent(move |tx| Ok(queue_fees::leave(tx, me)?)).await?.is_some() {
             let mut social = self.server.social.lock();
             social.dequeue(me);
             social.publish_to([me]);
@@ -209,12 +212,15 @@ impl RequestContext<'_> {
     }
 
     fn require_character(self) -> Result<CharacterId> {
-        self.character.map_or_else(|| refuse(results::ONLY_IN_TOWN), Ok)
+        self.character.map_or_else(|| refuse("That can only be done in town."), Ok)
     }
 
     /// Runs a request that consists only of one store job in town.
-    async fn town_request(self, work: impl FnOnce(&Tx, CharacterId) -> Result<()> + Send + 'static) -> Result<()> {
-        self.in_town(work).await.map(drop)
+    async fn town_request(
+        self,
+        work: impl FnOnce(&Tx, CharacterId) -> Result<(), StoreError> + Send + 'static,
+    ) -> Result<()> {
+        self.in_town(move |tx, me| Ok(work(tx, me)?)).await.map(drop)
     }
 
     /// Runs an idempotent store job that is refused unless the character is in town.
@@ -223,7 +229,11 @@ impl RequestContext<'_> {
         work: impl FnOnce(&Tx, CharacterId) -> Result<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let me = self.require_character()?;
-        self.idempotent(move |tx| results::require_town(tx, me).and_then(|()| work(tx, me))).await
+        self.idempotent(move |tx| {
+            results::require_town(tx, me)?;
+            work(tx, me)
+        })
+        .await
     }
 
     /// Runs a store job at most once per request id. Returns `None` if this request has already succeeded.
@@ -232,7 +242,21 @@ impl RequestContext<'_> {
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Self { device, id, .. } = self;
-        self.server.store.call(move |tx| idempotency::run_once(tx, device, id, work)).await
+        let job = move |tx: &Tx| {
+            // Only a `StoreError` keeps `run_once` from recording the id, so one stands in for the refusal.
+            let mut refusal = None;
+            let outcome = idempotency::run_once(tx, device, id, |tx| {
+                work(tx).map_err(|error| match error {
+                    RequestError::Store(error) => error,
+                    refused => StoreError::Failed(refusal.insert(refused).to_string()),
+                })
+            });
+            match refusal {
+                Some(refusal) => Ok(Err(refusal)),
+                None => outcome.map(Ok),
+            }
+        };
+        self.server.store.call(job).await?
     }
 }
 

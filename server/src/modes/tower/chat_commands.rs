@@ -5,7 +5,7 @@ use game::core::rng::Seed;
 use protocol::{Channel, CharacterId, ChatLine, Prize, ServerMessage, TowerCard, TowerOrder};
 
 use crate::state::ServerState;
-use crate::store::{Tx, refuse, tower};
+use crate::store::{Tx, tower};
 
 /// The speaker name on replies. No character can have this name.
 const SPEAKER: &str = "[Tower]";
@@ -42,15 +42,18 @@ impl ChatCommand {
             if let Self::Open(kind) = &self {
                 tower::handle_order(tx, me, &TowerOrder::Open(kind.clone()), seed, cooldowns)?;
             }
-            self.reply_lines(&tower::profile::load(tx, me)?).or_else(refuse)
+            Ok(self.reply_lines(&tower::profile::load(tx, me)?).unwrap_or_else(|reason| vec![reason.into()]))
         };
         let rate_check = server.social.lock().check_chat_rate(me);
-        let answer = if let Err(reason) = rate_check { refuse(reason) } else { server.store.call(answer).await };
+        let answer = match rate_check {
+            Ok(()) => server.store.call(answer).await.map_err(|error| error.to_string()),
+            Err(reason) => Err(reason),
+        };
         if answer.is_ok() && opens_crate {
             server.social.lock().mark_profile_dirty(me);
         }
         let line = |text| ServerMessage::Chat(ChatLine { channel, speaker: SPEAKER.into(), text });
-        answer.unwrap_or_else(|error| vec![error.to_string()]).into_iter().map(line).collect()
+        answer.unwrap_or_else(|error| vec![error]).into_iter().map(line).collect()
     }
 
     /// Returns the reply's text. `card` is the sender's Tower card, read after any crate has been opened.
