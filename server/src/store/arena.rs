@@ -7,13 +7,35 @@ use game::modes::arena::ArenaResult;
 use game::modes::arena::lobby::LobbySettings;
 use protocol::{CharacterId, Currency, RunId};
 use rusqlite::params;
+use strum::IntoStaticStr;
 
 use super::accounts::characters;
 use super::db::columns::Text;
-use super::db::tx::{Result, Tx, refuse};
-use super::ledger;
-use super::runs::results::{self, Activity, StoredOutcome, StoredResult};
-use super::runs::{self, seeds};
+use super::db::tx::Tx;
+use super::error::{Result, refuse};
+use super::inventory::ledger::{self, LedgerReason};
+use super::refusal::Refusal;
+use super::registry::Activity;
+use super::runs::activity::{activity, require_town};
+use super::runs::results::{self, StoredOutcome, StoredResult};
+use super::runs::seats;
+use super::runs::state::create_run;
+
+/// What `runs.portal` holds for a match.
+const LOCATION: &str = "arena";
+
+#[derive(Clone, Copy, IntoStaticStr)]
+enum ArenaReason {
+    #[strum(serialize = "arena")]
+    Payout,
+}
+
+impl LedgerReason for ArenaReason {}
+
+/// The game's reason that a lobby's settings do not suit its players.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct InvalidLobby(String);
 
 /// Creates a match for those of `players` who are in town, and returns them in seat order. Refuses unless the first,
 /// the host, is in town.
@@ -23,25 +45,26 @@ pub fn begin(
     players: &[CharacterId],
     secret: Seed,
 ) -> Result<(RunId, MatchSetup, Vec<CharacterId>)> {
-    players.first().map_or(Ok(()), |&host| results::require_town(tx, host))?;
+    if let Some(&host) = players.first() {
+        require_town(tx, host)?;
+    }
     let mut in_town = Vec::new();
     for &character in players {
-        if results::activity(tx, character)? == Activity::Town {
+        if activity(tx, character)? == Activity::Town {
             in_town.push(character);
         }
     }
-    let players = in_town;
-    settings.validate(players.len() as u8, tx.content).map_or(Ok(()), refuse)?;
-    let run = seeds::create_run(tx, settings.game(), "arena", secret)?;
-    let seat = |(seat, &character): (u8, &CharacterId)| {
-        tx.execute(
-            "INSERT INTO seats (run_id, seat, character_id) VALUES (?, ?, ?)",
-            params![run.0, seat, character.0],
-        )?;
-        characters::load_setup(tx, character)
-    };
-    let setups = (0..).zip(&players).map(seat).collect::<Result<_>>()?;
-    Ok((run, settings.build_match(setups, secret.derived(), tx.content), players))
+    if let Some(reason) = settings.validate(in_town.len() as u8, tx.content) {
+        return refuse(Refusal::of_mode(InvalidLobby(reason)));
+    }
+    let run = create_run(tx, settings.game(), LOCATION, secret)?;
+    let mut setups = Vec::new();
+    for (seat, &character) in (0u8..).zip(&in_town) {
+        let sql = "INSERT INTO seats (run_id, seat, character_id) VALUES (?, ?, ?)";
+        tx.execute(sql, params![run.0, seat, character.0])?;
+        setups.push(characters::load_setup(tx, character)?);
+    }
+    Ok((run, settings.build_match(setups, secret.derived(), tx.content), in_town))
 }
 
 /// Stores one player's result, and closes the match if that player was the last. Does nothing if repeated, or after an
@@ -52,22 +75,15 @@ pub fn commit_result(
     seat: Seat,
     ArenaResult { podium, crux, seconds }: &ArenaResult,
 ) -> Result<()> {
-    let Some(character) = runs::character_in_seat(tx, run, seat)? else { return Ok(()) };
-    ledger::post(tx, character, Currency::Crux, (*crux).into(), "arena")?;
+    let Some(character) = seats::character_in_seat(tx, run, seat)? else { return Ok(()) };
+    ledger::post(tx, character, Currency::Crux, (*crux).into(), ArenaReason::Payout)?;
     let ending = StoredOutcome::Placed {
         game: podium.game.clone(),
         heading: podium.heading.clone(),
         is_won: podium.is_won,
         rows: podium.rows.clone(),
     };
-    results::record(
-        tx,
-        character,
-        StoredResult {
-            ending,
-            seconds: *seconds,
-            ..StoredResult::refund(vec![(Text(Currency::Crux), *crux)], Vec::new())
-        },
-    )?;
-    runs::close_if_empty(tx, run)
+    let gained = vec![(Text(Currency::Crux), *crux)];
+    results::record(tx, character, StoredResult { seconds: *seconds, gained, ..StoredResult::new(ending) })?;
+    seats::close_if_empty(tx, run)
 }

@@ -1,25 +1,37 @@
-//! Persistence: the SQLite store. Each public function of these modules is one job for [`Store::call`].
+//! Persistence: the SQLite store. Each public function that takes a [`Tx`] is one job for [`Store::call`].
+//!
+//! The layers, lowest first: `db` (transactions and columns), `inventory` (what characters own), the jobs (`accounts`,
+//! `town`, `runs` and the modes), `folder` (the files on disk), `backup`, and `writer`, which opens a folder and runs
+//! the jobs. Shared code reaches a mode only through `registry`.
 
 pub mod accounts;
 pub mod arena;
 pub mod backup;
 pub mod db;
-mod handle;
-mod items;
-mod ledger;
+mod error;
+mod folder;
+mod inventory;
+mod refusal;
+mod registry;
 pub mod runs;
 #[cfg(test)]
 mod tests;
 pub mod tower;
 pub mod town;
+mod writer;
 
-pub use db::tx::StoreError;
-pub(crate) use db::tx::{Tx, refuse};
-pub use db::{Database, OpenOutcome, StorageKind};
-pub(crate) use handle::Store;
-pub use handle::WriterMode;
+pub use backup::recovery::OpenOutcome;
+pub(crate) use db::tx::Tx;
+pub use error::StoreError;
+pub use folder::lock::StorageKind;
 pub(crate) use protocol::RunId;
+pub use refusal::Refusal;
+pub use tower::ClimbId;
+pub use writer::database::Database;
+pub(crate) use writer::handle::Store;
+pub use writer::handle::WriterMode;
 
-/// The id of a climb: one squad's run up the Tower. Each of its battles has its own `RunId`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ClimbId(pub i64);
+/// Returns a refusal that was decided outside the store.
+pub(crate) fn refuse<T>(reason: impl Into<String>) -> error::Result<T> {
+    error::refuse(Refusal::Other(reason.into()))
+}

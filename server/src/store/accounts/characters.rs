@@ -5,12 +5,13 @@ use game::progression::item::Item;
 use protocol::{CharacterId, Currency, PublicKey};
 use rusqlite::{Row, params};
 
-use crate::store::db::tx::{Result, Tx};
-use crate::store::items::{self, Holder};
-use crate::store::town::perks;
-use crate::store::{accounts, ledger};
+use super::DEVICE_ACCOUNTS_SQL;
+use crate::store::db::tx::Tx;
+use crate::store::error::Result;
+use crate::store::inventory::items::{self, Holder};
+use crate::store::inventory::ledger::{self, Reason};
 
-pub(crate) struct Character {
+pub(in crate::store) struct Character {
     pub id: CharacterId,
     pub name: String,
     pub class: String,
@@ -18,26 +19,30 @@ pub(crate) struct Character {
     pub experience: u32,
 }
 
-const SELECT: &str = "SELECT id, ifnull(former_name, name), class, look, experience FROM characters";
+const SELECT: &str = "SELECT id, ifnull(former_name, name) AS name, class, look, experience FROM characters";
 
 fn read(row: &Row) -> rusqlite::Result<Character> {
-    let (id, name, class) = (CharacterId(row.get(0)?), row.get(1)?, row.get(2)?);
-    Ok(Character { id, name, class, look: row.get(3)?, experience: row.get(4)? })
+    Ok(Character {
+        id: CharacterId(row.get("id")?),
+        name: row.get("name")?,
+        class: row.get("class")?,
+        look: row.get("look")?,
+        experience: row.get("experience")?,
+    })
 }
 
-pub(crate) fn get(tx: &Tx, id: CharacterId) -> Result<Character> {
+pub(in crate::store) fn get(tx: &Tx, id: CharacterId) -> Result<Character> {
     tx.row(&format!("{SELECT} WHERE id = ?"), [id.0], read)
 }
 
 /// Returns a device's characters, oldest first, excluding deleted ones.
-pub(crate) fn of_device(tx: &Tx, device: PublicKey) -> Result<Vec<Character>> {
-    let sql =
-        format!("{SELECT} WHERE account_id IN ({}) AND deleted_at IS NULL ORDER BY id", accounts::DEVICE_ACCOUNTS_SQL);
+pub(in crate::store) fn of_device(tx: &Tx, device: PublicKey) -> Result<Vec<Character>> {
+    let sql = format!("{SELECT} WHERE account_id IN ({DEVICE_ACCOUNTS_SQL}) AND deleted_at IS NULL ORDER BY id");
     tx.rows(&sql, [device.0], read)
 }
 
-pub(crate) fn is_deleted(tx: &Tx, id: CharacterId) -> Result<bool> {
-    tx.row("SELECT deleted_at IS NOT NULL FROM characters WHERE id = ?", [id.0], |row| row.get(0))
+pub(in crate::store) fn is_deleted(tx: &Tx, id: CharacterId) -> Result<bool> {
+    tx.value("SELECT deleted_at IS NOT NULL FROM characters WHERE id = ?", [id.0])
 }
 
 /// Updates worn starter gear to match the content: removes pieces that the class no longer has, and adds missing ones.
@@ -55,21 +60,27 @@ pub fn refresh_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
 
 /// Fills empty gear slots from the starter kit, and gives a potion if the belt is empty, so that no player is ever
 /// stuck.
-pub(crate) fn ensure_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
+pub(in crate::store) fn ensure_starter_kit(tx: &Tx, id: CharacterId) -> Result<()> {
     refresh_starter_kit(tx, id)?;
     let belt_is_empty = ledger::balance(tx, id, Currency::Potion)? == 0;
-    ledger::post(tx, id, Currency::Potion, belt_is_empty.into(), "starter kit")
+    ledger::post(tx, id, Currency::Potion, belt_is_empty.into(), Reason::StarterKit)
 }
 
-pub(crate) fn gain_experience(tx: &Tx, id: CharacterId, amount: u32) -> Result<()> {
+pub(in crate::store) fn gain_experience(tx: &Tx, id: CharacterId, amount: u32) -> Result<()> {
     let total = get(tx, id)?.experience.saturating_add(amount);
     tx.execute("UPDATE characters SET experience = ? WHERE id = ?", params![total, id.0]).map(drop)
+}
+
+/// Returns the ids of a character's perks, lowest level first.
+pub(in crate::store) fn chosen_perks(tx: &Tx, id: CharacterId) -> Result<Vec<String>> {
+    tx.rows("SELECT perk FROM perks WHERE character_id = ? ORDER BY level", [id.0], |row| row.get("perk"))
 }
 
 /// Loads the data that a character enters a world with.
 pub fn load_setup(tx: &Tx, id: CharacterId) -> Result<CharacterSetup> {
     let Character { name, class, look, experience, .. } = get(tx, id)?;
     let potions = ledger::balance(tx, id, Currency::Potion)?.min(tx.content.loot.belt.into()) as u8;
-    let (perks, worn) = (perks::chosen(tx, id)?, items::worn(tx, id)?);
+    let perks = chosen_perks(tx, id)?;
+    let worn = items::worn(tx, id)?;
     Ok(CharacterSetup { name, bot: false, class, look, team: 0, experience, perks, potions, worn })
 }

@@ -5,7 +5,10 @@ use rusqlite::params;
 
 use super::{AccountId, DEVICE_ACCOUNTS_SQL};
 use crate::store::accounts;
-use crate::store::db::tx::{Result, Tx, refuse};
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
+use crate::store::refusal::Refusal;
+pub use crate::store::refusal::ban_message;
 
 /// A device's ban and mute status. A sanction on any of its accounts applies to all of them.
 pub struct ModerationStatus {
@@ -25,34 +28,37 @@ pub enum Sanction {
     ResetPassword(String),
 }
 
-/// Returns the message that a banned player sees.
-pub fn ban_message(reason: &str) -> String {
-    format!("You are banned from this server. {reason}").trim_end().into()
-}
-
 pub fn status(tx: &Tx, device: PublicKey) -> Result<ModerationStatus> {
     let sql = format!(
-        "SELECT max(banned_for), max(ifnull(max(muted_until), 0) - ?, 0) FROM accounts WHERE id IN ({DEVICE_ACCOUNTS_SQL})"
+        "SELECT max(banned_for) AS ban_reason, max(ifnull(max(muted_until), 0) - ?, 0) AS muted_seconds
+         FROM accounts WHERE id IN ({DEVICE_ACCOUNTS_SQL})"
     );
     tx.row(&sql, params![tx.now, device.0], |row| {
-        Ok(ModerationStatus { ban_reason: row.get(0)?, muted_seconds: row.get(1)? })
+        Ok(ModerationStatus { ban_reason: row.get("ban_reason")?, muted_seconds: row.get("muted_seconds")? })
     })
 }
 
 pub fn require_unbanned(tx: &Tx, device: PublicKey) -> Result<()> {
-    status(tx, device)?.ban_reason.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
+    refuse_if_banned(status(tx, device)?.ban_reason)
 }
 
 /// Refuses a device that was logged out of a banned account, as by a password reset, so that it cannot create another.
-pub fn require_no_former_ban(tx: &Tx, device: PublicKey) -> Result<()> {
+pub(super) fn require_no_former_ban(tx: &Tx, device: PublicKey) -> Result<()> {
     let sql = "SELECT max(banned_for) FROM accounts JOIN logins ON account_id = accounts.id WHERE device_key = ?";
-    let ban: Option<String> = tx.row(sql, [device.0], |row| row.get(0))?;
-    ban.map_or(Ok(()), |reason| refuse(ban_message(&reason)))
+    refuse_if_banned(tx.value(sql, [device.0])?)
+}
+
+fn refuse_if_banned(ban_reason: Option<String>) -> Result<()> {
+    match ban_reason {
+        Some(reason) => refuse(Refusal::Banned { reason }),
+        None => Ok(()),
+    }
 }
 
 /// Returns the character that an admin command names, and its account. The character may have been deleted.
 pub fn find_target(tx: &Tx, name: &str) -> Result<(CharacterId, AccountId)> {
-    accounts::find_by_character_name(tx, name)?.map_or_else(|| refuse(format!("no character is called {name:?}")), Ok)
+    accounts::find_by_character_name(tx, name)?
+        .map_or_else(|| refuse(Refusal::NoSuchCharacter { name: name.into() }), Ok)
 }
 
 /// Applies a sanction to the named character's account. Returns that account's characters.
@@ -75,5 +81,5 @@ pub fn apply(tx: &Tx, name: &str, sanction: &Sanction) -> Result<Vec<CharacterId
 pub fn bans(tx: &Tx) -> Result<Vec<(String, String)>> {
     let sql = "SELECT ifnull(former_name, name) AS shown, banned_for FROM accounts JOIN characters ON account_id = accounts.id
                WHERE banned_for IS NOT NULL ORDER BY shown";
-    tx.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+    tx.rows(sql, [], |row| Ok((row.get("shown")?, row.get("banned_for")?)))
 }

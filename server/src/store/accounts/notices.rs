@@ -3,7 +3,9 @@
 use protocol::{CharacterId, NoticeKind};
 use rusqlite::params;
 
-use crate::store::db::tx::{Result, Tx};
+use crate::store::db::columns::{DbEnum, Text};
+use crate::store::db::tx::Tx;
+use crate::store::error::Result;
 
 /// The maximum number of notices per character. The oldest are dropped; any items that they announce stay in the stash.
 const MAX_NOTICES: i64 = 8;
@@ -11,7 +13,7 @@ const MAX_NOTICES: i64 = 8;
 pub fn push(tx: &Tx, character: CharacterId, text: &str, kind: NoticeKind) -> Result<()> {
     tx.execute(
         "INSERT INTO notices (character_id, text, sound) VALUES (?, ?, ?)",
-        params![character.0, text, kind.sound()],
+        params![character.0, text, Text(kind)],
     )?;
     let sql = "DELETE FROM notices WHERE id IN
                (SELECT id FROM notices WHERE character_id = ? ORDER BY id DESC LIMIT -1 OFFSET ?)";
@@ -22,7 +24,9 @@ pub fn push(tx: &Tx, character: CharacterId, text: &str, kind: NoticeKind) -> Re
 pub fn take(tx: &Tx, character: CharacterId) -> Result<Vec<(String, NoticeKind)>> {
     let sql = "SELECT text, sound FROM notices WHERE character_id = ? ORDER BY id";
     let notices = tx.rows(sql, [character.0], |row| {
-        Ok((row.get(0)?, row.get::<_, String>(1)?.parse().unwrap_or(NoticeKind::Info)))
+        // The audit accepts any sound, so an unknown one must not keep its player out of town.
+        let sound: String = row.get("sound")?;
+        Ok((row.get("text")?, NoticeKind::from_db_name(&sound).unwrap_or(NoticeKind::Info)))
     })?;
     // Skip the write if there are none, so that a player can enter town while the disk is full.
     if !notices.is_empty() {

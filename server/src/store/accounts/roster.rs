@@ -6,21 +6,31 @@ use rusqlite::params;
 
 use super::{AccountId, DEVICE_ACCOUNTS_SQL, UNDELETE_WINDOW_SECS, characters, moderation};
 use crate::store::accounts;
-use crate::store::db::tx::{Result, Tx, refuse};
-use crate::store::runs::results::{Activity, activity};
-use crate::store::tower::{animals, squads};
+use crate::store::db::columns::scalar;
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
+use crate::store::refusal::Refusal;
+use crate::store::registry;
+use crate::store::runs::activity::activity;
 
 const MAX_CHARACTERS: usize = 4;
 /// The maximum number of characters that a player can delete within [`UNDELETE_WINDOW_SECS`]. Each one reserves its
 /// name, and its rows are kept for ever.
 const MAX_RECENT_DELETIONS: usize = 8;
 
+/// A character whose deletion can still be undone.
+pub(in crate::store) struct DeletedCharacter {
+    pub id: CharacterId,
+    /// The time left in which to undo it.
+    pub seconds_left: u32,
+}
+
 /// Creates a character. A device's account is created with its first character, so that merely connecting stores
 /// nothing.
 pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> Result<CharacterId> {
     moderation::require_unbanned(tx, device)?;
     if tx.content.classes.get(class).is_none_or(|class| usize::from(look) >= class.looks.len()) {
-        return refuse("This server has no such class or look.");
+        return refuse(Refusal::NoSuchClass);
     }
     let account = match accounts::of_device(tx, device)?.first() {
         Some(&account) => account,
@@ -35,11 +45,11 @@ pub fn create(tx: &Tx, device: PublicKey, name: &str, class: &str, look: u8) -> 
     )?;
     accounts::forget_logouts(tx, device)?;
     characters::ensure_starter_kit(tx, id)?;
-    animals::give_starters(tx, id)?;
+    registry::on_character_created(tx, id)?;
     Ok(id)
 }
 
-pub(crate) fn has_room(tx: &Tx, device: PublicKey) -> Result<bool> {
+pub(in crate::store) fn has_room(tx: &Tx, device: PublicKey) -> Result<bool> {
     let Some(&account) = accounts::of_device(tx, device)?.first() else { return Ok(true) };
     Ok(accounts::characters(tx, account)?.len() < MAX_CHARACTERS)
 }
@@ -49,8 +59,8 @@ pub fn require_owner(tx: &Tx, device: PublicKey, character: CharacterId) -> Resu
     moderation::require_unbanned(tx, device)?;
     let sql =
         format!("SELECT EXISTS (SELECT 1 FROM characters WHERE id = ? AND account_id IN ({DEVICE_ACCOUNTS_SQL}))");
-    let is_owner = tx.row(&sql, params![character.0, device.0], |row| row.get(0))?;
-    if is_owner { Ok(()) } else { refuse("This device has no such character.") }
+    let is_owner = tx.value(&sql, params![character.0, device.0])?;
+    if is_owner { Ok(()) } else { refuse(Refusal::NotOwnCharacter) }
 }
 
 pub fn rename(tx: &Tx, character: CharacterId, name: &str) -> Result<()> {
@@ -64,7 +74,7 @@ pub fn rename(tx: &Tx, character: CharacterId, name: &str) -> Result<()> {
 pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<Vec<CharacterId>> {
     require_owner(tx, device, character)?;
     if recently_deleted(tx, device)?.len() >= MAX_RECENT_DELETIONS {
-        return refuse(format!("You can delete {MAX_RECENT_DELETIONS} characters in a week."));
+        return refuse(Refusal::TooManyDeletions { max: MAX_RECENT_DELETIONS });
     }
     delete(tx, character)
 }
@@ -72,10 +82,10 @@ pub fn delete_own(tx: &Tx, device: PublicKey, character: CharacterId) -> Result<
 /// Soft-deletes a character, which keeps everything that it owns. Returns its former squadmates.
 pub fn delete(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
     require_not_deleted(tx, character)?;
-    if matches!(activity(tx, character)?, Activity::Queue | Activity::Run(..) | Activity::Battle(..)) {
-        return refuse("That character is in a run, or waiting for one. That must end first.");
+    if activity(tx, character)?.holds_seat() {
+        return refuse(Refusal::CharacterInRun);
     }
-    let squadmates = squads::remove_deleted_character(tx, character)?;
+    let squadmates = registry::on_character_deleted(tx, character)?;
     let sql = "UPDATE characters SET former_name = name, name = '#' || id, deleted_at = ? WHERE id = ?";
     tx.execute(sql, [tx.now, character.0])?;
     Ok(squadmates)
@@ -84,9 +94,8 @@ pub fn delete(tx: &Tx, character: CharacterId) -> Result<Vec<CharacterId>> {
 /// Undoes a deletion and returns the character's name. If its account has since reused the name, a number is appended.
 pub fn undelete(tx: &Tx, character: CharacterId) -> Result<String> {
     let sql = "SELECT former_name FROM characters WHERE id = ? AND deleted_at > ?";
-    let Some(former) = tx.rows(sql, [character.0, tx.now - UNDELETE_WINDOW_SECS], |row| row.get::<_, String>(0))?.pop()
-    else {
-        return refuse("That character has not been deleted in the last week.");
+    let Some(former) = tx.optional_row(sql, [character.0, tx.now - UNDELETE_WINDOW_SECS], scalar::<String>)? else {
+        return refuse(Refusal::NotRecentlyDeleted);
     };
     let account = accounts::of_character(tx, character)?;
     require_room(tx, account)?;
@@ -106,35 +115,33 @@ pub fn undelete(tx: &Tx, character: CharacterId) -> Result<String> {
 /// Returns the most recently deleted character with this name.
 pub fn last_deleted(tx: &Tx, name: &str) -> Result<CharacterId> {
     let sql = "SELECT id FROM characters WHERE former_name = ? ORDER BY deleted_at DESC, id DESC LIMIT 1";
-    let found = tx.rows(sql, [name], |row| row.get(0).map(CharacterId))?.pop();
-    found.map_or_else(|| refuse(format!("no character called {name:?} has been deleted")), Ok)
+    let found = tx.optional_row(sql, [name], |row| row.get("id").map(CharacterId))?;
+    found.map_or_else(|| refuse(Refusal::NoSuchDeletedCharacter { name: name.into() }), Ok)
 }
 
-/// Returns the device's characters that can still be undeleted, newest first, each with the seconds remaining.
-pub(crate) fn recently_deleted(tx: &Tx, device: PublicKey) -> Result<Vec<(CharacterId, u32)>> {
+/// Returns the device's characters that can still be undeleted, newest first.
+pub(in crate::store) fn recently_deleted(tx: &Tx, device: PublicKey) -> Result<Vec<DeletedCharacter>> {
     let sql = format!(
         "SELECT id, deleted_at - ? AS seconds FROM characters WHERE seconds > 0 AND account_id IN ({DEVICE_ACCOUNTS_SQL})
          ORDER BY deleted_at DESC, id DESC"
     );
-    tx.rows(&sql, params![tx.now - UNDELETE_WINDOW_SECS, device.0], |row| Ok((CharacterId(row.get(0)?), row.get(1)?)))
+    tx.rows(&sql, params![tx.now - UNDELETE_WINDOW_SECS, device.0], |row| {
+        Ok(DeletedCharacter { id: CharacterId(row.get("id")?), seconds_left: row.get("seconds")? })
+    })
 }
 
 fn require_not_deleted(tx: &Tx, character: CharacterId) -> Result<()> {
-    if characters::is_deleted(tx, character)? { refuse("That character has been deleted.") } else { Ok(()) }
+    if characters::is_deleted(tx, character)? { refuse(Refusal::CharacterDeleted) } else { Ok(()) }
 }
 
 fn require_room(tx: &Tx, account: AccountId) -> Result<()> {
     let has_room = accounts::characters(tx, account)?.len() < MAX_CHARACTERS;
-    if has_room { Ok(()) } else { refuse(format!("An account has at most {MAX_CHARACTERS} characters.")) }
+    if has_room { Ok(()) } else { refuse(Refusal::TooManyCharacters { max: MAX_CHARACTERS }) }
 }
 
 fn require_name_available(tx: &Tx, name: &str, account: AccountId, renamed: Option<CharacterId>) -> Result<()> {
-    validate_name(name).or_else(refuse)?;
-    if is_name_taken(tx, name, account, renamed)? {
-        refuse(format!("The name {name} is taken. Choose another."))
-    } else {
-        Ok(())
-    }
+    validate_name(name).or_else(|reason| refuse(Refusal::InvalidName { reason }))?;
+    if is_name_taken(tx, name, account, renamed)? { refuse(Refusal::NameTaken { name: name.into() }) } else { Ok(()) }
 }
 
 /// Returns whether a name is unavailable to `account`. A deleted character's name is reserved against other accounts
@@ -142,5 +149,5 @@ fn require_name_available(tx: &Tx, name: &str, account: AccountId, renamed: Opti
 fn is_name_taken(tx: &Tx, name: &str, account: AccountId, renamed: Option<CharacterId>) -> Result<bool> {
     let sql = "SELECT EXISTS (SELECT 1 FROM characters
                WHERE name = ?1 AND id IS NOT ?2 OR former_name = ?1 AND deleted_at > ?3 AND account_id <> ?4)";
-    tx.row(sql, params![name, renamed.map(|it| it.0), tx.now - UNDELETE_WINDOW_SECS, account.0], |row| row.get(0))
+    tx.value(sql, params![name, renamed.map(|it| it.0), tx.now - UNDELETE_WINDOW_SECS, account.0])
 }

@@ -7,11 +7,15 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::Connection;
 
-use super::copies::{self, TempDatabase};
 use crate::os::files::{self, with_suffix};
-use crate::store::db::DB_FILE;
-use crate::store::db::audit::Audit;
-use crate::store::db::position::CommitPosition;
+use crate::store::db::columns::scalar;
+use crate::store::folder::audit::Audit;
+use crate::store::folder::copies::{self, TempDatabase};
+use crate::store::folder::layout::{self, DB_FILE, NumberedBackup};
+use crate::store::folder::position::CommitPosition;
+
+/// The number of newest backups that are kept however full the disk is.
+const MIN_KEPT_BACKUPS: usize = 2;
 
 /// Audits the database of a data folder, or a backup.
 pub fn check(path: &Path) -> Result<Audit> {
@@ -45,12 +49,12 @@ pub fn back_up(folder: &Path, to: &Path) -> Result<(PathBuf, Audit)> {
 }
 
 fn dated_name(db: &Connection) -> Result<String> {
-    Ok(db.query_row("SELECT strftime('blackthorn-%Y-%m-%d-%H%M%S.db', 'now')", [], |row| row.get(0))?)
+    Ok(db.query_row("SELECT strftime('blackthorn-%Y-%m-%d-%H%M%S.db', 'now')", [], scalar)?)
 }
 
 fn require_ancestor(file: &Path, live: &Connection) -> Result<()> {
     let db = copies::open_read_only(file)?;
-    let journal: String = db.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
+    let journal: String = db.pragma_query_value(None, "journal_mode", scalar)?;
     ensure!(journal != "wal", "it is a server's own database");
     let position = CommitPosition::of(&db)?;
     ensure!(position.world == CommitPosition::of(live)?.world, "it is a backup of another world");
@@ -69,8 +73,9 @@ impl BackupSchedule {
     /// Makes the next automatic backup if the world has changed and one is due: the interval has passed, the world has
     /// its first character, or the server `is_stopping`. Returns when the newest backup was made.
     pub fn rotate(self, folder: &Path, is_stopping: bool) -> Result<SystemTime> {
-        let (numbered, live) = (copies::list_numbered(folder), folder.join(DB_FILE));
-        if let Some((_, newest)) = numbered.last() {
+        let numbered = layout::list_numbered(folder);
+        let live = folder.join(DB_FILE);
+        if let Some(NumberedBackup { path: newest, .. }) = numbered.last() {
             let is_due =
                 is_stopping || !self.is_recent(newest) || has_no_characters(newest) && !has_no_characters(&live);
             let is_unchanged =
@@ -81,23 +86,21 @@ impl BackupSchedule {
                 return Ok(fs::metadata(newest)?.modified()?);
             }
         }
-        let next = copies::numbered_path(folder, numbered.last().map_or(1, |(number, _)| number + 1));
-        files::make_folder(&folder.join(copies::NUMBERED_FOLDER))?;
+        let next = layout::numbered_path(folder, numbered.last().map_or(1, |newest| newest.number + 1));
+        files::make_folder(&folder.join(layout::NUMBERED_FOLDER))?;
         free_disk_space(folder, &numbered)?;
         let (_, audit) = back_up(folder, &next)?;
         tracing::info!("backed up to {} ({audit})", next.display());
         // Replace the previous backup, so that many restarts in one interval do not evict the older ones.
-        if let [.., (_, earlier), (_, superseded)] = &numbered[..]
-            && self.is_recent(earlier)
-            && require_ancestor(superseded, &copies::open_read_only(&next)?).is_ok()
+        if let [.., earlier, superseded] = &numbered[..]
+            && self.is_recent(&earlier.path)
+            && require_ancestor(&superseded.path, &copies::open_read_only(&next)?).is_ok()
         {
-            fs::remove_file(superseded)?;
+            fs::remove_file(&superseded.path)?;
         }
-        copies::list_numbered(folder)
-            .iter()
-            .rev()
-            .skip(self.max_backups)
-            .try_for_each(|(_, old)| fs::remove_file(old))?;
+        for old in layout::list_numbered(folder).iter().rev().skip(self.max_backups) {
+            fs::remove_file(&old.path)?;
+        }
         Ok(fs::metadata(next)?.modified()?)
     }
 
@@ -110,17 +113,17 @@ impl BackupSchedule {
 }
 
 fn has_no_characters(file: &Path) -> bool {
-    let query = |db: Connection| db.query_row("SELECT NOT EXISTS (SELECT 1 FROM characters)", [], |row| row.get(0));
+    let query = |db: Connection| db.query_row("SELECT NOT EXISTS (SELECT 1 FROM characters)", [], scalar);
     copies::open_read_only(file).is_ok_and(|db| query(db) == Ok(true))
 }
 
 /// Deletes the oldest backups until twice the database's size is free, so that backups never fill the disk. Always
-/// keeps the newest two, and fails if space is still short.
-fn free_disk_space(folder: &Path, numbered: &[(u64, PathBuf)]) -> Result<()> {
+/// keeps `MIN_KEPT_BACKUPS`, and fails if space is still short.
+fn free_disk_space(folder: &Path, numbered: &[NumberedBackup]) -> Result<()> {
     let needed = 2 * fs::metadata(folder.join(DB_FILE))?.len();
-    let mut deletable = numbered.iter().rev().skip(2).rev();
+    let mut deletable = numbered.iter().rev().skip(MIN_KEPT_BACKUPS).rev();
     while rustix::fs::statvfs(folder).is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < needed) {
-        let (_, oldest) = deletable.next().context("the disk is full, or nearly")?;
+        let oldest = &deletable.next().context("the disk is full, or nearly")?.path;
         tracing::warn!("deleting {} early, as the disk is nearly full", oldest.display());
         fs::remove_file(oldest)?;
     }

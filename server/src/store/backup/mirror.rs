@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use rusqlite::Connection;
 
-use super::copies::{self, MIRROR_FILE, SNAPSHOT_FILE};
 use crate::os::files;
 use crate::store::db::{checksum, schema};
+use crate::store::folder::copies;
+use crate::store::folder::layout::{MIRROR_FILE, SNAPSHOT_FILE};
 
 /// SQLite's page size, and so the unit that is compared and written.
 const PAGE_BYTES: usize = 4096;
@@ -78,9 +79,11 @@ fn clear_journal(database: &Path) -> io::Result<()> {
 
 /// Makes `to` a copy of `from` that needs no write-ahead log.
 fn copy_changed_pages(from: &Path, to: &Path) -> io::Result<()> {
-    let (source, target) = (File::open(from)?, files::open_private(to)?);
+    let source = File::open(from)?;
+    let target = files::open_private(to)?;
     let length = source.metadata()?.len();
-    let (mut wanted, mut found) = ([0; PAGE_BYTES], [0; PAGE_BYTES]);
+    let mut wanted = [0; PAGE_BYTES];
+    let mut found = [0; PAGE_BYTES];
     for offset in (0..length).step_by(PAGE_BYTES) {
         let size = (length - offset).min(PAGE_BYTES as u64) as usize;
         source.read_exact_at(&mut wanted[..size], offset)?;

@@ -1,7 +1,6 @@
 //! Backups of the database file, and recovery from them.
 
 pub mod archive;
-pub(crate) mod copies;
-pub(crate) mod mirror;
-pub(crate) mod recovery;
+pub(super) mod mirror;
+pub(super) mod recovery;
 pub mod restore;

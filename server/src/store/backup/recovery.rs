@@ -8,15 +8,16 @@ use anyhow::{Result, anyhow, bail, ensure};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, params};
 
-use super::copies::{self, MIRROR_FILE, SNAPSHOT_FILE, TempDatabase};
-use super::restore::{self, BEFORE_RESTORE_PREFIX};
+use super::restore;
 use crate::os::clock::Entropy;
 use crate::os::files;
-use crate::store::db::position::CommitPosition;
-use crate::store::db::summary::{self, Summary};
-use crate::store::db::{DB_FILE, StorageKind, audit, checksum, hand_edits, has_world, schema};
-
-const DAMAGED_PREFIX: &str = "damaged";
+use crate::store::db::{checksum, schema};
+use crate::store::folder::copies::{self, TempDatabase};
+use crate::store::folder::layout::{self, AsideReason, DB_FILE, MIRROR_FILE, SNAPSHOT_FILE};
+use crate::store::folder::lock::StorageKind;
+use crate::store::folder::position::CommitPosition;
+use crate::store::folder::summary::{self, Summary};
+use crate::store::folder::{audit, hand_edits};
 
 /// The state in which a data folder was found when it was opened.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,10 +33,11 @@ pub enum OpenOutcome {
 
 /// Creates or checks a folder's database. Damage is an error on a server, and is recovered from on an SD card.
 pub fn prepare(folder: &Path, storage: StorageKind, wall_time: i64, entropy: &Entropy) -> Result<OpenOutcome> {
-    if !has_world(folder) {
+    if !layout::has_world(folder) {
         return create(folder, wall_time, entropy).map(|()| OpenOutcome::New);
     }
-    let (live, summary) = (folder.join(DB_FILE), Summary::read(folder));
+    let live = folder.join(DB_FILE);
+    let summary = Summary::read(folder);
     // A clean stop leaves no write-ahead log.
     let had_crashed = files::with_suffix(&live, "-wal").exists();
     let fault = match inspect(folder)? {
@@ -46,7 +48,7 @@ pub fn prepare(folder: &Path, storage: StorageKind, wall_time: i64, entropy: &En
             }
             (Some(_), _) => "it lacks commits that a backup has".into(),
             (None, StorageKind::SdCard) if summary.is_none() && had_crashed && position.has_checksums => {
-                let damaged_file = restore::replace(folder, &live, DAMAGED_PREFIX, entropy)?.aside;
+                let damaged_file = restore::replace(folder, &live, AsideReason::Damaged, entropy)?.aside;
                 return report_losses(folder, "It was not closed, and may lack its last changes.", None, damaged_file);
             }
             (None, StorageKind::SdCard) => return report_lost_commits(folder, position, summary, entropy),
@@ -105,6 +107,14 @@ enum Inspection {
     Damaged(String),
 }
 
+/// A connection to the live database, and what its header says.
+struct Opened {
+    db: Connection,
+    /// The format number, if a later release wrote the file.
+    newer_format: Option<i64>,
+    is_read_only: bool,
+}
+
 /// Audits the live database. Returns an error if the file is from a newer release, or cannot be accessed.
 fn inspect(folder: &Path) -> Result<Inspection> {
     let live = &folder.join(DB_FILE);
@@ -119,12 +129,12 @@ fn inspect(folder: &Path) -> Result<Inspection> {
         // Do not checkpoint, so that a damaged database and its write-ahead log are kept as they were found.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let newer_format = if schema::is_newer(&db)? { schema::format(&db)? } else { None };
-        Ok((newer_format, db.is_readonly(rusqlite::MAIN_DB)?, db))
+        Ok(Opened { newer_format, is_read_only: db.is_readonly(rusqlite::MAIN_DB)?, db })
     };
     let db = match open() {
-        Ok((Some(format), ..)) => return Err(copies::newer_format_error(live, format)),
-        Ok((None, true, _)) => return Ok(Inspection::Damaged("its header forbids writing".into())),
-        Ok((None, false, db)) => db,
+        Ok(Opened { newer_format: Some(format), .. }) => return Err(copies::newer_format_error(live, format)),
+        Ok(Opened { is_read_only: true, .. }) => return Ok(Inspection::Damaged("its header forbids writing".into())),
+        Ok(Opened { db, .. }) => db,
         Err(error) => return audit::as_fault(&error).map(Inspection::Damaged).map_err(cannot_open),
     };
     let audit = audit::audit(&db).map_err(cannot_open)?;
@@ -151,8 +161,10 @@ fn was_edited_by_hand(folder: &Path, db: &Connection) -> Result<bool> {
 /// Fails if a server's database is of another world than its summary, or older. Only `restore` makes such a database
 /// safe to serve.
 fn require_latest(folder: &Path, live: CommitPosition, summary: Option<Summary>) -> Result<()> {
-    let (file, Some(Summary { position: last, .. })) = (folder.join(DB_FILE), summary) else { return Ok(()) };
-    let (name, accept) = (file.display(), restore_command(&file, folder));
+    let Some(Summary { position: last, .. }) = summary else { return Ok(()) };
+    let file = folder.join(DB_FILE);
+    let name = file.display();
+    let accept = restore_command(&file, folder);
     ensure!(
         live.world == last.world,
         "{name} is of another world (fingerprint {}) than this folder has held ({}); serve it after \
@@ -178,7 +190,7 @@ fn newer_backup(folder: &Path, storage: StorageKind, live: CommitPosition) -> Op
         StorageKind::SdCard => backup.world != live.world || backup.generation > live.generation,
     };
     let candidates = match storage {
-        StorageKind::Disk => copies::list_all(folder),
+        StorageKind::Disk => layout::list_backups(folder),
         StorageKind::SdCard => vec![folder.join(MIRROR_FILE), folder.join(SNAPSHOT_FILE)],
     };
     candidates.iter().find_map(|path| CommitPosition::of_file(path).filter(|it| is_newer(it) && is_valid(path)))
@@ -193,9 +205,9 @@ fn was_replaced_by_hand(live: CommitPosition, backup: &CommitPosition, summary: 
 
 /// Treats a database that was copied in by hand as a restore, and keeps the world that it replaced.
 fn keep_replacement(folder: &Path, entropy: &Entropy) -> Result<()> {
-    restore::replace(folder, &folder.join(DB_FILE), "copied-in", entropy)?;
+    restore::replace(folder, &folder.join(DB_FILE), AsideReason::CopiedIn, entropy)?;
     for name in [MIRROR_FILE, SNAPSHOT_FILE] {
-        if let Some(aside) = copies::set_aside(&folder.join(name), BEFORE_RESTORE_PREFIX)? {
+        if let Some(aside) = copies::set_aside(&folder.join(name), AsideReason::Replaced)? {
             tracing::warn!("{DB_FILE} has been replaced by hand; {name} is kept as {}", aside.display());
         }
     }
@@ -212,7 +224,7 @@ fn report_lost_commits(
 ) -> Result<OpenOutcome> {
     match summary.filter(|it| it.position.world == live.world && it.position.generation > live.generation) {
         Some(summary) if !summary.is_closed => {
-            let restored = restore::replace(folder, &folder.join(DB_FILE), DAMAGED_PREFIX, entropy)?;
+            let restored = restore::replace(folder, &folder.join(DB_FILE), AsideReason::Damaged, entropy)?;
             report_losses(folder, "Its last changes could not be read.", Some(summary), restored.aside)
         }
         _ => Ok(OpenOutcome::Existing),
@@ -229,7 +241,7 @@ fn newest_valid_backup(folder: &Path, summary: Option<&Summary>) -> Option<PathB
         let is_this_world = summary.is_none_or(|summary| summary.position.world == position.world);
         Some(((is_this_world, position.generation), path))
     };
-    let mut ranked: Vec<_> = copies::list_all(folder).into_iter().filter_map(rank).collect();
+    let mut ranked: Vec<_> = layout::list_backups(folder).into_iter().filter_map(rank).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().rev().map(|(_, path)| path).find(|path| is_valid(path))
 }
@@ -254,15 +266,15 @@ fn recover(
     let mut damaged_file = match &backup {
         Some(backup) => {
             tracing::warn!("going back to {}", backup.display());
-            restore::replace(folder, backup, DAMAGED_PREFIX, entropy)?.aside
+            restore::replace(folder, backup, AsideReason::Damaged, entropy)?.aside
         }
-        None => copies::set_aside(&folder.join(DB_FILE), DAMAGED_PREFIX)?,
+        None => copies::set_aside(&folder.join(DB_FILE), AsideReason::Damaged)?,
     };
     if is_lossless {
         return Ok(OpenOutcome::Repaired);
     }
     for damaged in [mirror, folder.join(SNAPSHOT_FILE)].iter().filter(|path| !is_valid(path)) {
-        damaged_file = damaged_file.or(copies::set_aside(damaged, DAMAGED_PREFIX)?);
+        damaged_file = damaged_file.or(copies::set_aside(damaged, AsideReason::Damaged)?);
     }
     if backup.is_some() {
         return report_losses(folder, "It is back at an earlier backup.", summary, damaged_file);

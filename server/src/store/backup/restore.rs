@@ -7,21 +7,25 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use game::modes::dungeon::ITEM_IDS_PER_RUN;
 use rusqlite::types::Value;
-use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::copies::{self, TempDatabase};
 use crate::os::clock::Entropy;
 use crate::os::files;
-use crate::store::db::audit::Audit;
-use crate::store::db::position::CommitPosition;
-use crate::store::db::summary::{SUMMARY_FILE, Summary};
-use crate::store::db::{DB_FILE, LOCK_FILE, StorageKind, checksum, schema};
+use crate::store::db::columns::scalar;
+use crate::store::db::{checksum, schema};
+use crate::store::folder::audit::Audit;
+use crate::store::folder::copies::{self, TempDatabase};
+use crate::store::folder::layout::{self, AsideReason, DB_FILE, LOCK_FILE, SUMMARY_FILE};
+use crate::store::folder::lock::{StorageKind, lock};
+use crate::store::folder::position::CommitPosition;
+use crate::store::folder::summary::Summary;
 use crate::store::runs::replays;
 
-pub const BEFORE_RESTORE_PREFIX: &str = "before-restore";
 /// The range of the random number of ids that a restore skips. A restore cannot know every id allocated after its
 /// backup, since the files that show them may be gone. The randomness also separates two restores of one backup.
 const IDS_SKIPPED: std::ops::Range<i64> = 1 << 20..1 << 28;
+/// The deletion time, in game seconds, of a character that is kept only for its name. It is too old to be undone.
+const DELETED_LONG_AGO: i64 = -1_000_000_000;
 
 pub struct Restored {
     pub audit: Audit,
@@ -34,7 +38,7 @@ pub struct Restored {
 /// Implements the `restore` command. With `other_world`, the backup may be of a different world than the folder's.
 pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy) -> Result<Restored> {
     copies::verify(from, from)?;
-    let _lock = crate::store::db::lock(folder, StorageKind::Disk)?;
+    let _lock = lock(folder, StorageKind::Disk)?;
     let wanted = CommitPosition::of(&copies::open_read_only(from)?)?.world;
     let current = known_positions(folder).first().map_or(wanted, |position| position.world);
     ensure!(
@@ -44,7 +48,7 @@ pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy)
         from.display(),
         folder.display()
     );
-    let restored = replace(folder, from, BEFORE_RESTORE_PREFIX, entropy)?;
+    let restored = replace(folder, from, AsideReason::Replaced, entropy)?;
     // The summary describes the replaced database.
     files::remove_if_present(&folder.join(SUMMARY_FILE))?;
     // Root may be restoring for a service that runs as another user. Any other user already owns the files that they
@@ -56,9 +60,9 @@ pub fn restore(folder: &Path, from: &Path, other_world: bool, entropy: &Entropy)
     Ok(restored)
 }
 
-/// Installs a copy of the valid database `from`, and sets the current one aside under `aside_name`. The caller must
+/// Installs a copy of the valid database `from`, and sets the current one aside for `reason`. The caller must
 /// hold the folder's lock.
-pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) -> Result<Restored> {
+pub(super) fn replace(folder: &Path, from: &Path, reason: AsideReason, entropy: &Entropy) -> Result<Restored> {
     let live = folder.join(DB_FILE);
     let copy = TempDatabase::copy_of(&copies::open_read_only(from)?, &live)
         .with_context(|| format!("cannot write to {}", folder.display()))?;
@@ -72,7 +76,7 @@ pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) 
         .is_ok();
     drop(db);
     let audit = copies::verify(copy.path(), from)?;
-    let aside = copies::set_aside(&live, aside_name)?;
+    let aside = copies::set_aside(&live, reason)?;
     copy.install(&live)?;
     Ok(Restored { audit, aside, kept_sanctions })
 }
@@ -80,7 +84,7 @@ pub fn replace(folder: &Path, from: &Path, aside_name: &str, entropy: &Entropy) 
 /// Returns every readable commit position in the folder: the summary's, the database's, then the backups', newest
 /// first.
 fn known_positions(folder: &Path) -> Vec<CommitPosition> {
-    let backups = copies::list_all(folder).into_iter().rev().filter_map(|backup| CommitPosition::of_file(&backup));
+    let backups = layout::list_backups(folder).into_iter().rev().filter_map(|backup| CommitPosition::of_file(&backup));
     let summary = Summary::read(folder).map(|summary| summary.position);
     summary.into_iter().chain(CommitPosition::of_file(&folder.join(DB_FILE))).chain(backups).collect()
 }
@@ -94,7 +98,7 @@ fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()
     let id_floor = highest(|it| it.last_id).max(replays::last_id(folder)).saturating_add(skip);
     let next_item_id = highest(|it| it.next_item_id).saturating_add(skip * ITEM_IDS_PER_RUN);
     let transaction = db.unchecked_transaction()?;
-    db.execute("INSERT INTO restores VALUES (?, ?)", [own.id_floor, own.generation])?;
+    db.execute("INSERT INTO restores (id_floor, generation) VALUES (?, ?)", [own.id_floor, own.generation])?;
     // Expired bounties are deleted, so their ids come from SQLite's AUTOINCREMENT counter.
     db.execute("DELETE FROM sqlite_sequence WHERE name = 'bounties'", [])?;
     db.execute("INSERT INTO sqlite_sequence VALUES ('bounties', ?)", [id_floor])?;
@@ -105,35 +109,67 @@ fn skip_used_ids(db: &Connection, folder: &Path, entropy: &Entropy) -> Result<()
     Ok(transaction.commit()?)
 }
 
+/// An account in the replaced database. Its values are copied as they are, whatever their types.
+struct OldAccount {
+    id: Value,
+    created_at: Value,
+    password: Value,
+    banned_for: Value,
+    muted_until: Value,
+    /// Whether it has a ban, a password or an unexpired mute.
+    is_sanctioned: bool,
+}
+
+fn old_accounts(old: &Connection) -> rusqlite::Result<Vec<OldAccount>> {
+    let read = |row: &Row| {
+        Ok(OldAccount {
+            id: row.get("id")?,
+            created_at: row.get("created_at")?,
+            password: row.get("password")?,
+            banned_for: row.get("banned_for")?,
+            muted_until: row.get("muted_until")?,
+            is_sanctioned: row.get::<_, Option<bool>>("is_sanctioned")? == Some(true),
+        })
+    };
+    let sql = "SELECT id, created_at, password, banned_for, muted_until,
+                      banned_for NOTNULL OR password NOTNULL OR muted_until > (SELECT game_time FROM world) AS is_sanctioned
+               FROM accounts";
+    old.prepare(sql)?.query_map([], read)?.collect()
+}
+
 /// Copies each account's ban, mute, password and logins from the database `replaced` into `db`, in one transaction.
 fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
     let old = copies::open_read_only(replaced)?;
     let position = CommitPosition::of(&old)?;
     ensure!(position.world == CommitPosition::of(db)?.world, "it is another world");
-    for table in ["accounts", "logins"].into_iter().filter(|_| position.has_checksums) {
-        ensure!(checksum::matches(&old, table)?, "the table {table} fails its checksum");
+    if position.has_checksums {
+        for table in ["accounts", "logins"] {
+            ensure!(checksum::matches(&old, table)?, "the table {table} fails its checksum");
+        }
     }
     let transaction = db.unchecked_transaction()?;
-    // Mutes expire by the game clock, so the clock must not go back.
-    for clock in rows(&old, "SELECT game_time, wall_time FROM world", [])? {
-        db.execute("UPDATE world SET game_time = ?1, wall_time = ?2 WHERE game_time < ?1", params_from_iter(clock))?;
-    }
-    let sql = "SELECT id, created_at, password, banned_for, muted_until,
-                      banned_for NOTNULL OR password NOTNULL OR muted_until > (SELECT game_time FROM world) FROM accounts";
-    for account in rows(&old, sql, [])? {
-        let [id, created_at, .., is_sanctioned] = &account[..] else { continue };
-        let sql = "SELECT created_at FROM accounts WHERE id = ?";
-        match db.query_row(sql, [id], |row| row.get::<_, Value>(0)).optional()? {
+    keep_clock(db, &old)?;
+    for account in old_accounts(&old)? {
+        let OldAccount { id, created_at, password, banned_for, muted_until, is_sanctioned } = &account;
+        match db.query_row("SELECT created_at FROM accounts WHERE id = ?", [id], scalar::<Value>).optional()? {
             Some(created) if created == *created_at => {}
-            None if *is_sanctioned == Value::Integer(1) => add_sanctioned_account(db, &old, position, id)?,
+            None if *is_sanctioned => add_sanctioned_account(db, &old, position, id)?,
             // Format 1 could give one id to two accounts.
             _ => continue,
         }
-        let sql = "UPDATE accounts SET created_at = ?2, password = ?3, banned_for = ?4, muted_until = ?5 WHERE id = ?1";
-        db.execute(sql, params_from_iter(&account[..5]))?;
+        let sql = "UPDATE accounts SET created_at = ?, password = ?, banned_for = ?, muted_until = ? WHERE id = ?";
+        db.execute(sql, [created_at, password, banned_for, muted_until, id])?;
         copy_logins(db, &old, position, id)?;
     }
     Ok(transaction.commit()?)
+}
+
+/// Advances the game clock to that of the replaced database. Mutes expire by it, so it must not go back.
+fn keep_clock(db: &Connection, old: &Connection) -> rusqlite::Result<()> {
+    old.query_row("SELECT game_time, wall_time FROM world", [], |row| {
+        let clock: [Value; 2] = [row.get("game_time")?, row.get("wall_time")?];
+        db.execute("UPDATE world SET game_time = ?1, wall_time = ?2 WHERE game_time < ?1", clock).map(drop)
+    })
 }
 
 /// Adds an account that is newer than the backup, and has a ban, a mute or a password that a later restore must not
@@ -141,13 +177,15 @@ fn keep_sanctions(db: &Connection, replaced: &Path) -> Result<()> {
 fn add_sanctioned_account(db: &Connection, old: &Connection, position: CommitPosition, account: &Value) -> Result<()> {
     db.execute("INSERT INTO accounts (id, created_at) VALUES (?, 0)", [account])?;
     let name = if position.has_checksums { "ifnull(former_name, name)" } else { "name" };
-    for character in
-        rows(old, &format!("SELECT id, account_id, class, {name} FROM characters WHERE account_id = ?"), [account])?
-    {
+    let mut query =
+        old.prepare_cached(&format!("SELECT id, class, {name} AS name FROM characters WHERE account_id = ?"))?;
+    let mut characters = query.query([account])?;
+    while let Some(character) = characters.next()? {
+        let value = |column: &str| character.get::<_, Value>(column);
         db.execute(
             "INSERT OR IGNORE INTO characters (id, account_id, class, former_name, name, look, created_at, deleted_at)
-             VALUES (?1, ?2, ?3, ?4, '#' || ?1, 0, 0, -1000000000)",
-            params_from_iter(character),
+             VALUES (?1, ?2, ?3, ?4, '#' || ?1, 0, 0, ?5)",
+            params![value("id")?, account, value("class")?, value("name")?, DELETED_LONG_AGO],
         )?;
     }
     Ok(())
@@ -155,21 +193,16 @@ fn add_sanctioned_account(db: &Connection, old: &Connection, position: CommitPos
 
 fn copy_logins(db: &Connection, old: &Connection, position: CommitPosition, account: &Value) -> Result<()> {
     db.execute("UPDATE logins SET is_logged_out = 1 WHERE account_id = ?", [account])?;
-    let sql = match position.has_checksums {
-        true => "SELECT device_key FROM logins WHERE account_id = ? AND NOT is_logged_out ORDER BY id",
-        false => "SELECT key FROM devices WHERE account_id = ?",
+    let sql = if position.has_checksums {
+        "SELECT device_key FROM logins WHERE account_id = ? AND NOT is_logged_out ORDER BY id"
+    } else {
+        "SELECT key FROM devices WHERE account_id = ?"
     };
-    for login in rows(old, sql, [account])? {
+    for device in old.prepare_cached(sql)?.query_map([account], scalar::<Value>)? {
         db.execute(
             "INSERT INTO logins (device_key, account_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET is_logged_out = 0",
-            params![login[0], account],
+            params![device?, account],
         )?;
     }
     Ok(())
-}
-
-fn rows(db: &Connection, sql: &str, params: impl rusqlite::Params) -> rusqlite::Result<Vec<Vec<Value>>> {
-    let mut query = db.prepare_cached(sql)?;
-    let columns = query.column_count();
-    query.query_map(params, |row| (0..columns).map(|column| row.get(column)).collect())?.collect()
 }

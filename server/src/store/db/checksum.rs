@@ -7,6 +7,8 @@ use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
+use super::columns::scalar;
+
 /// The name of the schema table, whose checksum also covers the format number.
 const SCHEMA: &str = "sqlite_schema";
 
@@ -36,7 +38,7 @@ fn row_crc(row: &mut Context) -> Result<u32> {
 
 /// Returns whether the database has checksums. Format 1 has none.
 pub fn exists(db: &Connection) -> Result<bool> {
-    db.query_row("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'checksums')", [], |row| row.get(0))
+    db.query_row("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'checksums')", [], scalar)
 }
 
 /// Returns the tables that fail their checksum.
@@ -59,9 +61,8 @@ pub fn schema_matches(db: &Connection) -> Result<bool> {
 
 /// Returns whether a table matches its checksum. A table that another program has edited has no checksum, and passes.
 pub fn matches(db: &Connection, table: &str) -> Result<bool> {
-    let stored = |name| {
-        db.query_row("SELECT sum FROM checksums WHERE name = ?", [name], |row| row.get::<_, Option<i64>>(0)).optional()
-    };
+    let stored =
+        |name| db.query_row("SELECT sum FROM checksums WHERE name = ?", [name], scalar::<Option<i64>>).optional();
     match stored(table)? {
         Some(Some(sum)) => Ok(sum == compute(db, table)?),
         Some(None) => Ok(true),
@@ -72,7 +73,7 @@ pub fn matches(db: &Connection, table: &str) -> Result<bool> {
 
 /// Returns every checksum, ordered by table name. Two copies of a world with equal checksums hold the same rows.
 pub fn all(db: &Connection) -> Result<Vec<Option<i64>>> {
-    db.prepare_cached("SELECT sum FROM checksums ORDER BY name")?.query_map([], |row| row.get(0))?.collect()
+    db.prepare_cached("SELECT sum FROM checksums ORDER BY name")?.query_map([], scalar)?.collect()
 }
 
 /// Recomputes every checksum, and stores triggers that clear one when another program edits its table.
@@ -119,7 +120,7 @@ fn compute(db: &Connection, table: &str) -> Result<i64> {
             .into(),
         _ => format!("SELECT ifnull(sum({}), 0) FROM \"{table}\"", crc_of(&columns(db, table)?, "")),
     };
-    db.query_row(&sql, [], |row| row.get(0))
+    db.query_row(&sql, [], scalar)
 }
 
 /// Returns the SQL for a row's CRC. `row` is the prefix for each column's name.
@@ -131,9 +132,9 @@ fn crc_of(columns: &[String], row: &str) -> String {
 fn tables(db: &Connection) -> Result<Vec<String>> {
     let sql =
         "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name <> 'checksums'";
-    db.prepare(sql)?.query_map([], |row| row.get(0))?.collect()
+    db.prepare(sql)?.query_map([], scalar)?.collect()
 }
 
 fn columns(db: &Connection, table: &str) -> Result<Vec<String>> {
-    db.prepare("SELECT name FROM pragma_table_info(?) ORDER BY cid")?.query_map([table], |row| row.get(0))?.collect()
+    db.prepare("SELECT name FROM pragma_table_info(?) ORDER BY cid")?.query_map([table], scalar)?.collect()
 }

@@ -1,104 +1,104 @@
 //! Conversions between game values and SQL columns. The stored names must never change, even if the protocol does.
 
+use std::str::FromStr;
+
 use game::content::Task;
 use game::progression::bounty::Period;
 use game::progression::codex::CodexSubject;
-use protocol::{Currency, Rarity, Slot};
+use protocol::{Currency, NoticeKind, Rarity, Slot};
+use rusqlite::Row;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// An enum that is stored as a fixed name for each value.
-pub(crate) trait DbEnum: Copy + 'static {
-    const ALL: &[Self];
+pub(crate) trait DbEnum: Copy {
     fn db_name(self) -> &'static str;
+    fn from_db_name(name: &str) -> Option<Self>;
+}
+
+/// Marks an enum that is stored under its `strum` names (`IntoStaticStr` and `EnumString`).
+pub(crate) trait StrumNamed: Copy + Into<&'static str> + FromStr {}
+
+impl<T: StrumNamed> DbEnum for T {
+    fn db_name(self) -> &'static str {
+        self.into()
+    }
 
     fn from_db_name(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|value| value.db_name() == name)
+        name.parse().ok()
     }
 }
 
-impl DbEnum for Slot {
-    const ALL: &[Self] = &Self::ALL;
-    fn db_name(self) -> &'static str {
-        match self {
-            Self::Weapon => "weapon",
-            Self::Offhand => "offhand",
-            Self::Head => "head",
-            Self::Body => "body",
-            Self::Boots => "boots",
-            Self::Charm => "charm",
+impl StrumNamed for NoticeKind {}
+
+/// Implements [`DbEnum`] for another crate's enum, so that renaming a variant there cannot change what is stored.
+macro_rules! db_names {
+    ($type:ty { $($variant:ident $(($field:path))? => $name:literal,)* }) => {
+        impl DbEnum for $type {
+            fn db_name(self) -> &'static str {
+                match self {
+                    $(Self::$variant $(($field))? => $name,)*
+                }
+            }
+
+            fn from_db_name(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant $(($field))?),)*
+                    _ => None,
+                }
+            }
         }
-    }
-}
-
-impl DbEnum for Rarity {
-    const ALL: &[Self] = &Self::ALL;
-    fn db_name(self) -> &'static str {
-        match self {
-            Self::Common => "common",
-            Self::Uncommon => "uncommon",
-            Self::Rare => "rare",
-            Self::Epic => "epic",
-            Self::Legendary => "legendary",
-        }
-    }
-}
-
-/// Each currency's name is also a column of `characters`.
-impl DbEnum for Currency {
-    const ALL: &[Self] = &[Self::Crux, Self::Aether, Self::Core, Self::Potion, Self::Bank, Self::Token];
-    fn db_name(self) -> &'static str {
-        match self {
-            Self::Crux => "crux",
-            Self::Aether => "aether",
-            Self::Core => "core",
-            Self::Potion => "potion",
-            Self::Bank => "bank",
-            Self::Token => "token",
-        }
-    }
-}
-
-impl DbEnum for Period {
-    const ALL: &[Self] = &Self::ALL;
-    fn db_name(self) -> &'static str {
-        match self {
-            Self::Daily => "daily",
-            Self::Weekly => "weekly",
-        }
-    }
-}
-
-impl DbEnum for Task {
-    const ALL: &[Self] = {
-        use Rarity::*;
-        use Task::*;
-        &[Kill, Extract, Collect(Common), Collect(Uncommon), Collect(Rare), Collect(Epic), Collect(Legendary)]
     };
-    fn db_name(self) -> &'static str {
-        match self {
-            Self::Kill => "kill",
-            Self::Extract => "extract",
-            Self::Collect(Rarity::Common) => "collect common",
-            Self::Collect(Rarity::Uncommon) => "collect uncommon",
-            Self::Collect(Rarity::Rare) => "collect rare",
-            Self::Collect(Rarity::Epic) => "collect epic",
-            Self::Collect(Rarity::Legendary) => "collect legendary",
-        }
-    }
 }
 
-impl DbEnum for CodexSubject {
-    const ALL: &[Self] = &[Self::Enemy, Self::Biome, Self::Unique];
-    fn db_name(self) -> &'static str {
-        match self {
-            Self::Enemy => "foe",
-            Self::Biome => "biome",
-            Self::Unique => "unique",
-        }
-    }
-}
+db_names!(Slot {
+    Weapon => "weapon",
+    Offhand => "offhand",
+    Head => "head",
+    Body => "body",
+    Boots => "boots",
+    Charm => "charm",
+});
+
+db_names!(Rarity {
+    Common => "common",
+    Uncommon => "uncommon",
+    Rare => "rare",
+    Epic => "epic",
+    Legendary => "legendary",
+});
+
+// Each currency's name is also a column of `characters`.
+db_names!(Currency {
+    Crux => "crux",
+    Aether => "aether",
+    Core => "core",
+    Potion => "potion",
+    Bank => "bank",
+    Token => "token",
+});
+
+db_names!(Period {
+    Daily => "daily",
+    Weekly => "weekly",
+});
+
+db_names!(Task {
+    Kill => "kill",
+    Extract => "extract",
+    Collect(Rarity::Common) => "collect common",
+    Collect(Rarity::Uncommon) => "collect uncommon",
+    Collect(Rarity::Rare) => "collect rare",
+    Collect(Rarity::Epic) => "collect epic",
+    Collect(Rarity::Legendary) => "collect legendary",
+});
+
+db_names!(CodexSubject {
+    Enemy => "foe",
+    Biome => "biome",
+    Unique => "unique",
+});
 
 /// An enum stored as its `db_name`, in a column or in JSON.
 #[derive(Clone, Copy, Debug)]
@@ -144,4 +144,36 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     fn column_result(value: ValueRef) -> FromSqlResult<Self> {
         serde_json::from_str(value.as_str()?).map(Self).map_err(|error| FromSqlError::Other(error.into()))
     }
+}
+
+/// Reads the columns that `Row::get` needs a wrapper or a type annotation for.
+pub(crate) trait RowExt {
+    fn get_enum<T: DbEnum>(&self, column: &str) -> rusqlite::Result<T>;
+    fn get_json<T: DeserializeOwned>(&self, column: &str) -> rusqlite::Result<T>;
+    fn get_optional_json<T: DeserializeOwned>(&self, column: &str) -> rusqlite::Result<Option<T>>;
+    /// Reads a nullable id. `wrap` is the id type's constructor.
+    fn get_optional_id<T>(&self, column: &str, wrap: fn(i64) -> T) -> rusqlite::Result<Option<T>>;
+}
+
+impl RowExt for Row<'_> {
+    fn get_enum<T: DbEnum>(&self, column: &str) -> rusqlite::Result<T> {
+        Ok(self.get::<_, Text<T>>(column)?.0)
+    }
+
+    fn get_json<T: DeserializeOwned>(&self, column: &str) -> rusqlite::Result<T> {
+        Ok(self.get::<_, Json<T>>(column)?.0)
+    }
+
+    fn get_optional_json<T: DeserializeOwned>(&self, column: &str) -> rusqlite::Result<Option<T>> {
+        Ok(self.get::<_, Option<Json<T>>>(column)?.map(|json| json.0))
+    }
+
+    fn get_optional_id<T>(&self, column: &str, wrap: fn(i64) -> T) -> rusqlite::Result<Option<T>> {
+        Ok(self.get::<_, Option<i64>>(column)?.map(wrap))
+    }
+}
+
+/// Reads a row that has only one column.
+pub(crate) fn scalar<T: FromSql>(row: &Row) -> rusqlite::Result<T> {
+    row.get(0)
 }

@@ -3,7 +3,8 @@
 use protocol::{PublicKey, RequestId};
 use rusqlite::params;
 
-use super::tx::{Result, Tx};
+use super::tx::Tx;
+use crate::store::error::Result;
 
 /// The number of request ids kept per device. A client has only one request in flight, so this is ample.
 const MAX_REMEMBERED_REQUESTS: i64 = 64;
@@ -17,7 +18,7 @@ pub fn run_once<T>(
 ) -> Result<Option<T>> {
     let key = params![device.0, id.0.cast_signed()];
     let sql = "SELECT EXISTS (SELECT 1 FROM requests WHERE device_key = ? AND request_id = ?)";
-    if tx.row(sql, key, |row| row.get(0))? {
+    if tx.value(sql, key)? {
         return Ok(None);
     }
     let done = work(tx)?;

@@ -6,6 +6,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Result};
 
 use super::checksum;
+use super::columns::scalar;
 
 const APPLICATION_ID: i64 = i32::from_be_bytes(*b"BLKT") as i64;
 pub const MIGRATIONS: &[&str] =
@@ -38,7 +39,7 @@ fn open(file: &Path, mode: OpenFlags) -> Result<Connection> {
 
 /// Returns the number of the last migration applied, or `None` if this is not a Blackthorn database.
 pub fn format(db: &Connection) -> Result<Option<i64>> {
-    let pragma = |name| db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+    let pragma = |name| db.pragma_query_value(None, name, scalar::<i64>);
     Ok((pragma("application_id")? == APPLICATION_ID).then_some(pragma("user_version")?))
 }
 
@@ -52,7 +53,7 @@ pub fn is_newer(db: &Connection) -> Result<bool> {
 pub fn is_first_format(db: &Connection) -> Result<bool> {
     let definitions = |db: &Connection| -> Result<Vec<String>> {
         let sql = "SELECT sql FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*'";
-        db.prepare(sql)?.query_map([], |row| row.get(0))?.collect()
+        db.prepare(sql)?.query_map([], scalar)?.collect()
     };
     let model = Connection::open_in_memory()?;
     model.execute_batch(MIGRATIONS[0])?;
@@ -67,7 +68,9 @@ pub fn upgrade(db: &Connection, migrations: &[&str]) -> Result<()> {
         return Ok(());
     }
     let transaction = db.unchecked_transaction()?;
-    pending.iter().try_for_each(|migration| db.execute_batch(migration))?;
+    for migration in pending {
+        db.execute_batch(migration)?;
+    }
     db.pragma_update(None, "user_version", migrations.len() as i64)?;
     checksum::recompute_all(db)?;
     transaction.commit()

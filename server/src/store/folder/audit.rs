@@ -6,20 +6,21 @@ use game::content::Task;
 use game::progression::bounty::Period;
 use game::progression::codex::CodexSubject;
 use protocol::{Currency, Rarity};
-use rusqlite::{Connection, Row};
+use rusqlite::Connection;
 
-use super::{checksum, schema};
-use crate::store::db::columns::{Json, Text};
-use crate::store::db::tx::StoreError;
-use crate::store::items;
+use crate::store::db::checks::{TableCheck, column};
+use crate::store::db::columns::{Json, Text, scalar};
+use crate::store::db::{checksum, schema};
+use crate::store::error::StoreError;
+use crate::store::inventory::items;
+use crate::store::registry;
 use crate::store::runs::results::StoredResult;
-use crate::store::tower::LastFight;
 
 const MAX_FAULTS_PER_CHECK: usize = 20;
 
 /// Queries that each return one message per fault. SQLite's integrity check covers types, keys and unique indexes, but
 /// skips `CHECK` constraints on a read-only connection.
-const INVARIANT_QUERIES: &[&str] = &[
+const INVARIANTS: &[&str] = &[
     "SELECT 'the world has no key' WHERE NOT EXISTS (SELECT 1 FROM world)",
     "SELECT format('row %s of %s refers to a row of %s that is missing', rowid, \"table\", parent)
      FROM pragma_foreign_key_check",
@@ -40,12 +41,6 @@ const INVARIANT_QUERIES: &[&str] = &[
     "SELECT format('%s has no result for run %d, which has ended', name, run_id)
      FROM seats JOIN runs ON runs.id = run_id JOIN characters ON characters.id = character_id
      WHERE result IS NULL AND state <> 'open'",
-    "SELECT format('run %d is open, and nobody is in it', id) FROM runs WHERE state = 'open'
-     AND NOT EXISTS (SELECT 1 FROM seats WHERE run_id = runs.id AND result IS NULL)
-     AND NOT EXISTS (SELECT 1 FROM climbs WHERE run_id = runs.id)",
-    "SELECT format('%s is in the Tower and in a run at once', name)
-     FROM climbers JOIN seats USING (character_id) JOIN characters ON characters.id = character_id
-     WHERE inside AND NOT seen",
 ];
 
 /// SQL for the currency balances that differ from their ledger's total. `UNBALANCED_STOCK` does the same for stock.
@@ -60,37 +55,50 @@ pub const UNBALANCED_STOCK: &str = "SELECT owner, kind, goods, sum(held) AS held
          UNION ALL SELECT character_id, kind, id, count, 0 FROM stock
      ) GROUP BY owner, kind, goods HAVING sum(held) <> sum(booked)";
 
-type RowReader = fn(&Row) -> rusqlite::Result<()>;
-
-/// Queries for the rows that the game may read, each with a reader that fails if the game's would. Format 1 has no
-/// checksums, so there only these detect a damaged value.
-const ROW_READERS: &[(&str, RowReader)] = &[
-    (
-        "SELECT name, class, look, experience, cycles, boss_wipes FROM characters",
-        read::<(String, String, u8, u32, u32, u32)>,
+/// The readable columns of the tables that belong to no mode.
+const TABLES: &[TableCheck] = &[
+    TableCheck::new(
+        "characters",
+        &[
+            column::<String>("name"),
+            column::<String>("class"),
+            column::<u8>("look"),
+            column::<u32>("experience"),
+            column::<u32>("cycles"),
+            column::<u32>("boss_wipes"),
+        ],
     ),
-    ("SELECT species, rarity FROM animals", read::<(String, Text<Rarity>)>),
-    ("SELECT password, banned_for FROM accounts", read::<(Option<String>, Option<String>)>),
-    ("SELECT subject, id, count FROM codex", read::<(Text<CodexSubject>, String, u32)>),
-    ("SELECT perk FROM perks", read::<(String,)>),
-    ("SELECT id FROM stock", read::<(String,)>),
-    ("SELECT source FROM prizes", read::<(String,)>),
-    ("SELECT code FROM climbs", read::<(String,)>),
-    ("SELECT text, sound FROM notices", read::<(String, String)>),
-    ("SELECT wounds, last_fight FROM climbers", read::<(Json<Vec<u32>>, Option<Json<LastFight>>)>),
-    (
-        "SELECT period, kind, reward_kind, target, progress, reward_amount FROM bounties",
-        read::<(Text<Period>, Text<Task>, String, u16, u32, u16)>,
+    TableCheck::new("animals", &[column::<String>("species"), column::<Text<Rarity>>("rarity")]),
+    TableCheck::new("accounts", &[column::<Option<String>>("password"), column::<Option<String>>("banned_for")]),
+    TableCheck::new(
+        "codex",
+        &[column::<Text<CodexSubject>>("subject"), column::<String>("id"), column::<u32>("count")],
     ),
-    (
-        "SELECT cost_currency, cost_amount, result FROM seats WHERE NOT seen",
-        read::<(Option<Text<Currency>>, Option<u32>, Option<Json<StoredResult>>)>,
+    TableCheck::new("perks", &[column::<String>("perk")]),
+    TableCheck::new("stock", &[column::<String>("id")]),
+    TableCheck::new("prizes", &[column::<String>("source")]),
+    TableCheck::new("notices", &[column::<String>("text"), column::<String>("sound")]),
+    TableCheck::new(
+        "bounties",
+        &[
+            column::<Text<Period>>("period"),
+            column::<Text<Task>>("kind"),
+            column::<String>("reward_kind"),
+            column::<u16>("target"),
+            column::<u32>("progress"),
+            column::<u16>("reward_amount"),
+        ],
     ),
+    TableCheck::new(
+        "seats",
+        &[
+            column::<Option<Text<Currency>>>("cost_currency"),
+            column::<Option<u32>>("cost_amount"),
+            column::<Option<Json<StoredResult>>>("result"),
+        ],
+    )
+    .only_where("NOT seen"),
 ];
-
-fn read<T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>>(row: &Row) -> rusqlite::Result<()> {
-    T::try_from(row).map(drop)
-}
 
 /// The result of an audit: row counts, and any faults found.
 #[derive(Debug, Default)]
@@ -139,10 +147,7 @@ pub fn as_fault(error: &rusqlite::Error) -> Result<String, String> {
 }
 
 pub fn audit_in_transaction(transaction: &Connection) -> rusqlite::Result<Audit> {
-    let lines = |sql: &str| -> rusqlite::Result<Vec<String>> {
-        transaction.prepare(sql)?.query_map([], |row| row.get(0))?.take(MAX_FAULTS_PER_CHECK).collect()
-    };
-    let damage = lines("PRAGMA integrity_check")?;
+    let damage = messages(transaction, "PRAGMA integrity_check")?;
     if damage != ["ok"] {
         let fault = |text: &String| format!("the file is damaged: {}", text.lines().last().unwrap_or_default());
         return Ok(Audit::failed(damage.iter().map(fault).collect()));
@@ -151,38 +156,71 @@ pub fn audit_in_transaction(transaction: &Connection) -> rusqlite::Result<Audit>
     if !damage.is_empty() {
         return Ok(Audit::failed(damage));
     }
-    let mut faults = INVARIANT_QUERIES.iter().map(|rule| lines(rule)).collect::<rusqlite::Result<Vec<_>>>()?.concat();
-    faults.extend(items::list_unreadable(transaction)?.into_iter().take(MAX_FAULTS_PER_CHECK));
-    for (sql, read) in ROW_READERS {
-        let table = sql.split("FROM ").nth(1).and_then(|rest| rest.split(' ').next()).unwrap_or_default();
-        let mut query = transaction.prepare(sql)?;
-        let error = query.query_map([], |row| Ok(read(row).err()))?.find_map(Result::transpose).transpose()?;
-        faults.extend(error.map(|error| format!("a row of {table} cannot be read: {error}")));
-    }
-    let other_faults = faults.len();
-    for (what, rows) in [("currency", UNBALANCED_CURRENCY), ("'of the ' || kind || ' ' || goods", UNBALANCED_STOCK)] {
-        faults.extend(lines(&format!(
-            "SELECT format('%s has %d %s, and the ledger says %d', name, held, {what}, booked)
-             FROM ({rows}) JOIN characters ON id = owner"
-        ))?);
-    }
-    let count = |from: &str| transaction.query_row(&format!("SELECT count(*) FROM {from}"), [], |row| row.get(0));
+    let mut faults = invariant_faults(transaction)?;
+    faults.extend(unreadable_rows(transaction)?);
+    let unbalanced = ledger_faults(transaction)?;
+    let is_only_unbalanced = faults.is_empty() && !unbalanced.is_empty();
+    faults.extend(unbalanced);
+    let count = |from: &str| transaction.query_row(&format!("SELECT count(*) FROM {from}"), [], scalar);
     Ok(Audit {
         characters: count("characters")?,
         items: count("items WHERE holder <> 'destroyed'")?,
         ledger_entries: count("ledger")?,
         open_runs: count("runs WHERE state = 'open'")?,
-        is_only_unbalanced: other_faults == 0 && !faults.is_empty(),
+        is_only_unbalanced,
         faults,
     })
 }
 
+/// Runs a query that returns one message per fault.
+fn messages(db: &Connection, sql: &str) -> rusqlite::Result<Vec<String>> {
+    db.prepare(sql)?.query_map([], scalar)?.take(MAX_FAULTS_PER_CHECK).collect()
+}
+
+fn invariant_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
+    let empty_runs = format!(
+        "SELECT format('run %d is open, and nobody is in it', id) FROM runs WHERE state = 'open'
+         AND NOT EXISTS (SELECT 1 FROM seats WHERE run_id = runs.id AND result IS NULL)
+         AND NOT EXISTS (SELECT 1 FROM ({}) WHERE run_id = runs.id)",
+        registry::SEATLESS_RUNS_SQL
+    );
+    let of_modes = registry::AUDIT_CHECKS.iter().flat_map(|checks| checks.invariants).copied();
+    let mut faults = Vec::new();
+    for sql in INVARIANTS.iter().copied().chain([empty_runs.as_str()]).chain(of_modes) {
+        faults.extend(messages(db, sql)?);
+    }
+    Ok(faults)
+}
+
+fn unreadable_rows(db: &Connection) -> rusqlite::Result<Vec<String>> {
+    let mut faults = items::list_unreadable(db)?;
+    faults.truncate(MAX_FAULTS_PER_CHECK);
+    for table in TABLES.iter().chain(registry::AUDIT_CHECKS.iter().flat_map(|checks| checks.tables)) {
+        faults.extend(table.first_fault(db)?);
+    }
+    Ok(faults)
+}
+
+fn ledger_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
+    let mut faults = Vec::new();
+    for (what, rows) in [("currency", UNBALANCED_CURRENCY), ("'of the ' || kind || ' ' || goods", UNBALANCED_STOCK)] {
+        let sql = format!(
+            "SELECT format('%s has %d %s, and the ledger says %d', name, held, {what}, booked)
+             FROM ({rows}) JOIN characters ON id = owner"
+        );
+        faults.extend(messages(db, &sql)?);
+    }
+    Ok(faults)
+}
+
 fn checksum_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
     let Some(format) = schema::format(db)? else { return Ok(vec!["it is not a Blackthorn database".into()]) };
-    let mismatches = match checksum::exists(db)? {
-        true => checksum::mismatches(db)?,
-        false if schema::is_first_format(db)? => Vec::new(),
-        false => return Ok(vec![format!("the file is damaged: its tables are not those of format {format}")]),
+    let mismatches = if checksum::exists(db)? {
+        checksum::mismatches(db)?
+    } else if schema::is_first_format(db)? {
+        Vec::new()
+    } else {
+        return Ok(vec![format!("the file is damaged: its tables are not those of format {format}")]);
     };
     if !(1..=schema::FORMAT).contains(&format) {
         return Ok(vec![format!("its header says format {format}, but no newer Blackthorn has written it")]);

@@ -1,4 +1,4 @@
-//! Backup files: their names in a data folder, and how a copy is written, verified and installed.
+//! Database files: opening one read-only, and writing, verifying, installing and setting aside a copy.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -6,45 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rusqlite::Connection;
 
+use super::audit::{self, Audit};
+use super::layout::AsideReason;
 use crate::os::files::{self, with_suffix};
-use crate::store::db::audit::{self, Audit};
 use crate::store::db::schema;
-use crate::store::db::tx::describe_error;
+use crate::store::error::describe_error;
 
-/// The folder of a server's automatic backups.
-pub const NUMBERED_FOLDER: &str = "backups";
-/// The first of an SD card's two backups, which follows every commit.
-pub const MIRROR_FILE: &str = "backup-a.db";
-/// The second of an SD card's two backups, which holds the world as it was when last opened.
-pub const SNAPSHOT_FILE: &str = "backup-b.db";
 /// The suffixes of the files that SQLite keeps beside a database.
-pub const SIDE_FILE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
-
-/// Returns a server's automatic backups with their numbers, oldest first. Other files in the folder are never counted
-/// or deleted.
-pub fn list_numbered(folder: &Path) -> Vec<(u64, PathBuf)> {
-    let number = |path: &Path| path.file_stem()?.to_str()?.strip_prefix("backup-")?.parse().ok();
-    let mut backups: Vec<_> =
-        files::list_dir(&folder.join(NUMBERED_FOLDER)).filter_map(|path| Some((number(&path)?, path))).collect();
-    backups.retain(|(number, path)| *path == numbered_path(folder, *number));
-    backups.sort();
-    backups
-}
-
-pub fn numbered_path(folder: &Path, number: u64) -> PathBuf {
-    folder.join(NUMBERED_FOLDER).join(format!("backup-{number:06}.db"))
-}
-
-pub fn pre_migration_path(folder: &Path, format: i64) -> PathBuf {
-    folder.join(format!("before-format-{format}.db"))
-}
-
-/// Returns every automatic backup in a data folder, valid or not.
-pub fn list_all(folder: &Path) -> Vec<PathBuf> {
-    let upgrades = (2..=schema::FORMAT).map(|format| pre_migration_path(folder, format));
-    let named = upgrades.chain([SNAPSHOT_FILE, MIRROR_FILE].map(|name| folder.join(name))).filter(|path| path.exists());
-    named.chain(list_numbered(folder).into_iter().map(|(_, path)| path)).collect()
-}
+const SIDE_FILE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
 
 /// Opens a database read-only. Fails unless this release knows its format.
 pub fn open_read_only(file: &Path) -> Result<Connection> {
@@ -62,8 +31,8 @@ pub fn open_read_only(file: &Path) -> Result<Connection> {
     };
     match open() {
         Ok((None, ..)) => bail!("{name} is not a Blackthorn database"),
-        Ok((Some(format), true, _)) => Err(newer_format_error(file, format)),
-        Ok((_, false, db)) => Ok(db),
+        Ok((Some(format), is_newer, _)) if is_newer => Err(newer_format_error(file, format)),
+        Ok((.., db)) => Ok(db),
         Err(error) => bail!("{name} cannot be read: {}", describe_error(&error)),
     }
 }
@@ -92,11 +61,13 @@ pub fn copy(db: &Connection, to: &Path) -> Result<()> {
     copy.install(to)
 }
 
-/// Renames a database and its side files to the first free `name-N.db`. Returns the new path if the database existed.
-pub fn set_aside(path: &Path, name: &str) -> Result<Option<PathBuf>> {
-    let mut names = (1..).map(|number| path.with_file_name(format!("{name}-{number}.db")));
+/// Renames a database and its side files to the first free name for `reason`. Returns the new path if the database
+/// existed.
+pub fn set_aside(path: &Path, reason: AsideReason) -> Result<Option<PathBuf>> {
+    let mut names = (1..).map(|number| path.with_file_name(reason.file_name(number)));
     let is_free = |aside: &PathBuf| !aside.exists() && !with_suffix(aside, "-wal").exists();
-    let (aside, existed) = (names.find(is_free).unwrap_or_default(), path.exists());
+    let aside = names.find(is_free).unwrap_or_default();
+    let existed = path.exists();
     // Rename the database first. If it were left without its write-ahead log, it would open but lack the last commits.
     for suffix in [""].into_iter().chain(SIDE_FILE_SUFFIXES) {
         let [from, to] = [path, &aside].map(|path| with_suffix(path, suffix));
@@ -150,5 +121,8 @@ impl Drop for TempDatabase {
 }
 
 pub fn remove_side_files(database: &Path) -> std::io::Result<()> {
-    SIDE_FILE_SUFFIXES.into_iter().try_for_each(|suffix| files::remove_if_present(&with_suffix(database, suffix)))
+    for suffix in SIDE_FILE_SUFFIXES {
+        files::remove_if_present(&with_suffix(database, suffix))?;
+    }
+    Ok(())
 }

@@ -1,10 +1,14 @@
 //! A database's commit position, which is used to compare backups with each other and with the live database.
 
+use std::path::Path;
+
 use protocol::{PublicKey, SecretKey};
 use rusqlite::{Connection, Result};
 use serde::{Deserialize, Serialize};
 
-use super::checksum;
+use super::copies;
+use crate::store::db::checksum;
+use crate::store::db::columns::scalar;
 
 /// Which world a database belongs to, and how far along that world's history it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,14 +34,15 @@ impl CommitPosition {
             .map(|table| format!("(SELECT ifnull(max(id), 0) FROM {table})"))
             .join(", ");
         let sql =
-            format!("SELECT server_key, generation, {id_floor}, max({id_floor}, {last_ids}), next_item_id FROM world");
+            format!("SELECT server_key, generation, {id_floor} AS id_floor, max({id_floor}, {last_ids}) AS last_id, next_item_id
+             FROM world");
         db.prepare_cached(&sql)?.query_row([], |row| {
             Ok(Self {
-                world: SecretKey(row.get(0)?).public(),
-                generation: row.get(1)?,
-                id_floor: row.get(2)?,
-                last_id: row.get(3)?,
-                next_item_id: row.get(4)?,
+                world: SecretKey(row.get("server_key")?).public(),
+                generation: row.get("generation")?,
+                id_floor: row.get("id_floor")?,
+                last_id: row.get("last_id")?,
+                next_item_id: row.get("next_item_id")?,
                 has_checksums,
             })
         })
@@ -45,8 +50,8 @@ impl CommitPosition {
 
     /// Reads the position of a file that may be damaged. Returns `None` if its `world` table is unreadable or fails its
     /// checksum.
-    pub fn of_file(file: &std::path::Path) -> Option<Self> {
-        let db = crate::store::backup::copies::open_read_only(file).ok()?;
+    pub fn of_file(file: &Path) -> Option<Self> {
+        let db = copies::open_read_only(file).ok()?;
         let position = Self::of(&db).ok()?;
         (!position.has_checksums || checksum::matches(&db, "world").ok()?).then_some(position)
     }
@@ -59,6 +64,6 @@ impl CommitPosition {
                 && self.generation <= current.generation);
         }
         let sql = "SELECT EXISTS (SELECT 1 FROM restores WHERE id_floor = ? AND generation >= ?)";
-        live.query_row(sql, [self.id_floor, self.generation], |row| row.get(0))
+        live.query_row(sql, [self.id_floor, self.generation], scalar)
     }
 }

@@ -11,11 +11,12 @@ use protocol::{CharacterId, Currency};
 use rusqlite::{Connection, Result, Row};
 use serde::{Deserialize, Serialize};
 
+use super::layout::SUMMARY_FILE;
 use super::position::CommitPosition;
 use crate::os::files;
-use crate::store::items;
+use crate::store::inventory::items;
+use crate::store::registry::ModeRecords;
 
-pub const SUMMARY_FILE: &str = "summary";
 /// The currencies that the summary records. Crux is the purse plus the bank.
 const CURRENCIES: [Currency; 5] = [Currency::Crux, Currency::Aether, Currency::Core, Currency::Token, Currency::Potion];
 
@@ -34,13 +35,14 @@ pub struct Holdings {
     id: i64,
     name: String,
     experience: u32,
-    highest_floor: u8,
+    #[serde(flatten)]
+    records: ModeRecords,
     /// The balances, in the order of [`CURRENCIES`].
     amounts: [i64; 5],
     /// The items' names, by id.
     items: BTreeMap<i64, String>,
     animals: BTreeMap<i64, String>,
-    /// The Tower's supplies and crates: counts by name.
+    /// The counts of supplies and crates, by name.
     stock: BTreeMap<String, i64>,
 }
 
@@ -59,29 +61,42 @@ impl Summary {
 /// Returns the holdings of every character that has not been deleted. Without `content`, content ids are used as names.
 pub fn holdings(db: &Connection, content: Option<&Content>) -> Result<Vec<Holdings>> {
     let read = |row: &Row| {
-        let id = row.get(0)?;
-        let items = items::owned(db, CharacterId(id))?.into_iter().filter(|item| !item.starter);
-        let animal = |row: &Row| {
-            let species: String = row.get(1)?;
-            Ok((row.get(0)?, content.map_or(species.clone(), |content| content.animal_def(&species).name.clone())))
-        };
-        let goods = |row: &Row| Ok((row.get(0)?, row.get(1)?));
-        let animals = "SELECT id, species FROM animals WHERE character_id = ? AND NOT is_free";
-        let stock = "SELECT replace(id, '_', ' ') || iif(kind = 'crate', ' crate', ''), count FROM stock WHERE character_id = ?";
+        let character = CharacterId(row.get("id")?);
         Ok(Holdings {
-            id,
-            name: row.get(1)?,
-            experience: row.get(2)?,
-            highest_floor: row.get(3)?,
-            amounts: [row.get(4)?, row.get(5)?, row.get(6)?, row.get(7)?, row.get(8)?],
-            items: items.map(|item| (item.id.0, content.map_or(item.base.clone(), |it| item.name(it)))).collect(),
-            animals: db.prepare_cached(animals)?.query_map([id], animal)?.collect::<Result<_>>()?,
-            stock: db.prepare_cached(stock)?.query_map([id], goods)?.collect::<Result<_>>()?,
+            id: character.0,
+            name: row.get("name")?,
+            experience: row.get("experience")?,
+            records: ModeRecords::load(db, character)?,
+            amounts: [row.get("crux")?, row.get("aether")?, row.get("core")?, row.get("token")?, row.get("potion")?],
+            items: item_names(db, character, content)?,
+            animals: animal_names(db, character, content)?,
+            stock: stock_counts(db, character)?,
         })
     };
-    let sql = "SELECT id, name, experience, highest, crux + bank, aether, core, token, potion
+    let sql = "SELECT id, name, experience, crux + bank AS crux, aether, core, token, potion
                FROM characters WHERE deleted_at IS NULL ORDER BY id";
     db.prepare_cached(sql)?.query_map([], read)?.collect()
+}
+
+fn item_names(db: &Connection, owner: CharacterId, content: Option<&Content>) -> Result<BTreeMap<i64, String>> {
+    let items = items::owned(db, owner)?.into_iter().filter(|item| !item.starter);
+    Ok(items.map(|item| (item.id.0, content.map_or_else(|| item.base.clone(), |content| item.name(content)))).collect())
+}
+
+fn animal_names(db: &Connection, owner: CharacterId, content: Option<&Content>) -> Result<BTreeMap<i64, String>> {
+    let read = |row: &Row| {
+        let species: String = row.get("species")?;
+        let name = content.map(|content| content.animal_def(&species).name.clone());
+        Ok((row.get("id")?, name.unwrap_or(species)))
+    };
+    let sql = "SELECT id, species FROM animals WHERE character_id = ? AND NOT is_free";
+    db.prepare_cached(sql)?.query_map([owner.0], read)?.collect()
+}
+
+fn stock_counts(db: &Connection, owner: CharacterId) -> Result<BTreeMap<String, i64>> {
+    let sql = "SELECT replace(id, '_', ' ') || iif(kind = 'crate', ' crate', '') AS name, count
+               FROM stock WHERE character_id = ?";
+    db.prepare_cached(sql)?.query_map([owner.0], |row| Ok((row.get("name")?, row.get("count")?)))?.collect()
 }
 
 /// Returns a sentence for each character that has lost something between `before` and `now`.
@@ -92,8 +107,8 @@ pub fn losses(before: &[Holdings], now: &[Holdings]) -> Vec<String> {
             (!lost.is_empty()).then(|| format!("{} has lost: {}.", before.name, lost.join(", ")))
         }
         None => {
-            let (level, lost) =
-                (LevelProgress::from_experience(before.experience).level, before.lost_since(&Holdings::default()));
+            let level = LevelProgress::from_experience(before.experience).level;
+            let lost = before.lost_since(&Holdings::default());
             Some(format!("{}, level {level}, is gone, with: {}.", before.name, lost.join(", ")))
         }
     };
@@ -115,9 +130,7 @@ impl Holdings {
         for (name, &had) in &self.stock {
             count(had, kept.stock.get(name).copied().unwrap_or(0), name);
         }
-        if self.highest_floor > kept.highest_floor {
-            lost.push(format!("the Tower record of floor {}", self.highest_floor));
-        }
+        lost.extend(self.records.lost_since(&kept.records));
         for (had, has) in [(&self.items, &kept.items), (&self.animals, &kept.animals)] {
             lost.extend(had.iter().filter(|(id, _)| !has.contains_key(id)).map(|(_, name)| name.clone()));
         }

@@ -2,26 +2,91 @@
 
 use protocol::{CharacterId, Currency};
 use rusqlite::params;
+use strum::IntoStaticStr;
 
-use super::db::columns::{DbEnum, Text};
-use super::db::tx::{Result, Tx, refuse};
+use crate::store::db::columns::{DbEnum, Text};
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
+use crate::store::refusal::Refusal;
 
-pub(super) fn balance(tx: &Tx, character: CharacterId, currency: Currency) -> Result<i64> {
-    tx.row(&format!("SELECT {} FROM characters WHERE id = ?", currency.db_name()), [character.0], |row| row.get(0))
+/// An enum of the reasons that a balance changes, each stored under its `strum` name. A mode may have its own.
+pub trait LedgerReason: Copy + Into<&'static str> {}
+
+/// The reasons that belong to no mode.
+#[derive(Clone, Copy, IntoStaticStr)]
+pub enum Reason {
+    #[strum(serialize = "starter kit")]
+    StarterKit,
+    #[strum(serialize = "portal")]
+    PortalFee,
+    #[strum(serialize = "refund")]
+    PortalRefund,
+    #[strum(serialize = "drunk")]
+    PotionDrunk,
+    #[strum(serialize = "belt after a run")]
+    BeltAfterRun,
+    #[strum(serialize = "extraction")]
+    Extraction,
+    #[strum(serialize = "death")]
+    Death,
+    #[strum(serialize = "compactor")]
+    Sale,
+    #[strum(serialize = "bought back")]
+    Buyback,
+    #[strum(serialize = "trader")]
+    Trader,
+    #[strum(serialize = "forge")]
+    Forge,
+    #[strum(serialize = "bounty")]
+    Bounty,
+    #[strum(serialize = "bank fee")]
+    BankFee,
+    #[strum(serialize = "deposit")]
+    Deposit,
+    #[strum(serialize = "withdrawal")]
+    Withdrawal,
+    #[strum(serialize = "edited by hand")]
+    EditedByHand,
+}
+
+impl LedgerReason for Reason {}
+
+pub fn balance(tx: &Tx, character: CharacterId, currency: Currency) -> Result<i64> {
+    tx.value(&format!("SELECT {} FROM characters WHERE id = ?", currency.db_name()), [character.0])
 }
 
 /// Adds `amount`, which may be negative, to a balance. Refuses if the balance would go below zero or overflow.
-pub(super) fn post(tx: &Tx, character: CharacterId, currency: Currency, amount: i64, reason: &str) -> Result<()> {
+pub fn post(tx: &Tx, character: CharacterId, currency: Currency, amount: i64, reason: impl LedgerReason) -> Result<()> {
     if amount == 0 {
         return Ok(());
     }
     let Some(after) = balance(tx, character, currency)?.checked_add(amount).filter(|&after| after >= 0) else {
-        return refuse(if amount < 0 { "You cannot afford that." } else { "You cannot hold any more." });
+        return refuse(if amount < 0 { Refusal::CannotAfford } else { Refusal::BalanceOverflow });
     };
     tx.execute(&format!("UPDATE characters SET {} = ? WHERE id = ?", currency.db_name()), [after, character.0])?;
+    let reason: &str = reason.into();
     tx.execute(
         "INSERT INTO ledger (character_id, currency, amount, reason, at) VALUES (?, ?, ?, ?, ?)",
         params![character.0, Text(currency), amount, reason, tx.now],
     )
     .map(drop)
+}
+
+pub fn pay_aether(tx: &Tx, character: CharacterId, price: i64, reason: impl LedgerReason) -> Result<()> {
+    let shortfall = price - balance(tx, character, Currency::Aether)?;
+    if shortfall > 0 {
+        return refuse(Refusal::NotEnough { currency: Currency::Aether, shortfall });
+    }
+    post(tx, character, Currency::Aether, -price, reason)
+}
+
+/// Charges Crux from the purse, and any remainder from the bank.
+pub fn pay_crux(tx: &Tx, character: CharacterId, price: i64, reason: impl LedgerReason) -> Result<()> {
+    let from_purse = balance(tx, character, Currency::Crux)?.min(price);
+    let shortfall = price - from_purse - balance(tx, character, Currency::Bank)?;
+    if shortfall > 0 {
+        return refuse(Refusal::NotEnough { currency: Currency::Crux, shortfall });
+    }
+    post(tx, character, Currency::Crux, -from_purse, reason)?;
+    post(tx, character, Currency::Bank, from_purse - price, reason)
 }

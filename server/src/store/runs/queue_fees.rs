@@ -2,31 +2,36 @@
 //! everyone.
 
 use game::content::PortalTier;
-use protocol::{CharacterId, Currency, RunChoice};
+use protocol::{CharacterId, Price, RunChoice};
 use rusqlite::params;
 
-use super::results::{self, Activity, StoredResult, activity};
-use crate::store::db::columns::Text;
-use crate::store::db::tx::{Result, Tx, refuse};
+use super::activity::activity;
+use super::results::{self, StoredResult};
+use crate::store::db::columns::{RowExt, Text};
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
+use crate::store::inventory::items;
+use crate::store::inventory::ledger::{self, Reason};
+use crate::store::refusal::Refusal;
+use crate::store::registry::Activity;
 use crate::store::town::bounties;
-use crate::store::{items, ledger};
 
 /// Returns the reason that a character cannot enter a portal, if there is one.
-pub(crate) fn entry_blocker(tx: &Tx, character: CharacterId, portal: &PortalTier) -> Result<Option<String>> {
+pub(in crate::store) fn entry_blocker(tx: &Tx, character: CharacterId, portal: &PortalTier) -> Result<Option<Refusal>> {
     if let Some(cost) = portal.cost {
         let shortfall = i64::from(cost.amount) - ledger::balance(tx, character, cost.currency)?;
         if shortfall > 0 {
-            return Ok(Some(format!("You need {shortfall} more {}.", cost.currency.name())));
+            return Ok(Some(Refusal::NotEnough { currency: cost.currency, shortfall }));
         }
     }
     let surplus = items::stashed(tx, character)?.len().saturating_sub(tx.content.loot.stash.into());
-    Ok((surplus > 0).then(|| format!("Your stash is over by {surplus}. Sell or discard something first.")))
+    Ok((surplus > 0).then_some(Refusal::StashOverfull { surplus }))
 }
 
 /// Charges the portal's fee, and records the character as queued.
 pub fn join(tx: &Tx, character: CharacterId, choice: &RunChoice) -> Result<()> {
     let Some(portal) = tx.content.portal(&choice.portal).filter(|it| it.rulesets.contains(&choice.ruleset)) else {
-        return refuse("This server has no such run.");
+        return refuse(Refusal::NoSuchRun);
     };
     if let Some(reason) = entry_blocker(tx, character, portal)? {
         return refuse(reason);
@@ -36,7 +41,10 @@ pub fn join(tx: &Tx, character: CharacterId, choice: &RunChoice) -> Result<()> {
         "INSERT INTO seats (character_id, cost_currency, cost_amount) VALUES (?, ?, ?)",
         params![character.0, portal.cost.map(|cost| Text(cost.currency)), portal.cost.map(|cost| cost.amount)],
     )?;
-    portal.cost.map_or(Ok(()), |cost| ledger::post(tx, character, cost.currency, -i64::from(cost.amount), "portal"))
+    if let Some(cost) = portal.cost {
+        ledger::post(tx, character, cost.currency, -i64::from(cost.amount), Reason::PortalFee)?;
+    }
+    Ok(())
 }
 
 /// Refunds and removes a character's seat. Does nothing if the character is not queued.
@@ -51,18 +59,21 @@ pub fn leave(tx: &Tx, character: CharacterId) -> Result<()> {
 /// Refunds every queued character, and stores a result that reports the refund.
 pub fn abort(tx: &Tx) -> Result<()> {
     let sql = "SELECT character_id FROM seats WHERE NOT seen AND run_id IS NULL AND result IS NULL";
-    for character in tx.rows(sql, [], |row| row.get(0).map(CharacterId))? {
-        results::record(tx, character, StoredResult::refund(refund_fee(tx, character)?, Vec::new()))?;
+    for character in tx.rows(sql, [], |row| row.get("character_id").map(CharacterId))? {
+        let fee = refund_fee(tx, character)?;
+        results::record(tx, character, StoredResult::refund(fee, Vec::new()))?;
     }
     Ok(())
 }
 
-/// Refunds the fee for a character's current seat, and returns the amounts refunded.
-pub(crate) fn refund_fee(tx: &Tx, character: CharacterId) -> Result<Vec<(Text<Currency>, u32)>> {
+/// Refunds the fee for a character's current seat, and returns it. Returns `None` if the seat was free.
+pub(super) fn refund_fee(tx: &Tx, character: CharacterId) -> Result<Option<Price>> {
     let sql = "SELECT cost_currency, cost_amount FROM seats WHERE character_id = ? AND NOT seen AND cost_amount > 0";
-    let fees: Vec<(Text<Currency>, u32)> = tx.rows(sql, [character.0], |row| Ok((row.get(0)?, row.get(1)?)))?;
-    for &(Text(currency), amount) in &fees {
-        ledger::post(tx, character, currency, amount.into(), "refund")?;
+    let fee = tx.optional_row(sql, [character.0], |row| {
+        Ok(Price { currency: row.get_enum("cost_currency")?, amount: row.get("cost_amount")? })
+    })?;
+    if let Some(Price { currency, amount }) = fee {
+        ledger::post(tx, character, currency, amount.into(), Reason::PortalRefund)?;
     }
-    Ok(fees)
+    Ok(fee)
 }

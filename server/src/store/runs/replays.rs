@@ -4,18 +4,20 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::os::files;
-use crate::store::RunId;
-use crate::store::db::tx::{Result, Tx};
+use protocol::RunId;
 
-pub(crate) const FOLDER: &str = "replays";
+use crate::os::files;
+use crate::store::db::tx::Tx;
+use crate::store::error::Result;
+
+pub(in crate::store) const FOLDER: &str = "replays";
 
 fn path(tx: &Tx, run: RunId) -> PathBuf {
     tx.folder.join(FOLDER).join(format!("run-{}.replay", run.0))
 }
 
 /// Returns the highest run id that has a replay in the data folder, or 0.
-pub(crate) fn last_id(folder: &Path) -> i64 {
+pub(in crate::store) fn last_id(folder: &Path) -> i64 {
     let id = |path: PathBuf| path.file_stem()?.to_str()?.strip_prefix("run-")?.parse().ok();
     files::list_dir(&folder.join(FOLDER)).filter_map(id).max().unwrap_or(0)
 }
@@ -30,7 +32,10 @@ pub fn create(tx: &Tx, run: RunId, header: &[u8]) -> Result<()> {
 pub fn append(tx: &Tx, run: RunId, bytes: &[u8], sync: bool) -> Result<()> {
     let mut file = File::options().append(true).open(path(tx, run))?;
     file.write_all(bytes)?;
-    Ok(if sync { file.sync_data() } else { Ok(()) }?)
+    if sync {
+        file.sync_data()?;
+    }
+    Ok(())
 }
 
 pub fn read(tx: &Tx, run: RunId) -> Result<Vec<u8>> {
@@ -45,18 +50,16 @@ pub fn truncate(tx: &Tx, run: RunId, length: usize) -> Result<()> {
 
 /// Records the replay size of each ended run, and deletes the oldest replays until the rest fit in `max_bytes`.
 pub fn prune(tx: &Tx, max_bytes: u64) -> Result<()> {
-    let add = |bytes: i64| {
-        tx.row("UPDATE world SET replay_bytes = replay_bytes + ? RETURNING replay_bytes", [bytes], |row| row.get(0))
-    };
-    let mut total: i64 = tx.row("SELECT replay_bytes FROM world", [], |row| row.get(0))?;
-    for run in tx.rows("SELECT id FROM runs WHERE replay_bytes IS NULL AND state <> 'open'", [], |row| row.get(0))? {
+    let add = |bytes: i64| tx.value("UPDATE world SET replay_bytes = replay_bytes + ? RETURNING replay_bytes", [bytes]);
+    let mut total: i64 = tx.value("SELECT replay_bytes FROM world", [])?;
+    for run in tx.rows("SELECT id FROM runs WHERE replay_bytes IS NULL AND state <> 'open'", [], |row| row.get("id"))? {
         let bytes = fs::metadata(path(tx, RunId(run))).map_or(0, |file| file.len().cast_signed());
         tx.execute("UPDATE runs SET replay_bytes = ? WHERE id = ?", [bytes, run])?;
         total = add(bytes)?;
     }
     while total.cast_unsigned() > max_bytes {
         let sql = "SELECT id, replay_bytes FROM runs WHERE replay_bytes > 0 ORDER BY id LIMIT 1";
-        let (run, bytes): (i64, i64) = tx.row(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let (run, bytes): (i64, i64) = tx.row(sql, [], |row| Ok((row.get("id")?, row.get("replay_bytes")?)))?;
         files::remove_if_present(&path(tx, RunId(run)))?;
         tx.execute("UPDATE runs SET replay_bytes = 0 WHERE id = ?", [run])?;
         total = add(-bytes)?;

@@ -27,9 +27,10 @@ async fn an_arena_result_pays_once_and_the_secret_is_revealed_only_at_the_end() 
     let world = TestWorld::with_balances(0, 0).await;
     let scenario = world.call(|tx, hero| {
         let run = begin(tx, hero)?;
-        let (early, twice) = (seeds::reveal(tx, run)?, begin(tx, hero).is_ok());
+        let early = seeds::reveal(tx, run)?;
+        let twice = begin(tx, hero).is_ok();
         [win(tx, run), win(tx, run), runs::refund(tx, run)].into_iter().collect::<Result<()>>()?;
-        let crux: i64 = tx.row("SELECT crux FROM characters", [], |row| row.get(0))?;
+        let crux: i64 = tx.value("SELECT crux FROM characters", [])?;
         Ok((early, twice, crux, seeds::reveal(tx, run)?))
     });
     let (early, twice, crux, late) = scenario.await.unwrap();

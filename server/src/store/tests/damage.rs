@@ -57,7 +57,7 @@ static HISTORY: LazyLock<History> = LazyLock::new(|| {
                     &mut game::core::rng::Rng::new(seed.into(), RngStream::Loot),
                 );
                 items::register(tx, &item, Holder::Stash(hero))?;
-                ledger::post(tx, hero, Currency::Crux, 7, "a test")
+                ledger::post(tx, hero, Currency::Crux, 7, TestReason)
             });
             add_loot.await.unwrap();
             profiles.push(world.profile().await);
@@ -86,7 +86,11 @@ impl Corruption {
         let length = bytes.len();
         let span = |at: &Index, count: usize| at.index(length)..length.min(at.index(length) + count);
         match self {
-            Self::Flip(bits) => bits.iter().for_each(|(at, bit)| bytes[at.index(length)] ^= 1 << bit),
+            Self::Flip(bits) => {
+                for (at, bit) in bits {
+                    bytes[at.index(length)] ^= 1 << bit;
+                }
+            }
             Self::FlipInUse(at, bit) => {
                 let in_use: Vec<usize> = (0..length).filter(|&at| bytes[at] != 0).collect();
                 bytes[*at.get(&in_use)] ^= 1 << bit;
@@ -109,14 +113,14 @@ fn corruption() -> impl Strategy<Value = Option<Corruption>> {
     let bit = || (any::<Index>(), 0..8u8);
     let span = || (any::<Index>(), 1..5000usize);
     proptest::option::of(prop_oneof![
-            1 => proptest::collection::vec(bit(), 1..20).prop_map(Corruption::Flip),
-            2 => bit().prop_map(|(at, bit)| Corruption::FlipInUse(at, bit)),
-    4 => bit().prop_map(|(at, bit)| Corruption::FlipInRows(at, bit)),
-            1 => bit().prop_map(|(at, bit)| Corruption::FlipInHeader(at, bit)),
-            1 => any::<Index>().prop_map(Corruption::Truncate),
-            1 => span().prop_map(|(at, count)| Corruption::CutOut(at, count)),
-            1 => span().prop_map(|(at, count)| Corruption::Zero(at, count)),
-        ])
+        1 => proptest::collection::vec(bit(), 1..20).prop_map(Corruption::Flip),
+        2 => bit().prop_map(|(at, bit)| Corruption::FlipInUse(at, bit)),
+        4 => bit().prop_map(|(at, bit)| Corruption::FlipInRows(at, bit)),
+        1 => bit().prop_map(|(at, bit)| Corruption::FlipInHeader(at, bit)),
+        1 => any::<Index>().prop_map(Corruption::Truncate),
+        1 => span().prop_map(|(at, count)| Corruption::CutOut(at, count)),
+        1 => span().prop_map(|(at, count)| Corruption::Zero(at, count)),
+    ])
 }
 
 /// Returns the loss report that the player should see, computed from two profiles.
@@ -137,17 +141,22 @@ fn expected_loss(before: &Profile, now: Option<&Profile>) -> String {
 /// Returns the profile with its bounty timers zeroed, since restoring a backup does not rewind the game clock.
 fn without_timers(profile: &Profile) -> Profile {
     let mut profile = profile.clone();
-    profile.market.bounties.iter_mut().for_each(|bounty| bounty.seconds_left = 0);
+    for bounty in &mut profile.market.bounties {
+        bounty.seconds_left = 0;
+    }
     profile
 }
 
 fn check_recovery(corruptions: &[Option<Corruption>; 5], had_crashed: bool) {
     let History { profiles, stopped, crashed } = &*HISTORY;
-    let (original, folder) = (if had_crashed { crashed } else { stopped }, tempfile::tempdir().unwrap());
+    let original = if had_crashed { crashed } else { stopped };
+    let folder = tempfile::tempdir().unwrap();
     let mut files = original.clone();
     for (name, corruption) in [LIVE, WAL, MIRROR, SNAPSHOT, SUMMARY].into_iter().zip(corruptions) {
         if let Some(bytes) = files.get_mut(name) {
-            corruption.iter().for_each(|corruption| corruption.apply(bytes));
+            if let Some(corruption) = corruption {
+                corruption.apply(bytes);
+            }
             fs::write(folder.path().join(name), bytes).unwrap();
         }
     }
@@ -161,7 +170,7 @@ fn check_recovery(corruptions: &[Option<Corruption>; 5], had_crashed: bool) {
     let newest_intact = copies.into_iter().find(|&(is_intact, _)| is_intact).map(|(_, commit)| commit);
 
     let database = open(folder.path(), StorageKind::SdCard).unwrap();
-    let opening = database.open_outcome().clone();
+    let outcome = database.open_outcome().clone();
     let profile = runtime().block_on(async {
         let store = Store::start(database, content(), WriterMode::Task).unwrap();
         let profile = store.call(|tx| profile::load(tx, CharacterId(1))).await.ok();
@@ -169,19 +178,22 @@ fn check_recovery(corruptions: &[Option<Corruption>; 5], had_crashed: bool) {
         profile
     });
     let commit_of = |profile| {
-        profiles.iter().position(|it| without_timers(it) == without_timers(profile)).expect("it never was so")
+        profiles
+            .iter()
+            .position(|it| without_timers(it) == without_timers(profile))
+            .expect("the recovered profile should match a commit")
     };
     let commit = profile.as_ref().map(commit_of);
-    assert!(commit >= newest_intact, "it is at {commit:?}, and a whole copy held {newest_intact:?}");
+    assert!(commit >= newest_intact, "it is at {commit:?}, and an intact copy held {newest_intact:?}");
     if commit != Some(last) {
-        let OpenOutcome::Lost(paragraphs) = &opening else {
-            panic!("it is at {commit:?}, and {opening:?} does not say so")
+        let OpenOutcome::Lost(paragraphs) = &outcome else {
+            panic!("it is at {commit:?}, and {outcome:?} does not say so")
         };
         let expected =
             if is_intact(SUMMARY) { expected_loss(&profiles[last], profile.as_ref()) } else { "No record".into() };
         assert!(paragraphs[1].contains(&expected), "{paragraphs:?} should say {expected}");
     } else if is_intact(SUMMARY) {
-        assert!(matches!(opening, OpenOutcome::Existing | OpenOutcome::Repaired), "{opening:?}");
+        assert!(matches!(outcome, OpenOutcome::Existing | OpenOutcome::Repaired), "{outcome:?}");
     }
     // Both backups are valid again, and each holds all the items of the recovered world.
     for name in [LIVE, MIRROR, SNAPSHOT] {
@@ -189,11 +201,14 @@ fn check_recovery(corruptions: &[Option<Corruption>; 5], had_crashed: bool) {
         let items = profile.as_ref().map_or(0, |profile| profile.worn.len() + profile.stash.len());
         assert_eq!((audit.faults, audit.items), (Vec::new(), items as i64), "{name}");
     }
-    if matches!(&opening, OpenOutcome::Lost(paragraphs) if paragraphs[0].contains("backup"))
+    if matches!(&outcome, OpenOutcome::Lost(paragraphs) if paragraphs[0].contains("backup"))
         && !is_intact(LIVE)
         && newest_intact.is_none()
     {
-        assert!(fs::read(folder.path().join("damaged-1.db")).unwrap() == files[LIVE], "the remains have changed");
+        assert!(
+            fs::read(folder.path().join("damaged-1.db")).unwrap() == files[LIVE],
+            "the damaged file was not kept as it was found"
+        );
     }
 }
 
@@ -220,14 +235,16 @@ pub(super) fn flip_a_rarity(file: &Path) {
 #[tokio::test]
 async fn a_server_refuses_a_flipped_bit_and_names_its_newest_valid_backup() {
     let world = TestWorld::with_balances(100, 0).await;
-    let (folder, schedule) =
-        (world.folder.path(), archive::BackupSchedule { interval: Duration::ZERO, max_backups: 8 });
+    let folder = world.folder.path();
+    let schedule = archive::BackupSchedule { interval: Duration::ZERO, max_backups: 8 };
     for _ in 0..3 {
         world.call(|tx, hero| trade::deposit(tx, hero, 10)).await.unwrap();
         schedule.rotate(folder, false).unwrap();
     }
     world.store.close().await;
-    [LIVE, "backups/backup-000003.db"].iter().for_each(|name| flip_a_rarity(&folder.join(name)));
+    for name in [LIVE, "backups/backup-000003.db"] {
+        flip_a_rarity(&folder.join(name));
+    }
     let refusal = open(folder, StorageKind::Disk).err().unwrap().to_string();
     assert!(refusal.contains("items fails its checksum") && refusal.contains("backup-000002.db"), "{refusal}");
 }

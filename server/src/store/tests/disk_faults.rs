@@ -18,8 +18,8 @@ async fn on_a_full_disk_each_job_that_fails_says_so_and_none_is_half_done() {
     let set_max_pages =
         |pages: u32| world.store.call(move |tx| Ok(tx.db.pragma_update(None, "max_page_count", pages)?));
     set_max_pages(1).await.unwrap();
-    let (result, deposit) =
-        (world.extraction_result(&setup, 80), || world.call(|tx, hero| trade::deposit(tx, hero, 50)));
+    let result = world.extraction_result(&setup, 80);
+    let deposit = || world.call(|tx, hero| trade::deposit(tx, hero, 50));
     let (before, committed, after) =
         tokio::join!(deposit(), world.store.call(move |tx| runs::commit_result(tx, run, Seat(0), &result)), deposit());
     // A deposit needs no new page. SQLite may roll it back with the run's result, or roll back only the result.
@@ -71,6 +71,10 @@ async fn the_audit_names_each_kind_of_fault() {
         ("UPDATE animals SET rarity = 'commoo'", "a row of animals cannot be read"),
         ("UPDATE characters SET look = 300", "a row of characters cannot be read"),
         ("UPDATE seats SET result = '{}' WHERE NOT seen", "a row of seats cannot be read"),
+        (
+            "INSERT INTO climbers (climb_id, character_id, solo, wounds) VALUES (1, 1, 1, '{}')",
+            "a row of climbers cannot be read",
+        ),
         ("UPDATE items SET holder = 'stash'", "does not have exactly one holder"),
         ("UPDATE items SET character_id = 1 WHERE holder = 'run'", "does not have exactly one holder"),
         ("UPDATE characters SET core = -1", "Wren has less than nothing"),
@@ -93,11 +97,12 @@ async fn the_audit_names_each_kind_of_fault() {
 #[tokio::test]
 async fn backups_rotate_only_when_due_and_changed_and_a_faulty_world_evicts_none() {
     let world = TestWorld::with_balances(100, 0).await;
-    let (folder, change) = (world.folder.path(), || world.call(|tx, hero| trade::deposit(tx, hero, 10)));
+    let folder = world.folder.path();
+    let change = || world.call(|tx, hero| trade::deposit(tx, hero, 10));
     let rotate = |hours: u64| {
         archive::BackupSchedule { interval: Duration::from_secs(3600 * hours), max_backups: 2 }
             .rotate(folder, false)?;
-        anyhow::Ok(copies::list_numbered(folder).into_iter().map(|(number, _)| number).collect::<Vec<_>>())
+        anyhow::Ok(layout::list_numbered(folder).into_iter().map(|backup| backup.number).collect::<Vec<_>>())
     };
     assert_eq!([rotate(1).unwrap(), rotate(0).unwrap()], [[1], [1]]);
     std::fs::write(folder.join("backups/backup-0.db"), "the owner's").unwrap();
@@ -107,22 +112,20 @@ async fn backups_rotate_only_when_due_and_changed_and_a_faulty_world_evicts_none
     }
     world.call(|tx, _| tx.execute("UPDATE characters SET bank = 9999", [])).await.unwrap();
     assert!(rotate(0).unwrap_err().to_string().contains("Wren has 9999 bank"));
-    assert_eq!(copies::list_numbered(folder).len(), 2);
+    assert_eq!(layout::list_numbered(folder).len(), 2);
     assert_eq!(archive::check(&folder.join("backups/backup-000004.db.suspect")).unwrap().faults.len(), 1);
 }
 
 #[tokio::test]
 async fn a_first_character_and_a_stop_are_backed_up_and_restarts_evict_no_older_backup() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, store) = (
-        folder.path().to_owned(),
-        Store::start(open(folder.path(), StorageKind::Disk).unwrap(), content(), WriterMode::Task),
-    );
+    let path = folder.path().to_owned();
+    let store = Store::start(open(folder.path(), StorageKind::Disk).unwrap(), content(), WriterMode::Task);
     let rotate = |is_stopping| {
         archive::BackupSchedule { interval: Duration::from_secs(3600), max_backups: 3 }
             .rotate(&path, is_stopping)
             .unwrap();
-        copies::list_numbered(&path).into_iter().map(|(number, _)| number).collect::<Vec<_>>()
+        layout::list_numbered(&path).into_iter().map(|backup| backup.number).collect::<Vec<_>>()
     };
     assert_eq!(rotate(false), [1]);
     let world = TestWorld::in_store(store.unwrap(), folder, 100, 0).await;

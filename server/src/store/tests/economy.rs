@@ -37,8 +37,8 @@ enum Ending {
 }
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
-    let (any, ending) =
-        (|| 0..100usize, prop::sample::select(&[Ending::Extracts, Ending::Extracts, Ending::Dies, Ending::IsAborted]));
+    let any = || 0..100usize;
+    let ending = prop::sample::select(&[Ending::Extracts, Ending::Extracts, Ending::Dies, Ending::IsAborted]);
     let amount = || prop_oneof![0..300u32, Just(u32::MAX)];
     let step = prop_oneof![
         2 => any().prop_map(Step::Buy),
@@ -79,7 +79,8 @@ impl Holdings {
     }
 
     fn earn(&mut self, SellValue { crux, aether }: SellValue) {
-        (self.purse, self.aether) = (self.purse + i64::from(crux), self.aether + i64::from(aether));
+        self.purse += i64::from(crux);
+        self.aether += i64::from(aether);
     }
 
     /// Adds the one item that is in `after` and not in `self`.
@@ -101,7 +102,8 @@ fn owned(profile: &Profile) -> impl Iterator<Item = &ItemCard> + Clone {
 }
 
 fn request(step: &Step, shown: &Profile) -> Option<Request> {
-    let (market, item) = (&shown.market, |pick: &usize| owned(shown).cycle().nth(*pick).unwrap().id);
+    let market = &shown.market;
+    let item = |pick: &usize| owned(shown).cycle().nth(*pick).unwrap().id;
     Some(match step {
         Step::Buy(pick) => Request::Buy(market.wares.get(pick % 20).map_or("dawnrazor".into(), |ware| ware.id.clone())),
         Step::Sell(picks) => Request::Sell(picks.iter().map(item).collect()),
@@ -119,12 +121,15 @@ fn request(step: &Step, shown: &Profile) -> Option<Request> {
 
 /// Returns the holdings expected after a successful request.
 fn expected_holdings(request: &Request, shown: &Profile, after: &Holdings) -> Holdings {
-    let (mut model, market) = (Holdings::of(shown), &shown.market);
+    let mut model = Holdings::of(shown);
+    let market = &shown.market;
     match request {
         Request::Buy(id) => {
             let ware = market.wares.iter().find(|ware| ware.id == *id).unwrap();
             model.spend(ware.price);
-            matches!(ware.goods, Goods::Gear(_)).then(|| model.receive(after));
+            if matches!(ware.goods, Goods::Gear(_)) {
+                model.receive(after);
+            }
         }
         Request::Sell(ids) => {
             for id in ids {
@@ -134,10 +139,12 @@ fn expected_holdings(request: &Request, shown: &Profile, after: &Holdings) -> Ho
             }
         }
         &Request::Deposit(amount) => {
-            (model.purse, model.bank) = (model.purse - i64::from(amount), model.bank + i64::from(amount) * 9 / 10)
+            model.purse -= i64::from(amount);
+            model.bank += i64::from(amount) * 9 / 10;
         }
         &Request::Withdraw(amount) => {
-            (model.purse, model.bank) = (model.purse + i64::from(amount), model.bank - i64::from(amount))
+            model.purse += i64::from(amount);
+            model.bank -= i64::from(amount);
         }
         Request::Forge { recipe, .. } => {
             let cost = &market.recipes.iter().find(|it| it.id == *recipe).unwrap().cost;
@@ -174,15 +181,18 @@ async fn play_run(world: &TestWorld, id: u64, finds: i64, sells: bool, ending: E
         Ending::IsAborted => world.refund(run).await,
         Ending::Extracts => {
             model.earn(SellValue { crux: result.crux, aether: result.aether });
-            (model.aether, model.cores) = (model.aether - 20, model.cores + 1);
+            model.aether -= 20;
+            model.cores += 1;
             model.items.extend(result.carried.iter().map(|item| (item.id, item.sell_value(&world.content))));
         }
         Ending::Dies => {
-            (model.purse, model.aether) = (model.purse - model.purse / 4, model.aether - 20);
+            model.purse -= model.purse / 4;
+            model.aether -= 20;
             model.items.retain(|id, _| !result.brought.contains(id));
-            (result.destroyed, result.left_behind) =
-                (std::mem::take(&mut result.worn), std::mem::take(&mut result.carried));
-            (result.outcome, result.purse_lost_percent) = (RunOutcome::Died { killer: "Rattler".into() }, 25);
+            result.destroyed = std::mem::take(&mut result.worn);
+            result.left_behind = std::mem::take(&mut result.carried);
+            result.outcome = RunOutcome::Died { killer: "Rattler".into() };
+            result.purse_lost_percent = 25;
         }
     }
     world.commit_result(run, result.clone()).await;
@@ -193,9 +203,12 @@ async fn play_run(world: &TestWorld, id: u64, finds: i64, sells: bool, ending: E
 
 /// Runs the steps, checking the model after each. Returns the kinds of request that succeeded.
 async fn run_steps(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
-    let (folder, content, entropy) = (tempfile::tempdir().unwrap(), content(), Entropy::from_seed([0; 32]));
+    let folder = tempfile::tempdir().unwrap();
+    let content = content();
+    let entropy = Entropy::from_seed([0; 32]);
     let database = Database::open(folder.path(), StorageKind::Disk, || 0, &entropy).unwrap();
-    let (writer, instance_runtime) = (WriterMode::Task, tokio::runtime::Handle::current());
+    let writer = WriterMode::Task;
+    let instance_runtime = tokio::runtime::Handle::current();
     let deps = ServerDeps {
         content,
         database,
@@ -222,7 +235,8 @@ async fn run_steps(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
         let expected = match (&step, request(&step, &shown)) {
             (&Step::Run { finds, sells, ending }, _) => play_run(&world, id, finds, sells, ending).await,
             (_, Some(request)) if context(id).handle(request.clone()).await.is_ok() => {
-                let (before, after) = (Holdings::of(&shown), Holdings::of(&world.profile().await));
+                let before = Holdings::of(&shown);
+                let after = Holdings::of(&world.profile().await);
                 let is_no_richer = (0..2).all(|currency| after.wealth()[currency] <= before.wealth()[currency]);
                 assert!(is_no_richer || matches!(request, Request::ClaimBounty(_)), "{request:?} made a profit");
                 granted.push((id, request.clone()));
@@ -239,7 +253,7 @@ async fn run_steps(steps: Vec<Step>) -> Vec<std::mem::Discriminant<Request>> {
         };
         assert_eq!(Holdings::of(&world.profile().await), expected, "{step:?}");
         let sql = "SELECT count(*) FROM items WHERE holder <> 'destroyed' AND NOT starter";
-        let in_the_world: u32 = world.store.call(move |tx| tx.row(sql, [], |row| row.get(0))).await.unwrap();
+        let in_the_world: u32 = world.store.call(move |tx| tx.value(sql, [])).await.unwrap();
         assert_eq!(in_the_world as usize, expected.items.len(), "{step:?}");
     }
     granted.iter().map(|(_, request)| std::mem::discriminant(request)).collect()

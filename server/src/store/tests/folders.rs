@@ -66,7 +66,9 @@ fn damage_to_the_first_format_is_found_without_checksums() {
         let folder = tempfile::tempdir().unwrap();
         let mut bytes = FIRST_RELEASE.to_vec();
         let offsets: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(from.as_bytes())).collect();
-        offsets.into_iter().for_each(|at| bytes[at..at + to.len()].copy_from_slice(to.as_bytes()));
+        for at in offsets {
+            bytes[at..at + to.len()].copy_from_slice(to.as_bytes());
+        }
         fs::write(folder.path().join("blackthorn.db"), bytes).unwrap();
         assert!(refusal(folder.path(), StorageKind::Disk).contains("is damaged"), "{from}");
     }
@@ -76,7 +78,8 @@ fn damage_to_the_first_format_is_found_without_checksums() {
 async fn a_server_never_starts_a_new_world_where_one_has_been() {
     let world = TestWorld::with_balances(0, 0).await;
     world.store.close().await;
-    let (folder, live) = (world.folder.path(), world.folder.path().join("blackthorn.db"));
+    let folder = world.folder.path();
+    let live = world.folder.path().join("blackthorn.db");
     fs::write(&live, "").unwrap();
     assert!(refusal(folder, StorageKind::Disk).contains("no sound backup") && live.exists());
     fs::remove_file(&live).unwrap();
@@ -87,7 +90,9 @@ async fn a_server_never_starts_a_new_world_where_one_has_been() {
 async fn files_that_are_removed_or_replaced_in_use_are_written_again() {
     let accidents: [fn(&Path); 4] = [
         |live| {
-            ["", "-wal", "-shm"].iter().for_each(|it| fs::remove_file(crate::os::files::with_suffix(live, it)).unwrap())
+            for suffix in ["", "-wal", "-shm"] {
+                fs::remove_file(crate::os::files::with_suffix(live, suffix)).unwrap();
+            }
         },
         |live| fs::remove_file(crate::os::files::with_suffix(live, "-wal")).unwrap(),
         |live| fs::remove_dir_all(live.parent().unwrap()).unwrap(),
@@ -115,7 +120,8 @@ async fn files_that_are_removed_or_replaced_in_use_are_written_again() {
 #[tokio::test]
 async fn a_backup_copied_in_by_hand_is_a_restore_and_the_world_that_it_replaces_is_kept() {
     let mut world = TestWorld::on_sd_card(100).await;
-    let (old_backup, live) = (world.folder.path().join("monday"), world.folder.path().join("blackthorn.db"));
+    let old_backup = world.folder.path().join("monday");
+    let live = world.folder.path().join("blackthorn.db");
     archive::back_up(world.folder.path(), &old_backup).unwrap();
     let (run, _) = world.enter(1, "unstable").await.unwrap().unwrap();
     world.store.close().await;
@@ -147,7 +153,8 @@ async fn a_file_that_is_overwritten_in_use_is_written_again_or_halts_the_world_a
         archive::back_up(world.folder.path(), &older).unwrap();
         world.gear_up(3).await;
         world.reopen().await;
-        let (before, file) = (world.profile().await, fs::File::options().write(true).open(&live).unwrap());
+        let before = world.profile().await;
+        let file = fs::File::options().write(true).open(&live).unwrap();
         match damage {
             "touch" => file.set_modified(std::time::UNIX_EPOCH).unwrap(),
             "empty" => file.set_len(0).unwrap(),
@@ -176,7 +183,8 @@ async fn a_file_that_is_overwritten_in_use_is_written_again_or_halts_the_world_a
 async fn a_server_serves_an_older_database_or_another_worlds_only_after_a_restore() {
     let mut world = TestWorld::with_balances(100, 0).await;
     let folder = &world.folder.path().to_owned();
-    let (live, older) = (folder.join("blackthorn.db"), folder.join("older"));
+    let live = folder.join("blackthorn.db");
+    let older = folder.join("older");
     archive::back_up(folder, &older).unwrap();
     let (run, _) = world.enter(1, "unstable").await.unwrap().unwrap();
     // Keeping the old summary also simulates a crash with a damaged write-ahead log.

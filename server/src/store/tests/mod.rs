@@ -5,9 +5,11 @@ mod damage;
 mod disk_faults;
 mod economy;
 mod folders;
+mod stored_words;
 mod tower;
 mod town;
 
+use std::cell::Cell;
 use std::sync::{Arc, LazyLock};
 
 use game::content::Content;
@@ -20,11 +22,14 @@ use protocol::{
 };
 
 use super::accounts::{characters, notices, roster};
-use super::backup::{archive, copies};
-use super::db::tx::{Result, Tx, refuse};
-use super::db::{audit, idempotency};
-use super::items::Holder;
-use super::runs::results::Activity;
+use super::backup::archive;
+use super::db::idempotency;
+use super::error::{Result, refuse};
+use super::folder::{audit, copies, layout};
+use super::inventory::items::{self, Holder};
+use super::inventory::ledger::{self, LedgerReason};
+use super::registry::Activity;
+use super::runs::activity::{activity, require_town};
 use super::runs::{queue_fees, replays, results, seeds};
 use super::town::{bounties, codex, forge, perks, profile, stash, trade};
 use super::*;
@@ -32,12 +37,26 @@ use crate::Entropy;
 
 const DEVICE: PublicKey = PublicKey([1; 32]);
 
+/// The ledger's reason for the balances that tests set up.
+#[derive(Clone, Copy)]
+struct TestReason;
+
+impl From<TestReason> for &'static str {
+    fn from(_: TestReason) -> Self {
+        "a test"
+    }
+}
+
+impl LedgerReason for TestReason {}
+
 /// A store in a temporary folder, with one character.
 struct TestWorld {
     store: Store,
     content: Arc<Content>,
     hero: CharacterId,
     folder: tempfile::TempDir,
+    /// The seed of the next Tower order. It counts up, so that every run of a test rolls the same.
+    next_seed: Cell<u64>,
 }
 
 fn content() -> Arc<Content> {
@@ -74,10 +93,10 @@ impl TestWorld {
     async fn in_store(store: Store, folder: tempfile::TempDir, crux: i64, aether: i64) -> Self {
         let hero = store.call(move |tx| {
             let hero = roster::create(tx, DEVICE, "Wren", "warden", 0)?;
-            ledger::post(tx, hero, Currency::Crux, crux, "a test")?;
-            ledger::post(tx, hero, Currency::Aether, aether, "a test").map(|()| hero)
+            ledger::post(tx, hero, Currency::Crux, crux, TestReason)?;
+            ledger::post(tx, hero, Currency::Aether, aether, TestReason).map(|()| hero)
         });
-        Self { hero: hero.await.unwrap(), store, content: content(), folder }
+        Self { hero: hero.await.unwrap(), store, content: content(), folder, next_seed: Cell::new(0) }
     }
 
     async fn call<T: Send + 'static>(
@@ -92,7 +111,7 @@ impl TestWorld {
         let choice = RunChoice { portal: portal.into(), ruleset: "pve".into(), fill: FillMode::Nobody };
         self.call(move |tx, hero| {
             idempotency::run_once(tx, DEVICE, RequestId(id), |tx| {
-                results::require_town(tx, hero).and_then(|()| queue_fees::join(tx, hero, &choice))?;
+                require_town(tx, hero).and_then(|()| queue_fees::join(tx, hero, &choice))?;
                 runs::begin(tx, &choice, &[vec![hero]], false, id.into())
             })
         })
@@ -104,7 +123,9 @@ impl TestWorld {
         let choice = RunChoice { portal: "unstable".into(), ruleset: "pve".into(), fill: FillMode::Anyone };
         let begun = self.call(move |tx, hero| {
             let party = vec![roster::create(tx, PublicKey([2; 32]), "Ash", "warden", 0)?, hero];
-            party.iter().try_for_each(|&member| queue_fees::join(tx, member, &choice))?;
+            for &member in &party {
+                queue_fees::join(tx, member, &choice)?;
+            }
             runs::begin(tx, &choice, &[party], false, 1.into())
         });
         begun.await.unwrap()
@@ -113,7 +134,8 @@ impl TestWorld {
     /// Commits a death for the second seat, which leaves `item` on its corpse.
     async fn kill_second_seat(&self, run: RunId, setup: &Setup, item: ItemId, is_rescuable: bool) {
         let (left_behind, destroyed) = setup.roster[1].worn.iter().cloned().partition(|worn| worn.id == item);
-        let (outcome, brought) = (RunOutcome::Died { killer: "Rattler".into() }, vec![item]);
+        let outcome = RunOutcome::Died { killer: "Rattler".into() };
+        let brought = vec![item];
         let death = RunResult {
             outcome,
             brought,
@@ -164,9 +186,8 @@ impl TestWorld {
 
     async fn take_report(&self) -> RunReport {
         let hero = self.hero;
-        let activity = self
-            .store
-            .call(move |tx| results::activity(tx, hero).and_then(|it| results::dismiss(tx, hero).map(|()| it)));
+        let activity =
+            self.store.call(move |tx| activity(tx, hero).and_then(|it| results::dismiss(tx, hero).map(|()| it)));
         let Activity::Result(report) = activity.await.unwrap() else { panic!("the run has no result") };
         *report
     }
@@ -189,7 +210,7 @@ impl TestWorld {
     }
 }
 
-fn refusal<T>(result: Result<T>) -> String {
+fn refusal<T>(result: Result<T>) -> Refusal {
     let Err(StoreError::Refused(reason)) = result else { panic!("it was not refused") };
     reason
 }
@@ -199,7 +220,7 @@ async fn a_repeated_request_charges_once_and_a_new_one_is_refused_in_a_run() {
     let world = TestWorld::with_balances(0, 45).await;
     assert!(world.enter(1, "stable").await.unwrap().is_some());
     assert!(world.enter(1, "stable").await.unwrap().is_none());
-    assert!(refusal(world.enter(2, "stable").await).contains("only be done in town"));
+    assert_eq!(refusal(world.enter(2, "stable").await), Refusal::NotInTown);
     assert_eq!(world.profile().await.aether, 25);
 }
 
@@ -207,7 +228,10 @@ async fn a_repeated_request_charges_once_and_a_new_one_is_refused_in_a_run() {
 async fn a_portal_that_cannot_be_paid_for_changes_nothing() {
     let world = TestWorld::with_balances(0, 19).await;
     let before = world.profile().await;
-    assert_eq!(refusal(world.enter(1, "stable").await), "You need 1 more Aether.");
+    assert_eq!(
+        refusal(world.enter(1, "stable").await),
+        Refusal::NotEnough { currency: Currency::Aether, shortfall: 1 }
+    );
     assert_eq!(world.profile().await, before);
 }
 
@@ -219,7 +243,8 @@ async fn a_result_is_committed_once_and_a_later_refund_does_not_undo_it() {
         world.commit_result(run, world.extraction_result(&setup, 3)).await;
     }
     world.refund(run).await;
-    let (report, profile) = (world.take_report().await, world.profile().await);
+    let report = world.take_report().await;
+    let profile = world.profile().await;
     assert_eq!((profile.crux, profile.aether, profile.potions, profile.stash.len()), (57, 5, 2, 3));
     assert_eq!((report.outcome, report.items_gained), (RunOutcome::Extracted, profile.stash));
 }
@@ -246,8 +271,8 @@ async fn a_death_takes_the_gear_and_a_share_of_the_purse_and_leaves_a_kit() {
     let gear = world.gear_up(2).await;
     let (run, setup) = world.enter(1, "unstable").await.unwrap().unwrap();
     let result = world.extraction_result(&setup, 1);
-    let (outcome, left_behind) =
-        (RunOutcome::Died { killer: "Rattler".into() }, [result.worn.clone(), result.carried.clone()].concat());
+    let outcome = RunOutcome::Died { killer: "Rattler".into() };
+    let left_behind = [result.worn.clone(), result.carried.clone()].concat();
     world
         .commit_result(
             run,
@@ -262,7 +287,8 @@ async fn a_death_takes_the_gear_and_a_share_of_the_purse_and_leaves_a_kit() {
             },
         )
         .await;
-    let (report, profile) = (world.take_report().await, world.profile().await);
+    let report = world.take_report().await;
+    let profile = world.profile().await;
     assert_eq!(report.items_lost.iter().map(|item| item.id).collect::<Vec<_>>(), [gear, setup.first_item]);
     assert_eq!((profile.crux, profile.aether, profile.potions, profile.stash.len()), (75, 5, 1, 1));
     assert!(profile.worn.len() == 3 && profile.worn.iter().all(|item| item.starter));
@@ -273,12 +299,12 @@ async fn an_overfull_stash_loses_nothing_and_blocks_the_portal_until_there_is_ro
     let world = TestWorld::with_balances(0, 0).await;
     let spare = ItemId(world.gear_up(42).await.0 + 1);
     assert_eq!(world.profile().await.stash.len(), 41);
-    assert!(refusal(world.enter(1, "unstable").await).contains("over by 1"));
+    assert_eq!(refusal(world.enter(1, "unstable").await), Refusal::StashOverfull { surplus: 1 });
     world.call(move |tx, hero| stash::lock(tx, hero, spare, true)).await.unwrap();
-    assert!(refusal(world.call(move |tx, hero| stash::discard(tx, hero, spare)).await).contains("locked"));
+    assert_eq!(refusal(world.call(move |tx, hero| stash::discard(tx, hero, spare)).await), Refusal::ItemLocked);
     world.call(move |tx, hero| stash::lock(tx, hero, spare, false)).await.unwrap();
     world.call(move |tx, hero| stash::discard(tx, hero, spare)).await.unwrap();
-    assert!(refusal(world.call(move |tx, hero| stash::equip(tx, hero, spare)).await).contains("do not have"));
+    assert_eq!(refusal(world.call(move |tx, hero| stash::equip(tx, hero, spare)).await), Refusal::ItemNotHeld);
     assert!(world.enter(7, "unstable").await.unwrap().is_some());
 }
 
@@ -288,7 +314,7 @@ async fn names_are_unique_ignoring_case_and_only_the_owner_can_use_an_item() {
     let stashed = ItemId(world.gear_up(2).await.0 + 1);
     let create =
         |name: &'static str| world.store.call(move |tx| roster::create(tx, PublicKey([2; 32]), name, "warden", 0));
-    assert!(refusal(create("wREN").await).contains("is taken"));
+    assert_eq!(refusal(create("wREN").await), Refusal::NameTaken { name: "wREN".into() });
     world.hero = create("'--' or 1").await.unwrap();
     type ItemAction = fn(&Tx, CharacterId, ItemId) -> Result<()>;
     let actions: [ItemAction; 4] = [
@@ -298,7 +324,7 @@ async fn names_are_unique_ignoring_case_and_only_the_owner_can_use_an_item() {
         |tx, me, it| stash::give(tx, me, it, me),
     ];
     for action in actions {
-        assert!(refusal(world.call(move |tx, hero| action(tx, hero, stashed)).await).contains("do not have"));
+        assert_eq!(refusal(world.call(move |tx, hero| action(tx, hero, stashed)).await), Refusal::ItemNotHeld);
     }
 }
 
@@ -318,11 +344,12 @@ async fn the_schema_allows_an_item_one_holder_and_a_slot_one_item() {
 #[tokio::test]
 async fn a_job_that_fails_or_panics_is_rolled_back_and_the_rest_of_its_batch_is_not() {
     let world = TestWorld::with_balances(0, 0).await;
-    let (hero, gear) = (world.hero, world.gear_up(1).await);
-    let pay = move |tx: &Tx, amount| ledger::post(tx, hero, Currency::Crux, amount, "a test");
+    let hero = world.hero;
+    let gear = world.gear_up(1).await;
+    let pay = move |tx: &Tx, amount| ledger::post(tx, hero, Currency::Crux, amount, TestReason);
     let results = tokio::join!(
         world.store.call(move |tx| pay(tx, 1)),
-        world.store.call(move |tx| pay(tx, 10).and_then(|()| refuse::<()>("No."))),
+        world.store.call(move |tx| pay(tx, 10).and_then(|()| refuse::<()>(Refusal::CannotAfford))),
         world.store.call(move |tx| pay(tx, 100).map(|()| -> () { panic!("a bug") })),
         world.store.call(move |tx| pay(tx, 1000).and_then(|()| items::transfer(
             tx,

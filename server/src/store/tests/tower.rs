@@ -8,6 +8,8 @@ use game::sim::tower::play_battle;
 use protocol::{AnimalId, LandingKind, Rarity, Slot, TowerCard, TowerOrder};
 
 use super::*;
+use crate::store::folder::summary;
+use crate::store::tower::refusal::TowerRefusal;
 use crate::store::tower::{self, TowerChange, WipeCooldowns, battles, prizes};
 
 const NO_COOLDOWNS: WipeCooldowns = WipeCooldowns { wipe_secs: 0, boss_wipe_secs: 0 };
@@ -23,7 +25,8 @@ impl TestWorld {
     }
 
     async fn order(&self, order: TowerOrder) -> Result<TowerChange> {
-        let seed = getrandom::u64().unwrap().into();
+        let seed = self.next_seed.get().into();
+        self.next_seed.update(|seed| seed + 1);
         self.call(move |tx, hero| tower::handle_order(tx, hero, &order, seed, NO_COOLDOWNS)).await
     }
 
@@ -90,7 +93,7 @@ impl TestWorld {
                        (SELECT total(amount) FROM ledger WHERE character_id = characters.id AND currency = 'token'))
                    + (SELECT count(*) FROM stock WHERE count <> (SELECT total(amount) FROM stock_ledger AS it
                        WHERE (it.character_id, it.kind, goods) = (stock.character_id, stock.kind, stock.id)))";
-        assert_eq!(self.call(move |tx, _| tx.row(sql, [], |row| row.get::<_, i64>(0))).await, Ok(0));
+        assert_eq!(self.call(move |tx, _| tx.value::<i64>(sql, [])).await, Ok(0));
     }
 }
 
@@ -123,7 +126,8 @@ async fn two_whole_climbs_each_pay_by_the_tables() {
         let mut paid = BTreeMap::new();
         for floor in (2..=100).filter(|floor| floor % 10 != 1) {
             let before = world.crates().await;
-            let (tokens, after) = (world.clear_floor().await, world.crates().await);
+            let tokens = world.clear_floor().await;
+            let after = world.crates().await;
             assert_eq!(
                 (tokens, std::array::from_fn(|kind| after[kind] - before[kind])),
                 expected_rewards(floor),
@@ -142,7 +146,8 @@ async fn two_whole_climbs_each_pay_by_the_tables() {
         assert_eq!(world.tower().await.runs, []);
     }
     // Every rare drop that was announced is in the stash.
-    let (card, profile) = (world.tower().await, world.call(profile::load).await.unwrap());
+    let card = world.tower().await;
+    let profile = world.call(profile::load).await.unwrap();
     let names = |names: Vec<String>| names.into_iter().collect::<std::collections::BTreeSet<_>>();
     assert_eq!(
         names(card.prizes.into_iter().map(|it| it.name).collect()),
@@ -177,8 +182,9 @@ async fn a_floor_cleared_again_pays_tokens_but_no_crate_after_a_wipe_a_new_run_o
 #[tokio::test]
 async fn a_weapon_held_by_an_animal_cannot_be_worn_sold_given_or_lost() {
     let world = TestWorld::with_balances(0, 0).await;
-    let (sword, helm, [fox, badger]) =
-        (world.add_gear("mace").await, world.add_gear("masque").await, [1, 2].map(AnimalId));
+    let sword = world.add_gear("mace").await;
+    let helm = world.add_gear("masque").await;
+    let [fox, badger] = [1, 2].map(AnimalId);
     let unarmed = world.tower().await.animals.remove(0).stats;
     assert!(world.order(TowerOrder::SetWeapon(fox, Some(helm))).await.is_err());
     world.order(TowerOrder::SetWeapon(fox, Some(sword))).await.unwrap();
@@ -192,7 +198,8 @@ async fn a_weapon_held_by_an_animal_cannot_be_worn_sold_given_or_lost() {
     let (run, setup) = world.enter(1, "unstable").await.unwrap().unwrap();
     assert!(setup.roster[0].worn.iter().all(|item| item.id != sword));
     assert!(world.order(TowerOrder::SetWeapon(fox, None)).await.is_err() && world.order(ENTER).await.is_err());
-    let (outcome, destroyed) = (RunOutcome::Died { killer: "Rattler".into() }, setup.roster[0].worn.clone());
+    let outcome = RunOutcome::Died { killer: "Rattler".into() };
+    let destroyed = setup.roster[0].worn.clone();
     world
         .commit_result(run, RunResult { outcome, worn: vec![], destroyed, ..world.extraction_result(&setup, 0) })
         .await;
@@ -232,7 +239,7 @@ async fn a_team_changes_only_on_a_safe_floor_and_that_counts_in_the_next_fight()
     world.order(TowerOrder::SetTeamSlot(wolf, Some(1))).await.unwrap();
     let (run, setup) = world.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
     assert_eq!(setup.squad[0].animals.iter().map(|it| it.0.id.0).collect::<Vec<_>>(), [1, wolf.0, 3]);
-    assert_eq!(world.order(TowerOrder::Buy("speed".into())).await.unwrap_err().to_string(), "Finish the fight first.");
+    assert_eq!(refusal(world.order(TowerOrder::Buy("speed".into())).await), TowerRefusal::InBattle.into());
 
     world
         .commit_battle(
@@ -241,7 +248,7 @@ async fn a_team_changes_only_on_a_safe_floor_and_that_counts_in_the_next_fight()
         )
         .await;
     for order in [TowerOrder::SetTeamSlot(AnimalId(2), Some(1)), TowerOrder::Train(wolf), TowerOrder::StepOut] {
-        assert_eq!(world.order(order).await.unwrap_err().to_string(), "That must wait for a safe floor.");
+        assert_eq!(refusal(world.order(order).await), TowerRefusal::NotOnSafeFloor.into());
     }
     let (_, setup) = world.order(TowerOrder::Advance).await.unwrap().battle.unwrap();
     assert_eq!(setup.squad[0].animals.iter().map(|it| it.1).collect::<Vec<_>>(), [0, 99_999, 7]);
@@ -250,8 +257,11 @@ async fn a_team_changes_only_on_a_safe_floor_and_that_counts_in_the_next_fight()
 #[tokio::test]
 async fn the_shop_training_and_crates_take_exactly_their_price() {
     let world = TestWorld::with_balances(2500, 0).await;
-    let refusal = async |order| world.order(order).await.unwrap_err().to_string();
-    assert_eq!(refusal(TowerOrder::Buy("healing_orb_1".into())).await, "You need 90 more tokens.");
+    let refusal = async |order| refusal(world.order(order).await);
+    assert_eq!(
+        refusal(TowerOrder::Buy("healing_orb_1".into())).await,
+        TowerRefusal::NotEnoughTokens { shortfall: 90 }.into()
+    );
     for order in [
         TowerOrder::Exchange,
         TowerOrder::Exchange,
@@ -260,9 +270,12 @@ async fn the_shop_training_and_crates_take_exactly_their_price() {
     ] {
         world.order(order).await.unwrap();
     }
-    assert_eq!(refusal(TowerOrder::Exchange).await, "You need 500 more Crux.");
-    assert_eq!(refusal(TowerOrder::Open("mythic".into())).await, "You have no Mythic Crate.");
-    assert_eq!(refusal(TowerOrder::Train(AnimalId(9))).await, "You do not have that animal.");
+    assert_eq!(refusal(TowerOrder::Exchange).await, Refusal::NotEnough { currency: Currency::Crux, shortfall: 500 });
+    assert_eq!(
+        refusal(TowerOrder::Open("mythic".into())).await,
+        TowerRefusal::CrateNotOwned { name: "Mythic Crate".into() }.into()
+    );
+    assert_eq!(refusal(TowerOrder::Train(AnimalId(9))).await, TowerRefusal::NoSuchAnimal.into());
     let card = world.tower().await;
     assert_eq!(
         (card.tokens, card.supplies[0].1, card.animals[0].level.0, card.animals[0].train_cost),
@@ -285,8 +298,18 @@ async fn a_crate_gives_one_prize_and_cannot_be_opened_without_room() {
     while world.tower().await.animals.len() < 48 {
         world.add_animal().await;
     }
-    assert!(
-        world.order(TowerOrder::Open("legendary".into())).await.unwrap_err().to_string().contains("stable is full")
-    );
+    assert_eq!(refusal(world.order(TowerOrder::Open("legendary".into())).await), TowerRefusal::StableFull.into());
     assert_eq!(world.crates().await, [0, 1, 0, 0, 0, 0]);
+}
+
+#[tokio::test]
+async fn the_summary_keeps_the_highest_floor_and_reports_its_loss() {
+    let world = TestWorld::with_balances(0, 0).await;
+    let holdings = || world.call(|tx, _| Ok(summary::holdings(tx.db, None)?));
+    let kept = holdings().await.unwrap();
+    world.call(|tx, _| tx.execute("UPDATE characters SET highest = 12", [])).await.unwrap();
+    let json = serde_json::to_string(&holdings().await.unwrap()).unwrap();
+    assert!(json.contains(r#""experience":0,"highest_floor":12,"amounts":"#), "{json}");
+    let before: Vec<summary::Holdings> = serde_json::from_str(&json).unwrap();
+    assert_eq!(summary::losses(&before, &kept), ["Wren has lost: the Tower record of floor 12."]);
 }

@@ -109,17 +109,17 @@ async fn a_bounty_pays_once_when_it_is_done_even_if_it_expires_unclaimed() {
     let world = TestWorld::on_date(SUNDAY).await;
     let weekly = world.board().await[2].id;
     let claim = || world.call(move |tx, hero| bounties::claim(tx, hero, weekly));
-    assert!(refusal(claim().await).contains("not done"));
+    assert_eq!(refusal(claim().await), Refusal::BountyIncomplete);
     world.complete_bounties(1).await;
     claim().await.unwrap();
-    assert!(refusal(claim().await).contains("has been paid"));
+    assert_eq!(refusal(claim().await), Refusal::BountyClaimed);
     assert_eq!(world.profile().await.cores, 1);
 
     wait(DAY).await;
     world.complete_bounties(20).await;
     wait(7 * DAY).await;
     assert!(world.board().await.iter().all(|bounty| bounty.progress.0 == 0));
-    assert!(refusal(claim().await).contains("no longer"));
+    assert_eq!(refusal(claim().await), Refusal::NoSuchBounty);
     assert_eq!(world.profile().await.cores, 2);
 }
 
@@ -143,16 +143,18 @@ async fn the_forge_rolls_within_the_range_that_it_shows_and_a_reroll_replaces() 
     let world = TestWorld::with_balances(5000, 500).await;
     world.call(|tx, hero| trade::buy(tx, hero, "shortsword")).await.unwrap();
     let Profile { stash, market, .. } = world.profile().await;
-    let (sword, recipe, mut rolls) = (stash[0].clone(), &market.recipes[0], std::collections::BTreeSet::new());
+    let sword = stash[0].clone();
+    let recipe = &market.recipes[0];
+    let mut rolls = std::collections::BTreeSet::new();
     for seed in 0..30 {
         let id = recipe.id.clone();
         world.call(move |tx, hero| forge::forge(tx, hero, sword.id, 0, &id, seed.into())).await.unwrap();
         rolls.insert(world.profile().await.stash[0].stats[0].value - sword.stats[0].value);
     }
     assert_eq!(rolls, (recipe.min.value..=recipe.max).collect());
-    assert!(
-        refusal(world.call(move |tx, hero| forge::forge(tx, hero, sword.id, 1, "edge", 0.into())).await)
-            .contains("no such")
+    assert_eq!(
+        refusal(world.call(move |tx, hero| forge::forge(tx, hero, sword.id, 1, "edge", 0.into())).await),
+        Refusal::NoSuchAugmentSlot
     );
 }
 
@@ -160,9 +162,8 @@ async fn the_forge_rolls_within_the_range_that_it_shows_and_a_reroll_replaces() 
 async fn a_perk_needs_its_level_and_replaces_the_other_of_that_level() {
     let world = TestWorld::with_balances(0, 0).await;
     let learn = |id: &'static str| world.call(move |tx, hero| perks::learn(tx, hero, id));
-    assert!(
-        refusal(learn("long_arm").await).contains("level 3") && refusal(learn("envenom").await).contains("no such")
-    );
+    assert_eq!(refusal(learn("long_arm").await), Refusal::LevelTooLowForPerk { level: 3 });
+    assert_eq!(refusal(learn("envenom").await), Refusal::NoSuchPerk);
     world.call(|tx, hero| characters::gain_experience(tx, hero, 400)).await.unwrap();
     for id in ["long_arm", "shield_wall", "shield_wall"] {
         learn(id).await.unwrap();
@@ -207,23 +208,25 @@ async fn the_largest_possible_profile_fits_in_a_frame() {
         .map(|n| Item::roll_with_rarity(ItemId(setup.first_item.0 + n), Rarity::Legendary, &world.content, &mut rng))
         .collect();
     let augments = ["hunger_greater", "haste_greater", "wind_greater"].map(|id| Some((id.into(), 12)));
-    longest_items.iter_mut().for_each(|item| item.augments = augments.to_vec());
+    for item in &mut longest_items {
+        item.augments = augments.to_vec();
+    }
     longest_items
         .sort_by_cached_key(|item| std::cmp::Reverse(serde_json::to_string(&item.card(&world.content)).unwrap().len()));
     longest_items.truncate(200);
     world.commit_result(run, RunResult { carried: longest_items, ..world.extraction_result(&setup, 0) }).await;
 
-    let (mut client, mut server) = (
-        protocol::ClientLink::connect(protocol::SecretKey([1; 32])),
-        protocol::ServerLink::accept(protocol::SecretKey([2; 32])),
-    );
+    let mut client = protocol::ClientLink::connect(protocol::SecretKey([1; 32]));
+    let mut server = protocol::ServerLink::accept(protocol::SecretKey([2; 32]));
     for _ in 0..4 {
         server.receive(client.outgoing());
         client.mark_sent(client.outgoing().len());
         let _: Option<protocol::LinkEvent<ClientMessage>> = server.poll().unwrap();
         client.receive(server.outgoing());
         server.mark_sent(server.outgoing().len());
-        client.poll().unwrap().into_iter().for_each(|_| client.trust().unwrap());
+        if client.poll().unwrap().is_some() {
+            client.trust().unwrap();
+        }
     }
     server.send(&protocol::ServerMessage::Profile(Box::new(world.profile().await))).unwrap();
     assert!(server.outgoing().len() > 30_000);
@@ -239,22 +242,26 @@ async fn a_sale_is_bought_back_once_for_what_it_paid_until_the_next_run() {
     let buy_back = |id| world.call(move |tx, hero| trade::buy_back(tx, hero, id));
     sell(ids.clone()).await.unwrap();
     assert_eq!(world.profile().await.market.sold, before.stash.iter().rev().cloned().collect::<Vec<_>>());
-    let (first, stranger) = (ids[0], PublicKey([2; 32]));
+    let first = ids[0];
+    let stranger = PublicKey([2; 32]);
     let theft = world.call(move |tx, _| trade::buy_back(tx, roster::create(tx, stranger, "Ash", "warden", 0)?, first));
-    assert!(refusal(theft.await).contains("no longer"));
+    assert_eq!(refusal(theft.await), Refusal::BuybackExpired);
     for &id in &ids {
         buy_back(id).await.unwrap();
     }
-    assert!(refusal(buy_back(first).await).contains("no longer"));
+    assert_eq!(refusal(buy_back(first).await), Refusal::BuybackExpired);
     assert_eq!(world.profile().await, before);
 
     sell(vec![first]).await.unwrap();
     world
-        .call(|tx, hero| ledger::post(tx, hero, Currency::Crux, -ledger::balance(tx, hero, Currency::Crux)?, "a test"))
+        .call(|tx, hero| {
+            ledger::post(tx, hero, Currency::Crux, -ledger::balance(tx, hero, Currency::Crux)?, TestReason)
+        })
         .await
         .unwrap();
-    assert!(refusal(buy_back(first).await).contains("more Crux"));
+    assert!(matches!(refusal(buy_back(first).await), Refusal::NotEnough { currency: Currency::Crux, .. }));
     let (run, _) = world.enter(1, "unstable").await.unwrap().unwrap();
     world.refund(run).await;
-    assert!(world.profile().await.market.sold.is_empty() && refusal(buy_back(first).await).contains("no longer"));
+    assert!(world.profile().await.market.sold.is_empty());
+    assert_eq!(refusal(buy_back(first).await), Refusal::BuybackExpired);
 }

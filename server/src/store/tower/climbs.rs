@@ -1,13 +1,20 @@
 //! Loading and saving a climb (one squad's run up the Tower) and its members.
 
+use game::mode::Seat;
 use game::modes::tower::{DefeatPenalty, Floor, Progress};
-use protocol::CharacterId;
-use rusqlite::params;
+use protocol::{CharacterId, RunId};
+use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use crate::store::db::columns::Json;
-use crate::store::db::tx::{Result, Tx, refuse};
-use crate::store::{ClimbId, RunId};
+use super::refusal::TowerRefusal;
+use crate::store::db::columns::RowExt;
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
+use crate::store::inventory::prizes::PrizeId;
+
+/// The id of a climb: one squad's run up the Tower. Each of its battles has its own `RunId`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ClimbId(pub i64);
 
 /// How long a player must wait to fight again after a wipe, and after a wipe by a boss.
 #[derive(Clone, Copy, Debug)]
@@ -41,18 +48,26 @@ pub(super) struct Member {
 
 /// A member's outcome and rewards from the last battle, stored as JSON in `climbers.last_fight`.
 #[derive(Default, Serialize, Deserialize)]
-pub struct LastFight {
+pub(super) struct LastFight {
     pub floor: u8,
     pub is_won: bool,
     pub tokens: u32,
     pub crates: Vec<String>,
-    /// The id of the rare drop's row in `prizes`.
-    pub prize: Option<i64>,
+    /// The rare drop, if there was one.
+    pub prize: Option<PrizeId>,
+}
+
+/// Where in the Tower a character is.
+pub(in crate::store) struct Location {
+    pub climb: ClimbId,
+    /// The battle in progress, or `None` on a landing.
+    pub battle: Option<RunId>,
+    pub seat: Seat,
 }
 
 impl Climb {
     pub fn require_leader(&self, me: CharacterId) -> Result<()> {
-        if self.leader == me { Ok(()) } else { refuse("Only the leader can do that.") }
+        if self.leader == me { Ok(()) } else { refuse(TowerRefusal::NotLeader) }
     }
 
     pub fn member_ids(&self) -> Vec<CharacterId> {
@@ -61,33 +76,66 @@ impl Climb {
 }
 
 pub(super) fn find(tx: &Tx, id: ClimbId) -> Result<Option<Climb>> {
-    let sql = "SELECT character_id, name, inside, ready, wounds, max(0, rests_until - ?), last_fight
-               FROM climbers JOIN characters ON characters.id = character_id WHERE climb_id = ? ORDER BY climbers.id";
-    let members = tx.rows(sql, [tx.now, id.0], |row| {
-        let (id, name, is_inside, is_ready) = (CharacterId(row.get(0)?), row.get(1)?, row.get(2)?, row.get(3)?);
-        let (Json(wounds), cooldown_secs, last_fight): (_, _, Option<Json<_>>) =
-            (row.get(4)?, row.get(5)?, row.get(6)?);
-        Ok(Member { id, name, is_inside, is_ready, wounds, cooldown_secs, last_fight: last_fight.map(|json| json.0) })
-    })?;
+    let read = |row: &Row| {
+        let progress = Progress {
+            floor: Floor::new(row.get("floor")?).unwrap_or(Floor::FIRST),
+            tokens_earned: row.get("tally").map(i64::cast_unsigned)?,
+            checkpoint_tokens: row.get("saved_tally").map(i64::cast_unsigned)?,
+            is_retrying: row.get("retrying")?,
+        };
+        Ok(Climb {
+            id,
+            code: row.get("code")?,
+            is_solo: row.get("solo")?,
+            progress,
+            leader: CharacterId(row.get("leader_id")?),
+            battle: row.get_optional_id("run_id", RunId)?,
+            members: Vec::new(),
+        })
+    };
     let sql = "SELECT code, solo, floor, tally, saved_tally, retrying, leader_id, run_id FROM climbs WHERE id = ?";
-    let mut climbs = tx.rows(sql, [id.0], |row| {
-        let (floor, tallies) = (Floor::new(row.get(2)?).unwrap_or(Floor::FIRST), [row.get(3)?, row.get(4)?]);
-        let [tokens_earned, checkpoint_tokens] = tallies.map(i64::cast_unsigned);
-        let progress = Progress { floor, tokens_earned, checkpoint_tokens, is_retrying: row.get(5)? };
-        let (leader, battle) = (CharacterId(row.get(6)?), row.get::<_, Option<i64>>(7)?.map(RunId));
-        Ok(Climb { id, code: row.get(0)?, is_solo: row.get(1)?, progress, leader, battle, members: Vec::new() })
-    })?;
-    Ok(climbs.pop().map(|climb| Climb { members, ..climb }))
+    let Some(climb) = tx.optional_row(sql, [id.0], read)? else { return Ok(None) };
+    Ok(Some(Climb { members: members(tx, id)?, ..climb }))
+}
+
+fn members(tx: &Tx, id: ClimbId) -> Result<Vec<Member>> {
+    let sql = "SELECT character_id, name, inside, ready, wounds, max(0, rests_until - ?) AS cooldown_secs, last_fight
+               FROM climbers JOIN characters ON characters.id = character_id WHERE climb_id = ? ORDER BY climbers.id";
+    tx.rows(sql, [tx.now, id.0], |row| {
+        Ok(Member {
+            id: CharacterId(row.get("character_id")?),
+            name: row.get("name")?,
+            is_inside: row.get("inside")?,
+            is_ready: row.get("ready")?,
+            wounds: row.get_json("wounds")?,
+            cooldown_secs: row.get("cooldown_secs")?,
+            last_fight: row.get_optional_json("last_fight")?,
+        })
+    })
+}
+
+/// Returns where a character is, or `None` if it is outside the Tower.
+pub(in crate::store) fn locate(tx: &Tx, character: CharacterId) -> Result<Option<Location>> {
+    let sql = "SELECT climb_id, run_id,
+                      (SELECT count(*) FROM climbers AS earlier WHERE climb_id = me.climb_id AND id < me.id) AS seat
+               FROM climbers AS me JOIN climbs ON climbs.id = climb_id WHERE character_id = ? AND inside";
+    tx.optional_row(sql, [character.0], |row| {
+        Ok(Location {
+            climb: ClimbId(row.get("climb_id")?),
+            battle: row.get_optional_id("run_id", RunId)?,
+            seat: Seat(row.get("seat")?),
+        })
+    })
 }
 
 pub(super) fn get(tx: &Tx, id: ClimbId) -> Result<Climb> {
-    find(tx, id)?.map_or_else(|| refuse("That run is over."), Ok)
+    find(tx, id)?.map_or_else(|| refuse(TowerRefusal::ClimbOver), Ok)
 }
 
 /// Returns a character's climbs, the solo one first.
 pub(super) fn of_character(tx: &Tx, character: CharacterId) -> Result<Vec<Climb>> {
     let sql = "SELECT climb_id FROM climbers WHERE character_id = ? ORDER BY solo DESC";
-    tx.rows(sql, [character.0], |row| row.get(0).map(ClimbId))?.into_iter().map(|id| get(tx, id)).collect()
+    tx.rows(sql, [character.0], |row| row.get("climb_id").map(ClimbId))?.into_iter().map(|id| get(tx, id)).collect()
 }
 
 /// Returns the other members of a character's climbs.
@@ -110,15 +158,20 @@ pub(super) fn heal(tx: &Tx, id: ClimbId) -> Result<()> {
     tx.execute("UPDATE climbers SET wounds = '[]' WHERE climb_id = ?", [id.0]).map(drop)
 }
 
-/// Starts the wipe cooldown for `setback`, if it has one. The cooldown is stored on the character, so it outlasts the
+/// Clears each member's summary of the last battle.
+pub(super) fn clear_last_fight(tx: &Tx, id: ClimbId) -> Result<()> {
+    tx.execute("UPDATE climbers SET last_fight = NULL WHERE climb_id = ?", [id.0]).map(drop)
+}
+
+/// Starts the wipe cooldown for `penalty`, if it has one. The cooldown is stored on the character, so it outlasts the
 /// climb.
 pub(super) fn start_cooldown(
     tx: &Tx,
     character: CharacterId,
-    setback: DefeatPenalty,
+    penalty: DefeatPenalty,
     cooldowns: WipeCooldowns,
 ) -> Result<()> {
-    let seconds = match setback {
+    let seconds = match penalty {
         DefeatPenalty::Retry | DefeatPenalty::Retreat => return Ok(()),
         DefeatPenalty::Wipe => cooldowns.wipe_secs,
         DefeatPenalty::BossWipe => cooldowns.boss_wipe_secs,

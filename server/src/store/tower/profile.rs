@@ -4,19 +4,21 @@ use game::content::{Crate, Supply};
 use game::modes::tower::Floor;
 use protocol::{BattleSummary, CharacterId, CrateCard, Currency, Landing, SquadMemberCard, TowerCard, TowerRunCard};
 
-use super::runs::{self, Climb, LastFight, Member};
-use super::supplies::{self, StockKind};
-use super::{animals, prizes, records, squads};
-use crate::store::db::tx::{Result, Tx};
-use crate::store::ledger;
+use super::climbs::{self, Climb, LastFight, Member};
+use super::{prizes, records, squads, stable};
+use crate::store::db::tx::Tx;
+use crate::store::error::Result;
+use crate::store::inventory::stock::{self, StockKind};
+use crate::store::inventory::{animals, ledger};
 
 /// The maximum number of animals in a card. The rest appear as the listed ones are released.
 const MAX_LISTED_ANIMALS: usize = 64;
 
 pub fn load(tx: &Tx, me: CharacterId) -> Result<TowerCard> {
-    let (rules, climbs) = (&tx.content.tower, runs::of_character(tx, me)?);
-    let (supplies, crates) =
-        (supplies::counts(tx, me, StockKind::Supply)?, supplies::counts(tx, me, StockKind::Crate)?);
+    let rules = &tx.content.tower;
+    let climbs = climbs::of_character(tx, me)?;
+    let supplies = stock::counts(tx, me, StockKind::Supply)?;
+    let crates = stock::counts(tx, me, StockKind::Crate)?;
     let supply = |supply: &Supply| (supply.card(), supplies.get(&supply.id).copied().unwrap_or(0));
     let crate_card = |Crate { id, name, art, odds, animal, exclusive }: &Crate| CrateCard {
         id: id.clone(),
@@ -36,7 +38,7 @@ pub fn load(tx: &Tx, me: CharacterId) -> Result<TowerCard> {
         animals: stable
             .iter()
             .take(MAX_LISTED_ANIMALS)
-            .map(|(animal, place)| animal.card(*place, tx.content))
+            .map(|owned| owned.animal.card(owned.place, tx.content))
             .collect(),
         stable_size: rules.stable.stalls,
         supplies: rules.supply.iter().map(supply).collect(),
@@ -51,8 +53,9 @@ pub fn load(tx: &Tx, me: CharacterId) -> Result<TowerCard> {
 
 fn climb_card(tx: &Tx, climb: &Climb) -> Result<TowerRunCard> {
     let climber = |member: &Member| {
-        let team = animals::team(tx, member.id)?.into_iter().enumerate().map(|(place, animal)| {
-            let (max_health, wounds) = (animal.max_health(tx.content), member.wounds.get(place).unwrap_or(&0));
+        let team = stable::team(tx, member.id)?.into_iter().enumerate().map(|(place, animal)| {
+            let max_health = animal.max_health(tx.content);
+            let wounds = member.wounds.get(place).unwrap_or(&0);
             (tx.content.animal_def(&animal.species).art.clone(), (max_health.saturating_sub(*wounds), max_health))
         });
         Ok(SquadMemberCard {
@@ -74,8 +77,10 @@ fn climb_card(tx: &Tx, climb: &Climb) -> Result<TowerRunCard> {
 }
 
 fn landing_card(tx: &Tx, climb: &Climb, me: &Member) -> Result<Landing> {
-    let (floor, content) = (climb.progress.floor, tx.content);
-    let (hall, is_below_a_boss) = (floor.hall(content), floor.above().is_some_and(Floor::has_boss));
+    let content = tx.content;
+    let floor = climb.progress.floor;
+    let hall = floor.hall(content);
+    let is_below_a_boss = floor.above().is_some_and(Floor::has_boss);
     let music = if floor == Floor::TOP { content.tower.music.rest.clone() } else { floor.scenery(content).music };
     Ok(Landing {
         run: climb_card(tx, climb)?,

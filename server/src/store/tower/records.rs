@@ -2,36 +2,67 @@
 
 use game::modes::tower::rank;
 use protocol::{CharacterId, Leaderboard, LeaderboardRow, TowerRecord};
+use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
 
-use super::runs;
-use crate::store::ClimbId;
-use crate::store::db::tx::{Result, Tx};
+use super::climbs::{self, ClimbId};
+use crate::store::db::columns::scalar;
+use crate::store::db::tx::Tx;
+use crate::store::error::Result;
 
 const LEADERBOARD_ROWS: i64 = 30;
 
-pub fn of_character(tx: &Tx, character: CharacterId) -> Result<TowerRecord> {
+/// A character's highest floor, as the summary file stores it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(in crate::store) struct FloorRecord {
+    highest_floor: u8,
+}
+
+impl FloorRecord {
+    pub fn load(db: &Connection, character: CharacterId) -> rusqlite::Result<Self> {
+        let mut query = db.prepare_cached("SELECT highest FROM characters WHERE id = ?")?;
+        Ok(Self { highest_floor: query.query_row([character.0], scalar)? })
+    }
+
+    /// Describes this record, if it is better than `kept`.
+    pub fn lost_since(&self, kept: &Self) -> Option<String> {
+        (self.highest_floor > kept.highest_floor).then(|| format!("the Tower record of floor {}", self.highest_floor))
+    }
+}
+
+pub(super) fn of_character(tx: &Tx, character: CharacterId) -> Result<TowerRecord> {
     tx.row("SELECT highest, cycles, boss_wipes FROM characters WHERE id = ?", [character.0], |row| {
-        let (highest_floor, cycles) = (row.get(0)?, row.get(1)?);
-        let (rank, badge) = (rank(highest_floor, cycles).into(), badge(highest_floor, cycles));
-        Ok(TowerRecord { highest_floor, cycles, boss_wipes: row.get(2)?, rank, badge })
+        let highest_floor = row.get("highest")?;
+        let cycles = row.get("cycles")?;
+        Ok(TowerRecord {
+            highest_floor,
+            cycles,
+            boss_wipes: row.get("boss_wipes")?,
+            rank: rank(highest_floor, cycles).into(),
+            badge: badge(highest_floor, cycles),
+        })
     })
 }
 
 pub fn leaderboard(tx: &Tx) -> Result<Leaderboard> {
-    let sql = "SELECT climbs.id FROM climbs JOIN characters ON characters.id = leader_id
+    let sql = "SELECT climbs.id AS id FROM climbs JOIN characters ON characters.id = leader_id
                WHERE floor BETWEEN 2 AND 99 AND deleted_at IS NULL ORDER BY floor DESC, climbs.id LIMIT ?";
-    let run = |id| {
-        let climb = runs::get(tx, id)?;
+    let climb_row = |id| {
+        let climb = climbs::get(tx, id)?;
         let names = climb.members.into_iter().map(|member| member.name).collect();
         Ok(LeaderboardRow { names, floor: climb.progress.floor.number(), record: None })
     };
-    let active =
-        tx.rows(sql, [LEADERBOARD_ROWS], |row| row.get(0).map(ClimbId))?.into_iter().map(run).collect::<Result<_>>()?;
+    let active = tx
+        .rows(sql, [LEADERBOARD_ROWS], |row| row.get("id").map(ClimbId))?
+        .into_iter()
+        .map(climb_row)
+        .collect::<Result<_>>()?;
     let sql = "SELECT name, highest, cycles FROM characters WHERE highest > 0 AND deleted_at IS NULL
                ORDER BY cycles DESC, highest DESC, id LIMIT ?";
     let all_time = tx.rows(sql, [LEADERBOARD_ROWS], |row| {
-        let (floor, cycles) = (row.get(1)?, row.get(2)?);
-        Ok(LeaderboardRow { names: vec![row.get(0)?], floor, record: Some((cycles, badge(floor, cycles))) })
+        let floor = row.get("highest")?;
+        let cycles = row.get("cycles")?;
+        Ok(LeaderboardRow { names: vec![row.get("name")?], floor, record: Some((cycles, badge(floor, cycles))) })
     })?;
     Ok(Leaderboard { active, all_time })
 }

@@ -5,18 +5,22 @@ use game::modes::tower::Floor;
 use protocol::{CharacterId, LandingKind, NoticeKind, TEAM_SIZE};
 use rusqlite::params;
 
-use super::runs::{self, Climb, WipeCooldowns};
-use crate::store::ClimbId;
+use super::climbs::{self, Climb, ClimbId, WipeCooldowns};
+use super::refusal::TowerRefusal;
 use crate::store::accounts::{characters, notices};
-use crate::store::db::tx::{Result, Tx, refuse};
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
 
 /// The letters of a join code. None is easily mistaken for another, and without vowels a code cannot spell a word.
 const CODE_ALPHABET: &[u8] = b"BCDFGHJKMNPQRSTVWXZ";
 const CODE_LENGTH: usize = 5;
+/// How many random codes are tried before a new climb is refused.
+const MAX_CODE_ATTEMPTS: usize = 100;
+const MAX_LISTED_INVITATIONS: i64 = 8;
 
 /// Enters the character's solo or squad climb, creating one if there is none.
 pub(super) fn enter(tx: &Tx, me: CharacterId, solo: bool, rng: &mut Rng) -> Result<()> {
-    let Some(climb) = runs::of_character(tx, me)?.into_iter().find(|climb| climb.is_solo == solo) else {
+    let Some(climb) = climbs::of_character(tx, me)?.into_iter().find(|climb| climb.is_solo == solo) else {
         return add_member(tx, me, create(tx, me, solo, rng)?, solo);
     };
     tx.execute("UPDATE climbers SET inside = 1 WHERE character_id = ? AND climb_id = ?", [me.0, climb.id.0])?;
@@ -24,9 +28,9 @@ pub(super) fn enter(tx: &Tx, me: CharacterId, solo: bool, rng: &mut Rng) -> Resu
 }
 
 pub(super) fn join(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
-    let Some(climb) = find_by_code(tx, code)? else { return refuse("No squad has that code.") };
-    if runs::of_character(tx, me)?.iter().any(|climb| !climb.is_solo) {
-        return refuse("You are in a squad already. Quit it first.");
+    let Some(climb) = find_by_code(tx, code)? else { return refuse(TowerRefusal::NoSuchCode) };
+    if climbs::of_character(tx, me)?.iter().any(|climb| !climb.is_solo) {
+        return refuse(TowerRefusal::AlreadyInSquad);
     }
     require_room(&climb)?;
     take_invitation(tx, me, code)?;
@@ -37,12 +41,12 @@ pub(super) fn join(tx: &Tx, me: CharacterId, code: &str) -> Result<()> {
 pub(super) fn invite(tx: &Tx, me: CharacterId, climb: &Climb, name: &str) -> Result<CharacterId> {
     climb.require_leader(me)?;
     require_room(climb)?;
-    let invitees = tx.rows("SELECT id FROM characters WHERE name = ? AND deleted_at IS NULL", [name], |row| {
-        row.get(0).map(CharacterId)
-    })?;
-    let Some(&invitee) = invitees.first() else { return refuse("Nobody has that name.") };
+    let sql = "SELECT id FROM characters WHERE name = ? AND deleted_at IS NULL";
+    let Some(invitee) = tx.optional_row(sql, [name], |row| row.get("id").map(CharacterId))? else {
+        return refuse(TowerRefusal::NoSuchInvitee);
+    };
     if climb.member_ids().contains(&invitee) {
-        return refuse("They are in the squad already.");
+        return refuse(TowerRefusal::InviteeInSquad);
     }
     tx.execute(
         "INSERT OR REPLACE INTO invitations (climb_id, guest_id, host_id) VALUES (?, ?, ?)",
@@ -67,19 +71,21 @@ pub(super) fn decline(tx: &Tx, me: CharacterId, code: &str) -> Result<Option<Cha
 fn take_invitation(tx: &Tx, me: CharacterId, code: &str) -> Result<Option<CharacterId>> {
     let sql = "DELETE FROM invitations WHERE guest_id = ? AND climb_id IN (SELECT id FROM climbs WHERE code = ?)
                RETURNING host_id";
-    Ok(tx.rows(sql, params![me.0, code], |row| row.get(0).map(CharacterId))?.pop())
+    tx.optional_row(sql, params![me.0, code], |row| row.get("host_id").map(CharacterId))
 }
 
 /// Returns the characters with a pending invitation to a climb.
 pub(super) fn invitees(tx: &Tx, climb: &Climb) -> Result<Vec<CharacterId>> {
-    tx.rows("SELECT guest_id FROM invitations WHERE climb_id = ?", [climb.id.0], |row| row.get(0).map(CharacterId))
+    tx.rows("SELECT guest_id FROM invitations WHERE climb_id = ?", [climb.id.0], |row| {
+        row.get("guest_id").map(CharacterId)
+    })
 }
 
-/// Returns a character's latest invitations, as (inviter's name, join code).
+/// Returns a character's latest invitations, as (inviter's name, join code), which is how `TowerCard` lists them.
 pub(super) fn invitations(tx: &Tx, invitee: CharacterId) -> Result<Vec<(String, String)>> {
     let sql = "SELECT name, code FROM invitations JOIN characters ON characters.id = host_id JOIN climbs ON climbs.id = climb_id
-               WHERE guest_id = ? ORDER BY invitations.id DESC LIMIT 8";
-    tx.rows(sql, [invitee.0], |row| Ok((row.get(0)?, row.get(1)?)))
+               WHERE guest_id = ? ORDER BY invitations.id DESC LIMIT ?";
+    tx.rows(sql, [invitee.0, MAX_LISTED_INVITATIONS], |row| Ok((row.get("name")?, row.get("code")?)))
 }
 
 pub(super) fn set_ready(tx: &Tx, me: CharacterId, is_ready: bool) -> Result<()> {
@@ -99,15 +105,17 @@ pub(super) fn step_out(tx: &Tx, me: CharacterId, climb: &Climb, cooldowns: WipeC
 }
 
 pub(super) fn quit(tx: &Tx, me: CharacterId, solo: bool, cooldowns: WipeCooldowns) -> Result<()> {
-    let climb = runs::of_character(tx, me)?.into_iter().find(|climb| climb.is_solo == solo);
-    climb.map_or_else(|| refuse("You are in no such run."), |climb| remove_member(tx, me, &climb, cooldowns))
+    let Some(climb) = climbs::of_character(tx, me)?.into_iter().find(|climb| climb.is_solo == solo) else {
+        return refuse(TowerRefusal::NotInClimb);
+    };
+    remove_member(tx, me, &climb, cooldowns)
 }
 
 /// Removes a character that is being deleted from its squad, and returns the other members. Its solo climb is
 /// unchanged.
 pub(in crate::store) fn remove_deleted_character(tx: &Tx, member: CharacterId) -> Result<Vec<CharacterId>> {
-    let squadmates = runs::squadmates(tx, member)?;
-    for climb in runs::of_character(tx, member)?.iter().filter(|climb| !climb.is_solo) {
+    let squadmates = climbs::squadmates(tx, member)?;
+    for climb in climbs::of_character(tx, member)?.iter().filter(|climb| !climb.is_solo) {
         remove_member(tx, member, climb, WipeCooldowns { wipe_secs: 0, boss_wipe_secs: 0 })?;
     }
     tx.execute("DELETE FROM invitations WHERE ? IN (host_id, guest_id)", [member.0])?;
@@ -117,7 +125,7 @@ pub(in crate::store) fn remove_deleted_character(tx: &Tx, member: CharacterId) -
 pub(super) fn kick(tx: &Tx, me: CharacterId, climb: &Climb, name: &str, cooldowns: WipeCooldowns) -> Result<()> {
     climb.require_leader(me)?;
     let Some(member) = climb.members.iter().find(|it| it.name.eq_ignore_ascii_case(name) && it.id != me) else {
-        return refuse("Nobody else of that name is in the squad.");
+        return refuse(TowerRefusal::NoSuchMember);
     };
     notices::push(tx, member.id, "The leader has put you out of the Tower squad.", NoticeKind::Info)?;
     remove_member(tx, member.id, climb, cooldowns)
@@ -126,25 +134,37 @@ pub(super) fn kick(tx: &Tx, me: CharacterId, climb: &Climb, name: &str, cooldown
 /// Clears the ready flag of members who are outside the Tower or not in `connected`, and replaces an absent leader if
 /// another member is present. Nobody leaves the squad. Returns the squad's members if anything changed.
 pub fn demote_absent_members(tx: &Tx, id: ClimbId, connected: &[CharacterId]) -> Result<Vec<CharacterId>> {
-    let Some(climb) = runs::find(tx, id)? else { return Ok(Vec::new()) };
+    let Some(climb) = climbs::find(tx, id)? else { return Ok(Vec::new()) };
     let (present, absent): (Vec<_>, Vec<_>) =
         climb.members.iter().partition(|it| it.is_inside && connected.contains(&it.id));
     let successor = present.first().filter(|_| absent.iter().any(|member| member.id == climb.leader));
     let unready: Vec<_> = absent.iter().filter(|member| member.is_ready).collect();
-    unready.iter().try_for_each(|member| set_ready(tx, member.id, false))?;
-    successor.map_or(Ok(()), |successor| set_leader(tx, id, successor.id))?;
+    for member in &unready {
+        set_ready(tx, member.id, false)?;
+    }
+    if let Some(successor) = successor {
+        set_leader(tx, id, successor.id)?;
+    }
     Ok(if successor.is_some() || !unready.is_empty() { climb.member_ids() } else { Vec::new() })
 }
 
 fn create(tx: &Tx, leader: CharacterId, solo: bool, rng: &mut Rng) -> Result<ClimbId> {
     let sql = "INSERT INTO climbs (code, solo, leader_id) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING id";
-    for _ in 0..100 {
-        let code: String = (0..CODE_LENGTH).filter_map(|_| rng.pick(CODE_ALPHABET)).map(|&it| char::from(it)).collect();
-        if let Some(id) = tx.rows(sql, params![code, solo, leader.0], |row| row.get(0))?.pop() {
-            return Ok(ClimbId(id));
+    for _ in 0..MAX_CODE_ATTEMPTS {
+        let code = roll_code(rng);
+        if let Some(id) = tx.optional_row(sql, params![code, solo, leader.0], |row| row.get("id").map(ClimbId))? {
+            return Ok(id);
         }
     }
-    refuse("The Tower is full. Try again later.")
+    refuse(TowerRefusal::NoFreeCode)
+}
+
+fn roll_code(rng: &mut Rng) -> String {
+    let mut code = String::with_capacity(CODE_LENGTH);
+    for _ in 0..CODE_LENGTH {
+        code.extend(rng.pick(CODE_ALPHABET).map(|&letter| char::from(letter)));
+    }
+    code
 }
 
 fn add_member(tx: &Tx, me: CharacterId, climb: ClimbId, solo: bool) -> Result<()> {
@@ -155,7 +175,9 @@ fn add_member(tx: &Tx, me: CharacterId, climb: ClimbId, solo: bool) -> Result<()
 /// Removes a member, and deletes the climb if it is now empty. Leaving while a boss retry is on offer forfeits the
 /// retry.
 fn remove_member(tx: &Tx, member: CharacterId, climb: &Climb, cooldowns: WipeCooldowns) -> Result<()> {
-    runs::start_cooldown(tx, member, { climb.progress }.retreat(), cooldowns)?;
+    // The leaver is penalised as if the squad had retreated, but the squad stays where it is.
+    let mut unsaved_progress = climb.progress;
+    climbs::start_cooldown(tx, member, unsaved_progress.retreat(), cooldowns)?;
     tx.execute("DELETE FROM climbers WHERE character_id = ? AND climb_id = ?", [member.0, climb.id.0])?;
     if climb.members.len() > 1 {
         return reassign_leader(tx, member, climb);
@@ -166,7 +188,10 @@ fn remove_member(tx: &Tx, member: CharacterId, climb: &Climb, cooldowns: WipeCoo
 /// If `leaver` leads, passes the lead to the longest-serving member, preferring one who is inside the Tower.
 fn reassign_leader(tx: &Tx, leaver: CharacterId, climb: &Climb) -> Result<()> {
     let successor = climb.members.iter().filter(|member| member.id != leaver).min_by_key(|member| !member.is_inside);
-    successor.filter(|_| climb.leader == leaver).map_or(Ok(()), |successor| set_leader(tx, climb.id, successor.id))
+    match successor {
+        Some(successor) if climb.leader == leaver => set_leader(tx, climb.id, successor.id),
+        _ => Ok(()),
+    }
 }
 
 fn take_lead_if_vacant(tx: &Tx, me: CharacterId, climb: &Climb) -> Result<()> {
@@ -179,17 +204,18 @@ fn set_leader(tx: &Tx, climb: ClimbId, leader: CharacterId) -> Result<()> {
 }
 
 fn find_by_code(tx: &Tx, code: &str) -> Result<Option<Climb>> {
-    let ids = tx.rows("SELECT id FROM climbs WHERE code = ? AND NOT solo", [code], |row| row.get(0).map(ClimbId))?;
-    ids.first().map(|&id| runs::get(tx, id)).transpose()
+    let sql = "SELECT id FROM climbs WHERE code = ? AND NOT solo";
+    tx.optional_row(sql, [code], |row| row.get("id").map(ClimbId))?.map(|id| climbs::get(tx, id)).transpose()
 }
 
 fn require_room(climb: &Climb) -> Result<()> {
-    match () {
-        () if climb.is_solo => refuse("A solo run takes nobody else."),
-        () if climb.progress.floor != Floor::FIRST || climb.battle.is_some() => {
-            refuse("A squad can only be joined on floor 1.")
-        }
-        () if climb.members.len() >= TEAM_SIZE => refuse("The squad is full."),
-        () => Ok(()),
+    if climb.is_solo {
+        refuse(TowerRefusal::SoloClimb)
+    } else if climb.progress.floor != Floor::FIRST || climb.battle.is_some() {
+        refuse(TowerRefusal::ClimbStarted)
+    } else if climb.members.len() >= TEAM_SIZE {
+        refuse(TowerRefusal::SquadFull)
+    } else {
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The Bounty Board. It uses the game clock, so changing the system date cannot repeat a day or stop a bounty expiring.
 
-use game::content::{Bounty, Reward, Task};
+use game::content::{Bounty, Reward};
 use game::core::rng::{Rng, RngStream, Seed};
 use game::modes::dungeon::RunResult;
 use game::progression::bounty::{Period, describe_reward, describe_task, progress};
@@ -9,10 +9,12 @@ use protocol::{BountyCard, BountyId, CharacterId, Currency, NoticeKind, Rarity};
 use rusqlite::{Row, params};
 
 use crate::store::accounts::notices;
-use crate::store::db::columns::{DbEnum, Text};
-use crate::store::db::tx::{Result, Tx, refuse};
-use crate::store::items::{self, Holder};
-use crate::store::ledger;
+use crate::store::db::columns::{DbEnum, RowExt, Text};
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
+use crate::store::inventory::items::{self, Holder};
+use crate::store::inventory::ledger::{self, Reason};
+use crate::store::refusal::Refusal;
 
 struct StoredBounty {
     id: BountyId,
@@ -34,7 +36,8 @@ pub fn refresh(tx: &Tx, me: CharacterId) -> Result<()> {
     let (active, expired): (Vec<_>, Vec<_>) = load_board(tx, me)?.into_iter().partition(|it| tx.now < it.expires_at);
     for old in expired {
         if old.is_claimable() {
-            notices::push(tx, me, &format!("An old bounty has paid {}.", pay(tx, me, &old)?), NoticeKind::Bounty)?;
+            let reward = pay(tx, me, &old)?;
+            notices::push(tx, me, &format!("An old bounty has paid {reward}."), NoticeKind::Bounty)?;
         }
         tx.execute("DELETE FROM bounties WHERE id = ?", [old.id.0])?;
     }
@@ -58,7 +61,7 @@ pub fn refresh(tx: &Tx, me: CharacterId) -> Result<()> {
 }
 
 /// Counts a run towards the bounties that were on the board when it began, even if they have since expired.
-pub(crate) fn record_progress(tx: &Tx, me: CharacterId, result: &RunResult) -> Result<()> {
+pub(in crate::store) fn record_progress(tx: &Tx, me: CharacterId, result: &RunResult) -> Result<()> {
     for StoredBounty { id, bounty, progress: before, .. } in load_board(tx, me)? {
         let after = before.saturating_add(progress(bounty.task, result)).min(bounty.target.into());
         tx.execute("UPDATE bounties SET progress = ? WHERE id = ?", params![after, id.0])?;
@@ -76,16 +79,17 @@ pub(crate) fn record_progress(tx: &Tx, me: CharacterId, result: &RunResult) -> R
 
 pub fn claim(tx: &Tx, me: CharacterId, id: BountyId) -> Result<()> {
     match load_board(tx, me)?.into_iter().find(|it| it.id == id) {
-        None => refuse("That bounty is no longer on the board."),
-        Some(stored) if stored.claimed => refuse("That bounty has been paid."),
-        Some(stored) if !stored.is_claimable() => refuse("That bounty is not done yet."),
+        None => refuse(Refusal::NoSuchBounty),
+        Some(stored) if stored.claimed => refuse(Refusal::BountyClaimed),
+        Some(stored) if !stored.is_claimable() => refuse(Refusal::BountyIncomplete),
         Some(stored) => {
-            notices::push(tx, me, &format!("The Reeve pays {}.", pay(tx, me, &stored)?), NoticeKind::Bounty)
+            let reward = pay(tx, me, &stored)?;
+            notices::push(tx, me, &format!("The Reeve pays {reward}."), NoticeKind::Bounty)
         }
     }
 }
 
-pub(crate) fn cards(tx: &Tx, me: CharacterId) -> Result<Vec<BountyCard>> {
+pub(super) fn cards(tx: &Tx, me: CharacterId) -> Result<Vec<BountyCard>> {
     let card = |StoredBounty { id, period, bounty, progress, claimed, expires_at }| {
         let (icon, reward) = describe_reward(bounty.reward);
         BountyCard {
@@ -115,7 +119,7 @@ fn pay(tx: &Tx, me: CharacterId, stored: &StoredBounty) -> Result<String> {
             return items::register(tx, &item, Holder::Stash(me)).map(|()| item.name(tx.content));
         }
     };
-    ledger::post(tx, me, currency, amount.into(), "bounty").map(|()| describe_reward(stored.bounty.reward).1)
+    ledger::post(tx, me, currency, amount.into(), Reason::Bounty).map(|()| describe_reward(stored.bounty.reward).1)
 }
 
 /// Returns a generator seeded only by the character and `salt` (a board's expiry time, or a reward's item id), so that
@@ -128,16 +132,22 @@ fn seeded_rng(me: CharacterId, salt: i64) -> Rng {
 
 fn load_board(tx: &Tx, me: CharacterId) -> Result<Vec<StoredBounty>> {
     let read = |row: &Row| {
-        let (Text(period), Text::<Task>(task), kind, amount) =
-            (row.get(1)?, row.get(2)?, row.get::<_, String>(4)?, row.get(5)?);
+        let kind: String = row.get("reward_kind")?;
+        let amount = row.get("reward_amount")?;
         let reward = match (Rarity::from_db_name(&kind), Currency::from_db_name(&kind)) {
             (Some(rarity), _) => Reward::Item(rarity),
             (_, Some(Currency::Aether)) => Reward::Aether(amount),
             (_, Some(Currency::Core)) => Reward::Core(amount),
             _ => Reward::Crux(amount),
         };
-        let (id, bounty) = (BountyId(row.get(0)?), Bounty { task, target: row.get(3)?, reward });
-        Ok(StoredBounty { id, period, bounty, progress: row.get(6)?, claimed: row.get(7)?, expires_at: row.get(8)? })
+        Ok(StoredBounty {
+            id: BountyId(row.get("id")?),
+            period: row.get_enum("period")?,
+            bounty: Bounty { task: row.get_enum("kind")?, target: row.get("target")?, reward },
+            progress: row.get("progress")?,
+            claimed: row.get("claimed")?,
+            expires_at: row.get("expires_at")?,
+        })
     };
     let sql = "SELECT id, period, kind, target, reward_kind, reward_amount, progress, claimed, expires_at
                FROM bounties WHERE character_id = ? ORDER BY period, id";

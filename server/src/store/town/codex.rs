@@ -4,15 +4,17 @@ use game::progression::codex::{CodexSubject, Encounters, chapters};
 use protocol::{CharacterId, CodexChapter};
 use rusqlite::params;
 
-use crate::store::db::columns::Text;
-use crate::store::db::tx::{Result, Tx};
-use crate::store::items;
+use crate::store::db::columns::{RowExt, Text};
+use crate::store::db::tx::Tx;
+use crate::store::error::Result;
+use crate::store::inventory::items;
 
-pub(crate) fn record(tx: &Tx, me: CharacterId, encounters: &Encounters) -> Result<()> {
+pub(in crate::store) fn record(tx: &Tx, me: CharacterId, encounters: &Encounters) -> Result<()> {
     let sql = "INSERT INTO codex VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = min(count + excluded.count, 999999999)";
-    encounters
-        .iter()
-        .try_for_each(|((subject, id), count)| tx.execute(sql, params![me.0, Text(*subject), id, count]).map(drop))
+    for ((subject, id), count) in encounters {
+        tx.execute(sql, params![me.0, Text(*subject), id, count])?;
+    }
+    Ok(())
 }
 
 /// Returns a character's codex. Owning a unique counts as encountering it, so that gifts are included.
@@ -20,7 +22,8 @@ pub fn read(tx: &Tx, me: CharacterId) -> Result<Vec<CodexChapter>> {
     let owned = [items::worn(tx, me)?, items::stashed(tx, me)?].concat().into_iter();
     let mut encounters: Encounters = owned.map(|item| ((CodexSubject::Unique, item.base), 1)).collect();
     let sql = "SELECT subject, id, count FROM codex WHERE character_id = ?";
-    encounters
-        .extend(tx.rows(sql, [me.0], |row| Ok(((row.get::<_, Text<CodexSubject>>(0)?.0, row.get(1)?), row.get(2)?)))?);
+    encounters.extend(tx.rows(sql, [me.0], |row| {
+        Ok(((row.get_enum::<CodexSubject>("subject")?, row.get("id")?), row.get("count")?))
+    })?);
     Ok(chapters(&encounters, tx.content))
 }

@@ -4,12 +4,15 @@ use game::content::Augment;
 use game::core::rng::{Rng, RngStream, Seed};
 use protocol::{CharacterId, Currency, ItemId, Price, RecipeCard};
 
-use super::{stash, trade};
-use crate::store::db::tx::{Result, Tx, refuse};
-use crate::store::items;
+use super::stash;
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
+use crate::store::inventory::items;
+use crate::store::inventory::ledger::{self, Reason};
+use crate::store::refusal::Refusal;
 
 /// Returns the forge's recipes, cheapest first.
-pub(crate) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
+pub(super) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
     let mut recipes: Vec<_> = tx.content.augments.iter().collect();
     recipes.sort_by_key(|(_, recipe)| (recipe.aether, recipe.stat));
     let card = |(id, recipe): (&String, &Augment)| RecipeCard {
@@ -27,12 +30,12 @@ pub(crate) fn recipes(tx: &Tx) -> Vec<RecipeCard> {
 /// Charges for `recipe`, and rolls it into an item's augment slot, replacing any augment there.
 pub fn forge(tx: &Tx, me: CharacterId, id: ItemId, slot: u8, recipe: &str, seed: Seed) -> Result<()> {
     let mut item = stash::get_owned(tx, me, id)?;
-    let Some(augment) = tx.content.augments.get(recipe) else { return refuse("The forge has no such recipe.") };
+    let Some(augment) = tx.content.augments.get(recipe) else { return refuse(Refusal::NoSuchRecipe) };
     let Some(slot) = item.augments.get_mut(usize::from(slot)) else {
-        return refuse("That item has no such augment slot.");
+        return refuse(Refusal::NoSuchAugmentSlot);
     };
-    trade::pay_aether(tx, me, augment.aether.into(), "forge")?;
-    trade::pay_crux(tx, me, augment.crux.into(), "forge")?;
+    ledger::pay_aether(tx, me, augment.aether.into(), Reason::Forge)?;
+    ledger::pay_crux(tx, me, augment.crux.into(), Reason::Forge)?;
     *slot = Some((recipe.into(), augment.roll.roll(&mut Rng::new(seed, RngStream::Town)).cast_signed()));
     items::set_rolls(tx, &item)
 }

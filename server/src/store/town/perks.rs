@@ -1,17 +1,15 @@
-//! The perks that characters have chosen.
+//! Listing and choosing perks.
 
 use game::progression::character::LevelProgress;
 use protocol::{CharacterId, PerkCard};
 use rusqlite::params;
 
 use crate::store::accounts::characters::{self, Character};
-use crate::store::db::tx::{Result, Tx, refuse};
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
+use crate::store::refusal::Refusal;
 
-pub(crate) fn chosen(tx: &Tx, me: CharacterId) -> Result<Vec<String>> {
-    tx.rows("SELECT perk FROM perks WHERE character_id = ? ORDER BY level", [me.0], |row| row.get(0))
-}
-
-pub(crate) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<PerkCard> {
+pub(super) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<PerkCard> {
     let perks = tx.content.class(&character.class).perks.iter().map(|(id, perk)| PerkCard {
         id: id.clone(),
         name: perk.name.clone(),
@@ -28,9 +26,9 @@ pub(crate) fn cards(tx: &Tx, character: &Character, chosen: &[String]) -> Vec<Pe
 /// Chooses a perk, replacing any other perk of the same level.
 pub fn learn(tx: &Tx, me: CharacterId, id: &str) -> Result<()> {
     let Character { class, experience, .. } = characters::get(tx, me)?;
-    let Some(perk) = tx.content.class(&class).perks.get(id) else { return refuse("Your class has no such perk.") };
+    let Some(perk) = tx.content.class(&class).perks.get(id) else { return refuse(Refusal::NoSuchPerk) };
     if LevelProgress::from_experience(experience).level < perk.level {
-        return refuse(format!("That perk comes at level {}.", perk.level));
+        return refuse(Refusal::LevelTooLowForPerk { level: perk.level });
     }
     tx.execute("INSERT OR REPLACE INTO perks VALUES (?, ?, ?)", params![me.0, perk.level, id]).map(drop)
 }

@@ -9,12 +9,14 @@ use protocol::{
 };
 
 use super::{bounties, forge, perks, trade};
+use crate::store::accounts;
 use crate::store::accounts::characters::{self, Character};
-use crate::store::accounts::{self, roster};
-use crate::store::db::tx::{Result, Tx};
+use crate::store::accounts::roster::{self, DeletedCharacter};
+use crate::store::db::tx::Tx;
+use crate::store::error::Result;
+use crate::store::inventory::{items, ledger};
+use crate::store::runs::activity::activity;
 use crate::store::runs::queue_fees;
-use crate::store::runs::results::{Activity, activity};
-use crate::store::{items, ledger};
 
 /// The maximum number of stashed items in a profile, and of sold items. The rest appear as the listed ones are removed.
 const MAX_LISTED_ITEMS: usize = 90;
@@ -26,7 +28,8 @@ pub fn character_list(tx: &Tx, device: PublicKey) -> Result<CharacterList> {
         blurb: class.blurb.clone(),
         looks: class.looks.to_vec(),
     });
-    let deleted = |(id, seconds)| Ok((character_card(tx, &characters::get(tx, id)?)?, seconds));
+    let deleted =
+        |DeletedCharacter { id, seconds_left }| Ok((character_card(tx, &characters::get(tx, id)?)?, seconds_left));
     Ok(CharacterList {
         characters: characters::of_device(tx, device)?
             .iter()
@@ -40,11 +43,15 @@ pub fn character_list(tx: &Tx, device: PublicKey) -> Result<CharacterList> {
 }
 
 pub fn load(tx: &Tx, id: CharacterId) -> Result<Profile> {
-    let (stored, worn, content) = (characters::get(tx, id)?, items::worn(tx, id)?, tx.content);
+    let content = tx.content;
+    let stored = characters::get(tx, id)?;
+    let worn = items::worn(tx, id)?;
     let balance = |currency| ledger::balance(tx, id, currency).map(i64::cast_unsigned);
-    let (progress, chosen) = (LevelProgress::from_experience(stored.experience), perks::chosen(tx, id)?);
+    let progress = LevelProgress::from_experience(stored.experience);
+    let chosen = characters::chosen_perks(tx, id)?;
     let portal = |portal: &PortalTier| {
-        let (blocker, choices) = (queue_fees::entry_blocker(tx, id, portal)?, run_choices(tx, portal));
+        let blocker = queue_fees::entry_blocker(tx, id, portal)?.map(|refusal| refusal.to_string());
+        let choices = run_choices(tx, portal);
         let PortalTier { name, art, blurb, cost, minutes, .. } = portal.clone();
         Ok(PortalCard { name, art, blurb, cost, minutes, blocker, choices })
     };
@@ -84,8 +91,8 @@ fn run_choices(tx: &Tx, portal: &PortalTier) -> Vec<RunChoiceCard> {
     let combinations =
         portal.rulesets.iter().flat_map(|id| [FillMode::Nobody, FillMode::Bots, FillMode::Anyone].map(|it| (id, it)));
     let card = |(id, fill_mode): (&String, FillMode)| {
-        let (ruleset, choice) =
-            (&tx.content.rulesets[id], RunChoice { portal: portal.id.clone(), ruleset: id.clone(), fill: fill_mode });
+        let ruleset = &tx.content.rulesets[id];
+        let choice = RunChoice { portal: portal.id.clone(), ruleset: id.clone(), fill: fill_mode };
         RunChoiceCard { choice, name: ruleset.name.clone(), blurb: ruleset.blurb.clone(), has_rivals: ruleset.rivals }
     };
     combinations.map(card).collect()
@@ -99,6 +106,6 @@ fn character_card(tx: &Tx, stored: &Character) -> Result<CharacterCard> {
         class: class.name.clone(),
         art: character::art(class, stored.look).into(),
         level: LevelProgress::from_experience(stored.experience).level,
-        in_run: matches!(activity(tx, stored.id)?, Activity::Run(..) | Activity::Landing(_) | Activity::Battle(..)),
+        in_run: activity(tx, stored.id)?.is_in_run(),
     })
 }

@@ -5,8 +5,10 @@ use protocol::{CharacterId, ItemId, NoticeKind};
 
 use crate::store::accounts::characters::{self, ensure_starter_kit};
 use crate::store::accounts::notices;
-use crate::store::db::tx::{Result, Tx, refuse};
-use crate::store::items::{self, Holder, transfer};
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
+use crate::store::inventory::items::{self, DestroyReason, Holder, transfer};
+use crate::store::refusal::Refusal;
 
 pub fn equip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     let item = find(items::stashed(tx, owner)?, id)?;
@@ -22,7 +24,7 @@ pub fn equip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
 
 pub fn unequip(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     if find(items::worn(tx, owner)?, id)?.starter {
-        return refuse("The starter kit stays on until you wear something better.");
+        return refuse(Refusal::StarterKitStaysOn);
     }
     transfer(tx, id, Holder::Worn(owner), Holder::Stash(owner))?;
     ensure_starter_kit(tx, owner)
@@ -35,26 +37,27 @@ pub fn lock(tx: &Tx, owner: CharacterId, id: ItemId, locked: bool) -> Result<()>
 
 pub fn discard(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<()> {
     get_unlocked(tx, owner, id)?;
-    transfer(tx, id, Holder::Stash(owner), Holder::Destroyed("discarded"))
+    transfer(tx, id, Holder::Stash(owner), Holder::Destroyed(DestroyReason::Discarded))
 }
 
 pub fn give(tx: &Tx, owner: CharacterId, id: ItemId, recipient: CharacterId) -> Result<()> {
-    let (gift, giver) = (get_unlocked(tx, owner, id)?.name(tx.content), characters::get(tx, owner)?.name);
+    let gift = get_unlocked(tx, owner, id)?.name(tx.content);
+    let giver = characters::get(tx, owner)?.name;
     transfer(tx, id, Holder::Stash(owner), Holder::Stash(recipient))?;
     notices::push(tx, recipient, &format!("{giver} gave you {gift}. It is in your stash."), NoticeKind::Gift)
 }
 
 /// Returns an item that the character wears or has stashed, or refuses.
-pub(crate) fn get_owned(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
+pub(super) fn get_owned(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
     find([items::worn(tx, owner)?, items::stashed(tx, owner)?].concat(), id)
 }
 
 /// Returns a stashed item, or refuses if it is missing or locked.
-pub(crate) fn get_unlocked(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
+pub(super) fn get_unlocked(tx: &Tx, owner: CharacterId, id: ItemId) -> Result<Item> {
     let item = find(items::stashed(tx, owner)?, id)?;
-    if item.locked { refuse("That item is locked. Unlock it first.") } else { Ok(item) }
+    if item.locked { refuse(Refusal::ItemLocked) } else { Ok(item) }
 }
 
 fn find(items: Vec<Item>, id: ItemId) -> Result<Item> {
-    items.into_iter().find(|item| item.id == id).map_or_else(|| refuse("You do not have that item there."), Ok)
+    items.into_iter().find(|item| item.id == id).map_or_else(|| refuse(Refusal::ItemNotHeld), Ok)
 }

@@ -1,55 +1,36 @@
-//! The database file in a data folder: opening it, guarding it against damage, backing it up and restoring it.
+//! `Database`: opening a data folder, and guarding the open database file against damage.
 
-pub(super) mod audit;
-pub(super) mod checksum;
-pub(crate) mod columns;
-pub(crate) mod hand_edits;
-pub mod idempotency;
-pub(crate) mod position;
-pub(super) mod schema;
-pub(crate) mod summary;
-pub(crate) mod tx;
-pub(crate) mod writer;
-
-use std::fs::{File, TryLockError};
-use std::os::unix::fs::OpenOptionsExt;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use game::content::Content;
 use protocol::SecretKey;
 use rusqlite::Connection;
-use rustix::fs::OFlags;
 
-use self::position::CommitPosition;
-use self::summary::Summary;
-use super::backup::copies::TempDatabase;
-use super::backup::mirror::Mirror;
-pub use super::backup::recovery::OpenOutcome;
-use super::backup::{copies, recovery};
-use super::db::tx::describe_error;
-use super::runs::replays;
 use crate::os::clock::{Entropy, GameClock, WallClock};
 use crate::os::files::{self, with_suffix};
+use crate::store::backup::mirror::Mirror;
+use crate::store::backup::recovery::{self, OpenOutcome};
+use crate::store::db::columns::scalar;
+use crate::store::db::{checksum, schema};
+use crate::store::error::describe_error;
+use crate::store::folder::audit;
+use crate::store::folder::copies::{self, TempDatabase};
+use crate::store::folder::layout::{self, AsideReason, DB_FILE, LOCK_FILE};
+use crate::store::folder::lock::{StorageKind, lock};
+use crate::store::folder::position::CommitPosition;
+use crate::store::folder::summary::{self, Summary};
 
-pub(crate) const DB_FILE: &str = "blackthorn.db";
-pub(crate) const LOCK_FILE: &str = "lock";
-
-/// The kind of storage that holds a world, which decides how damage is handled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StorageKind {
-    /// A server's disk. A damaged database is refused, and the owner must restore it.
-    Disk,
-    /// A handheld's SD card. Two backups are kept, and a damaged database is restored from one automatically.
-    SdCard,
-}
+/// The number of prepared statements that the writer's connection keeps.
+const STATEMENT_CACHE_CAPACITY: usize = 192;
 
 /// An open, audited and migrated data folder.
 pub struct Database {
-    pub(super) db: Connection,
+    pub(in crate::store) db: Connection,
     pub(super) folder: PathBuf,
-    pub(super) storage: StorageKind,
+    storage: StorageKind,
     pub(super) wall_clock: WallClock,
     pub(super) clock: GameClock,
     key: SecretKey,
@@ -63,23 +44,33 @@ pub struct Database {
     lock: File,
 }
 
-type Inodes = [Option<(u64, u64)>; 2];
+/// The device and inode numbers of a database's files, or `None` for a missing file.
+#[derive(PartialEq, Eq)]
+struct Inodes {
+    database: Option<(u64, u64)>,
+    write_ahead_log: Option<(u64, u64)>,
+}
 
 impl Database {
     pub fn open(folder: &Path, storage: StorageKind, wall_clock: WallClock, entropy: &Entropy) -> Result<Self> {
-        let (lock, path, wall_time) = (lock(folder, storage)?, folder.join(DB_FILE), wall_clock());
-        make_private(folder);
+        let lock = lock(folder, storage)?;
+        let path = folder.join(DB_FILE);
+        let wall_time = wall_clock();
+        layout::make_private(folder);
         let cannot_write = |error: anyhow::Error| {
             let cause = error.downcast_ref().map_or_else(|| format!("{error:#}"), describe_error);
             anyhow!("cannot write to {}: {cause}", path.display())
         };
         let open_outcome = recovery::prepare(folder, storage, wall_time, entropy)?;
         upgrade(&path).map_err(cannot_write)?;
-        let warn = |error: &anyhow::Error| tracing::error!("the world could not be backed up: {error:#}");
-        let mirror = (storage == StorageKind::SdCard).then(|| Mirror::start(&path).inspect_err(warn).ok()).flatten();
+        let mirror = match storage {
+            StorageKind::SdCard => mirror_or_log(Mirror::start(&path)),
+            StorageKind::Disk => None,
+        };
         let db = connect(&path).map_err(cannot_write)?;
         let (key, clock) = db.query_row("SELECT server_key, game_time, wall_time FROM world", [], |row| {
-            Ok((SecretKey(row.get(0)?), GameClock::resume(row.get(1)?, row.get(2)?, wall_time)))
+            let clock = GameClock::resume(row.get("game_time")?, row.get("wall_time")?, wall_time);
+            Ok((SecretKey(row.get("server_key")?), clock))
         })?;
         Ok(Self {
             db,
@@ -140,7 +131,8 @@ impl Database {
         let copy = TempDatabase::copy_of(&self.db, &path)?;
         copies::verify(copy.path(), &path)?;
         if path.exists() {
-            copies::set_aside(&path, if files::inode(&path) == self.inodes[0] { "damaged" } else { "copied-in" })?;
+            let is_same_file = files::inode(&path) == self.inodes.database;
+            copies::set_aside(&path, if is_same_file { AsideReason::Damaged } else { AsideReason::CopiedIn })?;
         }
         // The old connection must not delete the write-ahead log by name when it closes: that may be the new
         // connection's log.
@@ -172,8 +164,7 @@ impl Database {
         self.mirror = None;
         let damage = self.find_damage();
         if damage.is_none() {
-            let warn = |error: &anyhow::Error| tracing::error!("the world could not be backed up: {error:#}");
-            self.mirror = Mirror::rebuild(&self.db, &self.folder).inspect_err(warn).ok();
+            self.mirror = mirror_or_log(Mirror::rebuild(&self.db, &self.folder));
         }
         damage
     }
@@ -188,57 +179,16 @@ impl Database {
     }
 }
 
-/// Returns whether a folder holds a world, or any file that a world leaves behind.
-pub fn has_world(folder: &Path) -> bool {
-    let is_world_file = |name: &str| {
-        let is_a_copy = name.ends_with(".db") && ["before-", "damaged-"].iter().any(|start| name.starts_with(start));
-        is_a_copy || [DB_FILE, "blackthorn.db-wal", summary::SUMMARY_FILE].contains(&name)
-    };
-    files::list_dir(folder).any(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_world_file))
-        || !copies::list_all(folder).is_empty()
-        || replays::last_id(folder) > 0
-}
-
-/// Takes the data folder's exclusive lock. A missing folder is created private, since it will hold a key.
-pub(crate) fn lock(folder: &Path, storage: StorageKind) -> Result<File> {
-    let made = files::make_folder(folder);
-    // Do not follow symlinks: root may be working in a folder where the service's user can create them.
-    let no_links = OFlags::NOFOLLOW.bits() as i32;
-    let open =
-        |()| File::options().append(true).create(true).mode(0o600).custom_flags(no_links).open(folder.join(LOCK_FILE));
-    let file = made.and_then(open).with_context(|| format!("cannot write to the folder {}", folder.display()))?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => {
-            bail!("{} is in use by another Blackthorn; close that one first", folder.display())
-        }
-        Err(TryLockError::Error(error)) if storage == StorageKind::Disk => {
-            bail!("cannot lock {}: {error}; keep the data on a local disk", folder.display())
-        }
-        // An SD card's file system may not support locks, and a handheld runs one game at a time.
-        Ok(()) | Err(TryLockError::Error(_)) => Ok(file),
-    }
-}
-
-/// Makes the world's files private: every copy of the database holds the server's key, and the replay of a match in
-/// progress holds its secret.
-fn make_private(folder: &Path) {
-    let is_ours = |name: &str| {
-        let is_a_copy =
-            ["blackthorn", "backup-", "before-", "damaged-", "copied-in-"].iter().any(|it| name.starts_with(it));
-        is_a_copy && name.contains(".db") || [copies::NUMBERED_FOLDER, replays::FOLDER, LOCK_FILE].contains(&name)
-    };
-    let ours =
-        files::list_dir(folder).filter(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_ours));
-    let inner =
-        [copies::NUMBERED_FOLDER, replays::FOLDER].into_iter().flat_map(|name| files::list_dir(&folder.join(name)));
-    ours.chain(inner).for_each(|path| files::make_private(&path));
+/// Returns the mirror, or logs why it could not be made. The world can be played without one.
+fn mirror_or_log(mirror: Result<Mirror>) -> Option<Mirror> {
+    mirror.inspect_err(|error| tracing::error!("the world could not be backed up: {error:#}")).ok()
 }
 
 /// Migrates an audited database, and leaves it closed, with an empty write-ahead log.
 fn upgrade(path: &Path) -> Result<()> {
     let db = open_in_wal_mode(path)?;
     if schema::format(&db)? < Some(schema::FORMAT) {
-        copies::copy(&db, &copies::pre_migration_path(path.parent().unwrap_or(path), schema::FORMAT))
+        copies::copy(&db, &layout::pre_migration_path(path.parent().unwrap_or(path), schema::FORMAT))
             .context("cannot back the database up before upgrading it")?;
     }
     schema::upgrade(&db, schema::MIGRATIONS)?;
@@ -251,7 +201,7 @@ fn upgrade(path: &Path) -> Result<()> {
 /// Opens the writer's connection.
 fn connect(path: &Path) -> Result<Connection> {
     let db = open_in_wal_mode(path)?;
-    db.set_prepared_statement_cache_capacity(192);
+    db.set_prepared_statement_cache_capacity(STATEMENT_CACHE_CAPACITY);
     checksum::track(&db)?;
     // The write-ahead log was just created. Without this sync, a power cut on FAT32 could lose its directory entry, and
     // every commit with it.
@@ -261,14 +211,14 @@ fn connect(path: &Path) -> Result<Connection> {
 
 fn open_in_wal_mode(path: &Path) -> Result<Connection> {
     let db = schema::open_writable(path)?;
-    let journal: String = db.query_row("PRAGMA journal_mode = WAL", [], |row| row.get(0))?;
+    let journal: String = db.query_row("PRAGMA journal_mode = WAL", [], scalar)?;
     ensure!(journal == "wal", "its folder cannot hold a write-ahead log");
     db.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8000000;")?;
     Ok(db)
 }
 
 fn inodes(path: &Path) -> Inodes {
-    [files::inode(path), files::inode(&with_suffix(path, "-wal"))]
+    Inodes { database: files::inode(path), write_ahead_log: files::inode(&with_suffix(path, "-wal")) }
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {

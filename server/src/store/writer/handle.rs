@@ -7,9 +7,12 @@ use game::content::Content;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::MissedTickBehavior;
 
-use super::db::Database;
-use super::db::tx::{Result, StoreError, Tx};
-use super::db::writer::{RetriedJob, StoreHealth, Writer, WriterCommand, make_job};
+use super::database::Database;
+use super::health::StoreHealth;
+use super::job::{RetriedJob, make_job};
+use super::{Writer, WriterCommand};
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, StoreError};
 
 const MAX_QUEUED_JOBS: usize = 1024;
 const MAX_JOBS_PER_COMMIT: usize = 64;
@@ -38,7 +41,8 @@ impl Store {
     pub fn start(database: Database, content: Arc<Content>, mode: WriterMode) -> Result<Self> {
         // A task must not block, and no other task could release the lock while it did.
         let lock_timeout = if mode == WriterMode::Task { Duration::ZERO } else { LOCK_TIMEOUT };
-        let ((sender, mut commands), health) = (mpsc::channel(MAX_QUEUED_JOBS), StoreHealth::default());
+        let (sender, mut commands) = mpsc::channel(MAX_QUEUED_JOBS);
+        let health = StoreHealth::default();
         let mut writer = Some(Writer::new(database, content, lock_timeout, health.clone())?);
         let mut batch = Vec::new();
         match mode {
@@ -137,7 +141,9 @@ impl JobPermit<'_> {
     /// Queues `work`. A failure is logged.
     pub fn submit(self, work: impl FnOnce(&Tx) -> Result<()> + Send + 'static) {
         self.0.send(WriterCommand::Job(make_job(work, |result| {
-            result.unwrap_or_else(|error| tracing::error!("{error}"))
+            if let Err(error) = result {
+                tracing::error!("{error}");
+            }
         })));
     }
 }

@@ -1,32 +1,30 @@
 //! The single database writer. It batches queued jobs into one transaction, and replies only after the commit.
 
+pub mod database;
+pub mod handle;
+mod health;
+mod job;
+
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use game::content::Content;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::Database;
-use super::tx::{Result, StoreError, Tx};
-use crate::metrics;
+use self::database::Database;
+use self::health::StoreHealth;
+use self::job::{Job, JobOutcome, RetriedJob};
+use super::db::tx::Tx;
+use super::error::{Result, StoreError};
 
-/// How long the store reports itself unhealthy after a failure. On a full disk, small writes may succeed between
-/// failures.
-const UNHEALTHY_DURATION: Duration = Duration::from_secs(60);
 /// The minimum time between two audits triggered by unreadable data, since an audit blocks every job.
 const MIN_AUDIT_INTERVAL: Duration = Duration::from_secs(10 * 60);
 
-/// A callback that takes the result of the commit and replies to the job's caller.
-type Reply = Box<dyn FnOnce(Result<()>) + Send>;
-/// A unit of work. It takes a transaction, or the error that prevented one, and returns its own outcome and its reply.
-type Job = Box<dyn FnOnce(Result<&Tx>) -> (Result<()>, Reply) + Send>;
-
 /// A message to the writer.
-pub(crate) enum WriterCommand {
+enum WriterCommand {
     Job(Job),
     Retried(RetriedJob),
     Maintain,
@@ -35,74 +33,31 @@ pub(crate) enum WriterCommand {
     Close(oneshot::Sender<()>),
 }
 
-/// Wraps `work` as a job that is atomic, and that passes its result to `reply` after the commit.
-pub(crate) fn make_job<T: Send + 'static>(
-    work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
-    reply: impl FnOnce(Result<T>) + Send + 'static,
-) -> Job {
-    Box::new(move |tx| {
-        let result = tx.and_then(|tx| run_in_savepoint(tx, work));
-        (result.as_ref().map(drop).map_err(Clone::clone), Box::new(move |commit| reply(commit.and(result))))
-    })
+/// One try at a job.
+struct Attempt {
+    job: Job,
+    /// The source of the next try, if the job is to be requeued while the store is unavailable.
+    retry: Option<RetriedJob>,
 }
 
-/// A factory that makes a job for each attempt. The caller receives the first result that is not `Unavailable`.
-pub(crate) struct RetriedJob(Box<dyn Fn() -> Job + Send>);
-
-impl RetriedJob {
-    pub fn new<T: Send + 'static>(
-        work: impl FnOnce(&Tx) -> Result<T> + Clone + Send + 'static,
-        answer: oneshot::Sender<Result<T>>,
-    ) -> Self {
-        let answer = Arc::new(Mutex::new(Some(answer)));
-        Self(Box::new(move || {
-            let answer = answer.clone();
-            make_job(work.clone(), move |result| {
-                if !matches!(result, Err(StoreError::Unavailable(_)))
-                    && let Some(answer) = answer.lock().unwrap_or_else(PoisonError::into_inner).take()
-                {
-                    let _ = answer.send(result);
-                }
-            })
-        }))
+impl From<RetriedJob> for Attempt {
+    fn from(retried: RetriedJob) -> Self {
+        Self { job: retried.next_job(), retry: Some(retried) }
     }
 }
 
-/// Runs `work` in a savepoint, which is rolled back if it fails or panics.
-fn run_in_savepoint<T>(tx: &Tx, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-    tx.execute("SAVEPOINT job", [])?;
-    let result =
-        catch_unwind(AssertUnwindSafe(|| work(tx))).unwrap_or(Err(StoreError::Failed("a job panicked".into())));
-    if result.is_err() && !tx.db.is_autocommit() {
-        tx.execute("ROLLBACK TO job", [])?;
-    }
-    let released = tx.execute("RELEASE job", []);
-    result.and_then(|value| released.map(|_| value))
+/// An attempt that has run, and whose caller has not had its reply.
+struct FinishedAttempt {
+    outcome: JobOutcome,
+    retry: Option<RetriedJob>,
 }
 
-/// The time and message of the store's last failure.
-#[derive(Clone, Default)]
-pub(crate) struct StoreHealth(Arc<Mutex<Option<(Instant, String)>>>);
-
-impl StoreHealth {
-    pub fn record(&self, error: &StoreError) {
-        if !matches!(error, StoreError::Refused(_)) {
-            metrics::store_failed();
-            self.set(error.to_string());
-        }
-    }
-
-    fn set(&self, message: String) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now(), message));
-    }
-
-    pub fn recent_error(&self) -> Option<String> {
-        let last = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        last.filter(|(when, _)| when.elapsed() < UNHEALTHY_DURATION).map(|(_, cause)| cause)
-    }
+struct FinishedTransaction {
+    committed: Result<()>,
+    attempts: Vec<FinishedAttempt>,
 }
 
-pub(crate) struct Writer {
+struct Writer {
     database: Database,
     content: Arc<Content>,
     lock_timeout: Duration,
@@ -119,20 +74,27 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    pub fn new(database: Database, content: Arc<Content>, lock_timeout: Duration, health: StoreHealth) -> Result<Self> {
+    fn new(database: Database, content: Arc<Content>, lock_timeout: Duration, health: StoreHealth) -> Result<Self> {
         database.db.busy_timeout(lock_timeout)?;
-        let (retries, write_error, damage, last_audit, statements) = Default::default();
-        let writer =
-            Self { database, content, lock_timeout, health, retries, write_error, damage, last_audit, statements };
+        let writer = Self {
+            database,
+            content,
+            lock_timeout,
+            health,
+            retries: VecDeque::new(),
+            write_error: None,
+            damage: None,
+            last_audit: None,
+            statements: RefCell::default(),
+        };
         writer.sync_summary(false);
         Ok(writer)
     }
 
     /// Runs and drains a batch of commands. Returns the writer, or `None` if the batch closed it.
-    pub fn run_batch(mut self, batch: &mut Vec<WriterCommand>) -> Option<Self> {
+    fn run_batch(mut self, batch: &mut Vec<WriterCommand>) -> Option<Self> {
         let is_closing = batch.iter().any(|command| matches!(command, WriterCommand::Close(_)));
         let is_maintaining = is_closing || batch.iter().any(|command| matches!(command, WriterCommand::Maintain));
-        let (mut jobs, mut close_senders) = (Vec::new(), Vec::new());
         if batch.iter().any(|command| matches!(command, WriterCommand::CheckFile)) {
             self.database.mark_file_suspect();
         }
@@ -143,17 +105,19 @@ impl Writer {
         let is_on_disk = self.write_error.is_none();
         if is_on_disk {
             let retries = std::mem::take(&mut self.retries);
-            self.commit(retries.into_iter().map(|retried| ((retried.0)(), Some(retried))).collect());
+            self.commit(retries.into_iter().map(Attempt::from).collect());
         }
+        let mut attempts = Vec::new();
+        let mut close_senders = Vec::new();
         for command in batch.drain(..) {
             match command {
-                WriterCommand::Job(job) => jobs.push((job, None)),
-                WriterCommand::Retried(retried) => jobs.push(((retried.0)(), Some(retried))),
+                WriterCommand::Job(job) => attempts.push(Attempt { job, retry: None }),
+                WriterCommand::Retried(retried) => attempts.push(retried.into()),
                 WriterCommand::Maintain | WriterCommand::CheckFile => {}
                 WriterCommand::Close(close_sender) => close_senders.push(close_sender),
             }
         }
-        self.commit(jobs);
+        self.commit(attempts);
         if is_on_disk {
             self.database.mark_file_trusted();
         }
@@ -192,18 +156,15 @@ impl Writer {
         Ok(())
     }
 
-    /// Runs `jobs` in one transaction and replies to each. A job that has a `RetriedJob` is requeued if the store is
-    /// unavailable.
-    fn commit(&mut self, jobs: Vec<(Job, Option<RetriedJob>)>) {
-        if jobs.is_empty() {
+    /// Runs `attempts` in one transaction, replies to each, and requeues those that are to be retried.
+    fn commit(&mut self, attempts: Vec<Attempt>) {
+        if attempts.is_empty() {
             return;
         }
-        let (jobs, retries): (Vec<_>, Vec<_>) = jobs.into_iter().unzip();
-        let is_retried: Vec<bool> = retries.iter().map(Option::is_some).collect();
-        let (committed, outcomes) = self.run_transaction(jobs, &is_retried);
+        let FinishedTransaction { committed, attempts } = self.run_transaction(attempts);
         let mut is_unreadable = false;
-        for ((outcome, reply), retry) in outcomes.into_iter().zip(retries) {
-            match (committed.clone().and(outcome), retry) {
+        for FinishedAttempt { outcome: JobOutcome { result, reply }, retry } in attempts {
+            match (committed.clone().and(result), retry) {
                 (Err(StoreError::Damaged(_)), _) => is_unreadable = true,
                 (Err(error @ StoreError::Unavailable(_)), Some(retry)) => {
                     if self.health.recent_error() != Some(error.to_string()) {
@@ -225,30 +186,31 @@ impl Writer {
         }
     }
 
-    /// Returns the result of the commit, and each job's own outcome and reply.
-    fn run_transaction(&self, jobs: Vec<Job>, is_retried: &[bool]) -> (Result<()>, Vec<(Result<()>, Reply)>) {
+    fn run_transaction(&self, attempts: Vec<Attempt>) -> FinishedTransaction {
         let Database { db, folder, clock, wall_clock, .. } = &self.database;
         let statements = self.database.is_mirrored().then_some(&self.statements);
         let tx = Tx { db, folder, now: clock.now(), content: &self.content, write_error: None, statements };
-        let (changes_before, statements_before) = (db.total_changes(), self.statements.borrow().len());
+        let changes_before = db.total_changes();
+        let statements_before = self.statements.borrow().len();
         let mut begun = self.begin();
         let mut write_error = self.write_error.clone();
-        let mut outcomes = Vec::with_capacity(jobs.len());
-        for (job, &is_retried) in jobs.into_iter().zip(is_retried) {
+        let mut finished = Vec::with_capacity(attempts.len());
+        for Attempt { job, retry } in attempts {
             let statements_so_far = self.statements.borrow().len();
             let tx = Tx { write_error: write_error.as_ref(), ..tx };
-            let (outcome, reply) = job(begun.clone().map(|()| &tx));
-            if let Err(error) = &outcome {
+            let outcome = job(begun.clone().map(|()| &tx));
+            if let Err(error) = &outcome.result {
                 self.statements.borrow_mut().truncate(statements_so_far);
-                if is_retried && matches!(error, StoreError::Unavailable(_)) {
+                if retry.is_some() && matches!(error, StoreError::Unavailable(_)) {
                     write_error = Some(error.clone());
                 }
             }
             // On a full disk SQLite rolls the transaction back by itself, and the next job would then autocommit.
             if db.is_autocommit() {
-                begun = begun.and(outcome.clone()).and(Err(StoreError::Unavailable("a write was undone".into())));
+                begun =
+                    begun.and(outcome.result.clone()).and(Err(StoreError::Unavailable("a write was undone".into())));
             }
-            outcomes.push((outcome, reply));
+            finished.push(FinishedAttempt { outcome, retry });
         }
         let has_changed = db.total_changes() != changes_before;
         let committed = begun.and_then(|()| {
@@ -268,7 +230,7 @@ impl Writer {
         } else if let Err(error) = self.database.write_summary(&self.content, false) {
             tracing::warn!("the world's summary could not be written: {error:#}");
         }
-        (committed, outcomes)
+        FinishedTransaction { committed, attempts: finished }
     }
 
     /// Begins a write transaction, or a deferred one if another program holds the lock, so that jobs can still read and

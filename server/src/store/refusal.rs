@@ -1,0 +1,126 @@
+//! `Refusal`: each reason that the game's rules reject a request, with the words that the player sees.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use protocol::Currency;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    // Accounts and characters.
+    #[error("A device can be logged in to {max} accounts at most.")]
+    TooManyAccounts { max: usize },
+    #[error("This device has been logged out, because the password was changed on another.")]
+    LoggedOut,
+    #[error("{}", ban_message(reason))]
+    Banned { reason: String },
+    #[error("This server has no such class or look.")]
+    NoSuchClass,
+    #[error("An account has at most {max} characters.")]
+    TooManyCharacters { max: usize },
+    #[error("You can delete {max} characters in a week.")]
+    TooManyDeletions { max: usize },
+    #[error("This device has no such character.")]
+    NotOwnCharacter,
+    #[error("That character is in a run, or waiting for one. That must end first.")]
+    CharacterInRun,
+    #[error("That character has been deleted.")]
+    CharacterDeleted,
+    #[error("This character has been deleted.")]
+    PlayedCharacterDeleted,
+    #[error("That character has not been deleted in the last week.")]
+    NotRecentlyDeleted,
+    #[error("{reason}")]
+    InvalidName { reason: String },
+    #[error("The name {name} is taken. Choose another.")]
+    NameTaken { name: String },
+
+    // Admin commands.
+    #[error("no character is called {name:?}")]
+    NoSuchCharacter { name: String },
+    #[error("no character called {name:?} has been deleted")]
+    NoSuchDeletedCharacter { name: String },
+
+    // Runs and queues.
+    #[error("That can only be done in town.")]
+    NotInTown,
+    #[error("Leave the queue first.")]
+    InQueue,
+    #[error("This server has no such run.")]
+    NoSuchRun,
+    #[error("Your stash is over by {surplus}. Sell or discard something first.")]
+    StashOverfull { surplus: usize },
+
+    // Currency.
+    #[error("You cannot afford that.")]
+    CannotAfford,
+    #[error("You cannot hold any more.")]
+    BalanceOverflow,
+    #[error("You need {shortfall} more {}.", currency.name())]
+    NotEnough { currency: Currency, shortfall: i64 },
+
+    // Items.
+    #[error("You do not have that item there.")]
+    ItemNotHeld,
+    #[error("That item is locked. Unlock it first.")]
+    ItemLocked,
+    #[error("The starter kit stays on until you wear something better.")]
+    StarterKitStaysOn,
+    #[error("Your stash is full. Sell something first.")]
+    StashFull,
+    #[error("Your belt is full.")]
+    BeltFull,
+
+    // The town's vendors.
+    #[error("The trader does not sell that.")]
+    NoSuchWare,
+    #[error("That can no longer be bought back.")]
+    BuybackExpired,
+    #[error("The fee would take all of that.")]
+    DepositTooSmall,
+    #[error("The forge has no such recipe.")]
+    NoSuchRecipe,
+    #[error("That item has no such augment slot.")]
+    NoSuchAugmentSlot,
+    #[error("Your class has no such perk.")]
+    NoSuchPerk,
+    #[error("That perk comes at level {level}.")]
+    LevelTooLowForPerk { level: u8 },
+    #[error("That bounty is no longer on the board.")]
+    NoSuchBounty,
+    #[error("That bounty has been paid.")]
+    BountyClaimed,
+    #[error("That bounty is not done yet.")]
+    BountyIncomplete,
+
+    #[error("{0}")]
+    Mode(ModeRefusal),
+    /// A refusal that was decided outside the store.
+    #[error("{0}")]
+    Other(String),
+}
+
+/// A value of a mode's own refusal enum. Its type is erased, since the modes depend on this file.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ModeRefusal(Arc<dyn Error + Send + Sync>);
+
+/// Two refusals are equal if the player would see the same words.
+impl PartialEq for ModeRefusal {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
+
+impl Eq for ModeRefusal {}
+
+impl Refusal {
+    pub(super) fn of_mode(refusal: impl Error + Send + Sync + 'static) -> Self {
+        Self::Mode(ModeRefusal(Arc::new(refusal)))
+    }
+}
+
+/// Returns the message that a banned player sees.
+pub fn ban_message(reason: &str) -> String {
+    format!("You are banned from this server. {reason}").trim_end().into()
+}

@@ -1,0 +1,49 @@
+//! What each character is currently doing. The store is the only authority on that.
+
+use game::mode::Seat;
+use protocol::{CharacterId, RunId};
+use rusqlite::Row;
+
+use super::results::{self, StoredResult};
+use crate::store::accounts::characters;
+use crate::store::db::columns::RowExt;
+use crate::store::db::tx::Tx;
+use crate::store::error::{Result, refuse};
+use crate::store::refusal::Refusal;
+use crate::store::registry::{self, Activity};
+
+/// A character's current seat. It has no run while the character is queued, and no result until the character leaves
+/// the run.
+struct CurrentSeat {
+    run: Option<RunId>,
+    seat: Option<Seat>,
+    result: Option<StoredResult>,
+}
+
+pub fn activity(tx: &Tx, character: CharacterId) -> Result<Activity> {
+    let read = |row: &Row| {
+        Ok(CurrentSeat {
+            run: row.get_optional_id("run_id", RunId)?,
+            seat: row.get::<_, Option<u8>>("seat")?.map(Seat),
+            result: row.get_optional_json("result")?,
+        })
+    };
+    let sql = "SELECT run_id, seat, result FROM seats WHERE character_id = ? AND NOT seen";
+    Ok(match tx.optional_row(sql, [character.0], read)? {
+        None => registry::seatless_activity(tx, character)?.unwrap_or(Activity::Town),
+        Some(CurrentSeat { result: Some(result), .. }) => {
+            Activity::Result(Box::new(results::build_report(tx, character, result)?))
+        }
+        Some(CurrentSeat { run: Some(run), seat: Some(seat), .. }) => Activity::Run(run, seat),
+        Some(_) => Activity::Queue,
+    })
+}
+
+pub fn require_town(tx: &Tx, character: CharacterId) -> Result<()> {
+    match activity(tx, character)? {
+        Activity::Town if characters::is_deleted(tx, character)? => refuse(Refusal::PlayedCharacterDeleted),
+        Activity::Town => Ok(()),
+        Activity::Queue => refuse(Refusal::InQueue),
+        _ => refuse(Refusal::NotInTown),
+    }
+}
