@@ -22,7 +22,7 @@ pub fn run_once<T>(
         return Ok(None);
     }
     let done = work(tx)?;
-    tx.execute("INSERT INTO requests (device_key, request_id, reply) VALUES (?, ?, '\"granted\"')", key)?;
+    tx.execute("INSERT INTO requests (device_key, request_id) VALUES (?, ?)", key)?;
     tx.execute(
         "DELETE FROM requests WHERE number IN
          (SELECT number FROM requests WHERE device_key = ? ORDER BY number DESC LIMIT -1 OFFSET ?)",

@@ -274,7 +274,7 @@ async fn a_large_world_is_backed_up_by_writing_what_has_changed() {
     };
     let mut world = TestWorld::on_sd_card(100).await;
     let history = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 10000)
-                   INSERT INTO requests SELECT NULL, zeroblob(500), i, '1' FROM n";
+                   INSERT INTO requests SELECT NULL, zeroblob(500), i FROM n";
     world.call(move |tx, _| tx.execute(history, [])).await.unwrap();
     world.reopen().await;
     assert!(fs::metadata(world.folder.path().join(LIVE)).unwrap().len() > 10_000_000);

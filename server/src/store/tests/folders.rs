@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 
+use super::db::columns::scalar;
 use super::db::schema;
 use super::*;
 
@@ -58,6 +59,17 @@ fn an_older_database_is_copied_before_its_migration_and_all_its_copies_are_made_
     for entry in walkdir::WalkDir::new(folder.path()).min_depth(1).into_iter().map(std::result::Result::unwrap) {
         assert_eq!(entry.metadata().unwrap().permissions().mode() & 0o077, 0, "{entry:?}");
     }
+}
+
+#[test]
+fn a_migration_keeps_the_requests_that_release_1_had_granted() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("blackthorn.db"), FIRST_RELEASE).unwrap();
+    let world = open(folder.path(), StorageKind::Disk).unwrap();
+    let copy = copies::open_read_only(&folder.path().join("before-format-2.db")).unwrap();
+    let sql = "SELECT group_concat(hex(device_key) || ':' || request_id ORDER BY number) FROM requests";
+    let [before, after] = [&copy, &world.db].map(|db| db.query_row(sql, [], scalar::<String>).unwrap());
+    assert_eq!(after, before);
 }
 
 #[test]
@@ -215,7 +227,7 @@ fn a_balance_edited_by_hand_is_kept_and_added_to_the_ledger_in_either_format() {
             let edit = format!("UPDATE characters SET crux = {crux}; UPDATE stock SET count = count + 1");
             rusqlite::Connection::open(&live).unwrap().execute_batch(&edit).unwrap();
             let world = open(folder.path(), storage).unwrap();
-            assert_eq!(world.db.query_row("SELECT max(crux) FROM characters", [], |row| row.get(0)), Ok(crux));
+            assert_eq!(world.db.query_row("SELECT max(crux) FROM characters", [], scalar), Ok(crux));
             assert_eq!(
                 (world.open_outcome(), archive::check(&live).unwrap().faults),
                 (&OpenOutcome::Existing, Vec::new())
