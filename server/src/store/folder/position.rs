@@ -33,9 +33,10 @@ impl CommitPosition {
         let last_ids = ["accounts", "characters", "animals", "bounties", "runs"]
             .map(|table| format!("(SELECT ifnull(max(id), 0) FROM {table})"))
             .join(", ");
-        let sql =
-            format!("SELECT server_key, generation, {id_floor} AS id_floor, max({id_floor}, {last_ids}) AS last_id, next_item_id
-             FROM world");
+        let sql = format!(
+            "SELECT server_key, generation, {id_floor} AS id_floor,
+                    max({id_floor}, {last_ids}) AS last_id, next_item_id FROM world"
+        );
         db.prepare_cached(&sql)?.query_row([], |row| {
             Ok(Self {
                 world: SecretKey(row.get("server_key")?).public(),

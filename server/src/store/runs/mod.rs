@@ -267,8 +267,8 @@ pub fn refund_outdated(tx: &Tx, run: RunId) -> Result<()> {
 
 /// Returns each open run, and whether its only human player is the local one, whose device hosts this world.
 pub fn list_open(tx: &Tx) -> Result<Vec<(RunId, bool)>> {
-    let sql = "SELECT run_id,
-                      count(*) = 1 AND max(account_id IN (SELECT account_id FROM logins WHERE device_key = ?)) AS is_local
+    let sql = "SELECT run_id, count(*) = 1 AND max(account_id IN (SELECT account_id FROM logins WHERE device_key = ?))
+                              AS is_local
                FROM runs JOIN seats ON run_id = runs.id JOIN characters ON characters.id = character_id
                WHERE state = 'open' GROUP BY run_id ORDER BY run_id";
     tx.rows(sql, [SecretKey::LOCAL.public().0], |row| Ok((RunId(row.get("run_id")?), row.get("is_local")?)))

@@ -213,7 +213,13 @@ fn check_recovery(corruptions: &[Option<Corruption>; 5], had_crashed: bool) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 50, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 150,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 50,
+        ..Default::default()
+    })]
 
     #[test]
     fn the_newest_valid_copy_is_recovered_or_the_losses_are_reported(

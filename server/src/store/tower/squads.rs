@@ -83,7 +83,8 @@ pub(super) fn invitees(tx: &Tx, climb: &Climb) -> Result<Vec<CharacterId>> {
 
 /// Returns a character's latest invitations, as (inviter's name, join code), which is how `TowerCard` lists them.
 pub(super) fn invitations(tx: &Tx, invitee: CharacterId) -> Result<Vec<(String, String)>> {
-    let sql = "SELECT name, code FROM invitations JOIN characters ON characters.id = host_id JOIN climbs ON climbs.id = climb_id
+    let sql = "SELECT name, code FROM invitations
+               JOIN characters ON characters.id = host_id JOIN climbs ON climbs.id = climb_id
                WHERE guest_id = ? ORDER BY invitations.id DESC LIMIT ?";
     tx.rows(sql, [invitee.0, MAX_LISTED_INVITATIONS], |row| Ok((row.get("name")?, row.get("code")?)))
 }

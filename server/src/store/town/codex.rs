@@ -10,7 +10,8 @@ use crate::store::error::Result;
 use crate::store::inventory::items;
 
 pub(in crate::store) fn record(tx: &Tx, me: CharacterId, encounters: &Encounters) -> Result<()> {
-    let sql = "INSERT INTO codex VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = min(count + excluded.count, 999999999)";
+    let sql = "INSERT INTO codex VALUES (?, ?, ?, ?)
+               ON CONFLICT DO UPDATE SET count = min(count + excluded.count, 999999999)";
     for ((subject, id), count) in encounters {
         tx.execute(sql, params![me.0, Text(*subject), id, count])?;
     }
