@@ -25,13 +25,7 @@ pub(crate) use db::tx::Tx;
 pub use error::StoreError;
 pub use folder::lock::StorageKind;
 pub(crate) use protocol::RunId;
-pub use refusal::Refusal;
 pub use tower::ClimbId;
 pub use writer::database::Database;
 pub(crate) use writer::handle::Store;
 pub use writer::handle::WriterMode;
-
-/// Returns a refusal that was decided outside the store.
-pub(crate) fn refuse<T>(reason: impl Into<String>) -> error::Result<T> {
-    error::refuse(Refusal::Other(reason.into()))
-}

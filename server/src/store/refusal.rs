@@ -95,9 +95,6 @@ pub enum Refusal {
 
     #[error("{0}")]
     Mode(ModeRefusal),
-    /// A refusal that was decided outside the store.
-    #[error("{0}")]
-    Other(String),
 }
 
 /// A value of a mode's own refusal enum. Its type is erased, since the modes depend on this file.

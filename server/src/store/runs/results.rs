@@ -12,7 +12,6 @@ use crate::store::error::Result;
 use crate::store::inventory::items;
 pub use crate::store::registry::Activity;
 
-pub const ONLY_IN_TOWN: &str = "That can only be done in town.";
 /// The source that the prize history shows for an animal found in a dungeon.
 pub(super) const CAGE_SOURCE: &str = "A cage";
 

@@ -28,6 +28,7 @@ use super::error::{Result, refuse};
 use super::folder::{audit, copies, layout};
 use super::inventory::items::{self, Holder};
 use super::inventory::ledger::{self, LedgerReason};
+use super::refusal::Refusal;
 use super::registry::Activity;
 use super::runs::activity::{activity, require_town};
 use super::runs::{queue_fees, replays, results, seeds};
