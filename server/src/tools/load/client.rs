@@ -7,8 +7,7 @@ use game::content::TICK_RATE;
 use game::core::rng::Seed;
 use game::modes::dungeon::bot::Bot;
 use protocol::{
-    ClientLink, ClientMessage, Command, FillMode, LinkEvent, Predictor, Profile, Replica, Request, RequestId,
-    SecretKey, ServerMessage,
+    Client, ClientEvent, ClientMessage, Command, FillMode, Profile, Request, RequestId, SecretKey, ServerMessage,
 };
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::time::{Instant, MissedTickBehavior};
@@ -18,18 +17,19 @@ use super::stats::LoadStats;
 /// The number of chests that the bot loots: enough to keep it in a run for some minutes.
 const CHEST_QUOTA: usize = 12;
 const SERVER_TIMEOUT: Duration = Duration::from_secs(30);
+/// How often the bot equips a better item, if it has one.
+const UPGRADE_INTERVAL_TICKS: u16 = 15;
 
 pub(super) struct LoadClient {
-    link: ClientLink,
+    client: Client,
     seed: Seed,
     stats: LoadStats,
-    replica: Replica,
-    predictor: Predictor,
     bot: Bot,
     profile: Option<Profile>,
     request_count: u64,
     /// Whether a request is pending, or the player is queued or has a result to dismiss.
     is_busy: bool,
+    /// Whether the player has asked to join a queue, and has not yet had that run's result.
     is_entering: bool,
     is_alive: bool,
     last_snapshot: Option<Instant>,
@@ -38,12 +38,13 @@ pub(super) struct LoadClient {
 impl LoadClient {
     pub fn new(key: SecretKey, stats: LoadStats) -> Self {
         let seed = Seed(key.public().0);
+        let mut client = Client::default();
+        client.set_silence_timeout(Some(SERVER_TIMEOUT));
+        client.connect(key);
         Self {
-            link: ClientLink::connect(key),
+            client,
             seed,
             stats,
-            replica: Replica::default(),
-            predictor: Predictor::default(),
             bot: Bot::new(seed, CHEST_QUOTA),
             profile: None,
             request_count: 0,
@@ -56,40 +57,50 @@ impl LoadClient {
 
     /// Plays over `stream`. Returns only on an error.
     pub async fn play(mut self, stream: impl AsyncRead + AsyncWrite) -> Result<()> {
-        let (mut stream, mut bytes) = (std::pin::pin!(stream), [0; 1024]);
+        let mut stream = std::pin::pin!(stream);
+        let mut bytes = [0; 1024];
         let mut ticks = tokio::time::interval(Duration::from_secs(1) / TICK_RATE);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
-        let (mut last_received, mut last_heartbeat) = (Instant::now(), Instant::now());
+        let mut last_wake = Instant::now();
         loop {
-            tokio::select! {
+            let received = tokio::select! {
                 biased;
-                count = stream.read(&mut bytes) => {
-                    self.receive(&bytes[..count?])?;
-                    last_received = Instant::now();
-                }
-                _ = ticks.tick() => self.tick()?,
+                count = stream.read(&mut bytes) => Some(count?),
+                _ = ticks.tick() => None,
+            };
+            let now = Instant::now();
+            self.client.advance(now - last_wake);
+            last_wake = now;
+            match received {
+                Some(count) => self.receive(&bytes[..count])?,
+                None => self.tick()?,
             }
-            ensure!(last_received.elapsed() < SERVER_TIMEOUT, "the server does not answer");
-            if self.link.is_open() && last_heartbeat.elapsed() >= Duration::from_secs(1) {
-                last_heartbeat = Instant::now();
-                self.link.send(&ClientMessage::Heartbeat)?;
+            while let Some(event) = self.client.poll()? {
+                self.handle_event(event)?;
             }
-            let count = self.link.outgoing().len();
-            stream.write_all(self.link.outgoing()).await?;
-            self.link.mark_sent(count);
+            let count = self.client.outgoing().len();
+            stream.write_all(self.client.outgoing()).await?;
+            self.client.mark_sent(count);
             self.stats.counts().measured.bytes_up += count as u64;
         }
     }
 
     fn receive(&mut self, bytes: &[u8]) -> Result<()> {
-        ensure!(!bytes.is_empty(), "the server hung up");
+        ensure!(!bytes.is_empty(), "the server closed the connection");
         self.stats.counts().measured.bytes_down += bytes.len() as u64;
-        self.link.receive(bytes);
-        while let Some(event) = self.link.poll()? {
-            match event {
-                LinkEvent::Authenticated(_) => self.link.trust()?,
-                LinkEvent::Message(message) => self.handle_message(message)?,
+        self.client.receive(bytes);
+        Ok(())
+    }
+
+    fn handle_event(&mut self, event: ClientEvent) -> Result<()> {
+        match event {
+            ClientEvent::ServerKey(_) => self.client.trust_server(),
+            ClientEvent::Snapshot { .. } => self.on_snapshot(),
+            ClientEvent::Answer { result, .. } => {
+                result.map_err(|reason| anyhow!("a request was refused: {reason}"))?;
+                self.is_busy = self.is_entering;
             }
+            ClientEvent::Message(message) => self.handle_message(message)?,
         }
         Ok(())
     }
@@ -97,11 +108,11 @@ impl LoadClient {
     fn handle_message(&mut self, message: ServerMessage) -> Result<()> {
         match message {
             ServerMessage::CharacterList(list) => match (list.characters.first(), list.classes.first()) {
-                (Some(card), _) => self.link.send(&ClientMessage::Play { character: card.id, resuming: false })?,
+                (Some(card), _) => self.client.send(&ClientMessage::Play { character: card.id, resuming: false }),
                 (None, Some(class)) => {
-                    let chars = self.seed.0[..8].iter().map(|byte| char::from(b'a' + byte % 26));
-                    let name = "Load".chars().chain(chars).collect();
-                    self.send_request(Request::CreateCharacter { name, class: class.id.clone(), look: 0 })?;
+                    let letters = self.seed.0[..8].iter().map(|byte| char::from(b'a' + byte % 26));
+                    let name = "Load".chars().chain(letters).collect();
+                    self.request(Request::CreateCharacter { name, class: class.id.clone(), look: 0 });
                 }
                 (None, None) => bail!("the server has no classes"),
             },
@@ -111,22 +122,15 @@ impl LoadClient {
                 }
                 self.profile = Some(*profile);
             }
-            ServerMessage::Answer(_, answer) => {
-                answer.map_err(|reason| anyhow!("a request was refused: {reason}"))?;
-                self.is_busy = self.is_entering;
-            }
-            ServerMessage::Snapshot(snapshot) => {
-                self.replica.apply(snapshot)?;
-                self.on_snapshot();
-            }
             ServerMessage::Report(_) => {
                 self.stats.counts().runs_finished += 1;
-                (self.is_entering, self.last_snapshot) = (false, None);
+                self.is_entering = false;
+                self.last_snapshot = None;
                 self.set_alive(false);
-                self.link.send(&ClientMessage::DismissReport)?;
+                self.client.send(&ClientMessage::DismissReport);
             }
             ServerMessage::Pledge(pledge) => {
-                self.link.send(&ClientMessage::ContributeSeed(pledge.run, self.seed.derived().0))?
+                self.client.send(&ClientMessage::ContributeSeed(pledge.run, self.seed.derived().0));
             }
             ServerMessage::Goodbye { reason, .. } => bail!("the server said: {reason}"),
             _ => {}
@@ -135,38 +139,44 @@ impl LoadClient {
     }
 
     fn on_snapshot(&mut self) {
-        let last = self.last_snapshot.replace(Instant::now());
-        if self.replica.just_entered_zone() {
-            self.predictor.reset(&self.replica);
+        let previous = self.last_snapshot.replace(Instant::now());
+        let replica = self.client.replica();
+        if replica.just_entered_zone() {
             self.seed.0.rotate_left(1);
-            (self.bot, self.is_busy) = (Bot::new(self.seed, CHEST_QUOTA), self.is_entering);
-        } else if let Some(last) = last {
-            self.stats.record_snapshot_gap(last.elapsed());
+            self.bot = Bot::new(self.seed, CHEST_QUOTA);
+            self.is_busy = self.is_entering;
+        } else if let Some(previous) = previous {
+            self.stats.record_snapshot_gap(previous.elapsed());
         }
-        self.predictor.reconcile(&self.replica);
-        self.set_alive(self.replica.status().run.as_ref().is_some_and(|run| run.health.0 > 0));
+        let is_alive = replica.status().run.as_ref().is_some_and(|run| run.health.0 > 0);
+        self.set_alive(is_alive);
     }
 
     fn tick(&mut self) -> Result<()> {
         let Some(profile) = self.profile.as_ref().filter(|_| self.last_snapshot.is_some()) else { return Ok(()) };
-        let controls = self.bot.think(&self.replica, self.predictor.body());
-        let input = self.predictor.predict(controls, self.replica.tick(), &self.replica);
-        self.link.send(&ClientMessage::Input(input))?;
-        let command = match &self.replica.status().run {
-            Some(run) if run.spectating.is_some() => Some(Command::StopSpectating),
+        let controls = self.bot.think(self.client.replica(), self.client.predictor().body());
+        let input = self.client.send_input(controls, self.client.replica().tick());
+        let replica = self.client.replica();
+        match &replica.status().run {
+            Some(run) if run.spectating.is_some() => self.client.send(&ClientMessage::Command(Command::StopSpectating)),
             Some(_) => {
-                Bot::find_upgrade(&self.replica).filter(|_| input.sequence.is_multiple_of(15)).map(Command::Wear)
+                if input.sequence.is_multiple_of(UPGRADE_INTERVAL_TICKS)
+                    && let Some(item) = Bot::find_upgrade(replica)
+                {
+                    self.client.send(&ClientMessage::Command(Command::Wear(item)));
+                }
             }
-            None if self.is_busy => None,
-            None => return self.send_request(next_request(profile)?),
-        };
-        Ok(command.map_or(Ok(()), |command| self.link.send(&ClientMessage::Command(command)))?)
+            None if self.is_busy || self.client.has_pending_request() => {}
+            None => self.request(next_request(profile)?),
+        }
+        Ok(())
     }
 
-    fn send_request(&mut self, request: Request) -> Result<()> {
-        (self.is_busy, self.is_entering) = (true, matches!(request, Request::JoinQueue(_)));
+    fn request(&mut self, request: Request) {
+        self.is_busy = true;
+        self.is_entering = matches!(request, Request::JoinQueue(_));
         self.request_count += 1;
-        Ok(self.link.send(&ClientMessage::Request(RequestId(self.request_count), request))?)
+        self.client.request(RequestId(self.request_count), request);
     }
 
     fn set_alive(&mut self, is_alive: bool) {

@@ -68,19 +68,25 @@ where
     Stream: AsyncRead + AsyncWrite + Send + 'static,
     Connecting: Future<Output = Result<Stream>>,
 {
-    let (stats, mut clients) = (LoadStats::default(), JoinSet::new());
+    let stats = LoadStats::default();
+    let mut clients = JoinSet::new();
     let end = Instant::now() + Duration::from_secs(options.seconds.into());
     let ramp_and_sample = async {
         for _ in 0..options.players {
-            let (client, stats) = (LoadClient::new(SecretKey(entropy.bytes()), stats.clone()), stats.clone());
-            let next = sleep(RAMP_INTERVAL);
+            let client = LoadClient::new(SecretKey(entropy.bytes()), stats.clone());
+            let next_connection = sleep(RAMP_INTERVAL);
             match connect().await {
                 Ok(stream) => {
-                    _ = clients.spawn(async move { client.play(stream).await.map_err(|it| stats.record_failure(&it)) })
+                    let stats = stats.clone();
+                    clients.spawn(async move {
+                        if let Err(error) = client.play(stream).await {
+                            stats.record_failure(&error);
+                        }
+                    });
                 }
                 Err(error) => stats.record_failure(&error),
             }
-            next.await;
+            next_connection.await;
         }
         sleep(WARM_UP).await;
         stats.start_measuring();

@@ -1,10 +1,13 @@
 //! The statistics that a load test's clients collect.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
+
+const LOG_INTERVAL_SECS: u64 = 10;
 
 /// A load test's JSON report. Keys may be added but never removed. Means and gaps exclude the ramp-up.
 #[derive(Debug, Serialize)]
@@ -44,12 +47,26 @@ pub(super) struct Measurements {
     alive_seconds: u64,
 }
 
+impl Measurements {
+    /// Returns the longest gap between snapshots, ignoring the longest 1 % of them.
+    fn snapshot_gap_p99_ms(&self) -> u64 {
+        let mut to_ignore = self.snapshot_gaps.values().sum::<u64>() / 100;
+        for (&gap_ms, &count) in self.snapshot_gaps.iter().rev() {
+            if count > to_ignore {
+                return gap_ms;
+            }
+            to_ignore -= count;
+        }
+        0
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct LoadStats(Arc<Mutex<Counts>>);
 
 impl LoadStats {
     pub fn counts(&self) -> MutexGuard<'_, Counts> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     pub fn record_login(&self) {
@@ -77,7 +94,7 @@ impl LoadStats {
         measured.seconds += 1;
         measured.online_seconds += u64::from(*online);
         measured.alive_seconds += u64::from(*alive);
-        if measured.seconds.is_multiple_of(10) {
+        if measured.seconds.is_multiple_of(LOG_INTERVAL_SECS) {
             tracing::info!("{online} players, {alive} alive in runs, {runs_finished} results");
         }
     }
@@ -86,12 +103,6 @@ impl LoadStats {
         let Counts { peak, runs_finished, errors, ref measured, .. } = *self.counts();
         let mean =
             |total: u64, count: u64| if count == 0 { 0.0 } else { (10.0 * total as f64 / count as f64).round() / 10.0 };
-        let mut longer = measured.snapshot_gaps.values().sum::<u64>() / 100;
-        let p99 = measured
-            .snapshot_gaps
-            .iter()
-            .rev()
-            .find(|&(_, &count)| longer.checked_sub(count).map(|left| longer = left).is_none());
         LoadReport {
             players_peak: peak,
             players_alive_mean: mean(measured.alive_seconds, measured.seconds),
@@ -99,7 +110,23 @@ impl LoadStats {
             errors,
             down_bytes_per_s: mean(measured.bytes_down, measured.online_seconds),
             up_bytes_per_s: mean(measured.bytes_up, measured.online_seconds),
-            snapshot_gap_p99_ms: p99.map_or(0, |(&gap, _)| gap),
+            snapshot_gap_p99_ms: measured.snapshot_gap_p99_ms(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_99th_percentile_ignores_one_gap_in_a_hundred() {
+        let p99 = |gaps: &[(u64, u64)]| {
+            Measurements { snapshot_gaps: gaps.iter().copied().collect(), ..Measurements::default() }
+                .snapshot_gap_p99_ms()
+        };
+        assert_eq!(p99(&[]), 0);
+        assert_eq!(p99(&[(67, 99), (500, 1)]), 67);
+        assert_eq!(p99(&[(67, 98), (200, 1), (500, 1)]), 200);
     }
 }
