@@ -16,7 +16,7 @@ use tokio::time::{sleep, timeout};
 use crate::client::Phase;
 use crate::fast_content;
 use crate::harness::{Harness, runtime};
-use crate::shared_state::EventCounts;
+use crate::shared_state::{Event, EventCounts};
 
 const PAIRS: usize = 3;
 /// The maximum uptime of one server. A quarter of them run for a hundredth as long.
@@ -70,11 +70,11 @@ async fn run_server_lifetime(
     rng: &mut Rng,
 ) -> Result<()> {
     let (server, shared) = (RefCell::new(Some(start_server(data, content, rng).await?)), harness.shared.clone());
-    let count = |event| shared.borrow_mut().counts.increment(event);
+    let count = |event: Event| shared.borrow_mut().counts.increment(event);
     let inject_faults = async {
         let lock = Duration::from_millis(rng.below(50_000).into());
         if rng.percent(25) && lock < uptime {
-            count("locks");
+            count(Event::Locks);
             sleep((uptime - lock) / 2).await;
             let other_connection = rusqlite::Connection::open(data.join("blackthorn.db"))?;
             other_connection.execute_batch("BEGIN IMMEDIATE")?;
@@ -85,10 +85,10 @@ async fn run_server_lifetime(
             sleep(uptime).await;
         }
         if let Some(server) = rng.percent(40).then(|| server.take()).flatten() {
-            count("stops");
+            count(Event::Stops);
             ensure!(timeout(Duration::from_secs(5), server.stop()).await.is_ok(), "the server would not stop");
         } else {
-            count("crashes");
+            count(Event::Crashes);
         }
         Ok(())
     };

@@ -6,22 +6,26 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use futures_util::future::join_all;
 use game::core::rng::{Rng, RngStream, Seed};
-use protocol::{ClientLink, ClientMessage, Password, Request, RequestId, SecretKey, ServerMessage};
+use protocol::{Client, ClientEvent, ClientMessage, Password, Request, RequestId, SecretKey, ServerMessage};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpSocket, TcpStream};
 use tokio::time::{sleep, timeout};
 
 use crate::capacity::{MetricsSample, rounded};
-use crate::client::Connection;
 use crate::harness::{connect, runtime};
 use crate::process::ServerBinary;
+use crate::transport::{flush, next_event};
 
 /// The number of accounts whose passwords the flood tries to guess.
 const TARGET_ACCOUNTS: u32 = 8;
+/// The report's outcome for a connection that the server served.
+const ACCEPTED: &str = "let in";
+/// The report's outcome for a connection that the server closed without giving a reason.
+const CLOSED: &str = "cut off";
 
 /// A kind of abusive connection. The variants' names appear in the JSON report.
 #[derive(Clone, Copy, Debug)]
@@ -86,78 +90,104 @@ pub fn run(binary: &ServerBinary, length: Duration) -> Result<Value> {
 async fn run_abuse(abuse: Abuse, from: Ipv4Addr, server: SocketAddr, rng: &mut Rng) -> Result<String> {
     let socket = TcpSocket::new_v4()?;
     socket.bind((from, 0).into()).and_then(|()| socket.set_recv_buffer_size(4096))?;
-    let (mut stream, key) = (socket.connect(server).await?, SecretKey(std::array::from_fn(|_| rng.below(256) as u8)));
-    let (handshake, name) =
-        (ClientLink::connect(key.clone()).outgoing().to_vec(), format!("Mob{}", rng.below(99_999_999)));
-    let raw = match abuse {
-        Abuse::Garbage => Some(key.0.repeat(64)),
-        Abuse::HugeFrame => Some([&handshake[..], &[0xff; 4000]].concat()),
-        Abuse::Stall => Some([&handshake[..], &[32, 0, 1]].concat()),
-        _ => None,
-    };
-    if let Some(bytes) = raw {
-        stream.write_all(&bytes).await?;
-        return Ok(read_rejection(stream, key).await);
-    }
-    let mut connection = Connection::new(stream, key);
-    send_request(&mut connection, None).await?;
+    let stream = socket.connect(server).await?;
+    let key = SecretKey(std::array::from_fn(|_| rng.below(256) as u8));
+    let mut connection = Connection::new(stream, key.clone());
+    let name = format!("Mob{}", rng.below(99_999_999));
+    let greeting = connection.client.outgoing().to_vec();
     match abuse {
+        Abuse::Garbage => connection.send_raw(&key.0.repeat(64)).await,
+        Abuse::HugeFrame => connection.send_raw(&[&greeting[..], &[0xff; 4000]].concat()).await,
+        Abuse::Stall => connection.send_raw(&[&greeting[..], &[32, 0, 1]].concat()).await,
         Abuse::Guess => {
-            let (name, password) = (format!("Victim{}", rng.below(TARGET_ACCOUNTS)), Password(name));
-            send_request(&mut connection, Some(Request::LogIn { name, password })).await.map(|()| "let in".into())
+            connection.wait_for_reply().await?;
+            let target = format!("Victim{}", rng.below(TARGET_ACCOUNTS));
+            connection.request(Request::LogIn { name: target, password: Password(name) }).await?;
+            Ok(ACCEPTED.into())
         }
-        Abuse::SignUp => create_character(&mut connection, name).await.map(|()| "let in".into()),
+        Abuse::SignUp => {
+            connection.create_character(name).await?;
+            Ok(ACCEPTED.into())
+        }
         Abuse::Chatter => {
-            (0..5000).try_for_each(|_| connection.send(&ClientMessage::Heartbeat))?;
-            send_request(&mut connection, None).await.map(|()| "let in".into())
+            connection.wait_for_reply().await?;
+            for _ in 0..5000 {
+                connection.client.send(&ClientMessage::Heartbeat);
+            }
+            connection.wait_for_reply().await?;
+            Ok(ACCEPTED.into())
         }
-        _ => {
-            create_character(&mut connection, name).await?;
-            while connection.send(&ClientMessage::Refresh).is_ok() && connection.flush().await {
+        Abuse::NeverRead => {
+            connection.create_character(name).await?;
+            loop {
+                connection.client.send(&ClientMessage::Refresh);
+                if !flush(&mut connection.client, &mut connection.stream).await {
+                    return Ok(CLOSED.into());
+                }
                 sleep(Duration::from_millis(60)).await;
             }
-            Ok("cut off".into())
         }
     }
-}
-
-/// Reads until the server closes the connection, and returns the error that a client would show.
-async fn read_rejection(mut stream: TcpStream, key: SecretKey) -> String {
-    let (mut link, mut bytes) = (ClientLink::connect(key), Vec::new());
-    // A TCP reset may follow the server's final message.
-    let _ = stream.read_to_end(&mut bytes).await;
-    link.receive(&bytes);
-    link.poll().err().map_or("cut off".into(), |error| error.to_string())
-}
-
-/// Sends a request and waits for its answer; with `None`, waits for the character list. A refusal is returned as the
-/// error.
-async fn send_request(connection: &mut Connection<TcpStream>, request: Option<Request>) -> Result<()> {
-    let id = RequestId(matches!(request, Some(Request::SetPassword(_))).into());
-    request.iter().try_for_each(|request| connection.send(&ClientMessage::Request(id, request.clone())))?;
-    loop {
-        match connection.receive().await? {
-            Some(ServerMessage::CharacterList(lobby)) => match lobby.characters.first() {
-                Some(card) => connection.send(&ClientMessage::Play { character: card.id, resuming: false })?,
-                None if request.is_none() => return Ok(()),
-                None => {}
-            },
-            Some(ServerMessage::Answer(_, answer)) => return answer.map_err(anyhow::Error::msg),
-            Some(ServerMessage::Goodbye { reason, .. }) => anyhow::bail!(reason),
-            message => ensure!(message.is_some(), "cut off"),
-        }
-    }
-}
-
-/// Creates a character and enters the game with it.
-async fn create_character(connection: &mut Connection<TcpStream>, name: String) -> Result<()> {
-    send_request(connection, Some(Request::CreateCharacter { name, class: "warden".into(), look: 0 })).await
 }
 
 async fn create_target_account(server: SocketAddr, number: u32) -> Result<()> {
-    let stream = connect(server).await.ok_or_else(|| anyhow::anyhow!("the server is not there"))?;
+    let stream = connect(server).await.context("cannot connect to the server")?;
     let mut connection = Connection::new(stream, SecretKey(Seed::from(u64::from(number)).derived().0));
-    send_request(&mut connection, None).await?;
-    create_character(&mut connection, format!("Victim{number}")).await?;
-    send_request(&mut connection, Some(Request::SetPassword(Password("sloe gin".into())))).await
+    connection.create_character(format!("Victim{number}")).await?;
+    connection.request(Request::SetPassword(Password("sloe gin".into()))).await
+}
+
+/// One connection of a new device.
+struct Connection {
+    stream: TcpStream,
+    client: Client,
+    request_count: u64,
+}
+
+impl Connection {
+    fn new(stream: TcpStream, key: SecretKey) -> Self {
+        let mut client = Client::default();
+        client.connect(key);
+        Self { stream, client, request_count: 0 }
+    }
+
+    /// Writes `bytes` in place of a handshake, and reads until the server closes the connection. Returns the error that
+    /// a client would show.
+    async fn send_raw(&mut self, bytes: &[u8]) -> Result<String> {
+        self.stream.write_all(bytes).await?;
+        let mut reply = Vec::new();
+        // A TCP reset may follow the server's final message.
+        let _ = self.stream.read_to_end(&mut reply).await;
+        self.client.receive(&reply);
+        Ok(self.client.poll().err().map_or(CLOSED.into(), |error| error.to_string()))
+    }
+
+    /// Completes the handshake, creates a character, and enters the game with it.
+    async fn create_character(&mut self, name: String) -> Result<()> {
+        self.wait_for_reply().await?;
+        self.request(Request::CreateCharacter { name, class: "warden".into(), look: 0 }).await
+    }
+
+    async fn request(&mut self, request: Request) -> Result<()> {
+        self.client.request(RequestId(self.request_count), request);
+        self.request_count += 1;
+        self.wait_for_reply().await
+    }
+
+    /// Waits for the pending request's answer or, without one, for an empty character list. Plays any character that
+    /// is listed meanwhile. A refusal is returned as the error.
+    async fn wait_for_reply(&mut self) -> Result<()> {
+        loop {
+            match next_event(&mut self.client, &mut self.stream).await?.context(CLOSED)? {
+                ClientEvent::Message(ServerMessage::CharacterList(list)) => match list.characters.first() {
+                    Some(card) => self.client.send(&ClientMessage::Play { character: card.id, resuming: false }),
+                    None if !self.client.has_pending_request() => return Ok(()),
+                    None => {}
+                },
+                ClientEvent::Answer { result, .. } => return result.map_err(anyhow::Error::msg),
+                ClientEvent::Message(ServerMessage::Goodbye { reason, .. }) => bail!(reason),
+                _ => {}
+            }
+        }
+    }
 }

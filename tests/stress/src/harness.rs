@@ -14,9 +14,10 @@ use protocol::ItemId;
 use rusqlite::{Connection, OpenFlags};
 use tokio::net::TcpStream;
 
-use crate::client::{self, Phase, Stream, TestClient};
+use crate::client::{self, Phase, TestClient};
 use crate::model::{Model, Resource};
-use crate::shared_state::{EventCounts, SharedState};
+use crate::shared_state::{Event, EventCounts, SharedState};
+use crate::transport::Stream;
 
 /// Longer than any client needs to read its results from a server that has just started.
 const FINAL_AUDIT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -65,11 +66,11 @@ impl Harness {
     ) -> Result<()> {
         // Two rounds, since a request retried in the first may be a gift to a client that has already disconnected.
         for _ in 0..2 {
-            let audits = self.counts().get("audits");
+            let audits = self.counts().get(Event::Audits);
             tokio::time::timeout(FINAL_AUDIT_TIMEOUT, self.play(&connect, Phase::FinalAudit))
                 .await
                 .context("someone is stuck")??;
-            ensure!(self.counts().get("audits") == audits + self.clients.len() as u64, "someone could not get in");
+            ensure!(self.counts().get(Event::Audits) == audits + self.clients.len() as u64, "someone could not get in");
         }
         let model = &self.shared.borrow().model;
         model.final_audit()?;

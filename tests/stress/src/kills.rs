@@ -10,7 +10,7 @@ use game::core::rng::{Rng, RngStream};
 use crate::client::Phase;
 use crate::harness::Harness;
 use crate::process::ServerBinary;
-use crate::shared_state::EventCounts;
+use crate::shared_state::{Event, EventCounts};
 
 /// The maximum uptime of most servers. One in eight runs 5 to 10 times as long as this, so that runs can finish.
 const SHORT_UPTIME_MS: u32 = 3000;
@@ -40,7 +40,7 @@ pub fn kill_repeatedly(
             Ok(())
         });
         played.and_then(|()| binary.run("check")).with_context(|| format!("round {round}"))?;
-        harness.shared.borrow_mut().counts.increment("kills");
+        harness.shared.borrow_mut().counts.increment(Event::Kills);
     }
     let server = binary.serve("")?;
     harness.final_audit_over_tcp(server.address, &binary.data_dir())?;
@@ -63,11 +63,11 @@ pub fn back_up_and_restore(binary: &ServerBinary, load_players: u32, seed: u64) 
             ensure!(load.wait_for_report()?["errors"] == 0, "a player of the load failed");
             server.stop()
         })?;
-        if harness.counts().get("extractions") > 0 {
+        if harness.counts().get(Event::Extractions) > 0 {
             break;
         }
     }
-    ensure!(harness.counts().get("extractions") > 0, "nobody extracted");
+    ensure!(harness.counts().get(Event::Extractions) > 0, "nobody extracted");
     ensure!(binary.run("check")?.contains("open runs: 0"), "SIGTERM left a run open");
     let server = binary.serve("")?;
     harness.final_audit_over_tcp(server.address, &binary.data_dir())?;

@@ -15,6 +15,7 @@ pub mod kills;
 mod model;
 mod process;
 mod shared_state;
+mod transport;
 
 pub use harness::Harness;
 pub use process::{ServerBinary, ServerProcess};

@@ -3,23 +3,54 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use strum::AsRefStr;
+
 use crate::model::Model;
+
+/// An event that a test counts. Matches are also counted, under their titles.
+#[derive(Clone, Copy, AsRefStr)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Event {
+    // Faults that a client injects.
+    Cuts,
+    Stalls,
+    Repeats,
+    // Faults that a scenario injects.
+    Locks,
+    Stops,
+    Crashes,
+    Kills,
+    // Results.
+    Extractions,
+    Deaths,
+    Withdrawals,
+    Refunds,
+    Placings,
+    #[strum(serialize = "rescued items")]
+    RescuedItems,
+    // Granted requests, and the audits between them.
+    Gifts,
+    Requests,
+    Audits,
+}
 
 /// The number of times that each event has happened, which shows what a test has covered.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EventCounts(pub BTreeMap<String, u64>);
 
 impl EventCounts {
-    pub fn get(&self, event: &str) -> u64 {
-        self.0.get(event).copied().unwrap_or(0)
+    pub fn get(&self, event: impl AsRef<str>) -> u64 {
+        self.0.get(event.as_ref()).copied().unwrap_or(0)
     }
 
     pub fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|(event, count)| *self.0.entry(event.clone()).or_default() += count);
+        for (event, count) in &other.0 {
+            *self.0.entry(event.clone()).or_default() += count;
+        }
     }
 
-    pub(crate) fn increment(&mut self, event: &str) {
-        *self.0.entry(event.into()).or_default() += 1;
+    pub(crate) fn increment(&mut self, event: impl AsRef<str>) {
+        *self.0.entry(event.as_ref().into()).or_default() += 1;
     }
 }
 

@@ -1,8 +1,7 @@
 //! A test client: one simulated player, which reconnects across server restarts and reports its requests and results to
 //! the model.
 
-mod connection;
-mod controls;
+mod bots;
 mod policy;
 
 use std::cell::RefCell;
@@ -11,18 +10,19 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use game::core::rng::{Rng, RngStream as Use, Seed};
+use game::content::TICK_RATE;
+use game::core::rng::{Rng, RngStream, Seed};
 use protocol::{
-    ClientMessage, Command, ItemCard, LinkError, Profile, RejectReason, Request, RequestId, RunOutcome, RunReport,
-    SecretKey, ServerMessage, SocialState,
+    Client, ClientError, ClientEvent, ClientMessage, Command, ItemCard, LinkError, Profile, RejectReason, Request,
+    RequestId, RunOutcome, RunReport, SecretKey, ServerMessage, SocialState,
 };
 use tokio::time::{MissedTickBehavior, sleep};
 
-pub(crate) use self::connection::{Connection, Stream};
-use self::controls::Controls;
+use self::bots::ActiveBot;
 use self::policy::{Action, Policy};
 use crate::model::{ExpectedEffect, ShownState};
-use crate::shared_state::SharedState;
+use crate::shared_state::{Event, SharedState};
+use crate::transport::{Stream, flush, next_event};
 
 /// The phase of a test, which decides how the clients behave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +34,15 @@ pub(crate) enum Phase {
     FinalAudit,
 }
 
-const TICKS_PER_SECOND: u32 = 30;
 const MAX_RECENT_EVENTS: usize = 10;
+const MAX_GRANTED_REQUESTS: usize = 16;
+/// The mean time between a client's decisions outside a world.
+const TICKS_PER_DECISION: u32 = 6;
+const MAX_RECONNECT_DELAY_MS: u32 = 700;
+/// An injected outage may outlast the time for which a run waits for a disconnected player.
+const MAX_OUTAGE_MS: u32 = 20_000;
+/// An injected stall may outlast the server's silence timeout.
+const MAX_STALL_MS: u32 = 13_000;
 /// Part of the server's error when a store job fails. An earlier attempt at the request may still have succeeded.
 const NOT_SAVED: &str = "could not be saved";
 
@@ -44,27 +51,55 @@ pub(crate) struct TestClient {
     key: SecretKey,
     rng: Rng,
     shared: Rc<RefCell<SharedState>>,
+    client: Client,
+    connection: ConnectionState,
     last_request_id: u64,
-    pending_request: Option<(RequestId, Request, Option<ExpectedEffect>)>,
+    pending_request: Option<PendingRequest>,
     /// The most recently granted requests, kept to be sent again as duplicates.
     granted: VecDeque<(RequestId, Request)>,
-    /// The latest result, and whether a dismissal has been sent. Kept until the dismissal is confirmed.
-    result: Option<(RunReport, bool)>,
+    /// The latest result, kept until its dismissal is confirmed.
+    result: Option<LatestResult>,
     /// The most recent events, which are printed with a failure.
     recent_events: VecDeque<String>,
+}
+
+/// A request that has been neither granted nor refused. It outlasts an answer that says only that saving failed.
+struct PendingRequest {
+    id: RequestId,
+    request: Request,
+    /// `None` for the request that creates the character, which the model does not follow.
+    effect: Option<ExpectedEffect>,
+}
+
+#[derive(Debug)]
+struct LatestResult {
+    report: RunReport,
+    /// Whether a dismissal has been sent.
+    is_dismissed: bool,
 }
 
 /// The client state that lasts for only one connection.
 #[derive(Default)]
 struct ConnectionState {
-    controls: Controls,
+    ticks: u32,
+    bot: ActiveBot,
     profile: Option<Profile>,
-    state: Option<ShownState>,
+    shown: Option<ShownState>,
     social: SocialState,
     has_result: bool,
     /// Whether the pending request must be sent again.
     needs_retry: bool,
-    outbox: Vec<ClientMessage>,
+    /// Whether a request or a dismissal has been sent since the last roll for a fault.
+    has_just_requested: bool,
+}
+
+/// Whether a client goes on with its connection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flow {
+    Continue,
+    Reconnect,
+    /// The client has passed its final audit.
+    Finish,
 }
 
 pub(crate) fn character_name(index: usize) -> String {
@@ -74,15 +109,16 @@ pub(crate) fn character_name(index: usize) -> String {
 impl TestClient {
     pub fn new(index: usize, seed: u64, shared: Rc<RefCell<SharedState>>) -> Self {
         let seed = Seed::from(seed << 16 | index as u64).derived();
-        let (rng, granted) = (Rng::new(seed, Use::Bot), VecDeque::new());
         Self {
             index,
             key: SecretKey(seed.0),
-            rng,
+            rng: Rng::new(seed, RngStream::Bot),
             shared,
+            client: Client::default(),
+            connection: ConnectionState::default(),
             last_request_id: 0,
             pending_request: None,
-            granted,
+            granted: VecDeque::new(),
             result: None,
             recent_events: VecDeque::new(),
         }
@@ -93,153 +129,178 @@ impl TestClient {
     pub async fn play<S: Stream>(&mut self, connect: &impl AsyncFn() -> Option<S>, phase: Phase) -> Result<()> {
         // Keeping the old stream open leaves the server with a half-open connection, as a real network failure can.
         let mut _abandoned = None;
-        while let Some(stream) = connect().await {
-            let mut connection = Connection::new(stream, self.key.clone());
+        while let Some(mut stream) = connect().await {
             self.log_event("connects".into());
-            let is_finished = self.run_connection(&mut connection, phase).await;
-            if is_finished.with_context(|| {
+            let flow = self.run_connection(&mut stream, phase).await.with_context(|| {
                 format!("{}, after\n{}\n", character_name(self.index), self.recent_events.make_contiguous().join("\n"))
-            })? {
+            })?;
+            if flow == Flow::Finish {
                 break;
             }
-            _abandoned = self.rng.percent(50).then_some(connection);
-            let is_long = phase == Phase::FaultInjection && self.rng.percent(10);
-            sleep(Duration::from_millis(self.rng.below(if is_long { 20_000 } else { 700 }).into())).await;
+            _abandoned = if self.rng.percent(50) { Some(stream) } else { None };
+            let is_outage = phase == Phase::FaultInjection && self.rng.percent(10);
+            let delay_ms = self.rng.below(if is_outage { MAX_OUTAGE_MS } else { MAX_RECONNECT_DELAY_MS });
+            sleep(Duration::from_millis(delay_ms.into())).await;
         }
         Ok(())
     }
 
-    /// Plays one connection to its end. Returns whether the client has finished its final audit.
-    async fn run_connection(&mut self, connection: &mut Connection<impl Stream>, phase: Phase) -> Result<bool> {
-        let (mut conn, mut ticks) =
-            (ConnectionState::default(), tokio::time::interval(Duration::from_secs(1) / TICKS_PER_SECOND));
+    /// Plays one connection to its end.
+    async fn run_connection(&mut self, stream: &mut impl Stream, phase: Phase) -> Result<Flow> {
+        self.client.connect(self.key.clone());
+        self.connection = ConnectionState::default();
+        let mut ticks = tokio::time::interval(Duration::from_secs(1) / TICK_RATE);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
             tokio::select! {
                 biased;
-                received = connection.receive() => match received {
-                    Ok(Some(message)) => self.handle_message(message, &mut conn)?,
-                    Ok(None) => return Ok(false),
+                event = next_event(&mut self.client, stream) => match event {
+                    Ok(Some(event)) => self.handle_event(event)?,
+                    Ok(None) => return Ok(Flow::Reconnect),
                     // The client stalled during the handshake. It reconnects, as the real client does.
-                    Err(LinkError::Rejected(RejectReason::Slow)) if phase == Phase::FaultInjection => return Ok(false),
+                    Err(ClientError::Link(LinkError::Rejected(RejectReason::Slow))) if phase == Phase::FaultInjection => {
+                        return Ok(Flow::Reconnect);
+                    }
                     Err(error) => return Err(error.into()),
                 },
-                _ = ticks.tick() => if self.tick(&mut conn, phase)? { return Ok(true) },
+                _ = ticks.tick() => if self.tick(phase)? == Flow::Finish { return Ok(Flow::Finish) },
             }
-            // Faults are most harmful just after a request, so they are injected more often then.
-            let is_requesting =
-                conn.outbox.iter().any(|it| matches!(it, ClientMessage::Request(..) | ClientMessage::DismissReport));
-            conn.outbox.drain(..).try_for_each(|message| connection.send(&message))?;
-            match self.rng.below(if is_requesting { 100 } else { 5000 }) {
-                _ if phase != Phase::FaultInjection => {}
-                0 | 1 => {
-                    connection.flush().await;
-                    self.count("cuts");
-                    return Ok(false);
-                }
-                2 => {
-                    self.count("stalls");
-                    sleep(Duration::from_millis(self.rng.below(13_000).into())).await;
-                }
-                3..8 if let Some((id, request)) = self.rng.pick(self.granted.make_contiguous()).cloned() => {
-                    self.count("repeats");
-                    connection.send(&ClientMessage::Request(id, request))?;
-                }
-                _ => {}
+            if self.roll_for_fault(stream, phase).await == Flow::Reconnect {
+                return Ok(Flow::Reconnect);
             }
         }
     }
 
-    fn handle_message(&mut self, message: ServerMessage, conn: &mut ConnectionState) -> Result<()> {
+    /// Occasionally cuts the connection, stalls, or repeats a granted request.
+    async fn roll_for_fault(&mut self, stream: &mut impl Stream, phase: Phase) -> Flow {
+        // Faults are most harmful just after a request, so they are injected more often then.
+        let has_just_requested = std::mem::take(&mut self.connection.has_just_requested);
+        match self.rng.below(if has_just_requested { 100 } else { 5000 }) {
+            _ if phase != Phase::FaultInjection => {}
+            0 | 1 => {
+                flush(&mut self.client, stream).await;
+                self.count(Event::Cuts);
+                return Flow::Reconnect;
+            }
+            2 => {
+                self.count(Event::Stalls);
+                sleep(Duration::from_millis(self.rng.below(MAX_STALL_MS).into())).await;
+            }
+            3..8 => {
+                if let Some((id, request)) = self.rng.pick(self.granted.make_contiguous()).cloned() {
+                    self.count(Event::Repeats);
+                    self.client.send(&ClientMessage::Request(id, request));
+                }
+            }
+            _ => {}
+        }
+        Flow::Continue
+    }
+
+    fn handle_event(&mut self, event: ClientEvent) -> Result<()> {
+        match event {
+            ClientEvent::ServerKey(_) => {}
+            ClientEvent::Snapshot { .. } => self.connection.bot.on_snapshot(self.client.replica(), &mut self.rng),
+            ClientEvent::Answer { result, .. } => self.handle_answer(RequestId(self.last_request_id), result)?,
+            ClientEvent::Message(message) => self.handle_message(message)?,
+        }
+        Ok(())
+    }
+
+    fn handle_message(&mut self, message: ServerMessage) -> Result<()> {
         match message {
-            ServerMessage::Heartbeat => conn.outbox.push(ClientMessage::Heartbeat),
-            ServerMessage::CharacterList(lobby) => {
-                if let Some(card) = lobby.characters.first() {
-                    conn.outbox.push(ClientMessage::Play { character: card.id, resuming: self.rng.percent(80) });
+            ServerMessage::Heartbeat => self.client.send(&ClientMessage::Heartbeat),
+            ServerMessage::CharacterList(list) => {
+                if let Some(card) = list.characters.first() {
+                    self.client.send(&ClientMessage::Play { character: card.id, resuming: self.rng.percent(80) });
                 } else if self.pending_request.is_none() {
                     ensure!(self.shared.borrow().model.holdings(self.index).is_none(), "its character is gone");
-                    let class = lobby.classes[self.index % lobby.classes.len()].id.clone();
+                    let class = list.classes[self.index % list.classes.len()].id.clone();
                     self.start_request(
                         Request::CreateCharacter { name: character_name(self.index), class, look: 0 },
                         None,
-                        conn,
                     );
                     return Ok(());
                 }
-                self.send_pending_request(conn);
+                self.submit_pending_request();
             }
-            ServerMessage::Profile(profile) => (conn.profile, conn.state) = (Some(*profile), None),
+            ServerMessage::Profile(profile) => {
+                self.connection.profile = Some(*profile);
+                self.connection.shown = None;
+            }
             ServerMessage::Tower(tower) => {
-                let profile = conn.profile.clone().context("the Tower's card came before a profile")?;
-                conn.state = Some(ShownState { profile, tower: *tower });
-                let unread = self.result.take().filter(|(_, is_dismissed)| !is_dismissed);
-                ensure!(unread.is_none(), "a result went away unread: {unread:?}");
+                let profile = self.connection.profile.clone().context("the Tower's card came before a profile")?;
+                self.connection.shown = Some(ShownState { profile, tower: *tower });
+                let unread = self.result.take().filter(|result| !result.is_dismissed);
+                ensure!(unread.is_none(), "a result was removed before it was dismissed: {unread:?}");
             }
-            ServerMessage::Answer(id, answer) => self.handle_answer(id, answer, conn)?,
-            ServerMessage::Social(company) => conn.social = *company,
+            ServerMessage::Answer(id, answer) => self.handle_answer(id, answer)?,
+            ServerMessage::Social(social) => self.connection.social = *social,
             ServerMessage::Pledge(pledge) => {
-                self.count(if pledge.title.starts_with("Tower") { "Tower" } else { &pledge.title });
-                self.shared
-                    .borrow_mut()
-                    .model
-                    .pending_run(self.index)
-                    .into_iter()
-                    .for_each(|it| it.run = Some(pledge.run));
-                conn.outbox.push(ClientMessage::ContributeSeed(pledge.run, self.key.0));
+                self.count(if pledge.title.starts_with("Tower") { "Tower" } else { pledge.title.as_str() });
+                if let Some(pending_run) = self.shared.borrow_mut().model.pending_run(self.index) {
+                    pending_run.run = Some(pledge.run);
+                }
+                self.client.send(&ClientMessage::ContributeSeed(pledge.run, self.key.0));
             }
             ServerMessage::Goodbye { reason, .. } => _ = self.shared.borrow_mut().errors.insert(reason),
-            ServerMessage::Report(ref report) => {
-                conn.has_result = true;
+            ServerMessage::Report(report) => {
+                self.connection.has_result = true;
+                self.connection.bot = ActiveBot::Idle;
                 self.handle_report(report)?;
-                conn.controls.handle_message(message, &mut self.rng)?;
             }
-            _ => conn.controls.handle_message(message, &mut self.rng)?,
+            _ => self.connection.bot.handle_message(message, &mut self.rng),
         }
         Ok(())
     }
 
     /// Records a result. The server resends it on every connection until it is dismissed, and it must not change.
-    fn handle_report(&mut self, report: &RunReport) -> Result<()> {
+    fn handle_report(&mut self, report: RunReport) -> Result<()> {
         // Only the list and count of rescuable items may change.
         let stable_part = |report: &RunReport| RunReport { items_lost: Vec::new(), recoverable: 0, ..report.clone() };
         match &self.result {
-            Some((before, _)) if stable_part(before) == stable_part(report) => return Ok(()),
-            Some((before, is_dismissed)) => ensure!(is_dismissed, "{before:?} has become {report:?}"),
+            Some(before) if stable_part(&before.report) == stable_part(&report) => return Ok(()),
+            Some(before) => ensure!(before.is_dismissed, "{:?} has become {report:?}", before.report),
             None => {}
         }
         let ids = |cards: &[ItemCard]| cards.iter().map(|card| card.id.0).collect::<Vec<_>>();
-        let (gained, lost) = (ids(&report.items_gained), ids(&report.items_lost));
+        let RunReport { outcome, gained, lost, items_gained, items_lost, .. } = &report;
         self.log_event(format!(
-            "{:?}: gained {:?} {gained:?}, lost {:?} {lost:?}",
-            report.outcome, report.gained, report.lost
+            "{outcome:?}: gained {gained:?} {:?}, lost {lost:?} {:?}",
+            ids(items_gained),
+            ids(items_lost)
         ));
-        self.result = Some((report.clone(), false));
+        self.result = Some(LatestResult { report, is_dismissed: false });
         // A request whose answer was lost may have started this run, so wait for that answer first.
         if self.pending_request.is_none() { self.apply_report() } else { Ok(()) }
     }
 
     fn apply_report(&mut self) -> Result<()> {
-        let Some((report, false)) = &self.result else { return Ok(()) };
+        let Some(LatestResult { report, is_dismissed: false }) = &self.result else { return Ok(()) };
         self.count(match report.outcome {
-            _ if report.podium.is_some() => "placings",
-            RunOutcome::Extracted => "extractions",
-            RunOutcome::Died { .. } => "deaths",
-            RunOutcome::Withdrew => "withdrawals",
-            RunOutcome::Refunded => "refunds",
+            _ if report.podium.is_some() => Event::Placings,
+            RunOutcome::Extracted => Event::Extractions,
+            RunOutcome::Died { .. } => Event::Deaths,
+            RunOutcome::Withdrew => Event::Withdrawals,
+            RunOutcome::Refunded => Event::Refunds,
         });
-        (0..report.rescued).for_each(|_| self.count("rescued items"));
+        for _ in 0..report.rescued {
+            self.count(Event::RescuedItems);
+        }
         self.shared.borrow_mut().model.on_report(self.index, report)
     }
 
-    fn handle_answer(&mut self, id: RequestId, answer: Result<(), String>, conn: &mut ConnectionState) -> Result<()> {
+    fn handle_answer(&mut self, id: RequestId, answer: Result<(), String>) -> Result<()> {
         if let Some(reason) = answer.as_ref().err().filter(|reason| reason.contains(NOT_SAVED)) {
             self.shared.borrow_mut().errors.insert(reason.clone());
-            conn.needs_retry = true;
+            self.connection.needs_retry = true;
             return Ok(());
         }
-        let Some((_, request, effect)) = self.pending_request.take_if(|(pending_id, ..)| *pending_id == id) else {
+        let Some(PendingRequest { request, effect, .. }) = self.pending_request.take_if(|pending| pending.id == id)
+        else {
             let was_granted = self.granted.iter().any(|(granted, _)| *granted == id);
-            ensure!(answer.is_ok() || !was_granted || conn.profile.is_none(), "a repeat was refused: {answer:?}");
+            let is_playing = self.connection.profile.is_some();
+            ensure!(answer.is_ok() || !was_granted || !is_playing, "a repeat was refused: {answer:?}");
             return Ok(());
         };
         self.log_event(format!("{request:?}: {answer:?}"));
@@ -249,92 +310,109 @@ impl TestClient {
                 Ok(()) => model.on_granted(self.index, &request, effect)?,
                 Err(_) => model.on_refused(&effect)?,
             }
-            if answer.is_ok() && request == Request::LeaveQueue && conn.state.is_some() {
+            if answer.is_ok() && request == Request::LeaveQueue && self.connection.shown.is_some() {
                 model.on_queue_left(self.index);
             }
         }
         if answer.is_ok() && !matches!(request, Request::CreateCharacter { .. }) {
-            self.count(if matches!(request, Request::Give { .. }) { "gifts" } else { "requests" });
-            self.granted.truncate(15);
+            self.count(if matches!(request, Request::Give { .. }) { Event::Gifts } else { Event::Requests });
             self.granted.push_front((id, request));
+            self.granted.truncate(MAX_GRANTED_REQUESTS);
         }
         self.apply_report()
     }
 
-    /// Runs one client tick. Returns whether the client has finished its final audit.
-    fn tick(&mut self, conn: &mut ConnectionState, phase: Phase) -> Result<bool> {
-        for message in conn.controls.tick(&mut self.rng) {
-            match (&message, self.shared.borrow_mut().model.pending_run(self.index)) {
-                (&ClientMessage::Command(Command::Drop(item)), Some(pending_run)) => {
-                    _ = pending_run.dropped.insert(item)
-                }
-                (&ClientMessage::Command(Command::Sell(item)), Some(pending_run)) => _ = pending_run.sold.insert(item),
-                (ClientMessage::Command(Command::Wear(_)), Some(pending_run)) => pending_run.gear_changes += 1,
-                // The client does not yet know that it is in a run, so the model could not account for this command.
-                (ClientMessage::Command(_), None) if self.pending_request.is_some() => continue,
-                _ => {}
-            }
-            conn.outbox.push(message);
+    fn tick(&mut self, phase: Phase) -> Result<Flow> {
+        self.connection.ticks += 1;
+        if let Some(command) = self.connection.bot.tick(self.connection.ticks, &mut self.client, &mut self.rng) {
+            self.send_command(command);
         }
-        if self.rng.below(6) > 0 {
-            return Ok(false);
+        if self.rng.below(TICKS_PER_DECISION) > 0 {
+            return Ok(Flow::Continue);
         }
         if self.pending_request.is_some() {
-            if std::mem::take(&mut conn.needs_retry) {
-                self.send_pending_request(conn);
+            if std::mem::take(&mut self.connection.needs_retry) {
+                self.submit_pending_request();
             }
-        } else if std::mem::take(&mut conn.has_result) {
-            self.result.iter_mut().for_each(|(_, is_dismissed)| *is_dismissed = true);
-            conn.outbox.push(ClientMessage::DismissReport);
-        } else if let Some(state) = conn.state.clone() {
-            return self.audit_and_act(&state, conn, phase);
+        } else if std::mem::take(&mut self.connection.has_result) {
+            if let Some(result) = &mut self.result {
+                result.is_dismissed = true;
+            }
+            self.client.send(&ClientMessage::DismissReport);
+            self.connection.has_just_requested = true;
+        } else if let Some(state) = self.connection.shown.clone() {
+            return self.audit_and_act(&state, phase);
         }
-        Ok(false)
+        Ok(Flow::Continue)
     }
 
-    /// Audits the client's holdings and starts its next action; while queued, it may only leave the queue. Returns
-    /// whether it has finished its final audit.
-    fn audit_and_act(&mut self, state: &ShownState, conn: &mut ConnectionState, phase: Phase) -> Result<bool> {
+    /// Sends a command, and tells the model of one that may move an item.
+    fn send_command(&mut self, command: Command) {
+        match (command, self.shared.borrow_mut().model.pending_run(self.index)) {
+            (Command::Drop(item), Some(pending_run)) => _ = pending_run.dropped.insert(item),
+            (Command::Sell(item), Some(pending_run)) => _ = pending_run.sold.insert(item),
+            (Command::Wear(_), Some(pending_run)) => pending_run.gear_changes += 1,
+            // The client does not yet know that it is in a run, so the model could not account for this command.
+            (_, None) if self.pending_request.is_some() => return,
+            _ => {}
+        }
+        self.client.send(&ClientMessage::Command(command));
+    }
+
+    /// Audits the client's holdings and starts its next action; while queued, it may only leave the queue.
+    fn audit_and_act(&mut self, state: &ShownState, phase: Phase) -> Result<Flow> {
         if self.shared.borrow_mut().model.pending_run(self.index).is_some() {
-            let is_queued = conn.social.queue.as_ref().is_some_and(|queue| queue.joined);
+            let is_queued = self.connection.social.queue.as_ref().is_some_and(|queue| queue.joined);
             if phase == Phase::FinalAudit || self.rng.below(if is_queued { 120 } else { 5 }) == 0 {
-                self.start_request(Request::LeaveQueue, Some(state), conn);
+                self.start_request(Request::LeaveQueue, Some(state));
             }
-            return Ok(false);
+            return Ok(Flow::Continue);
         }
         self.shared.borrow_mut().model.audit(self.index, state)?;
-        self.count("audits");
+        self.count(Event::Audits);
         if phase == Phase::FinalAudit {
-            return Ok(true);
+            return Ok(Flow::Finish);
         }
-        match (Policy { state, social: &conn.social, partner: &character_name(self.index ^ 1), rng: &mut self.rng })
-            .choose_action()
-        {
-            Some(Action::Request(request)) => self.start_request(request, Some(state), conn),
-            Some(Action::Send(message)) => conn.outbox.push(message),
+        let partner = &character_name(self.partner_index());
+        let policy = Policy { state, social: &self.connection.social, partner, rng: &mut self.rng };
+        match policy.choose_action() {
+            Some(Action::Request(request)) => self.start_request(request, Some(state)),
+            Some(Action::Send(message)) => self.client.send(&message),
             None => {}
         }
-        Ok(false)
+        Ok(Flow::Continue)
     }
 
-    fn start_request(&mut self, request: Request, state: Option<&ShownState>, conn: &mut ConnectionState) {
+    fn start_request(&mut self, request: Request, state: Option<&ShownState>) {
+        let mut effect = None;
+        if let Some(state) = state {
+            effect = Some(self.shared.borrow_mut().model.on_request(&request, state, self.partner_index()));
+        }
         self.last_request_id += 1;
-        let effect = state.map(|state| self.shared.borrow_mut().model.on_request(&request, state, self.index ^ 1));
-        self.pending_request = Some((RequestId(self.last_request_id), request, effect));
-        self.send_pending_request(conn);
+        self.pending_request = Some(PendingRequest { id: RequestId(self.last_request_id), request, effect });
+        self.submit_pending_request();
     }
 
-    fn send_pending_request(&self, conn: &mut ConnectionState) {
-        conn.outbox
-            .extend(self.pending_request.iter().map(|(id, request, _)| ClientMessage::Request(*id, request.clone())));
+    /// Gives the pending request to the `Client`, which ignores it if it is still waiting for the answer.
+    fn submit_pending_request(&mut self) {
+        if let Some(pending) = &self.pending_request {
+            self.client.request(pending.id, pending.request.clone());
+            self.connection.has_just_requested = true;
+        }
+    }
+
+    fn partner_index(&self) -> usize {
+        self.index ^ 1
     }
 
     fn log_event(&mut self, event: String) {
-        self.recent_events.drain(..self.recent_events.len().saturating_sub(MAX_RECENT_EVENTS));
+        if self.recent_events.len() == MAX_RECENT_EVENTS {
+            self.recent_events.pop_front();
+        }
         self.recent_events.push_back(format!("  {event}"));
     }
 
-    fn count(&self, what: &str) {
-        self.shared.borrow_mut().counts.increment(what);
+    fn count(&self, event: impl AsRef<str>) {
+        self.shared.borrow_mut().counts.increment(event);
     }
 }
