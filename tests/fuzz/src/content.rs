@@ -24,21 +24,26 @@ pub fn run(bytes: &[u8]) -> bool {
         if std::env::var_os("FUZZ_EXPLAIN").is_some() {
             println!("{file}\t{}\t{}", old.escape_debug(), new.escape_debug());
         }
-        let edited = sources.get(&file).map(|text| text.replacen(&old, &new, 1));
-        edited.into_iter().for_each(|text| sources.set(&file, &text));
+        if let Some(edited) = sources.get(&file).map(|text| text.replacen(&old, &new, 1)) {
+            sources.set(&file, &edited);
+        }
     }
     let Ok(content) = Content::load(&sources).map(Arc::new) else { return false };
-    headless::sample_matches(&content).into_iter().all(|(_, setup)| {
-        let (mut bots, mut inputs, mut effects) = (setup.bots(), Vec::new(), Vec::new());
+    for (_, setup) in headless::sample_matches(&content) {
+        let mut bots = setup.bots();
+        let mut inputs = Vec::new();
+        let mut effects = Vec::new();
         bots.extend(setup.human_seats().into_iter().map(|seat| setup.bot(seat, Difficulty::Hard)));
         let Ok(mut mode) = setup.start(content.clone()) else { return false };
         for _ in 0..TICKS {
-            bots.iter_mut().for_each(|bot| bot.push_inputs(mode.as_ref(), &mut inputs));
+            for bot in &mut bots {
+                bot.push_inputs(mode.as_ref(), &mut inputs);
+            }
             mode.step(&inputs, &mut effects);
             inputs.clear();
         }
-        true
-    })
+    }
+    true
 }
 
 fn parse_text_edit(line: &[u8]) -> Option<[String; 3]> {

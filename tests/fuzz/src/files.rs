@@ -26,7 +26,7 @@ pub fn sprites(bytes: &[u8]) -> bool {
         fs::write(FOLDER.join("sprites").join(name), part).expect("the temporary folder is writable");
     }
     let atlas = Atlas::from_folder_only(&FOLDER);
-    fs::remove_dir_all(&*FOLDER).expect("it was just written");
+    fs::remove_dir_all(&*FOLDER).expect("the temporary folder can be removed");
     let Ok(atlas) = atlas else { return false };
     let sprite = atlas.sprite("unknown");
     let frame = atlas.frame(sprite.at(sprite.duration_ms()));
@@ -38,7 +38,10 @@ pub fn sprite_seeds() -> Vec<Vec<u8>> {
     let mut png = Vec::new();
     let mut encoder = png::Encoder::new(&mut png, 4, 2);
     encoder.set_color(png::ColorType::Rgba);
-    encoder.write_header().and_then(|mut writer| writer.write_image_data(&[200; 32])).expect("it is a small picture");
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(&[200; 32]))
+        .expect("a 4×2 PNG can be encoded");
     vec![SHEET.into(), [SHEET.as_bytes(), &[0], &png].concat()]
 }
 

@@ -7,7 +7,15 @@ use game::content::Content;
 use game::mode::replay::{ReplayError, replay};
 use game::sim::headless;
 
-static CONTENT: LazyLock<Arc<Content>> = LazyLock::new(|| Arc::new(Content::embedded().expect("it is sound")));
+static CONTENT: LazyLock<Arc<Content>> =
+    LazyLock::new(|| Arc::new(Content::embedded().expect("the embedded content is valid")));
+
+/// The record types in a replay's ticks. The digest's and the controls' sizes include their type byte.
+const CONTROLS: u8 = 1;
+const JSON_INPUT: u8 = 2;
+const DIGEST: u8 = 3;
+const CONTROLS_BYTES: usize = 5;
+const DIGEST_BYTES: usize = 9;
 
 /// The commands that a bot never sends.
 const COMMANDS: [&str; 12] = [
@@ -34,17 +42,17 @@ pub fn run(bytes: &[u8]) -> bool {
     while let Some(&kind) = ticks.first() {
         let line = ticks.iter().skip(2).position(|&byte| byte == b'\n');
         let length = match (kind, line) {
-            (2, Some(line)) => {
+            (JSON_INPUT, Some(line)) => {
                 body.extend([&ticks[..2], &chunk(&ticks[2..2 + line])].concat());
                 ticks = &ticks[3 + line..];
                 continue;
             }
-            (1, _) => ticks.len().min(5),
+            (CONTROLS, _) => ticks.len().min(CONTROLS_BYTES),
             _ => 1,
         };
         body.extend(ticks.split_off(..length).unwrap_or_default());
     }
-    body.extend([3; 9]);
+    body.extend([DIGEST; DIGEST_BYTES]);
     // The digest is a dummy, so a replay whose ticks all ran ends with this error.
     matches!(replay(&[chunk(header), chunk(&body)].concat(), CONTENT.clone()), Err(ReplayError::Diverged(_)))
 }

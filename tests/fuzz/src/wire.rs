@@ -12,18 +12,21 @@ const KEY: SecretKey = SecretKey([7; 32]);
 pub fn frames(bytes: &[u8]) -> bool {
     let [size, bytes @ ..] = bytes else { return false };
     Beacon::read(bytes).unwrap_or(Beacon { name: String::new(), players: 0 }).answer(bytes);
-    let (mut server, mut client, mut is_valid) = (ServerLink::accept(KEY), ClientLink::connect(KEY), true);
+    let mut server = ServerLink::accept(KEY);
+    let mut client = ClientLink::connect(KEY);
+    let mut is_valid = true;
     for piece in bytes.chunks(usize::from(*size) + 1) {
         server.receive(piece);
         client.receive(piece);
         is_valid &= server.poll().is_ok();
-        assert!(!matches!(client.poll(), Ok(Some(LinkEvent::Message(_)))), "a message came through with no key");
+        assert!(!matches!(client.poll(), Ok(Some(LinkEvent::Message(_)))), "a message was decoded without a handshake");
     }
     is_valid
 }
 
 pub fn frame_seeds() -> Vec<Vec<u8>> {
-    let (mut client, server) = (ClientLink::connect(KEY), ServerLink::accept(KEY));
+    let mut client = ClientLink::connect(KEY);
+    let server = ServerLink::accept(KEY);
     client.receive(server.outgoing());
     client.poll().expect("the greetings agree");
     vec![[&[9], client.outgoing()].concat()]
@@ -32,11 +35,14 @@ pub fn frame_seeds() -> Vec<Vec<u8>> {
 /// Decodes a sequence of messages, each with a two-byte length prefix. Applies the snapshots, and runs a bot on the
 /// result.
 pub fn messages(mut bytes: &[u8]) -> bool {
-    let (mut replica, mut predictor, mut candy) = (Replica::default(), Predictor::default(), None);
-    let (mut bot, mut is_valid) = (Bot::new(0.into(), 1), true);
+    let mut replica = Replica::default();
+    let mut predictor = Predictor::default();
+    let mut candy = None;
+    let mut bot = Bot::new(0.into(), 1);
+    let mut is_valid = true;
     while let [low, high, rest @ ..] = bytes {
-        let message;
-        (message, bytes) = rest.split_at(rest.len().min(u16::from_le_bytes([*low, *high]).into()));
+        let (message, remainder) = rest.split_at(rest.len().min(u16::from_le_bytes([*low, *high]).into()));
+        bytes = remainder;
         match (decode::<ClientMessage>(message), decode(message)) {
             (_, Ok(ServerMessage::Snapshot(snapshot))) => {
                 if replica.apply(snapshot).is_err() {
@@ -46,7 +52,10 @@ pub fn messages(mut bytes: &[u8]) -> bool {
                 predictor.predict(bot.think(&replica, predictor.body()), replica.tick(), &replica);
             }
             (_, Ok(ServerMessage::Candy { snapshot, .. })) => {
-                candy = snapshot.apply(candy.as_ref()).inspect(|view| _ = (view.occupied(), view.me()));
+                candy = snapshot.apply(candy.as_ref());
+                if let Some(view) = &candy {
+                    std::hint::black_box((view.occupied(), view.me()));
+                }
             }
             (from_a_client, from_a_server) => is_valid &= from_a_client.is_ok() || from_a_server.is_ok(),
         }

@@ -25,11 +25,14 @@ const PROBE_PLAYERS: u32 = 8;
 const MAX_GROWTH: [(&str, f64); 3] = [(MEMORY_METRIC, 1.05), ("blackthorn_tasks", 1.05), ("process_open_fds", 1.02)];
 
 /// A server's metrics at one instant.
-pub(crate) struct MetricsSample(Instant, BTreeMap<String, f64>);
+pub(crate) struct MetricsSample {
+    time: Instant,
+    values: BTreeMap<String, f64>,
+}
 
 impl MetricsSample {
     pub fn take(server: &ServerProcess) -> Result<Self> {
-        Ok(Self(Instant::now(), server.metrics()?))
+        Ok(Self { time: Instant::now(), values: server.metrics()? })
     }
 
     /// Returns the percentage of ticks since `earlier` that began within 10 ms of their schedule.
@@ -39,11 +42,11 @@ impl MetricsSample {
 
     /// Returns the processor use since `earlier`, as a percentage of one core.
     pub fn cpu_percent(&self, earlier: &Self) -> f64 {
-        rounded(self.increase_since(earlier, CPU_METRIC) / 10.0 / (self.0 - earlier.0).as_secs_f64())
+        rounded(self.increase_since(earlier, CPU_METRIC) / 10.0 / (self.time - earlier.time).as_secs_f64())
     }
 
     fn increase_since(&self, earlier: &Self, name: &str) -> f64 {
-        self.1.get(name).unwrap_or(&0.0) - earlier.1.get(name).unwrap_or(&0.0)
+        self.values.get(name).unwrap_or(&0.0) - earlier.values.get(name).unwrap_or(&0.0)
     }
 }
 
@@ -73,12 +76,13 @@ pub fn measure(binary: &ServerBinary, players: u32, length: Duration) -> Result<
     let idle = server.metrics()?[MEMORY_METRIC] / 1e6;
     let load = binary.pinned(1).start_load(&server, players, (ramp_up_time(players) + length).as_secs() + 1)?;
     sleep(ramp_up_time(players));
-    let (probes, start) =
-        (binary.pinned(1).start_load(&server, PROBE_PLAYERS, length.as_secs())?, MetricsSample::take(&server)?);
+    let probes = binary.pinned(1).start_load(&server, PROBE_PLAYERS, length.as_secs())?;
+    let start = MetricsSample::take(&server)?;
     sleep(length);
-    let (end, mut load_report, probe_report) =
-        (MetricsSample::take(&server)?, load.wait_for_report()?, probes.wait_for_report()?);
-    ensure!(probe_report["errors"] == 0, "some of the witnesses failed: {probe_report}");
+    let end = MetricsSample::take(&server)?;
+    let mut load_report = load.wait_for_report()?;
+    let probe_report = probes.wait_for_report()?;
+    ensure!(probe_report["errors"] == 0, "some probe players failed: {probe_report}");
     load_report["crowd_gap_p99_ms"] =
         std::mem::replace(&mut load_report[SNAPSHOT_GAP_KEY], probe_report[SNAPSHOT_GAP_KEY].clone());
     load_report["idle_mb"] = rounded(idle).into();
@@ -86,20 +90,22 @@ pub fn measure(binary: &ServerBinary, players: u32, length: Duration) -> Result<
     load_report["ticks_within_10_ms_percent"] = end.on_time_ticks_percent(&start).into();
     load_report["cpu_percent"] = end.cpu_percent(&start).into();
     load_report["cpu_us_per_player_s"] = (1e4 * end.cpu_percent(&start) / f64::from(players)).round().into();
-    server.stop().map(|_| load_report)
+    server.stop()?;
+    Ok(load_report)
 }
 
 /// Runs a soak test: `load_players` stay throughout, another tenth join and leave every minute, and backups rotate.
 /// Reports each minute, and fails if memory, tasks or open files grow.
 pub fn soak(binary: &ServerBinary, load_players: u32, minutes: u32, mut report: impl FnMut(Value)) -> Result<()> {
-    ensure!(minutes >= 4, "a soak is judged by its quarters, so it takes 4 minutes at the least");
+    ensure!(minutes >= 4, "a soak test compares its quarters, so it needs a minimum of 4 minutes");
     let server = binary.pinned(0).serve("--backup-minutes 5 --backups-kept 2 --replay-mb 64")?;
     let load = binary.pinned(1).start_load(&server, load_players, u64::from(minutes) * 60 + 30)?;
-    let (began, mut samples) = (Instant::now(), Vec::new());
+    let began = Instant::now();
+    let mut samples = Vec::new();
     for minute in 1..=minutes {
         let churn_report =
             binary.pinned(1).start_load(&server, load_players.div_ceil(80) * 8, 30)?.wait_for_report()?;
-        ensure!(churn_report["errors"] == 0, "some who came in minute {minute} failed: {churn_report}");
+        ensure!(churn_report["errors"] == 0, "some players who joined in minute {minute} failed: {churn_report}");
         sleep((Duration::from_secs(60) * minute).saturating_sub(began.elapsed()));
         let metrics = server.metrics()?;
         let sample @ [memory, tasks, files] = MAX_GROWTH.map(|(name, _)| metrics[name]);
@@ -107,13 +113,15 @@ pub fn soak(binary: &ServerBinary, load_players: u32, minutes: u32, mut report: 
         samples.push(sample);
     }
     let load_report = load.wait_for_report()?;
-    ensure!(load_report["errors"] == 0, "some of the crowd failed: {load_report}");
+    ensure!(load_report["errors"] == 0, "some players of the main load failed: {load_report}");
     report(load_report);
-    report(server.stop().and_then(|_| binary.run("check"))?.trim().into());
+    server.stop()?;
+    report(binary.run("check")?.trim().into());
     let quarter = samples.len() / 4;
     for (column, (name, allowed)) in MAX_GROWTH.into_iter().enumerate() {
         let mean = |part: &[[f64; 3]]| part.iter().map(|sample| sample[column]).sum::<f64>() / quarter as f64;
-        let (early, late) = (mean(&samples[quarter..2 * quarter]), mean(&samples[samples.len() - quarter..]));
+        let early = mean(&samples[quarter..2 * quarter]);
+        let late = mean(&samples[samples.len() - quarter..]);
         report(json!({ "meter": name, "second_quarter": early.round(), "last_quarter": late.round() }));
         ensure!(late <= early * allowed, "{name} has grown");
     }

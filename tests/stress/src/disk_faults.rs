@@ -22,7 +22,7 @@ const MAX_DISK_BYTES: usize = 64 << 20;
 /// Fills the disk for `duration` during play. The data folder must be a small file system of its own.
 pub fn fill_disk(binary: &ServerBinary, duration: Duration, seed: u64) -> Result<EventCounts> {
     play_through_fault(binary, DISK_FULL_MESSAGE, duration, seed, |server| {
-        let filler = binary.data_dir().join("ballast");
+        let filler = binary.data_dir().join("filler");
         let mut file = File::create(&filler)?;
         let is_full = (0..MAX_DISK_BYTES / 4096).any(|_| file.write_all(&[1; 4096]).is_err());
         drop(file);
@@ -59,11 +59,12 @@ fn play_through_fault(
     seed: u64,
     inject_fault: impl FnOnce(&ServerProcess) -> Result<()> + Send,
 ) -> Result<EventCounts> {
-    let (binary, mut harness) = (binary.with_fast_content()?, Harness::new(8, seed));
+    let binary = binary.with_fast_content()?;
+    let mut harness = Harness::new(8, seed);
     let server = binary.serve("")?;
     harness.play_while(server.address, Phase::Normal, move || {
         sleep(duration);
-        ensure!(server.get("/health")?.0 == 200, "it is unwell from the start");
+        ensure!(server.get("/health")?.0 == 200, "/health fails before the fault");
         inject_fault(&server)?;
         sleep(duration);
         Ok(())

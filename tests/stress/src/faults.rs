@@ -47,7 +47,8 @@ fn run_server_lifetimes(
     tamper: impl Fn(&Path) -> Result<()>,
 ) -> Result<()> {
     fast_content::write(folder)?;
-    let (content, data) = (Arc::new(server::os::content_dir::load(Some(folder))?), folder.join("data"));
+    let content = Arc::new(server::os::content_dir::load(Some(folder))?);
+    let data = folder.join("data");
     while !remaining.is_zero() {
         let uptime = Duration::from_millis((rng.below(MAX_UPTIME_MS) / if rng.percent(25) { 100 } else { 1 }).into());
         // Dropping the runtime cancels every task at once, which simulates the crash.
@@ -69,22 +70,25 @@ async fn run_server_lifetime(
     uptime: Duration,
     rng: &mut Rng,
 ) -> Result<()> {
-    let (server, shared) = (RefCell::new(Some(start_server(data, content, rng).await?)), harness.shared.clone());
+    let server = RefCell::new(Some(start_server(data, content, rng).await?));
+    let shared = harness.shared.clone();
     let count = |event: Event| shared.borrow_mut().counts.increment(event);
     let inject_faults = async {
-        let lock = Duration::from_millis(rng.below(50_000).into());
-        if rng.percent(25) && lock < uptime {
+        let lock_time = Duration::from_millis(rng.below(50_000).into());
+        if rng.percent(25) && lock_time < uptime {
             count(Event::Locks);
-            sleep((uptime - lock) / 2).await;
+            sleep((uptime - lock_time) / 2).await;
             let other_connection = rusqlite::Connection::open(data.join("blackthorn.db"))?;
             other_connection.execute_batch("BEGIN IMMEDIATE")?;
-            sleep(lock).await;
+            sleep(lock_time).await;
             drop(other_connection);
-            sleep((uptime - lock) / 2).await;
+            sleep((uptime - lock_time) / 2).await;
         } else {
             sleep(uptime).await;
         }
-        if let Some(server) = rng.percent(40).then(|| server.take()).flatten() {
+        if rng.percent(40)
+            && let Some(server) = server.take()
+        {
             count(Event::Stops);
             ensure!(timeout(Duration::from_secs(5), server.stop()).await.is_ok(), "the server would not stop");
         } else {
@@ -105,9 +109,11 @@ async fn run_server_lifetime(
 
 async fn start_server(data: &Path, content: &Arc<Content>, rng: &mut Rng) -> Result<Server> {
     let entropy = Entropy::from_seed(Seed::from(u64::from(rng.below(u32::MAX))).0);
-    let (database, content) = (Database::open(data, StorageKind::Disk, || 0, &entropy)?, content.clone());
+    let database = Database::open(data, StorageKind::Disk, || 0, &entropy)?;
+    let content = content.clone();
     let settings = Settings { wipe_wait: 5, boss_wait: 5, ..Settings::default() };
-    let (writer, instance_runtime) = (WriterMode::Task, tokio::runtime::Handle::current());
+    let writer = WriterMode::Task;
+    let instance_runtime = tokio::runtime::Handle::current();
     Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline: false }).await
 }
 

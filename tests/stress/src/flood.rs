@@ -39,34 +39,45 @@ enum Abuse {
     SignUp,
 }
 
-/// For each kind of abuse, the number of source addresses and the connections from each.
-const FLOOD_PLAN: [(Abuse, u8, u32); 7] = [
-    (Abuse::Garbage, 10, 2),
-    (Abuse::HugeFrame, 10, 2),
-    (Abuse::Stall, 30, 36),
-    (Abuse::NeverRead, 8, 30),
-    (Abuse::Chatter, 4, 2),
-    (Abuse::Guess, 10, 2),
-    (Abuse::SignUp, 10, 2),
+/// The source addresses of one kind of abuse.
+struct Sources {
+    abuse: Abuse,
+    addresses: u8,
+    connections_per_address: u32,
+}
+
+const FLOOD_PLAN: [Sources; 7] = [
+    Sources { abuse: Abuse::Garbage, addresses: 10, connections_per_address: 2 },
+    Sources { abuse: Abuse::HugeFrame, addresses: 10, connections_per_address: 2 },
+    Sources { abuse: Abuse::Stall, addresses: 30, connections_per_address: 36 },
+    Sources { abuse: Abuse::NeverRead, addresses: 8, connections_per_address: 30 },
+    Sources { abuse: Abuse::Chatter, addresses: 4, connections_per_address: 2 },
+    Sources { abuse: Abuse::Guess, addresses: 10, connections_per_address: 2 },
+    Sources { abuse: Abuse::SignUp, addresses: 10, connections_per_address: 2 },
 ];
 
 /// Runs the flood. Returns the players' and the server's measurements, and a count of each outcome of each kind of
 /// abuse.
 pub fn run(binary: &ServerBinary, length: Duration) -> Result<Value> {
     let _ = rlimit::increase_nofile_limit(u64::MAX);
-    let (server, runtime) = (binary.pinned(0).serve("--spare-loopback false")?, runtime(false)?);
-    (0..TARGET_ACCOUNTS).try_for_each(|number| runtime.block_on(create_target_account(server.address, number)))?;
+    let server = binary.pinned(0).serve("--spare-loopback false")?;
+    let runtime = runtime(false)?;
+    for number in 0..TARGET_ACCOUNTS {
+        runtime.block_on(create_target_account(server.address, number))?;
+    }
     let players = binary.pinned(1).start_load(&server, 8, length.as_secs() + 3)?;
     std::thread::sleep(Duration::from_secs(2));
 
     // The flood simulates other machines, so it stays off the server's core.
     let pinned =
         Command::new("taskset").args(["--cpu-list", "--pid", "1", &std::process::id().to_string()]).output()?;
-    ensure!(pinned.status.success(), "the mob cannot be pinned to the second core");
-    let (start, outcomes) = (MetricsSample::take(&server)?, RefCell::new(BTreeMap::<String, u64>::new()));
-    let sources = (1..).zip(FLOOD_PLAN).flat_map(|(network, (abuse, addresses, connections))| {
-        (1..=addresses)
-            .flat_map(move |host| (0..connections).map(move |_| (abuse, Ipv4Addr::new(127, network, 0, host))))
+    ensure!(pinned.status.success(), "the flood cannot be pinned to the second core");
+    let start = MetricsSample::take(&server)?;
+    let outcomes = RefCell::new(BTreeMap::<String, u64>::new());
+    let sources = (1..).zip(FLOOD_PLAN).flat_map(|(network, Sources { abuse, addresses, connections_per_address })| {
+        (1..=addresses).flat_map(move |host| {
+            (0..connections_per_address).map(move |_| (abuse, Ipv4Addr::new(127, network, 0, host)))
+        })
     });
     let flood = (0..).zip(sources).map(async |(number, (abuse, from))| {
         let mut rng = Rng::new(Seed::from(number), RngStream::Bot);
@@ -78,18 +89,22 @@ pub fn run(binary: &ServerBinary, length: Duration) -> Result<Value> {
         }
     });
     let _: Result<Vec<()>, _> = runtime.block_on(async { timeout(length, join_all(flood)).await });
-    let (end, mut report) = (MetricsSample::take(&server)?, players.wait_for_report()?);
+    let end = MetricsSample::take(&server)?;
+    let mut report = players.wait_for_report()?;
     report["peak_mb"] = rounded(server.peak_memory_mb()?).into();
     report["ticks_within_10_ms_percent"] = end.on_time_ticks_percent(&start).into();
     report["cpu_percent"] = end.cpu_percent(&start).into();
     report["told"] = json!(outcomes.into_inner());
-    server.stop().and_then(|_| binary.run("check")).map(|_| report)
+    server.stop()?;
+    binary.run("check")?;
+    Ok(report)
 }
 
 /// Makes one abusive connection, and returns how the server responded.
 async fn run_abuse(abuse: Abuse, from: Ipv4Addr, server: SocketAddr, rng: &mut Rng) -> Result<String> {
     let socket = TcpSocket::new_v4()?;
-    socket.bind((from, 0).into()).and_then(|()| socket.set_recv_buffer_size(4096))?;
+    socket.bind((from, 0).into())?;
+    socket.set_recv_buffer_size(4096)?;
     let stream = socket.connect(server).await?;
     let key = SecretKey(std::array::from_fn(|_| rng.below(256) as u8));
     let mut connection = Connection::new(stream, key.clone());

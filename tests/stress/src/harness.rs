@@ -53,7 +53,7 @@ impl Harness {
         std::thread::scope(|scope| {
             let scenario = scope.spawn(scenario);
             let played = runtime(false)?.block_on(self.play(async || connect(server).await, phase));
-            played.and(scenario.join().ok().context("an ordeal panicked")?)
+            played.and(scenario.join().ok().context("the scenario panicked")?)
         })
     }
 
@@ -69,15 +69,19 @@ impl Harness {
             let audits = self.counts().get(Event::Audits);
             tokio::time::timeout(FINAL_AUDIT_TIMEOUT, self.play(&connect, Phase::FinalAudit))
                 .await
-                .context("someone is stuck")??;
-            ensure!(self.counts().get(Event::Audits) == audits + self.clients.len() as u64, "someone could not get in");
+                .context("a client did not finish its final audit in time")??;
+            ensure!(
+                self.counts().get(Event::Audits) == audits + self.clients.len() as u64,
+                "a client could not connect for its final audit"
+            );
         }
         let model = &self.shared.borrow().model;
         model.final_audit()?;
         let db = Connection::open_with_flags(folder.join("blackthorn.db"), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        (0..self.clients.len()).try_for_each(|index| {
-            compare_with_database(model, index, &db).with_context(|| client::character_name(index))
-        })
+        for index in 0..self.clients.len() {
+            compare_with_database(model, index, &db).with_context(|| client::character_name(index))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn final_audit_over_tcp(&mut self, server: SocketAddr, folder: &Path) -> Result<()> {
@@ -86,7 +90,8 @@ impl Harness {
 }
 
 fn compare_with_database(model: &Model, index: usize, db: &Connection) -> Result<()> {
-    let (held, name) = (model.holdings(index).context("it was never audited")?, client::character_name(index));
+    let held = model.holdings(index).context("it was never audited")?;
+    let name = client::character_name(index);
     let sql = "SELECT crux, bank, aether, core, token, potion FROM characters WHERE name = ?";
     let stored: (i64, i64, i64, i64, i64, i64) = db.query_row(sql, [&name], |row| row.try_into())?;
     let expected =

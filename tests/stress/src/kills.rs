@@ -24,7 +24,8 @@ pub fn kill_repeatedly(
     load_players: u32,
     seed: u64,
 ) -> Result<EventCounts> {
-    let (binary, mut harness) = (binary.with_fast_content()?, Harness::new(pairs, seed));
+    let binary = binary.with_fast_content()?;
+    let mut harness = Harness::new(pairs, seed);
     let mut rng = Rng::new(seed.into(), RngStream::Map);
     for round in 1..=rounds {
         let uptime = if round % 8 == 0 {
@@ -50,16 +51,18 @@ pub fn kill_repeatedly(
 /// Plays until a client has extracted, takes a backup under load, and stops the server. The original must pass the
 /// audit. The backup must restore into an empty folder, pass `check`, and serve with the same key.
 pub fn back_up_and_restore(binary: &ServerBinary, load_players: u32, seed: u64) -> Result<EventCounts> {
-    let (binary, mut harness) = (binary.with_fast_content()?, Harness::new(4, seed));
+    let binary = binary.with_fast_content()?;
+    let mut harness = Harness::new(4, seed);
     let mut fingerprint = String::new();
     for uptime in [20, 40, 80, 160] {
         let server = binary.serve("")?;
         fingerprint.clone_from(&server.fingerprint);
-        let (address, load, binary) = (server.address, binary.start_load(&server, load_players, uptime + 1)?, &binary);
-        harness.play_while(address, Phase::Normal, move || {
+        let load = binary.start_load(&server, load_players, uptime + 1)?;
+        let binary = &binary;
+        harness.play_while(server.address, Phase::Normal, move || {
             sleep(Duration::from_secs(uptime - 5));
             let backed_up = binary.run("backup under-load.db")?;
-            ensure!(!backed_up.contains("open runs: 0"), "nothing was under way: {backed_up}");
+            ensure!(!backed_up.contains("open runs: 0"), "no run was open during the backup: {backed_up}");
             ensure!(load.wait_for_report()?["errors"] == 0, "a player of the load failed");
             server.stop()
         })?;
@@ -74,7 +77,8 @@ pub fn back_up_and_restore(binary: &ServerBinary, load_players: u32, seed: u64) 
     server.stop()?;
 
     fs::remove_dir_all(binary.data_dir())?;
-    binary.run("restore under-load.db --data-dir blackthorn-data").and_then(|_| binary.run("check"))?;
+    binary.run("restore under-load.db --data-dir blackthorn-data")?;
+    binary.run("check")?;
     let server = binary.serve("")?;
     ensure!(server.fingerprint == fingerprint, "the restored server has another key");
     ensure!(binary.run("check")?.contains("open runs: 0"), "the restored runs were not refunded");

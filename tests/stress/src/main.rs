@@ -102,11 +102,12 @@ fn run(Options { scenario, server, emulator, folder, seed }: Options) -> Result<
     let binary = ServerBinary::new(emulator.split_whitespace().chain([server.as_str()]), &folder);
     let counts = match scenario {
         Scenario::Faults { seeds, minutes } => {
-            (seed..seed + seeds).try_fold(EventCounts::default(), |mut total, seed| {
-                let length = Duration::from_secs(60 * minutes);
+            let length = Duration::from_secs(60 * minutes);
+            let mut total = EventCounts::default();
+            for seed in seed..seed + seeds {
                 total.merge(&faults::simulate_in(&folder.join(format!("seed-{seed}")), seed, length, |_| Ok(()))?);
-                anyhow::Ok(total)
-            })?
+            }
+            total
         }
         Scenario::Kills { rounds } => kills::kill_repeatedly(&binary, rounds, 12, 64, seed)?,
         Scenario::Backup => kills::back_up_and_restore(&binary, 16, seed)?,
@@ -115,9 +116,10 @@ fn run(Options { scenario, server, emulator, folder, seed }: Options) -> Result<
         Scenario::Siege { seconds } => return check_targets(&flood::run(&binary, Duration::from_secs(seconds))?, 8),
         Scenario::Capacity { players, seconds } => {
             capacity::evict_from_page_cache(server.as_ref())?;
-            let measure =
-                |players| check_targets(&capacity::measure(&binary, players, Duration::from_secs(seconds))?, players);
-            return players.into_iter().try_for_each(measure);
+            for players in players {
+                check_targets(&capacity::measure(&binary, players, Duration::from_secs(seconds))?, players)?;
+            }
+            return Ok(());
         }
         Scenario::Soak { players, minutes } => return capacity::soak(&binary, players, minutes, |it| println!("{it}")),
     };

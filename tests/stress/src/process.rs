@@ -31,8 +31,8 @@ impl ServerBinary {
 
     /// Writes the fast content (see `fast_content`), and returns a copy that uses it.
     pub fn with_fast_content(&self) -> Result<Self> {
-        crate::fast_content::write(&self.folder.join("quick"))?;
-        Ok(Self::new(self.argv.iter().map(String::as_str).chain(["--content", "quick"]), &self.folder))
+        crate::fast_content::write(&self.folder.join("fast-content"))?;
+        Ok(Self::new(self.argv.iter().map(String::as_str).chain(["--content", "fast-content"]), &self.folder))
     }
 
     pub fn data_dir(&self) -> PathBuf {
@@ -63,7 +63,8 @@ impl ServerBinary {
             let found = banner.iter().find_map(|line| line.strip_prefix(start));
             found.with_context(|| fs::read_to_string(&log).unwrap_or_default())
         };
-        let (address, fingerprint) = (after("Listening on ")?.parse()?, after("Fingerprint: ")?.into());
+        let address = after("Listening on ")?.parse()?;
+        let fingerprint = after("Fingerprint: ")?.into();
         let metrics_address = after("Metrics: http://")?.trim_end_matches("/metrics").parse()?;
         Ok(ServerProcess { child, address, fingerprint, metrics_address, log })
     }
@@ -72,9 +73,8 @@ impl ServerBinary {
     pub fn start_load(&self, server: &ServerProcess, players: u32, seconds: u64) -> Result<LoadProcess> {
         let mut command =
             self.command(&format!("load --server {} --players {players} --seconds {seconds}", server.address));
-        Ok(LoadProcess(KillOnDrop(
-            command.stdout(Stdio::piped()).stderr(File::create(self.folder.join("load.log"))?).spawn()?,
-        )))
+        let log = File::create(self.folder.join("load.log"))?;
+        Ok(LoadProcess { child: KillOnDrop(command.stdout(Stdio::piped()).stderr(log).spawn()?) })
     }
 }
 
@@ -87,12 +87,14 @@ impl Drop for KillOnDrop {
     }
 }
 
-pub struct LoadProcess(KillOnDrop);
+pub struct LoadProcess {
+    child: KillOnDrop,
+}
 
 impl LoadProcess {
     /// Waits for `load` to exit, and returns its JSON report.
     pub fn wait_for_report(mut self) -> Result<Value> {
-        serde_json::from_reader(self.0.0.stdout.take().context("no pipe")?).context("load printed no figures")
+        serde_json::from_reader(self.child.0.stdout.take().context("no pipe")?).context("load printed no report")
     }
 }
 
@@ -129,10 +131,11 @@ impl ServerProcess {
 
     /// Sends an HTTP GET to the metrics address, and returns the status code and the body.
     pub fn get(&self, path: &str) -> Result<(u16, String)> {
-        let (mut stream, mut response) = (TcpStream::connect(self.metrics_address)?, String::new());
+        let mut stream = TcpStream::connect(self.metrics_address)?;
+        let mut response = String::new();
         stream.write_all(format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").as_bytes())?;
         stream.read_to_string(&mut response)?;
-        let (head, body) = response.split_once("\r\n\r\n").context("the monitor's answer is not HTTP")?;
+        let (head, body) = response.split_once("\r\n\r\n").context("the metrics endpoint's response is not HTTP")?;
         Ok((head.split(' ').nth(1).unwrap_or_default().parse()?, body.into()))
     }
 
@@ -147,6 +150,6 @@ impl ServerProcess {
     pub fn peak_memory_mb(&self) -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.0.id()))?;
         let kib = status.split_once("VmHWM:").and_then(|(_, rest)| rest.split_whitespace().next());
-        Ok(kib.context("the kernel does not say")?.parse::<f64>()? * 1024.0 / 1e6)
+        Ok(kib.context("/proc has no VmHWM")?.parse::<f64>()? * 1024.0 / 1e6)
     }
 }

@@ -10,7 +10,9 @@ const MINUTE: Duration = Duration::from_secs(60);
 #[test]
 fn faults_lose_or_duplicate_nothing_in_any_mode() {
     let mut total = EventCounts::default();
-    (1..=4).for_each(|seed| total.merge(&faults::simulate(seed, 8 * MINUTE).unwrap()));
+    for seed in 1..=4 {
+        total.merge(&faults::simulate(seed, 8 * MINUTE).unwrap());
+    }
     let modes = "Unstable PvE, Stable PvPvE, Tower, Candy Cannon, Race, Last Alive, Score Attack, Co-op, The Delve";
     let events = "cuts, stalls, repeats, locks, stops, crashes, extractions, deaths, refunds, placings, gifts";
     for event in modes.split(", ").chain(events.split(", ")) {

@@ -29,7 +29,8 @@ fn start_handshake(
 }
 
 fn open_pair() -> (ClientLink, ServerLink) {
-    let (mut client, mut server) = (ClientLink::connect(DEVICE), ServerLink::accept(SERVER));
+    let mut client = ClientLink::connect(DEVICE);
+    let mut server = ServerLink::accept(SERVER);
     assert_eq!(start_handshake(&mut client, &mut server).unwrap(), [LinkEvent::Authenticated(SERVER.public())]);
     assert_eq!(client.send(&ClientMessage::Leave), Err(LinkError::NotOpen));
     assert!(client.outgoing().is_empty(), "the device's key was sent before `trust`");
@@ -115,13 +116,13 @@ fn a_rejection_is_understood_before_and_after_the_handshake() {
 
 #[test]
 fn a_newer_server_uses_the_clients_version_or_the_error_names_both() {
-    let (mut client, mut server) =
-        (ClientLink::connect(DEVICE), Link::new(SERVER, false, Versions { oldest: 1, newest: 4 }));
+    let mut client = ClientLink::connect(DEVICE);
+    let mut server = Link::new(SERVER, false, Versions { oldest: 1, newest: 4 });
     start_handshake(&mut client, &mut server).unwrap();
     assert_eq!((client.version(), server.version()), (Some(2), Some(2)));
 
-    let (mut client, mut server) =
-        (ClientLink::connect(DEVICE), Link::new(SERVER, false, Versions { oldest: 3, newest: 4 }));
+    let mut client = ClientLink::connect(DEVICE);
+    let mut server = Link::new(SERVER, false, Versions { oldest: 3, newest: 4 });
     let error = start_handshake(&mut client, &mut server).unwrap_err();
     assert_eq!(error.to_string(), "the other end speaks protocol 3 to 4, and this one speaks 2");
 }

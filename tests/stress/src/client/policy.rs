@@ -74,8 +74,8 @@ impl Policy<'_> {
         } else if let Some(queue) = queue {
             Some(Action::Request(Request::JoinQueue(queue.choice.clone())))
         } else if let Some((_, code)) = tower.invitations.first() {
-            let is_taken = tower.runs.iter().any(|climb| !climb.is_solo);
-            tower_action(if is_taken { TowerOrder::Quit { solo: false } } else { TowerOrder::Join(code.clone()) })
+            let is_in_squad = tower.runs.iter().any(|run| !run.is_solo);
+            tower_action(if is_in_squad { TowerOrder::Quit { solo: false } } else { TowerOrder::Join(code.clone()) })
         } else {
             let is_host = lobby.as_ref()?.members[0].0.id == profile.character.id;
             match self.rng.below(10) {
@@ -105,8 +105,10 @@ impl Policy<'_> {
     }
 
     fn choose_town_request(&mut self) -> Option<Request> {
-        let (profile, rng) = (&self.state.profile, &mut *self.rng);
-        let (market, stashed) = (&profile.market, rng.pick(&profile.stash).map(|item| item.id));
+        let profile = &self.state.profile;
+        let rng = &mut *self.rng;
+        let market = &profile.market;
+        let stashed = rng.pick(&profile.stash).map(|item| item.id);
         let worn = rng.pick(&profile.worn)?.id;
         Some(match rng.below(17) {
             ..5 => Request::Wear(stashed?),
@@ -125,7 +127,8 @@ impl Policy<'_> {
     }
 
     fn choose_animal_order(&mut self) -> Option<TowerOrder> {
-        let (ShownState { profile, tower }, rng) = (self.state, &mut *self.rng);
+        let ShownState { profile, tower } = self.state;
+        let rng = &mut *self.rng;
         let weapons: Vec<&ItemCard> = profile.stash.iter().filter(|item| item.slot == Slot::Weapon).collect();
         let animal = rng.pick(&tower.animals)?.id;
         Some(match rng.below(7) {

@@ -1,6 +1,7 @@
 //! One character's expected holdings: the last state that passed an audit, plus every change reported since.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use anyhow::{Result, bail, ensure};
 use protocol::{Currency, ItemCard, ItemId, RunId, RunOutcome, RunReport};
@@ -24,11 +25,18 @@ pub struct PendingRun {
     pub gear_changes: usize,
 }
 
+impl PendingRun {
+    /// Returns the change that undoes the fee.
+    fn refund(&self) -> Vec<(Resource, i64)> {
+        self.fee.iter().map(|(resource, count)| (resource.clone(), -count)).collect()
+    }
+}
+
 /// How far the next audit may differ from the expected holdings, because of chance or other players.
 #[derive(Debug, Default)]
 struct Tolerance {
-    /// For each resource, the minimum and maximum offset from its expected count.
-    counts: BTreeMap<Resource, (i64, i64)>,
+    /// For each resource, the allowed offsets from its expected count.
+    counts: BTreeMap<Resource, RangeInclusive<i64>>,
     new_items: usize,
     prizes: usize,
     /// Items that may be either present or absent.
@@ -45,8 +53,15 @@ pub struct Account {
     /// Gear on a corpse, which a teammate may rescue at any time. Up to `rescuable_finds` found items may come with it.
     pub rescuable: BTreeSet<ItemId>,
     rescuable_finds: usize,
-    /// The code and floor of the Tower run that the character was last seen in.
-    tower_run: Option<(String, u8)>,
+    /// Where the character was last seen in the Tower.
+    tower_position: Option<TowerPosition>,
+}
+
+#[derive(Debug)]
+struct TowerPosition {
+    /// The run's join code.
+    code: String,
+    floor: u8,
 }
 
 fn item_ids(cards: &[ItemCard]) -> BTreeSet<ItemId> {
@@ -56,10 +71,9 @@ fn item_ids(cards: &[ItemCard]) -> BTreeSet<ItemId> {
 impl Account {
     pub fn apply(&mut self, change: &Change) {
         let expected = self.expected.get_or_insert_default();
-        change
-            .counts
-            .iter()
-            .for_each(|(resource, count)| *expected.counts.entry(resource.clone()).or_default() += count);
+        for (resource, count) in &change.counts {
+            *expected.counts.entry(resource.clone()).or_default() += count;
+        }
         expected.items.retain(|item| !change.destroyed.contains(item));
         expected.items.extend(change.returned);
         self.tolerance.new_items += change.new_items;
@@ -68,8 +82,8 @@ impl Account {
 
     /// Cancels the pending run and refunds its fee.
     pub fn leave_queue(&mut self) {
-        let fee = self.pending_run.take().into_iter().flat_map(|pending_run| pending_run.fee);
-        self.apply(&Change { counts: fee.map(|(resource, count)| (resource, -count)).collect(), ..Change::default() });
+        let counts = self.pending_run.take().unwrap_or_default().refund();
+        self.apply(&Change { counts, ..Change::default() });
     }
 
     /// Applies a result and returns the pending run that it ends, or `None` for an arena match.
@@ -77,7 +91,8 @@ impl Account {
         let gained: Vec<_> =
             report.gained.iter().map(|it| (Resource::from(it.currency), i64::from(it.amount))).collect();
         self.apply(&Change { counts: gained.clone(), ..Change::default() });
-        let (items_gained, items_lost) = (item_ids(&report.items_gained), item_ids(&report.items_lost));
+        let items_gained = item_ids(&report.items_gained);
+        let items_lost = item_ids(&report.items_lost);
         let Some(pending_run) = self.pending_run.take() else {
             let is_arena_prize =
                 gained.iter().all(|(resource, _)| *resource == Resource::Purse && report.podium.is_some());
@@ -87,29 +102,31 @@ impl Account {
             );
             return Ok(None);
         };
-        let (expected, tolerance) = (self.expected.get_or_insert_default(), &mut self.tolerance);
-        let (purse, potions) = (expected.counts[&Resource::Purse], expected.counts[&Resource::Potions]);
-        let mut potions_after = (1, potions.max(1));
+        let expected = self.expected.get_or_insert_default();
+        let tolerance = &mut self.tolerance;
+        let purse = expected.counts[&Resource::Purse];
+        let potions = expected.counts[&Resource::Potions];
+        let mut max_potions = potions.max(1);
         match report.outcome {
             RunOutcome::Extracted => {
                 *expected.counts.entry(Resource::Animals).or_default() += report.animals.len() as i64;
-                potions_after.1 = i64::from(u8::MAX);
+                max_potions = i64::from(u8::MAX);
             }
             RunOutcome::Died { .. } => {
                 let reported_loss =
                     report.lost.iter().find(|it| it.currency == Currency::Crux).map_or(0, |it| it.amount.into());
-                tolerance.counts.insert(Resource::Purse, (-(purse * 30 / 100).min(reported_loss), -purse * 20 / 100));
+                tolerance.counts.insert(Resource::Purse, -(purse * 30 / 100).min(reported_loss)..=-purse * 20 / 100);
                 ensure!(gained.is_empty() && items_gained.is_empty(), "a death gained something: {report:?}");
                 self.rescuable.extend(items_lost.iter().filter(|_| report.recoverable > 0));
                 // Items rescued before the player read the result are listed neither as lost nor as gained.
                 self.rescuable_finds = MAX_RESCUED_FINDS;
-                potions_after.1 = 1;
+                max_potions = 1;
             }
             RunOutcome::Withdrew => {
                 ensure!(gained.is_empty() && items_gained.is_empty(), "a withdrawal took loot: {report:?}")
             }
             RunOutcome::Refunded => {
-                let fee: Vec<_> = pending_run.fee.iter().map(|(resource, count)| (resource.clone(), -count)).collect();
+                let fee = pending_run.refund();
                 ensure!(gained == fee, "the fee was {fee:?}, and the refund {gained:?}");
                 ensure!(items_gained.is_subset(&pending_run.brought), "a refund took loot: {items_gained:?}");
                 ensure!(items_lost.is_empty() && report.lost.is_empty(), "a refund lost something: {report:?}");
@@ -118,7 +135,7 @@ impl Account {
         }
         // A sold item does not count as lost, so the result does not list it.
         tolerance.optional_items.extend(pending_run.sold.difference(&items_gained));
-        tolerance.counts.insert(Resource::Potions, (potions_after.0 - potions, potions_after.1 - potions));
+        tolerance.counts.insert(Resource::Potions, 1 - potions..=max_potions - potions);
         expected.items.retain(|item| !items_lost.contains(item));
         expected.items.extend(items_gained);
         Ok(Some(pending_run))
@@ -136,17 +153,18 @@ impl Account {
         is_known: impl Fn(ItemId) -> bool,
     ) -> Result<Vec<ItemId>> {
         self.apply_tower_progress(state)?;
-        let (shown, mut tolerance) = (state.holdings(), std::mem::take(&mut self.tolerance));
+        let shown = state.holdings();
+        let mut tolerance = std::mem::take(&mut self.tolerance);
         ensure!(shown.items.len() == state.items().count(), "an item is listed twice");
         let Some(expected) = self.expected.replace(shown.clone()) else { return Ok(Vec::new()) };
 
         let animals =
             (shown.counts[&Resource::Animals] - expected.counts[&Resource::Animals]).clamp(0, tolerance.prizes as i64);
-        tolerance.counts.insert(Resource::Animals, (animals, animals));
+        tolerance.counts.insert(Resource::Animals, animals..=animals);
         for (resource, &count) in &shown.counts {
-            let (expected_count, (below, above)) =
-                (expected.counts[resource], tolerance.counts.get(resource).copied().unwrap_or_default());
-            let (min, max) = (expected_count + below, expected_count + above);
+            let offsets = tolerance.counts.get(resource).cloned().unwrap_or(0..=0);
+            let min = expected.counts[resource] + offsets.start();
+            let max = expected.counts[resource] + offsets.end();
             ensure!((min..=max).contains(&count), "{resource:?} is {count}, and should be from {min} to {max}");
         }
         if let Some(item) =
@@ -155,10 +173,11 @@ impl Account {
             bail!("{item:?} is lost");
         }
         let received: Vec<ItemId> = shown.items.difference(&expected.items).copied().collect();
-        let is_unexplained = |item: &&ItemId| !self.rescuable.remove(item) && !is_pending_gift(**item);
+        let is_unexplained = |item: &&ItemId| !self.rescuable.contains(item) && !is_pending_gift(**item);
         let (duplicates, new_items): (Vec<ItemId>, Vec<ItemId>) =
             received.iter().filter(is_unexplained).partition(|&&it| is_known(it));
-        ensure!(duplicates.is_empty(), "{duplicates:?} came from nowhere");
+        self.rescuable.retain(|item| !received.contains(item));
+        ensure!(duplicates.is_empty(), "{duplicates:?} came without a gift or a rescue");
         let due = tolerance.new_items + tolerance.prizes - animals as usize;
         let max = due + std::mem::take(&mut self.rescuable_finds);
         ensure!((due..=max).contains(&new_items.len()), "{due} new items were due, and these came: {new_items:?}");
@@ -168,18 +187,21 @@ impl Account {
     /// Applies the last battle's rewards if the Tower run has gone up a floor. Any battle may have consumed supplies.
     fn apply_tower_progress(&mut self, state: &ShownState) -> Result<()> {
         let landing = state.tower.landing.as_ref();
-        let now = landing.map(|landing| (landing.run.code.clone(), landing.run.floor));
-        let (Some((code, floor)), Some(landing)) = (std::mem::replace(&mut self.tower_run, now), landing) else {
-            return Ok(());
-        };
+        let position =
+            landing.map(|landing| TowerPosition { code: landing.run.code.clone(), floor: landing.run.floor });
+        let previous = std::mem::replace(&mut self.tower_position, position);
+        let (Some(TowerPosition { code, floor }), Some(landing)) = (previous, landing) else { return Ok(()) };
         let Some(fight) = landing.last_battle.as_ref().filter(|_| landing.run.code == code) else {
-            ensure!(landing.run.code != code || landing.run.floor == floor, "the climb has moved with no fight");
+            ensure!(
+                landing.run.code != code || landing.run.floor == floor,
+                "the Tower run changed floor without a battle"
+            );
             return Ok(());
         };
         let supplies =
-            state.tower.supplies.iter().map(|(card, _)| (Resource::Supply(card.id.clone()), (i64::MIN / 2, 0)));
+            state.tower.supplies.iter().map(|(card, _)| (Resource::Supply(card.id.clone()), i64::MIN / 2..=0));
         self.tolerance.counts.extend(supplies);
-        ensure!(landing.run.floor >= floor || !fight.is_won, "the climb fell from floor {floor} after a win");
+        ensure!(landing.run.floor >= floor || !fight.is_won, "the Tower run went down from floor {floor} after a win");
         if landing.run.floor > floor {
             let crates = fight.crates.iter().map(|art| (Resource::Crate(art.clone()), 1));
             let counts = crates.chain([(Resource::Tokens, fight.tokens.into())]).collect();

@@ -20,7 +20,21 @@ pub use self::holdings::{Holdings, Resource, ShownState};
 pub struct ExpectedEffect {
     change: Option<Change>,
     worn: BTreeSet<ItemId>,
-    gift: Option<(ItemId, usize)>,
+    gift: Option<Delivery>,
+}
+
+/// An item on its way to a player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Delivery {
+    item: ItemId,
+    player: usize,
+}
+
+/// One player's result of a dungeon run.
+struct FinishedRun {
+    player: usize,
+    pending_run: PendingRun,
+    report: RunReport,
 }
 
 /// The expected holdings of every player. A player is identified by its client's index in the harness.
@@ -31,12 +45,11 @@ pub struct Model {
     /// exists.
     known: BTreeSet<ItemId>,
     destroyed: BTreeSet<ItemId>,
-    /// Gifts that the recipient has not yet seen, as (item, recipient). The value is whether the server has confirmed
-    /// the gift to the giver.
-    gifts: BTreeMap<(ItemId, usize), bool>,
-    /// Every (item, player) that first appeared in an audit, without a result or request that named it.
-    received: BTreeSet<(ItemId, usize)>,
-    results: Vec<(usize, PendingRun, RunReport)>,
+    /// Gifts that the recipient has not yet seen.
+    gifts: BTreeSet<Delivery>,
+    /// Every item that first appeared in a player's audit, without a result or request that named it.
+    received: BTreeSet<Delivery>,
+    results: Vec<FinishedRun>,
 }
 
 impl Model {
@@ -51,15 +64,18 @@ impl Model {
     /// Records that a request is being sent, and returns its expected effect. `state` must have just passed its audit.
     /// `recipient` is used only for a gift.
     pub fn on_request(&mut self, request: &Request, state: &ShownState, recipient: usize) -> ExpectedEffect {
-        let gift = if let &Request::Give { item, .. } = request { Some((item, recipient)) } else { None };
-        self.gifts.extend(gift.map(|gift| (gift, false)));
+        let gift =
+            if let &Request::Give { item, .. } = request { Some(Delivery { item, player: recipient }) } else { None };
+        self.gifts.extend(gift);
         let worn = state.profile.worn.iter().filter(|item| !item.starter).map(|item| item.id).collect();
         ExpectedEffect { change: prices::expected_change(request, state), worn, gift }
     }
 
     pub fn on_refused(&mut self, effect: &ExpectedEffect) -> Result<()> {
-        let is_undelivered = effect.gift.is_none_or(|gift| self.gifts.remove(&gift).is_some());
-        ensure!(is_undelivered, "a gift was refused, and arrived");
+        if let Some(gift) = effect.gift {
+            let was_undelivered = self.gifts.remove(&gift);
+            ensure!(was_undelivered, "a gift was refused, and arrived");
+        }
         Ok(())
     }
 
@@ -70,8 +86,7 @@ impl Model {
             ensure!(self.destroyed.remove(&item), "{item:?} was bought back, and had not been sold");
         }
         if let Some(gift) = effect.gift {
-            self.gifts.entry(gift).and_modify(|is_confirmed| *is_confirmed = true);
-            change.destroyed.push(gift.0);
+            change.destroyed.push(gift.item);
         }
         self.account(player).apply(&change);
         if let Request::JoinQueue(_) = request {
@@ -89,7 +104,7 @@ impl Model {
     pub fn on_report(&mut self, player: usize, report: &RunReport) -> Result<()> {
         self.known.extend(report.items_gained.iter().chain(&report.items_lost).map(|item| item.id));
         let pending_run = self.account(player).apply_report(report)?;
-        self.results.extend(pending_run.map(|pending_run| (player, pending_run, report.clone())));
+        self.results.extend(pending_run.map(|pending_run| FinishedRun { player, pending_run, report: report.clone() }));
         Ok(())
     }
 
@@ -97,12 +112,13 @@ impl Model {
     pub fn audit(&mut self, player: usize, state: &ShownState) -> Result<()> {
         let Self { accounts, known, destroyed, gifts, received, .. } = self;
         let account = accounts.entry(player).or_default();
-        let new_items = account.reconcile(state, |it| gifts.contains_key(&(it, player)), |it| known.contains(&it))?;
-        received.extend(new_items.into_iter().map(|item| (item, player)));
+        let is_pending_gift = |item| gifts.contains(&Delivery { item, player });
+        let new_items = account.reconcile(state, is_pending_gift, |item| known.contains(&item))?;
+        received.extend(new_items.into_iter().map(|item| Delivery { item, player }));
         for item in state.items().map(|card| card.id) {
             ensure!(!destroyed.contains(&item), "{item:?} was destroyed, and is back");
             known.insert(item);
-            gifts.remove(&(item, player));
+            gifts.remove(&Delivery { item, player });
         }
         Ok(())
     }
@@ -117,13 +133,15 @@ impl Model {
             }
         }
         ensure!(self.gifts.is_empty(), "these gifts never arrived: {:?}", self.gifts);
-        let refunds = self.results.iter().filter(|(_, _, report)| report.outcome == RunOutcome::Refunded);
-        let aborted: BTreeSet<RunId> = refunds.flat_map(|(_, pending_run, _)| pending_run.run).collect();
-        let mut results = self.results.iter().filter(|(_, it, _)| it.run.is_some_and(|run| aborted.contains(&run)));
-        results.try_for_each(|(player, pending_run, report)| {
-            self.check_refund(*player, pending_run, report)
-                .with_context(|| format!("player {player} in {:?}", pending_run.run))
-        })
+        let refunds = self.results.iter().filter(|result| result.report.outcome == RunOutcome::Refunded);
+        let aborted: BTreeSet<RunId> = refunds.filter_map(|result| result.pending_run.run).collect();
+        for FinishedRun { player, pending_run, report } in &self.results {
+            if pending_run.run.is_some_and(|run| aborted.contains(&run)) {
+                self.check_refund(*player, pending_run, report)
+                    .with_context(|| format!("player {player} in {:?}", pending_run.run))?;
+            }
+        }
+        Ok(())
     }
 
     /// Checks one player's result of an aborted run. A player still inside gets back what they brought, unless it was
@@ -131,11 +149,11 @@ impl Model {
     fn check_refund(&self, player: usize, pending_run: &PendingRun, report: &RunReport) -> Result<()> {
         let contains = |cards: &[protocol::ItemCard], item: &ItemId| cards.iter().any(|card| card.id == *item);
         let was_taken = |item: &ItemId| {
-            let mut others = self.results.iter().filter(|(other, ..)| *other != player);
-            others.any(|(_, their_run, theirs)| {
-                their_run.sold.contains(item)
-                    || contains(&theirs.items_gained, item)
-                    || contains(&theirs.items_lost, item)
+            let mut others = self.results.iter().filter(|other| other.player != player);
+            others.any(|other| {
+                other.pending_run.sold.contains(item)
+                    || contains(&other.report.items_gained, item)
+                    || contains(&other.report.items_lost, item)
             })
         };
         let is_explained =
@@ -145,8 +163,9 @@ impl Model {
                 (pending_run.brought.iter().filter(|it| !contains(&report.items_gained, it)).collect(), 0)
             }
             RunOutcome::Died { .. } if report.recoverable > 0 => {
-                let is_missing =
-                    |it: &&ItemId| contains(&report.items_lost, it) && !self.received.contains(&(**it, player));
+                let is_missing = |it: &&ItemId| {
+                    contains(&report.items_lost, it) && !self.received.contains(&Delivery { item: **it, player })
+                };
                 let missing =
                     pending_run.brought.iter().filter(is_missing).filter(|it| !pending_run.dropped.contains(it));
                 // A death destroys half of what was worn.
@@ -155,7 +174,7 @@ impl Model {
             _ => return Ok(()),
         };
         let unexplained: Vec<_> = missing.into_iter().filter(|item| !is_explained(item)).collect();
-        ensure!(unexplained.len() <= allowed_missing, "the run was called off, and {unexplained:?} did not come back");
+        ensure!(unexplained.len() <= allowed_missing, "the run was aborted, and {unexplained:?} were not returned");
         Ok(())
     }
 

@@ -22,13 +22,14 @@ pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownS
         &Request::Discard(item) => Change { destroyed: vec![item], ..Change::default() },
         Request::Sell(items) => {
             let cards = items.iter().map(|&id| profile.stash.iter().find(|card| card.id == id));
-            let worths = cards.collect::<Option<Vec<_>>>()?.into_iter().map(|card| card.sell_value);
-            let pay = worths.flat_map(|it| [(Resource::Purse, it.crux.into()), (Resource::Aether, it.aether.into())]);
-            Change { destroyed: items.clone(), ..counts(pay.collect()) }
+            let values = cards.collect::<Option<Vec<_>>>()?.into_iter().map(|card| card.sell_value);
+            let proceeds =
+                values.flat_map(|it| [(Resource::Purse, it.crux.into()), (Resource::Aether, it.aether.into())]);
+            Change { destroyed: items.clone(), ..counts(proceeds.collect()) }
         }
         &Request::BuyBack(item) => {
-            let worth = market.sold.iter().find(|card| card.id == item)?.sell_value;
-            Change { returned: Some(item), ..counts(with(pay(worth.crux), Resource::Aether, -i64::from(worth.aether))) }
+            let value = market.sold.iter().find(|card| card.id == item)?.sell_value;
+            Change { returned: Some(item), ..counts(with(pay(value.crux), Resource::Aether, -i64::from(value.aether))) }
         }
         Request::Buy(id) => match market.wares.iter().find(|ware| ware.id == *id)? {
             ware if matches!(ware.goods, Goods::Gear(_)) => Change { new_items: 1, ..counts(pay(ware.price)) },
@@ -58,8 +59,8 @@ pub fn expected_change(request: &Request, ShownState { profile, tower }: &ShownS
                 (Err(_), _) => Change { new_items: 1, ..Change::default() },
             }
         }
-        Request::JoinQueue(entry) => {
-            let portal = profile.portals.iter().find(|it| it.choices.iter().any(|card| card.choice == *entry))?;
+        Request::JoinQueue(choice) => {
+            let portal = profile.portals.iter().find(|it| it.choices.iter().any(|card| card.choice == *choice))?;
             counts(portal.cost.iter().map(|cost| (cost.currency.into(), -i64::from(cost.amount))).collect())
         }
         Request::Tower(TowerOrder::Exchange) => {

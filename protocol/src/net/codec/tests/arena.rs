@@ -28,9 +28,11 @@ pub fn client_messages() -> Vec<ClientMessage> {
 }
 
 pub fn server_messages() -> Vec<ServerMessage> {
-    let (cell, players, phases) = (Cell(3, 19), vec![("Ash".into(), "a".into())], vec!["P".into()]);
-    let (tuning, shot) =
-        (CandyTuning { step_ticks: 6, cleanser_steps: 5 }, Shot { corner: cell, size: (1, 2), land_tick: 400 });
+    let cell = Cell(3, 19);
+    let players = vec![("Ash".into(), "a".into())];
+    let phases = vec!["P".into()];
+    let tuning = CandyTuning { step_ticks: 6, cleanser_steps: 5 };
+    let shot = Shot { corner: cell, size: (1, 2), land_tick: 400 };
     let card = CandyCard {
         players,
         me: 0,

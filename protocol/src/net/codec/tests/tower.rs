@@ -110,10 +110,8 @@ fn tower(kind: LandingKind) -> ServerMessage {
 }
 
 fn battles() -> Vec<ServerMessage> {
-    let (combatant, counters) = (
-        Combatant { name: "n".into(), art: "a".into(), max_health: 1 },
-        [CounterPotion::DeepFocus, CounterPotion::Stealth, CounterPotion::MindSight],
-    );
+    let combatant = Combatant { name: "n".into(), art: "a".into(), max_health: 1 };
+    let counters = [CounterPotion::DeepFocus, CounterPotion::Stealth, CounterPotion::MindSight];
     let kinds =
         [SupplyKind::Barrier, SupplyKind::Staff, SupplyKind::Counter(CounterPotion::Stealth), SupplyKind::Speed];
     let mut card = Some(Box::new(BattleCard {
