@@ -1,5 +1,6 @@
 //! Game content: data loaded from TOML and validated as a whole before use.
 
+mod difficulty;
 mod limits;
 mod maps;
 mod source;
@@ -10,6 +11,7 @@ mod validate;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use difficulty::Difficulty;
 pub(crate) use maps::{MAX_ROOM_SIZE, make_solid};
 pub use maps::{MapTemplate, Room, Tileset, TownMap};
 pub use source::{ContentError, Sources};
@@ -133,10 +135,14 @@ impl Content {
         classes
     }
 
+    pub fn stable(&self) -> &StableRules {
+        &self.tower.stable
+    }
+
     /// Returns an animal's definition. An unknown id, as of a stored animal whose species was removed, gives the first
     /// starter.
     pub fn animal_def(&self, id: &str) -> &AnimalDef {
-        self.animals.get(id).unwrap_or_else(|| &self.animals[&self.tower.stable.starters[0]])
+        self.animals.get(id).unwrap_or_else(|| &self.animals[&self.stable().starters[0]])
     }
 
     pub fn portal(&self, id: &str) -> Option<&PortalTier> {

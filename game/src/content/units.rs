@@ -1,7 +1,7 @@
 //! Value types in content files. Parsing converts authors' units (milliseconds, pixels) to the simulation's (ticks,
 //! sub-pixels).
 
-use protocol::{Angle, BATTLE_TICK_MS, Glow, PIXEL, Shape, TILE};
+use protocol::{Angle, Glow, PIXEL, Shape, TILE};
 use serde::Deserialize;
 
 use crate::core::rng::Rng;
@@ -17,27 +17,6 @@ pub struct Ticks(pub u32);
 impl From<u32> for Ticks {
     fn from(milliseconds: u32) -> Self {
         Self(((u64::from(milliseconds) * u64::from(TICK_RATE) + 500) / 1000) as u32)
-    }
-}
-
-/// A duration in Tower battle ticks (tenths of a second), written in milliseconds. It is clamped to between one tick
-/// and an hour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
-#[serde(from = "u32")]
-pub struct BattleTicks(pub u32);
-
-impl From<u32> for BattleTicks {
-    fn from(milliseconds: u32) -> Self {
-        Self(milliseconds.div_ceil(BATTLE_TICK_MS).clamp(1, 36_000))
-    }
-}
-
-impl std::fmt::Display for BattleTicks {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match (self.0 / 10, self.0 % 10) {
-            (seconds, 0) => write!(formatter, "{seconds} s"),
-            (seconds, tenths) => write!(formatter, "{seconds}.{tenths} s"),
-        }
     }
 }
 

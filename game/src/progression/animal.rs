@@ -42,7 +42,7 @@ pub struct Animal {
 
 impl Animal {
     pub fn stats(&self, content: &Content) -> Stats {
-        let (rules, base) = (&content.tower.stable, content.animal_def(&self.species).stats);
+        let (rules, base) = (content.stable(), content.animal_def(&self.species).stats);
         let weapon = self.weapon.as_ref().map(|weapon| weapon.stats(content)).unwrap_or_default();
         let (rarity, levels) = (i64::from(rules.strength[self.rarity as usize]), i64::from(self.level) - 1);
         let scaled = |stat| i64::from(base[stat]) * rarity * (100 + levels * i64::from(rules.a_level)) / 10_000;
@@ -65,7 +65,7 @@ impl Animal {
 
     /// Returns the token cost of the next level, or `None` at the maximum level.
     pub fn training_cost(&self, content: &Content) -> Option<u32> {
-        let rules = &content.tower.stable;
+        let rules = content.stable();
         let [flat, quadratic] = rules.training.map(u32::from);
         (self.level < rules.top_level[self.rarity as usize])
             .then(|| flat.saturating_add(quadratic.saturating_mul(u32::from(self.level).pow(2))))
@@ -73,7 +73,7 @@ impl Animal {
 
     /// Returns the tokens paid for releasing the animal. Its level adds nothing, so that training is never profitable.
     pub fn release_reward(&self, content: &Content) -> u32 {
-        content.tower.stable.release[self.rarity as usize].into()
+        content.stable().release[self.rarity as usize].into()
     }
 
     pub fn card(&self, team_slot: Option<u8>, content: &Content) -> AnimalCard {
@@ -84,7 +84,7 @@ impl Animal {
             art: art.clone(),
             blurb: blurb.clone(),
             rarity: self.rarity,
-            level: (self.level, content.tower.stable.top_level[self.rarity as usize]),
+            level: (self.level, content.stable().top_level[self.rarity as usize]),
             stats: self.stats(content).lines(),
             weapon: self.weapon.as_ref().map(|weapon| weapon.card(content)),
             team_slot,

@@ -1,27 +1,9 @@
-//! The schema of `candy.toml`, `chains.toml` and a ruleset's `arena` table.
+//! The schema of `chains.toml` and a ruleset's `arena` table.
 
 use protocol::WinCondition;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::content::units::{EnemyScaling, RollRange, Ticks};
-
-/// A bot's difficulty level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Difficulty {
-    Easy,
-    #[default]
-    Normal,
-    Hard,
-}
-
-impl Difficulty {
-    pub const ALL: [Self; 3] = [Self::Easy, Self::Normal, Self::Hard];
-
-    pub fn name(self) -> &'static str {
-        ["Easy", "Normal", "Hard"][self as usize]
-    }
-}
 
 /// A numeric lobby setting: its default (`usual`) and the values that the host can choose `from`.
 #[derive(Clone, Debug, Deserialize)]
@@ -31,83 +13,12 @@ pub struct Choices {
     pub from: Vec<u16>,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CandyRules {
-    pub name: String,
-    pub art: String,
-    pub blurb: String,
-    pub music: String,
-    pub looks: [String; 8],
-    pub pay: Vec<u16>,
-    pub seconds: Choices,
-    pub volley_seconds: Choices,
-    pub shots: Choices,
-    pub step: Ticks,
-    pub trap: Ticks,
-    pub flight: Ticks,
-    pub aims: [u16; 4],
-    pub open_ground: u8,
-    pub merciless: Ticks,
-    pub points: CandyPoints,
-    pub tiles: TileRules,
-    pub smack: SmackRules,
-    pub cleanser: CleanserRules,
-    pub phase: Vec<CandyPhase>,
-}
-
-impl CandyRules {
-    /// Candy Cannon's game id. Every other arena game's id is that of a ruleset.
-    pub const ID: &str = "candy";
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CandyPoints {
-    pub tile: u16,
-    pub pattern: u16,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct TileRules {
-    pub least: u8,
-    pub a_player: u8,
-    pub most: u8,
-    pub every: Ticks,
-    pub crowding: u8,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SmackRules {
-    pub refill: Ticks,
-    pub charge: Ticks,
-    pub clash: Ticks,
-    pub stun: Ticks,
-    pub push: u8,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CleanserRules {
-    pub every: u8,
-    pub steps: u8,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CandyPhase {
-    pub name: String,
-    pub sizes: [u16; 3],
-}
-
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ArenaRules {
-    #[serde(default = "plain_emblem")]
+    #[serde(default = "default_emblem")]
     pub art: String,
-    #[serde(default = "last")]
+    #[serde(default = "default_order")]
     pub order: u8,
     pub wins: WinCondition,
     pub aim: String,
@@ -131,11 +42,12 @@ pub struct ArenaRules {
     pub truce: Ticks,
 }
 
-fn plain_emblem() -> String {
+fn default_emblem() -> String {
     "mode.other".into()
 }
 
-fn last() -> u8 {
+/// Sorts a game after every one that has an `order`.
+fn default_order() -> u8 {
     u8::MAX
 }
 

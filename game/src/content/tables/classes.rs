@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use protocol::{Move, Shape};
 use serde::Deserialize;
 
-use super::{all, one};
+use super::{default_count, default_percent};
 use crate::content::units::{HitArea, Length, Speed, StatusKind, Ticks};
 use crate::progression::stats::Stats;
 
@@ -23,7 +23,7 @@ pub struct Class {
     pub walk: Speed,
     pub stats: Stats,
     pub growth: Stats,
-    #[serde(default = "all")]
+    #[serde(default = "default_percent")]
     pub against_rivals: u16,
     attack: ActionDef,
     dodge: ActionDef,
@@ -110,7 +110,7 @@ pub enum Delivery {
 pub struct ProjectileDef {
     pub missile: String,
     pub speed: Speed,
-    #[serde(default = "one")]
+    #[serde(default = "default_count")]
     pub count: u8,
     /// The angle between adjacent projectiles.
     pub degrees: u8,

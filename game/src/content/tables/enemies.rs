@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use serde::Deserialize;
 
-use super::{all, one};
+use super::{default_count, default_percent};
 use crate::content::units::{HitArea, Length, Light, RollRange, Speed, StatusKind, Ticks};
 
 #[derive(Debug, Deserialize)]
@@ -20,7 +20,7 @@ pub struct EnemyDef {
     pub stats: EnemyStats,
     pub speed: Speed,
     pub radius: Length,
-    #[serde(default = "alone")]
+    #[serde(default = "default_pack")]
     pub pack: RollRange,
     pub experience: u16,
     pub glow: Option<Light>,
@@ -69,7 +69,7 @@ impl Hash for EnemyDef {
     }
 }
 
-fn alone() -> RollRange {
+fn default_pack() -> RollRange {
     RollRange(1, 1)
 }
 
@@ -110,7 +110,7 @@ pub struct AttackDef {
     pub recovery: Ticks,
     pub shape: HitArea,
     /// The damage, as a percentage of ATK.
-    #[serde(default = "all")]
+    #[serde(default = "default_percent")]
     pub power: u16,
     pub inflicts: Option<StatusKind>,
     /// The visual effect shown where the attack lands. `sound` plays there too.
@@ -129,7 +129,7 @@ pub enum AttackKind {
     Shoot {
         missile: String,
         speed: Speed,
-        #[serde(default = "one")]
+        #[serde(default = "default_count")]
         count: u8,
         #[serde(default)]
         degrees: u8,
@@ -156,7 +156,7 @@ pub struct BossPhase {
     /// The health percentage at which this phase begins.
     pub below: u8,
     pub cry: String,
-    #[serde(default = "all")]
+    #[serde(default = "default_percent")]
     pub pace: u16,
     #[serde(rename = "attack")]
     pub attacks: Vec<AttackDef>,
@@ -180,7 +180,7 @@ pub struct EliteDef {
     pub health: u16,
     pub attack: u16,
     /// Scales walking speed and attack rate.
-    #[serde(default = "all")]
+    #[serde(default = "default_percent")]
     pub pace: u16,
     /// A flat bonus to DEF.
     #[serde(default)]

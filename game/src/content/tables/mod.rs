@@ -1,25 +1,33 @@
 //! The schema of each content file. Comments in the files under `assets/content` explain the fields.
 
+mod animals;
 mod arena;
+mod biomes;
+mod candy;
 mod classes;
 mod enemies;
 mod loot;
-mod places;
+mod portals;
+mod rulesets;
 mod tower;
 mod town;
 
+pub use animals::*;
 pub use arena::*;
+pub use biomes::*;
+pub use candy::*;
 pub use classes::*;
 pub use enemies::*;
 pub use loot::*;
-pub use places::*;
+pub use portals::*;
+pub use rulesets::*;
 pub use tower::*;
 pub use town::*;
 
-fn one() -> u8 {
+fn default_count() -> u8 {
     1
 }
 
-fn all() -> u16 {
+fn default_percent() -> u16 {
     100
 }

@@ -1,19 +1,33 @@
-//! The schema of `animals.toml`, `tower.toml` and `tower_foes.toml`.
+//! The schema of `tower.toml` and `tower_foes.toml`.
 
-use protocol::CounterPotion;
+use protocol::{BATTLE_TICK_MS, CounterPotion};
 use serde::Deserialize;
 
-use crate::content::units::BattleTicks;
-use crate::progression::stats::Stats;
+use super::animals::StableRules;
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct AnimalDef {
-    pub name: String,
-    pub art: String,
-    pub blurb: String,
-    pub stats: Stats,
-    pub weight: u16,
+/// A duration in Tower battle ticks (tenths of a second), written in milliseconds. It is clamped to between one tick
+/// and an hour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "u32")]
+pub struct BattleTicks(pub u32);
+
+impl BattleTicks {
+    pub(crate) const PER_SECOND: u32 = 1000 / BATTLE_TICK_MS;
+}
+
+impl From<u32> for BattleTicks {
+    fn from(milliseconds: u32) -> Self {
+        Self(milliseconds.div_ceil(BATTLE_TICK_MS).clamp(1, 60 * 60 * Self::PER_SECOND))
+    }
+}
+
+impl std::fmt::Display for BattleTicks {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match (self.0 / Self::PER_SECOND, self.0 % Self::PER_SECOND) {
+            (seconds, 0) => write!(formatter, "{seconds} s"),
+            (seconds, tenths) => write!(formatter, "{seconds}.{tenths} s"),
+        }
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -61,20 +75,6 @@ pub struct SceneryDef {
 pub struct TokenExchange {
     pub crux: u16,
     pub tokens: u16,
-}
-
-/// The rules for keeping and training animals. Arrays of five are indexed by rarity.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct StableRules {
-    pub starters: [String; 3],
-    pub stalls: u8,
-    pub strength: [u16; 5],
-    pub top_level: [u8; 5],
-    pub a_level: u8,
-    pub a_weapon_point: u8,
-    pub training: [u16; 2],
-    pub release: [u16; 5],
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,0 +1,56 @@
+//! The schema of `biomes.toml`, `traps.toml` and `shrines.toml`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::content::units::{Length, Light, StatusKind, Ticks};
+use crate::progression::stats::Stats;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Biome {
+    pub name: String,
+    pub art: String,
+    pub lore: String,
+    pub music: String,
+    pub boss: String,
+    pub hazard: String,
+    pub trap: String,
+    pub breakable: String,
+    /// The id of the enemy that may spawn in place of a chest.
+    pub mimic: Option<String>,
+    pub enemies: BTreeMap<String, u16>,
+}
+
+#[derive(Debug, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TrapKind {
+    pub name: String,
+    pub art: String,
+    pub effect: String,
+    pub sound: String,
+    pub glow: Option<Light>,
+    /// Whether the trap is triggered by being stepped on. Otherwise it fires after every `rest`.
+    #[serde(default)]
+    pub pressed: bool,
+    pub windup: Ticks,
+    pub rest: Ticks,
+    pub radius: Length,
+    pub atk: u16,
+    pub inflicts: Option<StatusKind>,
+}
+
+#[derive(Debug, Hash, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShrineKind {
+    pub name: String,
+    pub art: String,
+    pub glow: Light,
+    pub says: String,
+    /// The healing, as a percentage of maximum health. A negative value damages, but never kills.
+    #[serde(default)]
+    pub heals: i8,
+    #[serde(default)]
+    pub stats: Stats,
+}
