@@ -1,12 +1,27 @@
 //! Parses and validates the text maps: the town, and each biome's room templates. `docs/art.md` describes the format.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use protocol::{Terrain, Tile, TileKind};
 use serde::Deserialize;
 
+use super::location::Location;
+use super::source::ContentError;
+use super::spec::FileSpec;
 use super::units::{Colour, Light};
 use crate::core::pathfinding::DijkstraMap;
+
+pub(super) const TOWN_MAP: FileSpec = FileSpec {
+    grids: &["ground|props"],
+    ..FileSpec::new("maps/hollow.toml", &["ambient", "legend/ground/*/art", "legend/props/*/art|flat|light"])
+};
+/// Whether a prop has `art` is a rule, because the map generator places things only on bare tiles.
+pub(super) const BIOME_MAPS: FileSpec = FileSpec {
+    presence_only: &["legend/props/*/art"],
+    grids: &["room/ground|props"],
+    ..FileSpec::new("maps/", &["ambient", "legend/ground/*/art", "legend/props/*/flat|light", "room/name"])
+};
 
 pub(crate) const MAX_ROOM_SIZE: (i32, i32) = (17, 13);
 const NO_PROP: char = '.';
@@ -74,9 +89,6 @@ struct Prop {
     mark: Option<String>,
 }
 
-/// An error in a map file: a keyword that locates its line, and the cause.
-pub(super) type MapError = (String, String);
-
 /// A parsed map: its terrain and its named marker tiles.
 #[derive(Debug)]
 pub struct MapTemplate {
@@ -138,7 +150,8 @@ impl Legend {
         let known = if prop == NO_PROP { Some(Prop::default()) } else { self.props.get(&prop).cloned() };
         let Prop { art, solid, flat, light, mark } =
             known.ok_or_else(|| format!("the prop '{prop}' is not in the legend"))?;
-        let (solid, wall) = (solid || floor.solid || floor.wall, floor.wall);
+        let wall = floor.wall;
+        let solid = solid || floor.solid || wall;
         Ok((TileKind { ground: floor.art.clone(), prop: art, flat, solid, wall, glow: light.map(Into::into) }, mark))
     }
 
@@ -156,13 +169,15 @@ impl Legend {
         let mut codes = BTreeMap::new();
         for tile in template.terrain.tiles() {
             let keys = (ground[tile.y as usize][tile.x as usize], props[tile.y as usize][tile.x as usize]);
-            if let std::collections::btree_map::Entry::Vacant(entry) = codes.entry(keys) {
+            if let Entry::Vacant(entry) = codes.entry(keys) {
                 let (kind, mark) = self.tile_kind(keys.0, keys.1)?;
                 entry.insert((template.terrain.define(&kind).ok_or(TOO_MANY_KINDS)?, mark));
             }
             let (code, mark) = &codes[&keys];
             template.terrain.set(tile, *code);
-            template.markers.extend(mark.clone().map(|mark| (mark, tile)));
+            if let Some(mark) = mark {
+                template.markers.push((mark.clone(), tile));
+            }
         }
         Ok(template)
     }
@@ -190,38 +205,37 @@ impl TownFile {
 }
 
 impl BiomeFile {
-    pub(super) fn build(&self) -> Result<Tileset, MapError> {
-        let kind =
-            |ground, prop| self.legend.tile_kind(ground, prop).map(|found| found.0).map_err(|e| ("corridor".into(), e));
-        let room = |text: &RoomDef| {
-            let room = self.legend.parse_template(&text.ground, &text.props).and_then(validate_room);
-            room.map_err(|cause| (format!("\"{}\"", text.name), format!("in the room \"{}\", {cause}", text.name)))
+    pub(super) fn build(&self, file: Location) -> Result<Tileset, ContentError> {
+        let kind = |key, ground, prop| match self.legend.tile_kind(ground, prop) {
+            Ok((kind, _)) => Ok(kind),
+            Err(cause) => Err(file.key(key).error(cause)),
         };
-        let with_role = |role| self.room.iter().filter(move |text| text.role == role);
+        let build_room = |(at, def): (Location, &RoomDef)| {
+            let room = self.legend.parse_template(&def.ground, &def.props).and_then(validate_room);
+            room.map_err(|cause| at.key("name").error(format!("in the room \"{}\", {cause}", def.name)))
+        };
+        let with_role = |role| file.key("room").items(&self.room).filter(move |(_, def)| def.role == role);
         let special = |role, word: &str| {
-            let missing = || ("[[room]]".into(), format!("one room must have role = \"{word}\""));
-            with_role(Some(role)).next().ok_or_else(missing).and_then(room)
+            let missing = || file.key("room").error(format!("one room must have role = \"{word}\""));
+            with_role(Some(role)).next().ok_or_else(missing).and_then(build_room)
         };
+        let clutter = self.corridor_clutter.chars().map(|prop| kind("corridor_clutter", self.corridor, prop));
         let tileset = Tileset {
             ambient: self.ambient.0,
-            rock: kind(self.rock, NO_PROP)?,
-            lit_rock: kind(self.rock, self.corridor_light)?,
-            corridor: kind(self.corridor, NO_PROP)?,
-            clutter: self.corridor_clutter.chars().map(|prop| kind(self.corridor, prop)).collect::<Result<_, _>>()?,
-            rooms: with_role(None).map(room).collect::<Result<_, _>>()?,
+            rock: kind("rock", self.rock, NO_PROP)?,
+            lit_rock: kind("corridor_light", self.rock, self.corridor_light)?,
+            corridor: kind("corridor", self.corridor, NO_PROP)?,
+            clutter: clutter.collect::<Result<_, _>>()?,
+            rooms: with_role(None).map(build_room).collect::<Result<_, _>>()?,
             boss_room: special(RoomRole::Lair, "lair")?,
             vault: special(RoomRole::Vault, "vault")?,
         };
-        let problem = if tileset.rooms.is_empty() {
-            "a biome needs at least one room with no role"
-        } else if !tileset.rock.wall || tileset.corridor.solid || tileset.clutter.iter().any(|kind| kind.solid) {
-            "rock must be a wall, and a corridor and its clutter must not be solid"
-        } else if !tileset.fits_one_legend() {
-            TOO_MANY_KINDS
-        } else {
-            return Ok(tileset);
-        };
-        Err(("rock".into(), problem.into()))
+        file.key("room").require(!tileset.rooms.is_empty(), "a biome needs at least one room with no role")?;
+        let is_corridor_open = !tileset.corridor.solid && tileset.clutter.iter().all(|kind| !kind.solid);
+        let cause = "rock must be a wall, and a corridor and its clutter must not be solid";
+        file.key("rock").require(tileset.rock.wall && is_corridor_open, cause)?;
+        file.key("legend").require(tileset.fits_one_legend(), TOO_MANY_KINDS)?;
+        Ok(tileset)
     }
 }
 
@@ -261,7 +275,9 @@ fn validate_room(template: MapTemplate) -> Result<Room, String> {
     }
 
     let mut with_chests = template.terrain.clone();
-    template.markers("chest").try_for_each(|tile| make_solid(&mut with_chests, tile)).ok_or(TOO_MANY_KINDS)?;
+    for tile in template.markers("chest") {
+        make_solid(&mut with_chests, tile).ok_or(TOO_MANY_KINDS)?;
+    }
     let distances = DijkstraMap::from_walkable(&with_chests, [centre], u16::MAX);
     let inside_doors = [north.offset(0, 1), south.offset(0, -1), west.offset(1, 0), east.offset(-1, 0)];
     let unreachable_tile =

@@ -1,50 +1,37 @@
-//! Game content: data loaded from TOML and validated as a whole before use.
+//! Game content: data loaded from TOML and validated as a whole before use. Every table is registered here.
 
 mod difficulty;
+mod digest;
 mod limits;
+mod loader;
+mod location;
 mod maps;
 mod source;
+mod spec;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod units;
 mod validate;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use difficulty::Difficulty;
-pub(crate) use maps::{MAX_ROOM_SIZE, make_solid};
-pub use maps::{MapTemplate, Room, Tileset, TownMap};
-pub use source::{ContentError, Sources};
-pub use tables::*;
-pub use units::*;
-
-const CLASSES: &str = "content/classes.toml";
-const ENEMIES: &str = "content/enemies.toml";
-const BOSSES: &str = "content/bosses.toml";
-const ELITES: &str = "content/elites.toml";
-const BIOMES: &str = "content/biomes.toml";
-const TRAPS: &str = "content/traps.toml";
-const SHRINES: &str = "content/shrines.toml";
-const PORTALS: &str = "content/portals.toml";
-const ITEMS: &str = "content/items.toml";
-const UNIQUES: &str = "content/uniques.toml";
-const AFFIXES: &str = "content/affixes.toml";
-const AUGMENTS: &str = "content/augments.toml";
-const LOOT: &str = "content/loot.toml";
-const TRADE: &str = "content/trade.toml";
-const BOUNTIES: &str = "content/bounties.toml";
-const TOWN: &str = "content/town.toml";
-const ANIMALS: &str = "content/animals.toml";
-const TOWER: &str = "content/tower.toml";
-const TOWER_FOES: &str = "content/tower_foes.toml";
-const CANDY: &str = "content/candy.toml";
-const CHAINS: &str = "content/chains.toml";
-const RULESETS: &str = "content/rulesets/";
-const TOWN_MAP: &str = "maps/hollow.toml";
+pub use self::difficulty::Difficulty;
+use self::loader::Loader;
+use self::location::Validation;
+use self::maps::{BIOME_MAPS, BiomeFile, TOWN_MAP, TownFile};
+pub(crate) use self::maps::{MAX_ROOM_SIZE, make_solid};
+pub use self::maps::{MapTemplate, Room, Tileset, TownMap};
+pub use self::source::{ContentError, Sources};
+use self::spec::FileSpec;
+pub use self::tables::*;
+pub use self::units::*;
 
 /// All content tables, mostly keyed by id. Validation guarantees that every reference between tables resolves.
 #[derive(Debug)]
 pub struct Content {
+    /// A hash of the ids, figures and map cells. Text, art and sound are left out, so rewording keeps replays valid.
     pub digest: [u8; 32],
     pub classes: BTreeMap<String, Arc<Class>>,
     pub enemies: BTreeMap<String, Arc<EnemyDef>>,
@@ -77,50 +64,65 @@ impl Content {
     }
 
     pub fn load(sources: &Sources) -> Result<Self, ContentError> {
-        let biome = |(id, biome): (String, Biome)| {
-            let file = format!("maps/{id}.toml");
-            if sources.get(&file).is_none() {
-                return Err(sources.error_at(BIOMES, &[&format!("[{id}]")], format!("there is no {file}")));
-            }
-            let tileset = sources.parse::<maps::BiomeFile>(&file)?.build();
-            Ok((id, (biome, tileset.map_err(|(word, cause)| sources.error_at(&file, &[&word], cause))?)))
-        };
-        let load_enemies = |file| {
-            let named = |(id, def): (String, EnemyDef)| (id.clone(), Arc::new(EnemyDef { id, ..def }));
-            Ok(sources.parse::<BTreeMap<_, _>>(file)?.into_iter().map(named).collect())
-        };
-        let ruleset = |id: &str| Ok((id.to_owned(), sources.parse(&format!("{RULESETS}{id}.toml"))?));
-        let town: TownDef = sources.parse(TOWN)?;
-        let places = town.places.iter().map(|(id, place)| (id.as_str(), !place.art.is_empty()));
-        let town_map = sources.parse::<maps::TownFile>(TOWN_MAP)?.build(places);
+        let mut loader = Loader::new(sources);
+        let town = loader.read(&TOWN)?;
         let content = Self {
-            digest: sources.digest(),
-            classes: wrap_in_arcs(sources.parse(CLASSES)?),
-            enemies: load_enemies(ENEMIES)?,
-            bosses: load_enemies(BOSSES)?,
-            elites: wrap_in_arcs(sources.parse(ELITES)?),
-            biomes: sources.parse::<BTreeMap<_, _>>(BIOMES)?.into_iter().map(biome).collect::<Result<_, _>>()?,
-            traps: wrap_in_arcs(sources.parse(TRAPS)?),
-            shrines: wrap_in_arcs(sources.parse(SHRINES)?),
-            portals: sources.parse::<Portals>(PORTALS)?.portal,
-            rulesets: sources.file_stems(RULESETS).map(ruleset).collect::<Result<_, _>>()?,
-            bases: sources.parse(ITEMS)?,
-            uniques: sources.parse(UNIQUES)?,
-            affixes: sources.parse(AFFIXES)?,
-            augments: sources.parse(AUGMENTS)?,
-            loot: sources.parse(LOOT)?,
-            trade: sources.parse(TRADE)?,
-            bounties: sources.parse(BOUNTIES)?,
-            town_map: town_map.map_err(|cause| sources.error_at(TOWN_MAP, &["props"], cause))?,
+            classes: wrap_in_arcs(loader.read(&CLASSES)?),
+            enemies: read_enemies(&mut loader, &ENEMIES)?,
+            bosses: read_enemies(&mut loader, &BOSSES)?,
+            elites: wrap_in_arcs(loader.read(&ELITES)?),
+            biomes: read_biomes(&mut loader)?,
+            traps: wrap_in_arcs(loader.read(&TRAPS)?),
+            shrines: wrap_in_arcs(loader.read(&SHRINES)?),
+            portals: loader.read::<Portals>(&PORTALS)?.portal,
+            rulesets: loader.read_folder(&RULESETS)?,
+            bases: loader.read(&ITEMS)?,
+            uniques: loader.read(&UNIQUES)?,
+            affixes: loader.read(&AFFIXES)?,
+            augments: loader.read(&AUGMENTS)?,
+            loot: loader.read(&LOOT)?,
+            trade: loader.read(&TRADE)?,
+            bounties: loader.read(&BOUNTIES)?,
+            town_map: read_town_map(&mut loader, &town)?,
             town,
-            animals: sources.parse(ANIMALS)?,
-            candy: sources.parse(CANDY)?,
-            chains: sources.parse(CHAINS)?,
-            tower: sources.parse(TOWER)?,
-            tower_foes: wrap_in_arcs(sources.parse(TOWER_FOES)?),
+            animals: loader.read(&ANIMALS)?,
+            candy: loader.read(&CANDY)?,
+            chains: loader.read(&CHAINS)?,
+            tower: loader.read(&TOWER)?,
+            tower_foes: wrap_in_arcs(loader.read(&TOWER_FOES)?),
+            // The digest must come after every read.
+            digest: loader.digest(),
         };
-        validate::check(&content, sources)?;
+        content.validate(&loader)?;
         Ok(content)
+    }
+
+    fn validate(&self, loader: &Loader) -> Validation {
+        let file = |spec: FileSpec| loader.root(spec.path);
+        validate::economy::bases(file(ITEMS), &self.bases)?;
+        validate::classes::classes(file(CLASSES), &self.classes, &self.bases)?;
+        validate::enemies::enemies(file(ENEMIES), &self.enemies)?;
+        validate::enemies::bosses(file(BOSSES), &self.bosses, &self.enemies)?;
+        validate::enemies::elites(file(ELITES), &self.elites)?;
+        validate::dungeon::biomes(file(BIOMES), &self.biomes, &self.enemies, &self.bosses, &self.traps)?;
+        validate::enemies::traps(file(TRAPS), &self.traps)?;
+        validate::economy::uniques(file(UNIQUES), &self.uniques, &self.bases)?;
+        validate::dungeon::portals(file(PORTALS), &self.portals, &self.rulesets)?;
+        for (id, ruleset) in &self.rulesets {
+            let file = loader.root(&RULESETS.path_of(id));
+            validate::dungeon::ruleset(file, ruleset)?;
+            validate::arena::ruleset(file, id, ruleset, &self.portals, &self.loot)?;
+        }
+        validate::economy::loot(file(LOOT), &self.loot)?;
+        validate::economy::bounties(file(BOUNTIES), &self.bounties)?;
+        validate::economy::trade(file(TRADE), &self.trade, &self.bases)?;
+        validate::arena::candy(file(CANDY), &self.candy)?;
+        validate::arena::chains(file(CHAINS), &self.chains)?;
+        validate::animals::animals(file(ANIMALS), &self.animals)?;
+        validate::animals::stable(file(TOWER).key("stable"), self.stable(), &self.animals)?;
+        validate::tower::weapons(file(ITEMS), &self.bases)?;
+        validate::tower::rules(file(TOWER), &self.tower, &self.tower_foes)?;
+        validate::tower::enemies(file(TOWER_FOES), &self.tower_foes)
     }
 
     /// Returns a class. An unknown id, as of a stored character whose class was removed, gives the first class.
@@ -153,6 +155,28 @@ impl Content {
     pub fn base(&self, id: &str) -> Option<&ItemBase> {
         self.bases.get(id).or_else(|| self.uniques.get(id))
     }
+}
+
+fn read_enemies(loader: &mut Loader, file: &FileSpec) -> Result<BTreeMap<String, Arc<EnemyDef>>, ContentError> {
+    let table: BTreeMap<String, EnemyDef> = loader.read(file)?;
+    Ok(table.into_iter().map(|(id, def)| (id.clone(), Arc::new(EnemyDef { id, ..def }))).collect())
+}
+
+fn read_biomes(loader: &mut Loader) -> Result<BTreeMap<String, (Biome, Tileset)>, ContentError> {
+    let mut biomes = BTreeMap::new();
+    for (id, biome) in loader.read::<BTreeMap<String, Biome>>(&BIOMES)? {
+        let path = BIOME_MAPS.path_of(&id);
+        loader.root(BIOMES.path).key(&id).require(loader.has_file(&path), &format!("there is no {path}"))?;
+        let map: BiomeFile = loader.read_path(&path, &BIOME_MAPS)?;
+        biomes.insert(id, (biome, map.build(loader.root(&path))?));
+    }
+    Ok(biomes)
+}
+
+fn read_town_map(loader: &mut Loader, town: &TownDef) -> Result<TownMap, ContentError> {
+    let map: TownFile = loader.read(&TOWN_MAP)?;
+    let places = town.places.iter().map(|(id, place)| (id.as_str(), !place.art.is_empty()));
+    map.build(places).map_err(|cause| loader.root(TOWN_MAP.path).key("props").error(cause))
 }
 
 fn wrap_in_arcs<T>(table: BTreeMap<String, T>) -> BTreeMap<String, Arc<T>> {

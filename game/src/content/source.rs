@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use include_dir::{Dir, DirEntry, include_dir};
-use serde::de::DeserializeOwned;
-use sha2::{Digest, Sha256};
+
+use super::limits::{Violation, find_violation};
 
 static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/content");
 static MAPS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/maps");
@@ -50,8 +50,8 @@ impl Sources {
         if text.trim().is_empty() {
             return Err(make_error(None, "the file is empty; remove it to use the built-in one"));
         }
-        if let Some((offset, cause)) =
-            path.starts_with("content/").then(|| super::limits::find_violation(text)).flatten()
+        if path.starts_with("content/")
+            && let Some(Violation { offset, cause }) = find_violation(text)
         {
             return Err(make_error(Some(line_at(text.as_bytes(), offset)), &cause));
         }
@@ -68,38 +68,6 @@ impl Sources {
         self.0.get(path).map(String::as_str)
     }
 
-    /// Returns a SHA-256 of every file's path and text.
-    pub(super) fn digest(&self) -> [u8; 32] {
-        let files = self.0.iter().flat_map(|(path, text)| [path.as_bytes(), &[0], text.as_bytes(), &[0]]);
-        files.fold(Sha256::new(), Sha256::chain_update).finalize().into()
-    }
-
-    /// Returns the names, without `.toml`, of the files in `folder`.
-    pub(super) fn file_stems<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.keys().filter_map(move |path| path.strip_prefix(folder)?.strip_suffix(".toml"))
-    }
-
-    pub(super) fn parse<T: DeserializeOwned>(&self, file: &str) -> Result<T, ContentError> {
-        let text = self.get(file).ok_or_else(|| self.error_at(file, &[], "the file is missing"))?;
-        toml::from_str(text).map_err(|error| ContentError {
-            file: file.into(),
-            line: error.span().map(|span| line_at(text.as_bytes(), span.start)),
-            cause: error.message().into(),
-        })
-    }
-
-    /// Builds an error whose line is found by searching for each of `keywords` in turn, starting from the previous
-    /// one's line. Only whole words outside comment lines match.
-    pub(super) fn error_at(&self, file: &str, keywords: &[&str], cause: impl Into<String>) -> ContentError {
-        let lines =
-            || (1..).zip(self.get(file).unwrap_or_default().lines()).filter(|(_, text)| !text.starts_with("# "));
-        let line = keywords.iter().fold(None, |from, word| {
-            let mut rest = lines().filter(|&(number, _)| Some(number) >= from);
-            rest.find(|(_, text)| contains_word(text, word)).map(|(number, _)| number).or(from)
-        });
-        ContentError { file: file.into(), line, cause: cause.into() }
-    }
-
     fn add_folder(&mut self, prefix: &str, folder: &Dir) {
         for entry in folder.entries() {
             match entry {
@@ -113,14 +81,7 @@ impl Sources {
     }
 }
 
-fn contains_word(text: &str, word: &str) -> bool {
-    let is_word_char = |ch: char| ch.is_alphanumeric() || ch == '_';
-    text.match_indices(word).any(|(at, _)| {
-        let joins_left = word.starts_with(is_word_char) && text[..at].ends_with(is_word_char);
-        !(joins_left || word.ends_with(is_word_char) && text[at + word.len()..].starts_with(is_word_char))
-    })
-}
-
-fn line_at(text: &[u8], offset: usize) -> usize {
+/// Returns the number, from 1, of the line that holds the byte at `offset`.
+pub(super) fn line_at(text: &[u8], offset: usize) -> usize {
     1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
 }

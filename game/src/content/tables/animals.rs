@@ -3,6 +3,9 @@
 use serde::Deserialize;
 
 use crate::progression::stats::Stats;
+use crate::content::spec::FileSpec;
+
+pub(in crate::content) const ANIMALS: FileSpec = FileSpec::new("content/animals.toml", &["*/name|art|blurb"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

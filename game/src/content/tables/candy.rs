@@ -4,6 +4,9 @@ use serde::Deserialize;
 
 use super::arena::Choices;
 use crate::content::units::Ticks;
+use crate::content::spec::FileSpec;
+
+pub(in crate::content) const CANDY: FileSpec = FileSpec::new("content/candy.toml", &["name|art|blurb|music|looks", "phase/name"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -6,6 +6,25 @@ use serde::Deserialize;
 
 use super::{default_count, default_percent};
 use crate::content::units::{HitArea, Length, Light, RollRange, Speed, StatusKind, Ticks};
+use crate::content::spec::FileSpec;
+
+pub(in crate::content) const ENEMIES: FileSpec = enemy_file("content/enemies.toml");
+pub(in crate::content) const BOSSES: FileSpec = enemy_file("content/bosses.toml");
+pub(in crate::content) const ELITES: FileSpec = FileSpec::new("content/elites.toml", &["*/name|art|lore"]);
+
+/// Whether an attack has an `effect` or a `sound` counts, because showing either uses up a `ThingId`.
+const fn enemy_file(path: &'static str) -> FileSpec {
+    let cosmetic = &[
+        "*/name|art|lore|glow|sounds",
+        "*/phase/cry",
+        "*/attack/deed/shoot/missile",
+        "*/phase/attack/deed/shoot/missile",
+    ];
+    FileSpec {
+        presence_only: &["*/attack/effect|sound", "*/phase/attack/effect|sound"],
+        ..FileSpec::new(path, cosmetic)
+    }
+}
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

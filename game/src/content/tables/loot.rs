@@ -5,6 +5,12 @@ use serde::Deserialize;
 
 use crate::content::units::{RollRange, Ticks};
 use crate::progression::stats::{Stat, Stats};
+use crate::content::spec::FileSpec;
+
+pub(in crate::content) const ITEMS: FileSpec = FileSpec::new("content/items.toml", &["*/name|icon|note"]);
+pub(in crate::content) const UNIQUES: FileSpec = FileSpec::new("content/uniques.toml", &["*/name|icon|note"]);
+pub(in crate::content) const AFFIXES: FileSpec = FileSpec::new("content/affixes.toml", &["*/name"]);
+pub(in crate::content) const LOOT: FileSpec = FileSpec::new("content/loot.toml", &["chest/name|art"]);
 
 /// The definition of an item base or a unique.
 #[derive(Debug, Deserialize)]

@@ -4,6 +4,9 @@ use protocol::{Price, Rarity};
 use serde::Deserialize;
 
 use crate::content::units::{EnemyScaling, RollRange};
+use crate::content::spec::FileSpec;
+
+pub(in crate::content) const PORTALS: FileSpec = FileSpec::new("content/portals.toml", &["portal/name|art|blurb"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -1,11 +1,15 @@
 //! The schema of the files in `rulesets/`. A mode that is played as a dungeon registers its own table in `Ruleset`.
 
+use protocol::WinCondition;
 use serde::Deserialize;
 
 use super::arena::ArenaRules;
 use super::default_count;
 use super::portals::PortalTier;
 use crate::content::units::{RollRange, Ticks};
+use crate::content::spec::FileSpec;
+
+pub(in crate::content) const RULESETS: FileSpec = FileSpec::new("content/rulesets/", &["name|blurb", "arena/art|order|aim"]);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -52,6 +56,16 @@ fn default_grace() -> Ticks {
 }
 
 impl Ruleset {
+    /// Returns whether a portal may offer this ruleset, because no other mode has claimed it.
+    pub(in crate::content) fn is_for_portals(&self) -> bool {
+        self.arena.is_none()
+    }
+
+    /// Returns whether a run can end with a hero leaving by an exit.
+    pub(in crate::content) fn needs_exits(&self) -> bool {
+        self.arena.as_ref().is_none_or(|arena| matches!(arena.wins, WinCondition::Exit | WinCondition::Treasure))
+    }
+
     /// Returns the map's size in rooms, as columns and rows.
     pub fn rooms(&self, portal: &PortalTier) -> [u8; 2] {
         [0, 1].map(|side| portal.rooms[side].saturating_add(self.extra_rooms[side]))

@@ -1,72 +1,65 @@
 //! Validates the arena's content: Candy Cannon, chains and arena rulesets.
 
+use std::ops::RangeInclusive;
+
 use protocol::WinCondition;
 
-use super::{Entry, ValidationResult};
-use crate::content::*;
+use super::dungeon::{ROOMS_ACROSS, levels, strength};
+use crate::content::location::{Location, Validation};
+use crate::content::tables::{CandyRules, Chains, Choices, Deadline, LootRules, PORTALS, PortalTier, Ruleset};
 
-pub(super) fn check(content: &Content, sources: &Sources) -> ValidationResult {
-    let file = |file| Entry { sources, file, heading: String::new() };
-    validate_candy(&content.candy, &file(CANDY))?;
-    let Chains { usual, chain } = &content.chains;
-    file(CHAINS).require(chain.iter().any(|it| it.id == *usual), "usual", &format!("there is no chain \"{usual}\""))?;
-    for Chain { id, mean_seconds, levels, rooms, .. } in chain {
-        let entry = Entry { sources, file: CHAINS, heading: format!("id = \"{id}\"") };
-        entry.require(*mean_seconds > 0, "mean_seconds", "a mean time is at least 1")?;
-        entry.require((1..=16).contains(levels), "levels", "a dungeon has 1 to 16 levels")?;
-        validate_map_size(*rooms, &entry)?;
+/// The minimum telegraph time for a shot of the cannon.
+const MIN_FLIGHT_MS: u32 = 400;
+
+pub fn ruleset(file: Location, id: &str, ruleset: &Ruleset, portals: &[PortalTier], loot: &LootRules) -> Validation {
+    let Some(arena) = &ruleset.arena else { return Ok(()) };
+    file.require(id != CandyRules::ID, "the id \"candy\" is taken; give the file another name")?;
+    let at = file.key("arena");
+    let has_portal = portals.iter().any(|portal| portal.id == arena.portal);
+    at.key("portal").require(has_portal, &format!("\"{}\" is not in {}", arena.portal, PORTALS.path))?;
+    strength(at.key("strength"), arena.strength)?;
+    map_size(at.key("rooms"), arena.rooms)?;
+    if let Deadline::Minutes(minutes) = &arena.deadline {
+        choices(at.key("deadline"), minutes, 1..=60)?;
+    }
+    if arena.wins == WinCondition::Survival {
+        at.key("wins").require(ruleset.rivals, "survival needs rivals = true")?;
+        at.key("recovers").require(arena.recovers.0 == 0, "nobody can be outlived who always recovers")?;
+    }
+    at.key("truce").require(ruleset.rivals || arena.truce.0 == 0, "a truce needs rivals = true")?;
+    let can_close = matches!(arena.deadline, Deadline::Minutes(_)) && ruleset.levels == 1;
+    at.key("closes_from").require(arena.closes_from.is_none() || can_close, "only one level with a clock can close in")?;
+    at.key("points").key("spilt").require(arena.points.spilt <= 100, "a share is at most 100")?;
+    at.key("kit").key("potions").require(arena.kit.potions <= loot.belt, "that is more potions than a belt holds")
+}
+
+pub fn candy(file: Location, rules: &CandyRules) -> Validation {
+    choices(file.key("seconds"), &rules.seconds, 10..=3600)?;
+    choices(file.key("volley_seconds"), &rules.volley_seconds, 1..=60)?;
+    choices(file.key("shots"), &rules.shots, 0..=20)?;
+    file.key("phase").require(!rules.phase.is_empty(), "there must be at least one phase")?;
+    file.key("open_ground").require(rules.open_ground <= 100, "open ground is 100 cells at most")?;
+    let cause = format!("a shot is announced for at least {MIN_FLIGHT_MS}");
+    file.key("flight").require(rules.flight >= MIN_FLIGHT_MS.into(), &cause)
+}
+
+pub fn chains(file: Location, Chains { usual, chain: chains }: &Chains) -> Validation {
+    let has_default = chains.iter().any(|chain| chain.id == *usual);
+    file.key("usual").require(has_default, &format!("there is no chain \"{usual}\""))?;
+    for (at, chain) in file.key("chain").items(chains) {
+        at.key("mean_seconds").require(chain.mean_seconds > 0, "a mean time is at least 1")?;
+        levels(at.key("levels"), chain.levels)?;
+        map_size(at.key("rooms"), chain.rooms)?;
     }
     Ok(())
 }
 
-pub(super) fn validate_ruleset(id: &str, ruleset: &Ruleset, entry: &Entry, content: &Content) -> ValidationResult {
-    let Some(arena) = &ruleset.arena else { return Ok(()) };
-    entry.require(id != CandyRules::ID, "", "the id \"candy\" is taken; give the file another name")?;
-    let (portal, strength) = (&arena.portal, [arena.strength.health, arena.strength.attack]);
-    entry.require(content.portal(portal).is_some(), "portal", &format!("\"{portal}\" is not in {PORTALS}"))?;
-    entry.require(
-        strength.iter().all(|percent| (1..=2000).contains(percent)),
-        "strength",
-        "strength is from 1 to 2000",
-    )?;
-    validate_map_size(arena.rooms, entry)?;
-    if let Deadline::Minutes(minutes) = &arena.deadline {
-        validate_choices(minutes, 1..=60, "deadline", entry)?;
-    }
-    let needs_rivals = matches!(arena.wins, WinCondition::Survival);
-    entry.require(ruleset.rivals || !needs_rivals, "wins", "survival needs rivals = true")?;
-    entry.require(!needs_rivals || arena.recovers.0 == 0, "recovers", "nobody can be outlived who always recovers")?;
-    entry.require(ruleset.rivals || arena.truce.0 == 0, "truce", "a truce needs rivals = true")?;
-    let has_time_limit = matches!(arena.deadline, Deadline::Minutes(_));
-    entry.require(
-        arena.closes_from.is_none() || has_time_limit && ruleset.levels == 1,
-        "closes_from",
-        "only one level with a clock can close in",
-    )?;
-    entry.require(arena.points.spilt <= 100, "spilt", "a share is at most 100")?;
-    entry.require(arena.kit.potions <= content.loot.belt, "potions", "that is more potions than a belt holds")
-}
-
-fn validate_candy(rules: &CandyRules, entry: &Entry) -> ValidationResult {
-    validate_choices(&rules.seconds, 10..=3600, "seconds", entry)?;
-    validate_choices(&rules.volley_seconds, 1..=60, "volley_seconds", entry)?;
-    validate_choices(&rules.shots, 0..=20, "shots", entry)?;
-    entry.require(!rules.phase.is_empty(), "phase", "there must be at least one phase")?;
-    entry.require(rules.open_ground <= 100, "open_ground", "open ground is 100 cells at most")?;
-    entry.require(rules.flight >= 400.into(), "flight", "a shot is announced for at least 400")
-}
-
-fn validate_choices(
-    Choices { usual, from }: &Choices,
-    range: std::ops::RangeInclusive<u16>,
-    key: &str,
-    entry: &Entry,
-) -> ValidationResult {
-    entry.require(from.contains(usual), key, "the usual value must be one of those to choose from")?;
+fn choices(at: Location, Choices { usual, from }: &Choices, range: RangeInclusive<u16>) -> Validation {
+    at.require(from.contains(usual), "the usual value must be one of those to choose from")?;
     let cause = format!("each choice is from {} to {}", range.start(), range.end());
-    entry.require(from.iter().all(|value| range.contains(value)), key, &cause)
+    at.require(from.iter().all(|value| range.contains(value)), &cause)
 }
 
-fn validate_map_size(rooms: [u8; 2], entry: &Entry) -> ValidationResult {
-    entry.require(rooms.iter().all(|side| (2..=10).contains(side)), "rooms", "a map is 2 to 10 rooms across")
+fn map_size(at: Location, rooms: [u8; 2]) -> Validation {
+    at.require(rooms.iter().all(|side| ROOMS_ACROSS.contains(side)), "a map is 2 to 10 rooms across")
 }

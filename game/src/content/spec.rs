@@ -1,0 +1,52 @@
+//! `FileSpec`: where a content file lives, and which of its keys are cosmetic.
+
+/// A content file, or a folder of files with one schema.
+///
+/// Every key counts towards the content digest unless it is listed here. So forgetting a key can only make a replay
+/// fail as being of other content; listing one that a rule reads would make it diverge.
+///
+/// A pattern is a path of keys joined by `/`. In each part, `*` matches any key and `|` separates alternatives. An
+/// array adds no part, so `chest/name` matches the name in every `[[chest]]`.
+pub(super) struct FileSpec {
+    /// The path under `assets/`. A folder's ends with `/`.
+    pub path: &'static str,
+    /// The text, art and sound that no rule reads.
+    pub cosmetic: &'static [&'static str],
+    /// The strings of which the rules read only whether they are absent or empty.
+    pub presence_only: &'static [&'static str],
+    /// The strings that are rows of map cells, separated by any whitespace.
+    pub grids: &'static [&'static str],
+}
+
+impl FileSpec {
+    pub const fn new(path: &'static str, cosmetic: &'static [&'static str]) -> Self {
+        Self { path, cosmetic, presence_only: &[], grids: &[] }
+    }
+
+    /// Returns the path of the file for `id` in this folder.
+    pub fn path_of(&self, id: &str) -> String {
+        format!("{}{id}.toml", self.path)
+    }
+}
+
+/// Returns whether any of a [`FileSpec`]'s `patterns` matches the path `keys`.
+pub(super) fn any_matches(patterns: &[&str], keys: &[&str]) -> bool {
+    let part_matches = |part: &str, key: &str| part == "*" || part.split('|').any(|choice| choice == key);
+    patterns.iter().any(|pattern| {
+        let mut parts = pattern.rsplit('/');
+        keys.iter().rev().all(|key| parts.next().is_some_and(|part| part_matches(part, key))) && parts.next().is_none()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_matches_whole_paths_only() {
+        let matches = |keys: &[&str]| any_matches(&["*/name|art"], keys);
+        assert!(matches(&["crypt", "name"]) && matches(&["crypt", "art"]));
+        assert!(!matches(&["name"]) && !matches(&["crypt"]) && !matches(&["crypt", "names"]));
+        assert!(!matches(&["crypt", "enemies", "name"]));
+    }
+}

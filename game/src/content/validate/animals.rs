@@ -1,0 +1,28 @@
+//! Validates the animals, and the rules for keeping them.
+
+use std::collections::BTreeMap;
+
+use crate::content::location::{Location, Validation};
+use crate::content::tables::{ANIMALS, AnimalDef, StableRules};
+use crate::progression::stats::Stat;
+
+/// This limit keeps the stable within the screen and a network frame.
+const MAX_STALLS: u8 = 60;
+
+pub fn animals(file: Location, animals: &BTreeMap<String, AnimalDef>) -> Validation {
+    file.require(animals.values().any(|def| def.weight > 0), "some animal must have a weight")?;
+    for (at, _, def) in file.entries(animals) {
+        let has_stats = def.stats[Stat::Hp] > 0 && def.stats[Stat::Atk] > 0;
+        at.key("stats").require(has_stats, "an animal needs some hp and some atk")?;
+    }
+    Ok(())
+}
+
+pub fn stable(at: Location, stable: &StableRules, animals: &BTreeMap<String, AnimalDef>) -> Validation {
+    for (at, id) in at.key("starters").items(&stable.starters) {
+        at.require_id(id, animals, ANIMALS.path)?;
+    }
+    at.key("stalls").require((4..=MAX_STALLS).contains(&stable.stalls), "a stable has 4 to 60 stalls")?;
+    let is_in_range = stable.strength.iter().all(|percent| (1..=1000).contains(percent));
+    at.key("strength").require(is_in_range, "strength is from 1 to 1000")
+}
