@@ -44,6 +44,16 @@ impl StateHasher {
         self.bytes(&number.into().to_le_bytes())
     }
 
+    /// Adds a list of numbers, or an optional one, with its length.
+    pub fn numbers(&mut self, numbers: impl IntoIterator<Item = impl Into<i64>>) -> &mut Self {
+        let mut count = 0;
+        for number in numbers {
+            self.number(number);
+            count += 1;
+        }
+        self.count(count)
+    }
+
     /// Adds the length of a list, or a place in one.
     pub fn count(&mut self, count: usize) -> &mut Self {
         self.bytes(&(count as u64).to_le_bytes())

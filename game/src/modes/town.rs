@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use protocol::{
     Archetype, Interaction, Loadout, MoveConfig, MoveState, MoveTuning, Point, Role, SIGHT_RANGE, Status, Terrain,
-    Thing, View, Zone,
+    Thing, ThingId, View, Zone,
 };
 
 use crate::content::{Content, TICK_RATE, TownPlace};
-use crate::core::digest::digest;
+use crate::core::digest::StateHasher;
 use crate::core::entities::{ArchetypeTable, sync_with_movement};
 use crate::mode::{Effects, GameMode, Input, PlayerView, Seat};
 use crate::progression::character::{self, CharacterSetup};
@@ -27,7 +27,6 @@ pub struct Town {
 }
 
 /// A player's hero in the town.
-#[derive(Hash)]
 struct Visitor {
     thing: Thing,
     body: MoveState,
@@ -36,7 +35,8 @@ struct Visitor {
 
 impl Town {
     pub fn new(content: Arc<Content>) -> Self {
-        let (town, map) = (&content.town, &content.town_map);
+        let town = &content.town;
+        let map = &content.town_map;
         let marker_position =
             |marker: &str| map.template.markers(marker).next().expect("content has every town mark").centre();
         let mut archetypes = ArchetypeTable::default();
@@ -67,7 +67,7 @@ impl Town {
         let class = self.content.class(&setup.class);
         let archetype = self.archetypes.intern(Archetype::new(character::art(class, setup.look), Role::Hero));
         // The town has unlimited joins over its lifetime, so a visitor's id comes from its seat and not from a counter.
-        let id = protocol::ThingId(self.places.len() as u16 + u16::from(seat.0));
+        let id = ThingId(self.places.len() as u16 + u16::from(seat.0));
         let move_config =
             MoveConfig { moves: [MoveTuning::default(); 4], ..character::move_config(class, class.stats) };
         let body = MoveState::at(self.spawn);
@@ -136,6 +136,11 @@ impl GameMode for Town {
     }
 
     fn digest(&self) -> u64 {
-        digest(&(self.tick, &self.visitors))
+        let mut hasher = StateHasher::new();
+        hasher.number(self.tick).count(self.visitors.len());
+        for (seat, visitor) in &self.visitors {
+            hasher.number(seat.0).point(visitor.body.position).number(visitor.body.facing.0);
+        }
+        hasher.finish()
     }
 }

@@ -11,7 +11,7 @@ pub(in crate::content) const TOWER_FOES: FileSpec = FileSpec::new("content/tower
 
 /// A duration in Tower battle ticks (tenths of a second), written in milliseconds. It is clamped to between one tick
 /// and an hour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(from = "u32")]
 pub struct BattleTicks(pub u32);
 
@@ -188,7 +188,7 @@ pub struct MechanicDef {
 }
 
 /// A boss mechanic's kind and parameters. `tower_foes.toml` describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum MechanicKind {
     Gaze { countdown: BattleTicks },

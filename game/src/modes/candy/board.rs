@@ -2,12 +2,13 @@
 
 use protocol::{Cell, CellSet, Direction, PooledVec, Shot};
 
+use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 
 /// The minimum distance from a new tile to the player that it is spawned for.
 const MIN_TILE_STEPS: u32 = 2;
 
-#[derive(Debug, Default, Hash)]
+#[derive(Debug, Default)]
 pub(super) struct Board {
     pub sticky: CellSet,
     /// The collectable tiles, each as its cell and colour.
@@ -112,5 +113,12 @@ impl Board {
             }
         }
         self.checked = (self.sticky, players.count());
+    }
+
+    pub fn digest(&self, hasher: &mut StateHasher) {
+        hasher.numbers(self.sticky.cells().flat_map(|Cell(x, y)| [x, y])).count(self.tiles.len());
+        for &(Cell(x, y), colour) in self.tiles.iter() {
+            hasher.number(x).number(y).number(colour);
+        }
     }
 }

@@ -6,6 +6,7 @@ use super::Setup;
 use super::board::{Board, has_open_ground, random_cell, shortest_path};
 use super::player::Player;
 use crate::content::{CandyRules, TICK_RATE};
+use crate::core::digest::StateHasher;
 use crate::core::rng::{Rng, RngStream};
 
 /// The gap between the shots of a volley.
@@ -15,7 +16,7 @@ const AIM_SCATTER_CELLS: i32 = 2;
 /// The maximum distance that a shot is moved to make it fair.
 const MAX_SHIFT_CELLS: i8 = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Aim {
     Player(u8),
     Bottleneck,
@@ -24,14 +25,14 @@ pub(super) enum Aim {
 }
 
 /// One shot of a volley: as it was rolled, and as it was fired after the fairness rules (`None` if cancelled).
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct PlannedShot {
     pub aim: Aim,
     pub rolled: Shot,
     pub fired: Option<Shot>,
 }
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(super) struct Cannon {
     rng: Rng,
     span: (u32, u32),
@@ -93,6 +94,13 @@ impl Cannon {
             let fired = self.make_fair(rolled, players, board, rules);
             self.last_volley.push(PlannedShot { aim, rolled, fired });
             self.in_flight.extend(fired);
+        }
+    }
+
+    pub fn digest(&self, hasher: &mut StateHasher) {
+        hasher.rng(&self.rng).numbers(self.last_picked).count(self.in_flight.len());
+        for shot in &self.in_flight {
+            hasher.numbers([shot.corner.0, shot.corner.1, shot.size.0, shot.size.1]).number(shot.land_tick);
         }
     }
 

@@ -25,7 +25,7 @@ use self::cannon::Cannon;
 pub(crate) use self::encoder::CandyEncoder;
 use self::player::Player;
 use crate::content::{CandyRules, Content, Difficulty, TICK_RATE};
-use crate::core::digest::digest;
+use crate::core::digest::StateHasher;
 use crate::core::rng::{Rng, RngStream, Seed};
 use crate::mode::{Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
 use crate::modes::arena::standings::{END_SCREEN_TICKS, ResultTracker, Standing};
@@ -268,6 +268,13 @@ impl GameMode for Candy {
     }
 
     fn digest(&self) -> u64 {
-        digest(&(self.now, &self.rng, &self.board, &self.cannon, &self.players))
+        let mut hasher = StateHasher::new();
+        hasher.number(self.now).rng(&self.rng);
+        self.board.digest(&mut hasher);
+        self.cannon.digest(&mut hasher);
+        for player in &self.players {
+            player.digest(&mut hasher);
+        }
+        hasher.finish()
     }
 }

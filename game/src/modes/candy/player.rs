@@ -4,12 +4,13 @@ use protocol::{CandyEvent, CandyPrivateState, Cell, Direction, Runner};
 
 use super::board::{Board, single_cell};
 use crate::content::CandyRules;
+use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 
 const COLOUR_COUNT: u32 = 4;
 const ALL_FILLED: u16 = (1 << 9) - 1;
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(super) struct Player {
     pub runner: Runner,
     pub private: CandyPrivateState,
@@ -122,5 +123,16 @@ impl Player {
         let weights =
             (0..).zip(self.private.pattern).map(|(index, colour)| (colour, !self.private.filled >> index & 1));
         rng.weighted(weights).unwrap_or(0)
+    }
+
+    pub fn digest(&self, hasher: &mut StateHasher) {
+        let Self { runner, private, .. } = self;
+        hasher.number(runner.cell.0).number(runner.cell.1).number(runner.facing as u8);
+        hasher.number(runner.step_cooldown).number(runner.cleanser_steps_left);
+        hasher.numbers([runner.has_cleanser, runner.is_trapped, runner.is_stunned, self.is_out]);
+        hasher.numbers(private.pattern).number(private.filled);
+        hasher.numbers([private.smack_ready_tick, private.trapped_until, self.stunned_until]);
+        hasher.numbers([self.score, self.last_score_tick, self.patterns_done]);
+        hasher.numbers(self.charged_since).numbers(self.disconnected_since);
     }
 }

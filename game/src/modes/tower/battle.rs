@@ -12,7 +12,7 @@ use super::combat::Combat;
 use super::floor::Floor;
 use super::player::{Player, PlayerSetup};
 use crate::content::{Content, Supply};
-use crate::core::digest::digest;
+use crate::core::digest::StateHasher;
 use crate::core::rng::Seed;
 use crate::mode::{Commit, Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
 use crate::modes::tower::{BattleOutcome, BattleResult};
@@ -243,7 +243,10 @@ impl GameMode for Battle {
     }
 
     fn digest(&self) -> u64 {
-        let Combat { now, rng, players, enemies, mechanic, .. } = &self.combat;
-        digest(&(self.steps, self.outcome, now, rng, players, enemies, mechanic))
+        let mut hasher = StateHasher::new();
+        hasher.number(self.steps).number(self.paused_ticks).number(self.idle_ticks);
+        hasher.numbers(self.outcome.map(|outcome| outcome as u8)).numbers(self.committed_step);
+        self.combat.digest(&mut hasher);
+        hasher.finish()
     }
 }

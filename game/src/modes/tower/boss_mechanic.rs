@@ -5,6 +5,7 @@ use protocol::{Act, BattleEvent, CounterPotion, Impact, SafeWindow, TEAM_SIZE, T
 use super::enemy::Enemy;
 use super::player::{Events, Player};
 use crate::content::{BattleTicks, MechanicKind};
+use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 
 /// The number of enemy slots in an illusion: the boss and its copies.
@@ -29,7 +30,7 @@ pub(super) enum ActOutcome {
     Fatal(&'static str),
 }
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(super) struct BossMechanic {
     pub kind: MechanicKind,
     /// The tick on which the mechanic's current round began.
@@ -202,6 +203,11 @@ impl BossMechanic {
                 Tell::Regrowth { is_broken: false, span: (self.round_start, self.round_start + every.0), break_percent }
             }
         }
+    }
+
+    pub fn digest(&self, hasher: &mut StateHasher) {
+        let Self { kind: _, round_start, chosen, effect_until, round_damage, cooldown_percent } = *self;
+        hasher.number(round_start).number(chosen).number(effect_until).number(round_damage).numbers(cooldown_percent);
     }
 
     /// Returns the tick before which an attack is hasty and lengthens cooldowns. Under Speed, no attack is hasty.

@@ -7,8 +7,9 @@ use protocol::{Act, BattleEvent, Cooldown, Impact, IncomingAttack, NoticeKind, T
 use super::boss_mechanic::{ActOutcome, BossMechanic, ILLUSION_SLOTS, heal_boss};
 use super::enemy::Enemy;
 use super::floor::Floor;
-use super::player::{Events, Player, PlayerSetup};
+use super::player::{Events, Haste, Player, PlayerSetup};
 use crate::content::{Content, MechanicKind, SupplyEffect, TowerEnemyDef};
+use crate::core::digest::StateHasher;
 use crate::core::rng::{Rng, RngStream, Seed};
 use crate::progression::stats::Stat;
 
@@ -152,6 +153,19 @@ impl Combat {
         }
     }
 
+    pub fn digest(&self, hasher: &mut StateHasher) {
+        hasher.number(self.now).rng(&self.rng).count(self.phases_cleared).number(self.resume_tick);
+        for player in &self.players {
+            player.digest(hasher);
+        }
+        for enemy in &self.enemies {
+            enemy.digest(hasher);
+        }
+        if let Some(mechanic) = &self.mechanic {
+            mechanic.digest(hasher);
+        }
+    }
+
     fn is_valid_action(&self, actor: usize, act: Act) -> bool {
         let (me, is_fighting) = (&self.players[actor], self.now >= self.resume_tick);
         let other = |seat: u8| self.players.get(usize::from(seat));
@@ -227,7 +241,8 @@ impl Combat {
             SupplyEffect::Barrier(lasts) => me.state.barrier_until = from(me.state.barrier_until) + lasts.0,
             SupplyEffect::Counter(counter) => me.state.counters.push(counter),
             SupplyEffect::Speed { lasts, by, least } => {
-                (me.state.speed_until, me.haste) = (from(me.state.speed_until) + lasts.0, (by.0, least.0));
+                me.state.speed_until = from(me.state.speed_until) + lasts.0;
+                me.haste = Haste { reduction_ticks: by.0, min_cooldown_ticks: least.0 };
             }
             SupplyEffect::Raise(percent) => {
                 let target = &mut self.players[target];

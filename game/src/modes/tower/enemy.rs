@@ -5,6 +5,7 @@ use protocol::IncomingAttack;
 use super::floor::Floor;
 use super::player::Player;
 use crate::content::{Content, TowerEnemyDef};
+use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 
 /// The delay from the end of a windup to its damage. It lets a guard that was in time on the player's screen reach the
@@ -13,7 +14,7 @@ const LUNGE_TICKS: u32 = 2;
 /// This cap keeps all combat arithmetic within 32 bits, whatever the content says.
 const MAX_HEALTH: u64 = 10_000_000;
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(super) struct Enemy {
     pub health: u32,
     pub max_health: u32,
@@ -78,5 +79,12 @@ impl Enemy {
         let rest_ticks = self.rest_ticks * if marked.is_some() { players.len() as u32 } else { 1 };
         self.next_windup_tick = now + rest_ticks + rng.below(rest_ticks / 3 + 1);
         Some(attack)
+    }
+
+    pub fn digest(&self, hasher: &mut StateHasher) {
+        hasher.number(self.health).number(self.next_windup_tick).number(self.attack.is_some());
+        if let Some(attack) = self.attack {
+            hasher.number(attack.windup.0).number(attack.player).numbers(attack.animal);
+        }
     }
 }

@@ -11,7 +11,7 @@ const FLOORS_PER_HALL: u8 = 10;
 const MAX_ENEMIES: u32 = 4;
 
 /// A floor number, from 1 to 100.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Floor(u8);
 
 impl Floor {

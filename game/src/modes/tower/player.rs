@@ -6,6 +6,7 @@ use protocol::{Act, BattleEvent, BattlePlayerState, Cooldown, Impact, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::content::{Content, SupplyEffect};
+use crate::core::digest::StateHasher;
 use crate::progression::animal::Animal;
 use crate::progression::stats::{Stat, Stats, apply_armour};
 
@@ -20,7 +21,14 @@ pub struct PlayerSetup {
 
 pub(super) type Events = Vec<BattleEvent>;
 
-#[derive(Debug, Hash)]
+/// What the last Speed potion does to cooldowns while it lasts.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Haste {
+    pub reduction_ticks: u32,
+    pub min_cooldown_ticks: u32,
+}
+
+#[derive(Debug)]
 pub(super) struct Player {
     pub seat: u8,
     pub stats: Vec<Stats>,
@@ -30,8 +38,7 @@ pub(super) struct Player {
     pub ready_ticks: [u32; 4],
     /// The input buffer: for each [`Cooldown`], an action that arrived slightly early.
     pub buffered: [Option<Act>; 4],
-    /// The Speed potion's effect, in ticks: the cooldown reduction and the minimum cooldown.
-    pub haste: (u32, u32),
+    pub haste: Haste,
     /// The count held of each supply, in the content's order.
     pub supplies: Vec<u16>,
 }
@@ -45,7 +52,7 @@ impl Player {
             state: BattlePlayerState { health: health.collect(), is_away: true, ..BattlePlayerState::default() },
             ready_ticks: [0; 4],
             buffered: [None; 4],
-            haste: (0, 0),
+            haste: Haste::default(),
             supplies: content.tower.supply.iter().map(|it| *setup.supplies.get(&it.id).unwrap_or(&0)).collect(),
         };
         player.ensure_living_lead();
@@ -101,8 +108,12 @@ impl Player {
     pub fn cooldown(&self, which: Cooldown, percent: u16, now: u32, content: &Content) -> u32 {
         let rules = &content.tower.fight;
         let base_ticks = [rules.attack, rules.defend, rules.heal, rules.supply][which as usize].0;
-        let (ticks, (reduction, min_ticks)) = (base_ticks * u32::from(percent) / 100, self.haste);
-        if now < self.state.speed_until { ticks.saturating_sub(reduction).max(min_ticks.min(ticks)) } else { ticks }
+        let ticks = base_ticks * u32::from(percent) / 100;
+        if now < self.state.speed_until {
+            ticks.saturating_sub(self.haste.reduction_ticks).max(self.haste.min_cooldown_ticks.min(ticks))
+        } else {
+            ticks
+        }
     }
 
     /// Picks the smallest held orb that heals all of `wounds`, or else the largest. Returns its supply index and
@@ -152,6 +163,24 @@ impl Player {
         events.push(BattleEvent::Revived(Target::Animal(self.seat, animal)));
         self.heal(animal, (self.max_health(animal) * u32::from(percent) / 100).max(1), events);
         self.ensure_living_lead();
+    }
+
+    pub fn digest(&self, hasher: &mut StateHasher) {
+        let Self { seat: _, stats: _, state, ready_ticks, buffered, haste, supplies } = self;
+        hasher.numbers(state.health.iter().copied()).number(state.lead).number(state.is_away);
+        hasher.numbers([state.guard_until, state.barrier_until, state.speed_until]);
+        hasher.numbers(state.counters.iter().map(|&potion| potion as u8));
+        hasher.numbers(*ready_ticks).numbers(supplies.iter().copied());
+        hasher.number(haste.reduction_ticks).number(haste.min_cooldown_ticks);
+        // Each buffer holds one kind of action, so only its targets are needed.
+        for act in buffered {
+            match *act {
+                None => hasher.number(false),
+                Some(Act::Defend) => hasher.number(true),
+                Some(Act::Attack(target) | Act::Heal(target) | Act::Lead(target)) => hasher.number(true).number(target),
+                Some(Act::Use { supply, player }) => hasher.number(true).number(supply).number(player),
+            };
+        }
     }
 
     fn ensure_living_lead(&mut self) {

@@ -6,7 +6,7 @@ use std::fmt;
 use crate::core::text::comma_list;
 
 /// How a Tower battle ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BattleOutcome {
     Cleared,
     Wiped,
