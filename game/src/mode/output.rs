@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use protocol::{BattleCard, BattleState, CandyView, Encoder, GameEvent, ServerMessage, View};
+use protocol::{BattleCard, BattleState, CandyView, Encoder, GameEvent, RunOutcome, ServerMessage, View};
+use serde_json::{Value, json};
 
 use super::input::Input;
 use crate::modes::arena::ArenaResult;
@@ -36,7 +37,37 @@ impl Commit {
         }
     }
 
-    /// Describes a result as a line of a replay's outcome, and returns `None` for any other commit.
+    /// Returns whether this ends a player's part in the match.
+    pub(crate) fn is_result(&self) -> bool {
+        !matches!(self, Self::PotionSpent | Self::Sale(_))
+    }
+
+    /// Returns what a replay records of a result, or `None` for any other commit. It holds ids and figures alone, so
+    /// that rewording a text fails no replay.
+    pub(crate) fn result_figures(&self) -> Option<Value> {
+        match self {
+            Self::PotionSpent | Self::Sale(_) => None,
+            Self::Run(run) => Some(json!({
+                "extracted": run.outcome == RunOutcome::Extracted,
+                "died": matches!(run.outcome, RunOutcome::Died { .. }),
+                "seconds": run.seconds,
+                "kills": run.kills,
+                "crux": run.crux,
+                "aether": run.aether,
+                "worn": run.worn,
+                "carried": run.carried,
+            })),
+            Self::Battle(battle) => Some(json!({ "outcome": battle.outcome, "players": battle.players })),
+            Self::Arena(arena) => Some(json!({
+                "won": arena.podium.is_won,
+                "places": Vec::from_iter(arena.podium.rows.iter().map(|row| row.0)),
+                "seconds": arena.seconds,
+                "crux": arena.crux,
+            })),
+        }
+    }
+
+    /// Describes a result in words, or returns `None` for any other commit.
     pub(crate) fn describe_result(&self) -> Option<String> {
         match self {
             Self::PotionSpent | Self::Sale(_) => None,

@@ -4,6 +4,8 @@
 //! A log is a sequence of chunks. Each has a length, a CRC-32 and a body, so a chunk torn by a power cut is dropped
 //! whole. The first chunk is the [`Header`] as JSON. Each later one holds the inputs of some ticks, then the world's
 //! digest after them. The last holds the outcome, if the match finished.
+//!
+//! Nothing in a log depends on the content's text, so rewording the content leaves it valid.
 
 use std::sync::Arc;
 
@@ -13,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::content::Content;
 use crate::core::rng::Seed;
 use crate::mode::setup::MatchSetup;
-use crate::mode::{Effect, Effects, GameMode, Input, Seat, SetupError};
+use crate::mode::{Commit, Effect, Effects, GameMode, Input, Seat, SetupError};
 
 /// The version of the rules. Increment it whenever a change would make an old log play differently.
 pub const RULES_VERSION: u32 = 2;
@@ -90,7 +92,7 @@ struct HeaderVersion {
 #[derive(Default)]
 pub struct Recorder {
     ticks: Vec<u8>,
-    outcome: Vec<String>,
+    outcome: Vec<RecordedResult>,
 }
 
 impl Recorder {
@@ -106,7 +108,7 @@ impl Recorder {
             }
         }
         self.ticks.push(END_OF_TICK);
-        self.outcome.extend(outcome(effects));
+        self.outcome.extend(results(effects));
     }
 
     /// Returns a chunk that holds the ticks since the last call and the current digest of `mode`.
@@ -123,12 +125,22 @@ impl Recorder {
     }
 }
 
-/// Returns one line of text for each commit effect.
-pub fn outcome(effects: &[(Seat, Effect)]) -> impl Iterator<Item = String> {
-    effects.iter().filter_map(|(Seat(seat), effect)| match effect {
-        Effect::Commit(commit) => Some(format!("seat {seat}: {}", commit.describe_result()?)),
+/// One seat's result, as the log's outcome holds it.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct RecordedResult {
+    seat: Seat,
+    figures: serde_json::Value,
+}
+
+fn commits(effects: &[(Seat, Effect)]) -> impl Iterator<Item = (Seat, &Commit)> {
+    effects.iter().filter_map(|(seat, effect)| match effect {
+        Effect::Commit(commit) => Some((*seat, commit)),
         Effect::Event(_) | Effect::Release => None,
     })
+}
+
+fn results(effects: &[(Seat, Effect)]) -> impl Iterator<Item = RecordedResult> {
+    commits(effects).filter_map(|(seat, commit)| Some(RecordedResult { seat, figures: commit.result_figures()? }))
 }
 
 /// A world that has been re-simulated to the end of its log.
@@ -138,9 +150,16 @@ pub struct Replayed {
     /// Every effect except `Effect::Event`.
     pub effects: Effects,
     /// The outcome that the log records, if any.
-    pub outcome: Option<Vec<String>>,
+    outcome: Option<Vec<RecordedResult>>,
     /// The number of bytes at the start of the log that were intact chunks.
     pub valid_length: usize,
+}
+
+impl Replayed {
+    /// Returns a line for each result that the inputs led to, in the words of the current content.
+    pub fn describe_outcome(&self) -> impl Iterator<Item = String> {
+        commits(&self.effects).filter_map(|(Seat(seat), commit)| Some(format!("seat {seat}: {}", commit.describe_result()?)))
+    }
 }
 
 /// Re-simulates a log up to its last intact chunk, checking the header and every digest.
@@ -161,11 +180,16 @@ pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
     if header.draw.seed() != header.setup.seed().0 {
         return Err(ReplayError::Seed);
     }
-    let (mut mode, mut effects, mut outcome) = (header.setup.start(content)?, Effects::new(), None);
-    while let Some(body) = outcome.is_none().then(|| next_chunk(&mut rest)).flatten() {
-        if let [OUTCOME, lines @ ..] = body {
-            outcome = Some(serde_json::from_slice(lines).or(Err(ReplayError::Damaged))?);
-        } else if play_chunk(body, mode.as_mut(), &mut effects).ok_or(ReplayError::Damaged)? != mode.digest() {
+    let mut mode = header.setup.start(content)?;
+    let mut effects = Effects::new();
+    let mut outcome = None;
+    while let Some(body) = next_chunk(&mut rest) {
+        if let [OUTCOME, json @ ..] = body {
+            outcome = Some(serde_json::from_slice(json).or(Err(ReplayError::Damaged))?);
+            break;
+        }
+        let recorded_digest = play_chunk(body, mode.as_mut(), &mut effects).ok_or(ReplayError::Damaged)?;
+        if recorded_digest != mode.digest() {
             return Err(ReplayError::Diverged(mode.tick()));
         }
         effects.retain(|(_, effect)| !matches!(effect, Effect::Event(_)));
@@ -176,12 +200,14 @@ pub fn replay(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError
 /// Replays a log, and also requires that it is complete and that its recorded outcome is correct.
 pub fn verify(log: &[u8], content: Arc<Content>) -> Result<Replayed, ReplayError> {
     let replayed = replay(log, content)?;
-    match &replayed.outcome {
-        _ if replayed.valid_length < log.len() => Err(ReplayError::Damaged),
-        None => Err(ReplayError::Unfinished(replayed.mode.tick())),
-        Some(lines) if replayed.mode.is_over() && outcome(&replayed.effects).eq(lines.iter().cloned()) => Ok(replayed),
-        Some(_) => Err(ReplayError::Outcome),
+    if replayed.valid_length < log.len() {
+        return Err(ReplayError::Damaged);
     }
+    let recorded = replayed.outcome.as_ref().ok_or(ReplayError::Unfinished(replayed.mode.tick()))?;
+    if !replayed.mode.is_over() || *recorded != Vec::from_iter(results(&replayed.effects)) {
+        return Err(ReplayError::Outcome);
+    }
+    Ok(replayed)
 }
 
 /// Simulates one chunk of ticks and returns its recorded digest, or `None` if the chunk is malformed.
@@ -219,7 +245,8 @@ fn encode_chunk(bytes: &[u8]) -> Vec<u8> {
 /// zeros, as a lost write leaves, is not a chunk.
 fn next_chunk<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let mut rest = *bytes;
-    let (length, checksum) = (u32::from_le_bytes(take(&mut rest)?), u32::from_le_bytes(take(&mut rest)?));
+    let length = u32::from_le_bytes(take(&mut rest)?);
+    let checksum = u32::from_le_bytes(take(&mut rest)?);
     let body = rest.split_off(..length as usize).filter(|body| length > 0 && crc32fast::hash(body) == checksum)?;
     *bytes = rest;
     Some(body)

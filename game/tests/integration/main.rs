@@ -1,4 +1,5 @@
 //! Tests of whole matches, played by bots. They form one binary, which is linked once.
 
+mod rewording;
 mod runs;
 mod verify;

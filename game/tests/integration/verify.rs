@@ -6,7 +6,7 @@ use blackthorn_game::content::Content;
 use blackthorn_game::mode::replay::{Header, RULES_VERSION, ReplayError, verify};
 use blackthorn_game::sim::headless;
 
-fn split_chunks(mut log: &[u8]) -> Vec<Vec<u8>> {
+pub fn split_chunks(mut log: &[u8]) -> Vec<Vec<u8>> {
     let next = || {
         let length = u32::from_le_bytes(log.split_off(..8)?[..4].try_into().unwrap());
         Some(log.split_off(..length as usize).unwrap().to_vec())
@@ -14,7 +14,7 @@ fn split_chunks(mut log: &[u8]) -> Vec<Vec<u8>> {
     std::iter::from_fn(next).collect()
 }
 
-fn join_chunks(chunks: &[Vec<u8>]) -> Vec<u8> {
+pub fn join_chunks(chunks: &[Vec<u8>]) -> Vec<u8> {
     let frame =
         |body: &Vec<u8>| [&(body.len() as u32).to_le_bytes(), &crc32fast::hash(body).to_le_bytes(), &body[..]].concat();
     chunks.iter().flat_map(frame).collect()

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use game::content::Content;
+use game::core::text::format_duration;
 use game::mode::replay::{Replayed, verify};
 
 #[derive(clap::Args)]
@@ -17,16 +18,18 @@ pub struct Options {
 /// Runs the subcommand, and returns the text to print.
 pub fn run(Options { replay }: &Options, content: Arc<Content>) -> Result<String> {
     let log = std::fs::read(replay).with_context(|| format!("cannot read {}", replay.display()))?;
-    let Replayed { header, mode, outcome, .. } =
-        verify(&log, content.clone()).with_context(|| format!("{} does not verify", replay.display()))?;
-    let (title, seconds) = (header.setup.title(&content), mode.tick() / mode.tick_rate());
-    let mut text = format!("{title}, {}\n", game::core::text::format_duration(seconds));
+    let replayed = verify(&log, content.clone()).with_context(|| format!("{} does not verify", replay.display()))?;
+    let Replayed { header, mode, .. } = &replayed;
+    let duration = format_duration(mode.tick() / mode.tick_rate());
+    let mut text = format!("{}, {duration}\n", header.setup.title(&content));
     for (label, bytes) in [("pledge", header.pledge), ("secret", header.draw.secret), ("seed", header.draw.seed())] {
         writeln!(text, "{label:<7} {}", hex::encode(bytes))?;
     }
     for (seat, (name, value)) in header.setup.names().iter().zip(&header.draw.values).enumerate() {
         writeln!(text, "seat {seat}  {} {name}", value.map_or("no value".into(), hex::encode))?;
     }
-    outcome.iter().flatten().try_for_each(|line| writeln!(text, "{line}"))?;
+    for line in replayed.describe_outcome() {
+        writeln!(text, "{line}")?;
+    }
     Ok(text + "The pledge, the seed, every tick and the outcome agree.\n")
 }

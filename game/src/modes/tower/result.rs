@@ -3,10 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::Serialize;
+
 use crate::core::text::comma_list;
 
 /// How a Tower battle ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum BattleOutcome {
     Cleared,
     Wiped,
@@ -24,12 +28,7 @@ pub struct BattleResult {
 
 impl fmt::Display for BattleResult {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let outcome = match self.outcome {
-            BattleOutcome::Cleared => "cleared",
-            BattleOutcome::Wiped => "wiped",
-            BattleOutcome::Abandoned => "abandoned",
-        };
         let wounds = comma_list(self.players.iter().flat_map(|(wounds, _)| wounds).map(u32::to_string));
-        write!(formatter, "{outcome}, with wounds of {wounds}")
+        write!(formatter, "{}, with wounds of {wounds}", self.outcome)
     }
 }
