@@ -79,8 +79,7 @@ pub enum SetupError {
     Portal(String),
     #[error("a match takes 1 to 8 players")]
     Roster,
-    #[error("there is no battle on floor {0}")]
-    Floor(u8),
-    #[error("a battle takes 1 to 3 players, with 1 to 3 animals each")]
-    Squad,
+    /// A fault that only one mode knows of, in that mode's words.
+    #[error("{0}")]
+    Mode(String),
 }

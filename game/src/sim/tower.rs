@@ -88,6 +88,12 @@ pub fn play_battle(setup: &Setup, style: BotStyle, content: &Arc<Content>) -> (B
     }
 }
 
+/// Returns an early battle for one player with the starting animals.
+pub(super) fn sample_battle(seed: Seed, content: &Content) -> Setup {
+    let player = player_setup(TeamPreset::Starter, content, &mut Rng::new(seed, RngStream::Roster));
+    Setup { seed, floor: 4, squad: vec![player] }
+}
+
 pub fn player_setup(team: TeamPreset, content: &Content, rng: &mut Rng) -> PlayerSetup {
     let mut strongest: Vec<_> = content.animals.iter().collect();
     strongest.sort_by_key(|(_, def)| -def.stats[Stat::Hp] * def.stats[Stat::Atk]);

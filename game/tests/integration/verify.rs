@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use blackthorn_game::content::Content;
 use blackthorn_game::mode::replay::{Header, RULES_VERSION, ReplayError, verify};
-use blackthorn_game::sim::headless;
+use blackthorn_game::sim::registry::record_every_mode;
 
 pub fn split_chunks(mut log: &[u8]) -> Vec<Vec<u8>> {
     let next = || {
@@ -47,7 +47,7 @@ fn remove_first_players_inputs(chunks: &mut [Vec<u8>]) {
 #[test]
 fn the_replay_of_every_mode_verifies_and_no_forgery_of_it_does() {
     let content = Arc::new(Content::embedded().unwrap());
-    let results = headless::record_every_mode(&content).unwrap();
+    let results = record_every_mode(&content).unwrap();
     let modes: Vec<&str> = results.iter().map(|(mode, _)| mode.as_str()).collect();
     assert_eq!(modes, ["pve", "pvpve", "candy", "race", "last_alive", "score_attack", "coop", "delve", "tower"]);
     for (mode, result) in &results {

@@ -2,9 +2,9 @@
 
 use protocol::{Cell, CellSet, Direction, Shot};
 
-use super::Setup;
 use super::board::{Board, has_open_ground, random_cell, shortest_path};
 use super::player::Player;
+use super::setup::Setup;
 use crate::content::{CandyRules, TICK_RATE};
 use crate::core::digest::StateHasher;
 use crate::core::rng::{Rng, RngStream};

@@ -5,6 +5,7 @@ mod bot;
 mod cannon;
 mod encoder;
 mod player;
+mod setup;
 mod smack;
 mod start;
 #[cfg(test)]
@@ -17,16 +18,16 @@ use protocol::{
     CandyCard, CandyEvent, CandyPlayerState, CandyState, CandyTuning, CandyView, Cell, CellSet, Command, Controls,
     GameEvent,
 };
-use serde::{Deserialize, Serialize};
 
 use self::board::Board;
 pub use self::bot::Bot;
 use self::cannon::Cannon;
 pub(crate) use self::encoder::CandyEncoder;
 use self::player::Player;
-use crate::content::{CandyRules, Content, Difficulty, TICK_RATE};
+pub use self::setup::Setup;
+use crate::content::{CandyRules, Content, TICK_RATE};
 use crate::core::digest::StateHasher;
-use crate::core::rng::{Rng, RngStream, Seed};
+use crate::core::rng::{Rng, RngStream};
 use crate::mode::{Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
 use crate::modes::arena::standings::{END_SCREEN_TICKS, ResultTracker, Standing};
 
@@ -36,16 +37,6 @@ pub const START_CELLS: [Cell; 8] =
 const COUNTDOWN_TICKS: u32 = 3 * TICK_RATE;
 /// How long a disconnected player stays in the match.
 const DISCONNECT_GRACE_TICKS: u32 = 30 * TICK_RATE;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Setup {
-    pub seed: Seed,
-    /// Indexed by seat: the player's name, and a difficulty if it is a bot.
-    pub roster: Vec<(String, Option<Difficulty>)>,
-    pub seconds: u16,
-    pub volley_seconds: u16,
-    pub shots: u16,
-}
 
 pub struct Candy {
     content: Arc<Content>,

@@ -14,7 +14,7 @@ use super::player::{Player, PlayerSetup};
 use crate::content::{Content, Supply};
 use crate::core::digest::StateHasher;
 use crate::core::rng::Seed;
-use crate::mode::{Commit, Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
+use crate::mode::{Commit, Effect, Effects, GameMode, Input, PlayerView, Seat};
 use crate::modes::tower::{BattleOutcome, BattleResult};
 
 const TICKS_PER_SECOND: u32 = 1000 / BATTLE_TICK_MS;
@@ -35,6 +35,15 @@ pub struct Setup {
     pub squad: Vec<PlayerSetup>,
 }
 
+/// Why a battle cannot be created from its setup.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BattleSetupError {
+    #[error("there is no battle on floor {0}")]
+    Floor(u8),
+    #[error("a battle takes 1 to 3 players, with 1 to 3 animals each")]
+    Squad,
+}
+
 pub struct Battle {
     combat: Combat,
     squad: Vec<PlayerSetup>,
@@ -50,11 +59,11 @@ pub struct Battle {
 }
 
 impl Battle {
-    pub fn new(setup: &Setup, content: Arc<Content>) -> Result<Self, SetupError> {
-        let floor = Floor::new(setup.floor).filter(|floor| !floor.is_safe()).ok_or(SetupError::Floor(setup.floor))?;
+    pub fn new(setup: &Setup, content: Arc<Content>) -> Result<Self, BattleSetupError> {
+        let floor = Floor::new(setup.floor).filter(|floor| !floor.is_safe()).ok_or(BattleSetupError::Floor(setup.floor))?;
         let fits = |count: usize| (1..=TEAM_SIZE).contains(&count);
         if !fits(setup.squad.len()) || !setup.squad.iter().all(|member| fits(member.animals.len())) {
-            return Err(SetupError::Squad);
+            return Err(BattleSetupError::Squad);
         }
         let combat = Combat::new(setup.seed, floor, &setup.squad, content);
         let card = build_card(floor, &setup.squad, &combat);

@@ -16,7 +16,7 @@ mod supply;
 #[cfg(test)]
 mod tests;
 
-pub use self::battle::{Battle, Setup};
+pub use self::battle::{Battle, BattleSetupError, Setup};
 pub use self::bot::{Bot, BotStyle};
 pub(crate) use self::encoder::BattleEncoder;
 pub use self::floor::Floor;

@@ -9,7 +9,8 @@ use crate::mode::{GameMode, Input, ModeSetup, RosterEntry, Seat, ServerBot, Setu
 
 impl ModeSetup for Setup {
     fn start(&self, content: Arc<Content>) -> Result<Box<dyn GameMode>, SetupError> {
-        Ok(Box::new(Battle::new(self, content)?))
+        let battle = Battle::new(self, content).map_err(|error| SetupError::Mode(error.to_string()))?;
+        Ok(Box::new(battle))
     }
 
     fn seed(&self) -> Seed {

@@ -1,92 +1,42 @@
-//! The reports of `simulate candy`, `simulate delve` and `simulate arena`.
+//! `simulate delve` and `simulate arena`: their matches and their reports.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
-use game::content::{Chain, Difficulty};
+use anyhow::{Context, Result};
+use game::content::{Chain, Content, Deadline};
 use game::modes::arena::ArenaResult;
-use game::modes::candy::START_CELLS;
-use game::sim::candy::{CandyResult, DelveResult};
+use game::modes::arena::lobby::{self, LobbySettings};
+use game::sim::arena::{DelveResult, play_arena_match, play_delve};
 use serde::Serialize;
 
-use super::dungeon::{mean, percent};
+use super::batch::{Batch, mean, percent};
 
-/// Candy Cannon's statistics, from matches between eight equal bots and between bots of two difficulties.
-#[derive(Serialize)]
-pub(crate) struct CandyReport {
-    matches: usize,
-    /// Each start cell's wins, as a multiple of its fair share.
-    start_cells: Vec<StartCell>,
-    last_minute_percent: f64,
-    winning_score: f64,
-    sticky_percent: f64,
-    duels: Vec<Matchup>,
+pub(super) fn simulate_delves(batch: &Batch, content: &Arc<Content>) -> Result<String> {
+    let deadline = |id: &str| Some(&content.rulesets.get(id)?.arena.as_ref()?.deadline);
+    let game = lobby::game_ids(content).into_iter().find(|id| matches!(deadline(id), Some(Deadline::Chain)));
+    let game = game.context("no ruleset has a chain for its deadline")?;
+    let row = |(index, chain): (usize, &Chain)| {
+        DelveRow::new(chain, &batch.run(&chain.id, |seed| play_delve(game, index, seed, content)))
+    };
+    let rows: Vec<_> = content.chains.chain.iter().enumerate().map(row).collect();
+    batch.format(&rows, delve_table)
+}
+
+pub(super) fn simulate_games(batch: &Batch, content: &Arc<Content>) -> Result<String> {
+    let games = lobby::game_ids(content);
+    let play = |game: &str, seed| play_arena_match(&LobbySettings::new(game, content), seed, content);
+    let matches = batch.run_cases("matches", &games, play);
+    let row = |game: &&str| {
+        let results: Vec<_> = matches.iter().filter(|(id, _)| id == game).map(|(_, result)| result).collect();
+        GameRow::new(game, &results)
+    };
+    let rows: Vec<_> = games.iter().map(row).collect();
+    batch.format(&rows, game_table)
 }
 
 #[derive(Serialize)]
-struct StartCell {
-    cell: [i8; 2],
-    share: f64,
-}
-
-/// The results of four bots of one difficulty against four of another.
-#[derive(Serialize)]
-pub(crate) struct Matchup {
-    better: &'static str,
-    worse: &'static str,
-    better_wins_percent: f64,
-}
-
-impl Matchup {
-    /// Summarises matches in which the better bots have the even seats.
-    pub fn new([better, worse]: [Difficulty; 2], results: &[&CandyResult]) -> Self {
-        let better_wins_percent = percent(results.iter().map(|result| result.winner.is_multiple_of(2)));
-        Self { better: better.name(), worse: worse.name(), better_wins_percent }
-    }
-}
-
-impl CandyReport {
-    pub fn new(results: &[&CandyResult], duels: Vec<Matchup>) -> Self {
-        let start = |cell: protocol::Cell| {
-            let wins = results.iter().filter(|result| result.winning_start == cell).count();
-            StartCell {
-                cell: [cell.0, cell.1],
-                share: (100.0 * (wins * START_CELLS.len()) as f64 / results.len() as f64).round() / 100.0,
-            }
-        };
-        Self {
-            matches: results.len(),
-            start_cells: START_CELLS.map(start).into(),
-            last_minute_percent: mean(
-                results.iter().map(|it| 100.0 * f64::from(it.last_minute_points) / f64::from(it.points.max(1))),
-            ),
-            winning_score: mean(results.iter().map(|result| result.winning_score.into())),
-            sticky_percent: mean(results.iter().map(|result| result.sticky_percent.into())),
-            duels,
-        }
-    }
-
-    pub fn text(&self) -> Result<String, std::fmt::Error> {
-        let Self { matches, last_minute_percent, winning_score, sticky_percent, .. } = self;
-        let mut text = format!(
-            "{matches} matches of eight Normal bots. The winner scores {winning_score:.0}, and the floor ends {sticky_percent:.0}% sticky.\n"
-        );
-        writeln!(
-            text,
-            "The last minute holds {last_minute_percent}% of the points.\n\nWins of each start cell, against its share:"
-        )?;
-        for StartCell { cell: [x, y], share } in &self.start_cells {
-            writeln!(text, "{x:>2},{y:<2} {share:>5.2} {}", "#".repeat((share * 30.0) as usize))?;
-        }
-        writeln!(text)?;
-        for Matchup { better, worse, better_wins_percent } in &self.duels {
-            writeln!(text, "Four {better} bots beat four {worse} in {better_wins_percent}% of matches.")?;
-        }
-        Ok(text)
-    }
-}
-
-#[derive(Serialize)]
-pub(crate) struct DelveRow {
+struct DelveRow {
     chain: String,
     mean_seconds: u16,
     levels: u8,
@@ -98,7 +48,7 @@ pub(crate) struct DelveRow {
 }
 
 impl DelveRow {
-    pub fn new(chain: &Chain, delves: &[&DelveResult]) -> Self {
+    fn new(chain: &Chain, delves: &[DelveResult]) -> Self {
         Self {
             chain: chain.id.clone(),
             mean_seconds: chain.mean_seconds,
@@ -111,7 +61,7 @@ impl DelveRow {
     }
 }
 
-pub(crate) fn delve_table(rows: &[DelveRow]) -> Result<String, std::fmt::Error> {
+fn delve_table(rows: &[DelveRow]) -> Result<String, std::fmt::Error> {
     let mut text = String::from("chain  mean s  levels   runs  escape   slain  seconds\n");
     for DelveRow { chain, mean_seconds, levels, runs, escape_percent, slain_percent, seconds } in rows {
         let bar = "#".repeat(*escape_percent as usize / 2);
@@ -125,7 +75,7 @@ pub(crate) fn delve_table(rows: &[DelveRow]) -> Result<String, std::fmt::Error> 
 
 /// One arena game's statistics at its default settings, for a Normal bot among Normal bots.
 #[derive(Serialize)]
-pub(crate) struct GameRow {
+struct GameRow {
     game: String,
     runs: usize,
     win_percent: f64,
@@ -134,7 +84,7 @@ pub(crate) struct GameRow {
 }
 
 impl GameRow {
-    pub fn new(game: &str, matches: &[&ArenaResult]) -> Self {
+    fn new(game: &str, matches: &[&ArenaResult]) -> Self {
         Self {
             game: game.into(),
             runs: matches.len(),
@@ -145,7 +95,7 @@ impl GameRow {
     }
 }
 
-pub(crate) fn game_table(rows: &[GameRow]) -> Result<String, std::fmt::Error> {
+fn game_table(rows: &[GameRow]) -> Result<String, std::fmt::Error> {
     let mut text = String::from("game             runs     win  seconds   Crux\n");
     for GameRow { game, runs, win_percent, seconds, crux } in rows {
         writeln!(text, "{game:<14} {runs:>6} {win_percent:>6.1}% {seconds:>8.0} {crux:>6.0}")?;

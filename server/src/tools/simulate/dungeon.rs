@@ -1,18 +1,75 @@
-//! The reports of `simulate dungeon`, `simulate boss` and `simulate career`.
+//! `simulate dungeon`, `simulate boss` and `simulate career`: their runs and their reports.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::sync::Arc;
 
-use game::content::RollRange;
-use game::sim::dungeon::{Career, SimulatedRun, TOWN_SECONDS};
-use protocol::RunOutcome;
+use anyhow::{Result, ensure};
+use game::content::{Content, PortalTier, RollRange};
+use game::sim::dungeon::{self, BotGoal, Career, SimulatedRun, TOWN_SECONDS};
+use protocol::{Rarity, RunOutcome};
 use serde::Serialize;
 
+use super::batch::{Batch, mean, percent};
+
 const CHART_WIDTH: usize = 50;
+/// The label of the row that covers every class.
+const ALL_CLASSES: &str = "all";
+
+/// The ids of the classes and portals to simulate.
+pub(super) struct Selection<'a> {
+    classes: Vec<&'a str>,
+    portals: Vec<&'a str>,
+}
+
+impl<'a> Selection<'a> {
+    /// Selects the given class and portal, or all of them where none is given.
+    pub fn new(class: Option<&str>, portal: Option<&str>, content: &'a Content) -> Result<Self> {
+        Ok(Self {
+            classes: select("class", content.classes_in_order().into_iter().map(|(id, _)| id.as_str()), class)?,
+            portals: select("portal", content.portals.iter().map(|portal| portal.id.as_str()), portal)?,
+        })
+    }
+
+    /// Builds a row for each class and, if there are several, one for them all.
+    fn rows<T, Row>(&self, results: &[(&str, T)], build: impl Fn(&str, &[&T]) -> Row) -> Vec<Row> {
+        let labels = self.classes.iter().copied().chain((self.classes.len() > 1).then_some(ALL_CLASSES));
+        let row = |label: &str| {
+            let matching = results.iter().filter(|(class, _)| label == ALL_CLASSES || label == *class);
+            build(label, &Vec::from_iter(matching.map(|(_, result)| result)))
+        };
+        labels.map(row).collect()
+    }
+}
+
+fn select<'a>(kind: &str, ids: impl Iterator<Item = &'a str>, wanted: Option<&str>) -> Result<Vec<&'a str>> {
+    let mut ids: Vec<_> = ids.collect();
+    if let Some(wanted) = wanted {
+        ensure!(ids.contains(&wanted), "there is no {kind} \"{wanted}\"; choose from {}", ids.join(", "));
+        ids.retain(|&id| id == wanted);
+    }
+    Ok(ids)
+}
+
+pub(super) fn simulate_runs(batch: &Batch, selection: &Selection, goal: BotGoal, content: &Arc<Content>) -> Result<String> {
+    let mut rows = Vec::new();
+    for portal in selection.portals.iter().filter_map(|id| content.portal(id)) {
+        let play = |class: &str, seed| dungeon::run(content, portal, class, goal, seed);
+        let runs = batch.run_cases(&portal.name, &selection.classes, play);
+        rows.extend(selection.rows(&runs, |class, runs| DungeonRow::new(portal, class, runs)));
+    }
+    batch.format(&rows, table_and_chart)
+}
+
+pub(super) fn simulate_careers(batch: &Batch, selection: &Selection, content: &Arc<Content>) -> Result<String> {
+    ensure!(content.portals.len() >= 3, "a career needs content with at least three portals");
+    let careers = batch.run_cases("careers", &selection.classes, |class, seed| dungeon::career(content, class, seed));
+    batch.format(&selection.rows(&careers, CareerRow::new), career_table)
+}
 
 /// The statistics of one portal's runs by one class, or by "all".
 #[derive(Serialize)]
-pub(crate) struct DungeonRow {
+struct DungeonRow {
     portal: String,
     class: String,
     gear: String,
@@ -34,25 +91,25 @@ pub(crate) struct DungeonRow {
 }
 
 impl DungeonRow {
-    pub fn new(portal: &game::content::PortalTier, class: &str, runs: &[&SimulatedRun]) -> Self {
-        let has_extracted = |outcome: &SimulatedRun| outcome.run.outcome == RunOutcome::Extracted;
+    fn new(portal: &PortalTier, class: &str, runs: &[&SimulatedRun]) -> Self {
+        let has_extracted = |simulated: &SimulatedRun| simulated.run.outcome == RunOutcome::Extracted;
         let mean = |value: fn(&SimulatedRun) -> u32| {
             mean(runs.iter().filter(|it| has_extracted(it)).map(|it| value(it).into()))
         };
         let mut killers = BTreeMap::new();
-        for outcome in runs {
-            if let RunOutcome::Died { killer } = &outcome.run.outcome {
+        for simulated in runs {
+            if let RunOutcome::Died { killer } = &simulated.run.outcome {
                 *killers.entry(if killer.ends_with("(bot)") { "a rival" } else { killer }.into()).or_default() += 1;
             }
         }
         let in_biome = |biome: &str| percent(runs.iter().filter(|it| it.biome == biome).map(|it| has_extracted(it)));
         let hours = runs.iter().map(|it| f64::from(it.run.seconds + TOWN_SECONDS)).sum::<f64>() / 3600.0;
-        let (RollRange(min, max), extractions) =
-            (portal.par.extracts, runs.iter().filter(|it| has_extracted(it)).count());
+        let RollRange(min, max) = portal.par.extracts;
+        let extractions = runs.iter().filter(|it| has_extracted(it)).count();
         Self {
             portal: portal.id.clone(),
             class: class.into(),
-            gear: portal.par.gear.map_or("starter", protocol::Rarity::name).to_lowercase(),
+            gear: portal.par.gear.map_or("starter", Rarity::name).to_lowercase(),
             runs: runs.len(),
             extractions,
             deaths: runs.len() - extractions,
@@ -71,7 +128,7 @@ impl DungeonRow {
 }
 
 /// Formats a table, and a chart of each row's extraction rate against its target.
-pub(crate) fn table_and_chart(rows: &[DungeonRow]) -> Result<String, std::fmt::Error> {
+fn table_and_chart(rows: &[DungeonRow]) -> Result<String, std::fmt::Error> {
     let mut text =
         String::from("portal     class    gear       runs  extract   boss  seconds  kills   Crux  Aether  profit/h\n");
     for DungeonRow {
@@ -120,7 +177,7 @@ pub(crate) fn table_and_chart(rows: &[DungeonRow]) -> Result<String, std::fmt::E
 /// The career statistics of one class, or of "all". Each array is the 10th percentile, the median and the 90th
 /// percentile. A milestone that was never reached is `null`.
 #[derive(Serialize)]
-pub(crate) struct CareerRow {
+struct CareerRow {
     class: String,
     careers: usize,
     first_run_extraction_percent: f64,
@@ -129,7 +186,7 @@ pub(crate) struct CareerRow {
 }
 
 impl CareerRow {
-    pub fn new(class: &str, careers: &[&Career]) -> Self {
+    fn new(class: &str, careers: &[&Career]) -> Self {
         let percentiles = |value: fn(&Career) -> Option<u32>| {
             let mut values: Vec<_> = careers.iter().map(|career| value(career)).collect();
             values.sort_by_key(|value| value.unwrap_or(u32::MAX));
@@ -145,14 +202,14 @@ impl CareerRow {
     }
 }
 
-pub(crate) fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error> {
+fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error> {
     let percentiles =
         |values: [Option<u32>; 3]| values.map(|it| it.map_or("never".into(), |it| it.to_string())).join(" / ");
     let mut text = String::from("Three figures are the 10th percentile / the median / the 90th.\n");
     writeln!(text, "class    careers  extractions to the second portal  minutes to the last  first runs survived")?;
     for row in rows {
-        let (extractions, minutes) =
-            (percentiles(row.extractions_to_second_portal), percentiles(row.minutes_to_last_portal));
+        let extractions = percentiles(row.extractions_to_second_portal);
+        let minutes = percentiles(row.minutes_to_last_portal);
         writeln!(
             text,
             "{:<8} {:>7}  {extractions:>32}  {minutes:>19}  {:>17.1} %",
@@ -162,12 +219,3 @@ pub(crate) fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error
     Ok(text)
 }
 
-/// Returns the mean to one decimal place, or 0 if there are no values.
-pub(crate) fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    (10.0 * sum / f64::max(count, 1.0)).round() / 10.0
-}
-
-pub(crate) fn percent(cases: impl Iterator<Item = bool>) -> f64 {
-    mean(cases.map(|holds| if holds { 100.0 } else { 0.0 }))
-}

@@ -1,45 +1,54 @@
-//! The scenarios and the report of `simulate tower`.
+//! `simulate tower`: its scenarios and its report.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
+use anyhow::Result;
 use game::content::Content;
 use game::modes::tower::BotStyle;
 use game::sim::tower::{Climb, TeamPreset, climb};
 use protocol::Rarity;
 use serde::Serialize;
 
-use super::dungeon::{mean, percent};
+use super::batch::{Batch, mean, percent};
 
-/// One simulated squad: the animal team, the number of players who each have it, and their play style.
+/// One simulated squad, whose players all have the same team and style.
 #[derive(Clone, Copy)]
-pub(crate) struct Scenario(TeamPreset, usize, BotStyle);
+struct Scenario {
+    team: TeamPreset,
+    players: usize,
+    style: BotStyle,
+}
 
-pub(crate) const SCENARIOS: [Scenario; 11] = [
-    Scenario(TeamPreset::Starter, 1, BotStyle::Careful),
-    Scenario(TeamPreset::Starter, 3, BotStyle::Careful),
-    Scenario(TeamPreset::Starter, 1, BotStyle::IgnoresMechanics),
-    Scenario(TeamPreset::Starter, 1, BotStyle::AttackOnly),
-    Scenario(TeamPreset::Of(Rarity::Uncommon), 1, BotStyle::Careful),
-    Scenario(TeamPreset::Of(Rarity::Rare), 1, BotStyle::Careful),
-    Scenario(TeamPreset::Of(Rarity::Epic), 1, BotStyle::Careful),
-    Scenario(TeamPreset::Best, 1, BotStyle::Careful),
-    Scenario(TeamPreset::Best, 3, BotStyle::Careful),
-    Scenario(TeamPreset::Best, 1, BotStyle::AttackOnly),
-    Scenario(TeamPreset::Best, 3, BotStyle::AttackOnly),
+const SCENARIOS: [Scenario; 11] = [
+    Scenario { team: TeamPreset::Starter, players: 1, style: BotStyle::Careful },
+    Scenario { team: TeamPreset::Starter, players: 3, style: BotStyle::Careful },
+    Scenario { team: TeamPreset::Starter, players: 1, style: BotStyle::IgnoresMechanics },
+    Scenario { team: TeamPreset::Starter, players: 1, style: BotStyle::AttackOnly },
+    Scenario { team: TeamPreset::Of(Rarity::Uncommon), players: 1, style: BotStyle::Careful },
+    Scenario { team: TeamPreset::Of(Rarity::Rare), players: 1, style: BotStyle::Careful },
+    Scenario { team: TeamPreset::Of(Rarity::Epic), players: 1, style: BotStyle::Careful },
+    Scenario { team: TeamPreset::Best, players: 1, style: BotStyle::Careful },
+    Scenario { team: TeamPreset::Best, players: 3, style: BotStyle::Careful },
+    Scenario { team: TeamPreset::Best, players: 1, style: BotStyle::AttackOnly },
+    Scenario { team: TeamPreset::Best, players: 3, style: BotStyle::AttackOnly },
 ];
 
-impl Scenario {
-    pub fn climb(self, content: &Arc<Content>, seed: u64) -> Climb {
-        climb(content, self.0, self.1, self.2, seed)
-    }
+pub(super) fn simulate(batch: &Batch, content: &Arc<Content>) -> Result<String> {
+    let row = |scenario: Scenario| {
+        let Scenario { team, players, style } = scenario;
+        TowerRow::new(scenario, &batch.run(&scenario.label(), |seed| climb(content, team, players, style, seed)))
+    };
+    batch.format(&SCENARIOS.map(row), table_and_chart)
+}
 
-    pub fn label(self) -> String {
-        format!("{:<8} {:>7}  {:<16}", self.team_name(), self.1, self.style_name())
+impl Scenario {
+    fn label(self) -> String {
+        format!("{:<8} {:>7}  {:<16}", self.team_name(), self.players, self.style_name())
     }
 
     fn team_name(self) -> String {
-        match self.0 {
+        match self.team {
             TeamPreset::Starter => "starter".into(),
             TeamPreset::Of(rarity) => rarity.name().to_lowercase(),
             TeamPreset::Best => "best".into(),
@@ -47,7 +56,7 @@ impl Scenario {
     }
 
     fn style_name(self) -> &'static str {
-        match self.2 {
+        match self.style {
             BotStyle::Careful => "careful",
             BotStyle::IgnoresMechanics => "ignores riddles",
             BotStyle::AttackOnly => "only attacks",
@@ -56,9 +65,9 @@ impl Scenario {
 }
 
 #[derive(Serialize)]
-pub(crate) struct TowerRow {
+struct TowerRow {
     #[serde(skip)]
-    case: Scenario,
+    scenario: Scenario,
     team: String,
     players: usize,
     play: &'static str,
@@ -76,14 +85,14 @@ pub(crate) struct TowerRow {
 }
 
 impl TowerRow {
-    pub fn new(scenario: Scenario, climbs: &[&Climb]) -> Self {
+    fn new(scenario: Scenario, climbs: &[Climb]) -> Self {
         let mut floors: Vec<u8> = climbs.iter().map(|climb| climb.highest).collect();
         floors.sort_unstable();
         let cleared = |floor| percent(floors.iter().map(|&highest| highest >= floor));
         Self {
-            case: scenario,
+            scenario,
             team: scenario.team_name(),
-            players: scenario.1,
+            players: scenario.players,
             play: scenario.style_name(),
             runs: climbs.len(),
             highest_floor: [0, floors.len() / 2, floors.len() - 1].map(|index| floors[index]),
@@ -96,17 +105,17 @@ impl TowerRow {
     }
 }
 
-pub(crate) fn table_and_chart(rows: &[TowerRow]) -> Result<String, std::fmt::Error> {
+fn table_and_chart(rows: &[TowerRow]) -> Result<String, std::fmt::Error> {
     let mut text =
         String::from("animals  players  play              runs  floor 10  floor 30  floor 100  wipes  minutes\n");
-    for TowerRow { case: scenario, runs, floor_10_percent, floor_30_percent, finish_percent, wipes, minutes, .. } in
+    for TowerRow { scenario, runs, floor_10_percent, floor_30_percent, finish_percent, wipes, minutes, .. } in
         rows
     {
         write!(text, "{} {runs:>5} {floor_10_percent:>8.1}% {floor_30_percent:>8.1}% ", scenario.label())?;
         writeln!(text, "{finish_percent:>9.1}% {wipes:>6.1} {minutes:>8.1}")?;
     }
     writeln!(text, "\nThe highest floor cleared, from 0 to 100: # by every climb, = by half, - by some.")?;
-    for TowerRow { case: scenario, highest_floor, .. } in rows {
+    for TowerRow { scenario, highest_floor, .. } in rows {
         let mark = |cell: u8| ['#', '=', '-', '.'][highest_floor.iter().filter(|&&floor| floor < 2 * cell).count()];
         let [min, median, max] = highest_floor;
         writeln!(text, "{} {} {min} / {median} / {max}", scenario.label(), (1..=50).map(mark).collect::<String>())?;

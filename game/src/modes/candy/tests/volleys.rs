@@ -1,6 +1,7 @@
 //! Statistical and fairness tests of the cannon, over a thousand matches.
 
 use super::*;
+use crate::content::Difficulty;
 use crate::modes::candy::cannon::{Aim, PlannedShot};
 use crate::sim::candy::candy_with_bots;
 

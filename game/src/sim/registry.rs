@@ -1,0 +1,27 @@
+//! The registry of sample matches: one of every mode, for the tests that must cover them all.
+
+use std::sync::Arc;
+
+use super::headless::{self, MatchResult};
+use super::{arena, tower};
+use crate::content::{Content, Difficulty};
+use crate::core::rng::Seed;
+use crate::mode::SetupError;
+use crate::mode::setup::MatchSetup;
+
+/// Returns a named match for each mode and ruleset, with one human and the default bots.
+pub fn sample_matches(content: &Content) -> Vec<(&str, MatchSetup)> {
+    let seed = Seed::from(1);
+    let portal = &content.portals[0];
+    let run = |ruleset| MatchSetup::Dungeon(headless::run_setup(seed, &portal.id, ruleset, &[1], true, content));
+    let mut matches: Vec<_> = portal.rulesets.iter().map(|id| (id.as_str(), run(id))).collect();
+    matches.extend(arena::sample_matches(seed, content));
+    matches.push(("tower", MatchSetup::Tower(tower::sample_battle(seed, content))));
+    matches
+}
+
+/// Plays and records each of the [`sample_matches`], and returns the results with their names.
+pub fn record_every_mode(content: &Arc<Content>) -> Result<Vec<(String, MatchResult)>, SetupError> {
+    let play = |setup| headless::record(setup, |setup, seat| setup.bot(seat, Difficulty::Normal), content);
+    sample_matches(content).into_iter().map(|(name, setup)| Ok((name.into(), play(setup)?))).collect()
+}

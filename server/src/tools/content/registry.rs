@@ -1,0 +1,27 @@
+//! The registry of the tables that the `content` subcommand lists.
+
+use game::content::Content;
+use serde_json::Value;
+
+use super::{arena, rows, tower};
+
+/// Returns each table's name and rows, in the order that they are printed.
+pub(super) fn tables(content: &Content) -> Vec<(&'static str, Vec<Value>)> {
+    vec![
+        ("classes", rows::classes(content)),
+        ("biomes", rows::biomes(content)),
+        ("enemies", rows::enemies(&content.enemies)),
+        ("bosses", rows::enemies(&content.bosses)),
+        ("elites", rows::elites(content)),
+        ("item_bases", rows::items(&content.bases)),
+        ("affixes", rows::affixes(content)),
+        ("uniques", rows::items(&content.uniques)),
+        ("augments", rows::augments(content)),
+        ("portals", rows::portals(content)),
+        ("rulesets", arena::rulesets(content)),
+        ("animals", rows::animals(content)),
+        ("tower_foes", tower::enemies(content)),
+        ("chains", arena::chains(content)),
+        ("tower_floors", tower::floors(content)),
+    ]
+}
