@@ -21,8 +21,12 @@ const ENEMIES: usize = 40;
 const WARM_UP_SECONDS: usize = 2;
 /// The measured time. It ends before the exits open at one minute, when bots could leave.
 const SECONDS: usize = 55;
-/// The limits for download and upload.
-const MAX_BYTES_PER_SECOND: [usize; 2] = [3000, 1000];
+const MAX_DOWN_BYTES_PER_SECOND: usize = 3000;
+const MAX_UP_BYTES_PER_SECOND: usize = 1000;
+const PLAYERS: u8 = 8;
+/// The distance within which a thing counts as on screen, in sub-pixels.
+const SCREEN_RANGE: i32 = 10 * TILE;
+const TICKS_PER_SNAPSHOT: u32 = 2;
 
 struct Player {
     client: ClientLink,
@@ -33,10 +37,14 @@ struct Player {
     bot: Bot,
     events: Vec<GameEvent>,
     last_input: Option<u16>,
-    /// The bytes downloaded and uploaded in each second.
-    bytes: Vec<[usize; 2]>,
-    /// Totals over all snapshots: the on-screen things that were up to date, and all on-screen things.
-    fresh: (usize, usize),
+    /// The bytes downloaded in each second.
+    down_bytes: Vec<usize>,
+    /// The bytes uploaded in each second.
+    up_bytes: Vec<usize>,
+    /// The number of things on screen, summed over all snapshots.
+    things_on_screen: usize,
+    /// The number of those that their snapshot brought up to date.
+    things_up_to_date: usize,
 }
 
 /// Moves one end's outgoing bytes to the other end, and returns their count.
@@ -52,8 +60,8 @@ fn transfer<A: Serialize + DeserializeOwned, B: Serialize + DeserializeOwned>(
 
 impl Player {
     fn connect(seat: u8) -> Result<Self, Box<dyn Error>> {
-        let (mut client, mut server) =
-            (ClientLink::connect(SecretKey([seat; 32])), ServerLink::accept(SecretKey([9; 32])));
+        let mut client = ClientLink::connect(SecretKey([seat; 32]));
+        let mut server = ServerLink::accept(SecretKey([9; 32]));
         while !server.is_open() {
             transfer(&mut client, &mut server);
             server.poll()?;
@@ -62,37 +70,40 @@ impl Player {
                 client.trust()?;
             }
         }
-        let (encoder, replica, predictor, events, last_input, bytes, fresh) = Default::default();
         Ok(Self {
             client,
             server,
-            encoder,
-            replica,
-            predictor,
+            encoder: Encoder::default(),
+            replica: Replica::default(),
+            predictor: Predictor::default(),
             bot: Bot::new(u64::from(seat).into(), 0),
-            events,
-            last_input,
-            bytes,
-            fresh,
+            events: Vec::new(),
+            last_input: None,
+            down_bytes: Vec::new(),
+            up_bytes: Vec::new(),
+            things_on_screen: 0,
+            things_up_to_date: 0,
         })
     }
 
     fn play(&mut self, seat: Seat, dungeon: &Dungeon, inputs: &mut Vec<(Seat, Input)>) -> Result<(), Box<dyn Error>> {
         if dungeon.tick().is_multiple_of(TICK_RATE) {
-            self.bytes.push([0, 0]);
+            self.down_bytes.push(0);
+            self.up_bytes.push(0);
             self.server.send(&ServerMessage::Heartbeat)?;
             self.client.send(&ClientMessage::Heartbeat)?;
         }
-        if dungeon.tick().is_multiple_of(2) {
+        if dungeon.tick().is_multiple_of(TICKS_PER_SNAPSHOT) {
             let view = dungeon.view(seat).ok_or("a hero has left the fight")?;
             let snapshot = self.encoder.encode(&view, self.last_input, std::mem::take(&mut self.events));
             self.server.send(&ServerMessage::Snapshot(snapshot.clone()))?;
             self.replica.apply(snapshot)?;
             self.predictor.reconcile(&self.replica);
-            for thing in view.things.iter().filter(|thing| view.body.position.within(thing.position, 10 * TILE)) {
-                let is_fresh =
+            for thing in view.things.iter().filter(|thing| view.body.position.within(thing.position, SCREEN_RANGE)) {
+                let is_up_to_date =
                     self.replica.thing(thing.id).is_some_and(|ours| ours.position == thing.position.to_pixel());
-                self.fresh = (self.fresh.0 + usize::from(is_fresh), self.fresh.1 + 1);
+                self.things_on_screen += 1;
+                self.things_up_to_date += usize::from(is_up_to_date);
             }
         }
         let controls = self.bot.think(&self.replica, self.predictor.body());
@@ -101,9 +112,9 @@ impl Player {
         self.last_input = Some(input.sequence);
         inputs.push((seat, Input::Controls { controls, lag: 2 }));
 
-        let second = self.bytes.last_mut().ok_or("no second has begun")?;
-        second[0] += transfer(&mut self.server, &mut self.client);
-        second[1] += transfer(&mut self.client, &mut self.server);
+        let second = (dungeon.tick() / TICK_RATE) as usize;
+        self.down_bytes[second] += transfer(&mut self.server, &mut self.client);
+        self.up_bytes[second] += transfer(&mut self.client, &mut self.server);
         Ok(())
     }
 }
@@ -112,12 +123,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let content = Arc::new(Content::embedded()?);
     let mut dungeon =
         Dungeon::new(&headless::run_setup(1.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
-    let mut players = (0..8).map(Player::connect).collect::<Result<Vec<_>, _>>()?;
-    let (mut inputs, mut effects): (Vec<_>, _) =
-        ((0..8).map(|seat| (Seat(seat), Input::Connected)).collect(), Vec::new());
+    let mut players = (0..PLAYERS).map(Player::connect).collect::<Result<Vec<_>, _>>()?;
+    let mut inputs: Vec<_> = (0..PLAYERS).map(|seat| (Seat(seat), Input::Connected)).collect();
+    let mut effects = Vec::new();
     for _ in 0..(WARM_UP_SECONDS + SECONDS) as u32 * TICK_RATE {
         dungeon.maintain_bench_crowd(ENEMIES);
-        (0..).zip(&mut players).try_for_each(|(seat, player)| player.play(Seat(seat), &dungeon, &mut inputs))?;
+        for (seat, player) in (0..).zip(&mut players) {
+            player.play(Seat(seat), &dungeon, &mut inputs)?;
+        }
         dungeon.step(&std::mem::take(&mut inputs), &mut effects);
         for (seat, effect) in effects.drain(..) {
             match effect {
@@ -127,20 +140,28 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
-    let fresh = players.iter().map(|player| 100 * player.fresh.0 / player.fresh.1).min().unwrap_or(0);
-    println!("things within 10 tiles that a snapshot brings up to date, worst client: {fresh} %");
-    println!("bytes a second, worst client     mean   busiest second   first second");
-    for (direction, (name, limit)) in ["down", "up"].into_iter().zip(MAX_BYTES_PER_SECOND).enumerate() {
-        let worst =
-            |of: &dyn Fn(&[[usize; 2]]) -> usize| players.iter().map(|player| of(&player.bytes)).max().unwrap_or(0);
-        let mean =
-            worst(&|bytes| bytes[WARM_UP_SECONDS..].iter().map(|second| second[direction]).sum::<usize>() / SECONDS);
-        let busiest =
-            worst(&|bytes| bytes[WARM_UP_SECONDS..].iter().map(|second| second[direction]).max().unwrap_or(0));
-        println!("{name:30}{mean:7}{busiest:17}{:15}", worst(&|bytes| bytes[0][direction]));
-        if mean > limit {
-            return Err(format!("{name} is over {limit} bytes a second").into());
-        }
+    let percents = players.iter().map(|player| 100 * player.things_up_to_date / player.things_on_screen);
+    let percent = percents.min().unwrap_or(0);
+    println!("things within 10 tiles that a snapshot brings up to date, worst client: {percent} %");
+    println!("bytes per second, worst client   mean   busiest second   first second");
+    report("down", players.iter().map(|player| &player.down_bytes[..]), MAX_DOWN_BYTES_PER_SECOND)?;
+    report("up", players.iter().map(|player| &player.up_bytes[..]), MAX_UP_BYTES_PER_SECOND)
+}
+
+/// Prints the worst of the clients' figures in one direction, and fails if a client's mean is over `limit`.
+fn report<'a>(direction: &str, clients: impl Iterator<Item = &'a [usize]>, limit: usize) -> Result<(), Box<dyn Error>> {
+    let mut mean = 0;
+    let mut busiest = 0;
+    let mut first = 0;
+    for bytes in clients {
+        let measured = &bytes[WARM_UP_SECONDS..];
+        mean = mean.max(measured.iter().sum::<usize>() / SECONDS);
+        busiest = measured.iter().copied().fold(busiest, usize::max);
+        first = first.max(bytes[0]);
+    }
+    println!("{direction:30}{mean:7}{busiest:17}{first:15}");
+    if mean > limit {
+        return Err(format!("{direction} is over {limit} bytes per second").into());
     }
     Ok(())
 }

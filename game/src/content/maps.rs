@@ -158,7 +158,8 @@ impl Legend {
     fn parse_template(&self, ground: &str, props: &str) -> Result<MapTemplate, String> {
         let grid =
             |text: &str| -> Vec<Vec<char>> { text.split_whitespace().map(|row| row.chars().collect()).collect() };
-        let (ground, props) = (grid(ground), grid(props));
+        let ground = grid(ground);
+        let props = grid(props);
         let width = ground.first().map_or(0, Vec::len);
         if ground.len() != props.len() || ground.iter().chain(&props).any(|row| row.len() != width) {
             return Err("the ground and the props must be rectangles of one size".into());
@@ -260,15 +261,17 @@ impl Tileset {
 /// Checks a room's size, markers and reachability. If every room passes, every level is connected, whichever rooms and
 /// doors it uses.
 fn validate_room(template: MapTemplate) -> Result<Room, String> {
-    let (width, height) = (i32::from(template.terrain.size().0), i32::from(template.terrain.size().1));
+    let [width, height] = <[u8; 2]>::from(template.terrain.size()).map(i32::from);
     if width > MAX_ROOM_SIZE.0 || height > MAX_ROOM_SIZE.1 {
         return Err(format!("the size is more than {}x{}", MAX_ROOM_SIZE.0, MAX_ROOM_SIZE.1));
     }
     let door = |side: &str, on_side: &dyn Fn(Tile) -> bool| {
         template.markers("door").find(|&tile| on_side(tile)).ok_or_else(|| format!("the {side} edge has no door"))
     };
-    let (north, south) = (door("north", &|tile| tile.y == 0)?, door("south", &|tile| tile.y == height - 1)?);
-    let (west, east) = (door("west", &|tile| tile.x == 0)?, door("east", &|tile| tile.x == width - 1)?);
+    let north = door("north", &|tile| tile.y == 0)?;
+    let south = door("south", &|tile| tile.y == height - 1)?;
+    let west = door("west", &|tile| tile.x == 0)?;
+    let east = door("east", &|tile| tile.x == width - 1)?;
     let centre = template.markers("centre").next().ok_or("there is no mark \"centre\"")?;
     if template.markers("chest").next().is_none() || template.markers("enemy").next().is_none() {
         return Err("there must be marks for a chest and for enemies".into());

@@ -56,7 +56,8 @@ impl TransientIds {
 /// Sets a thing's pose. The animation restarts only if the pose changes.
 pub(crate) fn set_pose(thing: &mut Thing, pose: Pose, now: u32) {
     if thing.pose != pose {
-        (thing.pose, thing.pose_tick) = (pose, now);
+        thing.pose = pose;
+        thing.pose_tick = now;
     }
 }
 
@@ -66,5 +67,6 @@ pub(crate) fn sync_with_movement(thing: &mut Thing, body: &MoveState, started_mo
     if started_move.is_some() {
         thing.pose_tick = now;
     }
-    (thing.position, thing.angle) = (body.position, body.facing);
+    thing.position = body.position;
+    thing.angle = body.facing;
 }

@@ -38,7 +38,9 @@ impl DijkstraMap {
                 queue.push_back((tile, 0));
             }
         }
-        while let Some((tile, count)) = queue.pop_front().filter(|&(tile, count)| should_continue(tile, count)) {
+        while let Some((tile, count)) = queue.pop_front()
+            && should_continue(tile, count)
+        {
             for next in ORTHOGONALS.map(|(dx, dy)| tile.offset(dx, dy)) {
                 if let Some(index) = terrain.index(next).filter(|&index| steps[index] == UNREACHED && is_passable(next))
                 {

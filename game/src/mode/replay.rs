@@ -158,7 +158,8 @@ pub struct Replayed {
 impl Replayed {
     /// Returns a line for each result that the inputs led to, in the words of the current content.
     pub fn describe_outcome(&self) -> impl Iterator<Item = String> {
-        commits(&self.effects).filter_map(|(Seat(seat), commit)| Some(format!("seat {seat}: {}", commit.describe_result()?)))
+        commits(&self.effects)
+            .filter_map(|(Seat(seat), commit)| Some(format!("seat {seat}: {}", commit.describe_result()?)))
     }
 }
 

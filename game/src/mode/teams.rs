@@ -31,7 +31,8 @@ pub struct RosterBuilder<'a> {
 impl RosterBuilder<'_> {
     /// Builds the run's setup. The ruleset must be in the content, and the parties must fit it.
     pub fn build(self, content: &Content) -> Setup {
-        let (ruleset, mut rng) = (&content.rulesets[self.ruleset], Rng::new(self.seed, RngStream::Roster));
+        let ruleset = &content.rulesets[self.ruleset];
+        let mut rng = Rng::new(self.seed, RngStream::Roster);
         let sizes: Vec<usize> = self.parties.iter().map(Vec::len).collect();
         let teams = if ruleset.rivals { balance_teams(&sizes, &mut rng) } else { vec![0; sizes.len()] };
         let bot_slots =
@@ -42,7 +43,8 @@ impl RosterBuilder<'_> {
             .collect();
 
         let experience = roster.iter().map(|hero| u64::from(hero.experience)).sum::<u64>() / roster.len() as u64;
-        let (names, mut next_item) = (bot_names(&mut rng), self.first_item);
+        let names = bot_names(&mut rng);
+        let mut next_item = self.first_item;
         for (team, name) in bot_slots.into_iter().zip(names) {
             let classes: Vec<_> = content.classes.iter().collect();
             let (class, kind) = *rng.pick(&classes).expect("content has at least one class");
@@ -101,7 +103,8 @@ fn balance_teams(parties: &[usize], rng: &mut Rng) -> Vec<u8> {
     let mut candidates = vec![Assignment::default()];
     for (party, &size) in parties.iter().enumerate() {
         let join = |mut assignment: Assignment, team: usize| {
-            (assignment.teams[party], assignment.count) = (team as u8, assignment.count.max(team + 1));
+            assignment.teams[party] = team as u8;
+            assignment.count = assignment.count.max(team + 1);
             assignment.team_sizes[team] += size as u8;
             (usize::from(assignment.team_sizes[team]) <= MAX_TEAM_SIZE).then_some(assignment)
         };
@@ -113,26 +116,32 @@ fn balance_teams(parties: &[usize], rng: &mut Rng) -> Vec<u8> {
     }
     let penalty = |assignment: &Assignment| {
         let team_sizes = &assignment.team_sizes[..assignment.count];
-        let (smallest, largest) = (team_sizes.iter().min().unwrap_or(&0), team_sizes.iter().max().unwrap_or(&0));
+        let smallest = team_sizes.iter().min().unwrap_or(&0);
+        let largest = team_sizes.iter().max().unwrap_or(&0);
         (team_sizes.len() < 2, *largest == 1 && team_sizes.len() >= MIN_PLAYERS_FOR_TEAMS, largest - smallest)
     };
     let best = candidates.iter().map(penalty).min();
     candidates.retain(|assignment| Some(penalty(assignment)) == best);
-    rng.pick(&candidates)
-        .map_or_else(|| (0..parties.len() as u8).collect(), |assignment| assignment.teams[..parties.len()].to_vec())
+    match rng.pick(&candidates) {
+        Some(assignment) => assignment.teams[..parties.len()].to_vec(),
+        None => (0..parties.len() as u8).collect(),
+    }
 }
 
 /// Returns the number of heroes in each team.
 fn count_team_sizes(parties: &[usize], teams: &[u8]) -> Vec<usize> {
     let mut team_sizes = vec![0; teams.iter().max().map_or(0, |&last| usize::from(last) + 1)];
-    parties.iter().zip(teams).for_each(|(size, &team)| team_sizes[usize::from(team)] += size);
+    for (size, &team) in parties.iter().zip(teams) {
+        team_sizes[usize::from(team)] += size;
+    }
     team_sizes
 }
 
 /// Returns the team of each bot to add. With rivals, bots first even out the human teams, then form more teams of that
 /// size.
 fn bot_slots(team_sizes: &[usize], ruleset: &Ruleset) -> Vec<u8> {
-    let (people, wanted) = (team_sizes.iter().sum::<usize>(), usize::from(ruleset.bots_fill_to));
+    let people = team_sizes.iter().sum::<usize>();
+    let wanted = usize::from(ruleset.bots_fill_to);
     if !ruleset.rivals {
         return vec![0; wanted.saturating_sub(people)];
     }
@@ -179,7 +188,7 @@ mod tests {
         let used = teams.iter().filter(|&&size| size > 0).count();
         let attempt = |team: usize| {
             teams[team] += party;
-            let best = (teams[team] <= 4).then(|| min_spread(rest, teams)).flatten();
+            let best = if teams[team] <= 4 { min_spread(rest, teams) } else { None };
             teams[team] -= party;
             best
         };

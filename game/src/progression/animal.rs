@@ -42,9 +42,11 @@ pub struct Animal {
 
 impl Animal {
     pub fn stats(&self, content: &Content) -> Stats {
-        let (rules, base) = (content.stable(), content.animal_def(&self.species).stats);
+        let rules = content.stable();
+        let base = content.animal_def(&self.species).stats;
         let weapon = self.weapon.as_ref().map(|weapon| weapon.stats(content)).unwrap_or_default();
-        let (rarity, levels) = (i64::from(rules.strength[self.rarity as usize]), i64::from(self.level) - 1);
+        let rarity = i64::from(rules.strength[self.rarity as usize]);
+        let levels = i64::from(self.level) - 1;
         let scaled = |stat| i64::from(base[stat]) * rarity * (100 + levels * i64::from(rules.a_level)) / 10_000;
         let weapon_percent = 100 + i64::from(weapon[Stat::Atk]) * i64::from(rules.a_weapon_point);
         let own = |stat| match stat {

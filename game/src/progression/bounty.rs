@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 
 use protocol::{Rarity, RunOutcome};
+use strum::{EnumCount, IntoStaticStr, VariantArray};
 
 use crate::content::{Bounty, Content, Reward, Task};
 use crate::core::rng::Rng;
@@ -10,30 +11,36 @@ use crate::modes::dungeon::RunResult;
 
 const DAY_SECONDS: i64 = 24 * 60 * 60;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, IntoStaticStr, VariantArray)]
 pub enum Period {
     Daily,
     Weekly,
 }
 
 impl Period {
-    pub const ALL: [Self; 2] = [Self::Daily, Self::Weekly];
+    pub const ALL: [Self; Self::COUNT] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn name(self) -> &'static str {
-        ["Daily", "Weekly"][self as usize]
+        self.into()
     }
 
     /// Returns the next reset after `now`: midnight UTC, or for a week the midnight that begins Monday. Times are Unix
     /// seconds, and 1 January 1970 was a Thursday.
     pub fn end(self, now: i64) -> i64 {
-        let (length, first) = [(DAY_SECONDS, 0), (7 * DAY_SECONDS, 4 * DAY_SECONDS)][self as usize];
+        let (length, first) = match self {
+            Self::Daily => (DAY_SECONDS, 0),
+            Self::Weekly => (7 * DAY_SECONDS, 4 * DAY_SECONDS),
+        };
         now.saturating_add(length - now.saturating_sub(first).rem_euclid(length))
     }
 
     /// Picks two daily bounties with different kinds of task, or one weekly bounty.
     pub fn pick_bounties(self, content: &Content, rng: &mut Rng) -> Vec<Bounty> {
-        let (pool, count) = [(&content.bounties.daily, 2), (&content.bounties.weekly, 1)][self as usize];
-        let (mut pool, mut chosen) = (pool.clone(), Vec::<Bounty>::new());
+        let (mut pool, count) = match self {
+            Self::Daily => (content.bounties.daily.clone(), 2),
+            Self::Weekly => (content.bounties.weekly.clone(), 1),
+        };
+        let mut chosen: Vec<Bounty> = Vec::new();
         rng.shuffle(&mut pool);
         for bounty in pool {
             if chosen.len() < count

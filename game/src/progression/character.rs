@@ -79,11 +79,17 @@ pub fn stats<'a>(
 
 /// Picks one random perk for each perk level reached. Used for bots.
 pub(crate) fn random_perks(class: &Class, experience: u32, rng: &mut Rng) -> Vec<String> {
-    let choose = |level| {
+    let mut chosen = Vec::new();
+    for level in 1..=LevelProgress::from_experience(experience).level {
         let offered: Vec<_> = class.perks.iter().filter(|(_, perk)| perk.level == level).collect();
-        (!offered.is_empty()).then(|| rng.pick(&offered)).flatten().map(|(id, _)| (*id).clone())
-    };
-    (1..=LevelProgress::from_experience(experience).level).filter_map(choose).collect()
+        // `Rng::pick` draws a number even from an empty list.
+        if !offered.is_empty()
+            && let Some(&(id, _)) = rng.pick(&offered)
+        {
+            chosen.push(id.clone());
+        }
+    }
+    chosen
 }
 
 pub(crate) fn reach(class: &Class, which: Move, stats: Stats) -> u16 {

@@ -7,6 +7,10 @@ use crate::content::Content;
 use crate::core::rng::Rng;
 use crate::progression::stats::Stats;
 
+const MAX_AUGMENT_SLOTS: usize = 3;
+/// The percentage by which each rarity scales a base's stats.
+const STAT_PERCENT_BY_RARITY: [i32; 5] = [100, 115, 130, 150, 175];
+
 /// The id of an affix or augment, and its rolled value.
 pub type ModifierRoll = (String, i32);
 
@@ -60,11 +64,14 @@ impl Item {
 
     /// Rolls a random drop of this rarity. A legendary drop has a chance of being a unique.
     pub fn roll_with_rarity(id: ItemId, rarity: Rarity, content: &Content, rng: &mut Rng) -> Self {
-        let is_unique = rarity == Rarity::Legendary && rng.percent(content.loot.unique_chance.into());
-        is_unique.then(|| Self::roll_unique(id, content, rng)).flatten().unwrap_or_else(|| {
-            let base = rng.weighted(content.bases.iter().map(|(id, base)| (id, base.weight)));
-            Self::plain(id, base.expect("content has a base that drops"), content).with_affixes(rarity, content, rng)
-        })
+        if rarity == Rarity::Legendary
+            && rng.percent(content.loot.unique_chance.into())
+            && let Some(unique) = Self::roll_unique(id, content, rng)
+        {
+            return unique;
+        }
+        let base = rng.weighted(content.bases.iter().map(|(id, base)| (id, base.weight)));
+        Self::plain(id, base.expect("content has a base that drops"), content).with_affixes(rarity, content, rng)
     }
 
     /// Rolls a random unique, or returns `None` if no unique has a drop weight.
@@ -91,7 +98,7 @@ impl Item {
     /// Returns the item's total stats. A base, affix or augment that the content no longer has adds nothing, but the
     /// item is kept.
     pub fn stats(&self, content: &Content) -> Stats {
-        let scale = [100, 115, 130, 150, 175][self.rarity as usize];
+        let scale = STAT_PERCENT_BY_RARITY[self.rarity as usize];
         let base = content.bases.get(&self.base).map(|base| base.stats.scaled(scale));
         let unique = content.uniques.get(&self.base).map(|unique| unique.stats);
         let affixes = self
@@ -105,7 +112,8 @@ impl Item {
 
     /// Returns the sale value at the Town Compactor. Augments add nothing, so that forging is never profitable.
     pub fn sell_value(&self, content: &Content) -> SellValue {
-        let (compactor, rarity) = (&content.trade.compactor, self.rarity as usize);
+        let compactor = &content.trade.compactor;
+        let rarity = self.rarity as usize;
         if self.starter {
             SellValue::default()
         } else {
@@ -115,8 +123,8 @@ impl Item {
 
     /// Returns the sale value at a Dungeon Compactor.
     pub fn dungeon_sell_value(&self, content: &Content) -> SellValue {
-        let (SellValue { crux, aether }, rate) =
-            (self.sell_value(content), u32::from(content.trade.compactor.dungeon_rate));
+        let SellValue { crux, aether } = self.sell_value(content);
+        let rate = u32::from(content.trade.compactor.dungeon_rate);
         SellValue { crux: crux * rate / 100, aether: aether * rate / 100 }
     }
 
@@ -129,7 +137,8 @@ impl Item {
     }
 
     pub fn card(&self, content: &Content) -> ItemCard {
-        let (stats, base) = (self.stats(content), content.base(&self.base));
+        let stats = self.stats(content);
+        let base = content.base(&self.base);
         let augment = |(id, roll): &ModifierRoll| {
             content.augments.get(id).map_or("Faded".into(), |augment| augment.stat.format_bonus(*roll))
         };
@@ -151,7 +160,13 @@ impl Item {
 }
 
 fn roll_augment_slots(rarity: Rarity, rng: &mut Rng) -> Vec<Option<ModifierRoll>> {
-    (0..3).filter(|_| rng.percent(10 + 18 * rarity as i32)).map(|_| None).collect()
+    let mut slots = Vec::new();
+    for _ in 0..MAX_AUGMENT_SLOTS {
+        if rng.percent(10 + 18 * rarity as i32) {
+            slots.push(None);
+        }
+    }
+    slots
 }
 
 pub fn cards<'a>(items: impl IntoIterator<Item = &'a Item>, content: &Content) -> Vec<ItemCard> {
@@ -165,7 +180,8 @@ mod tests {
 
     #[test]
     fn a_drop_has_affixes_by_rarity_that_suit_its_slot_and_everything_drops_in_the_end() {
-        let (content, mut rng) = (Content::embedded().unwrap(), Rng::new(Seed::from(1), RngStream::Loot));
+        let content = Content::embedded().unwrap();
+        let mut rng = Rng::new(Seed::from(1), RngStream::Loot);
         let mut seen = std::collections::BTreeSet::new();
         for _ in 0..3000 {
             let item = Item::roll(ItemId(1), [1; 5], &content, &mut rng);

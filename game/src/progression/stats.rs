@@ -13,22 +13,22 @@ struct StatInfo {
     unit: &'static str,
     icon: &'static str,
     power: i32,
-    meaning: &'static str,
+    description: &'static str,
 }
 
 macro_rules! stats {
-    ($($name:ident: $label:literal, $unit:literal, $icon:literal, $power:literal, $meaning:literal;)*) => {
+    ($($name:ident: $label:literal, $unit:literal, $icon:literal, $power:literal, $description:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
         #[serde(rename_all = "lowercase")]
         pub enum Stat {
-            $(#[doc = $meaning] $name,)*
+            $(#[doc = $description] $name,)*
         }
 
         impl Stat {
             pub const ALL: [Self; STAT_INFO.len()] = [$(Self::$name),*];
         }
 
-        const STAT_INFO: &[StatInfo] = &[$(StatInfo { label: $label, unit: $unit, icon: $icon, power: $power, meaning: $meaning }),*];
+        const STAT_INFO: &[StatInfo] = &[$(StatInfo { label: $label, unit: $unit, icon: $icon, power: $power, description: $description }),*];
     };
 }
 
@@ -91,7 +91,7 @@ impl Stat {
     }
 
     pub fn description(self) -> &'static str {
-        STAT_INFO[self as usize].meaning
+        STAT_INFO[self as usize].description
     }
 }
 

@@ -72,4 +72,3 @@ pub fn play_candy(difficulties: &[Difficulty], seed: u64, content: &Arc<Content>
         sticky_percent: 100 * end.sticky.count() / CellSet::FLOOR.count(),
     }
 }
-

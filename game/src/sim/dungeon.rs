@@ -55,13 +55,17 @@ pub struct Career {
 
 /// Simulates one solo run by the portal's reference hero in this class. Enemies are at full strength, even at level 1.
 pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, goal: BotGoal, seed: u64) -> SimulatedRun {
-    let (par, mut rng) = (portal.par, Rng::new(seed.into(), RngStream::Town));
-    let gear = |(id, slot): (i64, Slot)| {
+    let par = portal.par;
+    let mut rng = Rng::new(seed.into(), RngStream::Town);
+    let mut worn = Vec::new();
+    for (id, slot) in (1..).zip(Slot::ALL) {
         let bases = content.bases.iter().filter(|(_, base)| base.slot == slot);
-        let base = rng.weighted(bases.map(|(id, base)| (id, base.weight)))?;
-        Some(Item::plain(ItemId(id), base, content).with_affixes(par.gear?, content, &mut rng))
-    };
-    let worn = (1..).zip(Slot::ALL).filter_map(gear).collect();
+        if let Some(base) = rng.weighted(bases.map(|(id, base)| (id, base.weight)))
+            && let Some(rarity) = par.gear
+        {
+            worn.push(Item::plain(ItemId(id), base, content).with_affixes(rarity, content, &mut rng));
+        }
+    }
     let experience = LevelProgress::experience_at(par.level);
     let hero = CharacterSetup { experience, potions: par.potions, worn, ..headless::new_character(class, 0) };
     play(content, portal, hero, goal, seed, |setup| setup)
@@ -72,8 +76,12 @@ pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, goal: BotGo
 /// bounties.
 pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
     let [first, second, .., last] = &content.portals[..] else { return Career::default() };
-    let (mut hero, mut career) = (headless::new_character(class, 0), Career::default());
-    let (mut purse, mut cores, mut seconds, mut extractions) = (SellValue::default(), 0, 0, 0);
+    let mut hero = headless::new_character(class, 0);
+    let mut career = Career::default();
+    let mut purse = SellValue::default();
+    let mut cores = 0;
+    let mut seconds = 0;
+    let mut extractions = 0;
     for number in 0.. {
         let can_pay = |portal: &PortalTier| match portal.cost {
             Some(Price { currency: Currency::Core, amount }) => cores >= amount,
@@ -96,18 +104,21 @@ pub fn career(content: &Arc<Content>, class: &str, seed: u64) -> Career {
         let SimulatedRun { run, .. } =
             play(content, portal, hero.clone(), goal, seed << 16 | number, |it| it.with_newcomer_easing(content));
         career.survived_first_run |= number == 0 && run.outcome == RunOutcome::Extracted;
-        (seconds, hero.experience) = (seconds + run.seconds + TOWN_SECONDS, hero.experience + run.experience);
-        let sold;
-        (hero.worn, sold) = keep_best_gear([run.worn, run.carried].concat(), content);
+        seconds += run.seconds + TOWN_SECONDS;
+        hero.experience += run.experience;
+        let (worn, sold) = keep_best_gear([run.worn, run.carried].concat(), content);
+        hero.worn = worn;
         if run.outcome == RunOutcome::Extracted {
             purse = [purse, SellValue { crux: run.crux, aether: run.aether }, sold].into_iter().sum();
-            (cores, extractions) = (cores + u32::from(run.cores), extractions + 1);
+            cores += u32::from(run.cores);
+            extractions += 1;
         } else {
             purse.crux -= purse.crux * u32::from(run.purse_lost_percent) / 100;
         }
         let price = u32::from(content.trade.trader.potion).max(1);
         let bought = (purse.crux / price).min(content.loot.belt.saturating_sub(run.potions.max(1)).into());
-        (hero.potions, purse.crux) = (run.potions.max(1) + bought as u8, purse.crux - bought * price);
+        hero.potions = run.potions.max(1) + bought as u8;
+        purse.crux -= bought * price;
     }
     career
 }
@@ -129,7 +140,8 @@ fn play(
     seed: u64,
     adjust: impl Fn(Setup) -> Setup,
 ) -> SimulatedRun {
-    let (class, seed) = (content.class(&hero.class), Seed::from(seed));
+    let class = content.class(&hero.class);
+    let seed = Seed::from(seed);
     hero.perks = random_perks(class, hero.experience, &mut Rng::new(seed, RngStream::Bot));
     let kit = missing_kit(class, &hero.worn, content);
     hero.worn.extend((50..).zip(kit).map(|(id, base)| Item::starter(ItemId(id), base, content)));
@@ -148,7 +160,8 @@ fn play(
     });
     let invested = inventory_value(&hero.worn, hero.potions) + fee;
 
-    let (ruleset, rules) = (&portal.rulesets[0], &content.rulesets[&portal.rulesets[0]]);
+    let ruleset = &portal.rulesets[0];
+    let rules = &content.rulesets[ruleset];
     let builder = RosterBuilder {
         seed,
         portal,
@@ -164,7 +177,7 @@ fn play(
     let make_stand_in = |_: &MatchSetup, seat: Seat| bot(seed.for_seat(seat.0)).in_seat(seat);
     let result = headless::run(&MatchSetup::Dungeon(adjust(builder.build(content))), make_stand_in, None, content)
         .expect("the portal is in the content");
-    let run = result.run_results.into_iter().next().expect("every run is settled");
+    let run = result.run_results.into_iter().next().expect("every run gives its human a result");
 
     let found = value(SellValue { crux: run.crux, aether: run.aether }) + CORE_IN_CRUX * i64::from(run.cores);
     let kept = inventory_value(&[&run.worn[..], &run.carried].concat(), run.potions);

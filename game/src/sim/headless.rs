@@ -133,5 +133,11 @@ pub fn run(
     if let Some(log) = &mut log {
         log.extend(recorder.finish(mode.as_ref()));
     }
-    Ok(MatchResult { run_results, other_results, ticks: mode.tick(), digest: mode.digest(), log: log.unwrap_or_default() })
+    Ok(MatchResult {
+        run_results,
+        other_results,
+        ticks: mode.tick(),
+        digest: mode.digest(),
+        log: log.unwrap_or_default(),
+    })
 }

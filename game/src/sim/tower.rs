@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use protocol::{AnimalId, ItemId, LandingKind, Rarity};
 
-use crate::content::{Content, Supply, SupplyEffect};
+use crate::content::{BattleTicks, Content, Supply, SupplyEffect};
 use crate::core::rng::{Rng, RngStream, Seed};
 use crate::mode::{Commit, Effect, GameMode, Input, Seat};
 use crate::modes::tower::{
@@ -40,12 +40,18 @@ pub struct Climb {
 pub fn climb(content: &Arc<Content>, team: TeamPreset, players: usize, style: BotStyle, seed: u64) -> Climb {
     let mut rng = Rng::new(seed.into(), RngStream::Roster);
     let mut squad: Vec<_> = (0..players).map(|_| player_setup(team, content, &mut rng)).collect();
-    let (mut progress, mut wallets) = (Progress::START, vec![0; players]);
-    let (mut climb, mut resets) = (Climb { highest: 0, wipes: 0, seconds: 0 }, 0);
-    while let Some(floor) = progress.floor.above().filter(|_| resets < MAX_CHECKPOINT_RESETS) {
+    let mut progress = Progress::START;
+    let mut wallets = vec![0; players];
+    let mut climb = Climb { highest: 0, wipes: 0, seconds: 0 };
+    let mut resets = 0;
+    while let Some(floor) = progress.floor.above()
+        && resets < MAX_CHECKPOINT_RESETS
+    {
         for (player, wallet) in squad.iter_mut().zip(&mut wallets) {
             if progress.landing_state() != LandingKind::BetweenFights {
-                player.animals.iter_mut().for_each(|(_, wounds)| *wounds = 0);
+                for (_, wounds) in &mut player.animals {
+                    *wounds = 0;
+                }
             }
             shop(player, wallet, floor, content);
             if progress.landing_state() == LandingKind::Rest {
@@ -54,15 +60,24 @@ pub fn climb(content: &Arc<Content>, team: TeamPreset, players: usize, style: Bo
         }
         let seed = Seed(std::array::from_fn(|_| rng.below(256) as u8));
         let (result, ticks) = play_battle(&Setup { seed, floor: floor.number(), squad: squad.clone() }, style, content);
-        climb.seconds += ticks / 10;
+        climb.seconds += ticks / BattleTicks::PER_SECOND;
         for (player, (wounds, spent)) in squad.iter_mut().zip(result.players) {
-            player.animals.iter_mut().zip(wounds).for_each(|((_, carried), wounds)| *carried = wounds);
-            player.supplies.iter_mut().for_each(|(id, held)| *held -= spent.get(id).unwrap_or(&0));
+            for ((_, carried), wounds) in player.animals.iter_mut().zip(wounds) {
+                *carried = wounds;
+            }
+            for (id, held) in &mut player.supplies {
+                *held -= spent.get(id).unwrap_or(&0);
+            }
         }
         if result.outcome == BattleOutcome::Cleared {
             progress.clear(content);
-            wallets.iter_mut().for_each(|wallet| *wallet += floor.tokens(content));
-            (climb.highest, resets) = (climb.highest.max(floor.number()), if floor.has_boss() { 0 } else { resets });
+            for wallet in &mut wallets {
+                *wallet += floor.tokens(content);
+            }
+            climb.highest = climb.highest.max(floor.number());
+            if floor.has_boss() {
+                resets = 0;
+            }
         } else {
             climb.wipes += 1;
             resets += u32::from(progress.wipe() != DefeatPenalty::Retry);
@@ -76,7 +91,8 @@ pub fn play_battle(setup: &Setup, style: BotStyle, content: &Arc<Content>) -> (B
     let mut battle = Battle::new(setup, content.clone()).expect("the setup is a battle");
     let seats = (0..setup.squad.len() as u8).map(Seat);
     let mut bots: Vec<_> = seats.map(|seat| (seat, Bot::new(setup.seed.for_seat(seat.0), style))).collect();
-    let (mut inputs, mut effects): (Vec<_>, _) = (bots.iter().map(|it| (it.0, Input::Connected)).collect(), Vec::new());
+    let mut inputs: Vec<_> = bots.iter().map(|&(seat, _)| (seat, Input::Connected)).collect();
+    let mut effects = Vec::new();
     loop {
         battle.step(&std::mem::take(&mut inputs), &mut effects);
         for (_, effect) in effects.drain(..) {
@@ -84,7 +100,9 @@ pub fn play_battle(setup: &Setup, style: BotStyle, content: &Arc<Content>) -> (B
                 return (*result, battle.tick());
             }
         }
-        inputs.extend(bots.iter_mut().filter_map(|(seat, bot)| bot.next_input(&battle, *seat)));
+        for (seat, bot) in &mut bots {
+            inputs.extend(bot.next_input(&battle, *seat));
+        }
     }
 }
 
@@ -97,9 +115,10 @@ pub(super) fn sample_battle(seed: Seed, content: &Content) -> Setup {
 pub fn player_setup(team: TeamPreset, content: &Content, rng: &mut Rng) -> PlayerSetup {
     let mut strongest: Vec<_> = content.animals.iter().collect();
     strongest.sort_by_key(|(_, def)| -def.stats[Stat::Hp] * def.stats[Stat::Atk]);
-    let stable = &content.tower.stable;
+    let stable = content.stable();
     let animal = |index: usize| {
-        let (id, starter) = (AnimalId(index as i64), &stable.starters[index]);
+        let id = AnimalId(index as i64);
+        let starter = &stable.starters[index];
         let (species, rarity) = match team {
             TeamPreset::Starter => {
                 return (Animal { id, species: starter.clone(), rarity: Rarity::Common, level: 1, weapon: None }, 0);
@@ -107,8 +126,8 @@ pub fn player_setup(team: TeamPreset, content: &Content, rng: &mut Rng) -> Playe
             TeamPreset::Of(rarity) => (starter, rarity),
             TeamPreset::Best => (strongest[index % strongest.len()].0, Rarity::Legendary),
         };
-        let (level, weapon) =
-            (stable.top_level[rarity as usize], Some(roll_weapon(ItemId(id.0), rarity, content, rng)));
+        let level = stable.top_level[rarity as usize];
+        let weapon = Some(roll_weapon(ItemId(id.0), rarity, content, rng));
         (Animal { id, species: species.clone(), rarity, level, weapon }, 0)
     };
     PlayerSetup {
@@ -131,17 +150,19 @@ pub fn shop(player: &mut PlayerSetup, wallet: &mut u32, floor: Floor, content: &
             u32::MAX
         }
     };
-    let (orb, staff) =
-        (supplies.iter().min_by_key(mismatch), supplies.iter().rfind(|it| matches!(it.does, SupplyEffect::Raise(_))));
+    let orb = supplies.iter().min_by_key(mismatch);
+    let staff = supplies.iter().rfind(|it| matches!(it.does, SupplyEffect::Raise(_)));
     let quantity = |supply: &Supply| if matches!(supply.does, SupplyEffect::Counter(_)) { 1 } else { 4 };
     let reserve = if floor.has_boss() { 0 } else { advised().map(|supply| u32::from(supply.price)).sum() };
     let boss_supplies = advised().filter(|_| floor.has_boss()).map(|supply| (supply, quantity(supply)));
     let satchel = u16::from(content.tower.satchel);
     let (orbs, staffs) = if floor.has_boss() { (satchel, 3) } else { (4, 1) };
     for (supply, wanted) in boss_supplies.chain(orb.map(|it| (it, orbs))).chain(staff.map(|it| (it, staffs))) {
-        let (held, price) = (player.supplies.entry(supply.id.clone()).or_default(), u32::from(supply.price));
+        let held = player.supplies.entry(supply.id.clone()).or_default();
+        let price = u32::from(supply.price);
         while *held < wanted.min(satchel) && *wallet >= price + reserve * u32::from(floor.number() % 10) / 10 {
-            (*held, *wallet) = (*held + 1, *wallet - price);
+            *held += 1;
+            *wallet -= price;
         }
     }
 }
@@ -152,6 +173,7 @@ fn train(player: &mut PlayerSetup, wallet: &mut u32, content: &Content) {
     while let Some((animal, _)) = player.animals.iter_mut().min_by_key(|(animal, _)| animal.level)
         && let Some(price) = animal.training_cost(content).filter(|price| *wallet >= kept + price)
     {
-        (animal.level, *wallet) = (animal.level + 1, *wallet - price);
+        animal.level += 1;
+        *wallet -= price;
     }
 }

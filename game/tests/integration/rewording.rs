@@ -3,12 +3,12 @@
 use std::sync::{Arc, LazyLock};
 
 use blackthorn_game::content::{Content, Difficulty, Sources};
+use blackthorn_game::core::rng::{Rng, RngStream};
 use blackthorn_game::mode::replay::{ReplayError, replay, verify};
 use blackthorn_game::mode::setup::MatchSetup;
+use blackthorn_game::modes::tower;
 use blackthorn_game::sim::headless::{self, MatchResult};
 use blackthorn_game::sim::registry::record_every_mode;
-use blackthorn_game::core::rng::{Rng, RngStream};
-use blackthorn_game::modes::tower;
 use blackthorn_game::sim::tower::{TeamPreset, player_setup};
 use protocol::RunOutcome;
 use toml::{Table, Value};
@@ -93,9 +93,8 @@ fn every_log_holds_when_every_text_is_reworded_and_its_outcome_is_told_in_the_ne
 
     let (_, death) = RECORDINGS.matches.last().unwrap();
     let RunOutcome::Died { killer } = &death.run_results[0].outcome else { panic!("the hero survived") };
-    let describe = |content: &Arc<Content>| {
-        verify(&death.log, content.clone()).unwrap().describe_outcome().collect::<String>()
-    };
+    let describe =
+        |content: &Arc<Content>| verify(&death.log, content.clone()).unwrap().describe_outcome().collect::<String>();
     assert!(describe(&RECORDINGS.content).starts_with(&format!("seat 0: killed by {killer} after")));
     assert!(describe(&content).starts_with("seat 0: killed by New "), "{}", describe(&content));
 }
@@ -110,7 +109,8 @@ fn every_log_holds_when_every_text_is_the_same() {
 fn a_log_is_refused_when_one_figure_differs() {
     let content = Arc::new(Content::embedded().unwrap());
     let mut sources = Sources::embedded();
-    let log = headless::play_dungeon(&headless::first_run_setup(1.into(), "unstable", &content), 0, &content).unwrap().log;
+    let log =
+        headless::play_dungeon(&headless::first_run_setup(1.into(), "unstable", &content), 0, &content).unwrap().log;
     let file = "content/enemies.toml";
     sources.set(file, &sources.get(file).unwrap().replacen("hp = 62", "hp = 63", 1));
     let changed = Arc::new(Content::load(&sources).unwrap());

@@ -58,7 +58,8 @@ fn a_log_plays_back_to_the_same_world_and_a_torn_one_to_its_last_whole_chunk() {
 #[test]
 fn a_log_is_refused_when_it_is_damaged_spliced_or_from_other_content() {
     let content = content();
-    let (first, second) = (run(1, &content).log, run(2, &content).log);
+    let first = run(1, &content).log;
+    let second = run(2, &content).log;
     let header = |log: &[u8]| 8 + u32::from_le_bytes(log[..4].try_into().unwrap()) as usize;
     let spliced = [&first[..header(&first)], &second[header(&second)..]].concat();
     assert_eq!(replay(&spliced, content.clone()).err(), Some(ReplayError::Diverged(300)));
@@ -71,7 +72,8 @@ fn a_log_is_refused_when_it_is_damaged_spliced_or_from_other_content() {
 
 #[test]
 fn bots_among_rivals_fight_each_other_and_a_log_of_it_plays_back() {
-    let (content, mut outcomes) = (content(), Vec::new());
+    let content = content();
+    let mut outcomes = Vec::new();
     for seed in 0..4 {
         let run = headless::play_dungeon(
             &headless::run_setup(seed.into(), "unstable", "pvpve", &[2, 1], true, &content),

@@ -28,7 +28,8 @@ fn change_the_header(chunks: &mut [Vec<u8>], change: impl Fn(&mut Header)) {
 
 /// Removes the first player's inputs from the first chunk of ticks, except the one that connects them.
 fn remove_first_players_inputs(chunks: &mut [Vec<u8>]) {
-    let (mut rest, mut kept) = (&chunks[1][..], Vec::new());
+    let mut rest = &chunks[1][..];
+    let mut kept = Vec::new();
     while let [kind, ..] = rest {
         let length = match kind {
             0 => 1,

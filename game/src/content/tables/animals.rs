@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::progression::stats::Stats;
 use crate::content::spec::FileSpec;
+use crate::progression::stats::Stats;
 
 pub(in crate::content) const ANIMALS: FileSpec = FileSpec::new("content/animals.toml", &["*/name|art|blurb"]);
 

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::content::spec::FileSpec;
 use crate::content::units::{Length, Light, StatusKind, Ticks};
 use crate::progression::stats::Stats;
-use crate::content::spec::FileSpec;
 
-pub(in crate::content) const BIOMES: FileSpec = FileSpec::new("content/biomes.toml", &["*/name|art|lore|music|breakable"]);
+pub(in crate::content) const BIOMES: FileSpec =
+    FileSpec::new("content/biomes.toml", &["*/name|art|lore|music|breakable"]);
 pub(in crate::content) const TRAPS: FileSpec = FileSpec::new("content/traps.toml", &["*/name|art|effect|sound|glow"]);
 pub(in crate::content) const SHRINES: FileSpec = FileSpec::new("content/shrines.toml", &["*/name|art|glow|says"]);
 

@@ -3,10 +3,11 @@
 use serde::Deserialize;
 
 use super::arena::Choices;
-use crate::content::units::Ticks;
 use crate::content::spec::FileSpec;
+use crate::content::units::Ticks;
 
-pub(in crate::content) const CANDY: FileSpec = FileSpec::new("content/candy.toml", &["name|art|blurb|music|looks", "phase/name"]);
+pub(in crate::content) const CANDY: FileSpec =
+    FileSpec::new("content/candy.toml", &["name|art|blurb|music|looks", "phase/name"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -7,13 +7,22 @@ use protocol::{Move, Shape};
 use serde::Deserialize;
 
 use super::{default_count, default_percent};
+use crate::content::spec::FileSpec;
 use crate::content::units::{HitArea, Length, Speed, StatusKind, Ticks};
 use crate::progression::stats::Stats;
-use crate::content::spec::FileSpec;
 
 /// A shot's `missile` is not cosmetic: the projectiles that share one form a fan, which hits each target once.
 /// Nor is `order`, because the first class replaces any that has been removed.
-pub(in crate::content) const CLASSES: FileSpec = FileSpec::new("content/classes.toml", &["*/name|blurb|looks", "*/attack|dodge|skill|ability/name|icon|effect|sound", "*/attack|dodge|skill|ability/strike/lands/afar/effect", "*/attack|dodge|skill|ability/strike/lands/shot/splash/effect", "*/perks/*/name"]);
+pub(in crate::content) const CLASSES: FileSpec = FileSpec::new(
+    "content/classes.toml",
+    &[
+        "*/name|blurb|looks",
+        "*/attack|dodge|skill|ability/name|icon|effect|sound",
+        "*/attack|dodge|skill|ability/strike/lands/afar/effect",
+        "*/attack|dodge|skill|ability/strike/lands/shot/splash/effect",
+        "*/perks/*/name",
+    ],
+);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -5,8 +5,8 @@ use std::hash::{Hash, Hasher};
 use serde::Deserialize;
 
 use super::{default_count, default_percent};
-use crate::content::units::{HitArea, Length, Light, RollRange, Speed, StatusKind, Ticks};
 use crate::content::spec::FileSpec;
+use crate::content::units::{HitArea, Length, Light, RollRange, Speed, StatusKind, Ticks};
 
 pub(in crate::content) const ENEMIES: FileSpec = enemy_file("content/enemies.toml");
 pub(in crate::content) const BOSSES: FileSpec = enemy_file("content/bosses.toml");

@@ -3,9 +3,9 @@
 use protocol::Slot;
 use serde::Deserialize;
 
+use crate::content::spec::FileSpec;
 use crate::content::units::{RollRange, Ticks};
 use crate::progression::stats::{Stat, Stats};
-use crate::content::spec::FileSpec;
 
 pub(in crate::content) const ITEMS: FileSpec = FileSpec::new("content/items.toml", &["*/name|icon|note"]);
 pub(in crate::content) const UNIQUES: FileSpec = FileSpec::new("content/uniques.toml", &["*/name|icon|note"]);

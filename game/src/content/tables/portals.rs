@@ -3,8 +3,8 @@
 use protocol::{Price, Rarity};
 use serde::Deserialize;
 
-use crate::content::units::{EnemyScaling, RollRange};
 use crate::content::spec::FileSpec;
+use crate::content::units::{EnemyScaling, RollRange};
 
 pub(in crate::content) const PORTALS: FileSpec = FileSpec::new("content/portals.toml", &["portal/name|art|blurb"]);
 

@@ -6,10 +6,11 @@ use serde::Deserialize;
 use super::arena::ArenaRules;
 use super::default_count;
 use super::portals::PortalTier;
-use crate::content::units::{RollRange, Ticks};
 use crate::content::spec::FileSpec;
+use crate::content::units::{RollRange, Ticks};
 
-pub(in crate::content) const RULESETS: FileSpec = FileSpec::new("content/rulesets/", &["name|blurb", "arena/art|order|aim"]);
+pub(in crate::content) const RULESETS: FileSpec =
+    FileSpec::new("content/rulesets/", &["name|blurb", "arena/art|order|aim"]);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

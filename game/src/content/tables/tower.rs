@@ -6,8 +6,12 @@ use serde::Deserialize;
 use super::animals::StableRules;
 use crate::content::spec::FileSpec;
 
-pub(in crate::content) const TOWER: FileSpec = FileSpec::new("content/tower.toml", &["music|landing", "hall/scene|hint|advice", "supply/name|icon", "crate/name|art"]);
-pub(in crate::content) const TOWER_FOES: FileSpec = FileSpec::new("content/tower_foes.toml", &["*/name|art", "*/riddle/icon|words"]);
+pub(in crate::content) const TOWER: FileSpec = FileSpec::new(
+    "content/tower.toml",
+    &["music|landing", "hall/scene|hint|advice", "supply/name|icon", "crate/name|art"],
+);
+pub(in crate::content) const TOWER_FOES: FileSpec =
+    FileSpec::new("content/tower_foes.toml", &["*/name|art", "*/riddle/icon|words"]);
 
 /// A duration in Tower battle ticks (tenths of a second), written in milliseconds. It is clamped to between one tick
 /// and an hour.

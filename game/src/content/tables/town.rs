@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use protocol::Rarity;
 use serde::Deserialize;
 
+use crate::content::spec::FileSpec;
 use crate::content::units::RollRange;
 use crate::progression::stats::Stat;
-use crate::content::spec::FileSpec;
 
 /// A place that has `art` blocks its tile.
-pub(in crate::content) const TOWN: FileSpec = FileSpec { presence_only: &["places/*/art"], ..FileSpec::new("content/town.toml", &["name|music", "places/*/name|verb|lines"]) };
+pub(in crate::content) const TOWN: FileSpec = FileSpec {
+    presence_only: &["places/*/art"],
+    ..FileSpec::new("content/town.toml", &["name|music", "places/*/name|verb|lines"])
+};
 pub(in crate::content) const TRADE: FileSpec = FileSpec::new("content/trade.toml", &[]);
 pub(in crate::content) const AUGMENTS: FileSpec = FileSpec::new("content/augments.toml", &["*/name"]);
 pub(in crate::content) const BOUNTIES: FileSpec = FileSpec::new("content/bounties.toml", &[]);

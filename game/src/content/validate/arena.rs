@@ -28,7 +28,8 @@ pub fn ruleset(file: Location, id: &str, ruleset: &Ruleset, portals: &[PortalTie
     }
     at.key("truce").require(ruleset.rivals || arena.truce.0 == 0, "a truce needs rivals = true")?;
     let can_close = matches!(arena.deadline, Deadline::Minutes(_)) && ruleset.levels == 1;
-    at.key("closes_from").require(arena.closes_from.is_none() || can_close, "only one level with a clock can close in")?;
+    at.key("closes_from")
+        .require(arena.closes_from.is_none() || can_close, "only one level with a clock can close in")?;
     at.key("points").key("spilt").require(arena.points.spilt <= 100, "a share is at most 100")?;
     at.key("kit").key("potions").require(arena.kit.potions <= loot.belt, "that is more potions than a belt holds")
 }

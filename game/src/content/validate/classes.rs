@@ -10,7 +10,11 @@ use crate::content::tables::{Class, Delivery, ITEMS, ItemBase};
 use crate::content::units::HitArea;
 use crate::progression::stats::Stat;
 
-pub fn classes(file: Location, classes: &BTreeMap<String, Arc<Class>>, bases: &BTreeMap<String, ItemBase>) -> Validation {
+pub fn classes(
+    file: Location,
+    classes: &BTreeMap<String, Arc<Class>>,
+    bases: &BTreeMap<String, ItemBase>,
+) -> Validation {
     file.require(!classes.is_empty(), "there must be at least one class")?;
     for (at, _, class) in file.entries(classes) {
         let mut slots = BTreeSet::new();

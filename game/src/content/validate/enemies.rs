@@ -70,7 +70,9 @@ fn attacks(at: Location, attacks: &[AttackDef], attacker: &EnemyDef, enemies: &E
                 let can_charge = has_lane && attacker.stance != Stance::Rooted;
                 at.require(can_charge, "a charge has a lane for its shape, and is not for the rooted")?;
             }
-            AttackKind::Leap => at.require(matches!(attack.shape, HitArea::Circle { .. }), "a leap lands in a circle")?,
+            AttackKind::Leap => {
+                at.require(matches!(attack.shape, HitArea::Circle { .. }), "a leap lands in a circle")?
+            }
             AttackKind::Burst => at.require(!attacker.is_boss(), "a boss cannot burst")?,
             AttackKind::Shoot { .. } => at.require(has_lane, "a shot has a lane for its shape")?,
             AttackKind::Summon { enemy, .. } => {

@@ -13,9 +13,9 @@ pub(super) struct Board {
     pub sticky: CellSet,
     /// The collectable tiles, each as its cell and colour.
     pub tiles: PooledVec<(Cell, u8)>,
-    /// The candy and the number of free players when `ensure_open_ground` last ran, so that it can skip an unchanged
-    /// board.
-    checked: (CellSet, u32),
+    /// The candy when `ensure_open_ground` last ran. With `checked_players`, it lets that skip an unchanged board.
+    checked_sticky: CellSet,
+    checked_players: u32,
 }
 
 pub(super) fn single_cell(cell: Cell) -> CellSet {
@@ -89,7 +89,8 @@ impl Board {
     /// Spawns a tile that is reachable from `player`, unless more than one in `crowding` of the reachable cells would
     /// then have a tile.
     pub fn spawn_tile(&mut self, colour: u8, player: Cell, taken: CellSet, crowding: u32, rng: &mut Rng) {
-        let (reach, tiles) = (reachable_region(single_cell(player), !self.sticky), self.tile_cells(|_| true));
+        let reach = reachable_region(single_cell(player), !self.sticky);
+        let tiles = self.tile_cells(|_| true);
         let near = (1..MIN_TILE_STEPS).fold(single_cell(player), |near, _| near.dilated());
         if ((reach & tiles).count() + 1) * crowding <= reach.count()
             && let Some(cell) = random_cell(reach & !(tiles | taken | near), rng)
@@ -101,7 +102,7 @@ impl Board {
     /// Clears a path through the candy for any player with fewer than `size` reachable cells. The cannon only protects
     /// players where they stood when it aimed, and one may since have walked into a pocket or been freed in one.
     pub fn ensure_open_ground(&mut self, players: CellSet, size: u32) {
-        if self.checked == (self.sticky, players.count()) {
+        if self.checked_sticky == self.sticky && self.checked_players == players.count() {
             return;
         }
         for player in players.cells() {
@@ -109,10 +110,13 @@ impl Board {
                 let pocket = reachable_region(single_cell(player), !self.sticky);
                 let way_out = shortest_path(player, !(self.sticky | pocket), CellSet::FLOOR);
                 let way_out = way_out.unwrap_or_else(|| (pocket.dilated() & self.sticky).cells().collect());
-                way_out.into_iter().for_each(|cell| self.sticky.set(cell, false));
+                for cell in way_out {
+                    self.sticky.set(cell, false);
+                }
             }
         }
-        self.checked = (self.sticky, players.count());
+        self.checked_sticky = self.sticky;
+        self.checked_players = players.count();
     }
 
     pub fn digest(&self, hasher: &mut StateHasher) {

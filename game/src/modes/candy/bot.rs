@@ -27,12 +27,20 @@ const TUNINGS: [BotTuning; 3] = [
 ];
 /// The bot considers using a Cleanser when the nearest useful tile is at least this many steps away.
 const CLEANSE_AT_STEPS: usize = 16;
+/// The bot saves its Cleanser until more than this many cells are sticky.
+const CLEANSE_ABOVE_CELLS: u32 = 100;
+/// A charged bot chases a rival who is at most this many steps away.
+const MAX_CHASE_STEPS: usize = 2;
+
+struct TelegraphedShot {
+    shot: Shot,
+    is_noticed: bool,
+}
 
 pub struct Bot {
     tuning: &'static BotTuning,
     rng: Rng,
-    /// The telegraphed shots, and whether the bot noticed each.
-    shots: Vec<(Shot, bool)>,
+    shots: Vec<TelegraphedShot>,
     score: u32,
     /// The bot only dodges until this tick.
     paused_until: u32,
@@ -51,7 +59,8 @@ impl Bot {
 
     /// Returns the buttons for one tick. `runner` is the bot's own, including any client-side prediction.
     pub fn think(&mut self, view: &CandyView, runner: &Runner) -> Controls {
-        let (now, score) = (view.state.tick, view.me().map_or(0, |me| me.score));
+        let now = view.state.tick;
+        let score = view.me().map_or(0, |me| me.score);
         if std::mem::replace(&mut self.score, score) != score {
             self.paused_until = now + u32::from(runner.step_cooldown) + self.tuning.pause_ticks;
         }
@@ -61,7 +70,8 @@ impl Bot {
         if runner.step_cooldown > 1 || runner.is_stunned {
             return Controls::NONE;
         }
-        let (danger, occupied) = (self.danger_cells(view), view.occupied());
+        let danger = self.danger_cells(view);
+        let occupied = view.occupied();
         let open = !(occupied | if runner.cleanser_steps_left > 1 { CellSet::default() } else { view.sticky });
         if danger.has(runner.cell) {
             return self
@@ -77,32 +87,40 @@ impl Bot {
         let is_near = (single_cell(runner.cell).dilated().dilated() & occupied) != CellSet::default();
         let smacks =
             is_near && now >= view.state.private.smack_ready_tick && self.rng.percent(self.tuning.smack_percent);
-        let (open, smack) = (open & !danger, if smacks { Controls::ATTACK } else { Controls::NONE });
-        let chase = view.me().is_some_and(|me| me.is_charged).then(|| self.first_step(runner.cell, occupied, open));
-        let tiles = view.sweets.iter().filter(|(_, colour)| view.state.private.slot_for(*colour).is_some());
-        let plan = chase.flatten().filter(|&(_, steps)| steps <= 2);
-        match plan
-            .or_else(|| self.first_step(runner.cell, tiles.map(|&(cell, _)| cell).collect::<CellSet>() & open, open))
-        {
-            Some((_, CLEANSE_AT_STEPS..)) | None if runner.has_cleanser && view.sticky.count() > 100 => Controls::DODGE,
+        let open = open & !danger;
+        let smack = if smacks { Controls::ATTACK } else { Controls::NONE };
+        let mut plan = None;
+        if view.me().is_some_and(|me| me.is_charged) {
+            plan = self.first_step(runner.cell, occupied, open).filter(|&(_, steps)| steps <= MAX_CHASE_STEPS);
+        }
+        if plan.is_none() {
+            let tiles = view.sweets.iter().filter(|(_, colour)| view.state.private.slot_for(*colour).is_some());
+            plan = self.first_step(runner.cell, tiles.map(|&(cell, _)| cell).collect::<CellSet>() & open, open);
+        }
+        match plan {
+            Some((_, CLEANSE_AT_STEPS..)) | None
+                if runner.has_cleanser && view.sticky.count() > CLEANSE_ABOVE_CELLS =>
+            {
+                Controls::DODGE
+            }
             Some((direction, _)) => direction.control() | smack,
             None => smack,
         }
     }
 
     fn danger_cells(&mut self, view: &CandyView) -> CellSet {
-        self.shots.retain(|(shot, _)| view.state.shots.contains(shot));
+        self.shots.retain(|known| view.state.shots.contains(&known.shot));
         for &shot in &view.state.shots {
-            if self.shots.iter().all(|&(known, _)| known != shot) {
-                self.shots.push((shot, self.rng.percent(self.tuning.notice_percent)));
+            if self.shots.iter().all(|known| known.shot != shot) {
+                self.shots.push(TelegraphedShot { shot, is_noticed: self.rng.percent(self.tuning.notice_percent) });
             }
         }
         let is_seen =
             |shot: &Shot| view.state.tick + view.card.flight_ticks >= shot.land_tick + self.tuning.reaction_ticks;
         self.shots
             .iter()
-            .filter(|(shot, is_noticed)| *is_noticed && is_seen(shot))
-            .flat_map(|(shot, _)| shot.cells())
+            .filter(|known| known.is_noticed && is_seen(&known.shot))
+            .flat_map(|known| known.shot.cells())
             .collect()
     }
 

@@ -1,5 +1,7 @@
 //! The cannon's targeting, and the fairness rules that move or cancel its shots.
 
+use std::ops::Range;
+
 use protocol::{Cell, CellSet, Direction, Shot};
 
 use super::board::{Board, has_open_ground, random_cell, shortest_path};
@@ -26,6 +28,7 @@ pub(super) enum Aim {
 
 /// One shot of a volley: as it was rolled, and as it was fired after the fairness rules (`None` if cancelled).
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(test), expect(dead_code, reason = "only the tests of fairness read it"))]
 pub(super) struct PlannedShot {
     pub aim: Aim,
     pub rolled: Shot,
@@ -35,7 +38,8 @@ pub(super) struct PlannedShot {
 #[derive(Debug)]
 pub(super) struct Cannon {
     rng: Rng,
-    span: (u32, u32),
+    /// The ticks of play.
+    span: Range<u32>,
     interval_ticks: u32,
     shots_per_volley: u32,
     last_picked: Option<u8>,
@@ -45,13 +49,11 @@ pub(super) struct Cannon {
 }
 
 impl Cannon {
-    pub fn new(setup: &Setup, span: (u32, u32)) -> Self {
-        let (rng, interval_ticks) =
-            (Rng::new(setup.seed, RngStream::Ai), u32::from(setup.volley_seconds.max(1)) * TICK_RATE);
+    pub fn new(setup: &Setup, span: Range<u32>) -> Self {
         Self {
-            rng,
+            rng: Rng::new(setup.seed, RngStream::Ai),
             span,
-            interval_ticks,
+            interval_ticks: u32::from(setup.volley_seconds.max(1)) * TICK_RATE,
             shots_per_volley: setup.shots.into(),
             last_picked: None,
             last_volley: Vec::new(),
@@ -61,7 +63,7 @@ impl Cannon {
 
     /// Returns whether every free player must still be left open ground. This lapses near the end of the match.
     pub fn protects_players(&self, now: u32, rules: &CandyRules) -> bool {
-        now + rules.merciless.0 < self.span.1
+        now + rules.merciless.0 < self.span.end
     }
 
     pub fn telegraphed_shots(&self, now: u32, rules: &CandyRules) -> impl Iterator<Item = Shot> {
@@ -79,12 +81,12 @@ impl Cannon {
 
     /// Plans a volley, if one is due.
     pub fn plan_volley(&mut self, now: u32, players: &[Player], board: &Board, rules: &CandyRules) {
-        let age = now - self.span.0;
+        let age = now - self.span.start;
         if age == 0 || !age.is_multiple_of(self.interval_ticks) {
             return;
         }
         self.last_volley.clear();
-        let phase = &rules.phase[age as usize * rules.phase.len() / (self.span.1 - self.span.0) as usize];
+        let phase = &rules.phase[age as usize * rules.phase.len() / (self.span.end - self.span.start) as usize];
         for nth in 0..self.shots_per_volley {
             let pair = if self.rng.percent(50) { (2, 1) } else { (1, 2) };
             let size = self.rng.weighted([(1, 1), pair, (2, 2)].into_iter().zip(phase.sizes)).unwrap_or((1, 1));
@@ -106,8 +108,8 @@ impl Cannon {
 
     fn choose_target(&mut self, players: &[Player], board: &Board, rules: &CandyRules) -> (Aim, Cell) {
         let kinds = [Aim::Player(0), Aim::Bottleneck, Aim::FreeCell, Aim::Anywhere].into_iter();
-        let (kind, open) =
-            (self.rng.weighted(kinds.zip(rules.aims)).unwrap_or(Aim::Anywhere), !(board.sticky | self.targets()));
+        let kind = self.rng.weighted(kinds.zip(rules.aims)).unwrap_or(Aim::Anywhere);
+        let open = !(board.sticky | self.targets());
         let mut seats: Vec<u8> =
             (0..).zip(players).filter(|(_, player)| !player.is_out).map(|(seat, _)| seat).collect();
         if kind == Aim::Player(0) && seats.len() > 1 {
@@ -131,14 +133,10 @@ impl Cannon {
                 let open_neighbours =
                     |cell: &Cell| Direction::ALL.into_iter().filter(|&way| open.has(cell.towards(way))).count();
                 let way = shortest_path(player.runner.cell, goals, open).unwrap_or_default();
-                (
-                    kind,
-                    way.into_iter()
-                        .rev()
-                        .skip(1)
-                        .min_by_key(open_neighbours)
-                        .or_else(|| random_cell(open, &mut self.rng)),
-                )
+                match way.into_iter().rev().skip(1).min_by_key(open_neighbours) {
+                    Some(narrowest) => (kind, Some(narrowest)),
+                    None => (kind, random_cell(open, &mut self.rng)),
+                }
             }
             Aim::FreeCell => (kind, random_cell(open, &mut self.rng)),
             Aim::Anywhere => (kind, random_cell(CellSet::FLOOR, &mut self.rng)),
@@ -149,8 +147,8 @@ impl Cannon {
     /// Moves a shot to the nearest position that is on the floor and breaks no fairness rule. Returns `None` if there
     /// is none in range.
     fn make_fair(&mut self, rolled: Shot, players: &[Player], board: &Board, rules: &CandyRules) -> Option<Shot> {
-        let (sticky, protects_players) =
-            (board.sticky | self.targets(), self.protects_players(rolled.land_tick, rules));
+        let sticky = board.sticky | self.targets();
+        let protects_players = self.protects_players(rolled.land_tick, rules);
         let is_fair = |shot: &Shot| {
             let covered: CellSet = shot.cells().collect();
             let is_fair_to = |player: &Player| {
@@ -164,11 +162,15 @@ impl Cannon {
             };
             shot.cells().all(|cell| CellSet::FLOOR.has(cell)) && players.iter().all(is_fair_to)
         };
-        (0..=MAX_SHIFT_CELLS).find_map(|distance| {
+        for distance in 0..=MAX_SHIFT_CELLS {
             let square = (-distance..=distance).flat_map(|dy| (-distance..=distance).map(move |dx| (dx, dy)));
             let mut moves: Vec<(i8, i8)> = square.filter(|(dx, dy)| dx.abs() + dy.abs() == distance).collect();
             self.rng.shuffle(&mut moves);
-            moves.into_iter().map(|(dx, dy)| Shot { corner: rolled.corner.offset(dx, dy), ..rolled }).find(is_fair)
-        })
+            let mut shots = moves.into_iter().map(|(dx, dy)| Shot { corner: rolled.corner.offset(dx, dy), ..rolled });
+            if let Some(shot) = shots.find(is_fair) {
+                return Some(shot);
+            }
+        }
+        None
     }
 }

@@ -12,6 +12,7 @@ mod start;
 mod tests;
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::Arc;
 
 use protocol::{
@@ -29,7 +30,7 @@ use crate::content::{CandyRules, Content, TICK_RATE};
 use crate::core::digest::StateHasher;
 use crate::core::rng::{Rng, RngStream};
 use crate::mode::{Effect, Effects, GameMode, Input, PlayerView, Seat, SetupError};
-use crate::modes::arena::standings::{END_SCREEN_TICKS, ResultTracker, Standing};
+use crate::modes::arena::standings::{END_SCREEN_TICKS, ResultTracker, Standing, build_result};
 
 /// The start cells, spaced evenly around the cannon. They are assigned at random.
 pub const START_CELLS: [Cell; 8] =
@@ -37,14 +38,16 @@ pub const START_CELLS: [Cell; 8] =
 const COUNTDOWN_TICKS: u32 = 3 * TICK_RATE;
 /// How long a disconnected player stays in the match.
 const DISCONNECT_GRACE_TICKS: u32 = 30 * TICK_RATE;
+/// The length of match that the content's `pay` is for. Other lengths pay in proportion.
+const FULL_PAY_SECONDS: u32 = 180;
 
 pub struct Candy {
     content: Arc<Content>,
     /// The match's static description, indexed by seat.
     cards: Vec<Arc<CandyCard>>,
     now: u32,
-    /// The ticks on which play starts and ends.
-    span: (u32, u32),
+    /// The ticks of play, between the countdown and the end screen.
+    span: Range<u32>,
     rng: Rng,
     board: Board,
     cannon: Cannon,
@@ -57,10 +60,11 @@ impl Candy {
         if !(1..=START_CELLS.len()).contains(&setup.roster.len()) {
             return Err(SetupError::Roster);
         }
-        let (rules, mut rng) = (&content.candy, Rng::new(setup.seed, RngStream::Loot));
+        let rules = &content.candy;
+        let mut rng = Rng::new(setup.seed, RngStream::Loot);
         let mut starts = START_CELLS[..setup.roster.len()].to_vec();
         rng.shuffle(&mut starts);
-        let span = (COUNTDOWN_TICKS, COUNTDOWN_TICKS + u32::from(setup.seconds) * TICK_RATE);
+        let span = COUNTDOWN_TICKS..COUNTDOWN_TICKS + u32::from(setup.seconds) * TICK_RATE;
         let card = CandyCard {
             players: setup
                 .roster
@@ -69,7 +73,7 @@ impl Candy {
                 .map(|(it, art)| (it.0.clone(), art.clone()))
                 .collect(),
             me: 0,
-            span,
+            span: (span.start, span.end),
             phases: rules.phase.iter().map(|phase| phase.name.clone()).collect(),
             tuning: candy_tuning(rules),
             smack_recharge_ticks: rules.smack.refill.0,
@@ -79,7 +83,7 @@ impl Candy {
         let mut candy = Self {
             cards: (0..starts.len() as u8).map(|me| Arc::new(CandyCard { me, ..card.clone() })).collect(),
             now: 0,
-            span,
+            span: span.clone(),
             players: starts.into_iter().map(|start| Player::new(start, &mut rng)).collect(),
             rng,
             board: Board::default(),
@@ -87,12 +91,14 @@ impl Candy {
             results: ResultTracker::new(setup.roster.iter().map(|(_, difficulty)| difficulty.is_none())),
             content,
         };
-        (0..candy.content.candy.tiles.most).for_each(|_| candy.spawn_tile());
+        for _ in 0..candy.content.candy.tiles.most {
+            candy.spawn_tile();
+        }
         Ok(candy)
     }
 
     pub fn view(&self, seat: Seat) -> Option<CandyView> {
-        let contestant = |(seat, player): (usize, &Player)| CandyPlayerState {
+        let player_state = |(seat, player): (usize, &Player)| CandyPlayerState {
             runner: player.runner,
             score: player.score,
             place: self.rank(seat),
@@ -102,7 +108,7 @@ impl Candy {
         let me = self.players.get(seat.index()).filter(|_| !self.results.has_left(seat))?;
         let state = CandyState {
             tick: self.now,
-            players: self.players.iter().enumerate().map(contestant).collect(),
+            players: self.players.iter().enumerate().map(player_state).collect(),
             shots: self.cannon.telegraphed_shots(self.now, &self.content.candy).collect(),
             private: me.private,
         };
@@ -128,12 +134,17 @@ impl Candy {
     }
 
     fn play_tick(&mut self, buttons: &[Option<Controls>], events: &mut Vec<CandyEvent>) {
-        let (content, now, seats) = (self.content.clone(), self.now, self.players.len());
+        let content = self.content.clone();
+        let now = self.now;
+        let seats = self.players.len();
         let rules = &content.candy;
-        self.players.iter_mut().for_each(|player| player.expire_timers(now, rules, &mut self.board));
+        for player in &mut self.players {
+            player.expire_timers(now, rules, &mut self.board);
+        }
         // The first seat to move rotates each tick, so that no seat always wins a race for a cell.
         for seat in (0..seats).map(|turn| (turn + now as usize) % seats) {
-            let (occupied, player) = (self.occupied(), &mut self.players[seat]);
+            let occupied = self.occupied();
+            let player = &mut self.players[seat];
             let Some(controls) = buttons[seat].filter(|_| !player.is_out) else { continue };
             if controls.has(Controls::ATTACK) {
                 player.charge(now, rules);
@@ -146,7 +157,9 @@ impl Candy {
         self.cannon.plan_volley(now, &self.players, &self.board, rules);
         for shot in self.cannon.take_landed(now) {
             self.board.add_candy(shot);
-            self.players.iter_mut().for_each(|player| player.trap_if_in_candy(now, rules, &mut self.board));
+            for player in &mut self.players {
+                player.trap_if_in_candy(now, rules, &mut self.board);
+            }
             events.push(CandyEvent::Landed(shot));
         }
         if self.cannon.protects_players(now, rules) {
@@ -160,12 +173,15 @@ impl Candy {
 
     /// Spawns a tile of a colour that a random free player needs, where that player can reach it.
     fn spawn_tile(&mut self) {
-        let (rules, occupied) = (&self.content.candy.tiles, self.occupied());
+        let rules = &self.content.candy.tiles;
+        let occupied = self.occupied();
         let free: Vec<&Player> = self.players.iter().filter(|player| player.is_free()).collect();
         self.board.remove_unreachable_tiles(occupied);
         let max_tiles =
             (u32::from(rules.least) + u32::from(rules.a_player) * self.players.len() as u32).min(rules.most.into());
-        if let Some(player) = self.rng.pick(&free).filter(|_| self.board.tiles.len() < max_tiles as usize) {
+        if let Some(player) = self.rng.pick(&free)
+            && self.board.tiles.len() < max_tiles as usize
+        {
             let colour = player.pick_needed_colour(&mut self.rng);
             self.board.spawn_tile(
                 colour,
@@ -178,7 +194,7 @@ impl Candy {
     }
 
     fn give_up(&mut self, seat: Seat, effects: &mut Effects) {
-        if self.now < self.span.1 {
+        if self.now < self.span.end {
             self.players[seat.index()].is_out = true;
             self.commit_result(seat, effects);
         }
@@ -191,19 +207,14 @@ impl Candy {
             score: player.score.to_string(),
         };
         let standings: Vec<_> = self.cards[0].players.iter().zip(&self.players).enumerate().map(standing).collect();
-        let (rules, me, seconds) =
-            (&self.content.candy, &self.players[seat.index()], (self.span.1 - self.span.0) / TICK_RATE);
+        let rules = &self.content.candy;
+        let me = &self.players[seat.index()];
+        let seconds = (self.span.end - self.span.start) / TICK_RATE;
         let pay = rules.pay.get(usize::from(self.rank(seat.index())) - 1).filter(|_| !me.is_out && me.score > 0);
-        let crux = pay.map_or(0, |&pay| u32::from(pay) * seconds / 180);
-        let played = self.now.clamp(self.span.0, self.span.1) - self.span.0;
-        let result = crate::modes::arena::standings::build_result(
-            &rules.name,
-            seat,
-            standings,
-            me.is_out.then_some("You left"),
-            crux,
-            played / TICK_RATE,
-        );
+        let crux = pay.map_or(0, |&pay| u32::from(pay) * seconds / FULL_PAY_SECONDS);
+        let played = self.now.clamp(self.span.start, self.span.end) - self.span.start;
+        let result =
+            build_result(&rules.name, seat, standings, me.is_out.then_some("You left"), crux, played / TICK_RATE);
         self.results.request_commit(seat, result, effects);
     }
 }
@@ -223,7 +234,8 @@ impl GameMode for Candy {
 
     fn step(&mut self, inputs: &[(Seat, Input)], effects: &mut Effects) {
         self.now += 1;
-        let (mut buttons, mut events) = ([None; START_CELLS.len()], Vec::new());
+        let mut buttons = [None; START_CELLS.len()];
+        let mut events = Vec::new();
         let seats = self.players.len();
         for &(seat, ref input) in inputs.iter().filter(|(seat, _)| seat.index() < seats) {
             match *input {
@@ -240,10 +252,12 @@ impl GameMode for Candy {
                 self.give_up(Seat(seat as u8), effects);
             }
         }
-        if (self.span.0..self.span.1).contains(&self.now) {
+        if self.span.contains(&self.now) {
             self.play_tick(&buttons, &mut events);
-        } else if self.now == self.span.1 + END_SCREEN_TICKS {
-            (0..self.players.len() as u8).for_each(|seat| self.commit_result(Seat(seat), effects));
+        } else if self.now == self.span.end + END_SCREEN_TICKS {
+            for seat in 0..seats {
+                self.commit_result(Seat(seat as u8), effects);
+            }
         }
         for event in events {
             effects.extend(self.results.playing_seats().map(|seat| (seat, Effect::Event(GameEvent::Candy(event)))));

@@ -8,6 +8,7 @@ use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 
 const COLOUR_COUNT: u32 = 4;
+/// The value of `filled` when all nine cells of a pattern are.
 const ALL_FILLED: u16 = (1 << 9) - 1;
 
 #[derive(Debug)]
@@ -74,12 +75,15 @@ impl Player {
 
     pub fn charge(&mut self, now: u32, rules: &CandyRules) {
         if self.can_act() && now >= self.private.smack_ready_tick {
-            (self.charged_since, self.private.smack_ready_tick) = (Some(now), now + rules.smack.refill.0);
+            self.charged_since = Some(now);
+            self.private.smack_ready_tick = now + rules.smack.refill.0;
         }
     }
 
     pub fn stun(&mut self, now: u32, rules: &CandyRules) {
-        (self.runner.is_stunned, self.stunned_until, self.charged_since) = (true, now + rules.smack.stun.0, None);
+        self.runner.is_stunned = true;
+        self.stunned_until = now + rules.smack.stun.0;
+        self.charged_since = None;
     }
 
     /// Traps a player who stands in candy. An active Cleanser clears the candy instead.
@@ -90,7 +94,9 @@ impl Player {
         if self.runner.cleanser_steps_left > 0 {
             board.sticky.set(self.runner.cell, false);
         } else {
-            (self.runner.is_trapped, self.private.trapped_until, self.charged_since) = (true, now + rules.trap.0, None);
+            self.runner.is_trapped = true;
+            self.private.trapped_until = now + rules.trap.0;
+            self.charged_since = None;
         }
     }
 
@@ -108,11 +114,14 @@ impl Player {
         let Some(index) = tile.and_then(|&(_, colour)| self.private.slot_for(colour)) else { return };
         board.retain_tiles(!single_cell(self.runner.cell));
         self.private.filled |= 1 << index;
-        (self.score, self.last_score_tick) = (self.score + u32::from(rules.points.tile), now);
+        self.score += u32::from(rules.points.tile);
+        self.last_score_tick = now;
         events.push(CandyEvent::Collected(seat));
         if self.private.filled == ALL_FILLED {
-            (self.private.pattern, self.private.filled) = (random_pattern(rng), 0);
-            (self.score, self.patterns_done) = (self.score + u32::from(rules.points.pattern), self.patterns_done + 1);
+            self.private.pattern = random_pattern(rng);
+            self.private.filled = 0;
+            self.score += u32::from(rules.points.pattern);
+            self.patterns_done += 1;
             self.runner.has_cleanser |= self.patterns_done.is_multiple_of(rules.cleanser.every.into());
             events.push(CandyEvent::Finished(seat, rules.points.pattern));
         }

@@ -3,21 +3,22 @@
 use std::sync::Arc;
 
 use protocol::{
-    Act, BATTLE_TICK_MS, BattleCard, BattleEnemyState, BattleEvent, BattleStage, BattleState, Combatant, Command,
-    Cooldown, GameEvent, Impact, NoticeKind, TEAM_SIZE, Target,
+    Act, BattleCard, BattleEnemyState, BattleEvent, BattleStage, BattleState, Combatant, Command, Cooldown, GameEvent,
+    Impact, TEAM_SIZE, Target,
 };
 use serde::{Deserialize, Serialize};
 
 use super::combat::Combat;
 use super::floor::Floor;
 use super::player::{Player, PlayerSetup};
-use crate::content::{Content, Supply};
+use super::result::{BattleOutcome, BattleResult};
+use crate::content::{BattleTicks, Content, Supply};
 use crate::core::digest::StateHasher;
 use crate::core::rng::Seed;
 use crate::mode::{Commit, Effect, Effects, GameMode, Input, PlayerView, Seat};
-use crate::modes::tower::{BattleOutcome, BattleResult};
+use crate::progression::animal::Animal;
 
-const TICKS_PER_SECOND: u32 = 1000 / BATTLE_TICK_MS;
+const TICKS_PER_SECOND: u32 = BattleTicks::PER_SECOND;
 /// How long a battle stays paused with every player disconnected, before it is abandoned.
 const DISCONNECT_TIMEOUT_TICKS: u32 = 15 * TICKS_PER_SECOND;
 /// A battle is abandoned after this long without a valid action.
@@ -60,7 +61,8 @@ pub struct Battle {
 
 impl Battle {
     pub fn new(setup: &Setup, content: Arc<Content>) -> Result<Self, BattleSetupError> {
-        let floor = Floor::new(setup.floor).filter(|floor| !floor.is_safe()).ok_or(BattleSetupError::Floor(setup.floor))?;
+        let floor =
+            Floor::new(setup.floor).filter(|floor| !floor.is_safe()).ok_or(BattleSetupError::Floor(setup.floor))?;
         let fits = |count: usize| (1..=TEAM_SIZE).contains(&count);
         if !fits(setup.squad.len()) || !setup.squad.iter().all(|member| fits(member.animals.len())) {
             return Err(BattleSetupError::Squad);
@@ -80,13 +82,15 @@ impl Battle {
     }
 
     pub fn state(&self, seat: Seat) -> Option<BattleState> {
-        let (combat, now) = (&self.combat, self.combat.now);
+        let combat = &self.combat;
+        let now = self.combat.now;
         let me = combat.players.get(seat.index()).filter(|_| !self.is_over())?;
         let cooldown =
             |which: Cooldown| (me.ready_ticks[which as usize], combat.cooldown(me, which).min(65_535) as u16);
         let describe_slot = |slot: u8| {
-            let (enemy, is_real) =
-                (&combat.enemies[combat.enemy_in_slot(slot)], combat.slot_of(combat.enemy_in_slot(slot)) == slot);
+            let index = combat.enemy_in_slot(slot);
+            let enemy = &combat.enemies[index];
+            let is_real = combat.slot_of(index) == slot;
             let is_present = is_real || combat.mechanic.as_ref().is_some_and(|it| it.has_copies()) && enemy.health > 0;
             BattleEnemyState {
                 health: is_present.then_some(enemy.health),
@@ -115,7 +119,8 @@ impl Battle {
     }
 
     fn apply_input(&mut self, seat: Seat, input: &Input) {
-        let (now, is_running) = (self.combat.now, self.outcome.is_none());
+        let now = self.combat.now;
+        let is_running = self.outcome.is_none();
         let Some(player) = self.combat.players.get_mut(seat.index()) else { return };
         match *input {
             Input::Connected => player.state.is_away = false,
@@ -128,7 +133,9 @@ impl Battle {
                 self.apply_action(seat, act)
             }
             Input::Command(Command::Act(act)) if is_running && now + INPUT_BUFFER_TICKS >= player.ready_tick(act) => {
-                act.cooldown().into_iter().for_each(|cooldown| player.buffered[cooldown as usize] = Some(act));
+                if let Some(cooldown) = act.cooldown() {
+                    player.buffered[cooldown as usize] = Some(act);
+                }
             }
             _ => {}
         }
@@ -146,22 +153,27 @@ impl Battle {
             self.paused_ticks += 1;
             return (self.paused_ticks >= DISCONNECT_TIMEOUT_TICKS).then_some(BattleOutcome::Abandoned);
         }
-        (self.paused_ticks, self.idle_ticks) = (0, self.idle_ticks + 1);
+        self.paused_ticks = 0;
+        self.idle_ticks += 1;
         for (seat, cooldown) in (0..self.combat.players.len()).flat_map(|seat| [0, 1, 2, 3].map(|it| (seat, it))) {
-            let (player, now) = (&mut self.combat.players[seat], self.combat.now);
+            let player = &mut self.combat.players[seat];
+            let now = self.combat.now;
             let Some(act) = player.buffered[cooldown] else { continue };
             // A buffered attack is dropped if a guard raised since then delays it beyond the buffer.
             let ready = player.ready_tick(act);
-            player.buffered[cooldown].take_if(|_| ready <= now || ready > now + INPUT_BUFFER_TICKS);
+            if ready <= now || ready > now + INPUT_BUFFER_TICKS {
+                player.buffered[cooldown] = None;
+            }
             if ready <= now {
                 self.apply_action(Seat(seat as u8), act);
             }
         }
         self.combat.update_enemies();
-        self.combat
-            .has_won()
-            .map(|is_won| if is_won { BattleOutcome::Cleared } else { BattleOutcome::Wiped })
-            .or((self.idle_ticks >= IDLE_TIMEOUT_TICKS).then_some(BattleOutcome::Abandoned))
+        match self.combat.has_won() {
+            Some(true) => Some(BattleOutcome::Cleared),
+            Some(false) => Some(BattleOutcome::Wiped),
+            None => (self.idle_ticks >= IDLE_TIMEOUT_TICKS).then_some(BattleOutcome::Abandoned),
+        }
     }
 
     fn result(&self, outcome: BattleOutcome) -> BattleResult {
@@ -184,9 +196,7 @@ impl Battle {
             BattleEvent::Healed(target, amount) => BattleEvent::Healed(to_slot(target), amount),
             other => other,
         });
-        let notice =
-            |(text, kind): &(String, NoticeKind)| GameEvent::Notice { text: text.clone(), kind: *kind, rarity: None };
-        for game_event in battle_events.map(GameEvent::Battle).chain(self.combat.notices.iter().map(notice)) {
+        for game_event in battle_events.map(GameEvent::Battle).chain(self.combat.notices.iter().cloned()) {
             effects.extend((0..self.squad.len() as u8).map(|seat| (Seat(seat), Effect::Event(game_event.clone()))));
         }
         self.combat.events.clear();
@@ -196,15 +206,15 @@ impl Battle {
 
 fn build_card(floor: Floor, squad: &[PlayerSetup], combat: &Combat) -> BattleCard {
     let content = &combat.content;
-    let animal = |animal: &crate::progression::animal::Animal| {
-        let breed = content.animal_def(&animal.species);
-        Combatant { name: breed.name.clone(), art: breed.art.clone(), max_health: animal.max_health(content) }
+    let animal = |animal: &Animal| {
+        let species = content.animal_def(&animal.species);
+        Combatant { name: species.name.clone(), art: species.art.clone(), max_health: animal.max_health(content) }
     };
     let team = |it: &PlayerSetup| (it.name.clone(), it.animals.iter().map(|(it, _)| animal(it)).collect());
     let describe_slot = |slot| {
-        let (def, max_health) =
-            (&combat.enemy_defs[combat.enemy_in_slot(slot)], combat.enemies[combat.enemy_in_slot(slot)].max_health);
-        Combatant { name: def.name.clone(), art: def.art.clone(), max_health }
+        let index = combat.enemy_in_slot(slot);
+        let def = &combat.enemy_defs[index];
+        Combatant { name: def.name.clone(), art: def.art.clone(), max_health: combat.enemies[index].max_health }
     };
     let mechanics = combat.enemy_defs[0].riddles.iter();
     BattleCard {
@@ -233,12 +243,14 @@ impl GameMode for Battle {
         self.steps += 1;
         let anyone_connected = self.combat.players.iter().any(|player| !player.state.is_away);
         self.combat.now += u32::from(anyone_connected);
-        inputs.iter().for_each(|(seat, input)| self.apply_input(*seat, input));
+        for (seat, input) in inputs {
+            self.apply_input(*seat, input);
+        }
         if self.outcome.is_none() {
             self.outcome = self.update_combat(anyone_connected);
-            effects.extend(
-                self.outcome.map(|outcome| (Seat(0), Effect::Commit(Commit::Battle(Box::new(self.result(outcome)))))),
-            );
+            if let Some(outcome) = self.outcome {
+                effects.push((Seat(0), Effect::Commit(Commit::Battle(Box::new(self.result(outcome))))));
+            }
         }
         self.broadcast_events(effects);
     }

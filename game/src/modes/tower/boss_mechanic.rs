@@ -26,8 +26,26 @@ pub(super) enum ActOutcome {
     Backlash(u8),
     /// The action hits the wrong side: an orb heals the boss, and an attack takes this percentage from a squad member.
     Redirected(u8),
-    /// The actor's animals all die. The text completes the notice after the player's name.
-    Fatal(&'static str),
+    /// The actor's animals all die.
+    Fatal(InstantKill),
+}
+
+/// The mechanics that kill all of a player's animals at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum InstantKill {
+    Gaze,
+    Hearing,
+    Shame,
+}
+
+impl InstantKill {
+    pub fn notice(self, victim: &str) -> String {
+        match self {
+            Self::Gaze => format!("{victim} blinked."),
+            Self::Hearing => format!("{victim} was heard."),
+            Self::Shame => format!("{victim} saw its face."),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -89,12 +107,13 @@ impl BossMechanic {
     pub fn update(
         &mut self,
         now: u32,
-        boss: (&mut Enemy, u32),
+        boss: &mut Enemy,
+        health_cap: u32,
         players: &mut [Player],
         rng: &mut Rng,
         events: &mut Events,
     ) -> Vec<u8> {
-        let ((boss, health_cap), age) = (boss, now.saturating_sub(self.round_start));
+        let age = now.saturating_sub(self.round_start);
         match self.kind {
             MechanicKind::Gaze { countdown } if age >= countdown.0 => {
                 self.round_start = now;
@@ -105,10 +124,12 @@ impl BossMechanic {
                 self.chosen = pick_marked_player(players, rng)
             }
             MechanicKind::Illusion { every, .. } if age >= every.0 + WARNING_TICKS => {
-                (self.round_start, self.chosen) = (now, (self.chosen + 1 + rng.below(2) as u8) % ILLUSION_SLOTS);
+                self.round_start = now;
+                self.chosen = (self.chosen + 1 + rng.below(2) as u8) % ILLUSION_SLOTS;
             }
             MechanicKind::Regrowth { every, heals, .. } if age >= every.0 => {
-                (self.round_start, self.round_damage) = (now, 0);
+                self.round_start = now;
+                self.round_damage = 0;
                 heal_boss(boss, health_cap, boss.max_health * u32::from(heals) / 100, events);
             }
             _ => {}
@@ -123,9 +144,11 @@ impl BossMechanic {
         match (self.kind, act) {
             (MechanicKind::Shame { rage }, _) if !is_potion && !has(CounterPotion::MindSight) => {
                 self.effect_until = now + rage.0;
-                ActOutcome::Fatal("saw its face")
+                ActOutcome::Fatal(InstantKill::Shame)
             }
-            (MechanicKind::Hearing, Act::Attack(_)) if !has(CounterPotion::Stealth) => ActOutcome::Fatal("was heard"),
+            (MechanicKind::Hearing, Act::Attack(_)) if !has(CounterPotion::Stealth) => {
+                ActOutcome::Fatal(InstantKill::Hearing)
+            }
             (MechanicKind::Lag { least, step, most, .. }, Act::Attack(_)) => {
                 let is_hasty = now < self.hasty_until(player);
                 let cooldown_percent = &mut self.cooldown_percent[usize::from(player.seat)];
@@ -161,7 +184,9 @@ impl BossMechanic {
         self.round_damage += if now < self.effect_until { 0 } else { damage };
         let breaks = self.burst_percent(boss) >= 100;
         if breaks {
-            (self.effect_until, self.round_start, self.round_damage) = (now + broken.0, now + broken.0, 0);
+            self.effect_until = now + broken.0;
+            self.round_start = now + broken.0;
+            self.round_damage = 0;
         }
         breaks
     }
@@ -169,9 +194,10 @@ impl BossMechanic {
     /// Applies the boss's attack to the marked player. A guard or barrier reduces it.
     pub fn hit_marked_player(&self, player: &mut Player, now: u32, events: &mut Events) {
         let MechanicKind::Mark { crushes, blocked } = self.kind else { return };
-        match now < player.state.guard_until.max(player.state.barrier_until) {
-            true => player.damage_percent(blocked, Impact::Guarded, events),
-            false => player.damage_percent(crushes, Impact::Penalty, events),
+        if now < player.state.guard_until.max(player.state.barrier_until) {
+            player.damage_percent(blocked, Impact::Guarded, events);
+        } else {
+            player.damage_percent(crushes, Impact::Penalty, events);
         }
     }
 
@@ -239,17 +265,19 @@ impl BossMechanic {
         let round = open + WARNING_TICKS + shut;
         let began = now.max(self.round_start) - now.saturating_sub(self.round_start) % round;
         let shuts = began + open + WARNING_TICKS;
-        match now {
-            _ if now >= shuts => (SafeWindow::Shut, (shuts, began + round)),
-            _ if now >= began + open => (SafeWindow::Closing, (began, shuts)),
-            _ => (SafeWindow::Open, (began, shuts)),
+        if now >= shuts {
+            (SafeWindow::Shut, (shuts, began + round))
+        } else if now >= began + open {
+            (SafeWindow::Closing, (began, shuts))
+        } else {
+            (SafeWindow::Open, (began, shuts))
         }
     }
 }
 
-/// Heals the boss by up to `most`, and no higher than `health_cap`.
-pub(super) fn heal_boss(boss: &mut Enemy, health_cap: u32, most: u32, events: &mut Events) {
-    let amount = most.min(health_cap.saturating_sub(boss.health));
+/// Heals the boss by up to `max_heal`, and no higher than `health_cap`.
+pub(super) fn heal_boss(boss: &mut Enemy, health_cap: u32, max_heal: u32, events: &mut Events) {
+    let amount = max_heal.min(health_cap.saturating_sub(boss.health));
     boss.health += amount;
     events.push(BattleEvent::Healed(Target::Enemy(0), amount));
 }

@@ -26,8 +26,14 @@ pub enum BotStyle {
 pub struct Bot {
     style: BotStyle,
     rng: Rng,
-    /// The tick of each incoming lunge, and whether the bot noticed it.
-    lunges: Vec<(u32, bool)>,
+    lunges: Vec<Lunge>,
+}
+
+/// An enemy attack that is aimed at the bot.
+struct Lunge {
+    /// The tick on which its windup ends.
+    tick: u32,
+    is_noticed: bool,
 }
 
 /// The battle as the bot sees it on one tick.
@@ -67,18 +73,19 @@ impl Bot {
     }
 
     fn next_lunge(&mut self, view: &Observation) -> Option<u32> {
-        let (now, knows_mechanics) = (view.state.tick, self.style != BotStyle::IgnoresMechanics);
-        self.lunges.retain(|&(lunge, _)| lunge >= now);
+        let now = view.state.tick;
+        let knows_mechanics = self.style != BotStyle::IgnoresMechanics;
+        self.lunges.retain(|lunge| lunge.tick >= now);
         let attacks = view.state.enemies.iter().filter_map(|enemy| enemy.attack);
         for attack in
             attacks.filter(|attack| attack.player == view.card.me && (knows_mechanics || attack.animal.is_some()))
         {
-            if attack.windup.1 >= now && self.lunges.iter().all(|&(lunge, _)| lunge != attack.windup.1) {
-                self.lunges.push((attack.windup.1, self.rng.percent(NOTICE_PERCENT)));
+            if attack.windup.1 >= now && self.lunges.iter().all(|lunge| lunge.tick != attack.windup.1) {
+                self.lunges.push(Lunge { tick: attack.windup.1, is_noticed: self.rng.percent(NOTICE_PERCENT) });
             }
         }
-        let is_unguarded = |lunge: u32| lunge + REACTION_TICKS >= view.me.guard_until;
-        self.lunges.iter().filter(|&&(lunge, is_noticed)| is_noticed && is_unguarded(lunge)).map(|it| it.0).min()
+        let is_unguarded = |lunge: &Lunge| lunge.tick + REACTION_TICKS >= view.me.guard_until;
+        self.lunges.iter().filter(|lunge| lunge.is_noticed && is_unguarded(lunge)).map(|lunge| lunge.tick).min()
     }
 }
 
@@ -118,9 +125,9 @@ impl Observation<'_> {
     fn heal_or_revive(&self) -> Option<Act> {
         let squad = || (0..).zip(self.state.players.iter().zip(&self.card.players));
         let is_mine = |index: u8| index == self.card.me;
-        let hurt = squad().filter(|(index, (fighters, (_, animals)))| {
+        let hurt = squad().filter(|(index, (player, (_, animals)))| {
             let limit = |max_health: u32| if is_mine(*index) { max_health / 2 } else { max_health / 4 };
-            fighters.health.iter().zip(animals).any(|(&left, animal)| (1..limit(animal.max_health)).contains(&left))
+            player.health.iter().zip(animals).any(|(&left, animal)| (1..limit(animal.max_health)).contains(&left))
         });
         let is_safe = !matches!(self.telegraph, Some(Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _)));
         let can_heal = is_safe && self.is_ready(Cooldown::Heal) && self.best_held(SupplyKind::Orb).is_some();
@@ -129,13 +136,14 @@ impl Observation<'_> {
             let is_down = |index, health: &[u32]| {
                 if is_mine(index) { health.contains(&0) } else { health.iter().all(|&it| it == 0) }
             };
-            let (index, _) = squad().find(|(index, (fighters, _))| is_down(*index, &fighters.health))?;
+            let (index, _) = squad().find(|(index, (player, _))| is_down(*index, &player.health))?;
             self.use_supply(SupplyKind::Staff, index)
         })
     }
 
     fn use_buff(&self) -> Option<Act> {
-        let (now, is_alive) = (self.state.tick, self.me.health.iter().any(|&health| health > 0));
+        let now = self.state.tick;
+        let is_alive = self.me.health.iter().any(|&health| health > 0);
         let kind = match self.telegraph.filter(|_| is_alive)? {
             Tell::Lag { .. } | Tell::Regrowth { .. } if self.me.speed_until <= now => SupplyKind::Speed,
             Tell::Mark(player) if player == self.card.me && self.me.barrier_until <= now => SupplyKind::Barrier,

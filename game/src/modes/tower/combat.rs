@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use protocol::{Act, BattleEvent, Cooldown, Impact, IncomingAttack, NoticeKind, Target};
+use protocol::{Act, BattleEvent, Cooldown, GameEvent, Impact, IncomingAttack, NoticeKind, Target};
 
-use super::boss_mechanic::{ActOutcome, BossMechanic, ILLUSION_SLOTS, heal_boss};
+use super::boss_mechanic::{ActOutcome, BossMechanic, ILLUSION_SLOTS, InstantKill, heal_boss};
 use super::enemy::Enemy;
 use super::floor::Floor;
 use super::player::{Events, Haste, Player, PlayerSetup};
-use crate::content::{Content, MechanicKind, SupplyEffect, TowerEnemyDef};
+use crate::content::{BattleTicks, Content, MechanicKind, SupplyEffect, TowerEnemyDef};
 use crate::core::digest::StateHasher;
 use crate::core::rng::{Rng, RngStream, Seed};
 use crate::progression::stats::Stat;
@@ -17,8 +17,12 @@ use crate::progression::stats::Stat;
 const INTERMISSION_TICKS: u32 = 10;
 /// The pause before each boss mechanic, which gives players time to read its description.
 const MECHANIC_INTERMISSION_TICKS: u32 = 35;
+/// The delay from the end of an intermission to the first windup.
+const FIRST_ATTACK_TICKS: u32 = 3;
 /// The gap between successive enemies' first attacks.
 const STAGGER_TICKS: u32 = 11;
+/// The extra damage that a boss deals after its face has been seen.
+const SHAME_RAGE_PERCENT: u32 = 50;
 
 pub(super) struct Combat {
     pub content: Arc<Content>,
@@ -35,13 +39,14 @@ pub(super) struct Combat {
     pub resume_tick: u32,
     /// This tick's events, not yet broadcast.
     pub events: Events,
-    /// This tick's notices, each as its text and kind.
-    pub notices: Vec<(String, NoticeKind)>,
+    /// This tick's notices, which are broadcast after its events.
+    pub notices: Vec<GameEvent>,
 }
 
 impl Combat {
     pub fn new(seed: Seed, floor: Floor, squad: &[PlayerSetup], content: Arc<Content>) -> Self {
-        let (mut rng, size) = (Rng::new(seed, RngStream::Combat), squad.len() as u32);
+        let mut rng = Rng::new(seed, RngStream::Combat);
+        let size = squad.len() as u32;
         let enemy_defs: Vec<_> = floor.pick_enemies(size, &content, &mut rng).into_iter().cloned().collect();
         let mut combat = Self {
             now: 0,
@@ -96,18 +101,21 @@ impl Combat {
     pub fn apply_action(&mut self, actor: usize, act: Act) -> bool {
         let Some(cooldown) = act.cooldown() else {
             let player = &mut self.players[actor];
-            let lead = player.living().find(|&animal| Act::Lead(animal) == act);
-            return lead.map(|lead| player.state.lead = lead).is_some();
+            let Some(lead) = player.living().find(|&animal| Act::Lead(animal) == act) else { return false };
+            player.state.lead = lead;
+            return true;
         };
         if self.has_won().is_some() || !self.is_valid_action(actor, act) {
             return false;
         }
         let effect = if let Act::Use { supply, .. } = act { self.supply_effect(actor, supply) } else { None };
         let is_potion = matches!(effect, Some(SupplyEffect::Counter(_) | SupplyEffect::Speed { .. }));
-        let mechanic =
-            self.mechanic.as_mut().filter(|_| self.now >= self.resume_tick && self.players[actor].is_alive());
-        let outcome =
-            mechanic.map_or(ActOutcome::Allowed, |it| it.check_action(act, is_potion, &self.players[actor], self.now));
+        let outcome = match &mut self.mechanic {
+            Some(mechanic) if self.now >= self.resume_tick && self.players[actor].is_alive() => {
+                mechanic.check_action(act, is_potion, &self.players[actor], self.now)
+            }
+            _ => ActOutcome::Allowed,
+        };
         self.events.push(BattleEvent::Acted(actor as u8, act));
         match (outcome, act) {
             (ActOutcome::NoEffect, _) => {}
@@ -137,13 +145,15 @@ impl Combat {
         }
         let health_cap = self.phase_health(self.phases_cleared);
         if let Some(mechanic) = &mut self.mechanic {
-            let boss = (&mut self.enemies[0], health_cap);
-            for victim in mechanic.update(self.now, boss, &mut self.players, &mut self.rng, &mut self.events) {
-                self.kill_player(victim.into(), "blinked");
+            let boss = &mut self.enemies[0];
+            for victim in
+                mechanic.update(self.now, boss, health_cap, &mut self.players, &mut self.rng, &mut self.events)
+            {
+                self.kill_player(victim.into(), InstantKill::Gaze);
             }
         }
         if self.now == self.enrage_tick() && self.mechanic.as_ref().and_then(BossMechanic::marked).is_none() {
-            self.notices.push(("The fight drags on, and the blows grow heavier.".into(), NoticeKind::BossRoar));
+            self.notify("The fight drags on, and the blows grow heavier.".into(), NoticeKind::BossRoar);
         }
         for enemy in 0..self.enemies.len() {
             let marked = self.mechanic.as_ref().and_then(BossMechanic::marked);
@@ -167,7 +177,8 @@ impl Combat {
     }
 
     fn is_valid_action(&self, actor: usize, act: Act) -> bool {
-        let (me, is_fighting) = (&self.players[actor], self.now >= self.resume_tick);
+        let me = &self.players[actor];
+        let is_fighting = self.now >= self.resume_tick;
         let other = |seat: u8| self.players.get(usize::from(seat));
         match act {
             Act::Attack(slot) => {
@@ -197,22 +208,26 @@ impl Combat {
     }
 
     fn attack(&mut self, actor: usize, target: usize) {
-        let (floor, player) = (self.phase_health(self.phases_cleared + 1), &mut self.players[actor]);
-        let (lead, enemy) = (player.lead_stats(), &mut self.enemies[target]);
+        let min_health = self.phase_health(self.phases_cleared + 1);
+        let player = &mut self.players[actor];
+        let lead = player.lead_stats();
+        let enemy = &mut self.enemies[target];
         let is_critical = self.rng.percent(lead[Stat::Crit]);
         let percent = if is_critical { 200 + lead[Stat::Ferocity].min(800) } else { self.rng.between(92, 108) };
         let damage = (player.total_attack() * percent.cast_unsigned() / 100).max(1);
-        enemy.health = enemy.health.saturating_sub(damage).max(floor);
+        enemy.health = enemy.health.saturating_sub(damage).max(min_health);
         let impact = if is_critical { Impact::Critical } else { Impact::Normal };
         self.events.push(BattleEvent::Hurt(Target::Enemy(target as u8), damage, impact));
         player.heal(player.state.lead, damage * lead[Stat::Drain].min(100).cast_unsigned() / 100, &mut self.events);
         if enemy.health == 0 {
             enemy.attack = None;
-        } else if enemy.health == floor {
+        } else if enemy.health == min_health {
             self.phases_cleared += 1;
             self.start_intermission();
-        } else if self.mechanic.as_mut().is_some_and(|mechanic| mechanic.record_damage(damage, enemy, self.now)) {
-            self.notices.push(("Its regrowth is broken!".into(), NoticeKind::Shatter));
+        } else if let Some(mechanic) = &mut self.mechanic
+            && mechanic.record_damage(damage, enemy, self.now)
+        {
+            self.notify("Its regrowth is broken!".into(), NoticeKind::Shatter);
         }
     }
 
@@ -231,11 +246,11 @@ impl Combat {
     }
 
     fn use_supply(&mut self, actor: usize, supply: u8, target: usize) {
-        let (Some(effect), now) = (self.supply_effect(actor, supply), self.now) else { return };
+        let Some(effect) = self.supply_effect(actor, supply) else { return };
         let me = &mut self.players[actor];
         me.supplies[usize::from(supply)] -= 1;
         // The duration of a potion or barrier used in an intermission starts when combat resumes.
-        let from = |until: u32| until.max(now).max(self.resume_tick);
+        let from = |until: u32| until.max(self.now).max(self.resume_tick);
         match effect {
             SupplyEffect::Heal(_) => {}
             SupplyEffect::Barrier(lasts) => me.state.barrier_until = from(me.state.barrier_until) + lasts.0,
@@ -246,15 +261,20 @@ impl Combat {
             }
             SupplyEffect::Raise(percent) => {
                 let target = &mut self.players[target];
-                target.first_dead().into_iter().for_each(|animal| target.revive(animal, percent, &mut self.events));
+                if let Some(animal) = target.first_dead() {
+                    target.revive(animal, percent, &mut self.events);
+                }
             }
         }
     }
 
     fn resolve_enemy_attack(&mut self, attack: IncomingAttack, base_damage: u32) {
-        let seconds_over = self.now.saturating_sub(self.enrage_tick()) / 10;
-        let rage_percent =
-            if self.mechanic.as_ref().is_some_and(|mechanic| mechanic.is_enraged(self.now)) { 50 } else { 0 };
+        let seconds_over = self.now.saturating_sub(self.enrage_tick()) / BattleTicks::PER_SECOND;
+        let rage_percent = if self.mechanic.as_ref().is_some_and(|mechanic| mechanic.is_enraged(self.now)) {
+            SHAME_RAGE_PERCENT
+        } else {
+            0
+        };
         let percent = (100 + rage_percent + seconds_over * u32::from(self.content.tower.fight.fury)).min(10_000);
         let victim = &mut self.players[usize::from(attack.player)];
         match (attack.animal, &self.mechanic) {
@@ -268,17 +288,26 @@ impl Combat {
         }
     }
 
-    fn kill_player(&mut self, victim: usize, cause: &str) {
+    fn kill_player(&mut self, victim: usize, cause: InstantKill) {
         self.players[victim].damage_percent(100, Impact::Penalty, &mut self.events);
-        self.notices.push((format!("{} {cause}.", self.names[victim]), NoticeKind::Smite));
+        self.notify(cause.notice(&self.names[victim]), NoticeKind::Smite);
+    }
+
+    fn notify(&mut self, text: String, kind: NoticeKind) {
+        self.notices.push(GameEvent::Notice { text, kind, rarity: None });
     }
 
     /// Pauses the enemies briefly, and starts the next boss mechanic, if any.
     fn start_intermission(&mut self) {
         let next = self.enemy_defs[0].riddles.get(self.phases_cleared);
         self.resume_tick = self.now + if next.is_some() { MECHANIC_INTERMISSION_TICKS } else { INTERMISSION_TICKS };
-        self.mechanic = next.map(|next| BossMechanic::new(next.rule, self.resume_tick, &self.players, &mut self.rng));
-        (0..).zip(&mut self.enemies).for_each(|(nth, enemy)| enemy.pause(self.resume_tick + 3 + nth * STAGGER_TICKS));
+        self.mechanic = None;
+        if let Some(next) = next {
+            self.mechanic = Some(BossMechanic::new(next.rule, self.resume_tick, &self.players, &mut self.rng));
+        }
+        for (nth, enemy) in (0..).zip(&mut self.enemies) {
+            enemy.pause(self.resume_tick + FIRST_ATTACK_TICKS + nth * STAGGER_TICKS);
+        }
     }
 
     /// Returns the boss's health after this many phases. An ordinary floor counts as one phase, so 1 gives 0.

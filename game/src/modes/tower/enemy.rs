@@ -30,8 +30,9 @@ impl Enemy {
     /// Creates an enemy scaled for the floor and squad. However many enemies there are, each player faces the same
     /// total health and about as many attacks.
     pub fn new(def: &TowerEnemyDef, floor: Floor, players: u32, content: &Content) -> Self {
-        let (growth, (solo_total, enemy_count)) =
-            (&content.tower.growth, (floor.enemy_count(1) * players, floor.enemy_count(players)));
+        let growth = &content.tower.growth;
+        let solo_total = floor.enemy_count(1) * players;
+        let enemy_count = floor.enemy_count(players);
         let health = (floor.scale_stat(def.hp, growth.health) * u64::from(solo_total) / u64::from(enemy_count))
             .clamp(1, MAX_HEALTH) as u32;
         let squad_percent = 100 + u64::from(growth.attack_a_player) * u64::from(players - 1);
@@ -50,7 +51,8 @@ impl Enemy {
 
     /// Cancels any attack in progress, and idles until `tick`.
     pub fn pause(&mut self, tick: u32) {
-        (self.attack, self.next_windup_tick) = (None, tick);
+        self.attack = None;
+        self.next_windup_tick = tick;
     }
 
     /// Runs one tick, and returns the attack that lands on it, if any. An attack on a `marked` player hits all of their
@@ -67,11 +69,11 @@ impl Enemy {
         } else if self.attack.is_none() && now >= self.next_windup_tick {
             let alive: Vec<_> = players.iter().filter(|player| player.is_alive()).collect();
             let target = rng.pick(&alive)?;
-            let animal = rng.pick(&target.living().collect::<Vec<_>>()).copied().filter(|_| marked.is_none());
+            let animal = rng.pick(&target.living().collect::<Vec<_>>()).copied();
             self.attack = Some(IncomingAttack {
                 windup: (now, now + self.windup_ticks),
                 player: marked.unwrap_or(target.seat),
-                animal,
+                animal: if marked.is_some() { None } else { animal },
             });
         }
         let attack = self.attack.take_if(|attack| now >= attack.windup.1 + LUNGE_TICKS)?;

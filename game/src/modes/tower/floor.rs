@@ -56,10 +56,12 @@ impl Floor {
     pub fn tokens(self, content: &Content) -> u32 {
         let floor = u32::from(self.0);
         let pay = 50 + 20 * floor + floor * floor / 25;
-        match self {
-            _ if self.is_safe() => 0,
-            _ if self.has_boss() => 3 * pay + self.hall(content).bonus,
-            _ => pay,
+        if self.is_safe() {
+            0
+        } else if self.has_boss() {
+            3 * pay + self.hall(content).bonus
+        } else {
+            pay
         }
     }
 
@@ -74,10 +76,12 @@ impl Floor {
 
     pub fn scenery(self, content: &Content) -> Scenery {
         let rules = &content.tower;
-        let (SceneryDef { name, art, mote }, music) = match self {
-            _ if self.is_safe() => (&rules.landing, &rules.music.rest),
-            _ if self.has_boss() => (&self.hall(content).scene, &rules.music.boss),
-            _ => (&self.hall(content).scene, &rules.music.fight),
+        let (SceneryDef { name, art, mote }, music) = if self.is_safe() {
+            (&rules.landing, &rules.music.rest)
+        } else if self.has_boss() {
+            (&self.hall(content).scene, &rules.music.boss)
+        } else {
+            (&self.hall(content).scene, &rules.music.fight)
         };
         Scenery { name: name.clone(), art: art.clone(), particle: mote.clone(), music: music.clone() }
     }

@@ -44,10 +44,10 @@ pub(super) struct Player {
 }
 
 impl Player {
-    pub fn new(index: u8, setup: &PlayerSetup, content: &Content) -> Self {
+    pub fn new(seat: u8, setup: &PlayerSetup, content: &Content) -> Self {
         let health = setup.animals.iter().map(|(animal, wounds)| animal.max_health(content).saturating_sub(*wounds));
         let mut player = Self {
-            seat: index,
+            seat,
             stats: setup.animals.iter().map(|(animal, _)| animal.stats(content)).collect(),
             state: BattlePlayerState { health: health.collect(), is_away: true, ..BattlePlayerState::default() },
             ready_ticks: [0; 4],
@@ -129,7 +129,8 @@ impl Player {
 
     /// Applies an ordinary enemy attack. Armour, a guard and a barrier each reduce the damage.
     pub fn take_hit(&mut self, animal: u8, base_damage: u32, now: u32, content: &Content, events: &mut Events) {
-        let (guards, has_barrier) = (now < self.state.guard_until, now < self.state.barrier_until);
+        let guards = now < self.state.guard_until;
+        let has_barrier = now < self.state.barrier_until;
         let mut damage =
             apply_armour(base_damage.cast_signed(), self.stats[usize::from(animal)][Stat::Def]).cast_unsigned();
         if guards {
@@ -156,7 +157,9 @@ impl Player {
     pub fn heal(&mut self, animal: u8, max_heal: u32, events: &mut Events) {
         let amount = max_heal.min(self.missing_health(animal));
         self.state.health[usize::from(animal)] += amount;
-        events.extend((amount > 0).then_some(BattleEvent::Healed(Target::Animal(self.seat, animal), amount)));
+        if amount > 0 {
+            events.push(BattleEvent::Healed(Target::Animal(self.seat, animal), amount));
+        }
     }
 
     pub fn revive(&mut self, animal: u8, percent: u8, events: &mut Events) {

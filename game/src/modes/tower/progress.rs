@@ -47,7 +47,8 @@ impl Progress {
     pub fn clear(&mut self, content: &Content) {
         let Some(floor) = self.floor.above() else { return };
         self.tokens_earned += u64::from(floor.tokens(content));
-        (self.floor, self.is_retrying) = (floor.above().filter(|next| next.is_safe()).unwrap_or(floor), false);
+        self.floor = floor.above().filter(|next| next.is_safe()).unwrap_or(floor);
+        self.is_retrying = false;
         if floor.has_boss() {
             self.checkpoint_tokens = self.tokens_earned;
         }
@@ -67,7 +68,8 @@ impl Progress {
 
     /// Returns the squad to the checkpoint, which uses up any boss retry.
     pub fn retreat(&mut self) -> DefeatPenalty {
-        (self.floor, self.tokens_earned) = (self.floor.checkpoint(), self.checkpoint_tokens);
+        self.floor = self.floor.checkpoint();
+        self.tokens_earned = self.checkpoint_tokens;
         if std::mem::take(&mut self.is_retrying) { DefeatPenalty::BossWipe } else { DefeatPenalty::Retreat }
     }
 }

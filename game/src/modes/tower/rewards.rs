@@ -30,28 +30,35 @@ impl TowerReward {
 /// crates.
 pub fn open_crate(kind: &Crate, id: ItemId, content: &Content, rng: &mut Rng) -> TowerReward {
     let rarity = rng.weighted(Rarity::ALL.into_iter().zip(kind.odds.map(u16::from))).unwrap_or(Rarity::Common);
-    let (is_animal, is_exclusive) = (rng.percent(kind.animal.into()), rng.percent(kind.exclusive.into()));
+    let is_animal = rng.percent(kind.animal.into());
+    let is_exclusive = rng.percent(kind.exclusive.into());
     if is_animal {
-        let exclusive_animals: Vec<_> = content.animals.iter().filter(|(_, def)| def.weight == 0).collect();
-        return TowerReward::Animal(
-            match rng.pick(&exclusive_animals).filter(|_| is_exclusive && rarity >= Rarity::Epic) {
-                Some(&(species, _)) => NewAnimal { species: species.clone(), rarity },
-                None => NewAnimal::roll_wild(rarity, content, rng),
-            },
-        );
+        let exclusives: Vec<_> = content.animals.iter().filter(|(_, def)| def.weight == 0).collect();
+        TowerReward::Animal(match rng.pick(&exclusives) {
+            Some(&(species, _)) if is_exclusive && rarity >= Rarity::Epic => {
+                NewAnimal { species: species.clone(), rarity }
+            }
+            _ => NewAnimal::roll_wild(rarity, content, rng),
+        })
+    } else {
+        let exclusives: Vec<_> = content.uniques.iter().filter(|(_, unique)| unique.weight == 0).collect();
+        TowerReward::Gear(match rng.pick(&exclusives) {
+            Some((base, _)) if is_exclusive && rarity == Rarity::Legendary => {
+                Item::unique_from_base(id, base, content, rng)
+            }
+            _ => Item::roll_with_rarity(id, rarity, content, rng),
+        })
     }
-    let exclusive_uniques: Vec<_> = content.uniques.iter().filter(|(_, unique)| unique.weight == 0).collect();
-    TowerReward::Gear(match rng.pick(&exclusive_uniques).filter(|_| is_exclusive && rarity == Rarity::Legendary) {
-        Some((base, _)) => Item::unique_from_base(id, base, content, rng),
-        None => Item::roll_with_rarity(id, rarity, content, rng),
-    })
 }
 
 /// Rolls the drop, if any, for a floor's first clear in a cycle. It is always a weapon, since animals can equip those.
 pub fn roll_rare_drop(floor: Floor, id: ItemId, content: &Content, rng: &mut Rng) -> Option<Item> {
     let drops = &content.tower.drops;
     let has_drop = rng.percent(if floor.has_boss() { drops.boss_chance } else { drops.chance }.into());
-    let rarity = rng.weighted(Rarity::ALL.into_iter().zip(drops.rarity)).filter(|_| has_drop)?;
+    let rarity = rng.weighted(Rarity::ALL.into_iter().zip(drops.rarity))?;
+    if !has_drop {
+        return None;
+    }
     Some(roll_weapon(id, rarity, content, rng))
 }
 

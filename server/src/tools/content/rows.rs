@@ -25,9 +25,10 @@ pub(super) fn classes(content: &Content) -> Vec<Value> {
 }
 
 pub(super) fn biomes(content: &Content) -> Vec<Value> {
-    rows(&content.biomes, |(biome, map)| {
-        json!({ "name": biome.name, "boss": biome.boss, "enemies": ids(&biome.enemies), "rooms": map.rooms.len() })
-    })
+    rows(
+        &content.biomes,
+        |(biome, map)| json!({ "name": biome.name, "boss": biome.boss, "enemies": ids(&biome.enemies), "rooms": map.rooms.len() }),
+    )
 }
 
 pub(super) fn enemies(table: &BTreeMap<String, Arc<EnemyDef>>) -> Vec<Value> {

@@ -51,7 +51,12 @@ fn select<'a>(kind: &str, ids: impl Iterator<Item = &'a str>, wanted: Option<&st
     Ok(ids)
 }
 
-pub(super) fn simulate_runs(batch: &Batch, selection: &Selection, goal: BotGoal, content: &Arc<Content>) -> Result<String> {
+pub(super) fn simulate_runs(
+    batch: &Batch,
+    selection: &Selection,
+    goal: BotGoal,
+    content: &Arc<Content>,
+) -> Result<String> {
     let mut rows = Vec::new();
     for portal in selection.portals.iter().filter_map(|id| content.portal(id)) {
         let play = |class: &str, seed| dungeon::run(content, portal, class, goal, seed);
@@ -218,4 +223,3 @@ fn career_table(rows: &[CareerRow]) -> Result<String, std::fmt::Error> {
     }
     Ok(text)
 }
-

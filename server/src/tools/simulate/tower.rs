@@ -108,9 +108,7 @@ impl TowerRow {
 fn table_and_chart(rows: &[TowerRow]) -> Result<String, std::fmt::Error> {
     let mut text =
         String::from("animals  players  play              runs  floor 10  floor 30  floor 100  wipes  minutes\n");
-    for TowerRow { scenario, runs, floor_10_percent, floor_30_percent, finish_percent, wipes, minutes, .. } in
-        rows
-    {
+    for TowerRow { scenario, runs, floor_10_percent, floor_30_percent, finish_percent, wipes, minutes, .. } in rows {
         write!(text, "{} {runs:>5} {floor_10_percent:>8.1}% {floor_30_percent:>8.1}% ", scenario.label())?;
         writeln!(text, "{finish_percent:>9.1}% {wipes:>6.1} {minutes:>8.1}")?;
     }

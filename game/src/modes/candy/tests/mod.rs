@@ -18,28 +18,36 @@ fn content() -> Arc<Content> {
     CONTENT.clone()
 }
 
-struct TestMatch(Candy, Effects);
+struct TestMatch {
+    game: Candy,
+    effects: Effects,
+}
 
 impl TestMatch {
     fn new(players: &[Cell], candy: &[Cell]) -> Self {
         let roster = players.iter().map(|_| ("Ash".into(), None)).collect();
         let setup = Setup { seed: 1.into(), roster, seconds: 180, volley_seconds: 5, shots: 0 };
         let mut game = Candy::new(&setup, content()).unwrap();
-        (game.now, game.board.sticky) = (COUNTDOWN_TICKS, candy.iter().copied().collect());
-        game.players.iter_mut().zip(players).for_each(|(player, &cell)| player.runner.cell = cell);
+        game.now = COUNTDOWN_TICKS;
+        game.board.sticky = candy.iter().copied().collect();
+        for (player, &cell) in game.players.iter_mut().zip(players) {
+            player.runner.cell = cell;
+        }
         game.board.retain_tiles(CellSet::default());
-        Self(game, Vec::new())
+        Self { game, effects: Vec::new() }
     }
 
     /// Holds `buttons`, indexed by seat, for this many ticks.
     fn hold(&mut self, buttons: &[Controls], ticks: u32) {
         let inputs: Vec<_> =
             (0..).map(Seat).zip(buttons.iter().map(|&controls| Input::Controls { controls, lag: 0 })).collect();
-        (0..ticks).for_each(|_| self.0.step(&inputs, &mut self.1));
+        for _ in 0..ticks {
+            self.game.step(&inputs, &mut self.effects);
+        }
     }
 
     fn runner(&self, seat: usize) -> protocol::Runner {
-        self.0.players[seat].runner
+        self.game.players[seat].runner
     }
 
     /// Makes the first player smack, and advances until the charge can hit.
@@ -49,7 +57,7 @@ impl TestMatch {
     }
 
     fn shoot(&mut self, corner: Cell, flight: u32) {
-        self.0.cannon.in_flight.push(protocol::Shot { corner, size: (1, 1), land_tick: self.0.now + flight });
+        self.game.cannon.in_flight.push(protocol::Shot { corner, size: (1, 1), land_tick: self.game.now + flight });
     }
 }
 
@@ -69,7 +77,7 @@ fn a_smack_pushes_three_cells_and_stuns_for_a_second_and_the_bar_refills_in_eigh
     let mut test = TestMatch::new(&[Cell(2, 2), Cell(3, 2)], &[]);
     test.smack();
     assert_eq!(
-        (test.runner(0).cell, test.runner(1).cell, test.0.players[0].charged_since),
+        (test.runner(0).cell, test.runner(1).cell, test.game.players[0].charged_since),
         (Cell(2, 2), Cell(6, 2), None)
     );
     test.hold(&[SMACK, Controls::SOUTH], SECOND - 1);
@@ -78,11 +86,11 @@ fn a_smack_pushes_three_cells_and_stuns_for_a_second_and_the_bar_refills_in_eigh
     assert_eq!(test.runner(1).cell, Cell(6, 3));
 
     test.hold(&[SMACK], 8 * SECOND - SECOND * 3 / 2 - 1);
-    assert_eq!(test.0.players[0].charged_since, None);
+    assert_eq!(test.game.players[0].charged_since, None);
     test.hold(&[SMACK], 3 * SECOND);
-    assert!(test.0.players[0].charged_since.is_some());
+    assert!(test.game.players[0].charged_since.is_some());
     test.hold(&[IDLE], 1);
-    assert_eq!(test.0.players[0].charged_since, None);
+    assert_eq!(test.game.players[0].charged_since, None);
 }
 
 #[test]
@@ -107,12 +115,12 @@ fn smacks_within_half_a_second_clash_and_a_later_one_is_too_late() {
         let mut test = TestMatch::new(&[Cell(2, 2), Cell(3, 2)], &[]);
         test.hold(&[SMACK], gap);
         test.hold(&[SMACK, SMACK], 1);
-        let refilled = test.0.now + 8 * SECOND;
+        let refilled = test.game.now + 8 * SECOND;
         let after = [0, 1].map(|seat| {
             (
                 test.runner(seat).cell,
                 test.runner(seat).is_stunned,
-                test.0.players[seat].private.smack_ready_tick == refilled,
+                test.game.players[seat].private.smack_ready_tick == refilled,
             )
         });
         let hit = [(Cell(2, 2), false, false), (Cell(6, 2), true, false)];
@@ -123,16 +131,18 @@ fn smacks_within_half_a_second_clash_and_a_later_one_is_too_late() {
 #[test]
 fn a_shot_traps_whoever_is_on_its_cell_or_stepping_to_it_for_eight_seconds_and_that_cell_then_clears() {
     let mut test = TestMatch::new(&[Cell(2, 2), Cell(2, 4), Cell(2, 6)], &[]);
-    [Cell(2, 2), Cell(3, 4), Cell(2, 6)].into_iter().for_each(|cell| test.shoot(cell, 2));
+    for cell in [Cell(2, 2), Cell(3, 4), Cell(2, 6)] {
+        test.shoot(cell, 2);
+    }
     test.hold(&[IDLE, Controls::EAST, Controls::EAST], 2);
     assert_eq!([0, 1, 2].map(|seat| test.runner(seat).is_trapped), [true, true, false]);
     test.hold(&[Controls::EAST | SMACK], 8 * SECOND - 1);
     assert_eq!(
-        (test.runner(0).cell, test.0.players[0].charged_since, test.0.board.sticky.count()),
+        (test.runner(0).cell, test.game.players[0].charged_since, test.game.board.sticky.count()),
         (Cell(2, 2), None, 3)
     );
     test.hold(&[Controls::EAST], 1);
-    assert_eq!((test.runner(0).cell, test.0.board.sticky), (Cell(3, 2), board::single_cell(Cell(2, 6))));
+    assert_eq!((test.runner(0).cell, test.game.board.sticky), (Cell(3, 2), board::single_cell(Cell(2, 6))));
 }
 
 #[test]
@@ -142,24 +152,26 @@ fn a_cleanser_frees_its_holder_and_clears_five_steps() {
     test.shoot(Cell(0, 2), 1);
     test.hold(&[CLEANSE], 2);
     assert!(test.runner(0).is_trapped);
-    test.0.players[0].runner.has_cleanser = true;
+    test.game.players[0].runner.has_cleanser = true;
     test.hold(&[CLEANSE | Controls::EAST], 3 * SECOND);
     assert_eq!((test.runner(0).cell, test.runner(0).has_cleanser), (Cell(5, 2), false));
-    assert_eq!(test.0.board.sticky, row[5..].iter().copied().collect());
+    assert_eq!(test.game.board.sticky, row[5..].iter().copied().collect());
 }
 
 #[test]
 fn a_tile_that_fits_scores_10_a_pattern_100_and_every_second_pattern_a_cleanser() {
     let mut test = TestMatch::new(&[Cell(0, 0)], &[]);
     let mut step_on = |colour, filled| {
-        let player = &mut test.0.players[0];
-        (player.private.pattern, player.private.filled, player.runner.step_cooldown) = ([1; 9], filled, 0);
-        test.0.board.tiles = [(player.runner.cell.offset(1, 0), colour)].into();
+        let player = &mut test.game.players[0];
+        player.private.pattern = [1; 9];
+        player.private.filled = filled;
+        player.runner.step_cooldown = 0;
+        test.game.board.tiles = [(player.runner.cell.offset(1, 0), colour)].into();
         test.hold(&[Controls::EAST], 1);
         (
-            test.0.players[0].score,
-            test.0.board.tiles.len(),
-            test.0.players[0].private.filled,
+            test.game.players[0].score,
+            test.game.board.tiles.len(),
+            test.game.players[0].private.filled,
             test.runner(0).has_cleanser,
         )
     };
@@ -170,15 +182,14 @@ fn a_tile_that_fits_scores_10_a_pattern_100_and_every_second_pattern_a_cleanser(
 #[test]
 fn of_equal_scores_the_earlier_wins_and_whoever_leaves_comes_last_and_is_not_paid() {
     let mut test = TestMatch::new(&START_CELLS[..3], &[]);
-    test.0
-        .players
-        .iter_mut()
-        .zip([(50, 200), (50, 100), (90, 100)])
-        .for_each(|(it, score)| (it.score, it.last_score_tick) = score);
-    test.0.step(&[(Seat(2), Input::Command(Command::GiveUp))], &mut test.1);
+    for (player, (score, tick)) in test.game.players.iter_mut().zip([(50, 200), (50, 100), (90, 100)]) {
+        player.score = score;
+        player.last_score_tick = tick;
+    }
+    test.game.step(&[(Seat(2), Input::Command(Command::GiveUp))], &mut test.effects);
     test.hold(&[], 190 * SECOND);
     let results: Vec<_> = test
-        .1
+        .effects
         .iter()
         .filter_map(|(seat, it)| {
             if let Effect::Commit(Commit::Arena(it)) = it { Some((seat.0, &*it.podium.heading, it.crux)) } else { None }
@@ -190,8 +201,8 @@ fn of_equal_scores_the_earlier_wins_and_whoever_leaves_comes_last_and_is_not_pai
 #[test]
 fn a_lost_connection_counts_as_leaving_after_half_a_minute() {
     let mut test = TestMatch::new(&START_CELLS[..2], &[]);
-    test.0.step(&[(Seat(0), Input::Disconnected), (Seat(1), Input::Disconnected)], &mut test.1);
+    test.game.step(&[(Seat(0), Input::Disconnected), (Seat(1), Input::Disconnected)], &mut test.effects);
     test.hold(&[], 30 * SECOND - 1);
-    test.0.step(&[(Seat(1), Input::Connected)], &mut test.1);
-    assert_eq!([0, 1].map(|seat| test.0.players[seat].is_out), [true, false]);
+    test.game.step(&[(Seat(1), Input::Connected)], &mut test.effects);
+    assert_eq!([0, 1].map(|seat| test.game.players[seat].is_out), [true, false]);
 }

@@ -20,7 +20,8 @@ struct VolleyStats {
 
 /// Counts reachable cells, stopping at about 12, with a flood fill that shares no code with the game's.
 fn reachable_cells(from: Cell, sticky: CellSet) -> usize {
-    let (mut found, mut next) = (vec![from], 0);
+    let mut found = vec![from];
+    let mut next = 0;
     while next < found.len() && found.len() < 12 {
         for cell in protocol::Direction::ALL.map(|direction| found[next].towards(direction)) {
             if CellSet::FLOOR.has(cell) && !sticky.has(cell) && !found.contains(&cell) {
@@ -34,16 +35,21 @@ fn reachable_cells(from: Cell, sticky: CellSet) -> usize {
 
 fn check_match(seed: u64, stats: &mut VolleyStats) {
     let (mut game, mut bots) = candy_with_bots(&vec![Difficulty::Normal; 2 + seed as usize % 7], seed, &content());
-    let (mut rng, mut inputs, mut picked) = (Rng::new(seed.into(), RngStream::Bot), Vec::new(), None);
-    while game.now + 1 < game.span.1 {
+    let mut rng = Rng::new(seed.into(), RngStream::Bot);
+    let mut inputs = Vec::new();
+    let mut picked = None;
+    while game.now + 1 < game.span.end {
         if seed.is_multiple_of(BOT_MATCH_INTERVAL) {
             inputs.clear();
-            bots.iter_mut().for_each(|bot| bot.push_inputs(&game, &mut inputs));
+            for bot in &mut bots {
+                bot.push_inputs(&game, &mut inputs);
+            }
         } else if game.now.is_multiple_of(SECOND / 2) {
             let wander = |seat| (Seat(seat), Input::Controls { controls: Controls(1 << rng.below(4)), lag: 0 });
             inputs = (0..bots.len() as u8).map(wander).collect();
         }
-        let (before, age) = (game.board.sticky, (game.now + 1).saturating_sub(COUNTDOWN_TICKS));
+        let before = game.board.sticky;
+        let age = (game.now + 1).saturating_sub(COUNTDOWN_TICKS);
         game.step(&inputs, &mut Vec::new());
         let is_sealed = |player: &&Player| {
             player.is_free()
@@ -102,12 +108,12 @@ fn assert_shares<const N: usize>(counts: [u32; N], percents: [u32; N]) {
 #[test]
 fn over_a_thousand_matches_shots_keep_their_weights_and_every_volley_is_fair() {
     let mut stats = VolleyStats::default();
-    (0..MATCHES).for_each(|seed| check_match(seed, &mut stats));
+    for seed in 0..MATCHES {
+        check_match(seed, &mut stats);
+    }
     assert_shares(stats.aims, [60, 25, 10, 5]);
-    stats
-        .sizes
-        .into_iter()
-        .zip([[60, 40, 0], [30, 55, 15], [15, 55, 30]])
-        .for_each(|(counts, percents)| assert_shares(counts, percents));
+    for (counts, percents) in stats.sizes.into_iter().zip([[60, 40, 0], [30, 55, 15], [15, 55, 30]]) {
+        assert_shares(counts, percents);
+    }
     assert!(stats.moved > 0 && stats.sealed > 0, "the rules were never needed, or never lapsed");
 }

@@ -72,7 +72,8 @@ fn an_attack_without_stealth_kills_the_attacker_and_a_guard_does_not() {
 #[test]
 fn the_marked_player_is_crushed_unless_behind_a_guard_or_a_barrier() {
     let mut fight = pair(30, TeamPreset::Best);
-    let (Tell::Mark(marked), full_health) = (fight.telegraph(), fight.health(0)) else { panic!() };
+    let Tell::Mark(marked) = fight.telegraph() else { panic!() };
+    let full_health = fight.health(0);
     let mut loss = |respond: &dyn Fn(&mut TestBattle)| {
         fight.advance_until(|state| state.enemies[0].attack.is_some_and(|blow| blow.windup.1 == state.tick + 1));
         let before = fight.health(marked.into());
@@ -119,7 +120,8 @@ fn the_mirror_reflects_only_once_it_has_given_warning() {
         fight.advance_until(|state| {
             matches!(state.tell, Some((_, Tell::Mirror(it, _))) if it == window) && state.tick >= state.cooldowns[0].0
         });
-        let (ours, theirs) = (fight.health(0), fight.enemy_health());
+        let ours = fight.health(0);
+        let theirs = fight.enemy_health();
         fight.act(0, Act::Attack(0));
         assert_eq!(
             (fight.enemy_health() < theirs, fight.health(0) < ours * 85 / 100),
@@ -132,7 +134,9 @@ fn the_mirror_reflects_only_once_it_has_given_warning() {
 fn the_real_boss_has_a_shadow_and_moves_and_hitting_a_copy_hurts() {
     let mut fight = TestBattle::start(70, vec![with_supplies(TeamPreset::Of(Rarity::Epic))]);
     let real = |state: &BattleState| state.enemies.iter().position(|enemy| enemy.has_shadow).unwrap() as u8;
-    let (first, ours, theirs) = (real(&fight.state()), fight.health(0), fight.enemy_health());
+    let first = real(&fight.state());
+    let ours = fight.health(0);
+    let theirs = fight.enemy_health();
     assert!(fight.state().enemies.iter().all(|enemy| enemy.health == Some(theirs)));
     fight.act(0, Act::Attack((first + 1) % 3));
     assert!(fight.health(0) < ours && fight.enemy_health() == theirs);
@@ -146,7 +150,8 @@ fn shut_strings_redirect_an_attack_to_the_squad_and_an_orb_to_the_boss() {
     let mut fight = TestBattle::start(80, vec![with_supplies(TeamPreset::Best)]);
     fight.act(0, Act::Attack(0));
     fight.advance_until(|state| matches!(state.tell, Some((_, Tell::Strings(SafeWindow::Shut, _)))));
-    let (ours, theirs) = (fight.health(0), fight.enemy_health());
+    let ours = fight.health(0);
+    let theirs = fight.enemy_health();
     fight.act(0, Act::Attack(0));
     let hurt = fight.health(0);
     assert!(hurt < ours && fight.enemy_health() == theirs);
@@ -166,9 +171,8 @@ fn the_wheel_heals_every_six_seconds_unless_a_fifth_is_dealt_in_between() {
         {
             fight.act(0, Act::Attack(0));
         }
-        let (Tell::Regrowth { is_broken, span, .. }, wounded) = (fight.telegraph(), fight.enemy_health()) else {
-            panic!()
-        };
+        let Tell::Regrowth { is_broken, span, .. } = fight.telegraph() else { panic!() };
+        let wounded = fight.enemy_health();
         assert_eq!(
             (is_broken, span.1 - span.0, wounded <= full_health * 4 / 5),
             (has_speed, if has_speed { 100 } else { 60 }, has_speed)
@@ -181,9 +185,12 @@ fn the_wheel_heals_every_six_seconds_unless_a_fifth_is_dealt_in_between() {
 #[test]
 fn the_king_uses_the_nine_mechanics_in_order() {
     let mut player = with_supplies(TeamPreset::Best);
-    player.supplies.values_mut().for_each(|held| *held = 9);
-    let (mut fight, mut bot, mut seen) =
-        (TestBattle::start(100, vec![player]), Bot::new(1.into(), BotStyle::Careful), Vec::new());
+    for held in player.supplies.values_mut() {
+        *held = 9;
+    }
+    let mut fight = TestBattle::start(100, vec![player]);
+    let mut bot = Bot::new(1.into(), BotStyle::Careful);
+    let mut seen = Vec::new();
     while fight.outcome().is_none() {
         seen.push(std::mem::discriminant(&fight.telegraph()));
         let input = bot.next_input(&fight.battle, Seat(0));

@@ -11,7 +11,6 @@ use super::*;
 use crate::content::Content;
 use crate::core::rng::{Rng, RngStream};
 use crate::mode::{Commit, Effect, GameMode, Input, Seat};
-use crate::modes::tower::{BattleOutcome, BattleResult};
 use crate::sim::tower::{TeamPreset, player_setup};
 
 fn content() -> Arc<Content> {
@@ -57,7 +56,9 @@ impl TestBattle {
     }
 
     fn advance(&mut self, ticks: u32) {
-        (0..ticks).for_each(|_| self.step(&[]));
+        for _ in 0..ticks {
+            self.step(&[]);
+        }
     }
 
     fn advance_until(&mut self, condition: impl Fn(&BattleState) -> bool) {
@@ -67,7 +68,7 @@ impl TestBattle {
             }
             self.step(&[]);
         }
-        panic!("it never came");
+        panic!("the condition did not hold within a minute");
     }
 
     fn act(&mut self, seat: u8, act: Act) {

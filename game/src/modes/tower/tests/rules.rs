@@ -8,7 +8,9 @@ use crate::progression::item::Item;
 /// Returns a strong team whose animals are missing this much health.
 fn wounded(wounds: [u32; 3]) -> PlayerSetup {
     let mut player = with_supplies(TeamPreset::Of(Rarity::Legendary));
-    player.animals.iter_mut().zip(wounds).for_each(|(animal, wounds)| animal.1 = wounds);
+    for (animal, wounds) in player.animals.iter_mut().zip(wounds) {
+        animal.1 = wounds;
+    }
     player
 }
 
@@ -33,7 +35,8 @@ fn a_guard_cuts_damage_to_a_quarter_and_a_barrier_halves_it() {
 fn an_action_waits_for_its_cooldown_and_a_slightly_early_one_is_buffered() {
     let mut fight = TestBattle::start(49, vec![with_supplies(TeamPreset::Of(Rarity::Common))]);
     fight.step(&vec![(Seat(0), Input::Command(Command::Act(Act::Attack(0)))); 4]);
-    let (once, ready) = (fight.enemy_health(), fight.state().cooldowns[Cooldown::Attack as usize].0);
+    let once = fight.enemy_health();
+    let ready = fight.state().cooldowns[Cooldown::Attack as usize].0;
     assert_eq!(ready, fight.state().tick + 15);
     fight.act(0, Act::Attack(0));
     fight.advance_until(|state| state.tick + 3 == ready);
@@ -47,10 +50,13 @@ fn an_action_waits_for_its_cooldown_and_a_slightly_early_one_is_buffered() {
 fn only_the_living_attack_and_only_the_leads_weapon_drains() {
     let strike = |wounds, lead| {
         let mut player = wounded(wounds);
-        player.animals.iter_mut().for_each(|(animal, _)| animal.weapon = None);
+        for (animal, _) in &mut player.animals {
+            animal.weapon = None;
+        }
         player.animals[1].0.weapon = Some(Item::plain(ItemId(1), "pendulum_blade", &content()));
         let mut fight = TestBattle::start(99, vec![player]);
-        let (ours, theirs) = (fight.health(0), fight.enemy_health());
+        let ours = fight.health(0);
+        let theirs = fight.enemy_health();
         fight.step(&[Act::Lead(lead), Act::Attack(0)].map(|act| (Seat(0), Input::Command(Command::Act(act)))));
         (theirs - fight.enemy_health(), fight.health(0) - ours)
     };
@@ -167,8 +173,9 @@ fn there_are_one_to_four_enemies_that_scale_with_floor_and_squad() {
 
 #[test]
 fn crates_match_their_odds_and_drop_every_animal_and_unique() {
-    let (content, mut rng, mut names) =
-        (content(), Rng::new(1.into(), RngStream::Loot), std::collections::BTreeSet::new());
+    let content = content();
+    let mut rng = Rng::new(1.into(), RngStream::Loot);
+    let mut names = std::collections::BTreeSet::new();
     for kind in &content.tower.crates {
         let prizes: Vec<_> =
             (0..4000).map(|_| open_crate(kind, ItemId(1), &content, &mut rng).prize("", &content)).collect();
@@ -181,7 +188,9 @@ fn crates_match_their_odds_and_drop_every_animal_and_unique() {
         names.extend(prizes.into_iter().map(|prize| prize.name));
     }
     let everything = content.animals.values().map(|it| &it.name).chain(content.uniques.values().map(|it| &it.name));
-    everything.for_each(|name| assert!(names.contains(name), "{name}"));
+    for name in everything {
+        assert!(names.contains(name), "{name}");
+    }
 }
 
 #[test]
