@@ -3,7 +3,6 @@
 pub mod bot;
 pub(crate) mod combat;
 mod enemy;
-mod fog_of_war;
 mod hero;
 mod level;
 pub(crate) mod mapgen;
@@ -13,6 +12,7 @@ mod setup;
 mod start;
 #[cfg(test)]
 mod tests;
+mod tick;
 mod view;
 
 use std::collections::btree_map::Entry;
@@ -26,9 +26,10 @@ use self::combat::damage::{CombatContext, DamageEvent};
 use self::combat::{hero_attack, lag_compensation};
 use self::enemy::Enemy;
 use self::enemy::ai::AGGRO_RANGE;
-use self::hero::interact::InteractContext;
-use self::hero::outcome::OutcomeContext;
-use self::hero::{Hero, HeroState, interact, team};
+use self::tick::interact::InteractContext;
+use self::tick::outcome::OutcomeContext;
+use self::hero::{Hero, HeroState, team};
+use self::tick::interact;
 use self::level::Level;
 use self::mapgen::populate;
 pub(crate) use self::objectives::SLAIN_HEADING;

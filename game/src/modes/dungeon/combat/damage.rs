@@ -2,7 +2,7 @@
 
 use protocol::{Angle, GameEvent, NoticeKind, PIXEL, Point, Pose, Shape, TILE, ThingId};
 
-use super::hazards::Hazard;
+use crate::modes::dungeon::level::hazards::Hazard;
 use super::passives::TargetInfo;
 use crate::content::{StatusKind, Strike, TICK_RATE};
 use crate::mode::{Effects, Seat};

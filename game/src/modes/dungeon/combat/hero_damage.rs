@@ -3,7 +3,7 @@
 use protocol::PIXEL;
 
 use super::damage::{CombatContext, DamageEvent, RIVAL_KILL_REWARD};
-use super::hazards::Hazard;
+use crate::modes::dungeon::level::hazards::Hazard;
 use super::passives::Rebirth;
 use crate::content::TICK_RATE;
 use crate::progression::stats::{Stat, apply_armour};

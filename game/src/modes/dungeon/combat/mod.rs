@@ -1,7 +1,6 @@
 //! Combat: attacks, projectiles, damage, hazards, status effects and lag compensation.
 
 pub(crate) mod damage;
-pub(crate) mod hazards;
 pub(crate) mod hero_attack;
 pub(crate) mod hero_damage;
 pub(crate) mod lag_compensation;

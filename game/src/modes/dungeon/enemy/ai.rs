@@ -7,7 +7,7 @@ use super::flow_field::FlowField;
 use super::{AiState, Enemy};
 use crate::content::{AttackDef, AttackKind, Stance, StatusKind, TICK_RATE};
 use crate::core::entities::set_pose;
-use crate::modes::dungeon::combat::hazards::Hazards;
+use crate::modes::dungeon::level::hazards::Hazards;
 use crate::modes::dungeon::setup::SimContext;
 
 /// The aggro range is less than half the screen's height, so that no enemy attacks from off screen.

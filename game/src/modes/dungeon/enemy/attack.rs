@@ -6,7 +6,7 @@ use super::ai::Perception;
 use super::{AiState, Enemy};
 use crate::content::{AttackDef, AttackKind, Stance, fan_angles};
 use crate::core::entities::set_pose;
-use crate::modes::dungeon::combat::hazards::{Hazard, Hazards};
+use crate::modes::dungeon::level::hazards::{Hazard, Hazards};
 use crate::modes::dungeon::setup::SimContext;
 
 /// How long the attack pose is held.

@@ -1,8 +1,6 @@
 //! A hero: the state of a player's or a bot's character during a run.
 
-pub(crate) mod interact;
 pub(crate) mod inventory;
-pub(crate) mod outcome;
 pub(crate) mod results;
 pub(crate) mod team;
 

@@ -7,7 +7,7 @@ use crate::content::TICK_RATE;
 use crate::core::entities::set_pose;
 use crate::mode::{Effect, Effects, Seat};
 use crate::modes::dungeon::combat::damage::DamageEvent;
-use crate::modes::dungeon::fog_of_war::FogOfWar;
+use crate::modes::dungeon::view::fog_of_war::FogOfWar;
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::setup::Rules;
 use crate::progression::character::USE_REACH;

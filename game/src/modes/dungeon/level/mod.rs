@@ -1,6 +1,7 @@
 //! One level of a dungeon: its terrain and everything on it except the heroes, and the update of its enemies.
 
 pub(crate) mod corpse;
+pub(crate) mod hazards;
 pub(crate) mod loot;
 pub(crate) mod props;
 
@@ -8,7 +9,7 @@ use std::sync::Arc;
 
 use protocol::{Angle, Archetype, Glow, Interaction, NoticeKind, Point, Role, SIGHT_RANGE, TILE, Terrain, Thing, Zone};
 
-use super::combat::hazards::Hazards;
+use super::level::hazards::Hazards;
 use super::enemy::ai::{Perception, is_unaware, update_ai};
 use super::enemy::attack::{AiAction, is_heal_target};
 use super::enemy::flow_field::FlowField;

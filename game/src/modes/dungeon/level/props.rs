@@ -6,7 +6,7 @@ use protocol::{Archetype, Glow, Interaction, PIXEL, Point, Pose, Role, Shape, TI
 
 use crate::content::{ShrineKind, TrapKind};
 use crate::mode::Seat;
-use crate::modes::dungeon::combat::hazards::{Hazard, Hazards};
+use crate::modes::dungeon::level::hazards::{Hazard, Hazards};
 use crate::modes::dungeon::setup::SimContext;
 use crate::progression::animal::NewAnimal;
 

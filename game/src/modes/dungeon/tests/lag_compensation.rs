@@ -2,7 +2,7 @@
 
 use super::crowd::press;
 use super::*;
-use crate::modes::dungeon::combat::hazards::Hazard;
+use crate::modes::dungeon::level::hazards::Hazard;
 use crate::sim::headless::new_character;
 
 /// The first tick of the barrage of hazards.

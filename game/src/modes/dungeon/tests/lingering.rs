@@ -4,7 +4,7 @@ use protocol::{Command, PingKind};
 
 use super::crowd::{SWING_EAST, press};
 use super::*;
-use crate::modes::dungeon::combat::hazards;
+use crate::modes::dungeon::level::hazards;
 use crate::modes::dungeon::hero::results;
 use crate::sim::headless::run_setup;
 

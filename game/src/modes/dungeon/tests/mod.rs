@@ -15,7 +15,7 @@ mod visibility;
 
 use protocol::{GameEvent, ItemId, Move, PIXEL, Pose, Rarity, Role, RunOutcome, SIGHT_RANGE, Slot, Thing};
 
-use super::hero::outcome::LEAVE_TICKS;
+use super::tick::outcome::LEAVE_TICKS;
 use super::level::loot::DropOrigin;
 use super::*;
 use crate::content::{EnemyScaling, Sources, StatusKind};

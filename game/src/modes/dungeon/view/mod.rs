@@ -1,11 +1,13 @@
 //! Builds one player's view: the things in range of their hero, and the status of their team.
 
+pub(super) mod fog_of_war;
+
 use protocol::{
     ContestStatus, LootEntry, RunStatus, SIGHT_RANGE, Status, StatusFlags, TeammateState, TeammateStatus, Thing, View,
 };
 
-use super::fog_of_war::FogOfWar;
-use super::hero::interact::{EXIT_RADIUS, Reach};
+use self::fog_of_war::FogOfWar;
+use super::tick::interact::{EXIT_RADIUS, Reach};
 use super::hero::team::{self, PING_TICKS, REVIVE_TICKS};
 use super::hero::{Hero, HeroState};
 use super::level::Level;

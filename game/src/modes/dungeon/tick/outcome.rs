@@ -2,8 +2,8 @@
 
 use protocol::{NoticeKind, Pose, RunOutcome};
 
-use super::results::commit_run;
-use super::{Hero, HeroState, team};
+use crate::modes::dungeon::hero::results::commit_run;
+use crate::modes::dungeon::hero::{Hero, HeroState, team};
 use crate::content::{CorpseRule, DisconnectRule, TICK_RATE};
 use crate::core::entities::set_pose;
 use crate::mode::{Effects, Seat};

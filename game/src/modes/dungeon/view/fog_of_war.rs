@@ -3,9 +3,9 @@
 
 use protocol::{EnemyRank, Point, Role, TILE, Terrain, Thing, Tile};
 
-use super::hero::Hero;
-use super::level::Level;
-use super::setup::Rules;
+use crate::modes::dungeon::hero::Hero;
+use crate::modes::dungeon::level::Level;
+use crate::modes::dungeon::setup::Rules;
 
 /// A telegraph that covers ground within this distance of the hero is sent, wherever its origin is.
 const TELEGRAPH_RANGE: i32 = 4 * TILE;

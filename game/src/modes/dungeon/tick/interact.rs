@@ -7,7 +7,7 @@ use protocol::{
     TILE, Thing, move_and_slide,
 };
 
-use super::Hero;
+use crate::modes::dungeon::hero::Hero;
 use crate::content::{StatusKind, TICK_RATE};
 use crate::mode::{Commit, Effect, Effects, Seat};
 use crate::modes::dungeon::level::Level;
