@@ -3,5 +3,6 @@
 pub mod arena;
 pub mod candy;
 pub mod dungeon;
+mod registry;
 pub mod tower;
 pub mod town;

@@ -14,6 +14,11 @@ use crate::progression::item::Item;
 
 pub const CANDY_ID: &str = CandyRules::ID;
 pub const MAX_PLAYERS: u8 = 8;
+/// The number of bots that a Candy Cannon lobby starts with.
+const DEFAULT_CANDY_BOTS: u8 = 5;
+/// The item ids that each seat's kit may use. Drops are numbered from `FIRST_DROP_ID`.
+const KIT_IDS_PER_SEAT: i64 = 10;
+const FIRST_DROP_ID: ItemId = ItemId(100);
 
 /// A lobby's settings.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +29,23 @@ pub struct LobbySettings {
     pub difficulty: Difficulty,
     /// The selected value's index, for each of the game's own options.
     pub(crate) choices: Vec<usize>,
+}
+
+/// A row of a lobby's settings.
+enum Row {
+    Game,
+    /// One of the game's own options, by its index.
+    Option(usize),
+    Bots,
+    BotSkill,
+}
+
+/// A player of a dungeon game, before they are given a team and the game's kit.
+struct Entrant {
+    name: String,
+    is_bot: bool,
+    class: String,
+    look: u8,
 }
 
 /// A setting that is specific to one game, such as its time limit.
@@ -58,7 +80,8 @@ pub fn game_ids(content: &Content) -> Vec<&str> {
 impl LobbySettings {
     /// Returns the default settings for one of the [`game_ids`].
     pub fn new(game: &str, content: &Content) -> Self {
-        let mut settings = Self { game: game.into(), bots: 5, difficulty: Difficulty::Normal, choices: Vec::new() };
+        let mut settings =
+            Self { game: game.into(), bots: DEFAULT_CANDY_BOTS, difficulty: Difficulty::Normal, choices: Vec::new() };
         settings.bots = settings
             .arena_ruleset(content)
             .map_or(settings.bots, |(ruleset, _)| ruleset.bots_fill_to.saturating_sub(1));
@@ -88,12 +111,14 @@ impl LobbySettings {
 
     /// Returns the reason why this many humans cannot start the game, or `None` if they can.
     pub fn validate(&self, humans: u8, content: &Content) -> Option<String> {
-        let (seats, has_rivals) =
-            (self.seats(content), self.arena_ruleset(content).is_none_or(|(ruleset, _)| ruleset.rivals));
-        match humans + self.bot_count(humans, content) {
-            _ if humans > seats => Some(format!("This game is for {seats} at most.")),
-            ..2 if has_rivals => Some("This game needs a rival.".into()),
-            _ => None,
+        let seats = self.seats(content);
+        let has_rivals = self.arena_ruleset(content).is_none_or(|(ruleset, _)| ruleset.rivals);
+        if humans > seats {
+            Some(format!("This game is for {seats} at most."))
+        } else if has_rivals && humans + self.bot_count(humans, content) < 2 {
+            Some("This game needs a rival.".into())
+        } else {
+            None
         }
     }
 
@@ -117,24 +142,25 @@ impl LobbySettings {
     /// Changes one of the [`Self::rows`] to its next or previous value, wrapping at the ends.
     pub fn cycle_row(&mut self, row: usize, forwards: bool, humans: u8, content: &Content) {
         let next = |at: usize, count: usize| (at + if forwards { 1 } else { count - 1 }) % count;
-        match row.checked_sub(1).map(|option_index| (option_index, option_index.checked_sub(self.choices.len()))) {
-            None => {
+        let options = (0..self.choices.len()).map(Row::Option);
+        let Some(row) = [Row::Game].into_iter().chain(options).chain([Row::Bots, Row::BotSkill]).nth(row) else {
+            return;
+        };
+        match row {
+            Row::Game => {
                 let games = game_ids(content);
                 let game = games[next(games.iter().position(|&game| game == self.game).unwrap_or(0), games.len())];
                 *self = Self { difficulty: self.difficulty, ..Self::new(game, content) };
             }
-            Some((option_index, None)) => {
+            Row::Option(option_index) => {
                 self.choices[option_index] =
                     next(self.choices[option_index], self.game_options(content)[option_index].values.len())
             }
-            Some((_, Some(0))) => {
+            Row::Bots => {
                 let free_seats = self.seats(content).saturating_sub(humans);
                 self.bots = next(self.bots.min(free_seats).into(), usize::from(free_seats) + 1) as u8;
             }
-            Some((_, Some(1))) => {
-                self.difficulty = Difficulty::ALL[next(self.difficulty as usize, Difficulty::ALL.len())]
-            }
-            Some(_) => {}
+            Row::BotSkill => self.difficulty = Difficulty::ALL[next(self.difficulty as usize, Difficulty::ALL.len())],
         }
     }
 
@@ -155,25 +181,27 @@ impl LobbySettings {
             return MatchSetup::Candy(candy::Setup { seed, roster, seconds, volley_seconds, shots });
         };
         let classes: Vec<&String> = content.classes.keys().collect();
-        let humans = humans.into_iter().map(|it| (it.name, false, it.class, it.look));
-        let bots = bots
-            .map(|name| (name, true, classes[rng.below(classes.len() as u32) as usize].clone(), rng.below(4) as u8));
-        let all: Vec<_> = humans.chain(bots).collect();
-        let teams = if ruleset.rivals { all.len().div_ceil(ruleset.team_size.into()).max(2) } else { 1 };
-        let character_setup = |(seat, (name, bot, class, look)): (usize, (_, _, String, _))| {
-            let kit = (10 * seat as i64..).zip(&content.class(&class).kit);
-            let worn = kit.map(|(id, base)| Item::starter(ItemId(id), base, content)).collect();
-            let (experience, potions) = (LevelProgress::experience_at(arena.kit.level), arena.kit.potions);
+        let mut entrants: Vec<Entrant> = humans
+            .into_iter()
+            .map(|it| Entrant { name: it.name, is_bot: false, class: it.class, look: it.look })
+            .collect();
+        for name in bots {
+            let class = classes[rng.below(classes.len() as u32) as usize].clone();
+            entrants.push(Entrant { name, is_bot: true, class, look: rng.below(4) as u8 });
+        }
+        let teams = if ruleset.rivals { entrants.len().div_ceil(ruleset.team_size.into()).max(2) } else { 1 };
+        let character_setup = |(seat, Entrant { name, is_bot, class, look }): (usize, Entrant)| {
+            let kit = (KIT_IDS_PER_SEAT * seat as i64..).zip(&content.class(&class).kit);
             CharacterSetup {
+                worn: kit.map(|(id, base)| Item::starter(ItemId(id), base, content)).collect(),
                 name,
-                bot,
+                bot: is_bot,
                 class,
                 look,
                 team: (seat % teams) as u8,
-                experience,
+                experience: LevelProgress::experience_at(arena.kit.level),
                 perks: Vec::new(),
-                potions,
-                worn,
+                potions: arena.kit.potions,
             }
         };
         let (minutes, chain) = match &arena.deadline {
@@ -184,8 +212,8 @@ impl LobbySettings {
             seed,
             ruleset: self.game.clone(),
             portal: arena.portal.clone(),
-            first_item: ItemId(100),
-            roster: all.into_iter().enumerate().map(character_setup).collect(),
+            first_item: FIRST_DROP_ID,
+            roster: entrants.into_iter().enumerate().map(character_setup).collect(),
             terms: MatchOptions { minutes, chain, skill: self.difficulty, is_gentle: false },
         })
     }
@@ -196,7 +224,8 @@ impl LobbySettings {
     }
 
     fn game_options(&self, content: &Content) -> Vec<GameOption> {
-        let (candy, chains) = (&content.candy, &content.chains);
+        let candy = &content.candy;
+        let chains = &content.chains;
         match self.arena_ruleset(content).map(|(_, arena)| &arena.deadline) {
             None => vec![
                 GameOption::from_choices("Length", &candy.seconds, |seconds| format_duration(seconds.into())),

@@ -3,9 +3,10 @@
 
 use protocol::Podium;
 
+use super::ArenaResult;
 use crate::content::TICK_RATE;
+use crate::core::digest::StateHasher;
 use crate::mode::{Commit, Effect, Effects, Seat};
-use crate::modes::arena::ArenaResult;
 
 /// How long the end of a match stays on screen.
 pub(crate) const END_SCREEN_TICKS: u32 = 2 * TICK_RATE;
@@ -17,7 +18,7 @@ pub(crate) struct Standing {
     pub score: String,
 }
 
-pub(crate) fn ordinal(place: u8) -> String {
+fn ordinal(place: u8) -> String {
     format!("{place}{}", ["st", "nd", "rd", "th"][usize::from(place.clamp(1, 4)) - 1])
 }
 
@@ -35,7 +36,8 @@ pub(crate) fn build_result(
     let by_place = || if place == 1 { "You win!".into() } else { format!("{} place", ordinal(place)) };
     standings.sort_by_key(|standing| standing.place);
     let rows = standings.into_iter().map(|Standing { name, place, score }| (place, name, score)).collect();
-    let (is_won, heading) = (heading.is_none() && place == 1, heading.map_or_else(by_place, Into::into));
+    let is_won = heading.is_none() && place == 1;
+    let heading = heading.map_or_else(by_place, Into::into);
     ArenaResult { podium: Podium { game: game.into(), heading, is_won, rows }, crux, seconds }
 }
 
@@ -83,6 +85,13 @@ impl ResultTracker {
     /// Returns the seats of the humans who are still playing.
     pub fn playing_seats(&self) -> impl Iterator<Item = Seat> {
         (0..self.0.len() as u8).map(Seat).filter(|&seat| self.is_playing(seat))
+    }
+
+    /// Adds each seat's stage to a digest.
+    pub fn add_to(&self, hasher: &mut StateHasher) {
+        for &state in &self.0 {
+            hasher.number(state as u8);
+        }
     }
 
     /// Returns whether every human has left.

@@ -1,13 +1,65 @@
-//! Starts a dungeon run, and its bots, from a `Setup`.
+//! Starts a dungeon from a `Setup`: its objective, levels, heroes and bots.
 
 use std::sync::Arc;
 
+use protocol::Teammate;
+
 use super::bot::Bot;
-use super::{Dungeon, Setup};
+use super::hero::{Hero, team};
+use super::level::Level;
+use super::mapgen::populate::generate_level;
+use super::objective::Objective;
+use super::world::{MapRngs, Rules, SimContext, World};
+use super::{Dungeon, MAX_HEROES, Setup};
 use crate::content::{Content, Difficulty};
 use crate::core::rng::Seed;
 use crate::mode::{GameMode, ModeSetup, RosterEntry, Seat, ServerBot, SetupError};
+use crate::modes::registry;
 use crate::progression::character::CharacterSetup;
+use crate::progression::codex::CodexSubject;
+
+impl Dungeon {
+    pub fn new(setup: &Setup, content: Arc<Content>) -> Result<Self, SetupError> {
+        let mut rules = Rules::new(setup, content)?;
+        let mut objective = registry::dungeon_objective(setup, &rules.ruleset);
+        objective.adjust_rules(&mut rules);
+        rules.scale_enemies(setup);
+        let mut world = generate_world(setup, rules, objective.as_ref());
+        objective.on_start(&mut world);
+        Ok(Self { world, objective })
+    }
+}
+
+fn generate_world(setup: &Setup, rules: Rules, objective: &dyn Objective) -> World {
+    let mut sim = SimContext::new(setup);
+    let mut map_rngs = MapRngs::new(setup.seed);
+    let biomes: Vec<&str> = rules.content.biomes.keys().map(String::as_str).collect();
+    let biome = map_rngs.map.pick(&biomes).expect("content has at least one biome").to_string();
+    let teams = setup.roster.iter().map(|character| usize::from(character.team) + 1).max().unwrap_or(1).min(MAX_HEROES);
+    let mut levels = Vec::new();
+    for depth in 0..rules.ruleset.levels {
+        levels.push(generate_level(&biome, depth, teams, &rules, objective, &mut sim, &mut map_rngs));
+    }
+    let mut heroes = spawn_heroes(setup, &levels[0], &rules.content, &mut sim);
+    for hero in &mut heroes {
+        hero.record.encounters.insert((CodexSubject::Biome, biome.clone()), 1);
+    }
+    World { rules, sim, map_rngs, biome, levels, heroes }
+}
+
+fn spawn_heroes(setup: &Setup, level: &Level, content: &Content, sim: &mut SimContext) -> Vec<Hero> {
+    let mut heroes = Vec::new();
+    for (seat, character) in (0..).map(Seat).zip(&setup.roster) {
+        heroes.push(Hero::new(seat, character, level.spawn_position(character.team, seat), content, sim));
+    }
+    for index in 0..heroes.len() {
+        let teammates = team::teammates(&heroes, &heroes[index])
+            .map(|mate| Teammate { thing: mate.thing.id, name: mate.player.name.clone(), is_bot: mate.player.is_bot })
+            .collect();
+        heroes[index].set_teammates(teammates);
+    }
+    heroes
+}
 
 impl ModeSetup for Setup {
     fn start(&self, content: Arc<Content>) -> Result<Box<dyn GameMode>, SetupError> {
@@ -20,8 +72,8 @@ impl ModeSetup for Setup {
 
     fn title(&self, content: &Content) -> String {
         match (content.rulesets.get(&self.ruleset), content.portal(&self.portal)) {
-            (Some(ruleset), Some(portal)) if ruleset.arena.is_none() => format!("{} {}", portal.name, ruleset.name),
-            (Some(ruleset), _) => ruleset.name.clone(),
+            (Some(ruleset), Some(portal)) => registry::dungeon_objective(self, ruleset).title(ruleset, portal),
+            (Some(ruleset), None) => ruleset.name.clone(),
             (None, _) => self.ruleset.clone(),
         }
     }

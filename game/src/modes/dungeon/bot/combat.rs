@@ -1,7 +1,8 @@
 //! A dungeon bot's combat controls: dodging, kiting and using its class's moves.
 
 use protocol::{
-    Angle, Controls, EnemyRank, Move, MoveState, PIXEL, Point, Replica, Role, Shape, StatusFlags, TILE, Thing,
+    Angle, Archetype, Controls, EnemyRank, Move, MoveState, PIXEL, Point, Replica, Role, Shape, StatusFlags, TILE,
+    Thing,
 };
 
 use crate::content::TICK_RATE;
@@ -14,50 +15,64 @@ const KITE_DISTANCE: i32 = TILE * 5 / 2;
 const PROJECTILE_HITBOX: Shape = Shape::Lane { length: 3 * TILE, radius: 3 * PIXEL };
 /// The speed that the bot assumes for a projectile, in sub-pixels per tick.
 const PROJECTILE_SPEED: i32 = 4 * PIXEL;
+/// About half the screen's height. The bot ignores enemies further away than this.
+const SCREEN_RANGE: i32 = 7 * TILE;
+/// The bot dodges a threat that will hit within this time, and walks away from any other.
+const DODGE_WINDOW_TICKS: u32 = 4;
+
+/// A telegraph or projectile that the bot has noticed.
+struct Threat {
+    thing: Thing,
+    shape: Shape,
+    ticks_left: u32,
+}
 
 /// Returns the visible enemies and rivals that would be on a player's screen.
 pub(crate) fn hostiles(world: &Replica, here: Point) -> impl Iterator<Item = &Thing> {
     let hostile = world.visible().filter(|(thing, archetype)| thing.is_hostile(archetype));
-    hostile.map(|(thing, _)| thing).filter(move |thing| here.within(thing.position, 7 * TILE))
+    hostile.map(|(thing, _)| thing).filter(move |thing| here.within(thing.position, SCREEN_RANGE))
 }
 
-pub(crate) fn rank<'a>(world: &'a Replica, thing: &Thing) -> Option<&'a EnemyRank> {
+fn rank<'a>(world: &'a Replica, thing: &Thing) -> Option<&'a EnemyRank> {
     if let Role::Enemy { rank, .. } = &world.archetype(thing.archetype)?.role { Some(rank) } else { None }
 }
 
-pub(crate) fn is_boss(world: &Replica, thing: &Thing) -> bool {
+pub(super) fn is_boss(world: &Replica, thing: &Thing) -> bool {
     matches!(rank(world, thing), Some(EnemyRank::Boss { .. }))
 }
 
 /// Steps out of a telegraphed attack or a projectile's path, and dodges if it is about to hit.
-pub(crate) fn evade(world: &Replica, body: &MoveState, is_noticed: impl Fn(&Thing) -> bool) -> Option<Controls> {
-    let threat = |(thing, archetype): (&Thing, &protocol::Archetype)| {
+pub(super) fn evade(world: &Replica, body: &MoveState, is_noticed: impl Fn(&Thing) -> bool) -> Option<Controls> {
+    let threat = |(thing, archetype): (&Thing, &Archetype)| {
         let age = world.tick().saturating_sub(thing.pose_tick);
         let (shape, ticks_left) = match archetype.role {
             Role::Telegraph { shape, ticks } => (shape, u32::from(ticks).saturating_sub(age)),
             Role::Projectile => (PROJECTILE_HITBOX, (thing.position.distance(body.position) / PROJECTILE_SPEED) as u32),
             _ => return None,
         };
-        (age >= REACTION_TICKS && is_noticed(thing)).then_some((*thing, shape, ticks_left))
+        (age >= REACTION_TICKS && is_noticed(thing)).then_some(Threat { thing: *thing, shape, ticks_left })
     };
     let threats: Vec<_> = world.visible().filter_map(threat).collect();
     let threats_at = |point| {
-        threats.iter().filter(move |(thing, shape, _)| shape.touches(thing.position, thing.angle, point, 5 * PIXEL))
+        threats
+            .iter()
+            .filter(move |Threat { thing, shape, .. }| shape.touches(thing.position, thing.angle, point, 5 * PIXEL))
     };
-    let soonest = threats_at(body.position).map(|&(_, _, ticks_left)| ticks_left).min()?;
+    let soonest = threats_at(body.position).map(|threat| threat.ticks_left).min()?;
     let directions = (1..=6).flat_map(|stride| (0..8).map(move |direction| (Angle(direction * 32), stride * TILE / 2)));
     let mut safe = directions.filter(|&(direction, length)| {
         is_path_clear(world, body.position, direction, length)
             && threats_at(body.position + direction.vector(length)).next().is_none()
     });
     let step = safe.next().map_or(Controls::NONE, |(direction, _)| Controls::towards(direction));
-    let should_dodge = soonest <= 4 && body.cooldowns[Move::Dodge as usize] == 0;
+    let should_dodge = soonest <= DODGE_WINDOW_TICKS && body.cooldowns[Move::Dodge as usize] == 0;
     Some(if should_dodge { step | Controls::DODGE } else { step })
 }
 
 /// Returns the clear direction that leads most directly away from `threat`, or `None` if the bot is cornered.
-pub(crate) fn escape_direction(threat: Point, world: &Replica, here: Point) -> Option<Angle> {
-    let (away, directions) = (threat.angle_to(here), (0..8).map(|direction| Angle(direction * 32)));
+pub(super) fn escape_direction(threat: Point, world: &Replica, here: Point) -> Option<Angle> {
+    let away = threat.angle_to(here);
+    let directions = (0..8).map(|direction| Angle(direction * 32));
     directions
         .filter(|&direction| is_path_clear(world, here, direction, TILE * 3 / 2))
         .min_by_key(|direction| direction.difference(away))
@@ -65,10 +80,13 @@ pub(crate) fn escape_direction(threat: Point, world: &Replica, here: Point) -> O
 }
 
 /// Returns the buttons for fighting `target`, or `None` if the bot must get closer first.
-pub(crate) fn engage(world: &Replica, body: &MoveState, target: &Thing, tick: u32) -> Option<Controls> {
-    let (here, loadout) = (body.position, world.loadout());
-    let (reach, distance) = (i32::from(loadout.move_config.attack_reach), here.distance(target.position));
-    let (angle, is_ranged) = (here.angle_to(target.position), reach > KITE_DISTANCE);
+pub(super) fn engage(world: &Replica, body: &MoveState, target: &Thing, tick: u32) -> Option<Controls> {
+    let here = body.position;
+    let loadout = world.loadout();
+    let reach = i32::from(loadout.move_config.attack_reach);
+    let distance = here.distance(target.position);
+    let angle = here.angle_to(target.position);
+    let is_ranged = reach > KITE_DISTANCE;
     let can_dash = body.cooldowns[Move::Skill as usize] == 0 && tick.is_multiple_of(TICK_RATE / 2);
     let target_radius = if is_boss(world, target) { 8 * PIXEL } else { 3 * PIXEL };
     if !world.terrain().in_sight(here.tile(), target.position.tile()) || distance > reach + target_radius {

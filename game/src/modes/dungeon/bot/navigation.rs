@@ -4,31 +4,45 @@ use protocol::{Controls, Point, Replica, Tile, Visibility};
 
 use crate::core::pathfinding::DijkstraMap;
 
+/// A route is computed again after this long, because more of the map may have been seen.
+const ROUTE_LIFETIME_TICKS: u32 = 60;
+/// A route that does not reach the bot is computed again after this long.
+const ROUTE_RETRY_TICKS: u32 = ROUTE_LIFETIME_TICKS / 8;
+
+/// A cached path to one tile.
+struct Route {
+    goal: Tile,
+    computed_at: u32,
+    distances: DijkstraMap,
+}
+
 #[derive(Default)]
 pub struct Navigator {
-    /// The cached route: the goal, the tick on which it was computed, and each tile's distance to the goal.
-    route: Option<(Tile, u32, DijkstraMap)>,
+    route: Option<Route>,
     frontier: Option<Tile>,
 }
 
 impl Navigator {
     /// Returns the D-pad input for the next step from `here` to `goal`, or `None` if no path is known.
     pub fn step_towards(&mut self, here: Point, goal: Point, world: &Replica) -> Option<Controls> {
-        const STALE_TICKS: u32 = 60;
-        let is_stale = |(tile, since, steps): &mut (Tile, u32, DijkstraMap)| {
-            let age = world.tick().abs_diff(*since);
-            *tile != goal.tile() || age > STALE_TICKS || age > STALE_TICKS / 8 && steps.distance(here.tile()).is_none()
+        let is_stale = |route: &mut Route| {
+            let age = world.tick().abs_diff(route.computed_at);
+            route.goal != goal.tile()
+                || age > ROUTE_LIFETIME_TICKS
+                || age > ROUTE_RETRY_TICKS && route.distances.distance(here.tile()).is_none()
         };
         self.route.take_if(is_stale);
-        let compute_route = || (goal.tile(), world.tick(), search(goal.tile(), world, |tile| tile == here.tile()).0);
-        let (_, _, steps) = self.route.get_or_insert_with(compute_route);
-        let next = if here.tile() == goal.tile() { goal } else { steps.next_step(here.tile())?.centre() };
+        let route = self.route.get_or_insert_with(|| {
+            let (distances, _) = search(goal.tile(), world, |tile| tile == here.tile());
+            Route { goal: goal.tile(), computed_at: world.tick(), distances }
+        });
+        let next = if here.tile() == goal.tile() { goal } else { route.distances.next_step(here.tile())?.centre() };
         Some(Controls::towards(here.angle_to(next)))
     }
 
     /// Returns the D-pad input for the next step to the nearest edge of the explored map, skipping tiles that are
     /// avoided.
-    pub(crate) fn explore(
+    pub(super) fn explore(
         &mut self,
         here: Point,
         world: &Replica,

@@ -4,14 +4,14 @@ use protocol::{Point, Replica, StatusFlags, Teammate, Thing};
 
 /// Returns the teammate to follow: the first human still in the dungeon, or else the first bot. Returns `None` if that
 /// is this bot.
-pub(crate) fn leader(world: &Replica) -> Option<&Teammate> {
+pub(super) fn leader(world: &Replica) -> Option<&Teammate> {
     let inside = world.team().filter(|(_, status)| status.state.is_in_run());
     let first = inside.map(|(mate, _)| mate).min_by_key(|mate| (mate.is_bot, mate.thing))?;
     (!first.is_bot || first.thing < world.status().me).then_some(first)
 }
 
 /// Returns the nearest downed teammate in view range.
-pub(crate) fn nearest_downed(world: &Replica, here: Point) -> Option<&Thing> {
+pub(super) fn nearest_downed(world: &Replica, here: Point) -> Option<&Thing> {
     let mates = world.loadout().team.iter().filter_map(|mate| world.thing(mate.thing));
     mates.filter(|thing| thing.flags.has(StatusFlags::DOWNED)).min_by_key(|thing| here.distance(thing.position))
 }

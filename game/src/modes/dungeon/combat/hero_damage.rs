@@ -2,10 +2,13 @@
 
 use protocol::PIXEL;
 
-use super::damage::{CombatContext, DamageEvent, RIVAL_KILL_REWARD};
-use crate::modes::dungeon::level::hazards::Hazard;
+use super::attack::KillReward;
+use super::context::{CombatContext, DamageEvent};
+use super::damage_roll::roll_variance;
 use super::passives::Rebirth;
 use crate::content::TICK_RATE;
+use crate::modes::dungeon::level::hazards::Hazard;
+use crate::modes::dungeon::level::visual_effects::Fx;
 use crate::progression::stats::{Stat, apply_armour};
 
 /// The hitbox is smaller than the sprite, so that a near miss is a miss.
@@ -18,20 +21,22 @@ const REGEN_INTERVAL_TICKS: u32 = 10 * TICK_RATE;
 const REBIRTH_IFRAME_TICKS: u32 = 2 * TICK_RATE;
 
 /// Applies the first hazard that hits the hero on its current client tick.
-pub(crate) fn resolve_hazards(ctx: &mut CombatContext) {
+pub(super) fn resolve_hazards(ctx: &mut CombatContext) {
     let Some(Hazard { damage: raw_damage, inflicts, killer, owner, projectile, .. }) = take_first_hit(ctx) else {
         return;
     };
-    let raw_damage = ctx.roll_variance(raw_damage);
+    let raw_damage = roll_variance(raw_damage, &mut ctx.sim.combat_rng);
     let CombatContext { hero, level, sim, .. } = ctx;
-    hero.invulnerable_until = hero.client_tick + IFRAME_TICKS;
+    hero.vitals.invulnerable_until = hero.client_tick + IFRAME_TICKS;
     if hero.passives.blocks(&hero.stats, hero.client_tick, sim) {
-        return level.hazards.spawn_effect("fx.block", "block", hero.body.position, sim);
+        return level.visuals.spawn_effect(Fx::new("fx.block", "block"), hero.body.position, sim);
     }
     let ward = if projectile.is_some() { hero.stats[Stat::Ward].min(MAX_WARD_PERCENT) } else { 0 };
     let amount = apply_armour(raw_damage * (100 - ward) / 100, hero.stats[Stat::Def]);
     hero.take_damage(amount, &killer, ctx.effects);
-    inflicts.into_iter().for_each(|status| hero.apply_status(status, amount, (&killer, None)));
+    if let Some(status) = inflicts {
+        hero.apply_status(status, amount, &killer, None);
+    }
     ctx.hits.push(DamageEvent::on_hero(hero, amount));
     let thorns = hero.stats[Stat::Thorns];
     if let Some(index) = level.enemies.iter().position(|enemy| Some(enemy.thing.id) == owner && thorns > 0) {
@@ -40,14 +45,14 @@ pub(crate) fn resolve_hazards(ctx: &mut CombatContext) {
 }
 
 /// Applies one client tick of damage over time and health regeneration, and completes a rebirth.
-pub(crate) fn tick_status(CombatContext { hero, level, sim, effects, hits, .. }: &mut CombatContext) {
-    let amount = hero.statuses.dot_damage(hero.client_tick);
-    if amount > 0 && hero.health > 0 {
-        let (killer, attacker) = hero.dot_source.clone();
-        hero.take_damage(amount, &killer, effects);
+pub(super) fn tick_status(CombatContext { hero, level, sim, effects, hits, .. }: &mut CombatContext) {
+    let amount = hero.vitals.statuses.dot_damage(hero.client_tick);
+    if amount > 0 && hero.vitals.health > 0 {
+        let source = hero.vitals.dot_source.clone();
+        hero.take_damage(amount, &source.name, effects);
         let mut hit = DamageEvent::on_hero(hero, amount);
-        if attacker.is_some() && hero.health <= 0 {
-            hit = DamageEvent { attacker, reward: RIVAL_KILL_REWARD, is_uncredited_kill: true, ..hit };
+        if source.rival.is_some() && hero.vitals.health <= 0 {
+            hit = DamageEvent { attacker: source.rival, reward: KillReward::RIVAL, is_uncredited_kill: true, ..hit };
         }
         hits.push(hit);
     }
@@ -55,19 +60,22 @@ pub(crate) fn tick_status(CombatContext { hero, level, sim, effects, hits, .. }:
         hero.heal(hero.stats[Stat::Regen], effects);
     }
     if hero.passives.rebirth == Rebirth::Triggered {
-        (hero.passives.rebirth, hero.pvp_invulnerable_until) = (Rebirth::Spent, sim.now + REBIRTH_IFRAME_TICKS);
-        hero.invulnerable_until = hero.client_tick + REBIRTH_IFRAME_TICKS;
-        level.hazards.spawn_effect("fx.rebirth", "rebirth", hero.body.position, sim);
+        hero.passives.rebirth = Rebirth::Spent;
+        hero.pvp.invulnerable_until = sim.now + REBIRTH_IFRAME_TICKS;
+        hero.vitals.invulnerable_until = hero.client_tick + REBIRTH_IFRAME_TICKS;
+        level.visuals.spawn_effect(Fx::new("fx.rebirth", "rebirth"), hero.body.position, sim);
     }
 }
 
 /// Returns the first hazard that touches the hero, and marks it so that it cannot hit this hero again.
 fn take_first_hit(CombatContext { hero, level, .. }: &mut CombatContext) -> Option<Hazard> {
-    let (position, bit, tick) = (hero.body.position, 1 << hero.seat.0, hero.client_tick);
-    if tick < hero.invulnerable_until {
+    let position = hero.body.position;
+    let bit = 1 << hero.seat.0;
+    let tick = hero.client_tick;
+    if tick < hero.vitals.invulnerable_until {
         return None;
     }
-    let mut live = level.hazards.active.iter_mut().filter(|hazard| (hazard.ticks.0..=hazard.ticks.1).contains(&tick));
+    let mut live = level.hazards.active.iter_mut().filter(|hazard| hazard.is_active(tick));
     let hazard = live.find(|hazard| {
         let at = hazard.position(tick);
         hazard.hit_seats & bit == 0
@@ -76,7 +84,7 @@ fn take_first_hit(CombatContext { hero, level, .. }: &mut CombatContext) -> Opti
     })?;
     hazard.hit_seats |= bit;
     if hazard.projectile.is_some() {
-        hazard.ticks.1 = tick;
+        hazard.last_tick = tick;
     }
     Some(hazard.clone())
 }

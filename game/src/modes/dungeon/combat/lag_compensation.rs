@@ -10,12 +10,19 @@ use std::ops::Range;
 
 use protocol::{Controls, Move, Terrain};
 
-use super::damage::CombatContext;
+use super::context::CombatContext;
 use super::{hero_attack, hero_damage};
 use crate::content::StatusKind;
 use crate::core::entities::sync_with_movement;
 use crate::mode::MAX_REWIND_TICKS;
 use crate::modes::dungeon::hero::Hero;
+
+/// One tick of buttons, pressed while the client showed the world of `lag` ticks ago.
+#[derive(Clone, Copy)]
+pub(crate) struct LaggedControls {
+    pub controls: Controls,
+    pub lag: u8,
+}
 
 /// The client ticks to simulate for a hero in one server tick.
 struct TickSchedule {
@@ -26,11 +33,11 @@ struct TickSchedule {
 }
 
 impl TickSchedule {
-    fn of(hero: &Hero, buttons: Option<(Controls, u8)>, terrain: &Terrain, now: u32) -> Self {
+    fn of(hero: &Hero, buttons: Option<LaggedControls>, terrain: &Terrain, now: u32) -> Self {
         let oldest = now.saturating_sub(MAX_REWIND_TICKS.into());
         // Tick 0 is the initial world state, which the first input responds to.
         let first = if now > 1 { oldest.max(hero.client_tick + 1) } else { 0 };
-        let Some((controls, lag)) = buttons else {
+        let Some(LaggedControls { controls, lag }) = buttons else {
             return Self { idle: first..(now + 1).saturating_sub(MAX_REWIND_TICKS.into()), input: None };
         };
         let claimed = now.saturating_sub(lag.into()).max(oldest);
@@ -42,7 +49,7 @@ impl TickSchedule {
 }
 
 /// Simulates the hero's ticks that are due, given this server tick's buttons and the lag claimed with them.
-pub(crate) fn catch_up(ctx: &mut CombatContext, buttons: Option<(Controls, u8)>) {
+pub(crate) fn catch_up(ctx: &mut CombatContext, buttons: Option<LaggedControls>) {
     let now = ctx.sim.now;
     let TickSchedule { idle, input } = TickSchedule::of(ctx.hero, buttons, &ctx.level.terrain, now);
     if buttons.is_some() && input.is_none() {
@@ -54,7 +61,7 @@ pub(crate) fn catch_up(ctx: &mut CombatContext, buttons: Option<(Controls, u8)>)
         hero_attack::resolve_attacks(ctx, begun);
         hero_damage::resolve_hazards(ctx);
         hero_damage::tick_status(ctx);
-        if ctx.hero.health <= 0 {
+        if ctx.hero.vitals.health <= 0 {
             break;
         }
     }
@@ -69,7 +76,7 @@ pub(crate) fn advance_inactive_clock(hero: &mut Hero, now: u32) {
 fn is_at_rest(hero: &Hero, controls: Controls, terrain: &Terrain) -> bool {
     let mut body = hero.body;
     body.step(controls, &hero.loadout.move_config, terrain);
-    body == hero.body && hero.projectiles.is_empty()
+    body == hero.body && hero.attacks.projectiles.is_empty()
 }
 
 fn step_body(hero: &mut Hero, controls: Controls, terrain: &Terrain, now: u32) -> Option<Move> {
@@ -83,7 +90,7 @@ fn step_body(hero: &mut Hero, controls: Controls, terrain: &Terrain, now: u32) -
     }
     if hero.body.current_move() == Some(Move::Dodge) {
         hero.passives.last_dodged_at = Some(hero.client_tick);
-        hero.statuses.cure(StatusKind::Burn);
+        hero.vitals.statuses.cure(StatusKind::Burn);
     }
     begun
 }
@@ -92,10 +99,10 @@ fn step_body(hero: &mut Hero, controls: Controls, terrain: &Terrain, now: u32) -
 /// i-frames are timed on both.
 fn begin_dash(hero: &mut Hero, dash: Move, now: u32) {
     let tuning = hero.loadout.move_config.moves[dash as usize];
-    hero.invulnerable_until = hero.invulnerable_until.max(hero.client_tick + u32::from(tuning.ticks));
-    hero.pvp_iframes = now..now + u32::from(tuning.ticks);
+    hero.vitals.invulnerable_until = hero.vitals.invulnerable_until.max(hero.client_tick + u32::from(tuning.ticks));
+    hero.pvp.iframes = now..now + u32::from(tuning.ticks);
     if dash == Move::Dodge {
-        hero.pvp_iframes.start = now.max(hero.pvp_dodge_ready_at);
-        hero.pvp_dodge_ready_at = hero.pvp_iframes.start + u32::from(tuning.cooldown);
+        hero.pvp.iframes.start = now.max(hero.pvp.dodge_ready_at);
+        hero.pvp.dodge_ready_at = hero.pvp.iframes.start + u32::from(tuning.cooldown);
     }
 }

@@ -1,9 +1,14 @@
-//! Combat: attacks, projectiles, damage, hazards, status effects and lag compensation.
+//! Combat: heroes' attacks and projectiles, damage, status effects and lag compensation.
 
-pub(crate) mod damage;
-pub(crate) mod hero_attack;
-pub(crate) mod hero_damage;
-pub(crate) mod lag_compensation;
-pub(crate) mod passives;
-pub(crate) mod rewind;
-pub(crate) mod status;
+pub(super) mod attack;
+pub(super) mod context;
+mod damage;
+mod damage_roll;
+pub(super) mod hero_attack;
+mod hero_damage;
+pub(super) mod lag_compensation;
+pub(super) mod passives;
+pub(super) mod projectile;
+pub(super) mod rewind;
+pub(super) mod status;
+mod targets;

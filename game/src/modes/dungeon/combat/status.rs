@@ -3,17 +3,22 @@
 use protocol::StatusFlags;
 
 use crate::content::{StatusKind, TICK_RATE};
+use crate::modes::dungeon::world::digest_fields;
 
 const MAX_POISON_STACKS: i32 = 3;
 
 impl StatusKind {
     /// Returns how long the effect lasts on an enemy.
     pub(crate) fn duration_ticks(self) -> u32 {
-        TICK_RATE * [3, 6, 3, 1][self as usize]
+        match self {
+            Self::Burn | Self::Slow => 3 * TICK_RATE,
+            Self::Poison => 6 * TICK_RATE,
+            Self::Stun => TICK_RATE,
+        }
     }
 }
 
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct StatusEffects {
     /// The tick on which each effect ends, indexed by its kind.
     until: [u32; 4],
@@ -22,6 +27,8 @@ pub(crate) struct StatusEffects {
     /// The damage of each poison tick, for all stacks together.
     poison_damage: i32,
 }
+
+digest_fields!(StatusEffects { until, burn_damage, poison_damage });
 
 impl StatusEffects {
     /// Applies an effect for `ticks`. `attack` is the ATK of its source, which sets the damage over time.

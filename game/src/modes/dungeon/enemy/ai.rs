@@ -2,13 +2,12 @@
 
 use protocol::{Angle, PIXEL, Point, Pose, TILE, Terrain};
 
-use super::attack::{AiAction, AttackContext};
-use super::flow_field::FlowField;
+use super::attacks;
+use super::context::{AiAction, AiContext, Perception};
 use super::{AiState, Enemy};
-use crate::content::{AttackDef, AttackKind, Stance, StatusKind, TICK_RATE};
+use crate::content::{AttackDef, Stance, StatusKind, TICK_RATE};
 use crate::core::entities::set_pose;
-use crate::modes::dungeon::level::hazards::Hazards;
-use crate::modes::dungeon::setup::SimContext;
+use crate::modes::dungeon::level::visual_effects::Fx;
 
 /// The aggro range is less than half the screen's height, so that no enemy attacks from off screen.
 pub(crate) const AGGRO_RANGE: i32 = 7 * TILE;
@@ -18,47 +17,41 @@ const AMBUSH_RANGE: i32 = 30 * PIXEL;
 const CHASE_TIMEOUT_TICKS: u32 = 5 * TICK_RATE;
 /// How long a boss roars as a phase begins.
 const ROAR_TICKS: u32 = TICK_RATE;
-
-/// What an enemy knows about the world on one tick.
-pub(crate) struct Perception<'a> {
-    pub terrain: &'a Terrain,
-    /// The walking distance to the nearest hero, up to the maximum length of a chase.
-    pub flow_field: &'a FlowField,
-    /// The position of the nearest hero in line of sight, or else of the nearest hero.
-    pub target: Point,
-    /// The other enemies: those before this one in the level's list, and those after it.
-    pub allies: [&'a [Enemy]; 2],
-}
-
-impl Perception<'_> {
-    pub fn allies(&self) -> impl Iterator<Item = &Enemy> {
-        self.allies.iter().copied().flatten().filter(|other| other.is_alive())
-    }
-}
+/// An idle enemy walks for the first `WANDER_WALK_TICKS` of each cycle.
+const WANDER_CYCLE_TICKS: u32 = 128;
+const WANDER_WALK_TICKS: u32 = 24;
+/// An enemy's wander cycle is offset by this times its id, so that a pack does not move together.
+const WANDER_OFFSET_TICKS: u32 = 37;
+/// How far an idle enemy's direction turns from one cycle to the next, in the steps of an [`Angle`].
+const WANDER_TURN: u32 = 97;
+const WANDER_SPEED_PERCENT: u32 = 50;
+/// A flighty enemy weaves this far to each side as it approaches, in the steps of an [`Angle`].
+const WEAVE_ANGLE: i32 = 28;
+/// How long a flighty enemy keeps to one side.
+const WEAVE_TICKS: u32 = 8;
 
 /// Runs one tick of an enemy's AI. Returns any action that the level must apply: a summon, a heal or an announcement.
-pub(crate) fn update_ai(
-    enemy: &mut Enemy,
-    perception: &Perception,
-    hazards: &mut Hazards,
-    sim: &mut SimContext,
-) -> Option<AiAction> {
-    let (now, kind, here) = (sim.now, enemy.kind.clone(), enemy.thing.position);
-    let next_phase = kind.phases.get(usize::from(enemy.phase));
-    if let Some(phase) = next_phase.filter(|phase| enemy.health * 100 <= enemy.max_health * i32::from(phase.below))
+pub(crate) fn update_ai(ctx: &mut AiContext) -> Option<AiAction> {
+    let AiContext { enemy, perception, visuals, sim, .. } = ctx;
+    let now = sim.now;
+    let here = enemy.thing.position;
+    let kind = enemy.kind.clone();
+    if let Some(phase) = kind.phases.get(usize::from(enemy.phase))
+        && enemy.health * 100 <= enemy.max_health * i32::from(phase.below)
         && matches!(enemy.state, AiState::Chasing { .. })
     {
-        (enemy.phase, enemy.attack_index, enemy.state) =
-            (enemy.phase + 1, u8::MAX, AiState::Recovering { until: now + ROAR_TICKS });
+        enemy.phase += 1;
+        enemy.attack_index = u8::MAX;
+        enemy.state = AiState::Recovering { until: now + ROAR_TICKS };
         set_pose(&mut enemy.thing, Pose::Ability, now);
         return Some(AiAction::Announce(phase.cry.clone()));
     }
-    let attacks = enemy.attacks(&kind);
-    let attack = &attacks[usize::from(enemy.attack_index) % attacks.len()];
+    let rotation = enemy.attacks(&kind);
+    let attack = &rotation[usize::from(enemy.attack_index) % rotation.len()];
     match enemy.state {
         AiState::Hiding(_) if here.within(perception.target, AMBUSH_RANGE) && sees_target(enemy, perception) => {
             enemy.reveal();
-            hazards.spawn_effect("fx.dust", "ambush", here, sim);
+            visuals.spawn_effect(Fx::new("fx.dust", "ambush"), here, sim);
         }
         AiState::Idle if sees_target(enemy, perception) => {
             // A random delay stops a whole pack from attacking on the same tick.
@@ -67,29 +60,27 @@ pub(crate) fn update_ai(
         }
         AiState::Idle if kind.stance != Stance::Rooted => wander(enemy, perception.terrain, now),
         AiState::Chasing { unseen_ticks } => {
-            if let Some(attack) = chase(enemy, attacks, unseen_ticks, perception, now) {
-                AttackContext { enemy, attack, perception, hazards, sim }.wind_up();
+            if let Some(attack) = chase(enemy, rotation, unseen_ticks, perception, now) {
+                attacks::wind_up(ctx, attack);
             }
         }
         AiState::WindingUp { until, angle, ref mut spots } if now >= until => {
             let spots = std::mem::take(spots);
-            return AttackContext { enemy, attack, perception, hazards, sim }.execute(angle, &spots);
+            return attacks::execute(ctx, attack, angle, &spots);
         }
-        AiState::Charging { until, angle, speed } if now <= until => {
-            enemy.move_by(angle.vector(speed), perception.terrain)
-        }
-        AiState::Charging { .. } => AttackContext { enemy, attack, perception, hazards, sim }.end_charge(),
-        AiState::Leaping { until, to } if now < until => {
-            let (direction, left) = (to - here, (until - now + 1) as i32);
-            enemy.thing.position += Point::new(direction.x / left, direction.y / left);
-        }
-        AiState::Leaping { to, .. } => AttackContext { enemy, attack, perception, hazards, sim }.end_leap(to),
+        AiState::Charging { until, angle, speed } => attacks::continue_charge(ctx, attack, until, angle.vector(speed)),
+        AiState::Leaping { until, to } => attacks::continue_leap(ctx, attack, until, to),
         AiState::Staggered { until, knockback } if now <= until => enemy.move_by(knockback, perception.terrain),
         AiState::Staggered { .. } if !enemy.statuses.has(StatusKind::Stun, now) => {
             enemy.state = AiState::Chasing { unseen_ticks: 0 }
         }
         AiState::Recovering { until } if now >= until => enemy.state = AiState::Chasing { unseen_ticks: 0 },
-        _ => {}
+        AiState::Hiding(_)
+        | AiState::Idle
+        | AiState::WindingUp { .. }
+        | AiState::Staggered { .. }
+        | AiState::Recovering { .. }
+        | AiState::Dead => {}
     }
     None
 }
@@ -113,31 +104,32 @@ fn is_in_aggro_range(enemy: &Enemy, spot: Point) -> bool {
 /// Walks an idle enemy around its home position, or back to it. The timing comes from its id, so no random numbers are
 /// drawn.
 fn wander(enemy: &mut Enemy, terrain: &Terrain, now: u32) {
-    let cycle_tick = now + u32::from(enemy.thing.id.0) * 37;
+    let cycle_tick = now + u32::from(enemy.thing.id.0) * WANDER_OFFSET_TICKS;
     let here = enemy.thing.position;
-    if cycle_tick % 128 >= 24 {
+    if cycle_tick % WANDER_CYCLE_TICKS >= WANDER_WALK_TICKS {
         set_pose(&mut enemy.thing, Pose::Idle, now);
     } else if enemy.thing.pose == Pose::Walk {
-        enemy.walk(enemy.thing.angle, 50, terrain, now);
+        enemy.walk(enemy.thing.angle, WANDER_SPEED_PERCENT, terrain, now);
     } else {
         let direction = if here.within(enemy.home, TILE) {
-            Angle((cycle_tick / 128 * 97) as u8)
+            Angle((cycle_tick / WANDER_CYCLE_TICKS * WANDER_TURN) as u8)
         } else {
             here.angle_to(enemy.home)
         };
-        enemy.walk(direction, 50, terrain, now);
+        enemy.walk(direction, WANDER_SPEED_PERCENT, terrain, now);
     }
 }
 
 /// Moves an enemy by one step, or returns the attack that it is ready to use: the next useful one in its rotation.
 fn chase<'a>(
     enemy: &mut Enemy,
-    attacks: &'a [AttackDef],
+    rotation: &'a [AttackDef],
     unseen_ticks: u32,
     perception: &Perception,
     now: u32,
 ) -> Option<&'a AttackDef> {
-    let (here, in_sight) = (enemy.thing.position, sees_target(enemy, perception));
+    let here = enemy.thing.position;
+    let in_sight = sees_target(enemy, perception);
     if !in_sight
         && (unseen_ticks >= CHASE_TIMEOUT_TICKS || perception.flow_field.distances().distance(here.tile()).is_none())
     {
@@ -146,18 +138,18 @@ fn chase<'a>(
     }
     enemy.state = AiState::Chasing { unseen_ticks: if in_sight { 0 } else { unseen_ticks + 1 } };
     let mut attack_order =
-        (0..attacks.len()).map(|later| (usize::from(enemy.attack_index.wrapping_add(1)) + later) % attacks.len());
+        (0..rotation.len()).map(|later| (usize::from(enemy.attack_index.wrapping_add(1)) + later) % rotation.len());
     if in_sight
         && now >= enemy.attack_ready_at
         && let Some(attack_index) =
-            attack_order.find(|&attack_index| is_attack_useful(&attacks[attack_index], enemy, perception))
+            attack_order.find(|&attack_index| attacks::is_useful(&rotation[attack_index], enemy, perception))
     {
         enemy.attack_index = attack_index as u8;
-        return Some(&attacks[attack_index]);
+        return Some(&rotation[attack_index]);
     }
 
     let towards = here.angle_to(perception.target);
-    let range = attacks.iter().map(|attack| attack.range.0).min().unwrap_or(0);
+    let range = rotation.iter().map(|attack| attack.range.0).min().unwrap_or(0);
     // The flow field is expensive to compute, so only an enemy that is far from its target asks for it.
     let approach = || {
         let next = (!here.within(perception.target, TILE * 3 / 2))
@@ -169,7 +161,11 @@ fn chase<'a>(
         Stance::Shy if in_sight && here.within(perception.target, range / 2) => Some(towards.turned(128)),
         Stance::Flighty if in_sight && now < enemy.attack_ready_at => Some(towards.turned(90)),
         Stance::Flighty => {
-            Some(approach().turned(if (now / 8 + u32::from(enemy.thing.id.0)).is_multiple_of(2) { 28 } else { -28 }))
+            Some(approach().turned(if (now / WEAVE_TICKS + u32::from(enemy.thing.id.0)).is_multiple_of(2) {
+                WEAVE_ANGLE
+            } else {
+                -WEAVE_ANGLE
+            }))
         }
         _ if in_sight && here.within(perception.target, range) => None,
         _ => Some(approach()),
@@ -182,18 +178,4 @@ fn chase<'a>(
         }
     }
     None
-}
-
-fn is_attack_useful(attack: &AttackDef, enemy: &Enemy, perception: &Perception) -> bool {
-    let here = enemy.thing.position;
-    here.within(perception.target, attack.range.0)
-        && match attack.deed {
-            AttackKind::Summon { count, .. } => {
-                perception.allies().filter(|other| other.summoner == Some(enemy.thing.id)).count() < count.into()
-            }
-            AttackKind::Mend { .. } => {
-                perception.allies().any(|other| super::attack::is_heal_target(other, here, attack.shape.into()))
-            }
-            _ => true,
-        }
 }

@@ -1,7 +1,6 @@
 //! Enemy pathfinding: a flow field that leads to the nearest hero.
 
 use std::cell::OnceCell;
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use protocol::{Terrain, Tile};
@@ -27,11 +26,5 @@ impl FlowField {
     pub fn distances(&self) -> &DijkstraMap {
         self.distances
             .get_or_init(|| DijkstraMap::from_walkable(&self.terrain, self.hero_tiles.iter().copied(), MAX_CHASE_STEPS))
-    }
-}
-
-impl Hash for FlowField {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.hero_tiles.hash(state);
     }
 }

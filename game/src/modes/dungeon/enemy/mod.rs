@@ -1,8 +1,9 @@
 //! An enemy's state: position and rewind history, health, status effects, movement and knockback.
 
-pub(crate) mod ai;
-pub(crate) mod attack;
-pub(crate) mod flow_field;
+pub(super) mod ai;
+pub(super) mod attacks;
+pub(super) mod context;
+pub(super) mod flow_field;
 
 use std::sync::Arc;
 
@@ -12,8 +13,9 @@ use protocol::{
 
 use super::combat::rewind::RewindBuffer;
 use super::combat::status::StatusEffects;
-use super::setup::SimContext;
+use super::world::{Digest, SimContext, digest_fields};
 use crate::content::{AttackDef, EliteDef, EnemyDef, EnemyScaling, Stance, StatusKind, TICK_RATE};
+use crate::core::digest::StateHasher;
 use crate::core::entities::set_pose;
 use crate::mode::Seat;
 
@@ -29,7 +31,7 @@ const BOSS_REGEN_PERCENT: u8 = 5;
 const SHIELD_HALF_ARC: u8 = 56;
 const BOSS_MUSIC: &str = "boss";
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum AiState {
     /// The enemy is disguised. The value is its real archetype.
     Hiding(ArchetypeId),
@@ -63,7 +65,7 @@ pub(crate) enum AiState {
     Dead,
 }
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct Enemy {
     pub kind: Arc<EnemyDef>,
     pub elite: Option<Arc<EliteDef>>,
@@ -88,6 +90,30 @@ pub(crate) struct Enemy {
     history: RewindBuffer<Point>,
 }
 
+digest_fields!(Enemy {
+    kind, summoner, health, max_health, attack, defence, thing, home, state, attack_ready_at, phase, attack_index,
+    statuses, dot_source, history,
+} except { elite });
+
+impl Digest for AiState {
+    fn add_to(&self, hasher: &mut StateHasher) {
+        match *self {
+            Self::Hiding(_) => hasher.number(0),
+            Self::Idle => hasher.number(1),
+            Self::Chasing { unseen_ticks } => hasher.number(2).number(unseen_ticks),
+            Self::WindingUp { until, angle, ref spots } => {
+                spots.add_to(hasher.number(3));
+                hasher.number(until).number(angle.0)
+            }
+            Self::Charging { until, angle, speed } => hasher.number(4).number(until).number(angle.0).number(speed),
+            Self::Leaping { until, to } => hasher.number(5).number(until).point(to),
+            Self::Recovering { until } => hasher.number(6).number(until),
+            Self::Staggered { until, knockback } => hasher.number(7).number(until).point(knockback),
+            Self::Dead => hasher.number(8),
+        };
+    }
+}
+
 impl Enemy {
     pub fn new(
         kind: &Arc<EnemyDef>,
@@ -100,7 +126,8 @@ impl Enemy {
             let percent = i64::from(strength) * i64::from(elite.map_or(100, |elite| elite_percent(elite)));
             ((i64::from(original) * percent + 5000) / 10_000).clamp(1, 1_000_000) as i32
         };
-        let (mut thing, mut state) = (sim.spawn(enemy_archetype(kind, elite), at), AiState::Idle);
+        let mut thing = sim.spawn(enemy_archetype(kind, elite), at);
+        let mut state = AiState::Idle;
         if kind.stance == Stance::Ambush {
             state = AiState::Hiding(thing.archetype);
             thing.archetype = sim.archetypes.intern(Archetype::new(&format!("{}.hidden", kind.art), Role::Fixture));
@@ -197,8 +224,9 @@ impl Enemy {
 
     /// Removes the enemy's disguise, if it has one.
     pub fn reveal(&mut self) {
-        if let AiState::Hiding(original) = self.state {
-            (self.thing.archetype, self.state) = (original, AiState::Chasing { unseen_ticks: 0 });
+        if let AiState::Hiding(real_archetype) = self.state {
+            self.thing.archetype = real_archetype;
+            self.state = AiState::Chasing { unseen_ticks: 0 };
         }
     }
 
@@ -216,7 +244,8 @@ impl Enemy {
         self.statuses.apply(StatusKind::Stun, 0, stun_ticks, now);
         let knockback = angle.vector((distance / FLINCH_TICKS as i32).min(TILE - 1));
         self.state = AiState::Staggered { until: now + FLINCH_TICKS, knockback };
-        (self.thing.pose, self.thing.pose_tick) = (Pose::Hurt, now);
+        self.thing.pose = Pose::Hurt;
+        self.thing.pose_tick = now;
         attacking
     }
 
@@ -225,7 +254,9 @@ impl Enemy {
         if let AiState::Leaping { to, .. } = self.state {
             self.thing.position = to;
         }
-        (self.state, self.health, self.statuses) = (AiState::Dead, 0, StatusEffects::default());
+        self.state = AiState::Dead;
+        self.health = 0;
+        self.statuses = StatusEffects::default();
         set_pose(&mut self.thing, Pose::Die, now);
     }
 
@@ -240,14 +271,15 @@ impl Enemy {
             self.health = (self.health + self.max_health * i32::from(regen_percent) / 100).min(self.max_health);
         }
         self.history.record(now, self.thing.position);
-        self.thing.health_lost = wound_level(self.health, self.max_health);
+        self.thing.health_lost = health_lost(self.health, self.max_health);
         self.thing.flags = self.statuses.flags(now);
     }
 }
 
 fn enemy_archetype(kind: &EnemyDef, elite: Option<&Arc<EliteDef>>) -> Archetype {
-    let (sound_names, windups, attack_poses) =
-        (&kind.sounds, [Pose::Windup, Pose::Ability], [Pose::Attack, Pose::Skill]);
+    let sound_names = &kind.sounds;
+    let windups = [Pose::Windup, Pose::Ability];
+    let attack_poses = [Pose::Attack, Pose::Skill];
     let sounds = windups
         .map(|pose| (pose, &sound_names.windup))
         .into_iter()
@@ -265,8 +297,9 @@ fn enemy_archetype(kind: &EnemyDef, elite: Option<&Arc<EliteDef>>) -> Archetype 
     }
 }
 
-/// Returns the missing health on a scale from 0 to [`Thing::SLAIN`], which only the dead reach.
-pub(crate) fn wound_level(health: i32, max_health: i32) -> u8 {
-    let (slain, max_health) = (i32::from(Thing::MAX_HEALTH_LOST), max_health.max(1));
-    (slain - (health.clamp(0, max_health) * slain + max_health - 1) / max_health) as u8
+/// Returns the missing health on a scale from 0 to [`Thing::MAX_HEALTH_LOST`], which only the dead reach.
+pub(super) fn health_lost(health: i32, max_health: i32) -> u8 {
+    let scale = i32::from(Thing::MAX_HEALTH_LOST);
+    let max_health = max_health.max(1);
+    (scale - (health.clamp(0, max_health) * scale + max_health - 1) / max_health) as u8
 }

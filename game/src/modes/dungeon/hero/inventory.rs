@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use protocol::{ItemId, SellValue, Slot};
 
 use crate::modes::dungeon::level::corpse::LootItem;
+use crate::modes::dungeon::world::digest_fields;
 use crate::progression::animal::NewAnimal;
 use crate::progression::item::Item;
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct Inventory {
     pub worn: BTreeMap<Slot, Item>,
     pub bag: Vec<Item>,
@@ -27,7 +28,26 @@ pub(crate) struct Inventory {
     pub animals: Vec<NewAnimal>,
     /// Items put into the Dungeon Compactor. Each is paid for once the store has destroyed it.
     pub pending_sales: Vec<Item>,
+    /// The items that go on the hero's corpse or pack once its result is committed.
+    pub corpse_loot: Vec<LootItem>,
 }
+
+digest_fields!(Inventory {
+    worn,
+    bag,
+    rescued,
+    brought,
+    potions,
+    potions_brought,
+    crux,
+    aether,
+    cores,
+    has_key,
+    has_treasure,
+    animals,
+    pending_sales,
+    corpse_loot,
+});
 
 impl Inventory {
     pub fn new(worn: &[Item], potions: u8) -> Self {
@@ -45,6 +65,7 @@ impl Inventory {
             has_treasure: false,
             animals: Vec::new(),
             pending_sales: Vec::new(),
+            corpse_loot: Vec::new(),
         }
     }
 
@@ -57,13 +78,16 @@ impl Inventory {
     pub fn equip(&mut self, id: ItemId) {
         let Some(index) = self.bag.iter().position(|item| item.id == id) else { return };
         let item = self.bag.remove(index);
-        if let Some(old) = self.worn.insert(item.slot, item).filter(|old| !old.starter) {
+        if let Some(old) = self.worn.insert(item.slot, item)
+            && !old.starter
+        {
             self.bag.insert(index, old);
         }
     }
 
     pub fn add_currency(&mut self, SellValue { crux, aether }: SellValue) {
-        (self.crux, self.aether) = (self.crux.saturating_add(crux), self.aether.saturating_add(aether));
+        self.crux = self.crux.saturating_add(crux);
+        self.aether = self.aether.saturating_add(aether);
     }
 
     /// Removes and returns a worn or carried item. A worn starter item cannot be removed.

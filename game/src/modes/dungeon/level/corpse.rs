@@ -3,20 +3,20 @@
 use protocol::{Archetype, Glow, Interaction, Point, Pose, Role, Thing};
 
 use crate::mode::Seat;
-use crate::modes::dungeon::setup::SimContext;
+use crate::modes::dungeon::world::{SimContext, digest_fields};
 use crate::progression::item::Item;
 
 const GLOW: Glow = Glow { colour: [70, 56, 96], radius: 3, flicker: true };
 
 /// An item that can be looted.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub(crate) struct LootItem {
     pub item: Item,
     /// The dead hero to whom the item is returned. With `None`, whoever takes it keeps it.
     pub owner: Option<Seat>,
 }
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct Corpse {
     pub thing: Thing,
     pub seat: Seat,
@@ -24,6 +24,9 @@ pub(crate) struct Corpse {
     pub team: Option<u8>,
     pub items: Vec<LootItem>,
 }
+
+digest_fields!(LootItem { item, owner });
+digest_fields!(Corpse { thing, seat, team, items });
 
 impl Corpse {
     pub fn thing(is_dead: bool, position: Point, sim: &mut SimContext) -> Thing {

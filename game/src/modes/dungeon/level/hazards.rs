@@ -1,23 +1,26 @@
-//! Hazards from enemies and traps (melee hits, projectiles and charges), their telegraphs, and visual effects.
+//! Hazards: the hitboxes with which enemies and traps damage heroes, such as melee hits, projectiles and charges.
 
-use protocol::{Angle, Archetype, Point, Pose, Role, Shape, Thing, ThingId};
+use protocol::{Angle, Point, Shape, Thing, ThingId};
 
-use crate::content::{StatusKind, TICK_RATE};
+use super::telegraphs::{Telegraph, Telegraphs};
+use super::visual_effects::{Fx, VisualEffects};
+use crate::content::StatusKind;
 use crate::mode::MAX_REWIND_TICKS;
-use crate::modes::dungeon::setup::SimContext;
+use crate::modes::dungeon::world::{SimContext, digest_fields};
 
 /// A hitbox that damages heroes. Its position is a function of the tick, so each hero can be tested at its own client
 /// tick.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug)]
 pub(crate) struct Hazard {
     pub shape: Shape,
     pub origin: Point,
     pub angle: Angle,
     pub speed: i32,
-    /// The first and last tick on which the hazard is active.
-    pub ticks: (u32, u32),
+    pub first_tick: u32,
+    pub last_tick: u32,
     pub damage: i32,
     pub inflicts: Option<StatusKind>,
+    /// The name to report if the hazard kills.
     pub killer: String,
     /// The enemy that takes a hero's Thorns damage, and whose death or stun cancels the hazard.
     pub owner: Option<ThingId>,
@@ -27,6 +30,10 @@ pub(crate) struct Hazard {
     pub hit_seats: u8,
 }
 
+digest_fields!(Hazard {
+    shape, origin, angle, speed, first_tick, last_tick, damage, inflicts, owner, projectile, hit_seats,
+} except { killer });
+
 impl Hazard {
     /// Creates a hazard that does not move and is active for one tick.
     pub fn stationary(shape: Shape, origin: Point, tick: u32, damage: i32, killer: &str) -> Self {
@@ -35,7 +42,8 @@ impl Hazard {
             origin,
             angle: Angle::EAST,
             speed: 0,
-            ticks: (tick, tick),
+            first_tick: tick,
+            last_tick: tick,
             damage,
             inflicts: None,
             killer: killer.into(),
@@ -45,85 +53,52 @@ impl Hazard {
         }
     }
 
+    pub fn is_active(&self, tick: u32) -> bool {
+        (self.first_tick..=self.last_tick).contains(&tick)
+    }
+
     pub fn position(&self, tick: u32) -> Point {
-        self.origin + self.angle.vector(self.speed * tick.saturating_sub(self.ticks.0) as i32)
+        self.origin + self.angle.vector(self.speed * tick.saturating_sub(self.first_tick) as i32)
     }
 }
 
-/// A telegraph or a visual effect, shown from `thing.since` until `until`.
-#[derive(Debug, Hash)]
-struct Telegraph {
-    thing: Thing,
-    until: u32,
-    owner: Option<ThingId>,
-}
-
-/// The hazards, telegraphs and visual effects of one level.
-#[derive(Debug, Default, Hash)]
+/// The hazards of one level, and the telegraphs that warn of them.
+#[derive(Debug, Default)]
 pub(crate) struct Hazards {
     pub active: Vec<Hazard>,
-    telegraphs: Vec<Telegraph>,
+    pub telegraphs: Telegraphs,
 }
 
+digest_fields!(Hazards { active, telegraphs });
+
 impl Hazards {
-    pub fn add_telegraph(
-        &mut self,
-        owner: Option<ThingId>,
-        shape: Shape,
-        at: Point,
-        angle: Angle,
-        ticks: u32,
-        sim: &mut SimContext,
-    ) {
-        let archetype = Archetype::new("", Role::Telegraph { shape, ticks: ticks as u16 });
-        self.telegraphs.push(Telegraph {
-            thing: Thing { angle, ..sim.spawn_transient(archetype, at) },
-            until: sim.now + ticks,
-            owner,
-        });
-    }
-
-    /// Spawns a visual effect with a sound. Either `art` or `sound` may be empty.
-    pub fn spawn_effect(&mut self, art: &str, sound: &str, at: Point, sim: &mut SimContext) {
-        self.spawn_effect_at_tick(sim.now, art, sound, at, sim);
-    }
-
-    /// Adds a hazard for a later tick, and telegraphs it from now on. It cannot be cancelled.
-    pub fn schedule(&mut self, hazard: Hazard, art: &str, sound: &str, sim: &mut SimContext) {
-        self.add_telegraph(None, hazard.shape, hazard.origin, hazard.angle, hazard.ticks.0 - sim.now, sim);
-        self.spawn_effect_at_tick(hazard.ticks.0, art, sound, hazard.origin, sim);
+    /// Adds a hazard for a later tick, which plays `fx` when it lands, and telegraphs it from now on. It cannot be
+    /// cancelled.
+    pub fn schedule(&mut self, hazard: Hazard, fx: Fx, visuals: &mut VisualEffects, sim: &mut SimContext) {
+        let Hazard { shape, origin, angle, first_tick, .. } = hazard;
+        self.telegraphs.add(Telegraph { shape, origin, angle, ticks: first_tick - sim.now, owner: None }, sim);
+        visuals.schedule(fx, origin, first_tick, sim);
         self.active.push(hazard);
     }
 
     /// Removes the telegraphs of `owner`, and ends its hazards.
     pub fn cancel(&mut self, owner: ThingId, now: u32) {
-        self.telegraphs.retain(|telegraph| telegraph.owner != Some(owner));
+        self.telegraphs.cancel(owner);
         for hazard in self.active.iter_mut().filter(|hazard| hazard.owner == Some(owner)) {
-            hazard.ticks.1 = hazard.ticks.1.min(now);
+            hazard.last_tick = hazard.last_tick.min(now);
         }
     }
 
     /// Removes what has ended. A hazard is kept for as long as a lagging hero could still be tested against it.
     pub fn expire(&mut self, now: u32) {
-        self.telegraphs.retain(|telegraph| now < telegraph.until);
-        self.active.retain(|hazard| now <= hazard.ticks.1 + u32::from(MAX_REWIND_TICKS) + 1);
+        self.telegraphs.expire(now);
+        self.active.retain(|hazard| now <= hazard.last_tick + u32::from(MAX_REWIND_TICKS) + 1);
     }
 
     pub fn things(&self, now: u32) -> impl Iterator<Item = Thing> {
-        let flying = self.active.iter().filter(move |hazard| now <= hazard.ticks.1);
+        let flying = self.active.iter().filter(move |hazard| now <= hazard.last_tick);
         let projectiles =
             flying.filter_map(move |hazard| Some(Thing { position: hazard.position(now), ..hazard.projectile? }));
-        self.telegraphs
-            .iter()
-            .map(|telegraph| telegraph.thing)
-            .filter(move |thing| thing.pose_tick <= now)
-            .chain(projectiles)
-    }
-
-    fn spawn_effect_at_tick(&mut self, pose_tick: u32, art: &str, sound: &str, at: Point, sim: &mut SimContext) {
-        let sounds = (!sound.is_empty()).then(|| (Pose::Idle, sound.into())).into_iter().collect();
-        let thing =
-            Thing { pose_tick, ..sim.spawn_transient(Archetype { sounds, ..Archetype::new(art, Role::Effect) }, at) };
-        self.telegraphs.push(Telegraph { thing, until: pose_tick + TICK_RATE, owner: None });
+        self.telegraphs.things().chain(projectiles)
     }
 }

@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use protocol::{
-    Angle, Archetype, Currency, Glow, Interaction, ItemId, Point, Pose, Price, Role, TILE, Terrain, Thing,
+    Angle, Archetype, Currency, Glow, Interaction, ItemId, PIXEL, Point, Pose, Price, Role, TILE, Terrain, Thing,
     move_and_slide,
 };
 
 use super::corpse::{Corpse, LootItem};
 use crate::content::DropTable;
-use crate::modes::dungeon::setup::{Rules, SimContext};
+use crate::core::digest::StateHasher;
+use crate::modes::dungeon::world::{Digest, Rules, SimContext, digest_fields};
 use crate::progression::item::Item;
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct Chest {
     pub thing: Thing,
     tier: u8,
@@ -22,15 +23,15 @@ pub(crate) struct Chest {
 }
 
 /// Loot that is collected by walking over it.
-#[derive(Clone, Copy, Debug, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Pickup {
     Currency(Price),
     Key,
-    /// The treasure that is the goal of the Delve.
+    /// The treasure that an objective asks the heroes to carry out.
     Treasure,
 }
 
-#[derive(Debug, Default, Hash)]
+#[derive(Debug, Default)]
 pub(crate) struct LevelLoot {
     pub chests: Vec<Chest>,
     pub items: Vec<(Thing, Item)>,
@@ -40,6 +41,19 @@ pub(crate) struct LevelLoot {
     pub fresh_drops: BTreeSet<ItemId>,
     /// The thing that each item had when it last lay here, so that dropping an item repeatedly uses up no thing ids.
     item_things: BTreeMap<ItemId, Thing>,
+}
+
+digest_fields!(Chest { thing, tier, is_boss_chest, seal });
+digest_fields!(LevelLoot { chests, items, pickups, corpses, fresh_drops, item_things });
+
+impl Digest for Pickup {
+    fn add_to(&self, hasher: &mut StateHasher) {
+        match *self {
+            Self::Currency(Price { currency, amount }) => hasher.number(0).number(currency as u8).number(amount),
+            Self::Key => hasher.number(1),
+            Self::Treasure => hasher.number(2),
+        };
+    }
 }
 
 /// The point from which drops scatter, with the terrain and rules needed to place them.
@@ -64,27 +78,36 @@ impl LevelLoot {
 
     pub fn add_sealed_chest(&mut self, tier: u8, position: Point, rules: &Rules, sim: &mut SimContext) {
         self.add_chest(tier, position, rules, sim);
-        let seal = sim.spawn(Archetype::new("seal", Role::Chest), position + Point::new(0, protocol::PIXEL));
-        self.chests.last_mut().into_iter().for_each(|chest| (chest.is_boss_chest, chest.seal) = (true, Some(seal)));
+        let seal = sim.spawn(Archetype::new("seal", Role::Chest), position + Point::new(0, PIXEL));
+        if let Some(chest) = self.chests.last_mut() {
+            chest.is_boss_chest = true;
+            chest.seal = Some(seal);
+        }
     }
 
     pub fn unseal(&mut self) {
-        self.chests.iter_mut().for_each(|chest| chest.seal = None);
+        for chest in &mut self.chests {
+            chest.seal = None;
+        }
     }
 
     pub fn open_chest(&mut self, index: usize, drop_origin: DropOrigin, sim: &mut SimContext) {
-        let (chest, Rules { content, portal, .. }) = (&mut self.chests[index], drop_origin.rules);
-        (chest.thing.pose, chest.thing.pose_tick) = (Pose::Open, sim.now);
+        let chest = &mut self.chests[index];
+        let Rules { content, portal, .. } = drop_origin.rules;
+        chest.thing.pose = Pose::Open;
+        chest.thing.pose_tick = sim.now;
         let kind = &content.loot.chest[usize::from(chest.tier)];
-        if chest.is_boss_chest && sim.loot_rng.percent(portal.boss_unique_chance.into()) {
-            let unique = Item::roll_unique(sim.allocate_item_id(), content, &mut sim.loot_rng);
-            unique.into_iter().for_each(|item| self.add_drop(item, drop_origin, sim));
+        if chest.is_boss_chest
+            && sim.loot_rng.percent(portal.boss_unique_chance.into())
+            && let Some(unique) = Item::roll_unique(sim.allocate_item_id(), content, &mut sim.loot_rng)
+        {
+            self.add_drop(unique, drop_origin, sim);
         }
         for _ in 0..kind.items.roll(&mut sim.loot_rng) {
             self.roll_item(kind.rarity, drop_origin, sim);
         }
         let crux = kind.crux.roll(&mut sim.loot_rng);
-        for share in [crux / 3, crux / 3, crux - crux / 3 * 2] {
+        for share in split_in_three(crux) {
             self.add_currency(Currency::Crux, share, drop_origin, sim);
         }
         self.add_currency(Currency::Aether, kind.aether.roll(&mut sim.loot_rng), drop_origin, sim);
@@ -140,9 +163,9 @@ impl LevelLoot {
         self.pickups.iter().find(|(_, pickup)| matches!(pickup, Pickup::Treasure)).map(|(thing, _)| thing.position)
     }
 
-    /// Scatters a downed hero's Crux in up to three piles.
+    /// Scatters Crux in up to three piles.
     pub fn scatter_crux(&mut self, amount: u32, drop_origin: DropOrigin, sim: &mut SimContext) {
-        for amount in [amount / 3, amount / 3, amount - amount / 3 * 2].into_iter().filter(|&heap| heap > 0) {
+        for amount in split_in_three(amount).into_iter().filter(|&pile| pile > 0) {
             let position = scatter_position(drop_origin, sim);
             let thing = sim.spawn(Archetype::new("loot.crux", Role::Pickup), position);
             self.pickups.push((thing, Pickup::Currency(Price { currency: Currency::Crux, amount })));
@@ -151,11 +174,15 @@ impl LevelLoot {
 
     /// Takes an item off the ground or a corpse.
     pub fn remove(&mut self, id: ItemId) -> Option<LootItem> {
-        let loose = self.items.extract_if(.., |(_, item)| item.id == id).next();
-        let mut on_corpses = self.corpses.iter_mut().map(|corpse| &mut corpse.items);
-        loose
-            .map(|(_, item)| LootItem { item, owner: None })
-            .or_else(|| on_corpses.find_map(|items| items.extract_if(.., |loot_item| loot_item.item.id == id).next()))
+        if let Some(index) = self.items.iter().position(|(_, item)| item.id == id) {
+            return Some(LootItem { item: self.items.remove(index).1, owner: None });
+        }
+        for corpse in &mut self.corpses {
+            if let Some(index) = corpse.items.iter().position(|loot_item| loot_item.item.id == id) {
+                return Some(corpse.items.remove(index));
+            }
+        }
+        None
     }
 
     pub fn things(&self) -> impl Iterator<Item = Thing> {
@@ -187,6 +214,10 @@ impl LevelLoot {
             self.pickups.push((thing, Pickup::Currency(Price { currency, amount })));
         }
     }
+}
+
+fn split_in_three(amount: u32) -> [u32; 3] {
+    [amount / 3, amount / 3, amount - amount / 3 * 2]
 }
 
 /// Returns a random position near the origin. It is always reachable, because it is found with the collision step.

@@ -4,19 +4,22 @@ use std::sync::Arc;
 
 use protocol::{Archetype, Glow, Interaction, PIXEL, Point, Pose, Role, Shape, TILE, Terrain, Thing, Tile};
 
+use super::hazards::{Hazard, Hazards};
+use super::visual_effects::{Fx, VisualEffects};
 use crate::content::{ShrineKind, TrapKind};
 use crate::mode::Seat;
-use crate::modes::dungeon::level::hazards::{Hazard, Hazards};
-use crate::modes::dungeon::setup::SimContext;
+use crate::modes::dungeon::world::{SimContext, digest_fields};
 use crate::progression::animal::NewAnimal;
 
 /// The distance from a pressure plate's centre within which a hero triggers it, in sub-pixels.
 const PLATE_RADIUS: i32 = 8 * PIXEL;
 /// A timed trap further than this from every hero is off screen, and does not fire.
 const TRAP_ACTIVE_RANGE: i32 = 10 * TILE;
+/// A timed trap's cycle is offset by this times its id, so that a room's traps do not all fire together.
+const TRAP_OFFSET_TICKS: u32 = 23;
 const BRASS_GLOW: Glow = Glow { colour: [96, 70, 24], radius: 3, flicker: false };
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct Trap {
     pub thing: Thing,
     kind: Arc<TrapKind>,
@@ -24,7 +27,7 @@ pub(crate) struct Trap {
     ready_at: u32,
 }
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct Shrine {
     pub thing: Thing,
     pub kind: Arc<ShrineKind>,
@@ -39,17 +42,36 @@ impl Shrine {
     }
 }
 
-#[derive(Debug, Default, Hash)]
+/// One of the two tiles of the vault's gate.
+#[derive(Debug)]
+pub(crate) struct GateHalf {
+    pub thing: Thing,
+    /// The code of the tile once the gate is open.
+    open_code: u8,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Cage {
+    pub thing: Thing,
+    /// The animal, which stays in this field after it is freed.
+    pub animal: NewAnimal,
+}
+
+#[derive(Debug, Default)]
 pub(crate) struct Props {
     pub traps: Vec<Trap>,
     pub breakables: Vec<Thing>,
     pub shrines: Vec<Shrine>,
-    /// Each half of the gate, and the code of its tile once it is open.
-    pub gate: Vec<(Thing, u8)>,
+    pub gate: Vec<GateHalf>,
     pub compactor: Option<Thing>,
-    /// The cage and its animal, which stays in this field after it is freed.
-    pub cage: Option<(Thing, NewAnimal)>,
+    pub cage: Option<Cage>,
 }
+
+digest_fields!(Trap { thing, ready_at } except { kind });
+digest_fields!(Shrine { thing, used_by } except { kind });
+digest_fields!(GateHalf { thing } except { open_code });
+digest_fields!(Cage { thing, animal });
+digest_fields!(Props { traps, breakables, shrines, gate, compactor, cage });
 
 impl Props {
     pub fn add_trap(&mut self, kind: &Arc<TrapKind>, tile: Tile, sim: &mut SimContext) {
@@ -63,70 +85,89 @@ impl Props {
     }
 
     pub fn add_shrine(&mut self, kind: &Arc<ShrineKind>, tile: Tile, sim: &mut SimContext) {
-        let (name, interaction) = (kind.name.clone(), Some(("Pray".into(), Interaction::Activate)));
+        let name = kind.name.clone();
+        let interaction = Some(("Pray".into(), Interaction::Activate));
         let archetype =
             Archetype { name, interaction, glow: Some(kind.glow.into()), ..Archetype::new(&kind.art, Role::Shrine) };
         self.shrines.push(Shrine { thing: sim.spawn(archetype, tile.centre()), kind: kind.clone(), used_by: 0 });
     }
 
-    /// `open` is the tile's code before it was blocked.
-    pub fn add_gate(&mut self, art: &str, tile: Tile, open: u8, sim: &mut SimContext) {
-        let (name, interaction) = ("Vault".into(), Some(("Unlock".into(), Interaction::Activate)));
+    /// `open_code` is the tile's code before it was blocked.
+    pub fn add_gate(&mut self, art: &str, tile: Tile, open_code: u8, sim: &mut SimContext) {
+        let name = "Vault".into();
+        let interaction = Some(("Unlock".into(), Interaction::Activate));
         let archetype = Archetype { name, interaction, glow: Some(BRASS_GLOW), ..Archetype::new(art, Role::Gate) };
-        self.gate.push((sim.spawn(archetype, tile.centre()), open));
+        self.gate.push(GateHalf { thing: sim.spawn(archetype, tile.centre()), open_code });
     }
 
     pub fn add_compactor(&mut self, tile: Tile, sim: &mut SimContext) {
         let screen = Interaction::Screen { name: "compactor".into(), greeting: "FEED ME. NO REFUNDS.".into() };
-        let (name, interaction) = ("Dungeon Compactor".into(), Some(("Sell".into(), screen)));
+        let name = "Dungeon Compactor".into();
+        let interaction = Some(("Sell".into(), screen));
         let archetype =
             Archetype { name, interaction, glow: Some(BRASS_GLOW), ..Archetype::new("compactor", Role::Fixture) };
         self.compactor = Some(sim.spawn(archetype, tile.centre()));
     }
 
     pub fn add_cage(&mut self, animal: NewAnimal, tile: Tile, sim: &mut SimContext) {
-        let (name, interaction) = ("Caged animal".into(), Some(("Free".into(), Interaction::Activate)));
+        let name = "Caged animal".into();
+        let interaction = Some(("Free".into(), Interaction::Activate));
         let sounds = vec![(Pose::Open, "cage".into())];
         let archetype =
             Archetype { name, interaction, sounds, glow: Some(BRASS_GLOW), ..Archetype::new("cage", Role::Cage) };
-        self.cage = Some((sim.spawn(archetype, tile.centre()), animal));
+        self.cage = Some(Cage { thing: sim.spawn(archetype, tile.centre()), animal });
     }
 
     pub fn open_gate(&mut self, terrain: &mut Arc<Terrain>, now: u32) {
-        for (thing, open) in &mut self.gate {
-            (thing.pose, thing.pose_tick) = (Pose::Open, now);
-            Arc::make_mut(terrain).set(thing.position.tile(), *open);
+        for GateHalf { thing, open_code } in &mut self.gate {
+            thing.pose = Pose::Open;
+            thing.pose_tick = now;
+            Arc::make_mut(terrain).set(thing.position.tile(), *open_code);
         }
     }
 
     /// Fires the traps that are due. `strength` is the portal's attack multiplier, in percent.
-    pub fn trigger_traps(&mut self, heroes: &[Point], strength: i32, hazards: &mut Hazards, sim: &mut SimContext) {
+    pub fn trigger_traps(
+        &mut self,
+        heroes: &[Point],
+        strength: i32,
+        hazards: &mut Hazards,
+        visuals: &mut VisualEffects,
+        sim: &mut SimContext,
+    ) {
         let now = sim.now;
         for Trap { thing, kind, ready_at } in self.traps.iter_mut().filter(|trap| now >= trap.ready_at) {
-            // Each timed trap's cycle is offset by its id, so that a room's traps do not all fire together.
-            let is_due = kind.pressed || (now + u32::from(thing.id.0) * 23).is_multiple_of(kind.windup.0 + kind.rest.0);
+            let is_due = kind.pressed
+                || (now + u32::from(thing.id.0) * TRAP_OFFSET_TICKS).is_multiple_of(kind.windup.0 + kind.rest.0);
             let range = if kind.pressed { PLATE_RADIUS } else { TRAP_ACTIVE_RANGE };
             if !is_due || !heroes.iter().any(|&hero| thing.position.within(hero, range)) {
                 continue;
             }
-            let (shape, damage) = (Shape::Circle { radius: kind.radius.0 }, i32::from(kind.atk) * strength / 100);
+            let shape = Shape::Circle { radius: kind.radius.0 };
+            let damage = i32::from(kind.atk) * strength / 100;
             let hazard = Hazard::stationary(shape, thing.position, now + kind.windup.0, damage, &kind.name);
-            hazards.schedule(Hazard { inflicts: kind.inflicts, ..hazard }, &kind.effect, &kind.sound, sim);
+            hazards.schedule(
+                Hazard { inflicts: kind.inflicts, ..hazard },
+                Fx::new(&kind.effect, &kind.sound),
+                visuals,
+                sim,
+            );
             if kind.pressed {
-                hazards.spawn_effect("", "trap_click", thing.position, sim);
+                visuals.spawn_effect(Fx::sound_only("trap_click"), thing.position, sim);
             }
             *ready_at = now + kind.windup.0 + kind.rest.0;
         }
     }
 
     pub fn things(&self, seat: Seat) -> impl Iterator<Item = Thing> {
-        let (traps, gate) = (self.traps.iter().map(|trap| trap.thing), self.gate.iter().map(|(thing, _)| *thing));
+        let traps = self.traps.iter().map(|trap| trap.thing);
+        let gate = self.gate.iter().map(|half| half.thing);
         let shrines = self.shrines.iter().map(move |shrine| shrine.thing_for(seat));
         traps
             .chain(self.breakables.iter().copied())
             .chain(shrines)
             .chain(gate)
             .chain(self.compactor)
-            .chain(self.cage.as_ref().map(|(thing, _)| *thing))
+            .chain(self.cage.as_ref().map(|cage| cage.thing))
     }
 }

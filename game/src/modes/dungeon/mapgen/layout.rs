@@ -8,12 +8,15 @@ use crate::core::rng::Rng;
 
 /// The rock between a room and the edge of its cell, which leaves space for a corridor to turn.
 const MARGIN_TILES: i32 = 3;
-const CELL_TILES: (i32, i32) = (MAX_ROOM_SIZE.0 + 2 * MARGIN_TILES, MAX_ROOM_SIZE.1 + 2 * MARGIN_TILES);
+const CELL_WIDTH_TILES: i32 = MAX_ROOM_SIZE.0 + 2 * MARGIN_TILES;
+const CELL_HEIGHT_TILES: i32 = MAX_ROOM_SIZE.1 + 2 * MARGIN_TILES;
 /// The chance that two neighbouring rooms that are already connected get a direct corridor too.
 const LOOP_PERCENT: i32 = 35;
+/// The chance that a corridor tile has clutter on it.
+const CLUTTER_PERCENT: i32 = 7;
 
 /// A generated map, before it is populated.
-pub struct Layout<'a> {
+pub(super) struct Layout<'a> {
     pub terrain: Terrain,
     pub rooms: Vec<PlacedRoom<'a>>,
     /// The room in which each team spawns.
@@ -30,7 +33,7 @@ pub struct Layout<'a> {
 }
 
 /// A room template at its position on the map.
-pub struct PlacedRoom<'a> {
+pub(super) struct PlacedRoom<'a> {
     room: &'a Room,
     corner: Tile,
     /// The walking distance from the nearest spawn, as a percentage of the longest such distance.
@@ -48,7 +51,8 @@ impl PlacedRoom<'_> {
 
     /// Returns the room's interior tiles that have no mark in its template.
     pub fn unmarked_tiles(&self) -> impl Iterator<Item = Tile> {
-        let (plan, (width, height)) = (&self.room.template, self.room.template.terrain.size());
+        let plan = &self.room.template;
+        let (width, height) = self.room.template.terrain.size();
         let is_inside = move |tile: &Tile| {
             (1..i32::from(width) - 1).contains(&tile.x) && (1..i32::from(height) - 1).contains(&tile.y)
         };
@@ -64,18 +68,26 @@ impl<'a> Layout<'a> {
     /// Generates a map. It never needs to retry: content validation ensures that every room is passable, and the
     /// spanning tree connects them all.
     pub fn generate(tileset: &'a Tileset, [columns, rows]: [u8; 2], teams: usize, goals: usize, rng: &mut Rng) -> Self {
-        let mut terrain = Terrain::new(columns * CELL_TILES.0 as u8, rows * CELL_TILES.1 as u8);
+        let mut terrain = Terrain::new(columns * CELL_WIDTH_TILES as u8, rows * CELL_HEIGHT_TILES as u8);
         let rock = define_tile(&mut terrain, &tileset.rock);
-        terrain.tiles().for_each(|tile| terrain.set(tile, rock));
+        for tile in terrain.tiles() {
+            terrain.set(tile, rock);
+        }
 
-        let (columns, rows) = (usize::from(columns), usize::from(rows));
+        let columns = usize::from(columns);
+        let rows = usize::from(rows);
         // The dead ends go in corners, because a grid without two of its corners is still connected.
-        let (corners, start) = ([0, columns - 1, (rows - 1) * columns, rows * columns - 1], rng.below(4) as usize);
-        let (boss_room, vault) = (corners[3 - start], corners[start ^ (1 + rng.below(2) as usize)]);
+        let corners = [0, columns - 1, (rows - 1) * columns, rows * columns - 1];
+        let start = rng.below(4) as usize;
+        let boss_room = corners[3 - start];
+        let vault = corners[start ^ (1 + rng.below(2) as usize)];
         let rooms =
             place_rooms(tileset, columns, rows, [(boss_room, &tileset.boss_room), (vault, &tileset.vault)], rng);
-        rooms.iter().for_each(|placed| paint_room(&mut terrain, placed));
-        let (mut corridors, mut gate) = (Vec::new(), [Tile::default(); 2]);
+        for placed in &rooms {
+            paint_room(&mut terrain, placed);
+        }
+        let mut corridors = Vec::new();
+        let mut gate = [Tile::default(); 2];
         for (first, second) in choose_corridors(columns, rows, [boss_room, vault], rng) {
             let eastwards = second == first + 1;
             corridors.extend(corridor_tiles(&rooms[first], &rooms[second], eastwards));
@@ -86,12 +98,20 @@ impl<'a> Layout<'a> {
         }
         carve_corridors(&mut terrain, tileset, &corridors, rng);
         let floor = define_tile(&mut terrain, &tileset.corridor);
-        gate.into_iter().for_each(|tile| terrain.set(tile, floor));
+        for tile in gate {
+            terrain.set(tile, floor);
+        }
 
         let mut layout =
             Self { terrain, rooms, spawns: vec![corners[start]], goals: Vec::new(), boss_room, vault, gate, corridors };
         layout.choose_spawns_and_goals(teams, goals);
         layout
+    }
+
+    /// Returns the rooms that are not dead ends: all but the boss's room and the vault.
+    pub fn through_rooms(&self) -> impl Iterator<Item = usize> + Clone + use<> {
+        let dead_ends = [self.boss_room, self.vault];
+        (0..self.rooms.len()).filter(move |room| !dead_ends.contains(room))
     }
 
     /// Chooses the remaining spawn rooms and the goal rooms, each as far as possible from those chosen before, and sets
@@ -102,7 +122,7 @@ impl<'a> Layout<'a> {
                 DijkstraMap::from_walkable(&self.terrain, from.iter().map(|&room| self.rooms[room].centre()), u16::MAX);
             self.rooms.iter().map(|placed| distances.distance(placed.centre()).unwrap_or(0).into()).collect()
         };
-        let open = (0..self.rooms.len()).filter(|room| ![self.boss_room, self.vault].contains(room));
+        let open = self.through_rooms();
         let best = |score: &dyn Fn(usize) -> u32| open.clone().max_by_key(|&room| score(room)).unwrap_or(0);
         let mut from_spawns = distances(&self.spawns);
         while self.spawns.len() < teams {
@@ -115,15 +135,14 @@ impl<'a> Layout<'a> {
             self.goals.push(best(&|room| from_spawns[room].min(from_goals[room] * 3 / 2)));
         }
         let longest = from_spawns[self.goals[0]].max(1);
-        self.rooms
-            .iter_mut()
-            .zip(from_spawns)
-            .for_each(|(placed, distance)| placed.remoteness = (distance * 100 / longest).min(100));
+        for (placed, distance) in self.rooms.iter_mut().zip(from_spawns) {
+            placed.remoteness = (distance * 100 / longest).min(100);
+        }
     }
 }
 
 fn define_tile(terrain: &mut Terrain, kind: &TileKind) -> u8 {
-    terrain.define(kind).expect("the content check fits a biome into one legend")
+    terrain.define(kind).expect("content validation ensures that a biome's tiles fit in one legend")
 }
 
 /// Places one room in each grid cell. No template repeats until every template has been used.
@@ -136,23 +155,29 @@ fn place_rooms<'a>(
 ) -> Vec<PlacedRoom<'a>> {
     let mut room_pool: Vec<&Room> = tileset.rooms.iter().collect();
     rng.shuffle(&mut room_pool);
-    let placed = |(cell, room): (usize, &'a Room)| {
-        let (width, height) = room.template.terrain.size();
-        let x = (cell % columns) as i32 * CELL_TILES.0
-            + rng.between(MARGIN_TILES, CELL_TILES.0 - MARGIN_TILES - i32::from(width));
-        let y = (cell / columns) as i32 * CELL_TILES.1
-            + rng.between(MARGIN_TILES, CELL_TILES.1 - MARGIN_TILES - i32::from(height));
-        PlacedRoom { room, corner: Tile::new(x, y), remoteness: 0 }
-    };
     let mut room_pool = room_pool.into_iter().cycle();
-    let pick_room = |cell| special.into_iter().find(|&(at, _)| at == cell).or_else(|| Some((cell, room_pool.next()?)));
-    (0..columns * rows).filter_map(pick_room).map(placed).collect()
+    let mut rooms = Vec::new();
+    for cell in 0..columns * rows {
+        let room = match special.into_iter().find(|&(at, _)| at == cell) {
+            Some((_, room)) => room,
+            None => room_pool.next().expect("content validation ensures that a biome has rooms"),
+        };
+        let (width, height) = room.template.terrain.size();
+        let x = (cell % columns) as i32 * CELL_WIDTH_TILES
+            + rng.between(MARGIN_TILES, CELL_WIDTH_TILES - MARGIN_TILES - i32::from(width));
+        let y = (cell / columns) as i32 * CELL_HEIGHT_TILES
+            + rng.between(MARGIN_TILES, CELL_HEIGHT_TILES - MARGIN_TILES - i32::from(height));
+        rooms.push(PlacedRoom { room, corner: Tile::new(x, y), remoteness: 0 });
+    }
+    rooms
 }
 
 fn paint_room(terrain: &mut Terrain, placed: &PlacedRoom) {
     let plan = &placed.room.template.terrain;
     let codes: Vec<u8> = plan.legend().iter().map(|kind| define_tile(terrain, kind)).collect();
-    plan.tiles().for_each(|tile| terrain.set(placed.to_map_tile(tile), codes[usize::from(plan.code(tile))]));
+    for tile in plan.tiles() {
+        terrain.set(placed.to_map_tile(tile), codes[usize::from(plan.code(tile))]);
+    }
 }
 
 /// Returns the pairs of cells to connect. It runs Kruskal's algorithm over the grid's edges in random order, and keeps
@@ -167,13 +192,21 @@ fn choose_corridors(columns: usize, rows: usize, dead_ends: [usize; 2], rng: &mu
     pairs.sort_by_key(ends);
     let mut components: Vec<usize> = (0..cells).collect();
     let mut has_loop = false;
-    pairs.retain(|&(first, second)| {
-        let (kept, merged) = (components[first], components[second]);
-        components.iter_mut().filter(|component| **component == merged).for_each(|component| *component = kept);
-        kept != merged
-            || ends(&(first, second)) == 0 && (!std::mem::replace(&mut has_loop, true) || rng.percent(LOOP_PERCENT))
-    });
-    pairs
+    let mut corridors = Vec::new();
+    for pair @ (first, second) in pairs {
+        let kept = components[first];
+        let merged = components[second];
+        if kept != merged {
+            for component in components.iter_mut().filter(|component| **component == merged) {
+                *component = kept;
+            }
+            corridors.push(pair);
+        } else if ends(&pair) == 0 && (!has_loop || rng.percent(LOOP_PERCENT)) {
+            has_loop = true;
+            corridors.push(pair);
+        }
+    }
+    corridors
 }
 
 /// Returns the doors with which two neighbouring rooms face each other.
@@ -188,7 +221,7 @@ fn corridor_tiles(first: &PlacedRoom, second: &PlacedRoom, eastwards: bool) -> V
     // The corridor is computed as if it ran east. One that runs south is the same with X and Y swapped.
     let transpose = |tile: Tile| if eastwards { tile } else { Tile::new(tile.y, tile.x) };
     let [from, to] = facing_doors(first, second, eastwards).map(transpose);
-    let cell = if eastwards { CELL_TILES.0 } else { CELL_TILES.1 };
+    let cell = if eastwards { CELL_WIDTH_TILES } else { CELL_HEIGHT_TILES };
     let bend = to.x / cell * cell;
     let strips = [
         (from.x..=bend, from.y..=from.y + 1),
@@ -205,8 +238,8 @@ fn carve_corridors(terrain: &mut Terrain, tileset: &Tileset, tiles: &[Tile], rng
     let [rock, lit_rock, floor] =
         [&tileset.rock, &tileset.lit_rock, &tileset.corridor].map(|kind| define_tile(terrain, kind));
     for &tile in tiles {
-        let clutter = rng.percent(7).then(|| rng.pick(&tileset.clutter)).flatten();
-        let code = clutter.map_or(floor, |kind| define_tile(terrain, kind));
+        let clutter = if rng.percent(CLUTTER_PERCENT) { rng.pick(&tileset.clutter) } else { None };
+        let code = if let Some(kind) = clutter { define_tile(terrain, kind) } else { floor };
         terrain.set(tile, code);
     }
     for wall in tiles.iter().map(|tile| tile.offset(0, -1)) {
@@ -233,12 +266,16 @@ mod tests {
             let Layout { mut terrain, rooms, spawns, goals, boss_room, vault, gate, .. } =
                 Layout::generate(tilesets[seed / 12 % tilesets.len()], size, teams, 3, &mut rng);
             let chests: Vec<Tile> = rooms.iter().flat_map(|placed| placed.marked_tiles("chest")).collect();
-            chests.iter().for_each(|&tile| make_solid(&mut terrain, tile).unwrap());
+            for &tile in &chests {
+                make_solid(&mut terrain, tile).unwrap();
+            }
 
             let distances = DijkstraMap::from_walkable(&terrain, [rooms[spawns[0]].centre()], u16::MAX);
             assert!(rooms.iter().all(|placed| distances.distance(placed.centre()).is_some()), "seed {seed}");
             assert!(chests.iter().all(|&tile| distances.can_approach(tile)), "seed {seed}");
-            gate.into_iter().for_each(|tile| make_solid(&mut terrain, tile).unwrap());
+            for tile in gate {
+                make_solid(&mut terrain, tile).unwrap();
+            }
             let distances = DijkstraMap::from_walkable(&terrain, [rooms[spawns[0]].centre()], u16::MAX);
             let unreachable_rooms: Vec<_> =
                 (0..rooms.len()).filter(|&room| distances.distance(rooms[room].centre()).is_none()).collect();

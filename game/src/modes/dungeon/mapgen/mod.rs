@@ -1,4 +1,4 @@
 //! Procedural map generation: first the rooms and corridors, then what spawns in them.
 
-pub(crate) mod layout;
-pub(crate) mod populate;
+mod layout;
+pub(super) mod populate;

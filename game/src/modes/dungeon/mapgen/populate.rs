@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use protocol::{Angle, Point, Rarity, TILE, Terrain, Tile, WinCondition, Zone};
+use protocol::{Angle, Point, Rarity, TILE, Terrain, Tile, Zone};
 
 use super::layout::{Layout, PlacedRoom};
 use crate::content::{Biome, EnemyDef, TICK_RATE, make_solid};
@@ -10,7 +10,8 @@ use crate::core::rng::Rng;
 use crate::mode::Seat;
 use crate::modes::dungeon::enemy::Enemy;
 use crate::modes::dungeon::level::Level;
-use crate::modes::dungeon::setup::{Rules, SimContext};
+use crate::modes::dungeon::objective::Objective;
+use crate::modes::dungeon::world::{MapRngs, Rules, SimContext};
 use crate::progression::animal::NewAnimal;
 
 const CHEST_PERCENT: i32 = 75;
@@ -25,79 +26,57 @@ const EASY_ROOM_REMOTENESS: u32 = 35;
 /// The minimum tier of a vault chest, before the portal's luck is added.
 const VAULT_CHEST_TIER: u8 = 3;
 const BOSS_CHEST_TIER: u8 = 7;
+/// A room with at least this remoteness rolls each chest's tier twice, and keeps the better.
+const RICH_ROOM_REMOTENESS: u32 = 51;
+/// The angle from one member of a pack to the next around their spawn point, in the steps of an [`Angle`].
+const PACK_ANGLE_STEP: u32 = 75;
 
-/// Generates and populates one level. Cages have their own RNG, so that changing their odds affects nothing else.
+/// Generates and populates one level.
 pub(crate) fn generate_level(
-    biome: &str,
+    biome_id: &str,
     depth: u8,
     teams: usize,
     rules: &Rules,
+    objective: &dyn Objective,
     sim: &mut SimContext,
-    [rng, cage_rng]: [&mut Rng; 2],
+    rngs: &mut MapRngs,
 ) -> Level {
-    let (kind, tileset) = &rules.content.biomes[biome];
+    let (biome, tileset) = &rules.content.biomes[biome_id];
     let has_stairs = depth + 1 < rules.ruleset.levels;
-    let (is_a_delve, exits) =
-        (rules.arena_matches(|it| it.wins == WinCondition::Treasure), usize::from(rules.ruleset.exits));
-    let goals = if is_a_delve { 1 } else { exits + usize::from(has_stairs) };
-    let starts = if rules.arena_matches(|arena| arena.one_start) { 1 } else { teams };
-    let layout = Layout::generate(tileset, rules.ruleset.rooms(&rules.portal), starts, goals, rng);
-    let centre = |&room: &usize| layout.rooms[room].centre().centre();
-    let (name, ambient, music) = (kind.name.clone(), tileset.ambient, vec![kind.music.clone()]);
+    let goal_rooms = objective.goal_room_count(usize::from(rules.ruleset.exits) + usize::from(has_stairs));
+    let spawn_rooms = if rules.has_shared_spawn { 1 } else { teams };
+    let layout = Layout::generate(tileset, rules.ruleset.rooms(&rules.portal), spawn_rooms, goal_rooms, &mut rngs.map);
     let zone = Zone {
-        name,
+        name: biome.name.clone(),
         depth,
         tick_rate: TICK_RATE as u8,
-        ambient,
-        music,
-        dark: !rules.arena_matches(|arena| arena.charted),
+        ambient: tileset.ambient,
+        music: vec![biome.music.clone()],
+        dark: !rules.is_charted,
     };
-    let (width, height) = layout.terrain.size();
-    let middle = Tile::new(i32::from(width) / 2, i32::from(height) / 2).centre();
-    let open = (0..layout.rooms.len()).filter(|room| ![layout.boss_room, layout.vault].contains(room));
-    let map_centre = open.map(|room| centre(&room)).min_by_key(|room| room.distance(middle)).unwrap_or(middle);
-    let mut level = Level::new(zone, layout.terrain.clone(), layout.spawns.iter().map(centre).collect(), map_centre);
-    let mut exit_points = layout.goals.iter().take(goals).map(centre).collect::<Vec<_>>();
-    if is_a_delve {
-        exit_points.push(level.spawns[0]);
-        if !has_stairs {
-            level.loot.add_treasure(exit_points.remove(0), sim);
-        }
-    }
-    // Only a race's last level has a way out.
-    exit_points.truncate(if has_stairs && rules.arena_matches(|arena| arena.wins == WinCondition::Exit) {
-        1
-    } else {
-        exit_points.len()
-    });
-    level.add_stairs_and_exits(exit_points.into_iter(), has_stairs, sim);
+    let centre_of = |&room: &usize| layout.rooms[room].centre().centre();
+    let spawns = layout.spawns.iter().map(centre_of).collect();
+    let mut level = Level::new(zone, layout.terrain.clone(), spawns, central_room_centre(&layout));
+    let mut goals: Vec<Point> = layout.goals.iter().take(goal_rooms).map(centre_of).collect();
+    objective.place_goals(&mut level, &mut goals, has_stairs, sim);
+    level.add_stairs_and_exits(goals.into_iter(), has_stairs, sim);
 
-    let mut populator = Populator { level, biome: kind, rules, sim, rng };
-    let is_ordinary = |room: &usize| !layout.spawns.contains(room) && ![layout.boss_room, layout.vault].contains(room);
-    let mut ordinary_rooms: Vec<usize> = (0..layout.rooms.len()).filter(is_ordinary).collect();
-    populator.rng.shuffle(&mut ordinary_rooms);
-    // The key and the compactor should reward exploring, so each gets a remote room if there is one.
-    ordinary_rooms.sort_by_key(|&room| layout.rooms[room].remoteness < EASY_ROOM_REMOTENESS);
-    let key = ordinary_rooms.iter().copied().find(|room| !layout.goals.contains(room)).unwrap_or(layout.spawns[0]);
-    let compactor = ordinary_rooms
-        .get(1)
-        .or(ordinary_rooms.first())
-        .filter(|_| populator.rng.percent(rules.portal.compactor_chance.into()));
-    for (room, placed) in layout.rooms.iter().enumerate() {
-        match room {
-            _ if room == layout.boss_room => populator.populate_boss_room(placed),
-            _ if room == layout.vault => populator.populate_vault(placed, layout.gate),
-            _ => populator.populate_room(placed, compactor == Some(&room)),
-        }
-    }
-    populator.place_key(&layout.rooms[key]);
-    populator.place_corridor_traps(&layout.corridors);
-    populator.rng = cage_rng;
-    let far = ordinary_rooms.len().div_ceil(2);
-    if let Some(&room) = populator.rng.pick(&ordinary_rooms[..far]) {
+    let mut populator = Populator { level, biome, rules, sim, rng: &mut rngs.map };
+    let ordinary_rooms = populator.shuffle_ordinary_rooms(&layout);
+    populator.populate(&layout, &ordinary_rooms);
+    populator.rng = &mut rngs.cages;
+    if let Some(&room) = populator.rng.pick(&ordinary_rooms[..ordinary_rooms.len().div_ceil(2)]) {
         populator.place_cage(&layout.rooms[room]);
     }
     populator.level
+}
+
+/// Returns the centre of the room nearest the middle of the map, other than the boss's room and the vault.
+fn central_room_centre(layout: &Layout) -> Point {
+    let (width, height) = layout.terrain.size();
+    let middle = Tile::new(i32::from(width) / 2, i32::from(height) / 2).centre();
+    let centres = layout.through_rooms().map(|room| layout.rooms[room].centre().centre());
+    centres.min_by_key(|centre| centre.distance(middle)).unwrap_or(middle)
 }
 
 struct Populator<'a> {
@@ -109,8 +88,38 @@ struct Populator<'a> {
 }
 
 impl Populator<'_> {
+    /// Returns the rooms other than the spawns, the boss's and the vault in random order, but with the easy ones last.
+    fn shuffle_ordinary_rooms(&mut self, layout: &Layout) -> Vec<usize> {
+        let mut rooms: Vec<usize> = layout.through_rooms().filter(|room| !layout.spawns.contains(room)).collect();
+        self.rng.shuffle(&mut rooms);
+        rooms.sort_by_key(|&room| layout.rooms[room].remoteness < EASY_ROOM_REMOTENESS);
+        rooms
+    }
+
+    /// Places everything but the cage. The key and the compactor should reward exploring, so they go in the first of
+    /// `ordinary_rooms`.
+    fn populate(&mut self, layout: &Layout, ordinary_rooms: &[usize]) {
+        let key = ordinary_rooms.iter().copied().find(|room| !layout.goals.contains(room)).unwrap_or(layout.spawns[0]);
+        let mut compactor = ordinary_rooms.get(1).or(ordinary_rooms.first());
+        if compactor.is_some() && !self.rng.percent(self.rules.portal.compactor_chance.into()) {
+            compactor = None;
+        }
+        for (room, placed) in layout.rooms.iter().enumerate() {
+            if room == layout.boss_room {
+                self.populate_boss_room(placed);
+            } else if room == layout.vault {
+                self.populate_vault(placed, layout.gate);
+            } else {
+                self.populate_room(placed, compactor == Some(&room));
+            }
+        }
+        self.place_key(&layout.rooms[key]);
+        self.place_corridor_traps(&layout.corridors);
+    }
+
     fn populate_room(&mut self, placed: &PlacedRoom, has_compactor: bool) {
-        let (content, is_spawn) = (&self.rules.content, placed.remoteness == 0);
+        let content = &self.rules.content;
+        let is_spawn = placed.remoteness == 0;
         let mimic = self
             .biome
             .mimic
@@ -125,12 +134,15 @@ impl Populator<'_> {
             } else if nth == 0 && is_spawn {
                 // A spawn room always has a chest, so that players can learn to loot in safety.
                 self.place_chest(tile, placed, 0);
-            } else if let Some(shrine) =
-                self.rng.pick(&shrines).filter(|_| nth == 0 && self.rng.percent(SHRINE_PERCENT))
+            } else if let Some(shrine) = self.rng.pick(&shrines)
+                && nth == 0
+                && self.rng.percent(SHRINE_PERCENT)
             {
                 self.block_tile(tile);
                 self.level.props.add_shrine(shrine, tile, self.sim);
-            } else if let Some(mimic) = mimic.filter(|_| self.rng.percent(MIMIC_PERCENT)) {
+            } else if let Some(mimic) = mimic
+                && self.rng.percent(MIMIC_PERCENT)
+            {
                 self.spawn_enemy(mimic, false, tile.centre());
             } else if self.rng.percent(CHEST_PERCENT / (1 + 2 * nth as i32)) {
                 self.place_chest(tile, placed, 0);
@@ -151,7 +163,9 @@ impl Populator<'_> {
     }
 
     fn populate_vault(&mut self, placed: &PlacedRoom, gate: [Tile; 2]) {
-        placed.marked_tiles("chest").into_iter().for_each(|tile| self.place_chest(tile, placed, VAULT_CHEST_TIER));
+        for tile in placed.marked_tiles("chest") {
+            self.place_chest(tile, placed, VAULT_CHEST_TIER);
+        }
         self.place_breakables(placed);
         for tile in gate {
             let art = if gate[0].y == gate[1].y { "gate.across" } else { "gate.along" };
@@ -170,8 +184,10 @@ impl Populator<'_> {
 
     fn place_cage(&mut self, placed: &PlacedRoom) {
         let odds = self.rules.portal.cage;
-        let rarity = self.rng.weighted(Rarity::ALL.into_iter().zip(odds.rarity));
-        let Some(rarity) = rarity.filter(|_| self.rng.percent(odds.chance.into())) else { return };
+        let Some(rarity) = self.rng.weighted(Rarity::ALL.into_iter().zip(odds.rarity)) else { return };
+        if !self.rng.percent(odds.chance.into()) {
+            return;
+        }
         let taken: Vec<Point> = self.level.props.things(Seat(0)).map(|thing| thing.position).collect();
         let is_clear = |terrain: &Terrain, tile: Tile| {
             let is_open = tile.around(1).all(|near| !terrain.kind(near).solid);
@@ -195,18 +211,21 @@ impl Populator<'_> {
         }
     }
 
-    /// Places a chest. The remote half of the map rolls the tier twice and keeps the better. The tier is always below
-    /// that of the boss's chest.
+    /// Places a chest, whose tier is always below that of the boss's chest.
     fn place_chest(&mut self, tile: Tile, placed: &PlacedRoom, min_tier: u8) {
         let tiers = (0u8..).zip(&self.rules.content.loot.chest).map(|(tier, chest)| (tier, chest.weight));
-        let best = (0..=placed.remoteness / 51).filter_map(|_| self.rng.weighted(tiers.clone())).max().unwrap_or(0);
+        let mut best = 0;
+        for _ in 0..=placed.remoteness / RICH_ROOM_REMOTENESS {
+            best = best.max(self.rng.weighted(tiers.clone()).unwrap_or(0));
+        }
         let tier = best.max(min_tier).saturating_add(self.rules.portal.luck).min(BOSS_CHEST_TIER - 1);
         self.block_tile(tile);
         self.level.loot.add_chest(tier, tile.centre(), self.rules, self.sim);
     }
 
     fn spawn_packs(&mut self, placed: &PlacedRoom) {
-        let (packs, is_easy) = (self.rules.portal.packs, placed.remoteness < EASY_ROOM_REMOTENESS);
+        let packs = self.rules.portal.packs;
+        let is_easy = placed.remoteness < EASY_ROOM_REMOTENESS;
         let mut spawn_points = placed.marked_tiles("enemy");
         self.rng.shuffle(&mut spawn_points);
         spawn_points.truncate(if is_easy { packs.0.div_ceil(2).into() } else { packs.roll(self.rng) as usize });
@@ -217,7 +236,7 @@ impl Populator<'_> {
                 self.spawn_enemy(
                     &kind,
                     has_elite && member == 0,
-                    spawn_point.centre() + Angle((member * 75) as u8).vector(TILE / 6),
+                    spawn_point.centre() + Angle((member * PACK_ANGLE_STEP) as u8).vector(TILE / 6),
                 );
             }
         }
@@ -275,6 +294,6 @@ impl Populator<'_> {
 
     fn block_tile(&mut self, tile: Tile) {
         make_solid(Arc::make_mut(&mut self.level.terrain), tile)
-            .expect("the content check fits a biome into one legend");
+            .expect("content validation ensures that a biome's tiles fit in one legend");
     }
 }

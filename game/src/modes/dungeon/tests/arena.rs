@@ -1,18 +1,19 @@
 //! Tests of the arena's rulesets: each win condition, and the Delve's collapse.
 
-use protocol::{Command, Podium, StatusFlags};
+use protocol::{Podium, StatusFlags};
 
 use super::*;
-use crate::mode::Commit;
 use crate::mode::setup::MatchSetup;
+use crate::modes::arena::hidden_deadline::roll_collapse_tick;
 use crate::modes::arena::lobby::LobbySettings;
+use crate::modes::dungeon::hero::{Activity, Channel, HeroState};
 use crate::sim::headless::new_character;
 
 impl TestRun {
     /// Starts a match between human players, with no ordinary enemies, and runs it long enough to pay in full.
     fn contest(game: &str, people: u8) -> Self {
         let mut run = Self::fresh_contest(game, people);
-        run.dungeon.rules.deadline = run.dungeon.rules.deadline.max(6000);
+        run.dungeon.world.rules.deadline = run.dungeon.world.rules.deadline.max(6000);
         run.hold(Controls::NONE, 2400);
         run
     }
@@ -23,7 +24,7 @@ impl TestRun {
         let people = (0..people).map(|seat| new_character("warden", seat)).collect();
         let MatchSetup::Dungeon(setup) = settings.build_match(people, 3.into(), &content()) else { unreachable!() };
         let mut dungeon = Dungeon::new(&setup, content()).unwrap();
-        for level in &mut dungeon.levels {
+        for level in &mut dungeon.world.levels {
             level.enemies.retain(|enemy| game == "coop" && enemy.kind.is_boss());
             level.props.traps.clear();
         }
@@ -35,9 +36,10 @@ impl TestRun {
 
     /// Runs the match with no buttons until every player has a result. Returns each seat's heading and pay.
     fn outcome(mut self) -> Vec<(String, u32)> {
-        let everyone = (0..self.dungeon.heroes.len() as u8)
+        let everyone = (0..self.dungeon.world.heroes.len() as u8)
             .map(|seat| (Seat(seat), Input::Controls { controls: Controls::NONE, lag: 0 }));
-        let (everyone, mut placed): (Vec<_>, _) = (everyone.collect(), std::collections::BTreeMap::new());
+        let everyone: Vec<_> = everyone.collect();
+        let mut placed = std::collections::BTreeMap::new();
         while placed.len() < everyone.len() {
             assert!(self.dungeon.tick() < 3600 * crate::content::TICK_RATE, "it never ends");
             self.dungeon.step(&everyone, &mut self.effects);
@@ -56,11 +58,13 @@ impl TestRun {
     }
 
     fn leave_by_the_last_exit(&mut self, seat: usize) {
-        let (depth, level) = self.dungeon.levels.iter().enumerate().next_back().unwrap();
-        (self.dungeon.heroes[seat].depth, self.dungeon.heroes[seat].body.position) =
-            (depth as u8, level.exits[0].position);
+        let (depth, level) = self.dungeon.world.levels.iter().enumerate().next_back().unwrap();
+        self.dungeon.world.heroes[seat].depth = depth as u8;
+        self.dungeon.world.heroes[seat].body.position = level.exits[0].position;
         let use_it = [(Seat(seat as u8), Input::Controls { controls: Controls::EXTRACT, lag: 0 })];
-        (0..90).for_each(|_| self.dungeon.step(&use_it, &mut self.effects));
+        for _ in 0..90 {
+            self.dungeon.step(&use_it, &mut self.effects);
+        }
     }
 }
 
@@ -71,7 +75,8 @@ fn expected(results: &[(&str, u32)]) -> Vec<(String, u32)> {
 #[test]
 fn a_race_goes_to_the_first_out_and_the_rest_are_placed_by_how_far_they_got() {
     let mut run = TestRun::contest("race", 3);
-    (run.dungeon.heroes[2].depth, run.dungeon.heroes[2].body.position) = (1, run.dungeon.levels[1].spawns[0]);
+    run.dungeon.world.heroes[2].depth = 1;
+    run.dungeon.world.heroes[2].body.position = run.dungeon.world.levels[1].spawns[0];
     run.leave_by_the_last_exit(1);
     assert_eq!(run.outcome(), expected(&[("3rd place", 20), ("You win!", 50), ("2nd place", 30)]));
 }
@@ -79,7 +84,7 @@ fn a_race_goes_to_the_first_out_and_the_rest_are_placed_by_how_far_they_got() {
 #[test]
 fn the_ring_spares_the_hero_at_its_centre() {
     let mut run = TestRun::fresh_contest("last_alive", 2);
-    run.dungeon.heroes[1].body.position = run.dungeon.levels[0].centre;
+    run.dungeon.world.heroes[1].body.position = run.dungeon.world.levels[0].centre;
     assert_eq!(run.outcome(), expected(&[("2nd place", 45), ("You win!", 80)]));
 }
 
@@ -87,11 +92,11 @@ fn the_ring_spares_the_hero_at_its_centre() {
 fn nobody_is_a_rival_or_can_be_hurt_until_the_truce_is_over() {
     let mut run = TestRun::fresh_contest("last_alive", 2);
     let strike = |run: &mut TestRun| {
-        run.teleport(run.dungeon.heroes[1].body.position + Point::new(0, -TILE / 2));
+        run.teleport(run.dungeon.world.heroes[1].body.position + Point::new(0, -TILE / 2));
         run.hold(Controls::SOUTH | Controls::ATTACK, 40);
         let is_marked = run.things(|role| *role == Role::Hero).iter().any(|it| it.flags.has(StatusFlags::RIVAL));
-        let other = &run.dungeon.heroes[1];
-        (is_marked, other.health < other.stats[Stat::Hp], run.was_notified("truce is over"))
+        let other = &run.dungeon.world.heroes[1];
+        (is_marked, other.vitals.health < other.stats[Stat::Hp], run.was_notified("truce is over"))
     };
     assert_eq!(strike(&mut run), (false, false, false));
     run.hold(Controls::NONE, 40 * 30);
@@ -104,7 +109,7 @@ fn nobody_is_a_rival_or_can_be_hurt_until_the_truce_is_over() {
 fn a_forfeited_match_pays_little_and_the_quitter_places_below_the_dead() {
     let mut run = TestRun::fresh_contest("last_alive", 3);
     run.hold(Controls::NONE, 28);
-    run.dungeon.heroes[2].health = 0;
+    run.dungeon.world.heroes[2].vitals.health = 0;
     run.hold(Controls::NONE, 30);
     run.send(Input::Command(Command::GiveUp));
     assert_eq!(run.outcome(), expected(&[("You left", 0), ("You win!", 4), ("2nd place", 2)]));
@@ -114,11 +119,13 @@ fn a_forfeited_match_pays_little_and_the_quitter_places_below_the_dead() {
 fn an_extraction_outlasts_a_lost_connection_and_two_on_one_tick_share_the_win() {
     let finish = |seats: &[usize], abandoned_since| {
         let mut run = TestRun::contest("race", 3);
-        let exit = run.dungeon.levels[2].exits[0].position;
+        let exit = run.dungeon.world.levels[2].exits[0].position;
         for &seat in seats {
-            let hero = &mut run.dungeon.heroes[seat];
-            (hero.depth, hero.body.position) = (2, exit);
-            (hero.extracting_since, hero.disconnected_since) = (Some(0), abandoned_since);
+            let hero = &mut run.dungeon.world.heroes[seat];
+            hero.depth = 2;
+            hero.body.position = exit;
+            hero.state = HeroState::Playing(Activity::Extracting(Channel::start(0, 0)));
+            hero.player.disconnected_since = abandoned_since;
         }
         run.outcome()
     };
@@ -129,7 +136,8 @@ fn an_extraction_outlasts_a_lost_connection_and_two_on_one_tick_share_the_win() 
 #[test]
 fn score_attack_goes_to_the_most_treasure_at_the_deadline() {
     let mut run = TestRun::contest("score_attack", 2);
-    (run.dungeon.heroes[0].inventory.crux, run.dungeon.heroes[1].inventory.crux) = (40, 41);
+    run.dungeon.world.heroes[0].inventory.crux = 40;
+    run.dungeon.world.heroes[1].inventory.crux = 41;
     assert_eq!(run.outcome().iter().map(|it| &it.0).collect::<Vec<_>>(), ["2nd place", "You win!"]);
 }
 
@@ -137,9 +145,9 @@ fn score_attack_goes_to_the_most_treasure_at_the_deadline() {
 fn in_co_op_all_win_or_lose_with_the_boss() {
     assert_eq!(TestRun::contest("coop", 2).outcome(), expected(&[("Defeated", 0); 2]));
     let mut run = TestRun::contest("coop", 2);
-    run.dungeon.levels.swap(0, 1);
+    run.dungeon.world.levels.swap(0, 1);
     run.kill_enemy(0);
-    run.dungeon.levels.swap(0, 1);
+    run.dungeon.world.levels.swap(0, 1);
     assert!(run.outcome().iter().all(|(heading, crux)| heading == "Boss slain!" && *crux > 0));
 }
 
@@ -151,7 +159,8 @@ fn a_delver_is_paid_for_the_treasure_less_for_leaving_early_and_nothing_when_bur
         run.leave_by_the_last_exit(0);
         run.outcome().remove(0)
     };
-    let (with, without) = (leave(true), leave(false));
+    let with = leave(true);
+    let without = leave(false);
     assert!(
         (&*with.0, &*without.0) == ("Treasure!", "Escaped") && with.1 > without.1 && without.1 > 0,
         "{with:?} {without:?}"
@@ -163,7 +172,7 @@ fn a_delver_is_paid_for_the_treasure_less_for_leaving_early_and_nothing_when_bur
 fn a_delver_is_sent_nothing_that_depends_on_the_deadline() {
     let [soon, late] = [2000, 90_000].map(|deadline| {
         let mut run = TestRun::fresh_contest("delve", 1);
-        run.dungeon.rules.deadline = deadline;
+        run.dungeon.world.rules.deadline = deadline;
         run.hold(Controls::NONE, 1900);
         (run.dungeon.view(Seat(0)).map(|view| (view.status, view.things, view.loadout)), run.effects)
     });
@@ -176,7 +185,7 @@ fn the_collapse_comes_at_exponentially_distributed_times() {
     const DRAWS: u64 = 2000;
     for (first, chain) in (0..).step_by(DRAWS as usize).zip(&content().chains.chain) {
         let mut ticks: Vec<u32> =
-            (first..first + DRAWS).map(|seed| setup::roll_collapse_tick(chain.mean_seconds, seed.into())).collect();
+            (first..first + DRAWS).map(|seed| roll_collapse_tick(chain.mean_seconds, seed.into())).collect();
         ticks.sort_unstable();
         let mean = f64::from(chain.mean_seconds) * f64::from(crate::content::TICK_RATE);
         let gap = |(below, tick): (u32, u32)| {

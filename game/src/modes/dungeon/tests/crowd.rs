@@ -1,9 +1,8 @@
 //! Test helpers for runs with several players.
 
-use protocol::{Command, RunStatus};
+use protocol::RunStatus;
 
 use super::*;
-use crate::mode::Commit;
 use crate::sim::headless::run_setup;
 
 pub(crate) const GEAR: [&str; 4] = ["mace", "plank_shield", "patched_tunic", "iron_helm"];
@@ -20,11 +19,11 @@ impl TestRun {
             }
         });
         let centre = run.hero().body.position;
-        run.dungeon.levels[0].loot.chests.clear();
+        run.dungeon.world.levels[0].loot.chests.clear();
         for seat in 0..teams.len() {
             run.send_as(seat, Input::Connected);
         }
-        for (place, hero) in (0..).zip(&mut run.dungeon.heroes) {
+        for (place, hero) in (0..).zip(&mut run.dungeon.world.heroes) {
             hero.body.position = centre + Point::new(place * 6 * PIXEL, 0);
         }
         run.wait(20);
@@ -33,7 +32,7 @@ impl TestRun {
 
     /// Steps one tick. Every seat with no controls in `inputs` sends an input with no buttons.
     pub(crate) fn step_all(&mut self, inputs: &[(usize, Input)]) {
-        let idle = (0..self.dungeon.heroes.len()).map(|seat| (seat, press(Controls::NONE)));
+        let idle = (0..self.dungeon.world.heroes.len()).map(|seat| (seat, press(Controls::NONE)));
         let inputs: Vec<_> =
             inputs.iter().cloned().chain(idle).map(|(seat, input)| (Seat(seat as u8), input)).collect();
         self.dungeon.step(&inputs, &mut self.effects);
@@ -44,11 +43,13 @@ impl TestRun {
     }
 
     pub(crate) fn wait(&mut self, ticks: u32) {
-        (0..ticks).for_each(|_| self.step_all(&[]));
+        for _ in 0..ticks {
+            self.step_all(&[]);
+        }
     }
 
     pub(crate) fn deal_lethal_damage(&mut self, seat: usize) {
-        self.dungeon.heroes[seat].take_damage(1000, "Rattler", &mut self.effects);
+        self.dungeon.world.heroes[seat].take_damage(1000, "Rattler", &mut self.effects);
         self.wait(1);
     }
 
@@ -58,20 +59,20 @@ impl TestRun {
     }
 
     pub(crate) fn go_to_exit(&mut self, seat: usize) {
-        self.dungeon.sim.now += self.dungeon.rules.ruleset.exits_open.0;
-        self.dungeon.heroes[seat].body.position = self.dungeon.levels[0].exits[0].position;
+        self.dungeon.world.sim.now += self.dungeon.world.rules.ruleset.exits_open.0;
+        self.dungeon.world.heroes[seat].body.position = self.dungeon.world.levels[0].exits[0].position;
     }
 
     pub(crate) fn extract(&mut self, seat: usize) -> RunResult {
         self.go_to_exit(seat);
         self.send_as(seat, press(Controls::EXTRACT));
-        self.wait(self.dungeon.rules.ruleset.extraction.0);
+        self.wait(self.dungeon.world.rules.ruleset.extraction.0);
         self.result(seat).unwrap().clone()
     }
 
     pub(crate) fn result(&self, seat: usize) -> Option<&RunResult> {
         self.effects.iter().find_map(|(to, effect)| match effect {
-            Effect::Commit(Commit::Run(settlement)) if to.index() == seat => Some(&**settlement),
+            Effect::Commit(Commit::Run(result)) if to.index() == seat => Some(&**result),
             _ => None,
         })
     }

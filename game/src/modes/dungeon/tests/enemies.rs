@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use protocol::{Command, EnemyRank, StatusFlags};
+use protocol::{EnemyRank, StatusFlags};
 
 use super::*;
 use crate::content::AttackKind;
 use crate::modes::dungeon::enemy::AiState;
-use crate::modes::dungeon::enemy::attack::LEAP_TICKS;
+use crate::modes::dungeon::enemy::attacks::LEAP_TICKS;
+use crate::progression::codex::CodexSubject;
 
 fn run_with_enemy(id: &str) -> TestRun {
     let mut run = TestRun::new();
@@ -17,7 +18,7 @@ fn run_with_enemy(id: &str) -> TestRun {
 }
 
 fn living_count(run: &TestRun) -> usize {
-    run.dungeon.levels[0].enemies.iter().filter(|enemy| enemy.is_alive()).count()
+    run.dungeon.world.levels[0].enemies.iter().filter(|enemy| enemy.is_alive()).count()
 }
 
 fn damage_of(run: &mut TestRun, controls: Controls) -> i32 {
@@ -60,9 +61,10 @@ fn every_attack_is_telegraphed_for_400_ms_hurts_a_hero_who_stands_still_and_can_
             for ((attack_index, attack), dodges) in
                 attacks.iter().enumerate().filter(is_harmful).flat_map(|it| [(it, false), (it, true)])
             {
-                let (mut run, what) =
-                    (run_with_enemy(&kind.id), format!("{}, phase {phase}, attack {attack_index}", kind.id));
-                (run.enemy().phase, run.enemy().attack_index) = (phase as u8, (attack_index as u8).wrapping_sub(1));
+                let mut run = run_with_enemy(&kind.id);
+                let what = format!("{}, phase {phase}, attack {attack_index}", kind.id);
+                run.enemy().phase = phase as u8;
+                run.enemy().attack_index = (attack_index as u8).wrapping_sub(1);
                 run.wait_for_telegraph();
                 assert_eq!(usize::from(run.enemy().attack_index), attack_index, "{what}");
                 let lands = attack.windup.0 + if matches!(attack.deed, AttackKind::Leap) { LEAP_TICKS } else { 0 };
@@ -90,7 +92,8 @@ fn no_attack_hurts_a_hero_outside_its_telegraphs() {
                 _ => {}
             }
             let mut run = run_with_enemy(&kind.id);
-            (run.enemy().phase, run.enemy().attack_index) = (phase as u8, (attack_index as u8).wrapping_sub(1));
+            run.enemy().phase = phase as u8;
+            run.enemy().attack_index = (attack_index as u8).wrapping_sub(1);
             run.wait_for_telegraph();
             let view = run.dungeon.view(Seat(0)).unwrap();
             let is_telegraphed = |spot| {
@@ -99,16 +102,16 @@ fn no_attack_hurts_a_hero_outside_its_telegraphs() {
                     _ => false,
                 })
             };
-            while run.dungeon.levels[0].hazards.active.is_empty() {
+            while run.dungeon.world.levels[0].hazards.active.is_empty() {
                 run.hold(Controls::NONE, 1);
             }
-            for hazard in &run.dungeon.levels[0].hazards.active {
+            for hazard in &run.dungeon.world.levels[0].hazards.active {
                 let nearby_points = |at: Point| {
                     (0..16)
                         .map(move |way| Angle(way * 16))
                         .flat_map(move |way| (1..60).map(move |far| at + way.vector(far * PIXEL)))
                 };
-                for at in (hazard.ticks.0 + u32::from(hazard.projectile.is_some()) * 3..=hazard.ticks.1)
+                for at in (hazard.first_tick + u32::from(hazard.projectile.is_some()) * 3..=hazard.last_tick)
                     .map(|tick| hazard.position(tick))
                 {
                     let mut hurt =
@@ -127,7 +130,7 @@ fn a_boss_that_can_see_nobody_heals() {
     let wounded = run.enemy().health;
     run.hold(Controls::NONE, 10);
     assert_eq!(run.enemy().health, wounded);
-    run.teleport(run.dungeon.levels[0].spawns[0]);
+    run.teleport(run.dungeon.world.levels[0].spawns[0]);
     run.hold(Controls::NONE, 25 * TICK_RATE);
     assert_eq!(run.enemy().thing.health_lost, 0);
 }
@@ -155,33 +158,35 @@ fn an_ambusher_is_not_sent_as_an_enemy_until_a_hero_comes_near() {
     run.enemy().thing.position = run.boss_room + Point::new(3 * TILE, 0);
     let visible_enemies = |run: &TestRun| run.things(|role| matches!(role, Role::Enemy { .. })).len();
     run.hold(Controls::NONE, 100);
-    assert_eq!((visible_enemies(&run), run.hero().encounters.len()), (0, 1));
+    assert_eq!((visible_enemies(&run), run.hero().record.encounters.len()), (0, 1));
     run.hold(Controls::EAST, 15);
-    assert_eq!((visible_enemies(&run), run.hero().encounters.len()), (1, 2));
+    assert_eq!((visible_enemies(&run), run.hero().record.encounters.len()), (1, 2));
 }
 
 #[test]
 fn a_healer_heals_its_allies() {
     let mut run = run_with_enemy("mossmonk");
     run.spawn_enemy("spitvalve");
-    let ally = &mut run.dungeon.levels[0].enemies[1];
-    (ally.health, ally.attack_ready_at, ally.state) = (1, u32::MAX, AiState::Chasing { unseen_ticks: 0 });
+    let ally = &mut run.dungeon.world.levels[0].enemies[1];
+    ally.health = 1;
+    ally.attack_ready_at = u32::MAX;
+    ally.state = AiState::Chasing { unseen_ticks: 0 };
     run.hold(Controls::NONE, 60);
-    assert!(run.dungeon.levels[0].enemies[1].health > 10);
+    assert!(run.dungeon.world.levels[0].enemies[1].health > 10);
 }
 
 #[test]
 fn minions_are_capped_give_no_reward_and_die_with_their_summoner() {
     let mut run = run_with_enemy("gravecaller");
     for _ in 0..600 {
-        run.hero().health = 100;
+        run.hero().vitals.health = 100;
         run.hold(Controls::NONE, 1);
     }
     assert_eq!(living_count(&run), 3);
     run.kill_enemy(1);
-    assert_eq!((living_count(&run), run.hero().kills, run.hero().experience.1), (2, 0, 0));
+    assert_eq!((living_count(&run), run.hero().record.kills, run.hero().record.experience), (2, 0, 0));
     run.kill_enemy(0);
-    assert_eq!((living_count(&run), run.hero().kills), (0, 1));
+    assert_eq!((living_count(&run), run.hero().record.kills), (0, 1));
 }
 
 #[test]
@@ -189,14 +194,15 @@ fn status_effects_show_on_a_hero_and_each_has_its_cure() {
     let apply_status = |status, controls| {
         let mut run = TestRun::new();
         run.go_to_boss_room();
-        run.hero().health -= 1;
-        run.hero().apply_status(status, 40, ("Slagmaw", None));
+        run.hero().vitals.health -= 1;
+        run.hero().apply_status(status, 40, "Slagmaw", None);
         run.hold(Controls::NONE, 1);
-        let (marks, health) = (run.things(|role| *role == Role::Hero)[0].flags, run.hero().health);
+        let marks = run.things(|role| *role == Role::Hero)[0].flags;
+        let health = run.hero().vitals.health;
         run.hold(controls, 15);
         let walked = run.hero().body.position.x - run.boss_room.x;
         run.hold(Controls::NONE, 90);
-        (marks, run.hero().health < health, walked)
+        (marks, run.hero().vitals.health < health, walked)
     };
     assert_eq!(apply_status(StatusKind::Burn, Controls::NONE), (StatusFlags::BURNING, true, 0));
     assert_eq!(apply_status(StatusKind::Poison, Controls::NONE), (StatusFlags::POISONED, true, 0));
@@ -211,7 +217,8 @@ fn status_effects_show_on_a_hero_and_each_has_its_cure() {
 
 #[test]
 fn every_elite_shows_and_fights_differently_from_the_others() {
-    let (content, mut traces) = (content(), BTreeSet::new());
+    let content = content();
+    let mut traces = BTreeSet::new();
     for elite in content.elites.values() {
         let mut run = TestRun::new();
         run.go_to_boss_room();
@@ -220,30 +227,32 @@ fn every_elite_shows_and_fights_differently_from_the_others() {
             Some(elite),
             BASE_STRENGTH,
             run.boss_room + Point::new(0, TILE),
-            &mut run.dungeon.sim,
+            &mut run.dungeon.world.sim,
         );
         assert!(enemy.max_health > content.enemies["rattler"].stats.hp.into());
-        run.dungeon.levels[0].enemies.push(enemy);
+        run.dungeon.world.levels[0].enemies.push(enemy);
         assert_eq!(
             run.things(|role| matches!(role, Role::Enemy { rank: EnemyRank::Elite(art), .. } if *art == elite.art))
                 .len(),
             1
         );
-        let (is_armoured, wounded) = (damage_of(&mut run, Controls::ATTACK) < 9, run.enemy().health);
-        let (mut marks, mut attack_count) = (0, 0);
+        let is_armoured = damage_of(&mut run, Controls::ATTACK) < 9;
+        let wounded = run.enemy().health;
+        let mut marks = 0;
+        let mut attack_count = 0;
         for _ in 0..10 * TICK_RATE {
-            run.hero().health = 100;
+            run.hero().vitals.health = 100;
             run.hold(Controls::NONE, 1);
             marks |= run.hero().thing.flags.0;
             let Thing { pose, pose_tick, .. } = run.enemy().thing;
             attack_count += usize::from(pose == Pose::Attack && pose_tick == run.dungeon.tick());
         }
         let facts = (marks, run.enemy().health > wounded, is_armoured, attack_count > 9);
-        run.hero().health = 100;
-        run.hero().statuses = Default::default();
+        run.hero().vitals.health = 100;
+        run.hero().vitals.statuses = Default::default();
         run.kill_enemy(0);
         run.hold(Controls::NONE, 30);
-        let trace = (facts, run.hero().health < 100);
+        let trace = (facts, run.hero().vitals.health < 100);
         assert!(trace != Default::default() && traces.insert(trace), "{}", elite.name);
     }
 }
@@ -258,22 +267,23 @@ fn a_boss_goes_through_its_phases_and_its_death_gives_a_core_and_unseals_its_che
             assert!(!run.was_notified(&phase.cry));
             run.enemy().health = run.enemy().max_health * i32::from(phase.below) / 100;
             for _ in 0..120 {
-                run.hero().health = 100;
+                run.hero().vitals.health = 100;
                 run.hold(Controls::NONE, 1);
             }
             assert!(run.was_notified(&phase.cry), "{id}");
         }
-        let chest = run.dungeon.levels[0].loot.chests.iter().position(|chest| chest.seal.is_some()).unwrap();
+        let chest = run.dungeon.world.levels[0].loot.chests.iter().position(|chest| chest.seal.is_some()).unwrap();
         let open = |run: &mut TestRun| {
-            (run.hero().health, run.hero().body.stun_ticks) = (100, 0);
-            run.stand_beside(run.dungeon.levels[0].loot.chests[chest].thing.position);
+            run.hero().vitals.health = 100;
+            run.hero().body.stun_ticks = 0;
+            run.stand_beside(run.dungeon.world.levels[0].loot.chests[chest].thing.position);
             run.hold(Controls::USE, 1);
-            run.dungeon.levels[0].loot.chests[chest].thing.pose == Pose::Open
+            run.dungeon.world.levels[0].loot.chests[chest].thing.pose == Pose::Open
         };
         assert!(!open(&mut run) && run.was_notified("sealed"));
         run.teleport(run.boss_room + Point::new(0, 3 * TILE));
         run.kill_enemy(0);
-        run.dungeon.levels[0].loot.items.clear();
+        run.dungeon.world.levels[0].loot.items.clear();
         assert!(open(&mut run) && run.hero().inventory.cores == 1, "{id}");
         run.send(Input::Command(Command::GiveUp));
         assert_eq!(run.first_result().unwrap().encounters[&(CodexSubject::Enemy, id.clone())], 1);

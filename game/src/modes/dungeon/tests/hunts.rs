@@ -10,12 +10,15 @@ fn finds_idle_rivals(seed: u64) -> bool {
     let mut dungeon = Dungeon::new(&setup, content()).unwrap();
     let mut bots = MatchSetup::Dungeon(setup).bots();
     let mut inputs = vec![(Seat(0), Input::Connected), (Seat(1), Input::Connected)];
-    while dungeon.heroes[2..].iter().any(|hero| hero.is_playing()) {
-        bots.iter_mut().for_each(|bot| bot.push_inputs(&dungeon, &mut inputs));
+    while dungeon.world.heroes[2..].iter().any(|hero| hero.is_playing()) {
+        for bot in &mut bots {
+            bot.push_inputs(&dungeon, &mut inputs);
+        }
         dungeon.step(&std::mem::take(&mut inputs), &mut Vec::new());
-        let (idle, terrain) = (dungeon.heroes[0].body.position, &dungeon.levels[0].terrain);
+        let idle = dungeon.world.heroes[0].body.position;
+        let terrain = &dungeon.world.levels[0].terrain;
         let sees_them = |at: Point| at.within(idle, 6 * TILE) && terrain.in_sight(at.tile(), idle.tile());
-        if dungeon.heroes[2..].iter().any(|bot| bot.is_up() && sees_them(bot.body.position)) {
+        if dungeon.world.heroes[2..].iter().any(|bot| bot.is_up() && sees_them(bot.body.position)) {
             return true;
         }
     }

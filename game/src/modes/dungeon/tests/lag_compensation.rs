@@ -2,6 +2,8 @@
 
 use super::crowd::press;
 use super::*;
+use crate::core::rng::{Rng, RngStream};
+use crate::mode::MAX_REWIND_TICKS;
 use crate::modes::dungeon::level::hazards::Hazard;
 use crate::sim::headless::new_character;
 
@@ -21,20 +23,20 @@ fn lagging(controls: Controls, lag: u8) -> Input {
 fn high_health_hero(class: &str) -> TestRun {
     let mut run = TestRun::with_content(content(), |setup, _| setup.roster[0] = new_character(class, 0));
     run.go_to_boss_room();
-    run.hero().shrine_buffs = crate::progression::stats::Stats::only(Stat::Hp, HIGH_HEALTH);
+    run.hero().build.shrine_buffs = crate::progression::stats::Stats::only(Stat::Hp, HIGH_HEALTH);
     run.hero().recompute_stats(&content());
-    run.hero().health = HIGH_HEALTH;
+    run.hero().vitals.health = HIGH_HEALTH;
     run
 }
 
 fn add_hazard(run: &mut TestRun, tick: u32) {
     let everywhere = protocol::Shape::Circle { radius: 8 * TILE };
     let hazard = Hazard::stationary(everywhere, run.hero().body.position, tick, 20, "A test");
-    run.dungeon.levels[0].hazards.active.push(hazard);
+    run.dungeon.world.levels[0].hazards.active.push(hazard);
 }
 
 fn damage_taken(run: &TestRun) -> u32 {
-    let me = run.dungeon.heroes[0].thing.id;
+    let me = run.dungeon.world.heroes[0].thing.id;
     let amount = |(_, effect): &(Seat, Effect)| match effect {
         &Effect::Event(GameEvent::Hit { target, amount, .. }) if target == me => u32::from(amount),
         _ => 0,
@@ -49,7 +51,8 @@ fn under_a_barrage(seed: u64) -> TestRun {
     let mut run = high_health_hero(["warden", "rogue", "ranger", "mage"][seed as usize % 4]);
     let defences = [(Stat::Block, 20), (Stat::Aegis, 20), (Stat::Regen, 3)];
     let (stat, amount) = defences[seed as usize % defences.len()];
-    run.hero().shrine_buffs = run.hero().shrine_buffs + crate::progression::stats::Stats::only(stat, amount);
+    run.hero().build.shrine_buffs =
+        run.hero().build.shrine_buffs + crate::progression::stats::Stats::only(stat, amount);
     run.hero().recompute_stats(&content());
     run.hero().inventory.potions = 3;
     let statuses = [
@@ -62,16 +65,19 @@ fn under_a_barrage(seed: u64) -> TestRun {
         Some(StatusKind::Stun),
     ];
     for _ in 0..rng.between(20, 120) {
-        let (when, angle) = (BARRAGE_START_TICK + rng.below(BARRAGE_TICKS), Angle(rng.below(256) as u8));
+        let when = BARRAGE_START_TICK + rng.below(BARRAGE_TICKS);
+        let angle = Angle(rng.below(256) as u8);
         let origin = run.boss_room - angle.vector(rng.between(0, 4 * TILE));
         let shape = protocol::Shape::Circle { radius: rng.between(TILE / 2, 3 * TILE) };
         let mut hazard = Hazard::stationary(shape, origin, when, rng.between(10, 60), "A test");
         hazard.inflicts = *rng.pick(&statuses).unwrap();
         if rng.percent(30) {
-            (hazard.angle, hazard.speed, hazard.ticks.1) = (angle, 4 * PIXEL, when + 20);
+            hazard.angle = angle;
+            hazard.speed = 4 * PIXEL;
+            hazard.last_tick = when + 20;
             hazard.projectile = Some(Thing::default());
         }
-        run.dungeon.levels[0].hazards.active.push(hazard);
+        run.dungeon.world.levels[0].hazards.active.push(hazard);
     }
     run
 }
@@ -80,7 +86,9 @@ fn under_a_barrage(seed: u64) -> TestRun {
 fn play_forged(run: &mut TestRun, seed: u64) -> Vec<Option<Controls>> {
     let mut rng = Rng::new(seed.into(), RngStream::Bot);
     let mut pressed = vec![None; END_TICK as usize + 1];
-    let (mut walk, mut lag, mut withheld_ticks) = (Controls::NONE, 0u8, 0);
+    let mut walk = Controls::NONE;
+    let mut lag = 0u8;
+    let mut withheld_ticks = 0;
     while run.dungeon.tick() < END_TICK {
         let is_on = (BARRAGE_START_TICK..BARRAGE_START_TICK + BARRAGE_TICKS).contains(&run.dungeon.tick());
         if rng.percent(15) {
@@ -148,7 +156,9 @@ fn no_forged_lag_takes_less_damage_than_the_same_buttons_at_a_steady_lag() {
 fn a_dodge_does_not_cover_the_ticks_that_a_forged_lag_jumps_over() {
     let hits = |forges: bool| {
         let mut run = high_health_hero("rogue");
-        (BARRAGE_START_TICK..BARRAGE_START_TICK + BARRAGE_TICKS).for_each(|tick| add_hazard(&mut run, tick));
+        for tick in BARRAGE_START_TICK..BARRAGE_START_TICK + BARRAGE_TICKS {
+            add_hazard(&mut run, tick);
+        }
         while run.dungeon.tick() < END_TICK {
             let can_dodge = run.hero().body.cooldowns[Move::Dodge as usize] <= 1;
             run.teleport(run.boss_room);
@@ -196,9 +206,11 @@ fn withholding_inputs_does_not_delay_a_hit_past_an_extraction() {
     run.go_to_exit(0);
     run.wait(1);
     run.send_as(0, press(Controls::EXTRACT));
-    let done = run.dungeon.tick() + run.dungeon.rules.ruleset.extraction.0;
+    let done = run.dungeon.tick() + run.dungeon.world.rules.ruleset.extraction.0;
     add_hazard(&mut run, done - 1);
-    (0..150).for_each(|_| run.dungeon.step(&[], &mut run.effects));
+    for _ in 0..150 {
+        run.dungeon.step(&[], &mut run.effects);
+    }
     assert!(run.first_result().is_none() && run.was_notified("interrupted"));
 }
 
@@ -207,9 +219,11 @@ fn dropping_a_forged_lag_does_not_shorten_an_extraction() {
     let mut run = TestRun::with_teams("pve", &[0]);
     run.go_to_exit(0);
     run.hold(Controls::NONE, 1);
-    (0..20).for_each(|_| run.send(lagging(Controls::NONE, MAX_REWIND_TICKS)));
+    for _ in 0..20 {
+        run.send(lagging(Controls::NONE, MAX_REWIND_TICKS));
+    }
     run.send(lagging(Controls::EXTRACT, MAX_REWIND_TICKS));
-    run.wait(run.dungeon.rules.ruleset.extraction.0 - 1);
+    run.wait(run.dungeon.world.rules.ruleset.extraction.0 - 1);
     assert!(run.first_result().is_none());
     run.wait(1);
     assert!(run.first_result().is_some());
@@ -219,18 +233,21 @@ fn dropping_a_forged_lag_does_not_shorten_an_extraction() {
 fn withholding_inputs_does_not_delay_a_hit_past_a_revive() {
     let mut run = TestRun::with_teams("pve", &[0, 0]);
     run.deal_lethal_damage(1);
-    run.hero().health = 1;
+    run.hero().vitals.health = 1;
     run.send_as(0, press(Controls::USE));
     let done = run.dungeon.tick() + team::REVIVE_TICKS;
     add_hazard(&mut run, done - 1);
-    (0..team::REVIVE_TICKS + 20).for_each(|_| run.dungeon.step(&[], &mut run.effects));
+    for _ in 0..team::REVIVE_TICKS + 20 {
+        run.dungeon.step(&[], &mut run.effects);
+    }
     assert!(!run.was_notified("helped you up"));
 }
 
 #[test]
 fn growing_a_forged_lag_does_not_shorten_the_potion_cooldown() {
     let mut run = high_health_hero("warden");
-    (run.hero().health, run.hero().inventory.potions) = (1, 2);
+    run.hero().vitals.health = 1;
+    run.hero().inventory.potions = 2;
     run.hold(Controls::POTION, 1);
     let first = run.hero().client_tick;
     while run.hero().inventory.potions > 0 {
@@ -243,7 +260,9 @@ fn growing_a_forged_lag_does_not_shorten_the_potion_cooldown() {
 fn no_forged_lag_hides_a_hero_from_rivals_for_longer_than_dodging_on_every_cooldown() {
     let mut run = TestRun::with_teams("pvpve", &[0, 1]);
     let dodge = run.hero().loadout.move_config.moves[Move::Dodge as usize];
-    let (mut rng, mut hidden, mut withheld_ticks) = (Rng::new(1.into(), RngStream::Bot), Vec::new(), 0);
+    let mut rng = Rng::new(1.into(), RngStream::Bot);
+    let mut hidden = Vec::new();
+    let mut withheld_ticks = 0;
     for _ in 0..3000 {
         if withheld_ticks == 0 && rng.percent(10) {
             withheld_ticks = rng.below(16);

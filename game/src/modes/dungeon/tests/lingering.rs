@@ -1,25 +1,28 @@
 //! Tests of effects that outlast the hero who caused them, and of state that must not follow a hero down the stairs.
 
-use protocol::{Command, PingKind};
+use protocol::PingKind;
 
 use super::crowd::{SWING_EAST, press};
 use super::*;
 use crate::modes::dungeon::level::hazards;
-use crate::modes::dungeon::hero::results;
+use crate::modes::dungeon::tick::outcome::OutcomeContext;
 use crate::sim::headless::run_setup;
 
 /// Starts a dungeon with two levels, with heroes on these teams standing at the stairs.
 fn at_the_stairs(ruleset: &str, teams: &[u8]) -> TestRun {
-    let (mut sources, file) = (Sources::embedded(), format!("content/rulesets/{ruleset}.toml"));
+    let mut sources = Sources::embedded();
+    let file = format!("content/rulesets/{ruleset}.toml");
     let deep = sources.get(&file).unwrap().replace("levels = 1", "levels = 2");
     sources.set(&file, &deep);
     let mut run = TestRun::with_sources(sources, |setup, content| {
         *setup = run_setup(1.into(), "unstable", ruleset, &vec![1; teams.len()], false, content);
-        setup.roster.iter_mut().zip(teams).for_each(|(character, &team)| character.team = team);
+        for (character, &team) in setup.roster.iter_mut().zip(teams) {
+            character.team = team;
+        }
     });
     for seat in 0..teams.len() {
         run.send_as(seat, Input::Connected);
-        run.dungeon.heroes[seat].body.position = run.dungeon.levels[0].stairs.unwrap().position;
+        run.dungeon.world.heroes[seat].body.position = run.dungeon.world.levels[0].stairs.unwrap().position;
     }
     run.wait(20);
     run
@@ -32,8 +35,9 @@ fn damage_over_time_continues_whatever_happens_to_its_source() {
         ("downed", |run| run.deal_lethal_damage(0)),
         ("dead", |run| run.give_up_and_commit(0)),
         ("extracted", |run| {
-            let Dungeon { rules, sim, heroes, .. } = &mut run.dungeon;
-            results::commit_run(&mut heroes[0], RunOutcome::Extracted, rules, sim, &mut run.effects);
+            let Dungeon { world, objective } = &mut run.dungeon;
+            OutcomeContext { world, objective: objective.as_mut(), effects: &mut run.effects }
+                .end_run(Seat(0), RunOutcome::Extracted);
             run.send_as(0, Input::ResultCommitted);
         }),
         ("downstairs", |run| run.send_as(0, press(Controls::USE))),
@@ -42,8 +46,11 @@ fn damage_over_time_continues_whatever_happens_to_its_source() {
         let damage = |exit: Exit| {
             let mut run = at_the_stairs("pve", &[0, 0]);
             run.spawn_enemy("rimebrute").attack_ready_at = u32::MAX;
-            let Dungeon { rules, sim, levels, heroes, .. } = &mut run.dungeon;
-            let (hero, level, effects, hits) = (&mut heroes[0], &mut levels[0], &mut run.effects, &mut Vec::new());
+            let World { rules, sim, levels, heroes, .. } = &mut run.dungeon.world;
+            let hero = &mut heroes[0];
+            let level = &mut levels[0];
+            let effects = &mut run.effects;
+            let hits = &mut Vec::new();
             CombatContext { hero, rivals: Vec::new(), level, rules, sim, effects, hits }.apply_enemy_status(0, status);
             exit(&mut run);
             run.wait(7 * TICK_RATE);
@@ -58,7 +65,7 @@ fn damage_over_time_continues_whatever_happens_to_its_source() {
 #[test]
 fn a_projectile_keeps_flying_when_its_shooter_is_downed() {
     let mut run = TestRun::with_teams("pve", &[0, 0]);
-    run.hero().class = content().class("ranger").clone();
+    run.hero().build.class = content().class("ranger").clone();
     run.hero().recompute_stats(&content());
     run.go_to_boss_room();
     run.spawn_enemy("spitvalve").attack_ready_at = u32::MAX;
@@ -74,10 +81,10 @@ fn a_projectile_keeps_flying_when_its_shooter_is_downed() {
 fn a_rival_who_dies_of_poison_is_the_kill_of_a_poisoner_who_has_gone_downstairs() {
     let mut run = at_the_stairs("pvpve", &[0, 1]);
     run.send_as(0, press(Controls::USE));
-    run.dungeon.heroes[1].health = 1;
-    run.dungeon.heroes[1].apply_status(StatusKind::Poison, 10, ("Hero 1", Some(Seat(0))));
+    run.dungeon.world.heroes[1].vitals.health = 1;
+    run.dungeon.world.heroes[1].apply_status(StatusKind::Poison, 10, "Hero 1", Some(Seat(0)));
     run.wait(TICK_RATE);
-    assert_eq!((&run.result(1).unwrap().outcome, run.dungeon.heroes[0].kills), (&died("Hero 1"), 1));
+    assert_eq!((&run.result(1).unwrap().outcome, run.dungeon.world.heroes[0].record.kills), (&died("Hero 1"), 1));
 }
 
 #[test]
@@ -101,12 +108,17 @@ fn a_hero_is_not_rewound_to_where_it_stood_on_the_level_above() {
 fn a_lagging_hero_is_not_hit_by_a_hazard_from_before_it_descended() {
     let mut run = at_the_stairs("pve", &[0]);
     let lagging = |controls| Input::Controls { controls, lag: 10 };
-    (0..20).for_each(|_| run.send(lagging(Controls::NONE)));
-    let (now, below) = (run.dungeon.tick(), &mut run.dungeon.levels[1]);
+    for _ in 0..20 {
+        run.send(lagging(Controls::NONE));
+    }
+    let now = run.dungeon.tick();
+    let below = &mut run.dungeon.world.levels[1];
     let shape = protocol::Shape::Circle { radius: TILE };
     below.hazards.active.push(hazards::Hazard::stationary(shape, below.spawns[0], now - 2, 20, "A test"));
     run.send(lagging(Controls::USE));
-    (0..20).for_each(|_| run.send(lagging(Controls::NONE)));
+    for _ in 0..20 {
+        run.send(lagging(Controls::NONE));
+    }
     assert!(run.hero().depth == 1 && !run.is_hurt());
 }
 

@@ -2,10 +2,12 @@
 
 mod arena;
 mod crowd;
+mod digest;
 mod enemies;
 mod hunts;
 mod lag_compensation;
 mod lingering;
+mod objective;
 mod props;
 mod races;
 mod solo;
@@ -13,15 +15,24 @@ mod stats;
 mod teams;
 mod visibility;
 
-use protocol::{GameEvent, ItemId, Move, PIXEL, Pose, Rarity, Role, RunOutcome, SIGHT_RANGE, Slot, Thing};
+use std::sync::Arc;
 
-use super::tick::outcome::LEAVE_TICKS;
+use protocol::{
+    Angle, Command, Controls, GameEvent, ItemId, Move, PIXEL, Point, Pose, Rarity, Role, RunOutcome, SIGHT_RANGE, Slot,
+    TILE, Thing,
+};
+
+use super::combat::context::CombatContext;
+use super::enemy::Enemy;
+use super::hero::{Hero, team};
+use super::level::Level;
 use super::level::loot::DropOrigin;
+use super::tick::outcome::LEAVE_TICKS;
 use super::*;
-use crate::content::{EnemyScaling, Sources, StatusKind};
+use crate::content::{Content, EnemyScaling, Sources, StatusKind};
 use crate::mode::{Commit, Effect};
-use crate::modes::dungeon::RunResult;
 use crate::progression::item::Item;
+use crate::progression::stats::Stat;
 use crate::sim::headless::first_run_setup;
 
 const BASE_STRENGTH: EnemyScaling = EnemyScaling { health: 100, attack: 100 };
@@ -53,9 +64,11 @@ impl TestRun {
         let mut setup = first_run_setup(1.into(), "unstable", &content);
         change(&mut setup, &content);
         let mut dungeon = Dungeon::new(&setup, content).unwrap();
-        let boss_room = dungeon.levels[0].enemies.iter().find(|enemy| enemy.kind.is_boss()).unwrap().home;
-        for level in &mut dungeon.levels {
-            (level.enemies, level.props.traps, level.props.breakables) = Default::default();
+        let boss_room = dungeon.world.levels[0].enemies.iter().find(|enemy| enemy.kind.is_boss()).unwrap().home;
+        for level in &mut dungeon.world.levels {
+            level.enemies.clear();
+            level.props.traps.clear();
+            level.props.breakables.clear();
         }
         let mut run = Self { dungeon, effects: Vec::new(), boss_room };
         run.send(Input::Connected);
@@ -74,20 +87,22 @@ impl TestRun {
     }
 
     fn hold(&mut self, controls: Controls, ticks: u32) {
-        (0..ticks).for_each(|_| self.send(Input::Controls { controls, lag: 0 }));
+        for _ in 0..ticks {
+            self.send(Input::Controls { controls, lag: 0 });
+        }
     }
 
     fn hero(&mut self) -> &mut Hero {
-        &mut self.dungeon.heroes[0]
+        &mut self.dungeon.world.heroes[0]
     }
 
     fn is_hurt(&mut self) -> bool {
-        self.hero().health < self.hero().stats[Stat::Hp]
+        self.hero().vitals.health < self.hero().stats[Stat::Hp]
     }
 
     /// Spawns an enemy just south of the hero, who faces it. Returns the level's first enemy.
     fn spawn_enemy(&mut self, id: &str) -> &mut Enemy {
-        let Dungeon { rules, sim, levels, heroes, .. } = &mut self.dungeon;
+        let World { rules, sim, levels, heroes, .. } = &mut self.dungeon.world;
         let position = heroes[0].body.position + Point::new(0, 16 * PIXEL);
         let kind = rules.content.enemies.get(id).unwrap_or_else(|| &rules.content.bosses[id]);
         levels[0].enemies.push(Enemy::new(kind, None, BASE_STRENGTH, position, sim));
@@ -96,8 +111,11 @@ impl TestRun {
 
     /// Kills an enemy, and credits the kill to the hero.
     fn kill_enemy(&mut self, index: usize) {
-        let (Dungeon { rules, sim, levels, heroes, .. }, effects) = (&mut self.dungeon, &mut self.effects);
-        let (hero, level, hits) = (&mut heroes[0], &mut levels[0], &mut Vec::new());
+        let World { rules, sim, levels, heroes, .. } = &mut self.dungeon.world;
+        let effects = &mut self.effects;
+        let hero = &mut heroes[0];
+        let level = &mut levels[0];
+        let hits = &mut Vec::new();
         CombatContext { hero, rivals: Vec::new(), level, rules, sim, effects, hits }
             .damage_enemy(index, 100_000, false);
     }
@@ -108,7 +126,7 @@ impl TestRun {
 
     /// Teleports the hero to a reachable tile next to a solid thing.
     fn stand_beside(&mut self, thing: Point) {
-        let level = &self.dungeon.levels[0];
+        let level = &self.dungeon.world.levels[0];
         let distances =
             crate::core::pathfinding::DijkstraMap::from_walkable(&level.terrain, [level.spawns[0].tile()], u16::MAX);
         let sides = [(0, 1), (1, 0), (-1, 0), (0, -1)].map(|(dx, dy)| thing.tile().offset(dx, dy));
@@ -116,11 +134,11 @@ impl TestRun {
     }
 
     fn enemy(&mut self) -> &mut Enemy {
-        &mut self.dungeon.levels[0].enemies[0]
+        &mut self.dungeon.world.levels[0].enemies[0]
     }
 
     fn spawn_item(&mut self, id: i64, base: &str) {
-        let Dungeon { rules, sim, levels, heroes, .. } = &mut self.dungeon;
+        let World { rules, sim, levels, heroes, .. } = &mut self.dungeon.world;
         let Level { loot, terrain, .. } = &mut levels[0];
         loot.chests.clear();
         let drop_origin = DropOrigin { from: heroes[0].body.position, terrain, rules };
@@ -144,7 +162,7 @@ impl TestRun {
             }
             self.hold(Controls::NONE, 1);
         }
-        panic!("no warning came");
+        panic!("no telegraph appeared");
     }
 
     fn first_result(&self) -> Option<&RunResult> {

@@ -2,17 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use proptest::prelude::*;
-use protocol::Command;
-
 use super::crowd::{GEAR, SWING_EAST, press};
 use super::*;
-use crate::mode::Commit;
+use proptest::prelude::*;
 
 /// Counts the places that each item is in: on a playing hero, on the ground, on a corpse, kept in a result, or
 /// destroyed.
 fn count_items(run: &TestRun) -> BTreeMap<i64, usize> {
-    let Dungeon { levels, heroes, .. } = &run.dungeon;
+    let World { levels, heroes, .. } = &run.dungeon.world;
     let loot = &levels[0].loot;
     let mut places: Vec<ItemId> = loot.items.iter().map(|(_, item)| item.id).collect();
     places.extend(loot.corpses.iter().flat_map(|corpse| &corpse.items).map(|loot_item| loot_item.item.id));
@@ -24,7 +21,7 @@ fn count_items(run: &TestRun) -> BTreeMap<i64, usize> {
             .chain(&hero.inventory.bag)
             .chain(hero.inventory.rescued.iter().map(|it| &it.item));
         places.extend(held.filter(|_| hero.is_playing()).map(|item| item.id));
-        places.extend(hero.corpse_loot.iter().map(|loot_item| loot_item.item.id));
+        places.extend(hero.inventory.corpse_loot.iter().map(|loot_item| loot_item.item.id));
     }
     for (_, effect) in &run.effects {
         if let Effect::Commit(Commit::Run(it)) = effect {
@@ -33,7 +30,9 @@ fn count_items(run: &TestRun) -> BTreeMap<i64, usize> {
         }
     }
     let mut counts = BTreeMap::new();
-    places.into_iter().for_each(|id| *counts.entry(id.0).or_default() += 1);
+    for id in places {
+        *counts.entry(id.0).or_default() += 1;
+    }
     counts
 }
 
@@ -62,27 +61,31 @@ proptest! {
         let before = count_items(&run);
         if from_a_corpse { run.give_up_and_commit(0) } else { run.send_as(0, Input::Command(Command::Drop(ItemId(1)))) }
         let spot = run.things(|role| matches!(role, Role::Loot(_) | Role::Corpse))[0].position;
-        run.dungeon.heroes.iter_mut().for_each(|hero| hero.body.position = spot);
+for hero in &mut run.dungeon.world.heroes {
+hero.body.position = spot;
+}
         let prize = run.search_loot(1)[0];
         run.wait(delay);
         let grab = |(seat, &by_name)| (seat, if by_name { Input::Command(Command::Take(prize)) } else { press(Controls::USE) });
         run.step_all(&(1..).zip(&by_name).map(grab).collect::<Vec<_>>());
 
         let has_it = |hero: &&Hero| hero.inventory.bag.iter().chain(hero.inventory.rescued.iter().map(|it| &it.item)).any(|it| it.id == prize);
-        prop_assert_eq!(run.dungeon.heroes[1..].iter().filter(has_it).count(), 1);
+        prop_assert_eq!(run.dungeon.world.heroes[1..].iter().filter(has_it).count(), 1);
         prop_assert_eq!(count_items(&run), before);
     }
 
     #[test]
     fn a_death_and_an_extraction_on_one_tick_are_one_end(victim in 0..2usize, offset in -2..=2i32, gives_up: bool, delay in 0..2u32) {
-        let (mut run, killer) = (TestRun::with_teams("pvpve", &[0, 1]), 1 - victim);
+let mut run = TestRun::with_teams("pvpve", &[0, 1]);
+let killer = 1 - victim;
         let before = count_items(&run);
-        run.dungeon.sim.now += run.dungeon.rules.ruleset.exits_open.0 + delay;
-        let exit = run.dungeon.levels[0].exits[0].position;
-        run.dungeon.heroes[killer].body.position = exit - Point::new(10 * PIXEL, 0);
-        (run.dungeon.heroes[victim].body.position, run.dungeon.heroes[victim].health) = (exit, 1);
+        run.dungeon.world.sim.now += run.dungeon.world.rules.ruleset.exits_open.0 + delay;
+        let exit = run.dungeon.world.levels[0].exits[0].position;
+        run.dungeon.world.heroes[killer].body.position = exit - Point::new(10 * PIXEL, 0);
+run.dungeon.world.heroes[victim].body.position = exit;
+run.dungeon.world.heroes[victim].vitals.health = 1;
         run.send_as(victim, press(Controls::EXTRACT));
-        run.wait(run.dungeon.rules.ruleset.extraction.0.saturating_add_signed(offset - 1));
+        run.wait(run.dungeon.world.rules.ruleset.extraction.0.saturating_add_signed(offset - 1));
         if gives_up { run.send_as(victim, Input::Command(Command::GiveUp)) } else { run.send_as(killer, press(SWING_EAST)) }
         run.send_as(victim, Input::ResultCommitted);
         run.wait(100);
@@ -104,12 +107,12 @@ proptest! {
             for step in 0..10 {
                 if step == cut {
                     run.send_as(1, Input::Disconnected);
-                    run.wait(away_for.unwrap_or(run.dungeon.rules.ruleset.grace.0));
+                    run.wait(away_for.unwrap_or(run.dungeon.world.rules.ruleset.grace.0));
                     run.send_as(1, Input::Connected);
                 }
                 match step {
                     0 => run.send_as(1, Input::Command(Command::Search)),
-                    1..=4 => items.get(step - 1).into_iter().for_each(|&id| run.send_as(1, Input::Command(Command::Take(id)))),
+                    1..=4 => if let Some(&id) = items.get(step - 1) { run.send_as(1, Input::Command(Command::Take(id))) },
                     5 => run.go_to_exit(1),
                     6 => run.send_as(1, press(Controls::EXTRACT)),
                     7 | 8 => run.wait(50),
@@ -118,7 +121,8 @@ proptest! {
                 prop_assert_eq!(&count_items(&run), &before);
             }
             // An extraction that has begun continues after its player disconnects.
-            let (end, is_out) = (run.result(1).unwrap(), away_for.is_some() || cut > 6);
+let end = run.result(1).unwrap();
+let is_out = away_for.is_some() || cut > 6;
             prop_assert_eq!((end.outcome == RunOutcome::Extracted, result_count(&run, 1)), (is_out, 1));
             prop_assert_eq!(end.carried.len() + end.rescued.len(), if is_out { items.len() } else { 0 });
             prop_assert_eq!(end.worn.len(), if is_out || ruleset == "pve" { GEAR.len() } else { 0 });

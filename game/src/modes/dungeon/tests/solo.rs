@@ -1,9 +1,6 @@
 //! Tests of a solo run: combat, chests, the bag, potions, extraction, death and disconnection.
 
-use protocol::Command;
-
 use super::*;
-use crate::mode::Commit;
 
 #[test]
 fn a_dodge_that_is_in_time_on_a_lagging_screen_is_in_time() {
@@ -58,7 +55,7 @@ fn many_inputs_in_one_tick_move_a_hero_one_step() {
 #[test]
 fn a_chest_opens_once_and_drops_an_item() {
     let mut run = TestRun::new();
-    run.stand_beside(run.dungeon.levels[0].loot.chests[0].thing.position);
+    run.stand_beside(run.dungeon.world.levels[0].loot.chests[0].thing.position);
     run.hold(Controls::USE, 1);
     let dropped = run.things(|role| matches!(role, Role::Loot(_))).len();
     assert!(dropped >= 1);
@@ -90,19 +87,20 @@ fn a_full_bag_leaves_the_item_on_the_floor_until_something_is_dropped() {
 #[test]
 fn a_potion_heals_has_a_cooldown_and_is_reported_only_if_it_was_brought() {
     let mut run = TestRun::new();
-    (run.hero().health, run.hero().inventory.potions) = (1, 2);
+    run.hero().vitals.health = 1;
+    run.hero().inventory.potions = 2;
     let healed = run.hero().stats[Stat::Hp] * 45 / 100;
     run.hold(Controls::POTION, 100);
-    assert_eq!((run.hero().health, run.hero().inventory.potions), (1 + healed, 1));
+    assert_eq!((run.hero().vitals.health, run.hero().inventory.potions), (1 + healed, 1));
     run.hold(Controls::POTION, 100);
-    assert_eq!((run.hero().health, run.hero().inventory.potions), (1 + 2 * healed, 0));
+    assert_eq!((run.hero().vitals.health, run.hero().inventory.potions), (1 + 2 * healed, 0));
     assert_eq!(run.effects.iter().filter(|(_, effect)| *effect == Effect::Commit(Commit::PotionSpent)).count(), 1);
 }
 
 #[test]
 fn extraction_needs_an_open_exit_and_three_unharmed_seconds() {
     let mut run = TestRun::new();
-    let exit = run.dungeon.levels[0].exits[0].position;
+    let exit = run.dungeon.world.levels[0].exits[0].position;
     run.teleport(exit);
     run.hold(Controls::EXTRACT, 200);
     assert!(run.first_result().is_none() && run.was_notified("wakes in"));
@@ -134,7 +132,8 @@ fn a_death_destroys_half_the_gear_and_is_not_shown_until_it_is_stored() {
     assert_eq!((result.destroyed.len(), result.left_behind.len(), result.worn.len()), (2, 3, 0));
     assert!((20..=30).contains(&result.purse_lost_percent) && result.potions == 0);
 
-    let shown = |run: &TestRun| (run.things(|role| *role == Role::Hero)[0].pose, run.dungeon.heroes[0].shown_health());
+    let shown =
+        |run: &TestRun| (run.things(|role| *role == Role::Hero)[0].pose, run.dungeon.world.heroes[0].shown_health());
     assert_eq!(shown(&run), (Pose::Idle, 1));
     run.send(Input::ResultCommitted);
     assert_eq!(shown(&run), (Pose::Die, 0));
@@ -171,9 +170,10 @@ fn a_ruleset_with_two_levels_has_stairs_down() {
     let deep = sources.get("content/rulesets/pve.toml").unwrap().replace("levels = 1", "levels = 2");
     sources.set("content/rulesets/deep.toml", &deep);
     let mut run = TestRun::with_sources(sources, |setup, _| setup.ruleset = "deep".into());
-    run.teleport(run.dungeon.levels[0].stairs.unwrap().position);
+    run.teleport(run.dungeon.world.levels[0].stairs.unwrap().position);
     run.hold(Controls::USE, 1);
-    let (view, below) = (run.dungeon.view(Seat(0)).unwrap(), &run.dungeon.levels[1]);
+    let view = run.dungeon.view(Seat(0)).unwrap();
+    let below = &run.dungeon.world.levels[1];
     assert_eq!((view.zone.depth, view.body.position, below.stairs), (1, below.spawns[0], None));
 }
 
@@ -181,13 +181,15 @@ fn a_ruleset_with_two_levels_has_stairs_down() {
 fn distant_enemies_are_neither_sent_nor_updated() {
     let content = Arc::new(Content::embedded().unwrap());
     let mut dungeon = Dungeon::new(&first_run_setup(1.into(), "unstable", &content), content).unwrap();
-    let here = dungeon.heroes[0].body.position;
+    let here = dungeon.world.heroes[0].body.position;
     let far = |dungeon: &Dungeon| -> Vec<Thing> {
-        let things = dungeon.levels[0].enemies.iter().map(|enemy| enemy.thing);
+        let things = dungeon.world.levels[0].enemies.iter().map(|enemy| enemy.thing);
         things.filter(|thing| !here.within(thing.position, 20 * TILE)).collect()
     };
     let before = far(&dungeon);
-    (0..300).for_each(|_| dungeon.step(&[], &mut Vec::new()));
+    for _ in 0..300 {
+        dungeon.step(&[], &mut Vec::new());
+    }
     assert!(before.len() > 10 && before == far(&dungeon));
     assert!(dungeon.view(Seat(0)).unwrap().things.iter().all(|thing| here.within(thing.position, SIGHT_RANGE)));
 }

@@ -38,23 +38,27 @@ fn run_fight(content: &Arc<Content>, class: &str, buffs: Stats, customise: impl 
         customise(&mut setup.roster[0]);
     });
     run.go_to_boss_room();
-    (run.hero().shrine_buffs, run.hero().inventory.crux) = (buffs, 500);
+    run.hero().build.shrine_buffs = buffs;
+    run.hero().inventory.crux = 500;
     run.hero().recompute_stats(content);
-    let (mut positions, mut enemy_ids) = (Vec::new(), ENEMIES.iter().cycle().enumerate());
+    let mut positions = Vec::new();
+    let mut enemy_ids = ENEMIES.iter().cycle().enumerate();
     for tick in 0..FIGHT_TICKS {
-        let Dungeon { levels, sim, heroes, .. } = &mut run.dungeon;
-        let (hero, enemies) = (&mut heroes[0], &mut levels[0].enemies);
+        let World { levels, sim, heroes, .. } = &mut run.dungeon.world;
+        let hero = &mut heroes[0];
+        let enemies = &mut levels[0].enemies;
         if enemies.iter().filter(|enemy| enemy.is_alive()).count() < 4 {
             let (nth, id) = enemy_ids.next().unwrap();
-            let (elite, at) =
-                (content.elites.values().next().filter(|_| nth % 5 == 0), Angle(nth as u8).vector(2 * TILE));
+            let elite = content.elites.values().next().filter(|_| nth % 5 == 0);
+            let at = Angle(nth as u8).vector(2 * TILE);
             enemies.push(Enemy::new(&content.enemies[*id], elite, BASE_STRENGTH, run.boss_room + at, sim));
         }
         assert!(hero.is_up() || tick > FIGHT_TICKS - 300, "the hero died early");
-        if hero.health < 45 && tick < FIGHT_TICKS - 300 {
-            (hero.health, hero.inventory.potions) = (hero.stats[Stat::Hp], 1);
+        if hero.vitals.health < 45 && tick < FIGHT_TICKS - 300 {
+            hero.vitals.health = hero.stats[Stat::Hp];
+            hero.inventory.potions = 1;
         } else if tick == FIGHT_TICKS - 300 {
-            hero.health = 1;
+            hero.vitals.health = 1;
         }
         let living = enemies.iter().filter(|enemy| enemy.is_alive()).map(|enemy| enemy.thing.position);
         let here = hero.body.position;
@@ -70,7 +74,7 @@ fn run_fight(content: &Arc<Content>, class: &str, buffs: Stats, customise: impl 
             150..160 => towards_enemy | Controls::SKILL,
             _ => Controls::towards(here.angle_to(run.boss_room)),
         };
-        let drinks = 2 * hero.health < hero.stats[Stat::Hp] && tick % 20 == 0 && tick < FIGHT_TICKS - 300;
+        let drinks = 2 * hero.vitals.health < hero.stats[Stat::Hp] && tick % 20 == 0 && tick < FIGHT_TICKS - 300;
         run.hold(if drinks { controls | Controls::POTION } else { controls }, 1);
     }
     run.effects.retain(|(_, effect)| matches!(effect, Effect::Event(_)));
@@ -206,7 +210,7 @@ fn a_projectile_fan_hits_an_enemy_once() {
 fn rebirth_prevents_one_death() {
     let mut run = TestRun::wearing(&["phoenix_feather"]);
     for is_dead in [false, true] {
-        run.dungeon.heroes[0].take_damage(1000, "Rattler", &mut run.effects);
+        run.dungeon.world.heroes[0].take_damage(1000, "Rattler", &mut run.effects);
         run.hold(Controls::NONE, 1);
         assert_eq!(run.first_result().is_some(), is_dead);
     }

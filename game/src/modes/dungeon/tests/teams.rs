@@ -1,10 +1,11 @@
 //! Tests of teammates and rivals: PvP, reviving, looting corpses, spectating, pings and bots.
 
-use protocol::{Command, Encoder, PingKind, StatusFlags, TeammateState};
+use protocol::{Encoder, PingKind, StatusFlags, TeammateState};
 
 use super::crowd::{GEAR, SWING_EAST, press};
 use super::*;
 use crate::mode::setup::MatchSetup;
+use crate::modes::dungeon::hero::Ending;
 use crate::sim::headless::run_setup;
 
 #[test]
@@ -22,7 +23,7 @@ fn a_swing_hurts_rivals_and_spares_teammates_and_the_flags_say_which() {
 #[test]
 fn with_friendly_fire_a_swing_hurts_a_teammate() {
     let mut run = TestRun::with_teams("pve", &[0, 0]);
-    run.dungeon.rules.ruleset.friendly_fire = true;
+    run.dungeon.world.rules.ruleset.friendly_fire = true;
     run.send_as(0, press(SWING_EAST));
     assert_eq!([0, 1].map(|seat| run.has_full_health(seat)), [true, false]);
 }
@@ -32,9 +33,13 @@ fn a_rival_is_hit_where_the_screen_showed_it_unless_it_was_shown_rolling() {
     for (lag, hits) in [(13, true), (10, false), (0, false)] {
         let mut run = TestRun::with_teams("pvpve", &[0, 1]);
         let lagging = |controls| (0, Input::Controls { controls, lag });
-        (0..20).for_each(|_| run.step_all(&[lagging(Controls::NONE)]));
+        for _ in 0..20 {
+            run.step_all(&[lagging(Controls::NONE)]);
+        }
         run.step_all(&[lagging(Controls::NONE), (1, press(Controls::DODGE | Controls::EAST))]);
-        (0..11).for_each(|_| run.step_all(&[lagging(Controls::NONE), (1, press(Controls::EAST))]));
+        for _ in 0..11 {
+            run.step_all(&[lagging(Controls::NONE), (1, press(Controls::EAST))]);
+        }
         run.step_all(&[lagging(SWING_EAST)]);
         assert_eq!(run.has_full_health(1), !hits, "{lag}");
     }
@@ -43,7 +48,9 @@ fn a_rival_is_hit_where_the_screen_showed_it_unless_it_was_shown_rolling() {
 #[test]
 fn two_rivals_can_kill_each_other_on_one_tick() {
     let mut run = TestRun::with_teams("pvpve", &[0, 1]);
-    run.dungeon.heroes.iter_mut().for_each(|hero| hero.health = 1);
+    for hero in &mut run.dungeon.world.heroes {
+        hero.vitals.health = 1;
+    }
     run.step_all(&[(0, press(SWING_EAST)), (1, press(Controls::ATTACK | Controls::WEST))]);
     assert_eq!([0, 1].map(|seat| run.result(seat).unwrap().outcome.clone()), [died("Hero 2"), died("Hero 1")]);
 }
@@ -57,7 +64,7 @@ fn a_hero_is_downed_and_revived_once_per_run() {
     run.send_as(0, Input::Command(Command::Drop(ItemId(1))));
     run.send_as(1, press(Controls::USE));
     run.wait(team::REVIVE_TICKS + 100);
-    assert!(run.hero().is_up() && run.hero().health > 0 && run.hero().inventory.worn.len() == GEAR.len());
+    assert!(run.hero().is_up() && run.hero().vitals.health > 0 && run.hero().inventory.worn.len() == GEAR.len());
     run.deal_lethal_damage(0);
     assert_eq!(run.result(0).unwrap().outcome, died("Rattler"));
 }
@@ -67,7 +74,9 @@ fn a_downed_hero_dies_when_time_runs_out_or_nobody_is_left_to_help() {
     let mut run = TestRun::with_teams("pve", &[0, 0]);
     run.deal_lethal_damage(0);
     run.send_as(1, press(Controls::USE));
-    (0..25).for_each(|_| run.send_as(1, press(Controls::EAST)));
+    for _ in 0..25 {
+        run.send_as(1, press(Controls::EAST));
+    }
     run.wait(15 * TICK_RATE - 27);
     assert_eq!(run.result(0), None);
     run.wait(1);
@@ -86,7 +95,8 @@ fn a_teammates_gear_takes_no_room_cannot_be_worn_and_goes_home_with_whoever_carr
     run.send_as(0, Input::Command(Command::GiveUp));
     assert_eq!(run.search_loot(1), []);
     run.send_as(0, Input::ResultCommitted);
-    let (spared, pile) = (ids(&run.result(0).unwrap().left_behind), run.search_loot(1));
+    let spared = ids(&run.result(0).unwrap().left_behind);
+    let pile = run.search_loot(1);
     assert_eq!((spared.len(), run.view(1).nearby_loot[0].owner.as_deref()), (2, Some("Hero 1")));
     assert!(matches!(run.view(1).team[0].state, TeammateState::Dead(Some(_))));
     for id in pile {
@@ -100,7 +110,9 @@ fn a_teammates_gear_takes_no_room_cannot_be_worn_and_goes_home_with_whoever_carr
     assert_eq!((loadout.rescued, loadout.bag.len(), loadout.worn[0].id), (2, 0, ItemId(11)));
 
     run.give_up_and_commit(1);
-    run.search_loot(2).into_iter().for_each(|id| run.send_as(2, Input::Command(Command::Take(id))));
+    for id in run.search_loot(2) {
+        run.send_as(2, Input::Command(Command::Take(id)));
+    }
     let home = run.extract(2);
     let owed = |seat| home.rescued.iter().filter(|(to, _)| *to == Seat(seat)).map(|(_, id)| id.0).collect::<Vec<_>>();
     assert_eq!((owed(0), owed(1).len(), home.carried.len()), (spared, 2, 0));
@@ -113,7 +125,9 @@ fn among_rivals_everything_lies_on_the_corpse_for_whoever_comes_first() {
     run.send_as(0, Input::ResultCommitted);
     assert_eq!(run.search_loot(2).len(), GEAR.len());
     run.send_as(1, Input::Command(Command::Take(ItemId(1))));
-    (1..=4).for_each(|id| run.send_as(2, Input::Command(Command::Take(ItemId(id)))));
+    for id in 1..=4 {
+        run.send_as(2, Input::Command(Command::Take(ItemId(id))));
+    }
     assert_eq!((ids(&run.extract(1).carried), ids(&run.extract(2).carried)), (vec![1], vec![2, 3, 4]));
 }
 
@@ -122,7 +136,7 @@ fn naming_a_far_or_foreign_item_gets_nothing() {
     let mut run = TestRun::with_teams("pve", &[0, 0, 0, 1]);
     run.give_up_and_commit(0);
     let on_the_corpse = run.search_loot(1)[0];
-    run.dungeon.heroes[1].body.position.y += 2 * TILE;
+    run.dungeon.world.heroes[1].body.position.y += 2 * TILE;
     let before = [1, 3].map(|seat| run.view(seat).loadout);
     for id in [on_the_corpse, ItemId(21), ItemId(-1)] {
         for seat in [1, 3] {
@@ -141,7 +155,7 @@ fn the_dead_spectate_each_teammate_in_turn_and_never_a_rival() {
     let mut run = TestRun::with_teams("pvpve", &[0, 1, 0, 0]);
     run.give_up_and_commit(0);
     run.wait(LEAVE_TICKS);
-    let heroes: Vec<_> = run.dungeon.heroes.iter().map(|hero| (Some(hero.thing.id), hero.body)).collect();
+    let heroes: Vec<_> = run.dungeon.world.heroes.iter().map(|hero| (Some(hero.thing.id), hero.body)).collect();
     for seat in [2, 3, 2] {
         assert_eq!((run.status(0).spectating, run.view(0).body), heroes[seat]);
         run.send_as(0, Input::Command(Command::SpectateNext));
@@ -166,10 +180,13 @@ fn a_ping_reaches_only_the_team_and_is_rate_limited_to_one_per_second() {
 #[test]
 fn nothing_that_a_far_rival_does_changes_what_a_player_is_sent() {
     let sent = |is_far: bool, is_busy: bool| {
-        let (mut run, mut encoder) = (TestRun::with_teams("pvpve", &[0, 1, 1]), Encoder::default());
+        let mut run = TestRun::with_teams("pvpve", &[0, 1, 1]);
+        let mut encoder = Encoder::default();
         if is_far {
-            let spawn = run.dungeon.levels[0].spawns[1];
-            run.dungeon.heroes[1..].iter_mut().for_each(|hero| hero.body.position = spawn);
+            let spawn = run.dungeon.world.levels[0].spawns[1];
+            for hero in &mut run.dungeon.world.heroes[1..] {
+                hero.body.position = spawn;
+            }
         }
         let inputs = [
             press(SWING_EAST),
@@ -204,11 +221,11 @@ fn a_run_ends_when_its_players_have_left_even_if_bots_remain() {
     });
     run.deal_lethal_damage(1);
     run.wait(1);
-    let corpse = &run.dungeon.levels[0].loot.corpses[0];
+    let corpse = &run.dungeon.world.levels[0].loot.corpses[0];
     assert!(run.first_result().is_none() && !corpse.items.is_empty());
     run.give_up_and_commit(0);
     run.wait(LEAVE_TICKS);
-    assert!(run.dungeon.is_over() && run.dungeon.heroes[2].is_up());
+    assert!(run.dungeon.is_over() && run.dungeon.world.heroes[2].is_up());
 }
 
 /// Starts a run with one idle human player and bots in the other seats. The first bot is `distance` to the east. The
@@ -216,7 +233,7 @@ fn a_run_ends_when_its_players_have_left_even_if_bots_remain() {
 fn run_with_bots(ruleset: &str, distance: i32) -> (TestRun, impl FnMut(&mut TestRun, u32)) {
     let setup = run_setup(1.into(), "unstable", ruleset, &[1], true, &Content::embedded().unwrap());
     let mut run = TestRun::with_sources(Sources::embedded(), |blank, _| *blank = setup.clone());
-    run.dungeon.heroes[1].body.position = run.hero().body.position + Point::new(distance, 0);
+    run.dungeon.world.heroes[1].body.position = run.hero().body.position + Point::new(distance, 0);
     let mut bots = MatchSetup::Dungeon(setup).bots();
     let play = move |run: &mut TestRun, ticks| {
         for _ in 0..ticks {
@@ -235,31 +252,33 @@ fn a_bot_ally_revives_a_player_leaves_them_the_loot_and_extracts_beside_them() {
     run.deal_lethal_damage(0);
     play(&mut run, 4 * TICK_RATE);
     assert!(run.hero().is_up() && run.was_notified("(bot) helped you up"));
-    assert_eq!(run.dungeon.levels[0].loot.items.len(), 1);
+    assert_eq!(run.dungeon.world.levels[0].loot.items.len(), 1);
 
     run.go_to_exit(0);
-    run.dungeon.heroes[1].body.position = run.hero().body.position + Point::new(2 * TILE, 0);
+    run.dungeon.world.heroes[1].body.position = run.hero().body.position + Point::new(2 * TILE, 0);
     run.send_as(0, press(Controls::EXTRACT));
     play(&mut run, 4 * TICK_RATE);
-    assert_eq!(run.dungeon.heroes[1].outcome, Some(RunOutcome::Extracted));
+    assert_eq!(run.dungeon.world.heroes[1].state.ending(), Some(Ending::Extracted));
 }
 
 #[test]
 fn a_bot_rival_attacks_and_loots_when_healthy_and_flees_at_low_health() {
     let (mut run, mut play) = run_with_bots("pvpve", 2 * TILE);
-    (run.dungeon.heroes[1].health, run.dungeon.heroes[1].inventory.potions) = (10, 0);
+    run.dungeon.world.heroes[1].vitals.health = 10;
+    run.dungeon.world.heroes[1].inventory.potions = 0;
     run.wait(1);
     play(&mut run, 2 * TICK_RATE);
-    let there = run.dungeon.heroes[1].body.position;
+    let there = run.dungeon.world.heroes[1].body.position;
     assert!(run.has_full_health(0) && !run.hero().body.position.within(there, 3 * TILE));
 
     let (mut run, mut play) = run_with_bots("pvpve", 2 * TILE);
-    run.dungeon.heroes[2].body.position = run.hero().body.position;
-    run.dungeon.heroes[0].body.position = run.dungeon.levels[0].exits[0].position;
-    let prize = run.dungeon.heroes[2].inventory.worn.values().find(|item| !item.starter).unwrap().id;
+    run.dungeon.world.heroes[2].body.position = run.hero().body.position;
+    run.dungeon.world.heroes[0].body.position = run.dungeon.world.levels[0].exits[0].position;
+    let prize = run.dungeon.world.heroes[2].inventory.worn.values().find(|item| !item.starter).unwrap().id;
     run.wait(1);
     play(&mut run, 20 * TICK_RATE);
-    let (victor, victim) = (&run.dungeon.heroes[1], &run.dungeon.heroes[2]);
+    let victor = &run.dungeon.world.heroes[1];
+    let victim = &run.dungeon.world.heroes[2];
     assert!(
         victim.is_dead() && victor.inventory.worn.values().chain(&victor.inventory.bag).any(|item| item.id == prize)
     );
@@ -279,9 +298,9 @@ fn a_rival_whose_inputs_stop_mid_dodge_can_soon_be_hit() {
 #[test]
 fn a_rival_who_dies_of_poison_is_the_poisoners_kill() {
     let mut run = TestRun::with_teams("pvpve", &[0, 1]);
-    let victim = &mut run.dungeon.heroes[1];
-    victim.health = 1;
-    victim.apply_status(StatusKind::Poison, 10, ("Hero 1", Some(Seat(0))));
+    let victim = &mut run.dungeon.world.heroes[1];
+    victim.vitals.health = 1;
+    victim.apply_status(StatusKind::Poison, 10, "Hero 1", Some(Seat(0)));
     run.wait(TICK_RATE);
-    assert_eq!((&run.result(1).unwrap().outcome, run.dungeon.heroes[0].kills), (&died("Hero 1"), 1));
+    assert_eq!((&run.result(1).unwrap().outcome, run.dungeon.world.heroes[0].record.kills), (&died("Hero 1"), 1));
 }

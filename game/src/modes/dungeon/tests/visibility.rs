@@ -1,6 +1,6 @@
 //! Tests of fog of war: what a player is sent about rivals behind walls, and about their actions.
 
-use protocol::{Command, Encoder, Replica, Snapshot, Tile, Visibility};
+use protocol::{Encoder, Replica, Snapshot, Tile, Visibility};
 
 use super::crowd::{SWING_EAST, press};
 use super::*;
@@ -9,7 +9,7 @@ use super::*;
 /// floor around it.
 fn walled_apart(tiles: std::ops::Range<i32>, clearance: i32) -> TestRun {
     let mut run = TestRun::with_teams("pvpve", &[0, 1]);
-    let terrain = run.dungeon.levels[0].terrain.clone();
+    let terrain = run.dungeon.world.levels[0].terrain.clone();
     let is_clear = |tile: &Tile| tile.around(clearance).all(|near| !terrain.kind(near).solid);
     let floor: Vec<Tile> = terrain.tiles().filter(is_clear).collect();
     let is_wall = |tile| terrain.kind(tile).wall;
@@ -22,13 +22,13 @@ fn walled_apart(tiles: std::ops::Range<i32>, clearance: i32) -> TestRun {
     let (eye, spot) =
         floor.iter().flat_map(|&eye| floor.iter().map(move |&spot| (eye, spot))).find(is_suitable).unwrap();
     run.teleport(eye.centre());
-    run.dungeon.heroes[1].body.position = spot.centre();
+    run.dungeon.world.heroes[1].body.position = spot.centre();
     run.wait(TICK_RATE);
     run
 }
 
 fn is_sent(run: &TestRun) -> bool {
-    run.view(0).things.iter().any(|thing| thing.id == run.dungeon.heroes[1].thing.id)
+    run.view(0).things.iter().any(|thing| thing.id == run.dungeon.world.heroes[1].thing.id)
 }
 
 fn snapshot(run: &mut TestRun, encoder: &mut Encoder) -> Snapshot {
@@ -57,10 +57,11 @@ fn a_rival_behind_a_wall_is_sent_only_while_it_makes_a_noise_within_earshot() {
 #[test]
 fn nothing_that_a_rival_does_out_of_sight_and_earshot_changes_what_a_player_is_sent() {
     let sent = |is_busy: bool| {
-        let (mut run, mut encoder) = (walled_apart(12..13, 1), Encoder::default());
-        let Dungeon { rules, sim, levels, heroes, .. } = &mut run.dungeon;
+        let mut run = walled_apart(12..13, 1);
+        let mut encoder = Encoder::default();
+        let World { rules, sim, levels, heroes, .. } = &mut run.dungeon.world;
         let spot = heroes[1].body.position;
-        heroes[1].shrine_buffs = crate::progression::stats::Stats::only(Stat::Wave, 50);
+        heroes[1].build.shrine_buffs = crate::progression::stats::Stats::only(Stat::Wave, 50);
         heroes[1].recompute_stats(&rules.content);
         levels[0].loot.add_chest(0, spot, rules, sim);
         if is_busy {
@@ -80,7 +81,7 @@ fn nothing_that_a_rival_does_out_of_sight_and_earshot_changes_what_a_player_is_s
             snapshot(&mut run, &mut encoder)
         };
         let snapshots: Vec<Snapshot> = (0..200).map(play).collect();
-        assert_eq!(run.dungeon.heroes[1].kills, u32::from(is_busy));
+        assert_eq!(run.dungeon.world.heroes[1].record.kills, u32::from(is_busy));
         snapshots
     };
     assert_eq!(sent(true).iter().zip(sent(false)).position(|(busy, idle)| *busy != idle), None);
@@ -88,9 +89,12 @@ fn nothing_that_a_rival_does_out_of_sight_and_earshot_changes_what_a_player_is_s
 
 #[test]
 fn a_chest_out_of_sight_stays_as_it_was_last_seen_until_it_is_seen_again() {
-    let (mut run, mut encoder, mut replica) = (walled_apart(12..13, 1), Encoder::default(), Replica::default());
-    let Dungeon { rules, sim, levels, heroes, .. } = &mut run.dungeon;
-    let (far_position, spot) = (heroes[0].body.position, heroes[1].body.position);
+    let mut run = walled_apart(12..13, 1);
+    let mut encoder = Encoder::default();
+    let mut replica = Replica::default();
+    let World { rules, sim, levels, heroes, .. } = &mut run.dungeon.world;
+    let far_position = heroes[0].body.position;
+    let spot = heroes[1].body.position;
     levels[0].loot.add_chest(0, spot, rules, sim);
     let chest = levels[0].loot.chests[0].thing.id;
     let mut pose_from = |run: &mut TestRun, place| {
@@ -107,15 +111,17 @@ fn a_chest_out_of_sight_stays_as_it_was_last_seen_until_it_is_seen_again() {
 #[test]
 fn a_rival_is_sent_from_a_step_before_any_tile_on_which_a_client_would_draw_it() {
     let mut run = TestRun::with_teams("pvpve", &[0, 1]);
-    let terrain = run.dungeon.levels[0].terrain.clone();
-    let (mut drawn, mut withheld) = (0, 0);
+    let terrain = run.dungeon.world.levels[0].terrain.clone();
+    let mut drawn = 0;
+    let mut withheld = 0;
     for eye in terrain.tiles().filter(|&tile| !terrain.kind(tile).solid).step_by(97) {
         run.teleport(eye.centre());
         let mut replica = Replica::default();
         replica.apply(Encoder::default().encode(&run.view(0), None, Vec::new())).unwrap();
         for spot in eye.around(13).filter(|&tile| !terrain.kind(tile).solid) {
-            let rival = &mut run.dungeon.heroes[1];
-            (rival.body.position, rival.thing.position) = (spot.centre(), spot.centre());
+            let rival = &mut run.dungeon.world.heroes[1];
+            rival.body.position = spot.centre();
+            rival.thing.position = spot.centre();
             if spot
                 .around(1)
                 .any(|near| !terrain.kind(near).wall && replica.visibility().get(near) == Visibility::Visible)

@@ -1,140 +1,160 @@
-//! The end of a hero's run: being downed, dying or extracting, waiting for the commit, leaving a corpse, and leaving.
+//! The end of a hero's run: being downed, dying or extracting, waiting for the commit, spectating, and leaving.
 
 use protocol::{NoticeKind, Pose, RunOutcome};
 
-use crate::modes::dungeon::hero::results::commit_run;
-use crate::modes::dungeon::hero::{Hero, HeroState, team};
 use crate::content::{CorpseRule, DisconnectRule, TICK_RATE};
 use crate::core::entities::set_pose;
 use crate::mode::{Effects, Seat};
-use crate::modes::dungeon::level::Level;
+use crate::modes::dungeon::hero::{Activity, Ending, Hero, HeroState, results, team};
 use crate::modes::dungeon::level::corpse::Corpse;
-use crate::modes::dungeon::level::loot::DropOrigin;
-use crate::modes::dungeon::setup::{Rules, SimContext};
+use crate::modes::dungeon::objective::{Objective, Reveal};
+use crate::modes::dungeon::world::World;
 
 /// How long a hero's death or exit animation plays before the result is shown.
 pub(crate) const LEAVE_TICKS: u32 = TICK_RATE * 3 / 2;
+/// How long rivals cannot hit a hero who has stood up without help.
+const SELF_REVIVE_PVP_IFRAME_TICKS: u32 = TICK_RATE;
 
-/// The context for deciding outcomes, which happens after all the damage of a tick. So two heroes can kill each other,
+/// Advances each hero's revive and state. This comes after all the damage of a tick, so two heroes can kill each other,
 /// and a hit on the last tick of an extraction interrupts it.
+pub(crate) fn update(world: &mut World, objective: &mut dyn Objective, effects: &mut Effects) {
+    for seat in (0..world.heroes.len() as u8).map(Seat) {
+        team::advance_revive(&mut world.heroes, seat, world.sim.now, effects);
+        OutcomeContext { world, objective, effects }.advance_state(seat);
+    }
+}
+
+/// The context for changing a hero's [`HeroState`].
 pub(crate) struct OutcomeContext<'a> {
-    pub heroes: &'a mut [Hero],
-    pub levels: &'a mut [Level],
-    pub rules: &'a Rules,
-    pub sim: &'a mut SimContext,
+    pub world: &'a mut World,
+    pub objective: &'a mut dyn Objective,
     pub effects: &'a mut Effects,
 }
 
 impl OutcomeContext<'_> {
-    /// Advances the `HeroState` of one hero, and downs or automatically revives it when that is due.
-    pub fn check_outcome(&mut self, seat: Seat) {
-        let hero = &self.heroes[seat.index()];
-        match hero.state {
-            HeroState::Playing if hero.health <= 0 && hero.downed_since.is_none() && self.can_be_revived(hero) => {
-                self.knock_down(seat)
-            }
-            HeroState::Playing if self.auto_revives() && hero.downed_since.is_some() => {
-                let (hero, now) = (&mut self.heroes[seat.index()], self.sim.now);
-                if hero.downed_since.is_some_and(|since| now >= since + self.rules.ruleset.downed.0) {
-                    team::stand_up(hero, 100, now);
-                    hero.pvp_invulnerable_until = now + TICK_RATE;
-                }
-            }
-            HeroState::Playing => self.due_outcome(hero).into_iter().for_each(|outcome| self.end_run(seat, outcome)),
-            // A bot's result is not stored, so there is no commit to wait for.
-            HeroState::Committing(_) if hero.is_bot => self.reveal_outcome(seat),
-            HeroState::Leaving { until } if self.sim.now >= until => {
-                team::spectate_next(self.heroes, seat, self.effects);
-            }
-            HeroState::Spectating(spectated)
-                if !self.heroes[spectated.index()].is_present() || !team::can_spectate(self.heroes, hero) =>
-            {
-                team::spectate_next(self.heroes, seat, self.effects);
-            }
-            _ => {}
-        }
-    }
-
     pub fn give_up(&mut self, seat: Seat) {
-        let killer = self.heroes[seat.index()].killer.clone().unwrap_or("Despair".into());
-        self.heroes[seat.index()].has_given_up = true;
+        let hero = &mut self.world.heroes[seat.index()];
+        hero.player.has_given_up = true;
+        let killer = hero.vitals.killer.as_deref().unwrap_or("Despair").into();
         self.end_run(seat, RunOutcome::Died { killer });
     }
 
-    /// Shows an outcome that has been committed. The corpse appears only now, so that no item can be looted and
-    /// extracted before the store knows that it was lost.
-    pub fn reveal_outcome(&mut self, seat: Seat) {
-        let (hero, now) = (&mut self.heroes[seat.index()], self.sim.now);
-        let HeroState::Committing(outcome) =
-            std::mem::replace(&mut hero.state, HeroState::Leaving { until: now + LEAVE_TICKS })
-        else {
-            unreachable!("only a hero who is being settled is announced");
-        };
-        let (text, kind) = match outcome {
-            RunOutcome::Died { .. } => ("has fallen.", NoticeKind::Downed),
-            RunOutcome::Extracted => ("has extracted.", NoticeKind::Info),
-            RunOutcome::Withdrew | RunOutcome::Refunded => ("has withdrawn.", NoticeKind::Info),
-        };
-        (hero.outcome, hero.downed_since, hero.thing.archetype) = (Some(outcome), None, hero.archetypes.0);
-        let is_dead = hero.is_dead();
-        set_pose(&mut hero.thing, if is_dead { Pose::Die } else { Pose::Open }, now);
-        let (items, loot) = (std::mem::take(&mut hero.corpse_loot), &mut self.levels[usize::from(hero.depth)].loot);
-        if std::mem::take(&mut hero.inventory.has_key) {
-            loot.add_key(hero.body.position, self.sim);
+    pub fn end_run(&mut self, seat: Seat, outcome: RunOutcome) {
+        let World { rules, sim, heroes, .. } = &mut *self.world;
+        let hero = &mut heroes[seat.index()];
+        let is_abandoned = hero.player.disconnected_since.is_some() && hero.vitals.health > 0;
+        hero.player.has_given_up |= is_abandoned && outcome != RunOutcome::Extracted;
+        let result = results::end_run(hero, outcome, rules, sim);
+        if self.objective.on_run_ended(hero, result, self.effects) == Reveal::Now {
+            self.reveal_ending(seat);
         }
+    }
+
+    /// Shows how a hero's run ended, if the hero was waiting for its commit. The corpse appears only now, so that no
+    /// item can be looted and extracted before the store knows that it was lost.
+    pub fn reveal_ending(&mut self, seat: Seat) {
+        let World { rules, sim, levels, heroes, .. } = &mut *self.world;
+        let hero = &mut heroes[seat.index()];
+        let HeroState::Committing { ending, shown } = hero.state else { return };
+        let shown = if ending == Ending::Extracted { shown } else { Activity::Standing };
+        hero.state = HeroState::Leaving { ending, shown, until: sim.now + LEAVE_TICKS };
+        let is_dead = ending == Ending::Died;
+        hero.thing.archetype = hero.archetypes.standing;
+        set_pose(&mut hero.thing, if is_dead { Pose::Die } else { Pose::Open }, sim.now);
+
+        let loot = &mut levels[usize::from(hero.depth)].loot;
+        if std::mem::take(&mut hero.inventory.has_key) {
+            loot.add_key(hero.body.position, sim);
+        }
+        let items = std::mem::take(&mut hero.inventory.corpse_loot);
         if is_dead || !items.is_empty() {
             loot.corpses.push(Corpse {
-                thing: Corpse::thing(is_dead, hero.body.position, self.sim),
+                thing: Corpse::thing(is_dead, hero.body.position, sim),
                 seat,
-                team: (self.rules.ruleset.corpses == CorpseRule::Rescue).then_some(hero.team),
+                team: (rules.ruleset.corpses == CorpseRule::Rescue).then_some(hero.team),
                 items,
             });
         }
-        team::notify_teammates(self.heroes, seat, text, kind, self.effects);
+        let (text, kind) = match ending {
+            Ending::Died => ("has fallen.", NoticeKind::Downed),
+            Ending::Extracted => ("has extracted.", NoticeKind::Info),
+            Ending::Withdrew => ("has withdrawn.", NoticeKind::Info),
+        };
+        team::notify_teammates(heroes, seat, text, kind, self.effects);
     }
 
-    fn can_be_revived(&self, hero: &Hero) -> bool {
-        self.auto_revives() || self.rules.ruleset.downed.0 > 0 && !hero.was_downed && self.has_reviver(hero)
+    /// Switches a dead hero's player to the next hero that they may watch. Any other player leaves.
+    pub fn spectate_next(&mut self, seat: Seat) {
+        let World { rules, heroes, .. } = &*self.world;
+        let hero = &heroes[seat.index()];
+        let watchable = heroes.iter().filter(|other| other.team == hero.team || rules.can_spectate_rivals);
+        let playing = watchable.filter(|other| other.is_playing()).map(|other| other.seat);
+        let current = team::viewpoint(heroes, hero).seat;
+        let next = playing.clone().find(|&other| other > current).or(playing.min());
+        match next.filter(|_| can_spectate(heroes, hero)) {
+            Some(next) => self.world.heroes[seat.index()].state = HeroState::Spectating(next),
+            None => self.leave(seat),
+        }
     }
 
-    fn auto_revives(&self) -> bool {
-        self.rules.arena_matches(|arena| arena.recovers.0 > 0)
+    pub fn leave(&mut self, seat: Seat) {
+        self.world.heroes[seat.index()].leave();
+        self.objective.on_hero_left(seat, self.effects);
     }
 
-    fn has_reviver(&self, hero: &Hero) -> bool {
-        team::teammates(self.heroes, hero).any(|mate| mate.is_up() && mate.health > 0)
+    fn advance_state(&mut self, seat: Seat) {
+        let World { rules, sim, heroes, .. } = &*self.world;
+        let hero = &heroes[seat.index()];
+        let now = sim.now;
+        match hero.state {
+            HeroState::Playing(Activity::Downed { since }) if rules.self_revives => {
+                if now >= since + rules.ruleset.downed.0 {
+                    let hero = &mut self.world.heroes[seat.index()];
+                    hero.stand_up(100, now);
+                    hero.pvp.invulnerable_until = now + SELF_REVIVE_PVP_IFRAME_TICKS;
+                }
+            }
+            HeroState::Playing(_) if hero.is_up() && hero.vitals.health <= 0 && self.can_be_revived(hero) => {
+                self.world.heroes[seat.index()].knock_down(now);
+                self.objective.on_hero_downed(self.world, seat);
+                team::notify_teammates(&self.world.heroes, seat, "is down!", NoticeKind::Downed, self.effects);
+            }
+            HeroState::Playing(activity) => {
+                if let Some(outcome) = self.due_outcome(hero, activity) {
+                    self.end_run(seat, outcome);
+                }
+            }
+            // A bot's result is not stored, so there is no commit to wait for.
+            HeroState::Committing { .. } if hero.player.is_bot => self.reveal_ending(seat),
+            HeroState::Leaving { until, .. } if now >= until => self.spectate_next(seat),
+            HeroState::Spectating(watched) if !(heroes[watched.index()].is_present() && can_spectate(heroes, hero)) => {
+                self.spectate_next(seat);
+            }
+            HeroState::Committing { .. }
+            | HeroState::Leaving { .. }
+            | HeroState::Spectating(_)
+            | HeroState::Gone(_) => {}
+        }
     }
 
-    fn knock_down(&mut self, seat: Seat) {
-        let (hero, now) = (&mut self.heroes[seat.index()], self.sim.now);
-        (hero.health, hero.downed_since, hero.was_downed) = (0, Some(now), true);
-        (hero.body.active_move, hero.thing.archetype) = (None, hero.archetypes.1);
-        set_pose(&mut hero.thing, Pose::Die, now);
-        let dropped_crux =
-            hero.inventory.crux * self.rules.ruleset.arena.as_ref().map_or(0, |it| u32::from(it.points.spilt)) / 100;
-        let Level { loot, terrain, .. } = &mut self.levels[usize::from(hero.depth)];
-        hero.inventory.crux -= dropped_crux;
-        loot.scatter_crux(dropped_crux, DropOrigin { from: hero.body.position, terrain, rules: self.rules }, self.sim);
-        team::notify_teammates(self.heroes, seat, "is down!", NoticeKind::Downed, self.effects);
-    }
-
-    /// Returns the outcome with which the hero's run ends on this tick, if any.
-    fn due_outcome(&self, hero: &Hero) -> Option<RunOutcome> {
-        let (ruleset, now) = (&self.rules.ruleset, self.sim.now);
+    /// Returns the outcome with which a playing hero's run ends on this tick, if any.
+    fn due_outcome(&self, hero: &Hero, activity: Activity) -> Option<RunOutcome> {
+        let ruleset = &self.world.rules.ruleset;
+        let now = self.world.sim.now;
         let died = |killer: &str| Some(RunOutcome::Died { killer: killer.into() });
-        let awaits_revive = hero.downed_since.is_some_and(|since| {
-            self.has_reviver(hero)
-                && (now < since + ruleset.downed.0 || team::revive_started_at(self.heroes, hero.seat).is_some())
+        let awaits_revive = activity.downed_since().is_some_and(|since| {
+            let is_being_revived = team::revive_of(&self.world.heroes, hero.seat).is_some();
+            self.has_reviver(hero) && (now < since + ruleset.downed.0 || is_being_revived)
         });
-        if hero.health <= 0 && !awaits_revive {
-            died(hero.killer.as_deref().unwrap_or("The dark"))
-        } else if hero.extracting_since.is_some_and(|since| now >= since + ruleset.extraction.0)
-            && hero.client_tick >= hero.extracting_since_client_tick + ruleset.extraction.0
+        if hero.vitals.health <= 0 && !awaits_revive {
+            died(hero.vitals.killer.as_deref().unwrap_or("The dark"))
+        } else if let Activity::Extracting(channel) = activity
+            && channel.has_lasted(ruleset.extraction.0, now, hero.client_tick)
         {
             Some(RunOutcome::Extracted)
-        } else if now >= self.rules.deadline && !self.rules.is_contest() {
-            died("The closing portal")
-        } else if hero.is_up() && hero.disconnected_since.is_some_and(|since| now >= since + ruleset.grace.0) {
+        } else if let Some(outcome) = self.objective.forced_outcome(self.world, hero) {
+            Some(outcome)
+        } else if hero.is_up() && hero.player.disconnected_since.is_some_and(|since| now >= since + ruleset.grace.0) {
             match ruleset.when_abandoned {
                 DisconnectRule::Withdraw => Some(RunOutcome::Withdrew),
                 DisconnectRule::Die => died("A lost connection"),
@@ -144,13 +164,21 @@ impl OutcomeContext<'_> {
         }
     }
 
-    fn end_run(&mut self, seat: Seat, outcome: RunOutcome) {
-        let hero = &mut self.heroes[seat.index()];
-        hero.has_given_up |= hero.disconnected_since.is_some() && hero.health > 0 && outcome != RunOutcome::Extracted;
-        commit_run(&mut self.heroes[seat.index()], outcome, self.rules, self.sim, self.effects);
-        // An arena hero's run is not stored, and the match may be decided on this same tick.
-        if self.rules.is_contest() {
-            self.reveal_outcome(seat);
-        }
+    fn can_be_revived(&self, hero: &Hero) -> bool {
+        let rules = &self.world.rules;
+        rules.self_revives || rules.ruleset.downed.0 > 0 && !hero.vitals.was_downed && self.has_reviver(hero)
     }
+
+    fn has_reviver(&self, hero: &Hero) -> bool {
+        team::teammates(&self.world.heroes, hero).any(|mate| mate.is_up() && mate.vitals.health > 0)
+    }
+}
+
+/// Returns whether a hero's player can spectate. Spectating ends once only bots are left.
+fn can_spectate(heroes: &[Hero], hero: &Hero) -> bool {
+    let is_other_player = |other: &Hero| !other.player.is_bot && other.is_present() && other.seat != hero.seat;
+    heroes.iter().any(is_other_player)
+        && hero.is_dead()
+        && !hero.player.is_bot
+        && hero.player.disconnected_since.is_none()
 }

@@ -5,7 +5,7 @@ use protocol::{EnemyRank, Point, Role, TILE, Terrain, Thing, Tile};
 
 use crate::modes::dungeon::hero::Hero;
 use crate::modes::dungeon::level::Level;
-use crate::modes::dungeon::setup::Rules;
+use crate::modes::dungeon::world::Rules;
 
 /// A telegraph that covers ground within this distance of the hero is sent, wherever its origin is.
 const TELEGRAPH_RANGE: i32 = 4 * TILE;
@@ -45,9 +45,11 @@ impl<'a> FogOfWar<'a> {
     /// Returns whether a rival is hidden. A rival is sent from one tile before it comes into sight, so that the client
     /// has a position to interpolate from.
     pub fn hides_rival(self, rival: &Hero, now: u32) -> bool {
-        let (terrain, viewpoint, spot) = (self.terrain, self.viewpoint.tile(), rival.thing.position.tile());
+        let terrain = self.terrain;
+        let viewpoint = self.viewpoint.tile();
+        let spot = rival.thing.position.tile();
         let neighbours = |tile: Tile| tile.around(1).filter(|&near| !terrain.kind(near).wall);
-        let is_heard = now < rival.audible_until && terrain.in_earshot(viewpoint, spot);
+        let is_heard = now < rival.pvp.audible_until && terrain.in_earshot(viewpoint, spot);
         !(is_heard
             || terrain.in_sight(viewpoint, spot)
             || neighbours(spot).any(|near| terrain.in_sight(viewpoint, near))

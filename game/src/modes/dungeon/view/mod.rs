@@ -3,35 +3,46 @@
 pub(super) mod fog_of_war;
 
 use protocol::{
-    ContestStatus, LootEntry, RunStatus, SIGHT_RANGE, Status, StatusFlags, TeammateState, TeammateStatus, Thing, View,
+    ContestStatus, LootEntry, Point, RunStatus, SIGHT_RANGE, Status, StatusFlags, TeammateState, TeammateStatus, Thing,
+    View,
 };
 
 use self::fog_of_war::FogOfWar;
-use super::tick::interact::{EXIT_RADIUS, Reach};
 use super::hero::team::{self, PING_TICKS, REVIVE_TICKS};
-use super::hero::{Hero, HeroState};
+use super::hero::{Ending, Hero, HeroState, Reach};
 use super::level::Level;
-use super::setup::{Rules, SimContext};
+use super::tick::interact::EXIT_RADIUS;
+use super::world::{Rules, SimContext, World};
+use crate::mode::Seat;
 use crate::progression::stats::Stat;
 
 /// The cap on the loot list, which is more than three corpses hold. Further items appear as these are taken.
 const MAX_LOOT_ENTRIES: usize = 48;
 const TYPICAL_THING_COUNT: usize = 48;
 
-pub(crate) struct ViewBuilder<'a> {
-    pub me: &'a Hero,
-    pub heroes: &'a [Hero],
-    pub levels: &'a [Level],
-    pub rules: &'a Rules,
-    pub sim: &'a SimContext,
-    pub contest: Option<ContestStatus>,
+/// Builds the view of the player of `me`, with the standing that the objective gives them.
+pub(super) fn build(world: &World, me: &Hero, contest: Option<ContestStatus>) -> View {
+    let World { rules, sim, levels, heroes, .. } = world;
+    ViewBuilder { me, heroes, levels, rules, sim, contest }.build()
+}
+
+struct ViewBuilder<'a> {
+    me: &'a Hero,
+    heroes: &'a [Hero],
+    levels: &'a [Level],
+    rules: &'a Rules,
+    sim: &'a SimContext,
+    contest: Option<ContestStatus>,
 }
 
 impl ViewBuilder<'_> {
-    pub fn build(&self) -> View {
-        let (me, viewpoint, now) = (self.me, team::viewpoint(self.heroes, self.me), self.sim.now);
+    fn build(&self) -> View {
+        let me = self.me;
+        let viewpoint = team::viewpoint(self.heroes, self.me);
+        let now = self.sim.now;
         let level = &self.levels[usize::from(viewpoint.depth)];
-        let (archetypes, fog) = (self.sim.archetypes.archetypes(), FogOfWar::for_hero(viewpoint, level, self.rules));
+        let archetypes = self.sim.archetypes.archetypes();
+        let fog = FogOfWar::for_hero(viewpoint, level, self.rules);
         let is_in_range = |thing: &Thing| viewpoint.body.position.within(thing.position, SIGHT_RANGE);
         let is_shown = |thing: &Thing| {
             is_in_range(thing)
@@ -41,7 +52,7 @@ impl ViewBuilder<'_> {
         // `for_each` iterates a chain internally, which is much faster than `collect`.
         level.things(viewpoint.seat, now).filter(is_shown).for_each(|it| things.push(it));
         for hero in self.heroes.iter().filter(|hero| hero.depth == viewpoint.depth && hero.is_present()) {
-            things.extend(hero.projectiles.iter().map(|shot| shot.thing).filter(is_shown));
+            things.extend(hero.attacks.projectiles.iter().map(|projectile| projectile.thing).filter(is_shown));
             if is_in_range(&hero.thing) && (hero.team == me.team || !fog.is_some_and(|fog| fog.hides_rival(hero, now)))
             {
                 things.push(self.with_team_flags(hero));
@@ -51,13 +62,13 @@ impl ViewBuilder<'_> {
             tick: now,
             zone: level.zone.clone(),
             terrain: level.terrain.clone(),
-            trail: viewpoint.trail.clone(),
+            trail: viewpoint.exploration.trail.clone(),
             archetypes,
             body: viewpoint.body,
             status: Status { me: me.thing.id, run: Some(self.status(viewpoint)) },
             loadout: me.loadout.clone(),
-            team: team::teammates(self.heroes, me).map(|mate| mate_status(mate, viewpoint, level)).collect(),
-            nearby_loot: if me.is_searching && me.is_up() { self.loot_entries(level) } else { Vec::new() },
+            team: team::teammates(self.heroes, me).map(|mate| teammate_status(mate, viewpoint, level)).collect(),
+            nearby_loot: if me.player.is_searching && me.is_up() { self.loot_entries(level) } else { Vec::new() },
             things,
             has_fog_of_war: fog.is_some(),
         }
@@ -65,10 +76,12 @@ impl ViewBuilder<'_> {
 
     /// Returns a hero's thing with the ally or rival flag that this player should see.
     fn with_team_flags(&self, hero: &Hero) -> Thing {
-        let side = match hero.team == self.me.team {
-            true => StatusFlags::ALLY,
-            false if self.rules.is_truce(self.sim.now) => return hero.thing,
-            false => StatusFlags::RIVAL,
+        let side = if hero.team == self.me.team {
+            StatusFlags::ALLY
+        } else if self.rules.is_truce(self.sim.now) {
+            return hero.thing;
+        } else {
+            StatusFlags::RIVAL
         };
         Thing {
             flags: hero.thing.flags.with(side, self.rules.ruleset.rivals && hero.seat != self.me.seat),
@@ -77,13 +90,18 @@ impl ViewBuilder<'_> {
     }
 
     fn status(&self, viewpoint: &Hero) -> RunStatus {
-        let (me, ruleset, teammates) = (self.me, &self.rules.ruleset, team::teammates(self.heroes, self.me));
-        let revive_start = me.reviving.map(|(_, since)| since).or(team::revive_started_at(self.heroes, me.seat));
-        let pings = teammates.chain([me]).filter_map(|hero| hero.ping).filter(|last| last.depth == viewpoint.depth);
+        let me = self.me;
+        let ruleset = &self.rules.ruleset;
+        let teammates = team::teammates(self.heroes, self.me);
+        let activity = me.state.shown_activity();
+        let revive = me.reviving.map(|revive| revive.channel).or(team::revive_of(self.heroes, me.seat));
+        let potion_cooldown = &me.vitals.potion_cooldown.shown;
+        let pings =
+            teammates.chain([me]).filter_map(|hero| hero.player.ping).filter(|last| last.depth == viewpoint.depth);
         RunStatus {
             health: (me.shown_health() as u16, me.stats[Stat::Hp] as u16),
             potions: (me.inventory.potions, self.rules.content.loot.belt),
-            potion_cooldown: me.potion_cooldown,
+            potion_cooldown: (potion_cooldown.start, potion_cooldown.end),
             crux: me.inventory.crux,
             aether: me.inventory.aether,
             cores: me.inventory.cores,
@@ -92,10 +110,10 @@ impl ViewBuilder<'_> {
             exits_open_tick: ruleset.exits_open.0,
             exit_radius: EXIT_RADIUS as u16,
             deadline: self.rules.shows_clock.then_some(self.rules.deadline),
-            extracting: me.extracting_since.map(|since| (since, since + ruleset.extraction.0)),
-            exits: viewpoint.exits_found.clone().into(),
-            downed: me.downed_since.map(|since| (since, since + ruleset.downed.0)),
-            reviving: revive_start.map(|since| (since, since + REVIVE_TICKS)),
+            extracting: activity.extracting_since().map(|since| (since, since + ruleset.extraction.0)),
+            exits: viewpoint.exploration.exits_found.clone().into(),
+            downed: activity.downed_since().map(|since| (since, since + ruleset.downed.0)),
+            reviving: revive.map(|channel| (channel.since, channel.since + REVIVE_TICKS)),
             spectating: matches!(me.state, HeroState::Spectating(_)).then_some(viewpoint.thing.id),
             pings: pings.filter(|last| self.sim.now < last.since + PING_TICKS).map(|last| last.ping).collect(),
             contest: self.contest,
@@ -104,26 +122,26 @@ impl ViewBuilder<'_> {
 
     fn loot_entries(&self, level: &Level) -> Vec<LootEntry> {
         let items = Reach::of(self.me, level).lootable_items().take(MAX_LOOT_ENTRIES);
-        let name = |owner: crate::mode::Seat| self.heroes[owner.index()].name.clone();
+        let name = |owner: Seat| self.heroes[owner.index()].player.name.clone();
         items.map(|(item, owner)| LootEntry { item: item.card(&self.rules.content), owner: owner.map(name) }).collect()
     }
 }
 
-fn mate_status(mate: &Hero, viewpoint: &Hero, level: &Level) -> TeammateStatus {
+fn teammate_status(mate: &Hero, viewpoint: &Hero, level: &Level) -> TeammateStatus {
     let corpse = level.loot.corpses.iter().find(|corpse| corpse.seat == mate.seat && !corpse.items.is_empty());
-    let (state, position) = match &mate.outcome {
-        Some(_) if mate.is_dead() => {
+    let (state, position) = match mate.state.ending() {
+        Some(Ending::Died) => {
             let position = corpse.map(|corpse| corpse.thing.position);
-            (TeammateState::Dead(position.map(protocol::Point::tile)), position)
+            (TeammateState::Dead(position.map(Point::tile)), position)
         }
-        Some(_) => (TeammateState::Out, None),
+        Some(Ending::Extracted | Ending::Withdrew) => (TeammateState::Out, None),
         None => {
-            let standing = match (mate.downed_since, mate.disconnected_since) {
+            let state = match (mate.state.shown_activity().downed_since(), mate.player.disconnected_since) {
                 (Some(_), _) => TeammateState::Downed,
                 (None, Some(_)) => TeammateState::Away,
                 (None, None) => TeammateState::Active,
             };
-            (standing, (mate.depth == viewpoint.depth && mate.seat != viewpoint.seat).then_some(mate.body.position))
+            (state, (mate.depth == viewpoint.depth && mate.seat != viewpoint.seat).then_some(mate.body.position))
         }
     };
     let bearing = position.map(|position| viewpoint.body.position.angle_to(position).snapped());

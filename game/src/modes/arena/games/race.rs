@@ -1,0 +1,67 @@
+//! The race: the first hero to extract from the last level wins, and the rest are placed by how far they got.
+
+use protocol::Point;
+
+use super::{ArenaGame, Placing, Reward, TOP_SCORE, Victory, fell_at, format_tick};
+use crate::core::pathfinding::DijkstraMap;
+use crate::modes::dungeon::hero::Hero;
+use crate::modes::dungeon::level::Level;
+use crate::modes::dungeon::world::{SimContext, World};
+
+#[derive(Default)]
+pub(crate) struct Race {
+    /// For each level, the walking distance from every tile to the goal.
+    goal_distances: Vec<DijkstraMap>,
+}
+
+impl ArenaGame for Race {
+    /// Only the last level has a way out.
+    fn place_goals(&self, _level: &mut Level, goals: &mut Vec<Point>, has_stairs: bool, _sim: &mut SimContext) {
+        if has_stairs {
+            goals.truncate(1);
+        }
+    }
+
+    fn prepare_level(&mut self, level: &Level, goal: Option<Point>) {
+        self.goal_distances.push(DijkstraMap::from_walkable(&level.terrain, goal.map(Point::tile), u16::MAX));
+    }
+
+    fn goal(&self, level: &Level, _has_treasure: bool) -> Option<Point> {
+        level.stairs.or(level.exits.first().copied()).map(|thing| thing.position)
+    }
+
+    /// A playing hero's score has its depth above 16 bits that grow as it nears the goal.
+    fn score(&self, hero: &Hero, _ended_at: Option<u32>) -> u64 {
+        if hero.has_extracted() {
+            TOP_SCORE
+        } else if hero.is_playing() {
+            let distances = &self.goal_distances[usize::from(hero.depth)];
+            let steps = distances.distance(hero.body.position.tile()).unwrap_or(u16::MAX);
+            u64::from(hero.depth) << 16 | u64::from(u16::MAX - steps)
+        } else {
+            0
+        }
+    }
+
+    fn victory(&self, world: &World) -> Option<Victory> {
+        world.heroes.iter().any(Hero::has_extracted).then_some(Victory::Leader)
+    }
+
+    fn score_text(&self, world: &World, Placing { hero, score, ended_at, .. }: Placing) -> String {
+        match ended_at {
+            Some(tick) if hero.has_extracted() => format_tick(tick),
+            Some(tick) => fell_at(tick),
+            None if hero.depth + 1 < world.rules.ruleset.levels => format!("On level {}", hero.depth + 1),
+            None => format!("{} m to go", u16::MAX - score as u16),
+        }
+    }
+
+    /// With no rivals the race is against the clock, and pays only for finishing.
+    fn reward(&self, world: &World, placing: Placing) -> Reward {
+        if !world.rules.ruleset.rivals && placing.team_score < TOP_SCORE {
+            Reward::lost("Too late", 0)
+        } else {
+            Reward::by_place(placing.pay)
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! A hidden deadline: the roof collapses on a random tick, and rubble falls until then.
+
+use protocol::{Angle, TILE};
+
+use crate::content::TICK_RATE;
+use crate::core::rng::{Rng, RngStream, Seed};
+use crate::modes::dungeon::level::visual_effects::Fx;
+use crate::modes::dungeon::world::World;
+
+/// The mean time between falls of rubble near each hero. It reveals nothing about the deadline.
+const MEAN_RUBBLE_INTERVAL_TICKS: u32 = 11 * TICK_RATE;
+/// The same, once the roof is collapsing.
+const COLLAPSE_RUBBLE_INTERVAL_TICKS: u32 = 3;
+/// How far from a hero rubble falls, in sub-pixels.
+const RUBBLE_DISTANCE: i32 = 2 * TILE;
+
+/// Rolls the tick of the collapse. Every tick has the same chance of being the last, which gives the discrete form of
+/// the exponential distribution.
+pub(crate) fn roll_collapse_tick(mean_seconds: u16, seed: Seed) -> u32 {
+    let mut rng = Rng::new(seed, RngStream::Deadline);
+    let mean_ticks = u32::from(mean_seconds) * TICK_RATE;
+    let mut tick = 1;
+    while tick < u32::MAX && rng.below(mean_ticks) != 0 {
+        tick += 1;
+    }
+    tick
+}
+
+/// Now and then shows harmless rubble near each standing hero.
+pub(super) fn drop_rubble(World { rules, sim, levels, heroes, .. }: &mut World) {
+    let interval = if sim.now < rules.deadline { MEAN_RUBBLE_INTERVAL_TICKS } else { COLLAPSE_RUBBLE_INTERVAL_TICKS };
+    for hero in heroes.iter().filter(|hero| hero.is_up()) {
+        if sim.ai_rng.below(interval) == 0 {
+            let spot = hero.body.position + Angle(sim.ai_rng.below(256) as u8).vector(RUBBLE_DISTANCE);
+            levels[usize::from(hero.depth)].visuals.spawn_effect(Fx::new("fx.rubble", "rumble"), spot, sim);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Keeps a dungeon busy for the benchmarks. No input can trigger any of this.
+
+use protocol::{Angle, Point, TILE, move_and_slide};
+
+use super::Dungeon;
+use super::enemy::Enemy;
+use super::level::Level;
+use super::world::World;
+use crate::progression::stats::Stat;
+
+/// How near the first hero the crowd is kept, in sub-pixels.
+const CROWD_RANGE: i32 = 8 * TILE;
+/// How near the first hero the boss is kept, in sub-pixels.
+const BOSS_RANGE: i32 = 5 * TILE;
+
+impl Dungeon {
+    /// Spawns the biome's enemies in rotation around the first hero until `count` are alive near it, heals the heroes
+    /// and teleports back any who have strayed.
+    pub fn maintain_bench_crowd(&mut self, count: usize) {
+        let World { rules, sim, biome, levels, heroes, .. } = &mut self.world;
+        let centre = heroes[0].body.position;
+        for hero in heroes {
+            hero.vitals.health = hero.stats[Stat::Hp];
+            if !centre.within(hero.body.position, CROWD_RANGE) {
+                hero.body.position = centre;
+            }
+        }
+        let level = &mut levels[0];
+        let is_near = |enemy: &&Enemy| enemy.is_alive() && centre.within(enemy.thing.position, CROWD_RANGE);
+        let near = level.enemies.iter().filter(is_near).count();
+        let (biome, _) = &rules.content.biomes[biome.as_str()];
+        for id in biome.enemies.keys().cycle().take(count).skip(near) {
+            let step = Angle(sim.ai_rng.below(256) as u8).vector(TILE / 2);
+            let steps = sim.ai_rng.between(4, 10);
+            let position = (0..steps).fold(centre, |at, _| move_and_slide(&level.terrain, at, step));
+            level.enemies.push(Enemy::new(&rules.content.enemies[id], None, rules.strength, position, sim));
+        }
+    }
+
+    /// Heals the first level's boss, and teleports it to the first hero if they are far apart.
+    pub fn maintain_bench_boss(&mut self) {
+        let hero = self.world.heroes[0].body.position;
+        let Level { enemies, terrain, .. } = &mut self.world.levels[0];
+        for boss in enemies.iter_mut().filter(|enemy| enemy.kind.is_boss()) {
+            boss.health = boss.max_health - 1;
+            boss.home = hero;
+            if !hero.within(boss.thing.position, BOSS_RANGE) {
+                boss.thing.position = move_and_slide(terrain, hero, Point::new(TILE / 2, 0));
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! The things that a dungeon bot can do. Each returns the buttons for this tick, or `None` if it does not apply.
+
+use protocol::{Controls, MoveState, Point, Replica, Role, RunStatus, StatusFlags, TILE, Teammate, Thing, Visibility};
+
+use super::agent::{Agent, BossState, role};
+use super::combat::{self, hostiles, is_boss};
+use super::team;
+use crate::content::TICK_RATE;
+
+/// The distance that the bot keeps from its leader.
+const FOLLOW_DISTANCE: i32 = 2 * TILE;
+/// Further than this from a bot leader, the bot stops looting and catches up.
+const CATCH_UP_DISTANCE: i32 = 8 * TILE;
+/// The maximum offset of a wander goal, on each axis.
+const MAX_WANDER_TILES: i32 = 16;
+/// How many random spots the bot tries on one tick, in search of a wander goal.
+const WANDER_ATTEMPTS: u8 = 16;
+/// How many ticks towards giving up each tick counts for, when the bot has reached loot but cannot take it.
+const STUCK_EFFORT_TICKS: u32 = 15;
+
+impl Agent {
+    /// When low on health, flees from a healthier rival, and dodges if the rival is close.
+    pub(super) fn retreat(&mut self, world: &Replica, run: &RunStatus, body: &MoveState) -> Option<Controls> {
+        if !is_in_trouble(run) {
+            return None;
+        }
+        let here = body.position;
+        let health_lost = world.thing(world.status().me)?.health_lost;
+        let is_threat = |thing: &&Thing| thing.flags.has(StatusFlags::RIVAL) && thing.health_lost < health_lost;
+        let threat =
+            hostiles(world, here).filter(is_threat).min_by_key(|thing| here.distance(thing.position))?.position;
+        // A cornered bot fights.
+        let direction = combat::escape_direction(threat, world, here)?;
+        let dodge = if here.within(threat, 2 * TILE) { self.tap(Controls::DODGE) } else { Controls::NONE };
+        Some(Controls::towards(direction) | dodge)
+    }
+
+    /// Revives a downed teammate, unless an enemy is in melee range.
+    pub(super) fn revive_teammate(&mut self, world: &Replica, here: Point) -> Option<Controls> {
+        let downed = team::nearest_downed(world, here)?;
+        if hostiles(world, here).any(|thing| here.within(thing.position, TILE * 3 / 2)) {
+            None
+        } else if world.nearest_usable(here).is_some_and(|(thing, _)| thing.id == downed.id) {
+            Some(self.tap(Controls::USE))
+        } else {
+            self.navigator.step_towards(here, downed.position, world)
+        }
+    }
+
+    /// Stays near the leader and extracts with them, or sooner if it `is_late`. If the leader is out of sight, goes to
+    /// their last known position and then explores.
+    pub(super) fn follow(
+        &mut self,
+        leader: &Teammate,
+        is_late: bool,
+        world: &Replica,
+        run: &RunStatus,
+        here: Point,
+    ) -> Option<Controls> {
+        let seen =
+            world.thing(leader.thing).filter(|it| world.visibility().get(it.position.tile()) != Visibility::Hidden);
+        if seen.is_some_and(|leader| leader.flags.has(StatusFlags::EXTRACTING)) || is_late {
+            return self.go_to_exit(world, run, here);
+        }
+        self.leader_position = seen
+            .map(|leader| leader.position)
+            .or(self.leader_position.filter(|&leader_position| !here.within(leader_position, TILE)));
+        let Some(leader_position) = self.leader_position else { return self.explore(world, here) };
+        let may_loot = leader.is_bot && seen.is_some() && here.within(leader_position, CATCH_UP_DISTANCE);
+        if may_loot
+            && let Some(step) =
+                self.loot(world, here, |target| leader_position.within(target.position, CATCH_UP_DISTANCE / 2))
+        {
+            return Some(step);
+        }
+        if seen.is_some() && here.within(leader_position, FOLLOW_DISTANCE) {
+            return Some(Controls::NONE);
+        }
+        self.navigator.step_towards(here, leader_position, world)
+    }
+
+    /// Attacks or approaches the nearest worthwhile enemy. A bot that `is_weak` starts no fight with a rival. One that
+    /// `follows_human` also fights bosses.
+    pub(super) fn fight(
+        &mut self,
+        world: &Replica,
+        body: &MoveState,
+        is_weak: bool,
+        follows_human: bool,
+    ) -> Option<Controls> {
+        let here = body.position;
+        let reach = i32::from(world.loadout().move_config.attack_reach);
+        let is_worth_fighting = |thing: &&Thing| match self.boss {
+            boss if is_boss(world, thing) => follows_human || boss == BossState::Hunted && !is_weak,
+            _ if here.within(thing.position, reach.min(2 * TILE)) => true,
+            _ => !(self.has_given_up(thing.id) || is_weak && thing.flags.has(StatusFlags::RIVAL)),
+        };
+        let target =
+            hostiles(world, here).filter(is_worth_fighting).min_by_key(|thing| here.distance(thing.position))?;
+        let health_lost = self.enemy_health_lost.entry(target.id).or_default();
+        let effort = self.ticks_on_target.entry(target.id).or_default();
+        *effort = if target.health_lost > *health_lost { 0 } else { *effort + 1 };
+        *health_lost = target.health_lost.max(*health_lost);
+        // No damage for a while means that something blocks the bot's shots, so it moves.
+        let is_blocked = *effort % (3 * TICK_RATE) > TICK_RATE * 5 / 2 && !here.within(target.position, 2 * TILE);
+        let attack = combat::engage(world, body, target, self.ticks).filter(|_| !is_blocked);
+        attack.or_else(|| self.navigator.step_towards(here, target.position, world))
+    }
+
+    /// Walks to the nearest edge of the explored map, keeping away from a boss that the bot avoids.
+    pub fn explore(&mut self, world: &Replica, here: Point) -> Option<Controls> {
+        let boss = self.boss;
+        if world.zone().dark { self.navigator.explore(here, world, |spot| boss.is_off_limits(spot)) } else { None }
+    }
+
+    /// Walks between random spots that pass `is_allowed`.
+    pub fn wander(&mut self, world: &Replica, here: Point, is_allowed: impl Fn(Point) -> bool) -> Option<Controls> {
+        let is_valid =
+            |&spot: &Point| !world.terrain().kind(spot.tile()).solid && is_allowed(spot) && !here.within(spot, TILE);
+        let mut goal = self.wander_goal.take().filter(is_valid);
+        for _ in 0..WANDER_ATTEMPTS {
+            if goal.is_some() {
+                break;
+            }
+            let dx = self.rng.between(-MAX_WANDER_TILES, MAX_WANDER_TILES);
+            let dy = self.rng.between(-MAX_WANDER_TILES, MAX_WANDER_TILES);
+            goal = Some(here.tile().offset(dx, dy).centre()).filter(is_valid);
+        }
+        let step = self.navigator.step_towards(here, goal?, world)?;
+        self.wander_goal = goal;
+        Some(step)
+    }
+
+    /// Walks to a known exit, and extracts there once it is open.
+    pub fn go_to_exit(&mut self, world: &Replica, run: &RunStatus, here: Point) -> Option<Controls> {
+        // The bot keeps its chosen exit unless another is under half as far, or it could oscillate between two.
+        let weighted_distance = |&exit: &Point| here.distance(exit) * if Some(exit) == self.exit { 1 } else { 2 };
+        self.exit = run.exits.iter().map(|tile| tile.centre()).min_by_key(weighted_distance);
+        let exit = self.exit?;
+        if !here.within(exit, i32::from(run.exit_radius) / 2) {
+            return self.navigator.step_towards(here, exit, world);
+        }
+        Some(if world.tick() >= run.exits_open_tick { Controls::EXTRACT } else { Controls::NONE })
+    }
+
+    /// Walks to the nearest loot that `is_wanted`, and takes or opens it.
+    pub fn loot(&mut self, world: &Replica, here: Point, is_wanted: impl Fn(&Thing) -> bool) -> Option<Controls> {
+        let has_room = world.loadout().bag.len() < world.loadout().bag_size.into();
+        let has_key = world.status().run.as_ref().is_some_and(|run| run.has_key);
+        let can_take = |thing: &&Thing| match role(world, thing) {
+            Some(Role::Loot(_)) => has_room,
+            Some(Role::Gate) => has_key,
+            _ => true,
+        };
+        let loot_targets = self.loot_targets().filter(|thing| is_wanted(thing)).filter(can_take);
+        let target = *loot_targets.min_by_key(|thing| here.distance(thing.position))?;
+        let in_reach = world.nearest_usable(here).is_some_and(|(thing, _)| thing.id == target.id);
+        // The bot gives up sooner on loot that it has reached but cannot take, such as a potion when the belt is full.
+        let is_stuck = if role(world, &target) == Some(&Role::Corpse) {
+            in_reach && !has_room
+        } else {
+            here.within(target.position, TILE / 2)
+        };
+        let effort = if is_stuck { STUCK_EFFORT_TICKS } else { 1 };
+        *self.ticks_on_target.entry(target.id).or_default() += effort;
+        if in_reach {
+            return Some(self.tap(Controls::USE));
+        }
+        let step = self.navigator.step_towards(here, target.position, world);
+        // It also gives up sooner on unreachable loot, such as a chest behind the vault's gate.
+        *self.ticks_on_target.entry(target.id).or_default() += if step.is_none() { TICK_RATE / 4 } else { 0 };
+        step
+    }
+}
+
+/// Returns whether the hero is low on health and out of potions.
+pub(super) fn is_in_trouble(run: &RunStatus) -> bool {
+    run.health.0 < run.health.1 / 3 && run.potions.0 == 0
+}

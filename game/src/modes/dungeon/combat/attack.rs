@@ -1,0 +1,36 @@
+//! `HeroAttack`: the figures of one hit by a hero, and the reward if it kills.
+
+use crate::content::{StatusKind, Strike};
+use crate::modes::dungeon::world::digest_fields;
+
+/// A hero's attack, before the hero's stats are applied.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct HeroAttack {
+    /// The damage, as a percentage of ATK.
+    pub power: i32,
+    pub knockback: i32,
+    pub stun_ticks: u32,
+    pub inflicts: Option<StatusKind>,
+    /// Whether the attack is an ability or a skill, which shields do not block.
+    pub is_special: bool,
+}
+
+digest_fields!(HeroAttack { power, knockback, stun_ticks, inflicts, is_special });
+
+impl HeroAttack {
+    pub fn from_strike(strike: &Strike, is_special: bool) -> Self {
+        let Strike { power, knockback, stun: stun_ticks, inflicts, .. } = *strike;
+        Self { power: power.into(), knockback: knockback.0, stun_ticks: stun_ticks.0, inflicts, is_special }
+    }
+}
+
+/// The reward that each hero of a team gets for a kill.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct KillReward {
+    pub experience: u32,
+    pub cores: u8,
+}
+
+impl KillReward {
+    pub const RIVAL: Self = Self { experience: 40, cores: 0 };
+}

@@ -1,0 +1,91 @@
+//! Hit detection: what a hero can hit, at the positions where its player's screen shows them.
+
+use protocol::{Angle, PIXEL, Point, Pose, Shape, ThingId};
+
+use super::context::CombatContext;
+use crate::modes::dungeon::enemy::Enemy;
+
+/// A hero's hitbox for attacks by rivals, which is as wide as the sprite.
+const RIVAL_HITBOX_RADIUS: i32 = 5 * PIXEL;
+const BREAKABLE_HITBOX_RADIUS: i32 = 5 * PIXEL;
+/// The margin added to a target's radius, because its position on the screen is rounded.
+const HITBOX_TOLERANCE: i32 = 2 * PIXEL;
+
+/// The kind of a target, with its index in the list of that kind.
+#[derive(Clone, Copy)]
+pub(super) enum TargetKind {
+    Enemy(usize),
+    Rival(usize),
+    Breakable(usize),
+}
+
+/// Something that can be hit, at the position where the attacker's screen shows it.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub kind: TargetKind,
+    pub id: ThingId,
+    pub position: Point,
+    radius: i32,
+    /// Whether auto-aim can choose this target, which it can if the player can see that it is hostile.
+    pub is_aim_target: bool,
+}
+
+impl CombatContext<'_> {
+    /// Returns everything that the hero can hit, with enemies and rivals rewound to its client tick. A rival who had
+    /// i-frames on that tick is left out.
+    pub(super) fn targets(&self) -> impl Iterator<Item = Target> {
+        let client_tick = self.hero.client_tick;
+        let now = self.sim.now;
+        let enemies = self.level.enemies.iter().enumerate().filter(|(_, enemy)| enemy.health > 0);
+        let enemies = enemies.map(move |(index, enemy)| Target {
+            kind: TargetKind::Enemy(index),
+            id: enemy.thing.id,
+            position: enemy.position_at(client_tick, now),
+            radius: enemy.kind.radius.0,
+            is_aim_target: !enemy.is_hiding(),
+        });
+        let rivals = self.rivals.iter().enumerate().filter_map(move |(index, rival)| {
+            let kind = TargetKind::Rival(index);
+            let position = rival.hittable_position(client_tick, now)?;
+            Some(Target {
+                kind,
+                id: rival.thing.id,
+                position,
+                radius: RIVAL_HITBOX_RADIUS,
+                is_aim_target: rival.team != self.hero.team,
+            })
+        });
+        let breakables = self.level.props.breakables.iter().enumerate().filter(|(_, thing)| thing.pose != Pose::Die);
+        enemies.chain(rivals).chain(breakables.map(|(index, thing)| Target {
+            kind: TargetKind::Breakable(index),
+            id: thing.id,
+            position: thing.position,
+            radius: BREAKABLE_HITBOX_RADIUS,
+            is_aim_target: false,
+        }))
+    }
+
+    /// Returns the targets that a shape at `origin` touches, except those that are `excluded` or behind a wall.
+    pub(super) fn targets_in_hitbox(
+        &self,
+        shape: Shape,
+        origin: Point,
+        angle: Angle,
+        excluded: &[ThingId],
+    ) -> Vec<Target> {
+        let is_hit = |target: &Target| {
+            shape.touches(origin, angle, target.position, target.radius + HITBOX_TOLERANCE)
+                && !excluded.contains(&target.id)
+                && self.level.terrain.in_sight(origin.tile(), target.position.tile())
+        };
+        self.targets().filter(is_hit).collect()
+    }
+
+    /// Returns the indices of the living enemies within `range` of `centre` and in line of sight of it.
+    pub(super) fn enemies_near(&self, centre: Point, range: i32) -> Vec<usize> {
+        let is_near = |enemy: &Enemy| {
+            enemy.health > 0 && self.level.is_in_view(centre, enemy.thing.position, range + enemy.kind.radius.0)
+        };
+        (0..self.level.enemies.len()).filter(|&index| is_near(&self.level.enemies[index])).collect()
+    }
+}

@@ -1,0 +1,79 @@
+//! Enemy attacks: the wind-up and execution that all share, and the dispatch to the file for each kind.
+//!
+//! A new kind needs a variant of `AttackKind`, a file here that implements [`EnemyAttack`], and an arm in [`dispatch`].
+
+mod burst;
+mod charge;
+mod curse;
+mod kind;
+mod leap;
+mod mend;
+mod shoot;
+mod summon;
+mod swing;
+
+use protocol::{Angle, Point, Pose};
+
+use self::burst::Burst;
+use self::charge::Charge;
+pub(super) use self::charge::continue_charge;
+use self::curse::Curse;
+use self::kind::{Aim, AttackContext, EnemyAttack};
+#[cfg(test)]
+pub(crate) use self::leap::LEAP_TICKS;
+use self::leap::Leap;
+pub(super) use self::leap::continue_leap;
+use self::mend::Mend;
+pub(crate) use self::mend::is_heal_target;
+use self::shoot::Shoot;
+use self::summon::Summon;
+use self::swing::Swing;
+use super::context::{AiAction, AiContext, Perception};
+use super::{AiState, Enemy};
+use crate::content::{AttackDef, AttackKind, Stance};
+use crate::core::entities::set_pose;
+
+/// Calls `action` with the implementation of an attack's kind.
+fn dispatch<T>(attack: &AttackDef, action: impl FnOnce(&dyn EnemyAttack) -> T) -> T {
+    match attack.deed {
+        AttackKind::Swing => action(&Swing),
+        AttackKind::Charge { speed } => action(&Charge { speed }),
+        AttackKind::Shoot { ref missile, speed, count, degrees } => action(&Shoot { missile, speed, count, degrees }),
+        AttackKind::Curse { circles, line } => action(&Curse { circles, line }),
+        AttackKind::Burst => action(&Burst),
+        AttackKind::Leap => action(&Leap),
+        AttackKind::Summon { ref enemy, count } => action(&Summon { enemy_id: enemy, count }),
+        AttackKind::Mend { percent } => action(&Mend { percent }),
+    }
+}
+
+/// Returns whether the target is in an attack's range, and the attack would do something.
+pub(super) fn is_useful(attack: &AttackDef, enemy: &Enemy, perception: &Perception) -> bool {
+    enemy.thing.position.within(perception.target, attack.range.0)
+        && dispatch(attack, |kind| kind.is_useful(attack, enemy, perception))
+}
+
+/// Starts an attack's wind-up: chooses where it will land, and shows its telegraphs.
+pub(super) fn wind_up(ai: &mut AiContext, attack: &AttackDef) {
+    let mut ctx = AttackContext::new(ai, attack);
+    let now = ctx.sim.now;
+    let angle = ctx.here().angle_to(ctx.perception.target);
+    let aim = Aim { angle, ring_start: Angle(ctx.sim.ai_rng.below(256) as u8) };
+    dispatch(attack, |kind| {
+        let spots = kind.targets(&ctx, aim);
+        kind.telegraph(&mut ctx, angle, &spots);
+        let enemy = &mut *ctx.enemy;
+        enemy.state = AiState::WindingUp { until: now + attack.windup.0, angle, spots };
+        enemy.thing.angle = angle.snapped();
+        enemy.thing.pose = if enemy.kind.is_boss() && !kind.is_melee() { Pose::Ability } else { Pose::Windup };
+        enemy.thing.pose_tick = now;
+    });
+}
+
+/// Executes an attack at the end of its wind-up.
+pub(super) fn execute(ai: &mut AiContext, attack: &AttackDef, angle: Angle, spots: &[Point]) -> Option<AiAction> {
+    let mut ctx = AttackContext::new(ai, attack);
+    set_pose(&mut ctx.enemy.thing, Pose::Attack, ctx.sim.now);
+    ctx.begin_recovery(ctx.enemy.kind.stance == Stance::Shield);
+    dispatch(attack, |kind| kind.execute(&mut ctx, angle, spots))
+}

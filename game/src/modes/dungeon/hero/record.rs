@@ -1,0 +1,42 @@
+//! What a hero has achieved in a run, and the map that it has explored.
+
+use std::sync::Arc;
+
+use protocol::{Point, TILE, Tile};
+
+use crate::modes::dungeon::world::digest_fields;
+use crate::progression::codex::Encounters;
+
+/// The minimum distance between the points of a hero's trail, in sub-pixels.
+const TRAIL_SPACING: i32 = 2 * TILE;
+
+/// The achievements that count whatever the run's outcome.
+#[derive(Debug, Default)]
+pub(crate) struct RunRecord {
+    /// The experience gained in this run.
+    pub experience: u32,
+    pub kills: u32,
+    /// The number of drops that this hero was the first to pick up, indexed by rarity.
+    pub finds_by_rarity: [u16; 5],
+    pub encounters: Encounters,
+}
+
+/// What a hero has seen of its current level.
+#[derive(Debug, Default)]
+pub(crate) struct Exploration {
+    /// Tiles that the hero has stood on, from which a client reveals the map.
+    pub trail: Arc<Vec<Tile>>,
+    pub exits_found: Vec<Tile>,
+}
+
+digest_fields!(RunRecord { experience, kills, finds_by_rarity, encounters });
+digest_fields!(Exploration { trail, exits_found });
+
+impl Exploration {
+    /// Extends the trail, unless it already passes near `position`.
+    pub fn visit(&mut self, position: Point) {
+        if self.trail.iter().rev().all(|tile| !tile.centre().within(position, TRAIL_SPACING)) {
+            Arc::make_mut(&mut self.trail).push(position.tile());
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Updates a level's enemies as a group: whom each targets, noise, summons and heals, and keeping them apart.
+
+use protocol::{Angle, NoticeKind, Point, SIGHT_RANGE, TILE, Thing};
+
+use super::visual_effects::Fx;
+use super::{Announcement, Level};
+use crate::content::TICK_RATE;
+use crate::modes::dungeon::enemy::ai::{is_unaware, update_ai};
+use crate::modes::dungeon::enemy::attacks::is_heal_target;
+use crate::modes::dungeon::enemy::context::{AiAction, AiContext, Perception};
+use crate::modes::dungeon::enemy::flow_field::FlowField;
+use crate::modes::dungeon::enemy::{AiState, Enemy};
+use crate::modes::dungeon::world::{Rules, SimContext};
+
+/// The walking distance, in tiles, within which combat noise alerts an enemy.
+const EARSHOT_STEPS: u16 = 7;
+/// How long a minion waits before its first attack.
+const MINION_DELAY_TICKS: u32 = TICK_RATE / 2;
+/// The speed at which overlapping enemies move apart, in sub-pixels per tick.
+const SEPARATION_SPEED: i32 = 14;
+/// Enemies on the very same point leave it at this angle times their index, in the steps of an [`Angle`].
+const SEPARATION_ANGLE_STEP: usize = 53;
+/// How long a bomber shows its blast before it dies.
+const BOMBER_BLAST_TICKS: u32 = 3;
+
+impl Level {
+    /// Alerts the idle enemies in earshot of a hero who is fighting at `noise`. Bosses ignore noise.
+    pub fn make_noise(&mut self, noise: Point) {
+        for enemy in self.enemies.iter_mut().filter(|enemy| enemy.state == AiState::Idle && !enemy.kind.is_boss()) {
+            let position = enemy.thing.position;
+            let near = position.within(noise, i32::from(EARSHOT_STEPS) * TILE);
+            if near && self.flow_field.distances().distance(position.tile()).is_some_and(|steps| steps <= EARSHOT_STEPS)
+            {
+                enemy.alert();
+            }
+        }
+    }
+
+    /// Updates each enemy and trap that is near one of `heroes`. The rest are skipped.
+    pub fn update_enemies(&mut self, heroes: &[Point], rules: &Rules, sim: &mut SimContext) {
+        if !heroes.iter().map(|hero| hero.tile()).eq(self.flow_field.hero_tiles.iter().copied()) {
+            self.flow_field = FlowField::new(self.terrain.clone(), heroes.iter().map(|hero| hero.tile()).collect());
+        }
+        let mut active = Vec::new();
+        for index in 0..self.enemies.len() {
+            let (before, rest) = self.enemies.split_at_mut(index);
+            let Some((enemy, after)) = rest.split_first_mut() else { break };
+            let here = enemy.thing.position;
+            let mut near = heroes.iter().copied().filter(|&hero| here.within(hero, SIGHT_RANGE));
+            let target_priority =
+                |hero: &Point| (!self.terrain.in_sight(here.tile(), hero.tile()), here.distance(*hero));
+            // Line-of-sight tests are expensive, and most enemies are too far away to notice a hero, so for them any
+            // target will do.
+            let target = if is_unaware(enemy, heroes) {
+                near.next()
+            } else {
+                near.min_by(|first, second| target_priority(first).cmp(&target_priority(second)))
+            };
+            let Some(target) = target else {
+                enemy.drop_aggro();
+                continue;
+            };
+            let perception =
+                Perception { terrain: &self.terrain, flow_field: &self.flow_field, target, allies: [before, after] };
+            let action = update_ai(&mut AiContext {
+                enemy,
+                perception,
+                hazards: &mut self.hazards,
+                visuals: &mut self.visuals,
+                sim,
+            });
+            if enemy.is_alive() && enemy.state != AiState::Idle {
+                active.push(index);
+            }
+            if let Some(action) = action {
+                self.apply_ai_action(action, index, rules, sim);
+            }
+        }
+        self.separate(&active);
+        self.kill_spent_bombers(sim.now);
+        self.props.trigger_traps(
+            heroes,
+            rules.portal.strength.attack.into(),
+            &mut self.hazards,
+            &mut self.visuals,
+            sim,
+        );
+    }
+
+    fn apply_ai_action(&mut self, action: AiAction, actor: usize, rules: &Rules, sim: &mut SimContext) {
+        let Thing { id, position: at, .. } = self.enemies[actor].thing;
+        match action {
+            AiAction::Announce(text) => self.announcements.push(Announcement { at, text, kind: NoticeKind::BossRoar }),
+            AiAction::Heal { shape, percent } => {
+                for ally in self.enemies.iter_mut().filter(|other| is_heal_target(other, at, shape)) {
+                    let healed = ally.health + ally.max_health * i32::from(percent) / 100;
+                    ally.health = healed.min(ally.max_health);
+                    self.visuals.spawn_effect(Fx::silent("fx.mend"), ally.thing.position, sim);
+                }
+            }
+            AiAction::Summon { enemy_id, spots } => {
+                for spot in spots {
+                    let mut minion = Enemy::new(&rules.content.enemies[&enemy_id], None, rules.strength, spot, sim);
+                    minion.reveal();
+                    minion.summoner = Some(id);
+                    minion.attack_ready_at = sim.now + MINION_DELAY_TICKS;
+                    minion.alert();
+                    self.enemies.push(minion);
+                }
+            }
+        }
+    }
+
+    /// Pushes overlapping enemies apart. Only chasing enemies move, so that an attacker stays aligned with its
+    /// telegraph.
+    fn separate(&mut self, active: &[usize]) {
+        for &index in active {
+            let enemy = &self.enemies[index];
+            if !matches!(enemy.state, AiState::Chasing { .. }) || enemy.kind.is_boss() {
+                continue;
+            }
+            let here = enemy.thing.position;
+            let spacing = 2 * enemy.kind.radius.0;
+            let mut others =
+                active.iter().filter(|&&other| other != index).map(|&other| self.enemies[other].thing.position);
+            if let Some(other) = others.find(|&other| here.within(other, spacing)) {
+                let away =
+                    if here == other { Angle((index * SEPARATION_ANGLE_STEP) as u8) } else { other.angle_to(here) };
+                self.enemies[index].move_by(away.vector(SEPARATION_SPEED), &self.terrain);
+            }
+        }
+    }
+
+    /// Kills the bombers that have exploded, which leaves them with no health. They drop nothing.
+    fn kill_spent_bombers(&mut self, now: u32) {
+        for enemy in self.enemies.iter_mut().filter(|enemy| enemy.is_alive() && enemy.health <= 0) {
+            if now >= enemy.thing.pose_tick + BOMBER_BLAST_TICKS {
+                enemy.die(now);
+            }
+        }
+    }
+}

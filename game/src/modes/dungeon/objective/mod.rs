@@ -1,0 +1,97 @@
+//! `Objective`: what the heroes are in a dungeon to do, as hooks that the dungeon calls.
+//!
+//! The dungeon runs the map, the enemies, combat and loot. The objective decides what is at stake and when the match
+//! ends. `modes::registry` chooses one for each ruleset.
+
+mod extraction;
+
+use protocol::{ContestStatus, NoticeKind, Point, RunOutcome};
+
+pub(crate) use self::extraction::Extraction;
+use super::RunResult;
+use super::hero::Hero;
+use super::level::Level;
+use super::world::{Digest, Rules, SimContext, World};
+use crate::content::{PortalTier, Ruleset};
+use crate::mode::{Effects, Seat};
+
+/// When a hero's death or exit is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reveal {
+    Now,
+    /// The hero is frozen until the store has committed its result.
+    AfterCommit,
+}
+
+/// The hooks are listed in the order in which a match reaches them. An objective's own state is part of the digest.
+pub(crate) trait Objective: Digest + Send {
+    /// Returns the match's name, as the players see it.
+    fn title(&self, ruleset: &Ruleset, portal: &PortalTier) -> String;
+
+    /// Changes the rules, before anything is generated.
+    fn adjust_rules(&self, _rules: &mut Rules) {}
+
+    /// Returns how many remote rooms a level sets aside for goals. `usual` is one for each exit and for the stairs.
+    fn goal_room_count(&self, usual: usize) -> usize {
+        usual
+    }
+
+    /// Places the objective's own things on an empty level. `goals` holds the centres of the goal rooms. Of the points
+    /// left in it, the first gets the stairs, if the level has any, and each of the rest an exit.
+    fn place_goals(&self, _level: &mut Level, _goals: &mut Vec<Point>, _has_stairs: bool, _sim: &mut SimContext) {}
+
+    /// Runs once the levels and heroes exist, before the first tick.
+    fn on_start(&mut self, _world: &mut World) {}
+
+    /// Runs on the tick on which the exits open.
+    fn on_exits_opened(&mut self, world: &mut World, effects: &mut Effects) {
+        announce_open_exits(world, effects);
+    }
+
+    /// Runs one minute before a deadline that the players can see.
+    fn on_last_minute(&mut self, world: &mut World, effects: &mut Effects);
+
+    /// Runs on every tick, after the players' commands and before anything moves.
+    fn before_gameplay(&mut self, _world: &mut World, _effects: &mut Effects) {}
+
+    /// Returns whether the match is decided. Heroes can then only move, and everything else stands still.
+    fn is_decided(&self) -> bool {
+        false
+    }
+
+    /// Runs when a hero first sees an exit.
+    fn on_exit_found(&mut self, _hero: &Hero, _effects: &mut Effects) {}
+
+    /// Runs when a hero is downed.
+    fn on_hero_downed(&mut self, _world: &mut World, _seat: Seat) {}
+
+    /// Returns the outcome with which the objective ends a hero's run on this tick. It is not asked about a hero who
+    /// has just died or extracted.
+    fn forced_outcome(&self, _world: &World, _hero: &Hero) -> Option<RunOutcome> {
+        None
+    }
+
+    /// Runs when a hero's run ends, and decides whether the store hears of it.
+    fn on_run_ended(&mut self, hero: &Hero, result: RunResult, effects: &mut Effects) -> Reveal;
+
+    /// Runs when the store has committed a seat's result.
+    fn on_result_committed(&mut self, _seat: Seat, _effects: &mut Effects) {}
+
+    /// Runs when a hero has left the world and its player is not spectating.
+    fn on_hero_left(&mut self, _seat: Seat, _effects: &mut Effects) {}
+
+    /// Runs last on every tick.
+    fn after_gameplay(&mut self, _world: &mut World, _effects: &mut Effects) {}
+
+    /// Returns a hero's standing, for the HUD.
+    fn status(&self, _world: &World, _hero: &Hero) -> Option<ContestStatus> {
+        None
+    }
+
+    /// Returns whether every player has been released.
+    fn is_over(&self, world: &World) -> bool;
+}
+
+pub(crate) fn announce_open_exits(world: &World, effects: &mut Effects) {
+    world.notify_all("The exits are awake.", NoticeKind::ExitsOpen, effects);
+}

@@ -1,0 +1,28 @@
+//! Burn and poison damage to enemies, and the credit for kills by damage over time.
+
+use crate::mode::Effects;
+use crate::modes::dungeon::combat::context::{CombatContext, DamageEvent};
+use crate::modes::dungeon::world::World;
+
+/// Credits the kills of rivals among `hits`, then damages the enemies. The credit goes to the hero who caused the
+/// damage, wherever that hero now is.
+pub(crate) fn apply(world: &mut World, hits: &mut Vec<DamageEvent>, effects: &mut Effects) {
+    let World { rules, sim, levels, heroes, .. } = world;
+    for hit in hits.iter().filter(|hit| hit.is_uncredited_kill) {
+        if let Some(source) = hit.attacker {
+            heroes[source.index()].credit_kill(hit.reward, &rules.content, effects);
+        }
+    }
+    for level in levels {
+        for index in 0..level.enemies.len() {
+            let enemy = &level.enemies[index];
+            if let Some(source) = enemy.dot_source
+                && let amount @ 1.. = enemy.statuses.dot_damage(sim.now)
+            {
+                let hero = &mut heroes[source.index()];
+                CombatContext { hero, rivals: Vec::new(), level, rules, sim, effects, hits }
+                    .damage_enemy(index, amount, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Applies a tick's inputs: connections, confirmations from the store, and commands from menus.
+
+use protocol::Command;
+
+use super::interact::InteractContext;
+use super::outcome::OutcomeContext;
+use crate::mode::{Effects, Input, Seat};
+use crate::modes::dungeon::MAX_HEROES;
+use crate::modes::dungeon::combat::lag_compensation::LaggedControls;
+use crate::modes::dungeon::hero::{HeroState, team};
+use crate::modes::dungeon::objective::Objective;
+use crate::modes::dungeon::world::World;
+
+/// The buttons that each seat sent for one tick.
+pub(crate) type SeatControls = [Option<LaggedControls>; MAX_HEROES];
+
+/// Applies every input except the buttons, which it returns. Only a seat's first buttons count.
+pub(crate) fn apply(
+    world: &mut World,
+    objective: &mut dyn Objective,
+    inputs: &[(Seat, Input)],
+    effects: &mut Effects,
+) -> SeatControls {
+    let mut seat_controls: SeatControls = [None; MAX_HEROES];
+    for &(seat, ref input) in inputs {
+        let Some(hero) = world.heroes.get_mut(seat.index()) else { continue };
+        match input {
+            &Input::Controls { controls, lag } => {
+                seat_controls[seat.index()].get_or_insert(LaggedControls { controls, lag });
+            }
+            Input::Connected => hero.player.disconnected_since = None,
+            Input::Disconnected => {
+                hero.player.disconnected_since.get_or_insert(world.sim.now);
+            }
+            Input::ResultCommitted => {
+                objective.on_result_committed(seat, effects);
+                OutcomeContext { world, objective, effects }.reveal_ending(seat);
+            }
+            Input::SaleCommitted(_) | Input::Command(_) if objective.is_decided() => {}
+            &Input::SaleCommitted(id) => InteractContext::new(world, seat, effects).complete_sale(id),
+            Input::Command(command) => apply_command(world, objective, seat, command, effects),
+            Input::Join(_) => {}
+        }
+    }
+    seat_controls
+}
+
+fn apply_command(
+    world: &mut World,
+    objective: &mut dyn Objective,
+    seat: Seat,
+    command: &Command,
+    effects: &mut Effects,
+) {
+    let hero = &mut world.heroes[seat.index()];
+    let is_spectating = matches!(hero.state, HeroState::Spectating(_));
+    match *command {
+        Command::GiveUp if hero.is_playing() => OutcomeContext { world, objective, effects }.give_up(seat),
+        Command::Ping(kind) if hero.is_playing() => team::ping(&mut world.heroes, seat, kind, world.sim.now, effects),
+        Command::SpectateNext if is_spectating => OutcomeContext { world, objective, effects }.spectate_next(seat),
+        Command::StopSpectating if is_spectating => OutcomeContext { world, objective, effects }.leave(seat),
+        Command::Search if hero.is_up() => hero.player.is_searching = true,
+        Command::Wear(id) if hero.is_up() => {
+            hero.inventory.equip(id);
+            hero.recompute_stats(&world.rules.content);
+        }
+        Command::Drop(id) if hero.is_up() => InteractContext::new(world, seat, effects).drop_item(id),
+        Command::Take(id) if hero.is_up() => InteractContext::new(world, seat, effects).take_item(id),
+        Command::Sell(id) if hero.is_up() => InteractContext::new(world, seat, effects).sell(id),
+        _ => {}
+    }
+}
