@@ -4,3 +4,4 @@ pub mod atlas;
 pub mod draw_list;
 pub(crate) mod particles;
 pub mod render;
+pub mod rng;
