@@ -115,17 +115,25 @@ impl FrameBuffer<'_> {
         }
     }
 
+    /// Returns the frame as the bytes of a PNG file.
+    pub fn to_png(&self) -> Result<Vec<u8>, png::EncodingError> {
+        let mut rgb = Vec::with_capacity((3 * WIDTH * HEIGHT) as usize);
+        self.for_each_line(false, |line| {
+            for pixel in line {
+                rgb.extend(&pixel.to_be_bytes()[1..]);
+            }
+        });
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, WIDTH as u32, HEIGHT as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&rgb)?;
+        writer.finish()?;
+        Ok(file)
+    }
+
     pub fn save_png(&self, path: &Path) -> Result<()> {
-        let mut bytes = Vec::with_capacity((3 * WIDTH * HEIGHT) as usize);
-        self.for_each_line(false, |line| line.iter().for_each(|pixel| bytes.extend(&pixel.to_be_bytes()[1..])));
-        let write = || -> Result<()> {
-            let mut encoder = png::Encoder::new(std::fs::File::create(path)?, WIDTH as u32, HEIGHT as u32);
-            encoder.set_color(png::ColorType::Rgb);
-            let mut writer = encoder.write_header()?;
-            writer.write_image_data(&bytes)?;
-            Ok(writer.finish()?)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        std::fs::write(path, self.to_png()?).with_context(|| format!("cannot write {}", path.display()))
     }
 }
 
