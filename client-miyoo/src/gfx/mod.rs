@@ -2,6 +2,6 @@
 
 pub mod atlas;
 pub mod draw_list;
-pub(crate) mod particles;
+pub(crate) mod effects;
 pub mod render;
 pub mod rng;

@@ -10,7 +10,7 @@ use super::sprites::directional_sprite;
 use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::SpriteStyle;
-use crate::gfx::particles::{Effects, FloatingNumber, OneShotSprite};
+use crate::gfx::effects::{Effects, FloatingNumber, OneShotSprite};
 use crate::ui::colour::{self, AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
 use crate::ui::{TextStyle, Toasts, currency};
 

@@ -1,6 +1,7 @@
 //! The client's view of the town or a dungeon: interpolates between server snapshots and predicts the player's hero.
 
 mod camera;
+#[path = "styles/tiled/entities.rs"]
 mod entities;
 mod feedback;
 mod fog;
@@ -10,8 +11,11 @@ mod landmarks;
 mod lights;
 mod net_graph;
 mod prediction;
+#[path = "styles/tiled/ring.rs"]
 mod ring;
+#[path = "styles/tiled/sprites.rs"]
 mod sprites;
+#[path = "styles/tiled/tiles.rs"]
 mod tiles;
 
 use std::rc::Rc;
@@ -35,7 +39,7 @@ use self::tiles::Tileset;
 use crate::audio::AudioQueue;
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::WorldDrawList;
-use crate::gfx::particles::Effects;
+use crate::gfx::effects::Effects;
 use crate::net::session::Session;
 use crate::saves::Settings;
 use crate::ui::{Painter, Toasts};

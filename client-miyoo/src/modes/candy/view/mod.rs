@@ -14,7 +14,7 @@ use self::input::InputBuffer;
 use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::{SpriteStyle, WorldDrawList};
-use crate::gfx::particles::{Effects, FloatingNumber, OneShotSprite};
+use crate::gfx::effects::{Effects, FloatingNumber, OneShotSprite};
 use crate::input::state::InputState;
 use crate::net::session::Session;
 use crate::saves::Settings;

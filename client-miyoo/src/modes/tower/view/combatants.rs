@@ -5,7 +5,7 @@ use protocol::{BATTLE_TICK_MS, BattleEnemyState, CounterPotion, SafeWindow, Targ
 use super::backdrop::{self, idle_offset_ms, pose_sprite, target_index};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::{Layer, Primitive, SpriteStyle, WorldDrawList};
-use crate::gfx::particles::Effects;
+use crate::gfx::effects::Effects;
 use crate::net::session::ClientBattle;
 use crate::ui::colour::INK;
 

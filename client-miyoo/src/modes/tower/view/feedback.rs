@@ -11,7 +11,7 @@ use super::combatants::{Animation, Animations, CENTRE_HEIGHT, flash_id};
 use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::{Colour, SpriteStyle};
-use crate::gfx::particles::{Effects, FloatingNumber, OneShotSprite};
+use crate::gfx::effects::{Effects, FloatingNumber, OneShotSprite};
 use crate::net::session::ClientBattle;
 use crate::ui::TextStyle;
 use crate::ui::colour::{AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};

@@ -13,7 +13,7 @@ use self::feedback::Feedback;
 use crate::audio::AudioQueue;
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::WorldDrawList;
-use crate::gfx::particles::Effects;
+use crate::gfx::effects::Effects;
 use crate::net::session::{ClientBattle, Session};
 use crate::saves::Settings;
 use crate::ui::{Painter, Toasts};
