@@ -3,7 +3,8 @@
 use std::fmt::{Display, Write};
 use std::ops::Range;
 
-use protocol::{Angle, Shape};
+use protocol::{Angle, PIXEL, Point, Shape};
+use strum::{EnumCount, VariantArray};
 
 use crate::gfx::atlas::{Frame, FrameId};
 
@@ -16,6 +17,23 @@ pub const VIEW: (i32, i32) = (WIDTH / 2, HEIGHT / 2);
 pub const TILE_PIXELS: i32 = 16;
 /// The maximum number of tile columns and rows that the view can overlap.
 pub const VIEW_TILES: (usize, usize) = ((VIEW.0 / TILE_PIXELS) as usize + 1, (VIEW.1 / TILE_PIXELS) as usize + 1);
+
+/// Converts a position from world units to world pixels.
+pub fn to_pixels(point: Point) -> (i32, i32) {
+    (point.x.div_euclid(PIXEL), point.y.div_euclid(PIXEL))
+}
+
+/// Converts a position from world pixels to world units.
+pub fn from_pixels((x, y): (i32, i32)) -> Point {
+    Point::new(x * PIXEL, y * PIXEL)
+}
+
+/// Returns the screen position of a point that is `height` world units above the ground, for a view whose axes are the
+/// world's. `camera` is the view's top left, in world pixels.
+pub fn to_screen(point: Point, height: i32, camera: (i32, i32)) -> (i32, i32) {
+    let (x, y) = to_pixels(point - Point::new(0, height));
+    (2 * (x - camera.0), 2 * (y - camera.1))
+}
 
 /// A colour, as `0xRRGGBB`.
 pub type Colour = u32;
@@ -71,7 +89,7 @@ impl Rect {
 }
 
 /// The world's draw layers, from bottom to top.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumCount, VariantArray)]
 pub enum Layer {
     Ground,
     /// Flat objects: rugs, bones and exits.
@@ -81,10 +99,6 @@ pub enum Layer {
     /// Upright objects, depth-sorted from north to south.
     Standing,
     Air,
-}
-
-impl Layer {
-    pub const ALL: [Self; 5] = [Self::Ground, Self::Floor, Self::Decals, Self::Standing, Self::Air];
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -121,6 +135,13 @@ pub enum Primitive {
     Block { colour: Colour, width: i32, height: i32 },
 }
 
+impl Primitive {
+    /// Returns a sprite that is neither flipped nor flashing.
+    pub fn sprite(frame: FrameId) -> Self {
+        Self::Sprite(frame, SpriteStyle::default())
+    }
+}
+
 /// A primitive to draw at a position in world pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SpriteCommand {
@@ -146,7 +167,7 @@ pub struct WorldDrawList {
     pub camera: (i32, i32),
     /// The ambient light. `None` disables lighting and fog.
     pub ambient: Option<[u8; 3]>,
-    layers: [Vec<SpriteCommand>; Layer::ALL.len()],
+    layers: [Vec<SpriteCommand>; Layer::COUNT],
     pub lights: Vec<Light>,
     /// The fog at each tile corner in view, by rows: from 0 (hidden) to 255 (clear).
     pub fog: [[u8; VIEW_TILES.0 + 1]; VIEW_TILES.1 + 1],
@@ -157,16 +178,26 @@ pub struct WorldDrawList {
 /// Reserves capacity for the busiest frame, which costs no memory until it is used.
 impl Default for WorldDrawList {
     fn default() -> Self {
-        let (layers, lights) = (Layer::ALL.map(|_| Vec::with_capacity(2048)), Vec::with_capacity(256));
-        Self { camera: (0, 0), ambient: None, layers, lights, fog: Default::default(), dimmed: false }
+        Self {
+            camera: (0, 0),
+            ambient: None,
+            layers: std::array::from_fn(|_| Vec::with_capacity(2048)),
+            lights: Vec::with_capacity(256),
+            fog: Default::default(),
+            dimmed: false,
+        }
     }
 }
 
 impl WorldDrawList {
     pub fn clear(&mut self) {
-        self.layers.iter_mut().for_each(Vec::clear);
+        for layer in &mut self.layers {
+            layer.clear();
+        }
         self.lights.clear();
-        (self.camera, self.ambient, self.dimmed) = ((0, 0), None, false);
+        self.camera = (0, 0);
+        self.ambient = None;
+        self.dimmed = false;
     }
 
     #[inline]
@@ -178,6 +209,13 @@ impl WorldDrawList {
     #[inline]
     pub fn push_lifted(&mut self, layer: Layer, (x, y): (i32, i32), lift: i32, primitive: Primitive) {
         self.layers[layer as usize].push(SpriteCommand { x, y, lift, primitive });
+    }
+
+    /// Adds a one-pixel outline for a standing sprite, in the colour of `style.flash`. Add the sprite itself after it.
+    pub fn push_outline(&mut self, (x, y): (i32, i32), lift: i32, frame: FrameId, style: SpriteStyle) {
+        for (dx, dy) in [(-1, 0), (1, 0), (0, -1), (0, 1)] {
+            self.push_lifted(Layer::Standing, (x + dx, y), lift + dy, Primitive::Sprite(frame, style));
+        }
     }
 
     /// Returns a layer's commands, in the order in which they were added.
@@ -192,6 +230,17 @@ impl WorldDrawList {
     /// Returns the tile under the top left of the view.
     pub fn first_tile(&self) -> (i32, i32) {
         (self.camera.0.div_euclid(TILE_PIXELS), self.camera.1.div_euclid(TILE_PIXELS))
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        for (ours, theirs) in self.layers.iter_mut().zip(&other.layers) {
+            ours.clone_from(theirs);
+        }
+        self.lights.clone_from(&other.lights);
+        self.camera = other.camera;
+        self.ambient = other.ambient;
+        self.fog = other.fog;
+        self.dimmed = other.dimmed;
     }
 }
 
@@ -233,9 +282,13 @@ pub struct DrawList {
 
 impl Default for DrawList {
     fn default() -> Self {
-        let (ui_commands, text_buffer, strings) =
-            (Vec::with_capacity(4096), String::with_capacity(8192), Vec::with_capacity(256));
-        Self { world: WorldDrawList::default(), ui_commands, fade: 0, text_buffer, strings }
+        Self {
+            world: WorldDrawList::default(),
+            ui_commands: Vec::with_capacity(4096),
+            fade: 0,
+            text_buffer: String::with_capacity(8192),
+            strings: Vec::with_capacity(256),
+        }
     }
 }
 
@@ -248,18 +301,15 @@ impl DrawList {
     }
 
     pub fn has_same_ui(&self, other: &Self) -> bool {
-        (self.fade, &self.text_buffer, &self.ui_commands) == (other.fade, &other.text_buffer, &other.ui_commands)
+        self.fade == other.fade && self.text_buffer == other.text_buffer && self.ui_commands == other.ui_commands
     }
 
     /// Copies everything that the renderer reads from another draw list, reusing this one's buffers.
-    pub fn copy_from(&mut self, Self { world: other, ui_commands, fade, text_buffer, .. }: &Self) {
-        let world = &mut self.world;
-        world.layers.iter_mut().zip(&other.layers).for_each(|(ours, theirs)| ours.clone_from(theirs));
-        world.lights.clone_from(&other.lights);
-        (world.camera, world.ambient, world.fog, world.dimmed) = (other.camera, other.ambient, other.fog, other.dimmed);
-        self.ui_commands.clone_from(ui_commands);
-        self.text_buffer.clone_from(text_buffer);
-        self.fade = *fade;
+    pub fn copy_from(&mut self, other: &Self) {
+        self.world.copy_from(&other.world);
+        self.ui_commands.clone_from(&other.ui_commands);
+        self.text_buffer.clone_from(&other.text_buffer);
+        self.fade = other.fade;
     }
 
     /// Stores a string and returns its range, which [`UiCommand::Text`] refers to whole or line by line.
@@ -274,7 +324,8 @@ impl DrawList {
     /// Removes the last string and the last UI command, which must be the one that draws it.
     pub fn pop_text(&mut self) {
         self.ui_commands.pop();
-        self.text_buffer.truncate(self.strings.pop().map_or(0, |last| last.start));
+        let last = self.strings.pop().unwrap_or_default();
+        self.text_buffer.truncate(last.start);
     }
 
     pub fn text(&self, range: &Range<usize>) -> &str {

@@ -1,4 +1,4 @@
-//! Graphics: the draw list, the software renderer, the sprite atlas and particles.
+//! Graphics: the draw list, the software renderer, the sprite atlas and short-lived effects.
 
 pub mod atlas;
 pub mod draw_list;

@@ -2,7 +2,7 @@
 
 use protocol::{Replica, Terrain, Tile, Visibility};
 
-use crate::gfx::draw_list::{TILE_PIXELS, VIEW_TILES, WorldDrawList};
+use super::camera::TileRect;
 
 const REMEMBERED_BRIGHTNESS: u8 = 120;
 /// How far outside the view the fog is updated, so that tiles are correct when they scroll in.
@@ -17,14 +17,15 @@ impl Fog {
         Self(terrain.tiles().map(|_| 0).collect())
     }
 
-    pub fn update(&mut self, elapsed_ms: u32, corner: (i32, i32), replica: &Replica) {
+    /// Fades the tiles that are in or near the view. A tile darkens at half the speed at which it brightens.
+    pub fn update(&mut self, elapsed_ms: u32, in_view: &TileRect, replica: &Replica) {
         if !replica.zone().dark {
             return;
         }
-        let first = Tile::new(corner.0.div_euclid(TILE_PIXELS), corner.1.div_euclid(TILE_PIXELS));
         let step = (elapsed_ms * 5 / 4).min(255) as u8;
-        for y in -MARGIN_TILES..VIEW_TILES.1 as i32 + MARGIN_TILES {
-            for tile in (-MARGIN_TILES..VIEW_TILES.0 as i32 + MARGIN_TILES).map(|x| first.offset(x, y)) {
+        for y in in_view.rows.start - MARGIN_TILES..in_view.rows.end + MARGIN_TILES {
+            for x in in_view.columns.start - MARGIN_TILES..in_view.columns.end + MARGIN_TILES {
+                let tile = Tile::new(x, y);
                 let Some(brightness) = replica.terrain().index(tile).and_then(|index| self.0.get_mut(index)) else {
                     continue;
                 };
@@ -38,21 +39,8 @@ impl Fog {
         }
     }
 
-    /// Writes the fog at each tile corner. A corner is as dark as the darkest tile touching it, so the fog has a soft
-    /// edge and reveals nothing of unseen tiles.
-    pub fn draw(&self, world: &mut WorldDrawList, replica: &Replica) {
-        if !replica.zone().dark {
-            return world.fog.as_flattened_mut().fill(u8::MAX);
-        }
-        let (left, top) = world.first_tile();
-        let brightness_at =
-            |x, y| replica.terrain().index(Tile::new(x, y)).and_then(|index| self.0.get(index)).map_or(0, |&it| it);
-        for (y, corners) in (top..).zip(&mut world.fog) {
-            let mut west = brightness_at(left - 1, y - 1).min(brightness_at(left - 1, y));
-            for (x, corner) in (left..).zip(corners) {
-                let east = brightness_at(x, y - 1).min(brightness_at(x, y));
-                *corner = std::mem::replace(&mut west, east).min(east);
-            }
-        }
+    #[inline]
+    pub fn brightness(&self, terrain: &Terrain, tile: Tile) -> u8 {
+        terrain.index(tile).and_then(|index| self.0.get(index)).copied().unwrap_or(0)
     }
 }

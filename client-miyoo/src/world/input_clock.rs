@@ -3,10 +3,12 @@
 //! The server plays one input on each tick of the hero's clock. To keep that clock in step with the render clock,
 //! inputs are for consecutive ticks, and are sent slightly slower or faster as the render clock is slewed.
 
+use std::ops::RangeInclusive;
+
 /// The range of this clock's lead over the render clock within which its speed is not adjusted.
-const DEAD_ZONE_TICKS: (f64, f64) = (-1.25, 0.25);
+const DEAD_ZONE_TICKS: RangeInclusive<f64> = -1.25..=0.25;
 /// The range of the lead within which the clock is slewed. Outside it, the clock is reset.
-const SLEW_RANGE_TICKS: (f64, f64) = (-3.0, 8.0);
+const SLEW_RANGE_TICKS: RangeInclusive<f64> = -3.0..=8.0;
 /// The fraction by which the clock runs slower or faster while it is slewed.
 const SLEW_RATE: f32 = 0.12;
 
@@ -24,11 +26,11 @@ impl InputClock {
         let passed = f64::from(self.tick_fraction + ticks);
         let lead = f64::from(self.tick) + passed - render_tick;
         let mut speed = 1.0;
-        if !(SLEW_RANGE_TICKS.0..=SLEW_RANGE_TICKS.1).contains(&lead) {
+        if !SLEW_RANGE_TICKS.contains(&lead) {
             self.tick = (render_tick - passed) as u32;
-        } else if lead > DEAD_ZONE_TICKS.1 {
+        } else if lead > *DEAD_ZONE_TICKS.end() {
             speed -= SLEW_RATE;
-        } else if lead < DEAD_ZONE_TICKS.0 {
+        } else if lead < *DEAD_ZONE_TICKS.start() {
             speed += SLEW_RATE;
         }
         self.tick_fraction += ticks * speed;
@@ -36,11 +38,12 @@ impl InputClock {
 
     /// Returns the tick of the next input, if one is due.
     pub fn take_due(&mut self) -> Option<u32> {
-        (self.tick_fraction >= 1.0).then(|| {
-            self.tick_fraction -= 1.0;
-            self.tick = self.tick.wrapping_add(1);
-            self.tick
-        })
+        if self.tick_fraction < 1.0 {
+            return None;
+        }
+        self.tick_fraction -= 1.0;
+        self.tick = self.tick.wrapping_add(1);
+        Some(self.tick)
     }
 
     pub fn tick_fraction(self) -> f32 {
@@ -54,7 +57,9 @@ mod tests {
 
     #[test]
     fn inputs_are_for_consecutive_ticks_and_track_a_drifting_render_clock() {
-        let (mut clock, mut render_tick, mut ticks) = (InputClock::default(), 100.0, Vec::new());
+        let mut clock = InputClock::default();
+        let mut render_tick = 100.0;
+        let mut ticks = Vec::new();
         for frame in 0..2000 {
             render_tick += 0.51 * [1.0, 0.9, 1.0, 1.1][frame / 100 % 4];
             clock.advance(0.51, render_tick);

@@ -4,8 +4,12 @@ use std::collections::VecDeque;
 
 use protocol::{Point, Replica, Role, TILE, Thing};
 
-/// How late a snapshot may be before interpolation stalls: on a steady connection, and at most.
-const JITTER_MARGIN_TICKS: (f64, f64) = (1.0, 3.0);
+/// How late a snapshot may be before interpolation stalls, on a steady connection.
+const MIN_JITTER_MARGIN_TICKS: f64 = 1.0;
+/// The limit to which that margin grows on an unsteady one.
+const MAX_JITTER_MARGIN_TICKS: f64 = 3.0;
+/// The distance between two snapshots beyond which an entity jumps instead of sliding, in world units.
+const TELEPORT_DISTANCE: i32 = 4 * TILE;
 /// The clock error beyond which the render clock is reset instead of slewed.
 const RESYNC_TICKS: f64 = 8.0;
 /// The maximum fraction by which the render clock runs fast or slow.
@@ -52,7 +56,8 @@ impl SnapshotBuffer {
     }
 
     pub fn advance(&mut self, ticks: f32) {
-        let (Some(newest), ticks) = (self.samples.back(), f64::from(ticks)) else { return };
+        let Some(newest) = self.samples.back() else { return };
+        let ticks = f64::from(ticks);
         let slew = (self.error * ticks / 8.0).clamp(-MAX_SLEW_RATE * ticks, MAX_SLEW_RATE * ticks);
         self.error -= slew;
         self.is_starved = self.time + ticks + slew > newest.tick.into();
@@ -72,7 +77,7 @@ impl SnapshotBuffer {
         self.shown.clear();
         self.shown.reserve(THINGS_CAPACITY);
         self.shown.extend(from.things.iter().map(|thing| {
-            let next = find(&to.things, thing).filter(|next| next.position.within(thing.position, 4 * TILE));
+            let next = find(&to.things, thing).filter(|next| next.position.within(thing.position, TELEPORT_DISTANCE));
             let delta = next.map_or(Point::default(), |next| next.position - thing.position);
             Thing {
                 position: thing.position + Point::new(delta.x * fraction / 256, delta.y * fraction / 256),
@@ -114,13 +119,13 @@ impl SnapshotBuffer {
 
     fn push(&mut self, tick: u32, things: &[Thing]) {
         let gap = self.samples.back().map_or(1, |last| tick.wrapping_sub(last.tick).min(2));
-        let wanted =
-            f64::from(tick) - f64::from(gap) - (JITTER_MARGIN_TICKS.0 + 2.0 * self.jitter).min(JITTER_MARGIN_TICKS.1);
+        let margin = (MIN_JITTER_MARGIN_TICKS + 2.0 * self.jitter).min(MAX_JITTER_MARGIN_TICKS);
+        let wanted = f64::from(tick) - f64::from(gap) - margin;
         if self.samples.is_empty() || (wanted - self.time).abs() > RESYNC_TICKS {
             self.time = wanted;
         }
         self.error = wanted - self.time;
-        self.jitter += (self.error.abs().min(JITTER_MARGIN_TICKS.0) - self.jitter) / 32.0;
+        self.jitter += (self.error.abs().min(MIN_JITTER_MARGIN_TICKS) - self.jitter) / 32.0;
         if self.samples.len() == MAX_SAMPLES {
             self.drop_oldest();
         }
@@ -140,7 +145,9 @@ impl SnapshotBuffer {
     }
 
     fn drop_oldest(&mut self) {
-        self.pool.extend(self.samples.pop_front().map(|sample| sample.things));
+        if let Some(oldest) = self.samples.pop_front() {
+            self.pool.push(oldest.things);
+        }
     }
 }
 
@@ -187,8 +194,9 @@ mod tests {
             things: Vec::new(),
             has_fog_of_war: true,
         };
-        let (mut encoder, mut replica, mut buffer) =
-            (Encoder::default(), Replica::default(), SnapshotBuffer::default());
+        let mut encoder = Encoder::default();
+        let mut replica = Replica::default();
+        let mut buffer = SnapshotBuffer::default();
         let mut is_shown = (0..200).map(|frame| {
             if frame % 4 == 0 {
                 view.tick = frame / 2;

@@ -1,8 +1,9 @@
-//! Landmarks for the map: chests, shrines, bosses and the like, remembered after they leave sight range.
+//! Landmarks for the map: chests, shrines, bosses and the like, remembered after they leave sight range. Also
+//! the icons of landmarks and pings.
 
 use std::collections::BTreeMap;
 
-use protocol::{Archetype, EnemyRank, Point, Pose, Replica, Role, SIGHT_RANGE, ThingId, Visibility};
+use protocol::{Archetype, EnemyRank, PingKind, Point, Pose, Replica, Role, SIGHT_RANGE, ThingId, Visibility};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Landmark {
@@ -30,8 +31,24 @@ impl Landmark {
     }
 
     pub fn icon(self) -> &'static str {
-        ["icon.chest", "icon.shrine", "icon.key", "icon.vault", "icon.compactor", "icon.boss", "icon.paw"]
-            [self as usize]
+        match self {
+            Self::Chest => "icon.chest",
+            Self::Shrine => "icon.shrine",
+            Self::Key => "icon.key",
+            Self::Vault => "icon.vault",
+            Self::Compactor => "icon.compactor",
+            Self::Boss => "icon.boss",
+            Self::Cage => "icon.paw",
+        }
+    }
+}
+
+pub fn ping_art(kind: PingKind) -> &'static str {
+    match kind {
+        PingKind::Here => "ping.here",
+        PingKind::Danger => "ping.danger",
+        PingKind::Loot => "ping.loot",
+        PingKind::Exit => "ping.exit",
     }
 }
 

@@ -44,7 +44,8 @@ impl NetGraph {
         }
         // Keep the minimum, since the wait for the next snapshot is not network latency.
         let newest = &mut self.samples[SAMPLES - 1];
-        (newest.round_trip_ms, newest.starved) = (newest.round_trip_ms.min(round_trip_ms), newest.starved || starved);
+        newest.round_trip_ms = newest.round_trip_ms.min(round_trip_ms);
+        newest.starved |= starved;
     }
 
     pub(super) fn record_correction(&mut self) {
@@ -58,8 +59,8 @@ impl NetGraph {
         ui.border(panel, "ui.inset");
         let graph = panel.inset(6).below(22);
         for (x, sample) in (graph.x..).step_by(2).zip(self.samples) {
-            let height = 2 + 2
-                * (sample.round_trip_ms.min(FULL_SCALE_MS) * (graph.height as u32 / 2 - 1) / FULL_SCALE_MS) as i32;
+            let steps = sample.round_trip_ms.min(FULL_SCALE_MS) * (graph.height as u32 / 2 - 1) / FULL_SCALE_MS;
+            let height = 2 + 2 * steps as i32;
             let colour = match sample {
                 Sample { starved: true, .. } => CORAL,
                 Sample { round_trip_ms: ..=GOOD_MS, .. } => LIME,

@@ -9,12 +9,36 @@ use super::input_clock::InputClock;
 
 /// The time over which a server correction is smoothed.
 const ERROR_SMOOTHING_MS: u32 = 100;
+/// The size beyond which a correction is shown at once, in world units.
+const MAX_SMOOTHED_ERROR: i32 = 3 * TILE;
 /// How long a move that is pressed before it is possible stays buffered.
 const INPUT_BUFFER_MS: u32 = 130;
 const FOOTSTEP_MS: u32 = 240;
 const MOVES: Controls = Controls(Controls::ATTACK.0 | Controls::DODGE.0 | Controls::SKILL.0 | Controls::ABILITY.0);
 /// The controls that act on every tick that has them, so each press is sent only once.
 const ONE_SHOT_CONTROLS: Controls = Controls(Controls::POTION.0 | Controls::USE.0 | Controls::EXTRACT.0);
+
+/// The last moves pressed, which are repeated until one begins or their time runs out.
+#[derive(Default)]
+struct InputBuffer {
+    moves: Controls,
+    left_ms: u32,
+}
+
+/// A server correction that is being smoothed out.
+#[derive(Default)]
+struct Correction {
+    offset: Point,
+    left_ms: u32,
+}
+
+impl Correction {
+    /// Returns the part of the offset that has not been shown yet.
+    fn remaining(&self) -> Point {
+        let scale = |length: i32| length * self.left_ms as i32 / ERROR_SMOOTHING_MS as i32;
+        Point::new(scale(self.offset.x), scale(self.offset.y))
+    }
+}
 
 #[derive(Default)]
 pub(super) struct LocalPlayer {
@@ -23,8 +47,7 @@ pub(super) struct LocalPlayer {
     frame_controls: Controls,
     /// The controls accumulated for the next input.
     next_controls: Controls,
-    /// The last moves pressed, and their remaining buffer time in milliseconds.
-    input_buffer: (Controls, u32),
+    input_buffer: InputBuffer,
     clock: InputClock,
     /// The predicted movement state after the next input.
     next_state: MoveState,
@@ -32,9 +55,8 @@ pub(super) struct LocalPlayer {
     shown_move: Option<Move>,
     /// A move that was sent in this frame before its start could be shown.
     unshown_move: Option<Move>,
-    /// The offset of the last correction, and its remaining smoothing time in milliseconds.
-    error: (Point, u32),
-    pub is_leaving: bool,
+    correction: Correction,
+    is_leaving: bool,
     position: Point,
     angle: Angle,
     pose: Pose,
@@ -50,31 +72,43 @@ impl LocalPlayer {
         self.predictor.unacked_inputs()
     }
 
-    /// Returns the drawn position, in sub-pixels.
+    pub fn is_leaving(&self) -> bool {
+        self.is_leaving
+    }
+
+    /// Returns the drawn position.
     pub fn position(&self) -> Point {
         self.position
     }
 
     pub fn enter_zone(&mut self, replica: &Replica) {
         self.predictor.reset(replica);
-        let (predictor, body) = (std::mem::take(&mut self.predictor), *replica.body());
-        let clock = self.clock;
-        *self =
-            Self { predictor, clock, next_state: body, position: body.position, angle: body.facing, ..Self::default() };
+        let body = *replica.body();
+        *self = Self {
+            predictor: std::mem::take(&mut self.predictor),
+            clock: self.clock,
+            next_state: body,
+            position: body.position,
+            angle: body.facing,
+            ..Self::default()
+        };
     }
 
     /// Reconciles the prediction with a new snapshot, and returns whether it had been wrong.
     pub fn reconcile(&mut self, replica: &Replica) -> bool {
         self.is_leaving = replica.thing(replica.status().me).is_none_or(|me| matches!(me.pose, Pose::Die | Pose::Open));
         if self.is_leaving {
-            (self.next_controls, self.input_buffer) = Default::default();
+            self.next_controls = Controls::NONE;
+            self.input_buffer = InputBuffer::default();
         }
         let moved = self.predictor.reconcile(replica);
-        if moved != Point::default() {
-            let error = moved + self.remaining_error();
-            self.error = (error, if error.within(Point::default(), 3 * TILE) { ERROR_SMOOTHING_MS } else { 0 });
+        if moved == Point::default() {
+            return false;
         }
-        moved != Point::default()
+        let offset = moved + self.correction.remaining();
+        let left_ms = if offset.within(Point::default(), MAX_SMOOTHED_ERROR) { ERROR_SMOOTHING_MS } else { 0 };
+        self.correction = Correction { offset, left_ms };
+        true
     }
 
     pub fn add_controls(&mut self, controls: Controls) {
@@ -86,24 +120,27 @@ impl LocalPlayer {
         if self.is_leaving {
             self.frame_controls = Controls::NONE;
         }
-        self.input_buffer = match self.input_buffer {
-            _ if self.frame_controls.has(MOVES) => (Controls(self.frame_controls.0 & MOVES.0), INPUT_BUFFER_MS),
-            (moves, left) if left > elapsed_ms => (moves, left - elapsed_ms),
-            _ => (Controls::NONE, 0),
-        };
-        self.next_controls |= self.frame_controls | self.input_buffer.0;
+        if self.frame_controls.has(MOVES) {
+            let moves = Controls(self.frame_controls.0 & MOVES.0);
+            self.input_buffer = InputBuffer { moves, left_ms: INPUT_BUFFER_MS };
+        } else if self.input_buffer.left_ms > elapsed_ms {
+            self.input_buffer.left_ms -= elapsed_ms;
+        } else {
+            self.input_buffer = InputBuffer::default();
+        }
+        self.next_controls |= self.frame_controls | self.input_buffer.moves;
         self.clock.advance(ticks, render_tick);
     }
 
     /// Returns the next input to send, if one is due, and applies it to the prediction.
     pub fn next_input(&mut self, replica: &Replica) -> Option<Input> {
         let client_tick = self.clock.take_due()?;
-        let begun = self.predictor.peek(self.next_controls, replica).1;
+        let (_, begun) = self.predictor.peek(self.next_controls, replica);
         if self.shown_move.take() != begun {
             self.unshown_move = begun.or(self.unshown_move);
         }
         if begun.is_some() {
-            self.input_buffer = (Controls::NONE, 0);
+            self.input_buffer = InputBuffer::default();
         }
         let controls =
             std::mem::replace(&mut self.next_controls, Controls(self.frame_controls.0 & !ONE_SHOT_CONTROLS.0));
@@ -112,11 +149,13 @@ impl LocalPlayer {
 
     /// Ends the frame's input and predicts the next one. Returns the move whose start should be shown in this frame.
     pub fn predict_next(&mut self, replica: &Replica) -> Option<Move> {
-        let begun;
-        (self.next_state, begun) = self.predictor.peek(self.next_controls, replica);
+        let (next_state, begun) = self.predictor.peek(self.next_controls, replica);
+        self.next_state = next_state;
         self.frame_controls = Controls::NONE;
-        let is_new = std::mem::replace(&mut self.shown_move, begun) != begun;
-        begun.filter(|_| is_new).or(self.unshown_move.take())
+        let is_new = self.shown_move != begun;
+        self.shown_move = begun;
+        let unshown = self.unshown_move.take();
+        begun.filter(|_| is_new).or(unshown)
     }
 
     /// Returns a move's direction, using the same auto-aim as the server.
@@ -131,16 +170,22 @@ impl LocalPlayer {
 
     /// Updates the drawn position, pose and angle.
     pub fn update_visuals(&mut self, elapsed_ms: u32, begun: Option<(Move, Angle)>, is_hurt: bool) {
-        self.error.1 = self.error.1.saturating_sub(elapsed_ms);
+        self.correction.left_ms = self.correction.left_ms.saturating_sub(elapsed_ms);
         let from = self.body().position;
-        let (delta, fraction) = (self.next_state.position - from, (self.clock.tick_fraction() * 256.0) as i32);
-        self.position = from + Point::new(delta.x * fraction / 256, delta.y * fraction / 256) - self.remaining_error();
+        let delta = self.next_state.position - from;
+        let fraction = (self.clock.tick_fraction() * 256.0) as i32;
+        let travelled = Point::new(delta.x * fraction / 256, delta.y * fraction / 256);
+        self.position = from + travelled - self.correction.remaining();
 
         let is_free = self.next_state.current_move().is_none();
         let pose = if is_hurt && is_free { Pose::Hurt } else { self.next_state.pose(delta != Point::default()) };
         self.pose_ms = if pose != self.pose || begun.is_some() { 0 } else { self.pose_ms.wrapping_add(elapsed_ms) };
         self.pose = pose;
-        self.angle = begun.map_or(if is_free { self.next_state.facing } else { self.angle }, |(_, angle)| angle);
+        if let Some((_, angle)) = begun {
+            self.angle = angle;
+        } else if is_free {
+            self.angle = self.next_state.facing;
+        }
     }
 
     /// Whether the walk animation reached a footstep in this frame.
@@ -154,10 +199,5 @@ impl LocalPlayer {
         let (pose, age_ms) =
             if matches!(thing.pose, Pose::Die | Pose::Open) { (thing.pose, age_ms) } else { (self.pose, self.pose_ms) };
         (Thing { position: self.position, angle: self.angle, pose, ..*thing }, age_ms)
-    }
-
-    fn remaining_error(&self) -> Point {
-        let (Point { x, y }, left) = (self.error.0, self.error.1 as i32);
-        Point::new(x * left / ERROR_SMOOTHING_MS as i32, y * left / ERROR_SMOOTHING_MS as i32)
     }
 }

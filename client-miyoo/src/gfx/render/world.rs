@@ -1,5 +1,7 @@
 //! Renders the world's sprite commands, layer by layer, before lighting.
 
+use strum::VariantArray;
+
 use super::canvas::Canvas;
 use super::sprite_cache::{SpriteCache, Transform};
 use super::telegraph::TelegraphRenderer;
@@ -27,16 +29,21 @@ pub(super) fn draw(
 ) {
     let Scratch { order, telegraphs } = scratch;
     let mut draw = |command| draw_one(canvas, command, world.camera, atlas, cache, telegraphs);
-    for layer in Layer::ALL {
+    for &layer in Layer::VARIANTS {
         let commands = world.layer(layer);
         if layer == Layer::Standing {
+            // A sort key is a depth above a command's index, so commands of equal depth keep their order.
             let depth = |command: &SpriteCommand| (command.y - world.camera.1 + 0x8000) as u32;
             order.clear();
             order.extend((0..=0xffff).zip(commands).map(|(index, command)| depth(command) << 16 | index));
             order.sort_unstable();
-            order.iter().for_each(|key| draw(&commands[*key as usize & 0xffff]));
+            for &key in order.iter() {
+                draw(&commands[key as usize & 0xffff]);
+            }
         } else {
-            commands.iter().for_each(&mut draw);
+            for command in commands {
+                draw(command);
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Draws Candy Cannon's grid and everything on it, in world pixels.
 
-use protocol::{CandyPlayerState, CandyView, Cell, CellSet, Direction, Runner, Shot};
+use protocol::{Angle, CandyPlayerState, CandyView, Cell, CellSet, Direction, Point, Runner, Shot};
 
 use crate::gfx::atlas::{Atlas, FrameId};
 use crate::gfx::draw_list::{Layer, Primitive, SpriteStyle, WorldDrawList};
@@ -12,6 +12,13 @@ const BOARD_ORIGIN: (i32, i32) = (0, 0);
 const BORDER_PIXELS: i32 = 2;
 /// The fraction of a shot's flight after which its telegraph is brightest.
 const TELEGRAPH_PEAK: f32 = 0.8;
+/// The height of a shot halfway through its flight.
+const ARC_HEIGHT_PIXELS: f32 = 26.0;
+const BARREL_LENGTH_PIXELS: i32 = 14;
+/// The units of the barrel's angle in a full turn. The barrel's sprite has a frame for each.
+pub(super) const BARREL_STEPS: f32 = 16.0;
+/// The units of an `Angle` in one of those.
+const ANGLE_PER_BARREL_STEP: f32 = 256.0 / BARREL_STEPS;
 
 /// Everything needed to draw one frame of a match.
 pub(super) struct CandyFrame<'a> {
@@ -36,7 +43,8 @@ fn cell_corner(Cell(x, y): Cell) -> (i32, i32) {
 }
 
 pub(super) fn cell_centre(cell: Cell) -> (i32, i32) {
-    (cell_corner(cell).0 + CELL_PIXELS / 2, cell_corner(cell).1 + CELL_PIXELS / 2)
+    let (x, y) = cell_corner(cell);
+    (x + CELL_PIXELS / 2, y + CELL_PIXELS / 2)
 }
 
 pub(super) fn shot_target(shot: Shot) -> (i32, i32) {
@@ -46,72 +54,77 @@ pub(super) fn shot_target(shot: Shot) -> (i32, i32) {
 
 /// Returns the angle from the cannon to a shot's target, in sixteenths of a turn clockwise from east.
 pub(super) fn bearing(shot: Shot) -> f32 {
-    let (from, to) = (cell_centre(Cell::CANNON), shot_target(shot));
-    let angle = protocol::Point::new(from.0, from.1).angle_to(protocol::Point::new(to.0, to.1));
-    f32::from(angle.0) / 16.0
+    let [from, to] = [cell_centre(Cell::CANNON), shot_target(shot)].map(|(x, y)| Point::new(x, y));
+    f32::from(from.angle_to(to).0) / ANGLE_PER_BARREL_STEP
 }
 
 pub(super) fn muzzle_position(barrel_angle: f32) -> (i32, i32) {
-    let (direction, (x, y)) = (protocol::Angle((barrel_angle * 16.0) as u8).vector(14), cell_centre(Cell::CANNON));
-    (x + direction.x, y + direction.y)
+    let (x, y) = cell_centre(Cell::CANNON);
+    let barrel = Angle((barrel_angle * ANGLE_PER_BARREL_STEP) as u8).vector(BARREL_LENGTH_PIXELS);
+    (x + barrel.x, y + barrel.y)
 }
 
 impl CandyFrame<'_> {
     pub fn draw(&self, world: &mut WorldDrawList) {
         world.push(Layer::Ground, BOARD_ORIGIN, Primitive::Tile(self.frame("candy.board", 0)));
-        let (goo, edges) = (
-            self.atlas.sprite("candy.sticky"),
-            ["candy.sticky.n", "candy.sticky.s", "candy.sticky.w", "candy.sticky.e"],
-        );
-        let edges = edges.map(|art| self.frame(art, 0));
-        for cell in self.sticky.cells() {
-            world.push(
-                Layer::Ground,
-                cell_corner(cell),
-                Primitive::Tile(goo.nth((cell.0 as u32 * 7) ^ (cell.1 as u32 * 5))),
-            );
-            for (_, edge) in Direction::ALL
-                .into_iter()
-                .zip(edges)
-                .filter(|&(direction, _)| !self.sticky.has(cell.towards(direction)))
-            {
-                world.push(Layer::Ground, cell_corner(cell), Primitive::Tile(edge));
+        self.draw_sticky_cells(world);
+        for &shot in self.view.state.shots.iter() {
+            self.draw_shot(world, shot);
+        }
+        self.draw_sweets(world);
+        let barrel = self.frame("candy.cannon.barrel", (self.barrel_angle + 0.5) as u32);
+        for frame in [self.frame("candy.cannon.base", 0), barrel] {
+            world.push(Layer::Floor, cell_centre(Cell::CANNON), Primitive::sprite(frame));
+        }
+        for (index, (player, &at)) in (0..=u8::MAX).zip(self.view.state.players.iter().zip(self.draw_positions)) {
+            if !player.is_out {
+                self.draw_runner(world, index, player, at);
             }
         }
-        self.view.state.shots.iter().for_each(|&shot| self.draw_shot(world, shot));
-        // A sweet that does not fit the player's pattern is drawn as an outline.
-        let sweets = [0, 1, 2, 3]
-            .map(|colour| self.atlas.sprite(sweet_art(colour, self.view.state.private.slot_for(colour).is_some())));
-        for &(cell, colour) in self.view.sweets.iter() {
-            let frame = sweets[usize::from(colour) % sweets.len()].at(self.now_ms + 90 * cell.0 as u32);
-            world.push(Layer::Floor, cell_centre(cell), Primitive::Sprite(frame, SpriteStyle::default()));
+    }
+
+    fn draw_sticky_cells(&self, world: &mut WorldDrawList) {
+        let goo = self.atlas.sprite("candy.sticky");
+        let edges = ["candy.sticky.n", "candy.sticky.s", "candy.sticky.w", "candy.sticky.e"].map(|art| self.frame(art, 0));
+        for cell in self.sticky.cells() {
+            let variant = (cell.0 as u32 * 7) ^ (cell.1 as u32 * 5);
+            world.push(Layer::Ground, cell_corner(cell), Primitive::Tile(goo.nth(variant)));
+            for (direction, edge) in Direction::ALL.into_iter().zip(edges) {
+                if !self.sticky.has(cell.towards(direction)) {
+                    world.push(Layer::Ground, cell_corner(cell), Primitive::Tile(edge));
+                }
+            }
         }
-        let cannon =
-            [self.frame("candy.cannon.base", 0), self.frame("candy.cannon.barrel", (self.barrel_angle + 0.5) as u32)];
-        cannon.into_iter().for_each(|frame| {
-            world.push(Layer::Floor, cell_centre(Cell::CANNON), Primitive::Sprite(frame, SpriteStyle::default()))
-        });
-        let players = (0..=u8::MAX).zip(self.view.state.players.iter().zip(self.draw_positions));
-        players
-            .filter(|(_, (player, _))| !player.is_out)
-            .for_each(|(index, (player, &at))| self.draw_runner(world, index, player, at));
+    }
+
+    /// Draws the sweets. One that does not fit the player's pattern is drawn as an outline.
+    fn draw_sweets(&self, world: &mut WorldDrawList) {
+        let is_wanted = |colour| self.view.state.private.slot_for(colour).is_some();
+        let sprites = [0, 1, 2, 3].map(|colour| self.atlas.sprite(sweet_art(colour, is_wanted(colour))));
+        for &(cell, colour) in self.view.sweets.iter() {
+            let frame = sprites[usize::from(colour) % sprites.len()].at(self.now_ms + 90 * cell.0 as u32);
+            world.push(Layer::Floor, cell_centre(cell), Primitive::sprite(frame));
+        }
     }
 
     fn draw_shot(&self, world: &mut WorldDrawList, shot: Shot) {
         let progress = (1.0 - (shot.land_tick as f32 - self.clock_ticks) / self.view.card.flight_ticks.max(1) as f32)
             .clamp(0.0, 1.0);
         let telegraph = self.frame("candy.warn", 1 + (3.0 * (progress / TELEGRAPH_PEAK).min(1.0)) as u32);
-        shot.cells().for_each(|cell| world.push(Layer::Ground, cell_corner(cell), Primitive::Tile(telegraph)));
+        for cell in shot.cells() {
+            world.push(Layer::Ground, cell_corner(cell), Primitive::Tile(telegraph));
+        }
         let (from, to) = (muzzle_position(bearing(shot)), shot_target(shot));
         let [x, y] = [(from.0, to.0), (from.1, to.1)].map(|(from, to)| from + ((to - from) as f32 * progress) as i32);
-        let lift = (4.0 * 26.0 * progress * (1.0 - progress)) as i32;
+        let lift = (4.0 * ARC_HEIGHT_PIXELS * progress * (1.0 - progress)) as i32;
         world.push(Layer::Decals, (x, y), Primitive::Shadow { radius: 3 });
         self.draw_in_air(world, "candy.shot", (x, y), lift);
     }
 
     fn draw_runner(&self, world: &mut WorldDrawList, index: u8, player: &CandyPlayerState, at: [f32; 2]) {
         let Some((_, art)) = self.view.card.players.get(usize::from(index)) else { return };
-        let (is_me, origin) = (index == self.view.card.me, cell_corner(Cell(0, 0)));
+        let is_me = index == self.view.card.me;
+        let origin = cell_corner(Cell(0, 0));
         let runner = if is_me { self.me } else { player.runner };
         let feet = (
             origin.0 + (at[0] * CELL_PIXELS as f32).round() as i32 + 5,
@@ -130,28 +143,27 @@ impl CandyFrame<'_> {
         let glows = player.is_charged && (!self.flashes || !(self.now_ms / 90).is_multiple_of(3));
         // An outline makes the player's own runner, and any charged (pink) runner, stand out from the candy.
         let outline = if is_me { Some(WHITE) } else { player.is_charged.then_some(CORAL) };
-        for (dx, dy) in [(-1, 0), (1, 0), (0, -1), (0, 1)].into_iter().filter(|_| outline.is_some()) {
-            let primitive = Primitive::Sprite(frame, SpriteStyle { flash: outline, ..style });
-            world.push_lifted(Layer::Standing, (feet.0 + dx, feet.1), dy, primitive);
+        if outline.is_some() {
+            world.push_outline(feet, 0, frame, SpriteStyle { flash: outline, ..style });
         }
         world.push(
             Layer::Standing,
             feet,
             Primitive::Sprite(frame, SpriteStyle { flash: glows.then_some(PINK), ..style }),
         );
-        for (art, is_worn) in [("candy.goo", runner.is_trapped), ("candy.bubbles", runner.cleanser_steps_left > 0)] {
-            if is_worn {
-                self.draw_in_air(world, art, feet, 0);
-            }
+        if runner.is_trapped {
+            self.draw_in_air(world, "candy.goo", feet, 0);
+        }
+        if runner.cleanser_steps_left > 0 {
+            self.draw_in_air(world, "candy.bubbles", feet, 0);
         }
         if is_me {
             self.draw_in_air(world, "candy.you", feet, 15.min(feet.1 - 5));
         }
     }
 
-    fn draw_in_air(&self, world: &mut WorldDrawList, art: &str, (x, y): (i32, i32), lift: i32) {
-        let primitive = Primitive::Sprite(self.atlas.sprite(art).at(self.now_ms), SpriteStyle::default());
-        world.push_lifted(Layer::Air, (x, y), lift, primitive);
+    fn draw_in_air(&self, world: &mut WorldDrawList, art: &str, at: (i32, i32), lift: i32) {
+        world.push_lifted(Layer::Air, at, lift, Primitive::sprite(self.atlas.sprite(art).at(self.now_ms)));
     }
 
     fn frame(&self, art: &str, number: u32) -> FrameId {

@@ -9,12 +9,18 @@ use crate::input::state::InputState;
 const TAP_BUFFER_MS: u32 = 220;
 const BUTTONS: [Button; 4] = [Button::Up, Button::Down, Button::Left, Button::Right];
 
+/// A press of a direction that has not yet led to a step.
+#[derive(Clone, Copy)]
+struct Tap {
+    direction: Direction,
+    left_ms: u32,
+}
+
 #[derive(Default)]
 pub(super) struct InputBuffer {
     /// How long each direction has been held, indexed by [`Direction`]. `None` if it is not held in this frame.
     held_ms: [Option<u32>; 4],
-    /// The last direction pressed that has not yet led to a step, and its remaining buffer time in milliseconds.
-    tapped: Option<(Direction, u32)>,
+    last_tap: Option<Tap>,
     /// The Smack and Cleanser presses that have not been sent yet.
     presses: Controls,
 }
@@ -23,9 +29,13 @@ impl InputBuffer {
     pub fn read(&mut self, input_state: &InputState) {
         self.held_ms = BUTTONS.map(|button| input_state.held(button).then(|| input_state.held_ms(button)));
         let pressed = Direction::ALL.into_iter().zip(BUTTONS).find(|&(_, button)| input_state.pressed(button));
-        self.tapped = pressed.map(|(direction, _)| (direction, TAP_BUFFER_MS)).or(self.tapped);
+        if let Some((direction, _)) = pressed {
+            self.last_tap = Some(Tap { direction, left_ms: TAP_BUFFER_MS });
+        }
         for (button, control) in [(Button::A, Controls::ATTACK), (Button::B, Controls::DODGE)] {
-            self.presses |= if input_state.pressed(button) { control } else { Controls::NONE };
+            if input_state.pressed(button) {
+                self.presses |= control;
+            }
         }
     }
 
@@ -33,7 +43,7 @@ impl InputBuffer {
     /// runner slides along a wall and turns at the first gap.
     pub fn take_controls(&mut self, is_open: impl Fn(Direction) -> bool) -> Controls {
         let age = |direction: Direction| {
-            if self.tapped.is_some_and(|(tapped, _)| tapped == direction) {
+            if self.last_tap.is_some_and(|tap| tap.direction == direction) {
                 Some(0)
             } else {
                 self.held_ms[direction as usize]
@@ -47,11 +57,11 @@ impl InputBuffer {
     }
 
     pub fn clear_tap(&mut self) {
-        self.tapped = None;
+        self.last_tap = None;
     }
 
     pub fn end_frame(&mut self, elapsed_ms: u32) {
         self.held_ms = [None; 4];
-        self.tapped = self.tapped.and_then(|(direction, left)| Some((direction, left.checked_sub(elapsed_ms)?)));
+        self.last_tap = self.last_tap.and_then(|tap| Some(Tap { left_ms: tap.left_ms.checked_sub(elapsed_ms)?, ..tap }));
     }
 }

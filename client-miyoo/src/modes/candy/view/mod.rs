@@ -1,31 +1,37 @@
 //! Candy Cannon on the client: predicts the player's own runner, and interpolates every runner between cells.
 
+mod clock;
 mod draw;
+mod feedback;
 mod input;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use protocol::{CandyEvent, CandyView, Cell, CellSet, ClientMessage, Controls, GameEvent, Input, Runner, Shot};
+use protocol::{CandyView, Cell, CellSet, ClientMessage, Controls, GameEvent, Input, Runner};
 
+use self::clock::is_in_play;
+pub use self::clock::{TICK_RATE, phase};
 pub use self::draw::sweet_art;
-use self::draw::{CandyFrame, cell_centre};
+use self::draw::{BARREL_STEPS, CandyFrame, bearing};
+use self::feedback::Feedback;
 use self::input::InputBuffer;
 use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
-use crate::gfx::draw_list::{SpriteStyle, WorldDrawList};
-use crate::gfx::effects::{Effects, FloatingNumber, OneShotSprite};
+use crate::gfx::draw_list::WorldDrawList;
+use crate::gfx::effects::FixedCameraEffects;
 use crate::input::state::InputState;
 use crate::net::session::Session;
 use crate::saves::Settings;
-use crate::ui::colour::{GOLD, PINK, WHITE};
-use crate::ui::{Painter, TextStyle};
+use crate::ui::Painter;
 
-pub const TICK_RATE: u32 = 30;
 /// With this many inputs unacknowledged the connection has stalled, and prediction stops until it recovers.
 const MAX_UNACKED_INPUTS: usize = 20;
-/// The volume of sounds caused by other players.
-const OTHERS_VOLUME_PERCENT: u8 = 35;
+/// The maximum number of inputs that one long frame sends.
+const MAX_TICKS_PER_FRAME: u32 = 4;
+/// The barrel's speeds when it has no target and when it is aiming, in sixteenths of a turn per second.
+const BARREL_IDLE_SPEED: f32 = 2.0;
+const BARREL_AIM_SPEED: f32 = 90.0;
 
 pub struct CandyClient {
     atlas: Rc<Atlas>,
@@ -43,38 +49,23 @@ pub struct CandyClient {
     draw_positions: Vec<[f32; 2]>,
     /// The cannon barrel's angle, in sixteenths of a turn.
     barrel_angle: f32,
-    effects: Effects,
-    shake: (i32, i32),
+    effects: FixedCameraEffects,
 }
 
 impl CandyClient {
     pub fn new(atlas: Rc<Atlas>) -> Self {
-        let (
-            now_ms,
-            tick_thousandths,
-            input_buffer,
-            input_number,
-            unacked_inputs,
-            predicted,
-            last_view,
-            draw_positions,
-            barrel_angle,
-            effects,
-            shake,
-        ) = Default::default();
         Self {
             atlas,
-            now_ms,
-            tick_thousandths,
-            input_buffer,
-            input_number,
-            unacked_inputs,
-            predicted,
-            last_view,
-            draw_positions,
-            barrel_angle,
-            effects,
-            shake,
+            now_ms: 0,
+            tick_thousandths: 0,
+            input_buffer: InputBuffer::default(),
+            input_number: 0,
+            unacked_inputs: VecDeque::new(),
+            predicted: None,
+            last_view: None,
+            draw_positions: Vec::new(),
+            barrel_angle: 0.0,
+            effects: FixedCameraEffects::default(),
         }
     }
 
@@ -100,72 +91,88 @@ impl CandyClient {
     }
 
     pub fn update(&mut self, elapsed_ms: u32, session: &mut Session, settings: &Settings, sound: &mut AudioQueue) {
-        let (is_live, elapsed_ms) = (session.outage.is_none(), if session.is_paused() { 0 } else { elapsed_ms });
+        let is_live = session.outage.is_none();
+        let elapsed_ms = if session.is_paused() { 0 } else { elapsed_ms };
         let Some((view, last_acked, events)) = session.candy_with_events() else { return };
         let view = view.clone();
         self.now_ms += elapsed_ms;
-        events.for_each(|event| self.handle_event(&event, &view, sound));
+        let mut feedback = Feedback { view: &view, atlas: &self.atlas, effects: &mut self.effects, sound };
+        for event in events {
+            if let GameEvent::Candy(event) = event {
+                feedback.on_event(event);
+            }
+        }
         if let Some(before) = self.last_view.replace(view.clone()) {
-            self.on_view_change(&before, &view, sound);
+            feedback.on_view_change(&before);
+            if let Some(&fired) = view.state.shots.iter().rfind(|shot| !before.state.shots.contains(shot)) {
+                self.barrel_angle = bearing(fired);
+            }
         }
         self.unacked_inputs
             .retain(|input| is_live && last_acked.is_none_or(|it| (input.sequence.wrapping_sub(it) as i16) > 0));
         self.predict(&view);
 
-        self.tick_thousandths = (self.tick_thousandths + elapsed_ms * TICK_RATE).min(4000);
+        self.tick_thousandths = (self.tick_thousandths + elapsed_ms * TICK_RATE).min(1000 * MAX_TICKS_PER_FRAME);
         while self.tick_thousandths >= 1000 {
             self.tick_thousandths -= 1000;
-            if let Some(input) = self.next_input(&view, sound).filter(|_| is_live) {
+            // The input is consumed even in an outage, when it cannot be sent.
+            let input = self.next_input(&view, sound);
+            if is_live && let Some(input) = input {
                 session.send(&ClientMessage::Input(input));
             }
         }
         self.input_buffer.end_frame(elapsed_ms);
-        self.interpolate(&view, elapsed_ms);
-        self.effects.update(elapsed_ms);
-        self.shake = if settings.shake { self.effects.shake_offset() } else { (0, 0) };
+        self.move_runners(&view, elapsed_ms);
+        self.turn_barrel(&view, elapsed_ms);
+        self.effects.update(elapsed_ms, settings.shake);
     }
 
     pub fn draw(&self, world: &mut WorldDrawList, view: &CandyView, settings: &Settings) {
         let Some((me, sticky)) = self.predicted else { return };
-        let clock_ticks = self.tick(view) as f32 + self.tick_thousandths as f32 / 1000.0;
-        let (atlas, now_ms, draw_positions, barrel_angle, flashes) =
-            (&*self.atlas, self.now_ms, &self.draw_positions[..], self.barrel_angle, settings.flashes);
-        world.camera = self.shake;
-        CandyFrame { atlas, view, me, sticky, draw_positions, barrel_angle, clock_ticks, now_ms, flashes }.draw(world);
-        self.effects.draw(world, (0, 0));
+        let candy_frame = CandyFrame {
+            atlas: &self.atlas,
+            view,
+            me,
+            sticky,
+            draw_positions: &self.draw_positions,
+            barrel_angle: self.barrel_angle,
+            clock_ticks: self.tick(view) as f32 + self.tick_thousandths as f32 / 1000.0,
+            now_ms: self.now_ms,
+            flashes: settings.flashes,
+        };
+        candy_frame.draw(world);
+        self.effects.draw(world);
     }
 
     pub fn draw_numbers(&self, ui: &mut Painter) {
-        self.effects.draw_numbers(ui, (0, 0));
+        self.effects.draw_numbers(ui);
     }
 
     fn predict(&mut self, view: &CandyView) {
         let Some(mut runner) = view.me().map(|me| me.runner) else { return };
-        let (mut sticky, occupied) = (view.sticky, view.occupied());
-        for (_, input) in (view.state.tick + 1..).zip(&self.unacked_inputs).filter(|(tick, _)| is_in_play(view, *tick))
-        {
-            runner.step(input.controls, view.card.tuning, &mut sticky, &occupied);
+        let mut sticky = view.sticky;
+        let occupied = view.occupied();
+        for (tick, input) in (view.state.tick + 1..).zip(&self.unacked_inputs) {
+            if is_in_play(view, tick) {
+                runner.step(input.controls, view.card.tuning, &mut sticky, &occupied);
+            }
         }
         self.predicted = Some((runner, sticky));
     }
 
+    /// Returns the input for the next tick, and applies it to the prediction.
     fn next_input(&mut self, view: &CandyView, sound: &mut AudioQueue) -> Option<Input> {
-        let (tick, occupied) = (self.tick(view) + 1, view.occupied());
+        let tick = self.tick(view) + 1;
         let (runner, sticky) = self.predicted.as_mut()?;
+        self.input_number = self.input_number.wrapping_add(1);
+        let empty = Input { sequence: self.input_number, controls: Controls::NONE, client_tick: tick, snapshots_received: 0 };
         if self.unacked_inputs.len() == MAX_UNACKED_INPUTS {
             // Keep sending empty inputs, since the server may have dropped the unacknowledged ones.
-            self.input_number = self.input_number.wrapping_add(1);
-            return Some(Input {
-                sequence: self.input_number,
-                controls: Controls::NONE,
-                client_tick: tick,
-                snapshots_received: 0,
-            });
+            return Some(empty);
         }
-        let (controls, had_cleanser) = (
-            self.input_buffer.take_controls(|direction| runner.can_step(direction, sticky, &occupied)),
-            runner.has_cleanser,
-        );
+        let occupied = view.occupied();
+        let controls = self.input_buffer.take_controls(|direction| runner.can_step(direction, sticky, &occupied));
+        let had_cleanser = runner.has_cleanser;
         if is_in_play(view, tick) && runner.step(controls, view.card.tuning, sticky, &occupied) {
             self.input_buffer.clear_tap();
             sound.play(Sound::Step);
@@ -173,17 +180,16 @@ impl CandyClient {
         if had_cleanser && !runner.has_cleanser {
             sound.play(Sound::Cleanse);
         }
-        self.input_number = self.input_number.wrapping_add(1);
-        let input = Input { sequence: self.input_number, controls, client_tick: tick, snapshots_received: 0 };
+        let input = Input { controls, ..empty };
         self.unacked_inputs.push_back(input);
         Some(input)
     }
 
-    /// Moves each drawn position towards its cell, and turns the barrel. A runner moves at walking speed, or faster
-    /// when far behind, so that a push is a quick slide.
-    fn interpolate(&mut self, view: &CandyView, elapsed_ms: u32) {
-        let (seconds, cells_per_second) =
-            (elapsed_ms as f32 / 1000.0, TICK_RATE as f32 / f32::from(view.card.tuning.step_ticks.max(1)));
+    /// Moves each drawn position towards its cell. A runner moves at walking speed, or faster when far behind, so that a
+    /// push is a quick slide.
+    fn move_runners(&mut self, view: &CandyView, elapsed_ms: u32) {
+        let seconds = elapsed_ms as f32 / 1000.0;
+        let cells_per_second = TICK_RATE as f32 / f32::from(view.card.tuning.step_ticks.max(1));
         for (index, player) in view.state.players.iter().enumerate() {
             let mine = self.predicted.filter(|_| index == usize::from(view.card.me));
             let Cell(x, y) = mine.map_or(player.runner, |(runner, _)| runner).cell;
@@ -193,114 +199,19 @@ impl CandyClient {
             }
             let at = &mut self.draw_positions[index];
             let gap = (goal[0] - at[0]).abs() + (goal[1] - at[1]).abs();
-            let fraction =
-                (seconds * cells_per_second * 1.05 * if gap > 1.3 { 2.0 * gap } else { 1.0 } / gap.max(0.001)).min(1.0);
+            let speed_up = if gap > 1.3 { 2.0 * gap } else { 1.0 };
+            let fraction = (seconds * cells_per_second * 1.05 * speed_up / gap.max(0.001)).min(1.0);
             *at = [0, 1].map(|axis| at[axis] + (goal[axis] - at[axis]) * fraction);
         }
-        let aim = view.state.shots.last().map_or(self.barrel_angle + 2.0 * seconds, |&shot| draw::bearing(shot));
-        let turn = (aim - self.barrel_angle + 8.0).rem_euclid(16.0) - 8.0;
-        self.barrel_angle = (self.barrel_angle + turn.clamp(-90.0 * seconds, 90.0 * seconds)).rem_euclid(16.0);
     }
 
-    fn handle_event(&mut self, event: &GameEvent, view: &CandyView, sound: &mut AudioQueue) {
-        let (&GameEvent::Candy(candy_event), me) = (event, view.card.me) else { return };
-        let position_of =
-            |player: u8| view.state.players.get(usize::from(player)).map_or((0, 0), |it| cell_centre(it.runner.cell));
-        let volume = |players: [u8; 2]| if players.contains(&me) { 100 } else { OTHERS_VOLUME_PERCENT };
-        match candy_event {
-            CandyEvent::Collected(player) if player == me => {
-                self.effects.spawn_burst(position_of(player), 5, None, &[GOLD, WHITE]);
-                sound.play(Sound::Sweet);
-            }
-            CandyEvent::Collected(_) => {}
-            CandyEvent::Finished(player, points) => {
-                self.effects.spawn_burst(
-                    position_of(player),
-                    if player == me { 24 } else { 8 },
-                    None,
-                    &[GOLD, WHITE, PINK],
-                );
-                if player == me {
-                    let at = (position_of(player).0.clamp(14, 210), position_of(player).1.max(30) - 16);
-                    self.effects.spawn_number(FloatingNumber {
-                        sign: "+",
-                        amount: points.into(),
-                        text_style: TextStyle::new(GOLD),
-                        at,
-                    });
-                    sound.play(Sound::Mission);
-                }
-            }
-            CandyEvent::Landed(shot) => {
-                self.spawn_sprite("fx.splat", draw::shot_target(shot));
-                self.effects.add_shake(0, 60);
-                sound.play(Sound::Splat);
-            }
-            CandyEvent::Smacked(by, victim, cell) => {
-                self.spawn_sprite("fx.smack", cell_centre(cell));
-                if victim == me {
-                    self.effects.add_shake(0, 200);
-                    sound.rumble(130);
-                }
-                sound.play_at_volume(Sound::Smack, volume([by, victim]));
-            }
-            CandyEvent::Clashed(first, second) => {
-                self.spawn_sprite(
-                    "fx.clash",
-                    (
-                        (position_of(first).0 + position_of(second).0) / 2,
-                        (position_of(first).1 + position_of(second).1) / 2,
-                    ),
-                );
-                sound.play_at_volume(Sound::Clash, volume([first, second]));
-            }
-        }
+    /// Turns the barrel the shorter way towards the latest shot, or slowly round if there is none.
+    fn turn_barrel(&mut self, view: &CandyView, elapsed_ms: u32) {
+        const HALF_TURN: f32 = BARREL_STEPS / 2.0;
+        let seconds = elapsed_ms as f32 / 1000.0;
+        let aim = view.state.shots.last().map_or(self.barrel_angle + BARREL_IDLE_SPEED * seconds, |&shot| bearing(shot));
+        let turn = (aim - self.barrel_angle + HALF_TURN).rem_euclid(BARREL_STEPS) - HALF_TURN;
+        let max_turn = BARREL_AIM_SPEED * seconds;
+        self.barrel_angle = (self.barrel_angle + turn.clamp(-max_turn, max_turn)).rem_euclid(BARREL_STEPS);
     }
-
-    /// Plays the sounds and effects for the changes between two views.
-    fn on_view_change(&mut self, before: &CandyView, view: &CandyView, sound: &mut AudioQueue) {
-        let ((start, end), passed) = (view.card.span, before.state.tick + 1..=view.state.tick);
-        let is_second_before = |moment: u32, max_seconds| {
-            (1..=max_seconds).any(|second| passed.contains(&moment.wrapping_sub(second * TICK_RATE)))
-        };
-        let is_new = |shot: &&Shot| !before.state.shots.contains(shot);
-        for &shot in view.state.shots.iter().filter(is_new) {
-            self.barrel_angle = draw::bearing(shot);
-            self.spawn_sprite("fx.muzzle", draw::muzzle_position(self.barrel_angle));
-            sound.play(Sound::Cannon);
-        }
-        let melted = before.sticky & !view.sticky;
-        melted.cells().for_each(|cell| self.spawn_sprite("fx.cleanse", cell_centre(cell)));
-        let changes = before.me().zip(view.me());
-        let sounds = [
-            ("tick", is_second_before(start, 3) || is_second_before(end, 10)),
-            ("whistle", passed.contains(&start)),
-            ("bell", passed.contains(&end)),
-            ("alarm", phase(before) != phase(view)),
-            ("smack_charge", changes.is_some_and(|(old, new)| !old.is_charged && new.is_charged)),
-            ("stuck", changes.is_some_and(|(old, new)| !old.runner.is_trapped && new.runner.is_trapped)),
-            ("pickup_rare", changes.is_some_and(|(old, new)| !old.runner.has_cleanser && new.runner.has_cleanser)),
-        ];
-        sounds.into_iter().filter(|it| it.1).for_each(|(name, _)| sound.play(name));
-    }
-
-    fn spawn_sprite(&mut self, art: &str, at: (i32, i32)) {
-        self.effects.spawn_sprite(OneShotSprite {
-            sprite: self.atlas.sprite(art),
-            style: SpriteStyle::default(),
-            at: Some(at),
-            lift: 0,
-        });
-    }
-}
-
-fn is_in_play(view: &CandyView, tick: u32) -> bool {
-    (view.card.span.0..view.card.span.1).contains(&tick)
-}
-
-/// Returns the index of the current phase in `view.card.phases`.
-pub fn phase(view: &CandyView) -> usize {
-    let ((start, end), count) = (view.card.span, view.card.phases.len());
-    let (age, length) = (view.state.tick.saturating_sub(start), end.saturating_sub(start).max(1));
-    (u64::from(age) * count as u64 / u64::from(length)).min(count.saturating_sub(1) as u64) as usize
 }

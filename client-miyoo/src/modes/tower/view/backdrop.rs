@@ -1,14 +1,23 @@
 //! The Tower's backdrop, and the combatants' positions on it, in world pixels.
 
 use protocol::{BattleCard, Landing, LandingKind, Scenery, Target};
+use rand::RngExt;
+use strum::IntoStaticStr;
 
+use super::animations::idle_offset_ms;
 use crate::gfx::atlas::{Atlas, Sprite};
-use crate::gfx::draw_list::{Layer, Primitive, SpriteStyle, VIEW, WorldDrawList};
+use crate::gfx::draw_list::{Layer, Primitive, VIEW, WorldDrawList};
+use crate::gfx::rng::Rng;
 
 /// The backdrop's height, in pixels.
 const BACKDROP_HEIGHT: i32 = 200;
 const MOTE_COUNT: usize = 10;
-const PEDLAR_POSITION: (i32, i32) = (250, 137);
+/// The pedlar's position on a rest landing.
+const PEDLAR_REST_POSITION: (i32, i32) = (250, 137);
+/// The pedlar's position on any other landing.
+const PEDLAR_POSITION: (i32, i32) = (270, 161);
+/// The radius of an animal's shadow, and of the pedlar's, in pixels.
+pub(super) const SHADOW_RADIUS: i32 = 10;
 const SOLO_POSITIONS: [(i32, i32); 3] = [(118, 158), (76, 134), (68, 182)];
 /// The positions for one to four enemies. Each list runs from top to bottom, so that Up and Down move the target that
 /// way.
@@ -19,6 +28,21 @@ const ENEMY_POSITIONS: [&[(i32, i32)]; 4] = [
     &[(206, 122), (274, 134), (214, 174), (282, 186)],
 ];
 const BOSS_POSITION: (i32, i32) = (240, 180);
+
+/// A combatant's pose. Its sprite's name ends with the pose's name in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum BattlePose {
+    Idle,
+    Windup,
+    Attack,
+    Hurt,
+    Die,
+    /// A boss is warning of its mechanic.
+    Tell,
+    /// A boss's regrowth has been interrupted.
+    Broken,
+}
 
 /// Returns an animal's position. In a squad each player has a row, with room for a name on its left.
 pub fn animal_position(players: usize, player: u8, animal: u8) -> (i32, i32) {
@@ -44,23 +68,23 @@ pub fn target_position(card: &BattleCard, target: Target) -> (i32, i32) {
 }
 
 /// Returns the sprite for a pose. A pose that the art lacks falls back to `idle`.
-pub(super) fn pose_sprite(atlas: &Atlas, art: &str, pose: &str) -> Sprite {
-    atlas.find_part(art, pose).or_else(|| atlas.find_part(art, "idle")).unwrap_or_else(|| atlas.sprite(art))
+pub(super) fn pose_sprite(atlas: &Atlas, art: &str, pose: BattlePose) -> Sprite {
+    let find = |pose: BattlePose| atlas.find_part(art, <&str>::from(pose));
+    find(pose).or_else(|| find(BattlePose::Idle)).unwrap_or_else(|| atlas.sprite(art))
 }
 
 pub fn draw(world: &mut WorldDrawList, atlas: &Atlas, scenery: &Scenery, now_ms: u32) {
     world.push(Layer::Ground, (0, 0), Primitive::Tile(atlas.sprite(&scenery.art).nth(0)));
     let Some(mote) = atlas.find(&scenery.particle) else { return };
-    let mut rng = fastrand::Rng::with_seed(2);
+    let mut rng = Rng::new(2);
     for _ in 0..MOTE_COUNT {
-        let (fall, phase) = ((now_ms / rng.u32(40..110)).wrapping_add(rng.u32(..1000)), rng.u32(..1000));
-        let (y, sway) = ((fall % BACKDROP_HEIGHT as u32) as i32, (fall % 48) as i32);
-        let x = rng.i32(0..VIEW.0) + (sway - 24).abs() / 2 - y / 4;
-        world.push(
-            Layer::Air,
-            (x, y.min(BACKDROP_HEIGHT - 4)),
-            Primitive::Sprite(mote.at(now_ms.wrapping_add(phase)), SpriteStyle::default()),
-        );
+        let ms_per_pixel: u32 = rng.random_range(40..110);
+        let fall = (now_ms / ms_per_pixel).wrapping_add(rng.random_range(0..1000));
+        let frame = mote.at(now_ms.wrapping_add(rng.random_range(0..1000)));
+        let y = (fall % BACKDROP_HEIGHT as u32) as i32;
+        let sway = ((fall % 48) as i32 - 24).abs() / 2;
+        let column: i32 = rng.random_range(0..VIEW.0);
+        world.push(Layer::Air, (column + sway - y / 4, y.min(BACKDROP_HEIGHT - 4)), Primitive::sprite(frame));
     }
 }
 
@@ -71,46 +95,21 @@ pub fn draw_landing(world: &mut WorldDrawList, atlas: &Atlas, landing: &Landing,
     for (player, member) in (0..).zip(members).filter(|(_, member)| member.is_inside) {
         for (animal, (art, (health, _))) in (0..).zip(&member.animals) {
             let frame = match health {
-                0 => pose_sprite(atlas, art, "die").at(u32::MAX),
-                _ => pose_sprite(atlas, art, "idle")
+                0 => pose_sprite(atlas, art, BattlePose::Die).at(u32::MAX),
+                _ => pose_sprite(atlas, art, BattlePose::Idle)
                     .at(now_ms.wrapping_add(idle_offset_ms(Target::Animal(player, animal)))),
             };
-            draw_with_shadow(
-                world,
-                animal_position(members.len(), player, animal),
-                10,
-                Primitive::Sprite(frame, SpriteStyle::default()),
-            );
+            let at = animal_position(members.len(), player, animal);
+            draw_with_shadow(world, at, SHADOW_RADIUS, Primitive::sprite(frame));
         }
     }
-    let at = if landing.kind == LandingKind::Rest {
-        PEDLAR_POSITION
-    } else {
-        (PEDLAR_POSITION.0 + 20, PEDLAR_POSITION.1 + 24)
-    };
-    draw_with_shadow(
-        world,
-        at,
-        10,
-        Primitive::Sprite(pose_sprite(atlas, "pedlar", "idle").at(now_ms), SpriteStyle::default()),
-    );
+    let at = if landing.kind == LandingKind::Rest { PEDLAR_REST_POSITION } else { PEDLAR_POSITION };
+    let pedlar = pose_sprite(atlas, "pedlar", BattlePose::Idle).at(now_ms);
+    draw_with_shadow(world, at, SHADOW_RADIUS, Primitive::sprite(pedlar));
 }
 
 /// Draws a standing sprite, with a shadow of this radius.
 pub(super) fn draw_with_shadow(world: &mut WorldDrawList, (x, y): (i32, i32), radius: i32, primitive: Primitive) {
     world.push(Layer::Decals, (x, y), Primitive::Shadow { radius });
     world.push(Layer::Standing, (x, y), primitive);
-}
-
-/// Returns a target's index, from 0 to 12, which is the same throughout a battle.
-pub(super) fn target_index(target: Target) -> usize {
-    match target {
-        Target::Animal(player, animal) => usize::from(player % 3 * 3 + animal % 3),
-        Target::Enemy(enemy) => 9 + usize::from(enemy % 4),
-    }
-}
-
-/// Returns the offset of a target's idle animation, so that no two blink together.
-pub(super) fn idle_offset_ms(target: Target) -> u32 {
-    target_index(target) as u32 * 370
 }

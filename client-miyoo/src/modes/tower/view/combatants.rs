@@ -1,11 +1,12 @@
-//! Animates and draws a Tower battle's animals and enemies, and a boss's tells.
+//! Draws a Tower battle's animals and enemies, and a boss's tells.
 
-use protocol::{BATTLE_TICK_MS, BattleEnemyState, CounterPotion, SafeWindow, Target, Tell, ThingId};
+use protocol::{BATTLE_TICK_MS, BattleEnemyState, BattlePlayerState, CounterPotion, SafeWindow, Target, Tell};
 
-use super::backdrop::{self, idle_offset_ms, pose_sprite, target_index};
+use super::animations::{Animation, Animations, flash_id, idle_offset_ms};
+use super::backdrop::{BattlePose, SHADOW_RADIUS, draw_with_shadow, pose_sprite, target_position};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::{Layer, Primitive, SpriteStyle, WorldDrawList};
-use crate::gfx::effects::Effects;
+use crate::gfx::effects::FixedCameraEffects;
 use crate::net::session::ClientBattle;
 use crate::ui::colour::INK;
 
@@ -13,6 +14,10 @@ use crate::ui::colour::INK;
 const ANIMATION_MS: u32 = 320;
 /// How far an attacker lunges.
 const LUNGE_PIXELS: i32 = 26;
+/// How far a combatant is knocked back by a hit.
+const RECOIL_PIXELS: i32 = 4;
+const ENEMY_SHADOW_RADIUS: i32 = 13;
+const BOSS_SHADOW_RADIUS: i32 = 30;
 /// How long before its countdown ends a boss shows its tell.
 const TELL_LEAD_MS: u32 = 1500;
 /// How high an illusion's copies float, so that the real boss's shadow can be seen.
@@ -20,26 +25,13 @@ const HOVER_PIXELS: i32 = 8;
 /// The height of an animal's centre above its feet, in pixels.
 pub(super) const CENTRE_HEIGHT: i32 = 12;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Animation {
-    Attack,
-    Hurt,
-    Fall,
-}
-
-#[derive(Default)]
-pub(super) struct Animations {
-    /// Each target's latest animation and its start time, indexed by `target_index`.
-    latest: [Option<(Animation, u32)>; 13],
-    /// The player who acted last.
-    pub last_actor: u8,
-}
-
 /// Everything needed to draw one frame of a battle.
 pub(super) struct BattleFrame<'a> {
     pub atlas: &'a Atlas,
     pub battle: &'a ClientBattle,
-    pub flashes: Option<&'a Effects>,
+    pub animations: &'a Animations,
+    /// The source of hit flashes, unless the player has turned them off.
+    pub flashes: Option<&'a FixedCameraEffects>,
     pub now_ms: u32,
     /// The battle time, extrapolated from the last state.
     pub clock_ms: u32,
@@ -47,112 +39,98 @@ pub(super) struct BattleFrame<'a> {
     pub is_guarding: bool,
 }
 
-pub(super) fn flash_id(target: Target) -> ThingId {
-    ThingId(target_index(target) as u16)
-}
-
-impl Animations {
-    pub fn start(&mut self, target: Target, animation: Animation, now_ms: u32) {
-        self.latest[target_index(target)] = Some((animation, now_ms));
-    }
-
-    pub fn draw(&self, world: &mut WorldDrawList, battle_frame: &BattleFrame) {
-        let ClientBattle { card, state, .. } = battle_frame.battle;
-        for (player, ((_, animals), fighters)) in (0..).zip(card.players.iter().zip(&state.players)) {
-            let is_guarding =
-                if player == card.me { battle_frame.is_guarding } else { state.tick < fighters.guard_until };
-            for (animal, (combatant, &health)) in (0..).zip(animals.iter().zip(&fighters.health)) {
-                let target = Target::Animal(player, animal);
-                let (at, primitive) = self.combatant_sprite(target, &combatant.art, health > 0, None, battle_frame);
-                backdrop::draw_with_shadow(world, at, 10, primitive);
-                let is_strung =
-                    matches!(state.tell, Some((_, Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _))));
-                let overlays = [
-                    (state.tick < fighters.barrier_until, "fx.barrier", (0, CENTRE_HEIGHT)),
-                    (is_guarding, "fx.guard", (16, CENTRE_HEIGHT)),
-                    (animal == fighters.lead, "tower.flag", (-17, 6)),
-                    (is_strung, "tell.strings", (0, CENTRE_HEIGHT)),
-                    (matches!(state.tell, Some((_, Tell::Mark(marked))) if marked == player), "tell.mark", (0, 34)),
-                ];
-                for (_, art, (ahead, lift)) in overlays.into_iter().filter(|it| it.0 && health > 0) {
-                    battle_frame.draw_in_air(world, art, (at.0 + ahead, at.1), lift);
+impl BattleFrame<'_> {
+    pub fn draw(&self, world: &mut WorldDrawList) {
+        let ClientBattle { card, state, .. } = self.battle;
+        for (player, ((_, animals), team)) in (0..).zip(card.players.iter().zip(&state.players)) {
+            for (animal, (combatant, &health)) in (0..).zip(animals.iter().zip(&team.health)) {
+                let (at, primitive) = self.sprite(Target::Animal(player, animal), &combatant.art, health > 0, None);
+                draw_with_shadow(world, at, SHADOW_RADIUS, primitive);
+                if health > 0 {
+                    self.draw_overlays(world, at, player, team, animal == team.lead);
                 }
             }
         }
         for (index, (combatant, enemy)) in (0..).zip(card.enemies.iter().zip(&state.enemies)) {
-            let Some(health) = enemy.health else { continue };
-            let (at, primitive) = self.combatant_sprite(
-                Target::Enemy(index),
-                &combatant.art,
-                health > 0,
-                battle_frame.held_pose(enemy),
-                battle_frame,
-            );
-            match state.tell {
-                Some((_, Tell::Illusion { is_shuffling })) if health > 0 => {
-                    let sway = if is_shuffling { (battle_frame.now_ms / 12 + 33 * u32::from(index)) % 100 } else { 50 };
-                    let x = if is_shuffling {
-                        backdrop::target_position(card, Target::Enemy(0)).0 + 2 * sway.abs_diff(50) as i32
-                    } else {
-                        at.0
-                    };
-                    world.push_lifted(Layer::Standing, (x, at.1), HOVER_PIXELS, primitive);
-                    if enemy.has_shadow && !is_shuffling {
-                        draw_illusion_shadow(world, at);
-                    }
-                }
-                Some(_) => backdrop::draw_with_shadow(world, at, 30, primitive),
-                None => backdrop::draw_with_shadow(world, at, 13, primitive),
-            }
+            self.draw_enemy(world, index, &combatant.art, enemy);
         }
-        battle_frame.draw_tells(world);
+        self.draw_tells(world);
+    }
+
+    /// Draws the shields and markers on one of a player's living animals.
+    fn draw_overlays(&self, world: &mut WorldDrawList, (x, y): (i32, i32), player: u8, team: &BattlePlayerState, is_lead: bool) {
+        let ClientBattle { card, state, .. } = self.battle;
+        if state.tick < team.barrier_until {
+            self.draw_in_air(world, "fx.barrier", (x, y), CENTRE_HEIGHT);
+        }
+        let is_guarding = if player == card.me { self.is_guarding } else { state.tick < team.guard_until };
+        if is_guarding {
+            self.draw_in_air(world, "fx.guard", (x + 16, y), CENTRE_HEIGHT);
+        }
+        if is_lead {
+            self.draw_in_air(world, "tower.flag", (x - 17, y), 6);
+        }
+        match state.tell {
+            Some((_, Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _))) => {
+                self.draw_in_air(world, "tell.strings", (x, y), CENTRE_HEIGHT);
+            }
+            Some((_, Tell::Mark(marked))) if marked == player => self.draw_in_air(world, "tell.mark", (x, y), 34),
+            _ => {}
+        }
+    }
+
+    fn draw_enemy(&self, world: &mut WorldDrawList, index: u8, art: &str, enemy: &BattleEnemyState) {
+        let Some(health) = enemy.health else { return };
+        let (at, primitive) = self.sprite(Target::Enemy(index), art, health > 0, self.held_pose(enemy));
+        match self.battle.state.tell {
+            Some((_, Tell::Illusion { is_shuffling: true })) if health > 0 => {
+                let (left, _) = target_position(&self.battle.card, Target::Enemy(0));
+                let percent = (self.now_ms / 12 + 33 * u32::from(index)) % 100;
+                let x = left + 2 * percent.abs_diff(50) as i32;
+                world.push_lifted(Layer::Standing, (x, at.1), HOVER_PIXELS, primitive);
+            }
+            Some((_, Tell::Illusion { is_shuffling: false })) if health > 0 => {
+                world.push_lifted(Layer::Standing, at, HOVER_PIXELS, primitive);
+                if enemy.has_shadow {
+                    draw_illusion_shadow(world, at);
+                }
+            }
+            Some(_) => draw_with_shadow(world, at, BOSS_SHADOW_RADIUS, primitive),
+            None => draw_with_shadow(world, at, ENEMY_SHADOW_RADIUS, primitive),
+        }
     }
 
     /// Returns a target's position and sprite. `held_pose` is a pose to show instead of idling.
-    fn combatant_sprite(
-        &self,
-        target: Target,
-        art: &str,
-        is_alive: bool,
-        held_pose: Option<&str>,
-        battle_frame: &BattleFrame,
-    ) -> ((i32, i32), Primitive) {
-        let (last, (x, y)) = (
-            self.latest[target_index(target)].map(|(animation, since)| (animation, battle_frame.now_ms - since)),
-            backdrop::target_position(&battle_frame.battle.card, target),
-        );
-        let ahead = if matches!(target, Target::Enemy(_)) { -1 } else { 1 };
-        // The offset of a lunge, which goes out and back.
-        let swing = |age: u32, reach: i32| {
-            reach * (age.min(ANIMATION_MS - age) * 3).min(ANIMATION_MS) as i32 / ANIMATION_MS as i32
-        };
-        let (pose, age, step) = match (last, held_pose) {
-            (Some((Animation::Fall, age)), _) if !is_alive => ("die", age, 0),
-            _ if !is_alive => ("die", u32::MAX, 0),
-            (Some((Animation::Attack, age @ ..ANIMATION_MS)), _) => {
-                (held_pose.filter(|&it| it == "tell").unwrap_or("attack"), age, swing(age, LUNGE_PIXELS))
+    fn sprite(&self, target: Target, art: &str, is_alive: bool, held_pose: Option<BattlePose>) -> ((i32, i32), Primitive) {
+        let is_enemy = matches!(target, Target::Enemy(_));
+        let (pose, age_ms, advance) = match (self.animations.latest(target, self.now_ms), held_pose) {
+            (Some((Animation::Fall, age_ms)), _) if !is_alive => (BattlePose::Die, age_ms, 0),
+            _ if !is_alive => (BattlePose::Die, u32::MAX, 0),
+            (Some((Animation::Attack, age_ms @ ..ANIMATION_MS)), _) => {
+                let pose = if held_pose == Some(BattlePose::Tell) { BattlePose::Tell } else { BattlePose::Attack };
+                (pose, age_ms, out_and_back(age_ms, LUNGE_PIXELS))
             }
-            (Some((Animation::Hurt, age @ ..ANIMATION_MS)), _) => (held_pose.unwrap_or("hurt"), age, -swing(age, 4)),
-            (_, Some(held_pose)) => (held_pose, battle_frame.now_ms, 0),
+            (Some((Animation::Hurt, age_ms @ ..ANIMATION_MS)), _) => {
+                (held_pose.unwrap_or(BattlePose::Hurt), age_ms, -out_and_back(age_ms, RECOIL_PIXELS))
+            }
+            (_, Some(held_pose)) => (held_pose, self.now_ms, 0),
             // A boss's copies idle in sync, so that their timing does not give away the real one.
-            _ if battle_frame.battle.state.tell.is_some() && ahead < 0 => ("idle", battle_frame.now_ms, 0),
-            _ => ("idle", battle_frame.now_ms + idle_offset_ms(target), 0),
+            _ if is_enemy && self.battle.state.tell.is_some() => (BattlePose::Idle, self.now_ms, 0),
+            _ => (BattlePose::Idle, self.now_ms + idle_offset_ms(target), 0),
         };
-        let style = SpriteStyle {
-            flash: battle_frame.flashes.and_then(|effects| effects.flash_colour(flash_id(target))),
-            ..SpriteStyle::default()
-        };
-        ((x + ahead * step, y), Primitive::Sprite(pose_sprite(battle_frame.atlas, art, pose).at(age), style))
+        let (x, y) = target_position(&self.battle.card, target);
+        let x = if is_enemy { x - advance } else { x + advance };
+        let flash = self.flashes.and_then(|effects| effects.flash_colour(flash_id(target)));
+        let frame = pose_sprite(self.atlas, art, pose).at(age_ms);
+        ((x, y), Primitive::Sprite(frame, SpriteStyle { flash, ..SpriteStyle::default() }))
     }
-}
 
-impl BattleFrame<'_> {
     /// Returns the pose that an enemy holds. A boss mechanic's tell takes priority over a windup, which has its own
     /// bar.
-    fn held_pose(&self, enemy: &BattleEnemyState) -> Option<&'static str> {
+    fn held_pose(&self, enemy: &BattleEnemyState) -> Option<BattlePose> {
         let is_near = |end: u32| self.clock_ms + TELL_LEAD_MS >= end.saturating_mul(BATTLE_TICK_MS);
         let is_telling = match self.battle.state.tell.map(|(_, tell)| tell) {
-            Some(Tell::Regrowth { is_broken: true, .. }) if enemy.attack.is_none() => return Some("broken"),
+            Some(Tell::Regrowth { is_broken: true, .. }) if enemy.attack.is_none() => return Some(BattlePose::Broken),
             Some(Tell::Gaze((_, end)) | Tell::Regrowth { is_broken: false, span: (_, end), .. }) => is_near(end),
             Some(Tell::Hearing) => !self.battle.has_counter(CounterPotion::Stealth),
             Some(Tell::Mark(_)) => enemy.attack.is_some(),
@@ -166,9 +144,9 @@ impl BattleFrame<'_> {
             enemy.attack.is_some_and(|attack| self.clock_ms < attack.windup.1.saturating_mul(BATTLE_TICK_MS));
         let has_lunged = enemy.attack.is_some() && !is_winding_up;
         if is_telling && !(has_lunged && self.battle.is_marked()) {
-            Some("tell")
+            Some(BattlePose::Tell)
         } else {
-            is_winding_up.then_some("windup")
+            is_winding_up.then_some(BattlePose::Windup)
         }
     }
 
@@ -176,12 +154,10 @@ impl BattleFrame<'_> {
     fn draw_tells(&self, world: &mut WorldDrawList) {
         match self.battle.state.tell {
             Some((_, Tell::Gaze((start, end)))) => {
-                let (gone, whole) = (
-                    self.clock_ms.saturating_sub(start.saturating_mul(BATTLE_TICK_MS)),
-                    end.saturating_sub(start).max(1),
-                );
-                let frame = self.atlas.sprite("tell.eye").nth((gone / BATTLE_TICK_MS * 11 / 2 / whole).min(5));
-                world.push(Layer::Air, (160, 74), Primitive::Sprite(frame, SpriteStyle::default()));
+                let passed_ticks = self.clock_ms.saturating_sub(start.saturating_mul(BATTLE_TICK_MS)) / BATTLE_TICK_MS;
+                let total_ticks = end.saturating_sub(start).max(1);
+                let frame = self.atlas.sprite("tell.eye").nth((passed_ticks * 11 / 2 / total_ticks).min(5));
+                world.push(Layer::Air, (160, 74), Primitive::sprite(frame));
             }
             Some((_, Tell::Hearing)) if !self.battle.has_counter(CounterPotion::Stealth) => {
                 self.draw_in_air(world, "tell.sound", (180, 120), 0)
@@ -190,10 +166,14 @@ impl BattleFrame<'_> {
         }
     }
 
-    fn draw_in_air(&self, world: &mut WorldDrawList, art: &str, (x, y): (i32, i32), lift: i32) {
-        let primitive = Primitive::Sprite(self.atlas.sprite(art).at(self.now_ms), SpriteStyle::default());
-        world.push_lifted(Layer::Air, (x, y), lift, primitive);
+    fn draw_in_air(&self, world: &mut WorldDrawList, art: &str, at: (i32, i32), lift: i32) {
+        world.push_lifted(Layer::Air, at, lift, Primitive::sprite(self.atlas.sprite(art).at(self.now_ms)));
     }
+}
+
+/// Returns the offset of a movement that goes out to `reach` and back within one animation.
+fn out_and_back(age_ms: u32, reach: i32) -> i32 {
+    reach * (age_ms.min(ANIMATION_MS - age_ms) * 3).min(ANIMATION_MS) as i32 / ANIMATION_MS as i32
 }
 
 /// Draws the real boss's shadow during an illusion. It is the tell, so it is solid black to show on any floor.

@@ -6,18 +6,21 @@ use protocol::{
     Act, BATTLE_TICK_MS, BattleEvent, BattleStage, BattleState, Impact, SafeWindow, SupplyKind, Target, Tell,
 };
 
+use super::animations::{Animation, Animations, flash_id};
 use super::backdrop::target_position;
-use super::combatants::{Animation, Animations, CENTRE_HEIGHT, flash_id};
+use super::combatants::CENTRE_HEIGHT;
 use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
-use crate::gfx::draw_list::{Colour, SpriteStyle};
-use crate::gfx::effects::{Effects, FloatingNumber, OneShotSprite};
+use crate::gfx::draw_list::Colour;
+use crate::gfx::effects::{FixedCameraEffects, Number};
 use crate::net::session::ClientBattle;
-use crate::ui::TextStyle;
 use crate::ui::colour::{AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
 
 /// The height of a boss's centre above its feet, in pixels.
 const BOSS_CENTRE_HEIGHT: i32 = 48;
+const TICKS_PER_SECOND: u32 = 1000 / BATTLE_TICK_MS;
+/// The time between the clicks of a boss that hunts by sound.
+const CLICK_PERIOD_TICKS: u32 = 40;
 /// The volume of sounds caused by other players.
 const OTHERS_VOLUME_PERCENT: u8 = 45;
 
@@ -26,7 +29,7 @@ pub(super) struct Feedback<'a> {
     pub atlas: &'a Atlas,
     pub now_ms: u32,
     pub animations: &'a mut Animations,
-    pub effects: &'a mut Effects,
+    pub effects: &'a mut FixedCameraEffects,
     pub sound: &'a mut AudioQueue,
 }
 
@@ -34,22 +37,22 @@ impl Feedback<'_> {
     pub fn on_act(&mut self, player: u8, act: Act) {
         let sound = match act {
             Act::Attack(_) => {
-                self.battle
-                    .living_animals(player)
-                    .for_each(|animal| self.animations.start(animal, Animation::Attack, self.now_ms));
-                "claw"
+                for animal in self.battle.living_animals(player) {
+                    self.animations.start(animal, Animation::Attack, self.now_ms);
+                }
+                Sound::Claw
             }
-            Act::Defend => "guard",
-            Act::Heal(_) => "mend",
-            Act::Lead(_) => "menu_tab",
+            Act::Defend => Sound::Guard,
+            Act::Heal(_) => Sound::Mend,
+            Act::Lead(_) => Sound::MenuTab,
             Act::Use { supply, .. } => match self.battle.card.supplies.get(usize::from(supply)).map(|it| it.kind) {
-                Some(SupplyKind::Barrier) => "barrier",
-                Some(SupplyKind::Staff) => "cast",
+                Some(SupplyKind::Barrier) => Sound::Barrier,
+                Some(SupplyKind::Staff) => Sound::Cast,
                 _ => {
-                    self.battle
-                        .living_animals(player)
-                        .for_each(|animal| self.spawn_burst(animal, 10, &[AETHER, SKY, WHITE]));
-                    "potion"
+                    for animal in self.battle.living_animals(player) {
+                        self.spawn_burst(animal, 10, &[AETHER, SKY, WHITE]);
+                    }
+                    Sound::Potion
                 }
             },
         };
@@ -71,21 +74,19 @@ impl Feedback<'_> {
                 self.spawn_burst(enemy, if is_critical { 14 } else { 6 }, &[WHITE, GOLD, CREAM]);
                 // Three players' damage numbers would hide the enemy, so allies' hits only flash.
                 if self.animations.last_actor == self.battle.card.me {
-                    self.spawn_number(
-                        enemy,
-                        "",
-                        amount,
-                        if is_critical { TextStyle::new(GOLD).large() } else { TextStyle::PLAIN },
-                    );
+                    let number = if is_critical { Number::unsigned(amount, GOLD).large() } else { Number::unsigned(amount, WHITE) };
+                    self.spawn_number(enemy, number);
                 }
-                self.effects.add_shake(0, if is_critical { 120 } else { 0 });
+                if is_critical {
+                    self.effects.start_shake(120);
+                }
                 self.sound.play(if is_critical { Sound::Crit } else { Sound::Hit });
             }
             BattleEvent::Hurt(animal @ Target::Animal(player, _), amount, impact) => {
                 let (art, colour, sound, shake_ms) = match impact {
-                    Impact::Guarded => ("fx.parry", SILVER, "parry", 0),
-                    Impact::Penalty => ("fx.smite", FLAME, "slam", 300),
-                    Impact::Normal | Impact::Critical => ("fx.hit", CORAL, "hurt", 140),
+                    Impact::Guarded => ("fx.parry", SILVER, Sound::Parry, 0),
+                    Impact::Penalty => ("fx.smite", FLAME, Sound::Slam, 300),
+                    Impact::Normal | Impact::Critical => ("fx.hit", CORAL, Sound::Hurt, 140),
                 };
                 if impact != Impact::Guarded {
                     self.animations.start(animal, Animation::Hurt, self.now_ms);
@@ -93,21 +94,21 @@ impl Feedback<'_> {
                     self.spawn_burst(animal, 8, &[RED, BLOOD, CORAL]);
                 }
                 self.spawn_sprite(art, animal);
-                self.spawn_number(animal, "-", amount, TextStyle::new(colour));
+                self.spawn_number(animal, Number::loss(amount, colour));
                 if player == self.battle.card.me {
-                    self.effects.add_shake(0, shake_ms);
+                    self.effects.start_shake(shake_ms);
                     self.sound.rumble(shake_ms * 2 / 3);
                 }
                 self.play_for(player, sound);
             }
             BattleEvent::Healed(enemy @ Target::Enemy(_), amount) => {
                 self.spawn_sprite("fx.regrow", enemy);
-                self.spawn_number(enemy, "+", amount, TextStyle::new(LIME).large());
+                self.spawn_number(enemy, Number::gain(amount, LIME).large());
                 self.sound.play(Sound::Regrow);
             }
             BattleEvent::Healed(animal, amount) => {
                 self.spawn_sprite("fx.heal", animal);
-                self.spawn_number(animal, "+", amount, TextStyle::new(LIME));
+                self.spawn_number(animal, Number::gain(amount, LIME));
             }
             BattleEvent::Revived(animal) => {
                 self.spawn_sprite("fx.raise", animal);
@@ -118,39 +119,44 @@ impl Feedback<'_> {
 
     /// Plays the feedback for the changes since the state `before`, which is `None` for a battle's first state.
     pub fn on_state_change(&mut self, before: Option<&BattleState>) {
-        let (state, is_boss) = (&self.battle.state, !self.battle.card.mechanics.is_empty());
+        let state = &self.battle.state;
+        let is_boss = self.is_boss_battle();
         let mechanic = |state: &BattleState| state.tell.map(|(index, _)| index);
         if is_boss && before.is_none_or(|before| mechanic(before) != mechanic(state)) {
             self.sound.play(Sound::BossRoar);
-            self.effects.add_shake(0, 400);
+            self.effects.start_shake(400);
         }
         let Some(before) = before else { return };
         for (player, (old, new)) in (0..).zip(before.players.iter().zip(&state.players)) {
-            for (animal, _) in (0..).zip(old.health.iter().zip(&new.health)).filter(|(_, it)| *it.0 > 0 && *it.1 == 0) {
-                self.animations.start(Target::Animal(player, animal), Animation::Fall, self.now_ms);
-                self.play_for(player, "animal_down");
+            for (animal, (&old_health, &new_health)) in (0..).zip(old.health.iter().zip(&new.health)) {
+                if old_health > 0 && new_health == 0 {
+                    self.animations.start(Target::Animal(player, animal), Animation::Fall, self.now_ms);
+                    self.play_for(player, Sound::AnimalDown);
+                }
             }
         }
         for (enemy, (old, new)) in (0..).map(Target::Enemy).zip(before.enemies.iter().zip(&state.enemies)) {
             if old.health != Some(0) && new.health == Some(0) {
                 self.animations.start(enemy, Animation::Fall, self.now_ms);
                 self.spawn_burst(enemy, if is_boss { 80 } else { 16 }, &[WHITE, SILVER, GOLD]);
-                self.effects.add_shake(0, if is_boss { 500 } else { 70 });
+                self.effects.start_shake(if is_boss { 500 } else { 70 });
                 self.sound.rumble(if is_boss { 400 } else { 0 });
                 self.sound.play(if is_boss { Sound::BossDie } else { Sound::Smash });
             }
             if let Some(attack) = new.attack.filter(|_| old.attack != new.attack && new.has_shadow) {
-                self.play_for(attack.player, if is_boss { "boss_windup" } else { "bones_windup" });
+                self.play_for(attack.player, if is_boss { Sound::BossWindup } else { Sound::BonesWindup });
             }
         }
         let alarm = |state: &BattleState| match state.tell?.1 {
-            Tell::Mirror(SafeWindow::Closing | SafeWindow::Shut, _) => Some("taunt"),
-            Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _) => Some("strings"),
-            Tell::Illusion { is_shuffling: true } => Some("shuffle"),
-            Tell::Shame { is_enraged: true } => Some("wail"),
+            Tell::Mirror(SafeWindow::Closing | SafeWindow::Shut, _) => Some(Sound::Taunt),
+            Tell::Strings(SafeWindow::Closing | SafeWindow::Shut, _) => Some(Sound::Strings),
+            Tell::Illusion { is_shuffling: true } => Some(Sound::Shuffle),
+            Tell::Shame { is_enraged: true } => Some(Sound::Wail),
             _ => None,
         };
-        alarm(state).filter(|_| alarm(before).is_none()).into_iter().for_each(|sound| self.sound.play(sound));
+        if let (None, Some(sound)) = (alarm(before), alarm(state)) {
+            self.sound.play(sound);
+        }
         match state.stage {
             stage if stage == before.stage => {}
             BattleStage::Won => self.sound.play(Sound::FloorClear),
@@ -163,56 +169,51 @@ impl Feedback<'_> {
     pub fn on_time_passed(&mut self, passed: Range<u32>) {
         let state = &self.battle.state;
         let is_due = |tick: u32| (passed.start + 1..=passed.end).contains(&tick.saturating_mul(BATTLE_TICK_MS));
-        for (enemy, _) in
-            (0..).zip(&state.enemies).filter(|(_, enemy)| enemy.attack.is_some_and(|attack| is_due(attack.windup.1)))
-        {
-            self.animations.start(Target::Enemy(enemy), Animation::Attack, self.now_ms);
+        for (index, enemy) in (0..).zip(&state.enemies) {
+            if enemy.attack.is_some_and(|attack| is_due(attack.windup.1)) {
+                self.animations.start(Target::Enemy(index), Animation::Attack, self.now_ms);
+            }
         }
         match state.tell {
-            Some((_, Tell::Gaze((_, end)))) if (1..=4).any(|second| is_due(end.saturating_sub(10 * second))) => {
+            Some((_, Tell::Gaze((_, end)))) if (1..=4).any(|second| is_due(end.saturating_sub(TICKS_PER_SECOND * second))) => {
                 self.sound.play(Sound::Tick)
             }
-            Some((_, Tell::Hearing)) if is_due(state.tick / 40 * 40) => self.sound.play(Sound::Clicks),
+            Some((_, Tell::Hearing)) if is_due(state.tick - state.tick % CLICK_PERIOD_TICKS) => self.sound.play(Sound::Clicks),
             _ => {}
         }
     }
 
-    fn play_for(&mut self, player: u8, sound: &str) {
+    fn play_for(&mut self, player: u8, sound: Sound) {
         self.sound.play_at_volume(sound, if player == self.battle.card.me { 100 } else { OTHERS_VOLUME_PERCENT });
+    }
+
+    fn is_boss_battle(&self) -> bool {
+        !self.battle.card.mechanics.is_empty()
     }
 
     fn centre_height(&self, target: Target) -> i32 {
         match target {
-            Target::Enemy(_) if !self.battle.card.mechanics.is_empty() => BOSS_CENTRE_HEIGHT,
+            Target::Enemy(_) if self.is_boss_battle() => BOSS_CENTRE_HEIGHT,
             Target::Enemy(_) => CENTRE_HEIGHT + 4,
             Target::Animal(..) => CENTRE_HEIGHT,
         }
     }
 
     fn spawn_sprite(&mut self, art: &str, target: Target) {
-        let (at, lift) = (Some(target_position(&self.battle.card, target)), self.centre_height(target));
-        self.effects.spawn_sprite(OneShotSprite {
-            sprite: self.atlas.sprite(art),
-            style: SpriteStyle::default(),
-            at,
-            lift,
-        });
+        let at = target_position(&self.battle.card, target);
+        self.effects.spawn_sprite(self.atlas.sprite(art), at, self.centre_height(target));
     }
 
     fn spawn_burst(&mut self, target: Target, count: usize, colours: &[Colour]) {
         let (x, y) = target_position(&self.battle.card, target);
-        self.effects.spawn_burst((x, y + 8 - self.centre_height(target)), count, None, colours);
+        self.effects.spawn_burst((x, y + 8 - self.centre_height(target)), count, colours);
     }
 
-    fn spawn_number(&mut self, target: Target, sign: &'static str, amount: u32, text_style: TextStyle) {
+    fn spawn_number(&mut self, target: Target, number: Number) {
         let (x, y) = target_position(&self.battle.card, target);
         // A boss's number is drawn beside it, where the boss's own colours cannot hide it.
-        let x = if self.centre_height(target) == BOSS_CENTRE_HEIGHT { x - 52 } else { x };
-        self.effects.spawn_number(FloatingNumber {
-            sign,
-            amount,
-            text_style,
-            at: (x, y - self.centre_height(target) - 16),
-        });
+        let is_boss = matches!(target, Target::Enemy(_)) && self.is_boss_battle();
+        let x = if is_boss { x - 52 } else { x };
+        self.effects.spawn_number(number, (x, y - self.centre_height(target) - 16));
     }
 }

@@ -1,5 +1,6 @@
 //! The client's view of a Tower battle: a side view of the squad and its enemies, with predicted cooldowns.
 
+mod animations;
 pub mod backdrop;
 mod combatants;
 mod feedback;
@@ -8,12 +9,13 @@ use std::rc::Rc;
 
 use protocol::{Act, BATTLE_TICK_MS, BattleState, ClientMessage, Command, Cooldown, GameEvent};
 
-use self::combatants::Animations;
+use self::animations::Animations;
+use self::combatants::BattleFrame;
 use self::feedback::Feedback;
 use crate::audio::AudioQueue;
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::WorldDrawList;
-use crate::gfx::effects::Effects;
+use crate::gfx::effects::FixedCameraEffects;
 use crate::net::session::{ClientBattle, Session};
 use crate::saves::Settings;
 use crate::ui::{Painter, Toasts};
@@ -50,38 +52,23 @@ pub struct BattleView {
     /// The act chosen from the menu, queued until its cooldown ends.
     pub queued_act: Option<Act>,
     animations: Animations,
-    effects: Effects,
-    shake: (i32, i32),
+    effects: FixedCameraEffects,
 }
 
 impl BattleView {
     pub fn new(atlas: Rc<Atlas>) -> Self {
-        let (
-            now_ms,
-            last_state,
-            age_ms,
-            ready_at_ms,
-            guard_until_ms,
-            target,
-            menu,
-            queued_act,
-            animations,
-            effects,
-            shake,
-        ) = Default::default();
         Self {
             atlas,
-            now_ms,
-            last_state,
-            age_ms,
-            ready_at_ms,
-            guard_until_ms,
-            target,
-            menu,
-            queued_act,
-            animations,
-            effects,
-            shake,
+            now_ms: 0,
+            last_state: None,
+            age_ms: 0,
+            ready_at_ms: [0; _],
+            guard_until_ms: 0,
+            target: 0,
+            menu: None,
+            queued_act: None,
+            animations: Animations::default(),
+            effects: FixedCameraEffects::default(),
         }
     }
 
@@ -131,14 +118,13 @@ impl BattleView {
         let elapsed_ms = if session.is_paused() { 0 } else { elapsed_ms };
         let Some((battle, events)) = session.battle_with_events() else { return };
         let before = self.last_state.as_ref().map(|last_state| self.clock_ms(last_state));
-        (self.now_ms, self.age_ms) = (self.now_ms + elapsed_ms, self.age_ms.saturating_add(elapsed_ms));
+        self.now_ms += elapsed_ms;
+        self.age_ms = self.age_ms.saturating_add(elapsed_ms);
         if self.last_state.as_ref() != Some(&battle.state) {
             let last_state = self.last_state.take();
-            self.age_ms = if last_state.as_ref().is_some_and(|last_state| last_state.tick == battle.state.tick) {
-                self.age_ms
-            } else {
-                0
-            };
+            if last_state.as_ref().is_none_or(|last_state| last_state.tick != battle.state.tick) {
+                self.age_ms = 0;
+            }
             self.feedback(battle, sound).on_state_change(last_state.as_ref());
             self.last_state = Some(battle.state.clone());
         }
@@ -157,8 +143,7 @@ impl BattleView {
         if !battle.is_targetable(self.target) {
             self.cycle_target(1, battle);
         }
-        self.effects.update(elapsed_ms);
-        self.shake = if settings.shake { self.effects.shake_offset() } else { (0, 0) };
+        self.effects.update(elapsed_ms, settings.shake);
     }
 
     /// Moves the target to the next living enemy, or to the previous one if `by` is -1.
@@ -170,19 +155,21 @@ impl BattleView {
 
     pub fn draw(&self, world: &mut WorldDrawList, battle: &ClientBattle, settings: &Settings) {
         backdrop::draw(world, &self.atlas, &battle.card.scenery, self.now_ms);
-        world.camera = self.shake;
-        let flashes = Some(&self.effects).filter(|_| settings.flashes);
-        let (now_ms, clock_ms, is_guarding) =
-            (self.now_ms, self.clock_ms(&battle.state), self.now_ms < self.guard_until_ms);
-        self.animations.draw(
-            world,
-            &combatants::BattleFrame { atlas: &self.atlas, battle, flashes, now_ms, clock_ms, is_guarding },
-        );
-        self.effects.draw(world, (0, 0));
+        let battle_frame = BattleFrame {
+            atlas: &self.atlas,
+            battle,
+            animations: &self.animations,
+            flashes: settings.flashes.then_some(&self.effects),
+            now_ms: self.now_ms,
+            clock_ms: self.clock_ms(&battle.state),
+            is_guarding: self.now_ms < self.guard_until_ms,
+        };
+        battle_frame.draw(world);
+        self.effects.draw(world);
     }
 
     pub fn draw_numbers(&self, ui: &mut Painter) {
-        self.effects.draw_numbers(ui, (0, 0));
+        self.effects.draw_numbers(ui);
     }
 
     fn feedback<'a>(&'a mut self, battle: &'a ClientBattle, sound: &'a mut AudioQueue) -> Feedback<'a> {

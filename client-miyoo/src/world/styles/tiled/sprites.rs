@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use protocol::{Angle, ArchetypeId, Pose, Replica};
+use protocol::{Angle, Archetype, ArchetypeId, Pose};
 
 use crate::gfx::atlas::{Atlas, Sprite};
 use crate::gfx::draw_list::SpriteStyle;
@@ -41,14 +41,8 @@ impl SpriteSet {
 pub(super) struct SpriteSetCache(BTreeMap<ArchetypeId, SpriteSet>);
 
 impl SpriteSetCache {
-    pub fn load_missing(&mut self, replica: &Replica, atlas: &Atlas) {
-        for thing in replica.things() {
-            if !self.0.contains_key(&thing.archetype)
-                && let Some(archetype) = replica.archetype(thing.archetype)
-            {
-                self.0.insert(thing.archetype, SpriteSet::new(&archetype.art, atlas));
-            }
-        }
+    pub fn load(&mut self, id: ArchetypeId, archetype: &Archetype, atlas: &Atlas) {
+        self.0.entry(id).or_insert_with(|| SpriteSet::new(&archetype.art, atlas));
     }
 
     pub fn get(&self, archetype: ArchetypeId) -> Option<&SpriteSet> {

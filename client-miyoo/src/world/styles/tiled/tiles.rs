@@ -2,22 +2,31 @@
 
 use std::array::from_fn;
 
-use protocol::{Glow, Replica, Terrain, Tile, TileKind, Visibility};
+use protocol::{Terrain, Tile, TileKind, Visibility};
 
-use super::lights::{add_light, hash_pair};
+use super::lighting::add_light;
 use crate::gfx::atlas::{Atlas, FrameId, Sprite};
-use crate::gfx::draw_list::{Layer, Primitive, SpriteStyle, TILE_PIXELS, VIEW_TILES, WorldDrawList};
+use crate::gfx::draw_list::{Layer, Primitive, TILE_PIXELS, VIEW_TILES, WorldDrawList};
+use crate::world::noise::hash_pair;
+use crate::world::view::WorldView;
 
-/// How far outside the view a prop or light can be and still show: west and east, north, south.
-const OVERHANG_TILES: (i32, i32, i32) = (6, 6, 7);
+/// How far to the west, east or north of the view a prop or light can be and still show.
+const OVERHANG_TILES: i32 = 6;
+const SOUTH_OVERHANG_TILES: i32 = 7;
 /// The sides of a tile, clockwise from north, so that corner `n` lies between sides `n` and `n + 1`.
 const SIDES: [(&str, (i32, i32)); 4] = [("n", (0, -1)), ("e", (1, 0)), ("s", (0, 1)), ("w", (-1, 0))];
 const CORNERS: [(&str, (i32, i32)); 4] = [("ne", (1, -1)), ("se", (1, 1)), ("sw", (-1, 1)), ("nw", (-1, -1))];
 
 struct Surface {
     sprite: Sprite,
-    /// The edge sprites: sides, outer corners and inner corners.
-    edges: Option<[[Option<Sprite>; 4]; 3]>,
+    edges: Option<Edges>,
+}
+
+/// The sprites drawn where a surface meets another, in the order of `SIDES` and `CORNERS`.
+struct Edges {
+    sides: [Option<Sprite>; 4],
+    outer_corners: [Option<Sprite>; 4],
+    inner_corners: [Option<Sprite>; 4],
 }
 
 impl Surface {
@@ -25,8 +34,10 @@ impl Surface {
         let find = |prefix: &str, directions: [(&str, _); 4]| {
             directions.map(|(direction, _)| atlas.find_part(art, format_args!("{prefix}{direction}")))
         };
-        let edges = [find("", SIDES), find("out_", CORNERS), find("in_", CORNERS)];
-        Self { sprite: atlas.sprite(art), edges: edges.iter().flatten().any(Option::is_some).then_some(edges) }
+        let edges =
+            Edges { sides: find("", SIDES), outer_corners: find("out_", CORNERS), inner_corners: find("in_", CORNERS) };
+        let has_edges = [edges.sides, edges.outer_corners, edges.inner_corners].iter().flatten().any(Option::is_some);
+        Self { sprite: atlas.sprite(art), edges: has_edges.then_some(edges) }
     }
 }
 
@@ -35,7 +46,7 @@ struct TileArt {
     surface: Surface,
     face: Option<Surface>,
     prop: Option<Prop>,
-    glow: Option<Glow>,
+    has_light: bool,
 }
 
 struct Prop {
@@ -51,7 +62,7 @@ impl TileArt {
             surface: if kind.wall { part("top") } else { Surface::new(&kind.ground, atlas) },
             face: kind.wall.then(|| part("face")),
             prop: kind.prop.as_ref().map(|art| Prop { sprite: atlas.sprite(art), layer }),
-            glow: kind.glow,
+            has_light: kind.glow.is_some(),
         }
     }
 
@@ -73,9 +84,14 @@ impl Tileset {
         Self(terrain.legend().iter().map(|kind| TileArt::new(kind, atlas)).collect())
     }
 
-    pub fn draw(&self, world: &mut WorldDrawList, replica: &Replica, now_ms: u32) {
-        let ((left, top), terrain) = (world.first_tile(), replica.terrain());
-        let is_shown = |tile| replica.visibility().get(tile) != Visibility::Hidden;
+    pub fn draw(&self, world: &mut WorldDrawList, view: &WorldView) {
+        self.draw_surfaces(world, view);
+        self.draw_props_and_lights(world, view);
+    }
+
+    fn draw_surfaces(&self, world: &mut WorldDrawList, view: &WorldView) {
+        let &WorldView { terrain, visibility, now_ms, .. } = view;
+        let (left, top) = world.first_tile();
         // The grid has a one-tile border for autotiling, and one more row to the south for wall faces.
         let kinds: [[Option<&TileArt>; VIEW_TILES.0 + 2]; VIEW_TILES.1 + 3] = from_fn(|row| {
             from_fn(|column| self.art_at(terrain, Tile::new(left + column as i32 - 1, top + row as i32 - 1)))
@@ -87,7 +103,9 @@ impl Tileset {
             for column in 1..VIEW_TILES.0 + 1 {
                 let tile = Tile::new(left + column as i32 - 1, top + row as i32 - 1);
                 let near = |(dx, dy): (i32, i32)| surfaces[(row as i32 + dy) as usize][(column as i32 + dx) as usize];
-                if let Some(surface) = near((0, 0)).filter(|_| is_shown(tile)) {
+                if let Some(surface) = near((0, 0))
+                    && visibility.get(tile) != Visibility::Hidden
+                {
                     if is_wall(row, column) {
                         draw_surface(world, tile, surface, Primitive::Wall, near, now_ms);
                     } else {
@@ -97,14 +115,25 @@ impl Tileset {
                 }
             }
         }
-        for y in top - OVERHANG_TILES.1..top + VIEW_TILES.1 as i32 + OVERHANG_TILES.2 {
-            for tile in
-                (left - OVERHANG_TILES.0..left + VIEW_TILES.0 as i32 + OVERHANG_TILES.0).map(|x| Tile::new(x, y))
-            {
-                let kind = self.art_at(terrain, tile).filter(|kind| kind.prop.is_some() || kind.glow.is_some());
-                kind.filter(|_| is_shown(tile))
-                    .into_iter()
-                    .for_each(|kind| draw_prop_and_light(world, tile, kind, now_ms));
+    }
+
+    fn draw_props_and_lights(&self, world: &mut WorldDrawList, view: &WorldView) {
+        let &WorldView { terrain, visibility, now_ms, .. } = view;
+        let (left, top) = world.first_tile();
+        for y in top - OVERHANG_TILES..top + VIEW_TILES.1 as i32 + SOUTH_OVERHANG_TILES {
+            for x in left - OVERHANG_TILES..left + VIEW_TILES.0 as i32 + OVERHANG_TILES {
+                let tile = Tile::new(x, y);
+                let Some(art) = self.art_at(terrain, tile) else { continue };
+                if let Some(prop) = &art.prop
+                    && visibility.get(tile) != Visibility::Hidden
+                {
+                    draw_prop(world, tile, prop, now_ms);
+                }
+                if art.has_light
+                    && let Some(light) = view.light_on(tile)
+                {
+                    add_light(world, light, now_ms);
+                }
             }
         }
     }
@@ -123,48 +152,48 @@ fn draw_surface<'a>(
     near: impl Fn((i32, i32)) -> Option<&'a Surface>,
     now_ms: u32,
 ) {
-    let (corner, variant) = ((tile.x * TILE_PIXELS, tile.y * TILE_PIXELS), hash_pair(tile.x, tile.y));
-    let mut push = |sprite: Sprite| world.push(Layer::Ground, corner, primitive(pick_frame(sprite, variant, now_ms)));
+    let top_left = (tile.x * TILE_PIXELS, tile.y * TILE_PIXELS);
+    let variant = hash_pair(tile.x, tile.y);
+    let mut push = |sprite: Sprite| world.push(Layer::Ground, top_left, primitive(pick_frame(sprite, variant, now_ms)));
     push(surface.sprite);
-    let Some([sides, outer, inner]) = &surface.edges else { return };
+    let Some(edges) = &surface.edges else { return };
     let differs = |direction| near(direction).is_some_and(|other| other.sprite != surface.sprite);
     let open = SIDES.map(|(_, direction)| differs(direction));
-    (0..4).filter(|&side| open[side]).filter_map(|side| sides[side]).for_each(&mut push);
-    let corners = (0..4).filter_map(|corner| match (open[corner], open[(corner + 1) % 4]) {
-        (true, true) => outer[corner],
-        (false, false) if differs(CORNERS[corner].1) => inner[corner],
-        _ => None,
-    });
-    corners.for_each(push);
+    for (&is_open, sprite) in open.iter().zip(&edges.sides) {
+        if is_open && let Some(sprite) = sprite {
+            push(*sprite);
+        }
+    }
+    for (corner, &(_, direction)) in CORNERS.iter().enumerate() {
+        let sprite = match (open[corner], open[(corner + 1) % SIDES.len()]) {
+            (true, true) => edges.outer_corners[corner],
+            (false, false) if differs(direction) => edges.inner_corners[corner],
+            _ => None,
+        };
+        if let Some(sprite) = sprite {
+            push(sprite);
+        }
+    }
 }
 
 /// Draws the shadows that walls cast on a floor tile. Light comes from the north-west, so they fall south and east.
 fn draw_wall_shadow(world: &mut WorldDrawList, tile: Tile, is_below_a_wall: bool, is_beside_one: bool) {
-    const SOUTH: i32 = 4;
-    const EAST: i32 = 3;
+    const SOUTH_PIXELS: i32 = 4;
+    const EAST_PIXELS: i32 = 3;
     let (x, y) = (tile.x * TILE_PIXELS, tile.y * TILE_PIXELS);
-    let depth = if is_below_a_wall { SOUTH } else { 0 };
+    let depth = if is_below_a_wall { SOUTH_PIXELS } else { 0 };
     if depth > 0 {
         world.push(Layer::Ground, (x, y), Primitive::Shade { width: TILE_PIXELS, height: depth });
     }
     if is_beside_one {
-        world.push(Layer::Ground, (x, y + depth), Primitive::Shade { width: EAST, height: TILE_PIXELS - depth });
+        world.push(Layer::Ground, (x, y + depth), Primitive::Shade { width: EAST_PIXELS, height: TILE_PIXELS - depth });
     }
 }
 
-fn draw_prop_and_light(world: &mut WorldDrawList, tile: Tile, kind: &TileArt, now_ms: u32) {
-    let (foot, variant) =
-        ((tile.x * TILE_PIXELS + TILE_PIXELS / 2, (tile.y + 1) * TILE_PIXELS), hash_pair(tile.y, tile.x));
-    if let Some(Prop { sprite, layer }) = kind.prop {
-        world.push(
-            layer,
-            foot,
-            Primitive::Sprite(pick_frame(sprite, variant, now_ms.wrapping_add(variant)), SpriteStyle::default()),
-        );
-    }
-    if let Some(glow) = kind.glow {
-        add_light(world, (foot.0, foot.1 - TILE_PIXELS / 2), glow, variant, now_ms);
-    }
+fn draw_prop(world: &mut WorldDrawList, tile: Tile, prop: &Prop, now_ms: u32) {
+    let foot = (tile.x * TILE_PIXELS + TILE_PIXELS / 2, (tile.y + 1) * TILE_PIXELS);
+    let variant = hash_pair(tile.y, tile.x);
+    world.push(prop.layer, foot, Primitive::sprite(pick_frame(prop.sprite, variant, now_ms.wrapping_add(variant))));
 }
 
 fn pick_frame(sprite: Sprite, variant: u32, now_ms: u32) -> FrameId {

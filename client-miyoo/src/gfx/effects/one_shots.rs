@@ -1,0 +1,44 @@
+//! One-shot sprites: animations that play once, in world pixels.
+
+use crate::gfx::atlas::Sprite;
+use crate::gfx::draw_list::{Layer, Primitive, SpriteStyle, WorldDrawList};
+
+/// The capacity reserved for the busiest frame.
+const CAPACITY: usize = 256;
+
+pub struct OneShotSprite {
+    pub sprite: Sprite,
+    pub style: SpriteStyle,
+    /// The position in world pixels, or `None` to follow the hero.
+    pub at: Option<(i32, i32)>,
+    /// The height above that position, in pixels.
+    pub lift: i32,
+    /// The animation clock's time at the first frame.
+    pub start_ms: u32,
+}
+
+/// The one-shot sprites that are playing.
+pub struct OneShotSprites(Vec<OneShotSprite>);
+
+impl Default for OneShotSprites {
+    fn default() -> Self {
+        Self(Vec::with_capacity(CAPACITY))
+    }
+}
+
+impl OneShotSprites {
+    pub fn spawn(&mut self, one_shot: OneShotSprite) {
+        self.0.push(one_shot);
+    }
+
+    pub fn remove_finished(&mut self, now_ms: u32) {
+        self.0.retain(|one_shot| now_ms.wrapping_sub(one_shot.start_ms) < one_shot.sprite.duration_ms());
+    }
+
+    pub fn draw(&self, world: &mut WorldDrawList, hero: (i32, i32), now_ms: u32) {
+        for &OneShotSprite { sprite, style, at, lift, start_ms } in &self.0 {
+            let frame = sprite.at(now_ms.wrapping_sub(start_ms));
+            world.push_lifted(Layer::Air, at.unwrap_or(hero), lift, Primitive::Sprite(frame, style));
+        }
+    }
+}

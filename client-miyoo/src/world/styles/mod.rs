@@ -1,0 +1,33 @@
+//! Styles: the ways in which the world can be drawn. Each is a folder here, which implements [`Style`].
+
+mod tiled;
+
+use protocol::{Archetype, ArchetypeId, Point, Terrain};
+
+pub use self::tiled::TiledStyle;
+use super::view::{TileRect, WorldView};
+use crate::gfx::draw_list::WorldDrawList;
+
+/// A way to draw the world. A style knows only what a [`WorldView`] tells it, so none can show more than another.
+///
+/// Only `enter_zone`, and `load_archetype` for a new archetype, may allocate.
+pub trait Style {
+    /// Prepares to draw a new map, and forgets the last one's archetypes and effects.
+    fn enter_zone(&mut self, terrain: &Terrain);
+
+    /// Prepares to draw an archetype. This is called for every entity of every snapshot, so most calls are repeats.
+    fn load_archetype(&mut self, id: ArchetypeId, archetype: &Archetype);
+
+    /// Follows the view's camera, and starts its new effects. This is called after each snapshot and once in each
+    /// frame, drawn or not. Animate by `view.now_ms`, not by the number of calls.
+    fn update(&mut self, view: &WorldView);
+
+    /// Fills a cleared draw list.
+    fn draw(&self, view: &WorldView, world: &mut WorldDrawList);
+
+    /// Returns the screen position of a point that is `height` world units above the ground, as of the last `update`.
+    fn project(&self, point: Point, height: i32) -> (i32, i32);
+
+    /// Returns a rectangle that holds every tile on screen, as of the last `update`.
+    fn tiles_in_view(&self) -> TileRect;
+}

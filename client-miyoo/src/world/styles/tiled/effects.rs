@@ -1,0 +1,52 @@
+//! Chooses the sprite that marks each visual effect, and where it plays.
+
+use protocol::{Move, PIXEL, Point};
+
+use super::sprites::directional_sprite;
+use crate::gfx::atlas::Atlas;
+use crate::gfx::draw_list::{SpriteStyle, to_pixels};
+use crate::gfx::effects::OneShotSprite;
+use crate::world::view::{EffectKind, VisualEffect, WorldView};
+
+/// The height of a character's chest above its feet.
+const CHEST_HEIGHT_PIXELS: i32 = 8;
+/// The height of a swing or a stab above the attacker's feet.
+const SWING_HEIGHT_PIXELS: i32 = 6;
+/// The distance from a hero to the tip of a bow or staff, in world units.
+const WEAPON_OFFSET: i32 = 10 * PIXEL;
+/// The position of a sprite that moves with the hero.
+const ON_HERO: Option<Point> = None;
+
+/// Returns the sprite for an effect that is beginning, if the atlas has its art.
+pub(super) fn one_shot(effect: VisualEffect, view: &WorldView, atlas: &Atlas) -> Option<OneShotSprite> {
+    let place = |sprite, style, at: Option<Point>, lift| OneShotSprite {
+        sprite,
+        style,
+        at: at.map(to_pixels),
+        lift,
+        start_ms: view.now_ms,
+    };
+    let plain = |art, at, lift| atlas.find(art).map(|sprite| place(sprite, SpriteStyle::default(), at, lift));
+    let directional = |art, angle, at| {
+        directional_sprite(art, angle, atlas).map(|(sprite, style)| place(sprite, style, at, SWING_HEIGHT_PIXELS))
+    };
+    let at = Some(effect.position);
+    match effect.kind {
+        EffectKind::Hit => plain("fx.hit", at, CHEST_HEIGHT_PIXELS),
+        EffectKind::CriticalHit => plain("fx.crit", at, CHEST_HEIGHT_PIXELS),
+        EffectKind::EnemyDeath => plain("fx.poof", at, 0),
+        EffectKind::Heal => plain("fx.heal", ON_HERO, CHEST_HEIGHT_PIXELS),
+        EffectKind::PowerUp => plain("fx.levelup", ON_HERO, 0),
+        EffectKind::OwnMove(which, angle) => {
+            let art = view.move_effect_art(which);
+            directional(art, angle, ON_HERO).or_else(|| match which {
+                Move::Attack => plain(art, Some(effect.position + angle.vector(WEAPON_OFFSET)), CHEST_HEIGHT_PIXELS),
+                Move::Dodge | Move::Skill | Move::Ability => plain(art, at, 0),
+            })
+        }
+        EffectKind::Pose(archetype, pose, angle) => {
+            let art = view.pose_effect_art(archetype, pose)?;
+            directional(art, angle, at).or_else(|| plain(art, at, 0))
+        }
+    }
+}

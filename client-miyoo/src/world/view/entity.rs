@@ -1,0 +1,69 @@
+//! `Entity`: a thing as it appears in one frame, with its lights and its telegraph.
+
+use protocol::{Angle, Archetype, Glow, PIXEL, Pose, Rarity, Role, Shape, Thing};
+
+use super::light::PointLight;
+use crate::gfx::draw_list::Colour;
+use crate::ui::colour;
+
+/// The height of an entity's light above its feet.
+const LIGHT_HEIGHT: i32 = 6 * PIXEL;
+const LOOT_LIGHT_RADIUS_TILES: u8 = 2;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Entity<'a> {
+    /// The position, facing, pose, health and status flags: interpolated, or predicted for the player's hero.
+    pub thing: Thing,
+    pub archetype: &'a Archetype,
+    /// Whether this is the player's hero.
+    pub is_me: bool,
+    /// The time since the pose began.
+    pub pose_ms: u32,
+    /// The colour in which the entity flashes, just after it is hit.
+    pub flash: Option<Colour>,
+    /// The length of the zone's tick.
+    pub(super) tick_ms: f32,
+}
+
+/// The area of the floor where an attack is about to land, starting from its entity's position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Telegraph {
+    pub shape: Shape,
+    pub angle: Angle,
+    /// The time that has passed, from 0 to 1, when the attack lands.
+    pub progress: f32,
+}
+
+impl Entity<'_> {
+    /// Returns the telegraph that this entity is, if it is one.
+    pub fn telegraph(&self) -> Option<Telegraph> {
+        let Role::Telegraph { shape, ticks } = self.archetype.role else { return None };
+        let progress = (self.pose_ms as f32 / (f32::from(ticks.max(1)) * self.tick_ms)).min(1.0);
+        Some(Telegraph { shape, angle: self.thing.angle, progress })
+    }
+
+    /// Returns the entity's lights: its archetype's and, for loot, one in the colour of its rarity.
+    pub fn lights(&self) -> impl Iterator<Item = PointLight> + use<> {
+        let Thing { id, position, .. } = self.thing;
+        let own = self.archetype.glow.filter(|_| self.is_lit());
+        let of_rarity = match self.archetype.role {
+            Role::Loot(rarity) if !self.archetype.art.is_empty() => Some(loot_glow(rarity)),
+            _ => None,
+        };
+        let glows = own.into_iter().chain(of_rarity);
+        glows.map(move |glow| PointLight { position, height: LIGHT_HEIGHT, glow, seed: id.0.into() })
+    }
+
+    fn is_lit(&self) -> bool {
+        match self.archetype.role {
+            Role::Hero => true,
+            Role::Corpse | Role::Shrine | Role::Gate => self.thing.pose != Pose::Open,
+            _ => self.thing.pose != Pose::Die,
+        }
+    }
+}
+
+fn loot_glow(rarity: Rarity) -> Glow {
+    let [_, red, green, blue] = colour::of_rarity(rarity).to_be_bytes();
+    Glow { colour: [red / 3, green / 3, blue / 3], radius: LOOT_LIGHT_RADIUS_TILES, flicker: false }
+}

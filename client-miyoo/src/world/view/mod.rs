@@ -1,0 +1,121 @@
+//! `WorldView`: everything that the player can see of the world in one frame, for a style to draw.
+//!
+//! Every position, length and height is in world units, of which a tile has `protocol::TILE`. The view borrows the
+//! world's state, so making one copies almost nothing.
+
+mod effect;
+mod entity;
+mod light;
+
+use protocol::{ArchetypeId, Move, Ping, Point, Pose, Replica, TILE, Terrain, Tile, Visibility, VisibilityMap};
+
+pub use self::effect::{EffectKind, VisualEffect};
+pub use self::entity::{Entity, Telegraph};
+pub use self::light::PointLight;
+pub use super::camera::{Camera, TileRect};
+use super::noise::hash_pair;
+use super::state::WorldState;
+pub use crate::gfx::effects::{FloatingNumber, Particle};
+
+pub struct WorldView<'a> {
+    /// The animation clock. It stops during a pause or hit stop.
+    pub now_ms: u32,
+    pub camera: Camera,
+    /// The position of the player's hero.
+    pub hero: Point,
+    pub terrain: &'a Terrain,
+    /// The tiles that have been seen. A style must draw nothing of a hidden one.
+    pub visibility: &'a VisibilityMap,
+    /// Whether the zone has fog of war.
+    pub has_fog: bool,
+    /// The RGB light that falls everywhere. 128 leaves art at its original brightness.
+    pub ambient: [u8; 3],
+    pub pings: &'a [Ping],
+    pub ring: Option<Ring>,
+    pub particles: &'a [Particle],
+    /// The floating numbers. The HUD draws them, through the style's projection.
+    pub numbers: &'a [FloatingNumber],
+    /// The effects that have begun since the last `Style::update`. Each is in the view of only one update.
+    pub new_effects: &'a [VisualEffect],
+    shows_flashes: bool,
+    state: &'a WorldState,
+    replica: &'a Replica,
+}
+
+/// A shrinking circle that heroes must stay inside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ring {
+    pub centre: Point,
+    pub radius: i32,
+}
+
+impl<'a> WorldView<'a> {
+    pub(super) fn new(state: &'a WorldState, replica: &'a Replica) -> Self {
+        let run = replica.status().run.as_ref();
+        let ring = run.and_then(|run| {
+            let contest = run.contest?;
+            Some(Ring { centre: contest.goal?.centre(), radius: i32::from(contest.ring_radius?) * TILE })
+        });
+        Self {
+            now_ms: state.now_ms,
+            camera: state.camera,
+            hero: state.player.position(),
+            terrain: replica.terrain(),
+            visibility: replica.visibility(),
+            has_fog: replica.zone().dark,
+            ambient: replica.zone().ambient,
+            pings: run.map(|run| &run.pings[..]).unwrap_or_default(),
+            ring,
+            particles: state.effects.particles(),
+            numbers: state.effects.numbers(),
+            new_effects: &state.new_effects,
+            shows_flashes: true,
+            state,
+            replica,
+        }
+    }
+
+    /// Sets whether entities flash when they are hit.
+    pub(super) fn with_flashes(self, shows_flashes: bool) -> Self {
+        Self { shows_flashes, ..self }
+    }
+
+    /// Returns the entities that the fog does not hide, in order of id.
+    pub fn entities(&self) -> impl Iterator<Item = Entity<'a>> + use<'a> {
+        let &Self { state, replica, shows_flashes, .. } = self;
+        let tick_ms = 1000.0 / f32::from(replica.zone().tick_rate.max(1));
+        state.visible(replica).map(move |(thing, archetype)| {
+            let is_me = thing.id == replica.status().me;
+            let pose_ms = (state.snapshots.ticks_since(thing.pose_tick) * tick_ms) as u32;
+            let (thing, pose_ms) =
+                if is_me { state.player.apply_prediction(thing, pose_ms) } else { (*thing, pose_ms) };
+            let flash = if shows_flashes { state.effects.flash_colour(thing.id) } else { None };
+            Entity { thing, archetype, is_me, pose_ms, flash, tick_ms }
+        })
+    }
+
+    /// Returns how clear of fog a tile is, from 0 (hidden) to 255 (clear). The fog fades only in and near
+    /// `Style::tiles_in_view`.
+    #[inline]
+    pub fn brightness(&self, tile: Tile) -> u8 {
+        if self.has_fog { self.state.fog.brightness(self.terrain, tile) } else { u8::MAX }
+    }
+
+    /// Returns the light that a tile emits, unless the tile is hidden. `Entity::lights` has the other lights.
+    pub fn light_on(&self, tile: Tile) -> Option<PointLight> {
+        let glow = self.terrain.kind(tile).glow?;
+        let light = PointLight { position: tile.centre(), height: 0, glow, seed: hash_pair(tile.y, tile.x) };
+        (self.visibility.get(tile) != Visibility::Hidden).then_some(light)
+    }
+
+    /// Returns the name that the content gives to the effect of one of the hero's moves.
+    pub fn move_effect_art(&self, which: Move) -> &'a str {
+        &self.replica.loadout().actions[which as usize].effect
+    }
+
+    /// Returns the name that the content gives to the effect of an archetype's pose.
+    pub fn pose_effect_art(&self, archetype: ArchetypeId, pose: Pose) -> Option<&'a str> {
+        let effects = &self.replica.archetype(archetype)?.effects;
+        effects.iter().find(|(other, _)| *other == pose).map(|(_, art)| art.as_str())
+    }
+}
