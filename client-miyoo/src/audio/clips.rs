@@ -41,11 +41,14 @@ impl Clip {
         while !samples.is_empty() {
             let source = self.0.get(start..).unwrap_or_default();
             let (head, tail) = samples.split_at_mut(source.len().min(samples.len()));
-            head.iter_mut().zip(source).for_each(|(sample, &byte)| *sample = decode_ulaw(byte));
+            for (sample, &byte) in head.iter_mut().zip(source) {
+                *sample = decode_ulaw(byte);
+            }
             if !loops {
                 return tail.fill(0);
             }
-            (start, samples) = (0, tail);
+            start = 0;
+            samples = tail;
         }
     }
 
@@ -77,7 +80,8 @@ mod tests {
 
     #[test]
     fn reading_past_the_end_gives_the_start_again_or_silence() {
-        let (clip, mut samples) = (Clip(&[1, 2, 3]), [9; 6]);
+        let clip = Clip(&[1, 2, 3]);
+        let mut samples = [9; 6];
         clip.read(2, &mut samples, true);
         assert_eq!(samples, [3, 1, 2, 3, 1, 2].map(decode_ulaw));
         clip.read(2, &mut samples, false);

@@ -1,6 +1,9 @@
 //! The audio mixer: sums sound effects and music into 48 kHz stereo.
 
+use rand::RngExt;
+
 use super::clips::Clip;
+use crate::gfx::rng::Rng;
 
 pub const SAMPLE_RATE_HZ: u32 = 48_000;
 /// The frames per block. A block is 1,024 bytes, the size that Onion's sound server prefers.
@@ -35,25 +38,32 @@ pub enum AudioCommand {
 
 struct Voice {
     clip: Clip,
-    /// The index of the next sample, and the fraction past it in 65,536ths.
-    position: (usize, u16),
+    /// The index of the next sample.
+    index: usize,
+    /// The position past that sample, in 65,536ths of a sample.
+    fraction: u16,
+    /// The advance per output sample, in the same unit.
     step: u32,
     gain: i32,
 }
 
 impl Voice {
     fn new(clip: Clip, pitch_percent: u32, gain: i32) -> Self {
-        Self { clip, position: (0, 0), step: (Clip::SAMPLE_RATE_HZ << 16) / SAMPLE_RATE_HZ * pitch_percent / 100, gain }
+        let step = (Clip::SAMPLE_RATE_HZ << 16) / SAMPLE_RATE_HZ * pitch_percent / 100;
+        Self { clip, index: 0, fraction: 0, step, gain }
     }
 
     /// Adds one block to `sum`, scaled by [`UNITY_GAIN`]. Returns whether the clip has more to play.
     fn mix(&mut self, sum: &mut [i32; BLOCK_FRAMES], volume: i32, loops: bool) -> bool {
-        let ((index, fraction), length) = (self.position, self.clip.bytes().len());
-        let (end, mut window) = (u32::from(fraction) + BLOCK_FRAMES as u32 * self.step, [0; _]);
-        self.clip.read(index, &mut window[..(end >> 16) as usize + 2], loops);
-        kernels::resample(sum, &window, fraction, self.step, (self.gain * volume / UNITY_GAIN) as i16);
-        let next = index + (end >> 16) as usize;
-        self.position = (next % length, end as u16);
+        let end = u32::from(self.fraction) + BLOCK_FRAMES as u32 * self.step;
+        let whole_samples = (end >> 16) as usize;
+        let mut window = [0; _];
+        self.clip.read(self.index, &mut window[..whole_samples + 2], loops);
+        kernels::resample(sum, &window, self.fraction, self.step, (self.gain * volume / UNITY_GAIN) as i16);
+        let next = self.index + whole_samples;
+        let length = self.clip.bytes().len();
+        self.index = next % length;
+        self.fraction = end as u16;
         loops || next < length
     }
 }
@@ -62,10 +72,10 @@ pub struct Mixer {
     effects: Vec<Voice>,
     tracks: Vec<Voice>,
     wanted_tracks: [Option<Clip>; 2],
-    /// The gains of the music and of the effects.
-    volumes: (i32, i32),
+    music_gain: i32,
+    effects_gain: i32,
     limiter_gain: i32,
-    rng: fastrand::Rng,
+    rng: Rng,
 }
 
 impl Default for Mixer {
@@ -74,9 +84,10 @@ impl Default for Mixer {
             effects: Vec::with_capacity(MAX_EFFECTS),
             tracks: Vec::with_capacity(MAX_TRACKS),
             wanted_tracks: [None; 2],
-            volumes: (UNITY_GAIN, UNITY_GAIN),
+            music_gain: UNITY_GAIN,
+            effects_gain: UNITY_GAIN,
             limiter_gain: UNITY_GAIN,
-            rng: fastrand::Rng::with_seed(0),
+            rng: Rng::new(0),
         }
     }
 }
@@ -100,18 +111,19 @@ impl Mixer {
             AudioCommand::Volumes { music, effects } => {
                 // The level is squared, so that the steps sound even.
                 let gain = |level: u8| UNITY_GAIN * i32::from(level.min(10)).pow(2) / 100;
-                self.volumes = (gain(music), gain(effects));
+                self.music_gain = gain(music);
+                self.effects_gain = gain(effects);
             }
         }
     }
 
     pub fn mix(&mut self, block: &mut Block) {
         let mut sum = [0; BLOCK_FRAMES];
-        self.effects.retain_mut(|voice| voice.mix(&mut sum, self.volumes.1, false));
+        self.effects.retain_mut(|voice| voice.mix(&mut sum, self.effects_gain, false));
         self.tracks.retain_mut(|track| {
             let step = if self.wanted_tracks.contains(&Some(track.clip)) { FADE_STEP } else { -FADE_STEP };
             track.gain = (track.gain + step).min(UNITY_GAIN);
-            track.gain > 0 && track.mix(&mut sum, self.volumes.0, true)
+            track.gain > 0 && track.mix(&mut sum, self.music_gain, true)
         });
         let peak = (sum.iter().fold(0, |peak, sample| sample.abs().max(peak)) / UNITY_GAIN).max(LIMITER_CEILING);
         self.limiter_gain = (self.limiter_gain + LIMITER_RELEASE_STEP).min(UNITY_GAIN * LIMITER_CEILING / peak);
@@ -122,17 +134,18 @@ impl Mixer {
 
     fn play(&mut self, clip: Clip, gain: i32) {
         // Starting a sound twice in one block would only make it louder, so the two are merged.
-        if let Some(duplicate) = self.effects.iter_mut().find(|voice| voice.clip == clip && voice.position.0 == 0) {
+        if let Some(duplicate) = self.effects.iter_mut().find(|voice| voice.clip == clip && voice.index == 0) {
             duplicate.gain = duplicate.gain.max(gain);
             return;
         }
         if self.effects.len() == MAX_EFFECTS {
-            let left = |voice: &Voice| voice.clip.bytes().len().saturating_sub(voice.position.0);
+            let left = |voice: &Voice| voice.clip.bytes().len().saturating_sub(voice.index);
             self.effects.swap_remove((0..MAX_EFFECTS).min_by_key(|&slot| left(&self.effects[slot])).unwrap_or(0));
         }
         // A clip longer than one second is a melody, so its pitch is not randomised.
         let is_melody = clip.bytes().len() > Clip::SAMPLE_RATE_HZ as usize;
-        self.effects.push(Voice::new(clip, if is_melody { 100 } else { self.rng.u32(94..=106) }, gain));
+        let pitch_percent = if is_melody { 100 } else { self.rng.random_range(94..=106) };
+        self.effects.push(Voice::new(clip, pitch_percent, gain));
     }
 }
 

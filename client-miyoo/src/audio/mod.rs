@@ -12,7 +12,8 @@ pub use self::sound::Sound;
 pub struct AudioQueue {
     commands: Vec<AudioCommand>,
     music: [Option<Clip>; 2],
-    volumes: Option<(u8, u8)>,
+    /// The last `Volumes` command queued.
+    volumes: Option<AudioCommand>,
     rumble_ms: u32,
 }
 
@@ -23,30 +24,35 @@ impl Default for AudioQueue {
 }
 
 impl AudioQueue {
+    /// Plays a [`Sound`], or a sound that the server has named.
     pub fn play(&mut self, name: impl AsRef<str>) {
         self.play_at_volume(name, 100);
     }
 
     pub fn play_at_volume(&mut self, name: impl AsRef<str>, percent: u8) {
-        self.commands
-            .extend(Clip::sound(name.as_ref()).filter(|_| percent > 0).map(|clip| AudioCommand::Play(clip, percent)));
+        if percent > 0 && let Some(clip) = Clip::sound(name.as_ref()) {
+            self.commands.push(AudioCommand::Play(clip, percent));
+        }
     }
 
-    pub fn stop(&mut self, name: impl AsRef<str>) {
-        self.commands.extend(Clip::sound(name.as_ref()).map(AudioCommand::Stop));
+    pub fn stop(&mut self, sound: Sound) {
+        self.commands.extend(Clip::sound(sound.as_ref()).map(AudioCommand::Stop));
     }
 
     /// Cross-fades to these tracks, unless they are playing already.
     pub fn set_music(&mut self, names: &[impl AsRef<str>]) {
         let music = [0, 1].map(|layer| Clip::music(names.get(layer)?.as_ref()));
-        if std::mem::replace(&mut self.music, music) != music {
+        if self.music != music {
+            self.music = music;
             self.commands.push(AudioCommand::Music(music));
         }
     }
 
     pub fn set_volumes(&mut self, music: u8, effects: u8) {
-        if self.volumes.replace((music, effects)) != Some((music, effects)) {
-            self.commands.push(AudioCommand::Volumes { music, effects });
+        let command = AudioCommand::Volumes { music, effects };
+        if self.volumes != Some(command) {
+            self.volumes = Some(command);
+            self.commands.push(command);
         }
     }
 

@@ -83,3 +83,26 @@ pub enum Sound {
     Wail,
     Whistle,
 }
+
+#[cfg(test)]
+mod tests {
+    use protocol::NoticeKind;
+    use strum::IntoEnumIterator;
+
+    use super::*;
+    use crate::audio::Clip;
+
+    #[test]
+    fn every_sound_has_its_clip() {
+        for sound in Sound::iter() {
+            assert!(Clip::sound(sound.as_ref()).is_some(), "{sound:?}");
+        }
+    }
+
+    #[test]
+    fn every_notice_but_a_silent_one_has_its_clip() {
+        for kind in NoticeKind::iter() {
+            assert_eq!(Clip::sound(kind.sound()).is_some(), kind != NoticeKind::Silent, "{kind:?}");
+        }
+    }
+}
