@@ -32,7 +32,8 @@ fn blend_strip(canvas: &mut [u32], strip: &[Block], blend: impl Fn(u32, u32) -> 
 /// `skip_mask` are unchanged. A span may be empty or reversed, and must end within `WIDTH`. The canvas must have a
 /// block of padding after the last row.
 pub fn tint(canvas: &mut [u32], starts: &[u16], ends: &[u16], colour: u32, quarters: u8, skip_mask: u32) {
-    let (tint_part, kept) = ((colour >> 2 & 0x3f3f3f) * u32::from(quarters) + EMISSIVE, 4 - u32::from(quarters));
+    let tint_part = (colour >> 2 & 0x3f3f3f) * u32::from(quarters) + EMISSIVE;
+    let kept = 4 - u32::from(quarters);
     for (row, (&start, &end)) in canvas.chunks_mut(PITCH).zip(starts.iter().zip(ends)) {
         for pixel in row[start.min(end).into()..end.into()].iter_mut().filter(|pixel| **pixel & skip_mask == 0) {
             *pixel = (*pixel >> 2 & 0x3f3f3f) * kept + tint_part;
@@ -122,12 +123,16 @@ pub fn copy_line(to: &mut [u32; 2 * WIDTH], from: &[u32; 2 * WIDTH]) {
 
 /// Scales `row` to twice its width, and makes each pixel opaque.
 pub fn double(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
-    line.as_chunks_mut().0.iter_mut().zip(row).for_each(|(pair, pixel)| *pair = [pixel | OPAQUE; 2]);
+    for (pair, pixel) in line.as_chunks_mut().0.iter_mut().zip(row) {
+        *pair = [pixel | OPAQUE; 2];
+    }
 }
 
 /// Scales a row like `double`, but mirrored.
 pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
-    line.as_chunks_mut().0.iter_mut().zip(row.iter().rev()).for_each(|(pair, pixel)| *pair = [pixel | OPAQUE; 2]);
+    for (pair, pixel) in line.as_chunks_mut().0.iter_mut().zip(row.iter().rev()) {
+        *pair = [pixel | OPAQUE; 2];
+    }
 }
 
 /// Resamples a voice with linear interpolation, and adds it to `sums` times `gain`. The read position begins at `start`
@@ -135,7 +140,8 @@ pub fn double_backwards(line: &mut [u32; 2 * WIDTH], row: &[u32; WIDTH]) {
 pub fn resample(sums: &mut [i32; SAMPLES], window: &SampleWindow, start: u16, step: u32, gain: i16) {
     for (nth, sum) in (0..).zip(sums) {
         let position = u32::from(start) + nth * step;
-        let (index, part) = ((position >> 16) as usize, (position as i32 & 0xffff) >> 2);
+        let index = (position >> 16) as usize;
+        let part = (position as i32 & 0xffff) >> 2;
         let sample = (i32::from(window[index]) * (0x4000 - part) + i32::from(window[index + 1]) * part) >> 14;
         *sum += sample * i32::from(gain);
     }

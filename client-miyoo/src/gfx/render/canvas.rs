@@ -29,7 +29,9 @@ fn index(x: i32, y: i32) -> usize {
 
 impl Canvas {
     pub fn clear(&mut self) {
-        (0..VIEW.1).for_each(|y| kernels::clear(self.row_mut(y)));
+        for y in 0..VIEW.1 {
+            kernels::clear(self.row_mut(y));
+        }
     }
 
     pub fn copy_from(&mut self, other: &Self) {
@@ -53,9 +55,8 @@ impl Canvas {
     /// Draws a sprite with its top left corner at `x` and `y`.
     #[inline]
     pub fn blit(&mut self, sprite: CachedSprite, x: i32, y: i32) {
-        self.for_each_strip(sprite, x, y, |canvas, blocks, is_opaque| match is_opaque {
-            true => kernels::copy(canvas, blocks),
-            false => kernels::overlay(canvas, blocks),
+        self.for_each_strip(sprite, x, y, |canvas, blocks, is_opaque| {
+            if is_opaque { kernels::copy(canvas, blocks) } else { kernels::overlay(canvas, blocks) }
         });
     }
 
@@ -103,7 +104,9 @@ impl Canvas {
     fn for_each_span(&mut self, columns: Range<i32>, rows: Range<i32>, mut paint: impl FnMut(&mut [u32], usize)) {
         let (left, right) = (columns.start.max(0), columns.end.min(VIEW.0));
         if left < right {
-            clip(rows).for_each(|y| paint(&mut self.0[index(left, y)..], (right - left) as usize));
+            for y in clip(rows) {
+                paint(&mut self.0[index(left, y)..], (right - left) as usize);
+            }
         }
     }
 

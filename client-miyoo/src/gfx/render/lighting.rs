@@ -25,10 +25,13 @@ impl Default for Lighting {
 
 impl Lighting {
     pub fn apply(&mut self, canvas: &mut Canvas, world: &WorldDrawList, ambient: LightSample) {
-        let origin = (world.first_tile().0 * TILE_PIXELS, world.first_tile().1 * TILE_PIXELS);
+        let first_tile = world.first_tile();
+        let origin = (first_tile.0 * TILE_PIXELS, first_tile.1 * TILE_PIXELS);
         let (left, top) = ((world.camera.0 - origin.0) as usize, (world.camera.1 - origin.1) as usize);
         self.map.fill([ambient; _]);
-        world.lights.iter().for_each(|light| self.add_light(light, origin));
+        for light in &world.lights {
+            self.add_light(light, origin);
+        }
 
         let fog = world.fog.each_ref().map(interpolate_fog);
         let dim = |channels: &mut [LightLevels; 3], row: usize| {
@@ -58,7 +61,8 @@ impl Lighting {
     /// Adds a light to the light map. Its brightness falls off as (1 - d²/r²)².
     fn add_light(&mut self, light: &Light, origin: (i32, i32)) {
         const STEP: i32 = SPACING as i32;
-        let (x, y, radius) = (light.x - origin.0, light.y - origin.1, light.radius.clamp(2, 255));
+        let (x, y) = (light.x - origin.0, light.y - origin.1);
+        let radius = light.radius.clamp(2, 255);
         let scale = (255 << 16) / (radius * radius);
         // Squares a distance along one axis, scaled so that the radius gives 255.
         let square = |distance: i32| (((distance * distance).min(radius * radius) * scale) >> 16) as u8;
@@ -68,11 +72,14 @@ impl Lighting {
             let after = |pixel: i32| ((pixel + STEP) / STEP).clamp(0, count as i32) as usize;
             after(centre - reach)..after(centre + reach)
         };
-        let (columns, rows, mut peaks) = (points(x, COLUMNS), points(y, ROWS), [0; ROWS]);
+        let (columns, rows) = (points(x, COLUMNS), points(y, ROWS));
         if rows.is_empty() {
             return;
         }
-        rows.clone().for_each(|row| peaks[row] = u8::MAX - square(row as i32 * STEP - y));
+        let mut peaks = [0; ROWS];
+        for row in rows.clone() {
+            peaks[row] = u8::MAX - square(row as i32 * STEP - y);
+        }
         for west in columns.step_by(POINTS) {
             let falloff = from_fn(|point| square((west + point) as i32 * STEP - x));
             let map = &mut self.map[rows.clone()].as_flattened_mut()[west..];
@@ -94,12 +101,17 @@ fn interpolate_fog(corners: &[u8; VIEW_TILES.0 + 1]) -> LightLevels {
 
 #[cfg(test)]
 mod tests {
+    use rand::RngExt;
+
     use super::*;
+    use crate::gfx::rng::Rng;
 
     /// Lights a mid-grey floor, and returns each pixel's world position and red channel, which equals the light on it.
     fn lit_pixels(world: &WorldDrawList, ambient: u8) -> Vec<((i32, i32), i32)> {
         let mut canvas = Canvas::default();
-        (0..VIEW.1).for_each(|y| canvas.row_mut(y).fill(0x808080));
+        for y in 0..VIEW.1 {
+            canvas.row_mut(y).fill(0x808080);
+        }
         Lighting::default().apply(&mut canvas, world, [ambient; 3]);
         let position = |x, y| (x + world.camera.0, y + world.camera.1);
         (0..VIEW.1)
@@ -109,17 +121,18 @@ mod tests {
 
     #[test]
     fn a_light_falls_off_evenly_wherever_it_and_the_camera_are() {
-        let mut rng = fastrand::Rng::with_seed(1);
+        let mut rng = Rng::new(1);
         for _ in 0..24 {
             let mut world = WorldDrawList::default();
-            world.camera = (rng.i32(-20..20), rng.i32(-20..20));
+            world.camera = (rng.random_range(-20..20), rng.random_range(-20..20));
             world.fog.as_flattened_mut().fill(u8::MAX);
-            let (x, y, radius) = (rng.i32(-40..360), rng.i32(-40..280), rng.i32(48..=128));
+            let (x, y): (i32, i32) = (rng.random_range(-40..360), rng.random_range(-40..280));
+            let radius: i32 = rng.random_range(48..=128);
             world.lights.push(Light { x, y, radius, colour: [120, 0, 0] });
             for (at, found) in lit_pixels(&world, 40) {
                 let left = 1.0 - ((at.0 - x).pow(2) + (at.1 - y).pow(2)) as f32 / radius.pow(2) as f32;
                 let expected = 40 + (120.0 * left.max(0.0).powi(2)) as i32;
-                assert!((found - expected).abs() <= 7, "{found}, not {expected}, at {at:?} by a lamp at {x}, {y}");
+                assert!((found - expected).abs() <= 7, "{found}, not {expected}, at {at:?} with a light at {x}, {y}");
             }
         }
     }
@@ -130,7 +143,9 @@ mod tests {
             let mut world = WorldDrawList::default();
             world.camera = (offset, offset);
             world.fog.as_flattened_mut().fill(u8::MAX);
-            world.fog[5..=6].iter_mut().for_each(|corners| corners[3..=4].fill(0));
+            for corners in &mut world.fog[5..=6] {
+                corners[3..=4].fill(0);
+            }
             for ((x, y), found) in lit_pixels(&world, 128) {
                 match (x / TILE_PIXELS, y / TILE_PIXELS) {
                     (3, 5) => assert_eq!(found, 0),

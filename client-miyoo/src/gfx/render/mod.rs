@@ -43,15 +43,14 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(atlas: Rc<Atlas>) -> Self {
-        let (canvas, lighting, scratch, last_menu, backdrop) = Default::default();
         Self {
             sprite_cache: SpriteCache::new(&atlas),
             atlas,
-            canvas,
-            lighting,
-            scratch,
-            last_menu,
-            backdrop,
+            canvas: Canvas::default(),
+            lighting: Lighting::default(),
+            scratch: world::Scratch::default(),
+            last_menu: DrawList::default(),
+            backdrop: Canvas::default(),
             repeats: 0,
         }
     }
@@ -76,7 +75,8 @@ impl Renderer {
         if draw_list.world.dimmed {
             self.last_menu.copy_from(draw_list);
         }
-        (self.last_menu.world.dimmed, self.repeats) = (draw_list.world.dimmed, 0);
+        self.last_menu.world.dimmed = draw_list.world.dimmed;
+        self.repeats = 0;
         FrameBuffer { canvas: &self.canvas, repeats: 0 }
     }
 

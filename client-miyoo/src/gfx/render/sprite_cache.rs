@@ -129,13 +129,16 @@ impl SpriteCache {
 
     #[cold]
     fn insert(&mut self, atlas: &Atlas, id: FrameId, transform: Transform) -> Range<usize> {
-        let (frame, first_strip) = (atlas.frame(id), self.strips.len());
+        let frame = atlas.frame(id);
+        let first_strip = self.strips.len();
         frame.unpack(&mut self.unpacked);
         if transform == Transform::Wall {
-            self.unpacked.iter_mut().filter(|pixel| **pixel != 0).for_each(|pixel| *pixel |= NOT_FLOOR);
+            for pixel in self.unpacked.iter_mut().filter(|pixel| **pixel != 0) {
+                *pixel |= NOT_FLOOR;
+            }
         }
-        let ((width, column), (height, row)) =
-            (transform.map_axis(true, frame.width), transform.map_axis(false, frame.height));
+        let (width, column) = transform.map_axis(true, frame.width);
+        let (height, row) = transform.map_axis(false, frame.height);
         for left in (0..width).step_by(BLOCK) {
             let columns: [usize; BLOCK] = std::array::from_fn(|x| {
                 if left + (x as i32) < width { column(left + x as i32) as usize } else { usize::MAX }
@@ -162,7 +165,8 @@ impl SpriteCache {
         self.blocks.truncate(end);
         if let Some(top) = self.blocks[first..].iter().position(is_visible) {
             self.blocks.drain(first..first + top);
-            let (rows, is_opaque) = (end - first - top, !self.blocks[first..].as_flattened().contains(&0));
+            let rows = end - first - top;
+            let is_opaque = !self.blocks[first..].as_flattened().contains(&0);
             self.strips.push(Strip { left, top: top as i32, rows: rows as i32, first, is_opaque });
         }
     }

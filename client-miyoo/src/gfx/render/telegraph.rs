@@ -63,7 +63,7 @@ fn outline(shape: Shape, angle: Angle, scale: f32) -> Outline {
     Outline { radius: radius.max(0.0), ..outline }
 }
 
-/// Converts a length from sub-pixels to pixels, clamped to the view's width.
+/// Converts a length from world units to pixels, clamped to the view's width.
 fn to_pixels(length: i32) -> f32 {
     (length / PIXEL).clamp(0, VIEW.0) as f32 + (length % PIXEL) as f32 / PIXEL as f32
 }
@@ -73,7 +73,8 @@ fn row_range(shape: Shape, angle: Angle) -> Range<i32> {
     let (north, south) = match shape {
         Shape::Circle { radius } => (-to_pixels(radius) as i32, to_pixels(radius) as i32),
         Shape::Cone { radius, spread } => {
-            let (radius, spread) = (to_pixels(radius) as i32, i32::from(spread));
+            let radius = to_pixels(radius) as i32;
+            let spread = i32::from(spread);
             let [first, last] = [-spread, spread].map(|steps| angle.turned(steps).vector(radius).y);
             let reaches = |direction: Angle| i32::from(angle.difference(direction)) <= spread;
             (
@@ -82,8 +83,8 @@ fn row_range(shape: Shape, angle: Angle) -> Range<i32> {
             )
         }
         Shape::Lane { length, radius } => {
-            let (far, side) =
-                (angle.vector(to_pixels(length) as i32).y, angle.vector(to_pixels(radius) as i32).x.abs());
+            let far = angle.vector(to_pixels(length) as i32).y;
+            let side = angle.vector(to_pixels(radius) as i32).x.abs();
             (far.min(0) - side, far.max(0) + side)
         }
     };
@@ -128,7 +129,8 @@ impl TelegraphRenderer {
     /// Fills in `columns` for the first `count` rows.
     #[inline(never)]
     fn compute_columns(&mut self, count: usize) {
-        let (Spans { starts, ends }, filled) = (&self.whole, &self.filled);
+        let Spans { starts, ends } = &self.whole;
+        let filled = &self.filled;
         for row in 0..count.next_multiple_of(BATCH_ROWS).min(MAX_ROWS - BATCH_ROWS) {
             let west = starts[row + 1].clamp(0, VIEW.0 as i16);
             let east = ends[row + 1].min(VIEW.0 as i16).max(west);
@@ -151,8 +153,16 @@ fn draw_edge(pixels: &mut [u32], row: usize, span: Range<u16>) {
     match end - start {
         0 => {}
         1 => paint(&mut pixels[start]),
-        2 => pixels[start..][..2].iter_mut().for_each(paint),
-        _ => pixels[start..end].iter_mut().for_each(paint),
+        2 => {
+            for pixel in &mut pixels[start..][..2] {
+                paint(pixel);
+            }
+        }
+        _ => {
+            for pixel in &mut pixels[start..end] {
+                paint(pixel);
+            }
+        }
     }
 }
 

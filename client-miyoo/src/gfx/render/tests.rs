@@ -1,9 +1,11 @@
 //! Tests of the renderer's output pixels.
 
 use protocol::{Angle, PIXEL, Shape};
+use rand::RngExt;
 
 use super::*;
 use crate::gfx::draw_list::{Layer, Primitive, Rect, SpriteStyle, UiCommand};
+use crate::gfx::rng::{Rng, coin_flip};
 
 fn pixels(frame_buffer: &FrameBuffer) -> Vec<u32> {
     let mut pixels = Vec::new();
@@ -14,13 +16,14 @@ fn pixels(frame_buffer: &FrameBuffer) -> Vec<u32> {
 #[test]
 fn a_sprite_is_drawn_as_its_pixels_say_however_it_is_flipped_or_clipped() {
     let atlas = Rc::new(Atlas::embedded().unwrap());
-    let (mut renderer, mut rng) = (Renderer::new(atlas.clone()), fastrand::Rng::with_seed(1));
+    let mut renderer = Renderer::new(atlas.clone());
+    let mut rng = Rng::new(1);
     for name in ["boneking.attack", "warden.walk.side", "crypt.floor", "fx.crit", "font.105"].repeat(12) {
-        let id = atlas.find(name).unwrap().nth(rng.u32(..9));
-        let (frame, style) =
-            (atlas.frame(id), SpriteStyle { mirrored: rng.bool(), upside_down: rng.bool(), flash: None });
-        let (x, y) =
-            ([0, 150, VIEW.0][rng.usize(..3)] + rng.i32(-20..20), [0, VIEW.1][rng.usize(..2)] + rng.i32(-9..30));
+        let id = atlas.find(name).unwrap().nth(rng.random_range(0..9));
+        let frame = atlas.frame(id);
+        let style = SpriteStyle { mirrored: coin_flip(&mut rng), upside_down: coin_flip(&mut rng), flash: None };
+        let x = [0, 150, VIEW.0][rng.random_range(0..3_usize)] + rng.random_range(-20..20_i32);
+        let y = [0, VIEW.1][rng.random_range(0..2_usize)] + rng.random_range(-9..30_i32);
         let mut draw_list = DrawList::default();
         draw_list.world.push(
             Layer::Ground,
@@ -47,7 +50,8 @@ fn a_sprite_is_drawn_as_its_pixels_say_however_it_is_flipped_or_clipped() {
 #[test]
 fn a_telegraph_marks_the_floor_but_not_walls_or_unseen_tiles() {
     let atlas = Rc::new(Atlas::embedded().unwrap());
-    let (mut renderer, mut draw_list) = (Renderer::new(atlas.clone()), DrawList::default());
+    let mut renderer = Renderer::new(atlas.clone());
+    let mut draw_list = DrawList::default();
     let tile = atlas.sprite("crypt.floor").nth(0);
     draw_list.world.push(Layer::Ground, (16, 16), Primitive::Tile(tile));
     draw_list.world.push(Layer::Ground, (32, 16), Primitive::Wall(tile));
@@ -68,11 +72,14 @@ fn a_telegraph_marks_the_floor_but_not_walls_or_unseen_tiles() {
 #[test]
 fn caching_never_changes_the_output() {
     let atlas = Rc::new(Atlas::embedded().unwrap());
-    let (mut renderer, mut rng, mut repeats) = (Renderer::new(atlas.clone()), fastrand::Rng::with_seed(1), 0);
-    let (panel, hero) = (atlas.sprite("ui.panel").nth(0), atlas.sprite("mage.walk.down"));
+    let mut renderer = Renderer::new(atlas.clone());
+    let mut rng = Rng::new(1);
+    let mut repeats = 0;
+    let panel = atlas.sprite("ui.panel").nth(0);
+    let hero = atlas.sprite("mage.walk.down");
     let mut choices = [0; 5];
     for round in 0..150 {
-        choices[rng.usize(..5)] = rng.u32(..2);
+        choices[rng.random_range(0..5_usize)] = rng.random_range(0..2_u32);
         let [step, word, fade, is_bright, grows] = choices;
         let mut draw_list = DrawList::default();
         draw_list.fade = 100 * fade as u8;
@@ -105,4 +112,18 @@ fn an_accent_leaves_its_letter_on_the_line_and_stays_clear_of_the_line_above() {
         assert_eq!(inked_rows("ÉéЙй", scale), plain.start - scale..plain.end);
     }
     assert!(inked_rows("gç„Щ", 2).end <= inked_rows("ÉéЙй", 2).start + crate::ui::LINE_HEIGHT);
+}
+
+#[test]
+fn a_png_holds_the_frames_pixels() {
+    let mut renderer = Renderer::new(Rc::new(Atlas::embedded().unwrap()));
+    let mut draw_list = DrawList::default();
+    draw_list.ui_commands.push((Rect::new(10, 20, 30, 40), UiCommand::Fill(0x123456)));
+    let frame_buffer = renderer.render(&draw_list);
+
+    let mut reader = png::Decoder::new(std::io::Cursor::new(frame_buffer.to_png().unwrap())).read_info().unwrap();
+    let mut rgb = vec![0; (3 * WIDTH * HEIGHT) as usize];
+    reader.next_frame(&mut rgb).unwrap();
+    let decoded = rgb.as_chunks().0.iter().map(|&[red, green, blue]| u32::from_be_bytes([0, red, green, blue]));
+    assert!(decoded.eq(pixels(&frame_buffer)));
 }

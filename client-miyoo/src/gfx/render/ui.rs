@@ -9,7 +9,8 @@ const TEXT_SHADOW: Colour = 0x0f0b1a;
 
 pub(super) fn draw(canvas: &mut Canvas, draw_list: &DrawList, atlas: &Atlas, cache: &mut SpriteCache) {
     for (rect, command) in &draw_list.ui_commands {
-        let (x, y, width, height) = (rect.x >> 1, rect.y >> 1, (rect.width + 1) >> 1, (rect.height + 1) >> 1);
+        let (x, y) = (rect.x >> 1, rect.y >> 1);
+        let (width, height) = ((rect.width + 1) >> 1, (rect.height + 1) >> 1);
         match *command {
             UiCommand::Fill(colour) => canvas.fill(x..x + width, y..y + height, colour),
             UiCommand::Overlay(colour) => canvas.tint(x..x + width, y..y + height, colour, 3),
@@ -23,7 +24,8 @@ pub(super) fn draw(canvas: &mut Canvas, draw_list: &DrawList, atlas: &Atlas, cac
                 canvas.blit(cache.get(atlas, frame, Transform::NineSlice(width as i16, height as i16)), x, y)
             }
             UiCommand::Text { ref text, colour, scale } => {
-                let (mut x, zoom) = (x, scale / 2);
+                let zoom = scale / 2;
+                let mut x = x;
                 for character in draw_list.text(text).chars() {
                     let sprite = cache.get(atlas, atlas.glyph(character), Transform::zoomed(zoom));
                     let top = y - atlas.glyph_rise(character) * zoom;
