@@ -116,7 +116,11 @@ fn doubling() {
 fn resampling() {
     rounds(|rng| {
         let window: SampleWindow = from_fn(|_| [i16::MIN, i16::MAX, rng.random::<i16>()][rng.random_range(0..3_usize)]);
-        let (start, step) = if rng.random_range(0..8_u8) == 0 { (u16::MAX, MAX_STEP) } else { (rng.random::<u16>(), rng.random_range(0..MAX_STEP)) };
+        let (start, step) = if rng.random_range(0..8_u8) == 0 {
+            (u16::MAX, MAX_STEP)
+        } else {
+            (rng.random::<u16>(), rng.random_range(0..MAX_STEP))
+        };
         let sums: [i32; SAMPLES] = from_fn(|_| rng.random_range(-1 << 30..1 << 30));
         let gain = rng.random_range(0..=4096_i16);
         assert_same!(resample(sums, &window, start, step, gain));

@@ -30,7 +30,9 @@ impl AudioQueue {
     }
 
     pub fn play_at_volume(&mut self, name: impl AsRef<str>, percent: u8) {
-        if percent > 0 && let Some(clip) = Clip::sound(name.as_ref()) {
+        if percent > 0
+            && let Some(clip) = Clip::sound(name.as_ref())
+        {
             self.commands.push(AudioCommand::Play(clip, percent));
         }
     }

@@ -58,8 +58,10 @@ impl WorldState {
     /// Returns the nearby living boss, if one has been seen, with its name and music.
     pub fn boss<'a>(&self, replica: &'a Replica) -> Option<(&'a Thing, &'a str, &'a str)> {
         let here = replica.body().position;
-        let (id, ..) =
-            self.landmarks.all().find(|&(_, landmark, at)| landmark == Landmark::Boss && at.within(here, BOSS_RANGE))?;
+        let (id, ..) = self
+            .landmarks
+            .all()
+            .find(|&(_, landmark, at)| landmark == Landmark::Boss && at.within(here, BOSS_RANGE))?;
         let thing = replica.thing(id)?;
         let archetype = replica.archetype(thing.archetype)?;
         let Role::Enemy { rank: EnemyRank::Boss { music }, .. } = &archetype.role else { return None };

@@ -85,7 +85,8 @@ impl CandyFrame<'_> {
 
     fn draw_sticky_cells(&self, world: &mut WorldDrawList) {
         let goo = self.atlas.sprite("candy.sticky");
-        let edges = ["candy.sticky.n", "candy.sticky.s", "candy.sticky.w", "candy.sticky.e"].map(|art| self.frame(art, 0));
+        let edges =
+            ["candy.sticky.n", "candy.sticky.s", "candy.sticky.w", "candy.sticky.e"].map(|art| self.frame(art, 0));
         for cell in self.sticky.cells() {
             let variant = (cell.0 as u32 * 7) ^ (cell.1 as u32 * 5);
             world.push(Layer::Ground, cell_corner(cell), Primitive::Tile(goo.nth(variant)));

@@ -62,6 +62,7 @@ impl InputBuffer {
 
     pub fn end_frame(&mut self, elapsed_ms: u32) {
         self.held_ms = [None; 4];
-        self.last_tap = self.last_tap.and_then(|tap| Some(Tap { left_ms: tap.left_ms.checked_sub(elapsed_ms)?, ..tap }));
+        self.last_tap =
+            self.last_tap.and_then(|tap| Some(Tap { left_ms: tap.left_ms.checked_sub(elapsed_ms)?, ..tap }));
     }
 }

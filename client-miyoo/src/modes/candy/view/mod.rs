@@ -165,7 +165,8 @@ impl CandyClient {
         let tick = self.tick(view) + 1;
         let (runner, sticky) = self.predicted.as_mut()?;
         self.input_number = self.input_number.wrapping_add(1);
-        let empty = Input { sequence: self.input_number, controls: Controls::NONE, client_tick: tick, snapshots_received: 0 };
+        let empty =
+            Input { sequence: self.input_number, controls: Controls::NONE, client_tick: tick, snapshots_received: 0 };
         if self.unacked_inputs.len() == MAX_UNACKED_INPUTS {
             // Keep sending empty inputs, since the server may have dropped the unacknowledged ones.
             return Some(empty);
@@ -209,7 +210,8 @@ impl CandyClient {
     fn turn_barrel(&mut self, view: &CandyView, elapsed_ms: u32) {
         const HALF_TURN: f32 = BARREL_STEPS / 2.0;
         let seconds = elapsed_ms as f32 / 1000.0;
-        let aim = view.state.shots.last().map_or(self.barrel_angle + BARREL_IDLE_SPEED * seconds, |&shot| bearing(shot));
+        let aim =
+            view.state.shots.last().map_or(self.barrel_angle + BARREL_IDLE_SPEED * seconds, |&shot| bearing(shot));
         let turn = (aim - self.barrel_angle + HALF_TURN).rem_euclid(BARREL_STEPS) - HALF_TURN;
         let max_turn = BARREL_AIM_SPEED * seconds;
         self.barrel_angle = (self.barrel_angle + turn.clamp(-max_turn, max_turn)).rem_euclid(BARREL_STEPS);

@@ -58,7 +58,14 @@ impl BattleFrame<'_> {
     }
 
     /// Draws the shields and markers on one of a player's living animals.
-    fn draw_overlays(&self, world: &mut WorldDrawList, (x, y): (i32, i32), player: u8, team: &BattlePlayerState, is_lead: bool) {
+    fn draw_overlays(
+        &self,
+        world: &mut WorldDrawList,
+        (x, y): (i32, i32),
+        player: u8,
+        team: &BattlePlayerState,
+        is_lead: bool,
+    ) {
         let ClientBattle { card, state, .. } = self.battle;
         if state.tick < team.barrier_until {
             self.draw_in_air(world, "fx.barrier", (x, y), CENTRE_HEIGHT);
@@ -101,7 +108,13 @@ impl BattleFrame<'_> {
     }
 
     /// Returns a target's position and sprite. `held_pose` is a pose to show instead of idling.
-    fn sprite(&self, target: Target, art: &str, is_alive: bool, held_pose: Option<BattlePose>) -> ((i32, i32), Primitive) {
+    fn sprite(
+        &self,
+        target: Target,
+        art: &str,
+        is_alive: bool,
+        held_pose: Option<BattlePose>,
+    ) -> ((i32, i32), Primitive) {
         let is_enemy = matches!(target, Target::Enemy(_));
         let (pose, age_ms, advance) = match (self.animations.latest(target, self.now_ms), held_pose) {
             (Some((Animation::Fall, age_ms)), _) if !is_alive => (BattlePose::Die, age_ms, 0),

@@ -74,7 +74,11 @@ impl Feedback<'_> {
                 self.spawn_burst(enemy, if is_critical { 14 } else { 6 }, &[WHITE, GOLD, CREAM]);
                 // Three players' damage numbers would hide the enemy, so allies' hits only flash.
                 if self.animations.last_actor == self.battle.card.me {
-                    let number = if is_critical { Number::unsigned(amount, GOLD).large() } else { Number::unsigned(amount, WHITE) };
+                    let number = if is_critical {
+                        Number::unsigned(amount, GOLD).large()
+                    } else {
+                        Number::unsigned(amount, WHITE)
+                    };
                     self.spawn_number(enemy, number);
                 }
                 if is_critical {
@@ -175,10 +179,14 @@ impl Feedback<'_> {
             }
         }
         match state.tell {
-            Some((_, Tell::Gaze((_, end)))) if (1..=4).any(|second| is_due(end.saturating_sub(TICKS_PER_SECOND * second))) => {
+            Some((_, Tell::Gaze((_, end))))
+                if (1..=4).any(|second| is_due(end.saturating_sub(TICKS_PER_SECOND * second))) =>
+            {
                 self.sound.play(Sound::Tick)
             }
-            Some((_, Tell::Hearing)) if is_due(state.tick - state.tick % CLICK_PERIOD_TICKS) => self.sound.play(Sound::Clicks),
+            Some((_, Tell::Hearing)) if is_due(state.tick - state.tick % CLICK_PERIOD_TICKS) => {
+                self.sound.play(Sound::Clicks)
+            }
             _ => {}
         }
     }

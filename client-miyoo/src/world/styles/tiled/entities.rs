@@ -183,7 +183,8 @@ impl<'a> EntityDrawer<'a> {
         const SPARKLE_PERIOD_MS: u32 = 1600;
         let tint = colour::of_rarity(rarity);
         let id = u32::from(self.entity.thing.id.0);
-        let lift = self.bounce_height() + HOVER_PIXELS[(self.now_ms / HOVER_STEP_MS + id) as usize % HOVER_PIXELS.len()];
+        let lift =
+            self.bounce_height() + HOVER_PIXELS[(self.now_ms / HOVER_STEP_MS + id) as usize % HOVER_PIXELS.len()];
         self.push(world, Layer::Decals, 0, Primitive::Shadow { radius: 5 });
         self.draw_motes(world, 2 * rarity as i32, 14 + 6 * rarity as u32, tint);
         let frame = self.frame();
