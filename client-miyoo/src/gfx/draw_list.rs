@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 use std::ops::Range;
 
 use protocol::{Angle, PIXEL, Point, Shape};
-use strum::{EnumCount, VariantArray};
+use strum::VariantArray;
 
 use crate::gfx::atlas::{Frame, FrameId};
 
@@ -89,7 +89,7 @@ impl Rect {
 }
 
 /// The world's draw layers, from bottom to top.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumCount, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
 pub enum Layer {
     Ground,
     /// Flat objects: rugs, bones and exits.
@@ -99,6 +99,10 @@ pub enum Layer {
     /// Upright objects, depth-sorted from north to south.
     Standing,
     Air,
+}
+
+impl Layer {
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -167,7 +171,7 @@ pub struct WorldDrawList {
     pub camera: (i32, i32),
     /// The ambient light. `None` disables lighting and fog.
     pub ambient: Option<[u8; 3]>,
-    layers: [Vec<SpriteCommand>; Layer::COUNT],
+    layers: [Vec<SpriteCommand>; Layer::ALL.len()],
     pub lights: Vec<Light>,
     /// The fog at each tile corner in view, by rows: from 0 (hidden) to 255 (clear).
     pub fog: [[u8; VIEW_TILES.0 + 1]; VIEW_TILES.1 + 1],

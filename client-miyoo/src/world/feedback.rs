@@ -20,8 +20,8 @@ const BOSS_NUMBER_HEIGHT: i32 = 62 * PIXEL;
 const FULL_VOLUME_RANGE: i32 = 3 * TILE;
 /// The maximum age of a pose whose sound is still played when its hero first appears.
 const MAX_POSE_AGE_TICKS: u32 = 6;
-const STATUS_EFFECTS: [StatusFlags; 4] =
-    [StatusFlags::BURNING, StatusFlags::POISONED, StatusFlags::SLOWED, StatusFlags::STUNNED];
+const STATUS_EFFECTS: StatusFlags =
+    StatusFlags::BURNING.union(StatusFlags::POISONED).union(StatusFlags::SLOWED).union(StatusFlags::STUNNED);
 
 pub(super) struct Feedback<'a> {
     replica: &'a Replica,
@@ -125,7 +125,7 @@ impl<'a> Feedback<'a> {
             (true, false) => self.sound.stop(Sound::ExtractStart),
             _ => {}
         }
-        if STATUS_EFFECTS.into_iter().any(|status| now.has(status) && !before.has(status)) {
+        if (now - before).intersects(STATUS_EFFECTS) {
             self.sound.play(Sound::Ailing);
         }
     }

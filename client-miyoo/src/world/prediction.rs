@@ -14,9 +14,9 @@ const MAX_SMOOTHED_ERROR: i32 = 3 * TILE;
 /// How long a move that is pressed before it is possible stays buffered.
 const INPUT_BUFFER_MS: u32 = 130;
 const FOOTSTEP_MS: u32 = 240;
-const MOVES: Controls = Controls(Controls::ATTACK.0 | Controls::DODGE.0 | Controls::SKILL.0 | Controls::ABILITY.0);
+const MOVES: Controls = Controls::ATTACK.union(Controls::DODGE).union(Controls::SKILL).union(Controls::ABILITY);
 /// The controls that act on every tick that has them, so each press is sent only once.
-const ONE_SHOT_CONTROLS: Controls = Controls(Controls::POTION.0 | Controls::USE.0 | Controls::EXTRACT.0);
+const ONE_SHOT_CONTROLS: Controls = Controls::POTION.union(Controls::USE).union(Controls::EXTRACT);
 
 /// The last moves pressed, which are repeated until one begins or their time runs out.
 #[derive(Default)]
@@ -121,8 +121,7 @@ impl LocalPlayer {
             self.frame_controls = Controls::NONE;
         }
         if self.frame_controls.has(MOVES) {
-            let moves = Controls(self.frame_controls.0 & MOVES.0);
-            self.input_buffer = InputBuffer { moves, left_ms: INPUT_BUFFER_MS };
+            self.input_buffer = InputBuffer { moves: self.frame_controls & MOVES, left_ms: INPUT_BUFFER_MS };
         } else if self.input_buffer.left_ms > elapsed_ms {
             self.input_buffer.left_ms -= elapsed_ms;
         } else {
@@ -142,8 +141,7 @@ impl LocalPlayer {
         if begun.is_some() {
             self.input_buffer = InputBuffer::default();
         }
-        let controls =
-            std::mem::replace(&mut self.next_controls, Controls(self.frame_controls.0 & !ONE_SHOT_CONTROLS.0));
+        let controls = std::mem::replace(&mut self.next_controls, self.frame_controls - ONE_SHOT_CONTROLS);
         Some(self.predictor.predict(controls, client_tick, replica))
     }
 

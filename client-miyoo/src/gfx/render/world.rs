@@ -1,7 +1,5 @@
 //! Renders the world's sprite commands, layer by layer, before lighting.
 
-use strum::VariantArray;
-
 use super::canvas::Canvas;
 use super::sprite_cache::{SpriteCache, Transform};
 use super::telegraph::TelegraphRenderer;
@@ -29,7 +27,7 @@ pub(super) fn draw(
 ) {
     let Scratch { order, telegraphs } = scratch;
     let mut draw = |command| draw_one(canvas, command, world.camera, atlas, cache, telegraphs);
-    for &layer in Layer::VARIANTS {
+    for layer in Layer::ALL {
         let commands = world.layer(layer);
         if layer == Layer::Standing {
             // A sort key is a depth above a command's index, so commands of equal depth keep their order.

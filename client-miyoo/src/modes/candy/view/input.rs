@@ -49,11 +49,9 @@ impl InputBuffer {
                 self.held_ms[direction as usize]
             }
         };
-        let direction = Direction::ALL
-            .into_iter()
-            .filter_map(|direction| Some((!is_open(direction), age(direction)?, direction.control().0)))
-            .min();
-        std::mem::take(&mut self.presses) | direction.map_or(Controls::NONE, |(.., control)| Controls(control))
+        let wanted = Direction::ALL.into_iter().filter_map(|direction| Some((direction, age(direction)?)));
+        let best = wanted.min_by_key(|&(direction, age_ms)| (!is_open(direction), age_ms));
+        std::mem::take(&mut self.presses) | best.map_or(Controls::NONE, |(direction, _)| direction.control())
     }
 
     pub fn clear_tap(&mut self) {
