@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use protocol::{Move, Shape};
 use serde::Deserialize;
 
-use super::{default_count, default_percent};
+use super::defaults::{default_count, default_percent};
 use crate::content::spec::FileSpec;
 use crate::content::units::{HitArea, Length, Speed, StatusKind, Ticks};
 use crate::progression::stats::Stats;

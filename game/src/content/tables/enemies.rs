@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use serde::Deserialize;
 
-use super::{default_count, default_percent};
+use super::defaults::{default_count, default_percent};
 use crate::content::spec::FileSpec;
 use crate::content::units::{HitArea, Length, Light, RollRange, Speed, StatusKind, Ticks};
 

@@ -5,6 +5,7 @@ mod arena;
 mod biomes;
 mod candy;
 mod classes;
+mod defaults;
 mod enemies;
 mod loot;
 mod portals;
@@ -23,11 +24,3 @@ pub use portals::*;
 pub use rulesets::*;
 pub use tower::*;
 pub use town::*;
-
-fn default_count() -> u8 {
-    1
-}
-
-fn default_percent() -> u16 {
-    100
-}

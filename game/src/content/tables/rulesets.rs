@@ -4,7 +4,7 @@ use protocol::WinCondition;
 use serde::Deserialize;
 
 use super::arena::ArenaRules;
-use super::default_count;
+use super::defaults::default_count;
 use super::portals::PortalTier;
 use crate::content::spec::FileSpec;
 use crate::content::units::{RollRange, Ticks};
