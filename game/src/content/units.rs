@@ -10,7 +10,7 @@ use crate::core::rng::Rng;
 pub const TICK_RATE: u32 = 30;
 
 /// A duration in ticks, written in milliseconds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(from = "u32")]
 pub struct Ticks(pub u32);
 
@@ -21,7 +21,7 @@ impl From<u32> for Ticks {
 }
 
 /// A length in sub-pixels, written in pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(from = "u8")]
 pub struct Length(pub i32);
 
@@ -33,7 +33,7 @@ impl From<u8> for Length {
 
 /// A speed in sub-pixels per tick, written in pixels per second. It is under one tile per tick, so nothing can tunnel
 /// through a wall.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "u16")]
 pub struct Speed(pub u8);
 
@@ -45,7 +45,7 @@ impl TryFrom<u16> for Speed {
 }
 
 /// An inclusive range to roll in, written as `[min, max]`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "[u16; 2]")]
 pub struct RollRange(pub u16, pub u16);
 
@@ -63,7 +63,7 @@ impl TryFrom<[u16; 2]> for RollRange {
 }
 
 /// A colour, written as six hex digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Colour(pub [u8; 3]);
 
@@ -76,7 +76,7 @@ impl TryFrom<String> for Colour {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Light {
     colour: Colour,
@@ -92,7 +92,7 @@ impl From<Light> for Glow {
 }
 
 /// The hitbox of an attack.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum HitArea {
     Circle { radius: Length },
@@ -137,7 +137,7 @@ pub(crate) fn fan_angles(aim: Angle, count: i32, degrees: u8) -> impl Iterator<I
 }
 
 /// A status effect that an attack can inflict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StatusKind {
     Burn,

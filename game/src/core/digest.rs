@@ -1,33 +1,11 @@
 //! The world-state hash that replays are checked against. It is the same on 32-bit and 64-bit targets.
 
-use std::hash::{Hash, Hasher};
+use protocol::Point;
 
-pub(crate) fn digest(value: &impl Hash) -> u64 {
-    let mut hasher = Fnv(0xcbf2_9ce4_8422_2325);
-    value.hash(&mut hasher);
-    hasher.finish()
-}
+use super::rng::Rng;
 
-/// FNV-1a. Every target is little-endian, so only lengths and enum tags need widening.
-struct Fnv(u64);
-
-impl Hasher for Fnv {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    }
-
-    fn write_usize(&mut self, number: usize) {
-        self.write_u64(number as u64);
-    }
-
-    fn write_isize(&mut self, number: isize) {
-        self.write_i64(number as i64);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
+const FNV_OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+const FNV_PRIME: u64 = 0x100_0000_01b3;
 
 /// Builds the digest of a world's state with FNV-1a. The bytes are fixed here, so the digest is the same on every
 /// machine and with every compiler.
@@ -37,7 +15,7 @@ pub(crate) struct StateHasher(u64);
 
 impl StateHasher {
     pub fn new() -> Self {
-        Self(0xcbf2_9ce4_8422_2325)
+        Self(FNV_OFFSET_BASIS)
     }
 
     pub fn number(&mut self, number: impl Into<i64>) -> &mut Self {
@@ -59,7 +37,7 @@ impl StateHasher {
         self.bytes(&(count as u64).to_le_bytes())
     }
 
-    pub fn point(&mut self, point: protocol::Point) -> &mut Self {
+    pub fn point(&mut self, point: Point) -> &mut Self {
         self.number(point.x).number(point.y)
     }
 
@@ -69,7 +47,7 @@ impl StateHasher {
     }
 
     /// Adds how far `rng` has advanced, which differs after any roll that was made in only one of two worlds.
-    pub fn rng(&mut self, rng: &super::rng::Rng) -> &mut Self {
+    pub fn rng(&mut self, rng: &Rng) -> &mut Self {
         self.bytes(&rng.position().to_le_bytes())
     }
 
@@ -78,7 +56,7 @@ impl StateHasher {
     }
 
     fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
-        self.0 = bytes.iter().fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        self.0 = bytes.iter().fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME));
         self
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use protocol::{Angle, Archetype, ArchetypeId, Move, MoveState, Point, Pose, Thing, ThingId};
 
 /// The distinct archetypes that a world has used so far, and its counter for permanent `Thing` ids.
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ArchetypeTable {
     archetypes: Arc<Vec<Arc<Archetype>>>,
     next_id: u16,
@@ -43,7 +43,7 @@ impl ArchetypeTable {
 const FIRST_TRANSIENT_ID: u16 = 1 << 15;
 
 /// Allocates ids from the upper half of the id space, for things that vanish within seconds, so that reuse is safe.
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct TransientIds(u16);
 
 impl TransientIds {

@@ -1,14 +1,12 @@
 //! The deterministic random number generator: a seed gives the same rolls on every machine and in every release.
 
-use std::hash::{Hash, Hasher};
-
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 /// The seed that determines all randomness in one world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Seed(pub [u8; 32]);
 
 impl Seed {
@@ -98,12 +96,6 @@ impl Rng {
     /// Returns the number of 32-bit words that have been drawn.
     pub(crate) fn position(&self) -> u128 {
         self.0.get_word_pos()
-    }
-}
-
-impl Hash for Rng {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.0.get_word_pos().hash(hasher);
     }
 }
 

@@ -12,7 +12,7 @@ use crate::progression::stats::{Stat, Stats};
 const INHERITED_WEAPON_STATS: [Stat; 5] = [Stat::Hp, Stat::Def, Stat::Crit, Stat::Ferocity, Stat::Drain];
 
 /// An animal that has been found but is not yet in a stable, so it has no id.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NewAnimal {
     pub species: String,
     pub rarity: Rarity,
@@ -31,7 +31,7 @@ impl NewAnimal {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Animal {
     pub id: AnimalId,
     pub species: String,

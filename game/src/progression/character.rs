@@ -13,7 +13,7 @@ const MAX_LEVEL: u8 = 30;
 pub(crate) const USE_REACH: i32 = 24 * PIXEL;
 
 /// A character's state on entering a world.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CharacterSetup {
     pub name: String,
     /// Whether a bot plays this character. Nothing about a bot is stored.

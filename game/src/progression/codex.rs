@@ -7,7 +7,7 @@ use protocol::{CodexChapter, CodexPage};
 use crate::content::{Content, EnemyDef};
 use crate::progression::stats::Stat;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CodexSubject {
     Enemy,
     Biome,

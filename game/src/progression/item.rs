@@ -14,7 +14,7 @@ const STAT_PERCENT_BY_RARITY: [i32; 5] = [100, 115, 130, 150, 175];
 /// The id of an affix or augment, and its rolled value.
 pub type ModifierRoll = (String, i32);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Item {
     pub id: ItemId,
     /// The id of an item base or a unique.

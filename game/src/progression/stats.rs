@@ -18,7 +18,7 @@ struct StatInfo {
 
 macro_rules! stats {
     ($($name:ident: $label:literal, $unit:literal, $icon:literal, $power:literal, $description:literal;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
         #[serde(rename_all = "lowercase")]
         pub enum Stat {
             $(#[doc = $description] $name,)*
@@ -95,7 +95,7 @@ impl Stat {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(from = "BTreeMap<Stat, i16>")]
 pub struct Stats([i32; Stat::ALL.len()]);
 

@@ -29,7 +29,7 @@ pub struct Biome {
     pub enemies: BTreeMap<String, u16>,
 }
 
-#[derive(Debug, Hash, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TrapKind {
     pub name: String,
@@ -47,7 +47,7 @@ pub struct TrapKind {
     pub inflicts: Option<StatusKind>,
 }
 
-#[derive(Debug, Hash, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ShrineKind {
     pub name: String,

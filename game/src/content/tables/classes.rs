@@ -1,7 +1,6 @@
 //! The schema of `classes.toml`: hero classes, their actions and their perks.
 
 use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
 
 use protocol::{Move, Shape};
 use serde::Deserialize;
@@ -55,13 +54,6 @@ impl Class {
             Move::Ability => &self.ability,
             Move::Attack => &self.attack,
         }
-    }
-}
-
-/// Hashes only the name. A world's digest need only identify the class, because the content has its own digest.
-impl Hash for Class {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.name.hash(hasher);
     }
 }
 

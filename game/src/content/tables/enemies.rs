@@ -1,7 +1,5 @@
 //! The schema of `enemies.toml`, `bosses.toml` and `elites.toml`.
 
-use std::hash::{Hash, Hasher};
-
 use serde::Deserialize;
 
 use super::defaults::{default_count, default_percent};
@@ -78,13 +76,6 @@ impl EnemyDef {
 
     pub fn all_attacks(&self) -> impl Iterator<Item = &AttackDef> {
         self.attacks.iter().chain(self.phases.iter().flat_map(|phase| &phase.attacks))
-    }
-}
-
-/// Hashes only the id. A world's digest need only identify the definition, because the content has its own digest.
-impl Hash for EnemyDef {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.id.hash(hasher);
     }
 }
 
@@ -190,7 +181,7 @@ pub struct EnemySounds {
 }
 
 /// A modifier that makes an enemy an elite. `health`, `attack` and `pace` are percentages of the base enemy's.
-#[derive(Debug, Hash, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EliteDef {
     pub name: String,
