@@ -19,7 +19,8 @@ use crate::verify::{join_chunks, split_chunks};
 const TEXT_KEYS: [&str; 12] =
     ["name", "blurb", "lore", "note", "says", "cry", "aim", "verb", "lines", "hint", "advice", "words"];
 /// The keys that name art or sound.
-const ASSET_KEYS: [&str; 9] = ["art", "icon", "looks", "effect", "sound", "sounds", "music", "mote", "breakable"];
+const ASSET_KEYS: [&str; 10] =
+    ["art", "icon", "looks", "missile", "effect", "sound", "sounds", "music", "mote", "breakable"];
 
 struct Recordings {
     content: Arc<Content>,

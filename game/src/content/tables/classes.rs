@@ -10,14 +10,14 @@ use crate::content::spec::FileSpec;
 use crate::content::units::{HitArea, Length, Speed, StatusKind, Ticks};
 use crate::progression::stats::Stats;
 
-/// A shot's `missile` is not cosmetic: the projectiles that share one form a fan, which hits each target once.
-/// Nor is `order`, because the first class replaces any that has been removed.
+/// `order` is not cosmetic, because the first class replaces any that has been removed.
 pub(in crate::content) const CLASSES: FileSpec = FileSpec::new(
     "content/classes.toml",
     &[
         "*/name|blurb|looks",
         "*/attack|dodge|skill|ability/name|icon|effect|sound",
         "*/attack|dodge|skill|ability/strike/lands/afar/effect",
+        "*/attack|dodge|skill|ability/strike/lands/shot/missile",
         "*/attack|dodge|skill|ability/strike/lands/shot/splash/effect",
         "*/perks/*/name",
     ],
