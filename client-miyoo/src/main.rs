@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use blackthorn::app::App;
+use blackthorn::app::{App, AppDeps};
 use blackthorn::dev::bench;
 use blackthorn::dev::script::Script;
 use blackthorn::gfx::atlas::Atlas;
@@ -13,9 +13,8 @@ use blackthorn::net::transport::{Address, ServerTarget};
 use blackthorn::offline::{self, NativeNetwork, args};
 use blackthorn::platform::linux::audio_thread::{AudioBackend, AudioThread};
 use blackthorn::platform::linux::signals::Signals;
-use blackthorn::platform::{self, DisplayBackend, PlatformOptions, logging, main_loop, onion};
-use blackthorn::saves::Saves;
-use clap::Parser;
+use blackthorn::platform::{self, DisplayBackend, PlatformOptions, data_folder, entropy, logging, main_loop};
+use clap::{Parser, ValueEnum};
 
 /// Blackthorn: take your gear into the dungeon, get greedy, and get out.
 #[derive(Parser)]
@@ -60,8 +59,8 @@ struct Args {
     display: DisplayBackend,
 
     /// Rotate the framebuffer's image by this many degrees [default: 180 on Onion, 0 elsewhere]
-    #[arg(long, value_parser = ["0", "180"])]
-    rotate: Option<String>,
+    #[arg(long, value_enum)]
+    rotate: Option<Rotation>,
 
     /// The evdev device to read buttons from, when using the framebuffer
     #[arg(long, value_name = "DEVICE")]
@@ -84,6 +83,14 @@ struct Args {
     bench: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Rotation {
+    #[value(name = "0")]
+    Upright,
+    #[value(name = "180")]
+    UpsideDown,
+}
+
 fn main() -> ExitCode {
     match start(args::parse()) {
         Ok(()) => ExitCode::SUCCESS,
@@ -103,7 +110,7 @@ fn start(args: Args) -> Result<()> {
     let script = args.script.as_deref().map(Script::open).transpose()?;
     let platform_options = PlatformOptions {
         display: args.display,
-        rotated: args.rotate.map(|degrees| degrees == "180"),
+        rotated: args.rotate.map(|rotation| rotation == Rotation::UpsideDown),
         input: args.input.as_deref(),
         data_folder: None,
         unattended: args.bench || script.is_some(),
@@ -113,8 +120,8 @@ fn start(args: Args) -> Result<()> {
     }
     let signals = Signals::register()?;
     let folder =
-        args.data_dir.or_else(default_data_folder).context("HOME is not set; name a folder with --data-dir")?;
-    let saves = Saves::open(&folder);
+        args.data_dir.or_else(data_folder::default_path).context("HOME is not set; name a folder with --data-dir")?;
+    let saves = data_folder::open_saves(&folder);
     logging::start(&folder);
     let custom = args.content.or_else(|| Some(folder.join("custom")).filter(|custom| custom.exists()));
     if let Some(custom) = &custom {
@@ -133,7 +140,7 @@ fn start(args: Args) -> Result<()> {
     let custom_files =
         custom.as_deref().map(|folder| offline::content_dir::count_tables(folder) + atlas.override_file_count());
     let network = Box::new(NativeNetwork::new(&folder, custom, args.lan));
-    let mut app = App::new(atlas.into(), saves, network, target, args.name);
+    let mut app = App::new(AppDeps { atlas: atlas.into(), saves, network, seed: entropy::seed() }, target, args.name);
     if let Some(count) = custom_files {
         let text = format!("Files in use from your content folder: {count}.");
         tracing::info!("{text}");
@@ -144,12 +151,4 @@ fn start(args: Args) -> Result<()> {
         app.show_error(&format!("Your art was not used: {art_error:#}"));
     }
     main_loop::run(app, platform.as_mut(), &speaker, script, &signals)
-}
-
-fn default_data_folder() -> Option<PathBuf> {
-    if onion::is_running_on_onion() {
-        return Some(onion::SAVES_FOLDER.into());
-    }
-    let data = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    Some(data.or_else(|| Some(std::env::home_dir()?.join(".local/share")))?.join("blackthorn"))
 }

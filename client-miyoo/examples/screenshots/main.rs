@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use blackthorn::app::{App, ScreenId};
 use blackthorn::gfx::draw_list::{Layer, Primitive, UiCommand};
-use blackthorn::offline::Autoplay;
+use blackthorn::dev::autoplay::Autoplay;
 use game::content::Sources;
 use game::modes::dungeon::bot::Bot;
 use protocol::{EnemyRank, Pose, Role, StatusFlags, TILE};

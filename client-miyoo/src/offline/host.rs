@@ -16,8 +16,10 @@ use server::{
 };
 use tokio::sync::oneshot;
 
-use crate::net::discovery::{self, DiscoveryReceiver};
-use crate::net::transport::{Connector, Network, OpenedStream, PendingConnection, ServerTarget, Stream};
+use crate::net::discovery::DiscoveryReceiver;
+use crate::platform::tcp::Connector;
+use crate::platform::{entropy, lan};
+use crate::net::transport::{Network, OpenedStream, PendingConnection, ServerTarget, Stream};
 
 /// The limit on concurrent runs, since a handheld has only one core to spare.
 const MAX_RUNS: u16 = 4;
@@ -66,7 +68,11 @@ impl Network for NativeNetwork {
     }
 
     fn discover(&mut self) -> DiscoveryReceiver {
-        discovery::search_udp(self.lan)
+        lan::search_udp(self.lan)
+    }
+
+    fn seed_contribution(&mut self) -> Option<[u8; 32]> {
+        entropy::secret().ok()
     }
 
     fn disconnect(&mut self) {
@@ -126,7 +132,7 @@ async fn serve(
         Some(lan) => Some(Listener::bind(lan).await.with_context(|| format!("cannot listen on {lan}"))?),
         None => None,
     };
-    let hosted_at = listener.as_ref().and_then(|it| it.address().and_then(discovery::own_address).ok()).map(Into::into);
+    let hosted_at = listener.as_ref().and_then(|it| it.address().and_then(lan::own_address).ok()).map(Into::into);
     let entropy = Entropy::from_system().map_err(Error::msg)?;
     let content = Arc::new(content_dir::load(paths.content.as_deref())?);
     let database = Database::open(&paths.folder, StorageKind::SdCard, system_wall_clock, &entropy)?;

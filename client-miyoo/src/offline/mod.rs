@@ -5,5 +5,3 @@ mod host;
 pub use server::os::{args, content_dir};
 
 pub use self::host::{NativeNetwork, offline_stream};
-pub use crate::dev::autoplay::Autoplay;
-pub use crate::dev::bench_server::BenchServer;

@@ -1,29 +1,33 @@
-//! The platform layer: display, input, audio and rumble backends for the handheld, SDL and headless runs. Nothing
-//! outside this module knows which backend is in use.
+//! The platform layer: the display, input, audio and rumble backends for the handheld, SDL and headless runs, and the
+//! files, sockets and entropy that the portable client is handed. Nothing outside it knows which backend is in use.
 
-pub(crate) mod frame_pacer;
+mod art_folder;
+mod backend;
+pub mod data_folder;
+pub mod entropy;
+mod frame_pacer;
+pub mod lan;
 pub mod linux;
 pub mod logging;
 pub mod main_loop;
 pub mod onion;
 #[cfg(feature = "desktop")]
 mod sdl;
+pub(crate) mod tcp;
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+pub use self::backend::Platform;
 use self::linux::evdev::Keypad;
 use self::linux::framebuffer;
 use self::linux::framebuffer::LinuxFramebuffer;
 use self::onion::RumbleMotor;
 use crate::battery::Battery;
 use crate::gfx::render::FrameBuffer;
-use crate::input::button::{KeyNames, RawInput};
-
-/// The number of frames between presentations of a frame that has not changed.
-const REPAINT_INTERVAL_FRAMES: u32 = 15;
+use crate::input::button::RawInput;
 
 /// The display backend, as chosen by `--display`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -32,48 +36,6 @@ pub enum DisplayBackend {
     Fb,
     Sdl,
     Headless,
-}
-
-/// A display and its input devices.
-pub trait Platform {
-    /// Reads pending input into `input`. Returns false if the player has closed the game. While `typing`, a keyboard's
-    /// letter keys produce text instead of button presses.
-    fn poll(&mut self, input: &mut RawInput, typing: bool) -> Result<bool>;
-
-    /// Draws `frame` on the display.
-    fn present(&mut self, frame: &FrameBuffer) -> Result<()>;
-
-    /// Presents `frame` if it has changed. An unchanged frame is still presented every `REPAINT_INTERVAL_FRAMES`,
-    /// because Onion draws its volume bar over the game and does not erase it.
-    fn present_if_needed(&mut self, frame: &FrameBuffer) -> Result<()> {
-        if frame.repeats.is_multiple_of(REPAINT_INTERVAL_FRAMES) { self.present(frame) } else { Ok(()) }
-    }
-
-    /// Returns how far ahead of schedule the main loop may run before it sleeps.
-    fn sleep_slack(&self) -> Duration {
-        Duration::ZERO
-    }
-
-    /// Waits for the display's next refresh. Returns false if the backend cannot.
-    fn wait_for_vsync(&mut self) -> bool {
-        false
-    }
-
-    fn is_minimised(&self) -> bool {
-        false
-    }
-
-    /// Starts or stops the rumble motor, if there is one.
-    fn set_rumble(&mut self, _is_on: bool) {}
-
-    fn battery(&self) -> Option<Battery> {
-        None
-    }
-
-    /// Returns the keyboard keys to name in button hints, or `None` if the player is using a handheld or a gamepad.
-    fn key_names(&self) -> Option<KeyNames> {
-        None
-    }
 }
 
 pub struct PlatformOptions<'a> {
@@ -141,7 +103,7 @@ impl Platform for Handheld {
     }
 
     fn set_rumble(&mut self, is_on: bool) {
-        self.motor.iter().for_each(|motor| motor.set_running(is_on));
+        if let Some(motor) = &self.motor { motor.set_running(is_on); }
     }
 
     fn battery(&self) -> Option<Battery> {

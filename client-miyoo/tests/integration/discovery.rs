@@ -2,7 +2,7 @@
 
 use std::net::UdpSocket;
 
-use blackthorn::net::discovery::search_udp;
+use blackthorn::platform::lan::search_udp;
 use protocol::Beacon;
 
 #[test]

@@ -12,7 +12,7 @@ use self::line::ScriptLine;
 use crate::app::{App, ScreenId};
 use crate::gfx::render::Renderer;
 use crate::input::button::{Buttons, RawInput};
-use crate::offline::Autoplay;
+use crate::dev::autoplay::Autoplay;
 
 /// How long buttons stay up after a line has held them, so that two taps count separately.
 const RELEASE_MS: u32 = 50;

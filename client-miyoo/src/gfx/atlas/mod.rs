@@ -3,8 +3,8 @@
 mod frame;
 mod overrides;
 mod sheet;
+mod strip;
 
-use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
@@ -12,9 +12,14 @@ use rustc_hash::FxHashMap;
 
 pub use self::frame::Frame;
 use self::frame::FrameData;
-use self::overrides::{FrameStrip, MAX_MEMORY_BYTES, Overrides};
+pub(crate) use self::overrides::Overrides;
+use self::overrides::StripLoader;
+use self::strip::FrameStrip;
+pub(crate) use self::strip::{decode_png, encode_png};
 use self::sheet::{Drawing, Entry, Palette};
 
+/// The maximum memory for all sprites together. A pixel from a PNG takes four bytes.
+const MAX_MEMORY_BYTES: usize = 28_000_000;
 const PALETTE: &str = include_str!("../../../../assets/palette.txt");
 static EMBEDDED: &[Packed] = include!(concat!(env!("OUT_DIR"), "/sprites.rs"));
 
@@ -95,31 +100,35 @@ pub struct Atlas {
 
 impl Atlas {
     pub fn embedded() -> Result<Self> {
-        Self::load(PALETTE, EMBEDDED, Overrides::default())
+        Self::embedded_with(Overrides::default())
     }
 
-    /// Loads the embedded art, replacing sprites with those of the same name in `folder/sprites`.
-    pub fn with_overrides(folder: &Path) -> Result<Self> {
-        let atlas = Overrides::read(folder).and_then(|overrides| Self::load(PALETTE, EMBEDDED, overrides));
-        atlas.with_context(|| format!("in {}", folder.display()))
+    /// Loads the embedded art, replacing sprites with the overrides of the same name.
+    pub(crate) fn embedded_with(overrides: Overrides) -> Result<Self> {
+        Self::load(PALETTE, EMBEDDED, overrides)
     }
 
-    /// Loads only the art in `folder/sprites`. This is much faster, for fuzzing.
-    pub fn from_folder_only(folder: &Path) -> Result<Self> {
-        Self::load(PALETTE, &[], Overrides::read(folder)?)
+    pub(crate) fn from_overrides_only(overrides: Overrides) -> Result<Self> {
+        Self::load(PALETTE, &[], overrides)
     }
+
+/// Whether `name` is a built-in sprite's name, or such a name with a dotted suffix (as a recoloured copy's parts have).
+pub(crate) fn is_built_in(name: &str) -> bool {
+    let mut names = EMBEDDED.iter().filter_map(|packed| packed.header.split_whitespace().next());
+    names.any(|known| name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+}
 
     fn load(palette: &str, embedded: &[Packed], overrides: Overrides) -> Result<Self> {
-        let (override_file_count, Overrides { sheets, mut strips }) = (overrides.count(), overrides);
+        let override_file_count = overrides.count();
+        let Overrides { sheets, mut strips } = overrides;
         let palette = Rc::new(Palette::parse(palette).context("palette.txt")?);
-        let (frames, sprites, glyphs, replacement, unknown) = Default::default();
         let mut atlas = Self {
-            frames,
-            sprites,
+            frames: Vec::new(),
+            sprites: FxHashMap::default(),
             ascii: [FrameId(0); 128],
-            glyphs,
-            replacement,
-            unknown,
+            glyphs: FxHashMap::default(),
+            replacement: FrameId(0),
+            unknown: Sprite::default(),
             memory_bytes: 0,
             override_file_count,
         };
@@ -127,9 +136,9 @@ impl Atlas {
             sheets.iter().map(|(file, text)| sheet::entries(file, text, &palette)).collect();
         let mut custom_entries: Vec<Entry> = custom_entries?.into_iter().flatten().collect();
         let decode =
-            |name: &str, path: &Path| overrides::decode_png(path).with_context(|| format!("sprites/{name}.png"));
+            |name: &str, load: StripLoader| load().with_context(|| format!("sprites/{name}.png"));
         let mut add = |entry: &Entry| {
-            let strip = strips.remove(entry.name).map(|path| decode(entry.name, &path)).transpose()?;
+            let strip = strips.remove(entry.name).map(|load| decode(entry.name, load)).transpose()?;
             atlas.add(entry, &palette, strip).with_context(|| entry.location())
         };
         // Overrides are applied in the embedded order, so that recoloured copies of a replaced sprite change too.
@@ -141,8 +150,8 @@ impl Atlas {
                 .map_or(entry, |index| custom_entries.remove(index)))?;
         }
         custom_entries.iter().try_for_each(add)?;
-        for (name, path) in strips {
-            atlas.replace_frames(&name, &decode(&name, &path)?, &palette)?;
+        for (name, load) in strips {
+            atlas.replace_frames(&name, &decode(&name, load)?, &palette)?;
         }
         atlas.unknown = atlas.find("unknown").context("there is no sprite \"unknown\"")?;
         atlas.index_glyphs();
@@ -152,6 +161,12 @@ impl Atlas {
     /// Returns how many files from the content folder were used.
     pub fn override_file_count(&self) -> usize {
         self.override_file_count
+    }
+
+    /// Returns the name and frames of every sprite, in no particular order.
+    pub(crate) fn all_sprites(&self) -> impl Iterator<Item = (&str, &[Frame])> {
+        let frames = |sprite: &Sprite| &self.frames[sprite.first as usize..][..sprite.count as usize];
+        self.sprites.iter().map(move |(name, sprite)| (name.as_str(), frames(sprite)))
     }
 
     pub fn find(&self, name: &str) -> Option<Sprite> {

@@ -1,7 +1,8 @@
 //! Tests of logging in, editing characters and server restores, through the real client.
 
 use blackthorn::app::ScreenId;
-use blackthorn::saves::{FairnessStatus, Saves};
+use blackthorn::saves::FairnessStatus;
+use blackthorn::platform::data_folder::open_saves;
 
 use crate::rig::{self, Host, assert_legible, play_all_until, shows};
 
@@ -68,7 +69,7 @@ async fn a_run_that_a_restore_has_undone_shows_as_aborted() {
     host.restart(3).await;
 
     assert!(!launch("Ann").play_until("until hub; wait 12000", |app| shows(app, "false secret")).await);
-    assert_eq!(Saves::open(&folder.path().join("Ann")).history.entries()[0].fairness, FairnessStatus::Aborted);
+    assert_eq!(open_saves(&folder.path().join("Ann")).history.entries()[0].fairness, FairnessStatus::Aborted);
 }
 
 #[tokio::test(start_paused = true)]

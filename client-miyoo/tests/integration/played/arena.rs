@@ -4,9 +4,10 @@ use std::path::Path;
 
 use blackthorn::app::{App, ScreenId};
 use blackthorn::net::session::Phase;
-use blackthorn::saves::{FairnessStatus, Saves};
+use blackthorn::saves::FairnessStatus;
 use game::content::Sources;
 use protocol::RunReport;
+use blackthorn::platform::data_folder::open_saves;
 
 use crate::rig::{Host, Player, Wifi, assert_legible, play_all, play_all_until, shows};
 
@@ -19,7 +20,7 @@ fn report(player: &Player) -> &RunReport {
 }
 
 fn fairness_statuses(device: &Path) -> Vec<FairnessStatus> {
-    Saves::open(device).history.entries().iter().map(|entry| entry.fairness).collect()
+    open_saves(device).history.entries().iter().map(|entry| entry.fairness).collect()
 }
 
 /// Launches a client for each name. The first creates an arena lobby, and the others join it.

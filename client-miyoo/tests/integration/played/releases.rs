@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use blackthorn::platform::data_folder::open_saves;
+
 use crate::rig::Host;
 
 #[tokio::test(start_paused = true)]
@@ -15,7 +17,7 @@ async fn a_data_folder_of_the_first_release_loads_without_loss() {
     {
         fs::copy(fixture.join(file), folder.path().join(file)).unwrap();
     }
-    let mut saves = blackthorn::saves::Saves::open(folder.path());
+    let mut saves = open_saves(folder.path());
     assert_eq!(
         hex::encode(saves.device_key().unwrap().0),
         "a29631dacaa9afeae8cf04328edf39d250e17c331f925e6f6bf2b4f161b08ca0"

@@ -146,7 +146,7 @@ async fn a_stable_boss_gives_a_core_and_a_core_opens_the_empowered_portal() {
     player.play("autoplay portal; tap Right; tap A; until entry; tap A; until dungeon").await;
     let sees_the_boss =
         |app: &App| app.client_world().boss(&app.session().replica).is_some_and(|(_, name, _)| shows(app, name));
-    let mut autoplay = blackthorn::offline::Autoplay::with_bot(Bot::boss_hunter(1.into()));
+    let mut autoplay = blackthorn::dev::autoplay::Autoplay::with_bot(Bot::boss_hunter(1.into()));
     assert!(player.autoplay_until(&mut autoplay, sees_the_boss).await);
     player.autoplay_until(&mut autoplay, |_| false).await;
     assert!(shows(&player.0, "Extracted") && profile(&player).cores == 1);

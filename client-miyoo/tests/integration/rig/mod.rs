@@ -15,19 +15,19 @@ use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use blackthorn::app::{App, ScreenId};
+use blackthorn::app::{App, AppDeps, ScreenId};
 use blackthorn::dev::script::Script;
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::input::button::RawInput;
 use blackthorn::net::discovery::DiscoveryReceiver;
 use blackthorn::net::transport::{Network, PendingConnection, ServerTarget};
-use blackthorn::offline::Autoplay;
-use blackthorn::saves::Saves;
+use blackthorn::dev::autoplay::Autoplay;
 use game::content::{Content, Sources};
 use protocol::Beacon;
 use serde_json::Value;
 use server::{Database, Entropy, OpenOutcome, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
+use blackthorn::platform::data_folder::open_saves;
 
 #[allow(unused_imports, reason = "as above")]
 pub use self::legibility::{assert_legible, text_problems};
@@ -130,13 +130,13 @@ impl Host {
     /// Launches a client. With a `name` it connects straight to this host; without, it starts at the title screen.
     pub fn launch(&self, data_folder: &Path, name: Option<&str>) -> Player {
         let target = name.map(|_| self.target.clone());
-        Player(App::new(
-            ATLAS.with(Rc::clone),
-            Saves::open(data_folder),
-            Box::new(self.clone()),
-            target,
-            name.map(Into::into),
-        ))
+        let deps = AppDeps {
+            atlas: ATLAS.with(Rc::clone),
+            saves: open_saves(data_folder),
+            network: Box::new(self.clone()),
+            seed: blackthorn::platform::entropy::seed(),
+        };
+        Player { app: App::new(deps, target, name.map(Into::into)) }
     }
 }
 

@@ -1,0 +1,77 @@
+//! `Storage`: the flat set of named files that saves are kept in. The platform provides it.
+
+use std::any::Any;
+use std::io;
+
+/// How a write is protected against a power cut.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Durability {
+    /// The file is on the disk when the write returns.
+    Synced,
+    /// The file is not synced. This is safe only if its length does not change.
+    Unsynced,
+    /// The text is padded with spaces so that the file's length seldom changes, and is synced only when it does.
+    Padded,
+}
+
+/// Keeps other games out of a [`Storage`] until it is dropped.
+pub type StorageLock = Box<dyn Any>;
+
+/// A place for the player's files.
+pub trait Storage {
+    /// Returns the place's name, for error messages.
+    fn location(&self) -> String;
+
+    /// Creates the place if it is missing, and checks that it can be written to.
+    fn prepare(&self) -> io::Result<()>;
+
+    /// Waits for exclusive access. Returns `None` if the place has no locks.
+    fn lock(&self) -> Option<StorageLock>;
+
+    fn exists(&self, name: &str) -> bool;
+
+    fn read(&self, name: &str) -> io::Result<Vec<u8>>;
+
+    /// Overwrites a file in place. A new file is private.
+    fn write(&self, name: &str, text: &str, durability: Durability) -> io::Result<()>;
+
+    fn rename(&self, from: &str, to: &str) -> io::Result<()>;
+
+    /// Hides a file from the device's other users, if the place can.
+    fn make_private(&self, name: &str);
+}
+
+/// A storage that is always empty, and discards what is written to it.
+pub(super) struct NoStorage;
+
+impl Storage for NoStorage {
+    fn location(&self) -> String {
+        String::new()
+    }
+
+    fn prepare(&self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn lock(&self) -> Option<StorageLock> {
+        None
+    }
+
+    fn exists(&self, _: &str) -> bool {
+        false
+    }
+
+    fn read(&self, _: &str) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    fn write(&self, _: &str, _: &str, _: Durability) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn rename(&self, _: &str, _: &str) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn make_private(&self, _: &str) {}
+}
