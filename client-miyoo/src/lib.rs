@@ -14,4 +14,5 @@ pub mod saves;
 pub mod world;
 
 mod screens;
+mod timer;
 mod ui;

@@ -51,7 +51,7 @@ pub async fn capture_all(folder: &Path, scratch: &Path) -> Result<()> {
     camera.capture_after("autoplay result; wait 1000", "podium").await;
     for (name, seconds) in [("race", 6), ("last-alive", 30), ("score-attack", 40), ("co-op", 30), ("delve", 25)] {
         camera.player.play("tap A; until lobby; tap Right; wait 300; tap A; until dungeon").await;
-        let is_due = |app: &App| app.screen() == ScreenId::Dungeon && app.session().replica.tick() >= 30 * seconds;
+        let is_due = |app: &App| app.screen() == ScreenId::Dungeon && app.session().replica().tick() >= 30 * seconds;
         camera.player.play_until("autoplay result", is_due).await;
         camera.capture_after("", name).await;
         camera.player.play("autoplay result; wait 1000").await;

@@ -218,7 +218,7 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
 }
 
 fn enemies_near(app: &App, tiles: i32) -> impl Iterator<Item = &EnemyRank> {
-    let (here, things) = (app.client_world().body().position, app.client_world().visible(&app.session().replica));
+    let (here, things) = (app.client_world().body().position, app.client_world().visible(app.session().replica()));
     let near = things
         .filter(move |(thing, archetype)| thing.is_hostile(archetype) && here.within(thing.position, tiles * TILE));
     near.filter_map(|(_, archetype)| if let Role::Enemy { rank, .. } = &archetype.role { Some(rank) } else { None })
@@ -227,14 +227,14 @@ fn enemies_near(app: &App, tiles: i32) -> impl Iterator<Item = &EnemyRank> {
 /// Returns whether the frame shows a fight with ordinary enemies, well inside a room.
 fn is_a_biome_shot(app: &App) -> bool {
     is_well_framed(app)
-        && app.client_world().boss(&app.session().replica).is_none()
+        && app.client_world().boss(app.session().replica()).is_none()
         && enemies_near(app, 5).count() >= 3
         && enemies_near(app, 1).count() == 0
 }
 
 /// Returns whether the hero is away from walls, an attack is about to land, and no flash or text hides the scene.
 fn is_well_framed(app: &App) -> bool {
-    let (terrain, here) = (app.session().replica.terrain(), app.client_world().body().position.tile());
+    let (terrain, here) = (app.session().replica().terrain(), app.client_world().body().position.tile());
     here.around(2).all(|tile| !terrain.kind(tile).wall)
         && count_primitives(app, |look| matches!(look, Primitive::Telegraph { progress: 0.6.., .. })) >= 1
         && count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.flash.is_some())) == 0
@@ -251,7 +251,7 @@ fn is_well_framed(app: &App) -> bool {
 }
 
 fn is_a_boss_fight(app: &App) -> bool {
-    let is_attacking = app.client_world().boss(&app.session().replica).is_some_and(|(boss, ..)| {
+    let is_attacking = app.client_world().boss(app.session().replica()).is_some_and(|(boss, ..)| {
         boss.health_lost > 3
             && matches!(boss.pose, Pose::Windup | Pose::Ability)
             && boss.position.within(app.client_world().body().position, 5 * TILE)
@@ -282,7 +282,7 @@ impl GroupCamera<'_> {
 }
 
 fn heroes_near(app: &App, mark: StatusFlags) -> usize {
-    let (here, things) = (app.client_world().body().position, app.client_world().visible(&app.session().replica));
+    let (here, things) = (app.client_world().body().position, app.client_world().visible(app.session().replica()));
     things
         .filter(|(thing, _)| thing.flags.has(mark) && thing.health_lost < 32 && here.within(thing.position, 5 * TILE))
         .count()
@@ -347,7 +347,7 @@ async fn capture_multiplayer(folder: &Path, scratch: &Path) -> Result<()> {
     group.capture_when(&on, "corpse", |app| shows(app, "Search")).await?;
     group.capture_when(&on, "rescue", |app| shows(app, "gets it back")).await?;
     let has_many_enemies = |app: &App| {
-        app.screen() == ScreenId::Dungeon && app.client_world().enemy_positions(&app.session().replica).count() > 3
+        app.screen() == ScreenId::Dungeon && app.client_world().enemy_positions(app.session().replica()).count() > 3
     };
     play_all_until(&mut group.players, &on, |all| has_many_enemies(&all[0].0)).await;
     group.capture_when(&["wait 90000", ""], "downed", |app| shows(app, "come in 11")).await?;

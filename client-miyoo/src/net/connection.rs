@@ -1,16 +1,18 @@
-//! One connection to a server: a non-blocking stream, the protocol's link, heartbeats and the silence timeout.
+//! The stream to a server: opens it when it is due, and moves bytes between it and a `protocol::Client`.
 
 use std::io::{self, ErrorKind};
+use std::sync::mpsc::TryRecvError;
+use std::time::Duration;
 
-use protocol::{ClientLink, ClientMessage, LinkError, LinkEvent, SecretKey, ServerMessage};
+use protocol::{Client, ClientError, ClientEvent, LinkError};
 
-use crate::net::transport::Stream;
+use super::transport::{Network, OpenedStream, PendingConnection, ServerTarget, Stream};
 
-const HEARTBEAT_MS: u32 = 1000;
 const MAX_READS_PER_FRAME: usize = 32;
 
+/// The reason why an open connection has ended.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum TransportError {
+pub(super) enum ConnectionError {
     #[error("it closed the connection")]
     Closed,
     #[error("it does not answer")]
@@ -21,69 +23,94 @@ pub(crate) enum TransportError {
     Link(#[from] LinkError),
 }
 
-pub(crate) struct Connection {
-    stream: Box<dyn Stream>,
-    pub link: ClientLink,
-    silent_ms: u32,
-    since_heartbeat_ms: u32,
-    /// The first error. It is reported only after the messages before it have been read, since one of them may explain
-    /// it.
-    pending_error: Option<TransportError>,
+/// How an attempt to connect has ended.
+pub(super) enum Attempt {
+    Opened(OpenedStream),
+    /// The server could not be reached, for this reason.
+    Failed(String),
+    /// The network dropped the attempt without a result.
+    Abandoned,
+}
+
+pub(super) enum Connection {
+    /// There is no stream, and the next attempt is this far away.
+    Waiting { delay_ms: u32 },
+    Opening(PendingConnection),
+    Open(OpenConnection),
 }
 
 impl Connection {
-    pub fn new(stream: Box<dyn Stream>, key: SecretKey) -> Self {
-        Self { stream, link: ClientLink::connect(key), silent_ms: 0, since_heartbeat_ms: 0, pending_error: None }
+    pub fn open(stream: Box<dyn Stream>) -> Self {
+        Self::Open(OpenConnection { stream, age_ms: 0, pending_error: None })
     }
 
-    /// Queues a message. Does nothing before the link is open.
-    pub fn send(&mut self, message: &ClientMessage) {
-        if self.link.is_open()
-            && let Err(error) = self.link.send(message)
-        {
-            self.pending_error.get_or_insert(error.into());
+    /// Advances by one frame: counts down to an attempt, waits for its result, or reads into `client`. Returns the
+    /// result of an attempt that has just ended.
+    pub fn update(
+        &mut self,
+        elapsed_ms: u32,
+        network: &mut dyn Network,
+        target: &ServerTarget,
+        client: &mut Client,
+    ) -> Option<Attempt> {
+        match self {
+            Self::Waiting { delay_ms } if *delay_ms > elapsed_ms => *delay_ms -= elapsed_ms,
+            Self::Waiting { .. } => *self = Self::Opening(network.connect(target)),
+            Self::Opening(pending) => match pending.try_recv() {
+                Ok(result) => return Some(result.map_or_else(Attempt::Failed, Attempt::Opened)),
+                Err(TryRecvError::Disconnected) => return Some(Attempt::Abandoned),
+                Err(TryRecvError::Empty) => {}
+            },
+            Self::Open(open) => open.read(elapsed_ms, client),
+        }
+        None
+    }
+}
+
+pub(super) struct OpenConnection {
+    stream: Box<dyn Stream>,
+    pub age_ms: u32,
+    /// The stream's first error. It is reported only after the messages before it have been read, since one of them may
+    /// explain it.
+    pending_error: Option<ConnectionError>,
+}
+
+impl OpenConnection {
+    /// Returns the client's next event, or the error that has ended the connection.
+    pub fn poll(&mut self, client: &mut Client) -> Result<Option<ClientEvent>, ConnectionError> {
+        match client.poll() {
+            Ok(None) => self.pending_error.take().map_or(Ok(None), Err),
+            Ok(event) => Ok(event),
+            Err(ClientError::TimedOut) => Err(self.pending_error.take().unwrap_or(ConnectionError::TimedOut)),
+            Err(ClientError::Link(error)) => Err(error.into()),
         }
     }
 
-    /// Reads from the stream, sends heartbeats and checks the timeout. Silence is counted in frame time, so sleep does
+    /// Writes as many of the client's outgoing bytes as the stream accepts.
+    pub fn flush(&mut self, client: &mut Client) {
+        while !client.outgoing().is_empty() {
+            let result = self.stream.write(client.outgoing());
+            let Some(count) = self.bytes_transferred(result) else { break };
+            client.mark_sent(count);
+        }
+    }
+
+    /// Passes the frame's time and the received bytes to the client. Silence is counted in frame time, so sleep does
     /// not count.
-    pub fn receive(&mut self, elapsed_ms: u32, timeout_ms: u32) {
-        self.silent_ms = self.silent_ms.saturating_add(elapsed_ms);
-        self.since_heartbeat_ms += elapsed_ms;
-        if self.since_heartbeat_ms >= HEARTBEAT_MS {
-            self.since_heartbeat_ms = 0;
-            self.send(&ClientMessage::Heartbeat);
-        }
+    fn read(&mut self, elapsed_ms: u32, client: &mut Client) {
+        self.age_ms = self.age_ms.saturating_add(elapsed_ms);
+        client.advance(Duration::from_millis(elapsed_ms.into()));
         let mut bytes = [0; 2048];
         for _ in 0..MAX_READS_PER_FRAME {
-            let count = self.stream.read(&mut bytes);
-            let Some(count) = self.bytes_transferred(count) else { break };
-            self.silent_ms = 0;
-            self.link.receive(&bytes[..count]);
-        }
-        if self.silent_ms > timeout_ms {
-            self.pending_error.get_or_insert(TransportError::TimedOut);
-        }
-    }
-
-    pub fn poll_event(&mut self) -> Result<Option<LinkEvent<ServerMessage>>, TransportError> {
-        match self.link.poll()? {
-            None => self.pending_error.take().map_or(Ok(None), Err),
-            event => Ok(event),
-        }
-    }
-
-    pub fn flush(&mut self) {
-        while !self.link.outgoing().is_empty() {
-            let count = self.stream.write(self.link.outgoing());
-            let Some(count) = self.bytes_transferred(count) else { break };
-            self.link.mark_sent(count);
+            let result = self.stream.read(&mut bytes);
+            let Some(count) = self.bytes_transferred(result) else { break };
+            client.receive(&bytes[..count]);
         }
     }
 
     fn bytes_transferred(&mut self, result: io::Result<usize>) -> Option<usize> {
         match result {
-            Ok(0) => _ = self.pending_error.get_or_insert(TransportError::Closed),
+            Ok(0) => _ = self.pending_error.get_or_insert(ConnectionError::Closed),
             Ok(count) => return Some(count),
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
             Err(error) => _ = self.pending_error.get_or_insert(error.into()),

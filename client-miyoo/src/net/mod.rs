@@ -1,7 +1,7 @@
-//! Networking: the transport, the connection, the session's state and LAN discovery.
+//! Networking: the transport, the session with a server, and the search for servers.
 
 pub(crate) mod address;
-pub(crate) mod connection;
+mod connection;
 pub mod discovery;
 pub mod session;
 pub mod transport;

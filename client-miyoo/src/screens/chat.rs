@@ -34,8 +34,8 @@ pub(crate) struct Chat {
 impl Chat {
     pub fn open(context: &mut Context) -> Transition {
         let (session, in_run) = (&context.session, context.session.in_run());
-        let (has_team, phrases) = match session.tower.runs.iter().find(|climb| !climb.is_solo) {
-            _ if in_run => (!session.replica.loadout().team.is_empty(), &RUN_PHRASES),
+        let (has_team, phrases) = match session.tower().runs.iter().find(|climb| !climb.is_solo) {
+            _ if in_run => (!session.replica().loadout().team.is_empty(), &RUN_PHRASES),
             _ if !session.in_tower() => {
                 (!session.social.party.is_empty() || session.social.lobby.is_some(), &TOWN_PHRASES)
             }
@@ -73,7 +73,7 @@ impl Chat {
 
     /// Draws the chat log, with the newest line lowest.
     fn draw_log(ui: &mut Painter, area: Rect, context: &Context) {
-        let lines = context.session.chat.iter().rev().filter(|line| !context.saves.settings.is_muted(&line.speaker));
+        let lines = context.session.inbox.chat.iter().rev().filter(|line| !context.saves.settings.is_muted(&line.speaker));
         let mut bottom = area.bottom();
         for line in lines {
             let indent = ui.text_width(&line.speaker) + 14;

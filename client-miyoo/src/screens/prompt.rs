@@ -60,7 +60,7 @@ pub(crate) fn draw(ui: &mut Painter, position: PromptPosition, hint: Hint, objec
 
 /// Draws the prompt for the nearest usable object, and returns whether there is one in reach.
 pub(crate) fn draw_use_prompt(ui: &mut Painter, context: &Context, button: Button) -> bool {
-    let Some((thing, archetype)) = context.session.replica.nearest_usable(context.world.body().position) else {
+    let Some((thing, archetype)) = context.session.replica().nearest_usable(context.world.body().position) else {
         return false;
     };
     let colour = if let Role::Loot(rarity) = archetype.role { colour::of_rarity(rarity) } else { GOLD };

@@ -182,7 +182,7 @@ impl Context {
 
     /// Returns the Tower squad invitations from unmuted players, as (host's name, squad code).
     pub fn tower_invitations(&self) -> impl Iterator<Item = &(String, String)> {
-        self.session.tower.invitations.iter().filter(|(host, _)| !self.saves.settings.is_muted(host))
+        self.session.tower().invitations.iter().filter(|(host, _)| !self.saves.settings.is_muted(host))
     }
 
     pub fn toggle_mute(&mut self, name: &str) {

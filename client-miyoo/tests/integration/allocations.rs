@@ -19,7 +19,7 @@ struct ReceivedText {
 impl ReceivedText {
     /// Records what `app` has received, and returns whether it includes new text.
     fn update(&mut self, app: &App) -> bool {
-        let (replica, known) = (&app.session().replica, self.archetypes.len());
+        let (replica, known) = (app.session().replica(), self.archetypes.len());
         self.archetypes.extend(replica.things().iter().map(|thing| thing.archetype));
         let loadout = std::mem::replace(&mut self.loadout, replica.loadout().clone());
         self.archetypes.len() > known

@@ -116,7 +116,7 @@ fn thread_cpu_ns() -> u128 {
 
 /// Counts the living heroes, enemies and bosses on screen, then the particles and lights.
 fn count_on_screen(app: &App) -> [usize; 5] {
-    let (world, replica) = (&app.draw_list().world, &app.session().replica);
+    let (world, replica) = (&app.draw_list().world, app.session().replica());
     let count = |is_wanted: fn(&Role) -> bool| {
         let living =
             app.client_world().visible(replica).filter(|(thing, it)| is_wanted(&it.role) && thing.pose != Pose::Die);

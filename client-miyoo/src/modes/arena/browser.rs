@@ -38,7 +38,7 @@ impl Screen for LobbyBrowser {
             context.session.send(&ClientMessage::Arena(ArenaOrder::Browse));
             POLL_INTERVAL_MS
         });
-        let lobbies = &context.session.arena_lobbies;
+        let lobbies = context.session.arena_lobbies();
         self.list.cursor = lobbies
             .iter()
             .position(|tent| Some(&tent.host) == self.selected_host.as_ref())
@@ -61,7 +61,7 @@ impl Screen for LobbyBrowser {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let (inside, lobbies) = (ui.panel(Rect::centred(14, 620, 420)), &context.session.arena_lobbies);
+        let (inside, lobbies) = (ui.panel(Rect::centred(14, 620, 420)), context.session.arena_lobbies());
         let tent = ui.picture(inside.x, inside.y, "town.tent");
         let text_area = Rect::new(tent.right() + 16, inside.y + 16, inside.right() - tent.right() - 16, 100);
         ui.text(text_area.x, text_area.y, TextStyle::new(GOLD), "The Arena");

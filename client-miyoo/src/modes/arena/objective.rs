@@ -10,7 +10,7 @@ use crate::ui::{MinSec, Painter, TextStyle};
 
 /// Draws the objective at the left of the screen from `top`, and returns the next free y.
 pub(super) fn draw(ui: &mut Painter, top: i32, context: &Context, run: &RunStatus) -> i32 {
-    let replica = &context.session.replica;
+    let replica = context.session.replica();
     let Some((card, status)) = replica.loadout().contest.as_ref().zip(run.contest) else { return top };
     let (ContestStatus { place: (place, teams), points: (points, best), .. }, background) =
         (status, ui.draw_list.ui_commands.len());

@@ -38,7 +38,7 @@ impl Bag {
     /// Returns the command that this input gives for the selected item, and its sound. A sale's own sound plays later,
     /// when it is paid.
     fn command_from_input(&mut self, context: &Context) -> Option<(Command, &'static str)> {
-        let (item, input) = (item_in(self.grid.cursor, context.session.replica.loadout())?, &context.input);
+        let (item, input) = (item_in(self.grid.cursor, context.session.replica().loadout())?, &context.input);
         let (is_worn, wear) =
             (self.grid.cursor < WORN_SLOTS, if self.compactor.is_some() { Button::X } else { Button::A });
         if item.starter {
@@ -80,7 +80,7 @@ impl Screen for Bag {
             self.sell_confirmation.take_if(|_| answer.is_some());
             return Transition::Stay;
         }
-        self.grid.update(&context.input, cell_count(context.session.replica.loadout()), &mut context.sound);
+        self.grid.update(&context.input, cell_count(context.session.replica().loadout()), &mut context.sound);
         self.grid.scroll(VISIBLE_ROWS);
         if let Some((command, sound)) = self.command_from_input(context) {
             context.session.send(&ClientMessage::Command(command));
@@ -90,7 +90,7 @@ impl Screen for Bag {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let loadout = context.session.replica.loadout();
+        let loadout = context.session.replica().loadout();
         draw_header(ui, context, if self.compactor.is_some() { "Dungeon Compactor" } else { "Gear and loot" });
         if let Some((_, dialog)) = &self.sell_confirmation {
             return dialog.draw(ui);

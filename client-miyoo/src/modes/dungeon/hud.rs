@@ -34,7 +34,7 @@ pub(super) struct Hud {
 impl Hud {
     pub fn update(&mut self, context: &mut Context) {
         let Context { session, sound, elapsed_ms, .. } = context;
-        let Some(run) = session.replica.status().run.as_ref().filter(|_| session.is_live()) else { return };
+        let Some(run) = session.replica().status().run.as_ref().filter(|_| session.is_live()) else { return };
         self.health_trail = self
             .health_trail
             .saturating_sub(*elapsed_ms * u32::from(run.health.1) / 3)
@@ -42,7 +42,7 @@ impl Hud {
         if self.potion_cooldown.replace(run.potion_cooldown).is_some_and(|before| before != run.potion_cooldown) {
             sound.play(Sound::Potion);
         }
-        let left = run.deadline.map_or(u32::MAX, |deadline| seconds_until(deadline, &session.replica));
+        let left = run.deadline.map_or(u32::MAX, |deadline| seconds_until(deadline, session.replica()));
         if std::mem::replace(&mut self.seconds_left, left) != left && (1..=10).contains(&left) {
             sound.play(Sound::Tick);
         }
@@ -55,7 +55,7 @@ impl Hud {
 
     /// Draws the HUD. `free_y` is the first unused y at the left of the screen.
     pub fn draw(&self, ui: &mut Painter, context: &Context, run: &RunStatus, free_y: i32) {
-        let replica = &context.session.replica;
+        let replica = context.session.replica();
         if is_low_health(run) {
             let width = if context.saves.settings.flashes { 2 + 2 * (self.heartbeat_ms / 300) as i32 } else { 4 };
             for side in [
@@ -131,7 +131,7 @@ pub fn is_last_minute(replica: &Replica) -> bool {
 
 /// Draws health, a title and the timer at the top of a screen that is open during a run.
 pub(super) fn draw_header(ui: &mut Painter, context: &Context, title: &str) {
-    let replica = &context.session.replica;
+    let replica = context.session.replica();
     if let Some(run) = &replica.status().run {
         draw_health(ui, run, 0);
         ui.text((HEALTH_BAR.right() + WIDTH - 80) / 2, 14, TextStyle::new(CREAM).centred(), title);
@@ -223,7 +223,7 @@ fn draw_compass(ui: &mut Painter, context: &Context, run: &RunStatus) {
 /// Draws the action icons in the bottom right corner, each dimmed in proportion to its remaining cooldown.
 fn draw_actions(ui: &mut Painter, context: &Context, run: &RunStatus) {
     const ACTION_PITCH: i32 = 54;
-    let (loadout, tick) = (context.session.replica.loadout(), context.session.replica.tick());
+    let (loadout, tick) = (context.session.replica().loadout(), context.session.replica().tick());
     let action_of = |which: Move| {
         let cooldown = (
             context.world.body().cooldowns[which as usize].into(),

@@ -28,7 +28,7 @@ pub(super) struct LootScreen {
 impl LootScreen {
     /// Returns whether the nearest usable object is a corpse, or is one of several items in reach.
     pub fn can_open(context: &Context) -> bool {
-        let (replica, here) = (&context.session.replica, context.world.body().position);
+        let (replica, here) = (context.session.replica(), context.world.body().position);
         match replica.nearest_usable(here).map(|(_, archetype)| &archetype.role) {
             Some(Role::Loot(_)) => {
                 replica.usable_in_reach(here).filter(|(_, it)| matches!(it.role, Role::Loot(_))).count() > 1
@@ -39,7 +39,7 @@ impl LootScreen {
 }
 
 fn is_anything_left(context: &Context) -> bool {
-    let mut near = context.session.replica.usable_in_reach(context.world.body().position);
+    let mut near = context.session.replica().usable_in_reach(context.world.body().position);
     near.any(|(_, archetype)| matches!(archetype.role, Role::Loot(_) | Role::Corpse))
 }
 
@@ -49,7 +49,7 @@ impl Screen for LootScreen {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        let (pile, input) = (context.session.replica.nearby_loot(), &context.input);
+        let (pile, input) = (context.session.replica().nearby_loot(), &context.input);
         self.list.cursor = self.list.cursor.min(pile.len().saturating_sub(1));
         self.list.update(input, pile.len(), &mut context.sound);
         self.list.scroll(VISIBLE_ROWS);
@@ -71,7 +71,7 @@ impl Screen for LootScreen {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let (pile, loadout) = (context.session.replica.nearby_loot(), context.session.replica.loadout());
+        let (pile, loadout) = (context.session.replica().nearby_loot(), context.session.replica().loadout());
         draw_header(ui, context, "Loot");
         let inside = ui.panel(SLOTS_PANEL);
         item::draw_bag_count(ui, inside.x + 4, inside.y + 4, loadout);

@@ -20,7 +20,7 @@ impl Screen for MapScreen {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let replica = &context.session.replica;
+        let replica = context.session.replica();
         ui.fill(Rect::SCREEN, INK);
         draw_header(ui, context, &replica.zone().name);
         let inside = ui.panel(Rect::centred(50, 636, 394));

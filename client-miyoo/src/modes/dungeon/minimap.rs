@@ -42,7 +42,7 @@ impl Minimap {
 
     /// Draws the terrain, with one fill command for each horizontal run of tiles of one colour.
     pub fn draw(&self, ui: &mut Painter, context: &Context) {
-        let (replica, columns) = (&context.session.replica, self.area.width / self.scale);
+        let (replica, columns) = (context.session.replica(), self.area.width / self.scale);
         for row in 0..self.area.height / self.scale {
             let mut run = (0, None);
             for column in 0..=columns {
@@ -73,7 +73,7 @@ impl Minimap {
         }
         exits(context).for_each(|exit| dot(exit, 8, AETHER));
         if let Some(ContestStatus { goal: Some(goal), ring_radius, .. }) =
-            context.session.replica.status().run.as_ref().and_then(|run| run.contest)
+            context.session.replica().status().run.as_ref().and_then(|run| run.contest)
         {
             let rim = ring_radius.into_iter().flat_map(|tiles| {
                 (0..=u8::MAX).step_by(2).map(move |angle| Angle(angle).vector(i32::from(tiles) * TILE))
@@ -81,7 +81,7 @@ impl Minimap {
             rim.for_each(|offset| dot(goal.centre() + offset, 2, ARCANE));
             dot(goal.centre(), 8, GOLD);
         }
-        context.world.enemy_positions(&context.session.replica).for_each(|enemy| dot(enemy, 2, CORAL));
+        context.world.enemy_positions(context.session.replica()).for_each(|enemy| dot(enemy, 2, CORAL));
         corpses(context).for_each(|corpse| dot(corpse, 4, CREAM));
         teammates(context).for_each(|mate| dot(mate, 4, LIME));
         dot(context.world.body().position, 6, WHITE);
@@ -106,7 +106,7 @@ impl Minimap {
             ui.picture(x - 9, y - 9, art);
         }
         pings(context).for_each(|ping| self.draw_ping(ui, ping.at.centre(), ping.kind));
-        let replica = &context.session.replica;
+        let replica = context.session.replica();
         let me = replica
             .thing(replica.status().me)
             .and_then(|me| Some((self.to_screen(me.position)?, replica.archetype(me.archetype)?)));
@@ -146,22 +146,22 @@ fn tile_colour(tile: Tile, replica: &Replica) -> Option<Colour> {
 }
 
 fn exits(context: &Context) -> impl Iterator<Item = Point> {
-    context.session.replica.status().run.iter().flat_map(|run| &run.exits).map(|exit| exit.centre())
+    context.session.replica().status().run.iter().flat_map(|run| &run.exits).map(|exit| exit.centre())
 }
 
 fn teammates(context: &Context) -> impl Iterator<Item = Point> {
-    let replica = &context.session.replica;
+    let replica = context.session.replica();
     replica.loadout().team.iter().filter_map(|mate| replica.thing(mate.thing)).map(|thing| thing.position)
 }
 
 /// Returns the positions of teammates' corpses that still hold items.
 fn corpses(context: &Context) -> impl Iterator<Item = Point> {
-    let team = context.session.replica.team();
+    let team = context.session.replica().team();
     team.filter_map(
         |(_, mate)| if let TeammateState::Dead(Some(tile)) = mate.state { Some(tile.centre()) } else { None },
     )
 }
 
 fn pings(context: &Context) -> impl Iterator<Item = Ping> {
-    context.session.replica.status().run.iter().flat_map(|run| &run.pings).copied()
+    context.session.replica().status().run.iter().flat_map(|run| &run.pings).copied()
 }

@@ -45,7 +45,7 @@ impl Default for DungeonScreen {
 impl DungeonScreen {
     fn controls(&mut self, context: &mut Context) -> Controls {
         let mut controls = prompt::movement_controls(&context.input);
-        let can_use = context.session.replica.nearest_usable(context.world.body().position).is_some();
+        let can_use = context.session.replica().nearest_usable(context.world.body().position).is_some();
         if context.input.pressed(Button::A) && can_use && !is_enemy_near(context) {
             context.input.consume(Button::A);
             controls |= Controls::USE;
@@ -81,19 +81,19 @@ impl DungeonScreen {
 }
 
 fn nearby_compactor(context: &Context) -> Option<Bag> {
-    let replica = &context.session.replica;
+    let replica = context.session.replica();
     let (_, archetype) = replica.nearest_usable(context.world.body().position)?;
     let Some((_, Interaction::Screen { name, greeting })) = &archetype.interaction else { return None };
     (name == "compactor").then(|| Bag::at_compactor(replica.loadout(), &archetype.art, greeting))
 }
 
 fn can_chat(context: &Context) -> bool {
-    !context.session.is_offline() || !context.session.replica.loadout().team.is_empty()
+    !context.session.is_offline() || !context.session.replica().loadout().team.is_empty()
 }
 
 fn is_enemy_near(context: &Context) -> bool {
     let here = context.world.body().position;
-    context.world.enemy_positions(&context.session.replica).any(|enemy| here.within(enemy, COMBAT_RADIUS))
+    context.world.enemy_positions(context.session.replica()).any(|enemy| here.within(enemy, COMBAT_RADIUS))
 }
 
 fn is_in_exit(context: &Context, run: &RunStatus) -> bool {
@@ -106,7 +106,7 @@ impl Screen for DungeonScreen {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        let is_spectating = context.session.replica.status().run.as_ref().is_some_and(|run| run.spectating.is_some());
+        let is_spectating = context.session.replica().status().run.as_ref().is_some_and(|run| run.spectating.is_some());
         for (button, command) in [(Button::A, Command::SpectateNext), (Button::B, Command::StopSpectating)] {
             if is_spectating && context.input.pressed(button) {
                 context.session.send(&ClientMessage::Command(command));
@@ -130,7 +130,7 @@ impl Screen for DungeonScreen {
         if !context.session.in_arena() {
             self.tutorial.update(context, controls);
         }
-        let (input, replica) = (&context.input, &context.session.replica);
+        let (input, replica) = (&context.input, context.session.replica());
         let transition = match &replica.status().run {
             Some(run) if !is_spectating && self.wants_bag(context, run) => {
                 Transition::open(Bag::new(replica.loadout()))
@@ -144,7 +144,7 @@ impl Screen for DungeonScreen {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let replica = &context.session.replica;
+        let replica = context.session.replica();
         let Some(run) = &replica.status().run else { return };
         let free_y = objective::draw(ui, if run.spectating.is_some() { 14 } else { 74 }, context, run);
         let free_y = team::draw_teammates(ui, free_y, context);

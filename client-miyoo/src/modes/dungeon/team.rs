@@ -13,7 +13,7 @@ const ROW_HEIGHT: i32 = 34;
 
 /// Draws the teammates down the left of the screen from `top`, and returns the next free y.
 pub(super) fn draw_teammates(ui: &mut Painter, top: i32, context: &Context) -> i32 {
-    context.session.replica.team().fold(top, |y, (mate, status)| {
+    context.session.replica().team().fold(top, |y, (mate, status)| {
         draw_teammate(ui, y, mate, status);
         y + ROW_HEIGHT
     })
@@ -41,7 +41,7 @@ fn draw_teammate(ui: &mut Painter, y: i32, mate: &Teammate, status: &TeammateSta
 /// Draws the revive bar, the downed timer or the spectator's controls. Returns whether one of them applies, in which
 /// case no other prompt should be drawn.
 pub(super) fn draw_revive_or_spectate(ui: &mut Painter, context: &Context, run: &RunStatus) -> bool {
-    let replica = &context.session.replica;
+    let replica = context.session.replica();
     if let Some(span) = run.reviving {
         draw_progress(
             ui,

@@ -73,7 +73,7 @@ const LESSONS: [Lesson; 8] = [
         text: "See and wear your loot",
         named_move: None,
         control: None,
-        is_due: |context| !context.session.replica.loadout().bag.is_empty() && enemies_within(context, 9) == 0,
+        is_due: |context| !context.session.replica().loadout().bag.is_empty() && enemies_within(context, 9) == 0,
     },
     Lesson {
         id: "ping",
@@ -82,7 +82,7 @@ const LESSONS: [Lesson; 8] = [
         named_move: None,
         control: None,
         is_due: |context| {
-            context.session.replica.loadout().team.iter().any(|mate| !mate.is_bot) && enemies_within(context, 9) == 0
+            context.session.replica().loadout().team.iter().any(|mate| !mate.is_bot) && enemies_within(context, 9) == 0
         },
     },
     Lesson {
@@ -102,7 +102,7 @@ fn has_learnt(context: &Context, id: &str) -> bool {
 fn is_hurt(context: &Context) -> bool {
     context
         .session
-        .replica
+        .replica()
         .status()
         .run
         .as_ref()
@@ -110,19 +110,19 @@ fn is_hurt(context: &Context) -> bool {
 }
 
 fn needs_exit(context: &Context) -> bool {
-    let run = context.session.replica.status().run.as_ref();
+    let run = context.session.replica().status().run.as_ref();
     run.is_some_and(|run| context.world.tick() >= run.exits_open_tick && run.extracting.is_none())
 }
 
 fn enemies_within(context: &Context, tiles: i32) -> usize {
     let here = context.world.body().position;
-    context.world.enemy_positions(&context.session.replica).filter(|&enemy| here.within(enemy, tiles * TILE)).count()
+    context.world.enemy_positions(context.session.replica()).filter(|&enemy| here.within(enemy, tiles * TILE)).count()
 }
 
 fn sees_telegraph(context: &Context) -> bool {
     context
         .world
-        .visible(&context.session.replica)
+        .visible(context.session.replica())
         .any(|(_, archetype)| matches!(archetype.role, Role::Telegraph { .. }))
 }
 
@@ -153,7 +153,7 @@ impl Tutorial {
     pub fn draw(&self, ui: &mut Painter, context: &Context) {
         if let Some(lesson) = self.showing {
             let named =
-                lesson.named_move.map_or("", |which| &context.session.replica.loadout().actions[which as usize].name);
+                lesson.named_move.map_or("", |which| &context.session.replica().loadout().actions[which as usize].name);
             prompt::draw(ui, PromptPosition::Corner(PROMPT_TOP), (lesson.button, lesson.text), (named, GOLD));
         }
     }

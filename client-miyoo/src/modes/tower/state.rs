@@ -1,7 +1,96 @@
-//! The state of a Tower battle, as received from the server.
+//! The Tower's part of the session: the character's progress, and the landing or battle that the player is in.
 
-use protocol::{BattleCard, BattlePlayerState, BattleState, CounterPotion, Target, Tell};
+use protocol::{
+    BattleCard, BattlePlayerState, BattleState, CounterPotion, GameEvent, Landing, Leaderboard, ServerMessage, Target,
+    Tell, TowerCard,
+};
 
+use crate::net::session::{ModeState, Notification, Phase, Session, SessionParts};
+
+#[derive(Default)]
+pub(super) struct TowerState {
+    /// The character's progress. Its landing has been moved to the session's phase.
+    card: TowerCard,
+    /// The time since `card` was received.
+    card_age_ms: u32,
+    leaderboard: Leaderboard,
+}
+
+impl ModeState for TowerState {
+    fn handle_message(&mut self, message: ServerMessage, session: &mut SessionParts) -> Option<ServerMessage> {
+        match message {
+            ServerMessage::Tower(card) => self.on_card(*card, session),
+            ServerMessage::Battle { card, state, mut events } => {
+                match card {
+                    Some(card) => *session.phase = Phase::Match(Box::new(ClientBattle { card: *card, state })),
+                    None => session.phase.state_mut::<ClientBattle>()?.state = state,
+                }
+                session.inbox.match_events.append(&mut events);
+            }
+            ServerMessage::SquadInvitation(host) => session.inbox.notifications.push(squad_invitation(host)),
+            ServerMessage::Leaderboard(leaderboard) => self.leaderboard = leaderboard,
+            other => return Some(other),
+        }
+        None
+    }
+
+    fn advance(&mut self, elapsed_ms: u32) {
+        self.card_age_ms = self.card_age_ms.saturating_add(elapsed_ms);
+    }
+
+    fn forget_character(&mut self) {
+        self.card = TowerCard::default();
+    }
+}
+
+impl TowerState {
+    fn on_card(&mut self, mut card: TowerCard, session: &mut SessionParts) {
+        let new_invitations = card.invitations.iter().filter(|invitation| !self.card.invitations.contains(invitation));
+        session.inbox.notifications.extend(new_invitations.map(|(host, _)| squad_invitation(host.clone())));
+        // Without a landing the player is in town or on the way there, and the first snapshot sets the phase.
+        if let Some(landing) = card.landing.take() {
+            *session.phase = Phase::Intermission(Box::new(landing));
+        }
+        session.seed_audit.ask_soon();
+        self.card = card;
+        self.card_age_ms = 0;
+    }
+}
+
+fn squad_invitation(host: String) -> Notification {
+    Notification::ModeInvitation { host, text: "asks you into a squad. Answer at the Tower's gate." }
+}
+
+/// The Tower's state, as its screens read it.
+impl Session {
+    pub fn tower(&self) -> &TowerCard {
+        &self.mode_state::<TowerState>().card
+    }
+
+    /// Returns the time since [`Self::tower`] and [`Self::landing`] were received.
+    pub(super) fn tower_age_ms(&self) -> u32 {
+        self.mode_state::<TowerState>().card_age_ms
+    }
+
+    pub(super) fn leaderboard(&self) -> &Leaderboard {
+        &self.mode_state::<TowerState>().leaderboard
+    }
+
+    pub fn landing(&self) -> Option<&Landing> {
+        self.phase.state()
+    }
+
+    pub fn battle(&self) -> Option<&ClientBattle> {
+        self.phase.state()
+    }
+
+    /// Returns the current battle, and drains its events.
+    pub(super) fn battle_with_events(&mut self) -> Option<(&ClientBattle, impl Iterator<Item = GameEvent>)> {
+        Some((self.phase.state()?, self.inbox.match_events.drain(..)))
+    }
+}
+
+/// A battle, as last received.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ClientBattle {
     pub card: BattleCard,

@@ -18,7 +18,7 @@ impl MuteList {
     pub fn new(context: &Context) -> Self {
         let (session, mut names) = (&context.session, Vec::new());
         let me = session.profile.as_ref().map(|profile| &profile.character.name);
-        for name in session.chat.iter().rev().map(|line| &line.speaker).chain(&context.saves.settings.muted) {
+        for name in session.inbox.chat.iter().rev().map(|line| &line.speaker).chain(&context.saves.settings.muted) {
             if Some(name) != me && !names.contains(name) {
                 names.push(name.clone());
             }

@@ -146,7 +146,7 @@ impl Screen for PauseMenu {
         let title = match (context.session.is_in_action(), context.session.is_offline()) {
             (true, true) => "Paused",
             (true, false) => "The game goes on",
-            (false, _) => context.session.landing().map_or(&context.session.replica.zone().name, |it| &it.scenery.name),
+            (false, _) => context.session.landing().map_or(&context.session.replica().zone().name, |it| &it.scenery.name),
         };
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), title);
         for (index, (_, label)) in self.choices.iter().enumerate() {

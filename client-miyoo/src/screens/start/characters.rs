@@ -140,7 +140,7 @@ pub(crate) fn draw_server_info(ui: &mut Painter, y: i32, session: &Session) {
     let (line, style) = (Rect::centred(y, WIDTH - 20, LINE_HEIGHT), TextStyle::new(SILVER).centred());
     match (&session.target, session.server_key) {
         (ServerTarget::Server(_) | ServerTarget::Host, Some(key)) => {
-            match (&session.target, &session.hosted_at) {
+            match (&session.target, &session.local_server.hosted_at) {
                 (ServerTarget::Server(address), _) => ui.paragraph(line, style, address),
                 (_, Some(address)) => ui.paragraph(line, style, format_args!("Hosting at {address}")),
                 (_, None) => ui.paragraph(line, style, "Hosting, but on no network. Check the Wi-Fi."),

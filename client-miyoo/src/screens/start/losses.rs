@@ -31,7 +31,7 @@ impl Screen for DataLossNotice {
         if self.open_ms >= INPUT_DELAY_MS && context.confirms() {
             match self.page + 1 < self.pages.get() {
                 true => self.page += 1,
-                false => context.session.losses.clear(),
+                false => context.session.local_server.losses.clear(),
             }
         } else if self.page > 0 && context.cancels() {
             self.page -= 1;
@@ -42,7 +42,7 @@ impl Screen for DataLossNotice {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let inside = ui.panel(PANEL);
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(CORAL).centred(), "The offline world was damaged");
-        let text = context.session.losses.join("\n\n");
+        let text = context.session.local_server.losses.join("\n\n");
         let lines: Vec<&str> = ui.wrap_lines(&text, inside.width).collect();
         let pages = lines.len().div_ceil(LINES_PER_PAGE);
         self.pages.set(pages);

@@ -45,8 +45,8 @@ impl Screen for Hub {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
-        let is_near_usable = context.session.replica.nearest_usable(context.world.body().position).is_some();
-        let is_hosting = context.session.hosted_at.is_some() && self.age_ms < 4 * WELCOME_MS;
+        let is_near_usable = context.session.replica().nearest_usable(context.world.body().position).is_some();
+        let is_hosting = context.session.local_server.hosted_at.is_some() && self.age_ms < 4 * WELCOME_MS;
         self.is_tip_hidden = is_near_usable || is_hosting || context.invitations().next().is_some();
         self.tips.update(context, self.is_tip_hidden);
         let Context { input, world, session, sound, toasts, .. } = context;
@@ -54,7 +54,7 @@ impl Screen for Hub {
         let call = || party_queue.and_then(|(queue, profile)| PartyCall::new(queue, profile, session.social.sparring));
         world.add_controls(prompt::movement_controls(input));
         let used = session
-            .replica
+            .replica()
             .nearest_usable(world.body().position)
             .filter(|_| input.pressed(Button::A) || input.pressed(Button::R1));
         let transition = match used.and_then(|(_, archetype)| Some((archetype, &archetype.interaction.as_ref()?.1))) {
@@ -93,7 +93,7 @@ impl Screen for Hub {
         let Some(profile) = &context.session.profile else { return };
         currency::draw_balances(ui, profile);
         if self.age_ms < WELCOME_MS {
-            let name = &context.session.replica.zone().name;
+            let name = &context.session.replica().zone().name;
             let plate = Rect::new(battery::DEFAULT_RECT.x - 28 - ui.text_width(name), 8, ui.text_width(name) + 24, 34);
             ui.border(plate, "ui.inset");
             ui.text(plate.x + 12, plate.y + 10, TextStyle::new(CREAM), name);
@@ -121,7 +121,7 @@ impl Screen for Hub {
             prompt::draw(ui, corner, (Button::L2, "An invitation from"), (&host.name, GOLD));
         } else if let Some((host, _)) = context.tower_invitations().next().filter(|_| !is_prompted) {
             prompt::draw(ui, corner, (Button::Up, "North-east, at the Tower:"), (host, GOLD));
-        } else if let Some(address) = session.hosted_at.as_ref().filter(|_| self.age_ms < 4 * WELCOME_MS) {
+        } else if let Some(address) = session.local_server.hosted_at.as_ref().filter(|_| self.age_ms < 4 * WELCOME_MS) {
             let plate = Rect::new(8, PROMPTS_Y, WIDTH - 16, 38);
             ui.border(plate, "ui.focus");
             let words = format_args!("Friends can Find servers, or enter {address}");

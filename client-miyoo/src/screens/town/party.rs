@@ -75,7 +75,7 @@ impl PartyScreen {
         rows.extend([Row::Sparring, Row::Leave].into_iter().filter(|_| !social.party.is_empty()));
         let is_listed = |who: &CharacterCard| rows.iter().filter_map(Row::character).any(|other| other.id == who.id);
         let others: Vec<Row> =
-            session.town_players.iter().filter(|who| !is_listed(who)).cloned().map(Row::OtherPlayer).collect();
+            session.listings.town_players.iter().filter(|who| !is_listed(who)).cloned().map(Row::OtherPlayer).collect();
         rows.extend(others.into_iter().chain([Row::InviteByName]));
         let chosen = self.rows.get(self.list.cursor).filter(|_| self.rows.len() > 1);
         self.list.cursor = rows.iter().position(|row| Some(row) == chosen).unwrap_or(0);

@@ -245,7 +245,7 @@ impl Screen for Stash {
                 button_hints::draw_bar(ui, &[back, (Button::Select, "Sort"), wear, lock, discard]);
             }
             Page::Character => {
-                draw_character(ui, profile, &context.session.tower);
+                draw_character(ui, profile, context.session.tower());
                 button_hints::draw_bar(ui, &[back]);
             }
             Page::Perks => self.perks.draw(ui, profile),

@@ -58,7 +58,7 @@ impl Fixture {
 
     /// Returns the time from now until the client is receiving snapshots again.
     async fn time_to_reconnect(&mut self) -> Duration {
-        let (began, tick) = (Instant::now(), self.player.0.session().replica.tick());
+        let (began, tick) = (Instant::now(), self.player.0.session().replica().tick());
         let is_back = |app: &App| app.world().is_some_and(|(world, _)| world.tick() > tick + 9);
         assert!(self.player.play_until("wait 5000", is_back).await);
         began.elapsed()
@@ -83,12 +83,12 @@ fn hero_position(app: &App) -> Point {
 /// Returns an enemy that is drawn within `range` of the hero, at its interpolated position.
 fn enemy_within(app: &App, range: i32) -> Option<Thing> {
     let enemies =
-        app.client_world().visible(&app.session().replica).filter(|(thing, archetype)| thing.is_hostile(archetype));
+        app.client_world().visible(app.session().replica()).filter(|(thing, archetype)| thing.is_hostile(archetype));
     enemies.map(|(thing, _)| *thing).find(|thing| hero_position(app).within(thing.position, range))
 }
 
 fn health(app: &App) -> u16 {
-    app.session().replica.status().run.as_ref().unwrap().health.0
+    app.session().replica().status().run.as_ref().unwrap().health.0
 }
 
 #[tokio::test(start_paused = true)]
@@ -131,7 +131,7 @@ async fn another_player_moves_smoothly_between_stalls() {
     let mut players = [player, host.via(&Wifi::new(150, 50)).launch(&folder.path().join("another"), Some("Ash"))];
     play_all(&mut players, &["until hub; wait 5000", "until hub; hold Right 600"]).await;
     let other = |app: &App| {
-        let replica = &app.session().replica;
+        let replica = app.session().replica();
         let mut heroes = app
             .client_world()
             .visible(replica)
@@ -139,7 +139,7 @@ async fn another_player_moves_smoothly_between_stalls() {
         heroes.next().unwrap().0.position.x
     };
     let expected_stride =
-        i32::from(players[0].0.session().replica.loadout().move_config.walk_speed) * 30 * FRAME_MS as i32 / 1000;
+        i32::from(players[0].0.session().replica().loadout().move_config.walk_speed) * 30 * FRAME_MS as i32 / 1000;
     for (lap, direction) in ["Left", "Right"].into_iter().cycle().take(12).enumerate() {
         if lap % 3 == 2 {
             wifi.stall(1000);
@@ -168,7 +168,7 @@ async fn another_player_moves_smoothly_between_stalls() {
 async fn lag_compensation_lets_a_swing_hit_what_is_drawn_in_reach() {
     for enemy_id in ["cryptbat", "rattler"] {
         let mut fixture = Fixture::duel(enemy_id).await;
-        let reach = i32::from(fixture.player.0.session().replica.loadout().move_config.attack_reach);
+        let reach = i32::from(fixture.player.0.session().replica().loadout().move_config.attack_reach);
         for swing in 0..10 {
             if swing % 3 == 2 {
                 fixture.stall_and_recover().await;
@@ -183,7 +183,7 @@ async fn lag_compensation_lets_a_swing_hit_what_is_drawn_in_reach() {
             assert!(fixture.player.play_until(&look_about, is_ahead).await);
             let target = enemy_within(&fixture.player.0, reach).unwrap();
             fixture.player.play("tap A; wait 700").await;
-            let after = fixture.player.0.session().replica.thing(target.id).unwrap();
+            let after = fixture.player.0.session().replica().thing(target.id).unwrap();
             assert!(after.health_lost > target.health_lost, "swing {swing} at a {enemy_id} missed");
         }
     }
@@ -197,7 +197,7 @@ async fn lag_compensation_accepts_a_dodge_that_is_in_time_on_screen_but_not_a_la
             fixture.stall_and_recover().await;
         }
         let is_due = |app: &App| {
-            app.client_world().visible(&app.session().replica).any(|(telegraph, archetype)| {
+            app.client_world().visible(app.session().replica()).any(|(telegraph, archetype)| {
                 let Role::Telegraph { shape, ticks } = archetype.role else { return false };
                 Shape::touches(shape, telegraph.position, telegraph.angle, hero_position(app), -PIXEL)
                     && app.client_world().tick() + ticks_left.max(1) >= telegraph.pose_tick + u32::from(ticks)
@@ -229,7 +229,7 @@ async fn the_client_reconnects_within_two_seconds_of_a_suspend_and_survives_a_st
     let mut fixture = Fixture::in_a_run(&Sources::embedded()).await;
     for is_signalled in [true, false] {
         tokio::time::sleep(Duration::from_secs(30)).await;
-        let tick = fixture.player.0.session().replica.tick();
+        let tick = fixture.player.0.session().replica().tick();
         if is_signalled {
             fixture.player.0.on_wake();
         }
@@ -244,7 +244,7 @@ async fn the_client_reconnects_within_two_seconds_of_a_suspend_and_survives_a_st
 async fn a_cut_at_each_step_of_looting_and_extracting_loses_nothing() {
     let mut fixture = Fixture::in_a_run(&rig::easy_content()).await;
     let carried = |app: &App| {
-        let loadout = app.session().replica.loadout();
+        let loadout = app.session().replica().loadout();
         let mut ids: Vec<i64> = loadout.worn.iter().chain(&loadout.bag).map(|item| item.id.0).collect();
         ids.sort_unstable();
         ids
@@ -252,8 +252,8 @@ async fn a_cut_at_each_step_of_looting_and_extracting_loses_nothing() {
     let is_extracting = |app: &App| {
         app.world().and_then(|(it, _)| it.thing(it.status().me)).is_some_and(|me| me.flags.has(StatusFlags::EXTRACTING))
     };
-    let has_two = |app: &App| app.session().replica.loadout().bag.len() > 1 && enemy_within(app, 9 * TILE).is_none();
-    let is_listed = |app: &App| !app.session().replica.nearby_loot().is_empty();
+    let has_two = |app: &App| app.session().replica().loadout().bag.len() > 1 && enemy_within(app, 9 * TILE).is_none();
+    let is_listed = |app: &App| !app.session().replica().nearby_loot().is_empty();
     type Step<'a> = (&'a str, &'a dyn Fn(&App) -> bool);
     let steps: [Step; 8] = [
         ("autoplay result", &|app| shows(app, "Open")),

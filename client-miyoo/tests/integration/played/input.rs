@@ -50,7 +50,7 @@ async fn one_frame(player: &mut Player, buttons: &[Button]) {
 fn tick(app: &App) -> u32 {
     let session = app.session();
     let other = session.candy().map(|it| it.state.tick).or(session.battle().map(|it| it.state.tick));
-    other.unwrap_or_else(|| session.replica.tick())
+    other.unwrap_or_else(|| session.replica().tick())
 }
 
 /// Asserts that Start opens the pause menu over `screen`, that the game stops, and that closing the menu returns there.
@@ -159,7 +159,7 @@ async fn start_opens_the_menu_and_stops_time_on_every_screen_of_a_run() {
         assert_start_pauses(&mut player, screen).await;
     }
     let drop_two = "tap Select; until bag; tap Y; wait 200; tap Left; tap Y; wait 200; tap B; tap R1; until loot";
-    let has_two = |app: &App| app.screen() == ScreenId::Dungeon && app.session().replica.loadout().bag.len() >= 2;
+    let has_two = |app: &App| app.screen() == ScreenId::Dungeon && app.session().replica().loadout().bag.len() >= 2;
     while !player.play_until("autoplay dungeon; autoplay result", has_two).await {}
     player.play(drop_two).await;
     assert_start_pauses(&mut player, ScreenId::Loot).await;

@@ -36,7 +36,7 @@ async fn the_first_run_hurts_less() {
     async fn biggest_hit(sources: &Sources) -> u16 {
         let (_folder, _host, mut player) = new_player(sources).await;
         let missing_health =
-            |app: &App| app.session().replica.status().run.as_ref().map_or(0, |run| run.health.1 - run.health.0);
+            |app: &App| app.session().replica().status().run.as_ref().map_or(0, |run| run.health.1 - run.health.0);
         let (mut before, mut worst) = (0, 0);
         let watch = |app: &App| {
             worst = worst.max(missing_health(app).saturating_sub(std::mem::replace(&mut before, missing_health(app))));

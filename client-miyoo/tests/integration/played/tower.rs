@@ -59,13 +59,13 @@ async fn three_players_invite_ready_climb_past_the_first_boss_wipe_wait_and_resu
         assert!(players.iter().all(|player| shows(&player.0, &format!("Floor {floor} cleared"))), "floor {floor}");
     }
     assert_eq!((landing(&players[2]).run.floor, landing(&players[2]).kind), (11, LandingKind::Rest));
-    let (run_tokens, wallet) = (landing(&players[0]).run.tokens, players[0].0.session().tower.tokens);
+    let (run_tokens, wallet) = (landing(&players[0]).run.tokens, players[0].0.session().tower().tokens);
 
     // Clear one more floor, then press nothing so that the squad wipes.
     start_battle(&mut players, FIGHT).await;
     start_battle(&mut players, "until battle 3000; until landing 200000; wait 300").await;
     let climb = &landing(&players[0]).run;
-    assert_eq!((climb.floor, climb.tokens, players[0].0.session().tower.tokens), (11, run_tokens, wallet + 295));
+    assert_eq!((climb.floor, climb.tokens, players[0].0.session().tower().tokens), (11, run_tokens, wallet + 295));
     assert!(
         players.iter().all(|player| shows(&player.0, "Beaten on floor 13") && shows(&player.0, "must rest for 2:5"))
     );
@@ -87,7 +87,7 @@ async fn offline_a_new_player_climbs_opens_a_crate_trains_and_comes_back_another
         start_battle(&mut alone, FIGHT).await;
     }
     play_checking_text(&mut alone, &["tap Right; tap Right; tap A; until crates; tap A; wait 2500"]).await;
-    let prize = alone[0].0.session().tower.prizes[0].clone();
+    let prize = alone[0].0.session().tower().prizes[0].clone();
     assert!(shows(&alone[0].0, &prize.name) && prize.source == "Mythic Crate");
 
     // The pause menu stops a battle, and so does quitting the game.
@@ -110,7 +110,7 @@ async fn offline_a_new_player_climbs_opens_a_crate_trains_and_comes_back_another
         &[&format!("{retreat}; tap Left; tap Left; tap A; until stable; tap X; wait 200; tap B")],
     )
     .await;
-    assert_eq!(alone[0].0.session().tower.animals[0].level.0, 2);
+    assert_eq!(alone[0].0.session().tower().animals[0].level.0, 2);
     play_checking_text(
         &mut alone,
         &["tap Right; tap A; until hub; autoplay tower; tap L1; until records; wait 300; tap Right; wait 50"],

@@ -145,7 +145,7 @@ async fn a_stable_boss_gives_a_core_and_a_core_opens_the_empowered_portal() {
     let mut player = host.launch_veteran(&device, "mage", &rig::easy_content()).await;
     player.play("autoplay portal; tap Right; tap A; until entry; tap A; until dungeon").await;
     let sees_the_boss =
-        |app: &App| app.client_world().boss(&app.session().replica).is_some_and(|(_, name, _)| shows(app, name));
+        |app: &App| app.client_world().boss(app.session().replica()).is_some_and(|(_, name, _)| shows(app, name));
     let mut autoplay = blackthorn::dev::autoplay::Autoplay::with_bot(Bot::boss_hunter(1.into()));
     assert!(player.autoplay_until(&mut autoplay, sees_the_boss).await);
     player.autoplay_until(&mut autoplay, |_| false).await;
@@ -178,7 +178,7 @@ async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_aborted() {
         let after = player.play("tap A; tap Down; tap A; wait 200").await["items"].as_array().unwrap().clone();
         let sold: Vec<_> = before.iter().filter(|id| !after.contains(id)).collect();
         assert_eq!(sold.len(), 1);
-        let found = |app: &App| app.session().replica.status().run.as_ref().map(|run| run.crux);
+        let found = |app: &App| app.session().replica().status().run.as_ref().map(|run| run.crux);
         let paid = found(&player.0);
         drop(player);
         host.stop().await;

@@ -102,7 +102,7 @@ async fn the_dpad_types_latin_cyrillic_and_all_ascii_punctuation() {
         player.play("tap X").await;
         type_with_the_dpad(&mut player, line).await;
         player.play("tap Start; wait 300").await;
-        assert_eq!(player.0.session().chat.back().unwrap().text, line);
+        assert_eq!(player.0.session().inbox.chat.back().unwrap().text, line);
     }
 }
 

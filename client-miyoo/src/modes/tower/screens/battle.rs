@@ -5,7 +5,7 @@ use protocol::{Act, BattleStage, Cooldown};
 use super::{hud, item_menu};
 use crate::audio::Sound;
 use crate::input::button::Button;
-use crate::net::session::ClientBattle;
+use crate::modes::tower::state::ClientBattle;
 use crate::screens::chat::Chat;
 use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::Painter;

@@ -59,7 +59,7 @@ impl Crates {
             }
             return;
         }
-        let crates = &context.session.tower.crates;
+        let crates = &context.session.tower().crates;
         self.grid.update(&context.input, crates.len(), &mut context.sound);
         match crates
             .get(self.grid.cursor)
@@ -125,7 +125,7 @@ impl OpeningAnimation {
     fn update(&mut self, context: &mut Context) -> bool {
         self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
         match context.session.take_answer() {
-            Some(Ok(())) => self.prize = context.session.tower.prizes.first().cloned(),
+            Some(Ok(())) => self.prize = context.session.tower().prizes.first().cloned(),
             Some(Err(reason)) => {
                 context.sound.stop(Sound::CrateShake);
                 context.show_error(&reason);

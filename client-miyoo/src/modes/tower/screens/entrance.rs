@@ -30,7 +30,7 @@ pub(super) struct Entrance {
 
 /// Returns the menu's rows. Offline there is no squad row, unless a squad remains from when the world was hosted.
 fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
-    let (tower, is_online) = (&context.session.tower, !context.session.is_offline());
+    let (tower, is_online) = (context.session.tower(), !context.session.is_offline());
     let climb = |solo| tower.runs.iter().find(|climb| climb.is_solo == solo);
     let squad = (is_online || climb(false).is_some()).then_some(Row::Climb(false, climb(false)));
     let invitations = context.tower_invitations().map(Row::Invitation);
@@ -100,7 +100,7 @@ impl Entrance {
         if let Some((_, dialog)) = &self.confirmation {
             return dialog.draw(ui);
         }
-        let (tower, picture) = (&context.session.tower, ui.picture(2, 46, "tower.outside"));
+        let (tower, picture) = (context.session.tower(), ui.picture(2, 46, "tower.outside"));
         let height = |floor: u8| (picture.y + 376 - i32::from(floor) * 34 / 10) & !1;
         if tower.record.highest_floor > 0 {
             ui.picture(picture.centre_x() - 56, height(tower.record.highest_floor) - 10, "icon.trophy");

@@ -7,7 +7,7 @@ use crate::gfx::draw_list::{Colour, Rect, WIDTH};
 use crate::input::button::Button;
 use crate::modes::tower::view::backdrop::{animal_position, target_position};
 use crate::modes::tower::view::{BattleView, Choice};
-use crate::net::session::ClientBattle;
+use crate::modes::tower::state::ClientBattle;
 use crate::ui::colour::{AETHER, ASH, CORAL, CREAM, FLAME, GOLD, INK, LIME, RED, SILVER, SKY, WHITE};
 use crate::ui::{Painter, TextStyle, button_hints};
 

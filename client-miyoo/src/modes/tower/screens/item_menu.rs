@@ -3,7 +3,7 @@
 use protocol::{Act, CounterPotion, SupplyCard, SupplyKind, Tell};
 
 use crate::modes::tower::view::Choice;
-use crate::net::session::ClientBattle;
+use crate::modes::tower::state::ClientBattle;
 
 /// A menu's choices (at least one) and its initial cursor, or the reason that there are no choices.
 type ItemMenu = Result<(Vec<Choice>, usize), &'static str>;

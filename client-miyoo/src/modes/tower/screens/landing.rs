@@ -48,7 +48,7 @@ impl<'a> LandingState<'a> {
             landing,
             me,
             is_leader: place == landing.run.leader,
-            rest_secs: landing.wipe_cooldown_secs.saturating_sub(session.tower_age_ms / 1000),
+            rest_secs: landing.wipe_cooldown_secs.saturating_sub(session.tower_age_ms() / 1000),
         })
     }
 
@@ -194,7 +194,7 @@ impl Screen for LandingScreen {
         if let Some((_, dialog)) = &self.confirmation {
             return dialog.draw(ui);
         }
-        let (landing, climb, tower) = (state.landing, &state.landing.run, &context.session.tower);
+        let (landing, climb, tower) = (state.landing, &state.landing.run, context.session.tower());
         draw_floor_bar(ui, climb.floor, &landing.scenery.name);
         let right = draw_tokens(ui, WIDTH - 8, 6, tower.tokens) - 16;
         for floor in climb.checkpoint..climb.checkpoint.saturating_add(10).min(TOP_FLOOR + 1) {

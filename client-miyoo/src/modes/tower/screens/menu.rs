@@ -34,7 +34,7 @@ impl TowerMenu {
     }
 
     pub(super) fn at_landing(page: Page, session: &Session) -> Self {
-        let (tabs, crates) = (Tabs::new(&PAGES[1..], page as usize - 1), Crates::at_best_crate(&session.tower));
+        let (tabs, crates) = (Tabs::new(&PAGES[1..], page as usize - 1), Crates::at_best_crate(session.tower()));
         Self { tabs, shop: Shop::at_advised_supply(session), crates, ..Self::at_entrance("") }
     }
 
@@ -70,7 +70,7 @@ impl Screen for TowerMenu {
         match self.tabs.page() {
             Page::Entrance => self.entrance.draw(ui, context),
             Page::Shop => self.shop.draw(ui, &context.session),
-            Page::Crates => self.crates.draw(ui, &context.session.tower),
+            Page::Crates => self.crates.draw(ui, context.session.tower()),
             Page::Records => self.records.draw(ui, &context.session),
         }
     }

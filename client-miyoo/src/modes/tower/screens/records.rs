@@ -26,11 +26,11 @@ pub(super) struct Records {
 impl Records {
     /// Returns the selected leaderboard's rows, or `None` if the prize list is selected.
     fn placings<'a>(&self, session: &'a Session) -> Option<&'a [LeaderboardRow]> {
-        [&session.leaderboard.active[..], &session.leaderboard.all_time].get(self.board).copied()
+        [&session.leaderboard().active[..], &session.leaderboard().all_time].get(self.board).copied()
     }
 
     fn length(&self, session: &Session) -> usize {
-        self.placings(session).map_or(session.tower.prizes.len(), <[_]>::len)
+        self.placings(session).map_or(session.tower().prizes.len(), <[_]>::len)
     }
 
     pub fn update(&mut self, context: &mut Context) {
@@ -60,7 +60,7 @@ impl Records {
             let (y, right) = (row.y + 18, row.right() - 12);
             let Some(LeaderboardRow { names, floor, record }) = self.placings(session).map(|placings| &placings[index])
             else {
-                let prize = &session.tower.prizes[index];
+                let prize = &session.tower().prizes[index];
                 draw_prize_icon(ui, row.x + 10, row.y + 10, prize);
                 ui.text(row.x + 54, row.y + 7, TextStyle::new(colour::of_rarity(prize.rarity)), &prize.name);
                 ui.text(

@@ -25,7 +25,7 @@ impl Shop {
     pub fn at_advised_supply(session: &Session) -> Self {
         let advised =
             session.landing().filter(|landing| landing.hint.is_some()).map_or(&[][..], |it| &it.advised_supplies);
-        let mut supplies = session.tower.supplies.iter();
+        let mut supplies = session.tower().supplies.iter();
         Self(List::at(supplies.position(|(supply, held)| *held == 0 && advised.contains(&supply.id)).unwrap_or(0)))
     }
 
@@ -33,7 +33,7 @@ impl Shop {
         if context.poll_granted() {
             context.sound.play(Sound::Buy);
         }
-        let supplies = &context.session.tower.supplies;
+        let supplies = &context.session.tower().supplies;
         self.0.update(&context.input, supplies.len() + 1, &mut context.sound);
         self.0.scroll(VISIBLE_ROWS);
         if context.input.confirms() {
@@ -45,7 +45,7 @@ impl Shop {
     }
 
     pub fn draw(&self, ui: &mut Painter, session: &Session) {
-        let (tower, landing, inside) = (&session.tower, session.landing(), ui.panel(SLOTS_PANEL));
+        let (tower, landing, inside) = (session.tower(), session.landing(), ui.panel(SLOTS_PANEL));
         let (area, (crux, tokens)) = (Rect { width: inside.width - 4, ..inside }, tower.exchange);
         for index in (0..=tower.supplies.len()).filter(|&index| self.0.is_visible(index, VISIBLE_ROWS)) {
             let row = self.0.draw_row(ui, area, ROW_HEIGHT, index);

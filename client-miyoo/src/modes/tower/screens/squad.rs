@@ -40,7 +40,7 @@ impl Squad {
         let mut rows: Vec<Row> = climb.members.iter().map(|member| Row::Member(member.name.clone())).collect();
         if state.is_leader && climb.floor == 1 && climb.members.len() < TEAM_SIZE {
             let others =
-                context.session.town_players.iter().filter(|who| climb.members.iter().all(|it| it.name != who.name));
+                context.session.listings.town_players.iter().filter(|who| climb.members.iter().all(|it| it.name != who.name));
             rows.extend(others.map(|who| Row::OtherPlayer(who.name.clone())).chain([Row::InviteByName]));
         }
         rows.push(Row::Quit);

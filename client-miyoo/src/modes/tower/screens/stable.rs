@@ -42,7 +42,7 @@ fn animal_in_slot(tower: &TowerCard, place: u8) -> Option<&AnimalCard> {
 
 impl Stable {
     fn navigate(&mut self, context: &mut Context) {
-        let animals = &context.session.tower.animals;
+        let animals = &context.session.tower().animals;
         self.grid.cursor = animals.iter().position(|it| Some(it.id) == self.selected).unwrap_or(self.grid.cursor);
         self.grid.update(&context.input, animals.len(), &mut context.sound);
         self.grid.scroll(VISIBLE_ROWS);
@@ -161,7 +161,7 @@ impl Screen for Stable {
             return Transition::Stay;
         }
         self.navigate(context);
-        let (input, tower) = (&context.input, &context.session.tower);
+        let (input, tower) = (&context.input, context.session.tower());
         let Some(animal) = tower.animals.get(self.grid.cursor).filter(|_| !context.session.has_pending_request())
         else {
             return Transition::close_if(context.cancels());
@@ -205,7 +205,7 @@ impl Screen for Stable {
         if let Some((_, dialog)) = &self.confirmation {
             return dialog.draw(ui);
         }
-        let (tower, world) = (&context.session.tower, &mut ui.draw_list.world);
+        let (tower, world) = (context.session.tower(), &mut ui.draw_list.world);
         world.clear();
         world.push(Layer::Ground, (0, -10), Primitive::Tile(ui.atlas.sprite("hall.stable").nth(0)));
         let plate = Rect::new(8, 6, 200, 38);

@@ -62,24 +62,24 @@ impl Screen for Codex {
     fn update(&mut self, context: &mut Context) -> Transition {
         let Context { input, sound, session, elapsed_ms, .. } = context;
         if self.retry_in_ms.is_none() {
-            session.codex.clear();
+            session.listings.codex.clear();
         }
         self.retry_in_ms = Some(self.retry_in_ms.unwrap_or(0).saturating_sub(*elapsed_ms));
-        if session.codex.is_empty() && self.retry_in_ms == Some(0) {
+        if session.listings.codex.is_empty() && self.retry_in_ms == Some(0) {
             session.send(&ClientMessage::GetCodex);
             self.retry_in_ms = Some(RETRY_MS);
         }
-        let new_chapter = tabs::cycle(input, self.chapter, session.codex.len(), sound);
+        let new_chapter = tabs::cycle(input, self.chapter, session.listings.codex.len(), sound);
         if std::mem::replace(&mut self.chapter, new_chapter) != new_chapter {
             self.list = List::default();
         }
-        self.list.update(input, session.codex.get(self.chapter).map_or(0, |chapter| chapter.pages.len()), sound);
+        self.list.update(input, session.listings.codex.get(self.chapter).map_or(0, |chapter| chapter.pages.len()), sound);
         self.list.scroll(VISIBLE_ROWS);
         Transition::close_if(context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let codex = &context.session.codex;
+        let codex = &context.session.listings.codex;
         tabs::draw(ui, codex.iter().map(|chapter| chapter.name.as_str()), self.chapter);
         let (inside, pages) =
             (ui.panel(INDEX_PANEL), codex.get(self.chapter).map_or(&[][..], |chapter| &chapter.pages));

@@ -1,0 +1,38 @@
+//! Candy Cannon's part of the session: the match, as last received.
+
+use protocol::{CandyView, GameEvent, ServerMessage};
+
+use crate::net::session::{ModeState, Phase, Session, SessionParts};
+
+#[derive(Default)]
+pub(super) struct CandyState {
+    /// The number of the last input that the server has applied.
+    acked_input: Option<u16>,
+}
+
+impl ModeState for CandyState {
+    fn handle_message(&mut self, message: ServerMessage, session: &mut SessionParts) -> Option<ServerMessage> {
+        let ServerMessage::Candy { snapshot, acked_input, mut events } = message else { return Some(message) };
+        let view = snapshot.apply(session.phase.state())?;
+        match session.phase.state_mut::<CandyView>() {
+            Some(shown) => *shown = view,
+            None => *session.phase = Phase::Match(Box::new(view)),
+        }
+        self.acked_input = acked_input;
+        session.inbox.match_events.append(&mut events);
+        None
+    }
+}
+
+/// Candy Cannon's state, as its screen reads it.
+impl Session {
+    pub fn candy(&self) -> Option<&CandyView> {
+        self.phase.state()
+    }
+
+    /// Returns the match and the last acknowledged input, and drains the events.
+    pub(super) fn candy_with_events(&mut self) -> Option<(&CandyView, Option<u16>, impl Iterator<Item = GameEvent>)> {
+        let acked_input = self.mode_state::<CandyState>().acked_input;
+        Some((self.phase.state()?, acked_input, self.inbox.match_events.drain(..)))
+    }
+}

@@ -1,0 +1,84 @@
+//! Applies the server's messages to the session. Those that belong to a mode go to its `ModeState`.
+
+use protocol::{CharacterList, ClientMessage, ServerMessage, SocialState};
+
+use super::{Notification, Phase, Session, SessionParts, seed_audit};
+use crate::net::transport::Network;
+use crate::saves::Saves;
+
+impl Session {
+    pub(super) fn handle_message(&mut self, message: ServerMessage, network: &mut dyn Network, saves: &mut Saves) {
+        match message {
+            ServerMessage::CharacterList(character_list) => self.on_character_list(character_list),
+            ServerMessage::Profile(profile) => {
+                self.profile = Some(*profile);
+                self.login.is_rejoining = false;
+            }
+            ServerMessage::Report(report) => {
+                self.phase = Phase::Result(report);
+                self.seed_audit.ask_soon();
+            }
+            ServerMessage::Social(social) => self.on_social(*social),
+            ServerMessage::Pledge(pledge) => {
+                if let Some(server) = self.server_key
+                    && let Some(contribution) = seed_audit::answer_pledge(server, pledge, network, &mut saves.history)
+                {
+                    self.send(&contribution);
+                }
+            }
+            ServerMessage::Reveal { run, reveal, is_aborted } => {
+                if let Some(server) = self.server_key {
+                    let warning = seed_audit::check_reveal(server, run, &reveal, is_aborted, &mut saves.history);
+                    self.inbox.notifications.extend(warning);
+                    saves.store();
+                }
+            }
+            ServerMessage::UnknownRun(run) => {
+                if let Some(server) = self.server_key {
+                    saves.history.mark_aborted(server, run);
+                    saves.store();
+                }
+            }
+            ServerMessage::PlayerList(players) => self.listings.town_players = players,
+            ServerMessage::Codex(codex) => self.listings.codex = codex,
+            ServerMessage::Chat(line) => self.inbox.push_chat(line),
+            ServerMessage::Notice { text, kind } => self.inbox.notifications.push(Notification::Notice { text, kind }),
+            ServerMessage::Goodbye { reason, reconnect: true } => self.on_server_close(reason),
+            ServerMessage::Goodbye { reason, reconnect: false } => self.fail(reason),
+            other => self.offer_to_modes(other),
+        }
+    }
+
+    /// Handles the first message of a connection. After an outage, this resumes the character.
+    fn on_character_list(&mut self, mut character_list: CharacterList) {
+        if self.login.is_deferred {
+            character_list.logged_out_of = None;
+        }
+        self.character_list = Some(character_list);
+        let resuming = self.outage.take().is_some();
+        self.login.is_rejoining = resuming;
+        match self.login.character {
+            Some(character) if resuming => self.send(&ClientMessage::Play { character, resuming }),
+            Some(_) => {}
+            None => self.phase = Phase::CharacterSelect,
+        }
+    }
+
+    fn on_social(&mut self, social: SocialState) {
+        for host in &social.invitations {
+            if self.social.invitations.iter().all(|known| known.id != host.id) {
+                self.inbox.notifications.push(Notification::PartyInvitation { host: host.name.clone() });
+            }
+        }
+        self.social = social;
+    }
+
+    /// Passes a message to each mode until one takes it. One that no mode takes, such as a heartbeat, is dropped.
+    fn offer_to_modes(&mut self, mut message: ServerMessage) {
+        let mut parts = SessionParts { phase: &mut self.phase, inbox: &mut self.inbox, seed_audit: &mut self.seed_audit };
+        for state in &mut self.modes.states {
+            let Some(unhandled) = state.handle_message(message, &mut parts) else { return };
+            message = unhandled;
+        }
+    }
+}

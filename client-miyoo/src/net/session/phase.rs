@@ -1,0 +1,39 @@
+//! `Phase`: where the player is, which decides the screen at the bottom of the stack.
+
+use std::any::Any;
+
+use protocol::{PublicKey, RunReport};
+
+#[derive(Debug)]
+pub enum Phase {
+    /// No server has been chosen.
+    Idle,
+    Connecting,
+    /// The server's key is not the remembered one. Nothing has been sent to it.
+    Untrusted { remembered: PublicKey, offered: PublicKey },
+    CharacterSelect,
+    /// In the town or a dungeon, which the session's replica holds.
+    World,
+    /// In a real-time match that has no replica. The value is the mode's own state of it.
+    Match(Box<dyn Any>),
+    /// Between a mode's matches, away from town. The value is the mode's own.
+    Intermission(Box<dyn Any>),
+    Result(RunReport),
+    /// The session has ended, for this reason.
+    Failed(String),
+}
+
+impl Phase {
+    pub fn is_world(&self) -> bool {
+        matches!(self, Self::World)
+    }
+
+    /// Returns the state of the match or intermission, if it is a `T`.
+    pub(crate) fn state<T: Any>(&self) -> Option<&T> {
+        if let Self::Match(state) | Self::Intermission(state) = self { state.downcast_ref() } else { None }
+    }
+
+    pub(crate) fn state_mut<T: Any>(&mut self) -> Option<&mut T> {
+        if let Self::Match(state) | Self::Intermission(state) = self { state.downcast_mut() } else { None }
+    }
+}
