@@ -7,6 +7,7 @@ use blackthorn::app::{App, ScreenId};
 use blackthorn::gfx::draw_list::Primitive;
 use game::content::Sources;
 use protocol::{BattleStage, SafeWindow, Tell};
+use blackthorn::modes::tower::BattleScreen;
 
 use crate::rig::{Host, assert_legible, play_all};
 use crate::{SoloCamera, count_primitives};
@@ -57,7 +58,8 @@ fn is_showing_tell(app: &App) -> bool {
         Some((_, Tell::Illusion { is_shuffling })) => !is_shuffling && state.tick > 90,
         Some(_) => is_winding_up,
     };
-    app.screen() == ScreenId::Battle && app.battle_view().menu.is_none() && is_good_frame && !is_flashing
+    let is_menu_closed = app.base_screen::<BattleScreen>().is_some_and(|screen| screen.view.menu.is_none());
+app.screen() == ScreenId::Battle && is_menu_closed && is_good_frame && !is_flashing
 }
 
 pub async fn capture_solo(folder: &Path, scratch: &Path) -> Result<()> {
@@ -133,7 +135,7 @@ pub async fn capture_squad(folder: &Path, scratch: &Path) -> Result<()> {
     play_all(&mut squad, &[&format!("wait 300; {}", shot("tower-squad"))]).await;
     let (start, follow) = ("autoplay battle; autoplay landing", "until battle; autoplay landing");
     let found = crate::rig::play_all_until(&mut squad, &[start, follow], |squad| is_showing_tell(&squad[0].0)).await;
-    ensure!(found, "the squad met no blow");
+    ensure!(found, "no enemy attacked the squad");
     play_all(&mut squad, &[&shot("tower-battle"), "wait 1"]).await;
     play_all(&mut squad, &["autoplay landing; wait 300"]).await;
     let look = format!("tap R2; tap L1; tap Right; tap Right; tap A; wait 200; {}; tap B", shot("tower-chat"));

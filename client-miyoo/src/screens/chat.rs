@@ -3,61 +3,71 @@
 use protocol::{Channel, ClientMessage, Command, MAX_CHAT_CHARS, PingKind};
 
 use super::options::mutes::MuteList;
-use super::{Context, Screen, ScreenId, Transition};
-use crate::audio::Sound;
+use super::{Context, Screen, ScreenId, Transition, ScreenFlags};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::ui::colour::{self, ASH, SILVER, WHITE};
 use crate::ui::{Grid, Keyboard, KeyboardResult, Painter, Tabs, TextStyle, button_hints};
 use crate::world::ping_art;
+use crate::modes::mode::{ChatChannel, ChatSetup, Phrases};
+use crate::modes::registry::MODES;
+use crate::net::session::Session;
 
 const COLUMNS: usize = PingKind::ALL.len();
 const KEY_SIZE: (i32, i32) = (150, 44);
-const CHANNELS: &[(Channel, &str)] =
-    &[(Channel::Team, "Team"), (Channel::Everyone, "Everyone"), (Channel::Tower, "Tower")];
-const TOWN_PHRASES: [&str; 8] = ["Hello!", "Party up?", "Ready!", "Wait for me", "Yes", "No", "Thanks!", "Good game"];
-const RUN_PHRASES: [&str; 8] = ["Follow me", "Help!", "Wait for me", "Get out!", "Yes", "No", "Thanks!", "Sorry!"];
-const SQUAD_PHRASES: [&str; 8] =
-    ["Ready!", "Wait for me", "Heal me!", "Raise me!", "Potion?", "Yes", "No", "Well fought"];
-const TOWER_CHANNEL_PHRASES: [&str; 8] =
-    [".tower", ".tower help", ".tower status", ".tower stats", "Hello!", "Squad up?", "Good luck", "Thanks!"];
+/// The channels that every mode has. The modes' own channels follow them.
+const COMMON_CHANNELS: [ChatChannel; 2] = [
+    ChatChannel { channel: Channel::Team, label: "Team", keyboard_title: "To your team", phrases: None },
+    ChatChannel { channel: Channel::Everyone, label: "Everyone", keyboard_title: "To everyone", phrases: None },
+];
+const TOWN_PHRASES: Phrases = ["Hello!", "Party up?", "Ready!", "Wait for me", "Yes", "No", "Thanks!", "Good game"];
+const RUN_PHRASES: Phrases = ["Follow me", "Help!", "Wait for me", "Get out!", "Yes", "No", "Thanks!", "Sorry!"];
 
 pub(crate) struct Chat {
-    tabs: Tabs<Channel>,
+    tabs: Tabs<ChatChannel>,
     /// The pings in the grid's first row, before the phrases. It is empty unless the hero is in a run.
-    signals: &'static [PingKind],
-    phrases: &'static [&'static str; 8],
+    pings: &'static [PingKind],
+    phrases: &'static Phrases,
+    /// Whether the chat is open over real-time play.
+    is_in_action: bool,
     grid: Grid,
     keyboard: Option<Keyboard>,
 }
 
+/// Returns how the chat opens: on the team's channel if the player has a team, with phrases that suit where they are.
+fn setup_for(session: &Session) -> ChatSetup {
+    let channel = |has_team| if has_team { Channel::Team } else { Channel::Everyone };
+    if session.in_run() {
+        ChatSetup { channel: channel(!session.replica().loadout().team.is_empty()), phrases: Some(&RUN_PHRASES) }
+    } else if let Some(setup) = MODES.iter().find_map(|mode| mode.chat_setup(session)) {
+        setup
+    } else {
+        ChatSetup { channel: channel(!session.social.party.is_empty()), phrases: None }
+    }
+}
+
 impl Chat {
-    pub fn open(context: &mut Context) -> Transition {
-        let (session, in_run) = (&context.session, context.session.in_run());
-        let (has_team, phrases) = match session.tower().runs.iter().find(|climb| !climb.is_solo) {
-            _ if in_run => (!session.replica().loadout().team.is_empty(), &RUN_PHRASES),
-            _ if !session.in_tower() => {
-                (!session.social.party.is_empty() || session.social.lobby.is_some(), &TOWN_PHRASES)
-            }
-            squad => (squad.is_some_and(|squad| squad.members.len() > 1), &SQUAD_PHRASES),
-        };
-        let open = if has_team { 0 } else { 1 + usize::from(session.in_tower()) };
-        context.sound.play(Sound::MenuTab);
-        Transition::open(Self {
-            tabs: Tabs::new(CHANNELS, open),
-            signals: if session.has_hero_inside() { &PingKind::ALL } else { &[] },
-            phrases,
+    pub fn new(session: &Session) -> Self {
+        let setup = setup_for(session);
+        let channels = COMMON_CHANNELS.into_iter().chain(MODES.iter().filter_map(|mode| mode.chat_channel()));
+        let pages: Vec<_> = channels.map(|channel| (channel, channel.label)).collect();
+        let selected = pages.iter().position(|(page, _)| page.channel == setup.channel).unwrap_or(0);
+        Self {
+            tabs: Tabs::new(&pages, selected),
+            pings: if session.has_hero_inside() { &PingKind::ALL } else { &[] },
+            phrases: setup.phrases.unwrap_or(&TOWN_PHRASES),
+            is_in_action: session.is_in_action(),
             grid: Grid::new(COLUMNS),
             keyboard: None,
-        })
+        }
     }
 
     fn phrase(&self, index: usize) -> &'static str {
-        if self.tabs.page() == Channel::Tower { TOWER_CHANNEL_PHRASES[index] } else { self.phrases[index] }
+        self.tabs.page().phrases.unwrap_or(self.phrases)[index]
     }
 
     fn key_count(&self) -> usize {
-        self.signals.len() + self.phrases.len()
+        self.pings.len() + self.phrases.len()
     }
 
     fn key_area(&self) -> Rect {
@@ -68,7 +78,7 @@ impl Chat {
     /// Sends a message. During play this also closes the chat, so that the player regains control at once.
     fn send(&self, message: &ClientMessage, context: &mut Context) -> Transition {
         context.session.send(message);
-        Transition::close_if(context.session.is_in_action())
+        Transition::close_if(self.is_in_action)
     }
 
     /// Draws the chat log, with the newest line lowest.
@@ -101,8 +111,12 @@ impl Screen for Chat {
         ScreenId::Chat
     }
 
+    fn flags(&self) -> ScreenFlags {
+if self.is_in_action { ScreenFlags::SHOWS_CHAT | ScreenFlags::UNDIMMED } else { ScreenFlags::SHOWS_CHAT }
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
-        let channel = self.tabs.page();
+        let ChatChannel { channel, keyboard_title, .. } = self.tabs.page();
         if let Some(keyboard) = &mut self.keyboard {
             let typed = keyboard.update(&context.input, &context.typed, &mut context.sound);
             self.keyboard.take_if(|_| typed.is_some());
@@ -116,15 +130,14 @@ impl Screen for Chat {
         self.tabs.update(&context.input, &mut context.sound);
         self.grid.update(&context.input, self.key_count(), &mut context.sound);
         if context.confirms() {
-            let message = match self.grid.cursor.checked_sub(self.signals.len()) {
-                None => ClientMessage::Command(Command::Ping(self.signals[self.grid.cursor])),
+            let message = match self.grid.cursor.checked_sub(self.pings.len()) {
+                None => ClientMessage::Command(Command::Ping(self.pings[self.grid.cursor])),
                 Some(phrase) => ClientMessage::Chat(channel, self.phrase(phrase).into()),
             };
             return self.send(&message, context);
         }
         if context.input.pressed(Button::X) {
-            let title = ["To everyone", "To your team", "To the Tower"][channel as usize];
-            self.keyboard = Some(Keyboard::for_text(title, "", MAX_CHAT_CHARS));
+            self.keyboard = Some(Keyboard::for_text(keyboard_title, "", MAX_CHAT_CHARS));
         } else if context.input.pressed(Button::Y) {
             return Transition::open(MuteList::new(context));
         }
@@ -138,7 +151,7 @@ impl Screen for Chat {
         self.tabs.draw(ui);
         let keys = self.key_area();
         // In a run the log is short, so that the hero stays in view.
-        let log = Rect::centred(50, 596, if context.session.is_in_action() { 108 } else { keys.y - 56 });
+        let log = Rect::centred(50, 596, if self.is_in_action { 108 } else { keys.y - 56 });
         ui.border(log, "ui.inset");
         Self::draw_log(ui, log.inset(10), context);
         for (index, column, row) in self.grid.visible_cells(self.key_count(), self.key_count()) {
@@ -146,19 +159,19 @@ impl Screen for Chat {
                 Rect::new(keys.x + column * KEY_SIZE.0, keys.y + row * KEY_SIZE.1, KEY_SIZE.0, KEY_SIZE.1).inset(2);
             let (art, colour) = if index == self.grid.cursor { ("ui.focus", WHITE) } else { ("ui.inset", SILVER) };
             ui.border(key, art);
-            if let Some(&signal) = self.signals.get(index) {
-                ui.frame(key.x + 4, key.y + 2, ui.atlas.sprite(ping_art(signal)).nth(0), 2);
-                ui.text(key.x + 36, key.y + 12, TextStyle::new(colour), signal.text());
+            if let Some(&ping) = self.pings.get(index) {
+                ui.frame(key.x + 4, key.y + 2, ui.atlas.sprite(ping_art(ping)).nth(0), 2);
+                ui.text(key.x + 36, key.y + 12, TextStyle::new(colour), ping.text());
             } else {
                 ui.text(
                     key.centre_x(),
                     key.y + 12,
                     TextStyle::new(colour).centred(),
-                    self.phrase(index - self.signals.len()),
+                    self.phrase(index - self.pings.len()),
                 );
             }
         }
-        let verb = if self.grid.cursor < self.signals.len() { "Ping" } else { "Say" };
+        let verb = if self.grid.cursor < self.pings.len() { "Ping" } else { "Say" };
         button_hints::draw_bar(ui, &[(Button::A, verb), (Button::X, "Type"), (Button::Y, "Mute"), (Button::B, "Back")]);
     }
 

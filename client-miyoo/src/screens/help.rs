@@ -5,6 +5,8 @@ use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Session;
 use crate::ui::{Painter, Tabs, TextStyle, button_hints};
+use crate::modes::mode::HelpPage;
+use crate::modes::registry::{MODES, active_mode};
 
 const BUTTONS: [(Button, &str); 11] = [
     (Button::Up, "Move"),
@@ -20,113 +22,73 @@ const BUTTONS: [(Button, &str); 11] = [
     (Button::Start, "Menu"),
 ];
 
-const RULES: [(&str, &str); 5] = [
-    ("icon.chest", "Chests hold gear, Crux and Aether. None of it is yours until you are out."),
-    (
-        "icon.exit",
-        "Exits are rings of stones, far from where you land. Extracting takes a moment, and a blow stops it.",
-    ),
-    ("icon.attack", "The floor turns red before an enemy strikes. Step out, or dodge through."),
-    ("icon.skull", "Die, or let the clock run out, and you lose your gear, your loot and part of your purse."),
-    ("icon.star", "Your level and your stash are always safe, and the starter kit is free."),
-];
+const RULES: HelpPage = HelpPage {
+    label: "Runs",
+    rules: [
+        ("icon.chest", "Chests hold gear, Crux and Aether. None of it is yours until you are out."),
+        (
+            "icon.exit",
+            "Exits are rings of stones, far from where you land. Extracting takes a moment, and a blow stops it.",
+        ),
+        ("icon.attack", "The floor turns red before an enemy strikes. Step out, or dodge through."),
+        ("icon.skull", "Die, or let the clock run out, and you lose your gear, your loot and part of your purse."),
+        ("icon.star", "Your level and your stash are always safe, and the starter kit is free."),
+    ],
+};
 
-const FEATURES: [(&str, &str); 5] = [
-    ("icon.boss", "A boss guards the best chest, in a far corner. In Stable portals it also holds an Aether Core."),
-    ("icon.vault", "Another corner is a locked vault. Its key lies under an elite: a foe in a glowing ring."),
-    ("icon.shrine", "A shrine heals you, or makes you stronger until the run ends. Each hero can pray once."),
-    ("icon.compactor", "A Dungeon Compactor pays more than the town's. Its Crux must still be carried out."),
-    ("icon.burn", "A dodge puts out fire, and a potion cures poison. The Chronicler explains every stat."),
-];
+const FEATURES: HelpPage = HelpPage {
+    label: "Finds",
+    rules: [
+        ("icon.boss", "A boss guards the best chest, in a far corner. In Stable portals it also holds an Aether Core."),
+        ("icon.vault", "Another corner is a locked vault. Its key lies under an elite: a foe in a glowing ring."),
+        ("icon.shrine", "A shrine heals you, or makes you stronger until the run ends. Each hero can pray once."),
+        ("icon.compactor", "A Dungeon Compactor pays more than the town's. Its Crux must still be carried out."),
+        ("icon.burn", "A dodge puts out fire, and a potion cures poison. The Chronicler explains every stat."),
+    ],
+};
 
-const PARTY: [(&str, &str); 5] = [
-    ("icon.party", "A party of up to four takes portals together. Each member agrees, and pays, for themselves."),
-    ("mark.downed", "In PvE you are downed before you die, once a run. A teammate can help you up."),
-    ("icon.rescue", "Search a fallen teammate in PvE and extract, and what you carried goes back to them."),
-    (
-        "icon.swords",
-        "In PvPvE a solid green diamond is a teammate, and a hollow red one a rival. Any corpse is anyone's.",
-    ),
-    ("icon.link", "If your connection drops, your hero stands guard for a minute while the game brings you back."),
-];
+const PARTY: HelpPage = HelpPage {
+    label: "Party",
+    rules: [
+        ("icon.party", "A party of up to four takes portals together. Each member agrees, and pays, for themselves."),
+        ("mark.downed", "In PvE you are downed before you die, once a run. A teammate can help you up."),
+        ("icon.rescue", "Search a fallen teammate in PvE and extract, and what you carried goes back to them."),
+        (
+            "icon.swords",
+            "In PvPvE a solid green diamond is a teammate, and a hollow red one a rival. Any corpse is anyone's.",
+        ),
+        ("icon.link", "If your connection drops, your hero stands guard for a minute while the game brings you back."),
+    ],
+};
 
-const TOWN: [(&str, &str); 5] = [
-    ("icon.bag", "The stash is west of the portal. What you leave in it is safe, and what you wear is not."),
-    ("icon.potion", "The Trader sells potions and plain gear, and keeps the bank, which no death touches."),
-    ("icon.compactor", "The Scrapper turns spare gear into Crux and Aether. Lock what you mean to keep."),
-    ("icon.anvil", "The Smith fills an item's augment slots, for Aether. The roll is luck."),
-    ("icon.scroll", "The Reeve pays for bounties. Not sure what is next? Ask the Portal Keeper."),
-];
-
-const TOWER: [(&str, &str); 5] = [
-    (
-        "icon.paw",
-        "Your three animals attack as one. The one with the flag leads, and its weapon decides critical hits.",
-    ),
-    ("icon.defence", "A foe's orange bar fills as it winds up. Guard just before it is full, and little gets through."),
-    ("icon.heart", "Wounds carry over until a safe floor. Buy orbs between fights, and a staff to raise the fallen."),
-    ("icon.boss", "Every tenth floor has a boss with a trick. The shop says what to bring, and the banner what to do."),
-    (
-        "icon.token",
-        "A wipe costs floors and a rest, never gear. Tokens train animals. Cages and crates hold rarer ones.",
-    ),
-];
-
-const ARENA: [(&str, &str); 5] = [
-    ("icon.flag", "Race: the first through the exit wins. In every game your kit is lent, and nothing is lost."),
-    ("icon.skull", "Last Alive: arm yourself in the truce, stay inside the closing dark, and outlive the rest."),
-    ("icon.crux", "Score Attack: hold the most Crux at the bell. A fall spills a third of yours."),
-    ("icon.boss", "Co-op: follow the flag to the lair, and slay its boss as one team."),
-    ("icon.treasure", "The Delve: fetch the crown from the deepest level before the roof falls. No clock says when."),
-];
-
-const CANDY: [(&str, &str); 5] = [
-    ("icon.tent", "Candy Cannon: the highest score at the bell wins. A good place pays a little Crux."),
-    ("candy.sweet0", "A sweet that fits your pattern scores 10, and a whole pattern 100 more."),
-    ("icon.wait", "Pink marks show where candy will land. It blocks the way for good, and traps whoever it hits."),
-    ("icon.swords", "Charge a smack, and it throws the next rival you touch three cells. Two at once clash."),
-    ("icon.drop", "Every second pattern earns a Cleanser. It frees you, and eats through candy for five steps."),
-];
+const TOWN: HelpPage = HelpPage {
+    label: "Town",
+    rules: [
+        ("icon.bag", "The stash is west of the portal. What you leave in it is safe, and what you wear is not."),
+        ("icon.potion", "The Trader sells potions and plain gear, and keeps the bank, which no death touches."),
+        ("icon.compactor", "The Scrapper turns spare gear into Crux and Aether. Lock what you mean to keep."),
+        ("icon.anvil", "The Smith fills an item's augment slots, for Aether. The roll is luck."),
+        ("icon.scroll", "The Reeve pays for bounties. Not sure what is next? Ask the Portal Keeper."),
+    ],
+};
 
 #[derive(Clone, Copy)]
 enum Page {
     Buttons,
-    Rules,
-    Features,
-    Party,
-    Town,
-    Tower,
-    Arena,
-    Candy,
+    Rules(&'static HelpPage),
 }
-
-const PAGES: &[(Page, &str)] = &[
-    (Page::Buttons, "Keys"),
-    (Page::Rules, "Runs"),
-    (Page::Features, "Finds"),
-    (Page::Party, "Party"),
-    (Page::Town, "Town"),
-    (Page::Tower, "Tower"),
-    (Page::Arena, "Arena"),
-    (Page::Candy, "Candy"),
-];
 
 pub(super) struct Help(Tabs<Page>);
 
 impl Help {
+    /// Opens on the page of the mode being played, or else on the buttons.
     pub fn new(session: &Session) -> Self {
-        Self(Tabs::new(
-            PAGES,
-            if session.in_tower() {
-                Page::Tower
-            } else if session.candy().is_some() {
-                Page::Candy
-            } else if session.in_arena() {
-                Page::Arena
-            } else {
-                Page::Buttons
-            } as usize,
-        ))
+        let rules = [&RULES, &FEATURES, &PARTY, &TOWN].into_iter().chain(MODES.iter().map(|mode| mode.help_page()));
+        let mut pages = vec![(Page::Buttons, "Keys")];
+        pages.extend(rules.map(|page| (Page::Rules(page), page.label)));
+        let wanted = active_mode(session).map(|mode| mode.help_page().label);
+        let selected = pages.iter().position(|&(_, label)| Some(label) == wanted).unwrap_or(0);
+        Self(Tabs::new(&pages, selected))
     }
 }
 
@@ -156,20 +118,14 @@ impl Screen for Help {
                     ui.text(inside.x + 100, y, TextStyle::PLAIN, text);
                 }
             }
-            Page::Rules => draw_rules(ui, inside, RULES),
-            Page::Features => draw_rules(ui, inside, FEATURES),
-            Page::Party => draw_rules(ui, inside, PARTY),
-            Page::Tower => draw_rules(ui, inside, TOWER),
-            Page::Town => draw_rules(ui, inside, TOWN),
-            Page::Arena => draw_rules(ui, inside, ARENA),
-            Page::Candy => draw_rules(ui, inside, CANDY),
+            Page::Rules(page) => draw_rules(ui, inside, page),
         }
         button_hints::draw_bar(ui, &[(Button::B, "Back")]);
     }
 }
 
-fn draw_rules(ui: &mut Painter, inside: Rect, rules: [(&str, &str); 5]) {
-    for (y, (icon, text)) in (inside.y + 16..).step_by(72).zip(rules) {
+fn draw_rules(ui: &mut Painter, inside: Rect, page: &HelpPage) {
+    for (y, (icon, text)) in (inside.y + 16..).step_by(72).zip(page.rules) {
         ui.frame(inside.x + 6, y, ui.atlas.sprite(icon).nth(0), 4);
         ui.paragraph(Rect::new(inside.x + 58, y, inside.width - 58, 66), TextStyle::PLAIN, text);
     }

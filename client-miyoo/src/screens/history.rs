@@ -12,36 +12,23 @@ const VISIBLE_ROWS: usize = 7;
 #[derive(Default)]
 pub(crate) struct RunHistory(List);
 
-/// Returns the icon, label, colour and explanation for a fairness status.
-fn describe_fairness(status: FairnessStatus) -> (&'static str, &'static str, Colour, &'static str) {
+/// How a fairness status is shown.
+struct FairnessLabel {
+icon: &'static str,
+name: &'static str,
+colour: Colour,
+explanation: &'static str,
+}
+
+fn describe_fairness(status: FairnessStatus) -> FairnessLabel {
     match status {
         FairnessStatus::Waiting => {
-            ("icon.wait", "Sealed", ASH, "The server's secret is checked once everyone has left the match.")
+            FairnessLabel { icon: "icon.wait", name: "Sealed", colour: ASH, explanation: "The server's secret is checked once everyone has left the match." }
         }
-        FairnessStatus::Fair => (
-            "icon.fair",
-            "Fair draw",
-            LIME,
-            "The server kept to its secret, and this device's own chance went into the seed.",
-        ),
-        FairnessStatus::Aborted => (
-            "icon.exit",
-            "Called off",
-            FLAME,
-            "It was not played to its end. Be wary of a server that does this often.",
-        ),
-        FairnessStatus::LeftOut => (
-            "icon.link",
-            "Left out",
-            FLAME,
-            "The seed was drawn without this device, which may have answered too late.",
-        ),
-        FairnessStatus::Broken => (
-            "icon.unfair",
-            "False secret",
-            CORAL,
-            "The server revealed another secret than it pledged. It may have chosen the seed.",
-        ),
+        FairnessStatus::Fair => FairnessLabel { icon: "icon.fair", name: "Fair draw", colour: LIME, explanation: "The server kept to its secret, and this device's own chance went into the seed." },
+        FairnessStatus::Aborted => FairnessLabel { icon: "icon.exit", name: "Called off", colour: FLAME, explanation: "It was not played to its end. Be wary of a server that does this often." },
+        FairnessStatus::LeftOut => FairnessLabel { icon: "icon.link", name: "Left out", colour: FLAME, explanation: "The seed was drawn without this device, which may have answered too late." },
+        FairnessStatus::Broken => FairnessLabel { icon: "icon.unfair", name: "False secret", colour: CORAL, explanation: "The server revealed another secret than it pledged. It may have chosen the seed." },
     }
 }
 
@@ -50,8 +37,8 @@ pub(crate) fn draw_last_fairness(ui: &mut Painter, context: &Context) {
     if let Some(entry) =
         context.saves.history.entries().first().filter(|it| Some(it.server) == context.session.server_key)
     {
-        let (icon, word, colour, _) = describe_fairness(entry.fairness);
-        ui.icon_text(WIDTH - 10, button_hints::BAR.y + 8, icon, TextStyle::new(colour).right(), word);
+        let FairnessLabel { icon, name, colour, .. } = describe_fairness(entry.fairness);
+        ui.icon_text(WIDTH - 10, button_hints::BAR.y + 8, icon, TextStyle::new(colour).right(), name);
     }
 }
 
@@ -71,9 +58,9 @@ impl Screen for RunHistory {
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Run history");
         let area = Rect { width: inside.width - 4, ..inside.below(34) };
         for (index, entry) in self.0.visible(entries, VISIBLE_ROWS) {
-            let (rest, (icon, word, colour, _)) =
+            let (rest, FairnessLabel { icon, name, colour, .. }) =
                 (self.0.draw_text_row(ui, area, index, &entry.title), describe_fairness(entry.fairness));
-            ui.icon_text(rest.right(), rest.y, icon, TextStyle::new(colour).right(), word);
+            ui.icon_text(rest.right(), rest.y, icon, TextStyle::new(colour).right(), name);
         }
         self.0.draw_scroll_bar(ui, area, entries.len(), VISIBLE_ROWS, ROW_HEIGHT);
         let about = area.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 12);
@@ -82,7 +69,7 @@ impl Screen for RunHistory {
                 ui.paragraph(
                     Rect { height: 2 * LINE_HEIGHT, ..about },
                     TextStyle::new(SILVER).centred(),
-                    describe_fairness(entry.fairness).3,
+                    describe_fairness(entry.fairness).explanation,
                 );
                 let seed = entry.seed.as_deref().and_then(|seed| seed.get(..16)).unwrap_or("unknown");
                 ui.text(

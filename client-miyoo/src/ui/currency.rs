@@ -33,10 +33,11 @@ impl Display for ShortAmount {
 /// Draws amounts side by side and returns the right edge of the last.
 pub fn draw_row(ui: &mut Painter, x: i32, y: i32, amounts: impl IntoIterator<Item = (Currency, u64)>) -> i32 {
     const GAP: i32 = 14;
-    let next = |x, (currency, amount)| {
-        ui.icon_text(x, y, icon(currency), TextStyle::new(colour(currency)), ShortAmount(amount)).right() + GAP
-    };
-    amounts.into_iter().fold(x, next) - GAP
+    let mut next_x = x;
+    for (currency, amount) in amounts {
+        next_x = ui.icon_text(next_x, y, icon(currency), TextStyle::new(colour(currency)), ShortAmount(amount)).right() + GAP;
+    }
+    next_x - GAP
 }
 
 /// Returns a character's spendable balances. Cores are included only if it has any.
@@ -47,9 +48,10 @@ pub fn balances(profile: &Profile) -> impl Iterator<Item = (Currency, u64)> + us
 
 /// Draws a character's balances in the top left corner of the screen.
 pub fn draw_balances(ui: &mut Painter, profile: &Profile) {
-    let background = ui.draw_list.ui_commands.len();
     ui.border(Rect::new(8, 8, 0, 34), "ui.inset");
-    ui.draw_list.ui_commands[background].0.width = draw_row(ui, 20, 18, balances(profile)) + 4;
+    let background = ui.last_command();
+    let right = draw_row(ui, 20, 18, balances(profile));
+    ui.rect_mut(background).width = right + 4;
 }
 
 #[cfg(test)]

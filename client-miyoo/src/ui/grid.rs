@@ -2,6 +2,7 @@
 
 use crate::audio::{AudioQueue, Sound};
 use crate::input::state::InputState;
+use super::wrap_index;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
@@ -19,11 +20,10 @@ impl Grid {
     /// Moves the cursor among `length` cells, wrapping at the edges.
     pub fn update(&mut self, input: &InputState, length: usize, sound: &mut AudioQueue) {
         let ((dx, dy), length) = (input.nav(), length.max(1));
-        let wrap = |at: usize, delta: i32, count: usize| (at as i32 + delta).rem_euclid(count as i32) as usize;
         let before = self.cursor.min(length - 1);
-        let row = wrap(before / self.columns, dy, length.div_ceil(self.columns));
+        let row = wrap_index(before / self.columns, dy, length.div_ceil(self.columns));
         let in_row = self.columns.min(length - row * self.columns);
-        self.cursor = row * self.columns + wrap((before % self.columns).min(in_row - 1), dx, in_row);
+        self.cursor = row * self.columns + wrap_index((before % self.columns).min(in_row - 1), dx, in_row);
         if self.cursor != before {
             sound.play(Sound::MenuMove);
         }

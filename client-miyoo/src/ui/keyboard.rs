@@ -268,6 +268,6 @@ impl Keyboard {
     }
 }
 
-fn key_sound(has_effect: bool) -> &'static str {
-    if has_effect { "key" } else { "menu_deny" }
+fn key_sound(has_effect: bool) -> Sound {
+    if has_effect { Sound::Key } else { Sound::MenuDeny }
 }

@@ -25,7 +25,7 @@ impl List {
 
     /// Moves the cursor among `length` rows, wrapping at the ends.
     pub fn update(&mut self, input: &InputState, length: usize, sound: &mut AudioQueue) {
-        let moved = (self.cursor as i32 + input.nav().1).rem_euclid(length.max(1) as i32) as usize;
+        let moved = wrap_index(self.cursor, input.nav().1, length);
         if std::mem::replace(&mut self.cursor, moved) != moved {
             sound.play(Sound::MenuMove);
         }
@@ -76,4 +76,9 @@ impl List {
         let label = ui.text(row.x + 30, row.y + 10, style, label);
         Rect { x: label.right(), width: row.right() - 14 - label.right(), ..label }
     }
+}
+
+/// Returns `index` moved by `delta` among `count` entries, wrapping at the ends.
+pub fn wrap_index(index: usize, delta: i32, count: usize) -> usize {
+    (index as i32 + delta).rem_euclid(count.max(1) as i32) as usize
 }

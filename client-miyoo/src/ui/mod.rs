@@ -20,7 +20,7 @@ pub use self::dialog::Dialog;
 pub use self::grid::Grid;
 pub use self::item_grid::ItemGrid;
 pub use self::keyboard::{Keyboard, KeyboardResult};
-pub use self::list::{List, ROW_HEIGHT};
+pub use self::list::{List, ROW_HEIGHT, wrap_index};
 pub use self::painter::{LINE_HEIGHT, MinSec, PADDING, Painter, TextStyle};
 pub use self::spinner::Spinner;
 pub use self::tabs::Tabs;

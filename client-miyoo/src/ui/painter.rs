@@ -22,16 +22,32 @@ const SCALE: i32 = 2;
 pub struct TextStyle {
     colour: Colour,
     scale: i32,
-    /// The horizontal alignment, as half-widths of the text that lie left of its position: 0 is left, 1 centre, 2
-    /// right.
-    align: i32,
+    align: Align,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
+impl Align {
+    /// Returns how much of something `width` wide lies to the left of its position.
+    fn offset(self, width: i32) -> i32 {
+        match self {
+            Self::Left => 0,
+            Self::Centre => width / 2,
+            Self::Right => width,
+        }
+    }
 }
 
 impl TextStyle {
     pub const PLAIN: Self = Self::new(WHITE);
 
     pub const fn new(colour: Colour) -> Self {
-        Self { colour, scale: SCALE, align: 0 }
+        Self { colour, scale: SCALE, align: Align::Left }
     }
 
     pub const fn large(self) -> Self {
@@ -39,11 +55,11 @@ impl TextStyle {
     }
 
     pub const fn centred(self) -> Self {
-        Self { align: 1, ..self }
+        Self { align: Align::Centre, ..self }
     }
 
     pub const fn right(self) -> Self {
-        Self { align: 2, ..self }
+        Self { align: Align::Right, ..self }
     }
 }
 
@@ -55,6 +71,10 @@ impl Display for MinSec {
         write!(formatter, "{}:{:02}", self.0 / 60, self.0 % 60)
     }
 }
+
+/// Identifies a command that has been added in this frame.
+#[derive(Clone, Copy)]
+pub struct CommandId(usize);
 
 /// Adds one frame's UI commands to a draw list.
 pub struct Painter<'a> {
@@ -70,6 +90,16 @@ pub struct Painter<'a> {
 impl Painter<'_> {
     pub fn push(&mut self, rect: Rect, command: UiCommand) {
         self.draw_list.ui_commands.push((rect, command));
+    }
+
+    /// Returns the command that was added last.
+    pub fn last_command(&self) -> CommandId {
+        CommandId(self.draw_list.ui_commands.len() - 1)
+    }
+
+    /// Returns an earlier command's bounds, so that a background can be sized to what has been drawn over it.
+    pub fn rect_mut(&mut self, command: CommandId) -> &mut Rect {
+        &mut self.draw_list.ui_commands[command.0].0
     }
 
     pub fn fill(&mut self, rect: Rect, colour: Colour) {
@@ -181,7 +211,7 @@ impl Painter<'_> {
     /// Draws an icon followed by a line of text, and returns their combined bounds.
     pub fn icon_text(&mut self, x: i32, y: i32, icon: &str, style: TextStyle, text: impl Display) -> Rect {
         const ICON_WIDTH: i32 = 24;
-        let text = self.text(x + ICON_WIDTH - ICON_WIDTH * style.align / 2, y, style, text);
+        let text = self.text(x + ICON_WIDTH - style.align.offset(ICON_WIDTH), y, style, text);
         self.picture(text.x - ICON_WIDTH, y - 2, icon);
         Rect { x: text.x - ICON_WIDTH, width: text.width + ICON_WIDTH, ..text }
     }
@@ -192,7 +222,7 @@ impl Painter<'_> {
         let mut y = rect.y;
         while start < end && y + GLYPH_HEIGHT * SCALE <= rect.bottom() {
             let (line, next) = self.first_line(self.draw_list.text(&(start..end)), rect.width);
-            self.push_text(rect.x + rect.width * style.align / 2, y, style, start..start + line.end);
+            self.push_text(rect.x + style.align.offset(rect.width), y, style, start..start + line.end);
             (start, y) = (start + next, y + LINE_HEIGHT);
         }
         y
@@ -220,7 +250,7 @@ impl Painter<'_> {
     fn push_text(&mut self, x: i32, y: i32, TextStyle { colour, scale, align }: TextStyle, text: Range<usize>) -> Rect {
         let width = self.atlas.text_width(self.draw_list.text(&text)) * scale;
         // The drop shadow adds one row to the font's height.
-        let rect = Rect::new((x - width * align / 2) & !1, y & !1, width, (GLYPH_HEIGHT + 1) * scale);
+        let rect = Rect::new((x - align.offset(width)) & !1, y & !1, width, (GLYPH_HEIGHT + 1) * scale);
         self.push(rect, UiCommand::Text { text, colour, scale });
         rect
     }

@@ -1,7 +1,7 @@
 //! A tab bar, switched with the shoulder buttons.
 
 use super::colour::{ASH, GOLD};
-use super::{Painter, TextStyle, button_hints};
+use super::{Painter, TextStyle, button_hints, wrap_index};
 use crate::audio::{AudioQueue, Sound};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
@@ -10,14 +10,15 @@ use crate::input::state::InputState;
 const TAB_BAR: Rect = Rect::centred(6, 624, 38);
 const SHOULDER_HINT_WIDTH: i32 = 44;
 
-pub struct Tabs<T: 'static> {
-    pages: &'static [(T, &'static str)],
+pub struct Tabs<T> {
+    /// Each page and its label.
+    pages: Vec<(T, &'static str)>,
     selected: usize,
 }
 
 impl<T: Copy> Tabs<T> {
-    pub const fn new(pages: &'static [(T, &'static str)], selected: usize) -> Self {
-        Self { pages, selected }
+    pub fn new(pages: &[(T, &'static str)], selected: usize) -> Self {
+        Self { pages: pages.to_vec(), selected }
     }
 
     pub fn page(&self) -> T {
@@ -39,7 +40,7 @@ pub fn cycle(input: &InputState, selected: usize, count: usize, sound: &mut Audi
     if delta != 0 {
         sound.play(Sound::MenuTab);
     }
-    (selected as i32 + delta).rem_euclid(count.max(1) as i32) as usize
+    wrap_index(selected, delta, count)
 }
 
 /// Draws the tab bar along the top of the screen.

@@ -2,13 +2,15 @@
 
 use protocol::{ArenaOrder, ClientMessage};
 
-use super::RunHistory;
+use super::state::MAX_PLAYERS;
+use crate::screens::history::RunHistory;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{ASH, CREAM, GOLD, LIME, SKY};
 use crate::ui::{List, Painter, ROW_HEIGHT, TextStyle, button_hints};
+use crate::timer::RepeatTimer;
 
 const VISIBLE_ROWS: usize = 6;
 const POLL_INTERVAL_MS: u32 = 1500;
@@ -19,12 +21,12 @@ pub(crate) struct LobbyBrowser {
     list: List,
     /// The host of the selected lobby, which keeps the cursor on it as lobbies come and go.
     selected_host: Option<String>,
-    next_poll_ms: u32,
+    poll_timer: RepeatTimer<POLL_INTERVAL_MS>,
 }
 
 impl LobbyBrowser {
     pub fn new(greeting: &str) -> Self {
-        Self { greeting: greeting.into(), list: List::default(), selected_host: None, next_poll_ms: 0 }
+        Self { greeting: greeting.into(), list: List::default(), selected_host: None, poll_timer: RepeatTimer::default() }
     }
 }
 
@@ -34,14 +36,13 @@ impl Screen for LobbyBrowser {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        self.next_poll_ms = self.next_poll_ms.checked_sub(context.elapsed_ms).unwrap_or_else(|| {
+        if self.poll_timer.advance(context.elapsed_ms) {
             context.session.send(&ClientMessage::Arena(ArenaOrder::Browse));
-            POLL_INTERVAL_MS
-        });
+}
         let lobbies = context.session.arena_lobbies();
         self.list.cursor = lobbies
             .iter()
-            .position(|tent| Some(&tent.host) == self.selected_host.as_ref())
+            .position(|lobby| Some(&lobby.host) == self.selected_host.as_ref())
             .map_or(0, |place| place + 1);
         self.list.update(&context.input, lobbies.len() + 1, &mut context.sound);
         self.list.scroll(VISIBLE_ROWS);
@@ -68,7 +69,7 @@ impl Screen for LobbyBrowser {
         ui.paragraph(text_area.below(30), TextStyle::new(CREAM), &self.greeting);
         let area = Rect { width: inside.width - 4, ..inside.below(tent.height + 14) };
         for index in (0..=lobbies.len()).filter(|&index| self.list.is_visible(index, VISIBLE_ROWS)) {
-            let Some(tent) = index.checked_sub(1).map(|place| &lobbies[place]) else {
+            let Some(lobby) = index.checked_sub(1).map(|place| &lobbies[place]) else {
                 self.list.draw_text_row(
                     ui,
                     area,
@@ -77,15 +78,15 @@ impl Screen for LobbyBrowser {
                 );
                 continue;
             };
-            let rest = self.list.draw_text_row(ui, area, index, &tent.host);
-            ui.text(area.x + 196, rest.y, TextStyle::new(SKY), &tent.game);
-            let (icon, colour) = if tent.is_playing { ("icon.swords", ASH) } else { ("icon.party", LIME) };
+            let rest = self.list.draw_text_row(ui, area, index, &lobby.host);
+            ui.text(area.x + 196, rest.y, TextStyle::new(SKY), &lobby.game);
+            let (icon, colour) = if lobby.is_playing { ("icon.swords", ASH) } else { ("icon.party", LIME) };
             ui.icon_text(
                 rest.right(),
                 rest.y,
                 icon,
                 TextStyle::new(colour).right(),
-                format_args!("{} / 8", tent.player_count),
+                format_args!("{} / {MAX_PLAYERS}", lobby.player_count),
             );
         }
         self.list.draw_scroll_bar(ui, area, lobbies.len() + 1, VISIBLE_ROWS, ROW_HEIGHT);

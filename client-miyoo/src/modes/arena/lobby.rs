@@ -5,10 +5,11 @@ use protocol::{ArenaLobby, ArenaOrder, ClientMessage};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Session;
-use crate::screens::chat::Chat;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen, backdrop};
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, SILVER, WHITE};
 use crate::ui::{List, Painter, ROW_HEIGHT, TextStyle, button_hints};
+use crate::audio::Sound;
+use super::state::MAX_PLAYERS;
 
 const DESCRIPTION_PANEL: Rect = Rect::new(2, 2, 636, 160);
 const SETTINGS_PANEL: Rect = Rect::new(2, 164, 406, 280);
@@ -17,7 +18,7 @@ const PLAYER_ROW_HEIGHT: i32 = 31;
 
 /// The lobby screen. Only the host has a cursor, which moves through the settings and then the guests.
 #[derive(Default)]
-pub struct LobbyScreen(List);
+pub(crate) struct LobbyScreen(List);
 
 fn is_lobby_host(lobby: &ArenaLobby, session: &Session) -> bool {
     lobby.members.first().map(|(host, _)| host.id) == session.character()
@@ -28,6 +29,10 @@ impl Screen for LobbyScreen {
         ScreenId::Lobby
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::ACCEPTS_PARTY_CALLS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         let Context { input, session, sound, .. } = context;
         let Some(lobby) = &session.social.lobby else { return Transition::Stay };
@@ -36,18 +41,18 @@ impl Screen for LobbyScreen {
             self.0.update(input, lobby.settings.len() + lobby.members.len() - 1, sound);
         }
         let guest = self.0.cursor.checked_sub(lobby.settings.len()).and_then(|guest| lobby.members.get(guest + 1));
-        let (order, sound_name) = match guest {
-            _ if input.cancels() => (ArenaOrder::Leave, "menu_cancel"),
-            _ if input.pressed(Button::R2) && !session.is_offline() => return Chat::open(context),
+        let (order, order_sound) = match guest {
+            _ if input.cancels() => (ArenaOrder::Leave, Sound::MenuCancel),
+            _ if input.pressed(Button::R2) && !session.is_offline() => return Transition::OpenChat,
             _ if !is_host => return Transition::Stay,
-            _ if input.confirms() => (ArenaOrder::Start, "menu_confirm"),
-            Some((guest, _)) if input.pressed(Button::Y) => (ArenaOrder::Kick(guest.name.clone()), "menu_cancel"),
-            None if delta != 0 => (ArenaOrder::CycleSetting(self.0.cursor as u8, delta > 0), "menu_tab"),
+            _ if input.confirms() => (ArenaOrder::Start, Sound::MenuConfirm),
+            Some((guest, _)) if input.pressed(Button::Y) => (ArenaOrder::Kick(guest.name.clone()), Sound::MenuCancel),
+            None if delta != 0 => (ArenaOrder::CycleSetting(self.0.cursor as u8, delta > 0), Sound::MenuTab),
             _ => return Transition::Stay,
         };
-        sound.play(sound_name);
+        sound.play(order_sound);
         if order == ArenaOrder::Leave && session.outage.is_some() {
-            context.disconnect();
+            context.session.quit();
         } else {
             session.send(&ClientMessage::Arena(order));
         }
@@ -92,7 +97,7 @@ impl Screen for LobbyScreen {
         );
 
         let inside = ui.panel(PLAYERS_PANEL);
-        let mut rows = (0..8).map(|row| Rect {
+        let mut rows = (0..MAX_PLAYERS as i32).map(|row| Rect {
             y: (inside.y + row * PLAYER_ROW_HEIGHT) & !1,
             height: PLAYER_ROW_HEIGHT + 1,
             ..inside
@@ -110,8 +115,7 @@ impl Screen for LobbyScreen {
             };
             ui.icon_text(row.x + 6, row.y + 8, icon, TextStyle::new(if *is_here { WHITE } else { ASH }), &member.name);
         }
-        rows.take(lobby.bots.into())
-            .for_each(|row| _ = ui.icon_text(row.x + 6, row.y + 8, "icon.bot", TextStyle::new(SILVER), "Bot"));
+        for row in rows.take(lobby.bots.into()) { ui.icon_text(row.x + 6, row.y + 8, "icon.bot", TextStyle::new(SILVER), "Bot"); }
 
         let [start, change, kick] = match (is_host, list.cursor < lobby.settings.len()) {
             (false, _) => [""; 3],
@@ -124,4 +128,16 @@ impl Screen for LobbyScreen {
             &[(Button::A, start), (Button::Left, change), (Button::Y, kick), (Button::R2, chat), (Button::B, "Leave")],
         );
     }
+}
+
+impl BaseScreen for LobbyScreen {
+fn draw_world(&self, ui: &mut Painter, context: &Context) {
+backdrop::draw_zone(ui, context);
+}
+
+fn play_music(&self, context: &mut Context) {
+context.play_zone_music();
+}
+
+fn must_stay_awake(&self, session: &Session) -> bool { !session.is_offline() }
 }

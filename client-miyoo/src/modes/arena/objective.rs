@@ -2,7 +2,7 @@
 
 use protocol::{ContestStatus, RunStatus, TILE, WinCondition};
 
-use super::hud::seconds_until;
+use crate::modes::dungeon::seconds_until;
 use crate::gfx::draw_list::Rect;
 use crate::screens::Context;
 use crate::ui::colour::{CORAL, CREAM, GOLD};
@@ -12,9 +12,9 @@ use crate::ui::{MinSec, Painter, TextStyle};
 pub(super) fn draw(ui: &mut Painter, top: i32, context: &Context, run: &RunStatus) -> i32 {
     let replica = context.session.replica();
     let Some((card, status)) = replica.loadout().contest.as_ref().zip(run.contest) else { return top };
-    let (ContestStatus { place: (place, teams), points: (points, best), .. }, background) =
-        (status, ui.draw_list.ui_commands.len());
+    let ContestStatus { place: (place, teams), points: (points, best), .. } = status;
     ui.dim(Rect::new(6, top - 4, 0, 48));
+    let background = ui.last_command();
     let here = context.world.body().position;
     let is_outside = status
         .goal
@@ -46,6 +46,6 @@ pub(super) fn draw(ui: &mut Painter, top: i32, context: &Context, run: &RunStatu
             ui.text(34, y, style, format_args!("Level {depth} of {}", card.levels))
         }
     };
-    ui.draw_list.ui_commands[background].0.width = objective.right().max(standing.right());
+    ui.rect_mut(background).width = objective.right().max(standing.right());
     top + 54
 }

@@ -2,22 +2,24 @@
 
 use protocol::RunReport;
 
-use super::draw_last_fairness;
-use crate::audio::{AudioQueue, Sound};
+use super::state::MAX_PLAYERS;
+use crate::screens::history::draw_last_fairness;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Phase;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen, backdrop};
 use crate::ui::colour::{ASH, CREAM, GOLD, SHADE, SILVER, WHITE};
 use crate::ui::{MinSec, Painter, TextStyle, button_hints, currency};
 
 const ROW_HEIGHT: i32 = 34;
 
-pub struct ArenaResultScreen;
+pub(crate) struct ArenaResultScreen;
 
 impl ArenaResultScreen {
-    pub fn new(podium: &protocol::Podium, sound: &mut AudioQueue) -> Self {
-        sound.play(if podium.is_won { Sound::Podium } else { Sound::Notice });
+    pub fn new(context: &mut Context) -> Self {
+let is_won = matches!(&context.session.phase, Phase::Result(RunReport { podium: Some(podium), .. }) if podium.is_won);
+context.sound.play(if is_won { Sound::Podium } else { Sound::Notice });
         Self
     }
 }
@@ -25,6 +27,10 @@ impl ArenaResultScreen {
 impl Screen for ArenaResultScreen {
     fn id(&self) -> ScreenId {
         ScreenId::Result
+    }
+
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -36,7 +42,7 @@ impl Screen for ArenaResultScreen {
         let Phase::Result(RunReport { podium: Some(podium), gained, seconds, .. }) = &context.session.phase else {
             return;
         };
-        let height = 32 + 112 + ROW_HEIGHT * podium.rows.len().min(8) as i32;
+        let height = 32 + 112 + ROW_HEIGHT * podium.rows.len().min(MAX_PLAYERS) as i32;
         let inside = ui.panel(Rect::centred(((button_hints::BAR.y - height) / 2) & !1, 596, height));
         let art = match podium.is_won {
             true => "result.won",
@@ -57,7 +63,7 @@ impl Screen for ArenaResultScreen {
 
         let (me, is_ranked) =
             (context.session.profile.as_ref().map(|it| &it.character.name), podium.rows.iter().any(|row| row.0 > 1));
-        for (y, (place, name, score)) in (inside.y + 112..).step_by(ROW_HEIGHT as usize).zip(podium.rows.iter().take(8))
+        for (y, (place, name, score)) in (inside.y + 112..).step_by(ROW_HEIGHT as usize).zip(podium.rows.iter().take(MAX_PLAYERS))
         {
             let (row, is_me) = (Rect { y, height: ROW_HEIGHT, ..inside }, Some(name) == me);
             if is_me {
@@ -78,4 +84,14 @@ impl Screen for ArenaResultScreen {
         );
         draw_last_fairness(ui, context);
     }
+}
+
+impl BaseScreen for ArenaResultScreen {
+fn draw_world(&self, ui: &mut Painter, context: &Context) {
+backdrop::draw_zone(ui, context);
+}
+
+fn play_music(&self, context: &mut Context) {
+context.sound.set_music(&[""; 0]);
+}
 }

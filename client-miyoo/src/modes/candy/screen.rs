@@ -4,9 +4,8 @@ use protocol::{CandyPlayerState, CandyView, Runner};
 
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
-use crate::modes::candy::view::{self, TICK_RATE};
-use crate::screens::chat::Chat;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::modes::candy::view::{self, CandyClient, TICK_RATE};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, INK, PINK, SHADE, SILVER, SKY, WHITE};
 use crate::ui::{LINE_HEIGHT, MinSec, Painter, TextStyle, button_hints};
 
@@ -16,24 +15,36 @@ const PATTERN: Rect = Rect::new(PANEL.x + 4, 66, 88, 88);
 const SCORES_Y: i32 = 158;
 const SCORE_ROW_HEIGHT: i32 = 36;
 
-pub struct CandyScreen;
+pub(crate) struct CandyScreen {
+    pub client: CandyClient,
+}
+
+impl CandyScreen {
+    pub(super) fn new(context: &Context) -> Self {
+        Self { client: CandyClient::new(context.atlas.clone()) }
+    }
+}
 
 impl Screen for CandyScreen {
     fn id(&self) -> ScreenId {
         ScreenId::Candy
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS | ScreenFlags::WAITS_TO_RESUME
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
-        context.candy.read_input(&context.input);
+        self.client.read_input(&context.input);
         if context.input.pressed(Button::R2) && !context.session.is_offline() {
-            return Chat::open(context);
+            return Transition::OpenChat;
         }
         Transition::Stay
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let Some((view, (runner, _))) = context.session.candy().zip(context.candy.runner()) else { return };
-        let (tick, (start, end)) = (context.candy.tick(view), view.card.span);
+        let Some((view, (runner, _))) = context.session.candy().zip(self.client.runner()) else { return };
+        let (tick, (start, end)) = (self.client.tick(view), view.card.span);
         ui.fill(PANEL, INK);
         let left = end.saturating_sub(tick.max(start)).div_ceil(TICK_RATE);
         ui.text(
@@ -82,6 +93,24 @@ impl Screen for CandyScreen {
     fn prompts_top(&self) -> Option<i32> {
         Some(button_hints::BAR.y)
     }
+
+    fn draw_overlay(&self, ui: &mut Painter, _: &Context) {
+self.client.draw_numbers(ui);
+}
+
+impl BaseScreen for CandyScreen {
+fn update_world(&mut self, context: &mut Context, elapsed_ms: u32) {
+self.client.update(elapsed_ms, &mut context.session, &context.saves.settings, &mut context.sound);
+}
+
+fn draw_world(&self, ui: &mut Painter, context: &Context) {
+if let Some(view) = context.session.candy() { self.client.draw(&mut ui.draw_list.world, view, &context.saves.settings); }
+}
+
+fn play_music(&self, context: &mut Context) {
+context.sound.set_music(context.session.candy().map(|view| &view.card.music).as_slice());
+}
+}
 }
 
 fn draw_pattern(ui: &mut Painter, view: &CandyView) {

@@ -10,6 +10,7 @@ use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{CREAM, SILVER};
 use crate::ui::item::{self, SLOT_PITCH, SLOTS_PANEL};
 use crate::ui::{Dialog, Grid, LINE_HEIGHT, Painter, TextStyle, button_hints};
+use crate::audio::Sound;
 
 const WORN_SLOTS: usize = Slot::ALL.len();
 const VISIBLE_ROWS: usize = 3;
@@ -18,9 +19,19 @@ const MENU_HINT: button_hints::Hint = (Button::Start, "Menu");
 /// The inventory screen. The grid's first row is the worn gear, and the rest is the bag.
 pub(super) struct Bag {
     grid: Grid,
-    /// The compactor's art and greeting, if the screen was opened at one.
-    compactor: Option<(String, String)>,
-    sell_confirmation: Option<(ItemId, Dialog)>,
+    /// The compactor at which the screen was opened, if any.
+    compactor: Option<Compactor>,
+    sell_confirmation: Option<SellConfirmation>,
+}
+
+struct Compactor {
+    art: String,
+    greeting: String,
+}
+
+struct SellConfirmation {
+    item: ItemId,
+    dialog: Dialog,
 }
 
 impl Bag {
@@ -32,25 +43,25 @@ impl Bag {
     }
 
     pub fn at_compactor(loadout: &Loadout, art: &str, greeting: &str) -> Self {
-        Self { compactor: Some((art.into(), greeting.into())), ..Self::new(loadout) }
+        Self { compactor: Some(Compactor { art: art.into(), greeting: greeting.into() }), ..Self::new(loadout) }
     }
 
     /// Returns the command that this input gives for the selected item, and its sound. A sale's own sound plays later,
     /// when it is paid.
-    fn command_from_input(&mut self, context: &Context) -> Option<(Command, &'static str)> {
+    fn command_from_input(&mut self, context: &Context) -> Option<(Command, Sound)> {
         let (item, input) = (item_in(self.grid.cursor, context.session.replica().loadout())?, &context.input);
         let (is_worn, wear) =
             (self.grid.cursor < WORN_SLOTS, if self.compactor.is_some() { Button::X } else { Button::A });
         if item.starter {
             None
         } else if input.pressed(wear) {
-            (!is_worn).then_some((Command::Wear(item.id), "equip"))
+            (!is_worn).then_some((Command::Wear(item.id), Sound::Equip))
         } else if input.pressed(Button::A) {
             self.sell_confirmation =
-                sell_dialog(item, is_worn).filter(|_| !item.locked).map(|dialog| (item.id, dialog));
-            self.sell_confirmation.is_none().then_some((Command::Sell(item.id), "drop"))
+                sell_dialog(item, is_worn).filter(|_| !item.locked).map(|dialog| SellConfirmation { item: item.id, dialog });
+            self.sell_confirmation.is_none().then_some((Command::Sell(item.id), Sound::Drop))
         } else {
-            input.pressed(Button::Y).then_some((Command::Drop(item.id), "drop"))
+            input.pressed(Button::Y).then_some((Command::Drop(item.id), Sound::Drop))
         }
     }
 }
@@ -72,7 +83,7 @@ impl Screen for Bag {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        if let Some((item, dialog)) = &mut self.sell_confirmation {
+        if let Some(SellConfirmation { item, dialog }) = &mut self.sell_confirmation {
             let answer = dialog.update(&context.input, &mut context.sound);
             if answer == Some(true) {
                 context.session.send(&ClientMessage::Command(Command::Sell(*item)));
@@ -92,7 +103,7 @@ impl Screen for Bag {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let loadout = context.session.replica().loadout();
         draw_header(ui, context, if self.compactor.is_some() { "Dungeon Compactor" } else { "Gear and loot" });
-        if let Some((_, dialog)) = &self.sell_confirmation {
+        if let Some(SellConfirmation { dialog, .. }) = &self.sell_confirmation {
             return dialog.draw(ui);
         }
         let inside = ui.panel(SLOTS_PANEL);
@@ -108,7 +119,7 @@ impl Screen for Bag {
         item::draw_card(ui, chosen, &loadout.worn, "Loot is yours once you extract.");
         let wear = if chosen.is_some() && self.grid.cursor >= WORN_SLOTS { "Wear" } else { "" };
         let if_own = |label| if chosen.is_some_and(|item| !item.starter) { label } else { "" };
-        let Some((art, greeting)) = &self.compactor else {
+        let Some(Compactor { art, greeting }) = &self.compactor else {
             item::draw_stats(ui, below, LINE_HEIGHT, &loadout.stats);
             return button_hints::draw_bar(
                 ui,
@@ -123,7 +134,7 @@ impl Screen for Bag {
             TextStyle::new(CREAM),
             greeting,
         );
-        chosen.into_iter().for_each(|item| draw_offer(ui, below.x, portrait_box.bottom() + 16, item));
+        if let Some(item) = chosen { draw_offer(ui, below.x, portrait_box.bottom() + 16, item); }
         button_hints::draw_bar(
             ui,
             &[
@@ -134,9 +145,5 @@ impl Screen for Bag {
                 MENU_HINT,
             ],
         );
-    }
-
-    fn has_dialog(&self) -> bool {
-        self.sell_confirmation.is_some()
     }
 }

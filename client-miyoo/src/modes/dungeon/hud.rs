@@ -90,8 +90,8 @@ impl Hud {
 
     fn draw_hero_status(&self, ui: &mut Painter, replica: &Replica, run: &RunStatus) {
         draw_health(ui, run, self.health_trail / 1000);
-        let background = ui.draw_list.ui_commands.len();
         ui.dim(Rect::new(6, 40, 0, 26));
+let background = ui.last_command();
         let end =
             currency::draw_row(ui, 10, 44, [(Currency::Crux, run.crux.into()), (Currency::Aether, run.aether.into())]);
         let (held, capacity) = (replica.loadout().bag.len(), usize::from(replica.loadout().bag_size));
@@ -108,10 +108,13 @@ impl Hud {
             ("icon.paw", run.animals.into()),
             ("icon.rescue", replica.loadout().rescued),
         ];
-        ui.draw_list.ui_commands[background].0.width =
-            extras.into_iter().filter(|&(_, count)| count > 0).fold(bag.right(), |end, (icon, count)| {
-                ui.icon_text(end + 14, 44, icon, TextStyle::new(CREAM), count).right()
-            });
+        let mut right = bag.right();
+        for (icon, count) in extras {
+            if count > 0 {
+                right = ui.icon_text(right + 14, 44, icon, TextStyle::new(CREAM), count).right();
+            }
+        }
+        ui.rect_mut(background).width = right;
     }
 }
 
@@ -119,12 +122,12 @@ fn is_low_health(run: &RunStatus) -> bool {
     (1..=run.health.1 / 4).contains(&run.health.0)
 }
 
-pub(super) fn seconds_until(tick: u32, replica: &Replica) -> u32 {
+pub(crate) fn seconds_until(tick: u32, replica: &Replica) -> u32 {
     tick.saturating_sub(replica.tick()).div_ceil(replica.zone().tick_rate.max(1).into())
 }
 
 /// Returns whether the run's time limit is at most `TIME_WARNING_SECS` away.
-pub fn is_last_minute(replica: &Replica) -> bool {
+pub(super) fn is_last_minute(replica: &Replica) -> bool {
     let deadline = replica.status().run.as_ref().and_then(|run| run.deadline);
     deadline.is_some_and(|deadline| seconds_until(deadline, replica) <= TIME_WARNING_SECS)
 }
@@ -198,7 +201,7 @@ fn draw_timer(ui: &mut Painter, right: i32, y: i32, run: &RunStatus, replica: &R
     );
 }
 
-/// Draws the direction and distance to the arena objective or the nearest known exit, below the minimap.
+/// Draws the direction and distance to the mode's objective or the nearest known exit, below the minimap.
 fn draw_compass(ui: &mut Painter, context: &Context, run: &RunStatus) {
     let here = context.world.body().position;
     let exit = run.exits.iter().map(|exit| (exit.centre(), "icon.exit")).min_by_key(|&(exit, _)| here.distance(exit));
@@ -247,8 +250,8 @@ fn draw_actions(ui: &mut Painter, context: &Context, run: &RunStatus) {
         let art = ui.picture(slot.x + 4, slot.y + 4, icon);
         let height = 2 * (left.min(whole) * art.height as u32 / 2).div_ceil(whole.max(1)) as i32;
         ui.dim(Rect { height, ..art });
-        let start = (slot.centre_x() - presses * button_hints::glyph_width(ui, button) / 2) & !1;
-        (0..presses).fold(start, |x, _| button_hints::draw_glyph(ui, x, slot.bottom() + 6, button));
+        let mut glyph_x = (slot.centre_x() - presses * button_hints::glyph_width(ui, button) / 2) & !1;
+        for _ in 0..presses { glyph_x = button_hints::draw_glyph(ui, glyph_x, slot.bottom() + 6, button); }
         if button == Button::X {
             ui.text(slot.right() + 4, slot.bottom() - 16, TextStyle::PLAIN.right(), run.potions.0);
         }

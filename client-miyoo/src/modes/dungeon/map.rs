@@ -35,9 +35,10 @@ impl Screen for MapScreen {
             ("icon.shrine", "Shrine"),
             ("icon.compactor", "Compactor"),
         ];
-        legend.into_iter().fold(WIDTH - 10, |right, (icon, label)| {
+        let mut right = WIDTH - 10;
+for (icon, label) in legend {
             let text = ui.text(right, button_hints::BAR.y + 8, TextStyle::new(SILVER).right(), label);
-            ui.frame(text.x - 24, text.y - 2, ui.atlas.sprite(icon).nth(0), 2).x - 12
-        });
+right = ui.frame(text.x - 24, text.y - 2, ui.atlas.sprite(icon).nth(0), 2).x - 12;
+}
     }
 }

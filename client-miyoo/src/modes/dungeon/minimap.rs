@@ -1,6 +1,6 @@
 //! Draws the explored map from above, for the minimap and the map screen.
 
-use protocol::{Angle, ContestStatus, Ping, PingKind, Point, Replica, TILE, TeammateState, Tile, Visibility};
+use protocol::{Angle, Ping, PingKind, Point, Replica, TILE, TeammateState, Tile, Visibility};
 
 use crate::gfx::draw_list::{Colour, Rect};
 use crate::screens::Context;
@@ -72,13 +72,14 @@ impl Minimap {
             );
         }
         exits(context).for_each(|exit| dot(exit, 8, AETHER));
-        if let Some(ContestStatus { goal: Some(goal), ring_radius, .. }) =
-            context.session.replica().status().run.as_ref().and_then(|run| run.contest)
+        if let Some(contest) = context.session.replica().status().run.as_ref().and_then(|run| run.contest)
+            && let Some(goal) = contest.goal
         {
-            let rim = ring_radius.into_iter().flat_map(|tiles| {
-                (0..=u8::MAX).step_by(2).map(move |angle| Angle(angle).vector(i32::from(tiles) * TILE))
-            });
-            rim.for_each(|offset| dot(goal.centre() + offset, 2, ARCANE));
+            if let Some(radius_tiles) = contest.ring_radius {
+                for angle in (0..=u8::MAX).step_by(2) {
+                    dot(goal.centre() + Angle(angle).vector(i32::from(radius_tiles) * TILE), 2, ARCANE);
+                }
+            }
             dot(goal.centre(), 8, GOLD);
         }
         context.world.enemy_positions(context.session.replica()).for_each(|enemy| dot(enemy, 2, CORAL));
@@ -115,9 +116,9 @@ impl Minimap {
         }
     }
 
-    fn draw_ping(&self, ui: &mut Painter, point: Point, signal: PingKind) {
+    fn draw_ping(&self, ui: &mut Painter, point: Point, kind: PingKind) {
         if let Some((x, y)) = self.to_screen(point) {
-            ui.picture(x - 12, y - 32, ping_art(signal));
+            ui.picture(x - 12, y - 32, ping_art(kind));
         }
     }
 

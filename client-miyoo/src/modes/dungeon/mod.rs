@@ -5,11 +5,11 @@ mod hud;
 mod loot;
 mod map;
 mod minimap;
-mod objective;
 mod play;
-pub(crate) mod result;
+mod result;
 mod team;
 mod tutorial;
 
-pub use self::hud::is_last_minute;
-pub use self::play::DungeonScreen;
+pub(super) use self::hud::seconds_until;
+pub(crate) use self::play::DungeonScreen;
+pub(crate) use self::result::RunResultScreen;

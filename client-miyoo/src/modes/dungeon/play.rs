@@ -7,14 +7,16 @@ use super::hud::{self, Hud};
 use super::loot::LootScreen;
 use super::map::MapScreen;
 use super::tutorial::{self, Tutorial};
-use super::{objective, team};
+use super::team;
 use crate::audio::Sound;
 use crate::input::button::Button;
-use crate::screens::chat::Chat;
 use crate::screens::prompt::{self, PromptPosition};
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen, backdrop};
 use crate::ui::Painter;
 use crate::ui::colour::{AETHER, WHITE};
+use crate::battery;
+use crate::gfx::draw_list::Rect;
+use crate::modes::registry::active_mode;
 
 /// A second press of B within this time triggers the movement skill.
 const DOUBLE_TAP_MS: u32 = 250;
@@ -22,8 +24,9 @@ const DOUBLE_TAP_MS: u32 = 250;
 const EXTRACT_HOLD_MS: u32 = 300;
 /// With an enemy within this distance, in sub-pixels, A attacks even if a usable object is in reach.
 const COMBAT_RADIUS: i32 = 3 * TILE;
+const LOW_BATTERY_RECT: Rect = Rect { y: 370, ..battery::DEFAULT_RECT };
 
-pub struct DungeonScreen {
+pub(crate) struct DungeonScreen {
     since_dodge_ms: u32,
     /// Whether Select was pressed in an exit, and is not yet known to be a tap (open the bag) or a hold (extract).
     is_select_undecided: bool,
@@ -60,7 +63,7 @@ impl DungeonScreen {
             (Button::Y, Controls::ABILITY),
             (Button::R1, Controls::USE),
         ];
-        taps.into_iter().filter(|&(button, _)| input.pressed(button)).for_each(|(_, tapped)| controls |= tapped);
+        for (button, tapped) in taps { if input.pressed(button) { controls |= tapped; } }
         if input.pressed(Button::B) {
             self.since_dodge_ms = 0;
         }
@@ -83,8 +86,8 @@ impl DungeonScreen {
 fn nearby_compactor(context: &Context) -> Option<Bag> {
     let replica = context.session.replica();
     let (_, archetype) = replica.nearest_usable(context.world.body().position)?;
-    let Some((_, Interaction::Screen { name, greeting })) = &archetype.interaction else { return None };
-    (name == "compactor").then(|| Bag::at_compactor(replica.loadout(), &archetype.art, greeting))
+    let Some((_, Interaction::Screen { greeting, .. })) = &archetype.interaction else { return None };
+    (ScreenId::opened_by(archetype) == Some(ScreenId::Compactor)).then(|| Bag::at_compactor(replica.loadout(), &archetype.art, greeting))
 }
 
 fn can_chat(context: &Context) -> bool {
@@ -103,6 +106,10 @@ fn is_in_exit(context: &Context, run: &RunStatus) -> bool {
 impl Screen for DungeonScreen {
     fn id(&self) -> ScreenId {
         ScreenId::Dungeon
+    }
+
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS | ScreenFlags::WAITS_TO_RESUME
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -126,8 +133,8 @@ impl Screen for DungeonScreen {
         }
         context.world.add_controls(controls);
         self.hud.update(context);
-        // The tutorial is about portal runs and their risks, so the arena skips it.
-        if !context.session.in_arena() {
+        // The tutorial is about portal runs and their risks, so a mode that is played in a dungeon skips it.
+        if active_mode(&context.session).is_none() {
             self.tutorial.update(context, controls);
         }
         let (input, replica) = (&context.input, context.session.replica());
@@ -136,7 +143,7 @@ impl Screen for DungeonScreen {
                 Transition::open(Bag::new(replica.loadout()))
             }
             _ if input.pressed(Button::L2) => Transition::open(MapScreen),
-            _ if input.pressed(Button::R2) && can_chat(context) => return Chat::open(context),
+            _ if input.pressed(Button::R2) && can_chat(context) => return Transition::OpenChat,
             _ => return Transition::Stay,
         };
         context.sound.play(Sound::MenuTab);
@@ -146,8 +153,9 @@ impl Screen for DungeonScreen {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let replica = context.session.replica();
         let Some(run) = &replica.status().run else { return };
-        let free_y = objective::draw(ui, if run.spectating.is_some() { 14 } else { 74 }, context, run);
-        let free_y = team::draw_teammates(ui, free_y, context);
+        let mut free_y = if run.spectating.is_some() { 14 } else { 74 };
+if let Some(mode) = active_mode(&context.session) { free_y = mode.draw_objective(ui, free_y, context, run); }
+free_y = team::draw_teammates(ui, free_y, context);
         self.hud.draw(ui, context, run, free_y);
         if team::draw_revive_or_spectate(ui, context, run) || context.world.is_leaving() {
             return;
@@ -169,4 +177,25 @@ impl Screen for DungeonScreen {
     fn prompts_top(&self) -> Option<i32> {
         Some(tutorial::PROMPT_TOP)
     }
+
+    fn draw_overlay(&self, ui: &mut Painter, context: &Context) {
+context.world.draw_numbers(ui);
+context.draw_lag_graph(ui);
+if let Some(battery) = context.battery && battery.is_low() {
+battery.draw(ui, LOW_BATTERY_RECT);
+}
+
+impl BaseScreen for DungeonScreen {
+fn draw_world(&self, ui: &mut Painter, context: &Context) {
+backdrop::draw_zone(ui, context);
+}
+
+fn play_music(&self, context: &mut Context) {
+let replica = context.session.replica();
+if hud::is_last_minute(replica) { context.sound.set_music(&["collapse"]); }
+else if let Some((_, _, music)) = context.world.boss(replica) { context.sound.set_music(&[music]); }
+else { context.play_zone_music(); }
+}
+}
+}
 }

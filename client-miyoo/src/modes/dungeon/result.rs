@@ -2,12 +2,12 @@
 
 use protocol::{ItemCard, Price, RunOutcome, RunReport};
 
-use crate::audio::{AudioQueue, Sound};
+use crate::audio::Sound;
 use crate::gfx::draw_list::{Colour, Rect};
 use crate::input::button::Button;
-use crate::modes::arena::draw_last_fairness;
+use crate::screens::history::draw_last_fairness;
 use crate::net::session::Phase;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen, backdrop};
 use crate::ui::colour::{self, AETHER, ASH, CORAL, CREAM, LIME, SILVER, SKY};
 use crate::ui::item::{self, SLOT_PITCH};
 use crate::ui::{Grid, MinSec, Painter, TextStyle, button_hints, currency};
@@ -15,11 +15,12 @@ use crate::ui::{Grid, MinSec, Painter, TextStyle, button_hints, currency};
 const COLUMNS: usize = 12;
 const VISIBLE_ROWS: usize = 2;
 
-pub struct RunResultScreen(Grid);
+pub(crate) struct RunResultScreen(Grid);
 
 impl RunResultScreen {
-    pub fn new(report: &RunReport, sound: &mut AudioQueue) -> Self {
-        sound.play(if matches!(report.outcome, RunOutcome::Died { .. }) { Sound::Defeat } else { Sound::Notice });
+    pub fn new(context: &mut Context) -> Self {
+let has_died = matches!(context.session.phase, Phase::Result(RunReport { outcome: RunOutcome::Died { .. }, .. }));
+        context.sound.play(if has_died { Sound::Defeat } else { Sound::Notice });
         Self(Grid::new(COLUMNS))
     }
 
@@ -45,12 +46,22 @@ impl RunResultScreen {
     }
 }
 
-/// Returns the heading, its colour, and the currency and items that the run gained or lost.
-fn gains_or_losses(report: &RunReport) -> (&'static str, Colour, &[Price], &[ItemCard]) {
-    match report.outcome {
-        RunOutcome::Extracted => ("Brought home", LIME, &report.gained, &report.items_gained),
-        RunOutcome::Refunded => ("Returned to you", LIME, &report.gained, &report.items_gained),
-        RunOutcome::Died { .. } | RunOutcome::Withdrew => ("Lost", CORAL, &report.lost, &report.items_lost),
+/// The currency and items that a run gained or lost, and their heading.
+struct RunBalance<'a> {
+    heading: &'static str,
+    colour: Colour,
+    prices: &'a [Price],
+    items: &'a [ItemCard],
+}
+
+impl<'a> RunBalance<'a> {
+    fn of(report: &'a RunReport) -> Self {
+        let gained = |heading| Self { heading, colour: LIME, prices: &report.gained, items: &report.items_gained };
+        match report.outcome {
+            RunOutcome::Extracted => gained("Brought home"),
+            RunOutcome::Refunded => gained("Returned to you"),
+            RunOutcome::Died { .. } | RunOutcome::Withdrew => Self { heading: "Lost", colour: CORAL, prices: &report.lost, items: &report.items_lost },
+        }
     }
 }
 
@@ -59,9 +70,13 @@ impl Screen for RunResultScreen {
         ScreenId::Result
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         if let Phase::Result(report) = &context.session.phase {
-            self.0.update(&context.input, gains_or_losses(report).3.len(), &mut context.sound);
+            self.0.update(&context.input, RunBalance::of(report).items.len(), &mut context.sound);
             self.0.scroll(VISIBLE_ROWS);
         }
         context.handle_result_input();
@@ -129,7 +144,8 @@ impl Screen for RunResultScreen {
                 format_args!("+{} XP", report.experience),
             );
         }
-        let ((heading, colour, prices, items), items_box) = (gains_or_losses(report), inside.below(174));
+        let RunBalance { heading, colour, prices, items } = RunBalance::of(report);
+let items_box = inside.below(174);
         ui.border(items_box, "ui.inset");
         let end = ui.text(items_box.x + 16, items_box.y + 16, TextStyle::new(colour), heading).right();
         currency::draw_row(
@@ -148,4 +164,14 @@ impl Screen for RunResultScreen {
         button_hints::draw_bar(ui, &[(Button::A, "To the Hollow"), (Button::Left, look), (Button::B, leave)]);
         draw_last_fairness(ui, context);
     }
+}
+
+impl BaseScreen for RunResultScreen {
+fn draw_world(&self, ui: &mut Painter, context: &Context) {
+backdrop::draw_zone(ui, context);
+}
+
+fn play_music(&self, context: &mut Context) {
+context.sound.set_music(&[""; 0]);
+}
 }

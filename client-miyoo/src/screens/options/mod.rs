@@ -2,5 +2,5 @@
 
 pub(crate) mod mutes;
 pub(crate) mod pause;
-pub(crate) mod remap;
+mod remap;
 pub(crate) mod settings;

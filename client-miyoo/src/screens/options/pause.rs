@@ -10,9 +10,10 @@ use crate::net::transport::ServerTarget;
 use crate::screens::help::Help;
 use crate::screens::start::account::Account;
 use crate::screens::start::characters::draw_server_info;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags};
 use crate::ui::colour::GOLD;
 use crate::ui::{Dialog, LINE_HEIGHT, List, PADDING, Painter, ROW_HEIGHT, TextStyle, button_hints};
+use crate::modes::registry::active_mode;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Choice {
@@ -26,7 +27,7 @@ enum Choice {
     Quit,
 }
 
-pub struct PauseMenu {
+pub(crate) struct PauseMenu {
     choices: Vec<(Choice, &'static str)>,
     list: List,
     dialog: Option<Dialog>,
@@ -34,7 +35,7 @@ pub struct PauseMenu {
 
 impl PauseMenu {
     pub fn new(session: &Session) -> Self {
-        let in_town = !session.is_in_action() && !session.in_tower();
+        let in_town = !session.is_out_of_town();
         let choices = [
             (true, Choice::Resume, "Resume"),
             (true, Choice::Settings, "Settings"),
@@ -53,46 +54,41 @@ impl PauseMenu {
 /// Returns the dialog that must be confirmed before `choice` takes effect, if it needs one.
 fn confirmation_for(choice: Choice, session: &Session) -> Option<Dialog> {
     match choice {
-        Choice::GiveUp if session.in_arena() => {
-            Some(Dialog::new("Give up?", "You come last, and are paid nothing.", "Play on", "Give up"))
-        }
-        Choice::Title | Choice::Quit if session.in_arena() && !session.is_local() => Some(Dialog::new(
-            "Leave in mid-match?",
-            "It goes on without you. Nothing of yours is at stake.",
-            "Stay",
-            "Leave",
-        )),
-        Choice::GiveUp if session.in_tower() => Some(Dialog::new(
-            "Give up?",
-            "Your animals all fall. Unless a friend fights on, that is a wipe.",
-            "Fight on",
-            "Give up",
-        )),
-        Choice::GiveUp => {
-            let text = "It counts as a death: your gear, your loot and part of your purse are lost.";
-            Some(Dialog::new("Give up?", text, "Fight on", "Give up"))
-        }
-        Choice::Title | Choice::Quit if session.target == ServerTarget::Host => {
-            let text =
-                "Your friends will be disconnected. Any run is called off, and everyone gets back what they took in.";
-            Some(Dialog::new("Stop hosting?", text, "Keep hosting", "Stop"))
-        }
-        Choice::Title | Choice::Quit if session.has_hero_inside() && !session.is_offline() => {
-            let text = "Your hero stays and fights alone for a minute. Come back by then, or lose the run.";
-            Some(Dialog::new("Leave in mid-run?", text, "Stay", "Leave"))
-        }
-        Choice::Title | Choice::Quit if session.battle().is_some() && !session.is_offline() => {
-            let text =
-                "A squad fights on without you. Alone, you have 15 seconds before you are sent to your checkpoint.";
-            Some(Dialog::new("Leave in mid-fight?", text, "Stay", "Leave"))
-        }
-        Choice::Title | Choice::Quit if session.battle().is_some() => Some(Dialog::new(
-            "Leave in mid-fight?",
-            "This fight will be undone, and you go on from the floor below.",
-            "Stay",
-            "Leave",
-        )),
+        Choice::GiveUp => Some(give_up_dialog(session)),
+        Choice::Title | Choice::Quit => leave_dialog(session),
         _ => None,
+    }
+}
+
+fn give_up_dialog(session: &Session) -> Dialog {
+    if let Some(mode) = active_mode(session) {
+        return mode.give_up_dialog();
+    }
+    let text = "It counts as a death: your gear, your loot and part of your purse are lost.";
+    Dialog::new("Give up?", text, "Fight on", "Give up")
+}
+
+fn leave_dialog(session: &Session) -> Option<Dialog> {
+    if session.target == ServerTarget::Host {
+        let text = "Your friends will be disconnected. Any run is called off, and everyone gets back what they took in.";
+        Some(Dialog::new("Stop hosting?", text, "Keep hosting", "Stop"))
+    } else if let Some(mode) = active_mode(session) {
+        mode.leave_dialog(session)
+    } else if session.has_hero_inside() && !session.is_offline() {
+        let text = "Your hero stays and fights alone for a minute. Come back by then, or lose the run.";
+        Some(Dialog::new("Leave in mid-run?", text, "Stay", "Leave"))
+    } else {
+        None
+    }
+}
+
+fn title(session: &Session) -> &str {
+    if !session.is_in_action() {
+        active_mode(session).and_then(|mode| mode.place_name(session)).unwrap_or(&session.replica().zone().name)
+    } else if session.is_offline() {
+        "Paused"
+    } else {
+        "The game goes on"
     }
 }
 
@@ -108,7 +104,7 @@ fn apply_choice(choice: Choice, context: &mut Context) -> Transition {
             ));
         }
         Choice::Characters => context.session.leave_town(),
-        Choice::Title => context.disconnect(),
+        Choice::Title => context.session.quit(),
         Choice::Quit => return Transition::Quit,
     }
     Transition::Close
@@ -117,6 +113,10 @@ fn apply_choice(choice: Choice, context: &mut Context) -> Transition {
 impl Screen for PauseMenu {
     fn id(&self) -> ScreenId {
         ScreenId::Pause
+    }
+
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::PAUSES_GAME
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -143,12 +143,7 @@ impl Screen for PauseMenu {
             320,
             self.choices.len() as i32 * ROW_HEIGHT + 2 * PADDING + 34,
         ));
-        let title = match (context.session.is_in_action(), context.session.is_offline()) {
-            (true, true) => "Paused",
-            (true, false) => "The game goes on",
-            (false, _) => context.session.landing().map_or(&context.session.replica().zone().name, |it| &it.scenery.name),
-        };
-        ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), title);
+        ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), title(&context.session));
         for (index, (_, label)) in self.choices.iter().enumerate() {
             self.list.draw_text_row(ui, inside.below(34), index, label);
         }
@@ -156,7 +151,7 @@ impl Screen for PauseMenu {
         button_hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
     }
 
-    fn pauses_game(&self) -> bool {
-        true
+    fn draw_overlay(&self, ui: &mut Painter, context: &Context) {
+context.draw_battery(ui);
     }
 }

@@ -10,12 +10,11 @@ use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::net::session::Session;
 use crate::net::transport::ServerTarget;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER};
 use crate::ui::{LINE_HEIGHT, List, Painter, TextStyle, button_hints};
+use super::character_card::{CARD_HEIGHT, draw_card};
 
-/// The height of a character's row, in pixels.
-pub(crate) const CARD_HEIGHT: i32 = 76;
 const VISIBLE_ROWS: usize = 4;
 
 #[derive(Clone, Copy)]
@@ -32,7 +31,7 @@ fn rows(roster: &CharacterList) -> impl Iterator<Item = Row<'_>> {
 }
 
 #[derive(Default)]
-pub struct CharacterSelect {
+pub(crate) struct CharacterSelect {
     list: List,
 }
 
@@ -41,11 +40,15 @@ impl Screen for CharacterSelect {
         ScreenId::Characters
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::AUTOPLAY_CONFIRMS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.poll_granted() {
             self.list.cursor = 0;
         }
-        let Context { session, input, sound, .. } = context;
+        let Context { session, input, sound, rng, .. } = context;
         let Some(roster) = &session.character_list else { return Transition::Stay };
         self.list.update(input, rows(roster).count(), sound);
         self.list.scroll(VISIBLE_ROWS);
@@ -55,7 +58,7 @@ impl Screen for CharacterSelect {
             Some(Row::Character(character)) if input.pressed(Button::Y) => {
                 Transition::open(EditCharacter::new(character.clone()))
             }
-            Some(Row::New) if input.confirms() => Transition::open(CreateCharacter::new()),
+            Some(Row::New) if input.confirms() => Transition::open(CreateCharacter::new(rng)),
             Some(Row::Character(character)) if input.confirms() => {
                 session.select_character(character.id);
                 Transition::Stay
@@ -66,7 +69,7 @@ impl Screen for CharacterSelect {
             }
             _ => {
                 if context.cancels() {
-                    context.disconnect();
+                    context.session.quit();
                 }
                 return Transition::Stay;
             }
@@ -123,17 +126,7 @@ impl Screen for CharacterSelect {
     }
 }
 
-/// Draws a character's sprite, name, level and class in a row of height [`CARD_HEIGHT`].
-pub(crate) fn draw_card(ui: &mut Painter, row: Rect, character: &CharacterCard, pose: &str) {
-    ui.portrait(row.x + 50, row.bottom() - 16, &character.art, pose, 2);
-    ui.text(row.x + 100, row.y + 18, TextStyle::PLAIN, &character.name);
-    ui.text(
-        row.x + 100,
-        row.y + 42,
-        TextStyle::new(SILVER),
-        format_args!("Level {} {}", character.level, character.class),
-    );
-}
+impl BaseScreen for CharacterSelect {}
 
 /// Draws the server's address and key fingerprint on two lines, or a label for the offline world.
 pub(crate) fn draw_server_info(ui: &mut Painter, y: i32, session: &Session) {

@@ -6,20 +6,24 @@ use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Phase;
 use crate::net::transport::ServerTarget;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
 use crate::ui::colour::{AETHER, CORAL, GOLD, SLATE};
 use crate::ui::{Dialog, LINE_HEIGHT, PADDING, Painter, TextStyle, button_hints};
 
-pub struct Connecting;
+pub(crate) struct Connecting;
 
 impl Screen for Connecting {
     fn id(&self) -> ScreenId {
         ScreenId::Connecting
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::AUTOPLAY_WAITS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.cancels() {
-            context.disconnect();
+            context.session.quit();
         }
         Transition::Stay
     }
@@ -37,8 +41,10 @@ impl Screen for Connecting {
     }
 }
 
+impl BaseScreen for Connecting {}
+
 /// Draws the "Reconnecting" overlay on any screen. Without a `reason` it is a small label that does not cover a menu.
-pub fn draw_reconnecting(ui: &mut Painter, reason: Option<&str>) {
+pub(crate) fn draw_reconnecting(ui: &mut Painter, reason: Option<&str>) {
     const WIDTH: i32 = 520;
     let Some(reason) = reason else {
         let plate = Rect::centred(6, 200, 38);
@@ -61,13 +67,15 @@ pub(crate) fn draw_loading_dots(ui: &mut Painter, middle: i32, y: i32) {
 }
 
 /// Warns that a server's key differs from the saved one, and asks whether to trust the new key.
-pub struct KeyChanged {
+pub(crate) struct KeyChanged {
     offered: PublicKey,
     dialog: Dialog,
 }
 
 impl KeyChanged {
-    pub fn new(remembered: PublicKey, offered: PublicKey) -> Self {
+    /// Creates the warning for a session in [`Phase::Untrusted`].
+    pub fn new(phase: &Phase) -> Self {
+        let &Phase::Untrusted { remembered, offered } = phase else { unreachable!("the server's key has not changed") };
         let text = format!(
             "It may have been set up again, or something else may be answering. Ask its owner.\n\
              Before: {remembered}\nNow: {offered}"
@@ -81,14 +89,18 @@ impl Screen for KeyChanged {
         ScreenId::Trust
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::AUTOPLAY_WAITS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         match (self.dialog.update(&context.input, &mut context.sound), context.session.target.clone()) {
             (None, _) => {}
             (Some(true), ServerTarget::Server(address)) => {
                 context.saves.settings.remember_server(&address.to_string(), self.offered);
-                context.connect(ServerTarget::Server(address));
+                context.session.connect(ServerTarget::Server(address));
             }
-            (Some(_), _) => context.disconnect(),
+            (Some(_), _) => context.session.quit(),
         }
         Transition::Stay
     }
@@ -98,18 +110,25 @@ impl Screen for KeyChanged {
     }
 }
 
-pub struct ConnectionError;
+impl BaseScreen for KeyChanged {}
+
+pub(crate) struct ConnectionError;
 
 impl Screen for ConnectionError {
     fn id(&self) -> ScreenId {
         ScreenId::Error
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::AUTOPLAY_WAITS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.confirms() {
-            context.connect(context.session.target.clone());
+            let target = context.session.target.clone();
+context.session.connect(target);
         } else if context.cancels() {
-            context.disconnect();
+            context.session.quit();
         }
         Transition::Stay
     }
@@ -126,3 +145,5 @@ impl Screen for ConnectionError {
         button_hints::draw_bar(ui, &[(Button::A, "Try again"), (Button::B, "Back")]);
     }
 }
+
+impl BaseScreen for ConnectionError {}

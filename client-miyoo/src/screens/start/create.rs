@@ -1,18 +1,20 @@
 //! The character creation screen. Every field has a default, so one press of A is enough.
 
 use protocol::{MAX_NAME_CHARS, Request};
+use rand::RngExt;
 
 use super::account::Account;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
 use crate::ui::colour::{ASH, CREAM, GOLD, SILVER};
-use crate::ui::{Keyboard, KeyboardResult, List, Painter, TextStyle, button_hints};
+use crate::ui::{Keyboard, KeyboardResult, List, Painter, TextStyle, button_hints, wrap_index};
+use crate::gfx::rng::Rng;
 
 /// Selects the character called `name` without prompting, and creates it first if necessary. Call it each frame until
 /// it returns true, which it does on success or failure.
-pub fn auto_select(name: &str, context: &mut Context) -> bool {
+pub(crate) fn auto_select(name: &str, context: &mut Context) -> bool {
     let session = &mut context.session;
     if let Some(Err(reason)) = session.take_answer() {
         tracing::warn!("{reason}");
@@ -29,7 +31,7 @@ pub fn auto_select(name: &str, context: &mut Context) -> bool {
     found.is_some()
 }
 
-fn suggest_name() -> String {
+fn suggest_name(rng: &mut Rng) -> String {
     const FIRST: [&str; 20] = [
         "Ash", "Birch", "Briar", "Cinder", "Dusk", "Elder", "Fen", "Flint", "Gorse", "Haw", "Holly", "Marl", "Moss",
         "Rook", "Rowan", "Sedge", "Sloe", "Tarn", "Wren", "Yew",
@@ -38,7 +40,7 @@ fn suggest_name() -> String {
         "bane", "brook", "by", "combe", "dale", "fall", "ford", "gate", "ley", "lock", "mere", "pike", "shaw", "ton",
         "ward", "wick",
     ];
-    format!("{}{}", FIRST[fastrand::usize(..FIRST.len())], LAST[fastrand::usize(..LAST.len())])
+    format!("{}{}", FIRST[rng.random_range(0..FIRST.len())], LAST[rng.random_range(0..LAST.len())])
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +53,7 @@ enum Row {
 
 const ROWS: [Row; 4] = [Row::Name, Row::Class, Row::Look, Row::Begin];
 
-pub struct CreateCharacter {
+pub(crate) struct CreateCharacter {
     name: String,
     is_suggested: bool,
     class: usize,
@@ -61,9 +63,9 @@ pub struct CreateCharacter {
 }
 
 impl CreateCharacter {
-    pub fn new() -> Self {
+    pub fn new(rng: &mut Rng) -> Self {
         let list = List::at(ROWS.len() - 1);
-        Self { name: suggest_name(), is_suggested: true, class: 0, look: 0, list, keyboard: None }
+        Self { name: suggest_name(rng), is_suggested: true, class: 0, look: 0, list, keyboard: None }
     }
 
     fn handle_input(&mut self, context: &mut Context) {
@@ -73,12 +75,11 @@ impl CreateCharacter {
         self.list.update(&context.input, ROWS.len(), &mut context.sound);
         let (row, confirms) = (ROWS[self.list.cursor], context.input.confirms());
         let delta = context.input.nav().0 + i32::from(confirms && matches!(row, Row::Class | Row::Look));
-        let wrap = |at: usize, delta: i32, count: usize| (at as i32 + delta).rem_euclid(count.max(1) as i32) as usize;
-        self.class = wrap(self.class, if row == Row::Class { delta } else { 0 }, roster.classes.len());
+        self.class = wrap_index(self.class, if row == Row::Class { delta } else { 0 }, roster.classes.len());
         let class = &roster.classes[self.class];
-        self.look = wrap(self.look, if row == Row::Class { 0 } else { delta }, class.looks.len());
+        self.look = wrap_index(self.look, if row == Row::Class { 0 } else { delta }, class.looks.len());
         if context.input.pressed(Button::Y) {
-            (self.name, self.is_suggested) = (suggest_name(), true);
+            (self.name, self.is_suggested) = (suggest_name(&mut context.rng), true);
         }
         if delta != 0 || context.input.pressed(Button::Y) {
             context.sound.play(Sound::MenuMove);
@@ -109,6 +110,10 @@ impl Screen for CreateCharacter {
         ScreenId::Create
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::AUTOPLAY_CONFIRMS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         if let Some(keyboard) = &mut self.keyboard {
             if let Some(typed) = keyboard.update(&context.input, &context.typed, &mut context.sound) {
@@ -130,10 +135,10 @@ impl Screen for CreateCharacter {
             (Some(Err(reason)), _) => {
                 context.show_error(&reason);
                 if self.is_suggested {
-                    self.name = suggest_name();
+                    self.name = suggest_name(&mut context.rng);
                 }
             }
-            _ if is_first && context.cancels() => context.disconnect(),
+            _ if is_first && context.cancels() => context.session.quit(),
             _ if context.cancels() => return Transition::Close,
             _ if context.session.has_pending_request() || context.session.character().is_some() => {}
             _ if context.input.pressed(Button::X) && !context.session.is_local() => {
@@ -190,3 +195,5 @@ impl Screen for CreateCharacter {
         self.keyboard.is_some()
     }
 }
+
+impl BaseScreen for CreateCharacter {}

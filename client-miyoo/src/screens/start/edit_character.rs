@@ -2,25 +2,43 @@
 
 use protocol::{CharacterCard, MAX_NAME_CHARS, Request};
 
-use super::characters;
+use super::character_card::{CARD_HEIGHT, draw_card};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation};
 use crate::ui::colour::{GOLD, SILVER};
 use crate::ui::{Dialog, Keyboard, KeyboardResult, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
 
-/// Each choice's label and description.
-const CHOICES: [(&str, &str); 2] = [
-    ("Rename", "Everything else stays as it is."),
-    ("Delete", "For a week you can bring it back, with all that it has."),
-];
+#[derive(Clone, Copy)]
+enum Choice {
+    Rename,
+    Delete,
+}
+
+impl Choice {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Rename => "Rename",
+            Self::Delete => "Delete",
+        }
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::Rename => "Everything else stays as it is.",
+            Self::Delete => "For a week you can bring it back, with all that it has.",
+        }
+    }
+}
+
+const CHOICES: [Choice; 2] = [Choice::Rename, Choice::Delete];
 
 pub(crate) struct EditCharacter {
     character: CharacterCard,
     list: List,
     keyboard: Option<Keyboard>,
-    confirmation: Option<(Request, Dialog)>,
+    confirmation: Option<Confirmation>,
 }
 
 impl EditCharacter {
@@ -30,14 +48,14 @@ impl EditCharacter {
 
     fn open_selected(&mut self) {
         let CharacterCard { id, name, level, class, .. } = &self.character;
-        if self.list.cursor == 0 {
+        match CHOICES[self.list.cursor] { Choice::Rename => {
             let help_text = format!("For {name}. Up to {MAX_NAME_CHARS} letters.");
             self.keyboard = Some(Keyboard::for_name("A new name", &help_text, MAX_NAME_CHARS));
-        } else {
+        } Choice::Delete => {
             let text =
                 format!("{name}, a level {level} {class}, leaves the Hollow. You have a week to change your mind.");
-            self.confirmation =
-                Some((Request::Delete(*id), Dialog::new("Delete this character?", text, "Keep it", "Delete it")));
+            let dialog = Dialog::new("Delete this character?", text, "Keep it", "Delete it");
+self.confirmation = Some(Confirmation { request: Request::Delete(*id), dialog }); }
         }
     }
 }
@@ -82,25 +100,21 @@ impl Screen for EditCharacter {
         if let Some(keyboard) = &self.keyboard {
             return keyboard.draw(ui);
         }
-        if let Some((_, dialog)) = &self.confirmation {
-            return dialog.draw(ui);
+        if let Some(confirmation) = &self.confirmation {
+return confirmation.dialog.draw(ui);
         }
         let inside = ui.panel(Rect::centred(78, 460, 284));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Edit a character");
-        let card = Rect { height: characters::CARD_HEIGHT, ..inside.below(34) };
+        let card = Rect { height: CARD_HEIGHT, ..inside.below(34) };
         ui.border(card.inset(2), "ui.inset");
-        characters::draw_card(ui, card, &self.character, "idle");
-        let rows = inside.below(40 + characters::CARD_HEIGHT);
-        for (index, (label, _)) in CHOICES.iter().enumerate() {
-            self.list.draw_text_row(ui, rows, index, label);
+        draw_card(ui, card, &self.character, "idle");
+        let rows = inside.below(40 + CARD_HEIGHT);
+        for (index, choice) in CHOICES.iter().enumerate() {
+            self.list.draw_text_row(ui, rows, index, choice.label());
         }
         let about = Rect { height: 2 * LINE_HEIGHT, ..rows.below(2 * ROW_HEIGHT + 14) };
-        ui.paragraph(about, TextStyle::new(SILVER).centred(), CHOICES[self.list.cursor].1);
+        ui.paragraph(about, TextStyle::new(SILVER).centred(), CHOICES[self.list.cursor].description());
         button_hints::draw_bar(ui, &[(Button::A, "Choose"), (Button::B, "Back")]);
-    }
-
-    fn has_dialog(&self) -> bool {
-        self.confirmation.is_some()
     }
 
     fn is_typing(&self) -> bool {

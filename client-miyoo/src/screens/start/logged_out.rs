@@ -3,16 +3,18 @@
 //! "Log in" is the default answer, so that nobody starts a new account by mistake.
 
 use super::account::Account;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, BaseScreen};
 use crate::ui::{Dialog, Painter};
+use crate::net::session::Session;
 
-pub struct LoggedOut {
+pub(crate) struct LoggedOut {
     character: String,
     dialog: Dialog,
 }
 
 impl LoggedOut {
-    pub fn new(character: &str) -> Self {
+    pub fn new(session: &Session) -> Self {
+let character = session.character_list.as_ref().and_then(|list| list.logged_out_of.as_deref()).unwrap_or_default();
         let text = format!(
             "The password of {character}'s account has changed, on another device or by the server's owner. \
              Nothing is lost: log in with the new one."
@@ -27,11 +29,13 @@ impl Screen for LoggedOut {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        match self.dialog.update(&context.input, &mut context.sound) {
-            None => {}
-            Some(false) if context.input.cancels() => context.disconnect(),
-            Some(false) => return Transition::open(Account::log_in_as(self.character.clone())),
-            Some(true) => context.session.defer_login(),
+        let Some(is_deferred) = self.dialog.update(&context.input, &mut context.sound) else { return Transition::Stay };
+        if is_deferred {
+            context.session.defer_login();
+        } else if context.input.cancels() {
+            context.session.quit();
+        } else {
+            return Transition::open(Account::log_in_as(self.character.clone()));
         }
         Transition::Stay
     }
@@ -40,3 +44,5 @@ impl Screen for LoggedOut {
         self.dialog.draw(ui);
     }
 }
+
+impl BaseScreen for LoggedOut {}

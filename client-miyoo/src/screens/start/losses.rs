@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
 use crate::ui::colour::{ASH, CORAL};
 use crate::ui::{LINE_HEIGHT, Painter, TextStyle, button_hints};
 
@@ -14,7 +14,7 @@ const LINES_PER_PAGE: usize = 15;
 const INPUT_DELAY_MS: u32 = 1200;
 
 #[derive(Default)]
-pub struct DataLossNotice {
+pub(crate) struct DataLossNotice {
     page: usize,
     open_ms: u32,
     /// The page count. `draw` sets it, because only `draw` can measure text.
@@ -24,6 +24,10 @@ pub struct DataLossNotice {
 impl Screen for DataLossNotice {
     fn id(&self) -> ScreenId {
         ScreenId::Losses
+    }
+
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -65,3 +69,5 @@ impl Screen for DataLossNotice {
         );
     }
 }
+
+impl BaseScreen for DataLossNotice {}

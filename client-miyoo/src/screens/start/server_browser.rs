@@ -11,10 +11,15 @@ use crate::ui::{List, Painter, ROW_HEIGHT, TextStyle, button_hints};
 
 const VISIBLE_ROWS: usize = 7;
 
+struct ListedServer {
+    address: Address,
+    /// The server's name and player count, if it has answered discovery.
+    beacon: Option<protocol::Beacon>,
+}
+
 #[derive(Default)]
-pub(crate) struct ServerBrowser {
-    /// Each server's address, with its name and player count if it has answered discovery.
-    servers: Vec<(Address, Option<protocol::Beacon>)>,
+pub(super) struct ServerBrowser {
+    servers: Vec<ListedServer>,
     list: List,
 }
 
@@ -22,7 +27,7 @@ impl ServerBrowser {
     pub fn new(context: &mut Context) -> Self {
         context.discovery.start();
         let known = context.saves.settings.servers.iter().filter_map(|server| server.address.parse().ok());
-        Self { servers: known.map(|address| (address, None)).collect(), ..Self::default() }
+        Self { servers: known.map(|address| ListedServer { address, beacon: None }).collect(), ..Self::default() }
     }
 }
 
@@ -34,13 +39,13 @@ impl Screen for ServerBrowser {
     fn update(&mut self, context: &mut Context) -> Transition {
         for (address, beacon) in &context.discovery.found {
             let address = Address::from(*address);
-            if !self.servers.iter().any(|(listed, beacon)| *listed == address && beacon.is_some()) {
+            if !self.servers.iter().any(|listed| listed.address == address && listed.beacon.is_some()) {
                 // If the player has moved the cursor, keep it on the same server.
-                let chosen = self.servers.get(self.list.cursor).filter(|_| self.list.cursor > 0).map(|it| it.0.clone());
-                self.servers.retain(|(listed, _)| *listed != address);
-                let index = self.servers.partition_point(|(_, beacon)| beacon.is_some());
-                self.servers.insert(index, (address, Some(beacon.clone())));
-                self.list.cursor = self.servers.iter().position(|it| Some(&it.0) == chosen.as_ref()).unwrap_or(0);
+                let chosen = self.servers.get(self.list.cursor).filter(|_| self.list.cursor > 0).map(|it| it.address.clone());
+                self.servers.retain(|listed| listed.address != address);
+                let index = self.servers.partition_point(|listed| listed.beacon.is_some());
+                self.servers.insert(index, ListedServer { address, beacon: Some(beacon.clone()) });
+                self.list.cursor = self.servers.iter().position(|it| Some(&it.address) == chosen.as_ref()).unwrap_or(0);
             }
         }
         self.list.update(&context.input, self.servers.len(), &mut context.sound);
@@ -48,8 +53,8 @@ impl Screen for ServerBrowser {
         if context.input.pressed(Button::X) && !context.discovery.is_searching() {
             context.sound.play(Sound::MenuTab);
             *self = Self::new(context);
-        } else if let Some((address, _)) = self.servers.get(self.list.cursor).filter(|_| context.confirms()) {
-            context.connect(ServerTarget::Server(address.clone()));
+        } else if let Some(server) = self.servers.get(self.list.cursor) && context.confirms() {
+            context.session.connect(ServerTarget::Server(server.address.clone()));
         }
         Transition::close_if(context.cancels())
     }
@@ -58,7 +63,7 @@ impl Screen for ServerBrowser {
         let inside = ui.panel(Rect::centred(24, 560, 410));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Servers");
         let rows = inside.below(34);
-        for (index, (address, beacon)) in self.list.visible(&self.servers, VISIBLE_ROWS) {
+        for (index, ListedServer { address, beacon }) in self.list.visible(&self.servers, VISIBLE_ROWS) {
             let rest = self.list.draw_text_row(ui, rows, index, "");
             match beacon {
                 Some(beacon) => {
@@ -79,7 +84,7 @@ impl Screen for ServerBrowser {
                 let text = format_args!("The network cannot be searched: {error}. Check the Wi-Fi.");
                 ui.paragraph(footer, TextStyle::new(CORAL).centred(), text);
             }
-            (_, Some((address, Some(_)))) => _ = ui.paragraph(footer.below(22), style, address),
+            (_, Some(ListedServer { address, beacon: Some(_) })) => _ = ui.paragraph(footer.below(22), style, address),
             (discovery, _) if discovery.found.is_empty() => {
                 ui.paragraph(
                     footer,

@@ -2,26 +2,13 @@
 
 use super::server_browser::ServerBrowser;
 use crate::audio::Sound;
-use crate::gfx::draw_list::{Layer, Primitive, Rect, VIEW, WIDTH};
+use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::net::transport::{Address, ServerTarget};
 use crate::screens::options::settings::SettingsScreen;
-use crate::screens::{Context, Screen, ScreenId, Transition};
-use crate::ui::colour::{AETHER, CREAM, STONE};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
+use crate::ui::colour::STONE;
 use crate::ui::{Keyboard, KeyboardResult, List, PADDING, Painter, ROW_HEIGHT, TextStyle, button_hints};
-
-/// Draws the title backdrop and its rising particles. It is behind every screen that has no world.
-pub fn draw_backdrop(ui: &mut Painter) {
-    let world = &mut ui.draw_list.world;
-    world.push(Layer::Ground, (0, 0), Primitive::Tile(ui.atlas.sprite("title.backdrop").nth(0)));
-    let mut rng = fastrand::Rng::with_seed(1);
-    for _ in 0..24 {
-        let rise = ((ui.now_ms / rng.u32(70..160)).wrapping_add(rng.u32(..1000)) % 150) as i32;
-        let x = rng.i32(0..VIEW.0) + (rise % 24 - 12).abs() / 3;
-        let colour = if rng.bool() { CREAM } else { AETHER };
-        world.push(Layer::Air, (x, VIEW.1 - rise), Primitive::Block { colour, width: 1, height: 1 });
-    }
-}
 
 enum Choice {
     Play(ServerTarget),
@@ -31,7 +18,7 @@ enum Choice {
     Quit,
 }
 
-pub struct Title {
+pub(crate) struct Title {
     choices: Vec<(String, Choice)>,
     list: List,
 }
@@ -58,6 +45,10 @@ impl Screen for Title {
         ScreenId::Title
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::UNDIMMED | ScreenFlags::AUTOPLAY_CONFIRMS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         self.list.update(&context.input, self.choices.len(), &mut context.sound);
         if context.cancels() {
@@ -65,7 +56,7 @@ impl Screen for Title {
         }
         match &self.choices[self.list.cursor].1 {
             _ if !context.confirms() => {}
-            Choice::Play(target) => context.connect(target.clone()),
+            Choice::Play(target) => context.session.connect(target.clone()),
             Choice::Find => return Transition::open(ServerBrowser::new(context)),
             Choice::Address => return Transition::open(EnterAddress(Keyboard::for_address(&context.last_address))),
             Choice::Settings => return Transition::open(SettingsScreen::default()),
@@ -85,6 +76,12 @@ impl Screen for Title {
         button_hints::draw_bar(ui, &[(Button::Up, "Move"), (Button::A, "Choose")]);
         ui.text(WIDTH - 10, button_hints::BAR.y + 8, TextStyle::new(STONE).right(), env!("CARGO_PKG_VERSION"));
     }
+
+    fn draw_overlay(&self, ui: &mut Painter, context: &Context) {
+context.draw_battery(ui);
+}
+
+impl BaseScreen for Title {}
 }
 
 struct EnterAddress(Keyboard);
@@ -102,7 +99,7 @@ impl Screen for EnterAddress {
                 Ok(address) => {
                     context.last_address = text;
                     context.sound.play(Sound::MenuConfirm);
-                    context.connect(ServerTarget::Server(address));
+                    context.session.connect(ServerTarget::Server(address));
                 }
                 Err(error) => {
                     self.0.help_text = error;

@@ -3,8 +3,7 @@
 use protocol::{BountyCard, Interaction};
 
 use super::party::PartyScreen;
-use super::portal::PortalSelect;
-use super::run_select::PartyCall;
+use super::vendors::Keeper;
 use super::stash::Stash;
 use super::talk::Talk;
 use super::tips::{self, TipBanner};
@@ -13,20 +12,21 @@ use crate::audio::Sound;
 use crate::battery;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
-use crate::screens::chat::Chat;
 use crate::screens::options::pause::PauseMenu;
-use crate::screens::{Context, Screen, ScreenId, Transition, prompt};
+use crate::screens::{Context, Screen, ScreenId, Transition, prompt, ScreenFlags, BaseScreen, backdrop};
 use crate::ui::colour::{CREAM, GOLD, LIME, SILVER};
 use crate::ui::{Painter, TextStyle, button_hints, currency};
+use crate::modes::registry::MODES;
 
 /// How long the town's name shows on arrival.
 const WELCOME_MS: u32 = 3000;
+/// How long the address at which friends can join shows on arrival.
+const HOSTING_NOTICE_MS: u32 = 12_000;
 const PROMPTS_Y: i32 = button_hints::BAR.y - 46;
 
 #[derive(Default)]
-pub struct Hub {
+pub(crate) struct Hub {
     age_ms: u32,
-
     tips: TipBanner,
     /// Whether a more important prompt occupies the tip banner's space.
     is_tip_hidden: bool,
@@ -43,15 +43,17 @@ impl Screen for Hub {
         ScreenId::Hub
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::UNDIMMED | ScreenFlags::SHOWS_INVITATIONS | ScreenFlags::ACCEPTS_PARTY_CALLS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         self.age_ms = self.age_ms.saturating_add(context.elapsed_ms);
         let is_near_usable = context.session.replica().nearest_usable(context.world.body().position).is_some();
-        let is_hosting = context.session.local_server.hosted_at.is_some() && self.age_ms < 4 * WELCOME_MS;
+        let is_hosting = context.session.local_server.hosted_at.is_some() && self.age_ms < HOSTING_NOTICE_MS;
         self.is_tip_hidden = is_near_usable || is_hosting || context.invitations().next().is_some();
         self.tips.update(context, self.is_tip_hidden);
         let Context { input, world, session, sound, toasts, .. } = context;
-        let party_queue = session.social.queue.as_ref().zip(session.profile.as_ref());
-        let call = || party_queue.and_then(|(queue, profile)| PartyCall::new(queue, profile, session.social.sparring));
         world.add_controls(prompt::movement_controls(input));
         let used = session
             .replica()
@@ -62,21 +64,17 @@ impl Screen for Hub {
                 let profile = session.profile.as_ref().filter(|_| archetype.art == tips::KEEPER_ART);
                 Transition::open(Talk::new(archetype, profile.map(|profile| tips::current_tip(profile).text), lines))
             }
-            Some((_, Interaction::Screen { name, .. })) if name == "portal" => {
-                call().map_or_else(|| Transition::open(PortalSelect::default()), Transition::open)
-            }
-            Some((_, Interaction::Screen { name, .. })) if name == "stash" => Transition::open(Stash::open_stash()),
-            Some((archetype, Interaction::Screen { name, greeting }))
-                if let Some(transition) = vendors::open(name, archetype, greeting) =>
+            Some((archetype, Interaction::Screen { greeting, .. }))
+                if let Some(screen) = ScreenId::opened_by(archetype).and_then(vendors::find) =>
             {
-                transition
+                Transition::Open((screen.open)(Keeper::new(archetype, greeting), session))
             }
             Some(_) => {
                 toasts.error("That needs a newer version of the game.");
                 return Transition::Stay;
             }
             None if input.pressed(Button::L2) && !session.is_offline() => Transition::open(PartyScreen::default()),
-            None if input.pressed(Button::R2) && !session.is_offline() => return Chat::open(context),
+            None if input.pressed(Button::R2) && !session.is_offline() => return Transition::OpenChat,
             None if input.pressed(Button::Select) => Transition::open(Stash::open_gear(session.profile.as_ref())),
             None if input.pressed(Button::Start) || input.pressed(Button::Menu) => {
                 Transition::open(PauseMenu::new(session))
@@ -119,9 +117,9 @@ impl Screen for Hub {
         let is_prompted = prompt::draw_use_prompt(ui, context, Button::A);
         if let Some(host) = context.invitations().next() {
             prompt::draw(ui, corner, (Button::L2, "An invitation from"), (&host.name, GOLD));
-        } else if let Some((host, _)) = context.tower_invitations().next().filter(|_| !is_prompted) {
-            prompt::draw(ui, corner, (Button::Up, "North-east, at the Tower:"), (host, GOLD));
-        } else if let Some(address) = session.local_server.hosted_at.as_ref().filter(|_| self.age_ms < 4 * WELCOME_MS) {
+        } else if !is_prompted && let Some(invitation) = MODES.iter().find_map(|mode| mode.town_invitation(context)) {
+            prompt::draw(ui, corner, (Button::Up, invitation.directions), (invitation.host, GOLD));
+        } else if let Some(address) = session.local_server.hosted_at.as_ref().filter(|_| self.age_ms < HOSTING_NOTICE_MS) {
             let plate = Rect::new(8, PROMPTS_Y, WIDTH - 16, 38);
             ui.border(plate, "ui.focus");
             let words = format_args!("Friends can Find servers, or enter {address}");
@@ -146,4 +144,19 @@ impl Screen for Hub {
     fn prompts_top(&self) -> Option<i32> {
         Some(if self.is_tip_visible() { tips::BANNER.y } else { PROMPTS_Y })
     }
+
+    fn draw_overlay(&self, ui: &mut Painter, context: &Context) {
+context.draw_lag_graph(ui);
+context.draw_battery(ui);
+}
+
+impl BaseScreen for Hub {
+fn draw_world(&self, ui: &mut Painter, context: &Context) {
+backdrop::draw_zone(ui, context);
+}
+
+fn play_music(&self, context: &mut Context) {
+context.play_zone_music();
+}
+}
 }

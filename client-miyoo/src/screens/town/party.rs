@@ -5,9 +5,10 @@ use protocol::{CharacterCard, ClientMessage, MAX_NAME_CHARS, PartyOrder};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags};
 use crate::ui::colour::{ASH, CREAM, GOLD, LIME, SILVER, SKY};
 use crate::ui::{Keyboard, KeyboardResult, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
+use crate::timer::RepeatTimer;
 
 const VISIBLE_ROWS: usize = 8;
 const POLL_INTERVAL_MS: u32 = 1500;
@@ -62,7 +63,7 @@ impl Row {
 pub(crate) struct PartyScreen {
     rows: Vec<Row>,
     list: List,
-    next_poll_ms: u32,
+    poll_timer: RepeatTimer<POLL_INTERVAL_MS>,
     keyboard: Option<Keyboard>,
 }
 
@@ -88,6 +89,10 @@ impl Screen for PartyScreen {
         ScreenId::People
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::SHOWS_INVITATIONS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         if let Some(keyboard) = &mut self.keyboard {
             let typed = keyboard.update(&context.input, &context.typed, &mut context.sound);
@@ -97,10 +102,9 @@ impl Screen for PartyScreen {
             }
             return Transition::Stay;
         }
-        self.next_poll_ms = self.next_poll_ms.checked_sub(context.elapsed_ms).unwrap_or_else(|| {
+        if self.poll_timer.advance(context.elapsed_ms) {
             context.session.send(&ClientMessage::GetPlayerList);
-            POLL_INTERVAL_MS
-        });
+}
         self.refresh(context);
         self.list.update(&context.input, self.rows.len(), &mut context.sound);
         self.list.scroll(VISIBLE_ROWS);

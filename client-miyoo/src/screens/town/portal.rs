@@ -2,28 +2,37 @@
 
 use protocol::PortalCard;
 
-use super::run_select::RunSelect;
+use super::run_select::{PartyCall, RunSelect};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags};
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, LIME, SILVER};
 use crate::ui::{Grid, LINE_HEIGHT, Painter, TextStyle, button_hints, currency};
+use crate::net::session::Session;
 
 const COLUMNS: usize = 3;
 const CARD: Rect = Rect::new(8, 52, 204, 250);
 
-pub(crate) struct PortalSelect(Grid);
+struct PortalSelect(Grid);
 
-impl Default for PortalSelect {
-    fn default() -> Self {
-        Self(Grid::new(COLUMNS))
+/// Opens the portal's screen. If a party member is already waiting there, it asks whether to join them instead.
+pub(super) fn open(session: &Session) -> Box<dyn Screen> {
+    if let (Some(queue), Some(profile)) = (&session.social.queue, &session.profile)
+        && let Some(call) = PartyCall::new(queue, profile, session.social.sparring)
+    {
+        return Box::new(call);
     }
+    Box::new(PortalSelect(Grid::new(COLUMNS)))
 }
 
 impl Screen for PortalSelect {
     fn id(&self) -> ScreenId {
         ScreenId::Portal
+    }
+
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

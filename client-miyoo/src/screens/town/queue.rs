@@ -2,19 +2,20 @@
 
 use protocol::{QueueCard, Request};
 
-use super::run_select::{Destination, find_cards};
+use super::run_select::Destination;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::chat::Chat;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen, backdrop};
 use crate::ui::colour::{AETHER, ASH, CREAM, GOLD, SILVER, STONE};
 use crate::ui::{Dialog, MinSec, Painter, TextStyle, button_hints};
+use crate::net::session::Session;
 
+const MAX_SHOWN_SEATS: u8 = 8;
 const SEAT_SIZE: (i32, i32) = (294, 62);
 
 #[derive(Default)]
-pub struct QueueScreen {
+pub(crate) struct QueueScreen {
     /// The latest queue status. It is kept after the queue ends, and shown until the run starts.
     card: Option<QueueCard>,
     leave_dialog: Option<Dialog>,
@@ -25,13 +26,17 @@ impl Screen for QueueScreen {
         ScreenId::Queue
     }
 
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::AUTOPLAY_WAITS
+    }
+
     fn update(&mut self, context: &mut Context) -> Transition {
         context.poll_granted();
         if let Some(dialog) = &mut self.leave_dialog {
             let answer = dialog.update(&context.input, &mut context.sound);
             self.leave_dialog.take_if(|_| answer.is_some() || context.session.outage.is_none());
             if answer == Some(true) {
-                context.disconnect();
+                context.session.quit();
             }
             return Transition::Stay;
         }
@@ -41,7 +46,7 @@ impl Screen for QueueScreen {
             context.sound.play(Sound::Queue);
         }
         if context.input.pressed(Button::R2) {
-            return Chat::open(context);
+            return Transition::OpenChat;
         }
         if context.cancels() {
             match context.session.outage {
@@ -60,15 +65,15 @@ impl Screen for QueueScreen {
             return dialog.draw(ui);
         }
         let (Some(queue), Some(profile)) = (&self.card, &context.session.profile) else { return };
-        let rows = i32::from(queue.seats.min(8).div_ceil(2));
+        let rows = i32::from(queue.seats.min(MAX_SHOWN_SEATS).div_ceil(2));
         let height = 138 + rows * SEAT_SIZE.1;
         let inside = ui.panel(Rect::centred(((button_hints::BAR.y - height) / 2) & !1, 2 * SEAT_SIZE.0 + 32, height));
-        if let Some(cards) = find_cards(&queue.choice, profile) {
-            ui.text(inside.x + 4, inside.y + 6, TextStyle::new(GOLD), Destination(cards));
+        if let Some(destination) = Destination::find(&queue.choice, profile) {
+            ui.text(inside.x + 4, inside.y + 6, TextStyle::new(GOLD), destination);
         }
         let count = format_args!("{} / {}", queue.waiting.len(), queue.seats);
         ui.icon_text(inside.right() - 4, inside.y + 6, "icon.party", TextStyle::new(CREAM).right(), count);
-        for index in 0..i32::from(queue.seats.min(8)) {
+        for index in 0..i32::from(queue.seats.min(MAX_SHOWN_SEATS)) {
             let (x, y) = (inside.x + index % 2 * SEAT_SIZE.0, inside.y + 36 + index / 2 * SEAT_SIZE.1);
             let seat = Rect::new(x, y, SEAT_SIZE.0, SEAT_SIZE.1).inset(2);
             ui.border(seat, "ui.inset");
@@ -93,8 +98,20 @@ impl Screen for QueueScreen {
         let leave = if context.session.outage.is_some() { "Title" } else { "Leave the queue" };
         button_hints::draw_bar(ui, &[(Button::B, leave), (Button::R2, "Chat")]);
     }
+}
+
+impl BaseScreen for QueueScreen {
+fn draw_world(&self, ui: &mut Painter, context: &Context) {
+backdrop::draw_zone(ui, context);
+}
+
+fn play_music(&self, context: &mut Context) {
+context.play_zone_music();
+}
 
     fn has_dialog(&self) -> bool {
         self.leave_dialog.is_some()
     }
+
+fn must_stay_awake(&self, _: &Session) -> bool { true }
 }

@@ -9,30 +9,37 @@ use protocol::{
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags};
 use crate::ui::colour::{CORAL, CREAM, GOLD, LIME, SILVER};
 use crate::ui::{Dialog, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
 
 const VISIBLE_ROWS: usize = 5;
 
-/// Returns the cards of the portal and of the run option that `entry` refers to.
-pub(crate) fn find_cards<'a>(entry: &RunChoice, profile: &'a Profile) -> Option<(&'a PortalCard, &'a RunChoiceCard)> {
-    profile.portals.iter().find_map(|portal| Some((portal, portal.choices.iter().find(|card| card.choice == *entry)?)))
+/// A portal and one of its run options. It displays as, for example, "Stable PvE".
+pub(super) struct Destination<'a> {
+    portal: &'a PortalCard,
+    option: &'a RunChoiceCard,
 }
 
-/// Displays a portal and a run option, such as "Stable PvE".
-pub(crate) struct Destination<'a>(pub (&'a PortalCard, &'a RunChoiceCard));
-
-impl fmt::Display for Destination<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} {}", self.0.0.name, self.0.1.name)
+impl<'a> Destination<'a> {
+    pub fn find(choice: &RunChoice, profile: &'a Profile) -> Option<Self> {
+        profile.portals.iter().find_map(|portal| {
+            let option = portal.choices.iter().find(|card| card.choice == *choice)?;
+            Some(Self { portal, option })
+        })
     }
 }
 
-fn request_run(entry: &RunChoice, context: &mut Context) {
-    let starts_at_once = entry.fill != FillMode::Anyone && context.session.social.party.is_empty();
+impl fmt::Display for Destination<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} {}", self.portal.name, self.option.name)
+    }
+}
+
+fn request_run(choice: &RunChoice, context: &mut Context) {
+    let starts_at_once = choice.fill != FillMode::Anyone && context.session.social.party.is_empty();
     context.sound.play(if starts_at_once { Sound::Portal } else { Sound::MenuConfirm });
-    context.session.request(Request::JoinQueue(entry.clone()));
+    context.session.request(Request::JoinQueue(choice.clone()));
 }
 
 pub(crate) struct RunSelect {
@@ -50,6 +57,10 @@ impl RunSelect {
 impl Screen for RunSelect {
     fn id(&self) -> ScreenId {
         ScreenId::Entry
+    }
+
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -119,8 +130,8 @@ impl Screen for RunSelect {
 
 /// Watches for party calls (a party member has queued for a run) and shows each new one, on any screen.
 #[derive(Default)]
-pub struct PartyCallWatcher {
-    /// The last [`QueueCard::call`] that was shown as a dialog. `last_toasted` is the last that was shown only as a
+pub(crate) struct PartyCallWatcher {
+    /// The last [`QueueCard::prompt_id`] that was shown as a dialog. `last_toasted` is the last that was shown only as a
     /// toast.
     last_asked: Option<u32>,
     last_toasted: Option<u32>,
@@ -156,7 +167,7 @@ const WITHDRAWN_MS: u32 = 900;
 
 /// Asks whether to join a party member who has queued for a run. Nobody is charged or risks anything without agreeing.
 pub(crate) struct PartyCall {
-    entry: RunChoice,
+    choice: RunChoice,
     dialog: Dialog,
     /// Whether the player has said yes. Until then, any reply from the server belongs to the screen beneath.
     has_agreed: bool,
@@ -166,15 +177,16 @@ pub(crate) struct PartyCall {
 
 impl PartyCall {
     pub fn new(queue: &QueueCard, profile: &Profile, sparring: bool) -> Option<Self> {
-        let (cards, (caller, _)) = (find_cards(&queue.choice, profile)?, queue.waiting.first()?);
+        let destination = Destination::find(&queue.choice, profile)?;
+let (caller, _) = queue.waiting.first()?;
         let cost =
-            cards.0.cost.map_or("It is free.".into(), |it| format!("It costs {} {}.", it.amount, it.currency.name()));
+            destination.portal.cost.map_or("It is free.".into(), |it| format!("It costs {} {}.", it.amount, it.currency.name()));
         let sparring_note =
-            if sparring && cards.1.has_rivals { " Fight each other is on: they may be your rivals." } else { "" };
+            if sparring && destination.option.has_rivals { " Fight each other is on: they may be your rivals." } else { "" };
         let text =
-            format!("{} is waiting for you at the portal: {}. {cost}{sparring_note}", caller.name, Destination(cards));
+            format!("{} is waiting for you at the portal: {destination}. {cost}{sparring_note}", caller.name);
         Some(Self {
-            entry: queue.choice.clone(),
+            choice: queue.choice.clone(),
             has_agreed: false,
             withdrawn_ms: None,
             dialog: Dialog::new("Your party calls", text, "Not yet", "Go with them"),
@@ -185,6 +197,10 @@ impl PartyCall {
 impl Screen for PartyCall {
     fn id(&self) -> ScreenId {
         ScreenId::Call
+    }
+
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::GUARDS_CONFIRM
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -198,7 +214,7 @@ impl Screen for PartyCall {
         match self.dialog.update(&context.input, &mut context.sound) {
             Some(true) => {
                 self.has_agreed = true;
-                request_run(&self.entry, context);
+                request_run(&self.choice, context);
             }
             Some(false) => {
                 context.session.send(&ClientMessage::Party(PartyOrder::DeclineQueue));
@@ -206,7 +222,7 @@ impl Screen for PartyCall {
             }
             None => {}
         }
-        let is_active = context.session.social.queue.as_ref().is_some_and(|queue| queue.choice == self.entry);
+        let is_active = context.session.social.queue.as_ref().is_some_and(|queue| queue.choice == self.choice);
         self.withdrawn_ms = (!is_active && !context.session.is_entering_run()).then_some(0);
         Transition::Stay
     }

@@ -1,16 +1,18 @@
 //! The inventory screen in town, with tabs for equipment, stash, character stats and perks.
 
-use protocol::{Currency, ItemCard, Profile, Request, Slot, TowerCard};
+use protocol::{Currency, ItemCard, Profile, Request, Slot};
 
 use super::gift::Gift;
 use super::perks::{self, Perks};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation};
 use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, SILVER, SKY};
 use crate::ui::item::{self, CARD_PANEL, SLOTS_PANEL};
 use crate::ui::{Dialog, ItemGrid, LINE_HEIGHT, List, PADDING, Painter, Tabs, TextStyle, button_hints, currency};
+use crate::modes::registry::MODES;
+use crate::net::session::Session;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Page {
@@ -28,9 +30,9 @@ pub(crate) struct Stash {
     gear: List,
     item_grid: ItemGrid,
     perks: Perks,
-    confirmation: Option<(Request, Dialog)>,
+    confirmation: Option<Confirmation>,
     /// The sound to play when the pending request is granted.
-    success_sound: &'static str,
+    success_sound: Option<Sound>,
 }
 
 impl Stash {
@@ -50,7 +52,7 @@ impl Stash {
             item_grid: ItemGrid::new(5),
             perks: Perks::new(),
             confirmation: None,
-            success_sound: "",
+            success_sound: None,
         }
     }
 
@@ -78,7 +80,7 @@ impl Stash {
             Page::Character => {}
             Page::Perks => {
                 if let Some(request) = self.perks.update(context) {
-                    self.success_sound = "perk";
+                    self.success_sound = Some(Sound::Perk);
                     context.session.request(request);
                 }
             }
@@ -88,22 +90,24 @@ impl Stash {
     fn handle_item_action(&mut self, context: &mut Context) {
         let Some(item) = context.session.profile.as_ref().and_then(|profile| self.selected(profile)) else { return };
         let (in_stash, input) = (self.tabs.page() == Page::Stash, &context.input);
-        let (request, sound) = match () {
-            () if input.confirms() && in_stash => (Request::Wear(item.id), "equip"),
-            () if input.confirms() => (Request::TakeOff(item.id), "drop"),
-            () if input.pressed(Button::X) && !item.starter => (Request::Lock(item.id, !item.locked), "key"),
-            () if input.pressed(Button::Y) && in_stash && item.locked => {
-                return context.show_error("That item is locked.");
-            }
-            () if input.pressed(Button::Y) && in_stash => {
-                let text = format!("{} will be gone for good. The Scrapper would pay for it.", item.name);
-                let dialog = Dialog::new("Discard it?", text, "Keep it", "Discard it");
-                (self.confirmation, self.success_sound) = (Some((Request::Discard(item.id), dialog)), "drop");
-                return context.sound.play(Sound::MenuConfirm);
-            }
-            () => return,
+        let (request, sound) = if input.confirms() && in_stash {
+            (Request::Wear(item.id), Sound::Equip)
+        } else if input.confirms() {
+            (Request::TakeOff(item.id), Sound::Drop)
+        } else if input.pressed(Button::X) && !item.starter {
+            (Request::Lock(item.id, !item.locked), Sound::Key)
+        } else if !input.pressed(Button::Y) || !in_stash {
+            return;
+        } else if item.locked {
+            return context.show_error("That item is locked.");
+        } else {
+            let text = format!("{} will be gone for good. The Scrapper would pay for it.", item.name);
+            let dialog = Dialog::new("Discard it?", text, "Keep it", "Discard it");
+            self.confirmation = Some(Confirmation { request: Request::Discard(item.id), dialog });
+            self.success_sound = Some(Sound::Drop);
+            return context.sound.play(Sound::MenuConfirm);
         };
-        self.success_sound = sound;
+        self.success_sound = Some(sound);
         context.session.request(request);
     }
 
@@ -151,7 +155,8 @@ impl Stash {
     }
 }
 
-fn draw_character(ui: &mut Painter, profile: &Profile, tower: &TowerCard) {
+fn draw_character(ui: &mut Painter, profile: &Profile, session: &Session) {
+let summaries = || MODES.iter().filter_map(|mode| mode.character_summary(session));
     let (inside, character) = (ui.panel(SLOTS_PANEL), &profile.character);
     let portrait_box = Rect { width: 140, height: 156, ..inside };
     ui.border(portrait_box, "ui.inset");
@@ -159,7 +164,9 @@ fn draw_character(ui: &mut Painter, profile: &Profile, tower: &TowerCard) {
     let x = portrait_box.right() + 16;
     ui.text(x, portrait_box.y + 16, TextStyle::new(GOLD), &character.name);
     ui.text(x, portrait_box.y + 42, TextStyle::new(CREAM), &character.class);
-    ui.picture(inside.right() - 48, portrait_box.y + 44, &tower.record.badge);
+    for (nth, summary) in (1..).zip(summaries()) {
+ui.picture(inside.right() - 48 * nth, portrait_box.y + 44, summary.badge);
+}
     ui.text(x, portrait_box.y + 80, TextStyle::PLAIN, format_args!("Level {}", character.level));
     ui.bar(Rect::new(x, portrait_box.y + 104, inside.right() - x, 14), profile.experience, SKY);
     ui.text(
@@ -174,8 +181,8 @@ fn draw_character(ui: &mut Painter, profile: &Profile, tower: &TowerCard) {
         (Currency::Aether, "Aether", profile.aether),
         (Currency::Core, "Aether Cores", profile.cores),
         (Currency::Potion, "Potions", profile.potions.into()),
-        (Currency::Token, "Tower Tokens", tower.tokens),
     ];
+let balances = balances.into_iter().chain(summaries().map(|it| (it.currency, it.currency_label, it.balance)));
     for (y, (currency, label, amount)) in (portrait_box.bottom() + 22..).step_by(32).zip(balances) {
         ui.icon_text(inside.x + 4, y, currency::icon(currency), TextStyle::new(SILVER), label);
         ui.text(
@@ -195,8 +202,8 @@ impl Screen for Stash {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        if context.poll_granted() {
-            context.sound.play(self.success_sound);
+        if context.poll_granted() && let Some(sound) = self.success_sound {
+            context.sound.play(sound);
         }
         if context.confirm_request(&mut self.confirmation) {
             return Transition::Stay;
@@ -216,8 +223,8 @@ impl Screen for Stash {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
-        if let Some((_, dialog)) = &self.confirmation {
-            return dialog.draw(ui);
+        if let Some(confirmation) = &self.confirmation {
+return confirmation.dialog.draw(ui);
         }
         self.tabs.draw(ui);
         let owned = self.selected(profile).filter(|item| !item.starter);
@@ -245,7 +252,7 @@ impl Screen for Stash {
                 button_hints::draw_bar(ui, &[back, (Button::Select, "Sort"), wear, lock, discard]);
             }
             Page::Character => {
-                draw_character(ui, profile, context.session.tower());
+                draw_character(ui, profile, &context.session);
                 button_hints::draw_bar(ui, &[back]);
             }
             Page::Perks => self.perks.draw(ui, profile),

@@ -5,7 +5,7 @@ use protocol::Archetype;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags};
 use crate::ui::colour::GOLD;
 use crate::ui::{LINE_HEIGHT, Painter, TextStyle, button_hints};
 
@@ -48,6 +48,10 @@ pub(crate) fn draw_portrait(ui: &mut Painter, frame: Rect, art: &str) {
 impl Screen for Talk {
     fn id(&self) -> ScreenId {
         ScreenId::Talk
+    }
+
+    fn flags(&self) -> ScreenFlags {
+ScreenFlags::UNDIMMED
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

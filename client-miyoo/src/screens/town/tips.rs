@@ -11,8 +11,8 @@ use crate::ui::{LINE_HEIGHT, Painter, TextStyle, button_hints, item};
 
 pub(crate) const KEEPER_ART: &str = "portalkeeper";
 pub(crate) const BANNER: Rect = Rect::centred(button_hints::BAR.y - 96, 624, 92);
-/// The delay before a tip's banner appears, and how long it then stays.
-const BANNER_MS: (u32, u32) = (700, 8000);
+const BANNER_DELAY_MS: u32 = 700;
+const BANNER_DURATION_MS: u32 = 8000;
 /// The Crux in the purse at which the loss on death makes the bank's fee worth paying.
 const BANK_TIP_MIN_CRUX: u64 = 400;
 
@@ -81,7 +81,7 @@ const TIPS: [Tip; 10] = [
 ];
 
 /// Returns the id of every tip.
-pub fn tip_ids() -> impl Iterator<Item = &'static str> {
+pub(crate) fn tip_ids() -> impl Iterator<Item = &'static str> {
     TIPS.iter().map(|tip| tip.id)
 }
 
@@ -120,7 +120,7 @@ impl TipBanner {
         let Some(profile) = context.session.profile.as_ref().filter(|_| !is_hidden) else { return };
         let (before, settings) = (self.age_ms, &mut context.saves.settings);
         self.age_ms = before.saturating_add(context.elapsed_ms);
-        if (before..self.age_ms).contains(&BANNER_MS.0) {
+        if (before..self.age_ms).contains(&BANNER_DELAY_MS) {
             let due = TIPS.iter().filter(|tip| (tip.is_due)(profile));
             self.showing =
                 due.take(if is_new_character(profile) { 1 } else { usize::MAX }).find(|it| !settings.has_learnt(it.id));
@@ -128,7 +128,7 @@ impl TipBanner {
                 context.sound.play(Sound::Notice);
             }
         }
-        if let Some(tip) = self.showing.take_if(|_| self.age_ms > BANNER_MS.0 + BANNER_MS.1) {
+        if let Some(tip) = self.showing.take_if(|_| self.age_ms > BANNER_DELAY_MS + BANNER_DURATION_MS) {
             settings.learnt.push(tip.id.into());
         }
     }

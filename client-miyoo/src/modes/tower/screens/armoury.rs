@@ -2,7 +2,7 @@
 
 use protocol::{AnimalCard, ItemCard, Slot, TowerOrder};
 
-use super::send_order;
+use super::common::send_order;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;

@@ -1,8 +1,9 @@
 //! The Tower's crates tab: each crate's drop rates, and the opening animation.
 
 use protocol::{CrateCard, Prize, Rarity, TowerCard, TowerOrder};
+use rand::RngExt;
 
-use super::send_order;
+use super::common::send_order;
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, UiCommand, WIDTH};
 use crate::input::button::Button;
@@ -10,6 +11,7 @@ use crate::screens::Context;
 use crate::ui::colour::{self, ASH, CREAM, GOLD, SILVER, WHITE};
 use crate::ui::item::{CARD_PANEL, SLOTS_PANEL};
 use crate::ui::{Grid, LINE_HEIGHT, Painter, TextStyle, button_hints};
+use crate::gfx::rng::Rng;
 
 const COLUMNS: usize = 2;
 const CELL_SIZE: (i32, i32) = (174, 120);
@@ -190,9 +192,9 @@ impl OpeningAnimation {
 }
 
 fn draw_confetti(ui: &mut Painter, age_ms: u32, pieces: usize) {
-    let (mut rng, sprite, age) = (fastrand::Rng::with_seed(3), ui.atlas.sprite("fx.confetti"), age_ms.min(4000) as i32);
+    let (mut rng, sprite, age) = (Rng::new(3), ui.atlas.sprite("fx.confetti"), age_ms.min(4000) as i32);
     for _ in 0..pieces {
-        let (across, up, colour) = (rng.i32(-260..=260), rng.i32(60..420), rng.u32(..));
+        let (across, up, colour) = (rng.random_range(-260..=260_i32), rng.random_range(60..420_i32), rng.random::<u32>());
         let (x, y) = (WIDTH / 2 + across * age / (500 + age / 2), PRIZE_Y - up * age / 1000 + age * age / 4000);
         if y < button_hints::BAR.y {
             ui.frame(x & !1, y, sprite.nth(colour), 2);

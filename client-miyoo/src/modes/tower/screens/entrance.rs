@@ -2,10 +2,10 @@
 
 use protocol::{Request, TowerOrder, TowerRunCard};
 
-use super::send_order;
+use super::common::{draw_tokens, send_order};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::Context;
+use crate::screens::{Context, Confirmation};
 use crate::ui::colour::{ASH, CREAM, GOLD, SILVER, SKY};
 use crate::ui::{Dialog, Keyboard, KeyboardResult, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
 
@@ -15,9 +15,9 @@ const MAX_CODE_CHARS: usize = 8;
 
 #[derive(Clone, Copy)]
 enum Row<'a> {
-    /// Starts or resumes a run. It holds whether the run is solo, and the existing run, if any.
-    Climb(bool, Option<&'a TowerRunCard>),
-    Invitation(&'a (String, String)),
+    /// Resumes `run`, or starts one if there is none.
+    Climb { solo: bool, run: Option<&'a TowerRunCard> },
+    Invitation(SquadInvitation<'a>),
     JoinByCode,
 }
 
@@ -25,28 +25,40 @@ pub(super) struct Entrance {
     greeting: String,
     list: List,
     keyboard: Option<Keyboard>,
-    confirmation: Option<(Request, Dialog)>,
+    confirmation: Option<Confirmation>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct SquadInvitation<'a> {
+    pub host: &'a str,
+    code: &'a str,
+}
+
+/// Returns the squad invitations from unmuted players.
+pub(crate) fn squad_invitations(context: &Context) -> impl Iterator<Item = SquadInvitation<'_>> {
+    let invitations = context.session.tower().invitations.iter().map(|(host, code)| SquadInvitation { host, code });
+    invitations.filter(|invitation| !context.saves.settings.is_muted(invitation.host))
 }
 
 /// Returns the menu's rows. Offline there is no squad row, unless a squad remains from when the world was hosted.
 fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
     let (tower, is_online) = (context.session.tower(), !context.session.is_offline());
     let climb = |solo| tower.runs.iter().find(|climb| climb.is_solo == solo);
-    let squad = (is_online || climb(false).is_some()).then_some(Row::Climb(false, climb(false)));
-    let invitations = context.tower_invitations().map(Row::Invitation);
+    let squad = (is_online || climb(false).is_some()).then_some(Row::Climb { solo: false, run: climb(false) });
+    let invitations = squad_invitations(context).map(Row::Invitation);
     let by_code = (is_online && climb(false).is_none()).then_some(Row::JoinByCode);
-    [Row::Climb(true, climb(true))].into_iter().chain(squad).chain(invitations).chain(by_code)
+    [Row::Climb { solo: true, run: climb(true) }].into_iter().chain(squad).chain(invitations).chain(by_code)
 }
 
 /// Returns the request to quit a run, and the dialog that confirms it.
-pub(super) fn quit_confirmation(climb: &TowerRunCard) -> (Request, Dialog) {
+pub(super) fn quit_confirmation(climb: &TowerRunCard) -> Confirmation {
     let loss = if climb.members.len() > 1 {
         "The others go on without you, and cannot be joined above floor 1."
     } else {
         "The run ends."
     };
     let text = format!("{loss} You keep your tokens, crates and animals.");
-    (Request::Tower(TowerOrder::Quit { solo: climb.is_solo }), Dialog::new("Quit this run?", text, "Keep it", "Quit"))
+    Confirmation { request: Request::Tower(TowerOrder::Quit { solo: climb.is_solo }), dialog: Dialog::new("Quit this run?", text, "Keep it", "Quit") }
 }
 
 impl Entrance {
@@ -80,13 +92,14 @@ impl Entrance {
         self.list.scroll(VISIBLE_ROWS);
         let (confirms, declines) = (context.confirms(), context.input.pressed(Button::Y));
         let tower_order = match rows(context).nth(self.list.cursor) {
-            Some(Row::Climb(solo, _)) if confirms => TowerOrder::Enter { solo },
-            Some(Row::Invitation((_, code))) if confirms => TowerOrder::Join(code.clone()),
-            Some(Row::Invitation((_, code))) if declines => TowerOrder::Decline(code.clone()),
-            Some(Row::Climb(_, Some(climb))) if declines => return self.confirmation = Some(quit_confirmation(climb)),
+            Some(Row::Climb { solo, .. }) if confirms => TowerOrder::Enter { solo },
+            Some(Row::Invitation(invitation)) if confirms => TowerOrder::Join(invitation.code.into()),
+            Some(Row::Invitation(invitation)) if declines => TowerOrder::Decline(invitation.code.into()),
+            Some(Row::Climb { run: Some(climb), .. }) if declines => { self.confirmation = Some(quit_confirmation(climb)); return; }
             Some(Row::JoinByCode) if confirms => {
-                return self.keyboard =
+                self.keyboard =
                     Some(Keyboard::for_name("Join a squad", "The code on its leader's screen.", MAX_CODE_CHARS));
+return;
             }
             _ => return,
         };
@@ -97,8 +110,8 @@ impl Entrance {
         if let Some(keyboard) = &self.keyboard {
             return keyboard.draw(ui);
         }
-        if let Some((_, dialog)) = &self.confirmation {
-            return dialog.draw(ui);
+        if let Some(confirmation) = &self.confirmation {
+return confirmation.dialog.draw(ui);
         }
         let (tower, picture) = (context.session.tower(), ui.picture(2, 46, "tower.outside"));
         let height = |floor: u8| (picture.y + 376 - i32::from(floor) * 34 / 10) & !1;
@@ -122,30 +135,28 @@ impl Entrance {
             TextStyle::new(SILVER),
             format_args!("Best: floor {}", tower.record.highest_floor),
         );
-        super::draw_tokens(ui, inside.right(), inside.y + 4, tower.tokens);
+        draw_tokens(ui, inside.right(), inside.y + 4, tower.tokens);
         ui.paragraph(inside.below(58), TextStyle::new(CREAM), &self.greeting);
         let area = inside.below(110);
         for (index, row) in rows(context).enumerate().filter(|(index, _)| self.list.is_visible(*index, VISIBLE_ROWS)) {
             let (rest, floor) = match row {
-                Row::Climb(solo, None) => {
+                Row::Climb { solo, run: None } => {
                     (self.list.draw_text_row(ui, area, index, if solo { "Climb alone" } else { "Form a squad" }), None)
                 }
-                Row::Climb(solo, Some(climb)) => (
+                Row::Climb { solo, run: Some(climb) } => (
                     self.list.draw_text_row(ui, area, index, if solo { "Go on alone" } else { "Rejoin your squad" }),
                     Some(climb.floor),
                 ),
-                Row::Invitation((host, _)) => {
+                Row::Invitation(SquadInvitation { host, .. }) => {
                     (self.list.draw_text_row(ui, area, index, format_args!("Join {host}")), Some(1))
                 }
                 Row::JoinByCode => (self.list.draw_text_row(ui, area, index, "Join by code"), None),
             };
-            floor.into_iter().for_each(|floor| {
-                _ = ui.text(rest.right(), rest.y, TextStyle::new(SKY).right(), format_args!("Floor {floor}"))
-            });
+            if let Some(floor) = floor { ui.text(rest.right(), rest.y, TextStyle::new(SKY).right(), format_args!("Floor {floor}")); }
         }
         let (text, second) = match rows(context).nth(self.list.cursor) {
-            Some(Row::Climb(_, Some(_))) => ("It has waited on a safe floor.", "Quit this run"),
-            Some(Row::Climb(true, None)) => {
+            Some(Row::Climb { run: Some(_), .. }) => ("It has waited on a safe floor.", "Quit this run"),
+            Some(Row::Climb { solo: true, run: None }) => {
                 ("Your three animals fight, and you give the orders. Nothing can be lost.", "")
             }
             Some(Row::Invitation(_)) => ("They have asked you into their squad.", "Decline"),

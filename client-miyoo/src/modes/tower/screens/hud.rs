@@ -2,7 +2,8 @@
 
 use protocol::{BATTLE_TICK_MS, BattleStage, Cooldown, IncomingAttack, SafeWindow, SupplyKind, Target, Tell};
 
-use super::{ACTION_BAR, TOP_BAR, draw_floor_bar, draw_health, item_menu};
+use super::common::{ACTION_BAR, TOP_BAR, draw_floor_bar, draw_health};
+use super::item_menu;
 use crate::gfx::draw_list::{Colour, Rect, WIDTH};
 use crate::input::button::Button;
 use crate::modes::tower::view::backdrop::{animal_position, target_position};
@@ -18,13 +19,13 @@ const SLOT_WIDTH: i32 = 126;
 /// The number of item menu choices that are visible at once.
 const VISIBLE_CHOICES: usize = 7;
 
-pub(super) fn draw(ui: &mut Painter, fight: &ClientBattle, battle_view: &BattleView) {
-    let clock_ms = battle_view.clock_ms(&fight.state);
-    draw_floor_bar(ui, fight.card.floor, &fight.card.scenery.name);
-    draw_squad(ui, fight);
-    draw_enemies(ui, fight, battle_view.target, clock_ms);
-    draw_boss_mechanic(ui, fight, clock_ms);
-    if let Some((words, colour)) = match fight.state.stage {
+pub(super) fn draw(ui: &mut Painter, battle: &ClientBattle, battle_view: &BattleView) {
+    let clock_ms = battle_view.clock_ms(&battle.state);
+    draw_floor_bar(ui, battle.card.floor, &battle.card.scenery.name);
+    draw_squad(ui, battle);
+    draw_enemies(ui, battle, battle_view.target, clock_ms);
+    draw_boss_mechanic(ui, battle, clock_ms);
+    if let Some((words, colour)) = match battle.state.stage {
         BattleStage::Won => Some(("Floor cleared!", GOLD)),
         BattleStage::Lost => Some(("Defeated", CORAL)),
         BattleStage::Intermission | BattleStage::Fighting => None,
@@ -37,9 +38,9 @@ pub(super) fn draw(ui: &mut Painter, fight: &ClientBattle, battle_view: &BattleV
         draw_item_menu(ui, choices, *cursor);
         return button_hints::draw_bar(ui, &[(Button::A, "Use"), (Button::Left, "Choose"), (Button::B, "Back")]);
     }
-    draw_actions(ui, fight, battle_view);
+    draw_actions(ui, battle, battle_view);
     let target =
-        if fight.state.enemies.iter().filter(|enemy| enemy.health > Some(0)).count() > 1 { "Target" } else { "" };
+        if battle.state.enemies.iter().filter(|enemy| enemy.health > Some(0)).count() > 1 { "Target" } else { "" };
     button_hints::draw_bar(
         ui,
         &[(Button::R1, "Lead animal"), (Button::L2, "Chat"), (Button::Start, "Menu"), (Button::Up, target)],
@@ -88,8 +89,8 @@ fn draw_squad(ui: &mut Painter, ClientBattle { card, state }: &ClientBattle) {
     }
 }
 
-fn draw_enemies(ui: &mut Painter, fight: &ClientBattle, focus: u8, clock_ms: u32) {
-    let (ClientBattle { card, state }, is_boss) = (fight, !fight.card.mechanics.is_empty());
+fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u32) {
+    let (ClientBattle { card, state }, is_boss) = (battle, !battle.card.mechanics.is_empty());
     for (place, (combatant, enemy)) in (0..).zip(card.enemies.iter().zip(&state.enemies)) {
         let Some(left @ 1..) = enemy.health else { continue };
         let (at, health) = (target_position(card, Target::Enemy(place)), (left, combatant.max_health));
@@ -99,7 +100,7 @@ fn draw_enemies(ui: &mut Painter, fight: &ClientBattle, focus: u8, clock_ms: u32
             let colour = if attack.player == card.me { FLAME } else { SILVER };
             ui.bar(Rect { y: under.bottom() - 2, height: 12, ..under }, progress(attack.windup, clock_ms), colour);
             if enemy.has_shadow {
-                draw_telegraph(ui, fight, attack, clock_ms);
+                draw_telegraph(ui, battle, attack, clock_ms);
             }
         }
         if place != focus {
@@ -110,8 +111,7 @@ fn draw_enemies(ui: &mut Painter, fight: &ClientBattle, focus: u8, clock_ms: u32
             let bar = Rect::new(4, TOP_BAR.bottom(), WIDTH - 8, 18);
             ui.bar(bar, health, RED);
             let mechanics = card.mechanics.len() as i32;
-            (1..mechanics)
-                .for_each(|nth| ui.fill(Rect { x: (bar.x + bar.width * nth / mechanics) & !1, width: 2, ..bar }, INK));
+            for nth in 1..mechanics { ui.fill(Rect { x: (bar.x + bar.width * nth / mechanics) & !1, width: 2, ..bar }, INK); }
         }
         if !is_boss || matches!(state.tell, Some((_, Tell::Illusion { .. }))) {
             let frame = ui
@@ -130,13 +130,13 @@ fn draw_enemies(ui: &mut Painter, fight: &ClientBattle, focus: u8, clock_ms: u32
 
 /// Marks the animal that an attack targets. On the player's own animal it also shows the guard button, once a guard
 /// would last until the attack lands.
-fn draw_telegraph(ui: &mut Painter, fight: &ClientBattle, attack: IncomingAttack, clock_ms: u32) {
-    let (x, y) = target_position(&fight.card, Target::Animal(attack.player, attack.animal.unwrap_or(0)));
+fn draw_telegraph(ui: &mut Painter, battle: &ClientBattle, attack: IncomingAttack, clock_ms: u32) {
+    let (x, y) = target_position(&battle.card, Target::Animal(attack.player, attack.animal.unwrap_or(0)));
     let (elapsed, whole) = progress(attack.windup, clock_ms);
-    let guard_window_ms = u32::from(fight.state.guard_ticks.saturating_sub(3)) * BATTLE_TICK_MS;
+    let guard_window_ms = u32::from(battle.state.guard_ticks.saturating_sub(3)) * BATTLE_TICK_MS;
     ui.picture(2 * x + 14, 2 * y - 46, "tower.warn");
-    if attack.player == fight.card.me
-        && !is_acting_fatal(fight)
+    if attack.player == battle.card.me
+        && !is_acting_fatal(battle)
         && (elapsed..=elapsed + guard_window_ms).contains(&whole)
     {
         button_hints::draw_glyph(ui, 2 * x + 34, 2 * y - 40, Button::B);
@@ -144,18 +144,18 @@ fn draw_telegraph(ui: &mut Painter, fight: &ClientBattle, attack: IncomingAttack
 }
 
 /// Returns whether any action except drinking a potion would be fatal.
-fn is_acting_fatal(fight: &ClientBattle) -> bool {
-    matches!(fight.state.tell, Some((_, Tell::Shame { .. }))) && item_menu::needed_supply(fight).is_some()
+fn is_acting_fatal(battle: &ClientBattle) -> bool {
+    matches!(battle.state.tell, Some((_, Tell::Shame { .. }))) && item_menu::needed_supply(battle).is_some()
 }
 
-fn draw_boss_mechanic(ui: &mut Painter, fight: &ClientBattle, clock_ms: u32) {
+fn draw_boss_mechanic(ui: &mut Painter, battle: &ClientBattle, clock_ms: u32) {
     let Some((place, tell)) =
-        fight.state.tell.filter(|_| fight.state.enemies.iter().any(|enemy| enemy.health > Some(0)))
+        battle.state.tell.filter(|_| battle.state.enemies.iter().any(|enemy| enemy.health > Some(0)))
     else {
         return;
     };
-    let Some(mechanic) = fight.card.mechanics.get(usize::from(place)) else { return };
-    let needs_counter = matches!(item_menu::needed_supply(fight), Some(SupplyKind::Counter(_)));
+    let Some(mechanic) = battle.card.mechanics.get(usize::from(place)) else { return };
+    let needs_counter = matches!(item_menu::needed_supply(battle), Some(SupplyKind::Counter(_)));
     let left = |span| {
         let (elapsed, whole) = progress(span, clock_ms);
         (whole.saturating_sub(elapsed), whole)
@@ -170,7 +170,7 @@ fn draw_boss_mechanic(ui: &mut Painter, fight: &ClientBattle, clock_ms: u32) {
         Tell::Hearing | Tell::Mark(_) | Tell::Shame { .. } | Tell::Lag { .. } | Tell::Illusion { .. } => None,
     };
     let is_urgent =
-        (needs_counter || fight.state.stage == BattleStage::Intermission) && (ui.now_ms / 300).is_multiple_of(2);
+        (needs_counter || battle.state.stage == BattleStage::Intermission) && (ui.now_ms / 300).is_multiple_of(2);
     ui.border(MECHANIC_BANNER, if is_urgent { "ui.focus" } else { "ui.inset" });
     let words = Rect::new(
         MECHANIC_BANNER.x + 48,
@@ -199,22 +199,22 @@ fn draw_boss_mechanic(ui: &mut Painter, fight: &ClientBattle, clock_ms: u32) {
     );
 }
 
-fn draw_actions(ui: &mut Painter, fight: &ClientBattle, battle_view: &BattleView) {
-    let orbs = item_menu::count(fight, |kind| kind == SupplyKind::Orb);
-    let needed = item_menu::needed_supply(fight).filter(|&kind| item_menu::count(fight, |other| other == kind) > 0);
-    let attack = match fight.state.tell {
+fn draw_actions(ui: &mut Painter, battle: &ClientBattle, battle_view: &BattleView) {
+    let orbs = item_menu::count(battle, |kind| kind == SupplyKind::Orb);
+    let needed = item_menu::needed_supply(battle).filter(|&kind| item_menu::count(battle, |other| other == kind) > 0);
+    let attack = match battle.state.tell {
         Some((_, Tell::Mirror(window, _) | Tell::Strings(window, _))) if window != SafeWindow::Open => ("Don't", CORAL),
-        Some((_, Tell::Hearing | Tell::Shame { .. })) if item_menu::needed_supply(fight).is_some() => ("Don't", CORAL),
-        Some((_, Tell::Lag { .. })) if fight.would_extend_cooldowns() => ("Wait", CORAL),
+        Some((_, Tell::Hearing | Tell::Shame { .. })) if item_menu::needed_supply(battle).is_some() => ("Don't", CORAL),
+        Some((_, Tell::Lag { .. })) if battle.would_extend_cooldowns() => ("Wait", CORAL),
         Some((_, Tell::Lag { .. })) => ("Now!", GOLD),
         _ => ("Hit", WHITE),
     };
-    let unless_fatal = |label| if is_acting_fatal(fight) { ("Don't", CORAL) } else { (label, WHITE) };
+    let unless_fatal = |label| if is_acting_fatal(battle) { ("Don't", CORAL) } else { (label, WHITE) };
     let slots = [
         Some((Button::A, "action.strike", attack, Cooldown::Attack, None)),
         Some((Button::B, "action.defend", unless_fatal("Guard"), Cooldown::Defend, None)),
         Some((Button::X, "action.heal", unless_fatal("Heal"), Cooldown::Heal, Some(orbs))),
-        (fight.card.players.len() > 1).then_some((
+        (battle.card.players.len() > 1).then_some((
             Button::R2,
             "action.aid",
             unless_fatal("Ally"),
@@ -235,7 +235,7 @@ fn draw_actions(ui: &mut Painter, fight: &ClientBattle, battle_view: &BattleView
     {
         let (slot, (left, whole)) = (
             Rect::new(x, ACTION_BAR.y + 2, width - 2, ACTION_BAR.height - 2),
-            battle_view.cooldown_ms(cooldown, &fight.state),
+            battle_view.cooldown_ms(cooldown, &battle.state),
         );
         let is_ready = left == 0 && count != Some(0);
         ui.border(slot, if is_ready && colour == GOLD { "ui.focus" } else { "ui.inset" });

@@ -5,16 +5,15 @@ use protocol::{BattleSummary, LandingKind, Request, SquadMemberCard, TOP_FLOOR, 
 use super::menu::{Page, TowerMenu};
 use super::squad::Squad;
 use super::stable::Stable;
-use super::{ACTION_BAR, draw_floor_bar, draw_health, draw_prize_icon, draw_tokens, send_order};
+use super::common::{ACTION_BAR, LandingState, MemberStatus, draw_floor_bar, draw_health, draw_prize_icon, draw_tokens, send_order};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
-use crate::modes::tower::view::backdrop::animal_position;
+use crate::modes::tower::view::backdrop::{animal_position, draw_landing};
 use crate::net::session::Session;
-use crate::screens::chat::Chat;
-use crate::screens::{Context, Screen, ScreenId, Transition};
-use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, INK, LIME, SILVER, SLATE, WHITE};
-use crate::ui::{Dialog, LINE_HEIGHT, MinSec, Painter, TextStyle, button_hints};
+use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation, ScreenFlags, BaseScreen};
+use crate::ui::colour::{self, CORAL, CREAM, GOLD, INK, LIME, SILVER, SLATE, WHITE};
+use crate::ui::{Dialog, LINE_HEIGHT, MinSec, Painter, TextStyle, button_hints, wrap_index};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Choice {
@@ -26,32 +25,12 @@ enum Choice {
     Leave,
 }
 
-pub struct LandingScreen {
+pub(crate) struct LandingScreen {
     selected: Choice,
-    confirmation: Option<(Request, Dialog)>,
+    confirmation: Option<Confirmation>,
 }
 
-/// The current landing, and this player's role in the squad.
-pub(super) struct LandingState<'a> {
-    pub landing: &'a protocol::Landing,
-    pub me: &'a SquadMemberCard,
-    pub is_leader: bool,
-    /// The time until every member's animals have rested.
-    rest_secs: u32,
-}
-
-impl<'a> LandingState<'a> {
-    pub fn from_session(session: &'a Session) -> Option<Self> {
-        let (landing, name) = (session.landing()?, &session.profile.as_ref()?.character.name);
-        let (place, me) = (0..).zip(&landing.run.members).find(|(_, member)| member.name == *name)?;
-        Some(Self {
-            landing,
-            me,
-            is_leader: place == landing.run.leader,
-            rest_secs: landing.wipe_cooldown_secs.saturating_sub(session.tower_age_ms() / 1000),
-        })
-    }
-
+impl LandingState<'_> {
     fn is_safe(&self) -> bool {
         matches!(self.landing.kind, LandingKind::Rest | LandingKind::Summit)
     }
@@ -151,7 +130,7 @@ impl LandingScreen {
             Choice::Go => TowerOrder::Ready(!state.me.is_ready),
             Choice::Leave if state.is_safe() => TowerOrder::StepOut,
             Choice::Leave => {
-                self.confirmation = Some((Request::Tower(TowerOrder::Retreat), state.retreat_dialog()));
+                self.confirmation = Some(Confirmation { request: Request::Tower(TowerOrder::Retreat), dialog: state.retreat_dialog() });
                 return Transition::Stay;
             }
         };
@@ -163,6 +142,11 @@ impl LandingScreen {
 impl Screen for LandingScreen {
     fn id(&self) -> ScreenId {
         ScreenId::Landing
+    }
+
+    fn flags(&self) -> ScreenFlags {
+// A dialog dims the landing, as a menu does.
+if self.has_dialog() { ScreenFlags::GUARDS_CONFIRM } else { ScreenFlags::GUARDS_CONFIRM | ScreenFlags::UNDIMMED }
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -177,13 +161,13 @@ impl Screen for LandingScreen {
             return Transition::Stay;
         }
         let (place, delta) = (choices.clone().position(|it| it == self.selected).unwrap_or(0), context.input.nav().0);
-        let place = (place as i32 + delta).rem_euclid(choices.clone().count() as i32);
-        self.selected = choices.into_iter().nth(place as usize).unwrap_or(Choice::Go);
+        let place = wrap_index(place, delta, choices.clone().count());
+        self.selected = choices.into_iter().nth(place).unwrap_or(Choice::Go);
         if delta != 0 {
             context.sound.play(Sound::MenuMove);
         }
         match () {
-            () if context.input.pressed(Button::R2) || context.input.pressed(Button::L2) => Chat::open(context),
+            () if context.input.pressed(Button::R2) || context.input.pressed(Button::L2) => Transition::OpenChat,
             () if context.confirms() => self.activate_selected(context),
             () => Transition::Stay,
         }
@@ -191,8 +175,8 @@ impl Screen for LandingScreen {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(state) = LandingState::from_session(&context.session) else { return };
-        if let Some((_, dialog)) = &self.confirmation {
-            return dialog.draw(ui);
+        if let Some(confirmation) = &self.confirmation {
+return confirmation.dialog.draw(ui);
         }
         let (landing, climb, tower) = (state.landing, &state.landing.run, context.session.tower());
         draw_floor_bar(ui, climb.floor, &landing.scenery.name);
@@ -215,11 +199,11 @@ impl Screen for LandingScreen {
 
         let heading = if landing.last_battle.is_some() { 40 } else { 0 };
         let banner = Rect::centred(32, 620, heading + 2 * LINE_HEIGHT + 18);
-        let plate = ui.draw_list.ui_commands.len();
         ui.border(banner, "ui.inset");
-        landing.last_battle.iter().for_each(|summary| draw_battle_summary(ui, banner.inset(10), summary));
-        ui.draw_list.ui_commands[plate].0.height =
-            state.draw_status_text(ui, banner.inset(10).below(heading)) + 6 - banner.y;
+let plate = ui.last_command();
+        if let Some(summary) = &landing.last_battle { draw_battle_summary(ui, banner.inset(10), summary); }
+        let text_bottom = state.draw_status_text(ui, banner.inset(10).below(heading));
+ui.rect_mut(plate).height = text_bottom + 6 - banner.y;
 
         ui.fill(ACTION_BAR, INK);
         let width = ((WIDTH - 4) / state.choices().count() as i32) & !1;
@@ -245,10 +229,25 @@ impl Screen for LandingScreen {
     fn prompts_top(&self) -> Option<i32> {
         self.confirmation.is_none().then_some(ACTION_BAR.y)
     }
+}
+
+impl BaseScreen for LandingScreen {
+fn draw_world(&self, ui: &mut Painter, context: &Context) {
+if let Some(landing) = context.session.landing() { draw_landing(&mut ui.draw_list.world, ui.atlas, landing, ui.now_ms); }
+}
+
+fn play_music(&self, context: &mut Context) {
+context.sound.set_music(context.session.landing().map(|landing| &landing.scenery.music).as_slice());
+}
 
     fn has_dialog(&self) -> bool {
         self.confirmation.is_some()
     }
+
+/// Online, a run can wait only at its checkpoint.
+fn must_stay_awake(&self, session: &Session) -> bool {
+!session.is_offline() && session.landing().is_some_and(|landing| landing.run.floor != landing.run.checkpoint)
+}
 }
 
 fn draw_members(ui: &mut Painter, state: &LandingState) {
@@ -260,19 +259,9 @@ fn draw_members(ui: &mut Painter, state: &LandingState) {
         if players > 1 {
             let y = 2 * animal_position(players, player, 0).1;
             ui.text(4, y - 20, TextStyle::new(if member.name == state.me.name { GOLD } else { SILVER }), &member.name);
-            let (icon, label, colour) = member_status(member, player == climb.leader);
+            let MemberStatus { icon, label, colour } = MemberStatus::of(member, player == climb.leader);
             ui.icon_text(344, y - 20, icon, TextStyle::new(colour), label);
         }
-    }
-}
-
-/// Returns the icon, label and colour of a squad member's status.
-pub(super) fn member_status(member: &SquadMemberCard, is_leader: bool) -> (&'static str, &'static str, u32) {
-    match () {
-        () if !member.is_inside => ("icon.exit", "In town", ASH),
-        () if is_leader => ("icon.crown", "Leader", GOLD),
-        () if member.is_ready => ("icon.check", "Ready", LIME),
-        () => ("icon.wait", "Not ready", SILVER),
     }
 }
 

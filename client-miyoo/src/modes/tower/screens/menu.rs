@@ -29,8 +29,7 @@ pub(crate) struct TowerMenu {
 
 impl TowerMenu {
     pub fn at_entrance(greeting: &str) -> Self {
-        let (shop, crates, records) = Default::default();
-        Self { tabs: Tabs::new(PAGES, 0), entrance: Entrance::new(greeting), shop, crates, records }
+        Self { tabs: Tabs::new(PAGES, 0), entrance: Entrance::new(greeting), shop: Shop::default(), crates: Crates::default(), records: Records::default() }
     }
 
     pub(super) fn at_landing(page: Page, session: &Session) -> Self {
@@ -46,12 +45,12 @@ impl TowerMenu {
 
 impl Screen for TowerMenu {
     fn id(&self) -> ScreenId {
-        [ScreenId::Tower, ScreenId::Shop, ScreenId::Crates, ScreenId::Records][self.tabs.page() as usize]
+        match self.tabs.page() { Page::Entrance => ScreenId::Tower, Page::Shop => ScreenId::Shop, Page::Crates => ScreenId::Crates, Page::Records => ScreenId::Records, }
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        let was_busy = self.is_modal();
-        if !was_busy && !context.session.has_pending_request() {
+        let was_modal = self.is_modal();
+        if !was_modal && !context.session.has_pending_request() {
             self.tabs.update(&context.input, &mut context.sound);
         }
         match self.tabs.page() {
@@ -60,7 +59,7 @@ impl Screen for TowerMenu {
             Page::Crates => self.crates.update(context),
             Page::Records => self.records.update(context),
         }
-        Transition::close_if(!was_busy && context.cancels())
+        Transition::close_if(!was_modal && context.cancels())
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {

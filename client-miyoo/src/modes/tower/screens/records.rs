@@ -2,31 +2,40 @@
 
 use protocol::{ClientMessage, LeaderboardRow};
 
-use super::draw_prize_icon;
+use super::common::draw_prize_icon;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Session;
 use crate::screens::Context;
 use crate::ui::colour::{self, ASH, GOLD, SILVER, SKY, WHITE};
-use crate::ui::{List, Painter, TextStyle, button_hints};
+use crate::ui::{List, Painter, TextStyle, button_hints, wrap_index};
+use crate::timer::RepeatTimer;
 
-const LEADERBOARDS: [&str; 3] = ["Climbing now", "All time", "Your prizes"];
+const BOARDS: [(Board, &str); 3] = [(Board::Climbing, "Climbing now"), (Board::AllTime, "All time"), (Board::Prizes, "Your prizes")];
 const VISIBLE_ROWS: usize = 6;
 const ROW_HEIGHT: i32 = 52;
 const POLL_INTERVAL_MS: u32 = 5000;
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Board {
+#[default]
+Climbing,
+AllTime,
+Prizes,
+}
+
 #[derive(Default)]
 pub(super) struct Records {
-    board: usize,
+    board: Board,
     list: List,
-    next_poll_ms: u32,
+    poll_timer: RepeatTimer<POLL_INTERVAL_MS>,
 }
 
 impl Records {
     /// Returns the selected leaderboard's rows, or `None` if the prize list is selected.
     fn placings<'a>(&self, session: &'a Session) -> Option<&'a [LeaderboardRow]> {
-        [&session.leaderboard().active[..], &session.leaderboard().all_time].get(self.board).copied()
+        match self.board { Board::Climbing => Some(&session.leaderboard().active), Board::AllTime => Some(&session.leaderboard().all_time), Board::Prizes => None, }
     }
 
     fn length(&self, session: &Session) -> usize {
@@ -34,13 +43,12 @@ impl Records {
     }
 
     pub fn update(&mut self, context: &mut Context) {
-        self.next_poll_ms = self.next_poll_ms.checked_sub(context.elapsed_ms).unwrap_or_else(|| {
+        if self.poll_timer.advance(context.elapsed_ms) {
             context.session.send(&ClientMessage::GetLeaderboard);
-            POLL_INTERVAL_MS
-        });
+}
         if let delta @ (-1 | 1) = context.input.nav().0 {
             (self.board, self.list) =
-                ((self.board as i32 + delta).rem_euclid(LEADERBOARDS.len() as i32) as usize, List::default());
+                (BOARDS[wrap_index(self.board as usize, delta, BOARDS.len())].0, List::default());
             context.sound.play(Sound::MenuTab);
         }
         self.list.update(&context.input, self.length(&context.session), &mut context.sound);
@@ -49,9 +57,9 @@ impl Records {
 
     pub fn draw(&self, ui: &mut Painter, session: &Session) {
         let inside = ui.panel(Rect::centred(50, 636, 394));
-        for (place, board) in LEADERBOARDS.into_iter().enumerate() {
-            let (x, is_open) = (inside.centre_x() + 200 * (place as i32 - 1), place == self.board);
-            let label = ui.text(x, inside.y + 6, TextStyle::new(if is_open { GOLD } else { ASH }).centred(), board);
+        for (place, (board, name)) in BOARDS.into_iter().enumerate() {
+            let (x, is_open) = (inside.centre_x() + 200 * (place as i32 - 1), board == self.board);
+            let label = ui.text(x, inside.y + 6, TextStyle::new(if is_open { GOLD } else { ASH }).centred(), name);
             ui.fill(Rect { y: label.bottom() + 4, height: if is_open { 2 } else { 0 }, ..label }, GOLD);
         }
         let (area, length) = (Rect { width: inside.width - 4, ..inside.below(44) }, self.length(session));

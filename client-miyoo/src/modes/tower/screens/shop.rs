@@ -2,7 +2,7 @@
 
 use protocol::{Currency, TowerOrder};
 
-use super::{draw_tokens, send_order};
+use super::common::{draw_tokens, send_order};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;

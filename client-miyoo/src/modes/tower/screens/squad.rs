@@ -3,13 +3,13 @@
 use protocol::{ClientMessage, MAX_NAME_CHARS, Request, TEAM_SIZE, TowerOrder};
 
 use super::entrance::quit_confirmation;
-use super::landing::{LandingState, member_status};
-use super::send_order;
+use super::common::{LandingState, MemberStatus, send_order};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation};
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER, SKY};
 use crate::ui::{Dialog, Keyboard, KeyboardResult, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
+use crate::timer::RepeatTimer;
 
 const VISIBLE_ROWS: usize = 8;
 const POLL_INTERVAL_MS: u32 = 1500;
@@ -26,9 +26,9 @@ enum Row {
 pub(super) struct Squad {
     rows: Vec<Row>,
     list: List,
-    next_poll_ms: u32,
+    poll_timer: RepeatTimer<POLL_INTERVAL_MS>,
     keyboard: Option<Keyboard>,
-    confirmation: Option<(Request, Dialog)>,
+    confirmation: Option<Confirmation>,
     /// The player whom the pending request invites.
     invited: Option<String>,
 }
@@ -77,10 +77,9 @@ impl Screen for Squad {
             self.invited = None;
             return Transition::Stay;
         }
-        self.next_poll_ms = self.next_poll_ms.checked_sub(context.elapsed_ms).unwrap_or_else(|| {
+        if self.poll_timer.advance(context.elapsed_ms) {
             context.session.send(&ClientMessage::GetPlayerList);
-            POLL_INTERVAL_MS
-        });
+}
         let confirms = context.confirms();
         let Some(state) = LandingState::from_session(&context.session) else { return Transition::Close };
         self.refresh(&state, context);
@@ -88,7 +87,7 @@ impl Screen for Squad {
             Row::Member(name) if context.input.pressed(Button::Y) && state.is_leader && name != state.me.name => {
                 let dialog =
                     Dialog::new("Put them out?", format!("{name} keeps all that they have won."), "No", "Put out");
-                self.confirmation = Some((Request::Tower(TowerOrder::Kick(name)), dialog));
+                self.confirmation = Some(Confirmation { request: Request::Tower(TowerOrder::Kick(name)), dialog });
             }
             Row::OtherPlayer(name) if confirms => self.invite(name, context),
             Row::InviteByName if confirms => {
@@ -106,8 +105,8 @@ impl Screen for Squad {
         if let Some(keyboard) = &self.keyboard {
             return keyboard.draw(ui);
         }
-        if let Some((_, dialog)) = &self.confirmation {
-            return dialog.draw(ui);
+        if let Some(confirmation) = &self.confirmation {
+return confirmation.dialog.draw(ui);
         }
         let Some(state) = LandingState::from_session(&context.session) else { return };
         let (climb, inside) = (&state.landing.run, ui.panel(Rect::centred(14, 600, 420)));
@@ -124,14 +123,14 @@ impl Screen for Squad {
             let rest = self.list.draw_text_row(ui, area, index, "");
             let member =
                 (0..).zip(&climb.members).find(|(_, member)| matches!(row, Row::Member(name) if *name == member.name));
-            let ((icon, note, colour), label) = match (row, member) {
-                (_, Some((place, member))) => (member_status(member, place == climb.leader), member.name.as_str()),
-                (Row::Member(name) | Row::OtherPlayer(name), _) => (("icon.person", "In town", ASH), name.as_str()),
-                (Row::InviteByName, _) => (("icon.chat", "", ASH), "Invite by name"),
-                (Row::Quit, _) => (("icon.exit", "", CORAL), "Quit this run"),
+            let (status, label) = match (row, member) {
+                (_, Some((place, member))) => (MemberStatus::of(member, place == climb.leader), member.name.as_str()),
+                (Row::Member(name) | Row::OtherPlayer(name), _) => (MemberStatus { icon: "icon.person", label: "In town", colour: ASH }, name.as_str()),
+                (Row::InviteByName, _) => (MemberStatus { icon: "icon.chat", label: "", colour: ASH }, "Invite by name"),
+                (Row::Quit, _) => (MemberStatus { icon: "icon.exit", label: "", colour: CORAL }, "Quit this run"),
             };
-            ui.icon_text(rest.x, rest.y, icon, TextStyle::PLAIN, label);
-            ui.text(rest.right(), rest.y, TextStyle::new(colour).right(), note);
+            ui.icon_text(rest.x, rest.y, status.icon, TextStyle::PLAIN, label);
+            ui.text(rest.right(), rest.y, TextStyle::new(status.colour).right(), status.label);
             for (x, (art, _)) in (rest.x + 220..).step_by(36).zip(member.iter().flat_map(|(_, member)| &member.animals))
             {
                 ui.small_icon(x, rest.y - 8, art);

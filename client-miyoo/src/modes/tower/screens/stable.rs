@@ -3,14 +3,14 @@
 use protocol::{AnimalCard, AnimalId, Request, TEAM_SIZE, TowerCard, TowerOrder};
 
 use super::armoury::Armoury;
-use super::{draw_tokens, send_order};
+use super::common::{draw_tokens, send_order};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Layer, Primitive, Rect};
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation};
 use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, SILVER};
 use crate::ui::item::{self, SLOT_PITCH};
-use crate::ui::{Dialog, Grid, LINE_HEIGHT, Painter, TextStyle, button_hints};
+use crate::ui::{Dialog, Grid, LINE_HEIGHT, Painter, TextStyle, button_hints, wrap_index};
 
 const COLUMNS: usize = 8;
 const VISIBLE_ROWS: usize = 3;
@@ -25,14 +25,14 @@ pub(crate) struct Stable {
     selected: Option<AnimalId>,
     /// The team slot that the selected animal would take, while the player chooses whom to replace in a full team.
     replacing: Option<u8>,
-    confirmation: Option<(Request, Dialog)>,
+    confirmation: Option<Confirmation>,
     /// The sound to play when the pending request is granted.
-    success_sound: &'static str,
+    success_sound: Sound,
 }
 
 impl Default for Stable {
     fn default() -> Self {
-        Self { grid: Grid::new(COLUMNS), selected: None, replacing: None, confirmation: None, success_sound: "equip" }
+        Self { grid: Grid::new(COLUMNS), selected: None, replacing: None, confirmation: None, success_sound: Sound::Equip }
     }
 }
 
@@ -51,11 +51,11 @@ impl Stable {
 
     fn update_replacing(&mut self, animal: AnimalId, place: u8, context: &mut Context) {
         let delta = context.input.nav().0;
-        self.replacing = Some((i32::from(place) + delta).rem_euclid(TEAM_SIZE as i32) as u8);
+        self.replacing = Some(wrap_index(place.into(), delta, TEAM_SIZE) as u8);
         if delta != 0 {
             context.sound.play(Sound::MenuMove);
         } else if context.confirms() {
-            (self.replacing, self.success_sound) = (None, "equip");
+            (self.replacing, self.success_sound) = (None, Sound::Equip);
             send_order(context, TowerOrder::SetTeamSlot(animal, Some(place)));
         } else if context.cancels() {
             self.replacing = None;
@@ -168,8 +168,8 @@ impl Screen for Stable {
         };
         let free_slot = (0..TEAM_SIZE as u8).find(|&place| animal_in_slot(tower, place).is_none());
         let (tower_order, sound) = match () {
-            () if input.confirms() && animal.team_slot.is_some() => (TowerOrder::SetTeamSlot(animal.id, None), "drop"),
-            () if input.confirms() && free_slot.is_some() => (TowerOrder::SetTeamSlot(animal.id, free_slot), "equip"),
+            () if input.confirms() && animal.team_slot.is_some() => (TowerOrder::SetTeamSlot(animal.id, None), Sound::Drop),
+            () if input.confirms() && free_slot.is_some() => (TowerOrder::SetTeamSlot(animal.id, free_slot), Sound::Equip),
             () if input.confirms() => {
                 self.replacing = Some(0);
                 context.sound.play(Sound::MenuConfirm);
@@ -178,7 +178,7 @@ impl Screen for Stable {
             () if input.pressed(Button::X)
                 || input.repeated(Button::X) && animal.train_cost.is_some_and(|it| tower.tokens >= it.into()) =>
             {
-                (TowerOrder::Train(animal.id), "train")
+                (TowerOrder::Train(animal.id), Sound::Train)
             }
             () if input.pressed(Button::Y) => {
                 context.sound.play(Sound::MenuConfirm);
@@ -187,11 +187,8 @@ impl Screen for Stable {
             () if input.pressed(Button::Select) && animal.team_slot.is_none() => {
                 let text =
                     format!("Your {} leaves for good, and you get {} tokens.", animal.name, animal.release_value);
-                self.confirmation = Some((
-                    Request::Tower(TowerOrder::Release(animal.id)),
-                    Dialog::new("Set it free?", text, "Keep it", "Set free"),
-                ));
-                self.success_sound = "cage";
+                self.confirmation = Some(Confirmation { request: Request::Tower(TowerOrder::Release(animal.id)), dialog: Dialog::new("Set it free?", text, "Keep it", "Set free") });
+                self.success_sound = Sound::Cage;
                 return Transition::Stay;
             }
             () => return Transition::close_if(context.cancels()),
@@ -202,8 +199,8 @@ impl Screen for Stable {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        if let Some((_, dialog)) = &self.confirmation {
-            return dialog.draw(ui);
+        if let Some(confirmation) = &self.confirmation {
+return confirmation.dialog.draw(ui);
         }
         let (tower, world) = (context.session.tower(), &mut ui.draw_list.world);
         world.clear();

@@ -10,7 +10,29 @@ use crate::ui::colour::{ASH, CREAM, SILVER};
 use crate::ui::item::CARD_PANEL;
 use crate::ui::{LINE_HEIGHT, List, Painter, ROW_HEIGHT, Spinner, TextStyle, button_hints, currency};
 
-const OPERATIONS: [&str; 2] = ["Deposit", "Withdraw"];
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Operation {
+    Deposit,
+    Withdraw,
+}
+
+const OPERATIONS: [Operation; 2] = [Operation::Deposit, Operation::Withdraw];
+
+impl Operation {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Deposit => "Deposit",
+            Self::Withdraw => "Withdraw",
+        }
+    }
+
+    fn max_amount(self, profile: &Profile) -> u64 {
+        match self {
+            Self::Deposit => profile.crux,
+            Self::Withdraw => profile.bank,
+        }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Bank {
@@ -36,29 +58,30 @@ impl Bank {
         sound: &mut AudioQueue,
     ) -> Option<(Request, String)> {
         self.list.update(input, OPERATIONS.len(), sound);
-        let operation = self.list.cursor;
-        self.amounts[operation].update(input, [profile.crux, profile.bank][operation], sound);
+        let operation = OPERATIONS[self.list.cursor];
+        self.amounts[operation as usize].update(input, operation.max_amount(profile), sound);
         match (self.amount(operation, profile), operation) {
             _ if !input.confirms() => None,
             (0, _) => {
                 sound.play(Sound::MenuDeny);
                 None
             }
-            (amount, 0) => Some((Request::Deposit(amount), format!("{} Crux is safe.", amount - fee(amount, profile)))),
-            (amount, _) => Some((Request::Withdraw(amount), format!("{amount} Crux is in your purse."))),
+            (amount, Operation::Deposit) => Some((Request::Deposit(amount), format!("{} Crux is safe.", amount - fee(amount, profile)))),
+            (amount, Operation::Withdraw) => Some((Request::Withdraw(amount), format!("{amount} Crux is in your purse."))),
         }
     }
 
     pub fn draw(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
         let rows = area.below(14);
-        for (operation, name) in OPERATIONS.into_iter().enumerate() {
-            let (rest, amount) = (self.list.draw_text_row(ui, rows, operation, name), self.amount(operation, profile));
-            match operation == self.list.cursor {
+let selected = OPERATIONS[self.list.cursor];
+        for (index, operation) in OPERATIONS.into_iter().enumerate() {
+            let (rest, amount) = (self.list.draw_text_row(ui, rows, index, operation.label()), self.amount(operation, profile));
+            match operation == selected {
                 true => ui.text(rest.right(), rest.y, TextStyle::new(CREAM).right(), format_args!("◀ {amount} ▶")),
                 false => ui.text(rest.right() - 20, rest.y, TextStyle::new(ASH).right(), amount),
             };
         }
-        let (amount, is_deposit) = (self.amount(self.list.cursor, profile), self.list.cursor == 0);
+        let (amount, is_deposit) = (self.amount(selected, profile), selected == Operation::Deposit);
         let (fee, amount) = (if is_deposit { fee(amount, profile).into() } else { 0 }, u64::from(amount));
         let after = match is_deposit {
             true => [profile.crux - amount, profile.bank.saturating_add(amount - fee)],
@@ -96,11 +119,11 @@ impl Bank {
         ui.paragraph(Rect { y: below + LINE_HEIGHT, ..inside }, TextStyle::new(SILVER), terms);
         button_hints::draw_bar(
             ui,
-            &[(Button::B, "Back"), (Button::A, OPERATIONS[self.list.cursor]), (Button::Left, "Amount")],
+            &[(Button::B, "Back"), (Button::A, selected.label()), (Button::Left, "Amount")],
         );
     }
 
-    fn amount(&self, operation: usize, profile: &Profile) -> u32 {
-        self.amounts[operation].amount([profile.crux, profile.bank][operation])
+    fn amount(&self, operation: Operation, profile: &Profile) -> u32 {
+        self.amounts[operation as usize].amount(operation.max_amount(profile))
     }
 }

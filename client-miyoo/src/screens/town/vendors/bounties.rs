@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use protocol::{BountyCard, ClientMessage, Request};
 
-use super::{Keeper, draw_title};
+use super::keeper::{Keeper, draw_title};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -16,11 +16,19 @@ const ROW_HEIGHT: i32 = 94;
 /// The interval between refresh requests while a bounty has expired.
 const RETRY_MS: u32 = 1000;
 
+/// The time left on the first bounty to expire.
+#[derive(Clone, Copy)]
+struct Countdown {
+    /// The time left, as last received.
+    seconds_left: u32,
+    /// The time since that was received.
+    age_ms: u32,
+}
+
 pub(super) struct Bounties {
     keeper: Keeper,
     list: List,
-    /// The seconds left on the first bounty to expire, as last received, and the milliseconds since then.
-    countdown: Option<(u32, u32)>,
+    countdown: Option<Countdown>,
     retry_in_ms: u32,
 }
 
@@ -30,21 +38,19 @@ impl Bounties {
     }
 
     fn seconds_left(&self, bounty: &BountyCard) -> u32 {
-        bounty.seconds_left.saturating_sub(self.countdown.map_or(0, |(_, ago_ms)| ago_ms / 1000))
+        bounty.seconds_left.saturating_sub(self.countdown.map_or(0, |countdown| countdown.age_ms / 1000))
     }
 
     /// Advances the countdown. Requests a refresh when the screen opens and whenever a bounty has expired.
     fn update_countdown(&mut self, context: &mut Context) {
         let board = context.session.profile.iter().flat_map(|profile| &profile.market.bounties);
-        let (soonest, is_new) =
-            (board.map(|bounty| bounty.seconds_left).min().unwrap_or(u32::MAX), self.countdown.is_none());
-        let ago_ms = self
-            .countdown
-            .filter(|&(left, _)| left == soonest)
-            .map_or(0, |(_, ms)| ms.saturating_add(context.elapsed_ms));
-        (self.countdown, self.retry_in_ms) =
-            (Some((soonest, ago_ms)), self.retry_in_ms.saturating_sub(context.elapsed_ms));
-        if is_new || ago_ms / 1000 >= soonest && self.retry_in_ms == 0 {
+        let seconds_left = board.map(|bounty| bounty.seconds_left).min().unwrap_or(u32::MAX);
+        let is_new = self.countdown.is_none();
+        let unchanged = self.countdown.filter(|countdown| countdown.seconds_left == seconds_left);
+        let age_ms = unchanged.map_or(0, |countdown| countdown.age_ms.saturating_add(context.elapsed_ms));
+        self.countdown = Some(Countdown { seconds_left, age_ms });
+        self.retry_in_ms = self.retry_in_ms.saturating_sub(context.elapsed_ms);
+        if is_new || age_ms / 1000 >= seconds_left && self.retry_in_ms == 0 {
             context.session.send(&ClientMessage::Refresh);
             self.retry_in_ms = RETRY_MS;
         }

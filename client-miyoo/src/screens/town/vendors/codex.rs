@@ -2,7 +2,7 @@
 
 use protocol::{ClientMessage, CodexPage};
 
-use super::Keeper;
+use super::keeper::Keeper;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::{Context, Screen, ScreenId, Transition};
@@ -45,9 +45,7 @@ impl Codex {
                     ui.text(inside.centre_x(), y, TextStyle::new(SKY).centred(), format_args!("{first} · {second}"));
                     y += LINE_HEIGHT;
                 }
-                _ => pair
-                    .iter()
-                    .for_each(|fact| y = ui.paragraph(Rect { y, ..inside }, TextStyle::new(SKY).centred(), fact)),
+_ => { for fact in pair { y = ui.paragraph(Rect { y, ..inside }, TextStyle::new(SKY).centred(), fact); } }
             }
         }
         ui.paragraph(inside.below(y + 6 - inside.y), TextStyle::new(SILVER), &page.text);

@@ -2,11 +2,11 @@
 
 use protocol::{Currency, ItemCard, Profile, Rarity, Request, SellValue};
 
-use super::{Keeper, draw_balances};
+use super::keeper::{Keeper, draw_balances};
 use crate::audio::Sound;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
-use crate::ui::colour::{ASH, CORAL, GOLD, SILVER};
+use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation, Receipt};
+use crate::ui::colour::{ASH, CORAL, SILVER};
 use crate::ui::item::{self, SLOTS_PANEL};
 use crate::ui::{Dialog, ItemGrid, Painter, Tabs, TextStyle, button_hints, currency};
 
@@ -29,13 +29,12 @@ pub(super) struct Compactor {
     keeper: Keeper,
     tabs: Tabs<Page>,
     item_grid: ItemGrid,
-    confirmation: Option<(Request, Dialog)>,
-    /// The toast to show and the sound to play when the pending request is granted.
-    on_success: (String, &'static str),
+    confirmation: Option<Confirmation>,
+    receipt: Option<Receipt>,
 }
 
 /// Returns the confirmation dialog for selling an item, if it needs one: it is worn, forged, or rare or better.
-pub fn sell_dialog(item: &ItemCard, is_worn: bool) -> Option<Dialog> {
+pub(crate) fn sell_dialog(item: &ItemCard, is_worn: bool) -> Option<Dialog> {
     let title = if is_worn { "Sell what you wear?" } else { "Sell it?" };
     let is_valuable = item.rarity >= Rarity::Rare || is_forged(item);
     (is_worn || is_valuable).then(|| Dialog::new(title, sale_text(&item.name, &[item]), "Keep it", "Sell it"))
@@ -57,7 +56,7 @@ fn is_forged(item: &ItemCard) -> bool {
 }
 
 /// Draws a compactor's price for an item on one line, or the reason that it cannot be sold.
-pub fn draw_offer(ui: &mut Painter, x: i32, y: i32, item: &ItemCard) {
+pub(crate) fn draw_offer(ui: &mut Painter, x: i32, y: i32, item: &ItemCard) {
     if item.locked || item.starter {
         ui.text(
             x,
@@ -83,7 +82,7 @@ fn format_worth(SellValue { crux, aether }: SellValue) -> String {
 impl Compactor {
     pub fn new(keeper: Keeper) -> Self {
         let tabs = Tabs::new(&[(Page::Sell, "Town Compactor"), (Page::BuyBack, "Buy back")], 0);
-        Self { keeper, tabs, item_grid: ItemGrid::new(5), confirmation: None, on_success: Default::default() }
+        Self { keeper, tabs, item_grid: ItemGrid::new(5), confirmation: None, receipt: None }
     }
 
     fn buy_back(&mut self, context: &mut Context) {
@@ -91,7 +90,7 @@ impl Compactor {
             return;
         };
         if let Some(item) = self.item_grid.selected(&profile.market.sold).filter(|_| context.input.confirms()) {
-            self.on_success = (format!("{} is back in your stash.", item.name), "menu_confirm");
+            self.receipt = Some(Receipt { sound: Sound::MenuConfirm, text: format!("{} is back in your stash.", item.name) });
             context.session.request(Request::BuyBack(item.id));
         }
     }
@@ -101,10 +100,7 @@ impl Compactor {
         let Some(chosen) = self.item_grid.selected(stash).filter(|_| !context.session.has_pending_request()) else {
             return;
         };
-        let is_offered = |item: &&ItemCard| match () {
-            () if context.input.confirms() => item.id == chosen.id,
-            () => context.input.pressed(Button::Y) && item.rarity == chosen.rarity,
-        };
+        let is_offered = |item: &&ItemCard| { if context.input.confirms() { item.id == chosen.id } else { context.input.pressed(Button::Y) && item.rarity == chosen.rarity } };
         let (locked, items): (Vec<_>, Vec<_>) = stash.iter().filter(is_offered).partition(|item| item.locked);
         match (items.is_empty(), locked.is_empty()) {
             (true, true) => return,
@@ -112,15 +108,12 @@ impl Compactor {
             (false, _) => {}
         }
         let request = Request::Sell(items.iter().map(|item| item.id).collect());
-        self.on_success =
-            (format!("Sold for {}.", format_worth(items.iter().map(|item| item.sell_value).sum())), "compactor");
-        match if context.input.confirms() {
-            sell_dialog(chosen, false)
-        } else {
-            Some(sell_all_dialog(&items, chosen.rarity))
-        } {
+        let worth = format_worth(items.iter().map(|item| item.sell_value).sum());
+        self.receipt = Some(Receipt { sound: Sound::Compactor, text: format!("Sold for {worth}.") });
+        let dialog = if context.input.confirms() { sell_dialog(chosen, false) } else { Some(sell_all_dialog(&items, chosen.rarity)) };
+        match dialog {
             Some(dialog) => {
-                self.confirmation = Some((request, dialog));
+                self.confirmation = Some(Confirmation { request, dialog });
                 context.sound.play(Sound::MenuConfirm);
             }
             None => context.session.request(request),
@@ -134,10 +127,8 @@ impl Screen for Compactor {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        if context.poll_granted() {
-            context.sound.play(self.on_success.1);
-            context.toasts.clear();
-            context.toasts.show(&self.on_success.0, Some(GOLD));
+if context.poll_granted() && let Some(receipt) = &self.receipt {
+context.show_receipt(receipt);
         }
         if context.confirm_request(&mut self.confirmation) {
             return Transition::Stay;
@@ -163,8 +154,8 @@ impl Screen for Compactor {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
-        if let Some((_, dialog)) = &self.confirmation {
-            return dialog.draw(ui);
+        if let Some(confirmation) = &self.confirmation {
+return confirmation.dialog.draw(ui);
         }
         self.tabs.draw(ui);
         let (page, inside) = (self.tabs.page(), ui.panel(SLOTS_PANEL));
@@ -193,9 +184,5 @@ impl Screen for Compactor {
             ui,
             &[(Button::B, "Back"), (Button::Select, "Sort"), (Button::A, one), (Button::Y, all)],
         );
-    }
-
-    fn has_dialog(&self) -> bool {
-        self.confirmation.is_some()
     }
 }

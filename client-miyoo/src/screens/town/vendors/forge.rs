@@ -2,26 +2,33 @@
 
 use protocol::{ItemCard, ItemId, Profile, RecipeCard, Request};
 
-use super::{Keeper, can_afford, draw_balances, draw_title};
+use super::keeper::{Keeper, can_afford, draw_balances, draw_title};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation};
 use crate::ui::colour::{AETHER, ASH, CORAL, SILVER, WHITE};
 use crate::ui::item::{self, SLOT_PITCH, SLOTS_PANEL};
-use crate::ui::{Dialog, Grid, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints, currency};
+use crate::ui::{Dialog, Grid, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints, currency, wrap_index};
 
 const COLUMNS: usize = 8;
 const ITEM_ROWS: usize = 4;
 const RECIPE_ROWS: usize = 5;
 
+/// One augment slot of an item.
+#[derive(Clone, Copy)]
+struct Socket {
+    item: ItemId,
+    slot: usize,
+}
+
 pub(super) struct Forge {
     keeper: Keeper,
     grid: Grid,
-    /// The item being forged and the index of its selected augment slot, or `None` while choosing an item.
-    target: Option<(ItemId, usize)>,
+    /// The socket being forged, or `None` while choosing an item.
+    target: Option<Socket>,
     recipes: List,
-    confirmation: Option<(Request, Dialog)>,
+    confirmation: Option<Confirmation>,
 }
 
 /// Returns the items that have an augment slot, worn ones first.
@@ -36,7 +43,7 @@ impl Forge {
 
     fn item<'a>(&self, profile: &'a Profile) -> Option<&'a ItemCard> {
         match self.target {
-            Some((id, _)) => forgeable_items(profile).find(|item| item.id == id),
+            Some(socket) => forgeable_items(profile).find(|item| item.id == socket.item),
             None => forgeable_items(profile).nth(self.grid.cursor),
         }
     }
@@ -46,29 +53,31 @@ impl Forge {
         self.grid.update(&context.input, forgeable_items(profile).count(), &mut context.sound);
         self.grid.scroll(ITEM_ROWS);
         let chosen =
-            self.item(profile).map(|item| (item.id, item.augments.iter().position(Option::is_none).unwrap_or(0)));
-        self.target = chosen.filter(|_| context.confirms());
+            self.item(profile).map(|item| Socket { item: item.id, slot: item.augments.iter().position(Option::is_none).unwrap_or(0) });
+        if chosen.is_some() && context.confirms() { self.target = chosen; }
         Transition::close_if(context.cancels())
     }
 
     fn choose_recipe(&mut self, context: &mut Context, slot: usize) {
         let Some((profile, item)) = context.session.profile.as_ref().and_then(|it| Some((it, self.item(it)?))) else {
-            return self.target = None;
+            self.target = None;
+return;
         };
         self.recipes.update(&context.input, profile.market.recipes.len(), &mut context.sound);
         self.recipes.scroll(RECIPE_ROWS);
         let delta = if context.session.has_pending_request() { 0 } else { context.input.nav().0 };
-        let new_slot = (slot as i32 + delta).rem_euclid(item.augments.len() as i32) as usize;
+        let new_slot = wrap_index(slot, delta, item.augments.len());
         if new_slot != slot {
             context.sound.play(Sound::MenuMove);
         }
-        self.target = Some((item.id, new_slot));
+        self.target = Some(Socket { item: item.id, slot: new_slot });
         if let Some(recipe) = profile.market.recipes.get(self.recipes.cursor).filter(|_| context.input.confirms()) {
             let request = Request::Forge { item: item.id, slot: new_slot as u8, recipe: recipe.id.clone() };
             match &item.augments[new_slot] {
                 Some(old) if recipe.cost.iter().all(|cost| can_afford(profile, cost.currency, cost.amount)) => {
                     let text = format!("{old} will be lost for {}, even if that rolls lower.", RollRange(recipe));
-                    self.confirmation = Some((request, Dialog::new("Reroll it?", text, "Keep it", "Reroll it")));
+                    let dialog = Dialog::new("Reroll it?", text, "Keep it", "Reroll it");
+self.confirmation = Some(Confirmation { request, dialog });
                     context.sound.play(Sound::MenuConfirm);
                 }
                 _ => context.session.request(request),
@@ -107,13 +116,12 @@ impl Forge {
         let (rows, recipes) = (Rect { width: area.width - 4, ..area.below(82) }, &profile.market.recipes);
         for (index, recipe) in self.recipes.visible(recipes, RECIPE_ROWS) {
             let rest = self.recipes.draw_text_row(ui, rows, index, &recipe.name);
-            recipe.cost.iter().rev().fold(rest.right(), |right, cost| {
-                let colour =
-                    if can_afford(profile, cost.currency, cost.amount) { currency::colour(cost.currency) } else { ASH };
-                ui.icon_text(right, rest.y, currency::icon(cost.currency), TextStyle::new(colour).right(), cost.amount)
-                    .x
-                    - 10
-            });
+            let mut right = rest.right();
+            for cost in recipe.cost.iter().rev() {
+                let colour = if can_afford(profile, cost.currency, cost.amount) { currency::colour(cost.currency) } else { ASH };
+                let style = TextStyle::new(colour).right();
+                right = ui.icon_text(right, rest.y, currency::icon(cost.currency), style, cost.amount).x - 10;
+            }
         }
         self.recipes.draw_scroll_bar(ui, rows, recipes.len(), RECIPE_ROWS, ROW_HEIGHT);
         if let Some(recipe) = recipes.get(self.recipes.cursor) {
@@ -153,14 +161,14 @@ impl Screen for Forge {
         if context.poll_granted() {
             context.sound.play(Sound::Forge);
             let item = context.session.profile.as_ref().and_then(|profile| self.item(profile));
-            if let Some(made) = item.zip(self.target).and_then(|(item, (_, slot))| item.augments.get(slot)?.as_ref()) {
+            if let Some(made) = item.zip(self.target).and_then(|(item, Socket { slot, .. })| item.augments.get(slot)?.as_ref()) {
                 context.toasts.clear();
                 context.toasts.show(&format!("Forged: {made}"), Some(AETHER));
             }
         }
         match self.target {
             _ if context.confirm_request(&mut self.confirmation) => {}
-            Some((_, slot)) => self.choose_recipe(context, slot),
+            Some(Socket { slot, .. }) => self.choose_recipe(context, slot),
             None => return self.choose_item(context),
         }
         Transition::Stay
@@ -168,20 +176,16 @@ impl Screen for Forge {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
-        if let Some((_, dialog)) = &self.confirmation {
-            return dialog.draw(ui);
+        if let Some(confirmation) = &self.confirmation {
+return confirmation.dialog.draw(ui);
         }
         draw_title(ui, "icon.anvil", "Aether Forge");
         let (inside, item) = (ui.panel(SLOTS_PANEL), self.item(profile));
         match item.zip(self.target) {
-            Some((item, (_, slot))) => self.draw_recipes(ui, inside, profile, item, slot),
+            Some((item, Socket { slot, .. })) => self.draw_recipes(ui, inside, profile, item, slot),
             None => self.draw_items(ui, inside, profile),
         }
         draw_balances(ui, inside, profile);
         item::draw_card(ui, item, &profile.worn, "Nothing of yours has a slot. The trader's gear does.");
-    }
-
-    fn has_dialog(&self) -> bool {
-        self.confirmation.is_some()
     }
 }

@@ -3,17 +3,19 @@
 use protocol::{Currency, Goods, Profile, Request};
 
 use super::bank::Bank;
-use super::{Keeper, can_afford, draw_balances};
+use super::keeper::{Keeper, can_afford, draw_balances};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::screens::{Context, Screen, ScreenId, Transition, Receipt};
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER, WHITE};
 use crate::ui::item::{self, CARD_PANEL, SLOTS_PANEL};
 use crate::ui::{LINE_HEIGHT, List, Painter, Tabs, TextStyle, button_hints};
+use crate::audio::Sound;
 
 const VISIBLE_ROWS: usize = 6;
 const ROW_HEIGHT: i32 = 42;
-const POTION: (&str, &str) = ("item.potion", "Potion");
+const POTION_ICON: &str = "item.potion";
+const POTION_NAME: &str = "Potion";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Page {
@@ -26,18 +28,17 @@ pub(super) struct Trader {
     tabs: Tabs<Page>,
     wares: List,
     bank: Bank,
-    /// The sound to play and the toast to show when the pending request is granted.
-    on_success: (&'static str, String),
+    receipt: Option<Receipt>,
 }
 
 fn icon_and_name(goods: &Goods) -> (&str, &str) {
-    if let Goods::Gear(item) = goods { (&item.icon, &item.name) } else { POTION }
+    if let Goods::Gear(item) = goods { (&item.icon, &item.name) } else { (POTION_ICON, POTION_NAME) }
 }
 
 impl Trader {
     pub fn new(keeper: Keeper) -> Self {
         let tabs = Tabs::new(&[(Page::Wares, "Wares"), (Page::Bank, "Bank")], 0);
-        Self { keeper, tabs, wares: List::default(), bank: Bank::default(), on_success: Default::default() }
+        Self { keeper, tabs, wares: List::default(), bank: Bank::default(), receipt: None }
     }
 
     fn draw_wares(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
@@ -59,8 +60,8 @@ impl Trader {
         match wares.get(self.wares.cursor).map(|ware| &ware.goods) {
             Some(Goods::Potion { blurb, belt_size }) => {
                 let inside = ui.panel(CARD_PANEL);
-                ui.frame(inside.x, inside.y, ui.atlas.sprite(POTION.0).nth(0), 4);
-                ui.text(inside.x + 76, inside.y + 10, TextStyle::new(CORAL), POTION.1);
+                ui.frame(inside.x, inside.y, ui.atlas.sprite(POTION_ICON).nth(0), 4);
+                ui.text(inside.x + 76, inside.y + 10, TextStyle::new(CORAL), POTION_NAME);
                 ui.text(
                     inside.x + 76,
                     inside.y + 10 + LINE_HEIGHT,
@@ -83,16 +84,14 @@ impl Screen for Trader {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.poll_granted() {
-            context.sound.play(self.on_success.0);
-            context.toasts.clear();
-            context.toasts.show(&self.on_success.1, Some(GOLD));
+if let Some(receipt) = &self.receipt { context.show_receipt(receipt); }
             self.bank.reset();
         }
         let Context { input, sound, session, .. } = context;
         let Some(profile) = &session.profile else { return Transition::Close };
         self.tabs.update(input, sound);
         let (order, sound) = match self.tabs.page() {
-            Page::Bank => (self.bank.update(input, profile, sound), "bank"),
+            Page::Bank => (self.bank.update(input, profile, sound), Sound::Bank),
             Page::Wares => {
                 self.wares.update(input, profile.market.wares.len(), sound);
                 self.wares.scroll(VISIBLE_ROWS);
@@ -100,11 +99,11 @@ impl Screen for Trader {
                     let place = if matches!(ware.goods, Goods::Gear(_)) { "in your stash" } else { "on your belt" };
                     (Request::Buy(ware.id.clone()), format!("{}: it is {place}.", icon_and_name(&ware.goods).1))
                 });
-                (order, "buy")
+                (order, Sound::Buy)
             }
         };
-        if let Some((request, message)) = order.filter(|_| !session.has_pending_request()) {
-            self.on_success = (sound, message);
+        if let Some((request, text)) = order.filter(|_| !session.has_pending_request()) {
+            self.receipt = Some(Receipt { sound, text });
             session.request(request);
         }
         Transition::close_if(context.cancels())
