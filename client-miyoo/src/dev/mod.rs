@@ -1,6 +1,9 @@
 //! Developer tools in the shipped program: scripts, autoplay and the benchmark.
 
-pub(crate) mod autoplay;
+mod arena;
+pub mod autoplay;
 pub mod bench;
-pub(crate) mod bench_server;
+mod candy;
+mod registry;
 pub mod script;
+mod tower;

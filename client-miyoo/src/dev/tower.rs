@@ -1,36 +1,49 @@
-//! `autoplay` for Tower battles: turns the Tower bot's decisions into button presses.
+//! The Tower's autoplay, which turns its bot's decisions into button presses, and its benchmark scene.
 
-use game::modes::tower::{Bot, BotStyle};
+use std::sync::Arc;
+
+use anyhow::Result;
+use game::content::Content;
+use game::core::rng::{Rng, RngStream};
+use game::mode::{GameMode, Input, Seat};
+use game::modes::tower::{Battle, Bot, BotStyle, Floor, Setup};
+use game::sim::tower::{TeamPreset, player_setup, shop};
 use protocol::Act;
 
-use crate::app::App;
+use super::autoplay::mode::{Decision, Entrance, ModeAutoplay};
+use super::bench::scene::{BenchInput, BenchScene};
+use super::bench::server::{BenchServer, SEED, Scenario};
+use crate::app::{App, ScreenId};
 use crate::input::button::{Button, Buttons};
+use crate::modes::tower::BattleScreen;
 
-pub(crate) struct TowerAutoplay {
+pub(super) struct TowerAutoplay {
     bot: Bot,
-    /// The tick of the bot's last decision, and the act that it chose.
-    plan: (u32, Option<Act>),
+    /// The bot's last decision, and the tick on which it was made.
+    plan: Option<Act>,
+    plan_tick: u32,
     /// Whether this frame releases all buttons. Such a frame follows each press.
     is_releasing: bool,
 }
 
 impl Default for TowerAutoplay {
     fn default() -> Self {
-        Self { bot: Bot::new(0.into(), BotStyle::Careful), plan: (0, None), is_releasing: false }
+        Self { bot: Bot::new(0.into(), BotStyle::Careful), plan: None, plan_tick: 0, is_releasing: false }
     }
 }
 
 impl TowerAutoplay {
-    pub fn buttons(&mut self, app: &App) -> Buttons {
+    fn battle_buttons(&mut self, app: &App) -> Buttons {
         self.is_releasing = !self.is_releasing;
         let Some(battle) = app.session().battle().filter(|_| !self.is_releasing) else { return Buttons::NONE };
-        if self.plan.0 != battle.state.tick {
-            self.plan = (battle.state.tick, self.bot.think(&battle.card, &battle.state));
+        if self.plan_tick != battle.state.tick {
+            self.plan = self.bot.think(&battle.card, &battle.state);
+self.plan_tick = battle.state.tick;
         }
-        let view = app.battle_view();
+        let Some(BattleScreen { view }) = app.base_screen() else { return Buttons::NONE };
         let is_ready =
             |act: &Act| act.cooldown().is_none_or(|cooldown| view.cooldown_ms(cooldown, &battle.state).0 == 0);
-        let button = match (self.plan.1.filter(is_ready).filter(|_| view.queued_act.is_none()), &view.menu) {
+        let button = match (self.plan.filter(is_ready).filter(|_| view.queued_act.is_none()), &view.menu) {
             (Some(act), Some((choices, cursor))) if choices[*cursor].act == act => Button::A,
             (Some(act), Some((choices, _))) if choices.iter().any(|choice| choice.act == act) => Button::Right,
             (_, Some(_)) => Button::Y,
@@ -53,5 +66,64 @@ impl TowerAutoplay {
             (Some(Act::Lead(_)) | None, None) => return Buttons::NONE,
         };
         button.into()
+    }
+}
+
+fn is_inside(screen: ScreenId) -> bool {
+    matches!(screen, ScreenId::Landing | ScreenId::Battle)
+}
+
+impl ModeAutoplay for TowerAutoplay {
+    fn entrance(&self, goal: ScreenId) -> Option<Entrance> {
+        // The Tower's gate cannot be seen from the square.
+        (goal == ScreenId::Tower || is_inside(goal)).then_some(Entrance { screen: ScreenId::Tower, viewpoint: (8, 4) })
+    }
+
+    fn decide(&mut self, app: &App, goal: ScreenId) -> Option<Decision> {
+        match app.screen() {
+            ScreenId::Battle => Some(Decision::Hold(self.battle_buttons(app))),
+            ScreenId::Tower | ScreenId::Landing if is_inside(goal) && !app.is_typing() => Some(Decision::Tap(Button::A)),
+            _ => None,
+        }
+    }
+}
+
+pub(super) const SCENE: BenchScene =
+    BenchScene { name: "tower", screen: ScreenId::Battle, input: BenchInput::Autoplay, make_server: TowerScenario::server };
+
+/// A squad of three, with the best animals, against the last boss.
+struct TowerScenario {
+    battle: Battle,
+    /// The other two players' bots.
+    friends: [(Seat, Bot); 2],
+}
+
+impl TowerScenario {
+    fn server() -> Result<BenchServer> {
+        let content = Arc::new(Content::embedded()?);
+        let mut rng = Rng::new(SEED.into(), RngStream::Roster);
+        let mut squad = Vec::new();
+        for _ in 0..3 {
+            let mut player = player_setup(TeamPreset::Best, &content, &mut rng);
+            let mut tokens = u32::MAX;
+            shop(&mut player, &mut tokens, Floor::TOP, &content);
+            squad.push(player);
+        }
+        let battle = Battle::new(&Setup { seed: SEED.into(), floor: Floor::TOP.number(), squad }, content)?;
+        let friends = [1, 2].map(|seat| (Seat(seat), Bot::new(u64::from(seat).into(), BotStyle::Careful)));
+        Ok(BenchServer::new(Self { battle, friends }, [const { Input::Connected }; 3]))
+    }
+}
+
+impl Scenario for TowerScenario {
+    fn prepare_tick(&mut self, inputs: &mut Vec<(Seat, Input)>) -> &mut dyn GameMode {
+        for (seat, bot) in &mut self.friends {
+            inputs.extend(bot.next_input(&self.battle, *seat));
+        }
+        &mut self.battle
+    }
+
+    fn frames_per_tick(&self) -> Option<u32> {
+        Some(6)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use blackthorn::app::App;
-use blackthorn::dev::bench::{BenchRun, FRAMES, SCENES};
+use blackthorn::dev::bench::{BenchRun, FRAMES, scenes};
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::platform::{self, DisplayBackend, PlatformOptions};
 use protocol::{ArchetypeId, GameEvent, Loadout};
@@ -38,7 +38,7 @@ fn no_warm_frame_allocates() {
         unattended: true,
     };
     let (atlas, mut platform) = (Atlas::embedded().unwrap().into(), platform::open(&options).unwrap());
-    for scene in &SCENES {
+    for scene in scenes() {
         let (mut bench, mut text) =
             (BenchRun::warmed_up(scene, &atlas, platform.as_mut()).unwrap(), ReceivedText::default());
         let mut allocating_frames = 0;

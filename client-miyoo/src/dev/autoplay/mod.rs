@@ -1,63 +1,45 @@
 //! `autoplay`: plays the game through the buttons, using the game's bots.
 
-use game::content::Difficulty;
-use game::modes::candy;
-use game::modes::dungeon::bot::{Bot, Navigator};
-use protocol::{Controls, Interaction, MoveState, Replica, TILE, Thing, Tile};
+pub(super) mod mode;
 
+use game::modes::dungeon::bot::{Bot, Navigator};
+use protocol::{Controls, MoveState, Replica, TILE, Thing, Tile};
+
+use self::mode::{Decision, Entrance, ModeAutoplay, to_buttons};
+use super::registry::new_mode_autoplays;
 use crate::app::{App, ScreenId};
 use crate::input::button::{Button, Buttons};
-use crate::modes::tower::autoplay::TowerAutoplay;
+use crate::screens::ScreenFlags;
+use crate::screens::town::vendors;
 
 const THINK_INTERVAL_MS: u32 = 33;
 /// How long a button is held in a menu, and then how long it is released.
 const PRESS_MS: u32 = 150;
-
-/// How long autoplay tries to take all of a loot pile. Each item adds a little more time.
+/// How long autoplay tries to take all of a loot pile, plus `LOOTING_MS_PER_ITEM` for each item in it.
 const LOOTING_MS: u32 = 1000;
-
-const KEEPER_SCREENS: [ScreenId; 9] = [
-    ScreenId::Stash,
-    ScreenId::Compactor,
-    ScreenId::Trader,
-    ScreenId::Forge,
-    ScreenId::Bounties,
-    ScreenId::Codex,
-    ScreenId::Tower,
-    ScreenId::Stable,
-    ScreenId::Arena,
-];
-const ARENA_SCREENS: [ScreenId; 2] = [ScreenId::Lobby, ScreenId::Candy];
-const TOWER_SCREENS: [ScreenId; 2] = [ScreenId::Landing, ScreenId::Battle];
-
-const CONTROL_BUTTONS: [(Controls, Button); 11] = [
-    (Controls::NORTH, Button::Up),
-    (Controls::SOUTH, Button::Down),
-    (Controls::WEST, Button::Left),
-    (Controls::EAST, Button::Right),
-    (Controls::ATTACK, Button::A),
-    (Controls::DODGE, Button::B),
-    (Controls::KEEP_FACING, Button::L1),
-    (Controls::POTION, Button::X),
-    (Controls::ABILITY, Button::Y),
-    (Controls::USE, Button::R1),
-    (Controls::EXTRACT, Button::Select),
-];
+const LOOTING_MS_PER_ITEM: u32 = 150;
+/// In a dungeon, autoplay walks to its goal only when no enemy is within this distance, in sub-pixels.
+const SAFE_DISTANCE: i32 = 7 * TILE;
 
 /// Navigates to a goal screen. It walks to the entity that opens the screen, if there is one. Otherwise it takes the
 /// first choice of each menu on the way to a run, and backs out of any other menu.
-#[derive(Default)]
 pub struct Autoplay {
+    /// The dungeon's bot.
     bot: Option<Bot>,
     /// The tick of the run at which the bot was last updated.
     bot_tick: u32,
-    navigator: Navigator,
-    tower: TowerAutoplay,
-    /// The Candy Cannon bot, and the input number at its last decision.
-    candy_bot: Option<(candy::Bot, u16)>,
+    /// The bot's last decision.
     plan: Controls,
+    navigator: Navigator,
+    modes: Vec<Box<dyn ModeAutoplay>>,
     now_ms: u32,
     looting_ms: u32,
+}
+
+impl Default for Autoplay {
+    fn default() -> Self {
+        Self { bot: None, bot_tick: 0, plan: Controls::NONE, navigator: Navigator::default(), modes: new_mode_autoplays(), now_ms: 0, looting_ms: 0 }
+    }
 }
 
 impl Autoplay {
@@ -68,119 +50,102 @@ impl Autoplay {
 
     /// Returns the buttons to hold in this frame, under the player's bindings.
     pub fn buttons(&mut self, app: &App, goal: ScreenId, elapsed_ms: u32) -> Buttons {
-        app.bindings().bound_buttons(self.default_buttons(app, goal, elapsed_ms))
+        let before_ms = self.now_ms;
+        self.now_ms = before_ms.wrapping_add(elapsed_ms);
+        let is_thought_due = before_ms / THINK_INTERVAL_MS != self.now_ms / THINK_INTERVAL_MS;
+        let decision = match (app.screen(), app.world()) {
+            (ScreenId::Hub, Some((world, body))) => self.walk_in_town(goal, world, body),
+            (ScreenId::Dungeon, Some((world, body))) => self.play_run(app, goal, world, body, is_thought_due),
+            // A resumed run waits for a press, and L1 does nothing else.
+            (ScreenId::Hub | ScreenId::Dungeon, None) => Decision::Tap(Button::L1),
+            (ScreenId::Loot, world) => self.loot(world.map_or(0, |(world, _)| world.nearby_loot().len()), elapsed_ms),
+            _ => self.modes.iter_mut().find_map(|mode| mode.decide(app, goal)).unwrap_or_else(|| pass_menu(app)),
+        };
+        let is_tap_down = app.is_ready() && (self.now_ms / PRESS_MS).is_multiple_of(2);
+        app.bindings().bound_buttons(match decision {
+            Decision::Hold(buttons) => buttons,
+            Decision::Tap(button) => Buttons::NONE.with(button, is_tap_down),
+            Decision::StartMatch => {
+                self.reset_bots();
+                Buttons::NONE.with(Button::A, is_tap_down)
+            }
+        })
     }
 
-    /// Returns the buttons to hold in this frame, under the default bindings.
-    fn default_buttons(&mut self, app: &App, goal: ScreenId, elapsed_ms: u32) -> Buttons {
-        let before = self.now_ms;
-        self.now_ms = before.wrapping_add(elapsed_ms);
-        let is_down = app.is_ready() && (self.now_ms / PRESS_MS).is_multiple_of(2);
-        let press = |button| Buttons::NONE.with(button, is_down);
-        match (app.screen(), app.world()) {
-            (ScreenId::Dungeon, Some((world, _)))
-                if world.status().run.as_ref().is_some_and(|run| run.spectating.is_some()) =>
-            {
-                press(Button::B)
-            }
-            (ScreenId::Loot, world) => {
-                let found = world.map_or(0, |(world, _)| world.nearby_loot().len());
-                self.looting_ms += elapsed_ms;
-                self.plan = Controls::NONE;
-                press(if self.looting_ms < LOOTING_MS + 150 * found as u32 { Button::X } else { Button::B })
-            }
-            (ScreenId::Dungeon, Some((world, body))) => {
-                self.looting_ms = 0;
-                // A script can move from one run to the next without autoplay seeing the town, so a tick that goes
-                // backwards resets the bot.
-                if world.tick() < std::mem::replace(&mut self.bot_tick, world.tick()) {
-                    self.bot = None;
-                }
-                if before / THINK_INTERVAL_MS != self.now_ms / THINK_INTERVAL_MS {
-                    // The bot searches every room if the goal is a compactor, and otherwise leaves as soon as it can.
-                    let chest_quota = if goal == ScreenId::Compactor { usize::MAX } else { 0 };
-                    self.plan = self.bot.get_or_insert_with(|| Bot::new(0.into(), chest_quota)).think(world, body);
-                }
-                let is_quiet =
-                    !app.client_world().enemy_positions(world).any(|enemy| body.position.within(enemy, 7 * TILE));
-                match find_opener(goal, world).filter(|_| is_quiet) {
-                    Some(opener) => self.walk_to(opener, world, body).map_or_else(|| press(Button::R1), to_buttons),
-                    None => to_buttons(self.plan),
-                }
-            }
-            (ScreenId::Hub, Some((world, body))) => {
-                self.bot = None;
-                let goal = match goal {
-                    _ if KEEPER_SCREENS.contains(&goal) => goal,
-                    _ if TOWER_SCREENS.contains(&goal) => ScreenId::Tower,
-                    _ if ARENA_SCREENS.contains(&goal) => ScreenId::Arena,
-                    _ => ScreenId::Portal,
-                };
-                let (width, height) = world.terrain().size();
-                // The Tower's gate cannot be seen from the square.
-                let (east, south) = if goal == ScreenId::Tower { (8, 4) } else { (5, 5) };
-                let square = Tile::new(i32::from(width) * east / 10, i32::from(height) * south / 10).centre();
-                let step = match find_opener(goal, world) {
-                    Some(opener) => self.walk_to(opener, world, body),
-                    None => Some(self.navigator.step_towards(body.position, square, world).unwrap_or_default()),
-                };
-                step.map_or_else(|| press(Button::A), to_buttons)
-            }
-            (ScreenId::Candy, _) if app.session().is_paused() => press(Button::L1),
-            (ScreenId::Candy, _) => {
-                let Some((view, (runner, input))) = app.session().candy().zip(app.candy_client().runner()) else {
-                    return Buttons::NONE;
-                };
-                let (bot, last_input) = self
-                    .candy_bot
-                    .get_or_insert_with(|| (candy::Bot::new(u64::from(view.card.me).into(), Difficulty::Hard), 0));
-                if std::mem::replace(last_input, input) == input {
-                    Buttons::NONE
-                } else {
-                    to_buttons(bot.think(view, runner))
-                }
-            }
-            (ScreenId::Arena, _) if ARENA_SCREENS.contains(&goal) => press(Button::A),
-            (ScreenId::Lobby, _) if matches!(goal, ScreenId::Candy | ScreenId::Dungeon | ScreenId::Result) => {
-                (self.bot, self.candy_bot) = (None, None);
-                press(Button::A)
-            }
-            (ScreenId::Battle, _) => self.tower.buttons(app),
-            (ScreenId::Tower | ScreenId::Landing, _) if TOWER_SCREENS.contains(&goal) && !app.is_typing() => {
-                press(Button::A)
-            }
-            (ScreenId::Dungeon | ScreenId::Hub, None) => press(Button::L1),
-            (ScreenId::Connecting | ScreenId::Trust | ScreenId::Error | ScreenId::Queue, _) => Buttons::NONE,
-            (
-                ScreenId::Title
-                | ScreenId::Characters
-                | ScreenId::Create
-                | ScreenId::Portal
-                | ScreenId::Entry
-                | ScreenId::Result
-                | ScreenId::Losses,
-                _,
-            ) if !app.is_typing() => press(Button::A),
-            _ => press(Button::Menu),
+    fn reset_bots(&mut self) {
+        self.bot = None;
+        for mode in &mut self.modes {
+            mode.reset();
         }
     }
 
-    /// Returns the controls that walk towards `opener`, or `None` once it is within reach.
-    fn walk_to(&mut self, opener: &Thing, world: &Replica, body: &MoveState) -> Option<Controls> {
-        let is_there = world.nearest_usable(body.position).is_some_and(|(thing, _)| thing.id == opener.id);
-        (!is_there).then(|| self.navigator.step_towards(body.position, opener.position, world).unwrap_or_default())
+    /// Walks to the entity that leads to `goal`, or to the portal if there is none, and uses it.
+    fn walk_in_town(&mut self, goal: ScreenId, world: &Replica, body: &MoveState) -> Decision {
+        self.bot = None;
+        let entrance = self.modes.iter().find_map(|mode| mode.entrance(goal)).unwrap_or_else(|| {
+            Entrance::by_the_square(if vendors::find(goal).is_some() { goal } else { ScreenId::Portal })
+        });
+        if let Some(opener) = find_opener(entrance.screen, world) {
+            return self.walk_to_and_use(opener, Button::A, world, body);
+        }
+        let (width, height) = world.terrain().size();
+        let (east, south) = entrance.viewpoint;
+        let viewpoint = Tile::new(i32::from(width) * east / 10, i32::from(height) * south / 10).centre();
+        Decision::Hold(to_buttons(self.navigator.step_towards(body.position, viewpoint, world).unwrap_or_default()))
+    }
+
+    fn play_run(&mut self, app: &App, goal: ScreenId, world: &Replica, body: &MoveState, is_thought_due: bool) -> Decision {
+        if world.status().run.as_ref().is_some_and(|run| run.spectating.is_some()) {
+            return Decision::Tap(Button::B);
+        }
+        self.looting_ms = 0;
+        // A script can move from one run to the next without autoplay seeing the town, so a tick that goes backwards
+        // resets the bot.
+        if world.tick() < self.bot_tick {
+            self.bot = None;
+        }
+        self.bot_tick = world.tick();
+        if is_thought_due {
+            // The bot searches every room if the goal is a compactor, and otherwise leaves as soon as it can.
+            let chest_quota = if goal == ScreenId::Compactor { usize::MAX } else { 0 };
+            self.plan = self.bot.get_or_insert_with(|| Bot::new(0.into(), chest_quota)).think(world, body);
+        }
+        let is_safe = !app.client_world().enemy_positions(world).any(|enemy| body.position.within(enemy, SAFE_DISTANCE));
+        match find_opener(goal, world) {
+            Some(opener) if is_safe => self.walk_to_and_use(opener, Button::R1, world, body),
+            _ => Decision::Hold(to_buttons(self.plan)),
+        }
+    }
+
+    fn loot(&mut self, item_count: usize, elapsed_ms: u32) -> Decision {
+        self.looting_ms += elapsed_ms;
+        self.plan = Controls::NONE;
+        let is_taking = self.looting_ms < LOOTING_MS + LOOTING_MS_PER_ITEM * item_count as u32;
+        Decision::Tap(if is_taking { Button::X } else { Button::B })
+    }
+
+    /// Walks towards `opener`, and taps `button` once it is within reach.
+    fn walk_to_and_use(&mut self, opener: &Thing, button: Button, world: &Replica, body: &MoveState) -> Decision {
+        if world.nearest_usable(body.position).is_some_and(|(thing, _)| thing.id == opener.id) {
+            return Decision::Tap(button);
+        }
+        Decision::Hold(to_buttons(self.navigator.step_towards(body.position, opener.position, world).unwrap_or_default()))
+    }
+}
+
+/// Confirms, waits on or backs out of a menu, as its flags say.
+fn pass_menu(app: &App) -> Decision {
+    let flags = app.screen_flags();
+    if flags.contains(ScreenFlags::AUTOPLAY_WAITS) {
+        Decision::Hold(Buttons::NONE)
+    } else if flags.contains(ScreenFlags::AUTOPLAY_CONFIRMS) && !app.is_typing() {
+        Decision::Tap(Button::A)
+    } else {
+        Decision::Tap(Button::Menu)
     }
 }
 
 /// Returns the visible entity that opens `screen`.
 fn find_opener(screen: ScreenId, world: &Replica) -> Option<&Thing> {
-    let opens = |usage: &Interaction| matches!(usage, Interaction::Screen { name, .. } if *name == screen.to_string());
-    world
-        .visible()
-        .find(|(_, archetype)| archetype.interaction.as_ref().is_some_and(|(_, usage)| opens(usage)))
-        .map(|(thing, _)| thing)
-}
-
-fn to_buttons(controls: Controls) -> Buttons {
-    CONTROL_BUTTONS.into_iter().fold(Buttons::NONE, |all, (control, button)| all.with(button, controls.has(control)))
+    world.visible().find(|(_, archetype)| ScreenId::opened_by(archetype) == Some(screen)).map(|(thing, _)| thing)
 }

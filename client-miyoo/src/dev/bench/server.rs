@@ -2,51 +2,59 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 
 use anyhow::Result;
-use game::content::{Content, Difficulty};
-use game::core::rng::{Rng, RngStream};
-use game::mode::{Effect, GameMode, Input, PlayerView, Seat, ServerBot, ViewEncoder};
-use game::modes::candy::Candy;
-use game::modes::dungeon::Dungeon;
-use game::modes::dungeon::bot::Bot;
-use game::modes::tower::{self, Battle, Floor};
-use game::modes::town::Town;
-use game::progression::character::CharacterSetup;
-use game::progression::item::{self, Item};
-use game::sim;
-use game::sim::{candy, headless};
+use game::mode::{Effect, GameMode, Input, PlayerView, Seat, ViewEncoder};
+use parking_lot::Mutex;
 use protocol::{
-    CharacterCard, CharacterId, CharacterList, ClientMessage, GameEvent, ItemId, LinkEvent, Profile, Rarity, Role,
-    SecretKey, ServerLink, ServerMessage, TILE, Thing, View,
+    CharacterCard, CharacterId, CharacterList, ClientMessage, GameEvent, LinkEvent, Profile, Role, SecretKey,
+    ServerLink, ServerMessage, TILE, Thing, View,
 };
 
 use crate::net::transport::{Network, OpenedStream, PendingConnection, ServerTarget};
 
-const SEAT: Seat = Seat(0);
-const SEED: u64 = 1;
+/// The name of the server's only character.
+pub(super) const HERO_NAME: &str = "Benchmark";
+pub(in crate::dev) const SEED: u64 = 1;
+const CLIENT_SEAT: Seat = Seat(0);
 
-/// An in-memory stream: the bytes queued to the client, then those queued from it.
-#[derive(Clone, Default)]
-struct Pipe(Arc<Mutex<[VecDeque<u8>; 2]>>);
+/// The game that a [`BenchServer`] runs, with its other players.
+pub(in crate::dev) trait Scenario {
+    /// Adds the other players' inputs for the next tick, and returns the game to step.
+    fn prepare_tick(&mut self, inputs: &mut Vec<(Seat, Input)>) -> &mut dyn GameMode;
 
-impl Pipe {
-    fn queues(&self) -> MutexGuard<'_, [VecDeque<u8>; 2]> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Returns the profile to send when the client selects its character.
+    fn profile(&self) -> Option<&Profile> {
+        None
     }
+
+    /// Returns the length of a tick, for a game that is not stepped by the client's inputs.
+    fn frames_per_tick(&self) -> Option<u32> {
+        None
+    }
+}
+
+/// The client's end of an in-memory stream.
+#[derive(Clone, Default)]
+struct Pipe(Arc<Mutex<PipeQueues>>);
+
+#[derive(Default)]
+struct PipeQueues {
+    to_client: VecDeque<u8>,
+    to_server: VecDeque<u8>,
 }
 
 impl Read for Pipe {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let down = &mut self.queues()[0];
-        if down.is_empty() { Err(io::ErrorKind::WouldBlock.into()) } else { down.read(bytes) }
+        let queue = &mut self.0.lock().to_client;
+        if queue.is_empty() { Err(io::ErrorKind::WouldBlock.into()) } else { queue.read(bytes) }
     }
 }
 
 impl Write for Pipe {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.queues()[1].write(bytes)
+        self.0.lock().to_server.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -61,144 +69,78 @@ impl Network for Pipe {
         let _ = sender.send(Ok(OpenedStream::new(self.clone())));
         pending
     }
+
+    fn seed_contribution(&mut self) -> Option<[u8; 32]> {
+        None
+    }
 }
 
-enum Scenario {
-    /// The town, and the hero's profile.
-    Town(Town, Box<Profile>),
-    /// A dungeon, the other players' bots, and how many enemies are kept around the hero.
-    Dungeon(Box<Dungeon>, Vec<Box<dyn ServerBot>>, usize),
-    /// A Candy Cannon match, and the other players' bots.
-    Candy(Box<Candy>, Vec<Box<dyn ServerBot>>),
-    /// A Tower battle, the other two players' bots, and the frame count.
-    Tower(Box<Battle>, Vec<(Seat, tower::Bot)>, u32),
-}
-
-pub struct BenchServer {
-    scenario: Scenario,
+pub(in crate::dev) struct BenchServer {
+    scenario: Box<dyn Scenario>,
     pipe: Pipe,
     link: ServerLink,
     encoder: ViewEncoder,
+    /// The inputs for the next tick.
     inputs: Vec<(Seat, Input)>,
+    /// The frames that have been served since the client selected its character.
+    frames_played: Option<u32>,
 }
 
 impl BenchServer {
-    /// The name of the server's only character.
-    pub const HERO_NAME: &str = "Benchmark";
-
-    pub fn town() -> Result<Self> {
-        let content = Arc::new(Content::embedded()?);
-        let character = headless::first_run_setup(SEED.into(), "unstable", &content).roster.remove(0);
-        let profile = Box::new(profile(&character, &content));
-        Ok(Self::new(Scenario::Town(Town::new(content), profile), Input::Join(Box::new(character))))
-    }
-
-    /// Creates a dungeon with two teams of four, a boss and a crowd of enemies.
-    pub fn dungeon(enemies: usize) -> Result<Self> {
-        let content = Arc::new(Content::embedded()?);
-        let dungeon =
-            Dungeon::new(&headless::run_setup(SEED.into(), "unstable", "pvpve", &[4, 4], false, &content), content)?;
-        let others = (1..8).map(|seat| Bot::boss_hunter(u64::from(seat).into()).in_seat(Seat(seat))).collect();
-        let mut server = Self::new(Scenario::Dungeon(Box::new(dungeon), others, enemies), Input::Connected);
-        server.inputs.extend((1..8).map(|seat| (Seat(seat), Input::Connected)));
-        Ok(server)
-    }
-
-    /// Creates a Tower battle: a squad of three, with the best animals, against the last boss.
-    pub fn tower() -> Result<Self> {
-        let (content, mut rng) = (Arc::new(Content::embedded()?), Rng::new(SEED.into(), RngStream::Roster));
-        let squad = (0..3).map(|_| {
-            let mut player = sim::tower::player_setup(sim::tower::TeamPreset::Best, &content, &mut rng);
-            sim::tower::shop(&mut player, &mut { u32::MAX }, Floor::TOP, &content);
-            player
-        });
-        let setup = tower::Setup { seed: SEED.into(), floor: Floor::TOP.number(), squad: squad.collect() };
-        let friends =
-            [1, 2].map(|seat| (Seat(seat), tower::Bot::new(u64::from(seat).into(), tower::BotStyle::Careful)));
-        let mut server =
-            Self::new(Scenario::Tower(Box::new(Battle::new(&setup, content)?), friends.into(), 0), Input::Connected);
-        server.inputs.extend([1, 2].map(|seat| (Seat(seat), Input::Connected)));
-        Ok(server)
-    }
-
-    /// Creates a Candy Cannon match of eight players, two minutes in.
-    pub fn candy() -> Result<Self> {
-        let (mut candy, mut bots) =
-            candy::candy_with_bots(&[Difficulty::Normal; 8], SEED, &Arc::new(Content::embedded()?));
-        while candy.tick() < 120 * candy.tick_rate() {
-            let mut inputs = Vec::new();
-            bots.iter_mut().for_each(|bot| bot.push_inputs(&candy, &mut inputs));
-            candy.step(&inputs, &mut Vec::new());
+    /// Creates a server. `first_inputs` has one input for each seat, starting with the client's.
+    pub fn new(scenario: impl Scenario + 'static, first_inputs: impl IntoIterator<Item = Input>) -> Self {
+        Self {
+            scenario: Box::new(scenario),
+            pipe: Pipe::default(),
+            link: ServerLink::accept(SecretKey([1; 32])),
+            encoder: ViewEncoder::default(),
+            inputs: (0..).map(Seat).zip(first_inputs).collect(),
+            frames_played: None,
         }
-        Ok(Self::new(Scenario::Candy(Box::new(candy), bots.split_off(1)), Input::Connected))
     }
 
     pub fn network(&self) -> Box<dyn Network> {
         Box::new(self.pipe.clone())
     }
 
-    /// Handles the client's messages, and steps one tick for each input.
+    /// Handles one frame's messages from the client, and steps one tick for each input.
     pub fn serve(&mut self) -> Result<()> {
-        let received: Vec<u8> = self.pipe.queues()[1].drain(..).collect();
+        let received: Vec<u8> = self.pipe.0.lock().to_server.drain(..).collect();
         self.link.receive(&received);
         while let Some(event) = self.link.poll()? {
             match event {
                 LinkEvent::Authenticated(_) => self.link.send(&ServerMessage::CharacterList(character_list()))?,
                 LinkEvent::Message(ClientMessage::Input(input)) => self.step(Some(input))?,
                 LinkEvent::Message(ClientMessage::Play { .. }) => {
-                    if let Scenario::Town(_, profile) = &self.scenario {
-                        self.link.send(&ServerMessage::Profile(profile.clone()))?;
+                    if let Some(profile) = self.scenario.profile() {
+                        self.link.send(&ServerMessage::Profile(Box::new(profile.clone())))?;
                     }
+                    self.frames_played = Some(1);
                     self.step(None)?;
                 }
-                LinkEvent::Message(ClientMessage::Command(command)) => {
-                    self.inputs.push((SEAT, Input::Command(command)))
-                }
+                LinkEvent::Message(ClientMessage::Command(command)) => self.inputs.push((CLIENT_SEAT, Input::Command(command))),
                 LinkEvent::Message(_) => {}
             }
         }
-        // A battle is not driven by inputs: it steps once every six frames.
-        if let Scenario::Tower(_, _, frames @ 1..) = &mut self.scenario {
+        if let Some(frames) = &mut self.frames_played {
             *frames += 1;
-            if frames.is_multiple_of(6) {
+            if self.scenario.frames_per_tick().is_some_and(|period| frames.is_multiple_of(period)) {
                 self.step(None)?;
             }
         }
-        self.pipe.queues()[0].extend(self.link.outgoing());
+        self.pipe.0.lock().to_client.extend(self.link.outgoing());
         self.link.mark_sent(self.link.outgoing().len());
         Ok(())
     }
 
-    fn new(scenario: Scenario, first_input: Input) -> Self {
-        let (link, inputs) = (ServerLink::accept(SecretKey([1; 32])), vec![(SEAT, first_input)]);
-        Self { scenario, pipe: Pipe::default(), link, encoder: ViewEncoder::default(), inputs }
-    }
-
     fn step(&mut self, input: Option<protocol::Input>) -> Result<()> {
-        let mode: &mut dyn GameMode = match &mut self.scenario {
-            Scenario::Town(town, _) => town,
-            Scenario::Dungeon(dungeon, bots, enemies) => {
-                dungeon.maintain_bench_crowd(*enemies);
-                dungeon.maintain_bench_boss();
-                bots.iter_mut().for_each(|bot| bot.push_inputs(dungeon.as_ref(), &mut self.inputs));
-                dungeon.as_mut()
-            }
-            Scenario::Candy(candy, bots) => {
-                bots.iter_mut().for_each(|bot| bot.push_inputs(candy.as_ref(), &mut self.inputs));
-                candy.as_mut()
-            }
-            Scenario::Tower(battle, friends, frames) => {
-                *frames = 1.max(*frames);
-                self.inputs.extend(friends.iter_mut().filter_map(|(seat, bot)| bot.next_input(battle.as_ref(), *seat)));
-                battle.as_mut()
-            }
-        };
-        self.inputs.extend(input.map(|input| (SEAT, Input::Controls { controls: input.controls, lag: 2 })));
+        let mode = self.scenario.prepare_tick(&mut self.inputs);
+        self.inputs.extend(input.map(|input| (CLIENT_SEAT, Input::Controls { controls: input.controls, lag: 2 })));
         let mut effects = Vec::new();
         mode.step(&std::mem::take(&mut self.inputs), &mut effects);
-        let event = |(seat, effect)| if let (SEAT, Effect::Event(event)) = (seat, effect) { Some(event) } else { None };
+        let event = |(seat, effect)| if let (CLIENT_SEAT, Effect::Event(event)) = (seat, effect) { Some(event) } else { None };
         let mut events: Vec<GameEvent> = effects.into_iter().filter_map(event).collect();
-        let Some(view) = mode.player_view(SEAT) else { return Ok(()) };
+        let Some(view) = mode.player_view(CLIENT_SEAT) else { return Ok(()) };
         if let PlayerView::World(view) = &view {
             events.extend(extra_hits(view));
         }
@@ -216,40 +158,10 @@ fn extra_hits(view: &View) -> impl Iterator<Item = GameEvent> {
     enemies.cycle().skip(view.tick as usize * 2 % 64).take(2).map(hit)
 }
 
-/// Returns a profile with a full stash.
-fn profile(hero: &CharacterSetup, content: &Content) -> Profile {
-    let mut rng = Rng::new(SEED.into(), RngStream::Town);
-    let make_item = |(id, rarity)| Item::roll_with_rarity(ItemId(id), rarity, content, &mut rng).card(content);
-    let stash: Vec<_> =
-        (100..).zip(Rarity::ALL.into_iter().cycle()).take(content.loot.stash.into()).map(make_item).collect();
-    let (stats, portals, perks, market) = Default::default();
-    Profile {
-        character: character_list().characters.remove(0),
-        has_password: false,
-        experience: (1, 100),
-        crux: 1500,
-        bank: 0,
-        aether: 140,
-        cores: 0,
-        potions: hero.potions,
-        worn: item::cards(&hero.worn, content),
-        stash_size: stash.len() as u16,
-        stats,
-        stash,
-        portals,
-        perks,
-        market,
-    }
+pub(super) fn hero_card() -> CharacterCard {
+    CharacterCard { id: CharacterId(1), name: HERO_NAME.into(), class: String::new(), art: String::new(), level: 1, in_run: false }
 }
 
 fn character_list() -> CharacterList {
-    let (id, name) = (CharacterId(1), BenchServer::HERO_NAME.into());
-    let hero = CharacterCard { id, name, class: String::new(), art: String::new(), level: 1, in_run: false };
-    CharacterList {
-        characters: vec![hero],
-        can_create: false,
-        deleted: Vec::new(),
-        logged_out_of: None,
-        classes: Vec::new(),
-    }
+    CharacterList { characters: vec![hero_card()], can_create: false, deleted: Vec::new(), logged_out_of: None, classes: Vec::new() }
 }

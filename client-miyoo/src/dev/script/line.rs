@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::ValueEnum;
+use strum::VariantNames;
 
 use crate::app::ScreenId;
 use crate::input::button::Buttons;
@@ -68,9 +68,8 @@ fn parse_ms(word: &str) -> Result<u32, String> {
 }
 
 fn parse_screen(word: &str) -> Result<ScreenId, String> {
-    ScreenId::from_str(word, true).map_err(|_| {
-        let names: Vec<String> = ScreenId::value_variants().iter().map(ScreenId::to_string).collect();
-        format!("\"{word}\" is not a screen; use one of: {}", names.join(", "))
+    word.to_ascii_lowercase().parse().map_err(|_| {
+        format!("\"{word}\" is not a screen; use one of: {}", ScreenId::VARIANTS.join(", "))
     })
 }
 

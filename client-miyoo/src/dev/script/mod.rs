@@ -12,18 +12,27 @@ use self::line::ScriptLine;
 use crate::app::{App, ScreenId};
 use crate::gfx::render::Renderer;
 use crate::input::button::{Buttons, RawInput};
-use crate::dev::autoplay::Autoplay;
+use super::autoplay::Autoplay;
 
 /// How long buttons stay up after a line has held them, so that two taps count separately.
 const RELEASE_MS: u32 = 50;
 
-/// A line's location ("FILE: line N"), and the parsed line or its error.
-type ParsedLine = (String, Result<ScriptLine, String>);
+struct ParsedLine {
+    /// "FILE: line N", for error messages.
+    location: String,
+    line: Result<ScriptLine, String>,
+}
+
+struct RunningLine {
+    location: String,
+    line: ScriptLine,
+    /// How long the line has run for, once it has begun.
+    spent_ms: Option<u32>,
+}
 
 pub struct Script {
     lines: Receiver<ParsedLine>,
-    /// The current line's location, the line, and the milliseconds that it has run for once it has begun.
-    current: Option<(String, ScriptLine, Option<u32>)>,
+    current: Option<RunningLine>,
     autoplay: Autoplay,
 }
 
@@ -46,9 +55,9 @@ impl Script {
     /// Parses a whole script, so that every line is checked before any runs.
     pub fn from_text(name: &str, text: &str) -> Result<Self> {
         let (sender, lines) = mpsc::channel();
-        for (location, line) in parse(name, text.lines().map(|line| Ok(line.into()))) {
+        for ParsedLine { location, line } in parse(name, text.lines().map(|line| Ok(line.into()))) {
             let line = line.map_err(Error::msg).context(location.clone())?;
-            sender.send((location, Ok(line)))?;
+            sender.send(ParsedLine { location, line: Ok(line) })?;
         }
         Ok(Self { lines, current: None, autoplay: Autoplay::default() })
     }
@@ -62,16 +71,19 @@ impl Script {
         output: &mut dyn Write,
     ) -> Result<bool> {
         loop {
-            let (location, line, spent_ms) = match self.current.take() {
-                Some((location, line, spent_ms)) => (location, line, spent_ms.map(|ms| ms.saturating_add(elapsed_ms))),
+            let RunningLine { location, line, spent_ms } = match self.current.take() {
+                Some(running) => RunningLine { spent_ms: running.spent_ms.map(|ms| ms.saturating_add(elapsed_ms)), ..running },
                 None => match self.lines.try_recv() {
-                    Ok((location, line)) => (location.clone(), line.map_err(Error::msg).context(location)?, None),
+                    Ok(ParsedLine { location, line }) => {
+                        let line = line.map_err(Error::msg).with_context(|| location.clone())?;
+                        RunningLine { location, line, spent_ms: None }
+                    }
                     Err(error) => return Ok(error == TryRecvError::Empty),
                 },
             };
             // Input waits for its screen to be drawn, or it would be dropped.
             if spent_ms.is_none() && matches!(line, ScriptLine::Hold(..) | ScriptLine::Type(_)) && !app.is_shown() {
-                self.current = Some((location, line, None));
+                self.current = Some(RunningLine { location, line, spent_ms: None });
                 return Ok(true);
             }
             let (has_begun, spent_ms) = (spent_ms.is_some(), spent_ms.unwrap_or(0));
@@ -91,13 +103,11 @@ impl Script {
                     }
                     has_reached(app, *screen, spent_ms, *limit_ms)
                 }
-                ScriptLine::Shot(path) => {
-                    Renderer::new(app.atlas()).render(app.draw_list()).save_png(path).map(|()| true)
-                }
+                ScriptLine::Shot(path) => save_screenshot(app, path).map(|()| true),
                 ScriptLine::State => print_state(app, output).map(|()| true),
             };
             if !is_done.with_context(|| location.clone())? {
-                self.current = Some((location, line, Some(spent_ms)));
+                self.current = Some(RunningLine { location, line, spent_ms: Some(spent_ms) });
                 return Ok(true);
             }
         }
@@ -106,7 +116,8 @@ impl Script {
 
 fn parse(name: &str, lines: impl Iterator<Item = Result<String, String>>) -> impl Iterator<Item = ParsedLine> {
     lines.zip(1..).filter_map(move |(text, number): (_, u64)| {
-        Some((format!("{name}: line {number}"), text.and_then(|text| ScriptLine::parse(&text)).transpose()?))
+        let line = text.and_then(|text| ScriptLine::parse(&text)).transpose()?;
+Some(ParsedLine { location: format!("{name}: line {number}"), line })
     })
 }
 
@@ -122,6 +133,11 @@ fn has_reached(app: &App, screen: ScreenId, spent_ms: u32, limit_ms: u32) -> Res
         bail!("the screen {screen} did not come within {limit_ms} ms; {} shows: {text}", app.screen());
     }
     Ok(app.screen() == screen && app.is_ready())
+}
+
+fn save_screenshot(app: &App, path: &Path) -> Result<()> {
+    let png = Renderer::new(app.atlas()).render(app.draw_list()).to_png()?;
+    std::fs::write(path, png).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn print_state(app: &App, output: &mut dyn Write) -> Result<()> {

@@ -1,0 +1,61 @@
+//! `ModeAutoplay`: how autoplay reaches and plays one game mode.
+
+use protocol::Controls;
+
+use crate::app::{App, ScreenId};
+use crate::input::button::{Button, Buttons};
+
+const CONTROL_BUTTONS: [(Controls, Button); 11] = [
+    (Controls::NORTH, Button::Up),
+    (Controls::SOUTH, Button::Down),
+    (Controls::WEST, Button::Left),
+    (Controls::EAST, Button::Right),
+    (Controls::ATTACK, Button::A),
+    (Controls::DODGE, Button::B),
+    (Controls::KEEP_FACING, Button::L1),
+    (Controls::POTION, Button::X),
+    (Controls::ABILITY, Button::Y),
+    (Controls::USE, Button::R1),
+    (Controls::EXTRACT, Button::Select),
+];
+
+pub(in crate::dev) trait ModeAutoplay {
+    /// Returns the way from town to `goal`, if that is one of this mode's screens.
+    fn entrance(&self, _goal: ScreenId) -> Option<Entrance> {
+        None
+    }
+
+    /// Decides this frame's input, or returns `None` to leave the current screen to the general rules.
+    fn decide(&mut self, app: &App, goal: ScreenId) -> Option<Decision>;
+
+    /// Forgets the last match. It is called after any mode decides [`Decision::StartMatch`].
+    fn reset(&mut self) {}
+}
+
+/// A screen that an entity in town opens, and where to look for that entity.
+pub(in crate::dev) struct Entrance {
+    pub screen: ScreenId,
+    /// A place from which the entity can be seen, in tenths of the town's width and height.
+    pub viewpoint: (i32, i32),
+}
+
+impl Entrance {
+    /// Returns an entrance that can be seen from the town square.
+    pub fn by_the_square(screen: ScreenId) -> Self {
+        Self { screen, viewpoint: (5, 5) }
+    }
+}
+
+pub(in crate::dev) enum Decision {
+    /// Holds these buttons in this frame.
+    Hold(Buttons),
+    /// Taps a button repeatedly, as in a menu.
+    Tap(Button),
+    /// Taps A to start a match, which gets new bots.
+    StartMatch,
+}
+
+/// Returns the default buttons that give these controls.
+pub(in crate::dev) fn to_buttons(controls: Controls) -> Buttons {
+    CONTROL_BUTTONS.into_iter().fold(Buttons::NONE, |all, (control, button)| all.with(button, controls.has(control)))
+}

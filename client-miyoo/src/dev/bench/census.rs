@@ -1,0 +1,46 @@
+//! Counts what a benchmark scene has on screen, to show that it is as heavy as it claims.
+
+use protocol::{EnemyRank, PIXEL, Pose, Role};
+use serde::Serialize;
+
+use crate::app::App;
+use crate::gfx::draw_list::{Layer, Primitive, VIEW};
+
+/// Counts of what is on screen. Only the living are counted, and a boss does not count among the enemies.
+#[derive(Default, Serialize)]
+pub(super) struct Census {
+    heroes: usize,
+    enemies: usize,
+    bosses: usize,
+    particles: usize,
+    lights: usize,
+}
+
+impl Census {
+    /// Adds the counts of the app's current frame.
+    pub fn add_frame(&mut self, app: &App) {
+    let (world, replica) = (&app.draw_list().world, app.session().replica());
+    let count = |is_wanted: fn(&Role) -> bool| {
+        let living =
+            app.client_world().visible(replica).filter(|(thing, it)| is_wanted(&it.role) && thing.pose != Pose::Die);
+        let positions = living.map(|(thing, _)| (thing.position.x / PIXEL, thing.position.y / PIXEL));
+        positions
+            .filter(|(x, y)| (0..VIEW.0).contains(&(x - world.camera.0)) && (0..VIEW.1).contains(&(y - world.camera.1)))
+            .count()
+    };
+    let bosses = count(|role| matches!(role, Role::Enemy { rank: EnemyRank::Boss { .. }, .. }));
+    let particles =
+        world.layer(Layer::Air).iter().filter(|it| matches!(it.primitive, Primitive::Block { width: ..3, .. })).count();
+        self.heroes += count(|role| *role == Role::Hero);
+        self.enemies += count(|role| matches!(role, Role::Enemy { .. })) - bosses;
+        self.bosses += bosses;
+        self.particles += particles;
+        self.lights += world.lights.len();
+    }
+
+    /// Returns the counts per frame, rounded to the nearest.
+    pub fn mean_over(&self, frames: usize) -> Self {
+        let mean = |total: usize| (2 * total / frames).div_ceil(2);
+        Self { heroes: mean(self.heroes), enemies: mean(self.enemies), bosses: mean(self.bosses), particles: mean(self.particles), lights: mean(self.lights) }
+    }
+}

@@ -1,0 +1,23 @@
+//! `BenchScene`: the description of one scene that the benchmark times.
+
+use anyhow::Result;
+
+use super::server::BenchServer;
+use crate::app::ScreenId;
+use crate::input::button::Buttons;
+
+pub struct BenchScene {
+    pub name: &'static str,
+    /// The screen that must be on top from the end of the warm-up.
+    pub(in crate::dev) screen: ScreenId,
+    pub(in crate::dev) input: BenchInput,
+    pub(in crate::dev) make_server: fn() -> Result<BenchServer>,
+}
+
+/// The source of a scene's button presses.
+#[derive(Clone, Copy)]
+pub(in crate::dev) enum BenchInput {
+    Autoplay,
+    /// The buttons that are held in each frame, given its number from 1.
+    Scripted(fn(u32) -> Buttons),
+}

@@ -1,0 +1,85 @@
+//! Candy Cannon's autoplay and benchmark scene.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use game::content::{Content, Difficulty};
+use game::mode::{GameMode, Input, Seat, ServerBot};
+use game::modes::candy::{Bot, Candy};
+use game::sim::candy::candy_with_bots;
+
+use super::autoplay::mode::{Decision, ModeAutoplay, to_buttons};
+use super::bench::scene::{BenchInput, BenchScene};
+use super::bench::server::{BenchServer, SEED, Scenario};
+use crate::app::{App, ScreenId};
+use crate::input::button::{Button, Buttons};
+use crate::modes::candy::CandyScreen;
+
+#[derive(Default)]
+pub(super) struct CandyAutoplay {
+    bot: Option<Bot>,
+    /// The number of the client's last input when the bot last decided.
+    last_input: u16,
+}
+
+impl CandyAutoplay {
+    /// Returns the bot's buttons. It decides once for each input that the client sends.
+    fn buttons(&mut self, app: &App) -> Option<Buttons> {
+        let view = app.session().candy()?;
+        let (runner, input) = app.base_screen::<CandyScreen>()?.client.runner()?;
+        let bot = self.bot.get_or_insert_with(|| Bot::new(u64::from(view.card.me).into(), Difficulty::Hard));
+        if input == self.last_input {
+            return None;
+        }
+        self.last_input = input;
+        Some(to_buttons(bot.think(view, runner)))
+    }
+}
+
+impl ModeAutoplay for CandyAutoplay {
+    fn decide(&mut self, app: &App, _: ScreenId) -> Option<Decision> {
+        match app.screen() {
+            // A resumed match waits for a press, and L1 does nothing else.
+            ScreenId::Candy if app.session().is_paused() => Some(Decision::Tap(Button::L1)),
+            ScreenId::Candy => Some(Decision::Hold(self.buttons(app).unwrap_or(Buttons::NONE))),
+            _ => None,
+        }
+    }
+
+    fn reset(&mut self) {
+        *self = Self::default();
+    }
+}
+
+pub(super) const SCENE: BenchScene =
+    BenchScene { name: "arena", screen: ScreenId::Candy, input: BenchInput::Autoplay, make_server: CandyScenario::server };
+
+/// A match of eight players, two minutes in.
+struct CandyScenario {
+    game: Candy,
+    /// The other players' bots.
+    bots: Vec<Box<dyn ServerBot>>,
+}
+
+impl CandyScenario {
+    fn server() -> Result<BenchServer> {
+        let (mut game, mut bots) = candy_with_bots(&[Difficulty::Normal; 8], SEED, &Arc::new(Content::embedded()?));
+        while game.tick() < 120 * game.tick_rate() {
+            let mut inputs = Vec::new();
+            for bot in &mut bots {
+                bot.push_inputs(&game, &mut inputs);
+            }
+            game.step(&inputs, &mut Vec::new());
+        }
+        Ok(BenchServer::new(Self { game, bots: bots.split_off(1) }, [Input::Connected]))
+    }
+}
+
+impl Scenario for CandyScenario {
+    fn prepare_tick(&mut self, inputs: &mut Vec<(Seat, Input)>) -> &mut dyn GameMode {
+        for bot in &mut self.bots {
+            bot.push_inputs(&self.game, inputs);
+        }
+        &mut self.game
+    }
+}
