@@ -36,7 +36,8 @@ pub async fn capture_online(folder: &Path, scratch: &Path) -> Result<()> {
 }
 
 pub async fn capture_offline(folder: &Path, scratch: &Path) -> Result<()> {
-    let (world, device) = (scratch.join("offline"), scratch.join("device"));
+    let world = scratch.join("offline");
+    let device = scratch.join("device");
     let host = Host::new(&world, None);
     let mut camera = SoloCamera {
         folder: folder.into(),

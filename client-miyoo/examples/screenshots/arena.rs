@@ -18,7 +18,8 @@ fn is_busy_candy_scene(app: &App, seconds: u32) -> bool {
 }
 
 pub async fn capture_all(folder: &Path, scratch: &Path) -> Result<()> {
-    let (host, mut players) = (Host::new(&scratch.join("arena"), Some("192.168.1.20")), Vec::new());
+    let host = Host::new(&scratch.join("arena"), Some("192.168.1.20"));
+    let mut players = Vec::new();
     host.restart_with(1, &Sources::embedded()).await;
     for name in ["Wrenlock", "Sloe", "Hawthornella"] {
         players.push(host.launch(&scratch.join("arena").join(name), Some(name)));

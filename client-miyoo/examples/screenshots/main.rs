@@ -11,13 +11,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use blackthorn::app::{App, ScreenId};
-use blackthorn::gfx::draw_list::{Layer, Primitive, UiCommand};
 use blackthorn::dev::autoplay::Autoplay;
+use blackthorn::gfx::draw_list::{Layer, Primitive, UiCommand};
 use game::content::Sources;
 use game::modes::dungeon::bot::Bot;
 use protocol::{EnemyRank, Pose, Role, StatusFlags, TILE};
 
-use self::rig::{Host, Player, Wifi, play_all, play_all_until, shows};
+use self::rig::{GIVE_UP, Host, Player, Wifi, play_all, play_all_until, shows};
 
 /// A screenshot's name, and a predicate for the frame to capture.
 type WantedShot<'a> = (&'a str, fn(&App) -> bool);
@@ -52,9 +52,9 @@ impl SoloCamera {
         let due =
             |app: &App, list: &[WantedShot]| list.iter().position(|it| app.screen() == ScreenId::Dungeon && it.1(app));
         while self.player.autoplay_until(&mut autoplay, |app| due(app, wanted).or(due(app, extras)).is_some()).await {
-            let name = match due(&self.player.0, wanted) {
+            let name = match due(&self.player.app, wanted) {
                 Some(index) => wanted.remove(index).0,
-                None => extras.remove(due(&self.player.0, extras).unwrap_or_default()).0,
+                None => extras.remove(due(&self.player.app, extras).unwrap_or_default()).0,
             };
             self.capture_after("", name).await;
         }
@@ -76,7 +76,8 @@ fn is_a_good_fight(app: &App) -> bool {
 async fn main() -> Result<()> {
     let folder = PathBuf::from(std::env::args_os().nth(1).context("name the folder for the pictures")?);
     std::fs::create_dir_all(&folder)?;
-    let (scratch, part) = (tempfile::tempdir()?, std::env::args().nth(2));
+    let scratch = tempfile::tempdir()?;
+    let part = std::env::args().nth(2);
     let is_wanted = |name| part.as_ref().is_none_or(|part| part == name);
     // Each part has its own client data folders, because a remembered server adds a line to the title screen.
     if is_wanted("tower") {
@@ -97,7 +98,8 @@ async fn main() -> Result<()> {
 }
 
 async fn capture_dungeons(folder: &Path, scratch: &Path) -> Result<()> {
-    let (host, device) = (Host::new(&scratch.join("server"), Some("192.168.1.20")), scratch.join("device"));
+    let host = Host::new(&scratch.join("server"), Some("192.168.1.20"));
+    let device = scratch.join("device");
     let mut camera = SoloCamera { folder: folder.into(), player: host.launch(&device, None) };
 
     camera.capture_after("until title", "title").await;
@@ -218,7 +220,8 @@ async fn capture_biomes(folder: &Path, scratch: &Path) -> Result<()> {
 }
 
 fn enemies_near(app: &App, tiles: i32) -> impl Iterator<Item = &EnemyRank> {
-    let (here, things) = (app.client_world().body().position, app.client_world().visible(app.session().replica()));
+    let here = app.client_world().body().position;
+    let things = app.client_world().visible(app.session().replica());
     let near = things
         .filter(move |(thing, archetype)| thing.is_hostile(archetype) && here.within(thing.position, tiles * TILE));
     near.filter_map(|(_, archetype)| if let Role::Enemy { rank, .. } = &archetype.role { Some(rank) } else { None })
@@ -234,7 +237,8 @@ fn is_a_biome_shot(app: &App) -> bool {
 
 /// Returns whether the hero is away from walls, an attack is about to land, and no flash or text hides the scene.
 fn is_well_framed(app: &App) -> bool {
-    let (terrain, here) = (app.session().replica().terrain(), app.client_world().body().position.tile());
+    let terrain = app.session().replica().terrain();
+    let here = app.client_world().body().position.tile();
     here.around(2).all(|tile| !terrain.kind(tile).wall)
         && count_primitives(app, |look| matches!(look, Primitive::Telegraph { progress: 0.6.., .. })) >= 1
         && count_primitives(app, |look| matches!(look, Primitive::Sprite(_, style) if style.flash.is_some())) == 0
@@ -273,7 +277,7 @@ impl GroupCamera<'_> {
 
     async fn capture_when(&mut self, scripts: &[&str], name: &str, is_good_frame: impl Fn(&App) -> bool) -> Result<()> {
         ensure!(
-            play_all_until(&mut self.players, scripts, |all| is_good_frame(&all[0].0)).await,
+            play_all_until(&mut self.players, scripts, |all| is_good_frame(&all[0].app)).await,
             "no picture of {name}"
         );
         self.capture_after(&[""], name).await;
@@ -282,7 +286,8 @@ impl GroupCamera<'_> {
 }
 
 fn heroes_near(app: &App, mark: StatusFlags) -> usize {
-    let (here, things) = (app.client_world().body().position, app.client_world().visible(app.session().replica()));
+    let here = app.client_world().body().position;
+    let things = app.client_world().visible(app.session().replica());
     things
         .filter(|(thing, _)| thing.flags.has(mark) && thing.health_lost < 32 && here.within(thing.position, 5 * TILE))
         .count()
@@ -326,7 +331,8 @@ async fn capture_multiplayer(folder: &Path, scratch: &Path) -> Result<()> {
         .await;
     group.capture_after(&["tap Y", ""], "mute").await;
     group.capture_after(&["tap B; tap B; autoplay stash; tap A; wait 300; tap R2; until gift", ""], "gift").await;
-    let (call, agree) = ("autoplay entry; wait 300; tap Down; tap Down; tap A", "until call; tap Down; tap A");
+    let call = "autoplay entry; wait 300; tap Down; tap Down; tap A";
+    let agree = "until call; tap Down; tap A";
     group.capture_after(&["tap B; tap B; until call", call, ""], "call").await;
     group.capture_after(&["tap Down; tap A; until queue; wait 6000", "", agree, ""], "queue").await;
 
@@ -341,17 +347,16 @@ async fn capture_multiplayer(folder: &Path, scratch: &Path) -> Result<()> {
             "ping",
         )
         .await;
-    let give_up = "tap Start; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A";
-    play_all(&mut group.players, &["tap B; hold Down 200", &format!("hold Left 300; {give_up}; wait 3500"), ""]).await;
+    play_all(&mut group.players, &["tap B; hold Down 200", &format!("hold Left 300; {GIVE_UP}; wait 3500"), ""]).await;
     let on = ["autoplay result", "", "", ""];
     group.capture_when(&on, "corpse", |app| shows(app, "Search")).await?;
     group.capture_when(&on, "rescue", |app| shows(app, "gets it back")).await?;
     let has_many_enemies = |app: &App| {
         app.screen() == ScreenId::Dungeon && app.client_world().enemy_positions(app.session().replica()).count() > 3
     };
-    play_all_until(&mut group.players, &on, |all| has_many_enemies(&all[0].0)).await;
+    play_all_until(&mut group.players, &on, |all| has_many_enemies(&all[0].app)).await;
     group.capture_when(&["wait 90000", ""], "downed", |app| shows(app, "come in 11")).await?;
-    group.capture_after(&[&format!("{give_up}; wait 7000"), "", "hold Left 300", ""], "watching").await;
+    group.capture_after(&[&format!("{GIVE_UP}; wait 7000"), "", "hold Left 300", ""], "watching").await;
 
     group.players.truncate(2);
     play_all(
@@ -363,7 +368,7 @@ async fn capture_multiplayer(folder: &Path, scratch: &Path) -> Result<()> {
     )
     .await;
     let sees_rival_and_ally = |all: &[Player]| {
-        let app = &all[0].0;
+        let app = &all[0].app;
         app.screen() == ScreenId::Dungeon
             && heroes_near(app, StatusFlags::RIVAL) > 0
             && heroes_near(app, StatusFlags::ALLY) > 0

@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use blackthorn::app::{App, ScreenId};
 use blackthorn::gfx::draw_list::Primitive;
+use blackthorn::modes::tower::BattleScreen;
 use game::content::Sources;
 use protocol::{BattleStage, SafeWindow, Tell};
-use blackthorn::modes::tower::BattleScreen;
 
 use crate::rig::{Host, assert_legible, play_all};
 use crate::{SoloCamera, count_primitives};
@@ -24,7 +24,8 @@ const SUPPLIES: [&str; 7] =
 /// Moves every Tower run to `floor`, with animals of a suitable level and a full satchel.
 async fn set_up_floor(host: &Host, floor: usize) {
     host.stop().await;
-    let (db, level) = (host.database(), 1 + floor * floor / 170 + floor / 8);
+    let db = host.database();
+    let level = 1 + floor * floor / 170 + floor / 8;
     let rarity = ["uncommon", "rare", "epic", "legendary"][(floor / 22).min(3)];
     let sql = format!(
         "UPDATE climbs SET floor = {floor}, run_id = NULL, retrying = 0; UPDATE climbers SET wounds = '[]';
@@ -59,7 +60,7 @@ fn is_showing_tell(app: &App) -> bool {
         Some(_) => is_winding_up,
     };
     let is_menu_closed = app.base_screen::<BattleScreen>().is_some_and(|screen| screen.view.menu.is_none());
-app.screen() == ScreenId::Battle && is_menu_closed && is_good_frame && !is_flashing
+    app.screen() == ScreenId::Battle && is_menu_closed && is_good_frame && !is_flashing
 }
 
 pub async fn capture_solo(folder: &Path, scratch: &Path) -> Result<()> {
@@ -82,7 +83,7 @@ pub async fn capture_solo(folder: &Path, scratch: &Path) -> Result<()> {
         set_up_floor(&host, 10 * hall + 9).await;
         camera.player = host.launch(&device, Some("Wren"));
         camera.player.play("until landing; wait 300").await;
-        assert_legible(&camera.player.0);
+        assert_legible(&camera.player.app);
         if hall == 0 {
             camera.capture_after("", "tower-hint").await;
             camera.capture_after("tap Right; tap A; until shop", "tower-shop").await;
@@ -113,7 +114,8 @@ pub async fn capture_solo(folder: &Path, scratch: &Path) -> Result<()> {
 }
 
 pub async fn capture_squad(folder: &Path, scratch: &Path) -> Result<()> {
-    let (host, mut squad) = (Host::new(&scratch.join("squad"), Some("192.168.1.20")), Vec::new());
+    let host = Host::new(&scratch.join("squad"), Some("192.168.1.20"));
+    let mut squad = Vec::new();
     let shot = |name| format!("shot {}/{name}.png", folder.display());
     host.restart(1).await;
     for name in ["Wrenlock", "Sloe", "Hawthornella"] {
@@ -121,7 +123,7 @@ pub async fn capture_squad(folder: &Path, scratch: &Path) -> Result<()> {
         play_all(&mut squad, &["until hub"]).await;
     }
     play_all(&mut squad, &["autoplay tower; tap Down; tap A; until landing; wait 300", "wait 1"]).await;
-    let code = squad[0].0.session().tower().runs[0].code.clone();
+    let code = squad[0].app.session().tower().runs[0].code.clone();
     let join = format!("autoplay tower; tap Up; tap A; type {code}; tap Start; until landing; wait 300; tap A");
     play_all(&mut squad, &["wait 1", &join, "wait 1"]).await;
     play_all(
@@ -133,8 +135,9 @@ pub async fn capture_squad(folder: &Path, scratch: &Path) -> Result<()> {
     set_up_floor(&host, 46).await;
     play_all(&mut squad, &["wait 2000"]).await;
     play_all(&mut squad, &[&format!("wait 300; {}", shot("tower-squad"))]).await;
-    let (start, follow) = ("autoplay battle; autoplay landing", "until battle; autoplay landing");
-    let found = crate::rig::play_all_until(&mut squad, &[start, follow], |squad| is_showing_tell(&squad[0].0)).await;
+    let start = "autoplay battle; autoplay landing";
+    let follow = "until battle; autoplay landing";
+    let found = crate::rig::play_all_until(&mut squad, &[start, follow], |squad| is_showing_tell(&squad[0].app)).await;
     ensure!(found, "no enemy attacked the squad");
     play_all(&mut squad, &[&shot("tower-battle"), "wait 1"]).await;
     play_all(&mut squad, &["autoplay landing; wait 300"]).await;

@@ -20,7 +20,13 @@ impl App {
         self.stack.is_top_shown = self.draw_list.fade < u8::MAX;
 
         let context = &self.context;
-        let ui = &mut Painter { draw_list: &mut self.draw_list, atlas: &context.atlas, key_names, bindings, now_ms: self.now_ms };
+        let ui = &mut Painter {
+            draw_list: &mut self.draw_list,
+            atlas: &context.atlas,
+            key_names,
+            bindings,
+            now_ms: self.now_ms,
+        };
         // To save battery, the world behind a menu is not redrawn, unless the player can be harmed there.
         let is_world_frozen = is_dimmed && was_dimmed && self.fade.has_settled() && !context.session.is_in_action();
         if !is_world_frozen {

@@ -37,7 +37,9 @@ pub(super) fn choose(session: &Session, current: Route, top: ScreenId, is_auto_s
         Phase::Connecting => CONNECTING,
         Phase::Untrusted { .. } => KEY_CHANGED,
         Phase::Failed(_) => FAILED,
-        Phase::CharacterSelect if is_entering_town && matches!(current.id, ScreenId::Connecting | ScreenId::Losses) => current,
+        Phase::CharacterSelect if is_entering_town && matches!(current.id, ScreenId::Connecting | ScreenId::Losses) => {
+            current
+        }
         // Stay on the creation screen, since creating a first character leads straight to the town.
         Phase::CharacterSelect if top == ScreenId::Create => current,
         Phase::CharacterSelect => match &session.character_list {

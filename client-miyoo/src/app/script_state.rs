@@ -26,7 +26,8 @@ impl App {
         let position = self.context.world.body().position;
         let profile = session.profile.as_ref();
         let worn_in_run = session.in_run().then(|| &session.replica().loadout().worn);
-        let items = profile.into_iter().flat_map(|profile| worn_in_run.unwrap_or(&profile.worn).iter().chain(&profile.stash));
+        let items =
+            profile.into_iter().flat_map(|profile| worn_in_run.unwrap_or(&profile.worn).iter().chain(&profile.stash));
         ScriptState {
             screen: self.screen(),
             name: profile.map(|profile| profile.character.name.as_str()),

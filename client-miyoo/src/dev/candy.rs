@@ -51,8 +51,12 @@ impl ModeAutoplay for CandyAutoplay {
     }
 }
 
-pub(super) const SCENE: BenchScene =
-    BenchScene { name: "arena", screen: ScreenId::Candy, input: BenchInput::Autoplay, make_server: CandyScenario::server };
+pub(super) const SCENE: BenchScene = BenchScene {
+    name: "arena",
+    screen: ScreenId::Candy,
+    input: BenchInput::Autoplay,
+    make_server: CandyScenario::server,
+};
 
 /// A match of eight players, two minutes in.
 struct CandyScenario {

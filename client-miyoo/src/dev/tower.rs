@@ -38,7 +38,7 @@ impl TowerAutoplay {
         let Some(battle) = app.session().battle().filter(|_| !self.is_releasing) else { return Buttons::NONE };
         if self.plan_tick != battle.state.tick {
             self.plan = self.bot.think(&battle.card, &battle.state);
-self.plan_tick = battle.state.tick;
+            self.plan_tick = battle.state.tick;
         }
         let Some(BattleScreen { view }) = app.base_screen() else { return Buttons::NONE };
         let is_ready =
@@ -82,14 +82,20 @@ impl ModeAutoplay for TowerAutoplay {
     fn decide(&mut self, app: &App, goal: ScreenId) -> Option<Decision> {
         match app.screen() {
             ScreenId::Battle => Some(Decision::Hold(self.battle_buttons(app))),
-            ScreenId::Tower | ScreenId::Landing if is_inside(goal) && !app.is_typing() => Some(Decision::Tap(Button::A)),
+            ScreenId::Tower | ScreenId::Landing if is_inside(goal) && !app.is_typing() => {
+                Some(Decision::Tap(Button::A))
+            }
             _ => None,
         }
     }
 }
 
-pub(super) const SCENE: BenchScene =
-    BenchScene { name: "tower", screen: ScreenId::Battle, input: BenchInput::Autoplay, make_server: TowerScenario::server };
+pub(super) const SCENE: BenchScene = BenchScene {
+    name: "tower",
+    screen: ScreenId::Battle,
+    input: BenchInput::Autoplay,
+    make_server: TowerScenario::server,
+};
 
 /// A squad of three, with the best animals, against the last boss.
 struct TowerScenario {

@@ -69,7 +69,8 @@ impl TryFrom<BTreeMap<String, String>> for Bindings {
     type Error = String;
 
     fn try_from(table: BTreeMap<String, String>) -> Result<Self, String> {
-        let (mut bindings, mut taken) = (Self::default(), Buttons::NONE);
+        let mut bindings = Self::default();
+        let mut taken = Buttons::NONE;
         for (action, name) in ACTIONS.iter().filter_map(|action| Some((action, table.get(action.key)?))) {
             let button =
                 ACTIONS.iter().map(|it| it.default_button).find(|&button| name.parse() == Ok(Buttons::from(button)));

@@ -1,9 +1,11 @@
 //! The handheld's buttons, and the raw input that platforms, scripts and bots produce.
 
-use std::ops::{BitAnd, BitOr, Not};
 use std::str::FromStr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use bitflags::bitflags;
+use strum::{EnumCount, VariantArray};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumCount, VariantArray)]
 pub enum Button {
     Up,
     Down,
@@ -23,10 +25,7 @@ pub enum Button {
 }
 
 impl Button {
-    pub const ALL: [Self; 15] = {
-        use Button::*;
-        [Up, Down, Left, Right, A, B, X, Y, L1, R1, L2, R2, Select, Start, Menu]
-    };
+    pub const ALL: [Self; Self::COUNT] = *Self::VARIANTS.first_chunk().unwrap();
 
     pub fn is_direction(self) -> bool {
         matches!(self, Self::Up | Self::Down | Self::Left | Self::Right)
@@ -53,51 +52,34 @@ impl KeyName {
 /// The keyboard key of each [`Button`], for button hints.
 pub type KeyNames = [KeyName; Button::ALL.len()];
 
-/// A set of buttons.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Buttons(u16);
+bitflags! {
+    /// A set of buttons. Each [`Button`] is the bit with its index.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Buttons: u16 {
+        const NONE = 0;
+        const _ = !0;
+    }
+}
 
 impl Buttons {
-    pub const NONE: Self = Self(0);
-
     pub fn has(self, button: Button) -> bool {
-        self.0 & Self::from(button).0 != 0
+        self.contains(button.into())
     }
 
-    pub fn iter(self) -> impl Iterator<Item = Button> {
+    /// Returns the buttons in the set.
+    pub fn buttons(self) -> impl Iterator<Item = Button> {
         Button::ALL.into_iter().filter(move |&button| self.has(button))
     }
 
-    pub fn with(self, button: Button, down: bool) -> Self {
-        let bit = Self::from(button).0;
-        Self(if down { self.0 | bit } else { self.0 & !bit })
+    pub fn with(mut self, button: Button, down: bool) -> Self {
+        self.set(button.into(), down);
+        self
     }
 }
 
 impl From<Button> for Buttons {
     fn from(button: Button) -> Self {
-        Self(1 << button as u16)
-    }
-}
-
-impl BitAnd for Buttons {
-    type Output = Self;
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl Not for Buttons {
-    type Output = Self;
-    fn not(self) -> Self {
-        Self(!self.0)
-    }
-}
-
-impl BitOr for Buttons {
-    type Output = Self;
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+        Self::from_bits_retain(1 << button as u16)
     }
 }
 

@@ -3,8 +3,9 @@
 use crate::input::bindings::Bindings;
 use crate::input::button::{Button, Buttons, InputEvent, RawInput};
 
-/// The auto-repeat of a held button: its initial delay, and its interval.
-const REPEAT_MS: (u32, u32) = (350, 90);
+/// How long a button is held before it auto-repeats.
+const REPEAT_DELAY_MS: u32 = 350;
+const REPEAT_INTERVAL_MS: u32 = 90;
 
 #[derive(Clone, Debug, Default)]
 pub struct InputState {
@@ -37,41 +38,42 @@ impl InputState {
         let unordered = raw_input.held & !self.held & !ordered;
         self.held = raw_input.held;
         self.pending = ordered | unordered;
-        self.stale = self.stale & self.held & !self.pending;
+        self.stale &= self.held & !self.pending;
 
-        let repeats = |ms: u32| ms.checked_sub(REPEAT_MS.0).map(|over| over / REPEAT_MS.1);
+        let repeats = |ms: u32| ms.checked_sub(REPEAT_DELAY_MS).map(|over| over / REPEAT_INTERVAL_MS);
         let mut repeating = Buttons::NONE;
         for (button, held_ms) in Button::ALL.into_iter().zip(&mut self.held_ms) {
             let before = *held_ms;
             *held_ms = if (self.held & !self.pending).has(button) { before.saturating_add(elapsed_ms) } else { 0 };
             repeating = repeating.with(button, repeats(*held_ms) > repeats(before) && !self.stale.has(button));
         }
-        let actions = unordered.iter().filter(|button| !button.is_direction());
-        let directions = unordered.iter().filter(|button| button.is_direction());
+        let actions = unordered.buttons().filter(|button| !button.is_direction());
+        let directions = unordered.buttons().filter(|button| button.is_direction());
         let presses = actions.chain(directions).map(InputEvent::Press);
-        raw_input.events.iter().copied().chain(presses).chain(repeating.iter().map(InputEvent::Repeat))
+        raw_input.events.iter().copied().chain(presses).chain(repeating.buttons().map(InputEvent::Repeat))
     }
 
     /// Makes `event` the only one that screens see.
     pub fn deliver(&mut self, event: InputEvent) {
-        (self.pressed, self.repeated) = match event {
-            InputEvent::Press(button) => (button.into(), button.into()),
-            InputEvent::Repeat(button) => (Buttons::NONE, Buttons::from(button) & !self.stale),
-            InputEvent::Text(_) => (Buttons::NONE, Buttons::NONE),
-        };
-        self.pending = self.pending & !self.pressed;
+        self.pressed = if let InputEvent::Press(button) = event { button.into() } else { Buttons::NONE };
+        self.repeated =
+            if let InputEvent::Repeat(button) = event { Buttons::from(button) & !self.stale } else { self.pressed };
+        self.pending &= !self.pressed;
     }
 
     /// Clears the frame's presses, leaving only held buttons. An undelivered event is dropped.
     pub fn end_events(&mut self) {
-        (self.pending, self.pressed, self.repeated) = Default::default();
+        self.pending = Buttons::NONE;
+        self.pressed = Buttons::NONE;
+        self.repeated = Buttons::NONE;
     }
 
     /// Makes `button` count as up until it is pressed again.
     pub fn consume(&mut self, button: Button) {
         let button = self.bindings.bound_button(button);
         self.stale = self.stale.with(button, self.held.has(button));
-        (self.pressed, self.repeated) = (self.pressed.with(button, false), self.repeated.with(button, false));
+        self.pressed = self.pressed.with(button, false);
+        self.repeated = self.repeated.with(button, false);
     }
 
     pub fn held(&self, button: Button) -> bool {
@@ -114,10 +116,13 @@ mod tests {
 
     #[test]
     fn a_press_and_release_within_one_frame_counts() {
-        let (mut raw_input, mut state) = (RawInput::default(), InputState::default());
+        let mut raw_input = RawInput::default();
+        let mut state = InputState::default();
         raw_input.set(Button::A, true);
         raw_input.set(Button::A, false);
-        state.begin_frame(&raw_input, 16).for_each(|event| state.deliver(event));
+        for event in state.begin_frame(&raw_input, 16) {
+            state.deliver(event);
+        }
         assert!(state.pressed(Button::A) && state.held(Button::A));
         state.end_events();
         assert!(!state.held(Button::A));
@@ -125,7 +130,8 @@ mod tests {
 
     #[test]
     fn a_button_is_not_held_before_its_press_is_delivered() {
-        let (mut raw_input, mut state) = (RawInput::default(), InputState::default());
+        let mut raw_input = RawInput::default();
+        let mut state = InputState::default();
         raw_input.set(Button::Down, true);
         raw_input.set(Button::A, true);
         let holds_a = state.begin_frame(&raw_input, 16).map(|event| {
@@ -139,7 +145,8 @@ mod tests {
     fn a_held_direction_repeats_unless_it_was_meant_for_the_last_screen() {
         let raw_input = RawInput { held: Button::Down.into(), ..RawInput::default() };
         for (consumed, expected) in [(false, 9), (true, 1)] {
-            let (mut state, mut rows) = (InputState::default(), 0);
+            let mut state = InputState::default();
+            let mut rows = 0;
             for _ in 0..100 {
                 for event in state.begin_frame(&raw_input, 10) {
                     state.deliver(event);

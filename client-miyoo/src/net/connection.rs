@@ -34,7 +34,9 @@ pub(super) enum Attempt {
 
 pub(super) enum Connection {
     /// There is no stream, and the next attempt is this far away.
-    Waiting { delay_ms: u32 },
+    Waiting {
+        delay_ms: u32,
+    },
     Opening(PendingConnection),
     Open(OpenConnection),
 }

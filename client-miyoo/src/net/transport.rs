@@ -54,4 +54,3 @@ pub trait Network {
     /// Releases whatever `connect` has started.
     fn disconnect(&mut self) {}
 }
-

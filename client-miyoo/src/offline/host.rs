@@ -17,9 +17,9 @@ use server::{
 use tokio::sync::oneshot;
 
 use crate::net::discovery::DiscoveryReceiver;
+use crate::net::transport::{Network, OpenedStream, PendingConnection, ServerTarget, Stream};
 use crate::platform::tcp::Connector;
 use crate::platform::{entropy, lan};
-use crate::net::transport::{Network, OpenedStream, PendingConnection, ServerTarget, Stream};
 
 /// The limit on concurrent runs, since a handheld has only one core to spare.
 const MAX_RUNS: u16 = 4;
@@ -76,12 +76,17 @@ impl Network for NativeNetwork {
     }
 
     fn disconnect(&mut self) {
-        (self.server_thread, self.connector) = (None, None);
+        self.server_thread = None;
+        self.connector = None;
     }
 }
 
 /// The in-process server's thread. Dropping it stops the server, and blocks until the world is saved.
-struct ServerThread(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
+struct ServerThread {
+    /// Dropping this tells the server to stop.
+    stop: Option<oneshot::Sender<()>>,
+    thread: Option<JoinHandle<()>>,
+}
 
 impl ServerThread {
     fn start(paths: WorldPaths, lan: Option<SocketAddr>, result_sender: Sender<Result<OpenedStream, String>>) -> Self {
@@ -96,14 +101,14 @@ impl ServerThread {
                 let _ = result_sender.send(Err(format!("The offline world cannot be {failed}: {error:#}.")));
             }
         });
-        Self(Some((stop, thread)))
+        Self { stop: Some(stop), thread: Some(thread) }
     }
 }
 
 impl Drop for ServerThread {
     fn drop(&mut self) {
-        if let Some((stop, thread)) = self.0.take() {
-            drop(stop);
+        self.stop = None;
+        if let Some(thread) = self.thread.take() {
             // A panic on that thread has already been logged, and has ended the session.
             let _ = thread.join();
         }
@@ -141,7 +146,9 @@ async fn serve(
     client_end.set_nonblocking(true).and(server_end.set_nonblocking(true))?;
     let server_end = tokio::net::UnixStream::from_std(server_end)?;
     let settings = Settings { name: "A friend's game".into(), max_runs: MAX_RUNS, ..Settings::default() };
-    let (writer, instance_runtime, offline) = (WriterMode::OwnThread, tokio::runtime::Handle::current(), lan.is_none());
+    let writer = WriterMode::OwnThread;
+    let instance_runtime = tokio::runtime::Handle::current();
+    let offline = lan.is_none();
     let server =
         Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline }).await?;
     server.serve_connection(server_end, Peer::Local);

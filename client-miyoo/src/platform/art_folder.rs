@@ -41,35 +41,37 @@ impl Atlas {
     }
 }
 
-    /// Finds the art files in `folder/sprites`. Art anywhere else in `folder` is an error that says where it belongs.
+/// Finds the art files in `folder/sprites`. Art anywhere else in `folder` is an error that says where it belongs.
 fn read_overrides(folder: &Path) -> Result<Overrides> {
-        let (mut overrides, mut sheet_bytes) = (Overrides::default(), 0);
-        for path in list_files(folder)? {
-            let (inner, file) = path.rsplit_once('/').unwrap_or(("", &path));
-            let (name, extension) = file.rsplit_once('.').unwrap_or((file, ""));
-            let (full, extension) = (folder.join(&path), extension.to_lowercase());
-            let is_among_sprites = inner.split('/').any(|part| part.eq_ignore_ascii_case("sprites"));
-            let belongs_at = |file: &str| misplaced_message(folder, &path, &format!("sprites/{file}"));
-            match &*extension {
-                "png" | "txt" if name.to_lowercase().ends_with(".png") => bail!(belongs_at(name)),
-                "png" if inner == "sprites" => {
-overrides.strips.insert(name.into(), Box::new(move || decode_png(BufReader::new(File::open(full)?))));
-}
-                "txt" if inner == "sprites" => {
-                    sheet_bytes += fs::metadata(&full)?.len();
-                    ensure!(sheet_bytes <= MAX_SHEET_BYTES, "{path}: all sheets together are at most 8 MB");
-                    overrides.sheets.push((file.into(), fs::read_to_string(full).with_context(|| path.clone())?));
-                }
-                "png" if is_among_sprites || Atlas::is_built_in(name) => bail!(belongs_at(file)),
-                "txt" if is_a_sheet(&full) => bail!(belongs_at(file)),
-                _ if is_among_sprites && UNSUPPORTED_IMAGE_EXTENSIONS.contains(&&*extension) => {
-                    bail!("{path} is not used; save it as a PNG, at sprites/{name}.png")
-                }
-                _ => {}
+    let mut overrides = Overrides::default();
+    let mut sheet_bytes = 0;
+    for path in list_files(folder)? {
+        let (inner, file) = path.rsplit_once('/').unwrap_or(("", &path));
+        let (name, extension) = file.rsplit_once('.').unwrap_or((file, ""));
+        let full = folder.join(&path);
+        let extension = extension.to_lowercase();
+        let is_among_sprites = inner.split('/').any(|part| part.eq_ignore_ascii_case("sprites"));
+        let belongs_at = |file: &str| misplaced_message(folder, &path, &format!("sprites/{file}"));
+        match &*extension {
+            "png" | "txt" if name.to_lowercase().ends_with(".png") => bail!(belongs_at(name)),
+            "png" if inner == "sprites" => {
+                overrides.strips.insert(name.into(), Box::new(move || decode_png(BufReader::new(File::open(full)?))));
             }
+            "txt" if inner == "sprites" => {
+                sheet_bytes += fs::metadata(&full)?.len();
+                ensure!(sheet_bytes <= MAX_SHEET_BYTES, "{path}: all sheets together are at most 8 MB");
+                overrides.sheets.push((file.into(), fs::read_to_string(full).with_context(|| path.clone())?));
+            }
+            "png" if is_among_sprites || Atlas::is_built_in(name) => bail!(belongs_at(file)),
+            "txt" if is_a_sheet(&full) => bail!(belongs_at(file)),
+            _ if is_among_sprites && UNSUPPORTED_IMAGE_EXTENSIONS.contains(&&*extension) => {
+                bail!("{path} is not used; save it as a PNG, at sprites/{name}.png")
+            }
+            _ => {}
         }
-        Ok(overrides)
     }
+    Ok(overrides)
+}
 
 /// Whether a text file's first line that is not blank or a comment is a sprite header.
 fn is_a_sheet(path: &Path) -> bool {
@@ -77,4 +79,3 @@ fn is_a_sheet(path: &Path) -> bool {
     let mut lines = lines.into_iter().flatten().map(|line| line.trim_start_matches('\u{feff}').trim().to_owned());
     lines.find(|line| !line.is_empty() && !line.starts_with('#')).is_some_and(|line| line.starts_with("@ "))
 }
-

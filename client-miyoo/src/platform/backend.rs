@@ -52,4 +52,3 @@ pub trait Platform {
         None
     }
 }
-

@@ -59,7 +59,10 @@ impl FramePacer {
 
 #[cfg(test)]
 mod tests {
+    use rand::RngExt;
+
     use super::*;
+    use crate::gfx::rng::Rng;
 
     /// The refresh period at 59.67 Hz.
     const REFRESH_US: u64 = 16_759;
@@ -92,10 +95,11 @@ mod tests {
     /// Returns how many microseconds each frame is displayed for, when frames take 2 to 14 ms to draw.
     fn frame_times(rate: u32, flips_wait: bool) -> Vec<u64> {
         let mut device = Handheld { start: Instant::now(), now_us: 0, flips_wait };
-        let (mut pacer, mut rng) = (FramePacer::new(device.now()), fastrand::Rng::with_seed(1));
+        let mut pacer = FramePacer::new(device.now());
+        let mut rng = Rng::new(1);
         let mut flips = Vec::new();
         for _ in 0..=FRAMES {
-            device.now_us += rng.u64(2000..14_000);
+            device.now_us += rng.random_range(2000..14_000_u64);
             device.wait_for_refresh();
             flips.push(device.now_us);
             pacer.wait_for_next_frame(Duration::from_secs(1) / rate, Duration::from_millis(8), &mut device);

@@ -40,8 +40,8 @@ fn open_socket(lan: SocketAddr) -> io::Result<(UdpSocket, SocketAddr)> {
 
 fn query_and_listen(lan: SocketAddr, answers: &Sender<io::Result<(SocketAddr, Beacon)>>) -> io::Result<()> {
     let (socket, query_address) = open_socket(lan)?;
-let began = Instant::now();
-let mut datagram = [0; 256];
+    let began = Instant::now();
+    let mut datagram = [0; 256];
     socket.set_read_timeout(Some(QUERY_INTERVAL / 5))?;
     let mut next_query = began;
     while began.elapsed() < SEARCH_DURATION {

@@ -13,6 +13,7 @@ use crate::platform::frame_pacer::{FramePacer, Timer};
 use crate::platform::linux::audio_thread::AudioThread;
 use crate::platform::linux::signals::Signals;
 use crate::platform::onion::FlagFile;
+use crate::timer::RepeatTimer;
 
 const BATTERY_POLL_MS: u32 = 5000;
 
@@ -25,9 +26,12 @@ pub fn run(
     signals: &Signals,
 ) -> Result<()> {
     let mut renderer = Renderer::new(app.atlas());
-    let (mut stay_awake, mut battery_display) = (FlagFile::stay_awake(), FlagFile::battery_display());
-    let (mut device_input, mut pacer, mut is_rumbling, mut battery_ms) =
-        (RawInput::default(), FramePacer::new(Instant::now()), false, 0u32);
+    let mut stay_awake = FlagFile::stay_awake();
+    let mut battery_display = FlagFile::battery_display();
+    let mut device_input = RawInput::default();
+    let mut pacer = FramePacer::new(Instant::now());
+    let mut is_rumbling = false;
+    let mut battery_timer = RepeatTimer::<BATTERY_POLL_MS>::default();
     while !app.has_quit() && !signals.should_stop() && platform.poll(&mut device_input, app.is_typing())? {
         if signals.take_resumed() {
             // Button releases, and the power button's own presses, may have been lost during sleep.
@@ -37,7 +41,8 @@ pub fn run(
         if platform.is_minimised() {
             app.pause_offline();
         }
-        let (mut raw_input, elapsed_ms) = (device_input.clone(), pacer.take_elapsed_ms(Instant::now()));
+        let mut raw_input = device_input.clone();
+        let elapsed_ms = pacer.take_elapsed_ms(Instant::now());
         device_input.next_frame();
         if let Some(script) = &mut script
             && !script.update(&app, &mut raw_input, elapsed_ms, &mut std::io::stdout())?
@@ -47,14 +52,16 @@ pub fn run(
         if speaker.take_failure() {
             app.show_error("No sound device works, so the game is silent.");
         }
-        battery_ms = battery_ms.checked_sub(elapsed_ms.max(1)).unwrap_or_else(|| {
+        if battery_timer.advance(elapsed_ms.max(1)) {
             app.set_battery(platform.battery());
             battery_display.ensure_set();
-            BATTERY_POLL_MS
-        });
+        }
         app.frame(&raw_input, elapsed_ms, platform.key_names());
-        app.drain_audio_commands().for_each(|command| speaker.send(command));
-        if std::mem::replace(&mut is_rumbling, app.is_rumbling()) != is_rumbling {
+        for command in app.drain_audio_commands() {
+            speaker.send(command);
+        }
+        if is_rumbling != app.is_rumbling() {
+            is_rumbling = !is_rumbling;
             platform.set_rumble(is_rumbling);
         }
         platform.present_if_needed(&renderer.render(app.draw_list()))?;

@@ -103,7 +103,9 @@ impl Platform for Handheld {
     }
 
     fn set_rumble(&mut self, is_on: bool) {
-        if let Some(motor) = &self.motor { motor.set_running(is_on); }
+        if let Some(motor) = &self.motor {
+            motor.set_running(is_on);
+        }
     }
 
     fn battery(&self) -> Option<Battery> {

@@ -36,8 +36,8 @@ impl Connector {
             self.resolved = Arc::default();
         }
         let (sender, pending) = mpsc::channel();
-let address = self.address.clone();
-let resolved = self.resolved.clone();
+        let address = self.address.clone();
+        let resolved = self.resolved.clone();
         std::thread::spawn(move || sender.send(connect_tcp(&address, &resolved).map(OpenedStream::new)));
         pending
     }

@@ -28,7 +28,9 @@ pub(super) fn load_or_create(storage: &dyn Storage, key_source: KeySource) -> Re
             && is_new
         {
             let location = storage.location();
-            return Err(format!("This device's login cannot be saved in {location}: {error}. Make that folder writable."));
+            return Err(format!(
+                "This device's login cannot be saved in {location}: {error}. Make that folder writable."
+            ));
         }
     }
     Ok(key)

@@ -93,11 +93,14 @@ impl History {
         is_aborted: bool,
     ) -> Option<&HistoryEntry> {
         let entry = self.find_unrevealed(server, run)?;
-        entry.fairness = match () {
-            () if reveal.pledge_hash(&entry.roster) != entry.pledge => FairnessStatus::Broken,
-            () if is_aborted => FairnessStatus::Aborted,
-            () if reveal.values.contains(&Some(entry.value)) => FairnessStatus::Fair,
-            () => FairnessStatus::LeftOut,
+        entry.fairness = if reveal.pledge_hash(&entry.roster) != entry.pledge {
+            FairnessStatus::Broken
+        } else if is_aborted {
+            FairnessStatus::Aborted
+        } else if reveal.values.contains(&Some(entry.value)) {
+            FairnessStatus::Fair
+        } else {
+            FairnessStatus::LeftOut
         };
         entry.seed = (!reveal.values.is_empty()).then(|| hex::encode(reveal.seed()));
         Some(entry)
@@ -131,7 +134,8 @@ mod tests {
     const SERVER: PublicKey = PublicKey([9; 32]);
 
     fn pledge(run: i64, secret: u8) -> Pledge {
-        let (roster, reveal) = (vec!["Wren".to_owned()], SeedReveal { secret: [secret; 32], values: Vec::new() });
+        let roster = vec!["Wren".to_owned()];
+        let reveal = SeedReveal { secret: [secret; 32], values: Vec::new() };
         Pledge { run: RunId(run), title: "Race".into(), hash: reveal.pledge_hash(&roster), roster }
     }
 

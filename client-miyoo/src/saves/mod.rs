@@ -87,7 +87,9 @@ impl Saves {
                 self.history = self.history.merged(&self.stored_history, &theirs);
             }
             self.stored_history = self.history.clone();
-            if let Err(error) = self.write_history() { self.report_write_error(&error); }
+            if let Err(error) = self.write_history() {
+                self.report_write_error(&error);
+            }
         }
     }
 
@@ -95,13 +97,15 @@ impl Saves {
     pub fn sync_settings(&mut self) {
         let _lock = self.storage.lock();
         let theirs = self.read_settings();
-        if let Some(merged) = theirs.as_ref().and_then(|theirs| self.settings.merged(&self.stored_settings, theirs).ok()) {
+        if let Some(merged) =
+            theirs.as_ref().and_then(|theirs| self.settings.merged(&self.stored_settings, theirs).ok())
+        {
             self.settings = merged;
         }
         let is_stored = self.settings == *theirs.as_ref().unwrap_or(&self.stored_settings);
         self.stored_settings = self.settings.clone();
         if !is_stored && let Err(error) = self.write_settings(&self.settings) {
- self.report_write_error(&error);
+            self.report_write_error(&error);
         }
     }
 
@@ -140,7 +144,9 @@ impl Saves {
     fn read_history(&mut self) -> Option<History> {
         let parsed = serde_json::from_slice(&self.storage.read(HISTORY).ok()?);
         if let Err(cause) = &parsed {
-            let kept = set_aside(self.storage.as_ref(), HISTORY).map(|name| format!(", and it is kept as {name}")).unwrap_or_default();
+            let kept = set_aside(self.storage.as_ref(), HISTORY)
+                .map(|name| format!(", and it is kept as {name}"))
+                .unwrap_or_default();
             self.errors.push(format!("{HISTORY} is damaged ({cause}). A new history begins{kept}."));
         }
         parsed.ok()

@@ -67,12 +67,8 @@ fn two_games_on_one_folder_keep_each_others_changes() {
     games[1].settings.servers.clear();
     for (run, game) in (1..).zip(&mut games) {
         game.settings.remember_server(&format!("server{run}"), key.public());
-        let pledge = protocol::Pledge {
-            run: protocol::RunId(run),
-            title: "Race".into(),
-            roster: vec![],
-            hash: [run as u8; 32],
-        };
+        let pledge =
+            protocol::Pledge { run: protocol::RunId(run), title: "Race".into(), roster: vec![], hash: [run as u8; 32] };
         game.history.record_pledge(key.public(), pledge, [2; 32]);
         game.store();
     }
@@ -88,7 +84,9 @@ fn the_key_is_private_in_a_folder_that_is_not_and_an_open_one_is_tightened() {
     let paths = KEY_FILES.map(|name| folder.path().join(name));
     let modes = || paths.each_ref().map(|path| fs::metadata(path).unwrap().permissions().mode() & 0o777);
     assert_eq!(modes(), [0o600; 2]);
-    paths.iter().for_each(|path| fs::set_permissions(path, fs::Permissions::from_mode(0o644)).unwrap());
+    for path in paths.iter() {
+        fs::set_permissions(path, fs::Permissions::from_mode(0o644)).unwrap();
+    }
     open_saves(folder.path());
     assert_eq!(modes(), [0o600; 2]);
 }
@@ -96,9 +94,8 @@ fn the_key_is_private_in_a_folder_that_is_not_and_an_open_one_is_tightened() {
 #[test]
 fn settings_edited_on_windows_or_by_a_later_release_are_read() {
     let (folder, settings, _) = saved();
-    let text = fs::read_to_string(folder.path().join(SETTINGS))
-        .unwrap()
-        .replace("music = 2", "music = 5\nsubtitles = true");
+    let text =
+        fs::read_to_string(folder.path().join(SETTINGS)).unwrap().replace("music = 2", "music = 5\nsubtitles = true");
     fs::write(folder.path().join(SETTINGS), format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
     assert_eq!(open_saves(folder.path()).settings, Settings { music: 5, ..settings });
 }
@@ -106,8 +103,8 @@ fn settings_edited_on_windows_or_by_a_later_release_are_read() {
 #[test]
 fn a_history_that_gets_shorter_keeps_its_space_and_still_opens() {
     let (folder, _, key) = saved();
-    let (mut saves, size) =
-        (open_saves(folder.path()), || fs::metadata(folder.path().join(HISTORY)).unwrap().len());
+    let mut saves = open_saves(folder.path());
+    let size = || fs::metadata(folder.path().join(HISTORY)).unwrap().len();
     let pledge = protocol::Pledge { run: protocol::RunId(1), title: "Race".into(), roster: vec![], hash: [1; 32] };
     saves.history.record_pledge(key.public(), pledge, [2; 32]);
     saves.store();
@@ -126,7 +123,9 @@ fn the_key_outlives_either_copy_and_is_never_replaced_by_a_new_one() {
         corrupt(name);
         assert_eq!(open_saves(folder.path()).device_key(), Ok(key.clone()));
     }
-    KEY_FILES.into_iter().for_each(corrupt);
+    for name in KEY_FILES {
+        corrupt(name);
+    }
     assert!(open_saves(folder.path()).device_key().unwrap_err().contains("Both copies"));
 }
 

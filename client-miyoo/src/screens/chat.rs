@@ -3,15 +3,15 @@
 use protocol::{Channel, ClientMessage, Command, MAX_CHAT_CHARS, PingKind};
 
 use super::options::mutes::MuteList;
-use super::{Context, Screen, ScreenId, Transition, ScreenFlags};
+use super::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::ui::colour::{self, ASH, SILVER, WHITE};
-use crate::ui::{Grid, Keyboard, KeyboardResult, Painter, Tabs, TextStyle, button_hints};
-use crate::world::ping_art;
 use crate::modes::mode::{ChatChannel, ChatSetup, Phrases};
 use crate::modes::registry::MODES;
 use crate::net::session::Session;
+use crate::ui::colour::{self, ASH, SILVER, WHITE};
+use crate::ui::{Grid, Keyboard, KeyboardResult, Painter, Tabs, TextStyle, button_hints};
+use crate::world::ping_art;
 
 const COLUMNS: usize = PingKind::ALL.len();
 const KEY_SIZE: (i32, i32) = (150, 44);
@@ -83,7 +83,8 @@ impl Chat {
 
     /// Draws the chat log, with the newest line lowest.
     fn draw_log(ui: &mut Painter, area: Rect, context: &Context) {
-        let lines = context.session.inbox.chat.iter().rev().filter(|line| !context.saves.settings.is_muted(&line.speaker));
+        let lines =
+            context.session.inbox.chat.iter().rev().filter(|line| !context.saves.settings.is_muted(&line.speaker));
         let mut bottom = area.bottom();
         for line in lines {
             let indent = ui.text_width(&line.speaker) + 14;
@@ -112,7 +113,7 @@ impl Screen for Chat {
     }
 
     fn flags(&self) -> ScreenFlags {
-if self.is_in_action { ScreenFlags::SHOWS_CHAT | ScreenFlags::UNDIMMED } else { ScreenFlags::SHOWS_CHAT }
+        if self.is_in_action { ScreenFlags::SHOWS_CHAT | ScreenFlags::UNDIMMED } else { ScreenFlags::SHOWS_CHAT }
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

@@ -44,15 +44,19 @@ impl Context {
     /// Returns whether the player pressed confirm, and plays its sound if so.
     pub fn confirms(&mut self) -> bool {
         let confirms = self.input.confirms();
-if confirms { self.sound.play(Sound::MenuConfirm); }
-confirms
+        if confirms {
+            self.sound.play(Sound::MenuConfirm);
+        }
+        confirms
     }
 
     /// Returns whether the player pressed back, and plays its sound if so.
     pub fn cancels(&mut self) -> bool {
         let cancels = self.input.cancels();
-if cancels { self.sound.play(Sound::MenuCancel); }
-cancels
+        if cancels {
+            self.sound.play(Sound::MenuCancel);
+        }
+        cancels
     }
 
     /// Shows an error toast and plays the error sound.
@@ -65,8 +69,10 @@ cancels
     /// A refusal is shown as an error.
     pub fn poll_granted(&mut self) -> bool {
         let answer = self.session.take_answer();
-if let Some(Err(reason)) = &answer { self.show_error(reason); }
-answer == Some(Ok(()))
+        if let Some(Err(reason)) = &answer {
+            self.show_error(reason);
+        }
+        answer == Some(Ok(()))
     }
 
     /// Passes input to the confirmation dialog, if there is one, and sends its request on "yes". Returns whether there

@@ -3,10 +3,10 @@
 use super::{Context, Screen, ScreenId, Transition};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::net::session::Session;
-use crate::ui::{Painter, Tabs, TextStyle, button_hints};
 use crate::modes::mode::HelpPage;
 use crate::modes::registry::{MODES, active_mode};
+use crate::net::session::Session;
+use crate::ui::{Painter, Tabs, TextStyle, button_hints};
 
 const BUTTONS: [(Button, &str); 11] = [
     (Button::Up, "Move"),

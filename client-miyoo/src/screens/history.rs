@@ -14,21 +14,44 @@ pub(crate) struct RunHistory(List);
 
 /// How a fairness status is shown.
 struct FairnessLabel {
-icon: &'static str,
-name: &'static str,
-colour: Colour,
-explanation: &'static str,
+    icon: &'static str,
+    name: &'static str,
+    colour: Colour,
+    explanation: &'static str,
 }
 
 fn describe_fairness(status: FairnessStatus) -> FairnessLabel {
     match status {
-        FairnessStatus::Waiting => {
-            FairnessLabel { icon: "icon.wait", name: "Sealed", colour: ASH, explanation: "The server's secret is checked once everyone has left the match." }
-        }
-        FairnessStatus::Fair => FairnessLabel { icon: "icon.fair", name: "Fair draw", colour: LIME, explanation: "The server kept to its secret, and this device's own chance went into the seed." },
-        FairnessStatus::Aborted => FairnessLabel { icon: "icon.exit", name: "Called off", colour: FLAME, explanation: "It was not played to its end. Be wary of a server that does this often." },
-        FairnessStatus::LeftOut => FairnessLabel { icon: "icon.link", name: "Left out", colour: FLAME, explanation: "The seed was drawn without this device, which may have answered too late." },
-        FairnessStatus::Broken => FairnessLabel { icon: "icon.unfair", name: "False secret", colour: CORAL, explanation: "The server revealed another secret than it pledged. It may have chosen the seed." },
+        FairnessStatus::Waiting => FairnessLabel {
+            icon: "icon.wait",
+            name: "Sealed",
+            colour: ASH,
+            explanation: "The server's secret is checked once everyone has left the match.",
+        },
+        FairnessStatus::Fair => FairnessLabel {
+            icon: "icon.fair",
+            name: "Fair draw",
+            colour: LIME,
+            explanation: "The server kept to its secret, and this device's own chance went into the seed.",
+        },
+        FairnessStatus::Aborted => FairnessLabel {
+            icon: "icon.exit",
+            name: "Called off",
+            colour: FLAME,
+            explanation: "It was not played to its end. Be wary of a server that does this often.",
+        },
+        FairnessStatus::LeftOut => FairnessLabel {
+            icon: "icon.link",
+            name: "Left out",
+            colour: FLAME,
+            explanation: "The seed was drawn without this device, which may have answered too late.",
+        },
+        FairnessStatus::Broken => FairnessLabel {
+            icon: "icon.unfair",
+            name: "False secret",
+            colour: CORAL,
+            explanation: "The server revealed another secret than it pledged. It may have chosen the seed.",
+        },
     }
 }
 
@@ -54,12 +77,13 @@ impl Screen for RunHistory {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let (inside, entries) = (ui.panel(Rect::centred(14, 620, 420)), context.saves.history.entries());
+        let inside = ui.panel(Rect::centred(14, 620, 420));
+        let entries = context.saves.history.entries();
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Run history");
         let area = Rect { width: inside.width - 4, ..inside.below(34) };
         for (index, entry) in self.0.visible(entries, VISIBLE_ROWS) {
-            let (rest, FairnessLabel { icon, name, colour, .. }) =
-                (self.0.draw_text_row(ui, area, index, &entry.title), describe_fairness(entry.fairness));
+            let rest = self.0.draw_text_row(ui, area, index, &entry.title);
+            let FairnessLabel { icon, name, colour, .. } = describe_fairness(entry.fairness);
             ui.icon_text(rest.right(), rest.y, icon, TextStyle::new(colour).right(), name);
         }
         self.0.draw_scroll_bar(ui, area, entries.len(), VISIBLE_ROWS, ROW_HEIGHT);

@@ -1,8 +1,8 @@
 //! `ScreenId`: the name of every screen.
 
+use protocol::{Archetype, Interaction};
 use serde::Serialize;
 use strum::{AsRefStr, Display, EnumString, VariantNames};
-use protocol::{Archetype, Interaction};
 
 /// Identifies a screen. Scripts and the town's content use these names in lower case, so variants may be added but
 /// never renamed or removed.

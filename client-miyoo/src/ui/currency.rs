@@ -21,10 +21,12 @@ pub struct ShortAmount(pub u64);
 
 impl Display for ShortAmount {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (mut number, mut units) = (self.0, ["k", "M", "G", "T", "P"].into_iter());
+        let mut number = self.0;
+        let mut units = ["k", "M", "G", "T", "P"].into_iter();
         let mut unit = "";
         while number > 99_999 {
-            (number, unit) = (number / 1000, units.next().unwrap_or_default());
+            number /= 1000;
+            unit = units.next().unwrap_or_default();
         }
         write!(formatter, "{number}{unit}")
     }
@@ -35,7 +37,8 @@ pub fn draw_row(ui: &mut Painter, x: i32, y: i32, amounts: impl IntoIterator<Ite
     const GAP: i32 = 14;
     let mut next_x = x;
     for (currency, amount) in amounts {
-        next_x = ui.icon_text(next_x, y, icon(currency), TextStyle::new(colour(currency)), ShortAmount(amount)).right() + GAP;
+        next_x = ui.icon_text(next_x, y, icon(currency), TextStyle::new(colour(currency)), ShortAmount(amount)).right()
+            + GAP;
     }
     next_x - GAP
 }

@@ -1,8 +1,8 @@
 //! A cursor in a scrolling grid, whose cells fill each row from the left.
 
+use super::wrap_index;
 use crate::audio::{AudioQueue, Sound};
 use crate::input::state::InputState;
-use super::wrap_index;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
@@ -19,7 +19,8 @@ impl Grid {
 
     /// Moves the cursor among `length` cells, wrapping at the edges.
     pub fn update(&mut self, input: &InputState, length: usize, sound: &mut AudioQueue) {
-        let ((dx, dy), length) = (input.nav(), length.max(1));
+        let (dx, dy) = input.nav();
+        let length = length.max(1);
         let before = self.cursor.min(length - 1);
         let row = wrap_index(before / self.columns, dy, length.div_ceil(self.columns));
         let in_row = self.columns.min(length - row * self.columns);

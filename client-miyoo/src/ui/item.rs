@@ -61,7 +61,8 @@ pub fn draw_name(ui: &mut Painter, room: Rect, item: &ItemCard) {
 
 /// Draws the bag's item count and capacity.
 pub fn draw_bag_count(ui: &mut Painter, x: i32, y: i32, loadout: &Loadout) {
-    let (held, room) = (loadout.bag.len(), usize::from(loadout.bag_size));
+    let held = loadout.bag.len();
+    let room = usize::from(loadout.bag_size);
     ui.icon_text(
         x,
         y,

@@ -147,7 +147,8 @@ impl Keyboard {
     /// Draws the text field. If the text is too long, its end is shown.
     fn draw_field(&self, ui: &mut Painter, field: Rect) {
         ui.border(field, "ui.inset");
-        let (mut right, text_y) = (field.right() - 14, field.y + 14);
+        let mut right = field.right() - 14;
+        let text_y = field.y + 14;
         if self.alphabet == Alphabet::Password {
             right -= button_hints::width(ui, (Button::Select, "Show"));
             button_hints::draw_hint(
@@ -173,7 +174,8 @@ impl Keyboard {
     }
 
     fn draw_page_tabs(&self, ui: &mut Painter, strip: Rect) {
-        let (pages, text_y) = (self.alphabet.pages(), strip.y + 10);
+        let pages = self.alphabet.pages();
+        let text_y = strip.y + 10;
         let tabs = Rect::centred(strip.y, pages.len() as i32 * PAGE_TAB_SIZE.0, strip.height);
         button_hints::draw_glyph(ui, (tabs.x - 4 - button_hints::glyph_width(ui, Button::L1)) & !1, text_y, Button::L1);
         button_hints::draw_glyph(ui, (tabs.right() + 4) & !1, text_y, Button::R1);

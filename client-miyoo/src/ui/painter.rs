@@ -223,7 +223,8 @@ impl Painter<'_> {
         while start < end && y + GLYPH_HEIGHT * SCALE <= rect.bottom() {
             let (line, next) = self.first_line(self.draw_list.text(&(start..end)), rect.width);
             self.push_text(rect.x + style.align.offset(rect.width), y, style, start..start + line.end);
-            (start, y) = (start + next, y + LINE_HEIGHT);
+            start += next;
+            y += LINE_HEIGHT;
         }
         y
     }

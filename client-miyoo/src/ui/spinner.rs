@@ -19,7 +19,8 @@ impl Spinner {
     /// Handles Left and Right, which move the amount to the next multiple of the step.
     pub fn update(&mut self, input: &InputState, max: u64, sound: &mut AudioQueue) {
         let held_ms = input.held_ms(Button::Left).max(input.held_ms(Button::Right));
-        let (before, step) = (self.amount(max), 10u32.pow(1 + (held_ms / ACCELERATION_MS).min(7)));
+        let before = self.amount(max);
+        let step = 10u32.pow(1 + (held_ms / ACCELERATION_MS).min(7));
         self.0 = match input.nav().0 {
             0 => return,
             1.. => Some((before / step + 1).saturating_mul(step)),

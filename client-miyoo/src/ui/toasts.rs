@@ -33,7 +33,9 @@ impl Toasts {
     }
 
     pub fn update(&mut self, elapsed_ms: u32) {
-        self.0.iter_mut().for_each(|toast| toast.remaining_ms = toast.remaining_ms.saturating_sub(elapsed_ms));
+        for toast in &mut self.0 {
+            toast.remaining_ms = toast.remaining_ms.saturating_sub(elapsed_ms);
+        }
         self.0.retain(|toast| toast.remaining_ms > 0);
     }
 

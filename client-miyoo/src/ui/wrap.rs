@@ -5,7 +5,8 @@ use std::ops::Range;
 /// Returns the byte range of the first line of `text` that fits `max_width`, and the offset of the next line. A word
 /// that is too long for a line is split.
 pub(super) fn first_line(text: &str, max_width: i32, width_of: impl Fn(char) -> i32) -> (Range<usize>, usize) {
-    let (mut width, mut last_space) = (0, None);
+    let mut width = 0;
+    let mut last_space = None;
     for (at, ch) in text.char_indices() {
         width += width_of(ch);
         match (ch, last_space) {

@@ -19,7 +19,8 @@ struct ReceivedText {
 impl ReceivedText {
     /// Records what `app` has received, and returns whether it includes new text.
     fn update(&mut self, app: &App) -> bool {
-        let (replica, known) = (app.session().replica(), self.archetypes.len());
+        let replica = app.session().replica();
+        let known = self.archetypes.len();
         self.archetypes.extend(replica.things().iter().map(|thing| thing.archetype));
         let loadout = std::mem::replace(&mut self.loadout, replica.loadout().clone());
         self.archetypes.len() > known
@@ -37,10 +38,11 @@ fn no_warm_frame_allocates() {
         data_folder: None,
         unattended: true,
     };
-    let (atlas, mut platform) = (Atlas::embedded().unwrap().into(), platform::open(&options).unwrap());
+    let atlas = Atlas::embedded().unwrap().into();
+    let mut platform = platform::open(&options).unwrap();
     for scene in scenes() {
-        let (mut bench, mut text) =
-            (BenchRun::warmed_up(scene, &atlas, platform.as_mut()).unwrap(), ReceivedText::default());
+        let mut bench = BenchRun::warmed_up(scene, &atlas, platform.as_mut()).unwrap();
+        let mut text = ReceivedText::default();
         let mut allocating_frames = 0;
         text.update(&bench.app);
         for frame in 0..FRAMES {

@@ -42,7 +42,8 @@ fn has_art(atlas: &Atlas, name: &str) -> bool {
 
 #[test]
 fn everything_that_the_content_and_the_maps_name_exists() {
-    let (atlas, mut checked) = (Atlas::embedded().unwrap(), 0);
+    let atlas = Atlas::embedded().unwrap();
+    let mut checked = 0;
     for (path, text) in [list_assets("../assets/content", "toml"), list_assets("../assets/maps", "toml")].concat() {
         for (key, name) in collect_strings("", &Value::Table(text.parse().unwrap())) {
             let exists = match key {
@@ -64,12 +65,14 @@ fn everything_that_the_code_names_exists() {
         "candy.", "mode.", "medal.", "gate.", "item.", "missile.", "ui.", "icon.", "button.", "slot.", "fx.",
         "action.", "title.", "result.", "loot.", "exit.", "mark.", "ping.", "tell.", "tower.", "hall.", "pedlar",
     ];
-    let (atlas, mut checked) = (Atlas::embedded().unwrap(), 0);
+    let atlas = Atlas::embedded().unwrap();
+    let mut checked = 0;
     for (path, text) in [list_assets("src", "rs"), list_assets("../game/src", "rs")].concat() {
         let pieces: Vec<&str> = text.split('"').collect();
         for pair in pieces.windows(2).filter(|pair| !pair[1].contains(' ') && !pair[1].ends_with(".toml")) {
             let exists = match (pair[0], pair[1]) {
                 (before, name) if before.ends_with("sound.play(") => Clip::sound(name).is_some(),
+                (before, name) if before.ends_with("set_music(&[") => name.is_empty() || Clip::music(name).is_some(),
                 (_, name) if name.contains('{') => continue,
                 (_, name) if SPRITE_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => has_art(&atlas, name),
                 _ => continue,
@@ -83,9 +86,12 @@ fn everything_that_the_code_names_exists() {
 
 #[test]
 fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
-    let (atlas, content) = (Atlas::embedded().unwrap(), game::content::Content::embedded().unwrap());
+    let atlas = Atlas::embedded().unwrap();
+    let content = game::content::Content::embedded().unwrap();
     let require = |art: &str, parts: &[&str]| {
-        parts.iter().for_each(|part| assert!(atlas.find_part(art, part).is_some(), "{art}.{part}"));
+        for part in parts.iter() {
+            assert!(atlas.find_part(art, part).is_some(), "{art}.{part}");
+        }
     };
     for species in content.enemies.values().chain(content.bosses.values()) {
         require(&species.art, &["idle", "walk", "windup", "attack", "die"]);
@@ -102,8 +108,12 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
         }
         require(look, &["die"]);
     }
-    content.animals.values().for_each(|animal| require(&animal.art, &["idle", "attack", "hurt", "die", "icon"]));
-    content.tower.crates.iter().for_each(|kind| require(&kind.art, &["idle", "open", "icon"]));
+    for animal in content.animals.values() {
+        require(&animal.art, &["idle", "attack", "hurt", "die", "icon"]);
+    }
+    for kind in content.tower.crates.iter() {
+        require(&kind.art, &["idle", "open", "icon"]);
+    }
     for enemy in content.tower_foes.values() {
         require(
             &enemy.art,
@@ -111,9 +121,15 @@ fn every_actor_has_its_poses_and_no_two_things_share_their_art() {
         );
     }
     require("rank", &["f", "e", "d", "c", "b", "a", "s", "ss"]);
-    content.elites.values().for_each(|elite| require(&elite.art, &["badge"]));
-    content.shrines.values().for_each(|shrine| require(&shrine.art, &["idle", "open"]));
-    content.biomes.values().for_each(|(biome, _)| require(&biome.breakable, &["idle", "die"]));
+    for elite in content.elites.values() {
+        require(&elite.art, &["badge"]);
+    }
+    for shrine in content.shrines.values() {
+        require(&shrine.art, &["idle", "open"]);
+    }
+    for (biome, _) in content.biomes.values() {
+        require(&biome.breakable, &["idle", "die"]);
+    }
 
     let enemy_art = content.enemies.values().chain(content.bosses.values()).map(|it| &it.art);
     let tower_art = content.tower_foes.values().map(|it| &it.art).chain(content.animals.values().map(|it| &it.art));
@@ -152,7 +168,8 @@ fn every_letter_has_a_glyph_that_fits_its_line_and_any_other_has_the_replacement
 fn letters_that_differ_have_different_pixels() {
     // Pairs of characters that look the same in print too.
     const HOMOGLYPHS: &str = " \u{a0}AАBВCСEЕHНIІJЈKКMМOОPРSЅTТXХaаcсeеiіjјoоpрsѕxхyуÐĐĸкÈЀËЁÏЇèѐëёïї";
-    let (atlas, mut seen) = (Atlas::embedded().unwrap(), HashMap::new());
+    let atlas = Atlas::embedded().unwrap();
+    let mut seen = HashMap::new();
     let homoglyphs: Vec<char> = HOMOGLYPHS.chars().collect();
     for letter in font_chars().chain([char::REPLACEMENT_CHARACTER]) {
         let glyph = atlas.frame(atlas.glyph(letter));
@@ -193,7 +210,8 @@ fn every_sound_that_a_run_asks_for_exists() {
 
 #[test]
 fn exported_art_loads_back_the_same_and_a_changed_png_replaces_a_sprite_and_its_copies() {
-    let (folder, built_in) = (tempfile::tempdir().unwrap(), Atlas::embedded().unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let built_in = Atlas::embedded().unwrap();
     assert!(built_in.export(folder.path()).unwrap() > 1000);
     let frames = |atlas: &Atlas, name| {
         [0, 1].map(|nth| atlas.frame(atlas.sprite(name).nth(nth))).map(|it| (it.pixels(), it.anchor))
@@ -203,7 +221,8 @@ fn exported_art_loads_back_the_same_and_a_changed_png_replaces_a_sprite_and_its_
         assert_eq!(frames(&loaded, name), frames(&built_in, name), "{name}");
     }
 
-    let (own, png) = (tempfile::tempdir().unwrap(), |name: &str| folder.path().join(format!("sprites/{name}.png")));
+    let own = tempfile::tempdir().unwrap();
+    let png = |name: &str| folder.path().join(format!("sprites/{name}.png"));
     let sprite_path = |name: &str| own.path().join("sprites").join(name);
     fs::create_dir(own.path().join("sprites")).unwrap();
     fs::copy(png("mage.walk.down"), sprite_path("warden.walk.down.png")).unwrap();
@@ -265,8 +284,8 @@ fn misplaced_art_is_named_with_where_it_belongs() {
 #[test]
 fn sprites_are_limited_singly_together_and_through_their_copies() {
     let folder = tempfile::tempdir().unwrap();
-    let (sheet, sprite) =
-        (folder.path().join("sprites/mine.txt"), |n| folder.path().join(format!("sprites/big{n}.png")));
+    let sheet = folder.path().join("sprites/mine.txt");
+    let sprite = |n| folder.path().join(format!("sprites/big{n}.png"));
     write_png(&sprite(0), 8192, 1024);
     fs::write(&sheet, "@ big0 frames=1").unwrap();
     assert!(load_error(folder.path()).contains("sprites/big0.png: a PNG has at most 1048576 pixels"));
@@ -276,7 +295,9 @@ fn sprites_are_limited_singly_together_and_through_their_copies() {
         .unwrap();
     assert!(load_error(folder.path()).contains("all sprites together may take 28 MB"));
 
-    (1..8).for_each(|n| write_png(&sprite(n), 1024, 1024));
+    for n in 1..8 {
+        write_png(&sprite(n), 1024, 1024);
+    }
     fs::write(&sheet, (0..8).map(|n| format!("@ big{n} frames=1\n")).collect::<String>()).unwrap();
     assert!(load_error(folder.path()).contains("all sprites together may take 28 MB"));
 }

@@ -138,7 +138,8 @@ fn damaged_settings_are_named_on_the_screen_and_the_choices_survive() {
 #[test]
 fn with_no_sound_device_it_says_so_and_plays_and_records_all_the_same() {
     let folder = tempfile::tempdir().unwrap();
-    let (mut command, recording) = (Command::new(PROGRAM), folder.path().join("sound.wav"));
+    let mut command = Command::new(PROGRAM);
+    let recording = folder.path().join("sound.wav");
     // With no configuration ALSA knows no device, whatever this machine has.
     command.env("ALSA_CONFIG_PATH", "/dev/null").arg("--record-audio").arg(&recording);
     let outcome = finish(start(command, folder.path(), "--audio alsa", "until title; wait 1500; state"));
@@ -150,14 +151,16 @@ fn with_no_sound_device_it_says_so_and_plays_and_records_all_the_same() {
 #[test]
 fn a_read_only_folder_is_named_and_left_as_it_was() {
     let home = tempfile::tempdir().unwrap();
-    let (folder, program) = (home.path().join("data"), home.path().join("blackthorn"));
+    let folder = home.path().join("data");
+    let program = home.path().join("blackthorn");
     let before = play(&folder, "--offline --name Wren", "until hub; state").states;
     // Root ignores permissions, so it runs the game as an ordinary user, from a copy that this user can read.
     assert!(Command::new("cp").arg(PROGRAM).arg(&program).status().unwrap().success());
     fs::set_permissions(home.path(), Permissions::from_mode(0o755)).unwrap();
     let chmod = |mode| assert!(Command::new("chmod").args(["-R", mode]).arg(&folder).status().unwrap().success());
     chmod("a+rX,a-w");
-    let (stored, mut command) = (list_assets(&folder), Command::new(program));
+    let stored = list_assets(&folder);
+    let mut command = Command::new(program);
     if geteuid().is_root() {
         command.uid(NOBODY_UID).gid(NOBODY_UID);
     }
@@ -221,14 +224,17 @@ fn a_script_that_goes_wrong_exits_with_one_line_that_says_where() {
 #[test]
 fn a_damaged_offline_world_is_recovered_and_the_losses_are_shown() {
     let folder = tempfile::tempdir().unwrap();
-    let (world, enter) = (folder.path().join("offline"), "--offline --name Wren");
+    let world = folder.path().join("offline");
+    let enter = "--offline --name Wren";
     let before = play(folder.path(), enter, "until hub; state").states.remove(0);
     let truncate = |name| fs::File::options().write(true).open(world.join(name)).unwrap().set_len(9000).unwrap();
     truncate("blackthorn.db");
     let after = play(folder.path(), enter, "until hub; state");
     assert!(after.text().contains("back from its backup") && after.states[0]["items"] == before["items"]);
 
-    ["blackthorn.db", "backup-a.db", "backup-b.db"].into_iter().for_each(truncate);
+    for name in ["blackthorn.db", "backup-a.db", "backup-b.db"] {
+        truncate(name);
+    }
     let outcome = play(folder.path(), enter, "until losses; tap A; tap A; state; autoplay hub 20000");
     assert!(outcome.code == 0 && outcome.text().contains("Wren, level 1, is gone"), "{}", outcome.text());
     assert!(fs::read_to_string(world.join("damaged-2.txt")).unwrap().contains("Wren, level 1, is gone"));

@@ -89,7 +89,8 @@ fn surface(width: i32, height: i32) -> Result<Surface<'static>> {
 }
 
 fn sprite(frame: &Frame, style: SpriteStyle) -> Result<Surface<'static>> {
-    let (pixels, mut sprite) = (frame.pixels(), surface(frame.width, frame.height)?);
+    let pixels = frame.pixels();
+    let mut sprite = surface(frame.width, frame.height)?;
     sprite.with_lock_mut(|bytes| {
         for (at, pixel) in (0..).zip(bytemuck::cast_slice_mut::<u8, u32>(bytes)) {
             let (x, y) = (at % frame.width, at / frame.width);

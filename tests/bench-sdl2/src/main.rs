@@ -23,10 +23,13 @@ fn main() -> Result<()> {
         data_folder: None,
         unattended: true,
     };
-    let (atlas, mut platform) = (Rc::new(Atlas::embedded()?), platform::open(&options)?);
+    let atlas = Rc::new(Atlas::embedded()?);
+    let mut platform = platform::open(&options)?;
     let mut run = BenchRun::warmed_up(&WORST, &atlas, platform.as_mut())?;
-    let (mut renderer, mut blitter) = (Renderer::new(atlas.clone()), Blitter::new(atlas)?);
-    let (mut scene, mut screen) = (DrawList::default(), Vec::with_capacity((WIDTH * HEIGHT) as usize));
+    let mut renderer = Renderer::new(atlas.clone());
+    let mut blitter = Blitter::new(atlas)?;
+    let mut scene = DrawList::default();
+    let mut screen = Vec::with_capacity((WIDTH * HEIGHT) as usize);
     let mut times = [const { Vec::new() }; 4];
     for frame in 0..FRAMES {
         run.prepare_frame()?;

@@ -38,7 +38,15 @@ pub struct Autoplay {
 
 impl Default for Autoplay {
     fn default() -> Self {
-        Self { bot: None, bot_tick: 0, plan: Controls::NONE, navigator: Navigator::default(), modes: new_mode_autoplays(), now_ms: 0, looting_ms: 0 }
+        Self {
+            bot: None,
+            bot_tick: 0,
+            plan: Controls::NONE,
+            navigator: Navigator::default(),
+            modes: new_mode_autoplays(),
+            now_ms: 0,
+            looting_ms: 0,
+        }
     }
 }
 
@@ -94,7 +102,14 @@ impl Autoplay {
         Decision::Hold(to_buttons(self.navigator.step_towards(body.position, viewpoint, world).unwrap_or_default()))
     }
 
-    fn play_run(&mut self, app: &App, goal: ScreenId, world: &Replica, body: &MoveState, is_thought_due: bool) -> Decision {
+    fn play_run(
+        &mut self,
+        app: &App,
+        goal: ScreenId,
+        world: &Replica,
+        body: &MoveState,
+        is_thought_due: bool,
+    ) -> Decision {
         if world.status().run.as_ref().is_some_and(|run| run.spectating.is_some()) {
             return Decision::Tap(Button::B);
         }
@@ -110,7 +125,8 @@ impl Autoplay {
             let chest_quota = if goal == ScreenId::Compactor { usize::MAX } else { 0 };
             self.plan = self.bot.get_or_insert_with(|| Bot::new(0.into(), chest_quota)).think(world, body);
         }
-        let is_safe = !app.client_world().enemy_positions(world).any(|enemy| body.position.within(enemy, SAFE_DISTANCE));
+        let is_safe =
+            !app.client_world().enemy_positions(world).any(|enemy| body.position.within(enemy, SAFE_DISTANCE));
         match find_opener(goal, world) {
             Some(opener) if is_safe => self.walk_to_and_use(opener, Button::R1, world, body),
             _ => Decision::Hold(to_buttons(self.plan)),
@@ -129,7 +145,9 @@ impl Autoplay {
         if world.nearest_usable(body.position).is_some_and(|(thing, _)| thing.id == opener.id) {
             return Decision::Tap(button);
         }
-        Decision::Hold(to_buttons(self.navigator.step_towards(body.position, opener.position, world).unwrap_or_default()))
+        Decision::Hold(to_buttons(
+            self.navigator.step_towards(body.position, opener.position, world).unwrap_or_default(),
+        ))
     }
 }
 

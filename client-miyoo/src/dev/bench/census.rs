@@ -19,18 +19,26 @@ pub(super) struct Census {
 impl Census {
     /// Adds the counts of the app's current frame.
     pub fn add_frame(&mut self, app: &App) {
-    let (world, replica) = (&app.draw_list().world, app.session().replica());
-    let count = |is_wanted: fn(&Role) -> bool| {
-        let living =
-            app.client_world().visible(replica).filter(|(thing, it)| is_wanted(&it.role) && thing.pose != Pose::Die);
-        let positions = living.map(|(thing, _)| (thing.position.x / PIXEL, thing.position.y / PIXEL));
-        positions
-            .filter(|(x, y)| (0..VIEW.0).contains(&(x - world.camera.0)) && (0..VIEW.1).contains(&(y - world.camera.1)))
-            .count()
-    };
-    let bosses = count(|role| matches!(role, Role::Enemy { rank: EnemyRank::Boss { .. }, .. }));
-    let particles =
-        world.layer(Layer::Air).iter().filter(|it| matches!(it.primitive, Primitive::Block { width: ..3, .. })).count();
+        let world = &app.draw_list().world;
+        let replica = app.session().replica();
+        let count = |is_wanted: fn(&Role) -> bool| {
+            let living = app
+                .client_world()
+                .visible(replica)
+                .filter(|(thing, it)| is_wanted(&it.role) && thing.pose != Pose::Die);
+            let positions = living.map(|(thing, _)| (thing.position.x / PIXEL, thing.position.y / PIXEL));
+            positions
+                .filter(|(x, y)| {
+                    (0..VIEW.0).contains(&(x - world.camera.0)) && (0..VIEW.1).contains(&(y - world.camera.1))
+                })
+                .count()
+        };
+        let bosses = count(|role| matches!(role, Role::Enemy { rank: EnemyRank::Boss { .. }, .. }));
+        let particles = world
+            .layer(Layer::Air)
+            .iter()
+            .filter(|it| matches!(it.primitive, Primitive::Block { width: ..3, .. }))
+            .count();
         self.heroes += count(|role| *role == Role::Hero);
         self.enemies += count(|role| matches!(role, Role::Enemy { .. })) - bosses;
         self.bosses += bosses;
@@ -41,6 +49,12 @@ impl Census {
     /// Returns the counts per frame, rounded to the nearest.
     pub fn mean_over(&self, frames: usize) -> Self {
         let mean = |total: usize| (2 * total / frames).div_ceil(2);
-        Self { heroes: mean(self.heroes), enemies: mean(self.enemies), bosses: mean(self.bosses), particles: mean(self.particles), lights: mean(self.lights) }
+        Self {
+            heroes: mean(self.heroes),
+            enemies: mean(self.enemies),
+            bosses: mean(self.bosses),
+            particles: mean(self.particles),
+            lights: mean(self.lights),
+        }
     }
 }

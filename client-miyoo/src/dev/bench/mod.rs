@@ -146,7 +146,8 @@ impl BenchRun {
 
     /// Does the frame's untimed work: choosing the buttons and stepping the server.
     pub fn prepare_frame(&mut self) -> Result<()> {
-        let (screen, shown) = (self.screen, self.app.screen());
+        let screen = self.screen;
+        let shown = self.app.screen();
         ensure!(self.frame < WARM_UP_FRAMES || shown == screen, "the benchmark left the screen {screen} for {shown}");
         self.frame += 1;
         self.raw_input.held = match self.input {
@@ -162,7 +163,9 @@ impl BenchRun {
         let per_frame = |rate: u32| (self.frame + 1) * rate / 60 - self.frame * rate / 60;
         self.app.frame(&self.raw_input, per_frame(1000), None);
         platform.present_if_needed(&self.renderer.render(self.app.draw_list()))?;
-        self.app.drain_audio_commands().for_each(|command| self.mixer.apply(command));
+        for command in self.app.drain_audio_commands() {
+            self.mixer.apply(command);
+        }
         for _ in 0..per_frame(SAMPLE_RATE_HZ.div_ceil(BLOCK_FRAMES as u32)) {
             self.mixer.mix(std::hint::black_box(&mut [[0; 2]; BLOCK_FRAMES]));
         }

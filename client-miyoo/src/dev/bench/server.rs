@@ -118,7 +118,9 @@ impl BenchServer {
                     self.frames_played = Some(1);
                     self.step(None)?;
                 }
-                LinkEvent::Message(ClientMessage::Command(command)) => self.inputs.push((CLIENT_SEAT, Input::Command(command))),
+                LinkEvent::Message(ClientMessage::Command(command)) => {
+                    self.inputs.push((CLIENT_SEAT, Input::Command(command)))
+                }
                 LinkEvent::Message(_) => {}
             }
         }
@@ -138,7 +140,8 @@ impl BenchServer {
         self.inputs.extend(input.map(|input| (CLIENT_SEAT, Input::Controls { controls: input.controls, lag: 2 })));
         let mut effects = Vec::new();
         mode.step(&std::mem::take(&mut self.inputs), &mut effects);
-        let event = |(seat, effect)| if let (CLIENT_SEAT, Effect::Event(event)) = (seat, effect) { Some(event) } else { None };
+        let event =
+            |(seat, effect)| if let (CLIENT_SEAT, Effect::Event(event)) = (seat, effect) { Some(event) } else { None };
         let mut events: Vec<GameEvent> = effects.into_iter().filter_map(event).collect();
         let Some(view) = mode.player_view(CLIENT_SEAT) else { return Ok(()) };
         if let PlayerView::World(view) = &view {
@@ -159,9 +162,22 @@ fn extra_hits(view: &View) -> impl Iterator<Item = GameEvent> {
 }
 
 pub(super) fn hero_card() -> CharacterCard {
-    CharacterCard { id: CharacterId(1), name: HERO_NAME.into(), class: String::new(), art: String::new(), level: 1, in_run: false }
+    CharacterCard {
+        id: CharacterId(1),
+        name: HERO_NAME.into(),
+        class: String::new(),
+        art: String::new(),
+        level: 1,
+        in_run: false,
+    }
 }
 
 fn character_list() -> CharacterList {
-    CharacterList { characters: vec![hero_card()], can_create: false, deleted: Vec::new(), logged_out_of: None, classes: Vec::new() }
+    CharacterList {
+        characters: vec![hero_card()],
+        can_create: false,
+        deleted: Vec::new(),
+        logged_out_of: None,
+        classes: Vec::new(),
+    }
 }

@@ -22,8 +22,12 @@ use crate::input::button::{Button, Buttons};
 /// The enemies in the worst-case scene. Forty must be on screen, and a few are always off it.
 const ENEMIES: usize = 42;
 
-pub const WORST: BenchScene =
-    BenchScene { name: "worst", screen: ScreenId::Dungeon, input: BenchInput::Scripted(fight), make_server: DungeonScenario::server };
+pub const WORST: BenchScene = BenchScene {
+    name: "worst",
+    screen: ScreenId::Dungeon,
+    input: BenchInput::Scripted(fight),
+    make_server: DungeonScenario::server,
+};
 
 pub(super) const WORLD_SCENES: &[BenchScene] = &[
     town_scene("title", ScreenId::Title, |_| Buttons::NONE),
@@ -126,4 +130,3 @@ fn profile(hero: &CharacterSetup, content: &Content) -> Profile {
         market: Default::default(),
     }
 }
-

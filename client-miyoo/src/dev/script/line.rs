@@ -68,9 +68,9 @@ fn parse_ms(word: &str) -> Result<u32, String> {
 }
 
 fn parse_screen(word: &str) -> Result<ScreenId, String> {
-    word.to_ascii_lowercase().parse().map_err(|_| {
-        format!("\"{word}\" is not a screen; use one of: {}", ScreenId::VARIANTS.join(", "))
-    })
+    word.to_ascii_lowercase()
+        .parse()
+        .map_err(|_| format!("\"{word}\" is not a screen; use one of: {}", ScreenId::VARIANTS.join(", ")))
 }
 
 #[cfg(test)]

@@ -9,10 +9,10 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 use anyhow::{Context, Error, Result, bail, ensure};
 
 use self::line::ScriptLine;
+use super::autoplay::Autoplay;
 use crate::app::{App, ScreenId};
 use crate::gfx::render::Renderer;
 use crate::input::button::{Buttons, RawInput};
-use super::autoplay::Autoplay;
 
 /// How long buttons stay up after a line has held them, so that two taps count separately.
 const RELEASE_MS: u32 = 50;
@@ -72,7 +72,9 @@ impl Script {
     ) -> Result<bool> {
         loop {
             let RunningLine { location, line, spent_ms } = match self.current.take() {
-                Some(running) => RunningLine { spent_ms: running.spent_ms.map(|ms| ms.saturating_add(elapsed_ms)), ..running },
+                Some(running) => {
+                    RunningLine { spent_ms: running.spent_ms.map(|ms| ms.saturating_add(elapsed_ms)), ..running }
+                }
                 None => match self.lines.try_recv() {
                     Ok(ParsedLine { location, line }) => {
                         let line = line.map_err(Error::msg).with_context(|| location.clone())?;
@@ -86,10 +88,11 @@ impl Script {
                 self.current = Some(RunningLine { location, line, spent_ms: None });
                 return Ok(true);
             }
-            let (has_begun, spent_ms) = (spent_ms.is_some(), spent_ms.unwrap_or(0));
+            let has_begun = spent_ms.is_some();
+            let spent_ms = spent_ms.unwrap_or(0);
             let is_done = match &line {
                 ScriptLine::Hold(buttons, ms) => {
-                    raw_input.held = raw_input.held | if spent_ms < (*ms).max(1) { *buttons } else { Buttons::NONE };
+                    raw_input.held |= if spent_ms < (*ms).max(1) { *buttons } else { Buttons::NONE };
                     // The buttons are up for at least one frame, however long frames take.
                     Ok(spent_ms.saturating_sub(elapsed_ms) >= (*ms).max(1) && spent_ms >= ms.saturating_add(RELEASE_MS))
                 }
@@ -99,7 +102,7 @@ impl Script {
                 ScriptLine::Until(screen, limit_ms) => has_reached(app, *screen, spent_ms, *limit_ms),
                 ScriptLine::Autoplay(screen, limit_ms) => {
                     if app.screen() != *screen {
-                        raw_input.held = raw_input.held | self.autoplay.buttons(app, *screen, elapsed_ms);
+                        raw_input.held |= self.autoplay.buttons(app, *screen, elapsed_ms);
                     }
                     has_reached(app, *screen, spent_ms, *limit_ms)
                 }
@@ -117,7 +120,7 @@ impl Script {
 fn parse(name: &str, lines: impl Iterator<Item = Result<String, String>>) -> impl Iterator<Item = ParsedLine> {
     lines.zip(1..).filter_map(move |(text, number): (_, u64)| {
         let line = text.and_then(|text| ScriptLine::parse(&text)).transpose()?;
-Some(ParsedLine { location: format!("{name}: line {number}"), line })
+        Some(ParsedLine { location: format!("{name}: line {number}"), line })
     })
 }
 

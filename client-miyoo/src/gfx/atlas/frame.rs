@@ -55,7 +55,11 @@ impl Frame {
     pub(super) fn recolour(&mut self, change: impl Fn(u32) -> u32) {
         match &mut self.data {
             FrameData::Packed(_, palette) => *palette = Rc::new(palette.map(change)),
-            FrameData::Pixels(pixels) => pixels.iter_mut().for_each(|pixel| *pixel = change(*pixel)),
+            FrameData::Pixels(pixels) => {
+                for pixel in pixels {
+                    *pixel = change(*pixel);
+                }
+            }
         }
     }
 }

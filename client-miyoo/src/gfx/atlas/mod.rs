@@ -14,9 +14,9 @@ pub use self::frame::Frame;
 use self::frame::FrameData;
 pub(crate) use self::overrides::Overrides;
 use self::overrides::StripLoader;
+use self::sheet::{Drawing, Entry, Palette};
 use self::strip::FrameStrip;
 pub(crate) use self::strip::{decode_png, encode_png};
-use self::sheet::{Drawing, Entry, Palette};
 
 /// The maximum memory for all sprites together. A pixel from a PNG takes four bytes.
 const MAX_MEMORY_BYTES: usize = 28_000_000;
@@ -112,11 +112,12 @@ impl Atlas {
         Self::load(PALETTE, &[], overrides)
     }
 
-/// Whether `name` is a built-in sprite's name, or such a name with a dotted suffix (as a recoloured copy's parts have).
-pub(crate) fn is_built_in(name: &str) -> bool {
-    let mut names = EMBEDDED.iter().filter_map(|packed| packed.header.split_whitespace().next());
-    names.any(|known| name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
-}
+    /// Whether `name` is a built-in sprite's name, or such a name with a dotted suffix (as a recoloured copy's parts
+    /// have).
+    pub(crate) fn is_built_in(name: &str) -> bool {
+        let mut names = EMBEDDED.iter().filter_map(|packed| packed.header.split_whitespace().next());
+        names.any(|known| name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    }
 
     fn load(palette: &str, embedded: &[Packed], overrides: Overrides) -> Result<Self> {
         let override_file_count = overrides.count();
@@ -135,8 +136,7 @@ pub(crate) fn is_built_in(name: &str) -> bool {
         let custom_entries: Result<Vec<_>> =
             sheets.iter().map(|(file, text)| sheet::entries(file, text, &palette)).collect();
         let mut custom_entries: Vec<Entry> = custom_entries?.into_iter().flatten().collect();
-        let decode =
-            |name: &str, load: StripLoader| load().with_context(|| format!("sprites/{name}.png"));
+        let decode = |name: &str, load: StripLoader| load().with_context(|| format!("sprites/{name}.png"));
         let mut add = |entry: &Entry| {
             let strip = strips.remove(entry.name).map(|load| decode(entry.name, load)).transpose()?;
             atlas.add(entry, &palette, strip).with_context(|| entry.location())
@@ -252,7 +252,8 @@ pub(crate) fn is_built_in(name: &str) -> bool {
 
     fn insert(&mut self, entry: &Entry, frames: Vec<Frame>) -> Result<()> {
         self.reserve_memory(frames.iter().map(Frame::memory_bytes).sum())?;
-        let (first, count) = (self.frames.len() as u32, frames.len() as u32);
+        let first = self.frames.len() as u32;
+        let count = frames.len() as u32;
         self.frames.extend(frames);
         self.sprites
             .insert(entry.name.into(), Sprite { first, count, frame_ms: entry.frame_ms.into(), once: entry.once });
@@ -263,7 +264,8 @@ pub(crate) fn is_built_in(name: &str) -> bool {
     /// centre.
     fn replace_frames(&mut self, name: &str, strip: &FrameStrip, palette: &Palette) -> Result<()> {
         let sprite = self.find(name).with_context(|| format!("sprites/{name}.png: there is no sprite of that name"))?;
-        let (count, height) = (sprite.count as usize, (strip.pixels.len() / strip.width) as i32);
+        let count = sprite.count as usize;
+        let height = (strip.pixels.len() / strip.width) as i32;
         ensure!(
             strip.width.is_multiple_of(count),
             "sprites/{name}.png must hold {count} frames of one width, side by side"
@@ -302,12 +304,15 @@ pub(crate) fn is_built_in(name: &str) -> bool {
         let family: Vec<(String, Sprite)> = family.collect();
         ensure!(!family.is_empty(), "there is no sprite \"{original}\" above");
         for (name, sprite) in family {
-            let (first, frames) = (self.frames.len(), sprite.first as usize..(sprite.first + sprite.count) as usize);
+            let first = self.frames.len();
+            let frames = sprite.first as usize..(sprite.first + sprite.count) as usize;
             self.reserve_memory(
                 self.frames[frames.clone()].iter().map(|frame| frame.memory_bytes() + size_of::<Palette>()).sum(),
             )?;
             self.frames.extend_from_within(frames);
-            self.frames[first..].iter_mut().for_each(|frame| frame.recolour(swapped));
+            for frame in &mut self.frames[first..] {
+                frame.recolour(swapped);
+            }
             self.sprites.insert(name, Sprite { first: first as u32, ..sprite });
         }
         Ok(())
@@ -329,7 +334,8 @@ mod tests {
         let atlas =
             load("\u{feff}@ unknown\r\nr\r\n\r\n@ a.walk ms=100 once\r\nr. .b\r\n@ c from=a swap=rbbr\r\n").unwrap();
         let pixels = |name, ms| atlas.frame(atlas.sprite(name).at(ms)).pixels();
-        let (red, blue) = (SOLID | 0xff0000, GLOWING | 0xff);
+        let red = SOLID | 0xff0000;
+        let blue = GLOWING | 0xff;
         assert_eq!([pixels("a.walk", 99), pixels("a.walk", 900)], [[red, 0], [0, blue]]);
         assert_eq!([pixels("c.walk", 0), pixels("c.walk", 100)], [[blue, 0], [0, red]]);
         assert_eq!(pixels("art of a later release", 0), [red]);

@@ -3,14 +3,14 @@
 use protocol::{ArenaOrder, ClientMessage};
 
 use super::state::MAX_PLAYERS;
-use crate::screens::history::RunHistory;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
+use crate::screens::history::RunHistory;
 use crate::screens::{Context, Screen, ScreenId, Transition};
+use crate::timer::RepeatTimer;
 use crate::ui::colour::{ASH, CREAM, GOLD, LIME, SKY};
 use crate::ui::{List, Painter, ROW_HEIGHT, TextStyle, button_hints};
-use crate::timer::RepeatTimer;
 
 const VISIBLE_ROWS: usize = 6;
 const POLL_INTERVAL_MS: u32 = 1500;
@@ -26,7 +26,12 @@ pub(crate) struct LobbyBrowser {
 
 impl LobbyBrowser {
     pub fn new(greeting: &str) -> Self {
-        Self { greeting: greeting.into(), list: List::default(), selected_host: None, poll_timer: RepeatTimer::default() }
+        Self {
+            greeting: greeting.into(),
+            list: List::default(),
+            selected_host: None,
+            poll_timer: RepeatTimer::default(),
+        }
     }
 }
 
@@ -38,7 +43,7 @@ impl Screen for LobbyBrowser {
     fn update(&mut self, context: &mut Context) -> Transition {
         if self.poll_timer.advance(context.elapsed_ms) {
             context.session.send(&ClientMessage::Arena(ArenaOrder::Browse));
-}
+        }
         let lobbies = context.session.arena_lobbies();
         self.list.cursor = lobbies
             .iter()
@@ -62,7 +67,8 @@ impl Screen for LobbyBrowser {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let (inside, lobbies) = (ui.panel(Rect::centred(14, 620, 420)), context.session.arena_lobbies());
+        let inside = ui.panel(Rect::centred(14, 620, 420));
+        let lobbies = context.session.arena_lobbies();
         let tent = ui.picture(inside.x, inside.y, "town.tent");
         let text_area = Rect::new(tent.right() + 16, inside.y + 16, inside.right() - tent.right() - 16, 100);
         ui.text(text_area.x, text_area.y, TextStyle::new(GOLD), "The Arena");

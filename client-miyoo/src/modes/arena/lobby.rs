@@ -2,14 +2,14 @@
 
 use protocol::{ArenaLobby, ArenaOrder, ClientMessage};
 
+use super::state::MAX_PLAYERS;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Session;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen, backdrop};
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop};
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, SILVER, WHITE};
 use crate::ui::{List, Painter, ROW_HEIGHT, TextStyle, button_hints};
-use crate::audio::Sound;
-use super::state::MAX_PLAYERS;
 
 const DESCRIPTION_PANEL: Rect = Rect::new(2, 2, 636, 160);
 const SETTINGS_PANEL: Rect = Rect::new(2, 164, 406, 280);
@@ -30,13 +30,14 @@ impl Screen for LobbyScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::ACCEPTS_PARTY_CALLS
+        ScreenFlags::ACCEPTS_PARTY_CALLS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
         let Context { input, session, sound, .. } = context;
         let Some(lobby) = &session.social.lobby else { return Transition::Stay };
-        let (is_host, delta) = (is_lobby_host(lobby, session), input.nav().0);
+        let is_host = is_lobby_host(lobby, session);
+        let delta = input.nav().0;
         if is_host {
             self.0.update(input, lobby.settings.len() + lobby.members.len() - 1, sound);
         }
@@ -61,7 +62,8 @@ ScreenFlags::ACCEPTS_PARTY_CALLS
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(lobby) = &context.session.social.lobby else { return };
-        let (is_host, inside) = (is_lobby_host(lobby, &context.session), ui.panel(DESCRIPTION_PANEL));
+        let is_host = is_lobby_host(lobby, &context.session);
+        let inside = ui.panel(DESCRIPTION_PANEL);
         let emblem = ui.frame(
             inside.x,
             inside.y,
@@ -73,7 +75,8 @@ ScreenFlags::ACCEPTS_PARTY_CALLS
         ui.text(text_area.x, text_area.y, TextStyle::new(GOLD), lobby.settings.first().map_or("", |game| &game.value));
         ui.paragraph(text_area.below(30), TextStyle::new(CREAM), &lobby.blurb);
 
-        let (inside, list) = (ui.panel(SETTINGS_PANEL), if is_host { self.0 } else { List::at(usize::MAX) });
+        let inside = ui.panel(SETTINGS_PANEL);
+        let list = if is_host { self.0 } else { List::at(usize::MAX) };
         for (index, setting) in lobby.settings.iter().enumerate() {
             let rest = list.draw_text_row(ui, inside, index, &setting.label);
             let value = ui.text(rest.right() - 16, rest.y, TextStyle::new(GOLD).right(), &setting.value);
@@ -115,7 +118,9 @@ ScreenFlags::ACCEPTS_PARTY_CALLS
             };
             ui.icon_text(row.x + 6, row.y + 8, icon, TextStyle::new(if *is_here { WHITE } else { ASH }), &member.name);
         }
-        for row in rows.take(lobby.bots.into()) { ui.icon_text(row.x + 6, row.y + 8, "icon.bot", TextStyle::new(SILVER), "Bot"); }
+        for row in rows.take(lobby.bots.into()) {
+            ui.icon_text(row.x + 6, row.y + 8, "icon.bot", TextStyle::new(SILVER), "Bot");
+        }
 
         let [start, change, kick] = match (is_host, list.cursor < lobby.settings.len()) {
             (false, _) => [""; 3],
@@ -131,13 +136,15 @@ ScreenFlags::ACCEPTS_PARTY_CALLS
 }
 
 impl BaseScreen for LobbyScreen {
-fn draw_world(&self, ui: &mut Painter, context: &Context) {
-backdrop::draw_zone(ui, context);
-}
+    fn draw_world(&self, ui: &mut Painter, context: &Context) {
+        backdrop::draw_zone(ui, context);
+    }
 
-fn play_music(&self, context: &mut Context) {
-context.play_zone_music();
-}
+    fn play_music(&self, context: &mut Context) {
+        context.play_zone_music();
+    }
 
-fn must_stay_awake(&self, session: &Session) -> bool { !session.is_offline() }
+    fn must_stay_awake(&self, session: &Session) -> bool {
+        !session.is_offline()
+    }
 }

@@ -25,7 +25,10 @@ const HELP: HelpPage = HelpPage {
         ("icon.skull", "Last Alive: arm yourself in the truce, stay inside the closing dark, and outlive the rest."),
         ("icon.crux", "Score Attack: hold the most Crux at the bell. A fall spills a third of yours."),
         ("icon.boss", "Co-op: follow the flag to the lair, and slay its boss as one team."),
-        ("icon.treasure", "The Delve: fetch the crown from the deepest level before the roof falls. No clock says when."),
+        (
+            "icon.treasure",
+            "The Delve: fetch the crown from the deepest level before the roof falls. No clock says when.",
+        ),
     ],
 };
 
@@ -45,8 +48,12 @@ impl ClientMode for ArenaMode {
 
     fn route(&self, session: &Session) -> Option<Route> {
         match session.phase {
-            Phase::World if session.social.lobby.is_some() => Some(Route::new(ScreenId::Lobby, |_| Box::new(LobbyScreen::default()))),
-            Phase::Result(RunReport { podium: Some(_), .. }) => Some(Route::new(ScreenId::Result, |context| Box::new(ArenaResultScreen::new(context)))),
+            Phase::World if session.social.lobby.is_some() => {
+                Some(Route::new(ScreenId::Lobby, |_| Box::new(LobbyScreen::default())))
+            }
+            Phase::Result(RunReport { podium: Some(_), .. }) => {
+                Some(Route::new(ScreenId::Result, |context| Box::new(ArenaResultScreen::new(context))))
+            }
             _ => None,
         }
     }

@@ -2,8 +2,8 @@
 
 use protocol::{ContestStatus, RunStatus, TILE, WinCondition};
 
-use crate::modes::dungeon::seconds_until;
 use crate::gfx::draw_list::Rect;
+use crate::modes::dungeon::seconds_until;
 use crate::screens::Context;
 use crate::ui::colour::{CORAL, CREAM, GOLD};
 use crate::ui::{MinSec, Painter, TextStyle};
@@ -21,13 +21,18 @@ pub(super) fn draw(ui: &mut Painter, top: i32, context: &Context, run: &RunStatu
         .zip(status.ring_radius)
         .is_some_and(|(middle, ring)| !here.within(middle.centre(), i32::from(ring) * TILE));
     let truce = seconds_until(card.truce_end_tick, replica);
-    let objective = match () {
-        () if is_outside => ui.icon_text(10, top, "icon.skull", TextStyle::new(CORAL), "Get inside the ring!"),
-        () if truce > 0 => ui.icon_text(10, top, "icon.chest", TextStyle::new(CREAM), "Arm yourself"),
-        () if status.has_treasure => ui.icon_text(10, top, "icon.treasure", TextStyle::new(GOLD), "Back to the exit!"),
-        () => ui.icon_text(10, top, "icon.flag", TextStyle::new(CREAM), &card.objective),
+    let objective = if is_outside {
+        ui.icon_text(10, top, "icon.skull", TextStyle::new(CORAL), "Get inside the ring!")
+    } else if truce > 0 {
+        ui.icon_text(10, top, "icon.chest", TextStyle::new(CREAM), "Arm yourself")
+    } else if status.has_treasure {
+        ui.icon_text(10, top, "icon.treasure", TextStyle::new(GOLD), "Back to the exit!")
+    } else {
+        ui.icon_text(10, top, "icon.flag", TextStyle::new(CREAM), &card.objective)
     };
-    let (y, style, depth) = (top + 22, TextStyle::new(GOLD), replica.zone().depth.saturating_add(1));
+    let y = top + 22;
+    let style = TextStyle::new(GOLD);
+    let depth = replica.zone().depth.saturating_add(1);
     let ordinal = ["st", "nd", "rd", "th"][usize::from(place.clamp(1, 4)) - 1];
     let standing = match card.win_condition {
         _ if truce > 0 => ui.text(34, y, style, format_args!("Truce for {}", MinSec(truce))),

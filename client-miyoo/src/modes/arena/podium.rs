@@ -3,12 +3,12 @@
 use protocol::RunReport;
 
 use super::state::MAX_PLAYERS;
-use crate::screens::history::draw_last_fairness;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Phase;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen, backdrop};
+use crate::screens::history::draw_last_fairness;
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop};
 use crate::ui::colour::{ASH, CREAM, GOLD, SHADE, SILVER, WHITE};
 use crate::ui::{MinSec, Painter, TextStyle, button_hints, currency};
 
@@ -18,8 +18,9 @@ pub(crate) struct ArenaResultScreen;
 
 impl ArenaResultScreen {
     pub fn new(context: &mut Context) -> Self {
-let is_won = matches!(&context.session.phase, Phase::Result(RunReport { podium: Some(podium), .. }) if podium.is_won);
-context.sound.play(if is_won { Sound::Podium } else { Sound::Notice });
+        let is_won =
+            matches!(&context.session.phase, Phase::Result(RunReport { podium: Some(podium), .. }) if podium.is_won);
+        context.sound.play(if is_won { Sound::Podium } else { Sound::Notice });
         Self
     }
 }
@@ -30,7 +31,7 @@ impl Screen for ArenaResultScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
+        ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -61,11 +62,13 @@ ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
             gained.iter().map(|price| (price.currency, price.amount.into())),
         );
 
-        let (me, is_ranked) =
-            (context.session.profile.as_ref().map(|it| &it.character.name), podium.rows.iter().any(|row| row.0 > 1));
-        for (y, (place, name, score)) in (inside.y + 112..).step_by(ROW_HEIGHT as usize).zip(podium.rows.iter().take(MAX_PLAYERS))
+        let me = context.session.profile.as_ref().map(|it| &it.character.name);
+        let is_ranked = podium.rows.iter().any(|row| row.0 > 1);
+        for (y, (place, name, score)) in
+            (inside.y + 112..).step_by(ROW_HEIGHT as usize).zip(podium.rows.iter().take(MAX_PLAYERS))
         {
-            let (row, is_me) = (Rect { y, height: ROW_HEIGHT, ..inside }, Some(name) == me);
+            let row = Rect { y, height: ROW_HEIGHT, ..inside };
+            let is_me = Some(name) == me;
             if is_me {
                 ui.fill(row, SHADE);
             }
@@ -87,11 +90,11 @@ ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
 }
 
 impl BaseScreen for ArenaResultScreen {
-fn draw_world(&self, ui: &mut Painter, context: &Context) {
-backdrop::draw_zone(ui, context);
-}
+    fn draw_world(&self, ui: &mut Painter, context: &Context) {
+        backdrop::draw_zone(ui, context);
+    }
 
-fn play_music(&self, context: &mut Context) {
-context.sound.set_music(&[""; 0]);
-}
+    fn play_music(&self, context: &mut Context) {
+        context.sound.set_music(&[""; 0]);
+    }
 }

@@ -5,7 +5,7 @@ use protocol::{CandyPlayerState, CandyView, Runner};
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::modes::candy::view::{self, CandyClient, TICK_RATE};
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, INK, PINK, SHADE, SILVER, SKY, WHITE};
 use crate::ui::{LINE_HEIGHT, MinSec, Painter, TextStyle, button_hints};
 
@@ -31,7 +31,7 @@ impl Screen for CandyScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS | ScreenFlags::WAITS_TO_RESUME
+        ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS | ScreenFlags::WAITS_TO_RESUME
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -44,7 +44,8 @@ ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS 
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some((view, (runner, _))) = context.session.candy().zip(self.client.runner()) else { return };
-        let (tick, (start, end)) = (self.client.tick(view), view.card.span);
+        let tick = self.client.tick(view);
+        let (start, end) = view.card.span;
         ui.fill(PANEL, INK);
         let left = end.saturating_sub(tick.max(start)).div_ceil(TICK_RATE);
         ui.text(
@@ -69,8 +70,8 @@ ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS 
             ui.dim(banner);
             ui.text(banner.centre_x(), banner.y + 14, TextStyle::new(GOLD).large().centred(), "Time!");
         }
-        let (cleanse, chat) =
-            (if runner.has_cleanser { "Cleanser" } else { "" }, if context.session.is_offline() { "" } else { "Chat" });
+        let cleanse = if runner.has_cleanser { "Cleanser" } else { "" };
+        let chat = if context.session.is_offline() { "" } else { "Chat" };
         if context.is_waiting_to_resume {
             button_hints::draw_bar(ui, &[(Button::A, "Go on with your match"), (Button::Start, "Menu")]);
         } else if runner.is_trapped {
@@ -95,22 +96,24 @@ ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS 
     }
 
     fn draw_overlay(&self, ui: &mut Painter, _: &Context) {
-self.client.draw_numbers(ui);
+        self.client.draw_numbers(ui);
+    }
 }
 
 impl BaseScreen for CandyScreen {
-fn update_world(&mut self, context: &mut Context, elapsed_ms: u32) {
-self.client.update(elapsed_ms, &mut context.session, &context.saves.settings, &mut context.sound);
-}
+    fn update_world(&mut self, context: &mut Context, elapsed_ms: u32) {
+        self.client.update(elapsed_ms, &mut context.session, &context.saves.settings, &mut context.sound);
+    }
 
-fn draw_world(&self, ui: &mut Painter, context: &Context) {
-if let Some(view) = context.session.candy() { self.client.draw(&mut ui.draw_list.world, view, &context.saves.settings); }
-}
+    fn draw_world(&self, ui: &mut Painter, context: &Context) {
+        if let Some(view) = context.session.candy() {
+            self.client.draw(&mut ui.draw_list.world, view, &context.saves.settings);
+        }
+    }
 
-fn play_music(&self, context: &mut Context) {
-context.sound.set_music(context.session.candy().map(|view| &view.card.music).as_slice());
-}
-}
+    fn play_music(&self, context: &mut Context) {
+        context.sound.set_music(context.session.candy().map(|view| &view.card.music).as_slice());
+    }
 }
 
 fn draw_pattern(ui: &mut Painter, view: &CandyView) {
@@ -128,9 +131,10 @@ fn draw_pattern(ui: &mut Painter, view: &CandyView) {
 
 /// Draws the smack's cooldown bar and the Cleanser's status.
 fn draw_abilities(ui: &mut Painter, view: &CandyView, runner: &Runner, tick: u32) {
-    let (refill, x) = (view.card.smack_recharge_ticks, PATTERN.right() + 4);
-    let (left, smack) =
-        (view.state.private.smack_ready_tick.saturating_sub(tick), ui.picture(x, PATTERN.y + 6, "action.smack"));
+    let refill = view.card.smack_recharge_ticks;
+    let x = PATTERN.right() + 4;
+    let left = view.state.private.smack_ready_tick.saturating_sub(tick);
+    let smack = ui.picture(x, PATTERN.y + 6, "action.smack");
     let bar = Rect::new(smack.right() + 2, smack.y + 8, PANEL.right() - smack.right() - 6, 16);
     ui.bar(bar, (refill.saturating_sub(left), refill), if left == 0 { PINK } else { ASH });
     let cleanser = ui.picture(x, PATTERN.y + 50, "action.cleanser");

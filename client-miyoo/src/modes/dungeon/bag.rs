@@ -3,6 +3,7 @@
 use protocol::{ClientMessage, Command, ItemCard, ItemId, Loadout, Slot};
 
 use super::hud::draw_header;
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::screens::town::vendors::{draw_offer, sell_dialog};
@@ -10,7 +11,6 @@ use crate::screens::{Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{CREAM, SILVER};
 use crate::ui::item::{self, SLOT_PITCH, SLOTS_PANEL};
 use crate::ui::{Dialog, Grid, LINE_HEIGHT, Painter, TextStyle, button_hints};
-use crate::audio::Sound;
 
 const WORN_SLOTS: usize = Slot::ALL.len();
 const VISIBLE_ROWS: usize = 3;
@@ -49,16 +49,18 @@ impl Bag {
     /// Returns the command that this input gives for the selected item, and its sound. A sale's own sound plays later,
     /// when it is paid.
     fn command_from_input(&mut self, context: &Context) -> Option<(Command, Sound)> {
-        let (item, input) = (item_in(self.grid.cursor, context.session.replica().loadout())?, &context.input);
-        let (is_worn, wear) =
-            (self.grid.cursor < WORN_SLOTS, if self.compactor.is_some() { Button::X } else { Button::A });
+        let item = item_in(self.grid.cursor, context.session.replica().loadout())?;
+        let input = &context.input;
+        let is_worn = self.grid.cursor < WORN_SLOTS;
+        let wear = if self.compactor.is_some() { Button::X } else { Button::A };
         if item.starter {
             None
         } else if input.pressed(wear) {
             (!is_worn).then_some((Command::Wear(item.id), Sound::Equip))
         } else if input.pressed(Button::A) {
-            self.sell_confirmation =
-                sell_dialog(item, is_worn).filter(|_| !item.locked).map(|dialog| SellConfirmation { item: item.id, dialog });
+            self.sell_confirmation = sell_dialog(item, is_worn)
+                .filter(|_| !item.locked)
+                .map(|dialog| SellConfirmation { item: item.id, dialog });
             self.sell_confirmation.is_none().then_some((Command::Sell(item.id), Sound::Drop))
         } else {
             input.pressed(Button::Y).then_some((Command::Drop(item.id), Sound::Drop))
@@ -114,8 +116,8 @@ impl Screen for Bag {
                 (inside.x + 4 + column * 60, inside.y + 30 + row * (SLOT_PITCH + 4) + if row > 0 { 36 } else { 0 });
             item::draw_slot(ui, at, item_in(cell, loadout), Slot::ALL.get(cell).copied(), cell == self.grid.cursor);
         }
-        let (below, chosen) =
-            (Rect { height: 6 * LINE_HEIGHT, ..inside.inset(4).below(220) }, item_in(self.grid.cursor, loadout));
+        let below = Rect { height: 6 * LINE_HEIGHT, ..inside.inset(4).below(220) };
+        let chosen = item_in(self.grid.cursor, loadout);
         item::draw_card(ui, chosen, &loadout.worn, "Loot is yours once you extract.");
         let wear = if chosen.is_some() && self.grid.cursor >= WORN_SLOTS { "Wear" } else { "" };
         let if_own = |label| if chosen.is_some_and(|item| !item.starter) { label } else { "" };
@@ -134,7 +136,9 @@ impl Screen for Bag {
             TextStyle::new(CREAM),
             greeting,
         );
-        if let Some(item) = chosen { draw_offer(ui, below.x, portrait_box.bottom() + 16, item); }
+        if let Some(item) = chosen {
+            draw_offer(ui, below.x, portrait_box.bottom() + 16, item);
+        }
         button_hints::draw_bar(
             ui,
             &[

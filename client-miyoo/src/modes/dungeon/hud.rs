@@ -91,10 +91,11 @@ impl Hud {
     fn draw_hero_status(&self, ui: &mut Painter, replica: &Replica, run: &RunStatus) {
         draw_health(ui, run, self.health_trail / 1000);
         ui.dim(Rect::new(6, 40, 0, 26));
-let background = ui.last_command();
+        let background = ui.last_command();
         let end =
             currency::draw_row(ui, 10, 44, [(Currency::Crux, run.crux.into()), (Currency::Aether, run.aether.into())]);
-        let (held, capacity) = (replica.loadout().bag.len(), usize::from(replica.loadout().bag_size));
+        let held = replica.loadout().bag.len();
+        let capacity = usize::from(replica.loadout().bag_size);
         let bag = ui.icon_text(
             end + 14,
             44,
@@ -168,7 +169,8 @@ pub(super) fn draw_exit_countdown(ui: &mut Painter, seconds: u32) {
 }
 
 fn draw_health(ui: &mut Painter, run: &RunStatus, trail: u32) {
-    let (health, max) = (u32::from(run.health.0), u32::from(run.health.1));
+    let health = u32::from(run.health.0);
+    let max = u32::from(run.health.1);
     ui.picture(10, HEALTH_BAR.y + 2, "icon.heart");
     ui.bar(HEALTH_BAR, (trail, max), CREAM);
     ui.bar_fill(HEALTH_BAR.inset(2), (health, max), RED);
@@ -226,7 +228,8 @@ fn draw_compass(ui: &mut Painter, context: &Context, run: &RunStatus) {
 /// Draws the action icons in the bottom right corner, each dimmed in proportion to its remaining cooldown.
 fn draw_actions(ui: &mut Painter, context: &Context, run: &RunStatus) {
     const ACTION_PITCH: i32 = 54;
-    let (loadout, tick) = (context.session.replica().loadout(), context.session.replica().tick());
+    let loadout = context.session.replica().loadout();
+    let tick = context.session.replica().tick();
     let action_of = |which: Move| {
         let cooldown = (
             context.world.body().cooldowns[which as usize].into(),
@@ -251,7 +254,9 @@ fn draw_actions(ui: &mut Painter, context: &Context, run: &RunStatus) {
         let height = 2 * (left.min(whole) * art.height as u32 / 2).div_ceil(whole.max(1)) as i32;
         ui.dim(Rect { height, ..art });
         let mut glyph_x = (slot.centre_x() - presses * button_hints::glyph_width(ui, button) / 2) & !1;
-        for _ in 0..presses { glyph_x = button_hints::draw_glyph(ui, glyph_x, slot.bottom() + 6, button); }
+        for _ in 0..presses {
+            glyph_x = button_hints::draw_glyph(ui, glyph_x, slot.bottom() + 6, button);
+        }
         if button == Button::X {
             ui.text(slot.right() + 4, slot.bottom() - 16, TextStyle::PLAIN.right(), run.potions.0);
         }

@@ -28,7 +28,8 @@ pub(super) struct LootScreen {
 impl LootScreen {
     /// Returns whether the nearest usable object is a corpse, or is one of several items in reach.
     pub fn can_open(context: &Context) -> bool {
-        let (replica, here) = (context.session.replica(), context.world.body().position);
+        let replica = context.session.replica();
+        let here = context.world.body().position;
         match replica.nearest_usable(here).map(|(_, archetype)| &archetype.role) {
             Some(Role::Loot(_)) => {
                 replica.usable_in_reach(here).filter(|(_, it)| matches!(it.role, Role::Loot(_))).count() > 1
@@ -49,15 +50,16 @@ impl Screen for LootScreen {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        let (pile, input) = (context.session.replica().nearby_loot(), &context.input);
+        let pile = context.session.replica().nearby_loot();
+        let input = &context.input;
         self.list.cursor = self.list.cursor.min(pile.len().saturating_sub(1));
         self.list.update(input, pile.len(), &mut context.sound);
         self.list.scroll(VISIBLE_ROWS);
         if input.pressed(Button::X) {
             self.take_queue = pile.iter().rev().map(|entry| entry.item.id).collect();
         } else if input.pressed(Button::A) || input.pressed(Button::R1) {
-            (self.take_queue, self.wait_ms) =
-                (pile.get(self.list.cursor).map(|entry| entry.item.id).into_iter().collect(), 0);
+            self.take_queue = pile.get(self.list.cursor).map(|entry| entry.item.id).into_iter().collect();
+            self.wait_ms = 0;
         }
         self.wait_ms = self.wait_ms.saturating_sub(context.elapsed_ms);
         if self.wait_ms == 0 {
@@ -71,7 +73,8 @@ impl Screen for LootScreen {
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
-        let (pile, loadout) = (context.session.replica().nearby_loot(), context.session.replica().loadout());
+        let pile = context.session.replica().nearby_loot();
+        let loadout = context.session.replica().loadout();
         draw_header(ui, context, "Loot");
         let inside = ui.panel(SLOTS_PANEL);
         item::draw_bag_count(ui, inside.x + 4, inside.y + 4, loadout);

@@ -36,9 +36,9 @@ impl Screen for MapScreen {
             ("icon.compactor", "Compactor"),
         ];
         let mut right = WIDTH - 10;
-for (icon, label) in legend {
+        for (icon, label) in legend {
             let text = ui.text(right, button_hints::BAR.y + 8, TextStyle::new(SILVER).right(), label);
-right = ui.frame(text.x - 24, text.y - 2, ui.atlas.sprite(icon).nth(0), 2).x - 12;
-}
+            right = ui.frame(text.x - 24, text.y - 2, ui.atlas.sprite(icon).nth(0), 2).x - 12;
+        }
     }
 }

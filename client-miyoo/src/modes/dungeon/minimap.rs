@@ -42,7 +42,8 @@ impl Minimap {
 
     /// Draws the terrain, with one fill command for each horizontal run of tiles of one colour.
     pub fn draw(&self, ui: &mut Painter, context: &Context) {
-        let (replica, columns) = (context.session.replica(), self.area.width / self.scale);
+        let replica = context.session.replica();
+        let columns = self.area.width / self.scale;
         for row in 0..self.area.height / self.scale {
             let mut run = (0, None);
             for column in 0..=columns {
@@ -71,7 +72,9 @@ impl Minimap {
                 if landmark == Landmark::Boss { ARCANE } else { GOLD },
             );
         }
-        exits(context).for_each(|exit| dot(exit, 8, AETHER));
+        for exit in exits(context) {
+            dot(exit, 8, AETHER);
+        }
         if let Some(contest) = context.session.replica().status().run.as_ref().and_then(|run| run.contest)
             && let Some(goal) = contest.goal
         {
@@ -82,9 +85,15 @@ impl Minimap {
             }
             dot(goal.centre(), 8, GOLD);
         }
-        context.world.enemy_positions(context.session.replica()).for_each(|enemy| dot(enemy, 2, CORAL));
-        corpses(context).for_each(|corpse| dot(corpse, 4, CREAM));
-        teammates(context).for_each(|mate| dot(mate, 4, LIME));
+        for enemy in context.world.enemy_positions(context.session.replica()) {
+            dot(enemy, 2, CORAL);
+        }
+        for corpse in corpses(context) {
+            dot(corpse, 4, CREAM);
+        }
+        for mate in teammates(context) {
+            dot(mate, 4, LIME);
+        }
         dot(context.world.body().position, 6, WHITE);
         // A distant ping is clamped to the minimap's edge, which shows its direction.
         let last = self.origin.offset(self.area.width / self.scale - 2, self.area.height / self.scale - 2);
@@ -106,7 +115,9 @@ impl Minimap {
         for ((x, y), art) in icons.filter_map(|(point, art)| Some((self.to_screen(point)?, art))) {
             ui.picture(x - 9, y - 9, art);
         }
-        pings(context).for_each(|ping| self.draw_ping(ui, ping.at.centre(), ping.kind));
+        for ping in pings(context) {
+            self.draw_ping(ui, ping.at.centre(), ping.kind);
+        }
         let replica = context.session.replica();
         let me = replica
             .thing(replica.status().me)

@@ -6,17 +6,17 @@ use super::bag::Bag;
 use super::hud::{self, Hud};
 use super::loot::LootScreen;
 use super::map::MapScreen;
-use super::tutorial::{self, Tutorial};
 use super::team;
+use super::tutorial::{self, Tutorial};
 use crate::audio::Sound;
-use crate::input::button::Button;
-use crate::screens::prompt::{self, PromptPosition};
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen, backdrop};
-use crate::ui::Painter;
-use crate::ui::colour::{AETHER, WHITE};
 use crate::battery;
 use crate::gfx::draw_list::Rect;
+use crate::input::button::Button;
 use crate::modes::registry::active_mode;
+use crate::screens::prompt::{self, PromptPosition};
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop};
+use crate::ui::Painter;
+use crate::ui::colour::{AETHER, WHITE};
 
 /// A second press of B within this time triggers the movement skill.
 const DOUBLE_TAP_MS: u32 = 250;
@@ -63,7 +63,11 @@ impl DungeonScreen {
             (Button::Y, Controls::ABILITY),
             (Button::R1, Controls::USE),
         ];
-        for (button, tapped) in taps { if input.pressed(button) { controls |= tapped; } }
+        for (button, tapped) in taps {
+            if input.pressed(button) {
+                controls |= tapped;
+            }
+        }
         if input.pressed(Button::B) {
             self.since_dodge_ms = 0;
         }
@@ -87,7 +91,8 @@ fn nearby_compactor(context: &Context) -> Option<Bag> {
     let replica = context.session.replica();
     let (_, archetype) = replica.nearest_usable(context.world.body().position)?;
     let Some((_, Interaction::Screen { greeting, .. })) = &archetype.interaction else { return None };
-    (ScreenId::opened_by(archetype) == Some(ScreenId::Compactor)).then(|| Bag::at_compactor(replica.loadout(), &archetype.art, greeting))
+    (ScreenId::opened_by(archetype) == Some(ScreenId::Compactor))
+        .then(|| Bag::at_compactor(replica.loadout(), &archetype.art, greeting))
 }
 
 fn can_chat(context: &Context) -> bool {
@@ -109,7 +114,7 @@ impl Screen for DungeonScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS | ScreenFlags::WAITS_TO_RESUME
+        ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS | ScreenFlags::WAITS_TO_RESUME
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -137,7 +142,8 @@ ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS 
         if active_mode(&context.session).is_none() {
             self.tutorial.update(context, controls);
         }
-        let (input, replica) = (&context.input, context.session.replica());
+        let input = &context.input;
+        let replica = context.session.replica();
         let transition = match &replica.status().run {
             Some(run) if !is_spectating && self.wants_bag(context, run) => {
                 Transition::open(Bag::new(replica.loadout()))
@@ -154,8 +160,10 @@ ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS | ScreenFlags::EVERY_PRESS 
         let replica = context.session.replica();
         let Some(run) = &replica.status().run else { return };
         let mut free_y = if run.spectating.is_some() { 14 } else { 74 };
-if let Some(mode) = active_mode(&context.session) { free_y = mode.draw_objective(ui, free_y, context, run); }
-free_y = team::draw_teammates(ui, free_y, context);
+        if let Some(mode) = active_mode(&context.session) {
+            free_y = mode.draw_objective(ui, free_y, context, run);
+        }
+        free_y = team::draw_teammates(ui, free_y, context);
         self.hud.draw(ui, context, run, free_y);
         if team::draw_revive_or_spectate(ui, context, run) || context.world.is_leaving() {
             return;
@@ -179,23 +187,29 @@ free_y = team::draw_teammates(ui, free_y, context);
     }
 
     fn draw_overlay(&self, ui: &mut Painter, context: &Context) {
-context.world.draw_numbers(ui);
-context.draw_lag_graph(ui);
-if let Some(battery) = context.battery && battery.is_low() {
-battery.draw(ui, LOW_BATTERY_RECT);
+        context.world.draw_numbers(ui);
+        context.draw_lag_graph(ui);
+        if let Some(battery) = context.battery
+            && battery.is_low()
+        {
+            battery.draw(ui, LOW_BATTERY_RECT);
+        }
+    }
 }
 
 impl BaseScreen for DungeonScreen {
-fn draw_world(&self, ui: &mut Painter, context: &Context) {
-backdrop::draw_zone(ui, context);
-}
+    fn draw_world(&self, ui: &mut Painter, context: &Context) {
+        backdrop::draw_zone(ui, context);
+    }
 
-fn play_music(&self, context: &mut Context) {
-let replica = context.session.replica();
-if hud::is_last_minute(replica) { context.sound.set_music(&["collapse"]); }
-else if let Some((_, _, music)) = context.world.boss(replica) { context.sound.set_music(&[music]); }
-else { context.play_zone_music(); }
-}
-}
-}
+    fn play_music(&self, context: &mut Context) {
+        let replica = context.session.replica();
+        if hud::is_last_minute(replica) {
+            context.sound.set_music(&["collapse"]);
+        } else if let Some((_, _, music)) = context.world.boss(replica) {
+            context.sound.set_music(&[music]);
+        } else {
+            context.play_zone_music();
+        }
+    }
 }

@@ -5,9 +5,9 @@ use protocol::{ItemCard, Price, RunOutcome, RunReport};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Colour, Rect};
 use crate::input::button::Button;
-use crate::screens::history::draw_last_fairness;
 use crate::net::session::Phase;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen, backdrop};
+use crate::screens::history::draw_last_fairness;
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop};
 use crate::ui::colour::{self, AETHER, ASH, CORAL, CREAM, LIME, SILVER, SKY};
 use crate::ui::item::{self, SLOT_PITCH};
 use crate::ui::{Grid, MinSec, Painter, TextStyle, button_hints, currency};
@@ -19,7 +19,8 @@ pub(crate) struct RunResultScreen(Grid);
 
 impl RunResultScreen {
     pub fn new(context: &mut Context) -> Self {
-let has_died = matches!(context.session.phase, Phase::Result(RunReport { outcome: RunOutcome::Died { .. }, .. }));
+        let has_died =
+            matches!(context.session.phase, Phase::Result(RunReport { outcome: RunOutcome::Died { .. }, .. }));
         context.sound.play(if has_died { Sound::Defeat } else { Sound::Notice });
         Self(Grid::new(COLUMNS))
     }
@@ -36,9 +37,8 @@ let has_died = matches!(context.session.phase, Phase::Result(RunReport { outcome
                 cell == self.0.cursor,
             );
         }
-        let (line, style) = (top + items.len().div_ceil(COLUMNS).min(VISIBLE_ROWS) as i32 * SLOT_PITCH + 6, |colour| {
-            TextStyle::new(colour).centred()
-        });
+        let line = top + items.len().div_ceil(COLUMNS).min(VISIBLE_ROWS) as i32 * SLOT_PITCH + 6;
+        let style = |colour| TextStyle::new(colour).centred();
         match items.get(self.0.cursor) {
             Some(item) => ui.text(area.centre_x(), line, style(colour::of_rarity(item.rarity)), &item.name),
             None => ui.text(area.centre_x(), area.y + 40, style(ASH), "No items"),
@@ -60,7 +60,9 @@ impl<'a> RunBalance<'a> {
         match report.outcome {
             RunOutcome::Extracted => gained("Brought home"),
             RunOutcome::Refunded => gained("Returned to you"),
-            RunOutcome::Died { .. } | RunOutcome::Withdrew => Self { heading: "Lost", colour: CORAL, prices: &report.lost, items: &report.items_lost },
+            RunOutcome::Died { .. } | RunOutcome::Withdrew => {
+                Self { heading: "Lost", colour: CORAL, prices: &report.lost, items: &report.items_lost }
+            }
         }
     }
 }
@@ -71,7 +73,7 @@ impl Screen for RunResultScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
+        ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -95,7 +97,8 @@ ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
         let picture = ui.picture(inside.x + 6, inside.y + 8, art);
         let beside = Rect::new(picture.right() + 16, picture.y + 2, inside.right() - picture.right() - 16, 116);
         ui.text(beside.x, beside.y, TextStyle::new(colour).large(), heading);
-        let (text_area, style) = (beside.below(48), TextStyle::new(SILVER));
+        let text_area = beside.below(48);
+        let style = TextStyle::new(SILVER);
         match &report.outcome {
             RunOutcome::Extracted if report.rescued > 0 => ui.paragraph(
                 text_area,
@@ -121,7 +124,8 @@ ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
             }
         };
         if report.outcome != RunOutcome::Refunded {
-            let (y, third) = (inside.y + 138, inside.width / 3);
+            let y = inside.y + 138;
+            let third = inside.width / 3;
             ui.icon_text(
                 inside.centre_x() - third,
                 y,
@@ -145,7 +149,7 @@ ScreenFlags::GUARDS_CONFIRM | ScreenFlags::AUTOPLAY_CONFIRMS
             );
         }
         let RunBalance { heading, colour, prices, items } = RunBalance::of(report);
-let items_box = inside.below(174);
+        let items_box = inside.below(174);
         ui.border(items_box, "ui.inset");
         let end = ui.text(items_box.x + 16, items_box.y + 16, TextStyle::new(colour), heading).right();
         currency::draw_row(
@@ -159,19 +163,19 @@ let items_box = inside.below(174);
             item::draw_rarity_pips(ui, (items_box.right() - 14 - 36 * nth, items_box.y + 8), animal.rarity);
         }
         self.draw_items(ui, items_box.inset(16).below(36), items);
-        let (look, leave) =
-            (if items.len() > 1 { "Look" } else { "" }, context.session.outage.as_ref().map_or("", |_| "Title"));
+        let look = if items.len() > 1 { "Look" } else { "" };
+        let leave = context.session.outage.as_ref().map_or("", |_| "Title");
         button_hints::draw_bar(ui, &[(Button::A, "To the Hollow"), (Button::Left, look), (Button::B, leave)]);
         draw_last_fairness(ui, context);
     }
 }
 
 impl BaseScreen for RunResultScreen {
-fn draw_world(&self, ui: &mut Painter, context: &Context) {
-backdrop::draw_zone(ui, context);
-}
+    fn draw_world(&self, ui: &mut Painter, context: &Context) {
+        backdrop::draw_zone(ui, context);
+    }
 
-fn play_music(&self, context: &mut Context) {
-context.sound.set_music(&[""; 0]);
-}
+    fn play_music(&self, context: &mut Context) {
+        context.sound.set_music(&[""; 0]);
+    }
 }

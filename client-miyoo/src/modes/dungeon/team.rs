@@ -13,12 +13,12 @@ const ROW_HEIGHT: i32 = 34;
 
 /// Draws the teammates down the left of the screen from `top`, and returns the next free y.
 pub(super) fn draw_teammates(ui: &mut Painter, top: i32, context: &Context) -> i32 {
-let mut y = top;
-for (mate, status) in context.session.replica().team() {
-draw_teammate(ui, y, mate, status);
-y += ROW_HEIGHT;
-}
-y
+    let mut y = top;
+    for (mate, status) in context.session.replica().team() {
+        draw_teammate(ui, y, mate, status);
+        y += ROW_HEIGHT;
+    }
+    y
 }
 
 fn draw_teammate(ui: &mut Painter, y: i32, mate: &Teammate, status: &TeammateStatus) {

@@ -22,9 +22,18 @@ const HELP: HelpPage = HelpPage {
             "icon.paw",
             "Your three animals attack as one. The one with the flag leads, and its weapon decides critical hits.",
         ),
-        ("icon.defence", "A foe's orange bar fills as it winds up. Guard just before it is full, and little gets through."),
-        ("icon.heart", "Wounds carry over until a safe floor. Buy orbs between fights, and a staff to raise the fallen."),
-        ("icon.boss", "Every tenth floor has a boss with a trick. The shop says what to bring, and the banner what to do."),
+        (
+            "icon.defence",
+            "A foe's orange bar fills as it winds up. Guard just before it is full, and little gets through.",
+        ),
+        (
+            "icon.heart",
+            "Wounds carry over until a safe floor. Buy orbs between fights, and a staff to raise the fallen.",
+        ),
+        (
+            "icon.boss",
+            "Every tenth floor has a boss with a trick. The shop says what to bring, and the banner what to do.",
+        ),
         (
             "icon.token",
             "A wipe costs floors and a rest, never gear. Tokens train animals. Cages and crates hold rarer ones.",
@@ -55,7 +64,10 @@ impl ClientMode for TowerMode {
 
     fn route(&self, session: &Session) -> Option<Route> {
         if let Some(battle) = session.battle() {
-            Some(Route::new(ScreenId::Battle, |context| Box::new(BattleScreen::new(context))).at_stage(battle.card.floor))
+            Some(
+                Route::new(ScreenId::Battle, |context| Box::new(BattleScreen::new(context)))
+                    .at_stage(battle.card.floor),
+            )
         } else {
             session.landing().map(|_| Route::new(ScreenId::Landing, |_| Box::new(LandingScreen::default())))
         }
@@ -76,11 +88,21 @@ impl ClientMode for TowerMode {
 
     fn character_summary<'a>(&self, session: &'a Session) -> Option<CharacterSummary<'a>> {
         let tower = session.tower();
-        Some(CharacterSummary { badge: &tower.record.badge, currency: Currency::Token, currency_label: "Tower Tokens", balance: tower.tokens })
+        Some(CharacterSummary {
+            badge: &tower.record.badge,
+            currency: Currency::Token,
+            currency_label: "Tower Tokens",
+            balance: tower.tokens,
+        })
     }
 
     fn chat_channel(&self) -> Option<ChatChannel> {
-        Some(ChatChannel { channel: Channel::Tower, label: "Tower", keyboard_title: "To the Tower", phrases: Some(&CHANNEL_PHRASES) })
+        Some(ChatChannel {
+            channel: Channel::Tower,
+            label: "Tower",
+            keyboard_title: "To the Tower",
+            phrases: Some(&CHANNEL_PHRASES),
+        })
     }
 
     fn chat_setup(&self, session: &Session) -> Option<ChatSetup> {
@@ -94,7 +116,12 @@ impl ClientMode for TowerMode {
     }
 
     fn give_up_dialog(&self) -> Dialog {
-        Dialog::new("Give up?", "Your animals all fall. Unless a friend fights on, that is a wipe.", "Fight on", "Give up")
+        Dialog::new(
+            "Give up?",
+            "Your animals all fall. Unless a friend fights on, that is a wipe.",
+            "Fight on",
+            "Give up",
+        )
     }
 
     fn leave_dialog(&self, session: &Session) -> Option<Dialog> {

@@ -11,10 +11,18 @@ const EVENTS_PER_FRAME: usize = 96;
 /// A chat line, notice or invitation to show to the player.
 pub enum Notification {
     Chat(ChatLine),
-    Notice { text: String, kind: NoticeKind },
-    PartyInvitation { host: String },
+    Notice {
+        text: String,
+        kind: NoticeKind,
+    },
+    PartyInvitation {
+        host: String,
+    },
     /// An invitation into a mode's own kind of group. `text` follows the host's name.
-    ModeInvitation { host: String, text: &'static str },
+    ModeInvitation {
+        host: String,
+        text: &'static str,
+    },
 }
 
 pub struct Inbox {

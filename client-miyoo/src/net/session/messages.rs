@@ -75,10 +75,37 @@ impl Session {
 
     /// Passes a message to each mode until one takes it. One that no mode takes, such as a heartbeat, is dropped.
     fn offer_to_modes(&mut self, mut message: ServerMessage) {
-        let mut parts = SessionParts { phase: &mut self.phase, inbox: &mut self.inbox, seed_audit: &mut self.seed_audit };
+        let mut parts =
+            SessionParts { phase: &mut self.phase, inbox: &mut self.inbox, seed_audit: &mut self.seed_audit };
         for state in &mut self.modes.states {
             let Some(unhandled) = state.handle_message(message, &mut parts) else { return };
             message = unhandled;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use protocol::TowerCard;
+
+    use super::*;
+    use crate::modes::registry::{active_mode, new_mode_states};
+
+    #[test]
+    fn a_mode_keeps_its_message_until_the_character_is_left() {
+        let mut session = Session::idle(new_mode_states, 1);
+        let card = TowerCard { tokens: 7, invitations: vec![("Wren".into(), "CODE".into())], ..TowerCard::default() };
+        for _ in 0..2 {
+            session.offer_to_modes(ServerMessage::Tower(Box::new(card.clone())));
+            session.offer_to_modes(ServerMessage::Heartbeat);
+        }
+        assert_eq!(*session.tower(), card);
+        assert!(
+            matches!(&session.inbox.notifications[..], [Notification::ModeInvitation { host, .. }] if host == "Wren")
+        );
+        assert!(active_mode(&session).is_none());
+
+        session.leave_town();
+        assert_eq!(*session.tower(), TowerCard::default());
     }
 }

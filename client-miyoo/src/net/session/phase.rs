@@ -10,7 +10,10 @@ pub enum Phase {
     Idle,
     Connecting,
     /// The server's key is not the remembered one. Nothing has been sent to it.
-    Untrusted { remembered: PublicKey, offered: PublicKey },
+    Untrusted {
+        remembered: PublicKey,
+        offered: PublicKey,
+    },
     CharacterSelect,
     /// In the town or a dungeon, which the session's replica holds.
     World,

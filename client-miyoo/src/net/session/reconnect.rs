@@ -124,7 +124,9 @@ impl Session {
             ConnectionError::Link(LinkError::WrongProtocol) => self.fail(format!(
                 "What answers at {server_name} is not a Blackthorn server. Check the address and the port."
             )),
-            ConnectionError::Link(LinkError::Rejected(reason)) => self.reconnect(reason.to_string(), RECONNECT_DELAY_MS),
+            ConnectionError::Link(LinkError::Rejected(reason)) => {
+                self.reconnect(reason.to_string(), RECONNECT_DELAY_MS)
+            }
             _ if self.character_list.is_none() => self.fail(format!(
                 "No Blackthorn server could be reached at {server_name}: {error}. Check the address and the port."
             )),

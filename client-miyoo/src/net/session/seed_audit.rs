@@ -21,7 +21,13 @@ impl SeedAudit {
     }
 
     /// Sends the requests that are due. `server` is `None` while the server should not be asked.
-    pub(super) fn update(&mut self, elapsed_ms: u32, server: Option<PublicKey>, history: &History, client: &mut Client) {
+    pub(super) fn update(
+        &mut self,
+        elapsed_ms: u32,
+        server: Option<PublicKey>,
+        history: &History,
+        client: &mut Client,
+    ) {
         if self.0.advance(elapsed_ms)
             && let Some(server) = server
         {

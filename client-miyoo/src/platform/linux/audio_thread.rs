@@ -129,7 +129,9 @@ fn run_mixer(
         AudioOutput::Silence(Instant::now())
     };
     let mut output = AudioOutput::open(backend).unwrap_or_else(fall_back_to_silence);
-    let (mut mixer, mut pager, mut block) = (Mixer::default(), MusicPager::default(), [[0; 2]; BLOCK_FRAMES]);
+    let mut mixer = Mixer::default();
+    let mut pager = MusicPager::default();
+    let mut block = [[0; 2]; BLOCK_FRAMES];
     while recording.is_some() || !matches!(output, AudioOutput::Silence(_)) {
         match commands.try_recv() {
             Ok(command) => {

@@ -10,8 +10,23 @@ use crate::input::button::{Button, Buttons, RawInput};
 use crate::platform::onion;
 
 /// The evdev key code of each button, in the order of [`Button::ALL`].
-const KEY_CODES: [u16; Button::ALL.len()] = [103, 108, 105, 106, 57, 29, 42, 56, 18, 20, 15, 14, 97, 28, 1];
-const POWER_KEY_CODE: u16 = 116;
+const KEY_CODES: [KeyCode; Button::ALL.len()] = [
+    KeyCode::KEY_UP,
+    KeyCode::KEY_DOWN,
+    KeyCode::KEY_LEFT,
+    KeyCode::KEY_RIGHT,
+    KeyCode::KEY_SPACE,
+    KeyCode::KEY_LEFTCTRL,
+    KeyCode::KEY_LEFTSHIFT,
+    KeyCode::KEY_LEFTALT,
+    KeyCode::KEY_E,
+    KeyCode::KEY_T,
+    KeyCode::KEY_TAB,
+    KeyCode::KEY_BACKSPACE,
+    KeyCode::KEY_RIGHTCTRL,
+    KeyCode::KEY_ENTER,
+    KeyCode::KEY_ESC,
+];
 const ONION_DEVICE: &str = "/dev/input/event0";
 const RELEASE: i32 = 0;
 const PRESS: i32 = 1;
@@ -23,7 +38,7 @@ impl Keypad {
         let has_buttons = |device: &Device| {
             device
                 .supported_keys()
-                .is_some_and(|keys| KEY_CODES[..=Button::B as usize].iter().all(|&code| keys.contains(KeyCode(code))))
+                .is_some_and(|keys| KEY_CODES[..=Button::B as usize].iter().all(|&code| keys.contains(code)))
         };
         let open =
             |path: &Path| Device::open(path).with_context(|| format!("cannot read buttons from {}", path.display()));
@@ -46,7 +61,7 @@ impl Keypad {
             events => events.context("the buttons have stopped answering")?,
         };
         for event in events {
-            if let EventSummary::Key(_, KeyCode(code), value) = event.destructure() {
+            if let EventSummary::Key(_, code, value) = event.destructure() {
                 apply_key(code, value, input);
             }
         }
@@ -54,8 +69,8 @@ impl Keypad {
     }
 }
 
-fn apply_key(code: u16, value: i32, input: &mut RawInput) {
-    if code == POWER_KEY_CODE {
+fn apply_key(code: KeyCode, value: i32, input: &mut RawInput) {
+    if code == KeyCode::KEY_POWER {
         // Onion grabs the device while the screen is off, so the release events would never arrive.
         input.held = Buttons::NONE;
     } else if let (Some(index), RELEASE | PRESS) = (KEY_CODES.iter().position(|&known| known == code), value) {
@@ -75,8 +90,8 @@ mod tests {
             for code in KEY_CODES {
                 apply_key(code, PRESS, &mut input);
             }
-            assert_eq!(input.held.iter().count(), KEY_CODES.len());
-            apply_key(116, value, &mut input);
+            assert_eq!(input.held.buttons().count(), KEY_CODES.len());
+            apply_key(KeyCode(116), value, &mut input);
             apply_key(KEY_CODES[0], REPEAT, &mut input);
             assert_eq!(input.held, Buttons::NONE);
         }

@@ -10,7 +10,7 @@ use std::os::fd::AsRawFd;
 use anyhow::{Context, Result, ensure};
 use memmap2::{MmapMut, MmapOptions};
 
-use super::pixel_format::PageFormat;
+use super::pixel_format::{ColourChannel, PageFormat};
 use crate::gfx::render::FrameBuffer;
 
 pub(crate) const DEVICE: &str = "/dev/fb0";
@@ -88,12 +88,14 @@ impl LinuxFramebuffer {
     pub fn open(rotated: bool) -> Result<Self> {
         let file =
             File::options().read(true).write(true).open(DEVICE).with_context(|| format!("cannot open {DEVICE}"))?;
-        let (mut variable, mut fixed) = (VarScreenInfo::default(), FixScreenInfo::default());
+        let mut variable = VarScreenInfo::default();
+        let mut fixed = FixScreenInfo::default();
         // SAFETY: each request is given the structure that the kernel defines for it.
         unsafe { ioctl(&file, FBIOGET_VSCREENINFO, &mut variable).and(ioctl(&file, FBIOGET_FSCREENINFO, &mut fixed)) }
             .with_context(|| format!("{DEVICE} is not a framebuffer"))?;
         let [width, height] = variable.size.map(|side| side as usize);
-        let channels = [0, 1, 2].map(|which| (variable.channels[which][0], variable.channels[which][1]));
+        let channels =
+            [0, 1, 2].map(|which| ColourChannel::new(variable.channels[which][0], variable.channels[which][1]));
         let format =
             PageFormat { width, height, stride: fixed.stride as usize, bits: variable.bits, channels, rotated };
         format.validate()?;
@@ -169,6 +171,7 @@ mod tests {
     use crate::gfx::atlas::Atlas;
     use crate::gfx::draw_list::DrawList;
     use crate::gfx::render::Renderer;
+    use crate::platform::linux::pixel_format::NATIVE_CHANNELS;
 
     struct FakeDriver<'a> {
         works: bool,
@@ -185,14 +188,18 @@ mod tests {
     /// Presents two frames and drops the framebuffer, then checks which pages were drawn on and which rows were panned
     /// to.
     fn check(pages: usize, start_row: usize, works: bool, drawn: &[bool], expected_pans: &[usize]) {
-        let channels = [(16, 8), (8, 8), (0, 8)];
+        let channels = NATIVE_CHANNELS;
         let format = PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels, rotated: true };
-        let (mut memory, mut pans) = (vec![0u32; pages * 640 * 480], Vec::new());
+        let mut memory = vec![0u32; pages * 640 * 480];
+        let mut pans = Vec::new();
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut memory);
         let mut screen =
             LinuxFramebuffer::new(FakeDriver { works, pans: &mut pans }, bytes, format, start_row).unwrap();
-        let (draw_list, mut renderer) = (DrawList::default(), Renderer::new(Atlas::embedded().unwrap().into()));
-        (0..2).for_each(|_| screen.present(&renderer.render(&draw_list)));
+        let draw_list = DrawList::default();
+        let mut renderer = Renderer::new(Atlas::embedded().unwrap().into());
+        for _ in 0..2 {
+            screen.present(&renderer.render(&draw_list));
+        }
         assert_eq!(screen.memory.chunks(format.size_bytes()).map(|page| page[3] != 0).collect::<Vec<_>>(), drawn);
         drop(screen);
         assert_eq!(pans, expected_pans);
@@ -209,7 +216,7 @@ mod tests {
 
     #[test]
     fn waiting_for_vsync_keeps_the_page_and_needs_page_flipping() {
-        let channels = [(16, 8), (8, 8), (0, 8)];
+        let channels = NATIVE_CHANNELS;
         let format = PageFormat { width: 640, height: 480, stride: 2560, bits: 32, channels, rotated: true };
         let mut pans = Vec::new();
         for (pages, row) in [(1, 0), (2, 480)] {

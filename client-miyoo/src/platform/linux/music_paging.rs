@@ -8,23 +8,30 @@ use crate::audio::Clip;
 
 #[derive(Default)]
 pub(crate) struct MusicPager {
-    /// The clips that are playing, then the previous ones, which may still be fading out.
-    tracks: [[Option<Clip>; 2]; 2],
+    playing: [Option<Clip>; 2],
+    /// The previous clips, which may still be fading out.
+    fading: [Option<Clip>; 2],
 }
 
 impl MusicPager {
     /// Prefetches `wanted`, so that a slow SD card cannot cause an underrun, and frees clips that have faded out.
     pub fn switch_to(&mut self, wanted: [Option<Clip>; 2]) {
-        let [playing, faded] = self.tracks;
-        self.tracks = [wanted, playing];
-        let finished = faded.into_iter().filter(|clip| !self.tracks.as_flattened().contains(clip));
-        finished.flatten().for_each(|clip| advise(clip, Advice::LinuxDontNeed));
-        wanted.into_iter().flatten().for_each(|clip| advise(clip, Advice::WillNeed));
+        let faded = self.fading;
+        self.fading = self.playing;
+        self.playing = wanted;
+        let finished = faded.into_iter().filter(|clip| !self.playing.contains(clip) && !self.fading.contains(clip));
+        for clip in finished.flatten() {
+            advise(clip, Advice::LinuxDontNeed);
+        }
+        for clip in wanted.into_iter().flatten() {
+            advise(clip, Advice::WillNeed);
+        }
     }
 }
 
 fn advise(clip: Clip, advice: Advice) {
-    let (bytes, page) = (clip.bytes(), rustix::param::page_size());
+    let bytes = clip.bytes();
+    let page = rustix::param::page_size();
     let pages = bytes.get(bytes.as_ptr().align_offset(page)..).unwrap_or_default();
     // SAFETY: a clip is a constant, so these whole pages are mapped from the executable and have never been written. A
     // dropped page is read again when it is accessed. If the call fails, the game only uses more memory.

@@ -5,11 +5,23 @@ use anyhow::{Result, ensure};
 use crate::gfx::draw_list::{HEIGHT, WIDTH};
 use crate::gfx::render::{FrameBuffer, Scanline};
 
-/// A colour channel's position in a pixel: its lowest bit, and its length in bits.
-pub(crate) type ColourChannel = (u32, u32);
+/// A colour channel's position in a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ColourChannel {
+    /// The position of its lowest bit.
+    shift: u32,
+    bits: u32,
+}
+
+impl ColourChannel {
+    pub const fn new(shift: u32, bits: u32) -> Self {
+        Self { shift, bits }
+    }
+}
 
 /// The handheld's channel layout (XRGB8888), which is also the renderer's.
-const NATIVE_CHANNELS: [ColourChannel; 3] = [(16, 8), (8, 8), (0, 8)];
+pub(super) const NATIVE_CHANNELS: [ColourChannel; 3] =
+    [ColourChannel::new(16, 8), ColourChannel::new(8, 8), ColourChannel::new(0, 8)];
 
 /// The size, pixel format and rotation of a framebuffer page.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +46,7 @@ impl PageFormat {
             "the screen is {width}x{height}; Blackthorn needs {WIDTH}x{HEIGHT}"
         );
         let size = bits as usize / 8;
-        let fits = |&(shift, length): &ColourChannel| (1..=8).contains(&length) && shift + length <= bits;
+        let fits = |channel: &ColourChannel| (1..=8).contains(&channel.bits) && channel.shift + channel.bits <= bits;
         ensure!(
             stride >= width * size && stride % size == 0 && self.channels.iter().all(fits),
             "the screen reports a format that makes no sense: {self:?}"
@@ -64,15 +76,17 @@ impl PageFormat {
     /// Converts a pixel from the renderer's format to this one.
     fn pack(&self, pixel: u32) -> u32 {
         let channel = |which: usize| {
-            let (shift, length) = self.channels[which];
-            (pixel >> NATIVE_CHANNELS[which].0 & 0xff) >> (8 - length) << shift
+            let ColourChannel { shift, bits } = self.channels[which];
+            (pixel >> NATIVE_CHANNELS[which].shift & 0xff) >> (8 - bits) << shift
         };
         channel(0) | channel(1) | channel(2)
     }
 
     fn convert<P: Copy>(&self, frame: &FrameBuffer, page: &mut [P], convert: impl Fn(u32) -> P) {
         self.write_as(frame, page, convert(0), |to, line| {
-            to.iter_mut().zip(line).for_each(|(to, &pixel)| *to = convert(pixel));
+            for (to, &pixel) in to.iter_mut().zip(line) {
+                *to = convert(pixel);
+            }
         });
     }
 
@@ -85,7 +99,9 @@ impl PageFormat {
     ) {
         let (left, top) = ((self.width - WIDTH as usize) / 2, (self.height - HEIGHT as usize) / 2);
         let mut rows = page.chunks_exact_mut(self.stride / size_of::<P>()).map(|row| &mut row[..self.width]);
-        rows.by_ref().take(top).for_each(|row| row.fill(black));
+        for row in rows.by_ref().take(top) {
+            row.fill(black);
+        }
         frame.for_each_line(self.rotated, |line| {
             let Some((margin, rest)) = rows.next().map(|row| row.split_at_mut(left)) else { return };
             let Some((middle, rest)) = rest.split_first_chunk_mut() else { return };
@@ -93,7 +109,9 @@ impl PageFormat {
             copy(middle, line);
             rest.fill(black);
         });
-        rows.for_each(|row| row.fill(black));
+        for row in rows {
+            row.fill(black);
+        }
     }
 }
 
@@ -137,9 +155,21 @@ mod tests {
             (692, 514),
             &[0x10, 0x80, 0xff, 0xff],
         );
-        check(PageFormat { channels: [(0, 8), (8, 8), (16, 8)], ..DEFAULT_FORMAT }, (2, 4), &[0xff, 0x80, 0x10, 0xff]);
         check(
-            PageFormat { bits: 16, stride: 1344, channels: [(11, 5), (5, 6), (0, 5)], ..DEFAULT_FORMAT },
+            PageFormat {
+                channels: [ColourChannel::new(0, 8), ColourChannel::new(8, 8), ColourChannel::new(16, 8)],
+                ..DEFAULT_FORMAT
+            },
+            (2, 4),
+            &[0xff, 0x80, 0x10, 0xff],
+        );
+        check(
+            PageFormat {
+                bits: 16,
+                stride: 1344,
+                channels: [ColourChannel::new(11, 5), ColourChannel::new(5, 6), ColourChannel::new(0, 5)],
+                ..DEFAULT_FORMAT
+            },
             (2, 4),
             &[0x02, 0xfc],
         );

@@ -15,9 +15,15 @@ const REQUEST_FIFO: &str = "audio_fifo_ioctl_req";
 const REPLY_FIFO: &str = "audio_fifo_ioctl_res";
 const SAMPLE_FIFO: &str = "audio_fifo_server";
 
+const SNDCTL_DSP_SPEED: u32 = 0xC004_5002;
+const SNDCTL_DSP_SETFMT: u32 = 0xC004_5005;
+const SNDCTL_DSP_CHANNELS: u32 = 0xC004_5006;
+const AFMT_S16_LE: u32 = 0x10;
+
 /// The OSS requests that set the format (signed 16-bit), channel count and sample rate. All three are sent, because the
 /// previous program's settings persist.
-const SETTINGS: [(u32, u32); 3] = [(0xC004_5005, 0x10), (0xC004_5006, 2), (0xC004_5002, SAMPLE_RATE_HZ)];
+const SETTINGS: [(u32, u32); 3] =
+    [(SNDCTL_DSP_SETFMT, AFMT_S16_LE), (SNDCTL_DSP_CHANNELS, 2), (SNDCTL_DSP_SPEED, SAMPLE_RATE_HZ)];
 const REPLY_TIMEOUT_MS: i32 = 500;
 const WRITE_TIMEOUT_MS: i32 = 200;
 /// The sample pipe's size. It is the minimum, because everything buffered in it adds latency.
@@ -122,7 +128,9 @@ mod tests {
             ["055004c010000000", "065004c002000000", "025004c080bb0000"].map(|head| format!("{head}{padding}"))
         );
 
-        (1..=5).for_each(|block| output.play(&[[block, -block]; 256]).unwrap());
+        for block in 1..=5 {
+            output.play(&[[block, -block]; 256]).unwrap();
+        }
         let mut received = [0; 8192];
         assert_eq!(samples.read(&mut received).unwrap(), PIPE_BYTES, "the fifth block had no room, and was dropped");
         assert_eq!((&received[..4], &received[4092..4096]), (&[1, 0, 0xff, 0xff][..], &[4, 0, 0xfc, 0xff][..]));

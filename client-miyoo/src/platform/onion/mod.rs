@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 use crate::battery::Battery;
 
+/// The number of the GPIO pin that drives the rumble motor.
+const MOTOR_PIN: &str = "48";
 pub const SAVES_FOLDER: &str = "/mnt/SDCARD/Saves/CurrentProfile/saves/Blackthorn";
 
 pub(super) const BATTERY_FILE: &str = "/tmp/percBat";
@@ -36,10 +38,10 @@ pub(super) struct RumbleMotor(File);
 impl RumbleMotor {
     pub fn open(gpio: &Path) -> Option<Self> {
         // Ignore the error: the export fails if Onion has already exported the pin.
-        let _ = fs::write(gpio.join("export"), "48");
+        let _ = fs::write(gpio.join("export"), MOTOR_PIN);
         // Use "high", because "out" would start the pin low and run the motor.
-        let pin = fs::write(gpio.join("gpio48/direction"), "high")
-            .and_then(|()| File::options().write(true).open(gpio.join("gpio48/value")));
+        let pin = fs::write(gpio.join(format!("gpio{MOTOR_PIN}/direction")), "high")
+            .and_then(|()| File::options().write(true).open(gpio.join(format!("gpio{MOTOR_PIN}/value"))));
         pin.inspect_err(|error| tracing::warn!("the motor cannot be reached: {error}")).ok().map(Self)
     }
 

@@ -29,8 +29,8 @@ impl Gamepads {
     pub fn handle(&mut self, event: &Event, input: &mut RawInput) -> bool {
         let before = self.held();
         match *event {
-            Event::ControllerButtonDown { button, .. } => self.pressed = self.pressed | button_binding(button),
-            Event::ControllerButtonUp { button, .. } => self.pressed = self.pressed & !button_binding(button),
+            Event::ControllerButtonDown { button, .. } => self.pressed |= button_binding(button),
+            Event::ControllerButtonUp { button, .. } => self.pressed &= !button_binding(button),
             Event::ControllerAxisMotion { axis, value, .. } => self.update_axis(axis, value),
             Event::ControllerDeviceAdded { which, .. } => {
                 self.open.retain(GameController::attached);
@@ -39,7 +39,7 @@ impl Gamepads {
             _ => {}
         }
         let new = self.held() & !before;
-        for button in new.iter() {
+        for button in new.buttons() {
             input.set(button, true);
         }
         new != Buttons::NONE
@@ -50,7 +50,8 @@ impl Gamepads {
     }
 
     pub fn release_all(&mut self) {
-        (self.pressed, self.axis_buttons) = Default::default();
+        self.pressed = Buttons::NONE;
+        self.axis_buttons = Buttons::NONE;
     }
 
     pub fn set_rumble(&mut self, is_on: bool) {
@@ -62,7 +63,8 @@ impl Gamepads {
     }
 
     fn update_axis(&mut self, axis: Axis, value: i16) {
-        let (less, more) = (value < -AXIS_THRESHOLD, value > AXIS_THRESHOLD);
+        let less = value < -AXIS_THRESHOLD;
+        let more = value > AXIS_THRESHOLD;
         self.axis_buttons = match axis {
             Axis::LeftX => self.axis_buttons.with(Button::Left, less).with(Button::Right, more),
             Axis::LeftY => self.axis_buttons.with(Button::Up, less).with(Button::Down, more),

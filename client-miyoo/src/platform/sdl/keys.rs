@@ -76,12 +76,12 @@ impl Keys {
         // Right Alt is excluded because it is AltGr, which types characters.
         let is_desktop_shortcut = modifiers.intersects(Mod::LALTMOD | Mod::LGUIMOD | Mod::RGUIMOD);
         let shortcut = self.shortcut(scancode, key, modifiers);
-        let is_holding = self.held.iter().any(|held| held.0 == scancode);
+        let is_holding = self.held.iter().any(|&(held, _)| held == scancode);
         self.suppressed_key = (is_holding || is_desktop_shortcut || shortcut.is_some()).then_some(scancode);
         if is_desktop_shortcut || shortcut.is_some() {
             return shortcut.filter(|_| !is_repeat);
         }
-        let is_text = !NAMED_KEYS.iter().any(|named| named.0 == scancode)
+        let is_text = !NAMED_KEYS.iter().any(|&(named, ..)| named == scancode)
             && (self.is_typing || self.typed_at_ms.is_some_and(|at| now_ms.wrapping_sub(at) < TYPING_GAP_MS));
         self.typed_at_ms = is_text.then_some(now_ms);
         if self.is_typing && key == Some(Keycode::BACKSPACE) {
@@ -95,7 +95,7 @@ impl Keys {
     }
 
     pub fn release(&mut self, scancode: Scancode) {
-        self.held.retain(|held| held.0 != scancode);
+        self.held.retain(|&(held, _)| held != scancode);
         self.suppressed_key.take_if(|suppressed_key| *suppressed_key == scancode);
     }
 
@@ -118,9 +118,10 @@ impl Keys {
     /// Returns each button's key name in the current keyboard layout.
     pub fn names(&self) -> KeyNames {
         Button::ALL.map(|button| {
-            let named = NAMED_KEYS.iter().find(|key| key.1 == button).map(|key| KeyName::Word(key.2));
-            let letter = LETTER_KEYS.iter().find(|key| key.1 == button && !self.is_typing);
-            named.or_else(|| letter.map(|key| letter_key_name(key.0))).unwrap_or(KeyName::Word(""))
+            let named =
+                NAMED_KEYS.iter().find(|&&(_, bound, _)| bound == button).map(|&(.., name)| KeyName::Word(name));
+            let letter = LETTER_KEYS.iter().find(|&&(_, bound)| bound == button && !self.is_typing);
+            named.or_else(|| letter.map(|&(scancode, _)| letter_key_name(scancode))).unwrap_or(KeyName::Word(""))
         })
     }
 
@@ -172,7 +173,8 @@ mod tests {
 
     #[test]
     fn the_rest_of_a_line_presses_nothing_when_the_game_closes_its_field() {
-        let (mut keys, mut input) = (Keys::default(), RawInput::default());
+        let mut keys = Keys::default();
+        let mut input = RawInput::default();
         for (scancode, now_ms, is_typing) in [
             (Scancode::H, 0, true),
             (Scancode::C, 300, false),

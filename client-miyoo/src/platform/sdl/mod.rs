@@ -119,7 +119,9 @@ impl Platform for Window {
             let mut lines = bytes.chunks_mut(stride);
             frame.for_each_line(false, |row| {
                 let row: &[u8] = bytemuck::cast_slice(row);
-                lines.next().into_iter().for_each(|line| line[..row.len()].copy_from_slice(row));
+                if let Some(line) = lines.next() {
+                    line[..row.len()].copy_from_slice(row);
+                }
             });
         };
         self.texture.with_lock(None, fill).map_err(Error::msg)?;

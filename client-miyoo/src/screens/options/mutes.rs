@@ -16,7 +16,8 @@ pub(crate) struct MuteList {
 
 impl MuteList {
     pub fn new(context: &Context) -> Self {
-        let (session, mut names) = (&context.session, Vec::new());
+        let session = &context.session;
+        let mut names = Vec::new();
         let me = session.profile.as_ref().map(|profile| &profile.character.name);
         for name in session.inbox.chat.iter().rev().map(|line| &line.speaker).chain(&context.saves.settings.muted) {
             if Some(name) != me && !names.contains(name) {

@@ -5,15 +5,15 @@ use protocol::{ClientMessage, Command};
 use super::settings::SettingsScreen;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
+use crate::modes::registry::active_mode;
 use crate::net::session::Session;
 use crate::net::transport::ServerTarget;
 use crate::screens::help::Help;
 use crate::screens::start::account::Account;
 use crate::screens::start::characters::draw_server_info;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags};
+use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::GOLD;
 use crate::ui::{Dialog, LINE_HEIGHT, List, PADDING, Painter, ROW_HEIGHT, TextStyle, button_hints};
-use crate::modes::registry::active_mode;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Choice {
@@ -70,7 +70,8 @@ fn give_up_dialog(session: &Session) -> Dialog {
 
 fn leave_dialog(session: &Session) -> Option<Dialog> {
     if session.target == ServerTarget::Host {
-        let text = "Your friends will be disconnected. Any run is called off, and everyone gets back what they took in.";
+        let text =
+            "Your friends will be disconnected. Any run is called off, and everyone gets back what they took in.";
         Some(Dialog::new("Stop hosting?", text, "Keep hosting", "Stop"))
     } else if let Some(mode) = active_mode(session) {
         mode.leave_dialog(session)
@@ -116,7 +117,7 @@ impl Screen for PauseMenu {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::PAUSES_GAME
+        ScreenFlags::PAUSES_GAME
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -152,6 +153,6 @@ ScreenFlags::PAUSES_GAME
     }
 
     fn draw_overlay(&self, ui: &mut Painter, context: &Context) {
-context.draw_battery(ui);
+        context.draw_battery(ui);
     }
 }

@@ -49,10 +49,8 @@ impl Screen for Remap {
         let inside = ui.panel(Rect::centred(30, 440, ROWS as i32 * ROW_HEIGHT + 2 * PADDING + 34));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Buttons in a fight");
         for (index, action) in ACTIONS.iter().enumerate() {
-            let (rest, button) = (
-                self.list.draw_text_row(ui, inside.below(34), index, action.label),
-                context.saves.settings.buttons.bound_button(action.default_button),
-            );
+            let rest = self.list.draw_text_row(ui, inside.below(34), index, action.label);
+            let button = context.saves.settings.buttons.bound_button(action.default_button);
             if self.is_capturing && index == self.list.cursor {
                 ui.text(rest.right(), rest.y, TextStyle::new(AETHER).right(), "Press a button");
             } else {

@@ -46,7 +46,8 @@ impl Screen for SettingsScreen {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         self.0.update(&context.input, ROWS.len(), &mut context.sound);
-        let (settings, delta) = (&mut context.saves.settings, context.input.nav().0);
+        let settings = &mut context.saves.settings;
+        let delta = context.input.nav().0;
         if delta != 0 || context.input.confirms() {
             let adjust = |volume: &mut u8| *volume = volume.saturating_add_signed(delta as i8).min(MAX_VOLUME);
             match ROWS[self.0.cursor].0 {

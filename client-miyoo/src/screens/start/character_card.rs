@@ -20,4 +20,3 @@ pub(super) fn draw_card(ui: &mut Painter, row: Rect, character: &CharacterCard, 
         format_args!("Level {} {}", character.level, character.class),
     );
 }
-

@@ -3,6 +3,7 @@
 use protocol::{CharacterCard, CharacterList, Request};
 
 use super::account::Account;
+use super::character_card::{CARD_HEIGHT, draw_card};
 use super::create::CreateCharacter;
 use super::edit_character::EditCharacter;
 use crate::audio::Sound;
@@ -10,10 +11,9 @@ use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::net::session::Session;
 use crate::net::transport::ServerTarget;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER};
 use crate::ui::{LINE_HEIGHT, List, Painter, TextStyle, button_hints};
-use super::character_card::{CARD_HEIGHT, draw_card};
 
 const VISIBLE_ROWS: usize = 4;
 
@@ -41,7 +41,7 @@ impl Screen for CharacterSelect {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::AUTOPLAY_CONFIRMS
+        ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -130,7 +130,8 @@ impl BaseScreen for CharacterSelect {}
 
 /// Draws the server's address and key fingerprint on two lines, or a label for the offline world.
 pub(crate) fn draw_server_info(ui: &mut Painter, y: i32, session: &Session) {
-    let (line, style) = (Rect::centred(y, WIDTH - 20, LINE_HEIGHT), TextStyle::new(SILVER).centred());
+    let line = Rect::centred(y, WIDTH - 20, LINE_HEIGHT);
+    let style = TextStyle::new(SILVER).centred();
     match (&session.target, session.server_key) {
         (ServerTarget::Server(_) | ServerTarget::Host, Some(key)) => {
             match (&session.target, &session.local_server.hosted_at) {

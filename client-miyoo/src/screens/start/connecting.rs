@@ -6,7 +6,7 @@ use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Phase;
 use crate::net::transport::ServerTarget;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{AETHER, CORAL, GOLD, SLATE};
 use crate::ui::{Dialog, LINE_HEIGHT, PADDING, Painter, TextStyle, button_hints};
 
@@ -18,7 +18,7 @@ impl Screen for Connecting {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::AUTOPLAY_WAITS
+        ScreenFlags::AUTOPLAY_WAITS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -30,7 +30,8 @@ ScreenFlags::AUTOPLAY_WAITS
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let inside = ui.panel(Rect::centred(170, 480, 132));
-        let (text, style) = (Rect { height: 3 * LINE_HEIGHT, ..inside.below(10) }, TextStyle::PLAIN.centred());
+        let text = Rect { height: 3 * LINE_HEIGHT, ..inside.below(10) };
+        let style = TextStyle::PLAIN.centred();
         match &context.session.target {
             ServerTarget::Offline => ui.paragraph(text, style, "Opening the offline world"),
             ServerTarget::Host => ui.paragraph(text, style, "Opening your world to friends"),
@@ -90,7 +91,7 @@ impl Screen for KeyChanged {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::AUTOPLAY_WAITS
+        ScreenFlags::AUTOPLAY_WAITS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -120,13 +121,13 @@ impl Screen for ConnectionError {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::AUTOPLAY_WAITS
+        ScreenFlags::AUTOPLAY_WAITS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.confirms() {
             let target = context.session.target.clone();
-context.session.connect(target);
+            context.session.connect(target);
         } else if context.cancels() {
             context.session.quit();
         }

@@ -6,11 +6,11 @@ use rand::RngExt;
 use super::account::Account;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
+use crate::gfx::rng::Rng;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{ASH, CREAM, GOLD, SILVER};
 use crate::ui::{Keyboard, KeyboardResult, List, Painter, TextStyle, button_hints, wrap_index};
-use crate::gfx::rng::Rng;
 
 /// Selects the character called `name` without prompting, and creates it first if necessary. Call it each frame until
 /// it returns true, which it does on success or failure.
@@ -73,13 +73,15 @@ impl CreateCharacter {
             return;
         };
         self.list.update(&context.input, ROWS.len(), &mut context.sound);
-        let (row, confirms) = (ROWS[self.list.cursor], context.input.confirms());
+        let row = ROWS[self.list.cursor];
+        let confirms = context.input.confirms();
         let delta = context.input.nav().0 + i32::from(confirms && matches!(row, Row::Class | Row::Look));
         self.class = wrap_index(self.class, if row == Row::Class { delta } else { 0 }, roster.classes.len());
         let class = &roster.classes[self.class];
         self.look = wrap_index(self.look, if row == Row::Class { 0 } else { delta }, class.looks.len());
         if context.input.pressed(Button::Y) {
-            (self.name, self.is_suggested) = (suggest_name(&mut context.rng), true);
+            self.name = suggest_name(&mut context.rng);
+            self.is_suggested = true;
         }
         if delta != 0 || context.input.pressed(Button::Y) {
             context.sound.play(Sound::MenuMove);
@@ -111,7 +113,7 @@ impl Screen for CreateCharacter {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::AUTOPLAY_CONFIRMS
+        ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -120,7 +122,9 @@ ScreenFlags::AUTOPLAY_CONFIRMS
                 if let KeyboardResult::Done(name) = typed
                     && !name.is_empty()
                 {
-                    (self.name, self.is_suggested, self.list.cursor) = (name, false, ROWS.len() - 1);
+                    self.name = name;
+                    self.is_suggested = false;
+                    self.list.cursor = ROWS.len() - 1;
                 }
                 self.keyboard = None;
             }

@@ -6,7 +6,7 @@ use super::character_card::{CARD_HEIGHT, draw_card};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation};
+use crate::screens::{Confirmation, Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{GOLD, SILVER};
 use crate::ui::{Dialog, Keyboard, KeyboardResult, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
 
@@ -48,14 +48,17 @@ impl EditCharacter {
 
     fn open_selected(&mut self) {
         let CharacterCard { id, name, level, class, .. } = &self.character;
-        match CHOICES[self.list.cursor] { Choice::Rename => {
-            let help_text = format!("For {name}. Up to {MAX_NAME_CHARS} letters.");
-            self.keyboard = Some(Keyboard::for_name("A new name", &help_text, MAX_NAME_CHARS));
-        } Choice::Delete => {
-            let text =
-                format!("{name}, a level {level} {class}, leaves the Hollow. You have a week to change your mind.");
-            let dialog = Dialog::new("Delete this character?", text, "Keep it", "Delete it");
-self.confirmation = Some(Confirmation { request: Request::Delete(*id), dialog }); }
+        match CHOICES[self.list.cursor] {
+            Choice::Rename => {
+                let help_text = format!("For {name}. Up to {MAX_NAME_CHARS} letters.");
+                self.keyboard = Some(Keyboard::for_name("A new name", &help_text, MAX_NAME_CHARS));
+            }
+            Choice::Delete => {
+                let text =
+                    format!("{name}, a level {level} {class}, leaves the Hollow. You have a week to change your mind.");
+                let dialog = Dialog::new("Delete this character?", text, "Keep it", "Delete it");
+                self.confirmation = Some(Confirmation { request: Request::Delete(*id), dialog });
+            }
         }
     }
 }
@@ -101,7 +104,7 @@ impl Screen for EditCharacter {
             return keyboard.draw(ui);
         }
         if let Some(confirmation) = &self.confirmation {
-return confirmation.dialog.draw(ui);
+            return confirmation.dialog.draw(ui);
         }
         let inside = ui.panel(Rect::centred(78, 460, 284));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "Edit a character");

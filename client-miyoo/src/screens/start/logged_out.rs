@@ -3,9 +3,9 @@
 //! "Log in" is the default answer, so that nobody starts a new account by mistake.
 
 use super::account::Account;
-use crate::screens::{Context, Screen, ScreenId, Transition, BaseScreen};
-use crate::ui::{Dialog, Painter};
 use crate::net::session::Session;
+use crate::screens::{BaseScreen, Context, Screen, ScreenId, Transition};
+use crate::ui::{Dialog, Painter};
 
 pub(crate) struct LoggedOut {
     character: String,
@@ -14,7 +14,8 @@ pub(crate) struct LoggedOut {
 
 impl LoggedOut {
     pub fn new(session: &Session) -> Self {
-let character = session.character_list.as_ref().and_then(|list| list.logged_out_of.as_deref()).unwrap_or_default();
+        let character =
+            session.character_list.as_ref().and_then(|list| list.logged_out_of.as_deref()).unwrap_or_default();
         let text = format!(
             "The password of {character}'s account has changed, on another device or by the server's owner. \
              Nothing is lost: log in with the new one."

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{ASH, CORAL};
 use crate::ui::{LINE_HEIGHT, Painter, TextStyle, button_hints};
 
@@ -27,7 +27,7 @@ impl Screen for DataLossNotice {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::AUTOPLAY_CONFIRMS
+        ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -61,8 +61,8 @@ ScreenFlags::AUTOPLAY_CONFIRMS
                 format_args!("{}/{pages}", self.page + 1),
             );
         }
-        let (next, back) =
-            (if self.page + 1 < pages { "More" } else { "Go on" }, if self.page > 0 { "Back" } else { "" });
+        let next = if self.page + 1 < pages { "More" } else { "Go on" };
+        let back = if self.page > 0 { "Back" } else { "" };
         button_hints::draw_bar(
             ui,
             &[(Button::A, if self.open_ms >= INPUT_DELAY_MS { next } else { "" }), (Button::B, back)],

@@ -41,7 +41,8 @@ impl Screen for ServerBrowser {
             let address = Address::from(*address);
             if !self.servers.iter().any(|listed| listed.address == address && listed.beacon.is_some()) {
                 // If the player has moved the cursor, keep it on the same server.
-                let chosen = self.servers.get(self.list.cursor).filter(|_| self.list.cursor > 0).map(|it| it.address.clone());
+                let chosen =
+                    self.servers.get(self.list.cursor).filter(|_| self.list.cursor > 0).map(|it| it.address.clone());
                 self.servers.retain(|listed| listed.address != address);
                 let index = self.servers.partition_point(|listed| listed.beacon.is_some());
                 self.servers.insert(index, ListedServer { address, beacon: Some(beacon.clone()) });
@@ -53,7 +54,9 @@ impl Screen for ServerBrowser {
         if context.input.pressed(Button::X) && !context.discovery.is_searching() {
             context.sound.play(Sound::MenuTab);
             *self = Self::new(context);
-        } else if let Some(server) = self.servers.get(self.list.cursor) && context.confirms() {
+        } else if let Some(server) = self.servers.get(self.list.cursor)
+            && context.confirms()
+        {
             context.session.connect(ServerTarget::Server(server.address.clone()));
         }
         Transition::close_if(context.cancels())
@@ -77,7 +80,8 @@ impl Screen for ServerBrowser {
             }
         }
         self.list.draw_scroll_bar(ui, rows, self.servers.len(), VISIBLE_ROWS, ROW_HEIGHT);
-        let (footer, style) = (rows.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 16), TextStyle::new(SILVER).centred());
+        let footer = rows.below(VISIBLE_ROWS as i32 * ROW_HEIGHT + 16);
+        let style = TextStyle::new(SILVER).centred();
         match (&context.discovery, self.servers.get(self.list.cursor)) {
             (discovery, _) if discovery.is_searching() => draw_loading_dots(ui, footer.centre_x(), footer.y + 24),
             (discovery, _) if let Some(error) = discovery.error => {

@@ -6,7 +6,7 @@ use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::net::transport::{Address, ServerTarget};
 use crate::screens::options::settings::SettingsScreen;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::STONE;
 use crate::ui::{Keyboard, KeyboardResult, List, PADDING, Painter, ROW_HEIGHT, TextStyle, button_hints};
 
@@ -46,7 +46,7 @@ impl Screen for Title {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::UNDIMMED | ScreenFlags::AUTOPLAY_CONFIRMS
+        ScreenFlags::UNDIMMED | ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -78,11 +78,11 @@ ScreenFlags::UNDIMMED | ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn draw_overlay(&self, ui: &mut Painter, context: &Context) {
-context.draw_battery(ui);
+        context.draw_battery(ui);
+    }
 }
 
 impl BaseScreen for Title {}
-}
 
 struct EnterAddress(Keyboard);
 

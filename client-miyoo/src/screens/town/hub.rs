@@ -3,20 +3,20 @@
 use protocol::{BountyCard, Interaction};
 
 use super::party::PartyScreen;
-use super::vendors::Keeper;
 use super::stash::Stash;
 use super::talk::Talk;
 use super::tips::{self, TipBanner};
+use super::vendors::Keeper;
 use super::{perks, vendors};
 use crate::audio::Sound;
 use crate::battery;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
+use crate::modes::registry::MODES;
 use crate::screens::options::pause::PauseMenu;
-use crate::screens::{Context, Screen, ScreenId, Transition, prompt, ScreenFlags, BaseScreen, backdrop};
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop, prompt};
 use crate::ui::colour::{CREAM, GOLD, LIME, SILVER};
 use crate::ui::{Painter, TextStyle, button_hints, currency};
-use crate::modes::registry::MODES;
 
 /// How long the town's name shows on arrival.
 const WELCOME_MS: u32 = 3000;
@@ -44,7 +44,7 @@ impl Screen for Hub {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::UNDIMMED | ScreenFlags::SHOWS_INVITATIONS | ScreenFlags::ACCEPTS_PARTY_CALLS
+        ScreenFlags::UNDIMMED | ScreenFlags::SHOWS_INVITATIONS | ScreenFlags::ACCEPTS_PARTY_CALLS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -96,7 +96,8 @@ ScreenFlags::UNDIMMED | ScreenFlags::SHOWS_INVITATIONS | ScreenFlags::ACCEPTS_PA
             ui.border(plate, "ui.inset");
             ui.text(plate.x + 12, plate.y + 10, TextStyle::new(CREAM), name);
         }
-        let (session, corner) = (&context.session, prompt::PromptPosition::Corner(PROMPTS_Y));
+        let session = &context.session;
+        let corner = prompt::PromptPosition::Corner(PROMPTS_Y);
         for (index, member) in (0..).zip(&session.social.party) {
             let icon = if member.in_run {
                 "icon.swords"
@@ -119,7 +120,9 @@ ScreenFlags::UNDIMMED | ScreenFlags::SHOWS_INVITATIONS | ScreenFlags::ACCEPTS_PA
             prompt::draw(ui, corner, (Button::L2, "An invitation from"), (&host.name, GOLD));
         } else if !is_prompted && let Some(invitation) = MODES.iter().find_map(|mode| mode.town_invitation(context)) {
             prompt::draw(ui, corner, (Button::Up, invitation.directions), (invitation.host, GOLD));
-        } else if let Some(address) = session.local_server.hosted_at.as_ref().filter(|_| self.age_ms < HOSTING_NOTICE_MS) {
+        } else if let Some(address) =
+            session.local_server.hosted_at.as_ref().filter(|_| self.age_ms < HOSTING_NOTICE_MS)
+        {
             let plate = Rect::new(8, PROMPTS_Y, WIDTH - 16, 38);
             ui.border(plate, "ui.focus");
             let words = format_args!("Friends can Find servers, or enter {address}");
@@ -146,17 +149,17 @@ ScreenFlags::UNDIMMED | ScreenFlags::SHOWS_INVITATIONS | ScreenFlags::ACCEPTS_PA
     }
 
     fn draw_overlay(&self, ui: &mut Painter, context: &Context) {
-context.draw_lag_graph(ui);
-context.draw_battery(ui);
+        context.draw_lag_graph(ui);
+        context.draw_battery(ui);
+    }
 }
 
 impl BaseScreen for Hub {
-fn draw_world(&self, ui: &mut Painter, context: &Context) {
-backdrop::draw_zone(ui, context);
-}
+    fn draw_world(&self, ui: &mut Painter, context: &Context) {
+        backdrop::draw_zone(ui, context);
+    }
 
-fn play_music(&self, context: &mut Context) {
-context.play_zone_music();
-}
-}
+    fn play_music(&self, context: &mut Context) {
+        context.play_zone_music();
+    }
 }

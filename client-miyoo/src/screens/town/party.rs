@@ -5,10 +5,10 @@ use protocol::{CharacterCard, ClientMessage, MAX_NAME_CHARS, PartyOrder};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags};
+use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
+use crate::timer::RepeatTimer;
 use crate::ui::colour::{ASH, CREAM, GOLD, LIME, SILVER, SKY};
 use crate::ui::{Keyboard, KeyboardResult, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
-use crate::timer::RepeatTimer;
 
 const VISIBLE_ROWS: usize = 8;
 const POLL_INTERVAL_MS: u32 = 1500;
@@ -30,7 +30,8 @@ impl Row {
 
     /// Returns the label and party order for A and for Y on this row.
     fn orders(&self, context: &Context) -> [Option<(&'static str, PartyOrder)>; 2] {
-        let (social, me) = (&context.session.social, context.session.character());
+        let social = &context.session.social;
+        let me = context.session.character();
         let is_leader = social.party.first().map(|leader| leader.id) == me;
         let name = || self.character().map(|who| who.name.clone()).unwrap_or_default();
         match self {
@@ -70,7 +71,8 @@ pub(crate) struct PartyScreen {
 impl PartyScreen {
     /// Rebuilds the rows, keeping the cursor on the same entry as players come and go.
     fn refresh(&mut self, context: &Context) {
-        let (session, social) = (&context.session, &context.session.social);
+        let session = &context.session;
+        let social = &context.session.social;
         let mut rows: Vec<Row> = context.invitations().cloned().map(Row::Invitation).collect();
         rows.extend(social.party.iter().cloned().map(Row::Member));
         rows.extend([Row::Sparring, Row::Leave].into_iter().filter(|_| !social.party.is_empty()));
@@ -90,7 +92,7 @@ impl Screen for PartyScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::SHOWS_INVITATIONS
+        ScreenFlags::SHOWS_INVITATIONS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -104,7 +106,7 @@ ScreenFlags::SHOWS_INVITATIONS
         }
         if self.poll_timer.advance(context.elapsed_ms) {
             context.session.send(&ClientMessage::GetPlayerList);
-}
+        }
         self.refresh(context);
         self.list.update(&context.input, self.rows.len(), &mut context.sound);
         self.list.scroll(VISIBLE_ROWS);
@@ -133,7 +135,8 @@ ScreenFlags::SHOWS_INVITATIONS
         }
         let inside = ui.panel(Rect::centred(14, 600, 420));
         ui.text(inside.centre_x(), inside.y + 4, TextStyle::new(GOLD).centred(), "People in the Hollow");
-        let (area, social) = (inside.below(34), &context.session.social);
+        let area = inside.below(34);
+        let social = &context.session.social;
         for (index, row) in self.list.visible(&self.rows, VISIBLE_ROWS) {
             let rest = self.list.draw_text_row(ui, area, index, "");
             let (icon, label, note, colour) = match row {

@@ -6,10 +6,10 @@ use super::run_select::{PartyCall, RunSelect};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags};
+use crate::net::session::Session;
+use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, LIME, SILVER};
 use crate::ui::{Grid, LINE_HEIGHT, Painter, TextStyle, button_hints, currency};
-use crate::net::session::Session;
 
 const COLUMNS: usize = 3;
 const CARD: Rect = Rect::new(8, 52, 204, 250);
@@ -32,7 +32,7 @@ impl Screen for PortalSelect {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::AUTOPLAY_CONFIRMS
+        ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -91,7 +91,8 @@ fn draw_card(ui: &mut Painter, card: Rect, portal: &PortalCard, is_chosen: bool)
     match portal.cost {
         None => ui.text(x, y + 32, style(LIME), "Free"),
         Some(cost) => {
-            let (icon, colour) = (currency::icon(cost.currency), currency::colour(cost.currency));
+            let icon = currency::icon(cost.currency);
+            let colour = currency::colour(cost.currency);
             ui.icon_text(x, y + 32, icon, style(colour), format_args!("{} {}", cost.amount, cost.currency.name()))
         }
     };

@@ -6,10 +6,10 @@ use super::run_select::Destination;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen, backdrop};
+use crate::net::session::Session;
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition, backdrop};
 use crate::ui::colour::{AETHER, ASH, CREAM, GOLD, SILVER, STONE};
 use crate::ui::{Dialog, MinSec, Painter, TextStyle, button_hints};
-use crate::net::session::Session;
 
 const MAX_SHOWN_SEATS: u8 = 8;
 const SEAT_SIZE: (i32, i32) = (294, 62);
@@ -27,7 +27,7 @@ impl Screen for QueueScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::AUTOPLAY_WAITS
+        ScreenFlags::AUTOPLAY_WAITS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -101,17 +101,19 @@ ScreenFlags::AUTOPLAY_WAITS
 }
 
 impl BaseScreen for QueueScreen {
-fn draw_world(&self, ui: &mut Painter, context: &Context) {
-backdrop::draw_zone(ui, context);
-}
+    fn draw_world(&self, ui: &mut Painter, context: &Context) {
+        backdrop::draw_zone(ui, context);
+    }
 
-fn play_music(&self, context: &mut Context) {
-context.play_zone_music();
-}
+    fn play_music(&self, context: &mut Context) {
+        context.play_zone_music();
+    }
 
     fn has_dialog(&self) -> bool {
         self.leave_dialog.is_some()
     }
 
-fn must_stay_awake(&self, _: &Session) -> bool { true }
+    fn must_stay_awake(&self, _: &Session) -> bool {
+        true
+    }
 }

@@ -9,7 +9,7 @@ use protocol::{
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags};
+use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{CORAL, CREAM, GOLD, LIME, SILVER};
 use crate::ui::{Dialog, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
 
@@ -60,7 +60,7 @@ impl Screen for RunSelect {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::AUTOPLAY_CONFIRMS
+        ScreenFlags::AUTOPLAY_CONFIRMS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -131,8 +131,8 @@ ScreenFlags::AUTOPLAY_CONFIRMS
 /// Watches for party calls (a party member has queued for a run) and shows each new one, on any screen.
 #[derive(Default)]
 pub(crate) struct PartyCallWatcher {
-    /// The last [`QueueCard::prompt_id`] that was shown as a dialog. `last_toasted` is the last that was shown only as a
-    /// toast.
+    /// The last [`QueueCard::prompt_id`] that was shown as a dialog. `last_toasted` is the last that was shown only as
+    /// a toast.
     last_asked: Option<u32>,
     last_toasted: Option<u32>,
 }
@@ -178,13 +178,17 @@ pub(crate) struct PartyCall {
 impl PartyCall {
     pub fn new(queue: &QueueCard, profile: &Profile, sparring: bool) -> Option<Self> {
         let destination = Destination::find(&queue.choice, profile)?;
-let (caller, _) = queue.waiting.first()?;
-        let cost =
-            destination.portal.cost.map_or("It is free.".into(), |it| format!("It costs {} {}.", it.amount, it.currency.name()));
-        let sparring_note =
-            if sparring && destination.option.has_rivals { " Fight each other is on: they may be your rivals." } else { "" };
-        let text =
-            format!("{} is waiting for you at the portal: {destination}. {cost}{sparring_note}", caller.name);
+        let (caller, _) = queue.waiting.first()?;
+        let cost = destination
+            .portal
+            .cost
+            .map_or("It is free.".into(), |it| format!("It costs {} {}.", it.amount, it.currency.name()));
+        let sparring_note = if sparring && destination.option.has_rivals {
+            " Fight each other is on: they may be your rivals."
+        } else {
+            ""
+        };
+        let text = format!("{} is waiting for you at the portal: {destination}. {cost}{sparring_note}", caller.name);
         Some(Self {
             choice: queue.choice.clone(),
             has_agreed: false,
@@ -200,7 +204,7 @@ impl Screen for PartyCall {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::GUARDS_CONFIRM
+        ScreenFlags::GUARDS_CONFIRM
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

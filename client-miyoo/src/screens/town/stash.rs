@@ -7,12 +7,12 @@ use super::perks::{self, Perks};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation};
+use crate::modes::registry::MODES;
+use crate::net::session::Session;
+use crate::screens::{Confirmation, Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, SILVER, SKY};
 use crate::ui::item::{self, CARD_PANEL, SLOTS_PANEL};
 use crate::ui::{Dialog, ItemGrid, LINE_HEIGHT, List, PADDING, Painter, Tabs, TextStyle, button_hints, currency};
-use crate::modes::registry::MODES;
-use crate::net::session::Session;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Page {
@@ -89,7 +89,8 @@ impl Stash {
 
     fn handle_item_action(&mut self, context: &mut Context) {
         let Some(item) = context.session.profile.as_ref().and_then(|profile| self.selected(profile)) else { return };
-        let (in_stash, input) = (self.tabs.page() == Page::Stash, &context.input);
+        let in_stash = self.tabs.page() == Page::Stash;
+        let input = &context.input;
         let (request, sound) = if input.confirms() && in_stash {
             (Request::Wear(item.id), Sound::Equip)
         } else if input.confirms() {
@@ -115,7 +116,8 @@ impl Stash {
         const ROW_HEIGHT: i32 = 60;
         let inside = ui.panel(SLOTS_PANEL);
         for (index, slot) in Slot::ALL.into_iter().enumerate() {
-            let (row, worn) = (self.gear.draw_row(ui, inside, ROW_HEIGHT, index), item::in_slot(&profile.worn, slot));
+            let row = self.gear.draw_row(ui, inside, ROW_HEIGHT, index);
+            let worn = item::in_slot(&profile.worn, slot);
             item::draw_slot(ui, (row.x + 10, row.y + 10), worn, Some(slot), false);
             let words = Rect::new(row.x + 60, row.y + 22, row.width - 68, 2 * LINE_HEIGHT);
             match worn {
@@ -128,7 +130,8 @@ impl Stash {
 
     fn draw_stash(&self, ui: &mut Painter, profile: &Profile) {
         let inside = ui.panel(SLOTS_PANEL);
-        let (held, capacity) = (profile.stash.len(), usize::from(profile.stash_size));
+        let held = profile.stash.len();
+        let capacity = usize::from(profile.stash_size);
         let style = TextStyle::new(if held > capacity { CORAL } else { SILVER });
         ui.icon_text(inside.x, inside.y + 4, "icon.chest", style, format_args!("{held} / {capacity}"));
         ui.text(inside.right(), inside.y + 4, TextStyle::new(ASH).right(), self.item_grid.sort_order());
@@ -156,8 +159,9 @@ impl Stash {
 }
 
 fn draw_character(ui: &mut Painter, profile: &Profile, session: &Session) {
-let summaries = || MODES.iter().filter_map(|mode| mode.character_summary(session));
-    let (inside, character) = (ui.panel(SLOTS_PANEL), &profile.character);
+    let summaries = || MODES.iter().filter_map(|mode| mode.character_summary(session));
+    let inside = ui.panel(SLOTS_PANEL);
+    let character = &profile.character;
     let portrait_box = Rect { width: 140, height: 156, ..inside };
     ui.border(portrait_box, "ui.inset");
     ui.portrait(portrait_box.centre_x(), portrait_box.bottom() - 16, &character.art, "idle", 6);
@@ -165,8 +169,8 @@ let summaries = || MODES.iter().filter_map(|mode| mode.character_summary(session
     ui.text(x, portrait_box.y + 16, TextStyle::new(GOLD), &character.name);
     ui.text(x, portrait_box.y + 42, TextStyle::new(CREAM), &character.class);
     for (nth, summary) in (1..).zip(summaries()) {
-ui.picture(inside.right() - 48 * nth, portrait_box.y + 44, summary.badge);
-}
+        ui.picture(inside.right() - 48 * nth, portrait_box.y + 44, summary.badge);
+    }
     ui.text(x, portrait_box.y + 80, TextStyle::PLAIN, format_args!("Level {}", character.level));
     ui.bar(Rect::new(x, portrait_box.y + 104, inside.right() - x, 14), profile.experience, SKY);
     ui.text(
@@ -182,7 +186,7 @@ ui.picture(inside.right() - 48 * nth, portrait_box.y + 44, summary.badge);
         (Currency::Core, "Aether Cores", profile.cores),
         (Currency::Potion, "Potions", profile.potions.into()),
     ];
-let balances = balances.into_iter().chain(summaries().map(|it| (it.currency, it.currency_label, it.balance)));
+    let balances = balances.into_iter().chain(summaries().map(|it| (it.currency, it.currency_label, it.balance)));
     for (y, (currency, label, amount)) in (portrait_box.bottom() + 22..).step_by(32).zip(balances) {
         ui.icon_text(inside.x + 4, y, currency::icon(currency), TextStyle::new(SILVER), label);
         ui.text(
@@ -202,7 +206,9 @@ impl Screen for Stash {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-        if context.poll_granted() && let Some(sound) = self.success_sound {
+        if context.poll_granted()
+            && let Some(sound) = self.success_sound
+        {
             context.sound.play(sound);
         }
         if context.confirm_request(&mut self.confirmation) {
@@ -224,7 +230,7 @@ impl Screen for Stash {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
         if let Some(confirmation) = &self.confirmation {
-return confirmation.dialog.draw(ui);
+            return confirmation.dialog.draw(ui);
         }
         self.tabs.draw(ui);
         let owned = self.selected(profile).filter(|item| !item.starter);
@@ -239,7 +245,8 @@ return confirmation.dialog.draw(ui);
             Page::Stash => {
                 self.draw_stash(ui, profile);
                 if self.giftable_item(context).is_some() {
-                    let (hint, inside) = ((Button::R2, "Give"), SLOTS_PANEL.inset(PADDING));
+                    let hint = (Button::R2, "Give");
+                    let inside = SLOTS_PANEL.inset(PADDING);
                     button_hints::draw_hint(
                         ui,
                         inside.right() - button_hints::width(ui, hint),
@@ -248,7 +255,8 @@ return confirmation.dialog.draw(ui);
                         TextStyle::new(SILVER),
                     );
                 }
-                let (wear, discard) = ((Button::A, if_owned("Wear")), (Button::Y, if_owned("Discard")));
+                let wear = (Button::A, if_owned("Wear"));
+                let discard = (Button::Y, if_owned("Discard"));
                 button_hints::draw_bar(ui, &[back, (Button::Select, "Sort"), wear, lock, discard]);
             }
             Page::Character => {

@@ -5,7 +5,7 @@ use protocol::Archetype;
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags};
+use crate::screens::{Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::GOLD;
 use crate::ui::{LINE_HEIGHT, Painter, TextStyle, button_hints};
 
@@ -51,7 +51,7 @@ impl Screen for Talk {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::UNDIMMED
+        ScreenFlags::UNDIMMED
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

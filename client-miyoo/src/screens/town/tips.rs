@@ -118,7 +118,8 @@ impl TipBanner {
     /// Advances the banner's timer. `is_hidden` pauses it while another prompt occupies its space.
     pub fn update(&mut self, context: &mut Context, is_hidden: bool) {
         let Some(profile) = context.session.profile.as_ref().filter(|_| !is_hidden) else { return };
-        let (before, settings) = (self.age_ms, &mut context.saves.settings);
+        let before = self.age_ms;
+        let settings = &mut context.saves.settings;
         self.age_ms = before.saturating_add(context.elapsed_ms);
         if (before..self.age_ms).contains(&BANNER_DELAY_MS) {
             let due = TIPS.iter().filter(|tip| (tip.is_due)(profile));

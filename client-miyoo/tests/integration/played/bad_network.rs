@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use blackthorn::app::{App, ScreenId};
 use blackthorn::gfx::draw_list::Layer;
+use blackthorn::gfx::rng::Rng;
 use blackthorn::net::session::Phase;
 use game::content::Sources;
 use protocol::{Move, PIXEL, Point, Role, RunOutcome, Shape, StatusFlags, TILE, Thing};
+use rand::RngExt;
 use tempfile::TempDir;
 use tokio::time::Instant;
 
@@ -40,7 +42,8 @@ impl Fixture {
     async fn duel(enemy_id: &str) -> Self {
         let mut sources = Sources::embedded();
         edit(&mut sources, "content/enemies.toml", |it| {
-            (it[enemy_id]["stats"], it[enemy_id]["pack"]) = (toml_value("{ hp = 200, atk = 2 }"), toml_value("[1, 1]"));
+            it[enemy_id]["stats"] = toml_value("{ hp = 200, atk = 2 }");
+            it[enemy_id]["pack"] = toml_value("[1, 1]");
         });
         edit(&mut sources, "content/biomes.toml", |it| {
             it["crypt"]["enemies"] = toml_value(&format!("{{ {enemy_id} = 1 }}"))
@@ -58,7 +61,8 @@ impl Fixture {
 
     /// Returns the time from now until the client is receiving snapshots again.
     async fn time_to_reconnect(&mut self) -> Duration {
-        let (began, tick) = (Instant::now(), self.player.0.session().replica().tick());
+        let began = Instant::now();
+        let tick = self.player.app.session().replica().tick();
         let is_back = |app: &App| app.world().is_some_and(|(world, _)| world.tick() > tick + 9);
         assert!(self.player.play_until("wait 5000", is_back).await);
         began.elapsed()
@@ -98,11 +102,11 @@ async fn a_step_and_a_swing_show_on_the_frame_of_the_press_even_in_a_stall() {
         fixture.wifi.stall(stall_ms);
         fixture.player.play("wait 200").await;
         let look = |app: &App| (app.client_world().drawn_at(), app.draw_list().world.layer(Layer::Air).len());
-        let before = look(&fixture.player.0);
+        let before = look(&fixture.player.app);
         fixture.player.play_until("hold Left 200", |_| true).await;
-        assert!(look(&fixture.player.0).0.x < before.0.x);
+        assert!(look(&fixture.player.app).0.x < before.0.x);
         fixture.player.play_until("tap A", |_| true).await;
-        assert!(look(&fixture.player.0).1 > before.1);
+        assert!(look(&fixture.player.app).1 > before.1);
         fixture.player.play("wait 2000").await;
     }
 }
@@ -110,18 +114,26 @@ async fn a_step_and_a_swing_show_on_the_frame_of_the_press_even_in_a_stall() {
 #[tokio::test(start_paused = true)]
 async fn prediction_is_never_corrected_on_a_clean_or_jittery_link() {
     for wifi in [Wifi::new(0, 0), Wifi::new(150, 0), Wifi::new(150, 50)] {
-        let (mut fixture, mut rng) = (Fixture::new(wifi, &Sources::embedded()).await, fastrand::Rng::with_seed(2));
+        let mut fixture = Fixture::new(wifi, &Sources::embedded()).await;
+        let mut rng = Rng::new(2);
         for place in ["until hub", "autoplay dungeon"] {
             fixture.player.play(place).await;
             for _ in 0..40 {
-                let direction = ["Up", "Down", "Left", "Right", "Up+Left", "Down+Right"][rng.usize(..6)];
-                fixture.player.play(&format!("hold {direction} {}; wait {}", rng.u32(20..500), rng.u32(..100))).await;
+                let direction = ["Up", "Down", "Left", "Right", "Up+Left", "Down+Right"][rng.random_range(0..6_usize)];
+                fixture
+                    .player
+                    .play(&format!(
+                        "hold {direction} {}; wait {}",
+                        rng.random_range(20..500_u32),
+                        rng.random_range(0..100_u32)
+                    ))
+                    .await;
             }
         }
-        assert_eq!(fixture.player.0.client_world().net_graph.corrections, 0);
+        assert_eq!(fixture.player.app.client_world().net_graph.corrections, 0);
         fixture.wifi.stall(1000);
         fixture.player.play("hold Left 300; hold Up 300; hold Right 600; wait 1000").await;
-        assert!(fixture.player.0.client_world().net_graph.corrections > 0);
+        assert!(fixture.player.app.client_world().net_graph.corrections > 0);
     }
 }
 
@@ -139,7 +151,7 @@ async fn another_player_moves_smoothly_between_stalls() {
         heroes.next().unwrap().0.position.x
     };
     let expected_stride =
-        i32::from(players[0].0.session().replica().loadout().move_config.walk_speed) * 30 * FRAME_MS as i32 / 1000;
+        i32::from(players[0].app.session().replica().loadout().move_config.walk_speed) * 30 * FRAME_MS as i32 / 1000;
     for (lap, direction) in ["Left", "Right"].into_iter().cycle().take(12).enumerate() {
         if lap % 3 == 2 {
             wifi.stall(1000);
@@ -147,7 +159,7 @@ async fn another_player_moves_smoothly_between_stalls() {
         }
         let mut track = Vec::new();
         let watch = |players: &[Player]| {
-            track.push(other(&players[0].0));
+            track.push(other(&players[0].app));
             false
         };
         play_all_until(&mut players, &["", &format!("hold {direction} 1000; wait 700")], watch).await;
@@ -168,7 +180,7 @@ async fn another_player_moves_smoothly_between_stalls() {
 async fn lag_compensation_lets_a_swing_hit_what_is_drawn_in_reach() {
     for enemy_id in ["cryptbat", "rattler"] {
         let mut fixture = Fixture::duel(enemy_id).await;
-        let reach = i32::from(fixture.player.0.session().replica().loadout().move_config.attack_reach);
+        let reach = i32::from(fixture.player.app.session().replica().loadout().move_config.attack_reach);
         for swing in 0..10 {
             if swing % 3 == 2 {
                 fixture.stall_and_recover().await;
@@ -181,9 +193,9 @@ async fn lag_compensation_lets_a_swing_hit_what_is_drawn_in_reach() {
             let look_about =
                 "wait 600; tap Left; wait 600; tap Down; wait 600; tap Right; wait 600; tap Up;".repeat(20);
             assert!(fixture.player.play_until(&look_about, is_ahead).await);
-            let target = enemy_within(&fixture.player.0, reach).unwrap();
+            let target = enemy_within(&fixture.player.app, reach).unwrap();
             fixture.player.play("tap A; wait 700").await;
-            let after = fixture.player.0.session().replica().thing(target.id).unwrap();
+            let after = fixture.player.app.session().replica().thing(target.id).unwrap();
             assert!(after.health_lost > target.health_lost, "swing {swing} at a {enemy_id} missed");
         }
     }
@@ -205,22 +217,22 @@ async fn lag_compensation_accepts_a_dodge_that_is_in_time_on_screen_but_not_a_la
             })
         };
         assert!(fixture.player.play_until("wait 20000", is_due).await);
-        let before = health(&fixture.player.0);
+        let before = health(&fixture.player.app);
         fixture.player.play(if ticks_left == 0 { "wait 150; tap B; wait 450" } else { "tap B; wait 600" }).await;
-        assert_eq!(health(&fixture.player.0) < before, ticks_left == 0, "with {ticks_left} ticks left");
+        assert_eq!(health(&fixture.player.app) < before, ticks_left == 0, "with {ticks_left} ticks left");
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn the_client_reconnects_within_two_seconds_after_a_cut_of_any_length() {
     let mut fixture = Fixture::in_a_run(&Sources::embedded()).await;
-    let place = hero_position(&fixture.player.0);
+    let place = hero_position(&fixture.player.app);
     for cut_ms in [300, 700, 1200, 1400, 1800, 2300, 2600, 5000, 30_000] {
         fixture.wifi.cut(cut_ms);
         fixture.player.play(&format!("wait {cut_ms}")).await;
         let time = fixture.time_to_reconnect().await;
         assert!(time <= Duration::from_secs(2), "{time:?} after {cut_ms} ms");
-        assert_eq!((fixture.player.0.screen(), hero_position(&fixture.player.0)), (ScreenId::Dungeon, place));
+        assert_eq!((fixture.player.app.screen(), hero_position(&fixture.player.app)), (ScreenId::Dungeon, place));
     }
 }
 
@@ -229,9 +241,9 @@ async fn the_client_reconnects_within_two_seconds_of_a_suspend_and_survives_a_st
     let mut fixture = Fixture::in_a_run(&Sources::embedded()).await;
     for is_signalled in [true, false] {
         tokio::time::sleep(Duration::from_secs(30)).await;
-        let tick = fixture.player.0.session().replica().tick();
+        let tick = fixture.player.app.session().replica().tick();
         if is_signalled {
-            fixture.player.0.on_wake();
+            fixture.player.app.on_wake();
         }
         let is_now = |app: &App| app.world().is_some_and(|(world, _)| world.tick() > tick + 890);
         assert!(fixture.player.play_until("wait 2000", is_now).await);
@@ -268,11 +280,11 @@ async fn a_cut_at_each_step_of_looting_and_extracting_loses_nothing() {
         ("autoplay result", &is_extracting),
     ];
     for (number, (script, is_reached)) in steps.into_iter().enumerate() {
-        assert!(fixture.player.play_until(script, is_reached).await, "step {number}: {:?}", fixture.player.0.state());
+        assert!(fixture.player.play_until(script, is_reached).await, "step {number}: {:?}", fixture.player.app.state());
         fixture.wifi.cut(1500);
         fixture.player.play("wait 3500").await;
     }
-    let shown = carried(&fixture.player.0);
+    let shown = carried(&fixture.player.app);
     fixture.player.play("until result").await;
     fixture.wifi.cut(1500);
     let mut kept: Vec<i64> =
@@ -288,9 +300,9 @@ async fn a_portal_chosen_in_an_outage_is_refused_and_not_taken_later() {
     fixture.player.play("autoplay entry").await;
     fixture.wifi.cut(9000);
     fixture.player.play("wait 7000; tap A").await;
-    assert!(shows(&fixture.player.0, "must wait"));
+    assert!(shows(&fixture.player.app, "must wait"));
     fixture.player.play("tap B; tap B; wait 12000").await;
-    assert!(fixture.player.0.screen() == ScreenId::Hub && fixture.player.0.world().is_some());
+    assert!(fixture.player.app.screen() == ScreenId::Hub && fixture.player.app.world().is_some());
 }
 
 #[tokio::test(start_paused = true)]
@@ -300,6 +312,6 @@ async fn a_minute_disconnected_in_pvpve_is_a_death() {
     fixture.wifi.cut(75_000);
     fixture.player.play("until result 85000").await;
     assert!(
-        matches!(&fixture.player.0.session().phase, Phase::Result(report) if matches!(report.outcome, RunOutcome::Died { .. }))
+        matches!(&fixture.player.app.session().phase, Phase::Result(report) if matches!(report.outcome, RunOutcome::Died { .. }))
     );
 }

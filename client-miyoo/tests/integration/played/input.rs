@@ -31,7 +31,7 @@ async fn open_compactor() -> (TempDir, Host, Player) {
 
 /// Returns the stash's item ids, newest first, as the Scrapper lists them.
 fn stash_ids(player: &Player) -> Vec<i64> {
-    let mut ids: Vec<i64> = player.0.session().profile.as_ref().unwrap().stash.iter().map(|item| item.id.0).collect();
+    let mut ids: Vec<i64> = player.app.session().profile.as_ref().unwrap().stash.iter().map(|item| item.id.0).collect();
     ids.sort_by_key(|id| -id);
     ids
 }
@@ -43,7 +43,7 @@ async fn one_frame(player: &mut Player, buttons: &[Button]) {
         input.set(button, true);
         input.set(button, false);
     }
-    player.0.frame(&input, FRAME_MS, None);
+    player.app.frame(&input, FRAME_MS, None);
     tokio::time::sleep(Duration::from_millis(FRAME_MS.into())).await;
 }
 
@@ -55,14 +55,14 @@ fn tick(app: &App) -> u32 {
 
 /// Asserts that Start opens the pause menu over `screen`, that the game stops, and that closing the menu returns there.
 async fn assert_start_pauses(player: &mut Player, screen: ScreenId) {
-    assert_eq!(player.0.screen(), screen);
+    assert_eq!(player.app.screen(), screen);
     player.play("tap Start; wait 300").await;
-    assert_eq!(player.0.screen(), ScreenId::Pause, "from {screen}");
-    let before = tick(&player.0);
+    assert_eq!(player.app.screen(), ScreenId::Pause, "from {screen}");
+    let before = tick(&player.app);
     player.play("wait 3000").await;
-    assert_eq!(tick(&player.0), before, "time runs behind the menu over {screen}");
+    assert_eq!(tick(&player.app), before, "time runs behind the menu over {screen}");
     player.play("tap B; wait 300").await;
-    assert_eq!(player.0.screen(), screen);
+    assert_eq!(player.app.screen(), screen);
 }
 
 #[tokio::test(start_paused = true)]
@@ -89,9 +89,9 @@ async fn a_press_acts_before_a_key_repeat_in_the_same_frame() {
     let mut player = host.launch(&folder.path().join("device"), None);
     player.play(NAME_KEYBOARD).await;
     let mut input = RawInput { held: Button::Right.into(), ..RawInput::default() };
-    player.0.frame(&input, FRAME_MS, None);
+    player.app.frame(&input, FRAME_MS, None);
     input.set(Button::A, true);
-    player.0.frame(&input, 360, None);
+    player.app.frame(&input, 360, None);
     assert_eq!(player.play("wait 50; tap A; tap Start; tap A; wait 1000").await["name"], "Bc");
 }
 
@@ -123,7 +123,7 @@ async fn a_dialog_or_a_screen_takes_no_press_before_it_is_drawn() {
     let (_folder, _host, mut player) = open_compactor().await;
     let before = stash_ids(&player);
     one_frame(&mut player, &[Y, Down, A]).await;
-    assert!(shows(&player.0, "Sell them all?"));
+    assert!(shows(&player.app, "Sell them all?"));
     player.play("tap A; tap B; until hub").await;
     one_frame(&mut player, &[Select, A]).await;
     player.play("until stash; wait 500; tap B; tap Start; tap Up; tap Up; tap Up").await;
@@ -136,10 +136,10 @@ async fn presses_made_while_the_last_screen_fades_do_not_reach_the_next() {
     let mut player = host.launch(&folder.path().join("device"), None);
     player.play("until title").await;
     for _ in 0..100 {
-        let is_drawn = shows(&player.0, "A stranger comes");
+        let is_drawn = shows(&player.app, "A stranger comes");
         one_frame(&mut player, if is_drawn { &[] } else { &[Button::A] }).await;
     }
-    assert_eq!(player.0.screen(), ScreenId::Create);
+    assert_eq!(player.app.screen(), ScreenId::Create);
 }
 
 #[tokio::test(start_paused = true)]
@@ -194,13 +194,14 @@ async fn a_resumed_match_is_drawn_and_stays_paused_until_a_press() {
         host.restart(7).await;
         let mut player = host.launch(&device, Some("Wren"));
         player.play(&format!("until {screen}; wait 500")).await;
-        let before = tick(&player.0);
+        let before = tick(&player.app);
         player.play("wait 3000").await;
-        assert_eq!(tick(&player.0), before, "{screen} did not wait");
+        assert_eq!(tick(&player.app), before, "{screen} did not wait");
 
         // Sample the area around the hero, clear of the HUD.
-        let (mut colours, mut y) = (BTreeSet::<u32>::new(), 0);
-        Renderer::new(player.0.atlas()).render(player.0.draw_list()).for_each_line(false, |line| {
+        let mut colours = BTreeSet::<u32>::new();
+        let mut y = 0;
+        Renderer::new(player.app.atlas()).render(player.app.draw_list()).for_each_line(false, |line| {
             if (160..290).contains(&y) {
                 colours.extend(&line[220..420]);
             }
@@ -208,6 +209,6 @@ async fn a_resumed_match_is_drawn_and_stays_paused_until_a_press() {
         });
         assert!(colours.len() > 15, "{screen} shows {} colours", colours.len());
         player.play("tap A; wait 500").await;
-        assert!(tick(&player.0) > before);
+        assert!(tick(&player.app) > before);
     }
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use blackthorn::app::ScreenId;
 use blackthorn::gfx::render::Renderer;
+use blackthorn::gfx::rng::Rng;
 use blackthorn::input::button::Button;
+use rand::RngExt;
 
 use crate::rig::{self, Host, Player};
 
@@ -33,11 +35,11 @@ const START_SCRIPTS: [&str; 16] = [
 ];
 
 /// Returns a script for one random press. Half are the D-pad or A, or deep menus would never be reached.
-fn random_press(rng: &mut fastrand::Rng) -> String {
-    let arrow = [Button::Up, Button::Down, Button::Left, Button::Right, Button::A][rng.usize(..5)];
-    let button = Button::ALL[rng.usize(..Button::ALL.len())];
-    match rng.u8(..16) {
-        0 => format!("hold {arrow:?}+{button:?} {}", rng.u32(..300)),
+fn random_press(rng: &mut Rng) -> String {
+    let arrow = [Button::Up, Button::Down, Button::Left, Button::Right, Button::A][rng.random_range(0..5_usize)];
+    let button = Button::ALL[rng.random_range(0..Button::ALL.len())];
+    match rng.random_range(0..16_u8) {
+        0 => format!("hold {arrow:?}+{button:?} {}", rng.random_range(0..300_u32)),
         1..8 => format!("hold {arrow:?} 17; wait 17"),
         _ => format!("hold {button:?} 17; wait 17"),
     }
@@ -48,11 +50,11 @@ async fn return_to_hub(player: &mut Player) {
     const GIVE_UP: &str = "tap Start; until pause; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A; wait 4000";
     for _ in 0..30 {
         player.play("wait 400").await;
-        let exit_script = match player.0.screen() {
+        let exit_script = match player.app.screen() {
             ScreenId::Hub => return,
             ScreenId::Title => "tap B; tap Down; tap A",
             ScreenId::Characters => "tap Down; tap A",
-            ScreenId::Create if player.0.session().character_list.iter().all(|it| it.characters.is_empty()) => {
+            ScreenId::Create if player.app.session().character_list.iter().all(|it| it.characters.is_empty()) => {
                 "tap Down; tap A"
             }
             ScreenId::Result => "tap A",
@@ -62,29 +64,31 @@ async fn return_to_hub(player: &mut Player) {
         };
         player.play(exit_script).await;
     }
-    panic!("there is no way out of {:?}", player.0.state());
+    panic!("there is no way out of {:?}", player.app.state());
 }
 
 #[tokio::test(start_paused = true)]
 async fn buttons_pressed_at_random_break_nothing_and_reach_no_dead_end() {
     let folder = tempfile::tempdir().unwrap();
-    let (host, device) = (Host::new(&folder.path().join("server"), None), folder.path().join("device"));
+    let host = Host::new(&folder.path().join("server"), None);
+    let device = folder.path().join("device");
     let mut player = host.launch_veteran(&device, "rogue", &rig::easy_content()).await;
-    let (mut renderer, mut rng) = (Renderer::new(player.0.atlas()), fastrand::Rng::with_seed(7));
+    let mut renderer = Renderer::new(player.app.atlas());
+    let mut rng = Rng::new(7);
     let mut visited = BTreeSet::new();
     for press in 0..PRESSES {
         if press % PRESSES_PER_ROUND == 0 {
             return_to_hub(&mut player).await;
-            player.play(START_SCRIPTS[rng.usize(..START_SCRIPTS.len())]).await;
+            player.play(START_SCRIPTS[rng.random_range(0..START_SCRIPTS.len())]).await;
         }
         player.play(&random_press(&mut rng)).await;
-        if player.0.has_quit() {
+        if player.app.has_quit() {
             player = host.launch(&device, Some("Wren"));
         }
         if press % 25 == 0 {
-            renderer.render(player.0.draw_list()).for_each_line(false, |_| {});
+            renderer.render(player.app.draw_list()).for_each_line(false, |_| {});
         }
-        visited.insert(player.0.screen().to_string());
+        visited.insert(player.app.screen().to_string());
     }
     assert!(visited.len() >= 36, "only {} screens: {visited:?}", visited.len());
 }

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use blackthorn::app::ScreenId;
+use blackthorn::gfx::rng::Rng;
 use blackthorn::input::button::Button;
 use blackthorn::net::session::Phase;
 use protocol::{Currency, ItemCard, Price, Profile, RunOutcome, RunReport};
+use rand::RngExt;
 use tempfile::TempDir;
 
-use crate::rig::{Host, Player, Wifi, play_all, play_all_until, shows};
+use crate::rig::{GIVE_UP, Host, Player, Wifi, play_all, play_all_until, shows};
 
 const NAMES: [&str; 8] = ["Ash", "Birch", "Cinder", "Dusk", "Elder", "Fen", "Gorse", "Holly"];
 const QUEUE_FOR_PVE: &str = "autoplay entry; wait 300; tap Down; tap Down; tap A";
@@ -52,15 +54,15 @@ impl Fixture {
     }
 
     fn shows(&self, player: usize, needle: &str) -> bool {
-        shows(&self.players[player].0, needle)
+        shows(&self.players[player].app, needle)
     }
 
     fn profiles(&self) -> Vec<Profile> {
-        self.players.iter().map(|player| player.0.session().profile.clone().unwrap()).collect()
+        self.players.iter().map(|player| player.app.session().profile.clone().unwrap()).collect()
     }
 
     fn report(&self, player: usize) -> RunReport {
-        match &self.players[player].0.session().phase {
+        match &self.players[player].app.session().phase {
             Phase::Result(report) => report.clone(),
             phase => panic!("no result, but {phase:?}"),
         }
@@ -91,7 +93,8 @@ impl Fixture {
             // The Crux reported lost on death includes what was found in the run, which never reached the balance.
             let balances = [(Currency::Crux, before.crux, after.crux), (Currency::Aether, before.aether, after.aether)];
             for (currency, before, after) in balances {
-                let (gained, lost) = (amount(&report.gained, currency), amount(&report.lost, currency));
+                let gained = amount(&report.gained, currency);
+                let lost = amount(&report.lost, currency);
                 match (&report.outcome, currency) {
                     (RunOutcome::Died { .. }, Currency::Crux) => {
                         assert!((20..=30).contains(&(before - after)) && before - after <= lost)
@@ -134,7 +137,7 @@ async fn eight_players_finish_a_pvpve_run_and_the_database_matches_their_reports
             return;
         }
     }
-    panic!("nobody was robbed in eight runs");
+    panic!("no corpse was looted by a rival in eight runs");
 }
 
 async fn fight_and_audit(seed: u8) -> bool {
@@ -155,14 +158,14 @@ async fn a_team_rescues_a_dead_players_gear_and_the_database_agrees() {
     let mut fixture = Fixture::new(4, 1).await;
     let before = fixture.profiles();
     fixture.play(&[&format!("{QUEUE_FOR_PVE}; until dungeon 3000; wait 500")]).await;
-    fixture.play(&["tap Start; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A; wait 2500", ""]).await;
+    fixture.play(&[&format!("{GIVE_UP}; wait 2500"), ""]).await;
     assert!(fixture.shows(0, "Watching Birch") && fixture.shows(1, "Ash has fallen"));
     fixture.play(&["tap A; wait 500", ""]).await;
     assert!(fixture.shows(0, "Watching Cinder"));
     fixture.play(&["tap B; until result", ""]).await;
-    assert_eq!(fixture.players[0].0.session().profile.as_ref().map(owned), Some(BTreeSet::new()));
+    assert_eq!(fixture.players[0].app.session().profile.as_ref().map(owned), Some(BTreeSet::new()));
     let mut reports = vec![fixture.report(0)];
-    let shows_rescue = |players: &[Player]| shows(&players[0].0, "brought back");
+    let shows_rescue = |players: &[Player]| shows(&players[0].app, "brought back");
     assert!(
         play_all_until(&mut fixture.players, &["wait 400; tap A; until hub", "autoplay result"], shows_rescue).await
     );
@@ -234,25 +237,26 @@ async fn a_second_device_finds_the_server_logs_in_by_password_and_takes_over_the
     fixture.play(&["", &format!("{log_in}; type sloe gun; tap Start; wait 500")]).await;
     assert!(fixture.shows(1, "No account here"));
     fixture.play(&["", "tap B; tap B; type in; tap Start; until characters; tap A; until dungeon; wait 5000"]).await;
-    assert!(fixture.players[0].0.screen() == ScreenId::Error && fixture.shows(0, "logged in somewhere else"));
-    assert!(fixture.players[1].0.world().is_some());
+    assert!(fixture.players[0].app.screen() == ScreenId::Error && fixture.shows(0, "logged in somewhere else"));
+    assert!(fixture.players[1].app.world().is_some());
 }
 
 #[tokio::test(start_paused = true)]
 async fn buttons_pressed_at_random_by_a_party_break_nothing_and_strand_nothing() {
     let mut fixture = Fixture::new(3, 1).await;
     fixture.form_party().await;
-    let (mut rng, mut visited) = (fastrand::Rng::with_seed(5), BTreeSet::new());
+    let mut rng = Rng::new(5);
+    let mut visited = BTreeSet::new();
     for round in 0..2500 {
-        let mut scripts = [(); 3].map(|()| format!("tap {:?}", Button::ALL[rng.usize(..Button::ALL.len())]));
+        let mut scripts = [(); 3].map(|()| format!("tap {:?}", Button::ALL[rng.random_range(0..Button::ALL.len())]));
         for ((player, name), script) in fixture.players.iter_mut().zip(NAMES).zip(&mut scripts) {
-            if player.0.has_quit() || !matches!(player.0.session().phase, Phase::World | Phase::Result(_)) {
-                (*player, *script) =
-                    (fixture.host.launch(&fixture.folder.path().join(name), Some(name)), "wait 1000".into());
-            } else if round % 100 == 0 && player.0.screen() == ScreenId::Hub {
+            if player.app.has_quit() || !matches!(player.app.session().phase, Phase::World | Phase::Result(_)) {
+                *player = fixture.host.launch(&fixture.folder.path().join(name), Some(name));
+                *script = "wait 1000".into();
+            } else if round % 100 == 0 && player.app.screen() == ScreenId::Hub {
                 *script = "hold Up 1500; tap A; tap A; tap Up; tap A".into();
             }
-            visited.insert(player.0.screen().to_string());
+            visited.insert(player.app.screen().to_string());
         }
         fixture.play(&scripts.each_ref().map(String::as_str)).await;
     }
@@ -285,7 +289,7 @@ async fn invitations_and_ready_checks_reach_a_player_in_the_stash_and_a_refusal_
     }
 
     fixture.play(&["tap Start; tap Up; tap Up; tap A; until title; wait 600", ""]).await;
-    assert!(fixture.players[1].0.session().social.party.is_empty());
+    assert!(fixture.players[1].app.session().social.party.is_empty());
 }
 
 #[tokio::test(start_paused = true)]
@@ -298,7 +302,7 @@ async fn a_ready_check_waits_for_typing_keeps_its_cursor_and_ignores_a_late_answ
     fixture.play(&["wait 1500", "wait 500; tap L2; wait 600; tap A; wait 300; tap B"]).await;
     fixture.play(&["", "tap R2; tap X", "tap Select; until stash"]).await;
     fixture.play(&[&format!("{QUEUE_FOR_PVE}; until queue; wait 500"), ""]).await;
-    assert!(fixture.players[1].0.is_typing() && fixture.shows(1, "Ash is waiting for you"));
+    assert!(fixture.players[1].app.is_typing() && fixture.shows(1, "Ash is waiting for you"));
 
     // One member's acceptance must not move the other's cursor.
     fixture.play(&["", "tap Menu; until call; tap Down", ""]).await;

@@ -22,13 +22,13 @@ async fn new_player(sources: &Sources) -> (TempDir, Host, Player) {
 async fn tips_say_what_to_do_next_and_are_not_repeated() {
     let (folder, host, mut player) = new_player(&rig::easy_content()).await;
     player.play("wait 1000").await;
-    assert!(shows(&player.0, "Welcome to the Hollow"));
+    assert!(shows(&player.app, "Welcome to the Hollow"));
     player.play("wait 9000").await;
     drop(player);
     let mut player = host.launch(&folder.path().join("device"), Some("Wren"));
     assert!(!player.play_until("until hub; wait 3000", |app| shows(app, "Welcome to the Hollow")).await);
     player.play("autoplay result; autoplay hub; wait 1000").await;
-    assert!(shows(&player.0, "You own better than you wear"), "{:?}", player.0.state().text);
+    assert!(shows(&player.app, "You own better than you wear"), "{:?}", player.app.state().text);
 }
 
 #[tokio::test(start_paused = true)]
@@ -37,7 +37,8 @@ async fn the_first_run_hurts_less() {
         let (_folder, _host, mut player) = new_player(sources).await;
         let missing_health =
             |app: &App| app.session().replica().status().run.as_ref().map_or(0, |run| run.health.1 - run.health.0);
-        let (mut before, mut worst) = (0, 0);
+        let mut before = 0;
+        let mut worst = 0;
         let watch = |app: &App| {
             worst = worst.max(missing_health(app).saturating_sub(std::mem::replace(&mut before, missing_health(app))));
             false
@@ -47,7 +48,8 @@ async fn the_first_run_hurts_less() {
     }
     let with =
         |attack: &str| rig::edit_content(Sources::embedded(), "content/portals.toml", "80, attack = 33 }", attack);
-    let (reduced, full) = (biggest_hit(&Sources::embedded()).await, biggest_hit(&with("80, attack = 100 }")).await);
+    let reduced = biggest_hit(&Sources::embedded()).await;
+    let full = biggest_hit(&with("80, attack = 100 }")).await;
     assert!(reduced < full, "{reduced} against {full}");
 }
 
@@ -62,7 +64,7 @@ async fn nearly_every_first_run_is_survived_with_the_buttons_alone() {
         host.restart_with(seed, &Sources::embedded()).await;
         let mut player = host.launch(&folder.path().join("device"), Some("Wren"));
         player.play("until hub; autoplay result; wait 1500").await;
-        deaths.extend((!shows(&player.0, "Extracted")).then_some(seed));
+        deaths.extend((!shows(&player.app, "Extracted")).then_some(seed));
         host.stop().await;
     }
     println!("died on the seeds {deaths:?}");
@@ -84,13 +86,13 @@ async fn a_remapped_button_works_in_a_dungeon_and_is_saved() {
 async fn the_battery_is_shown_and_warns_once_and_the_saver_halves_the_frame_rate() {
     let (_folder, _host, mut player) = new_player(&rig::easy_content()).await;
     for (left, warns) in [(80, false), (15, true), (14, false), (5, true)] {
-        player.0.set_battery(Some(Battery::Percent(left)));
+        player.app.set_battery(Some(Battery::Percent(left)));
         player.play("wait 100").await;
-        assert!(shows(&player.0, &format!("{left}%")));
-        assert_eq!(shows(&player.0, "The battery is down"), warns, "at {left}%");
+        assert!(shows(&player.app, &format!("{left}%")));
+        assert_eq!(shows(&player.app, "The battery is down"), warns, "at {left}%");
         player.play("wait 5000").await;
     }
-    assert_eq!(player.0.frames_per_second(), 60);
+    assert_eq!(player.app.frames_per_second(), 60);
     player.play(&format!("{SETTINGS}; tap Up; tap Up; tap Up; tap Up; tap A")).await;
-    assert_eq!(player.0.frames_per_second(), 30);
+    assert_eq!(player.app.frames_per_second(), 30);
 }

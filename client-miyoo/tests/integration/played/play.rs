@@ -35,7 +35,7 @@ impl Fixture {
     async fn launch_and_extract(&self) -> Player {
         let mut player = self.launch();
         player.play("autoplay result").await;
-        assert!(shows(&player.0, "Extracted"));
+        assert!(shows(&player.app, "Extracted"));
         player.play("tap A; until hub").await;
         player
     }
@@ -45,9 +45,15 @@ fn items(state: &Value) -> BTreeSet<i64> {
     state["items"].as_array().unwrap().iter().map(|id| id.as_i64().unwrap()).collect()
 }
 
-/// Returns the item ids, the Crux and the Aether.
-fn items_and_currency(state: &Value) -> (BTreeSet<i64>, u64, u64) {
-    (items(state), state["crux"].as_u64().unwrap(), state["aether"].as_u64().unwrap())
+#[derive(Debug, PartialEq, Eq)]
+struct Holdings {
+    items: BTreeSet<i64>,
+    crux: u64,
+    aether: u64,
+}
+
+fn holdings(state: &Value) -> Holdings {
+    Holdings { items: items(state), crux: state["crux"].as_u64().unwrap(), aether: state["aether"].as_u64().unwrap() }
 }
 
 fn worn(app: &App) -> BTreeSet<i64> {
@@ -60,17 +66,17 @@ async fn what_is_extracted_is_there_after_the_server_restarts() {
     let mut player = fixture.launch();
     let kit = items(&player.play("until hub").await);
     assert!(player.play_until("autoplay result", |app| shows(app, "Extracting")).await);
-    let (world, _) = player.0.world().unwrap();
-    let carried = &worn(&player.0) | &world.loadout().bag.iter().map(|item| item.id.0).collect();
+    let (world, _) = player.app.world().unwrap();
+    let carried = &worn(&player.app) | &world.loadout().bag.iter().map(|item| item.id.0).collect();
     assert!(carried.len() > kit.len());
     let reported = player.play("autoplay result").await;
-    assert!(shows(&player.0, "Extracted") && items_and_currency(&reported).1 > 0);
+    assert!(shows(&player.app, "Extracted") && holdings(&reported).crux > 0);
     drop(player);
 
     fixture.host.restart(SEED + 1).await;
     let mut player = fixture.launch();
     let found = player.play("until result; tap A; until hub").await;
-    assert_eq!((items(&found), items_and_currency(&found)), (carried, items_and_currency(&reported)));
+    assert_eq!((items(&found), holdings(&found)), (carried, holdings(&reported)));
 }
 
 #[tokio::test(start_paused = true)]
@@ -78,7 +84,7 @@ async fn what_a_death_takes_is_gone_after_the_server_restarts_and_the_stash_is_n
     let fixture = Fixture::new(Some("pi")).await;
     let mut player = fixture.launch_and_extract().await;
     let before = player.play("autoplay stash; tap A; wait 200; autoplay dungeon").await;
-    let risked = worn(&player.0);
+    let risked = worn(&player.app);
     let is_attacked = |app: &App| {
         app.screen() == ScreenId::Dungeon
             && app.draw_list().world.commands().any(|command| matches!(command.primitive, Primitive::Telegraph { .. }))
@@ -87,17 +93,18 @@ async fn what_a_death_takes_is_gone_after_the_server_restarts_and_the_stash_is_n
         player.play("wait 30000").await;
     }
     let reported = player.play("").await;
-    assert!(shows(&player.0, "You died") && !shows(&player.0, "No items"));
+    assert!(shows(&player.app, "You died") && !shows(&player.app, "No items"));
     player.play("tap A; until hub").await;
     drop(player);
 
     fixture.host.restart(SEED + 1).await;
     let found = fixture.launch().play("until hub").await;
-    assert_eq!(items_and_currency(&found), items_and_currency(&reported));
-    let (stash, crux) = (&items(&before) - &risked, items_and_currency(&before).1);
+    assert_eq!(holdings(&found), holdings(&reported));
+    let stash = &items(&before) - &risked;
+    let crux = holdings(&before).crux;
     assert!(!stash.is_empty());
     assert_eq!(&items(&found) & &items(&before), stash);
-    assert!((crux * 70 / 100..=crux * 80 / 100 + 1).contains(&items_and_currency(&found).1));
+    assert!((crux * 70 / 100..=crux * 80 / 100 + 1).contains(&holdings(&found).crux));
 }
 
 #[tokio::test(start_paused = true)]
@@ -108,11 +115,11 @@ async fn the_client_reconnects_and_is_refunded_when_the_server_stops_in_mid_run(
     player.play("autoplay dungeon; wait 2000").await;
     fixture.host.stop().await;
     player.play("wait 3000").await;
-    assert!(shows(&player.0, "Reconnecting"));
+    assert!(shows(&player.app, "Reconnecting"));
     fixture.host.restart(SEED + 1).await;
     let after = player.play("until result 2000").await;
-    assert!(shows(&player.0, "Called off"));
-    assert_eq!(items_and_currency(&after), items_and_currency(&before));
+    assert!(shows(&player.app, "Called off"));
+    assert_eq!(holdings(&after), holdings(&before));
 }
 
 #[tokio::test(start_paused = true)]
@@ -124,18 +131,19 @@ async fn an_offline_run_freezes_while_paused_and_resumes_after_quitting() {
     let loadout_and_position =
         |app: &App| app.world().map(|(world, body)| (world.loadout().clone(), body.position)).unwrap();
     player.play("wait 300").await;
-    let (before, tick) = (loadout_and_position(&player.0), player.0.world().unwrap().0.tick());
+    let before = loadout_and_position(&player.app);
+    let tick = player.app.world().unwrap().0.tick();
     player.play("tap Start; wait 700000; tap Up; tap A").await;
-    assert!(player.0.has_quit());
+    assert!(player.app.has_quit());
     drop(player);
 
     fixture.host.restart(SEED + 1).await;
     let mut player = fixture.launch();
     player.play("until dungeon; wait 700000; tap L1").await;
-    assert_eq!(loadout_and_position(&player.0), before);
-    assert!(player.0.world().unwrap().0.tick().abs_diff(tick) < 15);
+    assert_eq!(loadout_and_position(&player.app), before);
+    assert!(player.app.world().unwrap().0.tick().abs_diff(tick) < 15);
     let end = player.play("autoplay result").await;
-    assert!(shows(&player.0, "Extracted"), "{end}");
+    assert!(shows(&player.app, "Extracted"), "{end}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -164,7 +172,7 @@ async fn the_stash_wears_locks_and_discards_only_after_asking() {
     let fixture = Fixture::new(None).await;
     let mut player = fixture.launch_and_extract().await;
     let before = items(&player.play("autoplay stash; tap X; wait 100; tap Y").await);
-    assert!(shows(&player.0, "That item is locked"));
+    assert!(shows(&player.app, "That item is locked"));
     assert_eq!(items(&player.play("tap X; wait 100; tap Y; tap A; wait 100").await), before);
     let after = items(&player.play("tap Y; tap Down; tap A; wait 100").await);
     assert_eq!((before.len() - after.len(), after.is_subset(&before)), (1, true));
@@ -188,11 +196,11 @@ async fn a_name_that_is_taken_or_ill_formed_says_so_and_can_be_changed() {
     fixture.launch().play("until hub").await;
     let mut player = fixture.host.launch(&fixture.folder.path().join("another"), Some("WREN"));
     player.play("until create").await;
-    assert!(shows(&player.0, "The name WREN is taken"));
+    assert!(shows(&player.app, "The name WREN is taken"));
     player.play("tap Down; tap A; type {}<b>%s").await;
-    assert!(shows(&player.0, "bs") && shows(&player.0, "A name is made of"));
+    assert!(shows(&player.app, "bs") && shows(&player.app, "A name is made of"));
     player.play("tap B; tap Start; tap A; wait 100").await;
-    assert!(shows(&player.0, "A name has 2 to"));
+    assert!(shows(&player.app, "A name has 2 to"));
     let state = player
         .play("tap Down; tap A; tap Right; tap A; tap Left; tap A; tap A; tap B; tap Start; tap A; until hub")
         .await;
@@ -206,7 +214,8 @@ async fn a_swing_and_a_dodge_show_on_the_frame_of_the_press() {
     player.play("autoplay dungeon; wait 1000").await;
     for script in ["tap A", "wait 17; tap B"] {
         let sprites = |app: &App| app.draw_list().world.layer(Layer::Air).len();
-        let (still, mut frames) = (sprites(&player.0), 0);
+        let still = sprites(&player.app);
+        let mut frames = 0;
         let has_begun = |app: &App| {
             frames += 1;
             sprites(app) > still

@@ -9,8 +9,8 @@ use crate::rig::Host;
 
 #[tokio::test(start_paused = true)]
 async fn a_data_folder_of_the_first_release_loads_without_loss() {
-    let (folder, fixture) =
-        (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release-1"));
+    let folder = tempfile::tempdir().unwrap();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release-1");
     fs::create_dir(folder.path().join("offline")).unwrap();
     for file in
         ["device.key", "device.key.bak", "history.json", "settings.toml", "settings.bak", "offline/blackthorn.db"]

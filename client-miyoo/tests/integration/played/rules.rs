@@ -14,7 +14,8 @@ use crate::rig::{self, Host, Player, play_all, play_all_until, shows};
 #[tokio::test(start_paused = true)]
 async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_replay_is_kept() {
     let folder = tempfile::tempdir().unwrap();
-    let (world, device) = (folder.path().join("offline"), folder.path().join("device"));
+    let world = folder.path().join("offline");
+    let device = folder.path().join("device");
     let host = Host::new(&world, None);
     host.restart(6).await;
     let mut player = host.launch(&device, Some("Wren"));
@@ -36,7 +37,7 @@ async fn a_run_saved_under_older_rules_is_refunded_with_the_reason_and_its_repla
     host.restart(7).await;
     let mut player = host.launch(&device, Some("Wren"));
     player.play("until result").await;
-    assert!(matches!(&player.0.session().phase, Phase::Result(report) if report.outcome == RunOutcome::Refunded));
+    assert!(matches!(&player.app.session().phase, Phase::Result(report) if report.outcome == RunOutcome::Refunded));
     assert!(player.play_until("wait 400; tap A; until hub; wait 2000", |app| shows(app, "updated")).await);
     let after = player.play("until hub").await;
     assert_eq!((&after["items"], &after["crux"]), (&before["items"], &before["crux"]));
@@ -62,18 +63,20 @@ async fn a_party_on_autoplay_leaves_the_first_room_of_its_second_run() {
     let leader =
         twice("wait 240000; hold Up 1500; tap A; until portal; wait 300; tap A; until entry; wait 300; tap Up; tap A");
     let member = twice("until call 900000; tap Down; tap A");
-    let (mut runs, mut start, mut has_left) = (0, None, [false; 2]);
+    let mut runs = 0;
+    let mut start = None;
+    let mut has_left = [false; 2];
     let watch = |players: &[Player]| {
-        match players[0].0.world().filter(|(world, _)| world.status().run.is_some()) {
+        match players[0].app.world().filter(|(world, _)| world.status().run.is_some()) {
             Some((world, body)) => {
                 runs += usize::from(start.is_none());
                 let start = *start.get_or_insert(body.position);
                 for (has_left, player) in has_left.iter_mut().zip(players).filter(|_| runs == 2 && world.tick() > 30) {
-                    *has_left |= !player.0.client_world().body().position.within(start, 10 * TILE);
+                    *has_left |= !player.app.client_world().body().position.within(start, 10 * TILE);
                 }
                 return runs == 2 && (has_left == [true; 2] || world.tick() > 60 * 30);
             }
-            None if players[0].0.screen() == ScreenId::Hub && !players[0].0.session().in_run() => start = None,
+            None if players[0].app.screen() == ScreenId::Hub && !players[0].app.session().in_run() => start = None,
             None => {}
         }
         false

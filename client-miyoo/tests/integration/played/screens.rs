@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use blackthorn::app::ScreenId;
-use clap::ValueEnum;
 use game::content::Content;
 use game::progression::character::LevelProgress;
 use protocol::{Beacon, MAX_CHAT_CHARS};
+use strum::VariantNames;
 use tempfile::TempDir;
 
-use crate::rig::{self, Host, Player, play_all_until, text_problems};
+use crate::rig::{self, GIVE_UP, Host, Player, play_all_until, text_problems};
 
 /// The widest possible names: no letter is wider than W or M.
 const NAMES: [&str; 4] = ["WWWWWWWWWWWW", "MMMMMMMMMMMM", "WMWMWMWMWMWM", "MWMWMWMWMWMW"];
@@ -19,7 +19,6 @@ const LARGE_BALANCE: i64 = i64::MAX / 2;
 /// A large value for counters that rise by one at a time.
 const LARGE_COUNT: u32 = 999_999;
 const RETURN_TO_HUB: &str = "tap B; tap B; tap B; until hub";
-const GIVE_UP: &str = "tap Start; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A";
 
 struct ScreenTour {
     folder: TempDir,
@@ -36,7 +35,7 @@ impl ScreenTour {
 
     async fn play_until(&mut self, scripts: &[&str], should_stop: impl Fn(&[Player]) -> bool) -> bool {
         let check_frame = |players: &[Player]| {
-            for Player(app) in players.iter().filter(|it| it.0.draw_list().fade == 0) {
+            for Player { app } in players.iter().filter(|it| it.app.draw_list().fade == 0) {
                 self.seen.insert(app.screen().to_string());
                 for problem in text_problems(app).iter().map(|problem| format!("{}: {problem}", app.screen())) {
                     if self.problems.insert(problem.clone()) {
@@ -69,8 +68,10 @@ impl ScreenTour {
     async fn visit_start_screens(&mut self) {
         self.host.launch_veteran(&self.folder.path().join(NAMES[0]), "mage", &rig::easy_content()).await;
         self.players = vec![self.launch(NAMES[1], false)];
-        let (address, password) = ("w".repeat(60), "W".repeat(*protocol::Password::LENGTH.end()));
-        let (name, rows) = (NAMES[1], taps("Down", 9));
+        let address = "w".repeat(60);
+        let password = "W".repeat(*protocol::Password::LENGTH.end());
+        let name = NAMES[1];
+        let rows = taps("Down", 9);
         self.play_first(&format!(
             "until title; wait 300; tap Up; tap Up; tap A; until settings; {rows} tap Up; tap Up; tap Up; tap A;
              until buttons; tap A; tap X; {rows} tap B; tap B; tap Up; tap A; type {address}; tap Start; until error;
@@ -103,7 +104,8 @@ impl ScreenTour {
     }
 
     async fn visit_town(&mut self) {
-        let (grid_row, rows) = (taps("Right", 7) + "tap Down;", taps("Down", 12));
+        let grid_row = taps("Right", 7) + "tap Down;";
+        let rows = taps("Down", 12);
         let grid_rows = grid_row.repeat(6);
         for visit in [
             "hold Up 400; hold Right 700; hold Up 250; tap A; until talk; wait 3000".into(),
@@ -146,13 +148,13 @@ impl ScreenTour {
         )
         .await;
         self.play(&["wait 4000", &format!("{GIVE_UP}; wait 3000"), ""]).await;
-        self.play_until(&["autoplay result", ""], |players| players[0].0.screen() == ScreenId::Loot).await;
+        self.play_until(&["autoplay result", ""], |players| players[0].app.screen() == ScreenId::Loot).await;
         self.play(&["autoplay result; wait 3000; autoplay hub"]).await;
     }
 
     async fn visit_tower(&mut self) {
         self.play_first("autoplay tower; tap Down; tap A; until landing; wait 300").await;
-        let code = self.players[0].0.session().tower().runs[0].code.clone();
+        let code = self.players[0].app.session().tower().runs[0].code.clone();
         let join = format!("autoplay tower; tap Up; tap A; type {code}; tap Start; until landing; wait 300; tap A");
         self.play(&["", &join, &join, ""]).await;
         let tower = Content::embedded().unwrap().tower;
@@ -199,9 +201,9 @@ impl ScreenTour {
         self.host = Host::new(&offline, None);
         self.host.launch_veteran(&self.folder.path().join("alone"), "mage", &rig::easy_content()).await;
         self.host.stop().await;
-        ["blackthorn.db", "backup-a.db", "backup-b.db"]
-            .iter()
-            .for_each(|name| std::fs::write(offline.join(name), "").unwrap());
+        for name in ["blackthorn.db", "backup-a.db", "backup-b.db"].iter() {
+            std::fs::write(offline.join(name), "").unwrap();
+        }
         self.host.restart(1).await;
         self.players = vec![self.launch(NAMES[0], true)];
         self.play_first("until losses; wait 1500; tap A; wait 100").await;
@@ -224,8 +226,8 @@ async fn no_text_is_clipped_or_overlaid_on_any_screen() {
     let folder = tempfile::tempdir().unwrap();
     let mut host = Host::new(&folder.path().join("server"), Some(ADDRESS));
     host.name = "W".repeat(Beacon::MAX_NAME_CHARS);
-    let (players, seen, problems) = Default::default();
-    let mut tour = ScreenTour { folder, host, players, seen, problems };
+    let mut tour =
+        ScreenTour { folder, host, players: Vec::new(), seen: Default::default(), problems: Default::default() };
     tour.visit_start_screens().await;
     tour.visit_town().await;
     tour.visit_dungeon().await;
@@ -235,7 +237,7 @@ async fn no_text_is_clipped_or_overlaid_on_any_screen() {
     tour.visit_losses().await;
     tour.visit_changed_key_warning().await;
 
-    let all = ScreenId::value_variants().iter().map(ScreenId::to_string);
+    let all = ScreenId::VARIANTS.iter().map(ToString::to_string);
     let unseen: Vec<String> = all.filter(|name| !tour.seen.contains(name)).collect();
     assert!(tour.problems.is_empty(), "{} flaws, printed above", tour.problems.len());
     assert_eq!(unseen, [""; 0]);

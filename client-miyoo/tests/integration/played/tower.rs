@@ -12,14 +12,16 @@ const FIGHT: &str = "until battle 3000; autoplay landing; wait 300";
 const BUY: &str = "tap Right; tap A; until shop; tap A; wait 500; tap B; tap Left";
 
 fn landing(player: &Player) -> &Landing {
-    player.0.session().landing().unwrap()
+    player.app.session().landing().unwrap()
 }
 
 /// Plays the scripts and asserts that text is legible, except in frames where damage numbers or toasts may cover it.
 async fn play_checking_text(players: &mut [Player], scripts: &[&str]) {
     let check = |players: &[Player]| {
         let is_still = |app: &&App| app.is_ready() && !app.has_toast() && !app.session().is_in_action();
-        players.iter().map(|player| &player.0).filter(is_still).for_each(assert_legible);
+        for app in players.iter().map(|player| &player.app).filter(is_still) {
+            assert_legible(app);
+        }
         false
     };
     play_all_until(players, scripts, check).await;
@@ -44,33 +46,36 @@ async fn three_players_invite_ready_climb_past_the_first_boss_wipe_wait_and_resu
                   tap Down; tap A; wait 600; tap Down; tap A; wait 600; tap B; tap Right; tap Right";
     play_checking_text(&mut players, &["autoplay tower", "wait 1"]).await;
     play_checking_text(&mut players, &[invite, "wait 1"]).await;
-    assert!(shows(&players[1].0, "Ash asks you into a squad"));
+    assert!(shows(&players[1].app, "Ash asks you into a squad"));
     play_checking_text(&mut players, &["wait 1", "autoplay tower; tap Down; tap Down; tap A; until landing; wait 600"])
         .await;
     assert!(players.iter().all(|player| landing(player).run.members.len() == 3));
     play_checking_text(&mut players, &["tap A; wait 600", "wait 1"]).await;
-    assert!(shows(&players[0].0, "Waiting for") && players[0].0.screen() == ScreenId::Landing);
+    assert!(shows(&players[0].app, "Waiting for") && players[0].app.screen() == ScreenId::Landing);
 
     for floor in 2..=10 {
         if floor == 5 || floor >= 8 {
             play_checking_text(&mut players, &[BUY]).await;
         }
         start_battle(&mut players, FIGHT).await;
-        assert!(players.iter().all(|player| shows(&player.0, &format!("Floor {floor} cleared"))), "floor {floor}");
+        assert!(players.iter().all(|player| shows(&player.app, &format!("Floor {floor} cleared"))), "floor {floor}");
     }
     assert_eq!((landing(&players[2]).run.floor, landing(&players[2]).kind), (11, LandingKind::Rest));
-    let (run_tokens, wallet) = (landing(&players[0]).run.tokens, players[0].0.session().tower().tokens);
+    let run_tokens = landing(&players[0]).run.tokens;
+    let wallet = players[0].app.session().tower().tokens;
 
     // Clear one more floor, then press nothing so that the squad wipes.
     start_battle(&mut players, FIGHT).await;
     start_battle(&mut players, "until battle 3000; until landing 200000; wait 300").await;
     let climb = &landing(&players[0]).run;
-    assert_eq!((climb.floor, climb.tokens, players[0].0.session().tower().tokens), (11, run_tokens, wallet + 295));
+    assert_eq!((climb.floor, climb.tokens, players[0].app.session().tower().tokens), (11, run_tokens, wallet + 295));
     assert!(
-        players.iter().all(|player| shows(&player.0, "Beaten on floor 13") && shows(&player.0, "must rest for 2:5"))
+        players
+            .iter()
+            .all(|player| shows(&player.app, "Beaten on floor 13") && shows(&player.app, "must rest for 2:5"))
     );
     play_checking_text(&mut players, &["wait 170000; tap A; wait 600", "tap A"]).await;
-    assert!(players[0].0.screen() == ScreenId::Landing && shows(&players[0].0, "s more."));
+    assert!(players[0].app.screen() == ScreenId::Landing && shows(&players[0].app, "s more."));
     play_checking_text(&mut players, &[&format!("wait 9000; tap A; {FIGHT}"), "until battle 12000; autoplay landing"])
         .await;
     assert!(players.iter().all(|player| landing(player).run.floor == 12));
@@ -87,8 +92,8 @@ async fn offline_a_new_player_climbs_opens_a_crate_trains_and_comes_back_another
         start_battle(&mut alone, FIGHT).await;
     }
     play_checking_text(&mut alone, &["tap Right; tap Right; tap A; until crates; tap A; wait 2500"]).await;
-    let prize = alone[0].0.session().tower().prizes[0].clone();
-    assert!(shows(&alone[0].0, &prize.name) && prize.source == "Mythic Crate");
+    let prize = alone[0].app.session().tower().prizes[0].clone();
+    assert!(shows(&alone[0].app, &prize.name) && prize.source == "Mythic Crate");
 
     // The pause menu stops a battle, and so does quitting the game.
     play_checking_text(
@@ -96,13 +101,13 @@ async fn offline_a_new_player_climbs_opens_a_crate_trains_and_comes_back_another
         &["tap A; tap B; tap Left; tap Left; wait 400000; tap A; until battle; wait 3000; tap Start; wait 300"],
     )
     .await;
-    let paused = alone[0].0.session().battle().cloned();
+    let paused = alone[0].app.session().battle().cloned();
     play_checking_text(&mut alone, &["wait 30000"]).await;
-    assert_eq!(alone[0].0.session().battle().cloned(), paused);
+    assert_eq!(alone[0].app.session().battle().cloned(), paused);
     host.restart(1).await;
     let mut alone = [host.launch(folder.path(), Some("Wren"))];
     play_checking_text(&mut alone, &["until landing; wait 300"]).await;
-    assert!(landing(&alone[0]).run.floor == 5 && shows(&alone[0].0, "cost you nothing"));
+    assert!(landing(&alone[0]).run.floor == 5 && shows(&alone[0].app, "cost you nothing"));
 
     let retreat = "tap Left; tap A; tap Down; tap A; wait 300";
     play_checking_text(
@@ -110,13 +115,13 @@ async fn offline_a_new_player_climbs_opens_a_crate_trains_and_comes_back_another
         &[&format!("{retreat}; tap Left; tap Left; tap A; until stable; tap X; wait 200; tap B")],
     )
     .await;
-    assert_eq!(alone[0].0.session().tower().animals[0].level.0, 2);
+    assert_eq!(alone[0].app.session().tower().animals[0].level.0, 2);
     play_checking_text(
         &mut alone,
         &["tap Right; tap A; until hub; autoplay tower; tap L1; until records; wait 300; tap Right; wait 50"],
     )
     .await;
-    assert!(shows(&alone[0].0, "Wren") && shows(&alone[0].0, "5"));
+    assert!(shows(&alone[0].app, "Wren") && shows(&alone[0].app, "5"));
     play_checking_text(&mut alone, &["tap B; autoplay stable; tap Y; until armoury; tap B; tap B; autoplay result"])
         .await;
 }

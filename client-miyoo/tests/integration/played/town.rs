@@ -10,7 +10,7 @@ use protocol::{BountyCard, GameEvent, Profile, Rarity};
 use crate::rig::{self, Host, Player, assert_legible, shows};
 
 fn profile(player: &Player) -> &Profile {
-    player.0.session().profile.as_ref().unwrap()
+    player.app.session().profile.as_ref().unwrap()
 }
 
 /// Returns the script that moves an item grid's cursor from the first cell to cell `index`.
@@ -28,10 +28,10 @@ async fn equip_and_sell_loot(player: &mut Player) {
     }
     player.play("autoplay compactor").await;
     while let Some(newest) = profile(player).stash.last().cloned() {
-        let (before, count) =
-            (profile(player).crux, profile(player).stash.iter().filter(|it| it.rarity == newest.rarity).count());
+        let before = profile(player).crux;
+        let count = profile(player).stash.iter().filter(|it| it.rarity == newest.rarity).count();
         player.play("tap Y; wait 100").await;
-        assert!(shows(&player.0, &format!("{count} unlocked")));
+        assert!(shows(&player.app, &format!("{count} unlocked")));
         player.play("tap Down; tap A; wait 100").await;
         assert_eq!(profile(player).crux, before + count as u64 * u64::from(newest.sell_value.crux));
     }
@@ -41,7 +41,9 @@ async fn equip_and_sell_loot(player: &mut Player) {
 /// Returns the damage of the hero's first hits in a run.
 async fn first_hit_damage(host: &Host, device: &std::path::Path) -> Vec<u16> {
     host.restart_with(9, &Sources::embedded()).await;
-    let (mut player, mut hits, mut tick) = (host.launch(device, Some("Wren")), Vec::new(), 0);
+    let mut player = host.launch(device, Some("Wren"));
+    let mut hits = Vec::new();
+    let mut tick = 0;
     let has_struck = |app: &App| {
         let world = app
             .world()
@@ -70,18 +72,21 @@ fn truncate_last_chunk(log: &std::path::Path) {
 #[tokio::test(start_paused = true)]
 async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compactors_and_forges_more_damage() {
     let folder = tempfile::tempdir().unwrap();
-    let (world, device) = (folder.path().join("world"), folder.path().join("device"));
+    let world = folder.path().join("world");
+    let device = folder.path().join("device");
     let host = Host::new(&world, None);
     host.restart_with(1, &Sources::embedded()).await;
     let mut player = host.launch(&device, Some("Wren"));
     player.play("autoplay portal; tap Right; tap A").await;
-    assert!(player.0.screen() == ScreenId::Portal && shows(&player.0, "You need 20 more Aether"));
+    assert!(player.app.screen() == ScreenId::Portal && shows(&player.app, "You need 20 more Aether"));
     player.play("tap B").await;
 
-    let (mut has_claimed, mut has_sold_inside) = (false, false);
+    let mut has_claimed = false;
+    let mut has_sold_inside = false;
     for run in 0.. {
         assert!(run < 60, "sixty runs were not enough");
-        let (aether, crux) = (profile(&player).aether, profile(&player).crux);
+        let aether = profile(&player).aether;
+        let crux = profile(&player).crux;
         if has_claimed && has_sold_inside && aether >= 8 && crux >= 130 {
             break;
         } else if aether >= 20 && !has_sold_inside {
@@ -90,8 +95,8 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
             if !player.play_until("autoplay compactor", |app| app.screen() == ScreenId::Result).await {
                 let found =
                     |app: &App| app.world().map(|(world, _)| world.status().run.as_ref().unwrap().crux).unwrap();
-                let (before, item) =
-                    (found(&player.0), player.0.world().unwrap().0.loadout().bag.last().unwrap().clone());
+                let before = found(&player.app);
+                let item = player.app.world().unwrap().0.loadout().bag.last().unwrap().clone();
                 player
                     .play(if item.rarity >= Rarity::Rare {
                         "tap A; tap Down; tap A; wait 200"
@@ -99,8 +104,8 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
                         "tap A; wait 200"
                     })
                     .await;
-                assert!(shows(&player.0, "Sold for") && found(&player.0) >= before + item.sell_value.crux);
-                assert!(player.0.world().unwrap().0.loadout().bag.iter().all(|other| other.id != item.id));
+                assert!(shows(&player.app, "Sold for") && found(&player.app) >= before + item.sell_value.crux);
+                assert!(player.app.world().unwrap().0.loadout().bag.iter().all(|other| other.id != item.id));
                 has_sold_inside = true;
             }
         }
@@ -108,7 +113,7 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
         equip_and_sell_loot(&mut player).await;
         if let Some(index) = profile(&player).market.bounties.iter().position(BountyCard::is_claimable) {
             player.play(&format!("autoplay bounties; {} tap A; wait 100", "tap Down;".repeat(index))).await;
-            assert!(shows(&player.0, "The Reeve pays") && profile(&player).market.bounties[index].claimed);
+            assert!(shows(&player.app, "The Reeve pays") && profile(&player).market.bounties[index].claimed);
             player.play("tap B").await;
             has_claimed = true;
         }
@@ -128,20 +133,21 @@ async fn a_new_player_earns_a_stable_run_finishes_a_bounty_sells_to_both_compact
     let index =
         profile(&player).worn.iter().filter(|item| !item.augments.is_empty()).position(|item| item.id == sword.id);
     player.play(&format!("{} tap A", moves_to_cell(index.unwrap()))).await;
-    assert!(shows(&player.0, "+1 to +3 ATK"));
+    assert!(shows(&player.app, "+1 to +3 ATK"));
     player.play("tap A; wait 100").await;
-    assert!(shows(&player.0, "Forged: +"));
+    assert!(shows(&player.app, "Forged: +"));
     drop(player);
 
-    let (plain, forged) =
-        (first_hit_damage(&Host::new(&unforged, None), &device).await, first_hit_damage(&host, &device).await);
+    let plain = first_hit_damage(&Host::new(&unforged, None), &device).await;
+    let forged = first_hit_damage(&host, &device).await;
     assert!(forged[0] > plain[0], "{plain:?} became {forged:?}");
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_stable_boss_gives_a_core_and_a_core_opens_the_empowered_portal() {
     let folder = tempfile::tempdir().unwrap();
-    let (host, device) = (Host::new(&folder.path().join("world"), None), folder.path().join("device"));
+    let host = Host::new(&folder.path().join("world"), None);
+    let device = folder.path().join("device");
     let mut player = host.launch_veteran(&device, "mage", &rig::easy_content()).await;
     player.play("autoplay portal; tap Right; tap A; until entry; tap A; until dungeon").await;
     let sees_the_boss =
@@ -149,12 +155,12 @@ async fn a_stable_boss_gives_a_core_and_a_core_opens_the_empowered_portal() {
     let mut autoplay = blackthorn::dev::autoplay::Autoplay::with_bot(Bot::boss_hunter(1.into()));
     assert!(player.autoplay_until(&mut autoplay, sees_the_boss).await);
     player.autoplay_until(&mut autoplay, |_| false).await;
-    assert!(shows(&player.0, "Extracted") && profile(&player).cores == 1);
+    assert!(shows(&player.app, "Extracted") && profile(&player).cores == 1);
 
     player.play("autoplay portal; tap Left; tap A; until entry; tap A; tap Down; tap A; until dungeon").await;
     assert_eq!(profile(&player).cores, 0);
     player.play("wait 1500").await;
-    assert!(shows(&player.0, "19:5"));
+    assert!(shows(&player.app, "19:5"));
 }
 
 #[tokio::test(start_paused = true)]
@@ -162,7 +168,8 @@ async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_aborted() {
     // A power cut can lose the end of the replay log: the chunk with the store's reply, or the sale's chunk too.
     for (address, lost_chunks) in [(None, 0), (None, 1), (None, 2), (Some("pi"), 0)] {
         let folder = tempfile::tempdir().unwrap();
-        let (host, device) = (Host::new(&folder.path().join("world"), address), folder.path().join("device"));
+        let host = Host::new(&folder.path().join("world"), address);
+        let device = folder.path().join("device");
         let sources = rig::edit_content(
             rig::easy_content(),
             "content/portals.toml",
@@ -172,28 +179,31 @@ async fn a_sale_in_a_dungeon_is_final_whether_the_run_is_resumed_or_aborted() {
         let mut player = host.launch_veteran(&device, "warden", &sources).await;
         let before = player.play("autoplay dungeon").await["items"].as_array().unwrap().clone();
         player.play("autoplay compactor").await;
-        while !shows(&player.0, "Worn") || player.0.draw_list().strings().filter(|text| *text == "Worn").count() < 2 {
+        while !shows(&player.app, "Worn") || player.app.draw_list().strings().filter(|text| *text == "Worn").count() < 2
+        {
             player.play("tap Up").await;
         }
         let after = player.play("tap A; tap Down; tap A; wait 200").await["items"].as_array().unwrap().clone();
         let sold: Vec<_> = before.iter().filter(|id| !after.contains(id)).collect();
         assert_eq!(sold.len(), 1);
         let found = |app: &App| app.session().replica().status().run.as_ref().map(|run| run.crux);
-        let paid = found(&player.0);
+        let paid = found(&player.app);
         drop(player);
         host.stop().await;
         let log = folder.path().join("world/replays/run-1.replay");
-        (0..lost_chunks).for_each(|_| truncate_last_chunk(&log));
+        for _ in 0..lost_chunks {
+            truncate_last_chunk(&log);
+        }
 
         host.restart_with(2, &sources).await;
         let mut player = host.launch(&device, Some("Wren"));
         let is_resumed = address.is_none() && lost_chunks < 2;
         if is_resumed {
             player.play("until dungeon; tap L1; wait 200").await;
-            assert_eq!(found(&player.0), paid);
+            assert_eq!(found(&player.app), paid);
         }
         let end = player.play("autoplay result").await;
-        assert!(shows(&player.0, if is_resumed { "Extracted" } else { "Called off" }), "{lost_chunks}: {end}");
+        assert!(shows(&player.app, if is_resumed { "Extracted" } else { "Called off" }), "{lost_chunks}: {end}");
         assert_eq!(before.iter().filter(|id| !end["items"].as_array().unwrap().contains(id)).collect::<Vec<_>>(), sold);
     }
 }
@@ -203,7 +213,7 @@ async fn the_bank_and_the_perks_work_from_their_pages() {
     let folder = tempfile::tempdir().unwrap();
     let host = Host::new(&folder.path().join("world"), None);
     let mut player = host.launch_veteran(&folder.path().join("device"), "rogue", &rig::easy_content()).await;
-    assert!(shows(&player.0, "Choose a new"));
+    assert!(shows(&player.app, "Choose a new"));
     player.play("tap Select; tap Right; tap A; wait 100; tap Left; tap A; wait 100; tap B").await;
     let chosen: Vec<bool> = profile(&player).perks.iter().map(|perk| perk.chosen).collect();
     assert_eq!(chosen[..3], [true, false, false]);
@@ -243,7 +253,7 @@ async fn every_word_of_the_content_fits_the_screen_that_shows_it() {
         for (open_script, step, times) in tour {
             player.play(open_script).await;
             for step in step.split(';').cycle().take(times * step.split(';').count()) {
-                assert_legible(&player.0);
+                assert_legible(&player.app);
                 player.play(step).await;
             }
         }
@@ -259,7 +269,7 @@ async fn a_sale_is_bought_back_at_the_compactor() {
     player.play("autoplay compactor; tap Y; tap Down; tap A; wait 200; tap R1; wait 100").await;
     let sold = profile(&player).market.sold.len();
     assert!(
-        sold > 1 && profile(&player).stash.len() == before.stash.len() - sold && shows(&player.0, "Yours again for")
+        sold > 1 && profile(&player).stash.len() == before.stash.len() - sold && shows(&player.app, "Yours again for")
     );
     player.play(&"tap A; wait 200;".repeat(sold)).await;
     let after = profile(&player);

@@ -37,12 +37,12 @@ fn keys(app: &App) -> Vec<(&str, bool)> {
 /// for entering a code point. Returns whether the key was found.
 async fn press_key(player: &mut Player, label: &str, is_code: bool) -> bool {
     for next_page in ["tap Y", "tap Y; tap R1"].repeat(12) {
-        assert_legible(&player.0);
-        let is_code_page = keys(&player.0).iter().any(|key| key.0 == "Add");
-        if let Some(wanted) = keys(&player.0).iter().position(|key| key.0 == label && is_code_page == is_code) {
+        assert_legible(&player.app);
+        let is_code_page = keys(&player.app).iter().any(|key| key.0 == "Add");
+        if let Some(wanted) = keys(&player.app).iter().position(|key| key.0 == label && is_code_page == is_code) {
             let cursor = |app: &App| keys(app).iter().position(|key| key.1).unwrap();
-            while cursor(&player.0) != wanted {
-                player.play(if cursor(&player.0) / 10 == wanted / 10 { "tap Right" } else { "tap Down" }).await;
+            while cursor(&player.app) != wanted {
+                player.play(if cursor(&player.app) / 10 == wanted / 10 { "tap Right" } else { "tap Down" }).await;
             }
             player.play("tap A").await;
             return true;
@@ -74,11 +74,11 @@ async fn any_password_that_a_keyboard_can_set_is_entered_with_the_dpad() {
     second.play(LOG_IN).await;
     type_with_the_dpad(&mut second, "猫").await;
     second.play("tap Start; wait 1000").await;
-    assert!(shows(&second.0, "No account here"), "{:?}", second.0.state().text);
+    assert!(shows(&second.app, "No account here"), "{:?}", second.app.state().text);
     second.play("tap B").await;
     type_with_the_dpad(&mut second, password).await;
     second.play("tap Start; wait 1000").await;
-    assert_eq!(second.0.screen(), ScreenId::Characters, "{:?}", second.0.state().text);
+    assert_eq!(second.app.screen(), ScreenId::Characters, "{:?}", second.app.state().text);
 }
 
 #[tokio::test(start_paused = true)]
@@ -102,7 +102,7 @@ async fn the_dpad_types_latin_cyrillic_and_all_ascii_punctuation() {
         player.play("tap X").await;
         type_with_the_dpad(&mut player, line).await;
         player.play("tap Start; wait 300").await;
-        assert_eq!(player.0.session().inbox.chat.back().unwrap().text, line);
+        assert_eq!(player.app.session().inbox.chat.back().unwrap().text, line);
     }
 }
 
@@ -117,13 +117,13 @@ async fn a_text_field_explains_why_it_rejects_input() {
         ("tap Menu; tap B; tap L2; wait 600; tap Up; tap A; type Zoë!x", "Zox", "A to Z"),
     ] {
         first.play(script).await;
-        assert!(shows(&first.0, kept) && shows(&first.0, reason), "{:?}", first.0.state().text);
-        assert_legible(&first.0);
+        assert!(shows(&first.app, kept) && shows(&first.app, reason), "{:?}", first.app.state().text);
+        assert_legible(&first.app);
     }
     second.play("until title; tap Up; tap Up; tap Up; tap A; type pi 7420").await;
-    assert!(shows(&second.0, "no spaces"), "{:?}", second.0.state().text);
+    assert!(shows(&second.app, "no spaces"), "{:?}", second.app.state().text);
     second.play("tap B").await;
-    assert!(!shows(&second.0, "no spaces"));
+    assert!(!shows(&second.app, "no spaces"));
 }
 
 #[tokio::test(start_paused = true)]
@@ -136,7 +136,7 @@ async fn the_name_field_takes_the_letters_that_the_server_does() {
         let name = format!("a{letter}a");
         player.play(&format!("type {name}")).await;
         assert_eq!(
-            shows(&player.0, "A name is made of"),
+            shows(&player.app, "A name is made of"),
             game::progression::character::validate_name(&name).is_err(),
             "{name}"
         );

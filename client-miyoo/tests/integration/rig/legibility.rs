@@ -9,8 +9,11 @@ pub fn assert_legible(app: &App) {
 
 /// Describes each piece of text that leaves the screen or its frame, overlaps other text, or is truncated.
 pub fn text_problems(app: &App) -> Vec<String> {
-    let (draw_list, mut problems) = (app.draw_list(), Vec::new());
-    let (mut lines, mut frames, mut drawn) = (Vec::<(Rect, &str)>::new(), vec![Rect::SCREEN], 0);
+    let draw_list = app.draw_list();
+    let mut problems = Vec::new();
+    let mut lines = Vec::<(Rect, &str)>::new();
+    let mut frames = vec![Rect::SCREEN];
+    let mut drawn = 0;
     for &(rect, ref command) in &draw_list.ui_commands {
         match command {
             // Text that a dialog or a toast covers is meant to be hidden.
@@ -21,7 +24,8 @@ pub fn text_problems(app: &App) -> Vec<String> {
             UiCommand::Overlay(_) => lines.retain(|&(line, _)| !rect.contains(line)),
             UiCommand::Text { text, scale, .. } if rect.width > 0 => {
                 // Ignore the text's last pixel row, which is only its shadow.
-                let (text, rect) = (draw_list.text(text), Rect { height: rect.height - scale, ..rect });
+                let text = draw_list.text(text);
+                let rect = Rect { height: rect.height - scale, ..rect };
                 let frame = frames.iter().rfind(|&&frame| frame.intersects(rect));
                 if !frame.is_some_and(|&frame| frame.contains(rect) && Rect::SCREEN.contains(rect)) {
                     problems.push(format!("\"{text}\" leaves its frame"));

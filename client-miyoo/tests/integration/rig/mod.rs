@@ -16,24 +16,26 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use blackthorn::app::{App, AppDeps, ScreenId};
+use blackthorn::dev::autoplay::Autoplay;
 use blackthorn::dev::script::Script;
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::input::button::RawInput;
 use blackthorn::net::discovery::DiscoveryReceiver;
 use blackthorn::net::transport::{Network, PendingConnection, ServerTarget};
-use blackthorn::dev::autoplay::Autoplay;
+use blackthorn::platform::data_folder::open_saves;
 use game::content::{Content, Sources};
 use protocol::Beacon;
 use serde_json::Value;
 use server::{Database, Entropy, OpenOutcome, Peer, Server, ServerDeps, Settings, StorageKind, WriterMode};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
-use blackthorn::platform::data_folder::open_saves;
 
 #[allow(unused_imports, reason = "as above")]
 pub use self::legibility::{assert_legible, text_problems};
 pub use self::wifi::Wifi;
 
 pub const FRAME_MS: u32 = 17;
+/// The script that gives up a match from the pause menu.
+pub const GIVE_UP: &str = "tap Start; wait 300; tap Up; tap Up; tap Up; tap A; tap Down; tap A";
 /// The real client's timeout for reconnecting to a server.
 const RECONNECT_TIMEOUT: Duration = Duration::from_millis(900);
 
@@ -109,13 +111,15 @@ impl Host {
 
     pub async fn restart_with(&self, seed: u8, sources: &Sources) {
         self.stop().await;
-        let (entropy, offline) = (Entropy::from_seed([seed; 32]), self.target == ServerTarget::Offline);
+        let entropy = Entropy::from_seed([seed; 32]);
+        let offline = self.target == ServerTarget::Offline;
         let storage = if offline { StorageKind::SdCard } else { StorageKind::Disk };
         let database = Database::open(&self.folder, storage, || 0, &entropy).unwrap();
         self.open_outcome.replace(Some(database.open_outcome().clone()));
         let content = Arc::new(Content::load(sources).unwrap());
         let settings = Settings { name: self.name.clone(), ..Settings::default() };
-        let (writer, instance_runtime) = (WriterMode::Task, tokio::runtime::Handle::current());
+        let writer = WriterMode::Task;
+        let instance_runtime = tokio::runtime::Handle::current();
         let server =
             Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline }).await;
         self.server.replace(Some(server.unwrap()));
@@ -213,29 +217,32 @@ impl Write for Pipe {
 }
 
 /// A client under test.
-pub struct Player(pub App);
+pub struct Player {
+    pub app: App,
+}
 
 impl Player {
     /// Plays a script whose lines are separated by semicolons, and returns the client's state after it.
     pub async fn play(&mut self, script: &str) -> Value {
         self.play_until(script, |_| false).await;
-        serde_json::to_value(self.0.state()).unwrap()
+        serde_json::to_value(self.app.state()).unwrap()
     }
 
     /// Plays a script, stopping after the first frame for which `should_stop` is true. Returns whether it stopped
     /// early.
     pub async fn play_until(&mut self, script: &str, mut should_stop: impl FnMut(&App) -> bool) -> bool {
-        play_all_until(std::slice::from_mut(self), &[script], |players| should_stop(&players[0].0)).await
+        play_all_until(std::slice::from_mut(self), &[script], |players| should_stop(&players[0].app)).await
     }
 
     /// Lets `autoplay` play until the result screen, or until `should_stop` is true. Returns whether it stopped early.
     pub async fn autoplay_until(&mut self, autoplay: &mut Autoplay, mut should_stop: impl FnMut(&App) -> bool) -> bool {
-        while self.0.screen() != ScreenId::Result || !self.0.is_ready() {
-            let input = RawInput { held: autoplay.buttons(&self.0, ScreenId::Result, FRAME_MS), ..RawInput::default() };
-            self.0.frame(&input, FRAME_MS, None);
-            self.0.drain_audio_commands().for_each(drop);
+        while self.app.screen() != ScreenId::Result || !self.app.is_ready() {
+            let input =
+                RawInput { held: autoplay.buttons(&self.app, ScreenId::Result, FRAME_MS), ..RawInput::default() };
+            self.app.frame(&input, FRAME_MS, None);
+            self.app.drain_audio_commands().for_each(drop);
             tokio::time::sleep(Duration::from_millis(FRAME_MS.into())).await;
-            if should_stop(&self.0) {
+            if should_stop(&self.app) {
                 return true;
             }
         }
@@ -259,13 +266,13 @@ pub async fn play_all_until(
     let mut scripts: Vec<Option<Script>> = (0..players.len()).map(script).collect();
     loop {
         let mut input = vec![RawInput::default(); players.len()];
-        for ((script, Player(app)), input) in scripts.iter_mut().zip(&*players).zip(&mut input) {
+        for ((script, Player { app }), input) in scripts.iter_mut().zip(&*players).zip(&mut input) {
             script.take_if(|script| !script.update(app, input, FRAME_MS, &mut io::stdout()).unwrap());
         }
         if scripts.iter().all(Option::is_none) {
             return false;
         }
-        for (Player(app), input) in players.iter_mut().zip(&input) {
+        for (Player { app }, input) in players.iter_mut().zip(&input) {
             app.frame(input, FRAME_MS, None);
             app.drain_audio_commands().for_each(drop);
         }

@@ -19,8 +19,9 @@ impl Host {
         self.restart_with(1, sources).await;
         self.launch(device, Some("Wren")).play("until hub").await;
         self.stop().await;
-        let (db, content, mut rng) =
-            (self.database(), Content::embedded().unwrap(), Rng::new(1.into(), RngStream::Town));
+        let db = self.database();
+        let content = Content::embedded().unwrap();
+        let mut rng = Rng::new(1.into(), RngStream::Town);
         let sql = "UPDATE characters SET class = ?, experience = ?, crux = 1500, aether = 140, potion = 2";
         db.execute(sql, params![class, LevelProgress::experience_at(16) + 4000]).unwrap();
         db.execute_batch("DELETE FROM items; UPDATE world SET next_item_id = 1000").unwrap();
@@ -32,8 +33,9 @@ impl Host {
         let drops = Rarity::ALL.into_iter().cycle().take(22).map(roll_item);
         let items = worn.into_iter().map(|item| (item, "worn")).chain(uniques.chain(drops).map(|item| (item, "stash")));
         for (item, holder) in items {
-            let (slot, rarity, rolls) =
-                (json!(item.slot), json!(item.rarity), json!({ "affixes": item.affixes, "augments": item.augments }));
+            let slot = json!(item.slot);
+            let rarity = json!(item.rarity);
+            let rolls = json!({ "affixes": item.affixes, "augments": item.augments });
             let sql = "INSERT INTO items (base, slot, rarity, rolls, starter, locked, holder, character_id) VALUES (?, ?, ?, ?, 0, 0, ?, 1)";
             db.execute(sql, params![item.base, slot.as_str(), rarity.as_str(), rolls.to_string(), holder]).unwrap();
         }

@@ -56,15 +56,16 @@ impl Screen for Armoury {
         ui.border(plate, "ui.focus");
         let title = format_args!("A weapon for your {}", self.animal.name);
         ui.icon_text(plate.centre_x(), plate.y + 11, "icon.paw", TextStyle::new(GOLD).centred(), title);
-        let (inside, chosen) = (ui.panel(SLOTS_PANEL), self.item_grid.selected(&self.weapons));
+        let inside = ui.panel(SLOTS_PANEL);
+        let chosen = self.item_grid.selected(&self.weapons);
         self.item_grid.draw(ui, (inside.x, inside.y), &self.weapons);
         let text = "Its ATK, HP and DEF always count. Critical hits and life drain count while the animal leads. \
                      Nothing else does. A held weapon cannot be lost.";
         ui.paragraph(inside.below(self.item_grid.height() + 16), TextStyle::new(SILVER), text);
         let placeholder = if self.weapons.is_empty() { "Your stash has no weapons. The dungeons do." } else { "" };
         item::draw_card(ui, chosen, self.animal.weapon.as_slice(), placeholder);
-        let (give, take) =
-            (chosen.map_or("", |_| "Give"), self.animal.weapon.as_ref().map_or("", |_| "Take its weapon"));
+        let give = chosen.map_or("", |_| "Give");
+        let take = self.animal.weapon.as_ref().map_or("", |_| "Take its weapon");
         button_hints::draw_bar(
             ui,
             &[(Button::B, "Back"), (Button::Select, "Sort"), (Button::A, give), (Button::Y, take)],

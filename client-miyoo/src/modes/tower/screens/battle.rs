@@ -5,11 +5,11 @@ use protocol::{Act, BattleStage, Cooldown};
 use super::{hud, item_menu};
 use crate::audio::Sound;
 use crate::input::button::Button;
-use crate::modes::tower::state::ClientBattle;
-use crate::screens::{Context, Screen, ScreenId, Transition, ScreenFlags, BaseScreen};
-use crate::ui::{Painter, wrap_index};
 use crate::input::state::InputState;
+use crate::modes::tower::state::ClientBattle;
 use crate::modes::tower::view::BattleView;
+use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition};
+use crate::ui::{Painter, wrap_index};
 
 /// A held press stays valid for this long, so that one made just before a cooldown ends is not lost.
 const INPUT_BUFFER_MS: u32 = 150;
@@ -26,7 +26,11 @@ impl BattleScreen {
 
 /// Returns the action that this frame's input requests while the item menu is closed, or the reason that it is
 /// impossible. Guarding takes priority over a held attack.
-fn action_from_input(input: &InputState, view: &BattleView, battle: &ClientBattle) -> Result<Option<Act>, &'static str> {
+fn action_from_input(
+    input: &InputState,
+    view: &BattleView,
+    battle: &ClientBattle,
+) -> Result<Option<Act>, &'static str> {
     let me = battle.card.me;
     let can_fight = battle.state.stage == BattleStage::Fighting && battle.living_animals(me).next().is_some();
     let delta = i32::from(input.pressed(Button::R1)) - i32::from(input.pressed(Button::L1));
@@ -44,8 +48,7 @@ fn action_from_input(input: &InputState, view: &BattleView, battle: &ClientBattl
             others.find(|&animal| fighters.health[animal as usize] > 0).map(|animal| Act::Lead(animal as u8))
         }
         // Do not attack while a chosen item waits for its cooldown: that potion may be what makes attacking safe.
-        _ => (can_fight && input.held(Button::A) && view.queued_act.is_none())
-            .then_some(Act::Attack(view.target)),
+        _ => (can_fight && input.held(Button::A) && view.queued_act.is_none()).then_some(Act::Attack(view.target)),
     })
 }
 
@@ -63,7 +66,7 @@ fn update_item_menu(view: &mut BattleView, context: &mut Context) {
         view.queued_act = (!is_closed).then_some(act);
         view.menu = None;
         input.consume(Button::A);
-input.consume(Button::B);
+        input.consume(Button::B);
     }
 }
 
@@ -73,7 +76,7 @@ impl Screen for BattleScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS
+        ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -82,7 +85,8 @@ ScreenFlags::UNDIMMED | ScreenFlags::PLAYER_BINDINGS
         }
         let is_choosing = self.view.menu.is_some();
         update_item_menu(&mut self.view, context);
-if let Some(act) = self.view.queued_act && self.view.try_act(act, &mut context.session, &mut context.sound)
+        if let Some(act) = self.view.queued_act
+            && self.view.try_act(act, &mut context.session, &mut context.sound)
         {
             self.view.queued_act = None;
         }
@@ -95,12 +99,12 @@ if let Some(act) = self.view.queued_act && self.view.try_act(act, &mut context.s
             self.view.cycle_target((dx + dy).signum(), battle);
             context.sound.play(Sound::MenuMove);
         }
-        let menu = match () {
-            () if context.input.pressed(Button::Y) => Some(item_menu::supply_menu(battle)),
-            () if context.input.pressed(Button::R2) && battle.card.players.len() > 1 => {
-                Some(item_menu::ally_menu(battle))
-            }
-            () => None,
+        let menu = if context.input.pressed(Button::Y) {
+            Some(item_menu::supply_menu(battle))
+        } else if context.input.pressed(Button::R2) && battle.card.players.len() > 1 {
+            Some(item_menu::ally_menu(battle))
+        } else {
+            None
         };
         match (menu, action_from_input(&context.input, &self.view, battle)) {
             (Some(Err(reason)), _) | (None, Err(reason)) => context.show_error(reason),
@@ -126,21 +130,23 @@ if let Some(act) = self.view.queued_act && self.view.try_act(act, &mut context.s
     }
 
     fn draw_overlay(&self, ui: &mut Painter, _: &Context) {
-self.view.draw_numbers(ui);
+        self.view.draw_numbers(ui);
+    }
 }
 
 impl BaseScreen for BattleScreen {
-fn update_world(&mut self, context: &mut Context, elapsed_ms: u32) {
-let Context { session, saves, sound, toasts, .. } = context;
-self.view.update(elapsed_ms, session, &saves.settings, sound, toasts);
-}
+    fn update_world(&mut self, context: &mut Context, elapsed_ms: u32) {
+        let Context { session, saves, sound, toasts, .. } = context;
+        self.view.update(elapsed_ms, session, &saves.settings, sound, toasts);
+    }
 
-fn draw_world(&self, ui: &mut Painter, context: &Context) {
-if let Some(battle) = context.session.battle() { self.view.draw(&mut ui.draw_list.world, battle, &context.saves.settings); }
-}
+    fn draw_world(&self, ui: &mut Painter, context: &Context) {
+        if let Some(battle) = context.session.battle() {
+            self.view.draw(&mut ui.draw_list.world, battle, &context.saves.settings);
+        }
+    }
 
-fn play_music(&self, context: &mut Context) {
-context.sound.set_music(context.session.battle().map(|battle| &battle.card.scenery.music).as_slice());
-}
-}
+    fn play_music(&self, context: &mut Context) {
+        context.sound.set_music(context.session.battle().map(|battle| &battle.card.scenery.music).as_slice());
+    }
 }

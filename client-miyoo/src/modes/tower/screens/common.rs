@@ -23,7 +23,8 @@ pub(super) struct LandingState<'a> {
 
 impl<'a> LandingState<'a> {
     pub fn from_session(session: &'a Session) -> Option<Self> {
-        let (landing, name) = (session.landing()?, &session.profile.as_ref()?.character.name);
+        let landing = session.landing()?;
+        let name = &session.profile.as_ref()?.character.name;
         let (place, me) = (0..).zip(&landing.run.members).find(|(_, member)| member.name == *name)?;
         Some(Self {
             landing,

@@ -6,12 +6,12 @@ use rand::RngExt;
 use super::common::send_order;
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, UiCommand, WIDTH};
+use crate::gfx::rng::Rng;
 use crate::input::button::Button;
 use crate::screens::Context;
 use crate::ui::colour::{self, ASH, CREAM, GOLD, SILVER, WHITE};
 use crate::ui::item::{CARD_PANEL, SLOTS_PANEL};
 use crate::ui::{Grid, LINE_HEIGHT, Painter, TextStyle, button_hints};
-use crate::gfx::rng::Rng;
 
 const COLUMNS: usize = 2;
 const CELL_SIZE: (i32, i32) = (174, 120);
@@ -84,11 +84,10 @@ impl Crates {
         }
         let inside = ui.panel(SLOTS_PANEL);
         for (index, column, row) in self.grid.visible_cells(tower.crates.len(), 3) {
-            let (kind, cell) = (
-                &tower.crates[index],
+            let kind = &tower.crates[index];
+            let cell =
                 Rect::new(inside.x + column * CELL_SIZE.0, inside.y + row * CELL_SIZE.1, CELL_SIZE.0, CELL_SIZE.1)
-                    .inset(2),
-            );
+                    .inset(2);
             ui.border(cell, if index == self.grid.cursor { "ui.focus" } else { "ui.inset" });
             let picture = Rect { width: 112, ..cell }.inset(6);
             ui.fit(picture, &kind.art, false);
@@ -106,7 +105,8 @@ impl Crates {
             ui.text(card.right(), y, style.right(), format_args!("{odds}%"));
             ui.bar(Rect::new(card.x, y + 20, card.width, 10), (odds.into(), 100), colour::of_rarity(rarity));
         }
-        let (text_area, gear) = (card.below(240), 100_u8.saturating_sub(kind.animal_percent));
+        let text_area = card.below(240);
+        let gear = 100_u8.saturating_sub(kind.animal_percent);
         ui.icon_text(text_area.x, text_area.y, "icon.paw", TextStyle::PLAIN, format_args!("{}%", kind.animal_percent));
         ui.icon_text(
             text_area.right(),
@@ -156,17 +156,18 @@ impl OpeningAnimation {
         ui.dim(Rect::SCREEN);
         let (Some(open_ms), Some(prize)) = (self.open_ms, &self.prize) else {
             let amplitude = 2 * (self.age_ms.min(SHAKE_MS) / 200) as i32;
-            let (sway, hop) =
-                ([-1, 1][(self.age_ms / 50 % 2) as usize] * amplitude, (self.age_ms / 90 % 2) as i32 * amplitude);
+            let sway = [-1, 1][(self.age_ms / 50 % 2) as usize] * amplitude;
+            let hop = (self.age_ms / 90 % 2) as i32 * amplitude;
             ui.portrait(WIDTH / 2 + sway, CRATE_Y - hop, &self.art, "idle", 4);
             return button_hints::draw_bar(ui, &[(Button::B, if self.age_ms >= 2 * SHAKE_MS { "Back" } else { "" })]);
         };
-        let (has_risen, left) = (open_ms >= RISE_MS, RISE_MS.saturating_sub(open_ms) as i32);
+        let has_risen = open_ms >= RISE_MS;
+        let left = RISE_MS.saturating_sub(open_ms) as i32;
         let lid = ui.atlas.find_part(&self.art, "open").unwrap_or_else(|| ui.atlas.sprite(&self.art)).at(open_ms);
         ui.anchored(WIDTH / 2, CRATE_Y, lid, 4);
         if has_risen {
-            let (rays, scale) =
-                (ui.atlas.sprite("fx.rays").at(open_ms), if prize.rarity >= Rarity::Epic { 4 } else { 2 });
+            let rays = ui.atlas.sprite("fx.rays").at(open_ms);
+            let scale = if prize.rarity >= Rarity::Epic { 4 } else { 2 };
             let side = ui.atlas.frame(rays).width * scale;
             let rect = Rect::new(WIDTH / 2 - side / 2, PRIZE_Y - side / 2, side, side);
             ui.push(rect, UiCommand::Silhouette { frame: rays, scale, colour: colour::of_rarity(prize.rarity) });
@@ -175,7 +176,8 @@ impl OpeningAnimation {
         let y = (PRIZE_Y + 200 * left * left / (RISE_MS * RISE_MS) as i32) & !1;
         ui.fit(Rect::new(WIDTH / 2 - 100, y - 72, 200, 144), &prize.art, !has_risen);
         if has_risen {
-            let (plate, destination) = (Rect::centred(8, 600, 62), if prize.is_animal { "stable" } else { "stash" });
+            let plate = Rect::centred(8, 600, 62);
+            let destination = if prize.is_animal { "stable" } else { "stash" };
             ui.border(plate, "ui.focus");
             ui.text(plate.centre_x(), plate.y + 12, TextStyle::new(WHITE).centred(), &prize.name);
             let style = TextStyle::new(colour::of_rarity(prize.rarity)).centred();
@@ -192,9 +194,13 @@ impl OpeningAnimation {
 }
 
 fn draw_confetti(ui: &mut Painter, age_ms: u32, pieces: usize) {
-    let (mut rng, sprite, age) = (Rng::new(3), ui.atlas.sprite("fx.confetti"), age_ms.min(4000) as i32);
+    let mut rng = Rng::new(3);
+    let sprite = ui.atlas.sprite("fx.confetti");
+    let age = age_ms.min(4000) as i32;
     for _ in 0..pieces {
-        let (across, up, colour) = (rng.random_range(-260..=260_i32), rng.random_range(60..420_i32), rng.random::<u32>());
+        let across = rng.random_range(-260..=260_i32);
+        let up = rng.random_range(60..420_i32);
+        let colour = rng.random::<u32>();
         let (x, y) = (WIDTH / 2 + across * age / (500 + age / 2), PRIZE_Y - up * age / 1000 + age * age / 4000);
         if y < button_hints::BAR.y {
             ui.frame(x & !1, y, sprite.nth(colour), 2);

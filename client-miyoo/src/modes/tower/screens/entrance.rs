@@ -5,7 +5,7 @@ use protocol::{Request, TowerOrder, TowerRunCard};
 use super::common::{draw_tokens, send_order};
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Confirmation};
+use crate::screens::{Confirmation, Context};
 use crate::ui::colour::{ASH, CREAM, GOLD, SILVER, SKY};
 use crate::ui::{Dialog, Keyboard, KeyboardResult, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
 
@@ -16,7 +16,10 @@ const MAX_CODE_CHARS: usize = 8;
 #[derive(Clone, Copy)]
 enum Row<'a> {
     /// Resumes `run`, or starts one if there is none.
-    Climb { solo: bool, run: Option<&'a TowerRunCard> },
+    Climb {
+        solo: bool,
+        run: Option<&'a TowerRunCard>,
+    },
     Invitation(SquadInvitation<'a>),
     JoinByCode,
 }
@@ -42,7 +45,8 @@ pub(crate) fn squad_invitations(context: &Context) -> impl Iterator<Item = Squad
 
 /// Returns the menu's rows. Offline there is no squad row, unless a squad remains from when the world was hosted.
 fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
-    let (tower, is_online) = (context.session.tower(), !context.session.is_offline());
+    let tower = context.session.tower();
+    let is_online = !context.session.is_offline();
     let climb = |solo| tower.runs.iter().find(|climb| climb.is_solo == solo);
     let squad = (is_online || climb(false).is_some()).then_some(Row::Climb { solo: false, run: climb(false) });
     let invitations = squad_invitations(context).map(Row::Invitation);
@@ -58,7 +62,10 @@ pub(super) fn quit_confirmation(climb: &TowerRunCard) -> Confirmation {
         "The run ends."
     };
     let text = format!("{loss} You keep your tokens, crates and animals.");
-    Confirmation { request: Request::Tower(TowerOrder::Quit { solo: climb.is_solo }), dialog: Dialog::new("Quit this run?", text, "Keep it", "Quit") }
+    Confirmation {
+        request: Request::Tower(TowerOrder::Quit { solo: climb.is_solo }),
+        dialog: Dialog::new("Quit this run?", text, "Keep it", "Quit"),
+    }
 }
 
 impl Entrance {
@@ -90,16 +97,20 @@ impl Entrance {
         let length = rows(context).count();
         self.list.update(&context.input, length, &mut context.sound);
         self.list.scroll(VISIBLE_ROWS);
-        let (confirms, declines) = (context.confirms(), context.input.pressed(Button::Y));
+        let confirms = context.confirms();
+        let declines = context.input.pressed(Button::Y);
         let tower_order = match rows(context).nth(self.list.cursor) {
             Some(Row::Climb { solo, .. }) if confirms => TowerOrder::Enter { solo },
             Some(Row::Invitation(invitation)) if confirms => TowerOrder::Join(invitation.code.into()),
             Some(Row::Invitation(invitation)) if declines => TowerOrder::Decline(invitation.code.into()),
-            Some(Row::Climb { run: Some(climb), .. }) if declines => { self.confirmation = Some(quit_confirmation(climb)); return; }
+            Some(Row::Climb { run: Some(climb), .. }) if declines => {
+                self.confirmation = Some(quit_confirmation(climb));
+                return;
+            }
             Some(Row::JoinByCode) if confirms => {
                 self.keyboard =
                     Some(Keyboard::for_name("Join a squad", "The code on its leader's screen.", MAX_CODE_CHARS));
-return;
+                return;
             }
             _ => return,
         };
@@ -111,9 +122,10 @@ return;
             return keyboard.draw(ui);
         }
         if let Some(confirmation) = &self.confirmation {
-return confirmation.dialog.draw(ui);
+            return confirmation.dialog.draw(ui);
         }
-        let (tower, picture) = (context.session.tower(), ui.picture(2, 46, "tower.outside"));
+        let tower = context.session.tower();
+        let picture = ui.picture(2, 46, "tower.outside");
         let height = |floor: u8| (picture.y + 376 - i32::from(floor) * 34 / 10) & !1;
         if tower.record.highest_floor > 0 {
             ui.picture(picture.centre_x() - 56, height(tower.record.highest_floor) - 10, "icon.trophy");
@@ -152,7 +164,9 @@ return confirmation.dialog.draw(ui);
                 }
                 Row::JoinByCode => (self.list.draw_text_row(ui, area, index, "Join by code"), None),
             };
-            if let Some(floor) = floor { ui.text(rest.right(), rest.y, TextStyle::new(SKY).right(), format_args!("Floor {floor}")); }
+            if let Some(floor) = floor {
+                ui.text(rest.right(), rest.y, TextStyle::new(SKY).right(), format_args!("Floor {floor}"));
+            }
         }
         let (text, second) = match rows(context).nth(self.list.cursor) {
             Some(Row::Climb { run: Some(_), .. }) => ("It has waited on a safe floor.", "Quit this run"),

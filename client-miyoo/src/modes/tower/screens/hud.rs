@@ -6,9 +6,9 @@ use super::common::{ACTION_BAR, TOP_BAR, draw_floor_bar, draw_health};
 use super::item_menu;
 use crate::gfx::draw_list::{Colour, Rect, WIDTH};
 use crate::input::button::Button;
+use crate::modes::tower::state::ClientBattle;
 use crate::modes::tower::view::backdrop::{animal_position, target_position};
 use crate::modes::tower::view::{BattleView, Choice};
-use crate::modes::tower::state::ClientBattle;
 use crate::ui::colour::{AETHER, ASH, CORAL, CREAM, FLAME, GOLD, INK, LIME, RED, SILVER, SKY, WHITE};
 use crate::ui::{Painter, TextStyle, button_hints};
 
@@ -60,8 +60,8 @@ fn draw_squad(ui: &mut Painter, ClientBattle { card, state }: &ClientBattle) {
             draw_health(ui, animal_position(players, player, animal), (left, combatant.max_health), LIME);
         }
         if players > 1 {
-            let (y, colour) =
-                (2 * animal_position(players, player, 0).1, if player == card.me { GOLD } else { SILVER });
+            let y = 2 * animal_position(players, player, 0).1;
+            let colour = if player == card.me { GOLD } else { SILVER };
             ui.text(4, y - 20, TextStyle::new(if fighters.is_away { ASH } else { colour }), name);
             if fighters.is_away {
                 ui.icon_text(4, y + 2, "icon.link", TextStyle::new(CORAL), "Away");
@@ -90,10 +90,12 @@ fn draw_squad(ui: &mut Painter, ClientBattle { card, state }: &ClientBattle) {
 }
 
 fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u32) {
-    let (ClientBattle { card, state }, is_boss) = (battle, !battle.card.mechanics.is_empty());
+    let ClientBattle { card, state } = battle;
+    let is_boss = !battle.card.mechanics.is_empty();
     for (place, (combatant, enemy)) in (0..).zip(card.enemies.iter().zip(&state.enemies)) {
         let Some(left @ 1..) = enemy.health else { continue };
-        let (at, health) = (target_position(card, Target::Enemy(place)), (left, combatant.max_health));
+        let at = target_position(card, Target::Enemy(place));
+        let health = (left, combatant.max_health);
         let under =
             if is_boss { Rect::new(2 * at.0 - 40, 2 * at.1 + 4, 80, 10) } else { draw_health(ui, at, health, RED) };
         if let Some(attack) = enemy.attack {
@@ -111,7 +113,9 @@ fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u3
             let bar = Rect::new(4, TOP_BAR.bottom(), WIDTH - 8, 18);
             ui.bar(bar, health, RED);
             let mechanics = card.mechanics.len() as i32;
-            for nth in 1..mechanics { ui.fill(Rect { x: (bar.x + bar.width * nth / mechanics) & !1, width: 2, ..bar }, INK); }
+            for nth in 1..mechanics {
+                ui.fill(Rect { x: (bar.x + bar.width * nth / mechanics) & !1, width: 2, ..bar }, INK);
+            }
         }
         if !is_boss || matches!(state.tell, Some((_, Tell::Illusion { .. }))) {
             let frame = ui
@@ -233,10 +237,8 @@ fn draw_actions(ui: &mut Painter, battle: &ClientBattle, battle_view: &BattleVie
     for (x, (button, icon, (label, colour), cooldown, count)) in
         (6..).step_by(width as usize).zip(slots.into_iter().flatten())
     {
-        let (slot, (left, whole)) = (
-            Rect::new(x, ACTION_BAR.y + 2, width - 2, ACTION_BAR.height - 2),
-            battle_view.cooldown_ms(cooldown, &battle.state),
-        );
+        let slot = Rect::new(x, ACTION_BAR.y + 2, width - 2, ACTION_BAR.height - 2);
+        let (left, whole) = battle_view.cooldown_ms(cooldown, &battle.state);
         let is_ready = left == 0 && count != Some(0);
         ui.border(slot, if is_ready && colour == GOLD { "ui.focus" } else { "ui.inset" });
         let picture = ui.picture(slot.x + 6, slot.y + 6, icon);

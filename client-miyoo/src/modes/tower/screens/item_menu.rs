@@ -2,8 +2,8 @@
 
 use protocol::{Act, CounterPotion, SupplyCard, SupplyKind, Tell};
 
-use crate::modes::tower::view::Choice;
 use crate::modes::tower::state::ClientBattle;
+use crate::modes::tower::view::Choice;
 
 /// A menu's choices (at least one) and its initial cursor, or the reason that there are no choices.
 type ItemMenu = Result<(Vec<Choice>, usize), &'static str>;
@@ -16,7 +16,8 @@ pub(super) fn count(battle: &ClientBattle, is_wanted: impl Fn(SupplyKind) -> boo
 
 /// Returns the supply that counters the boss's current mechanic, unless it is already in effect.
 pub(super) fn needed_supply(battle: &ClientBattle) -> Option<SupplyKind> {
-    let (me, now) = (battle.me()?, battle.state.tick);
+    let me = battle.me()?;
+    let now = battle.state.tick;
     let kind = match battle.state.tell?.1 {
         Tell::Gaze(_) => SupplyKind::Counter(CounterPotion::DeepFocus),
         Tell::Hearing => SupplyKind::Counter(CounterPotion::Stealth),
@@ -29,15 +30,18 @@ pub(super) fn needed_supply(battle: &ClientBattle) -> Option<SupplyKind> {
 }
 
 pub(super) fn heal_action(battle: &ClientBattle, player: u8) -> Result<Act, &'static str> {
-    match () {
-        () if count(battle, |kind| kind == SupplyKind::Orb) == 0 => Err("You have no orbs."),
-        () if !animal_health(battle, player).any(|(left, max)| (1..max).contains(&left)) => Err("Nobody is hurt."),
-        () => Ok(Act::Heal(player)),
+    if count(battle, |kind| kind == SupplyKind::Orb) == 0 {
+        Err("You have no orbs.")
+    } else if !animal_health(battle, player).any(|(left, max)| (1..max).contains(&left)) {
+        Err("Nobody is hurt.")
+    } else {
+        Ok(Act::Heal(player))
     }
 }
 
 pub(super) fn ally_menu(battle: &ClientBattle) -> ItemMenu {
-    let (count, others) = (count(battle, |kind| kind == SupplyKind::Orb), (0..).zip(&battle.card.players));
+    let count = count(battle, |kind| kind == SupplyKind::Orb);
+    let others = (0..).zip(&battle.card.players);
     let choice = |(player, (name, _)): (u8, &(String, _))| {
         Some(Choice {
             act: heal_action(battle, player).ok()?,
@@ -56,7 +60,9 @@ pub(super) fn ally_menu(battle: &ClientBattle) -> ItemMenu {
 
 /// Builds the menu of usable supplies. A staff is listed once for each player who has a fallen animal.
 pub(super) fn supply_menu(battle: &ClientBattle) -> ItemMenu {
-    let (mut choices, mut cursor, me) = (Vec::new(), 0, battle.card.me);
+    let mut choices = Vec::new();
+    let mut cursor = 0;
+    let me = battle.card.me;
     for (supply, SupplyCard { name, icon, kind, .. }, count) in held_supplies(battle) {
         if needed_supply(battle) == Some(*kind) {
             cursor = choices.len();
@@ -65,9 +71,11 @@ pub(super) fn supply_menu(battle: &ClientBattle) -> ItemMenu {
         let mut offer =
             |player, label| choices.push(Choice { act: Act::Use { supply, player }, icon: icon.clone(), label, count });
         match kind {
-            SupplyKind::Staff => { for (player, (owner, _)) in (0..).zip(&battle.card.players).filter(has_fallen) {
-                offer(player, if player == me { name.clone() } else { format!("{name} on {owner}") });
-} }
+            SupplyKind::Staff => {
+                for (player, (owner, _)) in (0..).zip(&battle.card.players).filter(has_fallen) {
+                    offer(player, if player == me { name.clone() } else { format!("{name} on {owner}") });
+                }
+            }
             SupplyKind::Orb => {}
             _ if is_counter_active(battle, *kind) => {}
             _ => offer(me, name.clone()),

@@ -2,16 +2,18 @@
 
 use protocol::{BattleSummary, LandingKind, Request, SquadMemberCard, TOP_FLOOR, TowerOrder};
 
+use super::common::{
+    ACTION_BAR, LandingState, MemberStatus, draw_floor_bar, draw_health, draw_prize_icon, draw_tokens, send_order,
+};
 use super::menu::{Page, TowerMenu};
 use super::squad::Squad;
 use super::stable::Stable;
-use super::common::{ACTION_BAR, LandingState, MemberStatus, draw_floor_bar, draw_health, draw_prize_icon, draw_tokens, send_order};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Rect, WIDTH};
 use crate::input::button::Button;
 use crate::modes::tower::view::backdrop::{animal_position, draw_landing};
 use crate::net::session::Session;
-use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation, ScreenFlags, BaseScreen};
+use crate::screens::{BaseScreen, Confirmation, Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::colour::{self, CORAL, CREAM, GOLD, INK, LIME, SILVER, SLATE, WHITE};
 use crate::ui::{Dialog, LINE_HEIGHT, MinSec, Painter, TextStyle, button_hints, wrap_index};
 
@@ -67,7 +69,8 @@ impl LandingState<'_> {
 
     /// Draws what the squad is waiting for or should know, and returns the y below the text.
     fn draw_status_text(&self, ui: &mut Painter, area: Rect) -> i32 {
-        let (climb, style) = (&self.landing.run, TextStyle::new(CREAM));
+        let climb = &self.landing.run;
+        let style = TextStyle::new(CREAM);
         let is_awaited = |&(place, member): &(u8, &SquadMemberCard)| place != climb.leader && !member.is_ready;
         let awaited = (0..).zip(&climb.members).find(is_awaited).filter(|_| self.is_leader || self.me.is_ready);
         let is_recruiting = !climb.is_solo && climb.floor == 1 && climb.members.len() == 1;
@@ -100,7 +103,8 @@ impl LandingState<'_> {
     }
 
     fn retreat_dialog(&self) -> Dialog {
-        let (floor, is_retry) = (self.landing.run.checkpoint, self.landing.kind == LandingKind::Retry);
+        let floor = self.landing.run.checkpoint;
+        let is_retry = self.landing.kind == LandingKind::Retry;
         let rest = if is_retry { " That declines the retry, so the animals must rest." } else { "" };
         Dialog::new(
             "Retreat?",
@@ -130,7 +134,8 @@ impl LandingScreen {
             Choice::Go => TowerOrder::Ready(!state.me.is_ready),
             Choice::Leave if state.is_safe() => TowerOrder::StepOut,
             Choice::Leave => {
-                self.confirmation = Some(Confirmation { request: Request::Tower(TowerOrder::Retreat), dialog: state.retreat_dialog() });
+                self.confirmation =
+                    Some(Confirmation { request: Request::Tower(TowerOrder::Retreat), dialog: state.retreat_dialog() });
                 return Transition::Stay;
             }
         };
@@ -145,8 +150,12 @@ impl Screen for LandingScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-// A dialog dims the landing, as a menu does.
-if self.has_dialog() { ScreenFlags::GUARDS_CONFIRM } else { ScreenFlags::GUARDS_CONFIRM | ScreenFlags::UNDIMMED }
+        // A dialog dims the landing, as a menu does.
+        if self.has_dialog() {
+            ScreenFlags::GUARDS_CONFIRM
+        } else {
+            ScreenFlags::GUARDS_CONFIRM | ScreenFlags::UNDIMMED
+        }
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
@@ -160,39 +169,43 @@ if self.has_dialog() { ScreenFlags::GUARDS_CONFIRM } else { ScreenFlags::GUARDS_
         if context.confirm_request(&mut self.confirmation) {
             return Transition::Stay;
         }
-        let (place, delta) = (choices.clone().position(|it| it == self.selected).unwrap_or(0), context.input.nav().0);
+        let place = choices.clone().position(|it| it == self.selected).unwrap_or(0);
+        let delta = context.input.nav().0;
         let place = wrap_index(place, delta, choices.clone().count());
         self.selected = choices.into_iter().nth(place).unwrap_or(Choice::Go);
         if delta != 0 {
             context.sound.play(Sound::MenuMove);
         }
-        match () {
-            () if context.input.pressed(Button::R2) || context.input.pressed(Button::L2) => Transition::OpenChat,
-            () if context.confirms() => self.activate_selected(context),
-            () => Transition::Stay,
+        if context.input.pressed(Button::R2) || context.input.pressed(Button::L2) {
+            Transition::OpenChat
+        } else if context.confirms() {
+            self.activate_selected(context)
+        } else {
+            Transition::Stay
         }
     }
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(state) = LandingState::from_session(&context.session) else { return };
         if let Some(confirmation) = &self.confirmation {
-return confirmation.dialog.draw(ui);
+            return confirmation.dialog.draw(ui);
         }
-        let (landing, climb, tower) = (state.landing, &state.landing.run, context.session.tower());
+        let landing = state.landing;
+        let climb = &state.landing.run;
+        let tower = context.session.tower();
         draw_floor_bar(ui, climb.floor, &landing.scenery.name);
         let right = draw_tokens(ui, WIDTH - 8, 6, tower.tokens) - 16;
         for floor in climb.checkpoint..climb.checkpoint.saturating_add(10).min(TOP_FLOOR + 1) {
-            let (x, is_last) = (right - 14 * i32::from(climb.checkpoint + 10 - floor), floor == climb.checkpoint + 9);
-            let (colour, rise) = (
-                if floor <= climb.floor {
-                    GOLD
-                } else if is_last {
-                    CORAL
-                } else {
-                    SLATE
-                },
-                if is_last { 16 } else { 8 },
-            );
+            let x = right - 14 * i32::from(climb.checkpoint + 10 - floor);
+            let is_last = floor == climb.checkpoint + 9;
+            let colour = if floor <= climb.floor {
+                GOLD
+            } else if is_last {
+                CORAL
+            } else {
+                SLATE
+            };
+            let rise = if is_last { 16 } else { 8 };
             ui.fill(Rect::new(x, 22 - rise, 10, rise), colour);
         }
         draw_members(ui, &state);
@@ -200,15 +213,18 @@ return confirmation.dialog.draw(ui);
         let heading = if landing.last_battle.is_some() { 40 } else { 0 };
         let banner = Rect::centred(32, 620, heading + 2 * LINE_HEIGHT + 18);
         ui.border(banner, "ui.inset");
-let plate = ui.last_command();
-        if let Some(summary) = &landing.last_battle { draw_battle_summary(ui, banner.inset(10), summary); }
+        let plate = ui.last_command();
+        if let Some(summary) = &landing.last_battle {
+            draw_battle_summary(ui, banner.inset(10), summary);
+        }
         let text_bottom = state.draw_status_text(ui, banner.inset(10).below(heading));
-ui.rect_mut(plate).height = text_bottom + 6 - banner.y;
+        ui.rect_mut(plate).height = text_bottom + 6 - banner.y;
 
         ui.fill(ACTION_BAR, INK);
         let width = ((WIDTH - 4) / state.choices().count() as i32) & !1;
         for (x, (choice, icon, label)) in (2..).step_by(width as usize).zip(state.choices()) {
-            let (slot, is_chosen) = (Rect::new(x, ACTION_BAR.y + 4, width - 2, 42), choice == self.selected);
+            let slot = Rect::new(x, ACTION_BAR.y + 4, width - 2, 42);
+            let is_chosen = choice == self.selected;
             let has_crates = choice == Choice::Crates && tower.crates.iter().any(|kind| kind.owned > 0);
             ui.border(slot, if is_chosen { "ui.focus" } else { "ui.inset" });
             let colour = if has_crates {
@@ -232,26 +248,29 @@ ui.rect_mut(plate).height = text_bottom + 6 - banner.y;
 }
 
 impl BaseScreen for LandingScreen {
-fn draw_world(&self, ui: &mut Painter, context: &Context) {
-if let Some(landing) = context.session.landing() { draw_landing(&mut ui.draw_list.world, ui.atlas, landing, ui.now_ms); }
-}
+    fn draw_world(&self, ui: &mut Painter, context: &Context) {
+        if let Some(landing) = context.session.landing() {
+            draw_landing(&mut ui.draw_list.world, ui.atlas, landing, ui.now_ms);
+        }
+    }
 
-fn play_music(&self, context: &mut Context) {
-context.sound.set_music(context.session.landing().map(|landing| &landing.scenery.music).as_slice());
-}
+    fn play_music(&self, context: &mut Context) {
+        context.sound.set_music(context.session.landing().map(|landing| &landing.scenery.music).as_slice());
+    }
 
     fn has_dialog(&self) -> bool {
         self.confirmation.is_some()
     }
 
-/// Online, a run can wait only at its checkpoint.
-fn must_stay_awake(&self, session: &Session) -> bool {
-!session.is_offline() && session.landing().is_some_and(|landing| landing.run.floor != landing.run.checkpoint)
-}
+    /// Online, a run can wait only at its checkpoint.
+    fn must_stay_awake(&self, session: &Session) -> bool {
+        !session.is_offline() && session.landing().is_some_and(|landing| landing.run.floor != landing.run.checkpoint)
+    }
 }
 
 fn draw_members(ui: &mut Painter, state: &LandingState) {
-    let (climb, players) = (&state.landing.run, state.landing.run.members.len());
+    let climb = &state.landing.run;
+    let players = state.landing.run.members.len();
     for (player, member) in (0..).zip(&climb.members) {
         for (animal, (_, health)) in (0..).zip(&member.animals).filter(|_| member.is_inside) {
             draw_health(ui, animal_position(players, player, animal), *health, LIME);

@@ -29,11 +29,18 @@ pub(crate) struct TowerMenu {
 
 impl TowerMenu {
     pub fn at_entrance(greeting: &str) -> Self {
-        Self { tabs: Tabs::new(PAGES, 0), entrance: Entrance::new(greeting), shop: Shop::default(), crates: Crates::default(), records: Records::default() }
+        Self {
+            tabs: Tabs::new(PAGES, 0),
+            entrance: Entrance::new(greeting),
+            shop: Shop::default(),
+            crates: Crates::default(),
+            records: Records::default(),
+        }
     }
 
     pub(super) fn at_landing(page: Page, session: &Session) -> Self {
-        let (tabs, crates) = (Tabs::new(&PAGES[1..], page as usize - 1), Crates::at_best_crate(session.tower()));
+        let tabs = Tabs::new(&PAGES[1..], page as usize - 1);
+        let crates = Crates::at_best_crate(session.tower());
         Self { tabs, shop: Shop::at_advised_supply(session), crates, ..Self::at_entrance("") }
     }
 
@@ -45,7 +52,12 @@ impl TowerMenu {
 
 impl Screen for TowerMenu {
     fn id(&self) -> ScreenId {
-        match self.tabs.page() { Page::Entrance => ScreenId::Tower, Page::Shop => ScreenId::Shop, Page::Crates => ScreenId::Crates, Page::Records => ScreenId::Records, }
+        match self.tabs.page() {
+            Page::Entrance => ScreenId::Tower,
+            Page::Shop => ScreenId::Shop,
+            Page::Crates => ScreenId::Crates,
+            Page::Records => ScreenId::Records,
+        }
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {

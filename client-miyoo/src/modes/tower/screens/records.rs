@@ -8,21 +8,22 @@ use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
 use crate::net::session::Session;
 use crate::screens::Context;
+use crate::timer::RepeatTimer;
 use crate::ui::colour::{self, ASH, GOLD, SILVER, SKY, WHITE};
 use crate::ui::{List, Painter, TextStyle, button_hints, wrap_index};
-use crate::timer::RepeatTimer;
 
-const BOARDS: [(Board, &str); 3] = [(Board::Climbing, "Climbing now"), (Board::AllTime, "All time"), (Board::Prizes, "Your prizes")];
+const BOARDS: [(Board, &str); 3] =
+    [(Board::Climbing, "Climbing now"), (Board::AllTime, "All time"), (Board::Prizes, "Your prizes")];
 const VISIBLE_ROWS: usize = 6;
 const ROW_HEIGHT: i32 = 52;
 const POLL_INTERVAL_MS: u32 = 5000;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Board {
-#[default]
-Climbing,
-AllTime,
-Prizes,
+    #[default]
+    Climbing,
+    AllTime,
+    Prizes,
 }
 
 #[derive(Default)]
@@ -35,7 +36,11 @@ pub(super) struct Records {
 impl Records {
     /// Returns the selected leaderboard's rows, or `None` if the prize list is selected.
     fn placings<'a>(&self, session: &'a Session) -> Option<&'a [LeaderboardRow]> {
-        match self.board { Board::Climbing => Some(&session.leaderboard().active), Board::AllTime => Some(&session.leaderboard().all_time), Board::Prizes => None, }
+        match self.board {
+            Board::Climbing => Some(&session.leaderboard().active),
+            Board::AllTime => Some(&session.leaderboard().all_time),
+            Board::Prizes => None,
+        }
     }
 
     fn length(&self, session: &Session) -> usize {
@@ -45,10 +50,10 @@ impl Records {
     pub fn update(&mut self, context: &mut Context) {
         if self.poll_timer.advance(context.elapsed_ms) {
             context.session.send(&ClientMessage::GetLeaderboard);
-}
+        }
         if let delta @ (-1 | 1) = context.input.nav().0 {
-            (self.board, self.list) =
-                (BOARDS[wrap_index(self.board as usize, delta, BOARDS.len())].0, List::default());
+            self.board = BOARDS[wrap_index(self.board as usize, delta, BOARDS.len())].0;
+            self.list = List::default();
             context.sound.play(Sound::MenuTab);
         }
         self.list.update(&context.input, self.length(&context.session), &mut context.sound);
@@ -58,14 +63,17 @@ impl Records {
     pub fn draw(&self, ui: &mut Painter, session: &Session) {
         let inside = ui.panel(Rect::centred(50, 636, 394));
         for (place, (board, name)) in BOARDS.into_iter().enumerate() {
-            let (x, is_open) = (inside.centre_x() + 200 * (place as i32 - 1), board == self.board);
+            let x = inside.centre_x() + 200 * (place as i32 - 1);
+            let is_open = board == self.board;
             let label = ui.text(x, inside.y + 6, TextStyle::new(if is_open { GOLD } else { ASH }).centred(), name);
             ui.fill(Rect { y: label.bottom() + 4, height: if is_open { 2 } else { 0 }, ..label }, GOLD);
         }
-        let (area, length) = (Rect { width: inside.width - 4, ..inside.below(44) }, self.length(session));
+        let area = Rect { width: inside.width - 4, ..inside.below(44) };
+        let length = self.length(session);
         for index in (0..length).filter(|&index| self.list.is_visible(index, VISIBLE_ROWS)) {
             let row = self.list.draw_row(ui, area, ROW_HEIGHT, index);
-            let (y, right) = (row.y + 18, row.right() - 12);
+            let y = row.y + 18;
+            let right = row.right() - 12;
             let Some(LeaderboardRow { names, floor, record }) = self.placings(session).map(|placings| &placings[index])
             else {
                 let prize = &session.tower().prizes[index];

@@ -45,11 +45,15 @@ impl Shop {
     }
 
     pub fn draw(&self, ui: &mut Painter, session: &Session) {
-        let (tower, landing, inside) = (session.tower(), session.landing(), ui.panel(SLOTS_PANEL));
-        let (area, (crux, tokens)) = (Rect { width: inside.width - 4, ..inside }, tower.exchange);
+        let tower = session.tower();
+        let landing = session.landing();
+        let inside = ui.panel(SLOTS_PANEL);
+        let area = Rect { width: inside.width - 4, ..inside };
+        let (crux, tokens) = tower.exchange;
         for index in (0..=tower.supplies.len()).filter(|&index| self.0.is_visible(index, VISIBLE_ROWS)) {
             let row = self.0.draw_row(ui, area, ROW_HEIGHT, index);
-            let (y, style) = (row.y + 13, TextStyle::new(if index == self.0.cursor { WHITE } else { SILVER }));
+            let y = row.y + 13;
+            let style = TextStyle::new(if index == self.0.cursor { WHITE } else { SILVER });
             let Some((supply, held)) = tower.supplies.get(index) else {
                 ui.picture(row.x + 14, y - 2, "icon.token");
                 ui.text(row.x + 46, y, style, format_args!("{tokens} tokens"));

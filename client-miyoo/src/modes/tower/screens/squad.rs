@@ -2,14 +2,14 @@
 
 use protocol::{ClientMessage, MAX_NAME_CHARS, Request, TEAM_SIZE, TowerOrder};
 
-use super::entrance::quit_confirmation;
 use super::common::{LandingState, MemberStatus, send_order};
+use super::entrance::quit_confirmation;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation};
+use crate::screens::{Confirmation, Context, Screen, ScreenId, Transition};
+use crate::timer::RepeatTimer;
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER, SKY};
 use crate::ui::{Dialog, Keyboard, KeyboardResult, List, Painter, ROW_HEIGHT, TextStyle, button_hints};
-use crate::timer::RepeatTimer;
 
 const VISIBLE_ROWS: usize = 8;
 const POLL_INTERVAL_MS: u32 = 1500;
@@ -39,8 +39,12 @@ impl Squad {
         let climb = &state.landing.run;
         let mut rows: Vec<Row> = climb.members.iter().map(|member| Row::Member(member.name.clone())).collect();
         if state.is_leader && climb.floor == 1 && climb.members.len() < TEAM_SIZE {
-            let others =
-                context.session.listings.town_players.iter().filter(|who| climb.members.iter().all(|it| it.name != who.name));
+            let others = context
+                .session
+                .listings
+                .town_players
+                .iter()
+                .filter(|who| climb.members.iter().all(|it| it.name != who.name));
             rows.extend(others.map(|who| Row::OtherPlayer(who.name.clone())).chain([Row::InviteByName]));
         }
         rows.push(Row::Quit);
@@ -79,7 +83,7 @@ impl Screen for Squad {
         }
         if self.poll_timer.advance(context.elapsed_ms) {
             context.session.send(&ClientMessage::GetPlayerList);
-}
+        }
         let confirms = context.confirms();
         let Some(state) = LandingState::from_session(&context.session) else { return Transition::Close };
         self.refresh(&state, context);
@@ -106,10 +110,11 @@ impl Screen for Squad {
             return keyboard.draw(ui);
         }
         if let Some(confirmation) = &self.confirmation {
-return confirmation.dialog.draw(ui);
+            return confirmation.dialog.draw(ui);
         }
         let Some(state) = LandingState::from_session(&context.session) else { return };
-        let (climb, inside) = (&state.landing.run, ui.panel(Rect::centred(14, 600, 420)));
+        let climb = &state.landing.run;
+        let inside = ui.panel(Rect::centred(14, 600, 420));
         ui.text(inside.x + 4, inside.y + 4, TextStyle::new(GOLD), format_args!("Squad {}", climb.code));
         ui.icon_text(
             inside.right() - 4,
@@ -125,8 +130,12 @@ return confirmation.dialog.draw(ui);
                 (0..).zip(&climb.members).find(|(_, member)| matches!(row, Row::Member(name) if *name == member.name));
             let (status, label) = match (row, member) {
                 (_, Some((place, member))) => (MemberStatus::of(member, place == climb.leader), member.name.as_str()),
-                (Row::Member(name) | Row::OtherPlayer(name), _) => (MemberStatus { icon: "icon.person", label: "In town", colour: ASH }, name.as_str()),
-                (Row::InviteByName, _) => (MemberStatus { icon: "icon.chat", label: "", colour: ASH }, "Invite by name"),
+                (Row::Member(name) | Row::OtherPlayer(name), _) => {
+                    (MemberStatus { icon: "icon.person", label: "In town", colour: ASH }, name.as_str())
+                }
+                (Row::InviteByName, _) => {
+                    (MemberStatus { icon: "icon.chat", label: "", colour: ASH }, "Invite by name")
+                }
                 (Row::Quit, _) => (MemberStatus { icon: "icon.exit", label: "", colour: CORAL }, "Quit this run"),
             };
             ui.icon_text(rest.x, rest.y, status.icon, TextStyle::PLAIN, label);

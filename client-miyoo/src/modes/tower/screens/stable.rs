@@ -7,7 +7,7 @@ use super::common::{draw_tokens, send_order};
 use crate::audio::Sound;
 use crate::gfx::draw_list::{Layer, Primitive, Rect};
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation};
+use crate::screens::{Confirmation, Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{self, ASH, CORAL, CREAM, GOLD, SILVER};
 use crate::ui::item::{self, SLOT_PITCH};
 use crate::ui::{Dialog, Grid, LINE_HEIGHT, Painter, TextStyle, button_hints, wrap_index};
@@ -32,7 +32,13 @@ pub(crate) struct Stable {
 
 impl Default for Stable {
     fn default() -> Self {
-        Self { grid: Grid::new(COLUMNS), selected: None, replacing: None, confirmation: None, success_sound: Sound::Equip }
+        Self {
+            grid: Grid::new(COLUMNS),
+            selected: None,
+            replacing: None,
+            confirmation: None,
+            success_sound: Sound::Equip,
+        }
     }
 }
 
@@ -55,7 +61,8 @@ impl Stable {
         if delta != 0 {
             context.sound.play(Sound::MenuMove);
         } else if context.confirms() {
-            (self.replacing, self.success_sound) = (None, Sound::Equip);
+            self.replacing = None;
+            self.success_sound = Sound::Equip;
             send_order(context, TowerOrder::SetTeamSlot(animal, Some(place)));
         } else if context.cancels() {
             self.replacing = None;
@@ -86,7 +93,8 @@ impl Stable {
     }
 
     fn draw_stalls(&self, ui: &mut Painter, tower: &TowerCard) {
-        let (inside, held) = (ui.panel(STALLS_PANEL), tower.animals.len());
+        let inside = ui.panel(STALLS_PANEL);
+        let held = tower.animals.len();
         for (cell, column, row) in
             self.grid.visible_cells(held.max(COLUMNS * VISIBLE_ROWS).next_multiple_of(COLUMNS), VISIBLE_ROWS)
         {
@@ -102,15 +110,16 @@ impl Stable {
                 ui.picture(x - 4, y - 4, "ui.cursor");
             }
         }
-        let (footer_y, style) =
-            (inside.bottom() - 18, TextStyle::new(if held < tower.stable_size.into() { SILVER } else { CORAL }));
+        let footer_y = inside.bottom() - 18;
+        let style = TextStyle::new(if held < tower.stable_size.into() { SILVER } else { CORAL });
         ui.icon_text(inside.x, footer_y, "icon.paw", style, format_args!("{held} / {}", tower.stable_size));
         draw_tokens(ui, inside.right(), footer_y, tower.tokens);
     }
 }
 
 fn draw_card(ui: &mut Painter, animal: &AnimalCard, tokens: u64) {
-    let (inside, style) = (ui.panel(CARD_PANEL), TextStyle::new(colour::of_rarity(animal.rarity)));
+    let inside = ui.panel(CARD_PANEL);
+    let style = TextStyle::new(colour::of_rarity(animal.rarity));
     ui.small_icon(inside.x, inside.y + 4, &animal.art);
     ui.text(inside.x + 42, inside.y, style, &animal.name);
     ui.text(inside.x + 42, inside.y + LINE_HEIGHT, style, animal.rarity.name());
@@ -119,13 +128,11 @@ fn draw_card(ui: &mut Painter, animal: &AnimalCard, tokens: u64) {
     item::draw_stats(ui, Rect { height: 6 * LINE_HEIGHT, ..inside.below(146) }, LINE_HEIGHT, &animal.stats);
     let held = inside.below(288);
     item::draw_slot(ui, (held.x, held.y + 14), animal.weapon.as_ref(), Some(protocol::Slot::Weapon), false);
-    let (text_area, (name, colour)) = (
-        Rect::new(held.x + 48, held.y, held.width - 48, 4 * LINE_HEIGHT),
-        match &animal.weapon {
-            Some(weapon) => (weapon.name.as_str(), colour::of_rarity(weapon.rarity)),
-            None => ("No weapon", ASH),
-        },
-    );
+    let text_area = Rect::new(held.x + 48, held.y, held.width - 48, 4 * LINE_HEIGHT);
+    let (name, colour) = match &animal.weapon {
+        Some(weapon) => (weapon.name.as_str(), colour::of_rarity(weapon.rarity)),
+        None => ("No weapon", ASH),
+    };
     let lower = (3 * LINE_HEIGHT - ui.text_height(name, text_area.width)).max(0) / 4 * 2;
     ui.paragraph(text_area.below(lower + 4), TextStyle::new(colour), name);
     let footer_y = inside.bottom() - 18;
@@ -161,37 +168,38 @@ impl Screen for Stable {
             return Transition::Stay;
         }
         self.navigate(context);
-        let (input, tower) = (&context.input, context.session.tower());
+        let input = &context.input;
+        let tower = context.session.tower();
         let Some(animal) = tower.animals.get(self.grid.cursor).filter(|_| !context.session.has_pending_request())
         else {
             return Transition::close_if(context.cancels());
         };
         let free_slot = (0..TEAM_SIZE as u8).find(|&place| animal_in_slot(tower, place).is_none());
-        let (tower_order, sound) = match () {
-            () if input.confirms() && animal.team_slot.is_some() => (TowerOrder::SetTeamSlot(animal.id, None), Sound::Drop),
-            () if input.confirms() && free_slot.is_some() => (TowerOrder::SetTeamSlot(animal.id, free_slot), Sound::Equip),
-            () if input.confirms() => {
-                self.replacing = Some(0);
-                context.sound.play(Sound::MenuConfirm);
-                return Transition::Stay;
-            }
-            () if input.pressed(Button::X)
-                || input.repeated(Button::X) && animal.train_cost.is_some_and(|it| tower.tokens >= it.into()) =>
-            {
-                (TowerOrder::Train(animal.id), Sound::Train)
-            }
-            () if input.pressed(Button::Y) => {
-                context.sound.play(Sound::MenuConfirm);
-                return Transition::open(Armoury::new(animal, &context.session));
-            }
-            () if input.pressed(Button::Select) && animal.team_slot.is_none() => {
-                let text =
-                    format!("Your {} leaves for good, and you get {} tokens.", animal.name, animal.release_value);
-                self.confirmation = Some(Confirmation { request: Request::Tower(TowerOrder::Release(animal.id)), dialog: Dialog::new("Set it free?", text, "Keep it", "Set free") });
-                self.success_sound = Sound::Cage;
-                return Transition::Stay;
-            }
-            () => return Transition::close_if(context.cancels()),
+        let (tower_order, sound) = if input.confirms() && animal.team_slot.is_some() {
+            (TowerOrder::SetTeamSlot(animal.id, None), Sound::Drop)
+        } else if input.confirms() && free_slot.is_some() {
+            (TowerOrder::SetTeamSlot(animal.id, free_slot), Sound::Equip)
+        } else if input.confirms() {
+            self.replacing = Some(0);
+            context.sound.play(Sound::MenuConfirm);
+            return Transition::Stay;
+        } else if input.pressed(Button::X)
+            || input.repeated(Button::X) && animal.train_cost.is_some_and(|it| tower.tokens >= it.into())
+        {
+            (TowerOrder::Train(animal.id), Sound::Train)
+        } else if input.pressed(Button::Y) {
+            context.sound.play(Sound::MenuConfirm);
+            return Transition::open(Armoury::new(animal, &context.session));
+        } else if input.pressed(Button::Select) && animal.team_slot.is_none() {
+            let text = format!("Your {} leaves for good, and you get {} tokens.", animal.name, animal.release_value);
+            self.confirmation = Some(Confirmation {
+                request: Request::Tower(TowerOrder::Release(animal.id)),
+                dialog: Dialog::new("Set it free?", text, "Keep it", "Set free"),
+            });
+            self.success_sound = Sound::Cage;
+            return Transition::Stay;
+        } else {
+            return Transition::close_if(context.cancels());
         };
         self.success_sound = sound;
         send_order(context, tower_order);
@@ -200,9 +208,10 @@ impl Screen for Stable {
 
     fn draw(&self, ui: &mut Painter, context: &Context) {
         if let Some(confirmation) = &self.confirmation {
-return confirmation.dialog.draw(ui);
+            return confirmation.dialog.draw(ui);
         }
-        let (tower, world) = (context.session.tower(), &mut ui.draw_list.world);
+        let tower = context.session.tower();
+        let world = &mut ui.draw_list.world;
         world.clear();
         world.push(Layer::Ground, (0, -10), Primitive::Tile(ui.atlas.sprite("hall.stable").nth(0)));
         let plate = Rect::new(8, 6, 200, 38);
@@ -218,10 +227,8 @@ return confirmation.dialog.draw(ui);
                 &[(Button::B, "Back"), (Button::Left, "Whose place?"), (Button::A, "Swap")],
             );
         }
-        let ([team, free], train) = (
-            if animal.team_slot.is_some() { ["Rest", ""] } else { ["Pick", "Free"] },
-            animal.train_cost.map_or("", |_| "Train"),
-        );
+        let [team, free] = if animal.team_slot.is_some() { ["Rest", ""] } else { ["Pick", "Free"] };
+        let train = animal.train_cost.map_or("", |_| "Train");
         button_hints::draw_bar(
             ui,
             &[

@@ -66,23 +66,30 @@ impl Bank {
                 sound.play(Sound::MenuDeny);
                 None
             }
-            (amount, Operation::Deposit) => Some((Request::Deposit(amount), format!("{} Crux is safe.", amount - fee(amount, profile)))),
-            (amount, Operation::Withdraw) => Some((Request::Withdraw(amount), format!("{amount} Crux is in your purse."))),
+            (amount, Operation::Deposit) => {
+                Some((Request::Deposit(amount), format!("{} Crux is safe.", amount - fee(amount, profile))))
+            }
+            (amount, Operation::Withdraw) => {
+                Some((Request::Withdraw(amount), format!("{amount} Crux is in your purse.")))
+            }
         }
     }
 
     pub fn draw(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
         let rows = area.below(14);
-let selected = OPERATIONS[self.list.cursor];
+        let selected = OPERATIONS[self.list.cursor];
         for (index, operation) in OPERATIONS.into_iter().enumerate() {
-            let (rest, amount) = (self.list.draw_text_row(ui, rows, index, operation.label()), self.amount(operation, profile));
+            let rest = self.list.draw_text_row(ui, rows, index, operation.label());
+            let amount = self.amount(operation, profile);
             match operation == selected {
                 true => ui.text(rest.right(), rest.y, TextStyle::new(CREAM).right(), format_args!("◀ {amount} ▶")),
                 false => ui.text(rest.right() - 20, rest.y, TextStyle::new(ASH).right(), amount),
             };
         }
-        let (amount, is_deposit) = (self.amount(selected, profile), selected == Operation::Deposit);
-        let (fee, amount) = (if is_deposit { fee(amount, profile).into() } else { 0 }, u64::from(amount));
+        let amount = self.amount(selected, profile);
+        let is_deposit = selected == Operation::Deposit;
+        let fee = if is_deposit { fee(amount, profile).into() } else { 0 };
+        let amount = u64::from(amount);
         let after = match is_deposit {
             true => [profile.crux - amount, profile.bank.saturating_add(amount - fee)],
             false => [profile.crux.saturating_add(amount), profile.bank - amount],
@@ -117,10 +124,7 @@ let selected = OPERATIONS[self.list.cursor];
             profile.market.bank_fee_percent
         );
         ui.paragraph(Rect { y: below + LINE_HEIGHT, ..inside }, TextStyle::new(SILVER), terms);
-        button_hints::draw_bar(
-            ui,
-            &[(Button::B, "Back"), (Button::A, selected.label()), (Button::Left, "Amount")],
-        );
+        button_hints::draw_bar(ui, &[(Button::B, "Back"), (Button::A, selected.label()), (Button::Left, "Amount")]);
     }
 
     fn amount(&self, operation: Operation, profile: &Profile) -> u32 {

@@ -57,7 +57,8 @@ impl Bounties {
     }
 
     fn draw_bounty(&self, ui: &mut Painter, row: Rect, bounty: &BountyCard) {
-        let (inside, (done, target)) = (row.inset(16), bounty.progress);
+        let inside = row.inset(16);
+        let (done, target) = bounty.progress;
         let style = |colour| TextStyle::new(if bounty.claimed { ASH } else { colour });
         let icon = if bounty.claimed { "icon.check" } else { &bounty.reward_icon };
         ui.frame(inside.x, inside.y + 12, ui.atlas.sprite(icon).nth(0), 4);

@@ -45,7 +45,11 @@ impl Codex {
                     ui.text(inside.centre_x(), y, TextStyle::new(SKY).centred(), format_args!("{first} · {second}"));
                     y += LINE_HEIGHT;
                 }
-_ => { for fact in pair { y = ui.paragraph(Rect { y, ..inside }, TextStyle::new(SKY).centred(), fact); } }
+                _ => {
+                    for fact in pair {
+                        y = ui.paragraph(Rect { y, ..inside }, TextStyle::new(SKY).centred(), fact);
+                    }
+                }
             }
         }
         ui.paragraph(inside.below(y + 6 - inside.y), TextStyle::new(SILVER), &page.text);
@@ -71,7 +75,11 @@ impl Screen for Codex {
         if std::mem::replace(&mut self.chapter, new_chapter) != new_chapter {
             self.list = List::default();
         }
-        self.list.update(input, session.listings.codex.get(self.chapter).map_or(0, |chapter| chapter.pages.len()), sound);
+        self.list.update(
+            input,
+            session.listings.codex.get(self.chapter).map_or(0, |chapter| chapter.pages.len()),
+            sound,
+        );
         self.list.scroll(VISIBLE_ROWS);
         Transition::close_if(context.cancels())
     }
@@ -79,8 +87,8 @@ impl Screen for Codex {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let codex = &context.session.listings.codex;
         tabs::draw(ui, codex.iter().map(|chapter| chapter.name.as_str()), self.chapter);
-        let (inside, pages) =
-            (ui.panel(INDEX_PANEL), codex.get(self.chapter).map_or(&[][..], |chapter| &chapter.pages));
+        let inside = ui.panel(INDEX_PANEL);
+        let pages = codex.get(self.chapter).map_or(&[][..], |chapter| &chapter.pages);
         let discovered = pages.iter().filter(|page| page.name.is_some()).count();
         ui.icon_text(
             inside.x + 4,

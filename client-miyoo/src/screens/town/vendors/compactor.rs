@@ -5,7 +5,7 @@ use protocol::{Currency, ItemCard, Profile, Rarity, Request, SellValue};
 use super::keeper::{Keeper, draw_balances};
 use crate::audio::Sound;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation, Receipt};
+use crate::screens::{Confirmation, Context, Receipt, Screen, ScreenId, Transition};
 use crate::ui::colour::{ASH, CORAL, SILVER};
 use crate::ui::item::{self, SLOTS_PANEL};
 use crate::ui::{Dialog, ItemGrid, Painter, Tabs, TextStyle, button_hints, currency};
@@ -90,7 +90,8 @@ impl Compactor {
             return;
         };
         if let Some(item) = self.item_grid.selected(&profile.market.sold).filter(|_| context.input.confirms()) {
-            self.receipt = Some(Receipt { sound: Sound::MenuConfirm, text: format!("{} is back in your stash.", item.name) });
+            self.receipt =
+                Some(Receipt { sound: Sound::MenuConfirm, text: format!("{} is back in your stash.", item.name) });
             context.session.request(Request::BuyBack(item.id));
         }
     }
@@ -100,7 +101,13 @@ impl Compactor {
         let Some(chosen) = self.item_grid.selected(stash).filter(|_| !context.session.has_pending_request()) else {
             return;
         };
-        let is_offered = |item: &&ItemCard| { if context.input.confirms() { item.id == chosen.id } else { context.input.pressed(Button::Y) && item.rarity == chosen.rarity } };
+        let is_offered = |item: &&ItemCard| {
+            if context.input.confirms() {
+                item.id == chosen.id
+            } else {
+                context.input.pressed(Button::Y) && item.rarity == chosen.rarity
+            }
+        };
         let (locked, items): (Vec<_>, Vec<_>) = stash.iter().filter(is_offered).partition(|item| item.locked);
         match (items.is_empty(), locked.is_empty()) {
             (true, true) => return,
@@ -110,7 +117,11 @@ impl Compactor {
         let request = Request::Sell(items.iter().map(|item| item.id).collect());
         let worth = format_worth(items.iter().map(|item| item.sell_value).sum());
         self.receipt = Some(Receipt { sound: Sound::Compactor, text: format!("Sold for {worth}.") });
-        let dialog = if context.input.confirms() { sell_dialog(chosen, false) } else { Some(sell_all_dialog(&items, chosen.rarity)) };
+        let dialog = if context.input.confirms() {
+            sell_dialog(chosen, false)
+        } else {
+            Some(sell_all_dialog(&items, chosen.rarity))
+        };
         match dialog {
             Some(dialog) => {
                 self.confirmation = Some(Confirmation { request, dialog });
@@ -127,8 +138,10 @@ impl Screen for Compactor {
     }
 
     fn update(&mut self, context: &mut Context) -> Transition {
-if context.poll_granted() && let Some(receipt) = &self.receipt {
-context.show_receipt(receipt);
+        if context.poll_granted()
+            && let Some(receipt) = &self.receipt
+        {
+            context.show_receipt(receipt);
         }
         if context.confirm_request(&mut self.confirmation) {
             return Transition::Stay;
@@ -155,13 +168,16 @@ context.show_receipt(receipt);
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
         if let Some(confirmation) = &self.confirmation {
-return confirmation.dialog.draw(ui);
+            return confirmation.dialog.draw(ui);
         }
         self.tabs.draw(ui);
-        let (page, inside) = (self.tabs.page(), ui.panel(SLOTS_PANEL));
-        let (area, items) = (self.keeper.draw(ui, inside), page.items(profile));
+        let page = self.tabs.page();
+        let inside = ui.panel(SLOTS_PANEL);
+        let area = self.keeper.draw(ui, inside);
+        let items = page.items(profile);
         self.item_grid.draw(ui, (area.x, area.y), items);
-        let (chosen, line) = (self.item_grid.selected(items), area.y + self.item_grid.height() + 8);
+        let chosen = self.item_grid.selected(items);
+        let line = area.y + self.item_grid.height() + 8;
         match (chosen, page) {
             (Some(item), Page::Sell) => draw_offer(ui, area.x, line, item),
             (Some(item), Page::BuyBack) => draw_price(ui, area.x, line, "Yours again for", item),

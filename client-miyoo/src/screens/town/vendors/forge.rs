@@ -6,7 +6,7 @@ use super::keeper::{Keeper, can_afford, draw_balances, draw_title};
 use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, Confirmation};
+use crate::screens::{Confirmation, Context, Screen, ScreenId, Transition};
 use crate::ui::colour::{AETHER, ASH, CORAL, SILVER, WHITE};
 use crate::ui::item::{self, SLOT_PITCH, SLOTS_PANEL};
 use crate::ui::{Dialog, Grid, LINE_HEIGHT, List, Painter, ROW_HEIGHT, TextStyle, button_hints, currency, wrap_index};
@@ -52,16 +52,19 @@ impl Forge {
         let Some(profile) = &context.session.profile else { return Transition::Close };
         self.grid.update(&context.input, forgeable_items(profile).count(), &mut context.sound);
         self.grid.scroll(ITEM_ROWS);
-        let chosen =
-            self.item(profile).map(|item| Socket { item: item.id, slot: item.augments.iter().position(Option::is_none).unwrap_or(0) });
-        if chosen.is_some() && context.confirms() { self.target = chosen; }
+        let chosen = self
+            .item(profile)
+            .map(|item| Socket { item: item.id, slot: item.augments.iter().position(Option::is_none).unwrap_or(0) });
+        if chosen.is_some() && context.confirms() {
+            self.target = chosen;
+        }
         Transition::close_if(context.cancels())
     }
 
     fn choose_recipe(&mut self, context: &mut Context, slot: usize) {
         let Some((profile, item)) = context.session.profile.as_ref().and_then(|it| Some((it, self.item(it)?))) else {
             self.target = None;
-return;
+            return;
         };
         self.recipes.update(&context.input, profile.market.recipes.len(), &mut context.sound);
         self.recipes.scroll(RECIPE_ROWS);
@@ -77,7 +80,7 @@ return;
                 Some(old) if recipe.cost.iter().all(|cost| can_afford(profile, cost.currency, cost.amount)) => {
                     let text = format!("{old} will be lost for {}, even if that rolls lower.", RollRange(recipe));
                     let dialog = Dialog::new("Reroll it?", text, "Keep it", "Reroll it");
-self.confirmation = Some(Confirmation { request, dialog });
+                    self.confirmation = Some(Confirmation { request, dialog });
                     context.sound.play(Sound::MenuConfirm);
                 }
                 _ => context.session.request(request),
@@ -88,11 +91,12 @@ self.confirmation = Some(Confirmation { request, dialog });
     }
 
     fn draw_items(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
-        let (area, count) = (self.keeper.draw(ui, area), forgeable_items(profile).count());
+        let area = self.keeper.draw(ui, area);
+        let count = forgeable_items(profile).count();
         ui.text(area.x, area.y + 4, TextStyle::new(SILVER), "Your items with augment slots");
         for (cell, column, row) in self.grid.visible_cells(count.max(COLUMNS * ITEM_ROWS), ITEM_ROWS) {
-            let (at, item) =
-                ((area.x + column * SLOT_PITCH, area.y + 32 + row * SLOT_PITCH), forgeable_items(profile).nth(cell));
+            let at = (area.x + column * SLOT_PITCH, area.y + 32 + row * SLOT_PITCH);
+            let item = forgeable_items(profile).nth(cell);
             item::draw_slot(ui, at, item, None, cell == self.grid.cursor && item.is_some());
         }
         let choose = if count > 0 { "To the anvil" } else { "" };
@@ -113,12 +117,14 @@ self.confirmation = Some(Confirmation { request, dialog });
         let (colour, label) = item.augments[slot].as_deref().map_or((ASH, "An empty slot"), |label| (AETHER, label));
         ui.text(sockets_box.centre_x(), sockets_box.y + 52, TextStyle::new(colour).centred(), label);
 
-        let (rows, recipes) = (Rect { width: area.width - 4, ..area.below(82) }, &profile.market.recipes);
+        let rows = Rect { width: area.width - 4, ..area.below(82) };
+        let recipes = &profile.market.recipes;
         for (index, recipe) in self.recipes.visible(recipes, RECIPE_ROWS) {
             let rest = self.recipes.draw_text_row(ui, rows, index, &recipe.name);
             let mut right = rest.right();
             for cost in recipe.cost.iter().rev() {
-                let colour = if can_afford(profile, cost.currency, cost.amount) { currency::colour(cost.currency) } else { ASH };
+                let colour =
+                    if can_afford(profile, cost.currency, cost.amount) { currency::colour(cost.currency) } else { ASH };
                 let style = TextStyle::new(colour).right();
                 right = ui.icon_text(right, rest.y, currency::icon(cost.currency), style, cost.amount).x - 10;
             }
@@ -161,7 +167,9 @@ impl Screen for Forge {
         if context.poll_granted() {
             context.sound.play(Sound::Forge);
             let item = context.session.profile.as_ref().and_then(|profile| self.item(profile));
-            if let Some(made) = item.zip(self.target).and_then(|(item, Socket { slot, .. })| item.augments.get(slot)?.as_ref()) {
+            if let Some(made) =
+                item.zip(self.target).and_then(|(item, Socket { slot, .. })| item.augments.get(slot)?.as_ref())
+            {
                 context.toasts.clear();
                 context.toasts.show(&format!("Forged: {made}"), Some(AETHER));
             }
@@ -177,10 +185,11 @@ impl Screen for Forge {
     fn draw(&self, ui: &mut Painter, context: &Context) {
         let Some(profile) = &context.session.profile else { return };
         if let Some(confirmation) = &self.confirmation {
-return confirmation.dialog.draw(ui);
+            return confirmation.dialog.draw(ui);
         }
         draw_title(ui, "icon.anvil", "Aether Forge");
-        let (inside, item) = (ui.panel(SLOTS_PANEL), self.item(profile));
+        let inside = ui.panel(SLOTS_PANEL);
+        let item = self.item(profile);
         match item.zip(self.target) {
             Some((item, Socket { slot, .. })) => self.draw_recipes(ui, inside, profile, item, slot),
             None => self.draw_items(ui, inside, profile),

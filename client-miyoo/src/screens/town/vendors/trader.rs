@@ -4,13 +4,13 @@ use protocol::{Currency, Goods, Profile, Request};
 
 use super::bank::Bank;
 use super::keeper::{Keeper, can_afford, draw_balances};
+use crate::audio::Sound;
 use crate::gfx::draw_list::Rect;
 use crate::input::button::Button;
-use crate::screens::{Context, Screen, ScreenId, Transition, Receipt};
+use crate::screens::{Context, Receipt, Screen, ScreenId, Transition};
 use crate::ui::colour::{ASH, CORAL, GOLD, SILVER, WHITE};
 use crate::ui::item::{self, CARD_PANEL, SLOTS_PANEL};
 use crate::ui::{LINE_HEIGHT, List, Painter, Tabs, TextStyle, button_hints};
-use crate::audio::Sound;
 
 const VISIBLE_ROWS: usize = 6;
 const ROW_HEIGHT: i32 = 42;
@@ -42,9 +42,11 @@ impl Trader {
     }
 
     fn draw_wares(&self, ui: &mut Painter, area: Rect, profile: &Profile) {
-        let (wares, rows) = (&profile.market.wares, Rect { width: area.width - 4, ..area });
+        let wares = &profile.market.wares;
+        let rows = Rect { width: area.width - 4, ..area };
         for (index, ware) in self.wares.visible(wares, VISIBLE_ROWS) {
-            let (row, (icon, name)) = (self.wares.draw_row(ui, rows, ROW_HEIGHT, index), icon_and_name(&ware.goods));
+            let row = self.wares.draw_row(ui, rows, ROW_HEIGHT, index);
+            let (icon, name) = icon_and_name(&ware.goods);
             ui.picture(row.x + 8, row.y + 6, icon);
             ui.text(
                 row.x + 50,
@@ -84,7 +86,9 @@ impl Screen for Trader {
 
     fn update(&mut self, context: &mut Context) -> Transition {
         if context.poll_granted() {
-if let Some(receipt) = &self.receipt { context.show_receipt(receipt); }
+            if let Some(receipt) = &self.receipt {
+                context.show_receipt(receipt);
+            }
             self.bank.reset();
         }
         let Context { input, sound, session, .. } = context;
