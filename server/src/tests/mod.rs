@@ -29,12 +29,12 @@ mod accounts;
 mod admin;
 mod cheats;
 mod limits;
-mod outages;
 mod release;
 mod restore;
 mod roster;
 mod sessions;
 mod social;
+mod store_failures;
 mod tower;
 
 async fn start(folder: &Path) -> Server {
