@@ -34,7 +34,8 @@ use self::net::connection;
 use self::session::{character_lock, passwords};
 pub use crate::net::listener::Listener;
 pub use crate::net::peer::Peer;
-pub use crate::os::clock::{Entropy, WallClock, system_wall_clock};
+pub use crate::os::clock::{WallClock, system_wall_clock};
+pub use crate::os::entropy::Entropy;
 pub use crate::settings::{BotPolicy, Limits, Settings};
 use crate::state::ServerState;
 use crate::store::Store;
@@ -77,7 +78,7 @@ impl Server {
             character_locks: character_lock::CharacterLocks::default(),
             stopping: tokio::sync::watch::Sender::new(false),
             is_offline: offline,
-            registry: std::sync::Mutex::default(),
+            registry: parking_lot::Mutex::default(),
         });
         state.recover().await?;
         matchmaking::spawn_tick_task(state.clone());

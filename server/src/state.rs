@@ -1,8 +1,9 @@
 //! The server's shared state and its registry of instances: starting, finding, supervising and recovering them.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use game::content::Content;
 use game::core::rng::Seed;
 use game::mode::replay::{Header, ReplayError, Replayed, replay};
@@ -12,15 +13,14 @@ use game::modes::town::Town;
 use game::progression::character::CharacterSetup;
 use protocol::{FillMode, Pledge, RunChoice, SecretKey, SeedReveal};
 use tokio::runtime::Handle;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use tokio::time::Instant;
 
 use crate::instance::persistence::RunWriter;
 use crate::instance::player_channel::{self, ConnectionSide};
 use crate::instance::{self, Instance, JoinRequest, JoinSender, seed_exchange};
 use crate::limits::address::AddressLimiter;
-use crate::net::wakeup::Wakeup;
-use crate::os::clock::Entropy;
+use crate::os::entropy::Entropy;
 use crate::session::character_lock::CharacterLocks;
 use crate::session::passwords::Passwords;
 use crate::settings::Settings;
@@ -117,7 +117,7 @@ impl ServerState {
     }
 
     /// Joins a town instance that has a free slot, starting one if necessary. Dropping the permit frees the slot.
-    pub async fn enter_town(&self, setup: CharacterSetup, wakeup: Wakeup) -> (ConnectionSide, OwnedSemaphorePermit) {
+    pub async fn enter_town(&self, setup: CharacterSetup, wakeup: Arc<Notify>) -> (ConnectionSide, OwnedSemaphorePermit) {
         let (connection_side, instance_side) = player_channel::open(wakeup);
         let request = JoinRequest { seat: None, input: Input::Join(Box::new(setup)), player: instance_side };
         let free_slot = {
@@ -145,7 +145,7 @@ impl ServerState {
     }
 
     /// Joins a run at `seat`. Returns `None` if the run has no instance.
-    pub async fn enter_run(&self, run: RunId, seat: Seat, wakeup: Wakeup) -> Option<ConnectionSide> {
+    pub async fn enter_run(&self, run: RunId, seat: Seat, wakeup: Arc<Notify>) -> Option<ConnectionSide> {
         let joins = self.registry().runs.get(&run)?.0.clone();
         let (connection_side, instance_side) = player_channel::open(wakeup);
         joins
@@ -287,6 +287,6 @@ impl ServerState {
     }
 
     fn registry(&self) -> MutexGuard<'_, InstanceRegistry> {
-        self.registry.lock().unwrap_or_else(PoisonError::into_inner)
+        self.registry.lock()
     }
 }

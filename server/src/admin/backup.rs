@@ -1,9 +1,10 @@
 //! The `check`, `backup` and `restore` subcommands, and the server's automatic backups.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
+use parking_lot::Mutex;
 use anyhow::{Result, bail};
 use tokio::sync::watch;
 
@@ -78,7 +79,7 @@ impl AutomaticBackups {
     pub async fn make_if_due(&self, is_stopping: bool) -> Option<String> {
         let Self { folder, schedule, lock } = self.clone();
         let rotate = move || {
-            let _guard = lock.lock().unwrap_or_else(PoisonError::into_inner);
+            let _guard = lock.lock();
             schedule.rotate(&folder, is_stopping)
         };
         match crate::os::low_priority::run(rotate).await.unwrap_or_else(|panic| Err(panic.into())) {

@@ -2,12 +2,12 @@
 //! Neither side waits for the other, and every queue is bounded.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::Notify;
 use game::mode::{Input, PlayerView};
 use protocol::{Controls, GameEvent, Pledge, RunId};
-
-use crate::net::wakeup::Wakeup;
 
 /// The jitter buffer's size, in ticks of input. An overflow is treated as a stall, and the older inputs are dropped.
 const MAX_BUFFERED_INPUTS: usize = 6;
@@ -43,7 +43,7 @@ struct State {
 
 struct Shared {
     state: Mutex<State>,
-    wakeup: Wakeup,
+    wakeup: Arc<Notify>,
 }
 
 /// One side of the channel. Dropping either side closes it.
@@ -51,14 +51,14 @@ struct ChannelEnd(Arc<Shared>);
 
 impl ChannelEnd {
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.state.lock()
     }
 }
 
 impl Drop for ChannelEnd {
     fn drop(&mut self) {
         self.state().closed = true;
-        self.0.wakeup.wake();
+        self.0.wakeup.notify_one();
     }
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct ConnectionSide(ChannelEnd);
 pub(crate) struct InstanceSide(ChannelEnd);
 
 /// Creates a channel. `wakeup` is woken when there may be an update, or when the channel closes.
-pub(crate) fn open(wakeup: Wakeup) -> (ConnectionSide, InstanceSide) {
+pub(crate) fn open(wakeup: Arc<Notify>) -> (ConnectionSide, InstanceSide) {
     let shared = Arc::new(Shared { state: Mutex::default(), wakeup });
     (ConnectionSide(ChannelEnd(shared.clone())), InstanceSide(ChannelEnd(shared)))
 }
@@ -117,7 +117,7 @@ impl InstanceSide {
 
     pub fn send_pledge(&self, pledge: Pledge) {
         self.0.state().pledge = Some(pledge);
-        self.0.0.wakeup.wake();
+        self.0.0.wakeup.notify_one();
     }
 
     pub fn contribution(&self, run: RunId) -> Option<[u8; 32]> {
@@ -165,7 +165,7 @@ impl InstanceSide {
         let mut state = self.0.state();
         state.view = Some((view, state.last_input_number));
         drop(state);
-        self.0.0.wakeup.wake();
+        self.0.0.wakeup.notify_one();
     }
 }
 
@@ -190,7 +190,7 @@ mod tests {
 
     #[test]
     fn jitter_is_absorbed_at_one_input_per_tick() {
-        let (connection, instance) = open(Wakeup::default());
+        let (connection, instance) = open(Arc::default());
         push_input(&connection, 1..5);
         for number in 1..5 {
             assert_eq!(take_inputs(&instance), [Input::Controls { controls: Controls(number), lag: 4 }]);
@@ -200,7 +200,7 @@ mod tests {
 
     #[test]
     fn inputs_buffered_during_a_stall_are_dropped() {
-        let (connection, instance) = open(Wakeup::default());
+        let (connection, instance) = open(Arc::default());
         push_input(&connection, 1..31);
         let played: Vec<Input> = (0..30).flat_map(|_| take_inputs(&instance)).collect();
         assert!(played.len() <= MAX_BUFFERED_INPUTS);
@@ -209,7 +209,7 @@ mod tests {
 
     #[test]
     fn a_notice_survives_an_event_queue_overflow() {
-        let (connection, instance) = open(Wakeup::default());
+        let (connection, instance) = open(Arc::default());
         let notice =
             GameEvent::Notice { text: "The exits are awake.".into(), kind: protocol::NoticeKind::Silent, rarity: None };
         instance.push_event(notice.clone());

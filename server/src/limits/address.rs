@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv6Addr};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use protocol::RejectReason;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
@@ -70,7 +71,7 @@ impl AddressLimiter {
     /// evicts the connection that has been idle longest.
     pub fn try_admit(&self, address: Option<IpAddr>) -> Result<ConnectionPermit, RejectReason> {
         let origin = address.filter(|it| !(self.limits.spare_loopback && it.to_canonical().is_loopback())).map(origin);
-        let Table { connections, admitted, global_connects, addresses } = &mut *self.table();
+        let Table { connections, admitted, global_connects, addresses } = &mut *self.table.lock();
         let is_full = address.is_some() && connections.len() >= self.limits.max_connections as usize;
         let evicted = is_full.then(|| longest_idle(connections).ok_or(RejectReason::Full)).transpose()?;
         if let Some(origin) = origin {
@@ -100,14 +101,14 @@ impl AddressLimiter {
     }
 
     pub fn connection_count(&self) -> u32 {
-        self.table().connections.len() as u32
+        self.table.lock().connections.len() as u32
     }
 
     /// Removes the addresses that have no connections and whose rate limiters have refilled.
     pub fn prune(&self) {
         let now = Instant::now();
         let has_used_quota = |state: &AddressState| !state.rate_limiters.iter().all(|limiter| limiter.is_full(now));
-        self.table().addresses.retain(|_, state| state.connections > 0 || has_used_quota(state));
+        self.table.lock().addresses.retain(|_, state| state.connections > 0 || has_used_quota(state));
     }
 
     fn quota(&self, action: LimitedAction) -> Quota {
@@ -117,10 +118,6 @@ impl AddressLimiter {
             LimitedAction::StartRun => Quota::per(HOUR, self.limits.address_runs_an_hour),
             LimitedAction::TryPassword => Quota::per(MINUTE, self.limits.address_passwords_a_minute),
         }
-    }
-
-    fn table(&self) -> MutexGuard<'_, Table> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -143,14 +140,14 @@ impl ConnectionPermit {
     }
 
     fn with_state<T>(&self, change: impl FnOnce(&mut AddressState) -> T) -> Option<T> {
-        self.limiter.table().addresses.get_mut(&self.origin?).map(change)
+        self.limiter.table.lock().addresses.get_mut(&self.origin?).map(change)
     }
 }
 
 impl Drop for ConnectionPermit {
     fn drop(&mut self) {
         self.with_state(|state| state.connections -= 1);
-        self.limiter.table().connections.remove(&self.id);
+        self.limiter.table.lock().connections.remove(&self.id);
     }
 }
 
@@ -189,7 +186,7 @@ mod tests {
         for (wait, remembered) in [(MINUTE, 1), (HOUR, 0)] {
             tokio::time::advance(wait).await;
             limiter.prune();
-            assert_eq!((limiter.connection_count(), limiter.table().addresses.len()), (0, remembered));
+            assert_eq!((limiter.connection_count(), limiter.table.lock().addresses.len()), (0, remembered));
         }
     }
 

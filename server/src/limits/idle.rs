@@ -1,11 +1,11 @@
 //! Tracks how long each connection has been idle, so that a full server can evict one.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
+use tokio::sync::Notify;
 use tokio::time::Instant;
-
-use crate::net::wakeup::Wakeup;
 
 /// What a connection is doing, which decides whether it can be evicted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,17 +40,17 @@ struct State {
 pub(crate) struct IdleTimer {
     state: Arc<Mutex<State>>,
     /// The connection's wakeup signal, which eviction triggers.
-    pub wakeup: Wakeup,
+    pub wakeup: Arc<Notify>,
 }
 
 impl IdleTimer {
     pub fn new() -> Self {
         let state = State { class: EvictionClass::CharacterSelect, active_at: Instant::now(), is_evicted: false };
-        Self { state: Arc::new(Mutex::new(state)), wakeup: Wakeup::default() }
+        Self { state: Arc::new(Mutex::new(state)), wakeup: Arc::default() }
     }
 
     pub fn record_activity(&self) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if state.class != EvictionClass::CharacterSelect {
             state.active_at = Instant::now();
         }
@@ -58,7 +58,7 @@ impl IdleTimer {
 
     /// Sets the eviction class. A change restarts the timer.
     pub fn set_class(&self, class: EvictionClass) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         if std::mem::replace(&mut state.class, class) != class {
             state.active_at = Instant::now();
         }
@@ -66,20 +66,16 @@ impl IdleTimer {
 
     /// Returns how long the connection has been idle, or `None` if it cannot be evicted now.
     pub fn idle_for(&self, now: Instant) -> Option<Duration> {
-        let state = self.state();
+        let state = self.state.lock();
         Some(now - state.active_at).filter(|&idle| idle >= state.class.min_idle())
     }
 
     pub fn evict(&self) {
-        self.state().is_evicted = true;
-        self.wakeup.wake();
+        self.state.lock().is_evicted = true;
+        self.wakeup.notify_one();
     }
 
     pub fn is_evicted(&self) -> bool {
-        self.state().is_evicted
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().is_evicted
     }
 }

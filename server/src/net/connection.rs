@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use protocol::{ClientMessage, LinkError, LinkEvent, RejectReason, SecretKey, ServerLink, ServerMessage};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadHalf, WriteHalf};
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use tokio::time::MissedTickBehavior;
 
 use crate::instance::wait_for_stop;
@@ -16,7 +16,6 @@ use crate::limits::address::ConnectionPermit;
 use crate::limits::rate::{Quota, RateLimiter};
 use crate::metrics;
 use crate::net::peer::Peer;
-use crate::net::wakeup::Wakeup;
 use crate::session::{Disconnect, Session};
 use crate::state::{MAX_CONCURRENT_REJECTS, ServerState};
 
@@ -73,7 +72,7 @@ struct Connection<S> {
     transport: Transport<S>,
     permit: Arc<ConnectionPermit>,
     session: Option<Session>,
-    wakeup: Wakeup,
+    wakeup: Arc<Notify>,
     message_limiter: RateLimiter,
     silent_secs: u8,
     /// The bytes that have been queued since the backlog began.
@@ -172,7 +171,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                     0 => return Err(CloseReason::Broken("it hung up".into())),
                     count => link.receive(&bytes[..count]),
                 },
-                () = wakeup.wait() => was_woken = true,
+                () = wakeup.notified() => was_woken = true,
                 _ = heartbeats.tick() => self.on_heartbeat()?,
                 () = &mut stop => return Err(Disconnect::stopping().into()),
             }

@@ -3,4 +3,3 @@
 pub(crate) mod connection;
 pub(crate) mod listener;
 pub(crate) mod peer;
-pub(crate) mod wakeup;

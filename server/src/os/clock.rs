@@ -1,12 +1,11 @@
-//! The server's injected wall clock and entropy, and the game clock. Ticks and timeouts use tokio's clock instead,
-//! which a test can pause.
+//! The server's injected wall clock, and the game clock. Ticks and timeouts use tokio's clock instead, which a test can
+//! pause.
 
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use rand_chacha::ChaCha20Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
 use tokio::time::Instant;
+
+pub(crate) use super::entropy::Entropy;
 
 /// The maximum time that the game clock advances while the server is stopped. It limits the harm of a wrong date.
 const MAX_DOWNTIME_SECS: i64 = 8 * 24 * 60 * 60;
@@ -36,28 +35,6 @@ impl GameClock {
 
     pub fn now(&self) -> i64 {
         self.base_secs + self.started_at.elapsed().as_secs() as i64
-    }
-}
-
-/// The random source for keys and seeds.
-#[derive(Clone)]
-pub struct Entropy(Arc<Mutex<ChaCha20Rng>>);
-
-impl Entropy {
-    pub fn from_system() -> Result<Self, getrandom::Error> {
-        let mut seed = [0; 32];
-        getrandom::fill(&mut seed)?;
-        Ok(Self::from_seed(seed))
-    }
-
-    pub fn from_seed(seed: [u8; 32]) -> Self {
-        Self(Arc::new(Mutex::new(ChaCha20Rng::from_seed(seed))))
-    }
-
-    pub(crate) fn bytes(&self) -> [u8; 32] {
-        let mut bytes = [0; 32];
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).fill_bytes(&mut bytes);
-        bytes
     }
 }
 

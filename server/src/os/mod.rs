@@ -3,5 +3,6 @@
 pub mod args;
 pub(crate) mod clock;
 pub mod content_dir;
+pub(crate) mod entropy;
 pub mod files;
 pub(crate) mod low_priority;

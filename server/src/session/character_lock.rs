@@ -1,12 +1,11 @@
 //! Character locks, which ensure that only one connection at a time plays a character.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use protocol::{CharacterId, PublicKey};
-use tokio::sync::watch;
-
-use crate::net::wakeup::Wakeup;
+use tokio::sync::{Notify, watch};
 
 #[derive(Default)]
 pub(crate) struct CharacterLocks(Mutex<BTreeMap<CharacterId, Holder>>);
@@ -14,13 +13,13 @@ pub(crate) struct CharacterLocks(Mutex<BTreeMap<CharacterId, Holder>>);
 struct Holder {
     device: PublicKey,
     takeover_sender: watch::Sender<()>,
-    wakeup: Wakeup,
+    wakeup: Arc<Notify>,
 }
 
 impl Holder {
     fn request_takeover(&self) {
         self.takeover_sender.send_replace(());
-        self.wakeup.wake();
+        self.wakeup.notify_one();
     }
 }
 
@@ -38,11 +37,11 @@ impl CharacterLocks {
         character: CharacterId,
         device: PublicKey,
         resuming: bool,
-        wakeup: Wakeup,
+        wakeup: Arc<Notify>,
     ) -> Option<CharacterLock> {
         let (takeover_sender, takeover_receiver) = watch::channel(());
         let previous = {
-            let mut locks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut locks = self.0.lock();
             locks.retain(|_, holder| !holder.takeover_sender.is_closed());
             if resuming && locks.get(&character).is_some_and(|holder| holder.device != device) {
                 return None;
@@ -58,7 +57,7 @@ impl CharacterLocks {
 
     /// Asks every other device that is playing one of `characters` to release its lock.
     pub fn evict_other_devices(&self, characters: &[CharacterId], device: PublicKey) {
-        let locks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let locks = self.0.lock();
         let holders = characters.iter().filter_map(|character| locks.get(character));
         holders.filter(|holder| holder.device != device).for_each(Holder::request_takeover);
     }
@@ -79,12 +78,12 @@ mod tests {
     async fn a_manual_login_takes_over_but_a_reconnect_from_another_device_does_not() {
         let (locks, hero, [first, second]) =
             (CharacterLocks::default(), CharacterId(1), [1, 2].map(|n| PublicKey([n; 32])));
-        let wakeup = Wakeup::default();
+        let wakeup = Arc::new(Notify::new());
         let held = locks.acquire(hero, first, false, wakeup.clone()).await.unwrap();
-        assert!(locks.acquire(hero, second, true, Wakeup::default()).await.is_none());
+        assert!(locks.acquire(hero, second, true, Arc::default()).await.is_none());
         assert!(!held.is_takeover_requested());
-        let (taken, ()) = tokio::join!(locks.acquire(hero, second, false, Wakeup::default()), async move {
-            wakeup.wait().await;
+        let (taken, ()) = tokio::join!(locks.acquire(hero, second, false, Arc::default()), async move {
+            wakeup.notified().await;
             assert!(held.is_takeover_requested());
         });
         assert!(taken.is_some());

@@ -10,7 +10,7 @@ use game::mode::{Input, Seat, ViewEncoder};
 use protocol::{
     ArenaOrder, Channel, CharacterId, ClientMessage, Controls, NoticeKind, PublicKey, Request, RequestId, ServerMessage,
 };
-use tokio::sync::{OwnedSemaphorePermit, oneshot};
+use tokio::sync::{Notify, OwnedSemaphorePermit, oneshot};
 
 use crate::instance::player_channel::{ConnectionSide, ViewUpdate};
 use crate::limits::address::ConnectionPermit;
@@ -19,8 +19,6 @@ use crate::matchmaking::start_lobby_match;
 use crate::modes::arena::lobby_orders;
 use crate::modes::tower::chat_commands::ChatCommand;
 use crate::net::peer::Peer;
-use crate::net::wakeup::Wakeup;
-use crate::refusal::{RequestError, refuse};
 use crate::session::character_lock::CharacterLock;
 use crate::session::requests::{RequestContext, check_run_rate};
 use crate::social::{Mail, PresenceGuard, Social};
@@ -111,7 +109,7 @@ pub(crate) struct Session {
     permit: Arc<ConnectionPermit>,
     device: PublicKey,
     /// The signal that [`Session::poll_events`] or `send_world_update` may have work to do.
-    wakeup: Wakeup,
+    wakeup: Arc<Notify>,
     /// The current phase. It must drop before the character lock, so that a connection that takes over finds the seat
     /// free.
     phase: Phase,
@@ -133,7 +131,7 @@ impl Session {
         peer: Peer,
         permit: Arc<ConnectionPermit>,
         device: PublicKey,
-        wakeup: Wakeup,
+        wakeup: Arc<Notify>,
     ) -> Result<Self, Disconnect> {
         let mut session = Self {
             server,
@@ -293,7 +291,7 @@ impl Session {
         self.pending_reply = Some(pending);
         tokio::spawn(async move {
             let _ = sender.send(answer.await);
-            wakeup.wake();
+            wakeup.notify_one();
         });
         Ok(())
     }

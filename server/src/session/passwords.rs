@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use argon2::password_hash::phc::{Output, ParamsString, Salt};
 use argon2::{Algorithm, Argon2, Block, Params, PasswordHash, Version};
 use protocol::Password;
@@ -76,7 +76,7 @@ impl Passwords {
     }
 
     fn try_acquire_attempt(&self, account: AccountId, origin: Option<IpAddr>) -> bool {
-        let mut attempts = self.attempts.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut attempts = self.attempts.lock();
         attempts.retain(|_, limiter| !limiter.is_full(Instant::now()));
         let limits = [(AttemptKey::Address(origin), ADDRESS_ATTEMPT_QUOTA), (AttemptKey::Total, TOTAL_ATTEMPT_QUOTA)];
         limits.into_iter().all(|(key, quota)| attempts.entry((account, key)).or_default().try_acquire(quota, 1))

@@ -1,11 +1,11 @@
 //! A connection's mailbox, through which the rest of the server reaches it. It is bounded, and senders never wait.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
+use tokio::sync::Notify;
 use protocol::{ServerMessage, SocialState};
-
-use crate::net::wakeup::Wakeup;
 
 const MAX_MESSAGES: usize = 32;
 
@@ -26,11 +26,11 @@ pub(crate) struct Mail {
 #[derive(Clone)]
 pub(crate) struct Mailbox {
     mail: Arc<Mutex<Mail>>,
-    wakeup: Wakeup,
+    wakeup: Arc<Notify>,
 }
 
 impl Mailbox {
-    pub fn new(wakeup: Wakeup) -> Self {
+    pub fn new(wakeup: Arc<Notify>) -> Self {
         Self { mail: Arc::default(), wakeup }
     }
 
@@ -44,15 +44,11 @@ impl Mailbox {
     }
 
     pub fn update(&self, change: impl FnOnce(&mut Mail)) {
-        change(&mut self.mail());
-        self.wakeup.wake();
+        change(&mut self.mail.lock());
+        self.wakeup.notify_one();
     }
 
     pub fn take(&self) -> Mail {
-        std::mem::take(&mut self.mail())
-    }
-
-    fn mail(&self) -> MutexGuard<'_, Mail> {
-        self.mail.lock().unwrap_or_else(PoisonError::into_inner)
+        std::mem::take(&mut self.mail.lock())
     }
 }

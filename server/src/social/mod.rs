@@ -7,8 +7,10 @@ pub(crate) mod party;
 pub(crate) mod tick;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::Notify;
 use game::content::{Content, Ruleset};
 use protocol::{
     Channel, CharacterCard, CharacterId, ChatLine, FillMode, NoticeKind, PartyOrder, QueueCard, RunChoice,
@@ -27,7 +29,6 @@ use crate::modes::arena::lobby::Lobbies;
 use crate::modes::arena::lobby_orders;
 use crate::modes::tower::timers::{ABSENCE_TIMEOUT_TICKS, SquadTimers};
 use crate::net::peer::Peer;
-use crate::net::wakeup::Wakeup;
 use crate::settings::Settings;
 use crate::store::tower::TowerChange;
 use crate::store::{ClimbId, RunId};
@@ -89,11 +90,11 @@ impl SocialHandle {
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Social> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     /// Marks a character as connected. The caller must hold its `CharacterLock` for as long as the guard lives.
-    pub fn connect(&self, card: CharacterCard, peer: Peer, wakeup: Wakeup) -> PresenceGuard {
+    pub fn connect(&self, card: CharacterCard, peer: Peer, wakeup: Arc<Notify>) -> PresenceGuard {
         let (character, mailbox, mut social) = (card.id, Mailbox::new(wakeup), self.lock());
         let (team, chat_limiter) = match social.players.remove(&character) {
             Some(player) => (player.team, player.chat_limiter),

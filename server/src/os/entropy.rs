@@ -1,0 +1,29 @@
+//! The server's injected source of randomness, which a test can seed.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rand_chacha::ChaCha20Rng;
+use rand_chacha::rand_core::{RngCore, SeedableRng};
+
+/// The random source for keys and seeds.
+#[derive(Clone)]
+pub struct Entropy(Arc<Mutex<ChaCha20Rng>>);
+
+impl Entropy {
+    pub fn from_system() -> Result<Self, getrandom::Error> {
+        let mut seed = [0; 32];
+        getrandom::fill(&mut seed)?;
+        Ok(Self::from_seed(seed))
+    }
+
+    pub fn from_seed(seed: [u8; 32]) -> Self {
+        Self(Arc::new(Mutex::new(ChaCha20Rng::from_seed(seed))))
+    }
+
+    pub(crate) fn bytes(&self) -> [u8; 32] {
+        let mut bytes = [0; 32];
+        self.0.lock().fill_bytes(&mut bytes);
+        bytes
+    }
+}
