@@ -15,28 +15,40 @@ pub mod os;
 mod refusal;
 mod session;
 mod settings;
+mod shutdown;
 mod social;
 mod state;
 mod store;
 #[cfg(test)]
 mod tests;
+mod tick_task;
 pub mod tools;
 
 use std::sync::Arc;
 
 use game::content::Content;
+use parking_lot::Mutex;
 use protocol::{Beacon, PublicKey};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
 
-use self::limits::address;
-use self::net::connection;
-use self::session::{character_lock, passwords};
+use crate::instance::recovery;
+use crate::instance::registry::InstanceRegistry;
+use crate::limits::address::AddressLimiter;
+use crate::limits::chat::ChatLimiter;
+use crate::matchmaking::queue::Queues;
+use crate::modes::registry::Modes;
+use crate::net::connection::{self, MAX_CONCURRENT_REJECTS};
 pub use crate::net::listener::Listener;
 pub use crate::net::peer::Peer;
 pub use crate::os::clock::{WallClock, system_wall_clock};
 pub use crate::os::entropy::Entropy;
+use crate::session::character_lock::CharacterLocks;
+use crate::session::passwords::Passwords;
 pub use crate::settings::{BotPolicy, Limits, Settings};
+use crate::shutdown::Shutdown;
+use crate::social::Social;
 use crate::state::ServerState;
 use crate::store::Store;
 use crate::store::runs::queue_fees;
@@ -56,33 +68,37 @@ pub struct ServerDeps {
 }
 
 /// A running game server.
-pub struct Server(Arc<ServerState>);
+pub struct Server(Arc<ServerState>, Arc<Modes>);
 
 impl Server {
     /// Starts a server on the current tokio runtime, after resuming or refunding the runs that the last process left
     /// open.
     pub async fn start(deps: ServerDeps) -> anyhow::Result<Self> {
         let ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline } = deps;
+        let modes = Arc::new(Modes::new(&content, &settings));
+        let social = Social::new(Queues::new(content.clone(), settings.bots), modes.social_hooks());
         let state = Arc::new(ServerState {
             key: database.key().clone(),
             store: Store::start(database, content.clone(), writer)?,
-            social: social::SocialHandle::new(content.clone(), settings.clone()),
-            address_limiter: address::AddressLimiter::new(settings.limits),
-            reject_slots: Arc::new(tokio::sync::Semaphore::new(state::MAX_CONCURRENT_REJECTS)),
+            address_limiter: AddressLimiter::new(settings.limits),
             content,
-            instance_runtime,
-            entropy,
             settings,
-            passwords: passwords::Passwords::default(),
-            matchmaking_lock: tokio::sync::Mutex::default(),
-            character_locks: character_lock::CharacterLocks::default(),
-            stopping: tokio::sync::watch::Sender::new(false),
             is_offline: offline,
-            registry: parking_lot::Mutex::default(),
+            entropy,
+            shutdown: Shutdown::default(),
+            mode_persistence: modes.clone(),
+            instances: InstanceRegistry::default(),
+            instance_runtime,
+            chat_limiter: ChatLimiter::default(),
+            reject_slots: Arc::new(Semaphore::new(MAX_CONCURRENT_REJECTS)),
+            character_locks: CharacterLocks::default(),
+            passwords: Passwords::default(),
+            social: Arc::new(Mutex::new(social)),
+            matchmaking_lock: tokio::sync::Mutex::default(),
         });
-        state.recover().await?;
-        matchmaking::spawn_tick_task(state.clone());
-        Ok(Self(state))
+        recovery::recover(&state).await?;
+        tick_task::spawn(state.clone(), modes.clone());
+        Ok(Self(state, modes))
     }
 
     /// Returns the server's public key, whose fingerprint players are shown.
@@ -92,13 +108,13 @@ impl Server {
 
     /// Serves one client.
     pub fn serve_connection(&self, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
-        connection::serve(self.0.clone(), stream, peer);
+        connection::serve(self.0.clone(), self.1.clone(), stream, peer);
     }
 
     /// Accepts connections and answers discovery requests, until this future is dropped.
     pub async fn listen(&self, listener: Listener) {
         let beacon = || {
-            let players = self.0.social.lock().online_count().try_into().unwrap_or(u16::MAX);
+            let players = self.0.social.lock().presence.connected_count().try_into().unwrap_or(u16::MAX);
             Beacon { name: self.0.settings.name.clone(), players }
         };
         let accept_loop = async {
@@ -121,8 +137,8 @@ impl Server {
     /// Ends all connections and instances, and refunds the queues. This is the first half of [`Self::stop`], and
     /// nothing changes the world after it.
     async fn stop_gameplay(&self) {
-        self.0.stopping.send_replace(true);
-        self.0.stopping.closed().await;
+        self.0.shutdown.begin();
+        self.0.shutdown.wait_for_tasks().await;
         if let Err(error) = self.0.store.call(queue_fees::abort).await {
             tracing::error!("{error}; the queues will be refunded at the next start");
         }

@@ -11,14 +11,48 @@ const STORE_FAILURES: &str = "blackthorn_store_failures_total";
 const INSTANCE_FAILURES: &str = "blackthorn_breakdowns_total";
 const LAST_BACKUP: &str = "blackthorn_last_backup_timestamp_seconds";
 
+/// The maximum number of samples that one late tick records.
+const MAX_LATENESS_SAMPLES: usize = 30;
+
+/// A limit that a connection or a request can exceed. Its name is the `limit` label of the refusals counter.
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Limit {
+    Connections,
+    AddressConnections,
+    AddressConnects,
+    AddressAccounts,
+    AddressPasswords,
+    AddressRuns,
+    Handshake,
+    Frame,
+    Garbled,
+    Messages,
+    Idle,
+}
+
+impl From<RejectReason> for Limit {
+    fn from(reason: RejectReason) -> Self {
+        match reason {
+            RejectReason::Full => Self::Connections,
+            RejectReason::Crowded => Self::AddressConnections,
+            RejectReason::Hasty => Self::AddressConnects,
+            RejectReason::Slow => Self::Handshake,
+            RejectReason::TooLong => Self::Frame,
+            _ => Self::Garbled,
+        }
+    }
+}
+
 /// Registers the metrics' descriptions, and initialises the failure counters so that they are exported at zero.
 pub(crate) fn describe() {
-    describe_histogram!(TICK_LATENESS, "How long after its time each tick began");
-    describe_counter!(REFUSALS, "Connections and requests refused, by the limit that they passed");
-    describe_counter!(STORE_FAILURES, "Jobs that the database could not do");
+    describe_histogram!(TICK_LATENESS, "The delay between each tick's due time and its start");
+    describe_counter!(REFUSALS, "Connections and requests refused, by the limit that they exceeded");
+    describe_counter!(STORE_FAILURES, "Database jobs that failed");
     describe_counter!(INSTANCE_FAILURES, "Runs that ended in a panic or could not start");
-    describe_gauge!(LAST_BACKUP, "When the newest automatic backup was made");
-    [STORE_FAILURES, INSTANCE_FAILURES].into_iter().for_each(|name| counter!(name).increment(0));
+    describe_gauge!(LAST_BACKUP, "The time of the newest automatic backup");
+    counter!(STORE_FAILURES).increment(0);
+    counter!(INSTANCE_FAILURES).increment(0);
 }
 
 /// The histogram of how late each tick starts.
@@ -29,26 +63,17 @@ impl TickLateness {
         Self(histogram!(TICK_LATENESS))
     }
 
-    /// Records a tick's lateness, and that of each tick that was skipped, up to one second's worth.
+    /// Records a tick's lateness, and that of each tick that was skipped.
     pub fn record(&self, lateness: Duration, period: Duration) {
         let ticks = std::iter::successors(Some(lateness), |lateness| lateness.checked_sub(period));
-        ticks.take(30).for_each(|lateness| self.0.record(lateness));
+        for lateness in ticks.take(MAX_LATENESS_SAMPLES) {
+            self.0.record(lateness);
+        }
     }
 }
 
-pub(crate) fn limit_exceeded(limit: &'static str) {
-    counter!(REFUSALS, "limit" => limit).increment(1);
-}
-
-pub(crate) fn connection_rejected(reason: RejectReason) {
-    limit_exceeded(match reason {
-        RejectReason::Full => "connections",
-        RejectReason::Crowded => "address_connections",
-        RejectReason::Hasty => "address_connects",
-        RejectReason::Slow => "handshake",
-        RejectReason::TooLong => "frame",
-        _ => "garbled",
-    });
+pub(crate) fn limit_exceeded(limit: Limit) {
+    counter!(REFUSALS, "limit" => <&'static str>::from(limit)).increment(1);
 }
 
 pub(crate) fn store_failed() {
@@ -61,4 +86,30 @@ pub(crate) fn instance_failed() {
 
 pub(crate) fn backed_up(unix_time: Duration) {
     gauge!(LAST_BACKUP).set(unix_time.as_secs() as f64);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_labels_keep_the_names_that_dashboards_use() {
+        use Limit::*;
+        let limits = [
+            Connections,
+            AddressConnections,
+            AddressConnects,
+            AddressAccounts,
+            AddressPasswords,
+            AddressRuns,
+            Handshake,
+            Frame,
+            Garbled,
+            Messages,
+            Idle,
+        ];
+        let expected = "connections address_connections address_connects address_accounts address_passwords \
+                        address_runs handshake frame garbled messages idle";
+        assert_eq!(limits.map(<&str>::from).join(" "), expected);
+    }
 }

@@ -3,8 +3,6 @@
 use game::content::Ruleset;
 use protocol::FillMode;
 
-use crate::store::tower::WipeCooldowns;
-
 /// Which seats bots may fill.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum BotPolicy {
@@ -12,6 +10,17 @@ pub enum BotPolicy {
     Rivals,
     Allies,
     None,
+}
+
+impl BotPolicy {
+    /// Returns whether bots fill the empty seats of a run with this ruleset and fill mode.
+    pub(crate) fn fills_seats(self, ruleset: &Ruleset, fill_mode: FillMode) -> bool {
+        if ruleset.rivals {
+            matches!(self, Self::All | Self::Rivals)
+        } else {
+            matches!(self, Self::All | Self::Allies) && fill_mode == FillMode::Bots
+        }
+    }
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -120,21 +129,6 @@ impl Default for Settings {
             boss_wait: 180,
             replay_mb: 256,
             limits: Limits::default(),
-        }
-    }
-}
-
-impl Settings {
-    pub(crate) fn wipe_cooldowns(&self) -> WipeCooldowns {
-        WipeCooldowns { wipe_secs: self.wipe_wait, boss_wipe_secs: self.boss_wait }
-    }
-
-    /// Returns whether bots fill the empty seats of a run with this ruleset and fill mode.
-    pub(crate) fn has_bots(&self, ruleset: &Ruleset, fill_mode: FillMode) -> bool {
-        match self.bots {
-            BotPolicy::All | BotPolicy::Rivals if ruleset.rivals => true,
-            BotPolicy::All | BotPolicy::Allies => !ruleset.rivals && fill_mode == FillMode::Bots,
-            BotPolicy::Rivals | BotPolicy::None => false,
         }
     }
 }

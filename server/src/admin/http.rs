@@ -80,7 +80,7 @@ impl MetricsServer {
         let tasks =
             [&tokio::runtime::Handle::current(), &server.instance_runtime].map(|it| it.metrics().num_alive_tasks());
         let files = std::fs::read_dir("/proc/self/fd").ok().map(Iterator::count);
-        let (players, runs) = (server.social.lock().online_count(), server.active_runs().len());
+        let (players, runs) = (server.social.lock().presence.connected_count(), server.instances.run_count());
         for (name, help, value) in [
             ("blackthorn_players", "Characters being played", Some(players)),
             ("blackthorn_connections", "Open connections", Some(server.address_limiter.connection_count() as usize)),

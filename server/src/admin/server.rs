@@ -14,9 +14,12 @@ use tokio::time::timeout;
 
 use super::client::{AdminCommand, Reply, SOCKET_NAME, with_socket_path};
 use crate::net::listener;
-use crate::refusal::{RequestError, refuse};
-use crate::social::validate_chat;
+use crate::os::entropy::Entropy;
+use crate::refusal::{Refusal, RequestError};
+use crate::session::disconnect::Disconnect;
+use crate::social::chat;
 use crate::state::ServerState;
+use crate::store::StoreError;
 use crate::store::accounts::moderation::{self, Sanction};
 use crate::store::accounts::roster;
 
@@ -26,6 +29,7 @@ const SOCKET_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_COMMAND_BYTES: u64 = 4096;
 /// The characters of a generated password: easy to type on a D-pad keyboard, with none that look alike.
 const PASSWORD_ALPHABET: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
+const GENERATED_PASSWORD_CHARS: usize = 10;
 
 /// Binds the admin socket. The caller must hold the data folder's lock, because an existing socket is removed as stale.
 pub(crate) fn bind_socket(folder: &Path) -> io::Result<UnixListener> {
@@ -42,11 +46,11 @@ pub(crate) fn remove_socket(folder: &Path) {
 /// Serves one command at a time, and never returns. Recreates the socket if it is deleted.
 pub(crate) async fn serve(server: Arc<ServerState>, folder: PathBuf, mut listener: UnixListener) {
     loop {
-        if let Ok((stream, _)) = timeout(SOCKET_CHECK_INTERVAL, listener::accept_with_retry(|| listener.accept())).await
-        {
-            handle_connection(&server, stream)
-                .await
-                .unwrap_or_else(|error| tracing::warn!("an admin's order was cut off: {error}"));
+        let accepted = timeout(SOCKET_CHECK_INTERVAL, listener::accept_with_retry(|| listener.accept())).await;
+        if let Ok((stream, _)) = accepted {
+            if let Err(error) = handle_connection(&server, stream).await {
+                tracing::warn!("an admin connection failed: {error}");
+            }
         } else if !folder.join(SOCKET_NAME).exists() {
             listener = bind_socket(&folder).unwrap_or(listener);
         }
@@ -65,7 +69,7 @@ async fn handle_connection(server: &ServerState, mut stream: UnixStream) -> io::
 
 pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Result<Reply, RequestError> {
     if !matches!(command, AdminCommand::Players | AdminCommand::Instances | AdminCommand::Bans) {
-        tracing::info!("the owner orders {command:?}");
+        tracing::info!("admin command: {command:?}");
     }
     let done = |text: String| Ok(Reply { json: json!({ "done": text }), text });
     match command {
@@ -76,26 +80,31 @@ pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Resu
             Ok(table_reply(["name", "reason"], bans.into_iter().map(|(name, reason)| [name.into(), reason.into()])))
         }
         AdminCommand::Announce { text } => {
-            let recipients = server.social.lock().announce(validate_chat(&text).or_else(refuse)?);
+            let recipients = chat::announce(&server.social.lock(), &text)?;
             done(format!("Players told: {recipients}."))
         }
-        AdminCommand::Kick { name } => match apply_sanction(server, &name, Sanction::Kick).await? {
-            0 => refuse(format!("{name} is not playing")),
-            _ => done(format!("{name} is disconnected.")),
-        },
+        AdminCommand::Kick { name } => {
+            if !apply_sanction(server, &name, Sanction::Kick).await? {
+                return Err(Refusal::NotPlaying { name }.into());
+            }
+            done(format!("{name} is disconnected."))
+        }
         AdminCommand::Mute { name, minutes } => {
             apply_sanction(server, &name, Sanction::Mute(minutes.saturating_mul(60))).await?;
             done(format!("{name} is muted for {minutes} min."))
         }
         AdminCommand::Unmute { name } => {
-            apply_sanction(server, &name, Sanction::Mute(0)).await.and(done(format!("{name} can chat.")))
+            apply_sanction(server, &name, Sanction::Mute(0)).await?;
+            done(format!("{name} can chat."))
         }
         AdminCommand::Ban { name, reason } => {
-            let reason = if reason.is_empty() { "" } else { validate_chat(&reason).or_else(refuse)? };
-            apply_sanction(server, &name, Sanction::Ban(reason.into())).await.and(done(format!("{name} is banned.")))
+            let reason = if reason.is_empty() { "" } else { chat::validate(&reason)? };
+            apply_sanction(server, &name, Sanction::Ban(reason.into())).await?;
+            done(format!("{name} is banned."))
         }
         AdminCommand::Unban { name } => {
-            apply_sanction(server, &name, Sanction::Unban).await.and(done(format!("{name} can play.")))
+            apply_sanction(server, &name, Sanction::Unban).await?;
+            done(format!("{name} can play."))
         }
         AdminCommand::Rename { name, new_name } => {
             let text = format!("{name} is now called {new_name}.");
@@ -104,7 +113,7 @@ pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Resu
                 roster::rename(tx, character, &new_name).map(|()| character)
             });
             let character = renamed.await?;
-            server.social.lock().notify_phase_change(character);
+            server.social.lock().presence.notify_phase_change(character);
             done(text)
         }
         AdminCommand::Delete { name } => {
@@ -113,8 +122,8 @@ pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Resu
                 let (character, _) = moderation::find_target(tx, &name)?;
                 Ok((character, roster::delete(tx, character)?))
             });
-            let (character, squad_mates) = deleted.await?;
-            server.social.lock().remove_deleted(character, &squad_mates);
+            let (character, affected) = deleted.await?;
+            server.social.lock().remove_deleted(character, &affected);
             done(text)
         }
         AdminCommand::Undelete { name } => {
@@ -122,8 +131,7 @@ pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Resu
             done(format!("{name} is back."))
         }
         AdminCommand::ResetPassword { name } => {
-            let to_char = |byte: &u8| char::from(PASSWORD_ALPHABET[usize::from(byte % 32)]);
-            let password: String = server.entropy.bytes()[..10].iter().map(to_char).collect();
+            let password = generate_password(&server.entropy);
             let hash = server.passwords.hash(Password(password.clone()), server.entropy.bytes()).await?;
             apply_sanction(server, &name, Sanction::ResetPassword(hash)).await?;
             let text = format!("{name} is logged out of every device, and can log in with the password {password}");
@@ -132,34 +140,43 @@ pub(crate) async fn execute(server: &ServerState, command: AdminCommand) -> Resu
     }
 }
 
-/// Stores a sanction, and applies it to the account's online characters. Returns how many it reached.
-async fn apply_sanction(server: &ServerState, name: &str, sanction: Sanction) -> Result<usize, RequestError> {
+/// Stores a sanction, and applies it to the account's characters. Returns whether any of them was connected.
+async fn apply_sanction(server: &ServerState, name: &str, sanction: Sanction) -> Result<bool, StoreError> {
     let name = name.to_owned();
     let stored = server.store.call(move |tx| Ok((moderation::apply(tx, &name, &sanction)?, sanction)));
     let (characters, sanction) = stored.await?;
-    let mut social = server.social.lock();
-    let enforce = |&character: &_| match &sanction {
-        Sanction::Kick => social.kick(character, "The server's owner has disconnected you."),
-        Sanction::Ban(reason) => social.kick(character, &moderation::ban_message(reason)),
-        Sanction::ResetPassword(_) => social.kick(character, "Your password was reset. Log in with the new one."),
-        &Sanction::Mute(seconds) => social.mute(character, seconds),
-        Sanction::Unban => false,
-    };
-    Ok(characters.iter().map(enforce).filter(|&is_online| is_online).count())
+    let presence = &server.social.lock().presence;
+    for &character in &characters {
+        match &sanction {
+            Sanction::Kick => presence.kick(character, Disconnect::Kicked),
+            Sanction::Ban(reason) => presence.kick(character, Disconnect::Banned { reason: reason.clone() }),
+            Sanction::ResetPassword(_) => presence.kick(character, Disconnect::PasswordReset),
+            &Sanction::Mute(seconds) => server.chat_limiter.mute(character, seconds),
+            Sanction::Unban => {}
+        }
+    }
+    Ok(characters.iter().any(|&character| presence.is_connected(character)))
+}
+
+fn generate_password(entropy: &Entropy) -> String {
+    let to_char = |&byte: &u8| char::from(PASSWORD_ALPHABET[usize::from(byte) % PASSWORD_ALPHABET.len()]);
+    entropy.bytes()[..GENERATED_PASSWORD_CHARS].iter().map(to_char).collect()
 }
 
 fn list_players(server: &ServerState) -> Reply {
-    let row = |(card, peer, location): (protocol::CharacterCard, crate::Peer, &str)| {
-        [card.name.into(), card.class.into(), card.level.into(), location.into(), peer.to_string().into()]
-    };
-    table_reply(["name", "class", "level", "place", "address"], server.social.lock().online_players().map(row))
+    let social = server.social.lock();
+    let rows = social.presence.connected().map(|(card, peer)| {
+        let place = social.place_name(card.id);
+        [json!(card.name), json!(card.class), json!(card.level), json!(place), json!(peer.to_string())]
+    });
+    table_reply(["name", "class", "level", "place", "address"], rows)
 }
 
 fn list_instances(server: &ServerState) -> Reply {
-    let row = |(run, info): (protocol::RunId, crate::state::RunInfo)| {
-        [run.0.into(), info.title.into(), info.started_at.elapsed().as_secs().into(), info.players.into()]
-    };
-    table_reply(["run", "title", "seconds", "players"], server.active_runs().into_iter().map(row))
+    let rows = server.instances.active_runs().into_iter().map(|(run, info)| {
+        [json!(run.0), json!(info.title), json!(info.started_at.elapsed().as_secs()), json!(info.players)]
+    });
+    table_reply(["run", "title", "seconds", "players"], rows)
 }
 
 /// Formats rows as aligned text columns, and as a JSON array of objects keyed by the headings.

@@ -18,13 +18,14 @@ use tokio::task::JoinSet;
 use crate::admin::backup::AutomaticBackups;
 use crate::admin::http::{self, MetricsServer};
 use crate::admin::server;
+use crate::net::connection::MAX_CONCURRENT_REJECTS;
 use crate::{
     Database, Entropy, Listener, OpenOutcome, Server, ServerDeps, Settings, StorageKind, WriterMode, system_wall_clock,
 };
 
 /// The file descriptors needed besides players' sockets: the database, admin and metrics clients, and rejected
 /// connections.
-const RESERVED_FDS: u64 = 64 + crate::state::MAX_CONCURRENT_REJECTS as u64;
+const RESERVED_FDS: u64 = 64 + MAX_CONCURRENT_REJECTS as u64;
 /// The signal for a write past the file size limit. Handling it makes that write an error instead of ending the
 /// process.
 const SIGXFSZ: i32 = 25;

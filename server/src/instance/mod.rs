@@ -2,19 +2,24 @@
 
 pub(crate) mod persistence;
 pub(crate) mod player_channel;
-pub(crate) mod seed_exchange;
+pub(crate) mod recovery;
+pub(crate) mod registry;
+mod seed_exchange;
+pub(crate) mod supervisor;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use game::mode::{Effect, Effects, GameMode, Input, Seat, ServerBot};
-use tokio::sync::{mpsc, watch};
+use protocol::Pledge;
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
 
-use crate::instance::persistence::RunWriter;
-use crate::instance::player_channel::InstanceSide;
+use self::persistence::RunWriter;
+use self::player_channel::InstanceSide;
 use crate::metrics::TickLateness;
+use crate::shutdown::ShutdownGuard;
 
 /// The snapshot rate for players on a network.
 const SNAPSHOTS_PER_SECOND: u32 = 15;
@@ -22,13 +27,14 @@ const SNAPSHOTS_PER_SECOND: u32 = 15;
 /// A player's request to join an instance. The instance declines by dropping the channel, which the player sees close.
 pub(crate) struct JoinRequest {
     /// The seat to take, or `None` for any free seat.
-    pub seat: Option<Seat>,
+    seat: Option<Seat>,
     /// The input that tells the mode that the player has joined.
-    pub input: Input,
-    pub player: InstanceSide,
+    input: Input,
+    player: InstanceSide,
 }
 
-pub(crate) type JoinSender = mpsc::Sender<JoinRequest>;
+type JoinSender = mpsc::Sender<JoinRequest>;
+pub(crate) type JoinReceiver = mpsc::Receiver<JoinRequest>;
 
 /// One running world, with its players and bots.
 pub(crate) struct Instance {
@@ -36,10 +42,10 @@ pub(crate) struct Instance {
     /// The run's link to the store. It is `None` for a town, which stores nothing and ends when it is empty.
     run_writer: Option<RunWriter>,
     /// Whether the instance runs in the player's own process. If so, it can be paused, and publishes a view every tick.
-    local: bool,
+    is_local: bool,
     bots: Vec<Box<dyn ServerBot>>,
     /// The seed's pledge, which is still sent to players who join too late to contribute to the seed.
-    pledge: Option<protocol::Pledge>,
+    pledge: Option<Pledge>,
     players: BTreeMap<Seat, InstanceSide>,
     inputs: Vec<(Seat, Input)>,
     effects: Effects,
@@ -52,12 +58,12 @@ impl Instance {
         mode: Box<dyn GameMode>,
         bots: Vec<Box<dyn ServerBot>>,
         run_writer: Option<RunWriter>,
-        local: bool,
+        is_local: bool,
     ) -> Self {
         Self {
             mode,
             run_writer,
-            local,
+            is_local,
             bots,
             pledge: None,
             players: BTreeMap::new(),
@@ -68,12 +74,12 @@ impl Instance {
     }
 
     /// Sets the inputs for the next step.
-    pub fn with_inputs(self, inputs: Vec<(Seat, Input)>) -> Self {
+    fn with_inputs(self, inputs: Vec<(Seat, Input)>) -> Self {
         Self { inputs, ..self }
     }
 
     /// Adds the players who were waiting during the seed exchange.
-    pub fn with_players(mut self, requests: Vec<JoinRequest>, pledge: protocol::Pledge) -> Self {
+    fn with_players(mut self, requests: Vec<JoinRequest>, pledge: Pledge) -> Self {
         for request in requests {
             request.player.clear_inputs();
             self.add_player(request);
@@ -81,10 +87,10 @@ impl Instance {
         Self { pledge: Some(pledge), ..self }
     }
 
-    pub async fn run(mut self, mut joins: mpsc::Receiver<JoinRequest>, mut stopping: watch::Receiver<bool>) {
-        let (mut ticks, lateness) =
-            (tokio::time::interval(Duration::from_secs(1) / self.mode.tick_rate()), TickLateness::new());
-        let mut stop = std::pin::pin!(wait_for_stop(&mut stopping));
+    async fn run(mut self, mut joins: JoinReceiver, shutdown: ShutdownGuard) {
+        let lateness = TickLateness::new();
+        let mut stop = std::pin::pin!(shutdown.begun());
+        let mut ticks = tokio::time::interval(Duration::from_secs(1) / self.mode.tick_rate());
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
         while !self.mode.is_over() {
             tokio::select! {
@@ -118,7 +124,9 @@ impl Instance {
         if input == Input::Connected && self.mode.player_view(seat).is_none() {
             return;
         }
-        self.pledge.iter().for_each(|pledge| player.send_pledge(pledge.clone()));
+        if let Some(pledge) = &self.pledge {
+            player.send_pledge(pledge.clone());
+        }
         self.inputs.push((seat, input));
         self.players.insert(seat, player);
     }
@@ -126,14 +134,16 @@ impl Instance {
     fn tick(&mut self) {
         let disconnected = self.players.extract_if(.., |_, player| player.is_closed());
         self.inputs.extend(disconnected.map(|(seat, _)| (seat, Input::Disconnected)));
-        if self.local && self.run_writer.is_some() && self.players.values().all(InstanceSide::is_paused) {
+        if self.is_local && self.run_writer.is_some() && self.players.values().all(InstanceSide::is_paused) {
             return;
         }
         let tick = self.mode.tick().wrapping_add(1);
         for (&seat, player) in &self.players {
             self.inputs.extend(player.take_inputs(tick).map(|input| (seat, input)));
         }
-        self.bots.iter_mut().for_each(|bot| bot.push_inputs(self.mode.as_ref(), &mut self.inputs));
+        for bot in &mut self.bots {
+            bot.push_inputs(self.mode.as_ref(), &mut self.inputs);
+        }
         self.mode.step(&self.inputs, &mut self.effects);
         if let Some(run_writer) = &mut self.run_writer {
             run_writer.record(&self.inputs, &self.effects, self.mode.as_ref());
@@ -141,9 +151,11 @@ impl Instance {
         self.inputs.clear();
         self.apply_effects();
 
-        if self.local || tick.is_multiple_of((self.mode.tick_rate() / SNAPSHOTS_PER_SECOND).max(1)) {
+        if self.is_local || tick.is_multiple_of((self.mode.tick_rate() / SNAPSHOTS_PER_SECOND).max(1)) {
             for (&seat, player) in &self.players {
-                self.mode.player_view(seat).into_iter().for_each(|view| player.publish_view(view));
+                if let Some(view) = self.mode.player_view(seat) {
+                    player.publish_view(view);
+                }
             }
         }
     }
@@ -152,27 +164,24 @@ impl Instance {
         for (seat, effect) in self.effects.drain(..) {
             match (effect, &self.run_writer) {
                 (Effect::Event(event), _) => {
-                    self.players.get(&seat).into_iter().for_each(|player| player.push_event(event.clone()))
+                    if let Some(player) = self.players.get(&seat) {
+                        player.push_event(event);
+                    }
                 }
-                (Effect::Release, _) => drop(self.players.remove(&seat)),
+                (Effect::Release, _) => {
+                    self.players.remove(&seat);
+                }
                 (Effect::Commit(commit), Some(run_writer)) => {
                     let confirmation = commit.confirmation();
                     let committed = run_writer.commit(seat, commit);
-                    match confirmation {
-                        Some(input) => {
-                            drop(self.pending_commits.spawn(async move { committed.await.map(|()| (seat, input)) }))
-                        }
-                        None => drop(tokio::spawn(committed)),
+                    if let Some(input) = confirmation {
+                        self.pending_commits.spawn(async move { committed.await.map(|()| (seat, input)) });
+                    } else {
+                        tokio::spawn(committed);
                     }
                 }
-                (_, None) => tracing::error!("a town has nothing to store"),
+                (Effect::Commit(_), None) => tracing::error!("a town asked for a commit, but belongs to no run"),
             }
         }
     }
-}
-
-/// Waits until the server is stopping. Returns at once if it already is.
-pub(crate) async fn wait_for_stop(stopping: &mut watch::Receiver<bool>) {
-    // An error means that the server has been dropped, which also counts as stopping.
-    let _ = stopping.wait_for(|&is_stopping| is_stopping).await;
 }

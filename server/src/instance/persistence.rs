@@ -1,106 +1,107 @@
-//! Persists a run's replay log and results to the store. Nothing here blocks a tick.
+//! Persists a run's replay log and commits to the store. Nothing here blocks a tick.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use game::mode::replay::{Header, Recorder};
 use game::mode::{Commit, Effect, GameMode, Input, Seat};
-use protocol::Command;
+use protocol::{Command, RunId};
 
-use crate::social;
-use crate::store::runs::{self, replays, seeds};
-use crate::store::tower::{WipeCooldowns, battles};
-use crate::store::{RunId, Store, StoreError, Tx, arena};
+use crate::social::{Social, SocialHandle};
+use crate::store::runs::{replays, seeds};
+use crate::store::{Store, StoreError, Tx};
 
 const CHUNK_INTERVAL_SECS: u32 = 5;
 /// How long an instance waits for a commit. After that the run is aborted, but the store keeps retrying the commit.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// What to do once a commit is on disk, such as notifying the players whom it affects.
+pub(crate) type AfterCommit = Box<dyn FnOnce(&Social) + Send>;
+
+/// The store jobs that depend on a run's mode.
+pub(crate) trait ModePersistence: Send + Sync {
+    /// Writes a commit, for a live instance or for one that is being recovered.
+    fn write_commit(&self, tx: &Tx, run: RunId, seat: Seat, commit: &Commit) -> Result<AfterCommit, StoreError>;
+
+    /// At start-up, aborts the open runs of the modes that never resume one.
+    fn abort_unresumable(&self, tx: &Tx) -> Result<(), StoreError>;
+}
+
+/// One run's link to the store.
 pub(crate) struct RunWriter {
     store: Store,
-    social: social::SocialHandle,
+    social: SocialHandle,
+    modes: Arc<dyn ModePersistence>,
     run: RunId,
     /// Whether the log must survive a power cut, because the run will be resumed from it.
-    durable: bool,
-    cooldowns: WipeCooldowns,
+    is_durable: bool,
     recorder: Recorder,
 }
 
 impl RunWriter {
     pub fn new(
         store: Store,
-        social: social::SocialHandle,
+        social: SocialHandle,
+        modes: Arc<dyn ModePersistence>,
         run: RunId,
-        durable: bool,
-        cooldowns: WipeCooldowns,
+        is_durable: bool,
     ) -> Self {
-        Self { store, social, run, durable, cooldowns, recorder: Recorder::default() }
+        Self { store, social, modes, run, is_durable, recorder: Recorder::default() }
     }
 
     /// Stores the secret and contributions that the seed was derived from, and creates the replay log.
     pub async fn open(&self, header: &Header) -> Result<(), StoreError> {
-        let (run, reveal, bytes) = (self.run, header.draw.clone(), header.to_bytes());
-        self.store
-            .call(move |tx| {
-                seeds::record_contributions(tx, run, &reveal).and_then(|()| replays::create(tx, run, &bytes))
-            })
-            .await
+        let run = self.run;
+        let reveal = header.draw.clone();
+        let bytes = header.to_bytes();
+        let job = move |tx: &Tx| {
+            seeds::record_contributions(tx, run, &reveal)?;
+            replays::create(tx, run, &bytes)
+        };
+        self.store.call(job).await
     }
 
     /// Records the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
     pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)], mode: &dyn GameMode) {
+        let Self { run, is_durable, .. } = *self;
         self.recorder.record(inputs, effects);
         // A resumed run must know of every sale that the store has committed, so the log is written first.
         let has_sale = inputs.iter().any(|(_, input)| matches!(input, Input::Command(Command::Sell(_))));
-        if (mode.tick().is_multiple_of(CHUNK_INTERVAL_SECS * mode.tick_rate()) || has_sale && self.durable)
+        if (mode.tick().is_multiple_of(CHUNK_INTERVAL_SECS * mode.tick_rate()) || has_sale && is_durable)
             && let Some(slot) = self.store.try_reserve()
         {
-            let (run, chunk, durable) = (self.run, self.recorder.take_chunk(mode), self.durable);
-            slot.submit(move |tx| replays::append(tx, run, &chunk, durable));
+            let chunk = self.recorder.take_chunk(mode);
+            slot.submit(move |tx| replays::append(tx, run, &chunk, is_durable));
         }
     }
 
     /// Writes the rest of the replay log.
     pub async fn finish(self, mode: Box<dyn GameMode>) {
-        let (run, chunk, durable) = (self.run, self.recorder.finish(mode.as_ref()), self.durable);
-        if let Err(error) = self.store.call(move |tx| replays::append(tx, run, &chunk, durable)).await {
+        let Self { run, is_durable, .. } = self;
+        let chunk = self.recorder.finish(mode.as_ref());
+        if let Err(error) = self.store.call(move |tx| replays::append(tx, run, &chunk, is_durable)).await {
             tracing::error!("run {}: {error}", run.0);
         }
     }
 
-    /// Writes `change` to the store. Resolves to `None` on failure.
-    pub fn commit(&self, seat: Seat, change: Commit) -> impl Future<Output = Option<()>> + use<> {
-        let Self { run, cooldowns, .. } = *self;
+    /// Writes `commit` to the store, with retries. Resolves to `None` if it fails or exceeds `COMMIT_TIMEOUT`.
+    pub fn commit(&self, seat: Seat, commit: Commit) -> impl Future<Output = Option<()>> + use<> {
+        let run = self.run;
         let store = self.store.clone();
         let social = self.social.clone();
+        let modes = self.modes.clone();
         async move {
-            match change {
-                Commit::PotionSpent => commit(&store, run, move |tx| runs::spend_potion(tx, run, seat)).await?,
-                Commit::Sale(item) => commit(&store, run, move |tx| runs::sell(tx, run, &item)).await?,
-                Commit::Run(result) => {
-                    for owner in commit(&store, run, move |tx| runs::commit_result(tx, run, seat, &result)).await? {
-                        social.lock().mark_profile_dirty(owner);
-                    }
+            let written = store.call_with_retries(move |tx| modes.write_commit(tx, run, seat, &commit)).await;
+            match tokio::time::timeout(COMMIT_TIMEOUT, written).await.ok()? {
+                Ok(after_commit) => {
+                    after_commit(&social.lock());
+                    Some(())
                 }
-                Commit::Arena(result) => {
-                    commit(&store, run, move |tx| arena::commit_result(tx, run, seat, &result)).await?
-                }
-                Commit::Battle(result) => {
-                    let change =
-                        commit(&store, run, move |tx| battles::commit_result(tx, run, &result, cooldowns)).await?;
-                    social.lock().apply_tower_change(&change);
+                Err(error) => {
+                    tracing::error!("run {} is aborted: {error}", run.0);
+                    None
                 }
             }
-            Some(())
         }
     }
-}
-
-/// Runs a store job with retries. Returns `None` if it fails or takes longer than `COMMIT_TIMEOUT`.
-async fn commit<T: Send + 'static>(
-    store: &Store,
-    run: RunId,
-    job: impl FnOnce(&Tx) -> Result<T, StoreError> + Clone + Send + 'static,
-) -> Option<T> {
-    let result = tokio::time::timeout(COMMIT_TIMEOUT, store.call_with_retries(job).await).await.ok()?;
-    result.inspect_err(|error| tracing::error!("run {} is called off: {error}", run.0)).ok()
 }

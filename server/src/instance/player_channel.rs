@@ -4,10 +4,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
-use tokio::sync::Notify;
 use game::mode::{Input, PlayerView};
+use parking_lot::{Mutex, MutexGuard};
 use protocol::{Controls, GameEvent, Pledge, RunId};
+use tokio::sync::Notify;
 
 /// The jitter buffer's size, in ticks of input. An overflow is treated as a stall, and the older inputs are dropped.
 const MAX_BUFFERED_INPUTS: usize = 6;
@@ -24,20 +24,28 @@ pub(crate) struct ViewUpdate {
     pub events: Vec<GameEvent>,
 }
 
+/// A player's value for one run's seed.
+#[derive(Clone, Copy)]
+struct Contribution {
+    run: RunId,
+    value: [u8; 32],
+}
+
 #[derive(Default)]
 struct State {
     input_buffer: VecDeque<protocol::Input>,
     idle_ticks: u8,
     commands: Vec<Input>,
     paused: bool,
-    last_input_number: Option<u16>,
-    /// The newest view, with the number of the last input that it includes. Older views are discarded.
-    view: Option<(PlayerView, Option<u16>)>,
+    last_input_sequence: Option<u16>,
+    /// The newest view. Older views are discarded.
+    view: Option<PlayerView>,
+    /// The sequence number of the last input that `view` includes.
+    acked_input: Option<u16>,
     events: Vec<GameEvent>,
     /// The seed's pledge, until it has been sent to the player.
     pledge: Option<Pledge>,
-    /// The player's contribution to the seed, and the run that it is for.
-    contribution: Option<(RunId, [u8; 32])>,
+    contribution: Option<Contribution>,
     closed: bool,
 }
 
@@ -53,20 +61,24 @@ impl ChannelEnd {
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.state.lock()
     }
+
+    fn wake_connection(&self) {
+        self.0.wakeup.notify_one();
+    }
 }
 
 impl Drop for ChannelEnd {
     fn drop(&mut self) {
         self.state().closed = true;
-        self.0.wakeup.notify_one();
+        self.wake_connection();
     }
 }
 
 pub(crate) struct ConnectionSide(ChannelEnd);
-pub(crate) struct InstanceSide(ChannelEnd);
+pub(super) struct InstanceSide(ChannelEnd);
 
 /// Creates a channel. `wakeup` is woken when there may be an update, or when the channel closes.
-pub(crate) fn open(wakeup: Arc<Notify>) -> (ConnectionSide, InstanceSide) {
+pub(super) fn open(wakeup: Arc<Notify>) -> (ConnectionSide, InstanceSide) {
     let shared = Arc::new(Shared { state: Mutex::default(), wakeup });
     (ConnectionSide(ChannelEnd(shared.clone())), InstanceSide(ChannelEnd(shared)))
 }
@@ -92,7 +104,7 @@ impl ConnectionSide {
     }
 
     pub fn contribute(&self, run: RunId, value: [u8; 32]) {
-        self.0.state().contribution = Some((run, value));
+        self.0.state().contribution = Some(Contribution { run, value });
     }
 
     pub fn set_paused(&self, paused: bool) {
@@ -105,8 +117,8 @@ impl ConnectionSide {
 
     pub fn take_update(&self) -> Option<ViewUpdate> {
         let mut state = self.0.state();
-        let (view, acked_input) = state.view.take()?;
-        Some(ViewUpdate { view, acked_input, events: std::mem::take(&mut state.events) })
+        let view = state.view.take()?;
+        Some(ViewUpdate { view, acked_input: state.acked_input, events: std::mem::take(&mut state.events) })
     }
 }
 
@@ -117,11 +129,15 @@ impl InstanceSide {
 
     pub fn send_pledge(&self, pledge: Pledge) {
         self.0.state().pledge = Some(pledge);
-        self.0.0.wakeup.notify_one();
+        self.0.wake_connection();
     }
 
     pub fn contribution(&self, run: RunId) -> Option<[u8; 32]> {
-        self.0.state().contribution.filter(|&(answered, _)| answered == run).map(|(_, value)| value)
+        self.0
+            .state()
+            .contribution
+            .filter(|contribution| contribution.run == run)
+            .map(|contribution| contribution.value)
     }
 
     /// Discards buffered inputs. Those sent before this instance began were meant for the previous one.
@@ -141,15 +157,14 @@ impl InstanceSide {
         if state.idle_ticks >= IDLE_TICKS && state.input_buffer.len() > INPUTS_KEPT_AFTER_STALL {
             state.input_buffer.pop_front_if(|input| is_idle(input));
         }
-        let inputs = state.input_buffer.pop_front().map(|input| {
-            state.last_input_number = Some(input.sequence);
+        let mut controls = None;
+        if let Some(input) = state.input_buffer.pop_front() {
+            state.last_input_sequence = Some(input.sequence);
             state.idle_ticks = if is_idle(&input) { state.idle_ticks.saturating_add(1) } else { 0 };
-            Input::Controls {
-                controls: input.controls,
-                lag: tick.saturating_sub(input.client_tick).min(u8::MAX.into()) as u8,
-            }
-        });
-        std::mem::take(&mut state.commands).into_iter().chain(inputs)
+            let lag = u8::try_from(tick.saturating_sub(input.client_tick)).unwrap_or(u8::MAX);
+            controls = Some(Input::Controls { controls: input.controls, lag });
+        }
+        std::mem::take(&mut state.commands).into_iter().chain(controls)
     }
 
     /// Queues an event. If the queue is full, drops the oldest cosmetic event, or else the oldest notice.
@@ -163,9 +178,10 @@ impl InstanceSide {
 
     pub fn publish_view(&self, view: PlayerView) {
         let mut state = self.0.state();
-        state.view = Some((view, state.last_input_number));
+        state.view = Some(view);
+        state.acked_input = state.last_input_sequence;
         drop(state);
-        self.0.0.wakeup.notify_one();
+        self.0.wake_connection();
     }
 }
 
@@ -213,7 +229,9 @@ mod tests {
         let notice =
             GameEvent::Notice { text: "The exits are awake.".into(), kind: protocol::NoticeKind::Silent, rarity: None };
         instance.push_event(notice.clone());
-        (0..500).for_each(|amount| instance.push_event(GameEvent::Healed(amount)));
+        for amount in 0..500 {
+            instance.push_event(GameEvent::Healed(amount));
+        }
         let events = &connection.0.state().events;
         assert_eq!((events.len(), &events[0]), (MAX_EVENTS, &notice));
     }

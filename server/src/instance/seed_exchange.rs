@@ -5,23 +5,30 @@ use std::time::Duration;
 
 use game::mode::Seat;
 use protocol::Pledge;
-use tokio::sync::mpsc;
 use tokio::time::MissedTickBehavior;
 
-use crate::instance::JoinRequest;
+use super::{JoinReceiver, JoinRequest};
 
 /// The interval between checks for contributions. A player who has sent none after `MAX_POLLS` checks still plays, but
 /// does not affect the seed.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const MAX_POLLS: u32 = 300;
 
-/// Waits for the players' contributions. Returns them by seat, with the join requests received meanwhile.
-pub(crate) async fn collect_contributions(
+pub(super) struct SeedExchange {
+    /// Each seat's contribution, if it sent one in time.
+    pub contributions: Vec<Option<[u8; 32]>>,
+    /// The players who asked to join during the exchange.
+    pub waiting_players: Vec<JoinRequest>,
+}
+
+/// Waits for the players' contributions.
+pub(super) async fn collect_contributions(
     pledge: &Pledge,
     human_seats: &[Seat],
-    joins: &mut mpsc::Receiver<JoinRequest>,
-) -> (Vec<Option<[u8; 32]>>, Vec<JoinRequest>) {
-    let (mut values, mut waiting) = (vec![None; pledge.roster.len()], BTreeMap::new());
+    joins: &mut JoinReceiver,
+) -> SeedExchange {
+    let mut contributions = vec![None; pledge.roster.len()];
+    let mut waiting = BTreeMap::new();
     let mut polls = tokio::time::interval(POLL_INTERVAL);
     polls.set_missed_tick_behavior(MissedTickBehavior::Skip);
     for _ in 0..MAX_POLLS {
@@ -31,12 +38,12 @@ pub(crate) async fn collect_contributions(
         }
         for seat in human_seats {
             let value = waiting.get(&Some(*seat)).and_then(|request| request.player.contribution(pledge.run));
-            values[seat.index()] = values[seat.index()].or(value);
+            contributions[seat.index()] = contributions[seat.index()].or(value);
         }
-        if human_seats.iter().all(|seat| values[seat.index()].is_some()) {
+        if human_seats.iter().all(|seat| contributions[seat.index()].is_some()) {
             break;
         }
         polls.tick().await;
     }
-    (values, waiting.into_values().collect())
+    SeedExchange { contributions, waiting_players: waiting.into_values().collect() }
 }

@@ -7,11 +7,14 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use protocol::RejectReason;
+use strum::EnumCount;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
-use crate::limits::idle::IdleTimer;
-use crate::limits::rate::{Quota, RateLimiter};
+use super::idle::IdleTimer;
+use super::rate::{Quota, RateLimiter};
+use crate::metrics::{self, Limit};
+use crate::refusal::Refusal;
 use crate::settings::Limits;
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -21,7 +24,7 @@ const GLOBAL_CONNECT_QUOTA: Quota = Quota { burst: 250, interval: Duration::from
 const MAX_ADDRESSES: usize = 50_000;
 
 /// An action that is rate limited per address.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, EnumCount)]
 pub(crate) enum LimitedAction {
     Connect,
     OpenAccount,
@@ -32,9 +35,14 @@ pub(crate) enum LimitedAction {
 #[derive(Default)]
 struct AddressState {
     connections: u32,
-    /// One limiter for each [`LimitedAction`], indexed by its discriminant.
-    rate_limiters: [RateLimiter; 4],
+    rate_limiters: [RateLimiter; LimitedAction::COUNT],
     request_lock: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl AddressState {
+    fn rate_limiter(&mut self, action: LimitedAction) -> &mut RateLimiter {
+        &mut self.rate_limiters[action as usize]
+    }
 }
 
 #[derive(Default)]
@@ -73,7 +81,7 @@ impl AddressLimiter {
         let origin = address.filter(|it| !(self.limits.spare_loopback && it.to_canonical().is_loopback())).map(origin);
         let Table { connections, admitted, global_connects, addresses } = &mut *self.table.lock();
         let is_full = address.is_some() && connections.len() >= self.limits.max_connections as usize;
-        let evicted = is_full.then(|| longest_idle(connections).ok_or(RejectReason::Full)).transpose()?;
+        let evicted = if is_full { Some(longest_idle(connections).ok_or(RejectReason::Full)?) } else { None };
         if let Some(origin) = origin {
             if addresses.len() >= MAX_ADDRESSES && !addresses.contains_key(&origin) {
                 return Err(RejectReason::Full);
@@ -82,8 +90,7 @@ impl AddressLimiter {
             if state.connections >= self.limits.address_connections {
                 return Err(RejectReason::Crowded);
             }
-            if !state.rate_limiters[LimitedAction::Connect as usize].try_acquire(self.quota(LimitedAction::Connect), 1)
-            {
+            if !state.rate_limiter(LimitedAction::Connect).try_acquire(self.quota(LimitedAction::Connect), 1) {
                 return Err(RejectReason::Hasty);
             }
             if !global_connects.try_acquire(GLOBAL_CONNECT_QUOTA, 1) {
@@ -91,7 +98,9 @@ impl AddressLimiter {
             }
             state.connections += 1;
         }
-        if let Some(idle) = evicted.and_then(|id| connections.remove(&id)?) {
+        if let Some(id) = evicted
+            && let Some(Some(idle)) = connections.remove(&id)
+        {
             idle.evict();
         }
         let idle = IdleTimer::new();
@@ -124,8 +133,25 @@ impl AddressLimiter {
 impl ConnectionPermit {
     /// Counts `action` against this address's rate limit. Returns false, and counts nothing, if the limit is reached.
     pub fn try_acquire(&self, action: LimitedAction) -> bool {
-        self.with_state(|state| state.rate_limiters[action as usize].try_acquire(self.limiter.quota(action), 1))
-            .unwrap_or(true)
+        self.with_state(|state| state.rate_limiter(action).try_acquire(self.limiter.quota(action), 1)).unwrap_or(true)
+    }
+
+    /// Counts the start of a run. Each run generates a map, and leaves permanent database rows.
+    pub fn check_run_rate(&self) -> Result<(), Refusal> {
+        if self.try_acquire(LimitedAction::StartRun) {
+            return Ok(());
+        }
+        metrics::limit_exceeded(Limit::AddressRuns);
+        Err(Refusal::TooManyRuns)
+    }
+
+    /// Counts a password that is being tried or set.
+    pub fn check_password_rate(&self) -> Result<(), Refusal> {
+        if self.try_acquire(LimitedAction::TryPassword) {
+            return Ok(());
+        }
+        metrics::limit_exceeded(Limit::AddressPasswords);
+        Err(Refusal::TooManyPasswords)
     }
 
     /// Takes the lock that limits an address to one request at a time. Some requests hold the matchmaking lock during a
@@ -136,7 +162,7 @@ impl ConnectionPermit {
 
     /// Refunds an action that was allowed but did not happen.
     pub fn refund(&self, action: LimitedAction) {
-        self.with_state(|state| state.rate_limiters[action as usize].refund(self.limiter.quota(action)));
+        self.with_state(|state| state.rate_limiter(action).refund(self.limiter.quota(action)));
     }
 
     fn with_state<T>(&self, change: impl FnOnce(&mut AddressState) -> T) -> Option<T> {

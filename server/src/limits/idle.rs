@@ -39,7 +39,8 @@ struct State {
 #[derive(Clone)]
 pub(crate) struct IdleTimer {
     state: Arc<Mutex<State>>,
-    /// The connection's wakeup signal, which eviction triggers.
+    /// The connection's wakeup signal, which eviction triggers. Its instance, its mailbox and its character lock
+    /// share it, so that its task has one thing to wait for.
     pub wakeup: Arc<Notify>,
 }
 

@@ -52,7 +52,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn allows_a_burst_then_a_steady_rate_and_caps_saved_tokens() {
-        let (quota, mut limiter) = (Quota::per(Duration::from_secs(60), 4), RateLimiter::default());
+        let quota = Quota::per(Duration::from_secs(60), 4);
+        let mut limiter = RateLimiter::default();
         for (wait_secs, granted) in [(0, 4), (14, 0), (1, 1), (30, 2), (9999, 4)] {
             tokio::time::advance(Duration::from_secs(wait_secs)).await;
             assert_eq!((0..10).filter(|_| limiter.try_acquire(quota, 1)).count(), granted, "after {wait_secs} s");

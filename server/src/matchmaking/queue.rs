@@ -1,98 +1,175 @@
-//! The matchmaking queue: groups tickets into matches, and decides when each can start. Each player joins and pays
-//! separately, and a party is matched once all its members have joined.
+//! The matchmaking queues. Each player joins and pays separately, and a party is matched once all its members have
+//! joined.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use game::content::Ruleset;
-use protocol::{CharacterId, FillMode, RunChoice};
+use game::content::{Content, Ruleset};
+use protocol::{CharacterId, FillMode, QueueCard, RunChoice};
 
-use crate::social::party::Party;
-use crate::social::tick::{Ticks, seconds};
+use super::pending::{self, PendingMatch, QueueStatus, Ticket};
+use crate::refusal::Refusal;
+use crate::settings::BotPolicy;
+use crate::social::party::{Parties, Party};
+use crate::social::presence::Presence;
+use crate::social::tick::{TICKS_PER_SECOND, Ticks};
 
-/// How long a match waits for more players before it starts.
-const FILL_TIMEOUT_TICKS: Ticks = seconds(20);
-
-/// One player's entry in the matchmaking queue.
-pub(crate) struct Ticket {
+/// A match that is ready to start. Its players have been removed from the queue.
+pub(crate) struct ReadyMatch {
     pub choice: RunChoice,
-    /// The party when the player joined. They agreed to play with these members, so the ticket expires if it changes.
-    pub party: Party,
-    pub since: Ticks,
-    /// The id that distinguishes one prompt for the party to join the queue from the next. It is sent in
-    /// [`protocol::QueueCard`].
-    pub prompt_id: u32,
+    /// The groups of players that must each stay on one team.
+    pub groups: Vec<Vec<CharacterId>>,
+    pub has_bots: bool,
 }
 
-/// The queued parties that would make up one run.
-pub(crate) struct PendingMatch {
-    pub choice: RunChoice,
-    /// The parties, longest waiting first.
-    pub parties: Vec<Party>,
-    since: Ticks,
+/// Why the server has taken a player out of the queue.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub(crate) enum CancelReason {
+    #[error("You were away.")]
+    Away,
+    #[error("Your party changed.")]
+    PartyChanged,
+    #[error("The run could not start.")]
+    StartFailed,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum QueueStatus {
-    Ready,
-    StartsIn(Ticks),
-    Blocked(&'static str),
+pub(crate) struct Queues {
+    content: Arc<Content>,
+    bots: BotPolicy,
+    tickets: BTreeMap<CharacterId, Ticket>,
+    /// A wrapping count of joins, which supplies each `Ticket::prompt_id`.
+    join_count: u32,
+    /// Whether the server had capacity for another run at the last check.
+    can_start_run: bool,
 }
 
-impl PendingMatch {
-    pub fn players(&self) -> impl Iterator<Item = CharacterId> {
-        self.parties.iter().flat_map(|party| party.members.iter().copied())
+impl Queues {
+    pub fn new(content: Arc<Content>, bots: BotPolicy) -> Self {
+        Self { content, bots, tickets: BTreeMap::new(), join_count: 0, can_start_run: true }
     }
 
-    /// Returns the groups of players that must each stay on one team.
-    pub fn groups(&self, ruleset: &Ruleset) -> Vec<Vec<CharacterId>> {
-        let size = |party: &Party| if party.sparring && ruleset.rivals { 1 } else { party.members.len() };
-        self.parties.iter().flat_map(|party| party.members.chunks(size(party)).map(<[_]>::to_vec)).collect()
-    }
-
-    pub fn status(&self, now: Ticks, ruleset: &Ruleset, bots: bool, can_start_run: bool) -> QueueStatus {
-        let is_open = self.choice.fill == FillMode::Anyone && self.players().count() < ruleset.seats.into();
-        match (self.since + FILL_TIMEOUT_TICKS).saturating_sub(now) {
-            _ if ruleset.rivals && !bots && self.groups(ruleset).len() < 2 => {
-                QueueStatus::Blocked("There is nobody to fight yet, and this server has no bot rivals.")
-            }
-            left if is_open && left > 0 => QueueStatus::StartsIn(left),
-            _ if !can_start_run => {
-                QueueStatus::Blocked("The server is running all the dungeons it can. Yours starts when one ends.")
-            }
-            _ => QueueStatus::Ready,
+    /// Checks that nothing about `party` prevents queueing for `choice`.
+    pub fn check_party(&self, party: &Party, choice: &RunChoice) -> Result<(), Refusal> {
+        let ruleset = self.content.rulesets.get(&choice.ruleset).ok_or(Refusal::NoSuchRun)?;
+        let lacks_rivals = ruleset.rivals && !party.sparring && !self.has_bots(choice);
+        if self.tickets_of(party).any(|ticket| ticket.choice != *choice) {
+            Err(Refusal::PartyInOtherQueue)
+        } else if party.members.len() > ruleset.seats.into() {
+            Err(Refusal::PartyTooLarge)
+        } else if lacks_rivals && choice.fill != FillMode::Anyone {
+            Err(Refusal::NoRivals)
+        } else {
+            Ok(())
         }
     }
-}
 
-/// Groups the parties whose members are all queued and connected into matches, first come first served. The oldest
-/// match comes first.
-pub(crate) fn build_matches(
-    tickets: &BTreeMap<CharacterId, Ticket>,
-    is_present: impl Fn(CharacterId) -> bool,
-    seats: impl Fn(&RunChoice) -> usize,
-) -> Vec<PendingMatch> {
-    let leaders = tickets.iter().filter(|&(&character, ticket)| ticket.party.members[0] == character);
-    let complete_since = |ticket: &Ticket| {
-        ticket.party.members.iter().try_fold(0, |since: Ticks, &member| {
-            let theirs = tickets.get(&member).filter(|it| it.choice == ticket.choice && it.party == ticket.party)?;
-            is_present(member).then_some(since.max(theirs.since))
+    pub fn join(&mut self, character: CharacterId, party: Party, choice: RunChoice, now: Ticks) {
+        self.join_count = self.join_count.wrapping_add(1);
+        let earlier_ticket = self.tickets_of(&party).find(|ticket| ticket.choice == choice);
+        let prompt_id = earlier_ticket.map_or(self.join_count, |ticket| ticket.prompt_id);
+        self.tickets.insert(character, Ticket { choice, party, since: now, prompt_id });
+    }
+
+    pub fn leave(&mut self, character: CharacterId) {
+        self.tickets.remove(&character);
+    }
+
+    pub fn contains(&self, character: CharacterId) -> bool {
+        self.tickets.contains_key(&character)
+    }
+
+    /// Removes the tickets of players who have left or whose party has changed, and returns those players.
+    pub fn take_expired(&mut self, presence: &Presence, parties: &Parties) -> Vec<(CharacterId, CancelReason)> {
+        let mut expired = Vec::new();
+        for (&character, ticket) in &self.tickets {
+            if !presence.contains(character) {
+                expired.push((character, CancelReason::Away));
+            } else if ticket.party != parties.party_of(character) {
+                expired.push((character, CancelReason::PartyChanged));
+            }
+        }
+        for &(character, _) in &expired {
+            self.leave(character);
+        }
+        expired
+    }
+
+    /// Removes the oldest match that can start now.
+    pub fn take_ready(&mut self, presence: &Presence, now: Ticks, can_start_run: bool) -> Option<ReadyMatch> {
+        self.can_start_run = can_start_run;
+        let ready = self.pending_matches(presence).into_iter().find(|it| self.status(it, now) == QueueStatus::Ready)?;
+        for character in ready.players() {
+            self.leave(character);
+        }
+        Some(ReadyMatch {
+            groups: ready.groups(self.ruleset(&ready.choice)),
+            has_bots: self.has_bots(&ready.choice),
+            choice: ready.choice,
         })
-    };
-    let mut ready: Vec<(Ticks, &Ticket)> =
-        leaders.filter_map(|(_, ticket)| Some((complete_since(ticket)?, ticket))).collect();
-    ready.sort_by_key(|&(since, _)| since);
-
-    let mut pending_matches: Vec<PendingMatch> = Vec::new();
-    for (since, Ticket { choice, party, .. }) in ready {
-        let accepts = |pending: &&mut PendingMatch| {
-            choice.fill == FillMode::Anyone
-                && pending.choice == *choice
-                && pending.players().count() + party.members.len() <= seats(choice)
-        };
-        match pending_matches.iter_mut().find(accepts) {
-            Some(pending) => pending.parties.push(party.clone()),
-            None => pending_matches.push(PendingMatch { choice: choice.clone(), parties: vec![party.clone()], since }),
-        }
     }
-    pending_matches
+
+    pub fn pending_matches(&self, presence: &Presence) -> Vec<PendingMatch> {
+        let seats = |choice: &RunChoice| usize::from(self.ruleset(choice).seats);
+        pending::build_matches(&self.tickets, |character| presence.is_connected(character), seats)
+    }
+
+    /// Builds `me`'s view of the queue that they or their party are in. `pending` is the match that they are part of.
+    pub fn card(
+        &self,
+        me: CharacterId,
+        party: &Party,
+        pending: Option<&PendingMatch>,
+        presence: &Presence,
+        now: Ticks,
+    ) -> Option<QueueCard> {
+        let Ticket { choice, .. } = self.tickets.get(&me).or_else(|| self.tickets_of(party).next())?;
+        let (starts_in_secs, blocker) = match pending.map(|pending| self.status(pending, now)) {
+            Some(QueueStatus::Ready) => (Some(0), None),
+            Some(QueueStatus::StartsIn(ticks)) => (Some(ticks.div_ceil(TICKS_PER_SECOND) as u16), None),
+            Some(QueueStatus::Blocked(blocker)) => (None, Some(blocker.to_string())),
+            None => (None, Some(self.describe_missing_members(party, presence))),
+        };
+        let characters = pending.map_or_else(|| party.members.clone(), |pending| pending.players().collect());
+        let waiting_player = |character| {
+            let waited_secs = (now - self.tickets.get(&character)?.since) / TICKS_PER_SECOND;
+            Some((presence.card(character)?, u16::try_from(waited_secs).unwrap_or(u16::MAX)))
+        };
+        Some(QueueCard {
+            choice: choice.clone(),
+            joined: self.contains(me),
+            prompt_id: self.tickets_of(party).map(|ticket| ticket.prompt_id).max().unwrap_or(0),
+            waiting: characters.into_iter().filter_map(waiting_player).collect(),
+            seats: self.ruleset(choice).seats,
+            starts_in_secs,
+            blocker,
+        })
+    }
+
+    fn describe_missing_members(&self, party: &Party, presence: &Presence) -> String {
+        let mut names = Vec::new();
+        for &member in &party.members {
+            if !presence.is_connected(member) {
+                names.push(format!("{} (away)", presence.name(member)));
+            } else if !self.contains(member) {
+                names.push(presence.name(member).to_owned());
+            }
+        }
+        format!("Waiting for {}.", names.join(", "))
+    }
+
+    fn tickets_of<'a>(&'a self, party: &Party) -> impl Iterator<Item = &'a Ticket> {
+        party.members.iter().filter_map(|member| self.tickets.get(member))
+    }
+
+    fn status(&self, pending: &PendingMatch, now: Ticks) -> QueueStatus {
+        pending.status(now, self.ruleset(&pending.choice), self.has_bots(&pending.choice), self.can_start_run)
+    }
+
+    fn has_bots(&self, choice: &RunChoice) -> bool {
+        self.bots.fills_seats(self.ruleset(choice), choice.fill)
+    }
+
+    fn ruleset(&self, choice: &RunChoice) -> &Ruleset {
+        &self.content.rulesets[&choice.ruleset]
+    }
 }

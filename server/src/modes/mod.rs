@@ -1,4 +1,6 @@
-//! What the server does for particular modes outside their instances.
+//! What the server does for particular modes outside their instances. The rest of the server reaches them only through
+//! [`registry::Modes`].
 
-pub(crate) mod arena;
-pub(crate) mod tower;
+mod arena;
+pub(crate) mod registry;
+mod tower;

@@ -8,17 +8,20 @@ use std::time::Duration;
 
 use protocol::{ClientMessage, LinkError, LinkEvent, RejectReason, SecretKey, ServerLink, ServerMessage};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadHalf, WriteHalf};
-use tokio::sync::{Notify, watch};
 use tokio::time::MissedTickBehavior;
 
-use crate::instance::wait_for_stop;
+use super::peer::Peer;
 use crate::limits::address::ConnectionPermit;
 use crate::limits::rate::{Quota, RateLimiter};
-use crate::metrics;
-use crate::net::peer::Peer;
-use crate::session::{Disconnect, Session};
-use crate::state::{MAX_CONCURRENT_REJECTS, ServerState};
+use crate::metrics::{self, Limit};
+use crate::modes::registry::Modes;
+use crate::session::Session;
+use crate::session::disconnect::Disconnect;
+use crate::shutdown::ShutdownGuard;
+use crate::state::ServerState;
 
+/// The maximum number of rejected connections that are being sent their reason at once.
+pub(crate) const MAX_CONCURRENT_REJECTS: usize = 128;
 /// Timeouts count the heartbeats that actually ran, so a suspended server disconnects nobody when it resumes.
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 const HANDSHAKE_TIMEOUT_SECS: u8 = 5;
@@ -32,6 +35,9 @@ const BURST_SECS: u32 = 6;
 const EXPENSIVE_MESSAGE_COST: u32 = 10;
 /// The time allowed for sending the final message.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(200);
+/// The maximum number of bytes that are read and discarded while closing.
+const LINGER_BYTES: u64 = 1024;
+const READ_BUFFER_BYTES: usize = 256;
 
 enum CloseReason {
     Disconnect(Disconnect),
@@ -68,11 +74,11 @@ struct Transport<S> {
 
 struct Connection<S> {
     server: Arc<ServerState>,
+    modes: Arc<Modes>,
     peer: Peer,
     transport: Transport<S>,
     permit: Arc<ConnectionPermit>,
     session: Option<Session>,
-    wakeup: Arc<Notify>,
     message_limiter: RateLimiter,
     silent_secs: u8,
     /// The bytes that have been queued since the backlog began.
@@ -80,30 +86,25 @@ struct Connection<S> {
 }
 
 /// Spawns the task for a new connection, or a short task that rejects it if it exceeds a limit.
-pub(crate) fn serve(server: Arc<ServerState>, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
+pub(crate) fn serve(
+    server: Arc<ServerState>,
+    modes: Arc<Modes>,
+    stream: impl AsyncRead + AsyncWrite + Send + 'static,
+    peer: Peer,
+) {
     let (reader, writer) = tokio::io::split(stream);
-    let mut transport = Transport { reader, writer, link: ServerLink::accept(server.key.clone()) };
+    let transport = Transport { reader, writer, link: ServerLink::accept(server.key.clone()) };
     let address = if let Peer::Remote(address) = peer { Some(address.ip()) } else { None };
     let permit = match server.address_limiter.try_admit(address) {
         Ok(permit) => Arc::new(permit),
-        Err(reason) => {
-            let reject_slot = server.reject_slots.clone().try_acquire_owned();
-            // During a flood, a rejection holds its slot only for as long as the write takes.
-            let can_linger = server.reject_slots.available_permits() > MAX_CONCURRENT_REJECTS / 2;
-            return drop(tokio::spawn(async move {
-                let cause = transport.queue_close(CloseReason::Reject(reason));
-                tracing::debug!("{peer} is turned away: {cause}");
-                transport.close(can_linger).await;
-                drop(reject_slot);
-            }));
-        }
+        Err(reason) => return reject(&server, transport, peer, reason),
     };
-    let mut stopping = server.stopping.subscribe();
+    let shutdown = server.shutdown.guard();
     let mut connection = Connection {
         server,
+        modes,
         peer,
         transport,
-        wakeup: permit.idle.wakeup.clone(),
         permit,
         session: None,
         message_limiter: RateLimiter::default(),
@@ -111,7 +112,7 @@ pub(crate) fn serve(server: Arc<ServerState>, stream: impl AsyncRead + AsyncWrit
         backlog_growth: 0,
     };
     tokio::spawn(async move {
-        let Err(close_reason) = connection.run(&mut stopping).await;
+        let Err(close_reason) = connection.run(&shutdown).await;
         let cause = connection.transport.queue_close(close_reason);
         // Anyone can connect, so only players are logged at the info level.
         match connection.session.take().and_then(|session| session.character_name()) {
@@ -122,19 +123,39 @@ pub(crate) fn serve(server: Arc<ServerState>, stream: impl AsyncRead + AsyncWrit
     });
 }
 
+/// Spawns the task that sends a rejected connection its reason, and closes it.
+fn reject<S: AsyncRead + AsyncWrite + Send + 'static>(
+    server: &ServerState,
+    mut transport: Transport<S>,
+    peer: Peer,
+    reason: RejectReason,
+) {
+    let reject_slot = server.reject_slots.clone().try_acquire_owned();
+    // During a flood, a rejection holds its slot only for as long as the write takes.
+    let can_linger = server.reject_slots.available_permits() > MAX_CONCURRENT_REJECTS / 2;
+    tokio::spawn(async move {
+        let cause = transport.queue_close(CloseReason::Reject(reason));
+        tracing::debug!("{peer} is rejected: {cause}");
+        transport.close(can_linger).await;
+        drop(reject_slot);
+    });
+}
+
 impl<S: AsyncRead + AsyncWrite> Transport<S> {
     /// Queues the final message, and returns the cause for the log.
     fn queue_close(&mut self, close_reason: CloseReason) -> String {
         match close_reason {
             CloseReason::Broken(cause) => cause,
-            CloseReason::Reject(rebuff) => {
-                metrics::connection_rejected(rebuff);
-                self.link.reject(rebuff);
-                rebuff.to_string()
+            CloseReason::Reject(reason) => {
+                metrics::limit_exceeded(reason.into());
+                self.link.reject(reason);
+                reason.to_string()
             }
-            CloseReason::Disconnect(Disconnect { reason, can_retry }) => {
+            CloseReason::Disconnect(disconnect) => {
+                let reason = disconnect.to_string();
+                let goodbye = ServerMessage::Goodbye { reason: reason.clone(), reconnect: disconnect.can_retry() };
                 // This fails before the handshake is complete, when no message can be sent.
-                let _ = self.link.send(&ServerMessage::Goodbye { reason: reason.clone(), reconnect: can_retry });
+                let _ = self.link.send(&goodbye);
                 reason
             }
         }
@@ -147,19 +168,20 @@ impl<S: AsyncRead + AsyncWrite> Transport<S> {
         let shutdown = async {
             self.writer.write_all(self.link.outgoing()).await?;
             self.writer.shutdown().await?;
-            (&mut self.reader).take(if can_linger { 1024 } else { 0 }).read_to_end(&mut Vec::new()).await
+            (&mut self.reader).take(if can_linger { LINGER_BYTES } else { 0 }).read_to_end(&mut Vec::new()).await
         };
         let _ = tokio::time::timeout(CLOSE_TIMEOUT, shutdown).await;
     }
 }
 
 impl<S: AsyncRead + AsyncWrite> Connection<S> {
-    async fn run(&mut self, stopping: &mut watch::Receiver<bool>) -> Result<Infallible, CloseReason> {
+    async fn run(&mut self, shutdown: &ShutdownGuard) -> Result<Infallible, CloseReason> {
         let mut heartbeats = tokio::time::interval(HEARTBEAT_INTERVAL);
         heartbeats.set_missed_tick_behavior(MissedTickBehavior::Skip);
-        let (mut stop, mut bytes) = (pin!(wait_for_stop(stopping)), [0; 256]);
+        let mut stop = pin!(shutdown.begun());
+        let mut bytes = [0; READ_BUFFER_BYTES];
         loop {
-            let (Transport { reader, writer, link }, wakeup) = (&mut self.transport, &self.wakeup);
+            let Transport { reader, writer, link } = &mut self.transport;
             // The `select!` only waits. The work follows it and is never cancelled, so a request is never left half
             // done. The most frequent branches come first, and cannot starve the rest: a flood of inputs exceeds the
             // message rate limit, and `poll_events` runs before each expensive message.
@@ -168,19 +190,16 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                 biased;
                 written = writer.write(link.outgoing()), if !link.outgoing().is_empty() => link.mark_sent(written?),
                 read = reader.read(&mut bytes), if link.outgoing().len() < BACKPRESSURE_BYTES => match read? {
-                    0 => return Err(CloseReason::Broken("it hung up".into())),
+                    0 => return Err(CloseReason::Broken("the client closed the connection".into())),
                     count => link.receive(&bytes[..count]),
                 },
-                () = wakeup.notified() => was_woken = true,
+                () = self.permit.idle.wakeup.notified() => was_woken = true,
                 _ = heartbeats.tick() => self.on_heartbeat()?,
-                () = &mut stop => return Err(Disconnect::stopping().into()),
+                () = &mut stop => return Err(Disconnect::Stopping.into()),
             }
             if was_woken && self.permit.idle.is_evicted() {
-                metrics::limit_exceeded("idle");
-                return Err(Disconnect::permanent(
-                    "The server is full, and you were idle for longest, so another player has your place.",
-                )
-                .into());
+                metrics::limit_exceeded(Limit::Idle);
+                return Err(Disconnect::Evicted.into());
             }
             self.process_incoming().await?;
             if let Some(session) = &mut self.session {
@@ -199,7 +218,7 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
             None if self.silent_secs > HANDSHAKE_TIMEOUT_SECS => Err(CloseReason::Reject(RejectReason::Slow)),
             None => Ok(()),
             Some(session) if self.silent_secs > session.timeout_secs() => {
-                Err(CloseReason::Broken("it fell silent".into()))
+                Err(CloseReason::Broken("the client timed out".into()))
             }
             Some(session) => {
                 session.update_eviction_class();
@@ -228,13 +247,12 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
                     session.handle_message(message).await?;
                 }
                 LinkEvent::Authenticated(device) if self.peer != Peer::Local && device == SecretKey::LOCAL.public() => {
-                    return Err(
-                        Disconnect::permanent("That login is only for the device that hosts this world.").into()
-                    );
+                    return Err(Disconnect::LocalKeyFromNetwork.into());
                 }
                 LinkEvent::Authenticated(device) => {
-                    let (server, permit, wakeup) = (self.server.clone(), self.permit.clone(), self.wakeup.clone());
-                    self.session = Some(Session::start(server, self.peer, permit, device, wakeup).await?);
+                    let session =
+                        Session::start(self.server.clone(), self.modes.clone(), self.peer, self.permit.clone(), device);
+                    self.session = Some(session.await?);
                 }
             }
             self.flush_outbox()?;
@@ -248,8 +266,8 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
         if self.peer == Peer::Local || self.message_limiter.try_acquire(quota, cost) {
             return Ok(());
         }
-        metrics::limit_exceeded("messages");
-        Err(Disconnect::retryable("This game sent the server too many messages at once."))
+        metrics::limit_exceeded(Limit::Messages);
+        Err(Disconnect::TooManyMessages)
     }
 
     /// Moves the session's outgoing messages to the link. Fails if the client has stopped reading.
@@ -257,13 +275,12 @@ impl<S: AsyncRead + AsyncWrite> Connection<S> {
         let link = &mut self.transport.link;
         let backlog = link.outgoing().len();
         for message in self.session.iter_mut().flat_map(|session| session.outbox.drain(..)) {
-            link.send(&message)
-                .map_err(|error| Disconnect::permanent(&format!("The server could not answer: {error}.")))?;
+            link.send(&message).map_err(Disconnect::SendFailed)?;
         }
         self.backlog_growth =
             if backlog < BACKPRESSURE_BYTES { 0 } else { self.backlog_growth + link.outgoing().len() - backlog };
         if self.backlog_growth > MAX_UNSENT_BYTES {
-            Err(CloseReason::Broken("it stopped reading".into()))
+            Err(CloseReason::Broken("the client stopped reading".into()))
         } else {
             Ok(())
         }

@@ -18,6 +18,7 @@ const SOCKET_BUFFER_BYTES: u32 = 32 * 1024;
 
 /// The rate limit on discovery replies. It covers all addresses together, because a UDP source address can be forged.
 const DISCOVERY_QUOTA: Quota = Quota { burst: 50, interval: Duration::from_millis(20) };
+const MAX_DATAGRAM_BYTES: usize = 256;
 
 /// Calls `accept` until it succeeds, logging each error and pausing after it.
 pub(crate) async fn accept_with_retry<T, Accepting: Future<Output = io::Result<T>>>(
@@ -65,7 +66,8 @@ impl Listener {
     /// Replies to discovery requests, and never returns. The server sends nothing unprompted.
     pub(crate) async fn answer_discovery(&self, beacon: impl Fn() -> Beacon) {
         let Some(socket) = &self.discovery else { return std::future::pending().await };
-        let (mut datagram, mut limiter) = ([0; 256], RateLimiter::default());
+        let mut datagram = [0; MAX_DATAGRAM_BYTES];
+        let mut limiter = RateLimiter::default();
         loop {
             let Ok((length, sender)) = socket.recv_from(&mut datagram).await else {
                 tokio::time::sleep(RETRY_DELAY).await;

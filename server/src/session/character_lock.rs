@@ -58,8 +58,11 @@ impl CharacterLocks {
     /// Asks every other device that is playing one of `characters` to release its lock.
     pub fn evict_other_devices(&self, characters: &[CharacterId], device: PublicKey) {
         let locks = self.0.lock();
-        let holders = characters.iter().filter_map(|character| locks.get(character));
-        holders.filter(|holder| holder.device != device).for_each(Holder::request_takeover);
+        for holder in characters.iter().filter_map(|character| locks.get(character)) {
+            if holder.device != device {
+                holder.request_takeover();
+            }
+        }
     }
 }
 
@@ -76,8 +79,9 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_manual_login_takes_over_but_a_reconnect_from_another_device_does_not() {
-        let (locks, hero, [first, second]) =
-            (CharacterLocks::default(), CharacterId(1), [1, 2].map(|n| PublicKey([n; 32])));
+        let locks = CharacterLocks::default();
+        let hero = CharacterId(1);
+        let [first, second] = [1, 2].map(|n| PublicKey([n; 32]));
         let wakeup = Arc::new(Notify::new());
         let held = locks.acquire(hero, first, false, wakeup.clone()).await.unwrap();
         assert!(locks.acquire(hero, second, true, Arc::default()).await.is_none());

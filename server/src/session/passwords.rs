@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use argon2::password_hash::phc::{Output, ParamsString, Salt};
 use argon2::{Algorithm, Argon2, Block, Params, PasswordHash, Version};
+use parking_lot::Mutex;
 use protocol::Password;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use crate::limits::rate::{Quota, RateLimiter};
 use crate::os::low_priority;
-use crate::refusal::{RequestError, refuse};
+use crate::refusal::{Refusal, RequestError};
 use crate::store::StoreError;
 use crate::store::accounts::AccountId;
 
@@ -22,6 +22,7 @@ const MAX_CONCURRENT_HASHES: usize = 2;
 /// The allocation size that glibc always returns to the system when it is freed. It would keep a 19 MiB block, so a
 /// flood of logins would leave a dozen in its heaps. Capacity that is never touched costs no memory.
 const MMAP_THRESHOLD_BYTES: usize = 33 << 20;
+const SALT_BYTES: usize = 16;
 /// The rate limit on password attempts for one account from one address.
 const ADDRESS_ATTEMPT_QUOTA: Quota = Quota { burst: 5, interval: Duration::from_secs(12) };
 /// The rate limit on password attempts for one account from all addresses. It is far higher than the limit per address,
@@ -49,11 +50,12 @@ impl Passwords {
     /// Hashes a password into a PHC string. The string includes its parameters, so a later release can raise them.
     pub async fn hash(&self, Password(password): Password, salt: [u8; 32]) -> Result<String, RequestError> {
         if !Password::LENGTH.contains(&password.chars().count()) {
-            let (min, max) = Password::LENGTH.into_inner();
-            return refuse(format!("A password has {min} to {max} letters."));
+            return Err(Refusal::PasswordLength.into());
         }
-        self.run_hash_job(move || Ok(argon2_hash(&password, Salt::new(&salt[..16])?, &Params::DEFAULT)?.to_string()))
-            .await
+        self.run_hash_job(move || {
+            Ok(argon2_hash(&password, Salt::new(&salt[..SALT_BYTES])?, &Params::DEFAULT)?.to_string())
+        })
+        .await
     }
 
     pub async fn verify(
@@ -64,7 +66,7 @@ impl Passwords {
         password: Password,
     ) -> Result<bool, RequestError> {
         if !self.try_acquire_attempt(account, origin) {
-            return refuse("That account's password has been tried too often. Wait a minute.");
+            return Err(Refusal::TooManyLoginAttempts.into());
         }
         self.run_hash_job(move || {
             let stored = PasswordHash::new(&hash)?;
@@ -78,8 +80,9 @@ impl Passwords {
     fn try_acquire_attempt(&self, account: AccountId, origin: Option<IpAddr>) -> bool {
         let mut attempts = self.attempts.lock();
         attempts.retain(|_, limiter| !limiter.is_full(Instant::now()));
-        let limits = [(AttemptKey::Address(origin), ADDRESS_ATTEMPT_QUOTA), (AttemptKey::Total, TOTAL_ATTEMPT_QUOTA)];
-        limits.into_iter().all(|(key, quota)| attempts.entry((account, key)).or_default().try_acquire(quota, 1))
+        let mut try_acquire = |key, quota| attempts.entry((account, key)).or_default().try_acquire(quota, 1);
+        try_acquire(AttemptKey::Address(origin), ADDRESS_ATTEMPT_QUOTA)
+            && try_acquire(AttemptKey::Total, TOTAL_ATTEMPT_QUOTA)
     }
 
     async fn run_hash_job<T: Send + 'static>(
@@ -94,7 +97,9 @@ impl Passwords {
 }
 
 fn argon2_hash(password: &str, salt: Salt, params: &Params) -> argon2::password_hash::Result<PasswordHash> {
-    let (algorithm, version, mut output) = (Algorithm::Argon2id, Version::V0x13, [0; Params::DEFAULT_OUTPUT_LEN]);
+    let algorithm = Algorithm::Argon2id;
+    let version = Version::V0x13;
+    let mut output = [0; Params::DEFAULT_OUTPUT_LEN];
     let mut memory = Vec::with_capacity(MMAP_THRESHOLD_BYTES / Block::SIZE);
     memory.resize(params.block_count(), Block::default());
     let argon2 = Argon2::new(algorithm, version, params.clone());

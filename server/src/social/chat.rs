@@ -1,51 +1,60 @@
-//! Chat validation, rate limiting and muting.
+//! Chat: validates a line, and routes it to its channel's recipients.
 
-use std::time::Duration;
+use protocol::{Channel, CharacterId, ChatLine, MAX_CHAT_CHARS, ServerMessage};
 
-use protocol::MAX_CHAT_CHARS;
-use tokio::time::Instant;
+use super::Social;
+use crate::limits::chat::ChatLimiter;
+use crate::refusal::Refusal;
 
-use crate::limits::rate::{Quota, RateLimiter};
-
-const CHAT_QUOTA: Quota = Quota { burst: 4, interval: Duration::from_secs(2) };
+/// The speaker name on admin announcements. No character can have this name.
+const SERVER_SPEAKER: &str = "[Server]";
 
 /// Validates and trims a chat line. The text is never interpreted, so only what cannot be displayed is refused.
-pub(crate) fn validate_chat(text: &str) -> Result<&str, String> {
+pub(crate) fn validate(text: &str) -> Result<&str, Refusal> {
     let text = text.trim();
     if !(1..=MAX_CHAT_CHARS).contains(&text.chars().count()) {
-        Err(format!("A line has 1 to {MAX_CHAT_CHARS} letters."))
+        Err(Refusal::ChatLength)
     } else if text.chars().any(char::is_control) {
-        Err("A line cannot hold control characters.".into())
+        Err(Refusal::ChatControlCharacters)
     } else {
         Ok(text)
     }
 }
 
-/// One player's rate limit on actions that notify other players: chat and invitations.
-#[derive(Default)]
-pub(super) struct ChatLimiter {
-    limiter: RateLimiter,
-    muted_until: Option<Instant>,
+pub(crate) fn send(
+    social: &Social,
+    limiter: &ChatLimiter,
+    speaker: CharacterId,
+    channel: Channel,
+    text: &str,
+) -> Result<(), Refusal> {
+    let text = validate(text)?.into();
+    if !social.presence.contains(speaker) {
+        return Ok(());
+    }
+    limiter.check_unmuted(speaker)?;
+    limiter.check_rate(speaker)?;
+    let line = ChatLine { channel, speaker: social.presence.name(speaker).into(), text };
+    social.presence.send(recipients(social, speaker, channel), &ServerMessage::Chat(line));
+    Ok(())
 }
 
-impl ChatLimiter {
-    pub fn check_rate(&mut self) -> Result<(), String> {
-        if self.limiter.try_acquire(CHAT_QUOTA, 1) { Ok(()) } else { Err("Not so fast. Try again in a moment.".into()) }
-    }
+/// Sends an admin announcement to everyone. Returns the number of recipients.
+pub(crate) fn announce(social: &Social, text: &str) -> Result<usize, Refusal> {
+    let line = ChatLine { channel: Channel::Everyone, speaker: SERVER_SPEAKER.into(), text: validate(text)?.into() };
+    social.presence.send(social.presence.characters(), &ServerMessage::Chat(line));
+    Ok(social.presence.connected_count())
+}
 
-    /// Checks a chat line against both the admin's mute and the rate limit.
-    pub fn check_mute_and_rate(&mut self) -> Result<(), String> {
-        match self.muted_until.map_or(0, |until| until.duration_since(Instant::now()).as_secs()) {
-            0 => self.check_rate(),
-            seconds => Err(format!("The server's owner has muted you for {} min.", seconds.div_ceil(60))),
+/// Returns who receives a line. Team chat goes to the speaker's team in a run, or else to their group in a mode, or
+/// else to their party.
+fn recipients(social: &Social, speaker: CharacterId, channel: Channel) -> Vec<CharacterId> {
+    match (channel, social.presence.team(speaker)) {
+        (Channel::Everyone, _) => social.presence.characters(),
+        (Channel::Team, Some(team)) => social.presence.members_of(team),
+        _ => {
+            let mode_group = social.modes.iter().find_map(|mode| mode.chat_recipients(speaker, channel));
+            mode_group.unwrap_or_else(|| social.parties.party_of(speaker).members)
         }
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.limiter.is_full(Instant::now())
-    }
-
-    pub fn mute(&mut self, seconds: u32) {
-        self.muted_until = Some(Instant::now() + Duration::from_secs(seconds.into()));
     }
 }

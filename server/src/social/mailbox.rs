@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::sync::Notify;
 use protocol::{ServerMessage, SocialState};
+use tokio::sync::Notify;
+
+use crate::session::disconnect::Disconnect;
 
 const MAX_MESSAGES: usize = 32;
 
@@ -15,12 +17,12 @@ pub(crate) struct Mail {
     pub messages: VecDeque<ServerMessage>,
     /// The newest social state. Older ones are overwritten.
     pub social_state: Option<SocialState>,
-    /// Whether the session must re-read its phase, as when the character's run has begun or it has entered the Tower.
+    /// Whether the session must re-read its phase, as when the character's run has begun or it has entered a mode.
     pub phase_changed: bool,
     /// Whether the character's profile has changed and must be resent.
     pub profile_dirty: bool,
     /// The reason to disconnect with, if the player has been kicked.
-    pub kick_reason: Option<String>,
+    pub kick_reason: Option<Disconnect>,
 }
 
 #[derive(Clone)]

@@ -6,6 +6,7 @@ use game::mode::teams::MAX_TEAM_SIZE;
 use protocol::CharacterId;
 
 use super::tick::{Ticks, seconds};
+use crate::refusal::Refusal;
 
 const INVITATION_TIMEOUT_TICKS: Ticks = seconds(60);
 /// The maximum number of pending invitations to one player. The oldest is dropped for a new one.
@@ -19,37 +20,40 @@ pub(crate) struct Party {
     pub sparring: bool,
 }
 
+struct Invitation {
+    host: CharacterId,
+    sent_at: Ticks,
+}
+
 #[derive(Default)]
 pub(crate) struct Parties {
     /// A copy of the party for each of its members. Parties of one are not stored.
     by_member: BTreeMap<CharacterId, Party>,
-    /// Each guest's pending invitations: the host, and the tick at which it was sent.
-    invitations: BTreeMap<CharacterId, Vec<(CharacterId, Ticks)>>,
+    /// Each guest's pending invitations, newest first.
+    invitations: BTreeMap<CharacterId, Vec<Invitation>>,
 }
-
-type Outcome = Result<(), &'static str>;
 
 impl Parties {
     pub fn party_of(&self, member: CharacterId) -> Party {
         self.by_member.get(&member).cloned().unwrap_or_else(|| Party { members: vec![member], sparring: false })
     }
 
-    pub fn inviters(&self, guest: CharacterId) -> impl Iterator<Item = CharacterId> {
-        self.invitations.get(&guest).into_iter().flatten().map(|&(host, _)| host)
+    pub(super) fn inviters(&self, guest: CharacterId) -> impl Iterator<Item = CharacterId> {
+        self.invitations.get(&guest).into_iter().flatten().map(|invitation| invitation.host)
     }
 
-    pub fn invite(&mut self, host: CharacterId, guest: CharacterId, now: Ticks) -> Outcome {
+    pub(super) fn invite(&mut self, host: CharacterId, guest: CharacterId, now: Ticks) -> Result<(), Refusal> {
         self.check_can_join(host, guest)?;
-        self.decline(guest, host);
-        let hosts = self.invitations.entry(guest).or_default();
-        hosts.truncate(MAX_INVITATIONS - 1);
-        hosts.insert(0, (host, now));
+        self.remove_invitation(guest, host);
+        let invitations = self.invitations.entry(guest).or_default();
+        invitations.truncate(MAX_INVITATIONS - 1);
+        invitations.insert(0, Invitation { host, sent_at: now });
         Ok(())
     }
 
-    pub fn accept(&mut self, guest: CharacterId, host: CharacterId) -> Outcome {
-        if !self.decline(guest, host) {
-            return Err("That invitation has lapsed.");
+    pub(super) fn accept(&mut self, guest: CharacterId, host: CharacterId) -> Result<(), Refusal> {
+        if !self.remove_invitation(guest, host) {
+            return Err(Refusal::InvitationExpired);
         }
         self.check_can_join(host, guest)?;
         self.leave(guest);
@@ -60,42 +64,42 @@ impl Parties {
     }
 
     /// Removes an invitation. Returns whether it existed.
-    pub fn decline(&mut self, guest: CharacterId, host: CharacterId) -> bool {
-        let hosts = self.invitations.get_mut(&guest);
-        hosts.is_some_and(|hosts| hosts.extract_if(.., |(other, _)| *other == host).count() > 0)
+    pub(super) fn remove_invitation(&mut self, guest: CharacterId, host: CharacterId) -> bool {
+        let Some(invitations) = self.invitations.get_mut(&guest) else { return false };
+        invitations.extract_if(.., |invitation| invitation.host == host).count() > 0
     }
 
     /// Removes a member from their party. If they led it, the next in joining order takes over.
-    pub fn leave(&mut self, member: CharacterId) {
+    pub(super) fn leave(&mut self, member: CharacterId) {
         if let Some(mut party) = self.by_member.remove(&member) {
             party.members.retain(|&other| other != member);
             self.insert(&party);
         }
     }
 
-    pub fn expel(&mut self, leader: CharacterId, member: CharacterId) -> Outcome {
+    pub(super) fn kick(&mut self, leader: CharacterId, member: CharacterId) -> Result<(), Refusal> {
         if !self.party_of(leader).members.contains(&member) {
-            return Err("They are not in your party.");
+            return Err(Refusal::NotInParty);
         }
         self.leave(member);
         Ok(())
     }
 
-    pub fn set_sparring(&mut self, leader: CharacterId, sparring: bool) {
+    pub(super) fn set_sparring(&mut self, leader: CharacterId, sparring: bool) {
         self.insert(&Party { sparring, ..self.party_of(leader) });
     }
 
-    pub fn expire(&mut self, now: Ticks) {
-        self.invitations.retain(|_, hosts| {
-            hosts.retain(|(_, since)| now < since + INVITATION_TIMEOUT_TICKS);
-            !hosts.is_empty()
+    pub(super) fn expire_invitations(&mut self, now: Ticks) {
+        self.invitations.retain(|_, invitations| {
+            invitations.retain(|invitation| now < invitation.sent_at + INVITATION_TIMEOUT_TICKS);
+            !invitations.is_empty()
         });
     }
 
-    fn check_can_join(&self, host: CharacterId, guest: CharacterId) -> Outcome {
+    fn check_can_join(&self, host: CharacterId, guest: CharacterId) -> Result<(), Refusal> {
         match self.party_of(host).members {
-            members if members.contains(&guest) => Err("You are together already."),
-            members if members.len() == MAX_TEAM_SIZE => Err("The party is full."),
+            members if members.contains(&guest) => Err(Refusal::AlreadyInParty),
+            members if members.len() == MAX_TEAM_SIZE => Err(Refusal::PartyFull),
             _ => Ok(()),
         }
     }

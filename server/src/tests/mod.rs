@@ -27,6 +27,7 @@ macro_rules! wait_for {
 
 mod accounts;
 mod admin;
+mod arena;
 mod cheats;
 mod limits;
 mod release;

@@ -4,6 +4,7 @@ use game::mode::{Effects, GameMode, Input, Seat};
 use game::modes::dungeon::Dungeon;
 
 use super::*;
+use crate::instance::{Instance, supervisor};
 
 #[tokio::test(start_paused = true)]
 async fn a_message_out_of_its_phase_does_nothing() {
@@ -50,8 +51,8 @@ async fn a_disconnected_hero_withdraws_with_the_gear_that_it_brought() {
     tokio::time::sleep(Duration::from_secs(65)).await;
     let mut client = Client::connect(&server, 1).await;
     client.select_character(true);
-    let (after, fate) = client.wait_for_result().await;
-    assert_eq!((after.worn, fate), (before.worn, RunOutcome::Withdrew));
+    let (after, outcome) = client.wait_for_result().await;
+    assert_eq!((after.worn, outcome), (before.worn, RunOutcome::Withdrew));
 }
 
 #[test]
@@ -109,9 +110,9 @@ async fn a_panic_in_an_instance_refunds_its_player_and_leaves_the_server_up() {
     let content = server.0.content.clone();
     let dungeon = Dungeon::new(&game::sim::headless::first_run_setup(0.into(), "unstable", &content), content).unwrap();
     // The new instance replaces the run's entry in the registry, so the next login joins it.
-    let (run, info) = server.0.active_runs().remove(0);
-    server.0.supervise(run, info, false, async |writer, joins| {
-        Ok((crate::instance::Instance::new(Box::new(PanickingMode(dungeon)), Vec::new(), Some(writer), false), joins))
+    let (run, info) = server.0.instances.active_runs().remove(0);
+    supervisor::supervise(&server.0, run, info, false, async |writer, joins| {
+        Ok((Instance::new(Box::new(PanickingMode(dungeon)), Vec::new(), Some(writer), false), joins))
     });
     let mut client = Client::connect(&server, 1).await;
     client.select_character(false);
@@ -126,14 +127,16 @@ async fn a_run_that_begins_as_the_server_stops_is_refunded_at_once() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
     let _client = Client::new_player(&server).await;
-    let (state, choice, began) = (server.0.clone(), run_choice("pvpve", FillMode::Nobody), Instant::now());
+    let state = server.0.clone();
+let choice = run_choice("pvpve", FillMode::Nobody);
+let began = Instant::now();
     let begun = state.store.call(move |tx| {
         queue_fees::join(tx, CharacterId(1), &choice)?;
         store::runs::begin(tx, &choice, &[vec![CharacterId(1)]], true, 1.into())
     });
     let (run, setup) = begun.await.unwrap();
-    state.stopping.send_replace(true);
-    state.begin_run(run, game::mode::setup::MatchSetup::Dungeon(setup), 1.into());
+    state.shutdown.begin();
+    supervisor::begin_run(&state, run, game::mode::setup::MatchSetup::Dungeon(setup), 1.into());
     server.stop().await;
     assert!(began.elapsed() < Duration::from_secs(1));
 

@@ -38,7 +38,7 @@ async fn a_match_goes_on_while_its_players_jobs_wait_for_the_disk() {
     {
         let whole_queue: Vec<_> = std::iter::from_fn(|| server.0.store.try_reserve()).collect();
         // Mark the profile as dirty, as receiving a gift does.
-        server.0.social.lock().mark_profile_dirty(CharacterId(1));
+        server.0.social.lock().presence.mark_profiles_dirty(&[CharacterId(1)]);
         client.send(message);
         assert!(snapshots_in_a_second(&mut client, Controls::NONE).await >= 14);
         drop(whole_queue);

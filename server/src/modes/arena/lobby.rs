@@ -2,70 +2,107 @@
 
 use game::content::Content;
 use game::modes::arena::lobby::{self, LobbySettings, MAX_PLAYERS};
-use protocol::{ArenaLobby, CharacterCard, CharacterId};
+use protocol::{ArenaLobby, ArenaLobbyListing, CharacterId};
 
-pub(crate) struct Lobby {
-    /// The members, in joining order.
-    pub members: Vec<CharacterId>,
-    pub settings: LobbySettings,
+use crate::refusal::Refusal;
+use crate::social::presence::Presence;
+use crate::store::StoreError;
+
+/// Why a lobby order has failed. It displays as the text that the player is shown.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum LobbyError {
+    #[error("You are in a lobby already.")]
+    AlreadyInLobby,
+    #[error("That lobby has closed.")]
+    Closed,
+    #[error("That lobby is full.")]
+    Full,
+    #[error("Only a lobby's host can do that.")]
+    NotHost,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Store(#[from] StoreError),
 }
 
-/// A lobby member's availability.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum MemberStatus {
-    InTown,
-    /// In a match, or reading its result.
-    Busy,
-    Disconnected,
+pub(super) struct Lobby {
+    /// The members, in joining order. The first who is connected is the host.
+    members: Vec<CharacterId>,
+    settings: LobbySettings,
 }
-
-#[derive(Default)]
-pub(crate) struct Lobbies(Vec<Lobby>);
 
 impl Lobby {
-    /// Returns the host: the first connected member, so that a disconnected host blocks nobody.
-    pub fn host(&self, status: impl Fn(CharacterId) -> MemberStatus) -> CharacterId {
-        let connected = self.members.iter().find(|&&member| status(member) != MemberStatus::Disconnected);
-        *connected.unwrap_or(&self.members[0])
+    pub fn members(&self) -> &[CharacterId] {
+        &self.members
     }
 
     /// Returns the members who would play if the match started now.
-    pub fn players(&self, status: impl Fn(CharacterId) -> MemberStatus) -> Vec<CharacterId> {
-        self.members.iter().copied().filter(|&member| status(member) == MemberStatus::InTown).collect()
+    pub fn players(&self, presence: &Presence) -> Vec<CharacterId> {
+        self.members.iter().copied().filter(|&member| presence.is_in_town(member)).collect()
     }
 
     /// Returns the lobby's settings, with the bot count zeroed if the server allows no bots.
-    pub fn effective_settings(&self, has_bots: bool) -> LobbySettings {
+    pub fn effective_settings(&self, allows_bots: bool) -> LobbySettings {
         let mut settings = self.settings.clone();
-        settings.bots *= u8::from(has_bots);
+        if !allows_bots {
+            settings.bots = 0;
+        }
         settings
     }
 
-    /// Builds the lobby's view. `members` has each member's card and whether they are in town, host first.
-    pub fn card(&self, members: Vec<(CharacterCard, bool)>, has_bots: bool, content: &Content) -> ArenaLobby {
-        let (plan, player_count) =
-            (self.effective_settings(has_bots), members.iter().filter(|(_, is_in_town)| *is_in_town).count() as u8);
-        let [_, art, blurb] = plan.description(content).map(String::from);
-        let (settings, bots, blocker) = (
-            plan.rows(player_count, has_bots, content),
-            plan.bot_count(player_count, content),
-            plan.validate(player_count, content),
-        );
-        ArenaLobby { art, blurb, settings, members, bots, blocker }
+    pub fn cycle_setting(&mut self, row: usize, forwards: bool, presence: &Presence, content: &Content) {
+        let player_count = self.players(presence).len() as u8;
+        self.settings.cycle_row(row, forwards, player_count, content);
+    }
+
+    /// Builds the view of the lobby that its members are sent.
+    pub fn card(&self, presence: &Presence, allows_bots: bool, content: &Content) -> ArenaLobby {
+        let host = presence.first_connected(&self.members);
+        let member_row = |&member: &CharacterId| Some((presence.card(member)?, presence.is_in_town(member)));
+        let mut members: Vec<_> = self.members.iter().filter_map(member_row).collect();
+        members.sort_by_key(|(card, _)| card.id != host);
+
+        let player_count = self.players(presence).len() as u8;
+        let settings = self.effective_settings(allows_bots);
+        let [_, art, blurb] = settings.description(content).map(String::from);
+        ArenaLobby {
+            art,
+            blurb,
+            settings: settings.rows(player_count, allows_bots, content),
+            members,
+            bots: settings.bot_count(player_count, content),
+            blocker: settings.validate(player_count, content),
+        }
+    }
+
+    /// Builds the lobby's row in the browser.
+    pub fn listing(&self, presence: &Presence, content: &Content) -> ArenaLobbyListing {
+        let host = presence.first_connected(&self.members);
+        let [game, ..] = self.settings.description(content);
+        ArenaLobbyListing {
+            host: presence.name(host).into(),
+            game: game.into(),
+            player_count: self.members.len() as u8,
+            is_playing: !presence.is_in_town(host),
+        }
     }
 }
 
+#[derive(Default)]
+pub(super) struct Lobbies(Vec<Lobby>);
+
 impl Lobbies {
-    pub fn all(&self) -> &[Lobby] {
-        &self.0
+    pub fn iter(&self) -> impl Iterator<Item = &Lobby> {
+        self.0.iter()
     }
 
     pub fn lobby_of(&self, member: CharacterId) -> Option<&Lobby> {
-        self.0.iter().find(|lobby| lobby.members.contains(&member))
+        self.iter().find(|lobby| lobby.members.contains(&member))
     }
 
-    pub fn lobby_of_mut(&mut self, member: CharacterId) -> Option<&mut Lobby> {
-        self.0.iter_mut().find(|lobby| lobby.members.contains(&member))
+    pub fn hosted_by(&mut self, host: CharacterId, presence: &Presence) -> Result<&mut Lobby, LobbyError> {
+        let lobby = self.lobby_of_mut(host).filter(|lobby| presence.first_connected(&lobby.members) == host);
+        lobby.ok_or(LobbyError::NotHost)
     }
 
     pub fn create(&mut self, host: CharacterId, content: &Content) {
@@ -74,22 +111,27 @@ impl Lobbies {
         }
     }
 
-    pub fn join(&mut self, guest: CharacterId, member: CharacterId) -> Result<(), &'static str> {
+    /// Adds `guest` to the lobby that `member` is in, and returns that lobby.
+    pub fn join(&mut self, guest: CharacterId, member: CharacterId) -> Result<&Lobby, LobbyError> {
         if self.lobby_of(guest).is_some() {
-            return Err("You are in a lobby already.");
+            return Err(LobbyError::AlreadyInLobby);
         }
-        let lobby = self.lobby_of_mut(member).ok_or("That lobby has closed.")?;
+        let lobby = self.lobby_of_mut(member).ok_or(LobbyError::Closed)?;
         if lobby.members.len() >= MAX_PLAYERS.into() {
-            return Err("That lobby is full.");
+            return Err(LobbyError::Full);
         }
         lobby.members.push(guest);
-        Ok(())
+        Ok(lobby)
     }
 
     pub fn leave(&mut self, member: CharacterId) {
-        self.0.retain_mut(|lobby| {
+        for lobby in &mut self.0 {
             lobby.members.retain(|&other| other != member);
-            !lobby.members.is_empty()
-        });
+        }
+        self.0.retain(|lobby| !lobby.members.is_empty());
+    }
+
+    fn lobby_of_mut(&mut self, member: CharacterId) -> Option<&mut Lobby> {
+        self.0.iter_mut().find(|lobby| lobby.members.contains(&member))
     }
 }

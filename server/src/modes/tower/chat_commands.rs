@@ -1,17 +1,45 @@
 //! The Tower's chat commands, such as `.tower status`.
 
+use std::sync::Arc;
+
 use game::content::Content;
 use game::core::rng::Seed;
 use protocol::{Channel, CharacterId, ChatLine, Prize, ServerMessage, TowerCard, TowerOrder};
 
+use super::Tower;
+use crate::refusal::RequestError;
 use crate::state::ServerState;
-use crate::store::{Tx, tower};
+use crate::store::Tx;
+use crate::store::tower::{self, WipeCooldowns};
 
 /// The speaker name on replies. No character can have this name.
 const SPEAKER: &str = "[Tower]";
 
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum ChatCommand {
+impl Tower {
+    /// If a chat line is a command, returns a future that executes it and yields the replies to its sender. Commands
+    /// work on the Tower's channel, and on any channel inside the Tower.
+    pub fn chat_command(
+        &self,
+        server: &Arc<ServerState>,
+        me: CharacterId,
+        channel: Channel,
+        text: &str,
+    ) -> Option<impl Future<Output = Vec<ServerMessage>> + Send + use<>> {
+        if channel != Channel::Tower && self.climb_of(me).is_none() {
+            return None;
+        }
+        let command = ChatCommand::parse(text, &server.content)?;
+        let server = server.clone();
+        let cooldowns = self.cooldowns;
+        Some(async move {
+            let lines = command.execute(&server, me, cooldowns).await.unwrap_or_else(|error| vec![error.to_string()]);
+            let message = |text| ServerMessage::Chat(ChatLine { channel, speaker: SPEAKER.into(), text });
+            lines.into_iter().map(message).collect()
+        })
+    }
+}
+
+enum ChatCommand {
     Overview,
     Help,
     Status,
@@ -22,7 +50,7 @@ pub(crate) enum ChatCommand {
 
 impl ChatCommand {
     /// Parses a command. Returns `None` for ordinary chat.
-    pub fn parse(text: &str, content: &Content) -> Option<Self> {
+    fn parse(text: &str, content: &Content) -> Option<Self> {
         let text = text.trim().strip_prefix('.')?.to_lowercase();
         match text.split_whitespace().collect::<Vec<_>>()[..] {
             ["tower"] => Some(Self::Overview),
@@ -34,32 +62,34 @@ impl ChatCommand {
         }
     }
 
-    /// Executes the command, and returns the chat lines to send to its sender only.
-    pub async fn execute(self, server: &ServerState, me: CharacterId, channel: Channel) -> Vec<ServerMessage> {
+    /// Executes the command, and returns the lines of its reply.
+    async fn execute(
+        self,
+        server: &ServerState,
+        me: CharacterId,
+        cooldowns: WipeCooldowns,
+    ) -> Result<Vec<String>, RequestError> {
         let opens_crate = matches!(self, Self::Open(_));
-        let (seed, cooldowns) = (Seed(server.entropy.bytes()), server.settings.wipe_cooldowns());
-        let answer = move |tx: &Tx| {
+        let seed = Seed(server.entropy.bytes());
+        server.chat_limiter.check_rate(me)?;
+        let job = move |tx: &Tx| {
             if let Self::Open(kind) = &self {
                 tower::handle_order(tx, me, &TowerOrder::Open(kind.clone()), seed, cooldowns)?;
             }
-            Ok(self.reply_lines(&tower::profile::load(tx, me)?).unwrap_or_else(|reason| vec![reason.into()]))
+            Ok(self.reply_lines(&tower::profile::load(tx, me)?))
         };
-        let rate_check = server.social.lock().check_chat_rate(me);
-        let answer = match rate_check {
-            Ok(()) => server.store.call(answer).await.map_err(|error| error.to_string()),
-            Err(reason) => Err(reason),
-        };
-        if answer.is_ok() && opens_crate {
-            server.social.lock().mark_profile_dirty(me);
+        let lines = server.store.call(job).await?;
+        if opens_crate {
+            server.social.lock().presence.mark_profiles_dirty(&[me]);
         }
-        let line = |text| ServerMessage::Chat(ChatLine { channel, speaker: SPEAKER.into(), text });
-        answer.unwrap_or_else(|error| vec![error]).into_iter().map(line).collect()
+        Ok(lines)
     }
 
     /// Returns the reply's text. `card` is the sender's Tower card, read after any crate has been opened.
-    fn reply_lines(&self, card: &TowerCard) -> Result<Vec<String>, &'static str> {
-        let (record, crates) = (&card.record, card.crates.iter().map(|kind| kind.owned).sum::<u32>());
-        Ok(match self {
+    fn reply_lines(&self, card: &TowerCard) -> Vec<String> {
+        let record = &card.record;
+        let crates: u32 = card.crates.iter().map(|kind| kind.owned).sum();
+        match self {
             Self::Overview => vec![
                 "100 floors, a boss on every tenth, and up to three of you.".into(),
                 format!("You have {} tokens and {crates} crates. Try .tower help", card.tokens),
@@ -73,7 +103,8 @@ impl ChatCommand {
                 ]
             }
             Self::Status => {
-                let climb = &card.landing.as_ref().ok_or("You are not in a Tower run.")?.run;
+                let Some(landing) = &card.landing else { return vec!["You are not in a Tower run.".into()] };
+                let climb = &landing.run;
                 let names: Vec<&str> = climb.members.iter().map(|member| member.name.as_str()).collect();
                 vec![
                     format!("Run {}: floor {}, {} tokens so far.", climb.code, climb.floor, climb.tokens),
@@ -88,6 +119,6 @@ impl ChatCommand {
                 let line = |Prize { name, rarity, .. }: &Prize| format!("Inside: {name} ({})!", rarity.name());
                 card.prizes.first().map(line).into_iter().collect()
             }
-        })
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The idle timeouts and presence checks of Tower squads. The runs themselves are in the store.
+//! The idle timeouts and presence checks of Tower squads. The climbs themselves are in the store.
 
 use std::collections::BTreeMap;
 
@@ -6,17 +6,23 @@ use crate::social::tick::{Ticks, seconds};
 use crate::store::ClimbId;
 
 /// How long a member may be disconnected before the squad continues without them.
-pub(crate) const ABSENCE_TIMEOUT_TICKS: Ticks = seconds(8);
+pub(super) const ABSENCE_TIMEOUT_TICKS: Ticks = seconds(8);
 const IDLE_TIMEOUT_TICKS: Ticks = seconds(6 * 60);
 /// The delay before a timer fires again after its job has failed.
 const RETRY_TICKS: Ticks = seconds(1);
 
+#[derive(PartialEq, Eq)]
+struct PresenceCheck {
+    due: Ticks,
+    climb: ClimbId,
+}
+
 #[derive(Default)]
-pub(crate) struct SquadTimers {
+pub(super) struct SquadTimers {
     /// The tick of each squad's last action.
     last_active: BTreeMap<ClimbId, Ticks>,
-    /// The scheduled checks of who is connected: the due tick and the squad.
-    presence_checks: Vec<(Ticks, ClimbId)>,
+    /// The scheduled checks of who is connected.
+    presence_checks: Vec<PresenceCheck>,
 }
 
 impl SquadTimers {
@@ -32,8 +38,9 @@ impl SquadTimers {
     }
 
     pub fn schedule_presence_check(&mut self, climb: ClimbId, due: Ticks) {
-        if !self.presence_checks.contains(&(due, climb)) {
-            self.presence_checks.push((due, climb));
+        let check = PresenceCheck { due, climb };
+        if !self.presence_checks.contains(&check) {
+            self.presence_checks.push(check);
         }
     }
 
@@ -54,6 +61,6 @@ impl SquadTimers {
     }
 
     pub fn take_presence_checks(&mut self, now: Ticks) -> Vec<ClimbId> {
-        self.presence_checks.extract_if(.., |(due, _)| now >= *due).map(|(_, climb)| climb).collect()
+        self.presence_checks.extract_if(.., |check| now >= check.due).map(|check| check.climb).collect()
     }
 }

@@ -1,0 +1,132 @@
+//! Handles each client message, in the phases that allow it.
+
+use game::mode::Input;
+use protocol::{Channel, CharacterId, ClientMessage, Controls, Request, RequestId, ServerMessage};
+
+use super::Session;
+use super::disconnect::Disconnect;
+use super::phase::{MatchRules, Phase};
+use super::request_context::RequestContext;
+use crate::modes::registry::Modes;
+use crate::refusal::refusal_notice;
+use crate::social::{chat, party_orders};
+use crate::store::runs::{results, seeds};
+use crate::store::town::{codex, profile};
+
+impl Session {
+    /// Handles one message. A message for another phase is ignored, because it may have been sent just before the phase
+    /// changed.
+    pub async fn handle_message(&mut self, message: ClientMessage) -> Result<(), Disconnect> {
+        if is_activity(&message) {
+            self.permit.idle.record_activity();
+        }
+        match (message, self.character()) {
+            (ClientMessage::Request(id, request), _) => self.handle_request(id, request).await,
+            (ClientMessage::Play { character, resuming }, None) => self.select_character(character, resuming).await,
+            (message, Some(me)) => self.handle_player_message(me, message).await,
+            (_, None) => Ok(()),
+        }
+    }
+
+    async fn handle_player_message(&mut self, me: CharacterId, message: ClientMessage) -> Result<(), Disconnect> {
+        let server = &self.server;
+        match (message, &self.phase) {
+            (
+                ClientMessage::Input(input),
+                Phase::Town { instance, .. }
+                | Phase::Match { instance, rules: MatchRules { takes_controls: true, .. } },
+            ) => {
+                self.views.acknowledge(input.snapshots_received);
+                instance.push_input(input);
+            }
+            (ClientMessage::Command(command), Phase::Match { instance, .. }) => {
+                instance.push_command(Input::Command(command));
+            }
+            (ClientMessage::Pause(paused), Phase::Match { instance, .. }) => instance.set_paused(paused),
+            (ClientMessage::ContributeSeed(run, value), Phase::Match { instance, .. }) => {
+                instance.contribute(run, value);
+            }
+            (ClientMessage::DismissReport, Phase::Result) => {
+                server.store.call(move |tx| results::dismiss(tx, me)).await?;
+                self.sync_phase().await?;
+            }
+            (ClientMessage::Leave, Phase::Town { .. }) => self.deselect_character(me).await?,
+            (ClientMessage::Refresh, Phase::Town { .. }) => self.send_profile().await?,
+            (ClientMessage::GetCodex, Phase::Town { .. }) => {
+                let chapters = server.store.call(move |tx| codex::read(tx, me)).await?;
+                self.outbox.push(ServerMessage::Codex(chapters));
+            }
+            (ClientMessage::Party(order), Phase::Town { .. }) => {
+                let outcome = party_orders::handle(&mut server.social.lock(), &server.chat_limiter, me, &order);
+                self.outbox.extend(outcome.err().map(refusal_notice));
+            }
+            (ClientMessage::GetPlayerList, phase) if phase.can_shop() => {
+                self.outbox.push(ServerMessage::PlayerList(server.social.lock().presence.player_list(me)));
+            }
+            (ClientMessage::GetSeedReveal(run), _) => {
+                let store = server.store.clone();
+                let reveal = async move { store.call(move |tx| seeds::reveal(tx, run)).await.map(Vec::from_iter) };
+                self.reply(reveal).await?;
+            }
+            (ClientMessage::Chat(channel, text), _) => self.handle_chat(me, channel, &text).await?,
+            (ClientMessage::Quit, _) => server.social.lock().quit(me),
+            (message, phase) => {
+                let reply = self.modes.handle_message(server, &self.permit, me, phase, message).await?;
+                self.outbox.extend(reply);
+            }
+        }
+        Ok(())
+    }
+
+    async fn handle_chat(&mut self, me: CharacterId, channel: Channel, text: &str) -> Result<(), Disconnect> {
+        if let Some(command) = self.modes.chat_command(&self.server, me, channel, text) {
+            return self.reply(async move { Ok(command.await) }).await;
+        }
+        let outcome = chat::send(&self.server.social.lock(), &self.server.chat_limiter, me, channel, text);
+        self.outbox.extend(outcome.err().map(refusal_notice));
+        Ok(())
+    }
+
+    async fn handle_request(&mut self, id: RequestId, request: Request) -> Result<(), Disconnect> {
+        let server = self.server.clone();
+        let modes = self.modes.clone();
+        let permit = self.permit.clone();
+        let device = self.device;
+        let character = self.character();
+        let answer = async move {
+            let request_guard = permit.request_lock().await;
+            let context = RequestContext { server: &server, permit: &permit, device, character, id };
+            let outcome = modes.handle_request(context, request).await;
+            drop(request_guard);
+
+            let mut messages = Vec::new();
+            match (&outcome, character) {
+                // Go through the mailbox, so that a request which starts a run sends one profile, not two.
+                (Ok(()), Some(me)) => server.social.lock().presence.mark_profiles_dirty(&[me]),
+                (Ok(()), None) => {
+                    let characters = server.store.call(move |tx| profile::character_list(tx, device)).await?;
+                    messages.push(ServerMessage::CharacterList(characters));
+                }
+                (Err(error), _) if error.is_refusal() => {}
+                (Err(error), _) => tracing::error!("{error}"),
+            }
+            messages.push(ServerMessage::Answer(id, outcome.map_err(|error| error.to_string())));
+            Ok(messages)
+        };
+        self.reply(answer).await?;
+        self.update_eviction_class();
+        Ok(())
+    }
+}
+
+/// Returns whether a message comes from a player's action rather than a timer in the client.
+fn is_activity(message: &ClientMessage) -> bool {
+    match message {
+        ClientMessage::Input(input) => input.controls != Controls::NONE,
+        ClientMessage::Heartbeat
+        | ClientMessage::GetPlayerList
+        | ClientMessage::Refresh
+        | ClientMessage::GetSeedReveal(_) => false,
+        message => !Modes::is_automatic(message),
+    }
+}

@@ -1,0 +1,66 @@
+//! The context of one client request, which runs the request's change as a single idempotent store job.
+
+use protocol::{CharacterId, PublicKey, RequestId};
+
+use crate::limits::address::ConnectionPermit;
+use crate::refusal::{Refusal, RequestError};
+use crate::state::ServerState;
+use crate::store::db::idempotency;
+use crate::store::runs::results;
+use crate::store::{StoreError, Tx};
+
+/// The sender and id of the request being handled, and the server state that it acts on.
+#[derive(Clone, Copy)]
+pub(crate) struct RequestContext<'a> {
+    pub server: &'a ServerState,
+    pub permit: &'a ConnectionPermit,
+    pub device: PublicKey,
+    /// The character being played, or `None` during character selection.
+    pub character: Option<CharacterId>,
+    pub id: RequestId,
+}
+
+impl RequestContext<'_> {
+    pub fn require_character(self) -> Result<CharacterId, Refusal> {
+        self.character.ok_or(Refusal::OnlyInTown)
+    }
+
+    /// Runs an [idempotent](Self::idempotent) store job that is refused unless the character is in town.
+    pub async fn in_town<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Tx, CharacterId) -> Result<T, RequestError> + Send + 'static,
+    ) -> Result<Option<T>, RequestError> {
+        let me = self.require_character()?;
+        let job = move |tx: &Tx| {
+            results::require_town(tx, me)?;
+            work(tx, me)
+        };
+        self.idempotent(job).await
+    }
+
+    /// Runs a store job at most once per request id. Returns `None` if this request has already succeeded.
+    ///
+    /// A [`Refusal`] that was decided beforehand should be returned from inside `work`, so that a repeat of a request
+    /// that succeeded is not refused. It rolls nothing back, so `work` must return it before it writes.
+    pub async fn idempotent<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Tx) -> Result<T, RequestError> + Send + 'static,
+    ) -> Result<Option<T>, RequestError> {
+        let Self { device, id, .. } = self;
+        let job = move |tx: &Tx| {
+            // Only a `StoreError` keeps `run_once` from recording the id, so one stands in for the refusal.
+            let mut refusal = None;
+            let outcome = idempotency::run_once(tx, device, id, |tx| {
+                work(tx).map_err(|error| match error {
+                    RequestError::Store(error) => error,
+                    RequestError::Refused(reason) => StoreError::Failed(refusal.insert(reason).to_string()),
+                })
+            });
+            match refusal {
+                Some(refusal) => Ok(Err(refusal)),
+                None => outcome.map(Ok),
+            }
+        };
+        Ok(self.server.store.call(job).await??)
+    }
+}

@@ -1,0 +1,49 @@
+//! Encodes one connection's views as messages, with flow control on snapshots.
+
+use game::mode::ViewEncoder;
+use protocol::ServerMessage;
+
+use crate::instance::player_channel::ViewUpdate;
+
+/// The maximum number of unacknowledged snapshots. At this limit the client has stalled, and it gets one fresh delta
+/// when it recovers.
+const MAX_SNAPSHOTS_IN_FLIGHT: u8 = 10;
+
+#[derive(Default)]
+pub(super) struct ViewStream {
+    encoder: ViewEncoder,
+    /// Whether a snapshot has been sent in this phase. Flow control applies only after that, and so never to a mode
+    /// whose views are other messages.
+    has_sent_snapshot: bool,
+    /// The wrapping count of snapshots sent on this connection.
+    sent: u8,
+    /// The wrapping count of snapshots that the client has received.
+    acked: u8,
+}
+
+impl ViewStream {
+    /// Starts a new phase, whose first view is sent whole and at once.
+    pub fn restart(&mut self) {
+        self.encoder = ViewEncoder::default();
+        self.has_sent_snapshot = false;
+    }
+
+    pub fn acknowledge(&mut self, snapshots_received: u8) {
+        if self.has_sent_snapshot {
+            self.acked = snapshots_received;
+        }
+    }
+
+    pub fn can_send(&self) -> bool {
+        !self.has_sent_snapshot || self.sent.wrapping_sub(self.acked) < MAX_SNAPSHOTS_IN_FLIGHT
+    }
+
+    pub fn encode(&mut self, ViewUpdate { view, acked_input, events }: ViewUpdate) -> ServerMessage {
+        let message = self.encoder.encode(view, acked_input, events);
+        if matches!(message, ServerMessage::Snapshot(_)) {
+            self.has_sent_snapshot = true;
+            self.sent = self.sent.wrapping_add(1);
+        }
+        message
+    }
+}

@@ -1,0 +1,34 @@
+//! The hooks through which a mode follows its players' presence, and takes part in chat and the social state.
+
+use protocol::{Channel, CharacterId, SocialState};
+
+use super::presence::Presence;
+use super::tick::Ticks;
+
+/// Every hook is called with the social lock held, and by default does nothing.
+pub(crate) trait SocialHooks: Send + Sync {
+    /// Called when a character's connection ends. It may reconnect during its grace period.
+    fn on_disconnect(&self, _character: CharacterId, _now: Ticks) {}
+
+    /// Called when a player says that they are closing the connection on purpose.
+    fn on_quit(&self, _character: CharacterId, _now: Ticks) {}
+
+    /// Called when a character stops being played, or its grace period ends.
+    fn on_remove(&self, _character: CharacterId) {}
+
+    /// Called when a character joins a team in a run, or is found to be in no run.
+    fn on_team_change(&self, _character: CharacterId) {}
+
+    /// Returns who receives a chat line, if this mode decides that.
+    fn chat_recipients(&self, _speaker: CharacterId, _channel: Channel) -> Option<Vec<CharacterId>> {
+        None
+    }
+
+    /// Fills in this mode's part of the state that is sent to a player.
+    fn extend_state(&self, _character: CharacterId, _presence: &Presence, _state: &mut SocialState) {}
+
+    /// Returns the location that `admin players` prints for a character who is in this mode.
+    fn place_name(&self, _character: CharacterId) -> Option<&'static str> {
+        None
+    }
+}
