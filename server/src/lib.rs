@@ -2,8 +2,14 @@
 //!
 //! It opens no socket and reads no date by itself: the caller supplies a [`Database`], [`Entropy`], and streams or a
 //! [`Listener`].
+//!
+//! The default feature `cli` adds the `blackthorn-server` program: its command line, administration and tools.
+
+// Without the program, the queries and jobs that only it calls are unused, and the linker drops them.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 pub mod admin;
+#[cfg(feature = "cli")]
 pub mod cli;
 mod instance;
 mod limits;
@@ -22,6 +28,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod tick_task;
+#[cfg(feature = "cli")]
 pub mod tools;
 
 use std::sync::Arc;

@@ -1,22 +1,12 @@
-//! The `check`, `backup` and `restore` subcommands, and the server's automatic backups.
+//! The `check`, `backup` and `restore` subcommands. Each returns the text to print.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, UNIX_EPOCH};
+use std::path::Path;
 
-use parking_lot::Mutex;
 use anyhow::{Result, bail};
-use tokio::sync::watch;
 
-use crate::store::Store;
-use crate::store::backup::archive::{self, BackupSchedule};
+use crate::os::entropy::Entropy;
+use crate::store::backup::archive;
 use crate::store::backup::restore::{self, Restored};
-use crate::{Entropy, metrics};
-
-/// How often the server checks whether a backup is due.
-const POLL_INTERVAL: Duration = Duration::from_secs(5);
-/// The delay after a failed backup.
-const RETRY_INTERVAL: Duration = Duration::from_secs(10 * 60);
 
 /// Audits a database. Prints any faults, and returns an error that counts them.
 pub fn check(path: &Path) -> Result<String> {
@@ -46,52 +36,4 @@ pub fn restore(folder: &Path, file: &Path, other_world: bool) -> Result<String> 
     };
     let folder = std::path::absolute(folder)?;
     Ok(format!("Restored {} into {} ({audit}).{aside}\n{sanctions}\n", file.display(), folder.display()))
-}
-
-/// A server's automatic backups.
-#[derive(Clone)]
-pub(crate) struct AutomaticBackups {
-    folder: PathBuf,
-    schedule: BackupSchedule,
-    /// The lock held during a backup, so that the backup at shutdown waits for one in progress.
-    lock: Arc<Mutex<()>>,
-}
-
-impl AutomaticBackups {
-    pub fn new(folder: &Path, interval: Duration, max_backups: usize) -> Self {
-        Self { folder: folder.into(), schedule: BackupSchedule { interval, max_backups }, lock: Arc::default() }
-    }
-
-    /// Makes backups on schedule, and never returns. Publishes the last attempt's error, if any, to `last_error`.
-    pub async fn run(self, store: Store, last_error: watch::Sender<Option<String>>) {
-        loop {
-            let failure = self.make_if_due(false).await;
-            if failure.is_some() {
-                store.check_file().await;
-            }
-            let pause = if failure.is_some() { RETRY_INTERVAL } else { POLL_INTERVAL };
-            last_error.send_replace(failure);
-            tokio::time::sleep(pause).await;
-        }
-    }
-
-    /// Makes a backup if one is due. Returns the error message if it fails.
-    pub async fn make_if_due(&self, is_stopping: bool) -> Option<String> {
-        let Self { folder, schedule, lock } = self.clone();
-        let rotate = move || {
-            let _guard = lock.lock();
-            schedule.rotate(&folder, is_stopping)
-        };
-        match crate::os::low_priority::run(rotate).await.unwrap_or_else(|panic| Err(panic.into())) {
-            Ok(made) => {
-                metrics::backed_up(made.duration_since(UNIX_EPOCH).unwrap_or_default());
-                None
-            }
-            Err(error) => {
-                let failure = format!("no backup could be made, and the older ones are kept: {error:#}");
-                tracing::error!("{failure}");
-                Some(failure)
-            }
-        }
-    }
 }

@@ -15,7 +15,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use crate::admin::backup::AutomaticBackups;
+use crate::admin::automatic_backups::AutomaticBackups;
 use crate::admin::http::{self, MetricsServer};
 use crate::admin::server;
 use crate::net::connection::MAX_CONCURRENT_REJECTS;

@@ -26,12 +26,15 @@ macro_rules! wait_for {
 }
 
 mod accounts;
+#[cfg(feature = "cli")]
 mod admin;
 mod arena;
 mod cheats;
 mod limits;
 mod release;
+#[cfg(feature = "cli")]
 mod restore;
+#[cfg(feature = "cli")]
 mod roster;
 mod sessions;
 mod social;

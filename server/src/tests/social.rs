@@ -212,6 +212,7 @@ async fn chat_reaches_its_channel_unchanged_and_is_rate_limited() {
     assert_eq!([0, 1].map(|who| chat_lines(&clients[who]).contains(&"secret")), [false, true]);
 }
 
+#[cfg(feature = "cli")]
 #[tokio::test(start_paused = true)]
 async fn the_load_tool_fills_runs_finishes_them_and_queues_again() {
     let folder = tempfile::tempdir().unwrap();
