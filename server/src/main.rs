@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use blackthorn_server::admin::{backup, client};
+use blackthorn_server::cli::config::{self, Configured};
 use blackthorn_server::cli::data_dir::{self, DataDir};
-use blackthorn_server::cli::{config, serve};
+use blackthorn_server::cli::serve;
 use blackthorn_server::os::{args, content_dir};
 use blackthorn_server::tools::{content, load, simulate, verify};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -20,7 +21,7 @@ use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 /// The maximum number of log lines queued for a slow reader. Further lines are dropped, so that logging blocks no tick.
 const MAX_QUEUED_LOG_LINES: usize = 1024;
 
-/// Serves Blackthorn until it gets SIGINT, SIGTERM or SIGHUP.
+/// Runs a Blackthorn server until it receives SIGINT, SIGTERM or SIGHUP.
 #[derive(clap::Parser)]
 #[command(version)]
 struct Options {
@@ -33,14 +34,13 @@ struct Options {
 
     /// The folder for the database, its backups and the replays; created if missing. With --config, the default is
     /// beside that file
-    #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = data_dir::DEFAULT_NAME, global = true, value_parser = args::path_parser(),
-
-        value_hint = ValueHint::DirPath)]
+    #[arg(long, value_name = "DIR", env = "BLACKTHORN_DATA_DIR", default_value = data_dir::DEFAULT_NAME, global = true,
+        value_parser = args::path_parser(), value_hint = ValueHint::DirPath)]
     data_dir: PathBuf,
 
     /// A folder of content files that replace the built-in ones; `content --export` creates one
     #[arg(long, value_name = "DIR", env = "BLACKTHORN_CONTENT", global = true, value_parser = args::path_parser(),
- value_hint = ValueHint::DirPath)]
+        value_hint = ValueHint::DirPath)]
     content: Option<PathBuf>,
 
     /// The log level. "info" logs players joining and leaving; "debug" logs every connection
@@ -96,20 +96,22 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<()> {
-    let (command, config_sets_data_dir) = match args::parse::<Options>().config {
+    let Configured { command, sets_data_dir } = match args::parse::<Options>().config {
         Some(file) => config::apply(Options::command(), &file)?,
-        None => (Options::command(), false),
+        None => Configured { command: Options::command(), sets_data_dir: false },
     };
     let matches = args::get_matches(command);
     let options = Options::from_arg_matches(&matches)?;
     let _log = start_log(options.log);
-    let is_explicit = config_sets_data_dir || matches.value_source("data_dir") != Some(ValueSource::DefaultValue);
+    let is_explicit = sets_data_dir || matches.value_source("data_dir") != Some(ValueSource::DefaultValue);
     let folder = DataDir { path: &options.data_dir, is_explicit, config: options.config.as_deref() };
     let content = || content_dir::load(options.content.as_deref()).map(Arc::new);
     let text = match &options.command {
         None => {
             let content = content()?;
-            options.content.iter().for_each(|folder| tracing::info!("{}", content_dir::describe(folder)));
+            if let Some(content_folder) = &options.content {
+                tracing::info!("{}", content_dir::describe(content_folder));
+            }
             return serve::run(&options.serving, folder.for_serving()?, content);
         }
         Some(Command::Config) => config::print(&Options::command(), &matches)?,

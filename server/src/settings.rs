@@ -34,7 +34,7 @@ pub struct Settings {
         value_parser = clap::value_parser!(u16).range(1..))]
     pub max_runs: u16,
 
-    /// Whether bots fill PvPvE as rivals, and can be taken into PvE as allies
+    /// Which bots are allowed: rivals fill PvPvE runs, and allies can be taken into PvE
     #[arg(long, env = "BLACKTHORN_BOTS", default_value = "all")]
     pub bots: BotPolicy,
 
@@ -88,8 +88,8 @@ pub struct Limits {
         default_value_t = Self::default().address_runs_an_hour)]
     pub address_runs_an_hour: u32,
 
-    /// The maximum number of messages per second on one connection. A player sends 31, and a menu's message counts as
-    /// ten
+    /// The maximum number of messages per second on one connection. A client sends 31 in play, and a menu action
+    /// counts as 10
     #[arg(long, value_name = "N", env = "BLACKTHORN_MESSAGES_A_SECOND", value_parser = count_parser(100),
         default_value_t = Self::default().messages_a_second)]
     pub messages_a_second: u32,

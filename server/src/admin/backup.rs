@@ -14,7 +14,9 @@ pub fn check(path: &Path) -> Result<String> {
     if audit.faults.is_empty() {
         return Ok(format!("{} is sound ({audit}).\n", path.display()));
     }
-    audit.faults.iter().for_each(|fault| println!("{fault}"));
+    for fault in &audit.faults {
+        println!("{fault}");
+    }
     bail!("{} fails its check (faults: {}); restore a backup", path.display(), audit.faults.len())
 }
 
@@ -27,12 +29,11 @@ pub fn restore(folder: &Path, file: &Path, other_world: bool) -> Result<String> 
     let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
     let Restored { audit, aside, kept_sanctions } = restore::restore(folder, file, other_world, &entropy)?;
     let aside = aside.map(|aside| format!(" What was there is now {}.", aside.display())).unwrap_or_default();
-    let sanctions = match kept_sanctions {
-        true => "Bans, mutes and changed passwords still stand.",
-        false => {
-            "No later database of this world could be read. Any ban, mute or password reset since the backup is undone, \
-             and devices that were logged out since may play again: give those orders again."
-        }
+    let sanctions = if kept_sanctions {
+        "Bans, mutes and changed passwords still stand."
+    } else {
+        "No later database of this world could be read. Any ban, mute or password reset since the backup is undone, and \
+         devices that were logged out since may play again: give those orders again."
     };
     let folder = std::path::absolute(folder)?;
     Ok(format!("Restored {} into {} ({audit}).{aside}\n{sanctions}\n", file.display(), folder.display()))

@@ -20,7 +20,7 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
-    order: AdminCommand,
+    command: AdminCommand,
 
     /// Print JSON
     #[arg(long, global = true)]
@@ -85,7 +85,7 @@ pub fn run(options: &Options, folder: &Path) -> Result<String> {
         Err(error) => bail!("cannot reach the server in {}: {error}; run this as its user or root", folder.display()),
     };
     stream.set_read_timeout(Some(REPLY_TIMEOUT))?;
-    writeln!(stream, "{}", serde_json::to_string(&options.order)?)?;
+    writeln!(stream, "{}", serde_json::to_string(&options.command)?)?;
     let reply: Result<Reply, String> =
         serde_json::from_reader(io::BufReader::new(stream)).context("the server did not answer")?;
     let Reply { text, json } = reply.map_err(|refusal| anyhow!(refusal))?;

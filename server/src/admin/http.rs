@@ -1,14 +1,15 @@
 //! A minimal HTTP server for Prometheus `/metrics` and the `/health` check.
 
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fs, io};
 
 use ::metrics::{counter, describe_counter, describe_gauge, gauge};
 use metrics_exporter_prometheus::PrometheusBuilder;
 pub(crate) use metrics_exporter_prometheus::PrometheusHandle as Recorder;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -17,10 +18,14 @@ use crate::metrics;
 use crate::net::listener;
 use crate::state::ServerState;
 
-const LATENESS_BUCKETS: [f64; 8] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5];
+const CPU_MILLISECONDS: &str = "blackthorn_cpu_milliseconds_total";
+const CPU_SECONDS: &str = "process_cpu_seconds_total";
+const LATENESS_BUCKETS_SECS: [f64; 8] = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.5];
 /// How often histogram samples are drained into their buckets. They accumulate in memory until then.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_CONNECTIONS: usize = 16;
+const MAX_REQUEST_BYTES: u64 = 8192;
+const MAX_HEADERS: usize = 48;
 /// The timeout for a whole HTTP request.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 /// The timeout for the store's part of a health check.
@@ -35,7 +40,7 @@ pub(crate) struct MetricsServer {
 
 /// Installs the process-wide metrics recorder. Nothing is recorded before this.
 pub(crate) fn install_recorder() -> anyhow::Result<Recorder> {
-    let recorder = PrometheusBuilder::new().set_buckets(&LATENESS_BUCKETS)?.install_recorder()?;
+    let recorder = PrometheusBuilder::new().set_buckets(&LATENESS_BUCKETS_SECS)?.install_recorder()?;
     metrics::describe();
     Ok(recorder)
 }
@@ -43,7 +48,8 @@ pub(crate) fn install_recorder() -> anyhow::Result<Recorder> {
 impl MetricsServer {
     /// Serves HTTP requests, and never returns.
     pub async fn serve(self, listener: TcpListener) {
-        let (mut connections, mut upkeep) = (JoinSet::new(), tokio::time::interval(UPKEEP_INTERVAL));
+        let mut connections = JoinSet::new();
+        let mut upkeep = tokio::time::interval(UPKEEP_INTERVAL);
         loop {
             tokio::select! {
                 _ = upkeep.tick() => self.recorder.run_upkeep(),
@@ -74,43 +80,59 @@ impl MetricsServer {
     }
 
     fn render_metrics(&self) -> String {
-        let (server, read) = (&self.server, |file| std::fs::read_to_string(file).unwrap_or_default());
-        let field = |text: &str, index| text.split_whitespace().nth(index)?.parse::<usize>().ok();
-        let resident = read("/proc/self/status").split_once("VmRSS:").and_then(|(_, rest)| field(rest, 0));
-        let tasks =
-            [&tokio::runtime::Handle::current(), &server.instance_runtime].map(|it| it.metrics().num_alive_tasks());
-        let files = std::fs::read_dir("/proc/self/fd").ok().map(Iterator::count);
-        let (players, runs) = (server.social.lock().presence.connected_count(), server.instances.run_count());
+        let server = &self.server;
+        let players = server.social.lock().presence.connected_count();
+        let runtimes = [&Handle::current(), &server.instance_runtime];
+        let tasks = runtimes.iter().map(|runtime| runtime.metrics().num_alive_tasks()).sum();
         for (name, help, value) in [
             ("blackthorn_players", "Characters being played", Some(players)),
             ("blackthorn_connections", "Open connections", Some(server.address_limiter.connection_count() as usize)),
-            ("blackthorn_runs", "Dungeons, Tower battles and arena matches under way", Some(runs)),
+            (
+                "blackthorn_runs",
+                "Dungeons, Tower battles and arena matches in progress",
+                Some(server.instances.run_count()),
+            ),
             ("blackthorn_store_backlog", "Jobs that are waiting for the database", Some(server.store.backlog())),
-            ("blackthorn_tasks", "Tasks that are alive", Some(tasks.iter().sum())),
-            ("process_open_fds", "Open files and sockets", files),
-            ("process_resident_memory_bytes", "Resident memory", resident.map(|kib| kib * 1024)),
+            ("blackthorn_tasks", "Live async tasks", Some(tasks)),
+            ("process_open_fds", "Open files and sockets", fs::read_dir("/proc/self/fd").ok().map(Iterator::count)),
+            ("process_resident_memory_bytes", "Resident memory", resident_bytes()),
         ] {
             describe_gauge!(name, help);
-            value.into_iter().for_each(|value| gauge!(name).set(value as f64));
+            if let Some(value) = value {
+                gauge!(name).set(value as f64);
+            }
         }
-        // Linux gives user and system CPU time in hundredths of a second, as the 12th and 13th fields after the name.
-        let times = read("/proc/self/stat").rsplit_once(')').and_then(|(_, it)| Some(field(it, 11)? + field(it, 12)?));
-        describe_counter!("blackthorn_cpu_milliseconds_total", "Processor time");
-        times.into_iter().for_each(|it| counter!("blackthorn_cpu_milliseconds_total").absolute(10 * it as u64));
-        // The recorder's counters hold whole numbers only, and Prometheus counts time in seconds.
-        let seconds = times.map(|hundredths| {
-            const NAME: &str = "process_cpu_seconds_total";
-            format!("# HELP {NAME} Processor time\n# TYPE {NAME} counter\n{NAME} {}\n", hundredths as f64 / 100.0)
-        });
-        self.recorder.render() + &seconds.unwrap_or_default()
+
+        let Some(cpu_ms) = cpu_time_ms() else { return self.recorder.render() };
+        describe_counter!(CPU_MILLISECONDS, "Processor time");
+        counter!(CPU_MILLISECONDS).absolute(cpu_ms);
+        // The recorder's counters hold whole numbers only, so the standard metric, in seconds, is written by hand.
+        let header = format!("# HELP {CPU_SECONDS} Processor time\n# TYPE {CPU_SECONDS} counter");
+        format!("{}{header}\n{CPU_SECONDS} {}\n", self.recorder.render(), cpu_ms as f64 / 1000.0)
     }
+}
+
+fn resident_bytes() -> Option<usize> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let kib: usize = status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some(kib * 1024)
+}
+
+/// Returns this process's user and system CPU time.
+fn cpu_time_ms() -> Option<u64> {
+    let stat = fs::read_to_string("/proc/self/stat").ok()?;
+    // Linux gives the two times in hundredths of a second, as the 12th and 13th fields after the name.
+    let (_, fields) = stat.rsplit_once(')')?;
+    let field = |index| fields.split_whitespace().nth(index)?.parse::<u64>().ok();
+    Some(10 * (field(11)? + field(12)?))
 }
 
 /// Reads an HTTP request, and returns its path without the query. Returns `None` unless it is a GET.
 async fn read_request_path(stream: &mut TcpStream) -> io::Result<Option<String>> {
-    let (mut stream, mut bytes) = (stream.take(8192), Vec::new());
+    let mut stream = stream.take(MAX_REQUEST_BYTES);
+    let mut bytes = Vec::new();
     while stream.read_buf(&mut bytes).await? > 0 {
-        let mut headers = [httparse::EMPTY_HEADER; 48];
+        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut request = httparse::Request::new(&mut headers);
         match request.parse(&bytes) {
             Ok(httparse::Status::Partial) => {}

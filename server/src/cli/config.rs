@@ -13,8 +13,15 @@ use toml::{Spanned, Value};
 use super::data_dir;
 use crate::os::args;
 
-/// Returns `command` with the defaults from `file`, and whether the file sets the data folder.
-pub fn apply(command: Command, file: &Path) -> Result<(Command, bool)> {
+/// A command line whose defaults may come from a configuration file.
+pub struct Configured {
+    pub command: Command,
+    /// Whether the file sets the data folder.
+    pub sets_data_dir: bool,
+}
+
+/// Gives `command` the defaults from `file`.
+pub fn apply(command: Command, file: &Path) -> Result<Configured> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read the configuration {}", file.display()))?;
     let error_at = |at: usize, cause: &str| {
         let line = 1 + bytes[..at.min(bytes.len())].iter().filter(|&&byte| byte == b'\n').count();
@@ -25,18 +32,19 @@ pub fn apply(command: Command, file: &Path) -> Result<(Command, bool)> {
         toml::from_str(text).map_err(|error| error_at(error.span().map_or(0, |span| span.start), error.message()))?;
     let sets_data_dir = table.contains_key("data_dir");
     let beside_the_file = file.with_file_name(data_dir::DEFAULT_NAME).into_os_string();
-    let command = command.mut_arg("data_dir", |setting| setting.default_value(beside_the_file));
+    let mut command = command.mut_arg("data_dir", |setting| setting.default_value(beside_the_file));
     let mut entries: Vec<_> = table.into_iter().collect();
     entries.sort_by_key(|(key, _)| key.span().start);
-    let command = entries.into_iter().try_fold(command, |command, (key, value)| {
-        let (at, key) = (key.span().start, key.into_inner());
+    for (key, value) in entries {
+        let at = key.span().start;
+        let key = key.into_inner();
         let setting = settings(&command).find(|setting| setting.get_id() == &key);
         let unknown = || error_at(at, &format!("unknown key {key:?}; `blackthorn-server config` lists them all"));
         let default = parse_default(setting.ok_or_else(unknown)?, &value, file);
         let default = default.map_err(|cause| error_at(at, &format!("{key} cannot be {value}: {cause}")))?;
-        anyhow::Ok(command.mut_arg(key, |setting| setting.default_value(default)))
-    })?;
-    Ok((command, sets_data_dir))
+        command = command.mut_arg(key, |setting| setting.default_value(default));
+    }
+    Ok(Configured { command, sets_data_dir })
 }
 
 /// Formats the current settings as a configuration file. Paths are absolute, so the file works from any folder.
@@ -44,13 +52,14 @@ pub fn print(command: &Command, matches: &ArgMatches) -> Result<String> {
     let mut file =
         "# Settings for blackthorn-server --config FILE. Flags and the environment win over these.\n".to_owned();
     for setting in settings(command) {
-        let (key, help) = (setting.get_id().as_str(), setting.get_help().cloned().unwrap_or_default());
+        let key = setting.get_id().as_str();
+        let help = setting.get_help().cloned().unwrap_or_default();
         write!(file, "\n# {help}.\n")?;
         let Some(raw) = matches.get_raw(key).and_then(|mut values| values.next()) else {
             writeln!(file, "# {key} = \"\"")?;
             continue;
         };
-        let path = is_path(setting).then(|| matches.get_one::<PathBuf>(key)).flatten();
+        let path = if is_path(setting) { matches.get_one::<PathBuf>(key) } else { None };
         let text = path.map_or(Ok(raw.into()), std::path::absolute)?.into_os_string();
         let text = text.into_string().map_err(|text| anyhow!("{} is not UTF-8", text.display()))?;
         let number = text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer);

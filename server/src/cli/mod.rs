@@ -1,5 +1,4 @@
-//! The server's command line and administration: configuration, the serving process, admin commands, metrics and
-//! backups.
+//! The server's command line: the configuration file, the data folder and the serving process.
 
 pub mod config;
 pub mod data_dir;

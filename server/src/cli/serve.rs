@@ -28,21 +28,23 @@ use crate::{
 const RESERVED_FDS: u64 = 64 + MAX_CONCURRENT_REJECTS as u64;
 /// The signal for a write past the file size limit. Handling it makes that write an error instead of ending the
 /// process.
-const SIGXFSZ: i32 = 25;
+const SIGXFSZ: i32 = libc::SIGXFSZ;
 
 #[derive(clap::Args)]
 #[group(id = "serving")]
 pub struct Options {
     /// The address and port to serve on
-    #[arg(long, value_name = "ADDR", env = "BLACKTHORN_LISTEN", default_value_t = (Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into())]
+    #[arg(long, value_name = "ADDR", env = "BLACKTHORN_LISTEN",
+        default_value_t = (Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into())]
     listen: SocketAddr,
 
     /// The address and port for /metrics and /health, or "off". They have no authentication
-    #[arg(long, value_name = "ADDR", env = "BLACKTHORN_METRICS", default_value = "127.0.0.1:7421", value_parser = parse_optional_address)]
+    #[arg(long, value_name = "ADDR", env = "BLACKTHORN_METRICS", default_value = "127.0.0.1:7421",
+        value_parser = parse_optional_address)]
     metrics: OptionalAddress,
 
-    /// The interval between automatic backups of a changed world into the data folder; one is also made at each stop. 0
-    /// disables them
+    /// The interval between automatic backups into the data folder, or 0 for none. One is also made at shutdown. An
+    /// unchanged world is not backed up
     #[arg(long, value_name = "MINUTES", env = "BLACKTHORN_BACKUP_MINUTES", default_value_t = 360)]
     backup_minutes: u32,
 
@@ -59,8 +61,11 @@ pub struct Options {
 struct OptionalAddress(Option<SocketAddr>);
 
 fn parse_optional_address(text: &str) -> Result<OptionalAddress, &'static str> {
-    let address = (text != "off").then(|| text.parse()).transpose();
-    address.map(OptionalAddress).map_err(|_| "give an address such as 127.0.0.1:7421, or off")
+    if text == "off" {
+        return Ok(OptionalAddress(None));
+    }
+    let address = text.parse().map_err(|_| "give an address such as 127.0.0.1:7421, or off")?;
+    Ok(OptionalAddress(Some(address)))
 }
 
 /// Runs the server until a signal stops it.
@@ -87,7 +92,8 @@ fn trim_heap() {
 }
 
 async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance_runtime: Handle) -> Result<()> {
-    let (mut signals, _sigxfsz) = (Signals::new()?, signal(SignalKind::from_raw(SIGXFSZ))?);
+    let mut signals = Signals::new()?;
+    let _sigxfsz = signal(SignalKind::from_raw(SIGXFSZ))?;
     let entropy = Entropy::from_system().map_err(anyhow::Error::msg)?;
     let database = Database::open(folder, StorageKind::Disk, system_wall_clock, &entropy)?;
     let full_path = std::path::absolute(folder)?;
@@ -98,7 +104,8 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
     let game_listener = Listener::bind(options.listen).await;
     let game_listener =
         game_listener.with_context(|| format!("cannot listen on {} (choose another with --listen)", options.listen))?;
-    let (monitoring, settings) = (bind_metrics(options.metrics).await?, fit_to_fd_limit(options.settings.clone()));
+    let monitoring = bind_metrics(options.metrics).await?;
+    let settings = fit_to_fd_limit(options.settings.clone());
     let deps = ServerDeps {
         content,
         database,
@@ -117,7 +124,8 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
         lines.push(format!("Players enter this machine's address or name, and the port if it is not {DEFAULT_PORT}."));
     }
     lines.push(format!("Fingerprint: {}", server.public_key()));
-    let (mut tasks, (error_sender, backup_error)) = (JoinSet::new(), watch::channel(None));
+    let mut tasks = JoinSet::new();
+    let (error_sender, backup_error) = watch::channel(None);
     if let Some((listener, recorder)) = monitoring {
         lines.push(format!("Metrics: http://{}/metrics", listener.local_addr()?));
         tasks.spawn(MetricsServer { server: server.0.clone(), recorder, backup_error }.serve(listener));
@@ -156,7 +164,7 @@ async fn serve(options: &Options, folder: &Path, content: Arc<Content>, instance
     };
     tokio::select! {
         () = stop => tracing::info!("stopped"),
-        () = signals.next() => bail!("stopped in haste; the runs will be refunded at the next start"),
+        () = signals.next() => bail!("a second signal interrupted the shutdown; the runs will be refunded at the next start"),
     }
     Ok(())
 }
@@ -167,9 +175,7 @@ async fn bind_metrics(OptionalAddress(address): OptionalAddress) -> Result<Optio
     match TcpListener::bind(address).await {
         Ok(listener) => Ok(Some((listener, http::install_recorder()?))),
         Err(error) => {
-            tracing::warn!(
-                "there will be no metrics: cannot listen on {address}: {error}; choose another with --metrics"
-            );
+            tracing::warn!("metrics are disabled: cannot listen on {address}: {error}; choose another with --metrics");
             Ok(None)
         }
     }
@@ -196,7 +202,7 @@ struct Signals {
 
 impl Signals {
     fn new() -> std::io::Result<Self> {
-        let hangup = (!is_hangup_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
+        let hangup = if is_hangup_ignored() { None } else { Some(signal(SignalKind::hangup())?) };
         Ok(Self { terminate: signal(SignalKind::terminate())?, interrupt: signal(SignalKind::interrupt())?, hangup })
     }
 

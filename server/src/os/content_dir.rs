@@ -62,7 +62,8 @@ pub fn list_files(folder: &Path) -> Result<Vec<String>> {
 }
 
 fn read(folder: &Path) -> Result<Content> {
-    let (built_in, paths) = (Sources::embedded(), list_files(folder)?);
+    let built_in = Sources::embedded();
+    let paths = list_files(folder)?;
     let mut sources = built_in.clone();
     for path in &paths {
         match expected_path(path, &built_in) {
@@ -127,13 +128,16 @@ pub fn misplaced_message(folder: &Path, path: &str, expected: &str) -> String {
 
 /// Writes the embedded files to `folder` for editing, skipping any that exist. Returns the number written.
 pub fn export(folder: &Path) -> Result<usize> {
-    let sources = Sources::embedded();
-    let missing = sources.files().map(|(path, text)| (folder.join(path), text)).filter(|(path, _)| !path.exists());
-    let write = |(path, text): (std::path::PathBuf, &str)| {
-        let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, text));
-        written.map(|()| 1).with_context(|| format!("cannot write {}", path.display()))
-    };
-    missing.map(write).sum()
+    let mut count = 0;
+    for (path, text) in Sources::embedded().files() {
+        let path = folder.join(path);
+        if !path.exists() {
+            let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, text));
+            written.with_context(|| format!("cannot write {}", path.display()))?;
+            count += 1;
+        }
+    }
+    Ok(count)
 }
 
 #[cfg(test)]
@@ -151,7 +155,8 @@ mod tests {
     #[test]
     fn a_content_file_is_loaded_or_reported_with_its_expected_path() {
         let built_in = Sources::embedded();
-        let (items, crypt) = (built_in.get("content/items.toml").unwrap(), built_in.get("maps/crypt.toml").unwrap());
+        let items = built_in.get("content/items.toml").unwrap();
+        let crypt = built_in.get("maps/crypt.toml").unwrap();
         for (path, expected) in [
             ("items.toml", "content/items.toml"),
             ("content/items.toml.txt", "content/items.toml"),

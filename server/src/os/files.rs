@@ -58,7 +58,8 @@ pub fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<File> {
 /// Overwrites a file that changes too often to sync each time. `text` is padded with spaces before `wrap` turns it into
 /// the file's contents, so that the length seldom changes; when it does, the file is synced.
 pub fn overwrite_padded(path: &Path, text: &str, wrap: fn(&str) -> String) -> io::Result<File> {
-    let (length, needed) = (fs::metadata(path).map_or(0, |file| file.len() as usize), wrap(text).len());
+    let length = fs::metadata(path).map_or(0, |file| file.len() as usize);
+    let needed = wrap(text).len();
     let padded = if needed <= length { length } else { needed.next_power_of_two() };
     let file = overwrite(path, wrap(&(text.to_owned() + &" ".repeat(padded - needed))).as_bytes())?;
     if padded != length {

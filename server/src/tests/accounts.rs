@@ -90,7 +90,8 @@ async fn discovery_answers_a_valid_query_and_ignores_other_datagrams() {
     let server = start_with_settings(folder.path(), Settings { name: "The Pi".into(), ..Settings::default() }).await;
     let _player = Client::new_player(&server).await;
     let listener = Listener::bind("127.0.0.1:0".parse().unwrap()).await.unwrap();
-    let (socket, mut answer) = (UdpSocket::bind("127.0.0.1:0").await.unwrap(), [0; 512]);
+    let socket = UdpSocket::bind("127.0.0.1:0").await.unwrap();
+    let mut answer = [0; 512];
     socket.connect(listener.address().unwrap()).await.unwrap();
     for datagram in [&b"BLKT?"[..], &[0; 200], &Beacon::query()] {
         socket.send(datagram).await.unwrap();

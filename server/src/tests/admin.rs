@@ -97,7 +97,8 @@ async fn a_reset_password_logs_every_device_out_and_lets_a_new_one_in() {
     let reset = run_admin_command(&server, AdminCommand::ResetPassword { name: "Wren".into() }).await;
     assert!(disconnect_reason(&mut lost).await.contains("was reset"));
     assert!(disconnect_reason(&mut reconnect(&server).await).await.contains("does not have that character"));
-    let (mut new, password) = (Client::connect(&server, 2).await, Password(reset["password"].as_str().unwrap().into()));
+    let mut new = Client::connect(&server, 2).await;
+    let password = Password(reset["password"].as_str().unwrap().into());
     assert_eq!(new.request(Request::LogIn { name: "Wren".into(), password }).await, Ok(()));
     new.select_character(false);
     assert_eq!(wait_for!(new, ServerMessage::Profile(profile) => *profile), Profile { has_password: true, ..before });

@@ -29,7 +29,8 @@ async fn no_message_reveals_a_rival_that_is_neither_seen_nor_heard() {
     }
     let mut players: Vec<_> =
         (0..8).map(|seed| (Bot::new(seed.into(), 20), Predictor::default(), BTreeSet::new())).collect();
-    let (mut with_rivals, mut without) = (0, 0);
+    let mut with_rivals = 0;
+    let mut without = 0;
     for _ in 0..90 * 30 {
         for (number, (client, (bot, predictor, seen_ids))) in clients.iter_mut().zip(&mut players).enumerate() {
             let audit = |message: &ServerMessage, world: &Replica| {
@@ -65,7 +66,7 @@ async fn no_message_reveals_a_rival_that_is_neither_seen_nor_heard() {
                     (0..500).map(ArchetypeId).all(|id| world.archetype(id).is_none() || seen_ids.contains(&Ok(id)))
                 );
                 let sees_a_rival = world.things().iter().any(|thing| thing.flags.has(StatusFlags::RIVAL));
-                *if sees_a_rival { &mut with_rivals } else { &mut without } += 1;
+                if sees_a_rival { with_rivals += 1; } else { without += 1; }
             };
             client.drain(audit).await;
             predictor.reconcile(&client.replica);
@@ -85,10 +86,12 @@ async fn a_client_that_floods_inputs_moves_no_faster() {
     for inputs_per_tick in [1, 3, 50] {
         let folder = tempfile::tempdir().unwrap();
         let server = start(folder.path()).await;
-        let (mut client, mut predictor) = (Client::new_player(&server).await.0, Predictor::default());
+        let mut client = Client::new_player(&server).await.0;
+        let mut predictor = Predictor::default();
         client.enter_run().await.unwrap();
         wait_for!(client, ServerMessage::Snapshot(snapshot) => snapshot);
-        let (from, since) = (client.replica.body().position, client.replica.tick());
+        let from = client.replica.body().position;
+        let since = client.replica.tick();
         while client.replica.tick() < since + 10 {
             for _ in 0..inputs_per_tick {
                 client.send(ClientMessage::Input(predictor.predict(Controls::EAST, 0, &client.replica)));

@@ -10,7 +10,9 @@ async fn start_with_limits(folder: &Path, limits: Limits) -> Server {
 
 /// Sends `bytes`. Returns the error that a client would decode from the reply, and how long the server took to close.
 async fn expect_rejection(mut stream: DuplexStream, bytes: &[u8]) -> (LinkError, Duration) {
-    let (began, mut link, mut answer) = (Instant::now(), ClientLink::connect(SecretKey([9; 32])), Vec::new());
+    let began = Instant::now();
+    let mut link = ClientLink::connect(SecretKey([9; 32]));
+    let mut answer = Vec::new();
     stream.write_all(bytes).await.unwrap();
     stream.read_to_end(&mut answer).await.unwrap();
     link.receive(&answer);
@@ -63,9 +65,9 @@ async fn new_accounts_and_password_attempts_are_rate_limited_per_address() {
     let limits = Limits { address_accounts_an_hour: 1, address_passwords_a_minute: 2, ..Limits::default() };
     let server = start_with_limits(folder.path(), limits).await;
     let create = |name: &str| Request::CreateCharacter { name: name.into(), class: "warden".into(), look: 0 };
-    let (mut first, mut second) =
-        (Client::connect_from("192.0.2.1", &server, 1).await, Client::connect_from("192.0.2.1", &server, 2).await);
-    assert!(first.request(create("?")).await.is_err(), "a mistake must not use the allowance up");
+    let mut first = Client::connect_from("192.0.2.1", &server, 1).await;
+    let mut second = Client::connect_from("192.0.2.1", &server, 2).await;
+    assert!(first.request(create("?")).await.is_err(), "a refused name must not count against the rate limit");
     assert_eq!((first.request(create("Wren")).await, first.request(create("Ash")).await), (Ok(()), Ok(())));
     assert!(second.request(create("Elm")).await.unwrap_err().contains("Too many accounts"));
     assert_eq!(Client::connect_from("192.0.2.2", &server, 3).await.request(create("Elm")).await, Ok(()));
@@ -82,9 +84,9 @@ async fn the_rate_limit_allows_inputs_after_a_long_stall_but_not_a_flood_of_othe
     let (mut client, _) = Client::new_player(&server).await;
     let input =
         protocol::Input { sequence: 0, controls: protocol::Controls::NONE, client_tick: 0, snapshots_received: 0 };
-    (0..10 * 31).for_each(|_| client.send(ClientMessage::Input(input)));
+    for _ in 0..10 * 31 { client.send(ClientMessage::Input(input)); }
     assert_eq!(client.request(Request::LeaveQueue).await, Ok(()));
-    (0..130).for_each(|_| client.send(ClientMessage::GetPlayerList));
+    for _ in 0..130 { client.send(ClientMessage::GetPlayerList); }
     assert!(wait_for!(client, ServerMessage::Goodbye { reason, .. } => reason).contains("too many messages"));
 }
 
@@ -101,7 +103,7 @@ async fn a_client_that_never_reads_gets_backpressure_and_times_out() {
         client.link.mark_sent(count);
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
-    assert!(began.elapsed() > Duration::from_secs(10), "it should have fallen silent, not have overflowed");
+    assert!(began.elapsed() > Duration::from_secs(10), "it should have timed out, not overflowed");
 }
 
 #[tokio::test(start_paused = true)]
@@ -125,7 +127,7 @@ async fn leaving_the_town_does_not_reset_the_chat_rate_limit() {
     let server = start(folder.path()).await;
     let (mut client, profile) = Client::new_player(&server).await;
     let say = || ClientMessage::Chat(protocol::Channel::Everyone, "Buy my wares".into());
-    (0..4).for_each(|_| client.send(say()));
+    for _ in 0..4 { client.send(say()); }
     client.send(ClientMessage::Leave);
     client.send(ClientMessage::Play { character: profile.character.id, resuming: false });
     client.send(say());

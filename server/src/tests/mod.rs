@@ -51,8 +51,10 @@ async fn start_with_settings(folder: &Path, settings: Settings) -> Server {
 
 async fn start_with_content(folder: &Path, settings: Settings, content: Content) -> Server {
     let entropy = Entropy::from_seed([0; 32]);
-    let (database, content) = (Database::open(folder, StorageKind::Disk, || 0, &entropy).unwrap(), Arc::new(content));
-    let (writer, instance_runtime) = (WriterMode::Task, tokio::runtime::Handle::current());
+    let database = Database::open(folder, StorageKind::Disk, || 0, &entropy).unwrap();
+    let content = Arc::new(content);
+    let writer = WriterMode::Task;
+    let instance_runtime = tokio::runtime::Handle::current();
     Server::start(ServerDeps { content, database, writer, instance_runtime, entropy, settings, offline: false })
         .await
         .unwrap()

@@ -18,7 +18,8 @@ async fn describe_possessions(server: &Server, key: SecretKey) -> String {
     let items = |cards: &[ItemCard]| {
         cards.iter().map(|it| (it.id.0, it.rarity, it.augments.iter().flatten().count())).collect::<Vec<_>>()
     };
-    let (mut text, mut profile) = (String::new(), None);
+    let mut text = String::new();
+    let mut profile = None;
     let tower = loop {
         match client.next().await {
             ServerMessage::Goodbye { reason, .. } => return reason,
@@ -32,11 +33,13 @@ async fn describe_possessions(server: &Server, key: SecretKey) -> String {
         }
     };
     let Profile { character, crux, bank, aether, cores, worn, stash, .. } = *profile.unwrap();
-    let (worn, stash) = (items(&worn.into_iter().filter(|item| !item.starter).collect::<Vec<_>>()), items(&stash));
+    let worn = items(&worn.into_iter().filter(|item| !item.starter).collect::<Vec<_>>());
+    let stash = items(&stash);
     let animals =
         tower.animals.iter().map(|it| (it.id.0, it.level.0, it.team_slot, it.weapon.as_ref().map(|it| it.id.0)));
     let climbs: Vec<_> = tower.runs.iter().map(|climb| (&climb.code, climb.floor)).collect();
-    let (balances, animals) = ([crux, bank, aether, cores, tower.tokens], animals.collect::<Vec<_>>());
+    let balances = [crux, bank, aether, cores, tower.tokens];
+    let animals = animals.collect::<Vec<_>>();
     format!(
         "{text}{} has {balances:?}, wears {worn:?}, stashes {stash:?}, keeps {animals:?}, climbs {climbs:?}",
         character.name

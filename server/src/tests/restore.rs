@@ -34,8 +34,8 @@ async fn no_id_is_used_twice_and_an_undone_run_is_unknown_even_when_only_the_bac
         let (anns_run, anns_item) = start_run(&mut ann, &server).await;
         server.stop().await;
         let replay = folder.path().join(format!("replays/run-{}.replay", anns_run.0));
-        let (anns_replay, target) =
-            (fs::read(&replay).unwrap(), if is_elsewhere { elsewhere.path() } else { folder.path() });
+        let anns_replay = fs::read(&replay).unwrap();
+        let target = if is_elsewhere { elsewhere.path() } else { folder.path() };
 
         backup::restore(target, &backup, false).unwrap();
         let server = start(target).await;

@@ -23,8 +23,10 @@ async fn profile_of(server: &Server, device: u8) -> Profile {
 async fn a_player_renames_and_deletes_only_their_own_characters_and_undelete_restores_all() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let ((mut playing, before), mut stranger) = (Client::new_player(&server).await, Client::connect(&server, 2).await);
-    let (id, mut owner) = (before.character.id, Client::connect(&server, 1).await);
+    let (mut playing, before) = Client::new_player(&server).await;
+    let mut stranger = Client::connect(&server, 2).await;
+    let id = before.character.id;
+    let mut owner = Client::connect(&server, 1).await;
     stranger.request(create("Ash")).await.unwrap();
     for request in [Request::Rename(id, "Mine".into()), Request::Delete(id), Request::Undelete(id)] {
         assert!(stranger.request(request).await.unwrap_err().contains("no such character"));
@@ -81,7 +83,8 @@ async fn a_banned_account_takes_no_new_name_and_no_other_login() {
         client.request(Request::SetPassword(Password("sloe gin".into()))).await.unwrap();
     }
     execute(&server.0, AdminCommand::Ban { name: "P0".into(), reason: String::new() }).await.unwrap();
-    let (mut banned, id) = (Client::connect(&server, 1).await, CharacterId(1));
+    let mut banned = Client::connect(&server, 1).await;
+    let id = CharacterId(1);
     for request in [create("Other"), Request::Rename(id, "Other".into()), Request::Delete(id), log_in("P1")] {
         assert!(banned.request(request).await.unwrap_err().contains("You are banned"));
     }

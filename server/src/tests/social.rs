@@ -25,7 +25,7 @@ fn queue_card(client: &Client) -> &QueueCard {
     client.social.queue.as_ref().unwrap()
 }
 
-fn is_held(client: &Client, needle: &str) -> bool {
+fn is_blocked(client: &Client, needle: &str) -> bool {
     !client.is_in_a_run() && queue_card(client).blocker.as_ref().is_some_and(|reason| reason.contains(needle))
 }
 
@@ -81,7 +81,7 @@ async fn a_party_goes_in_once_all_of_it_has_agreed_and_is_split_only_if_it_asks(
 
         join_queue(&mut clients[..1], "pvpve", FillMode::Nobody).await;
         advance_time(&mut clients, 30).await;
-        assert!(is_held(&clients[0], "Waiting for P1") && !queue_card(&clients[1]).joined);
+        assert!(is_blocked(&clients[0], "Waiting for P1") && !queue_card(&clients[1]).joined);
         assert!(clients[1].enter_run().await.unwrap_err().contains("waiting for another run"));
         join_queue(&mut clients[1..], "pvpve", FillMode::Nobody).await;
         assert_eq!(teammate_names(&mut clients[0]).await, if sparring { vec![] } else { vec!["P1"] });
@@ -138,7 +138,7 @@ async fn at_max_runs_players_wait_and_are_told_why() {
     let server = start_with_settings(folder.path(), Settings { max_runs: 1, ..Settings::default() }).await;
     let mut clients: [Client; 2] = Client::new_players(&server).await;
     join_queue(&mut clients, "pve", FillMode::Bots).await;
-    assert!(is_held(&clients[1], "all the dungeons it can"));
+    assert!(is_blocked(&clients[1], "all the dungeons it can"));
     clients[0].send(ClientMessage::Command(Command::GiveUp));
     advance_time(&mut clients, 3).await;
     assert!(teammate_names(&mut clients[1]).await.iter().map(|name| name.ends_with("(bot)")).eq([true, true]));
@@ -165,7 +165,7 @@ async fn without_bots_a_queue_waits_for_a_second_team_and_a_stop_refunds_whoever
     );
     join_queue(&mut clients[..1], "pvpve", FillMode::Anyone).await;
     advance_time(&mut clients, 40).await;
-    assert!(is_held(&clients[0], "no bot rivals"));
+    assert!(is_blocked(&clients[0], "no bot rivals"));
     join_queue(&mut clients[1..2], "pvpve", FillMode::Anyone).await;
     join_queue(&mut clients[2..], "pvpve", FillMode::Anyone).await;
     advance_time(&mut clients, 1).await;
@@ -185,15 +185,13 @@ async fn chat_reaches_its_channel_unchanged_and_is_rate_limited() {
     form_party(&mut clients, &["P0", "P1"]).await;
     let say = |channel, text: &str| ClientMessage::Chat(channel, text.into());
     let odd = "'); DROP TABLE items;-- {0} %s <b>";
-    [
+    for message in [
         say(Channel::Team, "ours"),
         say(Channel::Everyone, odd),
         say(Channel::Everyone, "a\u{1b}[2J"),
         say(Channel::Team, &"a".repeat(61)),
-    ]
-    .into_iter()
-    .for_each(|message| clients[1].send(message));
-    (0..9).for_each(|_| clients[2].send(say(Channel::Team, "spam")));
+] { clients[1].send(message); }
+    for _ in 0..9 { clients[2].send(say(Channel::Team, "spam")); }
     advance_time(&mut clients, 1).await;
     assert_eq!(
         (chat_lines(&clients[0]), chat_lines(&clients[2])),
@@ -240,7 +238,7 @@ async fn a_disconnected_leader_is_replaced_at_once_and_nobody_waits_for_one_who_
         (names(&rest[1]), &rest[1].social.away),
         (["P1", "P0", "P2"].map(String::from).into(), &vec![CharacterId(1)])
     );
-    assert!(is_held(&rest[1], "P0 (away)"));
+    assert!(is_blocked(&rest[1], "P0 (away)"));
 
     rest[0].send(ClientMessage::Party(PartyOrder::Kick("P0".into())));
     rest[0].send(ClientMessage::Quit);

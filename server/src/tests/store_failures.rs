@@ -6,7 +6,8 @@ use super::*;
 
 /// Plays for a second, and returns how many snapshots came.
 async fn snapshots_in_a_second(client: &mut Client, controls: Controls) -> usize {
-    let (mut predictor, before) = (Predictor::default(), client.received.len());
+    let mut predictor = Predictor::default();
+    let before = client.received.len();
     for _ in 0..30 {
         let input = predictor.predict(controls, 0, &client.replica);
         client.send(ClientMessage::Input(input));

@@ -60,7 +60,8 @@ async fn start_with_squad_on<const N: usize>(folder: &Path, floor: u8, settings:
     server.stop().await;
     let sql = format!("UPDATE climbs SET floor = {floor}, tally = 500");
     rusqlite::Connection::open(folder.join("blackthorn.db")).unwrap().execute_batch(&sql).unwrap();
-    let (server, mut squad) = (start_with_settings(folder, settings).await, Vec::new());
+    let server = start_with_settings(folder, settings).await;
+    let mut squad = Vec::new();
     for device in 1..=N as u8 {
         squad.push(reconnect(&server, device).await);
     }
@@ -95,7 +96,7 @@ async fn play_battle(squad: &mut [Client], style: Option<BotStyle>) {
                 let card = battle.insert(card.or(battle.clone()).or_else(|| cards.next()).unwrap());
                 let command =
                     bot.as_mut().map_or(Some(Command::GiveUp), |bot| bot.think(card, &state).map(Command::Act));
-                command.into_iter().for_each(|command| client.send(ClientMessage::Command(command)));
+                if let Some(command) = command { client.send(ClientMessage::Command(command)); }
             }
             _ => {}
         }
@@ -249,16 +250,19 @@ async fn a_server_killed_at_any_moment_of_a_fight_resumes_with_all_of_it_or_none
     let [mut player] = alone;
     player.tower_order(TowerOrder::Buy("barrier_1".into())).await.unwrap();
     let progress = |card: &TowerCard| (card.runs[0].floor, card.tokens, card.supplies[3].1, card.crates[0].owned);
-    let (before, wounds) = (progress(player.tower()), player.climb().members.clone());
+    let before = progress(player.tower());
+    let wounds = player.climb().members.clone();
 
     player.tower_order(TowerOrder::Advance).await.unwrap();
     player.send(ClientMessage::Command(Command::Act(protocol::Act::Use { supply: 3, player: 0 })));
-    let (mut bot, mut battle, mut images) = (Bot::new(1.into(), BotStyle::Careful), None, Vec::new());
+    let mut bot = Bot::new(1.into(), BotStyle::Careful);
+    let mut battle = None;
+    let mut images = Vec::new();
     while let ServerMessage::Battle { card, state, .. } =
         wait_for!(player, it @ (ServerMessage::Battle { .. } | ServerMessage::Tower(_)) => it)
     {
         let card = battle.insert(card.or(battle.clone()).unwrap());
-        bot.think(card, &state).into_iter().for_each(|act| player.send(ClientMessage::Command(Command::Act(act))));
+        if let Some(act) = bot.think(card, &state) { player.send(ClientMessage::Command(Command::Act(act))); }
         if state.tick.is_multiple_of(15) || state.enemies.iter().all(|foe| foe.health == Some(0)) {
             let image = tempfile::tempdir().unwrap();
             for file in ["blackthorn.db", "blackthorn.db-wal"] {

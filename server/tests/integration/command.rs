@@ -27,7 +27,8 @@ fn edit(file: &Path, from: &str, to: &str) {
 #[test]
 fn an_exported_folder_overrides_the_content_even_when_saved_on_windows() {
     let folder = tempfile::tempdir().unwrap();
-    let (here, enemies) = (folder.path(), folder.path().join("mine/content/enemies.toml"));
+    let here = folder.path();
+    let enemies = folder.path().join("mine/content/enemies.toml");
     run(here, "content --export mine").unwrap();
     let built_in = json(here, "content --json");
     for table in ["classes", "biomes", "enemies", "bosses", "item_bases", "affixes", "uniques", "rulesets"] {
@@ -39,8 +40,8 @@ fn an_exported_folder_overrides_the_content_even_when_saved_on_windows() {
 
     edit(&enemies, "\"Rattler\"", "\"Clatterer\"");
     assert!(run(here, "content --export mine").unwrap().starts_with("Wrote 0 files"));
-    let (listing, files) =
-        (run(here, "--content mine content").unwrap(), game::content::Sources::embedded().files().count());
+    let listing = run(here, "--content mine content").unwrap();
+    let files = game::content::Sources::embedded().files().count();
     assert!(listing.contains("Clatterer") && listing.contains(&format!("in use from mine: {files}\n")), "{listing}");
 }
 
@@ -66,7 +67,8 @@ fn a_mistake_stops_every_command_with_one_line_that_names_file_line_and_cause() 
 #[test]
 fn a_simulation_repeats_itself_and_follows_the_content() {
     let folder = tempfile::tempdir().unwrap();
-    let (here, command) = (folder.path(), "simulate dungeon --runs 2 --portal unstable --class rogue --content mine");
+    let here = folder.path();
+    let command = "simulate dungeon --runs 2 --portal unstable --class rogue --content mine";
     run(here, "content --export mine").unwrap();
     let portals = here.join("mine/content/portals.toml");
     edit(&portals, "attack = 100", "attack = 1");

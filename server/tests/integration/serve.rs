@@ -80,7 +80,8 @@ fn the_data_folder_is_private_admin_commands_work_and_a_second_server_is_refused
     let (folder, short) = new_program();
     let deep = folder.path().join("d".repeat(120));
     fs::create_dir(&deep).unwrap();
-    let (program, flag) = (short, format!("--data-dir {}/data", deep.display()));
+    let program = short;
+    let flag = format!("--data-dir {}/data", deep.display());
     for command in ["check", "backup copy.db", "admin players"] {
         assert!(program.run(&format!("{command} {flag}")).is_err() && !deep.join("data").exists(), "{command}");
     }
@@ -102,7 +103,8 @@ fn the_data_folder_is_private_admin_commands_work_and_a_second_server_is_refused
 #[test]
 fn a_damaged_database_is_refused_untouched_and_the_backup_that_is_named_brings_it_back() {
     let (_folder, program) = new_program();
-    let (server, live) = (program.serve("").unwrap(), program.data_dir().join("blackthorn.db"));
+    let server = program.serve("").unwrap();
+    let live = program.data_dir().join("blackthorn.db");
     while !server.log().unwrap().contains("backed up") {
         std::thread::sleep(Duration::from_millis(20));
     }
