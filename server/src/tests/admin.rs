@@ -10,12 +10,12 @@ async fn run_admin_command(server: &Server, command: AdminCommand) -> serde_json
     execute(&server.0, command).await.unwrap().json
 }
 
-async fn disconnect_reason(client: &mut Client) -> String {
+async fn disconnect_reason(client: &mut TestClient) -> String {
     wait_for!(client, ServerMessage::Goodbye { reason, reconnect: false } => reason)
 }
 
-async fn reconnect(server: &Server) -> Client {
-    let mut client = Client::connect(server, 1).await;
+async fn reconnect(server: &Server) -> TestClient {
+    let mut client = TestClient::connect(server, 1).await;
     client.select_character(false);
     client
 }
@@ -24,7 +24,7 @@ async fn reconnect(server: &Server) -> Client {
 async fn admin_lists_players_and_instances_and_announces_to_all() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let mut clients: [Client; 2] = Client::new_players(&server).await;
+    let mut clients: [TestClient; 2] = TestClient::new_players(&server).await;
     clients[1].enter_run().await.unwrap();
     let table = execute(&server.0, AdminCommand::Players).await.unwrap().text;
     let lines = [
@@ -53,7 +53,7 @@ async fn admin_lists_players_and_instances_and_announces_to_all() {
 async fn a_kick_ends_a_connection_and_a_ban_outlasts_a_restart_and_takes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let (mut client, before) = Client::new_player(&server).await;
+    let (mut client, before) = TestClient::new_player(&server).await;
     run_admin_command(&server, AdminCommand::Kick { name: "wren".into() }).await;
     assert!(disconnect_reason(&mut client).await.contains("has disconnected you"));
     let mut client = reconnect(&server).await;
@@ -74,8 +74,8 @@ async fn a_kick_ends_a_connection_and_a_ban_outlasts_a_restart_and_takes_nothing
 async fn a_mute_outlasts_a_restart_and_ends_by_itself() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let (mut client, _) = Client::new_player(&server).await;
-    let say = async |client: &mut Client| {
+    let (mut client, _) = TestClient::new_player(&server).await;
+    let say = async |client: &mut TestClient| {
         client.send(ClientMessage::Chat(Channel::Everyone, "Hello".into()));
         wait_for!(client, ServerMessage::Notice { text, .. } | ServerMessage::Chat(protocol::ChatLine { text, .. }) => text)
     };
@@ -93,11 +93,11 @@ async fn a_mute_outlasts_a_restart_and_ends_by_itself() {
 async fn a_reset_password_logs_every_device_out_and_lets_a_new_one_in() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let (mut lost, before) = Client::new_player(&server).await;
+    let (mut lost, before) = TestClient::new_player(&server).await;
     let reset = run_admin_command(&server, AdminCommand::ResetPassword { name: "Wren".into() }).await;
     assert!(disconnect_reason(&mut lost).await.contains("was reset"));
     assert!(disconnect_reason(&mut reconnect(&server).await).await.contains("does not have that character"));
-    let mut new = Client::connect(&server, 2).await;
+    let mut new = TestClient::connect(&server, 2).await;
     let password = Password(reset["password"].as_str().unwrap().into());
     assert_eq!(new.request(Request::LogIn { name: "Wren".into(), password }).await, Ok(()));
     new.select_character(false);
@@ -108,9 +108,9 @@ async fn a_reset_password_logs_every_device_out_and_lets_a_new_one_in() {
 async fn a_reset_does_not_let_a_banned_device_start_afresh() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    Client::new_player(&server).await;
+    TestClient::new_player(&server).await;
     run_admin_command(&server, AdminCommand::Ban { name: "Wren".into(), reason: String::new() }).await;
     run_admin_command(&server, AdminCommand::ResetPassword { name: "Wren".into() }).await;
     let create = Request::CreateCharacter { name: "Again".into(), class: "warden".into(), look: 0 };
-    assert!(Client::connect(&server, 1).await.request(create).await.unwrap_err().contains("banned"));
+    assert!(TestClient::connect(&server, 1).await.request(create).await.unwrap_err().contains("banned"));
 }

@@ -5,19 +5,19 @@ use protocol::{ArenaOrder, Channel};
 use super::*;
 
 /// Has P0 host a lobby, and P1 join it. P2 stays outside.
-async fn lobby_of_two(server: &Server) -> [Client; 3] {
-    let mut clients: [Client; 3] = Client::new_players(server).await;
+async fn lobby_of_two(server: &Server) -> [TestClient; 3] {
+    let mut clients: [TestClient; 3] = TestClient::new_players(server).await;
     order(&mut clients, 0, ArenaOrder::Host).await;
     order(&mut clients, 1, ArenaOrder::Join("p0".into())).await;
     clients
 }
 
-async fn order(clients: &mut [Client], sender: usize, order: ArenaOrder) {
+async fn order(clients: &mut [TestClient], sender: usize, order: ArenaOrder) {
     clients[sender].send(ClientMessage::Arena(order));
     advance_time(clients, 1).await;
 }
 
-fn member_names(client: &Client) -> Vec<&str> {
+fn member_names(client: &TestClient) -> Vec<&str> {
     client.social.lobby.iter().flat_map(|lobby| &lobby.members).map(|(card, _)| card.name.as_str()).collect()
 }
 
@@ -28,12 +28,13 @@ async fn a_lobby_has_its_own_team_chat_and_only_its_host_starts_the_match() {
     let mut clients = lobby_of_two(&server).await;
     clients[1].send(ClientMessage::Chat(Channel::Team, "Ready".into()));
     order(&mut clients, 1, ArenaOrder::Start).await;
-    let has_chat = |client: &Client| client.received.iter().any(|message| matches!(message, ServerMessage::Chat(_)));
+    let has_chat =
+        |client: &TestClient| client.received.iter().any(|message| matches!(message, ServerMessage::Chat(_)));
     assert_eq!(clients.each_ref().map(has_chat), [true, true, false]);
     assert!(clients[1].has_notice("Only a lobby's host can do that."));
 
     order(&mut clients, 0, ArenaOrder::Start).await;
-    assert_eq!(clients.each_ref().map(Client::is_in_a_run), [true, true, false]);
+    assert_eq!(clients.each_ref().map(TestClient::is_in_a_run), [true, true, false]);
 }
 
 #[tokio::test(start_paused = true)]

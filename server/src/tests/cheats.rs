@@ -3,16 +3,72 @@
 use std::collections::BTreeSet;
 
 use game::modes::dungeon::bot::Bot;
-use protocol::{ArchetypeId, Controls, GameEvent, ItemId, PIXEL, Predictor, SIGHT_RANGE, StatusFlags, TILE};
+use protocol::{
+    ArchetypeId, ClientLink, GameEvent, ItemId, LinkEvent, PIXEL, Predictor, SIGHT_RANGE, StatusFlags, TILE,
+};
+use tokio::time::timeout;
 
 use super::*;
 
 const TICK: Duration = Duration::from_micros(33_333);
 
-impl Client {
+/// A cheater's client. It reads the link itself, because [`Client`] applies each snapshot without showing it.
+struct Sniffer {
+    stream: DuplexStream,
+    link: ClientLink,
+    replica: Replica,
+}
+
+impl Sniffer {
+    /// Creates the player `P{number}`, and queues it for PvPvE.
+    async fn join_queue(server: &Server, number: u8) -> Self {
+        let device = number + 1;
+        let (_, profile) = TestClient::new_named_player(server, device, &format!("P{number}")).await;
+        let link = ClientLink::connect(SecretKey([device; 32]));
+        let mut sniffer = Self { stream: open_stream(server), link, replica: Replica::default() };
+        while !matches!(sniffer.next_message().await, ServerMessage::CharacterList(_)) {}
+        sniffer.send(ClientMessage::Play { character: profile.character.id, resuming: false });
+        sniffer.send(ClientMessage::Request(RequestId(1), Request::JoinQueue(run_choice("pvpve", FillMode::Anyone))));
+        loop {
+            if let ServerMessage::Answer(_, answer) = sniffer.next_message().await {
+                answer.unwrap();
+                return sniffer;
+            }
+        }
+    }
+
+    fn send(&mut self, message: ClientMessage) {
+        self.link.send(&message).unwrap();
+    }
+
+    async fn next_message(&mut self) -> ServerMessage {
+        let mut bytes = [0; 4096];
+        let message = loop {
+            match self.link.poll().unwrap() {
+                Some(LinkEvent::Message(message)) => break message,
+                Some(LinkEvent::Authenticated(_)) => self.link.trust().unwrap(),
+                None if self.link.outgoing().is_empty() => {
+                    let count = self.stream.read(&mut bytes).await.unwrap();
+                    assert_ne!(count, 0, "the server closed the connection");
+                    self.link.receive(&bytes[..count]);
+                }
+                None => {
+                    let count = self.stream.write(self.link.outgoing()).await.unwrap();
+                    self.link.mark_sent(count);
+                }
+            }
+        };
+        match &message {
+            ServerMessage::Pledge(pledge) => self.send(ClientMessage::ContributeSeed(pledge.run, [7; 32])),
+            ServerMessage::Snapshot(snapshot) => self.replica.apply(snapshot.clone()).unwrap(),
+            _ => {}
+        }
+        message
+    }
+
     /// Passes every message that has already arrived to `on_message`.
     async fn drain(&mut self, mut on_message: impl FnMut(&ServerMessage, &Replica)) {
-        while let Ok(message) = tokio::time::timeout(Duration::ZERO, self.next()).await {
+        while let Ok(message) = timeout(Duration::ZERO, self.next_message()).await {
             on_message(&message, &self.replica);
         }
     }
@@ -23,9 +79,9 @@ impl Client {
 async fn no_message_reveals_a_rival_that_is_neither_seen_nor_heard() {
     let folder = tempfile::tempdir().unwrap();
     let server = start_with_settings(folder.path(), Settings { bots: BotPolicy::None, ..Settings::default() }).await;
-    let mut clients: [Client; 8] = Client::new_players(&server).await;
-    for client in &mut clients {
-        client.request(Request::JoinQueue(run_choice("pvpve", FillMode::Anyone))).await.unwrap();
+    let mut clients = Vec::new();
+    for number in 0..8 {
+        clients.push(Sniffer::join_queue(&server, number).await);
     }
     let mut players: Vec<_> =
         (0..8).map(|seed| (Bot::new(seed.into(), 20), Predictor::default(), BTreeSet::new())).collect();
@@ -66,14 +122,17 @@ async fn no_message_reveals_a_rival_that_is_neither_seen_nor_heard() {
                     (0..500).map(ArchetypeId).all(|id| world.archetype(id).is_none() || seen_ids.contains(&Ok(id)))
                 );
                 let sees_a_rival = world.things().iter().any(|thing| thing.flags.has(StatusFlags::RIVAL));
-                if sees_a_rival { with_rivals += 1; } else { without += 1; }
+                if sees_a_rival {
+                    with_rivals += 1;
+                } else {
+                    without += 1;
+                }
             };
             client.drain(audit).await;
             predictor.reconcile(&client.replica);
             let input =
                 predictor.predict(bot.think(&client.replica, predictor.body()), client.replica.tick(), &client.replica);
             client.send(ClientMessage::Input(input));
-            client.received.clear();
         }
         tokio::time::sleep(TICK).await;
     }
@@ -86,23 +145,22 @@ async fn a_client_that_floods_inputs_moves_no_faster() {
     for inputs_per_tick in [1, 3, 50] {
         let folder = tempfile::tempdir().unwrap();
         let server = start(folder.path()).await;
-        let mut client = Client::new_player(&server).await.0;
-        let mut predictor = Predictor::default();
+        let mut client = TestClient::new_player(&server).await.0;
         client.enter_run().await.unwrap();
-        wait_for!(client, ServerMessage::Snapshot(snapshot) => snapshot);
-        let from = client.replica.body().position;
-        let since = client.replica.tick();
-        while client.replica.tick() < since + 10 {
+        client.wait_for_snapshot().await;
+        let from = client.replica().body().position;
+        let since = client.replica().tick();
+        while client.replica().tick() < since + 10 {
             for _ in 0..inputs_per_tick {
-                client.send(ClientMessage::Input(predictor.predict(Controls::EAST, 0, &client.replica)));
+                client.send_input(Controls::EAST);
             }
-            client.drain(|_, _| {}).await;
+            while timeout(Duration::ZERO, client.next_event()).await.is_ok() {}
             tokio::time::sleep(TICK).await;
         }
-        distances.push(client.replica.body().position.x - from.x);
+        distances.push(client.replica().body().position.x - from.x);
         assert!(
             distances.iter().all(|&distance| distance > TILE
-                && distance <= 10 * i32::from(client.replica.loadout().move_config.walk_speed)),
+                && distance <= 10 * i32::from(client.replica().loadout().move_config.walk_speed)),
             "{distances:?}"
         );
     }
@@ -112,8 +170,8 @@ async fn a_client_that_floods_inputs_moves_no_faster() {
 async fn a_client_that_names_someone_elses_item_gets_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let (mut thief, before) = Client::new_player(&server).await;
-    let (_victim, theirs) = Client::new_named_player(&server, 2, "Ash").await;
+    let (mut thief, before) = TestClient::new_player(&server).await;
+    let (_victim, theirs) = TestClient::new_named_player(&server, 2, "Ash").await;
     let item = theirs.worn[0].id;
     for request in [Request::Wear(item), Request::TakeOff(item), Request::Give { item, to: "Wren".into() }] {
         thief.request(request).await.unwrap_err();
@@ -125,8 +183,11 @@ async fn a_client_that_names_someone_elses_item_gets_nothing() {
     for item in (0..40).map(ItemId) {
         thief.send(ClientMessage::Command(Command::Take(item)));
         thief.send(ClientMessage::Command(Command::Wear(item)));
-        thief.send(ClientMessage::Input(Predictor::default().predict(Controls::NONE, 0, &thief.replica)));
-        wait_for!(thief, ServerMessage::Snapshot(snapshot) => snapshot);
+        thief.send_input(Controls::NONE);
+        thief.wait_for_snapshot().await;
     }
-    assert_eq!((thief.replica.loadout().worn.len(), &thief.replica.loadout().bag[..]), (before.worn.len(), &[][..]));
+    assert_eq!(
+        (thief.replica().loadout().worn.len(), &thief.replica().loadout().bag[..]),
+        (before.worn.len(), &[][..])
+    );
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use protocol::{
-    CharacterId, ClientLink, ClientMessage, Command, FillMode, LinkEvent, Profile, Replica, Request, RequestId,
+    CharacterId, Client, ClientEvent, ClientMessage, Command, Controls, FillMode, Profile, Replica, Request, RequestId,
     RunChoice, RunOutcome, SecretKey, ServerMessage, SocialState,
 };
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
@@ -12,17 +12,24 @@ use tokio::time::Instant;
 
 use crate::*;
 
-/// Receives messages until one matches the pattern, and evaluates to the expression. Panics after 120 seconds.
-macro_rules! wait_for {
+/// Receives events until one matches the pattern, and evaluates to the expression. Panics after 120 seconds.
+macro_rules! wait_for_event {
     ($client:expr, $pattern:pat => $value:expr) => {{
         let began = Instant::now();
         loop {
             assert!(began.elapsed() < Duration::from_secs(120), "{} never came", stringify!($pattern));
-            if let $pattern = $client.next().await {
+            if let $pattern = $client.next_event().await {
                 break $value;
             }
         }
     }};
+}
+
+/// Like `wait_for_event!`, with a pattern for a `ServerMessage`.
+macro_rules! wait_for {
+    ($client:expr, $pattern:pat => $value:expr) => {
+        wait_for_event!($client, ClientEvent::Message($pattern) => $value)
+    };
 }
 
 mod accounts;
@@ -82,24 +89,33 @@ fn run_choice(ruleset: &str, fill_mode: FillMode) -> RunChoice {
     RunChoice { portal: "unstable".into(), ruleset: ruleset.into(), fill: fill_mode }
 }
 
-/// A protocol-level test client, which records every message that it receives.
-struct Client {
+/// A [`Client`] on an in-memory stream, which records the messages that it receives.
+struct TestClient {
     stream: DuplexStream,
-    link: ClientLink,
+    client: Client,
     character: Option<CharacterId>,
-    replica: Replica,
     social: SocialState,
+    /// Every message except snapshots and the answers to [`Self::request`].
     received: Vec<ServerMessage>,
+    snapshot_count: usize,
 }
 
-impl Client {
+impl TestClient {
     fn with_key(server: &Server, key: SecretKey) -> Self {
         Self::with_stream(open_stream(server), key)
     }
 
     fn with_stream(stream: DuplexStream, key: SecretKey) -> Self {
-        let (character, replica, social, received) = Default::default();
-        Self { stream, link: ClientLink::connect(key), character, replica, social, received }
+        let mut client = Client::default();
+        client.connect(key);
+        Self {
+            stream,
+            client,
+            character: None,
+            social: SocialState::default(),
+            received: Vec::new(),
+            snapshot_count: 0,
+        }
     }
 
     async fn connect(server: &Server, device: u8) -> Self {
@@ -133,7 +149,11 @@ impl Client {
     }
 
     fn send(&mut self, message: ClientMessage) {
-        self.link.send(&message).unwrap();
+        self.client.send(&message);
+    }
+
+    fn send_input(&mut self, controls: Controls) {
+        self.client.send_input(controls, 0);
     }
 
     /// Plays the account's first character, or character 1 if the account has none.
@@ -142,8 +162,8 @@ impl Client {
     }
 
     async fn request(&mut self, request: Request) -> Result<(), String> {
-        self.send(ClientMessage::Request(RequestId(getrandom::u64().unwrap()), request));
-        wait_for!(self, ServerMessage::Answer(_, answer) => answer)
+        self.client.request(RequestId(getrandom::u64().unwrap()), request);
+        wait_for_event!(self, ClientEvent::Answer { result, .. } => result)
     }
 
     async fn enter_run(&mut self) -> Result<(), String> {
@@ -168,36 +188,49 @@ impl Client {
         self.received.iter().any(|it| matches!(it, ServerMessage::Notice { text, .. } if text.contains(needle)))
     }
 
-    async fn next(&mut self) -> ServerMessage {
+    fn replica(&self) -> &Replica {
+        self.client.replica()
+    }
+
+    /// Sends and receives bytes until there is an event. It is safe to cancel.
+    async fn next_event(&mut self) -> ClientEvent {
         let mut bytes = [0; 4096];
         loop {
-            match self.link.poll().unwrap() {
-                Some(LinkEvent::Message(message)) => return self.record(message),
-                Some(LinkEvent::Authenticated(_)) => self.link.trust().unwrap(),
-                None if self.link.outgoing().is_empty() => {
-                    let count = self.stream.read(&mut bytes).await.unwrap();
-                    assert_ne!(count, 0, "the server hung up");
-                    self.link.receive(&bytes[..count]);
-                }
-                None => {
-                    let count = self.stream.write(self.link.outgoing()).await.unwrap();
-                    self.link.mark_sent(count);
-                }
+            if let Some(event) = self.client.poll().unwrap() {
+                self.handle_event(&event);
+                return event;
+            }
+            if self.client.outgoing().is_empty() {
+                let count = self.stream.read(&mut bytes).await.unwrap();
+                assert_ne!(count, 0, "the server closed the connection");
+                self.client.receive(&bytes[..count]);
+            } else {
+                let count = self.stream.write(self.client.outgoing()).await.unwrap();
+                self.client.mark_sent(count);
             }
         }
     }
 
-    fn record(&mut self, message: ServerMessage) -> ServerMessage {
-        match message.clone() {
-            ServerMessage::Heartbeat => self.send(ClientMessage::Heartbeat),
-            ServerMessage::Pledge(pledge) => self.send(ClientMessage::ContributeSeed(pledge.run, [7; 32])),
-            ServerMessage::CharacterList(list) => self.character = list.characters.first().map(|card| card.id),
-            ServerMessage::Snapshot(snapshot) => self.replica.apply(snapshot).unwrap(),
-            ServerMessage::Social(social) => self.social = *social,
-            _ => {}
+    fn handle_event(&mut self, event: &ClientEvent) {
+        match event {
+            ClientEvent::ServerKey(_) => self.client.trust_server(),
+            ClientEvent::Snapshot { .. } => self.snapshot_count += 1,
+            ClientEvent::Answer { .. } => {}
+            ClientEvent::Message(message) => {
+                match message {
+                    ServerMessage::Heartbeat => self.send(ClientMessage::Heartbeat),
+                    ServerMessage::Pledge(pledge) => self.send(ClientMessage::ContributeSeed(pledge.run, [7; 32])),
+                    ServerMessage::CharacterList(list) => self.character = list.characters.first().map(|card| card.id),
+                    ServerMessage::Social(social) => self.social = (**social).clone(),
+                    _ => {}
+                }
+                self.received.push(message.clone());
+            }
         }
-        self.received.push(message.clone());
-        message
+    }
+
+    async fn wait_for_snapshot(&mut self) {
+        wait_for_event!(self, ClientEvent::Snapshot { correction } => correction);
     }
 
     /// Waits for the end of a run, and returns the updated profile and the outcome.
@@ -208,11 +241,11 @@ impl Client {
 }
 
 /// Lets `seconds` pass while every client keeps receiving messages.
-async fn advance_time(clients: &mut [Client], seconds: u64) {
+async fn advance_time(clients: &mut [TestClient], seconds: u64) {
     let end = Instant::now() + Duration::from_secs(seconds);
     while Instant::now() < end {
         for client in &mut *clients {
-            while tokio::time::timeout(Duration::from_millis(5), client.next()).await.is_ok() {}
+            while tokio::time::timeout(Duration::from_millis(5), client.next_event()).await.is_ok() {}
         }
     }
 }

@@ -13,7 +13,7 @@ const DATABASE: &[u8] = include_bytes!("../../tests/release-1/blackthorn.db");
 /// Describes a character's stored possessions. Item names and stats are left out, because they come from the content,
 /// which may change.
 async fn describe_possessions(server: &Server, key: SecretKey) -> String {
-    let mut client = Client::with_key(server, key);
+    let mut client = TestClient::with_key(server, key);
     wait_for!(client, ServerMessage::CharacterList(_) => client.select_character(false));
     let items = |cards: &[ItemCard]| {
         cards.iter().map(|it| (it.id.0, it.rarity, it.augments.iter().flatten().count())).collect::<Vec<_>>()
@@ -21,7 +21,8 @@ async fn describe_possessions(server: &Server, key: SecretKey) -> String {
     let mut text = String::new();
     let mut profile = None;
     let tower = loop {
-        match client.next().await {
+        let ClientEvent::Message(message) = client.next_event().await else { continue };
+        match message {
             ServerMessage::Goodbye { reason, .. } => return reason,
             ServerMessage::Report(report) => {
                 write!(text, "{:?} with {:?}; ", report.outcome, items(&report.items_gained)).unwrap();
@@ -57,6 +58,6 @@ async fn the_first_releases_database_loads_without_loss() {
         assert_eq!(describe_possessions(&server, SecretKey(hex::FromHex::from_hex(key).unwrap())).await, expected);
     }
     let log_in = Request::LogIn { name: "Actor0".into(), password: Password("sloe gin".into()) };
-    assert_eq!(Client::connect(&server, 1).await.request(log_in).await, Ok(()));
+    assert_eq!(TestClient::connect(&server, 1).await.request(log_in).await, Ok(()));
     assert_eq!(store::backup::archive::check(folder.path()).unwrap().faults, [""; 0]);
 }

@@ -14,7 +14,7 @@ fn create(name: &str) -> Request {
 }
 
 async fn profile_of(server: &Server, device: u8) -> Profile {
-    let mut client = Client::connect(server, device).await;
+    let mut client = TestClient::connect(server, device).await;
     client.select_character(false);
     wait_for!(client, ServerMessage::Profile(profile) => *profile)
 }
@@ -23,10 +23,10 @@ async fn profile_of(server: &Server, device: u8) -> Profile {
 async fn a_player_renames_and_deletes_only_their_own_characters_and_undelete_restores_all() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let (mut playing, before) = Client::new_player(&server).await;
-    let mut stranger = Client::connect(&server, 2).await;
+    let (mut playing, before) = TestClient::new_player(&server).await;
+    let mut stranger = TestClient::connect(&server, 2).await;
     let id = before.character.id;
-    let mut owner = Client::connect(&server, 1).await;
+    let mut owner = TestClient::connect(&server, 1).await;
     stranger.request(create("Ash")).await.unwrap();
     for request in [Request::Rename(id, "Mine".into()), Request::Delete(id), Request::Undelete(id)] {
         assert!(stranger.request(request).await.unwrap_err().contains("no such character"));
@@ -59,7 +59,7 @@ async fn the_owner_renames_and_deletes_and_after_a_week_the_name_is_free_and_the
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
     let admin = async |command| execute(&server.0, command).await.map(drop).map_err(|error| error.to_string());
-    let mut clients: [Client; 2] = Client::new_players(&server).await;
+    let mut clients: [TestClient; 2] = TestClient::new_players(&server).await;
     admin(AdminCommand::Rename { name: "p0".into(), new_name: "Wren".into() }).await.unwrap();
     assert_eq!(wait_for!(clients[0], ServerMessage::Profile(profile) => profile.character.name), "Wren");
     clients[1].enter_run().await.unwrap();
@@ -68,10 +68,10 @@ async fn the_owner_renames_and_deletes_and_after_a_week_the_name_is_free_and_the
     for (wait, can_undo) in [(WEEK - Duration::from_secs(60), true), (WEEK, false)] {
         admin(AdminCommand::Delete { name: "Wren".into() }).await.unwrap();
         tokio::time::advance(wait).await;
-        assert_eq!(Client::connect(&server, 1).await.character_list().deleted.len(), usize::from(can_undo));
+        assert_eq!(TestClient::connect(&server, 1).await.character_list().deleted.len(), usize::from(can_undo));
         assert_eq!(admin(AdminCommand::Undelete { name: "Wren".into() }).await.is_ok(), can_undo);
     }
-    assert_eq!(Client::connect(&server, 3).await.request(create("Wren")).await, Ok(()));
+    assert_eq!(TestClient::connect(&server, 3).await.request(create("Wren")).await, Ok(()));
 }
 
 #[tokio::test(start_paused = true)]
@@ -79,16 +79,16 @@ async fn a_banned_account_takes_no_new_name_and_no_other_login() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
     let log_in = |name: &str| Request::LogIn { name: name.into(), password: Password("sloe gin".into()) };
-    for client in &mut Client::new_players::<2>(&server).await {
+    for client in &mut TestClient::new_players::<2>(&server).await {
         client.request(Request::SetPassword(Password("sloe gin".into()))).await.unwrap();
     }
     execute(&server.0, AdminCommand::Ban { name: "P0".into(), reason: String::new() }).await.unwrap();
-    let mut banned = Client::connect(&server, 1).await;
+    let mut banned = TestClient::connect(&server, 1).await;
     let id = CharacterId(1);
     for request in [create("Other"), Request::Rename(id, "Other".into()), Request::Delete(id), log_in("P1")] {
         assert!(banned.request(request).await.unwrap_err().contains("You are banned"));
     }
-    let mut fresh = Client::connect(&server, 3).await;
+    let mut fresh = TestClient::connect(&server, 3).await;
     assert!(fresh.request(log_in("P0")).await.unwrap_err().contains("You are banned"));
     assert_eq!(fresh.request(create("Other")).await, Ok(()));
 }
@@ -108,7 +108,7 @@ async fn a_starter_kit_whose_content_was_removed_is_replaced() {
     let weapon = Content::embedded().unwrap().classes["warden"].kit[0].clone();
     let content = edit_content(&[("content/classes.toml", &weapon, "gone"), ("content/items.toml", &weapon, "gone")]);
     let server = start_with_content(folder.path(), Settings::default(), content).await;
-    Client::new_player(&server).await;
+    TestClient::new_player(&server).await;
     server.stop().await;
 
     let server = start(folder.path()).await;
@@ -118,14 +118,14 @@ async fn a_starter_kit_whose_content_was_removed_is_replaced() {
         kit.sort_by_key(|(slot, ..)| *slot);
         kit
     };
-    assert_eq!(kit(profile_of(&server, 1).await), kit(Client::new_named_player(&server, 2, "Ash").await.1));
+    assert_eq!(kit(profile_of(&server, 1).await), kit(TestClient::new_named_player(&server, 2, "Ash").await.1));
 }
 
 #[tokio::test(start_paused = true)]
 async fn the_longest_texts_and_an_overfull_stash_lock_nobody_out() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    Client::new_player(&server).await;
+    TestClient::new_player(&server).await;
     server.stop().await;
     let relics = "WITH RECURSIVE n(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n LIMIT 500)
                   INSERT INTO items (id, base, slot, rarity, rolls, starter, locked, holder, character_id)
@@ -143,11 +143,12 @@ async fn the_longest_texts_and_an_overfull_stash_lock_nobody_out() {
     )
     .await;
 
-    let mut client = Client::connect(&server, 1).await;
+    let mut client = TestClient::connect(&server, 1).await;
     client.select_character(false);
     let stash = wait_for!(client, ServerMessage::Profile(profile) => profile.stash);
     client.send(ClientMessage::Request(RequestId(1), Request::Sell(stash.iter().map(|item| item.id).collect())));
     let profile = wait_for!(client, ServerMessage::Profile(profile) => profile);
     assert_eq!((profile.stash.len(), profile.market.sold.len(), &profile.stash[0].note), (90, 90, &long));
+    assert_eq!(wait_for!(client, ServerMessage::Answer(_, answer) => answer), Ok(()));
     assert_eq!(client.request(Request::LeaveQueue).await, Ok(()));
 }

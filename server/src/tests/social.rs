@@ -5,7 +5,7 @@ use protocol::{Channel, PartyOrder, QueueCard};
 use super::*;
 
 /// Has the first client invite the others, who accept.
-async fn form_party(clients: &mut [Client], names: &[&str]) {
+async fn form_party(clients: &mut [TestClient], names: &[&str]) {
     for (guest, name) in names.iter().enumerate().skip(1) {
         clients[0].send(ClientMessage::Party(PartyOrder::Invite(name.to_lowercase())));
         advance_time(clients, 1).await;
@@ -14,32 +14,31 @@ async fn form_party(clients: &mut [Client], names: &[&str]) {
     }
 }
 
-async fn join_queue(clients: &mut [Client], ruleset: &str, fill_mode: FillMode) {
+async fn join_queue(clients: &mut [TestClient], ruleset: &str, fill_mode: FillMode) {
     for client in &mut *clients {
         client.request(Request::JoinQueue(run_choice(ruleset, fill_mode))).await.unwrap();
     }
     advance_time(clients, 1).await;
 }
 
-fn queue_card(client: &Client) -> &QueueCard {
+fn queue_card(client: &TestClient) -> &QueueCard {
     client.social.queue.as_ref().unwrap()
 }
 
-fn is_blocked(client: &Client, needle: &str) -> bool {
+fn is_blocked(client: &TestClient, needle: &str) -> bool {
     !client.is_in_a_run() && queue_card(client).blocker.as_ref().is_some_and(|reason| reason.contains(needle))
 }
 
 /// Returns the names of the client's teammates. It sends an input first, because the server sends further snapshots
 /// only to a client that acknowledges them.
-async fn teammate_names(client: &mut Client) -> Vec<String> {
-    let input = protocol::Predictor::default().predict(protocol::Controls::NONE, 0, &client.replica);
-    client.send(ClientMessage::Input(input));
+async fn teammate_names(client: &mut TestClient) -> Vec<String> {
+    client.send_input(Controls::NONE);
     advance_time(std::slice::from_mut(client), 1).await;
-    assert!(client.replica.status().run.is_some());
-    client.replica.loadout().team.iter().map(|mate| mate.name.clone()).collect()
+    assert!(client.replica().status().run.is_some());
+    client.replica().loadout().team.iter().map(|mate| mate.name.clone()).collect()
 }
 
-fn chat_lines(client: &Client) -> Vec<&str> {
+fn chat_lines(client: &TestClient) -> Vec<&str> {
     client
         .received
         .iter()
@@ -51,11 +50,11 @@ fn chat_lines(client: &Client) -> Vec<&str> {
 async fn a_queue_starts_when_it_is_full_or_after_twenty_seconds_and_shows_who_waits() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let mut clients: [Client; 7] = Client::new_players(&server).await;
+    let mut clients: [TestClient; 7] = TestClient::new_players(&server).await;
     join_queue(&mut clients[6..], "pvpve", FillMode::Anyone).await;
     join_queue(&mut clients[..6], "pve", FillMode::Anyone).await;
     advance_time(&mut clients, 9).await;
-    assert_eq!(clients.each_ref().map(Client::is_in_a_run), [true, true, true, true, false, false, false]);
+    assert_eq!(clients.each_ref().map(TestClient::is_in_a_run), [true, true, true, true, false, false, false]);
     let QueueCard { waiting, seats, starts_in_secs, .. } = queue_card(&clients[4]);
     let waiting: Vec<_> = waiting.iter().map(|(who, seconds)| (who.name.as_str(), *seconds)).collect();
     assert_eq!((waiting, *seats, *starts_in_secs), (vec![("P4", 10), ("P5", 10)], 4, Some(10)));
@@ -72,7 +71,7 @@ async fn a_party_goes_in_once_all_of_it_has_agreed_and_is_split_only_if_it_asks(
     for sparring in [false, true] {
         let folder = tempfile::tempdir().unwrap();
         let server = start(folder.path()).await;
-        let mut clients: [Client; 2] = Client::new_players(&server).await;
+        let mut clients: [TestClient; 2] = TestClient::new_players(&server).await;
         form_party(&mut clients, &["P0", "P1"]).await;
         clients[1].send(ClientMessage::Party(PartyOrder::Spar(true)));
         advance_time(&mut clients, 1).await;
@@ -92,7 +91,7 @@ async fn a_party_goes_in_once_all_of_it_has_agreed_and_is_split_only_if_it_asks(
 async fn a_party_holds_four_and_a_change_to_it_takes_its_members_out_of_the_queue() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let mut clients: [Client; 5] = Client::new_players(&server).await;
+    let mut clients: [TestClient; 5] = TestClient::new_players(&server).await;
     form_party(&mut clients, &["P0", "P1", "P2", "P3", "P4"]).await;
     assert!(clients[0].has_notice("The party is full") && clients[4].has_notice("has lapsed"));
     join_queue(&mut clients[1..3], "pve", FillMode::Nobody).await;
@@ -109,12 +108,12 @@ async fn a_queue_ticket_survives_a_disconnect_for_a_minute_and_starts_nothing_me
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
     for (device, away, goes_in) in [(1, 50, true), (2, 70, false)] {
-        let mut client = [Client::new_named_player(&server, device, &format!("P{device}")).await.0];
+        let mut client = [TestClient::new_named_player(&server, device, &format!("P{device}")).await.0];
         join_queue(&mut client, "pvpve", FillMode::Anyone).await;
         drop(client);
         tokio::time::sleep(Duration::from_secs(away)).await;
         assert!(server.0.store.call(store::runs::list_open).await.unwrap().is_empty());
-        let mut client = [Client::connect(&server, device).await];
+        let mut client = [TestClient::connect(&server, device).await];
         client[0].select_character(true);
         advance_time(&mut client, 1).await;
         assert_eq!((client[0].is_in_a_run(), client[0].has_notice("You were away")), (goes_in, !goes_in));
@@ -125,8 +124,8 @@ async fn a_queue_ticket_survives_a_disconnect_for_a_minute_and_starts_nothing_me
 async fn logging_in_by_hand_leaves_the_queue() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    join_queue(&mut Client::new_players::<1>(&server).await, "pvpve", FillMode::Anyone).await;
-    let mut client = [Client::connect(&server, 1).await];
+    join_queue(&mut TestClient::new_players::<1>(&server).await, "pvpve", FillMode::Anyone).await;
+    let mut client = [TestClient::connect(&server, 1).await];
     client[0].select_character(false);
     advance_time(&mut client, 30).await;
     assert!(!client[0].is_in_a_run() && client[0].enter_run().await.is_ok());
@@ -136,7 +135,7 @@ async fn logging_in_by_hand_leaves_the_queue() {
 async fn at_max_runs_players_wait_and_are_told_why() {
     let folder = tempfile::tempdir().unwrap();
     let server = start_with_settings(folder.path(), Settings { max_runs: 1, ..Settings::default() }).await;
-    let mut clients: [Client; 2] = Client::new_players(&server).await;
+    let mut clients: [TestClient; 2] = TestClient::new_players(&server).await;
     join_queue(&mut clients, "pve", FillMode::Bots).await;
     assert!(is_blocked(&clients[1], "all the dungeons it can"));
     clients[0].send(ClientMessage::Command(Command::GiveUp));
@@ -148,7 +147,7 @@ async fn at_max_runs_players_wait_and_are_told_why() {
 async fn without_bots_a_queue_waits_for_a_second_team_and_a_stop_refunds_whoever_still_waits() {
     let folder = tempfile::tempdir().unwrap();
     let server = start_with_settings(folder.path(), Settings { bots: BotPolicy::None, ..Settings::default() }).await;
-    let mut clients: [Client; 3] = Client::new_players(&server).await;
+    let mut clients: [TestClient; 3] = TestClient::new_players(&server).await;
     assert!(
         clients[0]
             .request(Request::JoinQueue(run_choice("pve", FillMode::Bots)))
@@ -169,10 +168,10 @@ async fn without_bots_a_queue_waits_for_a_second_team_and_a_stop_refunds_whoever
     join_queue(&mut clients[1..2], "pvpve", FillMode::Anyone).await;
     join_queue(&mut clients[2..], "pvpve", FillMode::Anyone).await;
     advance_time(&mut clients, 1).await;
-    assert_eq!(clients.each_ref().map(Client::is_in_a_run), [true, true, false]);
+    assert_eq!(clients.each_ref().map(TestClient::is_in_a_run), [true, true, false]);
 
     server.stop().await;
-    let mut client = Client::connect(&start(folder.path()).await, 3).await;
+    let mut client = TestClient::connect(&start(folder.path()).await, 3).await;
     client.select_character(true);
     assert_eq!(client.wait_for_result().await.1, RunOutcome::Refunded);
 }
@@ -181,7 +180,7 @@ async fn without_bots_a_queue_waits_for_a_second_team_and_a_stop_refunds_whoever
 async fn chat_reaches_its_channel_unchanged_and_is_rate_limited() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let mut clients: [Client; 3] = Client::new_players(&server).await;
+    let mut clients: [TestClient; 3] = TestClient::new_players(&server).await;
     form_party(&mut clients, &["P0", "P1"]).await;
     let say = |channel, text: &str| ClientMessage::Chat(channel, text.into());
     let odd = "'); DROP TABLE items;-- {0} %s <b>";
@@ -190,8 +189,12 @@ async fn chat_reaches_its_channel_unchanged_and_is_rate_limited() {
         say(Channel::Everyone, odd),
         say(Channel::Everyone, "a\u{1b}[2J"),
         say(Channel::Team, &"a".repeat(61)),
-] { clients[1].send(message); }
-    for _ in 0..9 { clients[2].send(say(Channel::Team, "spam")); }
+    ] {
+        clients[1].send(message);
+    }
+    for _ in 0..9 {
+        clients[2].send(say(Channel::Team, "spam"));
+    }
     advance_time(&mut clients, 1).await;
     assert_eq!(
         (chat_lines(&clients[0]), chat_lines(&clients[2])),
@@ -227,10 +230,10 @@ async fn the_load_tool_fills_runs_finishes_them_and_queues_again() {
 async fn a_disconnected_leader_is_replaced_at_once_and_nobody_waits_for_one_who_has_quit() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let mut clients: [Client; 3] = Client::new_players(&server).await;
+    let mut clients: [TestClient; 3] = TestClient::new_players(&server).await;
     form_party(&mut clients, &["P0", "P1", "P2"]).await;
     let [lost, second, third] = clients;
-    let names = |client: &Client| client.social.party.iter().map(|card| card.name.clone()).collect::<Vec<_>>();
+    let names = |client: &TestClient| client.social.party.iter().map(|card| card.name.clone()).collect::<Vec<_>>();
     let mut rest = [second, third];
     drop(lost);
     join_queue(&mut rest[1..], "pve", FillMode::Nobody).await;
@@ -250,7 +253,7 @@ async fn a_disconnected_leader_is_replaced_at_once_and_nobody_waits_for_one_who_
 async fn a_host_is_told_of_a_declined_invitation() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let mut clients: [Client; 2] = Client::new_players(&server).await;
+    let mut clients: [TestClient; 2] = TestClient::new_players(&server).await;
     clients[0].send(ClientMessage::Party(PartyOrder::Invite("P1".into())));
     advance_time(&mut clients, 1).await;
     clients[1].send(ClientMessage::Party(PartyOrder::Decline("P0".into())));

@@ -1,28 +1,22 @@
 //! Tests with a slow or locked database: no match waits for it, and no failed write is lost.
 
-use protocol::{Channel, Controls, Predictor, RunId};
+use protocol::{Channel, RunId};
 
 use super::*;
 
 /// Plays for a second, and returns how many snapshots came.
-async fn snapshots_in_a_second(client: &mut Client, controls: Controls) -> usize {
-    let mut predictor = Predictor::default();
-    let before = client.received.len();
+async fn snapshots_in_a_second(client: &mut TestClient, controls: Controls) -> usize {
+    let before = client.snapshot_count;
     for _ in 0..30 {
-        let input = predictor.predict(controls, 0, &client.replica);
-        client.send(ClientMessage::Input(input));
-        let _ = tokio::time::timeout(Duration::from_millis(33), async {
-            loop {
-                client.next().await;
-            }
-        })
-        .await;
+        client.send_input(controls);
+        let tick_end = Instant::now() + Duration::from_millis(33);
+        while tokio::time::timeout_at(tick_end, client.next_event()).await.is_ok() {}
     }
-    client.received[before..].iter().filter(|message| matches!(message, ServerMessage::Snapshot(_))).count()
+    client.snapshot_count - before
 }
 
-async fn in_a_run(server: &Server) -> Client {
-    let (mut client, _) = Client::new_player(server).await;
+async fn in_a_run(server: &Server) -> TestClient {
+    let (mut client, _) = TestClient::new_player(server).await;
     client.enter_run().await.unwrap();
     snapshots_in_a_second(&mut client, Controls::NONE).await;
     client
@@ -56,7 +50,7 @@ async fn a_result_that_is_committed_after_its_run_has_ended_still_counts() {
     client.send(ClientMessage::Command(Command::GiveUp));
     assert!(wait_for!(client, ServerMessage::Goodbye { reason, .. } => reason).contains("locked"));
     drop(lock);
-    let mut client = Client::connect(&server, 1).await;
+    let mut client = TestClient::connect(&server, 1).await;
     client.select_character(true);
     assert!(matches!(client.wait_for_result().await.1, RunOutcome::Died { .. }));
 }
@@ -65,7 +59,7 @@ async fn a_result_that_is_committed_after_its_run_has_ended_still_counts() {
 async fn a_queue_ticket_that_expires_while_the_database_is_locked_is_cancelled_afterwards() {
     let folder = tempfile::tempdir().unwrap();
     let server = start_with_settings(folder.path(), Settings { bots: BotPolicy::None, ..Settings::default() }).await;
-    let (mut client, profile) = Client::new_player(&server).await;
+    let (mut client, profile) = TestClient::new_player(&server).await;
     client.request(Request::JoinQueue(run_choice("pvpve", FillMode::Anyone))).await.unwrap();
     let lock = lock_database(folder.path());
     drop(client);
@@ -79,10 +73,10 @@ async fn a_queue_ticket_that_expires_while_the_database_is_locked_is_cancelled_a
 async fn unreadable_player_data_causes_a_permanent_disconnect_with_a_reason() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    Client::new_player(&server).await;
+    TestClient::new_player(&server).await;
     let damage = "UPDATE items SET rarity = 'bommon'";
     rusqlite::Connection::open(folder.path().join("blackthorn.db")).unwrap().execute_batch(damage).unwrap();
-    let mut client = Client::connect(&server, 1).await;
+    let mut client = TestClient::connect(&server, 1).await;
     client.select_character(false);
     assert!(wait_for!(client, ServerMessage::Goodbye { reason, reconnect: false } => reason).contains("damaged"));
     assert!(server.0.store.health_error().await.unwrap().contains("blackthorn-server restore"));

@@ -5,7 +5,7 @@ use protocol::{Channel, Landing, LandingKind, TowerCard, TowerOrder, TowerRunCar
 
 use super::*;
 
-impl Client {
+impl TestClient {
     async fn tower_order(&mut self, order: TowerOrder) -> Result<(), String> {
         self.request(Request::Tower(order)).await
     }
@@ -30,7 +30,7 @@ impl Client {
 }
 
 /// Sends `text` from the first client on the Tower channel, and returns the chat that this client then receives.
-async fn tower_chat(clients: &mut [Client], text: &str) -> String {
+async fn tower_chat(clients: &mut [TestClient], text: &str) -> String {
     clients[0].received.retain(|message| !matches!(message, ServerMessage::Chat(_)));
     clients[0].send(ClientMessage::Chat(Channel::Tower, text.into()));
     advance_time(clients, 2).await;
@@ -42,8 +42,8 @@ async fn tower_chat(clients: &mut [Client], text: &str) -> String {
 }
 
 /// Creates a squad that P0 leads, and that the others join by its code.
-async fn create_squad<const N: usize>(server: &Server) -> [Client; N] {
-    let mut squad: [Client; N] = Client::new_players(server).await;
+async fn create_squad<const N: usize>(server: &Server) -> [TestClient; N] {
+    let mut squad: [TestClient; N] = TestClient::new_players(server).await;
     squad[0].tower_order(TowerOrder::Enter { solo: N == 1 }).await.unwrap();
     let code = squad[0].climb().code.to_lowercase();
     for member in &mut squad[1..] {
@@ -54,7 +54,11 @@ async fn create_squad<const N: usize>(server: &Server) -> [Client; N] {
 }
 
 /// Starts the server with a squad already on `floor`.
-async fn start_with_squad_on<const N: usize>(folder: &Path, floor: u8, settings: Settings) -> (Server, [Client; N]) {
+async fn start_with_squad_on<const N: usize>(
+    folder: &Path,
+    floor: u8,
+    settings: Settings,
+) -> (Server, [TestClient; N]) {
     let server = start(folder).await;
     create_squad::<N>(&server).await;
     server.stop().await;
@@ -68,13 +72,13 @@ async fn start_with_squad_on<const N: usize>(folder: &Path, floor: u8, settings:
     (server, squad.try_into().ok().unwrap())
 }
 
-async fn reconnect(server: &Server, device: u8) -> Client {
-    let mut client = Client::connect(server, device).await;
+async fn reconnect(server: &Server, device: u8) -> TestClient {
+    let mut client = TestClient::connect(server, device).await;
     client.select_character(true);
     wait_for!(client, ServerMessage::Tower(_) | ServerMessage::Battle { .. } => client)
 }
 
-async fn start_battle(squad: &mut [Client]) {
+async fn start_battle(squad: &mut [TestClient]) {
     for member in &mut squad[1..] {
         member.tower_order(TowerOrder::Ready(true)).await.unwrap();
     }
@@ -82,21 +86,23 @@ async fn start_battle(squad: &mut [Client]) {
 }
 
 /// Plays the current battle until every player is back on a landing. With no `style`, they give up.
-async fn play_battle(squad: &mut [Client], style: Option<BotStyle>) {
+async fn play_battle(squad: &mut [TestClient], style: Option<BotStyle>) {
     let mut players: Vec<_> =
         squad.iter_mut().map(|client| (client, style.map(|it| Bot::new(1.into(), it)), None)).collect();
     while !players.is_empty() {
         let (client, mut bot, mut battle) = players.remove(0);
-        match client.next().await {
-            ServerMessage::Tower(_) if battle.is_some() => continue,
-            ServerMessage::Battle { card, state, .. } => {
+        match client.next_event().await {
+            ClientEvent::Message(ServerMessage::Tower(_)) if battle.is_some() => continue,
+            ClientEvent::Message(ServerMessage::Battle { card, state, .. }) => {
                 let cards = client.received.iter().rev();
                 let mut cards = cards
                     .filter_map(|it| if let ServerMessage::Battle { card, .. } = it { card.clone() } else { None });
                 let card = battle.insert(card.or(battle.clone()).or_else(|| cards.next()).unwrap());
                 let command =
                     bot.as_mut().map_or(Some(Command::GiveUp), |bot| bot.think(card, &state).map(Command::Act));
-                if let Some(command) = command { client.send(ClientMessage::Command(command)); }
+                if let Some(command) = command {
+                    client.send(ClientMessage::Command(command));
+                }
             }
             _ => {}
         }
@@ -108,7 +114,7 @@ async fn play_battle(squad: &mut [Client], style: Option<BotStyle>) {
 async fn only_the_leader_invites_starts_and_kicks_and_all_must_be_ready() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let mut all: [Client; 4] = Client::new_players(&server).await;
+    let mut all: [TestClient; 4] = TestClient::new_players(&server).await;
     all[0].tower_order(TowerOrder::Enter { solo: false }).await.unwrap();
     for guest in ["p1", "P2", "P3"] {
         all[0].tower_order(TowerOrder::Invite(guest.into())).await.unwrap();
@@ -209,7 +215,7 @@ async fn a_boss_gives_one_retry_and_then_a_cooldown_that_outlasts_the_run() {
     start_battle(&mut pair).await;
     play_battle(&mut pair, None).await;
     let is_healed =
-        |member: &Client| member.climb().members.iter().flat_map(|it| &it.animals).all(|(_, it)| it.0 == it.1);
+        |member: &TestClient| member.climb().members.iter().flat_map(|it| &it.animals).all(|(_, it)| it.0 == it.1);
     assert_eq!((pair[0].landing().kind, pair[0].climb().floor, is_healed(&pair[0])), (LandingKind::Retry, 9, true));
     assert_eq!(pair[0].tower_order(TowerOrder::Advance).await, Err("Waiting for P1.".into()));
     start_battle(&mut pair).await;
@@ -262,7 +268,9 @@ async fn a_server_killed_at_any_moment_of_a_fight_resumes_with_all_of_it_or_none
         wait_for!(player, it @ (ServerMessage::Battle { .. } | ServerMessage::Tower(_)) => it)
     {
         let card = battle.insert(card.or(battle.clone()).unwrap());
-        if let Some(act) = bot.think(card, &state) { player.send(ClientMessage::Command(Command::Act(act))); }
+        if let Some(act) = bot.think(card, &state) {
+            player.send(ClientMessage::Command(Command::Act(act)));
+        }
         if state.tick.is_multiple_of(15) || state.enemies.iter().all(|foe| foe.health == Some(0)) {
             let image = tempfile::tempdir().unwrap();
             for file in ["blackthorn.db", "blackthorn.db-wal"] {
@@ -291,7 +299,7 @@ async fn a_server_killed_at_any_moment_of_a_fight_resumes_with_all_of_it_or_none
 async fn the_towers_chat_reaches_climbers_and_answers_commands() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let mut all: [Client; 3] = Client::new_players(&server).await;
+    let mut all: [TestClient; 3] = TestClient::new_players(&server).await;
     assert_eq!(tower_chat(&mut all, ".tower status").await, "You are not in a Tower run.");
     for climber in &mut all[..2] {
         climber.tower_order(TowerOrder::Enter { solo: true }).await.unwrap();
@@ -319,7 +327,7 @@ async fn the_towers_chat_reaches_climbers_and_answers_commands() {
     assert_eq!(tower_chat(&mut all, ".mythic crate").await, "You have no Mythic Crate.");
     assert_eq!(tower_chat(&mut all, ".towering").await, ".towering");
     advance_time(&mut all, 1).await;
-    let lines = |client: &Client| client.received.iter().filter(|it| matches!(it, ServerMessage::Chat(_))).count();
+    let lines = |client: &TestClient| client.received.iter().filter(|it| matches!(it, ServerMessage::Chat(_))).count();
     assert_eq!([lines(&all[1]), lines(&all[2])], [1, 0]);
 }
 
@@ -340,12 +348,12 @@ async fn timers_that_fall_due_while_the_database_is_locked_fire_after_it() {
 async fn a_leader_who_quits_hands_over_at_once_and_an_invitation_reaches_a_player_in_a_run() {
     let folder = tempfile::tempdir().unwrap();
     let server = start(folder.path()).await;
-    let mut pair: [Client; 2] = create_squad(&server).await;
+    let mut pair: [TestClient; 2] = create_squad(&server).await;
     pair[0].send(ClientMessage::Quit);
     advance_time(&mut pair, 1).await;
     assert_eq!(pair[1].leader(), "P1");
 
-    let (mut guest, _) = Client::new_named_player(&server, 9, "Guest").await;
+    let (mut guest, _) = TestClient::new_named_player(&server, 9, "Guest").await;
     guest.enter_run().await.unwrap();
     pair[1].tower_order(TowerOrder::Invite("Guest".into())).await.unwrap();
     assert_eq!(wait_for!(guest, ServerMessage::SquadInvitation(host) => host), "P1");
