@@ -41,7 +41,7 @@ pub(crate) fn build_result(
     ArenaResult { podium: Podium { game: game.into(), heading, is_won, rows }, crux, seconds }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum SeatState {
     Bot,
     Playing,
@@ -50,7 +50,7 @@ enum SeatState {
 }
 
 /// Tracks each seat from playing, through the commit of its result, to having left.
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 pub(crate) struct ResultTracker(Vec<SeatState>);
 
 impl ResultTracker {
