@@ -17,20 +17,20 @@ const DIGEST: u8 = 3;
 const CONTROLS_BYTES: usize = 5;
 const DIGEST_BYTES: usize = 9;
 
-/// The commands that a bot never sends.
+/// The JSON of each `game::mode::Input` that a bot never sends.
 const COMMANDS: [&str; 12] = [
     r#""disconnected""#,
     r#""connected""#,
-    r#""search""#,
-    r#"{"drop":1}"#,
-    r#"{"take":1}"#,
-    r#"{"wear":1}"#,
-    r#"{"sell":1}"#,
-    r#"{"sold":1}"#,
-    r#""give_up""#,
-    r#""settled""#,
-    r#""watch""#,
-    r#""depart""#,
+    r#"{"command":"Search"}"#,
+    r#"{"command":{"Drop":1}}"#,
+    r#"{"command":{"Take":1}}"#,
+    r#"{"command":{"Wear":1}}"#,
+    r#"{"command":{"Sell":1}}"#,
+    r#"{"sale_committed":1}"#,
+    r#"{"command":"GiveUp"}"#,
+    r#""result_committed""#,
+    r#"{"command":"SpectateNext"}"#,
+    r#"{"command":"StopSpectating"}"#,
 ];
 
 /// Reads the input as a header, a zero byte, and the ticks of one chunk. This function adds the lengths and checksums,
