@@ -186,18 +186,19 @@ fn looking_up_a_glyph_allocates_nothing() {
     assert_eq!(count, 0);
 }
 
-/// The rules name sounds in string literals, so this scans their source: every one-word literal on a line that plays a
-/// sound must name one.
+/// The rules and the kinds of notice name sounds in string literals, so this scans their source: every one-word literal
+/// on a line that names a sound must be one.
 #[test]
 fn every_sound_that_a_run_asks_for_exists() {
+    const MARKERS: [&str; 7] =
+        [".spawn_effect(", ".schedule(", "Fx::", "sound:", "sounds:", "sounds = ", "#[strum(serialize = "];
+    let mut sources = list_assets("../game/src/modes/dungeon", "rs");
+    sources.extend(list_assets("../game/src/modes/arena", "rs"));
+    sources.retain(|(path, _)| !path.to_str().unwrap().contains("tests"));
+    sources.push(("notice.rs".into(), include_str!("../../../protocol/src/notice.rs").into()));
     let mut checked = 0;
-    for (path, text) in list_assets("../game/src/modes/dungeon", "rs")
-        .into_iter()
-        .filter(|(path, _)| !path.to_str().unwrap().contains("tests"))
-    {
-        let names_a_sound = |line: &&str| {
-            [".notify(", ".spawn_effect(", ".schedule(", "sound:", "sounds:"].iter().any(|call| line.contains(call))
-        };
+    for (path, text) in sources {
+        let names_a_sound = |line: &&str| MARKERS.iter().any(|marker| line.contains(marker));
         let words = text.lines().filter(names_a_sound).flat_map(|line| line.split('"').skip(1).step_by(2));
         for name in words.filter(|word| !word.is_empty() && word.chars().all(|it| it.is_ascii_lowercase() || it == '_'))
         {
