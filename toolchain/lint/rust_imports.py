@@ -43,7 +43,10 @@ class Workspace:
         for crate, folder in crates.items():
             for name, text in sources.items():
                 file = PurePosixPath(name)
-                if file.is_relative_to(folder) and "tests" not in file.relative_to(folder).with_suffix("").parts:
+                if (
+                    file.is_relative_to(folder)
+                    and "tests" not in file.relative_to(folder).with_suffix("").parts
+                ):
                     parts = file.relative_to(folder).with_suffix("").parts
                     path = (crate, *(part for part in parts if part not in ("lib", "mod")))
                     self.modules[path] = _parse(file, path, text)

@@ -1,4 +1,4 @@
-"""Checks the rules of ARCHITECTURE.md that the compiler cannot: import cycles, mode isolation and portability."""
+"""Checks the rules of ARCHITECTURE.md that the compiler cannot: imports, mode isolation and portability."""
 
 import re
 import sys
@@ -66,7 +66,11 @@ def import_cycles(workspace: Workspace) -> Iterator[str]:
 def mode_leaks(workspace: Workspace) -> Iterator[str]:
     """Yields each file that names a mode, or imports from one, and is neither its own nor a registry."""
     for module in workspace.modules.values():
-        if module.file.name == "registry.rs" or str(module.file) in REGISTRIES or module.file.parts[0] == "tests":
+        if (
+            module.file.name == "registry.rs"
+            or str(module.file) in REGISTRIES
+            or module.file.parts[0] == "tests"
+        ):
             continue
         for mode, friends in MODES.items():
             if not _belongs(module.file, {mode, *friends}) and (names := _mentions(workspace, module, mode)):
@@ -87,7 +91,7 @@ def _mentions(workspace: Workspace, module: Module, mode: str) -> set[str]:
 
 
 def native_imports(workspace: Workspace) -> Iterator[str]:
-    """Yields each portable client file that uses the server, the rules, threads, files, sockets or a clock."""
+    """Yields each portable client file that uses the server, the rules or the operating system."""
     for module in workspace.modules.values():
         if not module.file.is_relative_to(CLIENT) or _is_native(module.file):
             continue
