@@ -67,6 +67,7 @@ pub use world::entity::{Archetype, ArchetypeId, EnemyRank, Interaction, Role, St
 pub use world::geometry::{Angle, PIXEL, Point, Shape, TILE, Tile};
 pub use world::movement::{Move, MoveConfig, MoveState, MoveTuning, auto_aim, move_and_slide};
 pub use world::objective::{ContestCard, ContestStatus, WinCondition};
+pub use world::pathfinding::DijkstraMap;
 pub use world::pose::Pose;
 pub use world::team::{Ping, PingKind, Teammate, TeammateState, TeammateStatus};
 pub use world::terrain::{Glow, Terrain, TileKind};

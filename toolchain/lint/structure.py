@@ -11,6 +11,7 @@ from toolchain.lint.rust_imports import Module, Workspace
 CRATES = {
     "protocol": "protocol/src",
     "game": "game/src",
+    "content": "game/content/src",
     "server": "server/src",
     "blackthorn": "client-miyoo/src",
     "kernels": "client-miyoo/kernels/src",
@@ -30,8 +31,8 @@ REGISTRIES = {
     "protocol/src/message.rs",
     "game/src/mode/setup.rs",
     "game/src/mode/output.rs",
-    "game/src/content/mod.rs",
-    "game/src/content/tables/rulesets.rs",
+    "game/content/src/lib.rs",
+    "game/content/src/tables/rulesets.rs",
     "server/src/tools/simulate/mod.rs",
     "client-miyoo/src/screens/id.rs",
 }

@@ -5,6 +5,8 @@ use rand_chacha::rand_core::{RngCore, SeedableRng};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::content::RollRange;
+
 /// The seed that determines all randomness in one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Seed(pub [u8; 32]);
@@ -91,6 +93,11 @@ impl Rng {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last as u32 + 1) as usize);
         }
+    }
+
+    /// Returns a number within `range`, which includes both its ends.
+    pub fn roll(&mut self, range: RollRange) -> u32 {
+        self.between(range.0.into(), range.1.into()) as u32
     }
 
     /// Returns the number of 32-bit words that have been drawn.

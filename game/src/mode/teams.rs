@@ -53,7 +53,7 @@ impl RosterBuilder<'_> {
                 ItemId(next_item.0 - 1)
             };
             let mut worn: Vec<Item> = Vec::new();
-            for _ in 0..self.portal.bot_items.roll(&mut rng) {
+            for _ in 0..rng.roll(self.portal.bot_items) {
                 let item = Item::roll(new_id(), self.portal.bot_gear, content, &mut rng);
                 worn.retain(|other| other.slot != item.slot);
                 // An allied bot wears starter items, which never drop, or players could profit from getting it killed.

@@ -3,10 +3,9 @@
 use protocol::{AnimalCard, AnimalId, Prize, Rarity};
 use serde::{Deserialize, Serialize};
 
-use crate::content::{AnimalDef, Content};
+use crate::content::{AnimalDef, Content, Stat, Stats};
 use crate::core::rng::Rng;
 use crate::progression::item::Item;
-use crate::progression::stats::{Stat, Stats};
 
 /// The stats that an animal's weapon adds directly. The weapon's ATK is a percentage bonus instead.
 const INHERITED_WEAPON_STATS: [Stat; 5] = [Stat::Hp, Stat::Def, Stat::Crit, Stat::Ferocity, Stat::Drain];

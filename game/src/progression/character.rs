@@ -3,10 +3,9 @@
 use protocol::{MAX_NAME_CHARS, Move, MoveConfig, MoveTuning, PIXEL};
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Class, Content};
+use crate::content::{Class, Content, Stat, Stats};
 use crate::core::rng::Rng;
 use crate::progression::item::Item;
-use crate::progression::stats::{Stat, Stats};
 
 const MAX_LEVEL: u8 = 30;
 /// The distance from which a hero can use a chest, an item or a keeper, in sub-pixels.

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use protocol::{CodexChapter, CodexPage};
 
-use crate::content::{Content, EnemyDef};
-use crate::progression::stats::Stat;
+use crate::content::{Content, EnemyDef, Stat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CodexSubject {

@@ -3,9 +3,8 @@
 use protocol::{ItemCard, ItemId, Rarity, SellValue, Slot};
 use serde::{Deserialize, Serialize};
 
-use crate::content::Content;
+use crate::content::{Content, Stats};
 use crate::core::rng::Rng;
-use crate::progression::stats::Stats;
 
 const MAX_AUGMENT_SLOTS: usize = 3;
 /// The percentage by which each rarity scales a base's stats.
@@ -91,7 +90,7 @@ impl Item {
             content.affixes.iter().filter(|(_, affix)| affix.slots.contains(&self.slot)).collect();
         rng.shuffle(&mut candidates);
         candidates.truncate(rarity as usize);
-        let affixes = candidates.into_iter().map(|(id, affix)| (id.clone(), affix.roll.roll(rng) as i32)).collect();
+        let affixes = candidates.into_iter().map(|(id, affix)| (id.clone(), rng.roll(affix.roll) as i32)).collect();
         Self { rarity, affixes, augments: roll_augment_slots(rarity, rng), ..self }
     }
 

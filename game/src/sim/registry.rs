@@ -8,6 +8,7 @@ use crate::content::{Content, Difficulty};
 use crate::core::rng::Seed;
 use crate::mode::SetupError;
 use crate::mode::setup::MatchSetup;
+use crate::modes::tower::BotStyle;
 
 /// Returns a named match for each mode and ruleset, with one human and the default bots.
 pub fn sample_matches(content: &Content) -> Vec<(&str, MatchSetup)> {
@@ -24,4 +25,23 @@ pub fn sample_matches(content: &Content) -> Vec<(&str, MatchSetup)> {
 pub fn record_every_mode(content: &Arc<Content>) -> Result<Vec<(String, MatchResult)>, SetupError> {
     let play = |setup| headless::record(setup, |setup, seat| setup.bot(seat, Difficulty::Normal), content);
     sample_matches(content).into_iter().map(|(name, setup)| Ok((name.into(), play(setup)?))).collect()
+}
+
+/// Plays some longer runs and a whole Tower climb, and describes how each ended, with its digest.
+pub fn sample_results(content: &Arc<Content>) -> Result<Vec<String>, SetupError> {
+    let runs: [(u64, _, _, &[usize]); 3] =
+        [(1, "unstable", "pve", &[1]), (2, "stable", "pve", &[2]), (3, "unstable", "pvpve", &[2, 1])];
+    let mut lines = Vec::new();
+    for (seed, portal, ruleset, parties) in runs {
+        let setup = headless::run_setup(seed.into(), portal, ruleset, parties, true, content);
+        let MatchResult { ticks, digest, run_results, .. } = headless::play_dungeon(&setup, 3, content)?;
+        let heroes = setup.roster.len();
+        let kills: u32 = run_results.iter().map(|result| result.kills).sum();
+        lines.push(format!(
+            "seed {seed}, {portal} {ruleset}, {heroes} heroes: {ticks} ticks, {kills} kills, hash {digest:016x}"
+        ));
+    }
+    let climb = tower::climb(content, tower::TeamPreset::Best, 3, BotStyle::Careful, 1);
+    lines.push(format!("the Tower: {climb:?}"));
+    Ok(lines)
 }

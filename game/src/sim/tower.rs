@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use protocol::{AnimalId, ItemId, LandingKind, Rarity};
 
-use crate::content::{BattleTicks, Content, Supply, SupplyEffect};
+use crate::content::{BattleTicks, Content, Stat, Supply, SupplyEffect};
 use crate::core::rng::{Rng, RngStream, Seed};
 use crate::mode::{Commit, Effect, GameMode, Input, Seat};
 use crate::modes::tower::{
     Battle, BattleOutcome, BattleResult, Bot, BotStyle, DefeatPenalty, Floor, PlayerSetup, Progress, Setup, roll_weapon,
 };
 use crate::progression::animal::Animal;
-use crate::progression::stats::Stat;
 
 /// A squad has stalled once it has been sent back to the same checkpoint this many times.
 pub const MAX_CHECKPOINT_RESETS: u32 = 3;

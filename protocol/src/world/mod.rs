@@ -5,6 +5,7 @@ pub(crate) mod entity;
 pub(crate) mod geometry;
 pub(crate) mod movement;
 pub(crate) mod objective;
+pub(crate) mod pathfinding;
 pub(crate) mod pose;
 pub(crate) mod team;
 pub(crate) mod terrain;

@@ -10,10 +10,7 @@ mod telegraph;
 mod ui;
 mod world;
 
-use std::path::Path;
 use std::rc::Rc;
-
-use anyhow::{Context, Result};
 
 use self::canvas::Canvas;
 use self::lighting::Lighting;
@@ -130,10 +127,6 @@ impl FrameBuffer<'_> {
         writer.write_image_data(&rgb)?;
         writer.finish()?;
         Ok(file)
-    }
-
-    pub fn save_png(&self, path: &Path) -> Result<()> {
-        std::fs::write(path, self.to_png()?).with_context(|| format!("cannot write {}", path.display()))
     }
 }
 

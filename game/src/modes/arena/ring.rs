@@ -2,10 +2,9 @@
 
 use protocol::{GameEvent, TILE, Tile};
 
-use crate::content::TICK_RATE;
+use crate::content::{Stat, TICK_RATE};
 use crate::mode::Effects;
 use crate::modes::dungeon::world::World;
-use crate::progression::stats::Stat;
 
 /// The radius at which the ring stops closing.
 const MIN_RADIUS_TILES: u32 = 3;

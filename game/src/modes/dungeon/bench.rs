@@ -6,7 +6,7 @@ use super::Dungeon;
 use super::enemy::Enemy;
 use super::level::Level;
 use super::world::World;
-use crate::progression::stats::Stat;
+use crate::content::Stat;
 
 /// How near the first hero the crowd is kept, in sub-pixels.
 const CROWD_RANGE: i32 = 8 * TILE;

@@ -8,10 +8,9 @@ use super::boss_mechanic::{ActOutcome, BossMechanic, ILLUSION_SLOTS, InstantKill
 use super::enemy::Enemy;
 use super::floor::Floor;
 use super::player::{Events, Haste, Player, PlayerSetup};
-use crate::content::{BattleTicks, Content, MechanicKind, SupplyEffect, TowerEnemyDef};
+use crate::content::{BattleTicks, Content, MechanicKind, Stat, SupplyEffect, TowerEnemyDef};
 use crate::core::digest::StateHasher;
 use crate::core::rng::{Rng, RngStream, Seed};
-use crate::progression::stats::Stat;
 
 /// The pause before a battle with no boss mechanic.
 const INTERMISSION_TICKS: u32 = 10;

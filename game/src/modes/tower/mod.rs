@@ -12,7 +12,6 @@ mod progress;
 mod result;
 mod rewards;
 mod start;
-mod supply;
 #[cfg(test)]
 mod tests;
 

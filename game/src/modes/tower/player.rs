@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use protocol::{Act, BattleEvent, BattlePlayerState, Cooldown, Impact, Target};
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Content, SupplyEffect};
+use crate::content::{Content, Stat, Stats, SupplyEffect};
 use crate::core::digest::StateHasher;
 use crate::progression::animal::Animal;
-use crate::progression::stats::{Stat, Stats, apply_armour};
+use crate::progression::armour::apply_armour;
 
 /// A player's state on entering a floor.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,13 +5,12 @@ use protocol::{CharacterId, MAX_NAME_CHARS, PublicKey};
 use rusqlite::params;
 
 use super::{AccountId, DEVICE_ACCOUNTS_SQL, UNDELETE_WINDOW_SECS, characters, moderation};
-use crate::store::accounts;
 use crate::store::db::columns::scalar;
 use crate::store::db::tx::Tx;
 use crate::store::error::{Result, refuse};
 use crate::store::refusal::Refusal;
-use crate::store::registry;
 use crate::store::runs::activity::activity;
+use crate::store::{accounts, registry};
 
 const MAX_CHARACTERS: usize = 4;
 /// The maximum number of characters that a player can delete within [`UNDELETE_WINDOW_SECS`]. Each one reserves its

@@ -36,6 +36,6 @@ pub fn forge(tx: &Tx, me: CharacterId, id: ItemId, slot: u8, recipe: &str, seed:
     };
     ledger::pay_aether(tx, me, augment.aether.into(), Reason::Forge)?;
     ledger::pay_crux(tx, me, augment.crux.into(), Reason::Forge)?;
-    *slot = Some((recipe.into(), augment.roll.roll(&mut Rng::new(seed, RngStream::Town)).cast_signed()));
+    *slot = Some((recipe.into(), Rng::new(seed, RngStream::Town).roll(augment.roll).cast_signed()));
     items::set_rolls(tx, &item)
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use game::content::{Content, EnemyDef, ItemBase, RollRange};
-use game::progression::stats::{Stat, Stats};
+use game::content::{Content, EnemyDef, ItemBase, RollRange, Stat, Stats};
 use serde_json::{Value, json};
 
 /// Builds a row for each entry of `table`, and adds the entry's id to it.

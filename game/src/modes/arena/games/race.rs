@@ -1,9 +1,8 @@
 //! The race: the first hero to extract from the last level wins, and the rest are placed by how far they got.
 
-use protocol::Point;
+use protocol::{DijkstraMap, Point};
 
 use super::{ArenaGame, Placing, Reward, TOP_SCORE, Victory, fell_at, format_tick};
-use crate::core::pathfinding::DijkstraMap;
 use crate::modes::dungeon::hero::Hero;
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::world::{SimContext, World};

@@ -1,8 +1,6 @@
 //! Bot navigation: pathfinding and exploration over the part of the map that has been seen.
 
-use protocol::{Controls, Point, Replica, Tile, Visibility};
-
-use crate::core::pathfinding::DijkstraMap;
+use protocol::{Controls, DijkstraMap, Point, Replica, Tile, Visibility};
 
 /// A route is computed again after this long, because more of the map may have been seen.
 const ROUTE_LIFETIME_TICKS: u32 = 60;

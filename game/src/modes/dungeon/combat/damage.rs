@@ -5,16 +5,17 @@ use protocol::{Angle, NoticeKind, PIXEL, Point, Pose, Shape, TILE};
 use super::attack::{HeroAttack, KillReward};
 use super::context::{CombatContext, DamageEvent};
 use super::damage_roll::{DamageRoll, TargetInfo, roll_attack};
+use super::status::duration_ticks;
 use super::targets::{Target, TargetKind};
-use crate::content::{StatusKind, TICK_RATE};
+use crate::content::{Stat, StatusKind, TICK_RATE};
 use crate::modes::dungeon::enemy::Enemy;
 use crate::modes::dungeon::level::hazards::Hazard;
 use crate::modes::dungeon::level::loot::DropOrigin;
 use crate::modes::dungeon::level::visual_effects::Fx;
 use crate::modes::dungeon::level::{Announcement, Level};
 use crate::modes::dungeon::world::Rules;
+use crate::progression::armour::apply_armour;
 use crate::progression::codex::CodexSubject;
-use crate::progression::stats::{Stat, apply_armour};
 
 /// The percentage of an attack's damage that gets past a shield.
 const SHIELDED_DAMAGE_PERCENT: i32 = 20;
@@ -73,7 +74,7 @@ impl CombatContext<'_> {
 
     pub fn apply_enemy_status(&mut self, index: usize, status: StatusKind) {
         let enemy = &mut self.level.enemies[index];
-        enemy.statuses.apply(status, self.hero.stats[Stat::Atk], status.duration_ticks(), self.sim.now);
+        enemy.statuses.apply(status, self.hero.stats[Stat::Atk], duration_ticks(status), self.sim.now);
         if matches!(status, StatusKind::Burn | StatusKind::Poison) {
             enemy.dot_source = Some(self.hero.seat);
         }
@@ -148,7 +149,7 @@ impl CombatContext<'_> {
         let mut stun_ticks = attack.stun_ticks;
         for status in statuses {
             if status == StatusKind::Stun {
-                stun_ticks = stun_ticks.max(status.duration_ticks());
+                stun_ticks = stun_ticks.max(duration_ticks(status));
             } else {
                 self.apply_enemy_status(index, status);
             }

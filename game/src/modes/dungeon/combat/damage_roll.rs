@@ -1,10 +1,9 @@
 //! The rolls of a hero's attack: status effects, critical hits and variance, with the bonuses that apply.
 
 use super::attack::HeroAttack;
-use crate::content::{StatusKind, TICK_RATE};
+use crate::content::{Stat, StatusKind, TICK_RATE};
 use crate::core::rng::Rng;
 use crate::modes::dungeon::hero::Hero;
-use crate::progression::stats::Stat;
 
 /// Each status effect, with the stat that is its chance per hit.
 const STATUS_CHANCES: [(StatusKind, Stat); 4] = [

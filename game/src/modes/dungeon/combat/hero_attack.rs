@@ -5,9 +5,8 @@ use protocol::{Angle, Move, PIXEL, Point, SIGHT_RANGE, Shape, auto_aim};
 use super::attack::HeroAttack;
 use super::context::CombatContext;
 use super::projectile::{Projectile, Volley};
-use crate::content::{Delivery, StatusKind, Strike, TICK_RATE, fan_angles};
+use crate::content::{Delivery, Stat, StatusKind, Strike, TICK_RATE, fan_angles};
 use crate::modes::dungeon::level::visual_effects::Fx;
-use crate::progression::stats::Stat;
 
 /// The projectile of the Wave stat.
 const WAVE_HITBOX: Shape = Shape::Lane { length: 80 * PIXEL, radius: 6 * PIXEL };

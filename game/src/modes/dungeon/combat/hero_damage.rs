@@ -6,10 +6,10 @@ use super::attack::KillReward;
 use super::context::{CombatContext, DamageEvent};
 use super::damage_roll::roll_variance;
 use super::passives::Rebirth;
-use crate::content::TICK_RATE;
+use crate::content::{Stat, TICK_RATE};
 use crate::modes::dungeon::level::hazards::Hazard;
 use crate::modes::dungeon::level::visual_effects::Fx;
-use crate::progression::stats::{Stat, apply_armour};
+use crate::progression::armour::apply_armour;
 
 /// The hitbox is smaller than the sprite, so that a near miss is a miss.
 const HERO_HITBOX_RADIUS: i32 = 3 * PIXEL;

@@ -1,8 +1,8 @@
 //! The state of a hero's passive stats: blocking, rebirth, lifesteal, and the timers of conditional damage bonuses.
 
+use crate::content::{Stat, Stats};
 use crate::core::digest::StateHasher;
 use crate::modes::dungeon::world::{Digest, SimContext, TICKS_PER_MINUTE, digest_fields};
-use crate::progression::stats::{Stat, Stats};
 
 const MAX_BLOCK_PERCENT: i32 = 50;
 

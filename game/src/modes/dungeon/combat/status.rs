@@ -7,14 +7,12 @@ use crate::modes::dungeon::world::digest_fields;
 
 const MAX_POISON_STACKS: i32 = 3;
 
-impl StatusKind {
-    /// Returns how long the effect lasts on an enemy.
-    pub(crate) fn duration_ticks(self) -> u32 {
-        match self {
-            Self::Burn | Self::Slow => 3 * TICK_RATE,
-            Self::Poison => 6 * TICK_RATE,
-            Self::Stun => TICK_RATE,
-        }
+/// Returns how long the effect lasts on an enemy.
+pub(crate) fn duration_ticks(kind: StatusKind) -> u32 {
+    match kind {
+        StatusKind::Burn | StatusKind::Slow => 3 * TICK_RATE,
+        StatusKind::Poison => 6 * TICK_RATE,
+        StatusKind::Stun => TICK_RATE,
     }
 }
 

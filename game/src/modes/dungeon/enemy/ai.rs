@@ -2,9 +2,8 @@
 
 use protocol::{Angle, PIXEL, Point, Pose, TILE, Terrain};
 
-use super::attacks;
 use super::context::{AiAction, AiContext, Perception};
-use super::{AiState, Enemy};
+use super::{AiState, Enemy, attacks};
 use crate::content::{AttackDef, Stance, StatusKind, TICK_RATE};
 use crate::core::entities::set_pose;
 use crate::modes::dungeon::level::visual_effects::Fx;

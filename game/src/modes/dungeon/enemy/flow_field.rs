@@ -3,9 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use protocol::{Terrain, Tile};
-
-use crate::core::pathfinding::DijkstraMap;
+use protocol::{DijkstraMap, Terrain, Tile};
 
 /// The longest path, in tiles, along which an enemy chases a hero that it cannot see.
 const MAX_CHASE_STEPS: u16 = 18;

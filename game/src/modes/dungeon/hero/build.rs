@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use protocol::{ActionCard, Move};
 
-use crate::content::{Class, Content};
+use crate::content::{Class, Content, Stats};
 use crate::modes::dungeon::world::digest_fields;
 use crate::progression::character::{self, CharacterSetup, LevelProgress};
 use crate::progression::item::Item;
-use crate::progression::stats::Stats;
 
 #[derive(Debug)]
 pub(crate) struct Build {

@@ -32,12 +32,12 @@ use super::combat::projectile::Projectile;
 use super::combat::status::StatusEffects;
 use super::enemy::health_lost;
 use super::world::{SimContext, digest_fields};
-use crate::content::{Class, Content, StatusKind, TICK_RATE};
+use crate::content::{Class, Content, Stat, Stats, StatusKind, TICK_RATE};
 use crate::core::entities::set_pose;
 use crate::mode::{Effect, Effects, Seat};
+use crate::modes::dungeon::combat::status::duration_ticks;
 use crate::progression::character::{self, CharacterSetup};
 use crate::progression::item::Item;
-use crate::progression::stats::{Stat, Stats};
 
 const LANTERN_GLOW: Glow = Glow { colour: [118, 98, 70], radius: 7, flicker: false };
 /// The duration of a status effect on a hero, as a percentage of its duration on an enemy.
@@ -248,7 +248,7 @@ impl Hero {
     /// also set in the movement state, so that the client predicts it.
     pub fn apply_status(&mut self, status: StatusKind, attack: i32, by: &str, rival: Option<Seat>) {
         let share = STATUS_DURATION_PERCENT * (100 - self.stats[Stat::Resist].clamp(-100, MAX_RESIST_PERCENT));
-        let ticks = status.duration_ticks() * share.cast_unsigned() / 10_000;
+        let ticks = duration_ticks(status) * share.cast_unsigned() / 10_000;
         self.vitals.statuses.apply(status, attack / 2, ticks, self.client_tick);
         match status {
             StatusKind::Burn | StatusKind::Poison => self.vitals.dot_source = DamageSource { name: by.into(), rival },

@@ -62,7 +62,7 @@ pub(crate) fn end_run(hero: &mut Hero, outcome: RunOutcome, rules: &Rules, sim: 
             let spared = own.split_off(own.len() * usize::from(rules.ruleset.worn_destroyed) / 100);
             result.destroyed = [own, kit].concat();
             result.left_behind = [spared, bag].concat();
-            result.purse_lost_percent = rules.ruleset.purse_lost.roll(&mut sim.loot_rng) as u8;
+            result.purse_lost_percent = sim.loot_rng.roll(rules.ruleset.purse_lost) as u8;
             result.is_rescuable = rules.ruleset.corpses == CorpseRule::Rescue && !hero.player.is_bot;
             hero.vitals.health = 0;
         }

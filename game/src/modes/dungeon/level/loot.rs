@@ -103,21 +103,21 @@ impl LevelLoot {
         {
             self.add_drop(unique, drop_origin, sim);
         }
-        for _ in 0..kind.items.roll(&mut sim.loot_rng) {
+        for _ in 0..sim.loot_rng.roll(kind.items) {
             self.roll_item(kind.rarity, drop_origin, sim);
         }
-        let crux = kind.crux.roll(&mut sim.loot_rng);
+        let crux = sim.loot_rng.roll(kind.crux);
         for share in split_in_three(crux) {
             self.add_currency(Currency::Crux, share, drop_origin, sim);
         }
-        self.add_currency(Currency::Aether, kind.aether.roll(&mut sim.loot_rng), drop_origin, sim);
+        self.add_currency(Currency::Aether, sim.loot_rng.roll(kind.aether), drop_origin, sim);
         self.add_currency(Currency::Potion, sim.loot_rng.percent(kind.potion_chance.into()).into(), drop_origin, sim);
     }
 
     pub fn roll_drops(&mut self, drops: &DropTable, drop_origin: DropOrigin, sim: &mut SimContext) {
         let currency_drops = [
-            (Currency::Crux, drops.crux_chance, drops.crux.roll(&mut sim.loot_rng)),
-            (Currency::Aether, drops.aether_chance, drops.aether.roll(&mut sim.loot_rng)),
+            (Currency::Crux, drops.crux_chance, sim.loot_rng.roll(drops.crux)),
+            (Currency::Aether, drops.aether_chance, sim.loot_rng.roll(drops.aether)),
             (Currency::Potion, drops.potion_chance, 1),
         ];
         for (currency, chance, amount) in currency_drops {

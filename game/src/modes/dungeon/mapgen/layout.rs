@@ -1,9 +1,8 @@
 //! Map generation: shuffled rooms are placed on a grid, and joined by corridors into a tree with a few loops.
 
-use protocol::{Terrain, Tile, TileKind};
+use protocol::{DijkstraMap, Terrain, Tile, TileKind};
 
 use crate::content::{MAX_ROOM_SIZE, Room, Tileset};
-use crate::core::pathfinding::DijkstraMap;
 use crate::core::rng::Rng;
 
 /// The rock between a room and the edge of its cell, which leaves space for a corridor to turn.

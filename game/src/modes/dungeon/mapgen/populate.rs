@@ -228,11 +228,11 @@ impl Populator<'_> {
         let is_easy = placed.remoteness < EASY_ROOM_REMOTENESS;
         let mut spawn_points = placed.marked_tiles("enemy");
         self.rng.shuffle(&mut spawn_points);
-        spawn_points.truncate(if is_easy { packs.0.div_ceil(2).into() } else { packs.roll(self.rng) as usize });
+        spawn_points.truncate(if is_easy { packs.0.div_ceil(2).into() } else { self.rng.roll(packs) as usize });
         for spawn_point in spawn_points {
             let Some(kind) = self.pick_enemy_kind() else { break };
             let has_elite = self.rng.percent(self.rules.portal.elite_chance.into()) && !is_easy;
-            for member in 0..kind.pack.roll(self.rng) {
+            for member in 0..self.rng.roll(kind.pack) {
                 self.spawn_enemy(
                     &kind,
                     has_elite && member == 0,

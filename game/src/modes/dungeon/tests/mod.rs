@@ -29,10 +29,9 @@ use super::level::Level;
 use super::level::loot::DropOrigin;
 use super::tick::outcome::LEAVE_TICKS;
 use super::*;
-use crate::content::{Content, EnemyScaling, Sources, StatusKind};
+use crate::content::{Content, EnemyScaling, Sources, Stat, StatusKind};
 use crate::mode::{Commit, Effect};
 use crate::progression::item::Item;
-use crate::progression::stats::Stat;
 use crate::sim::headless::first_run_setup;
 
 const BASE_STRENGTH: EnemyScaling = EnemyScaling { health: 100, attack: 100 };
@@ -127,8 +126,7 @@ impl TestRun {
     /// Teleports the hero to a reachable tile next to a solid thing.
     fn stand_beside(&mut self, thing: Point) {
         let level = &self.dungeon.world.levels[0];
-        let distances =
-            crate::core::pathfinding::DijkstraMap::from_walkable(&level.terrain, [level.spawns[0].tile()], u16::MAX);
+        let distances = protocol::DijkstraMap::from_walkable(&level.terrain, [level.spawns[0].tile()], u16::MAX);
         let sides = [(0, 1), (1, 0), (-1, 0), (0, -1)].map(|(dx, dy)| thing.tile().offset(dx, dy));
         self.teleport(sides.into_iter().find(|&side| distances.distance(side).is_some()).unwrap().centre());
     }

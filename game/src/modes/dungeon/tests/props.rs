@@ -1,7 +1,8 @@
 //! Tests of props: the vault, shrines, traps, breakables, the Dungeon Compactor and cages.
 
+use protocol::DijkstraMap;
+
 use super::*;
-use crate::core::pathfinding::DijkstraMap;
 use crate::modes::dungeon::level::loot::Pickup;
 use crate::modes::dungeon::level::props::Cage;
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use proptest::prelude::*;
+
 use super::crowd::{GEAR, SWING_EAST, press};
 use super::*;
-use proptest::prelude::*;
 
 /// Counts the places that each item is in: on a playing hero, on the ground, on a corpse, kept in a result, or
 /// destroyed.

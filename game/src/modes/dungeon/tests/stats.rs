@@ -1,8 +1,8 @@
 //! Tests that every affix, augment, perk and unique item has an effect, by running the same long fight with each.
 
 use super::*;
+use crate::content::Stats;
 use crate::progression::character::{CharacterSetup, LevelProgress};
-use crate::progression::stats::Stats;
 
 const ENEMIES: [&str; 6] = ["rattler", "bonebow", "inkblot", "cryptbat", "slagmaw", "stinger"];
 const FIGHT_TICKS: u32 = 9000;

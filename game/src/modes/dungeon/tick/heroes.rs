@@ -6,7 +6,7 @@ use protocol::{Controls, NoticeKind, Point, Pose, Rarity};
 
 use super::input::SeatControls;
 use super::interact::{DownedTeammate, InteractContext};
-use crate::content::TICK_RATE;
+use crate::content::{Stat, TICK_RATE};
 use crate::core::entities::sync_with_movement;
 use crate::mode::{Effects, MAX_REWIND_TICKS};
 use crate::modes::dungeon::combat::context::{CombatContext, DamageEvent};
@@ -19,7 +19,6 @@ use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::objective::Objective;
 use crate::modes::dungeon::world::World;
 use crate::progression::codex::CodexSubject;
-use crate::progression::stats::Stat;
 
 const CODEX_INTERVAL_TICKS: u32 = TICK_RATE / 2;
 

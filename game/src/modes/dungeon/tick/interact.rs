@@ -5,7 +5,7 @@ use protocol::{
     move_and_slide,
 };
 
-use crate::content::{StatusKind, TICK_RATE};
+use crate::content::{Stat, StatusKind, TICK_RATE};
 use crate::mode::{Commit, Effect, Effects, Seat};
 use crate::modes::dungeon::hero::{Activity, Channel, Hero, HeroState, Reach, Revive};
 use crate::modes::dungeon::level::Level;
@@ -16,7 +16,6 @@ use crate::modes::dungeon::objective::Objective;
 use crate::modes::dungeon::world::{Rules, SimContext, World};
 use crate::progression::codex::CodexSubject;
 use crate::progression::item::Item;
-use crate::progression::stats::Stat;
 
 /// The distance from an exit's centre within which an extracting hero must stay, in sub-pixels.
 pub(crate) const EXIT_RADIUS: i32 = 22 * PIXEL;

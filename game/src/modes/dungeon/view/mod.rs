@@ -13,8 +13,8 @@ use super::hero::{Ending, Hero, HeroState, Reach};
 use super::level::Level;
 use super::tick::interact::EXIT_RADIUS;
 use super::world::{Rules, SimContext, World};
+use crate::content::Stat;
 use crate::mode::Seat;
-use crate::progression::stats::Stat;
 
 /// The cap on the loot list, which is more than three corpses hold. Further items appear as these are taken.
 const MAX_LOOT_ENTRIES: usize = 48;

@@ -8,13 +8,12 @@ use std::ops::Range;
 
 use protocol::{Angle, ItemId, MoveState, Point, Shape, Terrain, Thing, ThingId, Tile};
 
-use crate::content::{EnemyDef, StatusKind};
+use crate::content::{EnemyDef, Stat, Stats, StatusKind};
 use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 use crate::mode::Seat;
 use crate::progression::animal::NewAnimal;
 use crate::progression::item::Item;
-use crate::progression::stats::{Stat, Stats};
 
 /// State that is part of the digest.
 pub(crate) trait Digest {

@@ -3,10 +3,10 @@
 use protocol::{Price, Rarity};
 use serde::Deserialize;
 
-use crate::content::spec::FileSpec;
-use crate::content::units::{EnemyScaling, RollRange};
+use crate::spec::FileSpec;
+use crate::units::{EnemyScaling, RollRange};
 
-pub(in crate::content) const PORTALS: FileSpec = FileSpec::new("content/portals.toml", &["portal/name|art|blurb"]);
+pub(crate) const PORTALS: FileSpec = FileSpec::new("content/portals.toml", &["portal/name|art|blurb"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::content::location::{Location, Validation};
-use crate::content::tables::{Bounties, ITEMS, ItemBase, LootRules, Trade};
+use crate::location::{Location, Validation};
+use crate::tables::{Bounties, ITEMS, ItemBase, LootRules, Trade};
 
 type ItemTable = BTreeMap<String, ItemBase>;
 

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::enemies::EnemyTable;
-use crate::content::location::{Location, Validation};
-use crate::content::maps::Tileset;
-use crate::content::tables::{BOSSES, Biome, ENEMIES, PortalTier, RULESETS, Ruleset, TRAPS, TrapKind};
-use crate::content::units::EnemyScaling;
+use crate::location::{Location, Validation};
+use crate::maps::Tileset;
+use crate::tables::{BOSSES, Biome, ENEMIES, PortalTier, RULESETS, Ruleset, TRAPS, TrapKind};
+use crate::units::EnemyScaling;
 
 /// The number of rooms along each side of a map.
 pub(super) const ROOMS_ACROSS: RangeInclusive<u8> = 2..=10;

@@ -4,8 +4,6 @@
 use protocol::{Angle, Glow, PIXEL, Shape, TILE};
 use serde::Deserialize;
 
-use crate::core::rng::Rng;
-
 /// Ticks per second, in town and in dungeons.
 pub const TICK_RATE: u32 = 30;
 
@@ -48,12 +46,6 @@ impl TryFrom<u16> for Speed {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "[u16; 2]")]
 pub struct RollRange(pub u16, pub u16);
-
-impl RollRange {
-    pub fn roll(self, rng: &mut Rng) -> u32 {
-        rng.between(self.0.into(), self.1.into()) as u32
-    }
-}
 
 impl TryFrom<[u16; 2]> for RollRange {
     type Error = &'static str;
@@ -131,7 +123,7 @@ impl From<HitArea> for Shape {
 }
 
 /// Returns `count` directions, `degrees` apart. The first is `aim`, and the rest alternate to either side of it.
-pub(crate) fn fan_angles(aim: Angle, count: i32, degrees: u8) -> impl Iterator<Item = Angle> {
+pub fn fan_angles(aim: Angle, count: i32, degrees: u8) -> impl Iterator<Item = Angle> {
     let steps = |nth: i32| if nth % 2 == 0 { -nth / 2 } else { (nth + 1) / 2 };
     (0..count).map(move |nth| aim.turned(steps(nth) * i32::from(degrees) * 256 / 360))
 }

@@ -3,12 +3,12 @@
 use serde::Deserialize;
 
 use super::defaults::{default_count, default_percent};
-use crate::content::spec::FileSpec;
-use crate::content::units::{HitArea, Length, Light, RollRange, Speed, StatusKind, Ticks};
+use crate::spec::FileSpec;
+use crate::units::{HitArea, Length, Light, RollRange, Speed, StatusKind, Ticks};
 
-pub(in crate::content) const ENEMIES: FileSpec = enemy_file("content/enemies.toml");
-pub(in crate::content) const BOSSES: FileSpec = enemy_file("content/bosses.toml");
-pub(in crate::content) const ELITES: FileSpec = FileSpec::new("content/elites.toml", &["*/name|art|lore"]);
+pub(crate) const ENEMIES: FileSpec = enemy_file("content/enemies.toml");
+pub(crate) const BOSSES: FileSpec = enemy_file("content/bosses.toml");
+pub(crate) const ELITES: FileSpec = FileSpec::new("content/elites.toml", &["*/name|art|lore"]);
 
 /// Whether an attack has an `effect` or a `sound` counts, because showing either uses up a `ThingId`.
 const fn enemy_file(path: &'static str) -> FileSpec {

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use protocol::WinCondition;
 
 use super::dungeon::{ROOMS_ACROSS, levels, strength};
-use crate::content::location::{Location, Validation};
-use crate::content::tables::{CandyRules, Chains, Choices, Deadline, LootRules, PORTALS, PortalTier, Ruleset};
+use crate::location::{Location, Validation};
+use crate::tables::{CandyRules, Chains, Choices, Deadline, LootRules, PORTALS, PortalTier, Ruleset};
 
 /// The minimum telegraph time for a shot of the cannon.
 const MIN_FLIGHT_MS: u32 = 400;

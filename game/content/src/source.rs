@@ -6,8 +6,8 @@ use include_dir::{Dir, DirEntry, include_dir};
 
 use super::limits::{Violation, find_violation};
 
-static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/content");
-static MAPS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../assets/maps");
+static CONTENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../assets/content");
+static MAPS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../assets/maps");
 /// The folders in which custom content may add files of any name.
 const EXTENSIBLE_FOLDERS: [&str; 2] = ["content/rulesets/", "maps/"];
 

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use protocol::{Terrain, Tile, TileKind};
+use protocol::{DijkstraMap, Terrain, Tile, TileKind};
 use serde::Deserialize;
 
 use super::location::Location;
 use super::source::ContentError;
 use super::spec::FileSpec;
 use super::units::{Colour, Light};
-use crate::core::pathfinding::DijkstraMap;
 
 pub(super) const TOWN_MAP: FileSpec = FileSpec {
     grids: &["ground|props"],
@@ -23,7 +22,7 @@ pub(super) const BIOME_MAPS: FileSpec = FileSpec {
     ..FileSpec::new("maps/", &["ambient", "legend/ground/*/art", "legend/props/*/flat|light", "room/name"])
 };
 
-pub(crate) const MAX_ROOM_SIZE: (i32, i32) = (17, 13);
+pub const MAX_ROOM_SIZE: (i32, i32) = (17, 13);
 const NO_PROP: char = '.';
 const TOO_MANY_KINDS: &str = "the map has more than 255 different pairs of ground and prop";
 
@@ -138,7 +137,7 @@ pub struct Tileset {
 }
 
 /// Makes a tile solid, as under a chest or a keeper. Returns `None` if the terrain has no room for another tile kind.
-pub(crate) fn make_solid(terrain: &mut Terrain, tile: Tile) -> Option<()> {
+pub fn make_solid(terrain: &mut Terrain, tile: Tile) -> Option<()> {
     let code = terrain.define(&TileKind { solid: true, ..terrain.kind(tile).clone() })?;
     terrain.set(tile, code);
     Some(())

@@ -6,11 +6,10 @@ use serde::Deserialize;
 use super::arena::ArenaRules;
 use super::defaults::default_count;
 use super::portals::PortalTier;
-use crate::content::spec::FileSpec;
-use crate::content::units::{RollRange, Ticks};
+use crate::spec::FileSpec;
+use crate::units::{RollRange, Ticks};
 
-pub(in crate::content) const RULESETS: FileSpec =
-    FileSpec::new("content/rulesets/", &["name|blurb", "arena/art|order|aim"]);
+pub(crate) const RULESETS: FileSpec = FileSpec::new("content/rulesets/", &["name|blurb", "arena/art|order|aim"]);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -58,12 +57,12 @@ fn default_grace() -> Ticks {
 
 impl Ruleset {
     /// Returns whether a portal may offer this ruleset, because no other mode has claimed it.
-    pub(in crate::content) fn is_for_portals(&self) -> bool {
+    pub(crate) fn is_for_portals(&self) -> bool {
         self.arena.is_none()
     }
 
     /// Returns whether a run can end with a hero leaving by an exit.
-    pub(in crate::content) fn needs_exits(&self) -> bool {
+    pub(crate) fn needs_exits(&self) -> bool {
         self.arena.as_ref().is_none_or(|arena| matches!(arena.wins, WinCondition::Exit | WinCondition::Treasure))
     }
 

@@ -3,11 +3,10 @@
 use protocol::WinCondition;
 use serde::Deserialize;
 
-use crate::content::spec::FileSpec;
-use crate::content::units::{EnemyScaling, RollRange, Ticks};
+use crate::spec::FileSpec;
+use crate::units::{EnemyScaling, RollRange, Ticks};
 
-pub(in crate::content) const CHAINS: FileSpec =
-    FileSpec::new("content/chains.toml", &["chain/decimals|family|uri_scheme"]);
+pub(crate) const CHAINS: FileSpec = FileSpec::new("content/chains.toml", &["chain/decimals|family|uri_scheme"]);
 
 /// A numeric lobby setting: its default (`usual`) and the values that the host can choose `from`.
 #[derive(Clone, Debug, Deserialize)]

@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use protocol::Rarity;
 use serde::Deserialize;
 
-use crate::content::spec::FileSpec;
-use crate::content::units::RollRange;
-use crate::progression::stats::Stat;
+use crate::spec::FileSpec;
+use crate::stats::Stat;
+use crate::units::RollRange;
 
 /// A place that has `art` blocks its tile.
-pub(in crate::content) const TOWN: FileSpec = FileSpec {
+pub(crate) const TOWN: FileSpec = FileSpec {
     presence_only: &["places/*/art"],
     ..FileSpec::new("content/town.toml", &["name|music", "places/*/name|verb|lines"])
 };
-pub(in crate::content) const TRADE: FileSpec = FileSpec::new("content/trade.toml", &[]);
-pub(in crate::content) const AUGMENTS: FileSpec = FileSpec::new("content/augments.toml", &["*/name"]);
-pub(in crate::content) const BOUNTIES: FileSpec = FileSpec::new("content/bounties.toml", &[]);
+pub(crate) const TRADE: FileSpec = FileSpec::new("content/trade.toml", &[]);
+pub(crate) const AUGMENTS: FileSpec = FileSpec::new("content/augments.toml", &["*/name"]);
+pub(crate) const BOUNTIES: FileSpec = FileSpec::new("content/bounties.toml", &[]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

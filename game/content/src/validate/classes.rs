@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use protocol::Move;
 
-use crate::content::location::{Location, Validation};
-use crate::content::tables::{Class, Delivery, ITEMS, ItemBase};
-use crate::content::units::HitArea;
-use crate::progression::stats::Stat;
+use crate::location::{Location, Validation};
+use crate::stats::Stat;
+use crate::tables::{Class, Delivery, ITEMS, ItemBase};
+use crate::units::HitArea;
 
 pub fn classes(
     file: Location,

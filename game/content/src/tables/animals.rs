@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use crate::content::spec::FileSpec;
-use crate::progression::stats::Stats;
+use crate::spec::FileSpec;
+use crate::stats::Stats;
 
-pub(in crate::content) const ANIMALS: FileSpec = FileSpec::new("content/animals.toml", &["*/name|art|blurb"]);
+pub(crate) const ANIMALS: FileSpec = FileSpec::new("content/animals.toml", &["*/name|art|blurb"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

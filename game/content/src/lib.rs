@@ -1,4 +1,6 @@
 //! Game content: data loaded from TOML and validated as a whole before use. Every table is registered here.
+//!
+//! This is a crate of its own because parsing compiles slowly and seldom changes. `game` re-exports it as `content`.
 
 mod difficulty;
 mod digest;
@@ -8,6 +10,7 @@ mod location;
 mod maps;
 mod source;
 mod spec;
+mod stats;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -21,10 +24,10 @@ pub use self::difficulty::Difficulty;
 use self::loader::Loader;
 use self::location::Validation;
 use self::maps::{BIOME_MAPS, BiomeFile, TOWN_MAP, TownFile};
-pub(crate) use self::maps::{MAX_ROOM_SIZE, make_solid};
-pub use self::maps::{MapTemplate, Room, Tileset, TownMap};
+pub use self::maps::{MAX_ROOM_SIZE, MapTemplate, Room, Tileset, TownMap, make_solid};
 pub use self::source::{ContentError, Sources};
 use self::spec::FileSpec;
+pub use self::stats::{Stat, Stats};
 pub use self::tables::*;
 pub use self::units::*;
 

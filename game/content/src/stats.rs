@@ -133,12 +133,6 @@ impl Stats {
     }
 }
 
-/// Returns `damage` reduced by the target's DEF. 40 DEF halves it, and the minimum is 1.
-pub(crate) fn apply_armour(damage: i32, defence: i32) -> i32 {
-    let armour = 40 + defence.max(0);
-    ((damage * 40 + armour / 2) / armour).max(1)
-}
-
 impl Default for Stats {
     fn default() -> Self {
         Self([0; _])
@@ -153,6 +147,7 @@ impl From<BTreeMap<Stat, i16>> for Stats {
 
 impl Index<Stat> for Stats {
     type Output = i32;
+    #[inline]
     fn index(&self, stat: Stat) -> &i32 {
         &self.0[stat as usize]
     }
@@ -160,6 +155,7 @@ impl Index<Stat> for Stats {
 
 impl Add for Stats {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self(Stat::ALL.map(|stat| self[stat] + other[stat]))
     }

@@ -1,16 +1,16 @@
 //! The schema of `tower.toml` and `tower_foes.toml`.
 
-use protocol::{BATTLE_TICK_MS, CounterPotion};
+use protocol::{BATTLE_TICK_MS, CounterPotion, SupplyCard, SupplyKind};
 use serde::Deserialize;
 
 use super::animals::StableRules;
-use crate::content::spec::FileSpec;
+use crate::spec::FileSpec;
 
-pub(in crate::content) const TOWER: FileSpec = FileSpec::new(
+pub(crate) const TOWER: FileSpec = FileSpec::new(
     "content/tower.toml",
     &["music|landing", "hall/scene|hint|advice", "supply/name|icon", "crate/name|art"],
 );
-pub(in crate::content) const TOWER_FOES: FileSpec =
+pub(crate) const TOWER_FOES: FileSpec =
     FileSpec::new("content/tower_foes.toml", &["*/name|art", "*/riddle/icon|words"]);
 
 /// A duration in Tower battle ticks (tenths of a second), written in milliseconds. It is clamped to between one tick
@@ -20,7 +20,7 @@ pub(in crate::content) const TOWER_FOES: FileSpec =
 pub struct BattleTicks(pub u32);
 
 impl BattleTicks {
-    pub(crate) const PER_SECOND: u32 = 1000 / BATTLE_TICK_MS;
+    pub const PER_SECOND: u32 = 1000 / BATTLE_TICK_MS;
 }
 
 impl From<u32> for BattleTicks {
@@ -204,4 +204,32 @@ pub enum MechanicKind {
     Illusion { every: BattleTicks, backlash: u8 },
     Strings { open: BattleTicks, shut: BattleTicks, backlash: u8 },
     Regrowth { every: BattleTicks, heals: u8, burst: u8, broken: BattleTicks },
+}
+
+impl Supply {
+    /// Builds the card that the shop shows.
+    pub fn card(&self) -> SupplyCard {
+        let (kind, blurb) = match self.does {
+            SupplyEffect::Heal(max_heal) => {
+                (SupplyKind::Orb, format!("Heals the most hurt animal by up to {max_heal} HP."))
+            }
+            SupplyEffect::Barrier(lasts) => (SupplyKind::Barrier, format!("Halves the foes' blows for {lasts}.")),
+            SupplyEffect::Raise(percent) => {
+                (SupplyKind::Staff, format!("Raises a fallen animal with {percent}% of its HP."))
+            }
+            SupplyEffect::Speed { lasts, by, .. } => {
+                (SupplyKind::Speed, format!("Cooldowns are {by} shorter for {lasts}."))
+            }
+            SupplyEffect::Counter(counter) => {
+                let power = match counter {
+                    CounterPotion::DeepFocus => "You do not blink",
+                    CounterPotion::Stealth => "Your attacks make no sound",
+                    CounterPotion::MindSight => "You fight with your eyes shut",
+                };
+                (SupplyKind::Counter(counter), format!("{power}, for the rest of the fight."))
+            }
+        };
+        let Self { id, name, icon, price, .. } = self;
+        SupplyCard { id: id.clone(), name: name.clone(), icon: icon.clone(), blurb, kind, price: (*price).into() }
+    }
 }

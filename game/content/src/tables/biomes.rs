@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::content::spec::FileSpec;
-use crate::content::units::{Length, Light, StatusKind, Ticks};
-use crate::progression::stats::Stats;
+use crate::spec::FileSpec;
+use crate::stats::Stats;
+use crate::units::{Length, Light, StatusKind, Ticks};
 
-pub(in crate::content) const BIOMES: FileSpec =
-    FileSpec::new("content/biomes.toml", &["*/name|art|lore|music|breakable"]);
-pub(in crate::content) const TRAPS: FileSpec = FileSpec::new("content/traps.toml", &["*/name|art|effect|sound|glow"]);
-pub(in crate::content) const SHRINES: FileSpec = FileSpec::new("content/shrines.toml", &["*/name|art|glow|says"]);
+pub(crate) const BIOMES: FileSpec = FileSpec::new("content/biomes.toml", &["*/name|art|lore|music|breakable"]);
+pub(crate) const TRAPS: FileSpec = FileSpec::new("content/traps.toml", &["*/name|art|effect|sound|glow"]);
+pub(crate) const SHRINES: FileSpec = FileSpec::new("content/shrines.toml", &["*/name|art|glow|says"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

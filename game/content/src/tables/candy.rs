@@ -3,11 +3,10 @@
 use serde::Deserialize;
 
 use super::arena::Choices;
-use crate::content::spec::FileSpec;
-use crate::content::units::Ticks;
+use crate::spec::FileSpec;
+use crate::units::Ticks;
 
-pub(in crate::content) const CANDY: FileSpec =
-    FileSpec::new("content/candy.toml", &["name|art|blurb|music|looks", "phase/name"]);
+pub(crate) const CANDY: FileSpec = FileSpec::new("content/candy.toml", &["name|art|blurb|music|looks", "phase/name"]);
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use protocol::Slot;
 
-use crate::content::location::{Location, Validation};
-use crate::content::tables::{BattleTicks, Hall, ItemBase, MechanicKind, TOWER_FOES, TowerEnemyDef, TowerRules};
+use crate::location::{Location, Validation};
+use crate::tables::{BattleTicks, Hall, ItemBase, MechanicKind, TOWER_FOES, TowerEnemyDef, TowerRules};
 
 /// This limit and the next keep the shop and the satchel within the screen and a network frame.
 const MAX_SUPPLIES: usize = 24;

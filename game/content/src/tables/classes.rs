@@ -6,12 +6,12 @@ use protocol::{Move, Shape};
 use serde::Deserialize;
 
 use super::defaults::{default_count, default_percent};
-use crate::content::spec::FileSpec;
-use crate::content::units::{HitArea, Length, Speed, StatusKind, Ticks};
-use crate::progression::stats::Stats;
+use crate::spec::FileSpec;
+use crate::stats::Stats;
+use crate::units::{HitArea, Length, Speed, StatusKind, Ticks};
 
 /// `order` is not cosmetic, because the first class replaces any that has been removed.
-pub(in crate::content) const CLASSES: FileSpec = FileSpec::new(
+pub(crate) const CLASSES: FileSpec = FileSpec::new(
     "content/classes.toml",
     &[
         "*/name|blurb|looks",

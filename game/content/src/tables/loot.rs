@@ -3,14 +3,14 @@
 use protocol::Slot;
 use serde::Deserialize;
 
-use crate::content::spec::FileSpec;
-use crate::content::units::{RollRange, Ticks};
-use crate::progression::stats::{Stat, Stats};
+use crate::spec::FileSpec;
+use crate::stats::{Stat, Stats};
+use crate::units::{RollRange, Ticks};
 
-pub(in crate::content) const ITEMS: FileSpec = FileSpec::new("content/items.toml", &["*/name|icon|note"]);
-pub(in crate::content) const UNIQUES: FileSpec = FileSpec::new("content/uniques.toml", &["*/name|icon|note"]);
-pub(in crate::content) const AFFIXES: FileSpec = FileSpec::new("content/affixes.toml", &["*/name"]);
-pub(in crate::content) const LOOT: FileSpec = FileSpec::new("content/loot.toml", &["chest/name|art"]);
+pub(crate) const ITEMS: FileSpec = FileSpec::new("content/items.toml", &["*/name|icon|note"]);
+pub(crate) const UNIQUES: FileSpec = FileSpec::new("content/uniques.toml", &["*/name|icon|note"]);
+pub(crate) const AFFIXES: FileSpec = FileSpec::new("content/affixes.toml", &["*/name"]);
+pub(crate) const LOOT: FileSpec = FileSpec::new("content/loot.toml", &["chest/name|art"]);
 
 /// The definition of an item base or a unique.
 #[derive(Debug, Deserialize)]

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use protocol::{Terrain, Tile};
+use super::geometry::Tile;
+use super::terrain::Terrain;
 
 const UNREACHED: u16 = u16::MAX;
 const ORTHOGONALS: [(i32, i32); 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
@@ -10,7 +11,7 @@ const DIAGONALS: [(i32, i32); 4] = [(1, 1), (-1, 1), (-1, -1), (1, -1)];
 
 /// The number of steps from each tile to the nearest source tile.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct DijkstraMap {
+pub struct DijkstraMap {
     width: i32,
     steps: Vec<u16>,
 }

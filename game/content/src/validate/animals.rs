@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::content::location::{Location, Validation};
-use crate::content::tables::{ANIMALS, AnimalDef, StableRules};
-use crate::progression::stats::Stat;
+use crate::location::{Location, Validation};
+use crate::stats::Stat;
+use crate::tables::{ANIMALS, AnimalDef, StableRules};
 
 /// This limit keeps the stable within the screen and a network frame.
 const MAX_STALLS: u8 = 60;

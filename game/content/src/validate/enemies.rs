@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::content::location::{Location, Validation};
-use crate::content::tables::{AttackDef, AttackKind, ENEMIES, EliteDef, EnemyDef, Stance, TrapKind};
-use crate::content::units::{HitArea, Ticks};
+use crate::location::{Location, Validation};
+use crate::tables::{AttackDef, AttackKind, ENEMIES, EliteDef, EnemyDef, Stance, TrapKind};
+use crate::units::{HitArea, Ticks};
 
 /// The minimum telegraph time for every enemy attack and trap.
 const MIN_WINDUP_MS: u32 = 400;

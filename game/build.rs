@@ -1,5 +1,0 @@
-fn main() {
-    // `include_dir!` notices a changed file, but not a new one.
-    println!("cargo::rerun-if-changed=../assets/content");
-    println!("cargo::rerun-if-changed=../assets/maps");
-}

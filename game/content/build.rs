@@ -1,0 +1,5 @@
+fn main() {
+    // `include_dir!` notices a changed file, but not a new one.
+    println!("cargo::rerun-if-changed=../../assets/content");
+    println!("cargo::rerun-if-changed=../../assets/maps");
+}
