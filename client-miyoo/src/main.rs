@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use blackthorn::app::{App, AppDeps};
-use blackthorn::dev::bench;
 use blackthorn::dev::script::Script;
+use blackthorn::dev::{bench, determinism};
 use blackthorn::gfx::atlas::Atlas;
 use blackthorn::net::transport::{Address, ServerTarget};
 use blackthorn::offline::{self, NativeNetwork, args};
@@ -81,6 +81,10 @@ struct Args {
     /// Time whole frames of fixed scenes, and print a line of JSON for each
     #[arg(long, conflicts_with_all = ["script", "server"])]
     bench: bool,
+
+    /// Have bots play fixed seeds, print results that must be the same on every machine, and exit
+    #[arg(long, exclusive = true)]
+    determinism: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -106,6 +110,9 @@ fn start(args: Args) -> Result<()> {
     if let Some(folder) = &args.export_art {
         println!("Wrote {} files to {}.", Atlas::embedded()?.export(folder)?, folder.display());
         return Ok(());
+    }
+    if args.determinism {
+        return determinism::run(&mut std::io::stdout());
     }
     let script = args.script.as_deref().map(Script::open).transpose()?;
     let platform_options = PlatformOptions {

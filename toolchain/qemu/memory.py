@@ -14,7 +14,10 @@ BOTS = 7
 
 
 def memory(folder: Path, server: Path) -> None:
-    with serve(server, folder) as port, boot(folder, card_files(), sound=True, server_port=port) as handheld:
+    with (
+        serve(server, folder, {}) as port,
+        boot(folder, card_files(), sound=True, server_port=port) as handheld,
+    ):
         with launch(handheld, "--server", SERVER_ADDRESS, "--name", "Wren") as client:
             _check_peak("online", _play_every_mode(client), MAX_ONLINE_BYTES)
         with launch(handheld, "--offline", "--name", "Wren") as client:

@@ -2,7 +2,7 @@
 
 import socket
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,11 +10,20 @@ from toolchain.qemu.failure import Failure, attempts, require
 
 
 @contextmanager
-def serve(binary: Path, folder: Path) -> Iterator[int]:
-    """Yields the port once the server is listening, and checks at the end that it stops on SIGTERM."""
+def serve(binary: Path, folder: Path, content: Mapping[str, bytes]) -> Iterator[int]:
+    """Yields the port once the server is listening, and checks at the end that it stops on SIGTERM.
+
+    `content` holds any files that replace the built-in content.
+    """
     port = _free_port()
     log = folder / "server.log"
     command = [str(binary), "--listen", f"127.0.0.1:{port}", "--data-dir", str(folder / "server-data")]
+    for name, text in content.items():
+        file = folder / "server-content" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text)
+    if content:
+        command += ["--content", str(folder / "server-content")]
     with log.open("w") as output:
         server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:

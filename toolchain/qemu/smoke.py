@@ -3,61 +3,64 @@
 import argparse
 import re
 import subprocess
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from toolchain.package import onion
 from toolchain.qemu import runner
 from toolchain.qemu.baseline import baseline
 from toolchain.qemu.bench import bench
+from toolchain.qemu.client import DATA_DIR
 from toolchain.qemu.failure import Failure, require
-from toolchain.qemu.handheld import SERVER_ADDRESS, boot, card_files
+from toolchain.qemu.handheld import CARD, SERVER_ADDRESS, boot, card_files
 from toolchain.qemu.memory import memory
 from toolchain.qemu.playthrough import play
 from toolchain.qemu.power import power
 from toolchain.qemu.server import serve
+from toolchain.qemu.short_content import short_content
 
 HOST_BUILD = Path("target/debug")
 
 
-def online(folder: Path) -> None:
+def online(folder: Path, content: Mapping[str, bytes]) -> None:
     with (
-        serve(_require_built(HOST_BUILD / "blackthorn-server"), folder) as port,
+        serve(_require_built(HOST_BUILD / "blackthorn-server"), folder, content) as port,
         boot(folder, card_files(), sound=True, server_port=port) as handheld,
     ):
         play(handheld, ["--server", SERVER_ADDRESS], rotated=False)
 
 
-def offline(folder: Path) -> None:
+def offline(folder: Path, content: Mapping[str, bytes]) -> None:
     # Onion's model id for a Miyoo Mini, which has no Wi-Fi and whose panel is mounted upside down.
     files = card_files() | {"/tmp/deviceModel": b"283"}
+    files |= {f"{DATA_DIR}/custom/{name}": text for name, text in content.items()}
     with boot(folder, files, sound=True) as handheld:
         play(handheld, ["--offline"], rotated=True)
 
 
-def determinism(folder: Path, armv7_build: Path) -> None:
-    program = "blackthorn-determinism"
-    host = subprocess.run(
-        [_require_built(HOST_BUILD / program)], stdout=subprocess.PIPE, text=True, check=False
-    )
-    require(host.returncode == 0, f"{program} exited with {host.returncode} on the host")
+def determinism(folder: Path) -> None:
+    command: list[str | Path] = [_require_built(HOST_BUILD / "blackthorn"), "--determinism"]
+    host = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    require(host.returncode == 0, f"--determinism exited with {host.returncode} on the host")
     on_host = host.stdout.splitlines()
-    with boot(folder, {f"/bin/{program}": _require_built(armv7_build / program).read_bytes()}) as handheld:
-        on_armv7 = handheld.run(program, timeout=600)
+    with boot(folder, card_files()) as handheld:
+        on_armv7 = handheld.run(f"{CARD}/{onion.GAME} --determinism", timeout=600)
 
     for name, lines in (("host", on_host), ("armv7", on_armv7)):
         (folder / f"{name}.log").write_text("".join(f"{line}\n" for line in lines))
-    require(any(on_host), f"{program} printed nothing")
+    require(any(on_host), "--determinism printed nothing")
     require(on_armv7 == on_host, "the same seeds and inputs gave different worlds on the host and on armv7")
     print(f"  {len(on_host)} lines are the same on the host and on armv7")
 
     replays: dict[str, bytes] = {}
     for _, name, part in (line.split() for line in on_armv7 if line.startswith("replay ")):
         replays[name] = replays.get(name, b"") + bytes.fromhex(part)
-    require(bool(replays), f"{program} printed no replay")
+    require(bool(replays), "--determinism printed no replay")
     for name, replay in replays.items():
         file = folder / f"{name}.replay"
         file.write_bytes(replay)
-        command: list[str | Path] = [_require_built(HOST_BUILD / "blackthorn-server"), "verify", file]
+        command = [_require_built(HOST_BUILD / "blackthorn-server"), "verify", file]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         require(result.returncode == 0, result.stderr)
     print(f"  replays from armv7 that the host verifies: {', '.join(replays)}")
@@ -91,16 +94,25 @@ def main() -> None:
         metavar="FOLDER",
         help="the folder that holds the armv7 build",
     )
+    parser.add_argument(
+        "--length",
+        choices=("full", "short"),
+        default="full",
+        help="whether the playthroughs use the game's own content, or content that makes a run short",
+    )
     args = parser.parse_args()
+    content = short_content() if args.length == "short" else {}
 
     cases: dict[str, runner.Case] = {
-        "determinism": partial(determinism, armv7_build=args.armv7_build),
+        "determinism": determinism,
         "kernels": partial(kernels, armv7_build=args.armv7_build),
         "bench": bench,
-        "baseline": lambda folder: baseline(folder, _require_built(args.armv7_build / "blackthorn-bench-sdl2")),
+        "baseline": lambda folder: baseline(
+            folder, _require_built(args.armv7_build / "blackthorn-bench-sdl2")
+        ),
         "memory": lambda folder: memory(folder, _require_built(HOST_BUILD / "blackthorn-server")),
-        "online": online,
-        "offline": offline,
+        "online": partial(online, content=content),
+        "offline": partial(offline, content=content),
         "power": power,
     }
     if unknown := [name for name in args.cases if name not in cases]:
