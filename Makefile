@@ -1,10 +1,12 @@
 # Every target installs what it lacks: system packages through apt, everything else into .tools/.
 
-# What cross-compiles: zig, or cross, which needs Docker or Podman.
+# The cross-compiler: zig, or cross, which needs Docker or Podman.
 BUILDER ?= zig
 # The cases that `make smoke` runs.
 CASES ?= determinism kernels bench online offline
-# For how long `make fuzz` runs each of which targets; all by default.
+# Whether its playthroughs use the game's own content (full), or content that makes a run take seconds (short).
+LENGTH ?= full
+# How long `make fuzz` runs each fuzz target, and which targets; all by default.
 FUZZ_SECONDS ?= 300
 TARGETS ?=
 
@@ -18,7 +20,7 @@ export CARGO_TARGET_DIR := $(CURDIR)/target
 
 SETUP := toolchain/setup
 ORDEAL := target/debug/ordeal
-# What was compiled in a container is kept apart from what was compiled on the host.
+# A container's build output is kept apart from the host's.
 CROSS_DIR := target$(if $(filter cross,$(BUILDER)),/cross)
 CROSS_BUILD := BUILDER=$(BUILDER) CARGO_TARGET_DIR='$(CURDIR)/$(CROSS_DIR)' toolchain/cross/build.sh
 
@@ -30,9 +32,12 @@ SERVERS := server-x86_64 server-aarch64 server-armv7
 
 SHELL_SCRIPTS := .ci/run toolchain/qemu/init $(wildcard toolchain/*.sh toolchain/*/*.sh toolchain/*/*.port)
 
-.PHONY: help run test test-window lint dist onion $(SERVERS) smoke bandwidth bench screenshots sounds clean
-.PHONY: ordeals faults capacity soak fuzz ordeal-tool
-.PHONY: host-programs test-programs guest-programs host-tools python-tools window-tools guest-tools
+# Every cargo command on the host selects the whole workspace, so that all share one build of the dependencies.
+WORKSPACE := --workspace --locked
+
+.PHONY: help run check test test-long test-window lint lint-rust lint-scripts dist onion $(SERVERS) smoke bandwidth
+.PHONY: bench screenshots sounds clean ordeals faults capacity soak fuzz ordeal-tool
+.PHONY: host-programs guest-programs host-tools python-tools window-tools guest-tools
 
 help: ## list these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -41,28 +46,35 @@ run: host-tools ## play in a window; ARGS are passed to the game
 	cargo build --release --locked -p blackthorn
 	@toolchain/run.sh $(ARGS)
 
-test: host-tools python-tools ## run every host test
-	cargo test --workspace --locked
-	python -m unittest --quiet toolchain.package.test_onion
+check: lint-rust ## the quick check after an edit: Rust's lints and the unit tests
+	cargo test $(WORKSPACE) --lib
+
+test: host-tools python-tools ## run every host test, the long ones at a reduced size
+	cargo test $(WORKSPACE)
+	python -m unittest --quiet toolchain.package.test_onion toolchain.lint.test_structure toolchain.synth.test_synth
 	$(MAKE) test-window
 
-test-window: test-programs python-tools window-tools ## press real keys in the real window, on a virtual X display
+test-long: host-tools ## run the long tests at their full size
+	cargo test $(WORKSPACE) --tests -- --ignored
+
+test-window: host-programs python-tools window-tools ## press real keys in the real window, on a virtual X display
 	python -m unittest --quiet toolchain.desktop.test_window
 
-# The second clippy run is the handheld's configuration. It differs from the first in the client alone, and reuses the rest.
-lint: host-tools python-tools ## check the Rust and its docs, the Python, the shell scripts and the generated sounds
+lint: lint-rust lint-scripts ## check the Rust, the protocol's API docs, the Python, the shell scripts and the generated sounds
+	RUSTDOCFLAGS='--deny warnings' cargo doc $(WORKSPACE) --no-deps --all-features
+
+lint-rust: host-tools python-tools
 	@$(SETUP)/rust.sh rustfmt clippy
-	@$(SETUP)/packages.sh shellcheck
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets --locked --all-features -- --deny warnings
-	cargo clippy --workspace --all-targets --locked --no-default-features --features blackthorn-fuzz/libfuzzer \
-		-- --deny warnings
-	RUSTDOCFLAGS='--deny warnings' cargo doc --workspace --no-deps --locked --all-features
+	python -m toolchain.lint.structure
+	cargo clippy $(WORKSPACE) --all-targets --all-features -- --deny warnings
+
+lint-scripts: python-tools
+	@$(SETUP)/packages.sh shellcheck
 	ruff check
 	ruff format --check
 	mypy
 	shellcheck --external-sources --source-path=toolchain/setup --source-path=toolchain $(SHELL_SCRIPTS)
-	python -m unittest --quiet toolchain.synth.test_synth
 	python -m toolchain.synth --check
 
 dist: onion $(SERVERS) ## build the Onion zip and the server tarballs into dist/
@@ -76,19 +88,13 @@ $(SERVERS): server-%: host-tools python-tools
 	python -m toolchain.package.server $(CROSS_DIR)/$(TRIPLE_$*)/release/blackthorn-server dist/blackthorn-$@.tar.gz
 
 smoke: guest-programs guest-tools host-programs ## play the zip on the QEMU handheld; CASES picks some of the cases
-	python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) $(CASES)
+		python -m toolchain.qemu.smoke --armv7-build $(ARMV7_OUT) --length $(LENGTH) $(CASES)
 
-# Here and below, programs are selected as `make test` or `make onion` selects them, so that nothing is compiled twice.
+# The programs are built with the tests, since the tests' dependencies turn on features that would otherwise differ.
 host-programs: host-tools
-	cargo build --workspace --locked --bins --examples
-
-test-programs: host-tools
-	cargo test --workspace --locked --no-run
+	cargo build $(WORKSPACE) --all-targets
 
 guest-programs: onion
-ifneq ($(filter determinism,$(CASES)),)
-	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn -p blackthorn-determinism --no-default-features
-endif
 ifneq ($(filter kernels,$(CASES)),)
 	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-kernels --tests
 endif
@@ -97,29 +103,28 @@ ifneq ($(filter baseline,$(CASES)),)
 	$(CROSS_BUILD) $(TRIPLE_armv7) -p blackthorn-bench-sdl2
 endif
 
-bandwidth: host-tools ## count the bytes of an eight-player fight
-	cargo build --workspace --locked --example bandwidth
+bandwidth: host-programs ## count the bytes of an eight-player fight
 	target/debug/examples/bandwidth
 
-capacity: ordeal-tool ## measure the server on one core, under 100 and 1,000 players and under siege
+capacity: ordeal-tool ## measure the server on one core, with 100 and 1,000 players and under a flood
 	$(ORDEAL) siege
 	$(ORDEAL) capacity
 
-bench: bandwidth ## both, and measure instructions and memory on the QEMU handheld
+bench: bandwidth ## run bandwidth and capacity, and measure instructions and memory on the QEMU handheld
 	$(MAKE) smoke CASES="bench baseline memory"
 	$(MAKE) capacity
 
 faults: ordeal-tool ## the long fault simulation; ARGS such as "--seed 7 --seeds 1" repeat a failure
 	$(ORDEAL) faults $(ARGS)
 
-soak: ordeal-tool ## an hour under load, watched for growth
+soak: ordeal-tool ## run the server under load for an hour, and check for leaks
 	$(ORDEAL) soak $(ARGS)
 
-ordeals: faults server-aarch64 server-armv7 ## that simulation, kills, a full disk, a lock, a backup, ARM servers and power cuts
+ordeals: faults server-aarch64 server-armv7 ## the stress tests: faults, kills, a full disk, a locked database, a backup, ARM servers and power cuts
 	toolchain/ordeals.sh
 	$(MAKE) smoke CASES=power
 
-fuzz: host-tools ## fuzz all that is read from outside
+fuzz: host-tools ## fuzz every parser of outside input
 	toolchain/fuzz.sh $(FUZZ_SECONDS) $(TARGETS)
 
 screenshots: host-tools ## draw every screen into docs/screenshots/
@@ -131,10 +136,9 @@ sounds: python-tools ## synthesise the music and the sound effects
 clean: ## delete what was built, and keep what was downloaded
 	rm -rf target dist
 
-# The ordeals are built as the tests are, and the server as it is released.
-ordeal-tool: host-tools
+# The stress tests run against the server as it is released.
+ordeal-tool: host-programs
 	cargo build --release --locked -p blackthorn-server
-	cargo build --workspace --locked --bin ordeal
 
 host-tools:
 	@$(SETUP)/packages.sh build-essential pkg-config libsdl2-dev libasound2-dev

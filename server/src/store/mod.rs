@@ -24,7 +24,6 @@ pub use backup::recovery::OpenOutcome;
 pub(crate) use db::tx::Tx;
 pub use error::StoreError;
 pub use folder::lock::StorageKind;
-pub(crate) use protocol::RunId;
 pub use tower::ClimbId;
 pub use writer::database::Database;
 pub(crate) use writer::handle::Store;
