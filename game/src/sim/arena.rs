@@ -9,7 +9,6 @@ use crate::mode::Commit;
 use crate::mode::setup::MatchSetup;
 use crate::modes::arena::ArenaResult;
 use crate::modes::arena::lobby::{self, LobbySettings};
-use crate::modes::dungeon::SLAIN_HEADING;
 
 /// Statistics from one simulated Delve.
 pub struct DelveResult {
@@ -36,8 +35,8 @@ pub fn play_arena_match(settings: &LobbySettings, seed: u64, content: &Arc<Conte
 /// Plays a game whose deadline is `Deadline::Chain`. `chain` is an index into `chains.toml`.
 pub fn play_delve(game: &str, chain: usize, seed: u64, content: &Arc<Content>) -> DelveResult {
     let settings = LobbySettings { choices: vec![chain], ..LobbySettings::new(game, content) };
-    let ArenaResult { podium, seconds, .. } = play_arena_match(&settings, seed, content);
-    DelveResult { has_escaped: podium.is_won, was_killed: podium.heading == SLAIN_HEADING, seconds }
+    let ArenaResult { podium, seconds, was_slain, .. } = play_arena_match(&settings, seed, content);
+    DelveResult { has_escaped: podium.is_won, was_killed: was_slain, seconds }
 }
 
 /// Returns each game's id, with a match of it for one human at the default settings.

@@ -73,7 +73,7 @@ pub fn commit_result(
     tx: &Tx,
     run: RunId,
     seat: Seat,
-    ArenaResult { podium, crux, seconds }: &ArenaResult,
+    ArenaResult { podium, crux, seconds, .. }: &ArenaResult,
 ) -> Result<()> {
     let Some(character) = seats::character_in_seat(tx, run, seat)? else { return Ok(()) };
     ledger::post(tx, character, Currency::Crux, (*crux).into(), ArenaReason::Payout)?;

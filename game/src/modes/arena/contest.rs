@@ -290,6 +290,7 @@ impl Contest {
         let game = &world.rules.ruleset.name;
         let mut result = standings::build_result(game, me.seat, standings, reward.heading, crux, ticks / TICK_RATE);
         result.podium.is_won |= reward.is_won;
+        result.was_slain = reward.was_slain;
         result
     }
 }

@@ -12,6 +12,8 @@ pub struct ArenaResult {
     pub podium: Podium,
     pub crux: u32,
     pub seconds: u32,
+    /// Whether the hero was killed in the Delve before the roof collapsed.
+    pub was_slain: bool,
 }
 
 impl fmt::Display for ArenaResult {

@@ -38,7 +38,7 @@ pub(crate) fn build_result(
     let rows = standings.into_iter().map(|Standing { name, place, score }| (place, name, score)).collect();
     let is_won = heading.is_none() && place == 1;
     let heading = heading.map_or_else(by_place, Into::into);
-    ArenaResult { podium: Podium { game: game.into(), heading, is_won, rows }, crux, seconds }
+    ArenaResult { podium: Podium { game: game.into(), heading, is_won, rows }, crux, seconds, was_slain: false }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

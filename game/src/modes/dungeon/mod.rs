@@ -27,7 +27,6 @@ use self::world::{Digest, World};
 use crate::content::TICK_RATE;
 use crate::core::digest::StateHasher;
 use crate::mode::{Effects, GameMode, Input, PlayerView, Seat};
-pub(crate) use crate::modes::arena::games::SLAIN_HEADING;
 
 /// A match that is played in a dungeon: the world, and what its heroes are there to do.
 pub struct Dungeon {

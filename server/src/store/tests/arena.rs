@@ -19,7 +19,12 @@ fn begin(tx: &Tx, hero: CharacterId) -> Result<RunId> {
 
 fn win(tx: &Tx, run: RunId) -> Result<()> {
     let podium = Podium { game: "G".into(), heading: "H".into(), is_won: true, rows: Vec::new() };
-    crate::store::arena::commit_result(tx, run, Seat(0), &ArenaResult { podium, crux: 90, seconds: 1 })
+    crate::store::arena::commit_result(
+        tx,
+        run,
+        Seat(0),
+        &ArenaResult { podium, crux: 90, seconds: 1, was_slain: false },
+    )
 }
 
 #[tokio::test]

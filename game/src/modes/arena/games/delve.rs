@@ -7,9 +7,6 @@ use crate::modes::dungeon::hero::Hero;
 use crate::modes::dungeon::level::Level;
 use crate::modes::dungeon::world::{SimContext, World};
 
-/// The result heading for a hero who died before the roof collapsed.
-pub(crate) const SLAIN_HEADING: &str = "Slain";
-
 pub(crate) struct Delve;
 
 impl ArenaGame for Delve {
@@ -47,7 +44,7 @@ impl ArenaGame for Delve {
         } else if hero.has_extracted() {
             Reward::lost("Escaped", pay * u32::from(hero.depth) / 2)
         } else if hero.is_dead() {
-            Reward::lost(SLAIN_HEADING, 0)
+            Reward { was_slain: true, ..Reward::lost("Slain", 0) }
         } else {
             Reward::lost("Buried", 0)
         }

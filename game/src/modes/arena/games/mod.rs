@@ -9,7 +9,7 @@ mod survival;
 use protocol::Point;
 
 pub(crate) use self::boss_hunt::BossHunt;
-pub(crate) use self::delve::{Delve, SLAIN_HEADING};
+pub(crate) use self::delve::Delve;
 pub(crate) use self::race::Race;
 pub(crate) use self::score_attack::ScoreAttack;
 pub(crate) use self::survival::Survival;
@@ -87,19 +87,20 @@ pub(crate) struct Reward {
     pub crux: u32,
     /// Whether the result is a win whatever the player's place.
     pub is_won: bool,
+    pub was_slain: bool,
 }
 
 impl Reward {
     fn by_place(crux: u32) -> Self {
-        Self { heading: None, crux, is_won: false }
+        Self { heading: None, crux, is_won: false, was_slain: false }
     }
 
     fn won(heading: &'static str, crux: u32) -> Self {
-        Self { heading: Some(heading), crux, is_won: true }
+        Self { heading: Some(heading), crux, is_won: true, was_slain: false }
     }
 
     pub fn lost(heading: &'static str, crux: u32) -> Self {
-        Self { heading: Some(heading), crux, is_won: false }
+        Self { heading: Some(heading), crux, is_won: false, was_slain: false }
     }
 }
 
