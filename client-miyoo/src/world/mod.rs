@@ -129,21 +129,21 @@ impl ClientWorld {
     /// Advances the world by one frame, and sends the inputs that are due.
     pub fn update(&mut self, elapsed_ms: u32, session: &mut Session, settings: &Settings, sound: &mut AudioQueue) {
         if session.is_paused() {
-            return self.update_paused(elapsed_ms, &session.replica);
+            return self.update_paused(elapsed_ms, session.replica());
         }
-        let tick_rate = session.replica.zone().tick_rate;
+        let tick_rate = session.replica().zone().tick_rate;
         let ticks = elapsed_ms as f32 * f32::from(tick_rate) / 1000.0;
         self.state.snapshots.advance(ticks);
         let round_trip_ms = 1000 * self.unacked_inputs() as u32 / u32::from(tick_rate.max(1));
         self.net_graph.record_frame(elapsed_ms, round_trip_ms, self.state.snapshots.is_starved());
         if session.is_live() {
             self.state.player.advance(elapsed_ms, ticks, self.state.snapshots.time());
-            while let Some(input) = self.state.player.next_input(&session.replica) {
+            while let Some(input) = self.state.player.next_input(session.replica()) {
                 session.send(&ClientMessage::Input(input));
             }
         }
 
-        let replica = &session.replica;
+        let replica = session.replica();
         self.animate(elapsed_ms, replica, sound);
         let shake = if settings.shake { self.state.effects.roll_shake() } else { Point::default() };
         self.move_camera(elapsed_ms, shake, replica);

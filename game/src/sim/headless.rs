@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use protocol::{ItemId, SeedReveal};
 
-pub use super::registry::{record_every_mode, sample_matches};
 use crate::content::Content;
 use crate::core::rng::Seed;
 use crate::mode::replay::{Header, Recorder};

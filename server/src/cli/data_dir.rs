@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Result, ensure};
 
-use crate::store::db::has_world;
+use crate::store::has_world;
 
 /// The data folder's default name. It is beside the configuration file, or else in the working folder.
 pub const DEFAULT_NAME: &str = "blackthorn-data";

@@ -17,9 +17,8 @@ use crate::settings::Settings;
 use crate::social::Social;
 use crate::social::hooks::SocialHooks;
 use crate::state::ServerState;
-use crate::store::runs::results::Activity;
 use crate::store::tower::{battles, profile, records};
-use crate::store::{StoreError, Tx, arena, runs};
+use crate::store::{Activity, StoreError, Tx, arena, runs};
 
 pub(crate) struct Modes {
     tower: Arc<Tower>,

@@ -5,8 +5,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use tokio::time::Instant;
 
-pub(crate) use super::entropy::Entropy;
-
 /// The maximum time that the game clock advances while the server is stopped. It limits the harm of a wrong date.
 const MAX_DOWNTIME_SECS: i64 = 8 * 24 * 60 * 60;
 

@@ -5,9 +5,9 @@ use protocol::{CharacterId, PublicKey, RequestId};
 use crate::limits::address::ConnectionPermit;
 use crate::refusal::{Refusal, RequestError};
 use crate::state::ServerState;
+use crate::store::Tx;
 use crate::store::db::idempotency;
-use crate::store::runs::results;
-use crate::store::{StoreError, Tx};
+use crate::store::runs::activity;
 
 /// The sender and id of the request being handled, and the server state that it acts on.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ impl RequestContext<'_> {
     ) -> Result<Option<T>, RequestError> {
         let me = self.require_character()?;
         let job = move |tx: &Tx| {
-            results::require_town(tx, me)?;
+            activity::require_town(tx, me)?;
             work(tx, me)
         };
         self.idempotent(job).await
@@ -47,19 +47,10 @@ impl RequestContext<'_> {
         work: impl FnOnce(&Tx) -> Result<T, RequestError> + Send + 'static,
     ) -> Result<Option<T>, RequestError> {
         let Self { device, id, .. } = self;
-        let job = move |tx: &Tx| {
-            // Only a `StoreError` keeps `run_once` from recording the id, so one stands in for the refusal.
-            let mut refusal = None;
-            let outcome = idempotency::run_once(tx, device, id, |tx| {
-                work(tx).map_err(|error| match error {
-                    RequestError::Store(error) => error,
-                    RequestError::Refused(reason) => StoreError::Failed(refusal.insert(reason).to_string()),
-                })
-            });
-            match refusal {
-                Some(refusal) => Ok(Err(refusal)),
-                None => outcome.map(Ok),
-            }
+        let job = move |tx: &Tx| match idempotency::run_once(tx, device, id, work) {
+            Ok(done) => Ok(Ok(done)),
+            Err(RequestError::Refused(refusal)) => Ok(Err(refusal)),
+            Err(RequestError::Store(error)) => Err(error),
         };
         Ok(self.server.store.call(job).await??)
     }

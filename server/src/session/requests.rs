@@ -3,7 +3,7 @@
 use game::core::rng::Seed;
 use protocol::{CharacterId, ItemId, Password, Request};
 
-pub(crate) use super::request_context::RequestContext;
+use super::request_context::RequestContext;
 use crate::limits::address::LimitedAction;
 use crate::matchmaking;
 use crate::metrics::{self, Limit};

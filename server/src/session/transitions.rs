@@ -13,7 +13,7 @@ use crate::modes::registry::Modes;
 use crate::social::PresenceGuard;
 use crate::store::accounts::moderation::{self, ModerationStatus};
 use crate::store::accounts::{characters, notices};
-use crate::store::runs::{self, queue_fees, results};
+use crate::store::runs::{self, activity, queue_fees};
 use crate::store::town::{bounties, profile};
 use crate::store::{Store, StoreError, Tx};
 
@@ -54,7 +54,7 @@ impl Session {
             if server.shutdown.has_begun() {
                 return Err(Disconnect::Stopping);
             }
-            let activity = server.store.call(move |tx| results::activity(tx, character)).await?;
+            let activity = server.store.call(move |tx| activity::activity(tx, character)).await?;
             match self.modes.route(server, character, activity) {
                 Destination::Queue if !server.social.lock().queues.contains(character) => {
                     // Either the run is just starting, and leaving does nothing, or the ticket has been lost.

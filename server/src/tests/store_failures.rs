@@ -65,8 +65,8 @@ async fn a_queue_ticket_that_expires_while_the_database_is_locked_is_cancelled_a
     drop(client);
     tokio::time::sleep(Duration::from_secs(70)).await;
     drop(lock);
-    let activity = server.0.store.call(move |tx| store::runs::results::activity(tx, profile.character.id)).await;
-    assert_eq!(activity, Ok(store::runs::results::Activity::Town));
+    let activity = server.0.store.call(move |tx| store::runs::activity::activity(tx, profile.character.id)).await;
+    assert_eq!(activity, Ok(store::Activity::Town));
 }
 
 #[tokio::test(start_paused = true)]

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use game::content::{Content, Difficulty, Sources};
-use game::sim::headless;
+use game::sim::registry;
 
 static SOURCES: LazyLock<Sources> = LazyLock::new(Sources::embedded);
 const TICKS: u32 = 90;
@@ -29,7 +29,7 @@ pub fn run(bytes: &[u8]) -> bool {
         }
     }
     let Ok(content) = Content::load(&sources).map(Arc::new) else { return false };
-    for (_, setup) in headless::sample_matches(&content) {
+    for (_, setup) in registry::sample_matches(&content) {
         let mut bots = setup.bots();
         let mut inputs = Vec::new();
         let mut effects = Vec::new();

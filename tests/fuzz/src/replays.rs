@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use game::content::Content;
 use game::mode::replay::{ReplayError, replay};
-use game::sim::headless;
+use game::sim::registry;
 
 static CONTENT: LazyLock<Arc<Content>> =
     LazyLock::new(|| Arc::new(Content::embedded().expect("the embedded content is valid")));
@@ -73,5 +73,5 @@ pub fn seeds() -> Vec<Vec<u8>> {
         );
         [&header.to_bytes()[8..], &ticks.concat()].concat()
     };
-    headless::sample_matches(&CONTENT).into_iter().map(|(_, setup)| seed(setup)).collect()
+    registry::sample_matches(&CONTENT).into_iter().map(|(_, setup)| seed(setup)).collect()
 }

@@ -10,7 +10,6 @@ mod reconnect;
 mod seed_audit;
 
 use std::any::Any;
-use std::ops::Deref;
 
 use protocol::{
     CharacterCard, CharacterId, CharacterList, Client, ClientMessage, CodexChapter, Profile, PublicKey, Replica,
@@ -25,7 +24,6 @@ use self::seed_audit::SeedAudit;
 use super::connection::Connection;
 use super::transport::{Address, ServerTarget};
 use crate::gfx::rng::Rng;
-pub use crate::modes::tower::state::ClientBattle;
 
 pub struct Session {
     pub target: ServerTarget,
@@ -39,7 +37,7 @@ pub struct Session {
     pub listings: Listings,
     pub inbox: Inbox,
     pub local_server: LocalServer,
-    pub(crate) replica: ClientReplica,
+    client: Client,
     connection: Connection,
     login: Login,
     requests: Requests,
@@ -63,20 +61,6 @@ pub struct LocalServer {
     /// Paragraphs that describe what the offline world has lost to database damage, kept until the player has read
     /// them.
     pub losses: Vec<String>,
-}
-
-/// The protocol's client, which owns the replica. Outside the session only the replica is visible.
-#[derive(Default)]
-pub(crate) struct ClientReplica {
-    client: Client,
-}
-
-impl Deref for ClientReplica {
-    type Target = Replica;
-
-    fn deref(&self) -> &Replica {
-        self.client.replica()
-    }
 }
 
 /// The player's progress in logging in, which outlasts a connection.
@@ -118,7 +102,7 @@ impl Session {
             listings: Listings::default(),
             inbox: Inbox::default(),
             local_server: LocalServer::default(),
-            replica: ClientReplica::default(),
+            client: Client::default(),
             connection: Connection::Waiting { delay_ms: 0 },
             login: Login::default(),
             requests: Requests { rng: Rng::new(seed), answer: None },
@@ -151,7 +135,7 @@ impl Session {
 impl Session {
     /// Returns the town or dungeon, as of the last snapshot.
     pub fn replica(&self) -> &Replica {
-        &self.replica
+        self.client.replica()
     }
 
     /// Returns the state that a registered mode keeps in the session.
@@ -195,7 +179,7 @@ impl Session {
 
     /// Whether the world is running and accepting this player's inputs.
     pub fn is_live(&self) -> bool {
-        self.phase.is_world() && self.replica.client.has_snapshot() && !self.is_paused
+        self.phase.is_world() && self.client.has_snapshot() && !self.is_paused
     }
 
     pub fn is_paused(&self) -> bool {
@@ -212,13 +196,13 @@ impl Session {
 impl Session {
     /// Queues a message. It is dropped if there is no connection.
     pub fn send(&mut self, message: &ClientMessage) {
-        self.replica.client.send(message);
+        self.client.send(message);
     }
 
     /// Writes the queued messages to the stream.
     pub(crate) fn flush(&mut self) {
         if let Connection::Open(connection) = &mut self.connection {
-            connection.flush(&mut self.replica.client);
+            connection.flush(&mut self.client);
         }
     }
 
@@ -255,12 +239,12 @@ impl Session {
             self.requests.answer = Some(Err("That must wait until the connection is back.".into()));
         } else if !self.has_pending_request() {
             self.requests.answer = None;
-            self.replica.client.request(RequestId(self.requests.rng.random()), request);
+            self.client.request(RequestId(self.requests.rng.random()), request);
         }
     }
 
     pub fn has_pending_request(&self) -> bool {
-        self.replica.client.has_pending_request()
+        self.client.has_pending_request()
     }
 
     pub(crate) fn take_answer(&mut self) -> Option<Result<(), String>> {
@@ -269,7 +253,7 @@ impl Session {
 
     /// Asks the server to pause or resume. Only the offline world can be paused.
     pub(crate) fn set_paused(&mut self, wants_pause: bool) {
-        let has_begun = self.replica.client.has_snapshot() || !self.in_run();
+        let has_begun = self.client.has_snapshot() || !self.in_run();
         let is_paused = wants_pause && self.is_offline() && self.is_in_action() && has_begun;
         if self.is_paused != is_paused {
             self.is_paused = is_paused;

@@ -35,15 +35,15 @@ impl Session {
             state.advance(elapsed_ms);
         }
         let silence_timeout = self.silence_timeout();
-        self.replica.client.set_silence_timeout(silence_timeout);
-        match self.connection.update(elapsed_ms, network, &self.target, &mut self.replica.client) {
+        self.client.set_silence_timeout(silence_timeout);
+        match self.connection.update(elapsed_ms, network, &self.target, &mut self.client) {
             Some(Attempt::Opened(opened)) => self.on_connected(opened, saves),
             Some(Attempt::Failed(reason)) => self.reconnect(reason, RECONNECT_DELAY_MS),
             Some(Attempt::Abandoned) => self.fail("The connection could not be started.".into()),
             None => {}
         }
         while let Connection::Open(connection) = &mut self.connection {
-            match connection.poll(&mut self.replica.client) {
+            match connection.poll(&mut self.client) {
                 Ok(None) => break,
                 Ok(Some(ClientEvent::ServerKey(key))) => self.verify_server_key(key, saves),
                 Ok(Some(ClientEvent::Snapshot { .. })) => {
@@ -58,7 +58,7 @@ impl Session {
             }
         }
         let audited_server = self.server_key.filter(|_| self.profile.is_some() && !self.is_in_action());
-        self.seed_audit.update(elapsed_ms, audited_server, &saves.history, &mut self.replica.client);
+        self.seed_audit.update(elapsed_ms, audited_server, &saves.history, &mut self.client);
     }
 
     /// Reconnects at once. Used after sleep, when the old connection is probably dead.
@@ -84,7 +84,7 @@ impl Session {
         let key = if self.is_local() { Ok(SecretKey::LOCAL) } else { saves.device_key() };
         match key {
             Ok(key) => {
-                self.replica.client.connect(key);
+                self.client.connect(key);
                 self.connection = Connection::open(stream);
             }
             Err(reason) => self.fail(reason),
@@ -105,7 +105,7 @@ impl Session {
             saves.store();
         }
         self.server_key = Some(offered);
-        self.replica.client.trust_server();
+        self.client.trust_server();
     }
 
     fn on_error(&mut self, error: &ConnectionError) {
@@ -180,7 +180,7 @@ impl Session {
     }
 
     fn close_connection(&mut self, delay_ms: u32) {
-        self.replica.client.disconnect();
+        self.client.disconnect();
         self.connection = Connection::Waiting { delay_ms };
     }
 }

@@ -9,7 +9,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, params};
 
 use super::restore;
-use crate::os::clock::Entropy;
+use crate::os::entropy::Entropy;
 use crate::os::files;
 use crate::store::db::{checksum, schema};
 use crate::store::folder::copies::{self, TempDatabase};

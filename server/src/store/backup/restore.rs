@@ -9,7 +9,7 @@ use game::modes::dungeon::ITEM_IDS_PER_RUN;
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use crate::os::clock::Entropy;
+use crate::os::entropy::Entropy;
 use crate::os::files;
 use crate::store::db::columns::scalar;
 use crate::store::db::{checksum, schema};

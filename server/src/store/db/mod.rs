@@ -6,5 +6,3 @@ pub(super) mod columns;
 pub mod idempotency;
 pub(super) mod schema;
 pub(super) mod tx;
-
-pub use super::folder::layout::has_world;

@@ -5,12 +5,10 @@ use protocol::{CharacterId, Currency, ItemId, Podium, Price, Rarity, RunOutcome,
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
-pub use super::activity::{activity, require_town};
 use crate::store::db::columns::{Json, Text};
 use crate::store::db::tx::Tx;
 use crate::store::error::Result;
 use crate::store::inventory::items;
-pub use crate::store::registry::Activity;
 
 /// The source that the prize history shows for an animal found in a dungeon.
 pub(super) const CAGE_SOURCE: &str = "A cage";

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use protocol::{Goods, ItemCard, Request, SellValue};
 
 use super::*;
-use crate::session::requests::RequestContext;
+use crate::session::request_context::RequestContext;
 use crate::{Server, ServerDeps, Settings};
 
 #[derive(Clone, Debug)]

@@ -18,7 +18,7 @@ use game::mode::Seat;
 use game::modes::dungeon::{RunResult, Setup};
 use game::progression::item::Item;
 use protocol::{
-    CharacterId, Currency, FillMode, ItemId, Profile, PublicKey, RequestId, RunChoice, RunOutcome, RunReport,
+    CharacterId, Currency, FillMode, ItemId, Profile, PublicKey, RequestId, RunChoice, RunId, RunOutcome, RunReport,
 };
 
 use super::accounts::{characters, notices, roster};

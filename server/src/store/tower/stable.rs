@@ -13,7 +13,7 @@ use crate::store::inventory::items::{self, Holder, transfer};
 use crate::store::inventory::ledger;
 
 pub(in crate::store) fn give_starters(tx: &Tx, owner: CharacterId) -> Result<()> {
-    for (place, species) in (0..).zip(&tx.content.tower.stable.starters) {
+    for (place, species) in (0..).zip(&tx.content.stable().starters) {
         let id = animals::add(tx, owner, &NewAnimal { species: species.clone(), rarity: Rarity::Common })?;
         set_place(tx, id, Some(place))?;
     }

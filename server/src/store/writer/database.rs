@@ -9,7 +9,8 @@ use game::content::Content;
 use protocol::SecretKey;
 use rusqlite::Connection;
 
-use crate::os::clock::{Entropy, GameClock, WallClock};
+use crate::os::clock::{GameClock, WallClock};
+use crate::os::entropy::Entropy;
 use crate::os::files::{self, with_suffix};
 use crate::store::backup::mirror::Mirror;
 use crate::store::backup::recovery::{self, OpenOutcome};

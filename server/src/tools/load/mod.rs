@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use self::client::LoadClient;
 pub use self::stats::LoadReport;
 use self::stats::LoadStats;
-use crate::os::clock::Entropy;
+use crate::os::entropy::Entropy;
 
 /// The delay between one client's connection and the next.
 const RAMP_INTERVAL: Duration = Duration::from_millis(5);

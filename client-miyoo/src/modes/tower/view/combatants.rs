@@ -7,7 +7,7 @@ use super::backdrop::{BattlePose, SHADOW_RADIUS, draw_with_shadow, pose_sprite, 
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::{Layer, Primitive, SpriteStyle, WorldDrawList};
 use crate::gfx::effects::FixedCameraEffects;
-use crate::net::session::ClientBattle;
+use crate::modes::tower::state::ClientBattle;
 use crate::ui::colour::INK;
 
 /// The length of an attack or hurt animation.

@@ -13,7 +13,7 @@ use crate::audio::{AudioQueue, Sound};
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::Colour;
 use crate::gfx::effects::{FixedCameraEffects, Number};
-use crate::net::session::ClientBattle;
+use crate::modes::tower::state::ClientBattle;
 use crate::ui::colour::{AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
 
 /// The height of a boss's centre above its feet, in pixels.

@@ -16,7 +16,8 @@ use crate::audio::AudioQueue;
 use crate::gfx::atlas::Atlas;
 use crate::gfx::draw_list::WorldDrawList;
 use crate::gfx::effects::FixedCameraEffects;
-use crate::net::session::{ClientBattle, Session};
+use crate::modes::tower::state::ClientBattle;
+use crate::net::session::Session;
 use crate::saves::Settings;
 use crate::ui::{Painter, Toasts};
 
