@@ -26,14 +26,22 @@ MODES = {
     "arena": {"candy"},
     "candy": {"arena"},
 }
-# Modes are registered in each file called registry.rs, and in these.
+# The files in which modes are registered.
 REGISTRIES = {
     "protocol/src/message.rs",
-    "game/src/mode/setup.rs",
-    "game/src/mode/output.rs",
+    "protocol/src/registry.rs",
     "game/content/src/lib.rs",
     "game/content/src/tables/rulesets.rs",
+    "game/src/mode/output.rs",
+    "game/src/mode/setup.rs",
+    "game/src/modes/registry.rs",
+    "game/src/sim/registry.rs",
+    "server/src/modes/registry.rs",
+    "server/src/store/registry.rs",
+    "server/src/tools/content/registry.rs",
     "server/src/tools/simulate/mod.rs",
+    "client-miyoo/src/dev/registry.rs",
+    "client-miyoo/src/modes/registry.rs",
     "client-miyoo/src/screens/id.rs",
 }
 
@@ -67,11 +75,7 @@ def import_cycles(workspace: Workspace) -> Iterator[str]:
 def mode_leaks(workspace: Workspace) -> Iterator[str]:
     """Yields each file that names a mode, or imports from one, and is neither its own nor a registry."""
     for module in workspace.modules.values():
-        if (
-            module.file.name == "registry.rs"
-            or str(module.file) in REGISTRIES
-            or module.file.parts[0] == "tests"
-        ):
+        if str(module.file) in REGISTRIES or module.file.parts[0] == "tests":
             continue
         for mode, friends in MODES.items():
             if not _belongs(module.file, {mode, *friends}) and (names := _mentions(workspace, module, mode)):
