@@ -10,7 +10,6 @@ use rand::RngExt;
 
 use crate::rig::{self, Host, Player};
 
-const PRESSES: u32 = 100_000;
 /// The length of a round. After each, the client must be able to return to the hub, and starts again elsewhere.
 const PRESSES_PER_ROUND: u32 = 125;
 
@@ -69,6 +68,17 @@ async fn return_to_hub(player: &mut Player) {
 
 #[tokio::test(start_paused = true)]
 async fn buttons_pressed_at_random_break_nothing_and_reach_no_dead_end() {
+    press_at_random(10_000, 30).await;
+}
+
+#[tokio::test(start_paused = true)]
+#[ignore = "long: `make test-long` runs it"]
+async fn a_hundred_thousand_random_presses_break_nothing_and_reach_no_dead_end() {
+    press_at_random(100_000, 36).await;
+}
+
+/// Makes `presses` random presses, which must visit at least `min_screens` screens.
+async fn press_at_random(presses: u32, min_screens: usize) {
     let folder = tempfile::tempdir().unwrap();
     let host = Host::new(&folder.path().join("server"), None);
     let device = folder.path().join("device");
@@ -76,7 +86,7 @@ async fn buttons_pressed_at_random_break_nothing_and_reach_no_dead_end() {
     let mut renderer = Renderer::new(player.app.atlas());
     let mut rng = Rng::new(7);
     let mut visited = BTreeSet::new();
-    for press in 0..PRESSES {
+    for press in 0..presses {
         if press % PRESSES_PER_ROUND == 0 {
             return_to_hub(&mut player).await;
             player.play(START_SCRIPTS[rng.random_range(0..START_SCRIPTS.len())]).await;
@@ -90,5 +100,5 @@ async fn buttons_pressed_at_random_break_nothing_and_reach_no_dead_end() {
         }
         visited.insert(player.app.screen().to_string());
     }
-    assert!(visited.len() >= 36, "only {} screens: {visited:?}", visited.len());
+    assert!(visited.len() >= min_screens, "only {} screens: {visited:?}", visited.len());
 }

@@ -56,9 +56,21 @@ async fn the_first_run_hurts_less() {
 /// This uses `autoplay`, which is closer to a new player than the simulation's bot: it sees the world with a delay, and
 /// never changes its gear.
 #[tokio::test(start_paused = true)]
+async fn a_first_run_is_survived_with_the_buttons_alone() {
+    assert_eq!(fatal_seeds(3).await, [0; 0]);
+}
+
+#[tokio::test(start_paused = true)]
+#[ignore = "long: `make test-long` runs it"]
 async fn nearly_every_first_run_is_survived_with_the_buttons_alone() {
+    let deaths = fatal_seeds(60).await;
+    assert!(deaths.len() <= 3, "died on the seeds {deaths:?}");
+}
+
+/// Autoplays a new character's first run on each seed from 1 to `seeds`, and returns those that it did not survive.
+async fn fatal_seeds(seeds: u8) -> Vec<u8> {
     let mut deaths = Vec::new();
-    for seed in 1..=60 {
+    for seed in 1..=seeds {
         let folder = tempfile::tempdir().unwrap();
         let host = Host::new(&folder.path().join("server"), None);
         host.restart_with(seed, &Sources::embedded()).await;
@@ -67,8 +79,7 @@ async fn nearly_every_first_run_is_survived_with_the_buttons_alone() {
         deaths.extend((!shows(&player.app, "Extracted")).then_some(seed));
         host.stop().await;
     }
-    println!("died on the seeds {deaths:?}");
-    assert!(deaths.len() <= 3);
+    deaths
 }
 
 #[tokio::test(start_paused = true)]

@@ -255,10 +255,20 @@ mod tests {
     use crate::core::rng::{RngStream, Seed};
 
     #[test]
+    fn all_but_the_vault_can_be_reached_without_the_key() {
+        check_maps(1000);
+    }
+
+    #[test]
+    #[ignore = "long: `make test-long` runs it"]
     fn ten_thousand_seeds_give_maps_where_all_but_the_vault_can_be_reached_without_the_key() {
+        check_maps(10_000);
+    }
+
+    fn check_maps(seeds: usize) {
         let content = Content::embedded().unwrap();
         let tilesets: Vec<_> = content.biomes.values().map(|(_, tileset)| tileset).collect();
-        for seed in 0..10_000 {
+        for seed in 0..seeds {
             let size = content.portals.get(seed % 7).map_or([3 + seed as u8 % 2, 3], |portal| portal.rooms);
             let mut rng = Rng::new(Seed::from(seed as u64), RngStream::Map);
             let teams = 1 + seed % 4;
