@@ -15,8 +15,8 @@ const CHUNK_INTERVAL_SECS: u32 = 5;
 /// How long an instance waits for a commit. After that the run is aborted, but the store keeps retrying the commit.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// What to do once a commit is on disk, such as notifying the players whom it affects.
-pub(crate) type AfterCommit = Box<dyn FnOnce(&Social) + Send>;
+/// What to do, if anything, once a commit is on disk, such as notifying the players whom it affects.
+pub(crate) type AfterCommit = Option<Box<dyn FnOnce(&Social) + Send>>;
 
 /// The store jobs that depend on a run's mode.
 pub(crate) trait ModePersistence: Send + Sync {
@@ -94,7 +94,9 @@ impl RunWriter {
             let written = store.call_with_retries(move |tx| modes.write_commit(tx, run, seat, &commit)).await;
             match tokio::time::timeout(COMMIT_TIMEOUT, written).await.ok()? {
                 Ok(after_commit) => {
-                    after_commit(&social.lock());
+                    if let Some(after_commit) = after_commit {
+                        after_commit(&social.lock());
+                    }
                     Some(())
                 }
                 Err(error) => {

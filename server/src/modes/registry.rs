@@ -116,11 +116,11 @@ impl ModePersistence for Modes {
             Commit::Arena(result) => arena::commit_result(tx, run, seat, result)?,
             Commit::Run(result) => {
                 let affected = runs::commit_result(tx, run, seat, result)?;
-                return Ok(Box::new(move |social: &Social| social.presence.mark_profiles_dirty(&affected)));
+                return Ok(Some(Box::new(move |social: &Social| social.presence.mark_profiles_dirty(&affected))));
             }
             Commit::Battle(result) => return self.tower.commit_battle(tx, run, result),
         }
-        Ok(Box::new(|_: &Social| {}))
+        Ok(None)
     }
 
     fn abort_unresumable(&self, tx: &Tx) -> Result<(), StoreError> {

@@ -5,9 +5,9 @@ use protocol::{CharacterId, PublicKey, RequestId};
 use crate::limits::address::ConnectionPermit;
 use crate::refusal::{Refusal, RequestError};
 use crate::state::ServerState;
-use crate::store::Tx;
 use crate::store::db::idempotency;
 use crate::store::runs::activity;
+use crate::store::{self, StoreError, Tx};
 
 /// The sender and id of the request being handled, and the server state that it acts on.
 #[derive(Clone, Copy)]
@@ -41,17 +41,18 @@ impl RequestContext<'_> {
     /// Runs a store job at most once per request id. Returns `None` if this request has already succeeded.
     ///
     /// A [`Refusal`] that was decided beforehand should be returned from inside `work`, so that a repeat of a request
-    /// that succeeded is not refused. It rolls nothing back, so `work` must return it before it writes.
+    /// that succeeded is not refused. Like any error, it rolls the job back.
     pub async fn idempotent<T: Send + 'static>(
         self,
         work: impl FnOnce(&Tx) -> Result<T, RequestError> + Send + 'static,
     ) -> Result<Option<T>, RequestError> {
         let Self { device, id, .. } = self;
-        let job = move |tx: &Tx| match idempotency::run_once(tx, device, id, work) {
-            Ok(done) => Ok(Ok(done)),
-            Err(RequestError::Refused(refusal)) => Ok(Err(refusal)),
-            Err(RequestError::Store(error)) => Err(error),
+        let work = move |tx: &Tx| {
+            work(tx).map_err(|error| match error {
+                RequestError::Refused(refusal) => StoreError::Refused(store::Refusal::other(refusal)),
+                RequestError::Store(error) => error,
+            })
         };
-        Ok(self.server.store.call(job).await??)
+        Ok(self.server.store.call(move |tx| idempotency::run_once(tx, device, id, work)).await?)
     }
 }

@@ -55,7 +55,7 @@ pub fn begin(
         }
     }
     if let Some(reason) = settings.validate(in_town.len() as u8, tx.content) {
-        return refuse(Refusal::of_mode(InvalidLobby(reason)));
+        return refuse(Refusal::other(InvalidLobby(reason)));
     }
     let run = create_run(tx, settings.game(), LOCATION, secret)?;
     let mut setups = Vec::new();

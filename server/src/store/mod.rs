@@ -25,6 +25,7 @@ pub(crate) use db::tx::Tx;
 pub use error::StoreError;
 pub use folder::layout::has_world;
 pub use folder::lock::StorageKind;
+pub(crate) use refusal::Refusal;
 pub use registry::Activity;
 pub use tower::ClimbId;
 pub use writer::database::Database;

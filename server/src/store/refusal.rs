@@ -94,26 +94,26 @@ pub enum Refusal {
     BountyIncomplete,
 
     #[error("{0}")]
-    Mode(ModeRefusal),
+    Other(OtherRefusal),
 }
 
-/// A value of a mode's own refusal enum. Its type is erased, since the modes depend on this file.
+/// A value of another refusal enum: a mode's, or the server's. Its type is erased, since those depend on this file.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct ModeRefusal(Arc<dyn Error + Send + Sync>);
+pub struct OtherRefusal(Arc<dyn Error + Send + Sync>);
 
 /// Two refusals are equal if the player would see the same words.
-impl PartialEq for ModeRefusal {
+impl PartialEq for OtherRefusal {
     fn eq(&self, other: &Self) -> bool {
         self.to_string() == other.to_string()
     }
 }
 
-impl Eq for ModeRefusal {}
+impl Eq for OtherRefusal {}
 
 impl Refusal {
-    pub(super) fn of_mode(refusal: impl Error + Send + Sync + 'static) -> Self {
-        Self::Mode(ModeRefusal(Arc::new(refusal)))
+    pub(crate) fn other(refusal: impl Error + Send + Sync + 'static) -> Self {
+        Self::Other(OtherRefusal(Arc::new(refusal)))
     }
 }
 

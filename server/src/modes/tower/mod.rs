@@ -56,7 +56,7 @@ impl Tower {
     ) -> Result<AfterCommit, StoreError> {
         let change = battles::commit_result(tx, run, result, self.cooldowns)?;
         let tower = self.clone();
-        Ok(Box::new(move |social: &Social| tower.apply_change(social, &change)))
+        Ok(Some(Box::new(move |social: &Social| tower.apply_change(social, &change))))
     }
 
     /// Notifies the players affected by a committed change, and restarts the squad's idle timer.

@@ -4,18 +4,18 @@ use protocol::{PublicKey, RequestId};
 use rusqlite::params;
 
 use super::tx::Tx;
-use crate::store::error::StoreError;
+use crate::store::error::Result;
 
 /// The number of request ids kept per device. A client has only one request in flight, so this is ample.
 const MAX_REMEMBERED_REQUESTS: i64 = 64;
 
 /// Runs `work`, or returns `None` if this request has already succeeded. A refusal changes nothing and is not stored.
-pub fn run_once<T, E: From<StoreError>>(
+pub fn run_once<T>(
     tx: &Tx,
     device: PublicKey,
     id: RequestId,
-    work: impl FnOnce(&Tx) -> Result<T, E>,
-) -> Result<Option<T>, E> {
+    work: impl FnOnce(&Tx) -> Result<T>,
+) -> Result<Option<T>> {
     let key = params![device.0, id.0.cast_signed()];
     let sql = "SELECT EXISTS (SELECT 1 FROM requests WHERE device_key = ? AND request_id = ?)";
     if tx.value(sql, key)? {

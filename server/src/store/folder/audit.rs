@@ -184,9 +184,9 @@ fn invariant_faults(db: &Connection) -> rusqlite::Result<Vec<String>> {
          AND NOT EXISTS (SELECT 1 FROM ({}) WHERE run_id = runs.id)",
         registry::SEATLESS_RUNS_SQL
     );
-    let of_modes = registry::AUDIT_CHECKS.iter().flat_map(|checks| checks.invariants).copied();
+    let others = registry::AUDIT_CHECKS.iter().flat_map(|checks| checks.invariants).copied();
     let mut faults = Vec::new();
-    for sql in INVARIANTS.iter().copied().chain([empty_runs.as_str()]).chain(of_modes) {
+    for sql in INVARIANTS.iter().copied().chain([empty_runs.as_str()]).chain(others) {
         faults.extend(messages(db, sql)?);
     }
     Ok(faults)

@@ -81,6 +81,6 @@ pub enum TowerRefusal {
 
 impl From<TowerRefusal> for Refusal {
     fn from(refusal: TowerRefusal) -> Self {
-        Self::of_mode(refusal)
+        Self::other(refusal)
     }
 }
