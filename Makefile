@@ -50,7 +50,8 @@ check: lint-rust ## the quick check after an edit: Rust's lints and the unit tes
 	cargo test $(WORKSPACE) --lib
 
 test: host-tools python-tools ## run every host test, the long ones at a reduced size
-	cargo test $(WORKSPACE)
+	cargo test $(WORKSPACE) --tests
+	cargo test $(WORKSPACE) --doc
 	python -m unittest --quiet toolchain.package.test_onion toolchain.lint.test_structure toolchain.synth.test_synth
 	$(MAKE) test-window
 
@@ -92,7 +93,7 @@ smoke: guest-programs guest-tools host-programs ## play the zip on the QEMU hand
 
 # The programs are built with the tests, since the tests' dependencies turn on features that would otherwise differ.
 host-programs: host-tools
-	cargo build $(WORKSPACE) --all-targets
+	cargo build $(WORKSPACE) --bins --tests --example bandwidth
 
 guest-programs: onion
 ifneq ($(filter kernels,$(CASES)),)

@@ -228,12 +228,12 @@ async fn the_bank_and_the_perks_work_from_their_pages() {
 #[tokio::test(start_paused = true)]
 async fn every_word_of_the_content_fits_the_screen_that_shows_it() {
     let content = Content::embedded().unwrap();
-    for (class, is_first) in content.classes.keys().zip([true, false, false, false]) {
+    for (index, class) in content.classes.keys().enumerate() {
         let folder = tempfile::tempdir().unwrap();
         let host = Host::new(&folder.path().join("world"), None);
         let mut player = host.launch_veteran(&folder.path().join("device"), class, &Sources::embedded()).await;
         let mut tour = vec![("tap Select", "", 1), ("tap L1", "wait 3000", 2), ("tap B", "", 1)];
-        if is_first {
+        if index == 0 {
             let rows =
                 "tap Right; tap Right; tap Right; tap Right; tap Right; tap Right; tap Right; tap Right; tap Down";
             tour.extend([("autoplay stash", rows, 5), ("tap B; autoplay compactor", rows, 5), ("tap Y", "", 1)]);

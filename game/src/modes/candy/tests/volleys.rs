@@ -5,7 +5,6 @@ use crate::content::Difficulty;
 use crate::modes::candy::cannon::{Aim, PlannedShot};
 use crate::sim::candy::candy_with_bots;
 
-const MATCHES: u64 = 1000;
 /// Bots play one match in this many. In the rest, players move at random, which is much faster.
 const BOT_MATCH_INTERVAL: u64 = 20;
 
@@ -106,9 +105,19 @@ fn assert_shares<const N: usize>(counts: [u32; N], percents: [u32; N]) {
 }
 
 #[test]
+fn shots_keep_their_weights_and_every_volley_is_fair() {
+    check_matches(200);
+}
+
+#[test]
+#[ignore = "long: `make test-long` runs it"]
 fn over_a_thousand_matches_shots_keep_their_weights_and_every_volley_is_fair() {
+    check_matches(1000);
+}
+
+fn check_matches(matches: u64) {
     let mut stats = VolleyStats::default();
-    for seed in 0..MATCHES {
+    for seed in 0..matches {
         check_match(seed, &mut stats);
     }
     assert_shares(stats.aims, [60, 25, 10, 5]);
