@@ -7,7 +7,8 @@ use crate::screens::town::vendors::TownScreen;
 use crate::screens::{Context, Route};
 use crate::ui::{Dialog, Painter};
 
-/// A game mode's client side. Its state is in the session, and its view belongs to its base screen.
+/// A game mode's client side. Implementors hold no data: the session holds the mode's state, and its base screen holds
+/// its view.
 pub(crate) trait ClientMode {
     /// Creates the state that handles the mode's messages, for a new session.
     fn new_state(&self) -> Box<dyn ModeState>;
@@ -20,17 +21,17 @@ pub(crate) trait ClientMode {
 
     fn help_page(&self) -> &'static HelpPage;
 
-    /// Returns the screens that the mode's keepers in town open.
+    /// Returns the mode's screens that are opened by using an NPC or object in town.
     fn town_screens(&self) -> &'static [TownScreen] {
         &[]
     }
 
-    /// Returns an invitation that the player can answer somewhere in town.
+    /// Returns a pending invitation to this mode, for the town's prompt that says where to answer it.
     fn town_invitation<'a>(&self, _context: &'a Context) -> Option<TownInvitation<'a>> {
         None
     }
 
-    /// Returns what the mode adds to the character's page.
+    /// Returns the badge and balance that the mode adds to the inventory's Character tab.
     fn character_summary<'a>(&self, _session: &'a Session) -> Option<CharacterSummary<'a>> {
         None
     }
@@ -40,23 +41,26 @@ pub(crate) trait ClientMode {
         None
     }
 
-    /// Returns how the chat opens, if the player is in one of this mode's groups and not in a dungeon.
+    /// Returns the chat's initial channel and quick phrases, if the player is in this mode's lobby, squad or battle. It
+    /// is not called in a dungeon.
     fn chat_setup(&self, _session: &Session) -> Option<ChatSetup> {
         None
     }
 
-    /// While active: returns the pause menu's title between matches, in place of the town's name.
+    /// Returns the pause menu's title between matches, in place of the town's name. Called only on the active mode.
     fn place_name<'a>(&self, _session: &'a Session) -> Option<&'a str> {
         None
     }
 
-    /// While active: returns the dialog that confirms the pause menu's "Give up".
+    /// Returns the dialog that confirms the pause menu's "Give up". Called only on the active mode.
     fn give_up_dialog(&self) -> Dialog;
 
-    /// While active: returns the dialog that confirms leaving the server, if leaving now costs something.
+    /// Returns the dialog that confirms leaving the server, or `None` to leave without asking. Called only on the
+    /// active mode.
     fn leave_dialog(&self, session: &Session) -> Option<Dialog>;
 
-    /// While active in a dungeon: draws the objective at the left of the HUD from `top`, and returns the next free y.
+    /// Draws the objective at the left of the dungeon HUD from `top`, and returns the next free y. Called only on the
+    /// active mode.
     fn draw_objective(&self, _ui: &mut Painter, top: i32, _context: &Context, _run: &RunStatus) -> i32 {
         top
     }
@@ -70,20 +74,20 @@ pub(crate) struct HelpPage {
 }
 
 pub(crate) struct TownInvitation<'a> {
-    /// Where to walk. The host's name follows it.
+    /// The prompt's text, which says where in town to answer. The inviter's name is drawn after it.
     pub directions: &'static str,
     pub host: &'a str,
 }
 
 pub(crate) struct CharacterSummary<'a> {
-    /// The art of the character's rank.
+    /// The sprite name of the character's rank badge in this mode.
     pub badge: &'a str,
     pub currency: Currency,
     pub currency_label: &'static str,
     pub balance: u64,
 }
 
-/// The chat's quick phrases.
+/// The preset messages that the chat can send with one press.
 pub(crate) type Phrases = [&'static str; 8];
 
 #[derive(Clone, Copy)]
@@ -91,13 +95,13 @@ pub(crate) struct ChatChannel {
     pub channel: Channel,
     pub label: &'static str,
     pub keyboard_title: &'static str,
-    /// The channel's own phrases, in place of those that suit the situation.
+    /// The channel's own quick phrases. If `None`, they depend on where the player is.
     pub phrases: Option<&'static Phrases>,
 }
 
 pub(crate) struct ChatSetup {
     /// The channel whose tab is open at first.
     pub channel: Channel,
-    /// The phrases that suit the situation, in place of the town's.
+    /// The quick phrases to offer, or `None` for the town's.
     pub phrases: Option<&'static Phrases>,
 }

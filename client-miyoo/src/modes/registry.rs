@@ -9,7 +9,7 @@ use crate::net::session::{ModeState, Session};
 /// Every mode, in the order of their help pages and chat tabs.
 pub(crate) const MODES: &[&dyn ClientMode] = &[&TowerMode, &ArenaMode, &CandyMode];
 
-/// Returns the mode that the player is playing, or `None` in town and in a portal run.
+/// Returns the mode that the player is playing, or `None` in town and in an ordinary dungeon run.
 pub(crate) fn active_mode(session: &Session) -> Option<&'static dyn ClientMode> {
     MODES.iter().copied().find(|mode| mode.is_active(session))
 }

@@ -15,7 +15,7 @@ use crate::world::ping_art;
 
 const COLUMNS: usize = PingKind::ALL.len();
 const KEY_SIZE: (i32, i32) = (150, 44);
-/// The channels that every mode has. The modes' own channels follow them.
+/// The channels that are available everywhere. The modes' own channels follow them in the tab bar.
 const COMMON_CHANNELS: [ChatChannel; 2] = [
     ChatChannel { channel: Channel::Team, label: "Team", keyboard_title: "To your team", phrases: None },
     ChatChannel { channel: Channel::Everyone, label: "Everyone", keyboard_title: "To everyone", phrases: None },

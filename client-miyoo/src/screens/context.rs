@@ -88,7 +88,7 @@ impl Context {
         true
     }
 
-    /// Confirms a purchase or a sale, in place of any earlier toasts.
+    /// Plays a receipt's sound and shows its text, replacing any earlier toasts.
     pub fn show_receipt(&mut self, receipt: &Receipt) {
         self.sound.play(receipt.sound);
         self.toasts.clear();
@@ -130,7 +130,7 @@ impl Context {
         }
     }
 
-    /// Draws the lag graph, if the player has turned it on.
+    /// Draws the network latency graph, if the player has turned it on.
     pub fn draw_lag_graph(&self, ui: &mut Painter) {
         if self.saves.settings.lag_graph {
             self.world.net_graph.draw(ui, WIDTH - 8, 146);

@@ -1,4 +1,4 @@
-//! The help screen: the controls, and the rules of each mode.
+//! The help screen: the controls, the general rules, and each mode's rules.
 
 use super::{Context, Screen, ScreenId, Transition};
 use crate::gfx::draw_list::Rect;

@@ -1,4 +1,4 @@
-//! The run history screen: this device's matches, and the fairness check of each one's seed.
+//! The run history screen: the matches played on this device, and whether each one's random seed was verified as fair.
 
 use crate::gfx::draw_list::{Colour, Rect, WIDTH};
 use crate::input::button::Button;

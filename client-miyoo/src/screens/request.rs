@@ -1,4 +1,4 @@
-//! What a screen holds before and after it sends a request: the question to confirm, and the receipt to show.
+//! Types that accompany a server request: a confirmation dialog before it is sent, and a receipt once it is granted.
 
 use protocol::Request;
 

@@ -1,4 +1,4 @@
-//! What a screen is: the `Screen` and `BaseScreen` traits, their flags, and the transitions between screens.
+//! The `Screen` and `BaseScreen` traits, their flags, and the transitions between screens.
 
 use std::any::Any;
 
@@ -18,9 +18,11 @@ bitflags! {
         const UNDIMMED = 1 << 0;
         /// The player's own button bindings apply.
         const PLAYER_BINDINGS = 1 << 1;
-        /// Every press is delivered. A menu ignores a confirm that follows another press in the same frame.
+        /// Every press is delivered. Without this flag, a confirm that follows another press in the same frame is
+        /// ignored.
         const EVERY_PRESS = 1 << 2;
-        /// The screen opens unasked, perhaps while the player is pressing A, so it ignores A at first.
+        /// The A button is ignored just after the screen opens, because it can open by itself while the player is
+        /// pressing A.
         const GUARDS_CONFIRM = 1 << 3;
         /// An offline match is paused while the screen is on the stack.
         const PAUSES_GAME = 1 << 4;
@@ -28,9 +30,10 @@ bitflags! {
         const SHOWS_CHAT = 1 << 5;
         /// The screen shows party invitations itself, so a new one gets no toast.
         const SHOWS_INVITATIONS = 1 << 6;
-        /// For a base screen: a party member's call to the portal may open over it.
+        /// For a base screen: the prompt to join a party member's queue may open over it.
         const ACCEPTS_PARTY_CALLS = 1 << 7;
-        /// For a base screen: when a saved offline match reopens on it, the match waits for a press.
+        /// For a base screen: when a saved offline match is resumed on it, the match stays paused until a button is
+        /// pressed.
         const WAITS_TO_RESUME = 1 << 8;
         /// The default choice leads towards a run, so autoplay confirms it. Autoplay backs out of other menus.
         const AUTOPLAY_CONFIRMS = 1 << 9;
@@ -54,7 +57,7 @@ pub(crate) trait Screen {
 
     fn draw(&self, ui: &mut Painter, context: &Context);
 
-    /// Draws what lies over the screen whatever its state, such as floating numbers or the battery.
+    /// Draws on top of what `draw` drew, such as floating numbers or the battery indicator.
     fn draw_overlay(&self, _ui: &mut Painter, _context: &Context) {}
 
     /// For a screen that shows the world, returns the top of the prompts in its lower left corner. Toasts go above
@@ -88,13 +91,14 @@ pub(crate) trait BaseScreen: Screen + Any {
         false
     }
 
-    /// Returns whether sleeping here would cost the player or others something, even outside real-time play.
+    /// Returns whether the device must not sleep on this screen, because disconnecting would harm the player or others.
+    /// The app handles online real-time play itself.
     fn must_stay_awake(&self, _session: &Session) -> bool {
         false
     }
 }
 
-/// The base screen that the session calls for. A new one is opened whenever `id` or `stage` changes.
+/// Selects the base screen for the session's current phase. A new screen is opened whenever `id` or `stage` changes.
 #[derive(Clone, Copy)]
 pub(crate) struct Route {
     pub id: ScreenId,

@@ -3,7 +3,7 @@
 /// A page of the on-screen keyboard.
 pub(super) struct Page {
     pub label: &'static str,
-    /// The page's keys, in lower case. The maximum is 40.
+    /// The page's keys, with letters as they are typed without shift. At most 40 fit.
     pub keys: &'static str,
 }
 
@@ -29,7 +29,7 @@ pub(super) enum Alphabet {
     Address,
     /// Every character that the font can draw.
     Text,
-    /// Any character, because a password may have been set on another keyboard and never has to be drawn.
+    /// Any character except control characters, because a password may have been set on another keyboard.
     Password,
 }
 

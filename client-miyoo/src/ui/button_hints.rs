@@ -12,7 +12,7 @@ const GAP: i32 = 6;
 /// A button and its label. Any direction stands for the whole D-pad.
 pub type Hint<'a> = (Button, &'a str);
 
-/// Draws hints along the bottom of the screen, skipping those with an empty label or no key.
+/// Draws hints along the bottom of the screen, skipping any whose label is empty or whose button has no keyboard key.
 pub fn draw_bar(ui: &mut Painter, hints: &[Hint]) {
     ui.fill(BAR, INK);
     let mut x = 10;

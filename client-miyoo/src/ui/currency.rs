@@ -43,7 +43,7 @@ pub fn draw_row(ui: &mut Painter, x: i32, y: i32, amounts: impl IntoIterator<Ite
     next_x - GAP
 }
 
-/// Returns a character's spendable balances. Cores are included only if it has any.
+/// Returns a character's carried Crux and Aether, and its Cores if it has any. Banked Crux is not included.
 pub fn balances(profile: &Profile) -> impl Iterator<Item = (Currency, u64)> + use<> {
     let cores = (profile.cores > 0).then_some((Currency::Core, profile.cores));
     [(Currency::Crux, profile.crux), (Currency::Aether, profile.aether)].into_iter().chain(cores)

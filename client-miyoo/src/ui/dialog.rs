@@ -1,4 +1,4 @@
-//! A yes/no confirmation dialog, for actions that cannot be undone.
+//! A modal dialog with two answers, "no" and "yes", each with its own label.
 
 use std::cell::Cell;
 

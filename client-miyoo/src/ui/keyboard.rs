@@ -15,7 +15,6 @@ const PAGE_TAB_SIZE: (i32, i32) = (50, 36);
 /// The number of hexadecimal digits in the highest code point.
 const MAX_CODE_DIGITS: usize = 6;
 
-/// The way in which text entry ended.
 pub enum KeyboardResult {
     Done(String),
     Cancelled,

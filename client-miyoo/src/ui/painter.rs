@@ -72,7 +72,7 @@ impl Display for MinSec {
     }
 }
 
-/// Identifies a command that has been added in this frame.
+/// The index of a UI command in this frame's draw list, for use with `Painter::rect_mut`.
 #[derive(Clone, Copy)]
 pub struct CommandId(usize);
 
@@ -92,7 +92,7 @@ impl Painter<'_> {
         self.draw_list.ui_commands.push((rect, command));
     }
 
-    /// Returns the command that was added last.
+    /// Returns the id of the command that was added last.
     pub fn last_command(&self) -> CommandId {
         CommandId(self.draw_list.ui_commands.len() - 1)
     }

@@ -4,7 +4,7 @@ use crate::audio::{AudioQueue, Sound};
 use crate::input::button::Button;
 use crate::input::state::InputState;
 
-/// The step grows tenfold each time that a direction has been held for this much longer.
+/// The step starts at 10, and is multiplied by 10 each time this interval passes with Left or Right held.
 const ACCELERATION_MS: u32 = 1200;
 
 /// A chosen amount. It equals the maximum until the player changes it.

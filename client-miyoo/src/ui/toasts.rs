@@ -47,8 +47,8 @@ impl Toasts {
         self.0.clear();
     }
 
-    /// Draws the toasts stacked upwards, with the newest lowest. Given `prompts_top`, as over the game world, they are
-    /// left-aligned above it. Otherwise they are centred above the hint bar.
+    /// Draws the toasts stacked upwards, with the newest lowest. If `prompts_top` is given, they are left-aligned above
+    /// that y. Otherwise they are centred above the hint bar.
     pub fn draw(&self, ui: &mut Painter, prompts_top: Option<i32>) {
         let (mut bottom, max_width) =
             prompts_top.map_or((button_hints::BAR.y - 6, WIDTH - 64), |prompts| (prompts - 4, 390));

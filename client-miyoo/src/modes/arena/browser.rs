@@ -19,7 +19,8 @@ const POLL_INTERVAL_MS: u32 = 1500;
 pub(crate) struct LobbyBrowser {
     greeting: String,
     list: List,
-    /// The host of the selected lobby, which keeps the cursor on it as lobbies come and go.
+    /// The name of the selected lobby's host, or `None` on the first row. It keeps the cursor on the same lobby as the
+    /// list changes.
     selected_host: Option<String>,
     poll_timer: RepeatTimer<POLL_INTERVAL_MS>,
 }

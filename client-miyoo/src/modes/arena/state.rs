@@ -4,7 +4,7 @@ use protocol::{ArenaLobbyListing, ServerMessage};
 
 use crate::net::session::{ModeState, Session, SessionParts};
 
-/// The most players in a lobby or a match.
+/// The maximum number of players in a lobby or a match.
 pub(super) const MAX_PLAYERS: usize = 8;
 
 #[derive(Default)]

@@ -129,7 +129,7 @@ fn draw_pattern(ui: &mut Painter, view: &CandyView) {
     }
 }
 
-/// Draws the smack's cooldown bar and the Cleanser's status.
+/// Draws the cooldown bar of the smack (a shove), and the status of the Cleanser (an item that clears sticky cells).
 fn draw_abilities(ui: &mut Painter, view: &CandyView, runner: &Runner, tick: u32) {
     let refill = view.card.smack_recharge_ticks;
     let x = PATTERN.right() + 4;

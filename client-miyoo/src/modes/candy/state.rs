@@ -6,7 +6,7 @@ use crate::net::session::{ModeState, Phase, Session, SessionParts};
 
 #[derive(Default)]
 pub(super) struct CandyState {
-    /// The number of the last input that the server has applied.
+    /// The sequence number of the last input that the server has applied.
     acked_input: Option<u16>,
 }
 
@@ -24,13 +24,13 @@ impl ModeState for CandyState {
     }
 }
 
-/// Candy Cannon's state, as its screen reads it.
+/// Accessors for the current Candy Cannon match.
 impl Session {
     pub fn candy(&self) -> Option<&CandyView> {
         self.phase.state()
     }
 
-    /// Returns the match and the last acknowledged input, and drains the events.
+    /// Returns the match, the last acknowledged input's sequence number, and the pending events, which it drains.
     pub(super) fn candy_with_events(&mut self) -> Option<(&CandyView, Option<u16>, impl Iterator<Item = GameEvent>)> {
         let acked_input = self.mode_state::<CandyState>().acked_input;
         Some((self.phase.state()?, acked_input, self.inbox.match_events.drain(..)))

@@ -1,4 +1,5 @@
-//! The inventory screen during a run, which also sells items at the Dungeon Compactor. It does not pause the run.
+//! The inventory screen during a run. Opened at a Dungeon Compactor (a machine that buys items), it also sells. It does
+//! not pause the run.
 
 use protocol::{ClientMessage, Command, ItemCard, ItemId, Loadout, Slot};
 
@@ -19,7 +20,7 @@ const MENU_HINT: button_hints::Hint = (Button::Start, "Menu");
 /// The inventory screen. The grid's first row is the worn gear, and the rest is the bag.
 pub(super) struct Bag {
     grid: Grid,
-    /// The compactor at which the screen was opened, if any.
+    /// The compactor (a machine that buys items) at which the screen was opened. Selling is possible only at one.
     compactor: Option<Compactor>,
     sell_confirmation: Option<SellConfirmation>,
 }
@@ -35,7 +36,7 @@ struct SellConfirmation {
 }
 
 impl Bag {
-    /// Opens the inventory with the cursor on the newest item.
+    /// Opens the inventory with the cursor on the bag's last item, which is the newest.
     pub fn new(loadout: &Loadout) -> Self {
         let mut grid = Grid::new(WORN_SLOTS);
         grid.cursor = loadout.bag.len().checked_sub(1).map_or(0, |last| WORN_SLOTS + last);
@@ -46,8 +47,8 @@ impl Bag {
         Self { compactor: Some(Compactor { art: art.into(), greeting: greeting.into() }), ..Self::new(loadout) }
     }
 
-    /// Returns the command that this input gives for the selected item, and its sound. A sale's own sound plays later,
-    /// when it is paid.
+    /// Returns the command that this input gives for the selected item, and its sound. A sale that needs confirming
+    /// opens a dialog and returns `None`.
     fn command_from_input(&mut self, context: &Context) -> Option<(Command, Sound)> {
         let item = item_in(self.grid.cursor, context.session.replica().loadout())?;
         let input = &context.input;

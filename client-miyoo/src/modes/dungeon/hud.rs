@@ -53,7 +53,7 @@ impl Hud {
         }
     }
 
-    /// Draws the HUD. `free_y` is the first unused y at the left of the screen.
+    /// Draws the HUD. `free_y` is the first unused y at the left of the screen, where the connection warning goes.
     pub fn draw(&self, ui: &mut Painter, context: &Context, run: &RunStatus, free_y: i32) {
         let replica = context.session.replica();
         if is_low_health(run) {
@@ -177,8 +177,8 @@ fn draw_health(ui: &mut Painter, run: &RunStatus, trail: u32) {
     ui.text(HEALTH_BAR.centre_x(), HEALTH_BAR.y + 4, TextStyle::PLAIN.centred(), format_args!("{health} / {max}"));
 }
 
-/// Draws the boss's health between the hero's health and the timer. In the last minute the timer is larger, so the
-/// boss's name is omitted.
+/// Draws the boss's health between the hero's health and the timer. `is_late` means the run's last minute, when the
+/// timer is larger, so the bar is narrower and omits the boss's name.
 fn draw_boss_bar(ui: &mut Painter, boss: &Thing, name: &str, is_late: bool) {
     let bar = Rect { x: HEALTH_BAR.right() + 10, width: if is_late { 140 } else { 192 }, ..HEALTH_BAR };
     ui.bar(
@@ -203,7 +203,7 @@ fn draw_timer(ui: &mut Painter, right: i32, y: i32, run: &RunStatus, replica: &R
     );
 }
 
-/// Draws the direction and distance to the mode's objective or the nearest known exit, below the minimap.
+/// Draws the direction and distance to the arena match's goal, or else to the nearest known exit, below the minimap.
 fn draw_compass(ui: &mut Painter, context: &Context, run: &RunStatus) {
     let here = context.world.body().position;
     let exit = run.exits.iter().map(|exit| (exit.centre(), "icon.exit")).min_by_key(|&(exit, _)| here.distance(exit));

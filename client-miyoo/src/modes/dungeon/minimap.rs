@@ -15,7 +15,7 @@ pub(super) struct Minimap {
     area: Rect,
     /// The tile at the top left.
     origin: Tile,
-    /// The side of a tile, in pixels.
+    /// The side of a tile on this map, in screen pixels.
     scale: i32,
 }
 

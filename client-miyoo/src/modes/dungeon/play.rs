@@ -22,7 +22,7 @@ use crate::ui::colour::{AETHER, WHITE};
 const DOUBLE_TAP_MS: u32 = 250;
 /// Holding Select for this long in an exit starts extraction. A shorter press opens the bag.
 const EXTRACT_HOLD_MS: u32 = 300;
-/// With an enemy within this distance, in sub-pixels, A attacks even if a usable object is in reach.
+/// With an enemy within this distance, in world units, the A button attacks even if a usable object is in reach.
 const COMBAT_RADIUS: i32 = 3 * TILE;
 const LOW_BATTERY_RECT: Rect = Rect { y: 370, ..battery::DEFAULT_RECT };
 
@@ -138,7 +138,7 @@ impl Screen for DungeonScreen {
         }
         context.world.add_controls(controls);
         self.hud.update(context);
-        // The tutorial is about portal runs and their risks, so a mode that is played in a dungeon skips it.
+        // The tutorial teaches ordinary dungeon runs, so arena matches skip it.
         if active_mode(&context.session).is_none() {
             self.tutorial.update(context, controls);
         }

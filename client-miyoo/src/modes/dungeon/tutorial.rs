@@ -18,9 +18,9 @@ struct Lesson {
     id: &'static str,
     button: Button,
     text: &'static str,
-    /// The move whose name follows the text.
+    /// The move whose name, which depends on the hero's loadout, is shown after `text`.
     named_move: Option<Move>,
-    /// The control that completes the lesson. If it is `None`, pressing `button` does.
+    /// The control that completes the lesson. If it is `None`, pressing `button` completes it.
     control: Option<Controls>,
     is_due: fn(&Context) -> bool,
 }

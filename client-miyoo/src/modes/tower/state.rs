@@ -9,7 +9,7 @@ use crate::net::session::{ModeState, Notification, Phase, Session, SessionParts}
 
 #[derive(Default)]
 pub(super) struct TowerState {
-    /// The character's progress. Its landing has been moved to the session's phase.
+    /// The character's Tower progress. Its `landing` is always `None`, because the session's phase holds that.
     card: TowerCard,
     /// The time since `card` was received.
     card_age_ms: u32,
@@ -61,7 +61,7 @@ fn squad_invitation(host: String) -> Notification {
     Notification::ModeInvitation { host, text: "asks you into a squad. Answer at the Tower's gate." }
 }
 
-/// The Tower's state, as its screens read it.
+/// Accessors for the Tower's progress, leaderboard, landing and battle.
 impl Session {
     pub fn tower(&self) -> &TowerCard {
         &self.mode_state::<TowerState>().card
@@ -119,12 +119,12 @@ impl ClientBattle {
         self.me().is_some_and(|me| me.counters.contains(&counter))
     }
 
-    /// Whether the boss has marked anyone.
+    /// Whether the boss's `Mark` mechanic, which singles out one player for heavy damage, is active.
     pub fn is_marked(&self) -> bool {
         matches!(self.state.tell, Some((_, Tell::Mark(_))))
     }
 
-    /// Whether an attack now would stretch the player's cooldowns.
+    /// Whether attacking now would lengthen the player's cooldowns, under the boss's `Lag` mechanic.
     pub fn would_extend_cooldowns(&self) -> bool {
         matches!(self.state.tell, Some((_, Tell::Lag { penalty_until, .. })) if self.state.tick < penalty_until)
     }

@@ -128,7 +128,7 @@ impl Screen for CharacterSelect {
 
 impl BaseScreen for CharacterSelect {}
 
-/// Draws the server's address and key fingerprint on two lines, or a label for the offline world.
+/// Draws the server's address and key fingerprint on two lines, or "The offline world" when playing offline.
 pub(crate) fn draw_server_info(ui: &mut Painter, y: i32, session: &Session) {
     let line = Rect::centred(y, WIDTH - 20, LINE_HEIGHT);
     let style = TextStyle::new(SILVER).centred();

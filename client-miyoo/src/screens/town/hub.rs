@@ -1,4 +1,4 @@
-//! The town screen: walking around Blackthorn Hollow and opening its other screens.
+//! The town screen: walking around the town and opening its other screens.
 
 use protocol::{BountyCard, Interaction};
 

@@ -28,7 +28,7 @@ impl Row {
         if let Self::Invitation(who) | Self::Member(who) | Self::OtherPlayer(who) = self { Some(who) } else { None }
     }
 
-    /// Returns the label and party order for A and for Y on this row.
+    /// Returns the hint label and party order for the A button and the Y button on this row, in that order.
     fn orders(&self, context: &Context) -> [Option<(&'static str, PartyOrder)>; 2] {
         let social = &context.session.social;
         let me = context.session.character();

@@ -1,4 +1,4 @@
-//! The stash screen's perk selection tab.
+//! The perk selection tab of the town's inventory screen.
 
 use protocol::{PerkCard, Profile, Request};
 

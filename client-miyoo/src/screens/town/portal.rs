@@ -1,4 +1,4 @@
-//! The portal selection screen.
+//! The portal selection screen, where the player chooses which dungeon to enter.
 
 use protocol::PortalCard;
 
@@ -16,7 +16,7 @@ const CARD: Rect = Rect::new(8, 52, 204, 250);
 
 struct PortalSelect(Grid);
 
-/// Opens the portal's screen. If a party member is already waiting there, it asks whether to join them instead.
+/// Returns the portal selection screen or, if a party member has already queued for a run, the prompt to join them.
 pub(super) fn open(session: &Session) -> Box<dyn Screen> {
     if let (Some(queue), Some(profile)) = (&session.social.queue, &session.profile)
         && let Some(call) = PartyCall::new(queue, profile, session.social.sparring)

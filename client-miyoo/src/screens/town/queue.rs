@@ -1,4 +1,4 @@
-//! The matchmaking queue screen, shown while a run fills.
+//! The matchmaking queue screen, shown while waiting for enough players to start a run.
 
 use protocol::{QueueCard, Request};
 

@@ -131,15 +131,14 @@ impl Screen for RunSelect {
 /// Watches for party calls (a party member has queued for a run) and shows each new one, on any screen.
 #[derive(Default)]
 pub(crate) struct PartyCallWatcher {
-    /// The last [`QueueCard::prompt_id`] that was shown as a dialog. `last_toasted` is the last that was shown only as
-    /// a toast.
+    /// The last [`QueueCard::prompt_id`] that was shown as a dialog. `last_toasted` is the same for toasts.
     last_asked: Option<u32>,
     last_toasted: Option<u32>,
 }
 
 impl PartyCallWatcher {
-    /// Returns the dialog to open for a new call. If the player cannot answer on the current screen, this shows a toast
-    /// instead, and returns the dialog once they can.
+    /// Returns the dialog to open, and plays a sound, when a party member has newly queued. If `can_answer` is false,
+    /// it shows a toast instead, and returns the dialog later, once `can_answer` is true.
     pub fn update(&mut self, context: &mut Context, can_answer: bool) -> Option<Box<dyn Screen>> {
         let Context { session, sound, toasts, .. } = context;
         let Some(queue) = session.social.queue.as_ref() else {
@@ -162,16 +161,17 @@ impl PartyCallWatcher {
     }
 }
 
-/// How long a withdrawn call stays on screen, so that a late press does not reach the screen beneath.
+/// How long the join prompt stays open after the party's queue has ended, so that a late press does not reach the
+/// screen beneath.
 const WITHDRAWN_MS: u32 = 900;
 
-/// Asks whether to join a party member who has queued for a run. Nobody is charged or risks anything without agreeing.
+/// Asks whether to join a party member who has queued for a run. The player is not queued or charged until they agree.
 pub(crate) struct PartyCall {
     choice: RunChoice,
     dialog: Dialog,
     /// Whether the player has said yes. Until then, any reply from the server belongs to the screen beneath.
     has_agreed: bool,
-    /// The time since the call was withdrawn, if it has been.
+    /// The time since the party's queue ended or changed to another run, if it has.
     withdrawn_ms: Option<u32>,
 }
 

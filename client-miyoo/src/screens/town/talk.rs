@@ -1,4 +1,4 @@
-//! NPC dialogue: a keeper's lines, revealed with a typewriter effect.
+//! The dialogue screen: an NPC's lines, revealed word by word.
 
 use protocol::Archetype;
 
@@ -37,7 +37,7 @@ impl Talk {
     }
 }
 
-/// Draws a keeper's portrait at the bottom of `frame`, or the whole sprite if the keeper has no portrait.
+/// Draws an NPC's portrait at the bottom of `frame`, or its whole sprite if it has no portrait.
 pub(crate) fn draw_portrait(ui: &mut Painter, frame: Rect, art: &str) {
     const IDLE_MS: u32 = 2400;
     let Some(face) = ui.atlas.find_part(art, "portrait") else { return ui.fit(frame.inset(4), art, false) };

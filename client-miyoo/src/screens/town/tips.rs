@@ -1,4 +1,4 @@
-//! Town tips: the Portal Keeper's suggestions for what to do next.
+//! Town tips: suggestions for what to do next, spoken by the Portal Keeper NPC.
 
 use protocol::{BountyCard, Currency, Goods, ItemCard, Profile};
 
@@ -13,7 +13,7 @@ pub(crate) const KEEPER_ART: &str = "portalkeeper";
 pub(crate) const BANNER: Rect = Rect::centred(button_hints::BAR.y - 96, 624, 92);
 const BANNER_DELAY_MS: u32 = 700;
 const BANNER_DURATION_MS: u32 = 8000;
-/// The Crux in the purse at which the loss on death makes the bank's fee worth paying.
+/// The amount of carried Crux from which the tip about the bank is shown. A death takes part of the Crux carried.
 const BANK_TIP_MIN_CRUX: u64 = 400;
 
 pub(crate) struct Tip {

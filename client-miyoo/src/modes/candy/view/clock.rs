@@ -2,10 +2,10 @@
 
 use protocol::CandyView;
 
-/// The ticks per second, which must be the server's.
+/// The number of ticks per second. It must equal the server's rate for Candy Cannon.
 pub const TICK_RATE: u32 = 30;
 
-/// Returns whether runners can move on a tick.
+/// Returns whether `tick` is between the match's start and end, when players can move.
 pub(super) fn is_in_play(view: &CandyView, tick: u32) -> bool {
     let (start, end) = view.card.span;
     (start..end).contains(&tick)

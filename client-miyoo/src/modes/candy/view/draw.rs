@@ -10,21 +10,21 @@ const CELL_PIXELS: i32 = 11;
 /// The top left of the board's image. The first cell starts `BORDER_PIXELS` inside it.
 const BOARD_ORIGIN: (i32, i32) = (0, 0);
 const BORDER_PIXELS: i32 = 2;
-/// The fraction of a shot's flight after which its telegraph is brightest.
+/// The fraction of a shot's flight after which the warning on its target cells is brightest.
 const TELEGRAPH_PEAK: f32 = 0.8;
 /// The height of a shot halfway through its flight.
 const ARC_HEIGHT_PIXELS: f32 = 26.0;
 const BARREL_LENGTH_PIXELS: i32 = 14;
-/// The units of the barrel's angle in a full turn. The barrel's sprite has a frame for each.
+/// The number of steps in a full turn of the cannon's barrel. The barrel's sprite has a frame for each step.
 pub(super) const BARREL_STEPS: f32 = 16.0;
-/// The units of an `Angle` in one of those.
+/// The number of `Angle` units in one barrel step.
 const ANGLE_PER_BARREL_STEP: f32 = 256.0 / BARREL_STEPS;
 
 /// Everything needed to draw one frame of a match.
 pub(super) struct CandyFrame<'a> {
     pub atlas: &'a Atlas,
     pub view: &'a CandyView,
-    /// The player's predicted runner.
+    /// The local player's runner (their character on the grid), as predicted.
     pub me: Runner,
     pub sticky: CellSet,
     pub draw_positions: &'a [[f32; 2]],
@@ -172,7 +172,8 @@ impl CandyFrame<'_> {
     }
 }
 
-/// Returns the sprite name for a sweet of this colour. An unwanted sweet is an outline.
+/// Returns the sprite name for a sweet of this colour. `is_wanted` means that it fits the player's pattern; otherwise
+/// the sprite is an outline.
 pub fn sweet_art(colour: u8, is_wanted: bool) -> &'static str {
     let wanted = ["candy.sweet0", "candy.sweet1", "candy.sweet2", "candy.sweet3"];
     let spare = ["candy.sweet0.ghost", "candy.sweet1.ghost", "candy.sweet2.ghost", "candy.sweet3.ghost"];

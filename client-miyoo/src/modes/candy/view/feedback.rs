@@ -11,9 +11,9 @@ use crate::ui::colour::{GOLD, PINK, WHITE};
 
 /// The volume of sounds caused by other players.
 const OTHERS_VOLUME_PERCENT: u8 = 35;
-/// The seconds that are counted down aloud before a match starts.
+/// A tick sounds on each of this many seconds before a match starts.
 const START_COUNTDOWN_SECONDS: u32 = 3;
-/// The seconds that are counted down aloud before it ends.
+/// A tick sounds on each of this many seconds before a match ends.
 const END_COUNTDOWN_SECONDS: u32 = 10;
 
 pub(super) struct Feedback<'a> {

@@ -5,7 +5,7 @@ use protocol::{Controls, Direction};
 use crate::input::button::Button;
 use crate::input::state::InputState;
 
-/// How long a tap during a step is buffered, so that a turn can be entered early.
+/// How long a direction press is remembered, so that a turn can be entered before the current step ends.
 const TAP_BUFFER_MS: u32 = 220;
 const BUTTONS: [Button; 4] = [Button::Up, Button::Down, Button::Left, Button::Right];
 
@@ -39,8 +39,8 @@ impl InputBuffer {
         }
     }
 
-    /// Returns this tick's controls, with the most recently pressed direction that is open. With two directions held, a
-    /// runner slides along a wall and turns at the first gap.
+    /// Returns this tick's controls, and clears the buffered action presses. The direction is the most recently pressed
+    /// one, preferring those that are not blocked, so with two held a runner follows a wall and turns at the first gap.
     pub fn take_controls(&mut self, is_open: impl Fn(Direction) -> bool) -> Controls {
         let age = |direction: Direction| {
             if self.last_tap.is_some_and(|tap| tap.direction == direction) {

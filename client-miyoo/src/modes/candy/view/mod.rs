@@ -1,4 +1,4 @@
-//! Candy Cannon on the client: predicts the player's own runner, and interpolates every runner between cells.
+//! Candy Cannon on the client: predicts the local player's movement, and interpolates every player between cells.
 
 mod clock;
 mod draw;
@@ -29,14 +29,15 @@ use crate::ui::Painter;
 const MAX_UNACKED_INPUTS: usize = 20;
 /// The maximum number of inputs that one long frame sends.
 const MAX_TICKS_PER_FRAME: u32 = 4;
-/// The barrel's speeds when it has no target and when it is aiming, in sixteenths of a turn per second.
+/// The cannon barrel's turning speed with no target, in sixteenths of a turn per second. `BARREL_AIM_SPEED` has the
+/// same unit.
 const BARREL_IDLE_SPEED: f32 = 2.0;
 const BARREL_AIM_SPEED: f32 = 90.0;
 
 pub struct CandyClient {
     atlas: Rc<Atlas>,
     now_ms: u32,
-    /// The time since the last input, in thousandths of a tick.
+    /// The time since the last input tick, in thousandths of a tick.
     tick_thousandths: u32,
     input_buffer: InputBuffer,
     input_number: u16,
@@ -74,18 +75,18 @@ impl CandyClient {
         *self = Self::new(self.atlas.clone());
     }
 
-    /// Returns the player's predicted runner and the number of the last input.
+    /// Returns the player's predicted runner and the last input's sequence number.
     pub fn runner(&self) -> Option<(&Runner, u16)> {
         self.predicted.as_ref().map(|(runner, _)| (runner, self.input_number))
     }
 
-    /// Returns the tick on which an input made now would be applied. Telegraphs count down to this tick, so a step that
-    /// looks in time is in time.
+    /// Returns the predicted tick: the server's last tick plus one for each unacknowledged input. Shot warnings are
+    /// timed by it, so a dodge that looks early enough on screen is also early enough on the server.
     pub fn tick(&self, view: &CandyView) -> u32 {
         view.state.tick.saturating_add(self.unacked_inputs.len() as u32)
     }
 
-    /// Reads this frame's buttons.
+    /// Buffers this frame's buttons for the next input tick.
     pub fn read_input(&mut self, input_state: &InputState) {
         self.input_buffer.read(input_state);
     }
@@ -186,8 +187,8 @@ impl CandyClient {
         Some(input)
     }
 
-    /// Moves each drawn position towards its cell. A runner moves at walking speed, or faster when far behind, so that a
-    /// push is a quick slide.
+    /// Moves each player's drawn position towards their cell at walking speed, or faster when far behind, so that a
+    /// shoved player slides quickly.
     fn move_runners(&mut self, view: &CandyView, elapsed_ms: u32) {
         let seconds = elapsed_ms as f32 / 1000.0;
         let cells_per_second = TICK_RATE as f32 / f32::from(view.card.tuning.step_ticks.max(1));

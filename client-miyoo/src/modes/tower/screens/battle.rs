@@ -11,7 +11,8 @@ use crate::modes::tower::view::BattleView;
 use crate::screens::{BaseScreen, Context, Screen, ScreenFlags, ScreenId, Transition};
 use crate::ui::{Painter, wrap_index};
 
-/// A held press stays valid for this long, so that one made just before a cooldown ends is not lost.
+/// A Guard or Heal press is retried for this long while held, so that one made just before its cooldown ends is not
+/// lost.
 const INPUT_BUFFER_MS: u32 = 150;
 
 pub struct BattleScreen {

@@ -8,16 +8,16 @@ use crate::screens::Context;
 use crate::ui::colour::{ASH, CORAL, CREAM, GOLD, LIME, SILVER};
 use crate::ui::{Painter, TextStyle, currency};
 
-/// The bar along the top of the Tower's backdrop. `ACTION_BAR` is below the backdrop.
+/// The bar along the top of the Tower's backdrop, which shows the floor.
 pub(super) const TOP_BAR: Rect = Rect::new(0, 0, WIDTH, 28);
 pub(super) const ACTION_BAR: Rect = Rect::new(0, 400, WIDTH, 48);
 
-/// The current landing, and this player's role in the squad.
+/// The current landing (the stop between two battles), and this player's role in the squad.
 pub(super) struct LandingState<'a> {
     pub landing: &'a protocol::Landing,
     pub me: &'a SquadMemberCard,
     pub is_leader: bool,
-    /// The time until every member's animals have rested.
+    /// The time until the cooldown that follows a defeat ends and the squad may fight again.
     pub rest_secs: u32,
 }
 

@@ -15,11 +15,11 @@ use crate::ui::{Grid, LINE_HEIGHT, Painter, TextStyle, button_hints};
 
 const COLUMNS: usize = 2;
 const CELL_SIZE: (i32, i32) = (174, 120);
-/// The minimum time that a crate shakes before it opens. Its prize then takes `RISE_MS` to rise.
+/// The minimum time that a crate shakes before it opens.
 const SHAKE_MS: u32 = 1300;
 const RISE_MS: u32 = 500;
 const MAX_CONFETTI: usize = 60;
-/// The screen y of the crate's base. Its prize stops at `PRIZE_Y`.
+/// The screen y of the crate's base during the opening animation.
 const CRATE_Y: i32 = 440;
 const PRIZE_Y: i32 = 160;
 

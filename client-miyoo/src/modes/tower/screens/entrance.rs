@@ -43,7 +43,8 @@ pub(crate) fn squad_invitations(context: &Context) -> impl Iterator<Item = Squad
     invitations.filter(|invitation| !context.saves.settings.is_muted(invitation.host))
 }
 
-/// Returns the menu's rows. Offline there is no squad row, unless a squad remains from when the world was hosted.
+/// Returns the menu's rows. Offline there is no squad row, unless the character is still in a squad formed while this
+/// device was hosting.
 fn rows(context: &Context) -> impl Iterator<Item = Row<'_>> {
     let tower = context.session.tower();
     let is_online = !context.session.is_offline();

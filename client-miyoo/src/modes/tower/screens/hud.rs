@@ -133,7 +133,7 @@ fn draw_enemies(ui: &mut Painter, battle: &ClientBattle, focus: u8, clock_ms: u3
 }
 
 /// Marks the animal that an attack targets. On the player's own animal it also shows the guard button, once a guard
-/// would last until the attack lands.
+/// started now would last until the attack lands, unless guarding would be fatal.
 fn draw_telegraph(ui: &mut Painter, battle: &ClientBattle, attack: IncomingAttack, clock_ms: u32) {
     let (x, y) = target_position(&battle.card, Target::Animal(attack.player, attack.animal.unwrap_or(0)));
     let (elapsed, whole) = progress(attack.windup, clock_ms);
@@ -147,7 +147,7 @@ fn draw_telegraph(ui: &mut Painter, battle: &ClientBattle, attack: IncomingAttac
     }
 }
 
-/// Returns whether any action except drinking a potion would be fatal.
+/// Returns whether the boss's `Shame` mechanic would kill the player for any action except drinking a potion.
 fn is_acting_fatal(battle: &ClientBattle) -> bool {
     matches!(battle.state.tell, Some((_, Tell::Shame { .. }))) && item_menu::needed_supply(battle).is_some()
 }

@@ -58,7 +58,8 @@ pub(super) fn ally_menu(battle: &ClientBattle) -> ItemMenu {
     }
 }
 
-/// Builds the menu of usable supplies. A staff is listed once for each player who has a fallen animal.
+/// Builds the menu of usable supplies, except healing orbs, which have their own button. A staff, which revives, is
+/// listed once for each player who has a fallen animal.
 pub(super) fn supply_menu(battle: &ClientBattle) -> ItemMenu {
     let mut choices = Vec::new();
     let mut cursor = 0;

@@ -150,7 +150,7 @@ impl Screen for LandingScreen {
     }
 
     fn flags(&self) -> ScreenFlags {
-        // A dialog dims the landing, as a menu does.
+        // The background is dimmed only while a dialog is open.
         if self.has_dialog() {
             ScreenFlags::GUARDS_CONFIRM
         } else {
@@ -262,7 +262,8 @@ impl BaseScreen for LandingScreen {
         self.confirmation.is_some()
     }
 
-    /// Online, a run can wait only at its checkpoint.
+    /// Online, a player who disconnects keeps their floor only at a checkpoint, so the device stays awake on other
+    /// floors.
     fn must_stay_awake(&self, session: &Session) -> bool {
         !session.is_offline() && session.landing().is_some_and(|landing| landing.run.floor != landing.run.checkpoint)
     }

@@ -1,4 +1,4 @@
-//! The Tower's shop tab: the pedlar sells supplies for tokens and tokens for Crux, and gives advice.
+//! The Tower's shop tab: buying supplies with tokens, buying tokens with Crux, and the shopkeeper's advice.
 
 use protocol::{Currency, TowerOrder};
 

@@ -29,7 +29,7 @@ pub(super) struct Squad {
     poll_timer: RepeatTimer<POLL_INTERVAL_MS>,
     keyboard: Option<Keyboard>,
     confirmation: Option<Confirmation>,
-    /// The player whom the pending request invites.
+    /// The name of the player being invited, kept for the toast that is shown when the server accepts the request.
     invited: Option<String>,
 }
 

@@ -16,7 +16,7 @@ const COLUMNS: usize = 8;
 const VISIBLE_ROWS: usize = 3;
 const STALLS_PANEL: Rect = Rect::new(2, 252, 380, 192);
 const CARD_PANEL: Rect = Rect::new(384, 6, 254, 438);
-/// The screen y of the team's feet.
+/// The screen y on which the team's animals stand.
 const TEAM_FEET_Y: i32 = 214;
 
 pub(crate) struct Stable {

@@ -1,4 +1,4 @@
-//! The animation that each combatant in a Tower battle last began.
+//! Tracks the latest attack, hurt or fall animation of each combatant in a Tower battle.
 
 use protocol::{Target, ThingId};
 
@@ -20,7 +20,8 @@ pub(super) enum Animation {
 pub(super) struct Animations {
     /// Each target's latest animation and its start time, indexed by `target_index`.
     latest: [Option<(Animation, u32)>; MAX_ANIMALS + MAX_ENEMIES],
-    /// The player who acted last.
+    /// The index of the player in the latest `Acted` event. The enemy damage that follows is attributed to them, and
+    /// its number is shown only if that is the local player.
     pub last_actor: u8,
 }
 
@@ -35,17 +36,17 @@ impl Animations {
     }
 }
 
-/// Returns the id under which a target's hit flash is kept.
+/// Returns the key of a combatant's hit flash in `FixedCameraEffects`.
 pub(super) fn flash_id(target: Target) -> ThingId {
     ThingId(target_index(target) as u16)
 }
 
-/// Returns the offset of a target's idle animation, so that no two blink together.
+/// Returns the time offset of a combatant's idle animation, so that combatants do not move in sync.
 pub(super) fn idle_offset_ms(target: Target) -> u32 {
     target_index(target) as u32 * IDLE_OFFSET_MS
 }
 
-/// Returns a target's index, which is the same throughout a battle.
+/// Returns a combatant's index in `Animations::latest`: all animals first, then the enemies.
 fn target_index(target: Target) -> usize {
     match target {
         Target::Animal(player, animal) => {

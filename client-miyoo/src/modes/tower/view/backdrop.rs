@@ -9,14 +9,14 @@ use crate::gfx::atlas::{Atlas, Sprite};
 use crate::gfx::draw_list::{Layer, Primitive, VIEW, WorldDrawList};
 use crate::gfx::rng::Rng;
 
-/// The backdrop's height, in pixels.
+/// The backdrop's height, in world pixels.
 const BACKDROP_HEIGHT: i32 = 200;
 const MOTE_COUNT: usize = 10;
-/// The pedlar's position on a rest landing.
+/// The shopkeeper's position on a safe floor (`LandingKind::Rest`).
 const PEDLAR_REST_POSITION: (i32, i32) = (250, 137);
-/// The pedlar's position on any other landing.
+/// The shopkeeper's position on landings other than safe floors.
 const PEDLAR_POSITION: (i32, i32) = (270, 161);
-/// The radius of an animal's shadow, and of the pedlar's, in pixels.
+/// The radius of an animal's shadow, and of the shopkeeper's, in world pixels.
 pub(super) const SHADOW_RADIUS: i32 = 10;
 const SOLO_POSITIONS: [(i32, i32); 3] = [(118, 158), (76, 134), (68, 182)];
 /// The positions for one to four enemies. Each list runs from top to bottom, so that Up and Down move the target that
@@ -40,7 +40,7 @@ pub(super) enum BattlePose {
     Die,
     /// A boss is warning of its mechanic.
     Tell,
-    /// A boss's regrowth has been interrupted.
+    /// A boss is broken: burst damage has interrupted its self-heal.
     Broken,
 }
 
@@ -88,7 +88,7 @@ pub fn draw(world: &mut WorldDrawList, atlas: &Atlas, scenery: &Scenery, now_ms:
     }
 }
 
-/// Draws the squad at rest on a landing, between two battles.
+/// Draws the scene between two battles: the backdrop, the squad's animals and the shopkeeper.
 pub fn draw_landing(world: &mut WorldDrawList, atlas: &Atlas, landing: &Landing, now_ms: u32) {
     draw(world, atlas, &landing.scenery, now_ms);
     let members = &landing.run.members;

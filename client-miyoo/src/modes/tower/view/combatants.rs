@@ -1,4 +1,4 @@
-//! Draws a Tower battle's animals and enemies, and a boss's tells.
+//! Draws a Tower battle's animals and enemies, and the visual cues (tells) of a boss's mechanic.
 
 use protocol::{BATTLE_TICK_MS, BattleEnemyState, BattlePlayerState, CounterPotion, SafeWindow, Target, Tell};
 
@@ -18,11 +18,11 @@ const LUNGE_PIXELS: i32 = 26;
 const RECOIL_PIXELS: i32 = 4;
 const ENEMY_SHADOW_RADIUS: i32 = 13;
 const BOSS_SHADOW_RADIUS: i32 = 30;
-/// How long before its countdown ends a boss shows its tell.
+/// How long before a mechanic's countdown ends the boss takes its warning pose.
 const TELL_LEAD_MS: u32 = 1500;
-/// How high an illusion's copies float, so that the real boss's shadow can be seen.
+/// How high a boss and its copies float during the `Illusion` mechanic, so that the real one's shadow can be seen.
 const HOVER_PIXELS: i32 = 8;
-/// The height of an animal's centre above its feet, in pixels.
+/// The height of an animal's centre above its feet, in world pixels.
 pub(super) const CENTRE_HEIGHT: i32 = 12;
 
 /// Everything needed to draw one frame of a battle.
@@ -138,8 +138,8 @@ impl BattleFrame<'_> {
         ((x, y), Primitive::Sprite(frame, SpriteStyle { flash, ..SpriteStyle::default() }))
     }
 
-    /// Returns the pose that an enemy holds. A boss mechanic's tell takes priority over a windup, which has its own
-    /// bar.
+    /// Returns the pose that an enemy shows instead of idling, if any. A boss mechanic's warning pose takes priority
+    /// over an attack's windup, which the HUD also shows as a bar.
     fn held_pose(&self, enemy: &BattleEnemyState) -> Option<BattlePose> {
         let is_near = |end: u32| self.clock_ms + TELL_LEAD_MS >= end.saturating_mul(BATTLE_TICK_MS);
         let is_telling = match self.battle.state.tell.map(|(_, tell)| tell) {
@@ -163,7 +163,7 @@ impl BattleFrame<'_> {
         }
     }
 
-    /// Draws the tells that float in front of a boss.
+    /// Draws the floating cues of the boss's `Gaze` and `Hearing` mechanics.
     fn draw_tells(&self, world: &mut WorldDrawList) {
         match self.battle.state.tell {
             Some((_, Tell::Gaze((start, end)))) => {
@@ -189,7 +189,8 @@ fn out_and_back(age_ms: u32, reach: i32) -> i32 {
     reach * (age_ms.min(ANIMATION_MS - age_ms) * 3).min(ANIMATION_MS) as i32 / ANIMATION_MS as i32
 }
 
-/// Draws the real boss's shadow during an illusion. It is the tell, so it is solid black to show on any floor.
+/// Draws the real boss's shadow during the `Illusion` mechanic. It tells the boss from its copies, so it is solid black
+/// to show on any floor.
 fn draw_illusion_shadow(world: &mut WorldDrawList, (x, y): (i32, i32)) {
     for (half, rows) in [(20, 2), (17, 3), (12, 4)] {
         world.push(

@@ -16,10 +16,10 @@ use crate::gfx::effects::{FixedCameraEffects, Number};
 use crate::modes::tower::state::ClientBattle;
 use crate::ui::colour::{AETHER, BLOOD, CORAL, CREAM, FLAME, GOLD, LIME, RED, SILVER, SKY, WHITE};
 
-/// The height of a boss's centre above its feet, in pixels.
+/// The height of a boss's centre above its feet, in world pixels.
 const BOSS_CENTRE_HEIGHT: i32 = 48;
 const TICKS_PER_SECOND: u32 = 1000 / BATTLE_TICK_MS;
-/// The time between the clicks of a boss that hunts by sound.
+/// The interval between a boss's clicking sounds during its `Hearing` mechanic.
 const CLICK_PERIOD_TICKS: u32 = 40;
 /// The volume of sounds caused by other players.
 const OTHERS_VOLUME_PERCENT: u8 = 45;

@@ -21,12 +21,12 @@ use crate::net::session::Session;
 use crate::saves::Settings;
 use crate::ui::{Painter, Toasts};
 
-/// How far the battle clock runs on without a new state from the server.
+/// The maximum time that the battle clock advances past the last state from the server.
 const MAX_EXTRAPOLATION_MS: u32 = 2 * BATTLE_TICK_MS;
 /// How long before the server's cooldown ends an act may be sent. The server buffers it until then.
 const SEND_AHEAD_MS: u32 = 3 * BATTLE_TICK_MS;
 
-/// One entry of the battle menu that Y or R2 opens.
+/// One entry of a battle's item menu (opened with Y) or heal-an-ally menu (R2).
 pub struct Choice {
     pub act: Act,
     pub icon: String,
@@ -40,11 +40,11 @@ pub struct BattleView {
     now_ms: u32,
     /// The last state received.
     last_state: Option<BattleState>,
-    /// The time since that state's tick was received.
+    /// The time since a state with a new tick was received.
     age_ms: u32,
-    /// When each cooldown ends, predicted from the player's own presses.
+    /// The value of `now_ms` at which each `Cooldown` ends, predicted from the player's own presses.
     ready_at_ms: [u32; 4],
-    /// When the player's guard drops, predicted likewise.
+    /// The value of `now_ms` at which the player's guard ends, predicted from their own press.
     guard_until_ms: u32,
     /// The index of the enemy that attacks are aimed at.
     pub target: u8,
@@ -78,7 +78,7 @@ impl BattleView {
         *self = Self::new(self.atlas.clone());
     }
 
-    /// Returns the battle time that is being drawn.
+    /// Returns the battle time to draw: `state`'s tick, extrapolated by at most `MAX_EXTRAPOLATION_MS`.
     pub fn clock_ms(&self, state: &BattleState) -> u32 {
         state.tick.saturating_mul(BATTLE_TICK_MS).saturating_add(self.age_ms.min(MAX_EXTRAPOLATION_MS))
     }
@@ -93,7 +93,8 @@ impl BattleView {
         (ready_at_ms.saturating_sub(self.now_ms).max(server_left_ms), u32::from(ticks) * BATTLE_TICK_MS)
     }
 
-    /// Sends an act and shows it at once, if its cooldown is over. Returns whether it was sent.
+    /// Sends an act and plays its feedback at once, unless it is on cooldown or the connection is down. Returns whether
+    /// it was sent.
     pub fn try_act(&mut self, act: Act, session: &mut Session, sound: &mut AudioQueue) -> bool {
         let Some(battle) = session.battle().filter(|_| session.outage.is_none()) else { return false };
         if let Some(cooldown) = act.cooldown() {

@@ -1,4 +1,4 @@
-//! The trader's bank tab: depositing and withdrawing Crux.
+//! The trader's bank tab: depositing and withdrawing Crux, the main currency.
 
 use protocol::{Currency, Profile, Request};
 

@@ -1,4 +1,4 @@
-//! The Town Compactor screen: selling items, singly or by rarity, and buying them back.
+//! The screen of the Town Compactor, a machine that buys items: selling them singly or by rarity, and buying them back.
 
 use protocol::{Currency, ItemCard, Profile, Rarity, Request, SellValue};
 
@@ -33,7 +33,8 @@ pub(super) struct Compactor {
     receipt: Option<Receipt>,
 }
 
-/// Returns the confirmation dialog for selling an item, if it needs one: it is worn, forged, or rare or better.
+/// Returns the confirmation dialog for selling an item, if it needs one: it is worn, has an augment, or is rare or
+/// better.
 pub(crate) fn sell_dialog(item: &ItemCard, is_worn: bool) -> Option<Dialog> {
     let title = if is_worn { "Sell what you wear?" } else { "Sell it?" };
     let is_valuable = item.rarity >= Rarity::Rare || is_forged(item);
@@ -55,7 +56,7 @@ fn is_forged(item: &ItemCard) -> bool {
     item.augments.iter().any(Option::is_some)
 }
 
-/// Draws a compactor's price for an item on one line, or the reason that it cannot be sold.
+/// Draws an item's selling price on one line, or the reason that it cannot be sold.
 pub(crate) fn draw_offer(ui: &mut Painter, x: i32, y: i32, item: &ItemCard) {
     if item.locked || item.starter {
         ui.text(

@@ -1,4 +1,4 @@
-//! The Aether Forge screen, for crafting augments: choose an item, then one of its augment slots and a recipe.
+//! The Aether Forge screen, for adding augments (stat bonuses) to gear: choose an item, a slot and a recipe.
 
 use protocol::{ItemCard, ItemId, Profile, RecipeCard, Request};
 
@@ -25,7 +25,7 @@ struct Socket {
 pub(super) struct Forge {
     keeper: Keeper,
     grid: Grid,
-    /// The socket being forged, or `None` while choosing an item.
+    /// The augment slot for which a recipe is being chosen, or `None` while choosing an item.
     target: Option<Socket>,
     recipes: List,
     confirmation: Option<Confirmation>,

@@ -1,4 +1,4 @@
-//! What the keepers' screens have in common: how one is opened, its keeper's portrait, its title and the balances.
+//! Code shared by the screens that town NPCs (keepers) open: registration, the NPC's portrait, the title and balances.
 
 use protocol::{Archetype, Currency, Profile};
 
@@ -15,7 +15,7 @@ pub(crate) struct TownScreen {
     pub open: fn(Keeper, &Session) -> Box<dyn Screen>,
 }
 
-/// The entity in town that the player has used.
+/// The NPC or object in town that the player used to open a screen.
 pub(crate) struct Keeper {
     name: String,
     art: String,
@@ -46,7 +46,7 @@ pub(super) fn draw_title(ui: &mut Painter, icon: &str, title: &str) {
     ui.icon_text(plate.centre_x(), plate.y + 11, icon, TextStyle::new(GOLD).centred(), title);
 }
 
-/// Draws the spendable balances along the bottom of `area`.
+/// Draws the carried Crux, any banked Crux and the Aether along the bottom of `area`.
 pub(super) fn draw_balances(ui: &mut Painter, area: Rect, profile: &Profile) {
     let balances = [(Currency::Crux, profile.crux), (Currency::Bank, profile.bank), (Currency::Aether, profile.aether)];
     currency::draw_row(ui, area.x, area.bottom() - 18, balances.into_iter().filter(|&it| it != (Currency::Bank, 0)));
@@ -58,7 +58,7 @@ pub(super) fn can_afford(profile: &Profile, currency: Currency, amount: u32) -> 
         Currency::Aether => profile.aether,
         Currency::Core => profile.cores,
         Currency::Potion => profile.potions.into(),
-        // No keeper in town takes tokens.
+        // Tokens are spent only on the Tower's screens, which do not call this.
         Currency::Token => 0,
     };
     held >= amount.into()

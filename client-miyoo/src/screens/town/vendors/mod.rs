@@ -1,4 +1,4 @@
-//! The screens that the town's keepers and fixtures open.
+//! The screens that are opened by using an NPC or object in town.
 
 mod bank;
 mod bounties;
@@ -15,7 +15,7 @@ use super::stash::Stash;
 use crate::modes::registry::MODES;
 use crate::screens::ScreenId;
 
-/// The town's own screens. Each mode lists its own too.
+/// The town screens that belong to no mode. Modes add theirs with `ClientMode::town_screens`.
 const TOWN_SCREENS: &[TownScreen] = &[
     TownScreen { id: ScreenId::Portal, open: |_, session| portal::open(session) },
     TownScreen { id: ScreenId::Stash, open: |_, _| Box::new(Stash::open_stash()) },
@@ -26,7 +26,7 @@ const TOWN_SCREENS: &[TownScreen] = &[
     TownScreen { id: ScreenId::Trader, open: |keeper, _| Box::new(trader::Trader::new(keeper)) },
 ];
 
-/// Returns how to open a screen from town, or `None` if nothing there opens it.
+/// Returns the town screen with this id, from the town's own or any mode's, or `None` if there is none.
 pub(crate) fn find(id: ScreenId) -> Option<&'static TownScreen> {
     TOWN_SCREENS.iter().chain(MODES.iter().flat_map(|mode| mode.town_screens())).find(|screen| screen.id == id)
 }
