@@ -262,8 +262,7 @@ impl BaseScreen for LandingScreen {
         self.confirmation.is_some()
     }
 
-    /// Online, a player who disconnects keeps their floor only at a checkpoint, so the device stays awake on other
-    /// floors.
+    /// Online, the server sends an idle squad back to its checkpoint, so the device stays awake on any other floor.
     fn must_stay_awake(&self, session: &Session) -> bool {
         !session.is_offline() && session.landing().is_some_and(|landing| landing.run.floor != landing.run.checkpoint)
     }
