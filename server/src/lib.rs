@@ -5,7 +5,7 @@
 //!
 //! The default feature `cli` adds the `blackthorn-server` program: its command line, administration and tools.
 
-// Without the program, the queries and jobs that only it calls are unused, and the linker drops them.
+// Without `cli`, the store queries and jobs that only the program calls are unused, and the linker drops them.
 #![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 pub mod admin;
@@ -61,7 +61,8 @@ use crate::store::Store;
 use crate::store::runs::queue_fees;
 pub use crate::store::{Database, OpenOutcome, StorageKind, WriterMode};
 
-/// The dependencies that a server is started with.
+/// The arguments of `Server::start`. The caller supplies the storage, threads and randomness, so a test can control
+/// them.
 pub struct ServerDeps {
     pub content: Arc<Content>,
     pub database: Database,
@@ -70,7 +71,8 @@ pub struct ServerDeps {
     pub instance_runtime: Handle,
     pub entropy: Entropy,
     pub settings: Settings,
-    /// Whether this is the offline world. Its runs can be paused, and are resumed instead of refunded.
+    /// Whether this is the offline world. Its runs can be paused and, if their mode allows, are resumed after a restart
+    /// instead of refunded.
     pub offline: bool,
 }
 
@@ -113,7 +115,7 @@ impl Server {
         self.0.key.public()
     }
 
-    /// Serves one client.
+    /// Spawns the task that serves one client over `stream`, or that rejects it if it exceeds a connection limit.
     pub fn serve_connection(&self, stream: impl AsyncRead + AsyncWrite + Send + 'static, peer: Peer) {
         connection::serve(self.0.clone(), self.1.clone(), stream, peer);
     }
@@ -126,7 +128,8 @@ impl Server {
         };
         let accept_loop = async {
             loop {
-                // While every reject slot is taken, leave new connections in the kernel's backlog.
+                // While `MAX_CONCURRENT_REJECTS` rejections are in progress, leave new connections in the kernel's
+                // backlog.
                 drop(self.0.reject_slots.acquire().await);
                 let (stream, peer) = listener.accept().await;
                 self.serve_connection(stream, Peer::Remote(peer));

@@ -11,7 +11,7 @@ const STORE_FAILURES: &str = "blackthorn_store_failures_total";
 const INSTANCE_FAILURES: &str = "blackthorn_breakdowns_total";
 const LAST_BACKUP: &str = "blackthorn_last_backup_timestamp_seconds";
 
-/// The maximum number of samples that one late tick records.
+/// The maximum number of samples that one late tick records, for itself and the ticks that were skipped.
 const MAX_LATENESS_SAMPLES: usize = 30;
 
 /// A limit that a connection or a request can exceed. Its name is the `limit` label of the refusals counter.

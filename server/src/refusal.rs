@@ -86,7 +86,7 @@ impl RequestError {
     }
 }
 
-/// Returns the notice that tells a player why a message other than a request was refused.
+/// Wraps a refusal in a notice to the player. It is for messages other than a `Request`, which has its own answer.
 pub(crate) fn refusal_notice(refusal: impl Display) -> ServerMessage {
     ServerMessage::Notice { text: refusal.to_string(), kind: NoticeKind::Refusal }
 }

@@ -38,7 +38,7 @@ pub(crate) struct ServerState {
 
     pub address_limiter: AddressLimiter,
     pub chat_limiter: ChatLimiter,
-    /// The slots for rejected connections that are being sent their reason.
+    /// The permits that limit how many rejected connections are being sent their reason at once.
     pub reject_slots: Arc<Semaphore>,
     pub character_locks: CharacterLocks,
     pub passwords: Passwords,

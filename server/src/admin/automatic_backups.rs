@@ -43,7 +43,8 @@ impl AutomaticBackups {
         }
     }
 
-    /// Makes a backup if one is due. Returns the error message if it fails.
+    /// Makes a backup if the world has changed, and either one is due or `is_stopping`. Returns the error message if it
+    /// fails.
     pub async fn make_if_due(&self, is_stopping: bool) -> Option<String> {
         let Self { folder, schedule, lock } = self.clone();
         let rotate = move || {

@@ -121,7 +121,7 @@ fn resident_bytes() -> Option<usize> {
 /// Returns this process's user and system CPU time.
 fn cpu_time_ms() -> Option<u64> {
     let stat = fs::read_to_string("/proc/self/stat").ok()?;
-    // Linux gives the two times in hundredths of a second, as the 12th and 13th fields after the name.
+    // `utime` and `stime` are the 12th and 13th fields after the process's name, in hundredths of a second.
     let (_, fields) = stat.rsplit_once(')')?;
     let field = |index| fields.split_whitespace().nth(index)?.parse::<u64>().ok();
     Some(10 * (field(11)? + field(12)?))

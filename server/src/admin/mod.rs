@@ -2,7 +2,7 @@
 
 #[cfg(feature = "cli")]
 pub(crate) mod automatic_backups;
-// Other crates' tests call this, and it needs no optional dependency.
+// `backup` is built without the `cli` feature, because other crates' tests call it.
 pub mod backup;
 #[cfg(feature = "cli")]
 pub mod client;

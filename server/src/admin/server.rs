@@ -39,7 +39,7 @@ pub(crate) fn bind_socket(folder: &Path) -> io::Result<UnixListener> {
 }
 
 pub(crate) fn remove_socket(folder: &Path) {
-    // The socket usually does not exist.
+    // The error is ignored, because the socket usually does not exist.
     let _ = fs::remove_file(folder.join(SOCKET_NAME));
 }
 

@@ -20,7 +20,7 @@ pub struct Configured {
     pub sets_data_dir: bool,
 }
 
-/// Gives `command` the defaults from `file`.
+/// Reads the TOML `file`, and makes its values the defaults of `command`'s flags. An error names the line at fault.
 pub fn apply(command: Command, file: &Path) -> Result<Configured> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read the configuration {}", file.display()))?;
     let error_at = |at: usize, cause: &str| {

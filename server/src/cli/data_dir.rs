@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::store::has_world;
 
-/// The data folder's default name. It is beside the configuration file, or else in the working folder.
+/// The data folder's default name. That folder is beside the configuration file, if any, or else in the working folder.
 pub const DEFAULT_NAME: &str = "blackthorn-data";
 
 pub struct DataDir<'a> {
@@ -17,7 +17,7 @@ pub struct DataDir<'a> {
 }
 
 impl DataDir<'_> {
-    /// Returns the folder to serve. It may be new, unless a world exists at one of `alternative_paths`.
+    /// Returns the folder to serve. Fails if it holds no world while one of `alternative_paths` does.
     pub fn for_serving(&self) -> Result<&Path> {
         let is_other_world =
             |other: &PathBuf| has_world(other) && other.canonicalize().ok() != self.path.canonicalize().ok();

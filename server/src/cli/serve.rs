@@ -23,8 +23,8 @@ use crate::{
     Database, Entropy, Listener, OpenOutcome, Server, ServerDeps, Settings, StorageKind, WriterMode, system_wall_clock,
 };
 
-/// The file descriptors needed besides players' sockets: the database, admin and metrics clients, and rejected
-/// connections.
+/// The file descriptors needed besides players' sockets: for the database, for admin and metrics clients, and for
+/// rejected connections.
 const RESERVED_FDS: u64 = 64 + MAX_CONCURRENT_REJECTS as u64;
 /// The signal for a write past the file size limit. Handling it makes that write an error instead of ending the
 /// process.

@@ -36,7 +36,7 @@ pub(crate) struct JoinRequest {
 type JoinSender = mpsc::Sender<JoinRequest>;
 pub(crate) type JoinReceiver = mpsc::Receiver<JoinRequest>;
 
-/// One running world, with its players and bots.
+/// One running town or match: its game state, its players' channels and its bots.
 pub(crate) struct Instance {
     mode: Box<dyn GameMode>,
     /// The run's link to the store. It is `None` for a town, which stores nothing and ends when it is empty.
@@ -44,7 +44,7 @@ pub(crate) struct Instance {
     /// Whether the instance runs in the player's own process. If so, it can be paused, and publishes a view every tick.
     is_local: bool,
     bots: Vec<Box<dyn ServerBot>>,
-    /// The seed's pledge, which is still sent to players who join too late to contribute to the seed.
+    /// The server's commitment to its seed secret. It is kept for players who join after the seed exchange.
     pledge: Option<Pledge>,
     players: BTreeMap<Seat, InstanceSide>,
     inputs: Vec<(Seat, Input)>,
@@ -78,7 +78,7 @@ impl Instance {
         Self { inputs, ..self }
     }
 
-    /// Adds the players who were waiting during the seed exchange.
+    /// Adds the players who were waiting during the seed exchange, and keeps `pledge` for those who join later.
     fn with_players(mut self, requests: Vec<JoinRequest>, pledge: Pledge) -> Self {
         for request in requests {
             request.player.clear_inputs();

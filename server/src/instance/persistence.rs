@@ -23,17 +23,17 @@ pub(crate) trait ModePersistence: Send + Sync {
     /// Writes a commit, for a live instance or for one that is being recovered.
     fn write_commit(&self, tx: &Tx, run: RunId, seat: Seat, commit: &Commit) -> Result<AfterCommit, StoreError>;
 
-    /// At start-up, aborts the open runs of the modes that never resume one.
+    /// At start-up, aborts the open runs of modes that cannot resume after a restart, such as Tower battles.
     fn abort_unresumable(&self, tx: &Tx) -> Result<(), StoreError>;
 }
 
-/// One run's link to the store.
+/// Writes one run's replay log and commits to the store.
 pub(crate) struct RunWriter {
     store: Store,
     social: SocialHandle,
     modes: Arc<dyn ModePersistence>,
     run: RunId,
-    /// Whether the log must survive a power cut, because the run will be resumed from it.
+    /// Whether the replay log must survive a power cut, because the run will be resumed from it.
     is_durable: bool,
     recorder: Recorder,
 }
@@ -61,11 +61,12 @@ impl RunWriter {
         self.store.call(job).await
     }
 
-    /// Records the inputs of the step that `mode` has just taken. If the store is busy, the next chunk is longer.
+    /// Records the step that `mode` has just taken, and periodically appends a chunk to the replay log. If the store's
+    /// queue is full, the steps wait for the next chunk.
     pub fn record(&mut self, inputs: &[(Seat, Input)], effects: &[(Seat, Effect)], mode: &dyn GameMode) {
         let Self { run, is_durable, .. } = *self;
         self.recorder.record(inputs, effects);
-        // A resumed run must know of every sale that the store has committed, so the log is written first.
+        // A resumed run must know of every item sale that the store has committed, so a sale flushes the log first.
         let has_sale = inputs.iter().any(|(_, input)| matches!(input, Input::Command(Command::Sell(_))));
         if (mode.tick().is_multiple_of(CHUNK_INTERVAL_SECS * mode.tick_rate()) || has_sale && is_durable)
             && let Some(slot) = self.store.try_reserve()

@@ -12,7 +12,7 @@ use tokio::sync::Notify;
 /// The jitter buffer's size, in ticks of input. An overflow is treated as a stall, and the older inputs are dropped.
 const MAX_BUFFERED_INPUTS: usize = 6;
 const INPUTS_KEPT_AFTER_STALL: usize = 2;
-/// After this many empty inputs every move has ended, so an empty input can be skipped without moving the hero.
+/// After this many inputs with no button held, the hero is at rest, so such an input can be skipped with no effect.
 const IDLE_TICKS: u8 = 15;
 const MAX_COMMANDS: usize = 4;
 const MAX_EVENTS: usize = 48;
@@ -24,7 +24,7 @@ pub(crate) struct ViewUpdate {
     pub events: Vec<GameEvent>,
 }
 
-/// A player's value for one run's seed.
+/// The random value that a player contributes to one run's seed.
 #[derive(Clone, Copy)]
 struct Contribution {
     run: RunId,
@@ -43,7 +43,7 @@ struct State {
     /// The sequence number of the last input that `view` includes.
     acked_input: Option<u16>,
     events: Vec<GameEvent>,
-    /// The seed's pledge, until it has been sent to the player.
+    /// The server's commitment to its seed secret, held until the connection sends it to the player.
     pledge: Option<Pledge>,
     contribution: Option<Contribution>,
     closed: bool,
@@ -153,7 +153,7 @@ impl InstanceSide {
     pub fn take_inputs(&self, tick: u32) -> impl Iterator<Item = Input> + use<> {
         let mut state = self.0.state();
         let is_idle = |input: &protocol::Input| input.controls == Controls::NONE;
-        // Jitter leaves inputs in the buffer, which adds latency. Drain them while the player stands still.
+        // Jitter leaves inputs in the buffer, which adds latency. While the player stands still, skip one per tick.
         if state.idle_ticks >= IDLE_TICKS && state.input_buffer.len() > INPUTS_KEPT_AFTER_STALL {
             state.input_buffer.pop_front_if(|input| is_idle(input));
         }
@@ -167,7 +167,7 @@ impl InstanceSide {
         std::mem::take(&mut state.commands).into_iter().chain(controls)
     }
 
-    /// Queues an event. If the queue is full, drops the oldest cosmetic event, or else the oldest notice.
+    /// Queues an event. If the queue is full, drops the oldest event that is not a notice, or else the oldest notice.
     pub fn push_event(&self, event: GameEvent) {
         let events = &mut self.0.state().events;
         if events.len() == MAX_EVENTS {

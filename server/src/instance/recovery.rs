@@ -12,7 +12,8 @@ use crate::state::ServerState;
 use crate::store::StoreError;
 use crate::store::runs::{self, queue_fees, replays};
 
-/// Resumes the local player's solo run, even if they are now hosting, and refunds everything else.
+/// Resumes the runs that were begun offline, even if this world is now hosted. Refunds the queues and every other open
+/// run, and prunes old replays.
 pub(crate) async fn recover(server: &ServerState) -> Result<(), StoreError> {
     let modes = server.mode_persistence.clone();
     server.store.call(move |tx| queue_fees::abort(tx).and_then(|()| modes.abort_unresumable(tx))).await?;
@@ -34,8 +35,8 @@ async fn resume(server: &ServerState, run: RunId) -> anyhow::Result<()> {
     let log = server.store.call(move |tx| replays::read(tx, run)).await?;
     let Replayed { header, mode, effects, valid_length, .. } = replay(&log, server.content.clone())?;
 
-    // The log may be ahead of the database, so its commits are written again. Only a commit that has a confirmation is
-    // safe to repeat.
+    // The log may be ahead of the database, so its sales and results are committed again. Only these commits, which
+    // have a confirmation, are safe to repeat.
     let mut confirmations = Vec::new();
     for (seat, effect) in effects {
         let Effect::Commit(commit) = effect else { continue };

@@ -1,4 +1,5 @@
-//! The commit-reveal seed exchange before a match: each player is sent the pledge, and contributes a value to the seed.
+//! The commit-reveal seed exchange before a match: each player is sent the pledge (a hash of the server's secret), and
+//! contributes a random value to the seed.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -21,7 +22,7 @@ pub(super) struct SeedExchange {
     pub waiting_players: Vec<JoinRequest>,
 }
 
-/// Waits for the players' contributions.
+/// Sends `pledge` to each player who joins, and waits up to `MAX_POLLS` polls for every human seat's contribution.
 pub(super) async fn collect_contributions(
     pledge: &Pledge,
     human_seats: &[Seat],

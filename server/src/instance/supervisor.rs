@@ -1,4 +1,4 @@
-//! Starts instances in their own tasks, and refunds a run's players however its task ends.
+//! Starts instances in their own tasks. However a run's task ends, the players who have no result yet are refunded.
 
 use std::sync::Arc;
 
@@ -38,7 +38,8 @@ pub(crate) async fn enter_town(
     (connection_side, slot)
 }
 
-/// Starts a run that the store has opened with this secret. If it cannot start, its players are refunded.
+/// Starts the seed exchange and then the instance of a run that the store has opened. `secret` is the server's part of
+/// the seed. If the run cannot start, its players are refunded.
 pub(crate) fn begin_run(server: &ServerState, run: RunId, setup: MatchSetup, Seed(secret): Seed) {
     let content = server.content.clone();
     let is_local = server.is_offline;
@@ -91,7 +92,7 @@ pub(crate) fn supervise<Ready>(
         }
         let will_resume = is_local && shutdown.has_begun() && outcome.is_ok();
         if !will_resume {
-            // Shutdown must not wait for a full disk, so the refund's result is not awaited.
+            // The refund is queued but not awaited, because a full disk would retry it forever and block shutdown.
             drop(store.call_with_retries(move |tx| runs::refund(tx, run)).await);
         }
         if let Err(error) = store.call(move |tx| replays::prune(tx, max_replay_bytes)).await {

@@ -136,7 +136,8 @@ impl ConnectionPermit {
         self.with_state(|state| state.rate_limiter(action).try_acquire(self.limiter.quota(action), 1)).unwrap_or(true)
     }
 
-    /// Counts the start of a run. Each run generates a map, and leaves permanent database rows.
+    /// Counts the start of a run against this address's rate limit, and fails if the limit is reached. Runs are limited
+    /// because each generates a map, and leaves permanent database rows.
     pub fn check_run_rate(&self) -> Result<(), Refusal> {
         if self.try_acquire(LimitedAction::StartRun) {
             return Ok(());
@@ -145,7 +146,8 @@ impl ConnectionPermit {
         Err(Refusal::TooManyRuns)
     }
 
-    /// Counts a password that is being tried or set.
+    /// Counts a password that is being tried or set against this address's rate limit, and fails if the limit is
+    /// reached.
     pub fn check_password_rate(&self) -> Result<(), Refusal> {
         if self.try_acquire(LimitedAction::TryPassword) {
             return Ok(());
@@ -154,13 +156,14 @@ impl ConnectionPermit {
         Err(Refusal::TooManyPasswords)
     }
 
-    /// Takes the lock that limits an address to one request at a time. Some requests hold the matchmaking lock during a
-    /// disk sync, so this makes a player wait behind one request per busy address, not one per connection.
+    /// Takes the lock that limits an address to one request at a time, or returns `None` for an exempt connection. Some
+    /// requests hold the matchmaking lock during a disk sync; with this lock, other players wait behind at most one
+    /// such request per address, not one per connection.
     pub async fn request_lock(&self) -> Option<OwnedMutexGuard<()>> {
         Some(self.with_state(|state| state.request_lock.clone())?.lock_owned().await)
     }
 
-    /// Refunds an action that was allowed but did not happen.
+    /// Returns the rate-limit token of an action that `try_acquire` allowed but that did not happen.
     pub fn refund(&self, action: LimitedAction) {
         self.with_state(|state| state.rate_limiter(action).refund(self.limiter.quota(action)));
     }

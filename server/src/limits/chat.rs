@@ -18,7 +18,7 @@ struct Speaker {
     muted_until: Option<Instant>,
 }
 
-/// The limits outlive a character's connection, so that reconnecting does not reset them.
+/// Each character's mute and chat rate limit. They outlive its connection, so that reconnecting does not reset them.
 #[derive(Default)]
 pub(crate) struct ChatLimiter(Mutex<BTreeMap<CharacterId, Speaker>>);
 
@@ -37,7 +37,7 @@ impl ChatLimiter {
         }
     }
 
-    /// Replaces any earlier mute. A duration of zero unmutes.
+    /// Mutes a character for `seconds` from now, replacing any earlier mute. Zero unmutes.
     pub fn mute(&self, character: CharacterId, seconds: u32) {
         let until = Instant::now() + Duration::from_secs(seconds.into());
         self.0.lock().entry(character).or_default().muted_until = Some(until);

@@ -10,10 +10,10 @@ use tokio::time::Instant;
 /// What a connection is doing, which decides whether it can be evicted.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum EvictionClass {
-    /// No character is being played. No message counts as activity.
+    /// No character is selected. Messages do not reset the idle timer.
     CharacterSelect,
     Town,
-    /// In a match, or queueing for one.
+    /// In a match, or queueing for one. Such a connection is never evicted.
     Match,
 }
 
@@ -39,8 +39,8 @@ struct State {
 #[derive(Clone)]
 pub(crate) struct IdleTimer {
     state: Arc<Mutex<State>>,
-    /// The connection's wakeup signal, which eviction triggers. Its instance, its mailbox and its character lock
-    /// share it, so that its task has one thing to wait for.
+    /// The connection task's wakeup signal. Eviction, its instance, its mailbox and its character lock all trigger it,
+    /// so that the task has one thing to wait for.
     pub wakeup: Arc<Notify>,
 }
 

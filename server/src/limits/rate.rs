@@ -19,7 +19,7 @@ impl Quota {
     }
 }
 
-/// One user's remaining tokens under a [`Quota`], stored as the time at which the bucket will be full again.
+/// A token bucket under a [`Quota`], stored as the time at which it will be full again.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RateLimiter(Option<Instant>);
 

@@ -17,7 +17,8 @@ use crate::store::Tx;
 use crate::store::accounts::notices;
 use crate::store::runs::{self, queue_fees};
 
-/// Returns whether this server offers `choice`. The offline world has no other players to queue with.
+/// Returns whether this server has `choice`'s ruleset, and allows its way of filling seats. Ally bots depend on the bot
+/// policy, and the offline world has no other players to queue with.
 pub(crate) fn offers_run(server: &ServerState, choice: &RunChoice) -> bool {
     server.content.rulesets.get(&choice.ruleset).is_some_and(|ruleset| match choice.fill {
         FillMode::Nobody => true,
@@ -106,8 +107,8 @@ pub(crate) fn start_match(server: &ServerState, run: RunId, setup: MatchSetup, s
     }
 }
 
-/// Refunds a queue ticket. The refund is retried through a full disk or a locked database, and matchmaking does not
-/// wait for it.
+/// Refunds a queue ticket's fee, and tells the player why. The refund is retried while the disk is full or the database
+/// is locked, and matchmaking does not wait for it.
 async fn cancel_ticket(server: &ServerState, character: CharacterId, reason: CancelReason) {
     let refund = move |tx: &Tx| {
         queue_fees::leave(tx, character)?;

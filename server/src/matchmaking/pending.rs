@@ -8,17 +8,18 @@ use protocol::{CharacterId, FillMode, RunChoice};
 use crate::social::party::Party;
 use crate::social::tick::{Ticks, seconds};
 
-/// How long a match waits for more players before it starts.
+/// How long a match that is open to anyone waits for its empty seats to fill before it starts.
 const FILL_TIMEOUT_TICKS: Ticks = seconds(20);
 
 /// One player's entry in the matchmaking queue.
 pub(super) struct Ticket {
     pub choice: RunChoice,
-    /// The party when the player joined. They agreed to play with these members, so the ticket expires if it changes.
+    /// The player's party when they joined the queue. The ticket expires if the party changes, since they agreed to
+    /// play with these members.
     pub party: Party,
     pub since: Ticks,
-    /// The id that distinguishes one prompt for the party to join the queue from the next. It is sent in
-    /// [`protocol::QueueCard`].
+    /// The id that party members' tickets for one queue share. It is sent in [`protocol::QueueCard`], so that a client
+    /// can tell a new prompt to join from one that it has already shown.
     pub prompt_id: u32,
 }
 
@@ -51,7 +52,8 @@ impl PendingMatch {
         self.parties.iter().flat_map(|party| party.members.iter().copied())
     }
 
-    /// Returns the groups of players that must each stay on one team.
+    /// Returns the groups of players that must each stay on one team: whole parties, except that a sparring party is
+    /// split into single players if the ruleset has rival teams.
     pub(super) fn groups(&self, ruleset: &Ruleset) -> Vec<Vec<CharacterId>> {
         let size = |party: &Party| if party.sparring && ruleset.rivals { 1 } else { party.members.len() };
         self.parties.iter().flat_map(|party| party.members.chunks(size(party)).map(<[_]>::to_vec)).collect()
@@ -72,8 +74,8 @@ impl PendingMatch {
     }
 }
 
-/// Groups the parties whose members are all queued and connected into matches, first come first served. The oldest
-/// match comes first.
+/// Groups parties into matches, first come first served, and returns the oldest match first. A party counts only once
+/// all its members are queued and connected.
 pub(super) fn build_matches(
     tickets: &BTreeMap<CharacterId, Ticket>,
     is_connected: impl Fn(CharacterId) -> bool,

@@ -78,7 +78,8 @@ impl Queues {
         self.tickets.contains_key(&character)
     }
 
-    /// Removes the tickets of players who have left or whose party has changed, and returns those players.
+    /// Removes the tickets of players who are no longer in `presence` or whose party has changed, and returns those
+    /// players.
     pub fn take_expired(&mut self, presence: &Presence, parties: &Parties) -> Vec<(CharacterId, CancelReason)> {
         let mut expired = Vec::new();
         for (&character, ticket) in &self.tickets {
@@ -94,7 +95,7 @@ impl Queues {
         expired
     }
 
-    /// Removes the oldest match that can start now.
+    /// Returns the oldest match that can start now, and removes its players from the queue.
     pub fn take_ready(&mut self, presence: &Presence, now: Ticks, can_start_run: bool) -> Option<ReadyMatch> {
         self.can_start_run = can_start_run;
         let ready = self.pending_matches(presence).into_iter().find(|it| self.status(it, now) == QueueStatus::Ready)?;

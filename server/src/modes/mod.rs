@@ -1,5 +1,5 @@
-//! What the server does for particular modes outside their instances. The rest of the server reaches them only through
-//! [`registry::Modes`].
+//! The server's mode-specific work outside a match, such as arena lobbies and Tower squads. The rest of the server
+//! reaches it only through [`registry::Modes`].
 
 mod arena;
 pub(crate) mod registry;

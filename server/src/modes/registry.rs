@@ -1,4 +1,4 @@
-//! The registry of modes: owns their state, and dispatches to them every message, request, timer and commit of theirs.
+//! The registry of modes: owns their state, and routes mode-specific messages, requests, timers and commits to them.
 
 use std::sync::Arc;
 
@@ -40,7 +40,8 @@ impl Modes {
         self.tower.fire_timers(server).await;
     }
 
-    /// Returns where a session must take a character with this activity, and tells the mode that it is going to.
+    /// Returns where a session must take a character with this activity. If that is the Tower, also registers the
+    /// character there.
     pub fn route(&self, server: &ServerState, character: CharacterId, activity: Activity) -> Destination {
         match activity {
             Activity::Town => Destination::Town,
@@ -58,7 +59,7 @@ impl Modes {
         }
     }
 
-    /// Handles a message that the session itself does not, and returns any reply.
+    /// Handles a mode-specific message, and returns any reply. A message in the wrong phase is ignored.
     pub async fn handle_message(
         &self,
         server: &ServerState,
@@ -78,7 +79,7 @@ impl Modes {
         })
     }
 
-    /// Handles any request, and passes on those that belong to no mode.
+    /// Routes a request to its mode, or to `RequestContext::handle` if it belongs to none.
     pub async fn handle_request(&self, context: RequestContext<'_>, request: Request) -> Result<(), RequestError> {
         match request {
             Request::Tower(order) => self.tower.handle_order(context, order).await,
@@ -102,7 +103,8 @@ impl Modes {
         matches!(message, ClientMessage::Arena(ArenaOrder::Browse))
     }
 
-    /// Loads the messages that follow each profile that is sent where the character can shop.
+    /// Loads the modes' own profile data, such as the Tower card. It is sent after each profile in town or between
+    /// matches.
     pub fn load_cards(tx: &Tx, character: CharacterId) -> Result<Vec<ServerMessage>, StoreError> {
         Ok(vec![ServerMessage::Tower(Box::new(profile::load(tx, character)?))])
     }

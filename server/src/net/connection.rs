@@ -22,12 +22,14 @@ use crate::state::ServerState;
 
 /// The maximum number of rejected connections that are being sent their reason at once.
 pub(crate) const MAX_CONCURRENT_REJECTS: usize = 128;
-/// Timeouts count the heartbeats that actually ran, so a suspended server disconnects nobody when it resumes.
+/// The interval between heartbeats. Timeouts count the heartbeats that actually ran, so a suspended server disconnects
+/// nobody when it resumes.
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 const HANDSHAKE_TIMEOUT_SECS: u8 = 5;
 /// Reading stops while this many bytes are waiting to be sent. A client that never reads therefore times out.
 const BACKPRESSURE_BYTES: usize = 16 * 1024;
-/// The maximum growth of the send queue under backpressure, when chat is still queued. More closes the connection.
+/// How much more may be queued for sending, such as chat, once backpressure applies. Exceeding it closes the
+/// connection.
 const MAX_UNSENT_BYTES: usize = 192 * 1024;
 /// The message rate limit's burst, in seconds' worth of messages. Such a burst follows a network stall.
 const BURST_SECS: u32 = 6;
@@ -81,7 +83,7 @@ struct Connection<S> {
     session: Option<Session>,
     message_limiter: RateLimiter,
     silent_secs: u8,
-    /// The bytes that have been queued since the backlog began.
+    /// The bytes that have been queued for sending since backpressure began, or 0 if it does not apply.
     backlog_growth: usize,
 }
 
@@ -161,9 +163,9 @@ impl<S: AsyncRead + AsyncWrite> Transport<S> {
         }
     }
 
-    /// Flushes and closes the stream. The flush also sends the server's greeting to a client of the wrong version, so
-    /// that it can report both versions. Closing with unread bytes would reset the connection and might lose the final
-    /// message, so with `can_linger` it first reads a little more.
+    /// Flushes and closes the stream. With `can_linger` it then reads a little more, because dropping a socket with
+    /// unread bytes resets the connection and might lose the final message. The flush also sends the server's greeting
+    /// to a client of the wrong version, so that it can report both versions.
     async fn close(&mut self, can_linger: bool) {
         let shutdown = async {
             self.writer.write_all(self.link.outgoing()).await?;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use game::content::{Content, Sources};
 use walkdir::WalkDir;
 
-/// The subfolders of a content folder that hold tables.
+/// The subfolders of a content folder that hold TOML content files, here called tables.
 const TABLE_FOLDERS: [&str; 3] = ["content", "content/rulesets", "maps"];
 /// The maximum folder depth searched for misplaced files.
 const MAX_DEPTH: usize = 4;
@@ -27,7 +27,7 @@ pub fn count_tables(folder: &Path) -> usize {
     list_files(folder).map_or(0, |files| files.iter().filter(|path| is_table(path)).count())
 }
 
-/// Returns a sentence that reports `count_tables`.
+/// Returns the log line that says how many of `folder`'s files are in use.
 pub fn describe(folder: &Path) -> String {
     format!("Content files in use from {}: {}", folder.display(), count_tables(folder))
 }

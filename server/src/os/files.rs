@@ -56,7 +56,7 @@ pub fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<File> {
 }
 
 /// Overwrites a file that changes too often to sync each time. `text` is padded with spaces before `wrap` turns it into
-/// the file's contents, so that the length seldom changes; when it does, the file is synced.
+/// the file's contents, so that the length seldom changes. The file is synced only when its length changes.
 pub fn overwrite_padded(path: &Path, text: &str, wrap: fn(&str) -> String) -> io::Result<File> {
     let length = fs::metadata(path).map_or(0, |file| file.len() as usize);
     let needed = wrap(text).len();

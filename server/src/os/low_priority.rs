@@ -10,7 +10,7 @@ const NICENESS: i32 = 10;
 /// Runs `job` at low priority. Each job gets a new thread, because a thread's priority cannot be raised again.
 pub(crate) async fn run<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, JoinError> {
     let niced_job = || {
-        // Outside Linux this would affect the whole process. Lowering the priority is best effort.
+        // Outside Linux, `nice` would affect the whole process instead of this thread. A failure is ignored.
         if cfg!(target_os = "linux") {
             let _ = rustix::process::nice(NICENESS);
         }

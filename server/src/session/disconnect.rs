@@ -48,7 +48,7 @@ impl Disconnect {
     }
 }
 
-/// Logs the error, because a disconnect is logged only as a player leaving.
+/// Also logs the store error, which would otherwise appear only as a player's reason for leaving.
 impl From<StoreError> for Disconnect {
     fn from(error: StoreError) -> Self {
         tracing::error!("{error}");

@@ -101,7 +101,7 @@ impl Session {
 
             let mut messages = Vec::new();
             match (&outcome, character) {
-                // Go through the mailbox, so that a request which starts a run sends one profile, not two.
+                // The profile is sent through the mailbox, so that a request which starts a run sends one, not two.
                 (Ok(()), Some(me)) => server.social.lock().presence.mark_profiles_dirty(&[me]),
                 (Ok(()), None) => {
                     let characters = server.store.call(move |tx| profile::character_list(tx, device)).await?;

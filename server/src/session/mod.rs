@@ -32,8 +32,8 @@ use crate::store::StoreError;
 
 type Reply = Result<Vec<ServerMessage>, StoreError>;
 
-/// The character being played. The presence must drop before the lock, so that it cannot mark a connection that has
-/// taken over as disconnected.
+/// The guards held while a character is selected. `presence` must drop before `lock`, or it could mark the character as
+/// disconnected after another connection has taken it over.
 struct Playing {
     presence: PresenceGuard,
     lock: CharacterLock,
@@ -102,8 +102,8 @@ impl Session {
         });
     }
 
-    /// Checks for shutdown, a takeover, a finished reply and mail, without waiting for any to arrive. This must be
-    /// polled, because the connection never waits while a client always has another request ready.
+    /// Handles any shutdown, takeover, finished reply or mail, without waiting for one. The connection also calls this
+    /// between requests, because a client that keeps sending would otherwise delay these events indefinitely.
     pub async fn poll_events(&mut self) -> Result<(), Disconnect> {
         if self.server.shutdown.has_begun() {
             return Err(Disconnect::Stopping);
@@ -136,8 +136,8 @@ impl Session {
         Ok(())
     }
 
-    /// Sends the messages that `answer` returns, after any state updates that it caused. In a match, `answer` runs in a
-    /// background task, one at a time.
+    /// Sends the messages that `answer` returns. Outside a match they follow any state updates that it caused. In a
+    /// match, `answer` runs in a background task so that play goes on, and the next call waits for it.
     async fn reply(&mut self, answer: impl Future<Output = Reply> + Send + 'static) -> Result<(), Disconnect> {
         if let Some(pending) = self.pending_reply.take() {
             self.outbox.extend(pending.await.unwrap_or(Ok(Vec::new()))?);

@@ -19,8 +19,9 @@ use crate::store::accounts::AccountId;
 
 /// The limit on concurrent hashes, each of which uses 19 MiB.
 const MAX_CONCURRENT_HASHES: usize = 2;
-/// The allocation size that glibc always returns to the system when it is freed. It would keep a 19 MiB block, so a
-/// flood of logins would leave a dozen in its heaps. Capacity that is never touched costs no memory.
+/// The capacity allocated for a hash's memory: large enough that glibc always returns it to the system when freed.
+/// glibc would keep a freed 19 MiB block, so a flood of logins would leave a dozen in its heaps. Capacity that is never
+/// touched costs no memory.
 const MMAP_THRESHOLD_BYTES: usize = 33 << 20;
 const SALT_BYTES: usize = 16;
 /// The rate limit on password attempts for one account from one address.
@@ -71,7 +72,7 @@ impl Passwords {
         self.run_hash_job(move || {
             let stored = PasswordHash::new(&hash)?;
             let salt = stored.salt.ok_or(argon2::password_hash::Error::SaltInvalid)?;
-            // Outputs compare in constant time.
+            // `==` on argon2's `Output` takes constant time.
             Ok(argon2_hash(&password.0, salt, &Params::try_from(&stored)?)?.hash == stored.hash)
         })
         .await

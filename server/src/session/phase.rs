@@ -6,7 +6,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use crate::instance::player_channel::ConnectionSide;
 
-/// The silence after which a client is disconnected, unless its match sets another.
+/// The seconds of silence after which a client is disconnected, unless its `MatchRules` set another timeout.
 pub(super) const DEFAULT_TIMEOUT_SECS: u8 = 10;
 
 pub(crate) enum Phase {
@@ -19,9 +19,9 @@ pub(crate) enum Phase {
         instance: ConnectionSide,
         rules: MatchRules,
     },
-    /// In a mode, between two of its matches. The player is in no instance.
+    /// Between two matches of one mode, as between the Tower's floors. The player is in no instance.
     Intermission,
-    /// Reading a run's result.
+    /// Viewing a finished run's report, until the player dismisses it.
     Result,
 }
 
@@ -49,7 +49,7 @@ impl Phase {
 pub(crate) struct MatchRules {
     /// Whether each tick's buttons are passed to the instance. Commands always are.
     pub takes_controls: bool,
-    /// The silence after which the client is disconnected. It does not apply offline.
+    /// The seconds of silence after which the client is disconnected. Offline, the default timeout applies instead.
     pub online_timeout_secs: u8,
 }
 

@@ -40,8 +40,8 @@ impl RequestContext<'_> {
 
     /// Runs a store job at most once per request id. Returns `None` if this request has already succeeded.
     ///
-    /// A [`Refusal`] that was decided beforehand should be returned from inside `work`, so that a repeat of a request
-    /// that succeeded is not refused. Like any error, it rolls the job back.
+    /// Return a [`Refusal`] from inside `work` even if it was decided beforehand, so that a repeat of a request that
+    /// succeeded is not refused. Like any error, it rolls the job back.
     pub async fn idempotent<T: Send + 'static>(
         self,
         work: impl FnOnce(&Tx) -> Result<T, RequestError> + Send + 'static,

@@ -1,4 +1,4 @@
-//! Handles each `Request` that belongs to no mode: accounts, characters, and business in town.
+//! Handles each `Request` that belongs to no mode: accounts, characters, town services and the matchmaking queue.
 
 use game::core::rng::Seed;
 use protocol::{CharacterId, ItemId, Password, Request};
@@ -88,7 +88,8 @@ impl RequestContext<'_> {
         Ok(())
     }
 
-    /// Changes one of the device's characters during character selection. Another device may be playing it.
+    /// Runs `work` if this device owns `character`, and then refreshes the session of any other device that is playing
+    /// it.
     async fn with_own_character(
         self,
         character: CharacterId,
@@ -137,7 +138,8 @@ impl RequestContext<'_> {
         Ok(())
     }
 
-    /// Gives an item to a party member. Gifts from strangers are refused, because an overfull stash blocks the portal.
+    /// Gives an item to a party member. Gifts from strangers are refused, because a player with an overfull stash
+    /// cannot start a run.
     async fn give(self, item: ItemId, name: String) -> Outcome {
         let me = self.require_character()?;
         let recipient = self.server.social.lock().party_member(me, &name);

@@ -43,8 +43,7 @@ impl Session {
         self.send_profile().await
     }
 
-    /// Moves the session to the phase that the store records for the character. The store is the only authority on
-    /// that.
+    /// Moves the session to the phase that the store records for the character, and sends its profile.
     pub(super) async fn sync_phase(&mut self) -> Result<(), Disconnect> {
         let Some(character) = self.character() else { return Ok(()) };
         let server = &self.server;
@@ -57,7 +56,8 @@ impl Session {
             let activity = server.store.call(move |tx| activity::activity(tx, character)).await?;
             match self.modes.route(server, character, activity) {
                 Destination::Queue if !server.social.lock().queues.contains(character) => {
-                    // Either the run is just starting, and leaving does nothing, or the ticket has been lost.
+                    // The store has a queue ticket, but memory has none. If the run is just starting, `leave` does
+                    // nothing; otherwise the ticket was lost, and `leave` refunds it.
                     let _matchmaking_guard = server.matchmaking_lock.lock().await;
                     server.store.call(move |tx| queue_fees::leave(tx, character)).await?;
                 }
@@ -138,7 +138,7 @@ impl Session {
     }
 }
 
-/// What a device that may play a character needs to know of it.
+/// The result of a successful `check_access`: the character's card, and the time left on its account's mute.
 struct Access {
     card: CharacterCard,
     muted_seconds: u32,
@@ -159,7 +159,8 @@ async fn check_access(store: &Store, character: CharacterId, device: PublicKey) 
     store.call(check).await?
 }
 
-/// Refreshes the bounties, and returns the modes' cards and the stored notices, which are then deleted.
+/// Refreshes the bounties, and returns the messages that follow a profile: each mode's card, and the stored notices,
+/// which it deletes.
 fn take_town_updates(tx: &Tx, character: CharacterId) -> Result<Vec<ServerMessage>, StoreError> {
     bounties::refresh(tx, character)?;
     let mut messages = Modes::load_cards(tx, character)?;

@@ -12,8 +12,8 @@ const MAX_SNAPSHOTS_IN_FLIGHT: u8 = 10;
 #[derive(Default)]
 pub(super) struct ViewStream {
     encoder: ViewEncoder,
-    /// Whether a snapshot has been sent in this phase. Flow control applies only after that, and so never to a mode
-    /// whose views are other messages.
+    /// Whether a snapshot has been sent in this phase. Flow control applies only after that, so it never applies to a
+    /// mode that sends no snapshots, such as the Tower.
     has_sent_snapshot: bool,
     /// The wrapping count of snapshots sent on this connection.
     sent: u8,
@@ -22,7 +22,8 @@ pub(super) struct ViewStream {
 }
 
 impl ViewStream {
-    /// Starts a new phase, whose first view is sent whole and at once.
+    /// Resets the encoder for a new phase, so that its first view is not a delta, and does not wait for
+    /// acknowledgements.
     pub fn restart(&mut self) {
         self.encoder = ViewEncoder::default();
         self.has_sent_snapshot = false;

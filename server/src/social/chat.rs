@@ -46,8 +46,8 @@ pub(crate) fn announce(social: &Social, text: &str) -> Result<usize, Refusal> {
     Ok(social.presence.connected_count())
 }
 
-/// Returns who receives a line. Team chat goes to the speaker's team in a run, or else to their group in a mode, or
-/// else to their party.
+/// Returns who receives a line. Team chat goes to the speaker's team in a run, or else to their Tower squad or arena
+/// lobby, or else to their party.
 fn recipients(social: &Social, speaker: CharacterId, channel: Channel) -> Vec<CharacterId> {
     match (channel, social.presence.team(speaker)) {
         (Channel::Everyone, _) => social.presence.characters(),

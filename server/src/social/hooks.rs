@@ -5,18 +5,18 @@ use protocol::{Channel, CharacterId, SocialState};
 use super::presence::Presence;
 use super::tick::Ticks;
 
-/// Every hook is called with the social lock held, and by default does nothing.
+/// A mode's callbacks from the social state. Each is called with the social lock held, and by default does nothing.
 pub(crate) trait SocialHooks: Send + Sync {
     /// Called when a character's connection ends. It may reconnect during its grace period.
     fn on_disconnect(&self, _character: CharacterId, _now: Ticks) {}
 
-    /// Called when a player says that they are closing the connection on purpose.
+    /// Called when a client sends `Quit`, which means that it is disconnecting on purpose.
     fn on_quit(&self, _character: CharacterId, _now: Ticks) {}
 
-    /// Called when a character stops being played, or its grace period ends.
+    /// Called when a character is removed from presence: it was deselected or deleted, or did not reconnect in time.
     fn on_remove(&self, _character: CharacterId) {}
 
-    /// Called when a character joins a team in a run, or is found to be in no run.
+    /// Called whenever a character's team in a run is set or cleared, even if it is unchanged.
     fn on_team_change(&self, _character: CharacterId) {}
 
     /// Returns who receives a chat line, if this mode decides that.

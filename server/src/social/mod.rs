@@ -28,9 +28,10 @@ use crate::session::disconnect::Disconnect;
 
 pub(crate) type SocialHandle = Arc<Mutex<Social>>;
 
-/// The parts that share one lock, and the operations that span them. They share it because a match must leave the queue
-/// only while its parties are unchanged and their members connected, and because a player's [`SocialState`] must show
-/// all three at one moment. A mode's own lock and the chat limiter's are taken after this one, never before.
+/// Presence, parties and queues, which share one lock, and the operations that span them. They share it because a match
+/// must leave the queue only while its parties are unchanged and their members connected, and because a player's
+/// [`SocialState`] must show all three at one moment. A mode's own lock and the chat limiter's are taken after this
+/// one, never before.
 pub(crate) struct Social {
     pub presence: Presence,
     pub parties: Parties,
@@ -64,7 +65,8 @@ impl Social {
         }
     }
 
-    /// Handles a player who leaves on purpose. Nobody waits for them, though their hero stays in any run.
+    /// Handles a player who disconnects on purpose. They leave their party at once, with no grace period, but their
+    /// hero stays in any run.
     pub fn quit(&mut self, character: CharacterId) {
         self.leave_party(character);
         self.presence.mark_quit(character);
@@ -73,14 +75,15 @@ impl Social {
         }
     }
 
-    /// Disconnects and removes a character that has been deleted. `affected` are those whose profiles that changed.
+    /// Disconnects and removes a deleted character, and resends the profiles of `affected`, its former squadmates.
     pub fn remove_deleted(&mut self, character: CharacterId, affected: &[CharacterId]) {
         self.presence.kick(character, Disconnect::CharacterDeleted);
         self.remove_player(character);
         self.presence.mark_profiles_dirty(affected);
     }
 
-    /// Puts a character on a team in a run, or on none. Either way it leaves any group that a mode keeps it in for chat.
+    /// Sets or clears a character's team in a run. Either way, it is also removed from the Tower's chat and presence
+    /// tracking.
     pub fn set_team(&mut self, character: CharacterId, team: Option<Team>) {
         self.presence.set_team(character, team);
         for mode in &self.modes {
@@ -132,8 +135,8 @@ impl Social {
         self.publish_to(self.presence.characters());
     }
 
-    /// Sends any update to the given players only, without waiting for the next tick. One player's request must not
-    /// cost a scan of every player.
+    /// Sends each of `characters` its social state, if that has changed. Requests call this instead of `publish_all`,
+    /// so that one request does not build every player's state.
     pub fn publish_to(&mut self, characters: impl IntoIterator<Item = CharacterId>) {
         let pending_matches = self.queues.pending_matches(&self.presence);
         let match_of: BTreeMap<_, _> =

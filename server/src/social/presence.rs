@@ -14,7 +14,7 @@ use crate::session::disconnect::Disconnect;
 const RECONNECT_GRACE_TICKS: Ticks = seconds(60);
 const MAX_LISTED_PLAYERS: usize = 24;
 
-/// One team in one run. It receives its members' team chat.
+/// One team in one run, which is the audience of its members' team chat.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Team {
     pub run: RunId,
@@ -57,7 +57,7 @@ pub(crate) struct Presence {
     players: BTreeMap<CharacterId, Player>,
 }
 
-/// Changes.
+/// Methods that change a player's presence.
 impl Presence {
     /// Adds a player. One who is reconnecting keeps their team.
     pub(super) fn connect(&mut self, card: CharacterCard, peer: Peer, mailbox: Mailbox) {
@@ -97,7 +97,7 @@ impl Presence {
     }
 }
 
-/// Queries.
+/// Methods that read presence.
 impl Presence {
     pub fn contains(&self, character: CharacterId) -> bool {
         self.players.contains_key(&character)
@@ -112,7 +112,7 @@ impl Presence {
         self.players.get(&character).is_some_and(|player| player.is_in_town && player.mailbox().is_some())
     }
 
-    /// Returns whether a character has quit, or has been disconnected for at least `timeout`.
+    /// Returns whether a character is not in presence, has quit, or has been disconnected for at least `timeout`.
     pub fn is_absent(&self, character: CharacterId, timeout: Ticks, now: Ticks) -> bool {
         self.players.get(&character).is_none_or(|player| player.has_quit || player.has_been_away_for(timeout, now))
     }
@@ -144,7 +144,7 @@ impl Presence {
         self.connected().count()
     }
 
-    /// Lists some of the other connected players who are not in a run.
+    /// Lists up to `MAX_LISTED_PLAYERS` connected players who are not in a run, other than `requester`.
     pub fn player_list(&self, requester: CharacterId) -> Vec<CharacterCard> {
         let others = self.connected().map(|(card, _)| card).filter(|card| !card.in_run && card.id != requester);
         others.take(MAX_LISTED_PLAYERS).cloned().collect()
@@ -169,7 +169,7 @@ impl Presence {
     }
 }
 
-/// Delivery. A player who is not connected receives nothing.
+/// Methods that deliver to players' mailboxes. A player who is not connected receives nothing.
 impl Presence {
     pub fn send(&self, recipients: impl IntoIterator<Item = CharacterId>, message: &ServerMessage) {
         for mailbox in recipients.into_iter().filter_map(|character| self.mailbox(character)) {

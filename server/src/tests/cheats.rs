@@ -74,7 +74,7 @@ impl Sniffer {
     }
 }
 
-/// Checking every message covers every byte sent, because a byte outside a message would make the link fail.
+/// Auditing every message covers every byte sent, because a byte outside a message would make the link fail.
 #[tokio::test(start_paused = true)]
 async fn no_message_reveals_a_rival_that_is_neither_seen_nor_heard() {
     let folder = tempfile::tempdir().unwrap();

@@ -156,7 +156,7 @@ impl TestClient {
         self.client.send_input(controls, 0);
     }
 
-    /// Plays the account's first character, or character 1 if the account has none.
+    /// Selects the account's first character, or the character with id 1 if the account has none.
     fn select_character(&mut self, resuming: bool) {
         self.send(ClientMessage::Play { character: self.character.unwrap_or(CharacterId(1)), resuming });
     }

@@ -4,7 +4,7 @@ use protocol::{Channel, RunId};
 
 use super::*;
 
-/// Plays for a second, and returns how many snapshots came.
+/// Plays for a second, and returns the number of snapshots received.
 async fn snapshots_in_a_second(client: &mut TestClient, controls: Controls) -> usize {
     let before = client.snapshot_count;
     for _ in 0..30 {

@@ -36,7 +36,7 @@ impl Lobby {
         &self.members
     }
 
-    /// Returns the members who would play if the match started now.
+    /// Returns the members who would play if the match started now: those who are connected and in town.
     pub fn players(&self, presence: &Presence) -> Vec<CharacterId> {
         self.members.iter().copied().filter(|&member| presence.is_in_town(member)).collect()
     }
@@ -75,7 +75,7 @@ impl Lobby {
         }
     }
 
-    /// Builds the lobby's row in the browser.
+    /// Builds the lobby's row in the list of lobbies that players browse.
     pub fn listing(&self, presence: &Presence, content: &Content) -> ArenaLobbyListing {
         let host = presence.first_connected(&self.members);
         let [game, ..] = self.settings.description(content);

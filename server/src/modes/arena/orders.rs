@@ -57,7 +57,8 @@ impl Arena {
         outcome.err().map(refusal_notice)
     }
 
-    /// Applies `change`, and then updates `me` and the other members of their lobby at once.
+    /// Applies `change`, and sends the new social state to `me` and their lobby without waiting for the next social
+    /// tick.
     fn change_lobbies(
         &self,
         server: &ServerState,

@@ -30,8 +30,8 @@ pub(super) struct Tower {
 }
 
 impl Tower {
-    /// A battle is played with commands alone. Its timeout is short, so that it pauses before a silent connection loses
-    /// the fight.
+    /// The connection rules for a Tower battle, which takes commands but no per-tick buttons. The timeout is short, so
+    /// that the battle notices a lost connection before the player loses the fight.
     pub const BATTLE_RULES: MatchRules = MatchRules { takes_controls: false, online_timeout_secs: 3 };
 
     pub fn new(settings: &Settings) -> Self {
@@ -39,7 +39,7 @@ impl Tower {
         Self { cooldowns, climbers: Mutex::default(), timers: Mutex::default() }
     }
 
-    /// Records that a character is in the Tower, and schedules a presence check for its squad.
+    /// Records that a character is on `climb`, clears its run team, and schedules a presence check for its squad.
     pub fn enter(&self, social: &mut Social, character: CharacterId, climb: ClimbId) {
         social.set_team(character, None);
         if social.presence.contains(character) {
@@ -65,7 +65,7 @@ impl Tower {
         presence.mark_profiles_dirty(&change.affected);
         if let Some((host, guest)) = change.invitation {
             presence.mark_profiles_dirty(&[guest]);
-            // The Tower's card, which lists invitations, is sent only in town and on a landing.
+            // The Tower card, which lists invitations, is sent only in town and between floors, so send a message too.
             if !presence.is_in_town(guest) {
                 presence.send([guest], &ServerMessage::SquadInvitation(presence.name(host).into()));
             }

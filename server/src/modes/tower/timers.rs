@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::social::tick::{Ticks, seconds};
 use crate::store::ClimbId;
 
-/// How long a member may be disconnected before the squad continues without them.
+/// How long a squad member may be disconnected before they lose their ready flag and, if they lead, the leadership.
 pub(super) const ABSENCE_TIMEOUT_TICKS: Ticks = seconds(8);
 const IDLE_TIMEOUT_TICKS: Ticks = seconds(6 * 60);
 /// The delay before a timer fires again after its job has failed.
@@ -21,7 +21,7 @@ struct PresenceCheck {
 pub(super) struct SquadTimers {
     /// The tick of each squad's last action.
     last_active: BTreeMap<ClimbId, Ticks>,
-    /// The scheduled checks of who is connected.
+    /// The scheduled checks for squad members who have quit or stayed disconnected.
     presence_checks: Vec<PresenceCheck>,
 }
 

@@ -1,4 +1,4 @@
-//! The JSON rows of the tables that the arena's games come from.
+//! The `content` subcommand's JSON rows for the arena's tables: rulesets and chains.
 
 use game::content::Content;
 use serde_json::{Value, json};

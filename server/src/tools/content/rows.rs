@@ -1,4 +1,4 @@
-//! The JSON rows of the tables that belong to no one mode.
+//! The `content` subcommand's JSON rows for the tables that several modes share.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

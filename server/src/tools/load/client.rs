@@ -29,7 +29,7 @@ pub(super) struct LoadClient {
     request_count: u64,
     /// Whether a request is pending, or the player is queued or has a result to dismiss.
     is_busy: bool,
-    /// Whether the player has asked to join a queue, and has not yet had that run's result.
+    /// Whether the player has asked to join a queue, and has not yet received that run's result.
     is_entering: bool,
     is_alive: bool,
     last_snapshot: Option<Instant>,
@@ -194,7 +194,8 @@ impl Drop for LoadClient {
     }
 }
 
-/// Returns the next request: discard an item while the stash is overfull, or else queue for the first free PvPvE run.
+/// Returns the next request: discard an item while the stash is overfull, or else queue for the first PvPvE run that
+/// has no fee.
 fn next_request(profile: &Profile) -> Result<Request> {
     if let Some(surplus) = profile.stash.get(usize::from(profile.stash_size)) {
         return Ok(Request::Discard(surplus.id));

@@ -19,7 +19,7 @@ pub struct LoadReport {
     /// The number of results received: one for each player of each run.
     pub runs_finished: u32,
     pub errors: u32,
-    /// The download rate per player, including framing and encryption.
+    /// The mean bytes received per player per second, including framing and encryption.
     pub down_bytes_per_s: f64,
     pub up_bytes_per_s: f64,
     pub snapshot_gap_p99_ms: u64,
@@ -35,7 +35,7 @@ pub(super) struct Counts {
     pub measured: Measurements,
 }
 
-/// The measurements that are reset when the ramp-up ends.
+/// The measurements that are reset after the ramp-up and warm-up, so that the report excludes both.
 #[derive(Default)]
 pub(super) struct Measurements {
     pub bytes_down: u64,

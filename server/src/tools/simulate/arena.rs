@@ -1,4 +1,4 @@
-//! `simulate delve` and `simulate arena`: their matches and their reports.
+//! `simulate delve` and `simulate arena`: plays bots through the arena's games, and formats the results.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -43,7 +43,7 @@ struct DelveRow {
     runs: usize,
     escape_percent: f64,
     slain_percent: f64,
-    /// The mean length of the runs that escape.
+    /// The mean duration of the runs in which the bot escapes.
     seconds: f64,
 }
 
@@ -73,7 +73,7 @@ fn delve_table(rows: &[DelveRow]) -> Result<String, std::fmt::Error> {
     Ok(text)
 }
 
-/// One arena game's statistics at its default settings, for a Normal bot among Normal bots.
+/// One arena game's statistics at its default settings, for one bot among others, all of Normal difficulty.
 #[derive(Serialize)]
 struct GameRow {
     game: String,

@@ -1,4 +1,4 @@
-//! `simulate candy`: its matches and its report.
+//! `simulate candy`: plays Candy Cannon matches between bots, and formats the results.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ pub(super) fn simulate(batch: &Batch, content: &Arc<Content>) -> Result<String> 
 #[derive(Serialize)]
 struct CandyReport {
     matches: usize,
-    /// Each start cell's wins, as a multiple of its fair share.
+    /// Each start cell's wins, as a multiple of the mean over all start cells.
     start_cells: Vec<StartCell>,
     last_minute_percent: f64,
     winning_score: f64,

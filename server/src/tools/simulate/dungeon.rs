@@ -1,4 +1,4 @@
-//! `simulate dungeon`, `simulate boss` and `simulate career`: their runs and their reports.
+//! `simulate dungeon`, `simulate boss` and `simulate career`: plays bots through dungeons, and formats the results.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -84,12 +84,12 @@ struct DungeonRow {
     extract_percent: f64,
     target_percent: [u16; 2],
     boss_percent: f64,
-    /// The mean length of the runs that extract. `kills`, `crux` and `aether` are means of the same runs.
+    /// The mean duration of the runs that end in extraction. `kills`, `crux` and `aether` are means of the same runs.
     seconds: f64,
     kills: f64,
     crux: f64,
     aether: f64,
-    /// The profit per hour over all runs, in Crux.
+    /// The profit in Crux (the currency) per hour over all runs, with `TOWN_SECONDS` added to each run's time.
     profit_per_hour: f64,
     extract_percent_by_biome: BTreeMap<String, f64>,
     killers: BTreeMap<String, usize>,
@@ -179,8 +179,8 @@ fn table_and_chart(rows: &[DungeonRow]) -> Result<String, std::fmt::Error> {
     Ok(text)
 }
 
-/// The career statistics of one class, or of "all". Each array is the 10th percentile, the median and the 90th
-/// percentile. A milestone that was never reached is `null`.
+/// How fast new characters of one class, or of "all", can afford later portals. Each array is the 10th percentile, the
+/// median and the 90th percentile. A milestone that was never reached is `null`.
 #[derive(Serialize)]
 struct CareerRow {
     class: String,

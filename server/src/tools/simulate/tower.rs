@@ -1,4 +1,4 @@
-//! `simulate tower`: its scenarios and its report.
+//! `simulate tower`: plays squads of bots up the Tower, and formats the results.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::batch::{Batch, mean, percent};
 
-/// One simulated squad, whose players all have the same team and style.
+/// One simulated squad, whose players all have the same team of animals and the same bot style.
 #[derive(Clone, Copy)]
 struct Scenario {
     team: TeamPreset,
@@ -80,7 +80,7 @@ struct TowerRow {
     finish_percent: f64,
     /// The mean number of wipes per climb.
     wipes: f64,
-    /// The mean length of a climb.
+    /// The mean play time of a climb.
     minutes: f64,
 }
 
