@@ -43,7 +43,7 @@ struct Player {
     up_bytes: Vec<usize>,
     /// The number of things on screen, summed over all snapshots.
     things_on_screen: usize,
-    /// The number of those that their snapshot brought up to date.
+    /// How many of `things_on_screen` were at their current position in the replica after the snapshot.
     things_up_to_date: usize,
 }
 

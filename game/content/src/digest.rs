@@ -14,7 +14,7 @@ pub(super) fn digest_file(root: &DeValue, spec: &FileSpec) -> [u8; 32] {
     hasher.sha.finalize().into()
 }
 
-/// The kind of a hashed token. The numbers are part of the replay format.
+/// The kind of a hashed token. Changing a number changes the content digest, which invalidates every replay.
 #[derive(Clone, Copy)]
 enum Token {
     TableStart = 0,
@@ -31,7 +31,7 @@ enum Token {
 
 struct FileHasher<'a> {
     spec: &'a FileSpec,
-    /// The path from the root to the current value.
+    /// The TOML keys that lead from the file's root to the value being hashed.
     keys: Vec<&'a str>,
     sha: Sha256,
 }

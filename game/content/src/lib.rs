@@ -128,7 +128,8 @@ impl Content {
         validate::tower::enemies(file(TOWER_FOES), &self.tower_foes)
     }
 
-    /// Returns a class. An unknown id, as of a stored character whose class was removed, gives the first class.
+    /// Returns the class with this id. An unknown id (a stored character's class may have been removed) gives the first
+    /// class in menu order.
     pub fn class(&self, id: &str) -> &Arc<Class> {
         self.classes.get(id).unwrap_or_else(|| self.classes_in_order()[0].1)
     }
@@ -144,8 +145,8 @@ impl Content {
         &self.tower.stable
     }
 
-    /// Returns an animal's definition. An unknown id, as of a stored animal whose species was removed, gives the first
-    /// starter.
+    /// Returns a species' definition. An unknown id (a stored animal's species may have been removed) gives the first
+    /// starter species.
     pub fn animal_def(&self, id: &str) -> &AnimalDef {
         self.animals.get(id).unwrap_or_else(|| &self.animals[&self.stable().starters[0]])
     }

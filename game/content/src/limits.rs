@@ -5,9 +5,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 const MAX_FILE_BYTES: usize = 256 * 1024;
-/// The limit for any string value.
+/// The limit for a TOML string value, other than a `name` or an `id`.
 const MAX_TEXT_BYTES: usize = 1000;
-/// The limit for a key, a name or an id.
+/// The limit for a TOML key, and for the value of a `name` or an `id`.
 const MAX_NAME_BYTES: usize = 100;
 
 pub(super) struct Violation {

@@ -59,13 +59,13 @@ impl<'a> Loader<'a> {
         Ok(value)
     }
 
-    /// Returns the top of a file that has been read.
+    /// Returns the location of a file's root table. Panics if the file has not been read.
     pub fn root(&self, path: &str) -> Location<'_> {
         let (path, document) = self.documents.get_key_value(path).expect("a file is read before it is validated");
         Location::root(path, document.text, &document.root)
     }
 
-    /// Returns a SHA-256 of every file's path and digest. All the text of a file that has not been read counts.
+    /// Returns a SHA-256 of every file's path and digest. A file that was never parsed is hashed as raw text.
     pub fn digest(&self) -> [u8; 32] {
         let mut sha = Sha256::new();
         for (path, text) in self.sources.files() {

@@ -1,4 +1,4 @@
-//! `Location`: a value in a content file, by which an error finds its line.
+//! `Location`: the position of a value in a content file, so that a validation error can give its line.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use super::source::{ContentError, line_at};
 
 pub(super) type Validation = Result<(), ContentError>;
 
-/// A value in a parsed file. One that the file leaves out, to take its default, is located at the table around it.
+/// The position of a value in a parsed file. A value that the file omits has the position of the enclosing table.
 #[derive(Clone, Copy)]
 pub(super) struct Location<'a> {
     file: &'a str,

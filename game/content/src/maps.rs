@@ -15,7 +15,8 @@ pub(super) const TOWN_MAP: FileSpec = FileSpec {
     grids: &["ground|props"],
     ..FileSpec::new("maps/hollow.toml", &["ambient", "legend/ground/*/art", "legend/props/*/art|flat|light"])
 };
-/// Whether a prop has `art` is a rule, because the map generator places things only on bare tiles.
+/// The content digest covers whether a prop has `art`, because the map generator places things only on tiles with no
+/// prop art.
 pub(super) const BIOME_MAPS: FileSpec = FileSpec {
     presence_only: &["legend/props/*/art"],
     grids: &["room/ground|props"],
@@ -136,7 +137,7 @@ pub struct Tileset {
     pub vault: Room,
 }
 
-/// Makes a tile solid, as under a chest or a keeper. Returns `None` if the terrain has no room for another tile kind.
+/// Makes a tile solid, for example under a chest or a shopkeeper. Returns `None` if the terrain's legend is full.
 pub fn make_solid(terrain: &mut Terrain, tile: Tile) -> Option<()> {
     let code = terrain.define(&TileKind { solid: true, ..terrain.kind(tile).clone() })?;
     terrain.set(tile, code);
@@ -184,7 +185,7 @@ impl Legend {
 }
 
 impl TownFile {
-    /// Builds the town map. `places` lists the required markers, each with whether something solid stands on it.
+    /// Builds the town map. `places` gives the name of each required marker, and whether to make its tile solid.
     pub(super) fn build<'a>(&self, places: impl Iterator<Item = (&'a str, bool)>) -> Result<TownMap, String> {
         let mut template = self.legend.parse_template(&self.ground, &self.props)?;
         let spawn = template.markers("spawn").next().ok_or("the town has no mark \"spawn\"")?;
@@ -257,8 +258,8 @@ impl Tileset {
     }
 }
 
-/// Checks a room's size, markers and reachability. If every room passes, every level is connected, whichever rooms and
-/// doors it uses.
+/// Checks a room's size, markers and reachability, and builds the `Room` with its centre and doors. If every room
+/// passes, every level is connected, whichever rooms and doors it uses.
 fn validate_room(template: MapTemplate) -> Result<Room, String> {
     let [width, height] = <[u8; 2]>::from(template.terrain.size()).map(i32::from);
     if width > MAX_ROOM_SIZE.0 || height > MAX_ROOM_SIZE.1 {

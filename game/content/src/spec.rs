@@ -2,19 +2,20 @@
 
 /// A content file, or a folder of files with one schema.
 ///
-/// Every key counts towards the content digest unless it is listed here. So forgetting a key can only make a replay
-/// fail as being of other content; listing one that a rule reads would make it diverge.
+/// Every TOML key counts towards the content digest unless it is listed here. Omitting a cosmetic key is safe: editing
+/// it only gets old replays rejected. Listing a key that a rule reads is not: editing it makes them diverge.
 ///
 /// A pattern is a path of keys joined by `/`. In each part, `*` matches any key and `|` separates alternatives. An
 /// array adds no part, so `chest/name` matches the name in every `[[chest]]`.
 pub(super) struct FileSpec {
-    /// The path under `assets/`. A folder's ends with `/`.
+    /// The path under `assets/`. It ends with `/` for a folder.
     pub path: &'static str,
-    /// The text, art and sound that no rule reads.
+    /// Key patterns for the text, art and sound that no rule reads. The content digest skips them.
     pub cosmetic: &'static [&'static str],
-    /// The strings of which the rules read only whether they are absent or empty.
+    /// Key patterns for strings whose text is cosmetic. The content digest covers only whether each is absent, empty or
+    /// non-empty.
     pub presence_only: &'static [&'static str],
-    /// The strings that are rows of map cells, separated by any whitespace.
+    /// Key patterns for strings that hold rows of map cells. The content digest ignores the whitespace between rows.
     pub grids: &'static [&'static str],
 }
 
@@ -29,7 +30,8 @@ impl FileSpec {
     }
 }
 
-/// Returns whether any of a [`FileSpec`]'s `patterns` matches the path `keys`.
+/// Returns whether any of `patterns` matches the whole TOML key path `keys`. For example, `*/name|art` matches
+/// `["crypt", "name"]`.
 pub(super) fn any_matches(patterns: &[&str], keys: &[&str]) -> bool {
     let part_matches = |part: &str, key: &str| part == "*" || part.split('|').any(|choice| choice == key);
     patterns.iter().any(|pattern| {

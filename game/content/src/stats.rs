@@ -7,7 +7,7 @@ use std::ops::{Add, Index};
 use protocol::StatLine;
 use serde::Deserialize;
 
-/// A stat's display text and icon, and how much each point adds to an item's power rating.
+/// A stat's display text and icon, and how much each point adds to an item's power rating (`power`, in tenths).
 struct StatInfo {
     label: &'static str,
     unit: &'static str,
@@ -109,7 +109,7 @@ impl Stats {
         Self(self.0.map(|value| if value > 0 { (value * percent + 50) / 100 } else { value }))
     }
 
-    /// Returns a single rating for comparing items.
+    /// Returns the power rating by which items are compared: a weighted sum of the stats.
     pub fn power(self) -> u16 {
         let tenths: i32 = self.0.iter().zip(STAT_INFO).map(|(value, info)| value * info.power).sum();
         (tenths / 10).clamp(0, u16::MAX.into()) as u16

@@ -2,8 +2,8 @@
 
 use super::*;
 
-/// Loads the content with one edit, with both Linux and Windows line endings. Expects an error on the line that
-/// contains `heading`, or on the edited line if there is no `heading`.
+/// Replaces the first `from` in `file` with `to`, and asserts that loading fails with `cause`, under both Linux and
+/// Windows line endings. The error must be on the line that contains `heading`, or else on the edited line.
 fn check(file: &str, from: &str, to: &str, heading: Option<&str>, cause: &str) {
     let original = Sources::embedded().get(file).unwrap().to_owned();
     let line = 1 + original[..original.find(heading.unwrap_or(from)).unwrap()].matches('\n').count();

@@ -99,7 +99,8 @@ impl HitArea {
         length.0
     }
 
-    /// Returns the shape scaled by the Reach stat, `bonus`. A lane's length is capped at what the screen shows.
+    /// Returns the shape enlarged by `bonus` percent (the Reach stat). A lane's length is capped at 9 tiles, to stay on
+    /// screen.
     pub fn with_reach_bonus(self, bonus: i32) -> Shape {
         let grow = |length: i32| length * (100 + bonus.clamp(-50, 75)) / 100;
         match self.into() {

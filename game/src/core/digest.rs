@@ -7,8 +7,8 @@ use super::rng::Rng;
 const FNV_OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
 const FNV_PRIME: u64 = 0x100_0000_01b3;
 
-/// Builds the digest of a world's state with FNV-1a. The bytes are fixed here, so the digest is the same on every
-/// machine and with every compiler.
+/// Builds the digest of a world's state with FNV-1a. Every value has a fixed width and byte order, so the digest is the
+/// same on every machine and with every compiler.
 ///
 /// Feed it only what the rules decide. Text that a player reads must stay out, so that rewording it changes no digest.
 pub(crate) struct StateHasher(u64);
@@ -32,7 +32,7 @@ impl StateHasher {
         self.count(count)
     }
 
-    /// Adds the length of a list, or a place in one.
+    /// Adds a length or an index, as 64 bits on every target.
     pub fn count(&mut self, count: usize) -> &mut Self {
         self.bytes(&(count as u64).to_le_bytes())
     }
@@ -41,12 +41,12 @@ impl StateHasher {
         self.number(point.x).number(point.y)
     }
 
-    /// Adds the id of something in the content.
+    /// Adds a content id, such as an enemy's or an item base's.
     pub fn id(&mut self, id: &str) -> &mut Self {
         self.count(id.len()).bytes(id.as_bytes())
     }
 
-    /// Adds how far `rng` has advanced, which differs after any roll that was made in only one of two worlds.
+    /// Adds the position of `rng` in its stream, so that an extra or missing roll changes the digest.
     pub fn rng(&mut self, rng: &Rng) -> &mut Self {
         self.bytes(&rng.position().to_le_bytes())
     }

@@ -10,7 +10,7 @@ use super::seat::Seat;
 pub enum Effect {
     /// Send this event to the player.
     Event(GameEvent),
-    /// Write this to the store, then pass its [`Commit::confirmation`] to a later step.
+    /// Write this to the store, then pass its [`Commit::confirmation`], if it has one, as an input to a later step.
     Commit(Commit),
     /// The player has finished and can leave the instance.
     Release,

@@ -22,7 +22,7 @@ pub enum Input {
     },
     /// A choice from a menu, such as dropping an item or giving up.
     Command(Command),
-    /// Puts a character in a free seat, in a mode that has no fixed roster.
+    /// Puts a character in a free seat. Only the town, which has no fixed roster, accepts it.
     Join(Box<CharacterSetup>),
     Connected,
     Disconnected,

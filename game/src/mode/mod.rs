@@ -1,4 +1,4 @@
-//! The traits that every mode implements. A mode is registered in `setup` and `output`.
+//! The traits that every game mode implements. A new mode also adds its variants to the enums in `setup` and `output`.
 
 mod effect;
 mod input;
@@ -79,7 +79,7 @@ pub enum SetupError {
     Portal(String),
     #[error("a match takes 1 to 8 players")]
     Roster,
-    /// A fault that only one mode knows of, in that mode's words.
+    /// An error that is specific to one mode, as a message.
     #[error("{0}")]
     Mode(String),
 }

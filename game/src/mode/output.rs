@@ -15,13 +15,14 @@ use crate::progression::item::Item;
 /// A change to the store that a mode asks for. The player is shown no result until it has been committed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Commit {
-    /// The hero drank a potion that was brought into the run, so a refund must not return it.
+    /// The hero drank a potion that was brought into the run, so it must not be returned if the run is refunded.
     PotionSpent,
-    /// The hero sold this item, so a refund must not return it. The hero is paid only after the confirmation.
+    /// The hero sold this item during the run, so it must not be returned if the run is refunded. The hero is paid on
+    /// `Input::SaleCommitted`.
     Sale(Box<Item>),
     /// One hero's result in a dungeon run.
     Run(Box<RunResult>),
-    /// The result of a whole Tower battle. The seat does not matter.
+    /// The result of a whole Tower battle. It is sent once, for all players, whatever seat its effect names.
     Battle(Box<BattleResult>),
     /// One player's result in an arena match.
     Arena(Box<ArenaResult>),
@@ -86,7 +87,8 @@ pub enum PlayerView {
     Candy(CandyView),
 }
 
-/// Turns one player's views into messages, leaving out what earlier messages held. Use one for each stay in an instance.
+/// Turns one player's views into messages, leaving out what earlier messages held. Create a new one each time the
+/// player enters an instance.
 #[derive(Default)]
 pub struct ViewEncoder {
     world: Encoder,

@@ -8,7 +8,7 @@ use crate::modes::dungeon::{MAX_HEROES, MatchOptions, Setup};
 use crate::progression::character::{CharacterSetup, missing_kit, random_perks};
 use crate::progression::item::Item;
 
-/// The maximum number of heroes in a team, and therefore in a party.
+/// The maximum number of heroes in a team, and therefore in a party (a group that queues together).
 pub const MAX_TEAM_SIZE: usize = 4;
 /// With at least this many players, uneven teams are preferred to making every player a team of one.
 const MIN_PLAYERS_FOR_TEAMS: usize = 4;
@@ -93,7 +93,8 @@ pub(crate) fn bot_names(rng: &mut Rng) -> impl Iterator<Item = String> + use<> {
 /// Returns a team for each party. There are at least two teams if there are two parties, sizes are as even as possible,
 /// and ties are broken at random. If no assignment fits, each party is its own team.
 fn balance_teams(parties: &[usize], rng: &mut Rng) -> Vec<u8> {
-    /// One candidate. Eight solo players have thousands of candidates, so it uses arrays and does not allocate.
+    /// One candidate assignment of parties to teams. Eight solo players have thousands, so it uses arrays and does not
+    /// allocate.
     #[derive(Clone, Copy, Default)]
     struct Assignment {
         teams: [u8; MAX_HEROES],
@@ -137,8 +138,8 @@ fn count_team_sizes(parties: &[usize], teams: &[u8]) -> Vec<usize> {
     team_sizes
 }
 
-/// Returns the team of each bot to add. With rivals, bots first even out the human teams, then form more teams of that
-/// size.
+/// Returns the team of each bot to add. In a co-op ruleset (`rivals = false`), all join team 0. Otherwise they first
+/// fill each human team to the size of the largest, then form more teams of that size.
 fn bot_slots(team_sizes: &[usize], ruleset: &Ruleset) -> Vec<u8> {
     let people = team_sizes.iter().sum::<usize>();
     let wanted = usize::from(ruleset.bots_fill_to);

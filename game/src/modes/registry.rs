@@ -22,7 +22,8 @@ pub(super) fn dungeon_objective(setup: &Setup, ruleset: &Ruleset) -> Box<dyn Obj
     Box::new(Contest::new(game, arena, setup))
 }
 
-/// A bot knows only what a player is sent, so its goals are chosen from the replica.
+/// Returns a bot's goals: those for an arena contest, or else for an extraction run. It reads the replica, because a
+/// bot knows only what a player is sent.
 pub(super) fn dungeon_bot_goals(world: &Replica) -> &'static dyn BotGoals {
     if world.loadout().contest.is_some() { &ContestGoals } else { &ExtractionGoals }
 }

@@ -18,7 +18,7 @@ pub struct NewAnimal {
 }
 
 impl NewAnimal {
-    /// Rolls an animal of a species that cages can hold (one with a drop weight).
+    /// Rolls a species by drop weight. A species with a weight of 0 is never picked.
     pub fn roll_wild(rarity: Rarity, content: &Content, rng: &mut Rng) -> Self {
         let species = rng.weighted(content.animals.iter().map(|(id, def)| (id, def.weight)));
         Self { species: species.expect("content has an animal with a weight").clone(), rarity }

@@ -8,7 +8,7 @@ use crate::core::rng::Rng;
 use crate::progression::item::Item;
 
 const MAX_LEVEL: u8 = 30;
-/// The distance from which a hero can use a chest, an item or a keeper, in sub-pixels.
+/// The distance from which a hero can use a chest, an item or a shopkeeper, in sub-pixels.
 pub(crate) const USE_REACH: i32 = 24 * PIXEL;
 
 /// A character's state on entering a world.
@@ -31,7 +31,7 @@ pub struct CharacterSetup {
 pub struct LevelProgress {
     pub level: u8,
     pub gained: u32,
-    /// The experience that the next level takes, or 0 at the maximum level.
+    /// The value of `gained` at which the next level is reached, or 0 at the maximum level.
     pub needed: u32,
 }
 
@@ -81,7 +81,7 @@ pub(crate) fn random_perks(class: &Class, experience: u32, rng: &mut Rng) -> Vec
     let mut chosen = Vec::new();
     for level in 1..=LevelProgress::from_experience(experience).level {
         let offered: Vec<_> = class.perks.iter().filter(|(_, perk)| perk.level == level).collect();
-        // `Rng::pick` draws a number even from an empty list.
+        // `Rng::pick` draws a number even from an empty list, which would shift later rolls.
         if !offered.is_empty()
             && let Some(&(id, _)) = rng.pick(&offered)
         {

@@ -23,7 +23,8 @@ pub struct Item {
     pub affixes: Vec<ModifierRoll>,
     /// One entry for each augment slot; `None` is an empty slot.
     pub augments: Vec<Option<ModifierRoll>>,
-    /// Whether the item is from the free starter kit. It is then worth nothing, and is destroyed when unequipped.
+    /// Whether the item is from the free starter kit. It is then worth nothing, cannot be unequipped, and is destroyed
+    /// when replaced.
     pub starter: bool,
     pub locked: bool,
 }
@@ -109,7 +110,7 @@ impl Item {
         base.into_iter().chain(unique).chain(affixes).chain(augments).sum()
     }
 
-    /// Returns the sale value at the Town Compactor. Augments add nothing, so that forging is never profitable.
+    /// Returns the price that the item sells for in town. Augments add nothing, so that adding one is never profitable.
     pub fn sell_value(&self, content: &Content) -> SellValue {
         let compactor = &content.trade.compactor;
         let rarity = self.rarity as usize;
@@ -120,7 +121,8 @@ impl Item {
         }
     }
 
-    /// Returns the sale value at a Dungeon Compactor.
+    /// Returns the price that the item sells for during a run, at a Dungeon Compactor: `dungeon_rate` percent of the
+    /// town price.
     pub fn dungeon_sell_value(&self, content: &Content) -> SellValue {
         let SellValue { crux, aether } = self.sell_value(content);
         let rate = u32::from(content.trade.compactor.dungeon_rate);

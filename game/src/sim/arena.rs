@@ -10,11 +10,11 @@ use crate::mode::setup::MatchSetup;
 use crate::modes::arena::ArenaResult;
 use crate::modes::arena::lobby::{self, LobbySettings};
 
-/// Statistics from one simulated Delve.
+/// Statistics from one simulated Delve, the arena game of fetching a treasure before a hidden deadline.
 pub struct DelveResult {
     /// Whether the hero escaped with the treasure.
     pub has_escaped: bool,
-    /// Whether the hero was killed before the collapse.
+    /// Whether the hero was killed before the deadline collapsed the dungeon.
     pub was_killed: bool,
     pub seconds: u32,
 }
@@ -32,7 +32,8 @@ pub fn play_arena_match(settings: &LobbySettings, seed: u64, content: &Arc<Conte
     }
 }
 
-/// Plays a game whose deadline is `Deadline::Chain`. `chain` is an index into `chains.toml`.
+/// Plays an arena game that has a hidden, random deadline. `chain` is the index of the `chains.toml` entry that sets
+/// its mean.
 pub fn play_delve(game: &str, chain: usize, seed: u64, content: &Arc<Content>) -> DelveResult {
     let settings = LobbySettings { choices: vec![chain], ..LobbySettings::new(game, content) };
     let ArenaResult { podium, seconds, was_slain, .. } = play_arena_match(&settings, seed, content);

@@ -22,7 +22,7 @@ const AETHER_IN_CRUX: i64 = 5;
 const CORE_IN_CRUX: i64 = 300;
 /// The time assumed for the town visit between runs.
 pub const TOWN_SECONDS: u32 = 60;
-/// A career fails if it cannot afford the last portal within this play time.
+/// A simulated career stops after this much play time, even if it cannot yet afford the last portal.
 const MAX_CAREER_SECONDS: u32 = 10 * 60 * 60;
 
 /// A bot's goal for a run.
@@ -38,8 +38,8 @@ pub struct SimulatedRun {
     pub run: RunResult,
     pub biome: String,
     pub killed_boss: bool,
-    /// The profit in Crux: the value brought out, minus the gear and potions taken in and the fee. Items count at the
-    /// Town Compactor's price.
+    /// The profit in Crux: the value brought out, minus the gear and potions taken in and the portal's fee. Items count
+    /// at their sale price in town.
     pub profit: i64,
 }
 
@@ -47,13 +47,14 @@ pub struct SimulatedRun {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Career {
     pub survived_first_run: bool,
-    /// The extractions until it could afford the second portal.
+    /// The number of runs that the character left alive before it could afford the second portal.
     pub extractions: Option<u32>,
-    /// The play time until it could afford the last portal.
+    /// The play time, including town visits, until the character could afford the last portal.
     pub seconds: Option<u32>,
 }
 
-/// Simulates one solo run by the portal's reference hero in this class. Enemies are at full strength, even at level 1.
+/// Simulates one solo run by the portal's reference hero in this class. The portal's `newcomers` easing of enemies is
+/// not applied.
 pub fn run(content: &Arc<Content>, portal: &PortalTier, class: &str, goal: BotGoal, seed: u64) -> SimulatedRun {
     let par = portal.par;
     let mut rng = Rng::new(seed.into(), RngStream::Town);

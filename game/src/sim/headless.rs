@@ -21,7 +21,7 @@ const CHUNK_TICKS: u32 = 300;
 pub struct MatchResult {
     /// The dungeon results of the human seats (played by stand-in bots), in the order that they left.
     pub run_results: Vec<RunResult>,
-    /// The results of any other kind, in the same order.
+    /// The Tower and arena results, in the order that the mode produced them.
     pub other_results: Vec<Commit>,
     pub ticks: u32,
     pub digest: u64,

@@ -136,8 +136,8 @@ pub fn player_setup(team: TeamPreset, content: &Content, rng: &mut Rng) -> Playe
     }
 }
 
-/// Buys the supplies that the shopkeeper advises for a boss, then orbs and staffs. On the hall's earlier floors it
-/// saves tokens for the advised supplies.
+/// Buys healing orbs and resurrection staffs for `floor`. For a boss floor it first buys the hall's advised supplies
+/// (`Hall::buy`); on earlier floors it saves tokens towards them.
 pub fn shop(player: &mut PlayerSetup, wallet: &mut u32, floor: Floor, content: &Content) {
     let supplies = &content.tower.supply;
     let advised = || floor.hall(content).buy.iter().filter_map(|id| supplies.iter().find(|supply| supply.id == *id));

@@ -1,4 +1,5 @@
-//! Tests that replays and unfinished logs survive any rewording of the content, and no change to its figures.
+//! Tests that replays and unfinished logs stay valid after any rewording of the content, and are refused after a change
+//! to its figures.
 
 use std::sync::{Arc, LazyLock};
 
@@ -15,7 +16,8 @@ use toml::{Table, Value};
 
 use crate::verify::{join_chunks, split_chunks};
 
-/// The keys that hold words, wherever they occur. This list shares nothing with the game's own.
+/// The TOML keys that hold player-facing text, at any depth. The list is deliberately independent of the game's
+/// `FileSpec`s.
 const TEXT_KEYS: [&str; 12] =
     ["name", "blurb", "lore", "note", "says", "cry", "aim", "verb", "lines", "hint", "advice", "words"];
 /// The keys that name art or sound.

@@ -49,7 +49,7 @@ fn default_emblem() -> String {
     "mode.other".into()
 }
 
-/// Sorts a game after every one that has an `order`.
+/// The default `order`, which lists an arena game after all those that set one.
 fn default_order() -> u8 {
     u8::MAX
 }

@@ -36,7 +36,7 @@ pub struct TrapKind {
     pub effect: String,
     pub sound: String,
     pub glow: Option<Light>,
-    /// Whether the trap is triggered by being stepped on. Otherwise it fires after every `rest`.
+    /// Whether the trap is a pressure plate. Otherwise it fires every `windup` + `rest` while a hero is near.
     #[serde(default)]
     pub pressed: bool,
     pub windup: Ticks,

@@ -10,7 +10,7 @@ use crate::spec::FileSpec;
 use crate::stats::Stats;
 use crate::units::{HitArea, Length, Speed, StatusKind, Ticks};
 
-/// `order` is not cosmetic, because the first class replaces any that has been removed.
+/// `order` counts towards the content digest, because a character whose class was removed plays as the first class.
 pub(crate) const CLASSES: FileSpec = FileSpec::new(
     "content/classes.toml",
     &[
@@ -87,7 +87,7 @@ pub struct Strike {
 }
 
 impl Strike {
-    /// Returns the maximum range from the hero in sub-pixels, given the Reach stat `bonus`.
+    /// Returns the maximum range from the hero, in sub-pixels. `bonus` is the hero's Reach stat, in percent.
     pub fn reach(&self, bonus: i32) -> i32 {
         match (&self.lands, self.shape.with_reach_bonus(bonus)) {
             (Delivery::Afar { range, .. }, _) => range.0,
@@ -105,9 +105,9 @@ pub enum Delivery {
     Here,
     /// Along the hero's whole path.
     Along,
-    /// On the targeted enemy.
+    /// On the nearest target in the aimed direction, or on the ground ahead if none is in range.
     Afar { range: Length, effect: String },
-    /// On whatever the projectiles hit as they fly down the strike's lane.
+    /// On whatever its projectiles hit. The strike's `shape`, which must be a lane, is their path.
     Shot(ProjectileDef),
 }
 

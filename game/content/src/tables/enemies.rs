@@ -10,7 +10,8 @@ pub(crate) const ENEMIES: FileSpec = enemy_file("content/enemies.toml");
 pub(crate) const BOSSES: FileSpec = enemy_file("content/bosses.toml");
 pub(crate) const ELITES: FileSpec = FileSpec::new("content/elites.toml", &["*/name|art|lore"]);
 
-/// Whether an attack has an `effect` or a `sound` counts, because showing either uses up a `ThingId`.
+/// Returns the spec of a file of enemies. The content digest covers whether an attack has an `effect` or a `sound`,
+/// because playing either allocates a `ThingId`.
 const fn enemy_file(path: &'static str) -> FileSpec {
     let cosmetic = &[
         "*/name|art|lore|glow|sounds",
@@ -133,7 +134,7 @@ pub struct AttackDef {
 pub enum AttackKind {
     /// A melee hit on the attack's shape.
     Swing,
-    /// A rush along the attack's lane.
+    /// A rush along the attack's shape, which must be a lane.
     Charge { speed: Speed },
     /// Fires `count` projectiles, `degrees` apart.
     Shoot {
@@ -144,7 +145,7 @@ pub enum AttackKind {
         #[serde(default)]
         degrees: u8,
     },
-    /// Area hits on the ground: under the target, and either around it or in a `line` towards it.
+    /// Up to `circles` area hits on the ground: under and around the target or, with `line`, in a row towards it.
     Curse {
         circles: u8,
         #[serde(default)]
@@ -154,9 +155,10 @@ pub enum AttackKind {
     Burst,
     /// A jump onto the target.
     Leap,
-    /// Spawns minions, up to `count` at a time.
+    /// Spawns minions until the summoner has `count` alive.
     Summon { enemy: String, count: u8 },
-    /// Heals the other enemies within the attack's shape.
+    /// Heals other enemies within the attack's shape by `percent` of their maximum health. Bosses and healers are not
+    /// healed.
     Mend { percent: u8 },
 }
 
@@ -189,13 +191,13 @@ pub struct EliteDef {
     pub lore: String,
     pub health: u16,
     pub attack: u16,
-    /// Scales walking speed and attack rate.
+    /// The walking speed and attack rate, as a percentage of the base enemy's.
     #[serde(default = "default_percent")]
     pub pace: u16,
     /// A flat bonus to DEF.
     #[serde(default)]
     pub def: u16,
-    /// The percentage of health regenerated per second.
+    /// The percentage of maximum health regenerated per second.
     #[serde(default)]
     pub mends: u8,
     pub inflicts: Option<StatusKind>,

@@ -48,8 +48,8 @@ pub struct LootScale {
     pub aether: u16,
 }
 
-/// The hero that a portal tier is balanced for, and the percentage of runs in which an average bot should extract with
-/// it.
+/// The hero that a portal tier is balanced for. `extracts` is the target range for the percentage of runs that a bot
+/// playing this hero leaves alive.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReferenceHero {

@@ -1,4 +1,5 @@
-//! The schema of the files in `rulesets/`. A mode that is played as a dungeon registers its own table in `Ruleset`.
+//! The schema of the files in `rulesets/`. A mode that runs on the dungeon simulation, such as the arena, keeps its
+//! settings in an optional field of `Ruleset`.
 
 use protocol::WinCondition;
 use serde::Deserialize;
@@ -56,7 +57,7 @@ fn default_grace() -> Ticks {
 }
 
 impl Ruleset {
-    /// Returns whether a portal may offer this ruleset, because no other mode has claimed it.
+    /// Returns whether a portal may offer this ruleset, which it may unless the ruleset is for the arena.
     pub(crate) fn is_for_portals(&self) -> bool {
         self.arena.is_none()
     }

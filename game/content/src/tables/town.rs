@@ -9,7 +9,7 @@ use crate::spec::FileSpec;
 use crate::stats::Stat;
 use crate::units::RollRange;
 
-/// A place that has `art` blocks its tile.
+/// The content digest covers whether a place has `art`, because such a place blocks its tile.
 pub(crate) const TOWN: FileSpec = FileSpec {
     presence_only: &["places/*/art"],
     ..FileSpec::new("content/town.toml", &["name|music", "places/*/name|verb|lines"])
@@ -48,7 +48,7 @@ pub struct Trade {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Compactor {
-    /// The Crux paid for an item, indexed by rarity, as is `aether`.
+    /// The Crux that a Compactor (where players sell items) pays for one item. This and `aether` are indexed by rarity.
     pub crux: [u16; 5],
     pub aether: [u16; 5],
     pub dungeon_rate: u16,

@@ -6,7 +6,7 @@ use crate::location::{Location, Validation};
 use crate::stats::Stat;
 use crate::tables::{ANIMALS, AnimalDef, StableRules};
 
-/// This limit keeps the stable within the screen and a network frame.
+/// The most animals that content may let a stable hold, so that the list fits the screen and a network frame.
 const MAX_STALLS: u8 = 60;
 
 pub fn animals(file: Location, animals: &BTreeMap<String, AnimalDef>) -> Validation {

@@ -10,7 +10,7 @@ use crate::maps::Tileset;
 use crate::tables::{BOSSES, Biome, ENEMIES, PortalTier, RULESETS, Ruleset, TRAPS, TrapKind};
 use crate::units::EnemyScaling;
 
-/// The number of rooms along each side of a map.
+/// The allowed number of rooms along each side of a map.
 pub(super) const ROOMS_ACROSS: RangeInclusive<u8> = 2..=10;
 
 pub fn biomes(

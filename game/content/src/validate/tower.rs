@@ -8,7 +8,8 @@ use protocol::Slot;
 use crate::location::{Location, Validation};
 use crate::tables::{BattleTicks, Hall, ItemBase, MechanicKind, TOWER_FOES, TowerEnemyDef, TowerRules};
 
-/// This limit and the next keep the shop and the satchel within the screen and a network frame.
+/// This and `MAX_CRATES` keep the lists of the Tower's shop and of a player's inventory within the screen and a network
+/// frame.
 const MAX_SUPPLIES: usize = 24;
 const MAX_CRATES: usize = 6;
 const MAX_GUARD_MS: u32 = 5000;
@@ -63,7 +64,7 @@ pub fn enemies(file: Location, enemies: &EnemyTable) -> Validation {
     Ok(())
 }
 
-/// Checks that a floor has a weapon to drop.
+/// Checks that some weapon base has a drop weight, because a floor's rare drop is always a weapon.
 pub fn weapons(file: Location, bases: &BTreeMap<String, ItemBase>) -> Validation {
     let has_weapons = bases.values().any(|base| base.slot == Slot::Weapon && base.weight > 0);
     file.require(has_weapons, "some weapon must have a weight")

@@ -5,7 +5,7 @@ use protocol::{Cell, CellSet, Direction, PooledVec, Shot};
 use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 
-/// The minimum distance from a new tile to the player that it is spawned for.
+/// The minimum distance, in steps, from a new collectable tile to the player that it is spawned for.
 const MIN_TILE_STEPS: u32 = 2;
 
 #[derive(Debug, Default)]
@@ -13,7 +13,8 @@ pub(super) struct Board {
     pub sticky: CellSet,
     /// The collectable tiles, each as its cell and colour.
     pub tiles: PooledVec<(Cell, u8)>,
-    /// The candy when `ensure_open_ground` last ran. With `checked_players`, it lets that skip an unchanged board.
+    /// The value of `sticky` when `ensure_open_ground` last ran. That function does nothing while this and the number
+    /// of players are unchanged.
     checked_sticky: CellSet,
     checked_players: u32,
 }
@@ -36,7 +37,7 @@ pub(super) fn reachable_region(from: CellSet, open: CellSet) -> CellSet {
     bfs_rings(from, open).fold(from, |all, ring| all | ring)
 }
 
-/// Returns whether at least `size` cells are reachable from `cell`.
+/// Returns whether at least `size` cells are reachable from `cell` without crossing `sticky`.
 pub(super) fn has_open_ground(cell: Cell, sticky: CellSet, size: u32) -> bool {
     let mut found = 0;
     bfs_rings(single_cell(cell), !sticky).any(|ring| {

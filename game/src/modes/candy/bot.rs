@@ -16,7 +16,7 @@ struct BotTuning {
     pause_ticks: u32,
     /// The percentage of steps before which it pauses.
     pause_percent: i32,
-    /// The percentage of opportunities to smack that it takes.
+    /// The chance, in percent, that it tries a smack (a push) on each step with a rival within two cells.
     smack_percent: i32,
 }
 
@@ -25,11 +25,12 @@ const TUNINGS: [BotTuning; 3] = [
     BotTuning { reaction_ticks: 11, notice_percent: 85, pause_ticks: 8, pause_percent: 7, smack_percent: 12 },
     BotTuning { reaction_ticks: 7, notice_percent: 97, pause_ticks: 4, pause_percent: 2, smack_percent: 30 },
 ];
-/// The bot considers using a Cleanser when the nearest useful tile is at least this many steps away.
+/// The bot considers using a Cleanser, which clears a path through candy, when the nearest tile that it needs is at
+/// least this many steps away.
 const CLEANSE_AT_STEPS: usize = 16;
 /// The bot saves its Cleanser until more than this many cells are sticky.
 const CLEANSE_ABOVE_CELLS: u32 = 100;
-/// A charged bot chases a rival who is at most this many steps away.
+/// While its smack is charged, the bot chases a rival who is at most this many steps away.
 const MAX_CHASE_STEPS: usize = 2;
 
 struct TelegraphedShot {
@@ -42,7 +43,7 @@ pub struct Bot {
     rng: Rng,
     shots: Vec<TelegraphedShot>,
     score: u32,
-    /// The bot only dodges until this tick.
+    /// Until this tick, the bot moves only to avoid a shot.
     paused_until: u32,
 }
 
@@ -57,7 +58,8 @@ impl Bot {
         }
     }
 
-    /// Returns the buttons for one tick. `runner` is the bot's own, including any client-side prediction.
+    /// Returns the buttons for one tick. `runner` is the bot's own movement state, including any client-side
+    /// prediction.
     pub fn think(&mut self, view: &CandyView, runner: &Runner) -> Controls {
         let now = view.state.tick;
         let score = view.me().map_or(0, |me| me.score);

@@ -15,7 +15,7 @@ use crate::core::rng::{Rng, RngStream};
 const STAGGER_TICKS: u32 = 4;
 /// The maximum offset, on each axis, of a shot aimed at a player.
 const AIM_SCATTER_CELLS: i32 = 2;
-/// The maximum distance that a shot is moved to make it fair.
+/// The maximum Manhattan distance that `make_fair` moves a shot.
 const MAX_SHIFT_CELLS: i8 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub(super) struct PlannedShot {
 #[derive(Debug)]
 pub(super) struct Cannon {
     rng: Rng,
-    /// The ticks of play.
+    /// The range of ticks in which the match is played, between the countdown and the end screen.
     span: Range<u32>,
     interval_ticks: u32,
     shots_per_volley: u32,
@@ -61,7 +61,8 @@ impl Cannon {
         }
     }
 
-    /// Returns whether every free player must still be left open ground. This lapses near the end of the match.
+    /// Returns whether shots must still leave each untrapped player `rules.open_ground` reachable cells. This stops for
+    /// the last `rules.merciless` ticks of the match.
     pub fn protects_players(&self, now: u32, rules: &CandyRules) -> bool {
         now + rules.merciless.0 < self.span.end
     }
@@ -144,8 +145,8 @@ impl Cannon {
         (aim, cell.unwrap_or(player.runner.cell))
     }
 
-    /// Moves a shot to the nearest position that is on the floor and breaks no fairness rule. Returns `None` if there
-    /// is none in range.
+    /// Moves a shot to the nearest position where it is on the floor, is not a 2x2 on top of a player, and walls in no
+    /// protected player. Returns `None` if there is none within `MAX_SHIFT_CELLS`.
     fn make_fair(&mut self, rolled: Shot, players: &[Player], board: &Board, rules: &CandyRules) -> Option<Shot> {
         let sticky = board.sticky | self.targets();
         let protects_players = self.protects_players(rolled.land_tick, rules);

@@ -43,10 +43,10 @@ const FULL_PAY_SECONDS: u32 = 180;
 
 pub struct Candy {
     content: Arc<Content>,
-    /// The match's static description, indexed by seat.
+    /// The match's unchanging details (players, timings, music), with one copy for each seat.
     cards: Vec<Arc<CandyCard>>,
     now: u32,
-    /// The ticks of play, between the countdown and the end screen.
+    /// The range of ticks in which the match is played, between the countdown and the end screen.
     span: Range<u32>,
     rng: Rng,
     board: Board,
@@ -171,7 +171,8 @@ impl Candy {
         }
     }
 
-    /// Spawns a tile of a colour that a random free player needs, where that player can reach it.
+    /// Removes unreachable tiles. Then, if the board is under its tile limit, spawns one that a random untrapped player
+    /// needs and can reach.
     fn spawn_tile(&mut self) {
         let rules = &self.content.candy.tiles;
         let occupied = self.occupied();

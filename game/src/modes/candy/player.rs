@@ -8,7 +8,7 @@ use crate::core::digest::StateHasher;
 use crate::core::rng::Rng;
 
 const COLOUR_COUNT: u32 = 4;
-/// The value of `filled` when all nine cells of a pattern are.
+/// The value of the `filled` bitmask when all nine cells of a player's colour pattern are filled.
 const ALL_FILLED: u16 = (1 << 9) - 1;
 
 #[derive(Debug)]
@@ -19,7 +19,7 @@ pub(super) struct Player {
     /// The tick on which the player last scored, which breaks ties.
     pub last_score_tick: u32,
     pub patterns_done: u32,
-    /// The tick on which the current smack charge began, if any.
+    /// The tick on which the player began charging a smack (a push), if one is charged.
     pub charged_since: Option<u32>,
     stunned_until: u32,
     pub disconnected_since: Option<u32>,
@@ -63,7 +63,7 @@ impl Player {
         self.is_free() && !self.runner.is_stunned
     }
 
-    /// Ends any stun, charge or trap whose time is up.
+    /// Ends any stun, smack charge or trap whose time is up. A freed player's cell is cleared of candy.
     pub fn expire_timers(&mut self, now: u32, rules: &CandyRules, board: &mut Board) {
         self.runner.is_stunned = now < self.stunned_until;
         self.charged_since.take_if(|since| now >= *since + rules.smack.charge.0);
@@ -86,7 +86,7 @@ impl Player {
         self.charged_since = None;
     }
 
-    /// Traps a player who stands in candy. An active Cleanser clears the candy instead.
+    /// Traps the player if they stand in candy. If their Cleanser power-up is active, clears that cell instead.
     pub fn trap_if_in_candy(&mut self, now: u32, rules: &CandyRules, board: &mut Board) {
         if !self.is_free() || !board.sticky.has(self.runner.cell) {
             return;
@@ -100,7 +100,8 @@ impl Player {
         }
     }
 
-    /// Collects the tile under the player, if their pattern needs its colour.
+    /// Collects and scores the tile under the player, if their pattern needs its colour. Completing the pattern gives a
+    /// bonus, a new pattern and, at intervals, a Cleanser.
     pub fn collect(
         &mut self,
         seat: u8,

@@ -1,6 +1,8 @@
-//! Smacks: resolves a charged player's push on an adjacent player, and clashes between two charges.
+//! Smacks: a player who has charged one pushes and stuns an adjacent player. If two neighbours charged at nearly the
+//! same time, they clash instead, and both are stunned.
 //!
-//! A charge cannot hit until the clash window has passed, or a player who pressed slightly later could never clash.
+//! A smack cannot hit until `rules.smack.clash` ticks after it was charged, or the later of two presses could never
+//! clash.
 
 use protocol::{CandyEvent, CellSet, Direction};
 

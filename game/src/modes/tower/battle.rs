@@ -48,7 +48,7 @@ pub enum BattleSetupError {
 pub struct Battle {
     combat: Combat,
     squad: Vec<PlayerSetup>,
-    /// The battle's static description, indexed by seat.
+    /// The battle's unchanging details (floor, combatants, supplies), with one copy for each seat.
     cards: Vec<Arc<BattleCard>>,
     /// The number of steps run. `Combat::now` differs, because it stops while every player is disconnected.
     steps: u32,

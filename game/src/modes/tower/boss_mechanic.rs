@@ -10,9 +10,9 @@ use crate::core::rng::Rng;
 
 /// The number of enemy slots in an illusion: the boss and its copies.
 pub(super) const ILLUSION_SLOTS: u8 = 3;
-/// The slot of a boss that has an illusion phase, during its other phases.
+/// The slot in which a boss with an illusion phase stands during its other phases.
 const MIDDLE_SLOT: u8 = 1;
-/// How long a window warns before it shuts, and how long an illusion's shuffle takes.
+/// The warning before Mirror or Strings starts to punish attacks, and also the length of an Illusion's shuffle.
 const WARNING_TICKS: u32 = 8;
 const NORMAL_COOLDOWN_PERCENT: u16 = 100;
 
@@ -24,7 +24,8 @@ pub(super) enum ActOutcome {
     NoEffect,
     /// The actor's animals each lose this percentage of their health.
     Backlash(u8),
-    /// The action hits the wrong side: an orb heals the boss, and an attack takes this percentage from a squad member.
+    /// The action hits the wrong side: a healing orb heals the boss, and an attack costs a random squad member's
+    /// animals this percentage of their health.
     Redirected(u8),
     /// The actor's animals all die.
     Fatal(InstantKill),
@@ -53,11 +54,12 @@ pub(super) struct BossMechanic {
     pub kind: MechanicKind,
     /// The tick on which the mechanic's current round began.
     round_start: u32,
-    /// The marked player's seat, or the real boss's slot.
+    /// Under Mark, the targeted player's seat. Under Illusion, the real boss's slot.
     chosen: u8,
-    /// The tick until which the boss is enraged, or its regrowth is broken.
+    /// Under Shame, the tick on which the boss's rage ends. Under Regrowth, the tick until which its healing is
+    /// suspended.
     effect_until: u32,
-    /// The damage dealt to the boss in this round.
+    /// Under Regrowth, the damage dealt to the boss since `round_start`.
     round_damage: u32,
     cooldown_percent: [u16; TEAM_SIZE],
 }
@@ -138,7 +140,7 @@ impl BossMechanic {
     }
 
     /// Decides an action's outcome, and updates the mechanic's state. `is_potion` is whether the action drinks a
-    /// potion.
+    /// counter potion or a Speed potion.
     pub fn check_action(&mut self, act: Act, is_potion: bool, player: &Player, now: u32) -> ActOutcome {
         let has = |counter| player.state.counters.contains(&counter);
         match (self.kind, act) {
@@ -178,7 +180,8 @@ impl BossMechanic {
         }
     }
 
-    /// Records damage to the boss. Returns whether it breaks the boss's regrowth.
+    /// Under Regrowth, records damage to the boss, and suspends its healing if the round's total is high enough.
+    /// Returns whether it did so.
     pub fn record_damage(&mut self, damage: u32, boss: &Enemy, now: u32) -> bool {
         let MechanicKind::Regrowth { broken, .. } = self.kind else { return false };
         self.round_damage += if now < self.effect_until { 0 } else { damage };
@@ -236,7 +239,8 @@ impl BossMechanic {
         hasher.number(round_start).number(chosen).number(effect_until).number(round_damage).numbers(cooldown_percent);
     }
 
-    /// Returns the tick before which an attack is hasty and lengthens cooldowns. Under Speed, no attack is hasty.
+    /// Under Lag, returns the tick before which an attack lengthens the player's cooldowns. Returns 0 under other
+    /// mechanics, or if a Speed potion outlasts the attack's cooldown.
     fn hasty_until(&self, player: &Player) -> u32 {
         let ready = player.ready_ticks[protocol::Cooldown::Attack as usize];
         match self.kind {
@@ -245,7 +249,7 @@ impl BossMechanic {
         }
     }
 
-    /// Returns this round's damage as a percentage of the amount that breaks regrowth.
+    /// Returns this round's damage as a percentage of the amount that suspends the boss's healing under Regrowth.
     fn burst_percent(&self, boss: &Enemy) -> u64 {
         let MechanicKind::Regrowth { burst, .. } = self.kind else { return 0 };
         u64::from(self.round_damage) * 10_000 / (u64::from(boss.max_health) * u64::from(burst)).max(1)
@@ -255,7 +259,8 @@ impl BossMechanic {
         self.window(open, shut, now).0 == SafeWindow::Shut
     }
 
-    /// Returns the window's current state, and the start and end ticks of its open or shut period.
+    /// Returns the state of the safe window of Mirror or Strings, and the start and end ticks of its current open or
+    /// shut period.
     fn window(
         &self,
         BattleTicks(open): BattleTicks,

@@ -10,7 +10,7 @@ use crate::mode::{GameMode, Input, PlayerView, Seat};
 
 /// The percentage of enemy windups that the bot notices.
 const NOTICE_PERCENT: i32 = 80;
-/// The bot guards this many ticks before a lunge. Its delay before an attack is also based on this.
+/// The bot guards this many ticks before an enemy's windup ends, and waits half as long before it attacks.
 const REACTION_TICKS: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,8 +120,8 @@ impl Observation<'_> {
         self.best_held(SupplyKind::Counter(counter)).filter(|_| !self.me.counters.contains(&counter)).map(|_| counter)
     }
 
-    /// Heals the bot's own animal below half health, or a teammate's below a quarter. Otherwise revives one of its own,
-    /// or a teammate's once all of theirs are dead.
+    /// Returns an action that heals the bot's own animal below half health, or a teammate's below a quarter. Failing
+    /// that, one that revives an animal of its own, or a teammate's once all of theirs are dead.
     fn heal_or_revive(&self) -> Option<Act> {
         let squad = || (0..).zip(self.state.players.iter().zip(&self.card.players));
         let is_mine = |index: u8| index == self.card.me;
@@ -152,14 +152,14 @@ impl Observation<'_> {
         self.use_supply(kind, self.card.me)
     }
 
-    /// Attacks the enemy with the least health, if the cooldown and the mechanic allow it.
+    /// Returns an attack on the enemy with the least health, if the cooldown and the boss mechanic allow it.
     fn attack(&self) -> Option<Act> {
         let ready = self.ready_tick(Cooldown::Attack).max(self.me.guard_until);
         let from = match self.telegraph {
             Some(Tell::Mirror(window, _) | Tell::Strings(window, _)) if window != SafeWindow::Open => return None,
             Some(Tell::Illusion { is_shuffling: true }) => return None,
             Some(Tell::Lag { penalty_until, .. }) => ready.max(penalty_until + 1),
-            // Under Speed a human would hold the button down, so there is no reaction delay.
+            // With a Speed potion, a human would hold the button down, so there is no reaction delay.
             _ if self.me.speed_until > self.state.tick => ready,
             _ => ready + REACTION_TICKS / 2,
         };

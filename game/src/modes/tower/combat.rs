@@ -20,7 +20,7 @@ const MECHANIC_INTERMISSION_TICKS: u32 = 35;
 const FIRST_ATTACK_TICKS: u32 = 3;
 /// The gap between successive enemies' first attacks.
 const STAGGER_TICKS: u32 = 11;
-/// The extra damage that a boss deals after its face has been seen.
+/// The extra damage that a boss deals while enraged by the Shame mechanic.
 const SHAME_RAGE_PERCENT: u32 = 50;
 
 pub(super) struct Combat {
@@ -34,7 +34,7 @@ pub(super) struct Combat {
     /// The boss's current mechanic. Each mechanic is a phase that covers an equal share of the boss's health.
     pub mechanic: Option<BossMechanic>,
     pub phases_cleared: usize,
-    /// The tick on which the intermission ends.
+    /// The tick on which the pause before the fight, or before the boss's next mechanic, ends.
     pub resume_tick: u32,
     /// This tick's events, not yet broadcast.
     pub events: Events,
@@ -309,7 +309,8 @@ impl Combat {
         }
     }
 
-    /// Returns the boss's health after this many phases. An ordinary floor counts as one phase, so 1 gives 0.
+    /// Returns the boss's health once this many phases are cleared. A floor with no boss has one phase, which ends at 0
+    /// health.
     fn phase_health(&self, phases_cleared: usize) -> u32 {
         let phase_count = self.enemy_defs[0].riddles.len().max(1);
         self.enemies[0].max_health * phase_count.saturating_sub(phases_cleared) as u32 / phase_count as u32

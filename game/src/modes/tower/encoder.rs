@@ -2,7 +2,7 @@
 
 use protocol::{BattleCard, BattleState, GameEvent, ServerMessage};
 
-/// Sends the battle's card, which never changes, with the first state only.
+/// Builds battle messages. The `BattleCard` never changes, so only the first message carries it.
 #[derive(Default)]
 pub(crate) struct BattleEncoder {
     has_sent_card: bool,

@@ -55,8 +55,8 @@ impl Enemy {
         self.next_windup_tick = tick;
     }
 
-    /// Runs one tick, and returns the attack that lands on it, if any. An attack on a `marked` player hits all of their
-    /// animals.
+    /// Runs one tick, and returns the attack that lands in that tick, if any. If a boss mechanic has `marked` a seat,
+    /// every attack targets all of that player's animals.
     pub fn update(
         &mut self,
         now: u32,

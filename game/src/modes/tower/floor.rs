@@ -34,7 +34,7 @@ impl Floor {
         Self::new(self.0 + 1)
     }
 
-    /// Returns whether this is a landing: the first floor of a hall, which has no battle.
+    /// Returns whether this floor has no battle, which is true of the first in each hall of ten (1, 11, 21 and so on).
     pub fn is_safe(self) -> bool {
         self.0 % FLOORS_PER_HALL == 1
     }
@@ -52,7 +52,7 @@ impl Floor {
         &content.tower.hall[usize::from((self.0 - 1) / FLOORS_PER_HALL)]
     }
 
-    /// Returns the tokens that each player earns for each clear.
+    /// Returns the Tower tokens that each player earns every time this floor is cleared.
     pub fn tokens(self, content: &Content) -> u32 {
         let floor = u32::from(self.0);
         let pay = 50 + 20 * floor + floor * floor / 25;
@@ -65,7 +65,8 @@ impl Floor {
         }
     }
 
-    /// Returns the ids of the crates given for the first clear in a cycle.
+    /// Returns the ids of the crates given for this floor's first clear in a cycle. A new cycle begins when floor 100
+    /// is cleared.
     pub fn crates(self, content: &Content) -> &[String] {
         match self.0 % FLOORS_PER_HALL {
             0 => &self.hall(content).crates,
@@ -92,8 +93,8 @@ impl Floor {
         if self.has_boss() { 1 } else { (solo_count + players - 1).min(MAX_ENEMIES) }
     }
 
-    /// Picks the floor's enemies. It cycles through the hall's kinds from a random start, so that no floor has only the
-    /// hardest kind.
+    /// Picks the floor's enemies. It takes the hall's enemy kinds in turn from a random start, so that a group is not
+    /// all of the hardest kind.
     pub(super) fn pick_enemies<'a>(
         self,
         players: u32,

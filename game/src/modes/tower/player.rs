@@ -21,7 +21,7 @@ pub struct PlayerSetup {
 
 pub(super) type Events = Vec<BattleEvent>;
 
-/// What the last Speed potion does to cooldowns while it lasts.
+/// How the last Speed potion that the player drank shortens cooldowns while it lasts.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Haste {
     pub reduction_ticks: u32,
@@ -104,7 +104,8 @@ impl Player {
         }
     }
 
-    /// Returns the length in ticks of a cooldown that starts now, scaled by `percent` and shortened by Speed.
+    /// Returns the length in ticks of a cooldown that starts now, scaled by `percent` and shortened by any active Speed
+    /// potion.
     pub fn cooldown(&self, which: Cooldown, percent: u16, now: u32, content: &Content) -> u32 {
         let rules = &content.tower.fight;
         let base_ticks = [rules.attack, rules.defend, rules.heal, rules.supply][which as usize].0;
@@ -116,8 +117,8 @@ impl Player {
         }
     }
 
-    /// Picks the smallest held orb that heals all of `wounds`, or else the largest. Returns its supply index and
-    /// healing.
+    /// Picks the weakest held healing orb that restores at least `wounds` health, or else the strongest. Returns its
+    /// supply index and healing.
     pub fn best_orb(&self, wounds: u32, content: &Content) -> Option<(usize, u32)> {
         let held = content.tower.supply.iter().enumerate().filter(|&(index, _)| self.supplies[index] > 0);
         let orbs = held.filter_map(|(index, supply)| match supply.does {

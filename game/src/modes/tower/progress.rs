@@ -9,7 +9,7 @@ use crate::content::Content;
 pub struct Progress {
     /// The last floor cleared, or the safe floor that the squad is resting on.
     pub floor: Floor,
-    /// The tokens that the run has paid each member.
+    /// The tokens that each member has earned in this run, not counting floors lost in a return to the checkpoint.
     pub tokens_earned: u64,
     /// The value of `tokens_earned` at the last checkpoint.
     pub checkpoint_tokens: u64,
@@ -24,9 +24,9 @@ pub enum DefeatPenalty {
     Retry,
     /// The squad loses the floors since the checkpoint.
     Retreat,
-    /// The squad loses those floors and gets the wipe cooldown.
+    /// The squad loses the floors since the checkpoint, and must wait before it fights again.
     Wipe,
-    /// The squad loses those floors and gets the boss wipe cooldown.
+    /// Like `Wipe`, but with the wait for failing a boss retry.
     BossWipe,
 }
 
@@ -74,7 +74,8 @@ impl Progress {
     }
 }
 
-/// Returns a character's letter rank, from its highest floor and completed cycles.
+/// Returns a character's letter rank, from its highest floor and `cycles`, the number of times it has cleared floor
+/// 100.
 pub fn rank(highest: u8, cycles: u32) -> &'static str {
     match (cycles, highest) {
         (2.., _) => "SS",

@@ -51,7 +51,8 @@ pub fn open_crate(kind: &Crate, id: ItemId, content: &Content, rng: &mut Rng) ->
     }
 }
 
-/// Rolls the drop, if any, for a floor's first clear in a cycle. It is always a weapon, since animals can equip those.
+/// Rolls the drop, if any, for a floor's first clear since the player last finished the Tower. It is always a weapon,
+/// since animals can equip those.
 pub fn roll_rare_drop(floor: Floor, id: ItemId, content: &Content, rng: &mut Rng) -> Option<Item> {
     let drops = &content.tower.drops;
     let has_drop = rng.percent(if floor.has_boss() { drops.boss_chance } else { drops.chance }.into());

@@ -50,7 +50,7 @@ impl TestMatch {
         self.game.players[seat].runner
     }
 
-    /// Makes the first player smack, and advances until the charge can hit.
+    /// Makes the first player charge a smack, then advances half a second, by when it has hit any neighbour.
     fn smack(&mut self) {
         self.hold(&[SMACK], 1);
         self.hold(&[], SECOND / 2);

@@ -1,4 +1,4 @@
-//! Statistical and fairness tests of the cannon, over a thousand matches.
+//! Statistical and fairness tests of the cannon, over many whole matches.
 
 use super::*;
 use crate::content::Difficulty;
@@ -13,7 +13,7 @@ struct VolleyStats {
     sizes: [[u32; 3]; 3],
     aims: [u32; 4],
     moved: u32,
-    /// The count of free players who were walled in after protection ended.
+    /// How many times an untrapped player was found walled in, which is allowed only in a match's last 30 seconds.
     sealed: u32,
 }
 
