@@ -10,7 +10,8 @@ use crate::screens::options::pause::PauseMenu;
 use crate::screens::{Screen, ScreenFlags, Transition};
 
 impl App {
-    /// Delivers the frame's input events to the top screen one by one, until the screen differs from what was drawn.
+    /// Delivers the frame's input events to the top screen one by one. The rest are dropped once an event changes the
+    /// screen or the session's phase, or opens or closes a keyboard.
     pub(super) fn handle_input(&mut self, raw_input: &RawInput, elapsed_ms: u32) {
         let state = |app: &Self| (app.is_typing(), discriminant(&app.context.session.phase));
         let shown = state(self);
@@ -56,8 +57,8 @@ impl App {
         self.apply_transition(Transition::open(PauseMenu::new(&self.context.session)));
     }
 
-    /// Whether `button` opens the pause menu. Out of town, Start does from any screen but a keyboard, and Menu does if
-    /// it has nothing to close.
+    /// Whether `button` opens the pause menu, which happens only out of town. Start opens it unless the player is
+    /// typing or a pausing screen is open. Menu opens it if there is no screen or dialog to close.
     fn opens_pause_menu(&self, button: Button) -> bool {
         let is_for_the_menu = match button {
             Button::Start => !self.is_typing() && !self.stack.pauses_game(),
@@ -82,7 +83,7 @@ impl App {
                 self.stack.is_top_shown = false;
             }
         }
-        // The button that changed the screen is consumed. The D-pad is not, so the hero can keep walking.
+        // Consume the buttons that can change the screen. The D-pad is not consumed, so the hero can keep walking.
         for button in [Button::A, Button::B, Button::Select] {
             self.context.input.consume(button);
         }
@@ -90,7 +91,8 @@ impl App {
 
     fn open(&mut self, screen: Box<dyn Screen>) {
         self.context.toasts.clear();
-        // Discard an answer that the last screen did not wait for, or the new screen would take it as its own.
+        // Discard any server answer left over from the previous screen's request, or the new screen would take it as
+        // its own.
         self.context.session.take_answer();
         self.stack.push(screen);
     }

@@ -61,9 +61,10 @@ pub struct App {
     has_quit: bool,
 }
 
-/// The frame.
+/// Creating the app, and running a frame.
 impl App {
-    /// Creates the app. With a `target`, it skips the title screen and connects.
+    /// Creates the app. With a `target`, it skips the title screen and connects. With a `name`, it selects or creates
+    /// that character.
     pub fn new(deps: AppDeps, target: Option<ServerTarget>, name: Option<String>) -> Self {
         let AppDeps { atlas, saves, network, seed } = deps;
         let mut rng = Rng::new(seed);
@@ -100,7 +101,8 @@ impl App {
         }
     }
 
-    /// Runs one frame: handles input, polls the network, updates the top screen and rebuilds the draw list.
+    /// Runs one frame: handles input, polls the network, updates the top screen and the world, and rebuilds the draw
+    /// list.
     pub fn frame(&mut self, raw_input: &RawInput, elapsed_ms: u32, keys: Option<KeyNames>) {
         self.now_ms = self.now_ms.wrapping_add(elapsed_ms);
         self.fade.advance(elapsed_ms);
@@ -136,7 +138,8 @@ impl App {
         notifications::show(&mut self.context, self.stack.top().flags());
     }
 
-    /// Opens the screens that the session calls for: a new base screen, or a party member's call to the portal.
+    /// Selects the `--name` character, if any, and opens the screens that the session's state requires: a new base
+    /// screen, or a prompt to join a party member at the portal.
     fn follow_session(&mut self) {
         if let Some(name) = &self.auto_select_name
             && self.context.session.local_server.losses.is_empty()
@@ -187,7 +190,7 @@ impl App {
     }
 }
 
-/// What the platform tells the app, and takes from it.
+/// The interface for the main loop and the platform.
 impl App {
     /// Shows an error toast, for a failure outside the game itself.
     pub fn show_error(&mut self, error: &str) {
@@ -248,7 +251,8 @@ impl App {
         self.has_quit
     }
 
-    /// Whether the handheld must not sleep, because that would harm other players or the player's own hero.
+    /// Whether the handheld must not sleep, because it is hosting, is in an online match, or is on a base screen that
+    /// forbids it, such as a queue.
     pub fn must_stay_awake(&self) -> bool {
         let session = &self.context.session;
         session.target == ServerTarget::Host
@@ -257,7 +261,7 @@ impl App {
     }
 }
 
-/// What scripts, autoplay and tests can see.
+/// Read-only state for scripts, autoplay and tests.
 impl App {
     pub fn screen(&self) -> ScreenId {
         self.stack.top().id()
@@ -303,7 +307,8 @@ impl App {
         &self.context.world
     }
 
-    /// Returns the replica and the hero's predicted movement state, if the world is running.
+    /// Returns the replica and the hero's predicted movement state, or `None` unless the player is in a town or dungeon
+    /// that is connected and not paused.
     pub fn world(&self) -> Option<(&Replica, &MoveState)> {
         self.context.session.is_live().then(|| (self.context.session.replica(), self.context.world.body()))
     }

@@ -26,8 +26,8 @@ const QUEUE: Route = Route::new(ScreenId::Queue, |_| Box::new(QueueScreen::defau
 const RUN: Route = Route::new(ScreenId::Dungeon, |_| Box::new(DungeonScreen::default()));
 const RUN_RESULT: Route = Route::new(ScreenId::Result, |context| Box::new(RunResultScreen::new(context)));
 
-/// Returns the base screen that the session calls for. `current` is the present one, `top` is the screen on top of the
-/// stack, and `is_auto_selecting` is whether a character is still to be selected by name.
+/// Returns the base screen for the session's state. `current` is the present base screen, `top` is the screen on top of
+/// the stack, and `is_auto_selecting` is whether the `--name` character is still to be selected.
 pub(super) fn choose(session: &Session, current: Route, top: ScreenId, is_auto_selecting: bool) -> Route {
     let mode_route = || MODES.iter().find_map(|mode| mode.route(session));
     let is_entering_town = is_auto_selecting || session.character().is_some();
@@ -56,17 +56,17 @@ pub(super) fn choose(session: &Session, current: Route, top: ScreenId, is_auto_s
     }
 }
 
-/// Whether `route` is one of those from which the player enters the game.
+/// Whether `route` is a screen between connecting to a server and playing a character.
 pub(super) fn is_login(route: Route) -> bool {
     [CONNECTING, DATA_LOSS, CHARACTERS, FIRST_CHARACTER].iter().any(|login| login.id == route.id)
 }
 
-/// Whether `route` has no server, so that the network can release what it has started.
+/// Whether `route` is a screen without a connection, on which the in-process server can be stopped.
 pub(super) fn is_disconnected(route: Route) -> bool {
     route.id == TITLE.id || route.id == FAILED.id
 }
 
-/// Whether going from one route to the other takes the player through the portal.
+/// Whether this change of screen is the start of a dungeon run, from its queue.
 pub(super) fn is_through_portal(from: Route, to: Route) -> bool {
     from.id == QUEUE.id && to.id == RUN.id
 }

@@ -2,7 +2,7 @@
 
 use crate::screens::{BaseScreen, Context, Route, Screen, ScreenFlags};
 
-/// How long a screen that interrupts a fight ignores A, since the player may still be attacking.
+/// How long a screen that opens unasked or over a fight ignores A, since the player may still be pressing it.
 const CONFIRM_GUARD_MS: u32 = 200;
 
 pub(super) struct ScreenStack {
@@ -71,7 +71,8 @@ impl ScreenStack {
         self.opened.iter().any(|screen| screen.flags().contains(ScreenFlags::PAUSES_GAME))
     }
 
-    /// Whether the top screen has only just come to the top, so that a press may have been meant for the last one.
+    /// Whether the top screen came to the top within the last `CONFIRM_GUARD_MS`, so that a press may have been meant
+    /// for the previous one.
     pub fn is_top_new(&self) -> bool {
         self.top_age_ms <= CONFIRM_GUARD_MS
     }

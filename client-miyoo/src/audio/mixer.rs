@@ -6,7 +6,7 @@ use super::clips::Clip;
 use crate::gfx::rng::Rng;
 
 pub const SAMPLE_RATE_HZ: u32 = 48_000;
-/// The frames per block. A block is 1,024 bytes, the size that Onion's sound server prefers.
+/// The stereo sample frames in one mixed block. A block is 1,024 bytes, the size that Onion's sound server prefers.
 pub const BLOCK_FRAMES: usize = kernels::SAMPLES;
 pub type Block = [[i16; 2]; BLOCK_FRAMES];
 
@@ -40,9 +40,9 @@ struct Voice {
     clip: Clip,
     /// The index of the next sample.
     index: usize,
-    /// The position past that sample, in 65,536ths of a sample.
+    /// The playback position past sample `index`, in 65,536ths of a sample.
     fraction: u16,
-    /// The advance per output sample, in the same unit.
+    /// The advance per output sample, in 65,536ths of a clip sample.
     step: u32,
     gain: i32,
 }

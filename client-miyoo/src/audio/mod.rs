@@ -41,7 +41,7 @@ impl AudioQueue {
         self.commands.extend(Clip::sound(sound.as_ref()).map(AudioCommand::Stop));
     }
 
-    /// Cross-fades to these tracks, unless they are playing already.
+    /// Cross-fades to the first two of these tracks, played together, unless they are playing already.
     pub fn set_music(&mut self, names: &[impl AsRef<str>]) {
         let music = [0, 1].map(|layer| Clip::music(names.get(layer)?.as_ref()));
         if self.music != music {

@@ -18,12 +18,12 @@ use crate::modes::candy::CandyScreen;
 #[derive(Default)]
 pub(super) struct CandyAutoplay {
     bot: Option<Bot>,
-    /// The number of the client's last input when the bot last decided.
+    /// The sequence number of the client's latest input at the time of the bot's last decision.
     last_input: u16,
 }
 
 impl CandyAutoplay {
-    /// Returns the bot's buttons. It decides once for each input that the client sends.
+    /// Returns the bot's buttons, or `None` if it has already decided since the client last sent an input.
     fn buttons(&mut self, app: &App) -> Option<Buttons> {
         let view = app.session().candy()?;
         let (runner, input) = app.base_screen::<CandyScreen>()?.client.runner()?;
@@ -39,7 +39,7 @@ impl CandyAutoplay {
 impl ModeAutoplay for CandyAutoplay {
     fn decide(&mut self, app: &App, _: ScreenId) -> Option<Decision> {
         match app.screen() {
-            // A resumed match waits for a press, and L1 does nothing else.
+            // A resumed offline match stays paused until any button is pressed. L1 has no side effect.
             ScreenId::Candy if app.session().is_paused() => Some(Decision::Tap(Button::L1)),
             ScreenId::Candy => Some(Decision::Hold(self.buttons(app).unwrap_or(Buttons::NONE))),
             _ => None,

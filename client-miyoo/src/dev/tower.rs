@@ -19,7 +19,7 @@ use crate::modes::tower::BattleScreen;
 
 pub(super) struct TowerAutoplay {
     bot: Bot,
-    /// The bot's last decision, and the tick on which it was made.
+    /// The bot's last decision, made on `plan_tick`.
     plan: Option<Act>,
     plan_tick: u32,
     /// Whether this frame releases all buttons. Such a frame follows each press.
@@ -75,7 +75,7 @@ fn is_inside(screen: ScreenId) -> bool {
 
 impl ModeAutoplay for TowerAutoplay {
     fn entrance(&self, goal: ScreenId) -> Option<Entrance> {
-        // The Tower's gate cannot be seen from the square.
+        // The Tower's entrance is out of sight of the town square, so it needs its own viewpoint.
         (goal == ScreenId::Tower || is_inside(goal)).then_some(Entrance { screen: ScreenId::Tower, viewpoint: (8, 4) })
     }
 

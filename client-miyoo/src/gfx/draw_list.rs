@@ -94,7 +94,7 @@ pub enum Layer {
     Ground,
     /// Flat objects: rugs, bones and exits.
     Floor,
-    /// Shadows and telegraphs.
+    /// Shadows, telegraphs (floor marks where an attack will land) and other marks on the floor.
     Decals,
     /// Upright objects, depth-sorted from north to south.
     Standing,
@@ -109,7 +109,7 @@ impl Layer {
 pub struct SpriteStyle {
     pub mirrored: bool,
     pub upside_down: bool,
-    /// Draws the silhouette alone, glowing in this colour.
+    /// If set, only the sprite's silhouette is drawn, in this colour and unaffected by lighting.
     pub flash: Option<Colour>,
 }
 
@@ -135,7 +135,7 @@ pub enum Primitive {
     Shade { width: i32, height: i32 },
     /// An attack telegraph, which fills as `progress` goes from 0 to 1.
     Telegraph { shape: Shape, angle: Angle, progress: f32 },
-    /// A glowing rectangle.
+    /// A filled rectangle that is unaffected by lighting.
     Block { colour: Colour, width: i32, height: i32 },
 }
 

@@ -66,7 +66,7 @@ impl Buttons {
         self.contains(button.into())
     }
 
-    /// Returns the buttons in the set.
+    /// Iterates over the set, in the order of `Button::ALL`.
     pub fn buttons(self) -> impl Iterator<Item = Button> {
         Button::ALL.into_iter().filter(move |&button| self.has(button))
     }

@@ -16,14 +16,14 @@ pub struct InputState {
     pending: Buttons,
     pressed: Buttons,
     repeated: Buttons,
-    /// The buttons held since before the screen opened, which it ignores.
+    /// The held buttons that have been consumed. They count as up until they are pressed again.
     stale: Buttons,
     held_ms: [u32; Button::ALL.len()],
 }
 
 impl InputState {
-    /// Returns the frame's events, for [`InputState::deliver`]. Where their order is unknown, directions and repeats
-    /// come last, so that a button acts on the cursor position that was drawn.
+    /// Records the frame's input, and returns its events for [`InputState::deliver`]. Where their order is unknown,
+    /// directions and repeats come last, so that a button acts on the cursor position that was drawn.
     pub fn begin_frame<'a>(
         &mut self,
         raw_input: &'a RawInput,

@@ -33,7 +33,7 @@ pub(super) enum Attempt {
 }
 
 pub(super) enum Connection {
-    /// There is no stream, and the next attempt is this far away.
+    /// There is no stream, and the next attempt starts in `delay_ms`.
     Waiting {
         delay_ms: u32,
     },
@@ -97,8 +97,8 @@ impl OpenConnection {
         }
     }
 
-    /// Passes the frame's time and the received bytes to the client. Silence is counted in frame time, so sleep does
-    /// not count.
+    /// Passes the elapsed time and the received bytes to the client. The silence timeout runs on frame time, so time
+    /// that the handheld spends asleep does not count towards it.
     fn read(&mut self, elapsed_ms: u32, client: &mut Client) {
         self.age_ms = self.age_ms.saturating_add(elapsed_ms);
         client.advance(Duration::from_millis(elapsed_ms.into()));

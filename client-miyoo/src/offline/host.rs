@@ -96,7 +96,7 @@ impl ServerThread {
             if let Err(error) =
                 runtime.and_then(|runtime| runtime.block_on(serve(&paths, lan, &result_sender, stopped)))
             {
-                // The send fails harmlessly if the player has already cancelled.
+                // The send below fails harmlessly if the player has already cancelled.
                 let failed = if lan.is_some() { "hosted" } else { "opened" };
                 let _ = result_sender.send(Err(format!("The offline world cannot be {failed}: {error:#}.")));
             }

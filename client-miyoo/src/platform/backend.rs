@@ -8,7 +8,7 @@ use crate::battery::Battery;
 use crate::gfx::render::FrameBuffer;
 use crate::input::button::{KeyNames, RawInput};
 
-/// The number of frames between presentations of a frame that has not changed.
+/// How often an unchanged frame is presented again, in frames.
 const REPAINT_INTERVAL_FRAMES: u32 = 15;
 
 /// A display and its input devices.

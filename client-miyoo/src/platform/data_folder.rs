@@ -35,7 +35,7 @@ impl Storage for DataFolder {
         Ok(rustix::fs::access(&self.0, rustix::fs::Access::WRITE_OK)?)
     }
 
-    /// An SD card may lack locks, and needs none.
+    /// Locks the folder. An SD card's file system may lack locks, but the handheld runs only one client at a time.
     fn lock(&self) -> Option<StorageLock> {
         let folder = File::open(&self.0).ok()?;
         folder.lock().ok()?;

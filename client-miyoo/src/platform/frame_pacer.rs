@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 /// The cap on a frame's elapsed time. A longer frame slows the game instead of skipping ahead, and time asleep does not
 /// count.
 const MAX_FRAME_MS: u32 = 100;
-/// The display refreshes per frame in battery saver mode. It bounds the wait on a display whose flips return at once.
+/// The maximum number of display refreshes to wait for in one frame; 30 frames per second needs two. It bounds the loop
+/// on a display whose page flips return at once.
 const MAX_REFRESHES: u32 = 2;
 
 /// A clock that can sleep or wait for a display refresh.
@@ -36,8 +37,8 @@ impl FramePacer {
         elapsed_ms.min(MAX_FRAME_MS.into()) as u32
     }
 
-    /// Waits until the next frame is due, unless that is within `slack`. Late frames are not made up for.
-    /// It waits for refreshes where it can, because the handheld's sleeps last a multiple of 10 ms.
+    /// Waits until the next frame is due, unless that is within `slack`. Late frames are not made up for. It prefers
+    /// waiting for display refreshes to sleeping, because the handheld's sleeps last a multiple of 10 ms.
     pub fn wait_for_next_frame(&mut self, frame: Duration, slack: Duration, timer: &mut impl Timer) {
         self.due = (self.due + frame).max(timer.now());
         for _ in 0..MAX_REFRESHES {
@@ -45,8 +46,8 @@ impl FramePacer {
                 break;
             }
             if self.due <= timer.now() + slack {
-                // The display's rate differs slightly from the game's, and the drift must not add up to a whole
-                // refresh.
+                // The display's rate differs slightly from the game's. Follow the display, so that the drift never adds
+                // up to a whole refresh.
                 self.due = timer.now();
             }
         }

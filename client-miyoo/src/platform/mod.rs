@@ -129,7 +129,8 @@ impl Platform for Headless {
         Ok(true)
     }
 
-    /// Composes the frame and discards it, so that a headless frame costs as much as a real one.
+    /// Produces the frame's scanlines and discards them, so that a headless frame does the same rendering work as a
+    /// displayed one.
     fn present(&mut self, frame: &FrameBuffer) -> Result<()> {
         frame.for_each_line(false, |line| _ = std::hint::black_box(line));
         Ok(())

@@ -21,8 +21,8 @@ pub(crate) struct Connector {
 }
 
 impl Connector {
-    /// The attempts after which the name is resolved again, in case the server has moved. They outlast any run's
-    /// reconnection grace period.
+    /// The number of connection attempts after which the host name is resolved again, in case the server has moved.
+    /// This many attempts take longer than any run's reconnection grace period.
     const ATTEMPTS_PER_LOOKUP: u32 = 300;
 
     pub fn new(address: Address) -> Self {

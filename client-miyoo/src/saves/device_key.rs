@@ -12,8 +12,8 @@ pub(super) const KEY_FILES: [&str; 2] = ["device.key", "device.key.bak"];
 /// Returns unpredictable bytes for a new key, or the reason why the platform has none.
 pub type KeySource = fn() -> Result<[u8; 32], String>;
 
-/// Returns the stored key, and repairs a damaged copy. If there is no key, it makes one and syncs it first, since
-/// losing it would lose the account.
+/// Returns the stored key, and repairs a missing or damaged copy. If neither file exists, it creates a key and syncs it
+/// to disk before returning, since losing it would lose the account. Fails if files exist but none is intact.
 pub(super) fn load_or_create(storage: &dyn Storage, key_source: KeySource) -> Result<SecretKey, String> {
     let _lock = storage.lock();
     let copies = KEY_FILES.map(|name| hex::FromHex::from_hex(read_checked(storage, name)?.trim()).ok().map(SecretKey));

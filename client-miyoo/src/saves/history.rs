@@ -113,7 +113,7 @@ impl History {
         }
     }
 
-    /// Returns this history merged with the changes that `theirs` has made since `base`.
+    /// Returns this history merged with the changes that `theirs` has made since `base`, cut to `MAX_ENTRIES`.
     pub(super) fn merged(&self, base: &Self, theirs: &Self) -> Self {
         let mut entries = super::merge::lists(&base.0, &self.0, &theirs.0);
         // New entries sort before those in `base`, ours first and then theirs.

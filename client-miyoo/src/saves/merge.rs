@@ -1,4 +1,4 @@
-//! A three-way merge, so that two games on one data folder, or a game and a text editor, each keep their changes.
+//! A three-way merge, so that two clients on one data folder, or a client and a text editor, each keep their changes.
 
 use serde_json::{Map, Value};
 

@@ -93,7 +93,8 @@ impl Saves {
         }
     }
 
-    /// Merges in changes to the settings from another game or a text editor, and writes this game's changes.
+    /// Merges in changes to the settings from another running client or a text editor, and writes this client's
+    /// changes.
     pub fn sync_settings(&mut self) {
         let _lock = self.storage.lock();
         let theirs = self.read_settings();
@@ -118,8 +119,8 @@ impl Saves {
         Ok(self.key.insert(key).clone())
     }
 
-    /// Reads the settings, or returns `None` if neither file has any. A damaged `settings.toml` is renamed, and
-    /// rewritten from its backup.
+    /// Reads the settings, or returns `None` if `settings.toml` is missing and has no intact backup. A damaged
+    /// `settings.toml` is reported in `errors`, renamed, and rewritten from its backup or else from `stored_settings`.
     fn read_settings(&mut self) -> Option<Settings> {
         let copy = read_checked(self.storage.as_ref(), SETTINGS_COPY);
         let backup = copy.as_deref().and_then(|text| Settings::parse(text).ok());
@@ -140,7 +141,8 @@ impl Saves {
         Some(settings)
     }
 
-    /// Reads the history, or returns `None` if there is none. A damaged file is renamed.
+    /// Reads the history, or returns `None` if it is missing or damaged. A damaged file is reported in `errors` and
+    /// renamed.
     fn read_history(&mut self) -> Option<History> {
         let parsed = serde_json::from_slice(&self.storage.read(HISTORY).ok()?);
         if let Err(cause) = &parsed {
@@ -161,8 +163,8 @@ impl Saves {
         self.storage.write(SETTINGS_COPY, &with_checksum(&format!("{text}{WRITTEN}")), Durability::Unsynced)
     }
 
-    /// Writes the history without syncing, since it changes at the start of every fight and no item or currency depends
-    /// on it.
+    /// Writes the history. It is synced only if the file's length changes, since it is written for every match and no
+    /// item or currency depends on it.
     fn write_history(&self) -> io::Result<()> {
         self.storage.write(HISTORY, &serde_json::to_string(&self.history)?, Durability::Padded)
     }
@@ -173,8 +175,9 @@ impl Saves {
     }
 }
 
-/// Whether `settings.toml` was truncated rather than edited, since a truncated file may still parse. A person deletes
-/// whole lines, and a power cut truncates the file only while it is being written.
+/// Whether `text` (from `settings.toml`) is a truncated form of its backup `copy`, since a truncated file may still
+/// parse. A prefix that ends at a line break counts as a person's edit, unless the backup shows that a write was
+/// interrupted.
 fn is_truncated(text: &str, copy: &str) -> bool {
     let body = copy.strip_suffix(WRITING).or(copy.strip_suffix(WRITTEN)).unwrap_or(copy);
     let Some(rest) = body.strip_prefix(text).filter(|rest| !rest.trim().is_empty()) else { return false };

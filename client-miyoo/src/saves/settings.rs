@@ -22,7 +22,7 @@ pub struct Settings {
     pub lag_graph: bool,
     /// The names of muted characters, on any server.
     pub muted: Vec<String>,
-    /// The hints that the player has learnt, which are not shown again.
+    /// The ids of the town tips and tutorial prompts that the player is done with, which are not shown again.
     pub learnt: Vec<String>,
     pub buttons: Bindings,
     /// The known servers, most recently used first.

@@ -14,30 +14,30 @@ pub enum Durability {
     Padded,
 }
 
-/// Keeps other games out of a [`Storage`] until it is dropped.
+/// An exclusive lock on a [`Storage`] against other running clients, released on drop.
 pub type StorageLock = Box<dyn Any>;
 
-/// A place for the player's files.
+/// A flat set of named files for the player's saves, such as the data folder.
 pub trait Storage {
-    /// Returns the place's name, for error messages.
+    /// Returns the storage's path or name, for error messages.
     fn location(&self) -> String;
 
-    /// Creates the place if it is missing, and checks that it can be written to.
+    /// Creates the storage if it is missing, and checks that it can be written to.
     fn prepare(&self) -> io::Result<()>;
 
-    /// Waits for exclusive access. Returns `None` if the place has no locks.
+    /// Waits for exclusive access. Returns `None` if the storage does not support locks.
     fn lock(&self) -> Option<StorageLock>;
 
     fn exists(&self, name: &str) -> bool;
 
     fn read(&self, name: &str) -> io::Result<Vec<u8>>;
 
-    /// Overwrites a file in place. A new file is private.
+    /// Overwrites a file in place. A new file is readable only by its owner.
     fn write(&self, name: &str, text: &str, durability: Durability) -> io::Result<()>;
 
     fn rename(&self, from: &str, to: &str) -> io::Result<()>;
 
-    /// Hides a file from the device's other users, if the place can.
+    /// Makes a file readable only by its owner, if the storage supports permissions.
     fn make_private(&self, name: &str);
 }
 

@@ -1,4 +1,4 @@
-//! The camera, which follows the hero with easing. It has no size or angle: a style decides those.
+//! The camera, which follows the hero with easing. It has no view size or angle: the drawing `Style` decides those.
 
 use std::ops::Range;
 
@@ -6,7 +6,8 @@ use protocol::{Point, TILE};
 
 /// The easing time constant: the camera closes about two thirds of its lag in this time.
 const EASE_MS: f32 = 110.0;
-/// The jump of the target, such as to another spectated teammate, beyond which the camera cuts instead of panning.
+/// If the target moves farther than this in one frame, such as to another spectated teammate, the camera cuts instead
+/// of panning. It is in world units.
 const MAX_PAN_DISTANCE: i32 = 8 * TILE;
 
 /// The camera's aim, which is `target() - lag() + shake()`. The parts are kept apart so that a style can round each one

@@ -18,7 +18,7 @@ const NUMBER_HEIGHT: i32 = 28 * PIXEL;
 const BOSS_NUMBER_HEIGHT: i32 = 62 * PIXEL;
 /// The distance within which a sound plays at full volume, in world units.
 const FULL_VOLUME_RANGE: i32 = 3 * TILE;
-/// The maximum age of a pose whose sound is still played when its hero first appears.
+/// When another hero first appears, the sound of its pose is played only if the pose began within this many ticks.
 const MAX_POSE_AGE_TICKS: u32 = 6;
 const STATUS_EFFECTS: StatusFlags =
     StatusFlags::BURNING.union(StatusFlags::POISONED).union(StatusFlags::SLOWED).union(StatusFlags::STUNNED);
@@ -68,7 +68,7 @@ impl<'a> Feedback<'a> {
                     self.start_effect(EffectKind::PowerUp, self.hero);
                 }
             }
-            // A mode with a view of its own plays its own events.
+            // The other events belong to modes that have their own view.
             _ => {}
         }
     }
@@ -98,7 +98,8 @@ impl<'a> Feedback<'a> {
 
     fn on_appear(&mut self, thing: &Thing) {
         let Some(archetype) = self.replica.archetype(thing.archetype) else { return };
-        // A rival behind a wall is first sent when it makes a noise.
+        // The server first sends a rival behind a wall when that rival makes a noise, so the noise is played on
+        // appearance.
         let is_noisy_hero = archetype.role == Role::Hero && self.replica.tick() <= thing.pose_tick + MAX_POSE_AGE_TICKS;
         for (pose, sound) in &archetype.sounds {
             if archetype.role == Role::Effect || is_noisy_hero && *pose == thing.pose {

@@ -1,13 +1,14 @@
 //! The input clock: decides when inputs are sent, and which world tick each is for.
 //!
-//! The server plays one input on each tick of the hero's clock. To keep that clock in step with the render clock,
-//! inputs are for consecutive ticks, and are sent slightly slower or faster as the render clock is slewed.
+//! The server applies one input per tick to the hero. To keep the hero in step with the render clock, inputs are for
+//! consecutive ticks, and are sent slightly slower or faster as the render clock is slewed (sped up or slowed down).
 
 use std::ops::RangeInclusive;
 
-/// The range of this clock's lead over the render clock within which its speed is not adjusted.
+/// While the input clock's lead over the render clock is in this range, its speed is not adjusted.
 const DEAD_ZONE_TICKS: RangeInclusive<f64> = -1.25..=0.25;
-/// The range of the lead within which the clock is slewed. Outside it, the clock is reset.
+/// While the input clock's lead over the render clock is in this range, it is corrected gradually. Outside it, the
+/// clock is reset.
 const SLEW_RANGE_TICKS: RangeInclusive<f64> = -3.0..=8.0;
 /// The fraction by which the clock runs slower or faster while it is slewed.
 const SLEW_RATE: f32 = 0.12;
@@ -36,7 +37,7 @@ impl InputClock {
         self.tick_fraction += ticks * speed;
     }
 
-    /// Returns the tick of the next input, if one is due.
+    /// If an input is due, moves on to its tick and returns that tick.
     pub fn take_due(&mut self) -> Option<u32> {
         if self.tick_fraction < 1.0 {
             return None;

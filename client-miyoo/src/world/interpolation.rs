@@ -6,7 +6,7 @@ use protocol::{Point, Replica, Role, TILE, Thing};
 
 /// How late a snapshot may be before interpolation stalls, on a steady connection.
 const MIN_JITTER_MARGIN_TICKS: f64 = 1.0;
-/// The limit to which that margin grows on an unsteady one.
+/// The most that a snapshot may be late before interpolation stalls. The margin grows to this on a jittery connection.
 const MAX_JITTER_MARGIN_TICKS: f64 = 3.0;
 /// The distance between two snapshots beyond which an entity jumps instead of sliding, in world units.
 const TELEPORT_DISTANCE: i32 = 4 * TILE;
@@ -112,7 +112,7 @@ impl SnapshotBuffer {
         self.shown_time as u32
     }
 
-    /// Returns how far the drawn time is past `tick`.
+    /// Returns how many ticks the drawn time is past `tick`, or 0 if it is earlier.
     pub fn ticks_since(&self, tick: u32) -> f32 {
         (self.shown_time - f64::from(tick)).max(0.0) as f32
     }

@@ -62,7 +62,7 @@ impl ClientWorld {
         self.state.player.position()
     }
 
-    /// Whether the player cannot control the hero, who is downed, dead or extracting through an exit.
+    /// Whether the player cannot control the hero, who is downed, dead or already extracted from the run.
     pub fn is_leaving(&self) -> bool {
         self.state.player.is_leaving()
     }
@@ -167,8 +167,8 @@ impl ClientWorld {
         self.state.fog.update(elapsed_ms, &self.style.tiles_in_view(), replica);
     }
 
-    /// Moves the entities and effects on by one frame, and plays the feedback for what changed. A hit stop freezes them,
-    /// except on a frame in which the player begins a move.
+    /// Moves the entities and effects on by one frame, and plays the feedback for what changed. A hit stop (a brief
+    /// freeze on impact) skips this, except on a frame in which the player begins a move.
     fn animate(&mut self, elapsed_ms: u32, replica: &Replica, sound: &mut AudioQueue) {
         let state = &mut self.state;
         let begun = state.player.predict_next(replica);

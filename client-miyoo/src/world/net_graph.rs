@@ -24,7 +24,7 @@ pub struct NetGraph {
     /// The samples, oldest first. The last is still being recorded.
     samples: [Sample; SAMPLES],
     age_ms: u32,
-    /// The number of corrections since the game started.
+    /// The number of times that the server has corrected the hero's predicted position, since launch.
     pub corrections: u32,
 }
 

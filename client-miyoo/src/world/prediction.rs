@@ -9,13 +9,13 @@ use super::input_clock::InputClock;
 
 /// The time over which a server correction is smoothed.
 const ERROR_SMOOTHING_MS: u32 = 100;
-/// The size beyond which a correction is shown at once, in world units.
+/// A server correction longer than this is shown at once instead of smoothed, in world units.
 const MAX_SMOOTHED_ERROR: i32 = 3 * TILE;
 /// How long a move that is pressed before it is possible stays buffered.
 const INPUT_BUFFER_MS: u32 = 130;
 const FOOTSTEP_MS: u32 = 240;
 const MOVES: Controls = Controls::ATTACK.union(Controls::DODGE).union(Controls::SKILL).union(Controls::ABILITY);
-/// The controls that act on every tick that has them, so each press is sent only once.
+/// The controls that the server acts on in every input that has them, so each press must be sent only once.
 const ONE_SHOT_CONTROLS: Controls = Controls::POTION.union(Controls::USE).union(Controls::EXTRACT);
 
 /// The last moves pressed, which are repeated until one begins or their time runs out.
@@ -53,7 +53,7 @@ pub(super) struct LocalPlayer {
     next_state: MoveState,
     /// The move that the next input begins, if its start has already been shown.
     shown_move: Option<Move>,
-    /// A move that was sent in this frame before its start could be shown.
+    /// A move whose input was sent in this frame, before the start of the move could be shown.
     unshown_move: Option<Move>,
     correction: Correction,
     is_leaving: bool,

@@ -25,7 +25,7 @@ pub(super) struct WorldState {
     pub fog: Fog,
     pub landmarks: Landmarks,
     pub effects: Effects,
-    /// The effects that the style has not been shown yet.
+    /// The effects that have begun since the last `Style::update`.
     pub new_effects: Vec<VisualEffect>,
 }
 

@@ -13,18 +13,18 @@ use crate::screens::ScreenFlags;
 use crate::screens::town::vendors;
 
 const THINK_INTERVAL_MS: u32 = 33;
-/// How long a button is held in a menu, and then how long it is released.
+/// How long each tap holds its button, and then how long it releases it.
 const PRESS_MS: u32 = 150;
 /// How long autoplay tries to take all of a loot pile, plus `LOOTING_MS_PER_ITEM` for each item in it.
 const LOOTING_MS: u32 = 1000;
 const LOOTING_MS_PER_ITEM: u32 = 150;
-/// In a dungeon, autoplay walks to its goal only when no enemy is within this distance, in sub-pixels.
+/// In a dungeon, autoplay walks to its goal only when no enemy is within this distance, in world units.
 const SAFE_DISTANCE: i32 = 7 * TILE;
 
 /// Navigates to a goal screen. It walks to the entity that opens the screen, if there is one. Otherwise it takes the
 /// first choice of each menu on the way to a run, and backs out of any other menu.
 pub struct Autoplay {
-    /// The dungeon's bot.
+    /// The bot that plays dungeon runs. It is dropped between runs, and created when needed.
     bot: Option<Bot>,
     /// The tick of the run at which the bot was last updated.
     bot_tick: u32,
@@ -51,7 +51,7 @@ impl Default for Autoplay {
 }
 
 impl Autoplay {
-    /// Creates an autoplayer whose run is played by `bot`.
+    /// Creates an autoplayer that uses `bot` for the dungeon run that is in progress.
     pub fn with_bot(bot: Bot) -> Self {
         Self { bot: Some(bot), ..Self::default() }
     }
@@ -64,7 +64,7 @@ impl Autoplay {
         let decision = match (app.screen(), app.world()) {
             (ScreenId::Hub, Some((world, body))) => self.walk_in_town(goal, world, body),
             (ScreenId::Dungeon, Some((world, body))) => self.play_run(app, goal, world, body, is_thought_due),
-            // A resumed run waits for a press, and L1 does nothing else.
+            // A resumed offline run stays paused until any button is pressed. L1 has no side effect.
             (ScreenId::Hub | ScreenId::Dungeon, None) => Decision::Tap(Button::L1),
             (ScreenId::Loot, world) => self.loot(world.map_or(0, |(world, _)| world.nearby_loot().len()), elapsed_ms),
             _ => self.modes.iter_mut().find_map(|mode| mode.decide(app, goal)).unwrap_or_else(|| pass_menu(app)),
@@ -121,7 +121,8 @@ impl Autoplay {
         }
         self.bot_tick = world.tick();
         if is_thought_due {
-            // The bot searches every room if the goal is a compactor, and otherwise leaves as soon as it can.
+            // To find the Dungeon Compactor (a vendor inside the dungeon), the bot must keep exploring, so it gets a
+            // chest quota that it can never meet. For any other goal it heads for an exit as soon as it can.
             let chest_quota = if goal == ScreenId::Compactor { usize::MAX } else { 0 };
             self.plan = self.bot.get_or_insert_with(|| Bot::new(0.into(), chest_quota)).think(world, body);
         }

@@ -25,7 +25,8 @@ pub(in crate::dev) trait ModeAutoplay {
         None
     }
 
-    /// Decides this frame's input, or returns `None` to leave the current screen to the general rules.
+    /// Decides this frame's input. Returns `None` to leave the screen to the other modes, or to autoplay's default
+    /// handling of menus.
     fn decide(&mut self, app: &App, goal: ScreenId) -> Option<Decision>;
 
     /// Forgets the last match. It is called after any mode decides [`Decision::StartMatch`].
@@ -51,7 +52,7 @@ pub(in crate::dev) enum Decision {
     Hold(Buttons),
     /// Taps a button repeatedly, as in a menu.
     Tap(Button),
-    /// Taps A to start a match, which gets new bots.
+    /// Taps A to start a match, and resets autoplay's bots for it.
     StartMatch,
 }
 

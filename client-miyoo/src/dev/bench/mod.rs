@@ -42,7 +42,8 @@ struct BenchReport {
     median_ns: u128,
     mean_ns: u128,
     p99_ns: u128,
-    /// The 99th percentile of this thread's CPU time, which excludes other threads such as a virtual display's driver.
+    /// The 99th percentile of this thread's CPU time per frame, which excludes other threads such as a virtual
+    /// display's driver.
     own_p99_ns: u128,
     /// The mean counts over all frames.
     #[serde(flatten)]

@@ -29,7 +29,7 @@ pub(in crate::dev) trait Scenario {
         None
     }
 
-    /// Returns the length of a tick, for a game that is not stepped by the client's inputs.
+    /// Returns the number of frames in a tick, or `None` if the game steps once for each input from the client.
     fn frames_per_tick(&self) -> Option<u32> {
         None
     }
@@ -82,7 +82,7 @@ pub(in crate::dev) struct BenchServer {
     encoder: ViewEncoder,
     /// The inputs for the next tick.
     inputs: Vec<(Seat, Input)>,
-    /// The frames that have been served since the client selected its character.
+    /// The frames served since the client selected its character, or `None` before that.
     frames_played: Option<u32>,
 }
 
@@ -103,7 +103,8 @@ impl BenchServer {
         Box::new(self.pipe.clone())
     }
 
-    /// Handles one frame's messages from the client, and steps one tick for each input.
+    /// Runs the server for one frame: handles the client's messages, and steps the game once for each input or when the
+    /// scenario's tick is due.
     pub fn serve(&mut self) -> Result<()> {
         let received: Vec<u8> = self.pipe.0.lock().to_server.drain(..).collect();
         self.link.receive(&received);

@@ -26,7 +26,7 @@ struct ParsedLine {
 struct RunningLine {
     location: String,
     line: ScriptLine,
-    /// How long the line has run for, once it has begun.
+    /// How long the line has run for, or `None` if it has not begun.
     spent_ms: Option<u32>,
 }
 
@@ -62,7 +62,8 @@ impl Script {
         Ok(Self { lines, current: None, autoplay: Autoplay::default() })
     }
 
-    /// Adds this frame's scripted input to `raw_input`. Returns false when the script has ended.
+    /// Runs the script for one frame: adds its input to `raw_input`, saves screenshots and prints `state` lines to
+    /// `output`. Returns false when the script has ended.
     pub fn update(
         &mut self,
         app: &App,

@@ -42,7 +42,7 @@ impl Frame {
         }
     }
 
-    /// Returns the frame's memory use, not counting its palette.
+    /// Returns the frame's memory use, not counting its palette or data embedded in the executable.
     pub(super) fn memory_bytes(&self) -> usize {
         size_of::<Self>()
             + match &self.data {

@@ -65,7 +65,8 @@ pub struct Sprite {
 }
 
 impl Sprite {
-    /// Returns the frame to show `ms` into the animation. For a set of variants, returns the first.
+    /// Returns the frame to show `ms` into the animation, which loops or else stays on its last frame. For a set of
+    /// variants, returns the first.
     pub fn at(self, ms: u32) -> FrameId {
         let step = ms.checked_div(self.frame_ms).unwrap_or(0);
         self.nth(if self.once { step.min(self.count - 1) } else { step })
@@ -88,7 +89,7 @@ pub struct Atlas {
     frames: Vec<Frame>,
     sprites: FxHashMap<String, Sprite>,
     ascii: [FrameId; 128],
-    /// Every glyph of the font.
+    /// Every glyph of the font. `ascii` is a faster table for the first 128 characters.
     glyphs: FxHashMap<char, FrameId>,
     /// The glyph drawn for a character that the font lacks.
     replacement: FrameId,

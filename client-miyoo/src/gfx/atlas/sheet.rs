@@ -5,7 +5,8 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-/// Pixel flags. A pixel is `0xTTRRGGBB`: all zeros if transparent, and otherwise with `SOLID` or `GLOWING` set in T.
+/// Pixel flags. A pixel is `0xTTRRGGBB`: zero if transparent, and otherwise with `SOLID` or `GLOWING` set in its top
+/// byte. A glowing pixel is unaffected by lighting.
 pub const SOLID: u32 = 1 << 24;
 pub const GLOWING: u32 = 1 << 31;
 
@@ -79,7 +80,7 @@ impl Palette {
     }
 }
 
-/// The pixel rows under a header, as packed frames.
+/// The pixel rows under a sprite's `@` header, as run-length encoded frames.
 #[derive(Default)]
 pub(super) struct Drawing {
     pub size: (usize, usize),

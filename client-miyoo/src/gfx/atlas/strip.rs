@@ -7,7 +7,7 @@ use png::{ColorType, Transformations};
 
 use super::frame::Frame;
 
-/// The largest PNG, which bounds the memory that is held while it is decoded.
+/// The maximum number of pixels in a PNG, which bounds the memory used to decode it.
 const MAX_PNG_PIXELS: u64 = 1 << 20;
 
 /// A decoded PNG, as `0xAARRGGBB` pixels.

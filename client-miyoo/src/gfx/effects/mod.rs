@@ -21,7 +21,7 @@ use crate::gfx::rng::Rng;
 
 const FLASH_MS: u32 = 80;
 const HURT_MS: u32 = 220;
-/// The time in which a screen shake's amplitude falls by one step.
+/// The time in which a screen shake's amplitude falls by one world pixel.
 const SHAKE_STEP_MS: u32 = 70;
 
 struct Flash {
@@ -30,9 +30,9 @@ struct Flash {
     left_ms: u32,
 }
 
-/// The active effects.
+/// The particles, floating numbers, flashes and effect timers that are running.
 pub struct Effects {
-    /// The effects' own generator. Its seed is fixed, so that a script's screenshots are reproducible.
+    /// The random number generator for effects. Its seed is fixed, so that a script's screenshots are reproducible.
     rng: Rng,
     particles: Particles,
     numbers: FloatingNumbers,
@@ -62,7 +62,7 @@ impl Effects {
         self.particles.spawn_burst(at, count, away, colours, &mut self.rng);
     }
 
-    /// Spawns a number that rises from `height` above a position.
+    /// Spawns a number that rises from `height` world units above a position.
     pub fn spawn_number(&mut self, number: Number, at: Point, height: i32) {
         self.numbers.spawn(number, at, height);
     }
@@ -76,7 +76,7 @@ impl Effects {
         self.shake_left_ms = self.shake_left_ms.max(ms);
     }
 
-    /// Starts a hit stop, unless a longer one is running.
+    /// Starts a hit stop (a brief freeze of the animation on impact), unless a longer one is running.
     pub fn start_hit_stop(&mut self, ms: u32) {
         self.hit_stop_left_ms = self.hit_stop_left_ms.max(ms);
     }
@@ -102,7 +102,7 @@ impl Effects {
         self.flashes.iter().find(|flash| flash.target == target).map(|flash| flash.colour)
     }
 
-    /// Picks the camera's random offset for one frame.
+    /// Returns a random camera offset for one frame of screen shake, in world units. It is zero if no shake is running.
     pub fn roll_shake(&mut self) -> Point {
         let amplitude = self.shake_left_ms.div_ceil(SHAKE_STEP_MS) as i32;
         let x = self.rng.random_range(-amplitude..=amplitude);

@@ -7,14 +7,14 @@ use crate::ui::{Painter, TextStyle};
 
 const MAX_NUMBERS: usize = 12;
 const LIFETIME_MS: u32 = 750;
-/// How many steps of one `PIXEL` a number rises in its lifetime.
+/// How far a floating number rises in its lifetime, in world pixels.
 const RISE_STEPS: u32 = 14;
 /// The distance east or west within which two gains are merged, in world units.
 const MERGE_RANGE: i32 = 30 * PIXEL;
 /// The space that a number takes up, in world units.
 const NUMBER_WIDTH: i32 = 16 * PIXEL;
 const NUMBER_HEIGHT: i32 = 9 * PIXEL;
-/// How far at a time a new number is raised until it is clear of the others, in world units.
+/// The step by which a new number is raised until it is clear of the others, in world units.
 const STACK_STEP: i32 = 3 * PIXEL;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ enum Sign {
     None,
 }
 
-/// An amount, and how it is written.
+/// The amount that a floating number shows, with its sign, colour and size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Number {
     sign: Sign,

@@ -11,7 +11,7 @@ pub struct OneShotSprite {
     pub style: SpriteStyle,
     /// The position in world pixels, or `None` to follow the hero.
     pub at: Option<(i32, i32)>,
-    /// The height above that position, in pixels.
+    /// How far above `at` the sprite is drawn, in world pixels.
     pub lift: i32,
     /// The animation clock's time at the first frame.
     pub start_ms: u32,

@@ -66,13 +66,13 @@ impl Canvas {
         self.for_each_strip(sprite, x, y, |canvas, blocks, _| kernels::silhouette(canvas, blocks, colour | EMISSIVE));
     }
 
-    /// Fills a rectangle with a glowing colour.
+    /// Fills a rectangle with a colour that is unaffected by lighting.
     #[inline]
     pub fn fill(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour) {
         self.for_each_span(columns, rows, |span, count| span[..count].fill(colour | EMISSIVE));
     }
 
-    /// Blends `quarters` quarters of `colour` into a rectangle, and makes the result glow.
+    /// Blends `colour` into a rectangle at an opacity of `quarters` / 4. The result is unaffected by lighting.
     #[inline]
     pub fn tint(&mut self, columns: Range<i32>, rows: Range<i32>, colour: Colour, quarters: u8) {
         let [starts, ends] = [columns.start, columns.end].map(|x| [x.clamp(0, VIEW.0) as u16; VIEW.1 as usize]);
@@ -110,8 +110,8 @@ impl Canvas {
         }
     }
 
-    /// Calls `paint` for each visible strip, with the pixels from its top onwards, its visible blocks and whether it is
-    /// opaque.
+    /// Calls `paint` for each of the sprite's vertical strips that is on the canvas, with the canvas pixels from the
+    /// strip's top onwards, its visible blocks and whether it is opaque.
     #[inline(always)]
     fn for_each_strip(
         &mut self,

@@ -30,11 +30,11 @@ pub struct Renderer {
     sprite_cache: SpriteCache,
     lighting: Lighting,
     scratch: world::Scratch,
-    /// The last draw list, if it was a menu.
+    /// A copy of the previous frame's draw list. It is current only if its `world.dimmed` is set, as in a menu.
     last_menu: DrawList,
-    /// The rendered world behind that menu.
+    /// The dimmed world of `last_menu`, rendered without the UI.
     backdrop: Canvas,
-    /// How many times in a row that draw list has been repeated.
+    /// How many frames in a row have been identical to `last_menu`.
     repeats: u32,
 }
 

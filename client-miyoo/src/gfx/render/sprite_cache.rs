@@ -22,7 +22,7 @@ pub(super) enum Transform {
         horizontal: bool,
         vertical: bool,
     },
-    /// The frame unchanged, but with its pixels flagged as wall.
+    /// The frame unchanged, but with its pixels flagged as wall, so that telegraphs are not drawn on them.
     Wall,
     Zoomed(u8),
     /// The frame stretched as a nine-slice, to a width and height.
@@ -51,7 +51,7 @@ impl Transform {
             }
             Self::Flipped { .. } | Self::Wall => at,
             Self::Zoomed(by) => at / i32::from(by),
-            // A short side crops its corners.
+            // If a nine-slice is too short for both its corners, they are cropped.
             Self::NineSlice(..) if size - at <= CORNER_PIXELS.min(at) => length - (size - at),
             Self::NineSlice(..) if at < CORNER_PIXELS => at,
             Self::NineSlice(..) => CORNER_PIXELS + at % CORNER_PIXELS,
@@ -92,8 +92,8 @@ pub(super) struct SpriteCache {
 }
 
 impl SpriteCache {
-    /// Reserves twice the limits, so that a frame that starts at a limit still fits. Pages that are never written cost
-    /// no memory.
+    /// Creates an empty cache with room for twice its limits, since eviction happens only between rendered frames.
+    /// Pages that are never written cost no memory.
     pub fn new(atlas: &Atlas) -> Self {
         Self {
             newest: vec![u32::MAX; atlas.frame_count()],

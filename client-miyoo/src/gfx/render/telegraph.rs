@@ -14,7 +14,7 @@ const FILL_COLOUR: Colour = 0xd82828;
 
 /// The rows processed at a time, which the compiler fits in one vector.
 const BATCH_ROWS: usize = 8;
-/// The canvas's rows, plus one batch for the rows above and below.
+/// The size of a per-row buffer: the canvas's rows, plus one batch for the extra rows above and below a shape.
 const MAX_ROWS: usize = (VIEW.1 as usize).next_multiple_of(BATCH_ROWS) + BATCH_ROWS;
 
 /// The start and end of each row of a shape, as written by [`kernels::rasterise_spans`].
@@ -35,7 +35,8 @@ impl Spans {
 /// Returns a shape's outline. `scale` is the fraction of its full reach, from 0 to 1.
 fn outline(shape: Shape, angle: Angle, scale: f32) -> Outline {
     let mut outline = Outline { radius: 0.0, west: [Edge(i32::MIN, 0); 2], east: [Edge(i32::MAX, 0); 2] };
-    // Adds a half-plane that keeps the points within `distance` in a direction, as edge `which` of its side.
+    // Clips the shape to the points within `distance` pixels along `angle` turned by `steps` 256ths of a turn. `which`
+    // picks one of the two edge slots on the west or east side.
     let mut cut = |which: usize, steps: i32, distance: f32| {
         let direction = angle.turned(steps).vector(1 << 14);
         // A horizontal edge is tilted slightly, so that it is either a west or an east edge.

@@ -30,7 +30,8 @@ pub(super) fn draw(
     for layer in Layer::ALL {
         let commands = world.layer(layer);
         if layer == Layer::Standing {
-            // A sort key is a depth above a command's index, so commands of equal depth keep their order.
+            // A sort key has the depth in its high 16 bits and the command's index in its low 16, so commands of equal
+            // depth keep their order.
             let depth = |command: &SpriteCommand| (command.y - world.camera.1 + 0x8000) as u32;
             order.clear();
             order.extend((0..=0xffff).zip(commands).map(|(index, command)| depth(command) << 16 | index));

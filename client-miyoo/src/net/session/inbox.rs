@@ -18,7 +18,8 @@ pub enum Notification {
     PartyInvitation {
         host: String,
     },
-    /// An invitation into a mode's own kind of group. `text` follows the host's name.
+    /// An invitation to a group that belongs to a game mode, such as a Tower squad. `text` is shown after the host's
+    /// name.
     ModeInvitation {
         host: String,
         text: &'static str,

@@ -49,7 +49,8 @@ impl Session {
         }
     }
 
-    /// Handles the first message of a connection. After an outage, this resumes the character.
+    /// Stores the character list, which is the first message of every connection. After an outage, it also asks the
+    /// server to resume the selected character.
     fn on_character_list(&mut self, mut character_list: CharacterList) {
         if self.login.is_deferred {
             character_list.logged_out_of = None;

@@ -1,4 +1,4 @@
-//! The client's session with one server: what has been received, and what the screens can ask of it.
+//! The client's session with one server: the state received from it, and the requests that screens can send.
 //!
 //! `reconnect` keeps the connection up, and `messages` applies what arrives on it.
 
@@ -28,7 +28,7 @@ use crate::gfx::rng::Rng;
 pub struct Session {
     pub target: ServerTarget,
     pub phase: Phase,
-    /// Why the client is reconnecting, while it is.
+    /// The reason why the connection was lost, while the client is reconnecting. It is `None` otherwise.
     pub outage: Option<String>,
     pub server_key: Option<PublicKey>,
     pub character_list: Option<CharacterList>,
@@ -67,11 +67,11 @@ pub struct LocalServer {
 #[derive(Default)]
 struct Login {
     character: Option<CharacterId>,
-    /// Whether the player has chosen to go on without logging in again.
+    /// Whether the player has dismissed the notice that this device was logged out, without logging in again.
     is_deferred: bool,
     /// Whether the client has asked to resume its character, which may take the server several disk accesses.
     is_rejoining: bool,
-    /// How many short connections in a row the server has ended.
+    /// How many connections in a row the server has closed within `SHORT_CONNECTION_MS`.
     short_connections: u8,
 }
 
@@ -87,7 +87,7 @@ struct Modes {
     new_states: NewModeStates,
 }
 
-/// Starting and ending.
+/// Starting and ending a session.
 impl Session {
     /// Creates a session that has no server yet. `seed` must differ on every launch, since request ids come from it.
     pub(crate) fn idle(new_states: NewModeStates, seed: u64) -> Self {
@@ -112,7 +112,7 @@ impl Session {
         }
     }
 
-    /// Forgets everything, and starts to connect to `target`.
+    /// Resets the session, and starts to connect to `target`.
     pub(crate) fn connect(&mut self, target: ServerTarget) {
         self.reset();
         self.target = target;
@@ -131,7 +131,7 @@ impl Session {
     }
 }
 
-/// Where the player is.
+/// Queries about the player's location and the state of play.
 impl Session {
     /// Returns the town or dungeon, as of the last snapshot.
     pub fn replica(&self) -> &Replica {
@@ -148,12 +148,12 @@ impl Session {
         self.target == ServerTarget::Offline
     }
 
-    /// Whether the server is in this process, with or without friends.
+    /// Whether the server is in this process: the offline world, whether or not it is hosted for friends.
     pub fn is_local(&self) -> bool {
         !matches!(self.target, ServerTarget::Server(_))
     }
 
-    /// Whether a run has begun, and the world on the screen is still the town.
+    /// Whether the profile says that the character is in a run, but no dungeon snapshot has arrived yet.
     pub fn is_entering_run(&self) -> bool {
         !self.in_run() && self.profile.as_ref().is_some_and(|profile| profile.character.in_run)
     }
@@ -177,7 +177,8 @@ impl Session {
         self.replica().status().run.as_ref().is_some_and(|run| run.spectating.is_none())
     }
 
-    /// Whether the world is running and accepting this player's inputs.
+    /// Whether inputs can be sent: the player is in an unpaused town or dungeon, and this connection has had a
+    /// snapshot.
     pub fn is_live(&self) -> bool {
         self.phase.is_world() && self.client.has_snapshot() && !self.is_paused
     }
@@ -192,7 +193,7 @@ impl Session {
     }
 }
 
-/// What the player asks of the server.
+/// Messages and requests to the server.
 impl Session {
     /// Queues a message. It is dropped if there is no connection.
     pub fn send(&mut self, message: &ClientMessage) {
@@ -232,8 +233,8 @@ impl Session {
         self.send(&ClientMessage::Leave);
     }
 
-    /// Sends a request, unless another is pending. During an outage the request is refused, or it would take effect
-    /// whenever the connection returned, long after the player might have changed their mind.
+    /// Sends a request, or drops it if another is pending. During an outage it is answered with an error, or it would
+    /// take effect whenever the connection returned, long after the player might have changed their mind.
     pub(crate) fn request(&mut self, request: Request) {
         if self.outage.is_some() {
             self.requests.answer = Some(Err("That must wait until the connection is back.".into()));

@@ -15,7 +15,7 @@ pub(crate) struct SessionParts<'a> {
     pub seed_audit: &'a mut SeedAudit,
 }
 
-/// What one mode remembers for the length of a session.
+/// The state that one game mode keeps for the length of a session.
 pub(crate) trait ModeState: Any {
     /// Handles a message that belongs to this mode. Returns any other message, for the next mode.
     fn handle_message(&mut self, message: ServerMessage, session: &mut SessionParts) -> Option<ServerMessage>;

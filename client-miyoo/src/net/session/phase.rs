@@ -9,7 +9,7 @@ pub enum Phase {
     /// No server has been chosen.
     Idle,
     Connecting,
-    /// The server's key is not the remembered one. Nothing has been sent to it.
+    /// The server's key differs from the one stored for its address, so the handshake was not completed.
     Untrusted {
         remembered: PublicKey,
         offered: PublicKey,
@@ -17,9 +17,10 @@ pub enum Phase {
     CharacterSelect,
     /// In the town or a dungeon, which the session's replica holds.
     World,
-    /// In a real-time match that has no replica. The value is the mode's own state of it.
+    /// In a real-time match that does not use the replica, such as a Tower battle. The value is the mode's state for
+    /// that match.
     Match(Box<dyn Any>),
-    /// Between a mode's matches, away from town. The value is the mode's own.
+    /// Between a mode's matches, away from town. The value is the mode's state for the intermission.
     Intermission(Box<dyn Any>),
     Result(RunReport),
     /// The session has ended, for this reason.

@@ -12,10 +12,11 @@ use crate::saves::Saves;
 const RECONNECT_DELAY_MS: u32 = 200;
 /// How long a server may be silent before the connection is dropped.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(6);
-/// The same timeout during a run. The server then sends 15 times per second, and reconnecting is quicker than TCP's own
-/// retries, so the limit is just over the stall caused by a Wi-Fi scan.
+/// The silence timeout during real-time play. A dungeon's server sends 15 times per second, and reconnecting is quicker
+/// than TCP's own retries, so the limit is just over the stall caused by a Wi-Fi scan.
 const RUN_SILENCE_TIMEOUT: Duration = Duration::from_millis(1300);
-/// The client stops reconnecting after the server ends this many connections in a row within `SHORT_CONNECTION_MS`.
+/// The client stops reconnecting after this many connections in a row are each closed by the server within
+/// `SHORT_CONNECTION_MS`.
 const MAX_SHORT_CONNECTIONS: u8 = 8;
 const SHORT_CONNECTION_MS: u32 = 2000;
 
@@ -61,7 +62,7 @@ impl Session {
         self.seed_audit.update(elapsed_ms, audited_server, &saves.history, &mut self.client);
     }
 
-    /// Reconnects at once. Used after sleep, when the old connection is probably dead.
+    /// Reconnects at once if logged in to a remote server. Used after sleep, when the old connection is probably dead.
     pub(crate) fn reconnect_now(&mut self) {
         if !self.is_local() && matches!(self.connection, Connection::Open(_)) && self.character_list.is_some() {
             self.reconnect("the handheld was asleep".into(), 0);
@@ -91,12 +92,12 @@ impl Session {
         }
     }
 
-    /// Checks the server's key against the remembered one (trust on first use), and continues the handshake if it
-    /// matches.
+    /// Continues the handshake and stores the server's key (trust on first use). If a different key is stored for this
+    /// address, disconnects and enters `Phase::Untrusted` instead.
     fn verify_server_key(&mut self, offered: PublicKey, saves: &mut Saves) {
         if let ServerTarget::Server(address) = &self.target {
             let address = address.to_string();
-            // Another game that shares this data folder may already have stored the server's key.
+            // Another running client that shares this data folder may already have stored the server's key.
             saves.sync_settings();
             if let Some(remembered) = saves.settings.key_of(&address).filter(|&remembered| remembered != offered) {
                 return self.stop(Phase::Untrusted { remembered, offered });

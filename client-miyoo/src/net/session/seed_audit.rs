@@ -1,4 +1,5 @@
-//! The client's side of commit-reveal seeding: answers pledges, asks for the secrets, and checks them.
+//! The client's side of commit-reveal seeding: answers the server's pledge (a hash of its secret) with a contribution
+//! to the seed, asks for the secret after the match, and checks it.
 
 use protocol::{Client, ClientMessage, NoticeKind, Pledge, PublicKey, RunId, SeedReveal};
 
@@ -10,12 +11,12 @@ use crate::timer::RepeatTimer;
 const REQUEST_INTERVAL_MS: u32 = 10_000;
 const MAX_REQUESTS_AT_ONCE: usize = 4;
 
-/// Decides when to ask for the secrets of unrevealed matches.
+/// The timer for asking the server to reveal the seed secrets of past matches.
 #[derive(Default)]
 pub(crate) struct SeedAudit(RepeatTimer<REQUEST_INTERVAL_MS>);
 
 impl SeedAudit {
-    /// Asks without waiting for the interval, because a match may just have ended.
+    /// Makes the next request due at once, because a match may just have ended.
     pub fn ask_soon(&mut self) {
         *self = Self::default();
     }
@@ -38,8 +39,8 @@ impl SeedAudit {
     }
 }
 
-/// Records a pledge, and returns this device's contribution to the seed. Without a source of randomness there is none,
-/// and the match is still played.
+/// Records the server's pledge, and returns the message with this device's contribution to the seed. Returns `None` and
+/// records nothing if there is no source of randomness; the match is still played.
 pub(super) fn answer_pledge(
     server: PublicKey,
     pledge: Pledge,
@@ -50,7 +51,8 @@ pub(super) fn answer_pledge(
     Some(ClientMessage::ContributeSeed(pledge.run, history.record_pledge(server, pledge, fresh)))
 }
 
-/// Checks a revealed secret against its pledge, and returns a warning if it is false.
+/// Checks a revealed secret against its pledge and records the result in `history`. Returns a warning if they do not
+/// match.
 pub(super) fn check_reveal(
     server: PublicKey,
     run: RunId,

@@ -33,7 +33,7 @@ pub enum AudioBackend {
 enum AudioOutput {
     Onion(AudioServer),
     Alsa(Alsa),
-    /// No device: blocks are discarded in real time. Holds the time at which the next block is due.
+    /// No device: blocks are discarded in real time. The value is the time at which the next block is due.
     Silence(Instant),
 }
 

@@ -5,7 +5,8 @@ use sdl2::keyboard::{Keycode, Mod, Scancode};
 
 use crate::input::button::{Button, Buttons, InputEvent, KeyName, KeyNames, RawInput};
 
-/// The longest paste. It exceeds every text field's limit, so that a field can still report a paste as too long.
+/// The maximum length of a paste; the rest is cut off. It exceeds every text field's limit, so that a field can still
+/// report a paste as too long.
 const MAX_PASTE_CHARS: usize = 200;
 /// Keys pressed less than this far apart count as continued typing, even after the text field has closed.
 const TYPING_GAP_MS: u32 = 600;
@@ -55,10 +56,10 @@ pub(super) struct Keys {
     pub is_typing: bool,
     /// The keys that are holding a button. Two may hold the same one.
     held: Vec<(Scancode, Button)>,
-    /// The last key pressed, if its text input must be ignored because it opened the field or is part of a shortcut.
+    /// The last key pressed, if its text input must be ignored because it is holding a button or is part of a shortcut.
     suppressed_key: Option<Scancode>,
-    /// The time at which the last character was typed; cleared by Enter or Esc. It is kept because the game may close a
-    /// field in mid-word, and the rest of the word must not press buttons.
+    /// The time at which the last character was typed, cleared by any of `NAMED_KEYS`. The game may close a text field
+    /// in mid-word, and the rest of the word must not press buttons.
     typed_at_ms: Option<u32>,
 }
 
@@ -156,8 +157,8 @@ fn keycode_to_char(key: Keycode) -> Option<char> {
     char::from_u32(key.into_i32().try_into().ok()?)
 }
 
-/// Returns a key's letter in the current layout. If the font lacks it, returns the US letter: such keyboards are
-/// printed with both.
+/// Returns a key's letter in the current layout. If the font lacks that letter, returns the US layout's, which
+/// non-Latin keyboards also have printed on the key.
 fn letter_key_name(scancode: Scancode) -> KeyName {
     let letter =
         Keycode::from_scancode(scancode).and_then(keycode_to_char).and_then(|letter| letter.to_uppercase().next());

@@ -8,7 +8,8 @@ pub use self::tiled::TiledStyle;
 use super::view::{TileRect, WorldView};
 use crate::gfx::draw_list::WorldDrawList;
 
-/// A way to draw the world. A style knows only what a [`WorldView`] tells it, so none can show more than another.
+/// A way to draw the world. A style knows only what a [`WorldView`] tells it, so none can reveal more to the player
+/// than another.
 ///
 /// Only `enter_zone`, and `load_archetype` for a new archetype, may allocate.
 pub trait Style {
@@ -22,7 +23,7 @@ pub trait Style {
     /// frame, drawn or not. Animate by `view.now_ms`, not by the number of calls.
     fn update(&mut self, view: &WorldView);
 
-    /// Fills a cleared draw list.
+    /// Draws the view into `world`, which the caller has cleared.
     fn draw(&self, view: &WorldView, world: &mut WorldDrawList);
 
     /// Returns the screen position of a point that is `height` world units above the ground, as of the last `update`.

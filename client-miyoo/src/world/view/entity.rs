@@ -21,7 +21,7 @@ pub struct Entity<'a> {
     pub pose_ms: u32,
     /// The colour in which the entity flashes, just after it is hit.
     pub flash: Option<Colour>,
-    /// The length of the zone's tick.
+    /// The duration of one simulation tick in this zone.
     pub(super) tick_ms: f32,
 }
 
@@ -30,12 +30,12 @@ pub struct Entity<'a> {
 pub struct Telegraph {
     pub shape: Shape,
     pub angle: Angle,
-    /// The time that has passed, from 0 to 1, when the attack lands.
+    /// How far the warning has run, from 0 when it appears to 1 when the attack lands.
     pub progress: f32,
 }
 
 impl Entity<'_> {
-    /// Returns the telegraph that this entity is, if it is one.
+    /// Returns the entity's attack area, if its role is `Role::Telegraph`.
     pub fn telegraph(&self) -> Option<Telegraph> {
         let Role::Telegraph { shape, ticks } = self.archetype.role else { return None };
         let progress = (self.pose_ms as f32 / (f32::from(ticks.max(1)) * self.tick_ms)).min(1.0);

@@ -24,7 +24,8 @@ impl PointLight {
         i32::from(self.glow.radius) * TILE
     }
 
-    /// Returns the RGB colour at the light's centre at a moment. 128 leaves art at its original brightness.
+    /// Returns the RGB colour at the light's centre at `now_ms`. A channel of 128 leaves art at its original
+    /// brightness.
     pub fn colour(&self, now_ms: u32) -> [u8; 3] {
         if !self.glow.flicker {
             return self.glow.colour;

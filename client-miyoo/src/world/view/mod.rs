@@ -24,7 +24,7 @@ pub struct WorldView<'a> {
     /// The position of the player's hero.
     pub hero: Point,
     pub terrain: &'a Terrain,
-    /// The tiles that have been seen. A style must draw nothing of a hidden one.
+    /// Which tiles are visible, remembered or hidden. A style must draw nothing of a hidden one.
     pub visibility: &'a VisibilityMap,
     /// Whether the zone has fog of war.
     pub has_fog: bool,
@@ -108,12 +108,12 @@ impl<'a> WorldView<'a> {
         (self.visibility.get(tile) != Visibility::Hidden).then_some(light)
     }
 
-    /// Returns the name that the content gives to the effect of one of the hero's moves.
+    /// Returns the art name of the visual effect for one of the hero's moves.
     pub fn move_effect_art(&self, which: Move) -> &'a str {
         &self.replica.loadout().actions[which as usize].effect
     }
 
-    /// Returns the name that the content gives to the effect of an archetype's pose.
+    /// Returns the art name of the visual effect for an archetype's pose, if it has one.
     pub fn pose_effect_art(&self, archetype: ArchetypeId, pose: Pose) -> Option<&'a str> {
         let effects = &self.replica.archetype(archetype)?.effects;
         effects.iter().find(|(other, _)| *other == pose).map(|(_, art)| art.as_str())

@@ -24,7 +24,7 @@ const BADGES: [(StatusFlags, &str); 4] = [
     (StatusFlags::BOT, "mark.bot"),
 ];
 
-/// The shadow radius of a hero or a keeper.
+/// The shadow radius of a hero or a fixture, such as a vendor.
 const SHADOW_RADIUS_PIXELS: i32 = 6;
 const PROJECTILE_HEIGHT_PIXELS: i32 = 7;
 /// How far south of its position a chest, shrine or cage stands, so that it fills its tile.
@@ -119,7 +119,7 @@ impl<'a> EntityDrawer<'a> {
         }
     }
 
-    /// Draws a corpse once its hero's death animation has played. Motes rise from it while it holds loot.
+    /// Draws a corpse once its hero's death animation has played. Specks of light rise from it while it holds loot.
     fn draw_corpse(&self, world: &mut WorldDrawList) {
         const FALL_MS: u32 = 1400;
         let Some(shown_ms) = self.entity.pose_ms.checked_sub(FALL_MS) else { return };
@@ -176,7 +176,8 @@ impl<'a> EntityDrawer<'a> {
         self.draw_status_icons(world, height + 2);
     }
 
-    /// Draws a hovering item, with an outline in its rarity's colour and motes that rise higher for each rarity level.
+    /// Draws a hovering item, with an outline in its rarity's colour and specks of light that rise higher for each
+    /// rarity level.
     fn draw_loot(&self, world: &mut WorldDrawList, rarity: Rarity) {
         const HOVER_PIXELS: [i32; 4] = [1, 2, 3, 2];
         const HOVER_STEP_MS: u32 = 220;
@@ -210,14 +211,14 @@ impl<'a> EntityDrawer<'a> {
         self.push(world, Layer::Standing, 0, self.body());
     }
 
-    /// Draws the entity upright, or under everything upright once its death or opening animation has finished.
+    /// Draws the entity on the standing layer, or on the floor layer once its death or opening animation has finished.
     fn draw_upright_until_fallen(&self, world: &mut WorldDrawList) {
         let Entity { thing, pose_ms, .. } = self.entity;
         let has_fallen = matches!(thing.pose, Pose::Die | Pose::Open) && pose_ms > self.sprite().duration_ms();
         self.push(world, if has_fallen { Layer::Floor } else { Layer::Standing }, 0, self.body());
     }
 
-    /// Returns the height in pixels of a newly dropped item, which makes one hop and then a smaller one.
+    /// Returns how many pixels above the ground a newly dropped item is. It makes one hop and then a smaller one.
     fn bounce_height(&self) -> i32 {
         let hop = |ms: u32, length: u32, height: u32| (4 * height * ms * (length - ms) / (length * length)) as i32;
         match self.entity.pose_ms {

@@ -9,9 +9,9 @@ use crate::gfx::draw_list::{Layer, Primitive, WorldDrawList, to_pixels};
 use crate::world::landmarks::ping_art;
 use crate::world::view::{Ring, WorldView};
 
-/// The distance between two flames.
+/// The distance along the ring between two neighbouring flames.
 const FLAME_SPACING_PIXELS: f32 = 13.0;
-/// The flames drawn to each side of the hero, which is more than fit on screen.
+/// How many flames are drawn to each side of the ring's nearest point to the hero. This is more than fit on screen.
 const FLAMES_PER_SIDE: i32 = 22;
 /// How far each flame's animation is ahead of its neighbour's.
 const FLAME_OFFSET_MS: u32 = 170;

@@ -20,7 +20,7 @@ use crate::gfx::draw_list::{TILE_PIXELS, VIEW, VIEW_TILES, WorldDrawList, to_pix
 use crate::gfx::effects::{OneShotSprites, draw_particles};
 use crate::world::view::{TileRect, WorldView};
 
-/// How far above its target's feet the camera aims, which is at a hero's chest.
+/// How far above its target's feet the camera aims: the height of a hero's chest.
 const FOCUS_HEIGHT_PIXELS: i32 = 8;
 /// How far outside the view an entity can be and still be drawn. A telegraph can be this long.
 const CULL_MARGIN_PIXELS: i32 = 160;

@@ -22,7 +22,7 @@ struct Surface {
     edges: Option<Edges>,
 }
 
-/// The sprites drawn where a surface meets another, in the order of `SIDES` and `CORNERS`.
+/// The sprites drawn where a floor or wall surface borders a different one, in the order of `SIDES` and `CORNERS`.
 struct Edges {
     sides: [Option<Sprite>; 4],
     outer_corners: [Option<Sprite>; 4],
