@@ -22,7 +22,7 @@ pub const RULES_VERSION: u32 = 2;
 /// The last release that plays each earlier version of the rules.
 const LAST_RELEASES: [(u32, &str); 1] = [(1, "0.1.0")];
 
-/// The tag byte that starts a record in a chunk, as do the next four.
+/// This and the next four constants are the tag bytes that start each kind of record in a chunk.
 const END_OF_TICK: u8 = 0;
 const CONTROLS: u8 = 1;
 const JSON_INPUT: u8 = 2;
@@ -33,7 +33,7 @@ const OUTCOME: u8 = 4;
 pub struct Header {
     rules: u32,
     content: [u8; 32],
-    /// The commit-reveal pledge, as it was sent to the players.
+    /// The hash of the server's secret and the players' names, as sent to the players before the seed was drawn.
     pub pledge: [u8; 32],
     pub draw: SeedReveal,
     #[serde(rename = "match")]
@@ -41,7 +41,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// Builds a header, and replaces the setup's seed with the revealed one.
+    /// Builds a header, and replaces the setup's seed with the one that `draw` yields.
     pub fn new(mut setup: MatchSetup, draw: SeedReveal, content: &Content) -> Self {
         setup.set_seed(Seed(draw.seed()));
         Self { rules: RULES_VERSION, content: content.digest, pledge: draw.pledge_hash(&setup.names()), draw, setup }
